@@ -1,0 +1,1 @@
+//! Query text to tree, and its printed form. No I/O.

@@ -1,0 +1,115 @@
+//! What an analyser says about a text. Everything is in byte offsets.
+
+use std::ops::Range;
+
+use crate::Kind;
+
+/// A half-open range of bytes in a text of less than 4 GiB.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// The span from `start` up to `end`.
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    /// The span as a slice index.
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A stretch of text whose words are not references. The codes are stored in the index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum RegionKind {
+    /// A comment, with its delimiters.
+    Comment = 0,
+    /// A string or character literal, with its prefix and quotes.
+    String = 1,
+    /// The file that an include names, with its delimiters. Counts as a string.
+    Include = 2,
+    /// Code that is reserved only where it stands, such as `#define`.
+    Keyword = 3,
+}
+
+/// A comment, literal or directive. Text outside every region is code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// Never empty.
+    pub span: Span,
+    /// What the text is.
+    pub kind: RegionKind,
+}
+
+/// What encloses a definition: a namespace, a type or a function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Container {
+    /// The qualified name, as in `geo::Pin`.
+    pub name: String,
+    /// [`Kind::Class`] for a qualifier that the text does not define.
+    pub kind: Kind,
+}
+
+/// A definition or, where its kind says so, a declaration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition {
+    /// Where the unqualified name stands. Never empty, and within one line.
+    pub span: Span,
+    /// The name, where it is not the text of `span`: `operator +` for `operator+`.
+    pub spelling: Option<Box<str>>,
+    /// What is defined.
+    pub kind: Kind,
+    /// The whole construct, from its first specifier to its closing brace or semicolon.
+    pub extent: Span,
+    /// The parameter list with its brackets. It starts at or after the end of `span`.
+    pub signature: Option<Span>,
+    /// An index into [`Analysis::containers`].
+    pub container: Option<u32>,
+}
+
+impl Definition {
+    /// The defined name, given the text that was analysed.
+    pub fn name<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {
+        match &self.spelling {
+            Some(spelling) => spelling.as_bytes(),
+            None => text.get(self.span.range()).unwrap_or_default(),
+        }
+    }
+}
+
+/// The structure of one text.
+///
+/// With [`words`](crate::words) this is the language's token stream: a word outside every region
+/// is a reference if [`Language::is_reference`](crate::Language::is_reference) says so.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Analysis {
+    /// Ascending and disjoint.
+    pub regions: Vec<Region>,
+    /// Ascending by the start of the name. Each extent holds its name.
+    pub definitions: Vec<Definition>,
+    /// The containers that definitions refer to.
+    pub containers: Vec<Container>,
+}
+
+impl Analysis {
+    /// The functions that give lines their scope. Scopes never nest: the outermost wins.
+    pub fn scopes(&self) -> impl Iterator<Item = &Definition> {
+        let mut open_until = 0;
+        self.definitions.iter().filter(move |definition| {
+            let opens = definition.kind.opens_scope() && definition.span.start >= open_until;
+            if opens {
+                open_until = definition.extent.end;
+            }
+            opens
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! The `srcdex` command.
+
+fn main() {}
