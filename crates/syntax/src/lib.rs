@@ -3,10 +3,12 @@
 //! Text is a byte slice that is UTF-8 by convention: stray bytes are kept, and belong to no token.
 
 mod analysis;
+mod decode;
 mod kind;
 mod language;
 pub mod words;
 
 pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Span};
+pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, decode};
 pub use kind::Kind;
 pub use language::Language;

@@ -1,0 +1,270 @@
+//! The envelope of every index file: numbered sections under checksums.
+//!
+//! ```text
+//! magic      8 bytes, "srcdex\0\0"
+//! version    u32
+//! sections   back to back
+//! page sums  u32 each: the CRC-32 of every 1,024 bytes above
+//! ends       u64 each: where each section ends
+//! count      u32: the number of sections
+//! sum        u32: the CRC-32 of `ends` and `count`
+//! ```
+//!
+//! A reader checks a page the first time that it uses it. So opening a file reads almost nothing,
+//! and still no damaged byte is ever believed.
+
+use std::fs::File;
+use std::io::Write;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use memmap2::Mmap;
+use zerocopy::little_endian::{U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::error::{At, Error, Result};
+
+/// The version of the layout of every file.
+pub const FORMAT_VERSION: u32 = 1;
+const MAGIC: &[u8; 8] = b"srcdex\0\0";
+const HEADER_BYTES: usize = 12;
+const PAGE_BYTES: usize = 1024;
+/// Aligned writes of this size let the kernel cache the file in huge pages, which map faster.
+const WRITE_BYTES: usize = 2 << 20;
+
+/// A fixed-size record that can be read in place.
+pub(crate) trait Record: FromBytes + Immutable + KnownLayout + Unaligned {}
+impl<T: FromBytes + Immutable + KnownLayout + Unaligned> Record for T {}
+
+/// Writes sections in order.
+pub(crate) struct ContainerWriter {
+    file: File,
+    path: PathBuf,
+    buffer: Vec<u8>,
+    flushed: u64,
+    page_sums: Vec<U32>,
+    ends: Vec<U64>,
+}
+
+impl ContainerWriter {
+    pub fn create(path: &Path) -> Result<ContainerWriter> {
+        Ok(ContainerWriter {
+            file: File::create(path).at(path)?,
+            path: path.to_owned(),
+            buffer: [MAGIC, &FORMAT_VERSION.to_le_bytes()[..]].concat(),
+            flushed: 0,
+            page_sums: Vec::new(),
+            ends: Vec::new(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Appends to the current section.
+    pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        while let Some(filling) = bytes.split_off(..WRITE_BYTES - self.buffer.len()) {
+            self.buffer.extend_from_slice(filling);
+            self.flush()?;
+        }
+        self.buffer.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    pub fn end_section(&mut self) {
+        self.ends.push(U64::new(self.flushed + self.buffer.len() as u64));
+    }
+
+    /// Writes one whole section.
+    pub fn section(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write(bytes)?;
+        self.end_section();
+        Ok(())
+    }
+
+    /// Completes the file. It is durable only after [`sync`].
+    pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        let table = [self.ends.as_bytes(), &(self.ends.len() as u32).to_le_bytes()].concat();
+        let footer = [self.page_sums.as_bytes(), &table, &crc32fast::hash(&table).to_le_bytes()];
+        self.file.write_all(&footer.concat()).at(&self.path)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let sums = self.buffer.chunks(PAGE_BYTES).map(|page| U32::new(crc32fast::hash(page)));
+        self.page_sums.extend(sums);
+        self.file.write_all(&self.buffer).at(&self.path)?;
+        self.flushed += self.buffer.len() as u64;
+        self.buffer.clear();
+        Ok(())
+    }
+}
+
+/// Waits until the file at `path` is on disk.
+pub(crate) fn sync(path: &Path) -> Result<()> {
+    File::options().write(true).open(path).and_then(|file| file.sync_all()).at(path)
+}
+
+/// A mapped file whose bytes are checked as they are read.
+pub(crate) struct Container {
+    map: Mmap,
+    path: PathBuf,
+    /// Where each section starts, and where the last ends.
+    bounds: Vec<usize>,
+    checked: Box<[AtomicU64]>,
+}
+
+impl Container {
+    pub fn open(path: &Path) -> Result<Container> {
+        let file = File::open(path).at(path)?;
+        #[allow(unsafe_code)]
+        // SAFETY: a published index file is never written to or truncated, only unlinked.
+        let map = unsafe { Mmap::map(&file) }.at(path)?;
+        let damaged = |what| Error::Damaged { path: path.to_owned(), what };
+        let version = map.strip_prefix(MAGIC).and_then(|rest| rest.first_chunk());
+        let found = u32::from_le_bytes(*version.ok_or_else(|| damaged("its header is wrong"))?);
+        let bounds = read_bounds(&map);
+        // A flipped bit in the version must not pass for a newer format.
+        let first_page_holds = |bounds: &[usize]| page_holds(&map, bounds[bounds.len() - 1], 0);
+        if bounds.as_deref().is_some_and(|bounds| !first_page_holds(bounds)) {
+            return Err(damaged("a checksum does not match"));
+        }
+        if found != FORMAT_VERSION {
+            return Err(Error::Version { path: path.to_owned(), found });
+        }
+        let bounds = bounds.ok_or_else(|| damaged("its end is missing or altered"))?;
+        let checked = (0..map.len().div_ceil(PAGE_BYTES * 64)).map(|_| AtomicU64::new(0)).collect();
+        Ok(Container { map, path: path.to_owned(), bounds, checked })
+    }
+
+    pub fn file_bytes(&self) -> u64 {
+        self.map.len() as u64
+    }
+
+    #[cold]
+    pub fn damaged(&self, what: &'static str) -> Error {
+        Error::Damaged { path: self.path.clone(), what }
+    }
+
+    /// The number of records in a section. A section that the file lacks is empty.
+    #[inline]
+    pub fn count<T: Record>(&self, section: usize) -> usize {
+        self.extent(section).len() / size_of::<T>()
+    }
+
+    /// A range of a section's records.
+    #[inline]
+    pub fn records<T: Record>(&self, section: usize, range: Range<usize>) -> Result<&[T]> {
+        if range.start > range.end || range.end > self.count::<T>(section) {
+            return Err(self.damaged("an offset points outside its section"));
+        }
+        let base = self.extent(section).start;
+        let bytes = base + range.start * size_of::<T>()..base + range.end * size_of::<T>();
+        self.check(bytes.clone())?;
+        <[T]>::ref_from_bytes(&self.map[bytes]).map_err(|_| self.damaged("a record is cut short"))
+    }
+
+    #[inline]
+    pub fn record<T: Record>(&self, section: usize, index: usize) -> Result<&T> {
+        Ok(&self.records(section, index..index + 1)?[0])
+    }
+
+    pub fn all<T: Record>(&self, section: usize) -> Result<&[T]> {
+        self.records(section, 0..self.count::<T>(section))
+    }
+
+    /// Item `index` of section `data`, where section `offsets` has each item's start and the end.
+    #[inline]
+    pub fn item(&self, offsets: usize, data: usize, index: usize) -> Result<&[u8]> {
+        let bounds = self.records::<U32>(offsets, index..index + 2)?;
+        self.records(data, bounds[0].get() as usize..bounds[1].get() as usize)
+    }
+
+    /// Checks every page.
+    pub fn verify(&self) -> Result<()> {
+        self.check(0..self.body_bytes())
+    }
+
+    #[inline]
+    fn extent(&self, section: usize) -> Range<usize> {
+        self.bounds.get(section..section + 2).map_or(0..0, |bounds| bounds[0]..bounds[1])
+    }
+
+    fn body_bytes(&self) -> usize {
+        self.bounds[self.bounds.len() - 1]
+    }
+
+    #[inline]
+    fn check(&self, bytes: Range<usize>) -> Result<()> {
+        for page in bytes.start / PAGE_BYTES..bytes.end.div_ceil(PAGE_BYTES) {
+            let (word, bit) = (&self.checked[page / 64], 1 << (page % 64));
+            if word.load(Relaxed) & bit == 0 {
+                if !page_holds(&self.map, self.body_bytes(), page) {
+                    return Err(self.damaged("a checksum does not match"));
+                }
+                word.fetch_or(bit, Relaxed);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first of `range` that is not `before`: a binary search whose reads may fail.
+pub(crate) fn partition_point(
+    mut range: Range<usize>,
+    mut before: impl FnMut(usize) -> Result<bool>,
+) -> Result<usize> {
+    while !range.is_empty() {
+        let middle = range.start + range.len() / 2;
+        range = if before(middle)? { middle + 1..range.end } else { range.start..middle };
+    }
+    Ok(range.start)
+}
+
+fn page_holds(file: &[u8], body_bytes: usize, page: usize) -> bool {
+    let bytes = &file[page * PAGE_BYTES..body_bytes.min((page + 1) * PAGE_BYTES)];
+    file[body_bytes + 4 * page..][..4] == crc32fast::hash(bytes).to_le_bytes()
+}
+
+fn read_bounds(file: &[u8]) -> Option<Vec<usize>> {
+    let (rest, sum) = file.split_last_chunk::<4>()?;
+    let count = u32::from_le_bytes(*rest.last_chunk()?) as usize;
+    let table_start = rest.len().checked_sub(count.checked_mul(8)?.checked_add(4)?)?;
+    let (ends, _) = <[U64]>::ref_from_prefix_with_elems(&rest[table_start..], count).ok()?;
+    let ends = ends.iter().map(|end| end.get() as usize);
+    let bounds: Vec<usize> = std::iter::once(HEADER_BYTES).chain(ends).collect();
+    let body = bounds[count];
+    let sound = crc32fast::hash(&rest[table_start..]).to_le_bytes() == *sum
+        && bounds.is_sorted()
+        && body.checked_add(4 * body.div_ceil(PAGE_BYTES)) == Some(table_start);
+    sound.then_some(bounds)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_flipped_bit_and_every_truncation_is_caught() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let mut writer = ContainerWriter::create(&path).unwrap();
+        writer.section(&[7; 1500]).unwrap();
+        writer.section(b"second").unwrap();
+        writer.finish().unwrap();
+        assert_eq!(Container::open(&path).unwrap().all::<u8>(1).unwrap(), b"second");
+
+        let sound = std::fs::read(&path).unwrap();
+        for at in 0..sound.len() {
+            let mut flipped = sound.clone();
+            flipped[at] ^= 1 << (at % 8);
+            for bytes in [&flipped[..], &sound[..at]] {
+                std::fs::write(&path, bytes).unwrap();
+                let outcome = Container::open(&path).and_then(|file| file.verify());
+                assert!(matches!(outcome, Err(Error::Damaged { .. })), "at {at}: {outcome:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The index folder: opening a consistent view of it, and replacing that view atomically.
+
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::container::{self, Container};
+use crate::error::{At, Error, Result};
+use crate::manifest::Manifest;
+use crate::segment::{Segment, SegmentBuilder};
+use crate::snapshot::{self, FileEntry, Skip, Snapshot};
+
+const MANIFEST: &str = "manifest";
+const NEW_MANIFEST: &str = "manifest.new";
+const LOCK: &str = "lock";
+const SEGMENT: &str = "segment";
+const SNAPSHOT: &str = "snapshot";
+
+fn numbered(directory: &Path, number: u32, extension: &str) -> PathBuf {
+    directory.join(format!("{number}.{extension}"))
+}
+
+/// The number of the segment or snapshot file called `name`.
+fn number_of(name: &str) -> Option<u32> {
+    let (number, extension) = name.split_once('.')?;
+    number.parse().ok().filter(|_| [SEGMENT, SNAPSHOT].contains(&extension))
+}
+
+/// The files that `manifest` names.
+pub fn file_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
+    let segments = manifest.segments.iter().map(|entry| numbered(directory, entry.number, SEGMENT));
+    let snapshots = manifest.snapshots().map(|entry| numbered(directory, entry.number, SNAPSHOT));
+    segments.chain(snapshots).collect()
+}
+
+/// Checks every checksum of one index file, and returns its size.
+pub fn verify_file(path: &Path) -> Result<u64> {
+    let file = Container::open(path)?;
+    file.verify().map(|()| file.file_bytes())
+}
+
+/// One published state of an index. It stays whole whatever writers do later.
+#[derive(Default)]
+pub struct Store {
+    /// What was published.
+    pub manifest: Manifest,
+    /// In the manifest's order.
+    pub segments: Vec<Segment>,
+    /// In the order of [`Manifest::snapshots`].
+    pub snapshots: Vec<Snapshot>,
+}
+
+impl Store {
+    /// Reads the manifest alone.
+    pub fn read_manifest(directory: &Path) -> Result<Manifest> {
+        match Manifest::read(&directory.join(MANIFEST)) {
+            Err(Error::Io { cause, .. })
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Err(Error::Missing(directory.to_owned()))
+            }
+            other => other,
+        }
+    }
+
+    /// Opens the state that is published now.
+    pub fn open(directory: &Path) -> Result<Store> {
+        let mut manifest = Store::read_manifest(directory)?;
+        loop {
+            let error = match Store::open_files(directory, manifest.clone()) {
+                Ok(store) => return Ok(store),
+                Err(error) => error,
+            };
+            // A writer may have published, and removed a file, since the manifest was read.
+            let newer = Store::read_manifest(directory)?;
+            if newer == manifest {
+                return Err(error);
+            }
+            manifest = newer;
+        }
+    }
+
+    fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
+        let open = |number, extension| {
+            let path = numbered(directory, number, extension);
+            match Container::open(&path) {
+                Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
+                    Err(Error::Damaged { path, what: "it is missing" })
+                }
+                other => other,
+            }
+        };
+        let segments = manifest.segments.iter();
+        let segments =
+            segments.map(|entry| Ok(Segment::new(entry.number, open(entry.number, SEGMENT)?)));
+        let snapshots =
+            manifest.snapshots().map(|entry| open(entry.number, SNAPSHOT).map(Snapshot::new));
+        let (segments, snapshots) =
+            (segments.collect::<Result<_>>()?, snapshots.collect::<Result<_>>()?);
+        Ok(Store { manifest, segments, snapshots })
+    }
+
+    /// The position in [`Store::segments`] of the segment that `snapshot` knows as `number`.
+    pub fn segment_position(&self, snapshot: &Snapshot, number: u32) -> Result<usize> {
+        let position = self.segments.binary_search_by_key(&number, Segment::number);
+        position.map_err(|_| snapshot.damaged("it names a segment that the manifest lacks"))
+    }
+}
+
+/// The one writer of an index folder. What it writes is invisible until it is published.
+pub struct StoreWriter {
+    directory: PathBuf,
+    next_number: AtomicU32,
+    /// Released by the system, however the process ends.
+    _lock: File,
+}
+
+impl StoreWriter {
+    /// Locks `directory`, which must be an index, empty or absent.
+    pub fn open(directory: &Path) -> Result<StoreWriter> {
+        fs::create_dir_all(directory).at(directory)?;
+        let names = file_names(directory)?;
+        let is_ours = |name: &String| {
+            [MANIFEST, NEW_MANIFEST, LOCK].contains(&&**name) || number_of(name).is_some()
+        };
+        let has_lock = names.iter().any(|name| name == LOCK);
+        let published = Store::read_manifest(directory);
+        match &published {
+            Ok(_) => {}
+            Err(Error::Missing(_) | Error::Damaged { .. }) => {
+                // The lock is the first file made, so it tells our debris from another's files.
+                let mut others = names.iter().filter(|name| *name != "lost+found");
+                if others.any(|name| !has_lock || !is_ours(name)) {
+                    return Err(Error::Foreign(directory.to_owned()));
+                }
+            }
+            Err(_) => published.map(drop)?,
+        }
+        let lock = take_lock(directory)?;
+        // Numbers are never used twice: a reader may still be opening an older manifest's files.
+        let published = Store::read_manifest(directory).map_or(0, |manifest| manifest.next_number);
+        let on_disk = file_names(directory)?.iter().filter_map(|name| number_of(name)).max();
+        let next_number = AtomicU32::new(published.max(on_disk.map_or(1, |n| n.saturating_add(1))));
+        Ok(StoreWriter { directory: directory.to_owned(), next_number, _lock: lock })
+    }
+
+    /// The index folder.
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// Starts a segment whose content is compressed with `dictionary`.
+    pub fn new_segment(&self, dictionary: &[u8]) -> Result<SegmentBuilder> {
+        let number = self.next_number.fetch_add(1, Relaxed);
+        SegmentBuilder::create(number, &numbered(&self.directory, number, SEGMENT), dictionary)
+    }
+
+    /// Waits until a finished segment is on disk, as it must be before it is published.
+    pub fn sync_segment(&self, number: u32) -> Result<()> {
+        container::sync(&numbered(&self.directory, number, SEGMENT))
+    }
+
+    /// Writes a snapshot of `files`, which are ascending by path, and returns its number.
+    pub fn write_snapshot(&self, files: &[FileEntry<'_>], skips: &[Skip]) -> Result<u32> {
+        let number = self.next_number.fetch_add(1, Relaxed);
+        let path = numbered(&self.directory, number, SNAPSHOT);
+        snapshot::write(&path, files, skips)?;
+        container::sync(&path).map(|()| number)
+    }
+
+    /// Makes `manifest` the state that readers open, and removes the files that it does not name.
+    pub fn publish(&self, mut manifest: Manifest) -> Result<()> {
+        manifest.next_number = self.next_number.load(Relaxed);
+        manifest.segments.sort_by_key(|segment| segment.number);
+        manifest.projects.sort_by(|a, b| a.name.cmp(&b.name));
+        let staged = self.directory.join(NEW_MANIFEST);
+        manifest.write(&staged)?;
+        container::sync(&staged)?;
+        // The new files' names must be on disk before a manifest that names them, and that
+        // manifest before the old files go.
+        self.sync_directory()?;
+        fs::rename(&staged, self.directory.join(MANIFEST)).at(&staged)?;
+        self.sync_directory()?;
+        self.remove_unnamed(&manifest)
+    }
+
+    /// Removes the segments and snapshots that `published` does not name.
+    pub fn remove_unnamed(&self, published: &Manifest) -> Result<()> {
+        let named: HashSet<PathBuf> = file_paths(&self.directory, published).into_iter().collect();
+        for name in file_names(&self.directory)? {
+            let path = self.directory.join(&name);
+            if number_of(&name).is_some() && !named.contains(&path) {
+                // Some systems keep a file that a reader has open. The next update tries again.
+                let _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+
+    fn sync_directory(&self) -> Result<()> {
+        if cfg!(unix) {
+            File::open(&self.directory).and_then(|folder| folder.sync_all()).at(&self.directory)?;
+        }
+        Ok(())
+    }
+}
+
+fn file_names(directory: &Path) -> Result<Vec<String>> {
+    let entries = fs::read_dir(directory).at(directory)?;
+    entries
+        .map(|entry| Ok(entry.at(directory)?.file_name().to_string_lossy().into_owned()))
+        .collect()
+}
+
+fn take_lock(directory: &Path) -> Result<File> {
+    let path = directory.join(LOCK);
+    let mut lock =
+        File::options().create(true).truncate(false).write(true).open(&path).at(&path)?;
+    match lock.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::Error(cause)) => return Err(Error::Io { path, cause }),
+        Err(TryLockError::WouldBlock) => {
+            let holder = fs::read_to_string(&path).unwrap_or_default().trim().to_owned();
+            return Err(Error::Locked { directory: directory.to_owned(), holder });
+        }
+    }
+    // Padded, so that it covers a longer id without the file being truncated.
+    lock.write_all(format!("{:<10}\n", std::process::id()).as_bytes()).at(&path)?;
+    Ok(lock)
+}

@@ -1,0 +1,39 @@
+//! What can go wrong with an index on disk.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of a store operation.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A fault of the index folder or one of its files.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("there is no index in {0}")]
+    Missing(PathBuf),
+    #[error("{0} holds other files and is not an index; choose an empty or new folder")]
+    Foreign(PathBuf),
+    #[error("{directory} is being updated by process {holder}")]
+    Locked { directory: PathBuf, holder: String },
+    #[error(
+        "{path} has format {found}, and this srcdex reads format {}; upgrade srcdex",
+        crate::FORMAT_VERSION
+    )]
+    Version { path: PathBuf, found: u32 },
+    #[error("{path} is damaged: {what}")]
+    Damaged { path: PathBuf, what: &'static str },
+    #[error("{path}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+}
+
+/// Names the file in an I/O error.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { path: path.to_owned(), cause })
+    }
+}

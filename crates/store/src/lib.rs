@@ -1,0 +1,26 @@
+//! The on-disk format.
+//!
+//! An index is a folder of immutable files and one [`Manifest`] that names them:
+//!
+//! | File | Holds | Specified in |
+//! |---|---|---|
+//! | `manifest` | the projects, their snapshots and the segments | `manifest.rs` |
+//! | `N.segment` | blobs: their content, structure and terms | `segment/mod.rs` |
+//! | `N.snapshot` | one tree of paths, each pointing at a blob | `snapshot.rs` |
+//! | `lock` | the process id of the writer | `directory.rs` |
+//!
+//! All but `lock` are laid out as `container.rs` says. Integers are little-endian.
+
+mod container;
+mod directory;
+mod error;
+mod manifest;
+pub mod segment;
+mod snapshot;
+mod varint;
+
+pub use container::FORMAT_VERSION;
+pub use directory::{Store, StoreWriter, file_paths, verify_file};
+pub use error::{Error, Result};
+pub use manifest::{Manifest, ProjectEntry, SegmentEntry, Selection, SnapshotEntry};
+pub use snapshot::{BlobAddress, FileEntry, Link, Skip, SkipReason, Snapshot, Stamp};

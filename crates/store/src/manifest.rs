@@ -1,0 +1,113 @@
+//! The manifest: the one file that is ever replaced. Its only section is this JSON.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::container::{Container, ContainerWriter};
+use crate::error::{At, Result};
+
+/// Everything that an index consists of.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The lowest file number that was never used.
+    pub next_number: u32,
+    /// The segments, ascending by number.
+    pub segments: Vec<SegmentEntry>,
+    /// The projects, ascending by name.
+    pub projects: Vec<ProjectEntry>,
+}
+
+/// A segment file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SegmentEntry {
+    /// Its file number.
+    pub number: u32,
+    /// The size of all its blobs' text.
+    pub text_bytes: u64,
+    /// Whether it filled the writer's memory, so that merging it with others gains nothing.
+    pub full: bool,
+}
+
+/// A named source tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectEntry {
+    /// The first part of its files' addresses.
+    pub name: String,
+    /// Where it was read from: a string, or an array of bytes if the path is not UTF-8.
+    #[serde(with = "any_path")]
+    pub root: PathBuf,
+    /// Which of its files were asked for.
+    pub selection: Selection,
+    /// Its revisions. The first is searched by default.
+    pub snapshots: Vec<SnapshotEntry>,
+}
+
+/// Which files of a tree are indexed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    /// Whether files that ignore rules name are indexed too.
+    pub no_ignore: bool,
+    /// Globs for files and folders to leave out.
+    pub excludes: Vec<String>,
+}
+
+/// A snapshot file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SnapshotEntry {
+    /// Its file number.
+    pub number: u32,
+    /// The branch or tag; none for the working tree.
+    pub revision: Option<String>,
+    /// When the tree was last compared with it, in seconds since 1970.
+    pub checked_at: i64,
+    /// A fingerprint of the analysers. When it changes, every file is looked at again.
+    pub rules: u32,
+    /// How many of its skips may hide matches.
+    pub gaps: usize,
+}
+
+impl Manifest {
+    pub(crate) fn read(path: &Path) -> Result<Manifest> {
+        let file = Container::open(path)?;
+        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a manifest"))
+    }
+
+    pub(crate) fn write(&self, path: &Path) -> Result<()> {
+        let mut file = ContainerWriter::create(path)?;
+        file.section(&serde_json::to_vec(self).map_err(std::io::Error::other).at(path)?)?;
+        file.finish()
+    }
+
+    /// Every project's snapshots.
+    pub fn snapshots(&self) -> impl Iterator<Item = &SnapshotEntry> {
+        self.projects.iter().flat_map(|project| &project.snapshots)
+    }
+}
+
+mod any_path {
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Spelling {
+        Text(String),
+        Bytes(Vec<u8>),
+    }
+
+    pub fn serialize<S: Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
+        match path.to_str() {
+            Some(text) => text.serialize(out),
+            None => path.as_os_str().as_encoded_bytes().serialize(out),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<PathBuf, D::Error> {
+        Ok(match Spelling::deserialize(input)? {
+            Spelling::Text(text) => text.into(),
+            Spelling::Bytes(bytes) => bstr::ByteVec::into_path_buf_lossy(bytes),
+        })
+    }
+}

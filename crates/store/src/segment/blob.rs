@@ -1,0 +1,143 @@
+//! Blobs: content under a hash of itself and of how it was analysed.
+
+use std::ops::Range;
+
+use srcdex_syntax::{Analysis, Decoding, Language};
+use zerocopy::little_endian::U32;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use super::{Segment, section};
+use crate::error::Result;
+
+/// The first 16 bytes of a BLAKE3 hash of a file's bytes, its language and the analyser's revision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlobKey([u8; 16]);
+
+impl BlobKey {
+    /// The key of a file with these bytes, read as `language`.
+    pub fn of(bytes: &[u8], language: Language) -> BlobKey {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(bytes).update(&[language.code()]).update(&language.revision().to_le_bytes());
+        let mut key = [0; 16];
+        hasher.finalize_xof().fill(&mut key);
+        BlobKey(key)
+    }
+}
+
+/// A blob to be written.
+pub struct NewBlob<'a> {
+    /// Its identity.
+    pub key: BlobKey,
+    /// The decoded text.
+    pub text: &'a [u8],
+    /// The bytes that `text` was converted from, or nothing.
+    pub original: &'a [u8],
+    /// How `text` was made.
+    pub decoding: Decoding,
+    /// What it was read as.
+    pub language: Language,
+    /// The structure of `text`.
+    pub analysis: &'a Analysis,
+}
+
+/// A blob on disk. Its chunks are those of the text, then those of the original.
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(super) struct BlobRecord {
+    pub key: [u8; 16],
+    pub text_chunks: U32,
+    pub text_bytes: U32,
+    pub original_bytes: U32,
+    /// `u32::MAX` if the analysis is empty.
+    pub first_page: U32,
+    pub language: u8,
+    pub decoding: u8,
+    /// 1 if some line ends in a carriage return alone.
+    pub lone_returns: u8,
+}
+
+impl BlobRecord {
+    pub fn new(blob: &NewBlob<'_>, text_chunks: usize, first_page: Option<usize>) -> BlobRecord {
+        let text = blob.text;
+        BlobRecord {
+            key: blob.key.0,
+            text_chunks: U32::new(text_chunks as u32),
+            text_bytes: U32::new(text.len() as u32),
+            original_bytes: U32::new(blob.original.len() as u32),
+            first_page: U32::new(first_page.map_or(u32::MAX, |page| page as u32)),
+            language: blob.language.code(),
+            decoding: blob.decoding as u8,
+            lone_returns: memchr::memchr_iter(b'\r', text)
+                .any(|at| text.get(at + 1) != Some(&b'\n'))
+                .into(),
+        }
+    }
+}
+
+/// Which bytes of a blob are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// The decoded text, which the analysis describes.
+    Text,
+    /// What ripgrep sees: the text, or the bytes of a file in a legacy encoding.
+    Grep,
+    /// The bytes that the text was converted from, if it was.
+    Original,
+}
+
+/// A stored blob.
+#[derive(Clone, Debug)]
+pub struct Blob {
+    /// Its identity.
+    pub key: BlobKey,
+    /// What it was read as.
+    pub language: Language,
+    /// How its text was made.
+    pub decoding: Decoding,
+    /// Whether some line ends in a carriage return alone, which chunks do not count as a line.
+    pub has_lone_returns: bool,
+    text: (Range<usize>, usize),
+    original: (Range<usize>, usize),
+    pub(super) first_page: Option<usize>,
+}
+
+impl Blob {
+    /// The chunks of a view.
+    pub fn chunks(&self, view: View) -> Range<usize> {
+        self.view(view).0.clone()
+    }
+
+    /// The size of a view.
+    pub fn bytes(&self, view: View) -> usize {
+        self.view(view).1
+    }
+
+    fn view(&self, view: View) -> &(Range<usize>, usize) {
+        match (view, self.decoding) {
+            (View::Original, _) | (View::Grep, Decoding::Legacy) => &self.original,
+            _ => &self.text,
+        }
+    }
+}
+
+impl Segment {
+    /// The blob at a position.
+    pub fn blob(&self, blob: u32) -> Result<Blob> {
+        let index = blob as usize;
+        let record: &BlobRecord = self.file.record(section::BLOBS, index)?;
+        let bounds: &[U32] = self.file.records(section::FIRST_CHUNKS, index..index + 2)?;
+        let (first, end) = (bounds[0].get() as usize, bounds[1].get() as usize);
+        let middle = first + record.text_chunks.get() as usize;
+        let decoding = Decoding::from_code(record.decoding).filter(|_| middle <= end);
+        Ok(Blob {
+            key: BlobKey(record.key),
+            // A later release may know more languages.
+            language: Language::from_code(record.language).unwrap_or(Language::PLAIN),
+            decoding: decoding.ok_or_else(|| self.file.damaged("a blob's record is malformed"))?,
+            has_lone_returns: record.lone_returns != 0,
+            text: (first..middle, record.text_bytes.get() as usize),
+            original: (middle..end, record.original_bytes.get() as usize),
+            first_page: (record.first_page != u32::MAX).then(|| record.first_page.get() as usize),
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! Writing a segment. Content streams to disk; the rest waits in memory until the end.
+
+use std::path::Path;
+
+use srcdex_syntax::{Definition, Language};
+use zerocopy::IntoBytes;
+use zerocopy::little_endian::U32;
+
+use super::blob::{BlobRecord, NewBlob};
+use super::content::{self, Compressor};
+use super::postings::Roles;
+use super::signature::SignatureBuilder;
+use super::terms::{Places, TermCollector};
+use super::{Chunk, annotations, vocabulary};
+use crate::container::ContainerWriter;
+use crate::error::{At, Result};
+use crate::manifest::SegmentEntry;
+use crate::snapshot::BlobAddress;
+
+/// Offsets are 32 bits wide, so a segment takes no new blob once any part of it is this large.
+const MAX_SECTION_BYTES: usize = 1 << 30;
+
+/// A segment being written.
+pub struct SegmentBuilder {
+    number: u32,
+    out: ContainerWriter,
+    dictionary: Vec<u8>,
+    chunk_compressor: Compressor,
+    page_compressor: Compressor,
+    frame_offsets: Vec<U32>,
+    chunks: Vec<Chunk>,
+    blobs: Vec<BlobRecord>,
+    first_chunks: Vec<U32>,
+    pages: Vec<u8>,
+    page_offsets: Vec<U32>,
+    signatures: SignatureBuilder,
+    terms: TermCollector,
+    text_bytes: u64,
+}
+
+impl SegmentBuilder {
+    pub(crate) fn create(number: u32, path: &Path, dictionary: &[u8]) -> Result<SegmentBuilder> {
+        Ok(SegmentBuilder {
+            number,
+            out: ContainerWriter::create(path)?,
+            dictionary: dictionary.to_vec(),
+            chunk_compressor: Compressor::new(dictionary).at(path)?,
+            page_compressor: Compressor::new(&[]).at(path)?,
+            frame_offsets: vec![U32::ZERO],
+            chunks: Vec::new(),
+            blobs: Vec::new(),
+            first_chunks: vec![U32::ZERO],
+            pages: Vec::new(),
+            page_offsets: vec![U32::ZERO],
+            signatures: SignatureBuilder::new(),
+            terms: TermCollector::new(),
+            text_bytes: 0,
+        })
+    }
+
+    /// Whether it should be finished, to keep within `memory` bytes.
+    pub fn is_full(&self, memory: usize) -> bool {
+        let tables = self.chunks.len() * 16 + self.blobs.len() * (size_of::<BlobRecord>() + 8);
+        let used = self.terms.memory() + self.signatures.memory() + self.pages.len() + tables;
+        used >= memory.min(MAX_SECTION_BYTES) || self.frames_end() as usize >= MAX_SECTION_BYTES
+    }
+
+    /// Where the next blob will be.
+    pub fn next_address(&self) -> BlobAddress {
+        BlobAddress { segment: self.number, blob: self.blobs.len() as u32 }
+    }
+
+    /// Adds a blob whose text and original are at most 1 GiB together.
+    pub fn add(&mut self, blob: &NewBlob<'_>) -> Result<()> {
+        let (analysis, first_chunk) = (blob.analysis, self.chunks.len());
+        self.add_chunks(
+            blob.text,
+            blob.language,
+            Places::new(&analysis.regions),
+            &analysis.definitions,
+        )?;
+        let text_chunks = self.chunks.len() - first_chunk;
+        self.add_chunks(blob.original, blob.language, Places::nowhere(), &[])?;
+
+        let annotated = !analysis.regions.is_empty() || !analysis.definitions.is_empty();
+        let first_page = annotated.then_some(self.page_offsets.len() - 1);
+        if annotated {
+            annotations::encode(analysis, blob.text.len(), |page| {
+                self.pages
+                    .extend_from_slice(self.page_compressor.compress(page).at(self.out.path())?);
+                self.page_offsets.push(U32::new(self.pages.len() as u32));
+                Ok(())
+            })?;
+        }
+        self.blobs.push(BlobRecord::new(blob, text_chunks, first_page));
+        self.first_chunks.push(U32::new(self.chunks.len() as u32));
+        self.text_bytes += blob.text.len() as u64;
+        Ok(())
+    }
+
+    fn add_chunks(
+        &mut self,
+        text: &[u8],
+        language: Language,
+        mut places: Places<'_>,
+        definitions: &[Definition],
+    ) -> Result<()> {
+        let mut definitions = definitions.iter().filter(|d| !d.kind.is_declaration()).peekable();
+        let (mut offset, mut lines_before) = (0, 0);
+        for chunk in content::split(text) {
+            let frames_end = self.frames_end();
+            let frame = self.chunk_compressor.compress(chunk).at(self.out.path())?;
+            self.out.write(frame)?;
+            self.frame_offsets.push(U32::new(frames_end + frame.len() as u32));
+            self.chunks.push(Chunk {
+                offset: U32::new(offset as u32),
+                lines_before: U32::new(lines_before),
+            });
+
+            self.signatures.add_grams(chunk);
+            self.signatures.end_item();
+            self.terms.add_tokens(chunk, offset, language, &mut places);
+            offset += chunk.len();
+            lines_before += memchr::memchr_iter(b'\n', chunk).count() as u32;
+            while let Some(definition) = definitions.next_if(|d| d.span.range().start < offset) {
+                let rank =
+                    if definition.kind.is_prominent() { Roles::PROMINENT } else { Roles::NONE };
+                self.terms.add(definition.name(text), Roles::DEFINITION | rank);
+            }
+            self.terms.end_chunk();
+        }
+        Ok(())
+    }
+
+    fn frames_end(&self) -> u32 {
+        self.frame_offsets[self.chunks.len()].get()
+    }
+
+    /// Completes the file. `full` says that it ends for want of memory, not of blobs.
+    pub fn finish(self, full: bool) -> Result<SegmentEntry> {
+        let (spellings, log) = self.terms.finish();
+        let mut by_key: Vec<U32> = (0..self.blobs.len() as u32).map(U32::new).collect();
+        by_key.sort_unstable_by_key(|blob| &self.blobs[blob.get() as usize].key);
+        let mut out = self.out;
+        out.end_section();
+        out.section(self.frame_offsets.as_bytes())?;
+        out.section(self.chunks.as_bytes())?;
+        out.section(&self.dictionary)?;
+        out.section(self.blobs.as_bytes())?;
+        out.section(self.first_chunks.as_bytes())?;
+        out.section(by_key.as_bytes())?;
+        out.section(&{ self.pages })?;
+        out.section(self.page_offsets.as_bytes())?;
+        self.signatures.write(&mut out)?;
+        vocabulary::write(&spellings, &log, &mut out)?;
+        out.finish()?;
+        Ok(SegmentEntry { number: self.number, text_bytes: self.text_bytes, full })
+    }
+}

@@ -1,0 +1,171 @@
+//! A segment: some blobs, and all that is needed to search them without any other file.
+//!
+//! A blob is a file's content with its analysis. Its text is cut at line feeds into chunks of
+//! about 4 KiB, which are numbered through the segment. The chunk is the unit of everything:
+//! postings name chunks, signatures describe chunks, and a hit costs one chunk's decompression.
+//!
+//! | Section | Holds | Specified in |
+//! |---|---|---|
+//! | 0 | chunks, a zstd frame each | |
+//! | 1 | u32 for each chunk: where its frame starts; then the end of the last | |
+//! | 2 | a [`Chunk`] for each chunk | below |
+//! | 3 | the zstd dictionary of the chunks, perhaps empty | |
+//! | 4 | a record for each blob | `blob.rs` |
+//! | 5 | u32 for each blob: its first chunk; then the number of chunks | |
+//! | 6 | u32 for each blob: the blobs, ascending by key | |
+//! | 7, 8 | annotation pages, and u32 offsets as in section 1 | `annotations.rs` |
+//! | 9 | the chunks' signatures | `signature.rs` |
+//! | 10, 11 | blocks of terms, and u32 offsets as in section 1 | `vocabulary.rs` |
+//! | 12 | postings | `postings.rs` |
+//! | 13 | the term blocks' signatures | `vocabulary.rs` |
+
+mod annotations;
+mod blob;
+mod builder;
+mod content;
+mod postings;
+mod signature;
+mod terms;
+mod vocabulary;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use zerocopy::little_endian::U32;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+pub use blob::{Blob, BlobKey, NewBlob, View};
+pub use builder::SegmentBuilder;
+pub use content::{CHUNK_BYTES, Decompressor, train_dictionary};
+pub use postings::{Postings, Roles};
+pub use signature::Gram;
+pub use terms::{CHARACTER_TERM, SYMBOL_RUN, SYMBOL_TERM};
+pub use vocabulary::Term;
+
+use crate::container::{Container, partition_point};
+use crate::error::Result;
+
+/// The numbers of the sections.
+mod section {
+    pub const FRAMES: usize = 0;
+    pub const FRAME_OFFSETS: usize = 1;
+    pub const CHUNKS: usize = 2;
+    pub const DICTIONARY: usize = 3;
+    pub const BLOBS: usize = 4;
+    pub const FIRST_CHUNKS: usize = 5;
+    pub const BLOBS_BY_KEY: usize = 6;
+    pub const PAGES: usize = 7;
+    pub const PAGE_OFFSETS: usize = 8;
+    pub const CHUNK_SIGNATURES: usize = 9;
+    pub const TERM_BLOCKS: usize = 10;
+    pub const TERM_BLOCK_OFFSETS: usize = 11;
+    pub const POSTINGS: usize = 12;
+    pub const TERM_SIGNATURES: usize = 13;
+}
+
+/// Where a chunk stands in its text: the offset and the line feeds before it, a u32 each.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub struct Chunk {
+    offset: U32,
+    lines_before: U32,
+}
+
+impl Chunk {
+    /// The offset of its first byte.
+    pub fn offset(&self) -> usize {
+        self.offset.get() as usize
+    }
+
+    /// The number of line feeds before it.
+    pub fn lines_before(&self) -> usize {
+        self.lines_before.get() as usize
+    }
+}
+
+/// An open segment.
+pub struct Segment {
+    number: u32,
+    file: Container,
+    dictionary: OnceLock<Option<zstd::zstd_safe::DDict<'static>>>,
+}
+
+impl Segment {
+    pub(crate) fn new(number: u32, file: Container) -> Segment {
+        Segment { number, file, dictionary: OnceLock::new() }
+    }
+
+    /// The number that snapshots know it by.
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// Its size on disk.
+    pub fn file_bytes(&self) -> u64 {
+        self.file.file_bytes()
+    }
+
+    /// The number of chunks.
+    pub fn chunk_count(&self) -> usize {
+        self.file.count::<Chunk>(section::CHUNKS)
+    }
+
+    /// The number of blobs.
+    pub fn blob_count(&self) -> usize {
+        self.file.count::<U32>(section::BLOBS_BY_KEY)
+    }
+
+    /// The places of a run of chunks.
+    pub fn chunks(&self, chunks: Range<usize>) -> Result<&[Chunk]> {
+        self.file.records(section::CHUNKS, chunks)
+    }
+
+    /// Which chunks belong to which blob.
+    pub fn chunk_owners(&self) -> Result<ChunkOwners<'_>> {
+        let first_chunks: &[U32] = self.file.all(section::FIRST_CHUNKS)?;
+        let sound = first_chunks.len() == self.blob_count() + 1
+            && first_chunks[0] == 0
+            && first_chunks[self.blob_count()].get() as usize == self.chunk_count();
+        sound
+            .then_some(ChunkOwners(first_chunks))
+            .ok_or_else(|| self.file.damaged("its blobs miss chunks"))
+    }
+
+    /// The blob with this key.
+    pub fn find_blob(&self, key: &BlobKey) -> Result<Option<u32>> {
+        let at = |rank| -> Result<(u32, BlobKey)> {
+            let blob = self.file.record::<U32>(section::BLOBS_BY_KEY, rank)?.get();
+            Ok((blob, self.blob(blob)?.key))
+        };
+        let rank = partition_point(0..self.blob_count(), |rank| Ok(at(rank)?.1 < *key))?;
+        let found = (rank < self.blob_count()).then(|| at(rank)).transpose()?;
+        Ok(found.filter(|(_, found)| found == key).map(|(blob, _)| blob))
+    }
+}
+
+/// See [`Segment::chunk_owners`].
+#[derive(Clone, Copy)]
+pub struct ChunkOwners<'a>(&'a [U32]);
+
+impl ChunkOwners<'_> {
+    /// All the chunks of a blob, of either view.
+    #[inline]
+    pub fn chunks_of(self, blob: u32) -> Range<usize> {
+        let bounds = self.0.get(blob as usize..blob as usize + 2);
+        bounds.map_or(0..0, |bounds| bounds[0].get() as usize..bounds[1].get() as usize)
+    }
+
+    /// The blobs that own `chunks`, which are ascending, each once.
+    pub fn blobs_of(self, chunks: impl Iterator<Item = usize>) -> impl Iterator<Item = u32> {
+        // The first blob that starts after the last chunk seen.
+        let mut next = 0;
+        chunks.filter_map(move |chunk| {
+            let started = |first: &U32| first.get() as usize <= chunk;
+            let ahead = &self.0[next..];
+            let near = ahead.iter().take(4).take_while(|first| started(first)).count();
+            let passed = if near < 4 { near } else { ahead.partition_point(started) };
+            next += passed;
+            (passed > 0).then(|| next as u32 - 1)
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! LEB128 integers: seven bits a byte, low bits first, the top bit set on all but the last.
+
+#[inline]
+pub(crate) fn encode(mut value: u32, mut emit: impl FnMut(u8)) {
+    while value >= 0x80 {
+        emit(value as u8 | 0x80);
+        value >>= 7;
+    }
+    emit(value as u8);
+}
+
+#[inline]
+pub(crate) fn push(out: &mut Vec<u8>, value: u32) {
+    encode(value, |byte| out.push(byte));
+}
+
+/// Appends `bytes` after its length.
+pub(crate) fn push_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+    push(out, bytes.len() as u32);
+    out.extend_from_slice(bytes);
+}
+
+#[inline]
+pub(crate) fn take(input: &mut &[u8]) -> Option<u32> {
+    let mut value = 0;
+    for shift in [0, 7, 14, 21, 28] {
+        let byte = *input.split_off_first()?;
+        value |= u32::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(value);
+        }
+    }
+    None
+}
+
+/// Reads what [`push_bytes`] wrote.
+#[inline]
+pub(crate) fn take_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = take(input)? as usize;
+    input.split_off(..length)
+}

@@ -1,0 +1,137 @@
+//! Turns the bytes of a file into text.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+
+/// A NUL this early makes a file binary. It is the size of ripgrep's buffer, so the two agree.
+pub const BINARY_PROBE_BYTES: usize = 64 * 1024;
+/// How much non-ASCII text the encoding detector reads. It is slow, and soon sure.
+const DETECTOR_SAMPLE_BYTES: usize = 16 * 1024;
+
+/// How a file's bytes relate to its text. The codes are stored in the index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Decoding {
+    /// The text is the bytes: UTF-8, perhaps with some stray bytes.
+    Verbatim = 0,
+    /// The text is the bytes after a UTF-8 byte-order mark.
+    MarkRemoved = 1,
+    /// Converted from UTF-16, as ripgrep does too.
+    Utf16 = 2,
+    /// Converted from a detected encoding such as Latin-1 or GBK, which ripgrep reads as bytes.
+    Legacy = 3,
+}
+
+impl Decoding {
+    /// The decoding stored under `code`.
+    pub fn from_code(code: u8) -> Option<Decoding> {
+        let all = [Decoding::Verbatim, Decoding::MarkRemoved, Decoding::Utf16, Decoding::Legacy];
+        all.get(usize::from(code)).copied()
+    }
+}
+
+/// A file as text.
+#[derive(Debug)]
+pub struct Decoded<'a> {
+    /// UTF-8, but for stray bytes.
+    pub text: Cow<'a, [u8]>,
+    /// The bytes that were converted, or nothing if none were.
+    pub original: &'a [u8],
+    /// How `text` was made.
+    pub decoding: Decoding,
+    /// Whether the text stops early, before the first line of binary data.
+    pub truncated: bool,
+}
+
+/// The text of a file, or `None` if it is binary.
+pub fn decode(bytes: &[u8]) -> Option<Decoded<'_>> {
+    let (mut text, mut original, mut decoding) = match Encoding::for_bom(bytes) {
+        None => (Cow::Borrowed(bytes), &[][..], Decoding::Verbatim),
+        Some((encoding, mark)) if encoding == UTF_8 => {
+            (Cow::Borrowed(&bytes[mark..]), &[][..], Decoding::MarkRemoved)
+        }
+        Some((encoding, mark)) => (convert(encoding, &bytes[mark..]), bytes, Decoding::Utf16),
+    };
+    let first_nul = memchr::memchr(0, &text);
+    if let Some(nul) = first_nul {
+        let end = memchr::memrchr(b'\n', &text[..nul]).filter(|_| nul >= BINARY_PROBE_BYTES)? + 1;
+        match &mut text {
+            Cow::Borrowed(text) => *text = &text[..end],
+            Cow::Owned(text) => text.truncate(end),
+        }
+    }
+    if decoding == Decoding::Verbatim && is_legacy(&text) {
+        original = &bytes[..text.len()];
+        (text, decoding) = (convert(detect_encoding(original), original), Decoding::Legacy);
+    }
+    Some(Decoded { text, original, decoding, truncated: first_nul.is_some() })
+}
+
+fn convert(encoding: &'static Encoding, bytes: &[u8]) -> Cow<'static, [u8]> {
+    Cow::Owned(encoding.decode_without_bom_handling(bytes).0.into_owned().into_bytes())
+}
+
+/// Whether `bytes` is in another encoding, rather than UTF-8 with some damage.
+fn is_legacy(bytes: &[u8]) -> bool {
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+        return false;
+    }
+    // Double-byte encodings hit on valid sequences by chance, but less often than they miss.
+    let (mut valid, mut invalid) = (0, 0);
+    for piece in bytes.utf8_chunks() {
+        valid += piece.valid().bytes().filter(|&byte| byte >= 0xc0).count();
+        invalid += usize::from(!piece.invalid().is_empty());
+    }
+    invalid > valid
+}
+
+fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = chardetng::EncodingDetector::new();
+    let mut budget = DETECTOR_SAMPLE_BYTES;
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+        let from = Encoding::ascii_valid_up_to(line).saturating_sub(16);
+        let sample = &line[from..line.len().min(from + budget)];
+        detector.feed(sample, false);
+        budget -= sample.len();
+        if budget == 0 {
+            break;
+        }
+    }
+    detector.guess(None, false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text(bytes: &[u8]) -> Option<String> {
+        decode(bytes).map(|decoded| String::from_utf8_lossy(&decoded.text).into_owned())
+    }
+
+    #[test]
+    fn reads_marked_and_detected_encodings() {
+        assert_eq!(text(b"\xef\xbb\xbfint a;").unwrap(), "int a;");
+        assert_eq!(text(b"\xff\xfea\0\xe9\0").unwrap(), "aé");
+        assert_eq!(text(b"\xfe\xff\0a\0\xe9").unwrap(), "aé");
+        assert_eq!(text(b"/* un caf\xe9 tr\xe8s fort */").unwrap(), "/* un café très fort */");
+        for (encoding, sentence) in [
+            (encoding_rs::GBK, "// 清空缓存队列，然后重新读取配置文件。\n"),
+            (encoding_rs::SHIFT_JIS, "// 設定ファイルを読み込んで、表を初期化します。\n"),
+        ] {
+            assert_eq!(text(&encoding.encode(sentence).0).unwrap(), sentence);
+        }
+    }
+
+    #[test]
+    fn damaged_utf8_stays_utf8() {
+        assert_eq!(text(b"na\xc3\xafve \xff caf\xc3\xa9").unwrap(), "naïve \u{fffd} café");
+    }
+
+    #[test]
+    fn a_late_nul_keeps_the_lines_before_it() {
+        assert_eq!(text(b"one\n\0two"), None);
+        let head = "line\n".repeat(BINARY_PROBE_BYTES / 4);
+        assert_eq!(text(format!("{head}tail\0more").as_bytes()).unwrap(), head);
+    }
+}
