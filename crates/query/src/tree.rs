@@ -1,0 +1,188 @@
+//! The tree that a query parses to.
+
+use std::ops::Bound;
+
+use srcdex_syntax::{Kind, Language};
+
+/// A parsed query. `Display` gives its printed form.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Query {
+    /// Clauses side by side. With a required clause, the optional ones only rank and highlight;
+    /// without one, some optional clause must match. Prohibited clauses alone match nothing.
+    List(Vec<Clause>),
+    /// `a^3`: the same files, with their score multiplied.
+    Boost(Box<Query>, f32),
+    /// `*:*`: every file.
+    Everything,
+    /// A pattern over the tokens of one field.
+    Match {
+        /// Where to look.
+        field: Field,
+        /// What to look for, already folded if the field is.
+        pattern: Pattern,
+    },
+    /// One typed term that gave several tokens: the AND of `parts`, each a [`Pattern::Term`].
+    ///
+    /// In `defs` and `refs` this also stands for one token that is not the whole term (`~Foo`).
+    Compound {
+        /// Where to look.
+        field: Field,
+        /// The term as typed, without its escapes.
+        spelling: String,
+        /// Its tokens, already folded if the field is. Never empty.
+        parts: Vec<String>,
+        /// Whether the parts print as clauses of the surrounding list rather than as a group.
+        inline: bool,
+    },
+    /// `text:`: this exact text, anywhere. Never empty.
+    Text(String),
+    /// `re:`: a valid regex over the text, in ripgrep's dialect.
+    Regex(String),
+    /// `case:`: whether `text:` and `re:` tell upper from lower case.
+    Case(bool),
+    /// `in:`: where matches must lie.
+    In(Place),
+    /// `kind:`: which definitions `defs:` finds.
+    Kind(Kind),
+    /// `lang:`: the detected language.
+    Lang(Language),
+    /// `file:`: a glob over the path, as typed.
+    File(String),
+    /// `project:`: a project's name, or a glob.
+    Project(String),
+    /// `rev:`: a revision's name, or a glob.
+    Rev(String),
+}
+
+/// One member of a [`Query::List`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clause {
+    /// What the list demands of it.
+    pub occur: Occur,
+    /// What it matches.
+    pub query: Query,
+}
+
+/// What a list demands of a clause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Occur {
+    /// Required.
+    Must,
+    /// Optional.
+    Should,
+    /// Prohibited.
+    MustNot,
+}
+
+/// A part of a source file, for `in:`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// Outside comments and strings.
+    Code,
+    /// In a comment.
+    Comment,
+    /// In a string or character literal.
+    String,
+}
+
+impl Place {
+    /// Every place.
+    pub const ALL: &[Place] = &[Place::Code, Place::Comment, Place::String];
+
+    /// The name that `in:` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Place::Code => "code",
+            Place::Comment => "comment",
+            Place::String => "string",
+        }
+    }
+}
+
+/// A field that is made of tokens.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    /// All text.
+    Full,
+    /// Defined names.
+    Defs,
+    /// Identifiers in code.
+    Refs,
+    /// The path, project included.
+    Path,
+    /// The file's commits.
+    Hist,
+    /// OpenGrok's name for the file's type.
+    Type,
+    /// The modification time in UTC, as `yyyyMMddHHmmssSSS`.
+    Date,
+    /// Any other name: legal, and matches nothing.
+    Unknown(String),
+}
+
+impl Field {
+    /// The field that `name` names.
+    pub fn from_name(name: &str) -> Field {
+        match name {
+            "full" => Field::Full,
+            "defs" => Field::Defs,
+            "refs" => Field::Refs,
+            "path" => Field::Path,
+            "hist" => Field::Hist,
+            "type" => Field::Type,
+            "date" => Field::Date,
+            _ => Field::Unknown(name.to_owned()),
+        }
+    }
+
+    /// The name that stands before the colon.
+    pub fn name(&self) -> &str {
+        match self {
+            Field::Full => "full",
+            Field::Defs => "defs",
+            Field::Refs => "refs",
+            Field::Path => "path",
+            Field::Hist => "hist",
+            Field::Type => "type",
+            Field::Date => "date",
+            Field::Unknown(name) => name,
+        }
+    }
+
+    /// Whether its tokens are compared in lower case.
+    pub fn is_folded(&self) -> bool {
+        !matches!(self, Field::Defs | Field::Refs)
+    }
+}
+
+/// What a [`Query::Match`] looks for. All but a phrase describe one whole token.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    /// This token.
+    Term(String),
+    /// Two or more tokens in order.
+    Phrase {
+        /// The tokens.
+        terms: Vec<String>,
+        /// How many position moves are allowed; a swap costs 2.
+        slop: u32,
+    },
+    /// `*` is any run and `?` any one character; a backslash makes the next one literal.
+    Wildcard(String),
+    /// A regex in Lucene's dialect, as typed: folding would change what `\W` means.
+    Regex(String),
+    /// Tokens that are a few edits away.
+    Fuzzy {
+        /// The token to start from.
+        term: String,
+        /// At most 2. Insertion, deletion, substitution and transposition each cost 1.
+        edits: u8,
+    },
+    /// Tokens between two others, in byte order.
+    Range {
+        /// The lower end.
+        low: Bound<String>,
+        /// The upper end.
+        high: Bound<String>,
+    },
+}
