@@ -54,6 +54,19 @@ pub enum Query {
     Rev(String),
 }
 
+impl Query {
+    /// Whether this selects no files itself, but changes what the clauses beside it match:
+    /// `case:`, `in:`, `kind:`, or a list of only those, such as `in:(comment OR string)`.
+    pub fn is_modifier(&self) -> bool {
+        match self {
+            Query::Case(_) | Query::In(_) | Query::Kind(_) => true,
+            Query::List(list) => !list.is_empty() && list.iter().all(|c| c.query.is_modifier()),
+            Query::Boost(query, _) => query.is_modifier(),
+            _ => false,
+        }
+    }
+}
+
 /// One member of a [`Query::List`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clause {
@@ -162,7 +175,7 @@ pub enum Pattern {
     Term(String),
     /// Two or more tokens in order.
     Phrase {
-        /// The tokens.
+        /// The tokens. In `hist` only, an empty one stands for the gap that a stop word leaves.
         terms: Vec<String>,
         /// How many position moves are allowed; a swap costs 2.
         slop: u32,

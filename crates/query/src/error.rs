@@ -1,0 +1,60 @@
+//! Why a text is not a query.
+
+use crate::Field;
+
+/// A text that is not a query. `Display` gives the message alone.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ParseError {
+    /// What sort of fault it is.
+    pub kind: ErrorKind,
+    /// What is wrong and what to do about it.
+    pub message: String,
+    /// The byte at which the fault lies: a character boundary, at most the text's length.
+    pub position: usize,
+    /// The field of a [`Form`](crate::Form) that `position` is in.
+    pub form_field: Option<Field>,
+}
+
+/// The sorts of [`ParseError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The text breaks the grammar or holds no token. Most often it is pasted code, so this is
+    /// the one kind that [`parse_or_literal`](crate::parse_or_literal) recovers from.
+    Grammar,
+    /// A field has a value that it cannot take, or a regex is invalid.
+    Value,
+    /// There is nothing but whitespace.
+    Empty,
+    /// Groups are nested too deeply.
+    TooDeep,
+}
+
+impl ParseError {
+    pub(crate) fn new(kind: ErrorKind, position: usize, message: impl Into<String>) -> ParseError {
+        ParseError { kind, message: message.into(), position, form_field: None }
+    }
+
+    pub(crate) fn grammar(position: usize, message: impl Into<String>) -> ParseError {
+        ParseError::new(ErrorKind::Grammar, position, message)
+    }
+
+    pub(crate) fn value(position: usize, message: impl Into<String>) -> ParseError {
+        ParseError::new(ErrorKind::Value, position, message)
+    }
+
+    pub(crate) fn empty() -> ParseError {
+        ParseError::new(ErrorKind::Empty, 0, "the query is empty; type a word to search for")
+    }
+
+    pub(crate) fn no_tokens() -> ParseError {
+        let message = "the query holds no searchable token; use text:\"...\" to find exact text";
+        ParseError::grammar(0, message)
+    }
+
+    /// Two lines: `text`, the one that failed to parse, and a caret under the fault.
+    pub fn pointer(&self, text: &str) -> String {
+        let column = text.char_indices().take_while(|&(at, _)| at < self.position).count();
+        format!("{}\n{}^", text.replace(char::is_control, " "), " ".repeat(column))
+    }
+}

@@ -1,0 +1,110 @@
+//! Patterns with `*` and `?`.
+
+use memchr::memmem::Finder;
+
+/// A wildcard pattern, cut at its stars.
+#[derive(Clone, Debug)]
+pub(super) struct Wildcard {
+    /// What comes before the first star.
+    head: Segment,
+    /// What follows each star.
+    after_stars: Vec<Segment>,
+}
+
+/// A stretch without stars, which matches a fixed number of characters.
+#[derive(Clone, Debug)]
+struct Segment {
+    /// The texts between which one `?` each stands. Never empty, though a text may be.
+    literals: Vec<String>,
+    first_literal: Box<Finder<'static>>,
+}
+
+impl Wildcard {
+    pub fn new(pattern: &str) -> Wildcard {
+        let mut segments = Vec::new();
+        let mut literals = Vec::new();
+        let mut literal = String::new();
+        let mut chars = pattern.chars();
+        loop {
+            match chars.next() {
+                Some('\\') => literal.push(chars.next().unwrap_or('\\')),
+                Some('?') => literals.push(std::mem::take(&mut literal)),
+                end @ (Some('*') | None) => {
+                    literals.push(std::mem::take(&mut literal));
+                    let first_literal = Box::new(Finder::new(&literals[0]).into_owned());
+                    segments
+                        .push(Segment { literals: std::mem::take(&mut literals), first_literal });
+                    if end.is_none() {
+                        return Wildcard { head: segments.remove(0), after_stars: segments };
+                    }
+                }
+                Some(c) => literal.push(c),
+            }
+        }
+    }
+
+    pub fn matches(&self, token: &str) -> bool {
+        let Some(rest) = self.head.strip_from_start(token) else { return false };
+        let Some((tail, middle)) = self.after_stars.split_last() else { return rest.is_empty() };
+        // The earliest place of each segment leaves the most room for the others.
+        tail.strip_from_end(rest)
+            .and_then(|rest| middle.iter().try_fold(rest, |rest, s| s.after_first(rest)))
+            .is_some()
+    }
+
+    pub fn prefix(&self) -> String {
+        self.head.literals[0].clone()
+    }
+
+    pub fn literals(&self) -> Vec<String> {
+        self.segments().flat_map(|s| &s.literals).filter(|l| !l.is_empty()).cloned().collect()
+    }
+
+    pub fn lengths(&self) -> (usize, Option<usize>) {
+        let fewest = self.segments().map(Segment::length).sum();
+        (fewest, self.after_stars.is_empty().then_some(fewest))
+    }
+
+    fn segments(&self) -> impl Iterator<Item = &Segment> {
+        std::iter::once(&self.head).chain(&self.after_stars)
+    }
+}
+
+impl Segment {
+    fn length(&self) -> usize {
+        self.literals.iter().map(|literal| literal.chars().count() + 1).sum::<usize>() - 1
+    }
+
+    fn strip_from_start<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let mut chars = text.chars();
+        for (index, literal) in self.literals.iter().enumerate() {
+            if index > 0 {
+                chars.next()?;
+            }
+            chars = chars.as_str().strip_prefix(literal.as_str())?.chars();
+        }
+        Some(chars.as_str())
+    }
+
+    fn strip_from_end<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let mut chars = text.chars();
+        for (index, literal) in self.literals.iter().rev().enumerate() {
+            if index > 0 {
+                chars.next_back()?;
+            }
+            chars = chars.as_str().strip_suffix(literal.as_str())?.chars();
+        }
+        Some(chars.as_str())
+    }
+
+    /// What follows the first match in `text`.
+    fn after_first<'a>(&self, mut text: &'a str) -> Option<&'a str> {
+        loop {
+            text = &text[self.first_literal.find(text.as_bytes())?..];
+            if let Some(rest) = self.strip_from_start(text) {
+                return Some(rest);
+            }
+            text = &text[text.chars().next()?.len_utf8()..];
+        }
+    }
+}

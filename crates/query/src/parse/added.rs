@@ -1,0 +1,164 @@
+//! The fields that srcdex adds to OpenGrok's. Their values are read raw, not as tokens.
+
+use srcdex_syntax::{Kind, Language};
+
+use super::lexer::{Lexer, Token, TokenKind, delimited_length, ends_clause, is_space};
+use crate::{ParseError, Place, Query};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum AddedField {
+    Text,
+    Regex,
+    Case,
+    In,
+    Kind,
+    Lang,
+    File,
+    Project,
+    Rev,
+}
+
+impl AddedField {
+    pub fn from_name(name: &str) -> Option<AddedField> {
+        Some(match name {
+            "text" => AddedField::Text,
+            "re" => AddedField::Regex,
+            "case" => AddedField::Case,
+            "in" => AddedField::In,
+            "kind" => AddedField::Kind,
+            "lang" => AddedField::Lang,
+            "file" => AddedField::File,
+            "project" => AddedField::Project,
+            "rev" => AddedField::Rev,
+            _ => return None,
+        })
+    }
+
+    fn example(self) -> &'static str {
+        match self {
+            AddedField::Text => "text:\"p->len\"",
+            AddedField::Regex => "re:/a.*b/",
+            AddedField::Case => "case:yes",
+            AddedField::In => "in:comment",
+            AddedField::Kind => "kind:function",
+            AddedField::Lang => "lang:cpp",
+            AddedField::File => "file:*.h",
+            AddedField::Project => "project:linux",
+            AddedField::Rev => "rev:v1.0",
+        }
+    }
+
+    /// Whether `rest` starts a group of values. In `text:(void)` and `re:(a|b)c` it does not: a
+    /// parenthesis that closes before any space is part of a bare value.
+    pub fn opens_group(self, rest: &str) -> bool {
+        let Some(inside) = rest.strip_prefix('(') else { return false };
+        !matches!(self, AddedField::Text | AddedField::Regex)
+            || self.is_delimited(inside.trim_start_matches(['(', '+', '-', '!']))
+            || !inside[self.bare_length(inside, true)..].starts_with(')')
+    }
+
+    /// Reads one value. `in_group` says that an unmatched `)` ends a bare one.
+    pub fn read(self, lexer: &mut Lexer<'_>, in_group: bool) -> Result<Query, ParseError> {
+        let (start, rest) = (lexer.position(), lexer.rest());
+        let (raw, value) = if self.is_delimited(rest) {
+            let delimiter = char::from(rest.as_bytes()[0]);
+            let length = delimited_length(rest).ok_or_else(|| {
+                ParseError::value(start, format!("this `{delimiter}` is never closed; add another"))
+            })?;
+            let token = lexer.take(TokenKind::Quoted, length);
+            if delimiter == '/' && !ends_clause(lexer.rest()) {
+                let message = "the regex ended before this; write \\/ for a slash inside it, \
+                               and case:no to ignore case";
+                return Err(ParseError::value(lexer.position(), message));
+            }
+            let raw = Token { start: start + 1, text: token.inside(), ..token };
+            (raw, self.unescape(raw.text, delimiter))
+        } else {
+            let raw = lexer.take(TokenKind::Word, self.bare_length(rest, in_group));
+            (raw, raw.text.to_owned())
+        };
+        if value.is_empty() {
+            let message = format!("the field needs a value, as in {}", self.example());
+            return Err(ParseError::value(start, message));
+        }
+        self.query(raw, value)
+    }
+
+    fn query(self, raw: Token<'_>, value: String) -> Result<Query, ParseError> {
+        let unknown = |what: &str, mut names: Vec<&str>| {
+            names.sort_unstable();
+            let message = format!("unknown {what} `{value}`; use one of: {}", names.join(", "));
+            ParseError::value(raw.start, message)
+        };
+        match self {
+            AddedField::Text => Ok(Query::Text(value)),
+            AddedField::Regex => check_regex(raw).map(|()| Query::Regex(value)),
+            AddedField::Case => match value.to_ascii_lowercase().as_str() {
+                "yes" => Ok(Query::Case(true)),
+                "no" => Ok(Query::Case(false)),
+                _ => Err(unknown("case setting", vec!["yes", "no"])),
+            },
+            AddedField::In => (Place::ALL.iter())
+                .find(|place| place.name().eq_ignore_ascii_case(&value))
+                .map(|&place| Query::In(place))
+                .ok_or_else(|| unknown("place", Place::ALL.iter().map(|p| p.name()).collect())),
+            AddedField::Kind => Kind::from_name(&value)
+                .map(Query::Kind)
+                .ok_or_else(|| unknown("kind", Kind::ALL.iter().map(|k| k.name()).collect())),
+            AddedField::Lang => Language::from_name(&value)
+                .map(Query::Lang)
+                .ok_or_else(|| unknown("language", Language::all().map(Language::name).collect())),
+            AddedField::File => Ok(Query::File(value)),
+            AddedField::Project => Ok(Query::Project(value)),
+            AddedField::Rev => Ok(Query::Rev(value)),
+        }
+    }
+
+    fn is_delimited(self, rest: &str) -> bool {
+        rest.starts_with('"') || self == AddedField::Regex && rest.starts_with('/')
+    }
+
+    fn bare_length(self, rest: &str, in_group: bool) -> usize {
+        let mut open = 0_usize;
+        let mut chars = rest.char_indices();
+        while let Some((at, c)) = chars.next() {
+            match c {
+                '\\' if self == AddedField::Regex => drop(chars.next()),
+                '(' => open += 1,
+                ')' if open > 0 => open -= 1,
+                ')' if in_group => return at,
+                _ if is_space(c) => return at,
+                _ => {}
+            }
+        }
+        rest.len()
+    }
+
+    /// Resolves an escaped delimiter, and `\\` unless a regex will. Other backslashes stay.
+    fn unescape(self, raw: &str, delimiter: char) -> String {
+        let mut value = String::new();
+        let mut chars = raw.chars();
+        while let Some(c) = chars.next() {
+            match (c == '\\').then(|| chars.next()).flatten() {
+                Some(next) if next == delimiter => value.push(next),
+                Some('\\') if self != AddedField::Regex => value.push('\\'),
+                Some(next) => value.extend([c, next]),
+                None => value.push(c),
+            }
+        }
+        value
+    }
+}
+
+/// Checks the regex as typed, so that positions are exact: `\/` and `\"` are valid escapes in it.
+fn check_regex(raw: Token<'_>) -> Result<(), ParseError> {
+    let mut parser = regex_syntax::ParserBuilder::new().utf8(false).build();
+    let (offset, fault) = match parser.parse(raw.text) {
+        Ok(_) => return Ok(()),
+        Err(regex_syntax::Error::Parse(e)) => (e.span().start.offset, e.kind().to_string()),
+        Err(regex_syntax::Error::Translate(e)) => (e.span().start.offset, e.kind().to_string()),
+        Err(other) => (0, other.to_string()),
+    };
+    let message = format!("invalid regex: {fault}; correct it, or use text:\"...\" for exact text");
+    Err(ParseError::value(raw.start + offset, message))
+}

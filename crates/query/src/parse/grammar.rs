@@ -1,0 +1,317 @@
+//! Lists, operators, groups and boosts: Lucene's classic grammar with AND as the default.
+//!
+//! A function that gives `Ok(None)` has read a clause without tokens, which is dropped.
+
+use std::ops::Bound;
+
+use super::added::AddedField;
+use super::lexer::{Lexer, Token, TokenKind, is_known_field, unescape};
+use super::terms;
+use crate::{Clause, ErrorKind, Field, Occur, ParseError, Pattern, Query};
+
+/// Parsing, printing and planning all recurse over groups, so their depth is capped.
+const MAX_DEPTH: usize = 64;
+
+type Parsed = Result<Option<Query>, ParseError>;
+
+/// The field that a value belongs to.
+enum Scope {
+    Tokens(Field),
+    Added(AddedField),
+    /// After `*:`.
+    Any,
+}
+
+impl Scope {
+    fn named(name: &str) -> Scope {
+        match AddedField::from_name(name) {
+            Some(field) => Scope::Added(field),
+            None if name == "*" => Scope::Any,
+            None => Scope::Tokens(Field::from_name(name)),
+        }
+    }
+
+    fn is_path(&self) -> bool {
+        matches!(self, Scope::Tokens(Field::Path))
+    }
+}
+
+struct Parser<'a> {
+    lexer: Lexer<'a>,
+    depth: usize,
+    /// Held back until the grammar has proved sound: in `x = a / (b / c)` no regex was meant.
+    invalid_regex: Option<ParseError>,
+}
+
+pub(super) fn parse(lexer: Lexer<'_>, field: &Field) -> Parsed {
+    let mut parser = Parser { lexer, depth: 0, invalid_regex: None };
+    let query = parser.list(&Scope::Tokens(field.clone()))?;
+    match parser.lexer.next(false) {
+        token if token.kind != TokenKind::End => Err(unexpected(token)),
+        _ => parser.invalid_regex.map_or(Ok(query), Err),
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// Clauses up to a closing parenthesis or the end. Operators have no precedence: each only
+    /// changes whether its two neighbours are required.
+    fn list(&mut self, scope: &Scope) -> Parsed {
+        let mut clauses: Vec<Clause> = Vec::new();
+        let mut starts_plainly = false;
+        for index in 0.. {
+            let next = self.lexer.peek(scope.is_path()).kind;
+            if index > 0 && matches!(next, TokenKind::Close | TokenKind::End) {
+                break;
+            }
+            let is_plain = match self.word_run(scope)? {
+                Some(run) => {
+                    clauses.extend(run);
+                    true
+                }
+                None => self.clause(scope, index == 0, &mut clauses)?,
+            };
+            starts_plainly |= index == 0 && is_plain && !clauses.is_empty();
+        }
+        if starts_plainly && clauses.len() == 1 {
+            return Ok(clauses.pop().map(|clause| with_inline(clause.query, false)));
+        }
+        Ok((!clauses.is_empty()).then_some(Query::List(clauses)))
+    }
+
+    /// Two or more bare words in a row, whose tokens join the surrounding list.
+    fn word_run(&mut self, scope: &Scope) -> Result<Option<Vec<Clause>>, ParseError> {
+        let Scope::Tokens(field) = scope else { return Ok(None) };
+        let mut ahead = self.lexer;
+        let words: Vec<_> = std::iter::from_fn(|| bare_word(&mut ahead, scope.is_path())).collect();
+        if words.len() < 2 {
+            return Ok(None);
+        }
+        self.lexer = ahead;
+        let mut run = Vec::new();
+        for word in words {
+            if let Some(query) = terms::term(field, &unescape(word.text, word.start)?) {
+                run.push(Clause { occur: Occur::Must, query: with_inline(query, true) });
+            }
+        }
+        Ok(Some(run))
+    }
+
+    /// Adds one clause with its operator and sign, and tells whether it had no sign.
+    fn clause(
+        &mut self,
+        scope: &Scope,
+        is_first: bool,
+        clauses: &mut Vec<Clause>,
+    ) -> Result<bool, ParseError> {
+        let operators: &[_] = if is_first { &[] } else { &[TokenKind::And, TokenKind::Or] };
+        let operator = self.accept(scope, operators).map(|token| token.kind);
+        let sign = self.accept(scope, &[TokenKind::Plus, TokenKind::Not]).map(|token| token.kind);
+        let mut occur = if operator == Some(TokenKind::Or) { Occur::Should } else { Occur::Must };
+        if let Some(previous) = clauses.last_mut()
+            && operator.is_some()
+            && previous.occur != Occur::MustNot
+        {
+            previous.occur = occur;
+        }
+        if sign == Some(TokenKind::Not) {
+            occur = Occur::MustNot;
+        }
+        clauses.extend(self.operand(scope)?.map(|query| Clause { occur, query }));
+        Ok(sign.is_none())
+    }
+
+    fn operand(&mut self, scope: &Scope) -> Parsed {
+        let mut ahead = self.lexer;
+        // In `text:(a OR http://b)` the colon is part of the value.
+        let is_added = matches!(scope, Scope::Added(_));
+        if let Some(name) = ahead.field_prefix().filter(|n| !is_added || is_known_field(n.text)) {
+            self.lexer = ahead;
+            return self.value(&Scope::named(&unescape(name.text, name.start)?));
+        }
+        let next = self.lexer.peek(scope.is_path());
+        match next.kind {
+            TokenKind::And | TokenKind::Or => Err(unexpected(next)),
+            _ => self.value(scope),
+        }
+    }
+
+    fn value(&mut self, scope: &Scope) -> Parsed {
+        self.lexer.skip_space();
+        let opens_group = match scope {
+            Scope::Added(field) => field.opens_group(self.lexer.rest()),
+            _ => self.lexer.rest().starts_with('('),
+        };
+        let query = match scope {
+            _ if opens_group => self.group(scope)?,
+            Scope::Added(field) => Some(field.read(&mut self.lexer, self.depth > 0)?),
+            Scope::Any if self.lexer.peek(false).text == "*" => {
+                self.lexer.next(false);
+                Some(Query::Everything)
+            }
+            Scope::Any => return self.pattern(scope, &Field::from_name("*")),
+            Scope::Tokens(field) => return self.pattern(scope, field),
+        };
+        // After a bare value, `^2` may be the next value.
+        let is_boosted = !matches!(scope, Scope::Added(_)) || self.lexer.rest().starts_with('^');
+        Ok(boosted(query, if is_boosted { self.boost(scope)? } else { None }))
+    }
+
+    fn group(&mut self, scope: &Scope) -> Parsed {
+        let open = self.lexer.next(false);
+        if self.depth == MAX_DEPTH {
+            let message = format!("groups are nested more than {MAX_DEPTH} deep; flatten them");
+            return Err(ParseError::new(ErrorKind::TooDeep, open.start, message));
+        }
+        self.depth += 1;
+        let query = self.list(scope)?;
+        self.depth -= 1;
+        match self.accept(scope, &[TokenKind::Close]) {
+            Some(_) => Ok(query),
+            None => Err(unclosed(open)),
+        }
+    }
+
+    /// A term, phrase, wildcard, regex or range, with its `~` and `^` in either order.
+    fn pattern(&mut self, scope: &Scope, field: &Field) -> Parsed {
+        use TokenKind::{LoneSign, Quoted, RangeStart, Regex, Tilde, Wildcard, Word};
+
+        let token = self.lexer.next(scope.is_path());
+        let matching = |pattern| Some(Query::Match { field: field.clone(), pattern });
+        match token.kind {
+            Word | LoneSign | Wildcard | Quoted | Regex => {}
+            RangeStart => {
+                let range = self.range(field, token)?;
+                return Ok(boosted(matching(range), self.boost(scope)?));
+            }
+            _ => return Err(unexpected(token)),
+        }
+        let tilde = self.accept(scope, &[Tilde]);
+        let boost = self.boost(scope)?;
+        let tilde = tilde.or_else(|| self.accept(scope, &[Tilde]));
+        let query = match (token.kind, tilde) {
+            (Quoted, _) => {
+                let slop = tilde.map_or(Ok(0), terms::slop)?;
+                terms::phrase(field, &unescape(token.inside(), token.start + 1)?, slop)
+            }
+            (Wildcard, _) => matching(terms::wildcard(field, token)?),
+            (Regex, _) => matching(self.regex(field, token)),
+            (_, Some(tilde)) => matching(terms::fuzzy(field, token, tilde)?),
+            (_, None) => terms::term(field, &unescape(token.text, token.start)?),
+        };
+        Ok(boosted(query, boost))
+    }
+
+    fn regex(&mut self, field: &Field, token: Token<'_>) -> Pattern {
+        let pattern = Pattern::Regex(token.inside().to_owned());
+        if self.invalid_regex.is_none()
+            && let Err(error) = pattern.matcher(field.is_folded())
+        {
+            let position = token.start + 1 + error.position;
+            self.invalid_regex = Some(ParseError::value(position, error.message));
+        }
+        pattern
+    }
+
+    fn range(&mut self, field: &Field, open: Token<'_>) -> Result<Pattern, ParseError> {
+        let [low, to, high] = [(); 3].map(|()| self.lexer.range_word());
+        self.lexer.skip_space();
+        if to.text != "TO" || high.text.is_empty() || !self.lexer.rest().starts_with([']', '}']) {
+            let message = format!(
+                "`{0}` starts a range such as [a TO b]; write \\{0} for the character",
+                open.text
+            );
+            return Err(ParseError::grammar(open.start, message));
+        }
+        let close = self.lexer.take(TokenKind::Close, 1);
+        let bound = |end: Token<'_>, is_included: bool| {
+            let term = match end.kind {
+                TokenKind::Quoted => unescape(end.inside(), end.start + 1)?,
+                _ if end.text == "*" => return Ok(Bound::Unbounded),
+                _ => unescape(end.text, end.start)?,
+            };
+            let term = terms::in_case_of(field, term);
+            Ok(if is_included { Bound::Included(term) } else { Bound::Excluded(term) })
+        };
+        Ok(Pattern::Range {
+            low: bound(low, open.text == "[")?,
+            high: bound(high, close.text == "]")?,
+        })
+    }
+
+    fn boost(&mut self, scope: &Scope) -> Result<Option<f32>, ParseError> {
+        let Some(caret) = self.accept(scope, &[TokenKind::Caret]) else { return Ok(None) };
+        let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+        let rest = self.lexer.rest();
+        let whole = digits(rest);
+        let length = match rest[whole..].strip_prefix('.').map(digits) {
+            Some(fraction @ 1..) if whole > 0 => whole + 1 + fraction,
+            _ => whole,
+        };
+        match self.lexer.take(TokenKind::Word, length).text.parse::<f32>() {
+            Ok(factor) if factor.is_finite() => Ok(Some(factor)),
+            _ => {
+                let message = r"`^` needs a number, as in a^2; write \^ for the character";
+                Err(ParseError::grammar(caret.start, message))
+            }
+        }
+    }
+
+    /// Consumes the next token if it is of one of these kinds.
+    fn accept(&mut self, scope: &Scope, kinds: &[TokenKind]) -> Option<Token<'a>> {
+        let mut ahead = self.lexer;
+        let token = Some(ahead.next(scope.is_path())).filter(|t| kinds.contains(&t.kind))?;
+        self.lexer = ahead;
+        Some(token)
+    }
+}
+
+/// Consumes a word that names no field and that no following operator or suffix claims.
+fn bare_word<'a>(lexer: &mut Lexer<'a>, in_path: bool) -> Option<Token<'a>> {
+    use TokenKind::{And, Caret, Or, Tilde, Word};
+
+    let mut ahead = *lexer;
+    if ahead.field_prefix().is_some() {
+        return None;
+    }
+    let (word, after) = (ahead.next(in_path), ahead.peek(in_path));
+    if word.kind != Word || matches!(after.kind, And | Or | Tilde | Caret) || after.text == "*" {
+        return None;
+    }
+    *lexer = ahead;
+    Some(word)
+}
+
+fn with_inline(mut query: Query, value: bool) -> Query {
+    if let Query::Compound { inline, .. } = &mut query {
+        *inline = value;
+    }
+    query
+}
+
+fn boosted(query: Option<Query>, factor: Option<f32>) -> Option<Query> {
+    match factor {
+        Some(factor) => Some(Query::Boost(Box::new(query?), factor)),
+        None => query,
+    }
+}
+
+fn unclosed(open: Token<'_>) -> ParseError {
+    let message = format!(
+        "this `{0}` is never closed; close it, or write \\{0} for the character",
+        open.text
+    );
+    ParseError::grammar(open.start, message)
+}
+
+fn unexpected(token: Token<'_>) -> ParseError {
+    let message = match token.text {
+        "" => "the query ends where a term is expected; add one, or use text:\"...\"".to_owned(),
+        "\"" | "/" => return unclosed(token),
+        "AND" | "&&" | "OR" | "||" | "NOT" => {
+            format!("`{}` is missing a term; add one, or put it in quotes", token.text)
+        }
+        // Every other token that can be out of place starts with an ASCII character.
+        text => format!("unexpected `{0}`; write \\{0} for the character", &text[..1]),
+    };
+    ParseError::grammar(token.start, message)
+}

@@ -1,0 +1,63 @@
+//! How each field splits text into tokens.
+
+use srcdex_syntax::words::{self, TokenKind};
+
+use crate::Field;
+
+/// The tokens of a path, in order and not yet folded.
+///
+/// Slashes, dots and whitespace end a token, and a dot that does so is a token itself:
+/// `/p/My-File.tar.gz` gives `p` `My-File` `.` `tar` `.` `gz`, while `.gitignore` stays whole.
+pub fn path_tokens(path: &str) -> impl Iterator<Item = &str> + Clone {
+    let separates = |c: char| c == '/' || c.is_whitespace();
+    let mut rest = path;
+    let mut dot_is_due = false;
+    std::iter::from_fn(move || {
+        let length = if dot_is_due {
+            dot_is_due = false;
+            1
+        } else {
+            rest = rest.trim_start_matches(separates);
+            let first = rest.chars().next()?.len_utf8();
+            let end = rest[first..].find(|c| c == '.' || separates(c));
+            let length = end.map_or(rest.len(), |end| first + end);
+            dot_is_due = rest.as_bytes().get(length) == Some(&b'.');
+            length
+        };
+        let token;
+        (token, rest) = rest.split_at(length);
+        Some(token)
+    })
+}
+
+/// Whether `hist` leaves out the folded `token`.
+pub fn is_history_stop_word(token: &str) -> bool {
+    const STOP_WORDS: &[&str] = &[
+        "a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "if", "in", "into", "is",
+        "it", "no", "not", "of", "on", "or", "s", "such", "t", "that", "the", "their", "then",
+        "there", "these", "they", "this", "to", "was", "will", "with", "/", ":", ".", "0.0", "1.0",
+    ];
+    STOP_WORDS.contains(&token)
+}
+
+/// The terms that `text` gives in `field`. A stop word between two others leaves an empty one.
+pub(crate) fn terms(field: &Field, text: &str) -> Vec<String> {
+    let tokens = words::searchable_tokens(text.as_bytes());
+    match field {
+        Field::Path => path_tokens(text).map(words::fold).collect(),
+        Field::Defs | Field::Refs => tokens
+            .filter(|token| token.kind == TokenKind::Word)
+            .map(|token| text[token.range()].to_owned())
+            .collect(),
+        Field::Hist => {
+            let mut terms: Vec<String> = tokens
+                .map(|token| words::fold(&text[token.range()]))
+                .map(|term| if is_history_stop_word(&term) { String::new() } else { term })
+                .skip_while(String::is_empty)
+                .collect();
+            while terms.pop_if(|term| term.is_empty()).is_some() {}
+            terms
+        }
+        _ => tokens.map(|token| words::fold(&text[token.range()])).collect(),
+    }
+}
