@@ -63,6 +63,7 @@ kinds! {
     20 Category "category" Member,
     21 Property "property" Member,
     22 Field "field" Member,
+    23 Concept "concept" Global,
 }
 
 impl Kind {

@@ -1,0 +1,164 @@
+//! The family's keywords, in a hash table that is built at compile time.
+
+use super::Dialect;
+use super::token::Tag;
+
+#[derive(Clone, Copy)]
+pub(super) struct Keyword {
+    text: &'static str,
+    pub tag: Tag,
+    /// Where the word is no reference.
+    pub reserved_in: Dialect,
+    /// Where the parser sees `tag` and not a name.
+    pub tagged_in: Dialect,
+}
+
+const COMMON: Dialect = Dialect::COMMON;
+const CPP: Dialect = Dialect::CPP;
+
+#[rustfmt::skip]
+const RESERVED: &[(Dialect, Tag, &[&str])] = &[
+    (COMMON, Tag::Type, &[
+        "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool",
+        "_Complex", "_Imaginary", "__int128", "__signed__", "__auto_type",
+    ]),
+    (COMMON, Tag::TypeOf, &[
+        "typeof", "__typeof", "__typeof__", "typeof_unqual", "_Atomic", "_BitInt",
+    ]),
+    (COMMON, Tag::Qualifier, &[
+        "const", "volatile", "__const", "__const__", "__volatile", "__volatile__", "__restrict",
+        "__restrict__", "__extension__", "_Nullable", "_Nonnull", "_Null_unspecified",
+    ]),
+    (COMMON, Tag::Storage, &[
+        "static", "inline", "register", "__inline", "__inline__", "_Noreturn", "_Thread_local",
+        "__thread",
+    ]),
+    (COMMON, Tag::Attribute, &[
+        "__attribute__", "__attribute", "__declspec", "_Alignas", "_Pragma", "asm", "__asm",
+        "__asm__",
+    ]),
+    (COMMON, Tag::Other, &["sizeof", "_Alignof", "__alignof__", "_Generic", "_Static_assert"]),
+    (COMMON, Tag::Type, &["auto"]),
+    (COMMON, Tag::Typedef, &["typedef"]),
+    (COMMON, Tag::Extern, &["extern"]),
+    (COMMON, Tag::Struct, &["struct"]),
+    (COMMON, Tag::Union, &["union"]),
+    (COMMON, Tag::Enum, &["enum"]),
+    (COMMON, Tag::Condition, &["if", "while", "switch"]),
+    (COMMON, Tag::For, &["for"]),
+    (COMMON, Tag::Prefix, &["else", "do"]),
+    (COMMON, Tag::Case, &["case"]),
+    (COMMON, Tag::Default, &["default"]),
+    (COMMON, Tag::Jump, &["return", "goto", "break", "continue"]),
+    (Dialect::NOT_CPP, Tag::Qualifier, &["restrict"]),
+
+    (CPP, Tag::Type, &["bool", "wchar_t", "char8_t", "char16_t", "char32_t"]),
+    (CPP, Tag::TypeOf, &["decltype"]),
+    (CPP, Tag::Qualifier, &["typename"]),
+    (CPP, Tag::Storage, &[
+        "constexpr", "consteval", "constinit", "mutable", "thread_local", "virtual", "export",
+    ]),
+    (CPP, Tag::Attribute, &["alignas", "explicit", "noexcept", "throw"]),
+    (CPP, Tag::Literal, &["true", "false", "nullptr"]),
+    (CPP, Tag::Other, &[
+        "new", "delete", "this", "alignof", "typeid", "static_assert", "static_cast", "const_cast",
+        "dynamic_cast", "reinterpret_cast", "co_await", "not", "not_eq", "xor", "xor_eq", "compl",
+        "bitand", "bitor", "and_eq", "or_eq",
+    ]),
+    (CPP, Tag::AmpAmp, &["and"]),
+    (CPP, Tag::OrOr, &["or"]),
+    (CPP, Tag::Friend, &["friend"]),
+    (CPP, Tag::Class, &["class"]),
+    (CPP, Tag::Namespace, &["namespace"]),
+    (CPP, Tag::Using, &["using"]),
+    (CPP, Tag::Template, &["template"]),
+    (CPP, Tag::Concept, &["concept"]),
+    (CPP, Tag::Requires, &["requires"]),
+    (CPP, Tag::Operator, &["operator"]),
+    (CPP, Tag::Access, &["public", "protected", "private"]),
+    (CPP, Tag::Catch, &["catch"]),
+    (CPP, Tag::Prefix, &["try"]),
+    (CPP, Tag::Jump, &["co_return", "co_yield"]),
+
+    (Dialect::GPU, Tag::Qualifier, &[
+        "__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__",
+        "__forceinline__", "__noinline__",
+    ]),
+    (Dialect::GPU, Tag::Attribute, &["__launch_bounds__"]),
+    (Dialect::OPENCL, Tag::Qualifier, &[
+        "kernel", "__kernel", "global", "__global", "local", "__local", "constant", "__constant",
+        "__private", "__generic", "read_only", "__read_only", "write_only", "__write_only",
+        "read_write", "__read_write",
+    ]),
+    (Dialect::OBJC, Tag::Qualifier, &[
+        "__block", "__weak", "__strong", "__unsafe_unretained", "__autoreleasing", "__kindof",
+    ]),
+];
+
+/// Macros, by convention, that stand where their shape alone would pass for a name.
+const ANNOTATIONS: &[&str] = &["__packed", "__unused", "__maybe_unused", "__always_unused"];
+
+const SLOT_BITS: u32 = 12;
+const SLOT_MASK: usize = (1 << SLOT_BITS) - 1;
+
+/// So sparse that most names meet an empty slot, and are never compared.
+struct Table {
+    /// Indices into `keywords`, where 0 is unused.
+    slots: [u8; 1 << SLOT_BITS],
+    keywords: [Keyword; 256],
+    count: usize,
+}
+
+static TABLE: Table = {
+    let none = Dialect::NONE;
+    let unused = Keyword { text: "", tag: Tag::Word, reserved_in: none, tagged_in: none };
+    let mut table = Table { slots: [0; _], keywords: [unused; _], count: 0 };
+    let mut group = 0;
+    while group < RESERVED.len() {
+        let (dialect, tag, words) = RESERVED[group];
+        table.add(words, tag, dialect, dialect);
+        group += 1;
+    }
+    table.add(ANNOTATIONS, Tag::Qualifier, none, COMMON);
+    table
+};
+
+impl Table {
+    const fn add(&mut self, words: &[&'static str], tag: Tag, reserved: Dialect, tagged: Dialect) {
+        let mut index = 0;
+        while index < words.len() {
+            let text = words[index];
+            let mut slot = hash(text.as_bytes());
+            while self.slots[slot] != 0 {
+                slot = (slot + 1) & SLOT_MASK;
+            }
+            self.count += 1;
+            self.slots[slot] = self.count as u8;
+            self.keywords[self.count] =
+                Keyword { text, tag, reserved_in: reserved, tagged_in: tagged };
+            index += 1;
+        }
+    }
+}
+
+#[inline]
+const fn hash(word: &[u8]) -> usize {
+    let sample = [word[0], word[word.len() / 2], word[word.len() - 1], word.len() as u8];
+    (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize
+}
+
+#[inline]
+pub(super) fn find(word: &[u8]) -> Option<&'static Keyword> {
+    if word.is_empty() {
+        return None;
+    }
+    let mut slot = hash(word);
+    while TABLE.slots[slot] != 0 {
+        let keyword = &TABLE.keywords[usize::from(TABLE.slots[slot])];
+        if keyword.text.as_bytes() == word {
+            return Some(keyword);
+        }
+        slot = (slot + 1) & SLOT_MASK;
+    }
+    None
+}

@@ -1,0 +1,158 @@
+//! Finds where words, numbers, comments and literals end.
+
+use wide::u8x16;
+
+use crate::words::{CharClass, classify};
+
+/// The byte at `at`, or 0 past the end.
+#[inline]
+pub(super) fn byte(text: &[u8], at: usize) -> u8 {
+    text.get(at).copied().unwrap_or(0)
+}
+
+#[inline]
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+}
+
+/// The first position from `at` whose bit `stops` sets, or the end of `text`.
+#[inline(always)]
+fn find(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> i32) -> usize {
+    loop {
+        let rest = text.get(at..).unwrap_or_default();
+        let Some(lane) = rest.first_chunk::<16>() else {
+            let mut padded = [0; 16];
+            padded[..rest.len()].copy_from_slice(rest);
+            return text.len().min(at + stops(u8x16::new(padded)).trailing_zeros() as usize);
+        };
+        let mask = stops(u8x16::new(*lane)) as u16;
+        if mask != 0 {
+            return at + mask.trailing_zeros() as usize;
+        }
+        at += 16;
+    }
+}
+
+#[inline(always)]
+fn any_of<const N: usize>(lane: u8x16, bytes: [u8; N]) -> i32 {
+    let equal = |found, byte| found | lane.cmp_eq(u8x16::splat(byte));
+    bytes.into_iter().fold(u8x16::splat(0), equal).move_mask()
+}
+
+#[inline(always)]
+pub(super) fn blanks_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |lane| !any_of(lane, *b" \t"))
+}
+
+/// The next byte that may end a directive, or start a comment or literal in it.
+#[inline]
+pub(super) fn directive_stop(text: &[u8], at: usize) -> usize {
+    find(text, at, |lane| any_of(lane, *b"\n\r/\"'"))
+}
+
+#[inline(always)]
+fn ascii_word_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |lane| {
+        let within = |bytes: u8x16, low: u8, high: u8| {
+            let offset = bytes - u8x16::splat(low);
+            offset.min(u8x16::splat(high - low)).cmp_eq(offset)
+        };
+        let word = within(lane | u8x16::splat(0x20), b'a', b'z')
+            | within(lane, b'0', b'9')
+            | lane.cmp_eq(u8x16::splat(b'_'))
+            | lane.cmp_eq(u8x16::splat(b'$'));
+        !word.move_mask()
+    })
+}
+
+/// The end of the word at `at`, which is `at` if there is none.
+#[inline(always)]
+pub(super) fn word_end(text: &[u8], at: usize) -> usize {
+    let end = ascii_word_end(text, at);
+    if byte(text, end).is_ascii() { end } else { unicode_word_end(text, end) }
+}
+
+#[cold]
+fn unicode_word_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        let head = &text[at..text.len().min(at + 4)];
+        match head.utf8_chunks().next().and_then(|piece| piece.valid().chars().next()) {
+            Some(c) if classify(c) != CharClass::Other => at += c.len_utf8(),
+            _ => return at,
+        }
+    }
+}
+
+/// The end of a number with its suffix and digit separators.
+#[inline]
+pub(super) fn number_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        at = ascii_word_end(text, at);
+        match byte(text, at) {
+            b'.' => at += 1,
+            b'\'' if byte(text, at + 1).is_ascii_hexdigit() => at += 1,
+            _ => return at,
+        }
+    }
+}
+
+/// The position after the line end at `at`.
+#[inline]
+pub(super) fn next_line(text: &[u8], at: usize) -> usize {
+    at + 1 + usize::from(byte(text, at) == b'\r' && byte(text, at + 1) == b'\n')
+}
+
+/// The end of a `//` comment, which a final backslash continues.
+pub(super) fn line_comment_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        at = find(text, at, |lane| any_of(lane, *b"\n\r"));
+        if at == text.len() || text[at - 1] != b'\\' {
+            return at;
+        }
+        at = next_line(text, at);
+    }
+}
+
+/// The end of the `/*` comment at `start`.
+pub(super) fn block_comment_end(text: &[u8], start: usize) -> usize {
+    let mut at = start + 3;
+    loop {
+        at = find(text, at, |lane| any_of(lane, *b"/"));
+        if at == text.len() {
+            return at;
+        }
+        at += 1;
+        if text[at - 2] == b'*' {
+            return at;
+        }
+    }
+}
+
+/// The end of the literal that opens at `start`, or else of the line on which it stays open.
+pub(super) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
+    let quote = text[start];
+    let mut at = start + 1;
+    loop {
+        at = find(text, at, |lane| any_of(lane, [quote, b'\\', b'\n', b'\r']));
+        match byte(text, at) {
+            b'\\' => at = next_line(text, at + 1),
+            found if found == quote => return Ok(at + 1),
+            _ => return Err(at),
+        }
+    }
+}
+
+/// The delimiter of a raw string whose quote is at `start`, if it is well formed.
+pub(super) fn raw_delimiter(text: &[u8], start: usize) -> Option<&[u8]> {
+    let rest = &text[start + 1..];
+    let length = rest.iter().take(17).position(|&byte| byte == b'(')?;
+    let delimiter = &rest[..length];
+    delimiter.iter().all(|b| b.is_ascii_graphic() && !b")\\".contains(b)).then_some(delimiter)
+}
+
+pub(super) fn raw_string_end(text: &[u8], start: usize, delimiter: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b')', &text[start..]).find_map(|offset| {
+        let rest = text[start + offset + 1..].strip_prefix(delimiter)?.strip_prefix(b"\"")?;
+        Some(text.len() - rest.len())
+    })
+}

@@ -1,0 +1,199 @@
+//! Recognises declarations and scopes in balanced tokens.
+//!
+//! Nothing is known of any name, so shapes and naming habits decide. Methods take the index of a
+//! token and return the index after what they read; none reads past the bracket that encloses it.
+//! Looking ahead steps over brackets in constant time, and each body is entered once, which keeps
+//! the whole linear.
+
+mod containers;
+mod declaration;
+mod expression;
+mod function;
+mod head;
+mod invocation;
+mod name;
+mod objc;
+mod statement;
+mod types;
+
+use self::containers::Containers;
+use self::name::Name;
+use super::Dialect;
+use super::token::{Tag, Token};
+use crate::{Analysis, Definition, Kind, MacroRules, Span};
+
+/// Bodies nested deeper than this are skipped, which bounds the stack.
+const DEEPEST: u32 = 100;
+
+/// Adds the definitions in `tokens`, and their containers, to `analysis`.
+pub(super) fn parse(
+    text: &[u8],
+    tokens: &[Token],
+    dialect: Dialect,
+    rules: &MacroRules,
+    analysis: &mut Analysis,
+) {
+    let mut parser = Parser {
+        text,
+        tokens,
+        dialect,
+        rules,
+        definitions: &mut analysis.definitions,
+        containers: Containers::default(),
+        depth: 0,
+    };
+    parser.declarations(0, Scope { place: Place::File, container: None });
+    analysis.containers = parser.containers.finish();
+}
+
+/// What kind of body a declaration stands in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// The file or a namespace.
+    File,
+    /// A struct, union or class.
+    Record,
+    /// The braces of an Objective-C class.
+    InstanceVariables,
+    /// A function or lambda.
+    Block,
+}
+
+#[derive(Clone, Copy)]
+struct Scope {
+    place: Place,
+    container: Option<u32>,
+}
+
+impl Scope {
+    fn at(self, place: Place) -> Scope {
+        Scope { place, ..self }
+    }
+
+    /// What a variable is called here.
+    fn variable_kind(self) -> Kind {
+        match self.place {
+            Place::File => Kind::Variable,
+            Place::Record => Kind::Member,
+            Place::InstanceVariables => Kind::Field,
+            Place::Block => Kind::Local,
+        }
+    }
+}
+
+struct Parser<'a> {
+    text: &'a [u8],
+    tokens: &'a [Token],
+    dialect: Dialect,
+    rules: &'a MacroRules,
+    definitions: &'a mut Vec<Definition>,
+    containers: Containers,
+    depth: u32,
+}
+
+impl<'a> Parser<'a> {
+    #[inline]
+    fn token(&self, at: usize) -> Token {
+        self.tokens.get(at).copied().unwrap_or(Token::END)
+    }
+
+    #[inline]
+    fn tag(&self, at: usize) -> Tag {
+        self.tokens.get(at).map_or(Tag::End, |token| token.tag)
+    }
+
+    fn tag_before(&self, at: usize) -> Tag {
+        self.tag(at.wrapping_sub(1))
+    }
+
+    #[inline]
+    fn word(&self, at: usize) -> &'a [u8] {
+        &self.text[self.token(at).span().range()]
+    }
+
+    fn starts_line(&self, at: usize) -> bool {
+        self.token(at).has(Token::STARTS_LINE)
+    }
+
+    fn holds_statements(&self, open: usize) -> bool {
+        self.token(open).has(Token::HOLDS_STATEMENTS)
+    }
+
+    fn is_cpp(&self) -> bool {
+        self.dialect.has(Dialect::CPP)
+    }
+
+    /// The index after the token at `at`, or after its partner if it opens brackets.
+    #[inline]
+    fn after(&self, at: usize) -> usize {
+        let token = self.token(at);
+        if token.tag.opens() { token.partner as usize + 1 } else { at + 1 }
+    }
+
+    /// Steps over the token or brackets at `at` if they are `tag`.
+    #[inline]
+    fn after_optional(&self, tag: Tag, at: usize) -> usize {
+        if self.tag(at) == tag { self.after(at) } else { at }
+    }
+
+    /// Steps over template arguments, if there are any at `at`.
+    #[inline]
+    fn after_angles(&self, at: usize) -> usize {
+        let token = self.token(at);
+        if token.tag == Tag::Less && token.partner != 0 { token.partner as usize + 1 } else { at }
+    }
+
+    /// The first token from `at`, outside any brackets, that `stops` accepts or that closes.
+    #[inline]
+    fn seek(&self, mut at: usize, stops: impl Fn(Tag) -> bool) -> usize {
+        loop {
+            let token = self.token(at);
+            if token.tag.closes() || stops(token.tag) {
+                return at;
+            }
+            at = match token.tag {
+                Tag::Less if token.partner != 0 && !token.has(Token::SPACED) => {
+                    self.after_angles(at)
+                }
+                _ => self.after(at),
+            };
+        }
+    }
+
+    /// The text of the tokens from `start` up to `end`.
+    fn span(&self, start: usize, end: usize) -> Span {
+        Span { start: self.token(start).start, end: self.token(end - 1).end() }
+    }
+
+    /// The text of the brackets that open at `open`.
+    fn brackets(&self, open: usize) -> Span {
+        self.span(open, self.after(open))
+    }
+
+    /// Runs `read` one level deeper, unless that is too deep.
+    #[inline]
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= DEEPEST {
+            return None;
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// Records a definition of `name`, and returns it for any further detail.
+    fn define(&mut self, name: Name, kind: Kind, extent: Span, scope: Scope) -> &mut Definition {
+        let (span, spelling) = self.spell(name);
+        let container = self.container_of(name, scope);
+        let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
+        self.definitions.push_mut(Definition {
+            span,
+            spelling,
+            kind,
+            extent,
+            signature: None,
+            container,
+        })
+    }
+}

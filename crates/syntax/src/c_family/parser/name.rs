@@ -1,0 +1,135 @@
+//! Names: qualified ones, destructors and operators, and what their spelling suggests.
+
+use super::Parser;
+use crate::Span;
+use crate::c_family::token::Tag;
+
+/// How many tokens may name the type of a conversion operator.
+const LONGEST_CONVERSION: usize = 32;
+
+/// A possibly qualified name, as indices of tokens.
+#[derive(Clone, Copy)]
+pub(super) struct Name {
+    pub start: usize,
+    /// The unqualified part: a word, `~` or `operator`.
+    pub last: usize,
+    /// After any template arguments.
+    pub end: usize,
+}
+
+impl Name {
+    pub fn word(at: usize) -> Name {
+        Name { start: at, last: at, end: at + 1 }
+    }
+
+    pub fn is_word(self) -> bool {
+        self.end == self.start + 1
+    }
+
+    pub fn is_qualified(self) -> bool {
+        self.last > self.start
+    }
+}
+
+/// How a word is written, which is all that tells an unknown macro from a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Ordinary,
+    /// `HANDLE`
+    Capitals,
+    /// `API_EXPORT`
+    MacroCase,
+    /// `__init`
+    Reserved,
+}
+
+impl Parser<'_> {
+    /// The name at `start`. For a pointer to a member, the class before `::*`.
+    #[inline]
+    pub(super) fn name(&self, start: usize) -> Option<Name> {
+        let mut last = self.after_optional(Tag::Scope, start);
+        loop {
+            let end = match self.tag(last) {
+                Tag::Word => self.after_angles(last + 1),
+                Tag::Tilde if self.tag(last + 1) == Tag::Word => {
+                    return Some(Name { start, last, end: self.after_angles(last + 2) });
+                }
+                Tag::Operator => return Some(Name { start, last, end: self.operator_end(last)? }),
+                _ => return None,
+            };
+            if self.tag(end) != Tag::Scope {
+                return Some(Name { start, last, end });
+            }
+            if self.tag(end + 1) == Tag::Star {
+                return Some(Name { start, last, end: end + 1 });
+            }
+            last = self.after_optional(Tag::Template, end + 1);
+        }
+    }
+
+    /// Where the parameters of the `operator` at `keyword` open.
+    fn operator_end(&self, keyword: usize) -> Option<usize> {
+        let mut at = keyword + 1;
+        for _ in 0..LONGEST_CONVERSION {
+            match self.tag(at) {
+                Tag::Close | Tag::End | Tag::Semicolon | Tag::OpenBrace => break,
+                Tag::OpenParen if at > keyword + 1 => return Some(at),
+                Tag::Word => at = self.after_angles(at + 1),
+                _ => at = self.after(at),
+            }
+        }
+        None
+    }
+
+    pub(super) fn style(&self, name: Name) -> Style {
+        if !name.is_word() {
+            return Style::Ordinary;
+        }
+        let word = self.word(name.start);
+        if word.len() > 2 && !word.iter().any(u8::is_ascii_lowercase) && word.is_ascii() {
+            if word.contains(&b'_') { Style::MacroCase } else { Style::Capitals }
+        } else if word.starts_with(b"__") {
+            Style::Reserved
+        } else {
+            Style::Ordinary
+        }
+    }
+
+    /// Where the unqualified part of `name` stands, and its usual spelling if the text differs.
+    #[inline]
+    pub(super) fn spell(&self, name: Name) -> (Span, Option<Box<str>>) {
+        match self.tag(name.last) {
+            Tag::Tilde => {
+                let spelling = [b"~", self.word(name.last + 1)].concat();
+                self.respell(name.last, name.last + 2, &spelling)
+            }
+            Tag::Operator => self.respell(name.last, name.end, &self.operator_spelling(name)),
+            _ => (self.token(name.last).span(), None),
+        }
+    }
+
+    fn respell(&self, start: usize, end: usize, spelling: &[u8]) -> (Span, Option<Box<str>>) {
+        let mut span = self.span(start, end);
+        if memchr::memchr2(b'\n', b'\r', &self.text[span.range()]).is_some() {
+            span = self.token(start).span();
+        }
+        let differs = &self.text[span.range()] != spelling;
+        (span, differs.then(|| String::from_utf8_lossy(spelling).into()))
+    }
+
+    /// `operator +`, `operator new[]`, `operator const char *`.
+    fn operator_spelling(&self, name: Name) -> Vec<u8> {
+        let mut spelling = b"operator ".to_vec();
+        let is_word_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        for at in name.last + 1..name.end {
+            let word = self.word(at);
+            let stands_apart = word.first().is_some_and(is_word_byte)
+                || matches!(self.tag(at), Tag::Star | Tag::Amp | Tag::AmpAmp);
+            if stands_apart && spelling.last().is_some_and(is_word_byte) {
+                spelling.push(b' ');
+            }
+            spelling.extend_from_slice(word);
+        }
+        spelling
+    }
+}
