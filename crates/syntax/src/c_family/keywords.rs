@@ -96,7 +96,7 @@ const RESERVED: &[(Dialect, Tag, &[&str])] = &[
 ];
 
 /// Macros, by convention, that stand where their shape alone would pass for a name.
-const ANNOTATIONS: &[&str] = &["__packed", "__unused", "__maybe_unused", "__always_unused"];
+const ANNOTATIONS: &[&str] = &["__packed", "__maybe_unused", "__always_unused"];
 
 const SLOT_BITS: u32 = 12;
 const SLOT_MASK: usize = (1 << SLOT_BITS) - 1;

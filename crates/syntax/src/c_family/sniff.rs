@@ -82,7 +82,8 @@ fn looks_like_family(text: &[u8]) -> bool {
         all += 1;
         if is_foreign(line) {
             foreign += 1;
-        } else if is_directive(line) || b";{}(),\\".contains(&line[line.len() - 1]) {
+        } else if b";{}(),\\".contains(&line[line.len() - 1]) || is_directive(line) || is_cpp(line)
+        {
             ours += 1;
         }
     }

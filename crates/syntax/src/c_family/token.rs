@@ -112,6 +112,12 @@ impl Token {
 
     pub const END: Token = Token { start: 0, partner: 0, length: 0, tag: Tag::End, flags: 0 };
 
+    #[inline]
+    pub fn new(tag: Tag, start: usize, end: usize, flags: u8) -> Token {
+        let length = (end - start).min(usize::from(u16::MAX)) as u16;
+        Token { start: start as u32, partner: 0, length, tag, flags }
+    }
+
     pub fn end(self) -> u32 {
         self.start + u32::from(self.length)
     }

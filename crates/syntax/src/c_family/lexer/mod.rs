@@ -58,13 +58,7 @@ impl<'a> Lexer<'a> {
             at += usize::from(byte(text, at) == b' ');
             let Some(&first) = text.get(at) else { return };
             let start = at;
-            let token = move |tag, end: usize| Token {
-                start: start as u32,
-                partner: 0,
-                length: (end - start).min(usize::from(u16::MAX)) as u16,
-                tag,
-                flags,
-            };
+            let token = move |tag, end| Token::new(tag, start, end, flags);
             at += 1;
             match first {
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => {
@@ -76,14 +70,12 @@ impl<'a> Lexer<'a> {
                         self.stream.close_before_word(text, start, end);
                     }
                     at = end;
-                    let mut tag = self.word_tag(&text[start..end]);
+                    let word = token(self.word_tag(&text[start..end]), end);
                     if matches!(byte(text, end), b'"' | b'\'') {
-                        match self.literal(start, end) {
-                            Some(literal_end) => (at, tag) = (literal_end, Tag::Literal),
-                            None => at += 1,
-                        }
+                        at = self.word_before_quote(word, end);
+                    } else {
+                        self.stream.push(word);
                     }
-                    self.stream.push(token(tag, if tag == Tag::Literal { at } else { end }));
                 }
                 b'\n' | b'\r' => {
                     flags = Token::STARTS_LINE;
@@ -171,16 +163,30 @@ impl<'a> Lexer<'a> {
         end
     }
 
+    /// Pushes `word`, which may be a prefix, and the literal at `quote`. Returns the end of both.
+    #[cold]
+    fn word_before_quote(&mut self, word: Token, quote: usize) -> usize {
+        let start = word.start as usize;
+        let end = self.literal(start, quote);
+        if end.is_none() || !is_literal_prefix(&self.text[start..quote]) {
+            self.stream.push(word);
+        }
+        let Some(end) = end else { return quote + 1 };
+        self.stream.push(Token::new(Tag::Literal, quote, end, 0));
+        end
+    }
+
     /// Records the literal that opens at `quote`, which the word from `word` touches, and
     /// returns its end. A stray apostrophe opens none.
     fn literal(&mut self, word: usize, quote: usize) -> Option<usize> {
         let text = self.text;
         let prefix = &text[word..quote];
-        let is_raw = matches!(prefix, b"R" | b"LR" | b"uR" | b"UR" | b"u8R");
-        let is_prefix = is_raw || matches!(prefix, b"" | b"L" | b"u" | b"U" | b"u8");
+        let is_prefix = is_literal_prefix(prefix);
+        let is_raw = is_prefix && prefix.ends_with(b"R");
         let end = if text[quote] == b'\'' {
             // After a word, as in `don't`, it takes the look of one character to convince.
-            let longest = if is_prefix { LONGEST_CHARACTER } else { 4 };
+            let is_escape = byte(text, quote + 1) == b'\\';
+            let longest = if is_prefix || is_escape { LONGEST_CHARACTER } else { 3 };
             scan::quoted_end(&text[..text.len().min(quote + longest)], quote).ok()?
         } else if let Some(end) = is_raw.then(|| self.raw_string_end(quote)).flatten() {
             end
@@ -197,6 +203,10 @@ impl<'a> Lexer<'a> {
         self.raw_strings = end.is_some();
         end
     }
+}
+
+fn is_literal_prefix(word: &[u8]) -> bool {
+    matches!(word.strip_suffix(b"R").unwrap_or(word), b"" | b"L" | b"u" | b"U" | b"u8")
 }
 
 /// The tag and length of the operator that starts with `first` and has `second` at `next`.

@@ -154,7 +154,13 @@ impl Stream {
         let opens = match self.tokens.last().map(|last| last.tag) {
             Some(Tag::Template) => true,
             // Inside template arguments, a spaced `<` compares: `enable_if<N < 3>`.
-            Some(Tag::Word | Tag::Close) => !spaced || self.open_angle().is_none(),
+            Some(Tag::Word | Tag::Close) => {
+                !spaced
+                    || self
+                        .open_angle()
+                        .is_none_or(|outer| self.tokens[outer as usize].has(Token::SPACED))
+            }
+            // A cast's keyword, which is longer than any operator.
             Some(Tag::Other) => !spaced && self.tokens[self.tokens.len() - 1].length > 3,
             _ => false,
         };

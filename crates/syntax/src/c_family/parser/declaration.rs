@@ -17,8 +17,7 @@ impl Parser<'_> {
 
     /// Reads the declarations in the brackets at `open`.
     pub(super) fn declarations_in(&mut self, open: usize, scope: Scope) -> usize {
-        self.nested(|parser| parser.declarations(open + 1, scope));
-        self.after(open)
+        self.enter(open, |parser| parser.declarations(open + 1, scope))
     }
 
     pub(super) fn declaration(&mut self, start: usize, scope: Scope) -> usize {
@@ -43,6 +42,9 @@ impl Parser<'_> {
             Tag::Storage if self.tag(at + 1) == Tag::OpenBrace => {
                 self.declarations_in(at + 1, scope)
             }
+            Tag::Word | Tag::Storage if self.starts_module_line(at) => {
+                self.seek(at, |tag| tag == Tag::Semicolon)
+            }
             Tag::AtWord => self.objc_directive(at, scope),
             Tag::Sign if self.dialect.has(Dialect::OBJC) => self.objc_method(at, scope),
             Tag::OpenBrace if self.holds_statements(at) => self.block(at, scope),
@@ -54,6 +56,15 @@ impl Parser<'_> {
                 self.declared(start, &head, scope).unwrap_or(head.end)
             }
         }
+    }
+
+    /// Whether `import name;` or `export module name;` is at `at`, and not a variable.
+    fn starts_module_line(&self, at: usize) -> bool {
+        let keyword = self.after_optional(Tag::Storage, at);
+        self.is_cpp()
+            && matches!(self.word(keyword), b"module" | b"import")
+            && self.tag(keyword + 1) == Tag::Word
+            && matches!(self.tag(keyword + 2), Tag::Semicolon | Tag::Colon | Tag::Other)
     }
 
     /// Defines what `head` and the declarators after it declare, if anything.
@@ -103,8 +114,13 @@ impl Parser<'_> {
             if let Some(declarator) = declarator {
                 at = self.declarator(start_byte, declarator, at, head.specifiers, scope);
             }
-            if matches!(self.tag(at), Tag::Assign | Tag::Colon | Tag::OpenBrace) {
-                at = self.initialiser(at, scope);
+            match self.tag(at) {
+                Tag::Assign | Tag::Colon => at = self.initialiser(at, scope),
+                Tag::OpenBrace if declarator.is_some() => {
+                    self.expression_in(at, scope);
+                    at = self.after(at);
+                }
+                _ => {}
             }
             if self.tag(at) != Tag::Comma {
                 break;
@@ -112,6 +128,12 @@ impl Parser<'_> {
             let next = self.head(at + 1, Role::Following, scope);
             at = next.end;
             declarator = next.declarator.filter(|&next| self.ends_declarator(at, next, scope));
+            if declarator.is_none() && scope.place == Place::File && self.tag(at) != Tag::Semicolon
+            {
+                // No declaration after all, but an instruction or prose: `mov r1, [r2]`.
+                self.definitions.truncate(first);
+                return at;
+            }
         }
         let end = self.after_optional(Tag::Semicolon, at);
         let end_byte = self.token(end - 1).end();
@@ -168,7 +190,8 @@ impl Parser<'_> {
         }
         let has_value = self.tag(end) == Tag::Assign;
         if let Some((_, contents)) = call {
-            let may_construct = self.is_cpp() && typed && !is_special && !has_value;
+            let is_void = self.word(name.start.wrapping_sub(1)) == b"void";
+            let may_construct = self.is_cpp() && typed && !is_special && !has_value && !is_void;
             let constructs = match (contents, scope.place) {
                 (Contents::Values, Place::File | Place::Block) => may_construct,
                 (Contents::Unclear, Place::Block) => may_construct && !specifiers.is_extern,

@@ -188,7 +188,8 @@ impl Parser<'_> {
         let follows_macro = head.typed_by_macro
             && self.is_cpp()
             && self.style(Name::word(name.start - 1)) == Style::MacroCase;
-        if follows_macro && next == Tag::Word && !head.has_function() {
+        let is_type = follows_macro || head.typed_by_macro && self.word(name.last).ends_with(b"_t");
+        if is_type && next == Tag::Word && !head.has_function() {
             return;
         }
         let conviction = match style {
@@ -229,7 +230,10 @@ impl Parser<'_> {
             Contents::Parameters | Contents::Empty if is_ordinary => 100,
             Contents::Parameters | Contents::Empty if head.typed => 90,
             _ if is_ordinary && head.typed => 70,
-            Contents::Unclear if head.typed && head.declarator.is_none() => 25,
+            Contents::Unclear if head.typed && head.declarator.is_none() => {
+                // Reserved names are attributes in C, but a C++ library's own names.
+                if self.is_cpp() { 45 } else { 25 }
+            }
             _ => 10,
         };
         let is_first = !head.typed && head.declarator.is_none();

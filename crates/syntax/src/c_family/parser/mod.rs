@@ -41,6 +41,7 @@ pub(super) fn parse(
         definitions: &mut analysis.definitions,
         containers: Containers::default(),
         depth: 0,
+        unentered: 0,
     };
     parser.declarations(0, Scope { place: Place::File, container: None });
     analysis.containers = parser.containers.finish();
@@ -89,6 +90,8 @@ struct Parser<'a> {
     definitions: &'a mut Vec<Definition>,
     containers: Containers,
     depth: u32,
+    /// The token after the bracket that was entered last.
+    unentered: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -180,6 +183,17 @@ impl<'a> Parser<'a> {
         let result = read(self);
         self.depth -= 1;
         Some(result)
+    }
+
+    /// Runs `read` on the brackets at `open`, and returns their end. However the tokens around
+    /// them are understood, that happens only once.
+    #[inline]
+    fn enter(&mut self, open: usize, read: impl FnOnce(&mut Self)) -> usize {
+        if open >= self.unentered {
+            self.unentered = open + 1;
+            self.nested(read);
+        }
+        self.after(open)
     }
 
     /// Records a definition of `name`, and returns it for any further detail.

@@ -7,6 +7,9 @@ use crate::c_family::token::Tag;
 /// How many tokens may name the type of a conversion operator.
 const LONGEST_CONVERSION: usize = 32;
 
+/// A bound on `a::b::...`, so that a chain that ends in no name is not read again and again.
+const MOST_QUALIFIERS: usize = 24;
+
 /// A possibly qualified name, as indices of tokens.
 #[derive(Clone, Copy)]
 pub(super) struct Name {
@@ -48,7 +51,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn name(&self, start: usize) -> Option<Name> {
         let mut last = self.after_optional(Tag::Scope, start);
-        loop {
+        for _ in 0..MOST_QUALIFIERS {
             let end = match self.tag(last) {
                 Tag::Word => self.after_angles(last + 1),
                 Tag::Tilde if self.tag(last + 1) == Tag::Word => {
@@ -65,6 +68,7 @@ impl Parser<'_> {
             }
             last = self.after_optional(Tag::Template, end + 1);
         }
+        None
     }
 
     /// Where the parameters of the `operator` at `keyword` open.
@@ -117,15 +121,13 @@ impl Parser<'_> {
         (span, differs.then(|| String::from_utf8_lossy(spelling).into()))
     }
 
-    /// `operator +`, `operator new[]`, `operator const char *`.
+    /// `operator +`, `operator new[]`, `operator const char*`.
     fn operator_spelling(&self, name: Name) -> Vec<u8> {
         let mut spelling = b"operator ".to_vec();
         let is_word_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
         for at in name.last + 1..name.end {
             let word = self.word(at);
-            let stands_apart = word.first().is_some_and(is_word_byte)
-                || matches!(self.tag(at), Tag::Star | Tag::Amp | Tag::AmpAmp);
-            if stands_apart && spelling.last().is_some_and(is_word_byte) {
+            if word.first().is_some_and(is_word_byte) && spelling.last().is_some_and(is_word_byte) {
                 spelling.push(b' ');
             }
             spelling.extend_from_slice(word);

@@ -11,13 +11,12 @@ impl Parser<'_> {
     /// Reads the statements in the brackets at `open`.
     pub(super) fn block(&mut self, open: usize, scope: Scope) -> usize {
         let scope = scope.at(Place::Block);
-        self.nested(|parser| {
+        self.enter(open, |parser| {
             let mut at = open + 1;
             while !parser.tag(at).closes() {
                 at = parser.statement(at, scope);
             }
-        });
-        self.after(open)
+        })
     }
 
     /// Reads a statement, or only the header of one that governs another.
@@ -81,14 +80,11 @@ impl Parser<'_> {
         if self.tag(open) != Tag::OpenParen {
             return keyword + 1;
         }
-        match self.tag(keyword) {
-            Tag::Catch | Tag::AtWord => self.parameters(open + 1, Kind::Local, scope),
-            Tag::Condition if !self.is_cpp() => self.expression_in(open, scope),
-            tag => {
-                self.nested(|parser| parser.clauses(open, tag == Tag::For, scope));
-            }
-        }
-        self.after(open)
+        self.enter(open, |parser| match parser.tag(keyword) {
+            Tag::Catch | Tag::AtWord => parser.parameters(open + 1, Kind::Local, scope),
+            Tag::Condition if !parser.is_cpp() => parser.expression_in(open, scope),
+            tag => parser.clauses(open, tag == Tag::For, scope),
+        })
     }
 
     /// Reads the clauses of a header, any of which may declare.

@@ -42,7 +42,14 @@ impl Parser<'_> {
                     || matches!(tag, Tag::Struct | Tag::Union | Tag::Class | Tag::Enum)
             });
         }
-        if self.tag(body) != Tag::OpenBrace || names.ends_in_call {
+        // `struct stat status{};`
+        let is_variable = self.is_cpp()
+            && body == names.end
+            && !self.holds_statements(body)
+            && names.first.zip(names.defined).is_some_and(|(first, last)| {
+                first.end == last.start && self.style(first) == Style::Ordinary
+            });
+        if self.tag(body) != Tag::OpenBrace || names.ends_in_call || is_variable {
             let Some(first) = names.first else { return names.end };
             // `class API_EXPORT Widget;` declares no variable.
             let is_forward = self.is_cpp()

@@ -1,0 +1,77 @@
+//! Tests of the analysers and of language detection, through the public interface.
+
+mod c;
+mod cpp;
+mod detection;
+mod macro_rules;
+mod objc;
+mod preprocessor;
+mod regions;
+mod robustness;
+
+use srcdex_syntax::{Analysis, Language};
+
+/// Checks every definition, each written as `kind name` or `kind name in container`.
+#[track_caller]
+fn check(language: Language, source: &str, expected: &str) {
+    let expected: Vec<_> = expected.split(';').map(str::trim).filter(|e| !e.is_empty()).collect();
+    assert_eq!(outline(&analyse(language, source.as_bytes()), source), expected, "in:\n{source}");
+}
+
+/// Checks every scope, each written as `name first-last` with the numbers of its lines.
+#[track_caller]
+fn check_scopes(language: Language, source: &str, expected: &str) {
+    let line = |at: u32| source[..at as usize].matches('\n').count() + 1;
+    let analysis = analyse(language, source.as_bytes());
+    let scopes = analysis.scopes().map(|scope| {
+        let name = String::from_utf8_lossy(scope.name(source.as_bytes()));
+        format!("{name} {}-{}", line(scope.span.start), line(scope.extent.end))
+    });
+    assert_eq!(scopes.collect::<Vec<_>>().join("; "), expected, "in:\n{source}");
+}
+
+/// Leaves out the containers of locals, which would only repeat their functions.
+fn outline(analysis: &Analysis, source: &str) -> Vec<String> {
+    let entries = analysis.definitions.iter().map(|definition| {
+        let name = String::from_utf8_lossy(definition.name(source.as_bytes()));
+        let container = definition.container.filter(|_| !definition.kind.is_local());
+        let container = container.map(|index| &analysis.containers[index as usize].name);
+        let suffix = container.map(|name| format!(" in {name}")).unwrap_or_default();
+        format!("{} {name}{suffix}", definition.kind.name())
+    });
+    entries.collect()
+}
+
+/// Analyses `text`, and checks all that [`Analysis`] promises.
+#[track_caller]
+fn analyse(language: Language, text: &[u8]) -> Analysis {
+    let analysis = language.analyse(text);
+    let context = || String::from_utf8_lossy(&text[..text.len().min(2000)]);
+    let mut previous_end = 0;
+    for region in &analysis.regions {
+        let span = region.span;
+        let is_sound =
+            previous_end <= span.start && span.start < span.end && span.end as usize <= text.len();
+        assert!(is_sound, "{region:?} in {:?}", context());
+        previous_end = span.end;
+    }
+    assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
+    for definition in &analysis.definitions {
+        let (span, extent) = (definition.span, definition.extent);
+        let is_sound = span.start < span.end
+            && extent.start <= span.start
+            && span.end <= extent.end
+            && extent.end as usize <= text.len()
+            && !text[span.range()].iter().any(|byte| b"\r\n".contains(byte))
+            && definition
+                .container
+                .is_none_or(|index| (index as usize) < analysis.containers.len())
+            && definition.signature.is_none_or(|signature| {
+                span.end <= signature.start
+                    && signature.start < signature.end
+                    && signature.end <= extent.end
+            });
+        assert!(is_sound, "{definition:?} in {:?}", context());
+    }
+    analysis
+}
