@@ -1,4 +1,6 @@
 //! The table of languages.
+//!
+//! A language is one row of [`ROWS`], appended, and a module with the functions that it names.
 
 use crate::c_family::{self, sniff};
 use crate::{Analysis, MacroRules, detect};

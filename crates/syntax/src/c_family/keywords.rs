@@ -13,14 +13,16 @@ pub(super) struct Keyword {
     pub tagged_in: Dialect,
 }
 
+type Group = (Dialect, Tag, &'static [&'static str]);
+
 const COMMON: Dialect = Dialect::COMMON;
 const CPP: Dialect = Dialect::CPP;
 
 #[rustfmt::skip]
-const RESERVED: &[(Dialect, Tag, &[&str])] = &[
+const RESERVED: &[Group] = &[
     (COMMON, Tag::Type, &[
         "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool",
-        "_Complex", "_Imaginary", "__int128", "__signed__", "__auto_type",
+        "_Complex", "_Imaginary", "__int128", "__signed__", "auto", "__auto_type",
     ]),
     (COMMON, Tag::TypeOf, &[
         "typeof", "__typeof", "__typeof__", "typeof_unqual", "_Atomic", "_BitInt",
@@ -38,7 +40,6 @@ const RESERVED: &[(Dialect, Tag, &[&str])] = &[
         "__asm__",
     ]),
     (COMMON, Tag::Other, &["sizeof", "_Alignof", "__alignof__", "_Generic", "_Static_assert"]),
-    (COMMON, Tag::Type, &["auto"]),
     (COMMON, Tag::Typedef, &["typedef"]),
     (COMMON, Tag::Extern, &["extern"]),
     (COMMON, Tag::Struct, &["struct"]),
@@ -96,7 +97,16 @@ const RESERVED: &[(Dialect, Tag, &[&str])] = &[
 ];
 
 /// Macros, by convention, that stand where their shape alone would pass for a name.
-const ANNOTATIONS: &[&str] = &["__packed", "__maybe_unused", "__always_unused"];
+#[rustfmt::skip]
+const ANNOTATIONS: &[Group] = &[
+    (COMMON, Tag::Qualifier, &["__packed", "__maybe_unused", "__always_unused"]),
+    (Dialect::NOT_CPP, Tag::Qualifier, &[
+        "__read_mostly", "__ro_after_init", "__initdata", "__initconst", "__randomize_layout",
+        "__cacheline_aligned", "__cacheline_aligned_in_smp", "____cacheline_aligned",
+        "____cacheline_aligned_in_smp", "____cacheline_internodealigned_in_smp",
+    ]),
+    (Dialect::NOT_CPP, Tag::Attribute, &["__aligned", "__section"]),
+];
 
 const SLOT_BITS: u32 = 12;
 const SLOT_MASK: usize = (1 << SLOT_BITS) - 1;
@@ -113,17 +123,19 @@ static TABLE: Table = {
     let none = Dialect::NONE;
     let unused = Keyword { text: "", tag: Tag::Word, reserved_in: none, tagged_in: none };
     let mut table = Table { slots: [0; _], keywords: [unused; _], count: 0 };
-    let mut group = 0;
-    while group < RESERVED.len() {
-        let (dialect, tag, words) = RESERVED[group];
-        table.add(words, tag, dialect, dialect);
-        group += 1;
-    }
-    table.add(ANNOTATIONS, Tag::Qualifier, none, COMMON);
+    table.add_groups(RESERVED, true);
+    table.add_groups(ANNOTATIONS, false);
     table
 };
 
 impl Table {
+    const fn add_groups(&mut self, mut groups: &[Group], are_reserved: bool) {
+        while let &[(dialect, tag, words), ref rest @ ..] = groups {
+            self.add(words, tag, if are_reserved { dialect } else { Dialect::NONE }, dialect);
+            groups = rest;
+        }
+    }
+
     const fn add(&mut self, words: &[&'static str], tag: Tag, reserved: Dialect, tagged: Dialect) {
         let mut index = 0;
         while index < words.len() {

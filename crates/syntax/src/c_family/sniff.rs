@@ -29,7 +29,8 @@ pub(crate) fn fragment(text: &[u8]) -> Option<Language> {
 }
 
 pub(crate) fn cpp_fragment(text: &[u8]) -> Option<Language> {
-    (looks_like_family(text) || code_lines(text).any(is_cpp)).then_some(Language::CPP)
+    (looks_like_family(text) || has_c_marks(text) || code_lines(text).any(is_cpp))
+        .then_some(Language::CPP)
 }
 
 /// A file without an extension, as the standard library's headers are.
@@ -176,7 +177,9 @@ fn code_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
                     memchr::memchr3(b'\n', b'\r', b'/', &rest[end..]).unwrap_or(rest.len() - end);
                 let tail = &rest[end..];
                 match tail {
-                    [b'/', b'*', ..] => break memmem::find(tail, b"*/").map(|at| end + at + 2),
+                    [b'/', b'*', ..] => {
+                        break memmem::find(&tail[2..], b"*/").map(|at| end + at + 4);
+                    }
                     [b'/', b'/', ..] => {
                         break memchr::memchr2(b'\n', b'\r', tail).map(|at| end + at);
                     }

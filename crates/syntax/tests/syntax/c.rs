@@ -103,6 +103,10 @@ fn unknown_macros() {
         "struct __packed a { int x; } __aligned(4); struct { int y; } __packed;",
         "struct a; member x in a; member y",
     );
+    check(
+        "struct a { int x; } PACKED_STRUCT; int __mode __read_mostly;",
+        "struct a; member x in a; variable __mode",
+    );
     check("int PREFIXED(walk)(int depth) {}", "function walk; argument depth");
     check("CHECK_CASE(a, b) { int n; }", "local n");
     check("struct s { GROUP(g, int a; int b;); };", "struct s; member a in s; member b in s");

@@ -45,6 +45,14 @@ fn classes() {
 }
 
 #[test]
+fn macros_that_pose_as_keywords() {
+    check(
+        "class W { Q_OBJECT\nsignals:\nvoid moved(int);\npublic slots:\nvoid f() { emit moved(x); DEBUG(int n;); } };",
+        "class W; prototype moved in W; function f in W; local n",
+    );
+}
+
+#[test]
 fn members_defined_outside() {
     check(
         "Box::Box(int w) : width(w), tags{1, 2}, Base<int>{} { int n; } Box::~Box() {}

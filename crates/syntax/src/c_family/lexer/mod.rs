@@ -117,6 +117,10 @@ impl<'a> Lexer<'a> {
                 b'}' => self.stream.close(Tag::OpenBrace, token(Tag::Close, at)),
                 b';' => self.stream.semicolon(token(Tag::Semicolon, at)),
                 b',' => self.stream.push(token(Tag::Comma, at)),
+                b'-' if byte(text, at) == b'>' => {
+                    at += 1;
+                    self.stream.push(token(Tag::Arrow, at));
+                }
                 b'<' if !matches!(byte(text, at), b'<' | b'=') => {
                     let spaced = start > 0
                         && text[start - 1].is_ascii_whitespace()
@@ -210,10 +214,9 @@ fn is_literal_prefix(word: &[u8]) -> bool {
 }
 
 /// The tag and length of the operator that starts with `first` and has `second` at `next`.
-#[inline]
+#[inline(always)]
 fn operator(first: u8, second: u8, text: &[u8], next: usize) -> (Tag, usize) {
     match (first, second) {
-        (b'-', b'>') => (Tag::Arrow, 2),
         (b':', b':') => (Tag::Scope, 2),
         (b':', _) => (Tag::Colon, 1),
         (b'<', b'=') if byte(text, next + 1) == b'>' => (Tag::Other, 3),

@@ -88,7 +88,7 @@ impl Stream {
         self.push(token);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self, opening: Tag, token: Token) {
         if self.innermost() == Some(opening) {
             self.close_innermost(token);
@@ -115,7 +115,7 @@ impl Stream {
         self.openers.last().map(|opener| opener.tag)
     }
 
-    #[inline]
+    #[inline(always)]
     fn close_innermost(&mut self, token: Token) {
         self.forget_angles();
         let Some(opener) = self.openers.pop() else { return };

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::name::Name;
 use super::{Parser, Place, Scope};
 use crate::c_family::token::Tag;
-use crate::{Container, Kind};
+use crate::{Container, Definition, Kind};
 
 /// A longer name is not recorded, or every function under it would repeat it.
 const LONGEST_NAME: usize = 512;
@@ -18,8 +18,18 @@ pub(super) struct Containers {
 }
 
 impl Containers {
-    pub fn finish(self) -> Vec<Container> {
-        self.list
+    /// The containers that `definitions` refer to, which are renumbered to match.
+    pub fn finish(mut self, definitions: &mut [Definition]) -> Vec<Container> {
+        let mut used = Vec::new();
+        let mut renumbered = vec![None; self.list.len()];
+        for index in definitions.iter_mut().filter_map(|definition| definition.container.as_mut()) {
+            let Container { name, kind } = &mut self.list[*index as usize];
+            *index = *renumbered[*index as usize].get_or_insert_with(|| {
+                used.push(Container { name: std::mem::take(name), kind: *kind });
+                used.len() as u32 - 1
+            });
+        }
+        used
     }
 
     pub fn kind(&self, container: Option<u32>) -> Option<Kind> {

@@ -72,7 +72,9 @@ impl Parser<'_> {
         if let Some(open) = head.bindings {
             return Some(self.bindings(open, scope));
         }
-        let declarator = head.declarator?;
+        let declarator = head.declarator.filter(|&found| {
+            scope.place == Place::Record || !self.annotates_type(start, head, found)
+        })?;
         if let Some((open, _)) = declarator.call {
             if let Some(end) = self.invocation(start, head, declarator, open, scope) {
                 return Some(end);
@@ -88,12 +90,28 @@ impl Parser<'_> {
             .then(|| self.declarators(start, head, scope))
     }
 
+    /// Whether `declarator` is the macro of `struct name { ... } PACKED_STRUCT;`.
+    fn annotates_type(&self, start: usize, head: &Head, declarator: Declarator) -> bool {
+        head.after_body.is_some()
+            && matches!(self.tag(start), Tag::Struct | Tag::Union | Tag::Class | Tag::Enum)
+            && self.tag(start + 1) == Tag::Word
+            && self.tag(head.end) == Tag::Semicolon
+            && self.tag(declarator.name.end) != Tag::OpenBracket
+            && self.tag_before(declarator.name.start) != Tag::Star
+            && matches!(self.style(declarator.name), Style::Reserved | Style::MacroCase)
+    }
+
     fn ends_declarator(&self, end: usize, declarator: Declarator, scope: Scope) -> bool {
         let in_block = scope.place == Place::Block;
         match self.tag(end) {
             Tag::Semicolon | Tag::Comma | Tag::Assign => true,
             Tag::OpenBrace => self.is_cpp() && !self.is_body(end),
-            Tag::Colon => !in_block && scope.place != Place::File,
+            // A bit-field, unless it stands alone on its line as Qt's `signals:` does.
+            Tag::Colon => {
+                !in_block
+                    && scope.place != Place::File
+                    && !(self.starts_line(end - 1) && self.starts_line(end + 1))
+            }
             Tag::Arrow | Tag::Requires => !in_block && declarator.call.is_some(),
             _ => false,
         }

@@ -12,7 +12,8 @@ const LONGEST_LAMBDA_SUFFIX: usize = 32;
 impl Parser<'_> {
     /// Reads to the end of a statement, which a macro may leave without a semicolon.
     pub(super) fn expression_statement(&mut self, at: usize, scope: Scope) -> usize {
-        self.expression(at, false, scope)
+        let end = self.expression(at, false, scope);
+        self.after_optional(Tag::Semicolon, end)
     }
 
     /// Reads to the comma or semicolon after a declarator.

@@ -33,6 +33,7 @@ pub(super) fn parse(
     rules: &MacroRules,
     analysis: &mut Analysis,
 ) {
+    let macros = analysis.definitions.len();
     let mut parser = Parser {
         text,
         tokens,
@@ -44,7 +45,7 @@ pub(super) fn parse(
         unentered: 0,
     };
     parser.declarations(0, Scope { place: Place::File, container: None });
-    analysis.containers = parser.containers.finish();
+    analysis.containers = parser.containers.finish(&mut parser.definitions[macros..]);
 }
 
 /// What kind of body a declaration stands in.

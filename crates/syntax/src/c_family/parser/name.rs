@@ -48,8 +48,14 @@ pub(super) enum Style {
 
 impl Parser<'_> {
     /// The name at `start`. For a pointer to a member, the class before `::*`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&self, start: usize) -> Option<Name> {
+        let is_word =
+            self.tag(start) == Tag::Word && !matches!(self.tag(start + 1), Tag::Scope | Tag::Less);
+        if is_word { Some(Name::word(start)) } else { self.compound_name(start) }
+    }
+
+    fn compound_name(&self, start: usize) -> Option<Name> {
         let mut last = self.after_optional(Tag::Scope, start);
         for _ in 0..MOST_QUALIFIERS {
             let end = match self.tag(last) {

@@ -37,6 +37,17 @@ impl Parser<'_> {
                 Tag::Arrow | Tag::Assign | Tag::Other | Tag::OpenBracket => {
                     self.expression_statement(at, scope)
                 }
+                // A macro that wraps statements.
+                Tag::OpenParen if self.tag(self.after(at + 1) - 2) == Tag::Semicolon => {
+                    self.block(at + 1, scope)
+                }
+                Tag::Word if self.is_cpp() && matches!(self.word(at), b"emit" | b"Q_EMIT") => {
+                    at + 1
+                }
+                Tag::OpenParen if self.is_plain_call(at) => {
+                    self.expression_in(at + 1, scope);
+                    self.after(at + 1) + 1
+                }
                 // A macro that needs no semicolon.
                 Tag::Word
                     if self.starts_line(at + 1)
@@ -48,6 +59,11 @@ impl Parser<'_> {
             },
             _ => self.declaration_or_expression(at, scope),
         }
+    }
+
+    /// Whether `name(...);` is at `at` and defines nothing: the commonest statement by far.
+    fn is_plain_call(&self, at: usize) -> bool {
+        self.tag(self.after(at + 1)) == Tag::Semicolon && self.rules.find(self.word(at)).is_none()
     }
 
     fn declaration_or_expression(&mut self, start: usize, scope: Scope) -> usize {
