@@ -61,6 +61,7 @@ fn deep_and_long_input() {
         ("\n.macro a", ""),
         ("{\n#if A\n", "}\n#else\n#endif\n"),
         ("@interface A ", ""),
+        ("@interface A template <a> ", ""),
     ];
     for (opening, closing) in shapes {
         let text = opening.repeat(30_000) + &closing.repeat(30_000);

@@ -54,7 +54,7 @@ impl Parser<'_> {
         if self.tag(at) == Tag::OpenBrace {
             at = self.declarations_in(at, inside.at(Place::InstanceVariables));
         }
-        let end = self.objc_members(at, inside, scope);
+        let end = self.nested(|parser| parser.objc_members(at, inside, scope)).unwrap_or(at);
         if is_defined {
             self.definitions[index].extent.end = self.token(end - 1).end();
         }
