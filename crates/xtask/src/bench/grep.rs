@@ -1,0 +1,155 @@
+//! Grep queries as whole processes, with every match printed.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::Runs;
+use super::agreement::Hits;
+use super::queries::GrepQuery;
+use super::statistics::{geometric_mean, largest, median};
+use super::tools::{SEARCHED, Tools};
+use crate::markdown::{code, duration, print_header, print_row, ratio};
+use crate::process::{Run, measure};
+
+const DIFFERENCES_SHOWN: usize = 5;
+
+/// The runs of one program on one query.
+#[derive(Default)]
+struct Trial {
+    seconds: Vec<f64>,
+    first: Option<Run>,
+}
+
+impl Trial {
+    fn repeat(&mut self, mut command: Command) -> Result<()> {
+        let run = measure(&mut command, SEARCHED)?;
+        self.seconds.push(run.wall_seconds);
+        self.first.get_or_insert(run);
+        Ok(())
+    }
+
+    fn hits(&self, root: &[u8]) -> Hits<'_> {
+        Hits::of(self.first.as_ref().map_or(&[], |run| &run.stdout), root)
+    }
+}
+
+/// How one program did on one query, beside ripgrep.
+struct Score {
+    seconds: f64,
+    speedup: f64,
+    missing: Vec<String>,
+    extra: Vec<String>,
+}
+
+impl Score {
+    fn new(trial: &Trial, root: &[u8], ripgrep: &Trial, expected: &Hits<'_>) -> Score {
+        let (seconds, found) = (median(&trial.seconds), trial.hits(root));
+        Score {
+            seconds,
+            speedup: median(&ripgrep.seconds) / seconds,
+            missing: expected.not_in(&found),
+            extra: found.not_in(expected),
+        }
+    }
+
+    fn agrees(&self) -> bool {
+        self.missing.is_empty() && self.extra.is_empty()
+    }
+
+    fn cells(&self) -> [String; 3] {
+        let lines = match self.agrees() {
+            true => "same".to_owned(),
+            false => format!("{} missing, {} extra", self.missing.len(), self.extra.len()),
+        };
+        [duration(self.seconds), ratio(self.speedup), lines]
+    }
+}
+
+/// Prints the tables, and tells whether srcdex named ripgrep's lines for every query.
+pub fn report(tools: &Tools, queries: &[GrepQuery], runs: Runs) -> Result<bool> {
+    println!("\n## Grep\n\nSpeed and lines are against ripgrep's.");
+    let mut titles = vec!["Query", "Matches", "ripgrep", "srcdex", "Speed", "Lines"];
+    if tools.codesearch_index.is_some() {
+        titles.extend(["csearch", "Speed", "Lines"]);
+    }
+    print_header(&titles);
+    // csearch prints absolute paths.
+    let root = tools.tree.join("").into_os_string().into_encoded_bytes();
+    let (mut ripgrep_scores, mut srcdex_scores, mut csearch_scores) = (vec![], vec![], vec![]);
+    for query in queries {
+        let (srcdex, ripgrep, csearch) = run_in_turn(tools, query, runs)?;
+        let expected = ripgrep.hits(b"");
+        let score = |trial: &Trial, root: &[u8]| Score::new(trial, root, &ripgrep, &expected);
+        let (baseline, srcdex) = (score(&ripgrep, b""), score(&srcdex, b""));
+        let csearch = csearch.map(|trial| score(&trial, &root));
+
+        let mut row = vec![
+            code(&query.to_string()),
+            expected.count().to_string(),
+            duration(baseline.seconds),
+        ];
+        row.extend(srcdex.cells());
+        row.extend(csearch.iter().flat_map(Score::cells));
+        row.resize(titles.len(), "n/a".to_owned());
+        print_row(&row);
+        ripgrep_scores.push(baseline);
+        srcdex_scores.push(srcdex);
+        csearch_scores.extend(csearch);
+    }
+    print_header(&["Searcher", "Geometric mean", "Speed", "Slowest", "Worst speed", "Same lines"]);
+    print_summary("ripgrep", &ripgrep_scores);
+    print_summary("srcdex", &srcdex_scores);
+    print_summary("csearch", &csearch_scores);
+    for (query, score) in queries.iter().zip(&srcdex_scores).filter(|(_, score)| !score.agrees()) {
+        print_differences(query, score);
+    }
+    Ok(srcdex_scores.iter().all(Score::agrees))
+}
+
+/// The trials of srcdex, ripgrep and, if it can answer, csearch. They alternate, so that a noisy
+/// spell falls on all of them.
+fn run_in_turn(
+    tools: &Tools,
+    query: &GrepQuery,
+    runs: Runs,
+) -> Result<(Trial, Trial, Option<Trial>)> {
+    let [mut srcdex, mut ripgrep, mut csearch]: [Trial; 3] = Default::default();
+    for round in 0..runs.srcdex.max(runs.peers) {
+        if round < runs.srcdex {
+            srcdex.repeat(tools.srcdex_grep(query))?;
+        }
+        if round < runs.peers {
+            ripgrep.repeat(tools.ripgrep(query))?;
+            tools.csearch(query).map(|command| csearch.repeat(command)).transpose()?;
+        }
+    }
+    // csearch exits with 1 both when it finds nothing and when it rejects the regex.
+    let answered = |run: &Run| run.status.success() || run.stderr.is_empty();
+    Ok((srcdex, ripgrep, csearch.first.as_ref().is_some_and(answered).then_some(csearch)))
+}
+
+fn print_summary(name: &str, scores: &[Score]) {
+    if scores.is_empty() {
+        return;
+    }
+    let (seconds, speedups): (Vec<_>, Vec<_>) =
+        scores.iter().map(|s| (s.seconds, s.speedup)).unzip();
+    print_row(&[
+        name.to_owned(),
+        duration(geometric_mean(&seconds)),
+        ratio(geometric_mean(&speedups)),
+        duration(largest(&seconds)),
+        ratio(speedups.into_iter().fold(f64::MAX, f64::min)),
+        format!("{} of {}", scores.iter().filter(|score| score.agrees()).count(), scores.len()),
+    ]);
+}
+
+fn print_differences(query: &GrepQuery, score: &Score) {
+    println!("\nsrcdex disagrees with ripgrep on {}:\n", code(&query.to_string()));
+    for (label, hits) in [("missing", &score.missing), ("extra", &score.extra)] {
+        for hit in hits.iter().take(DIFFERENCES_SHOWN) {
+            println!("- {label}: {}", code(hit));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The first page of ranked results, as a fraction of one ripgrep scan.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::Runs;
+use super::queries::GrepQuery;
+use super::statistics::{largest, median};
+use super::tools::{SEARCHED, Tools};
+use crate::markdown::{code, duration, figure, print_header, print_row};
+use crate::process::measure;
+
+pub fn report(tools: &Tools, queries: &[String], runs: Runs) -> Result<()> {
+    // A literal that is nowhere makes ripgrep read everything and print nothing.
+    let absent = GrepQuery { flags: "-F".into(), pattern: "Zq7_absent_from_every_tree".into() };
+    let (scan, _) = time(tools.ripgrep(&absent), runs.peers)?;
+    let share = |seconds: f64| format!("1/{}", figure(scan / seconds));
+
+    println!("\n## Search\n\nThe first 25 files. One ripgrep scan takes {}.", duration(scan));
+    print_header(&["Query", "Lines", "srcdex", "Of a scan"]);
+    let mut times = Vec::new();
+    for query in queries {
+        let (seconds, lines) = time(tools.srcdex_search(query), runs.srcdex)?;
+        print_row(&[code(query), lines.to_string(), duration(seconds), share(seconds)]);
+        times.push(seconds);
+    }
+    for (label, seconds) in [("Median", median(&times)), ("Worst", largest(&times))] {
+        print_row(&[label.to_owned(), String::new(), duration(seconds), share(seconds)]);
+    }
+    Ok(())
+}
+
+/// The median wall time, and the number of lines printed.
+fn time(mut command: Command, runs: usize) -> Result<(f64, usize)> {
+    let (mut seconds, mut lines) = (Vec::new(), 0);
+    for _ in 0..runs {
+        let run = measure(&mut command, SEARCHED)?;
+        seconds.push(run.wall_seconds);
+        lines = run.stdout.iter().filter(|&&byte| byte == b'\n').count();
+    }
+    Ok((median(&seconds), lines))
+}

@@ -1,0 +1,136 @@
+//! The command line of every program that is measured.
+
+use std::ffi::OsStr;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Options;
+use super::queries::GrepQuery;
+use crate::process::{measure, require};
+use crate::workspace;
+
+/// The exit codes of a search that found something, or nothing.
+pub const SEARCHED: &[i32] = &[0, 1];
+
+pub struct Tools {
+    pub tree: PathBuf,
+    pub srcdex_index: PathBuf,
+    /// `None` when codesearch is left out.
+    pub codesearch_index: Option<PathBuf>,
+    srcdex: PathBuf,
+    index_args: Vec<String>,
+}
+
+impl Tools {
+    pub fn new(options: &Options) -> Result<Tools> {
+        require("rg", "install the package ripgrep")?;
+        require("find", "install the package findutils")?;
+        if !options.skip_codesearch {
+            for program in ["cindex", "csearch"] {
+                require(program, "install the package codesearch, or pass --skip-codesearch")?;
+            }
+        }
+        let tree = (options.tree.canonicalize().ok().filter(|tree| tree.is_dir()))
+            .with_context(|| format!("{} is not a folder", options.tree.display()))?;
+        let scratch = scratch_folder(options.scratch.as_deref(), &tree)?;
+        Ok(Tools {
+            tree,
+            srcdex_index: scratch.join("srcdex-index"),
+            codesearch_index: (!options.skip_codesearch).then(|| scratch.join("codesearch-index")),
+            srcdex: workspace::srcdex_binary(options.srcdex.as_deref())?,
+            index_args: options.index_args.clone(),
+        })
+    }
+
+    pub fn srcdex_index(&self) -> Command {
+        let mut command = self.srcdex("index");
+        command.args(&self.index_args).arg(&self.tree);
+        command
+    }
+
+    pub fn srcdex_grep(&self, query: &GrepQuery) -> Command {
+        let mut command = self.srcdex("grep");
+        command.args(query.arguments());
+        command
+    }
+
+    pub fn srcdex_search(&self, query: &str) -> Command {
+        let mut command = self.srcdex("search");
+        command.args(["--limit", "25", "--", query]);
+        command
+    }
+
+    pub fn ripgrep(&self, query: &GrepQuery) -> Command {
+        let mut command = self.in_tree("rg");
+        command.env_remove("RIPGREP_CONFIG_PATH");
+        command.args(["--no-ignore", "--hidden"]).args(query.arguments());
+        command
+    }
+
+    pub fn ripgrep_version(&self) -> Result<String> {
+        let run = measure(Command::new("rg").arg("--version"), &[0])?;
+        Ok(String::from_utf8_lossy(&run.stdout).lines().next().unwrap_or_default().to_owned())
+    }
+
+    pub fn cindex(&self) -> Option<Command> {
+        let mut command = self.codesearch("cindex")?;
+        command.arg(&self.tree);
+        Some(command)
+    }
+
+    /// `None` also when csearch has nothing for one of the query's flags.
+    pub fn csearch(&self, query: &GrepQuery) -> Option<Command> {
+        let mut command = self.codesearch("csearch")?;
+        command.args(["-n", "--", &query.as_re2()?]);
+        Some(command)
+    }
+
+    /// Stats every file, and prints none that is younger than a century.
+    pub fn find(&self) -> Command {
+        let mut command = self.in_tree("find");
+        command.args([".", "-type", "f", "-mtime", "+36500"]);
+        command
+    }
+
+    fn srcdex(&self, subcommand: &str) -> Command {
+        let mut command = self.in_tree(&self.srcdex);
+        command.args([subcommand, "--index"]).arg(&self.srcdex_index);
+        command
+    }
+
+    fn codesearch(&self, program: &str) -> Option<Command> {
+        let mut command = self.in_tree(program);
+        command.env("CSEARCHINDEX", self.codesearch_index.as_ref()?);
+        Some(command)
+    }
+
+    fn in_tree(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.tree);
+        command
+    }
+}
+
+/// Where the indexes of `tree` are kept, from one run to the next.
+fn scratch_folder(given: Option<&Path>, tree: &Path) -> Result<PathBuf> {
+    let folder = match given {
+        Some(folder) => std::path::absolute(folder)?,
+        None => {
+            let mut hasher = DefaultHasher::new();
+            tree.hash(&mut hasher);
+            let name = tree.file_name().unwrap_or_default().display();
+            workspace::target_folder()?.join(format!("bench/{name}-{:08x}", hasher.finish() as u32))
+        }
+    };
+    let existing = folder.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
+    ensure!(
+        !existing.is_some_and(|existing| existing.starts_with(tree)),
+        "the indexes would lie inside the tree; pass --scratch with a folder outside it"
+    );
+    std::fs::create_dir_all(&folder)
+        .with_context(|| format!("cannot create {}", folder.display()))?;
+    Ok(folder)
+}

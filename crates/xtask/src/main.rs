@@ -1,0 +1,30 @@
+//! Development tasks, run as `cargo xtask`.
+//!
+//! Each task is a module with an `Options` and a `run`. The other modules serve them all.
+
+mod bench;
+mod markdown;
+mod process;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Development tasks for srcdex.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Time srcdex beside ripgrep and codesearch, and check its lines against ripgrep's.
+    Bench(bench::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,34 @@
+//! Markdown tables, printed a row at a time so that a long task shows its progress.
+
+/// Starts a table whose first column is text and whose others are figures.
+pub fn print_header(titles: &[&str]) {
+    println!("\n| {} |\n|---|{}", titles.join(" | "), "---:|".repeat(titles.len() - 1));
+}
+
+pub fn print_row(cells: &[String]) {
+    println!("| {} |", cells.join(" | ").trim_end());
+}
+
+/// `text` as code in a table cell.
+pub fn code(text: &str) -> String {
+    let text = text.replace('|', r"\|");
+    if text.contains('`') { format!("`` {text} ``") } else { format!("`{text}`") }
+}
+
+pub fn duration(seconds: f64) -> String {
+    if seconds < 1.0 { figure(seconds * 1e3) + " ms" } else { figure(seconds) + " s" }
+}
+
+pub fn megabytes(bytes: u64) -> String {
+    figure(bytes as f64 / 1e6) + " MB"
+}
+
+pub fn ratio(value: f64) -> String {
+    figure(value) + "x"
+}
+
+/// About three significant digits.
+pub fn figure(value: f64) -> String {
+    let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
+    format!("{value:.decimals$}")
+}

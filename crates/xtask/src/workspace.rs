@@ -1,0 +1,29 @@
+//! The checkout that the tasks run in.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// Cargo's target folder, wherever it is configured to be.
+pub fn target_folder() -> Result<PathBuf> {
+    // This program is TARGET/PROFILE/examples/xtask.
+    let program = std::env::current_exe()?;
+    Ok(program.ancestors().nth(3).context("run this as `cargo xtask`")?.to_owned())
+}
+
+/// The absolute path of the `given` srcdex binary, or else of a fresh release build.
+pub fn srcdex_binary(given: Option<&Path>) -> Result<PathBuf> {
+    if let Some(path) = given {
+        return path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
+    }
+    let target = target_folder()?;
+    let status = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["build", "--release", "--package", "srcdex", "--target-dir"])
+        .arg(&target)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .status()
+        .context("cannot run cargo")?;
+    ensure!(status.success(), "the release build failed");
+    Ok(target.join("release/srcdex").with_extension(std::env::consts::EXE_EXTENSION))
+}
