@@ -3,12 +3,16 @@
 //! Text is a byte slice that is UTF-8 by convention: stray bytes are kept, and belong to no token.
 
 mod analysis;
+mod c_family;
+mod definition_macros;
 mod decode;
+mod detect;
 mod kind;
 mod language;
 pub mod words;
 
 pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Span};
+pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, decode};
 pub use kind::Kind;
 pub use language::Language;
