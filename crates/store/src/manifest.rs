@@ -37,6 +37,8 @@ pub struct ProjectEntry {
     /// Where it was read from: a string, or an array of bytes if the path is not UTF-8.
     #[serde(with = "any_path")]
     pub root: PathBuf,
+    /// Whether it is one of the folders of a folder of projects.
+    pub discovered: bool,
     /// Which of its files were asked for.
     pub selection: Selection,
     /// Its revisions. The first is searched by default.

@@ -201,9 +201,10 @@ impl Snapshot {
         Ok((segment != 0).then_some(BlobAddress { segment, blob }))
     }
 
-    /// Every file's traits.
-    pub fn traits(&self) -> Result<&[u8]> {
-        self.file.all(TRAITS)
+    /// A file's traits.
+    #[inline]
+    pub fn traits(&self, file: usize) -> Result<u8> {
+        self.file.record(TRAITS, file).copied()
     }
 
     /// How a file stood on disk.
@@ -216,15 +217,11 @@ impl Snapshot {
 
     /// Every file.
     pub fn entries(&self) -> Result<Vec<FileEntry<'_>>> {
-        let entry = |(file, &traits)| {
-            Ok(FileEntry {
-                path: self.path(file)?,
-                blob: self.blob(file)?,
-                traits,
-                stamp: self.stamp(file)?,
-            })
+        let entry = |file| {
+            let (path, blob) = (self.path(file)?, self.blob(file)?);
+            Ok(FileEntry { path, blob, traits: self.traits(file)?, stamp: self.stamp(file)? })
         };
-        self.traits()?.iter().enumerate().map(entry).collect()
+        (0..self.file_count()).map(entry).collect()
     }
 
     /// The links of the blobs in one segment, ascending by blob.

@@ -4,15 +4,15 @@
 
 mod analysis;
 mod c_family;
-mod definition_macros;
 mod decode;
+mod definition_macros;
 mod detect;
 mod kind;
 mod language;
 pub mod words;
 
 pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Span};
-pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, decode};
+pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use kind::Kind;
 pub use language::Language;

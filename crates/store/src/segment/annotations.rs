@@ -190,8 +190,7 @@ impl Segment {
         for page in pages.clone() {
             let frame = self.file.item(section::PAGE_OFFSETS, section::PAGES, first_page + page)?;
             let from = if page == pages.start { 0 } else { page * PAGE_BYTES };
-            bytes.clear();
-            decompressor.append(frame, None, &mut bytes).ok_or_else(malformed)?;
+            decompressor.expand(frame, &mut bytes).ok_or_else(malformed)?;
             decode(&bytes, from as u32, &mut analysis).ok_or_else(malformed)?;
         }
         let known = |index: u32| (index as usize) < analysis.containers.len();

@@ -123,9 +123,7 @@ impl SegmentBuilder {
             offset += chunk.len();
             lines_before += memchr::memchr_iter(b'\n', chunk).count() as u32;
             while let Some(definition) = definitions.next_if(|d| d.span.range().start < offset) {
-                let rank =
-                    if definition.kind.is_prominent() { Roles::PROMINENT } else { Roles::NONE };
-                self.terms.add(definition.name(text), Roles::DEFINITION | rank);
+                self.terms.add(definition.name(text), Roles::of_definition(definition.kind));
             }
             self.terms.end_chunk();
         }

@@ -11,8 +11,6 @@ use crate::error::Result;
 pub const CHUNK_BYTES: usize = 4096;
 const DICTIONARY_BYTES: usize = 112 * 1024;
 const LEVEL: i32 = 1;
-/// No frame is larger, whatever its header claims.
-const MAX_FRAME_BYTES: u64 = u32::MAX as u64;
 
 /// The chunks of `text`.
 pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -58,32 +56,19 @@ impl Compressor {
 #[derive(Default)]
 pub struct Decompressor {
     context: Option<DCtx<'static>>,
-    /// How many chunks it has read.
-    pub chunks_read: u64,
-    /// How much text they held.
-    pub bytes_read: u64,
 }
 
 impl Decompressor {
-    /// Appends the content of `frame` to `out`, and returns its length.
-    pub(super) fn append(
-        &mut self,
-        frame: &[u8],
-        dictionary: Option<&DDict<'_>>,
-        out: &mut Vec<u8>,
-    ) -> Option<usize> {
-        let length =
-            zstd_safe::get_frame_content_size(frame).ok()?.filter(|&n| n <= MAX_FRAME_BYTES)?;
-        // With room to spare, zstd copies in wide strides to the very end.
-        out.try_reserve(length as usize + 64).ok()?;
-        let context = self.context.get_or_insert_with(DCtx::create);
-        let start = out.len();
-        let mut tail = io::Cursor::new(out);
-        tail.set_position(start as u64);
-        match dictionary {
-            Some(dictionary) => context.decompress_using_ddict(&mut tail, frame, dictionary).ok(),
-            None => context.decompress(&mut tail, frame).ok(),
-        }
+    /// Replaces `out` with the content of a frame that has no dictionary.
+    pub(super) fn expand(&mut self, frame: &[u8], out: &mut Vec<u8>) -> Option<()> {
+        let length = zstd_safe::get_frame_content_size(frame).ok()??;
+        out.clear();
+        out.try_reserve(u32::try_from(length).ok()? as usize).ok()?;
+        self.context().decompress(out, frame).ok().map(drop)
+    }
+
+    fn context(&mut self) -> &mut DCtx<'static> {
+        self.context.get_or_insert_with(DCtx::create)
     }
 }
 
@@ -93,12 +78,12 @@ impl Segment {
         self.file.all(section::DICTIONARY)
     }
 
-    /// Appends the text of `chunks` to `out`.
-    pub fn read_chunks(
+    /// Fills `out`, which has the chunk's length, with its text.
+    pub fn read_chunk(
         &self,
-        chunks: std::ops::Range<usize>,
+        chunk: usize,
         decompressor: &mut Decompressor,
-        out: &mut Vec<u8>,
+        out: &mut [u8],
     ) -> Result<()> {
         let dictionary = match self.dictionary.get() {
             Some(loaded) => loaded,
@@ -108,12 +93,15 @@ impl Segment {
                     .get_or_init(|| (!bytes.is_empty()).then(|| DDict::try_create(bytes))?)
             }
         };
-        for chunk in chunks {
-            let frame = self.file.item(section::FRAME_OFFSETS, section::FRAMES, chunk)?;
-            let length = decompressor.append(frame, dictionary.as_ref(), out);
-            let length = length.ok_or_else(|| self.file.damaged("a chunk does not decompress"))?;
-            decompressor.chunks_read += 1;
-            decompressor.bytes_read += length as u64;
+        let frame = self.file.item(section::FRAME_OFFSETS, section::FRAMES, chunk)?;
+        let length = match dictionary {
+            Some(dictionary) => {
+                decompressor.context().decompress_using_ddict(out, frame, dictionary)
+            }
+            None => decompressor.context().decompress(out, frame),
+        };
+        if length != Ok(out.len()) {
+            return Err(self.file.damaged("a chunk does not decompress"));
         }
         Ok(())
     }

@@ -6,6 +6,8 @@
 
 use std::ops::{BitOr, Range};
 
+use srcdex_syntax::{Kind, RegionKind};
+
 use super::{Segment, section};
 use crate::error::Result;
 use crate::varint;
@@ -31,6 +33,31 @@ impl Roles {
     pub const DEFINITION: Roles = Roles(16);
     /// A defined name of a prominent kind.
     pub const PROMINENT: Roles = Roles(32);
+    /// A defined name that is visible outside one function.
+    pub const SHARED: Roles = Roles(64);
+
+    /// The roles of a name that is defined as a `kind`.
+    pub(super) fn of_definition(kind: Kind) -> Roles {
+        match (kind.is_prominent(), kind.is_local()) {
+            (true, _) => Roles::DEFINITION | Roles::SHARED | Roles::PROMINENT,
+            (_, false) => Roles::DEFINITION | Roles::SHARED,
+            (_, true) => Roles::DEFINITION,
+        }
+    }
+
+    /// The role of the tokens in a region.
+    pub fn of_region(kind: RegionKind) -> Roles {
+        match kind {
+            RegionKind::Comment => Roles::COMMENT,
+            RegionKind::String | RegionKind::Include => Roles::STRING,
+            RegionKind::Keyword => Roles::CODE,
+        }
+    }
+
+    /// These roles, but for those of `other`.
+    pub fn without(self, other: Roles) -> Roles {
+        Roles(self.0 & !other.0)
+    }
 
     /// Whether the two have a role in common.
     #[inline]

@@ -18,15 +18,15 @@ const ROWS: usize = 1 << ROW_BITS;
 /// Marks, in [`FOLDED`], the bytes that are not in ASCII words.
 const BETWEEN_WORDS: u8 = 0x80;
 
-/// Letters lose their case, digits their value and white space its kind, so that regex classes
-/// of those make grams too.
+/// Letters lose their case, digits their value and white space its kind.
 const FOLDED: [u8; 256] = {
     let mut table = [0; 256];
     let mut index = 0;
     while index < 256 {
         table[index] = match index as u8 {
             byte @ (b'a'..=b'z' | b'A'..=b'Z' | b'_') => byte.to_ascii_lowercase(),
-            b'0'..=b'9' | 0x80.. => b'0',
+            b'0'..=b'9' => b'0',
+            0x80.. => b'?',
             b'\t'..=b'\r' => b' ' | BETWEEN_WORDS,
             byte => byte | BETWEEN_WORDS,
         };
@@ -40,21 +40,34 @@ fn row_of(key: u32) -> usize {
     (key.wrapping_mul(0x9E37_79B1) >> (32 - ROW_BITS)) as usize
 }
 
-/// Four neighbouring bytes, folded, of which at least one is outside a word; the first is lowest.
+/// The last four folded bytes at each place in `text`, the first lowest. A run of digits or of
+/// white space counts as one byte, so that `\d+` and `\s+` in a regex make grams too.
+#[inline]
+fn windows(text: &[u8]) -> impl Iterator<Item = u32> {
+    let (mut window, mut previous) = (0, 0);
+    text.iter().map(move |&byte| {
+        let folded = FOLDED[usize::from(byte)];
+        let repeats = (folded == previous) & ((folded == b'0') | (folded == b' ' | BETWEEN_WORDS));
+        window =
+            std::hint::select_unpredictable(repeats, window, window >> 8 | u32::from(folded) << 24);
+        previous = folded;
+        window
+    })
+}
+
+#[inline]
+fn is_inside_word(window: u32) -> bool {
+    window & u32::from_le_bytes([BETWEEN_WORDS; 4]) == 0
+}
+
+/// Four neighbouring bytes, folded, of which at least one is outside a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Gram(u32);
 
 impl Gram {
-    /// The gram of these bytes, if they make one.
-    #[inline]
-    pub fn new(bytes: [u8; 4]) -> Option<Gram> {
-        let key = u32::from_le_bytes(bytes.map(|byte| FOLDED[usize::from(byte)]));
-        (key & u32::from_le_bytes([BETWEEN_WORDS; 4]) != 0).then_some(Gram(key))
-    }
-
-    /// The folded bytes.
-    pub fn bytes(self) -> [u8; 4] {
-        self.0.to_le_bytes().map(|byte| byte & !BETWEEN_WORDS)
+    /// Grams of every chunk that holds `text`.
+    pub fn all_in(text: &[u8]) -> impl Iterator<Item = Gram> {
+        windows(text).filter(|&window| window & 0xff != 0 && !is_inside_word(window)).map(Gram)
     }
 }
 
@@ -82,11 +95,9 @@ impl SignatureBuilder {
     }
 
     pub fn add_grams(&mut self, chunk: &[u8]) {
-        let mut key = 0;
-        for &byte in chunk {
-            key = key >> 8 | u32::from(FOLDED[usize::from(byte)]) << 24;
-            let inside_word = key & u32::from_le_bytes([BETWEEN_WORDS; 4]) == 0;
-            self.current[row_of(key) | usize::from(inside_word) << ROW_BITS] = u8::MAX;
+        for window in windows(chunk) {
+            self.current[row_of(window) | usize::from(is_inside_word(window)) << ROW_BITS] =
+                u8::MAX;
         }
     }
 

@@ -11,7 +11,7 @@ use std::hash::{BuildHasher, Hasher};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use srcdex_syntax::words::{self, TokenKind};
-use srcdex_syntax::{Language, Region, RegionKind};
+use srcdex_syntax::{Language, Region};
 
 use super::postings::Roles;
 
@@ -130,17 +130,6 @@ impl<'a> Places<'a> {
             }
             next => ((Roles::CODE, true), next.map_or(usize::MAX, |next| next.span.range().start)),
         };
-    }
-}
-
-impl Roles {
-    /// The role of the tokens in a region.
-    pub fn of_region(kind: RegionKind) -> Roles {
-        match kind {
-            RegionKind::Comment => Roles::COMMENT,
-            RegionKind::String | RegionKind::Include => Roles::STRING,
-            RegionKind::Keyword => Roles::CODE,
-        }
     }
 }
 

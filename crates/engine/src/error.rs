@@ -1,0 +1,23 @@
+//! What the engine can fail with.
+
+use crate::PatternError;
+
+/// The result of an engine operation.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why an update or a search failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The index is missing, damaged or cannot be written.
+    #[error(transparent)]
+    Store(#[from] srcdex_store::Error),
+    /// A project's folder cannot be listed.
+    #[error(transparent)]
+    Source(#[from] srcdex_source::Error),
+    /// A regex is malformed.
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
+    /// A query parses, but cannot be answered.
+    #[error("{0}")]
+    Query(String),
+}

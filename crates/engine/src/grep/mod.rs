@@ -1,0 +1,186 @@
+//! Finding the lines that ripgrep would, from the index.
+
+mod scan;
+
+use std::ops::{ControlFlow, Range};
+
+use fixedbitset::FixedBitSet;
+use srcdex_store::segment::View;
+
+use self::scan::Scan;
+use crate::text::{Reader, Text};
+use crate::{File, Index, Pattern, Project, Result, Work, parallel};
+
+/// Which lines to report.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GrepOptions {
+    /// Report the lines that do not match.
+    pub invert: bool,
+    /// Lines of context before each.
+    pub before: usize,
+    /// Lines of context after each.
+    pub after: usize,
+    /// The most to report for one file.
+    pub max_count: Option<usize>,
+    /// Whether to find where in its line each match is.
+    pub locate_matches: bool,
+}
+
+/// Which files to search.
+pub struct GrepScope<'a> {
+    /// Files and folders, each as a path within a project. The empty path is the whole project.
+    pub paths: Vec<(Project<'a>, Vec<u8>)>,
+    /// A further test for each file.
+    pub filter: &'a (dyn Fn(File<'_>) -> bool + Sync),
+}
+
+/// A matching line, a line of context, or the lines of neighbouring multi-line matches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GrepLine {
+    /// The number of its first line, counting line feeds only, from 1.
+    pub number: usize,
+    /// Its offsets in the file, with the line feed.
+    pub offsets: Range<usize>,
+    /// Whether it is only context.
+    pub is_context: bool,
+    matches: Range<usize>,
+}
+
+/// What was found in one file.
+pub struct FileLines<'a> {
+    /// The file.
+    pub file: File<'a>,
+    /// The size of its text.
+    pub length: usize,
+    /// Ascending, and never empty.
+    pub lines: &'a [GrepLine],
+    text: &'a [u8],
+    matches: &'a [Range<usize>],
+}
+
+impl<'a> FileLines<'a> {
+    /// The bytes of one of [`FileLines::lines`], with the line feed.
+    pub fn text(&self, line: &GrepLine) -> &'a [u8] {
+        &self.text[line.offsets.clone()]
+    }
+
+    /// The matches within [`FileLines::text`], if they were asked for.
+    pub fn matches(&self, line: &GrepLine) -> &'a [Range<usize>] {
+        &self.matches[line.matches.clone()]
+    }
+}
+
+/// What a grep took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GrepReport {
+    /// The files that the index could not rule out.
+    pub candidate_files: usize,
+    /// The reading that was done.
+    pub work: Work,
+}
+
+impl Index {
+    /// Searches `scope`. On any thread, `gather` adds a file's lines to a batch; then `emit` gets
+    /// the batches in the order of their files, until it breaks.
+    pub fn grep<Batch: Default + Send>(
+        &self,
+        pattern: &Pattern,
+        options: GrepOptions,
+        scope: &GrepScope<'_>,
+        gather: impl Fn(&mut Batch, &FileLines<'_>) + Sync,
+        emit: impl FnMut(Batch) -> ControlFlow<()> + Send,
+    ) -> Result<GrepReport> {
+        let segments = &self.store.segments;
+        let in_scope = self.files_in(scope)?;
+        let reachable = self.chunks_of(&in_scope)?;
+        let narrowed = parallel::map(self.threads, segments.len(), |position| {
+            let (mut chunks, mut work) = (reachable[position].clone(), Work::default());
+            if !options.invert && !chunks.is_clear() {
+                pattern.narrow(&segments[position], &mut chunks, &mut work)?;
+            }
+            let blobs = self.blobs_owning(position, &chunks)?;
+            Ok((chunks, blobs, work))
+        })?;
+
+        let mut files = Vec::new();
+        for (project, mut wanted) in in_scope {
+            wanted.intersect_with(
+                &self.files_of(project, narrowed.iter().map(|(_, blobs, _)| &blobs[..]))?,
+            );
+            files.extend(wanted.ones().map(|file| (project.tree, file as u32)));
+        }
+        let projects: Vec<Project<'_>> = self.projects().collect();
+        let batches: Vec<_> =
+            files.chunks(parallel::batch_size(files.len(), self.threads)).collect();
+        let search = |(reader, scan): &mut (Reader, Scan), batch: usize| {
+            let mut gathered = Batch::default();
+            for &(tree, file) in batches[batch] {
+                let file = projects[projects.partition_point(|project| project.tree < tree)]
+                    .file(file as usize)?;
+                if (scope.filter)(file)
+                    && let Some(content) = self.content(file.id)?
+                {
+                    let mut text =
+                        Text::open(content.segment, content.blob()?, View::Grep, reader)?;
+                    scan.run(&mut text, &narrowed[content.position].0, pattern, options)?;
+                    if !scan.lines.is_empty() {
+                        let Scan { lines, matches, .. } = &*scan;
+                        gather(
+                            &mut gathered,
+                            &FileLines {
+                                file,
+                                length: text.length(),
+                                lines,
+                                text: text.bytes(),
+                                matches,
+                            },
+                        );
+                    }
+                }
+            }
+            Ok(gathered)
+        };
+        let readers = parallel::in_order(self.threads, batches.len(), search, emit)?;
+        let works = narrowed
+            .iter()
+            .map(|(_, _, work)| *work)
+            .chain(readers.iter().map(|(reader, _)| reader.work));
+        Ok(GrepReport { candidate_files: files.len(), work: works.sum() })
+    }
+
+    fn files_in<'a>(&'a self, scope: &GrepScope<'_>) -> Result<Vec<(Project<'a>, FixedBitSet)>> {
+        let mut selected = Vec::new();
+        for project in self.projects() {
+            let mut files = FixedBitSet::new();
+            for (_, path) in scope.paths.iter().filter(|(named, _)| named.tree == project.tree) {
+                files.grow(project.snapshot.file_count());
+                files.extend(project.snapshot.find(path)?);
+                files.insert_range(project.snapshot.files_below(path)?);
+            }
+            selected.extend((!files.is_clear()).then_some((project, files)));
+        }
+        Ok(selected)
+    }
+
+    /// For each segment, at least the chunks of `files`.
+    fn chunks_of(&self, files: &[(Project<'_>, FixedBitSet)]) -> Result<Vec<FixedBitSet>> {
+        let segments = &self.store.segments;
+        let mut chunks: Vec<_> = segments
+            .iter()
+            .map(|segment| FixedBitSet::with_capacity(segment.chunk_count()))
+            .collect();
+        let wanted: usize = files.iter().map(|(_, files)| files.count_ones(..)).sum();
+        if wanted * 8 > segments.iter().map(|segment| segment.blob_count()).sum() {
+            chunks.iter_mut().for_each(|chunks| chunks.insert_range(..));
+            return Ok(chunks);
+        }
+        for (project, files) in files {
+            for file in files.ones() {
+                if let Some(content) = self.content(project.id(file))? {
+                    chunks[content.position].insert_range(content.blob()?.chunks(View::Grep));
+                }
+            }
+        }
+        Ok(chunks)
+    }
+}

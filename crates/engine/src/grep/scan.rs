@@ -1,0 +1,215 @@
+//! Searching the candidate chunks of one file, line by line.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use memchr::{memchr, memchr_iter, memrchr};
+
+use super::{GrepLine, GrepOptions};
+use crate::text::Text;
+use crate::{Pattern, Result};
+
+/// Chunks are searched this many at a time, while they are still in the processor's cache.
+const WINDOW_CHUNKS: usize = 8;
+
+/// The lines found in one file. A thread keeps one, for its memory.
+#[derive(Default)]
+pub(super) struct Scan {
+    pub lines: Vec<GrepLine>,
+    pub matches: Vec<Range<usize>>,
+    windows: Vec<Range<usize>>,
+}
+
+impl Scan {
+    pub fn run(
+        &mut self,
+        text: &mut Text<'_>,
+        candidates: &FixedBitSet,
+        pattern: &Pattern,
+        options: GrepOptions,
+    ) -> Result<()> {
+        self.lines.clear();
+        self.matches.clear();
+        self.choose_windows(text, candidates, pattern, options);
+        let mut wanted = options.max_count.unwrap_or(usize::MAX);
+        for index in 0..self.windows.len() {
+            if wanted == 0 {
+                break;
+            }
+            let chunks = self.windows[index].clone();
+            let offsets = text.load(chunks.clone())?;
+            let mut window = Window {
+                text: &text.bytes()[offsets.clone()],
+                base: offsets.start,
+                counted: (0, text.lines_before(chunks.start) + 1),
+                reported: 0,
+                context_left: 0,
+                pattern,
+                options,
+                scan: self,
+            };
+            window.search(&mut wanted);
+        }
+        Ok(())
+    }
+
+    /// Runs of chunks that hold every match with its context.
+    fn choose_windows(
+        &mut self,
+        text: &Text<'_>,
+        candidates: &FixedBitSet,
+        pattern: &Pattern,
+        options: GrepOptions,
+    ) {
+        self.windows.clear();
+        let count = text.all_chunks().end;
+        let has_context = options.before > 0 || options.after > 0;
+        for chunk in text.chunks_in(candidates) {
+            if pattern.spans_lines() {
+                return self.windows.push(0..count);
+            }
+            let (mut start, mut end) = (chunk, chunk + 1);
+            let done = self.windows.last().map_or(0, |last| last.end);
+            while start > done
+                && text.lines_before(chunk) - text.lines_before(start) < options.before
+            {
+                start -= 1;
+            }
+            end = end.max(done);
+            while end < count
+                && text.lines_before(end) - text.lines_before(chunk + 1) < options.after
+            {
+                end += 1;
+            }
+            match self.windows.last_mut() {
+                Some(last) if start <= last.end && (has_context || last.len() < WINDOW_CHUNKS) => {
+                    last.end = end
+                }
+                _ => self.windows.push(start..end),
+            }
+        }
+    }
+}
+
+/// Whole lines of a file. Offsets are within `text`.
+struct Window<'a> {
+    text: &'a [u8],
+    /// The offset of `text` in the file.
+    base: usize,
+    /// An offset that no later line precedes, and its line number.
+    counted: (usize, usize),
+    /// The end of the last line that was reported.
+    reported: usize,
+    /// How many lines after it are context.
+    context_left: usize,
+    pattern: &'a Pattern,
+    options: GrepOptions,
+    scan: &'a mut Scan,
+}
+
+fn line_start(text: &[u8], offset: usize) -> usize {
+    memrchr(b'\n', &text[..offset]).map_or(0, |line_feed| line_feed + 1)
+}
+
+fn line_end(text: &[u8], offset: usize) -> usize {
+    memchr(b'\n', &text[offset..]).map_or(text.len(), |line_feed| offset + line_feed + 1)
+}
+
+/// The lines that a match touches. An empty match after the last line feed touches none.
+fn lines_of(text: &[u8], found: Range<usize>) -> Range<usize> {
+    let ends_a_line = !found.is_empty() && text[found.end - 1] == b'\n';
+    line_start(text, found.start)..if ends_a_line { found.end } else { line_end(text, found.end) }
+}
+
+impl Window<'_> {
+    /// Reports up to `wanted` matches, and counts them off.
+    fn search(&mut self, wanted: &mut usize) {
+        let (text, pattern) = (self.text, self.pattern);
+        let mut spanning =
+            pattern.spans_lines().then(|| pattern.matches(text, 0..text.len()).peekable());
+        let mut position = 0;
+        while position < text.len() && *wanted > 0 {
+            let lines = match &mut spanning {
+                None => {
+                    pattern.first_place(text, position).map(|place| lines_of(text, place..place))
+                }
+                Some(found) => found.next().map(|first| {
+                    // As in ripgrep, matches on neighbouring lines make one block.
+                    let (mut block, mut taken) = (lines_of(text, first), 1);
+                    while (taken < *wanted || self.options.invert)
+                        && let Some(next) =
+                            found.next_if(|next| line_start(text, next.start) <= block.end)
+                    {
+                        block.end = block.end.max(lines_of(text, next).end);
+                        taken += 1;
+                    }
+                    if !self.options.invert {
+                        *wanted -= taken - 1;
+                    }
+                    block
+                }),
+            };
+            let lines = lines.unwrap_or(text.len()..text.len());
+            if self.options.invert {
+                while position < lines.start && *wanted > 0 {
+                    let end = line_end(text, position);
+                    self.report(position..end);
+                    (position, *wanted) = (end, *wanted - 1);
+                }
+            } else if !lines.is_empty() {
+                self.report(lines.clone());
+                *wanted -= 1;
+            }
+            position = lines.end;
+        }
+        self.report_after(text.len());
+    }
+
+    fn report(&mut self, lines: Range<usize>) {
+        self.report_after(lines.start);
+        let mut start = lines.start;
+        for _ in 0..self.options.before {
+            if start <= self.reported {
+                break;
+            }
+            start = line_start(self.text, start - 1);
+        }
+        while start < lines.start {
+            self.push(start..line_end(self.text, start), true);
+            start = self.reported;
+        }
+        self.push(lines, false);
+        self.context_left = self.options.after;
+    }
+
+    fn report_after(&mut self, limit: usize) {
+        while self.context_left > 0 && self.reported < limit {
+            self.push(self.reported..line_end(self.text, self.reported), true);
+            self.context_left -= 1;
+        }
+    }
+
+    fn push(&mut self, lines: Range<usize>, is_context: bool) {
+        let (counted, number) = self.counted;
+        let number = number + memchr_iter(b'\n', &self.text[counted..lines.start]).count();
+        (self.counted, self.reported) = ((lines.start, number), lines.end);
+        let first_match = self.scan.matches.len();
+        // Inverted, it is the context that holds matches.
+        if self.options.locate_matches && is_context == self.options.invert {
+            let has_line_feed = self.text[lines.end - 1] == b'\n';
+            let end = lines.end - usize::from(has_line_feed && !self.pattern.spans_lines());
+            let found = self.pattern.matches(self.text, lines.start..end);
+            let inside = found.filter(|found| found.start < lines.end || !has_line_feed);
+            self.scan
+                .matches
+                .extend(inside.map(|found| found.start - lines.start..found.end - lines.start));
+        }
+        let offsets = self.base + lines.start..self.base + lines.end;
+        self.scan.lines.push(GrepLine {
+            number,
+            offsets,
+            is_context,
+            matches: first_match..self.scan.matches.len(),
+        });
+    }
+}

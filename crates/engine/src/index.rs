@@ -1,0 +1,203 @@
+//! An open index, and the names of its projects and files.
+
+use std::num::NonZero;
+use std::path::Path;
+
+use fixedbitset::FixedBitSet;
+use srcdex_store::segment::{Blob, Segment};
+use srcdex_store::{BlobAddress, Link, ProjectEntry, Skip, Snapshot, SnapshotEntry, Store};
+use srcdex_syntax::Language;
+
+use crate::Result;
+
+/// One published state of an index. Later updates do not change what it answers.
+pub struct Index {
+    pub(crate) store: Store,
+    pub(crate) threads: usize,
+}
+
+/// A file of an [`Index`]. Files are ordered by project, then by path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId {
+    pub(crate) tree: u32,
+    pub(crate) file: u32,
+}
+
+/// A project, at the revision that is searched by default.
+#[derive(Clone, Copy)]
+pub struct Project<'a> {
+    pub(crate) tree: u32,
+    pub(crate) entry: &'a ProjectEntry,
+    pub(crate) state: &'a SnapshotEntry,
+    pub(crate) snapshot: &'a Snapshot,
+}
+
+/// A file, with its names.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    /// What the index knows it by.
+    pub id: FileId,
+    /// The project that it is in.
+    pub project: Project<'a>,
+    /// Relative to the project, with `/` between its parts.
+    pub path: &'a [u8],
+}
+
+/// A file's content.
+pub(crate) struct Content<'a> {
+    /// The position of `segment` in the store.
+    pub position: usize,
+    pub segment: &'a Segment,
+    pub number: u32,
+}
+
+impl Content<'_> {
+    pub fn blob(&self) -> Result<Blob> {
+        Ok(self.segment.blob(self.number)?)
+    }
+}
+
+pub(crate) fn all_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+impl Index {
+    /// Opens the index in `directory`.
+    pub fn open(directory: &Path) -> Result<Index> {
+        Ok(Index { store: Store::open(directory)?, threads: all_threads() })
+    }
+
+    /// Searches on at most this many threads.
+    pub fn with_threads(self, threads: NonZero<usize>) -> Index {
+        Index { threads: threads.get(), ..self }
+    }
+
+    /// The projects, ascending by name.
+    pub fn projects(&self) -> impl Iterator<Item = Project<'_>> {
+        let mut first_snapshot = 0;
+        self.store.manifest.projects.iter().filter_map(move |entry| {
+            let tree = first_snapshot;
+            first_snapshot += entry.snapshots.len();
+            let state = entry.snapshots.first()?;
+            Some(Project { tree: tree as u32, entry, state, snapshot: &self.store.snapshots[tree] })
+        })
+    }
+
+    /// The blobs, ascending, that own some of `chunks` of the segment at `position`.
+    pub(crate) fn blobs_owning(&self, position: usize, chunks: &FixedBitSet) -> Result<Vec<u32>> {
+        if chunks.is_clear() {
+            return Ok(Vec::new());
+        }
+        Ok(self.store.segments[position].chunk_owners()?.blobs_of(chunks.ones()).collect())
+    }
+
+    /// The files of `project` whose content is among `blobs`, an ascending list for each segment.
+    pub(crate) fn files_of<'b>(
+        &self,
+        project: Project<'_>,
+        blobs: impl Iterator<Item = &'b [u32]>,
+    ) -> Result<FixedBitSet> {
+        let mut files = FixedBitSet::with_capacity(project.snapshot.file_count());
+        for (segment, blobs) in self.store.segments.iter().zip(blobs) {
+            project.visit_files_of(segment, blobs, |file| files.insert(file))?;
+        }
+        Ok(files)
+    }
+
+    /// What a file was read as: binary, if its content was skipped.
+    pub fn language(&self, id: FileId) -> Result<Language> {
+        self.content(id)?.map_or(Ok(Language::BINARY), |content| Ok(content.blob()?.language))
+    }
+
+    /// A file's content, unless that was skipped.
+    #[inline]
+    pub(crate) fn content(&self, id: FileId) -> Result<Option<Content<'_>>> {
+        let snapshot = &self.store.snapshots[id.tree as usize];
+        let Some(BlobAddress { segment, blob }) = snapshot.blob(id.file as usize)? else {
+            return Ok(None);
+        };
+        let position = self.store.segment_position(snapshot, segment)?;
+        Ok(Some(Content { position, segment: &self.store.segments[position], number: blob }))
+    }
+}
+
+impl<'a> Project<'a> {
+    /// Its name.
+    pub fn name(&self) -> &'a str {
+        &self.entry.name
+    }
+
+    /// The folder that it was read from.
+    pub fn root(&self) -> &'a Path {
+        &self.entry.root
+    }
+
+    /// Whether it is one of the folders of a folder of projects.
+    pub fn is_discovered(&self) -> bool {
+        self.entry.discovered
+    }
+
+    /// The file at `path`.
+    pub fn find(&self, path: &[u8]) -> Result<Option<File<'a>>> {
+        self.snapshot.find(path)?.map(|file| self.file(file)).transpose()
+    }
+
+    /// Whether any file is below `folder`.
+    pub fn has_folder(&self, folder: &[u8]) -> Result<bool> {
+        Ok(folder.is_empty() || !self.snapshot.files_below(folder)?.is_empty())
+    }
+
+    /// Everything in its tree whose content is not, or not wholly, indexed.
+    pub fn skips(&self) -> Result<Vec<Skip>> {
+        Ok(self.snapshot.skips()?)
+    }
+
+    /// The skips that may hide matches. A front must mention them with its results.
+    pub fn gaps(&self) -> Result<Vec<Skip>> {
+        let skips = if self.state.gaps > 0 { self.skips()? } else { Vec::new() };
+        Ok(skips.into_iter().filter(|skip| skip.reason.is_gap()).collect())
+    }
+
+    #[inline]
+    pub(crate) fn id(&self, file: usize) -> FileId {
+        FileId { tree: self.tree, file: file as u32 }
+    }
+
+    #[inline]
+    pub(crate) fn file(&self, file: usize) -> Result<File<'a>> {
+        Ok(File { id: self.id(file), project: *self, path: self.snapshot.path(file)? })
+    }
+
+    /// Calls `visit` with every file whose content is one of `blobs`, ascending, of `segment`.
+    fn visit_files_of(
+        &self,
+        segment: &Segment,
+        blobs: &[u32],
+        mut visit: impl FnMut(usize),
+    ) -> Result<()> {
+        /// With more blobs than this, one pass over all links beats a search for each.
+        const FEW: usize = 24;
+        let mut visit = |link: &Link| {
+            if link.file() < self.snapshot.file_count() {
+                visit(link.file());
+            }
+        };
+        if blobs.len() <= FEW {
+            for &blob in blobs {
+                self.snapshot
+                    .links_of(BlobAddress { segment: segment.number(), blob })?
+                    .iter()
+                    .for_each(&mut visit);
+            }
+            return Ok(());
+        }
+        let mut blobs = blobs.iter().peekable();
+        for link in self.snapshot.links(segment.number())? {
+            while blobs.next_if(|&&blob| blob < link.address().blob).is_some() {}
+            if blobs.peek() == Some(&&link.address().blob) {
+                visit(link);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! The engine: indexing, planning, matching, ranking and listings.
+//!
+//! Fronts call [`update`] to write an index and [`Index`] to read one, and get plain data back.
+//! Nothing here knows of terminals or HTTP.
+
+mod error;
+mod file_traits;
+mod grep;
+mod index;
+mod lookup;
+mod outline;
+mod parallel;
+mod pattern;
+mod search;
+mod status;
+mod text;
+mod update;
+
+pub use error::{Error, Result};
+pub use grep::{FileLines, GrepLine, GrepOptions, GrepReport, GrepScope};
+pub use index::{File, FileId, Index, Project};
+pub use outline::Symbol;
+pub use pattern::{Case, Pattern, PatternError, PatternOptions};
+pub use search::{Excerpt, Found, Listing, Row, Search, Sort, Tag};
+pub use srcdex_store::{Error as StoreError, Selection, Skip, SkipReason};
+pub use status::{LanguageTotal, ProjectStatus, Status, Verification, verify};
+pub use text::Work;
+pub use update::{
+    Phase, Progress, ProjectSource, ProjectSummary, Update, UpdateSummary, known_projects, update,
+};

@@ -1,0 +1,135 @@
+//! Working on several threads while results come out in order.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::Result;
+
+/// How many results, for each thread, may wait for a slow consumer or a slow earlier task.
+const RESULTS_AHEAD: usize = 32;
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work` on `threads` threads, this one among them, and returns what each returned.
+pub(crate) fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(&work)).collect();
+        let own = work();
+        let joined = helpers.into_iter().map(|helper| helper.join());
+        joined
+            .map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .chain([own])
+            .collect()
+    })
+}
+
+struct Schedule<T> {
+    next_task: usize,
+    next_result: usize,
+    ready: BTreeMap<usize, T>,
+    stopped: bool,
+    waiting: usize,
+}
+
+/// Ends the others' waiting if a task panics.
+struct StopOnPanic<'a, T>(&'a Mutex<Schedule<T>>, &'a Condvar);
+
+impl<T> Drop for StopOnPanic<'_, T> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            lock(self.0).stopped = true;
+            self.1.notify_all();
+        }
+    }
+}
+
+/// Runs `work` for each of `tasks` and hands the results to `consume` in order, until it breaks.
+/// Each thread has a state of its own; these are returned.
+///
+/// Whichever thread finds the next result ready consumes it, so none is set aside to wait.
+pub(crate) fn in_order<S: Default + Send, T: Send>(
+    threads: usize,
+    tasks: usize,
+    work: impl Fn(&mut S, usize) -> Result<T> + Sync,
+    consume: impl FnMut(T) -> ControlFlow<()> + Send,
+) -> Result<Vec<S>> {
+    let schedule = Schedule {
+        next_task: 0,
+        next_result: 0,
+        ready: BTreeMap::new(),
+        stopped: false,
+        waiting: 0,
+    };
+    let (schedule, advanced, consume) = (Mutex::new(schedule), Condvar::new(), Mutex::new(consume));
+    let run = || {
+        let _guard = StopOnPanic(&schedule, &advanced);
+        let (mut state, mut outcome) = (S::default(), Ok(()));
+        let mut shared = lock(&schedule);
+        while !shared.stopped && shared.next_task < tasks {
+            if shared.next_task >= shared.next_result + RESULTS_AHEAD * threads {
+                shared.waiting += 1;
+                shared = advanced.wait(shared).unwrap_or_else(PoisonError::into_inner);
+                shared.waiting -= 1;
+                continue;
+            }
+            let task = shared.next_task;
+            shared.next_task += 1;
+            drop(shared);
+            let result = work(&mut state, task);
+            shared = lock(&schedule);
+            shared.ready.insert(task, result);
+            while let (false, next) = (shared.stopped, shared.next_result)
+                && let Some(result) = shared.ready.remove(&next)
+            {
+                drop(shared);
+                let flow = result.map(&mut *lock(&consume));
+                shared = lock(&schedule);
+                shared.next_result += 1;
+                shared.stopped |= !matches!(flow, Ok(ControlFlow::Continue(())));
+                outcome = flow.map(drop);
+                if shared.waiting > 0 {
+                    advanced.notify_all();
+                }
+            }
+        }
+        outcome.map(|()| state)
+    };
+    on_threads(threads.min(tasks), run).into_iter().collect()
+}
+
+/// How many of `items` make one task: enough to be worth handing out, and few enough to share.
+pub(crate) fn batch_size(items: usize, threads: usize) -> usize {
+    (items / (16 * threads)).clamp(1, 32)
+}
+
+/// The results of `work` for each of `tasks`.
+pub(crate) fn map<T: Send>(
+    threads: usize,
+    tasks: usize,
+    work: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut results = Vec::with_capacity(tasks);
+    let keep = |result| {
+        results.push(result);
+        ControlFlow::Continue(())
+    };
+    in_order(threads, tasks, |(), task| work(task), keep)?;
+    Ok(results)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Error;
+
+    #[test]
+    fn results_come_in_order_and_stop_at_the_first_error() {
+        assert_eq!(map(4, 5000, Ok).unwrap(), (0..5000).collect::<Vec<_>>());
+        let failing =
+            |task: usize| if task < 700 { Ok(task) } else { Err(Error::Query(task.to_string())) };
+        assert_eq!(map(4, 5000, failing).unwrap_err().to_string(), "700");
+    }
+}

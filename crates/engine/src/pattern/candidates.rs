@@ -1,0 +1,185 @@
+//! Asking a segment which chunks may match.
+//!
+//! A probe only ever removes candidates, so one that would cost more than reading them is left out.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use fixedbitset::FixedBitSet;
+use regex_syntax::hir::ClassUnicode;
+use srcdex_store::segment::{CHARACTER_TERM, Segment, Term};
+
+use super::Pattern;
+use super::need::Need;
+use super::probe::{Probes, TermProbe};
+use crate::lookup::TermBounds;
+use crate::{Result, Work};
+
+// Costs, in the time that one byte of postings takes.
+const TERM_BLOCK_COST: usize = 600;
+const TERM_COST: usize = 40;
+/// A part of the cost of searching a chunk: a probe seldom removes them all.
+const CHUNK_SAVING: usize = 600;
+
+impl Pattern {
+    /// Removes from `chunks`, which has a bit for each of `segment`, some that cannot match.
+    pub(crate) fn narrow(
+        &self,
+        segment: &Segment,
+        chunks: &mut FixedBitSet,
+        work: &mut Work,
+    ) -> Result<()> {
+        let mut search =
+            Narrowing { segment, spans_lines: self.spans_lines, known: HashMap::new(), work };
+        search.apply(&self.need, chunks, 1)
+    }
+}
+
+struct Narrowing<'a> {
+    segment: &'a Segment,
+    spans_lines: bool,
+    known: HashMap<&'a TermProbe, FixedBitSet>,
+    work: &'a mut Work,
+}
+
+impl<'a> Narrowing<'a> {
+    /// `alternatives` is the number of needs that might keep a chunk, this one among them.
+    fn apply(
+        &mut self,
+        need: &'a Need,
+        chunks: &mut FixedBitSet,
+        alternatives: usize,
+    ) -> Result<()> {
+        match need {
+            Need::Any(members) => {
+                let mut kept = FixedBitSet::with_capacity(chunks.len());
+                for member in members {
+                    let mut own = chunks.clone();
+                    self.apply(member, &mut own, alternatives.saturating_mul(members.len()))?;
+                    kept.union_with(&own);
+                }
+                *chunks = kept;
+            }
+            Need::Character(class) => {
+                let found = self.characters(class)?;
+                self.keep(&found, chunks)?;
+            }
+            Need::Run(_, probes) => self.probe(&[probes], chunks, alternatives)?,
+            Need::All(members) => {
+                let runs = members.iter().filter_map(|need| {
+                    if let Need::Run(_, probes) = need { Some(probes) } else { None }
+                });
+                self.probe(&runs.collect::<Vec<_>>(), chunks, alternatives)?;
+                for member in members.iter().filter(|need| !matches!(need, Need::Run(..))) {
+                    self.apply(member, chunks, alternatives)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn probe(
+        &mut self,
+        runs: &[&'a Probes],
+        chunks: &mut FixedBitSet,
+        alternatives: usize,
+    ) -> Result<()> {
+        if !self.spans_lines {
+            return self.probe_together(runs, chunks, alternatives);
+        }
+        // Different runs may be in different chunks, but each is within one.
+        for run in runs {
+            let mut own = chunks.clone();
+            self.probe_together(&[run], &mut own, alternatives)?;
+            self.keep(&own, chunks)?;
+        }
+        Ok(())
+    }
+
+    fn probe_together(
+        &mut self,
+        runs: &[&'a Probes],
+        chunks: &mut FixedBitSet,
+        alternatives: usize,
+    ) -> Result<()> {
+        for &gram in runs.iter().flat_map(|run| &run.grams) {
+            self.segment.retain_gram(gram, chunks)?;
+        }
+        let mut probes: Vec<&TermProbe> = runs.iter().flat_map(|run| &run.terms).collect();
+        probes.sort_by_key(|probe| probe.priority());
+        for probe in probes {
+            let budget = chunks.count_ones(..) * CHUNK_SAVING / alternatives;
+            if budget > 0
+                && !self.known.contains_key(probe)
+                && let Some(found) = self.chunks_with(&probe.bounds(), probe.test(), budget)?
+            {
+                self.known.insert(probe, found);
+            }
+            if let Some(found) = self.known.get(probe) {
+                chunks.intersect_with(found);
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps the chunks in `found` or, for a pattern that spans lines, in a blob with one of them.
+    fn keep(&self, found: &FixedBitSet, chunks: &mut FixedBitSet) -> Result<()> {
+        if !self.spans_lines {
+            chunks.intersect_with(found);
+            return Ok(());
+        }
+        let (owners, mut whole) =
+            (self.segment.chunk_owners()?, FixedBitSet::with_capacity(chunks.len()));
+        owners.blobs_of(found.ones()).for_each(|blob| whole.insert_range(owners.chunks_of(blob)));
+        chunks.intersect_with(&whole);
+        Ok(())
+    }
+
+    fn characters(&mut self, class: &ClassUnicode) -> Result<FixedBitSet> {
+        let ranges = class.ranges();
+        let in_class = |term: &Term<'_>| {
+            let spelled = term
+                .text
+                .strip_prefix(&[CHARACTER_TERM])
+                .and_then(|bytes| bstr::decode_utf8(bytes).0);
+            spelled.is_some_and(|c| {
+                ranges.get(ranges.partition_point(|r| r.end() < c)).is_some_and(|r| r.start() <= c)
+            })
+        };
+        let bounds = TermBounds::starting_with(&[CHARACTER_TERM]);
+        Ok(self.chunks_with(&bounds, in_class, usize::MAX)?.unwrap_or_default())
+    }
+
+    /// The chunks with a term that passes `test`, unless finding them costs more than `budget`.
+    fn chunks_with(
+        &mut self,
+        bounds: &TermBounds,
+        test: impl Fn(&Term<'_>) -> bool,
+        budget: usize,
+    ) -> Result<Option<FixedBitSet>> {
+        let blocks = bounds.blocks(self.segment)?;
+        let mut cost = blocks.len().saturating_sub(2) * TERM_BLOCK_COST;
+        let mut lists = Vec::new();
+        if cost <= budget {
+            self.segment.scan_terms(
+                blocks.into_iter().inspect(|_| self.work.term_blocks += 1),
+                |term| {
+                    if test(&term) {
+                        cost += TERM_COST + term.postings.bytes();
+                        lists.push(term.postings);
+                    }
+                    if cost <= budget { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                },
+            )?;
+        }
+        if cost > budget {
+            return Ok(None);
+        }
+        let mut found = FixedBitSet::with_capacity(self.segment.chunk_count());
+        for postings in &lists {
+            self.work.posting_bytes += postings.bytes() as u64;
+            self.segment.read_postings(postings, |chunk, _| found.insert(chunk))?;
+        }
+        Ok(Some(found))
+    }
+}

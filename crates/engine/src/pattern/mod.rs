@@ -1,0 +1,118 @@
+//! Substring and regex patterns in ripgrep's dialect: what they match, and where they might.
+//!
+//! A pattern goes through four stages, each a plain value: a regex tree (`dialect`), the runs of
+//! text that any match must hold (`need`), what the index can be asked about a run (`probe`), and
+//! a set of chunks (`candidates`). Each may let too much through, never too little.
+
+mod candidates;
+mod dialect;
+mod need;
+mod probe;
+
+use std::ops::Range;
+
+use regex_automata::nfa::thompson::WhichCaptures;
+use regex_automata::{Input, meta};
+
+use self::need::Need;
+
+/// As in ripgrep.
+const AUTOMATON_LIMIT_BYTES: usize = 100 << 20;
+
+/// Whether upper and lower case differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Case {
+    /// They do.
+    #[default]
+    Sensitive,
+    /// They do not.
+    Insensitive,
+    /// They do if the pattern has an upper-case letter.
+    Smart,
+}
+
+/// How to read a pattern. The names are ripgrep's.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PatternOptions {
+    /// It is plain text, not a regex.
+    pub fixed_strings: bool,
+    /// Whether case matters.
+    pub case: Case,
+    /// No word character may stand beside a match.
+    pub word: bool,
+    /// A match must be a whole line.
+    pub whole_line: bool,
+    /// A match may span lines.
+    pub multiline: bool,
+    /// `.` matches a line feed too.
+    pub dot_matches_newline: bool,
+    /// `^`, `$` and `.` take a carriage return for a line's end too.
+    pub crlf: bool,
+}
+
+/// Why a pattern cannot be searched for.
+#[derive(Debug, thiserror::Error)]
+pub enum PatternError {
+    /// It is no regex. The message points at the place.
+    #[error("{0}")]
+    Syntax(Box<regex_syntax::Error>),
+    /// It holds a line feed, and is not multi-line.
+    #[error("the pattern holds a line break, which no single line can match")]
+    LineBreak,
+    /// Its automaton would be too large.
+    #[error("the pattern is too large to compile; shorten it or its repetitions")]
+    TooLarge,
+}
+
+/// A compiled pattern.
+#[derive(Debug)]
+pub struct Pattern {
+    regex: meta::Regex,
+    need: Need,
+    spans_lines: bool,
+}
+
+impl Pattern {
+    /// A pattern that matches whatever any of `alternatives` does.
+    pub fn new(
+        alternatives: &[impl AsRef<str>],
+        options: PatternOptions,
+    ) -> Result<Pattern, PatternError> {
+        let (tree, spans_lines) = dialect::parse(alternatives, options)?;
+        let config = meta::Config::new()
+            .utf8_empty(false)
+            .which_captures(WhichCaptures::Implicit)
+            .nfa_size_limit(Some(AUTOMATON_LIMIT_BYTES))
+            .hybrid_cache_capacity(16 << 20)
+            // These two take longer to build than most searches take in all.
+            .onepass(false)
+            .dfa(false);
+        let regex = meta::Builder::new().configure(config).build_from_hir(&tree);
+        let regex = regex.map_err(|_| PatternError::TooLarge)?;
+        Ok(Pattern { regex, need: Need::of(&tree, spans_lines), spans_lines })
+    }
+
+    /// Whether a match may hold a line feed, so that a file must be searched whole.
+    pub fn spans_lines(&self) -> bool {
+        self.spans_lines
+    }
+
+    /// What the index is asked for, in words.
+    pub fn plan(&self) -> String {
+        self.need.to_string()
+    }
+
+    /// The matches that lie in `within`, left to right. `text` starts and ends with whole lines.
+    pub(crate) fn matches<'a>(
+        &'a self,
+        text: &'a [u8],
+        within: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.regex.find_iter(Input::new(text).range(within)).map(|found| found.range())
+    }
+
+    /// A place in the first line from `start` on that matches, if no match spans lines.
+    pub(crate) fn first_place(&self, text: &[u8], start: usize) -> Option<usize> {
+        self.regex.search_half(&Input::new(text).range(start..)).map(|half| half.offset())
+    }
+}

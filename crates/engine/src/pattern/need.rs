@@ -1,0 +1,348 @@
+//! From a regex to the runs of text that each of its matches must hold.
+
+use std::fmt;
+
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition};
+use srcdex_syntax::words::fold_char;
+
+use super::probe::Probes;
+
+/// Joining sets of runs stops at this many combinations.
+const MAX_COMBINATIONS: usize = 16;
+/// A class of more characters than this, case aside, tells nothing.
+const MAX_CLASS: usize = 6;
+/// Further copies of a repeated pattern tell nothing new.
+const MAX_COPIES: u32 = 4;
+
+/// One step of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Unit {
+    Char(char),
+    /// Some character whose lower case is this.
+    AnyCase(char),
+    /// One or more ASCII digits.
+    Digits,
+    /// Some ASCII white space.
+    Spaces,
+    /// No text, at a place that is not inside a word.
+    Edge,
+}
+
+/// Neighbouring units. The empty run is in every text.
+type Run = Vec<Unit>;
+
+/// A condition that holds wherever a pattern matches.
+#[derive(Debug, PartialEq)]
+pub(super) enum Need {
+    Run(Run, Probes),
+    /// One of these non-ASCII characters.
+    Character(ClassUnicode),
+    /// With no members, this holds everywhere.
+    All(Vec<Need>),
+    Any(Vec<Need>),
+}
+
+impl Need {
+    const NOTHING: Need = Need::All(Vec::new());
+
+    /// With `spans_lines`, each run of the result is still within one line.
+    pub fn of(tree: &Hir, spans_lines: bool) -> Need {
+        let mut reader = Reader { spans_lines, set_aside: ClassUnicode::empty() };
+        let need = reader.shape(tree).close();
+        if reader.set_aside.ranges().is_empty() {
+            need
+        } else {
+            Need::any([need, Need::Character(reader.set_aside)])
+        }
+    }
+
+    fn all(needs: impl IntoIterator<Item = Need>) -> Need {
+        let mut members = Vec::new();
+        for need in needs {
+            match need {
+                Need::All(inner) => members.extend(inner),
+                other => members.push(other),
+            }
+        }
+        members.dedup();
+        if members.len() == 1 { members.remove(0) } else { Need::All(members) }
+    }
+
+    fn any(needs: impl IntoIterator<Item = Need>) -> Need {
+        let mut members = Vec::new();
+        for need in needs {
+            match need {
+                Need::All(inner) if inner.is_empty() => return Need::NOTHING,
+                Need::Any(inner) => members.extend(inner),
+                other => members.push(other),
+            }
+        }
+        if members.len() == 1 { members.remove(0) } else { Need::Any(members) }
+    }
+
+    fn any_run(runs: Vec<Run>) -> Need {
+        Need::any(runs.into_iter().map(|run| match Probes::of(&run) {
+            probes if probes.is_empty() => Need::NOTHING,
+            probes => Need::Run(run, probes),
+        }))
+    }
+}
+
+/// What is known of the matches of part of a regex.
+enum Shape {
+    /// Each is one of these.
+    Exact(Vec<Run>),
+    /// Each starts with one of `starts`, satisfies `inside`, and ends with one of `ends`.
+    Open { starts: Vec<Run>, inside: Vec<Need>, ends: Vec<Run> },
+}
+
+impl Shape {
+    fn empty() -> Shape {
+        Shape::Exact(vec![Run::new()])
+    }
+
+    fn unknown() -> Shape {
+        Shape::empty().open()
+    }
+
+    fn units(units: impl IntoIterator<Item = Unit>) -> Shape {
+        Shape::Exact(units.into_iter().map(|unit| vec![unit]).collect())
+    }
+
+    /// The shape of any text that starts and ends with a match of this.
+    fn open(self) -> Shape {
+        match self {
+            Shape::Exact(runs) => {
+                Shape::Open { starts: runs.clone(), inside: Vec::new(), ends: runs }
+            }
+            open => open,
+        }
+    }
+
+    fn close(self) -> Need {
+        match self {
+            Shape::Exact(runs) => Need::any_run(runs),
+            Shape::Open { starts, inside, ends } => Need::all(
+                [Need::any_run(starts)].into_iter().chain(inside).chain([Need::any_run(ends)]),
+            ),
+        }
+    }
+
+    fn starts(&self) -> &[Run] {
+        let (Shape::Exact(starts) | Shape::Open { starts, .. }) = self;
+        starts
+    }
+
+    fn ends(&self) -> &[Run] {
+        let (Shape::Exact(ends) | Shape::Open { ends, .. }) = self;
+        ends
+    }
+
+    fn then(self, next: Shape) -> Shape {
+        use Shape::{Exact, Open};
+        let (left, right) = (self.ends().len(), next.starts().len());
+        if left * right > MAX_COMBINATIONS.max(left).max(right) {
+            return self.then(Shape::unknown()).then(next);
+        }
+        match (self, next) {
+            (Exact(left), Exact(right)) => Exact(join(left, &right)),
+            (Exact(left), Open { starts, inside, ends }) => {
+                Open { starts: join(left, &starts), inside, ends }
+            }
+            (Open { starts, inside, ends }, Exact(right)) => {
+                Open { starts, inside, ends: join(ends, &right) }
+            }
+            (
+                Open { starts, mut inside, ends: left },
+                Open { starts: right, inside: more, ends },
+            ) => {
+                inside.push(Need::any_run(join(left, &right)));
+                inside.extend(more);
+                Open { starts, inside, ends }
+            }
+        }
+    }
+
+    fn either(shapes: Vec<Shape>) -> Shape {
+        let starts = distinct(shapes.iter().flat_map(Shape::starts).cloned().collect());
+        if shapes.iter().all(|shape| matches!(shape, Shape::Exact(_))) {
+            return Shape::Exact(starts);
+        }
+        let ends = distinct(shapes.iter().flat_map(Shape::ends).cloned().collect());
+        Shape::Open { starts, ends, inside: vec![Need::any(shapes.into_iter().map(Shape::close))] }
+    }
+}
+
+fn distinct(mut runs: Vec<Run>) -> Vec<Run> {
+    runs.sort();
+    runs.dedup();
+    runs
+}
+
+fn join(mut left: Vec<Run>, right: &[Run]) -> Vec<Run> {
+    if let [only] = right {
+        left.iter_mut().for_each(|run| run.extend(only));
+        return left;
+    }
+    distinct(left.iter().flat_map(|a| right.iter().map(move |b| [&a[..], b].concat())).collect())
+}
+
+struct Reader {
+    spans_lines: bool,
+    /// The non-ASCII members of classes that were read as if they had none, such as the Kelvin
+    /// sign in `(?i)k`. A chunk that holds one of them is a candidate whatever else it holds.
+    set_aside: ClassUnicode,
+}
+
+impl Reader {
+    fn shape(&mut self, tree: &Hir) -> Shape {
+        match tree.kind() {
+            HirKind::Empty => Shape::empty(),
+            HirKind::Literal(literal) => {
+                literal.0.utf8_chunks().fold(Shape::empty(), |shape, piece| {
+                    let shape =
+                        piece.valid().chars().fold(shape, |shape, c| shape.then(character(c)));
+                    if piece.invalid().is_empty() { shape } else { shape.then(Shape::unknown()) }
+                })
+            }
+            HirKind::Class(Class::Unicode(class)) => self.class(class),
+            HirKind::Class(Class::Bytes(class)) => {
+                class.to_unicode_class().map_or_else(Shape::unknown, |class| self.class(&class))
+            }
+            HirKind::Look(look) if is_outside_words(*look) => Shape::units([Unit::Edge]),
+            HirKind::Look(_) => Shape::empty(),
+            HirKind::Repetition(repetition) => self.repetition(repetition),
+            HirKind::Capture(capture) => self.shape(&capture.sub),
+            HirKind::Concat(trees) => {
+                trees.iter().fold(Shape::empty(), |shape, tree| shape.then(self.shape(tree)))
+            }
+            HirKind::Alternation(trees) => {
+                Shape::either(trees.iter().map(|tree| self.shape(tree)).collect())
+            }
+        }
+    }
+
+    fn repetition(&mut self, Repetition { min, max, sub, .. }: &Repetition) -> Shape {
+        let once = self.shape(sub);
+        let repeats_itself = matches!(&once, Shape::Exact(runs) if *runs == [[Unit::Digits]] || *runs == [[Unit::Spaces]]);
+        if *min == 0 {
+            let optional = repeats_itself || *max == Some(1);
+            return if optional {
+                Shape::either(vec![once, Shape::empty()])
+            } else {
+                Shape::unknown()
+            };
+        }
+        let copies = match &once {
+            _ if repeats_itself => return once,
+            // Copying only short runs keeps nested repetitions from growing without bound.
+            Shape::Exact(runs)
+                if runs.len() <= MAX_CLASS && runs.iter().all(|run| run.len() <= 4) =>
+            {
+                (0..MAX_COPIES.min(*min))
+                    .fold(Shape::empty(), |shape, _| shape.then(Shape::Exact(runs.clone())))
+            }
+            _ => return once.open(),
+        };
+        if *max == Some(*min) && *min <= MAX_COPIES { copies } else { copies.open() }
+    }
+
+    fn class(&mut self, class: &ClassUnicode) -> Shape {
+        let members = || class.iter().flat_map(|range| range.start()..=range.end());
+        let ascii: Vec<char> = members().take_while(char::is_ascii).collect();
+        let units = match &ascii[..] {
+            [] => spell(members().take(2 * MAX_CLASS + 1).collect()),
+            _ if self.spans_lines && ascii.contains(&'\n') => None,
+            [_, _, _, ..] if ascii.iter().all(char::is_ascii_digit) => Some(vec![Unit::Digits]),
+            _ if ascii.iter().all(|c| matches!(c, '\t'..='\r' | ' ')) => Some(vec![Unit::Spaces]),
+            _ => spell(ascii.clone()),
+        };
+        if units.is_some() && !ascii.is_empty() {
+            self.set_aside.union(class);
+            self.set_aside.difference(&ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]));
+        }
+        units.map_or_else(Shape::unknown, Shape::units)
+    }
+}
+
+fn character(c: char) -> Shape {
+    match c {
+        // A chunk may end here, and no run crosses chunks.
+        '\n' => Shape::units([Unit::Edge]).open(),
+        _ => Shape::units([Unit::Char(c)]),
+    }
+}
+
+/// The units of a small class.
+fn spell(mut members: Vec<char>) -> Option<Vec<Unit>> {
+    members.sort_by_key(|&c| fold_char(c));
+    let cases = members.chunk_by(|&a, &b| fold_char(a) == fold_char(b));
+    let units: Vec<Unit> = cases
+        .map(|cases| {
+            if let [only] = cases { Unit::Char(*only) } else { Unit::AnyCase(fold_char(cases[0])) }
+        })
+        .collect();
+    (units.len() <= MAX_CLASS && members.len() <= 2 * MAX_CLASS).then_some(units)
+}
+
+fn is_outside_words(look: Look) -> bool {
+    use Look::*;
+    matches!(look, Start | End | StartLF | EndLF | StartCRLF | EndCRLF)
+        || matches!(
+            look,
+            WordUnicode
+                | WordStartUnicode
+                | WordEndUnicode
+                | WordStartHalfUnicode
+                | WordEndHalfUnicode
+        )
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (members, separator) = match self {
+            Need::All(members) if members.is_empty() => return out.write_str("every chunk"),
+            Need::Character(_) => return out.write_str("a non-ASCII variant"),
+            Need::Run(run, _) => {
+                let unit = |unit: &Unit| match unit {
+                    Unit::Char(c) | Unit::AnyCase(c) => c.to_string(),
+                    Unit::Digits => r"\d+".into(),
+                    Unit::Spaces => r"\s+".into(),
+                    Unit::Edge => r"\b".into(),
+                };
+                return write!(out, "`{}`", run.iter().map(unit).collect::<String>());
+            }
+            Need::All(members) => (members, " and "),
+            Need::Any(members) => (members, " or "),
+        };
+        write!(out, "({})", members.iter().map(Need::to_string).collect::<Vec<_>>().join(separator))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Pattern, PatternOptions};
+
+    #[test]
+    fn plans() {
+        for (regex, plan) in [
+            ("kettle", "`kettle`"),
+            ("", "every chunk"),
+            (r"\w+", "every chunk"),
+            ("tea|.", "every chunk"),
+            (r"^int \w+_brew\(", r"(`\bint ` and `_brew(`)"),
+            ("pot_(on|off)", "(`pot_off` or `pot_on`)"),
+            ("colou?r", "(`color` or `colour`)"),
+            ("(?i)tea", "`tea`"),
+            ("(?i)kettle", "(`kettle` or a non-ASCII variant)"),
+            (r"v[0-9]{1,3}[ \t]+=", r"`v\d+\s+=`"),
+            ("(ab){2}c+d", "(`ababc` and `cd`)"),
+        ] {
+            assert_eq!(
+                Pattern::new(&[regex], PatternOptions::default()).unwrap().plan(),
+                plan,
+                "{regex}"
+            );
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! From a run of text to the grams and terms that every chunk which holds it has.
+
+use memchr::memmem::Finder;
+use srcdex_store::segment::{CHARACTER_TERM, Gram, SYMBOL_RUN, SYMBOL_TERM, Term};
+use srcdex_syntax::words::{self, CharClass};
+
+use super::need::Unit;
+use crate::lookup::TermBounds;
+
+/// Where in a term a text stands, in the order of the cost of looking it up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Position {
+    Whole,
+    Start,
+    /// Digits that start a token, or follow its decimal point.
+    InNumber,
+    End,
+    Anywhere,
+}
+
+/// A text that some term of a chunk holds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct TermProbe {
+    position: Position,
+    /// In lower case if `any_case`.
+    text: Vec<u8>,
+    any_case: bool,
+}
+
+impl TermProbe {
+    pub fn bounds(&self) -> TermBounds {
+        let mut folded = Vec::new();
+        words::fold_into(&self.text, &mut folded);
+        match self.position {
+            Position::Whole => TermBounds::exactly(&folded),
+            Position::Start => TermBounds::starting_with(&folded),
+            Position::InNumber => TermBounds::between(b"0", b":").holding(&folded),
+            Position::End => TermBounds::starting_with(b"").holding(&[&folded[..], &[0]].concat()),
+            Position::Anywhere => TermBounds::starting_with(b"").holding(&folded),
+        }
+    }
+
+    pub fn test(&self) -> impl Fn(&Term<'_>) -> bool {
+        let finder = Finder::new(&self.text);
+        move |term| {
+            let term = if self.any_case { term.folded } else { term.text };
+            match self.position {
+                Position::Whole => term == self.text,
+                Position::Start => term.starts_with(&self.text),
+                Position::InNumber => {
+                    term.split(|&byte| byte == b'.').any(|part| part.starts_with(&self.text))
+                }
+                Position::End => term.ends_with(&self.text),
+                Position::Anywhere => finder.find(term).is_some(),
+            }
+        }
+    }
+
+    /// Sorts cheap and selective probes first.
+    pub fn priority(&self) -> impl Ord + use<> {
+        let spelled = self.text.iter().filter(|&&byte| byte != SYMBOL_TERM).count();
+        (spelled < 3 && self.position != Position::Whole, self.position, std::cmp::Reverse(spelled))
+    }
+}
+
+/// What the index can be asked about a run.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Probes {
+    pub grams: Vec<Gram>,
+    pub terms: Vec<TermProbe>,
+}
+
+/// What a unit is to the tokeniser.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Word,
+    Unspaced,
+    Symbol,
+    /// Digits whose value is not known.
+    Digits,
+    Gap,
+}
+
+fn part(unit: &Unit) -> Part {
+    match *unit {
+        Unit::Char(c) | Unit::AnyCase(c) => match words::classify(c) {
+            CharClass::Letter | CharClass::Numeral => Part::Word,
+            CharClass::Unspaced => Part::Unspaced,
+            CharClass::Other if u8::try_from(c).is_ok_and(words::is_symbol) => Part::Symbol,
+            CharClass::Other => Part::Gap,
+        },
+        Unit::Digits => Part::Digits,
+        Unit::Spaces | Unit::Edge => Part::Gap,
+    }
+}
+
+fn char_of(unit: &Unit) -> Option<char> {
+    match *unit {
+        Unit::Char(c) | Unit::AnyCase(c) => Some(c),
+        Unit::Digits => Some('0'),
+        Unit::Spaces => Some(' '),
+        Unit::Edge => None,
+    }
+}
+
+impl Probes {
+    pub fn of(run: &[Unit]) -> Probes {
+        let mut probes = Probes::default();
+        let text: String = run.iter().filter_map(char_of).collect();
+        // The cases of other characters may differ in length, so grams stop at them.
+        for ascii in text.split(|c: char| !c.is_ascii()) {
+            probes.grams.extend(Gram::all_in(ascii.as_bytes()));
+        }
+        probes.grams.sort();
+        probes.grams.dedup();
+
+        let mut start = 0;
+        for group in run.chunk_by(|a, b| part(a) == part(b)) {
+            let end = start + group.len();
+            let is_border =
+                |unit: Option<&Unit>| unit.is_some_and(|unit| part(unit) != Part::Digits);
+            let borders = (is_border(run[..start].last()), is_border(run.get(end)));
+            match part(&group[0]) {
+                Part::Word | Part::Unspaced => probes.add_word(group, borders),
+                Part::Symbol => probes.add_symbols(group),
+                Part::Digits | Part::Gap => {}
+            }
+            start = end;
+        }
+        for c in text.chars().filter(|c| !c.is_ascii()) {
+            let text = [&[CHARACTER_TERM], words::fold_char(c).to_string().as_bytes()].concat();
+            probes.terms.push(TermProbe { position: Position::Whole, text, any_case: true });
+        }
+        probes
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.grams.is_empty() && self.terms.is_empty()
+    }
+
+    /// `borders` says whether a token is known to end before and after the units.
+    fn add_word(&mut self, units: &[Unit], borders: (bool, bool)) {
+        let any_case = units.iter().any(|unit| matches!(unit, Unit::AnyCase(_)));
+        let text: String = units.iter().filter_map(char_of).collect();
+        let text = if any_case { words::fold(&text) } else { text };
+        // A word starts at its first letter: `0x1F` is a number and then a word.
+        let word = text.trim_start_matches(|c| words::classify(c) == CharClass::Numeral);
+        let (text, position) = match borders {
+            _ if word.is_empty() && !text.is_ascii() => return,
+            (true, _) if word.is_empty() => (&text[..], Position::InNumber),
+            (false, _) if word.is_empty() => (&text[..], Position::Anywhere),
+            (true, true) => (word, Position::Whole),
+            (true, false) => (word, Position::Start),
+            (false, true) => (word, Position::End),
+            (false, false) => (word, Position::Anywhere),
+        };
+        self.terms.push(TermProbe { position, text: text.into(), any_case });
+    }
+
+    fn add_symbols(&mut self, units: &[Unit]) {
+        let symbols: String = units.iter().filter_map(char_of).collect();
+        // A decimal point is part of its number, and no term.
+        if symbols != "." {
+            let position =
+                if symbols.len() < SYMBOL_RUN { Position::Start } else { Position::Whole };
+            for window in symbols.as_bytes().windows(SYMBOL_RUN.min(symbols.len())) {
+                self.terms.push(TermProbe {
+                    position,
+                    text: [&[SYMBOL_TERM], window].concat(),
+                    any_case: false,
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The parts of a query that look at a file's name, language or date.
+
+use bstr::ByteSlice;
+use globset::{GlobBuilder, GlobMatcher};
+use srcdex_query::path_tokens;
+use srcdex_syntax::{Language, words};
+
+use super::Search;
+use super::leaf::{TokenTest, find_phrases};
+use crate::{Error, File, Result};
+
+pub(super) enum FileTest {
+    /// A token or a phrase of the path, project included.
+    Path {
+        tests: Vec<TokenTest>,
+        slop: usize,
+    },
+    Type(Vec<TokenTest>),
+    Date(Vec<TokenTest>),
+    Language(Language),
+    /// Over the path with its project.
+    Glob(GlobMatcher),
+    Project(GlobMatcher),
+}
+
+fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
+    let built = GlobBuilder::new(glob).literal_separator(true).build();
+    Ok(built
+        .map_err(|error| Error::Query(format!("`{field}:{typed}` is no glob: {}", error.kind())))?
+        .compile_matcher())
+}
+
+impl FileTest {
+    /// As in `.gitignore`, a leading slash ties the glob to the project's root, and a trailing one
+    /// makes it a folder's. Otherwise it may match the last parts of the path.
+    pub fn glob(typed: &str) -> Result<FileTest> {
+        let start = if typed.starts_with('/') { "*" } else { "**/" };
+        let end = if typed.ends_with('/') { "**" } else { "" };
+        compile("file", typed, &[start, typed, end].concat()).map(FileTest::Glob)
+    }
+
+    pub fn project(typed: &str) -> Result<FileTest> {
+        compile("project", typed, typed).map(FileTest::Project)
+    }
+}
+
+impl Search<'_> {
+    pub(super) fn passes(
+        &self,
+        test: &FileTest,
+        file: File<'_>,
+        scratch: &mut Vec<u8>,
+    ) -> Result<bool> {
+        let is_token = |tests: &[TokenTest], token: &str| matches!(tests, [test] if test.passes(token.as_bytes(), token.as_bytes()));
+        let whole_path = [file.project.name().as_bytes(), b"/", file.path];
+        scratch.clear();
+        Ok(match test {
+            FileTest::Path { tests, slop } => {
+                whole_path.iter().for_each(|part| words::fold_into(part, scratch));
+                tests.iter().all(|test| scratch.contains_str(test.longest_piece()))
+                    && has_phrase(&scratch.to_str_lossy(), tests, *slop)
+            }
+            FileTest::Type(tests) => self
+                .index
+                .language(file.id)?
+                .opengrok_types(file.path)
+                .any(|name| is_token(tests, name)),
+            FileTest::Date(tests) => {
+                let modified = jiff::Timestamp::from_nanosecond(self.modified(file.id)?.into())
+                    .unwrap_or_default();
+                is_token(tests, &modified.strftime("%Y%m%d%H%M%S%3f").to_string())
+            }
+            FileTest::Language(language) => self.index.language(file.id)? == *language,
+            FileTest::Glob(glob) => {
+                whole_path.iter().for_each(|part| scratch.extend_from_slice(part));
+                glob.is_match(scratch.to_path_lossy())
+            }
+            FileTest::Project(glob) => glob.is_match(file.project.name()),
+        })
+    }
+}
+
+fn has_phrase(path: &str, tests: &[TokenTest], slop: usize) -> bool {
+    let positions = |test: &TokenTest| {
+        let passing = path_tokens(path)
+            .enumerate()
+            .filter(|(_, token)| test.passes(token.as_bytes(), token.as_bytes()));
+        passing.map(|(position, _)| position).collect()
+    };
+    let mut found = false;
+    find_phrases(&tests.iter().map(positions).collect::<Vec<_>>(), slop, |_| found = true);
+    found
+}

@@ -1,0 +1,253 @@
+//! Finding a leaf's matches in a text.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use srcdex_store::segment::Roles;
+use srcdex_syntax::words::{self, TokenKind};
+use srcdex_syntax::{Analysis, Definition};
+
+use super::leaf::{Leaf, Stream, Tokens, find_phrases};
+use crate::text::{Text, region_at};
+use crate::{Pattern, Result};
+
+/// How many matches are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    /// Enough to know that there is one.
+    First,
+    All,
+}
+
+/// Adds to `marks` the offsets of matches, in any order and perhaps twice. `candidates` is the
+/// leaf's set of chunks of the segment.
+pub(super) fn find(
+    leaf: &Leaf,
+    candidates: &FixedBitSet,
+    text: &mut Text<'_>,
+    extent: Extent,
+    marks: &mut Vec<Range<usize>>,
+) -> Result<()> {
+    let before = marks.len();
+    let mut searched = 0;
+    for chunk in text.chunks_in(candidates) {
+        if chunk < searched {
+            continue;
+        }
+        match leaf {
+            Leaf::Text { pattern, places, .. } if pattern.spans_lines() => {
+                return find_text(pattern, *places, text, text.all_chunks(), marks);
+            }
+            Leaf::Text { pattern, places, .. } => {
+                find_text(pattern, *places, text, chunk..chunk + 1, marks)?
+            }
+            Leaf::Tokens(tokens) if tokens.tests.len() == 1 => {
+                marks.extend(
+                    Passing::in_chunk(tokens, text, chunk)?
+                        .tokens
+                        .into_iter()
+                        .map(|token| token.mark),
+                );
+            }
+            Leaf::Tokens(tokens) => searched = find_phrase(tokens, text, chunk, candidates, marks)?,
+        }
+        if extent == Extent::First && marks.len() > before {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn place_at(analysis: &Analysis, offset: usize) -> Roles {
+    region_at(analysis, offset).map_or(Roles::CODE, Roles::of_region)
+}
+
+fn find_text(
+    pattern: &Pattern,
+    places: Roles,
+    text: &mut Text<'_>,
+    chunks: Range<usize>,
+    marks: &mut Vec<Range<usize>>,
+) -> Result<()> {
+    let offsets = text.load(chunks)?;
+    let window = &text.bytes()[offsets.clone()];
+    // An empty match after the last terminator, or within one, is on no line.
+    let on_a_line = |found: &Range<usize>| match window.get(found.start) {
+        None => !matches!(window.last(), Some(b'\n' | b'\r')),
+        Some(&byte) => {
+            !(found.is_empty() && byte == b'\n' && window[..found.start].ends_with(b"\r"))
+        }
+    };
+    let found = pattern.matches(window, 0..window.len()).filter(on_a_line);
+    let mut found: Vec<_> =
+        found.map(|found| offsets.start + found.start..offsets.start + found.end).collect();
+    if places != Roles::TOKEN && !found.is_empty() {
+        let (_, analysis) = text.annotated(offsets)?;
+        let inside = |offset| place_at(analysis, offset).intersects(places);
+        found.retain(|found| {
+            inside(found.start) && inside(found.start.max(found.end.saturating_sub(1)))
+        });
+    }
+    marks.append(&mut found);
+    Ok(())
+}
+
+/// A token that passes one of a leaf's tests.
+struct Passed {
+    /// Among the tokens of the leaf's stream.
+    position: usize,
+    test: usize,
+    mark: Range<usize>,
+}
+
+/// What a stretch of text holds for a leaf.
+#[derive(Default)]
+struct Passing {
+    tokens: Vec<Passed>,
+    /// The number of all its tokens in the leaf's stream.
+    length: usize,
+}
+
+impl Passing {
+    fn in_chunk(leaf: &Tokens, text: &mut Text<'_>, chunk: usize) -> Result<Passing> {
+        let (offsets, language) = (text.load(chunk..chunk + 1)?, text.blob.language);
+        let unannotated = Analysis::default();
+        let (bytes, analysis) = match (leaf.stream, leaf.places) {
+            (Stream::Full, Roles::TOKEN) => (text.bytes(), &unannotated),
+            _ => text.annotated(offsets.clone())?,
+        };
+        let (mut passing, mut scratch) = (Passing::default(), Vec::new());
+        // `counts` is asked only of the few tokens that pass.
+        let mut next = |name: &[u8], at: Range<usize>, counts: &dyn Fn() -> bool| {
+            for (test, rule) in leaf.tests.iter().enumerate() {
+                if let Some(part) = rule.find(name, &mut scratch)
+                    && counts()
+                {
+                    let mark = if part.len() == name.len() {
+                        at.clone()
+                    } else {
+                        at.start + part.start..at.start + part.end
+                    };
+                    passing.tokens.push(Passed { position: passing.length, test, mark });
+                }
+            }
+            passing.length += 1;
+        };
+        let own = &bytes[offsets.clone()];
+        let place = |token: words::Token| offsets.start + token.start..offsets.start + token.end;
+        match leaf.stream {
+            Stream::Full => words::searchable_tokens(own).for_each(|token| {
+                next(&own[token.range()], place(token), &|| {
+                    place_at(analysis, place(token).start).intersects(leaf.places)
+                });
+            }),
+            Stream::References => {
+                for token in words::tokens(own).filter(|token| token.kind == TokenKind::Word) {
+                    let refers = || {
+                        region_at(analysis, place(token).start).is_none()
+                            && language.is_reference(own, token.range())
+                    };
+                    // Only a phrase needs the positions, and so every word judged.
+                    if leaf.tests.len() == 1 || refers() {
+                        next(&own[token.range()], place(token), &refers);
+                    }
+                }
+            }
+            Stream::Definitions => {
+                for definition in definitions_in(analysis, offsets.clone()) {
+                    next(definition.name(bytes), definition.span.range(), &|| {
+                        qualifies(leaf, definition, analysis)
+                    });
+                }
+            }
+        }
+        Ok(passing)
+    }
+
+    fn then(mut self, next: Passing) -> Passing {
+        let shifted = next
+            .tokens
+            .into_iter()
+            .map(|token| Passed { position: self.length + token.position, ..token });
+        self.tokens.extend(shifted);
+        Passing { length: self.length + next.length, ..self }
+    }
+}
+
+/// The definitions, not declarations, whose names start at `offsets`.
+pub(super) fn definitions_in(
+    analysis: &Analysis,
+    offsets: Range<usize>,
+) -> impl Iterator<Item = &Definition> {
+    let from = analysis
+        .definitions
+        .partition_point(|definition| definition.span.range().start < offsets.start);
+    let within =
+        analysis.definitions[from..].iter().take_while(move |d| d.span.range().start < offsets.end);
+    within.filter(|definition| !definition.kind.is_declaration())
+}
+
+fn qualifies(leaf: &Tokens, definition: &Definition, analysis: &Analysis) -> bool {
+    let container =
+        definition.container.map_or("", |index| &analysis.containers[index as usize].name);
+    let is_inside = |wanted: &String| {
+        let outer = container.strip_suffix(wanted.trim_start_matches(':'));
+        outer.is_some_and(|outer| outer.is_empty() || outer.ends_with([':', '.']))
+    };
+    leaf.kinds.as_ref().is_none_or(|kinds| kinds.contains(&definition.kind))
+        && leaf.container.as_ref().is_none_or(is_inside)
+}
+
+/// Finds the occurrences of a phrase that have a token in `chunk`, or in the candidates after it
+/// that this reads anyway. Returns the chunk after the last of those.
+fn find_phrase(
+    leaf: &Tokens,
+    text: &mut Text<'_>,
+    chunk: usize,
+    candidates: &FixedBitSet,
+    marks: &mut Vec<Range<usize>>,
+) -> Result<usize> {
+    let reach = leaf.slop.saturating_add(leaf.tests.len());
+    let mut passing = Passing::in_chunk(leaf, text, chunk)?;
+    let (Some(first), Some(last)) = (passing.tokens.first(), passing.tokens.last()) else {
+        return Ok(chunk + 1);
+    };
+    // A phrase crosses line ends, and so chunks: read as far as one with a token here can reach.
+    let (mut before, mut after) = (first.position, passing.length - 1 - last.position);
+    let (mut start, mut end, mut searched) = (chunk, chunk + 1, chunk + 1);
+    while before < reach && start > 0 {
+        start -= 1;
+        let earlier = Passing::in_chunk(leaf, text, start)?;
+        before += earlier.length;
+        passing = earlier.then(passing);
+    }
+    while after < reach && end < text.all_chunks().end {
+        let later = Passing::in_chunk(leaf, text, end)?;
+        after += later.length;
+        if let Some(last) =
+            later.tokens.last().filter(|_| candidates.contains(text.first_chunk + end))
+        {
+            (after, searched) = (later.length - 1 - last.position, end + 1);
+        }
+        passing = passing.then(later);
+        end += 1;
+    }
+
+    let mut positions = vec![Vec::new(); leaf.tests.len()];
+    passing.tokens.iter().for_each(|token| positions[token.test].push(token.position));
+    let mark_of = |test: usize, position: usize| {
+        let index =
+            passing.tokens.partition_point(|token| (token.position, token.test) < (position, test));
+        passing.tokens[index].mark.clone()
+    };
+    let last = leaf.tests.len() - 1;
+    find_phrases(&positions, leaf.slop, |chosen| match leaf.slop {
+        0 if leaf.stream == Stream::Full => {
+            marks.push(mark_of(0, chosen[0]).start..mark_of(last, chosen[last]).end)
+        }
+        _ => {
+            marks.extend(chosen.iter().enumerate().map(|(test, &position)| mark_of(test, position)))
+        }
+    });
+    Ok(searched)
+}

@@ -1,0 +1,297 @@
+//! From a parsed query to a tree of tests, with `case:`, `in:` and `kind:` handed down to leaves.
+
+use srcdex_query::{Clause, Field, Occur, Pattern as TermPattern, Place, Query};
+use srcdex_store::segment::Roles;
+use srcdex_syntax::{Kind, words};
+
+use super::file_test::FileTest;
+use super::leaf::{Leaf, Stream, TokenTest, Tokens};
+use crate::{Case, Error, Pattern, PatternError, PatternOptions, Result};
+
+pub(super) enum Node {
+    /// The clauses that are cheapest to judge come first.
+    List(Vec<(Occur, Node)>),
+    /// Readings of one term. Any of them matches; the first that has lines gives them.
+    FirstOf(Vec<Node>),
+    Boost(Box<Node>, f32),
+    Leaf(usize),
+    File(FileTest),
+    Everything,
+}
+
+/// What a query is compiled for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Search,
+    /// One file's listing, where `defs:` shows the uses too.
+    FileListing,
+}
+
+pub(super) struct Tree {
+    pub root: Node,
+    pub leaves: Vec<Leaf>,
+    pub notices: Vec<&'static str>,
+    purpose: Purpose,
+}
+
+#[derive(Clone)]
+struct Modifiers {
+    case: Case,
+    places: Roles,
+    kinds: Option<Vec<Kind>>,
+}
+
+impl Modifiers {
+    /// Narrows these by a modifier clause. Within a group, values are alternatives.
+    fn apply(&mut self, occur: Occur, query: &Query) {
+        let wanted = occur != Occur::MustNot;
+        let (mut places, mut kinds) = (None, None);
+        let mut pending = vec![query];
+        while let Some(query) = pending.pop() {
+            match query {
+                Query::Case(exact) if *exact == wanted => self.case = Case::Sensitive,
+                Query::Case(_) => self.case = Case::Insensitive,
+                Query::In(place) => places = Some(places.unwrap_or(Roles::NONE) | role_of(*place)),
+                Query::Kind(kind) => kinds.get_or_insert_with(Vec::new).push(*kind),
+                Query::Boost(query, _) => pending.push(query),
+                Query::List(clauses) => {
+                    for Clause { occur, query } in clauses {
+                        match occur {
+                            Occur::MustNot => {
+                                self.apply(if wanted { Occur::MustNot } else { Occur::Must }, query)
+                            }
+                            _ => pending.push(query),
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        if let Some(places) = places {
+            self.places =
+                self.places.without(if wanted { Roles::TOKEN.without(places) } else { places });
+        }
+        if let Some(kinds) = kinds {
+            self.kinds
+                .get_or_insert_with(|| Kind::ALL.to_vec())
+                .retain(|kind| kinds.contains(kind) == wanted);
+        }
+    }
+}
+
+fn role_of(place: Place) -> Roles {
+    match place {
+        Place::Code => Roles::CODE,
+        Place::Comment => Roles::COMMENT,
+        Place::String => Roles::STRING,
+    }
+}
+
+impl Tree {
+    pub fn compile(query: &Query, purpose: Purpose) -> Result<Tree> {
+        let mut tree =
+            Tree { root: Node::Everything, leaves: Vec::new(), notices: Vec::new(), purpose };
+        tree.root =
+            tree.node(query, &Modifiers { case: Case::Smart, places: Roles::TOKEN, kinds: None })?;
+        tree.notices.dedup();
+        Ok(tree)
+    }
+
+    fn node(&mut self, query: &Query, modifiers: &Modifiers) -> Result<Node> {
+        let unanswered = |field| {
+            Err(Error::Query(format!("`{field}:` needs version history, which this index lacks")))
+        };
+        Ok(match query {
+            Query::List(clauses) => self.list(clauses, modifiers)?,
+            Query::Case(_) | Query::In(_) | Query::Kind(_) => {
+                self.list(&[Clause { occur: Occur::Must, query: query.clone() }], modifiers)?
+            }
+            Query::Boost(query, factor) => {
+                Node::Boost(Box::new(self.node(query, modifiers)?), *factor)
+            }
+            Query::Everything => Node::Everything,
+            Query::Match { field: Field::Hist, .. }
+            | Query::Compound { field: Field::Hist, .. } => return unanswered("hist"),
+            Query::Rev(_) => return unanswered("rev"),
+            Query::Match { field, pattern } => self.tokens(field, pattern, None, modifiers)?,
+            Query::Compound { field, spelling, parts, .. } => {
+                self.compound(field, spelling, parts, modifiers)?
+            }
+            Query::Text(text) => self.text(
+                text,
+                PatternOptions { fixed_strings: true, ..Default::default() },
+                modifiers,
+            )?,
+            Query::Regex(regex) => self.text(regex, PatternOptions::default(), modifiers)?,
+            Query::Lang(language) => Node::File(FileTest::Language(*language)),
+            Query::File(glob) => Node::File(FileTest::glob(glob)?),
+            Query::Project(glob) => Node::File(FileTest::project(glob)?),
+        })
+    }
+
+    fn list(&mut self, clauses: &[Clause], outer: &Modifiers) -> Result<Node> {
+        let (settings, others): (Vec<&Clause>, Vec<&Clause>) =
+            clauses.iter().partition(|c| c.query.is_modifier());
+        let mut modifiers = outer.clone();
+        // `in:comment OR in:string` is one choice, however the list spreads it.
+        let (optional, required): (Vec<&Clause>, Vec<&Clause>) =
+            settings.iter().partition(|c| c.occur == Occur::Should);
+        modifiers.apply(Occur::Must, &Query::List(optional.into_iter().cloned().collect()));
+        required.iter().for_each(|clause| modifiers.apply(clause.occur, &clause.query));
+
+        let first_leaf = self.leaves.len();
+        let nodes =
+            others.iter().map(|clause| Ok((clause.occur, self.node(&clause.query, &modifiers)?)));
+        let mut nodes: Vec<(Occur, Node)> = nodes.collect::<Result<_>>()?;
+        if modifiers.kinds != outer.kinds {
+            let defines = |leaf: &Leaf| {
+                matches!(leaf, Leaf::Tokens(Tokens { stream: Stream::Definitions, .. }))
+            };
+            if self.leaves.len() == first_leaf {
+                // With no name, it asks for every definition of those kinds.
+                let any = self.tokens(
+                    &Field::Defs,
+                    &TermPattern::Wildcard("*".into()),
+                    None,
+                    &modifiers,
+                )?;
+                let selects = nodes.iter().any(|(occur, _)| *occur != Occur::MustNot);
+                nodes = if selects { vec![(Occur::Must, Node::List(nodes))] } else { nodes };
+                nodes.push((Occur::Must, any));
+            } else if !self.leaves[first_leaf..].iter().any(defines) {
+                self.notices.push("`kind:` only narrows `defs:`, and this query has none");
+            }
+        }
+        if nodes.iter().all(|(occur, _)| *occur == Occur::MustNot) {
+            self.notices
+                .push("a list needs a term that is not prohibited; `*:*` stands for every file");
+        }
+        nodes.sort_by_key(|(occur, node)| (*occur == Occur::Should, self.cost(node)));
+        Ok(Node::List(nodes))
+    }
+
+    fn cost(&self, node: &Node) -> u8 {
+        match node {
+            Node::List(nodes) => nodes.iter().map(|(_, node)| self.cost(node)).max().unwrap_or(0),
+            Node::FirstOf(nodes) => nodes.iter().map(|node| self.cost(node)).max().unwrap_or(0),
+            Node::Boost(node, _) => self.cost(node),
+            Node::Leaf(leaf) if !self.leaves[*leaf].is_exact() => 2,
+            Node::File(_) => 1,
+            Node::Leaf(_) | Node::Everything => 0,
+        }
+    }
+
+    fn leaf(&mut self, leaf: Leaf) -> Node {
+        self.leaves.push(leaf);
+        Node::Leaf(self.leaves.len() - 1)
+    }
+
+    fn tokens(
+        &mut self,
+        field: &Field,
+        pattern: &TermPattern,
+        container: Option<String>,
+        modifiers: &Modifiers,
+    ) -> Result<Node> {
+        let (tests, slop) = TokenTest::all_of(pattern, field)?;
+        let (stream, kinds) = match field {
+            Field::Full => (Stream::Full, None),
+            Field::Refs => (Stream::References, None),
+            Field::Defs => (Stream::Definitions, modifiers.kinds.clone()),
+            Field::Path => return Ok(Node::File(FileTest::Path { tests, slop })),
+            Field::Type => return Ok(Node::File(FileTest::Type(tests))),
+            Field::Date => return Ok(Node::File(FileTest::Date(tests))),
+            Field::Hist | Field::Unknown(_) => {
+                self.notices.push("a field's name is not known, so it matches nothing; `text:` searches for a colon");
+                return Ok(Node::List(Vec::new()));
+            }
+        };
+        let node = self.leaf(Leaf::Tokens(Tokens {
+            stream,
+            tests,
+            slop,
+            places: modifiers.places,
+            kinds,
+            container,
+        }));
+        if stream == Stream::Definitions
+            && self.purpose == Purpose::FileListing
+            && !is_anything(pattern)
+        {
+            let uses = self.tokens(&Field::Refs, pattern, None, modifiers)?;
+            return Ok(Node::List(vec![(Occur::Should, node), (Occur::Should, uses)]));
+        }
+        Ok(node)
+    }
+
+    /// OpenGrok asks for each part anywhere in the file. A name is first tried as it was typed.
+    fn compound(
+        &mut self,
+        field: &Field,
+        spelling: &str,
+        parts: &[String],
+        modifiers: &Modifiers,
+    ) -> Result<Node> {
+        let term = |text: &str| TermPattern::Term(text.to_owned());
+        let mut readings = Vec::new();
+        match field {
+            Field::Defs => {
+                readings.push(self.tokens(field, &term(spelling), None, modifiers)?);
+                if let Some((container, name)) =
+                    spelling.rsplit_once("::").or(spelling.rsplit_once('.'))
+                {
+                    readings.push(self.tokens(
+                        field,
+                        &term(name),
+                        Some(container.to_owned()),
+                        modifiers,
+                    )?);
+                }
+            }
+            Field::Refs => {
+                let is_word = |c: Option<char>| {
+                    c.is_some_and(|c| words::classify(c) != words::CharClass::Other)
+                };
+                let edge = |c| if is_word(c) { r"\b" } else { "" };
+                let regex = [
+                    edge(spelling.chars().next()),
+                    &regex_syntax::escape(spelling),
+                    edge(spelling.chars().last()),
+                ];
+                let places = modifiers.places.without(Roles::COMMENT | Roles::STRING);
+                let modifiers = Modifiers { case: Case::Sensitive, places, kinds: None };
+                readings.push(self.text(&regex.concat(), PatternOptions::default(), &modifiers)?);
+            }
+            _ => {}
+        }
+        let parts = parts
+            .iter()
+            .map(|part| Ok((Occur::Must, self.tokens(field, &term(part), None, modifiers)?)));
+        readings.push(Node::List(parts.collect::<Result<_>>()?));
+        Ok(Node::FirstOf(readings))
+    }
+
+    fn text(
+        &mut self,
+        source: &str,
+        options: PatternOptions,
+        modifiers: &Modifiers,
+    ) -> Result<Node> {
+        let options = PatternOptions { case: modifiers.case, crlf: true, ..options };
+        let pattern = match Pattern::new(&[source], options) {
+            Err(PatternError::LineBreak) => {
+                Pattern::new(&[source], PatternOptions { multiline: true, ..options })
+            }
+            other => other,
+        }?;
+        let is_name = words::tokens(source.as_bytes())
+            .next()
+            .is_some_and(|token| token.range() == (0..source.len()));
+        let name = is_name.then(|| TokenTest::term(source, false));
+        Ok(self.leaf(Leaf::Text { pattern, places: modifiers.places, name }))
+    }
+}
+
+fn is_anything(pattern: &TermPattern) -> bool {
+    matches!(pattern, TermPattern::Wildcard(text) if text == "*")
+}

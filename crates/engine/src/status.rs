@@ -1,0 +1,122 @@
+//! What an index holds, and whether it is sound.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use srcdex_store::Store;
+use srcdex_syntax::Language;
+
+use crate::{Index, Project, Result, Selection, Skip, StoreError, parallel};
+
+/// The state of an index.
+pub struct Status<'a> {
+    /// The version of its format.
+    pub format: u32,
+    /// Its size on disk.
+    pub index_bytes: u64,
+    /// The number of its segments.
+    pub segments: usize,
+    /// Its projects.
+    pub projects: Vec<ProjectStatus<'a>>,
+}
+
+/// The state of a project.
+pub struct ProjectStatus<'a> {
+    /// Which it is.
+    pub project: Project<'a>,
+    /// The branch or tag; none for the working tree.
+    pub revision: Option<&'a str>,
+    /// Which of its files were asked for.
+    pub selection: &'a Selection,
+    /// When it was last compared with its folder.
+    pub checked_at: SystemTime,
+    /// Its files by language, the largest total first. Those without content count as binary.
+    pub languages: Vec<LanguageTotal>,
+    /// Everything that is left out.
+    pub skips: Vec<Skip>,
+}
+
+/// The files of one language.
+pub struct LanguageTotal {
+    /// The language.
+    pub language: Language,
+    /// Their number.
+    pub files: usize,
+    /// Their size in the source tree.
+    pub bytes: u64,
+}
+
+impl Index {
+    /// What the index holds.
+    pub fn status(&self) -> Result<Status<'_>> {
+        let Store { segments, snapshots, .. } = &self.store;
+        let sizes =
+            segments.iter().map(|s| s.file_bytes()).chain(snapshots.iter().map(|s| s.file_bytes()));
+        Ok(Status {
+            format: srcdex_store::FORMAT_VERSION,
+            index_bytes: sizes.sum(),
+            segments: segments.len(),
+            projects: self
+                .projects()
+                .map(|project| self.project_status(project))
+                .collect::<Result<_>>()?,
+        })
+    }
+
+    fn project_status<'a>(&self, project: Project<'a>) -> Result<ProjectStatus<'a>> {
+        let mut totals = BTreeMap::new();
+        for file in 0..project.snapshot.file_count() {
+            let language = self.language(project.id(file))?;
+            let total =
+                totals.entry(language).or_insert(LanguageTotal { language, files: 0, bytes: 0 });
+            total.files += 1;
+            total.bytes += project.snapshot.stamp(file)?.size;
+        }
+        let mut languages: Vec<LanguageTotal> = totals.into_values().collect();
+        languages.sort_by_key(|total| std::cmp::Reverse(total.bytes));
+        Ok(ProjectStatus {
+            project,
+            revision: project.state.revision.as_deref(),
+            selection: &project.entry.selection,
+            checked_at: SystemTime::UNIX_EPOCH
+                + Duration::from_secs(project.state.checked_at.max(0) as u64),
+            languages,
+            skips: project.skips()?,
+        })
+    }
+}
+
+/// The outcome of [`verify`].
+#[derive(Debug, Default)]
+pub struct Verification {
+    /// The number of sound files.
+    pub files: usize,
+    /// Their size.
+    pub bytes: u64,
+    /// What is wrong with each of the others.
+    pub faults: Vec<StoreError>,
+}
+
+/// Checks every checksum of the index in `directory`.
+pub fn verify(directory: &Path) -> Result<Verification> {
+    loop {
+        let manifest = Store::read_manifest(directory)?;
+        let paths = srcdex_store::file_paths(directory, &manifest);
+        let check = |file: usize| Ok(srcdex_store::verify_file(&paths[file]));
+        let mut verification = Verification::default();
+        for outcome in parallel::map(crate::index::all_threads(), paths.len(), check)? {
+            match outcome {
+                Ok(bytes) => {
+                    (verification.files, verification.bytes) =
+                        (verification.files + 1, verification.bytes + bytes)
+                }
+                Err(fault) => verification.faults.push(fault),
+            }
+        }
+        // A file that an update has replaced meanwhile is not missing.
+        if verification.faults.is_empty() || Store::read_manifest(directory)? == manifest {
+            return Ok(verification);
+        }
+    }
+}

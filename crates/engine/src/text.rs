@@ -1,0 +1,178 @@
+//! A blob's text, decompressed only where it is looked at.
+
+use std::iter::Sum;
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use srcdex_store::segment::{Blob, Chunk, Decompressor, Segment, View};
+use srcdex_syntax::{Analysis, RegionKind};
+
+use crate::Result;
+
+/// What answering a query took. These counts do not depend on the machine's speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Blocks of the vocabulary that were scanned.
+    pub term_blocks: u64,
+    /// Bytes of postings that were decoded.
+    pub posting_bytes: u64,
+    /// Chunks of text that were decompressed.
+    pub chunks: u64,
+    /// The size of those chunks.
+    pub text_bytes: u64,
+}
+
+impl Sum for Work {
+    fn sum<I: Iterator<Item = Work>>(works: I) -> Work {
+        works.fold(Work::default(), |a, b| Work {
+            term_blocks: a.term_blocks + b.term_blocks,
+            posting_bytes: a.posting_bytes + b.posting_bytes,
+            chunks: a.chunks + b.chunks,
+            text_bytes: a.text_bytes + b.text_bytes,
+        })
+    }
+}
+
+/// One thread's memory for reading texts.
+#[derive(Default)]
+pub(crate) struct Reader {
+    decompressor: Decompressor,
+    /// Each loaded chunk at its own offset. The rest is left over from other texts.
+    buffer: Vec<u8>,
+    loaded: FixedBitSet,
+    pub work: Work,
+    /// For putting short texts together.
+    pub scratch: Vec<u8>,
+}
+
+/// One view of a blob. Its chunks are numbered from 0, and its offsets are the text's own.
+pub(crate) struct Text<'a> {
+    segment: &'a Segment,
+    pub blob: Blob,
+    /// The segment's number for chunk 0.
+    pub first_chunk: usize,
+    chunks: &'a [Chunk],
+    length: usize,
+    reader: &'a mut Reader,
+    /// The analysis that was read last, and the text that it describes.
+    annotated: Option<(Range<usize>, Analysis)>,
+}
+
+impl<'a> Text<'a> {
+    pub fn open(
+        segment: &'a Segment,
+        blob: Blob,
+        view: View,
+        reader: &'a mut Reader,
+    ) -> Result<Text<'a>> {
+        let (range, length) = (blob.chunks(view), blob.bytes(view));
+        let chunks = segment.chunks(range.clone())?;
+        if reader.buffer.len() < length {
+            // Fresh zeroed memory costs nothing until it is touched; resizing would touch it all.
+            reader.buffer = vec![0; length.next_power_of_two().max(1 << 20)];
+        }
+        reader.loaded.clear();
+        reader.loaded.grow(chunks.len());
+        Ok(Text {
+            segment,
+            blob,
+            first_chunk: range.start,
+            chunks,
+            length,
+            reader,
+            annotated: None,
+        })
+    }
+
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    pub fn all_chunks(&self) -> Range<usize> {
+        0..self.chunks.len()
+    }
+
+    /// Which of this text's chunks are in `set`, which has a bit for each chunk of the segment.
+    pub fn chunks_in<'s>(&self, set: &'s FixedBitSet) -> impl Iterator<Item = usize> + use<'s> {
+        let first = self.first_chunk;
+        self.all_chunks().filter(move |chunk| set.contains(first + chunk))
+    }
+
+    /// The offsets of a run of chunks.
+    pub fn extent(&self, chunks: Range<usize>) -> Range<usize> {
+        let offset = |chunk| self.chunks.get(chunk).map_or(self.length, Chunk::offset);
+        offset(chunks.start)..offset(chunks.end)
+    }
+
+    /// The number of line feeds before a chunk.
+    pub fn lines_before(&self, chunk: usize) -> usize {
+        self.chunks[chunk].lines_before()
+    }
+
+    /// The chunk that holds `offset`.
+    pub fn chunk_at(&self, offset: usize) -> usize {
+        self.chunks.partition_point(|chunk| chunk.offset() <= offset).saturating_sub(1)
+    }
+
+    /// Makes a run of chunks readable, and returns its offsets.
+    pub fn load(&mut self, chunks: Range<usize>) -> Result<Range<usize>> {
+        for chunk in chunks.clone() {
+            if !self.reader.loaded.put(chunk) {
+                let extent = self.extent(chunk..chunk + 1);
+                let Reader { decompressor, buffer, work, .. } = &mut *self.reader;
+                work.chunks += 1;
+                work.text_bytes += extent.len() as u64;
+                // An impossible extent leaves no room, which the segment reports as damage.
+                let room = buffer[..self.length].get_mut(extent).unwrap_or_default();
+                self.segment.read_chunk(self.first_chunk + chunk, decompressor, room)?;
+            }
+        }
+        Ok(self.extent(chunks))
+    }
+
+    /// The bytes at `offsets`, loaded if need be.
+    pub fn read(&mut self, offsets: Range<usize>) -> Result<&[u8]> {
+        if !offsets.is_empty() && offsets.end <= self.length {
+            self.load(self.chunk_at(offsets.start)..self.chunk_at(offsets.end - 1) + 1)?;
+        }
+        Ok(self.bytes().get(offsets).unwrap_or_default())
+    }
+
+    /// The whole text, of which only the loaded chunks mean anything.
+    pub fn bytes(&self) -> &[u8] {
+        &self.reader.buffer[..self.length]
+    }
+
+    /// [`Text::bytes`], and an analysis that covers at least `offsets`.
+    pub fn annotated(&mut self, offsets: Range<usize>) -> Result<(&[u8], &Analysis)> {
+        let covers =
+            |known: &Range<usize>| known.start <= offsets.start && offsets.end <= known.end;
+        let annotated = match self.annotated.take() {
+            Some(annotated) if covers(&annotated.0) => annotated,
+            _ => {
+                let extent = Segment::analysis_extent(offsets);
+                (
+                    extent.clone(),
+                    self.segment.analysis(&self.blob, extent, &mut self.reader.decompressor)?,
+                )
+            }
+        };
+        Ok((&self.reader.buffer[..self.length], &self.annotated.insert(annotated).1))
+    }
+}
+
+/// The kind of the region that holds `offset`, or `None` for code.
+pub(crate) fn region_at(analysis: &Analysis, offset: usize) -> Option<RegionKind> {
+    let next = analysis.regions.partition_point(|region| region.span.range().end <= offset);
+    analysis
+        .regions
+        .get(next)
+        .filter(|region| region.span.range().start <= offset)
+        .map(|region| region.kind)
+}
+
+/// The offset after each line terminator of `text`: LF, CRLF or a lone CR.
+pub(crate) fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    let ends_line = |&at: &usize| text[at] == b'\n' || text.get(at + 1) != Some(&b'\n');
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(ends_line).map(|at| at + 1)
+}

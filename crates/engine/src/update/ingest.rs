@@ -1,0 +1,299 @@
+//! Reading files into new segments. Each thread fills segments of its own.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread::{Scope, ScopedJoinHandle};
+
+use srcdex_source::{FoundFile, path_of};
+use srcdex_store::segment::{self, BlobKey, CHUNK_BYTES, NewBlob, SegmentBuilder};
+use srcdex_store::{BlobAddress, SegmentEntry, SkipReason, Stamp, Store, StoreWriter};
+use srcdex_syntax::{BINARY_PROBE_BYTES, Decoded, Language, decode};
+
+use super::{Phase, Progress};
+use crate::parallel::{lock, on_threads};
+use crate::{Result, file_traits};
+
+const MIB: usize = 1 << 20;
+/// Less text than this is not worth another thread's segment, nor a dictionary of its own.
+const SMALL_BYTES: u64 = 2 << 20;
+const DICTIONARY_SAMPLES: u64 = 600;
+/// Neighbouring files share most of their terms, so a thread takes several at a time.
+const FILES_PER_TURN: usize = 32;
+
+/// The threads and memory of an update.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub threads: usize,
+    memory: usize,
+}
+
+impl Budget {
+    pub fn new(threads: Option<usize>, memory: Option<usize>) -> Budget {
+        let threads = threads.unwrap_or_else(crate::index::all_threads).max(1);
+        let memory = memory.unwrap_or(threads.clamp(2, 16) * 256 * MIB);
+        // More threads would only make more and smaller segments.
+        Budget { threads: threads.min(memory / (64 * MIB)).max(1), memory }
+    }
+
+    /// What a segment may take while it is built. The rest is for the file in hand and the lists.
+    pub fn segment_memory(self) -> usize {
+        self.memory / self.threads / 2
+    }
+
+    /// A file is analysed whole, so its size must be limited for memory to be.
+    fn largest_file(self) -> u64 {
+        (self.memory / 4).clamp(64 * MIB, 256 * MIB) as u64
+    }
+}
+
+/// A file to read.
+pub(super) struct Job<'a> {
+    pub root: &'a Path,
+    pub file: &'a FoundFile,
+}
+
+/// What became of a job.
+pub(super) enum Outcome {
+    Read { blob: Option<BlobAddress>, traits: u8, stamp: Stamp, skip: Option<(SkipReason, String)> },
+    Vanished,
+}
+
+#[derive(Default)]
+pub(super) struct Ingested {
+    /// In the order of the jobs.
+    pub outcomes: Vec<Outcome>,
+    pub segments: Vec<SegmentEntry>,
+    pub bytes_read: u64,
+    pub blobs_added: u64,
+}
+
+/// A series of segments, each within the memory budget.
+pub(super) struct SegmentSeries<'scope, 'env> {
+    writer: &'env StoreWriter,
+    dictionary: &'env [u8],
+    memory: usize,
+    scope: &'scope Scope<'scope, 'env>,
+    current: Option<SegmentBuilder>,
+    /// Finished segments, which reach the disk while the next is built.
+    syncing: Vec<ScopedJoinHandle<'scope, Result<SegmentEntry>>>,
+}
+
+impl<'scope, 'env> SegmentSeries<'scope, 'env> {
+    pub fn new(
+        scope: &'scope Scope<'scope, 'env>,
+        writer: &'env StoreWriter,
+        dictionary: &'env [u8],
+        memory: usize,
+    ) -> Self {
+        SegmentSeries { writer, dictionary, memory, scope, current: None, syncing: Vec::new() }
+    }
+
+    /// The segment that takes the next blob.
+    pub fn builder(&mut self) -> Result<&mut SegmentBuilder> {
+        if self.current.as_ref().is_some_and(|builder| builder.is_full(self.memory)) {
+            self.close(true)?;
+        }
+        let builder =
+            self.current.take().map_or_else(|| self.writer.new_segment(self.dictionary), Ok)?;
+        Ok(self.current.insert(builder))
+    }
+
+    pub fn finish(mut self) -> Result<Vec<SegmentEntry>> {
+        self.close(false)?;
+        let joined = self.syncing.into_iter().map(ScopedJoinHandle::join);
+        joined
+            .map(|synced| synced.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    }
+
+    fn close(&mut self, full: bool) -> Result<()> {
+        if let Some(builder) = self.current.take().filter(|builder| builder.next_address().blob > 0)
+        {
+            let (entry, writer) = (builder.finish(full)?, self.writer);
+            self.syncing.push(
+                self.scope.spawn(move || Ok(writer.sync_segment(entry.number).map(|()| entry)?)),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The dictionary of the largest segment, which fits the projects best.
+pub(super) fn stored_dictionary(store: &Store) -> Result<&[u8]> {
+    let largest = store.segments.iter().max_by_key(|segment| segment.file_bytes());
+    Ok(largest.map(|segment| segment.dictionary()).transpose()?.unwrap_or_default())
+}
+
+/// Reads the files of `jobs`, and stores the content that `old` lacks.
+pub(super) fn ingest(
+    writer: &StoreWriter,
+    old: &Store,
+    jobs: &[Job<'_>],
+    budget: Budget,
+    progress: &Progress,
+) -> Result<Ingested> {
+    let total: u64 = jobs.iter().map(|job| job.file.stamp.size).sum();
+    progress.begin(Phase::Indexing, total);
+    let dictionary = match total {
+        0..SMALL_BYTES => stored_dictionary(old)?.to_vec(),
+        _ => train_dictionary(jobs, budget),
+    };
+    let intake = Intake { old, budget, added: Mutex::default() };
+    let next_job = AtomicUsize::new(0);
+    let work = || {
+        std::thread::scope(|scope| {
+            let mut series =
+                SegmentSeries::new(scope, writer, &dictionary, budget.segment_memory());
+            let (mut outcomes, mut bytes, mut bytes_read) = (Vec::new(), Vec::new(), 0);
+            while let first = next_job.fetch_add(FILES_PER_TURN, Relaxed)
+                && first < jobs.len()
+            {
+                for (number, job) in jobs.iter().enumerate().skip(first).take(FILES_PER_TURN) {
+                    bytes.clear();
+                    bytes.shrink_to(4 * MIB);
+                    let outcome = intake.take(job, &mut bytes, &mut series);
+                    outcomes.push((
+                        number,
+                        outcome.inspect_err(|_| next_job.store(jobs.len(), Relaxed))?,
+                    ));
+                    bytes_read += bytes.len() as u64;
+                    progress.finish_file(job.file.stamp.size);
+                }
+            }
+            Ok((outcomes, series.finish()?, bytes_read))
+        })
+    };
+    let parts: Vec<Result<_>> =
+        on_threads(budget.threads.min(1 + (total / SMALL_BYTES) as usize), work);
+    let mut ingested =
+        Ingested { blobs_added: lock(&intake.added).len() as u64, ..Ingested::default() };
+    ingested.outcomes.resize_with(jobs.len(), || Outcome::Vanished);
+    for part in parts {
+        let (outcomes, segments, bytes_read) = part?;
+        outcomes.into_iter().for_each(|(number, outcome)| ingested.outcomes[number] = outcome);
+        ingested.segments.extend(segments);
+        ingested.bytes_read += bytes_read;
+    }
+    Ok(ingested)
+}
+
+/// Learns from chunks that lie evenly spread over the bytes to be read.
+fn train_dictionary(jobs: &[Job<'_>], budget: Budget) -> Vec<u8> {
+    let jobs = || jobs.iter().filter(|job| job.file.stamp.size <= budget.largest_file());
+    let stride = (jobs().map(|job| job.file.stamp.size).sum::<u64>() / DICTIONARY_SAMPLES)
+        .max(CHUNK_BYTES as u64);
+    let (mut samples, mut offset) = (Vec::new(), 0);
+    for job in jobs() {
+        while offset < job.file.stamp.size {
+            let chunk_start = offset - offset % CHUNK_BYTES as u64;
+            let sample = srcdex_source::read_sample(
+                &path_of(job.root, &job.file.path),
+                chunk_start,
+                CHUNK_BYTES,
+            );
+            samples.extend(sample.ok().filter(|sample| !sample.contains(&0)));
+            offset += stride;
+        }
+        offset -= job.file.stamp.size;
+    }
+    segment::train_dictionary(&samples)
+}
+
+struct Intake<'a> {
+    old: &'a Store,
+    budget: Budget,
+    added: Mutex<HashMap<BlobKey, BlobAddress>>,
+}
+
+impl Intake<'_> {
+    /// Only trouble with the index is an error. Trouble with the file is its outcome.
+    fn take(
+        &self,
+        job: &Job<'_>,
+        bytes: &mut Vec<u8>,
+        series: &mut SegmentSeries<'_, '_>,
+    ) -> Result<Outcome> {
+        let FoundFile { path, stamp } = job.file;
+        let skipped = |mut stamp: Stamp, reason: SkipReason, detail: String| {
+            if reason.is_gap() {
+                stamp.changed = 0;
+            }
+            Ok(Outcome::Read {
+                blob: None,
+                traits: file_traits::of(path, b""),
+                stamp,
+                skip: Some((reason, detail)),
+            })
+        };
+        let limit = self.budget.largest_file();
+        let reading = match srcdex_source::read_file(
+            &path_of(job.root, path),
+            *stamp,
+            limit,
+            BINARY_PROBE_BYTES as u64,
+            bytes,
+        ) {
+            Ok(reading) => reading,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::Vanished),
+            Err(error) => return skipped(*stamp, SkipReason::Unreadable, error.to_string()),
+        };
+        let Some(decoded) = decode(bytes) else {
+            return skipped(reading.stamp, SkipReason::Binary, String::new());
+        };
+        if reading.partial {
+            return skipped(
+                reading.stamp,
+                SkipReason::TooLarge,
+                format!("over {} MiB", limit / MIB as u64),
+            );
+        }
+        let language = Language::detect(path, &decoded.text);
+        let blob = Some(self.store(BlobKey::of(bytes, language), &decoded, language, series)?);
+        let skip = match (reading.unstable, decoded.truncated) {
+            (true, _) => Some((SkipReason::Unstable, String::new())),
+            (_, true) => {
+                Some((SkipReason::BinaryTail, format!("after {} bytes", decoded.text.len())))
+            }
+            _ => None,
+        };
+        Ok(Outcome::Read {
+            blob,
+            traits: file_traits::of(path, &decoded.text),
+            stamp: reading.stamp,
+            skip,
+        })
+    }
+
+    fn store(
+        &self,
+        key: BlobKey,
+        decoded: &Decoded<'_>,
+        language: Language,
+        series: &mut SegmentSeries<'_, '_>,
+    ) -> Result<BlobAddress> {
+        for segment in &self.old.segments {
+            if let Some(blob) = segment.find_blob(&key)? {
+                return Ok(BlobAddress { segment: segment.number(), blob });
+            }
+        }
+        let builder = series.builder()?;
+        let address = match lock(&self.added).entry(key) {
+            Entry::Occupied(stored) => return Ok(*stored.get()),
+            Entry::Vacant(place) => *place.insert(builder.next_address()),
+        };
+        let Decoded { text, original, decoding, .. } = decoded;
+        builder.add(&NewBlob {
+            key,
+            text,
+            original,
+            decoding: *decoding,
+            language,
+            analysis: &language.analyse(text),
+        })?;
+        Ok(address)
+    }
+}

@@ -1,0 +1,142 @@
+//! Merging: rewriting small and mostly outdated segments as fewer, from their own content.
+//!
+//! A merge feeds stored blobs through the same builder as indexing does, so it keeps to the same
+//! memory budget and needs no source tree.
+
+use std::collections::HashMap;
+
+use fixedbitset::FixedBitSet;
+use srcdex_store::segment::{NewBlob, Segment, View};
+use srcdex_store::{BlobAddress, SegmentEntry, Store, StoreWriter};
+
+use super::ingest::{Budget, SegmentSeries, stored_dictionary};
+use super::{Phase, Progress};
+use crate::Result;
+use crate::text::{Reader, Text};
+
+/// This many segments of like size become one.
+const MERGE_WIDTH: usize = 4;
+/// Below this, all sizes count as alike: rewriting them costs less than searching them apart.
+const TINY_BYTES: u64 = 256 * 1024;
+
+/// The blobs of a segment that some snapshot still uses.
+struct Usage {
+    blobs: FixedBitSet,
+    /// About the size of their text.
+    bytes: u64,
+}
+
+fn usage(store: &Store, segment: &Segment, entry: &SegmentEntry) -> Result<Usage> {
+    let mut blobs = FixedBitSet::with_capacity(segment.blob_count());
+    for snapshot in &store.snapshots {
+        let used =
+            snapshot.links(segment.number())?.iter().map(|link| link.address().blob as usize);
+        blobs.extend(used.filter(|&blob| blob < segment.blob_count()));
+    }
+    let mut bytes = entry.text_bytes;
+    for unused in blobs.zeroes() {
+        bytes = bytes.saturating_sub(segment.blob(unused as u32)?.bytes(View::Text) as u64);
+    }
+    Ok(Usage { blobs, bytes })
+}
+
+/// The positions of the segments to rewrite.
+fn choose(entries: &[SegmentEntry], usages: &[Usage]) -> Vec<usize> {
+    let wasteful = |&position: &usize| {
+        let Usage { blobs, bytes } = &usages[position];
+        blobs.is_clear() || *bytes < entries[position].text_bytes / 2
+    };
+    let (mut chosen, mut growing): (Vec<usize>, Vec<usize>) =
+        (0..entries.len()).partition(wasteful);
+    growing.retain(|&position| !entries[position].full);
+    growing.sort_by_key(|&position| usages[position].bytes);
+    // A segment joins only others that add up to its size, so each rewrite of a blob doubles the
+    // segment that it is in, and no blob is rewritten often.
+    let (mut smaller, mut joining) = (0, 0);
+    for (rank, &position) in growing.iter().enumerate() {
+        if usages[position].bytes <= TINY_BYTES.max(smaller) {
+            joining = rank + 1;
+        }
+        smaller += usages[position].bytes;
+    }
+    if joining >= MERGE_WIDTH {
+        chosen.extend(&growing[..joining]);
+    }
+    chosen.sort_unstable();
+    chosen
+}
+
+/// Merges what is worth it, and publishes the result. Searches meanwhile use the state before.
+pub(super) fn merge_segments(
+    writer: &StoreWriter,
+    budget: Budget,
+    progress: &Progress,
+) -> Result<()> {
+    let store = Store::open(writer.directory())?;
+    let entries = &store.manifest.segments;
+    let usages =
+        store.segments.iter().zip(entries).map(|(segment, entry)| usage(&store, segment, entry));
+    let usages: Vec<Usage> = usages.collect::<Result<_>>()?;
+    let chosen = choose(entries, &usages);
+    if chosen.is_empty() {
+        return Ok(());
+    }
+
+    progress.begin(Phase::Merging, chosen.iter().map(|&position| usages[position].bytes).sum());
+    let dictionary = stored_dictionary(&store)?;
+    let mut moved = HashMap::new();
+    let merged = std::thread::scope(|scope| {
+        let mut series = SegmentSeries::new(scope, writer, dictionary, budget.segment_memory());
+        let mut reader = Reader::default();
+        for &position in &chosen {
+            let segment = &store.segments[position];
+            for blob in usages[position].blobs.ones().map(|blob| blob as u32) {
+                let address = copy(segment, blob, &mut reader, &mut series, progress)?;
+                moved.insert(BlobAddress { segment: segment.number(), blob }, address);
+            }
+        }
+        series.finish()
+    })?;
+
+    let mut manifest = store.manifest.clone();
+    manifest
+        .segments
+        .retain(|entry| chosen.iter().all(|&position| entries[position].number != entry.number));
+    manifest.segments.extend(merged);
+    let states = manifest.projects.iter_mut().flat_map(|project| &mut project.snapshots);
+    for (state, snapshot) in states.zip(&store.snapshots) {
+        let mut affected = false;
+        for &position in &chosen {
+            affected |= !snapshot.links(entries[position].number)?.is_empty();
+        }
+        if affected {
+            let mut files = snapshot.entries()?;
+            for address in files.iter_mut().filter_map(|file| file.blob.as_mut()) {
+                *address = *moved.get(address).unwrap_or(address);
+            }
+            state.number = writer.write_snapshot(&files, &snapshot.skips()?)?;
+        }
+    }
+    Ok(writer.publish(manifest)?)
+}
+
+fn copy(
+    segment: &Segment,
+    number: u32,
+    reader: &mut Reader,
+    series: &mut SegmentSeries<'_, '_>,
+    progress: &Progress,
+) -> Result<BlobAddress> {
+    let blob = segment.blob(number)?;
+    let mut original = Text::open(segment, blob.clone(), View::Original, reader)?;
+    let original = original.read(0..original.length())?.to_vec();
+    let mut text = Text::open(segment, blob.clone(), View::Text, reader)?;
+    let whole = text.load(text.all_chunks())?;
+    let (text, analysis) = text.annotated(whole)?;
+    let builder = series.builder()?;
+    let address = builder.next_address();
+    let (key, decoding, language) = (blob.key, blob.decoding, blob.language);
+    builder.add(&NewBlob { key, text, original: &original, decoding, language, analysis })?;
+    progress.finish_file(text.len() as u64);
+    Ok(address)
+}

@@ -1,0 +1,56 @@
+//! How far an update is, for another thread to show.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::parallel::lock;
+
+/// What an update is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    /// Finding the files. Only their number is known.
+    #[default]
+    Listing,
+    /// Reading and indexing those that changed.
+    Indexing,
+    /// Writing the new state.
+    Publishing,
+    /// Rewriting small and mostly outdated segments.
+    Merging,
+}
+
+/// The counters of a running update.
+#[derive(Debug, Default)]
+pub struct Progress {
+    phase: Mutex<(Phase, u64)>,
+    pub(super) files: AtomicU64,
+    bytes: AtomicU64,
+}
+
+impl Progress {
+    /// The phase, and the bytes that it will work through.
+    pub fn phase(&self) -> (Phase, u64) {
+        *lock(&self.phase)
+    }
+
+    /// The files done in this phase.
+    pub fn files(&self) -> u64 {
+        self.files.load(Relaxed)
+    }
+
+    /// The bytes done in this phase.
+    pub fn bytes(&self) -> u64 {
+        self.bytes.load(Relaxed)
+    }
+
+    pub(super) fn begin(&self, phase: Phase, total_bytes: u64) {
+        self.files.store(0, Relaxed);
+        self.bytes.store(0, Relaxed);
+        *lock(&self.phase) = (phase, total_bytes);
+    }
+
+    pub(super) fn finish_file(&self, bytes: u64) {
+        self.files.fetch_add(1, Relaxed);
+        self.bytes.fetch_add(bytes, Relaxed);
+    }
+}

@@ -1,0 +1,21 @@
+//! Where files come from: folders on disk. Nothing here ever writes.
+
+mod ignores;
+mod read;
+mod walk;
+
+use std::io;
+use std::path::PathBuf;
+
+pub use read::{Reading, read_file, read_sample};
+pub use walk::{FoundFile, Listing, list_folder, path_of};
+
+/// Why a folder cannot be listed at all. Trouble further down becomes a skip instead.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("cannot read {path}: {cause}")]
+    Root { path: PathBuf, cause: io::Error },
+    #[error("bad exclusion: {0}")]
+    Exclusion(#[from] ignore::Error),
+}

@@ -1,0 +1,95 @@
+//! Reading files that others may be changing.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use srcdex_store::Stamp;
+
+const ATTEMPTS: usize = 3;
+const SECOND: i64 = 1_000_000_000;
+
+/// What reading a file gave.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    /// How the file stood.
+    pub stamp: Stamp,
+    /// Whether it is larger than the limit, so that only its start was read.
+    pub partial: bool,
+    /// Whether it changed during every attempt.
+    pub unstable: bool,
+}
+
+/// Reads the file that was listed with `stamp` into `bytes`: whole, or only `head` bytes of it if
+/// it is larger than `limit`.
+pub fn read_file(
+    path: &Path,
+    mut stamp: Stamp,
+    limit: u64,
+    head: u64,
+    bytes: &mut Vec<u8>,
+) -> io::Result<Reading> {
+    let mut attempt = 1;
+    loop {
+        let (file, started) = (open(path)?, nanoseconds(SystemTime::now()));
+        let partial = stamp.size > limit;
+        bytes.clear();
+        // One byte more than expected, so that the end shows in the same read.
+        bytes.try_reserve(if partial { head } else { stamp.size + 1 } as usize)?;
+        (&file).take(if partial { head } else { limit + 1 }).read_to_end(bytes)?;
+        let before = std::mem::replace(&mut stamp, stamp_of(&file.metadata()?));
+        let unstable = stamp != before;
+        if !unstable || attempt == ATTEMPTS {
+            if unstable || may_change_unseen(stamp, started) {
+                stamp.changed = 0;
+            }
+            return Ok(Reading { stamp, partial: partial || bytes.len() as u64 > limit, unstable });
+        }
+        attempt += 1;
+    }
+}
+
+/// Up to `length` bytes from `offset` of a file.
+pub fn read_sample(path: &Path, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let (mut file, mut sample) = (open(path)?, Vec::with_capacity(length));
+    file.seek(SeekFrom::Start(offset))?;
+    file.take(length as u64).read_to_end(&mut sample).map(|_| sample)
+}
+
+/// Whether a write just after `read_at` could fall in the clock tick that `stamp` already shows.
+fn may_change_unseen(stamp: Stamp, read_at: i64) -> bool {
+    let tick = if stamp.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 100 };
+    read_at.abs_diff(stamp.changed) <= tick as u64
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    // The file may have become a pipe or a link since it was listed.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NONBLOCK | libc::O_NOFOLLOW,
+    );
+    options.read(true).open(path)
+}
+
+fn nanoseconds(time: SystemTime) -> i64 {
+    let clamp = |span: std::time::Duration| i64::try_from(span.as_nanos()).unwrap_or(i64::MAX);
+    time.duration_since(UNIX_EPOCH).map_or_else(|before| -clamp(before.duration()), clamp)
+}
+
+pub(crate) fn stamp_of(metadata: &Metadata) -> Stamp {
+    let modified = metadata.modified().map_or(0, nanoseconds);
+    #[cfg(unix)]
+    let (changed, inode) = {
+        use std::os::unix::fs::MetadataExt;
+        (
+            metadata.ctime().saturating_mul(SECOND).saturating_add(metadata.ctime_nsec()),
+            metadata.ino(),
+        )
+    };
+    #[cfg(not(unix))]
+    let (changed, inode) = (modified, 0);
+    Stamp { size: metadata.len(), modified, changed, inode }
+}
