@@ -1,3 +1,78 @@
-//! The `srcdex` command.
+//! The `srcdex` command: arguments in, terminal output out. The work is the engine's.
 
-fn main() {}
+mod commands;
+mod location;
+mod output;
+mod viewpoint;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use srcdex_engine::StoreError;
+
+use crate::commands::{Outcome, grep, index, lines, outline, search, status, verify};
+use crate::location::Location;
+use crate::output::notice;
+
+/// Search and cross-reference source code.
+///
+/// Exit status: 0 if something was found, 1 if nothing was, 2 on an error.
+#[derive(Parser)]
+#[command(version, args_override_self = true)]
+struct Arguments {
+    /// The index's folder [default: in your cache folder, found from anywhere in the tree]
+    #[arg(long, global = true, env = "SRCDEX_INDEX", value_name = "DIR", display_order = 900)]
+    index: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build or update the index of a folder
+    Index(index::Arguments),
+    /// Find files and lines with the query language, best first
+    Search(search::Arguments),
+    /// Find the lines that ripgrep would, from the index
+    Grep(grep::Arguments),
+    /// List the lines of one file that match a query
+    Lines(lines::Arguments),
+    /// List the definitions of one file
+    Outline(outline::Arguments),
+    /// Show what the index holds, and what it skipped
+    Status(status::Arguments),
+    /// Check every checksum of the index
+    Verify,
+}
+
+fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
+    let location = Location::new(index)?;
+    match command {
+        Command::Index(arguments) => index::run(&location, arguments),
+        Command::Search(arguments) => search::run(&location, &arguments),
+        Command::Grep(arguments) => grep::run(&location, &arguments),
+        Command::Lines(arguments) => lines::run(&location, &arguments),
+        Command::Outline(arguments) => outline::run(&location, &arguments),
+        Command::Status(arguments) => status::run(&location, &arguments),
+        Command::Verify => verify::run(&location),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(Outcome::Found) => ExitCode::SUCCESS,
+        Ok(Outcome::Nothing) => ExitCode::from(1),
+        Ok(Outcome::Failed) => ExitCode::from(2),
+        Err(error) if error.is::<output::PipeClosed>() => ExitCode::SUCCESS,
+        Err(error) => {
+            notice(format_args!("{error:#}"));
+            if let Some(srcdex_engine::Error::Store(StoreError::Damaged { .. })) =
+                error.downcast_ref()
+            {
+                notice(verify::REPAIR);
+            }
+            ExitCode::from(2)
+        }
+    }
+}

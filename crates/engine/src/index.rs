@@ -104,6 +104,11 @@ impl Index {
         Ok(files)
     }
 
+    /// Whether a file's content is indexed, and not only its path.
+    pub fn has_text(&self, id: FileId) -> Result<bool> {
+        Ok(self.content(id)?.is_some())
+    }
+
     /// What a file was read as: binary, if its content was skipped.
     pub fn language(&self, id: FileId) -> Result<Language> {
         self.content(id)?.map_or(Ok(Language::BINARY), |content| Ok(content.blob()?.language))
@@ -124,17 +129,22 @@ impl Index {
 impl<'a> Project<'a> {
     /// Its name.
     pub fn name(&self) -> &'a str {
-        &self.entry.name
+        &self.entry.source.name
     }
 
     /// The folder that it was read from.
     pub fn root(&self) -> &'a Path {
-        &self.entry.root
+        &self.entry.source.root
+    }
+
+    /// The folder that was named to index it: its own, or the folder of projects.
+    pub fn tree(&self) -> &'a Path {
+        self.entry.source.tree()
     }
 
     /// Whether it is one of the folders of a folder of projects.
     pub fn is_discovered(&self) -> bool {
-        self.entry.discovered
+        self.entry.source.discovered
     }
 
     /// The file at `path`.
@@ -150,6 +160,11 @@ impl<'a> Project<'a> {
     /// Everything in its tree whose content is not, or not wholly, indexed.
     pub fn skips(&self) -> Result<Vec<Skip>> {
         Ok(self.snapshot.skips()?)
+    }
+
+    /// The skip that accounts for `path`.
+    pub fn skip_covering(&self, path: &[u8]) -> Result<Option<Skip>> {
+        Ok(self.skips()?.into_iter().find(|skip| skip.covers(path)))
     }
 
     /// The skips that may hide matches. A front must mention them with its results.

@@ -22,9 +22,9 @@ pub use index::{File, FileId, Index, Project};
 pub use outline::Symbol;
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
 pub use search::{Excerpt, Found, Listing, Row, Search, Sort, Tag};
-pub use srcdex_store::{Error as StoreError, Selection, Skip, SkipReason};
+pub use srcdex_store::{
+    Error as StoreError, ProjectSource, Selection, Skip, SkipReason, holds_index,
+};
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, verify};
 pub use text::Work;
-pub use update::{
-    Phase, Progress, ProjectSource, ProjectSummary, Update, UpdateSummary, known_projects, update,
-};
+pub use update::{Phase, Progress, ProjectSummary, Update, UpdateSummary, known_projects, update};

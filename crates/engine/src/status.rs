@@ -78,7 +78,7 @@ impl Index {
         Ok(ProjectStatus {
             project,
             revision: project.state.revision.as_deref(),
-            selection: &project.entry.selection,
+            selection: &project.entry.source.selection,
             checked_at: SystemTime::UNIX_EPOCH
                 + Duration::from_secs(project.state.checked_at.max(0) as u64),
             languages,

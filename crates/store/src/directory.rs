@@ -10,7 +10,8 @@ use crate::container::{self, Container};
 use crate::error::{At, Error, Result};
 use crate::manifest::Manifest;
 use crate::segment::{Segment, SegmentBuilder};
-use crate::snapshot::{self, FileEntry, Skip, Snapshot};
+use crate::skip::Skip;
+use crate::snapshot::{self, FileEntry, Snapshot};
 
 const MANIFEST: &str = "manifest";
 const NEW_MANIFEST: &str = "manifest.new";
@@ -26,6 +27,11 @@ fn numbered(directory: &Path, number: u32, extension: &str) -> PathBuf {
 fn number_of(name: &str) -> Option<u32> {
     let (number, extension) = name.split_once('.')?;
     number.parse().ok().filter(|_| [SEGMENT, SNAPSHOT].contains(&extension))
+}
+
+/// Whether an index has been published in `directory`.
+pub fn holds_index(directory: &Path) -> bool {
+    directory.join(MANIFEST).exists()
 }
 
 /// The files that `manifest` names.
@@ -174,7 +180,7 @@ impl StoreWriter {
     pub fn publish(&self, mut manifest: Manifest) -> Result<()> {
         manifest.next_number = self.next_number.load(Relaxed);
         manifest.segments.sort_by_key(|segment| segment.number);
-        manifest.projects.sort_by(|a, b| a.name.cmp(&b.name));
+        manifest.projects.sort_by(|a, b| a.source.name.cmp(&b.source.name));
         let staged = self.directory.join(NEW_MANIFEST);
         manifest.write(&staged)?;
         container::sync(&staged)?;

@@ -16,11 +16,13 @@ mod directory;
 mod error;
 mod manifest;
 pub mod segment;
+mod skip;
 mod snapshot;
 mod varint;
 
 pub use container::FORMAT_VERSION;
-pub use directory::{Store, StoreWriter, file_paths, verify_file};
+pub use directory::{Store, StoreWriter, file_paths, holds_index, verify_file};
 pub use error::{Error, Result};
-pub use manifest::{Manifest, ProjectEntry, SegmentEntry, Selection, SnapshotEntry};
-pub use snapshot::{BlobAddress, FileEntry, Link, Skip, SkipReason, Snapshot, Stamp};
+pub use manifest::{Manifest, ProjectEntry, ProjectSource, SegmentEntry, Selection, SnapshotEntry};
+pub use skip::{Skip, SkipReason};
+pub use snapshot::{BlobAddress, FileEntry, Link, Snapshot, Stamp};

@@ -29,20 +29,34 @@ pub struct SegmentEntry {
     pub full: bool,
 }
 
-/// A named source tree.
+/// An indexed project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProjectEntry {
+    /// How it was asked for.
+    pub source: ProjectSource,
+    /// Its revisions. The first is searched by default.
+    pub snapshots: Vec<SnapshotEntry>,
+}
+
+/// A folder to index under a name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectSource {
     /// The first part of its files' addresses.
     pub name: String,
-    /// Where it was read from: a string, or an array of bytes if the path is not UTF-8.
+    /// Its absolute path: a string, or an array of bytes if the path is not UTF-8.
     #[serde(with = "any_path")]
     pub root: PathBuf,
     /// Whether it is one of the folders of a folder of projects.
     pub discovered: bool,
     /// Which of its files were asked for.
     pub selection: Selection,
-    /// Its revisions. The first is searched by default.
-    pub snapshots: Vec<SnapshotEntry>,
+}
+
+impl ProjectSource {
+    /// The folder that was named to index it: its own, or the folder of projects.
+    pub fn tree(&self) -> &Path {
+        self.root.parent().filter(|_| self.discovered).unwrap_or(&self.root)
+    }
 }
 
 /// Which files of a tree are indexed.

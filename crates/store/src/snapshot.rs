@@ -18,6 +18,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::container::{Container, ContainerWriter, partition_point};
 use crate::error::{Error, Result};
+use crate::skip::{Skip, SkipReason};
 use crate::varint;
 
 const PATHS: usize = 0;
@@ -79,51 +80,6 @@ impl Link {
     #[inline]
     pub fn file(&self) -> usize {
         self.0[2].get() as usize
-    }
-}
-
-/// Something in the tree whose content is not, or not wholly, indexed.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Skip {
-    /// Relative to the project.
-    pub path: Vec<u8>,
-    /// Why.
-    pub reason: SkipReason,
-    /// What the system said, if anything.
-    pub detail: String,
-}
-
-/// Why content was skipped. The codes are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(u8)]
-pub enum SkipReason {
-    /// It is not text.
-    Binary = 0,
-    /// It starts as text, which is indexed, and goes on as binary data.
-    BinaryTail = 1,
-    /// It is a symbolic link.
-    Symlink = 2,
-    /// It is a pipe, socket or device.
-    Special = 3,
-    /// It does not fit the memory setting.
-    TooLarge = 4,
-    /// The system refused to read it.
-    Unreadable = 5,
-    /// It was being written whenever it was read. The last reading is indexed.
-    Unstable = 6,
-    /// An ignore rule or an exclusion names it.
-    Ignored = 7,
-}
-
-impl SkipReason {
-    const ALL: [SkipReason; 8] = {
-        use SkipReason::*;
-        [Binary, BinaryTail, Symlink, Special, TooLarge, Unreadable, Unstable, Ignored]
-    };
-
-    /// Whether a search of the tree itself might find text that a search of the index misses.
-    pub fn is_gap(self) -> bool {
-        matches!(self, SkipReason::TooLarge | SkipReason::Unreadable | SkipReason::Unstable)
     }
 }
 

@@ -44,6 +44,13 @@ pub struct Row {
     pub tag: Option<Tag>,
 }
 
+impl Row {
+    /// Where the first match starts, in characters from 1.
+    pub fn column(&self) -> usize {
+        1 + self.text[..self.marks.first().map_or(0, |mark| mark.start)].chars().count()
+    }
+}
+
 /// The kind of a definition. It prints as `function`, or `function in Widget`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tag {

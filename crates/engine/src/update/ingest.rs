@@ -248,7 +248,7 @@ impl Intake<'_> {
             return skipped(
                 reading.stamp,
                 SkipReason::TooLarge,
-                format!("over {} MiB", limit / MIB as u64),
+                format!("over the {} MiB that --memory allows", limit / MIB as u64),
             );
         }
         let language = Language::detect(path, &decoded.text);

@@ -5,28 +5,17 @@ mod ingest;
 mod merge;
 mod progress;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use srcdex_store::{Manifest, ProjectEntry, Selection, Skip, SnapshotEntry, Store, StoreWriter};
+use srcdex_store::{
+    Manifest, ProjectEntry, ProjectSource, Skip, SnapshotEntry, Store, StoreWriter,
+};
 use srcdex_syntax::Language;
 
 use self::changes::Changes;
 use self::ingest::Budget;
 pub use self::progress::{Phase, Progress};
 use crate::{Error, Result, StoreError, file_traits};
-
-/// A folder to index as a project.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ProjectSource {
-    /// Replaces any project of this name.
-    pub name: String,
-    /// An absolute path without links.
-    pub root: PathBuf,
-    /// Whether it is one of the folders of a folder of projects.
-    pub discovered: bool,
-    /// Which of its files are indexed.
-    pub selection: Selection,
-}
 
 /// What to update. Projects that it does not name stay as they are.
 #[derive(Clone, Debug, Default)]
@@ -77,14 +66,7 @@ pub struct ProjectSummary {
 /// The projects of the index in `directory`, as they were last asked for. None if it is unreadable.
 pub fn known_projects(directory: &Path) -> Vec<ProjectSource> {
     let projects = Store::read_manifest(directory).unwrap_or_default().projects.into_iter();
-    projects
-        .map(|ProjectEntry { name, root, discovered, selection, .. }| ProjectSource {
-            name,
-            root,
-            discovered,
-            selection,
-        })
-        .collect()
+    projects.map(|project| project.source).collect()
 }
 
 /// Builds or updates the index in `directory`. Searches see all of the update or none of it.
@@ -178,15 +160,14 @@ fn apply(
 
     progress.begin(Phase::Publishing, 0);
     let mut manifest: Manifest = old.store.manifest.clone();
-    manifest.projects.retain(|known| !replaces(projects, removals, &known.name));
+    manifest.projects.retain(|known| !replaces(projects, removals, &known.source.name));
     manifest.segments.extend(ingested.segments);
     let mut outcomes = ingested.outcomes.into_iter();
     for (source, changes) in projects.iter().zip(&changes) {
         let (number, project) = changes.write_snapshot(writer, &mut outcomes)?;
         let gaps = project.skips.iter().filter(|skip| skip.reason.is_gap()).count();
         let snapshots = vec![SnapshotEntry { number, revision: None, checked_at, rules, gaps }];
-        let ProjectSource { name, root, discovered, selection } = source.clone();
-        manifest.projects.push(ProjectEntry { name, root, discovered, selection, snapshots });
+        manifest.projects.push(ProjectEntry { source: source.clone(), snapshots });
         summary.projects.push(project);
     }
     writer.publish(manifest)?;

@@ -1,0 +1,135 @@
+//! ripgrep's JSON messages.
+
+use std::time::Duration;
+
+use base64::Engine;
+use bstr::ByteSlice;
+use serde::Serialize;
+use srcdex_engine::FileLines;
+
+use crate::output::push_json;
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "data", rename_all = "lowercase")]
+enum Message<'a> {
+    Begin { path: Data<'a> },
+    Match(Line<'a>),
+    Context(Line<'a>),
+    End { path: Data<'a>, binary_offset: Option<u64>, stats: Statistics },
+    Summary { elapsed_total: Elapsed, stats: Statistics },
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    path: Data<'a>,
+    lines: Data<'a>,
+    line_number: usize,
+    absolute_offset: usize,
+    submatches: Vec<Submatch<'a>>,
+}
+
+#[derive(Serialize)]
+struct Submatch<'a> {
+    r#match: Data<'a>,
+    start: usize,
+    end: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Data<'a> {
+    Text(&'a str),
+    /// In Base64, for what is not UTF-8.
+    Bytes(String),
+}
+
+fn data(bytes: &[u8]) -> Data<'_> {
+    str::from_utf8(bytes)
+        .map_or_else(|_| Data::Bytes(base64::prelude::BASE64_STANDARD.encode(bytes)), Data::Text)
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(into = "Elapsed")]
+struct Time(Duration);
+
+#[derive(Serialize)]
+struct Elapsed {
+    secs: u64,
+    nanos: u32,
+    human: String,
+}
+
+impl From<Time> for Elapsed {
+    fn from(Time(time): Time) -> Elapsed {
+        Elapsed {
+            secs: time.as_secs(),
+            nanos: time.subsec_nanos(),
+            human: format!("{:.6}s", time.as_secs_f64()),
+        }
+    }
+}
+
+/// Totals over the files that match. Only the summary has a time: files are not timed singly.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Statistics {
+    elapsed: Time,
+    searches: usize,
+    searches_with_match: usize,
+    bytes_searched: usize,
+    bytes_printed: usize,
+    matched_lines: usize,
+    matches: usize,
+}
+
+impl Statistics {
+    pub fn add(&mut self, other: Statistics) {
+        self.searches += other.searches;
+        self.searches_with_match += other.searches_with_match;
+        self.bytes_searched += other.bytes_searched;
+        self.bytes_printed += other.bytes_printed;
+        self.matched_lines += other.matched_lines;
+        self.matches += other.matches;
+    }
+}
+
+pub fn push_file(out: &mut Vec<u8>, path: &[u8], found: &FileLines<'_>) -> Statistics {
+    let start = out.len();
+    let mut stats = Statistics {
+        searches: 1,
+        searches_with_match: 1,
+        bytes_searched: found.length,
+        ..Default::default()
+    };
+    push_json(out, &Message::Begin { path: data(path) });
+    for line in found.lines {
+        let (text, matches) = (found.text(line), found.matches(line));
+        let submatches = matches.iter().map(|at| Submatch {
+            r#match: data(&text[at.clone()]),
+            start: at.start,
+            end: at.end,
+        });
+        let message = Line {
+            path: data(path),
+            lines: data(text),
+            line_number: line.number,
+            absolute_offset: line.offsets.start,
+            submatches: submatches.collect(),
+        };
+        push_json(
+            out,
+            &if line.is_context { Message::Context(message) } else { Message::Match(message) },
+        );
+        if !line.is_context {
+            stats.matched_lines += text.lines_with_terminator().count();
+            stats.matches += matches.len();
+        }
+    }
+    stats.bytes_printed = out.len() - start;
+    push_json(out, &Message::End { path: data(path), binary_offset: None, stats });
+    stats
+}
+
+pub fn push_summary(out: &mut Vec<u8>, stats: Statistics, elapsed: Duration) {
+    let stats = Statistics { elapsed: Time(elapsed), ..stats };
+    push_json(out, &Message::Summary { elapsed_total: Time(elapsed).into(), stats });
+}

@@ -1,0 +1,68 @@
+//! The subcommands, each with its arguments, and what several of them say.
+
+pub mod grep;
+pub mod index;
+pub mod lines;
+pub mod outline;
+mod progress;
+pub mod search;
+pub mod status;
+pub mod verify;
+
+use anyhow::{Result, anyhow};
+use bstr::ByteSlice;
+use srcdex_engine::Work;
+use srcdex_query::Query;
+
+use crate::output::{counted, notice, remark};
+use crate::viewpoint::{Place, Viewpoint};
+
+/// How a command ended, when it has said all that there is to say.
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    Found,
+    Nothing,
+    Failed,
+}
+
+impl Outcome {
+    fn found_if(found: bool) -> Outcome {
+        if found { Outcome::Found } else { Outcome::Nothing }
+    }
+}
+
+fn parse_query(text: &str) -> Result<Query> {
+    let parsed = srcdex_query::parse_or_literal(text);
+    let (query, fault) = parsed.map_err(|error| anyhow!("{error}\n{}", error.pointer(text)))?;
+    if let Some(fault) = fault {
+        notice(format_args!("searching for the literal text, since it is no query: {fault}"));
+    }
+    Ok(query)
+}
+
+/// Says so if something in `places` could not be indexed and might have matched.
+fn report_gaps(viewpoint: &Viewpoint<'_>, places: &[Place<'_>]) -> Result<()> {
+    let mut gaps = Vec::new();
+    for (project, path) in places {
+        let inside = project.gaps()?.into_iter().filter(|skip| skip.is_within(path));
+        gaps.extend(inside.map(|skip| (viewpoint.show(*project, &skip.path), skip)));
+    }
+    if let [(path, skip), others @ ..] = &gaps[..] {
+        let others = match others.len() {
+            0 => String::new(),
+            more => format!(", nor {}; `srcdex status` lists them", counted(more, "other path")),
+        };
+        notice(format_args!(
+            "results may be incomplete: {} ({skip}) is not fully indexed{others}",
+            path.as_bstr()
+        ));
+    }
+    Ok(())
+}
+
+fn explain_work(work: Work) {
+    let Work { term_blocks, posting_bytes, chunks, text_bytes } = work;
+    remark(format_args!(
+        "read: {term_blocks} term blocks, {posting_bytes} bytes of postings, {chunks} chunks, {text_bytes} bytes of text"
+    ));
+}

@@ -1,0 +1,172 @@
+//! `srcdex search`
+
+use std::num::NonZero;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use serde::Serialize;
+use srcdex_engine::{Found, Listing, Row, Search, Sort};
+
+use super::lines::push_row;
+use super::{Outcome, explain_work, parse_query, report_gaps};
+use crate::location::Location;
+use crate::output::{ColorChoice, Output, Painter, Style, counted, notice, push_json, remark};
+use crate::viewpoint::Viewpoint;
+
+const EXAMPLES: &str = r#"Examples:
+  srcdex search 'defs:parse_args kind:function'    where a function is defined
+  srcdex search 'refs:buffer -path:test'           uses of a name in code
+  srcdex search '"out of memory" in:string'        a phrase
+  srcdex search 'text:"p->len >= 0" lang:c'        exact text
+  srcdex search 're:/PM_(RESUME|SUSPEND)/ file:*.h'
+
+Fields: full, defs, refs, path, type, text, re, case, in, kind, lang, file, project."#;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The query; several arguments are joined by spaces
+    #[arg(required = true, allow_negative_numbers = true)]
+    query: Vec<String>,
+    /// Print only the paths of the files that match
+    #[arg(short = 'l', long, conflicts_with = "count")]
+    files_with_matches: bool,
+    /// Print the number of matching lines for each file
+    #[arg(short, long)]
+    count: bool,
+    /// Print one JSON object for each line
+    #[arg(long)]
+    json: bool,
+    /// Show at most this many files
+    #[arg(long, value_name = "FILES")]
+    limit: Option<NonZero<usize>>,
+    /// The order of the files
+    #[arg(long, value_enum, default_value_t)]
+    sort: Order,
+    /// Tell, on standard error, how the query was read and what answering it took
+    #[arg(long)]
+    explain: bool,
+    /// When to use colour
+    #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
+    color: ColorChoice,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Order {
+    /// Definitions first, and source before tests, generated and vendored files
+    #[default]
+    #[value(alias = "relevance")]
+    Relevancy,
+    /// The newest first
+    #[value(alias = "modified")]
+    Lastmodtime,
+    /// By path
+    #[value(alias = "path")]
+    Fullpath,
+}
+
+/// A line of `--json`.
+#[derive(Default, Serialize)]
+struct Hit<'a> {
+    project: &'a str,
+    path: &'a str,
+    line: Option<usize>,
+    column: Option<usize>,
+    text: Option<&'a str>,
+    scope: Option<&'a str>,
+    kind: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<usize>,
+}
+
+pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+    let query = parse_query(&arguments.query.join(" "))?;
+    let index = location.open(None)?;
+    let viewpoint = Viewpoint::new(&index, &location.current);
+    let search = index.search(&query)?;
+    search.notices().iter().for_each(notice);
+    let files = search.files(match arguments.sort {
+        Order::Relevancy => Sort::Relevancy,
+        Order::Lastmodtime => Sort::LastModTime,
+        Order::Fullpath => Sort::FullPath,
+    })?;
+    let shown = &files[..files.len().min(arguments.limit.map_or(usize::MAX, NonZero::get))];
+    print(
+        &search,
+        shown,
+        &Printer { arguments, viewpoint: &viewpoint, painter: Painter::new(arguments.color) },
+    )?;
+
+    if shown.len() < files.len() {
+        notice(format_args!("showing {} of {}", shown.len(), counted(files.len(), "file")));
+    }
+    report_gaps(&viewpoint, &viewpoint.all_places())?;
+    if arguments.explain {
+        remark(format_args!("query: {query}"));
+        search
+            .plan()
+            .iter()
+            .for_each(|(part, chunks)| remark(format_args!("plan: {part}: {chunks} chunks")));
+        remark(format_args!("matched: {} files", files.len()));
+        explain_work(search.work());
+    }
+    Ok(Outcome::found_if(!files.is_empty()))
+}
+
+fn print(search: &Search<'_>, files: &[Found], printer: &Printer<'_>) -> Result<()> {
+    let (mut output, mut rest) = (Output::new(), Vec::new());
+    if printer.arguments.files_with_matches {
+        for &Found { file, score } in files {
+            printer.push(&mut rest, &Listing { file: search.file(file)?, score, rows: Vec::new() });
+        }
+    } else {
+        let annotate =
+            !printer.arguments.count && (printer.arguments.json || printer.painter.is_terminal);
+        let gather = |batch: &mut Vec<u8>, listing: Listing<'_>| printer.push(batch, &listing);
+        search.list(files, annotate, gather, |batch| output.write(&batch))?;
+    }
+    output.finish(&rest)
+}
+
+struct Printer<'a> {
+    arguments: &'a Arguments,
+    viewpoint: &'a Viewpoint<'a>,
+    painter: Painter,
+}
+
+impl Printer<'_> {
+    fn push(&self, out: &mut Vec<u8>, Listing { file, rows, .. }: &Listing<'_>) {
+        let (path, painter) = (self.viewpoint.show_file(*file), self.painter);
+        let count = self.arguments.count.then_some(rows.len());
+        let rows: &[Row] = if count.is_some() { &[] } else { rows };
+        if self.arguments.json {
+            let path = path.to_str_lossy();
+            let hit = || Hit { project: file.project.name(), path: &path, count, ..Hit::default() };
+            if rows.is_empty() {
+                push_json(out, &hit());
+            }
+            for row in rows {
+                let (line, column, text) =
+                    (Some(row.line), Some(row.column()), Some(&row.text[..]));
+                let (scope, kind) =
+                    (row.scope.as_deref(), row.tag.as_ref().map(|tag| tag.kind.name()));
+                push_json(out, &Hit { line, column, text, scope, kind, ..hit() });
+            }
+        } else if rows.is_empty() || painter.is_terminal {
+            painter.styled(out, Style::Path, &path);
+            out.extend(count.map(|count| format!(":{count}")).unwrap_or_default().bytes());
+            out.push(b'\n');
+            rows.iter().for_each(|row| push_row(out, painter, row, true));
+            out.extend((!rows.is_empty()).then_some(b'\n'));
+        } else {
+            for row in rows {
+                painter.styled(out, Style::Path, &path);
+                out.push(b':');
+                painter.number(out, row.line);
+                out.push(b':');
+                painter.marked(out, row.text.as_bytes(), 0..row.text.len(), &row.marks);
+                out.push(b'\n');
+            }
+        }
+    }
+}

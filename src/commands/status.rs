@@ -1,0 +1,115 @@
+//! `srcdex status`
+
+use std::time::UNIX_EPOCH;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use indicatif::{DecimalBytes, HumanDuration};
+use serde_json::{Value, json};
+use srcdex_engine::{Index, LanguageTotal, ProjectStatus, Skip};
+
+use super::Outcome;
+use crate::location::Location;
+use crate::output::{ColorChoice, Output, Painter, counted, push_json};
+use crate::viewpoint::Viewpoint;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+    let (directory, index) =
+        location.read(None, |directory| Ok((directory.to_owned(), Index::open(directory)?)))?;
+    let (status, viewpoint) = (index.status()?, Viewpoint::new(&index, &location.current));
+    let mut out = Vec::new();
+    if arguments.json {
+        let projects: Vec<Value> =
+            status.projects.iter().map(|project| to_json(project, &viewpoint)).collect();
+        let (index, format, bytes) =
+            (directory.to_string_lossy(), status.format, status.index_bytes);
+        let whole = json!({"index": index, "format": format, "bytes": bytes, "segments": status.segments, "projects": projects});
+        push_json(&mut out, &whole);
+    } else {
+        let (size, segments) =
+            (DecimalBytes(status.index_bytes), counted(status.segments, "segment"));
+        let mut lines = vec![format!(
+            "index {}: {size} in {segments}, format {}",
+            directory.display(),
+            status.format
+        )];
+        status.projects.iter().for_each(|project| describe(project, &viewpoint, &mut lines));
+        let painter = Painter::new(ColorChoice::Never);
+        for line in lines {
+            painter.text(&mut out, line.as_bytes());
+            out.push(b'\n');
+        }
+    }
+    Output::new().finish(&out).map(|()| Outcome::Found)
+}
+
+/// The number of a project's files, and their size.
+fn totals(status: &ProjectStatus<'_>) -> (usize, u64) {
+    status
+        .languages
+        .iter()
+        .fold((0, 0), |(files, bytes), total| (files + total.files, bytes + total.bytes))
+}
+
+fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut Vec<String>) {
+    let (project, (files, bytes)) = (status.project, totals(status));
+    let age = HumanDuration(status.checked_at.elapsed().unwrap_or_default());
+    lines.push(String::new());
+    lines.push(format!("project {}: {}", project.name(), project.root().display()));
+    lines.push(format!(
+        "  revision: {}, indexed {age} ago",
+        status.revision.unwrap_or("working tree")
+    ));
+    lines.push(format!("  size: {}, {}", counted(files, "file"), DecimalBytes(bytes)));
+    let excludes = status.selection.excludes.iter().map(|glob| format!(" --exclude {glob}"));
+    let options: String = status
+        .selection
+        .no_ignore
+        .then(|| " --no-ignore".into())
+        .into_iter()
+        .chain(excludes)
+        .collect();
+    lines.extend((!options.is_empty()).then(|| format!("  options:{options}")));
+    lines.push("  languages:".into());
+    for LanguageTotal { language, files, bytes } in &status.languages {
+        lines.push(format!(
+            "    {:<12} {:>14} {:>10}",
+            language.name(),
+            counted(*files, "file"),
+            DecimalBytes(*bytes).to_string()
+        ));
+    }
+    lines.push(format!("  skipped: {}", counted(status.skips.len(), "path")));
+    lines.extend(
+        status
+            .skips
+            .iter()
+            .map(|skip| format!("    {}: {skip}", viewpoint.show(project, &skip.path).as_bstr())),
+    );
+}
+
+fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
+    let (project, (files, bytes)) = (status.project, totals(status));
+    let language = |total: &LanguageTotal| json!({"name": total.language.name(), "files": total.files, "bytes": total.bytes});
+    let skip = |skip: &Skip| {
+        let path = viewpoint.show(project, &skip.path);
+        json!({"path": path.to_str_lossy(), "reason": skip.reason.to_string(), "detail": skip.detail})
+    };
+    json!({
+        "name": project.name(),
+        "root": project.root().to_string_lossy(),
+        "revision": status.revision,
+        "indexed_at": status.checked_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
+        "files": files,
+        "bytes": bytes,
+        "languages": status.languages.iter().map(language).collect::<Vec<_>>(),
+        "skipped": status.skips.iter().map(skip).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,72 @@
+//! Which index a command means.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use srcdex_engine::{Error, Index, StoreError};
+
+/// The current folder, and the index that was named, if any.
+pub struct Location {
+    /// Absolute, and without links.
+    pub current: PathBuf,
+    named: Option<PathBuf>,
+}
+
+impl Location {
+    pub fn new(named: Option<PathBuf>) -> Result<Location> {
+        let current = std::env::current_dir().and_then(|folder| folder.canonicalize());
+        Ok(Location { current: current.context("cannot tell the current folder")?, named })
+    }
+
+    /// Where the index of the tree at `root` goes.
+    pub fn for_tree(&self, root: &Path) -> Result<PathBuf> {
+        if let Some(named) = &self.named {
+            return Ok(named.clone());
+        }
+        let cache = dirs::cache_dir()
+            .context("there is no cache folder; name one for the index with --index")?;
+        let hash = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
+        let name: String =
+            root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+        Ok(cache.join("srcdex").join(format!("{name}-{}", &hash[..16])))
+    }
+
+    /// The named index, or else that of the nearest indexed tree around `hint` or the current folder.
+    pub fn existing(&self, hint: Option<&Path>) -> Result<Option<PathBuf>> {
+        if self.named.is_some() {
+            return Ok(self.named.clone());
+        }
+        let hint = hint.and_then(|path| path.canonicalize().ok());
+        for root in hint.iter().chain([&self.current]).flat_map(|start| start.ancestors()) {
+            let directory = self.for_tree(root)?;
+            if srcdex_engine::holds_index(&directory) {
+                return Ok(Some(directory));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Calls `read` with the folder of the index, and explains how to make one if there is none.
+    pub fn read<T>(
+        &self,
+        hint: Option<&Path>,
+        read: impl FnOnce(&Path) -> srcdex_engine::Result<T>,
+    ) -> Result<T> {
+        let Some(directory) = self.existing(hint)? else {
+            let current = self.current.display();
+            return Err(anyhow!(
+                "no index covers {current}; make one with `srcdex index DIR`, or name one with --index"
+            ));
+        };
+        read(&directory).map_err(|error| match error {
+            Error::Store(StoreError::Missing(_)) => {
+                anyhow!("{error}; make one with `srcdex index --index {} DIR`", directory.display())
+            }
+            other => other.into(),
+        })
+    }
+
+    pub fn open(&self, hint: Option<&Path>) -> Result<Index> {
+        self.read(hint, Index::open)
+    }
+}

@@ -1,0 +1,158 @@
+//! Paths as the user sees them: from the current folder inside the indexed tree, and as
+//! `project/path` elsewhere.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, bail};
+use bstr::{ByteSlice, ByteVec};
+use srcdex_engine::{File, Index, Project};
+
+/// A file or folder of a project. The empty path is the project itself.
+pub type Place<'a> = (Project<'a>, Vec<u8>);
+
+pub struct Viewpoint<'a> {
+    index: &'a Index,
+    current: &'a Path,
+    /// The tree that the current folder is in, and the way from there to it, with a final slash.
+    home: Option<(&'a Path, Vec<u8>)>,
+}
+
+fn slashed(path: &Path) -> Vec<u8> {
+    let parts: Vec<_> = path.iter().map(Vec::from_os_str_lossy).collect();
+    parts.join(&b'/')
+}
+
+/// Resolves `.` and `..` without asking the disk, where the file may be gone.
+fn normalised(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+impl<'a> Viewpoint<'a> {
+    pub fn new(index: &'a Index, current: &'a Path) -> Viewpoint<'a> {
+        let around = index
+            .projects()
+            .map(|project| project.tree())
+            .filter_map(|tree| Some((tree, current.strip_prefix(tree).ok()?)));
+        let home = around.min_by_key(|(_, below)| below.as_os_str().len()).map(|(tree, below)| {
+            let mut below = slashed(below);
+            below.extend((!below.is_empty()).then_some(b'/'));
+            (tree, below)
+        });
+        Viewpoint { index, current, home }
+    }
+
+    /// How a path within a project is printed.
+    pub fn show(&self, project: Project<'_>, path: &[u8]) -> Vec<u8> {
+        let home = self.home.as_ref().filter(|(tree, _)| tree.as_os_str() == project.tree());
+        let whole = match home {
+            Some(_) if !project.is_discovered() => path.to_vec(),
+            _ => [project.name().as_bytes(), b"/", path].concat(),
+        };
+        let Some((_, below)) = home.filter(|(_, below)| !below.is_empty()) else { return whole };
+        let same = below.iter().zip(&whole).take_while(|(a, b)| a == b).count();
+        let shared = below[..same].rfind_byte(b'/').map_or(0, |slash| slash + 1);
+        let climbs = below[shared..].iter().filter(|&&byte| byte == b'/').count();
+        [&b"../".repeat(climbs), &whole[shared..]].concat()
+    }
+
+    pub fn show_file(&self, file: File<'_>) -> Vec<u8> {
+        self.show(file.project, file.path)
+    }
+
+    /// What a command covers when no path is given: the current folder, or every project.
+    pub fn default_places(&self) -> Result<Vec<Place<'a>>> {
+        match self.home {
+            Some(_) => self.resolve(Path::new(".")),
+            None => Ok(self.all_places()),
+        }
+    }
+
+    pub fn all_places(&self) -> Vec<Place<'a>> {
+        self.index.projects().map(|project| (project, Vec::new())).collect()
+    }
+
+    /// The indexed files and folders that a path of the user's stands for. Never empty.
+    pub fn resolve(&self, typed: &Path) -> Result<Vec<Place<'a>>> {
+        let joined = self.current.join(typed);
+        let mut readings = vec![
+            self.places_on_disk(&normalised(&joined)),
+            joined.canonicalize().map(|real| self.places_on_disk(&real)).unwrap_or_default(),
+        ];
+        readings.insert(
+            if self.home.is_some() { readings.len() } else { 0 },
+            self.places_by_name(typed),
+        );
+        for places in &readings {
+            for (project, path) in places {
+                if project.find(path)?.is_some() || project.has_folder(path)? {
+                    return Ok(places.clone());
+                }
+            }
+        }
+        for (project, path) in readings.iter().flatten() {
+            if let Some(skip) = project.skip_covering(path)? {
+                bail!("{}: not indexed: {skip}", typed.display());
+            }
+        }
+        match readings.into_iter().find(|places| !places.is_empty()) {
+            Some(places)
+                if joined.is_dir()
+                    && joined.read_dir().is_ok_and(|mut entries| entries.next().is_none()) =>
+            {
+                Ok(places)
+            }
+            Some(_) if joined.exists() => {
+                bail!("{}: not in the index yet; run `srcdex index`", typed.display())
+            }
+            None if joined.exists() => bail!("{}: outside every indexed project", typed.display()),
+            _ => bail!("{}: no such file or folder in the index", typed.display()),
+        }
+    }
+
+    /// The one file, with its text, that a path of the user's stands for.
+    pub fn resolve_file(&self, typed: &Path) -> Result<File<'a>> {
+        for (project, path) in self.resolve(typed)? {
+            if let Some(file) = project.find(&path)? {
+                return self.require_text(file).map(|()| file);
+            }
+        }
+        bail!("{}: is a folder; name one file", typed.display())
+    }
+
+    /// Fails, with the reason, for a file that is indexed by its path alone.
+    pub fn require_text(&self, file: File<'_>) -> Result<()> {
+        if !self.index.has_text(file.id)?
+            && let Some(skip) = file.project.skip_covering(file.path)?
+        {
+            bail!("{}: its content is not indexed: {skip}", self.show_file(file).as_bstr());
+        }
+        Ok(())
+    }
+
+    fn places_on_disk(&self, path: &Path) -> Vec<Place<'a>> {
+        let inside = self.index.projects().filter_map(|project| {
+            Some((project, slashed(path.strip_prefix(project.root()).ok()?)))
+        });
+        let below = self.index.projects().filter(|project| project.root().starts_with(path));
+        match inside.min_by_key(|(_, path)| path.len()) {
+            Some(innermost) => vec![innermost],
+            None => below.map(|project| (project, Vec::new())).collect(),
+        }
+    }
+
+    fn places_by_name(&self, typed: &Path) -> Vec<Place<'a>> {
+        let typed = normalised(typed.strip_prefix("/").unwrap_or(typed));
+        let within = |project: Project<'a>| {
+            Some((project, slashed(typed.strip_prefix(project.name()).ok()?)))
+        };
+        self.index.projects().filter_map(within).collect()
+    }
+}
