@@ -35,7 +35,7 @@ enum Command {
     /// Find files and lines with the query language, best first
     Search(search::Arguments),
     /// Find the lines that ripgrep would, from the index
-    Grep(grep::Arguments),
+    Grep(Box<grep::Arguments>),
     /// List the lines of one file that match a query
     Lines(lines::Arguments),
     /// List the definitions of one file

@@ -15,6 +15,7 @@ mod search;
 mod status;
 mod text;
 mod update;
+mod work;
 
 pub use error::{Error, Result};
 pub use grep::{FileLines, GrepLine, GrepOptions, GrepReport, GrepScope};
@@ -26,5 +27,5 @@ pub use srcdex_store::{
     Error as StoreError, ProjectSource, Selection, Skip, SkipReason, holds_index,
 };
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, verify};
-pub use text::Work;
 pub use update::{Phase, Progress, ProjectSummary, Update, UpdateSummary, known_projects, update};
+pub use work::Work;

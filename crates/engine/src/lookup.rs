@@ -38,8 +38,7 @@ impl TermBounds {
     /// The blocks to scan, ascending.
     pub fn blocks(&self, segment: &Segment) -> Result<Vec<usize>> {
         let count = segment.term_block_count();
-        let range = segment.term_block_from(&self.low)?
-            ..count.min(segment.term_block_from(&self.high)? + 1);
+        let range = segment.term_blocks_between(&self.low, &self.high)?;
         if range.len() <= 4 || self.pieces.is_empty() {
             return Ok(range.collect());
         }

@@ -1,37 +1,14 @@
 //! A blob's text, decompressed only where it is looked at.
 
-use std::iter::Sum;
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Chunk, Decompressor, Segment, View};
 use srcdex_syntax::{Analysis, RegionKind};
 
-use crate::Result;
+use crate::{Result, Work};
 
-/// What answering a query took. These counts do not depend on the machine's speed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Work {
-    /// Blocks of the vocabulary that were scanned.
-    pub term_blocks: u64,
-    /// Bytes of postings that were decoded.
-    pub posting_bytes: u64,
-    /// Chunks of text that were decompressed.
-    pub chunks: u64,
-    /// The size of those chunks.
-    pub text_bytes: u64,
-}
-
-impl Sum for Work {
-    fn sum<I: Iterator<Item = Work>>(works: I) -> Work {
-        works.fold(Work::default(), |a, b| Work {
-            term_blocks: a.term_blocks + b.term_blocks,
-            posting_bytes: a.posting_bytes + b.posting_bytes,
-            chunks: a.chunks + b.chunks,
-            text_bytes: a.text_bytes + b.text_bytes,
-        })
-    }
-}
+const CHUNKS_PER_READ: usize = 64;
 
 /// One thread's memory for reading texts.
 #[derive(Default)]
@@ -116,15 +93,24 @@ impl<'a> Text<'a> {
 
     /// Makes a run of chunks readable, and returns its offsets.
     pub fn load(&mut self, chunks: Range<usize>) -> Result<Range<usize>> {
-        for chunk in chunks.clone() {
-            if !self.reader.loaded.put(chunk) {
-                let extent = self.extent(chunk..chunk + 1);
+        let mut start = chunks.start;
+        while start < chunks.end {
+            let wanted = (start..chunks.end).take(CHUNKS_PER_READ);
+            let run =
+                start..start + wanted.take_while(|&chunk| !self.reader.loaded.put(chunk)).count();
+            start = run.end.max(start + 1);
+            if !run.is_empty() {
+                let extent = self.extent(run.clone());
                 let Reader { decompressor, buffer, work, .. } = &mut *self.reader;
-                work.chunks += 1;
+                work.chunks += run.len() as u64;
                 work.text_bytes += extent.len() as u64;
                 // An impossible extent leaves no room, which the segment reports as damage.
                 let room = buffer[..self.length].get_mut(extent).unwrap_or_default();
-                self.segment.read_chunk(self.first_chunk + chunk, decompressor, room)?;
+                self.segment.read_chunks(
+                    self.first_chunk + run.start..self.first_chunk + run.end,
+                    decompressor,
+                    room,
+                )?;
             }
         }
         Ok(self.extent(chunks))

@@ -11,7 +11,8 @@
 //! ```
 //!
 //! A reader checks a page the first time that it uses it. So opening a file reads almost nothing,
-//! and still no damaged byte is ever believed.
+//! and still no damaged byte is ever believed. Small tables are read through a memory map. Large
+//! sections are read by copying, since mapping and unmapping a page costs several such reads.
 
 use std::fs::File;
 use std::io::Write;
@@ -30,8 +31,7 @@ pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: &[u8; 8] = b"srcdex\0\0";
 const HEADER_BYTES: usize = 12;
 const PAGE_BYTES: usize = 1024;
-/// Aligned writes of this size let the kernel cache the file in huge pages, which map faster.
-const WRITE_BYTES: usize = 2 << 20;
+const WRITE_BYTES: usize = 1024 * PAGE_BYTES;
 
 /// A fixed-size record that can be read in place.
 pub(crate) trait Record: FromBytes + Immutable + KnownLayout + Unaligned {}
@@ -109,6 +109,7 @@ pub(crate) fn sync(path: &Path) -> Result<()> {
 
 /// A mapped file whose bytes are checked as they are read.
 pub(crate) struct Container {
+    file: File,
     map: Mmap,
     path: PathBuf,
     /// Where each section starts, and where the last ends.
@@ -136,7 +137,7 @@ impl Container {
         }
         let bounds = bounds.ok_or_else(|| damaged("its end is missing or altered"))?;
         let checked = (0..map.len().div_ceil(PAGE_BYTES * 64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Container { map, path: path.to_owned(), bounds, checked })
+        Ok(Container { file, map, path: path.to_owned(), bounds, checked })
     }
 
     pub fn file_bytes(&self) -> u64 {
@@ -157,11 +158,7 @@ impl Container {
     /// A range of a section's records.
     #[inline]
     pub fn records<T: Record>(&self, section: usize, range: Range<usize>) -> Result<&[T]> {
-        if range.start > range.end || range.end > self.count::<T>(section) {
-            return Err(self.damaged("an offset points outside its section"));
-        }
-        let base = self.extent(section).start;
-        let bytes = base + range.start * size_of::<T>()..base + range.end * size_of::<T>();
+        let bytes = self.locate::<T>(section, range)?;
         self.check(bytes.clone())?;
         <[T]>::ref_from_bytes(&self.map[bytes]).map_err(|_| self.damaged("a record is cut short"))
     }
@@ -182,9 +179,68 @@ impl Container {
         self.records(data, bounds[0].get() as usize..bounds[1].get() as usize)
     }
 
+    /// A range of a section's bytes, copied into `buffer`.
+    pub fn read<'a>(
+        &self,
+        section: usize,
+        range: Range<usize>,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8]> {
+        self.read_pages(self.locate::<u8>(section, range)?, buffer)
+    }
+
+    /// Like [`Container::item`], for a run of items, copied into `buffer`.
+    pub fn read_items<'a>(
+        &'a self,
+        (offsets, data): (usize, usize),
+        items: Range<usize>,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<impl Iterator<Item = &'a [u8]>> {
+        let bounds = self.records::<U32>(offsets, items.start..items.end + 1)?;
+        let (start, end) = (bounds[0].get() as usize, bounds[items.len()].get() as usize);
+        let mut bytes = self.read(data, start..end, buffer)?;
+        let lengths =
+            bounds.array_windows().map(|[start, end]| end.get().wrapping_sub(start.get()) as usize);
+        Ok(lengths.map(move |length| bytes.split_off(..length).unwrap_or_default()))
+    }
+
     /// Checks every page.
     pub fn verify(&self) -> Result<()> {
-        self.check(0..self.body_bytes())
+        let (mut buffer, end) = (Vec::new(), self.body_bytes());
+        let mut starts = (0..end).step_by(WRITE_BYTES);
+        starts.try_for_each(|start| {
+            self.read_pages(start..end.min(start + WRITE_BYTES), &mut buffer).map(drop)
+        })
+    }
+
+    /// The place in the file of a range of a section's records.
+    #[inline]
+    fn locate<T: Record>(&self, section: usize, range: Range<usize>) -> Result<Range<usize>> {
+        if range.start > range.end || range.end > self.count::<T>(section) {
+            return Err(self.damaged("an offset points outside its section"));
+        }
+        let base = self.extent(section).start;
+        Ok(base + range.start * size_of::<T>()..base + range.end * size_of::<T>())
+    }
+
+    fn read_pages<'a>(&self, bytes: Range<usize>, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        let start = bytes.start - bytes.start % PAGE_BYTES;
+        let length = bytes.end.next_multiple_of(PAGE_BYTES).min(self.body_bytes()) - start;
+        buffer.resize(buffer.len().max(length), 0);
+        let pages = &mut buffer[..length];
+        #[cfg(unix)]
+        std::os::unix::fs::FileExt::read_exact_at(&self.file, pages, start as u64).at(&self.path)?;
+        #[cfg(not(unix))]
+        pages.copy_from_slice(&self.map[start..start + length]);
+        let sums = &self.map[self.body_bytes() + start / PAGE_BYTES * 4..];
+        if pages
+            .chunks(PAGE_BYTES)
+            .zip(sums.chunks(4))
+            .any(|(page, sum)| crc32fast::hash(page).to_le_bytes() != sum)
+        {
+            return Err(self.damaged("a checksum does not match"));
+        }
+        Ok(&pages[bytes.start - start..bytes.end - start])
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! The index folder: opening a consistent view of it, and replacing that view atomically.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::container::{self, Container};
 use crate::error::{At, Error, Result};
 use crate::manifest::Manifest;
-use crate::segment::{Segment, SegmentBuilder};
+use crate::segment::{Segment, SegmentBuilder, SharedDictionary};
 use crate::skip::Skip;
 use crate::snapshot::{self, FileEntry, Snapshot};
 
@@ -98,9 +98,11 @@ impl Store {
                 other => other,
             }
         };
-        let segments = manifest.segments.iter();
-        let segments =
-            segments.map(|entry| Ok(Segment::new(entry.number, open(entry.number, SEGMENT)?)));
+        let mut dictionaries = HashMap::<&str, SharedDictionary>::new();
+        let segments = manifest.segments.iter().map(|entry| {
+            let dictionary = dictionaries.entry(&entry.dictionary).or_default().clone();
+            Ok(Segment::new(entry.number, open(entry.number, SEGMENT)?, dictionary))
+        });
         let snapshots =
             manifest.snapshots().map(|entry| open(entry.number, SNAPSHOT).map(Snapshot::new));
         let (segments, snapshots) =

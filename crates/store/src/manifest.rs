@@ -23,6 +23,8 @@ pub struct Manifest {
 pub struct SegmentEntry {
     /// Its file number.
     pub number: u32,
+    /// The first 32 hex digits of the BLAKE3 hash of its compression dictionary.
+    pub dictionary: String,
     /// The size of all its blobs' text.
     pub text_bytes: u64,
     /// Whether it filled the writer's memory, so that merging it with others gains nothing.

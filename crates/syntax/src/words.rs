@@ -51,6 +51,7 @@ pub enum CharClass {
 }
 
 /// Classifies `c`. Every character of a word is also a `\w` to regexes: query plans rely on that.
+#[inline]
 pub fn classify(c: char) -> CharClass {
     match c {
         'a'..='z' | 'A'..='Z' | '_' => CharClass::Letter,
@@ -224,12 +225,21 @@ fn number_end(text: &[u8], start: usize) -> usize {
 #[cold]
 fn unusual_word(text: &[u8], start: usize) -> (usize, Option<TokenKind>) {
     let class_at = |at: usize| {
+        if let Some(&byte) = text.get(at).filter(|byte| byte.is_ascii()) {
+            return (classify(byte.into()), 1);
+        }
         let head = &text[at..text.len().min(at + 4)];
         let c = head.utf8_chunks().next().and_then(|piece| piece.valid().chars().next());
         c.map_or((CharClass::Other, 1), |c| (classify(c), c.len_utf8()))
     };
     let (first, width) = class_at(start);
     let mut end = start + width;
+    if first == CharClass::Letter {
+        end += text[end..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() | (**byte == b'_'))
+            .count();
+    }
     if matches!(first, CharClass::Other | CharClass::Numeral) {
         return (end, None);
     }

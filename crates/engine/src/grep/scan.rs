@@ -125,8 +125,7 @@ impl Window<'_> {
     /// Reports up to `wanted` matches, and counts them off.
     fn search(&mut self, wanted: &mut usize) {
         let (text, pattern) = (self.text, self.pattern);
-        let mut spanning =
-            pattern.spans_lines().then(|| pattern.matches(text, 0..text.len()).peekable());
+        let mut spanning = pattern.spans_lines().then(|| pattern.spanning_matches(text).peekable());
         let mut position = 0;
         while position < text.len() && *wanted > 0 {
             let lines = match &mut spanning {

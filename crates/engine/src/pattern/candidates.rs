@@ -102,9 +102,7 @@ impl<'a> Narrowing<'a> {
         chunks: &mut FixedBitSet,
         alternatives: usize,
     ) -> Result<()> {
-        for &gram in runs.iter().flat_map(|run| &run.grams) {
-            self.segment.retain_gram(gram, chunks)?;
-        }
+        runs.iter().try_for_each(|run| self.segment.retain_grams(&run.grams, chunks))?;
         let mut probes: Vec<&TermProbe> = runs.iter().flat_map(|run| &run.terms).collect();
         probes.sort_by_key(|probe| probe.priority());
         for probe in probes {
@@ -161,25 +159,20 @@ impl<'a> Narrowing<'a> {
         let mut cost = blocks.len().saturating_sub(2) * TERM_BLOCK_COST;
         let mut lists = Vec::new();
         if cost <= budget {
-            self.segment.scan_terms(
-                blocks.into_iter().inspect(|_| self.work.term_blocks += 1),
-                |term| {
-                    if test(&term) {
-                        cost += TERM_COST + term.postings.bytes();
-                        lists.push(term.postings);
-                    }
-                    if cost <= budget { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-                },
-            )?;
+            self.work.term_blocks += blocks.len() as u64;
+            self.segment.scan_terms(&blocks, |term| {
+                if test(&term) {
+                    cost += TERM_COST + term.postings.bytes();
+                    lists.push(term.postings);
+                }
+                if cost <= budget { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            })?;
         }
         if cost > budget {
             return Ok(None);
         }
         let mut found = FixedBitSet::with_capacity(self.segment.chunk_count());
-        for postings in &lists {
-            self.work.posting_bytes += postings.bytes() as u64;
-            self.segment.read_postings(postings, |chunk, _| found.insert(chunk))?;
-        }
+        self.work.read_postings(self.segment, &lists, |chunk, _| found.insert(chunk))?;
         Ok(Some(found))
     }
 }

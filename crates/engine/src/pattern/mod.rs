@@ -111,6 +111,21 @@ impl Pattern {
         self.regex.find_iter(Input::new(text).range(within)).map(|found| found.range())
     }
 
+    /// The matches of a pattern that spans lines. As in ripgrep, the search for each starts afresh
+    /// where the last ended, so `^` matches there too.
+    pub(crate) fn spanning_matches<'a>(
+        &'a self,
+        text: &'a [u8],
+    ) -> impl Iterator<Item = Range<usize>> + 'a {
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let found = self.regex.find(text.get(start..).filter(|rest| !rest.is_empty())?)?;
+            let found = start + found.start()..start + found.end();
+            start = found.end + usize::from(found.is_empty());
+            Some(found)
+        })
+    }
+
     /// A place in the first line from `start` on that matches, if no match spans lines.
     pub(crate) fn first_place(&self, text: &[u8], start: usize) -> Option<usize> {
         self.regex.search_half(&Input::new(text).range(start..)).map(|half| half.offset())

@@ -111,22 +111,18 @@ impl<'a> Hits<'a> {
     ) -> Result<()> {
         // Definitions are code, so they do not count for a search of comments.
         let ranks = wanted.intersects(Roles::CODE | Roles::REFERENCE | Roles::DEFINITION);
-        for postings in lists {
-            work.posting_bytes += postings.bytes() as u64;
-            segment.read_postings(postings, |chunk, roles| {
-                if roles.intersects(wanted) {
-                    self.chunks.insert(chunk);
-                    if ranks && roles.intersects(Roles::DEFINITION) {
-                        for (chunks, rank) in self.defined.iter_mut().zip(DEFINITION_RANKS) {
-                            if roles.intersects(rank) {
-                                chunks.insert(chunk);
-                            }
+        work.read_postings(segment, lists, |chunk, roles| {
+            if roles.intersects(wanted) {
+                self.chunks.insert(chunk);
+                if ranks && roles.intersects(Roles::DEFINITION) {
+                    for (chunks, rank) in self.defined.iter_mut().zip(DEFINITION_RANKS) {
+                        if roles.intersects(rank) {
+                            chunks.insert(chunk);
                         }
                     }
                 }
-            })?;
-        }
-        Ok(())
+            }
+        })
     }
 }
 
@@ -141,7 +137,7 @@ fn lists(
     let mut scan = |bounds: TermBounds, passes: &dyn Fn(&Term<'_>) -> bool| -> Result<()> {
         let blocks = bounds.blocks(segment)?;
         work.term_blocks += blocks.len() as u64;
-        Ok(segment.scan_terms(blocks.into_iter(), |term| {
+        Ok(segment.scan_terms(&blocks, |term| {
             lists.extend(passes(&term).then_some(term.postings));
             ControlFlow::Continue(())
         })?)

@@ -123,7 +123,7 @@ impl<'scope, 'env> SegmentSeries<'scope, 'env> {
 }
 
 /// The dictionary of the largest segment, which fits the projects best.
-pub(super) fn stored_dictionary(store: &Store) -> Result<&[u8]> {
+pub(super) fn stored_dictionary(store: &Store) -> Result<Vec<u8>> {
     let largest = store.segments.iter().max_by_key(|segment| segment.file_bytes());
     Ok(largest.map(|segment| segment.dictionary()).transpose()?.unwrap_or_default())
 }
@@ -139,7 +139,7 @@ pub(super) fn ingest(
     let total: u64 = jobs.iter().map(|job| job.file.stamp.size).sum();
     progress.begin(Phase::Indexing, total);
     let dictionary = match total {
-        0..SMALL_BYTES => stored_dictionary(old)?.to_vec(),
+        0..SMALL_BYTES => stored_dictionary(old)?,
         _ => train_dictionary(jobs, budget),
     };
     let intake = Intake { old, budget, added: Mutex::default() };

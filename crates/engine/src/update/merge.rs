@@ -86,7 +86,7 @@ pub(super) fn merge_segments(
     let dictionary = stored_dictionary(&store)?;
     let mut moved = HashMap::new();
     let merged = std::thread::scope(|scope| {
-        let mut series = SegmentSeries::new(scope, writer, dictionary, budget.segment_memory());
+        let mut series = SegmentSeries::new(scope, writer, &dictionary, budget.segment_memory());
         let mut reader = Reader::default();
         for &position in &chosen {
             let segment = &store.segments[position];

@@ -18,7 +18,7 @@ use std::ops::Range;
 
 use srcdex_syntax::{Analysis, Container, Definition, Kind, Region, RegionKind, Span};
 
-use super::{Blob, Decompressor, Segment, View, section};
+use super::{Blob, Decompressor, Segment, View};
 use crate::error::Result;
 use crate::varint::{push, push_bytes, take, take_bytes};
 
@@ -188,9 +188,8 @@ impl Segment {
         let malformed = || self.file.damaged("a page of annotations is malformed");
         let mut bytes = Vec::new();
         for page in pages.clone() {
-            let frame = self.file.item(section::PAGE_OFFSETS, section::PAGES, first_page + page)?;
             let from = if page == pages.start { 0 } else { page * PAGE_BYTES };
-            decompressor.expand(frame, &mut bytes).ok_or_else(malformed)?;
+            self.read_page(first_page + page, decompressor, &mut bytes)?;
             decode(&bytes, from as u32, &mut analysis).ok_or_else(malformed)?;
         }
         let known = |index: u32| (index as usize) < analysis.containers.len();

@@ -11,7 +11,7 @@ use super::content::{self, Compressor};
 use super::postings::Roles;
 use super::signature::SignatureBuilder;
 use super::terms::{Places, TermCollector};
-use super::{Chunk, annotations, vocabulary};
+use super::{Chunk, annotations, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
 use crate::manifest::SegmentEntry;
@@ -34,6 +34,7 @@ pub struct SegmentBuilder {
     pages: Vec<u8>,
     page_offsets: Vec<U32>,
     signatures: SignatureBuilder,
+    folded: Vec<u8>,
     terms: TermCollector,
     text_bytes: u64,
 }
@@ -53,7 +54,8 @@ impl SegmentBuilder {
             pages: Vec::new(),
             page_offsets: vec![U32::ZERO],
             signatures: SignatureBuilder::new(),
-            terms: TermCollector::new(),
+            folded: Vec::new(),
+            terms: TermCollector::new().at(path)?,
             text_bytes: 0,
         })
     }
@@ -117,13 +119,15 @@ impl SegmentBuilder {
                 lines_before: U32::new(lines_before),
             });
 
-            self.signatures.add_grams(chunk);
+            grams::add_grams(chunk, &mut self.folded, &mut self.signatures);
             self.signatures.end_item();
-            self.terms.add_tokens(chunk, offset, language, &mut places);
+            self.terms.add_tokens(chunk, offset, language, &mut places).at(self.out.path())?;
             offset += chunk.len();
             lines_before += memchr::memchr_iter(b'\n', chunk).count() as u32;
             while let Some(definition) = definitions.next_if(|d| d.span.range().start < offset) {
-                self.terms.add(definition.name(text), Roles::of_definition(definition.kind));
+                self.terms
+                    .add(definition.name(text), Roles::of_definition(definition.kind))
+                    .at(self.out.path())?;
             }
             self.terms.end_chunk();
         }
@@ -150,8 +154,9 @@ impl SegmentBuilder {
         out.section(&{ self.pages })?;
         out.section(self.page_offsets.as_bytes())?;
         self.signatures.write(&mut out)?;
-        vocabulary::write(&spellings, &log, &mut out)?;
+        vocabulary_writer::write(&spellings, &log, &mut out)?;
         out.finish()?;
-        Ok(SegmentEntry { number: self.number, text_bytes: self.text_bytes, full })
+        let dictionary = blake3::hash(&self.dictionary).to_hex()[..32].to_owned();
+        Ok(SegmentEntry { number: self.number, dictionary, text_bytes: self.text_bytes, full })
     }
 }

@@ -1,6 +1,8 @@
 //! Cutting text into chunks, and compressing them one by one with a shared dictionary.
 
 use std::io;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DDict};
 
@@ -10,7 +12,7 @@ use crate::error::Result;
 /// A chunk ends at the first line feed after this many bytes.
 pub const CHUNK_BYTES: usize = 4096;
 const DICTIONARY_BYTES: usize = 112 * 1024;
-const LEVEL: i32 = 1;
+const LEVEL: i32 = 3;
 
 /// The chunks of `text`.
 pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -52,57 +54,74 @@ impl Compressor {
     }
 }
 
+/// A dictionary, loaded on first use. Segments with the same one share it: zstd is slow to switch.
+pub(crate) type SharedDictionary = Arc<OnceLock<Option<DDict<'static>>>>;
+
 /// Working memory for reading segments. Each thread keeps one.
 #[derive(Default)]
 pub struct Decompressor {
     context: Option<DCtx<'static>>,
-}
-
-impl Decompressor {
-    /// Replaces `out` with the content of a frame that has no dictionary.
-    pub(super) fn expand(&mut self, frame: &[u8], out: &mut Vec<u8>) -> Option<()> {
-        let length = zstd_safe::get_frame_content_size(frame).ok()??;
-        out.clear();
-        out.try_reserve(u32::try_from(length).ok()? as usize).ok()?;
-        self.context().decompress(out, frame).ok().map(drop)
-    }
-
-    fn context(&mut self) -> &mut DCtx<'static> {
-        self.context.get_or_insert_with(DCtx::create)
-    }
+    frames: Vec<u8>,
 }
 
 impl Segment {
     /// The dictionary that its chunks are compressed with.
-    pub fn dictionary(&self) -> Result<&[u8]> {
-        self.file.all(section::DICTIONARY)
+    pub fn dictionary(&self) -> Result<Vec<u8>> {
+        let whole = 0..self.file.count::<u8>(section::DICTIONARY);
+        Ok(self.file.read(section::DICTIONARY, whole, &mut Vec::new())?.to_vec())
     }
 
-    /// Fills `out`, which has the chunk's length, with its text.
-    pub fn read_chunk(
+    /// Fills `out`, which has the length of a run of chunks, with their text.
+    pub fn read_chunks(
         &self,
-        chunk: usize,
+        chunks: Range<usize>,
         decompressor: &mut Decompressor,
-        out: &mut [u8],
+        mut out: &mut [u8],
     ) -> Result<()> {
         let dictionary = match self.dictionary.get() {
             Some(loaded) => loaded,
             None => {
-                let bytes = self.dictionary()?;
+                let bytes: &[u8] = self.file.all(section::DICTIONARY)?;
                 self.dictionary
                     .get_or_init(|| (!bytes.is_empty()).then(|| DDict::try_create(bytes))?)
             }
         };
-        let frame = self.file.item(section::FRAME_OFFSETS, section::FRAMES, chunk)?;
-        let length = match dictionary {
-            Some(dictionary) => {
-                decompressor.context().decompress_using_ddict(out, frame, dictionary)
-            }
-            None => decompressor.context().decompress(out, frame),
-        };
-        if length != Ok(out.len()) {
-            return Err(self.file.damaged("a chunk does not decompress"));
+        let malformed = || self.file.damaged("a chunk does not decompress");
+        let context = decompressor.context.get_or_insert_with(DCtx::create);
+        for frame in self.file.read_items(
+            (section::FRAME_OFFSETS, section::FRAMES),
+            chunks,
+            &mut decompressor.frames,
+        )? {
+            let length = match dictionary {
+                Some(dictionary) => context.decompress_using_ddict(out, frame, dictionary),
+                None => context.decompress(out, frame),
+            };
+            out = &mut out[length.map_err(|_| malformed())?..];
         }
-        Ok(())
+        if out.is_empty() { Ok(()) } else { Err(malformed()) }
+    }
+
+    /// Replaces `out` with the content of a page of annotations.
+    pub(super) fn read_page(
+        &self,
+        page: usize,
+        decompressor: &mut Decompressor,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        let mut frames = self.file.read_items(
+            (section::PAGE_OFFSETS, section::PAGES),
+            page..page + 1,
+            &mut decompressor.frames,
+        )?;
+        let expanded = frames.next().and_then(|frame| {
+            let length = zstd_safe::get_frame_content_size(frame).ok()??;
+            out.clear();
+            out.try_reserve(u32::try_from(length).ok()? as usize).ok()?;
+            decompressor.context.get_or_insert_with(DCtx::create).decompress(out, frame).ok()
+        });
+        expanded
+            .map(drop)
+            .ok_or_else(|| self.file.damaged("a page of annotations does not decompress"))
     }
 }

@@ -14,7 +14,7 @@
 //! | 5 | u32 for each blob: its first chunk; then the number of chunks | |
 //! | 6 | u32 for each blob: the blobs, ascending by key | |
 //! | 7, 8 | annotation pages, and u32 offsets as in section 1 | `annotations.rs` |
-//! | 9 | the chunks' signatures | `signature.rs` |
+//! | 9 | the chunks' signatures | `signature.rs`, `grams.rs` |
 //! | 10, 11 | blocks of terms, and u32 offsets as in section 1 | `vocabulary.rs` |
 //! | 12 | postings | `postings.rs` |
 //! | 13 | the term blocks' signatures | `vocabulary.rs` |
@@ -23,22 +23,25 @@ mod annotations;
 mod blob;
 mod builder;
 mod content;
+mod grams;
 mod postings;
 mod signature;
+mod term_table;
 mod terms;
 mod vocabulary;
+mod vocabulary_writer;
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub use blob::{Blob, BlobKey, NewBlob, View};
 pub use builder::SegmentBuilder;
+pub(crate) use content::SharedDictionary;
 pub use content::{CHUNK_BYTES, Decompressor, train_dictionary};
+pub use grams::Gram;
 pub use postings::{Postings, Roles};
-pub use signature::Gram;
 pub use terms::{CHARACTER_TERM, SYMBOL_RUN, SYMBOL_TERM};
 pub use vocabulary::Term;
 
@@ -87,12 +90,12 @@ impl Chunk {
 pub struct Segment {
     number: u32,
     file: Container,
-    dictionary: OnceLock<Option<zstd::zstd_safe::DDict<'static>>>,
+    dictionary: SharedDictionary,
 }
 
 impl Segment {
-    pub(crate) fn new(number: u32, file: Container) -> Segment {
-        Segment { number, file, dictionary: OnceLock::new() }
+    pub(crate) fn new(number: u32, file: Container, dictionary: SharedDictionary) -> Segment {
+        Segment { number, file, dictionary }
     }
 
     /// The number that snapshots know it by.

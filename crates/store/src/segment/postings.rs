@@ -110,27 +110,45 @@ impl Postings {
 }
 
 impl Segment {
-    /// Calls `visit` with each chunk and its roles, ascending.
+    /// Calls `visit` with each chunk of each of `lists`, which are in the vocabulary's order.
     #[inline]
     pub fn read_postings(
         &self,
-        postings: &Postings,
+        mut lists: &[Postings],
         mut visit: impl FnMut(usize, Roles),
     ) -> Result<()> {
-        let mut input: &[u8] = self.file.records(section::POSTINGS, postings.0.clone())?;
-        let (mut chunk, mut roles, count) = (0, Previous::START.roles, self.chunk_count());
-        let malformed = || self.file.damaged("a posting is malformed");
-        while !input.is_empty() {
-            let value = varint::take(&mut input).ok_or_else(malformed)?;
-            if value & 1 != 0 {
-                roles = Roles(*input.split_off_first().ok_or_else(malformed)?);
+        /// Lists that end within this many bytes of a list's start are read with it.
+        const NEARBY: usize = 8192;
+        let mut buffer = Vec::new();
+        while let [Postings(first), others @ ..] = lists {
+            let is_near =
+                |list: &&Postings| first.end <= list.0.start && list.0.end <= first.start + NEARBY;
+            let together;
+            (together, lists) = lists.split_at(1 + others.iter().take_while(is_near).count());
+            let end = together.iter().fold(0, |end, list| end.max(list.0.end));
+            let bytes = self.file.read(section::POSTINGS, first.start..end, &mut buffer)?;
+            for Postings(list) in together {
+                let input = &bytes[list.start - first.start..list.end - first.start];
+                decode(input, self.chunk_count(), &mut visit)
+                    .ok_or_else(|| self.file.damaged("a posting is malformed"))?;
             }
-            chunk += (value >> 1) as usize;
-            if chunk >= count {
-                return Err(malformed());
-            }
-            visit(chunk, roles);
         }
         Ok(())
     }
+}
+
+#[inline]
+fn decode(mut input: &[u8], chunk_count: usize, mut visit: impl FnMut(usize, Roles)) -> Option<()> {
+    let (mut chunk, mut roles) = (0, Previous::START.roles);
+    while !input.is_empty() {
+        let value = varint::take(&mut input)?;
+        // Without a branch, which would often be foreseen wrongly.
+        let changed = value & 1 != 0;
+        roles =
+            std::hint::select_unpredictable(changed, Roles(*input.first().unwrap_or(&0)), roles);
+        input = input.get(usize::from(changed)..)?;
+        chunk += (value >> 1) as usize;
+        visit((chunk < chunk_count).then_some(chunk)?, roles);
+    }
+    Some(())
 }

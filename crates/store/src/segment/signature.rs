@@ -1,79 +1,36 @@
 //! Signatures: a one-hash Bloom filter for each item, stored row by row.
 //!
 //! A signature section is 2,048 rows. Each row has a bit for every item, low bit first, padded to
-//! 8 bytes. So a query reads only the rows of its own keys, and intersects them. A key's row is the
-//! top 11 bits of its product with `0x9E3779B1`, in 32 bits.
+//! 8 bytes. So a query reads only the rows of its own keys, and intersects them.
 //!
-//! A chunk's keys are its [`Gram`]s. They tell which tokens stand next to each other, which
-//! postings cannot.
+//! A key is four bytes, read as two u16s `a` and `b`. Its row is the top 11 bits of
+//! `(a * 0x9E37 ^ high(a * 0x9E37) + b) * 0x85EB`, all in 16 bits, where `high` is the upper half of the
+//! full product and `^` comes before `+`.
 
 use fixedbitset::FixedBitSet;
 
-use super::{Segment, section};
 use crate::container::{Container, ContainerWriter};
 use crate::error::Result;
 
 const ROW_BITS: u32 = 11;
 const ROWS: usize = 1 << ROW_BITS;
-/// Marks, in [`FOLDED`], the bytes that are not in ASCII words.
-const BETWEEN_WORDS: u8 = 0x80;
 
-/// Letters lose their case, digits their value and white space its kind.
-const FOLDED: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut index = 0;
-    while index < 256 {
-        table[index] = match index as u8 {
-            byte @ (b'a'..=b'z' | b'A'..=b'Z' | b'_') => byte.to_ascii_lowercase(),
-            b'0'..=b'9' => b'0',
-            0x80.. => b'?',
-            b'\t'..=b'\r' => b' ' | BETWEEN_WORDS,
-            byte => byte | BETWEEN_WORDS,
-        };
-        index += 1;
-    }
-    table
-};
-
+/// In 16 bits, so that every processor's vector unit does eight at once.
 #[inline]
-fn row_of(key: u32) -> usize {
-    (key.wrapping_mul(0x9E37_79B1) >> (32 - ROW_BITS)) as usize
-}
-
-/// The last four folded bytes at each place in `text`, the first lowest. A run of digits or of
-/// white space counts as one byte, so that `\d+` and `\s+` in a regex make grams too.
-#[inline]
-fn windows(text: &[u8]) -> impl Iterator<Item = u32> {
-    let (mut window, mut previous) = (0, 0);
-    text.iter().map(move |&byte| {
-        let folded = FOLDED[usize::from(byte)];
-        let repeats = (folded == previous) & ((folded == b'0') | (folded == b' ' | BETWEEN_WORDS));
-        window =
-            std::hint::select_unpredictable(repeats, window, window >> 8 | u32::from(folded) << 24);
-        previous = folded;
-        window
-    })
+fn row_of(a: u16, b: u16) -> u16 {
+    let mixed = a.wrapping_mul(0x9E37) ^ ((u32::from(a) * 0x9E37) >> 16) as u16;
+    mixed.wrapping_add(b).wrapping_mul(0x85EB) >> (16 - ROW_BITS)
 }
 
 #[inline]
-fn is_inside_word(window: u32) -> bool {
-    window & u32::from_le_bytes([BETWEEN_WORDS; 4]) == 0
-}
-
-/// Four neighbouring bytes, folded, of which at least one is outside a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Gram(u32);
-
-impl Gram {
-    /// Grams of every chunk that holds `text`.
-    pub fn all_in(text: &[u8]) -> impl Iterator<Item = Gram> {
-        windows(text).filter(|&window| window & 0xff != 0 && !is_inside_word(window)).map(Gram)
-    }
+fn row_of_key([a, b, c, d]: [u8; 4]) -> usize {
+    usize::from(row_of(u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d])))
 }
 
 pub(super) struct SignatureBuilder {
-    /// The rows that the current item sets. The upper half takes the keys that do not count.
-    current: Box<[u8; 2 * ROWS]>,
+    /// The rows that the current item sets. Those above take the keys that do not count; with one
+    /// for every u16, no index needs checking.
+    current: Box<[u8; 1 << 16]>,
     /// For every eight items, their byte of each row. Boxed, so that growing copies little.
     #[allow(clippy::vec_box)]
     stripes: Vec<Box<[u8; ROWS]>>,
@@ -82,7 +39,7 @@ pub(super) struct SignatureBuilder {
 
 impl SignatureBuilder {
     pub fn new() -> SignatureBuilder {
-        SignatureBuilder { current: Box::new([0; 2 * ROWS]), stripes: Vec::new(), items: 0 }
+        SignatureBuilder { current: Box::new([0; 1 << 16]), stripes: Vec::new(), items: 0 }
     }
 
     pub fn memory(&self) -> usize {
@@ -90,14 +47,29 @@ impl SignatureBuilder {
     }
 
     #[inline]
-    pub fn add_key(&mut self, key: u32) {
-        self.current[row_of(key)] = u8::MAX;
+    pub fn add_key(&mut self, key: [u8; 4]) {
+        self.current[row_of_key(key)] = u8::MAX;
     }
 
-    pub fn add_grams(&mut self, chunk: &[u8]) {
-        for window in windows(chunk) {
-            self.current[row_of(window) | usize::from(is_inside_word(window)) << ROW_BITS] =
-                u8::MAX;
+    /// Adds those of the first 64 windows of four bytes that have a top bit set.
+    #[inline]
+    pub fn add_windows(&mut self, bytes: &[u8; 67]) {
+        for start in [0, 1] {
+            let pairs = |from: usize| {
+                bytes[from..from + 64]
+                    .as_chunks::<2>()
+                    .0
+                    .iter()
+                    .map(|pair| u16::from_le_bytes(*pair))
+            };
+            let mut rows = [0; 32];
+            for (row, (a, b)) in rows.iter_mut().zip(pairs(start).zip(pairs(start + 2))) {
+                *row = row_of(a, b) | u16::from((a | b) & 0x8080 == 0) << ROW_BITS;
+            }
+            // Kept in memory: taking lanes out of a vector one by one is slower.
+            for &row in std::hint::black_box(&rows) {
+                self.current[usize::from(row)] = u8::MAX;
+            }
         }
     }
 
@@ -130,25 +102,22 @@ impl SignatureBuilder {
     }
 }
 
-/// Removes from `items` some of those that lack `key`.
+/// Removes from `items` some of those that lack one of `keys`.
 pub(super) fn retain(
     file: &Container,
     section: usize,
-    key: u32,
+    keys: impl Iterator<Item = [u8; 4]>,
     items: &mut FixedBitSet,
 ) -> Result<()> {
-    type Word = [u8; size_of::<usize>()];
-    let words = items.len().div_ceil(64) * 8 / size_of::<Word>();
-    let row: &[Word] = file.records(section, row_of(key) * words..(row_of(key) + 1) * words)?;
-    for (kept, word) in items.as_mut_slice().iter_mut().zip(row) {
-        *kept &= usize::from_le_bytes(*word);
+    let (row_bytes, mut buffer) = (items.len().div_ceil(64) * 8, Vec::new());
+    for row in keys.map(row_of_key) {
+        if items.is_clear() {
+            break;
+        }
+        let bytes = file.read(section, row * row_bytes..(row + 1) * row_bytes, &mut buffer)?;
+        for (kept, word) in items.as_mut_slice().iter_mut().zip(bytes.as_chunks().0) {
+            *kept &= usize::from_le_bytes(*word);
+        }
     }
     Ok(())
-}
-
-impl Segment {
-    /// Removes from `chunks`, which has a bit for each, most of those that lack `gram`.
-    pub fn retain_gram(&self, gram: Gram, chunks: &mut FixedBitSet) -> Result<()> {
-        retain(&self.file, section::CHUNK_SIGNATURES, gram.0, chunks)
-    }
 }

@@ -6,14 +6,14 @@
 //! - [`SYMBOL_TERM`], then up to three neighbouring symbols, for each symbol that starts them;
 //! - [`CHARACTER_TERM`], then a character, for each one that is not ASCII.
 
-use std::hash::{BuildHasher, Hasher};
+use std::io;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use bstr::ByteSlice;
 use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Language, Region};
 
 use super::postings::Roles;
+use super::term_table::{Entry, Key, Spellings, TermTable};
 
 /// The first byte of a term for a run of symbols.
 pub const SYMBOL_TERM: u8 = 1;
@@ -35,85 +35,77 @@ const SYMBOL_CODES: [u8; 256] = {
     table
 };
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    hash: u32,
-    start: u32,
-    length: u32,
-    id: u32,
-    /// One past the term's latest entry in the log; 0 before its first.
-    logged: u32,
-}
+/// Tokens are looked up this many at a time, after their slots have had time to load.
+const BATCH: usize = 128;
 
 /// Each chunk's distinct terms, in the order in which they came.
 #[derive(Default)]
 pub(super) struct Log {
+    /// Past `length`, these two are room to write in.
     pub terms: Vec<u32>,
     pub roles: Vec<Roles>,
     /// Where each chunk's entries end.
     pub chunk_ends: Vec<u32>,
+    length: u32,
+    chunk_start: u32,
+}
+
+/// The log, with room for some more entries.
+struct Room<'a> {
+    terms: &'a mut [u32],
+    roles: &'a mut [Roles],
+    length: u32,
     chunk_start: u32,
 }
 
 impl Log {
-    /// The roles of the slot's term in the current chunk.
     #[inline]
-    fn roles_of(&mut self, slot: &mut Slot) -> &mut Roles {
-        if slot.logged <= self.chunk_start {
-            self.terms.push(slot.id);
-            self.roles.push(Roles::NONE);
-            slot.logged = self.terms.len() as u32;
+    fn with_room(&mut self, entries: usize, write: impl FnOnce(&mut Room<'_>)) {
+        let needed = self.length as usize + entries;
+        if self.terms.len() < needed {
+            self.terms.resize(needed + 4096, 0);
+            self.roles.resize(needed + 4096, Roles::NONE);
         }
-        &mut self.roles[slot.logged as usize - 1]
+        let Log { terms, roles, length, chunk_start, .. } = self;
+        let mut room = Room { terms, roles, length: *length, chunk_start: *chunk_start };
+        write(&mut room);
+        *length = room.length;
     }
 }
 
-/// Every distinct term, by id.
-#[derive(Default)]
-pub(super) struct Spellings {
-    bytes: Vec<u8>,
-    ends: Vec<u32>,
-}
-
-impl Spellings {
-    pub fn count(&self) -> usize {
-        self.ends.len()
-    }
-
+impl Room<'_> {
+    /// Notes that the current chunk has a term. It has no branch: no processor can foresee which
+    /// terms are new.
     #[inline]
-    pub fn get(&self, id: u32) -> &[u8] {
-        let start = id.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
-        &self.bytes[start as usize..self.ends[id as usize] as usize]
-    }
-
-    fn add(&mut self, term: &[u8], hash: u32) -> Slot {
-        let (start, id) = (self.bytes.len() as u32, self.ends.len() as u32);
-        self.bytes.extend_from_slice(term);
-        self.ends.push(self.bytes.len() as u32);
-        Slot { hash, start, length: term.len() as u32, id, logged: 0 }
+    fn note(&mut self, entry: &mut Entry, roles: Roles) {
+        let is_new = entry.logged <= self.chunk_start;
+        self.terms[self.length as usize] = entry.id;
+        self.length += u32::from(is_new);
+        entry.logged = std::hint::select_unpredictable(is_new, self.length, entry.logged);
+        self.roles[entry.logged as usize - 1].0 |= roles.0;
     }
 }
 
 /// Tells the role of each of a series of ascending offsets.
 pub(super) struct Places<'a> {
     regions: &'a [Region],
-    /// The role and whether words are references, up to `until`.
-    current: (Roles, bool),
+    /// The roles of a word, up to `until`.
+    current: Roles,
     until: usize,
 }
 
 impl<'a> Places<'a> {
     pub fn new(regions: &'a [Region]) -> Places<'a> {
-        Places { regions, current: (Roles::CODE, true), until: 0 }
+        Places { regions, current: Roles::CODE | Roles::REFERENCE, until: 0 }
     }
 
     /// For bytes that only `grep` reads.
     pub fn nowhere() -> Places<'a> {
-        Places { regions: &[], current: (Roles::NONE, false), until: usize::MAX }
+        Places { regions: &[], current: Roles::NONE, until: usize::MAX }
     }
 
     #[inline]
-    fn at(&mut self, offset: usize) -> (Roles, bool) {
+    fn at(&mut self, offset: usize) -> Roles {
         if offset >= self.until {
             self.advance(offset);
         }
@@ -126,41 +118,50 @@ impl<'a> Places<'a> {
         }
         (self.current, self.until) = match self.regions.first() {
             Some(region) if region.span.range().start <= offset => {
-                ((Roles::of_region(region.kind), false), region.span.range().end)
+                (Roles::of_region(region.kind), region.span.range().end)
             }
-            next => ((Roles::CODE, true), next.map_or(usize::MAX, |next| next.span.range().start)),
+            next => (
+                Roles::CODE | Roles::REFERENCE,
+                next.map_or(usize::MAX, |next| next.span.range().start),
+            ),
         };
     }
 }
 
+/// A word or number whose slot is being loaded.
+#[derive(Clone, Copy, Default)]
+struct Waiting {
+    key: Key,
+    home: usize,
+    start: u32,
+    end: u32,
+    roles: u8,
+}
+
 pub(super) struct TermCollector {
-    hasher: foldhash::fast::RandomState,
-    words: HashTable<Slot>,
+    words: TermTable,
     /// By the codes of a run's symbols, five bits each.
-    symbols: Vec<Slot>,
+    symbols: Box<[Entry; 1 << (5 * SYMBOL_RUN)]>,
     spellings: Spellings,
     log: Log,
 }
 
 impl TermCollector {
-    pub fn new() -> TermCollector {
-        TermCollector {
-            hasher: Default::default(),
-            words: HashTable::new(),
-            symbols: vec![Slot::default(); 1 << (5 * SYMBOL_RUN)],
+    pub fn new() -> io::Result<TermCollector> {
+        Ok(TermCollector {
+            words: TermTable::new()?,
+            symbols: Box::new([Entry::default(); 1 << (5 * SYMBOL_RUN)]),
             spellings: Spellings::default(),
             log: Log::default(),
-        }
+        })
     }
 
     /// The most memory that it takes, now or while it is written out.
     pub fn memory(&self) -> usize {
         // Sorting and encoding take the table's place, and may take more.
-        let working = self
-            .words
-            .allocation_size()
-            .max(24 * self.spellings.count() + 2 * self.log.terms.len());
-        working + self.spellings.bytes.len() + 4 * self.spellings.count() + 5 * self.log.terms.len()
+        let working =
+            self.words.memory().max(24 * self.spellings.count() + 2 * self.log.terms.len());
+        working + self.spellings.memory() + 5 * self.log.terms.len()
     }
 
     /// Adds the tokens of a chunk that starts at `offset` in its text.
@@ -170,80 +171,110 @@ impl TermCollector {
         offset: usize,
         language: Language,
         places: &mut Places<'_>,
-    ) {
-        for token in words::tokens(chunk) {
-            let (place, has_references) = places.at(offset + token.start);
-            if token.kind == TokenKind::Symbol {
-                self.add_symbols(&chunk[token.start..], place);
-                continue;
-            }
-            let roles = self.roles_of(&chunk[token.range()]);
-            *roles = *roles | place;
-            if has_references
-                && token.kind == TokenKind::Word
-                && !roles.intersects(Roles::REFERENCE)
-                && language.is_reference(chunk, token.range())
-            {
-                *roles = *roles | Roles::REFERENCE;
-            }
+    ) -> io::Result<()> {
+        let TermCollector { words: table, symbols, spellings, log } = self;
+        let has_number_suffixes = language.has_number_suffixes();
+        let (mut tokens, mut number_end) = (words::tokens(chunk), usize::MAX);
+        let mut waiting = [Waiting::default(); BATCH];
+        let mut is_full = true;
+        while is_full {
+            let mut slots = table.reserve(BATCH)?;
+            log.with_room(BATCH, |log| {
+                let (mut seen, mut count) = (0, 0);
+                while seen < BATCH
+                    && let Some(token) = tokens.next()
+                {
+                    seen += 1;
+                    let mut roles = places.at(offset + token.start);
+                    if token.kind == TokenKind::Symbol {
+                        log.note(
+                            symbols_entry(&chunk[token.start..], symbols, spellings),
+                            roles.without(Roles::REFERENCE),
+                        );
+                        continue;
+                    }
+                    // As `Language::is_reference` has it. Keywords wait for the slot, which knows.
+                    if token.kind == TokenKind::Number {
+                        (number_end, roles) = (token.end, roles.without(Roles::REFERENCE));
+                    } else if token.start == number_end && has_number_suffixes {
+                        roles = roles.without(Roles::REFERENCE);
+                    }
+                    let key = slots.key(&chunk[token.start..], token.end - token.start);
+                    let home = slots.home(key);
+                    slots.prefetch(home);
+                    waiting[count] = Waiting {
+                        key,
+                        home,
+                        start: token.start as u32,
+                        end: token.end as u32,
+                        roles: roles.0,
+                    };
+                    count += 1;
+                }
+                is_full = seen == BATCH;
+                for &Waiting { key, home, start, end, roles } in &waiting[..count] {
+                    let word = || &chunk[start as usize..end as usize];
+                    let slot = slots.find(key, home, || spellings.add(word()));
+                    if slot.language != language.code().wrapping_add(1) {
+                        slot.language = language.code().wrapping_add(1);
+                        slot.roles =
+                            if language.is_keyword(word()) { !Roles::REFERENCE.0 } else { u8::MAX };
+                    }
+                    log.note(&mut slot.entry, Roles(roles & slot.roles));
+                }
+            });
         }
-        if !chunk.is_ascii() {
-            for c in chunk
-                .utf8_chunks()
-                .flat_map(|piece| piece.valid().chars())
-                .filter(|c| !c.is_ascii())
-            {
-                let mut term = [CHARACTER_TERM; 5];
-                let length = 1 + c.encode_utf8(&mut term[1..]).len();
-                self.roles_of(&term[..length]);
-            }
-        }
+        self.add_characters(chunk)
     }
 
-    pub fn add(&mut self, term: &[u8], added: Roles) {
-        let roles = self.roles_of(term);
-        *roles = *roles | added;
+    pub fn add(&mut self, term: &[u8], roles: Roles) -> io::Result<()> {
+        let mut slots = self.words.reserve(1)?;
+        let key = slots.key(term, term.len());
+        if !term.is_empty() {
+            let slot = slots.find(key, slots.home(key), || self.spellings.add(term));
+            self.log.with_room(1, |log| log.note(&mut slot.entry, roles));
+        }
+        Ok(())
     }
 
     pub fn end_chunk(&mut self) {
-        self.log.chunk_start = self.log.terms.len() as u32;
-        self.log.chunk_ends.push(self.log.chunk_start);
+        self.log.chunk_start = self.log.length;
+        self.log.chunk_ends.push(self.log.length);
     }
 
     pub fn finish(self) -> (Spellings, Log) {
         (self.spellings, self.log)
     }
 
-    #[inline]
-    fn add_symbols(&mut self, rest: &[u8], place: Roles) {
-        let code = |at: usize| {
-            usize::from(rest.get(at).map_or(0, |&byte| SYMBOL_CODES[usize::from(byte)]))
-        };
-        let (second, third) = (code(1), if code(1) == 0 { 0 } else { code(2) });
-        let slot = &mut self.symbols[third << 10 | second << 5 | code(0)];
-        if slot.length == 0 {
-            let length = 1 + usize::from(second != 0) + usize::from(third != 0);
-            *slot = self.spellings.add(&[&[SYMBOL_TERM], &rest[..length]].concat(), 0);
+    fn add_characters(&mut self, mut text: &[u8]) -> io::Result<()> {
+        while let Some(start) = text.find_non_ascii_byte() {
+            let (character, length) = bstr::decode_utf8(&text[start..]);
+            if character.is_some() {
+                let mut term = [CHARACTER_TERM; 5];
+                term[1..=length].copy_from_slice(&text[start..start + length]);
+                self.add(&term[..=length], Roles::NONE)?;
+            }
+            text = &text[start + length..];
         }
-        let roles = self.log.roles_of(slot);
-        *roles = *roles | place;
+        Ok(())
     }
+}
 
-    #[inline]
-    fn roles_of(&mut self, term: &[u8]) -> &mut Roles {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(term);
-        let hash = hasher.finish() as u32;
-        // The table takes its position from the low bits and its tag from the high ones.
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let bytes = &self.spellings.bytes;
-        let same = |slot: &Slot| {
-            slot.hash == hash && bytes[slot.start as usize..][..slot.length as usize] == *term
-        };
-        let slot = match self.words.entry(widen(hash), same, |slot| widen(slot.hash)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.spellings.add(term, hash)).into_mut(),
-        };
-        self.log.roles_of(slot)
+/// The entry for the symbols that `text` starts with.
+#[inline]
+fn symbols_entry<'a>(
+    text: &[u8],
+    symbols: &'a mut [Entry; 1 << (5 * SYMBOL_RUN)],
+    spellings: &mut Spellings,
+) -> &'a mut Entry {
+    let bytes =
+        text.first_chunk().copied().unwrap_or_else(|| [text[0], *text.get(1).unwrap_or(&0), 0]);
+    let [first, second, third] = bytes.map(|byte| usize::from(SYMBOL_CODES[usize::from(byte)]));
+    let third = std::hint::select_unpredictable(second == 0, 0, third);
+    let entry = &mut symbols[(third << 10 | second << 5 | first) % (1 << (5 * SYMBOL_RUN))];
+    if entry.logged == 0 {
+        let length = 1 + usize::from(second != 0) + usize::from(third != 0);
+        *entry = spellings.add(&[&[SYMBOL_TERM], &text[..length]].concat());
     }
+    entry
 }

@@ -1,0 +1,137 @@
+//! `grep` against ripgrep's own libraries, run over every file.
+
+use std::ops::ControlFlow;
+
+use grep_regex::RegexMatcherBuilder;
+use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
+use srcdex_engine::{Case, FileLines, GrepOptions, GrepScope, Index, Pattern, PatternOptions};
+
+use crate::world::World;
+
+/// The path, the line's number, whether it is context, and its text.
+type Line = (String, usize, bool, String);
+
+fn line(path: &[u8], number: usize, is_context: bool, text: &[u8]) -> Line {
+    (String::from_utf8_lossy(path).into(), number, is_context, text.escape_ascii().to_string())
+}
+
+struct Collector<'a>(&'a str, &'a mut Vec<Line>);
+
+impl Sink for Collector<'_> {
+    type Error = std::io::Error;
+
+    fn matched(&mut self, _: &Searcher, found: &SinkMatch<'_>) -> std::io::Result<bool> {
+        let numbered = (found.line_number().unwrap() as usize..).zip(found.lines());
+        self.1.extend(numbered.map(|(number, text)| line(self.0.as_bytes(), number, false, text)));
+        Ok(true)
+    }
+
+    fn context(&mut self, _: &Searcher, found: &SinkContext<'_>) -> std::io::Result<bool> {
+        self.1.push(line(
+            self.0.as_bytes(),
+            found.line_number().unwrap() as usize,
+            true,
+            found.bytes(),
+        ));
+        Ok(true)
+    }
+}
+
+/// A regex that has a fair chance to match: an excerpt, with some of its characters loosened.
+pub fn random_regex(world: &mut World, multiline: bool) -> String {
+    let mut regex = String::from(world.pick(&["", "", "", "", r"\b", "^", r"\B", r"\w+"]));
+    for c in world.excerpt(12).chars().filter(|&c| multiline || c != '\n') {
+        let own = regex_syntax::escape(&c.to_string());
+        let other = regex_syntax::escape(&world.piece().replace('\n', "z"));
+        regex += &match world.random.u8(..40) {
+            0 => ".".into(),
+            1 => format!("(?:{own}|{other})"),
+            2 => format!("[{own}kqé]"),
+            3 => format!("{own}{}", world.pick(&["+", "*", "?", "{1,2}", "{2}", "{0,3}"])),
+            4 => format!("{own}(?:{other}){}", world.pick(&["*", "?", "{0}"])),
+            5 => format!("(?i:{own})"),
+            6 => format!("(?:{own}.*|{other}+){}", world.pick(&["", "+"])),
+            7..20 if c.is_numeric() => world.pick(&[r"\d", r"\d+", "[0-9]*", "[0-5]{1,2}"]).into(),
+            7..20 if c.is_whitespace() => world.pick(&[r"\s", r"\s+", r"\s*", "[ \t]"]).into(),
+            _ => own,
+        };
+    }
+    regex += world.pick(&["", "", "", "", r"\b", "$", r"\W"]);
+    if world.random.u8(..8) == 0 {
+        format!("{regex}|{}", random_regex(world, multiline))
+    } else {
+        regex
+    }
+}
+
+fn check_random_pattern(world: &mut World, index: &Index) -> usize {
+    let mut sometimes = |odds: u8| world.random.u8(..odds) == 0;
+    let (multiline, word, insensitive) = (sometimes(6), sometimes(8), sometimes(4));
+    let (invert, has_context) = (!multiline && sometimes(20), sometimes(6));
+    let mut context = || if has_context { world.pick(&[0, 1, 3, 900]) } else { 0 };
+    let (before, after) = (context(), context());
+    let regex = random_regex(world, multiline);
+
+    let mut matcher = RegexMatcherBuilder::new();
+    matcher
+        .multi_line(true)
+        .case_insensitive(insensitive)
+        .word(word)
+        .line_terminator((!multiline).then_some(b'\n'));
+    let matcher = matcher.build(&regex).unwrap();
+    let mut searcher = SearcherBuilder::new();
+    let mut searcher = searcher
+        .multi_line(multiline)
+        .invert_match(invert)
+        .before_context(before)
+        .after_context(after)
+        .build();
+    let mut expected = Vec::new();
+    for (path, text) in &world.files {
+        searcher.search_slice(&matcher, text, Collector(path, &mut expected)).unwrap();
+    }
+
+    let case = if insensitive { Case::Insensitive } else { Case::Sensitive };
+    let pattern =
+        Pattern::new(&[&regex], PatternOptions { case, word, multiline, ..Default::default() })
+            .unwrap();
+    let options = GrepOptions { invert, before, after, max_count: None, locate_matches: true };
+    let scope = GrepScope {
+        paths: index.projects().map(|project| (project, Vec::new())).collect(),
+        filter: &|_| true,
+    };
+    let gather = |batch: &mut Vec<Line>, found: &FileLines<'_>| {
+        for block in found.lines {
+            let numbered =
+                (block.number..).zip(found.text(block).split_inclusive(|&byte| byte == b'\n'));
+            batch.extend(
+                numbered
+                    .map(|(number, text)| line(found.file.path, number, block.is_context, text)),
+            );
+        }
+    };
+    let mut actual = Vec::new();
+    let emit = |batch| {
+        actual.extend(batch);
+        ControlFlow::Continue(())
+    };
+    index.grep(&pattern, options, &scope, gather, emit).unwrap();
+    let same = actual.iter().zip(&expected).take_while(|(a, b)| a == b).count();
+    assert_eq!(
+        actual.get(same),
+        expected.get(same),
+        "{regex:?} {options:?} {case:?} word={word} multiline={multiline}"
+    );
+    actual.len()
+}
+
+#[test]
+fn grep_finds_what_ripgrep_finds() {
+    crate::after_each_update(|world, index| {
+        let fruitful = (0..40).filter(|_| check_random_pattern(world, index) > 0).count();
+        assert!(
+            fruitful > 0 || world.files.values().all(Vec::is_empty),
+            "the patterns test nothing"
+        );
+    });
+}

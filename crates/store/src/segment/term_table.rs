@@ -1,0 +1,212 @@
+//! The hash table that numbers a segment's terms. Indexing spends more time here than anywhere.
+//!
+//! A slot holds all that a token needs, so that it costs one cache miss, which the caller can start
+//! early. A library's table cannot be prefetched, and measured slower.
+
+use std::hash::BuildHasher;
+use std::io;
+
+use memmap2::MmapMut;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+/// Terms up to this long are their own key.
+const SHORT_BYTES: usize = 14;
+const KEY_MASK: u128 = u128::MAX >> 16;
+const FIRST_SLOTS: usize = 1 << 12;
+
+/// Stands for a term. A long term's is 104 bits of a randomly seeded hash, after a zero byte, which
+/// no term starts with. A clash within a segment is far less likely than a fault of the hardware.
+#[derive(Clone, Copy, Default, PartialEq, FromBytes, IntoBytes, Immutable)]
+#[repr(C, packed)]
+pub(super) struct Key(u128);
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(super) struct Slot {
+    /// 112 bits, all zero in a free slot.
+    key: [u8; 14],
+    /// The code of the language that `roles` is for, plus one.
+    pub language: u8,
+    /// The roles that the term can have in that language.
+    pub roles: u8,
+    pub entry: Entry,
+}
+
+/// What is kept for each term.
+#[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(super) struct Entry {
+    pub id: u32,
+    /// One past the term's latest place in the log; 0 before its first.
+    pub logged: u32,
+}
+
+impl Slot {
+    #[inline]
+    fn key(&self) -> u128 {
+        u128::from_le_bytes(*self.as_bytes().first_chunk().unwrap_or(&[0; 16])) & KEY_MASK
+    }
+}
+
+/// Every distinct term, by id.
+#[derive(Default)]
+pub(super) struct Spellings {
+    bytes: Vec<u8>,
+    ends: Vec<u32>,
+}
+
+impl Spellings {
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn memory(&self) -> usize {
+        self.bytes.len() + 4 * self.count()
+    }
+
+    #[inline]
+    pub fn get(&self, id: u32) -> &[u8] {
+        let start = id.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        &self.bytes[start as usize..self.ends[id as usize] as usize]
+    }
+
+    pub fn add(&mut self, term: &[u8]) -> Entry {
+        self.bytes.extend_from_slice(term);
+        self.ends.push(self.bytes.len() as u32);
+        Entry { id: self.ends.len() as u32 - 1, logged: 0 }
+    }
+}
+
+pub(super) struct TermTable {
+    memory: MmapMut,
+    used: usize,
+    seeds: [u64; 2],
+}
+
+/// The table, with room for some more terms.
+pub(super) struct Slots<'a> {
+    slots: &'a mut [Slot],
+    used: &'a mut usize,
+    seeds: [u64; 2],
+}
+
+fn zeroed(slots: usize) -> io::Result<MmapMut> {
+    let memory = MmapMut::map_anon(slots * size_of::<Slot>())?;
+    // Random access to ordinary pages would mostly wait for address translation.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    Ok(memory)
+}
+
+fn slots_of(memory: &mut MmapMut) -> &mut [Slot] {
+    <[Slot]>::mut_from_bytes(memory).expect("a mapping is aligned, and was sized for whole slots")
+}
+
+impl TermTable {
+    pub fn new() -> io::Result<TermTable> {
+        let random = std::hash::RandomState::new();
+        Ok(TermTable {
+            memory: zeroed(FIRST_SLOTS)?,
+            used: 0,
+            seeds: [0, 1].map(|n| random.hash_one(n)),
+        })
+    }
+
+    pub fn memory(&self) -> usize {
+        self.memory.len()
+    }
+
+    /// Makes room for `more` terms.
+    #[inline]
+    pub fn reserve(&mut self, more: usize) -> io::Result<Slots<'_>> {
+        if (self.used + more) * 4 > self.memory.len() / size_of::<Slot>() * 3 {
+            self.grow(self.used + more)?;
+        }
+        Ok(Slots { slots: slots_of(&mut self.memory), used: &mut self.used, seeds: self.seeds })
+    }
+
+    #[cold]
+    fn grow(&mut self, terms: usize) -> io::Result<()> {
+        let mut old = std::mem::replace(&mut self.memory, zeroed(terms * 5 / 2)?);
+        let new =
+            Slots { slots: slots_of(&mut self.memory), used: &mut self.used, seeds: self.seeds };
+        // Homes ascend with the hash at any size, so this reads and writes in order.
+        for slot in slots_of(&mut old).iter().filter(|slot| slot.key() != 0) {
+            let place = new.probe(slot.key(), new.home(Key(slot.key())));
+            new.slots[place] = *slot;
+        }
+        Ok(())
+    }
+}
+
+impl Slots<'_> {
+    /// The key of the first `length` bytes of `text`.
+    #[inline(always)]
+    pub fn key(&self, text: &[u8], length: usize) -> Key {
+        const MASKS: [u128; SHORT_BYTES + 1] = {
+            let (mut masks, mut length) = ([0; SHORT_BYTES + 1], 0);
+            while length <= SHORT_BYTES {
+                masks[length] = (1 << (8 * length)) - 1;
+                length += 1;
+            }
+            masks
+        };
+        Key(match (MASKS.get(length), text.first_chunk()) {
+            (Some(mask), Some(bytes)) => u128::from_le_bytes(*bytes) & mask,
+            (Some(_), None) => {
+                text[..length].iter().rev().fold(0, |key, &byte| key << 8 | u128::from(byte))
+            }
+            (None, _) => {
+                xxhash_rust::xxh3::xxh3_128_with_seed(&text[..length], self.seeds[0]) << 8
+                    & KEY_MASK
+            }
+        })
+    }
+
+    /// Where the search for a key starts.
+    #[inline]
+    pub fn home(&self, Key(key): Key) -> usize {
+        let product =
+            u128::from(key as u64 ^ self.seeds[0]) * u128::from((key >> 64) as u64 ^ self.seeds[1]);
+        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    /// Starts loading the slot at `home`.
+    #[inline]
+    pub fn prefetch(&self, home: usize) {
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        // SAFETY: every x86-64 processor has the instruction, and it reads and writes nothing.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.slots.as_ptr().wrapping_add(home).cast());
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        std::hint::black_box(self.slots[home].language);
+    }
+
+    /// The slot of a key. If it is new, `add` gives its entry.
+    #[inline]
+    pub fn find(&mut self, Key(key): Key, home: usize, add: impl FnOnce() -> Entry) -> &mut Slot {
+        let mut place = home;
+        if self.slots[place].key() != key {
+            place = self.probe(key, home);
+            if self.slots[place].key() == 0 {
+                self.slots[place].key.copy_from_slice(&key.to_le_bytes()[..14]);
+                self.slots[place].entry = add();
+                *self.used += 1;
+            }
+        }
+        &mut self.slots[place]
+    }
+
+    /// The place of a key, or the free one where it belongs.
+    #[inline]
+    fn probe(&self, key: u128, mut place: usize) -> usize {
+        while self.slots[place].key() != key && self.slots[place].key() != 0 {
+            place = if place + 1 == self.slots.len() { 0 } else { place + 1 };
+        }
+        place
+    }
+}

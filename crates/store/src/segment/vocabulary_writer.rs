@@ -1,0 +1,139 @@
+//! Turning the log of a segment's terms into its vocabulary and postings.
+
+use srcdex_syntax::words::fold_into;
+use zerocopy::IntoBytes;
+use zerocopy::little_endian::U32;
+
+use super::postings::Previous;
+use super::signature::SignatureBuilder;
+use super::term_table::Spellings;
+use super::terms::Log;
+use super::vocabulary::{BLOCK_TERMS, trigrams};
+use crate::container::ContainerWriter;
+use crate::error::Result;
+use crate::varint;
+
+/// Writes the term blocks, their offsets, the postings and the blocks' signatures.
+pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter) -> Result<()> {
+    let order = sorted(spellings);
+    // Each term's size of postings, and later the place of its next one.
+    let mut lists = vec![(0u32, Previous::START); spellings.count()];
+    replay(log, &mut lists, |size, _| *size += 1);
+
+    let mut signatures = SignatureBuilder::new();
+    let mut offsets = vec![U32::ZERO];
+    let mut terms = Vec::new();
+    let (mut block, mut folded, mut postings_end) = (Vec::new(), Vec::new(), 0);
+    for ids in order.chunks(BLOCK_TERMS) {
+        block.clear();
+        varint::push(&mut block, postings_end);
+        // Fetched in a loop of their own, so that the cache misses overlap.
+        terms.clear();
+        terms.extend(ids.iter().map(|&id| (spellings.get(id), lists[id as usize].0)));
+        let all_ascii = terms.iter().fold(true, |all, (term, _)| all & term.is_ascii());
+        let mut previous: &[u8] = &[];
+        for (&id, &(term, size)) in ids.iter().zip(&terms) {
+            let shared = shared_length(previous, term);
+            lists[id as usize] = (postings_end, Previous::START);
+            varint::push(&mut block, shared as u32);
+            varint::push_bytes(&mut block, &term[shared..]);
+            varint::push(&mut block, size);
+            postings_end += size;
+            previous = term;
+
+            folded.clear();
+            let known = if all_ascii { shared.saturating_sub(2) } else { 0 };
+            fold_into(&term[known..], &mut folded);
+            folded.push(0);
+            trigrams(&folded).for_each(|key| signatures.add_key(key));
+        }
+        signatures.end_item();
+        out.write(&block)?;
+        offsets.push(offsets[offsets.len() - 1] + block.len() as u32);
+    }
+    out.end_section();
+    out.section(offsets.as_bytes())?;
+
+    let mut postings = vec![0; postings_end as usize];
+    replay(log, &mut lists, |place, byte| {
+        postings[*place as usize] = byte;
+        *place += 1;
+    });
+    out.section(&postings)?;
+    signatures.write(out)
+}
+
+fn shared_length(a: &[u8], b: &[u8]) -> usize {
+    let words =
+        a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).take_while(|(a, b)| a == b).count();
+    8 * words + a[8 * words..].iter().zip(&b[8 * words..]).take_while(|(a, b)| a == b).count()
+}
+
+/// Encodes every posting, handing each byte over with its term's counter.
+fn replay(log: &Log, lists: &mut [(u32, Previous)], mut emit: impl FnMut(&mut u32, u8)) {
+    let mut start = 0;
+    for (chunk, &end) in (0..).zip(&log.chunk_ends) {
+        let entries = start..end as usize;
+        for (&id, &roles) in log.terms[entries.clone()].iter().zip(&log.roles[entries]) {
+            let (counter, previous) = &mut lists[id as usize];
+            previous.encode(chunk, roles, |byte| emit(counter, byte));
+        }
+        start = end as usize;
+    }
+}
+
+struct Keyed {
+    key: u64,
+    id: u32,
+    is_ascii: bool,
+}
+
+/// The term ids in the vocabulary's order. It sorts by eight bytes at a time, so that most
+/// comparisons are of integers, however long the prefixes that terms share.
+fn sorted(spellings: &Spellings) -> Vec<u32> {
+    let mut keyed: Vec<Keyed> =
+        (0..spellings.count() as u32).map(|id| Keyed { key: 0, id, is_ascii: true }).collect();
+    let mut folded = Vec::new();
+    let mut unsorted = vec![(0..keyed.len(), 0)];
+    while let Some((range, depth)) = unsorted.pop() {
+        let mut start = range.start;
+        let run = &mut keyed[range];
+        if depth >= 256 {
+            run.sort_by_cached_key(|&Keyed { id, .. }| {
+                let mut folded = Vec::new();
+                fold_into(spellings.get(id), &mut folded);
+                (folded, spellings.get(id))
+            });
+            continue;
+        }
+        for Keyed { key, id, is_ascii } in run.iter_mut() {
+            let mut term = spellings.get(*id);
+            if depth == 0 {
+                *is_ascii = term.is_ascii();
+            }
+            if !*is_ascii {
+                folded.clear();
+                fold_into(term, &mut folded);
+                term = &folded;
+            }
+            let rest = term.get(depth..).unwrap_or_default();
+            let bytes = rest
+                .first_chunk()
+                .copied()
+                .unwrap_or_else(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
+            *key = u64::from_be_bytes(bytes.map(|byte: u8| byte.to_ascii_lowercase()));
+        }
+        run.sort_unstable_by_key(|keyed| keyed.key);
+        for equal in run.chunk_by_mut(|a, b| a.key == b.key) {
+            match equal {
+                [_] => {}
+                [Keyed { key, .. }, ..] if *key & 0xff != 0 => {
+                    unsorted.push((start..start + equal.len(), depth + 8))
+                }
+                _ => equal.sort_unstable_by_key(|&Keyed { id, .. }| spellings.get(id)),
+            }
+            start += equal.len();
+        }
+    }
+    keyed.iter().map(|&Keyed { id, .. }| id).collect()
+}
