@@ -154,8 +154,11 @@ impl Painter {
     ) {
         let mut done = shown.start;
         let marks = &marks[marks.partition_point(|mark| mark.end <= shown.start)..];
-        for mark in marks.iter().take_while(|mark| self.colored && mark.start < shown.end) {
-            let (start, end) = (mark.start.max(done), mark.end.min(shown.end));
+        let marks = &marks
+            [..if self.colored { marks.partition_point(|mark| mark.start < shown.end) } else { 0 }];
+        for touching in marks.chunk_by(|a, b| a.end == b.start) {
+            let (start, end) =
+                (touching[0].start.max(done), touching[touching.len() - 1].end.min(shown.end));
             self.text(out, &text[done..start]);
             self.styled(out, Style::Match, &text[start..end]);
             done = end;

@@ -26,6 +26,7 @@ fn flags() {
         ("-lx --crlf drop", "lib/b.rs\nlib/deep/.c.txt\n"),
         ("-nv -e p -e ^$ a.c", "5:x\n6:y\n"),
         ("-oi -m3 d\\w+ a.c", "drop\ndropped\nDrop\ndrop\n"),
+        ("-n -m1 -A2 drop a.c", "3:drop(p);\n4:dropped\n5-x\n"),
         ("-oS Drop", "a.c:Drop\n"),
         ("--count-matches -S drop a.c", "4\n"),
         ("--count-matches -i -s drop a.c", "3\n"),

@@ -12,6 +12,7 @@ use crate::output::{Painter, Style};
 pub struct Layout {
     painter: Painter,
     paths: Paths,
+    headings: bool,
     line_numbers: bool,
     columns: bool,
     null: bool,
@@ -45,6 +46,7 @@ impl Layout {
             },
             line_numbers: !arguments.no_line_number
                 && (arguments.line_number || columns || painter.is_terminal),
+            headings,
             columns,
             null: arguments.null,
             has_context,
@@ -59,10 +61,10 @@ impl Layout {
 
     /// What stands between two files' lines. [`Layout::push_lines`] starts with it.
     pub fn separator(&self) -> &'static [u8] {
-        match self.paths {
-            Paths::Heading => b"\n",
-            _ if self.has_context => b"--\n",
-            _ => b"",
+        match (self.headings, self.has_context) {
+            (true, _) => b"\n",
+            (false, true) => b"--\n",
+            (false, false) => b"",
         }
     }
 

@@ -183,7 +183,15 @@ impl Window<'_> {
 
     fn report_after(&mut self, limit: usize) {
         while self.context_left > 0 && self.reported < limit {
-            self.push(self.reported..line_end(self.text, self.reported), true);
+            let line = self.reported..line_end(self.text, self.reported);
+            let own = &self.text[line.clone()];
+            let matches =
+                || self.pattern.first_place(own.strip_suffix(b"\n").unwrap_or(own), 0).is_some();
+            // Past the most that were wanted, a match within the context still shows as one.
+            let is_match = self.options.max_count.is_some()
+                && !self.pattern.spans_lines()
+                && matches() != self.options.invert;
+            self.push(line, !is_match);
             self.context_left -= 1;
         }
     }
@@ -198,7 +206,7 @@ impl Window<'_> {
             let has_line_feed = self.text[lines.end - 1] == b'\n';
             let end = lines.end - usize::from(has_line_feed && !self.pattern.spans_lines());
             let found = self.pattern.matches(self.text, lines.start..end);
-            let inside = found.filter(|found| found.start < lines.end || !has_line_feed);
+            let inside = found.filter(|found| found.start < lines.end);
             self.scan
                 .matches
                 .extend(inside.map(|found| found.start - lines.start..found.end - lines.start));

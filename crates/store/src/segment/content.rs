@@ -12,7 +12,10 @@ use crate::error::Result;
 /// A chunk ends at the first line feed after this many bytes.
 pub const CHUNK_BYTES: usize = 4096;
 const DICTIONARY_BYTES: usize = 112 * 1024;
-const LEVEL: i32 = 3;
+/// Level 3 saves a twentieth of the space, and takes two thirds longer.
+const LEVEL: i32 = 1;
+/// The level's own table would hold only a small part of the dictionary.
+const HASH_BITS: u32 = 15;
 
 /// The chunks of `text`.
 pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -41,6 +44,7 @@ impl Compressor {
     pub fn new(dictionary: &[u8]) -> io::Result<Compressor> {
         let mut context = CCtx::create();
         context.set_parameter(CParameter::CompressionLevel(LEVEL)).map_err(failure)?;
+        context.set_parameter(CParameter::HashLog(HASH_BITS)).map_err(failure)?;
         context.set_parameter(CParameter::DictIdFlag(false)).map_err(failure)?;
         context.load_dictionary(dictionary).map_err(failure)?;
         Ok(Compressor { context, frame: Vec::new() })
