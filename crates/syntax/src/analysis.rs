@@ -98,6 +98,22 @@ pub struct Analysis {
     pub definitions: Vec<Definition>,
     /// The containers that definitions refer to.
     pub containers: Vec<Container>,
+    /// Why some definitions may be missing.
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Why an analysis is incomplete. The codes are stored in the index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Shortfall {
+    /// The text nests more deeply than the analyser follows.
+    TooDeep = 1,
+    /// The parser ran out of time, so only the lexer's findings are there.
+    TimeLimit = 2,
+    /// Universal Ctags failed on it.
+    CtagsFailed = 3,
+    /// What it unpacks to is over the limit, or damaged, so only the start is there.
+    UnpackedInPart = 4,
 }
 
 impl Analysis {

@@ -14,9 +14,8 @@ pub(crate) fn language(path: &[u8], text: &[u8]) -> Language {
         has_capitals.then(|| owner_of(extension)).flatten()
     };
     let by_content = || {
-        (0..Language::all().count() as u8)
+        Language::all()
             .rev()
-            .filter_map(Language::from_code)
             .flat_map(|language| language.row().claims)
             .filter(|claim| lists(claim.extensions, extension))
             .find_map(|claim| (claim.recognise)(text))

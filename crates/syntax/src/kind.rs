@@ -64,6 +64,40 @@ kinds! {
     21 Property "property" Member,
     22 Field "field" Member,
     23 Concept "concept" Global,
+    24 Type "type" Global,
+    25 Constant "constant" Global,
+    26 Module "module" Member,
+    27 Package "package" Member,
+    28 Alias "alias" Global,
+    29 Trait "trait" Global,
+    30 Object "object" Global,
+    31 Annotation "annotation" Global,
+    32 EnumConstant "enumConstant" Global,
+    33 SingletonMethod "singletonMethod" Global,
+    34 Generator "generator" Global,
+    35 Event "event" Member,
+    36 Record "record" Global,
+    37 Multiclass "multiclass" Global,
+    38 Def "def" Global,
+    39 Defm "defm" Global,
+    40 Defvar "defvar" Global,
+    41 Attributes "attributes" Local,
+    42 Metadata "metadata" Local,
+    43 Block "block" Local,
+    44 Register "register" Local,
+    45 Operation "operation" Global,
+    46 Capture "capture" Local,
+    47 Prefix "prefix" Local,
+    48 Symbol "symbol" Global,
+    49 Section "section" Member,
+    50 Target "target" Global,
+    51 Option "option" Global,
+    52 Project "project" Global,
+    53 Config "config" Global,
+    54 Node "node" Member,
+    55 Message "message" Global,
+    56 Service "service" Global,
+    57 Rpc "rpc" Global,
 }
 
 impl Kind {
@@ -89,6 +123,6 @@ impl Kind {
 
     /// Whether listings say `in NAME()` for the lines of such a definition.
     pub fn opens_scope(self) -> bool {
-        matches!(self, Kind::Function | Kind::Method)
+        matches!(self, Kind::Function | Kind::Method | Kind::SingletonMethod | Kind::Generator)
     }
 }

@@ -1,9 +1,10 @@
 //! The table of languages.
 //!
-//! A language is one row of [`ROWS`], appended, and a module with the functions that it names.
+//! A language is one [`Row`] in its family's module, and the functions that the row names.
 
-use crate::c_family::{self, sniff};
-use crate::{Analysis, MacroRules, detect};
+use std::ops::Range;
+
+use crate::{Analysis, MacroRules, c_family, compiler, containers, detect, tables};
 
 /// A language that files are read as. The codes are stored in the index: add, never renumber.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,21 +12,39 @@ pub struct Language(u8);
 
 /// All that is known of one language.
 pub(crate) struct Row {
-    name: &'static str,
-    aliases: &'static [&'static str],
-    opengrok_type: &'static str,
-    revision: u32,
+    /// Stored in the index.
+    pub code: u8,
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub opengrok_type: &'static str,
+    pub revision: u32,
     /// Extensions that settle the language. One in lower case also matches in any other case.
     pub extensions: &'static [&'static str],
     /// Whole file names that settle the language, in any case.
     pub file_names: &'static [&'static str],
     /// Extensions that other languages use too.
     pub claims: &'static [Claim],
-    analyse: fn(Language, &[u8], &MacroRules) -> Analysis,
-    is_keyword: fn(Language, &[u8]) -> bool,
+    pub analyse: fn(Language, &[u8], &MacroRules) -> Analysis,
+    pub is_keyword: fn(Language, &[u8]) -> bool,
+    /// The symbols that join words into one name, as the dots of `llvm.sqrt.f32` do.
+    pub joiners: &'static [u8],
+    /// Whether names that differ only in case are the same name.
+    pub ignores_case: bool,
+    pub definitions: DefinitionSource,
 }
 
-/// Extensions under which the content decides. The last row's claims are heard first, and all
+/// What finds a language's definitions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefinitionSource {
+    /// [`Language::analyse`], if there are any.
+    Own,
+    /// The tree-sitter grammar of the language's name. [`Language::analyse`] is the fallback.
+    Grammar,
+    /// Universal Ctags' parser of this name. [`Language::analyse`] gives the regions.
+    Ctags(&'static str),
+}
+
+/// Extensions under which the content decides. The highest code's claims are heard first, and all
 /// claims before any row's `extensions`.
 pub(crate) struct Claim {
     /// In lower case. The empty one stands for a name without an extension.
@@ -34,7 +53,9 @@ pub(crate) struct Claim {
     pub recognise: fn(&[u8]) -> Option<Language>,
 }
 
-const TEXT: Row = Row {
+/// The defaults of every row.
+pub(crate) const TEXT: Row = Row {
+    code: 1,
     name: "text",
     aliases: &[],
     opengrok_type: "plain",
@@ -44,73 +65,34 @@ const TEXT: Row = Row {
     claims: &[],
     analyse: |_, _, _| Analysis::default(),
     is_keyword: |_, _| false,
+    joiners: b"",
+    ignores_case: false,
+    definitions: DefinitionSource::Own,
 };
 
-const C_FAMILY: Row = Row {
-    revision: c_family::REVISION,
-    analyse: c_family::analyse,
-    is_keyword: c_family::is_keyword,
-    ..TEXT
-};
-
-/// A row's position is its language's code.
-const ROWS: &[Row] = &[
-    Row { name: "binary", opengrok_type: "file", ..TEXT },
-    Row { aliases: &["plain", "txt"], ..TEXT },
-    Row {
-        name: "c",
-        opengrok_type: "c",
-        extensions: &["c", "h", "i", "l", "y", "lex", "yacc", "xs"],
-        claims: &[
-            Claim { extensions: &["h"], recognise: sniff::header },
-            Claim { extensions: &["inc", "def", "inl", "d", "x"], recognise: sniff::fragment },
-        ],
-        ..C_FAMILY
-    },
-    Row {
-        name: "cpp",
-        aliases: &["c++", "cxx", "cc", "cplusplus"],
-        opengrok_type: "cxx",
-        extensions: &[
-            "C", "H", "cpp", "hpp", "cc", "hh", "c++", "h++", "cxx", "hxx", "txx", "tcc", "ii",
-        ],
-        claims: &[
-            Claim { extensions: &["ipp", "tpp", "cppm", "ixx"], recognise: sniff::cpp_fragment },
-            Claim { extensions: &[""], recognise: sniff::bare_header },
-        ],
-        ..C_FAMILY
-    },
-    Row {
-        name: "cuda",
-        aliases: &["cu"],
-        opengrok_type: "cxx",
-        extensions: &["cu", "cuh"],
-        ..C_FAMILY
-    },
-    Row { name: "hip", opengrok_type: "cxx", extensions: &["hip"], ..C_FAMILY },
-    Row {
-        name: "opencl",
-        aliases: &["cl", "ocl"],
-        opengrok_type: "c",
-        extensions: &["clcpp"],
-        claims: &[Claim { extensions: &["cl"], recognise: sniff::opencl }],
-        ..C_FAMILY
-    },
-    Row {
-        name: "objc",
-        aliases: &["objective-c", "objectivec", "obj-c"],
-        opengrok_type: "c",
-        claims: &[Claim { extensions: &["m"], recognise: sniff::objc }],
-        ..C_FAMILY
-    },
-    Row {
-        name: "objcpp",
-        aliases: &["objective-c++", "objective-cpp", "objc++", "objcxx", "obj-c++"],
-        opengrok_type: "cxx",
-        claims: &[Claim { extensions: &["mm"], recognise: sniff::objcpp }],
-        ..C_FAMILY
-    },
+const BASIC: &[Row] = &[
+    Row { code: 0, name: "binary", opengrok_type: "file", ..TEXT },
+    Row { code: 1, aliases: &["plain", "txt"], ..TEXT },
 ];
+
+/// The families of languages. Each keeps its own rows.
+const FAMILIES: &[&[Row]] =
+    &[BASIC, c_family::ROWS, compiler::ROWS, tables::ROWS, containers::ROWS];
+
+static BY_CODE: [Option<&Row>; 256] = {
+    let mut by_code = [None; 256];
+    let mut family = 0;
+    while family < FAMILIES.len() {
+        let mut rows = FAMILIES[family];
+        while let [row, rest @ ..] = rows {
+            assert!(by_code[row.code as usize].is_none(), "two languages have one code");
+            by_code[row.code as usize] = Some(row);
+            rows = rest;
+        }
+        family += 1;
+    }
+    by_code
+};
 
 impl Language {
     /// A file that is not text. Only its path is indexed.
@@ -135,8 +117,8 @@ impl Language {
     pub const DETECTION_REVISION: u32 = 2;
 
     /// Every language.
-    pub fn all() -> impl Iterator<Item = Language> {
-        (0..ROWS.len() as u8).map(Language)
+    pub fn all() -> impl DoubleEndedIterator<Item = Language> {
+        BY_CODE.iter().flatten().map(|row| Language(row.code))
     }
 
     /// The language of a text file, from its path within the project and its text.
@@ -146,7 +128,7 @@ impl Language {
 
     /// The language stored under `code`.
     pub fn from_code(code: u8) -> Option<Language> {
-        (usize::from(code) < ROWS.len()).then_some(Language(code))
+        BY_CODE[usize::from(code)].map(|_| Language(code))
     }
 
     /// The language that `name` or one of its usual aliases names.
@@ -199,12 +181,38 @@ impl Language {
     }
 
     /// Whether the word at `word` in `text`, which lies outside every region, is a reference.
-    pub fn is_reference(self, text: &[u8], word: std::ops::Range<usize>) -> bool {
+    pub fn is_reference(self, text: &[u8], word: Range<usize>) -> bool {
         let follows_digit = word.start > 0 && text[word.start - 1].is_ascii_digit();
         !(follows_digit && self.has_number_suffixes() || self.is_keyword(&text[word]))
     }
 
+    /// The longer name that starts with the word at `word`, if it is joined to more: the whole of
+    /// `llvm.sqrt.f32`. It is a reference beside its parts.
+    #[inline]
+    pub fn joined_name(self, text: &[u8], word: Range<usize>) -> Option<Range<usize>> {
+        let joiners = self.row().joiners;
+        let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+        let is_joiner = |byte: &&u8| joiners.contains(byte);
+        text.get(word.end).filter(is_joiner)?;
+        if text[..word.start].iter().rev().find(|byte| !is_joiner(byte)).is_some_and(in_word) {
+            return None;
+        }
+        let rest = &text[word.end..];
+        let run = rest.iter().take_while(|byte| in_word(byte) || is_joiner(byte)).count();
+        Some(word.start..word.end + rest[..run].iter().rposition(in_word)? + 1)
+    }
+
+    /// Whether names that differ only in case are the same name.
+    pub fn ignores_case(self) -> bool {
+        self.row().ignores_case
+    }
+
+    /// What finds its definitions.
+    pub fn definition_source(self) -> DefinitionSource {
+        self.row().definitions
+    }
+
     pub(crate) fn row(self) -> &'static Row {
-        &ROWS[usize::from(self.0)]
+        BY_CODE[usize::from(self.0)].unwrap_or(&TEXT)
     }
 }

@@ -4,15 +4,18 @@
 
 mod analysis;
 mod c_family;
+mod compiler;
+mod containers;
 mod decode;
 mod definition_macros;
 mod detect;
 mod kind;
 mod language;
+mod tables;
 pub mod words;
 
-pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Span};
+pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Shortfall, Span};
 pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, decode};
 pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use kind::Kind;
-pub use language::Language;
+pub use language::{DefinitionSource, Language};

@@ -6,7 +6,10 @@
 mod keywords;
 mod lexer;
 mod parser;
+mod rows;
 pub(crate) mod sniff;
+
+pub(crate) use rows::ROWS;
 mod token;
 
 use crate::{Analysis, Language, MacroRules};
