@@ -15,7 +15,7 @@ mod token;
 use crate::{Analysis, Language, MacroRules};
 
 /// See [`Language::revision`].
-pub(crate) const REVISION: u32 = 1;
+pub(crate) const REVISION: u32 = 2;
 
 /// A set of the family's extensions to C.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -20,9 +20,9 @@ use self::containers::Containers;
 use self::name::Name;
 use super::Dialect;
 use super::token::{Tag, Token};
-use crate::{Analysis, Definition, Kind, MacroRules, Span};
+use crate::{Analysis, Definition, Kind, MacroRules, Shortfall, Span};
 
-/// Bodies nested deeper than this are skipped, which bounds the stack.
+/// Bodies nested deeper than this are skipped and reported, which bounds the stack.
 const DEEPEST: u32 = 100;
 
 /// Adds the definitions in `tokens`, and their containers, to `analysis`.
@@ -42,9 +42,11 @@ pub(super) fn parse(
         definitions: &mut analysis.definitions,
         containers: Containers::default(),
         depth: 0,
+        shortfall: None,
         unentered: 0,
     };
     parser.declarations(0, Scope { place: Place::File, container: None });
+    analysis.shortfall = parser.shortfall;
     analysis.containers = parser.containers.finish(&mut parser.definitions[macros..]);
 }
 
@@ -91,6 +93,7 @@ struct Parser<'a> {
     definitions: &'a mut Vec<Definition>,
     containers: Containers,
     depth: u32,
+    shortfall: Option<Shortfall>,
     /// The token after the bracket that was entered last.
     unentered: usize,
 }
@@ -178,6 +181,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= DEEPEST {
+            self.shortfall = Some(Shortfall::TooDeep);
             return None;
         }
         self.depth += 1;
