@@ -9,8 +9,10 @@ mod containers;
 mod decode;
 mod definition_macros;
 mod detect;
+pub mod filecheck;
 mod kind;
 mod language;
+mod scan;
 mod tables;
 pub mod words;
 

@@ -2,7 +2,7 @@
 
 use super::MacroParameters::{self, Declarations, List, Pairs};
 use super::{MacroRule, MacroRules};
-use crate::Kind::{self, Enum, ExternVar, Function, Variable};
+use crate::Kind::{self, Enum, ExternVar, Function, Symbol, Variable};
 
 const NONE: MacroParameters = MacroParameters::None;
 
@@ -65,12 +65,26 @@ const ROWS: &[Row] = &[
     ("BOOST_AUTO_TEST_CASE BOOST_FIXTURE_TEST_CASE", 0, "{}", Function, NONE),
 ];
 
+/// Macros whose names are too ordinary to be believed outside assembly.
+const ASSEMBLY_ROWS: &[Row] = &[
+    (
+        "ENTRY ENTRY_CFI GLOBAL_ENTRY LOCAL_ENTRY WEAK_ENTRY LEAF NESTED _GLOBAL _GLOBAL_TOC
+         FUNC_START DEFINE_COMPILERRT_FUNCTION DEFINE_COMPILERRT_PRIVATE_FUNCTION
+         DEFINE_COMPILERRT_THUMB_FUNCTION DEFINE_LIBUNWIND_FUNCTION",
+        0,
+        "{}",
+        Function,
+        NONE,
+    ),
+    ("SYM_INNER_LABEL*", 0, "{}", Symbol, NONE),
+];
+
 /// GoogleTest's macros, which take a suite and a name.
 const SUITE_TESTS: &str = "TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P";
 
-pub(super) fn rules() -> MacroRules {
+fn from_rows(rows: &[Row]) -> MacroRules {
     let mut rules = MacroRules::default();
-    for &(patterns, argument, template, kind, parameters) in ROWS {
+    for &(patterns, argument, template, kind, parameters) in rows {
         rules.extend(patterns.split_whitespace().map(|pattern| MacroRule {
             argument,
             template: template.to_owned(),
@@ -78,6 +92,15 @@ pub(super) fn rules() -> MacroRules {
             ..MacroRule::new(pattern, kind)
         }));
     }
+    rules
+}
+
+pub(super) fn assembly_rules() -> MacroRules {
+    from_rows(ASSEMBLY_ROWS)
+}
+
+pub(super) fn rules() -> MacroRules {
+    let mut rules = from_rows(ROWS);
     rules.extend(SUITE_TESTS.split(' ').map(|pattern| MacroRule {
         argument: 1,
         container: Some(0),

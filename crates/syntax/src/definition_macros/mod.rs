@@ -91,6 +91,12 @@ impl MacroRules {
         let candidates = &self.by_initial[usize::from(*name.first()?)];
         candidates.iter().rev().map(|&index| &self.rules[index]).find(|rule| rule.matches(name))
     }
+
+    /// As [`MacroRules::find`], falling back on the rules that hold in assembly alone.
+    pub(crate) fn find_in_assembly(&self, name: &[u8]) -> Option<&MacroRule> {
+        static RULES: LazyLock<MacroRules> = LazyLock::new(built_in::assembly_rules);
+        self.find(name).or_else(|| RULES.find(name))
+    }
 }
 
 impl Extend<MacroRule> for MacroRules {

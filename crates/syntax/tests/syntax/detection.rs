@@ -45,7 +45,7 @@ fn shared_extensions() {
     check("a.def", "// Opcodes.\nOP(add)\nOP(sub)\n", "c");
     check("a.def", "LIBRARY a\nEXPORTS\n  f\n", "text");
     check("a.inc", "template <class T>\nvoid f() {}\n", "cpp");
-    check("a.inc", "// Saves.\n.macro save\n push r1\n.endm\n", "text");
+    check("a.inc", "// Saves.\n.macro save\n push r1\n.endm\n", "asm");
     check("a.inc", "# Flags.\nFLAGS := $(shell flags)\n", "text");
     check("a.cppm", "export module a;\nexport int f();\n", "cpp");
     check("a.cl", ";; Adds.\n(defun add (a b) (+ a b))", "text");

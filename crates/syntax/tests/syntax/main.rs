@@ -1,6 +1,7 @@
 //! Tests of the analysers and of language detection, through the public interface.
 
 mod c;
+mod compiler;
 mod cpp;
 mod detection;
 mod macro_rules;
@@ -9,7 +10,7 @@ mod preprocessor;
 mod regions;
 mod robustness;
 
-use srcdex_syntax::{Analysis, Language};
+use srcdex_syntax::{Analysis, Language, RegionKind};
 
 /// Checks every definition, each written as `kind name` or `kind name in container`.
 #[track_caller]
@@ -30,6 +31,43 @@ fn check_scopes(language: Language, source: &str, expected: &str) {
     assert_eq!(scopes.collect::<Vec<_>>().join("; "), expected, "in:\n{source}");
 }
 
+/// Checks a source in which each region is marked, as `«c...»` for a comment.
+#[track_caller]
+fn check_marked(marked: &str, analyse: impl Fn(&[u8]) -> Analysis) {
+    let marks = ["«c", "«s", "«i", "«k", "»"];
+    let source = marks.iter().fold(marked.to_owned(), |source, mark| source.replace(mark, ""));
+    let mut found = source.clone();
+    for region in analyse(source.as_bytes()).regions.iter().rev() {
+        let mark = match region.kind {
+            RegionKind::Comment => "«c",
+            RegionKind::String => "«s",
+            RegionKind::Include => "«i",
+            RegionKind::Keyword => "«k",
+        };
+        found.insert(region.span.end as usize, '»');
+        found.insert_str(region.span.start as usize, mark);
+    }
+    assert_eq!(found, marked);
+}
+
+/// Some of `pieces` in any order, among spaces and stray bytes.
+fn random_text(random: &mut fastrand::Rng, pieces: &[&str]) -> Vec<u8> {
+    // Few pieces at a time meet each other more often.
+    let chosen: Vec<_> =
+        (0..random.usize(3..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+    let spacing = random.u8(1..40);
+    let mut text = Vec::new();
+    for _ in 0..random.usize(..60) {
+        text.extend(chosen[random.usize(..chosen.len())].bytes());
+        match random.u8(..40) {
+            0 => text.push(random.u8(..)),
+            roll if roll <= spacing => text.push(b' '),
+            _ => {}
+        }
+    }
+    text
+}
+
 /// Leaves out the containers of locals, which would only repeat their functions.
 fn outline(analysis: &Analysis, source: &str) -> Vec<String> {
     let entries = analysis.definitions.iter().map(|definition| {
@@ -46,6 +84,12 @@ fn outline(analysis: &Analysis, source: &str) -> Vec<String> {
 #[track_caller]
 fn analyse(language: Language, text: &[u8]) -> Analysis {
     let analysis = language.analyse(text);
+    check_promises(&analysis, text);
+    analysis
+}
+
+#[track_caller]
+fn check_promises(analysis: &Analysis, text: &[u8]) {
     let context = || String::from_utf8_lossy(&text[..text.len().min(2000)]);
     let mut previous_end = 0;
     for region in &analysis.regions {
@@ -73,5 +117,4 @@ fn analyse(language: Language, text: &[u8]) -> Analysis {
             });
         assert!(is_sound, "{definition:?} in {:?}", context());
     }
-    analysis
 }

@@ -1,26 +1,10 @@
 //! Comments, literals, directives and keywords.
 
-use srcdex_syntax::{Language, RegionKind};
+use srcdex_syntax::Language;
 
-/// Checks a source in which each region is marked, as `«c...»` for a comment.
 #[track_caller]
 fn check(marked: &str) {
-    let mut source = marked.replace('»', "");
-    for mark in ["«c", "«s", "«i", "«k"] {
-        source = source.replace(mark, "");
-    }
-    let mut found = source.clone();
-    for region in crate::analyse(Language::OBJCPP, source.as_bytes()).regions.iter().rev() {
-        let mark = match region.kind {
-            RegionKind::Comment => "«c",
-            RegionKind::String => "«s",
-            RegionKind::Include => "«i",
-            RegionKind::Keyword => "«k",
-        };
-        found.insert(region.span.end as usize, '»');
-        found.insert_str(region.span.start as usize, mark);
-    }
-    assert_eq!(found, marked);
+    crate::check_marked(marked, |text| crate::analyse(Language::OBJCPP, text));
 }
 
 #[test]

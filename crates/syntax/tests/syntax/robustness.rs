@@ -1,6 +1,6 @@
 //! Whatever the input, analysis ends soon and keeps its promises.
 
-use srcdex_syntax::Language;
+use srcdex_syntax::{Language, Shortfall};
 
 use crate::analyse;
 
@@ -19,18 +19,7 @@ fn random_input() {
     let pieces: Vec<_> = PIECES.split(' ').collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..20_000 {
-        // Few pieces at a time meet each other more often.
-        let chosen: Vec<_> =
-            (0..random.usize(3..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let mut text = Vec::new();
-        for _ in 0..random.usize(..60) {
-            text.extend(chosen[random.usize(..chosen.len())].bytes());
-            match random.u8(..40) {
-                0 => text.push(random.u8(..)),
-                1..30 => text.push(b' '),
-                _ => {}
-            }
-        }
+        let text = crate::random_text(&mut random, &pieces);
         Language::detect([b"a.h".as_slice(), b"a.inc", b"a.m", b"a"][random.usize(..4)], &text);
         for language in LANGUAGES {
             analyse(language, &text);
@@ -70,4 +59,13 @@ fn deep_and_long_input() {
             analyse(language, format!("void f() {{ {text} }}").as_bytes());
         }
     }
+}
+
+#[test]
+fn skipped_bodies_are_reported() {
+    let shortfall = |depth: usize| {
+        let text = "namespace a {".repeat(depth) + "int b;" + &"}".repeat(depth);
+        analyse(Language::CPP, text.as_bytes()).shortfall
+    };
+    assert_eq!((shortfall(50), shortfall(200)), (None, Some(Shortfall::TooDeep)));
 }

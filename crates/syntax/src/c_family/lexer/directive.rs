@@ -2,7 +2,7 @@
 //! Neither yields tokens.
 
 use super::Lexer;
-use super::scan::{self, byte};
+use crate::scan::{self, byte};
 use crate::{Definition, Kind, RegionKind, Span};
 
 impl Lexer<'_> {
@@ -116,21 +116,37 @@ impl Lexer<'_> {
     #[cold]
     pub(super) fn assembler_macro(&mut self, dot: usize) -> usize {
         let text = self.text;
-        let name = scan::blanks_end(text, dot + ".macro".len());
-        let name_end = scan::word_end(text, name);
+        let first = self.analysis.definitions.len();
+        let name_end = self.assembler_macro_name(dot);
         let length = memchr::memmem::find(&text[name_end..], b".endm");
         self.assembler_macros = length.is_some();
         let mut at = self.rest_of_line(name_end);
         while at < name_end + length.unwrap_or(0) {
-            let line = scan::blanks_end(text, scan::next_line(text, at));
+            let mut line = scan::blanks_end(text, scan::next_line(text, at));
+            // A nested macro, or the same one's head in another arm of a conditional.
+            if self.starts_assembler_macro(line) {
+                line = self.assembler_macro_name(line);
+            }
             at = if byte(text, line) == b'#' {
                 self.directive(line)
             } else {
                 self.rest_of_line(line)
             };
         }
-        self.macro_definition(Span::new(name, name_end), Span::new(dot, at), None);
+        for definition in &mut self.analysis.definitions[first..] {
+            if text[definition.extent.start as usize] == b'.' {
+                definition.extent.end = at as u32;
+            }
+        }
         at
+    }
+
+    /// Defines the name after the `.macro` at `dot`, and returns its end.
+    fn assembler_macro_name(&mut self, dot: usize) -> usize {
+        let name = scan::blanks_end(self.text, dot + ".macro".len());
+        let end = scan::word_end(self.text, name);
+        self.macro_definition(Span::new(name, end), Span::new(dot, end), None);
+        end
     }
 }
 

@@ -3,9 +3,9 @@
 //! Macros and separate `#if`s can hide a brace. What starts at the left margin nearly always ends
 //! there too, which confines the damage to one definition.
 
-use super::scan;
 use super::stream::Stream;
 use crate::c_family::token::{Tag, Token};
+use crate::scan;
 
 /// How many tokens may lie between the start of a definition and its brace.
 const LONGEST_HEAD: usize = 64;

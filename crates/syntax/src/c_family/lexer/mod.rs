@@ -2,13 +2,12 @@
 
 mod directive;
 mod layout;
-mod scan;
 mod stream;
 
-use self::scan::byte;
 use self::stream::Stream;
 use super::token::{Tag, Token};
 use super::{Dialect, keywords};
+use crate::scan::{self, byte};
 use crate::{Analysis, Region, RegionKind, Span};
 
 /// The longest character literal that is believed: longer ones are two apostrophes in prose.

@@ -6,12 +6,12 @@ use crate::words::{CharClass, classify};
 
 /// The byte at `at`, or 0 past the end.
 #[inline]
-pub(super) fn byte(text: &[u8], at: usize) -> u8 {
+pub(crate) fn byte(text: &[u8], at: usize) -> u8 {
     text.get(at).copied().unwrap_or(0)
 }
 
 #[inline]
-pub(super) fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
 }
 
@@ -40,34 +40,63 @@ fn any_of<const N: usize>(lane: u8x16, bytes: [u8; N]) -> i32 {
 }
 
 #[inline(always)]
-pub(super) fn blanks_end(text: &[u8], at: usize) -> usize {
+pub(crate) fn blanks_end(text: &[u8], at: usize) -> usize {
     find(text, at, |lane| !any_of(lane, *b" \t"))
+}
+
+/// The first of `bytes` from `at`, or the end of `text`.
+#[inline(always)]
+pub(crate) fn next_of<const N: usize>(text: &[u8], at: usize, bytes: [u8; N]) -> usize {
+    find(text, at, |lane| any_of(lane, bytes))
+}
+
+/// Where the line that `at` is in ends, before its terminator.
+#[inline(always)]
+pub(crate) fn line_end(text: &[u8], at: usize) -> usize {
+    next_of(text, at, *b"\n\r")
+}
+
+/// Where the line that `at` is in starts.
+pub(crate) fn line_start(text: &[u8], at: usize) -> usize {
+    memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |end| end + 1)
+}
+
+/// The end of any white space at `at`, line ends included.
+#[inline(always)]
+pub(crate) fn space_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |lane| !any_of(lane, *b" \t\n\r"))
 }
 
 /// The next byte that may end a directive, or start a comment or literal in it.
 #[inline]
-pub(super) fn directive_stop(text: &[u8], at: usize) -> usize {
+pub(crate) fn directive_stop(text: &[u8], at: usize) -> usize {
     find(text, at, |lane| any_of(lane, *b"\n\r/\"'"))
 }
 
 #[inline(always)]
 fn ascii_word_end(text: &[u8], at: usize) -> usize {
+    name_end(text, at, *b"_$")
+}
+
+/// The end of the run of ASCII letters, digits and `symbols` at `at`.
+#[inline(always)]
+pub(crate) fn name_end<const N: usize>(text: &[u8], at: usize, symbols: [u8; N]) -> usize {
     find(text, at, |lane| {
         let within = |bytes: u8x16, low: u8, high: u8| {
             let offset = bytes - u8x16::splat(low);
             offset.min(u8x16::splat(high - low)).cmp_eq(offset)
         };
-        let word = within(lane | u8x16::splat(0x20), b'a', b'z')
-            | within(lane, b'0', b'9')
-            | lane.cmp_eq(u8x16::splat(b'_'))
-            | lane.cmp_eq(u8x16::splat(b'$'));
-        !word.move_mask()
+        let plain = within(lane | u8x16::splat(0x20), b'a', b'z') | within(lane, b'0', b'9');
+        !symbols
+            .into_iter()
+            .fold(plain, |all, byte| all | lane.cmp_eq(u8x16::splat(byte)))
+            .move_mask()
     })
 }
 
 /// The end of the word at `at`, which is `at` if there is none.
 #[inline(always)]
-pub(super) fn word_end(text: &[u8], at: usize) -> usize {
+pub(crate) fn word_end(text: &[u8], at: usize) -> usize {
     let end = ascii_word_end(text, at);
     if byte(text, end).is_ascii() { end } else { unicode_word_end(text, end) }
 }
@@ -85,7 +114,7 @@ fn unicode_word_end(text: &[u8], mut at: usize) -> usize {
 
 /// The end of a number with its suffix and digit separators.
 #[inline]
-pub(super) fn number_end(text: &[u8], mut at: usize) -> usize {
+pub(crate) fn number_end(text: &[u8], mut at: usize) -> usize {
     loop {
         at = ascii_word_end(text, at);
         match byte(text, at) {
@@ -98,12 +127,12 @@ pub(super) fn number_end(text: &[u8], mut at: usize) -> usize {
 
 /// The position after the line end at `at`.
 #[inline]
-pub(super) fn next_line(text: &[u8], at: usize) -> usize {
+pub(crate) fn next_line(text: &[u8], at: usize) -> usize {
     at + 1 + usize::from(byte(text, at) == b'\r' && byte(text, at + 1) == b'\n')
 }
 
 /// The end of a `//` comment, which a final backslash continues.
-pub(super) fn line_comment_end(text: &[u8], mut at: usize) -> usize {
+pub(crate) fn line_comment_end(text: &[u8], mut at: usize) -> usize {
     loop {
         at = find(text, at, |lane| any_of(lane, *b"\n\r"));
         if at == text.len() || text[at - 1] != b'\\' {
@@ -114,7 +143,7 @@ pub(super) fn line_comment_end(text: &[u8], mut at: usize) -> usize {
 }
 
 /// The end of the `/*` comment at `start`.
-pub(super) fn block_comment_end(text: &[u8], start: usize) -> usize {
+pub(crate) fn block_comment_end(text: &[u8], start: usize) -> usize {
     let mut at = start + 3;
     loop {
         at = find(text, at, |lane| any_of(lane, *b"/"));
@@ -129,7 +158,7 @@ pub(super) fn block_comment_end(text: &[u8], start: usize) -> usize {
 }
 
 /// The end of the literal that opens at `start`, or else of the line on which it stays open.
-pub(super) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
+pub(crate) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
     let quote = text[start];
     let mut at = start + 1;
     loop {
@@ -143,14 +172,14 @@ pub(super) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
 }
 
 /// The delimiter of a raw string whose quote is at `start`, if it is well formed.
-pub(super) fn raw_delimiter(text: &[u8], start: usize) -> Option<&[u8]> {
+pub(crate) fn raw_delimiter(text: &[u8], start: usize) -> Option<&[u8]> {
     let rest = &text[start + 1..];
     let length = rest.iter().take(17).position(|&byte| byte == b'(')?;
     let delimiter = &rest[..length];
     delimiter.iter().all(|b| b.is_ascii_graphic() && !b")\\".contains(b)).then_some(delimiter)
 }
 
-pub(super) fn raw_string_end(text: &[u8], start: usize, delimiter: &[u8]) -> Option<usize> {
+pub(crate) fn raw_string_end(text: &[u8], start: usize, delimiter: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b')', &text[start..]).find_map(|offset| {
         let rest = text[start + offset + 1..].strip_prefix(delimiter)?.strip_prefix(b"\"")?;
         Some(text.len() - rest.len())

@@ -1,0 +1,84 @@
+//! Tells comments from code without knowing the target.
+//!
+//! A marker that starts a line is a comment everywhere. Later in a line, its neighbours decide,
+//! and whether the file starts any line with it. In doubt it is code, so no reference is lost.
+
+use std::cell::OnceCell;
+
+use crate::scan::{self, byte};
+
+const MARKERS: [u8; 5] = *b"#;@!|";
+
+pub(super) struct Comments<'a> {
+    text: &'a [u8],
+    /// For each of the markers, whether the file has shown that it starts comments.
+    habits: OnceCell<[bool; MARKERS.len()]>,
+}
+
+impl<'a> Comments<'a> {
+    pub fn new(text: &'a [u8]) -> Comments<'a> {
+        Comments { text, habits: OnceCell::new() }
+    }
+
+    /// Whether the marker at `at`, which follows code on its line, starts a comment.
+    #[inline]
+    pub fn starts_at(&self, at: usize) -> bool {
+        let text = self.text;
+        let previous = byte(text, at.wrapping_sub(1));
+        let is_apart = matches!(previous, b' ' | b'\t');
+        let ends_word = |at| matches!(byte(text, at), b' ' | b'\t' | b'\n' | b'\r' | 0);
+        let starts_operand = || matches!(text[..at].trim_ascii_end(), [.., b',' | b'(' | b'=']);
+        match text[at] {
+            // Also an immediate: `#4`, and Hexagon's `##far`.
+            b'#' => {
+                ends_word(at + 1 + usize::from(byte(text, at + 1) == b'#')) && !starts_operand()
+            }
+            // Also a separator of statements.
+            b';' => self.is_habit(b';'),
+            // Also in `f@PLT`, `@function`, `\@` and `@r1`.
+            b'@' if ends_word(at + 1) => previous != b'\\',
+            b'@' => is_apart && !starts_operand() && self.is_habit(b'@'),
+            // Also operators, and Arm's write-back.
+            b'!' => is_apart && ends_word(at + 1) && (previous == b'\t' || self.is_habit(b'!')),
+            _ => previous == b'\t' && self.is_habit(b'|'),
+        }
+    }
+
+    fn is_habit(&self, marker: u8) -> bool {
+        let habits = self.habits.get_or_init(|| habits(self.text));
+        MARKERS.iter().zip(habits).any(|(&known, &is_habit)| is_habit && known == marker)
+    }
+}
+
+/// Whether the line whose first visible byte is at `at` is a comment, if it is no directive.
+#[inline]
+pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
+    // `@feat.00` is a symbol of COFF.
+    MARKERS.contains(&text[at]) && !text[at..].starts_with(b"@feat.")
+}
+
+fn habits(text: &[u8]) -> [bool; MARKERS.len()] {
+    let mut habits = [false; MARKERS.len()];
+    let mut at = scan::space_end(text, 0);
+    while at < text.len() {
+        let end = scan::line_end(text, at);
+        let marker = match text[at..end] {
+            // The opcodes of AMD's GPUs, whose comments start with a semicolon.
+            [b's' | b'v', b'_', ..] => b';',
+            [.., b'\\'] => 0,
+            _ if !starts_line(text, at) => 0,
+            // Itanium's `;;` stands alone, and a drawing in a block comment has no words.
+            [marker, b' ' | b'\t', word, ..] | [marker, _, b' ', word, ..] | [marker, word, ..]
+                if word.is_ascii_alphabetic() =>
+            {
+                marker
+            }
+            _ => 0,
+        };
+        if let Some(index) = MARKERS.iter().position(|&known| known == marker) {
+            habits[index] = true;
+        }
+        at = scan::space_end(text, end);
+    }
+    habits
+}

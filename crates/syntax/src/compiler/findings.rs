@@ -1,0 +1,156 @@
+//! Collects an [`Analysis`] from left to right.
+
+use crate::scan::{self, byte};
+use crate::{Analysis, Container, Definition, Kind, Region, RegionKind, Span};
+
+/// A longer name is not recorded, or every page of definitions under it would repeat it.
+const LONGEST_CONTAINER: usize = 512;
+
+pub(super) struct Findings<'a> {
+    text: &'a [u8],
+    pub analysis: Analysis,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(text: &'a [u8]) -> Findings<'a> {
+        Findings { text, analysis: Analysis::default() }
+    }
+
+    /// Records a region and returns its end.
+    #[inline]
+    pub fn region(&mut self, start: usize, end: usize, kind: RegionKind) -> usize {
+        self.analysis.regions.push(Region { span: Span::new(start, end), kind });
+        end
+    }
+
+    /// Records a comment, as part of the last if only white space parts them, and returns its end.
+    #[inline]
+    pub fn comment(&mut self, start: usize, end: usize) -> usize {
+        match self.analysis.regions.last_mut() {
+            Some(Region { span, kind: RegionKind::Comment })
+                if scan::space_end(self.text, span.end as usize) >= start =>
+            {
+                span.end = end as u32;
+                end
+            }
+            _ => self.region(start, end, RegionKind::Comment),
+        }
+    }
+
+    /// Records the comment from `start` to the end of its line, and returns that.
+    #[inline]
+    pub fn line_comment(&mut self, start: usize) -> usize {
+        self.comment(start, scan::line_end(self.text, start))
+    }
+
+    /// Steps over the slash at `at`, or the comment that it opens, which ends within `text`.
+    pub fn slash(&mut self, text: &[u8], at: usize) -> usize {
+        match byte(text, at + 1) {
+            b'/' => self.comment(at, scan::line_end(text, at)),
+            b'*' => self.comment(at, scan::block_comment_end(text, at)),
+            _ => at + 1,
+        }
+    }
+
+    /// Records a definition that so far extends over its name alone, and returns its index.
+    #[inline]
+    pub fn define(&mut self, span: Span, kind: Kind, container: Option<u32>) -> usize {
+        let definition =
+            Definition { span, spelling: None, kind, extent: span, signature: None, container };
+        self.analysis.definitions.push(definition);
+        self.analysis.definitions.len() - 1
+    }
+
+    /// As [`Findings::define`], for a construct that begins at `start`.
+    pub fn open(&mut self, start: usize, span: Span, kind: Kind, container: Option<u32>) -> usize {
+        let index = self.define(span, kind, container);
+        self.analysis.definitions[index].extent.start = start as u32;
+        index
+    }
+
+    /// Makes a definition reach at least to `end`.
+    #[inline]
+    pub fn extend(&mut self, index: usize, end: usize) {
+        let extent = &mut self.analysis.definitions[index].extent;
+        extent.end = extent.end.max(end as u32);
+    }
+
+    /// Makes a definition reach to the last visible byte before `limit`.
+    pub fn extend_before(&mut self, index: usize, limit: usize) {
+        self.extend(index, self.text[..limit].trim_ascii_end().len());
+    }
+
+    pub fn set_signature(&mut self, index: usize, start: usize, end: usize) {
+        self.analysis.definitions[index].signature = Some(Span::new(start, end));
+        self.extend(index, end);
+    }
+
+    /// Makes a container of a definition.
+    pub fn container(&mut self, index: usize) -> Option<u32> {
+        let Analysis { definitions, containers, .. } = &mut self.analysis;
+        let definition = &definitions[index];
+        let own = String::from_utf8_lossy(definition.name(self.text));
+        let name = match definition.container {
+            Some(outer) => format!("{}::{own}", containers[outer as usize].name),
+            None => own.into_owned(),
+        };
+        (name.len() <= LONGEST_CONTAINER).then(|| {
+            containers.push(Container { name, kind: definition.kind });
+            containers.len() as u32 - 1
+        })
+    }
+}
+
+/// A name as the IRs and assembly write it after any sigil.
+#[derive(Clone, Copy)]
+pub(super) struct Name {
+    /// Without quotes.
+    pub span: Span,
+    /// Where the text goes on.
+    pub end: usize,
+}
+
+impl Name {
+    /// The name at `at`, which is quoted or made of letters, digits and `symbols`.
+    #[inline(always)]
+    pub fn at<const N: usize>(text: &[u8], at: usize, symbols: [u8; N]) -> Option<Name> {
+        if byte(text, at) == b'"' {
+            let close = scan::next_of(text, at + 1, *b"\"\n\r");
+            let name = Name { span: Span::new(at + 1, close), end: close + 1 };
+            return (close > at + 1 && byte(text, close) == b'"').then_some(name);
+        }
+        let mut end = scan::name_end(text, at, symbols);
+        while !byte(text, end).is_ascii() {
+            end = scan::name_end(text, end + 1, symbols);
+        }
+        (end > at).then(|| Name { span: Span::new(at, end), end })
+    }
+
+    /// The name as references spell it. They start and end with a word, so the dot of `.Lloop`
+    /// counts as a sigil.
+    #[inline]
+    pub fn trimmed(self, text: &[u8]) -> Span {
+        let in_word = |byte: &u8| !matches!(byte, b'.' | b'$');
+        let (name, start) = (&text[self.span.range()], self.span.start as usize);
+        match (name.iter().position(in_word), name.iter().rposition(in_word)) {
+            (Some(first), Some(last)) => Span::new(start + first, start + last + 1),
+            _ => self.span,
+        }
+    }
+
+    #[inline]
+    pub fn is_number(self, text: &[u8]) -> bool {
+        text[self.span.range()].iter().all(u8::is_ascii_digit)
+    }
+
+    /// The first byte after the name and any blanks.
+    #[inline]
+    pub fn follower(self, text: &[u8]) -> u8 {
+        byte(text, scan::blanks_end(text, self.end))
+    }
+}
+
+/// Where the text starts, after any byte-order mark.
+pub(super) fn text_start(text: &[u8]) -> usize {
+    if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 }
+}

@@ -1,0 +1,289 @@
+//! MLIR. Dialects bring their own syntax, so the shapes that they share decide.
+//!
+//! Numbered values are left out, as in LLVM IR.
+
+use super::findings::{Findings, Name, text_start};
+use crate::scan::{self, byte};
+use crate::{Analysis, Kind, RegionKind, Span};
+
+const SYMBOL: [u8; 3] = *b"_.$";
+const VALUE: [u8; 4] = *b"_.$-";
+
+pub(super) fn analyse(text: &[u8]) -> Analysis {
+    let findings = Findings::new(text);
+    let mut reader = Reader { text, findings, bodies: Vec::new(), depth: 0 };
+    let mut at = scan::space_end(text, text_start(text));
+    while at < text.len() {
+        let rest = reader.statement(at);
+        at = scan::space_end(text, reader.rest_of_line(rest));
+    }
+    reader.abandon_bodies(text.len());
+    reader.findings.analysis
+}
+
+/// The open braces of a symbol.
+struct Body {
+    index: usize,
+    container: Option<u32>,
+    /// How many braces are open outside it.
+    depth: u32,
+    in_function: bool,
+}
+
+struct Reader<'a> {
+    text: &'a [u8],
+    findings: Findings<'a>,
+    bodies: Vec<Body>,
+    depth: u32,
+}
+
+impl Reader<'_> {
+    fn container(&self) -> Option<u32> {
+        self.bodies.last()?.container
+    }
+
+    fn in_function(&self) -> bool {
+        self.bodies.last().is_some_and(|body| body.in_function)
+    }
+
+    /// Reads what only the start of a line can hold, and returns its end.
+    fn statement(&mut self, at: usize) -> usize {
+        let text = self.text;
+        match text[at] {
+            // A test's inputs are parted by this line, and some do not balance on purpose.
+            b'/' if self.is_separator(at) => {
+                self.abandon_bodies(at);
+            }
+            b'#' | b'!' => {
+                if let Some(name) = Name::at(text, at + 1, VALUE)
+                    && name.follower(text) == b'='
+                {
+                    self.findings.open(at, name.trimmed(text), Kind::Alias, None);
+                }
+            }
+            b'^' => return self.block(at),
+            b'a'..=b'z' | b'A'..=b'Z' => return self.operation(at),
+            _ => {}
+        }
+        at
+    }
+
+    /// Whether the line at `at` holds only the mark that parts inputs.
+    fn is_separator(&self, at: usize) -> bool {
+        let line = &self.text[at..scan::line_end(self.text, at)];
+        line.trim_ascii_end() == b"// -----"
+    }
+
+    fn block(&mut self, caret: usize) -> usize {
+        let text = self.text;
+        let Some(name) = Name::at(text, caret + 1, VALUE) else { return caret };
+        let next = scan::blanks_end(text, name.end);
+        if !matches!(byte(text, next), b':' | b'(') {
+            return caret;
+        }
+        self.findings.open(caret, name.trimmed(text), Kind::Block, self.container());
+        if text[next] == b'(' { self.arguments(next, self.container()) } else { next }
+    }
+
+    /// Reads the head of an operation without results, if it is `NAME WORD... @SYMBOL`.
+    fn operation(&mut self, start: usize) -> usize {
+        let text = self.text;
+        let operation_end = scan::name_end(text, start, SYMBOL);
+        let sigil = scan::name_end(text, operation_end, *b"_ \t\"");
+        if byte(text, sigil) != b'@' {
+            return start;
+        }
+        let kind = symbol_kind(&text[start..operation_end], self.in_function());
+        let (Some(kind), Some(name)) = (kind, Name::at(text, sigil + 1, SYMBOL)) else {
+            return start;
+        };
+        let index = self.findings.open(start, name.trimmed(text), kind, self.container());
+        let container = self.findings.container(index);
+        let mut at = name.end;
+        let open = scan::space_end(text, at);
+        if kind == Kind::Function && byte(text, open) == b'(' {
+            at = self.arguments(open, container);
+            self.findings.set_signature(index, open, at);
+        }
+        let end;
+        (end, at) = self.head_end(at);
+        if byte(text, at) == b'{' {
+            let in_function = kind == Kind::Function || self.in_function();
+            self.bodies.push(Body { index, container, depth: self.depth, in_function });
+        } else if kind == Kind::Function {
+            let definitions = &mut self.findings.analysis.definitions;
+            definitions.truncate(index + 1);
+            definitions[index].kind = Kind::Prototype;
+        }
+        self.findings.extend(index, end);
+        at
+    }
+
+    /// Defines the values in the brackets that open at `open`, and returns their end.
+    fn arguments(&mut self, open: usize, container: Option<u32>) -> usize {
+        let text = self.text;
+        let (mut at, mut depth) = (open + 1, 1);
+        while depth > 0 {
+            let stop = scan::next_of(text, at, *b"()%/\"\n\r");
+            at = stop + 1;
+            match byte(text, stop) {
+                b'(' => depth += 1,
+                b')' => depth -= 1,
+                b'%' => {
+                    if let Some(name) = Name::at(text, at, VALUE).filter(|n| !n.is_number(text)) {
+                        self.findings.define(name.trimmed(text), Kind::Argument, container);
+                    }
+                }
+                b'/' => at = self.slash(stop),
+                b'"' => at = self.quoted(stop),
+                _ if self.starts_anew(stop) => return stop,
+                _ => at = scan::space_end(text, stop),
+            }
+        }
+        at
+    }
+
+    /// Where the code of a symbol's head ends, and where to go on: at its body, if it has one.
+    fn head_end(&mut self, mut at: usize) -> (usize, usize) {
+        let text = self.text;
+        let (mut end, mut depth) = (at, 0u32);
+        let stop = loop {
+            let stop = scan::next_of(text, at, *b"(){}<>/\"\n\r");
+            let before = text[at..stop].trim_ascii_end();
+            if !before.is_empty() {
+                end = at + before.len();
+            }
+            at = stop + 1;
+            match byte(text, stop) {
+                b'{' if depth == 0 && !before.ends_with(b"attributes") => break stop,
+                b'}' if depth == 0 => break stop,
+                b'>' if text[stop - 1] == b'-' => at = scan::space_end(text, at),
+                b'<' | b'>' if byte(text, at) == b'=' => {}
+                b'(' | b'{' | b'<' => depth += 1,
+                b')' | b'}' | b'>' => depth = depth.saturating_sub(1),
+                b'/' => at = self.slash(stop),
+                b'"' => at = self.quoted(stop),
+                _ if self.starts_anew(stop) => break stop,
+                _ => {
+                    at = scan::space_end(text, stop);
+                    if depth == 0 && !continues_head(text, at) {
+                        break stop;
+                    }
+                }
+            }
+            if matches!(text[stop], b')' | b'}' | b'>' | b'"') {
+                end = at;
+            }
+        };
+        (end, stop)
+    }
+
+    /// Whether what follows the line end at `at` cannot be inside brackets, however unclosed.
+    fn starts_anew(&self, at: usize) -> bool {
+        let rest = &self.text[scan::space_end(self.text, at)..];
+        rest.is_empty() || rest.starts_with(b"// -----") || rest.starts_with(b"func.func ")
+    }
+
+    fn rest_of_line(&mut self, mut at: usize) -> usize {
+        let text = self.text;
+        loop {
+            let stop = scan::next_of(text, at, *b"\n\r%{}/\"");
+            at = stop + 1;
+            match byte(text, stop) {
+                b'%' => at = self.values(stop),
+                b'/' => at = self.slash(stop),
+                b'"' => at = self.quoted(stop),
+                b'{' => self.depth += 1,
+                b'}' => {
+                    self.depth = self.depth.saturating_sub(1);
+                    if let Some(body) = self.bodies.pop_if(|body| body.depth >= self.depth) {
+                        self.findings.extend(body.index, at);
+                    }
+                }
+                _ => return stop,
+            }
+        }
+    }
+
+    /// Steps over the list of values at `start`, which are defined if `=` follows: an operation's
+    /// results, or a loop's variables.
+    fn values(&mut self, start: usize) -> usize {
+        let text = self.text;
+        let known = self.findings.analysis.definitions.len();
+        let mut at = start;
+        while byte(text, at) == b'%' {
+            let Some(name) = Name::at(text, at + 1, VALUE) else { break };
+            if !name.is_number(text) {
+                self.findings.define(name.trimmed(text), Kind::Local, self.container());
+            }
+            at = name.end;
+            if byte(text, at) == b':' {
+                at += 1 + text[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            }
+            at = scan::blanks_end(text, at);
+            if byte(text, at) == b',' {
+                at = scan::blanks_end(text, at + 1);
+            }
+        }
+        let next = scan::blanks_end(text, at + usize::from(byte(text, at) == b')'));
+        if byte(text, next) != b'=' || byte(text, next + 1) == b'=' {
+            self.findings.analysis.definitions.truncate(known);
+        }
+        at.max(start + 1)
+    }
+
+    fn slash(&mut self, at: usize) -> usize {
+        if byte(self.text, at + 1) == b'/' { self.findings.line_comment(at) } else { at + 1 }
+    }
+
+    /// Steps over quotes. They hold a string, unless it is a symbol or a generic operation.
+    fn quoted(&mut self, quote: usize) -> usize {
+        let text = self.text;
+        let end = match scan::quoted_end(text, quote) {
+            Ok(end) => end,
+            Err(end) => return self.findings.region(quote, end, RegionKind::String),
+        };
+        let content = &text[quote + 1..end - 1];
+        if text[..quote].ends_with(b"sym_name = ")
+            && !content.is_empty()
+            && !content.contains(&b'\\')
+        {
+            self.findings.define(Span::new(quote + 1, end - 1), Kind::Operation, self.container());
+        } else if !text[..quote].ends_with(b"@") && byte(text, scan::blanks_end(text, end)) != b'('
+        {
+            self.findings.region(quote, end, RegionKind::String);
+        }
+        end
+    }
+
+    fn abandon_bodies(&mut self, limit: usize) {
+        let end = self.text[..limit].trim_ascii_end().len();
+        for body in self.bodies.drain(..) {
+            self.findings.extend(body.index, end);
+        }
+        self.depth = 0;
+    }
+}
+
+/// Whether the line at `at` goes on with a symbol's head, and is no operation of its own.
+fn continues_head(text: &[u8], at: usize) -> bool {
+    match &text[at..scan::name_end(text, at, SYMBOL)] {
+        b"" => matches!(text[at..], [b'{' | b'-' | b'(' | b':' | b'=', ..] | [b'/', b'/', ..]),
+        word => matches!(word, b"attributes" | b"kernel" | b"workgroup" | b"private"),
+    }
+}
+
+/// What `operation` makes of the symbol that follows it, unless it only uses that.
+fn symbol_kind(operation: &[u8], in_function: bool) -> Option<Kind> {
+    const USES: [&str; 8] =
+        ["call", "invoke", "include", "launch", "global_", "declare_func", "Entry", "Execution"];
+    let own = operation.rsplit(|&byte| byte == b'.').next()?;
+    match own {
+        b"func" | b"named_sequence" | b"subgraph" => Some(Kind::Function),
+        b"module" => Some(Kind::Module),
+        b"global" | b"GlobalVariable" | b"variable" => Some(Kind::Variable),
+        _ if in_function || own == operation => None,
+        _ if USES.iter().any(|start| own.starts_with(start.as_bytes())) => None,
+        _ => Some(Kind::Operation),
+    }
+}

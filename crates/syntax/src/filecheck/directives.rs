@@ -1,0 +1,146 @@
+//! Finds the `WORD:` that makes a line one of lit's or FileCheck's.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use wide::u8x16;
+
+use crate::scan::{self, byte};
+use crate::{Definition, Span};
+
+/// The most that a directive, or the comment marker before it, is believed to take.
+const LONGEST: usize = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Directive {
+    /// `RUN`, or a substitution for it.
+    Command,
+    /// When the test runs, or is expected to fail.
+    Condition,
+    /// A check prefix, with any suffix.
+    Check,
+    /// A check that is matched as it stands.
+    Literal,
+    /// `COM`, which disables the rest of its line.
+    Comment,
+}
+
+/// Whether `text` has a RUN line, or two check lines: one may be a note that says `CHECK:`.
+pub(super) fn is_test(text: &[u8]) -> bool {
+    static RUN: LazyLock<Finder> = LazyLock::new(|| Finder::new("RUN:"));
+    static CHECK: LazyLock<Finder> = LazyLock::new(|| Finder::new("CHECK"));
+    let is_check = |&at: &usize| {
+        matches!(byte(text, at + "CHECK".len()), b':' | b'-')
+            && follows_marker(text, at)
+            && byte(text, scan::name_end(text, at, *b"_-")) == b':'
+    };
+    RUN.find_iter(text).any(|at| follows_marker(text, at))
+        || CHECK.find_iter(text).filter(is_check).nth(1).is_some()
+}
+
+/// Whether only blanks and punctuation precede `at` on its line.
+fn follows_marker(text: &[u8], at: usize) -> bool {
+    let in_marker = |byte: &&u8| !byte.is_ascii_alphanumeric() && !b"_\"\n\r".contains(byte);
+    let length = text[..at].iter().rev().take(LONGEST).take_while(in_marker).count();
+    let before = &text[..at - length];
+    // Fortran's fixed form starts comments with a letter.
+    let before = before.strip_suffix(b"C").filter(|_| length > 0).unwrap_or(before);
+    matches!(before.last(), None | Some(b'\n' | b'\r'))
+}
+
+/// A check's directive that was seen lately, as the bytes that end with its colon.
+#[derive(Clone, Copy)]
+struct Recent {
+    window: [u8; 32],
+    /// The directive's length. The byte before it has to match too.
+    length: usize,
+}
+
+impl Recent {
+    #[inline]
+    fn matches(&self, window: &[u8; 32]) -> bool {
+        let (own, other) = (self.window.as_chunks::<16>().0, window.as_chunks::<16>().0);
+        let equal = |half: usize| u8x16::new(own[half]).cmp_eq(u8x16::new(other[half])).move_mask();
+        let equal = equal(0) as u32 | (equal(1) as u32) << 16;
+        equal.leading_ones() as usize > self.length
+    }
+}
+
+pub(super) struct Reader<'a> {
+    text: &'a [u8],
+    /// Sorted.
+    prefixes: Vec<&'a [u8]>,
+    /// Whether a directive may start with each byte.
+    initials: [bool; 256],
+    /// Most lines repeat one of these, and need no look-up.
+    recent: [Recent; 4],
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a [u8], declared: &[Definition]) -> Reader<'a> {
+        let mut prefixes: Vec<_> = declared.iter().map(|found| &text[found.span.range()]).collect();
+        prefixes.push(b"CHECK");
+        prefixes.sort_unstable();
+        prefixes.dedup();
+        let mut initials = [false; 256];
+        for &initial in prefixes.iter().map(|prefix| &prefix[0]).chain(b"ACDRUX") {
+            initials[usize::from(initial)] = true;
+        }
+        Reader { text, prefixes, initials, recent: [Recent { window: [0; 32], length: 32 }; 4] }
+    }
+
+    /// The first directive from `from`, and its span up to and including the colon.
+    #[inline]
+    pub fn next(&mut self, from: usize) -> Option<(Directive, Span)> {
+        let text = self.text;
+        let mut at = from;
+        loop {
+            at = scan::next_of(text, at, *b":") + 1;
+            let before = text.get(from..at)?;
+            let window = text[..at].last_chunk();
+            if let Some(window) = window
+                && let Some(recent) = self.recent.iter().find(|recent| recent.matches(window))
+                && recent.length <= before.len()
+            {
+                return Some((Directive::Check, Span::new(at - recent.length, at)));
+            }
+            let before = &before[..before.len() - 1];
+            let plain = before.strip_suffix(b"{LITERAL}").unwrap_or(before);
+            let length = plain.iter().rev().take(LONGEST).take_while(|b| in_prefix(b)).count();
+            let word = &plain[plain.len() - length..];
+            let start = from + plain.len() - length;
+            let directive = match self.classify(word) {
+                Some(Directive::Check) if plain.len() < before.len() => Directive::Literal,
+                Some(directive) => directive,
+                None => continue,
+            };
+            if let Some(&window) = window.filter(|_| directive == Directive::Check) {
+                self.recent.rotate_right(1);
+                self.recent[0] = Recent { window, length: at - start };
+            }
+            return Some((directive, Span::new(start, at)));
+        }
+    }
+
+    #[inline]
+    fn classify(&self, word: &[u8]) -> Option<Directive> {
+        word.first().filter(|&&initial| self.initials[usize::from(initial)])?;
+        match word {
+            b"RUN" | b"DEFINE" | b"REDEFINE" => Some(Directive::Command),
+            b"REQUIRES" | b"UNSUPPORTED" | b"XFAIL" | b"ALLOW_RETRIES" => {
+                Some(Directive::Condition)
+            }
+            b"COM" => Some(Directive::Comment),
+            // Any suffix will do: a RUN line may complete a prefix, as in `CHECK-%os`.
+            _ => (1..=word.len())
+                .filter(|&end| word.get(end).is_none_or(|&next| next == b'-'))
+                .any(|end| self.prefixes.binary_search(&&word[..end]).is_ok())
+                .then_some(Directive::Check),
+        }
+    }
+}
+
+#[inline]
+fn in_prefix(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
