@@ -1,0 +1,65 @@
+//! Tells formats by their first bytes.
+
+use srcdex_syntax::Language;
+
+const TAR_MAGIC_OFFSET: usize = 257;
+/// Mach-O's universal files start as class files do, but have a small count in this place.
+const FIRST_JAVA_VERSION: u8 = 45;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Compression {
+    Gzip,
+    Bzip2,
+    Xz,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Compressed(Compression),
+    Zip,
+    /// Starts as any zip file does.
+    Jar,
+    Tar,
+    JavaClass,
+    Elf,
+}
+
+impl Format {
+    pub fn of(bytes: &[u8]) -> Option<Format> {
+        let tar_magic = bytes.get(TAR_MAGIC_OFFSET..TAR_MAGIC_OFFSET + 8);
+        Some(match bytes {
+            [0x1f, 0x8b, 8, ..] => Format::Compressed(Compression::Gzip),
+            // The magic of a block, or of the end of an empty stream, follows.
+            [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, 0x26, 0x53, 0x59, ..]
+            | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, 0x45, 0x38, 0x50, 0x90, ..] => {
+                Format::Compressed(Compression::Bzip2)
+            }
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Format::Compressed(Compression::Xz),
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Zip,
+            [0x7f, b'E', b'L', b'F', ..] => Format::Elf,
+            [0xca, 0xfe, 0xba, 0xbe, _, _, 0, FIRST_JAVA_VERSION..=255, ..] => Format::JavaClass,
+            _ if matches!(tar_magic, Some(b"ustar\x0000" | b"ustar  \0")) => Format::Tar,
+            _ => return None,
+        })
+    }
+
+    pub fn language(self) -> Language {
+        let name = match self {
+            Format::Compressed(Compression::Gzip) => "gzip",
+            Format::Compressed(Compression::Bzip2) => "bzip2",
+            Format::Compressed(Compression::Xz) => "xz",
+            Format::Zip => "zip",
+            Format::Jar => "jar",
+            Format::Tar => "tar",
+            Format::JavaClass => "javaclass",
+            Format::Elf => "elf",
+        };
+        Language::from_name(name).unwrap_or(Language::BINARY)
+    }
+}
+
+/// `path` without `suffix`, in whatever case it ends with it.
+pub(crate) fn strip_suffix<'a>(path: &'a [u8], suffix: &str) -> Option<&'a [u8]> {
+    let (stem, end) = path.split_at(path.len().checked_sub(suffix.len())?);
+    end.eq_ignore_ascii_case(suffix.as_bytes()).then_some(stem)
+}

@@ -1,0 +1,100 @@
+//! The names in a zip file, and the classes in a jar.
+
+use rawzip::{CompressionMethod, ZipArchive, ZipFileHeaderRecord, ZipSliceArchive};
+
+use crate::format::{Format, strip_suffix};
+use crate::java;
+use crate::listing::Listing;
+use crate::meter::{Allowance, fill, max_held_bytes};
+
+const JAR_EXTENSIONS: [&str; 3] = [".jar", ".war", ".ear"];
+const JAR_MANIFEST: &[u8] = b"META-INF/MANIFEST.MF";
+const LOCAL_HEADER_MAGIC: &[u8] = b"PK\x03\x04";
+const LOCAL_HEADER_BYTES: usize = 30;
+
+/// Lists the archive, and says whether it is a zip file or a jar.
+pub(crate) fn list(
+    path: &[u8],
+    bytes: &[u8],
+    allowance: &Allowance,
+    listing: &mut Listing,
+) -> Format {
+    let mut is_jar = JAR_EXTENSIONS.iter().any(|jar| strip_suffix(path, jar).is_some());
+    if let Ok(archive) = ZipArchive::from_slice(bytes) {
+        // All the names come first, so that the limit takes from the classes before them.
+        let mut count = 0;
+        for member in archive.entries().map_while(Result::ok) {
+            is_jar |= member.file_path().as_bytes().eq_ignore_ascii_case(JAR_MANIFEST);
+            listing.string_line(member.file_path().as_bytes());
+            count += 1;
+        }
+        // The count of an archive that is not Zip64 wraps.
+        if count as u16 != archive.entries_hint() as u16 || count < archive.entries_hint() {
+            listing.mark_partial();
+        }
+        if is_jar {
+            list_classes(&archive, allowance, listing);
+        }
+    } else {
+        listing.mark_partial();
+        list_local_names(bytes, listing);
+    }
+    if is_jar { Format::Jar } else { Format::Zip }
+}
+
+fn list_classes(archive: &ZipSliceArchive<&[u8]>, allowance: &Allowance, listing: &mut Listing) {
+    let mut class = Vec::new();
+    for member in archive.entries().map_while(Result::ok) {
+        if !member.file_path().as_bytes().ends_with(b".class") {
+            continue;
+        }
+        if listing.is_full() || allowance.is_spent() {
+            return listing.mark_partial();
+        }
+        class.clear();
+        let most = max_held_bytes(listing.limit());
+        if read_member(archive, &member, allowance, most, &mut class).is_none() {
+            listing.mark_partial();
+        }
+        if Format::of(&class) == Some(Format::JavaClass) {
+            java::list(&class, listing);
+        }
+    }
+}
+
+/// `None` if `content` is not the whole member.
+fn read_member(
+    archive: &ZipSliceArchive<&[u8]>,
+    member: &ZipFileHeaderRecord,
+    allowance: &Allowance,
+    most: usize,
+    content: &mut Vec<u8>,
+) -> Option<()> {
+    let entry = archive.get_entry(member.wayfinder()).ok()?;
+    // Members can share their data, so reading it counts too.
+    let stored = allowance.meter(entry.data());
+    let size = match member.compression_method() {
+        CompressionMethod::STORE => fill(content, most, entry.verifying_reader(stored)),
+        CompressionMethod::DEFLATE => {
+            let inflated = allowance.meter(flate2::read::DeflateDecoder::new(stored));
+            fill(content, most, entry.verifying_reader(inflated))
+        }
+        _ => return None,
+    };
+    (size.ok()? < most).then_some(())
+}
+
+/// The directory is at the end, so a file that is cut short has only the names before each member.
+fn list_local_names(mut bytes: &[u8], listing: &mut Listing) -> Option<()> {
+    while !listing.is_full() {
+        let start = memchr::memmem::find(bytes, LOCAL_HEADER_MAGIC)?;
+        let (header, rest) = bytes[start..].split_first_chunk::<LOCAL_HEADER_BYTES>()?;
+        let [.., s0, s1, s2, s3, _, _, _, _, n0, n1, _, _] = *header;
+        let (name, rest) = rest.split_at_checked(u16::from_le_bytes([n0, n1]).into())?;
+        listing.string_line(name);
+        // A streamed member has size 0 here, and a Zip64 one the largest size.
+        let stored = u32::from_le_bytes([s0, s1, s2, s3]);
+        bytes = if stored == u32::MAX { rest } else { rest.get(stored as usize..)? };
+    }
+    None
+}
