@@ -98,6 +98,120 @@ kinds! {
     55 Message "message" Global,
     56 Service "service" Global,
     57 Rpc "rpc" Global,
+    // For what Universal Ctags calls by a name that is not here.
+    58 Unknown "unknown" Member,
+    // Routines.
+    59 Subroutine "subroutine" Global,
+    60 Procedure "procedure" Global,
+    61 Subprogram "subprogram" Global,
+    62 Task "task" Global,
+    63 Entry "entry" Global,
+    64 Feature "feature" Global,
+    65 Filter "filter" Global,
+    66 Inline "inline" Global,
+    67 Subst "subst" Global,
+    68 Trigger "trigger" Global,
+    69 Paragraph "paragraph" Global,
+    70 Subprogspec "subprogspec" Declaration,
+    71 Entryspec "entryspec" Declaration,
+    72 SubroutineDeclaration "subroutineDeclaration" Declaration,
+    // Units of programs.
+    73 Program "program" Global,
+    74 Submodule "submodule" Member,
+    75 Packspec "packspec" Global,
+    76 Taskspec "taskspec" Global,
+    77 Protectspec "protectspec" Global,
+    78 Protected "protected" Global,
+    79 BlockData "blockData" Global,
+    80 Division "division" Member,
+    81 Extension "extension" Member,
+    // Types and their parts.
+    82 Subtype "subtype" Global,
+    83 Typealias "typealias" Global,
+    84 Actor "actor" Global,
+    85 Exception "exception" Global,
+    86 Constructor "constructor" Global,
+    87 Literal "literal" Global,
+    88 Component "component" Member,
+    89 RecordField "RecordField" Member,
+    // Values.
+    90 Const "const" Global,
+    91 Val "val" Global,
+    92 Var "var" Global,
+    93 Set "set" Member,
+    94 Common "common" Member,
+    95 Namelist "namelist" Member,
+    96 Data "data" Member,
+    97 Fd "fd" Global,
+    98 Group "group" Member,
+    99 Format "format" Global,
+    100 GlobalVar "globalVar" Global,
+    101 FunctionVar "functionVar" Local,
+    102 List "list" Global,
+    103 Vector "vector" Global,
+    104 Dataframe "dataframe" Global,
+    105 Nameattr "nameattr" Member,
+    106 Parameter "parameter" Local,
+    107 Formal "formal" Local,
+    108 Identifier "identifier" Local,
+    109 Heredoc "heredoc" Local,
+    // Emacs Lisp.
+    110 Custom "custom" Global,
+    111 DerivedMode "derivedMode" Global,
+    112 MinorMode "minorMode" Global,
+    113 Face "face" Global,
+    114 Theme "theme" Global,
+    115 Varalias "varalias" Global,
+    116 Error "error" Global,
+    // Databases.
+    117 Table "table" Global,
+    118 View "view" Global,
+    119 Index "index" Global,
+    120 Cursor "cursor" Member,
+    121 Domain "domain" Global,
+    122 Synonym "synonym" Global,
+    123 Publication "publication" Global,
+    124 Schema "schema" Global,
+    125 Database "database" Global,
+    // Hardware.
+    126 Instance "instance" Member,
+    127 Net "net" Member,
+    128 Port "port" Member,
+    129 Assert "assert" Member,
+    130 Checker "checker" Global,
+    131 Clocking "clocking" Member,
+    132 Modport "modport" Member,
+    133 Nettype "nettype" Global,
+    134 Constraint "constraint" Member,
+    135 Covergroup "covergroup" Global,
+    136 Sequence "sequence" Global,
+    137 Ifclass "ifclass" Global,
+    138 Define "define" Global,
+    139 Entity "entity" Global,
+    140 Architecture "architecture" Global,
+    141 Signal "signal" Member,
+    142 Process "process" Member,
+    143 Generic "generic" Member,
+    // Data and configuration.
+    144 Anchor "anchor" Member,
+    145 Array "array" Member,
+    146 Boolean "boolean" Member,
+    147 Number "number" Member,
+    148 String "string" Member,
+    149 Null "null" Member,
+    150 Resource "resource" Global,
+    151 Provider "provider" Member,
+    152 Output "output" Global,
+    153 Command "command" Global,
+    // Object systems and playbooks, which parsers within those of Perl, R and YAML know.
+    154 Attribute "attribute" Member,
+    155 Role "role" Global,
+    156 Wrapper "wrapper" Member,
+    157 Play "play" Global,
+    // RPM packages.
+    158 Tag "tag" Member,
+    159 Global "global" Global,
+    160 Patch "patch" Member,
 }
 
 impl Kind {
@@ -123,6 +237,21 @@ impl Kind {
 
     /// Whether listings say `in NAME()` for the lines of such a definition.
     pub fn opens_scope(self) -> bool {
-        matches!(self, Kind::Function | Kind::Method | Kind::SingletonMethod | Kind::Generator)
+        matches!(
+            self,
+            Kind::Function
+                | Kind::Method
+                | Kind::SingletonMethod
+                | Kind::Generator
+                | Kind::Subroutine
+                | Kind::Procedure
+                | Kind::Subprogram
+                | Kind::Task
+                | Kind::Feature
+                | Kind::Filter
+                | Kind::Inline
+                | Kind::Subst
+                | Kind::Trigger
+        )
     }
 }

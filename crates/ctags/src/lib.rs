@@ -1,0 +1,64 @@
+//! Definitions from Universal Ctags, when it is installed.
+//!
+//! Each [`Session`] keeps one process running in ctags' interactive mode, and hands it texts
+//! through a pipe. The process reads no option file and is never told a path.
+
+mod arguments;
+mod definitions;
+mod dialect;
+mod layout;
+mod locate;
+mod own_parsers;
+mod probe;
+mod process;
+mod session;
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use probe::Unavailable;
+pub use session::Session;
+
+/// Raised whenever the same ctags gives other definitions for some file.
+pub const REVISION: u32 = 1;
+
+/// An installation of Universal Ctags that can do all that is asked of it. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Ctags(Arc<Installation>);
+
+#[derive(Debug)]
+struct Installation {
+    /// Absolute.
+    program: PathBuf,
+    version: String,
+    parsers: arguments::Parsers,
+}
+
+impl Ctags {
+    /// Checks `program` or, without one, finds the first of `ctags`, `universal-ctags` and
+    /// `uctags` on `PATH` that will do.
+    pub fn find(program: Option<&Path>) -> Result<Ctags, Unavailable> {
+        probe::find(program).map(|installation| Ctags(Arc::new(installation)))
+    }
+
+    /// The program that is run.
+    pub fn program(&self) -> &Path {
+        &self.0.program
+    }
+
+    /// The version that it reports, such as `5.9.0`, with the revision if it names one.
+    pub fn version(&self) -> &str {
+        &self.0.version
+    }
+
+    /// Whether [`Session::definitions`] takes this parser's name, in any case.
+    pub fn has_parser(&self, name: &str) -> bool {
+        self.0.parsers.position(name).is_some()
+    }
+
+    /// A session for one thread. Its process starts with the first text and ends when it is dropped.
+    pub fn session(&self) -> Session {
+        Session::new(Arc::clone(&self.0))
+    }
+}

@@ -1,0 +1,103 @@
+//! Tests against the installed Universal Ctags, and against scripts that misbehave in its place.
+//!
+//! `SRCDEX_TEST_CTAGS` names another installation to test.
+
+mod languages;
+mod places;
+#[cfg(unix)]
+mod programs;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Duration;
+use std::{env, io, thread};
+
+use srcdex_ctags::{Ctags, Session};
+use srcdex_syntax::{Analysis, Region, RegionKind, Span};
+
+const LIMIT: Duration = Duration::from_secs(60);
+
+/// The installed ctags. Without one a test says that it is skipped or, in CI, fails.
+fn installed() -> Option<&'static Ctags> {
+    static FOUND: OnceLock<Result<Ctags, String>> = OnceLock::new();
+    let found = FOUND.get_or_init(|| {
+        let program = env::var_os("SRCDEX_TEST_CTAGS").map(PathBuf::from);
+        Ctags::find(program.as_deref()).map_err(|reason| reason.to_string())
+    });
+    if let Err(reason) = found {
+        assert!(env::var_os("CI").is_none(), "CI must run this test, but {reason}");
+        // Not `eprintln!`, which the harness hides when a test passes.
+        let test = thread::current();
+        let notice = format!("SKIPPED {}: {reason}\n", test.name().unwrap_or("a test"));
+        io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    found.as_ref().ok()
+}
+
+/// Checks every definition, each written as `kind name(signature) in container first-last`. The
+/// lines are there for a routine of more than one. In `source`, «» stand around each comment and
+/// ‹› around each string.
+#[track_caller]
+fn check(parser: &str, source: &str, expected: &str) {
+    let Some(ctags) = installed() else { return };
+    let (text, regions) = unmark(source);
+    let analysis = analyse(&mut ctags.session(), parser, text.as_bytes(), regions);
+    assert_eq!(outline(&analysis, &text), expected, "in:\n{source}");
+}
+
+fn unmark(source: &str) -> (String, Vec<Region>) {
+    let (mut text, mut regions, mut start) = (String::new(), Vec::new(), 0);
+    for c in source.chars() {
+        let span = Span::new(start, text.len());
+        match c {
+            '«' | '‹' => start = text.len(),
+            '»' => regions.push(Region { span, kind: RegionKind::Comment }),
+            '›' => regions.push(Region { span, kind: RegionKind::String }),
+            _ => text.push(c),
+        }
+    }
+    (text, regions)
+}
+
+fn outline(analysis: &Analysis, text: &str) -> String {
+    let line = |at: u32| text[..at as usize].replace("\r\n", "\n").split(['\r', '\n']).count();
+    let entries = analysis.definitions.iter().map(|definition| {
+        let name = String::from_utf8_lossy(definition.name(text.as_bytes()));
+        let signature = definition.signature.map_or("", |signature| &text[signature.range()]);
+        let mut entry = format!("{} {name}{signature}", definition.kind.name());
+        if let Some(index) = definition.container {
+            entry += &format!(" in {}", analysis.containers[index as usize].name);
+        }
+        let (first, last) = (line(definition.extent.start), line(definition.extent.end));
+        if definition.kind.opens_scope() && first < last {
+            entry += &format!(" {first}-{last}");
+        }
+        entry
+    });
+    entries.collect::<Vec<_>>().join("; ")
+}
+
+#[track_caller]
+fn analyse(session: &mut Session, parser: &str, text: &[u8], regions: Vec<Region>) -> Analysis {
+    let mut analysis = Analysis { regions, ..Analysis::default() };
+    session.definitions(parser, b"a", text, LIMIT, &mut analysis).unwrap();
+    check_promises(&analysis, text);
+    analysis
+}
+
+#[track_caller]
+fn check_promises(analysis: &Analysis, text: &[u8]) {
+    assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
+    for definition in &analysis.definitions {
+        let (name, extent) = (definition.span, definition.extent);
+        let list = definition.signature.unwrap_or(Span { start: name.end, end: name.end });
+        let bounds = [extent.start, name.start + 1, name.end, list.start, list.end, extent.end];
+        let is_sound = bounds.is_sorted()
+            && extent.start <= name.start
+            && extent.end as usize <= text.len()
+            && memchr::memchr2(b'\r', b'\n', &text[name.range()]).is_none()
+            && definition.container.is_none_or(|at| (at as usize) < analysis.containers.len());
+        assert!(is_sound, "{definition:?} in {:?}", String::from_utf8_lossy(text));
+    }
+}
