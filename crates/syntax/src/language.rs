@@ -11,6 +11,7 @@ use crate::{Analysis, MacroRules, c_family, compiler, containers, detect, tables
 pub struct Language(u8);
 
 /// All that is known of one language.
+#[derive(Clone, Copy)]
 pub(crate) struct Row {
     /// Stored in the index.
     pub code: u8,
@@ -22,10 +23,16 @@ pub(crate) struct Row {
     pub extensions: &'static [&'static str],
     /// Whole file names that settle the language, in any case.
     pub file_names: &'static [&'static str],
+    /// The programs that run it from a `#!` line, without their versions.
+    pub interpreters: &'static [&'static str],
     /// Extensions that other languages use too.
     pub claims: &'static [Claim],
     pub analyse: fn(Language, &[u8], &MacroRules) -> Analysis,
     pub is_keyword: fn(Language, &[u8]) -> bool,
+    /// The comments, literals and keywords of a language that the table-driven lexer reads.
+    pub lexicon: &'static tables::Lexicon,
+    /// False where no word is a name, as in markup.
+    pub has_references: bool,
     /// The symbols that join words into one name, as the dots of `llvm.sqrt.f32` do.
     pub joiners: &'static [u8],
     /// Whether names that differ only in case are the same name.
@@ -62,9 +69,12 @@ pub(crate) const TEXT: Row = Row {
     revision: 1,
     extensions: &[],
     file_names: &[],
+    interpreters: &[],
     claims: &[],
     analyse: |_, _, _| Analysis::default(),
     is_keyword: |_, _| false,
+    lexicon: &tables::Lexicon::new(&[], ""),
+    has_references: true,
     joiners: b"",
     ignores_case: false,
     definitions: DefinitionSource::Own,
@@ -183,7 +193,8 @@ impl Language {
     /// Whether the word at `word` in `text`, which lies outside every region, is a reference.
     pub fn is_reference(self, text: &[u8], word: Range<usize>) -> bool {
         let follows_digit = word.start > 0 && text[word.start - 1].is_ascii_digit();
-        !(follows_digit && self.has_number_suffixes() || self.is_keyword(&text[word]))
+        self.row().has_references
+            && !(follows_digit && self.has_number_suffixes() || self.is_keyword(&text[word]))
     }
 
     /// The longer name that starts with the word at `word`, if it is joined to more: the whole of

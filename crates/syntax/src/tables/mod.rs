@@ -1,5 +1,16 @@
 //! The languages that a table of comments, strings and keywords describes.
+//!
+//! A language is one row in [`rows`], with an unused code, and one fixture in the tests. The row's
+//! [`Lexicon`] lists its comments and literals as [`form::Form`]s, which the one [`lexer`] follows.
+//! A literal that no delimiters describe is a function in [`literals`].
 
-use crate::language::Row;
+mod bytes;
+mod form;
+mod heredoc;
+mod lexer;
+mod lexicon;
+mod literals;
+mod rows;
 
-pub(crate) const ROWS: &[Row] = &[];
+pub(crate) use lexicon::Lexicon;
+pub(crate) use rows::ROWS;

@@ -4,6 +4,7 @@ mod c;
 mod compiler;
 mod cpp;
 mod detection;
+mod lexing;
 mod macro_rules;
 mod objc;
 mod preprocessor;

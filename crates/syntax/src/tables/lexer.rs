@@ -1,0 +1,258 @@
+//! Finds the comments and literals that a [`Lexicon`] describes.
+
+use std::mem;
+use std::ops::Range;
+
+use super::Lexicon;
+use super::bytes::{
+    byte_before, is_blank, is_line_break, is_word_byte, line_end, lines, past, run_end, run_start,
+    starts_line, step, word_before,
+};
+use super::form::{Body, Escape, Form, Hole, Place};
+use super::heredoc::{self, Heredoc};
+use crate::{Analysis, Language, MacroRules, Region, RegionKind, Span};
+
+/// The analysis of a language that has no definitions of its own.
+pub(super) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
+    let mut lexer = Lexer::new(language, text);
+    lexer.run(0);
+    lexer.finish()
+}
+
+/// A string that is waiting for the code in it to end.
+struct OpenHole {
+    string: &'static Form,
+    close: u8,
+    takes_format: bool,
+    open_brackets: u32,
+}
+
+pub(super) struct Lexer<'a> {
+    /// Cut short while a part of it is read by itself.
+    pub text: &'a [u8],
+    pub regions: Vec<Region>,
+    /// Those whose text starts on the next line.
+    pub heredocs: Vec<Heredoc>,
+    lexicon: &'static Lexicon,
+    holes: Vec<OpenHole>,
+    /// How many more bytes may be searched in vain for a closer, so that time stays linear.
+    patience: usize,
+    is_within_literal: bool,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(language: Language, text: &'a [u8]) -> Lexer<'a> {
+        Lexer {
+            text,
+            regions: Vec::new(),
+            heredocs: Vec::new(),
+            lexicon: language.row().lexicon,
+            holes: Vec::new(),
+            patience: text.len().saturating_mul(32),
+            is_within_literal: false,
+        }
+    }
+
+    pub fn finish(self) -> Analysis {
+        Analysis { regions: self.regions, ..Analysis::default() }
+    }
+
+    /// Reads code from `at` to the end of the text.
+    pub fn run(&mut self, mut at: usize) {
+        let (text, lexicon) = (self.text, self.lexicon);
+        loop {
+            if self.holes.is_empty() && self.heredocs.is_empty() {
+                at = run_end(text, at, |byte| !lexicon.may_open(byte));
+            }
+            let Some(&byte) = text.get(at) else { return };
+            at = if is_line_break(byte) && !self.heredocs.is_empty() {
+                heredoc::read_bodies(self, step(text, at))
+            } else {
+                self.leave_hole(at).or_else(|| self.read_any(at)).unwrap_or(at + 1)
+            };
+        }
+    }
+
+    /// Runs `read` as if the text ended at `end`, with nothing left open before or after.
+    pub fn confined(&mut self, end: usize, read: impl FnOnce(&mut Self)) {
+        let outer = (self.text, mem::take(&mut self.holes), mem::take(&mut self.heredocs));
+        self.text = &self.text[..end];
+        read(self);
+        (self.text, self.holes, self.heredocs) = outer;
+    }
+
+    /// Records a region, less what is in one already, and returns its end.
+    pub fn mark(&mut self, range: Range<usize>, kind: RegionKind) -> usize {
+        let start = range.start.max(self.marked_end());
+        if start < range.end {
+            self.regions.push(Region { span: Span::new(start, range.end), kind });
+        }
+        range.end
+    }
+
+    /// Records a string whose end is known, but for the holes of `form`, and returns its end.
+    pub fn mark_with_holes(&mut self, range: Range<usize>, form: &'static Form) -> usize {
+        // One level is enough, and bounds both the stack and how often a byte is read.
+        if form.holes.is_empty() || self.is_within_literal {
+            return self.mark(range, RegionKind::String);
+        }
+        self.is_within_literal = true;
+        self.confined(range.end, |lexer| {
+            let resume = lexer.read_string(form, range.start, range.start);
+            lexer.run(resume);
+        });
+        self.is_within_literal = false;
+        range.end
+    }
+
+    pub fn marked_end(&self) -> usize {
+        self.regions.last().map_or(0, |region| region.span.end as usize)
+    }
+
+    /// Runs a search that, when it fails, says how many bytes it read.
+    pub fn attempt<T>(&mut self, search: impl FnOnce() -> Result<T, usize>) -> Option<T> {
+        let outcome = (self.patience > 0).then(search)?;
+        outcome.map_err(|wasted| self.patience = self.patience.saturating_sub(wasted)).ok()
+    }
+
+    fn read_any(&mut self, at: usize) -> Option<usize> {
+        self.lexicon.forms_from(self.text[at]).find_map(|form| self.read(form, at))
+    }
+
+    fn read(&mut self, form: &'static Form, at: usize) -> Option<usize> {
+        let (text, open, close) = (self.text, form.open.as_bytes(), form.close.as_bytes());
+        if !opens(text, at, open) || !self.is_at(form.place, at) {
+            return None;
+        }
+        let mut start = at;
+        if !form.prefixes.is_empty() {
+            let word = word_before(text, at);
+            form.prefixes.iter().find(|prefix| prefix.as_bytes().eq_ignore_ascii_case(word))?;
+            start -= word.len();
+        }
+        let inside = at + open.len();
+        let end = match form.body {
+            Body::Line => line_end(text, inside),
+            Body::Block => past(text, inside, close),
+            Body::NestedBlock => nested_end(text, inside, open, close),
+            Body::Lines => lines(text, at)
+                .find(|line| !close.is_empty() && text[line.clone()].starts_with(close))
+                .map_or(text.len(), |line| line.end),
+            Body::Quoted => return Some(self.read_string(form, start, inside)),
+            Body::Code => return Some(inside),
+            Body::Special(reader) => return reader(self, form, at),
+        };
+        Some(self.mark(start..end, form.kind))
+    }
+
+    fn is_at(&self, place: Place, at: usize) -> bool {
+        let text = self.text;
+        match place {
+            Place::Anywhere => true,
+            Place::LineStart => starts_line(text, at),
+            Place::AfterSpaceOr(marks) => byte_before(text, at)
+                .is_none_or(|byte| byte.is_ascii_whitespace() || marks.contains(&byte)),
+            Place::FirstOrAfter(marks) => byte_before(text, run_start(text, at, is_blank))
+                .is_none_or(|byte| is_line_break(byte) || marks.contains(&byte)),
+            Place::ApartFromName => {
+                let word = word_before(text, at);
+                word.is_empty() || self.lexicon.is_keyword(word, false)
+            }
+        }
+    }
+
+    /// Reads a string from `at` up to its end or its next hole. Its region starts at `start`.
+    fn read_string(&mut self, form: &'static Form, mut start: usize, mut at: usize) -> usize {
+        let (text, close) = (self.text, form.close.as_bytes());
+        let stops = stops_of(form);
+        let end = loop {
+            at = run_end(text, at, |byte| !byte.is_ascii() || stops >> byte & 1 == 0);
+            let rest = &text[at..];
+            let Some(&byte) = rest.first().filter(|&&byte| !is_line_break(byte)) else { break at };
+            if let Some(&hole) = form.holes.iter().find(|hole| opens(text, at, hole.opener())) {
+                at += hole.opener().len();
+                let (close, takes_format) = match hole {
+                    Hole::Code(_, close) => (close, false),
+                    Hole::Formatted => (b'}', true),
+                    Hole::Name(_) if text.get(at).is_some_and(|&byte| is_word_byte(byte)) => {
+                        self.mark(start..at, form.kind);
+                        at = run_end(text, at, is_word_byte);
+                        start = at;
+                        continue;
+                    }
+                    Hole::Name(_) | Hole::Text(_) => continue,
+                };
+                self.holes.push(OpenHole { string: form, close, takes_format, open_brackets: 0 });
+                break at;
+            } else if form.escape == Escape::With(byte) {
+                at = step(text, at + 1);
+            } else if close.is_empty() || !opens(text, at, close) {
+                at += 1;
+            } else if form.escape == Escape::Doubled && opens(text, at + close.len(), close) {
+                at += 2 * close.len();
+            } else if form.escape == Escape::Never
+                && rest.starts_with(b"\"\"\"\"")
+                && close.len() == 3
+            {
+                // Of a longer run of quotes, the last three close.
+                at += 1;
+            } else {
+                break at + close.len();
+            }
+        };
+        self.mark(start..end, form.kind)
+    }
+
+    /// Counts the bracket at `at`, and goes back into the string if its hole ends there.
+    fn leave_hole(&mut self, at: usize) -> Option<usize> {
+        let hole = self.holes.last_mut()?;
+        let (byte, string) = (self.text[at], hole.string);
+        let starts_format =
+            || byte == b':' || byte == b'!' && matches!(self.text.get(at + 2), Some(b'}' | b':'));
+        if hole.open_brackets == 0 && (byte == hole.close || hole.takes_format && starts_format()) {
+            self.holes.pop();
+            return Some(self.read_string(string, at, at + 1));
+        }
+        match byte {
+            b'(' | b'[' | b'{' => hole.open_brackets += 1,
+            b')' | b']' | b'}' => hole.open_brackets = hole.open_brackets.saturating_sub(1),
+            b'\n' | b'\r' if !string.spans_lines && hole.open_brackets == 0 => {
+                self.holes.pop();
+            }
+            _ => {}
+        }
+        None
+    }
+}
+
+/// Delimiters are too short to be worth a call of `memcmp`.
+#[inline]
+fn opens(text: &[u8], at: usize, delimiter: &[u8]) -> bool {
+    text.len() - at >= delimiter.len() && delimiter.iter().zip(&text[at..]).all(|(a, b)| a == b)
+}
+
+/// One bit for each ASCII byte that may mean something in a string.
+fn stops_of(form: &Form) -> u128 {
+    let mut stops = if form.spans_lines { 0 } else { 1 << b'\n' | 1 << b'\r' };
+    if let Escape::With(escape) = form.escape {
+        stops |= 1 << escape;
+    }
+    let firsts = form.holes.iter().map(|hole| hole.opener()[0]).chain(form.close.bytes().next());
+    firsts.fold(stops, |stops, byte| stops | 1 << byte)
+}
+
+fn nested_end(text: &[u8], mut at: usize, open: &[u8], close: &[u8]) -> usize {
+    let mut depth = 1;
+    while depth > 0 {
+        let Some(offset) = memchr::memchr2(open[0], close[0], &text[at..]) else {
+            return text.len();
+        };
+        at += offset;
+        (at, depth) = match (opens(text, at, close), opens(text, at, open)) {
+            (true, _) => (at + close.len(), depth - 1),
+            (_, true) => (at + open.len(), depth + 1),
+            _ => (at + 1, depth),
+        };
+    }
+    at
+}

@@ -1,0 +1,89 @@
+//! A language's forms and keywords, with the look-up tables that are built at compile time.
+
+use super::form::Form;
+
+const SLOTS: usize = 512;
+const VACANT: u16 = u16::MAX;
+
+/// What the table-driven lexer knows of one language.
+pub(crate) struct Lexicon {
+    forms: &'static [Form],
+    /// For each byte, one bit for every form whose opener starts with it.
+    openers: [u32; 256],
+    /// Parted by single spaces.
+    keywords: &'static [u8],
+    /// An open-addressed table of offsets into `keywords`.
+    slots: [u16; SLOTS],
+}
+
+impl Lexicon {
+    /// `keywords` are parted by single spaces.
+    pub(crate) const fn new(forms: &'static [Form], keywords: &'static str) -> Lexicon {
+        let mut openers = [0; 256];
+        let mut index = 0;
+        while index < forms.len() {
+            openers[forms[index].open.as_bytes()[0] as usize] |= 1 << index;
+            index += 1;
+        }
+        let keywords = keywords.as_bytes();
+        let mut slots = [VACANT; SLOTS];
+        let (mut start, mut count) = (0, 0);
+        while start < keywords.len() {
+            let mut end = start;
+            while end < keywords.len() && keywords[end] != b' ' {
+                end += 1;
+            }
+            let mut slot = first_slot(keywords.split_at(end).0.split_at(start).1);
+            while slots[slot] != VACANT {
+                slot = (slot + 1) % SLOTS;
+            }
+            slots[slot] = start as u16;
+            (start, count) = (end + 1, count + 1);
+            assert!(count <= SLOTS / 2, "too many keywords for the table");
+        }
+        Lexicon { forms, openers, keywords, slots }
+    }
+
+    #[inline]
+    pub(super) fn may_open(&self, byte: u8) -> bool {
+        self.openers[usize::from(byte)] != 0
+    }
+
+    /// The forms whose opener starts with `byte`, in their order.
+    #[inline]
+    pub(super) fn forms_from(&self, byte: u8) -> impl Iterator<Item = &'static Form> + use<> {
+        let (forms, mut bits) = (self.forms, self.openers[usize::from(byte)]);
+        std::iter::from_fn(move || {
+            let form = forms.get(bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(form)
+        })
+    }
+
+    #[inline]
+    pub(super) fn is_keyword(&self, word: &[u8], ignores_case: bool) -> bool {
+        if word.is_empty() {
+            return false;
+        }
+        let mut slot = first_slot(word);
+        while self.slots[slot] != VACANT {
+            let listed = &self.keywords[usize::from(self.slots[slot])..];
+            if let Some((known, [] | [b' ', ..])) = listed.split_at_checked(word.len())
+                && (known == word || ignores_case && known.eq_ignore_ascii_case(word))
+            {
+                return true;
+            }
+            slot = (slot + 1) % SLOTS;
+        }
+        false
+    }
+}
+
+/// The same in any case.
+#[inline]
+const fn first_slot(word: &[u8]) -> usize {
+    let length = word.len();
+    let sample = [word[0], word[length / 2], word[length - 1], length as u8];
+    let hash = (u32::from_le_bytes(sample) | 0x0020_2020).wrapping_mul(0x9e37_79b1);
+    (hash >> (32 - SLOTS.ilog2())) as usize
+}

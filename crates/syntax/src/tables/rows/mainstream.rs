@@ -1,0 +1,267 @@
+//! The languages whose definitions come from a grammar. Codes 30 to 49.
+//!
+//! A word that is reserved only in some places and often names things, as `type` or `get` does, is
+//! left out of the keywords, so that its references are found.
+
+use super::LEXED;
+use crate::DefinitionSource;
+use crate::language::Row;
+use crate::tables::Lexicon;
+use crate::tables::form::*;
+use crate::tables::heredoc::{heredoc, tight_heredoc};
+use crate::tables::literals::{self, CHARACTER, DIRECTIVE};
+
+const PARSED: Row = Row { definitions: DefinitionSource::Grammar, ..LEXED };
+
+const SHEBANG: Form = line("#!/").at(Place::LineStart);
+
+pub(super) const DOLLAR_HOLES: &[Hole] = &[Hole::Code("${", b'}'), Hole::Name("$")];
+const BRACE_HOLES: &[Hole] = &[Hole::Text("{{"), Hole::Formatted];
+const RUBY_HOLES: &[Hole] = &[Hole::Code("#{", b'}'), Hole::Name("#@"), Hole::Name("#$")];
+const PHP_HOLES: &[Hole] = &[Hole::Code("{$", b'}'), Hole::Name("${"), Hole::Name("$")];
+
+const PYTHON_PLAIN: &[&str] = &["", "r", "b", "u", "br", "rb", "ur"];
+const PYTHON_FORMATTED: &[&str] = &["f", "fr", "rf", "t", "tr", "rt"];
+
+const ECMASCRIPT: &[Form] = &[
+    SLASHES,
+    SLASH_STAR,
+    SHEBANG,
+    special("/", literals::regex),
+    DOUBLE,
+    // The text of an element may hold an apostrophe.
+    SINGLE.prefixed(&["from", "of", "as"]),
+    SINGLE.at(Place::ApartFromName),
+    BACKTICK.multiline().with(&[Hole::Code("${", b'}')]),
+];
+
+macro_rules! ecmascript_keywords {
+    () => {
+        "async await break case catch class const continue debugger default delete do else export \
+        extends false finally for function if import in instanceof let new null return static \
+        super switch this throw true try typeof undefined var void while with yield"
+    };
+}
+
+const TYPESCRIPT: Row = Row {
+    opengrok_type: "typescript",
+    lexicon: &Lexicon::new(
+        ECMASCRIPT,
+        concat!(
+            ecmascript_keywords!(),
+            " abstract any as bigint boolean declare enum implements infer interface keyof never \
+            number private protected public readonly satisfies string unknown"
+        ),
+    ),
+    ..PARSED
+};
+
+pub(super) const ROWS: &[Row] = &[
+    Row {
+        code: 30,
+        name: "rust",
+        aliases: &["rs"],
+        opengrok_type: "rust",
+        extensions: &["rs"],
+        lexicon: &Lexicon::new(
+            &[
+                SLASHES,
+                NESTED_SLASH_STAR,
+                special("\"", literals::raw_string),
+                DOUBLE.multiline().prefixed(&["b", "c"]),
+                DOUBLE.multiline(),
+                CHARACTER,
+            ],
+            "as async await break const continue crate dyn else enum extern false fn for if impl \
+            in let loop match mod move mut pub ref return self Self static struct super trait true \
+            type unsafe use where while",
+        ),
+        ..PARSED
+    },
+    Row {
+        code: 31,
+        name: "go",
+        aliases: &["golang"],
+        opengrok_type: "golang",
+        extensions: &["go"],
+        lexicon: &Lexicon::new(
+            &[SLASHES, SLASH_STAR, DOUBLE, SINGLE, BACKTICK.raw().multiline()],
+            "break case chan const continue default defer else fallthrough false for func go goto \
+            if import interface map nil package range return select struct switch true type var",
+        ),
+        ..PARSED
+    },
+    Row {
+        code: 32,
+        name: "java",
+        opengrok_type: "java",
+        extensions: &["java", "jav", "aidl"],
+        lexicon: &Lexicon::new(
+            &[SLASHES, SLASH_STAR, TRIPLE_DOUBLE, DOUBLE, SINGLE],
+            "abstract assert boolean break byte case catch char class const continue default do \
+            double else enum extends false final finally float for goto if implements import \
+            instanceof int interface long native new null package private protected public return \
+            short static strictfp super switch synchronized this throw throws transient true try \
+            void volatile while",
+        ),
+        ..PARSED
+    },
+    Row {
+        code: 33,
+        name: "kotlin",
+        aliases: &["kt"],
+        opengrok_type: "kotlin",
+        extensions: &["kt", "kts"],
+        interpreters: &["kotlin"],
+        lexicon: &Lexicon::new(
+            &[
+                SLASHES,
+                NESTED_SLASH_STAR,
+                TRIPLE_DOUBLE.raw().with(DOLLAR_HOLES),
+                DOUBLE.with(DOLLAR_HOLES),
+                SINGLE,
+                special("`", literals::quoted_name),
+            ],
+            "abstract as break catch class companion const continue do else enum false finally \
+            for fun if import in interface is lateinit null object override package private \
+            protected public return sealed super this throw true try typealias val var vararg \
+            when while",
+        ),
+        ..PARSED
+    },
+    Row {
+        code: 34,
+        name: "python",
+        aliases: &["py", "python3"],
+        opengrok_type: "python",
+        extensions: &["py", "pyi", "pyw"],
+        file_names: &["SConstruct", "SConscript", "lit.cfg", "lit.local.cfg", "lit.site.cfg"],
+        interpreters: &["python", "pypy"],
+        lexicon: &Lexicon::new(
+            &[
+                HASH,
+                TRIPLE_DOUBLE.prefixed(PYTHON_PLAIN),
+                TRIPLE_DOUBLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                TRIPLE_DOUBLE,
+                DOUBLE.prefixed(PYTHON_PLAIN),
+                DOUBLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                DOUBLE,
+                TRIPLE_SINGLE.prefixed(PYTHON_PLAIN),
+                TRIPLE_SINGLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                TRIPLE_SINGLE,
+                SINGLE.prefixed(PYTHON_PLAIN),
+                SINGLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                SINGLE,
+            ],
+            "False None True and as assert async await break class continue def del elif else \
+            except finally for from global if import in is lambda nonlocal not or pass raise \
+            return try while with yield",
+        ),
+        ..PARSED
+    },
+    Row {
+        code: 35,
+        name: "javascript",
+        aliases: &["js", "jsx", "node"],
+        opengrok_type: "javascript",
+        extensions: &["js", "jsx", "mjs", "cjs"],
+        interpreters: &["node", "nodejs"],
+        lexicon: &Lexicon::new(ECMASCRIPT, ecmascript_keywords!()),
+        ..PARSED
+    },
+    Row {
+        code: 36,
+        name: "typescript",
+        aliases: &["ts"],
+        extensions: &["ts", "mts", "cts"],
+        interpreters: &["ts-node", "deno"],
+        ..TYPESCRIPT
+    },
+    Row { code: 37, name: "tsx", extensions: &["tsx"], ..TYPESCRIPT },
+    Row {
+        code: 38,
+        name: "csharp",
+        aliases: &["c#", "cs"],
+        opengrok_type: "csharp",
+        extensions: &["cs", "csx"],
+        lexicon: &Lexicon::new(
+            &[
+                SLASHES,
+                SLASH_STAR,
+                DIRECTIVE,
+                quoted("$\"\"\"", "\"\"\"").multiline().raw().with(&[Hole::Formatted]),
+                quoted("$@\"", "\"").multiline().doubled().with(BRACE_HOLES),
+                quoted("@$\"", "\"").multiline().doubled().with(BRACE_HOLES),
+                quoted("$\"", "\"").with(BRACE_HOLES),
+                quoted("@\"", "\"").multiline().doubled(),
+                TRIPLE_DOUBLE.raw(),
+                DOUBLE,
+                SINGLE,
+            ],
+            "abstract as async await base bool break byte case catch char checked class const \
+            continue decimal default delegate do double else enum event explicit extern false \
+            finally fixed float for foreach goto if implicit in int interface internal is lock \
+            long namespace new null object operator out override params private protected public \
+            readonly ref return sbyte sealed short sizeof stackalloc static string struct switch \
+            this throw true try typeof uint ulong unchecked unsafe ushort using var virtual void \
+            volatile while",
+        ),
+        ..PARSED
+    },
+    Row {
+        code: 39,
+        name: "ruby",
+        aliases: &["rb"],
+        opengrok_type: "ruby",
+        extensions: &["rb", "ruby", "rake", "gemspec"],
+        file_names: &["Rakefile", "Gemfile", "Vagrantfile", "Podfile"],
+        interpreters: &["ruby", "jruby"],
+        lexicon: &Lexicon::new(
+            &[
+                HASH,
+                paragraph("=begin", "=end"),
+                paragraph("__END__", ""),
+                special("$", literals::escaped),
+                special("?", literals::query_character).at(Place::AfterSpaceOr(b"([,")),
+                DOUBLE.multiline().with(RUBY_HOLES),
+                SINGLE.multiline(),
+                BACKTICK.with(RUBY_HOLES),
+                special("/", literals::regex).with(RUBY_HOLES),
+                special("%", literals::percent_literal).with(RUBY_HOLES),
+                special("<<", tight_heredoc).with(RUBY_HOLES),
+            ],
+            "BEGIN END alias and begin break case class def defined do else elsif end ensure false \
+            for if in module next nil not or redo rescue retry return self super then true undef \
+            unless until when while yield",
+        ),
+        ..PARSED
+    },
+    Row {
+        code: 40,
+        name: "php",
+        opengrok_type: "php",
+        extensions: &["php", "php3", "php4", "php5", "phps", "phtml"],
+        interpreters: &["php"],
+        analyse: literals::analyse_php,
+        lexicon: &Lexicon::new(
+            &[
+                code("#["),
+                special("#", literals::php_comment),
+                special("//", literals::php_comment),
+                SLASH_STAR,
+                special("?>", literals::markup),
+                DOUBLE.multiline().with(PHP_HOLES),
+                SINGLE.multiline(),
+                BACKTICK.with(PHP_HOLES),
+                special("<<<", heredoc).with(PHP_HOLES),
+            ],
+            "FALSE NULL TRUE abstract and as break case catch clone const continue declare do echo \
+            else elseif endfor endforeach endif endswitch endwhile extends false final finally fn \
+            for foreach function global goto if implements include include_once instanceof \
+            insteadof interface isset new null or private protected public readonly require \
+            require_once return static switch this throw trait true try unset use while xor yield \
+            class namespace default",
+        ),
+        ..PARSED
+    },
+];
