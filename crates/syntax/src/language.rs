@@ -21,7 +21,8 @@ pub(crate) struct Row {
     pub revision: u32,
     /// Extensions that settle the language. One in lower case also matches in any other case.
     pub extensions: &'static [&'static str],
-    /// Whole file names that settle the language, in any case.
+    /// Whole file names that settle the language, with the same rule of case. `Name*` stands for
+    /// `Name`, then `.`, `-` or `_` and more, unless the extension settles the language.
     pub file_names: &'static [&'static str],
     /// The programs that run it from a `#!` line, without their versions.
     pub interpreters: &'static [&'static str],
@@ -124,7 +125,7 @@ impl Language {
     /// Objective-C++.
     pub const OBJCPP: Language = Language(8);
     /// Raised whenever [`Language::detect`] changes its answer for some file.
-    pub const DETECTION_REVISION: u32 = 2;
+    pub const DETECTION_REVISION: u32 = 3;
 
     /// Every language.
     pub fn all() -> impl DoubleEndedIterator<Item = Language> {

@@ -65,3 +65,11 @@ pub(super) fn past(text: &[u8], from: usize, close: &[u8]) -> usize {
 pub(super) fn is_among(word: &[u8], list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word)
 }
+
+pub(super) fn closing_delimiter(open: u8) -> u8 {
+    match open {
+        b'(' => b')',
+        b'[' | b'{' | b'<' => open + 2,
+        _ => open,
+    }
+}

@@ -2,18 +2,21 @@
 //! [`Reader`](super::form::Reader).
 
 use super::bytes::{
-    byte_before, is_among, is_blank, is_line_break, is_word_byte, past, run_end, run_start, step,
-    word_before,
+    byte_before, closing_delimiter, is_among, is_blank, is_line_break, is_word_byte, line_end,
+    lines, past, run_end, run_start, step, word_before,
 };
-use super::form::{Form, special};
+use super::form::{Form, Place, special};
 use super::lexer::Lexer;
-use crate::{Analysis, Language, MacroRules, RegionKind};
+use crate::RegionKind;
 
 /// `'a'` and `'\n'`, in a language whose other quotes are lifetimes, primes or attributes.
 pub(super) const CHARACTER: Form = special("'", character);
 
 /// A backslash in code, which takes the meaning from what follows.
 pub(super) const BACKSLASH: Form = special("\\", escaped);
+
+/// A directive of the C preprocessor, or of C#'s.
+pub(super) const DIRECTIVE: Form = special("#", directive).at(Place::FirstOrAfter(b""));
 
 fn character(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
     let text = lexer.text;
@@ -60,151 +63,8 @@ fn fenced_end(text: &[u8], from: usize, first: u8, filler: u8, width: usize, las
     memchr::memchr_iter(first, &text[from..]).find_map(closes).unwrap_or(text.len())
 }
 
-/// `/…/flags`, where an operand may stand and if it ends on its line.
-pub(super) fn regex(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
-    let text = lexer.text;
-    let search = || {
-        let (mut end, mut in_class) = (at + 1, false);
-        loop {
-            match text.get(end) {
-                None | Some(b'\n' | b'\r') => return Err(end - at),
-                Some(b'/') if !in_class => return Ok(end + 1),
-                Some(b'\\') => end += 1,
-                Some(b'[') => in_class = true,
-                Some(b']') => in_class = false,
-                Some(_) => {}
-            }
-            end += 1;
-        }
-    };
-    let end = expects_operand(lexer, at).then(|| lexer.attempt(search))??;
-    Some(lexer.mark_with_holes(at..run_end(text, end, |byte| byte.is_ascii_lowercase()), form))
-}
-
-/// Whether the symbol at `at` starts a literal rather than being an operator.
-fn expects_operand(lexer: &Lexer, at: usize) -> bool {
-    const INTRODUCERS: &str = "return typeof case in of void delete throw yield await else do if \
-        elsif unless while until when and or not split grep map";
-    let text = lexer.text;
-    let before_space = |end| run_start(text, end, |byte| byte.is_ascii_whitespace());
-    let mut end = before_space(at);
-    for region in lexer.regions.iter().rev() {
-        if (region.span.end as usize) < end {
-            break;
-        } else if region.kind != RegionKind::Comment {
-            return matches!(byte_before(text, end), Some(b'{' | b'('));
-        }
-        end = before_space(region.span.start as usize);
-    }
-    match text[..end] {
-        // A closing tag, a postfix operator, and `<a b={c} />`.
-        [.., b'<'] if end == at => false,
-        [.., b'+', b'+'] | [.., b'-', b'-'] | [.., b')' | b']' | b'.' | b'$'] => false,
-        [.., b'}'] => text[end..at].iter().any(|&byte| is_line_break(byte)),
-        [.., last, b'!'] if is_word_byte(last) || last == b')' => false,
-        [.., last] if is_word_byte(last) => {
-            let word = word_before(text, end);
-            is_among(word, INTRODUCERS)
-                && !matches!(byte_before(text, end - word.len()), Some(b'.' | b'$' | b'@'))
-        }
-        _ => true,
-    }
-}
-
-/// Whether the symbol at `at` starts the argument of a call without brackets, as in `scan /a/`.
-fn starts_argument(text: &[u8], at: usize) -> bool {
-    matches!(text[..at], [.., last, b' '] if is_word_byte(last))
-        && text.get(at + 1).is_some_and(|byte| !b" =".contains(byte))
-}
-
-/// Past the partner of the delimiter at `at`. Brackets nest.
-fn delimited_end(text: &[u8], at: usize) -> Result<usize, usize> {
-    let open = text[at];
-    let close = closing_delimiter(open);
-    let (mut end, mut depth) = (at + 1, 1);
-    while depth > 0 {
-        end += memchr::memchr3(open, close, b'\\', &text[end..]).ok_or(text.len() - at)?;
-        match text[end] {
-            b'\\' => end += 1,
-            byte if byte == close => depth -= 1,
-            _ => depth += 1,
-        }
-        end = step(text, end);
-    }
-    Ok(end)
-}
-
-fn closing_delimiter(open: u8) -> u8 {
-    match open {
-        b'(' => b')',
-        b'[' | b'{' | b'<' => open + 2,
-        _ => open,
-    }
-}
-
-/// Ruby's `%w[…]`, `%q(…)`, `%r{…}` and their like.
-pub(super) fn percent_literal(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
-    let text = lexer.text;
-    let letter = *text.get(at + 1)?;
-    let open = at + 1 + usize::from(b"qQwWiIrsx".contains(&letter));
-    text.get(open).filter(|byte| b"([{<|!/'\"^~@".contains(byte))?;
-    let is_lettered = open > at + 1 && !byte_before(text, at).is_some_and(is_word_byte);
-    if !(is_lettered || starts_argument(text, at) || expects_operand(lexer, at)) {
-        return None;
-    }
-    let end = lexer.attempt(|| delimited_end(text, open))?;
-    Some(match letter {
-        b'q' | b'w' | b'i' | b's' => lexer.mark(at..end, form.kind),
-        _ => lexer.mark_with_holes(at..end, form),
-    })
-}
-
-/// Ruby's `?"`, which is one character.
-pub(super) fn query_character(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
-    let is_literal = matches!(
-        lexer.text[at + 1..],
-        [b'"' | b'\'' | b'`' | b'#' | b'/', b' ' | b',' | b')' | b']' | b'\n' | b'\r', ..]
-    );
-    is_literal.then(|| lexer.mark(at..at + 2, form.kind))
-}
-
-/// PHP, whose text is markup until a tag opens the code.
-pub(super) fn analyse_php(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    let mut lexer = Lexer::new(language, text);
-    let code = read_markup(&mut lexer, 0);
-    lexer.run(code);
-    lexer.finish()
-}
-
-/// From PHP's `?>` to where its code resumes.
-pub(super) fn markup(lexer: &mut Lexer, _: &'static Form, at: usize) -> Option<usize> {
-    Some(read_markup(lexer, at))
-}
-
-fn read_markup(lexer: &mut Lexer, at: usize) -> usize {
-    let text = lexer.text;
-    let mut tag_end = past(text, at, b"<?");
-    while text[tag_end..].starts_with(b"xml") {
-        tag_end = past(text, tag_end, b"<?");
-    }
-    if !text[at..tag_end].ends_with(b"<?") {
-        return lexer.mark(at..tag_end, RegionKind::String);
-    }
-    lexer.mark(at..tag_end - 2, RegionKind::String);
-    let name = text.get(tag_end..tag_end + 3).filter(|name| name.eq_ignore_ascii_case(b"php"));
-    lexer.mark(tag_end - 2..tag_end + name.map_or(0, <[u8]>::len), RegionKind::Keyword)
-}
-
-/// PHP's line comment, which `?>` ends too.
-pub(super) fn php_comment(lexer: &mut Lexer, _: &'static Form, at: usize) -> Option<usize> {
-    let text = lexer.text;
-    let ends = |&end: &usize| is_line_break(text[end]) || text[end..].starts_with(b"?>");
-    let end = (at..text.len()).find(ends).unwrap_or(text.len());
-    Some(lexer.mark(at..end, RegionKind::Comment))
-}
-
-/// A directive of the preprocessor. What an `#include` names is a region too.
-pub(super) fn directive(lexer: &mut Lexer, _: &'static Form, at: usize) -> Option<usize> {
+/// What an `#include` names is a region too.
+fn directive(lexer: &mut Lexer, _: &'static Form, at: usize) -> Option<usize> {
     const NAMES: &str = "include define undef if ifdef ifndef elif else endif pragma error \
         warning line region endregion nullable";
     let text = lexer.text;
@@ -226,13 +86,101 @@ pub(super) fn directive(lexer: &mut Lexer, _: &'static Form, at: usize) -> Optio
     })
 }
 
-/// Where [`directive`] applies.
-pub(super) const DIRECTIVE: Form =
-    special("#", directive).at(super::form::Place::FirstOrAfter(b""));
-
 /// A name between two of the opener, which is code whatever it holds.
 pub(super) fn quoted_name(lexer: &mut Lexer, _: &'static Form, at: usize) -> Option<usize> {
     let text = lexer.text;
     let end = run_end(text, at + 1, |byte| byte != text[at] && !is_line_break(byte));
     (text.get(end) == Some(&text[at])).then_some(end + 1)
+}
+
+/// Swift's `#"…"#`, met at its quote.
+pub(super) fn fenced_string(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    let fence = run_start(lexer.text, at, |byte| byte == b'#').max(lexer.marked_end());
+    (fence < at).then(|| {
+        let end = fenced_end(lexer.text, at + 1, b'"', b'#', at - fence, b"");
+        lexer.mark(fence..end, form.kind)
+    })
+}
+
+/// Lua's and CMake's `[==[…]==]`. The form's opener ends with the first bracket.
+pub(super) fn long_bracket(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    let (text, fence) = (lexer.text, at + form.open.len());
+    let bracket = run_end(text, fence, |byte| byte == b'=');
+    (text.get(bracket) == Some(&b'[')).then(|| {
+        let end = fenced_end(text, bracket + 1, b']', b'=', bracket - fence, b"]");
+        lexer.mark(at..end, form.kind)
+    })
+}
+
+/// OCaml's `{tag|…|tag}`.
+pub(super) fn tagged_string(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    let text = lexer.text;
+    let bar = run_end(text, at + 1, |byte| byte.is_ascii_lowercase() || byte == b'_');
+    text.get(bar).filter(|&&byte| byte == b'|')?;
+    let closes = |offset: usize| {
+        let end = bar + 1 + offset;
+        let tag = run_start(text, end, |byte| byte.is_ascii_lowercase() || byte == b'_');
+        (tag > bar + 1 && text[tag - 1] == b'|' && text[tag..end] == text[at + 1..bar])
+            .then_some(end + 1)
+    };
+    let end = memchr::memchr_iter(b'}', &text[bar + 1..]).find_map(closes);
+    Some(lexer.mark(at..end.unwrap_or(text.len()), form.kind))
+}
+
+/// Oracle's `q'[…]'`, met at its quote.
+pub(super) fn oracle_string(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    let text = lexer.text;
+    let end = past(text, text.len().min(at + 2), &[closing_delimiter(*text.get(at + 1)?), b'\'']);
+    Some(lexer.mark(at - word_before(text, at).len()..end, form.kind))
+}
+
+/// The base and digits of Verilog's `8'hff`, which are no name.
+pub(super) fn based_number(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    let end = run_end(lexer.text, at + 1, is_word_byte);
+    (end > at + 1).then(|| lexer.mark(at..end, form.kind))
+}
+
+/// Haskell's `--`, unless it is part of an operator.
+pub(super) fn dashes(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    let text = lexer.text;
+    let after = run_end(text, at, |byte| byte == b'-');
+    let in_operator = |byte: u8| b"!#$%&*+./<=>?@\\^|~:".contains(&byte);
+    let mut neighbours = byte_before(text, at).into_iter().chain(text.get(after).copied());
+    let is_operator = neighbours.any(in_operator);
+    Some(if is_operator { after } else { lexer.mark(at..line_end(text, at), form.kind) })
+}
+
+/// Make's `#`, which a backslash continues. Within quotes it is meant for a command.
+pub(super) fn make_comment(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    const LOOK_BACK: usize = 200;
+    let text = lexer.text;
+    let before = text[..at].iter().rev().take(LOOK_BACK).take_while(|&&byte| !is_line_break(byte));
+    let is_open = |quote| before.clone().filter(|&&byte| byte == quote).count() % 2 == 1;
+    if is_open(b'"') || is_open(b'\'') {
+        return None;
+    }
+    let mut end = line_end(text, at);
+    while end < text.len() && text[end - 1] == b'\\' {
+        end = line_end(text, step(text, end));
+    }
+    Some(lexer.mark(at..end, form.kind))
+}
+
+/// Kconfig's `help`, whose text lasts while it is indented as far as its first line.
+pub(super) fn help_text(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+    let text = lexer.text;
+    let keyword_end = at + form.open.len();
+    let rest = run_end(text, keyword_end, is_blank);
+    text.get(rest).is_none_or(|&byte| is_line_break(byte)).then_some(())?;
+    let mut filled = lines(text, rest).filter(|line| !text[line.clone()].trim_ascii().is_empty());
+    let depth = |start: usize| {
+        let blanks = text[start..run_end(text, start, is_blank)].iter();
+        blanks
+            .fold(0, |column, &blank| if blank == b'\t' { column / 8 * 8 + 8 } else { column + 1 })
+    };
+    lexer.mark(at..keyword_end, RegionKind::Keyword);
+    let Some(first) = filled.next().filter(|line| depth(line.start) > 0) else { return Some(rest) };
+    let least = depth(first.start);
+    let last = filled.take_while(|line| depth(line.start) >= least).last();
+    Some(lexer.mark(first.start..last.map_or(first.end, |line| line.end), RegionKind::Comment))
 }

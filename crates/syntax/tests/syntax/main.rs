@@ -1,5 +1,6 @@
 //! Tests of the analysers and of language detection, through the public interface.
 
+mod build_files;
 mod c;
 mod compiler;
 mod cpp;
@@ -8,8 +9,10 @@ mod lexing;
 mod macro_rules;
 mod objc;
 mod preprocessor;
+mod recognition;
 mod regions;
 mod robustness;
+mod table_robustness;
 
 use srcdex_syntax::{Analysis, Language, RegionKind};
 

@@ -3,19 +3,20 @@
 //! A word that is reserved only in some places and often names things, as `type` or `get` does, is
 //! left out of the keywords, so that its references are found.
 
-use super::LEXED;
+use super::{LEXED, own};
 use crate::DefinitionSource;
-use crate::language::Row;
-use crate::tables::Lexicon;
+use crate::language::{Claim, Row};
 use crate::tables::form::*;
 use crate::tables::heredoc::{heredoc, tight_heredoc};
 use crate::tables::literals::{self, CHARACTER, DIRECTIVE};
+use crate::tables::sniff;
+use crate::tables::{Lexicon, operands, php};
 
 const PARSED: Row = Row { definitions: DefinitionSource::Grammar, ..LEXED };
 
 const SHEBANG: Form = line("#!/").at(Place::LineStart);
 
-pub(super) const DOLLAR_HOLES: &[Hole] = &[Hole::Code("${", b'}'), Hole::Name("$")];
+const DOLLAR_HOLES: &[Hole] = &[Hole::Code("${", b'}'), Hole::Name("$")];
 const BRACE_HOLES: &[Hole] = &[Hole::Text("{{"), Hole::Formatted];
 const RUBY_HOLES: &[Hole] = &[Hole::Code("#{", b'}'), Hole::Name("#@"), Hole::Name("#$")];
 const PHP_HOLES: &[Hole] = &[Hole::Code("{$", b'}'), Hole::Name("${"), Hole::Name("$")];
@@ -27,7 +28,7 @@ const ECMASCRIPT: &[Form] = &[
     SLASHES,
     SLASH_STAR,
     SHEBANG,
-    special("/", literals::regex),
+    special("/", operands::regex),
     DOUBLE,
     // The text of an element may hold an apostrophe.
     SINGLE.prefixed(&["from", "of", "as"]),
@@ -173,7 +174,11 @@ pub(super) const ROWS: &[Row] = &[
         code: 36,
         name: "typescript",
         aliases: &["ts"],
-        extensions: &["ts", "mts", "cts"],
+        extensions: &["mts", "cts"],
+        claims: &[Claim {
+            extensions: &["ts"],
+            recognise: |text| own(36, !sniff::is_markup(text)),
+        }],
         interpreters: &["ts-node", "deno"],
         ..TYPESCRIPT
     },
@@ -214,7 +219,7 @@ pub(super) const ROWS: &[Row] = &[
         aliases: &["rb"],
         opengrok_type: "ruby",
         extensions: &["rb", "ruby", "rake", "gemspec"],
-        file_names: &["Rakefile", "Gemfile", "Vagrantfile", "Podfile"],
+        file_names: &["rakefile", "Gemfile", "Vagrantfile", "Podfile"],
         interpreters: &["ruby", "jruby"],
         lexicon: &Lexicon::new(
             &[
@@ -222,12 +227,12 @@ pub(super) const ROWS: &[Row] = &[
                 paragraph("=begin", "=end"),
                 paragraph("__END__", ""),
                 special("$", literals::escaped),
-                special("?", literals::query_character).at(Place::AfterSpaceOr(b"([,")),
+                special("?", operands::query_character).at(Place::AfterSpaceOr(b"([,")),
                 DOUBLE.multiline().with(RUBY_HOLES),
                 SINGLE.multiline(),
                 BACKTICK.with(RUBY_HOLES),
-                special("/", literals::regex).with(RUBY_HOLES),
-                special("%", literals::percent_literal).with(RUBY_HOLES),
+                special("/", operands::ruby_regex).with(RUBY_HOLES),
+                special("%", operands::percent_literal).with(RUBY_HOLES),
                 special("<<", tight_heredoc).with(RUBY_HOLES),
             ],
             "BEGIN END alias and begin break case class def defined do else elsif end ensure false \
@@ -242,25 +247,24 @@ pub(super) const ROWS: &[Row] = &[
         opengrok_type: "php",
         extensions: &["php", "php3", "php4", "php5", "phps", "phtml"],
         interpreters: &["php"],
-        analyse: literals::analyse_php,
+        analyse: php::analyse,
         lexicon: &Lexicon::new(
             &[
                 code("#["),
-                special("#", literals::php_comment),
-                special("//", literals::php_comment),
+                special("#", php::comment),
+                special("//", php::comment),
                 SLASH_STAR,
-                special("?>", literals::markup),
+                special("?>", php::markup),
                 DOUBLE.multiline().with(PHP_HOLES),
                 SINGLE.multiline(),
                 BACKTICK.with(PHP_HOLES),
                 special("<<<", heredoc).with(PHP_HOLES),
             ],
-            "FALSE NULL TRUE abstract and as break case catch clone const continue declare do echo \
+            "FALSE NULL TRUE abstract and as break case catch class clone const continue declare default do echo \
             else elseif endfor endforeach endif endswitch endwhile extends false final finally fn \
             for foreach function global goto if implements include include_once instanceof \
-            insteadof interface isset new null or private protected public readonly require \
-            require_once return static switch this throw trait true try unset use while xor yield \
-            class namespace default",
+            insteadof interface isset namespace new null or private protected public readonly require \
+            require_once return static switch this throw trait true try unset use while xor yield",
         ),
         ..PARSED
     },

@@ -1,8 +1,14 @@
 //! The rows of the table-driven languages, whose codes are 30 to 199.
 
+mod builds;
+mod compiled;
+mod data;
+mod functional;
 mod mainstream;
+mod scripts;
 
 use super::lexer;
+use crate::Language;
 use crate::language::{Row, TEXT};
 
 /// The defaults of a row with a lexicon.
@@ -15,7 +21,13 @@ const LEXED: Row = Row {
     ..TEXT
 };
 
-const GROUPS: &[&[Row]] = &[mainstream::ROWS];
+/// The answer to a row's claim on an extension.
+fn own(code: u8, is_own: bool) -> Option<Language> {
+    Language::from_code(code).filter(|_| is_own)
+}
+
+const GROUPS: &[&[Row]] =
+    &[mainstream::ROWS, builds::ROWS, scripts::ROWS, functional::ROWS, compiled::ROWS, data::ROWS];
 
 const COUNT: usize = {
     let (mut count, mut groups) = (0, GROUPS);

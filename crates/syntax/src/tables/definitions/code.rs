@@ -1,0 +1,188 @@
+//! A text as names, strings and symbols, without its comments and preprocessor lines.
+
+use super::outline::Outline;
+use crate::tables::bytes::{is_blank, is_line_break, is_word_byte, run_end, run_start, step};
+use crate::{Kind, Region, RegionKind, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tag {
+    /// A run of word bytes and name marks. It may be a number.
+    Name,
+    String,
+    Symbol(u8),
+    /// What lies beyond either end.
+    Nothing,
+}
+
+#[derive(Clone, Copy)]
+struct Token {
+    span: Span,
+    tag: Tag,
+    starts_line: bool,
+}
+
+/// Tokens by index. Any index is valid, so that a recogniser can look around freely.
+pub(super) struct Code<'a> {
+    pub text: &'a [u8],
+    tokens: Vec<Token>,
+}
+
+impl<'a> Code<'a> {
+    /// Also puts the preprocessor's macros in `outline`.
+    pub fn new(
+        text: &'a [u8],
+        regions: &[Region],
+        name_marks: &[u8],
+        outline: &mut Outline,
+    ) -> Self {
+        let mut in_name: [bool; 256] = std::array::from_fn(|byte| is_word_byte(byte as u8));
+        name_marks.iter().for_each(|&mark| in_name[usize::from(mark)] = true);
+        let mut tokens = Vec::with_capacity(text.len() / 8);
+        let mut regions = regions.iter().peekable();
+        let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+        let (mut starts_line, mut directive) = (true, None);
+        while at < text.len() {
+            let start = at;
+            let tag = if let Some(region) = regions.next_if(|r| r.span.start as usize <= at) {
+                at = at.max(region.span.end as usize);
+                match region.kind {
+                    RegionKind::Comment => continue,
+                    RegionKind::Keyword if text[start] == b'#' => directive = Some(tokens.len()),
+                    _ => {}
+                }
+                Tag::String
+            } else {
+                let code = &text[..regions.peek().map_or(text.len(), |r| r.span.start as usize)];
+                match code[at..] {
+                    [b'\n' | b'\r', ..] => {
+                        (at, starts_line) = (at + 1, true);
+                        take_directive(text, &mut tokens, directive.take(), outline);
+                        continue;
+                    }
+                    [b'\\', b'\n' | b'\r', ..] => {
+                        at = step(code, at + 1);
+                        continue;
+                    }
+                    [b' ' | b'\t', ..] => {
+                        at = run_end(code, at, is_blank);
+                        continue;
+                    }
+                    [byte, ..] if in_name[usize::from(byte)] => {
+                        at = run_end(code, at, |byte| in_name[usize::from(byte)]);
+                        Tag::Name
+                    }
+                    _ => {
+                        // An escaped symbol means nothing.
+                        at = code.len().min(at + 1 + usize::from(code[at] == b'\\'));
+                        Tag::Symbol(code[start])
+                    }
+                }
+            };
+            tokens.push(Token { span: Span::new(start, at), tag, starts_line });
+            starts_line = false;
+        }
+        take_directive(text, &mut tokens, directive, outline);
+        Code { text, tokens }
+    }
+
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    pub fn tag(&self, index: usize) -> Tag {
+        self.tokens.get(index).map_or(Tag::Nothing, |token| token.tag)
+    }
+
+    pub fn span(&self, index: usize) -> Span {
+        let end = Span::new(self.text.len(), self.text.len());
+        self.tokens.get(index).map_or(end, |token| token.span)
+    }
+
+    /// From the start of `first` to the end of `last`.
+    pub fn extent(&self, first: usize, last: usize) -> Span {
+        Span { start: self.span(first).start, end: self.span(last).end }
+    }
+
+    pub fn is(&self, index: usize, symbol: u8) -> bool {
+        self.tag(index) == Tag::Symbol(symbol)
+    }
+
+    pub fn is_name(&self, index: usize) -> bool {
+        self.tag(index) == Tag::Name
+    }
+
+    /// The text of a name, and nothing for any other token.
+    pub fn name(&self, index: usize) -> &'a [u8] {
+        if self.is_name(index) { &self.text[self.span(index).range()] } else { b"" }
+    }
+
+    /// Whether a line starts with the token, other than one that a backslash continues.
+    pub fn starts_line(&self, index: usize) -> bool {
+        self.tokens.get(index).is_none_or(|token| token.starts_line)
+    }
+
+    /// The last token of the line that holds `index`.
+    pub fn line_last(&self, index: usize) -> usize {
+        (index..).find(|&index| self.starts_line(index + 1)).unwrap_or(index)
+    }
+
+    /// The blanks before the token.
+    pub fn indentation(&self, index: usize) -> &'a [u8] {
+        let start = self.span(index).start as usize;
+        &self.text[run_start(self.text, start, is_blank)..start]
+    }
+
+    /// Whether nothing parts the token from the next.
+    pub fn touches_next(&self, index: usize) -> bool {
+        index < self.len().saturating_sub(1) && self.span(index).end == self.span(index + 1).start
+    }
+
+    /// Whether the token is an `=` that is not the start of `==`.
+    pub fn assigns(&self, index: usize) -> bool {
+        self.is(index, b'=') && !self.is(index + 1, b'=')
+    }
+
+    /// What lies between the quotes of a string on one line.
+    pub fn string_content(&self, index: usize) -> Option<Span> {
+        let span = self.span(index);
+        let [b'"' | b'\'', content @ .., b'"' | b'\''] = &self.text[span.range()] else {
+            return None;
+        };
+        let is_plain = |&byte: &u8| !is_line_break(byte) && !b"\"'\\".contains(&byte);
+        (!content.is_empty() && content.iter().all(is_plain))
+            .then(|| Span { start: span.start + 1, end: span.end - 1 })
+    }
+
+    /// For every opening bracket the index of its partner, or the length where it has none.
+    pub fn partners(&self) -> Vec<u32> {
+        let mut partners = vec![self.len() as u32; self.len()];
+        let mut open = Vec::new();
+        for (index, token) in self.tokens.iter().enumerate() {
+            match token.tag {
+                Tag::Symbol(b'(' | b'[' | b'{') => open.push(index),
+                Tag::Symbol(b')' | b']' | b'}') => {
+                    open.pop().into_iter().for_each(|opener| partners[opener] = index as u32);
+                }
+                _ => {}
+            }
+        }
+        partners
+    }
+}
+
+/// Removes the directive whose line starts at the token `first`, and records what it defines.
+fn take_directive(
+    text: &[u8],
+    tokens: &mut Vec<Token>,
+    first: Option<usize>,
+    outline: &mut Outline,
+) {
+    let Some(first) = first else { return };
+    if let [keyword, name @ Token { tag: Tag::Name, .. }, ..] = &tokens[first..]
+        && text[keyword.span.range()].ends_with(b"define")
+    {
+        let end = tokens.last().map_or(name.span.end, |last| last.span.end);
+        outline.define(name.span, Kind::Macro, Span { start: keyword.span.start, end });
+    }
+    tokens.truncate(first);
+}

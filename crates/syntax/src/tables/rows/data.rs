@@ -1,0 +1,143 @@
+//! Data, markup and configuration. Codes 140 to 169.
+
+use super::{LEXED, own};
+use crate::DefinitionSource::Ctags;
+use crate::language::{Claim, Row, TEXT};
+use crate::tables::form::*;
+use crate::tables::heredoc::heredoc;
+use crate::tables::{Lexicon, sniff};
+
+const SPACED_HASH: Form = HASH.at(Place::AfterSpaceOr(b""));
+const AS_SCALAR: Place = Place::FirstOrAfter(b":-[{,");
+const AS_ATTRIBUTE: Place = Place::FirstOrAfter(b"=");
+
+const HCL_HOLES: &[Hole] =
+    &[Hole::Text("$${"), Hole::Text("%%{"), Hole::Code("${", b'}'), Hole::Code("%{", b'}')];
+
+const HCL: Row = Row {
+    lexicon: &Lexicon::new(
+        &[
+            HASH,
+            SLASHES,
+            SLASH_STAR,
+            DOUBLE.with(HCL_HOLES),
+            special("<<", heredoc).raw().with(HCL_HOLES),
+        ],
+        "else endfor endif false for if in null true",
+    ),
+    joiners: b"-",
+    ..LEXED
+};
+
+const TROFF: Row = Row {
+    lexicon: &Lexicon::new(
+        &[code("\\\\"), line(".\\\""), line("'\\\""), line("\\\""), line("\\#")],
+        "",
+    ),
+    ..LEXED
+};
+
+/// Files of many syntaxes, which agree on comments alone.
+const SETTINGS: Row =
+    Row { opengrok_type: "sh", lexicon: &Lexicon::new(&[SPACED_HASH], ""), ..LEXED };
+
+pub(super) const ROWS: &[Row] = &[
+    Row {
+        code: 140,
+        name: "json",
+        opengrok_type: "json",
+        extensions: &["json", "jsonc", "jsonl"],
+        lexicon: &Lexicon::new(&[DOUBLE, SLASHES, SLASH_STAR], "false null true"),
+        ..LEXED
+    },
+    Row {
+        code: 141,
+        name: "yaml",
+        aliases: &["yml"],
+        opengrok_type: "yaml",
+        extensions: &["yaml", "yml"],
+        file_names: &[".clang-format", ".clang-tidy"],
+        lexicon: &Lexicon::new(
+            &[SPACED_HASH, DOUBLE.at(AS_SCALAR), SINGLE.doubled().at(AS_SCALAR)],
+            "false null true",
+        ),
+        joiners: b"-",
+        ..LEXED
+    },
+    Row { code: 142, name: "hcl", opengrok_type: "hcl", extensions: &["hcl"], ..HCL },
+    Row {
+        code: 143,
+        name: "terraform",
+        aliases: &["tf"],
+        opengrok_type: "terraform",
+        extensions: &["tf", "tfvars"],
+        definitions: Ctags("Terraform"),
+        ..HCL
+    },
+    Row {
+        code: 144,
+        name: "xml",
+        aliases: &["html", "nxml"],
+        opengrok_type: "xml",
+        extensions: &[
+            "xml", "html", "htm", "xhtml", "xaml", "aspx", "ascx", "asax", "xsl", "xslt", "xsd",
+            "svg",
+        ],
+        claims: &[Claim {
+            extensions: &["master"],
+            recognise: |text| own(144, text.iter().take(8).any(|&byte| byte == b'<')),
+        }],
+        lexicon: &Lexicon::new(
+            &[
+                block("<!--", "-->"),
+                quoted("<![CDATA[", "]]>").raw().multiline(),
+                DOUBLE.raw().at(AS_ATTRIBUTE),
+                SINGLE.raw().at(AS_ATTRIBUTE),
+            ],
+            "",
+        ),
+        has_references: false,
+        ..LEXED
+    },
+    Row {
+        code: 145,
+        name: "troff",
+        aliases: &["man", "nroff", "groff", "roff"],
+        opengrok_type: "troff",
+        extensions: &["roff", "tmac"],
+        ..TROFF
+    },
+    Row {
+        code: 146,
+        name: "mandoc",
+        aliases: &["mdoc"],
+        opengrok_type: "mandoc",
+        extensions: &["mdoc"],
+        ..TROFF
+    },
+    Row {
+        code: 147,
+        name: "uuencode",
+        opengrok_type: "uuencode",
+        extensions: &["uu", "uue", "base64"],
+        has_references: false,
+        ..TEXT
+    },
+    Row {
+        code: 148,
+        name: "conf",
+        extensions: &["conf", "com", "spec", "flg", "xcl", "p5"],
+        ..SETTINGS
+    },
+    Row {
+        code: 149,
+        name: "rpmspec",
+        aliases: &["rpm-spec"],
+        claims: &[Claim {
+            extensions: &["spec"],
+            recognise: |text| own(149, sniff::is_rpm_spec(text)),
+        }],
+        definitions: Ctags("RpmSpec"),
+        ..SETTINGS
+    },
+];

@@ -1,0 +1,245 @@
+//! Scripting and query languages. Codes 70 to 89.
+
+use super::{LEXED, own};
+use crate::DefinitionSource::Ctags;
+use crate::RegionKind;
+use crate::language::{Claim, Row};
+use crate::tables::form::*;
+use crate::tables::heredoc::heredoc;
+use crate::tables::literals::{self, BACKSLASH};
+use crate::tables::{Lexicon, operands, sniff};
+
+const PERL_HOLES: &[Hole] = &[Hole::Name("${"), Hole::Name("$"), Hole::Name("@")];
+const POWERSHELL_HOLES: &[Hole] = &[Hole::Code("$(", b')'), Hole::Name("${"), Hole::Name("$")];
+
+const fn quote_like(letter: &'static str) -> Form {
+    special(letter, operands::quote_like).with(PERL_HOLES)
+}
+
+const fn remark(word: &'static str) -> Form {
+    line(word).at(Place::FirstOrAfter(b":"))
+}
+
+const SQL_FORMS: &[Form] = &[
+    line("--"),
+    SLASH_STAR,
+    special("'", literals::oracle_string).prefixed(&["q", "nq"]),
+    SINGLE.multiline().prefixed(&["e"]),
+    SINGLE.multiline().doubled().prefixed(&["n", "x", "b"]),
+    SINGLE.multiline().doubled(),
+    special("\"", literals::quoted_name),
+    special("`", literals::quoted_name),
+];
+
+macro_rules! sql_keywords {
+    () => {
+        "add all alter and as asc begin between by case check column commit constraint create \
+        cross declare default delete desc distinct drop else end exists false foreign from full \
+        function grant group having if in index inner insert intersect into is join left like \
+        limit not null on or order outer primary procedure references replace return returns right \
+        rollback select set table then trigger true union unique update using values view when \
+        where with"
+    };
+}
+
+const SQL: Row = Row { ignores_case: true, definitions: Ctags("SQL"), ..LEXED };
+
+pub(super) const ROWS: &[Row] = &[
+    Row {
+        code: 70,
+        name: "perl",
+        aliases: &["pl", "cperl"],
+        opengrok_type: "perl",
+        extensions: &["plx", "perl", "pm", "ph"],
+        claims: &[Claim { extensions: &["pl"], recognise: |text| own(70, sniff::is_perl(text)) }],
+        interpreters: &["perl"],
+        lexicon: &Lexicon::new(
+            &[
+                special("$", literals::escaped),
+                HASH,
+                paragraph("=pod", "=cut"),
+                paragraph("=head", "=cut"),
+                paragraph("=over", "=cut"),
+                paragraph("=item", "=cut"),
+                paragraph("=begin", "=cut"),
+                paragraph("=for", "=cut"),
+                paragraph("=encoding", "=cut"),
+                paragraph("__END__", ""),
+                paragraph("__DATA__", ""),
+                DOUBLE.multiline().with(PERL_HOLES),
+                SINGLE.multiline(),
+                BACKTICK.multiline().with(PERL_HOLES),
+                special("/", operands::regex).with(PERL_HOLES),
+                special("<<", heredoc).with(PERL_HOLES),
+                quote_like("q"),
+                quote_like("m"),
+                quote_like("s"),
+                quote_like("tr"),
+                quote_like("y"),
+            ],
+            "and cmp do else elsif eq for foreach ge goto gt if le local lt my ne no not or our \
+            redo require return sub undef unless until use while xor",
+        ),
+        definitions: Ctags("Perl"),
+        ..LEXED
+    },
+    Row {
+        code: 71,
+        name: "lua",
+        opengrok_type: "lua",
+        extensions: &["lua"],
+        interpreters: &["lua", "luajit"],
+        lexicon: &Lexicon::new(
+            &[
+                special("--[", literals::long_bracket).of_kind(RegionKind::Comment),
+                line("--"),
+                line("#!").at(Place::LineStart),
+                special("[", literals::long_bracket),
+                DOUBLE,
+                SINGLE,
+            ],
+            "and break do else elseif end false for function goto if in local nil not or repeat \
+            return then true until while",
+        ),
+        definitions: Ctags("Lua"),
+        ..LEXED
+    },
+    Row {
+        code: 72,
+        name: "r",
+        opengrok_type: "r",
+        extensions: &["rdata", "rda", "rds"],
+        claims: &[Claim { extensions: &["r"], recognise: |text| own(72, sniff::is_r(text)) }],
+        interpreters: &["Rscript"],
+        lexicon: &Lexicon::new(
+            &[
+                HASH,
+                quoted("\"(", ")\"").prefixed(&["r"]).raw().multiline(),
+                DOUBLE.multiline(),
+                SINGLE.multiline(),
+                special("`", literals::quoted_name),
+            ],
+            "FALSE Inf NA NULL NaN TRUE break else for function if in next repeat while",
+        ),
+        joiners: b".",
+        definitions: Ctags("R"),
+        ..LEXED
+    },
+    Row {
+        code: 73,
+        name: "tcl",
+        opengrok_type: "tcl",
+        extensions: &["tcl", "tm", "tk", "wish", "exp", "tclx", "itcl", "itk"],
+        interpreters: &["tclsh", "wish", "expect"],
+        lexicon: &Lexicon::new(
+            &[
+                BACKSLASH,
+                HASH.at(Place::FirstOrAfter(b";")),
+                // Braces quote too, so a lone quote must not reach past its line.
+                DOUBLE.at(Place::AfterSpaceOr(b"[{(")).with(&[
+                    Hole::Code("[", b']'),
+                    Hole::Name("${"),
+                    Hole::Name("$"),
+                ]),
+            ],
+            "break catch continue else elseif expr for foreach global if namespace proc return set \
+            switch then unset uplevel upvar variable while",
+        ),
+        definitions: Ctags("Tcl"),
+        ..LEXED
+    },
+    Row {
+        code: 74,
+        name: "powershell",
+        aliases: &["pwsh", "ps1"],
+        opengrok_type: "powershell",
+        extensions: &["ps1", "psm1", "psd1"],
+        interpreters: &["pwsh"],
+        lexicon: &Lexicon::new(
+            &[
+                special("`", literals::escaped),
+                block("<#", "#>"),
+                HASH.at(Place::AfterSpaceOr(b";(){}")),
+                quoted("@\"", "\"@").multiline().escaped_by(b'`').with(POWERSHELL_HOLES),
+                quoted("@'", "'@").multiline().raw(),
+                DOUBLE.multiline().escaped_by(b'`').with(POWERSHELL_HOLES),
+                SINGLE.multiline().doubled(),
+            ],
+            "begin break catch class continue do else elseif end enum exit false finally for \
+            foreach function if in null param return switch throw trap true try until while",
+        ),
+        joiners: b"-",
+        ignores_case: true,
+        definitions: Ctags("PowerShell"),
+        ..LEXED
+    },
+    Row {
+        code: 75,
+        name: "vb",
+        aliases: &["visualbasic", "vbscript", "basic"],
+        opengrok_type: "vb",
+        extensions: &["vb", "bas", "vbs"],
+        claims: &[Claim {
+            extensions: &["cls", "ctl", "frm"],
+            recognise: |text| own(75, sniff::is_visual_basic(text)),
+        }],
+        lexicon: &Lexicon::new(
+            &[line("'"), remark("REM "), remark("Rem "), remark("rem "), DOUBLE.doubled()],
+            "and andalso as boolean byref byte byval call case catch class const dim do double \
+            each else elseif end enum exit false finally for friend function get goto if implements \
+            imports in inherits integer interface is let long loop me mod module namespace new next \
+            not nothing on option optional or orelse overrides private property protected public \
+            readonly redim return select set shared single static step string structure sub then \
+            throw to true try until wend while with xor",
+        ),
+        ignores_case: true,
+        definitions: Ctags("Basic"),
+        ..LEXED
+    },
+    Row {
+        code: 76,
+        name: "awk",
+        opengrok_type: "sh",
+        extensions: &["awk"],
+        interpreters: &["awk", "gawk", "mawk", "nawk"],
+        lexicon: &Lexicon::new(
+            &[HASH, DOUBLE, special("/", operands::regex)],
+            "BEGIN END break continue delete do else exit for function getline if in next print \
+            printf return while",
+        ),
+        definitions: Ctags("Awk"),
+        ..LEXED
+    },
+    // What an unknown interpreter runs.
+    Row {
+        code: 77,
+        name: "script",
+        opengrok_type: "sh",
+        lexicon: &Lexicon::new(&[HASH.at(Place::AfterSpaceOr(b""))], ""),
+        ..LEXED
+    },
+    Row {
+        code: 78,
+        name: "sql",
+        opengrok_type: "sql",
+        extensions: &["sql"],
+        lexicon: &Lexicon::new(SQL_FORMS, sql_keywords!()),
+        ..SQL
+    },
+    Row {
+        code: 79,
+        name: "plsql",
+        aliases: &["pl/sql"],
+        opengrok_type: "plsql",
+        extensions: &["pls", "plb", "pld", "pks", "pkb", "pck"],
+        lexicon: &Lexicon::new(
+            SQL_FORMS,
+            concat!(
+                sql_keywords!(),
+                " body constant cursor elsif exception exit fetch for loop of out package pragma \
+                raise while"
+            ),
+        ),
+        ..SQL
+    },
+];
