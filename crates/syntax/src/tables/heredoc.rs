@@ -53,7 +53,7 @@ fn is_shift(text: &[u8], at: usize, tag: &Range<usize>) -> bool {
 pub(super) fn read_bodies(lexer: &mut Lexer, mut at: usize) -> usize {
     let text = lexer.text;
     for Heredoc { form, tag, has_holes } in std::mem::take(&mut lexer.heredocs) {
-        let tag = &text[tag];
+        let tag = text[tag].trim_ascii();
         let tag_end = |line: Range<usize>| {
             let rest = text[line.clone()].trim_ascii_start().strip_prefix(tag)?;
             // PHP goes on with the expression on the tag's line.

@@ -128,7 +128,7 @@ pub(super) fn quote_like(lexer: &mut Lexer, form: &'static Form, at: usize) -> O
     let word_end = run_end(text, at, is_word_byte);
     let word = &text[at..word_end];
     let open = run_end(text, word_end, is_blank);
-    let delimiters: &[u8] = if open == word_end { b"([{</|!'\"#~@%^:+*?`," } else { b"([{/|!'\"" };
+    let delimiters: &[u8] = if open == word_end { b"([{</|!'\"#~@%^:+*?`,$" } else { b"([{/|!'\"" };
     let delimiter = *text.get(open).filter(|byte| delimiters.contains(byte))?;
     if !is_among(word, "q qq qw qr qx m s tr y")
         || text[open..].starts_with(b"::")

@@ -80,9 +80,16 @@ fn linker_scripts() {
     check(
         "ldscript",
         "#define M 1\nMEMORY { rom (rx) : ORIGIN = 0, l = 1 }\nSECTIONS {\n . = 1;\n a = b ? c : d;\n \
-        .init.text 0 : AT(1) {\n PROVIDE(e = .); } > rom :no\n ASSERT(f == 1, \"\")\n .bss :\n { } :no\n}",
+        .init.text 0 : AT(1) {\n PROVIDE(e = .); } > rom :no\n ASSERT(f == 1, \"\")\n .bss :\n { } :no =0\n}",
         "macro M; section rom; symbol a; section init.text; symbol e in init.text; section bss",
     );
+}
+
+#[test]
+fn conditional_arms_may_each_open_or_close_a_block() {
+    let source =
+        "SECTIONS {\n#if X\n.a : {\n#else\n.b : {\n#endif\n#if X\n}\n#else\n}\n#endif\n.c : {}\n}";
+    check("ldscript", source, "section a; section b; section c");
 }
 
 #[test]

@@ -132,6 +132,7 @@ fn perl() {
         "a <<\"X\";\nit's $b\nX\n\n=head1 no\n\n=cut\ny => 1; tr[a]\n[b]; -s $c",
         "a b y s c",
     );
+    check("perl", "a(<<'  X');\nit's\n  X\nm$'$; *b = *\"; $c", "a b c");
     check("perl", "split /'/, $a; m#'#; $b\n__END__\nno", "split a b");
 }
 

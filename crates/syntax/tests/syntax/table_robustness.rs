@@ -12,7 +12,7 @@ fn languages() -> impl Iterator<Item = Language> {
 const PIECES: &str = "a b X é \u{feff} 1 . ( ) ( ) { } { } [ ] < > ; , : = := + - * / / \\ \\ ! ? @ & | % ` $ # \
     \" \" ' ' \"\"\" ''' \"a\" r f q s y b' r#\" \"# f\" $\" @\" ${ $( #{ \\( {$ {| |} [[ ]] [=[ --[[ #[[ %w \
     // /* */ (* *) {- -} -- <!-- <?php ?> <<X <<'X' <<<X \nX\n \n \n \r \r\n \t \n\t =pod =cut __END__ \
-    \n#define\t \n#include\t \n#error #! /env -*- vim: ft= .\\\" help define endef export config def name \
+    \n#define\t \n#include\t \n#if\n \n#else\n \n#endif\n \n#error #! /env -*- vim: ft= .\\\" help define endef export config def name \
     name=\"a\" name: function( endfunction( set( function local for f() message enum option rpc oneof \
     SECTIONS{ MEMORY{ class func case extension val";
 
@@ -57,6 +57,7 @@ fn deep_and_long_input() {
         ("function(a)\n", ""),
         ("a(name = ", ")"),
         ("a:\nifdef b\n", ""),
+        ("#if\n{\n", "#else\n}\n"),
         ("define a\n", ""),
         ("config a\n", ""),
         ("\"${\"$(\"#{`${", ""),

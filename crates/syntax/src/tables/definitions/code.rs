@@ -40,14 +40,16 @@ impl<'a> Code<'a> {
         let mut tokens = Vec::with_capacity(text.len() / 8);
         let mut regions = regions.iter().peekable();
         let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-        let (mut starts_line, mut directive) = (true, None);
+        let (mut starts_line, mut directives) = (true, Directives::default());
         while at < text.len() {
             let start = at;
             let tag = if let Some(region) = regions.next_if(|r| r.span.start as usize <= at) {
                 at = at.max(region.span.end as usize);
                 match region.kind {
                     RegionKind::Comment => continue,
-                    RegionKind::Keyword if text[start] == b'#' => directive = Some(tokens.len()),
+                    RegionKind::Keyword if text[start] == b'#' => {
+                        directives.current = Some(tokens.len())
+                    }
                     _ => {}
                 }
                 Tag::String
@@ -56,7 +58,7 @@ impl<'a> Code<'a> {
                 match code[at..] {
                     [b'\n' | b'\r', ..] => {
                         (at, starts_line) = (at + 1, true);
-                        take_directive(text, &mut tokens, directive.take(), outline);
+                        directives.end_line(text, &mut tokens, outline);
                         continue;
                     }
                     [b'\\', b'\n' | b'\r', ..] => {
@@ -81,7 +83,7 @@ impl<'a> Code<'a> {
             tokens.push(Token { span: Span::new(start, at), tag, starts_line });
             starts_line = false;
         }
-        take_directive(text, &mut tokens, directive, outline);
+        directives.end_line(text, &mut tokens, outline);
         Code { text, tokens }
     }
 
@@ -170,19 +172,48 @@ impl<'a> Code<'a> {
     }
 }
 
-/// Removes the directive whose line starts at the token `first`, and records what it defines.
-fn take_directive(
-    text: &[u8],
-    tokens: &mut Vec<Token>,
-    first: Option<usize>,
-    outline: &mut Outline,
-) {
-    let Some(first) = first else { return };
-    if let [keyword, name @ Token { tag: Tag::Name, .. }, ..] = &tokens[first..]
-        && text[keyword.span.range()].ends_with(b"define")
-    {
-        let end = tokens.last().map_or(name.span.end, |last| last.span.end);
-        outline.define(name.span, Kind::Macro, Span { start: keyword.span.start, end });
+/// Takes the preprocessor's lines out of the tokens.
+#[derive(Default)]
+struct Directives {
+    /// The first token of the line that is being read, if it is a directive.
+    current: Option<usize>,
+    /// How many tokens `depth` accounts for.
+    counted: usize,
+    /// Opening braces less closing ones.
+    depth: isize,
+    /// The depth at each `#if` that has not ended.
+    conditionals: Vec<isize>,
+}
+
+impl Directives {
+    fn end_line(&mut self, text: &[u8], tokens: &mut Vec<Token>, outline: &mut Outline) {
+        let Some(first) = self.current.take() else { return };
+        let keyword = tokens[first].span;
+        let directive = text[keyword.range()][1..].trim_ascii_start();
+        if directive == b"define"
+            && let Some(name) = tokens.get(first + 1).filter(|token| token.tag == Tag::Name)
+        {
+            let end = tokens[tokens.len() - 1].span.end;
+            outline.define(name.span, Kind::Macro, Span { end, ..keyword });
+        }
+        tokens.truncate(first);
+        for token in &tokens[self.counted..] {
+            self.depth += isize::from(token.tag == Tag::Symbol(b'{'));
+            self.depth -= isize::from(token.tag == Tag::Symbol(b'}'));
+        }
+        match (directive, self.conditionals.last()) {
+            (b"if" | b"ifdef" | b"ifndef", _) => self.conditionals.push(self.depth),
+            (b"endif", _) => _ = self.conditionals.pop(),
+            // Arms may each open or close the same block, so the braces of the last are undone.
+            (b"else" | b"elif", Some(&depth)) => {
+                let tag = Tag::Symbol(if self.depth > depth { b'}' } else { b'{' });
+                let span = Span { end: keyword.start, ..keyword };
+                let brace = Token { span, tag, starts_line: true };
+                tokens.extend(std::iter::repeat_n(brace, self.depth.abs_diff(depth)));
+                self.depth = depth;
+            }
+            _ => {}
+        }
+        self.counted = tokens.len();
     }
-    tokens.truncate(first);
 }

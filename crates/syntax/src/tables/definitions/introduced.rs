@@ -38,8 +38,7 @@ pub(in crate::tables) fn swift(language: Language, text: &[u8], _: &MacroRules) 
 fn recognise(language: Language, text: &[u8], introduces: fn(&[u8]) -> Option<Kind>) -> Analysis {
     analyse_with(language, text, b"", |code, outline| {
         outline.separator = Some('.');
-        let ends = statement_ends(code);
-        for at in 0..code.len() {
+        for (at, last) in statement_ends(code).into_iter().enumerate() {
             outline.close(code.span(at.saturating_sub(1)).end, |last| last < at);
             let name = code.name(at + 1);
             let is_named = !matches!(name, b"" | b"_") && !code.starts_line(at + 1);
@@ -49,7 +48,7 @@ fn recognise(language: Language, text: &[u8], introduces: fn(&[u8]) -> Option<Ki
             let in_enum = matches!(outline.innermost(), Some((Kind::Enum, _)));
             let is_case = in_enum && code.name(at) == b"case" && code.starts_line(at);
             if let Some(kind) = introduces(code.name(at)).or(is_case.then_some(Kind::Enumerator)) {
-                define(code, at, ends[at] as usize, kind, outline);
+                define(code, at, last as usize, kind, outline);
             }
         }
         outline.close(code.span(code.len().saturating_sub(1)).end, |_| true);

@@ -42,6 +42,8 @@ fn recognise(code: &Code, outline: &mut Outline) {
                     outline.open(name, Kind::Section, start, depth);
                 }
             }
+            // In `} > region :segment = fill`, nothing is assigned.
+            Tag::Name if matches!(code.tag(before), Tag::Symbol(b':' | b'>')) => {}
             Tag::Name if code.assigns(at + 1) && (depth == 0 || command != b"MEMORY") => {
                 if let Some(name) = undotted(code, at) {
                     outline.define(name, Kind::Symbol, code.span(at));

@@ -56,11 +56,13 @@ pub(super) const ROWS: &[Row] = &[
         lexicon: &Lexicon::new(
             &[
                 special("$", literals::escaped),
+                code("*\"").at(Place::FirstOrAfter(b"=")),
                 HASH,
                 paragraph("=pod", "=cut"),
                 paragraph("=head", "=cut"),
                 paragraph("=over", "=cut"),
                 paragraph("=item", "=cut"),
+                paragraph("=back", "=cut"),
                 paragraph("=begin", "=cut"),
                 paragraph("=for", "=cut"),
                 paragraph("=encoding", "=cut"),
