@@ -1,0 +1,58 @@
+//! The qualified names of what encloses definitions.
+
+use std::collections::HashMap;
+
+use srcdex_syntax::{Container, Definition, Kind};
+
+/// A longer name is not recorded, or everything under it would repeat it.
+const LONGEST_NAME: usize = 512;
+
+#[derive(Default)]
+pub(crate) struct Containers {
+    list: Vec<Container>,
+    /// The types and namespaces, which may be reopened or named by a qualifier.
+    by_name: HashMap<String, u32>,
+}
+
+impl Containers {
+    /// The container `word` inside `parent`. With no `kind`, whichever the text has defined.
+    pub fn child(
+        &mut self,
+        parent: Option<u32>,
+        separator: &str,
+        word: &[u8],
+        kind: Option<Kind>,
+    ) -> Option<u32> {
+        let outer = parent.map_or("", |index| &self.list[index as usize].name);
+        if word.is_empty() || outer.len() + word.len() > LONGEST_NAME {
+            return parent;
+        }
+        let separator = if outer.is_empty() { "" } else { separator };
+        let name = [outer, separator, &String::from_utf8_lossy(word)].concat();
+        let index = self.list.len() as u32;
+        if !kind.is_some_and(Kind::opens_scope) {
+            if let Some(&known) = self.by_name.get(&name)
+                && kind.is_none_or(|kind| kind == self.list[known as usize].kind)
+            {
+                return Some(known);
+            }
+            self.by_name.insert(name.clone(), index);
+        }
+        self.list.push(Container { name, kind: kind.unwrap_or(Kind::Class) });
+        Some(index)
+    }
+
+    /// The containers that `definitions` refer to, which are renumbered to match.
+    pub fn finish(mut self, definitions: &mut [Definition]) -> Vec<Container> {
+        let mut used = Vec::new();
+        let mut renumbered = vec![None; self.list.len()];
+        for index in definitions.iter_mut().filter_map(|definition| definition.container.as_mut()) {
+            let Container { name, kind } = &mut self.list[*index as usize];
+            *index = *renumbered[*index as usize].get_or_insert_with(|| {
+                used.push(Container { name: std::mem::take(name), kind: *kind });
+                used.len() as u32 - 1
+            });
+        }
+        used
+    }
+}

@@ -1,0 +1,168 @@
+//! The form of a language's table.
+
+use std::ops::Range;
+
+use srcdex_syntax::Kind;
+use tree_sitter::{Language, Node};
+
+use crate::outline::Outline;
+
+/// All that is known of one language's syntax trees.
+pub(crate) struct Grammar {
+    /// As [`srcdex_syntax::Language::name`] gives it.
+    pub name: &'static str,
+    pub language: fn() -> Language,
+    /// What nodes mean, under their kinds, which spaces separate. Later rows win.
+    pub rules: &'static [&'static [(&'static str, Rule)]],
+    /// Where a function or a closure has its parameters.
+    pub parameters: &'static [Pick],
+    /// Where a list of parameters has each one.
+    pub parameter: Pick,
+    /// Where a function has its body. The parameters of one without define nothing.
+    pub body: Pick,
+    /// Keywords that a defined name follows, for where a syntax error has left them loose.
+    pub introducers: &'static [(&'static str, Kind)],
+    /// What joins a container's name to that of the one around it.
+    pub separator: &'static str,
+    /// What may stand before a name without being part of it.
+    pub sigils: &'static [u8],
+    /// Whether a name in a pattern is a new variable.
+    pub is_variable: fn(&[u8]) -> bool,
+    /// Whether locals are never declared, so that the first assignment defines each.
+    pub defines_by_assignment: bool,
+    /// The code that a node in a literal starts, where the grammar makes no hole of it.
+    pub unmarked_hole: fn(Node, &[u8]) -> Option<Range<usize>>,
+    /// Rewrites what the grammar cannot read, moving nothing. `None` if that cannot be done.
+    pub prepare: fn(&mut [u8]) -> Option<()>,
+}
+
+impl Grammar {
+    /// A grammar without rules, and with the usual answer to everything else.
+    pub const fn new(name: &'static str, language: fn() -> Language) -> Grammar {
+        Grammar {
+            name,
+            language,
+            rules: &[],
+            parameters: &[Pick::Field("parameters")],
+            parameter: Pick::All,
+            body: Pick::Field("body"),
+            introducers: &[],
+            separator: ".",
+            sigils: b"",
+            is_variable: |_| true,
+            defines_by_assignment: false,
+            unmarked_hole: |_, _| None,
+            prepare: |_| Some(()),
+        }
+    }
+}
+
+/// What a kind of node means.
+#[derive(Clone, Copy)]
+pub(crate) enum Rule {
+    Comment,
+    /// A string, but for the holes in it.
+    Literal,
+    /// Code, even inside a literal.
+    Hole,
+    /// Defines the picked name. A function, type or namespace contains the rest of the node.
+    Define(Kind, Pick),
+    /// Defines the picked name, which contains the rest of the file if the node has no body.
+    Package(Kind, Pick),
+    /// Defines the names in the picked patterns.
+    Bind(Kind, Pick),
+    /// A function without a name, or other code whose variables are local.
+    Closure,
+    /// The body of a type without a name.
+    Members,
+    /// Belongs to the extent of the definition inside it, as `export` does.
+    Wrapper,
+    /// In a pattern or a parameter list: the picked children are patterns too.
+    Pattern(Pick),
+    /// In a pattern or a parameter list: a name to define.
+    Name,
+    /// Both a name and a hole, as PHP's `$name` is.
+    NameOrHole,
+    /// What a table cannot say.
+    Custom(for<'a> fn(&mut Outline<'a>, Node<'a>)),
+}
+
+/// Some of a node's named children.
+#[derive(Clone, Copy)]
+pub(crate) enum Pick {
+    /// Those in this field.
+    Field(&'static str),
+    /// Those of this kind.
+    Child(&'static str),
+    /// Those not of this kind.
+    Except(&'static str),
+    First,
+    All,
+}
+
+/// Where most grammars put a defined name.
+pub(crate) const NAME: Pick = Pick::Field("name");
+
+impl Pick {
+    pub fn all<'a>(self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        let mut cursor = node.walk();
+        let mut has_more = cursor.goto_first_child();
+        let picked = std::iter::from_fn(move || {
+            while has_more {
+                let child = cursor.node();
+                let is_picked = child.is_named()
+                    && !child.is_extra()
+                    && match self {
+                        Pick::Field(field) => cursor.field_name() == Some(field),
+                        Pick::Child(kind) => child.kind() == kind,
+                        Pick::Except(kind) => child.kind() != kind,
+                        Pick::First | Pick::All => true,
+                    };
+                has_more = cursor.goto_next_sibling();
+                if is_picked {
+                    return Some(child);
+                }
+            }
+            None
+        });
+        picked.take(if matches!(self, Pick::First) { 1 } else { usize::MAX })
+    }
+
+    pub fn one(self, node: Node<'_>) -> Option<Node<'_>> {
+        match self {
+            Pick::Field(field) => node.child_by_field_name(field),
+            _ => self.all(node).next(),
+        }
+    }
+}
+
+/// The keyword or punctuation `token` among the children of `node`.
+pub(crate) fn token<'a>(node: Node<'a>, token: &str) -> Option<Node<'a>> {
+    node.children(&mut node.walk()).find(|child| !child.is_named() && child.kind() == token)
+}
+
+/// A grammar in use, with its rules under the numbers of their kinds.
+pub(crate) struct Loaded {
+    pub grammar: &'static Grammar,
+    pub language: Language,
+    rules: Vec<Option<Rule>>,
+}
+
+impl Loaded {
+    pub fn new(grammar: &'static Grammar) -> Loaded {
+        let language = (grammar.language)();
+        let mut rules = vec![None; language.node_kind_count()];
+        for (kinds, rule) in grammar.rules.iter().copied().flatten() {
+            for kind in kinds.split_whitespace() {
+                let id = language.id_for_node_kind(kind, true);
+                debug_assert!(id != 0, "{} has no `{kind}`", grammar.name);
+                rules[usize::from(id)] = Some(*rule);
+            }
+        }
+        Loaded { grammar, language, rules }
+    }
+
+    pub fn rule(&self, node: Node) -> Option<Rule> {
+        self.rules.get(usize::from(node.kind_id())).copied().flatten()
+    }
+}

@@ -1,0 +1,97 @@
+//! C#.
+
+use srcdex_syntax::Span;
+
+use super::prelude::*;
+use crate::outline::leading_word;
+
+pub(super) const GRAMMAR: Grammar = Grammar {
+    rules: &[RULES],
+    introducers: &[
+        ("class", Kind::Class),
+        ("struct", Kind::Struct),
+        ("interface", Kind::Interface),
+        ("enum", Kind::Enum),
+    ],
+    sigils: b"@",
+    ..Grammar::new("csharp", || tree_sitter_c_sharp::LANGUAGE.into())
+};
+
+const RULES: &[(&str, Rule)] = &[
+    ("comment shebang_directive", Comment),
+    (
+        "string_literal verbatim_string_literal raw_string_literal character_literal
+         interpolated_string_expression interpolation_format_clause",
+        Literal,
+    ),
+    ("interpolation", Hole),
+    ("preproc_define", Custom(symbol)),
+    ("namespace_declaration file_scoped_namespace_declaration", Package(Kind::Namespace, NAME)),
+    ("class_declaration", Custom(|outline, node| class(outline, Kind::Class, node))),
+    ("struct_declaration", Custom(|outline, node| class(outline, Kind::Struct, node))),
+    ("record_declaration", Custom(|outline, node| class(outline, Kind::Record, node))),
+    ("interface_declaration", Define(Kind::Interface, NAME)),
+    ("enum_declaration", Define(Kind::Enum, NAME)),
+    ("enum_member_declaration", Define(Kind::Enumerator, NAME)),
+    ("delegate_declaration using_directive", Define(Kind::Typedef, NAME)),
+    ("method_declaration constructor_declaration", Define(Kind::Method, NAME)),
+    ("destructor_declaration", Custom(|outline, node| special(outline, "~", NAME.one(node), node))),
+    ("operator_declaration conversion_operator_declaration", Custom(operator)),
+    ("local_function_statement", Define(Kind::Function, NAME)),
+    ("property_declaration", Define(Kind::Property, NAME)),
+    ("event_declaration", Define(Kind::Event, NAME)),
+    ("variable_declaration", Custom(variables)),
+    ("field_declaration event_field_declaration local_declaration_statement", Wrapper),
+    ("foreach_statement", Bind(Kind::Local, Field("left"))),
+    (
+        "catch_declaration declaration_expression declaration_pattern recursive_pattern var_pattern
+         from_clause",
+        Bind(Kind::Local, NAME),
+    ),
+    ("let_clause", Bind(Kind::Local, First)),
+    ("labeled_statement", Define(Kind::Label, First)),
+    ("lambda_expression anonymous_method_expression indexer_declaration", Closure),
+    ("identifier implicit_parameter", Name),
+    ("parameter", Pattern(NAME)),
+    ("variable_declarator", Pattern(First)),
+    ("tuple_pattern parenthesized_variable_designation parameter_list", Pattern(All)),
+];
+
+fn symbol<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    if let Some(rest) = First.one(node)
+        && let Some(name) = leading_word(outline.text(rest))
+    {
+        let name = Span::new(rest.start_byte(), rest.start_byte() + name.len());
+        outline.define_spelled(Kind::Macro, name, None, node);
+    }
+}
+
+/// The parameters of a record are its properties.
+fn class<'a>(outline: &mut Outline<'a>, kind: Kind, node: Node<'a>) {
+    outline.define(kind, NAME.one(node), node);
+    let parameters = if kind == Kind::Record { Kind::Property } else { Kind::Argument };
+    outline.bind_all(parameters, Child("parameter_list"), node);
+}
+
+fn operator<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    let last = Field("operator").one(node).or_else(|| Field("type").one(node));
+    special(outline, "operator ", last, node);
+}
+
+/// A method whose name runs from the token `prefix` to `last`.
+fn special<'a>(outline: &mut Outline<'a>, prefix: &str, last: Option<Node<'a>>, node: Node<'a>) {
+    let (Some(first), Some(last)) = (token(node, prefix.trim_end()), last) else { return };
+    let start = outline.span(first).start;
+    let name = Span { start, end: outline.span(last).end.max(start) };
+    let spelling = [prefix, &String::from_utf8_lossy(outline.text(last))].concat();
+    outline.define_spelled(Kind::Method, name, Some(spelling.into()), node);
+}
+
+fn variables<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    let kind = match outline.parent_kind() {
+        "field_declaration" => Kind::Field,
+        "event_field_declaration" => Kind::Event,
+        _ => Kind::Local,
+    };
+    outline.bind_all(kind, Child("variable_declarator"), node);
+}

@@ -1,0 +1,101 @@
+//! Kotlin.
+
+use std::ops::Range;
+
+use super::prelude::*;
+use crate::outline::leading_word;
+
+pub(super) const GRAMMAR: Grammar = Grammar {
+    rules: &[RULES],
+    parameters: &[Child("function_value_parameters"), Child("lambda_parameters")],
+    // A default value stands beside its parameter.
+    parameter: Except("identifier"),
+    body: Child("function_body"),
+    introducers: &[
+        ("class", Kind::Class),
+        ("interface", Kind::Interface),
+        ("object", Kind::Object),
+        ("fun", Kind::Function),
+    ],
+    unmarked_hole: name_after_dollar,
+    prepare: break_before_braces,
+    ..Grammar::new("kotlin", || tree_sitter_kotlin_ng::LANGUAGE.into())
+};
+
+const RULES: &[(&str, Rule)] = &[
+    ("line_comment block_comment shebang", Comment),
+    ("string_literal multiline_string_literal character_literal", Literal),
+    ("interpolation", Hole),
+    ("package_header", Package(Kind::Package, Child("qualified_identifier"))),
+    ("class_declaration", Custom(class)),
+    ("object_declaration companion_object", Define(Kind::Object, NAME)),
+    ("type_alias", Define(Kind::Alias, Field("type"))),
+    ("enum_entry", Define(Kind::EnumConstant, Child("identifier"))),
+    ("function_declaration", Define(Kind::Function, NAME)),
+    ("property_declaration", Custom(property)),
+    ("class_parameter", Custom(class_parameter)),
+    ("object_literal", Members),
+    ("lambda_literal anonymous_function secondary_constructor anonymous_initializer", Closure),
+    ("getter setter", Closure),
+    ("for_statement when_subject", Custom(|outline, node| variables(outline, Kind::Local, node))),
+    ("catch_block", Bind(Kind::Local, Child("identifier"))),
+    ("variable_declaration parameter", Pattern(Child("identifier"))),
+    ("multi_variable_declaration", Pattern(All)),
+    ("identifier", Name),
+];
+
+fn class<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    let kind = match token(node, "interface") {
+        Some(_) => Kind::Interface,
+        None if has_modifier(outline, node, b"enum") => Kind::Enum,
+        None if has_modifier(outline, node, b"annotation") => Kind::Annotation,
+        None => Kind::Class,
+    };
+    outline.define(kind, NAME.one(node), node);
+}
+
+fn has_modifier(outline: &Outline, node: Node, modifier: &[u8]) -> bool {
+    let list = Child("modifiers").one(node);
+    list.is_some_and(|list| All.all(list).any(|one| outline.text(one) == modifier))
+}
+
+fn property<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    let kind = match outline.place() {
+        Place::Type if !has_modifier(outline, node, b"const") => Kind::Property,
+        _ if token(node, "val").is_some() => Kind::Constant,
+        _ => Kind::Variable,
+    };
+    variables(outline, kind, node);
+}
+
+fn variables<'a>(outline: &mut Outline<'a>, kind: Kind, node: Node<'a>) {
+    outline.bind_all(kind, Child("variable_declaration"), node);
+    outline.bind_all(kind, Child("multi_variable_declaration"), node);
+}
+
+fn class_parameter<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    let is_property = token(node, "val").or_else(|| token(node, "var")).is_some();
+    let kind = if is_property { Kind::Property } else { Kind::Argument };
+    outline.define(kind, Child("identifier").one(node), node);
+}
+
+/// In a string of one line, the grammar reads `$name` as two pieces of text.
+fn name_after_dollar(node: Node, text: &[u8]) -> Option<Range<usize>> {
+    text.get(node.byte_range()).filter(|piece| *piece == b"$")?;
+    let name = leading_word(&text[node.end_byte()..])?;
+    Some(node.start_byte()..node.end_byte() + name.len())
+}
+
+/// The grammar wants a line's end after a class's last member: it rejects `class A { val b = 1 }`.
+fn break_before_braces(input: &mut [u8]) -> Option<()> {
+    for line in input.split_mut(|byte| *byte == b'\n') {
+        let indent = line.len() - line.trim_ascii_start().len();
+        let code = memchr::memmem::find(line, b"//").unwrap_or(line.len());
+        for at in indent + 1..code {
+            if line[at - 1..=at] == *b" }" {
+                line[at - 1] = b'\n';
+            }
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,80 @@
+//! Regions and definitions of the mainstream languages, through tree-sitter.
+//!
+//! A language is one file in `languages`: a table that says what each kind of node means. One walk
+//! over the syntax tree applies it. Nothing is set up until a text of that language arrives.
+
+mod containers;
+mod deadline;
+mod grammar;
+mod languages;
+mod outline;
+mod walk;
+
+use std::time::Duration;
+
+use srcdex_syntax::Analysis;
+use tree_sitter::{ParseOptions, ParseState, Tree};
+
+use deadline::Deadline;
+use grammar::Loaded;
+use languages::GRAMMARS;
+
+/// Raised whenever [`Parser::analyse`] changes its answer, so that files are analysed again.
+pub const REVISION: u32 = 1;
+
+/// The names of the languages that have a grammar.
+pub fn language_names() -> impl Iterator<Item = &'static str> {
+    GRAMMARS.iter().map(|grammar| grammar.name)
+}
+
+/// Analyses one text after another. Keep one for each thread; making it costs nothing.
+#[derive(Default)]
+pub struct Parser {
+    parser: Option<tree_sitter::Parser>,
+    loaded: [Option<Loaded>; GRAMMARS.len()],
+    /// What tree-sitter reads in place of the text. Every offset means the same in both.
+    input: Vec<u8>,
+}
+
+impl Parser {
+    /// The regions and definitions of `text`. One with syntax errors gives what can be found.
+    ///
+    /// `None` if the language has no grammar, if the work takes longer than `limit`, or if the
+    /// text is beyond what the grammar can hold.
+    pub fn analyse(
+        &mut self,
+        language_name: &str,
+        text: &[u8],
+        limit: Duration,
+    ) -> Option<Analysis> {
+        let deadline = Deadline::after(limit);
+        let index = GRAMMARS.iter().position(|grammar| grammar.name == language_name)?;
+        u32::try_from(text.len() + 1).ok()?;
+        let loaded = self.loaded[index].get_or_insert_with(|| Loaded::new(GRAMMARS[index]));
+        copy_with_line_feeds(text, &mut self.input);
+        (loaded.grammar.prepare)(&mut self.input)?;
+        let parser = self.parser.get_or_insert_with(tree_sitter::Parser::new);
+        // This also drops what a parse that ran out of time has left.
+        parser.set_language(&loaded.language).ok()?;
+        let tree = parse(parser, &self.input, deadline)?;
+        walk::analyse(loaded, &tree, text, deadline)
+    }
+}
+
+/// Grammars take no lone CR for a line's end, and Kotlin's can loop on a last line without one.
+fn copy_with_line_feeds(text: &[u8], input: &mut Vec<u8>) {
+    input.clear();
+    input.extend_from_slice(text);
+    input.push(b'\n');
+    for at in memchr::memchr_iter(b'\r', text) {
+        if input[at + 1] != b'\n' {
+            input[at] = b'\n';
+        }
+    }
+}
+
+fn parse(parser: &mut tree_sitter::Parser, input: &[u8], deadline: Deadline) -> Option<Tree> {
+    let mut should_stop = |_: &ParseState| deadline.has_passed();
+    let options = ParseOptions::new().progress_callback(&mut should_stop);
+    parser.parse_with_options(&mut |at, _| input.get(at..).unwrap_or_default(), None, Some(options))
+}

@@ -1,0 +1,355 @@
+//! Collects definitions and their containers, as the walk enters and leaves nodes.
+
+use std::collections::HashMap;
+
+use srcdex_syntax::{Analysis, Definition, Kind, Span, words};
+use tree_sitter::Node;
+
+use crate::containers::Containers;
+use crate::grammar::{Grammar, Loaded, Pick, Rule};
+
+/// Wrappers nest no deeper than this in a text that means anything.
+const MOST_WRAPPERS: usize = 4;
+
+/// What a definition stands directly in, which refines its kind.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// A file or a namespace.
+    #[default]
+    Top,
+    Type,
+    Function,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    place: Place,
+    container: Option<u32>,
+    /// The innermost type, whose fields its methods may define.
+    owner: Option<u32>,
+    /// Where the innermost function or closure ends.
+    end: u32,
+}
+
+/// An open node, and the scope that returns after it.
+struct Frame<'a> {
+    node: Node<'a>,
+    outer: Scope,
+}
+
+pub(crate) struct Outline<'a> {
+    loaded: &'a Loaded,
+    grammar: &'static Grammar,
+    text: &'a [u8],
+    definitions: Vec<Definition>,
+    containers: Containers,
+    scope: Scope,
+    frames: Vec<Frame<'a>>,
+    /// The names that assignments have defined in each container, and up to where they hold.
+    assigned: HashMap<(Option<u32>, &'a [u8]), u32>,
+    /// The patterns that `bind` has yet to look at.
+    patterns: Vec<Node<'a>>,
+}
+
+/// What the walk calls.
+impl<'a> Outline<'a> {
+    pub fn new(loaded: &'a Loaded, text: &'a [u8]) -> Outline<'a> {
+        Outline {
+            loaded,
+            grammar: loaded.grammar,
+            text,
+            definitions: Vec::new(),
+            containers: Containers::default(),
+            scope: Scope { end: u32::MAX, ..Scope::default() },
+            frames: Vec::new(),
+            assigned: HashMap::new(),
+            patterns: Vec::new(),
+        }
+    }
+
+    pub fn enter(&mut self, node: Node<'a>, rule: Option<Rule>) {
+        if self.frames.last().is_some_and(|parent| parent.node.is_error()) {
+            self.salvage(node);
+        }
+        self.frames.push(Frame { node, outer: self.scope });
+        match rule {
+            Some(Rule::Define(kind, name)) => self.define(kind, name.one(node), node),
+            Some(Rule::Package(kind, name)) => self.package(kind, name.one(node), node),
+            Some(Rule::Bind(kind, patterns)) => self.bind_all(kind, patterns, node),
+            Some(Rule::Closure) => self.closure(node),
+            Some(Rule::Members) => self.scope.place = Place::Type,
+            Some(Rule::Custom(apply)) => apply(self, node),
+            _ => {}
+        }
+    }
+
+    pub fn leave(&mut self) {
+        if let Some(frame) = self.frames.pop() {
+            self.scope = frame.outer;
+        }
+    }
+
+    pub fn finish(mut self) -> Analysis {
+        // Of two rules that find one name, the outer knows more, and came first.
+        self.definitions.sort_by_key(|definition| definition.span.start);
+        self.definitions.dedup_by_key(|definition| definition.span.start);
+        let containers = self.containers.finish(&mut self.definitions);
+        Analysis { definitions: self.definitions, containers, ..Analysis::default() }
+    }
+
+    /// Defines the word after `node`, if that is a keyword which a syntax error has left loose.
+    fn salvage(&mut self, node: Node<'a>) {
+        let keyword = self.text(node);
+        let introducers = self.grammar.introducers;
+        let Some(&(_, kind)) = introducers.iter().find(|(word, _)| word.as_bytes() == keyword)
+        else {
+            return;
+        };
+        let end = node.start_byte() + keyword.len();
+        let Some(name) = self.text[end..].strip_prefix(b" ").and_then(leading_word) else { return };
+        let span = Span::new(end + 1, end + 1 + name.len());
+        // A receiver, or the second of two keywords, as in `enum class`.
+        let is_no_name = self.text.get(span.end as usize) == Some(&b'.')
+            || introducers.iter().any(|(word, _)| word.as_bytes() == name);
+        if !is_no_name {
+            self.record(kind, span, Span::new(node.start_byte(), span.end as usize));
+        }
+    }
+}
+
+/// What rules call. A change of scope lasts to the end of the node that the rule was given.
+impl<'a> Outline<'a> {
+    pub fn text(&self, node: Node) -> &'a [u8] {
+        &self.text[self.span(node).range()]
+    }
+
+    /// The text of the picked child of `node`, or nothing.
+    pub fn text_of(&self, pick: Pick, node: Node) -> &'a [u8] {
+        pick.one(node).map_or(&[], |child| self.text(child))
+    }
+
+    /// The parser's input is one line feed longer than the text.
+    pub fn span(&self, node: Node) -> Span {
+        Span::new(node.start_byte().min(self.text.len()), node.end_byte().min(self.text.len()))
+    }
+
+    pub fn place(&self) -> Place {
+        self.scope.place
+    }
+
+    /// The nodes around the one that the rule was given, from its parent outwards.
+    pub fn ancestors(&self) -> impl Iterator<Item = Node<'a>> {
+        self.frames.iter().rev().skip(1).map(|frame| frame.node)
+    }
+
+    pub fn parent_kind(&self) -> &'a str {
+        self.ancestors().next().map_or("", |parent| parent.kind())
+    }
+
+    /// Defines `name`, and makes it the container if its kind is one. `holder` has the parameters.
+    pub fn define(&mut self, kind: Kind, name: Option<Node<'a>>, holder: Node<'a>) {
+        let name = name.map_or(Span::default(), |name| self.name(name));
+        self.define_spelled(kind, name, None, holder);
+    }
+
+    /// As `define`, for a name that is no single node or is not spelled as it stands.
+    pub fn define_spelled(
+        &mut self,
+        kind: Kind,
+        name: Span,
+        spelling: Option<Box<str>>,
+        holder: Node<'a>,
+    ) {
+        let inside = place_inside(kind);
+        let mut extent = self.extent();
+        let mut signature = None;
+        if inside == Some(Place::Function) {
+            // Two functions in one declaration are two scopes.
+            extent.end = self.span(holder).end;
+            let list = self.parameters(holder).map(|list| self.span(list));
+            signature = list.filter(|list| name.end <= list.start && list.start < list.end);
+        }
+        let word = &self.text[name.range()];
+        if let Some(definition) = self.record(kind, name, extent) {
+            definition.signature = signature;
+            definition.spelling.clone_from(&spelling);
+            let kind = definition.kind;
+            if inside.is_some() {
+                self.open(spelling.as_deref().map_or(word, str::as_bytes), Some(kind));
+            }
+        }
+        match inside {
+            Some(Place::Function) => self.closure(holder),
+            Some(place) => self.scope.place = place,
+            None => {}
+        }
+    }
+
+    /// Defines `name`, which contains the rest of the file if `node` has no body.
+    pub fn package(&mut self, kind: Kind, name: Option<Node<'a>>, node: Node<'a>) {
+        let is_file_wide = self.grammar.body.one(node).is_none();
+        if is_file_wide {
+            self.scope.container = None;
+        }
+        self.define(kind, name, node);
+        if is_file_wide && let Some(frame) = self.frames.last_mut() {
+            frame.outer = self.scope;
+        }
+    }
+
+    /// Defines `name` outside every container.
+    pub fn mention_globally(&mut self, kind: Kind, name: Node<'a>) {
+        let scope = std::mem::take(&mut self.scope);
+        self.mention(kind, name, self.extent());
+        self.scope = scope;
+    }
+
+    /// Defines `name`, which contains nothing.
+    pub fn mention(&mut self, kind: Kind, name: Node<'a>, extent: Span) {
+        self.record(kind, self.name(name), extent);
+    }
+
+    /// Makes `word` the container. With no `kind`, it is a type that may be defined elsewhere.
+    pub fn open(&mut self, word: &[u8], kind: Option<Kind>) {
+        let scope = &mut self.scope;
+        scope.container =
+            self.containers.child(scope.container, self.grammar.separator, word, kind);
+        if kind.is_none_or(|kind| place_inside(kind) == Some(Place::Type)) {
+            scope.owner = scope.container;
+        }
+    }
+
+    /// Goes to the innermost type, to define a member from within a method. False if there is none.
+    pub fn return_to_type(&mut self) -> bool {
+        if self.scope.owner.is_some() {
+            (self.scope.container, self.scope.place) = (self.scope.owner, Place::Type);
+        }
+        self.scope.owner.is_some()
+    }
+
+    /// Defines `name` as a field of the innermost type, unless that has been done.
+    pub fn assign_field(&mut self, name: Node<'a>) {
+        let (scope, name) = (self.scope, self.name(name));
+        if self.return_to_type()
+            && !self.assigned.contains_key(&(scope.owner, &self.text[name.range()]))
+        {
+            self.record(Kind::Field, name, self.extent());
+        }
+        self.scope = scope;
+    }
+
+    /// Enters the function `node`, and defines its parameters.
+    pub fn closure(&mut self, node: Node<'a>) {
+        (self.scope.place, self.scope.end) = (Place::Function, self.span(node).end);
+        let Some(list) = self.parameters(node) else { return };
+        if self.grammar.body.one(node).is_none() && !self.is_closure(node) {
+            return;
+        }
+        if matches!(self.loaded.rule(list), Some(Rule::Name)) {
+            self.bind(Kind::Argument, list, self.span(list));
+        }
+        for parameter in self.grammar.parameter.all(list) {
+            self.bind(Kind::Argument, parameter, self.span(parameter));
+        }
+    }
+
+    /// Defines the names in the picked patterns of `node`.
+    pub fn bind_all(&mut self, kind: Kind, patterns: Pick, node: Node<'a>) {
+        let extent = self.extent();
+        for pattern in patterns.all(node) {
+            self.bind(kind, pattern, extent);
+        }
+    }
+
+    /// Defines the names in `pattern`.
+    pub fn bind(&mut self, kind: Kind, pattern: Node<'a>, extent: Span) {
+        self.patterns.push(pattern);
+        while let Some(node) = self.patterns.pop() {
+            match self.loaded.rule(node) {
+                Some(Rule::Pattern(pick)) => self.patterns.extend(pick.all(node)),
+                Some(Rule::Name | Rule::NameOrHole) => {
+                    let name = self.text(node);
+                    if name != b"_" && (self.grammar.is_variable)(name) {
+                        self.mention(kind, node, extent);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The node that the rule was given, with its wrappers.
+    pub fn extent(&self) -> Span {
+        let is_wrapper = |node: &Node| matches!(self.loaded.rule(*node), Some(Rule::Wrapper));
+        let outermost = self.ancestors().take(MOST_WRAPPERS).take_while(is_wrapper).last();
+        let node = outermost.or(self.frames.last().map(|frame| frame.node));
+        node.map_or(Span::default(), |node| self.span(node))
+    }
+
+    fn is_closure(&self, node: Node) -> bool {
+        matches!(self.loaded.rule(node), Some(Rule::Closure))
+    }
+
+    fn parameters(&self, node: Node<'a>) -> Option<Node<'a>> {
+        self.grammar.parameters.iter().find_map(|pick| pick.one(node))
+    }
+
+    /// Where `node` has its name: after its sigils, and between its quotes.
+    fn name(&self, node: Node) -> Span {
+        let (mut span, text) = (self.span(node), self.text(node));
+        let sigils = text.iter().take_while(|byte| self.grammar.sigils.contains(byte)).count();
+        span.start += sigils as u32;
+        if let [first @ (b'"' | b'\'' | b'`'), _, .., last] = &text[sigils..]
+            && first == last
+        {
+            span = Span { start: span.start + 1, end: span.end - 1 };
+        }
+        span
+    }
+
+    fn record(&mut self, kind: Kind, span: Span, extent: Span) -> Option<&mut Definition> {
+        let name = &self.text[span.range()];
+        if name.is_empty() || memchr::memchr2(b'\n', b'\r', name).is_some() {
+            return None;
+        }
+        let Scope { place, container, end, .. } = self.scope;
+        let kind = match (kind, place) {
+            (Kind::Function, Place::Type) => Kind::Method,
+            (Kind::Variable, Place::Type) => Kind::Field,
+            (Kind::Variable | Kind::Constant, Place::Function) => Kind::Local,
+            _ => kind,
+        };
+        if kind == Kind::Field {
+            self.assigned.insert((container, name), u32::MAX);
+        } else if kind.is_local() && self.grammar.defines_by_assignment {
+            let holds_until = self.assigned.entry((container, name)).or_default();
+            if kind == Kind::Local && span.start < *holds_until {
+                return None;
+            }
+            *holds_until = end.max(*holds_until);
+        }
+        let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
+        let (spelling, signature) = (None, None);
+        self.definitions.push(Definition { span, spelling, kind, extent, signature, container });
+        self.definitions.last_mut()
+    }
+}
+
+/// What the inside of a definition is, if it can contain others.
+fn place_inside(kind: Kind) -> Option<Place> {
+    use Kind::*;
+    match kind {
+        _ if kind.opens_scope() => Some(Place::Function),
+        Namespace | Module | Package => Some(Place::Top),
+        Class | Struct | Union | Enum | Interface | Trait | Implementation | Object | Record
+        | Annotation | Alias | Type | Enumerator | EnumConstant => Some(Place::Type),
+        _ => None,
+    }
+}
+
+/// The word that `text` starts with.
+pub(crate) fn leading_word(text: &[u8]) -> Option<&[u8]> {
+    text.first().filter(|first| !first.is_ascii_whitespace())?;
+    let token = words::tokens(text).next()?;
+    (token.start == 0 && token.kind == words::TokenKind::Word).then(|| &text[token.range()])
+}

@@ -1,0 +1,100 @@
+//! The walk over a syntax tree, which applies a language's rules and marks the regions.
+
+use srcdex_syntax::{Analysis, Region, RegionKind, Span};
+use tree_sitter::{Node, Tree};
+
+use crate::deadline::Deadline;
+use crate::grammar::{Loaded, Rule};
+use crate::outline::Outline;
+
+const NODES_PER_CLOCK_READING: usize = 512;
+
+pub(crate) fn analyse(
+    loaded: &Loaded,
+    tree: &Tree,
+    text: &[u8],
+    deadline: Deadline,
+) -> Option<Analysis> {
+    let mut outline = Outline::new(loaded, text);
+    let mut regions = Regions { text, found: Vec::new(), literal_start: None, open: Vec::new() };
+    let mut cursor = tree.walk();
+    'nodes: for count in 0_usize.. {
+        if count % NODES_PER_CLOCK_READING == 0 && deadline.has_passed() {
+            return None;
+        }
+        let node = cursor.node();
+        let rule = loaded.rule(node);
+        regions.enter(node, rule, loaded);
+        outline.enter(node, rule);
+        if !matches!(rule, Some(Rule::Comment)) && cursor.goto_first_child() {
+            continue;
+        }
+        loop {
+            regions.leave();
+            outline.leave();
+            if cursor.goto_next_sibling() {
+                break;
+            }
+            if !cursor.goto_parent() {
+                break 'nodes;
+            }
+        }
+    }
+    Some(Analysis { regions: regions.found, ..outline.finish() })
+}
+
+struct Regions<'a> {
+    text: &'a [u8],
+    found: Vec<Region>,
+    /// Inside a literal and outside its holes: where this piece of it starts.
+    literal_start: Option<usize>,
+    /// For each open node, its end if it has switched between code and literal.
+    open: Vec<Option<usize>>,
+}
+
+impl Regions<'_> {
+    fn enter(&mut self, node: Node, rule: Option<Rule>, loaded: &Loaded) {
+        let is_in_literal = self.literal_start.is_some();
+        let switches = match rule {
+            Some(Rule::Literal) => !is_in_literal,
+            Some(Rule::Hole | Rule::NameOrHole) => is_in_literal,
+            Some(Rule::Comment) if !is_in_literal => {
+                let comment =
+                    self.text.get(node.start_byte()..node.end_byte().min(self.text.len()));
+                let length = comment.unwrap_or_default().trim_ascii_end().len();
+                self.push(RegionKind::Comment, node.start_byte(), node.start_byte() + length);
+                false
+            }
+            _ => false,
+        };
+        if switches {
+            self.switch(node.start_byte());
+        } else if is_in_literal && let Some(hole) = (loaded.grammar.unmarked_hole)(node, self.text)
+        {
+            self.switch(hole.start);
+            self.switch(hole.end);
+        }
+        self.open.push(switches.then(|| node.end_byte()));
+    }
+
+    fn leave(&mut self) {
+        if let Some(end) = self.open.pop().flatten() {
+            self.switch(end);
+        }
+    }
+
+    fn switch(&mut self, at: usize) {
+        match self.literal_start.take() {
+            Some(start) => self.push(RegionKind::String, start, at),
+            None => self.literal_start = Some(at),
+        }
+    }
+
+    fn push(&mut self, kind: RegionKind, start: usize, end: usize) {
+        let start = start.max(self.found.last().map_or(0, |last| last.span.end as usize));
+        let end = end.min(self.text.len());
+        if start < end {
+            self.found.push(Region { span: Span::new(start, end), kind });
+        }
+    }
+}
