@@ -2,6 +2,7 @@
 //!
 //! Each task is a module with an `Options` and a `run`. The other modules serve them all.
 
+mod accuracy;
 mod bench;
 mod markdown;
 mod process;
@@ -15,12 +16,15 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Compare srcdex's definitions with those of Universal Ctags.
+    Accuracy(accuracy::Options),
     /// Time srcdex beside ripgrep and codesearch, and check its lines against ripgrep's.
     Bench(bench::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::Accuracy(options) => accuracy::run(&options),
         Task::Bench(options) => bench::run(&options),
     };
     outcome.unwrap_or_else(|error| {
