@@ -49,7 +49,7 @@ impl Grammar {
             introducers: &[],
             separator: ".",
             sigils: b"",
-            is_variable: |_| true,
+            is_variable: |name| name != b"_",
             defines_by_assignment: false,
             unmarked_hole: |_, _| None,
             prepare: |_| Some(()),

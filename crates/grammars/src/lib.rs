@@ -8,6 +8,7 @@ mod deadline;
 mod grammar;
 mod languages;
 mod outline;
+mod salvage;
 mod walk;
 
 use std::time::Duration;
@@ -34,6 +35,7 @@ pub struct Parser {
     loaded: [Option<Loaded>; GRAMMARS.len()],
     /// What tree-sitter reads in place of the text. Every offset means the same in both.
     input: Vec<u8>,
+    met_syntax_error: bool,
 }
 
 impl Parser {
@@ -48,6 +50,7 @@ impl Parser {
         limit: Duration,
     ) -> Option<Analysis> {
         let deadline = Deadline::after(limit);
+        self.met_syntax_error = false;
         let index = GRAMMARS.iter().position(|grammar| grammar.name == language_name)?;
         u32::try_from(text.len() + 1).ok()?;
         let loaded = self.loaded[index].get_or_insert_with(|| Loaded::new(GRAMMARS[index]));
@@ -57,7 +60,13 @@ impl Parser {
         // This also drops what a parse that ran out of time has left.
         parser.set_language(&loaded.language).ok()?;
         let tree = parse(parser, &self.input, deadline)?;
+        self.met_syntax_error = tree.root_node().has_error();
         walk::analyse(loaded, &tree, text, deadline)
+    }
+
+    /// Whether the grammar rejected some of the latest text, so that definitions may be missing.
+    pub fn met_syntax_error(&self) -> bool {
+        self.met_syntax_error
     }
 }
 

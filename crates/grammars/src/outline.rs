@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use srcdex_syntax::{Analysis, Definition, Kind, Span, words};
+use srcdex_syntax::{Analysis, Definition, Kind, Span};
 use tree_sitter::Node;
 
 use crate::containers::Containers;
 use crate::grammar::{Grammar, Loaded, Pick, Rule};
+use crate::salvage;
 
 /// Wrappers nest no deeper than this in a text that means anything.
 const MOST_WRAPPERS: usize = 4;
@@ -68,7 +69,11 @@ impl<'a> Outline<'a> {
     }
 
     pub fn enter(&mut self, node: Node<'a>, rule: Option<Rule>) {
-        if self.frames.last().is_some_and(|parent| parent.node.is_error()) {
+        let is_loose = self.frames.last().is_some_and(|parent| parent.node.is_error());
+        if is_loose
+            && node.child_count() == 0
+            && !matches!(rule, Some(Rule::Comment | Rule::Literal))
+        {
             self.salvage(node);
         }
         self.frames.push(Frame { node, outer: self.scope });
@@ -97,22 +102,9 @@ impl<'a> Outline<'a> {
         Analysis { definitions: self.definitions, containers, ..Analysis::default() }
     }
 
-    /// Defines the word after `node`, if that is a keyword which a syntax error has left loose.
-    fn salvage(&mut self, node: Node<'a>) {
-        let keyword = self.text(node);
-        let introducers = self.grammar.introducers;
-        let Some(&(_, kind)) = introducers.iter().find(|(word, _)| word.as_bytes() == keyword)
-        else {
-            return;
-        };
-        let end = node.start_byte() + keyword.len();
-        let Some(name) = self.text[end..].strip_prefix(b" ").and_then(leading_word) else { return };
-        let span = Span::new(end + 1, end + 1 + name.len());
-        // A receiver, or the second of two keywords, as in `enum class`.
-        let is_no_name = self.text.get(span.end as usize) == Some(&b'.')
-            || introducers.iter().any(|(word, _)| word.as_bytes() == name);
-        if !is_no_name {
-            self.record(kind, span, Span::new(node.start_byte(), span.end as usize));
+    fn salvage(&mut self, token: Node) {
+        for found in salvage::find(self.text, self.span(token), self.grammar.introducers) {
+            self.record(found.kind, found.name, Span { start: found.keyword_start, ..found.name });
         }
     }
 }
@@ -197,6 +189,13 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// Defines `name`, which `keyword` only implies, and which contains nothing.
+    pub fn imply(&mut self, kind: Kind, name: &str, keyword: Node) {
+        if let Some(definition) = self.record(kind, self.span(keyword), self.extent()) {
+            definition.spelling = Some(name.into());
+        }
+    }
+
     /// Defines `name` outside every container.
     pub fn mention_globally(&mut self, kind: Kind, name: Node<'a>) {
         let scope = std::mem::take(&mut self.scope);
@@ -217,6 +216,11 @@ impl<'a> Outline<'a> {
         if kind.is_none_or(|kind| place_inside(kind) == Some(Place::Type)) {
             scope.owner = scope.container;
         }
+    }
+
+    /// Makes the variable or property `name` the container.
+    pub fn open_named(&mut self, name: Node, kind: Kind) {
+        self.open(&self.text[self.name(name).range()], Some(kind));
     }
 
     /// Goes to the innermost type, to define a member from within a method. False if there is none.
@@ -267,11 +271,10 @@ impl<'a> Outline<'a> {
         while let Some(node) = self.patterns.pop() {
             match self.loaded.rule(node) {
                 Some(Rule::Pattern(pick)) => self.patterns.extend(pick.all(node)),
-                Some(Rule::Name | Rule::NameOrHole) => {
-                    let name = self.text(node);
-                    if name != b"_" && (self.grammar.is_variable)(name) {
-                        self.mention(kind, node, extent);
-                    }
+                Some(Rule::Name | Rule::NameOrHole)
+                    if (self.grammar.is_variable)(self.text(node)) =>
+                {
+                    self.mention(kind, node, extent);
                 }
                 _ => {}
             }
@@ -345,11 +348,4 @@ fn place_inside(kind: Kind) -> Option<Place> {
         | Annotation | Alias | Type | Enumerator | EnumConstant => Some(Place::Type),
         _ => None,
     }
-}
-
-/// The word that `text` starts with.
-pub(crate) fn leading_word(text: &[u8]) -> Option<&[u8]> {
-    text.first().filter(|first| !first.is_ascii_whitespace())?;
-    let token = words::tokens(text).next()?;
-    (token.start == 0 && token.kind == words::TokenKind::Word).then(|| &text[token.range()])
 }

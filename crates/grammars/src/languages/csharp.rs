@@ -3,7 +3,7 @@
 use srcdex_syntax::Span;
 
 use super::prelude::*;
-use crate::outline::leading_word;
+use crate::salvage::leading_word;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
@@ -14,6 +14,7 @@ pub(super) const GRAMMAR: Grammar = Grammar {
         ("enum", Kind::Enum),
     ],
     sigils: b"@",
+    prepare: flatten_conditionals,
     ..Grammar::new("csharp", || tree_sitter_c_sharp::LANGUAGE.into())
 };
 
@@ -57,6 +58,8 @@ const RULES: &[(&str, Rule)] = &[
     ("tuple_pattern parenthesized_variable_designation parameter_list", Pattern(All)),
 ];
 
+const DEEPEST_CONDITIONAL: usize = 64;
+
 fn symbol<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     if let Some(rest) = First.one(node)
         && let Some(name) = leading_word(outline.text(rest))
@@ -94,4 +97,42 @@ fn variables<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
         _ => Kind::Local,
     };
     outline.bind_all(kind, Child("variable_declarator"), node);
+}
+
+/// The grammar takes `#if` only around whole declarations and statements, so the directives go and
+/// the branches follow each other. Of branches that start one construct, only the first stays.
+fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
+    // For each open `#if`, where the branches to drop start.
+    let mut open: Vec<Option<usize>> = Vec::new();
+    let (mut start, mut last_code) = (0, b';');
+    while let Some(length) = memchr::memchr(b'\n', &input[start..]) {
+        let line = &input[start..start + length];
+        let code = &line[..memchr::memmem::find(line, b"//").unwrap_or(length)];
+        let mut blank = start..start + code.len();
+        let directive = code.trim_ascii().strip_prefix(b"#");
+        match directive.map(|rest| leading_word(rest.trim_ascii_start()).unwrap_or_default()) {
+            Some(b"if") => {
+                // The bound keeps the blanking linear.
+                if open.len() < DEEPEST_CONDITIONAL {
+                    open.push(None);
+                }
+                last_code = b';';
+            }
+            Some(b"else" | b"elif") => {
+                let is_whole = matches!(last_code, b';' | b'}' | b']');
+                if let Some(from) = open.last_mut().filter(|_| !is_whole) {
+                    from.get_or_insert(start);
+                }
+            }
+            Some(b"endif") => blank.start = open.pop().flatten().unwrap_or(start),
+            Some(_) => blank.end = start,
+            None => {
+                last_code = code.trim_ascii().last().copied().unwrap_or(last_code);
+                blank.end = start;
+            }
+        }
+        input[blank].fill(b' ');
+        start += length + 1;
+    }
+    Some(())
 }

@@ -19,6 +19,7 @@ pub(super) const fn dialect(
             ("interface", Kind::Interface),
         ],
         sigils: b"#",
+        is_variable: |_| true,
         ..Grammar::new(name, language)
     }
 }
@@ -47,6 +48,9 @@ pub(super) const SHARED: &[(&str, Rule)] = &[
     ("object_pattern array_pattern rest_pattern", Pattern(All)),
 ];
 
+/// The keys of objects nested more deeply than this are data, not definitions.
+const DEEPEST_LISTED_OBJECT: usize = 6;
+
 /// The function or class in the `field` of `node`, which gives its kind to the name it is bound to.
 fn definable<'a>(field: &'static str, node: Node<'a>) -> Option<(Kind, Node<'a>)> {
     let mut value = Field(field).one(node)?;
@@ -74,7 +78,7 @@ pub(super) fn key(node: Node<'_>) -> Option<Node<'_>> {
 
 pub(super) fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let kind = if token(node, "*").is_some() { Kind::Generator } else { Kind::Method };
-    outline.define(kind, key(node), node);
+    outline.define(kind, NAME.one(node), node);
 }
 
 pub(super) fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
@@ -83,11 +87,23 @@ pub(super) fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 
 /// Data in an object is a definition only where the object has a name outside every function.
 fn pair<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let holder = outline.ancestors().nth(1).map_or("", |holder| holder.kind());
-    let is_named =
-        matches!(holder, "variable_declarator" | "assignment_expression" | "export_statement");
-    let is_listed = is_named && outline.place() != Place::Function;
+    let holder =
+        (outline.ancestors().take(2 * DEEPEST_LISTED_OBJECT)).map(|outer| outer.kind()).find(
+            |outer| !matches!(*outer, "object" | "pair" | "as_expression" | "satisfies_expression"),
+        );
+    let is_listed = outline.place() != Place::Function
+        && matches!(
+            holder,
+            Some("variable_declarator" | "assignment_expression" | "export_statement")
+        );
     member(outline, is_listed.then_some(Kind::Property), node);
+    if let Some(key) = key(node).filter(|_| is_listed && is_object(Field("value").one(node))) {
+        outline.open_named(key, Kind::Property);
+    }
+}
+
+fn is_object(value: Option<Node>) -> bool {
+    value.is_some_and(|value| value.kind() == "object")
 }
 
 /// Defines a method, or else something of the kind `data`.
@@ -109,10 +125,8 @@ fn variable<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
         outline.ancestors().next().is_some_and(|all| outline.text(all).starts_with(b"const"));
     let kind = if is_constant { Kind::Constant } else { Kind::Variable };
     outline.bind_all(kind, NAME, node);
-    if let Some(name) = name
-        && Field("value").one(node).is_some_and(|value| value.kind() == "object")
-    {
-        outline.open(outline.text(name), Some(kind));
+    if let Some(name) = name.filter(|_| is_object(Field("value").one(node))) {
+        outline.open_named(name, kind);
     }
 }
 
@@ -122,30 +136,34 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     if let (Some((kind, value)), "identifier") = (value, left.kind()) {
         return outline.define(kind, Some(left), value);
     }
-    let Some(name) = Field("property").one(left) else { return };
+    let quoted = || Field("index").one(left).filter(|index| index.kind() == "string");
+    let Some(name) = Field("property").one(left).or_else(quoted) else { return };
     let object = outline.text_of(Field("object"), left);
-    let Some((mut kind, value)) = value else {
-        match object {
-            b"this" => outline.assign_field(name),
-            b"exports" | b"module.exports" => {
-                outline.mention(Kind::Variable, name, outline.extent())
-            }
-            _ if outline.text(name) == b"prototype" => open_path(outline, object),
-            _ => {}
-        }
-        return;
-    };
     let class = object.strip_suffix(b".prototype");
-    if kind == Kind::Function && (class.is_some() || object == b"this") {
-        kind = Kind::Method;
+    let is_export = matches!(object, b"exports" | b"module.exports");
+    match (object, outline.text(name), value) {
+        (b"module", b"exports", _) => {}
+        (_, b"prototype", _) => open_path(outline, object),
+        (b"this", _, None) => outline.assign_field(name),
+        (_, _, Some((kind, value))) => {
+            let is_method = kind == Kind::Function && (class.is_some() || object == b"this");
+            if object == b"this" {
+                outline.return_to_type();
+            } else if !is_export {
+                open_path(outline, class.unwrap_or(object));
+            }
+            outline.define(if is_method { Kind::Method } else { kind }, Some(name), value);
+        }
+        _ if is_export => outline.mention(Kind::Variable, name, outline.extent()),
+        _ if class.is_some()
+            || outline.place() == Place::Top && is_object(Field("right").one(node)) =>
+        {
+            open_path(outline, class.unwrap_or(object));
+            outline.mention(Kind::Property, name, outline.extent());
+            outline.open_named(name, Kind::Property);
+        }
+        _ => {}
     }
-    match object {
-        b"this" => _ = outline.return_to_type(),
-        b"module" if outline.text(name) == b"exports" => return,
-        b"exports" | b"module.exports" => {}
-        _ => open_path(outline, class.unwrap_or(object)),
-    }
-    outline.define(kind, Some(name), value);
 }
 
 /// Makes `path` the container, if it is no more than names and dots.

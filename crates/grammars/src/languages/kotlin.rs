@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prelude::*;
-use crate::outline::leading_word;
+use crate::salvage::leading_word;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
@@ -18,7 +18,11 @@ pub(super) const GRAMMAR: Grammar = Grammar {
         ("fun", Kind::Function),
     ],
     unmarked_hole: name_after_dollar,
-    prepare: break_before_braces,
+    prepare: |input| {
+        break_before_braces(input);
+        disguise_soft_keywords(input);
+        Some(())
+    },
     ..Grammar::new("kotlin", || tree_sitter_kotlin_ng::LANGUAGE.into())
 };
 
@@ -28,7 +32,8 @@ const RULES: &[(&str, Rule)] = &[
     ("interpolation", Hole),
     ("package_header", Package(Kind::Package, Child("qualified_identifier"))),
     ("class_declaration", Custom(class)),
-    ("object_declaration companion_object", Define(Kind::Object, NAME)),
+    ("object_declaration", Define(Kind::Object, NAME)),
+    ("companion_object", Custom(companion)),
     ("type_alias", Define(Kind::Alias, Field("type"))),
     ("enum_entry", Define(Kind::EnumConstant, Child("identifier"))),
     ("function_declaration", Define(Kind::Function, NAME)),
@@ -52,6 +57,14 @@ fn class<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
         None => Kind::Class,
     };
     outline.define(kind, NAME.one(node), node);
+}
+
+/// The members of a companion without a name count as its class's, which is how they are called.
+fn companion<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    match (NAME.one(node), token(node, "companion")) {
+        (None, Some(keyword)) => outline.imply(Kind::Object, "Companion", keyword),
+        (name, _) => outline.define(Kind::Object, name, node),
+    }
 }
 
 fn has_modifier(outline: &Outline, node: Node, modifier: &[u8]) -> bool {
@@ -87,7 +100,7 @@ fn name_after_dollar(node: Node, text: &[u8]) -> Option<Range<usize>> {
 }
 
 /// The grammar wants a line's end after a class's last member: it rejects `class A { val b = 1 }`.
-fn break_before_braces(input: &mut [u8]) -> Option<()> {
+fn break_before_braces(input: &mut [u8]) {
     for line in input.split_mut(|byte| *byte == b'\n') {
         let indent = line.len() - line.trim_ascii_start().len();
         let code = memchr::memmem::find(line, b"//").unwrap_or(line.len());
@@ -97,5 +110,30 @@ fn break_before_braces(input: &mut [u8]) -> Option<()> {
             }
         }
     }
-    Some(())
+}
+
+/// The grammar takes some names for keywords, and then loses the rest of the file: `set = 0`,
+/// `in1`, `suspend { }`. A capital in second place makes plain names of them.
+fn disguise_soft_keywords(input: &mut [u8]) {
+    let mut at = 0;
+    while at < input.len() {
+        let rest = &input[at..];
+        let (word, after) =
+            rest.split_at(rest.iter().take_while(|b| b.is_ascii_alphabetic()).count());
+        let next = after.iter().take(2).find(|byte| **byte != b' ');
+        let is_name = match word {
+            b"in" | b"is" | b"as" | b"by" | b"else" | b"where" => {
+                matches!(after, [b'0'..=b'9' | b'_', ..])
+            }
+            b"get" | b"set" => next.is_some_and(|next| !b"(;}/:\r\n".contains(next)),
+            b"suspend" => next == Some(&b'{'),
+            b"open" | b"final" | b"inline" => matches!(after, [b'(' | b'.', ..]),
+            _ => false,
+        };
+        let length = word.len();
+        if is_name {
+            input[at + 1].make_ascii_uppercase();
+        }
+        at += length + 1;
+    }
 }

@@ -7,6 +7,7 @@ use super::prelude::*;
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
     introducers: &[("def", Kind::Function), ("class", Kind::Class)],
+    is_variable: |_| true,
     defines_by_assignment: true,
     prepare: |input| has_few_indents(input).then_some(()),
     ..Grammar::new("python", || tree_sitter_python::LANGUAGE.into())

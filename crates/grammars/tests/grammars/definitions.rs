@@ -39,7 +39,8 @@ pub const FIXTURES: &[(&str, &str, &str)] = &[
         include_str!("fixtures/javascript.txt"),
         "constant a; constant c; variable plain; function add; argument x; argument y; local sum;
          function Pin; argument size; local i; method move in Pin; generator make; constant tools;
-         property limit in tools; method cut in tools; method glue in tools; class Box;
+         property limits in tools; property most in tools.limits; method cut in tools;
+         method glue in tools; class Box;
          field lid in Box; method open in Box; method constructor in Box; field width in Box;
          method area in Box",
     ),
@@ -48,7 +49,8 @@ pub const FIXTURES: &[(&str, &str, &str)] = &[
         include_str!("fixtures/kotlin.txt"),
         "package geo; alias Id in geo; enum Side in geo; enumConstant LEFT in geo.Side;
          interface Sink in geo; method take in geo.Sink; class Pin in geo; property x in geo.Pin;
-         argument y; property label in geo.Pin; constant MAX in geo.Pin; method move in geo.Pin;
+         argument y; property label in geo.Pin; object Companion in geo.Pin;
+         constant MAX in geo.Pin; method move in geo.Pin;
          argument dx; local a; local b; local i; argument e; object Origin in geo;
          constant top in geo; function far away in geo",
     ),
@@ -148,10 +150,30 @@ fn syntax_errors_leave_what_can_be_found() {
         ("rust", "fn a() { let = ; }\nfn b() {}", "function b"),
         ("rust", "pub macro shout($a:expr) { $a }", "macro shout"),
         ("python", "print 'a' ) (\ndef b(): pass", "function b"),
+        ("kotlin", "class A {\nfun <T> List<T>.b() { c(", "function b"),
         ("java", "class A { void b() { if (", "class A"),
         ("javascript", "function a() { call(", "function a"),
     ] {
         let found = outline(language, source);
         assert!(found.iter().any(|entry| entry == expected), "{found:?} in {source}");
     }
+}
+
+#[test]
+fn csharp_conditionals_may_cut_through_constructs() {
+    check(
+        "csharp",
+        "#if A\nclass B : C\n#else\nclass B\n#endif\n{\n#if D\nint e;\n#else\nint f;\n#endif\n\
+         void G() { switch (e) {\n#if H\ncase 1: break;\n#endif\ncase 2: Run(); } } }",
+        "class B; field e in B; field f in B; method G in B",
+    );
+}
+
+#[test]
+fn kotlin_soft_keywords_may_be_names() {
+    check(
+        "kotlin",
+        "class A {\nvar set = 0\nfun b() {\nval in1 = suspend { 1 }\nin1.c()\nset = 1\n}\nfun d() {}\n}",
+        "class A; property set in A; method b in A; local in1; method d in A",
+    );
 }

@@ -20,6 +20,17 @@ fn an_unknown_language_gives_nothing() {
 }
 
 #[test]
+fn syntax_errors_are_reported() {
+    let mut parser = Parser::default();
+    parser.analyse("rust", b"fn (", Duration::MAX);
+    assert!(parser.met_syntax_error());
+    for (language, source, _) in FIXTURES {
+        parser.analyse(language, source.as_bytes(), Duration::MAX);
+        assert!(!parser.met_syntax_error(), "{language}");
+    }
+}
+
+#[test]
 fn running_out_of_time_gives_nothing_and_leaves_nothing_behind() {
     let mut parser = Parser::default();
     for (language, source, _) in FIXTURES {

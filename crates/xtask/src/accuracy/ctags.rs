@@ -67,6 +67,10 @@ impl Ctags {
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
         let mut command = command();
         command.arg(format!("--language-force={parser}")).arg(format!("--kinds-{parser}=*"));
+        if matches!(parser, "C" | "C++" | "CUDA") {
+            // Or it would list the parameters of prototypes, which define nothing.
+            command.arg(format!("--kinds-{parser}=-{{prototype}}"));
+        }
         command.args(["--extras=-{subparser}", "--sort=no", "-x", FORMAT]).args(&paths);
         let output = measure(&mut command, &[0])?.stdout;
         let output = String::from_utf8_lossy(&output);
@@ -92,11 +96,15 @@ fn parse(language: Language, line: &str) -> Option<(&str, Tag)> {
     let mut fields = line.splitn(5, '\t');
     let [line, kind, type_name, path, name] = std::array::from_fn(|_| fields.next());
     let (kind, name) = (kind?, name?);
-    if ANONYMOUS.iter().any(|start| name.starts_with(start))
-        || matches!(kind, "prototype" | "externvar")
-    {
+    if ANONYMOUS.iter().any(|start| name.starts_with(start)) || kind == "externvar" {
         return None;
     }
+    // In `int IList.Count`, ctags keeps the interface as part of the name.
+    let name = if language.name() == "csharp" && kind != "namespace" {
+        name.rsplit('.').next()?
+    } else {
+        name
+    };
     let is_macro_use = kind == "function"
         && C_FAMILY.iter().any(|(member, _)| *member == language)
         && matches!(type_name?, "" | "-")
@@ -116,6 +124,6 @@ mod tests {
         assert_eq!(group("3\tfunction\ttypename:int\ta.cc\tCRC32"), Some(Some(Group::Functions)));
         assert_eq!(group("3\tnamespace\t-\ta.cc\tgeo"), Some(None));
         assert_eq!(group("3\tstruct\t-\ta.cc\t__anon1f"), None);
-        assert_eq!(group("3\tprototype\ttypename:int\ta.cc\tf"), None);
+        assert_eq!(group("3\texternvar\ttypename:int\ta.cc\tf"), None);
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use srcdex_syntax::DefinitionSource;
+
 use super::groups::Group;
 use super::source::{Source, Tag};
 use crate::markdown::{code, megabytes, print_header, print_row};
@@ -22,6 +24,7 @@ struct Files {
     count: usize,
     bytes: u64,
     incomplete: usize,
+    with_syntax_errors: usize,
 }
 
 #[derive(Default)]
@@ -81,6 +84,8 @@ impl Tally {
         files.count += 1;
         files.bytes += source.text.len() as u64;
         files.incomplete += usize::from(analysis.shortfall.is_some());
+        let is_parsed = source.language.definition_source() == DefinitionSource::Grammar;
+        files.with_syntax_errors += usize::from(is_parsed && parser.met_syntax_error());
         source.tags(&analysis)
     }
 
@@ -114,13 +119,14 @@ impl Tally {
 
     pub fn print(&self) {
         println!("# Accuracy");
-        print_header(&["Language", "Files", "Text", "Analysed in part"]);
-        for (language, Files { count, bytes, incomplete }) in &self.languages {
+        print_header(&["Language", "Files", "Text", "Analysed in part", "With syntax errors"]);
+        for (language, Files { count, bytes, incomplete, with_syntax_errors }) in &self.languages {
             print_row(&[
                 language.to_string(),
                 count.to_string(),
                 megabytes(*bytes),
                 incomplete.to_string(),
+                with_syntax_errors.to_string(),
             ]);
         }
         let by_group: Vec<_> = (self.groups.iter())
