@@ -23,6 +23,8 @@ use languages::GRAMMARS;
 /// Raised whenever [`Parser::analyse`] changes its answer, so that files are analysed again.
 pub const REVISION: u32 = 1;
 
+const BYTES_PER_READ: usize = 16 * 1024;
+
 /// The names of the languages that have a grammar.
 pub fn language_names() -> impl Iterator<Item = &'static str> {
     GRAMMARS.iter().map(|grammar| grammar.name)
@@ -85,5 +87,12 @@ fn copy_with_line_feeds(text: &[u8], input: &mut Vec<u8>) {
 fn parse(parser: &mut tree_sitter::Parser, input: &[u8], deadline: Deadline) -> Option<Tree> {
     let mut should_stop = |_: &ParseState| deadline.has_passed();
     let options = ParseOptions::new().progress_callback(&mut should_stop);
-    parser.parse_with_options(&mut |at, _| input.get(at..).unwrap_or_default(), None, Some(options))
+    // A scanner may read far ahead between two calls of `should_stop`, so the input ends too.
+    let mut last_line_feed = Some(&b"\n"[..]);
+    let mut read = |at: usize, _| match deadline.has_passed() {
+        true => last_line_feed.take().unwrap_or_default(),
+        false => input.get(at..input.len().min(at + BYTES_PER_READ)).unwrap_or_default(),
+    };
+    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    tree.filter(|_| !deadline.has_passed())
 }

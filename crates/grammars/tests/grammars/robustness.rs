@@ -36,7 +36,6 @@ fn running_out_of_time_gives_nothing_and_leaves_nothing_behind() {
     for (language, source, _) in FIXTURES {
         let long = source.repeat(2000);
         assert_eq!(parser.analyse(language, long.as_bytes(), Duration::from_millis(1)), None);
-        // Too short for the parser to look at the clock, so the walk must.
         assert_eq!(parser.analyse(language, b"", Duration::ZERO), None);
         let after = parser.analyse(language, source.as_bytes(), Duration::MAX);
         assert_eq!(after, Some(analyse(language, source.as_bytes())));
@@ -103,4 +102,10 @@ fn scanners_are_kept_from_what_they_cannot_read() {
     check("ruby", &format!("a <<\"{name}\"\ndef b; end"), "method b");
     let stairs: String = (0..600).map(|depth| " ".repeat(depth) + "if 'a':\n").collect();
     assert_eq!(Parser::default().analyse("python", stairs.as_bytes(), Duration::MAX), None);
+}
+
+#[test]
+fn characters_may_straddle_reads() {
+    let name = "é缓".repeat(10_000);
+    check("go", &format!("func {name}() {{}}"), &format!("function {name}"));
 }
