@@ -24,6 +24,8 @@ impl Group {
             ("python", "member") => Group::Methods,
             // Other names for a method or an import, not for a type.
             ("ruby" | "php", "alias") => return None,
+            // To ctags every value is a tag.
+            ("json", _) => return None,
             (_, "function" | "func" | "generator") => Group::Functions,
             (_, "method" | "singletonMethod" | "methodSpec" | "getter" | "setter") => {
                 Group::Methods
