@@ -24,6 +24,10 @@ const RULES: &[(&str, Rule)] = &[
     ("enum_body", Custom(enumerators)),
     ("internal_module module", Define(Kind::Namespace, NAME)),
     ("method_signature abstract_method_signature", Custom(method)),
+    (
+        "construct_signature",
+        Custom(|outline, node| outline.define(Kind::Method, token(node, "new"), node)),
+    ),
     ("method_definition", Custom(method_or_constructor)),
     ("public_field_definition", Custom(field)),
     ("property_signature", Custom(|outline, node| outline.define(Kind::Property, key(node), node))),

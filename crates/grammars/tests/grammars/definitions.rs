@@ -94,7 +94,8 @@ pub const FIXTURES: &[(&str, &str, &str)] = &[
         "typescript",
         include_str!("fixtures/typescript.txt"),
         "namespace Geo; enum Side in Geo; enumerator Left in Geo.Side; enumerator Right in Geo.Side;
-         interface Sink in Geo; property size in Geo.Sink; method take in Geo.Sink; alias Id in Geo;
+         interface Sink in Geo; property size in Geo.Sink; method take in Geo.Sink;
+         method new in Geo.Sink; alias Id in Geo;
          function load; class Pin; field label in Pin; method constructor in Pin; field x in Pin;
          argument y; local z; method move in Pin",
     ),
