@@ -1,6 +1,7 @@
 //! The `srcdex` command: arguments in, terminal output out. The work is the engine's.
 
 mod commands;
+mod configuration;
 mod location;
 mod output;
 mod viewpoint;

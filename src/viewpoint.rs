@@ -6,6 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, bail};
 use bstr::{ByteSlice, ByteVec};
 use srcdex_engine::{File, Index, Project};
+use srcdex_syntax::Language;
+
+use crate::output::notice;
 
 /// A file or folder of a project. The empty path is the project itself.
 pub type Place<'a> = (Project<'a>, Vec<u8>);
@@ -117,10 +120,14 @@ impl<'a> Viewpoint<'a> {
         }
     }
 
-    /// The one file, with its text, that a path of the user's stands for.
+    /// The one file, with its text, that a path of the user's stands for. It says so if the file
+    /// was analysed only in part.
     pub fn resolve_file(&self, typed: &Path) -> Result<File<'a>> {
         for (project, path) in self.resolve(typed)? {
             if let Some(file) = project.find(&path)? {
+                if let Some(shortfall) = self.index.reading(file.id)?.shortfall {
+                    notice(format_args!("definitions may be missing in a file {shortfall}"));
+                }
                 return self.require_text(file).map(|()| file);
             }
         }
@@ -129,7 +136,7 @@ impl<'a> Viewpoint<'a> {
 
     /// Fails, with the reason, for a file that is indexed by its path alone.
     pub fn require_text(&self, file: File<'_>) -> Result<()> {
-        if !self.index.has_text(file.id)?
+        if self.index.reading(file.id)?.language == Language::BINARY
             && let Some(skip) = file.project.skip_covering(file.path)?
         {
             bail!("{}: its content is not indexed: {skip}", self.show_file(file).as_bstr());

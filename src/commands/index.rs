@@ -5,12 +5,13 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
-use indicatif::DecimalBytes;
+use indicatif::{DecimalBytes, HumanCount};
 use srcdex_engine::{ProjectSource, ProjectSummary, Selection, Update, UpdateSummary};
 
 use super::{Outcome, progress};
+use crate::configuration;
 use crate::location::Location;
 use crate::output::{counted, notice, remark};
 
@@ -37,6 +38,12 @@ pub struct Arguments {
     /// The memory to keep within [default: 256 for each thread]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
     memory: Option<u32>,
+    /// The configuration for every project [default: each project's own srcdex.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Universal Ctags, for the languages that need it [default: found on PATH]
+    #[arg(long, env = "SRCDEX_CTAGS", value_name = "PROGRAM")]
+    ctags: Option<PathBuf>,
     /// Read every file again, and replace the whole index
     #[arg(long)]
     rebuild: bool,
@@ -49,6 +56,12 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let started = Instant::now();
     let mut selection = Selection { no_ignore: arguments.no_ignore, excludes: arguments.exclude };
     let (mut tree, mut discover) = (location.current.clone(), arguments.projects);
+    let mut configuration = arguments.config.map(|file| location.current.join(file));
+    if let Some(Err(reason)) =
+        arguments.ctags.as_deref().map(|program| srcdex_engine::ctags_version(Some(program)))
+    {
+        bail!(reason);
+    }
     if let Some(folder) = &arguments.folder {
         tree =
             folder.canonicalize().with_context(|| format!("cannot index {}", folder.display()))?;
@@ -59,6 +72,8 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         if selection == Selection::default() {
             selection = known.selection;
         }
+        configuration =
+            configuration.or(Some(known.configuration).filter(|file| file.file_name().is_some()));
     }
     let directory = location.for_tree(&tree)?;
     let real_directory = directory.canonicalize().unwrap_or_default();
@@ -71,9 +86,19 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let source = |root: PathBuf| {
         let name =
             root.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned());
-        ProjectSource { name, root, discovered: discover, selection: selection.clone() }
+        let own = Some(root.join(configuration::FILE_NAME))
+            .filter(|file| file.symlink_metadata().is_ok_and(|file| file.is_file()));
+        let rules = configuration
+            .as_ref()
+            .or(own.as_ref())
+            .map(|file| configuration::read(file))
+            .transpose()?
+            .unwrap_or_default();
+        let (selection, configuration) =
+            (selection.clone(), configuration.clone().unwrap_or_default());
+        Ok(ProjectSource { name, root, discovered: discover, selection, rules, configuration })
     };
-    let projects: Vec<ProjectSource> = roots.into_iter().map(source).collect();
+    let projects: Vec<ProjectSource> = roots.into_iter().map(source).collect::<Result<_>>()?;
     let mut removals = Vec::new();
     for known in srcdex_engine::known_projects(&directory) {
         match projects.iter().find(|project| project.name == known.name) {
@@ -93,6 +118,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         projects,
         removals,
         rebuild: arguments.rebuild,
+        ctags: arguments.ctags,
         threads: arguments.threads.map(NonZero::get),
         memory: arguments.memory.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
     };
@@ -163,10 +189,17 @@ fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
             remark(format_args!("  {}: {skip}", skip.path.as_bstr()));
         }
     }
+    for (shortfall, count) in &summary.shortfalls {
+        remark(format_args!(
+            "definitions may be missing in {} {shortfall}",
+            counted(*count, "file")
+        ));
+    }
     remark(format_args!(
-        "read {} ({}) in {:.1} s; the index is {}, in {}",
+        "read {} ({}) and analysed {} in {:.1} s; the index is {}, in {}",
         counted(summary.files_read, "file"),
         DecimalBytes(summary.bytes_read),
+        HumanCount(summary.blobs_added),
         time.as_secs_f64(),
         DecimalBytes(summary.index_bytes),
         directory.display(),

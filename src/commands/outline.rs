@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 use srcdex_engine::Symbol;
+use srcdex_syntax::Kind;
 
 use super::Outcome;
 use crate::location::Location;
@@ -41,9 +42,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let index = location.open(Some(&arguments.file))?;
     let file = Viewpoint::new(&index, &location.current).resolve_file(&arguments.file)?;
     let mut symbols = index.outline(file.id)?;
-    symbols.retain(|symbol| {
-        arguments.all || !(symbol.kind.is_local() || symbol.kind.is_declaration())
-    });
+    symbols.retain(|symbol| arguments.all || is_structural(symbol.kind));
 
     let (painter, mut out) = (Painter::new(arguments.color), Vec::new());
     let kind_width = symbols.iter().map(|symbol| symbol.kind.name().len()).max().unwrap_or(0);
@@ -70,4 +69,9 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     }
     Output::new().finish(&out)?;
     Ok(Outcome::found_if(!symbols.is_empty()))
+}
+
+/// Labels count: in assembly and devicetree they are most of a file's structure.
+fn is_structural(kind: Kind) -> bool {
+    kind == Kind::Label || !(kind.is_local() || kind.is_declaration())
 }

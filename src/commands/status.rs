@@ -1,12 +1,14 @@
 //! `srcdex status`
 
+use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanDuration};
 use serde_json::{Value, json};
-use srcdex_engine::{Index, LanguageTotal, ProjectStatus, Skip};
+use srcdex_engine::{File, Index, LanguageTotal, ProjectStatus, Skip};
+use srcdex_syntax::Shortfall;
 
 use super::Outcome;
 use crate::location::Location;
@@ -18,19 +20,23 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// The Universal Ctags to report on [default: found on PATH]
+    #[arg(long, env = "SRCDEX_CTAGS", value_name = "PROGRAM")]
+    ctags: Option<PathBuf>,
 }
 
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let (directory, index) =
         location.read(None, |directory| Ok((directory.to_owned(), Index::open(directory)?)))?;
     let (status, viewpoint) = (index.status()?, Viewpoint::new(&index, &location.current));
+    let ctags = srcdex_engine::ctags_version(arguments.ctags.as_deref());
     let mut out = Vec::new();
     if arguments.json {
         let projects: Vec<Value> =
             status.projects.iter().map(|project| to_json(project, &viewpoint)).collect();
         let (index, format, bytes) =
             (directory.to_string_lossy(), status.format, status.index_bytes);
-        let whole = json!({"index": index, "format": format, "bytes": bytes, "segments": status.segments, "projects": projects});
+        let whole = json!({"index": index, "format": format, "bytes": bytes, "segments": status.segments, "ctags": ctags.ok(), "projects": projects});
         push_json(&mut out, &whole);
     } else {
         let (size, segments) =
@@ -40,6 +46,12 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
             directory.display(),
             status.format
         )];
+        lines.push(match ctags {
+            Ok(version) => format!("ctags: Universal Ctags {version}"),
+            Err(reason) => {
+                format!("ctags: {reason}; the languages that need it get no definitions")
+            }
+        });
         status.projects.iter().for_each(|project| describe(project, &viewpoint, &mut lines));
         let painter = Painter::new(ColorChoice::Never);
         for line in lines {
@@ -86,6 +98,12 @@ fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut V
             DecimalBytes(*bytes).to_string()
         ));
     }
+    if !status.shortfalls.is_empty() {
+        lines.push(format!("  analysed in part: {}", counted(status.shortfalls.len(), "file")));
+    }
+    for (file, shortfall) in &status.shortfalls {
+        lines.push(format!("    {}: {shortfall}", viewpoint.show_file(*file).as_bstr()));
+    }
     lines.push(format!("  skipped: {}", counted(status.skips.len(), "path")));
     lines.extend(
         status
@@ -102,6 +120,7 @@ fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
         let path = viewpoint.show(project, &skip.path);
         json!({"path": path.to_str_lossy(), "reason": skip.reason.to_string(), "detail": skip.detail})
     };
+    let shortfall = |(file, shortfall): &(File<'_>, Shortfall)| json!({"path": viewpoint.show_file(*file).to_str_lossy(), "reason": shortfall.to_string()});
     json!({
         "name": project.name(),
         "root": project.root().to_string_lossy(),
@@ -110,6 +129,7 @@ fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
         "files": files,
         "bytes": bytes,
         "languages": status.languages.iter().map(language).collect::<Vec<_>>(),
+        "analysed_in_part": status.shortfalls.iter().map(shortfall).collect::<Vec<_>>(),
         "skipped": status.skips.iter().map(skip).collect::<Vec<_>>(),
     })
 }

@@ -1,8 +1,10 @@
 //! Tests of the real binary, on trees that they make themselves.
 
+mod configuration;
 mod files;
 mod grep;
 mod indexing;
+mod languages;
 mod listings;
 mod queries;
 mod symbols;
@@ -88,6 +90,7 @@ impl Tree {
             .env("HOME", self.scratch.path());
         command
             .env_remove("SRCDEX_INDEX")
+            .env_remove("SRCDEX_CTAGS")
             .env_remove("XDG_CACHE_HOME")
             .env_remove("XDG_CONFIG_HOME");
         command

@@ -42,6 +42,12 @@ impl Ctags {
         probe::find(program).map(|installation| Ctags(Arc::new(installation)))
     }
 
+    /// A text that changes when [`Ctags::find`] might find another. It starts no process.
+    pub fn stamp(program: Option<&Path>) -> String {
+        let files = probe::candidates(program).into_iter().filter_map(|file| file.metadata().ok());
+        files.map(|file| format!("{} {:?};", file.len(), file.modified().ok())).collect()
+    }
+
     /// The program that is run.
     pub fn program(&self) -> &Path {
         &self.0.program

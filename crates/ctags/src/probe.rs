@@ -42,7 +42,7 @@ pub enum Unavailable {
 pub(crate) fn find(program: Option<&Path>) -> Result<Installation, Unavailable> {
     let Some(program) = program else {
         let mut first_refusal = None;
-        for program in PROGRAM_NAMES.iter().flat_map(|name| on_path(Path::new(name))) {
+        for program in candidates(None) {
             match check(program) {
                 Ok(installation) => return Ok(installation),
                 Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
@@ -57,6 +57,15 @@ pub(crate) fn find(program: Option<&Path>) -> Result<Installation, Unavailable> 
         std::path::absolute(program)
     };
     check(absolute.map_err(|error| Unavailable::CannotRun(program.into(), error))?)
+}
+
+/// The files that [`find`] would try.
+pub(crate) fn candidates(program: Option<&Path>) -> Vec<PathBuf> {
+    match program {
+        None => PROGRAM_NAMES.iter().flat_map(|name| on_path(Path::new(name))).collect(),
+        Some(program) if program.parent() == Some(Path::new("")) => on_path(program),
+        Some(program) => vec![program.to_owned()],
+    }
 }
 
 /// Relative folders are left out: they could be in the tree that is indexed.

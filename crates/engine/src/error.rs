@@ -17,6 +17,9 @@ pub enum Error {
     /// A regex is malformed.
     #[error(transparent)]
     Pattern(#[from] PatternError),
+    /// A project's rules name something that does not exist.
+    #[error("{0}")]
+    Rules(String),
     /// A query parses, but cannot be answered.
     #[error("{0}")]
     Query(String),

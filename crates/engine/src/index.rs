@@ -6,7 +6,7 @@ use std::path::Path;
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Segment};
 use srcdex_store::{BlobAddress, Link, ProjectEntry, Skip, Snapshot, SnapshotEntry, Store};
-use srcdex_syntax::Language;
+use srcdex_syntax::{Language, Shortfall};
 
 use crate::Result;
 
@@ -41,6 +41,17 @@ pub struct File<'a> {
     pub project: Project<'a>,
     /// Relative to the project, with `/` between its parts.
     pub path: &'a [u8],
+}
+
+/// How a file was read.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    /// Binary, if only its path is indexed.
+    pub language: Language,
+    /// The format that its text was unpacked from.
+    pub container: Option<Language>,
+    /// Why some of its definitions may be missing.
+    pub shortfall: Option<Shortfall>,
 }
 
 /// A file's content.
@@ -104,14 +115,13 @@ impl Index {
         Ok(files)
     }
 
-    /// Whether a file's content is indexed, and not only its path.
-    pub fn has_text(&self, id: FileId) -> Result<bool> {
-        Ok(self.content(id)?.is_some())
-    }
-
-    /// What a file was read as: binary, if its content was skipped.
-    pub fn language(&self, id: FileId) -> Result<Language> {
-        self.content(id)?.map_or(Ok(Language::BINARY), |content| Ok(content.blob()?.language))
+    /// How a file was read.
+    pub fn reading(&self, id: FileId) -> Result<Reading> {
+        let Some(content) = self.content(id)? else {
+            return Ok(Reading { language: Language::BINARY, container: None, shortfall: None });
+        };
+        let Blob { language, container, shortfall, .. } = content.blob()?;
+        Ok(Reading { language, container, shortfall })
     }
 
     /// A file's content, unless that was skipped.

@@ -19,13 +19,14 @@ mod work;
 
 pub use error::{Error, Result};
 pub use grep::{FileLines, GrepLine, GrepOptions, GrepReport, GrepScope};
-pub use index::{File, FileId, Index, Project};
+pub use index::{File, FileId, Index, Project, Reading};
 pub use outline::Symbol;
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
 pub use search::{Excerpt, Found, Listing, Row, Search, Sort, Tag};
 pub use srcdex_store::{
-    Error as StoreError, ProjectSource, Selection, Skip, SkipReason, holds_index,
+    Error as StoreError, MacroSetting, ProjectSource, Rules, Selection, Skip, SkipReason,
+    holds_index,
 };
-pub use status::{LanguageTotal, ProjectStatus, Status, Verification, verify};
+pub use status::{LanguageTotal, ProjectStatus, Status, Verification, ctags_version, verify};
 pub use update::{Phase, Progress, ProjectSummary, Update, UpdateSummary, known_projects, update};
 pub use work::Work;

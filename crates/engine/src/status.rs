@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use srcdex_store::Store;
-use srcdex_syntax::Language;
+use srcdex_syntax::{Language, Shortfall};
 
-use crate::{Index, Project, Result, Selection, Skip, StoreError, parallel};
+use crate::{File, Index, Project, Reading, Result, Selection, Skip, StoreError, parallel};
 
 /// The state of an index.
 pub struct Status<'a> {
@@ -35,6 +35,8 @@ pub struct ProjectStatus<'a> {
     pub languages: Vec<LanguageTotal>,
     /// Everything that is left out.
     pub skips: Vec<Skip>,
+    /// The files that were analysed only in part.
+    pub shortfalls: Vec<(File<'a>, Shortfall)>,
 }
 
 /// The files of one language.
@@ -65,9 +67,12 @@ impl Index {
     }
 
     fn project_status<'a>(&self, project: Project<'a>) -> Result<ProjectStatus<'a>> {
-        let mut totals = BTreeMap::new();
+        let (mut totals, mut shortfalls) = (BTreeMap::new(), Vec::new());
         for file in 0..project.snapshot.file_count() {
-            let language = self.language(project.id(file))?;
+            let Reading { language, shortfall, .. } = self.reading(project.id(file))?;
+            if let Some(shortfall) = shortfall {
+                shortfalls.push((project.file(file)?, shortfall));
+            }
             let total =
                 totals.entry(language).or_insert(LanguageTotal { language, files: 0, bytes: 0 });
             total.files += 1;
@@ -82,9 +87,16 @@ impl Index {
             checked_at: SystemTime::UNIX_EPOCH
                 + Duration::from_secs(project.state.checked_at.max(0) as u64),
             languages,
+            shortfalls,
             skips: project.skips()?,
         })
     }
+}
+
+/// The version of the Universal Ctags that an update would use, or else why it would use none.
+pub fn ctags_version(program: Option<&Path>) -> std::result::Result<String, String> {
+    let found = srcdex_ctags::Ctags::find(program);
+    found.map(|ctags| ctags.version().to_owned()).map_err(|reason| reason.to_string())
 }
 
 /// The outcome of [`verify`].

@@ -23,6 +23,9 @@ mod varint;
 pub use container::FORMAT_VERSION;
 pub use directory::{Store, StoreWriter, file_paths, holds_index, verify_file};
 pub use error::{Error, Result};
-pub use manifest::{Manifest, ProjectEntry, ProjectSource, SegmentEntry, Selection, SnapshotEntry};
+pub use manifest::{
+    MacroSetting, Manifest, ProjectEntry, ProjectSource, Rules, SegmentEntry, Selection,
+    SnapshotEntry,
+};
 pub use skip::{Skip, SkipReason};
 pub use snapshot::{BlobAddress, FileEntry, Link, Snapshot, Stamp};

@@ -52,6 +52,11 @@ pub struct ProjectSource {
     pub discovered: bool,
     /// Which of its files were asked for.
     pub selection: Selection,
+    /// How they are read.
+    pub rules: Rules,
+    /// The configuration file that was named for it, or else the empty path.
+    #[serde(with = "any_path")]
+    pub configuration: PathBuf,
 }
 
 impl ProjectSource {
@@ -68,6 +73,32 @@ pub struct Selection {
     pub no_ignore: bool,
     /// Globs for files and folders to leave out.
     pub excludes: Vec<String>,
+}
+
+/// A project's own rules for reading its files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rules {
+    /// Globs, each with the name of the language of the files that match. The last match wins.
+    pub languages: Vec<(String, String)>,
+    /// Macros that define names.
+    pub macros: Vec<MacroSetting>,
+    /// How long a parser may take for one file, if not the default.
+    pub parse_milliseconds: Option<u64>,
+}
+
+/// Says that using a macro defines a name. Arguments count from 0.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MacroSetting {
+    /// The macro's name, where `?` is any character and a final `*` any ending.
+    pub pattern: String,
+    /// The name of the kind that is defined.
+    pub kind: String,
+    /// The argument that gives the name.
+    pub argument: usize,
+    /// The defined name, in which `{}` stands for that argument.
+    pub template: String,
+    /// The argument that names the container.
+    pub container: Option<usize>,
 }
 
 /// A snapshot file.

@@ -103,7 +103,7 @@ pub struct Analysis {
 }
 
 /// Why an analysis is incomplete. The codes are stored in the index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
 pub enum Shortfall {
     /// The text nests more deeply than the analyser follows.
@@ -114,6 +114,35 @@ pub enum Shortfall {
     CtagsFailed = 3,
     /// What it unpacks to is over the limit, or damaged, so only the start is there.
     UnpackedInPart = 4,
+    /// Its language's definitions come from Universal Ctags, which was not there.
+    NoCtags = 5,
+    /// The grammar rejected some of it.
+    SyntaxError = 6,
+    /// It is too large for the parser's memory, so only the lexer's findings are there.
+    TooLarge = 7,
+}
+
+impl Shortfall {
+    /// The shortfall stored under `code`.
+    pub fn from_code(code: u8) -> Option<Shortfall> {
+        use Shortfall::*;
+        let all = [TooDeep, TimeLimit, CtagsFailed, UnpackedInPart, NoCtags, SyntaxError, TooLarge];
+        all.into_iter().find(|shortfall| *shortfall as u8 == code)
+    }
+}
+
+impl std::fmt::Display for Shortfall {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Shortfall::TooDeep => "nested too deeply",
+            Shortfall::TimeLimit => "over the parser's time limit",
+            Shortfall::CtagsFailed => "failed in ctags",
+            Shortfall::UnpackedInPart => "unpacked only in part",
+            Shortfall::NoCtags => "indexed without Universal Ctags",
+            Shortfall::SyntaxError => "with syntax errors",
+            Shortfall::TooLarge => "too large to parse",
+        })
+    }
 }
 
 impl Analysis {

@@ -21,13 +21,15 @@ pub enum Decoding {
     Utf16 = 2,
     /// Converted from a detected encoding such as Latin-1 or GBK, which ripgrep reads as bytes.
     Legacy = 3,
+    /// Taken out of a compressed file, an archive or compiled code, which ripgrep does not do.
+    Unpacked = 4,
 }
 
 impl Decoding {
     /// The decoding stored under `code`.
     pub fn from_code(code: u8) -> Option<Decoding> {
-        let all = [Decoding::Verbatim, Decoding::MarkRemoved, Decoding::Utf16, Decoding::Legacy];
-        all.get(usize::from(code)).copied()
+        use Decoding::*;
+        [Verbatim, MarkRemoved, Utf16, Legacy, Unpacked].get(usize::from(code)).copied()
     }
 }
 

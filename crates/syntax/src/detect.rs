@@ -100,8 +100,7 @@ impl Keys {
 
 fn by_mode_line(name: &[u8], text: &[u8]) -> Option<Language> {
     // A mode line can make a text a language, but not a binary or an archive.
-    let is_source = |language: &Language| (Language::C.code()..200).contains(&language.code());
-    (!is_prose(name)).then(|| sniff::mode_line(text))?.filter(is_source)
+    (!is_prose(name)).then(|| sniff::mode_line(text))?.filter(|language| language.is_text())
 }
 
 fn is_prose(name: &[u8]) -> bool {

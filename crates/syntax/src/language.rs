@@ -125,7 +125,7 @@ impl Language {
     /// Objective-C++.
     pub const OBJCPP: Language = Language(8);
     /// Raised whenever [`Language::detect`] changes its answer for some file.
-    pub const DETECTION_REVISION: u32 = 3;
+    pub const DETECTION_REVISION: u32 = 4;
 
     /// Every language.
     pub fn all() -> impl DoubleEndedIterator<Item = Language> {
@@ -194,8 +194,22 @@ impl Language {
     /// Whether the word at `word` in `text`, which lies outside every region, is a reference.
     pub fn is_reference(self, text: &[u8], word: Range<usize>) -> bool {
         let follows_digit = word.start > 0 && text[word.start - 1].is_ascii_digit();
-        self.row().has_references
-            && !(follows_digit && self.has_number_suffixes() || self.is_keyword(&text[word]))
+        self.is_name(&text[word]) && !(follows_digit && self.has_number_suffixes())
+    }
+
+    /// Whether `word` can be a reference at all.
+    pub fn is_name(self, word: &[u8]) -> bool {
+        self.row().has_references && !self.is_keyword(word)
+    }
+
+    /// Whether this is a language of text, and not a format such as zip.
+    pub fn is_text(self) -> bool {
+        self != Language::BINARY && containers::ROWS.iter().all(|row| row.code != self.0)
+    }
+
+    /// Whether [`Language::joined_name`] finds anything in this language.
+    pub fn joins_names(self) -> bool {
+        !self.row().joiners.is_empty()
     }
 
     /// The longer name that starts with the word at `word`, if it is joined to more: the whole of

@@ -10,9 +10,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
+use bstr::ByteSlice;
 use srcdex_engine::{
-    Case, File, FileLines, GrepOptions, GrepScope, Pattern, PatternError, PatternOptions,
+    Case, File, FileLines, GrepOptions, GrepScope, Index, Pattern, PatternError, PatternOptions,
     SkipReason,
 };
 
@@ -69,7 +70,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         index = index.with_threads(threads);
     }
     let viewpoint = Viewpoint::new(&index, &location.current);
-    let (places, all_resolved) = places(&viewpoint, paths)?;
+    let (places, all_resolved) = places(&index, &viewpoint, paths)?;
     let is_one_file =
         matches!((paths, &places[..]), ([_], [(project, path)]) if project.find(path)?.is_some());
     let named = places
@@ -174,7 +175,11 @@ fn pattern_and_paths(arguments: &Arguments) -> Result<(Pattern, &[OsString])> {
 }
 
 /// The places to search, and whether every path gave some. Like ripgrep, it goes on past a bad one.
-fn places<'a>(viewpoint: &Viewpoint<'a>, paths: &[OsString]) -> Result<(Vec<Place<'a>>, bool)> {
+fn places<'a>(
+    index: &Index,
+    viewpoint: &Viewpoint<'a>,
+    paths: &[OsString],
+) -> Result<(Vec<Place<'a>>, bool)> {
     if paths.is_empty() {
         return Ok((viewpoint.default_places()?, true));
     }
@@ -182,10 +187,15 @@ fn places<'a>(viewpoint: &Viewpoint<'a>, paths: &[OsString]) -> Result<(Vec<Plac
     for path in paths {
         let resolved = viewpoint.resolve(Path::new(path)).and_then(|found| {
             for (project, path) in &found {
-                project
-                    .find(path)?
-                    .into_iter()
-                    .try_for_each(|file| viewpoint.require_text(file))?;
+                let Some(file) = project.find(path)? else { continue };
+                viewpoint.require_text(file)?;
+                if let Some(format) = index.reading(file.id)?.container.map(|format| format.name())
+                {
+                    bail!(
+                        "{}: grep does not look inside {format} files; `srcdex search` does",
+                        viewpoint.show_file(file).as_bstr()
+                    );
+                }
             }
             Ok(found)
         });

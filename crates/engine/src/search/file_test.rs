@@ -7,7 +7,7 @@ use srcdex_syntax::{Language, words};
 
 use super::Search;
 use super::leaf::{TokenTest, find_phrases};
-use crate::{Error, File, Result};
+use crate::{Error, File, Reading, Result};
 
 pub(super) enum FileTest {
     /// A token or a phrase of the path, project included.
@@ -60,17 +60,23 @@ impl Search<'_> {
                 tests.iter().all(|test| scratch.contains_str(test.longest_piece()))
                     && has_phrase(&scratch.to_str_lossy(), tests, *slop)
             }
-            FileTest::Type(tests) => self
-                .index
-                .language(file.id)?
-                .opengrok_types(file.path)
-                .any(|name| is_token(tests, name)),
+            FileTest::Type(tests) => {
+                let Reading { language, container, .. } = self.index.reading(file.id)?;
+                let mut types = [language]
+                    .into_iter()
+                    .chain(container)
+                    .flat_map(|own| own.opengrok_types(file.path));
+                types.any(|name| is_token(tests, name))
+            }
             FileTest::Date(tests) => {
                 let modified = jiff::Timestamp::from_nanosecond(self.modified(file.id)?.into())
                     .unwrap_or_default();
                 is_token(tests, &modified.strftime("%Y%m%d%H%M%S%3f").to_string())
             }
-            FileTest::Language(language) => self.index.language(file.id)? == *language,
+            FileTest::Language(language) => {
+                let reading = self.index.reading(file.id)?;
+                reading.language == *language || reading.container == Some(*language)
+            }
             FileTest::Glob(glob) => {
                 whole_path.iter().for_each(|part| scratch.extend_from_slice(part));
                 glob.is_match(scratch.to_path_lossy())

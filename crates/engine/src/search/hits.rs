@@ -3,9 +3,7 @@
 use std::ops::ControlFlow;
 
 use fixedbitset::FixedBitSet;
-use srcdex_store::segment::{
-    CHARACTER_TERM, ChunkOwners, Postings, Roles, SYMBOL_TERM, Segment, Term,
-};
+use srcdex_store::segment::{CHARACTER_TERM, ChunkOwners, Roles, SYMBOL_TERM, Segment, Term};
 use srcdex_syntax::words::is_searchable_symbol;
 
 use super::leaf::{Leaf, Stream, TokenTest, Tokens};
@@ -32,12 +30,7 @@ impl<'a> Hits<'a> {
             Leaf::Text { pattern, name, places } => {
                 let mut hits = Hits::none(segment)?;
                 if let Some(name) = name.as_ref().filter(|_| places.intersects(Roles::CODE)) {
-                    hits.add(
-                        &lists(name, false, segment, work)?,
-                        Roles::DEFINITION,
-                        segment,
-                        work,
-                    )?;
+                    hits.add(name, false, Roles::DEFINITION, segment, work)?;
                 }
                 hits.chunks.insert_range(..);
                 pattern.narrow(segment, &mut hits.chunks, work)?;
@@ -79,12 +72,7 @@ impl<'a> Hits<'a> {
         let mut each = Vec::new();
         for test in &tokens.tests {
             let mut hits = Hits::none(segment)?;
-            hits.add(
-                &lists(test, tokens.stream == Stream::Full, segment, work)?,
-                tokens.roles(),
-                segment,
-                work,
-            )?;
+            hits.add(test, tokens.stream == Stream::Full, tokens.roles(), segment, work)?;
             each.push(hits);
         }
         each.sort_by_cached_key(|hits| std::cmp::Reverse(hits.chunks.count_ones(..)));
@@ -102,54 +90,66 @@ impl<'a> Hits<'a> {
         Ok(rarest)
     }
 
+    /// Adds the chunks where a word that passes `test` has a `wanted` role, or if `symbols` a symbol.
     fn add(
         &mut self,
-        lists: &[Postings],
+        test: &TokenTest,
+        symbols: bool,
         wanted: Roles,
         segment: &Segment,
         work: &mut Work,
     ) -> Result<()> {
-        // Definitions are code, so they do not count for a search of comments.
-        let ranks = wanted.intersects(Roles::CODE | Roles::REFERENCE | Roles::DEFINITION);
-        work.read_postings(segment, lists, |chunk, roles| {
-            if roles.intersects(wanted) {
-                self.chunks.insert(chunk);
-                if ranks && roles.intersects(Roles::DEFINITION) {
-                    for (chunks, rank) in self.defined.iter_mut().zip(DEFINITION_RANKS) {
-                        if roles.intersects(rank) {
-                            chunks.insert(chunk);
-                        }
-                    }
-                }
+        let (mut passing, mut in_other_case) = (Vec::new(), Vec::new());
+        scan(test.bounds(), segment, work, |term| match term.text.first() {
+            Some(&SYMBOL_TERM | &CHARACTER_TERM) => {}
+            _ if test.passes(term.text, term.folded) => passing.push(term.postings),
+            _ if test.passes_in_any_case(term.text) => in_other_case.push(term.postings),
+            _ => {}
+        })?;
+        for symbol in (0..128)
+            .filter(|&byte| symbols && is_searchable_symbol(byte) && test.passes(&[byte], &[byte]))
+        {
+            let prefix = [SYMBOL_TERM, symbol];
+            scan(TermBounds::starting_with(&prefix), segment, work, |term| {
+                passing.extend(term.text.starts_with(&prefix).then_some(term.postings));
+            })?;
+        }
+        work.read_postings(segment, &passing, |chunk, roles| self.note(chunk, roles, wanted))?;
+        work.read_postings(segment, &in_other_case, |chunk, roles| {
+            if roles.intersects(Roles::ANY_CASE) {
+                self.note(chunk, roles, wanted);
             }
         })
     }
+
+    #[inline]
+    fn note(&mut self, chunk: usize, roles: Roles, wanted: Roles) {
+        if roles.intersects(wanted) {
+            self.chunks.insert(chunk);
+            // Definitions are code, so they do not count for a search of comments.
+            if roles.intersects(Roles::DEFINITION)
+                && wanted.intersects(Roles::CODE | Roles::REFERENCE | Roles::DEFINITION)
+            {
+                for (chunks, rank) in self.defined.iter_mut().zip(DEFINITION_RANKS) {
+                    if roles.intersects(rank) {
+                        chunks.insert(chunk);
+                    }
+                }
+            }
+        }
+    }
 }
 
-/// The postings of every word that passes `test`, and of every such symbol if `symbols`.
-fn lists(
-    test: &TokenTest,
-    symbols: bool,
+fn scan(
+    bounds: TermBounds,
     segment: &Segment,
     work: &mut Work,
-) -> Result<Vec<Postings>> {
-    let mut lists = Vec::new();
-    let mut scan = |bounds: TermBounds, passes: &dyn Fn(&Term<'_>) -> bool| -> Result<()> {
-        let blocks = bounds.blocks(segment)?;
-        work.term_blocks += blocks.len() as u64;
-        Ok(segment.scan_terms(&blocks, |term| {
-            lists.extend(passes(&term).then_some(term.postings));
-            ControlFlow::Continue(())
-        })?)
-    };
-    let is_word =
-        |term: &Term<'_>| !matches!(term.text.first(), Some(&SYMBOL_TERM | &CHARACTER_TERM));
-    scan(test.bounds(), &|term| is_word(term) && test.passes(term.text, term.folded))?;
-    for symbol in (0..128)
-        .filter(|&byte| symbols && is_searchable_symbol(byte) && test.passes(&[byte], &[byte]))
-    {
-        let prefix = [SYMBOL_TERM, symbol];
-        scan(TermBounds::starting_with(&prefix), &|term| term.text.starts_with(&prefix))?;
-    }
-    Ok(lists)
+    mut visit: impl FnMut(Term<'_>),
+) -> Result<()> {
+    let blocks = bounds.blocks(segment)?;
+    work.term_blocks += blocks.len() as u64;
+    Ok(segment.scan_terms(&blocks, |term| {
+        visit(term);
+        ControlFlow::Continue(())
+    })?)
 }

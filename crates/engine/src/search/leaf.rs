@@ -161,6 +161,14 @@ impl TokenTest {
         }
     }
 
+    /// Whether a name passes in a language that ignores case, though perhaps not as it is written.
+    #[inline]
+    pub fn passes_in_any_case(&self, name: &[u8]) -> bool {
+        !self.folded
+            && matches!(self.rule, Rule::Equal)
+            && name.eq_ignore_ascii_case(self.spelling.as_bytes())
+    }
+
     /// The part of `token` to mark, if it passes.
     #[inline]
     pub fn find(&self, token: &[u8], scratch: &mut Vec<u8>) -> Option<Range<usize>> {

@@ -111,6 +111,7 @@ struct Passing {
 impl Passing {
     fn in_chunk(leaf: &Tokens, text: &mut Text<'_>, chunk: usize) -> Result<Passing> {
         let (offsets, language) = (text.load(chunk..chunk + 1)?, text.blob.language);
+        let (ignores_case, joins_names) = (language.ignores_case(), language.joins_names());
         let unannotated = Analysis::default();
         let (bytes, analysis) = match (leaf.stream, leaf.places) {
             (Stream::Full, Roles::TOKEN) => (text.bytes(), &unannotated),
@@ -120,7 +121,9 @@ impl Passing {
         // `counts` is asked only of the few tokens that pass.
         let mut next = |name: &[u8], at: Range<usize>, counts: &dyn Fn() -> bool| {
             for (test, rule) in leaf.tests.iter().enumerate() {
-                if let Some(part) = rule.find(name, &mut scratch)
+                let in_other_case =
+                    || (ignores_case && rule.passes_in_any_case(name)).then_some(0..name.len());
+                if let Some(part) = rule.find(name, &mut scratch).or_else(in_other_case)
                     && counts()
                 {
                     let mark = if part.len() == name.len() {
@@ -150,6 +153,17 @@ impl Passing {
                     // Only a phrase needs the positions, and so every word judged.
                     if leaf.tests.len() == 1 || refers() {
                         next(&own[token.range()], place(token), &refers);
+                    }
+                    if joins_names
+                        && leaf.tests.len() == 1
+                        && let Some(name) = language.joined_name(own, token.range())
+                    {
+                        let at = offsets.start + name.start..offsets.start + name.end;
+                        let is_code =
+                            || at.clone().all(|offset| region_at(analysis, offset).is_none());
+                        next(&own[name.clone()], at.clone(), &|| {
+                            language.is_name(&own[name.clone()]) && is_code()
+                        });
                     }
                 }
             }
@@ -192,7 +206,7 @@ fn qualifies(leaf: &Tokens, definition: &Definition, analysis: &Analysis) -> boo
         definition.container.map_or("", |index| &analysis.containers[index as usize].name);
     let is_inside = |wanted: &String| {
         let outer = container.strip_suffix(wanted.trim_start_matches(':'));
-        outer.is_some_and(|outer| outer.is_empty() || outer.ends_with([':', '.']))
+        outer.is_some_and(|outer| outer.is_empty() || outer.ends_with([':', '.', '\\']))
     };
     leaf.kinds.as_ref().is_none_or(|kinds| kinds.contains(&definition.kind))
         && leaf.container.as_ref().is_none_or(is_inside)

@@ -237,6 +237,11 @@ impl Tree {
         match field {
             Field::Defs => {
                 readings.push(self.tokens(field, &term(spelling), None, modifiers)?);
+                // Names are stored without their sigils: `@.str.1` as `str.1`.
+                let bare = spelling.trim_matches(['@', '%', '!', '#', '^', '$', '.']);
+                if bare != spelling {
+                    readings.push(self.tokens(field, &term(bare), None, modifiers)?);
+                }
                 if let Some((container, name)) =
                     spelling.rsplit_once("::").or(spelling.rsplit_once('.'))
                 {

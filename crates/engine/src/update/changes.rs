@@ -6,12 +6,14 @@ use srcdex_source::{FoundFile, Listing};
 use srcdex_store::{BlobAddress, FileEntry, Skip, SkipReason, StoreWriter};
 
 use super::ingest::{Job, Outcome};
+use super::rules::ProjectRules;
 use super::{ProjectSource, ProjectSummary};
 use crate::{Project, Result};
 
 /// A folder's files, each beside what the last snapshot says of it.
 pub(super) struct Changes<'a> {
     source: &'a ProjectSource,
+    rules: ProjectRules<'a>,
     listing: Listing,
     /// The last snapshot's number.
     previous: Option<u32>,
@@ -26,10 +28,11 @@ impl<'a> Changes<'a> {
         source: &'a ProjectSource,
         listing: Listing,
         previous: Option<Project<'a>>,
-        rules: u32,
+        fingerprint: u32,
     ) -> Result<Self> {
         Ok(Changes {
             source,
+            rules: ProjectRules::new(&source.rules)?,
             listing,
             previous: previous.map(|project| project.state.number),
             old_files: previous
@@ -37,7 +40,7 @@ impl<'a> Changes<'a> {
                 .transpose()?
                 .unwrap_or_default(),
             old_skips: previous.map(|project| project.skips()).transpose()?.unwrap_or_default(),
-            same_rules: previous.is_some_and(|project| project.state.rules == rules),
+            same_rules: previous.is_some_and(|project| project.state.rules == fingerprint),
         })
     }
 
@@ -58,9 +61,11 @@ impl<'a> Changes<'a> {
 
     /// The files that must be read.
     pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        self.files()
-            .filter(|(_, kept)| kept.is_none())
-            .map(|(file, _)| Job { root: &self.source.root, file })
+        self.files().filter(|(_, kept)| kept.is_none()).map(|(file, _)| Job {
+            root: &self.source.root,
+            rules: &self.rules,
+            file,
+        })
     }
 
     /// Takes an outcome for each of [`Changes::jobs`], and returns the number of the snapshot.

@@ -1,58 +1,35 @@
 //! Reading files into new segments. Each thread fills segments of its own.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread::{Scope, ScopedJoinHandle};
 
 use srcdex_source::{FoundFile, path_of};
-use srcdex_store::segment::{self, BlobKey, CHUNK_BYTES, NewBlob, SegmentBuilder};
+use srcdex_store::segment::{self, BlobKey, CHUNK_BYTES, NewBlob};
 use srcdex_store::{BlobAddress, SegmentEntry, SkipReason, Stamp, Store, StoreWriter};
-use srcdex_syntax::{BINARY_PROBE_BYTES, Decoded, Language, decode};
+use srcdex_syntax::{Analysis, BINARY_PROBE_BYTES, Decoded, Shortfall, decode};
 
+use super::analyse::{Analyser, Document, Tools};
+use super::rules::ProjectRules;
+use super::series::{Budget, MIB, SegmentSeries, stored_dictionary};
 use super::{Phase, Progress};
 use crate::parallel::{lock, on_threads};
 use crate::{Result, file_traits};
 
-const MIB: usize = 1 << 20;
 /// Less text than this is not worth another thread's segment, nor a dictionary of its own.
 const SMALL_BYTES: u64 = 2 << 20;
+const MAX_UNPACKED_BYTES: usize = 64 * MIB;
 const DICTIONARY_SAMPLES: u64 = 600;
 /// Neighbouring files share most of their terms, so a thread takes several at a time.
 const FILES_PER_TURN: usize = 32;
 
-/// The threads and memory of an update.
-#[derive(Clone, Copy)]
-pub(super) struct Budget {
-    pub threads: usize,
-    memory: usize,
-}
-
-impl Budget {
-    pub fn new(threads: Option<usize>, memory: Option<usize>) -> Budget {
-        let threads = threads.unwrap_or_else(crate::index::all_threads).max(1);
-        let memory = memory.unwrap_or(threads.clamp(2, 16) * 256 * MIB);
-        // More threads would only make more and smaller segments.
-        Budget { threads: threads.min(memory / (64 * MIB)).max(1), memory }
-    }
-
-    /// What a segment may take while it is built. The rest is for the file in hand and the lists.
-    pub fn segment_memory(self) -> usize {
-        self.memory / self.threads / 2
-    }
-
-    /// A file is analysed whole, so its size must be limited for memory to be.
-    fn largest_file(self) -> u64 {
-        (self.memory / 4).clamp(64 * MIB, 256 * MIB) as u64
-    }
-}
-
 /// A file to read.
 pub(super) struct Job<'a> {
     pub root: &'a Path,
+    pub rules: &'a ProjectRules<'a>,
     pub file: &'a FoundFile,
 }
 
@@ -69,63 +46,7 @@ pub(super) struct Ingested {
     pub segments: Vec<SegmentEntry>,
     pub bytes_read: u64,
     pub blobs_added: u64,
-}
-
-/// A series of segments, each within the memory budget.
-pub(super) struct SegmentSeries<'scope, 'env> {
-    writer: &'env StoreWriter,
-    dictionary: &'env [u8],
-    memory: usize,
-    scope: &'scope Scope<'scope, 'env>,
-    current: Option<SegmentBuilder>,
-    /// Finished segments, which reach the disk while the next is built.
-    syncing: Vec<ScopedJoinHandle<'scope, Result<SegmentEntry>>>,
-}
-
-impl<'scope, 'env> SegmentSeries<'scope, 'env> {
-    pub fn new(
-        scope: &'scope Scope<'scope, 'env>,
-        writer: &'env StoreWriter,
-        dictionary: &'env [u8],
-        memory: usize,
-    ) -> Self {
-        SegmentSeries { writer, dictionary, memory, scope, current: None, syncing: Vec::new() }
-    }
-
-    /// The segment that takes the next blob.
-    pub fn builder(&mut self) -> Result<&mut SegmentBuilder> {
-        if self.current.as_ref().is_some_and(|builder| builder.is_full(self.memory)) {
-            self.close(true)?;
-        }
-        let builder =
-            self.current.take().map_or_else(|| self.writer.new_segment(self.dictionary), Ok)?;
-        Ok(self.current.insert(builder))
-    }
-
-    pub fn finish(mut self) -> Result<Vec<SegmentEntry>> {
-        self.close(false)?;
-        let joined = self.syncing.into_iter().map(ScopedJoinHandle::join);
-        joined
-            .map(|synced| synced.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    }
-
-    fn close(&mut self, full: bool) -> Result<()> {
-        if let Some(builder) = self.current.take().filter(|builder| builder.next_address().blob > 0)
-        {
-            let (entry, writer) = (builder.finish(full)?, self.writer);
-            self.syncing.push(
-                self.scope.spawn(move || Ok(writer.sync_segment(entry.number).map(|()| entry)?)),
-            );
-        }
-        Ok(())
-    }
-}
-
-/// The dictionary of the largest segment, which fits the projects best.
-pub(super) fn stored_dictionary(store: &Store) -> Result<Vec<u8>> {
-    let largest = store.segments.iter().max_by_key(|segment| segment.file_bytes());
-    Ok(largest.map(|segment| segment.dictionary()).transpose()?.unwrap_or_default())
+    pub shortfalls: BTreeMap<Shortfall, usize>,
 }
 
 /// Reads the files of `jobs`, and stores the content that `old` lacks.
@@ -133,6 +54,7 @@ pub(super) fn ingest(
     writer: &StoreWriter,
     old: &Store,
     jobs: &[Job<'_>],
+    tools: &Tools<'_>,
     budget: Budget,
     progress: &Progress,
 ) -> Result<Ingested> {
@@ -142,12 +64,13 @@ pub(super) fn ingest(
         0..SMALL_BYTES => stored_dictionary(old)?,
         _ => train_dictionary(jobs, budget),
     };
-    let intake = Intake { old, budget, added: Mutex::default() };
+    let intake = Intake { old, budget, added: Mutex::default(), shortfalls: Mutex::default() };
     let next_job = AtomicUsize::new(0);
     let work = || {
         std::thread::scope(|scope| {
             let mut series =
                 SegmentSeries::new(scope, writer, &dictionary, budget.segment_memory());
+            let mut analyser = Analyser::new(tools);
             let (mut outcomes, mut bytes, mut bytes_read) = (Vec::new(), Vec::new(), 0);
             while let first = next_job.fetch_add(FILES_PER_TURN, Relaxed)
                 && first < jobs.len()
@@ -155,7 +78,7 @@ pub(super) fn ingest(
                 for (number, job) in jobs.iter().enumerate().skip(first).take(FILES_PER_TURN) {
                     bytes.clear();
                     bytes.shrink_to(4 * MIB);
-                    let outcome = intake.take(job, &mut bytes, &mut series);
+                    let outcome = intake.take(job, &mut bytes, &mut analyser, &mut series);
                     outcomes.push((
                         number,
                         outcome.inspect_err(|_| next_job.store(jobs.len(), Relaxed))?,
@@ -171,6 +94,7 @@ pub(super) fn ingest(
         on_threads(budget.threads.min(1 + (total / SMALL_BYTES) as usize), work);
     let mut ingested =
         Ingested { blobs_added: lock(&intake.added).len() as u64, ..Ingested::default() };
+    ingested.shortfalls = std::mem::take(&mut lock(&intake.shortfalls));
     ingested.outcomes.resize_with(jobs.len(), || Outcome::Vanished);
     for part in parts {
         let (outcomes, segments, bytes_read) = part?;
@@ -207,6 +131,7 @@ struct Intake<'a> {
     old: &'a Store,
     budget: Budget,
     added: Mutex<HashMap<BlobKey, BlobAddress>>,
+    shortfalls: Mutex<BTreeMap<Shortfall, usize>>,
 }
 
 impl Intake<'_> {
@@ -215,6 +140,7 @@ impl Intake<'_> {
         &self,
         job: &Job<'_>,
         bytes: &mut Vec<u8>,
+        analyser: &mut Analyser<'_>,
         series: &mut SegmentSeries<'_, '_>,
     ) -> Result<Outcome> {
         let FoundFile { path, stamp } = job.file;
@@ -241,18 +167,23 @@ impl Intake<'_> {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::Vanished),
             Err(error) => return skipped(*stamp, SkipReason::Unreadable, error.to_string()),
         };
-        let Some(decoded) = decode(bytes) else {
+        if reading.partial && decode(bytes).is_some() {
+            let detail = format!("over the {} MiB that --memory allows", limit / MIB as u64);
+            return skipped(reading.stamp, SkipReason::TooLarge, detail);
+        }
+        let document =
+            (!reading.partial).then(|| Document::read(path, bytes, job.rules, MAX_UNPACKED_BYTES));
+        let Some(mut document) = document.flatten() else {
             return skipped(reading.stamp, SkipReason::Binary, String::new());
         };
-        if reading.partial {
-            return skipped(
-                reading.stamp,
-                SkipReason::TooLarge,
-                format!("over the {} MiB that --memory allows", limit / MIB as u64),
-            );
-        }
-        let language = Language::detect(path, &decoded.text);
-        let blob = Some(self.store(BlobKey::of(bytes, language), &decoded, language, series)?);
+        let key = analyser.key(bytes, &document, job.rules);
+        let blob = Some(self.store(
+            key,
+            &mut document,
+            |document| analyser.analyse(document, job.rules),
+            series,
+        )?);
+        let decoded = &document.decoded;
         let skip = match (reading.unstable, decoded.truncated) {
             (true, _) => Some((SkipReason::Unstable, String::new())),
             (_, true) => {
@@ -271,8 +202,8 @@ impl Intake<'_> {
     fn store(
         &self,
         key: BlobKey,
-        decoded: &Decoded<'_>,
-        language: Language,
+        document: &mut Document<'_>,
+        analyse: impl FnOnce(&mut Document<'_>) -> Analysis,
         series: &mut SegmentSeries<'_, '_>,
     ) -> Result<BlobAddress> {
         for segment in &self.old.segments {
@@ -285,15 +216,17 @@ impl Intake<'_> {
             Entry::Occupied(stored) => return Ok(*stored.get()),
             Entry::Vacant(place) => *place.insert(builder.next_address()),
         };
-        let Decoded { text, original, decoding, .. } = decoded;
-        builder.add(&NewBlob {
-            key,
-            text,
-            original,
-            decoding: *decoding,
+        let analysis = &analyse(document);
+        if let Some(shortfall) = analysis.shortfall {
+            *lock(&self.shortfalls).entry(shortfall).or_default() += 1;
+        }
+        let &mut Document {
+            decoded: Decoded { ref text, original, decoding, .. },
             language,
-            analysis: &language.analyse(text),
-        })?;
+            container,
+            ..
+        } = document;
+        builder.add(&NewBlob { key, text, original, decoding, language, container, analysis })?;
         Ok(address)
     }
 }

@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 
 use fixedbitset::FixedBitSet;
-use srcdex_store::segment::{NewBlob, Segment, View};
+use srcdex_store::segment::{Blob, NewBlob, Segment, View};
 use srcdex_store::{BlobAddress, SegmentEntry, Store, StoreWriter};
 
-use super::ingest::{Budget, SegmentSeries, stored_dictionary};
+use super::series::{Budget, SegmentSeries, stored_dictionary};
 use super::{Phase, Progress};
 use crate::Result;
 use crate::text::{Reader, Text};
@@ -135,8 +135,16 @@ fn copy(
     let (text, analysis) = text.annotated(whole)?;
     let builder = series.builder()?;
     let address = builder.next_address();
-    let (key, decoding, language) = (blob.key, blob.decoding, blob.language);
-    builder.add(&NewBlob { key, text, original: &original, decoding, language, analysis })?;
+    let Blob { key, decoding, language, container, .. } = blob;
+    builder.add(&NewBlob {
+        key,
+        text,
+        original: &original,
+        decoding,
+        language,
+        container,
+        analysis,
+    })?;
     progress.finish_file(text.len() as u64);
     Ok(address)
 }

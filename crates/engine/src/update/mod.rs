@@ -1,21 +1,26 @@
 //! Bringing an index up to date with its projects' folders.
 
+mod analyse;
 mod changes;
 mod ingest;
 mod merge;
 mod progress;
+mod rules;
+mod series;
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use srcdex_store::{
     Manifest, ProjectEntry, ProjectSource, Skip, SnapshotEntry, Store, StoreWriter,
 };
-use srcdex_syntax::Language;
+use srcdex_syntax::Shortfall;
 
+use self::analyse::Tools;
 use self::changes::Changes;
-use self::ingest::Budget;
 pub use self::progress::{Phase, Progress};
-use crate::{Error, Result, StoreError, file_traits};
+use self::series::Budget;
+use crate::{Error, Result, StoreError};
 
 /// What to update. Projects that it does not name stay as they are.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +35,8 @@ pub struct Update {
     pub threads: Option<usize>,
     /// In bytes. By default 256 MiB for each thread.
     pub memory: Option<usize>,
+    /// Universal Ctags. By default it is looked for on `PATH`.
+    pub ctags: Option<PathBuf>,
 }
 
 /// What an update did.
@@ -43,6 +50,8 @@ pub struct UpdateSummary {
     pub bytes_read: u64,
     /// How many of them had content that the index lacked.
     pub blobs_added: u64,
+    /// How many of those were analysed only in part, by cause.
+    pub shortfalls: BTreeMap<Shortfall, usize>,
     /// The damage that made it rebuild the index, if any.
     pub repaired: Option<String>,
     /// The size of the index afterwards.
@@ -74,7 +83,7 @@ pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result
     let writer = StoreWriter::open(directory)?;
     let budget = Budget::new(request.threads, request.memory);
     let attempt = |projects: &[ProjectSource], old: Store| -> Result<UpdateSummary> {
-        let summary = apply(&writer, old, projects, &request.removals, budget, progress)?;
+        let summary = apply(&writer, old, projects, request, budget, progress)?;
         merge::merge_segments(&writer, budget, progress)?;
         Ok(summary)
     };
@@ -117,22 +126,16 @@ fn replaces(projects: &[ProjectSource], removals: &[String], name: &str) -> bool
         || removals.iter().any(|removed| removed == name)
 }
 
-/// Changes whenever a file that has not changed might be read differently.
-fn rules_fingerprint() -> u32 {
-    let revisions = Language::all().map(Language::revision);
-    let all = [Language::DETECTION_REVISION, file_traits::REVISION].into_iter().chain(revisions);
-    crc32fast::hash(&all.flat_map(u32::to_le_bytes).collect::<Vec<u8>>())
-}
-
 fn apply(
     writer: &StoreWriter,
     old: Store,
     projects: &[ProjectSource],
-    removals: &[String],
+    request: &Update,
     budget: Budget,
     progress: &Progress,
 ) -> Result<UpdateSummary> {
-    let (rules, checked_at) = (rules_fingerprint(), jiff::Timestamp::now().as_second());
+    let (tools, checked_at) =
+        (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
     let old = crate::Index { store: old, threads: budget.threads };
     let avoid = writer.directory().canonicalize().unwrap_or_default();
     progress.begin(Phase::Listing, 0);
@@ -146,26 +149,28 @@ fn apply(
             &progress.files,
         )?;
         let previous = old.projects().find(|project| project.name() == source.name);
-        changes.push(Changes::find(source, listing, previous, rules)?);
+        changes.push(Changes::find(source, listing, previous, tools.fingerprint(&source.rules))?);
     }
 
     let jobs: Vec<_> = changes.iter().flat_map(Changes::jobs).collect();
-    let ingested = ingest::ingest(writer, &old.store, &jobs, budget, progress)?;
+    let ingested = ingest::ingest(writer, &old.store, &jobs, &tools, budget, progress)?;
     let mut summary = UpdateSummary {
         files_read: jobs.len() as u64,
         bytes_read: ingested.bytes_read,
         blobs_added: ingested.blobs_added,
+        shortfalls: ingested.shortfalls,
         ..UpdateSummary::default()
     };
 
     progress.begin(Phase::Publishing, 0);
     let mut manifest: Manifest = old.store.manifest.clone();
-    manifest.projects.retain(|known| !replaces(projects, removals, &known.source.name));
+    manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));
     manifest.segments.extend(ingested.segments);
     let mut outcomes = ingested.outcomes.into_iter();
     for (source, changes) in projects.iter().zip(&changes) {
         let (number, project) = changes.write_snapshot(writer, &mut outcomes)?;
         let gaps = project.skips.iter().filter(|skip| skip.reason.is_gap()).count();
+        let rules = tools.fingerprint(&source.rules);
         let snapshots = vec![SnapshotEntry { number, revision: None, checked_at, rules, gaps }];
         manifest.projects.push(ProjectEntry { source: source.clone(), snapshots });
         summary.projects.push(project);

@@ -120,7 +120,7 @@ impl World {
             "{}{}{}",
             self.pick(&["", "sub/"]),
             self.random.u8(..8),
-            self.pick(&[".c", ".txt"])
+            self.pick(&[".c", ".txt", ".ll"])
         );
         let old = self.random.choice(self.files.keys()).cloned();
         let text = match (self.random.u8(..8), old) {
@@ -149,6 +149,8 @@ impl World {
             root,
             discovered: false,
             selection: Selection::default(),
+            rules: Default::default(),
+            configuration: Default::default(),
         };
         // So little memory makes a segment of nearly every blob.
         let memory = self.is_cramped.then_some(1);

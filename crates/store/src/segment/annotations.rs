@@ -181,7 +181,7 @@ impl Segment {
         text: Range<usize>,
         decompressor: &mut Decompressor,
     ) -> Result<Analysis> {
-        let mut analysis = Analysis::default();
+        let mut analysis = Analysis { shortfall: blob.shortfall, ..Analysis::default() };
         let Some(first_page) = blob.first_page else { return Ok(analysis) };
         let pages =
             text.start / PAGE_BYTES..text.end.min(blob.bytes(View::Text)).div_ceil(PAGE_BYTES);

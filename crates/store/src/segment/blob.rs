@@ -2,22 +2,22 @@
 
 use std::ops::Range;
 
-use srcdex_syntax::{Analysis, Decoding, Language};
+use srcdex_syntax::{Analysis, Decoding, Language, Shortfall};
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::{Segment, section};
 use crate::error::Result;
 
-/// The first 16 bytes of a BLAKE3 hash of a file's bytes, its language and the analyser's revision.
+/// The first 16 bytes of a BLAKE3 hash of a file's bytes and of how they are analysed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlobKey([u8; 16]);
 
 impl BlobKey {
-    /// The key of a file with these bytes, read as `language`.
-    pub fn of(bytes: &[u8], language: Language) -> BlobKey {
+    /// The key of a file with these bytes. `analyser` differs whenever their analysis might.
+    pub fn of(bytes: &[u8], analyser: &[u8]) -> BlobKey {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(bytes).update(&[language.code()]).update(&language.revision().to_le_bytes());
+        hasher.update(bytes).update(analyser).update(&(analyser.len() as u64).to_le_bytes());
         let mut key = [0; 16];
         hasher.finalize_xof().fill(&mut key);
         BlobKey(key)
@@ -36,6 +36,8 @@ pub struct NewBlob<'a> {
     pub decoding: Decoding,
     /// What it was read as.
     pub language: Language,
+    /// The format that `text` was unpacked from.
+    pub container: Option<Language>,
     /// The structure of `text`.
     pub analysis: &'a Analysis,
 }
@@ -51,6 +53,9 @@ pub(super) struct BlobRecord {
     /// `u32::MAX` if the analysis is empty.
     pub first_page: U32,
     pub language: u8,
+    /// 0 for none, here and in the next.
+    pub container: u8,
+    pub shortfall: u8,
     pub decoding: u8,
     /// 1 if some line ends in a carriage return alone.
     pub lone_returns: u8,
@@ -66,6 +71,8 @@ impl BlobRecord {
             original_bytes: U32::new(blob.original.len() as u32),
             first_page: U32::new(first_page.map_or(u32::MAX, |page| page as u32)),
             language: blob.language.code(),
+            container: blob.container.map_or(0, Language::code),
+            shortfall: blob.analysis.shortfall.map_or(0, |shortfall| shortfall as u8),
             decoding: blob.decoding as u8,
             lone_returns: memchr::memchr_iter(b'\r', text)
                 .any(|at| text.get(at + 1) != Some(&b'\n'))
@@ -79,7 +86,7 @@ impl BlobRecord {
 pub enum View {
     /// The decoded text, which the analysis describes.
     Text,
-    /// What ripgrep sees: the text, or the bytes of a file in a legacy encoding.
+    /// What ripgrep sees: the text, or the bytes of a file in a legacy encoding or a container.
     Grep,
     /// The bytes that the text was converted from, if it was.
     Original,
@@ -92,6 +99,10 @@ pub struct Blob {
     pub key: BlobKey,
     /// What it was read as.
     pub language: Language,
+    /// The format that its text was unpacked from.
+    pub container: Option<Language>,
+    /// Why its analysis is incomplete.
+    pub shortfall: Option<Shortfall>,
     /// How its text was made.
     pub decoding: Decoding,
     /// Whether some line ends in a carriage return alone, which chunks do not count as a line.
@@ -114,7 +125,9 @@ impl Blob {
 
     fn view(&self, view: View) -> &(Range<usize>, usize) {
         match (view, self.decoding) {
-            (View::Original, _) | (View::Grep, Decoding::Legacy) => &self.original,
+            (View::Original, _) | (View::Grep, Decoding::Legacy | Decoding::Unpacked) => {
+                &self.original
+            }
             _ => &self.text,
         }
     }
@@ -133,6 +146,8 @@ impl Segment {
             key: BlobKey(record.key),
             // A later release may know more languages.
             language: Language::from_code(record.language).unwrap_or(Language::PLAIN),
+            container: Language::from_code(record.container).filter(|_| record.container != 0),
+            shortfall: Shortfall::from_code(record.shortfall),
             decoding: decoding.ok_or_else(|| self.file.damaged("a blob's record is malformed"))?,
             has_lone_returns: record.lone_returns != 0,
             text: (first..middle, record.text_bytes.get() as usize),

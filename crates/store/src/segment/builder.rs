@@ -126,7 +126,10 @@ impl SegmentBuilder {
             lines_before += memchr::memchr_iter(b'\n', chunk).count() as u32;
             while let Some(definition) = definitions.next_if(|d| d.span.range().start < offset) {
                 self.terms
-                    .add(definition.name(text), Roles::of_definition(definition.kind))
+                    .add(
+                        definition.name(text),
+                        Roles::of_definition(definition.kind) | Roles::of_language(language),
+                    )
                     .at(self.out.path())?;
             }
             self.terms.end_chunk();

@@ -6,7 +6,7 @@
 
 use std::ops::{BitOr, Range};
 
-use srcdex_syntax::{Kind, RegionKind};
+use srcdex_syntax::{Kind, Language, RegionKind};
 
 use super::{Segment, section};
 use crate::error::Result;
@@ -35,6 +35,13 @@ impl Roles {
     pub const PROMINENT: Roles = Roles(32);
     /// A defined name that is visible outside one function.
     pub const SHARED: Roles = Roles(64);
+    /// A token or name of a language that ignores case.
+    pub const ANY_CASE: Roles = Roles(128);
+
+    /// What every term of `language` has.
+    pub(super) fn of_language(language: Language) -> Roles {
+        if language.ignores_case() { Roles::ANY_CASE } else { Roles::NONE }
+    }
 
     /// The roles of a name that is defined as a `kind`.
     pub(super) fn of_definition(kind: Kind) -> Roles {

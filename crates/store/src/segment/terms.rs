@@ -2,18 +2,19 @@
 //!
 //! There are three kinds of term:
 //!
-//! - a word, number or defined name, as it is written;
+//! - a word, a number, a name of joined words or a defined name, as it is written;
 //! - [`SYMBOL_TERM`], then up to three neighbouring symbols, for each symbol that starts them;
 //! - [`CHARACTER_TERM`], then a character, for each one that is not ASCII.
 
 use std::io;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Language, Region};
 
 use super::postings::Roles;
-use super::term_table::{Entry, Key, Spellings, TermTable};
+use super::term_table::{Entry, Key, Slots, Spellings, TermTable};
 
 /// The first byte of a term for a run of symbols.
 pub const SYMBOL_TERM: u8 = 1;
@@ -138,6 +139,16 @@ struct Waiting {
     roles: u8,
 }
 
+impl Waiting {
+    #[inline(always)]
+    fn start(slots: &Slots<'_>, chunk: &[u8], word: Range<usize>, roles: Roles) -> Waiting {
+        let key = slots.key(&chunk[word.start..], word.end - word.start);
+        let home = slots.home(key);
+        slots.prefetch(home);
+        Waiting { key, home, start: word.start as u32, end: word.end as u32, roles: roles.0 }
+    }
+}
+
 pub(super) struct TermCollector {
     words: TermTable,
     /// By the codes of a run's symbols, five bits each.
@@ -173,13 +184,15 @@ impl TermCollector {
         places: &mut Places<'_>,
     ) -> io::Result<()> {
         let TermCollector { words: table, symbols, spellings, log } = self;
-        let has_number_suffixes = language.has_number_suffixes();
+        let (has_number_suffixes, joins_names) =
+            (language.has_number_suffixes(), language.joins_names());
+        let always = Roles::of_language(language);
         let (mut tokens, mut number_end) = (words::tokens(chunk), usize::MAX);
-        let mut waiting = [Waiting::default(); BATCH];
+        let mut waiting = [Waiting::default(); BATCH + 1];
         let mut is_full = true;
         while is_full {
-            let mut slots = table.reserve(BATCH)?;
-            log.with_room(BATCH, |log| {
+            let mut slots = table.reserve(BATCH + 1)?;
+            log.with_room(BATCH + 1, |log| {
                 let (mut seen, mut count) = (0, 0);
                 while seen < BATCH
                     && let Some(token) = tokens.next()
@@ -199,26 +212,26 @@ impl TermCollector {
                     } else if token.start == number_end && has_number_suffixes {
                         roles = roles.without(Roles::REFERENCE);
                     }
-                    let key = slots.key(&chunk[token.start..], token.end - token.start);
-                    let home = slots.home(key);
-                    slots.prefetch(home);
-                    waiting[count] = Waiting {
-                        key,
-                        home,
-                        start: token.start as u32,
-                        end: token.end as u32,
-                        roles: roles.0,
-                    };
+                    waiting[count] = Waiting::start(&slots, chunk, token.range(), roles | always);
                     count += 1;
+                    if joins_names
+                        && roles.intersects(Roles::REFERENCE)
+                        && let Some(name) = language.joined_name(chunk, token.range())
+                        && offset + name.end <= places.until
+                    {
+                        waiting[count] =
+                            Waiting::start(&slots, chunk, name, Roles::REFERENCE | always);
+                        (count, seen) = (count + 1, seen + 1);
+                    }
                 }
-                is_full = seen == BATCH;
+                is_full = seen >= BATCH;
                 for &Waiting { key, home, start, end, roles } in &waiting[..count] {
                     let word = || &chunk[start as usize..end as usize];
                     let slot = slots.find(key, home, || spellings.add(word()));
                     if slot.language != language.code().wrapping_add(1) {
                         slot.language = language.code().wrapping_add(1);
                         slot.roles =
-                            if language.is_keyword(word()) { !Roles::REFERENCE.0 } else { u8::MAX };
+                            if language.is_name(word()) { u8::MAX } else { !Roles::REFERENCE.0 };
                     }
                     log.note(&mut slot.entry, Roles(roles & slot.roles));
                 }

@@ -1,0 +1,207 @@
+//! From a file's bytes to its text and structure, through whichever analyser its language has.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use srcdex_ctags::{Ctags, Session};
+use srcdex_store::Rules;
+use srcdex_store::segment::BlobKey;
+use srcdex_syntax::{
+    Analysis, Decoded, Decoding, DefinitionSource, Language, Shortfall, decode, filecheck,
+};
+use srcdex_unpack::Content;
+
+use super::rules::ProjectRules;
+use crate::file_traits;
+
+/// A syntax tree takes some tens of times the size of its text.
+const MAX_PARSED_BYTES: usize = 4 << 20;
+
+/// What all threads share.
+pub(super) struct Tools<'a> {
+    ctags_program: Option<&'a Path>,
+    /// Looked for on first need: that takes longer than a small update.
+    ctags: OnceLock<Option<Ctags>>,
+    revisions: String,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(ctags_program: Option<&'a Path>) -> Tools<'a> {
+        let shared = [
+            Language::DETECTION_REVISION,
+            file_traits::REVISION,
+            filecheck::REVISION,
+            srcdex_grammars::REVISION,
+            srcdex_ctags::REVISION,
+            srcdex_unpack::REVISION,
+        ];
+        let own: Vec<u32> = Language::all().map(Language::revision).collect();
+        let revisions = format!("{shared:?} {own:?} {}", Ctags::stamp(ctags_program));
+        Tools { ctags_program, ctags: OnceLock::new(), revisions }
+    }
+
+    /// Changes whenever a file that has not changed might be read differently. Each is then read
+    /// again, and those whose key changes are analysed again.
+    pub fn fingerprint(&self, rules: &Rules) -> u32 {
+        crc32fast::hash(format!("{} {rules:?}", self.revisions).as_bytes())
+    }
+
+    fn ctags_with(&self, parser: &str) -> Option<&Ctags> {
+        let ctags = self.ctags.get_or_init(|| Ctags::find(self.ctags_program).ok());
+        ctags.as_ref().filter(|ctags| ctags.has_parser(parser))
+    }
+}
+
+/// A file as text.
+pub(super) struct Document<'a> {
+    pub decoded: Decoded<'a>,
+    pub language: Language,
+    pub container: Option<Language>,
+    /// The path that its language goes by.
+    path: Cow<'a, [u8]>,
+    /// The structure that unpacking gave, if it gave any.
+    listing: Option<Analysis>,
+    unpacking: Option<Shortfall>,
+}
+
+impl<'a> Document<'a> {
+    /// `None` for a binary file of no known format. Unpacking stops at `limit` bytes of text.
+    pub fn read(
+        path: &'a [u8],
+        bytes: &'a [u8],
+        rules: &ProjectRules<'_>,
+        limit: usize,
+    ) -> Option<Document<'a>> {
+        let decoded = decode(bytes);
+        // A very small compressed file may have no NUL, and look like text in some odd encoding.
+        let unpacked = match &decoded {
+            Some(Decoded { decoding: Decoding::Legacy, .. }) => {
+                srcdex_unpack::unpack(path, bytes, limit)
+                    .filter(|unpacked| unpacked.shortfall.is_none())
+            }
+            Some(_) => None,
+            None => srcdex_unpack::unpack(path, bytes, limit),
+        };
+        let Some(unpacked) = unpacked else {
+            let decoded = decoded?;
+            let language = rules.language_of(path, &decoded.text);
+            return Some(Document {
+                decoded,
+                language,
+                container: None,
+                path: path.into(),
+                listing: None,
+                unpacking: None,
+            });
+        };
+        let (language, path, text, listing) = match unpacked.content {
+            Content::Inner { path, text } => {
+                (rules.language_of(&path, &text), path.into(), text, None)
+            }
+            Content::Listing { text, analysis } => {
+                (unpacked.container, path.into(), text, Some(analysis))
+            }
+        };
+        let original = decoded.map_or(&[][..], |decoded| decoded.original);
+        let decoded =
+            Decoded { text: text.into(), original, decoding: Decoding::Unpacked, truncated: false };
+        Some(Document {
+            decoded,
+            language,
+            container: Some(unpacked.container),
+            path,
+            listing,
+            unpacking: unpacked.shortfall,
+        })
+    }
+}
+
+/// One thread's parsers.
+pub(super) struct Analyser<'a> {
+    tools: &'a Tools<'a>,
+    parser: srcdex_grammars::Parser,
+    ctags: Option<Session>,
+}
+
+impl<'a> Analyser<'a> {
+    pub fn new(tools: &'a Tools<'a>) -> Analyser<'a> {
+        Analyser { tools, parser: Default::default(), ctags: None }
+    }
+
+    /// The key of a file's blob. It covers just what bears on this file's analysis.
+    pub fn key(&self, bytes: &[u8], document: &Document<'_>, rules: &ProjectRules<'_>) -> BlobKey {
+        let (language, text, time) =
+            (document.language, &document.decoded.text, rules.parse_time());
+        let mut analyser = format!(
+            "{} {} {} {}",
+            language.code(),
+            language.revision(),
+            filecheck::REVISION,
+            text.len()
+        );
+        // Writing to a string cannot fail.
+        let _ = match language.definition_source() {
+            DefinitionSource::Own => {
+                rules.macros_for(text).try_for_each(|rule| write!(analyser, " {rule:?}"))
+            }
+            DefinitionSource::Grammar => {
+                write!(analyser, " {} {time:?}", srcdex_grammars::REVISION)
+            }
+            DefinitionSource::Ctags(parser) => {
+                let version = self.tools.ctags_with(parser).map(Ctags::version);
+                write!(analyser, " {} {version:?} {time:?}", srcdex_ctags::REVISION)
+            }
+        };
+        if document.container.is_some() {
+            analyser += &format!(" unpacked {}", srcdex_unpack::REVISION);
+        }
+        BlobKey::of(bytes, analyser.as_bytes())
+    }
+
+    pub fn analyse(&mut self, document: &mut Document<'_>, rules: &ProjectRules<'_>) -> Analysis {
+        if let Some(listing) = document.listing.take() {
+            return listing;
+        }
+        let (language, text) = (document.language, &document.decoded.text[..]);
+        let lexed = |shortfall: Option<Shortfall>| {
+            let analysis = language.analyse_with(text, &rules.macros);
+            Analysis { shortfall: shortfall.or(analysis.shortfall), ..analysis }
+        };
+        let mut analysis = match language.definition_source() {
+            DefinitionSource::Own => lexed(None),
+            DefinitionSource::Grammar if text.len() > MAX_PARSED_BYTES => {
+                lexed(Some(Shortfall::TooLarge))
+            }
+            DefinitionSource::Grammar => {
+                match self.parser.analyse(language.name(), text, rules.parse_time()) {
+                    Some(parsed) if self.parser.met_syntax_error() => {
+                        Analysis { shortfall: Some(Shortfall::SyntaxError), ..parsed }
+                    }
+                    Some(parsed) => parsed,
+                    None => lexed(Some(Shortfall::TimeLimit)),
+                }
+            }
+            DefinitionSource::Ctags(parser) => match self.tools.ctags_with(parser) {
+                None => lexed(Some(Shortfall::NoCtags)),
+                Some(ctags) => {
+                    let (session, mut analysis) =
+                        (self.ctags.get_or_insert_with(|| ctags.session()), lexed(None));
+                    let failure = session
+                        .definitions(
+                            parser,
+                            &document.path,
+                            text,
+                            rules.parse_time(),
+                            &mut analysis,
+                        )
+                        .err();
+                    Analysis { shortfall: failure.or(analysis.shortfall), ..analysis }
+                }
+            },
+        };
+        filecheck::overlay(text, &mut analysis);
+        Analysis { shortfall: document.unpacking.or(analysis.shortfall), ..analysis }
+    }
+}

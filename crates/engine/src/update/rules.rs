@@ -1,0 +1,77 @@
+//! A project's rules for reading its files, ready to apply.
+
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use srcdex_store::{MacroSetting, Rules};
+use srcdex_syntax::{Kind, Language, MacroRule, MacroRules};
+
+use crate::{Error, Result};
+
+const DEFAULT_PARSE_TIME: Duration = Duration::from_secs(5);
+
+pub(super) struct ProjectRules<'a> {
+    pub source: &'a Rules,
+    globs: GlobSet,
+    /// For each of `globs`.
+    languages: Vec<Language>,
+    /// The built-in rules, and the project's.
+    pub macros: MacroRules,
+}
+
+impl<'a> ProjectRules<'a> {
+    pub fn new(source: &'a Rules) -> Result<ProjectRules<'a>> {
+        let faulty = |what: &str, name: &str| Error::Rules(format!("`{name}` is no {what}"));
+        let (mut globs, mut languages) = (GlobSetBuilder::new(), Vec::new());
+        for (glob, language) in &source.languages {
+            // As in `.gitignore`: a slash before the end ties it to the root, and one at the end to a folder.
+            let start = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
+            let whole =
+                [start, glob.trim_start_matches('/'), if glob.ends_with('/') { "**" } else { "" }]
+                    .concat();
+            globs.add(
+                GlobBuilder::new(&whole)
+                    .literal_separator(true)
+                    .build()
+                    .map_err(|_| faulty("glob", glob))?,
+            );
+            languages
+                .push(Language::from_name(language).ok_or_else(|| faulty("language", language))?);
+        }
+        let mut macros = MacroRules::built_in().clone();
+        for MacroSetting { pattern, kind, argument, template, container } in &source.macros {
+            let rule =
+                MacroRule::new(pattern, Kind::from_name(kind).ok_or_else(|| faulty("kind", kind))?);
+            macros.extend([MacroRule {
+                argument: *argument,
+                template: template.clone(),
+                container: *container,
+                ..rule
+            }]);
+        }
+        let globs = globs.build().map_err(|error| Error::Rules(error.to_string()))?;
+        Ok(ProjectRules { source, globs, languages, macros })
+    }
+
+    pub fn language_of(&self, path: &[u8], text: &[u8]) -> Language {
+        let overridden = if self.globs.is_empty() {
+            None
+        } else {
+            self.globs.matches(path.to_path_lossy()).pop()
+        };
+        overridden.map_or_else(|| Language::detect(path, text), |glob| self.languages[glob])
+    }
+
+    /// The project's own macro rules that might apply to `text`.
+    pub fn macros_for(&self, text: &[u8]) -> impl Iterator<Item = &MacroSetting> {
+        self.source
+            .macros
+            .iter()
+            .filter(|rule| rule.pattern.split(['?', '*']).all(|piece| text.contains_str(piece)))
+    }
+
+    pub fn parse_time(&self) -> Duration {
+        self.source.parse_milliseconds.map_or(DEFAULT_PARSE_TIME, Duration::from_millis)
+    }
+}

@@ -1,0 +1,125 @@
+//! Each way of reading a file, through the index: own analysers, grammars, ctags and containers.
+
+use std::io::Write;
+
+use crate::{Run, Tree};
+
+const TEST: &str = "\
+; RUN: opt -S %s | FileCheck --check-prefix=WIDE %s
+; The root of a square.
+define float @geo.root(float %x) {
+; WIDE: [[ROOT:%.*]] = call float @llvm.sqrt.f32
+; WIDE-NEXT: ret float [[ROOT]]
+  %r = call float @llvm.sqrt.f32(float %x)
+  ret float %r
+}
+@.str.1 = constant i8 0
+";
+
+#[test]
+fn llvm_names_whole_and_by_their_parts() {
+    let tree = Tree::indexed(&[("root.ll", TEST)]);
+    tree.check(&[
+        ("defs:geo.root", "root.ll:3"),
+        ("defs:@.str.1", "root.ll:9"),
+        ("refs:sqrt", "root.ll:4 root.ll:6"),
+        ("refs:llvm.sqrt.f32", "root.ll:4 root.ll:6"),
+        ("refs:llvm.s*", "root.ll:4 root.ll:6"),
+        ("refs:square", ""),
+        ("defs:WIDE", "root.ll:1"),
+        ("square in:comment lang:llvm", "root.ll:2"),
+    ]);
+    assert_eq!(
+        tree.out(&["lines", "refs:ROOT", "root.ll"]),
+        "Lines Matching refs:ROOT\n\n\
+         4 ; WIDE: [[ROOT:%.*]] = call float @llvm.sqrt.f32  in geo.root()  capture\n\
+         5 ; WIDE-NEXT: ret float [[ROOT]]  in geo.root()\n"
+    );
+}
+
+#[test]
+fn assembly_build_files_and_macros() {
+    Tree::indexed(&[
+        ("m.h", ".macro SAVE_PAIR\nnop\n.endm\n"),
+        ("e.S", "#include \"m.h\"\nSAVE_PAIR\n"),
+        ("Kconfig", "config KETTLE\n\tbool \"Kettle\"\n"),
+        ("call.c", "SYSCALL_DEFINE1(pour, int, cups)\n{\n\treturn cups;\n}\n"),
+        ("run", "#!/bin/sh\nwarm_up() { :; }\n"),
+    ])
+    .check(&[
+        ("defs:SAVE_PAIR", "m.h:1"),
+        ("refs:SAVE_PAIR", "e.S:2 m.h:1"),
+        ("defs:CONFIG_KETTLE", "Kconfig:1"),
+        ("defs:sys_pour", "call.c:1"),
+        ("defs:warm_up type:sh", "run:2"),
+    ]);
+}
+
+#[test]
+fn the_mainstream() {
+    Tree::indexed(&[
+        ("a.js", "const q = /[\"]/;\nfunction tidy() {}\ntidy();\n"),
+        ("pot.py", "class Pot:\n    def pour(self):\n        \"\"\"pour it\"\"\"\n"),
+        ("cup.php", "<?php\nnamespace Shop;\nclass Cup { function pour() {} }\n"),
+    ])
+    .check(&[
+        ("refs:tidy", "a.js:2 a.js:3"),
+        ("defs:Pot.pour", "pot.py:2"),
+        ("defs:Cup::pour", "cup.php:3"),
+        ("pour in:string", "pot.py:3"),
+    ]);
+}
+
+#[test]
+fn a_parser_out_of_time_leaves_the_lexer_and_a_report() {
+    let tree =
+        Tree::new(&[("a.rs", "// tidy\nfn tidy() {}\n"), ("srcdex.toml", "parse_seconds = 0")]);
+    assert!(
+        tree.index(&[])
+            .contains("definitions may be missing in 1 file over the parser's time limit")
+    );
+    tree.check(&[("refs:tidy", "a.rs:2"), ("defs:tidy", "")]);
+    assert!(tree.out(&["status"]).contains("a.rs: over the parser's time limit\n"));
+    assert!(tree.run(&["outline", "a.rs"]).err.contains("time limit"));
+    tree.write("srcdex.toml", "");
+    tree.index(&[]);
+    tree.check(&[("defs:tidy", "a.rs:2")]);
+}
+
+#[test]
+fn ctags_gives_definitions_when_it_is_there() {
+    let tree = Tree::new(&[
+        ("a.f90", "subroutine MixTank()\nend subroutine\n"),
+        ("b.f90", "call MIXTANK() ! MixTank\n"),
+        ("c.c", "int MixTank;\n"),
+    ]);
+    let without =
+        |command: &str| Run::from(tree.command("", &[command]).env("PATH", "").output().unwrap());
+    assert!(without("index").err.contains("2 files indexed without Universal Ctags"));
+    assert!(without("status").out.contains("Universal Ctags is not installed"));
+    tree.check(&[("refs:mixtank", "a.f90:1 b.f90:1"), ("defs:MIXTANK", "")]);
+    tree.run(&["index", "--ctags", "./absent"]).fails_with("cannot run");
+
+    if tree.run(&["status", "--json"]).json()[0]["ctags"].is_null() {
+        assert!(std::env::var_os("CI").is_none(), "Universal Ctags is not installed");
+        // Straight to the stream, past the test runner's capture.
+        return writeln!(std::io::stderr(), "SKIPPED in part: Universal Ctags is not installed")
+            .unwrap();
+    }
+    assert!(tree.index(&[]).contains("and analysed 2 in"));
+    tree.check(&[("defs:MIXTANK", "a.f90:1"), ("defs:MixTank", "a.f90:1 c.c:1")]);
+}
+
+#[test]
+fn search_looks_inside_compressed_files_and_grep_does_not() {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    packed.write_all(b"/* old */\nint steep(void) { return 0; }\n").unwrap();
+    let tree = Tree::indexed(&[("tea.c.gz", packed.finish().unwrap())]);
+    tree.check(&[
+        ("defs:steep", "tea.c.gz:2"),
+        ("type:gzip type:c", "tea.c.gz"),
+        ("text:steep(", "tea.c.gz:2"),
+    ]);
+    assert_eq!(tree.run(&["grep", "steep"]).status, 1);
+    tree.run(&["grep", "steep", "tea.c.gz"]).fails_with("does not look inside gzip");
+}
