@@ -102,7 +102,7 @@ pub(crate) fn in_order<S: Default + Send, T: Send>(
 
 /// How many of `items` make one task: enough to be worth handing out, and few enough to share.
 pub(crate) fn batch_size(items: usize, threads: usize) -> usize {
-    (items / (16 * threads)).clamp(1, 32)
+    (items / (16 * threads)).clamp(4, 32)
 }
 
 /// The results of `work` for each of `tasks`.

@@ -162,3 +162,13 @@ pub(crate) fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
     let ends_line = |&at: &usize| text[at] == b'\n' || text.get(at + 1) != Some(&b'\n');
     memchr::memchr2_iter(b'\n', b'\r', text).filter(ends_line).map(|at| at + 1)
 }
+
+/// The start of the line that holds `offset`, where only line feeds end lines.
+pub(crate) fn line_start(text: &[u8], offset: usize) -> usize {
+    memchr::memrchr(b'\n', &text[..offset]).map_or(0, |line_feed| line_feed + 1)
+}
+
+/// The end of that line, after its line feed.
+pub(crate) fn line_end(text: &[u8], offset: usize) -> usize {
+    memchr::memchr(b'\n', &text[offset..]).map_or(text.len(), |line_feed| offset + line_feed + 1)
+}

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::memchr_iter;
 
 use super::{GrepLine, GrepOptions};
-use crate::text::Text;
+use crate::text::{Text, line_end, line_start};
 use crate::{Pattern, Result};
 
 /// Chunks are searched this many at a time, while they are still in the processor's cache.
@@ -105,14 +105,6 @@ struct Window<'a> {
     pattern: &'a Pattern,
     options: GrepOptions,
     scan: &'a mut Scan,
-}
-
-fn line_start(text: &[u8], offset: usize) -> usize {
-    memrchr(b'\n', &text[..offset]).map_or(0, |line_feed| line_feed + 1)
-}
-
-fn line_end(text: &[u8], offset: usize) -> usize {
-    memchr(b'\n', &text[offset..]).map_or(text.len(), |line_feed| offset + line_feed + 1)
 }
 
 /// The lines that a match touches. An empty match after the last line feed touches none.

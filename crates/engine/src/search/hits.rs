@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 
 use fixedbitset::FixedBitSet;
-use srcdex_store::segment::{CHARACTER_TERM, ChunkOwners, Roles, SYMBOL_TERM, Segment, Term};
+use srcdex_store::segment::{
+    CHARACTER_TERM, ChunkOwners, OPENING_TERM, Roles, SYMBOL_TERM, Segment, Term, opening_term,
+};
 use srcdex_syntax::words::is_searchable_symbol;
 
 use super::leaf::{Leaf, Stream, TokenTest, Tokens};
@@ -78,12 +80,17 @@ impl<'a> Hits<'a> {
         each.sort_by_cached_key(|hits| std::cmp::Reverse(hits.chunks.count_ones(..)));
         let Some(mut rarest) = each.pop() else { return Hits::none(segment) };
         if !each.is_empty() {
-            let blobs: Vec<u32> = rarest.owners.blobs_of(rarest.chunks.ones()).collect();
-            for blob in
-                blobs.into_iter().filter(|&blob| each.iter().any(|hits| hits.count(blob) == 0))
-            {
-                rarest.chunks.remove_range(rarest.owners.chunks_of(blob));
+            let mut in_whole_blobs = FixedBitSet::with_capacity(segment.chunk_count());
+            for blob in rarest.owners.blobs_of(rarest.chunks.ones()) {
+                if each.iter().all(|hits| hits.count(blob) > 0) {
+                    in_whole_blobs.insert_range(rarest.owners.chunks_of(blob));
+                }
             }
+            if let Some(crossings) = crossings(tokens, segment, work)? {
+                each.iter().for_each(|hits| rarest.chunks.intersect_with(&hits.chunks));
+                rarest.chunks.union_with(&crossings);
+            }
+            rarest.chunks.intersect_with(&in_whole_blobs);
             // That one word of a phrase is defined says nothing of the phrase.
             rarest.defined.iter_mut().for_each(FixedBitSet::clear);
         }
@@ -101,7 +108,7 @@ impl<'a> Hits<'a> {
     ) -> Result<()> {
         let (mut passing, mut in_other_case) = (Vec::new(), Vec::new());
         scan(test.bounds(), segment, work, |term| match term.text.first() {
-            Some(&SYMBOL_TERM | &CHARACTER_TERM) => {}
+            Some(&SYMBOL_TERM | &CHARACTER_TERM | &OPENING_TERM) => {}
             _ if test.passes(term.text, term.folded) => passing.push(term.postings),
             _ if test.passes_in_any_case(term.text) => in_other_case.push(term.postings),
             _ => {}
@@ -138,6 +145,23 @@ impl<'a> Hits<'a> {
             }
         }
     }
+}
+
+/// The chunks that an exact phrase may cross into from an earlier one, if the index can tell.
+fn crossings(phrase: &Tokens, segment: &Segment, work: &mut Work) -> Result<Option<FixedBitSet>> {
+    let later: Option<Vec<&str>> = phrase.tests.iter().skip(1).map(TokenTest::only_term).collect();
+    let Some(later) = later.filter(|_| phrase.stream == Stream::Full && phrase.slop == 0) else {
+        return Ok(None);
+    };
+    let mut chunks = FixedBitSet::with_capacity(segment.chunk_count());
+    for opening in later.iter().map(|term| opening_term(term.as_bytes())) {
+        let mut lists = Vec::new();
+        scan(TermBounds::exactly(&opening), segment, work, |term| {
+            lists.extend((term.text == opening).then_some(term.postings))
+        })?;
+        work.read_postings(segment, &lists, |chunk, _| chunks.insert(chunk))?;
+    }
+    Ok(Some(chunks))
 }
 
 fn scan(

@@ -87,7 +87,8 @@ enum Rule {
     Equal,
     /// For scripts without spaces, where a token is a whole clause.
     Inside,
-    Matcher(Box<TermMatcher>),
+    /// With a text that every match ends in, which is quicker to check.
+    Matcher(Box<TermMatcher>, String),
 }
 
 impl TokenTest {
@@ -114,7 +115,14 @@ impl TokenTest {
                 let spelling =
                     srcdex_query::Query::Match { field: field.clone(), pattern: other.clone() }
                         .to_string();
-                (vec![TokenTest { spelling, folded, rule: Rule::Matcher(Box::new(matcher)) }], 0)
+                (
+                    vec![TokenTest {
+                        spelling,
+                        folded,
+                        rule: Rule::Matcher(Box::new(matcher), ending(other)),
+                    }],
+                    0,
+                )
             }
         })
     }
@@ -127,7 +135,7 @@ impl TokenTest {
     /// A text that every token which passes holds, in lower case if the field is.
     pub fn longest_piece(&self) -> &str {
         match &self.rule {
-            Rule::Matcher(matcher) => {
+            Rule::Matcher(matcher, _) => {
                 matcher.required().iter().max_by_key(|piece| piece.len()).map_or("", |piece| piece)
             }
             _ => &self.spelling,
@@ -140,8 +148,9 @@ impl TokenTest {
         match &self.rule {
             Rule::Equal => TermBounds::exactly(&lower(&self.spelling)),
             Rule::Inside => TermBounds::between(&[0x80], &[0xff]).holding(self.spelling.as_bytes()),
-            Rule::Matcher(matcher) => {
-                let bounds = TermBounds::starting_with(&lower(matcher.prefix()));
+            Rule::Matcher(matcher, ending) => {
+                let bounds = TermBounds::starting_with(&lower(matcher.prefix()))
+                    .holding(&[&lower(ending)[..], &[0]].concat());
                 matcher
                     .required()
                     .iter()
@@ -157,7 +166,20 @@ impl TokenTest {
         match &self.rule {
             Rule::Equal => token == self.spelling.as_bytes(),
             Rule::Inside => token.contains_str(&self.spelling),
-            Rule::Matcher(matcher) => matcher.matches(&token.to_str_lossy()),
+            Rule::Matcher(matcher, ending) => {
+                // A character has from one to four bytes.
+                let (shortest, longest) = matcher.length_bounds();
+                token.len() >= shortest
+                    && longest.is_none_or(|longest| {
+                        token.len() <= longest || token.len() / 4 <= longest && !token.is_ascii()
+                    })
+                    && token
+                        .iter()
+                        .rev()
+                        .zip(ending.bytes().rev())
+                        .all(|(&own, wanted)| own == wanted)
+                    && matcher.matches(&token.to_str_lossy())
+            }
         }
     }
 
@@ -184,6 +206,16 @@ impl TokenTest {
             }
         };
         passes.then_some(0..token.len())
+    }
+}
+
+/// The plain text that a wildcard ends in.
+fn ending(pattern: &srcdex_query::Pattern) -> String {
+    match pattern {
+        srcdex_query::Pattern::Wildcard(text) => {
+            text.rsplit(['*', '?', '\\']).next().unwrap_or_default().to_owned()
+        }
+        _ => String::new(),
     }
 }
 

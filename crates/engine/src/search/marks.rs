@@ -8,7 +8,7 @@ use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Definition};
 
 use super::leaf::{Leaf, Stream, Tokens, find_phrases};
-use crate::text::{Text, region_at};
+use crate::text::{Text, line_end, line_start, region_at};
 use crate::{Pattern, Result};
 
 /// How many matches are wanted.
@@ -29,7 +29,7 @@ pub(super) fn find(
     marks: &mut Vec<Range<usize>>,
 ) -> Result<()> {
     let before = marks.len();
-    let mut searched = 0;
+    let (mut searched, mut lowered) = (0, Vec::new());
     for chunk in text.chunks_in(candidates) {
         if chunk < searched {
             continue;
@@ -42,12 +42,15 @@ pub(super) fn find(
                 find_text(pattern, *places, text, chunk..chunk + 1, marks)?
             }
             Leaf::Tokens(tokens) if tokens.tests.len() == 1 => {
-                marks.extend(
-                    Passing::in_chunk(tokens, text, chunk)?
-                        .tokens
-                        .into_iter()
-                        .map(|token| token.mark),
-                );
+                let offsets = text.load(chunk..chunk + 1)?;
+                for lines in promising_lines(tokens, text.bytes(), offsets, &mut lowered) {
+                    marks.extend(
+                        Passing::within(tokens, text, lines)?
+                            .tokens
+                            .into_iter()
+                            .map(|token| token.mark),
+                    );
+                }
             }
             Leaf::Tokens(tokens) => searched = find_phrase(tokens, text, chunk, candidates, marks)?,
         }
@@ -56,6 +59,29 @@ pub(super) fn find(
         }
     }
     Ok(())
+}
+
+/// The lines at `offsets` that may hold a match of a single token: finding its letters is much
+/// quicker than cutting all the text into tokens.
+fn promising_lines(
+    leaf: &Tokens,
+    text: &[u8],
+    offsets: Range<usize>,
+    lowered: &mut Vec<u8>,
+) -> Vec<Range<usize>> {
+    let (own, piece) = (&text[offsets.clone()], leaf.tests[0].longest_piece().to_ascii_lowercase());
+    // A defined name need not be spelled in the text, and other cases need not be ASCII's.
+    if leaf.stream == Stream::Definitions || piece.len() < 2 || !own.is_ascii() {
+        return vec![offsets];
+    }
+    lowered.clear();
+    lowered.extend(own.iter().map(u8::to_ascii_lowercase));
+    let (finder, mut lines, mut end) = (memchr::memmem::Finder::new(&piece), Vec::new(), 0);
+    while let Some(found) = finder.find(&lowered[end..]).map(|found| end + found) {
+        end = line_end(own, found);
+        lines.push(offsets.start + line_start(own, found)..offsets.start + end);
+    }
+    lines
 }
 
 fn place_at(analysis: &Analysis, offset: usize) -> Roles {
@@ -110,7 +136,13 @@ struct Passing {
 
 impl Passing {
     fn in_chunk(leaf: &Tokens, text: &mut Text<'_>, chunk: usize) -> Result<Passing> {
-        let (offsets, language) = (text.load(chunk..chunk + 1)?, text.blob.language);
+        let offsets = text.load(chunk..chunk + 1)?;
+        Passing::within(leaf, text, offsets)
+    }
+
+    /// `offsets` are whole lines, and loaded.
+    fn within(leaf: &Tokens, text: &mut Text<'_>, offsets: Range<usize>) -> Result<Passing> {
+        let language = text.blob.language;
         let (ignores_case, joins_names) = (language.ignores_case(), language.joins_names());
         let unannotated = Analysis::default();
         let (bytes, analysis) = match (leaf.stream, leaf.places) {

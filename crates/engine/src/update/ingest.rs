@@ -3,9 +3,10 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use srcdex_source::{FoundFile, path_of};
 use srcdex_store::segment::{self, BlobKey, CHUNK_BYTES, NewBlob};
@@ -22,9 +23,9 @@ use crate::{Result, file_traits};
 /// Less text than this is not worth another thread's segment, nor a dictionary of its own.
 const SMALL_BYTES: u64 = 2 << 20;
 const MAX_UNPACKED_BYTES: usize = 64 * MIB;
-const DICTIONARY_SAMPLES: u64 = 600;
-/// Neighbouring files share most of their terms, so a thread takes several at a time.
-const FILES_PER_TURN: usize = 32;
+const DICTIONARY_SAMPLES: u64 = 1000;
+/// What opening a file costs, in bytes of text.
+const FILE_WEIGHT: u64 = 2048;
 
 /// A file to read.
 pub(super) struct Job<'a> {
@@ -65,23 +66,24 @@ pub(super) fn ingest(
         _ => train_dictionary(jobs, budget),
     };
     let intake = Intake { old, budget, added: Mutex::default(), shortfalls: Mutex::default() };
-    let next_job = AtomicUsize::new(0);
+    let threads = budget.threads.min(1 + (total / SMALL_BYTES) as usize);
+    let turns = Turns::new(jobs, threads);
     let work = || {
         std::thread::scope(|scope| {
             let mut series =
                 SegmentSeries::new(scope, writer, &dictionary, budget.segment_memory());
             let mut analyser = Analyser::new(tools);
             let (mut outcomes, mut bytes, mut bytes_read) = (Vec::new(), Vec::new(), 0);
-            while let first = next_job.fetch_add(FILES_PER_TURN, Relaxed)
-                && first < jobs.len()
-            {
-                for (number, job) in jobs.iter().enumerate().skip(first).take(FILES_PER_TURN) {
+            while let Some(turn) = turns.take() {
+                for (number, job) in
+                    turn.clone().zip(&jobs[turn]).take_while(|_| !turns.failed.load(Relaxed))
+                {
                     bytes.clear();
                     bytes.shrink_to(4 * MIB);
                     let outcome = intake.take(job, &mut bytes, &mut analyser, &mut series);
                     outcomes.push((
                         number,
-                        outcome.inspect_err(|_| next_job.store(jobs.len(), Relaxed))?,
+                        outcome.inspect_err(|_| turns.failed.store(true, Relaxed))?,
                     ));
                     bytes_read += bytes.len() as u64;
                     progress.finish_file(job.file.stamp.size);
@@ -90,8 +92,7 @@ pub(super) fn ingest(
             Ok((outcomes, series.finish()?, bytes_read))
         })
     };
-    let parts: Vec<Result<_>> =
-        on_threads(budget.threads.min(1 + (total / SMALL_BYTES) as usize), work);
+    let parts: Vec<Result<_>> = on_threads(threads, work);
     let mut ingested =
         Ingested { blobs_added: lock(&intake.added).len() as u64, ..Ingested::default() };
     ingested.shortfalls = std::mem::take(&mut lock(&intake.shortfalls));
@@ -103,6 +104,38 @@ pub(super) fn ingest(
         ingested.bytes_read += bytes_read;
     }
     Ok(ingested)
+}
+
+/// Hands out runs of jobs. Neighbouring files share most of their terms, so runs start long; they
+/// shrink, so that the threads finish together.
+struct Turns<'a> {
+    jobs: &'a [Job<'a>],
+    threads: u64,
+    /// The next job, and the weight of all from there.
+    left: Mutex<(usize, u64)>,
+    failed: AtomicBool,
+}
+
+impl<'a> Turns<'a> {
+    fn new(jobs: &'a [Job<'a>], threads: usize) -> Turns<'a> {
+        let left = Mutex::new((0, jobs.iter().map(Turns::weight).sum()));
+        Turns { jobs, threads: threads as u64, left, failed: AtomicBool::new(false) }
+    }
+
+    fn weight(job: &Job<'_>) -> u64 {
+        // Larger files are seldom read at all.
+        FILE_WEIGHT + job.file.stamp.size.min(64 << 20)
+    }
+
+    fn take(&self) -> Option<Range<usize>> {
+        let (next, weight) = &mut *lock(&self.left);
+        let (first, keep) = (*next, *weight - weight.div_ceil(2 * self.threads));
+        while *weight > keep {
+            *weight -= Turns::weight(&self.jobs[*next]);
+            *next += 1;
+        }
+        (first < *next).then_some(first..*next)
+    }
 }
 
 /// Learns from chunks that lie evenly spread over the bytes to be read.

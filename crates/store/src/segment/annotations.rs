@@ -2,17 +2,21 @@
 //!
 //! Page `n` describes the 32 KiB of text from `n * 32768`: the regions that overlap it, the scope
 //! that is open at its start, and the definitions whose names start in it. It is a zstd frame, with
-//! no dictionary, of varints:
+//! no dictionary, of 15 columns. Each is a varint length, then varints of one meaning, which
+//! compress far better together than in records:
 //!
 //! ```text
-//! count, then for each region:      gap since the previous one's end, length, kind
-//! count, then for each definition:  kind, flags, distance from the previous name's start,
-//!                                   name length, extent before the name, extent after it,
-//!                                   if flags & 1: signature's gap after the name, its length
-//!                                   if flags & 2: container, as its position in this page
-//!                                   if flags & 4: spelling, after its length
-//! count, then for each container:   kind, name after its length
+//! for each region:      0 gap since the previous one's end, 1 length, 2 kind
+//! for each definition:  3 kind, 4 flags, 5 distance from the previous name's start, 6 name length,
+//!                       7 extent before the name, 8 extent from the name's start
+//!     if flags & 1:     9 signature's gap after the name, 10 its length
+//!     if flags & 2:     11 container, counted back
+//!     if flags & 4:     12 spelling, after its length
+//! for each container:   13 kind, 14 name after its length
 //! ```
+//!
+//! A page's containers are listed in the order of their first use, and column 11 counts back from
+//! those used so far: 0 is a new one, and 1 the latest.
 
 use std::ops::Range;
 
@@ -27,145 +31,188 @@ const HAS_SIGNATURE: u32 = 1;
 const HAS_CONTAINER: u32 = 2;
 const HAS_SPELLING: u32 = 4;
 
-/// Calls `emit` with each page, uncompressed, of the analysis of a text of `text_bytes`.
-pub(super) fn encode(
-    analysis: &Analysis,
-    text_bytes: usize,
-    mut emit: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<()> {
-    let (mut regions, mut definitions) = (&analysis.regions[..], &analysis.definitions[..]);
-    let mut scopes = analysis.scopes().peekable();
-    let (mut page, mut containers) = (Vec::new(), Vec::new());
-    for start in (0..text_bytes as u32).step_by(PAGE_BYTES) {
-        let end = start + PAGE_BYTES as u32;
-        page.clear();
-        regions = &regions[regions.partition_point(|region| region.span.end <= start)..];
-        let overlapping = &regions[..regions.partition_point(|region| region.span.start < end)];
-        push(&mut page, overlapping.len() as u32);
+const COLUMNS: usize = 15;
+const REGIONS: usize = 0;
+const REGION_KINDS: usize = 2;
+const KINDS: usize = 3;
+const FLAGS: usize = 4;
+const NAMES: usize = 5;
+const BEFORE_NAMES: usize = 7;
+const FROM_NAMES: usize = 8;
+const SIGNATURES: usize = 9;
+const CONTAINERS: usize = 11;
+const SPELLINGS: usize = 12;
+const CONTAINER_KINDS: usize = 13;
+const CONTAINER_NAMES: usize = 14;
+
+/// A page being written. One serves a whole segment, for its memory.
+#[derive(Default)]
+pub(super) struct PageWriter {
+    columns: [Vec<u8>; COLUMNS],
+    /// The analysis's containers that the page uses.
+    containers: Vec<u32>,
+    page: Vec<u8>,
+}
+
+impl PageWriter {
+    /// Calls `emit` with each page, uncompressed, of the analysis of a text of `text_bytes`.
+    pub fn encode(
+        &mut self,
+        analysis: &Analysis,
+        text_bytes: usize,
+        mut emit: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (mut regions, mut definitions) = (&analysis.regions[..], &analysis.definitions[..]);
+        let mut scopes = analysis.scopes().peekable();
+        for start in (0..text_bytes as u32).step_by(PAGE_BYTES) {
+            let end = start + PAGE_BYTES as u32;
+            regions = &regions[regions.partition_point(|region| region.span.end <= start)..];
+            let mut previous = 0;
+            for Region { span, kind } in regions.iter().take_while(|region| region.span.start < end)
+            {
+                self.push_span(REGIONS, previous, *span);
+                push(&mut self.columns[REGION_KINDS], *kind as u32);
+                previous = span.end;
+            }
+
+            while scopes.next_if(|scope| scope.extent.end <= start).is_some() {}
+            let open = scopes.peek().copied().filter(|scope| scope.span.start < start);
+            let own;
+            (own, definitions) =
+                definitions.split_at(definitions.partition_point(|d| d.span.start < end));
+            previous = 0;
+            for definition in open.into_iter().chain(own) {
+                self.push_definition(definition, previous);
+                previous = definition.span.start;
+            }
+
+            for container in
+                self.containers.drain(..).map(|index| &analysis.containers[index as usize])
+            {
+                push(&mut self.columns[CONTAINER_KINDS], container.kind as u32);
+                push_bytes(&mut self.columns[CONTAINER_NAMES], container.name.as_bytes());
+            }
+            self.page.clear();
+            for column in &mut self.columns {
+                push_bytes(&mut self.page, column);
+                column.clear();
+            }
+            emit(&self.page)?;
+        }
+        Ok(())
+    }
+
+    /// Takes `column` and the next.
+    #[inline]
+    fn push_span(&mut self, column: usize, base: u32, span: Span) {
+        push(&mut self.columns[column], span.start.wrapping_sub(base));
+        push(&mut self.columns[column + 1], span.end.wrapping_sub(span.start));
+    }
+
+    fn push_definition(&mut self, definition: &Definition, previous: u32) {
+        let Definition { span, spelling, kind, extent, signature, container } = definition;
+        let flag = |present: bool, flag: u32| if present { flag } else { 0 };
+        let flags = flag(signature.is_some(), HAS_SIGNATURE)
+            | flag(container.is_some(), HAS_CONTAINER)
+            | flag(spelling.is_some(), HAS_SPELLING);
+        push(&mut self.columns[KINDS], *kind as u32);
+        push(&mut self.columns[FLAGS], flags);
+        self.push_span(NAMES, previous, *span);
+        push(&mut self.columns[BEFORE_NAMES], span.start.saturating_sub(extent.start));
+        push(&mut self.columns[FROM_NAMES], extent.end.saturating_sub(span.start));
+        if let Some(signature) = signature {
+            self.push_span(SIGNATURES, span.end, *signature);
+        }
+        if let Some(container) = container {
+            let known = self.containers.iter().rev().position(|known| known == container);
+            self.containers.extend(known.is_none().then_some(container));
+            push(&mut self.columns[CONTAINERS], known.map_or(0, |back| back as u32 + 1));
+        }
+        if let Some(spelling) = spelling {
+            push_bytes(&mut self.columns[SPELLINGS], spelling.as_bytes());
+        }
+    }
+}
+
+/// What is left to read of each column of a page.
+struct PageReader<'a>([&'a [u8]; COLUMNS]);
+
+impl PageReader<'_> {
+    /// Adds a page to `analysis`, leaving out what starts before `from`, which earlier pages gave.
+    fn decode(mut page: &[u8], from: u32, analysis: &mut Analysis) -> Option<()> {
+        use RegionKind::{Comment, Include, Keyword, String};
+        let mut reader = PageReader([&[]; COLUMNS]);
+        for column in &mut reader.0 {
+            *column = take_bytes(&mut page)?;
+        }
         let mut previous = 0;
-        for Region { span, kind } in overlapping {
-            push_span(&mut page, previous, *span);
-            push(&mut page, *kind as u32);
+        analysis.regions.reserve(reader.0[REGION_KINDS].len());
+        while !reader.0[REGION_KINDS].is_empty() {
+            let span = reader.span(REGIONS, previous)?;
+            let kind =
+                *[Comment, String, Include, Keyword].get(reader.number(REGION_KINDS)? as usize)?;
+            analysis.regions.extend((span.start >= from).then_some(Region { span, kind }));
             previous = span.end;
         }
-
-        while scopes.next_if(|scope| scope.extent.end <= start).is_some() {}
-        let open = scopes.peek().copied().filter(|scope| scope.span.start < start);
-        let own;
-        (own, definitions) =
-            definitions.split_at(definitions.partition_point(|d| d.span.start < end));
-        push(&mut page, own.len() as u32 + u32::from(open.is_some()));
-        containers.clear();
+        let mut containers = analysis.containers.len() as u32;
         previous = 0;
-        for definition in open.into_iter().chain(own) {
-            push_definition(&mut page, definition, previous, &mut containers);
+        analysis.definitions.reserve(reader.0[FLAGS].len());
+        while !reader.0[FLAGS].is_empty() {
+            let definition = reader.definition(previous, &mut containers)?;
             previous = definition.span.start;
+            analysis.definitions.extend((previous >= from).then_some(definition));
         }
-
-        push(&mut page, containers.len() as u32);
-        for container in containers.iter().map(|&index| &analysis.containers[index as usize]) {
-            push(&mut page, container.kind as u32);
-            push_bytes(&mut page, container.name.as_bytes());
-        }
-        emit(&page)?;
-    }
-    Ok(())
-}
-
-fn push_span(page: &mut Vec<u8>, base: u32, span: Span) {
-    push(page, span.start.wrapping_sub(base));
-    push(page, span.end.wrapping_sub(span.start));
-}
-
-fn take_span(input: &mut &[u8], base: u32) -> Option<Span> {
-    let start = base.wrapping_add(take(input)?);
-    Some(Span { start, end: start.checked_add(take(input)?)? })
-}
-
-fn push_definition(
-    page: &mut Vec<u8>,
-    definition: &Definition,
-    previous: u32,
-    containers: &mut Vec<u32>,
-) {
-    let Definition { span, spelling, kind, extent, signature, container } = definition;
-    let flag = |present: bool, flag: u32| if present { flag } else { 0 };
-    push(page, *kind as u32);
-    push(
-        page,
-        flag(signature.is_some(), HAS_SIGNATURE)
-            | flag(container.is_some(), HAS_CONTAINER)
-            | flag(spelling.is_some(), HAS_SPELLING),
-    );
-    push_span(page, previous, *span);
-    push(page, span.start.saturating_sub(extent.start));
-    push(page, extent.end.saturating_sub(span.end));
-    if let Some(signature) = signature {
-        push_span(page, span.end, *signature);
-    }
-    if let Some(container) = container {
-        let position =
-            containers.iter().rposition(|known| known == container).unwrap_or_else(|| {
-                containers.push(*container);
-                containers.len() - 1
+        while analysis.containers.len() < containers as usize {
+            analysis.containers.push(Container {
+                kind: reader.kind(CONTAINER_KINDS)?,
+                name: reader.text(CONTAINER_NAMES)?,
             });
-        push(page, position as u32);
+        }
+        Some(())
     }
-    if let Some(spelling) = spelling {
-        push_bytes(page, spelling.as_bytes());
-    }
-}
 
-fn take_kind(input: &mut &[u8]) -> Option<Kind> {
-    Kind::from_code(take(input)?.try_into().ok()?)
-}
+    /// `containers` counts those that are known.
+    fn definition(&mut self, previous: u32, containers: &mut u32) -> Option<Definition> {
+        let (kind, flags, span) =
+            (self.kind(KINDS)?, self.number(FLAGS)?, self.span(NAMES, previous)?);
+        let extent = Span {
+            start: span.start.checked_sub(self.number(BEFORE_NAMES)?)?,
+            end: span.start.checked_add(self.number(FROM_NAMES)?)?,
+        };
+        let mut definition =
+            Definition { span, spelling: None, kind, extent, signature: None, container: None };
+        if flags & HAS_SIGNATURE != 0 {
+            definition.signature = Some(self.span(SIGNATURES, span.end)?);
+        }
+        if flags & HAS_CONTAINER != 0 {
+            let back = self.number(CONTAINERS)?;
+            definition.container = Some(containers.checked_sub(back)?);
+            *containers += u32::from(back == 0);
+        }
+        if flags & HAS_SPELLING != 0 {
+            definition.spelling = Some(self.text(SPELLINGS)?.into());
+        }
+        Some(definition)
+    }
 
-fn take_text(input: &mut &[u8]) -> Option<String> {
-    String::from_utf8(take_bytes(input)?.to_vec()).ok()
-}
+    #[inline]
+    fn number(&mut self, column: usize) -> Option<u32> {
+        take(&mut self.0[column])
+    }
 
-fn take_definition(input: &mut &[u8], previous: u32, first_container: u32) -> Option<Definition> {
-    let (kind, flags) = (take_kind(input)?, take(input)?);
-    let span = take_span(input, previous)?;
-    let extent = Span {
-        start: span.start.checked_sub(take(input)?)?,
-        end: span.end.checked_add(take(input)?)?,
-    };
-    let mut definition =
-        Definition { span, spelling: None, kind, extent, signature: None, container: None };
-    if flags & HAS_SIGNATURE != 0 {
-        definition.signature = Some(take_span(input, span.end)?);
+    #[inline]
+    fn span(&mut self, column: usize, base: u32) -> Option<Span> {
+        let start = base.wrapping_add(self.number(column)?);
+        Some(Span { start, end: start.checked_add(self.number(column + 1)?)? })
     }
-    if flags & HAS_CONTAINER != 0 {
-        definition.container = Some(first_container.checked_add(take(input)?)?);
-    }
-    if flags & HAS_SPELLING != 0 {
-        definition.spelling = Some(take_text(input)?.into());
-    }
-    Some(definition)
-}
 
-/// Adds a page to `analysis`, leaving out what starts before `from`, which earlier pages gave.
-fn decode(mut page: &[u8], from: u32, analysis: &mut Analysis) -> Option<()> {
-    use RegionKind::{Comment, Include, Keyword, String};
-    let input = &mut page;
-    let mut previous = 0;
-    for _ in 0..take(input)? {
-        let span = take_span(input, previous)?;
-        let kind = *[Comment, String, Include, Keyword].get(take(input)? as usize)?;
-        analysis.regions.extend((span.start >= from).then_some(Region { span, kind }));
-        previous = span.end;
+    fn kind(&mut self, column: usize) -> Option<Kind> {
+        Kind::from_code(self.number(column)?.try_into().ok()?)
     }
-    previous = 0;
-    for _ in 0..take(input)? {
-        let definition = take_definition(input, previous, analysis.containers.len() as u32)?;
-        previous = definition.span.start;
-        analysis.definitions.extend((previous >= from).then_some(definition));
+
+    fn text(&mut self, column: usize) -> Option<String> {
+        String::from_utf8(take_bytes(&mut self.0[column])?.to_vec()).ok()
     }
-    for _ in 0..take(input)? {
-        analysis.containers.push(Container { kind: take_kind(input)?, name: take_text(input)? });
-    }
-    Some(())
 }
 
 impl Segment {
@@ -190,11 +237,8 @@ impl Segment {
         for page in pages.clone() {
             let from = if page == pages.start { 0 } else { page * PAGE_BYTES };
             self.read_page(first_page + page, decompressor, &mut bytes)?;
-            decode(&bytes, from as u32, &mut analysis).ok_or_else(malformed)?;
+            PageReader::decode(&bytes, from as u32, &mut analysis).ok_or_else(malformed)?;
         }
-        let known = |index: u32| (index as usize) < analysis.containers.len();
-        let sound =
-            analysis.definitions.iter().all(|definition| definition.container.is_none_or(known));
-        if sound { Ok(analysis) } else { Err(malformed()) }
+        Ok(analysis)
     }
 }

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use srcdex_syntax::{Definition, Language};
+use srcdex_syntax::{Definition, Language, words};
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
 
+use super::annotations::PageWriter;
 use super::blob::{BlobRecord, NewBlob};
 use super::content::{self, Compressor};
 use super::postings::Roles;
 use super::signature::SignatureBuilder;
-use super::terms::{Places, TermCollector};
-use super::{Chunk, annotations, grams, vocabulary_writer};
+use super::terms::{Places, TermCollector, opening_term};
+use super::{Chunk, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
 use crate::manifest::SegmentEntry;
@@ -31,6 +32,7 @@ pub struct SegmentBuilder {
     chunks: Vec<Chunk>,
     blobs: Vec<BlobRecord>,
     first_chunks: Vec<U32>,
+    page_writer: PageWriter,
     pages: Vec<u8>,
     page_offsets: Vec<U32>,
     signatures: SignatureBuilder,
@@ -51,6 +53,7 @@ impl SegmentBuilder {
             chunks: Vec::new(),
             blobs: Vec::new(),
             first_chunks: vec![U32::ZERO],
+            page_writer: PageWriter::default(),
             pages: Vec::new(),
             page_offsets: vec![U32::ZERO],
             signatures: SignatureBuilder::new(),
@@ -87,7 +90,7 @@ impl SegmentBuilder {
         let annotated = !analysis.regions.is_empty() || !analysis.definitions.is_empty();
         let first_page = annotated.then_some(self.page_offsets.len() - 1);
         if annotated {
-            annotations::encode(analysis, blob.text.len(), |page| {
+            self.page_writer.encode(analysis, blob.text.len(), |page| {
                 self.pages
                     .extend_from_slice(self.page_compressor.compress(page).at(self.out.path())?);
                 self.page_offsets.push(U32::new(self.pages.len() as u32));
@@ -122,6 +125,13 @@ impl SegmentBuilder {
             grams::add_grams(chunk, &mut self.folded, &mut self.signatures);
             self.signatures.end_item();
             self.terms.add_tokens(chunk, offset, language, &mut places).at(self.out.path())?;
+            if offset > 0
+                && let Some(token) = words::searchable_tokens(chunk).next()
+            {
+                self.terms
+                    .add(&opening_term(&chunk[token.range()]), Roles::NONE)
+                    .at(self.out.path())?;
+            }
             offset += chunk.len();
             lines_before += memchr::memchr_iter(b'\n', chunk).count() as u32;
             while let Some(definition) = definitions.next_if(|d| d.span.range().start < offset) {

@@ -42,7 +42,7 @@ pub(crate) use content::SharedDictionary;
 pub use content::{CHUNK_BYTES, Decompressor, train_dictionary};
 pub use grams::Gram;
 pub use postings::{Postings, Roles};
-pub use terms::{CHARACTER_TERM, SYMBOL_RUN, SYMBOL_TERM};
+pub use terms::{CHARACTER_TERM, OPENING_TERM, SYMBOL_RUN, SYMBOL_TERM, opening_term};
 pub use vocabulary::Term;
 
 use crate::container::{Container, partition_point};

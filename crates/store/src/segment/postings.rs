@@ -1,8 +1,8 @@
 //! A term's postings: the chunks that hold it, with the roles that it has in each.
 //!
-//! Each posting is a varint of `distance << 1 | changed`, where `distance` is from the previous
-//! chunk (at first, from 0). If `changed` is set, a byte of [`Roles`] follows; if not, the roles
-//! are the previous posting's (at first, `CODE | REFERENCE`).
+//! The first posting is in the term's entry in the vocabulary. Each later one is a varint of
+//! `distance << 1 | changed`, where `distance` is from the previous chunk. If `changed` is set, a
+//! byte of [`Roles`] follows; if not, the roles are the previous posting's.
 
 use std::ops::{BitOr, Range};
 
@@ -82,37 +82,62 @@ impl BitOr for Roles {
     }
 }
 
-/// The previous posting of a list.
-#[derive(Clone, Copy)]
-pub(super) struct Previous {
-    chunk: u32,
-    roles: Roles,
+/// A chunk that holds a term.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Posting {
+    pub chunk: u32,
+    pub roles: Roles,
 }
 
-impl Previous {
-    pub const START: Previous =
-        Previous { chunk: 0, roles: Roles(Roles::CODE.0 | Roles::REFERENCE.0) };
+impl Posting {
+    /// Stands before the first posting of a block's first term.
+    pub const ORIGIN: Posting = Posting { chunk: 0, roles: Roles::NONE };
 
-    /// Emits the next posting.
+    /// Emits this as the posting that follows `previous` in a list.
     #[inline]
-    pub fn encode(&mut self, chunk: u32, roles: Roles, mut emit: impl FnMut(u8)) {
-        let changed = roles != self.roles;
-        varint::encode((chunk - self.chunk) << 1 | u32::from(changed), &mut emit);
+    pub fn encode(self, previous: Posting, mut emit: impl FnMut(u8)) {
+        let changed = self.roles != previous.roles;
+        varint::encode((self.chunk - previous.chunk) << 1 | u32::from(changed), &mut emit);
         if changed {
-            emit(roles.0);
+            emit(self.roles.0);
         }
-        *self = Previous { chunk, roles };
+    }
+
+    /// Appends this as a term's first posting, with the size of its others. `previous` is the first
+    /// of the term before, which is often in the same chunk.
+    pub fn push_first(self, previous: Posting, rest_bytes: u32, out: &mut Vec<u8>) {
+        let (step, changed) =
+            (self.chunk.wrapping_sub(previous.chunk) as i32, self.roles != previous.roles);
+        let zigzag = (step << 1 ^ step >> 31) as u32;
+        varint::push(out, zigzag << 2 | u32::from(changed) << 1 | u32::from(rest_bytes > 0));
+        out.extend(changed.then_some(self.roles.0));
+        if rest_bytes > 0 {
+            varint::push(out, rest_bytes);
+        }
+    }
+
+    /// Reads what [`Posting::push_first`] wrote after this.
+    #[inline]
+    pub fn take_first(self, input: &mut &[u8]) -> Option<(Posting, usize)> {
+        let value = varint::take(input)?;
+        let step = (value >> 3) ^ (value >> 2 & 1).wrapping_neg();
+        let roles = if value & 2 != 0 { Roles(*input.split_off_first()?) } else { self.roles };
+        let rest_bytes = if value & 1 != 0 { varint::take(input)? } else { 0 };
+        Some((Posting { chunk: self.chunk.wrapping_add(step), roles }, rest_bytes as usize))
     }
 }
 
-/// Where a term's postings are.
+/// A term's first posting, and where its others are.
 #[derive(Clone, Debug)]
-pub struct Postings(pub(super) Range<usize>);
+pub struct Postings {
+    pub(super) first: Posting,
+    pub(super) rest: Range<usize>,
+}
 
 impl Postings {
     /// Their size on disk, which is about their number.
     pub fn bytes(&self) -> usize {
-        self.0.len()
+        1 + self.rest.len()
     }
 }
 
@@ -127,16 +152,21 @@ impl Segment {
         /// Lists that end within this many bytes of a list's start are read with it.
         const NEARBY: usize = 8192;
         let mut buffer = Vec::new();
-        while let [Postings(first), others @ ..] = lists {
-            let is_near =
-                |list: &&Postings| first.end <= list.0.start && list.0.end <= first.start + NEARBY;
+        while let [Postings { rest: lead, .. }, others @ ..] = lists {
+            let is_near = |list: &&Postings| {
+                lead.end <= list.rest.start && list.rest.end <= lead.start + NEARBY
+            };
             let together;
             (together, lists) = lists.split_at(1 + others.iter().take_while(is_near).count());
-            let end = together.iter().fold(0, |end, list| end.max(list.0.end));
-            let bytes = self.file.read(section::POSTINGS, first.start..end, &mut buffer)?;
-            for Postings(list) in together {
-                let input = &bytes[list.start - first.start..list.end - first.start];
-                decode(input, self.chunk_count(), &mut visit)
+            let stored = together.iter().filter(|list| !list.rest.is_empty());
+            let bytes = match stored.map(|list| list.rest.end).max() {
+                Some(end) => self.file.read(section::POSTINGS, lead.start..end, &mut buffer)?,
+                None => &[],
+            };
+            for Postings { first, rest } in together {
+                let input =
+                    bytes.get(rest.start - lead.start..rest.end - lead.start).unwrap_or_default();
+                decode(*first, input, self.chunk_count(), &mut visit)
                     .ok_or_else(|| self.file.damaged("a posting is malformed"))?;
             }
         }
@@ -145,9 +175,18 @@ impl Segment {
 }
 
 #[inline]
-fn decode(mut input: &[u8], chunk_count: usize, mut visit: impl FnMut(usize, Roles)) -> Option<()> {
-    let (mut chunk, mut roles) = (0, Previous::START.roles);
-    while !input.is_empty() {
+fn decode(
+    first: Posting,
+    mut input: &[u8],
+    chunk_count: usize,
+    mut visit: impl FnMut(usize, Roles),
+) -> Option<()> {
+    let (mut chunk, mut roles) = (first.chunk as usize, first.roles);
+    loop {
+        visit((chunk < chunk_count).then_some(chunk)?, roles);
+        if input.is_empty() {
+            return Some(());
+        }
         let value = varint::take(&mut input)?;
         // Without a branch, which would often be foreseen wrongly.
         let changed = value & 1 != 0;
@@ -155,7 +194,5 @@ fn decode(mut input: &[u8], chunk_count: usize, mut visit: impl FnMut(usize, Rol
             std::hint::select_unpredictable(changed, Roles(*input.first().unwrap_or(&0)), roles);
         input = input.get(usize::from(changed)..)?;
         chunk += (value >> 1) as usize;
-        visit((chunk < chunk_count).then_some(chunk)?, roles);
     }
-    Some(())
 }

@@ -1,10 +1,11 @@
 //! Collecting the terms of chunks while a segment is built.
 //!
-//! There are three kinds of term:
+//! There are four kinds of term:
 //!
 //! - a word, a number, a name of joined words or a defined name, as it is written;
 //! - [`SYMBOL_TERM`], then up to three neighbouring symbols, for each symbol that starts them;
-//! - [`CHARACTER_TERM`], then a character, for each one that is not ASCII.
+//! - [`CHARACTER_TERM`], then a character, for each one that is not ASCII;
+//! - [`OPENING_TERM`], then the start of the chunk's first token, unless the chunk is its text's first.
 
 use std::io;
 use std::ops::Range;
@@ -20,8 +21,18 @@ use super::term_table::{Entry, Key, Slots, Spellings, TermTable};
 pub const SYMBOL_TERM: u8 = 1;
 /// The first byte of a term for a non-ASCII character.
 pub const CHARACTER_TERM: u8 = 2;
+/// The first byte of a term for how a chunk opens.
+pub const OPENING_TERM: u8 = 3;
 /// The most symbols in one term.
 pub const SYMBOL_RUN: usize = 3;
+
+/// The term of the chunks that open with `token`: a phrase can cross into no other chunk.
+pub fn opening_term(token: &[u8]) -> Vec<u8> {
+    let mut term = vec![OPENING_TERM];
+    words::fold_into(token, &mut term);
+    term.truncate(5);
+    term
+}
 
 /// Numbers the 31 symbols from 1, and gives all else 0.
 const SYMBOL_CODES: [u8; 256] = {
@@ -170,8 +181,8 @@ impl TermCollector {
     /// The most memory that it takes, now or while it is written out.
     pub fn memory(&self) -> usize {
         // Sorting and encoding take the table's place, and may take more.
-        let working =
-            self.words.memory().max(24 * self.spellings.count() + 2 * self.log.terms.len());
+        let (terms, postings) = (self.spellings.count(), self.log.terms.len());
+        let working = self.words.memory().max(24 * terms).max(12 * terms + 2 * postings);
         working + self.spellings.memory() + 5 * self.log.terms.len()
     }
 

@@ -1,9 +1,16 @@
 //! The vocabulary: every term, ascending by its lower case and then by its own bytes.
 //!
-//! Terms come in blocks of 64. A block starts with a varint: where its first term's postings
-//! start. Each term is then a varint for the bytes that it shares with the one before it in the
-//! block, its other bytes after their varint length, and a varint for the size of its postings,
-//! which follow the previous term's.
+//! Terms come in blocks of 64. A block starts with a varint: where its terms' postings start. Each
+//! term is then:
+//!
+//! ```text
+//! varint   the bytes that it shares with the term before it in the block
+//! varint   the number of its other bytes; then those
+//! varint   step << 2 | changed << 1 | more, where `step` is the zigzag-coded distance of its first
+//!          chunk from the previous term's (at first, from 0)
+//! byte     if changed: its roles there, which are otherwise the previous term's (at first, none)
+//! varint   if more: the size of its other postings, which follow the previous term's
+//! ```
 //!
 //! Each block has a signature. Its keys are the trigrams of its terms, in lower case and with a
 //! zero byte appended; each key ends in one more. That is how a substring finds the terms that hold it.
@@ -14,7 +21,7 @@ use fixedbitset::FixedBitSet;
 use srcdex_syntax::words::fold_into;
 use zerocopy::little_endian::U32;
 
-use super::postings::Postings;
+use super::postings::{Posting, Postings};
 use super::signature;
 use super::{Segment, section};
 use crate::container::partition_point;
@@ -123,7 +130,7 @@ fn scan_block(
         room.resize(room.len().max(input.len() + STRIDE), 0);
     }
     let mut postings_end = varint::take(&mut input)? as usize;
-    let mut is_ascii = true;
+    let (mut is_ascii, mut first) = (true, Posting::ORIGIN);
     while !input.is_empty() {
         let (shared, length) =
             (varint::take(&mut input)? as usize, varint::take(&mut input)? as usize);
@@ -154,8 +161,10 @@ fn scan_block(
             unusual.clear();
             fold_into(&text[..end], unusual);
         }
-        let postings = Postings(postings_end..postings_end + varint::take(&mut input)? as usize);
-        postings_end = postings.0.end;
+        let rest_bytes;
+        (first, rest_bytes) = first.take_first(&mut input)?;
+        let postings = Postings { first, rest: postings_end..postings_end + rest_bytes };
+        postings_end += rest_bytes;
         if visit(Term {
             text: &text[..end],
             folded: if is_ascii { &folded[..end] } else { unusual },

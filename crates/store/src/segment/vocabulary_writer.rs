@@ -4,7 +4,7 @@ use srcdex_syntax::words::fold_into;
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
 
-use super::postings::Previous;
+use super::postings::Posting;
 use super::signature::SignatureBuilder;
 use super::term_table::Spellings;
 use super::terms::Log;
@@ -16,9 +16,9 @@ use crate::varint;
 /// Writes the term blocks, their offsets, the postings and the blocks' signatures.
 pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter) -> Result<()> {
     let order = sorted(spellings);
-    // Each term's size of postings, and later the place of its next one.
-    let mut lists = vec![(0u32, Previous::START); spellings.count()];
-    replay(log, &mut lists, |size, _| *size += 1);
+    let mut lists = vec![List::UNSEEN; spellings.count()];
+    let mut firsts = vec![Posting::ORIGIN; spellings.count()];
+    replay(log, &mut lists, |id, first| firsts[id] = first, |size, _| *size += 1);
 
     let mut signatures = SignatureBuilder::new();
     let mut offsets = vec![U32::ZERO];
@@ -29,17 +29,20 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
         varint::push(&mut block, postings_end);
         // Fetched in a loop of their own, so that the cache misses overlap.
         terms.clear();
-        terms.extend(ids.iter().map(|&id| (spellings.get(id), lists[id as usize].0)));
-        let all_ascii = terms.iter().fold(true, |all, (term, _)| all & term.is_ascii());
-        let mut previous: &[u8] = &[];
-        for (&id, &(term, size)) in ids.iter().zip(&terms) {
+        terms.extend(
+            ids.iter()
+                .map(|&id| (spellings.get(id), lists[id as usize].counter, firsts[id as usize])),
+        );
+        let all_ascii = terms.iter().fold(true, |all, (term, ..)| all & term.is_ascii());
+        let (mut previous, mut previous_first) = (&[][..], Posting::ORIGIN);
+        for (&id, &(term, size, first)) in ids.iter().zip(&terms) {
             let shared = shared_length(previous, term);
-            lists[id as usize] = (postings_end, Previous::START);
+            lists[id as usize] = List { counter: postings_end, ..List::UNSEEN };
             varint::push(&mut block, shared as u32);
             varint::push_bytes(&mut block, &term[shared..]);
-            varint::push(&mut block, size);
+            first.push_first(previous_first, size, &mut block);
             postings_end += size;
-            previous = term;
+            (previous, previous_first) = (term, first);
 
             folded.clear();
             let known = if all_ascii { shared.saturating_sub(2) } else { 0 };
@@ -54,11 +57,13 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
     out.end_section();
     out.section(offsets.as_bytes())?;
 
+    drop((firsts, order));
     let mut postings = vec![0; postings_end as usize];
-    replay(log, &mut lists, |place, byte| {
+    let put = |place: &mut u32, byte| {
         postings[*place as usize] = byte;
         *place += 1;
-    });
+    };
+    replay(log, &mut lists, |_, _| {}, put);
     out.section(&postings)?;
     signatures.write(out)
 }
@@ -69,14 +74,35 @@ fn shared_length(a: &[u8], b: &[u8]) -> usize {
     8 * words + a[8 * words..].iter().zip(&b[8 * words..]).take_while(|(a, b)| a == b).count()
 }
 
-/// Encodes every posting, handing each byte over with its term's counter.
-fn replay(log: &Log, lists: &mut [(u32, Previous)], mut emit: impl FnMut(&mut u32, u8)) {
+/// A term's postings, while the log is replayed.
+#[derive(Clone, Copy)]
+struct List {
+    /// Their size, and in the second replay the place of the next.
+    counter: u32,
+    last: Posting,
+}
+
+impl List {
+    const UNSEEN: List = List { counter: 0, last: Posting { chunk: u32::MAX, ..Posting::ORIGIN } };
+}
+
+/// Hands over each term's first posting, and each byte of its others with the term's counter.
+fn replay(
+    log: &Log,
+    lists: &mut [List],
+    mut first: impl FnMut(usize, Posting),
+    mut emit: impl FnMut(&mut u32, u8),
+) {
     let mut start = 0;
     for (chunk, &end) in (0..).zip(&log.chunk_ends) {
         let entries = start..end as usize;
         for (&id, &roles) in log.terms[entries.clone()].iter().zip(&log.roles[entries]) {
-            let (counter, previous) = &mut lists[id as usize];
-            previous.encode(chunk, roles, |byte| emit(counter, byte));
+            let (List { counter, last }, posting) =
+                (&mut lists[id as usize], Posting { chunk, roles });
+            match std::mem::replace(last, posting) {
+                Posting { chunk: u32::MAX, .. } => first(id as usize, posting),
+                previous => posting.encode(previous, |byte| emit(counter, byte)),
+            }
         }
         start = end as usize;
     }
