@@ -8,13 +8,22 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 use srcdex_engine::{MacroSetting, Rules};
-use srcdex_syntax::{Kind, Language};
+use srcdex_syntax::{Encoding, Kind, Language};
 use toml::Spanned;
 
 /// A project's own configuration has this name, at its root.
 pub const FILE_NAME: &str = "srcdex.toml";
-const KEYS: [&str; 8] =
-    ["languages", "macros", "parse_seconds", "pattern", "kind", "argument", "name", "container"];
+const KEYS: [&str; 9] = [
+    "languages",
+    "macros",
+    "parse_seconds",
+    "encoding",
+    "pattern",
+    "kind",
+    "argument",
+    "name",
+    "container",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +32,7 @@ struct Configuration {
     languages: BTreeMap<String, Spanned<String>>,
     #[serde(default)]
     macros: Vec<Macro>,
+    encoding: Option<Spanned<String>>,
     parse_seconds: Option<Spanned<f64>>,
 }
 
@@ -52,30 +62,50 @@ pub fn read(path: &Path) -> Result<Rules> {
 }
 
 fn parse(text: &str) -> Result<Rules, Fault> {
-    let configuration: Configuration = toml::from_str(text).map_err(|error| {
-        let place = error.span().unwrap_or_default();
-        let is_unknown = error.message().starts_with("unknown field");
-        let key = text.get(place.clone()).filter(|_| is_unknown);
-        (
-            place,
-            format!(
-                "{}{}",
-                error.message(),
-                key.map_or(String::new(), |key| suggestion(key, KEYS))
-            ),
-        )
-    })?;
+    let configuration: Configuration =
+        toml::from_str(text).map_err(|error| explain(&error, text))?;
     let mut languages: Vec<_> = configuration.languages.into_iter().collect();
     languages.sort_by_key(|(_, language)| language.span().start);
     let time = |seconds: Spanned<f64>| match *seconds.get_ref() {
         seconds @ 0.0..=86_400.0 => Ok((seconds * 1000.0) as u64),
         _ => Err((seconds.span(), "parse_seconds must be from 0 to 86400".into())),
     };
+    let encoding = |name: Spanned<String>| {
+        let known = Encoding::for_label_no_replacement(name.get_ref().as_bytes())
+            .filter(|encoding| encoding.is_ascii_compatible());
+        known.map(|encoding| encoding.name().to_owned()).ok_or_else(|| {
+            unknown("encoding", &name, ["gbk", "big5", "shift_jis", "euc-kr", "latin1"])
+        })
+    };
     Ok(Rules {
+        encoding: configuration.encoding.map(encoding).transpose()?,
         languages: languages.into_iter().map(language_override).collect::<Result<_, _>>()?,
         macros: configuration.macros.into_iter().map(macro_setting).collect::<Result<_, _>>()?,
         parse_milliseconds: configuration.parse_seconds.map(time).transpose()?,
     })
+}
+
+/// The parser's complaint, with what usually mends it.
+fn explain(error: &toml::de::Error, text: &str) -> Fault {
+    let (place, message) = (error.span().unwrap_or_default(), error.message());
+    let advice = match message {
+        _ if message.starts_with("unknown field") => {
+            suggestion(text.get(place.clone()).unwrap_or(""), KEYS)
+        }
+        _ if message.ends_with("expected a sequence") => {
+            "; write [[macros]] above each rule".into()
+        }
+        _ if message.ends_with("expected a string") => {
+            "; put it in quotes, and settings above the first [table]".into()
+        }
+        _ if message.contains("unquoted key") => "; put a glob in quotes".into(),
+        _ => String::new(),
+    };
+    (
+        place,
+        message.replace("f64", "a number").replace("a nonzero usize", "a whole number from 1")
+            + &advice,
+    )
 }
 
 fn language_override((glob, name): (String, Spanned<String>)) -> Result<(String, String), Fault> {

@@ -31,19 +31,30 @@ impl Location {
         Ok(cache.join("srcdex").join(format!("{name}-{}", &hash[..16])))
     }
 
-    /// The named index, or else that of the nearest indexed tree around `hint` or the current folder.
+    /// The nearest tree around `path` that has an index in the cache, unless an index was named.
+    pub fn tree_around<'a>(&self, path: &'a Path) -> Result<Option<&'a Path>> {
+        for root in path.ancestors().filter(|_| self.named.is_none()) {
+            if srcdex_engine::holds_index(&self.for_tree(root)?) {
+                return Ok(Some(root));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The named index, or else that of the tree around the current folder, or else, for a `hint`
+    /// outside that tree, that of the tree around the hint.
     pub fn existing(&self, hint: Option<&Path>) -> Result<Option<PathBuf>> {
         if self.named.is_some() {
             return Ok(self.named.clone());
         }
+        let mut tree = self.tree_around(&self.current)?;
         let hint = hint.and_then(|path| path.canonicalize().ok());
-        for root in hint.iter().chain([&self.current]).flat_map(|start| start.ancestors()) {
-            let directory = self.for_tree(root)?;
-            if srcdex_engine::holds_index(&directory) {
-                return Ok(Some(directory));
-            }
+        if let Some(hint) =
+            hint.as_ref().filter(|hint| tree.is_none_or(|tree| !hint.starts_with(tree)))
+        {
+            tree = self.tree_around(hint)?.or(tree);
         }
-        Ok(None)
+        tree.map(|tree| self.for_tree(tree)).transpose()
     }
 
     /// Calls `read` with the folder of the index, and explains how to make one if there is none.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail};
 use bstr::{ByteSlice, ByteVec};
-use srcdex_engine::{File, Index, Project};
+use srcdex_engine::{File, Index, Project, SkipReason};
 use srcdex_syntax::Language;
 
 use crate::output::notice;
@@ -134,12 +134,18 @@ impl<'a> Viewpoint<'a> {
         bail!("{}: is a folder; name one file", typed.display())
     }
 
-    /// Fails, with the reason, for a file that is indexed by its path alone.
+    /// Fails, with the reason, for a file that is indexed by its path alone. Says so if only its
+    /// start is.
     pub fn require_text(&self, file: File<'_>) -> Result<()> {
-        if self.index.reading(file.id)?.language == Language::BINARY
-            && let Some(skip) = file.project.skip_covering(file.path)?
-        {
-            bail!("{}: its content is not indexed: {skip}", self.show_file(file).as_bstr());
+        let shown = self.show_file(file);
+        match file.project.skip_covering(file.path)? {
+            Some(skip) if self.index.reading(file.id)?.language == Language::BINARY => {
+                bail!("{}: its content is not indexed: {skip}", shown.as_bstr())
+            }
+            Some(skip) if skip.reason == SkipReason::BinaryTail => {
+                notice(format_args!("{}: only its start is indexed: {skip}", shown.as_bstr()))
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -76,6 +76,15 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
             configuration.or(Some(known.configuration).filter(|file| file.file_name().is_some()));
     }
     let directory = location.for_tree(&tree)?;
+    if !srcdex_engine::holds_index(&directory)
+        && let Some(outer) = location.tree_around(&tree)?
+    {
+        notice(format_args!(
+            "{} is indexed already, as part of {}; it now gets an index of its own, which is updated apart",
+            tree.display(),
+            outer.display()
+        ));
+    }
     let real_directory = directory.canonicalize().unwrap_or_default();
     ensure!(
         real_directory != tree,
@@ -86,8 +95,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let source = |root: PathBuf| {
         let name =
             root.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned());
-        let own = Some(root.join(configuration::FILE_NAME))
-            .filter(|file| file.symlink_metadata().is_ok_and(|file| file.is_file()));
+        let own = Some(root.join(configuration::FILE_NAME)).filter(|file| file.is_file());
         let rules = configuration
             .as_ref()
             .or(own.as_ref())
@@ -108,6 +116,15 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
                     known.name,
                     known.root.display(),
                     project.root.display()
+                ));
+            }
+            Some(project)
+                if project.selection != known.selection
+                    || project.configuration != known.configuration =>
+            {
+                notice(format_args!(
+                    "project {} was last indexed with other options; `srcdex index` alone repeats the last",
+                    known.name
                 ));
             }
             None if known.tree() == tree => removals.push(known.name),

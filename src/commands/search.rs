@@ -100,6 +100,14 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     if shown.len() < files.len() {
         notice(format_args!("showing {} of {}", shown.len(), counted(files.len(), "file")));
     }
+    if files.is_empty()
+        && let count @ 1.. = search.files_analysed_in_part()?
+    {
+        notice(format_args!(
+            "definitions may be missing in {}; `srcdex status` lists them",
+            counted(count, "file")
+        ));
+    }
     report_gaps(&viewpoint, &viewpoint.all_places())?;
     if arguments.explain {
         remark(format_args!("query: {query}"));

@@ -39,9 +39,12 @@ fn a_fault_names_its_line_and_the_nearest_valid_name() {
         ),
         (
             "[[macros]]\npattern = \"A\"\nkind = \"macro\"\nargument = 0",
-            ["srcdex.toml:4:", "nonzero"],
+            ["srcdex.toml:4:", "a whole number from 1"],
         ),
         ("[[macros]]\npattern = \"A(x)\"\nkind = \"macro\"", ["srcdex.toml:2:", "a macro's name"]),
+        ("[macros]\npattern = \"A\"", ["srcdex.toml:1:", "[[macros]]"]),
+        ("[languages]\n*.x = \"c\"", ["srcdex.toml:2:", "in quotes"]),
+        ("encoding = \"gkb\"", ["srcdex.toml:1:", "did you mean `gbk`?"]),
         ("parse_seconds = -1", ["srcdex.toml:1:", "from 0"]),
     ] {
         tree.write("srcdex.toml", text);
@@ -49,4 +52,27 @@ fn a_fault_names_its_line_and_the_nearest_valid_name() {
         messages.iter().for_each(|message| run.fails_with(message));
     }
     tree.check(&[("defs:tea", "a.c:1")]);
+}
+
+#[test]
+fn a_folder_stands_for_all_in_it() {
+    let rules = "[languages]\ngen = \"c\"\n\"./top/b\" = \"c\"";
+    let tree = Tree::indexed(&[
+        ("srcdex.toml", rules),
+        ("x/gen/a", "int tea;"),
+        ("top/b", "int tea;"),
+        ("x/top/b", "int tea;"),
+    ]);
+    tree.check(&[("defs:tea", "top/b:1 x/gen/a:1")]);
+}
+
+#[test]
+fn an_encoding_settles_what_is_too_short_to_guess() {
+    let tree = Tree::indexed(&[
+        ("a.c", encoding_rs::GBK.encode("// 缓存\n").0),
+        ("b.c", "// 缓存\n".as_bytes().into()),
+    ]);
+    tree.write("srcdex.toml", "encoding = \"GBK\"");
+    tree.index(&[]);
+    tree.check(&[("缓存", "a.c:1 b.c:1")]);
 }

@@ -151,3 +151,12 @@ fn damage_is_named_never_believed_and_repaired() {
     assert!(tree.index(&[]).contains("built anew"));
     assert!(tree.out(&["verify"]).starts_with("ok"));
 }
+
+#[test]
+fn an_index_of_a_subfolder_does_not_hide_the_trees() {
+    let tree = Tree::indexed(&[("sub/a", "old")]);
+    assert!(tree.run(&["index", "sub"]).err.contains("is indexed already"));
+    tree.write("sub/a", "new");
+    tree.index(&[]);
+    assert_eq!(tree.out(&["grep", "new", "sub"]), "sub/a:new\n");
+}

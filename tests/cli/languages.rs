@@ -56,6 +56,28 @@ fn assembly_build_files_and_macros() {
 }
 
 #[test]
+fn names_that_are_no_words() {
+    Tree::indexed(&[
+        (
+            "a.mir",
+            "---\nname: f\nbody: |\n  bb.0:\n    %7:_(s32) = COPY $x\n    RET %7, %70\n...\n",
+        ),
+        ("b.td", "def OR : Op;\n"),
+        ("c.cpp", "struct S { bool operator==(S o) { return true; } };\n"),
+        ("d.ll", "@\"two words\" = global i8 0\n"),
+    ])
+    .check(&[
+        ("defs:%7", "a.mir:5"),
+        ("refs:%7", "a.mir:5 a.mir:6"),
+        ("refs:%99 lang:mir", ""),
+        ("defs:OR", "b.td:1"),
+        ("defs:operator==", "c.cpp:1"),
+        ("defs:S::operator==", "c.cpp:1"),
+        (r#"defs:"two words""#, "d.ll:1"),
+    ]);
+}
+
+#[test]
 fn the_mainstream() {
     Tree::indexed(&[
         ("a.js", "const q = /[\"]/;\nfunction tidy() {}\ntidy();\n"),
@@ -80,6 +102,7 @@ fn a_parser_out_of_time_leaves_the_lexer_and_a_report() {
     );
     tree.check(&[("refs:tidy", "a.rs:2"), ("defs:tidy", "")]);
     assert!(tree.out(&["status"]).contains("a.rs: over the parser's time limit\n"));
+    assert!(tree.run(&["search", "defs:tidy"]).err.contains("may be missing in 1 file"));
     assert!(tree.run(&["outline", "a.rs"]).err.contains("time limit"));
     tree.write("srcdex.toml", "");
     tree.index(&[]);

@@ -21,6 +21,7 @@ fn exact_text_and_regexes() {
         (r#"text:"4 << 12""#, "a.c:1"),
         (r#"text:"\"turbo\"""#, "gear:1"),
         ("re:/amb[e]r fal.on/", "birds:1"),
+        ("re:/(?s)falcon.amber/", "birds:1 birds:2"),
         (r"re:/falcon\namber/", "birds:1 birds:2"),
         (r#"text:"Lantern:""#, "lamps:1"),
         (r#"text:"Lantern:" case:no"#, "lamps:1 lamps:2 lamps:3"),
@@ -185,4 +186,19 @@ fn faulty_queries_say_what_to_do() {
     tree.run(&["search", "x kind:funtion"]).fails_with("function");
     tree.run(&["search", "file:a[b"]).fails_with("is no glob");
     tree.run(&["search", "hist:fix"]).fails_with("history");
+}
+
+#[test]
+fn a_phrase_is_found_across_any_gap() {
+    let files: Vec<_> = (4080..4100)
+        .map(|at| {
+            (
+                at.to_string(),
+                format!("{} red\n{}Fox den", "x".repeat(at), "\n".repeat(at % 2 * 9000)),
+            )
+        })
+        .collect();
+    let tree =
+        Tree::indexed(&files.iter().map(|(name, text)| (&name[..], text)).collect::<Vec<_>>());
+    assert_eq!(tree.out(&["search", "-l", r#""red fox den""#]).lines().count(), files.len());
 }

@@ -45,10 +45,16 @@ pub(crate) fn terms(field: &Field, text: &str) -> Vec<String> {
     let tokens = words::searchable_tokens(text.as_bytes());
     match field {
         Field::Path => path_tokens(text).map(words::fold).collect(),
-        Field::Defs | Field::Refs => tokens
-            .filter(|token| token.kind == TokenKind::Word)
-            .map(|token| text[token.range()].to_owned())
-            .collect(),
+        Field::Defs | Field::Refs => {
+            // A name without a word, such as the register `%7`, is known by its number.
+            let has_word =
+                words::tokens(text.as_bytes()).any(|token| token.kind == TokenKind::Word);
+            let wanted = if has_word { TokenKind::Word } else { TokenKind::Number };
+            tokens
+                .filter(|token| token.kind == wanted)
+                .map(|token| text[token.range()].to_owned())
+                .collect()
+        }
         Field::Hist => {
             let mut terms: Vec<String> = tokens
                 .map(|token| words::fold(&text[token.range()]))

@@ -17,5 +17,5 @@ pub enum Error {
     #[error("cannot read {path}: {cause}")]
     Root { path: PathBuf, cause: io::Error },
     #[error("bad exclusion: {0}")]
-    Exclusion(#[from] ignore::Error),
+    Exclusion(ignore::Error),
 }

@@ -57,9 +57,10 @@ pub fn list_folder(
 ) -> Result<Listing, Error> {
     let mut exclusions = GitignoreBuilder::new(root);
     for glob in &selection.excludes {
-        exclusions.add_line(None, glob)?;
+        exclusions.add_line(None, glob).map_err(Error::Exclusion)?;
     }
-    let walk = Walk { root, avoid, exclusions: exclusions.build()?, found };
+    let walk =
+        Walk { root, avoid, exclusions: exclusions.build().map_err(Error::Exclusion)?, found };
     let ignores = (!selection.no_ignore).then(|| Ignores::above(root));
     let mut listing = Listing::default();
     let top = walk.list(&Folder { path: Vec::new(), ignores }, &mut listing);

@@ -80,6 +80,8 @@ pub struct Selection {
 pub struct Rules {
     /// Globs, each with the name of the language of the files that match. The last match wins.
     pub languages: Vec<(String, String)>,
+    /// The name of the encoding of files that are not UTF-8, if it is not to be guessed.
+    pub encoding: Option<String>,
     /// Macros that define names.
     pub macros: Vec<MacroSetting>,
     /// How long a parser may take for one file, if not the default.

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
+pub use encoding_rs::Encoding;
+use encoding_rs::UTF_8;
 
 /// A NUL this early makes a file binary. It is the size of ripgrep's buffer, so the two agree.
 pub const BINARY_PROBE_BYTES: usize = 64 * 1024;
@@ -48,6 +49,11 @@ pub struct Decoded<'a> {
 
 /// The text of a file, or `None` if it is binary.
 pub fn decode(bytes: &[u8]) -> Option<Decoded<'_>> {
+    decode_with(bytes, None)
+}
+
+/// Like [`decode`], but a file that is neither marked nor valid UTF-8 is in `legacy`, if given.
+pub fn decode_with<'a>(bytes: &'a [u8], legacy: Option<&'static Encoding>) -> Option<Decoded<'a>> {
     let (mut text, mut original, mut decoding) = match Encoding::for_bom(bytes) {
         None => (Cow::Borrowed(bytes), &[][..], Decoding::Verbatim),
         Some((encoding, mark)) if encoding == UTF_8 => {
@@ -63,9 +69,13 @@ pub fn decode(bytes: &[u8]) -> Option<Decoded<'_>> {
             Cow::Owned(text) => text.truncate(end),
         }
     }
-    if decoding == Decoding::Verbatim && is_legacy(&text) {
+    if decoding == Decoding::Verbatim
+        && Encoding::utf8_valid_up_to(&text) < text.len()
+        && (legacy.is_some() || is_legacy(&text))
+    {
         original = &bytes[..text.len()];
-        (text, decoding) = (convert(detect_encoding(original), original), Decoding::Legacy);
+        let encoding = legacy.unwrap_or_else(|| detect_encoding(original));
+        (text, decoding) = (convert(encoding, original), Decoding::Legacy);
     }
     Some(Decoded { text, original, decoding, truncated: first_nul.is_some() })
 }
@@ -76,14 +86,18 @@ fn convert(encoding: &'static Encoding, bytes: &[u8]) -> Cow<'static, [u8]> {
 
 /// Whether `bytes` is in another encoding, rather than UTF-8 with some damage.
 fn is_legacy(bytes: &[u8]) -> bool {
-    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
-        return false;
-    }
-    // Double-byte encodings hit on valid sequences by chance, but less often than they miss.
     let (mut valid, mut invalid) = (0, 0);
-    for piece in bytes.utf8_chunks() {
-        valid += piece.valid().bytes().filter(|&byte| byte >= 0xc0).count();
-        invalid += usize::from(!piece.invalid().is_empty());
+    for run in bytes.split(u8::is_ascii).filter(|run| !run.is_empty()) {
+        // Double-byte encodings often hit on a two-byte sequence by chance, but seldom on a Western
+        // letter or a longer sequence, and seldom for a whole run.
+        let telling = run
+            .utf8_chunks()
+            .flat_map(|piece| piece.valid().chars())
+            .filter(|c| matches!(c, 'À'..='ÿ' | '\u{800}'..));
+        let sound =
+            if str::from_utf8(run).is_ok() { run.len() } else { telling.map(char::len_utf8).sum() };
+        valid += sound;
+        invalid += run.len() - sound;
     }
     invalid > valid
 }
@@ -119,6 +133,7 @@ mod tests {
         assert_eq!(text(b"/* un caf\xe9 tr\xe8s fort */").unwrap(), "/* un café très fort */");
         for (encoding, sentence) in [
             (encoding_rs::GBK, "// 清空缓存队列，然后重新读取配置文件。\n"),
+            (encoding_rs::GBK, "// 系统时钟\n// 位图\n// 模块状态\n"),
             (encoding_rs::SHIFT_JIS, "// 設定ファイルを読み込んで、表を初期化します。\n"),
         ] {
             assert_eq!(text(&encoding.encode(sentence).0).unwrap(), sentence);
@@ -128,6 +143,7 @@ mod tests {
     #[test]
     fn damaged_utf8_stays_utf8() {
         assert_eq!(text(b"na\xc3\xafve \xff caf\xc3\xa9").unwrap(), "naïve \u{fffd} café");
+        assert_eq!(text(b"caf\xc3\xa9\xff").unwrap(), "café\u{fffd}");
     }
 
     #[test]

@@ -161,8 +161,11 @@ impl Language {
     /// The names under which `type:` finds a file of this language at `path`.
     pub fn opengrok_types(self, path: &[u8]) -> impl Iterator<Item = &'static str> {
         let own = self.row().opengrok_type;
-        // To OpenGrok every header is C, and saved queries rely on that.
-        let also_c = own != "c" && detect::extension(path).eq_ignore_ascii_case(b"h");
+        // To OpenGrok these are always C, and saved queries rely on that.
+        let is_c = |extension: &[u8]| extension.eq_ignore_ascii_case(detect::extension(path));
+        let also_c = own != "c"
+            && (is_c(b"h")
+                || own == "cxx" && [b"c", b"d", b"x"].iter().any(|extension| is_c(*extension)));
         also_c.then_some("c").into_iter().chain([own])
     }
 

@@ -17,7 +17,7 @@ mod tables;
 pub mod words;
 
 pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Shortfall, Span};
-pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, decode};
+pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, Encoding, decode, decode_with};
 pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use kind::Kind;
 pub use language::{DefinitionSource, Language};

@@ -131,7 +131,11 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         ));
         explain_work(report.work);
     }
-    Ok(if all_resolved { Outcome::found_if(whole.has_match) } else { Outcome::Failed })
+    Ok(if all_resolved || mode == Mode::Quiet && whole.has_match {
+        Outcome::found_if(whole.has_match)
+    } else {
+        Outcome::Failed
+    })
 }
 
 fn pattern_and_paths(arguments: &Arguments) -> Result<(Pattern, &[OsString])> {

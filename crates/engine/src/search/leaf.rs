@@ -42,6 +42,10 @@ pub(super) struct Tokens {
 }
 
 impl Leaf {
+    pub fn is_about_definitions(&self) -> bool {
+        matches!(self, Leaf::Tokens(Tokens { stream: Stream::Definitions, .. }))
+    }
+
     /// Whether the index alone tells which files match.
     pub fn is_exact(&self) -> bool {
         matches!(self, Leaf::Tokens(Tokens { tests, kinds: None, container: None, .. }) if tests.len() == 1)

@@ -180,6 +180,20 @@ impl<'a> Search<'a> {
         &self.tree.notices
     }
 
+    /// The number of files whose missing definitions might have matched. It looks at every file, so
+    /// it is for explaining an empty result.
+    pub fn files_analysed_in_part(&self) -> Result<usize> {
+        let mut count = 0;
+        if self.tree.leaves.iter().any(|leaf| leaf.is_about_definitions()) {
+            for project in &self.projects {
+                for file in 0..project.snapshot.file_count() {
+                    count += usize::from(self.index.reading(project.id(file))?.shortfall.is_some());
+                }
+            }
+        }
+        Ok(count)
+    }
+
     /// For each part of the query that looks at content: what it asks of the index, and the number
     /// of chunks that gave.
     pub fn plan(&self) -> Vec<(String, usize)> {

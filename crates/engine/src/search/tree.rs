@@ -113,6 +113,14 @@ impl Tree {
             Query::Match { field: Field::Hist, .. }
             | Query::Compound { field: Field::Hist, .. } => return unanswered("hist"),
             Query::Rev(_) => return unanswered("rev"),
+            // One name may hold spaces.
+            Query::Match {
+                field: Field::Defs,
+                pattern: pattern @ TermPattern::Phrase { terms, .. },
+            } => Node::FirstOf(vec![
+                self.tokens(&Field::Defs, &TermPattern::Term(terms.join(" ")), None, modifiers)?,
+                self.tokens(&Field::Defs, pattern, None, modifiers)?,
+            ]),
             Query::Match { field, pattern } => self.tokens(field, pattern, None, modifiers)?,
             Query::Compound { field, spelling, parts, .. } => {
                 self.compound(field, spelling, parts, modifiers)?
@@ -144,9 +152,6 @@ impl Tree {
             others.iter().map(|clause| Ok((clause.occur, self.node(&clause.query, &modifiers)?)));
         let mut nodes: Vec<(Occur, Node)> = nodes.collect::<Result<_>>()?;
         if modifiers.kinds != outer.kinds {
-            let defines = |leaf: &Leaf| {
-                matches!(leaf, Leaf::Tokens(Tokens { stream: Stream::Definitions, .. }))
-            };
             if self.leaves.len() == first_leaf {
                 // With no name, it asks for every definition of those kinds.
                 let any = self.tokens(
@@ -158,7 +163,7 @@ impl Tree {
                 let selects = nodes.iter().any(|(occur, _)| *occur != Occur::MustNot);
                 nodes = if selects { vec![(Occur::Must, Node::List(nodes))] } else { nodes };
                 nodes.push((Occur::Must, any));
-            } else if !self.leaves[first_leaf..].iter().any(defines) {
+            } else if !self.leaves[first_leaf..].iter().any(Leaf::is_about_definitions) {
                 self.notices.push("`kind:` only narrows `defs:`, and this query has none");
             }
         }
@@ -236,21 +241,21 @@ impl Tree {
         let mut readings = Vec::new();
         match field {
             Field::Defs => {
-                readings.push(self.tokens(field, &term(spelling), None, modifiers)?);
-                // Names are stored without their sigils: `@.str.1` as `str.1`.
-                let bare = spelling.trim_matches(['@', '%', '!', '#', '^', '$', '.']);
-                if bare != spelling {
-                    readings.push(self.tokens(field, &term(bare), None, modifiers)?);
-                }
-                if let Some((container, name)) =
-                    spelling.rsplit_once("::").or(spelling.rsplit_once('.'))
-                {
-                    readings.push(self.tokens(
-                        field,
-                        &term(name),
-                        Some(container.to_owned()),
-                        modifiers,
-                    )?);
+                let qualified =
+                    ["::", "."].iter().find_map(|separator| spelling.rsplit_once(separator));
+                let qualified = qualified.filter(|(container, _)| !container.is_empty());
+                let names = [(None, spelling)]
+                    .into_iter()
+                    .chain(qualified.map(|(container, name)| (Some(container), name)));
+                for (container, name) in names {
+                    for name in stored_forms(name) {
+                        readings.push(self.tokens(
+                            field,
+                            &term(&name),
+                            container.map(str::to_owned),
+                            modifiers,
+                        )?);
+                    }
                 }
             }
             Field::Refs => {
@@ -282,7 +287,8 @@ impl Tree {
         options: PatternOptions,
         modifiers: &Modifiers,
     ) -> Result<Node> {
-        let options = PatternOptions { case: modifiers.case, crlf: true, ..options };
+        let multiline = !options.fixed_strings && source.contains("(?s");
+        let options = PatternOptions { case: modifiers.case, crlf: true, multiline, ..options };
         let pattern = match Pattern::new(&[source], options) {
             Err(PatternError::LineBreak) => {
                 Pattern::new(&[source], PatternOptions { multiline: true, ..options })
@@ -295,6 +301,19 @@ impl Tree {
         let name = is_name.then(|| TokenTest::term(source, false));
         Ok(self.leaf(Leaf::Text { pattern, places: modifiers.places, name }))
     }
+}
+
+/// The ways in which a defined name may be stored, given as it was typed.
+fn stored_forms(typed: &str) -> Vec<String> {
+    // `@.str.1` is stored as `str.1`, and `operator==` as `operator ==`.
+    let bare = typed.trim_matches(['@', '%', '!', '#', '^', '$', '.']);
+    let symbols = typed
+        .strip_prefix("operator")
+        .filter(|rest| rest.bytes().next().is_some_and(words::is_symbol));
+    let mut forms = vec![typed.to_owned(), bare.to_owned()];
+    forms.extend(symbols.map(|symbols| format!("operator {symbols}")));
+    forms.dedup();
+    forms
 }
 
 fn is_anything(pattern: &TermPattern) -> bool {

@@ -9,7 +9,7 @@ use srcdex_ctags::{Ctags, Session};
 use srcdex_store::Rules;
 use srcdex_store::segment::BlobKey;
 use srcdex_syntax::{
-    Analysis, Decoded, Decoding, DefinitionSource, Language, Shortfall, decode, filecheck,
+    Analysis, Decoded, Decoding, DefinitionSource, Language, Shortfall, decode_with, filecheck,
 };
 use srcdex_unpack::Content;
 
@@ -74,7 +74,7 @@ impl<'a> Document<'a> {
         rules: &ProjectRules<'_>,
         limit: usize,
     ) -> Option<Document<'a>> {
-        let decoded = decode(bytes);
+        let decoded = decode_with(bytes, rules.encoding);
         // A very small compressed file may have no NUL, and look like text in some odd encoding.
         let unpacked = match &decoded {
             Some(Decoded { decoding: Decoding::Legacy, .. }) => {
@@ -154,6 +154,10 @@ impl<'a> Analyser<'a> {
                 write!(analyser, " {} {version:?} {time:?}", srcdex_ctags::REVISION)
             }
         };
+        if document.decoded.decoding == Decoding::Legacy {
+            // The same bytes give another text in another encoding.
+            analyser += &format!(" {:?}", BlobKey::of(text, &[]));
+        }
         if document.container.is_some() {
             analyser += &format!(" unpacked {}", srcdex_unpack::REVISION);
         }

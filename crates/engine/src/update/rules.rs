@@ -5,7 +5,7 @@ use std::time::Duration;
 use bstr::ByteSlice;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use srcdex_store::{MacroSetting, Rules};
-use srcdex_syntax::{Kind, Language, MacroRule, MacroRules};
+use srcdex_syntax::{Encoding, Kind, Language, MacroRule, MacroRules};
 
 use crate::{Error, Result};
 
@@ -13,6 +13,7 @@ const DEFAULT_PARSE_TIME: Duration = Duration::from_secs(5);
 
 pub(super) struct ProjectRules<'a> {
     pub source: &'a Rules,
+    pub encoding: Option<&'static Encoding>,
     globs: GlobSet,
     /// For each of `globs`.
     languages: Vec<Language>,
@@ -25,19 +26,17 @@ impl<'a> ProjectRules<'a> {
         let faulty = |what: &str, name: &str| Error::Rules(format!("`{name}` is no {what}"));
         let (mut globs, mut languages) = (GlobSetBuilder::new(), Vec::new());
         for (glob, language) in &source.languages {
-            // As in `.gitignore`: a slash before the end ties it to the root, and one at the end to a folder.
+            let language =
+                Language::from_name(language).ok_or_else(|| faulty("language", language))?;
+            // As in `.gitignore`: a slash before the end ties it to the root, and a folder stands for all in it.
             let start = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
-            let whole =
-                [start, glob.trim_start_matches('/'), if glob.ends_with('/') { "**" } else { "" }]
-                    .concat();
-            globs.add(
-                GlobBuilder::new(&whole)
-                    .literal_separator(true)
-                    .build()
-                    .map_err(|_| faulty("glob", glob))?,
-            );
-            languages
-                .push(Language::from_name(language).ok_or_else(|| faulty("language", language))?);
+            let own = glob.trim_start_matches("./").trim_matches('/');
+            for end in ["/**"].into_iter().chain((!glob.ends_with('/')).then_some("")) {
+                let built =
+                    GlobBuilder::new(&[start, own, end].concat()).literal_separator(true).build();
+                globs.add(built.map_err(|_| faulty("glob", glob))?);
+                languages.push(language);
+            }
         }
         let mut macros = MacroRules::built_in().clone();
         for MacroSetting { pattern, kind, argument, template, container } in &source.macros {
@@ -51,7 +50,10 @@ impl<'a> ProjectRules<'a> {
             }]);
         }
         let globs = globs.build().map_err(|error| Error::Rules(error.to_string()))?;
-        Ok(ProjectRules { source, globs, languages, macros })
+        let encoding = source.encoding.as_ref().map(|name| {
+            Encoding::for_label(name.as_bytes()).ok_or_else(|| faulty("encoding", name))
+        });
+        Ok(ProjectRules { source, encoding: encoding.transpose()?, globs, languages, macros })
     }
 
     pub fn language_of(&self, path: &[u8], text: &[u8]) -> Language {

@@ -99,7 +99,7 @@ impl World {
                         .repeat(self.random.usize(..2500))
                         .bytes(),
                 ),
-                4 => text.extend(b"\xc3\xa9\xff\xc3\xa9"),
+                4 => text.extend(b" \xc3\xa9\xff\xc3\xa9 "),
                 5 => text.extend(
                     format!(
                         "\nint {}(int pot) {{ int Tea = pot; }}\n",

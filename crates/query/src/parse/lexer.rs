@@ -128,6 +128,8 @@ impl<'a> Lexer<'a> {
                 (0, _) => (TokenKind::Stray, first.len_utf8()),
                 (length, true) => (TokenKind::Wildcard, length),
                 (length, false) => match &rest[..length] {
+                    // As in `defs:OR`, where an operator could only be an error.
+                    _ if self.text[..self.at].ends_with(':') => (TokenKind::Word, length),
                     "AND" | "&&" => (TokenKind::And, length),
                     "OR" | "||" => (TokenKind::Or, length),
                     "NOT" => (TokenKind::Not, length),

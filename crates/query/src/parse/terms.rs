@@ -12,7 +12,10 @@ pub(super) fn term(field: &Field, spelling: &str) -> Option<Query> {
     parts.retain(|part| !part.is_empty());
     let query = match parts.as_slice() {
         [] => return None,
-        [only] if field.is_folded() || only == spelling => {
+        [only]
+            if field.is_folded()
+                || only == spelling && !only.starts_with(|c: char| c.is_ascii_digit()) =>
+        {
             Query::Match { field: field.clone(), pattern: Pattern::Term(only.clone()) }
         }
         _ => {

@@ -169,7 +169,8 @@ fn form_fields_are_escaped_and_merged() {
         ("a b OR c| |||| c", "+full:a full:b full:c +type:c"),
         ("a-b|||src/x||", "+full:a +full:- +full:b +path:src +path:x"),
         ("a OR b case:no|||||c", "+(full:a full:b +case:no) +type:c"),
-        ("a|12||||", "+full:a"),
+        ("a|→||||", "+full:a"),
+        ("a|12||||", "+defs:12 +full:a"),
         ("text:\"a\tb\"|||||", "text:\"a b\""),
     ] {
         let mut texts = typed.split('|').map(str::to_owned);
