@@ -136,6 +136,11 @@ impl TokenTest {
         matches!(self.rule, Rule::Equal).then_some(&self.spelling)
     }
 
+    /// A bit for each length, modulo 64, that an ASCII token which passes may have.
+    pub fn ascii_lengths(&self) -> u64 {
+        self.only_term().map_or(u64::MAX, |term| 1 << (term.len() % 64))
+    }
+
     /// A text that every token which passes holds, in lower case if the field is.
     pub fn longest_piece(&self) -> &str {
         match &self.rule {

@@ -12,7 +12,7 @@ use super::Search;
 use super::hits::Hits;
 use super::marks::{self, Extent, definitions_in};
 use super::tree::Node;
-use crate::text::{Reader, Text, line_ends};
+use crate::text::{Reader, Text, line_ends, line_start};
 use crate::{File, FileId, Result};
 
 /// A file that matches, with its lines. One that matches by its path alone has none.
@@ -169,7 +169,15 @@ impl Lines {
                 self.known = (offsets.start, text.lines_before(chunk));
             }
         }
-        let (from, bytes) = (self.known.0, &text.bytes()[..offsets.end]);
+        let bytes = &text.bytes()[..offsets.end];
+        if !text.blob.has_lone_returns {
+            let passed = &bytes[self.known.0..offset];
+            self.known = (
+                self.known.0 + line_start(passed, passed.len()),
+                self.known.1 + memchr::memchr_iter(b'\n', passed).count(),
+            );
+        }
+        let from = self.known.0;
         let mut next = bytes.len();
         for end in line_ends(&bytes[from..]).map(|end| from + end) {
             if end > offset {

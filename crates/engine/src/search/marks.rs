@@ -127,7 +127,6 @@ struct Passed {
 }
 
 /// What a stretch of text holds for a leaf.
-#[derive(Default)]
 struct Passing {
     tokens: Vec<Passed>,
     /// The number of all its tokens in the leaf's stream.
@@ -149,33 +148,42 @@ impl Passing {
             (Stream::Full, Roles::TOKEN) => (text.bytes(), &unannotated),
             _ => text.annotated(offsets.clone())?,
         };
-        let (mut passing, mut scratch) = (Passing::default(), Vec::new());
+        let (mut tokens, mut length, mut scratch) = (Vec::new(), 0, Vec::new());
         // `counts` is asked only of the few tokens that pass.
-        let mut next = |name: &[u8], at: Range<usize>, counts: &dyn Fn() -> bool| {
-            for (test, rule) in leaf.tests.iter().enumerate() {
-                let in_other_case =
-                    || (ignores_case && rule.passes_in_any_case(name)).then_some(0..name.len());
-                if let Some(part) = rule.find(name, &mut scratch).or_else(in_other_case)
-                    && counts()
-                {
-                    let mark = if part.len() == name.len() {
-                        at.clone()
-                    } else {
-                        at.start + part.start..at.start + part.end
-                    };
-                    passing.tokens.push(Passed { position: passing.length, test, mark });
+        let mut next =
+            |position: usize, name: &[u8], at: Range<usize>, counts: &dyn Fn() -> bool| {
+                for (test, rule) in leaf.tests.iter().enumerate() {
+                    let in_other_case =
+                        || (ignores_case && rule.passes_in_any_case(name)).then_some(0..name.len());
+                    if let Some(part) = rule.find(name, &mut scratch).or_else(in_other_case)
+                        && counts()
+                    {
+                        let mark = if part.len() == name.len() {
+                            at.clone()
+                        } else {
+                            at.start + part.start..at.start + part.end
+                        };
+                        tokens.push(Passed { position, test, mark });
+                    }
                 }
-            }
-            passing.length += 1;
-        };
+            };
         let own = &bytes[offsets.clone()];
         let place = |token: words::Token| offsets.start + token.start..offsets.start + token.end;
         match leaf.stream {
-            Stream::Full => words::searchable_tokens(own).for_each(|token| {
-                next(&own[token.range()], place(token), &|| {
-                    place_at(analysis, place(token).start).intersects(leaf.places)
-                });
-            }),
+            Stream::Full => {
+                // Most tokens are ruled out by their length, which is much quicker than by their letters.
+                let lengths =
+                    leaf.tests.iter().fold(0, |lengths, test| lengths | test.ascii_lengths());
+                let lengths = if own.is_ascii() { lengths } else { u64::MAX };
+                for token in words::searchable_tokens(own) {
+                    if lengths >> (token.range().len() % 64) & 1 != 0 {
+                        next(length, &own[token.range()], place(token), &|| {
+                            place_at(analysis, place(token).start).intersects(leaf.places)
+                        });
+                    }
+                    length += 1;
+                }
+            }
             Stream::References => {
                 for token in words::tokens(own).filter(|token| token.kind == TokenKind::Word) {
                     let refers = || {
@@ -184,7 +192,8 @@ impl Passing {
                     };
                     // Only a phrase needs the positions, and so every word judged.
                     if leaf.tests.len() == 1 || refers() {
-                        next(&own[token.range()], place(token), &refers);
+                        next(length, &own[token.range()], place(token), &refers);
+                        length += 1;
                     }
                     if joins_names
                         && leaf.tests.len() == 1
@@ -193,7 +202,7 @@ impl Passing {
                         let at = offsets.start + name.start..offsets.start + name.end;
                         let is_code =
                             || at.clone().all(|offset| region_at(analysis, offset).is_none());
-                        next(&own[name.clone()], at.clone(), &|| {
+                        next(length, &own[name.clone()], at.clone(), &|| {
                             language.is_name(&own[name.clone()]) && is_code()
                         });
                     }
@@ -201,13 +210,14 @@ impl Passing {
             }
             Stream::Definitions => {
                 for definition in definitions_in(analysis, offsets.clone()) {
-                    next(definition.name(bytes), definition.span.range(), &|| {
+                    next(length, definition.name(bytes), definition.span.range(), &|| {
                         qualifies(leaf, definition, analysis)
                     });
+                    length += 1;
                 }
             }
         }
-        Ok(passing)
+        Ok(Passing { tokens, length })
     }
 
     fn then(mut self, next: Passing) -> Passing {

@@ -9,8 +9,11 @@ use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DDict};
 use super::{Segment, section};
 use crate::error::Result;
 
-/// A chunk ends at the first line feed after this many bytes.
+/// A chunk ends at the first line feed after this many bytes, unless little would be left.
 pub const CHUNK_BYTES: usize = 4096;
+/// Larger texts are mostly generated tables, which compress well and hold few of the matches that
+/// people look for. Their chunks are twice the size.
+const LARGE_TEXT_BYTES: usize = 1 << 20;
 const DICTIONARY_BYTES: usize = 112 * 1024;
 /// Level 3 saves a twentieth of the space, and takes two thirds longer.
 const LEVEL: i32 = 1;
@@ -19,9 +22,11 @@ const HASH_BITS: u32 = 15;
 
 /// The chunks of `text`.
 pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let size = if text.len() > LARGE_TEXT_BYTES { 2 * CHUNK_BYTES } else { CHUNK_BYTES };
     std::iter::from_fn(move || {
-        let beyond = text.get(CHUNK_BYTES..).and_then(|rest| memchr::memchr(b'\n', rest));
-        let length = beyond.map_or(text.len(), |line_feed| CHUNK_BYTES + line_feed + 1);
+        let beyond = text.get(size..).filter(|rest| rest.len() > size / 2);
+        let line_feed = beyond.and_then(|rest| memchr::memchr(b'\n', rest));
+        let length = line_feed.map_or(text.len(), |line_feed| size + line_feed + 1);
         text.split_off(..length).filter(|chunk| !chunk.is_empty())
     })
 }
@@ -65,6 +70,8 @@ pub(crate) type SharedDictionary = Arc<OnceLock<Option<DDict<'static>>>>;
 #[derive(Default)]
 pub struct Decompressor {
     context: Option<DCtx<'static>>,
+    /// Its own, since zstd is slow to take a dictionary up again.
+    page_context: Option<DCtx<'static>>,
     frames: Vec<u8>,
 }
 
@@ -122,7 +129,7 @@ impl Segment {
             let length = zstd_safe::get_frame_content_size(frame).ok()??;
             out.clear();
             out.try_reserve(u32::try_from(length).ok()? as usize).ok()?;
-            decompressor.context.get_or_insert_with(DCtx::create).decompress(out, frame).ok()
+            decompressor.page_context.get_or_insert_with(DCtx::create).decompress(out, frame).ok()
         });
         expanded
             .map(drop)

@@ -1,6 +1,7 @@
 //! The vocabulary: every term, ascending by its lower case and then by its own bytes.
 //!
-//! Terms come in blocks of 64. A block starts with a varint: where its terms' postings start. Each
+//! Terms come in blocks of 64. A block starts with a varint for where its terms' postings start,
+//! and a byte that is 1 if they are all ASCII. Each
 //! term is then:
 //!
 //! ```text
@@ -57,6 +58,7 @@ impl Segment {
             let mut input =
                 self.term_blocks(block..block + 1, &mut buffer)?.next().unwrap_or_default();
             let first = varint::take(&mut input)
+                .and(input.split_off_first())
                 .and(varint::take(&mut input))
                 .and(varint::take_bytes(&mut input))
                 .ok_or_else(|| self.file.damaged("a block of terms is malformed"))?;
@@ -130,7 +132,7 @@ fn scan_block(
         room.resize(room.len().max(input.len() + STRIDE), 0);
     }
     let mut postings_end = varint::take(&mut input)? as usize;
-    let (mut is_ascii, mut first) = (true, Posting::ORIGIN);
+    let (is_ascii, mut first) = (*input.split_off_first()? == 1, Posting::ORIGIN);
     while !input.is_empty() {
         let (shared, length) =
             (varint::take(&mut input)? as usize, varint::take(&mut input)? as usize);
@@ -138,22 +140,16 @@ fn scan_block(
         match input.first_chunk::<STRIDE>().filter(|_| length <= STRIDE) {
             // A copy of fixed size needs no call and no branch.
             Some(stride) => {
-                text.get_mut(shared..shared + STRIDE)?.copy_from_slice(stride);
-                folded
-                    .get_mut(shared..shared + STRIDE)?
-                    .copy_from_slice(&stride.map(|byte| byte.to_ascii_lowercase()));
-                is_ascii &= stride
-                    .iter()
-                    .zip(0..)
-                    .fold(0, |all, (&byte, at)| all | if at < length as u8 { byte } else { 0 })
-                    < 0x80;
+                *text.get_mut(shared..)?.first_chunk_mut()? = *stride;
+                let lower: &mut [u8; STRIDE] = folded.get_mut(shared..)?.first_chunk_mut()?;
+                *lower = *stride;
+                lower.make_ascii_lowercase();
             }
             None => {
                 let rest = input.get(..length)?;
                 text.get_mut(shared..end)?.copy_from_slice(rest);
                 folded[shared..end].copy_from_slice(rest);
                 folded[shared..end].make_ascii_lowercase();
-                is_ascii &= rest.is_ascii();
             }
         }
         input = &input[length..];

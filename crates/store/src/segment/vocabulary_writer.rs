@@ -34,6 +34,7 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
                 .map(|&id| (spellings.get(id), lists[id as usize].counter, firsts[id as usize])),
         );
         let all_ascii = terms.iter().fold(true, |all, (term, ..)| all & term.is_ascii());
+        block.push(all_ascii.into());
         let (mut previous, mut previous_first) = (&[][..], Posting::ORIGIN);
         for (&id, &(term, size, first)) in ids.iter().zip(&terms) {
             let shared = shared_length(previous, term);
