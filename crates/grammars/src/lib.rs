@@ -3,7 +3,6 @@
 //! A language is one file in `languages`: a table that says what each kind of node means. One walk
 //! over the syntax tree applies it. Nothing is set up until a text of that language arrives.
 
-mod containers;
 mod deadline;
 mod grammar;
 mod languages;

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use srcdex_syntax::{Analysis, Definition, Kind, Span};
+use srcdex_syntax::{Analysis, Containers, Definition, Kind, Span};
 use tree_sitter::Node;
 
-use crate::containers::Containers;
 use crate::grammar::{Grammar, Loaded, Pick, Rule};
 use crate::salvage;
 

@@ -12,6 +12,7 @@ mod detect;
 pub mod filecheck;
 mod kind;
 mod language;
+mod nesting;
 mod scan;
 mod tables;
 pub mod words;
@@ -21,3 +22,4 @@ pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, Encoding, decode, decode
 pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use kind::Kind;
 pub use language::{DefinitionSource, Language};
+pub use nesting::Containers;

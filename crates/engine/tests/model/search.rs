@@ -103,6 +103,12 @@ impl Scan<'_> {
         }
     }
 
+    fn joined_names(&self) -> impl Iterator<Item = (String, Range<usize>)> {
+        let words = self.tokens(&Field::Refs).into_iter();
+        let joined = words.filter_map(|(_, word)| self.language.joined_name(self.text, word));
+        joined.map(|name| (String::from_utf8_lossy(&self.text[name.clone()]).into_owned(), name))
+    }
+
     /// Whether the file matches, and the text that the query touches. For a phrase with moves, that
     /// is `None`: which of several close occurrences are marked is not specified.
     fn judge(&self, query: &Query, places: &[Place]) -> (bool, Option<Vec<Range<usize>>>) {
@@ -121,7 +127,10 @@ impl Scan<'_> {
                     .collect()
             }
             Query::Match { field, pattern } => {
-                let tokens = self.tokens(field);
+                let mut tokens = self.tokens(field);
+                if *field == Field::Refs && !matches!(pattern, Pattern::Phrase { .. }) {
+                    tokens.extend(self.joined_names());
+                }
                 let is = |term: &str, position: usize| {
                     tokens.get(position).is_some_and(|(token, at)| {
                         let inside =

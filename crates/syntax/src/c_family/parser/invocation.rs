@@ -71,7 +71,8 @@ impl Parser<'_> {
             kind => kind,
         };
         if let Some(container) = rule.container.and_then(|index| self.word_argument(open, index)) {
-            scope.container = self.containers.child(scope.container, self.word(container), None);
+            scope.container =
+                self.containers.child(scope.container, "::", self.word(container), None);
         }
         let signature = match rule.parameters {
             MacroParameters::List(index) => self

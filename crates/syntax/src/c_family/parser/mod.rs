@@ -16,10 +16,10 @@ mod objc;
 mod statement;
 mod types;
 
-use self::containers::Containers;
 use self::name::Name;
 use super::Dialect;
 use super::token::{Tag, Token};
+use crate::Containers;
 use crate::{Analysis, Definition, Kind, MacroRules, Shortfall, Span};
 
 /// Bodies nested deeper than this are skipped and reported, which bounds the stack.

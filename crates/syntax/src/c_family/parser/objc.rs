@@ -33,7 +33,7 @@ impl Parser<'_> {
         let mut inside = scope;
         if self.tag(at) == Tag::OpenParen {
             // A category adds to a class that is defined elsewhere.
-            inside.container = self.containers.child(scope.container, self.word(name), None);
+            inside.container = self.containers.child(scope.container, "::", self.word(name), None);
             if self.tag(at + 1) == Tag::Word {
                 self.define(Name::word(at + 1), Kind::Category, extent, inside);
             }

@@ -70,7 +70,8 @@ impl Parser<'_> {
         } else if head.specifiers.is_typedef
             && let Some(name) = self.typedef_name(end)
         {
-            inside.container = self.containers.child(scope.container, self.word(name), Some(kind));
+            inside.container =
+                self.containers.child(scope.container, "::", self.word(name), Some(kind));
         }
         head.after_body = Some(end);
         match kind {

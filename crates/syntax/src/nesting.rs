@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use srcdex_syntax::{Container, Definition, Kind};
+use crate::{Container, Definition, Kind};
 
 /// A longer name is not recorded, or everything under it would repeat it.
 const LONGEST_NAME: usize = 512;
 
+/// The containers of a text, while it is analysed.
 #[derive(Default)]
-pub(crate) struct Containers {
+pub struct Containers {
     list: Vec<Container>,
     /// The types and namespaces, which may be reopened or named by a qualifier.
     by_name: HashMap<String, u32>,
@@ -40,6 +41,17 @@ impl Containers {
         }
         self.list.push(Container { name, kind: kind.unwrap_or(Kind::Class) });
         Some(index)
+    }
+
+    pub(crate) fn kind(&self, container: Option<u32>) -> Option<Kind> {
+        container.map(|index| self.list[index as usize].kind)
+    }
+
+    /// Whether `word` is the unqualified name of `container`.
+    pub(crate) fn is_named(&self, container: Option<u32>, word: &[u8]) -> bool {
+        let outer =
+            container.and_then(|i| self.list[i as usize].name.as_bytes().strip_suffix(word));
+        outer.is_some_and(|outer| outer.is_empty() || outer.ends_with(b"::"))
     }
 
     /// The containers that `definitions` refer to, which are renumbered to match.
