@@ -35,6 +35,13 @@ impl TermBounds {
         self
     }
 
+    #[cfg(test)]
+    pub fn admits(&self, term: &[u8]) -> bool {
+        let ended = [term, &[0]].concat();
+        let holds = |piece: &Vec<u8>| bstr::ByteSlice::contains_str(&ended[..], piece);
+        (&self.low[..]..&self.high[..]).contains(&term) && self.pieces.iter().all(holds)
+    }
+
     /// The blocks to scan, ascending.
     pub fn blocks(&self, segment: &Segment) -> Result<Vec<usize>> {
         let count = segment.term_block_count();

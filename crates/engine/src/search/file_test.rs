@@ -6,7 +6,8 @@ use srcdex_query::path_tokens;
 use srcdex_syntax::{Language, words};
 
 use super::Search;
-use super::leaf::{TokenTest, find_phrases};
+use super::phrase::find_phrases;
+use super::token_test::TokenTest;
 use crate::{Error, File, Reading, Result};
 
 pub(super) enum FileTest {

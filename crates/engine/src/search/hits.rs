@@ -8,7 +8,8 @@ use srcdex_store::segment::{
 };
 use srcdex_syntax::words::is_searchable_symbol;
 
-use super::leaf::{Leaf, Stream, TokenTest, Tokens};
+use super::leaf::{Leaf, Stream, Tokens};
+use super::token_test::TokenTest;
 use crate::lookup::TermBounds;
 use crate::{Result, Work};
 
@@ -117,7 +118,7 @@ impl<'a> Hits<'a> {
             .filter(|&byte| symbols && is_searchable_symbol(byte) && test.passes(&[byte], &[byte]))
         {
             let prefix = [SYMBOL_TERM, symbol];
-            scan(TermBounds::starting_with(&prefix), segment, work, |term| {
+            scan(&[TermBounds::starting_with(&prefix)], segment, work, |term| {
                 passing.extend(term.text.starts_with(&prefix).then_some(term.postings));
             })?;
         }
@@ -149,14 +150,11 @@ impl<'a> Hits<'a> {
 
 /// The chunks that an exact phrase may cross into from an earlier one, if the index can tell.
 fn crossings(phrase: &Tokens, segment: &Segment, work: &mut Work) -> Result<Option<FixedBitSet>> {
-    let later: Option<Vec<&str>> = phrase.tests.iter().skip(1).map(TokenTest::only_term).collect();
-    let Some(later) = later.filter(|_| phrase.stream == Stream::Full && phrase.slop == 0) else {
-        return Ok(None);
-    };
+    let Some(terms) = phrase.exact_phrase() else { return Ok(None) };
     let mut chunks = FixedBitSet::with_capacity(segment.chunk_count());
-    for opening in later.iter().map(|term| opening_term(term.as_bytes())) {
+    for opening in terms[1..].iter().map(|term| opening_term(term.as_bytes())) {
         let mut lists = Vec::new();
-        scan(TermBounds::exactly(&opening), segment, work, |term| {
+        scan(&[TermBounds::exactly(&opening)], segment, work, |term| {
             lists.extend((term.text == opening).then_some(term.postings))
         })?;
         work.read_postings(segment, &lists, |chunk, _| chunks.insert(chunk))?;
@@ -164,13 +162,17 @@ fn crossings(phrase: &Tokens, segment: &Segment, work: &mut Work) -> Result<Opti
     Ok(Some(chunks))
 }
 
+/// Visits the terms of every block that is within some of `bounds`.
 fn scan(
-    bounds: TermBounds,
+    bounds: &[TermBounds],
     segment: &Segment,
     work: &mut Work,
     mut visit: impl FnMut(Term<'_>),
 ) -> Result<()> {
-    let blocks = bounds.blocks(segment)?;
+    let mut blocks =
+        bounds.iter().map(|bounds| bounds.blocks(segment)).collect::<Result<Vec<_>>>()?.concat();
+    blocks.sort();
+    blocks.dedup();
     work.term_blocks += blocks.len() as u64;
     Ok(segment.scan_terms(&blocks, |term| {
         visit(term);

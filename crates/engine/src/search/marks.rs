@@ -7,7 +7,8 @@ use srcdex_store::segment::Roles;
 use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Definition};
 
-use super::leaf::{Leaf, Stream, Tokens, find_phrases};
+use super::leaf::{Leaf, Stream, Tokens};
+use super::phrase::{find_phrases, may_touch};
 use crate::text::{Text, line_end, line_start, region_at};
 use crate::{Pattern, Result};
 
@@ -52,7 +53,17 @@ pub(super) fn find(
                     );
                 }
             }
-            Leaf::Tokens(tokens) => searched = find_phrase(tokens, text, chunk, candidates, marks)?,
+            Leaf::Tokens(tokens) => {
+                let offsets = text.load(chunk..chunk + 1)?;
+                let lowered = lower_ascii(&text.bytes()[offsets], &mut lowered);
+                if tokens
+                    .exact_phrase()
+                    .zip(lowered)
+                    .is_none_or(|(terms, lowered)| may_touch(&terms, lowered))
+                {
+                    searched = find_phrase(tokens, text, chunk, candidates, marks)?;
+                }
+            }
         }
         if extent == Extent::First && marks.len() > before {
             break;
@@ -70,18 +81,24 @@ fn promising_lines(
     lowered: &mut Vec<u8>,
 ) -> Vec<Range<usize>> {
     let (own, piece) = (&text[offsets.clone()], leaf.tests[0].longest_piece().to_ascii_lowercase());
-    // A defined name need not be spelled in the text, and other cases need not be ASCII's.
-    if leaf.stream == Stream::Definitions || piece.len() < 2 || !own.is_ascii() {
+    // A defined name need not be spelled in the text.
+    let is_spelled = leaf.stream != Stream::Definitions && piece.len() > 1;
+    let Some(lowered) = is_spelled.then(|| lower_ascii(own, lowered)).flatten() else {
         return vec![offsets];
-    }
-    lowered.clear();
-    lowered.extend(own.iter().map(u8::to_ascii_lowercase));
+    };
     let (finder, mut lines, mut end) = (memchr::memmem::Finder::new(&piece), Vec::new(), 0);
     while let Some(found) = finder.find(&lowered[end..]).map(|found| end + found) {
         end = line_end(own, found);
         lines.push(offsets.start + line_start(own, found)..offsets.start + end);
     }
     lines
+}
+
+/// `text` in lower case, if it is ASCII, where that keeps every offset.
+fn lower_ascii<'a>(text: &[u8], lowered: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    lowered.clear();
+    lowered.extend(text.iter().map(u8::to_ascii_lowercase));
+    text.is_ascii().then_some(lowered)
 }
 
 fn place_at(analysis: &Analysis, offset: usize) -> Roles {

@@ -12,6 +12,8 @@ mod judge;
 mod leaf;
 mod listing;
 mod marks;
+mod phrase;
+mod token_test;
 mod tree;
 
 use std::cmp::Reverse;

@@ -5,7 +5,8 @@ use srcdex_store::segment::Roles;
 use srcdex_syntax::{Kind, words};
 
 use super::file_test::FileTest;
-use super::leaf::{Leaf, Stream, TokenTest, Tokens};
+use super::leaf::{Leaf, Stream, Tokens};
+use super::token_test::TokenTest;
 use crate::{Case, Error, Pattern, PatternError, PatternOptions, Result};
 
 pub(super) enum Node {
