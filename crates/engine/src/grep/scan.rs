@@ -12,12 +12,13 @@ use crate::{Pattern, Result};
 /// Chunks are searched this many at a time, while they are still in the processor's cache.
 const WINDOW_CHUNKS: usize = 8;
 
-/// The lines found in one file. A thread keeps one, for its memory.
+/// The lines found in one file. A thread keeps one for each search, for its memory.
 #[derive(Default)]
 pub(super) struct Scan {
     pub lines: Vec<GrepLine>,
     pub matches: Vec<Range<usize>>,
     windows: Vec<Range<usize>>,
+    cache: Option<regex_automata::meta::Cache>,
 }
 
 impl Scan {
@@ -121,9 +122,9 @@ impl Window<'_> {
         let mut position = 0;
         while position < text.len() && *wanted > 0 {
             let lines = match &mut spanning {
-                None => {
-                    pattern.first_place(text, position).map(|place| lines_of(text, place..place))
-                }
+                None => pattern
+                    .first_place(text, position, &mut self.scan.cache)
+                    .map(|place| lines_of(text, place..place)),
                 Some(found) => found.next().map(|first| {
                     // As in ripgrep, matches on neighbouring lines make one block.
                     let (mut block, mut taken) = (lines_of(text, first), 1);
@@ -177,8 +178,11 @@ impl Window<'_> {
         while self.context_left > 0 && self.reported < limit {
             let line = self.reported..line_end(self.text, self.reported);
             let own = &self.text[line.clone()];
-            let matches =
-                || self.pattern.first_place(own.strip_suffix(b"\n").unwrap_or(own), 0).is_some();
+            let mut matches = || {
+                self.pattern
+                    .first_place(own.strip_suffix(b"\n").unwrap_or(own), 0, &mut self.scan.cache)
+                    .is_some()
+            };
             // Past the most that were wanted, a match within the context still shows as one.
             let is_match = self.options.max_count.is_some()
                 && !self.pattern.spans_lines()
@@ -191,7 +195,12 @@ impl Window<'_> {
     fn push(&mut self, lines: Range<usize>, is_context: bool) {
         let (counted, number) = self.counted;
         let number = number + memchr_iter(b'\n', &self.text[counted..lines.start]).count();
-        (self.counted, self.reported) = ((lines.start, number), lines.end);
+        self.counted = if self.pattern.spans_lines() {
+            (lines.start, number)
+        } else {
+            (lines.end, number + 1)
+        };
+        self.reported = lines.end;
         let first_match = self.scan.matches.len();
         // Inverted, it is the context that holds matches.
         if self.options.locate_matches && is_context == self.options.invert {

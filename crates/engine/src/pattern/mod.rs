@@ -126,8 +126,18 @@ impl Pattern {
         })
     }
 
-    /// A place in the first line from `start` on that matches, if no match spans lines.
-    pub(crate) fn first_place(&self, text: &[u8], start: usize) -> Option<usize> {
-        self.regex.search_half(&Input::new(text).range(start..)).map(|half| half.offset())
+    /// A place in the first line from `start` on that matches, if no match spans lines. A thread
+    /// keeps a `cache` for this pattern: taking one from the regex's pool for each line is slow.
+    #[inline]
+    pub(crate) fn first_place(
+        &self,
+        text: &[u8],
+        start: usize,
+        cache: &mut Option<meta::Cache>,
+    ) -> Option<usize> {
+        let cache = cache.get_or_insert_with(|| self.regex.create_cache());
+        self.regex
+            .search_half_with(cache, &Input::new(text).range(start..))
+            .map(|half| half.offset())
     }
 }

@@ -26,7 +26,8 @@ impl Budget {
 
     /// What a segment may take while it is built. The rest is for the file in hand and the lists.
     pub fn segment_memory(self) -> usize {
-        self.memory / self.threads / 5 * 3
+        let share = self.memory / self.threads;
+        share.saturating_sub(100 * MIB).max(share / 4)
     }
 
     /// A file is analysed whole, so its size must be limited for memory to be.
