@@ -6,7 +6,10 @@ mod languages;
 mod places;
 #[cfg(unix)]
 mod programs;
+#[path = "../../../syntax/tests/syntax/promises.rs"]
+mod promises;
 
+use promises::check_promises;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -84,20 +87,4 @@ fn analyse(session: &mut Session, parser: &str, text: &[u8], regions: Vec<Region
     session.definitions(parser, b"a", text, LIMIT, &mut analysis).unwrap();
     check_promises(&analysis, text);
     analysis
-}
-
-#[track_caller]
-fn check_promises(analysis: &Analysis, text: &[u8]) {
-    assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
-    for definition in &analysis.definitions {
-        let (name, extent) = (definition.span, definition.extent);
-        let list = definition.signature.unwrap_or(Span { start: name.end, end: name.end });
-        let bounds = [extent.start, name.start + 1, name.end, list.start, list.end, extent.end];
-        let is_sound = bounds.is_sorted()
-            && extent.start <= name.start
-            && extent.end as usize <= text.len()
-            && memchr::memchr2(b'\r', b'\n', &text[name.range()]).is_none()
-            && definition.container.is_none_or(|at| (at as usize) < analysis.containers.len());
-        assert!(is_sound, "{definition:?} in {:?}", String::from_utf8_lossy(text));
-    }
 }

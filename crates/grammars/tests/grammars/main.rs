@@ -1,9 +1,12 @@
 //! Tests of the grammars, through the public interface.
 
 mod definitions;
+#[path = "../../../syntax/tests/syntax/promises.rs"]
+mod promises;
 mod regions;
 mod robustness;
 
+use promises::check_promises;
 use std::time::Duration;
 
 use srcdex_grammars::Parser;
@@ -16,28 +19,7 @@ fn analyse(language: &str, text: &[u8]) -> Analysis {
         || format!("{language} {:?}", String::from_utf8_lossy(&text[..text.len().min(2000)]));
     let analysis = Parser::default().analyse(language, text, Duration::from_secs(60));
     let analysis = analysis.unwrap_or_else(|| panic!("no analysis of {}", context()));
-    let mut previous_end = 0;
-    for region in &analysis.regions {
-        let span = region.span;
-        let is_sound =
-            previous_end <= span.start && span.start < span.end && span.end as usize <= text.len();
-        assert!(is_sound, "{region:?} in {}", context());
-        previous_end = span.end;
-    }
-    assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
-    for definition in &analysis.definitions {
-        let (span, extent) = (definition.span, definition.extent);
-        let is_sound = span.start < span.end
-            && extent.start <= span.start
-            && span.end <= extent.end
-            && extent.end as usize <= text.len()
-            && !text[span.range()].iter().any(|byte| b"\r\n".contains(byte))
-            && definition.container.is_none_or(|at| (at as usize) < analysis.containers.len())
-            && definition.signature.is_none_or(|signature| {
-                span.end <= signature.start && signature.end as usize <= text.len()
-            });
-        assert!(is_sound, "{definition:?} in {}", context());
-    }
+    check_promises(&analysis, text);
     analysis
 }
 

@@ -9,11 +9,13 @@ mod lexing;
 mod macro_rules;
 mod objc;
 mod preprocessor;
+mod promises;
 mod recognition;
 mod regions;
 mod robustness;
 mod table_robustness;
 
+use promises::check_promises;
 use srcdex_syntax::{Analysis, Language, RegionKind};
 
 /// Checks every definition, each written as `kind name` or `kind name in container`.
@@ -90,35 +92,4 @@ fn analyse(language: Language, text: &[u8]) -> Analysis {
     let analysis = language.analyse(text);
     check_promises(&analysis, text);
     analysis
-}
-
-#[track_caller]
-fn check_promises(analysis: &Analysis, text: &[u8]) {
-    let context = || String::from_utf8_lossy(&text[..text.len().min(2000)]);
-    let mut previous_end = 0;
-    for region in &analysis.regions {
-        let span = region.span;
-        let is_sound =
-            previous_end <= span.start && span.start < span.end && span.end as usize <= text.len();
-        assert!(is_sound, "{region:?} in {:?}", context());
-        previous_end = span.end;
-    }
-    assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
-    for definition in &analysis.definitions {
-        let (span, extent) = (definition.span, definition.extent);
-        let is_sound = span.start < span.end
-            && extent.start <= span.start
-            && span.end <= extent.end
-            && extent.end as usize <= text.len()
-            && !text[span.range()].iter().any(|byte| b"\r\n".contains(byte))
-            && definition
-                .container
-                .is_none_or(|index| (index as usize) < analysis.containers.len())
-            && definition.signature.is_none_or(|signature| {
-                span.end <= signature.start
-                    && signature.start < signature.end
-                    && signature.end <= extent.end
-            });
-        assert!(is_sound, "{definition:?} in {:?}", context());
-    }
 }
