@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+pub(super) use crate::scan::line_end;
+
 pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
@@ -35,10 +37,6 @@ pub(super) fn byte_before(text: &[u8], at: usize) -> Option<u8> {
 
 pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
     byte_before(text, at).is_none_or(is_line_break)
-}
-
-pub(super) fn line_end(text: &[u8], from: usize) -> usize {
-    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |length| from + length)
 }
 
 /// Past the byte at `at`, or past both of a CRLF.
