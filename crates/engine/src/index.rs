@@ -168,19 +168,19 @@ impl<'a> Project<'a> {
     }
 
     /// Everything in its tree whose content is not, or not wholly, indexed.
-    pub fn skips(&self) -> Result<Vec<Skip>> {
+    pub fn skips(&self) -> Result<&'a [Skip]> {
         Ok(self.snapshot.skips()?)
     }
 
     /// The skip that accounts for `path`.
-    pub fn skip_covering(&self, path: &[u8]) -> Result<Option<Skip>> {
-        Ok(self.skips()?.into_iter().find(|skip| skip.covers(path)))
+    pub fn skip_covering(&self, path: &[u8]) -> Result<Option<&'a Skip>> {
+        Ok(self.skips()?.iter().find(|skip| skip.covers(path)))
     }
 
     /// The skips that may hide matches. A front must mention them with its results.
-    pub fn gaps(&self) -> Result<Vec<Skip>> {
-        let skips = if self.state.gaps > 0 { self.skips()? } else { Vec::new() };
-        Ok(skips.into_iter().filter(|skip| skip.reason.is_gap()).collect())
+    pub fn gaps(&self) -> Result<Vec<&'a Skip>> {
+        let skips = if self.state.gaps > 0 { self.skips()? } else { &[] };
+        Ok(skips.iter().filter(|skip| skip.reason.is_gap()).collect())
     }
 
     #[inline]

@@ -34,7 +34,7 @@ pub struct ProjectStatus<'a> {
     /// Its files by language, the largest total first. Those without content count as binary.
     pub languages: Vec<LanguageTotal>,
     /// Everything that is left out.
-    pub skips: Vec<Skip>,
+    pub skips: &'a [Skip],
     /// The files that were analysed only in part.
     pub shortfalls: Vec<(File<'a>, Shortfall)>,
 }

@@ -12,6 +12,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
@@ -123,11 +124,12 @@ pub(crate) fn write(path: &Path, files: &[FileEntry<'_>], skips: &[Skip]) -> Res
 /// An open snapshot. Files are known by their position.
 pub struct Snapshot {
     file: Container,
+    skips: OnceLock<Vec<Skip>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(file: Container) -> Snapshot {
-        Snapshot { file }
+        Snapshot { file, skips: OnceLock::new() }
     }
 
     pub(crate) fn damaged(&self, what: &'static str) -> Error {
@@ -219,7 +221,10 @@ impl Snapshot {
     }
 
     /// Everything that was left out.
-    pub fn skips(&self) -> Result<Vec<Skip>> {
+    pub fn skips(&self) -> Result<&[Skip]> {
+        if let Some(skips) = self.skips.get() {
+            return Ok(skips);
+        }
         let mut input: &[u8] = self.file.all(SKIPS)?;
         let mut skips = Vec::new();
         while let Some(&code) = input.split_off_first() {
@@ -233,6 +238,6 @@ impl Snapshot {
                 read().ok_or_else(|| self.damaged("its list of skipped files is malformed"))?,
             );
         }
-        Ok(skips)
+        Ok(self.skips.get_or_init(|| skips))
     }
 }

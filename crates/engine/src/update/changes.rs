@@ -18,7 +18,7 @@ pub(super) struct Changes<'a> {
     /// The last snapshot's number.
     previous: Option<u32>,
     old_files: Vec<FileEntry<'a>>,
-    old_skips: Vec<Skip>,
+    old_skips: &'a [Skip],
     /// Whether the last snapshot was made with today's analysers.
     same_rules: bool,
 }

@@ -114,7 +114,7 @@ pub(super) fn merge_segments(
             for address in files.iter_mut().filter_map(|file| file.blob.as_mut()) {
                 *address = *moved.get(address).unwrap_or(address);
             }
-            state.number = writer.write_snapshot(&files, &snapshot.skips()?)?;
+            state.number = writer.write_snapshot(&files, snapshot.skips()?)?;
         }
     }
     Ok(writer.publish(manifest)?)
