@@ -30,6 +30,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Build or update the index of a folder
     Index(index::Arguments),
