@@ -77,7 +77,8 @@ impl Location {
         })
     }
 
-    pub fn open(&self, hint: Option<&Path>) -> Result<Index> {
-        self.read(hint, Index::open)
+    /// The index stays open until the process ends, which unmaps it quicker than closing it would.
+    pub fn open(&self, hint: Option<&Path>) -> Result<&'static mut Index> {
+        Ok(Box::leak(Box::new(self.read(hint, Index::open)?)))
     }
 }

@@ -27,11 +27,12 @@ pub fn shown<T>(update: impl FnOnce(&Progress) -> T) -> T {
             while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
                 let (phase, total) = progress.phase();
                 if drawn.replace(phase) != Some(phase) {
-                    begin(&bar, phase, total);
+                    begin(&bar, phase);
                 }
                 if phase == Phase::Listing {
                     bar.set_message(counted(progress.files(), "file"));
                 }
+                bar.set_length(total);
                 bar.set_position(progress.bytes());
                 bar.tick();
             }
@@ -41,7 +42,7 @@ pub fn shown<T>(update: impl FnOnce(&Progress) -> T) -> T {
     })
 }
 
-fn begin(bar: &ProgressBar, phase: Phase, total: u64) {
+fn begin(bar: &ProgressBar, phase: Phase) {
     let (name, template) = match phase {
         Phase::Listing => ("Listing", SPINNER),
         Phase::Indexing => ("Indexing", BAR),
@@ -51,7 +52,6 @@ fn begin(bar: &ProgressBar, phase: Phase, total: u64) {
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     bar.set_style(style.progress_chars("=> "));
-    bar.set_length(total);
     bar.set_prefix(name);
     bar.set_message("");
     bar.reset();

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use anyhow::Result;
 use bstr::ByteSlice;
 use serde::Serialize;
-use srcdex_engine::{Found, Listing, Row, Search, Sort};
+use srcdex_engine::{Found, Listing, Ranking, Row, Search, Sort};
 
 use super::lines::push_row;
 use super::{Outcome, explain_work, parse_query, report_gaps};
@@ -85,20 +85,21 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let viewpoint = Viewpoint::new(&index, &location.current);
     let search = index.search(&query)?;
     search.notices().iter().for_each(notice);
-    let files = search.files(match arguments.sort {
+    let sort = match arguments.sort {
         Order::Relevancy => Sort::Relevancy,
         Order::Lastmodtime => Sort::LastModTime,
         Order::Fullpath => Sort::FullPath,
-    })?;
-    let shown = &files[..files.len().min(arguments.limit.map_or(usize::MAX, NonZero::get))];
+    };
+    let Ranking { files, total } =
+        search.rank(sort, arguments.limit.map_or(usize::MAX, NonZero::get))?;
     print(
         &search,
-        shown,
+        &files,
         &Printer { arguments, viewpoint: &viewpoint, painter: Painter::new(arguments.color) },
     )?;
 
-    if shown.len() < files.len() {
-        notice(format_args!("showing {} of {}", shown.len(), counted(files.len(), "file")));
+    if files.len() < total {
+        notice(format_args!("showing {} of {}", files.len(), counted(total, "file")));
     }
     if files.is_empty()
         && let count @ 1.. = search.files_analysed_in_part()?
@@ -115,7 +116,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
             .plan()
             .iter()
             .for_each(|(part, chunks)| remark(format_args!("plan: {part}: {chunks} chunks")));
-        remark(format_args!("matched: {} files", files.len()));
+        remark(format_args!("matched: {total} files"));
         explain_work(search.work());
     }
     Ok(Outcome::found_if(!files.is_empty()))

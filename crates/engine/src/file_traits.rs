@@ -5,12 +5,13 @@ use bstr::ByteSlice;
 /// Raised whenever [`of`] changes its answer, so that files are looked at again.
 pub(crate) const REVISION: u32 = 1;
 
-const TEST: u8 = 1;
-const GENERATED: u8 = 2;
-const VENDORED: u8 = 4;
+const TEST: u16 = 1;
+const GENERATED: u16 = 2;
+const VENDORED: u16 = 4;
+pub(crate) const STEM_MARK: u16 = 0xff00;
 
 /// Folder names, without case and without `-` or `_`.
-const FOLDERS: [(u8, &[&str]); 3] = [
+const FOLDERS: [(u16, &[&str]); 3] = [
     (
         TEST,
         &[
@@ -61,12 +62,25 @@ const GENERATED_MARKS: [&str; 7] = [
 const HEAD_BYTES: usize = 1024;
 
 /// Whether a file with these traits is a project's own, hand-written, non-test source.
-pub(crate) fn is_source(traits: u8) -> bool {
-    traits == 0
+pub(crate) fn is_source(traits: u16) -> bool {
+    traits & 0xff == 0
+}
+
+/// The name of the file at `path`, up to its first dot.
+pub(crate) fn stem(path: &[u8]) -> &[u8] {
+    let name = &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
+    &name[..name.find_byte(b'.').unwrap_or(name.len())]
+}
+
+/// The upper byte of the traits of a file with this stem, in any case. It spares reading paths.
+pub(crate) fn stem_mark(stem: &[u8]) -> u16 {
+    let mix =
+        |hash: u16, byte: &u8| (hash ^ u16::from(byte | 0x20)).wrapping_mul(0x9E37).rotate_left(5);
+    stem.iter().fold(0, mix).wrapping_mul(0x9E37) & STEM_MARK
 }
 
 /// The traits of the file at `path`, within its project, that holds `text`.
-pub(crate) fn of(path: &[u8], text: &[u8]) -> u8 {
+pub(crate) fn of(path: &[u8], text: &[u8]) -> u16 {
     let mut parts = path.split(|&byte| byte == b'/');
     let name = parts.next_back().unwrap_or_default();
     let mut traits = if names_a_test(name) { TEST } else { 0 };
@@ -85,7 +99,7 @@ pub(crate) fn of(path: &[u8], text: &[u8]) -> u8 {
     {
         traits |= GENERATED;
     }
-    traits
+    traits | stem_mark(stem(name))
 }
 
 fn names_a_test(name: &[u8]) -> bool {
@@ -112,7 +126,7 @@ mod tests {
             ("api.pb.h", "", GENERATED),
             ("table.c", "/* Made by mktable. DO NOT EDIT. */", GENERATED),
         ] {
-            assert_eq!(of(path.as_bytes(), text.as_bytes()), expected, "{path}");
+            assert_eq!(of(path.as_bytes(), text.as_bytes()) & !STEM_MARK, expected, "{path}");
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Segment};
-use srcdex_store::{BlobAddress, Link, ProjectEntry, Skip, Snapshot, SnapshotEntry, Store};
+use srcdex_store::{BlobAddress, ProjectEntry, Skip, Snapshot, SnapshotEntry, Store};
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::Result;
@@ -79,8 +79,13 @@ impl Index {
     }
 
     /// Searches on at most this many threads.
-    pub fn with_threads(self, threads: NonZero<usize>) -> Index {
-        Index { threads: threads.get(), ..self }
+    pub fn set_threads(&mut self, threads: NonZero<usize>) {
+        self.threads = threads.get();
+    }
+
+    /// How many threads to use for work that would take one about `microseconds`.
+    pub(crate) fn threads_for(&self, microseconds: usize) -> usize {
+        crate::parallel::threads_for(microseconds, self.threads)
     }
 
     /// The projects, ascending by name.
@@ -102,15 +107,16 @@ impl Index {
         Ok(self.store.segments[position].chunk_owners()?.blobs_of(chunks.ones()).collect())
     }
 
-    /// The files of `project` whose content is among `blobs`, an ascending list for each segment.
+    /// The files of `project` whose content is among `blobs(position)`, ascending, of some segment.
     pub(crate) fn files_of<'b>(
         &self,
         project: Project<'_>,
-        blobs: impl Iterator<Item = &'b [u32]>,
+        blobs: impl Fn(usize) -> &'b [u32],
     ) -> Result<FixedBitSet> {
         let mut files = FixedBitSet::with_capacity(project.snapshot.file_count());
-        for (segment, blobs) in self.store.segments.iter().zip(blobs) {
-            project.visit_files_of(segment, blobs, |file| files.insert(file))?;
+        for links in project.snapshot.links()? {
+            let position = self.store.segment_position(project.snapshot, links.segment)?;
+            links.visit(blobs(position), |_, file| Result::Ok(files.insert(file)))?;
         }
         Ok(files)
     }
@@ -191,38 +197,5 @@ impl<'a> Project<'a> {
     #[inline]
     pub(crate) fn file(&self, file: usize) -> Result<File<'a>> {
         Ok(File { id: self.id(file), project: *self, path: self.snapshot.path(file)? })
-    }
-
-    /// Calls `visit` with every file whose content is one of `blobs`, ascending, of `segment`.
-    fn visit_files_of(
-        &self,
-        segment: &Segment,
-        blobs: &[u32],
-        mut visit: impl FnMut(usize),
-    ) -> Result<()> {
-        /// With more blobs than this, one pass over all links beats a search for each.
-        const FEW: usize = 24;
-        let mut visit = |link: &Link| {
-            if link.file() < self.snapshot.file_count() {
-                visit(link.file());
-            }
-        };
-        if blobs.len() <= FEW {
-            for &blob in blobs {
-                self.snapshot
-                    .links_of(BlobAddress { segment: segment.number(), blob })?
-                    .iter()
-                    .for_each(&mut visit);
-            }
-            return Ok(());
-        }
-        let mut blobs = blobs.iter().peekable();
-        for link in self.snapshot.links(segment.number())? {
-            while blobs.next_if(|&&blob| blob < link.address().blob).is_some() {}
-            if blobs.peek() == Some(&&link.address().blob) {
-                visit(link);
-            }
-        }
-        Ok(())
     }
 }

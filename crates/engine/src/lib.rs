@@ -22,7 +22,7 @@ pub use grep::{FileLines, GrepLine, GrepOptions, GrepReport, GrepScope};
 pub use index::{File, FileId, Index, Project, Reading};
 pub use outline::Symbol;
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
-pub use search::{Excerpt, Found, Listing, Row, Search, Sort, Tag};
+pub use search::{Excerpt, Found, Listing, Ranking, Row, Search, Sort, Tag};
 pub use srcdex_store::{
     Error as StoreError, MacroSetting, ProjectSource, Rules, Selection, Skip, SkipReason,
     holds_index,

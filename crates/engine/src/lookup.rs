@@ -1,9 +1,11 @@
 //! Narrowing the vocabulary to the blocks that may hold some terms.
 
-use fixedbitset::FixedBitSet;
-use srcdex_store::segment::Segment;
+use std::ops::ControlFlow;
 
-use crate::Result;
+use fixedbitset::FixedBitSet;
+use srcdex_store::segment::{Segment, Term};
+
+use crate::{Result, Work};
 
 /// What is known of some terms, in lower case.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,20 +16,25 @@ pub(crate) struct TermBounds {
     high: Vec<u8>,
     /// Every term holds each of these. A zero byte stands for its end.
     pieces: Vec<Vec<u8>>,
+    /// Every term starts like this, which has a zero byte for its start, and perhaps for its end.
+    opening: Vec<u8>,
 }
 
 impl TermBounds {
     pub fn exactly(term: &[u8]) -> TermBounds {
-        TermBounds::between(term, &[term, &[0]].concat())
+        let opening = [&[0], term, &[0]].concat();
+        let bounds = TermBounds::between(term, &opening[1..]);
+        TermBounds { opening, ..bounds }
     }
 
     pub fn starting_with(prefix: &[u8]) -> TermBounds {
         // No UTF-8 holds this byte.
-        TermBounds::between(prefix, &[prefix, &[0xff]].concat())
+        let bounds = TermBounds::between(prefix, &[prefix, &[0xff]].concat());
+        TermBounds { opening: [&[0], prefix].concat(), ..bounds }
     }
 
     pub fn between(low: &[u8], high: &[u8]) -> TermBounds {
-        TermBounds { low: low.to_vec(), high: high.to_vec(), pieces: Vec::new() }
+        TermBounds { low: low.to_vec(), high: high.to_vec(), ..TermBounds::default() }
     }
 
     pub fn holding(mut self, piece: &[u8]) -> TermBounds {
@@ -40,6 +47,21 @@ impl TermBounds {
         let ended = [term, &[0]].concat();
         let holds = |piece: &Vec<u8>| bstr::ByteSlice::contains_str(&ended[..], piece);
         (&self.low[..]..&self.high[..]).contains(&term) && self.pieces.iter().all(holds)
+    }
+
+    /// Visits at least the terms of `blocks` that are within these bounds, until `visit` breaks.
+    pub fn scan(
+        &self,
+        segment: &Segment,
+        blocks: &[usize],
+        work: &mut Work,
+        visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
+    ) -> Result<()> {
+        // Within its range, the opening rules out little.
+        let inner = self.pieces.iter().filter(|piece| !self.opening.ends_with(piece));
+        let piece = inner.filter(|piece| **piece != [0]).max_by_key(|piece| piece.len());
+        work.term_blocks += blocks.len() as u64;
+        Ok(segment.scan_terms(blocks, piece.unwrap_or(&self.opening), visit)?)
     }
 
     /// The blocks to scan, ascending.

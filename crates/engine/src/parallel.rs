@@ -9,14 +9,57 @@ use crate::Result;
 /// How many results, for each thread, may wait for a slow consumer or a slow earlier task.
 const RESULTS_AHEAD: usize = 32;
 
+/// Starting and joining a thread takes about half of this.
+const THREAD_WORTH_MICROSECONDS: usize = 300;
+
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// How many of `threads` are worth starting for work that would take one about `microseconds`.
+pub(crate) fn threads_for(microseconds: usize, threads: usize) -> usize {
+    (microseconds / THREAD_WORTH_MICROSECONDS).clamp(1, threads)
+}
+
+/// Gives a way for a new thread to leave this one's processor. Linux may queue it there until the
+/// next tick, which is longer than most queries.
+#[cfg(target_os = "linux")]
+fn way_aside() -> impl Fn() + Sync {
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+    let taken = sched_getcpu();
+    move || {
+        if sched_getcpu() == taken
+            && taken < CpuSet::MAX_CPU
+            && let Ok(allowed) = sched_getaffinity(None)
+        {
+            let mut others = allowed;
+            others.unset(taken);
+            // If there is no other, it stays.
+            let _ = sched_setaffinity(None, &others).and(sched_setaffinity(None, &allowed));
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn way_aside() -> impl Fn() + Sync {
+    || {}
+}
+
 /// Runs `work` on `threads` threads, this one among them, and returns what each returned.
 pub(crate) fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+    if threads <= 1 {
+        return vec![work()];
+    }
+    let step_aside = way_aside();
+    let help = || {
+        step_aside();
+        work()
+    };
     std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(&work)).collect();
+        // A thread that the system refuses leaves its share to the others.
+        let start = |_| std::thread::Builder::new().spawn_scoped(scope, help).ok();
+        let helpers: Vec<_> = (1..threads).filter_map(start).collect();
+        std::thread::yield_now();
         let own = work();
         let joined = helpers.into_iter().map(|helper| helper.join());
         joined
@@ -102,7 +145,7 @@ pub(crate) fn in_order<S: Default + Send, T: Send>(
 
 /// How many of `items` make one task: enough to be worth handing out, and few enough to share.
 pub(crate) fn batch_size(items: usize, threads: usize) -> usize {
-    (items / (16 * threads)).clamp(4, 32)
+    (items / (16 * threads)).clamp(1, 32)
 }
 
 /// The results of `work` for each of `tasks`.

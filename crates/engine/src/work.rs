@@ -6,6 +6,16 @@ use srcdex_store::segment::{Postings, Roles, Segment};
 
 use crate::Result;
 
+/// About how many microseconds some steps of a query take, for sharing them among threads.
+pub(crate) mod cost {
+    /// Looking one term up in one segment.
+    pub const LOOKUP: usize = 100;
+    /// Decompressing and searching one chunk.
+    pub const CHUNK: usize = 15;
+    /// Listing the lines of one file.
+    pub const LISTING: usize = 60;
+}
+
 /// What answering a query took. These counts do not depend on the machine's speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {

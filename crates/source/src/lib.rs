@@ -7,8 +7,8 @@ mod walk;
 use std::io;
 use std::path::PathBuf;
 
-pub use read::{Reading, read_file, read_sample};
-pub use walk::{FoundFile, Listing, list_folder, path_of};
+pub use read::{Reading, open_ahead, read_file, read_sample};
+pub use walk::{FoundFile, Listing, Walker, path_of};
 
 /// Why a folder cannot be listed at all. Trouble further down becomes a skip instead.
 #[derive(Debug, thiserror::Error)]

@@ -8,6 +8,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use srcdex_store::Stamp;
 
 const ATTEMPTS: usize = 3;
+#[cfg(target_os = "linux")]
+const AHEAD_BYTES: u64 = 2 << 20;
 const SECOND: i64 = 1_000_000_000;
 
 /// What reading a file gave.
@@ -22,9 +24,10 @@ pub struct Reading {
 }
 
 /// Reads the file that was listed with `stamp` into `bytes`: whole, or only `head` bytes of it if
-/// it is larger than `limit`.
+/// it is larger than `limit`. It may have been `opened` already.
 pub fn read_file(
     path: &Path,
+    mut opened: Option<File>,
     mut stamp: Stamp,
     limit: u64,
     head: u64,
@@ -32,7 +35,8 @@ pub fn read_file(
 ) -> io::Result<Reading> {
     let mut attempt = 1;
     loop {
-        let (file, started) = (open(path)?, nanoseconds(SystemTime::now()));
+        let (file, started) =
+            (opened.take().map_or_else(|| open(path), Ok)?, nanoseconds(SystemTime::now()));
         let partial = stamp.size > limit;
         bytes.clear();
         // One byte more than expected, so that the end shows in the same read.
@@ -48,6 +52,19 @@ pub fn read_file(
         }
         attempt += 1;
     }
+}
+
+/// Opens a file that will be read soon, and has the disk start on it meanwhile.
+pub fn open_ahead(path: &Path) -> Option<File> {
+    let file = open(path).ok()?;
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(
+        &file,
+        0,
+        std::num::NonZero::new(AHEAD_BYTES),
+        rustix::fs::Advice::WillNeed,
+    );
+    Some(file)
 }
 
 /// Up to `length` bytes from `offset` of a file.

@@ -1,8 +1,10 @@
 //! Listing a tree on several threads, with a record of everything that is left out.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry};
 use std::io;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -27,7 +29,7 @@ pub struct FoundFile {
     pub stamp: Stamp,
 }
 
-/// What a tree holds.
+/// What a part of a tree holds.
 #[derive(Debug, Default)]
 pub struct Listing {
     /// Ascending by path.
@@ -37,6 +39,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    fn absorb(&mut self, other: Listing) {
+        self.files.extend(other.files);
+        self.skips.extend(other.skips);
+    }
+
     fn skip(&mut self, path: Vec<u8>, reason: SkipReason, detail: impl ToString) {
         self.skips.push(Skip { path, reason, detail: detail.to_string() });
     }
@@ -47,40 +54,68 @@ pub fn path_of(root: &Path, path: &[u8]) -> PathBuf {
     if path.is_empty() { root.to_owned() } else { root.join(path.to_path_lossy()) }
 }
 
-/// Lists `root`, following no links and leaving out the folder `avoid`. Files count in `found`.
-pub fn list_folder(
-    root: &Path,
-    selection: &Selection,
-    avoid: &Path,
-    threads: usize,
-    found: &AtomicU64,
-) -> Result<Listing, Error> {
-    let mut exclusions = GitignoreBuilder::new(root);
-    for glob in &selection.excludes {
-        exclusions.add_line(None, glob).map_err(Error::Exclusion)?;
-    }
-    let walk =
-        Walk { root, avoid, exclusions: exclusions.build().map_err(Error::Exclusion)?, found };
-    let ignores = (!selection.no_ignore).then(|| Ignores::above(root));
-    let mut listing = Listing::default();
-    let top = walk.list(&Folder { path: Vec::new(), ignores }, &mut listing);
-    let waiting = top.map_err(|cause| Error::Root { path: root.to_owned(), cause })?;
+/// Lists a tree a part at a time, in the order of its paths, so that it need not fit in memory.
+pub struct Walker<'a> {
+    walk: Walk<'a>,
+    /// The folders that wait, by what the paths in them start with.
+    waiting: BTreeMap<Vec<u8>, Folder>,
+    /// Ascending. They were found, but a waiting folder may hold some that come before.
+    early: Vec<FoundFile>,
+    top: Option<Listing>,
+}
 
-    let queue = Queue { state: Mutex::new((waiting, 0)), changed: Condvar::new() };
-    std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(|| walk.drain(&queue))).collect();
-        let own = walk.drain(&queue);
-        let joined = helpers.into_iter().map(|helper| helper.join());
-        for part in joined
-            .map(|part| part.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .chain([own])
-        {
-            listing.files.extend(part.files);
-            listing.skips.extend(part.skips);
+impl<'a> Walker<'a> {
+    /// Starts on `root`. It follows no links, and leaves out the folder `avoid`. Files count in `found`.
+    pub fn new(
+        root: &'a Path,
+        selection: &Selection,
+        avoid: &'a Path,
+        found: &'a AtomicU64,
+    ) -> Result<Walker<'a>, Error> {
+        let mut exclusions = GitignoreBuilder::new(root);
+        for glob in &selection.excludes {
+            exclusions.add_line(None, glob).map_err(Error::Exclusion)?;
         }
-    });
-    listing.files.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(listing)
+        let walk =
+            Walk { root, avoid, exclusions: exclusions.build().map_err(Error::Exclusion)?, found };
+        let ignores = (!selection.no_ignore).then(|| Ignores::above(root));
+        let mut top = Listing::default();
+        let folders = walk.list(&Folder { path: Vec::new(), ignores }, &mut top);
+        let folders = folders.map_err(|cause| Error::Root { path: root.to_owned(), cause })?;
+        let waiting = folders.into_iter().map(Folder::keyed).collect();
+        Ok(Walker { walk, waiting, early: Vec::new(), top: Some(top) })
+    }
+
+    /// Whether every file has been given.
+    pub fn is_done(&self) -> bool {
+        self.top.is_none() && self.waiting.is_empty()
+    }
+
+    /// About `wanted` more files, perhaps none, which all come after those given before.
+    pub fn next_part(&mut self, wanted: usize, threads: usize) -> Listing {
+        let mut listing = self.top.take().unwrap_or_default();
+        let waiting = std::mem::take(&mut self.waiting);
+        let threads = if waiting.is_empty() { 1 } else { threads };
+        let state = Mutex::new(State { waiting, busy: 0, wanted: wanted.max(1) });
+        let queue = Queue { state, changed: Condvar::new() };
+        let walk = &self.walk;
+        std::thread::scope(|scope| {
+            let helpers: Vec<_> =
+                (1..threads).map(|_| scope.spawn(|| walk.drain(&queue))).collect();
+            let own = walk.drain(&queue);
+            let joined = helpers.into_iter().map(|helper| helper.join());
+            let parts = joined.map(|part| part.unwrap_or_else(|panic| resume_unwind(panic)));
+            parts.chain([own]).for_each(|part| listing.absorb(part));
+        });
+        self.waiting = queue.state.into_inner().unwrap_or_else(PoisonError::into_inner).waiting;
+        listing.files.append(&mut self.early);
+        listing.files.sort_by(|a, b| a.path.cmp(&b.path));
+        if let Some((next, _)) = self.waiting.first_key_value() {
+            self.early =
+                listing.files.split_off(listing.files.partition_point(|file| *file.path < **next));
+        }
+        listing
+    }
 }
 
 struct Folder {
@@ -89,9 +124,22 @@ struct Folder {
     ignores: Option<Ignores>,
 }
 
+impl Folder {
+    fn keyed(self) -> (Vec<u8>, Folder) {
+        ([&self.path[..], b"/"].concat(), self)
+    }
+}
+
+struct State {
+    waiting: BTreeMap<Vec<u8>, Folder>,
+    /// The number of folders being listed.
+    busy: usize,
+    /// How many more files are wanted.
+    wanted: usize,
+}
+
 struct Queue {
-    /// The folders that wait, and the number being listed.
-    state: Mutex<(Vec<Folder>, usize)>,
+    state: Mutex<State>,
     changed: Condvar,
 }
 
@@ -99,18 +147,20 @@ impl Queue {
     fn take(&self) -> Option<Folder> {
         let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let state =
-            self.changed.wait_while(state, |(waiting, busy)| waiting.is_empty() && *busy > 0);
-        let (waiting, busy) = &mut *state.unwrap_or_else(PoisonError::into_inner);
-        waiting.pop().inspect(|_| *busy += 1)
+            self.changed.wait_while(state, |state| state.waiting.is_empty() && state.busy > 0);
+        let state = &mut *state.unwrap_or_else(PoisonError::into_inner);
+        let (_, folder) = (state.wanted > 0).then(|| state.waiting.pop_first())??;
+        state.busy += 1;
+        Some(folder)
     }
 
-    fn finish(&self, children: Vec<Folder>) {
-        let (waiting, busy) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if waiting.is_empty() {
+    fn finish(&self, files: usize, children: Vec<Folder>) {
+        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        if state.waiting.is_empty() {
             self.changed.notify_all();
         }
-        waiting.extend(children);
-        *busy -= 1;
+        state.waiting.extend(children.into_iter().map(Folder::keyed));
+        (state.busy, state.wanted) = (state.busy - 1, state.wanted.saturating_sub(files));
     }
 }
 
@@ -125,12 +175,14 @@ impl Walk<'_> {
     fn drain(&self, queue: &Queue) -> Listing {
         let mut listing = Listing::default();
         while let Some(folder) = queue.take() {
-            queue.finish(self.list(&folder, &mut listing).unwrap_or_else(|error| {
+            let before = listing.files.len();
+            let children = self.list(&folder, &mut listing).unwrap_or_else(|error| {
                 if error.kind() != io::ErrorKind::NotFound {
                     listing.skip([&folder.path[..], b"/"].concat(), SkipReason::Unreadable, error);
                 }
                 Vec::new()
-            }));
+            });
+            queue.finish(listing.files.len() - before, children);
         }
         listing.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         listing

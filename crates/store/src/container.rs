@@ -18,6 +18,7 @@ use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::Mmap;
@@ -31,7 +32,10 @@ pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: &[u8; 8] = b"srcdex\0\0";
 const HEADER_BYTES: usize = 12;
 const PAGE_BYTES: usize = 1024;
-const WRITE_BYTES: usize = 1024 * PAGE_BYTES;
+/// A huge page, so that the system may cache and map the file in those.
+const WRITE_BYTES: usize = 2 << 20;
+/// How much of a file's end is read to find its table of sections.
+const TAIL_BYTES: usize = 512;
 
 /// A fixed-size record that can be read in place.
 pub(crate) trait Record: FromBytes + Immutable + KnownLayout + Unaligned {}
@@ -109,12 +113,14 @@ pub(crate) fn sync(path: &Path) -> Result<()> {
 
 /// A mapped file whose bytes are checked as they are read.
 pub(crate) struct Container {
-    file: File,
+    /// For reading by copying, unless it was closed.
+    file: Option<File>,
     map: Mmap,
     path: PathBuf,
     /// Where each section starts, and where the last ends.
     bounds: Vec<usize>,
-    checked: Box<[AtomicU64]>,
+    /// For each section that was read through the map, a bit for each of its pages that held.
+    checked: Vec<OnceLock<Box<[AtomicU64]>>>,
 }
 
 impl Container {
@@ -123,21 +129,43 @@ impl Container {
         #[allow(unsafe_code)]
         // SAFETY: a published index file is never written to or truncated, only unlinked.
         let map = unsafe { Mmap::map(&file) }.at(path)?;
-        let damaged = |what| Error::Damaged { path: path.to_owned(), what };
-        let version = map.strip_prefix(MAGIC).and_then(|rest| rest.first_chunk());
-        let found = u32::from_le_bytes(*version.ok_or_else(|| damaged("its header is wrong"))?);
-        let bounds = read_bounds(&map);
-        // A flipped bit in the version must not pass for a newer format.
-        let first_page_holds = |bounds: &[usize]| page_holds(&map, bounds[bounds.len() - 1], 0);
-        if bounds.as_deref().is_some_and(|bounds| !first_page_holds(bounds)) {
-            return Err(damaged("a checksum does not match"));
-        }
+        let (bounds, checked) = (Vec::new(), Vec::new());
+        let mut this = Container { file: Some(file), map, path: path.to_owned(), bounds, checked };
+        let (mut head, mut tail) = ([0; HEADER_BYTES], [0; TAIL_BYTES]);
+        let length = this.map.len();
+        let tail = &mut tail[..length.min(TAIL_BYTES)];
+        this.copy(0, &mut head[..length.min(HEADER_BYTES)])?;
+        this.copy(length - tail.len(), tail)?;
+        let version = head.strip_prefix(MAGIC).and_then(|rest| rest.first_chunk());
+        let version = version.filter(|_| length >= HEADER_BYTES);
+        let found =
+            u32::from_le_bytes(*version.ok_or_else(|| this.damaged("its header is wrong"))?);
+        let bounds = read_bounds(tail, length).or_else(|| read_bounds(&this.map, length));
         if found != FORMAT_VERSION {
-            return Err(Error::Version { path: path.to_owned(), found });
+            // A flipped bit in the version must not pass for a newer format.
+            return Err(match bounds.and_then(|bounds| bounds.last().copied()) {
+                Some(body) if !page_holds(&this.map, body, 0) => {
+                    this.damaged("a checksum does not match")
+                }
+                _ => Error::Version { path: path.to_owned(), found },
+            });
         }
-        let bounds = bounds.ok_or_else(|| damaged("its end is missing or altered"))?;
-        let checked = (0..map.len().div_ceil(PAGE_BYTES * 64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Container { file, map, path: path.to_owned(), bounds, checked })
+        this.bounds = bounds.ok_or_else(|| this.damaged("its end is missing or altered"))?;
+        this.checked.resize_with(this.bounds.len(), OnceLock::new);
+        Ok(this)
+    }
+
+    /// Gives up the file's descriptor, of which a process has few. Copying then uses the map.
+    pub fn mapped_only(self) -> Container {
+        Container { file: None, ..self }
+    }
+
+    /// Takes the pages that were read out of the process's memory. They are mapped again on use.
+    pub fn release_pages(&self) {
+        #[cfg(unix)]
+        #[allow(unsafe_code)]
+        // SAFETY: the mapping is of a file that never changes, so every byte comes back the same.
+        let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
     }
 
     pub fn file_bytes(&self) -> u64 {
@@ -159,7 +187,7 @@ impl Container {
     #[inline]
     pub fn records<T: Record>(&self, section: usize, range: Range<usize>) -> Result<&[T]> {
         let bytes = self.locate::<T>(section, range)?;
-        self.check(bytes.clone())?;
+        self.check(section, bytes.clone())?;
         <[T]>::ref_from_bytes(&self.map[bytes]).map_err(|_| self.damaged("a record is cut short"))
     }
 
@@ -228,10 +256,7 @@ impl Container {
         let length = bytes.end.next_multiple_of(PAGE_BYTES).min(self.body_bytes()) - start;
         buffer.resize(buffer.len().max(length), 0);
         let pages = &mut buffer[..length];
-        #[cfg(unix)]
-        std::os::unix::fs::FileExt::read_exact_at(&self.file, pages, start as u64).at(&self.path)?;
-        #[cfg(not(unix))]
-        pages.copy_from_slice(&self.map[start..start + length]);
+        self.copy(start, pages)?;
         let sums = &self.map[self.body_bytes() + start / PAGE_BYTES * 4..];
         if pages
             .chunks(PAGE_BYTES)
@@ -241,6 +266,17 @@ impl Container {
             return Err(self.damaged("a checksum does not match"));
         }
         Ok(&pages[bytes.start - start..bytes.end - start])
+    }
+
+    fn copy(&self, start: usize, out: &mut [u8]) -> Result<()> {
+        match &self.file {
+            #[cfg(unix)]
+            Some(file) => {
+                std::os::unix::fs::FileExt::read_exact_at(file, out, start as u64).at(&self.path)?
+            }
+            _ => out.copy_from_slice(&self.map[start..start + out.len()]),
+        }
+        Ok(())
     }
 
     #[inline]
@@ -253,9 +289,15 @@ impl Container {
     }
 
     #[inline]
-    fn check(&self, bytes: Range<usize>) -> Result<()> {
+    fn check(&self, section: usize, bytes: Range<usize>) -> Result<()> {
+        let Some(checked) = self.checked.get(section) else { return Ok(()) };
+        let extent = self.extent(section);
+        let first = extent.start / PAGE_BYTES;
+        let checked = checked.get_or_init(|| {
+            (0..=(extent.end / PAGE_BYTES - first) / 64).map(|_| AtomicU64::new(0)).collect()
+        });
         for page in bytes.start / PAGE_BYTES..bytes.end.div_ceil(PAGE_BYTES) {
-            let (word, bit) = (&self.checked[page / 64], 1 << (page % 64));
+            let (word, bit) = (&checked[(page - first) / 64], 1 << ((page - first) % 64));
             if word.load(Relaxed) & bit == 0 {
                 if !page_holds(&self.map, self.body_bytes(), page) {
                     return Err(self.damaged("a checksum does not match"));
@@ -284,8 +326,9 @@ fn page_holds(file: &[u8], body_bytes: usize, page: usize) -> bool {
     file[body_bytes + 4 * page..][..4] == crc32fast::hash(bytes).to_le_bytes()
 }
 
-fn read_bounds(file: &[u8]) -> Option<Vec<usize>> {
-    let (rest, sum) = file.split_last_chunk::<4>()?;
+/// `tail` is the end of a file of `length` bytes.
+fn read_bounds(tail: &[u8], length: usize) -> Option<Vec<usize>> {
+    let (rest, sum) = tail.split_last_chunk::<4>()?;
     let count = u32::from_le_bytes(*rest.last_chunk()?) as usize;
     let table_start = rest.len().checked_sub(count.checked_mul(8)?.checked_add(4)?)?;
     let (ends, _) = <[U64]>::ref_from_prefix_with_elems(&rest[table_start..], count).ok()?;
@@ -294,7 +337,8 @@ fn read_bounds(file: &[u8]) -> Option<Vec<usize>> {
     let body = bounds[count];
     let sound = crc32fast::hash(&rest[table_start..]).to_le_bytes() == *sum
         && bounds.is_sorted()
-        && body.checked_add(4 * body.div_ceil(PAGE_BYTES)) == Some(table_start);
+        && body.checked_add(4 * body.div_ceil(PAGE_BYTES))
+            == Some(length - tail.len() + table_start);
     sound.then_some(bounds)
 }
 

@@ -1,6 +1,6 @@
 //! The index folder: opening a consistent view of it, and replacing that view atomically.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::container::{self, Container};
 use crate::error::{At, Error, Result};
 use crate::manifest::Manifest;
-use crate::segment::{Segment, SegmentBuilder, SharedDictionary};
-use crate::skip::Skip;
-use crate::snapshot::{self, FileEntry, Snapshot};
+use crate::segment::{Segment, SegmentBuilder};
+use crate::snapshot::Snapshot;
+use crate::snapshot_writer::SnapshotWriter;
 
 const MANIFEST: &str = "manifest";
 const NEW_MANIFEST: &str = "manifest.new";
@@ -98,16 +98,20 @@ impl Store {
                 other => other,
             }
         };
-        let mut dictionaries = HashMap::<&str, SharedDictionary>::new();
-        let segments = manifest.segments.iter().map(|entry| {
-            let dictionary = dictionaries.entry(&entry.dictionary).or_default().clone();
-            Ok(Segment::new(entry.number, open(entry.number, SEGMENT)?, dictionary))
-        });
-        let snapshots =
-            manifest.snapshots().map(|entry| open(entry.number, SNAPSHOT).map(Snapshot::new));
+        let segments =
+            manifest.segments.iter().map(|entry| Segment::new(entry, open(entry.number, SEGMENT)?));
+        let snapshots = manifest
+            .snapshots()
+            .map(|entry| Ok(Snapshot::new(open(entry.number, SNAPSHOT)?.mapped_only())));
         let (segments, snapshots) =
             (segments.collect::<Result<_>>()?, snapshots.collect::<Result<_>>()?);
         Ok(Store { manifest, segments, snapshots })
+    }
+
+    /// Takes what was read so far out of the process's memory.
+    pub fn release_pages(&self) {
+        self.segments.iter().for_each(Segment::release_pages);
+        self.snapshots.iter().for_each(Snapshot::release_pages);
     }
 
     /// The position in [`Store::segments`] of the segment that `snapshot` knows as `number`.
@@ -170,12 +174,10 @@ impl StoreWriter {
         container::sync(&numbered(&self.directory, number, SEGMENT))
     }
 
-    /// Writes a snapshot of `files`, which are ascending by path, and returns its number.
-    pub fn write_snapshot(&self, files: &[FileEntry<'_>], skips: &[Skip]) -> Result<u32> {
+    /// Starts a snapshot.
+    pub fn new_snapshot(&self) -> Result<SnapshotWriter> {
         let number = self.next_number.fetch_add(1, Relaxed);
-        let path = numbered(&self.directory, number, SNAPSHOT);
-        snapshot::write(&path, files, skips)?;
-        container::sync(&path).map(|()| number)
+        SnapshotWriter::create(number, &numbered(&self.directory, number, SNAPSHOT))
     }
 
     /// Makes `manifest` the state that readers open, and removes the files that it does not name.

@@ -18,6 +18,7 @@ mod manifest;
 pub mod segment;
 mod skip;
 mod snapshot;
+mod snapshot_writer;
 mod varint;
 
 pub use container::FORMAT_VERSION;
@@ -28,4 +29,5 @@ pub use manifest::{
     SnapshotEntry,
 };
 pub use skip::{Skip, SkipReason};
-pub use snapshot::{BlobAddress, FileEntry, Link, Snapshot, Stamp};
+pub use snapshot::{BlobAddress, FileEntry, Links, Snapshot, Stamp};
+pub use snapshot_writer::SnapshotWriter;

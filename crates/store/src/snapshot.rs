@@ -5,19 +5,18 @@
 //! | 0 | paths, relative to the project, with `/` between their parts |
 //! | 1 | u32 for each file: where its path starts; then the end of the last |
 //! | 2 | u32 pairs for each file: segment number and blob; segment 0 if its content is not stored |
-//! | 3 | a byte for each file: the traits that ranking reads |
+//! | 3 | u16 for each file: the traits that ranking reads |
 //! | 4 | a [`Stamp`] for each file: size, modified, changed and inode, 8 bytes each |
-//! | 5 | a [`Link`] for each file with a blob, ascending: the way from a match to its paths |
-//! | 6 | [`Skip`]s, ascending by path: a reason code, then path and detail after varint lengths |
+//! | 5 | [`Links`], a u32 pair for each file with a blob: blob and file, ascending by segment, blob and file |
+//! | 6 | u32 pairs for each segment that has links, ascending: its number, and where its links end |
+//! | 7 | [`Skip`]s, ascending by path: a reason code, then path and detail after varint lengths |
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::OnceLock;
 
-use zerocopy::little_endian::{U32, U64};
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+use zerocopy::little_endian::{U16, U32, U64};
 
-use crate::container::{Container, ContainerWriter, partition_point};
+use crate::container::{Container, partition_point};
 use crate::error::{Error, Result};
 use crate::skip::{Skip, SkipReason};
 use crate::varint;
@@ -28,7 +27,8 @@ const BLOBS: usize = 2;
 const TRAITS: usize = 3;
 const STAMPS: usize = 4;
 const LINKS: usize = 5;
-const SKIPS: usize = 6;
+const LINKED_SEGMENTS: usize = 6;
+const SKIPS: usize = 7;
 
 /// Where a blob is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,65 +60,73 @@ pub struct FileEntry<'a> {
     /// Its content, unless that was skipped.
     pub blob: Option<BlobAddress>,
     /// Bits that the engine defines.
-    pub traits: u8,
+    pub traits: u16,
     /// How it stood on disk.
     pub stamp: Stamp,
 }
 
-/// Says that a blob is the content of a file: segment number, blob and file, a u32 each.
-#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
-#[repr(C)]
-pub struct Link([U32; 3]);
-
-impl Link {
-    /// The blob.
-    #[inline]
-    pub fn address(&self) -> BlobAddress {
-        BlobAddress { segment: self.0[0].get(), blob: self.0[1].get() }
-    }
-
-    /// The file's position in the snapshot.
-    #[inline]
-    pub fn file(&self) -> usize {
-        self.0[2].get() as usize
-    }
+/// The way from the blobs of one segment to the files of one snapshot.
+#[derive(Clone)]
+pub struct Links<'a> {
+    snapshot: &'a Snapshot,
+    /// The segment's number.
+    pub segment: u32,
+    range: Range<usize>,
 }
 
-pub(crate) fn write(path: &Path, files: &[FileEntry<'_>], skips: &[Skip]) -> Result<()> {
-    let mut out = ContainerWriter::create(path)?;
-    let mut offsets = vec![U32::ZERO];
-    for file in files {
-        out.write(file.path)?;
-        offsets.push(offsets[offsets.len() - 1] + file.path.len() as u32);
+impl Links<'_> {
+    /// Each blob beside a file whose content it is, ascending.
+    pub fn all(&self) -> Result<impl Iterator<Item = (u32, usize)>> {
+        let links = self.snapshot.file.records::<[U32; 2]>(LINKS, self.range.clone())?;
+        let count = self.snapshot.file_count();
+        let links = links.iter().map(|[blob, file]| (blob.get(), file.get() as usize));
+        Ok(links.filter(move |&(_, file)| file < count))
     }
-    out.end_section();
-    out.section(offsets.as_bytes())?;
-    for file in files {
-        let address = file.blob.map_or([0, 0], |address| [address.segment, address.blob]);
-        out.write(address.map(U32::new).as_bytes())?;
+
+    /// The part of `blobs`, which are ascending, from its first blob to its last. A segment may hold
+    /// many projects.
+    pub fn within_reach<'b>(&self, blobs: &'b [u32]) -> Result<&'b [u32]> {
+        if blobs.is_empty() || self.range.is_empty() {
+            return Ok(&[]);
+        }
+        let (first, last) = (self.blob_at(self.range.start)?, self.blob_at(self.range.end - 1)?);
+        let blobs = &blobs[blobs.partition_point(|&blob| blob < first)..];
+        Ok(&blobs[..blobs.partition_point(|&blob| blob <= last)])
     }
-    out.end_section();
-    out.section(&files.iter().map(|file| file.traits).collect::<Vec<u8>>())?;
-    for FileEntry { stamp, .. } in files {
-        let fields = [stamp.size, stamp.modified as u64, stamp.changed as u64, stamp.inode];
-        out.write(fields.map(U64::new).as_bytes())?;
+
+    #[inline]
+    fn blob_at(&self, link: usize) -> Result<u32> {
+        Ok(self.snapshot.file.record::<[U32; 2]>(LINKS, link)?[0].get())
     }
-    out.end_section();
-    let linked = files.iter().zip(0..).filter_map(|(entry, file)| Some((entry.blob?, file)));
-    let mut links: Vec<(BlobAddress, u32)> = linked.collect();
-    links.sort();
-    for (address, file) in links {
-        out.write(Link([address.segment, address.blob, file].map(U32::new)).as_bytes())?;
+
+    /// Calls `visit` with each of `blobs`, which are ascending, and each file whose content it is.
+    #[inline]
+    pub fn visit<E: From<Error>>(
+        &self,
+        mut blobs: &[u32],
+        mut visit: impl FnMut(u32, usize) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        /// Blobs that are nearer than this are found in one pass over the links between them.
+        const NEAR: u32 = 256;
+        blobs = self.within_reach(blobs)?;
+        let mut left = self.range.clone();
+        while let (Some(&first), false) = (blobs.first(), left.is_empty()) {
+            let near = blobs.array_windows().take_while(|[a, b]| b - a < NEAR).count();
+            let (mut run, last) = (&blobs[..=near], blobs[near]);
+            blobs = &blobs[near + 1..];
+            let start = partition_point(left.clone(), |link| Ok(self.blob_at(link)? < first))?;
+            left.start = partition_point(start..left.end, |link| Ok(self.blob_at(link)? <= last))?;
+            for (blob, file) in (Links { range: start..left.start, ..*self }).all()? {
+                while run.first().is_some_and(|&wanted| wanted < blob) {
+                    run = &run[1..];
+                }
+                if run.first() == Some(&blob) {
+                    visit(blob, file)?;
+                }
+            }
+        }
+        Ok(())
     }
-    out.end_section();
-    let mut listed = Vec::new();
-    for skip in skips {
-        listed.push(skip.reason as u8);
-        varint::push_bytes(&mut listed, &skip.path);
-        varint::push_bytes(&mut listed, skip.detail.as_bytes());
-    }
-    out.section(&listed)?;
-    out.finish()
 }
 
 /// An open snapshot. Files are known by their position.
@@ -136,6 +144,10 @@ impl Snapshot {
         self.file.damaged(what)
     }
 
+    pub(crate) fn release_pages(&self) {
+        self.file.release_pages();
+    }
+
     /// The size of the snapshot on disk.
     pub fn file_bytes(&self) -> u64 {
         self.file.file_bytes()
@@ -143,7 +155,7 @@ impl Snapshot {
 
     /// The number of files.
     pub fn file_count(&self) -> usize {
-        self.file.count::<u8>(TRAITS)
+        self.file.count::<U16>(TRAITS)
     }
 
     /// A file's path.
@@ -161,8 +173,8 @@ impl Snapshot {
 
     /// A file's traits.
     #[inline]
-    pub fn traits(&self, file: usize) -> Result<u8> {
-        self.file.record(TRAITS, file).copied()
+    pub fn traits(&self, file: usize) -> Result<u16> {
+        Ok(self.file.record::<U16>(TRAITS, file)?.get())
     }
 
     /// How a file stood on disk.
@@ -173,34 +185,24 @@ impl Snapshot {
         Ok(Stamp { size, modified: modified as i64, changed: changed as i64, inode })
     }
 
-    /// Every file.
-    pub fn entries(&self) -> Result<Vec<FileEntry<'_>>> {
-        let entry = |file| {
-            let (path, blob) = (self.path(file)?, self.blob(file)?);
-            Ok(FileEntry { path, blob, traits: self.traits(file)?, stamp: self.stamp(file)? })
-        };
-        (0..self.file_count()).map(entry).collect()
+    /// All that it says of a file.
+    #[inline]
+    pub fn entry(&self, file: usize) -> Result<FileEntry<'_>> {
+        let (path, blob) = (self.path(file)?, self.blob(file)?);
+        Ok(FileEntry { path, blob, traits: self.traits(file)?, stamp: self.stamp(file)? })
     }
 
-    /// The links of the blobs in one segment, ascending by blob.
-    pub fn links(&self, segment: u32) -> Result<&[Link]> {
-        self.links_between(
-            BlobAddress { segment, blob: 0 },
-            BlobAddress { segment, blob: u32::MAX },
-        )
-    }
-
-    /// The links of one blob.
-    pub fn links_of(&self, blob: BlobAddress) -> Result<&[Link]> {
-        self.links_between(blob, blob)
-    }
-
-    fn links_between(&self, first: BlobAddress, last: BlobAddress) -> Result<&[Link]> {
-        let count = self.file.count::<Link>(LINKS);
-        let address = |index| Ok(self.file.record::<Link>(LINKS, index)?.address());
-        let start = partition_point(0..count, |index| Ok(address(index)? < first))?;
-        let end = partition_point(start..count, |index| Ok(address(index)? <= last))?;
-        self.file.records(LINKS, start..end)
+    /// The links of each segment that holds some file's content, ascending by its number.
+    pub fn links(&self) -> Result<impl Iterator<Item = Links<'_>>> {
+        let mut start = 0;
+        Ok(self.file.all::<[U32; 2]>(LINKED_SEGMENTS)?.iter().map(move |[segment, end]| {
+            let end = end.get() as usize;
+            Links {
+                snapshot: self,
+                segment: segment.get(),
+                range: std::mem::replace(&mut start, end)..end,
+            }
+        }))
     }
 
     /// The file at `path`.

@@ -65,9 +65,9 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     }
     let started = Instant::now();
     let (pattern, paths) = pattern_and_paths(arguments)?;
-    let mut index = location.open(paths.first().map(Path::new))?;
+    let index = location.open(paths.first().map(Path::new))?;
     if let Some(threads) = arguments.threads {
-        index = index.with_threads(threads);
+        index.set_threads(threads);
     }
     let viewpoint = Viewpoint::new(&index, &location.current);
     let (places, all_resolved) = places(&index, &viewpoint, paths)?;

@@ -9,6 +9,7 @@ use srcdex_store::segment::View;
 
 use self::scan::Scan;
 use crate::text::{Reader, Text};
+use crate::work::cost;
 use crate::{File, Index, Pattern, Project, Result, Work, parallel};
 
 /// Which lines to report.
@@ -93,7 +94,8 @@ impl Index {
         let segments = &self.store.segments;
         let in_scope = self.files_in(scope)?;
         let reachable = self.chunks_of(&in_scope)?;
-        let narrowed = parallel::map(self.threads, segments.len(), |position| {
+        let threads = self.threads_for(segments.len() * cost::LOOKUP);
+        let narrowed = parallel::map(threads, segments.len(), |position| {
             let (mut chunks, mut work) = (reachable[position].clone(), Work::default());
             if !options.invert && !chunks.is_clear() {
                 pattern.narrow(&segments[position], &mut chunks, &mut work)?;
@@ -104,14 +106,13 @@ impl Index {
 
         let mut files = Vec::new();
         for (project, mut wanted) in in_scope {
-            wanted.intersect_with(
-                &self.files_of(project, narrowed.iter().map(|(_, blobs, _)| &blobs[..]))?,
-            );
+            wanted.intersect_with(&self.files_of(project, |position| &narrowed[position].1)?);
             files.extend(wanted.ones().map(|file| (project.tree, file as u32)));
         }
         let projects: Vec<Project<'_>> = self.projects().collect();
-        let batches: Vec<_> =
-            files.chunks(parallel::batch_size(files.len(), self.threads)).collect();
+        let chunks: usize = narrowed.iter().map(|(chunks, ..)| chunks.count_ones(..)).sum();
+        let threads = self.threads_for(chunks * cost::CHUNK);
+        let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
         let search = |(reader, scan): &mut (Reader, Scan), batch: usize| {
             let mut gathered = Batch::default();
             for &(tree, file) in batches[batch] {
@@ -140,7 +141,7 @@ impl Index {
             }
             Ok(gathered)
         };
-        let readers = parallel::in_order(self.threads, batches.len(), search, emit)?;
+        let readers = parallel::in_order(threads, batches.len(), search, emit)?;
         let works = narrowed
             .iter()
             .map(|(_, _, work)| *work)

@@ -159,8 +159,7 @@ impl<'a> Narrowing<'a> {
         let mut cost = blocks.len().saturating_sub(2) * TERM_BLOCK_COST;
         let mut lists = Vec::new();
         if cost <= budget {
-            self.work.term_blocks += blocks.len() as u64;
-            self.segment.scan_terms(&blocks, |term| {
+            bounds.scan(self.segment, &blocks, self.work, |term| {
                 if test(&term) {
                     cost += TERM_COST + term.postings.bytes();
                     lists.push(term.postings);

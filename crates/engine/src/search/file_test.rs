@@ -88,6 +88,9 @@ impl Search<'_> {
 }
 
 fn has_phrase(path: &str, tests: &[TokenTest], slop: usize) -> bool {
+    if let [test] = tests {
+        return path_tokens(path).any(|token| test.passes(token.as_bytes(), token.as_bytes()));
+    }
     let positions = |test: &TokenTest| {
         let passing = path_tokens(path)
             .enumerate()

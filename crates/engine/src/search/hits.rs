@@ -19,16 +19,15 @@ const DEFINITION_RANKS: [Roles; 3] = [Roles::PROMINENT, Roles::SHARED, Roles::DE
 pub(super) struct Hits<'a> {
     /// Every match is in one of these or, for a phrase, has a token in one.
     pub chunks: FixedBitSet,
-    /// The owners of `chunks`, ascending.
-    pub blobs: Vec<u32>,
-    /// The chunks where a matching name is defined, for each of [`DEFINITION_RANKS`].
+    /// The chunks where a matching name is defined, for each of [`DEFINITION_RANKS`]. Each has no
+    /// room until it has a member.
     defined: [FixedBitSet; 3],
     owners: ChunkOwners<'a>,
 }
 
 impl<'a> Hits<'a> {
     pub fn of(leaf: &Leaf, segment: &'a Segment, work: &mut Work) -> Result<Hits<'a>> {
-        let mut hits = match leaf {
+        Ok(match leaf {
             Leaf::Tokens(tokens) => Hits::of_tokens(tokens, segment, work)?,
             Leaf::Text { pattern, name, places } => {
                 let mut hits = Hits::none(segment)?;
@@ -39,9 +38,18 @@ impl<'a> Hits<'a> {
                 pattern.narrow(segment, &mut hits.chunks, work)?;
                 hits
             }
-        };
-        hits.blobs = hits.owners.blobs_of(hits.chunks.ones()).collect();
-        Ok(hits)
+        })
+    }
+
+    /// The owners of its chunks, ascending.
+    pub fn blobs(&self) -> impl Iterator<Item = u32> {
+        self.owners.blobs_of(self.chunks.ones())
+    }
+
+    /// How many chunks a blob has.
+    #[inline]
+    pub fn size(&self, blob: u32) -> usize {
+        self.owners.chunks_of(blob).len()
     }
 
     /// How many chunks of a blob may match.
@@ -53,8 +61,9 @@ impl<'a> Hits<'a> {
     /// The position in [`DEFINITION_RANKS`] of a blob's best definition of a matching name.
     #[inline]
     pub fn definition_rank(&self, blob: u32) -> Option<usize> {
-        let defines =
-            |chunks: &FixedBitSet| chunks.contains_any_in_range(self.owners.chunks_of(blob));
+        let defines = |chunks: &FixedBitSet| {
+            !chunks.is_empty() && chunks.contains_any_in_range(self.owners.chunks_of(blob))
+        };
         self.defined
             .last()
             .filter(|any| defines(any))
@@ -62,11 +71,9 @@ impl<'a> Hits<'a> {
     }
 
     fn none(segment: &'a Segment) -> Result<Hits<'a>> {
-        let empty = || FixedBitSet::with_capacity(segment.chunk_count());
         Ok(Hits {
-            chunks: empty(),
-            blobs: Vec::new(),
-            defined: [empty(), empty(), empty()],
+            chunks: FixedBitSet::with_capacity(segment.chunk_count()),
+            defined: Default::default(),
             owners: segment.chunk_owners()?,
         })
     }
@@ -78,24 +85,26 @@ impl<'a> Hits<'a> {
             hits.add(test, tokens.stream == Stream::Full, tokens.roles(), segment, work)?;
             each.push(hits);
         }
-        each.sort_by_cached_key(|hits| std::cmp::Reverse(hits.chunks.count_ones(..)));
-        let Some(mut rarest) = each.pop() else { return Hits::none(segment) };
-        if !each.is_empty() {
-            let mut in_whole_blobs = FixedBitSet::with_capacity(segment.chunk_count());
-            for blob in rarest.owners.blobs_of(rarest.chunks.ones()) {
-                if each.iter().all(|hits| hits.count(blob) > 0) {
-                    in_whole_blobs.insert_range(rarest.owners.chunks_of(blob));
-                }
-            }
-            if let Some(crossings) = crossings(tokens, segment, work)? {
-                each.iter().for_each(|hits| rarest.chunks.intersect_with(&hits.chunks));
-                rarest.chunks.union_with(&crossings);
-            }
-            rarest.chunks.intersect_with(&in_whole_blobs);
-            // That one word of a phrase is defined says nothing of the phrase.
-            rarest.defined.iter_mut().for_each(FixedBitSet::clear);
+        if each.len() <= 1 {
+            return each.pop().map_or_else(|| Hits::none(segment), Ok);
         }
-        Ok(rarest)
+        // That one word of a phrase is defined says nothing of the phrase.
+        let mut phrase = Hits::none(segment)?;
+        let rarest = each.iter().min_by_key(|hits| hits.chunks.count_ones(..)).unwrap_or(&each[0]);
+        for blob in rarest.blobs().filter(|&blob| each.iter().all(|hits| hits.count(blob) > 0)) {
+            phrase.chunks.insert_range(phrase.owners.chunks_of(blob));
+        }
+        match tokens.exact_phrase() {
+            Some(terms) => {
+                let mut places = crossings(&terms, &each, segment, work)?;
+                let mut with_all = rarest.chunks.clone();
+                each.iter().for_each(|hits| with_all.intersect_with(&hits.chunks));
+                places.union_with(&with_all);
+                phrase.chunks.intersect_with(&places);
+            }
+            None => phrase.chunks.intersect_with(&rarest.chunks),
+        }
+        Ok(phrase)
     }
 
     /// Adds the chunks where a word that passes `test` has a `wanted` role, or if `symbols` a symbol.
@@ -140,6 +149,7 @@ impl<'a> Hits<'a> {
             {
                 for (chunks, rank) in self.defined.iter_mut().zip(DEFINITION_RANKS) {
                     if roles.intersects(rank) {
+                        chunks.grow(self.chunks.len());
                         chunks.insert(chunk);
                     }
                 }
@@ -148,34 +158,41 @@ impl<'a> Hits<'a> {
     }
 }
 
-/// The chunks that an exact phrase may cross into from an earlier one, if the index can tell.
-fn crossings(phrase: &Tokens, segment: &Segment, work: &mut Work) -> Result<Option<FixedBitSet>> {
-    let Some(terms) = phrase.exact_phrase() else { return Ok(None) };
+/// The chunks that an exact phrase may cross into from an earlier one. `each` has its terms' hits.
+fn crossings(
+    terms: &[&str],
+    each: &[Hits<'_>],
+    segment: &Segment,
+    work: &mut Work,
+) -> Result<FixedBitSet> {
     let mut chunks = FixedBitSet::with_capacity(segment.chunk_count());
-    for opening in terms[1..].iter().map(|term| opening_term(term.as_bytes())) {
-        let mut lists = Vec::new();
+    for (place, term) in terms.iter().enumerate().skip(1) {
+        let (opening, mut lists) = (opening_term(term.as_bytes()), Vec::new());
         scan(&[TermBounds::exactly(&opening)], segment, work, |term| {
             lists.extend((term.text == opening).then_some(term.postings))
         })?;
-        work.read_postings(segment, &lists, |chunk, _| chunks.insert(chunk))?;
+        work.read_postings(segment, &lists, |chunk, _| {
+            // An opening has only the first letters of its token.
+            if each[place].chunks.contains(chunk) {
+                chunks.insert(chunk);
+            }
+        })?;
     }
-    Ok(Some(chunks))
+    Ok(chunks)
 }
 
-/// Visits the terms of every block that is within some of `bounds`.
+/// Visits at least the terms that are within some of `bounds`, perhaps more than once.
 fn scan(
     bounds: &[TermBounds],
     segment: &Segment,
     work: &mut Work,
     mut visit: impl FnMut(Term<'_>),
 ) -> Result<()> {
-    let mut blocks =
-        bounds.iter().map(|bounds| bounds.blocks(segment)).collect::<Result<Vec<_>>>()?.concat();
-    blocks.sort();
-    blocks.dedup();
-    work.term_blocks += blocks.len() as u64;
-    Ok(segment.scan_terms(&blocks, |term| {
-        visit(term);
-        ControlFlow::Continue(())
-    })?)
+    for bounds in bounds {
+        bounds.scan(segment, &bounds.blocks(segment)?, work, |term| {
+            visit(term);
+            ControlFlow::Continue(())
+        })?;
+    }
+    Ok(())
 }

@@ -2,13 +2,13 @@
 //!
 //! A score depends on the file and the query alone, never on the rest of the index.
 
-use bstr::ByteSlice;
 use fixedbitset::FixedBitSet;
 use srcdex_query::Occur;
 use srcdex_store::segment::View;
 
 use super::Search;
-use super::leaf::Leaf;
+use super::hits::Hits;
+use super::leaf::{Leaf, Tokens};
 use super::marks::{self, Extent};
 use super::tree::Node;
 use crate::index::Content;
@@ -23,31 +23,28 @@ const IS_SOURCE: f32 = 200.0;
 const MATCHES: f32 = 40.0;
 /// For being named after a term.
 const IS_NAMESAKE: f32 = 20.0;
-/// The most for matching in many places.
+/// The most for matching in several places, and in much of the file.
 const IS_FREQUENT: f32 = 16.0;
+/// More matching chunks than this say only that a file is large.
+const ENOUGH_PLACES: f32 = 2.0;
 
 struct Candidate<'a, 'r> {
+    project: &'r Project<'a>,
     id: FileId,
+    traits: u16,
     content: Option<Content<'a>>,
     reader: &'r mut Reader,
 }
 
-impl Search<'_> {
-    /// At least the files of `project` that match `node`. `None` stands for all.
-    pub(super) fn possible(
-        &self,
-        node: &Node,
-        project: Project<'_>,
-    ) -> Result<Option<FixedBitSet>> {
+impl Node {
+    /// At least the blobs that match, of a segment with `count` and these `hits`. `None` stands for
+    /// every file, with content or without.
+    pub(super) fn possible(&self, hits: &[Hits<'_>], count: usize) -> Option<FixedBitSet> {
         let any_of = |nodes: &mut dyn Iterator<Item = &Node>| {
-            let mut union = FixedBitSet::with_capacity(project.snapshot.file_count());
-            for node in nodes {
-                let Some(files) = self.possible(node, project)? else { return Ok(None) };
-                union.union_with(&files);
-            }
-            Ok(Some(union))
+            let mut each = nodes.map(|node| node.possible(hits, count));
+            each.try_fold(FixedBitSet::with_capacity(count), |a, b| Some(&a | &b?))
         };
-        match node {
+        match self {
             Node::List(nodes) => {
                 let with = |wanted| {
                     nodes.iter().filter(move |(occur, _)| *occur == wanted).map(|(_, node)| node)
@@ -55,26 +52,38 @@ impl Search<'_> {
                 if with(Occur::Must).next().is_none() {
                     return any_of(&mut with(Occur::Should));
                 }
-                let each =
-                    with(Occur::Must).filter_map(|node| self.possible(node, project).transpose());
-                Ok(each.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b))
+                with(Occur::Must)
+                    .filter_map(|node| node.possible(hits, count))
+                    .reduce(|a, b| &a & &b)
             }
             Node::FirstOf(nodes) => any_of(&mut nodes.iter()),
-            Node::Boost(node, _) => self.possible(node, project),
-            Node::Leaf(leaf) => self
-                .index
-                .files_of(project, self.hits.iter().map(|hits| &hits[*leaf].blobs[..]))
-                .map(Some),
-            Node::File(_) | Node::Everything => Ok(None),
+            Node::Boost(node, _) => node.possible(hits, count),
+            Node::Leaf(leaf) => {
+                let mut blobs = FixedBitSet::with_capacity(count);
+                blobs.extend(
+                    hits.get(*leaf).into_iter().flat_map(Hits::blobs).map(|blob| blob as usize),
+                );
+                Some(blobs)
+            }
+            Node::File(_) | Node::Everything => None,
         }
     }
+}
 
-    /// The score of a file, if it matches.
-    pub(super) fn score(&self, id: FileId, reader: &mut Reader) -> Result<Option<f32>> {
-        let mut candidate = Candidate { id, content: self.index.content(id)?, reader };
-        let Some(score) = self.judge(&self.tree.root, &mut candidate)? else { return Ok(None) };
-        let traits = self.project(id).snapshot.traits(id.file as usize)?;
-        Ok(Some(score + if file_traits::is_source(traits) { IS_SOURCE } else { 0.0 }))
+impl<'a> Search<'a> {
+    /// The score of a file with this content, if it matches.
+    #[inline]
+    pub(super) fn score(
+        &self,
+        project: &Project<'a>,
+        file: usize,
+        content: Option<Content<'a>>,
+        reader: &mut Reader,
+    ) -> Result<Option<f32>> {
+        let (id, traits) = (project.id(file), project.snapshot.traits(file)?);
+        let mut candidate = Candidate { project, id, traits, content, reader };
+        let score = self.judge(&self.tree.root, &mut candidate)?;
+        Ok(score.map(|score| score + if file_traits::is_source(traits) { IS_SOURCE } else { 0.0 }))
     }
 
     fn judge(&self, node: &Node, file: &mut Candidate<'_, '_>) -> Result<Option<f32>> {
@@ -107,7 +116,8 @@ impl Search<'_> {
             Node::Boost(node, factor) => self.judge(node, file)?.map(|score| score * factor),
             Node::Leaf(leaf) => self.judge_leaf(*leaf, file)?,
             Node::File(test) => {
-                self.passes(test, self.file(file.id)?, &mut file.reader.scratch)?.then_some(MATCHES)
+                let named = file.project.file(file.id.file as usize)?;
+                self.passes(test, named, &mut file.reader.scratch)?.then_some(MATCHES)
             }
             Node::Everything => Some(0.0),
         })
@@ -122,7 +132,8 @@ impl Search<'_> {
         }
         let mut score = MATCHES;
         if leaf.is_exact() {
-            score += IS_FREQUENT * places / (places + 2.0);
+            let share = places / hits.size(content.number) as f32;
+            score += IS_FREQUENT / 2.0 * (share + places.min(ENOUGH_PLACES) / ENOUGH_PLACES);
         } else {
             let mut text = Text::open(content.segment, content.blob()?, View::Text, file.reader)?;
             let mut found = Vec::new();
@@ -132,18 +143,13 @@ impl Search<'_> {
             }
         }
         score += hits.definition_rank(content.number).map_or(0.0, |rank| DEFINES[rank]);
-        if let Leaf::Tokens(tokens) = leaf
-            && let [test] = &tokens.tests[..]
-            && let Some(term) = test.only_term()
-            && stem(self.file(file.id)?.path).eq_ignore_ascii_case(term.as_bytes())
+        if let Leaf::Tokens(Tokens { stem_mark, tests, .. }) = leaf
+            && *stem_mark == Some(file.traits & file_traits::STEM_MARK)
+            && file_traits::stem(file.project.snapshot.path(file.id.file as usize)?)
+                .eq_ignore_ascii_case(tests[0].spelling.as_bytes())
         {
             score += IS_NAMESAKE;
         }
         Ok(Some(score))
     }
-}
-
-fn stem(path: &[u8]) -> &[u8] {
-    let name = &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
-    &name[..name.find_byte(b'.').unwrap_or(name.len())]
 }

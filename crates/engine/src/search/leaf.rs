@@ -36,6 +36,8 @@ pub(super) struct Tokens {
     pub kinds: Option<Vec<Kind>>,
     /// For definitions: what the name of their container ends with.
     pub container: Option<String>,
+    /// For one plain term: the mark of the files that may be named after it.
+    pub stem_mark: Option<u16>,
 }
 
 impl Leaf {

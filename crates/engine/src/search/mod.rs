@@ -1,8 +1,8 @@
 //! The query language: choosing files, ranking them, and listing their lines.
 //!
 //! A query compiles to a tree over leaves (`tree`). Each leaf asks every segment where it may
-//! match (`hits`). Files that might match are judged and scored (`judge`), which reads content
-//! only for the leaves that the index cannot decide (`marks`). Lines come last, and only for the
+//! match (`hits`). Files that might match (`ranking`) are judged and scored (`judge`), which reads
+//! content only for the leaves that the index cannot decide (`marks`). Lines come last, and only for the
 //! files that are shown (`listing`).
 
 mod excerpt;
@@ -13,10 +13,10 @@ mod leaf;
 mod listing;
 mod marks;
 mod phrase;
+mod ranking;
 mod token_test;
 mod tree;
 
-use std::cmp::Reverse;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
@@ -25,31 +25,12 @@ use srcdex_query::Query;
 pub use self::excerpt::Excerpt;
 use self::hits::Hits;
 pub use self::listing::{Listing, Row, Tag};
+pub use self::ranking::{Found, Ranking, Sort};
 use self::tree::{Purpose, Tree};
 use crate::parallel::{self, lock};
 use crate::text::Reader;
+use crate::work::cost;
 use crate::{File, FileId, Index, Project, Result, Work};
-
-/// The order of a search's files. The names are OpenGrok's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sort {
-    /// Definitions first, then source before tests, generated and vendored files.
-    #[default]
-    Relevancy,
-    /// The newest first.
-    LastModTime,
-    /// Ascending by the bytes of project and path.
-    FullPath,
-}
-
-/// A file that matches.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Found {
-    /// Which.
-    pub file: FileId,
-    /// Higher is better. It depends on the file and the query alone.
-    pub score: f32,
-}
 
 /// A query, and where in an index it may match.
 pub struct Search<'a> {
@@ -58,6 +39,8 @@ pub struct Search<'a> {
     tree: Tree,
     /// By segment, then by leaf. Empty for a segment that was not asked.
     hits: Vec<Vec<Hits<'a>>>,
+    /// For each segment, at least the blobs that match, ascending; `None` if any file may.
+    possible: Option<Vec<Vec<u32>>>,
     work: Mutex<Work>,
 }
 
@@ -84,64 +67,22 @@ impl<'a> Search<'a> {
         asks: impl Fn(usize) -> bool + Sync,
     ) -> Result<Search<'a>> {
         let work = Mutex::default();
-        let hits = parallel::map(index.threads, index.store.segments.len(), |position| {
-            let mut own = Work::default();
-            let leaves = tree.leaves.iter().filter(|_| asks(position));
-            let hits = leaves
-                .map(|leaf| Hits::of(leaf, &index.store.segments[position], &mut own))
-                .collect();
-            add_work(&work, own);
-            hits
-        })?;
-        Ok(Search { index, projects: index.projects().collect(), tree, hits, work })
-    }
-
-    /// Every file that matches, in order.
-    pub fn files(&self, sort: Sort) -> Result<Vec<Found>> {
-        let mut possible = Vec::new();
-        for &project in &self.projects {
-            match self.possible(&self.tree.root, project)? {
-                Some(files) => possible.extend(files.ones().map(|file| project.id(file))),
-                None => {
-                    possible.extend((0..project.snapshot.file_count()).map(|file| project.id(file)))
-                }
-            }
-        }
-        let reads_content = self.tree.leaves.iter().any(|leaf| !leaf.is_exact());
-        let size = if reads_content {
-            parallel::batch_size(possible.len(), self.index.threads)
-        } else {
-            2048
-        };
-        let batches: Vec<_> = possible.chunks(size).collect();
-        let judge = |reader: &mut Reader, batch: usize| {
-            let judged = batches[batch]
-                .iter()
-                .map(|&file| Ok(self.score(file, reader)?.map(|score| Found { file, score })));
-            judged.filter_map(Result::transpose).collect::<Result<Vec<Found>>>()
-        };
-        let mut found = Vec::new();
-        self.in_order(batches.len(), judge, |batch| {
-            found.extend(batch);
-            ControlFlow::Continue(())
-        })?;
-        match sort {
-            // Scores are not negative, so their bits sort as they do.
-            Sort::Relevancy => found.sort_by_key(|found| Reverse(found.score.to_bits())),
-            Sort::LastModTime => {
-                let dated =
-                    found.iter().map(|found| Ok((Reverse(self.modified(found.file)?), *found)));
-                let mut dated = dated.collect::<Result<Vec<_>>>()?;
-                dated.sort_by_key(|&(modified, _)| modified);
-                found = dated.into_iter().map(|(_, found)| found).collect();
-            }
-            // `a-b/x` comes before `a/x`, though project `a` comes before `a-b`.
-            Sort::FullPath => found.sort_by(|a, b| {
-                let name = |found: &Found| self.project(found.file).name().bytes().chain([b'/']);
-                name(a).cmp(name(b))
-            }),
-        }
-        Ok(found)
+        let segments = &index.store.segments;
+        let lookups =
+            (0..segments.len()).filter(|&position| asks(position)).count() * tree.leaves.len();
+        let each =
+            parallel::map(index.threads_for(lookups * cost::LOOKUP), segments.len(), |position| {
+                let (segment, mut own) = (&segments[position], Work::default());
+                let leaves = tree.leaves.iter().filter(|_| asks(position));
+                let hits = leaves.map(|leaf| Hits::of(leaf, segment, &mut own));
+                let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
+                add_work(&work, own);
+                let possible = tree.root.possible(&hits, segment.blob_count());
+                Ok((hits, possible.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
+            })?;
+        let (hits, possible): (Vec<_>, Vec<Option<Vec<u32>>>) = each.into_iter().unzip();
+        let possible = possible.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
+        Ok(Search { index, projects: index.projects().collect(), tree, hits, possible, work })
     }
 
     /// Lists the lines of `files`, with scopes and tags if `annotate`. On any thread, `gather` adds
@@ -153,8 +94,8 @@ impl<'a> Search<'a> {
         gather: impl Fn(&mut Batch, Listing<'a>) + Sync,
         emit: impl FnMut(Batch) -> ControlFlow<()> + Send,
     ) -> Result<()> {
-        let batches: Vec<_> =
-            files.chunks(parallel::batch_size(files.len(), self.index.threads)).collect();
+        let threads = self.index.threads_for(files.len() * cost::LISTING);
+        let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
         let list = |reader: &mut Reader, batch: usize| {
             let mut gathered = Batch::default();
             for &Found { file, score } in batches[batch] {
@@ -169,7 +110,7 @@ impl<'a> Search<'a> {
             }
             Ok(gathered)
         };
-        self.in_order(batches.len(), list, emit)
+        self.in_order(threads, batches.len(), list, emit)
     }
 
     /// The names of a file that was found.
@@ -182,15 +123,15 @@ impl<'a> Search<'a> {
         &self.tree.notices
     }
 
-    /// The number of files whose missing definitions might have matched. It looks at every file, so
-    /// it is for explaining an empty result.
+    /// The number of files whose missing definitions might have matched.
     pub fn files_analysed_in_part(&self) -> Result<usize> {
         let mut count = 0;
         if self.tree.leaves.iter().any(|leaf| leaf.is_about_definitions()) {
-            for project in &self.projects {
-                for file in 0..project.snapshot.file_count() {
-                    count += usize::from(self.index.reading(project.id(file))?.shortfall.is_some());
-                }
+            let segments = self.index.store.segments.iter();
+            let blobs = segments.map(|segment| segment.blobs_analysed_in_part());
+            let blobs = blobs.collect::<srcdex_store::Result<Vec<_>>>()?;
+            for &project in &self.projects {
+                count += self.index.files_of(project, |position| &blobs[position])?.count_ones(..);
             }
         }
         Ok(count)
@@ -229,11 +170,12 @@ impl<'a> Search<'a> {
 
     fn in_order<T: Send>(
         &self,
+        threads: usize,
         tasks: usize,
         work: impl Fn(&mut Reader, usize) -> Result<T> + Sync,
         consume: impl FnMut(T) -> ControlFlow<()> + Send,
     ) -> Result<()> {
-        let readers = parallel::in_order(self.index.threads, tasks, work, consume)?;
+        let readers = parallel::in_order(threads, tasks, work, consume)?;
         add_work(&self.work, readers.iter().map(|reader| reader.work).sum());
         Ok(())
     }

@@ -7,7 +7,7 @@ use srcdex_syntax::{Kind, words};
 use super::file_test::FileTest;
 use super::leaf::{Leaf, Stream, Tokens};
 use super::token_test::TokenTest;
-use crate::{Case, Error, Pattern, PatternError, PatternOptions, Result};
+use crate::{Case, Error, Pattern, PatternError, PatternOptions, Result, file_traits};
 
 pub(super) enum Node {
     /// The clauses that are cheapest to judge come first.
@@ -212,7 +212,9 @@ impl Tree {
                 return Ok(Node::List(Vec::new()));
             }
         };
+        let term = tests.first().and_then(TokenTest::only_term).filter(|_| tests.len() == 1);
         let node = self.leaf(Leaf::Tokens(Tokens {
+            stem_mark: term.map(|term| file_traits::stem_mark(term.as_bytes())),
             stream,
             tests,
             slop,

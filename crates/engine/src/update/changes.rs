@@ -1,131 +1,169 @@
-//! Comparing a folder with its last snapshot, and writing the next one.
-
-use std::collections::HashMap;
+//! Comparing a folder with its last snapshot, a part at a time, and writing the next one.
 
 use srcdex_source::{FoundFile, Listing};
-use srcdex_store::{BlobAddress, FileEntry, Skip, SkipReason, StoreWriter};
+use srcdex_store::{FileEntry, Skip, SkipReason, SnapshotWriter, StoreWriter};
 
 use super::ingest::{Job, Outcome};
 use super::rules::ProjectRules;
+use super::summary::Tally;
 use super::{ProjectSource, ProjectSummary};
 use crate::{Project, Result};
 
-/// A folder's files, each beside what the last snapshot says of it.
+/// The comparison of one project.
 pub(super) struct Changes<'a> {
-    source: &'a ProjectSource,
+    pub source: &'a ProjectSource,
     rules: ProjectRules<'a>,
-    listing: Listing,
-    /// The last snapshot's number.
-    previous: Option<u32>,
-    old_files: Vec<FileEntry<'a>>,
-    old_skips: &'a [Skip],
+    previous: Option<Project<'a>>,
     /// Whether the last snapshot was made with today's analysers.
     same_rules: bool,
+    /// How many of the last snapshot's files come before the next part.
+    passed: usize,
+    /// Started at the first difference.
+    next: Option<SnapshotWriter>,
+    skips: Vec<Skip>,
+    tally: Tally,
+}
+
+/// Some files of a folder, each beside its place in the last snapshot if that still holds.
+pub(super) struct Part {
+    listing: Listing,
+    kept: Vec<Option<u32>>,
+}
+
+impl Part {
+    pub fn len(&self) -> usize {
+        self.kept.len()
+    }
 }
 
 impl<'a> Changes<'a> {
-    pub fn find(
+    pub fn new(
         source: &'a ProjectSource,
-        listing: Listing,
         previous: Option<Project<'a>>,
         fingerprint: u32,
     ) -> Result<Self> {
         Ok(Changes {
             source,
             rules: ProjectRules::new(&source.rules)?,
-            listing,
-            previous: previous.map(|project| project.state.number),
-            old_files: previous
-                .map(|project| project.snapshot.entries())
-                .transpose()?
-                .unwrap_or_default(),
-            old_skips: previous.map(|project| project.skips()).transpose()?.unwrap_or_default(),
+            previous,
             same_rules: previous.is_some_and(|project| project.state.rules == fingerprint),
+            passed: 0,
+            next: None,
+            skips: Vec::new(),
+            tally: Tally::default(),
         })
     }
 
-    /// Each file, with its entry in the last snapshot if that still holds.
-    fn files(&self) -> impl Iterator<Item = (&FoundFile, Option<&FileEntry<'a>>)> {
-        let mut old = self.old_files.iter().peekable();
-        self.listing.files.iter().map(move |file| {
-            while old.next_if(|old| *old.path < *file.path).is_some() {}
-            let entry = old.next_if(|old| *old.path == *file.path);
-            (
-                file,
-                entry.filter(|old| {
-                    self.same_rules && old.stamp == file.stamp && old.stamp.changed != 0
-                }),
-            )
-        })
+    /// The last snapshot's file at a position.
+    fn old(&self, file: usize) -> Result<Option<FileEntry<'a>>> {
+        let snapshot = self.previous.map(|project| project.snapshot);
+        let snapshot = snapshot.filter(|snapshot| file < snapshot.file_count());
+        Ok(snapshot.map(|snapshot| snapshot.entry(file)).transpose()?)
+    }
+
+    /// Finds which files of the next part are as they were.
+    pub fn compare(&self, listing: Listing) -> Result<Part> {
+        let (mut kept, mut place) = (Vec::with_capacity(listing.files.len()), self.passed);
+        for file in &listing.files {
+            let mut found = None;
+            while let Some(old) = self.old(place)?.filter(|old| *old.path <= *file.path) {
+                let holds = self.same_rules && old.stamp == file.stamp && old.stamp.changed != 0;
+                place += 1;
+                if *old.path == *file.path {
+                    found = holds.then_some(place as u32 - 1);
+                    break;
+                }
+            }
+            kept.push(found);
+        }
+        Ok(Part { listing, kept })
     }
 
     /// The files that must be read.
-    pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        self.files().filter(|(_, kept)| kept.is_none()).map(|(file, _)| Job {
-            root: &self.source.root,
-            rules: &self.rules,
-            file,
-        })
+    pub fn jobs<'j>(&'j self, part: &'j Part) -> impl Iterator<Item = Job<'j>> {
+        let files = part.listing.files.iter().zip(&part.kept).filter(|(_, kept)| kept.is_none());
+        files.map(|(file, _)| Job { root: &self.source.root, rules: &self.rules, file })
     }
 
-    /// Takes an outcome for each of [`Changes::jobs`], and returns the number of the snapshot.
-    pub fn write_snapshot(
-        &self,
-        writer: &StoreWriter,
+    /// Takes an outcome for each of [`Changes::jobs`].
+    pub fn record(
+        &mut self,
+        Part { listing, kept }: Part,
         outcomes: &mut impl Iterator<Item = Outcome>,
-    ) -> Result<(u32, ProjectSummary)> {
-        let mut files = Vec::with_capacity(self.listing.files.len());
-        let mut skips = self.listing.skips.clone();
+        writer: &StoreWriter,
+    ) -> Result<()> {
+        self.skips.extend(listing.skips);
+        let old_skips = self.old_skips()?;
         let lasting =
             |skip: &&Skip| matches!(skip.reason, SkipReason::Binary | SkipReason::BinaryTail);
-        let mut old_skips = self.old_skips.iter().filter(lasting).peekable();
-        for (FoundFile { path, .. }, kept) in self.files() {
-            if let Some(&entry) = kept {
+        let first = listing.files.first().map_or(&[][..], |file| &file.path);
+        let old_skips = &old_skips[old_skips.partition_point(|skip| *skip.path < *first)..];
+        let mut old_skips = old_skips.iter().filter(lasting).peekable();
+        for (FoundFile { path, .. }, kept) in listing.files.iter().zip(kept) {
+            if let Some(entry) = kept.map(|file| self.old(file as usize)).transpose()?.flatten() {
                 while old_skips.next_if(|skip| *skip.path < **path).is_some() {}
-                skips.extend(old_skips.next_if(|skip| *skip.path == **path).cloned());
-                files.push(entry);
+                self.skips.extend(old_skips.next_if(|skip| *skip.path == **path).cloned());
+                self.push(entry, writer)?;
             } else if let Some(Outcome::Read { blob, traits, stamp, skip }) = outcomes.next() {
-                skips.extend(skip.map(|(reason, detail)| Skip {
-                    path: path.to_vec(),
-                    reason,
-                    detail,
-                }));
-                files.push(FileEntry { path, blob, traits, stamp });
+                let skip =
+                    skip.map(|skip| Skip { path: path.to_vec(), reason: skip.0, detail: skip.1 });
+                self.skips.extend(skip);
+                self.push(FileEntry { path, blob, traits, stamp }, writer)?;
             }
         }
-        skips.sort();
-        let number = match self.previous {
-            Some(number) if files == self.old_files && skips == self.old_skips => number,
-            _ => writer.write_snapshot(&files, &skips)?,
-        };
-        Ok((number, ProjectSummary { skips, ..self.count(&files) }))
+        Ok(())
     }
 
-    fn count(&self, files: &[FileEntry<'_>]) -> ProjectSummary {
-        let mut summary = ProjectSummary {
-            name: self.source.name.clone(),
-            files: files.len(),
-            ..Default::default()
+    /// Completes the next snapshot, unless the last will do, and returns its number.
+    pub fn finish(mut self, writer: &StoreWriter) -> Result<(u32, ProjectSummary)> {
+        while let Some(gone) = self.old(self.passed)? {
+            self.remove(gone, writer)?;
+        }
+        self.skips.sort();
+        let number = match self.previous {
+            Some(previous) if self.next.is_none() && self.skips == self.old_skips()? => {
+                previous.state.number
+            }
+            _ => self.take_next(writer)?.finish(&self.skips)?,
         };
-        let (mut added, mut removed) = (Vec::new(), HashMap::<Option<BlobAddress>, usize>::new());
-        let mut old = self.old_files.iter().peekable();
-        for file in files {
-            while let Some(gone) = old.next_if(|old| old.path < file.path) {
-                *removed.entry(gone.blob).or_default() += 1;
+        Ok((number, self.tally.summary(&self.source.name, self.skips)))
+    }
+
+    fn old_skips(&self) -> Result<&'a [Skip]> {
+        Ok(self.previous.map(|project| project.skips()).transpose()?.unwrap_or_default())
+    }
+
+    fn push(&mut self, file: FileEntry<'_>, writer: &StoreWriter) -> Result<()> {
+        let old = loop {
+            match self.old(self.passed)? {
+                Some(gone) if gone.path < file.path => self.remove(gone, writer)?,
+                other => break other.filter(|old| old.path == file.path),
             }
-            match old.next_if(|old| old.path == file.path) {
-                Some(old) => summary.changed += usize::from(old.blob != file.blob),
-                None => added.push(file.blob),
-            }
+        };
+        self.tally.add(file.blob, old.map(|old| old.blob), self.previous.is_some());
+        if self.next.is_none() && old != Some(file) {
+            self.next = Some(self.take_next(writer)?);
         }
-        old.for_each(|gone| *removed.entry(gone.blob).or_default() += 1);
-        for blob in added {
-            match removed.get_mut(&blob).filter(|left| blob.is_some() && **left > 0) {
-                Some(left) => (*left, summary.renamed) = (*left - 1, summary.renamed + 1),
-                None => summary.added += 1,
-            }
+        self.passed += usize::from(old.is_some());
+        Ok(self.next.as_mut().map_or(Ok(()), |next| next.push(&file))?)
+    }
+
+    fn remove(&mut self, gone: FileEntry<'_>, writer: &StoreWriter) -> Result<()> {
+        self.next = Some(self.take_next(writer)?);
+        self.tally.remove(gone.blob);
+        self.passed += 1;
+        Ok(())
+    }
+
+    /// The next snapshot. If there was no difference so far, it starts with the files that passed.
+    fn take_next(&mut self, writer: &StoreWriter) -> Result<SnapshotWriter> {
+        if let Some(next) = self.next.take() {
+            return Ok(next);
         }
-        summary.removed = removed.values().sum();
-        summary
+        let mut next = writer.new_snapshot()?;
+        for file in 0..self.passed {
+            self.old(file)?.map(|entry| next.push(&entry)).transpose()?;
+        }
+        Ok(next)
     }
 }

@@ -1,12 +1,13 @@
 //! Reading files into new segments. Each thread fills segments of its own.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::fs::File;
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread::Scope;
 
 use srcdex_source::{FoundFile, path_of};
 use srcdex_store::segment::{self, BlobKey, CHUNK_BYTES, NewBlob};
@@ -16,16 +17,17 @@ use srcdex_syntax::{Analysis, BINARY_PROBE_BYTES, Decoded, Shortfall, decode};
 use super::analyse::{Analyser, Document, Tools};
 use super::rules::ProjectRules;
 use super::series::{Budget, MIB, SegmentSeries, stored_dictionary};
-use super::{Phase, Progress};
-use crate::parallel::{lock, on_threads};
+use super::turns::Turns;
+use super::{Phase, Progress, UpdateSummary};
+use crate::parallel::{self, lock, on_threads};
 use crate::{Result, file_traits};
 
 /// Less text than this is not worth another thread's segment, nor a dictionary of its own.
 const SMALL_BYTES: u64 = 2 << 20;
 const MAX_UNPACKED_BYTES: usize = 64 * MIB;
 const DICTIONARY_SAMPLES: u64 = 1000;
-/// What opening a file costs, in bytes of text.
-const FILE_WEIGHT: u64 = 2048;
+/// How many files the disk may be reading for all threads while they work on others.
+const FILES_AHEAD: usize = 64;
 
 /// A file to read.
 pub(super) struct Job<'a> {
@@ -36,105 +38,142 @@ pub(super) struct Job<'a> {
 
 /// What became of a job.
 pub(super) enum Outcome {
-    Read { blob: Option<BlobAddress>, traits: u8, stamp: Stamp, skip: Option<(SkipReason, String)> },
+    Read {
+        blob: Option<BlobAddress>,
+        traits: u16,
+        stamp: Stamp,
+        skip: Option<Box<(SkipReason, String)>>,
+    },
     Vanished,
 }
 
-#[derive(Default)]
-pub(super) struct Ingested {
-    /// In the order of the jobs.
-    pub outcomes: Vec<Outcome>,
-    pub segments: Vec<SegmentEntry>,
-    pub bytes_read: u64,
-    pub blobs_added: u64,
-    pub shortfalls: BTreeMap<Shortfall, usize>,
+/// What one thread keeps from round to round.
+struct Worker<'scope, 'env> {
+    series: SegmentSeries<'scope, 'env>,
+    analyser: Analyser<'env>,
+    bytes: Vec<u8>,
+    bytes_read: u64,
 }
 
-/// Reads the files of `jobs`, and stores the content that `old` lacks.
-pub(super) fn ingest(
-    writer: &StoreWriter,
-    old: &Store,
-    jobs: &[Job<'_>],
-    tools: &Tools<'_>,
-    budget: Budget,
-    progress: &Progress,
-) -> Result<Ingested> {
-    let total: u64 = jobs.iter().map(|job| job.file.stamp.size).sum();
-    progress.begin(Phase::Indexing, total);
-    let dictionary = match total {
-        0..SMALL_BYTES => stored_dictionary(old)?,
-        _ => train_dictionary(jobs, budget),
-    };
-    let intake = Intake { old, budget, added: Mutex::default(), shortfalls: Mutex::default() };
-    let threads = budget.threads.min(1 + (total / SMALL_BYTES) as usize);
-    let turns = Turns::new(jobs, threads);
-    let work = || {
-        std::thread::scope(|scope| {
-            let mut series =
-                SegmentSeries::new(scope, writer, &dictionary, budget.segment_memory());
-            let mut analyser = Analyser::new(tools);
-            let (mut outcomes, mut bytes, mut bytes_read) = (Vec::new(), Vec::new(), 0);
+/// Reads files, and stores the content that the index lacks.
+pub(super) struct Ingester<'scope, 'env> {
+    intake: Intake<'env>,
+    writer: &'env StoreWriter,
+    tools: &'env Tools<'env>,
+    progress: &'env Progress,
+    scope: &'scope Scope<'scope, 'env>,
+    workers: Vec<Worker<'scope, 'env>>,
+    dictionary: Option<Vec<u8>>,
+    files_read: u64,
+}
+
+impl<'scope, 'env> Ingester<'scope, 'env> {
+    pub fn new(
+        scope: &'scope Scope<'scope, 'env>,
+        writer: &'env StoreWriter,
+        old: &'env Store,
+        tools: &'env Tools<'env>,
+        budget: Budget,
+        progress: &'env Progress,
+    ) -> Self {
+        let intake = Intake {
+            old,
+            budget,
+            earlier: Vec::new(),
+            added: Mutex::default(),
+            shortfalls: Mutex::default(),
+        };
+        let workers = Vec::new();
+        Ingester {
+            intake,
+            writer,
+            tools,
+            progress,
+            scope,
+            workers,
+            dictionary: None,
+            files_read: 0,
+        }
+    }
+
+    /// One round. Returns an outcome for each of `jobs`.
+    pub fn ingest(&mut self, jobs: &[Job<'_>]) -> Result<Vec<Outcome>> {
+        if jobs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let total: u64 = jobs.iter().map(|job| job.file.stamp.size).sum();
+        self.progress.extend(Phase::Indexing, total);
+        self.files_read += jobs.len() as u64;
+        let threads = self.intake.budget.threads.min(1 + (total / SMALL_BYTES) as usize);
+        self.prepare(jobs, total, threads)?;
+
+        let outcomes = Mutex::new(jobs.iter().map(|_| Outcome::Vanished).collect::<Vec<_>>());
+        let (turns, idle) = (Turns::new(jobs, threads), Mutex::new(self.workers.iter_mut()));
+        let work = || {
+            let Some(worker) = lock(&idle).next() else { return Ok(()) };
             while let Some(turn) = turns.take() {
-                for (number, job) in
-                    turn.clone().zip(&jobs[turn]).take_while(|_| !turns.failed.load(Relaxed))
-                {
-                    bytes.clear();
-                    bytes.shrink_to(4 * MIB);
-                    let outcome = intake.take(job, &mut bytes, &mut analyser, &mut series);
-                    outcomes.push((
-                        number,
-                        outcome.inspect_err(|_| turns.failed.store(true, Relaxed))?,
-                    ));
-                    bytes_read += bytes.len() as u64;
-                    progress.finish_file(job.file.stamp.size);
+                let open =
+                    |job: &Job<'_>| srcdex_source::open_ahead(&path_of(job.root, &job.file.path));
+                let mut files = jobs[turn.clone()].iter().map(open);
+                let mut opened: VecDeque<_> =
+                    files.by_ref().take(FILES_AHEAD.div_ceil(threads)).collect();
+                for number in turn.take_while(|_| !turns.failed.load(Relaxed)) {
+                    opened.extend(files.next());
+                    let outcome =
+                        self.intake.take(&jobs[number], opened.pop_front().flatten(), worker);
+                    lock(&outcomes)[number] =
+                        outcome.inspect_err(|_| turns.failed.store(true, Relaxed))?;
+                    self.progress.finish_file(jobs[number].file.stamp.size);
                 }
             }
-            Ok((outcomes, series.finish()?, bytes_read))
-        })
-    };
-    let parts: Vec<Result<_>> = on_threads(threads, work);
-    let mut ingested =
-        Ingested { blobs_added: lock(&intake.added).len() as u64, ..Ingested::default() };
-    ingested.shortfalls = std::mem::take(&mut lock(&intake.shortfalls));
-    ingested.outcomes.resize_with(jobs.len(), || Outcome::Vanished);
-    for part in parts {
-        let (outcomes, segments, bytes_read) = part?;
-        outcomes.into_iter().for_each(|(number, outcome)| ingested.outcomes[number] = outcome);
-        ingested.segments.extend(segments);
-        ingested.bytes_read += bytes_read;
-    }
-    Ok(ingested)
-}
-
-/// Hands out runs of jobs. Neighbouring files share most of their terms, so runs start long; they
-/// shrink, so that the threads finish together.
-struct Turns<'a> {
-    jobs: &'a [Job<'a>],
-    threads: u64,
-    /// The next job, and the weight of all from there.
-    left: Mutex<(usize, u64)>,
-    failed: AtomicBool,
-}
-
-impl<'a> Turns<'a> {
-    fn new(jobs: &'a [Job<'a>], threads: usize) -> Turns<'a> {
-        let left = Mutex::new((0, jobs.iter().map(Turns::weight).sum()));
-        Turns { jobs, threads: threads as u64, left, failed: AtomicBool::new(false) }
+            Ok(())
+        };
+        on_threads(threads, work).into_iter().collect::<Result<()>>()?;
+        Ok(std::mem::take(&mut lock(&outcomes)))
     }
 
-    fn weight(job: &Job<'_>) -> u64 {
-        // Larger files are seldom read at all.
-        FILE_WEIGHT + job.file.stamp.size.min(64 << 20)
-    }
-
-    fn take(&self) -> Option<Range<usize>> {
-        let (next, weight) = &mut *lock(&self.left);
-        let (first, keep) = (*next, *weight - weight.div_ceil(2 * self.threads));
-        while *weight > keep {
-            *weight -= Turns::weight(&self.jobs[*next]);
-            *next += 1;
+    /// Gives each of `threads` a worker, with a dictionary for `jobs` and what memory is left.
+    fn prepare(&mut self, jobs: &[Job<'_>], total: u64, threads: usize) -> Result<()> {
+        let Intake { old, budget, earlier, added, .. } = &mut self.intake;
+        let added = std::mem::take(&mut *lock(added));
+        earlier.reserve_exact(added.len());
+        earlier.extend(added);
+        earlier.sort_unstable();
+        let taken = size_of_val(&earlier[..]) / budget.threads;
+        let memory = budget.segment_memory().saturating_sub(taken).max(budget.segment_memory() / 4);
+        let dictionary = match (self.dictionary.take(), total) {
+            (_, SMALL_BYTES..) => train_dictionary(jobs, *budget),
+            (Some(last), _) => last,
+            (None, _) => stored_dictionary(old)?,
+        };
+        self.workers.resize_with(self.workers.len().max(threads), || Worker {
+            series: SegmentSeries::new(self.scope, self.writer, Vec::new(), memory),
+            analyser: Analyser::new(self.tools),
+            bytes: Vec::new(),
+            bytes_read: 0,
+        });
+        for Worker { series, .. } in &mut self.workers {
+            (series.dictionary, series.memory) = (dictionary.clone(), memory);
         }
-        (first < *next).then_some(first..*next)
+        self.dictionary = Some(dictionary);
+        Ok(())
+    }
+
+    /// Completes the segments, and waits until they are on disk.
+    pub fn finish(self) -> Result<(Vec<SegmentEntry>, UpdateSummary)> {
+        let summary = UpdateSummary {
+            files_read: self.files_read,
+            bytes_read: self.workers.iter().map(|worker| worker.bytes_read).sum(),
+            blobs_added: (self.intake.earlier.len() + lock(&self.intake.added).len()) as u64,
+            shortfalls: std::mem::take(&mut lock(&self.intake.shortfalls)),
+            ..UpdateSummary::default()
+        };
+        let (count, workers) = (self.workers.len(), Mutex::new(self.workers));
+        let finish = |_| {
+            let worker = lock(&workers).pop();
+            worker.map_or(Ok(Vec::new()), |worker| worker.series.finish())
+        };
+        Ok((parallel::map(count, count, finish)?.concat(), summary))
     }
 }
 
@@ -163,6 +202,8 @@ fn train_dictionary(jobs: &[Job<'_>], budget: Budget) -> Vec<u8> {
 struct Intake<'a> {
     old: &'a Store,
     budget: Budget,
+    /// The blobs of the rounds before this one, ascending: a third of the size of a hash table.
+    earlier: Vec<(BlobKey, BlobAddress)>,
     added: Mutex<HashMap<BlobKey, BlobAddress>>,
     shortfalls: Mutex<BTreeMap<Shortfall, usize>>,
 }
@@ -172,10 +213,12 @@ impl Intake<'_> {
     fn take(
         &self,
         job: &Job<'_>,
-        bytes: &mut Vec<u8>,
-        analyser: &mut Analyser<'_>,
-        series: &mut SegmentSeries<'_, '_>,
+        opened: Option<File>,
+        worker: &mut Worker<'_, '_>,
     ) -> Result<Outcome> {
+        let Worker { series, analyser, bytes, bytes_read } = worker;
+        bytes.clear();
+        bytes.shrink_to(4 * MIB);
         let FoundFile { path, stamp } = job.file;
         let skipped = |mut stamp: Stamp, reason: SkipReason, detail: String| {
             if reason.is_gap() {
@@ -185,12 +228,13 @@ impl Intake<'_> {
                 blob: None,
                 traits: file_traits::of(path, b""),
                 stamp,
-                skip: Some((reason, detail)),
+                skip: Some(Box::new((reason, detail))),
             })
         };
         let limit = self.budget.largest_file();
         let reading = match srcdex_source::read_file(
             &path_of(job.root, path),
+            opened,
             *stamp,
             limit,
             BINARY_PROBE_BYTES as u64,
@@ -200,6 +244,7 @@ impl Intake<'_> {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::Vanished),
             Err(error) => return skipped(*stamp, SkipReason::Unreadable, error.to_string()),
         };
+        *bytes_read += bytes.len() as u64;
         if reading.partial && decode(bytes).is_some() {
             let detail = format!("over the {} MiB that --memory allows", limit / MIB as u64);
             return skipped(reading.stamp, SkipReason::TooLarge, detail);
@@ -228,7 +273,7 @@ impl Intake<'_> {
             blob,
             traits: file_traits::of(path, &decoded.text),
             stamp: reading.stamp,
-            skip,
+            skip: skip.map(Box::new),
         })
     }
 
@@ -239,6 +284,9 @@ impl Intake<'_> {
         analyse: impl FnOnce(&mut Document<'_>) -> Analysis,
         series: &mut SegmentSeries<'_, '_>,
     ) -> Result<BlobAddress> {
+        if let Ok(place) = self.earlier.binary_search_by_key(&key, |(key, _)| *key) {
+            return Ok(self.earlier[place].1);
+        }
         for segment in &self.old.segments {
             if let Some(blob) = segment.find_blob(&key)? {
                 return Ok(BlobAddress { segment: segment.number(), blob });

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, NewBlob, Segment, View};
-use srcdex_store::{BlobAddress, SegmentEntry, Store, StoreWriter};
+use srcdex_store::{BlobAddress, FileEntry, SegmentEntry, Store, StoreWriter};
 
 use super::series::{Budget, SegmentSeries, stored_dictionary};
 use super::{Phase, Progress};
@@ -26,18 +26,26 @@ struct Usage {
     bytes: u64,
 }
 
-fn usage(store: &Store, segment: &Segment, entry: &SegmentEntry) -> Result<Usage> {
-    let mut blobs = FixedBitSet::with_capacity(segment.blob_count());
+fn usages(store: &Store) -> Result<Vec<Usage>> {
+    let segments = store.segments.iter().zip(&store.manifest.segments);
+    let unused = |(segment, entry): (&Segment, &SegmentEntry)| Usage {
+        blobs: FixedBitSet::with_capacity(segment.blob_count()),
+        bytes: entry.text_bytes,
+    };
+    let mut usages: Vec<Usage> = segments.map(unused).collect();
     for snapshot in &store.snapshots {
-        let used =
-            snapshot.links(segment.number())?.iter().map(|link| link.address().blob as usize);
-        blobs.extend(used.filter(|&blob| blob < segment.blob_count()));
+        for links in snapshot.links()? {
+            let blobs = &mut usages[store.segment_position(snapshot, links.segment)?].blobs;
+            let count = blobs.len();
+            blobs.extend(links.all()?.map(|(blob, _)| blob as usize).filter(|&blob| blob < count));
+        }
     }
-    let mut bytes = entry.text_bytes;
-    for unused in blobs.zeroes() {
-        bytes = bytes.saturating_sub(segment.blob(unused as u32)?.bytes(View::Text) as u64);
+    for (Usage { blobs, bytes }, segment) in usages.iter_mut().zip(&store.segments) {
+        for unused in blobs.zeroes() {
+            *bytes = bytes.saturating_sub(segment.blob(unused as u32)?.bytes(View::Text) as u64);
+        }
     }
-    Ok(Usage { blobs, bytes })
+    Ok(usages)
 }
 
 /// The positions of the segments to rewrite.
@@ -74,9 +82,7 @@ pub(super) fn merge_segments(
 ) -> Result<()> {
     let store = Store::open(writer.directory())?;
     let entries = &store.manifest.segments;
-    let usages =
-        store.segments.iter().zip(entries).map(|(segment, entry)| usage(&store, segment, entry));
-    let usages: Vec<Usage> = usages.collect::<Result<_>>()?;
+    let usages = usages(&store)?;
     let chosen = choose(entries, &usages);
     if chosen.is_empty() {
         return Ok(());
@@ -86,7 +92,7 @@ pub(super) fn merge_segments(
     let dictionary = stored_dictionary(&store)?;
     let mut moved = HashMap::new();
     let merged = std::thread::scope(|scope| {
-        let mut series = SegmentSeries::new(scope, writer, &dictionary, budget.segment_memory());
+        let mut series = SegmentSeries::new(scope, writer, dictionary, budget.segment_memory());
         let mut reader = Reader::default();
         for &position in &chosen {
             let segment = &store.segments[position];
@@ -105,16 +111,15 @@ pub(super) fn merge_segments(
     manifest.segments.extend(merged);
     let states = manifest.projects.iter_mut().flat_map(|project| &mut project.snapshots);
     for (state, snapshot) in states.zip(&store.snapshots) {
-        let mut affected = false;
-        for &position in &chosen {
-            affected |= !snapshot.links(entries[position].number)?.is_empty();
-        }
-        if affected {
-            let mut files = snapshot.entries()?;
-            for address in files.iter_mut().filter_map(|file| file.blob.as_mut()) {
-                *address = *moved.get(address).unwrap_or(address);
+        let is_chosen = |number| chosen.iter().any(|&position| entries[position].number == number);
+        if snapshot.links()?.any(|links| is_chosen(links.segment)) {
+            let mut next = writer.new_snapshot()?;
+            for file in 0..snapshot.file_count() {
+                let entry = snapshot.entry(file)?;
+                let blob = entry.blob.map(|address| *moved.get(&address).unwrap_or(&address));
+                next.push(&FileEntry { blob, ..entry })?;
             }
-            state.number = writer.write_snapshot(&files, snapshot.skips()?)?;
+            state.number = next.finish(snapshot.skips()?)?;
         }
     }
     Ok(writer.publish(manifest)?)

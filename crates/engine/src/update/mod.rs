@@ -7,19 +7,20 @@ mod merge;
 mod progress;
 mod rules;
 mod series;
+mod summary;
+mod turns;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use srcdex_store::{
-    Manifest, ProjectEntry, ProjectSource, Skip, SnapshotEntry, Store, StoreWriter,
-};
-use srcdex_syntax::Shortfall;
+use srcdex_source::Walker;
+use srcdex_store::{Manifest, ProjectEntry, ProjectSource, SnapshotEntry, Store, StoreWriter};
 
 use self::analyse::Tools;
-use self::changes::Changes;
+use self::changes::{Changes, Part};
+use self::ingest::Ingester;
 pub use self::progress::{Phase, Progress};
 use self::series::Budget;
+pub use self::summary::{ProjectSummary, UpdateSummary};
 use crate::{Error, Result, StoreError};
 
 /// What to update. Projects that it does not name stay as they are.
@@ -37,39 +38,6 @@ pub struct Update {
     pub memory: Option<usize>,
     /// Universal Ctags. By default it is looked for on `PATH`.
     pub ctags: Option<PathBuf>,
-}
-
-/// What an update did.
-#[derive(Clone, Debug, Default)]
-pub struct UpdateSummary {
-    /// One for each project that was looked at.
-    pub projects: Vec<ProjectSummary>,
-    /// The number of files that were read.
-    pub files_read: u64,
-    /// Their size.
-    pub bytes_read: u64,
-    /// How many of them had content that the index lacked.
-    pub blobs_added: u64,
-    /// How many of those were analysed only in part, by cause.
-    pub shortfalls: BTreeMap<Shortfall, usize>,
-    /// The damage that made it rebuild the index, if any.
-    pub repaired: Option<String>,
-    /// The size of the index afterwards.
-    pub index_bytes: u64,
-}
-
-/// How a project changed.
-#[derive(Clone, Debug, Default)]
-#[allow(missing_docs, reason = "counts of files, named for what they count")]
-pub struct ProjectSummary {
-    pub name: String,
-    pub files: usize,
-    pub added: usize,
-    pub changed: usize,
-    pub renamed: usize,
-    pub removed: usize,
-    /// Everything in the tree that is left out, not only what is new.
-    pub skips: Vec<Skip>,
 }
 
 /// The projects of the index in `directory`, as they were last asked for. None if it is unreadable.
@@ -138,43 +106,64 @@ fn apply(
         (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
     let old = crate::Index { store: old, threads: budget.threads };
     let avoid = writer.directory().canonicalize().unwrap_or_default();
-    progress.begin(Phase::Listing, 0);
-    let mut changes = Vec::new();
-    for source in projects {
-        let listing = srcdex_source::list_folder(
-            &source.root,
-            &source.selection,
-            &avoid,
-            budget.threads,
-            &progress.files,
-        )?;
-        let previous = old.projects().find(|project| project.name() == source.name);
-        changes.push(Changes::find(source, listing, previous, tools.fingerprint(&source.rules))?);
-    }
-
-    let jobs: Vec<_> = changes.iter().flat_map(Changes::jobs).collect();
-    let ingested = ingest::ingest(writer, &old.store, &jobs, &tools, budget, progress)?;
-    let mut summary = UpdateSummary {
-        files_read: jobs.len() as u64,
-        bytes_read: ingested.bytes_read,
-        blobs_added: ingested.blobs_added,
-        shortfalls: ingested.shortfalls,
-        ..UpdateSummary::default()
-    };
-
-    progress.begin(Phase::Publishing, 0);
     let mut manifest: Manifest = old.store.manifest.clone();
     manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));
-    manifest.segments.extend(ingested.segments);
-    let mut outcomes = ingested.outcomes.into_iter();
-    for (source, changes) in projects.iter().zip(&changes) {
-        let (number, project) = changes.write_snapshot(writer, &mut outcomes)?;
+    let mut summaries = Vec::new();
+    let mut finish = |changes: Changes<'_>| {
+        let (source, (number, project)) = (changes.source, changes.finish(writer)?);
         let gaps = project.skips.iter().filter(|skip| skip.reason.is_gap()).count();
         let rules = tools.fingerprint(&source.rules);
         let snapshots = vec![SnapshotEntry { number, revision: None, checked_at, rules, gaps }];
         manifest.projects.push(ProjectEntry { source: source.clone(), snapshots });
-        summary.projects.push(project);
-    }
+        summaries.push(project);
+        Result::Ok(())
+    };
+
+    progress.begin(Phase::Listing, 0);
+    let (segments, summary) = std::thread::scope(|scope| {
+        let mut ingester = Ingester::new(scope, writer, &old.store, &tools, budget, progress);
+        let (mut waiting, mut unfinished) = (projects.iter(), None);
+        // A round is as many files as fit in memory: a part of one project, or many projects.
+        loop {
+            let mut round: Vec<(Changes<'_>, Walker<'_>, Part)> = Vec::new();
+            let mut room = budget.files_in_round();
+            while room > 0 && round.last().is_none_or(|(_, walker, _)| walker.is_done()) {
+                let (changes, mut walker) = match unfinished.take() {
+                    Some(unfinished) => unfinished,
+                    None => {
+                        let Some(source) = waiting.next() else { break };
+                        let previous = old.projects().find(|project| project.name() == source.name);
+                        let changes =
+                            Changes::new(source, previous, tools.fingerprint(&source.rules))?;
+                        (
+                            changes,
+                            Walker::new(&source.root, &source.selection, &avoid, &progress.listed)?,
+                        )
+                    }
+                };
+                let part = changes.compare(walker.next_part(room, budget.threads))?;
+                room = room.saturating_sub(part.len());
+                round.push((changes, walker, part));
+            }
+            if round.is_empty() {
+                return ingester.finish();
+            }
+            let jobs: Vec<_> =
+                round.iter().flat_map(|(changes, _, part)| changes.jobs(part)).collect();
+            let mut outcomes = ingester.ingest(&{ jobs })?.into_iter();
+            for (mut changes, walker, part) in round {
+                changes.record(part, &mut outcomes, writer)?;
+                match walker.is_done() {
+                    true => finish(changes)?,
+                    false => unfinished = Some((changes, walker)),
+                }
+            }
+            old.store.release_pages();
+        }
+    })?;
+
+    progress.begin(Phase::Publishing, 0);
+    manifest.segments.extend(segments);
     writer.publish(manifest)?;
-    Ok(summary)
+    Ok(UpdateSummary { projects: summaries, ..summary })
 }

@@ -23,7 +23,7 @@ pub enum Phase {
 #[derive(Debug, Default)]
 pub struct Progress {
     phase: Mutex<(Phase, u64)>,
-    pub(super) files: AtomicU64,
+    pub(super) listed: AtomicU64,
     bytes: AtomicU64,
 }
 
@@ -33,9 +33,9 @@ impl Progress {
         *lock(&self.phase)
     }
 
-    /// The files done in this phase.
+    /// The files that were found so far.
     pub fn files(&self) -> u64 {
-        self.files.load(Relaxed)
+        self.listed.load(Relaxed)
     }
 
     /// The bytes done in this phase.
@@ -44,13 +44,21 @@ impl Progress {
     }
 
     pub(super) fn begin(&self, phase: Phase, total_bytes: u64) {
-        self.files.store(0, Relaxed);
         self.bytes.store(0, Relaxed);
         *lock(&self.phase) = (phase, total_bytes);
     }
 
+    /// Begins `phase`, or gives it more to do: a very large tree is listed in parts.
+    pub(super) fn extend(&self, phase: Phase, more_bytes: u64) {
+        match self.phase() {
+            (current, total) if current == phase => {
+                *lock(&self.phase) = (phase, total + more_bytes)
+            }
+            _ => self.begin(phase, more_bytes),
+        }
+    }
+
     pub(super) fn finish_file(&self, bytes: u64) {
-        self.files.fetch_add(1, Relaxed);
         self.bytes.fetch_add(bytes, Relaxed);
     }
 }

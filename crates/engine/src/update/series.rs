@@ -30,6 +30,11 @@ impl Budget {
         share.saturating_sub(100 * MIB).max(share / 4)
     }
 
+    /// How many files are listed, compared and read before any more are.
+    pub fn files_in_round(self) -> usize {
+        (self.memory / 3400).max(1)
+    }
+
     /// A file is analysed whole, so its size must be limited for memory to be.
     pub fn largest_file(self) -> u64 {
         (self.memory / 4).clamp(64 * MIB, 256 * MIB) as u64
@@ -39,8 +44,9 @@ impl Budget {
 /// A series of segments, each within the memory budget.
 pub(super) struct SegmentSeries<'scope, 'env> {
     writer: &'env StoreWriter,
-    dictionary: &'env [u8],
-    memory: usize,
+    /// For the next segment.
+    pub dictionary: Vec<u8>,
+    pub memory: usize,
     scope: &'scope Scope<'scope, 'env>,
     current: Option<SegmentBuilder>,
     /// Finished segments, which reach the disk while the next is built.
@@ -51,7 +57,7 @@ impl<'scope, 'env> SegmentSeries<'scope, 'env> {
     pub fn new(
         scope: &'scope Scope<'scope, 'env>,
         writer: &'env StoreWriter,
-        dictionary: &'env [u8],
+        dictionary: Vec<u8>,
         memory: usize,
     ) -> Self {
         SegmentSeries { writer, dictionary, memory, scope, current: None, syncing: Vec::new() }
@@ -63,7 +69,7 @@ impl<'scope, 'env> SegmentSeries<'scope, 'env> {
             self.close(true)?;
         }
         let builder =
-            self.current.take().map_or_else(|| self.writer.new_segment(self.dictionary), Ok)?;
+            self.current.take().map_or_else(|| self.writer.new_segment(&self.dictionary), Ok)?;
         Ok(self.current.insert(builder))
     }
 

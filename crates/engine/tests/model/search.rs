@@ -238,7 +238,9 @@ pub fn check_random_query(world: &mut World, index: &Index) {
         actual.extend(batch);
         ControlFlow::Continue(())
     };
-    search.list(&search.files(Sort::Relevancy).unwrap(), true, gather, emit).unwrap();
+    search
+        .list(&search.rank(Sort::Relevancy, usize::MAX).unwrap().files, true, gather, emit)
+        .unwrap();
 
     for (path, text) in &world.files {
         let language = Language::detect(path.as_bytes(), text);

@@ -1,8 +1,8 @@
 //! A blob's analysis, in pages, so that a listing reads only the part around its lines.
 //!
 //! Page `n` describes the 32 KiB of text from `n * 32768`: the regions that overlap it, the scope
-//! that is open at its start, and the definitions whose names start in it. It is a zstd frame, with
-//! no dictionary, of 15 columns. Each is a varint length, then varints of one meaning, which
+//! that is open at its start, and the definitions whose names start in it. It is a varint of its size
+//! and a frame, with no dictionary, of 15 columns. Each is a varint length, then varints of one meaning, which
 //! compress far better together than in records:
 //!
 //! ```text

@@ -91,6 +91,7 @@ impl SegmentBuilder {
         let first_page = annotated.then_some(self.page_offsets.len() - 1);
         if annotated {
             self.page_writer.encode(analysis, blob.text.len(), |page| {
+                crate::varint::push(&mut self.pages, page.len() as u32);
                 self.pages
                     .extend_from_slice(self.page_compressor.compress(page).at(self.out.path())?);
                 self.page_offsets.push(U32::new(self.pages.len() as u32));
@@ -168,6 +169,8 @@ impl SegmentBuilder {
         out.section(self.page_offsets.as_bytes())?;
         self.signatures.write(&mut out)?;
         vocabulary_writer::write(&spellings, &log, &mut out)?;
+        let in_part = self.blobs.iter().zip(0..).filter(|(record, _)| record.shortfall != 0);
+        out.section(in_part.map(|(_, blob)| U32::new(blob)).collect::<Vec<_>>().as_bytes())?;
         out.finish()?;
         let dictionary = blake3::hash(&self.dictionary).to_hex()[..32].to_owned();
         Ok(SegmentEntry { number: self.number, dictionary, text_bytes: self.text_bytes, full })

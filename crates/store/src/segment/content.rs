@@ -1,11 +1,13 @@
 //! Cutting text into chunks, and compressing them one by one with a shared dictionary.
+//!
+//! Frames are zstd's, without the magic number and the size of their content.
 
 use std::io;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
 
-use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DDict};
+use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DParameter, FrameFormat};
 
+use super::dictionary::Prepared;
 use super::{Segment, section};
 use crate::error::Result;
 
@@ -14,11 +16,12 @@ pub const CHUNK_BYTES: usize = 4096;
 /// Larger texts are mostly generated tables, which compress well and hold few of the matches that
 /// people look for. Their chunks are twice the size.
 const LARGE_TEXT_BYTES: usize = 1 << 20;
-const DICTIONARY_BYTES: usize = 112 * 1024;
 /// Level 3 saves a twentieth of the space, and takes two thirds longer.
 const LEVEL: i32 = 1;
 /// The level's own table would hold only a small part of the dictionary.
 const HASH_BITS: u32 = 15;
+/// The most dictionaries that a thread keeps ready.
+const PREPARED: usize = 8;
 
 /// The chunks of `text`.
 pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -29,11 +32,6 @@ pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
         let length = line_feed.map_or(text.len(), |line_feed| size + line_feed + 1);
         text.split_off(..length).filter(|chunk| !chunk.is_empty())
     })
-}
-
-/// A dictionary for text like `samples`. It is empty if they are too few to learn from.
-pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
-    zstd::dict::from_samples(samples, DICTIONARY_BYTES).unwrap_or_default()
 }
 
 fn failure(code: usize) -> io::Error {
@@ -51,6 +49,8 @@ impl Compressor {
         context.set_parameter(CParameter::CompressionLevel(LEVEL)).map_err(failure)?;
         context.set_parameter(CParameter::HashLog(HASH_BITS)).map_err(failure)?;
         context.set_parameter(CParameter::DictIdFlag(false)).map_err(failure)?;
+        context.set_parameter(CParameter::Format(FrameFormat::Magicless)).map_err(failure)?;
+        context.set_parameter(CParameter::ContentSizeFlag(false)).map_err(failure)?;
         context.load_dictionary(dictionary).map_err(failure)?;
         Ok(Compressor { context, frame: Vec::new() })
     }
@@ -63,16 +63,22 @@ impl Compressor {
     }
 }
 
-/// A dictionary, loaded on first use. Segments with the same one share it: zstd is slow to switch.
-pub(crate) type SharedDictionary = Arc<OnceLock<Option<DDict<'static>>>>;
-
-/// Working memory for reading segments. Each thread keeps one.
+/// Working memory for reading the segments of one store. Each thread keeps one.
 #[derive(Default)]
 pub struct Decompressor {
     context: Option<DCtx<'static>>,
     /// Its own, since zstd is slow to take a dictionary up again.
     page_context: Option<DCtx<'static>>,
+    /// Each beside its name, the latest first.
+    dictionaries: Vec<(u128, Prepared)>,
     frames: Vec<u8>,
+}
+
+fn new_context() -> DCtx<'static> {
+    let mut context = DCtx::create();
+    // A refusal shows as a frame that does not decompress.
+    let _ = context.set_parameter(DParameter::Format(FrameFormat::Magicless));
+    context
 }
 
 impl Segment {
@@ -89,26 +95,22 @@ impl Segment {
         decompressor: &mut Decompressor,
         mut out: &mut [u8],
     ) -> Result<()> {
-        let dictionary = match self.dictionary.get() {
-            Some(loaded) => loaded,
-            None => {
-                let bytes: &[u8] = self.file.all(section::DICTIONARY)?;
-                self.dictionary
-                    .get_or_init(|| (!bytes.is_empty()).then(|| DDict::try_create(bytes))?)
-            }
-        };
+        let Decompressor { context, dictionaries, frames, .. } = decompressor;
         let malformed = || self.file.damaged("a chunk does not decompress");
-        let context = decompressor.context.get_or_insert_with(DCtx::create);
-        for frame in self.file.read_items(
-            (section::FRAME_OFFSETS, section::FRAMES),
-            chunks,
-            &mut decompressor.frames,
-        )? {
-            let length = match dictionary {
-                Some(dictionary) => context.decompress_using_ddict(out, frame, dictionary),
-                None => context.decompress(out, frame),
-            };
-            out = &mut out[length.map_err(|_| malformed())?..];
+        match dictionaries.iter().position(|(name, _)| *name == self.dictionary_name) {
+            Some(position) => dictionaries[..=position].rotate_right(1),
+            None => {
+                let prepared = Prepared::new(self.file.all(section::DICTIONARY)?);
+                dictionaries.truncate(PREPARED - 1);
+                dictionaries.insert(0, (self.dictionary_name, prepared.ok_or_else(malformed)?));
+            }
+        }
+        let (context, dictionary) =
+            (context.get_or_insert_with(new_context), &mut dictionaries[0].1);
+        let sections = (section::FRAME_OFFSETS, section::FRAMES);
+        for frame in self.file.read_items(sections, chunks, frames)? {
+            let length = dictionary.decompress(context, frame, out).ok_or_else(malformed)?;
+            out = &mut out[length..];
         }
         if out.is_empty() { Ok(()) } else { Err(malformed()) }
     }
@@ -125,11 +127,11 @@ impl Segment {
             page..page + 1,
             &mut decompressor.frames,
         )?;
-        let expanded = frames.next().and_then(|frame| {
-            let length = zstd_safe::get_frame_content_size(frame).ok()??;
+        let expanded = frames.next().and_then(|mut frame| {
+            let length = crate::varint::take(&mut frame)?;
             out.clear();
-            out.try_reserve(u32::try_from(length).ok()? as usize).ok()?;
-            decompressor.page_context.get_or_insert_with(DCtx::create).decompress(out, frame).ok()
+            out.try_reserve(length as usize).ok()?;
+            decompressor.page_context.get_or_insert_with(new_context).decompress(out, frame).ok()
         });
         expanded
             .map(drop)

@@ -3,8 +3,9 @@
 //!
 //! Text is first folded: letters lose their case, a run of digits becomes `0`, a run of white space
 //! a space, and a non-ASCII byte `?`. So `\d+` and `\s+` in a regex make grams too. Every other byte
-//! that is not in a word, and the space, gets its top bit set. A gram is any four neighbouring
-//! folded bytes with a top bit among them.
+//! that is not in a word gets its top bit set. A gram is any four neighbouring folded bytes with a
+//! top bit among them, or a space as the second or third. A space at either end would only tell
+//! where a word starts or ends, as its term does.
 
 use fixedbitset::FixedBitSet;
 use wide::u8x16;
@@ -16,7 +17,7 @@ use crate::error::Result;
 const BLOCK: usize = 64;
 const BETWEEN_WORDS: u8 = 0x80;
 
-/// Four neighbouring bytes, folded, of which at least one is outside a word.
+/// Four neighbouring bytes, folded, that are more than a part of one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Gram([u8; 4]);
 
@@ -27,7 +28,7 @@ impl Gram {
         let length = fold(text, &mut folded);
         folded[..length]
             .array_windows()
-            .filter(|window| !window.is_ascii())
+            .filter(|window: &&[u8; 4]| !window.is_ascii() || window[1..3].contains(&b' '))
             .map(|window| Gram(*window))
             .collect()
     }
@@ -101,7 +102,7 @@ fn fold_block(block: &[u8; BLOCK], out: &mut [u8; 2 * BLOCK]) -> (u64, u64) {
         let mut folded = bytes.cmp_eq(splat(b'_')).blend(bytes, bytes | splat(BETWEEN_WORDS));
         folded = letter.blend(bytes | splat(0x20), folded);
         folded = digit.blend(splat(b'0'), folded);
-        folded = space.blend(splat(b' ' | BETWEEN_WORDS), folded);
+        folded = space.blend(splat(b' '), folded);
         *out = within(bytes, 0x80, 0xff).blend(splat(b'?'), folded).to_array();
         digits |= u64::from(digit.move_mask() as u16) << (16 * index);
         spaces |= u64::from(space.move_mask() as u16) << (16 * index);
@@ -117,7 +118,7 @@ mod tests {
             let text = format!("{}A_1234 \t\n(é", "x".repeat(padding));
             let mut folded = Vec::new();
             let length = super::fold(text.as_bytes(), &mut folded);
-            assert_eq!(&folded[padding..length], b"a_0\xa0\xa8??");
+            assert_eq!(&folded[padding..length], b"a_0 \xa8??");
         }
     }
 }

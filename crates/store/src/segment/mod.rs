@@ -6,7 +6,7 @@
 //!
 //! | Section | Holds | Specified in |
 //! |---|---|---|
-//! | 0 | chunks, a zstd frame each | |
+//! | 0 | chunks, a zstd frame each | `content.rs` |
 //! | 1 | u32 for each chunk: where its frame starts; then the end of the last | |
 //! | 2 | a [`Chunk`] for each chunk | below |
 //! | 3 | the zstd dictionary of the chunks, perhaps empty | |
@@ -18,11 +18,13 @@
 //! | 10, 11 | blocks of terms, and u32 offsets as in section 1 | `vocabulary.rs` |
 //! | 12 | postings | `postings.rs` |
 //! | 13 | the term blocks' signatures | `vocabulary.rs` |
+//! | 14 | u32 for each blob that was analysed only in part, ascending | |
 
 mod annotations;
 mod blob;
 mod builder;
 mod content;
+mod dictionary;
 mod grams;
 mod postings;
 mod signature;
@@ -38,8 +40,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub use blob::{Blob, BlobKey, NewBlob, View};
 pub use builder::SegmentBuilder;
-pub(crate) use content::SharedDictionary;
-pub use content::{CHUNK_BYTES, Decompressor, train_dictionary};
+pub use content::{CHUNK_BYTES, Decompressor};
+pub use dictionary::train_dictionary;
 pub use grams::Gram;
 pub use postings::{Postings, Roles};
 pub use terms::{CHARACTER_TERM, OPENING_TERM, SYMBOL_RUN, SYMBOL_TERM, opening_term};
@@ -47,6 +49,7 @@ pub use vocabulary::Term;
 
 use crate::container::{Container, partition_point};
 use crate::error::Result;
+use crate::manifest::SegmentEntry;
 
 /// The numbers of the sections.
 mod section {
@@ -64,6 +67,7 @@ mod section {
     pub const TERM_BLOCK_OFFSETS: usize = 11;
     pub const POSTINGS: usize = 12;
     pub const TERM_SIGNATURES: usize = 13;
+    pub const ANALYSED_IN_PART: usize = 14;
 }
 
 /// Where a chunk stands in its text: the offset and the line feeds before it, a u32 each.
@@ -90,12 +94,20 @@ impl Chunk {
 pub struct Segment {
     number: u32,
     file: Container,
-    dictionary: SharedDictionary,
+    /// Alike in segments with the same dictionary.
+    dictionary_name: u128,
 }
 
 impl Segment {
-    pub(crate) fn new(number: u32, file: Container, dictionary: SharedDictionary) -> Segment {
-        Segment { number, file, dictionary }
+    pub(crate) fn new(entry: &SegmentEntry, file: Container) -> Result<Segment> {
+        let name = u128::from_str_radix(&entry.dictionary, 16);
+        let dictionary_name =
+            name.map_err(|_| file.damaged("the manifest misnames its dictionary"))?;
+        Ok(Segment { number: entry.number, file, dictionary_name })
+    }
+
+    pub(crate) fn release_pages(&self) {
+        self.file.release_pages();
     }
 
     /// The number that snapshots know it by.
@@ -132,6 +144,11 @@ impl Segment {
         sound
             .then_some(ChunkOwners(first_chunks))
             .ok_or_else(|| self.file.damaged("its blobs miss chunks"))
+    }
+
+    /// The blobs with a shortfall, ascending.
+    pub fn blobs_analysed_in_part(&self) -> Result<Vec<u32>> {
+        Ok(self.file.all::<U32>(section::ANALYSED_IN_PART)?.iter().map(|blob| blob.get()).collect())
     }
 
     /// The blob with this key.

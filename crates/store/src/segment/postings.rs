@@ -117,7 +117,7 @@ impl Posting {
     }
 
     /// Reads what [`Posting::push_first`] wrote after this.
-    #[inline]
+    #[inline(always)]
     pub fn take_first(self, input: &mut &[u8]) -> Option<(Posting, usize)> {
         let value = varint::take(input)?;
         let step = (value >> 3) ^ (value >> 2 & 1).wrapping_neg();

@@ -13,6 +13,7 @@ use crate::container::{Container, ContainerWriter};
 use crate::error::Result;
 
 const ROW_BITS: u32 = 11;
+const SPACE: u16 = b' ' as u16;
 const ROWS: usize = 1 << ROW_BITS;
 
 /// In 16 bits, so that every processor's vector unit does eight at once.
@@ -51,7 +52,7 @@ impl SignatureBuilder {
         self.current[row_of_key(key)] = u8::MAX;
     }
 
-    /// Adds those of the first 64 windows of four bytes that have a top bit set.
+    /// Adds those of the first 64 windows of four bytes that are grams.
     #[inline]
     pub fn add_windows(&mut self, bytes: &[u8; 67]) {
         for start in [0, 1] {
@@ -64,7 +65,8 @@ impl SignatureBuilder {
             };
             let mut rows = [0; 32];
             for (row, (a, b)) in rows.iter_mut().zip(pairs(start).zip(pairs(start + 2))) {
-                *row = row_of(a, b) | u16::from((a | b) & 0x8080 == 0) << ROW_BITS;
+                let is_plain = ((a | b) & 0x8080 == 0) & (a >> 8 != SPACE) & (b & 0xff != SPACE);
+                *row = row_of(a, b) | u16::from(is_plain) << ROW_BITS;
             }
             // Kept in memory: taking lanes out of a vector one by one is slower.
             for &row in std::hint::black_box(&rows) {

@@ -1,16 +1,17 @@
 //! The vocabulary: every term, ascending by its lower case and then by its own bytes.
 //!
-//! Terms come in blocks of 64. A block starts with a varint for where its terms' postings start,
-//! and a byte that is 1 if they are all ASCII. Each
-//! term is then:
+//! Terms come in blocks of 64, whose spellings can be searched without reading the rest:
 //!
 //! ```text
-//! varint   the bytes that it shares with the term before it in the block
-//! varint   the number of its other bytes; then those
-//! varint   step << 2 | changed << 1 | more, where `step` is the zigzag-coded distance of its first
-//!          chunk from the previous term's (at first, from 0)
-//! byte     if changed: its roles there, which are otherwise the previous term's (at first, none)
-//! varint   if more: the size of its other postings, which follow the previous term's
+//! byte     the number of terms, plus 128 if some are not ASCII
+//! varint   the size of the lengths; then for each term a varint of the bytes that it shares with
+//!          the one before, and one of the number of its other bytes
+//! varint   the size of those other bytes; then they
+//! varint   where the terms' postings start; then for each term:
+//!   varint   step << 2 | changed << 1 | more, where `step` is the zigzag-coded distance of its
+//!            first chunk from the previous term's (at first, from 0)
+//!   byte     if changed: its roles there, which are otherwise the previous term's (at first, none)
+//!   varint   if more: the size of its other postings, which follow the previous term's
 //! ```
 //!
 //! Each block has a signature. Its keys are the trigrams of its terms, in lower case and with a
@@ -19,6 +20,7 @@
 use std::ops::{ControlFlow, Range};
 
 use fixedbitset::FixedBitSet;
+use memchr::memmem::Finder;
 use srcdex_syntax::words::fold_into;
 use zerocopy::little_endian::U32;
 
@@ -30,6 +32,7 @@ use crate::error::Result;
 use crate::varint;
 
 pub(super) const BLOCK_TERMS: usize = 64;
+pub(super) const NOT_ASCII: u8 = 128;
 
 pub(super) fn trigrams(bytes: &[u8]) -> impl Iterator<Item = [u8; 4]> {
     bytes.array_windows().map(|&[a, b, c]| [a, b, c, 0])
@@ -55,12 +58,9 @@ impl Segment {
     pub fn term_blocks_between(&self, low: &[u8], high: &[u8]) -> Result<Range<usize>> {
         let (mut head, mut buffer) = (Vec::new(), Vec::new());
         let mut starts_before = |block: usize, bound: &[u8]| {
-            let mut input =
-                self.term_blocks(block..block + 1, &mut buffer)?.next().unwrap_or_default();
-            let first = varint::take(&mut input)
-                .and(input.split_off_first())
-                .and(varint::take(&mut input))
-                .and(varint::take_bytes(&mut input))
+            let bytes = self.term_blocks(block..block + 1, &mut buffer)?.next().unwrap_or_default();
+            let first = Block::read(bytes)
+                .and_then(|block| block.first_term())
                 .ok_or_else(|| self.file.damaged("a block of terms is malformed"))?;
             head.clear();
             fold_into(first, &mut head);
@@ -82,16 +82,20 @@ impl Segment {
         signature::retain(&self.file, section::TERM_SIGNATURES, trigrams(folded), blocks)
     }
 
-    /// Visits the terms of `blocks`, which are ascending, until `visit` breaks.
+    /// Visits terms of `blocks`, which are ascending, until `visit` breaks: at least all whose lower
+    /// case holds `piece`, where a zero byte stands for either end of the term.
     pub fn scan_terms(
         &self,
         blocks: &[usize],
+        piece: &[u8],
         mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
-        let (mut buffer, mut spelling) = (Vec::new(), Spelling::default());
-        for run in blocks.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(64)) {
+        let (mut buffer, mut spellings) = (Vec::new(), Spellings::default());
+        let finder = Finder::new(piece);
+        for run in blocks.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(32)) {
             for block in self.term_blocks(run[0]..run[0] + run.len(), &mut buffer)? {
-                let flow = scan_block(block, &mut spelling, &mut visit);
+                let flow = Block::read(block)
+                    .and_then(|block| block.scan(&finder, &mut spellings, &mut visit));
                 if flow
                     .ok_or_else(|| self.file.damaged("a block of terms is malformed"))?
                     .is_break()
@@ -112,64 +116,111 @@ impl Segment {
     }
 }
 
-/// The term that is being read, in both cases. Each is followed by room to copy into.
+/// A block's terms in full, in both cases, with a zero byte before and after each.
 #[derive(Default)]
-struct Spelling {
+struct Spellings {
+    /// Past the last term, these two are room to write in.
     text: Vec<u8>,
-    folded: Vec<u8>,
+    lowered: Vec<u8>,
     unusual: Vec<u8>,
 }
 
-#[inline]
-fn scan_block(
-    mut input: &[u8],
-    spelling: &mut Spelling,
-    mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
-) -> Option<ControlFlow<()>> {
-    const STRIDE: usize = 32;
-    let Spelling { text, folded, unusual } = spelling;
-    for room in [&mut *text, &mut *folded] {
-        room.resize(room.len().max(input.len() + STRIDE), 0);
+struct Block<'a> {
+    count: usize,
+    is_ascii: bool,
+    lengths: &'a [u8],
+    /// The terms' own bytes, and then `postings`.
+    bytes: &'a [u8],
+    postings: &'a [u8],
+}
+
+impl<'a> Block<'a> {
+    #[inline]
+    fn read(mut input: &'a [u8]) -> Option<Block<'a>> {
+        let head = *input.split_off_first()?;
+        let (count, lengths) = (usize::from(head & !NOT_ASCII), varint::take_bytes(&mut input)?);
+        let size = varint::take(&mut input)? as usize;
+        let postings = input.get(size..).filter(|_| count <= BLOCK_TERMS)?;
+        Some(Block { count, is_ascii: head < NOT_ASCII, lengths, bytes: input, postings })
     }
-    let mut postings_end = varint::take(&mut input)? as usize;
-    let (is_ascii, mut first) = (*input.split_off_first()? == 1, Posting::ORIGIN);
-    while !input.is_empty() {
-        let (shared, length) =
-            (varint::take(&mut input)? as usize, varint::take(&mut input)? as usize);
-        let end = shared + length;
-        match input.first_chunk::<STRIDE>().filter(|_| length <= STRIDE) {
-            // A copy of fixed size needs no call and no branch.
-            Some(stride) => {
-                *text.get_mut(shared..)?.first_chunk_mut()? = *stride;
-                let lower: &mut [u8; STRIDE] = folded.get_mut(shared..)?.first_chunk_mut()?;
-                *lower = *stride;
-                lower.make_ascii_lowercase();
-            }
-            None => {
-                let rest = input.get(..length)?;
-                text.get_mut(shared..end)?.copy_from_slice(rest);
-                folded[shared..end].copy_from_slice(rest);
-                folded[shared..end].make_ascii_lowercase();
-            }
-        }
-        input = &input[length..];
-        if !is_ascii {
-            unusual.clear();
-            fold_into(&text[..end], unusual);
-        }
-        let rest_bytes;
-        (first, rest_bytes) = first.take_first(&mut input)?;
-        let postings = Postings { first, rest: postings_end..postings_end + rest_bytes };
-        postings_end += rest_bytes;
-        if visit(Term {
-            text: &text[..end],
-            folded: if is_ascii { &folded[..end] } else { unusual },
-            postings,
-        })
-        .is_break()
-        {
-            return Some(ControlFlow::Break(()));
-        }
+
+    fn first_term(mut self) -> Option<&'a [u8]> {
+        varint::take(&mut self.lengths)?;
+        self.bytes.get(..varint::take(&mut self.lengths)? as usize)
     }
-    Some(ControlFlow::Continue(()))
+
+    /// Writes the terms to `text`, and returns where each starts, and where one more would.
+    fn spell(&self, text: &mut Vec<u8>) -> Option<[usize; BLOCK_TERMS + 1]> {
+        // Copies of fixed size need no call and no branch.
+        const SHARED: usize = 64;
+        const OWN: usize = 32;
+        let (mut lengths, mut bytes) = (self.lengths, self.bytes);
+        let (mut starts, mut previous, mut at) = ([1; BLOCK_TERMS + 1], 1, 1);
+        for next in &mut starts[1..=self.count] {
+            let (shared, own) = match lengths.first_chunk() {
+                Some(&[shared, own]) if (shared | own) < 0x80 => {
+                    lengths = &lengths[2..];
+                    (usize::from(shared), usize::from(own))
+                }
+                _ => (varint::take(&mut lengths)? as usize, varint::take(&mut lengths)? as usize),
+            };
+            (previous + shared <= at && own <= bytes.len()).then_some(())?;
+            let end = at + shared + own;
+            if text.len() <= end + SHARED {
+                text.resize(2 * end + 4096, 0);
+            }
+            match bytes.first_chunk::<OWN>().filter(|_| (shared <= SHARED) & (own <= OWN)) {
+                Some(stride) => {
+                    let before = *text[previous..].first_chunk::<SHARED>()?;
+                    *text[at..].first_chunk_mut()? = before;
+                    *text[at + shared..].first_chunk_mut()? = *stride;
+                }
+                None => {
+                    text.copy_within(previous..previous + shared, at);
+                    text[at + shared..end].copy_from_slice(&bytes[..own]);
+                }
+            }
+            text[end] = 0;
+            (bytes, previous, at, *next) = (&bytes[own..], at, end + 1, end + 1);
+        }
+        Some(starts)
+    }
+
+    #[inline]
+    fn scan(
+        mut self,
+        piece: &Finder<'_>,
+        Spellings { text, lowered, unusual }: &mut Spellings,
+        mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
+    ) -> Option<ControlFlow<()>> {
+        let starts = self.spell(text)?;
+        let text = text.get(..starts[self.count])?;
+        lowered.clear();
+        lowered.extend(text.iter().map(u8::to_ascii_lowercase));
+        let (first, end) = (Posting::ORIGIN, varint::take(&mut self.postings)? as usize);
+        let (mut postings, mut passed) = (Postings { first, rest: end..end }, 0);
+        while passed < self.count {
+            // Other letters may have another length in lower case, so every such term is offered.
+            let from = starts[passed] - 1;
+            let found = if self.is_ascii { piece.find(&lowered[from..]) } else { Some(0) };
+            let Some(found) = found.map(|found| from + found) else { break };
+            // A piece that starts between two terms is in the second.
+            while passed < self.count && starts[passed] <= found + 1 {
+                let (first, size) = postings.first.take_first(&mut self.postings)?;
+                postings = Postings { first, rest: postings.rest.end..postings.rest.end + size };
+                passed += 1;
+            }
+            let place = starts[passed - 1]..starts[passed] - 1;
+            let mut folded = &lowered[place.clone()];
+            if !self.is_ascii {
+                unusual.clear();
+                fold_into(&text[place.clone()], unusual);
+                folded = unusual;
+            }
+            if visit(Term { text: &text[place], folded, postings: postings.clone() }).is_break() {
+                return Some(ControlFlow::Break(()));
+            }
+        }
+        Some(ControlFlow::Continue(()))
+    }
 }

@@ -8,7 +8,7 @@ use super::postings::Posting;
 use super::signature::SignatureBuilder;
 use super::term_table::Spellings;
 use super::terms::Log;
-use super::vocabulary::{BLOCK_TERMS, trigrams};
+use super::vocabulary::{BLOCK_TERMS, NOT_ASCII, trigrams};
 use crate::container::ContainerWriter;
 use crate::error::Result;
 use crate::varint;
@@ -24,9 +24,10 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
     let mut offsets = vec![U32::ZERO];
     let mut terms = Vec::new();
     let (mut block, mut folded, mut postings_end) = (Vec::new(), Vec::new(), 0);
+    let [mut lengths, mut bytes, mut places] = [const { Vec::new() }; 3];
     for ids in order.chunks(BLOCK_TERMS) {
-        block.clear();
-        varint::push(&mut block, postings_end);
+        [&mut block, &mut lengths, &mut bytes, &mut places].into_iter().for_each(Vec::clear);
+        varint::push(&mut places, postings_end);
         // Fetched in a loop of their own, so that the cache misses overlap.
         terms.clear();
         terms.extend(
@@ -34,14 +35,15 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
                 .map(|&id| (spellings.get(id), lists[id as usize].counter, firsts[id as usize])),
         );
         let all_ascii = terms.iter().fold(true, |all, (term, ..)| all & term.is_ascii());
-        block.push(all_ascii.into());
+        block.push(ids.len() as u8 | if all_ascii { 0 } else { NOT_ASCII });
         let (mut previous, mut previous_first) = (&[][..], Posting::ORIGIN);
         for (&id, &(term, size, first)) in ids.iter().zip(&terms) {
             let shared = shared_length(previous, term);
             lists[id as usize] = List { counter: postings_end, ..List::UNSEEN };
-            varint::push(&mut block, shared as u32);
-            varint::push_bytes(&mut block, &term[shared..]);
-            first.push_first(previous_first, size, &mut block);
+            varint::push(&mut lengths, shared as u32);
+            varint::push(&mut lengths, (term.len() - shared) as u32);
+            bytes.extend_from_slice(&term[shared..]);
+            first.push_first(previous_first, size, &mut places);
             postings_end += size;
             (previous, previous_first) = (term, first);
 
@@ -52,6 +54,9 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
             trigrams(&folded).for_each(|key| signatures.add_key(key));
         }
         signatures.end_item();
+        varint::push_bytes(&mut block, &lengths);
+        varint::push_bytes(&mut block, &bytes);
+        block.extend_from_slice(&places);
         out.write(&block)?;
         offsets.push(offsets[offsets.len() - 1] + block.len() as u32);
     }

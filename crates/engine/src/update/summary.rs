@@ -1,0 +1,80 @@
+//! Telling what an update did.
+
+use std::collections::{BTreeMap, HashMap};
+
+use srcdex_store::{BlobAddress, Skip};
+use srcdex_syntax::Shortfall;
+
+/// What an update did.
+#[derive(Clone, Debug, Default)]
+pub struct UpdateSummary {
+    /// One for each project that was looked at.
+    pub projects: Vec<ProjectSummary>,
+    /// The number of files that were read.
+    pub files_read: u64,
+    /// Their size.
+    pub bytes_read: u64,
+    /// How many of them had content that the index lacked.
+    pub blobs_added: u64,
+    /// How many of those were analysed only in part, by cause.
+    pub shortfalls: BTreeMap<Shortfall, usize>,
+    /// The damage that made it rebuild the index, if any.
+    pub repaired: Option<String>,
+    /// The size of the index afterwards.
+    pub index_bytes: u64,
+}
+
+/// How a project changed.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs, reason = "counts of files, named for what they count")]
+pub struct ProjectSummary {
+    pub name: String,
+    pub files: usize,
+    pub added: usize,
+    pub changed: usize,
+    pub renamed: usize,
+    pub removed: usize,
+    /// Everything in the tree that is left out, not only what is new.
+    pub skips: Vec<Skip>,
+}
+
+/// Counts a project's changes. A file that goes and one that comes with its content are a rename.
+#[derive(Default)]
+pub(super) struct Tally {
+    counts: ProjectSummary,
+    arrivals: Vec<BlobAddress>,
+    departures: HashMap<BlobAddress, usize>,
+}
+
+impl Tally {
+    /// Counts a file with this content, which had some `before` if it was there.
+    pub fn add(
+        &mut self,
+        blob: Option<BlobAddress>,
+        before: Option<Option<BlobAddress>>,
+        may_be_renamed: bool,
+    ) {
+        self.counts.files += 1;
+        self.counts.changed += usize::from(before.is_some_and(|before| before != blob));
+        self.counts.added += usize::from(before.is_none());
+        self.arrivals.extend(blob.filter(|_| before.is_none() && may_be_renamed));
+    }
+
+    pub fn remove(&mut self, blob: Option<BlobAddress>) {
+        self.counts.removed += 1;
+        if let Some(blob) = blob {
+            *self.departures.entry(blob).or_default() += 1;
+        }
+    }
+
+    pub fn summary(mut self, name: &str, skips: Vec<Skip>) -> ProjectSummary {
+        let mut renamed = 0;
+        for blob in self.arrivals {
+            if let Some(left @ 1..) = self.departures.get_mut(&blob) {
+                (*left, renamed) = (*left - 1, renamed + 1);
+            }
+        }
+        let (added, removed) = (self.counts.added - renamed, self.counts.removed - renamed);
+        ProjectSummary { name: name.to_owned(), added, renamed, removed, skips, ..self.counts }
+    }
+}

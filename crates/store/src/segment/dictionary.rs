@@ -1,0 +1,90 @@
+//! The zstd dictionary of a segment's chunks: making one, and decompressing with it.
+
+use std::ptr::NonNull;
+
+use zstd::zstd_safe::{DCtx, DDict, zstd_sys};
+
+const DICTIONARY_BYTES: usize = 112 * 1024;
+/// The length of the pieces that it is made of. Searching for the best takes five times as long,
+/// and gains nothing.
+const PIECE_BYTES: u32 = 400;
+/// Room for all chunks but those with very long lines.
+const ROOM_BYTES: usize = 16 * 1024;
+
+/// A dictionary for text like `samples`. It is empty if they are too few to learn from.
+pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
+    let (text, sizes) = (samples.concat(), samples.iter().map(Vec::len).collect::<Vec<_>>());
+    let mut dictionary = vec![0u8; DICTIONARY_BYTES];
+    #[allow(unsafe_code)]
+    // SAFETY: zero asks for the default of each parameter, all of which are numbers. Each pointer
+    // comes with the length of its own vector, and `sizes` add up to that of `text`.
+    let length = unsafe {
+        let parameters = zstd_sys::ZDICT_fastCover_params_t {
+            k: PIECE_BYTES,
+            d: 8,
+            accel: 4,
+            ..std::mem::zeroed()
+        };
+        zstd_sys::ZDICT_trainFromBuffer_fastCover(
+            dictionary.as_mut_ptr().cast(),
+            dictionary.len(),
+            text.as_ptr().cast(),
+            sizes.as_ptr(),
+            sizes.len() as u32,
+            parameters,
+        )
+    };
+    // An error's code is larger than any length.
+    dictionary.get(..length).unwrap_or_default().to_vec()
+}
+
+/// A dictionary with room for a chunk right after it. There zstd takes the two for one text, and
+/// copies from the dictionary without a call, which saves a sixth of the time.
+pub(super) struct Prepared {
+    /// It reads the start of `_memory`, so it is dropped first.
+    tables: Option<DDict<'static>>,
+    room: NonNull<[u8]>,
+    _memory: Vec<u8>,
+}
+
+#[allow(unsafe_code)]
+// SAFETY: `room` points into memory that this owns, and that nothing else can reach.
+unsafe impl Send for Prepared {}
+
+impl Prepared {
+    /// `None` if `dictionary` is malformed.
+    pub fn new(dictionary: &[u8]) -> Option<Prepared> {
+        // The call below would panic at malformed tables, which are all in the first bytes.
+        DDict::try_create(&dictionary[..dictionary.len().min(2048)])?;
+        let mut memory = Vec::with_capacity(dictionary.len() + ROOM_BYTES);
+        memory.extend_from_slice(dictionary);
+        memory.resize(dictionary.len() + ROOM_BYTES, 0);
+        let whole = std::ptr::slice_from_raw_parts_mut(memory.as_mut_ptr(), memory.len());
+        #[allow(unsafe_code)]
+        // SAFETY: the vector is never touched again, so its bytes stay where they are until it is
+        // dropped, after the two parts of it. Those do not overlap.
+        let (text, room) = unsafe { (*whole).split_at_mut(dictionary.len()) };
+        let tables = if text.is_empty() { None } else { Some(DDict::create_by_reference(text)) };
+        Some(Prepared { tables, room: room.into(), _memory: memory })
+    }
+
+    /// Puts the content of `frame` at the start of `out`, and returns its length.
+    pub fn decompress(
+        &mut self,
+        context: &mut DCtx<'_>,
+        frame: &[u8],
+        out: &mut [u8],
+    ) -> Option<usize> {
+        let Some(tables) = &self.tables else { return context.decompress(out, frame).ok() };
+        #[allow(unsafe_code)]
+        // SAFETY: the room lives as long as `self`, which is borrowed alone.
+        let room = unsafe { self.room.as_mut() };
+        match context.decompress_using_ddict(room, frame, tables) {
+            Ok(length) => out
+                .get_mut(..length)
+                .map(|out| out.copy_from_slice(&room[..length]))
+                .map(|()| length),
+            Err(_) => context.decompress_using_ddict(out, frame, tables).ok(),
+        }
+    }
+}
