@@ -1,76 +1,75 @@
 //! What it costs to build an index, and to find that it is up to date.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
+use super::files::{bytes_from_disk, remove, warm};
 use super::statistics::median;
 use super::tools::Tools;
 use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
 use crate::process::measure;
 
-#[derive(Default)]
-pub struct Size {
-    pub files: u64,
-    pub bytes: u64,
+/// What building an index took.
+#[derive(Clone, Copy)]
+pub struct Build {
+    pub seconds: f64,
+    pub peak_bytes: u64,
+    pub index_bytes: u64,
 }
 
-/// Reads every regular file at or under `root` into the page cache, and counts them.
-pub fn warm(root: &Path) -> Result<Size> {
-    let mut size = Size::default();
-    let mut pending = vec![root.to_owned()];
-    while let Some(path) = pending.pop() {
-        let mut visit = || -> io::Result<()> {
-            let file_type = fs::symlink_metadata(&path)?.file_type();
-            if file_type.is_dir() {
-                for entry in fs::read_dir(&path)? {
-                    pending.push(entry?.path());
-                }
-            } else if file_type.is_file() {
-                size.files += 1;
-                size.bytes += io::copy(&mut File::open(&path)?, &mut io::sink())?;
-            }
-            Ok(())
-        };
-        visit().with_context(|| format!("cannot read {}", path.display()))?;
-    }
-    Ok(size)
+pub fn print_build_header() {
+    print_header(&[
+        "Indexer",
+        "Wall time",
+        "CPU time",
+        "Read from disk",
+        "Peak memory",
+        "Index",
+        "Against source",
+    ]);
 }
 
-pub fn reuse(tools: &Tools) -> Result<()> {
+/// Replaces `index` by running `command`, and prints a row.
+pub fn build(name: &str, mut command: Command, index: &Path, source_bytes: u64) -> Result<Build> {
+    remove(index)?;
+    let before = bytes_from_disk();
+    let run = measure(&mut command, &[0])?;
+    let read = bytes_from_disk() - before;
+    let index_bytes = super::files::size(index)?.bytes;
+    print_row(&[
+        name.to_owned(),
+        duration(run.wall_seconds),
+        duration(run.cpu_seconds),
+        megabytes(read),
+        megabytes(run.peak_bytes),
+        megabytes(index_bytes),
+        ratio(index_bytes as f64 / source_bytes as f64),
+    ]);
+    Ok(Build { seconds: run.wall_seconds, peak_bytes: run.peak_bytes, index_bytes })
+}
+
+pub fn require_indexes(tools: &Tools) -> Result<()> {
     for index in std::iter::once(&tools.srcdex_index).chain(&tools.codesearch_index) {
         ensure!(index.exists(), "{} is missing; run once without --skip-index", index.display());
-        warm(index)?;
     }
     Ok(())
 }
 
-pub fn report_build(tools: &Tools, source_bytes: u64) -> Result<()> {
+pub fn report_build(tools: &Tools, source_bytes: u64) -> Result<Build> {
     println!("\n## Indexing");
-    print_header(&["Indexer", "Wall time", "CPU time", "Peak memory", "Index", "Against source"]);
-    let build = |name: &str, mut command: Command, index: &Path| -> Result<f64> {
-        remove(index).with_context(|| format!("cannot remove {}", index.display()))?;
-        let run = measure(&mut command, &[0])?;
-        let index_bytes = warm(index)?.bytes;
-        print_row(&[
-            name.to_owned(),
-            duration(run.wall_seconds),
-            duration(run.cpu_seconds),
-            megabytes(run.peak_bytes),
-            megabytes(index_bytes),
-            ratio(index_bytes as f64 / source_bytes as f64),
-        ]);
-        Ok(run.wall_seconds)
-    };
-    let srcdex = build("srcdex", tools.srcdex_index(), &tools.srcdex_index)?;
+    print_build_header();
+    let srcdex = build("srcdex", tools.srcdex_index(), &tools.srcdex_index, source_bytes)?;
     if let Some((command, index)) = tools.cindex().zip(tools.codesearch_index.as_ref()) {
-        let cindex = build("cindex", command, index)?;
-        println!("\nsrcdex takes {} the wall time of cindex.", ratio(srcdex / cindex));
+        warm(&tools.tree)?;
+        let cindex = build("cindex", command, index, source_bytes)?;
+        println!(
+            "\nsrcdex takes {} the wall time of cindex.",
+            ratio(srcdex.seconds / cindex.seconds)
+        );
     }
-    Ok(())
+    Ok(srcdex)
 }
 
 pub fn report_update(tools: &Tools, runs: usize) -> Result<()> {
@@ -87,11 +86,4 @@ pub fn report_update(tools: &Tools, runs: usize) -> Result<()> {
         duration(find),
     );
     Ok(())
-}
-
-fn remove(index: &Path) -> io::Result<()> {
-    match if index.is_dir() { fs::remove_dir_all(index) } else { fs::remove_file(index) } {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        result => result,
-    }
 }

@@ -4,6 +4,8 @@
 //! name different lines for some query.
 
 mod agreement;
+mod conditions;
+mod files;
 mod grep;
 mod indexing;
 mod queries;
@@ -18,6 +20,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::markdown::megabytes;
+use conditions::Baseline;
 use tools::Tools;
 
 #[derive(clap::Args)]
@@ -45,8 +48,20 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     scratch: Option<PathBuf>,
     /// Use the indexes that an earlier run left.
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["one_thread", "cold", "updates", "copies"])]
     skip_index: bool,
+    /// Also index and search on one thread.
+    #[arg(long)]
+    one_thread: bool,
+    /// Also index and search with nothing in the page cache.
+    #[arg(long)]
+    cold: bool,
+    /// Also time N updates of one file each, in a copy of the tree, and the queries after them.
+    #[arg(long, value_name = "N")]
+    updates: Option<NonZeroUsize>,
+    /// Also index and search N distinct copies of the tree.
+    #[arg(long, value_name = "N")]
+    copies: Option<NonZeroUsize>,
     /// Leave out cindex and csearch.
     #[arg(long)]
     skip_codesearch: bool,
@@ -61,12 +76,14 @@ struct Runs {
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let greps = queries::read_greps(&options.queries)?;
-    let searches = options.searches.as_deref().map(queries::read_searches).transpose()?;
+    let searches =
+        options.searches.as_deref().map(queries::read_searches).transpose()?.unwrap_or_default();
     let tools = Tools::new(options)?;
     let runs =
         Runs { srcdex: options.runs.get(), peers: options.peer_runs.unwrap_or(options.runs).get() };
 
-    let source = indexing::warm(&tools.tree)?;
+    let source = files::size(&tools.tree)?;
+    files::warm(&tools.tree)?;
     println!(
         "# {}\n\n{} files, {}; {} cores; {}. Warm cache; median of {} runs ({} for peers).",
         tools.tree.file_name().unwrap_or_default().display(),
@@ -77,15 +94,26 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         runs.srcdex,
         runs.peers,
     );
+    let mut build = None;
     if options.skip_index {
-        indexing::reuse(&tools)?;
+        indexing::require_indexes(&tools)?;
     } else {
-        indexing::report_build(&tools, source.bytes)?;
+        build = Some(indexing::report_build(&tools, source.bytes)?);
         indexing::report_update(&tools, runs.srcdex)?;
     }
+    let cached = [&tools.tree, &tools.srcdex_index].into_iter().chain(&tools.codesearch_index);
+    cached.into_iter().try_for_each(|path| files::warm(path))?;
     let agrees = grep::report(&tools, &greps, runs)?;
-    if let Some(searches) = searches {
+    if !searches.is_empty() {
         search::report(&tools, &searches, runs)?;
+    }
+    if let Some(build) = build {
+        let (tools, greps, searches, runs) = (&tools, &greps, &searches, runs.srcdex);
+        let baseline = Baseline { tools, build, source_bytes: source.bytes, greps, searches, runs };
+        options.one_thread.then(|| baseline.report_one_thread()).transpose()?;
+        options.cold.then(|| baseline.report_cold()).transpose()?;
+        options.updates.map(|count| baseline.report_updates(count.get())).transpose()?;
+        options.copies.map(|count| baseline.report_copies(count.get())).transpose()?;
     }
     Ok(if agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

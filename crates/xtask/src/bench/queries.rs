@@ -38,6 +38,11 @@ fn numbered_lines(path: &Path) -> Result<Vec<(usize, String)>> {
 }
 
 impl GrepQuery {
+    /// A literal that is nowhere, which makes ripgrep read everything and print nothing.
+    pub fn absent() -> GrepQuery {
+        GrepQuery { flags: "-F".into(), pattern: "Zq7_absent_from_every_tree".into() }
+    }
+
     pub fn arguments(&self) -> impl Iterator<Item = &str> {
         ["-n"].into_iter().chain(self.flags.split_whitespace()).chain(["-e", &self.pattern])
     }

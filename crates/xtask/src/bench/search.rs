@@ -5,6 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::Runs;
+use super::files::warm;
 use super::queries::GrepQuery;
 use super::statistics::{largest, median};
 use super::tools::{SEARCHED, Tools};
@@ -12,9 +13,9 @@ use crate::markdown::{code, duration, figure, print_header, print_row};
 use crate::process::measure;
 
 pub fn report(tools: &Tools, queries: &[String], runs: Runs) -> Result<()> {
-    // A literal that is nowhere makes ripgrep read everything and print nothing.
-    let absent = GrepQuery { flags: "-F".into(), pattern: "Zq7_absent_from_every_tree".into() };
-    let (scan, _) = time(tools.ripgrep(&absent), runs.peers)?;
+    warm(&tools.tree)?;
+    let (scan, _) = time(tools.ripgrep(&GrepQuery::absent()), runs.peers)?;
+    warm(&tools.srcdex_index)?;
     let share = |seconds: f64| format!("1/{}", figure(scan / seconds));
 
     println!("\n## Search\n\nThe first 25 files. One ripgrep scan takes {}.", duration(scan));

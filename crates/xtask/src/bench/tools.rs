@@ -15,11 +15,14 @@ use crate::workspace;
 /// The exit codes of a search that found something, or nothing.
 pub const SEARCHED: &[i32] = &[0, 1];
 
+#[derive(Clone)]
 pub struct Tools {
     pub tree: PathBuf,
     pub srcdex_index: PathBuf,
     /// `None` when codesearch is left out.
     pub codesearch_index: Option<PathBuf>,
+    /// For indexes and copies of the tree.
+    pub scratch: PathBuf,
     srcdex: PathBuf,
     index_args: Vec<String>,
 }
@@ -42,7 +45,13 @@ impl Tools {
             codesearch_index: (!options.skip_codesearch).then(|| scratch.join("codesearch-index")),
             srcdex: workspace::srcdex_binary(options.srcdex.as_deref())?,
             index_args: options.index_args.clone(),
+            scratch,
         })
+    }
+
+    /// The same programs on another tree, with the index called `name`.
+    pub fn on(&self, tree: &Path, name: &str) -> Tools {
+        Tools { tree: tree.to_owned(), srcdex_index: self.scratch.join(name), ..self.clone() }
     }
 
     pub fn srcdex_index(&self) -> Command {
