@@ -116,7 +116,10 @@ impl Index {
         let mut files = FixedBitSet::with_capacity(project.snapshot.file_count());
         for links in project.snapshot.links()? {
             let position = self.store.segment_position(project.snapshot, links.segment)?;
-            links.visit(blobs(position), |_, file| Result::Ok(files.insert(file)))?;
+            links.visit(blobs(position), |_, file| {
+                files.insert(file);
+                Result::Ok(())
+            })?;
         }
         Ok(files)
     }

@@ -215,6 +215,11 @@ impl Language {
         !self.row().joiners.is_empty()
     }
 
+    /// The bytes that may join words into one name.
+    pub fn joiners(self) -> &'static [u8] {
+        self.row().joiners
+    }
+
     /// The longer name that starts with the word at `word`, if it is joined to more: the whole of
     /// `llvm.sqrt.f32`. It is a reference beside its parts.
     #[inline]

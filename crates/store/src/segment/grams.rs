@@ -47,6 +47,7 @@ impl Segment {
 }
 
 /// Adds the grams of `chunk` to the current item. `folded` is working memory.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub(super) fn add_grams(chunk: &[u8], folded: &mut Vec<u8>, signatures: &mut SignatureBuilder) {
     let length = fold(chunk, folded);
     // Digits are inside words, so the windows that lie wholly past the end are no grams.
@@ -59,6 +60,7 @@ pub(super) fn add_grams(chunk: &[u8], folded: &mut Vec<u8>, signatures: &mut Sig
 }
 
 /// Folds `text` to the start of `out`, with two blocks of room after it, and returns its length.
+#[inline(always)]
 fn fold(text: &[u8], out: &mut Vec<u8>) -> usize {
     out.resize(out.len().max(text.len() + 2 * BLOCK), 0);
     let (mut length, mut before) = (0, (0, 0));
@@ -85,7 +87,7 @@ fn fold(text: &[u8], out: &mut Vec<u8>) -> usize {
 }
 
 /// Folds each byte singly, and returns a bit for each digit and for each white space.
-#[inline]
+#[inline(always)]
 fn fold_block(block: &[u8; BLOCK], out: &mut [u8; 2 * BLOCK]) -> (u64, u64) {
     let splat = u8x16::splat;
     let within = |bytes: u8x16, low: u8, high: u8| {

@@ -28,6 +28,7 @@ mod dictionary;
 mod grams;
 mod postings;
 mod signature;
+mod term_log;
 mod term_table;
 mod terms;
 mod vocabulary;

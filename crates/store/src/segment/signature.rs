@@ -53,7 +53,7 @@ impl SignatureBuilder {
     }
 
     /// Adds those of the first 64 windows of four bytes that are grams.
-    #[inline]
+    #[inline(always)]
     pub fn add_windows(&mut self, bytes: &[u8; 67]) {
         for start in [0, 1] {
             let pairs = |from: usize| {

@@ -11,10 +11,11 @@ use std::io;
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use srcdex_syntax::words::{self, TokenKind};
+use srcdex_syntax::words::{self, Stretch};
 use srcdex_syntax::{Language, Region};
 
 use super::postings::Roles;
+use super::term_log::Log;
 use super::term_table::{Entry, Key, Slots, Spellings, TermTable};
 
 /// The first byte of a term for a run of symbols.
@@ -47,96 +48,41 @@ const SYMBOL_CODES: [u8; 256] = {
     table
 };
 
-/// Tokens are looked up this many at a time, after their slots have had time to load.
+/// Words are looked up this many at a time, so that their slots have time to load.
 const BATCH: usize = 128;
+const SYMBOL_RUNS: usize = 1 << (5 * SYMBOL_RUN);
 
-/// Each chunk's distinct terms, in the order in which they came.
-#[derive(Default)]
-pub(super) struct Log {
-    /// Past `length`, these two are room to write in.
-    pub terms: Vec<u32>,
-    pub roles: Vec<Roles>,
-    /// Where each chunk's entries end.
-    pub chunk_ends: Vec<u32>,
-    length: u32,
-    chunk_start: u32,
-}
-
-/// The log, with room for some more entries.
-struct Room<'a> {
-    terms: &'a mut [u32],
-    roles: &'a mut [Roles],
-    length: u32,
-    chunk_start: u32,
-}
-
-impl Log {
-    #[inline]
-    fn with_room(&mut self, entries: usize, write: impl FnOnce(&mut Room<'_>)) {
-        let needed = self.length as usize + entries;
-        if self.terms.len() < needed {
-            self.terms.resize(needed + 4096, 0);
-            self.roles.resize(needed + 4096, Roles::NONE);
-        }
-        let Log { terms, roles, length, chunk_start, .. } = self;
-        let mut room = Room { terms, roles, length: *length, chunk_start: *chunk_start };
-        write(&mut room);
-        *length = room.length;
-    }
-}
-
-impl Room<'_> {
-    /// Notes that the current chunk has a term. It has no branch: no processor can foresee which
-    /// terms are new.
-    #[inline]
-    fn note(&mut self, entry: &mut Entry, roles: Roles) {
-        let is_new = entry.logged <= self.chunk_start;
-        self.terms[self.length as usize] = entry.id;
-        self.length += u32::from(is_new);
-        entry.logged = std::hint::select_unpredictable(is_new, self.length, entry.logged);
-        self.roles[entry.logged as usize - 1].0 |= roles.0;
-    }
-}
-
-/// Tells the role of each of a series of ascending offsets.
+/// Tells the roles that words have at each place of a text, from left to right.
 pub(super) struct Places<'a> {
     regions: &'a [Region],
-    /// The roles of a word, up to `until`.
-    current: Roles,
-    until: usize,
+    /// The roles outside them.
+    outside: Roles,
 }
 
 impl<'a> Places<'a> {
     pub fn new(regions: &'a [Region]) -> Places<'a> {
-        Places { regions, current: Roles::CODE | Roles::REFERENCE, until: 0 }
+        Places { regions, outside: Roles::CODE | Roles::REFERENCE }
     }
 
     /// For bytes that only `grep` reads.
     pub fn nowhere() -> Places<'a> {
-        Places { regions: &[], current: Roles::NONE, until: usize::MAX }
+        Places { regions: &[], outside: Roles::NONE }
     }
 
-    #[inline]
-    fn at(&mut self, offset: usize) -> Roles {
-        if offset >= self.until {
-            self.advance(offset);
-        }
-        self.current
-    }
-
-    fn advance(&mut self, offset: usize) {
-        while self.regions.first().is_some_and(|region| region.span.range().end <= offset) {
+    /// Replaces `roles` with those at each of `offsets`.
+    fn paint(&mut self, offsets: Range<usize>, roles: &mut Vec<u8>) {
+        roles.clear();
+        roles.resize(offsets.len(), self.outside.0);
+        while let Some(Region { span, kind }) = self.regions.first() {
+            let within =
+                |offset: u32| (offset as usize).clamp(offsets.start, offsets.end) - offsets.start;
+            roles[within(span.start)..within(span.end.max(span.start))]
+                .fill(Roles::of_region(*kind).0);
+            if span.end as usize > offsets.end {
+                break;
+            }
             self.regions = &self.regions[1..];
         }
-        (self.current, self.until) = match self.regions.first() {
-            Some(region) if region.span.range().start <= offset => {
-                (Roles::of_region(region.kind), region.span.range().end)
-            }
-            next => (
-                Roles::CODE | Roles::REFERENCE,
-                next.map_or(usize::MAX, |next| next.span.range().start),
-            ),
-        };
     }
 }
 
@@ -163,16 +109,29 @@ impl Waiting {
 pub(super) struct TermCollector {
     words: TermTable,
     /// By the codes of a run's symbols, five bits each.
-    symbols: Box<[Entry; 1 << (5 * SYMBOL_RUN)]>,
+    symbols: Box<[Entry; SYMBOL_RUNS]>,
     spellings: Spellings,
     log: Log,
+    /// The rest is working memory.
+    stretch: Stretch,
+    waiting: Box<[Waiting; 2 * BATCH]>,
+    roles: Vec<u8>,
+    /// The roles of each run of symbols in the stretch, with the top bit set if it is there.
+    run_roles: Box<[u8; SYMBOL_RUNS]>,
+    /// The code of each of those runs, beside where it first stands.
+    runs: Vec<(u32, u32)>,
 }
 
 impl TermCollector {
     pub fn new() -> io::Result<TermCollector> {
         Ok(TermCollector {
             words: TermTable::new()?,
-            symbols: Box::new([Entry::default(); 1 << (5 * SYMBOL_RUN)]),
+            symbols: Box::new([Entry::default(); SYMBOL_RUNS]),
+            stretch: Stretch::default(),
+            waiting: Box::new([Waiting::default(); _]),
+            roles: Vec::new(),
+            run_roles: Box::new([0; SYMBOL_RUNS]),
+            runs: Vec::new(),
             spellings: Spellings::default(),
             log: Log::default(),
         })
@@ -183,7 +142,7 @@ impl TermCollector {
         // Sorting and encoding take the table's place, and may take more.
         let (terms, postings) = (self.spellings.count(), self.log.terms.len());
         let working = self.words.memory().max(24 * terms).max(12 * terms + 2 * postings);
-        working + self.spellings.memory() + 5 * self.log.terms.len()
+        working + self.spellings.memory() + 5 * postings
     }
 
     /// Adds the tokens of a chunk that starts at `offset` in its text.
@@ -194,48 +153,44 @@ impl TermCollector {
         language: Language,
         places: &mut Places<'_>,
     ) -> io::Result<()> {
-        let TermCollector { words: table, symbols, spellings, log } = self;
-        let (has_number_suffixes, joins_names) =
-            (language.has_number_suffixes(), language.joins_names());
-        let always = Roles::of_language(language);
-        let (mut tokens, mut number_end) = (words::tokens(chunk), usize::MAX);
-        let mut waiting = [Waiting::default(); BATCH + 1];
-        let mut is_full = true;
-        while is_full {
-            let mut slots = table.reserve(BATCH + 1)?;
-            log.with_room(BATCH + 1, |log| {
-                let (mut seen, mut count) = (0, 0);
-                while seen < BATCH
-                    && let Some(token) = tokens.next()
+        places.paint(offset..offset + chunk.len(), &mut self.roles);
+        let mut from = 0;
+        while from < chunk.len() {
+            from = self.stretch.cut(chunk, from);
+            self.add_words(chunk, language)?;
+            self.add_symbols(chunk);
+        }
+        self.add_characters(chunk)
+    }
+
+    #[inline(never)]
+    fn add_words(&mut self, chunk: &[u8], language: Language) -> io::Result<()> {
+        let TermCollector { words: table, spellings, log, stretch, roles, waiting, .. } = self;
+        let (has_suffixes, always) = (language.has_number_suffixes(), Roles::of_language(language));
+        let mut is_joiner = [false; 256];
+        language.joiners().iter().for_each(|&byte| is_joiner[usize::from(byte)] = true);
+        let ((starts, ends), roles_at) = (stretch.words(), &roles[..chunk.len()]);
+        let is_digit = |at: usize| chunk[at].wrapping_sub(b'0') < 10;
+        for (starts, ends) in starts.chunks(BATCH).zip(ends.chunks(BATCH)) {
+            let (mut slots, mut count) = (table.reserve(2 * BATCH)?, 0);
+            for (&start, &end) in starts.iter().zip(ends) {
+                let (start, end) = (start as usize, end as usize);
+                // As `Language::is_reference` has it. Keywords wait for the slot, which knows.
+                let is_number =
+                    is_digit(start) | (is_digit(start.saturating_sub(1)) & has_suffixes);
+                let roles = Roles(roles_at[start] & !(u8::from(is_number) * Roles::REFERENCE.0));
+                waiting[count] = Waiting::start(&slots, chunk, start..end, roles | always);
+                count += 1;
+                let may_join = chunk.get(end).is_some_and(|&next| is_joiner[usize::from(next)]);
+                if may_join & roles.intersects(Roles::REFERENCE)
+                    && let Some(name) = language.joined_name(chunk, start..end)
+                    && roles_at[name.clone()].iter().all(|&own| own == roles.0)
                 {
-                    seen += 1;
-                    let mut roles = places.at(offset + token.start);
-                    if token.kind == TokenKind::Symbol {
-                        log.note(
-                            symbols_entry(&chunk[token.start..], symbols, spellings),
-                            roles.without(Roles::REFERENCE),
-                        );
-                        continue;
-                    }
-                    // As `Language::is_reference` has it. Keywords wait for the slot, which knows.
-                    if token.kind == TokenKind::Number {
-                        (number_end, roles) = (token.end, roles.without(Roles::REFERENCE));
-                    } else if token.start == number_end && has_number_suffixes {
-                        roles = roles.without(Roles::REFERENCE);
-                    }
-                    waiting[count] = Waiting::start(&slots, chunk, token.range(), roles | always);
+                    waiting[count] = Waiting::start(&slots, chunk, name, Roles::REFERENCE | always);
                     count += 1;
-                    if joins_names
-                        && roles.intersects(Roles::REFERENCE)
-                        && let Some(name) = language.joined_name(chunk, token.range())
-                        && offset + name.end <= places.until
-                    {
-                        waiting[count] =
-                            Waiting::start(&slots, chunk, name, Roles::REFERENCE | always);
-                        (count, seen) = (count + 1, seen + 1);
-                    }
                 }
-                is_full = seen >= BATCH;
+            }
+            log.with_room(count + 1, |log| {
                 for &Waiting { key, home, start, end, roles } in &waiting[..count] {
                     let word = || &chunk[start as usize..end as usize];
                     let slot = slots.find(key, home, || spellings.add(word()));
@@ -248,7 +203,33 @@ impl TermCollector {
                 }
             });
         }
-        self.add_characters(chunk)
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_symbols(&mut self, chunk: &[u8]) {
+        let TermCollector { symbols, spellings, log, stretch, roles, run_roles, runs, .. } = self;
+        runs.resize(runs.len().max(stretch.symbols().len() + 1), (0, 0));
+        let mut count = 0;
+        for &at in stretch.symbols() {
+            let code = run_code(&chunk[at as usize..]);
+            runs[count] = (code as u32, at);
+            count += usize::from(run_roles[code] == 0);
+            run_roles[code] |= roles[at as usize] | 0x80;
+        }
+        log.with_room(count + 1, |log| {
+            for &(code, at) in &runs[..count] {
+                let entry = &mut symbols[code as usize];
+                if entry.logged == 0 {
+                    let run = &chunk[at as usize..][..=code.ilog2() as usize / 5];
+                    *entry = spellings.add(&[&[SYMBOL_TERM], run].concat());
+                }
+                log.note(
+                    entry,
+                    Roles(std::mem::take(&mut run_roles[code as usize]) & Roles::TOKEN.0),
+                );
+            }
+        });
     }
 
     pub fn add(&mut self, term: &[u8], roles: Roles) -> io::Result<()> {
@@ -262,8 +243,7 @@ impl TermCollector {
     }
 
     pub fn end_chunk(&mut self) {
-        self.log.chunk_start = self.log.length;
-        self.log.chunk_ends.push(self.log.length);
+        self.log.end_chunk();
     }
 
     pub fn finish(self) -> (Spellings, Log) {
@@ -284,21 +264,12 @@ impl TermCollector {
     }
 }
 
-/// The entry for the symbols that `text` starts with.
+/// The codes of the symbols that `text` starts with, the first lowest.
 #[inline]
-fn symbols_entry<'a>(
-    text: &[u8],
-    symbols: &'a mut [Entry; 1 << (5 * SYMBOL_RUN)],
-    spellings: &mut Spellings,
-) -> &'a mut Entry {
+fn run_code(text: &[u8]) -> usize {
     let bytes =
         text.first_chunk().copied().unwrap_or_else(|| [text[0], *text.get(1).unwrap_or(&0), 0]);
     let [first, second, third] = bytes.map(|byte| usize::from(SYMBOL_CODES[usize::from(byte)]));
     let third = std::hint::select_unpredictable(second == 0, 0, third);
-    let entry = &mut symbols[(third << 10 | second << 5 | first) % (1 << (5 * SYMBOL_RUN))];
-    if entry.logged == 0 {
-        let length = 1 + usize::from(second != 0) + usize::from(third != 0);
-        *entry = spellings.add(&[&[SYMBOL_TERM], &text[..length]].concat());
-    }
-    entry
+    (third << 10 | second << 5 | first) % SYMBOL_RUNS
 }

@@ -6,8 +6,8 @@ use zerocopy::little_endian::U32;
 
 use super::postings::Posting;
 use super::signature::SignatureBuilder;
+use super::term_log::Log;
 use super::term_table::Spellings;
-use super::terms::Log;
 use super::vocabulary::{BLOCK_TERMS, NOT_ASCII, trigrams};
 use crate::container::ContainerWriter;
 use crate::error::Result;

@@ -3,9 +3,13 @@
 //! The rules are OpenGrok's, but for one: a run of Chinese, Japanese or Thai characters is a word
 //! of its own, so that a Latin name inside such a sentence can be found.
 
+mod stretch;
+
 use std::ops::Range;
 
 use wide::u8x16;
+
+pub use self::stretch::Stretch;
 
 /// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,27 +139,39 @@ struct Masks {
 impl Masks {
     #[inline]
     fn of(text: &[u8]) -> Masks {
-        let mut padded = [0; 64];
-        let block = text.first_chunk::<64>().unwrap_or_else(|| {
-            padded[..text.len()].copy_from_slice(text);
-            &padded
-        });
-        let within = |bytes: u8x16, low: u8, high: u8| {
-            let offset = bytes - u8x16::splat(low);
-            offset.min(u8x16::splat(high - low)).cmp_eq(offset)
-        };
-        let mut masks = Masks { word: 0, pending: 0 };
-        for (index, lane) in block.as_chunks::<16>().0.iter().enumerate() {
-            let bytes = u8x16::new(*lane);
-            let word = within(bytes | u8x16::splat(0x20), b'a', b'z')
-                | within(bytes, b'0', b'9')
-                | bytes.cmp_eq(u8x16::splat(b'_'));
-            masks.word |= u64::from(word.move_mask() as u16) << (16 * index);
-            masks.pending |=
-                u64::from(within(bytes, 0x21, 0xff).move_mask() as u16) << (16 * index);
-        }
-        masks
+        let [word, pending] = masks(text, |bytes| [in_word(bytes), within(bytes, 0x21, 0xff)]);
+        Masks { word, pending }
     }
+}
+
+#[inline(always)]
+fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
+    let offset = bytes - u8x16::splat(low);
+    offset.min(u8x16::splat(high - low)).cmp_eq(offset)
+}
+
+#[inline(always)]
+fn in_word(bytes: u8x16) -> u8x16 {
+    within(bytes | u8x16::splat(0x20), b'a', b'z')
+        | within(bytes, b'0', b'9')
+        | bytes.cmp_eq(u8x16::splat(b'_'))
+}
+
+/// For each of some tests, a bit for each of the first 64 bytes of `text`. Zeros follow its end.
+#[inline(always)]
+fn masks<const N: usize>(text: &[u8], tests: impl Fn(u8x16) -> [u8x16; N]) -> [u64; N] {
+    let mut padded = [0; 64];
+    let block = text.first_chunk::<64>().unwrap_or_else(|| {
+        padded[..text.len()].copy_from_slice(text);
+        &padded
+    });
+    let mut masks = [0; N];
+    for (index, lane) in block.as_chunks::<16>().0.iter().enumerate() {
+        for (mask, passed) in masks.iter_mut().zip(tests(u8x16::new(*lane))) {
+            *mask |= u64::from(passed.move_mask() as u16) << (16 * index);
+        }
+    }
+    masks
 }
 
 /// See [`tokens`].

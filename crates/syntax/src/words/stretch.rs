@@ -1,0 +1,142 @@
+//! Cutting much text into tokens at once, with no branch for each.
+
+use super::{TokenKind, in_word, masks, tokens, within};
+
+/// A stretch ends at about this many bytes.
+const LONGEST: usize = 16 * 1024;
+
+/// Ascending offsets. Past `count` is room to write in.
+#[derive(Default)]
+struct Offsets {
+    offsets: Vec<u32>,
+    count: usize,
+}
+
+impl Offsets {
+    fn reset(&mut self) {
+        self.offsets.resize(LONGEST + 2 * 64, 0);
+        self.count = 0;
+    }
+
+    fn push(&mut self, offset: usize) {
+        self.offsets[self.count] = offset as u32;
+        self.count += 1;
+    }
+
+    /// Adds `base` plus the place of each bit. Writing too many is quicker than stopping in time.
+    #[inline(always)]
+    fn extend(&mut self, base: usize, mut bits: u64) {
+        let room = &mut self.offsets[self.count..self.count + 64];
+        self.count += bits.count_ones() as usize;
+        for group in room.as_chunks_mut::<8>().0 {
+            for offset in group {
+                *offset = base as u32 + (bits | 1 << 63).trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+            if bits == 0 {
+                break;
+            }
+        }
+    }
+}
+
+/// The tokens that [`tokens`] gives for a stretch of a text, sorted by kind.
+#[derive(Default)]
+pub struct Stretch {
+    starts: Offsets,
+    ends: Offsets,
+    symbols: Offsets,
+}
+
+impl Stretch {
+    /// Where each word or number starts, and where each ends.
+    pub fn words(&self) -> (&[u32], &[u32]) {
+        (&self.starts.offsets[..self.starts.count], &self.ends.offsets[..self.starts.count])
+    }
+
+    /// Where each symbol is.
+    pub fn symbols(&self) -> &[u32] {
+        &self.symbols.offsets[..self.symbols.count]
+    }
+
+    /// Takes the stretch of `text` that starts at `from`, and returns where the next does.
+    pub fn cut(&mut self, text: &[u8], from: usize) -> usize {
+        [&mut self.starts, &mut self.ends, &mut self.symbols].into_iter().for_each(Offsets::reset);
+        let rest = &text[from..];
+        if rest.len() <= LONGEST && rest.is_ascii() {
+            cut_ascii(self, text, from);
+            return text.len();
+        }
+        for token in tokens(rest) {
+            match token.kind {
+                _ if token.start >= LONGEST => return from + token.start,
+                TokenKind::Symbol => self.symbols.push(from + token.start),
+                _ => {
+                    self.starts.push(from + token.start);
+                    self.ends.push(from + token.end);
+                }
+            }
+        }
+        text.len()
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
+    // What the last byte of the block before was, each as the lowest bit.
+    let (mut last_word, mut last_number, mut last_point) = (0, 0, 0);
+    let mut fraction_end = usize::MAX;
+    for base in (from..=text.len()).step_by(64) {
+        let [word, digit, visible, dot] = masks(&text[base..], |bytes| {
+            let [digit, visible, dot] = [(b'0', b'9'), (b'!', b'~'), (b'.', b'.')]
+                .map(|(low, high)| within(bytes, low, high));
+            [in_word(bytes), digit, visible, dot]
+        });
+        let after_word = word << 1 | last_word;
+        // Adding one to a run of digits carries through all of it.
+        let number = digit & (digit ^ digit.wrapping_add(digit & (!after_word | last_number)));
+        let after_number = number << 1 | last_number;
+
+        let (mut dots, mut points) = (dot & after_number, 0);
+        while dots != 0 {
+            let at = base + dots.trailing_zeros() as usize;
+            let digits = text[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            if digits > 0 && at != fraction_end {
+                (points, fraction_end) = (points | dots & dots.wrapping_neg(), at + 1 + digits);
+            }
+            dots &= dots - 1;
+        }
+        let suffixes = after_number & word & !digit;
+        stretch.starts.extend(base, word & !after_word & !(points << 1 | last_point) | suffixes);
+        stretch.ends.extend(base, after_word & !word & !points | suffixes);
+        stretch.symbols.extend(base, visible & !word & !points);
+        (last_word, last_number, last_point) = (word >> 63, number >> 63, points >> 63);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_the_same_tokens_as_one_by_one() {
+        let pieces = ["a", "_Z9", "7", "42", ".", ".", " ", "\n", "->", "\x7f", "\x01", "é", "缓"];
+        let (mut random, mut stretch) = (fastrand::Rng::with_seed(3), Stretch::default());
+        for round in 0..3000 {
+            let (count, kinds) = (if round % 100 < 2 { 30_000 } else { 200 }, 11 + round % 2 * 2);
+            let pieces = (0..random.usize(..count)).map(|_| pieces[random.usize(..kinds)]);
+            let (text, mut found, mut from) = (pieces.collect::<String>(), Vec::new(), 0);
+            while from < text.len() {
+                from = stretch.cut(text.as_bytes(), from);
+                let (starts, ends) = stretch.words();
+                found.extend(starts.iter().zip(ends).map(|(&start, &end)| (start, end, false)));
+                found.extend(stretch.symbols().iter().map(|&at| (at, at + 1, true)));
+            }
+            found.sort();
+            let expected = tokens(text.as_bytes()).map(|token| {
+                (token.start as u32, token.end as u32, token.kind == TokenKind::Symbol)
+            });
+            assert_eq!(found, expected.collect::<Vec<_>>(), "{text:?}");
+        }
+    }
+}
