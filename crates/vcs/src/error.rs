@@ -1,0 +1,42 @@
+//! What can go wrong with a repository.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of asking a repository.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a repository gave no answer.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("history needs the `git` program, which is not on PATH")]
+    NoProgram,
+    #[error("{path} is not a usable repository: {why}")]
+    Unusable { path: PathBuf, why: String },
+    #[error("no commit is called `{0}`")]
+    UnknownRevision(String),
+    #[error("`{0}` is the start of several ids; give more digits")]
+    AmbiguousRevision(String),
+    #[error("`{0}` is not a path inside a repository")]
+    BadPath(String),
+    #[error("cannot mirror {url}: {why}")]
+    Mirror { url: String, why: String },
+    #[error("git {command} failed in {path}: {message}")]
+    Failed { command: &'static str, path: PathBuf, message: String },
+    #[error("{path}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("cannot write the content: {0}")]
+    Output(io::Error),
+}
+
+/// Names the file in an I/O error.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { path: path.to_owned(), cause })
+    }
+}

@@ -1,0 +1,131 @@
+//! Blame, read from `git blame --incremental`.
+
+use std::collections::HashMap;
+
+use bstr::ByteSlice;
+
+use super::layout::read_small;
+use super::objects::Batch;
+use super::process::Process;
+use super::{Git, number, path_argument, text, zone_minutes};
+use crate::{Blame, BlameOrigin, BlameRequest, BlameSpan, Object, ObjectId, Result, Signature};
+
+const IGNORE_FILE: &str = ".git-blame-ignore-revs";
+const IGNORE_FILE_BYTES: u64 = 16 << 20;
+
+pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
+    // Git 2.39 compares edited contents with `HEAD` only, so the commit is made that.
+    let mut run = match request.contents {
+        Some(contents) => {
+            let mut run = git.command_at("blame", request.commit)?;
+            let file = run.write("contents", contents)?;
+            run.command.arg("--contents").arg(file);
+            run
+        }
+        None => {
+            let mut run = git.command("blame")?;
+            run.command.arg(request.commit.to_string());
+            run
+        }
+    };
+    let (ignored, bad_ignore_lines) = ignored_commits(git)?;
+    let file = run.write("ignored", ignored.as_bytes())?;
+    run.command.args(["--incremental", "--no-textconv", "--ignore-revs-file"]).arg(file);
+    if let Some(lines) = &request.lines {
+        run.command.arg(format!("-L{},{}", lines.start(), lines.end()));
+    }
+    run.command.arg("--").args(path_argument(request.path)?);
+
+    let mut process = run.start(b"")?;
+    let (mut blame, mut known) = (Blame { bad_ignore_lines, ..Blame::default() }, HashMap::new());
+    while let Some(header) = process.next(b'\n')? {
+        let (id, mut span) = parse_header(&header).ok_or_else(|| process.garbled())?;
+        let (author, committer) = Default::default();
+        let mut origin = BlameOrigin { id, author, committer, summary: String::new() };
+        span.original_path = read_facts(&mut process, &mut origin)?;
+        // Git describes a commit only the first time.
+        span.origin = id.nonzero().map(|id| {
+            *known.entry(id).or_insert_with(|| {
+                blame.origins.push(origin);
+                blame.origins.len() - 1
+            })
+        });
+        blame.spans.push(span);
+    }
+    blame.spans.sort_unstable_by_key(|span| span.line);
+    process.finish().map(|()| blame)
+}
+
+/// The sound lines of the list of commits to ignore, and the numbers of the others, any one of
+/// which would make git refuse the whole list.
+fn ignored_commits(git: &Git) -> Result<(String, Vec<usize>)> {
+    let list = if git.location.work_tree.is_some() {
+        git.work_tree_file(IGNORE_FILE).and_then(|file| read_small(&file)).unwrap_or_default()
+    } else {
+        match Batch::start(git)?.read_named(format!("HEAD:{IGNORE_FILE}"), IGNORE_FILE_BYTES)? {
+            Object::Content(list) => list,
+            Object::TooLarge(_) | Object::Missing => Vec::new(),
+        }
+    };
+    let (mut sound, mut bad) = (String::new(), Vec::new());
+    for (number, line) in (1..).zip(list.lines()) {
+        let line = line.split_str("#").next().unwrap_or_default().trim_ascii();
+        match ObjectId::from_hex(line).filter(|id| id.as_bytes().len() == git.format.id_bytes()) {
+            Some(id) => sound += &format!("{id}\n"),
+            None => bad.extend((!line.is_empty()).then_some(number)),
+        }
+    }
+    Ok((sound, bad))
+}
+
+/// Reads `ID ORIGINAL_LINE LINE LINES`.
+fn parse_header(header: &[u8]) -> Option<(ObjectId, BlameSpan)> {
+    let mut fields = header.split_str(" ");
+    let id = ObjectId::from_hex(fields.next()?)?;
+    let mut next = || number(fields.next()?);
+    let (original_line, line, lines) = (next()?, next()?, next()?);
+    Some((id, BlameSpan { line, lines, origin: None, original_path: Vec::new(), original_line }))
+}
+
+/// Reads lines of a key and a value into `origin`, up to the last, and returns its path.
+fn read_facts(process: &mut Process, origin: &mut BlameOrigin) -> Result<Vec<u8>> {
+    loop {
+        let line = process.expect(b'\n')?;
+        let (key, value) = line.split_once_str(" ").unwrap_or((&line, b""));
+        if let Some(part) = key.strip_prefix(b"author") {
+            set_part(&mut origin.author, part, value);
+        } else if let Some(part) = key.strip_prefix(b"committer") {
+            set_part(&mut origin.committer, part, value);
+        } else if key == b"summary" {
+            origin.summary = text(value);
+        } else if key == b"filename" {
+            return Ok(unquoted(value));
+        }
+    }
+}
+
+fn set_part(signature: &mut Signature, part: &[u8], value: &[u8]) {
+    match part {
+        b"" => signature.name = text(value),
+        b"-mail" => signature.email = text(value.trim_with(|c| c == '<' || c == '>')),
+        b"-time" => signature.time = number(value).unwrap_or(0),
+        b"-tz" => signature.offset = zone_minutes(value),
+        _ => {}
+    }
+}
+
+/// Undoes the quotes and escapes, as in C, that git gives an unusual path.
+fn unquoted(path: &[u8]) -> Vec<u8> {
+    let [b'"', quoted @ .., b'"'] = path else { return path.to_vec() };
+    let (mut bytes, mut plain) = (quoted.iter().copied(), Vec::new());
+    while let Some(byte) = bytes.next() {
+        plain.push(match (byte == b'\\').then(|| bytes.next()).flatten() {
+            None => byte,
+            Some(first @ b'0'..=b'3') => {
+                bytes.by_ref().take(2).fold(first & 3, |value, digit| value << 3 | digit & 7)
+            }
+            Some(letter) => b"abtnvfr".find_byte(letter).map_or(letter, |code| 7 + code as u8),
+        });
+    }
+    plain
+}

@@ -1,0 +1,113 @@
+//! Differences between commits, as data.
+//!
+//! Git first lists the files, with exact paths, and then prints their patches in the same order.
+//! So nothing is taken from a patch's header, where paths are quoted and ambiguous.
+
+use bstr::ByteSlice;
+
+use super::log::read_change;
+use super::process::Process;
+use super::tree::kind_of;
+use super::{Git, number, path_argument};
+use crate::{Change, ChangeKind, DiffLine, DiffRequest, FileDiff, Hunk, LineKind, Result, Visit};
+
+/// The tree without files, which git knows in every repository.
+const EMPTY_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const EMPTY_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
+/// Enough of a line to tell what sort it is, and to read a hunk's header.
+const HEADER_BYTES: usize = 1024;
+
+pub(super) fn diff(git: &Git, request: &DiffRequest<'_>, visit: Visit<'_, FileDiff>) -> Result<()> {
+    let empty = if git.format.is_sha256 { EMPTY_SHA256 } else { EMPTY_SHA1 };
+    let mut run = git.command("diff-tree")?;
+    // Git compares in memory, and calls what is larger than this binary.
+    run.set("core.bigFileThreshold", "64m");
+    run.command.args(["-r", "-z", "--raw", "--patch", "--no-ext-diff", "--no-textconv"]);
+    run.command.args([git.rename_option(), &format!("-U{}", request.context.min(1 << 28))]);
+    run.command.arg(request.from.map_or(empty.to_owned(), |from| from.to_string()));
+    run.command.args([&request.to.to_string(), "--"]);
+    if request.paths.iter().all(|path| !path.is_empty()) {
+        for path in request.paths {
+            run.command.args(path_argument(path)?);
+        }
+    }
+    let mut process = run.start(b"")?;
+    let mut files = read_files(&mut process)?.into_iter();
+    let (mut line, mut current, mut room) = (Vec::new(), None::<FileDiff>, 0);
+    while let Some(length) = process.read_until(b'\n', room.max(HEADER_BYTES), &mut line)? {
+        if line.starts_with(b"diff --git ") {
+            if current.take().is_some_and(|done| visit(done).is_break()) {
+                return Ok(());
+            }
+            (current, room) = (files.next(), request.file_bytes);
+            continue;
+        }
+        let file = current.as_mut().ok_or_else(|| process.garbled())?;
+        let is_header = file.hunks.is_empty() && !line.starts_with(b"@@");
+        if is_header || file.is_cut {
+            file.is_binary |= line.starts_with(b"Binary files ");
+        } else if let Some(left) = room.checked_sub(length + size_of::<DiffLine>()) {
+            room = left;
+            add_line(&line, &mut file.hunks).ok_or_else(|| process.garbled())?;
+        } else {
+            file.is_cut = true;
+        }
+    }
+    if files.next().is_some() {
+        return Err(process.garbled());
+    }
+    process.finish()?;
+    let _ = current.map(visit);
+    Ok(())
+}
+
+/// Reads records of `:MODE MODE ID ID STATUS` and paths, up to an empty one.
+fn read_files(process: &mut Process) -> Result<Vec<FileDiff>> {
+    let mut files = Vec::new();
+    while let Some(record) = process.next(0)?.filter(|record| !record.is_empty()) {
+        let fields: Vec<_> = record[1..].split_str(" ").collect();
+        let [old_mode, new_mode, _, _, status] = fields[..] else { return Err(process.garbled()) };
+        let (change, old, new) =
+            (read_change(status, process)?, kind_of(old_mode), kind_of(new_mode));
+        let file = |kind, old_kind, new_kind| {
+            let (change, hunks) = (Change { kind, ..change.clone() }, Vec::new());
+            FileDiff { change, old_kind, new_kind, is_binary: false, is_cut: false, hunks }
+        };
+        match change.kind {
+            // Git prints two patches for it.
+            ChangeKind::TypeChanged => files
+                .extend([file(ChangeKind::Deleted, old, None), file(ChangeKind::Added, None, new)]),
+            kind => files.push(file(kind, old, new)),
+        }
+    }
+    Ok(files)
+}
+
+fn add_line(line: &[u8], hunks: &mut Vec<Hunk>) -> Option<()> {
+    let (sign, text) = line.split_first()?;
+    let kind = match sign {
+        b' ' => LineKind::Context,
+        b'-' => LineKind::Removed,
+        b'+' => LineKind::Added,
+        b'\\' => {
+            hunks.last_mut()?.lines.last_mut()?.is_unterminated = true;
+            return Some(());
+        }
+        _ => return parse_header(line).map(|hunk| hunks.push(hunk)),
+    };
+    hunks.last_mut()?.lines.push(DiffLine { kind, text: text.to_vec(), is_unterminated: false });
+    Some(())
+}
+
+/// Reads `@@ -1,2 +3 @@ heading`.
+fn parse_header(line: &[u8]) -> Option<Hunk> {
+    let (ranges, heading) = line.strip_prefix(b"@@ -")?.split_once_str(" @@")?;
+    let (old, new) = ranges.split_once_str(" +")?;
+    let range = |range: &[u8]| {
+        let (start, count) = range.split_once_str(",").unwrap_or((range, b"1"));
+        Some((number(start)?, number(count)?))
+    };
+    let ((old_start, old_lines), (new_start, new_lines)) = (range(old)?, range(new)?);
+    let heading = heading.strip_prefix(b" ").unwrap_or(heading).to_vec();
+    Some(Hunk { old_start, old_lines, new_start, new_lines, heading, lines: Vec::new() })
+}

@@ -1,0 +1,142 @@
+//! Finding a repository's folders, as gitrepository-layout(5) has them, without running git.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use bstr::{ByteSlice, ByteVec};
+
+use super::Git;
+use crate::error::At;
+use crate::{Error, Location, Result};
+
+/// The most that is read of one of git's own small files.
+const SMALL_FILE_BYTES: u64 = 16 << 20;
+
+/// All that is taken from a repository's configuration.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Format {
+    pub is_sha256: bool,
+    pub has_reftable: bool,
+    /// Whether content may be missing, as after `git clone --filter`.
+    pub is_partial: bool,
+}
+
+impl Format {
+    pub fn id_bytes(self) -> usize {
+        if self.is_sha256 { 32 } else { 20 }
+    }
+
+    fn parse(config: &[u8]) -> std::result::Result<Format, String> {
+        let (mut format, mut section) = (Format::default(), String::new());
+        for line in config.to_str_lossy().to_lowercase().lines() {
+            let mut line = line.split(['#', ';']).next().unwrap_or_default().trim();
+            if let Some((header, rest)) = line.strip_prefix('[').and_then(|l| l.split_once(']')) {
+                section = header.split_whitespace().next().unwrap_or_default().to_owned();
+                line = rest;
+            }
+            let (key, value) = line.split_once('=').unwrap_or((line, "true"));
+            match (&*section, key.trim(), value.trim().trim_matches('"')) {
+                ("extensions", "objectformat", "sha256") => format.is_sha256 = true,
+                ("extensions", "refstorage", "reftable") => format.has_reftable = true,
+                ("extensions", "objectformat", "sha1") | ("extensions", "refstorage", "files") => {}
+                ("extensions", key @ ("objectformat" | "refstorage"), value) => {
+                    return Err(format!("its {key}, `{value}`, is not known"));
+                }
+                ("extensions", "partialclone", _) | ("remote", "promisor", "true") => {
+                    format.is_partial = true
+                }
+                _ => {}
+            }
+        }
+        Ok(format)
+    }
+}
+
+/// The content of a regular file. Opening a pipe in its place would never end.
+pub(super) fn read_small(path: &Path) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    file.take(SMALL_FILE_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
+}
+
+/// The content of `HEAD` in `folder`. Very old repositories have a link there.
+pub(super) fn read_head(folder: &Path) -> Option<Vec<u8>> {
+    let path = folder.join("HEAD");
+    match fs::read_link(&path) {
+        Ok(target) if target.starts_with("refs") => {
+            Some([b"ref: ", target.as_os_str().as_encoded_bytes(), b"\n"].concat())
+        }
+        _ => read_small(&path),
+    }
+}
+
+fn named_folder(base: &Path, name: &[u8]) -> PathBuf {
+    base.join(name.trim_end_with(|c| c == '\n' || c == '\r').to_path_lossy())
+}
+
+impl Git {
+    pub fn open(folder: &Path) -> Result<Option<Git>> {
+        Git::at(&folder.canonicalize().at(folder)?)
+    }
+
+    pub fn discover(folder: &Path) -> Result<Option<Git>> {
+        let folder = folder.canonicalize().at(folder)?;
+        for top in folder.ancestors() {
+            let Some(mut git) = Git::at(top)? else { continue };
+            let below = folder.strip_prefix(top).unwrap_or(Path::new(""));
+            let parts: Vec<_> = below.iter().map(Vec::from_os_str_lossy).collect();
+            git.location.prefix = parts.join(&b'/');
+            // A folder inside git's own is part of no work tree.
+            return Ok((parts.is_empty() || git.location.work_tree.is_some()).then_some(git));
+        }
+        Ok(None)
+    }
+
+    fn at(top: &Path) -> Result<Option<Git>> {
+        let marker = top.join(".git");
+        let unusable = |why: String| Error::Unusable { path: top.to_owned(), why };
+        let has_head = |folder: &Path| folder.join("HEAD").symlink_metadata().is_ok();
+        let (own, is_bare) = match marker.metadata() {
+            Ok(found) if found.is_file() => {
+                let pointer = read_small(&marker).unwrap_or_default();
+                let name = pointer.strip_prefix(b"gitdir: ");
+                let name = name.ok_or_else(|| unusable("its .git file names no folder".into()))?;
+                (named_folder(top, name), false)
+            }
+            Ok(_) if has_head(&marker) => (marker, false),
+            Ok(found) if found.is_dir() && marker.read_dir().is_err() => {
+                return Err(unusable("its .git folder cannot be read".into()));
+            }
+            Err(_) if marker.is_symlink() => {
+                return Err(unusable("its .git link leads nowhere".into()));
+            }
+            _ if has_head(top) && top.join("objects").is_dir() && top.join("refs").is_dir() => {
+                (top.to_owned(), true)
+            }
+            _ => return Ok(None),
+        };
+        let real = |folder: PathBuf| {
+            let real = folder.canonicalize();
+            real.map_err(|cause| unusable(format!("{}: {cause}", folder.display())))
+        };
+        let own = real(own)?;
+        let storage = match read_small(&own.join("commondir")) {
+            Some(name) => real(named_folder(&own, &name))?,
+            None => own.clone(),
+        };
+        if !storage.join("objects").is_dir() {
+            return Err(unusable(format!("{} has no objects", storage.display())));
+        }
+        let config = read_small(&storage.join("config")).unwrap_or_default();
+        let format = Format::parse(&config).map_err(unusable)?;
+        let work_tree = (!is_bare).then(|| top.to_owned());
+        Ok(Some(Git { location: Location { work_tree, storage, prefix: Vec::new() }, own, format }))
+    }
+
+    /// A regular file at the top of the work tree. A link could lead out of it.
+    pub(super) fn work_tree_file(&self, name: &str) -> Option<PathBuf> {
+        let path = self.location.work_tree.as_ref()?.join(name);
+        path.symlink_metadata().is_ok_and(|found| found.is_file()).then_some(path)
+    }
+}

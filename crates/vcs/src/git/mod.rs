@@ -1,0 +1,111 @@
+//! Git, through the `git` program (2.39 or later), which never sees the real git folder: see
+//! `sandbox.rs`.
+
+mod blame;
+mod diff;
+mod layout;
+mod log;
+pub(crate) mod mirror;
+mod objects;
+mod process;
+mod refs;
+mod sandbox;
+mod stamps;
+mod tree;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use bstr::{ByteSlice, ByteVec};
+
+use self::layout::Format;
+use crate::{
+    Blame, BlameRequest, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp, Location,
+    LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Visit,
+};
+
+pub(crate) struct Git {
+    location: Location,
+    /// The folder with this work tree's `HEAD`. The rest is in [`Location::storage`].
+    own: PathBuf,
+    format: Format,
+}
+
+impl Repository for Git {
+    fn location(&self) -> &Location {
+        &self.location
+    }
+
+    fn head_stamp(&self) -> HeadStamp {
+        stamps::head(self)
+    }
+
+    fn refs_stamp(&self) -> u64 {
+        stamps::refs(self)
+    }
+
+    fn head(&self) -> Result<Option<ObjectId>> {
+        refs::head(self)
+    }
+
+    fn refs(&self) -> Result<Vec<Ref>> {
+        refs::list(self)
+    }
+
+    fn resolve(&self, name: &str) -> Result<ObjectId> {
+        refs::resolve(self, name)
+    }
+
+    fn entry(&self, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>> {
+        tree::entry(self, commit, path)
+    }
+
+    fn files(&self, commit: ObjectId, folder: &[u8], visit: Visit<'_, Entry>) -> Result<()> {
+        tree::files(self, commit, folder, visit)
+    }
+
+    fn objects(&self) -> Result<Box<dyn ObjectReader>> {
+        Ok(Box::new(objects::Batch::start(self)?))
+    }
+
+    fn ancestry(&self, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        log::ancestry(self, tips, known)
+    }
+
+    fn log(&self, request: &LogRequest<'_>, visit: Visit<'_, Commit>) -> Result<()> {
+        log::log(self, request, visit)
+    }
+
+    fn diff(&self, request: &DiffRequest<'_>, visit: Visit<'_, FileDiff>) -> Result<()> {
+        diff::diff(self, request, visit)
+    }
+
+    fn blame(&self, request: &BlameRequest<'_>) -> Result<Blame> {
+        blame::blame(self, request)
+    }
+}
+
+/// The argument for a path, which goes after `--`. The top of the repository needs none.
+fn path_argument(path: &[u8]) -> Result<Option<OsString>> {
+    if path.is_empty() {
+        return Ok(None);
+    }
+    let is_name = |part: &[u8]| !matches!(part, b"" | b"." | b"..") && !part.contains(&0);
+    if !path.split_str("/").all(is_name) {
+        return Err(Error::BadPath(text(path)));
+    }
+    Ok(Some(path.to_vec().into_os_string_lossy()))
+}
+
+fn text(bytes: &[u8]) -> String {
+    bytes.to_str_lossy().into_owned()
+}
+
+fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
+    digits.to_str().ok()?.parse().ok()
+}
+
+/// The minutes that a zone such as `-0130` stands for.
+fn zone_minutes(zone: &[u8]) -> i32 {
+    number(zone).map_or(0, |zone: i32| zone / 100 * 60 + zone % 100)
+}

@@ -1,0 +1,67 @@
+//! Reading content by id, from one long-lived `git cat-file --batch`.
+
+use std::io::{BufRead, Write};
+
+use bstr::ByteSlice;
+
+use super::process::Process;
+use super::{Git, number};
+use crate::{Error, Object, ObjectId, ObjectReader, Result};
+
+pub(super) struct Batch(Process);
+
+impl Batch {
+    pub fn start(git: &Git) -> Result<Batch> {
+        let mut run = git.command("cat-file")?;
+        run.command.arg("--batch=%(objectsize)");
+        // Git streams what is larger than this, where it can.
+        run.set("core.bigFileThreshold", "32m");
+        run.start_dialogue().map(Batch)
+    }
+
+    /// The content of whatever git knows as `name`, which is one line.
+    pub fn read_named(&mut self, name: impl std::fmt::Display, limit: u64) -> Result<Object> {
+        let Some(size) = self.request(name)? else { return Ok(Object::Missing) };
+        if size > limit {
+            return self.transfer(size, &mut std::io::sink()).map(|()| Object::TooLarge(size));
+        }
+        let mut content = Vec::with_capacity(size.min(1 << 30) as usize);
+        self.transfer(size, &mut content).map(|()| Object::Content(content))
+    }
+
+    fn request(&mut self, name: impl std::fmt::Display) -> Result<Option<u64>> {
+        let header = self.0.ask(name)?;
+        if header.ends_with_str(" missing") {
+            return Ok(None);
+        }
+        number(&header).map(Some).ok_or_else(|| self.0.garbled())
+    }
+
+    fn transfer(&mut self, mut left: u64, out: &mut dyn Write) -> Result<()> {
+        while left > 0 {
+            let Ok(ready @ [_, ..]) = self.0.output.fill_buf() else {
+                return Err(self.0.garbled());
+            };
+            let length = left.min(ready.len() as u64) as usize;
+            if let Err(cause) = out.write_all(&ready[..length]) {
+                // The rest of this content must not pass for the next answer.
+                self.0.garbled();
+                return Err(Error::Output(cause));
+            }
+            self.0.output.consume(length);
+            left -= length as u64;
+        }
+        self.0.expect(b'\n').map(drop)
+    }
+}
+
+impl ObjectReader for Batch {
+    fn read(&mut self, id: ObjectId, limit: u64) -> Result<Object> {
+        self.read_named(id, limit)
+    }
+
+    fn copy(&mut self, id: ObjectId, out: &mut dyn Write) -> Result<bool> {
+        let Some(size) = self.request(id)? else { return Ok(false) };
+        self.transfer(size, out).map(|()| true)
+    }
+}

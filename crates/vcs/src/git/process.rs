@@ -1,0 +1,156 @@
+//! A running git, whose output is read in pieces of bounded size.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Stdio};
+
+use bstr::ByteSlice;
+use tempfile::TempDir;
+
+use super::layout::read_small;
+use super::sandbox::Sandbox;
+use super::text;
+use crate::error::At;
+use crate::{Error, Result};
+
+/// More than any path, name or header line has.
+const FIELD_BYTES: usize = 1 << 20;
+
+/// Dropping it ends the process.
+pub(super) struct Process {
+    child: Child,
+    pub output: BufReader<ChildStdout>,
+    name: &'static str,
+    shown: PathBuf,
+    folder: TempDir,
+}
+
+impl Sandbox {
+    /// Starts git, with all of its input. Input and errors are files, so no pipe can fill up.
+    pub fn start(self, input: &[u8]) -> Result<Process> {
+        if input.is_empty() {
+            return self.spawn(Stdio::null());
+        }
+        let file = File::open(self.write("input", input)?).at(self.folder.path())?;
+        self.spawn(file.into())
+    }
+
+    /// Starts git, to answer one [`Process::ask`] after another.
+    pub fn start_dialogue(self) -> Result<Process> {
+        self.spawn(Stdio::piped())
+    }
+
+    fn spawn(self, input: Stdio) -> Result<Process> {
+        let Sandbox { mut command, name, shown, folder } = self;
+        let errors = File::create(folder.path().join("errors")).at(folder.path())?;
+        let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
+        let mut child = spawned.map_err(spawn_error)?;
+        let output = child.stdout.take().expect("the output is piped");
+        Ok(Process {
+            child,
+            output: BufReader::with_capacity(1 << 16, output),
+            name,
+            shown,
+            folder,
+        })
+    }
+}
+
+pub(super) fn spawn_error(cause: io::Error) -> Error {
+    match cause.kind() {
+        ErrorKind::NotFound => Error::NoProgram,
+        _ => Error::Io { path: "git".into(), cause },
+    }
+}
+
+/// The last few things that git said, on one line.
+pub(super) fn complaint(errors: &[u8]) -> String {
+    let lines =
+        ByteSlice::lines(errors).filter(|line| !line.is_empty() && !line.starts_with(b"hint:"));
+    let lines: Vec<_> = lines.map(|line| line.strip_prefix(b"fatal: ").unwrap_or(line)).collect();
+    text(&lines[lines.len().saturating_sub(5)..].join(&b"; "[..]))
+}
+
+impl Process {
+    /// Reads up to `end` into `into`, keeping at most `limit` bytes. Returns how many there were,
+    /// or none at the end of the output.
+    pub fn read_until(
+        &mut self,
+        end: u8,
+        limit: usize,
+        into: &mut Vec<u8>,
+    ) -> Result<Option<usize>> {
+        into.clear();
+        let mut reader = self.output.by_ref().take(limit as u64 + 1);
+        if reader.read_until(end, into).at(&self.shown)? == 0 {
+            return Ok(None);
+        }
+        if into.pop_if(|last| *last == end).is_some() || into.len() <= limit {
+            return Ok(Some(into.len()));
+        }
+        into.truncate(limit);
+        Ok(Some(limit + self.output.skip_until(end).at(&self.shown)?.max(1)))
+    }
+
+    /// The output up to the next `end`, if there is any left.
+    pub fn next(&mut self, end: u8) -> Result<Option<Vec<u8>>> {
+        let mut field = Vec::new();
+        Ok(self.read_until(end, FIELD_BYTES, &mut field)?.map(|_| field))
+    }
+
+    /// Like [`Process::next`], where the output must go on.
+    pub fn expect(&mut self, end: u8) -> Result<Vec<u8>> {
+        self.next(end)?.ok_or_else(|| self.garbled())
+    }
+
+    /// The next byte, which stays unread.
+    pub fn peek(&mut self) -> Result<Option<u8>> {
+        Ok(self.output.fill_buf().at(&self.shown)?.first().copied())
+    }
+
+    /// Sends one line, and reads one.
+    pub fn ask(&mut self, question: impl std::fmt::Display) -> Result<Vec<u8>> {
+        let input = self.child.stdin.as_mut();
+        match input.map(|input| input.write_all(format!("{question}\n").as_bytes())) {
+            Some(Ok(())) => self.expect(b'\n'),
+            _ => Err(self.garbled()),
+        }
+    }
+
+    /// Waits for git after the end of its output, and returns its exit status.
+    pub fn status(&mut self) -> Result<Option<i32>> {
+        Ok(self.child.wait().at(&self.shown)?.code())
+    }
+
+    /// Fails unless git, whose output has ended, succeeded.
+    pub fn finish(mut self) -> Result<()> {
+        if self.status()? == Some(0) { Ok(()) } else { Err(self.garbled()) }
+    }
+
+    /// Ends git, whose output was not as expected, and tells what it said.
+    pub fn garbled(&mut self) -> Error {
+        self.stop();
+        let mut message = self.complaint();
+        if message.is_empty() {
+            message = "it ended early, or its output is not understood".into();
+        }
+        Error::Failed { command: self.name, path: self.shown.clone(), message }
+    }
+
+    pub fn complaint(&self) -> String {
+        complaint(&read_small(&self.folder.path().join("errors")).unwrap_or_default())
+    }
+
+    fn stop(&mut self) {
+        // Either fails only if the process is gone already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

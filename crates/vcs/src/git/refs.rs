@@ -1,0 +1,89 @@
+//! Names for commits.
+
+use bstr::ByteSlice;
+
+use super::{Git, number, text};
+use crate::{Error, ObjectId, Ref, RefKind, Result};
+
+const KINDS: [(&str, RefKind); 3] = [
+    ("refs/heads/", RefKind::Branch),
+    ("refs/remotes/", RefKind::RemoteBranch),
+    ("refs/tags/", RefKind::Tag),
+];
+
+/// A star asks of the object that an annotated tag names. No field can hold a space.
+const FORMAT: &str = "--format=%(refname) %(symref) %(creatordate:unix) \
+    %(objecttype) %(objectname) %(*objecttype) %(*objectname) %(*committerdate:unix)";
+
+pub(super) fn head(git: &Git) -> Result<Option<ObjectId>> {
+    let mut run = git.command("rev-parse")?;
+    run.command.args(["--verify", "--quiet", "HEAD"]);
+    let mut process = run.start(b"")?;
+    let id = process.next(b'\n')?.and_then(ObjectId::from_hex);
+    match process.status()? {
+        Some(0) => Ok(id),
+        // Git is silent of a branch without commits, but not of a broken one.
+        Some(1) if process.complaint().is_empty() => Ok(None),
+        _ => Err(process.garbled()),
+    }
+}
+
+pub(super) fn resolve(git: &Git, name: &str) -> Result<ObjectId> {
+    let unknown = || Error::UnknownRevision(name.to_owned());
+    if name.is_empty() || name.contains(['\n', '\r', '\0']) {
+        return Err(unknown());
+    }
+    // On standard input a name cannot be an option.
+    let mut run = git.command("cat-file")?;
+    run.command.arg("--batch-check=%(objectname)");
+    run.set("core.disambiguate", "committish");
+    let mut process = run.start_dialogue()?;
+    let answer = process.ask(name)?;
+    if answer.ends_with(b" ambiguous") {
+        return Err(Error::AmbiguousRevision(name.to_owned()));
+    }
+    // In two steps, since after `:/text` a suffix would be part of the text.
+    let object = ObjectId::from_hex(answer).ok_or_else(unknown)?;
+    ObjectId::from_hex(process.ask(format_args!("{object}^{{commit}}"))?).ok_or_else(unknown)
+}
+
+pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
+    let mut run = git.command("for-each-ref")?;
+    run.command.arg(FORMAT).args(KINDS.map(|(prefix, _)| prefix));
+    let (mut process, mut refs) = (run.start(b"")?, Vec::new());
+    while let Some(line) = process.next(b'\n')? {
+        let fields: Vec<_> = line.split_str(" ").collect();
+        let [full_name, alias_of, time, own_type, own, inner_type, inner, inner_time] = fields[..]
+        else {
+            return Err(process.garbled());
+        };
+        let named = KINDS.iter().find_map(|&(prefix, kind)| {
+            Some((kind, text(full_name.strip_prefix(prefix.as_bytes())?)))
+        });
+        // `origin/HEAD` is only another name for a remote branch.
+        let named = named.filter(|(kind, _)| *kind != RefKind::RemoteBranch || alias_of.is_empty());
+        let dated = |id, time| Some((ObjectId::from_hex(id)?, number(time).unwrap_or(0)));
+        let target = match (own_type, inner_type) {
+            (b"commit", _) => dated(own, time),
+            (_, b"commit") => dated(inner, inner_time),
+            (_, b"tag") => behind_tags(git, inner)?,
+            _ => None,
+        };
+        if let (Some((kind, name)), Some((commit, commit_time))) = (named, target) {
+            let time = number(time).unwrap_or(commit_time);
+            refs.push(Ref { kind, name, commit, time, commit_time });
+        }
+    }
+    process.finish().map(|()| refs)
+}
+
+/// The commit behind a tag of a tag, with its time. Before 2.45, git's star peels only one.
+fn behind_tags(git: &Git, tag: &[u8]) -> Result<Option<(ObjectId, i64)>> {
+    let commit = match resolve(git, &text(tag)) {
+        Err(Error::UnknownRevision(_)) => return Ok(None),
+        other => other?,
+    };
+    let mut run = git.command("log")?;
+    run.command.args(["-1", "--format=%ct", &commit.to_string(), "--"]);
+    Ok(Some((commit, number(&run.start(b"")?.expect(b'\n')?).unwrap_or(0))))
+}

@@ -1,0 +1,172 @@
+//! A private git folder for one run of git, which only points at the real objects and refs.
+//!
+//! A list of settings to override would always be one short. Instead git reads no configuration
+//! but ours: not the repository's, the user's or the system's. So it knows of no hook, filter,
+//! pager, monitor, signing program or remote, attributes name drivers that do not exist, and who
+//! owns the repository does not matter. `info/grafts` is not linked, and replace refs are off.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use super::Git;
+use super::layout::read_head;
+use crate::error::At;
+use crate::{Error, ObjectId, Result};
+
+/// What all work trees of a repository share.
+const SHARED: [&str; 5] = ["refs", "packed-refs", "reftable", "logs", "shallow"];
+/// What a linked work tree has of its own.
+const OWN: [&str; 2] = ["reftable", "logs"];
+/// Revision names that are files beside `HEAD`.
+const OTHER_HEADS: [&str; 6] =
+    ["ORIG_HEAD", "FETCH_HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
+
+/// A run of git that is being set up.
+pub(super) struct Sandbox {
+    pub command: Command,
+    pub name: &'static str,
+    /// The repository, for messages.
+    pub shown: PathBuf,
+    pub folder: TempDir,
+}
+
+impl Git {
+    /// Prepares `git NAME`, which sees the repository's refs.
+    pub(super) fn command(&self, name: &'static str) -> Result<Sandbox> {
+        let mut sandbox = self.sandbox(name, true)?;
+        let head = read_head(&self.own).ok_or_else(|| Error::Unusable {
+            path: sandbox.shown.clone(),
+            why: "its HEAD cannot be read".into(),
+        })?;
+        let (top, storage) = (sandbox.folder.path().to_owned(), &self.location.storage);
+        let mut own = top.join("git");
+        link_all(storage, &own, &SHARED).at(&top)?;
+        if !own.join("refs").exists() {
+            fs::create_dir(own.join("refs")).at(&top)?;
+        }
+        if self.own != *storage {
+            own = top.join("git/worktrees/linked");
+            fs::create_dir_all(&own).at(&top)?;
+            fs::write(own.join("commondir"), "../..\n").at(&top)?;
+            link_all(&self.own, &own, &OWN).at(&top)?;
+            sandbox.command.env("GIT_DIR", &own);
+        }
+        link_all(&self.own, &own, &OTHER_HEADS).at(&top)?;
+        fs::write(own.join("HEAD"), head).at(&top)?;
+        Ok(sandbox)
+    }
+
+    /// Prepares `git NAME` with an empty work tree, no refs, and `commit` checked out.
+    pub(super) fn command_at(&self, name: &'static str, commit: ObjectId) -> Result<Sandbox> {
+        let mut sandbox = self.sandbox(name, false)?;
+        let top = sandbox.folder.path().to_owned();
+        link_all(&self.location.storage, &top.join("git"), &["shallow"]).at(&top)?;
+        fs::create_dir(top.join("git/refs")).at(&top)?;
+        fs::create_dir(top.join("work")).at(&top)?;
+        sandbox.write("git/HEAD", format!("{commit}\n").as_bytes())?;
+        sandbox.command.env("GIT_WORK_TREE", top.join("work")).current_dir(top.join("work"));
+        Ok(sandbox)
+    }
+
+    fn sandbox(&self, name: &'static str, sees_refs: bool) -> Result<Sandbox> {
+        let folder = tempfile::Builder::new().prefix("srcdex-git-").tempdir();
+        let folder = folder.at(&std::env::temp_dir())?;
+        let top = folder.path();
+        fs::create_dir(top.join("git")).at(top)?;
+        let mut command = git_without(|_| true);
+        command.arg(name).current_dir(top).env("GIT_DIR", top.join("git"));
+        command.env("GIT_OBJECT_DIRECTORY", self.location.storage.join("objects"));
+        // With these here, the user's own configuration and attributes are not found.
+        command.env("HOME", top).env("XDG_CONFIG_HOME", top);
+        command.envs([
+            ("GIT_CONFIG_NOSYSTEM", "1"),
+            ("GIT_ATTR_NOSYSTEM", "1"),
+            ("GIT_NO_REPLACE_OBJECTS", "1"),
+            ("GIT_LITERAL_PATHSPECS", "1"),
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_ALLOW_PROTOCOL", ""),
+        ]);
+        let shown = self.location.work_tree.as_ref().unwrap_or(&self.own).clone();
+        let mut sandbox = Sandbox { command, name, shown, folder };
+        let config = [
+            "[core]\nrepositoryformatversion = 1\n",
+            if sees_refs { "bare = true\n" } else { "" },
+            "[extensions]\n",
+            if self.format.is_sha256 { "objectformat = sha256\n" } else { "" },
+            if sees_refs && self.format.has_reftable { "refstorage = reftable\n" } else { "" },
+        ];
+        sandbox.write("git/config", config.concat().as_bytes())?;
+        sandbox.write("git/HEAD", b"ref: refs/heads/none\n")?;
+        // As git does: the work tree's mailmap, or a bare repository's committed one.
+        let is_bare = self.location.work_tree.is_none();
+        sandbox.set("mailmap.blob", if is_bare { "HEAD:.mailmap" } else { "" });
+        if let Some(mailmap) = self.work_tree_file(".mailmap") {
+            sandbox.set("mailmap.file", mailmap);
+        }
+        Ok(sandbox)
+    }
+}
+
+/// The `git` program, without those of the user's `GIT_*` variables that are `unwanted`.
+pub(super) fn git_without(unwanted: impl Fn(&str) -> bool) -> Command {
+    let mut command = Command::new("git");
+    for (name, _) in std::env::vars_os() {
+        let upper = name.to_string_lossy().to_ascii_uppercase();
+        if upper.starts_with("GIT_") && unwanted(&upper) {
+            command.env_remove(name);
+        }
+    }
+    command.envs([("LC_ALL", "C"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_NO_LAZY_FETCH", "1")]);
+    command
+}
+
+impl Sandbox {
+    /// Sets one of git's options. Through the environment, a value needs no quoting.
+    pub fn set(&mut self, key: &str, value: impl AsRef<OsStr>) {
+        let is_key = |name: &OsStr| name.as_encoded_bytes().starts_with(b"GIT_CONFIG_KEY_");
+        let keys = self.command.get_envs().filter(|(name, value)| is_key(name) && value.is_some());
+        let count = keys.count();
+        self.command.env(format!("GIT_CONFIG_KEY_{count}"), key);
+        self.command.env(format!("GIT_CONFIG_VALUE_{count}"), value);
+        self.command.env("GIT_CONFIG_COUNT", (count + 1).to_string());
+    }
+
+    /// Writes a file that lasts as long as the run, and returns its path.
+    pub fn write(&self, name: &str, content: &[u8]) -> Result<OsString> {
+        let path = self.folder.path().join(name);
+        fs::write(&path, content).at(&path)?;
+        Ok(path.into())
+    }
+}
+
+fn link_all(real: &Path, private: &Path, names: &[&str]) -> io::Result<()> {
+    for name in names {
+        let target = real.join(name);
+        if target.metadata().is_ok_and(|found| found.is_file() || found.is_dir()) {
+            link(&target, &private.join(name))?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn link(target: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, name)
+}
+
+/// Elsewhere a link takes privileges, so this copies.
+#[cfg(not(unix))]
+fn link(target: &Path, name: &Path) -> io::Result<()> {
+    if target.is_file() {
+        return fs::copy(target, name).map(drop);
+    }
+    fs::create_dir(name)?;
+    target.read_dir()?.try_for_each(|entry| {
+        let own = entry?.file_name();
+        link(&target.join(&own), &name.join(&own))
+    })
+}

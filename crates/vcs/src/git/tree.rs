@@ -1,0 +1,74 @@
+//! The files of a commit.
+
+use std::ops::ControlFlow;
+
+use bstr::ByteSlice;
+
+use super::{Git, number, path_argument};
+use crate::{Entry, EntryKind, ObjectId, Result, Visit};
+
+pub(super) fn entry(git: &Git, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>> {
+    if path.is_empty() {
+        return Ok(Some(Entry {
+            path: Vec::new(),
+            kind: EntryKind::Folder,
+            id: commit,
+            size: None,
+        }));
+    }
+    let mut found = None;
+    list(git, commit, path, false, &mut |entry| {
+        found = found.take().or(Some(entry).filter(|entry| entry.path == path));
+        ControlFlow::Continue(())
+    })?;
+    Ok(found)
+}
+
+pub(super) fn files(
+    git: &Git,
+    commit: ObjectId,
+    folder: &[u8],
+    visit: Visit<'_, Entry>,
+) -> Result<()> {
+    list(git, commit, folder, true, &mut |entry| {
+        if entry.path == folder { ControlFlow::Continue(()) } else { visit(entry) }
+    })
+}
+
+fn list(
+    git: &Git,
+    commit: ObjectId,
+    path: &[u8],
+    is_recursive: bool,
+    visit: Visit<'_, Entry>,
+) -> Result<()> {
+    let mut run = git.command("ls-tree")?;
+    run.command.args(["-z", "--long"]).args(is_recursive.then_some("-r"));
+    run.command.args([&commit.to_string(), "--"]).args(path_argument(path)?);
+    let mut process = run.start(b"")?;
+    while let Some(record) = process.next(0)? {
+        if visit(parse(&record).ok_or_else(|| process.garbled())?).is_break() {
+            return Ok(());
+        }
+    }
+    process.finish()
+}
+
+/// Reads `MODE TYPE ID SIZE`, a tab and the path.
+fn parse(record: &[u8]) -> Option<Entry> {
+    let (facts, path) = record.split_once_str("\t")?;
+    let mut facts = facts.split_str(" ").filter(|fact| !fact.is_empty());
+    let (kind, id) = (kind_of(facts.next()?)?, ObjectId::from_hex(facts.nth(1)?)?);
+    Some(Entry { path: path.to_vec(), kind, id, size: number(facts.next()?) })
+}
+
+/// What an octal mode stands for. All zeros stand for nothing.
+pub(super) fn kind_of(mode: &[u8]) -> Option<EntryKind> {
+    match mode {
+        b"100755" => Some(EntryKind::Executable),
+        b"120000" => Some(EntryKind::Symlink),
+        b"160000" => Some(EntryKind::Submodule),
+        b"040000" => Some(EntryKind::Folder),
+        _ => mode.starts_with(b"100").then_some(EntryKind::File),
+    }
+}

@@ -1,0 +1,111 @@
+//! Version control, behind one interface: [`Repository`]. Git is its only implementation so far.
+//!
+//! A repository is data. Nothing in it makes this crate run a program, reach the network or write
+//! into it, and no revision or path is ever taken as an option. Only [`mirror`] writes, into a
+//! folder of its own.
+
+mod data;
+mod error;
+mod git;
+mod id;
+mod request;
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+pub use data::{
+    Blame, BlameOrigin, BlameSpan, Change, ChangeKind, Commit, DiffLine, Entry, EntryKind,
+    FileDiff, Hunk, LineKind, Object, Ref, RefKind, Signature,
+};
+pub use error::{Error, Result};
+pub use git::mirror::{mirror, without_credentials};
+pub use id::ObjectId;
+pub use request::{BlameRequest, Commits, DiffRequest, LogRequest};
+
+/// Takes the items of a stream until it breaks.
+pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
+
+/// Where a repository is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The top of its work tree. A bare repository has none.
+    pub work_tree: Option<std::path::PathBuf>,
+    /// Where its commits are kept. Linked work trees share this.
+    pub storage: std::path::PathBuf,
+    /// The way from the top to the folder that was asked for, with `/` between its parts.
+    pub prefix: Vec<u8>,
+}
+
+/// Values that change when a repository does. Reading them starts no process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HeadStamp {
+    /// Changes whenever the checked-out commit may have.
+    pub head: u64,
+    /// Changes when a shallow clone's history is cut at other commits. 0 if it is whole.
+    pub boundary: u64,
+}
+
+/// A repository. Paths are bytes from its top, whatever [`Location::prefix`] is, and the empty
+/// path is the top itself. It holds no resources, and each call sees the repository as it is then.
+pub trait Repository: Send + Sync {
+    /// Where it is.
+    fn location(&self) -> &Location;
+
+    /// Tells cheaply whether [`Repository::head`] may have changed. Read it before asking.
+    fn head_stamp(&self) -> HeadStamp;
+
+    /// Tells cheaply whether [`Repository::refs`] or the head may have changed.
+    fn refs_stamp(&self) -> u64;
+
+    /// The commit that is checked out, or a bare repository's default. None before the first.
+    fn head(&self) -> Result<Option<ObjectId>>;
+
+    /// The branches, remote branches and tags that lead to commits, by kind and then by name.
+    fn refs(&self) -> Result<Vec<Ref>>;
+
+    /// The commit that a user's revision name stands for.
+    fn resolve(&self, name: &str) -> Result<ObjectId>;
+
+    /// What is at `path` in a commit.
+    fn entry(&self, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>>;
+
+    /// The files, links and submodules at any depth below `folder`, ascending by path.
+    fn files(&self, commit: ObjectId, folder: &[u8], visit: Visit<'_, Entry>) -> Result<()>;
+
+    /// A reader of content. It is costly to start and quick to ask, so keep one for each thread.
+    fn objects(&self) -> Result<Box<dyn ObjectReader>>;
+
+    /// The commits that `tips` reach and `known` do not, newest first. It may give too many.
+    /// Commits in `known` that no longer exist are passed over.
+    fn ancestry(&self, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>>;
+
+    /// Streams commits.
+    fn log(&self, request: &LogRequest<'_>, visit: Visit<'_, Commit>) -> Result<()>;
+
+    /// Streams the differences between two commits, file by file.
+    fn diff(&self, request: &DiffRequest<'_>, visit: Visit<'_, FileDiff>) -> Result<()>;
+
+    /// The commit that each line of a file comes from.
+    fn blame(&self, request: &BlameRequest<'_>) -> Result<Blame>;
+}
+
+/// Reads the content of files and links by [`Entry::id`].
+pub trait ObjectReader: Send {
+    /// The content, if it has at most `limit` bytes.
+    fn read(&mut self, id: ObjectId, limit: u64) -> Result<Object>;
+
+    /// Writes the content to `out`, however large it is. False if it is missing.
+    fn copy(&mut self, id: ObjectId, out: &mut dyn Write) -> Result<bool>;
+}
+
+/// The repository whose work tree has its top at `folder`, or that is `folder` itself.
+/// It starts no process.
+pub fn open(folder: &Path) -> Result<Option<Box<dyn Repository>>> {
+    Ok(git::Git::open(folder)?.map(|git| Box::new(git) as _))
+}
+
+/// Like [`open`], but `folder` may be anywhere in a work tree.
+pub fn discover(folder: &Path) -> Result<Option<Box<dyn Repository>>> {
+    Ok(git::Git::discover(folder)?.map(|git| Box::new(git) as _))
+}

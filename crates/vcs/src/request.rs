@@ -1,0 +1,67 @@
+//! The questions that take more than a few arguments.
+
+use std::ops::RangeInclusive;
+
+use crate::ObjectId;
+
+/// Which commits a log looks at.
+#[derive(Clone, Copy, Debug)]
+pub enum Commits<'a> {
+    /// This one and its ancestors, newest first.
+    From(ObjectId),
+    /// Just these, in this order.
+    Exactly(&'a [ObjectId]),
+}
+
+/// Asks for commits.
+#[derive(Clone, Copy, Debug)]
+pub struct LogRequest<'a> {
+    /// The candidates.
+    pub commits: Commits<'a>,
+    /// Only those that change this file or folder, and only their changes to it.
+    pub path: &'a [u8],
+    /// Whether `path` is a file to follow through renames.
+    pub follow: bool,
+    /// Only those that change how often this text occurs in a file.
+    pub changed_text: Option<&'a [u8]>,
+    /// Whether to fill in [`Commit::changes`](crate::Commit::changes).
+    pub changes: bool,
+    /// Whether people get the names that the repository's mailmap gives them now.
+    pub mailmap: bool,
+}
+
+impl<'a> LogRequest<'a> {
+    /// Asks for all of `commits`, with the mailmap and without changes.
+    pub fn of(commits: Commits<'a>) -> LogRequest<'a> {
+        let (follow, changes, mailmap) = (false, false, true);
+        LogRequest { commits, path: b"", follow, changed_text: None, changes, mailmap }
+    }
+}
+
+/// Asks for the differences between two commits.
+#[derive(Clone, Copy, Debug)]
+pub struct DiffRequest<'a> {
+    /// The old side. With none, every file is new.
+    pub from: Option<ObjectId>,
+    /// The new side.
+    pub to: ObjectId,
+    /// Only these files and folders; with none, all. Name both paths of a renamed file.
+    pub paths: &'a [&'a [u8]],
+    /// The unchanged lines around each change.
+    pub context: u32,
+    /// One file's hunks are cut when they take about this much memory.
+    pub file_bytes: usize,
+}
+
+/// Asks where the lines of a file come from.
+#[derive(Clone, Debug)]
+pub struct BlameRequest<'a> {
+    /// The commit to start from. It must have the file.
+    pub commit: ObjectId,
+    /// The file.
+    pub path: &'a [u8],
+    /// An edited copy of it, whose lines are meant instead.
+    pub contents: Option<&'a [u8]>,
+    /// Only these lines, from 1. They must exist.
+    pub lines: Option<RangeInclusive<usize>>,
+}
