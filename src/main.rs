@@ -12,7 +12,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use srcdex_engine::StoreError;
 
-use crate::commands::{Outcome, grep, index, lines, outline, search, status, verify};
+use crate::commands::{
+    Outcome, blame, diff, grep, index, lines, log, outline, search, show, status, verify,
+};
 use crate::location::Location;
 use crate::output::notice;
 
@@ -42,6 +44,14 @@ enum Command {
     Lines(lines::Arguments),
     /// List the definitions of one file
     Outline(outline::Arguments),
+    /// List the commits of a file, a folder or a project
+    Log(log::Arguments),
+    /// Show the commit that each line of a file comes from
+    Blame(blame::Arguments),
+    /// Show a commit with its changes, or a file at a revision
+    Show(show::Arguments),
+    /// Show the differences between two revisions
+    Diff(diff::Arguments),
     /// Show what the index holds, and what it skipped
     Status(status::Arguments),
     /// Check every checksum of the index
@@ -56,6 +66,10 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
         Command::Grep(arguments) => grep::run(&location, &arguments),
         Command::Lines(arguments) => lines::run(&location, &arguments),
         Command::Outline(arguments) => outline::run(&location, &arguments),
+        Command::Log(arguments) => log::run(&location, &arguments),
+        Command::Blame(arguments) => blame::run(&location, &arguments),
+        Command::Show(arguments) => show::run(&location, &arguments),
+        Command::Diff(arguments) => diff::run(&location, &arguments),
         Command::Status(arguments) => status::run(&location, &arguments),
         Command::Verify => verify::run(&location),
     }

@@ -89,13 +89,17 @@ pub enum ColorChoice {
     Always,
 }
 
-/// What a piece of output is. The colours are ripgrep's.
+/// What a piece of output is. The colours are ripgrep's and git's.
 #[derive(Clone, Copy)]
 pub enum Style {
     Path,
     Number,
     Match,
     Aside,
+    Commit,
+    Added,
+    Removed,
+    Hunk,
 }
 
 /// Renders text for standard output.
@@ -135,6 +139,10 @@ impl Painter {
             Style::Number => b"\x1b[0m\x1b[32m",
             Style::Match => b"\x1b[0m\x1b[1m\x1b[31m",
             Style::Aside => b"\x1b[0m\x1b[2m",
+            Style::Commit => b"\x1b[0m\x1b[33m",
+            Style::Added => b"\x1b[0m\x1b[32m",
+            Style::Removed => b"\x1b[0m\x1b[31m",
+            Style::Hunk => b"\x1b[0m\x1b[36m",
         });
         self.text(out, text);
         out.extend_from_slice(b"\x1b[0m");

@@ -82,8 +82,8 @@ impl<'a> Viewpoint<'a> {
         self.index.projects().map(|project| (project, Vec::new())).collect()
     }
 
-    /// The indexed files and folders that a path of the user's stands for. Never empty.
-    pub fn resolve(&self, typed: &Path) -> Result<Vec<Place<'a>>> {
+    /// The ways to read a path of the user's, the likeliest first.
+    fn readings(&self, typed: &Path) -> Vec<Vec<Place<'a>>> {
         let joined = self.current.join(typed);
         let mut readings = vec![
             self.places_on_disk(&normalised(&joined)),
@@ -93,6 +93,19 @@ impl<'a> Viewpoint<'a> {
             if self.home.is_some() { readings.len() } else { 0 },
             self.places_by_name(typed),
         );
+        readings
+    }
+
+    /// Like [`Viewpoint::resolve`], for a path that may exist only in history.
+    pub fn resolve_past(&self, typed: &Path) -> Result<Vec<Place<'a>>> {
+        self.resolve(typed).or_else(|error| {
+            self.readings(typed).into_iter().find(|places| !places.is_empty()).ok_or(error)
+        })
+    }
+
+    /// The indexed files and folders that a path of the user's stands for. Never empty.
+    pub fn resolve(&self, typed: &Path) -> Result<Vec<Place<'a>>> {
+        let (joined, readings) = (self.current.join(typed), self.readings(typed));
         for places in &readings {
             for (project, path) in places {
                 if project.find(path)?.is_some() || project.has_folder(path)? {

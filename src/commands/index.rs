@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanCount};
 use srcdex_engine::{ProjectSource, ProjectSummary, Selection, Update, UpdateSummary};
 
-use super::{Outcome, progress};
+use super::{Outcome, history, progress};
 use crate::configuration;
 use crate::location::Location;
 use crate::output::{counted, notice, remark};
@@ -47,7 +47,7 @@ pub struct Arguments {
     /// Read every file again, and replace the whole index
     #[arg(long)]
     rebuild: bool,
-    /// Index no version history (none is indexed yet in any case)
+    /// Index no version history, and drop any that is stored
     #[arg(long)]
     no_history: bool,
 }
@@ -55,6 +55,7 @@ pub struct Arguments {
 pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let started = Instant::now();
     let mut selection = Selection { no_ignore: arguments.no_ignore, excludes: arguments.exclude };
+    let mut no_history = arguments.no_history;
     let (mut tree, mut discover) = (location.current.clone(), arguments.projects);
     let mut configuration = arguments.config.map(|file| location.current.join(file));
     if let Some(Err(reason)) =
@@ -69,6 +70,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     } else if let Some(known) = project_around(location)?.filter(|_| !discover) {
         // With nothing said, do again what was done before.
         (tree, discover) = (known.tree().to_owned(), known.discovered);
+        no_history |= known.no_history;
         if selection == Selection::default() {
             selection = known.selection;
         }
@@ -104,7 +106,15 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
             .unwrap_or_default();
         let (selection, configuration) =
             (selection.clone(), configuration.clone().unwrap_or_default());
-        Ok(ProjectSource { name, root, discovered: discover, selection, rules, configuration })
+        Ok(ProjectSource {
+            name,
+            root,
+            discovered: discover,
+            selection,
+            no_history,
+            rules,
+            configuration,
+        })
     };
     let projects: Vec<ProjectSource> = roots.into_iter().map(source).collect::<Result<_>>()?;
     let mut removals = Vec::new();
@@ -120,6 +130,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
             }
             Some(project)
                 if project.selection != known.selection
+                    || project.no_history != known.no_history
                     || project.configuration != known.configuration =>
             {
                 notice(format_args!(
@@ -205,6 +216,7 @@ fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
         for skip in skips.iter().filter(|skip| skip.reason.is_gap()).take(GAPS_SHOWN) {
             remark(format_args!("  {}: {skip}", skip.path.as_bstr()));
         }
+        summary.history.iter().filter(|own| own.project == *name).for_each(history::summarise);
     }
     for (shortfall, count) in &summary.shortfalls {
         remark(format_args!(

@@ -1,11 +1,16 @@
 //! The subcommands, each with its arguments, and what several of them say.
 
+pub mod blame;
+pub mod diff;
 pub mod grep;
+mod history;
 pub mod index;
 pub mod lines;
+pub mod log;
 pub mod outline;
 mod progress;
 pub mod search;
+pub mod show;
 pub mod status;
 pub mod verify;
 

@@ -11,6 +11,7 @@ use crate::output::counted;
 
 const REFRESH: Duration = Duration::from_millis(100);
 const BAR: &str = "{prefix} [{wide_bar}] {decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
+const COMMITS: &str = "{prefix} [{wide_bar}] {human_pos}/{human_len} commits, {eta} left";
 const SPINNER: &str = "{prefix} {spinner} {msg}";
 
 /// Runs `update`, and shows its progress if standard error is a terminal.
@@ -48,6 +49,7 @@ fn begin(bar: &ProgressBar, phase: Phase) {
         Phase::Indexing => ("Indexing", BAR),
         Phase::Publishing => ("Writing", SPINNER),
         Phase::Merging => ("Merging", BAR),
+        Phase::History => ("History", COMMITS),
     };
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());

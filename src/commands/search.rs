@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 use srcdex_engine::{Found, Listing, Ranking, Row, Search, Sort};
 
+use super::history::{CommitHit, push_commit_rows};
 use super::lines::push_row;
 use super::{Outcome, explain_work, parse_query, report_gaps};
 use crate::location::Location;
@@ -20,7 +21,7 @@ const EXAMPLES: &str = r#"Examples:
   srcdex search 'text:"p->len >= 0" lang:c'        exact text
   srcdex search 're:/PM_(RESUME|SUSPEND)/ file:*.h'
 
-Fields: full, defs, refs, path, type, text, re, case, in, kind, lang, file, project."#;
+Fields: full, defs, refs, path, hist, type, text, re, case, in, kind, lang, file, project."#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -77,6 +78,8 @@ struct Hit<'a> {
     kind: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<usize>,
+    #[serde(flatten)]
+    commit: Option<CommitHit<'a>>,
 }
 
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
@@ -126,7 +129,8 @@ fn print(search: &Search<'_>, files: &[Found], printer: &Printer<'_>) -> Result<
     let (mut output, mut rest) = (Output::new(), Vec::new());
     if printer.arguments.files_with_matches {
         for &Found { file, score } in files {
-            printer.push(&mut rest, &Listing { file: search.file(file)?, score, rows: Vec::new() });
+            let (rows, commits) = Default::default();
+            printer.push(&mut rest, &Listing { file: search.file(file)?, score, rows, commits });
         }
     } else {
         let annotate =
@@ -144,14 +148,16 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn push(&self, out: &mut Vec<u8>, Listing { file, rows, .. }: &Listing<'_>) {
+    fn push(&self, out: &mut Vec<u8>, Listing { file, rows, commits, .. }: &Listing<'_>) {
         let (path, painter) = (self.viewpoint.show_file(*file), self.painter);
-        let count = self.arguments.count.then_some(rows.len());
+        let count = self.arguments.count.then_some(rows.len() + commits.total);
         let rows: &[Row] = if count.is_some() { &[] } else { rows };
+        let commits = Some(commits).filter(|commits| count.is_none() && commits.total > 0);
+        let is_bare = rows.is_empty() && commits.is_none();
         if self.arguments.json {
             let path = path.to_str_lossy();
             let hit = || Hit { project: file.project.name(), path: &path, count, ..Hit::default() };
-            if rows.is_empty() {
+            if is_bare {
                 push_json(out, &hit());
             }
             for row in rows {
@@ -161,12 +167,16 @@ impl Printer<'_> {
                     (row.scope.as_deref(), row.tag.as_ref().map(|tag| tag.kind.name()));
                 push_json(out, &Hit { line, column, text, scope, kind, ..hit() });
             }
-        } else if rows.is_empty() || painter.is_terminal {
+            for (text, commit) in commits.into_iter().flat_map(CommitHit::all) {
+                push_json(out, &Hit { text: Some(text), commit: Some(commit), ..hit() });
+            }
+        } else if is_bare || painter.is_terminal {
             painter.styled(out, Style::Path, &path);
             out.extend(count.map(|count| format!(":{count}")).unwrap_or_default().bytes());
             out.push(b'\n');
             rows.iter().for_each(|row| push_row(out, painter, row, true));
-            out.extend((!rows.is_empty()).then_some(b'\n'));
+            commits.inspect(|commits| push_commit_rows(out, painter, None, commits));
+            out.extend((!is_bare).then_some(b'\n'));
         } else {
             for row in rows {
                 painter.styled(out, Style::Path, &path);
@@ -176,6 +186,7 @@ impl Printer<'_> {
                 painter.marked(out, row.text.as_bytes(), 0..row.text.len(), &row.marks);
                 out.push(b'\n');
             }
+            commits.inspect(|commits| push_commit_rows(out, painter, Some(&path), commits));
         }
     }
 }

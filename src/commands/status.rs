@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use srcdex_engine::{File, Index, LanguageTotal, ProjectStatus, Skip};
 use srcdex_syntax::Shortfall;
 
-use super::Outcome;
+use super::{Outcome, history};
 use crate::location::Location;
 use crate::output::{ColorChoice, Output, Painter, counted, push_json};
 use crate::viewpoint::Viewpoint;
@@ -89,6 +89,7 @@ fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut V
         .chain(excludes)
         .collect();
     lines.extend((!options.is_empty()).then(|| format!("  options:{options}")));
+    history::describe_status(&status.history, lines);
     lines.push("  languages:".into());
     for LanguageTotal { language, files, bytes } in &status.languages {
         lines.push(format!(
@@ -129,6 +130,7 @@ fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
         "files": files,
         "bytes": bytes,
         "languages": status.languages.iter().map(language).collect::<Vec<_>>(),
+        "history": history::status_json(&status.history),
         "analysed_in_part": status.shortfalls.iter().map(shortfall).collect::<Vec<_>>(),
         "skipped": status.skips.iter().map(skip).collect::<Vec<_>>(),
     })

@@ -3,6 +3,7 @@
 mod configuration;
 mod files;
 mod grep;
+mod history;
 mod indexing;
 mod languages;
 mod listings;

@@ -185,7 +185,6 @@ fn faulty_queries_say_what_to_do() {
     tree.run(&["search", "re:/ab(c/"]).fails_with("re:/ab(c/\n      ^");
     tree.run(&["search", "x kind:funtion"]).fails_with("function");
     tree.run(&["search", "file:a[b"]).fails_with("is no glob");
-    tree.run(&["search", "hist:fix"]).fails_with("history");
 }
 
 #[test]

@@ -14,6 +14,18 @@ pub enum Error {
     /// A project's folder cannot be listed.
     #[error(transparent)]
     Source(#[from] srcdex_source::Error),
+    /// A repository gave no answer.
+    #[error(transparent)]
+    Vcs(#[from] srcdex_vcs::Error),
+    /// A path has no version history.
+    #[error("{0}")]
+    NoHistory(String),
+    /// A revision has no such file.
+    #[error("{0}")]
+    NoSuchFile(String),
+    /// Another question about history cannot be answered.
+    #[error("{0}")]
+    History(String),
     /// A regex is malformed.
     #[error(transparent)]
     Pattern(#[from] PatternError),

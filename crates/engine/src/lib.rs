@@ -6,6 +6,7 @@
 mod error;
 mod file_traits;
 mod grep;
+pub mod history;
 mod index;
 mod lookup;
 mod outline;

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use srcdex_store::Store;
 use srcdex_syntax::{Language, Shortfall};
 
+use crate::history::HistoryStatus;
 use crate::{File, Index, Project, Reading, Result, Selection, Skip, StoreError, parallel};
 
 /// The state of an index.
@@ -35,6 +36,8 @@ pub struct ProjectStatus<'a> {
     pub languages: Vec<LanguageTotal>,
     /// Everything that is left out.
     pub skips: &'a [Skip],
+    /// Its version history.
+    pub history: HistoryStatus,
     /// The files that were analysed only in part.
     pub shortfalls: Vec<(File<'a>, Shortfall)>,
 }
@@ -57,7 +60,7 @@ impl Index {
             segments.iter().map(|s| s.file_bytes()).chain(snapshots.iter().map(|s| s.file_bytes()));
         Ok(Status {
             format: srcdex_store::FORMAT_VERSION,
-            index_bytes: sizes.sum(),
+            index_bytes: sizes.sum::<u64>() + self.history_bytes()?,
             segments: segments.len(),
             projects: self
                 .projects()
@@ -88,6 +91,7 @@ impl Index {
                 + Duration::from_secs(project.state.checked_at.max(0) as u64),
             languages,
             shortfalls,
+            history: self.history_status(project)?,
             skips: project.skips()?,
         })
     }

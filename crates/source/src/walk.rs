@@ -36,12 +36,15 @@ pub struct Listing {
     pub files: Vec<FoundFile>,
     /// Everything else but folders and version control's own files.
     pub skips: Vec<Skip>,
+    /// The folders that hold a `.git`, in no order. The root's path is empty.
+    pub repositories: Vec<Vec<u8>>,
 }
 
 impl Listing {
     fn absorb(&mut self, other: Listing) {
         self.files.extend(other.files);
         self.skips.extend(other.skips);
+        self.repositories.extend(other.repositories);
     }
 
     fn skip(&mut self, path: Vec<u8>, reason: SkipReason, detail: impl ToString) {
@@ -199,6 +202,7 @@ impl Walk<'_> {
         let entries: Vec<(OsString, DirEntry)> = entries.collect::<io::Result<_>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let ignores = folder.ignores.as_ref().map(|outer| outer.entering(&location, has));
+        listing.repositories.extend(has(".git").then(|| folder.path.clone()));
         let (mut children, files_before) = (Vec::new(), listing.files.len());
         for (name, entry) in
             entries.iter().filter(|(name, _)| !VERSION_CONTROL.iter().any(|own| name == own))

@@ -168,6 +168,16 @@ impl Container {
         let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
     }
 
+    /// Opens a file that the index names, so that its absence is damage.
+    pub fn open_named(path: &Path) -> Result<Container> {
+        match Container::open(path) {
+            Err(Error::Io { path, cause }) if cause.kind() == std::io::ErrorKind::NotFound => {
+                Err(Error::Damaged { path, what: "it is missing" })
+            }
+            other => other,
+        }
+    }
+
     pub fn file_bytes(&self) -> u64 {
         self.map.len() as u64
     }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::container::{self, Container};
 use crate::error::{At, Error, Result};
+use crate::history::{self, CATALOG, COMMITS, History};
 use crate::manifest::Manifest;
 use crate::segment::{Segment, SegmentBuilder};
 use crate::snapshot::Snapshot;
@@ -18,15 +19,16 @@ const NEW_MANIFEST: &str = "manifest.new";
 const LOCK: &str = "lock";
 const SEGMENT: &str = "segment";
 const SNAPSHOT: &str = "snapshot";
+const NUMBERED: [&str; 4] = [SEGMENT, SNAPSHOT, CATALOG, COMMITS];
 
-fn numbered(directory: &Path, number: u32, extension: &str) -> PathBuf {
+pub(crate) fn numbered(directory: &Path, number: u32, extension: &str) -> PathBuf {
     directory.join(format!("{number}.{extension}"))
 }
 
-/// The number of the segment or snapshot file called `name`.
-fn number_of(name: &str) -> Option<u32> {
+/// The number of the file called `name`, if it is of one of these kinds.
+fn number_of(name: &str, kinds: &[&str]) -> Option<u32> {
     let (number, extension) = name.split_once('.')?;
-    number.parse().ok().filter(|_| [SEGMENT, SNAPSHOT].contains(&extension))
+    number.parse().ok().filter(|_| kinds.contains(&extension))
 }
 
 /// Whether an index has been published in `directory`.
@@ -34,8 +36,14 @@ pub fn holds_index(directory: &Path) -> bool {
     directory.join(MANIFEST).exists()
 }
 
-/// The files that `manifest` names.
+/// The files that `manifest` names, itself or through its catalog.
 pub fn file_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
+    let catalog = manifest.history.map(|number| numbered(directory, number, CATALOG));
+    let history = history::paths(directory, manifest.history);
+    [code_paths(directory, manifest), history.unwrap_or(Vec::from_iter(catalog))].concat()
+}
+
+fn code_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
     let segments = manifest.segments.iter().map(|entry| numbered(directory, entry.number, SEGMENT));
     let snapshots = manifest.snapshots().map(|entry| numbered(directory, entry.number, SNAPSHOT));
     segments.chain(snapshots).collect()
@@ -56,6 +64,8 @@ pub struct Store {
     pub segments: Vec<Segment>,
     /// In the order of [`Manifest::snapshots`].
     pub snapshots: Vec<Snapshot>,
+    /// Read only when it is asked for.
+    pub history: History,
 }
 
 impl Store {
@@ -89,15 +99,7 @@ impl Store {
     }
 
     fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
-        let open = |number, extension| {
-            let path = numbered(directory, number, extension);
-            match Container::open(&path) {
-                Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
-                    Err(Error::Damaged { path, what: "it is missing" })
-                }
-                other => other,
-            }
-        };
+        let open = |number, kind| Container::open_named(&numbered(directory, number, kind));
         let segments =
             manifest.segments.iter().map(|entry| Segment::new(entry, open(entry.number, SEGMENT)?));
         let snapshots = manifest
@@ -105,7 +107,8 @@ impl Store {
             .map(|entry| Ok(Snapshot::new(open(entry.number, SNAPSHOT)?.mapped_only())));
         let (segments, snapshots) =
             (segments.collect::<Result<_>>()?, snapshots.collect::<Result<_>>()?);
-        Ok(Store { manifest, segments, snapshots })
+        let history = History::hold(directory, manifest.history)?;
+        Ok(Store { manifest, segments, snapshots, history })
     }
 
     /// Takes what was read so far out of the process's memory.
@@ -135,7 +138,8 @@ impl StoreWriter {
         fs::create_dir_all(directory).at(directory)?;
         let names = file_names(directory)?;
         let is_ours = |name: &String| {
-            [MANIFEST, NEW_MANIFEST, LOCK].contains(&&**name) || number_of(name).is_some()
+            [MANIFEST, NEW_MANIFEST, LOCK].contains(&&**name)
+                || number_of(name, &NUMBERED).is_some()
         };
         let has_lock = names.iter().any(|name| name == LOCK);
         let published = Store::read_manifest(directory);
@@ -153,7 +157,8 @@ impl StoreWriter {
         let lock = take_lock(directory)?;
         // Numbers are never used twice: a reader may still be opening an older manifest's files.
         let published = Store::read_manifest(directory).map_or(0, |manifest| manifest.next_number);
-        let on_disk = file_names(directory)?.iter().filter_map(|name| number_of(name)).max();
+        let on_disk =
+            file_names(directory)?.iter().filter_map(|name| number_of(name, &NUMBERED)).max();
         let next_number = AtomicU32::new(published.max(on_disk.map_or(1, |n| n.saturating_add(1))));
         Ok(StoreWriter { directory: directory.to_owned(), next_number, _lock: lock })
     }
@@ -161,6 +166,12 @@ impl StoreWriter {
     /// The index folder.
     pub fn directory(&self) -> &Path {
         &self.directory
+    }
+
+    /// The number and the path of a new file.
+    pub(crate) fn new_file(&self, kind: &str) -> (u32, PathBuf) {
+        let number = self.next_number.fetch_add(1, Relaxed);
+        (number, numbered(&self.directory, number, kind))
     }
 
     /// Starts a segment whose content is compressed with `dictionary`.
@@ -196,12 +207,14 @@ impl StoreWriter {
         self.remove_unnamed(&manifest)
     }
 
-    /// Removes the segments and snapshots that `published` does not name.
+    /// Removes the files that `published` does not name, but for history that a reader holds.
     pub fn remove_unnamed(&self, published: &Manifest) -> Result<()> {
-        let named: HashSet<PathBuf> = file_paths(&self.directory, published).into_iter().collect();
-        for name in file_names(&self.directory)? {
+        let named: HashSet<PathBuf> = code_paths(&self.directory, published).into_iter().collect();
+        let names = file_names(&self.directory)?;
+        history::remove_unused(&self.directory, &names, published.history);
+        for name in names {
             let path = self.directory.join(&name);
-            if number_of(&name).is_some() && !named.contains(&path) {
+            if number_of(&name, &[SEGMENT, SNAPSHOT]).is_some() && !named.contains(&path) {
                 // Some systems keep a file that a reader has open. The next update tries again.
                 let _ = fs::remove_file(path);
             }

@@ -7,6 +7,8 @@
 //! | `manifest` | the projects, their snapshots and the segments | `manifest.rs` |
 //! | `N.segment` | blobs: their content, structure and terms | `segment/mod.rs` |
 //! | `N.snapshot` | one tree of paths, each pointing at a blob | `snapshot.rs` |
+//! | `N.catalog` | each project's repositories, and their files of commits | `history/catalog.rs` |
+//! | `N.commits` | commits: their texts, parents, changed paths and terms | `history/file.rs` |
 //! | `lock` | the process id of the writer | `directory.rs` |
 //!
 //! All but `lock` are laid out as `container.rs` says. Integers are little-endian.
@@ -14,6 +16,7 @@
 mod container;
 mod directory;
 mod error;
+pub mod history;
 mod manifest;
 pub mod segment;
 mod skip;

@@ -16,6 +16,9 @@ pub struct Manifest {
     pub segments: Vec<SegmentEntry>,
     /// The projects, ascending by name.
     pub projects: Vec<ProjectEntry>,
+    /// The file number of the catalog of version history.
+    #[serde(default)]
+    pub history: Option<u32>,
 }
 
 /// A segment file.
@@ -52,6 +55,9 @@ pub struct ProjectSource {
     pub discovered: bool,
     /// Which of its files were asked for.
     pub selection: Selection,
+    /// Whether its version history is left out.
+    #[serde(default)]
+    pub no_history: bool,
     /// How they are read.
     pub rules: Rules,
     /// The configuration file that was named for it, or else the empty path.
@@ -136,7 +142,7 @@ impl Manifest {
     }
 }
 
-mod any_path {
+pub(crate) mod any_path {
     use std::path::{Path, PathBuf};
 
     use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -55,3 +55,16 @@ impl fmt::Debug for ObjectId {
         fmt::Display::fmt(self, out)
     }
 }
+
+impl serde::Serialize for ObjectId {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for ObjectId {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<ObjectId, D::Error> {
+        let id = ObjectId::from_hex(String::deserialize(input)?);
+        id.ok_or_else(|| serde::de::Error::custom("an id must be in hex"))
+    }
+}

@@ -4,6 +4,7 @@
 
 mod accuracy;
 mod bench;
+mod history;
 mod markdown;
 mod process;
 mod workspace;
@@ -20,12 +21,15 @@ enum Task {
     Accuracy(accuracy::Options),
     /// Time srcdex beside ripgrep and codesearch, and check its lines against ripgrep's.
     Bench(bench::Options),
+    /// Compare srcdex's log and blame with git's, and time the indexing of history.
+    History(history::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Accuracy(options) => accuracy::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::History(options) => history::run(&options),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

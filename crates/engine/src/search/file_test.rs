@@ -22,6 +22,8 @@ pub(super) enum FileTest {
     /// Over the path with its project.
     Glob(GlobMatcher),
     Project(GlobMatcher),
+    /// The position of a test of the file's commits.
+    History(usize),
 }
 
 fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
@@ -83,6 +85,7 @@ impl Search<'_> {
                 glob.is_match(scratch.to_path_lossy())
             }
             FileTest::Project(glob) => glob.is_match(file.project.name()),
+            FileTest::History(test) => self.history.matches(*test, file),
         })
     }
 }

@@ -12,6 +12,7 @@ use super::Search;
 use super::hits::Hits;
 use super::marks::{self, Extent, definitions_in};
 use super::tree::Node;
+use crate::history::MatchingCommits;
 use crate::text::{Reader, Text, line_ends, line_start};
 use crate::{File, FileId, Result};
 
@@ -23,6 +24,8 @@ pub struct Listing<'a> {
     pub score: f32,
     /// Ascending.
     pub rows: Vec<Row>,
+    /// Its commits that `hist:` matches.
+    pub commits: MatchingCommits,
 }
 
 /// A line that holds a match.

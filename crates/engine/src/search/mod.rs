@@ -5,6 +5,7 @@
 //! content only for the leaves that the index cannot decide (`marks`). Lines come last, and only for the
 //! files that are shown (`listing`).
 
+mod commits;
 mod excerpt;
 mod file_test;
 mod hits;
@@ -25,8 +26,10 @@ use srcdex_query::Query;
 pub use self::excerpt::Excerpt;
 use self::hits::Hits;
 pub use self::listing::{Listing, Row, Tag};
+pub(crate) use self::phrase::find_phrases;
 pub use self::ranking::{Found, Ranking, Sort};
 use self::tree::{Purpose, Tree};
+use crate::history::HistoryHits;
 use crate::parallel::{self, lock};
 use crate::text::Reader;
 use crate::work::cost;
@@ -41,6 +44,7 @@ pub struct Search<'a> {
     hits: Vec<Vec<Hits<'a>>>,
     /// For each segment, at least the blobs that match, ascending; `None` if any file may.
     possible: Option<Vec<Vec<u32>>>,
+    history: HistoryHits<'a>,
     work: Mutex<Work>,
 }
 
@@ -63,7 +67,7 @@ impl Index {
 impl<'a> Search<'a> {
     fn new(
         index: &'a Index,
-        tree: Tree,
+        mut tree: Tree,
         asks: impl Fn(usize) -> bool + Sync,
     ) -> Result<Search<'a>> {
         let work = Mutex::default();
@@ -82,7 +86,10 @@ impl<'a> Search<'a> {
             })?;
         let (hits, possible): (Vec<_>, Vec<Option<Vec<u32>>>) = each.into_iter().unzip();
         let possible = possible.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
-        Ok(Search { index, projects: index.projects().collect(), tree, hits, possible, work })
+        let projects: Vec<_> = index.projects().collect();
+        let history = HistoryHits::find(index, &projects, std::mem::take(&mut tree.history))?;
+        tree.notices.extend(&history.notices);
+        Ok(Search { index, projects, tree, hits, possible, history, work })
     }
 
     /// Lists the lines of `files`, with scopes and tags if `annotate`. On any thread, `gather` adds
@@ -105,6 +112,7 @@ impl<'a> Search<'a> {
                         file: self.file(file)?,
                         score,
                         rows: self.rows(file, annotate, reader)?,
+                        commits: self.commits(file)?,
                     },
                 );
             }

@@ -38,7 +38,7 @@ pub(super) fn may_touch(terms: &[&str], lowered: &[u8]) -> bool {
 ///
 /// As in Lucene, terms match if their positions, less their places in the phrase, differ by at
 /// most `slop`; no two may share a position.
-pub(super) fn find_phrases(positions: &[Vec<usize>], slop: usize, mut found: impl FnMut(&[usize])) {
+pub(crate) fn find_phrases(positions: &[Vec<usize>], slop: usize, mut found: impl FnMut(&[usize])) {
     let count = positions.len();
     let mut chosen = Vec::with_capacity(count);
     // Without moves, every term gives the same occurrences as the first.

@@ -7,6 +7,7 @@ use srcdex_syntax::{Kind, words};
 use super::file_test::FileTest;
 use super::leaf::{Leaf, Stream, Tokens};
 use super::token_test::TokenTest;
+use crate::history::HistoryTest;
 use crate::{Case, Error, Pattern, PatternError, PatternOptions, Result, file_traits};
 
 pub(super) enum Node {
@@ -31,6 +32,7 @@ pub(super) enum Purpose {
 pub(super) struct Tree {
     pub root: Node,
     pub leaves: Vec<Leaf>,
+    pub history: Vec<HistoryTest>,
     pub notices: Vec<&'static str>,
     purpose: Purpose,
 }
@@ -90,8 +92,13 @@ fn role_of(place: Place) -> Roles {
 
 impl Tree {
     pub fn compile(query: &Query, purpose: Purpose) -> Result<Tree> {
-        let mut tree =
-            Tree { root: Node::Everything, leaves: Vec::new(), notices: Vec::new(), purpose };
+        let mut tree = Tree {
+            root: Node::Everything,
+            leaves: Vec::new(),
+            history: Vec::new(),
+            notices: Vec::new(),
+            purpose,
+        };
         tree.root =
             tree.node(query, &Modifiers { case: Case::Smart, places: Roles::TOKEN, kinds: None })?;
         tree.notices.dedup();
@@ -111,8 +118,6 @@ impl Tree {
                 Node::Boost(Box::new(self.node(query, modifiers)?), *factor)
             }
             Query::Everything => Node::Everything,
-            Query::Match { field: Field::Hist, .. }
-            | Query::Compound { field: Field::Hist, .. } => return unanswered("hist"),
             Query::Rev(_) => return unanswered("rev"),
             // One name may hold spaces.
             Query::Match {
@@ -207,7 +212,13 @@ impl Tree {
             Field::Path => return Ok(Node::File(FileTest::Path { tests, slop })),
             Field::Type => return Ok(Node::File(FileTest::Type(tests))),
             Field::Date => return Ok(Node::File(FileTest::Date(tests))),
-            Field::Hist | Field::Unknown(_) => {
+            // A listing has only lines, so no history is read for it.
+            Field::Hist if self.purpose == Purpose::FileListing => return Ok(Node::Everything),
+            Field::Hist => {
+                self.history.push(HistoryTest::new(pattern)?);
+                return Ok(Node::File(FileTest::History(self.history.len() - 1)));
+            }
+            Field::Unknown(_) => {
                 self.notices.push("a field's name is not known, so it matches nothing; `text:` searches for a colon");
                 return Ok(Node::List(Vec::new()));
             }

@@ -21,6 +21,7 @@ use self::ingest::Ingester;
 pub use self::progress::{Phase, Progress};
 use self::series::Budget;
 pub use self::summary::{ProjectSummary, UpdateSummary};
+use crate::history::{HistoryJob, HistoryUpdate};
 use crate::{Error, Result, StoreError};
 
 /// What to update. Projects that it does not name stay as they are.
@@ -51,9 +52,10 @@ pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result
     let writer = StoreWriter::open(directory)?;
     let budget = Budget::new(request.threads, request.memory);
     let attempt = |projects: &[ProjectSource], old: Store| -> Result<UpdateSummary> {
-        let summary = apply(&writer, old, projects, request, budget, progress)?;
+        let (summary, history) = apply(&writer, old, projects, request, budget, progress)?;
         merge::merge_segments(&writer, budget, progress)?;
-        Ok(summary)
+        let share = (budget.threads, budget.segment_memory());
+        Ok(UpdateSummary { history: history.finish(&writer, share, progress)?, ..summary })
     };
     let rebuild = || {
         let mut projects = known_projects(directory);
@@ -101,14 +103,14 @@ fn apply(
     request: &Update,
     budget: Budget,
     progress: &Progress,
-) -> Result<UpdateSummary> {
+) -> Result<(UpdateSummary, HistoryUpdate)> {
     let (tools, checked_at) =
         (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
     let old = crate::Index { store: old, threads: budget.threads };
     let avoid = writer.directory().canonicalize().unwrap_or_default();
     let mut manifest: Manifest = old.store.manifest.clone();
     manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));
-    let mut summaries = Vec::new();
+    let (mut summaries, mut repositories) = (Vec::new(), Vec::<HistoryJob>::new());
     let mut finish = |changes: Changes<'_>| {
         let (source, (number, project)) = (changes.source, changes.finish(writer)?);
         let gaps = project.skips.iter().filter(|skip| skip.reason.is_gap()).count();
@@ -132,6 +134,7 @@ fn apply(
                     Some(unfinished) => unfinished,
                     None => {
                         let Some(source) = waiting.next() else { break };
+                        repositories.push(HistoryJob::new(&source.name));
                         let previous = old.projects().find(|project| project.name() == source.name);
                         let changes =
                             Changes::new(source, previous, tools.fingerprint(&source.rules))?;
@@ -141,7 +144,11 @@ fn apply(
                         )
                     }
                 };
-                let part = changes.compare(walker.next_part(room, budget.threads))?;
+                let mut listing = walker.next_part(room, budget.threads);
+                if let Some(job) = repositories.last_mut() {
+                    job.repositories.append(&mut listing.repositories);
+                }
+                let part = changes.compare(listing)?;
                 room = room.saturating_sub(part.len());
                 round.push((changes, walker, part));
             }
@@ -164,6 +171,7 @@ fn apply(
 
     progress.begin(Phase::Publishing, 0);
     manifest.segments.extend(segments);
+    let history = HistoryUpdate::begin(writer, &mut manifest, &repositories, budget.threads)?;
     writer.publish(manifest)?;
-    Ok(UpdateSummary { projects: summaries, ..summary })
+    Ok((UpdateSummary { projects: summaries, ..summary }, history))
 }

@@ -17,6 +17,8 @@ pub enum Phase {
     Publishing,
     /// Rewriting small and mostly outdated segments.
     Merging,
+    /// Reading commits, which count as one byte each. The code is searchable already.
+    History,
 }
 
 /// The counters of a running update.
@@ -43,7 +45,7 @@ impl Progress {
         self.bytes.load(Relaxed)
     }
 
-    pub(super) fn begin(&self, phase: Phase, total_bytes: u64) {
+    pub(crate) fn begin(&self, phase: Phase, total_bytes: u64) {
         self.bytes.store(0, Relaxed);
         *lock(&self.phase) = (phase, total_bytes);
     }
@@ -58,7 +60,7 @@ impl Progress {
         }
     }
 
-    pub(super) fn finish_file(&self, bytes: u64) {
+    pub(crate) fn finish_file(&self, bytes: u64) {
         self.bytes.fetch_add(bytes, Relaxed);
     }
 }

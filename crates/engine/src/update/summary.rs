@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use srcdex_store::{BlobAddress, Skip};
 use srcdex_syntax::Shortfall;
 
+use crate::history::HistorySummary;
+
 /// What an update did.
 #[derive(Clone, Debug, Default)]
 pub struct UpdateSummary {
@@ -18,6 +20,8 @@ pub struct UpdateSummary {
     pub blobs_added: u64,
     /// How many of those were analysed only in part, by cause.
     pub shortfalls: BTreeMap<Shortfall, usize>,
+    /// One for each of those projects that has version history, or trouble with it.
+    pub history: Vec<HistorySummary>,
     /// The damage that made it rebuild the index, if any.
     pub repaired: Option<String>,
     /// The size of the index afterwards.

@@ -149,6 +149,7 @@ impl World {
             root,
             discovered: false,
             selection: Selection::default(),
+            no_history: false,
             rules: Default::default(),
             configuration: Default::default(),
         };

@@ -43,13 +43,13 @@ impl Git {
             why: "its HEAD cannot be read".into(),
         })?;
         let (top, storage) = (sandbox.folder.path().to_owned(), &self.location.storage);
-        let mut own = top.join("git");
+        let mut own = top.join("repository");
         link_all(storage, &own, &SHARED).at(&top)?;
         if !own.join("refs").exists() {
             fs::create_dir(own.join("refs")).at(&top)?;
         }
         if self.own != *storage {
-            own = top.join("git/worktrees/linked");
+            own = top.join("repository/worktrees/linked");
             fs::create_dir_all(&own).at(&top)?;
             fs::write(own.join("commondir"), "../..\n").at(&top)?;
             link_all(&self.own, &own, &OWN).at(&top)?;
@@ -64,10 +64,10 @@ impl Git {
     pub(super) fn command_at(&self, name: &'static str, commit: ObjectId) -> Result<Sandbox> {
         let mut sandbox = self.sandbox(name, false)?;
         let top = sandbox.folder.path().to_owned();
-        link_all(&self.location.storage, &top.join("git"), &["shallow"]).at(&top)?;
-        fs::create_dir(top.join("git/refs")).at(&top)?;
+        link_all(&self.location.storage, &top.join("repository"), &["shallow"]).at(&top)?;
+        fs::create_dir(top.join("repository/refs")).at(&top)?;
         fs::create_dir(top.join("work")).at(&top)?;
-        sandbox.write("git/HEAD", format!("{commit}\n").as_bytes())?;
+        sandbox.write("repository/HEAD", format!("{commit}\n").as_bytes())?;
         sandbox.command.env("GIT_WORK_TREE", top.join("work")).current_dir(top.join("work"));
         Ok(sandbox)
     }
@@ -76,9 +76,9 @@ impl Git {
         let folder = tempfile::Builder::new().prefix("srcdex-git-").tempdir();
         let folder = folder.at(&std::env::temp_dir())?;
         let top = folder.path();
-        fs::create_dir(top.join("git")).at(top)?;
+        fs::create_dir(top.join("repository")).at(top)?;
         let mut command = git_without(|_| true);
-        command.arg(name).current_dir(top).env("GIT_DIR", top.join("git"));
+        command.arg(name).current_dir(top).env("GIT_DIR", top.join("repository"));
         command.env("GIT_OBJECT_DIRECTORY", self.location.storage.join("objects"));
         // With these here, the user's own configuration and attributes are not found.
         command.env("HOME", top).env("XDG_CONFIG_HOME", top);
@@ -99,8 +99,8 @@ impl Git {
             if self.format.is_sha256 { "objectformat = sha256\n" } else { "" },
             if sees_refs && self.format.has_reftable { "refstorage = reftable\n" } else { "" },
         ];
-        sandbox.write("git/config", config.concat().as_bytes())?;
-        sandbox.write("git/HEAD", b"ref: refs/heads/none\n")?;
+        sandbox.write("repository/config", config.concat().as_bytes())?;
+        sandbox.write("repository/HEAD", b"ref: refs/heads/none\n")?;
         // As git does: the work tree's mailmap, or a bare repository's committed one.
         let is_bare = self.location.work_tree.is_none();
         sandbox.set("mailmap.blob", if is_bare { "HEAD:.mailmap" } else { "" });

@@ -1,0 +1,176 @@
+//! Blame: each line of a file, with the commit that it comes from.
+
+use std::ops::RangeInclusive;
+
+use bstr::ByteSlice;
+use srcdex_store::SkipReason;
+use srcdex_store::segment::View;
+use srcdex_syntax::{Decoding, Encoding};
+use srcdex_vcs::{Blame, BlameOrigin, BlameRequest, ObjectId};
+
+use super::Revision;
+use super::checkout::{Mount, below, shown};
+use crate::text::{Reader, Text};
+use crate::{Error, Index, Project, Result};
+
+/// Git holds several versions of a file in memory to blame it.
+const LARGEST_FILE: u64 = 64 << 20;
+
+/// Which lines of which version of a file.
+#[derive(Clone, Debug, Default)]
+pub struct BlameQuery<'q> {
+    /// By default, the working copy as it was indexed.
+    pub revision: Option<&'q str>,
+    /// From 1. The end may lie beyond the file's.
+    pub lines: Option<RangeInclusive<usize>>,
+}
+
+/// Where the lines of a file come from.
+#[derive(Clone, Debug, Default)]
+pub struct FileBlame {
+    /// The commits that `lines` name, newest first, with the mailmap applied.
+    pub commits: Vec<BlameOrigin>,
+    /// The paths that `lines` name. None for one that is outside the project.
+    pub paths: Vec<Option<Vec<u8>>>,
+    /// Ascending.
+    pub lines: Vec<BlameLine>,
+    /// The lines of `.git-blame-ignore-revs` that were passed over, being no commit ids.
+    pub bad_ignore_lines: Vec<usize>,
+}
+
+/// A line, as git counts them: only a line feed ends one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlameLine {
+    /// From 1.
+    pub line: usize,
+    /// Decoded, and without its terminator.
+    pub text: String,
+    /// A position in [`FileBlame::commits`]. None if the line is not committed.
+    pub commit: Option<usize>,
+    /// A position in [`FileBlame::paths`]: what the file was called in that commit.
+    pub original_path: usize,
+    /// The line's number there.
+    pub original_line: usize,
+}
+
+/// The version of a file that is blamed.
+struct Subject {
+    bytes: Vec<u8>,
+    /// None if no commit has the file.
+    commit: Option<ObjectId>,
+    is_edited: bool,
+}
+
+impl Index {
+    /// Blames the file at `path`, passing over the commits in `.git-blame-ignore-revs`.
+    pub fn blame(
+        &self,
+        project: Project<'_>,
+        path: &[u8],
+        query: &BlameQuery<'_>,
+    ) -> Result<FileBlame> {
+        let (mount, name) = (self.mounts(project, path)?[0], shown(project, path));
+        if below(&mount.checkout.folder, path).is_none_or(<[u8]>::is_empty) {
+            return Err(Error::NoSuchFile(format!("{name} is a folder")));
+        }
+        let repository = mount.open()?;
+        let subject = match query.revision {
+            Some(revision) => {
+                let id = repository.resolve(revision)?;
+                let bytes = self.file_at(Revision { mount, id }, path, LARGEST_FILE)?;
+                Subject { bytes, commit: Some(id), is_edited: false }
+            }
+            None => self.working_copy(mount, path)?,
+        };
+        let encoding = project.entry.source.rules.encoding.as_ref();
+        let encoding = encoding.and_then(|label| Encoding::for_label(label.as_bytes()));
+        let decoded = srcdex_syntax::decode_with(&subject.bytes, encoding)
+            .filter(|decoded| decoded.decoding != Decoding::Utf16 && !decoded.truncated)
+            .ok_or_else(|| Error::History(format!("{name} is binary to git, and has no lines")))?;
+
+        let count = decoded.text.lines().count();
+        let wanted = query.lines.clone().unwrap_or(1..=count);
+        let wanted = (*wanted.start()).max(1)..=count.min(*wanted.end());
+        if wanted.is_empty() && query.lines.is_some() {
+            return Err(Error::History(format!("{name} has no such lines; its last is {count}")));
+        }
+        let numbered = (1..).zip(decoded.text.lines()).filter(|(line, _)| wanted.contains(line));
+        let lines = numbered.map(|(line, text)| {
+            let text = text.to_str_lossy().into_owned();
+            BlameLine { line, text, commit: None, original_path: 0, original_line: line }
+        });
+        let (lines, paths) = (lines.collect(), vec![Some(path.to_vec())]);
+        let mut blame = FileBlame { lines, paths, ..FileBlame::default() };
+        if let Some(commit) = subject.commit.filter(|_| !wanted.is_empty()) {
+            let contents = subject.is_edited.then_some(&subject.bytes[..]);
+            let (path, lines) = (&mount.inner(path), query.lines.as_ref().map(|_| wanted));
+            blame.assign(repository.blame(&BlameRequest { commit, path, contents, lines })?, mount);
+        }
+        Ok(blame)
+    }
+
+    /// The indexed file, on top of the commit that was checked out then.
+    fn working_copy(&self, mount: Mount<'_>, path: &[u8]) -> Result<Subject> {
+        let mut bytes = self.indexed_bytes(mount.project, path)?;
+        let repository = mount.open()?;
+        // That commit may have been rewritten and collected since.
+        let indexed = mount.checkout.head.and_then(|id| repository.resolve(&id.to_string()).ok());
+        let head = if indexed.is_some() { indexed } else { repository.head()? };
+        let committed =
+            match head.map(|id| self.file_at(Revision { mount, id }, path, LARGEST_FILE)) {
+                None | Some(Err(Error::NoSuchFile(_))) => {
+                    return Ok(Subject { bytes, commit: None, is_edited: true });
+                }
+                Some(committed) => committed?,
+            };
+        // Git may add carriage returns on checkout, and takes them off again before it compares.
+        if !committed.contains_str("\r\n") && bytes.contains_str("\r\n") {
+            bytes = bytes.replace("\r\n", "\n");
+        }
+        Ok(Subject { is_edited: bytes != committed, bytes, commit: head })
+    }
+
+    /// The bytes that a file had on disk.
+    fn indexed_bytes(&self, project: Project<'_>, path: &[u8]) -> Result<Vec<u8>> {
+        let name = shown(project, path);
+        let file = project.find(path)?.ok_or_else(|| {
+            Error::NoSuchFile(format!("{name} is not an indexed file; name a revision to blame"))
+        })?;
+        let skip = project.skip_covering(path)?.filter(|skip| skip.reason != SkipReason::Unstable);
+        let Some(content) = self.content(file.id)?.filter(|_| skip.is_none()) else {
+            let why = skip.map_or("it is binary".into(), ToString::to_string);
+            return Err(Error::History(format!("the content of {name} is not indexed: {why}")));
+        };
+        let blob = content.blob()?;
+        let (mark, view): (&[u8], _) = match blob.decoding {
+            Decoding::Verbatim => (b"", View::Text),
+            Decoding::MarkRemoved => ("\u{feff}".as_bytes(), View::Text),
+            Decoding::Legacy | Decoding::Utf16 => (b"", View::Original),
+            Decoding::Unpacked => return Err(Error::History(format!("{name} is binary"))),
+        };
+        let mut reader = Reader::default();
+        let mut text = Text::open(content.segment, blob, view, &mut reader)?;
+        Ok([mark, text.read(0..text.length())?].concat())
+    }
+}
+
+impl FileBlame {
+    fn assign(&mut self, Blame { origins, spans, bad_ignore_lines }: Blame, mount: Mount<'_>) {
+        let first = self.lines.first().map_or(1, |line| line.line);
+        for span in spans {
+            let path = mount.outer(&span.original_path);
+            let known = self.paths.iter().position(|known| *known == path);
+            let original_path = known.unwrap_or_else(|| {
+                self.paths.push(path);
+                self.paths.len() - 1
+            });
+            let lines =
+                self.lines.iter_mut().skip(span.line.saturating_sub(first)).take(span.lines);
+            for (line, original_line) in lines.zip(span.original_line..) {
+                (line.commit, line.original_path) = (span.origin, original_path);
+                line.original_line = original_line;
+            }
+        }
+        (self.commits, self.bad_ignore_lines) = (origins, bad_ignore_lines);
+    }
+}

@@ -1,0 +1,111 @@
+//! Which repository a path of a project is in, and what it is called there.
+
+use bstr::ByteSlice;
+use srcdex_store::history::Checkout;
+use srcdex_vcs::{Change, ChangeKind, Repository};
+
+use crate::{Error, Index, Project, Result};
+
+/// What is left of `path` below `folder`, if it is that folder or lies in it.
+pub(super) fn below<'p>(folder: &[u8], path: &'p [u8]) -> Option<&'p [u8]> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix(b"/"),
+    }
+}
+
+pub(super) fn joined(folder: &[u8], rest: &[u8]) -> Vec<u8> {
+    let separator: &[u8] = if folder.is_empty() || rest.is_empty() { b"" } else { b"/" };
+    [folder, separator, rest].concat()
+}
+
+/// The position of the innermost of `checkouts` that holds `path`.
+pub(super) fn owner(checkouts: &[Checkout], mut path: &[u8]) -> Option<usize> {
+    loop {
+        match checkouts.binary_search_by(|checkout| checkout.folder[..].cmp(path)) {
+            Ok(position) => return Some(position),
+            Err(_) if path.is_empty() => return None,
+            Err(_) => path = &path[..path.rfind_byte(b'/').unwrap_or(0)],
+        }
+    }
+}
+
+/// The checkout that holds `path`, and then those inside it.
+pub(super) fn concerning<'c>(checkouts: &'c [Checkout], path: &[u8]) -> Vec<&'c Checkout> {
+    let is_inside = |own: &&Checkout| below(path, &own.folder).is_some_and(|rest| !rest.is_empty());
+    let holder = owner(checkouts, path).map(|position| &checkouts[position]);
+    holder.into_iter().chain(checkouts.iter().filter(is_inside)).collect()
+}
+
+/// A checkout, with its project.
+#[derive(Clone, Copy)]
+pub(super) struct Mount<'a> {
+    pub project: Project<'a>,
+    pub checkout: &'a Checkout,
+}
+
+impl Mount<'_> {
+    pub fn open(&self) -> Result<Box<dyn Repository>> {
+        let folder = srcdex_source::path_of(self.project.root(), &self.checkout.folder);
+        let repository = match self.checkout.prefix.is_empty() {
+            true => srcdex_vcs::open(&folder)?,
+            false => srcdex_vcs::discover(&folder)?,
+        };
+        repository.filter(|found| found.location().prefix == self.checkout.prefix).ok_or_else(
+            || Error::History(format!("the repository of {} is gone", folder.display())),
+        )
+    }
+
+    /// The repository's name for a path of the project. A folder above the checkout is all of it.
+    pub fn inner(&self, path: &[u8]) -> Vec<u8> {
+        joined(&self.checkout.prefix, below(&self.checkout.folder, path).unwrap_or_default())
+    }
+
+    /// The project's name for a path of the repository, if it has one.
+    pub fn outer(&self, path: &[u8]) -> Option<Vec<u8>> {
+        below(&self.checkout.prefix, path).map(|rest| joined(&self.checkout.folder, rest))
+    }
+
+    /// A change as the project sees it: a file that moves in is added, one that moves out deleted.
+    pub fn outer_change(&self, Change { kind, path, from }: &Change) -> Option<Change> {
+        let plain = |kind, path| Some(Change { kind, path, from: None });
+        match (self.outer(path), from.as_ref().map(|from| self.outer(from))) {
+            (Some(path), Some(None)) => plain(ChangeKind::Added, path),
+            (Some(path), from) => Some(Change { kind: *kind, path, from: from.flatten() }),
+            (None, Some(Some(from))) if *kind == ChangeKind::Renamed => {
+                plain(ChangeKind::Deleted, from)
+            }
+            (None, _) => None,
+        }
+    }
+
+    /// For messages: `project/folder`.
+    pub fn name(&self) -> String {
+        shown(self.project, &self.checkout.folder)
+    }
+}
+
+pub(super) fn shown(project: Project<'_>, path: &[u8]) -> String {
+    joined(project.name().as_bytes(), path).to_str_lossy().into_owned()
+}
+
+impl Index {
+    /// The checkout that holds `path`, and then those inside it. Never empty.
+    pub(super) fn mounts<'a>(
+        &'a self,
+        project: Project<'a>,
+        path: &[u8],
+    ) -> Result<Vec<Mount<'a>>> {
+        let refusal = |why| Err(Error::NoHistory(format!("{} {why}", shown(project, path))));
+        if project.entry.source.no_history {
+            return refusal("has no history, since it was indexed with --no-history");
+        }
+        let Some(checkouts) = self.store.history.catalog()?.checkouts(project.name()) else {
+            return refusal("has no history yet; let `srcdex index` finish, or run it");
+        };
+        match concerning(checkouts, path) {
+            found if found.is_empty() => refusal("has no history: it is not under version control"),
+            found => Ok(found.into_iter().map(|checkout| Mount { project, checkout }).collect()),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Bringing the stored commits of repositories up to date: reading new ones, and merging.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use srcdex_store::StoreWriter;
+use srcdex_store::history::{CommitsBuilder, CommitsEntry, Graph, StoredRepository, TextBlock};
+use srcdex_vcs::{Commit, Commits, LogRequest, ObjectId, Repository};
+
+use super::text::{for_each_term, searched_text};
+use crate::{Error, Phase, Progress, Result, StoreError, parallel};
+
+/// Fewer commits than this are not worth another process, nor a file that stays apart.
+const FEW_COMMITS: usize = 1024;
+/// The most commits that one run of git reads, since it keeps them all in memory.
+const BATCH_COMMITS: usize = 128 * 1024;
+/// This many files of like size become one.
+const MERGE_WIDTH: usize = 4;
+
+/// A repository whose stored commits are not the ones that are wanted.
+#[derive(Clone)]
+pub(super) struct Task {
+    /// None if it is not at hand, so that commits can only be dropped.
+    pub repository: Option<Arc<dyn Repository>>,
+    pub old: StoredRepository,
+    pub tips: Vec<ObjectId>,
+    pub boundary: u64,
+}
+
+/// What is stored now, and how many of its commits are new.
+pub(super) type Outcome = Result<(StoredRepository, usize)>;
+
+/// The files to keep, and the commits that they lack.
+struct Plan {
+    kept: Vec<CommitsEntry>,
+    missing: Vec<ObjectId>,
+}
+
+pub(super) struct Intake<'a> {
+    pub writer: &'a StoreWriter,
+    pub threads: usize,
+    /// For each thread.
+    pub memory: usize,
+    pub progress: &'a Progress,
+}
+
+impl Intake<'_> {
+    /// Gives each task an outcome of its own. Threads share both many small repositories and the
+    /// commits of a large one.
+    pub fn run(&self, tasks: &[Task]) -> Vec<Outcome> {
+        let mut outcomes = self.attempt(tasks);
+        for (task, outcome) in tasks.iter().zip(&mut outcomes) {
+            if let Err(Error::Store(StoreError::Damaged { .. })) = outcome {
+                let old =
+                    StoredRepository { storage: task.old.storage.clone(), ..Default::default() };
+                let afresh = Task { old, ..task.clone() };
+                self.attempt(&[afresh]).into_iter().for_each(|again| *outcome = again);
+            }
+        }
+        outcomes
+    }
+
+    fn attempt(&self, tasks: &[Task]) -> Vec<Outcome> {
+        let plans = self.each(tasks.len(), |task| plan(self.writer.directory(), &tasks[task]));
+        let total: usize = plans.iter().flatten().map(|plan| plan.missing.len()).sum();
+        self.progress.begin(Phase::History, total as u64);
+        let size = total.div_ceil(self.threads).clamp(FEW_COMMITS, BATCH_COMMITS);
+        let mut batches = Vec::new();
+        for (number, (task, plan)) in tasks.iter().zip(&plans).enumerate() {
+            if let (Some(repository), Ok(plan)) = (task.repository.as_deref(), plan) {
+                batches.extend(plan.missing.chunks(size).map(|ids| (number, repository, ids)));
+            }
+        }
+        let read = self.each(batches.len(), |batch| self.read(batches[batch].1, batches[batch].2));
+        let owners: Vec<usize> = batches.iter().map(|batch| batch.0).collect();
+
+        let mut files: Vec<Result<_>> = Vec::new();
+        files
+            .extend(plans.into_iter().map(|plan| plan.map(|plan| (plan.kept, plan.missing.len()))));
+        for (task, more) in owners.into_iter().zip(read) {
+            match (&mut files[task], more) {
+                (Ok((files, _)), Ok(more)) => files.extend(more),
+                (outcome, Err(error)) => *outcome = Err(error),
+                (Err(_), Ok(_)) => {}
+            }
+        }
+        let tidied = self.each(tasks.len(), |task| {
+            files[task].as_ref().ok().map(|(files, _)| self.tidy(&tasks[task], files)).transpose()
+        });
+        let outcomes = files.into_iter().zip(tidied);
+        outcomes.map(|(files, tidied)| Ok((tidied?.unwrap_or_default(), files?.1))).collect()
+    }
+
+    fn each<T: Send>(
+        &self,
+        tasks: usize,
+        work: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Vec<Result<T>> {
+        parallel::map(self.threads, tasks, |task| Ok(work(task))).unwrap_or_default()
+    }
+
+    fn read(&self, repository: &dyn Repository, ids: &[ObjectId]) -> Result<Vec<CommitsEntry>> {
+        // A mailmap changes and a commit does not, so names are stored as they were written.
+        let request =
+            LogRequest { changes: true, mailmap: false, ..LogRequest::of(Commits::Exactly(ids)) };
+        let (mut series, mut written) = (self.series(), Ok(()));
+        repository.log(&request, &mut |commit| {
+            written = series.add(&commit);
+            self.progress.finish_file(1);
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        written.and_then(|()| series.finish())
+    }
+
+    /// Counts the commits that are reachable, and rewrites the files that are small or wasteful.
+    fn tidy(&self, task: &Task, files: &[CommitsEntry]) -> Result<StoredRepository> {
+        let graph = Graph::open(self.writer.directory(), files)?;
+        let walk = graph.walk(&task.tips)?;
+        let walk = walk.ok_or_else(|| Error::History("a commit is gone from it".into()))?;
+        let mut live = FixedBitSet::with_capacity(graph.count());
+        for commit in walk {
+            live.insert(commit?);
+        }
+        let extents: Vec<_> =
+            graph.files().iter().map(|(base, file)| *base..base + file.count()).collect();
+        let used: Vec<usize> = extents.iter().map(|own| live.count_ones(own.clone())).collect();
+        // The files of a first reading were split on purpose, and are left for a later update.
+        let chosen = if task.old.files.is_empty() { Vec::new() } else { choose(files, &used) };
+
+        let (mut series, mut block) = (self.series(), TextBlock::default());
+        for commit in chosen.iter().flat_map(|&file| extents[file].clone()) {
+            if live[commit] {
+                series.add(&graph.commit(commit, &mut block)?)?;
+            }
+        }
+        let kept = (0..files.len()).filter(|file| !chosen.contains(file)).map(|file| files[file]);
+        Ok(StoredRepository {
+            storage: task.old.storage.clone(),
+            boundary: task.boundary,
+            tips: task.tips.clone(),
+            commits: live.count_ones(..),
+            files: kept.chain(series.finish()?).collect(),
+        })
+    }
+
+    fn series(&self) -> Series<'_> {
+        Series { intake: self, current: None, finished: Vec::new() }
+    }
+}
+
+fn plan(directory: &Path, task: &Task) -> Result<Plan> {
+    // Where a shallow clone ended, commits seemed to have no parents and to add every file.
+    let (kept, known) = match task.boundary == task.old.boundary {
+        true => (task.old.files.clone(), &task.old.tips[..]),
+        false => (Vec::new(), &[][..]),
+    };
+    let (graph, mut missing) = (Graph::open(directory, &kept)?, Vec::new());
+    let tips: Vec<ObjectId> =
+        task.tips.iter().copied().filter(|tip| !known.contains(tip)).collect();
+    if let Some(repository) = task.repository.as_ref().filter(|_| !tips.is_empty()) {
+        for id in repository.ancestry(&tips, known)? {
+            if graph.find(id)?.is_none() {
+                missing.push(id);
+            }
+        }
+    }
+    Ok(Plan { kept, missing })
+}
+
+/// The positions of the files to rewrite, given how many commits of each are still used.
+fn choose(files: &[CommitsEntry], used: &[usize]) -> Vec<usize> {
+    let is_wasteful = |&file: &usize| {
+        let unused = files[file].commits.saturating_sub(used[file]);
+        unused > 0 && (used[file] < FEW_COMMITS || unused > used[file] / 4)
+    };
+    let (mut chosen, mut growing): (Vec<usize>, Vec<usize>) =
+        (0..files.len()).partition(is_wasteful);
+    growing.retain(|&file| !files[file].full && used[file] < BATCH_COMMITS / 2);
+    growing.sort_by_key(|&file| used[file]);
+    // A file joins only others that add up to its size, so no commit is rewritten often.
+    let (mut smaller, mut joining) = (0, 0);
+    for (rank, &file) in growing.iter().enumerate() {
+        if used[file] < FEW_COMMITS.max(smaller) {
+            joining = rank + 1;
+        }
+        smaller += used[file];
+    }
+    if joining >= MERGE_WIDTH {
+        chosen.extend(&growing[..joining]);
+    }
+    chosen
+}
+
+/// Files of commits, one after another, each within the memory budget.
+struct Series<'a> {
+    intake: &'a Intake<'a>,
+    current: Option<CommitsBuilder>,
+    finished: Vec<CommitsEntry>,
+}
+
+impl Series<'_> {
+    fn add(&mut self, commit: &Commit) -> Result<()> {
+        let builder = match &mut self.current {
+            Some(builder) => builder,
+            none => none.insert(CommitsBuilder::new(self.intake.writer, self.intake.memory)?),
+        };
+        builder.add(commit)?;
+        for_each_term(&searched_text(commit), |_, _, term| builder.add_term(term));
+        let full = self.current.take_if(|builder| builder.is_full());
+        self.finished.extend(full.map(CommitsBuilder::finish).transpose()?);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Vec<CommitsEntry>> {
+        self.finished.extend(self.current.map(CommitsBuilder::finish).transpose()?);
+        Ok(self.finished)
+    }
+}

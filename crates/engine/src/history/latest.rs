@@ -1,0 +1,102 @@
+//! The last commit of each entry of a folder, from the index alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bstr::ByteSlice;
+use srcdex_store::history::{Graph, TextBlock};
+use srcdex_vcs::{Commit, ObjectId};
+
+use super::checkout::{Mount, below, concerning, joined, owner};
+use crate::{Index, Project, Result};
+
+/// The newest commit, merges aside, that changed a file, or anything in a folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LastCommit {
+    /// The entry's name in its folder.
+    pub name: Vec<u8>,
+    /// As it was written, without its parents and changes.
+    pub commit: Commit,
+}
+
+fn first_part(path: &[u8]) -> &[u8] {
+    &path[..path.find_byte(b'/').unwrap_or(path.len())]
+}
+
+impl Index {
+    /// The last commits of the indexed files and folders in `folder`, ascending by name. An entry
+    /// without history is left out. One that is or holds a repository counts that one's head too.
+    pub fn last_commits(&self, project: Project<'_>, folder: &[u8]) -> Result<Vec<LastCommit>> {
+        let (history, mut names) = (&self.store.history, BTreeSet::new());
+        let mut files = project.snapshot.files_below(folder)?;
+        while let Some(file) = files.next() {
+            let rest = below(folder, project.snapshot.path(file)?).unwrap_or_default();
+            let name = first_part(rest);
+            if name != rest {
+                files.start = project.snapshot.files_below(&joined(folder, name))?.end;
+            }
+            names.insert(name);
+        }
+        let catalog = history.catalog()?;
+        let checkouts = catalog.checkouts(project.name()).unwrap_or_default();
+        let holder = owner(checkouts, folder).map(|position| &checkouts[position].folder);
+        let mut latest = BTreeMap::<&[u8], Commit>::new();
+        for checkout in concerning(checkouts, folder) {
+            let (Some(stored), Some(tip)) =
+                (catalog.repository(&checkout.storage), checkout.stored_head)
+            else {
+                continue;
+            };
+            let (graph, mut block) = (history.graph(stored)?, TextBlock::default());
+            let found = if holder == Some(&checkout.folder) {
+                last_changes(
+                    &graph,
+                    tip,
+                    &Mount { project, checkout }.inner(folder),
+                    names.clone(),
+                )?
+            } else {
+                let name =
+                    names.get(first_part(below(folder, &checkout.folder).unwrap_or_default()));
+                Vec::from_iter(name.copied().zip(graph.find(tip)?))
+            };
+            for (name, commit) in found {
+                let commit = graph.text(commit, &mut block)?;
+                if latest.get(name).is_none_or(|own| own.committer.time < commit.committer.time) {
+                    latest.insert(name, commit);
+                }
+            }
+        }
+        Ok(latest
+            .into_iter()
+            .map(|(name, commit)| LastCommit { name: name.to_vec(), commit })
+            .collect())
+    }
+}
+
+/// The first commit from `tip` that changes each of the `wanted` entries of `folder`.
+fn last_changes<'n>(
+    graph: &Graph,
+    tip: ObjectId,
+    folder: &[u8],
+    mut wanted: BTreeSet<&'n [u8]>,
+) -> Result<Vec<(&'n [u8], usize)>> {
+    let prefix = if folder.is_empty() { Vec::new() } else { [folder, b"/"].concat() };
+    let inside = graph.files().iter().map(|(_, file)| Ok(file.paths_starting_with(&prefix)?));
+    let (inside, mut found) = (inside.collect::<Result<Vec<_>>>()?, Vec::new());
+    for commit in graph.walk(&[tip])?.into_iter().flatten() {
+        let commit = commit?;
+        let (which, file, own) = graph.locate(commit);
+        for change in file.changes(own)? {
+            let change = change?;
+            let paths = [change.path].into_iter().chain(change.from);
+            for path in paths.filter(|path| inside[which].contains(path)) {
+                let name = first_part(file.path(path)?.get(prefix.len()..).unwrap_or_default());
+                found.extend(wanted.take(name).map(|name| (name, commit)));
+            }
+        }
+        if wanted.is_empty() {
+            break;
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,237 @@
+//! `hist:`: from the commits that match to the files that they are commits of.
+//!
+//! A file's commits are those of `git log --follow`: going through the history newest first, the
+//! ones that change its path, which after a rename is the path that it had before.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use srcdex_store::history::{Checkout, Graph, StoredRepository, TextBlock};
+use srcdex_vcs::{Commit, ObjectId};
+
+use super::checkout::{Mount, owner};
+use super::text::{HistoryTest, searched_text};
+use crate::{File, Index, Project, Result, parallel};
+
+/// A file lists at most this many of its matching commits.
+const ROWS: usize = 10;
+
+const NO_VERSION_CONTROL: &str = "`hist:` matches nothing: no indexed file has version history";
+const TURNED_OFF: &str = "`hist:` matches nothing in a project that was indexed with --no-history";
+const UNFINISHED: &str = "`hist:` may miss commits: history is not fully indexed yet; let `srcdex index` finish, or run it";
+const FAILED: &str =
+    "`hist:` may miss commits: some history could not be read; `srcdex status` says why";
+
+/// The commits of a file that a query's `hist:` terms match.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MatchingCommits {
+    /// The newest ten.
+    pub rows: Vec<CommitRow>,
+    /// How many there are.
+    pub total: usize,
+}
+
+/// A commit that matches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CommitRow {
+    /// The commit, as it was written, without its parents and changes.
+    pub commit: Commit,
+    /// The first line of its message that has a match, or else the first.
+    pub text: String,
+    /// The matches in `text`, ascending and apart. None if only its id, date or author matches.
+    pub marks: Vec<Range<usize>>,
+}
+
+/// A commit's rank in the log, and its position in the graph.
+type Ranked = (u32, u32);
+type ByPath<T> = HashMap<Box<[u8]>, Vec<T>>;
+
+/// What matches in the history of one commit of one repository. Lists ascend by rank.
+#[derive(Default)]
+struct View {
+    /// For each test: the matching commits that change a path.
+    touches: Vec<ByPath<Ranked>>,
+    /// The ranks at which a path came from another.
+    renames: ByPath<(u32, Box<[u8]>)>,
+}
+
+/// Where the `hist:` terms of a query match. Tests are known by their position.
+#[derive(Default)]
+pub(crate) struct HistoryHits<'a> {
+    tests: Vec<HistoryTest>,
+    views: Vec<(&'a StoredRepository, View)>,
+    /// By a project's tree: its checkouts, and the position in `views` of each one's.
+    trees: HashMap<u32, (&'a [Checkout], Vec<Option<usize>>)>,
+    /// What the user should know of how complete the answer is.
+    pub notices: Vec<&'static str>,
+}
+
+impl<'a> HistoryHits<'a> {
+    /// Without tests, it reads nothing.
+    pub fn find(
+        index: &'a Index,
+        projects: &[Project<'a>],
+        tests: Vec<HistoryTest>,
+    ) -> Result<HistoryHits<'a>> {
+        let mut hits = HistoryHits::default();
+        if tests.is_empty() {
+            return Ok(hits);
+        }
+        let (history, mut wanted) = (&index.store.history, Vec::new());
+        let (catalog, mut positions) = (history.catalog()?, HashMap::new());
+        for project in projects {
+            let is_off = project.entry.source.no_history;
+            let Some(checkouts) = catalog.checkouts(project.name()).filter(|_| !is_off) else {
+                hits.notices.push(if is_off { TURNED_OFF } else { UNFINISHED });
+                continue;
+            };
+            let unfinished = checkouts.iter().filter(|checkout| !checkout.is_complete);
+            hits.notices
+                .extend(unfinished.map(|own| own.fault.as_ref().map_or(UNFINISHED, |_| FAILED)));
+            let views = checkouts.iter().map(|checkout| {
+                let (stored, tip) = (catalog.repository(&checkout.storage)?, checkout.stored_head?);
+                Some(*positions.entry((&stored.storage, tip)).or_insert_with(|| {
+                    wanted.push((stored, tip));
+                    wanted.len() - 1
+                }))
+            });
+            hits.trees.insert(project.tree, (checkouts, views.collect()));
+        }
+        hits.notices.sort_unstable();
+        hits.notices.dedup();
+        if wanted.is_empty() && hits.notices.is_empty() {
+            hits.notices.push(NO_VERSION_CONTROL);
+        }
+        let views = parallel::map(index.threads, wanted.len(), |position| {
+            let (stored, tip) = wanted[position];
+            Ok((stored, View::new(&history.graph(stored)?, tip, &tests)?))
+        })?;
+        Ok(HistoryHits { tests, views, ..hits })
+    }
+
+    /// Whether the query has no `hist:`.
+    pub fn is_unused(&self) -> bool {
+        self.tests.is_empty()
+    }
+
+    /// Whether a test matches some commit of `file`.
+    pub fn matches(&self, test: usize, file: File<'_>) -> bool {
+        self.view_of(file).is_some_and(|(_, view, path)| {
+            view.commits_of(test, &path).any(|commits| !commits.is_empty())
+        })
+    }
+
+    /// The commits of `file` that any of `tests` matches.
+    pub fn rows(&self, index: &Index, tests: &[usize], file: File<'_>) -> Result<MatchingCommits> {
+        let Some((stored, view, path)) = self.view_of(file) else { return Ok(Default::default()) };
+        let each = tests.iter().flat_map(|&test| view.commits_of(test, &path));
+        let mut commits: Vec<Ranked> = each.flatten().copied().collect();
+        if commits.is_empty() {
+            return Ok(MatchingCommits::default());
+        }
+        commits.sort_unstable();
+        commits.dedup();
+        let (graph, mut block) = (index.store.history.graph(stored)?, TextBlock::default());
+        let rows = commits.iter().take(ROWS).map(|&(_, commit)| {
+            Ok(row(graph.text(commit as usize, &mut block)?, tests.iter().map(|&t| &self.tests[t])))
+        });
+        Ok(MatchingCommits { rows: rows.collect::<Result<_>>()?, total: commits.len() })
+    }
+
+    /// With the file's path in its repository.
+    fn view_of(&self, file: File<'_>) -> Option<(&StoredRepository, &View, Vec<u8>)> {
+        let (checkouts, views) = self.trees.get(&file.project.tree)?;
+        let position = owner(checkouts, file.path)?;
+        let (stored, view) = &self.views[views[position]?];
+        let mount = Mount { project: file.project, checkout: &checkouts[position] };
+        (!view.touches.is_empty()).then(|| (*stored, view, mount.inner(file.path)))
+    }
+}
+
+impl View {
+    fn new(graph: &Graph, tip: ObjectId, tests: &[HistoryTest]) -> Result<View> {
+        let matching = tests.iter().map(|test| test.commits(graph)).collect::<Result<Vec<_>>>()?;
+        let mut view = View::default();
+        if matching.iter().all(Vec::is_empty) {
+            return Ok(view);
+        }
+        let mut ranks = vec![u32::MAX; graph.count()];
+        for (rank, commit) in (0..).zip(graph.walk(&[tip])?.into_iter().flatten()) {
+            ranks[commit?] = rank;
+        }
+        for commits in matching {
+            let mut touches = ByPath::new();
+            for (rank, commit) in in_order(commits.into_iter(), &ranks) {
+                let (_, file, own) = graph.locate(commit as usize);
+                for change in file.changes(own)? {
+                    let change = change?;
+                    for path in [change.path].into_iter().chain(change.from) {
+                        push(&mut touches, file.path(path)?, (rank, commit));
+                    }
+                }
+            }
+            view.touches.push(touches);
+        }
+        let mut renamers = Vec::new();
+        for (base, file) in graph.files() {
+            renamers.extend(file.renamers()?.map(|own| base + own));
+        }
+        for (rank, commit) in in_order(renamers.into_iter(), &ranks) {
+            let (_, file, own) = graph.locate(commit as usize);
+            for change in file.changes(own)? {
+                let change = change?;
+                if let Some(from) = change.from {
+                    push(
+                        &mut view.renames,
+                        file.path(change.path)?,
+                        (rank, file.path(from)?.into()),
+                    );
+                }
+            }
+        }
+        Ok(view)
+    }
+
+    /// The matching commits of a file, under each of its names in turn.
+    fn commits_of<'v>(&'v self, test: usize, path: &'v [u8]) -> impl Iterator<Item = &'v [Ranked]> {
+        let mut next = Some((path, 0));
+        std::iter::from_fn(move || {
+            let (path, start) = next?;
+            let mut renames = self.renames.get(path).into_iter().flatten();
+            next = renames.find(|(rank, _)| *rank >= start).map(|(rank, from)| (&**from, rank + 1));
+            let commits = self.touches[test].get(path).map_or(&[][..], |commits| commits);
+            let before = |end: u32| commits.partition_point(|(rank, _)| *rank < end);
+            Some(&commits[before(start)..before(next.map_or(u32::MAX, |(_, end)| end))])
+        })
+    }
+}
+
+/// Those of `commits` that are reachable, newest first.
+fn in_order(commits: impl Iterator<Item = usize>, ranks: &[u32]) -> Vec<Ranked> {
+    let ranked = commits.filter_map(|commit| Some((*ranks.get(commit)?, commit as u32)));
+    let mut ranked: Vec<Ranked> = ranked.filter(|(rank, _)| *rank != u32::MAX).collect();
+    ranked.sort_unstable();
+    ranked
+}
+
+fn push<T>(lists: &mut ByPath<T>, path: &[u8], item: T) {
+    match lists.get_mut(path) {
+        Some(list) => list.push(item),
+        None => drop(lists.insert(path.into(), vec![item])),
+    }
+}
+
+fn row<'t>(commit: Commit, tests: impl Iterator<Item = &'t HistoryTest>) -> CommitRow {
+    let whole = searched_text(&commit);
+    let message_start = whole.len() - commit.message.len();
+    let mut marks: Vec<_> = tests.flat_map(|test| test.marks(&whole)).collect();
+    marks.retain(|mark| mark.start >= message_start);
+    marks.sort_by_key(|mark| mark.start);
+    marks.dedup();
+    let anchor = marks.first().map_or(message_start, |mark| mark.start);
+    let start = whole[..anchor].rfind('\n').map_or(0, |line_feed| line_feed + 1);
+    let text = whole[start..].lines().next().unwrap_or_default().to_owned();
+    marks.retain(|mark| mark.end <= start + text.len());
+    let marks = marks.iter().map(|mark| mark.start - start..mark.end - start).collect();
+    CommitRow { commit, text, marks }
+}

@@ -1,0 +1,34 @@
+//! Version history: keeping it in the index, `hist:`, logs, diffs and blame.
+//!
+//! The index stores each commit's text, parents and changed paths (`update`, `survey`, `intake`),
+//! which alone answer `hist:` (`matching`) and a folder's last commits (`latest`). A log takes its
+//! commits from there too when that gives git's own answer (`stored_log`). Everything else is asked
+//! of the repository. Paths that go in and come out are relative to the project.
+
+mod blame;
+mod checkout;
+mod intake;
+mod latest;
+mod log;
+mod matching;
+mod revision;
+mod status;
+mod stored_log;
+mod survey;
+mod text;
+mod update;
+
+pub use blame::{BlameLine, BlameQuery, FileBlame};
+pub use latest::LastCommit;
+pub use log::{LogEntry, LogPage, LogQuery};
+pub(crate) use matching::HistoryHits;
+pub use matching::{CommitRow, MatchingCommits};
+pub use revision::{Diff, DiffQuery, Revision};
+pub use srcdex_vcs::{
+    BlameOrigin, Change, ChangeKind, Commit, DiffLine, EntryKind, Error as VcsError, FileDiff,
+    Hunk, LineKind, ObjectId, Ref, RefKind, Signature,
+};
+pub use status::{HistoryState, HistoryStatus, RepositoryStatus};
+pub(crate) use text::HistoryTest;
+pub use update::HistorySummary;
+pub(crate) use update::{HistoryJob, HistoryUpdate};

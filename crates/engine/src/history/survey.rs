@@ -1,0 +1,163 @@
+//! Finding each project's repositories and their heads, and which of them need reading.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use srcdex_store::history::{Catalog, Checkout, ProjectHistory, StoredRepository};
+use srcdex_store::{Manifest, ProjectSource};
+use srcdex_vcs::{ObjectId, Repository};
+
+use super::HistoryJob;
+use super::intake::Task;
+use crate::{Result, parallel};
+
+/// A checkout as it is now, with its repository and that one's boundary, if it could be opened.
+struct Surveyed {
+    checkout: Checkout,
+    open: Option<(Arc<dyn Repository>, u64)>,
+}
+
+/// Makes `catalog` describe the projects of `manifest`, and returns the work that is left.
+pub(super) fn refresh(
+    catalog: &mut Catalog,
+    manifest: &Manifest,
+    jobs: &[HistoryJob],
+    threads: usize,
+) -> Result<Vec<Task>> {
+    let surveyed = survey_all(catalog, manifest, jobs, threads)?;
+    Ok(tasks(catalog, &surveyed))
+}
+
+pub(super) fn checkouts_mut(catalog: &mut Catalog) -> impl Iterator<Item = &mut Checkout> {
+    catalog.projects.iter_mut().flat_map(|project| &mut project.checkouts)
+}
+
+/// Replaces the projects of `catalog` with those that there are now.
+fn survey_all(
+    catalog: &mut Catalog,
+    manifest: &Manifest,
+    jobs: &[HistoryJob],
+    threads: usize,
+) -> Result<Vec<Surveyed>> {
+    let sources = manifest.projects.iter().map(|project| &project.source);
+    let sources: BTreeMap<&String, &ProjectSource> =
+        sources.filter(|source| !source.no_history).map(|source| (&source.name, source)).collect();
+    let mut projects = BTreeMap::<&String, Vec<Checkout>>::new();
+    let mut folders = Vec::new();
+    for (job, source) in jobs.iter().filter_map(|job| Some((job, *sources.get(&job.name)?))) {
+        let own: BTreeSet<&[u8]> =
+            job.repositories.iter().map(|folder| &folder[..]).chain([&b""[..]]).collect();
+        folders.extend(own.into_iter().map(|folder| (job, source, folder)));
+        projects.insert(&job.name, Vec::new());
+    }
+    let found = parallel::map(threads, folders.len(), |number| {
+        let (job, source, folder) = folders[number];
+        let before = catalog.checkouts(&job.name).unwrap_or_default();
+        let before =
+            before.binary_search_by(|own| own.folder[..].cmp(folder)).map(|at| &before[at]);
+        let tips = if folder.is_empty() { &job.tips[..] } else { &[] };
+        Ok(survey(&source.root, folder, tips, before.ok()))
+    })?;
+    for ((job, ..), found) in folders.iter().zip(&found) {
+        projects.entry(&job.name).or_default().extend(found.iter().map(|own| own.checkout.clone()));
+    }
+    catalog
+        .projects
+        .retain(|own| sources.contains_key(&own.name) && !projects.contains_key(&own.name));
+    let fresh = projects.into_iter();
+    catalog
+        .projects
+        .extend(fresh.map(|(name, checkouts)| ProjectHistory { name: name.clone(), checkouts }));
+    catalog.projects.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(found.into_iter().flatten().collect())
+}
+
+/// None if the folder is under no version control after all.
+fn survey(
+    root: &Path,
+    folder: &[u8],
+    tips: &[ObjectId],
+    before: Option<&Checkout>,
+) -> Option<Surveyed> {
+    let opened = match folder {
+        [] => srcdex_vcs::discover(root),
+        _ => srcdex_vcs::open(&srcdex_source::path_of(root, folder)),
+    };
+    let failed = |checkout: Checkout, error: srcdex_vcs::Error| {
+        let checkout = Checkout { fault: Some(error.to_string()), is_complete: false, ..checkout };
+        Some(Surveyed { checkout, open: None })
+    };
+    let blank = Checkout { folder: folder.to_vec(), ..Checkout::default() };
+    let repository = match opened {
+        Ok(repository) => repository?,
+        Err(error) => return failed(before.cloned().unwrap_or(blank), error),
+    };
+    let (location, stamp) = (repository.location(), repository.head_stamp());
+    let (storage, prefix) = (location.storage.clone(), location.prefix.clone());
+    let before = before.filter(|own| own.storage == storage && own.prefix == prefix);
+    let mut checkout = before.cloned().unwrap_or(Checkout { storage, prefix, ..blank });
+    if !checkout.is_complete || checkout.stamp != stamp.head {
+        checkout.head = match tracked_head(&*repository) {
+            Ok(head) => head,
+            Err(error) => return failed(checkout, error),
+        };
+    }
+    (checkout.stamp, checkout.tips, checkout.fault) = (stamp.head, tips.to_vec(), None);
+    Some(Surveyed { checkout, open: Some((repository.into(), stamp.boundary)) })
+}
+
+/// The head, unless the project is a folder that it knows nothing of, such as an ignored one.
+fn tracked_head(repository: &dyn Repository) -> srcdex_vcs::Result<Option<ObjectId>> {
+    let Some(head) = repository.head()? else { return Ok(None) };
+    Ok(repository.entry(head, &repository.location().prefix)?.map(|_| head))
+}
+
+/// The repositories that need work. Drops those that nothing needs, and marks which checkouts wait.
+fn tasks(catalog: &mut Catalog, surveyed: &[Surveyed]) -> Vec<Task> {
+    let open = surveyed.iter().filter_map(|own| Some((&own.checkout.storage, own.open.as_ref()?)));
+    let open: BTreeMap<_, _> = open.collect();
+    let mut wanted = BTreeMap::<PathBuf, BTreeSet<ObjectId>>::new();
+    for checkout in checkouts_mut(catalog) {
+        let tips = wanted.entry(checkout.storage.clone()).or_default();
+        match checkout.fault.is_none()
+            && (checkout.is_complete || open.contains_key(&checkout.storage))
+        {
+            true => tips.extend(checkout.head.iter().chain(&checkout.tips)),
+            false => tips.extend(checkout.stored_head),
+        }
+    }
+    wanted.retain(|_, tips| !tips.is_empty());
+    catalog.repositories.retain(|stored| wanted.contains_key(&stored.storage));
+
+    let mut tasks = Vec::new();
+    for (storage, tips) in wanted {
+        let blank = || StoredRepository { storage: storage.clone(), ..Default::default() };
+        let old = catalog.repository(&storage).cloned().unwrap_or_else(blank);
+        let (tips, open) = (Vec::from_iter(tips), open.get(&storage));
+        let boundary = open.map_or(old.boundary, |(_, boundary)| *boundary);
+        if old.tips != tips || old.boundary != boundary {
+            tasks.push(Task { repository: open.map(|(own, _)| own.clone()), old, tips, boundary });
+        }
+    }
+    let busy = tasks.iter().filter(|task| task.repository.is_some());
+    let busy: BTreeSet<&PathBuf> = busy.map(|task| &task.old.storage).collect();
+    for checkout in checkouts_mut(catalog).filter(|own| open.contains_key(&own.storage)) {
+        checkout.is_complete = false;
+        if !busy.contains(&checkout.storage) {
+            settle(checkout, None);
+        }
+    }
+    tasks
+}
+
+/// Records how the reading of a checkout's repository ended, if it was waiting for that.
+pub(super) fn settle(checkout: &mut Checkout, fault: Option<&String>) {
+    if checkout.is_complete || checkout.fault.is_some() {
+        return;
+    }
+    match fault {
+        Some(fault) => checkout.fault = Some(fault.clone()),
+        None => (checkout.stored_head, checkout.is_complete) = (checkout.head, true),
+    }
+}

@@ -1,0 +1,137 @@
+//! A commit as the text that `hist:` searches, and the tests of one term or phrase against it.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use fixedbitset::FixedBitSet;
+use srcdex_query::{Pattern, TermMatcher, is_history_stop_word};
+use srcdex_store::history::{Graph, TextBlock};
+use srcdex_syntax::words;
+use srcdex_vcs::{Commit, Signature};
+
+use crate::search::find_phrases;
+use crate::{Error, Result};
+
+/// One line with the short and the whole id, the date and the author; then the message.
+pub(super) fn searched_text(commit: &Commit) -> String {
+    let Signature { name, email, time, .. } = &commit.author;
+    let date = jiff::Timestamp::from_second(*time).unwrap_or_default();
+    let (id, date) = (commit.id.to_string(), date.strftime("%a %b %d %H:%M:%S UTC %Y"));
+    format!("{id:.8} {id} {date} {name} <{email}>\n{}", commit.message)
+}
+
+/// Calls `visit` with the position, the place and the folded form of each token but stop words.
+pub(super) fn for_each_term(text: &str, mut visit: impl FnMut(usize, Range<usize>, &[u8])) {
+    /// No stop word is longer.
+    const STOP_WORD_BYTES: usize = 5;
+    let mut folded = Vec::new();
+    for (position, token) in words::searchable_tokens(text.as_bytes()).enumerate() {
+        folded.clear();
+        words::fold_into(&text.as_bytes()[token.range()], &mut folded);
+        if folded.len() > STOP_WORD_BYTES || !folded.to_str().is_ok_and(is_history_stop_word) {
+            visit(position, token.range(), &folded);
+        }
+    }
+}
+
+enum TermTest {
+    Equal(String),
+    /// For scripts without spaces, where a token is a whole clause.
+    Inside(String),
+    Matcher(Box<TermMatcher>),
+}
+
+impl TermTest {
+    fn of(term: &str) -> TermTest {
+        let test = if words::is_unspaced(term) { TermTest::Inside } else { TermTest::Equal };
+        test(term.to_owned())
+    }
+
+    fn passes(&self, term: &[u8]) -> bool {
+        match self {
+            TermTest::Equal(own) => own.as_bytes() == term,
+            TermTest::Inside(own) => term.contains_str(own),
+            TermTest::Matcher(matcher) => matcher.matches(&term.to_str_lossy()),
+        }
+    }
+
+    /// The commits that have a term which passes.
+    fn commits(&self, graph: &Graph) -> Result<FixedBitSet> {
+        let (prefix, most) = match self {
+            TermTest::Equal(term) => (&term[..], 1),
+            TermTest::Inside(_) => ("", usize::MAX),
+            TermTest::Matcher(matcher) => (matcher.prefix(), usize::MAX),
+        };
+        let mut commits = FixedBitSet::with_capacity(graph.count());
+        for (base, file) in graph.files() {
+            for term in file.terms_starting_with(prefix.as_bytes())?.take(most) {
+                if self.passes(file.term(term)?) {
+                    file.commits_with(term, |commit| commits.insert(base + commit))?;
+                }
+            }
+        }
+        Ok(commits)
+    }
+}
+
+/// A term or a phrase of `hist:`.
+pub(crate) struct HistoryTest {
+    /// Each after its place in the phrase, where stop words leave gaps.
+    terms: Vec<(usize, TermTest)>,
+    slop: usize,
+}
+
+impl HistoryTest {
+    pub fn new(pattern: &Pattern) -> Result<HistoryTest> {
+        let (terms, slop) = match pattern {
+            Pattern::Term(term) => (vec![(0, TermTest::of(term))], 0),
+            Pattern::Phrase { terms, slop } => {
+                let kept = terms.iter().enumerate().filter(|(_, term)| !term.is_empty());
+                (kept.map(|(place, term)| (place, TermTest::of(term))).collect(), *slop as usize)
+            }
+            other => {
+                let matcher = other.matcher(true).map_err(|why| Error::Query(why.to_string()))?;
+                (vec![(0, TermTest::Matcher(Box::new(matcher)))], 0)
+            }
+        };
+        Ok(HistoryTest { terms, slop })
+    }
+
+    /// The commits that match, reachable or not.
+    pub(super) fn commits(&self, graph: &Graph) -> Result<Vec<usize>> {
+        let each = self.terms.iter().map(|(_, test)| test.commits(graph));
+        let with_all = each.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
+        let (mut matching, mut block) = (Vec::new(), TextBlock::default());
+        for commit in with_all.unwrap_or_default().ones() {
+            if self.terms.len() == 1
+                || !self.marks(&searched_text(&graph.text(commit, &mut block)?)).is_empty()
+            {
+                matching.push(commit);
+            }
+        }
+        Ok(matching)
+    }
+
+    /// The tokens of `text` that take part in a match.
+    pub(super) fn marks(&self, text: &str) -> Vec<Range<usize>> {
+        let length = self.terms.last().map_or(0, |(place, _)| place + 1);
+        let (mut positions, mut tokens) = (vec![Vec::new(); length], Vec::new());
+        for_each_term(text, |position, token, term| {
+            for (place, _) in self.terms.iter().filter(|(_, test)| test.passes(term)) {
+                positions[*place].push(position);
+                tokens.push((position, token.clone()));
+            }
+        });
+        // Whatever token stands in a gap fills it.
+        let end = tokens.last().map_or(0, |(last, _)| last + length);
+        for gap in (0..length).filter(|&gap| self.terms.iter().all(|(place, _)| *place != gap)) {
+            positions[gap].extend(0..end);
+        }
+        let mut marks = Vec::new();
+        find_phrases(&positions, self.slop, |chosen| {
+            let at = |place: usize| tokens.partition_point(|(own, _)| *own < chosen[place]);
+            marks.extend(self.terms.iter().map(|(place, _)| tokens[at(*place)].1.clone()));
+        });
+        marks
+    }
+}

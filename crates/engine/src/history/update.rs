@@ -1,0 +1,155 @@
+//! History's part in an update.
+//!
+//! The code is published together with a catalog that has each repository's head, and says which
+//! histories are unfinished. Those are read afterwards, and published by themselves. So the code is
+//! searchable first, and no search takes old history for whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bstr::ByteSlice;
+use srcdex_store::history::{Catalog, Checkout};
+use srcdex_store::{Manifest, Store, StoreWriter};
+use srcdex_vcs::ObjectId;
+
+use super::intake::{Intake, Task};
+use super::survey::{self, checkouts_mut, settle};
+use crate::{Progress, Result, StoreError};
+
+/// The repositories that are read together.
+const WAVE: usize = 64;
+/// Finished repositories are published this often, so that an interrupted update keeps them.
+const PUBLISH_EVERY: Duration = Duration::from_secs(30);
+
+/// A project whose history is to be brought up to date.
+pub(crate) struct HistoryJob {
+    pub name: String,
+    /// The folders in it that hold a `.git`. Its root is looked at in any case.
+    pub repositories: Vec<Vec<u8>>,
+    /// Commits of the root's repository to cover beside its head: those of indexed revisions.
+    pub tips: Vec<ObjectId>,
+}
+
+impl HistoryJob {
+    pub fn new(name: &str) -> HistoryJob {
+        HistoryJob { name: name.to_owned(), repositories: Vec::new(), tips: Vec::new() }
+    }
+}
+
+/// What an update did to the history of a project that has some.
+#[derive(Clone, Debug, Default)]
+pub struct HistorySummary {
+    /// The project's name.
+    pub project: String,
+    /// The number of its repositories.
+    pub repositories: usize,
+    /// The number of their commits.
+    pub commits: usize,
+    /// How many of those were read now.
+    pub added: usize,
+    /// The folders whose history could not be read, each with the reason.
+    pub faults: Vec<(String, String)>,
+}
+
+/// The history that an update has still to read.
+pub(crate) struct HistoryUpdate {
+    projects: Vec<String>,
+    catalog: Catalog,
+    tasks: Vec<Task>,
+    /// The number of the file that holds `catalog`, as long as one does.
+    written: Option<u32>,
+}
+
+impl HistoryUpdate {
+    /// Looks at the repositories of `jobs`, and makes `manifest`, which is about to be published,
+    /// name what it found. The history of projects that are gone or want none is dropped.
+    pub fn begin(
+        writer: &StoreWriter,
+        manifest: &mut Manifest,
+        jobs: &[HistoryJob],
+        threads: usize,
+    ) -> Result<HistoryUpdate> {
+        let published = match Catalog::read(writer.directory(), manifest.history) {
+            Err(StoreError::Damaged { .. }) => None,
+            other => Some(other?),
+        };
+        let mut catalog = published.clone().unwrap_or_default();
+        let tasks = survey::refresh(&mut catalog, manifest, jobs, threads)?;
+        if published.as_ref() != Some(&catalog) {
+            manifest.history = write(&catalog, writer)?;
+        }
+        let projects = jobs.iter().map(|job| job.name.clone()).collect();
+        Ok(HistoryUpdate { projects, catalog, tasks, written: manifest.history })
+    }
+
+    /// Reads and publishes the missing commits. `memory` is for each thread. Trouble with one
+    /// repository is recorded, and is no error.
+    pub fn finish(
+        self,
+        writer: &StoreWriter,
+        (threads, memory): (usize, usize),
+        progress: &Progress,
+    ) -> Result<Vec<HistorySummary>> {
+        let HistoryUpdate { projects, mut catalog, tasks, written } = self;
+        let manifest = Store::read_manifest(writer.directory())?;
+        let publish = |catalog: &Catalog| -> Result<()> {
+            Ok(writer.publish(Manifest { history: write(catalog, writer)?, ..manifest.clone() })?)
+        };
+        let (mut added, mut last_published) = (BTreeMap::new(), Instant::now());
+        for wave in tasks.chunks(WAVE) {
+            if last_published.elapsed() > PUBLISH_EVERY {
+                publish(&catalog)?;
+                last_published = Instant::now();
+            }
+            let outcomes = Intake { writer, threads, memory, progress }.run(wave);
+            for (task, outcome) in wave.iter().zip(outcomes) {
+                let storage = &task.old.storage;
+                let fault = outcome.as_ref().err().map(ToString::to_string);
+                if let Ok((stored, count)) = outcome {
+                    added.insert(storage.clone(), count);
+                    match catalog.repositories.binary_search_by(|own| own.storage.cmp(storage)) {
+                        Ok(place) => catalog.repositories[place] = stored,
+                        Err(place) => catalog.repositories.insert(place, stored),
+                    }
+                }
+                // Without the repository at hand nothing was read, so who waited still waits.
+                if task.repository.is_some() {
+                    let served = checkouts_mut(&mut catalog).filter(|own| own.storage == *storage);
+                    served.for_each(|checkout| settle(checkout, fault.as_ref()));
+                }
+            }
+        }
+        if tasks.is_empty() && manifest.history == written {
+            // The update itself held the last catalog while it published the code.
+            writer.remove_unnamed(&manifest)?;
+        } else {
+            publish(&catalog)?;
+        }
+        Ok(projects.iter().filter_map(|name| summary(&catalog, name, &added)).collect())
+    }
+}
+
+fn write(catalog: &Catalog, writer: &StoreWriter) -> Result<Option<u32>> {
+    Ok((!catalog.projects.is_empty()).then(|| catalog.write(writer)).transpose()?)
+}
+
+fn summary(
+    catalog: &Catalog,
+    name: &str,
+    added: &BTreeMap<PathBuf, usize>,
+) -> Option<HistorySummary> {
+    let checkouts = catalog.checkouts(name)?;
+    let storages: BTreeSet<&PathBuf> = checkouts.iter().map(|checkout| &checkout.storage).collect();
+    let stored: Vec<_> =
+        storages.iter().filter_map(|storage| catalog.repository(storage)).collect();
+    let fault = |own: &Checkout| Some((own.folder.to_str_lossy().into_owned(), own.fault.clone()?));
+    let summary = HistorySummary {
+        project: name.to_owned(),
+        repositories: checkouts.len(),
+        commits: stored.iter().map(|stored| stored.commits).sum(),
+        added: storages.iter().filter_map(|&storage| added.get(storage)).sum(),
+        faults: checkouts.iter().filter_map(fault).collect(),
+    };
+    (summary.commits > 0 || !summary.faults.is_empty()).then_some(summary)
+}

@@ -1,0 +1,122 @@
+//! The catalog: which repositories each project has, and which files hold their commits. Its only
+//! section is this JSON.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use srcdex_vcs::ObjectId;
+
+use super::CATALOG;
+use crate::StoreWriter;
+use crate::container::{self, Container, ContainerWriter};
+use crate::directory::numbered;
+use crate::error::{At, Result};
+use crate::manifest::any_path;
+
+/// All the history of an index.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    /// The projects that were searched for repositories, ascending by name.
+    pub projects: Vec<ProjectHistory>,
+    /// Ascending by where they are. Work trees and projects that share one share its entry.
+    pub repositories: Vec<StoredRepository>,
+}
+
+/// The repositories of a project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectHistory {
+    /// The project's name.
+    pub name: String,
+    /// Ascending by folder. A file belongs to the innermost.
+    pub checkouts: Vec<Checkout>,
+}
+
+/// A folder of a project that is under version control.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Checkout {
+    /// Relative to the project.
+    pub folder: Vec<u8>,
+    /// The same folder, from the top of the repository.
+    pub prefix: Vec<u8>,
+    /// Its [`StoredRepository`]; empty if it could not be opened.
+    #[serde(with = "any_path")]
+    pub storage: PathBuf,
+    /// While this stays the same, so does `head`.
+    pub stamp: u64,
+    /// The commit that was checked out when the project was indexed.
+    pub head: Option<ObjectId>,
+    /// The commits of the project's other revisions.
+    pub tips: Vec<ObjectId>,
+    /// The last `head` whose history is stored.
+    pub stored_head: Option<ObjectId>,
+    /// Whether the history of `head` and `tips` is stored.
+    pub is_complete: bool,
+    /// Why it is not, unless it is only still being read.
+    pub fault: Option<String>,
+}
+
+/// The stored commits of a repository.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredRepository {
+    /// Where the repository keeps them.
+    #[serde(with = "any_path")]
+    pub storage: PathBuf,
+    /// Tells at which commits a shallow clone ended.
+    pub boundary: u64,
+    /// Ascending. Every commit that these reach is in `files`.
+    pub tips: Vec<ObjectId>,
+    /// The number of those commits.
+    pub commits: usize,
+    /// They may hold others too, which no tip reaches any more.
+    pub files: Vec<CommitsEntry>,
+}
+
+/// A file of commits.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommitsEntry {
+    /// Its file number.
+    pub number: u32,
+    /// How many it holds.
+    pub commits: usize,
+    /// Its size on disk.
+    pub bytes: u64,
+    /// Whether it filled the writer's memory, so that merging it with others gains nothing.
+    pub full: bool,
+}
+
+impl Catalog {
+    /// The catalog with this number, or an empty one.
+    pub fn read(directory: &Path, number: Option<u32>) -> Result<Catalog> {
+        let Some(number) = number else { return Ok(Catalog::default()) };
+        let file = Container::open_named(&numbered(directory, number, CATALOG))?;
+        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a catalog"))
+    }
+
+    /// Writes it to disk, and returns its number.
+    pub fn write(&self, writer: &StoreWriter) -> Result<u32> {
+        let (number, path) = writer.new_file(CATALOG);
+        let mut file = ContainerWriter::create(&path)?;
+        file.section(&serde_json::to_vec(self).map_err(std::io::Error::other).at(&path)?)?;
+        file.finish()?;
+        container::sync(&path).map(|()| number)
+    }
+
+    /// A project's checkouts. None if it was not searched for any yet.
+    pub fn checkouts(&self, project: &str) -> Option<&[Checkout]> {
+        let found = self.projects.binary_search_by(|own| own.name.as_str().cmp(project));
+        Some(&self.projects[found.ok()?].checkouts)
+    }
+
+    /// The commits that are stored of the repository at `storage`.
+    pub fn repository(&self, storage: &Path) -> Option<&StoredRepository> {
+        let found = self.repositories.binary_search_by(|own| own.storage.as_path().cmp(storage));
+        Some(&self.repositories[found.ok()?])
+    }
+}
+
+impl StoredRepository {
+    /// The size of its files.
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.bytes).sum()
+    }
+}

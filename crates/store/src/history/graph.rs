@@ -1,0 +1,142 @@
+//! A repository's files of commits as one graph, and walks through it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::path::Path;
+
+use fixedbitset::FixedBitSet;
+use srcdex_vcs::{Commit, ObjectId};
+
+use super::file::{CommitsFile, Parent, TextBlock};
+use super::{COMMITS, CommitsEntry};
+use crate::directory::numbered;
+use crate::error::Result;
+
+/// The commits of a repository, which are known by their position in all its files together.
+pub struct Graph {
+    /// Each after the position of its first commit.
+    files: Vec<(usize, CommitsFile)>,
+    count: usize,
+}
+
+impl Graph {
+    /// Opens files of the index in `directory`.
+    pub fn open(directory: &Path, entries: &[CommitsEntry]) -> Result<Graph> {
+        let (mut files, mut count) = (Vec::new(), 0);
+        for entry in entries {
+            let file = CommitsFile::open(&numbered(directory, entry.number, COMMITS))?;
+            let base = count;
+            count += file.count();
+            files.push((base, file));
+        }
+        Ok(Graph { files, count })
+    }
+
+    /// The number of commits, reachable or not.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The files, each after the position of its first commit.
+    pub fn files(&self) -> &[(usize, CommitsFile)] {
+        &self.files
+    }
+
+    /// Which of [`Graph::files`] holds a commit, that file, and the commit's position in it.
+    #[inline]
+    pub fn locate(&self, commit: usize) -> (usize, &CommitsFile, usize) {
+        let which = self.files.partition_point(|(base, _)| *base <= commit) - 1;
+        let (base, file) = &self.files[which];
+        (which, file, commit - base)
+    }
+
+    /// The position of a commit.
+    pub fn find(&self, id: ObjectId) -> Result<Option<usize>> {
+        for (base, file) in &self.files {
+            if let Some(commit) = file.find(id)? {
+                return Ok(Some(base + commit));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A commit's id.
+    pub fn id(&self, commit: usize) -> Result<ObjectId> {
+        let (_, file, own) = self.locate(commit);
+        file.id(own)
+    }
+
+    /// When a commit was made.
+    #[inline]
+    pub fn time(&self, commit: usize) -> Result<i64> {
+        let (_, file, own) = self.locate(commit);
+        file.time(own)
+    }
+
+    /// A commit without its parents and changes.
+    pub fn text(&self, commit: usize, block: &mut TextBlock) -> Result<Commit> {
+        let (_, file, own) = self.locate(commit);
+        file.text(own, commit - own, block)
+    }
+
+    /// All of a commit.
+    pub fn commit(&self, commit: usize, block: &mut TextBlock) -> Result<Commit> {
+        let (_, file, own) = self.locate(commit);
+        let parents = file.parents(own)?.map(|parent| match parent? {
+            Parent::Here(parent) => file.id(parent),
+            Parent::Elsewhere(id) => Ok(id),
+        });
+        let changes = file.changes(own)?.map(|change| file.owned(change?));
+        let (parents, changes) = (parents.collect::<Result<_>>()?, changes.collect::<Result<_>>()?);
+        Ok(Commit { parents, changes, ..self.text(commit, block)? })
+    }
+
+    /// The commits that `tips` reach. None if one of those is not stored.
+    pub fn walk(&self, tips: &[ObjectId]) -> Result<Option<Walk<'_>>> {
+        let (seen, queue) = (FixedBitSet::with_capacity(self.count), BinaryHeap::new());
+        let mut walk = Walk { graph: self, seen, queue, arrivals: 0 };
+        for &tip in tips {
+            let Some(commit) = self.find(tip)? else { return Ok(None) };
+            walk.reach(commit)?;
+        }
+        Ok(Some(walk))
+    }
+}
+
+/// Gives commits in the order of `git log`: always the newest of those whose child was given, and
+/// of equals the one that was reached first.
+pub struct Walk<'a> {
+    graph: &'a Graph,
+    seen: FixedBitSet,
+    queue: BinaryHeap<(i64, Reverse<u32>, u32)>,
+    arrivals: u32,
+}
+
+impl Walk<'_> {
+    #[inline]
+    fn reach(&mut self, commit: usize) -> Result<()> {
+        if !self.seen.put(commit) {
+            self.arrivals += 1;
+            self.queue.push((self.graph.time(commit)?, Reverse(self.arrivals), commit as u32));
+        }
+        Ok(())
+    }
+
+    fn reach_parents(&mut self, commit: usize) -> Result<()> {
+        let graph = self.graph;
+        let (_, file, own) = graph.locate(commit);
+        file.parents(own)?.try_for_each(|parent| match parent? {
+            Parent::Here(parent) => self.reach(commit - own + parent),
+            Parent::Elsewhere(id) => self.reach(graph.find(id)?.ok_or_else(|| file.incomplete())?),
+        })
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Result<usize>;
+
+    fn next(&mut self) -> Option<Result<usize>> {
+        let commit = self.queue.pop()?.2 as usize;
+        Some(self.reach_parents(commit).map(|()| commit))
+    }
+}

@@ -1,0 +1,114 @@
+//! Version history: the commits of each repository, and the catalog that says whose they are.
+//!
+//! The manifest names one `N.catalog` (`catalog.rs`), and that names the `N.commits` files
+//! (`file.rs`). A commit is in one file of its repository. No file says which commits are current:
+//! a reader walks from a tip (`graph.rs`), so a force-push changes only the catalog.
+//!
+//! A reader opens none of them until it is asked for history. It only holds a shared lock on its
+//! catalog, and a writer removes neither a locked catalog nor the files that one names.
+
+mod builder;
+mod catalog;
+mod file;
+mod graph;
+
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+pub use builder::CommitsBuilder;
+pub use catalog::{Catalog, Checkout, CommitsEntry, ProjectHistory, StoredRepository};
+pub use file::{CommitsFile, StoredChange, TextBlock};
+pub use graph::{Graph, Walk};
+
+use crate::directory::numbered;
+use crate::error::{Error, Result};
+
+pub(crate) const CATALOG: &str = "catalog";
+pub(crate) const COMMITS: &str = "commits";
+
+/// The history of one published state. Its files stay on disk for as long as this exists.
+#[derive(Default)]
+pub struct History {
+    directory: PathBuf,
+    /// The catalog's number, and the open file that holds the lock.
+    held: Option<(u32, File)>,
+    catalog: OnceLock<Catalog>,
+}
+
+impl History {
+    pub(crate) fn hold(directory: &Path, catalog: Option<u32>) -> Result<History> {
+        let Some(number) = catalog else { return Ok(History::default()) };
+        let path = numbered(directory, number, CATALOG);
+        let file = match File::open(&path) {
+            Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                return Err(Error::Io { path, cause });
+            }
+            opened => opened.ok(),
+        };
+        // A writer may be removing it, or have done so since it was opened. Where the file system
+        // has no locks, a reader goes on without.
+        let is_held = |file: &File| {
+            !matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) && path.exists()
+        };
+        let file = file.filter(is_held).ok_or(Error::Damaged { path, what: "it is missing" })?;
+        let (directory, catalog) = (directory.to_owned(), OnceLock::new());
+        Ok(History { directory, held: Some((number, file)), catalog })
+    }
+
+    /// The catalog, which is read on first use.
+    pub fn catalog(&self) -> Result<&Catalog> {
+        if let Some(catalog) = self.catalog.get() {
+            return Ok(catalog);
+        }
+        let catalog = Catalog::read(&self.directory, self.held.as_ref().map(|held| held.0))?;
+        Ok(self.catalog.get_or_init(|| catalog))
+    }
+
+    /// Opens a repository's commits.
+    pub fn graph(&self, repository: &StoredRepository) -> Result<Graph> {
+        Graph::open(&self.directory, &repository.files)
+    }
+}
+
+/// A catalog and the files that it names, or else why they are not known.
+pub(crate) fn paths(directory: &Path, catalog: Option<u32>) -> Result<Vec<PathBuf>> {
+    let repositories = Catalog::read(directory, catalog)?.repositories;
+    let files = repositories.iter().flat_map(|repository| &repository.files);
+    let files = files.map(|file| numbered(directory, file.number, COMMITS));
+    Ok(files.chain(catalog.map(|number| numbered(directory, number, CATALOG))).collect())
+}
+
+/// Removes the history files among `names` that neither `published` nor any reader needs.
+pub(crate) fn remove_unused(directory: &Path, names: &[String], published: Option<u32>) {
+    let numbers = |wanted| {
+        let parts = names.iter().filter_map(|name| name.split_once('.'));
+        let parts = parts.filter(move |(_, extension)| *extension == wanted);
+        parts.filter_map(|(number, _)| number.parse::<u32>().ok())
+    };
+    let mut kept = Vec::from_iter(published);
+    for number in numbers(CATALOG).filter(|&number| Some(number) != published) {
+        let path = numbered(directory, number, CATALOG);
+        let Ok(file) = File::options().write(true).open(&path) else { continue };
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+            || fs::remove_file(path).is_err()
+        {
+            kept.push(number);
+        }
+    }
+    let mut needed = HashSet::new();
+    for number in kept {
+        match paths(directory, Some(number)) {
+            Ok(paths) => needed.extend(paths),
+            // What it names is not known, so everything stays until the next update.
+            Err(_) => return,
+        }
+    }
+    for path in numbers(COMMITS).map(|number| numbered(directory, number, COMMITS)) {
+        if !needed.contains(&path) {
+            let _ = fs::remove_file(path);
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! `cargo xtask history`: srcdex's log and blame against git's own, and what history costs to index.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
+use crate::process::{Run, measure, require};
+use crate::workspace::srcdex_binary;
+
+/// Indexing history may take this many times as long as `git log --name-status`.
+const TARGET: f64 = 2.0;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The top of a git work tree without edits
+    repository: PathBuf,
+    /// The number of files to compare
+    #[arg(long, default_value_t = 100)]
+    files: usize,
+    /// Chooses them
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The number of timed runs, whose median counts
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
+    /// The srcdex to run [default: a fresh release build]
+    #[arg(long, value_name = "PROGRAM")]
+    srcdex: Option<PathBuf>,
+}
+
+struct Tools<'a> {
+    repository: &'a Path,
+    srcdex: PathBuf,
+    scratch: &'a Path,
+}
+
+impl Tools<'_> {
+    fn git(&self, arguments: &[&str]) -> Result<Run> {
+        let mut command = Command::new("git");
+        command.envs([("HOME", self.scratch), ("XDG_CONFIG_HOME", self.scratch)]);
+        measure(
+            command.arg("--literal-pathspecs").args(arguments).current_dir(self.repository),
+            &[0],
+        )
+    }
+
+    fn srcdex(&self, arguments: &[&str]) -> Result<Run> {
+        let mut command = Command::new(&self.srcdex);
+        command.env("SRCDEX_INDEX", self.scratch.join("index"));
+        measure(command.args(arguments).current_dir(self.repository), &[0, 1])
+    }
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    require("git", "install it")?;
+    let (srcdex, scratch) = (srcdex_binary(options.srcdex.as_deref())?, tempfile::tempdir()?);
+    let tools = Tools { repository: &options.repository, srcdex, scratch: scratch.path() };
+    let is_quick = time_indexing(&tools, options.runs)?;
+    let agrees = compare(&tools, &sample(&tools, options)?)?;
+    Ok(if is_quick && agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or_default()
+}
+
+fn objects(run: &Run) -> Result<Vec<Value>> {
+    let lines = run.stdout.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+    lines.map(|line| serde_json::from_slice(line).context("srcdex printed no JSON")).collect()
+}
+
+/// History's time is that of an update which finds the code indexed, and no history.
+fn time_indexing(tools: &Tools<'_>, runs: u8) -> Result<bool> {
+    let mut steps = [
+        ("`git log --name-status`", Vec::new()),
+        ("index the history", Vec::new()),
+        ("the same, `--threads 1`", Vec::new()),
+        ("update, nothing new", Vec::new()),
+        ("the same, `--no-history`", Vec::new()),
+    ];
+    for _ in 0..runs {
+        steps[0].1.push(Run { stdout: Vec::new(), ..tools.git(&["log", "--name-status"])? });
+        tools.srcdex(&["index", ".", "--no-history"])?;
+        steps[4].1.push(tools.srcdex(&["index", ".", "--no-history"])?);
+        steps[2].1.push(tools.srcdex(&["index", ".", "--threads", "1"])?);
+        tools.srcdex(&["index", ".", "--no-history"])?;
+        steps[1].1.push(tools.srcdex(&["index", "."])?);
+        steps[3].1.push(tools.srcdex(&["index", "."])?);
+    }
+    let status = objects(&tools.srcdex(&["status", "--json"])?)?;
+    let stored = &status.first().context("no status")?["projects"][0]["history"][0];
+    let size = megabytes(stored["bytes"].as_u64().context("no history was indexed")?);
+    println!("{} commits, stored in {size}", stored["commits"]);
+
+    let wall = |runs: &[Run]| median(runs.iter().map(|run| run.wall_seconds).collect());
+    print_header(&["Step", "Wall", "CPU", "Largest process", "Against git"]);
+    for (name, runs) in &steps {
+        let cpu = median(runs.iter().map(|run| run.cpu_seconds).collect());
+        let peak = megabytes(runs.iter().map(|run| run.peak_bytes).max().unwrap_or(0));
+        let share = ratio(wall(runs) / wall(&steps[0].1));
+        print_row(&[name.to_string(), duration(wall(runs)), duration(cpu), peak, share]);
+    }
+    Ok(wall(&steps[1].1) <= TARGET * wall(&steps[0].1))
+}
+
+/// Files that git tracks and srcdex has the text of.
+fn sample(tools: &Tools<'_>, options: &Options) -> Result<Vec<String>> {
+    let text = |run: Run| String::from_utf8_lossy(&run.stdout).into_owned();
+    let tracked = text(tools.git(&["grep", "-I", "-l", "-z", ""])?);
+    let indexed = text(tools.srcdex(&["search", "-l", "*:*"])?);
+    let indexed: std::collections::HashSet<&str> = indexed.lines().collect();
+    let mut files: Vec<_> = tracked.split('\0').filter(|path| indexed.contains(path)).collect();
+    fastrand::Rng::with_seed(options.seed).shuffle(&mut files);
+    Ok(files.into_iter().take(options.files).map(str::to_owned).collect())
+}
+
+/// One question, asked of both for many paths.
+#[derive(Default)]
+struct Tally {
+    equal: usize,
+    items: usize,
+    own_seconds: Vec<f64>,
+    git_seconds: Vec<f64>,
+}
+
+impl Tally {
+    /// `read` makes git's items, to match the values of `keys` in srcdex's.
+    fn add(
+        &mut self,
+        (path, keys): (&str, &[&str]),
+        (own, git): (Run, Run),
+        read: fn(&str) -> Vec<String>,
+    ) -> Result<()> {
+        let word = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
+        let item =
+            |own: &Value| keys.iter().map(|key| word(&own[key])).collect::<Vec<_>>().join(" ");
+        let found: Vec<String> = objects(&own)?.iter().map(item).collect();
+        let expected = read(&String::from_utf8_lossy(&git.stdout));
+        if found != expected {
+            let same = found.iter().zip(&expected).take_while(|(a, b)| a == b).count();
+            eprintln!(
+                "{path}: srcdex has {:?} where git has {:?}",
+                found.get(same),
+                expected.get(same)
+            );
+        }
+        self.equal += usize::from(found == expected);
+        self.items += expected.len();
+        self.own_seconds.push(own.wall_seconds);
+        self.git_seconds.push(git.wall_seconds);
+        Ok(())
+    }
+}
+
+fn lines(output: &str) -> Vec<String> {
+    output.lines().map(str::to_owned).collect()
+}
+
+/// Each line's commit, its number there, and its author.
+fn blamed_lines(porcelain: &str) -> Vec<String> {
+    let lines: Vec<_> = porcelain.split('\n').collect();
+    let described = lines.array_windows().filter_map(|[header, next]| {
+        let mut fields = header.split(' ');
+        let author = next.strip_prefix("author ")?;
+        Some(format!("{} {} {author}", fields.next()?, fields.next()?))
+    });
+    described.collect()
+}
+
+fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
+    let [mut log, mut blame, mut folders, mut whole] = <[Tally; 4]>::default();
+    let (format, keys) = ("--format=%H %aN", &["commit", "author"][..]);
+    let ignored = tools.repository.join(".git-blame-ignore-revs").is_file();
+    let ignored = if ignored { ".git-blame-ignore-revs" } else { "" };
+    for path in files {
+        let own = tools.srcdex(&["log", "--json", "--", path])?;
+        log.add((path, keys), (own, tools.git(&["log", "--follow", format, "--", path])?), lines)?;
+        let own = tools.srcdex(&["blame", "--json", "--", path])?;
+        let git =
+            tools.git(&["blame", "--line-porcelain", "--ignore-revs-file", ignored, "--", path])?;
+        blame.add((path, &["commit", "original_line", "author"]), (own, git), blamed_lines)?;
+    }
+    let parents = files.iter().filter_map(|path| Some(path.rsplit_once('/')?.0));
+    for path in parents.collect::<std::collections::BTreeSet<_>>() {
+        let own = tools.srcdex(&["log", "--json", "--", path])?;
+        folders.add((path, keys), (own, tools.git(&["log", format, "--", path])?), lines)?;
+    }
+    whole.add(
+        (".", keys),
+        (tools.srcdex(&["log", "--json"])?, tools.git(&["log", format])?),
+        lines,
+    )?;
+
+    print_header(&["Question", "Equal", "Commits or lines", "srcdex, median", "git, median"]);
+    let mut agrees = true;
+    let names = ["log of a file", "blame", "log of its folder", "log of the project"];
+    for (name, tally) in names.into_iter().zip([log, blame, folders, whole]) {
+        let Tally { equal, items, own_seconds, git_seconds } = tally;
+        agrees &= equal == own_seconds.len();
+        let equal = format!("{equal} of {}", own_seconds.len());
+        let (own, git) = (duration(median(own_seconds)), duration(median(git_seconds)));
+        print_row(&[name.into(), equal, items.to_string(), own, git]);
+    }
+    Ok(agrees)
+}

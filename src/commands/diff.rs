@@ -1,0 +1,191 @@
+//! `srcdex diff`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use serde_json::{Value, json};
+use srcdex_engine::Index;
+use srcdex_engine::history::{
+    DiffLine, DiffQuery, EntryKind, FileDiff, Hunk, LineKind, ObjectId, Revision,
+};
+
+use super::Outcome;
+use super::history::{find_revision, kind_name};
+use crate::location::Location;
+use crate::output::{ColorChoice, Output, Painter, Style, notice, push_json};
+use crate::viewpoint::Viewpoint;
+
+/// The most memory that one file's changes take.
+const FILE_BYTES: usize = 64 << 20;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The old side: a branch, tag or commit
+    #[arg(value_name = "REV1")]
+    old: String,
+    /// The new side
+    #[arg(value_name = "REV2")]
+    new: String,
+    /// Only this file or folder
+    path: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+pub struct Format {
+    /// The unchanged lines to show around each change
+    #[arg(short = 'U', long, value_name = "LINES", default_value_t = 3)]
+    unified: u32,
+    /// Print JSON, one object a line
+    #[arg(long)]
+    pub json: bool,
+    /// When to use colour
+    #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
+    pub color: ColorChoice,
+}
+
+pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+    let index = location.open(arguments.path.as_deref())?;
+    let viewpoint = Viewpoint::new(index, &location.current);
+    let (old, path) =
+        find_revision((index, &viewpoint), &arguments.old, arguments.path.as_deref())?;
+    let sides = (Some(old.id), old.resolve(&arguments.new)?);
+    print((index, &viewpoint), sides, &path, &arguments.format).map(Outcome::found_if)
+}
+
+/// Prints how `path` differs, and returns whether it does.
+pub fn print(
+    (index, viewpoint): (&Index, &Viewpoint<'_>),
+    (from, to): (Option<ObjectId>, Revision<'_>),
+    path: &[u8],
+    format: &Format,
+) -> Result<bool> {
+    let query = DiffQuery { from, paths: &[path], context: format.unified, bytes: FILE_BYTES };
+    let (painter, mut output, mut differs) = (Painter::new(format.color), Output::new(), false);
+    let compared = index.diff_each(to, &query, |file| {
+        let (show, mut out) = (|path| viewpoint.show(to.project(), path), Vec::new());
+        let (new, old) = (show(&file.change.path), file.change.from.as_deref().map(show));
+        if format.json {
+            push_json(&mut out, &to_json(&file, to.project().name(), old.as_deref(), &new));
+        } else {
+            push_header(&mut out, painter, &file, old.as_deref().unwrap_or(&new), &new);
+            file.hunks.iter().for_each(|hunk| push_hunk(&mut out, painter, hunk));
+        }
+        if file.is_cut {
+            notice(format_args!("the changes to {} are cut: they are too large", new.as_bstr()));
+        }
+        differs = true;
+        output.write(&out)
+    });
+    output.finish(b"")?;
+    Ok(compared.map(|()| differs)?)
+}
+
+fn mode(kind: EntryKind) -> &'static str {
+    match kind {
+        EntryKind::File => "100644",
+        EntryKind::Executable => "100755",
+        EntryKind::Symlink => "120000",
+        EntryKind::Submodule => "160000",
+        EntryKind::Folder => "040000",
+    }
+}
+
+/// A path as `git apply` reads it: in quotes, if it has a byte that would be misread.
+fn quoted(side: &str, path: &[u8]) -> String {
+    let is_plain = |c: char| !c.is_control() && c != '"' && c != '\\';
+    match path.to_str() {
+        Ok(path) if path.chars().all(is_plain) => format!("{side}{path}"),
+        _ => {
+            let escaped = path.iter().map(|&byte| match char::from(byte) {
+                c if c.is_ascii() && is_plain(c) => c.to_string(),
+                _ => format!("\\{byte:03o}"),
+            });
+            format!("\"{side}{}\"", escaped.collect::<String>())
+        }
+    }
+}
+
+fn push_header(out: &mut Vec<u8>, painter: Painter, file: &FileDiff, old: &[u8], new: &[u8]) {
+    let mut lines = vec![format!("diff --git {} {}", quoted("a/", old), quoted("b/", new))];
+    match (file.old_kind.map(mode), file.new_kind.map(mode)) {
+        (None, Some(new)) => lines.push(format!("new file mode {new}")),
+        (Some(old), None) => lines.push(format!("deleted file mode {old}")),
+        (Some(old), Some(new)) if old != new => {
+            lines.extend([format!("old mode {old}"), format!("new mode {new}")])
+        }
+        _ => {}
+    }
+    if old != new {
+        lines.push(format!("rename from {}", quoted("", old)));
+        lines.push(format!("rename to {}", quoted("", new)));
+    }
+    let [old, new] = [(file.old_kind, "a/", old), (file.new_kind, "b/", new)]
+        .map(|(kind, side, path)| kind.map_or("/dev/null".into(), |_| quoted(side, path)));
+    if file.is_binary {
+        lines.push(format!("Binary files {old} and {new} differ"));
+    } else if !file.hunks.is_empty() {
+        // The tab tells `patch` where a name with spaces ends.
+        let end = |name: &str| if name.contains(' ') { "\t" } else { "" };
+        lines.extend([format!("--- {old}{}", end(&old)), format!("+++ {new}{}", end(&new))]);
+    }
+    for line in lines {
+        painter.styled(out, Style::Path, line.as_bytes());
+        out.push(b'\n');
+    }
+}
+
+fn push_hunk(out: &mut Vec<u8>, painter: Painter, hunk: &Hunk) {
+    let [old, new] = [(hunk.old_start, hunk.old_lines), (hunk.new_start, hunk.new_lines)].map(
+        |(start, lines)| if lines == 1 { start.to_string() } else { format!("{start},{lines}") },
+    );
+    painter.styled(out, Style::Hunk, format!("@@ -{old} +{new} @@").as_bytes());
+    out.extend((!hunk.heading.is_empty()).then_some(b' '));
+    painter.text(out, &hunk.heading);
+    out.push(b'\n');
+    for line in &hunk.lines {
+        match line.kind {
+            LineKind::Context => painter.text(out, &signed(line)),
+            LineKind::Removed => painter.styled(out, Style::Removed, &signed(line)),
+            LineKind::Added => painter.styled(out, Style::Added, &signed(line)),
+        }
+        out.push(b'\n');
+        if line.is_unterminated {
+            out.extend_from_slice(b"\\ No newline at end of file\n");
+        }
+    }
+}
+
+fn signed(line: &DiffLine) -> Vec<u8> {
+    [&[line.kind as u8], &line.text[..]].concat()
+}
+
+fn to_json(file: &FileDiff, project: &str, old: Option<&[u8]>, new: &[u8]) -> Value {
+    let line = |line: &DiffLine| {
+        let end = if line.is_unterminated { "" } else { "\n" };
+        format!("{}{end}", signed(line).to_str_lossy())
+    };
+    let hunk = |hunk: &Hunk| {
+        json!({
+            "old_start": hunk.old_start,
+            "old_lines": hunk.old_lines,
+            "new_start": hunk.new_start,
+            "new_lines": hunk.new_lines,
+            "heading": hunk.heading.to_str_lossy(),
+            "lines": hunk.lines.iter().map(line).collect::<Vec<_>>(),
+        })
+    };
+    json!({
+        "project": project,
+        "path": new.to_str_lossy(),
+        "old_path": old.map(|old| old.to_str_lossy()),
+        "change": kind_name(file.change.kind),
+        "old_mode": file.old_kind.map(mode),
+        "new_mode": file.new_kind.map(mode),
+        "binary": file.is_binary,
+        "cut": file.is_cut,
+        "hunks": file.hunks.iter().map(hunk).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,111 @@
+//! `srcdex log`
+
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use srcdex_engine::history::{LogEntry, LogQuery};
+
+use super::Outcome;
+use super::history::{commit_json, day, here, push_tags};
+use crate::location::Location;
+use crate::output::{ColorChoice, Output, Painter, Style, notice, push_json};
+use crate::viewpoint::Viewpoint;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A file, which is followed through renames, or a folder [default: the whole project]
+    path: Option<PathBuf>,
+    /// Start at this branch, tag or commit [default: what is checked out]
+    #[arg(long, value_name = "REV", allow_hyphen_values = true)]
+    rev: Option<String>,
+    /// Show at most this many commits
+    #[arg(short = 'n', long, value_name = "COMMITS")]
+    limit: Option<NonZero<usize>>,
+    /// Only commits whose message matches; an upper-case letter makes it exact
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    grep: Option<String>,
+    /// Only commits whose author's name or address matches
+    #[arg(long, value_name = "REGEX")]
+    author: Option<String>,
+    /// Only commits that add or remove this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_text())]
+    changed: Option<OsString>,
+    /// List the files that each commit changed
+    #[arg(long)]
+    files: bool,
+    /// Print one JSON object for each commit
+    #[arg(long)]
+    json: bool,
+    /// When to use colour
+    #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
+    color: ColorChoice,
+}
+
+fn some_text() -> impl TypedValueParser<Value = OsString> {
+    OsStringValueParser::new()
+        .try_map(|text| Some(text).filter(|t| !t.is_empty()).ok_or("it is empty"))
+}
+
+pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+    let index = location.open(arguments.path.as_deref())?;
+    let viewpoint = Viewpoint::new(index, &location.current);
+    let places = match &arguments.path {
+        Some(path) => viewpoint.resolve_past(path)?,
+        None => here(&viewpoint).into_iter().map(|(project, _)| (project, Vec::new())).collect(),
+    };
+    let query = LogQuery {
+        revision: arguments.rev.as_deref(),
+        grep: arguments.grep.as_deref(),
+        author: arguments.author.as_deref(),
+        changed: arguments.changed.as_ref().map(|text| text.as_encoded_bytes()),
+        files: arguments.files,
+    };
+    let limit = arguments.limit.map_or(usize::MAX, NonZero::get);
+    let (painter, mut output, mut found) = (Painter::new(arguments.color), Output::new(), false);
+    let notices = index.log(&places, &query, limit, |entry| {
+        let mut out = Vec::new();
+        if arguments.json {
+            push_json(&mut out, &commit_json(&entry, &viewpoint, arguments.files));
+        } else {
+            push_entry(&mut out, painter, &viewpoint, &entry, places.len() > 1);
+        }
+        found = true;
+        output.write(&out)
+    });
+    output.finish(b"")?;
+    notices?.iter().for_each(notice);
+    Ok(Outcome::found_if(found))
+}
+
+/// `commit day author: summary (tags)  [repository]`, and a line for each file.
+fn push_entry(
+    out: &mut Vec<u8>,
+    painter: Painter,
+    viewpoint: &Viewpoint<'_>,
+    LogEntry { project, repository, commit, tags, .. }: &LogEntry<'_>,
+    has_many_projects: bool,
+) {
+    painter.styled(out, Style::Commit, commit.id.short().as_bytes());
+    let byline = format!(" {} {}: ", day(&commit.author), commit.author.name);
+    painter.styled(out, Style::Aside, byline.as_bytes());
+    painter.text(out, commit.summary().as_bytes());
+    push_tags(out, painter, tags);
+    if has_many_projects || !repository.is_empty() {
+        let name = if has_many_projects { project.name().as_bytes() } else { b"" };
+        let parts: Vec<_> = [name, repository].into_iter().filter(|own| !own.is_empty()).collect();
+        painter.styled(out, Style::Path, &[b"  [", &parts.join(&b'/')[..], b"]"].concat());
+    }
+    out.push(b'\n');
+    for change in &commit.changes {
+        out.extend([b' ', b' ', change.kind as u8, b' ']);
+        if let Some(from) = &change.from {
+            painter.styled(out, Style::Path, &viewpoint.show(*project, from));
+            out.extend_from_slice(b" -> ");
+        }
+        painter.styled(out, Style::Path, &viewpoint.show(*project, &change.path));
+        out.push(b'\n');
+    }
+}
