@@ -27,7 +27,7 @@ pub struct Arguments {
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let query = parse_query(&arguments.query)?;
     let index = location.open(Some(&arguments.file))?;
-    let viewpoint = Viewpoint::new(&index, &location.current);
+    let viewpoint = Viewpoint::new(index, &location.current);
     let file = viewpoint.resolve_file(&arguments.file)?;
     let rows = index.lines(&query, file)?;
 

@@ -40,7 +40,7 @@ struct Entry<'a> {
 
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let index = location.open(Some(&arguments.file))?;
-    let file = Viewpoint::new(&index, &location.current).resolve_file(&arguments.file)?;
+    let file = Viewpoint::new(index, &location.current).resolve_file(&arguments.file)?;
     let mut symbols = index.outline(file.id)?;
     symbols.retain(|symbol| arguments.all || is_structural(symbol.kind));
 

@@ -85,7 +85,7 @@ struct Hit<'a> {
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let query = parse_query(&arguments.query.join(" "))?;
     let index = location.open(None)?;
-    let viewpoint = Viewpoint::new(&index, &location.current);
+    let viewpoint = Viewpoint::new(index, &location.current);
     let search = index.search(&query)?;
     search.notices().iter().for_each(notice);
     let sort = match arguments.sort {

@@ -132,7 +132,8 @@ impl<'a> Search<'a> {
         }
         let mut score = MATCHES;
         if leaf.is_exact() {
-            let share = places / hits.size(content.number) as f32;
+            // With a chunk to spare, so that small files are all alike.
+            let share = (places / (hits.size(content.number) as f32 - 1.0)).min(1.0);
             score += IS_FREQUENT / 2.0 * (share + places.min(ENOUGH_PLACES) / ENOUGH_PLACES);
         } else {
             let mut text = Text::open(content.segment, content.blob()?, View::Text, file.reader)?;
