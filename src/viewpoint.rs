@@ -3,7 +3,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use bstr::{ByteSlice, ByteVec};
 use srcdex_engine::{File, Index, Project, SkipReason};
 use srcdex_syntax::Language;
@@ -15,6 +15,9 @@ pub type Place<'a> = (Project<'a>, Vec<u8>);
 
 pub struct Viewpoint<'a> {
     index: &'a Index,
+    /// As they are by default, or at the revision that was asked for.
+    projects: Vec<Project<'a>>,
+    revision: Option<&'a str>,
     current: &'a Path,
     /// The tree that the current folder is in, and the way from there to it, with a final slash.
     home: Option<(&'a Path, Vec<u8>)>,
@@ -49,7 +52,19 @@ impl<'a> Viewpoint<'a> {
             below.extend((!below.is_empty()).then_some(b'/'));
             (tree, below)
         });
-        Viewpoint { index, current, home }
+        Viewpoint { index, projects: index.projects().collect(), revision: None, current, home }
+    }
+
+    /// Sees the projects that have this indexed revision, as they are there.
+    pub fn at(self, revision: Option<&'a str>) -> Result<Viewpoint<'a>> {
+        let Some(name) = revision else { return Ok(self) };
+        let projects = self.index.projects().filter_map(|project| project.at(name).transpose());
+        let projects: Vec<_> = projects.collect::<Result<_, _>>()?;
+        ensure!(
+            !projects.is_empty(),
+            "`{name}` is no indexed revision; `srcdex status` lists them, and `srcdex index --rev` adds more"
+        );
+        Ok(Viewpoint { projects, revision, ..self })
     }
 
     /// How a path within a project is printed.
@@ -79,7 +94,7 @@ impl<'a> Viewpoint<'a> {
     }
 
     pub fn all_places(&self) -> Vec<Place<'a>> {
-        self.index.projects().map(|project| (project, Vec::new())).collect()
+        self.projects.iter().map(|&project| (project, Vec::new())).collect()
     }
 
     /// The ways to read a path of the user's, the likeliest first.
@@ -117,6 +132,9 @@ impl<'a> Viewpoint<'a> {
             if let Some(skip) = project.skip_covering(path)? {
                 bail!("{}: not indexed: {skip}", typed.display());
             }
+        }
+        if let Some(revision) = self.revision {
+            bail!("{}: no such file or folder in {revision}", typed.display());
         }
         match readings.into_iter().find(|places| !places.is_empty()) {
             Some(places)
@@ -164,10 +182,11 @@ impl<'a> Viewpoint<'a> {
     }
 
     fn places_on_disk(&self, path: &Path) -> Vec<Place<'a>> {
-        let inside = self.index.projects().filter_map(|project| {
+        let inside = self.projects.iter().copied().filter_map(|project| {
             Some((project, slashed(path.strip_prefix(project.root()).ok()?)))
         });
-        let below = self.index.projects().filter(|project| project.root().starts_with(path));
+        let below =
+            self.projects.iter().copied().filter(|project| project.root().starts_with(path));
         match inside.min_by_key(|(_, path)| path.len()) {
             Some(innermost) => vec![innermost],
             None => below.map(|project| (project, Vec::new())).collect(),
@@ -179,6 +198,6 @@ impl<'a> Viewpoint<'a> {
         let within = |project: Project<'a>| {
             Some((project, slashed(typed.strip_prefix(project.name()).ok()?)))
         };
-        self.index.projects().filter_map(within).collect()
+        self.projects.iter().copied().filter_map(within).collect()
     }
 }

@@ -10,13 +10,13 @@ use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanCount};
 use srcdex_engine::{ProjectSource, ProjectSummary, Selection, Update, UpdateSummary};
 
-use super::{Outcome, history, progress};
+use super::{Outcome, history, progress, revisions};
 use crate::configuration;
 use crate::location::Location;
 use crate::output::{counted, notice, remark};
 
 /// The closing summary names at most this many paths that may hide matches.
-const GAPS_SHOWN: usize = 10;
+pub(super) const GAPS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Leave out the files and folders that match, as a line of .gitignore would (repeatable)
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
+    /// Index the branches and tags that match too, straight from the repository (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    rev: Vec<String>,
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -55,6 +58,7 @@ pub struct Arguments {
 pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let started = Instant::now();
     let mut selection = Selection { no_ignore: arguments.no_ignore, excludes: arguments.exclude };
+    let mut patterns = arguments.rev;
     let mut no_history = arguments.no_history;
     let (mut tree, mut discover) = (location.current.clone(), arguments.projects);
     let mut configuration = arguments.config.map(|file| location.current.join(file));
@@ -71,6 +75,9 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         // With nothing said, do again what was done before.
         (tree, discover) = (known.tree().to_owned(), known.discovered);
         no_history |= known.no_history;
+        if patterns.is_empty() {
+            patterns = known.revisions;
+        }
         if selection == Selection::default() {
             selection = known.selection;
         }
@@ -112,6 +119,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
             discovered: discover,
             selection,
             no_history,
+            revisions: patterns.clone(),
             rules,
             configuration,
         })
@@ -130,6 +138,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
             }
             Some(project)
                 if project.selection != known.selection
+                    || project.revisions != known.revisions
                     || project.no_history != known.no_history
                     || project.configuration != known.configuration =>
             {
@@ -195,7 +204,8 @@ fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
     if let Some(damage) = &summary.repaired {
         notice(format_args!("{damage}; the index was built anew"));
     }
-    for ProjectSummary { name, files, added, changed, renamed, removed, skips } in &summary.projects
+    for ProjectSummary { name, files, added, changed, renamed, removed, skips, revisions } in
+        &summary.projects
     {
         let changes =
             [(added, "added"), (changed, "changed"), (renamed, "renamed"), (removed, "removed")];
@@ -216,6 +226,7 @@ fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
         for skip in skips.iter().filter(|skip| skip.reason.is_gap()).take(GAPS_SHOWN) {
             remark(format_args!("  {}: {skip}", skip.path.as_bstr()));
         }
+        revisions.iter().for_each(|own| revisions::summarise(name, own));
         summary.history.iter().filter(|own| own.project == *name).for_each(history::summarise);
     }
     for (shortfall, count) in &summary.shortfalls {

@@ -1,9 +1,10 @@
 //! `srcdex lines`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use srcdex_engine::{Excerpt, Row};
+use anyhow::{Result, bail};
+use srcdex_engine::{Excerpt, Index, Row};
+use srcdex_query::Query;
 
 use super::{Outcome, parse_query, report_gaps};
 use crate::location::Location;
@@ -19,6 +20,9 @@ pub struct Arguments {
     /// Leave out scopes and kinds
     #[arg(long)]
     plain: bool,
+    /// Read this indexed branch or tag instead of the working tree
+    #[arg(long, value_name = "NAME")]
+    rev: Option<String>,
     /// When to use colour
     #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
     color: ColorChoice,
@@ -28,6 +32,11 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let query = parse_query(&arguments.query)?;
     let index = location.open(Some(&arguments.file))?;
     let viewpoint = Viewpoint::new(index, &location.current);
+    let revision = match &arguments.rev {
+        Some(name) => Some(&name[..]),
+        None => revision_in(&query, index, &viewpoint, &arguments.file)?,
+    };
+    let viewpoint = viewpoint.at(revision)?;
     let file = viewpoint.resolve_file(&arguments.file)?;
     let rows = index.lines(&query, file)?;
 
@@ -38,6 +47,25 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     Output::new().finish(&out)?;
     report_gaps(&viewpoint, &[(file.project, file.path.to_vec())])?;
     Ok(Outcome::found_if(!rows.is_empty()))
+}
+
+/// The newest revision with the file at `typed` that the query's `rev:` chooses, if it has one.
+fn revision_in<'a>(
+    query: &Query,
+    index: &Index,
+    viewpoint: &Viewpoint<'a>,
+    typed: &Path,
+) -> Result<Option<&'a str>> {
+    let Some((project, path)) = viewpoint.resolve_past(typed).unwrap_or_default().pop() else {
+        return Ok(None);
+    };
+    let Some(chosen) = index.revisions_chosen(query, project)? else { return Ok(None) };
+    for name in chosen {
+        if project.at(name)?.map(|view| view.find(&path)).transpose()?.flatten().is_some() {
+            return Ok(Some(name));
+        }
+    }
+    bail!("{}: in no indexed revision that the query names", typed.display())
 }
 
 /// Appends a row of a listing: the number, the shortened line and, if `annotated`, scope and tag.

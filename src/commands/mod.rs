@@ -9,6 +9,7 @@ pub mod lines;
 pub mod log;
 pub mod outline;
 mod progress;
+mod revisions;
 pub mod search;
 pub mod show;
 pub mod status;

@@ -19,6 +19,9 @@ pub struct Arguments {
     /// List locals, arguments and declarations too
     #[arg(long)]
     all: bool,
+    /// Read this indexed branch or tag instead of the working tree
+    #[arg(long, value_name = "NAME")]
+    rev: Option<String>,
     /// Print one JSON object for each definition
     #[arg(long)]
     json: bool,
@@ -40,7 +43,9 @@ struct Entry<'a> {
 
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let index = location.open(Some(&arguments.file))?;
-    let file = Viewpoint::new(index, &location.current).resolve_file(&arguments.file)?;
+    let file = Viewpoint::new(index, &location.current)
+        .at(arguments.rev.as_deref())?
+        .resolve_file(&arguments.file)?;
     let mut symbols = index.outline(file.id)?;
     symbols.retain(|symbol| arguments.all || is_structural(symbol.kind));
 

@@ -9,6 +9,7 @@ use srcdex_engine::{Found, Listing, Ranking, Row, Search, Sort};
 
 use super::history::{CommitHit, push_commit_rows};
 use super::lines::push_row;
+use super::revisions::abridged;
 use super::{Outcome, explain_work, parse_query, report_gaps};
 use crate::location::Location;
 use crate::output::{ColorChoice, Output, Painter, Style, counted, notice, push_json, remark};
@@ -21,7 +22,7 @@ const EXAMPLES: &str = r#"Examples:
   srcdex search 'text:"p->len >= 0" lang:c'        exact text
   srcdex search 're:/PM_(RESUME|SUSPEND)/ file:*.h'
 
-Fields: full, defs, refs, path, hist, type, text, re, case, in, kind, lang, file, project."#;
+Fields: full, defs, refs, path, hist, type, text, re, case, in, kind, lang, file, project, rev."#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -78,6 +79,8 @@ struct Hit<'a> {
     kind: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<usize>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    revisions: &'a [&'a str],
     #[serde(flatten)]
     commit: Option<CommitHit<'a>>,
 }
@@ -95,10 +98,11 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     };
     let Ranking { files, total } =
         search.rank(sort, arguments.limit.map_or(usize::MAX, NonZero::get))?;
+    let (painter, spans_revisions) = (Painter::new(arguments.color), search.spans_revisions());
     print(
         &search,
         &files,
-        &Printer { arguments, viewpoint: &viewpoint, painter: Painter::new(arguments.color) },
+        &Printer { arguments, viewpoint: &viewpoint, painter, spans_revisions },
     )?;
 
     if files.len() < total {
@@ -112,7 +116,8 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
             counted(count, "file")
         ));
     }
-    report_gaps(&viewpoint, &viewpoint.all_places())?;
+    let searched = search.trees().iter().map(|&tree| (tree, Vec::new()));
+    report_gaps(&viewpoint, &searched.collect::<Vec<_>>())?;
     if arguments.explain {
         remark(format_args!("query: {query}"));
         search
@@ -129,8 +134,9 @@ fn print(search: &Search<'_>, files: &[Found], printer: &Printer<'_>) -> Result<
     let (mut output, mut rest) = (Output::new(), Vec::new());
     if printer.arguments.files_with_matches {
         for &Found { file, score } in files {
-            let (rows, commits) = Default::default();
-            printer.push(&mut rest, &Listing { file: search.file(file)?, score, rows, commits });
+            let (file, (rows, commits)) = (search.file(file)?, Default::default());
+            let revisions = search.revisions_of(file)?;
+            printer.push(&mut rest, &Listing { file, revisions, score, rows, commits });
         }
     } else {
         let annotate =
@@ -145,18 +151,36 @@ struct Printer<'a> {
     arguments: &'a Arguments,
     viewpoint: &'a Viewpoint<'a>,
     painter: Painter,
+    /// Whether paths need their revisions to tell them apart.
+    spans_revisions: bool,
 }
 
 impl Printer<'_> {
-    fn push(&self, out: &mut Vec<u8>, Listing { file, rows, commits, .. }: &Listing<'_>) {
+    fn push(
+        &self,
+        out: &mut Vec<u8>,
+        Listing { file, revisions, rows, commits, .. }: &Listing<'_>,
+    ) {
         let (path, painter) = (self.viewpoint.show_file(*file), self.painter);
+        let path = match (self.arguments.json, painter.is_terminal) {
+            (true, _) => path,
+            _ if revisions.is_empty() || !self.spans_revisions => path,
+            (_, true) => [path, format!("@{}", abridged(revisions)).into()].concat(),
+            (_, false) => [path, format!("@{}", revisions.join(",")).into()].concat(),
+        };
         let count = self.arguments.count.then_some(rows.len() + commits.total);
         let rows: &[Row] = if count.is_some() { &[] } else { rows };
         let commits = Some(commits).filter(|commits| count.is_none() && commits.total > 0);
         let is_bare = rows.is_empty() && commits.is_none();
         if self.arguments.json {
             let path = path.to_str_lossy();
-            let hit = || Hit { project: file.project.name(), path: &path, count, ..Hit::default() };
+            let hit = || Hit {
+                project: file.project.name(),
+                path: &path,
+                count,
+                revisions,
+                ..Hit::default()
+            };
             if is_bare {
                 push_json(out, &hit());
             }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use srcdex_engine::{File, Index, LanguageTotal, ProjectStatus, Skip};
 use srcdex_syntax::Shortfall;
 
-use super::{Outcome, history};
+use super::{Outcome, history, revisions};
 use crate::location::Location;
 use crate::output::{ColorChoice, Output, Painter, counted, push_json};
 use crate::viewpoint::Viewpoint;
@@ -87,8 +87,10 @@ fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut V
         .then(|| " --no-ignore".into())
         .into_iter()
         .chain(excludes)
+        .chain(status.revision_patterns.iter().map(|glob| format!(" --rev {glob}")))
         .collect();
     lines.extend((!options.is_empty()).then(|| format!("  options:{options}")));
+    revisions::describe_status(status, lines);
     history::describe_status(&status.history, lines);
     lines.push("  languages:".into());
     for LanguageTotal { language, files, bytes } in &status.languages {
@@ -126,6 +128,7 @@ fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
         "name": project.name(),
         "root": project.root().to_string_lossy(),
         "revision": status.revision,
+        "revisions": revisions::status_json(status),
         "indexed_at": status.checked_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
         "files": files,
         "bytes": bytes,

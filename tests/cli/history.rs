@@ -2,6 +2,7 @@
 
 mod commands;
 mod guards;
+mod revisions;
 mod searching;
 mod updating;
 

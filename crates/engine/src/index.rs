@@ -1,6 +1,7 @@
 //! An open index, and the names of its projects and files.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::path::Path;
 
 use fixedbitset::FixedBitSet;
@@ -23,13 +24,17 @@ pub struct FileId {
     pub(crate) file: u32,
 }
 
-/// A project, at the revision that is searched by default.
+/// A project: by default its folder, or the head of a bare repository. See [`Project::at`].
 #[derive(Clone, Copy)]
 pub struct Project<'a> {
     pub(crate) tree: u32,
     pub(crate) entry: &'a ProjectEntry,
     pub(crate) state: &'a SnapshotEntry,
     pub(crate) snapshot: &'a Snapshot,
+    /// The revision that it shows, of those in its snapshot.
+    pub(crate) only: Option<u32>,
+    /// The number of its first tree, and the snapshots of all its trees.
+    pub(crate) trees: (u32, &'a [Snapshot]),
 }
 
 /// A file, with its names.
@@ -95,7 +100,8 @@ impl Index {
             let tree = first_snapshot;
             first_snapshot += entry.snapshots.len();
             let state = entry.snapshots.first()?;
-            Some(Project { tree: tree as u32, entry, state, snapshot: &self.store.snapshots[tree] })
+            let trees = (tree as u32, &self.store.snapshots[tree..first_snapshot]);
+            Some(Project { tree: trees.0, entry, state, snapshot: &trees.1[0], only: None, trees })
         })
     }
 
@@ -168,12 +174,40 @@ impl<'a> Project<'a> {
 
     /// The file at `path`.
     pub fn find(&self, path: &[u8]) -> Result<Option<File<'a>>> {
-        self.snapshot.find(path)?.map(|file| self.file(file)).transpose()
+        self.shown(self.snapshot.files_at(path)?).next().transpose()
+    }
+
+    /// The files at any depth below `folder`, ascending by path.
+    pub fn files_below(
+        &self,
+        folder: &[u8],
+    ) -> Result<impl Iterator<Item = Result<File<'a>>> + use<'a>> {
+        Ok(self.shown(self.snapshot.files_below(folder)?))
     }
 
     /// Whether any file is below `folder`.
     pub fn has_folder(&self, folder: &[u8]) -> Result<bool> {
-        Ok(folder.is_empty() || !self.snapshot.files_below(folder)?.is_empty())
+        Ok(folder.is_empty() || self.files_below(folder)?.next().transpose()?.is_some())
+    }
+
+    fn shown(self, files: Range<usize>) -> impl Iterator<Item = Result<File<'a>>> {
+        files.filter_map(move |file| {
+            self.shows(file)
+                .map(|shows| shows.then(|| self.file(file)))
+                .unwrap_or_else(|error| Some(Err(error)))
+        })
+    }
+
+    /// Whether this is the tree that is searched by default.
+    #[inline]
+    pub(crate) fn is_default(&self) -> bool {
+        self.tree == self.trees.0
+    }
+
+    /// The project as one of its snapshots has it.
+    pub(crate) fn at_snapshot(&self, position: usize) -> Project<'a> {
+        let (state, snapshot) = (&self.entry.snapshots[position], &self.trees.1[position]);
+        Project { tree: self.trees.0 + position as u32, state, snapshot, only: None, ..*self }
     }
 
     /// Everything in its tree whose content is not, or not wholly, indexed.

@@ -12,6 +12,7 @@ mod lookup;
 mod outline;
 mod parallel;
 mod pattern;
+mod revisions;
 mod search;
 mod status;
 mod text;
@@ -25,9 +26,11 @@ pub use outline::Symbol;
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
 pub use search::{Excerpt, Found, Listing, Ranking, Row, Search, Sort, Tag};
 pub use srcdex_store::{
-    Error as StoreError, MacroSetting, ProjectSource, Rules, Selection, Skip, SkipReason,
-    holds_index,
+    Error as StoreError, IndexedRevision, MacroSetting, ProjectSource, Rules, Selection, Skip,
+    SkipReason, holds_index,
 };
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, ctags_version, verify};
-pub use update::{Phase, Progress, ProjectSummary, Update, UpdateSummary, known_projects, update};
+pub use update::{
+    Phase, Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary, known_projects, update,
+};
 pub use work::Work;

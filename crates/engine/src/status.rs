@@ -8,7 +8,9 @@ use srcdex_store::Store;
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::history::HistoryStatus;
-use crate::{File, Index, Project, Reading, Result, Selection, Skip, StoreError, parallel};
+use crate::{
+    File, Index, IndexedRevision, Project, Reading, Result, Selection, Skip, StoreError, parallel,
+};
 
 /// The state of an index.
 pub struct Status<'a> {
@@ -26,8 +28,14 @@ pub struct Status<'a> {
 pub struct ProjectStatus<'a> {
     /// Which it is.
     pub project: Project<'a>,
-    /// The branch or tag; none for the working tree.
+    /// `HEAD` for a bare repository; none for the working tree.
     pub revision: Option<&'a str>,
+    /// The globs for the revisions that were asked for.
+    pub revision_patterns: &'a [String],
+    /// The branches and tags that are indexed, the oldest first.
+    pub revisions: &'a [IndexedRevision],
+    /// What is left out of those, and may hide matches.
+    pub revision_gaps: Vec<&'a Skip>,
     /// Which of its files were asked for.
     pub selection: &'a Selection,
     /// When it was last compared with its folder.
@@ -85,7 +93,13 @@ impl Index {
         languages.sort_by_key(|total| std::cmp::Reverse(total.bytes));
         Ok(ProjectStatus {
             project,
-            revision: project.state.revision.as_deref(),
+            revision: project.state.refs_stamp.map(|_| crate::revisions::HEAD),
+            revision_patterns: &project.entry.source.revisions,
+            revisions: project.revisions()?,
+            revision_gaps: match project.revision_tree().filter(|tree| !tree.is_default()) {
+                Some(tree) => tree.gaps()?,
+                None => Vec::new(),
+            },
             selection: &project.entry.source.selection,
             checked_at: SystemTime::UNIX_EPOCH
                 + Duration::from_secs(project.state.checked_at.max(0) as u64),

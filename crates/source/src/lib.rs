@@ -1,5 +1,6 @@
 //! Where files come from: folders on disk. Nothing here ever writes.
 
+mod exclusions;
 mod ignores;
 mod read;
 mod walk;
@@ -7,6 +8,7 @@ mod walk;
 use std::io;
 use std::path::PathBuf;
 
+pub use exclusions::Exclusions;
 pub use read::{Reading, open_ahead, read_file, read_sample};
 pub use walk::{FoundFile, Listing, Walker, path_of};
 

@@ -18,6 +18,7 @@ mod directory;
 mod error;
 pub mod history;
 mod manifest;
+mod revisions;
 pub mod segment;
 mod skip;
 mod snapshot;
@@ -31,6 +32,7 @@ pub use manifest::{
     MacroSetting, Manifest, ProjectEntry, ProjectSource, Rules, SegmentEntry, Selection,
     SnapshotEntry,
 };
+pub use revisions::{IndexedRevision, RevisionTable};
 pub use skip::{Skip, SkipReason};
 pub use snapshot::{BlobAddress, FileEntry, Links, Snapshot, Stamp};
 pub use snapshot_writer::SnapshotWriter;

@@ -39,7 +39,7 @@ pub struct SegmentEntry {
 pub struct ProjectEntry {
     /// How it was asked for.
     pub source: ProjectSource,
-    /// Its revisions. The first is searched by default.
+    /// Its folder, or the head of a bare repository; then all its indexed revisions, if it has any.
     pub snapshots: Vec<SnapshotEntry>,
 }
 
@@ -58,6 +58,9 @@ pub struct ProjectSource {
     /// Whether its version history is left out.
     #[serde(default)]
     pub no_history: bool,
+    /// Globs for the branches and tags that are indexed too.
+    #[serde(default)]
+    pub revisions: Vec<String>,
     /// How they are read.
     pub rules: Rules,
     /// The configuration file that was named for it, or else the empty path.
@@ -114,8 +117,8 @@ pub struct MacroSetting {
 pub struct SnapshotEntry {
     /// Its file number.
     pub number: u32,
-    /// The branch or tag; none for the working tree.
-    pub revision: Option<String>,
+    /// If it was read from a repository: while this stays the same, so do its revisions.
+    pub refs_stamp: Option<u64>,
     /// When the tree was last compared with it, in seconds since 1970.
     pub checked_at: i64,
     /// A fingerprint of the analysers. When it changes, every file is looked at again.

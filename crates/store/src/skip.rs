@@ -33,12 +33,14 @@ pub enum SkipReason {
     Unstable = 6,
     /// An ignore rule or an exclusion names it.
     Ignored = 7,
+    /// A revision names another repository there.
+    Submodule = 8,
 }
 
 impl SkipReason {
-    pub(crate) const ALL: [SkipReason; 8] = {
+    pub(crate) const ALL: [SkipReason; 9] = {
         use SkipReason::*;
-        [Binary, BinaryTail, Symlink, Special, TooLarge, Unreadable, Unstable, Ignored]
+        [Binary, BinaryTail, Symlink, Special, TooLarge, Unreadable, Unstable, Ignored, Submodule]
     };
 
     /// Whether a search of the tree itself might find text that a search of the index misses.
@@ -75,6 +77,7 @@ impl fmt::Display for SkipReason {
             SkipReason::Unreadable => "unreadable",
             SkipReason::Unstable => "changing while read",
             SkipReason::Ignored => "ignored",
+            SkipReason::Submodule => "submodule",
         })
     }
 }

@@ -1,4 +1,4 @@
-//! A snapshot: the files of one revision of one project, ascending by the bytes of their paths.
+//! A snapshot: the files of a project's folder, or of its revisions, ascending by the bytes of their paths.
 //!
 //! | Section | Holds |
 //! |---|---|
@@ -10,6 +10,8 @@
 //! | 5 | [`Links`], a u32 pair for each file with a blob: blob and file, ascending by segment, blob and file |
 //! | 6 | u32 pairs for each segment that has links, ascending: its number, and where its links end |
 //! | 7 | [`Skip`]s, ascending by path: a reason code, then path and detail after varint lengths |
+//! | 8 | only if it was read from a repository, as are the next two: its [`IndexedRevision`]s, as JSON |
+//! | 9, 10 | u32 offsets as in section 1, and each file's runs of revisions, as `revisions.rs` says |
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -18,6 +20,7 @@ use zerocopy::little_endian::{U16, U32, U64};
 
 use crate::container::{Container, partition_point};
 use crate::error::{Error, Result};
+use crate::revisions::{self, IndexedRevision, RevisionTable};
 use crate::skip::{Skip, SkipReason};
 use crate::varint;
 
@@ -29,6 +32,9 @@ const STAMPS: usize = 4;
 const LINKS: usize = 5;
 const LINKED_SEGMENTS: usize = 6;
 const SKIPS: usize = 7;
+const REVISIONS: usize = 8;
+const RUN_OFFSETS: usize = 9;
+const RUNS: usize = 10;
 
 /// Where a blob is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,7 +45,8 @@ pub struct BlobAddress {
     pub blob: u32,
 }
 
-/// What tells that a file is unchanged without reading it.
+/// What tells that a file is unchanged without reading it. For one from a repository, `modified` is
+/// the time of its oldest revision, and the last two fields hold the start of its object's id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
     /// In bytes.
@@ -133,11 +140,12 @@ impl Links<'_> {
 pub struct Snapshot {
     file: Container,
     skips: OnceLock<Vec<Skip>>,
+    revisions: OnceLock<Vec<IndexedRevision>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(file: Container) -> Snapshot {
-        Snapshot { file, skips: OnceLock::new() }
+        Snapshot { file, skips: OnceLock::new(), revisions: OnceLock::new() }
     }
 
     pub(crate) fn damaged(&self, what: &'static str) -> Error {
@@ -205,10 +213,45 @@ impl Snapshot {
         }))
     }
 
-    /// The file at `path`.
-    pub fn find(&self, path: &[u8]) -> Result<Option<usize>> {
-        let file = partition_point(0..self.file_count(), |file| Ok(self.path(file)? < path))?;
-        Ok((file < self.file_count() && self.path(file)? == path).then_some(file))
+    /// The files at `path`: at most one, unless it has several revisions.
+    pub fn files_at(&self, path: &[u8]) -> Result<Range<usize>> {
+        let start = partition_point(0..self.file_count(), |file| Ok(self.path(file)? < path))?;
+        let mut end = start;
+        while end < self.file_count() && self.path(end)? == path {
+            end += 1;
+        }
+        Ok(start..end)
+    }
+
+    /// The revisions that it was read from, the oldest first. A folder's has none.
+    pub fn revisions(&self) -> Result<&[IndexedRevision]> {
+        if let Some(revisions) = self.revisions.get() {
+            return Ok(revisions);
+        }
+        let revisions = match self.file.all(REVISIONS)? {
+            [] => Vec::new(),
+            json => serde_json::from_slice(json)
+                .map_err(|_| self.damaged("its list of revisions is malformed"))?,
+        };
+        Ok(self.revisions.get_or_init(|| revisions))
+    }
+
+    /// The runs of [`Snapshot::revisions`] that have a file, ascending.
+    #[inline]
+    pub fn runs(&self, file: usize) -> Result<impl Iterator<Item = Range<usize>>> {
+        let count = self.revisions()?.len();
+        let bytes = if count == 0 { &[] } else { self.file.item(RUN_OFFSETS, RUNS, file)? };
+        Ok(revisions::runs(bytes, count))
+    }
+
+    /// All that it says of revisions, for a snapshot of the same files.
+    pub fn revision_table(&self) -> Result<Option<RevisionTable>> {
+        let revisions @ [_, ..] = self.revisions()? else { return Ok(None) };
+        let mut table = RevisionTable::new(revisions.to_vec());
+        for file in 0..self.file_count() {
+            table.push(self.runs(file)?.map(|run| run.start as u32..run.end as u32));
+        }
+        Ok(Some(table))
     }
 
     /// The files at any depth below `folder`, which is empty for the project's root.

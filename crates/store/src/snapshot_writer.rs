@@ -9,6 +9,7 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
 use crate::container::{self, ContainerWriter};
 use crate::error::{At, Result};
+use crate::revisions::RevisionTable;
 use crate::skip::Skip;
 use crate::snapshot::FileEntry;
 use crate::varint;
@@ -42,7 +43,7 @@ impl SnapshotWriter {
         Ok(SnapshotWriter { number, out, rows, count: 0, path_bytes: 0 })
     }
 
-    /// Adds a file whose path comes after those of all before.
+    /// Adds a file whose path comes before no earlier one's.
     pub fn push(&mut self, &FileEntry { path, blob, traits, stamp }: &FileEntry<'_>) -> Result<()> {
         self.out.write(path)?;
         let end = u32::try_from(self.path_bytes as usize + path.len());
@@ -61,6 +62,11 @@ impl SnapshotWriter {
 
     /// Completes the file, waits until it is on disk, and returns its number.
     pub fn finish(self, skips: &[Skip]) -> Result<u32> {
+        self.finish_with(skips, None)
+    }
+
+    /// Like [`SnapshotWriter::finish`], perhaps for files that were read from a repository.
+    pub fn finish_with(self, skips: &[Skip], revisions: Option<&RevisionTable>) -> Result<u32> {
         let (path, mut out) = (&self.out.path().to_owned(), self.out);
         let rows = self.rows.into_inner().map_err(|error| error.into_error()).at(path)?;
         let mut rows = BufReader::with_capacity(BUFFER_BYTES, rows);
@@ -103,6 +109,7 @@ impl SnapshotWriter {
             varint::push_bytes(&mut listed, skip.detail.as_bytes());
         }
         out.section(&listed)?;
+        revisions.map(|table| table.write(&mut out)).transpose()?;
         out.finish()?;
         container::sync(path).map(|()| self.number)
     }

@@ -1,13 +1,14 @@
 //! `cargo xtask history`: srcdex's log and blame against git's own, and what history costs to index.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
-use crate::process::{Run, measure, require};
+use crate::process::{Run, require};
+use crate::repository::{Tools, objects};
 use crate::workspace::srcdex_binary;
 
 /// Indexing history may take this many times as long as `git log --name-status`.
@@ -31,29 +32,6 @@ pub struct Options {
     srcdex: Option<PathBuf>,
 }
 
-struct Tools<'a> {
-    repository: &'a Path,
-    srcdex: PathBuf,
-    scratch: &'a Path,
-}
-
-impl Tools<'_> {
-    fn git(&self, arguments: &[&str]) -> Result<Run> {
-        let mut command = Command::new("git");
-        command.envs([("HOME", self.scratch), ("XDG_CONFIG_HOME", self.scratch)]);
-        measure(
-            command.arg("--literal-pathspecs").args(arguments).current_dir(self.repository),
-            &[0],
-        )
-    }
-
-    fn srcdex(&self, arguments: &[&str]) -> Result<Run> {
-        let mut command = Command::new(&self.srcdex);
-        command.env("SRCDEX_INDEX", self.scratch.join("index"));
-        measure(command.args(arguments).current_dir(self.repository), &[0, 1])
-    }
-}
-
 pub fn run(options: &Options) -> Result<ExitCode> {
     require("git", "install it")?;
     let (srcdex, scratch) = (srcdex_binary(options.srcdex.as_deref())?, tempfile::tempdir()?);
@@ -66,11 +44,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or_default()
-}
-
-fn objects(run: &Run) -> Result<Vec<Value>> {
-    let lines = run.stdout.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
-    lines.map(|line| serde_json::from_slice(line).context("srcdex printed no JSON")).collect()
 }
 
 /// History's time is that of an update which finds the code indexed, and no history.

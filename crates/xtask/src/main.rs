@@ -7,6 +7,8 @@ mod bench;
 mod history;
 mod markdown;
 mod process;
+mod repository;
+mod revisions;
 mod workspace;
 
 use std::process::ExitCode;
@@ -23,6 +25,8 @@ enum Task {
     Bench(bench::Options),
     /// Compare srcdex's log and blame with git's, and time the indexing of history.
     History(history::Options),
+    /// Compare `rev:` with `git grep`, and time the indexing of many tags.
+    Revisions(revisions::Options),
 }
 
 fn main() -> ExitCode {
@@ -30,6 +34,7 @@ fn main() -> ExitCode {
         Task::Accuracy(options) => accuracy::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::History(options) => history::run(&options),
+        Task::Revisions(options) => revisions::run(&options),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

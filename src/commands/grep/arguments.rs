@@ -147,6 +147,9 @@ pub struct Arguments {
     /// The most threads to use [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
     pub threads: Option<NonZero<usize>>,
+    /// Search this indexed branch or tag instead of the working tree
+    #[arg(long, value_name = "NAME")]
+    pub rev: Option<String>,
     /// Tell, on standard error, what the index was asked and what that took
     #[arg(long)]
     pub explain: bool,

@@ -69,7 +69,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     if let Some(threads) = arguments.threads {
         index.set_threads(threads);
     }
-    let viewpoint = Viewpoint::new(index, &location.current);
+    let viewpoint = Viewpoint::new(index, &location.current).at(arguments.rev.as_deref())?;
     let (places, all_resolved) = places(index, &viewpoint, paths)?;
     let is_one_file =
         matches!((paths, &places[..]), ([_], [(project, path)]) if project.find(path)?.is_some());

@@ -2,6 +2,7 @@
 
 mod scan;
 
+use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
 use fixedbitset::FixedBitSet;
@@ -105,11 +106,11 @@ impl Index {
         })?;
 
         let mut files = Vec::new();
+        let projects: Vec<Project<'_>> = in_scope.iter().map(|(project, _)| *project).collect();
         for (project, mut wanted) in in_scope {
             wanted.intersect_with(&self.files_of(project, |position| &narrowed[position].1)?);
             files.extend(wanted.ones().map(|file| (project.tree, file as u32)));
         }
-        let projects: Vec<Project<'_>> = self.projects().collect();
         let chunks: usize = narrowed.iter().map(|(chunks, ..)| chunks.count_ones(..)).sum();
         let threads = self.threads_for(chunks * cost::CHUNK);
         let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
@@ -149,18 +150,23 @@ impl Index {
         Ok(GrepReport { candidate_files: files.len(), work: works.sum() })
     }
 
-    fn files_in<'a>(&'a self, scope: &GrepScope<'_>) -> Result<Vec<(Project<'a>, FixedBitSet)>> {
-        let mut selected = Vec::new();
-        for project in self.projects() {
-            let mut files = FixedBitSet::new();
-            for (_, path) in scope.paths.iter().filter(|(named, _)| named.tree == project.tree) {
-                files.grow(project.snapshot.file_count());
-                files.extend(project.snapshot.find(path)?);
-                files.insert_range(project.snapshot.files_below(path)?);
+    fn files_in<'a>(&self, scope: &GrepScope<'a>) -> Result<Vec<(Project<'a>, FixedBitSet)>> {
+        let mut trees = BTreeMap::new();
+        for (project, path) in &scope.paths {
+            let (_, files) = trees.entry(project.tree).or_insert_with(|| {
+                (*project, FixedBitSet::with_capacity(project.snapshot.file_count()))
+            });
+            for range in [project.snapshot.files_at(path)?, project.snapshot.files_below(path)?] {
+                if project.only.is_none() {
+                    files.insert_range(range);
+                    continue;
+                }
+                for file in range {
+                    files.extend(project.shows(file)?.then_some(file));
+                }
             }
-            selected.extend((!files.is_clear()).then_some((project, files)));
         }
-        Ok(selected)
+        Ok(trees.into_values().collect())
     }
 
     /// For each segment, at least the chunks of `files`.

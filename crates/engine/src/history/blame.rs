@@ -74,7 +74,8 @@ impl Index {
             return Err(Error::NoSuchFile(format!("{name} is a folder")));
         }
         let repository = mount.open()?;
-        let subject = match query.revision {
+        let shown = project.revision()?.map(|revision| revision.commit.to_string());
+        let subject = match query.revision.or(shown.as_deref()) {
             Some(revision) => {
                 let id = repository.resolve(revision)?;
                 let bytes = self.file_at(Revision { mount, id }, path, LARGEST_FILE)?;

@@ -29,6 +29,9 @@ impl Index {
         let (history, mut names) = (&self.store.history, BTreeSet::new());
         let mut files = project.snapshot.files_below(folder)?;
         while let Some(file) = files.next() {
+            if !project.shows(file)? {
+                continue;
+            }
             let rest = below(folder, project.snapshot.path(file)?).unwrap_or_default();
             let name = first_part(rest);
             if name != rest {
@@ -40,10 +43,14 @@ impl Index {
         let checkouts = catalog.checkouts(project.name()).unwrap_or_default();
         let holder = owner(checkouts, folder).map(|position| &checkouts[position].folder);
         let mut latest = BTreeMap::<&[u8], Commit>::new();
+        let shown = project.revision()?.map(|revision| revision.commit);
         for checkout in concerning(checkouts, folder) {
-            let (Some(stored), Some(tip)) =
-                (catalog.repository(&checkout.storage), checkout.stored_head)
-            else {
+            let tip = if shown.is_some() {
+                shown.filter(|_| checkout.folder.is_empty())
+            } else {
+                checkout.stored_head
+            };
+            let (Some(stored), Some(tip)) = (catalog.repository(&checkout.storage), tip) else {
                 continue;
             };
             let (graph, mut block) = (history.graph(stored)?, TextBlock::default());

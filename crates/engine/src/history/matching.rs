@@ -11,6 +11,7 @@ use srcdex_vcs::{Commit, ObjectId};
 
 use super::checkout::{Mount, owner};
 use super::text::{HistoryTest, searched_text};
+use crate::search::Chosen;
 use crate::{File, Index, Project, Result, parallel};
 
 /// A file lists at most this many of its matching commits.
@@ -62,6 +63,8 @@ pub(crate) struct HistoryHits<'a> {
     views: Vec<(&'a StoredRepository, View)>,
     /// By a project's tree: its checkouts, and the position in `views` of each one's.
     trees: HashMap<u32, (&'a [Checkout], Vec<Option<usize>>)>,
+    /// By a tree of revisions and the number of a chosen one: its position in `views`.
+    revisions: HashMap<(u32, usize), usize>,
     /// What the user should know of how complete the answer is.
     pub notices: Vec<&'static str>,
 }
@@ -71,6 +74,7 @@ impl<'a> HistoryHits<'a> {
     pub fn find(
         index: &'a Index,
         projects: &[Project<'a>],
+        chosen: &Chosen,
         tests: Vec<HistoryTest>,
     ) -> Result<HistoryHits<'a>> {
         let mut hits = HistoryHits::default();
@@ -88,13 +92,23 @@ impl<'a> HistoryHits<'a> {
             let unfinished = checkouts.iter().filter(|checkout| !checkout.is_complete);
             hits.notices
                 .extend(unfinished.map(|own| own.fault.as_ref().map_or(UNFINISHED, |_| FAILED)));
-            let views = checkouts.iter().map(|checkout| {
-                let (stored, tip) = (catalog.repository(&checkout.storage)?, checkout.stored_head?);
+            let mut view = |checkout: &Checkout, tip: Option<ObjectId>| {
+                let (stored, tip) = (catalog.repository(&checkout.storage)?, tip?);
                 Some(*positions.entry((&stored.storage, tip)).or_insert_with(|| {
                     wanted.push((stored, tip));
                     wanted.len() - 1
                 }))
-            });
+            };
+            // Revisions are those of the repository at the project's root, which comes first.
+            let checkouts =
+                if project.is_default() { checkouts } else { &checkouts[..checkouts.len().min(1)] };
+            for (number, root) in
+                chosen.of_tree(*project).zip(checkouts.first().into_iter().cycle())
+            {
+                let position = view(root, Some(project.snapshot.revisions()?[number].commit));
+                hits.revisions.extend(position.map(|position| ((project.tree, number), position)));
+            }
+            let views = checkouts.iter().map(|checkout| view(checkout, checkout.stored_head));
             hits.trees.insert(project.tree, (checkouts, views.collect()));
         }
         hits.notices.sort_unstable();
@@ -115,15 +129,23 @@ impl<'a> HistoryHits<'a> {
     }
 
     /// Whether a test matches some commit of `file`.
-    pub fn matches(&self, test: usize, file: File<'_>) -> bool {
-        self.view_of(file).is_some_and(|(_, view, path)| {
+    pub fn matches(&self, test: usize, file: File<'_>, chosen: &Chosen) -> Result<bool> {
+        Ok(self.view_of(file, chosen)?.is_some_and(|(_, view, path)| {
             view.commits_of(test, &path).any(|commits| !commits.is_empty())
-        })
+        }))
     }
 
     /// The commits of `file` that any of `tests` matches.
-    pub fn rows(&self, index: &Index, tests: &[usize], file: File<'_>) -> Result<MatchingCommits> {
-        let Some((stored, view, path)) = self.view_of(file) else { return Ok(Default::default()) };
+    pub fn rows(
+        &self,
+        index: &Index,
+        tests: &[usize],
+        file: File<'_>,
+        chosen: &Chosen,
+    ) -> Result<MatchingCommits> {
+        let Some((stored, view, path)) = self.view_of(file, chosen)? else {
+            return Ok(Default::default());
+        };
         let each = tests.iter().flat_map(|&test| view.commits_of(test, &path));
         let mut commits: Vec<Ranked> = each.flatten().copied().collect();
         if commits.is_empty() {
@@ -138,13 +160,21 @@ impl<'a> HistoryHits<'a> {
         Ok(MatchingCommits { rows: rows.collect::<Result<_>>()?, total: commits.len() })
     }
 
-    /// With the file's path in its repository.
-    fn view_of(&self, file: File<'_>) -> Option<(&StoredRepository, &View, Vec<u8>)> {
-        let (checkouts, views) = self.trees.get(&file.project.tree)?;
-        let position = owner(checkouts, file.path)?;
-        let (stored, view) = &self.views[views[position]?];
-        let mount = Mount { project: file.project, checkout: &checkouts[position] };
-        (!view.touches.is_empty()).then(|| (*stored, view, mount.inner(file.path)))
+    /// With the file's path in its repository. A file of several revisions has the newest's history.
+    fn view_of(
+        &self,
+        file: File<'_>,
+        chosen: &Chosen,
+    ) -> Result<Option<(&StoredRepository, &View, Vec<u8>)>> {
+        let (tree, newest) = (file.project.tree, chosen.of_file(file)?.pop());
+        Ok(self.trees.get(&tree).and_then(|(checkouts, views)| {
+            let position = owner(checkouts, file.path)?;
+            let view = newest
+                .map_or(views[position], |number| self.revisions.get(&(tree, number)).copied());
+            let (stored, view) = &self.views[view?];
+            let mount = Mount { project: file.project, checkout: &checkouts[position] };
+            (!view.touches.is_empty()).then(|| (*stored, view, mount.inner(file.path)))
+        }))
     }
 }
 

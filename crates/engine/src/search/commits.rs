@@ -15,7 +15,7 @@ impl Search<'_> {
         }
         let mut tests = Vec::new();
         wanted_tests(&self.tree.root, &mut tests);
-        self.history.rows(self.index, &tests, self.file(file)?)
+        self.history.rows(self.index, &tests, self.file(file)?, &self.chosen)
     }
 }
 

@@ -24,6 +24,8 @@ pub(super) enum FileTest {
     Project(GlobMatcher),
     /// The position of a test of the file's commits.
     History(usize),
+    /// The position of a pattern for the revisions that have the file.
+    Revision(usize),
 }
 
 fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
@@ -85,7 +87,8 @@ impl Search<'_> {
                 glob.is_match(scratch.to_path_lossy())
             }
             FileTest::Project(glob) => glob.is_match(file.project.name()),
-            FileTest::History(test) => self.history.matches(*test, file),
+            FileTest::History(test) => self.history.matches(*test, file, &self.chosen)?,
+            FileTest::Revision(pattern) => self.chosen.matches(*pattern, file)?,
         })
     }
 }

@@ -80,6 +80,9 @@ impl<'a> Search<'a> {
         content: Option<Content<'a>>,
         reader: &mut Reader,
     ) -> Result<Option<f32>> {
+        if !self.chosen.covers(project, file)? {
+            return Ok(None);
+        }
         let (id, traits) = (project.id(file), project.snapshot.traits(file)?);
         let mut candidate = Candidate { project, id, traits, content, reader };
         let score = self.judge(&self.tree.root, &mut candidate)?;

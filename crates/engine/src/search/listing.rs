@@ -20,6 +20,8 @@ use crate::{File, FileId, Result};
 pub struct Listing<'a> {
     /// The file.
     pub file: File<'a>,
+    /// The chosen revisions that have it, the oldest first. None without `rev:`.
+    pub revisions: Vec<&'a str>,
     /// How well it matches.
     pub score: f32,
     /// Ascending.

@@ -5,6 +5,7 @@
 //! content only for the leaves that the index cannot decide (`marks`). Lines come last, and only for the
 //! files that are shown (`listing`).
 
+mod chosen;
 mod commits;
 mod excerpt;
 mod file_test;
@@ -23,6 +24,7 @@ use std::sync::Mutex;
 
 use srcdex_query::Query;
 
+pub(crate) use self::chosen::Chosen;
 pub use self::excerpt::Excerpt;
 use self::hits::Hits;
 pub use self::listing::{Listing, Row, Tag};
@@ -45,6 +47,7 @@ pub struct Search<'a> {
     /// For each segment, at least the blobs that match, ascending; `None` if any file may.
     possible: Option<Vec<Vec<u32>>>,
     history: HistoryHits<'a>,
+    chosen: Chosen,
     work: Mutex<Work>,
 }
 
@@ -86,10 +89,12 @@ impl<'a> Search<'a> {
             })?;
         let (hits, possible): (Vec<_>, Vec<Option<Vec<u32>>>) = each.into_iter().unzip();
         let possible = possible.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
-        let projects: Vec<_> = index.projects().collect();
-        let history = HistoryHits::find(index, &projects, std::mem::take(&mut tree.history))?;
+        let mut projects: Vec<_> = index.projects().collect();
+        let chosen = Chosen::find(&mut tree, &mut projects)?;
+        let history =
+            HistoryHits::find(index, &projects, &chosen, std::mem::take(&mut tree.history))?;
         tree.notices.extend(&history.notices);
-        Ok(Search { index, projects, tree, hits, possible, history, work })
+        Ok(Search { index, projects, tree, hits, possible, history, chosen, work })
     }
 
     /// Lists the lines of `files`, with scopes and tags if `annotate`. On any thread, `gather` adds
@@ -106,10 +111,12 @@ impl<'a> Search<'a> {
         let list = |reader: &mut Reader, batch: usize| {
             let mut gathered = Batch::default();
             for &Found { file, score } in batches[batch] {
+                let named = self.file(file)?;
                 gather(
                     &mut gathered,
                     Listing {
-                        file: self.file(file)?,
+                        file: named,
+                        revisions: self.revisions_of(named)?,
                         score,
                         rows: self.rows(file, annotate, reader)?,
                         commits: self.commits(file)?,

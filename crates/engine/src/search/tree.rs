@@ -8,7 +8,8 @@ use super::file_test::FileTest;
 use super::leaf::{Leaf, Stream, Tokens};
 use super::token_test::TokenTest;
 use crate::history::HistoryTest;
-use crate::{Case, Error, Pattern, PatternError, PatternOptions, Result, file_traits};
+use crate::revisions::RevisionPattern;
+use crate::{Case, Pattern, PatternError, PatternOptions, Result, file_traits};
 
 pub(super) enum Node {
     /// The clauses that are cheapest to judge come first.
@@ -33,6 +34,7 @@ pub(super) struct Tree {
     pub root: Node,
     pub leaves: Vec<Leaf>,
     pub history: Vec<HistoryTest>,
+    pub revisions: Vec<RevisionPattern>,
     pub notices: Vec<&'static str>,
     purpose: Purpose,
 }
@@ -96,6 +98,7 @@ impl Tree {
             root: Node::Everything,
             leaves: Vec::new(),
             history: Vec::new(),
+            revisions: Vec::new(),
             notices: Vec::new(),
             purpose,
         };
@@ -106,9 +109,6 @@ impl Tree {
     }
 
     fn node(&mut self, query: &Query, modifiers: &Modifiers) -> Result<Node> {
-        let unanswered = |field| {
-            Err(Error::Query(format!("`{field}:` needs version history, which this index lacks")))
-        };
         Ok(match query {
             Query::List(clauses) => self.list(clauses, modifiers)?,
             Query::Case(_) | Query::In(_) | Query::Kind(_) => {
@@ -118,7 +118,10 @@ impl Tree {
                 Node::Boost(Box::new(self.node(query, modifiers)?), *factor)
             }
             Query::Everything => Node::Everything,
-            Query::Rev(_) => return unanswered("rev"),
+            Query::Rev(pattern) => {
+                self.revisions.push(RevisionPattern::new(pattern)?);
+                Node::File(FileTest::Revision(self.revisions.len() - 1))
+            }
             // One name may hold spaces.
             Query::Match {
                 field: Field::Defs,

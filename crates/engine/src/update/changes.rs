@@ -4,6 +4,7 @@ use srcdex_source::{FoundFile, Listing};
 use srcdex_store::{FileEntry, Skip, SkipReason, SnapshotWriter, StoreWriter};
 
 use super::ingest::{Job, Outcome};
+use super::origin::Origin;
 use super::rules::ProjectRules;
 use super::summary::Tally;
 use super::{ProjectSource, ProjectSummary};
@@ -82,7 +83,11 @@ impl<'a> Changes<'a> {
     /// The files that must be read.
     pub fn jobs<'j>(&'j self, part: &'j Part) -> impl Iterator<Item = Job<'j>> {
         let files = part.listing.files.iter().zip(&part.kept).filter(|(_, kept)| kept.is_none());
-        files.map(|(file, _)| Job { root: &self.source.root, rules: &self.rules, file })
+        files.map(|(file, _)| Job {
+            origin: Origin::Folder(&self.source.root),
+            rules: &self.rules,
+            file,
+        })
     }
 
     /// Takes an outcome for each of [`Changes::jobs`].

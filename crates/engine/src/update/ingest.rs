@@ -4,19 +4,20 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs::File;
 use std::io;
-use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::Scope;
 
-use srcdex_source::{FoundFile, path_of};
-use srcdex_store::segment::{self, BlobKey, CHUNK_BYTES, NewBlob};
+use srcdex_source::FoundFile;
+use srcdex_store::segment::{BlobKey, NewBlob};
 use srcdex_store::{BlobAddress, SegmentEntry, SkipReason, Stamp, Store, StoreWriter};
-use srcdex_syntax::{Analysis, BINARY_PROBE_BYTES, Decoded, Shortfall, decode};
+use srcdex_syntax::{Analysis, Decoded, Shortfall, decode};
 
 use super::analyse::{Analyser, Document, Tools};
+use super::origin::{Fetcher, Origin};
 use super::rules::ProjectRules;
 use super::series::{Budget, MIB, SegmentSeries, stored_dictionary};
+use super::training::train_dictionary;
 use super::turns::Turns;
 use super::{Phase, Progress, UpdateSummary};
 use crate::parallel::{self, lock, on_threads};
@@ -25,13 +26,14 @@ use crate::{Result, file_traits};
 /// Less text than this is not worth another thread's segment, nor a dictionary of its own.
 const SMALL_BYTES: u64 = 2 << 20;
 const MAX_UNPACKED_BYTES: usize = 64 * MIB;
-const DICTIONARY_SAMPLES: u64 = 1000;
+/// A later round of this much text gets a dictionary of its own.
+const LARGE_BYTES: u64 = 64 << 20;
 /// How many files the disk may be reading for all threads while they work on others.
 const FILES_AHEAD: usize = 64;
 
 /// A file to read.
 pub(super) struct Job<'a> {
-    pub root: &'a Path,
+    pub origin: Origin<'a>,
     pub rules: &'a ProjectRules<'a>,
     pub file: &'a FoundFile,
 }
@@ -51,6 +53,7 @@ pub(super) enum Outcome {
 struct Worker<'scope, 'env> {
     series: SegmentSeries<'scope, 'env>,
     analyser: Analyser<'env>,
+    fetcher: Fetcher,
     bytes: Vec<u8>,
     bytes_read: u64,
 }
@@ -112,9 +115,8 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let work = || {
             let Some(worker) = lock(&idle).next() else { return Ok(()) };
             while let Some(turn) = turns.take() {
-                let open =
-                    |job: &Job<'_>| srcdex_source::open_ahead(&path_of(job.root, &job.file.path));
-                let mut files = jobs[turn.clone()].iter().map(open);
+                let mut files =
+                    jobs[turn.clone()].iter().map(|job| job.origin.open_ahead(job.file));
                 let mut opened: VecDeque<_> =
                     files.by_ref().take(FILES_AHEAD.div_ceil(threads)).collect();
                 for number in turn.take_while(|_| !turns.failed.load(Relaxed)) {
@@ -142,13 +144,19 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let taken = size_of_val(&earlier[..]) / budget.threads;
         let memory = budget.segment_memory().saturating_sub(taken).max(budget.segment_memory() / 4);
         let dictionary = match (self.dictionary.take(), total) {
-            (_, SMALL_BYTES..) => train_dictionary(jobs, *budget),
+            (None, SMALL_BYTES..) | (_, LARGE_BYTES..) => {
+                train_dictionary(jobs, budget.largest_file())
+            }
+            (Some(last), SMALL_BYTES..) if last.is_empty() => {
+                train_dictionary(jobs, budget.largest_file())
+            }
             (Some(last), _) => last,
             (None, _) => stored_dictionary(old)?,
         };
         self.workers.resize_with(self.workers.len().max(threads), || Worker {
             series: SegmentSeries::new(self.scope, self.writer, Vec::new(), memory),
             analyser: Analyser::new(self.tools),
+            fetcher: Fetcher::default(),
             bytes: Vec::new(),
             bytes_read: 0,
         });
@@ -177,28 +185,6 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
     }
 }
 
-/// Learns from chunks that lie evenly spread over the bytes to be read.
-fn train_dictionary(jobs: &[Job<'_>], budget: Budget) -> Vec<u8> {
-    let jobs = || jobs.iter().filter(|job| job.file.stamp.size <= budget.largest_file());
-    let stride = (jobs().map(|job| job.file.stamp.size).sum::<u64>() / DICTIONARY_SAMPLES)
-        .max(CHUNK_BYTES as u64);
-    let (mut samples, mut offset) = (Vec::new(), 0);
-    for job in jobs() {
-        while offset < job.file.stamp.size {
-            let chunk_start = offset - offset % CHUNK_BYTES as u64;
-            let sample = srcdex_source::read_sample(
-                &path_of(job.root, &job.file.path),
-                chunk_start,
-                CHUNK_BYTES,
-            );
-            samples.extend(sample.ok().filter(|sample| !sample.contains(&0)));
-            offset += stride;
-        }
-        offset -= job.file.stamp.size;
-    }
-    segment::train_dictionary(&samples)
-}
-
 struct Intake<'a> {
     old: &'a Store,
     budget: Budget,
@@ -216,7 +202,7 @@ impl Intake<'_> {
         opened: Option<File>,
         worker: &mut Worker<'_, '_>,
     ) -> Result<Outcome> {
-        let Worker { series, analyser, bytes, bytes_read } = worker;
+        let Worker { series, analyser, fetcher, bytes, bytes_read } = worker;
         bytes.clear();
         bytes.shrink_to(4 * MIB);
         let FoundFile { path, stamp } = job.file;
@@ -232,14 +218,7 @@ impl Intake<'_> {
             })
         };
         let limit = self.budget.largest_file();
-        let reading = match srcdex_source::read_file(
-            &path_of(job.root, path),
-            opened,
-            *stamp,
-            limit,
-            BINARY_PROBE_BYTES as u64,
-            bytes,
-        ) {
+        let reading = match fetcher.read((job.origin, job.file), opened, limit, bytes)? {
             Ok(reading) => reading,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::Vanished),
             Err(error) => return skipped(*stamp, SkipReason::Unreadable, error.to_string()),

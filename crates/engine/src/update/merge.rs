@@ -119,7 +119,8 @@ pub(super) fn merge_segments(
                 let blob = entry.blob.map(|address| *moved.get(&address).unwrap_or(&address));
                 next.push(&FileEntry { blob, ..entry })?;
             }
-            state.number = next.finish(snapshot.skips()?)?;
+            state.number =
+                next.finish_with(snapshot.skips()?, snapshot.revision_table()?.as_ref())?;
         }
     }
     Ok(writer.publish(manifest)?)

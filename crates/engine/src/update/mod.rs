@@ -2,27 +2,31 @@
 
 mod analyse;
 mod changes;
+mod folders;
 mod ingest;
 mod merge;
+mod origin;
 mod progress;
+mod revisions;
 mod rules;
 mod series;
 mod summary;
+mod training;
 mod turns;
+mod versions;
 
 use std::path::{Path, PathBuf};
 
-use srcdex_source::Walker;
-use srcdex_store::{Manifest, ProjectEntry, ProjectSource, SnapshotEntry, Store, StoreWriter};
+use srcdex_store::{Manifest, ProjectEntry, ProjectSource, Store, StoreWriter};
 
 use self::analyse::Tools;
-use self::changes::{Changes, Part};
 use self::ingest::Ingester;
 pub use self::progress::{Phase, Progress};
+use self::revisions::RevisionUpdate;
 use self::series::Budget;
-pub use self::summary::{ProjectSummary, UpdateSummary};
+pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
-use crate::{Error, Result, StoreError};
+use crate::{Error, Index, Project, Result, StoreError};
 
 /// What to update. Projects that it does not name stay as they are.
 #[derive(Clone, Debug, Default)]
@@ -96,6 +100,31 @@ fn replaces(projects: &[ProjectSource], removals: &[String], name: &str) -> bool
         || removals.iter().any(|removed| removed == name)
 }
 
+/// What every part of one update reads.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    writer: &'a StoreWriter,
+    old: &'a Index,
+    tools: &'a Tools<'a>,
+    budget: Budget,
+    progress: &'a Progress,
+    /// When it began, in seconds since 1970.
+    checked_at: i64,
+}
+
+impl<'a> Setting<'a> {
+    fn previous(&self, source: &ProjectSource) -> Option<Project<'a>> {
+        self.old.projects().find(|project| project.name() == source.name)
+    }
+}
+
+/// A project whose snapshots are written.
+struct Updated {
+    entry: ProjectEntry,
+    summary: ProjectSummary,
+    history: HistoryJob,
+}
+
 fn apply(
     writer: &StoreWriter,
     old: Store,
@@ -106,72 +135,34 @@ fn apply(
 ) -> Result<(UpdateSummary, HistoryUpdate)> {
     let (tools, checked_at) =
         (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
-    let old = crate::Index { store: old, threads: budget.threads };
-    let avoid = writer.directory().canonicalize().unwrap_or_default();
-    let mut manifest: Manifest = old.store.manifest.clone();
-    manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));
-    let (mut summaries, mut repositories) = (Vec::new(), Vec::<HistoryJob>::new());
-    let mut finish = |changes: Changes<'_>| {
-        let (source, (number, project)) = (changes.source, changes.finish(writer)?);
-        let gaps = project.skips.iter().filter(|skip| skip.reason.is_gap()).count();
-        let rules = tools.fingerprint(&source.rules);
-        let snapshots = vec![SnapshotEntry { number, revision: None, checked_at, rules, gaps }];
-        manifest.projects.push(ProjectEntry { source: source.clone(), snapshots });
-        summaries.push(project);
-        Result::Ok(())
-    };
-
+    let old = Index { store: old, threads: budget.threads };
+    let setting = Setting { writer, old: &old, tools: &tools, budget, progress, checked_at };
     progress.begin(Phase::Listing, 0);
-    let (segments, summary) = std::thread::scope(|scope| {
+    let (updated, (segments, mut summary)) = std::thread::scope(|scope| {
         let mut ingester = Ingester::new(scope, writer, &old.store, &tools, budget, progress);
-        let (mut waiting, mut unfinished) = (projects.iter(), None);
-        // A round is as many files as fit in memory: a part of one project, or many projects.
-        loop {
-            let mut round: Vec<(Changes<'_>, Walker<'_>, Part)> = Vec::new();
-            let mut room = budget.files_in_round();
-            while room > 0 && round.last().is_none_or(|(_, walker, _)| walker.is_done()) {
-                let (changes, mut walker) = match unfinished.take() {
-                    Some(unfinished) => unfinished,
-                    None => {
-                        let Some(source) = waiting.next() else { break };
-                        repositories.push(HistoryJob::new(&source.name));
-                        let previous = old.projects().find(|project| project.name() == source.name);
-                        let changes =
-                            Changes::new(source, previous, tools.fingerprint(&source.rules))?;
-                        (
-                            changes,
-                            Walker::new(&source.root, &source.selection, &avoid, &progress.listed)?,
-                        )
-                    }
-                };
-                let mut listing = walker.next_part(room, budget.threads);
-                if let Some(job) = repositories.last_mut() {
-                    job.repositories.append(&mut listing.repositories);
-                }
-                let part = changes.compare(listing)?;
-                room = room.saturating_sub(part.len());
-                round.push((changes, walker, part));
-            }
-            if round.is_empty() {
-                return ingester.finish();
-            }
-            let jobs: Vec<_> =
-                round.iter().flat_map(|(changes, _, part)| changes.jobs(part)).collect();
-            let mut outcomes = ingester.ingest(&{ jobs })?.into_iter();
-            for (mut changes, walker, part) in round {
-                changes.record(part, &mut outcomes, writer)?;
-                match walker.is_done() {
-                    true => finish(changes)?,
-                    false => unfinished = Some((changes, walker)),
-                }
-            }
-            old.store.release_pages();
+        let (bare, folders): (Vec<_>, Vec<_>) =
+            projects.iter().partition(|source| revisions::is_bare(source));
+        let mut updated = folders::update(setting, &folders, &mut ingester)?;
+        for source in bare {
+            updated.push(RevisionUpdate { setting, source, ingester: &mut ingester }.head()?);
         }
+        for project in updated.iter_mut().filter(|own| !own.entry.source.revisions.is_empty()) {
+            let source = &project.entry.source.clone();
+            RevisionUpdate { setting, source, ingester: &mut ingester }.add_others(project)?;
+        }
+        Result::Ok((updated, ingester.finish()?))
     })?;
 
     progress.begin(Phase::Publishing, 0);
+    let (mut manifest, mut jobs) = (old.store.manifest.clone(), Vec::new());
+    manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));
     manifest.segments.extend(segments);
-    let history = HistoryUpdate::begin(writer, &mut manifest, &repositories, budget.threads)?;
+    for project in updated {
+        manifest.projects.push(project.entry);
+        summary.projects.push(project.summary);
+        jobs.push(project.history);
+    }
+    let history = HistoryUpdate::begin(writer, &mut manifest, &jobs, budget.threads)?;
     writer.publish(manifest)?;
-    Ok((UpdateSummary { projects: summaries, ..summary }, history))
+    Ok((summary, history))
 }

@@ -40,6 +40,25 @@ pub struct ProjectSummary {
     pub removed: usize,
     /// Everything in the tree that is left out, not only what is new.
     pub skips: Vec<Skip>,
+    /// If any were asked for.
+    pub revisions: Option<RevisionSummary>,
+}
+
+/// How the indexed branches and tags of a project stand.
+#[derive(Clone, Debug, Default)]
+pub struct RevisionSummary {
+    /// Their number.
+    pub revisions: usize,
+    /// How many of them are new, or name another commit than before.
+    pub moved: usize,
+    /// The number of their files, where one content of one path counts once.
+    pub files: usize,
+    /// What is left out of them, and may hide matches.
+    pub gaps: Vec<Skip>,
+    /// The patterns that name none.
+    pub unmatched: Vec<String>,
+    /// Whether there are none because the project's folder is in no repository.
+    pub lacks_repository: bool,
 }
 
 /// Counts a project's changes. A file that goes and one that comes with its content are a rename.

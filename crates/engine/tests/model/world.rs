@@ -149,6 +149,7 @@ impl World {
             root,
             discovered: false,
             selection: Selection::default(),
+            revisions: Vec::new(),
             no_history: false,
             rules: Default::default(),
             configuration: Default::default(),

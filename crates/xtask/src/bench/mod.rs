@@ -10,7 +10,7 @@ mod grep;
 mod indexing;
 mod queries;
 mod search;
-mod statistics;
+pub mod statistics;
 mod tools;
 
 use std::num::NonZeroUsize;

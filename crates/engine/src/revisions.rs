@@ -1,0 +1,96 @@
+//! Reading a project at its indexed branches and tags.
+//!
+//! All of a project's revisions share one snapshot, where a file is one content of one path. So
+//! what is the same in many revisions is stored, searched and listed once.
+
+use globset::{Glob, GlobMatcher};
+use srcdex_store::IndexedRevision;
+
+use crate::{Error, File, Project, Result};
+
+/// The name of a repository's current commit.
+pub(crate) const HEAD: &str = "HEAD";
+
+/// Chooses revisions by name. As in `git tag --list`, a star stands for slashes too.
+#[derive(Clone, Debug)]
+pub(crate) struct RevisionPattern {
+    pub typed: String,
+    glob: GlobMatcher,
+}
+
+impl RevisionPattern {
+    pub fn new(typed: &str) -> Result<RevisionPattern> {
+        // Braces mean nothing to git, and may be part of a name.
+        let glob = Glob::new(&typed.replace('{', "[{]").replace('}', "[}]"));
+        let fault = |error: globset::Error| {
+            Error::Query(format!("the revision `{typed}` is no glob: {}", error.kind()))
+        };
+        Ok(RevisionPattern {
+            typed: typed.to_owned(),
+            glob: glob.map_err(fault)?.compile_matcher(),
+        })
+    }
+
+    /// `HEAD` is only another name for some revision, so no glob stands for it.
+    pub fn matches(&self, IndexedRevision { name, full_name, .. }: &IndexedRevision) -> bool {
+        match self.typed.starts_with("refs/") {
+            _ if full_name == HEAD => self.typed == HEAD,
+            true => self.glob.is_match(full_name),
+            false => self.glob.is_match(name),
+        }
+    }
+}
+
+impl<'a> Project<'a> {
+    /// All its indexed revisions as one tree, if it has any.
+    pub(crate) fn revision_tree(&self) -> Option<Project<'a>> {
+        let last = self.entry.snapshots.len().checked_sub(1)?;
+        Some(self.at_snapshot(last)).filter(|tree| tree.state.refs_stamp.is_some())
+    }
+
+    /// Its indexed revisions, the oldest first. A bare repository has at least `HEAD`.
+    pub fn revisions(&self) -> Result<&'a [IndexedRevision]> {
+        Ok(self
+            .revision_tree()
+            .map(|tree| tree.snapshot.revisions())
+            .transpose()?
+            .unwrap_or_default())
+    }
+
+    /// The project at the indexed revision with this name.
+    pub fn at(&self, name: &str) -> Result<Option<Project<'a>>> {
+        let is_named = |own: &IndexedRevision| own.name == name || own.full_name == name;
+        let number = self.revisions()?.iter().position(is_named);
+        Ok(self
+            .revision_tree()
+            .zip(number)
+            .map(|(tree, number)| Project { only: Some(number as u32), ..tree }))
+    }
+
+    /// The one revision that this shows: the one that was asked for, or a bare repository's head.
+    pub fn revision(&self) -> Result<Option<&'a IndexedRevision>> {
+        Ok(match (self.only, self.snapshot.revisions()?) {
+            (Some(number), all) => all.get(number as usize),
+            (None, [only]) => Some(only),
+            _ => None,
+        })
+    }
+
+    /// Whether the revision that this shows has a file of its snapshot.
+    #[inline]
+    pub(crate) fn shows(&self, file: usize) -> Result<bool> {
+        let Some(number) = self.only else { return Ok(true) };
+        Ok(self.snapshot.runs(file)?.any(|run| run.contains(&(number as usize))))
+    }
+}
+
+impl<'a> File<'a> {
+    /// The indexed revisions that have this content at this path, the oldest first. A file of the
+    /// working tree has none.
+    pub fn revisions(&self) -> Result<Vec<&'a str>> {
+        let snapshot = self.project.snapshot;
+        let (all, numbers) =
+            (snapshot.revisions()?, snapshot.runs(self.id.file as usize)?.flatten());
+        Ok(numbers.map(|number| &all[number].name[..]).collect())
+    }
+}

@@ -1,0 +1,153 @@
+//! `rev:`: which trees a query searches, and which revisions of each it has chosen.
+
+use std::collections::HashMap;
+
+use fixedbitset::FixedBitSet;
+use srcdex_query::{Occur, Query};
+
+use super::Search;
+use super::file_test::FileTest;
+use super::tree::{Node, Purpose, Tree};
+use crate::revisions::RevisionPattern;
+use crate::{File, Index, Project, Result};
+
+const NO_SUCH_REVISION: &str = "a `rev:` names no indexed revision; `srcdex status` lists them, and `srcdex index --rev` adds more";
+
+/// The revisions of one tree that a query names, a bit for each.
+struct Named {
+    by_pattern: Vec<FixedBitSet>,
+    /// By any pattern that is not prohibited.
+    chosen: FixedBitSet,
+}
+
+/// What a query's `rev:` terms stand for, by tree. Patterns are known by their position.
+#[derive(Default)]
+pub(crate) struct Chosen(HashMap<u32, Named>);
+
+impl Chosen {
+    /// Adds to `projects` the trees that have chosen revisions.
+    pub(super) fn find(tree: &mut Tree, projects: &mut Vec<Project<'_>>) -> Result<Chosen> {
+        let (mut trees, patterns) = (HashMap::new(), &tree.revisions);
+        if patterns.is_empty() {
+            return Ok(Chosen::default());
+        }
+        let (mut wanted, mut is_known) = (Vec::new(), vec![false; patterns.len()]);
+        wanted_patterns(&tree.root, &mut wanted);
+        for project in projects.clone().iter().filter_map(Project::revision_tree) {
+            let all = project.snapshot.revisions()?;
+            let named = |pattern: &RevisionPattern| {
+                let mut numbers = FixedBitSet::with_capacity(all.len());
+                numbers.extend((0..all.len()).filter(|&number| pattern.matches(&all[number])));
+                numbers
+            };
+            let by_pattern: Vec<FixedBitSet> = patterns.iter().map(named).collect();
+            is_known.iter_mut().zip(&by_pattern).for_each(|(known, own)| *known |= !own.is_clear());
+            let chosen =
+                wanted.iter().fold(FixedBitSet::with_capacity(all.len()), |chosen, &own| {
+                    &chosen | &by_pattern[own]
+                });
+            if !chosen.is_clear() {
+                projects.push(project);
+            }
+            trees.insert(project.tree, Named { by_pattern, chosen });
+        }
+        projects.sort_by_key(|project| project.tree);
+        projects.dedup_by_key(|project| project.tree);
+        tree.notices.extend(is_known.contains(&false).then_some(NO_SUCH_REVISION));
+        Ok(Chosen(trees))
+    }
+
+    /// Whether a pattern names some revision that has `file`.
+    pub(super) fn matches(&self, pattern: usize, file: File<'_>) -> Result<bool> {
+        let Some(named) = self.0.get(&file.project.tree) else { return Ok(false) };
+        let mut runs = file.project.snapshot.runs(file.id.file as usize)?;
+        Ok(runs.any(|run| named.by_pattern[pattern].contains_any_in_range(run)))
+    }
+
+    /// Whether a file is among those that are searched: by default, or in a chosen revision.
+    #[inline]
+    pub(super) fn covers(&self, project: &Project<'_>, file: usize) -> Result<bool> {
+        if project.is_default() {
+            return Ok(true);
+        }
+        let chosen = self.0.get(&project.tree).map(|named| &named.chosen);
+        let mut runs = project.snapshot.runs(file)?;
+        Ok(chosen.is_some_and(|chosen| runs.any(|run| chosen.contains_any_in_range(run))))
+    }
+
+    /// The numbers of the chosen revisions of a tree.
+    pub fn of_tree(&self, project: Project<'_>) -> impl Iterator<Item = usize> {
+        self.0.get(&project.tree).into_iter().flat_map(|named| named.chosen.ones())
+    }
+
+    /// The numbers of the chosen revisions that have `file`, ascending.
+    pub fn of_file(&self, file: File<'_>) -> Result<Vec<usize>> {
+        let Some(named) = self.0.get(&file.project.tree) else { return Ok(Vec::new()) };
+        let numbers = file.project.snapshot.runs(file.id.file as usize)?.flatten();
+        Ok(numbers.filter(|&number| named.chosen.contains(number)).collect())
+    }
+}
+
+fn wanted_patterns(node: &Node, patterns: &mut Vec<usize>) {
+    match node {
+        Node::List(nodes) => {
+            let wanted = nodes.iter().filter(|(occur, _)| *occur != Occur::MustNot);
+            wanted.for_each(|(_, node)| wanted_patterns(node, patterns));
+        }
+        Node::Boost(node, _) => wanted_patterns(node, patterns),
+        Node::File(FileTest::Revision(pattern)) => patterns.push(*pattern),
+        _ => {}
+    }
+}
+
+impl<'a> Search<'a> {
+    /// The revisions that the query chose and that have `file`, the oldest first.
+    pub fn revisions_of(&self, file: File<'a>) -> Result<Vec<&'a str>> {
+        let all = file.project.snapshot.revisions()?;
+        Ok(self.chosen.of_file(file)?.into_iter().map(|number| &all[number].name[..]).collect())
+    }
+
+    /// Whether two files of one path may match, so that only their revisions tell them apart.
+    pub fn spans_revisions(&self) -> bool {
+        let several = |project: &Project<'_>| self.chosen.of_tree(*project).nth(1).is_some();
+        let also_default = !self.chosen.0.is_empty() && !requires_revision(&self.tree.root);
+        also_default || self.projects.iter().any(several)
+    }
+
+    /// The trees that are searched: each project, and its revisions if some are chosen.
+    pub fn trees(&self) -> &[Project<'a>] {
+        &self.projects
+    }
+}
+
+fn requires_revision(node: &Node) -> bool {
+    match node {
+        Node::List(nodes) => {
+            let with = |wanted| {
+                nodes.iter().filter(move |(occur, _)| *occur == wanted).map(|(_, node)| node)
+            };
+            match with(Occur::Must).next() {
+                Some(_) => with(Occur::Must).any(requires_revision),
+                None => with(Occur::Should).all(requires_revision),
+            }
+        }
+        Node::Boost(node, _) => requires_revision(node),
+        other => matches!(other, Node::File(FileTest::Revision(_))),
+    }
+}
+
+impl Index {
+    /// The revisions of `project` that `query` chooses, the newest first; `None` if it has no `rev:`.
+    pub fn revisions_chosen<'a>(
+        &self,
+        query: &Query,
+        project: Project<'a>,
+    ) -> Result<Option<Vec<&'a str>>> {
+        let (tree, mut wanted) = (Tree::compile(query, Purpose::FileListing)?, Vec::new());
+        wanted_patterns(&tree.root, &mut wanted);
+        let all = project.revisions()?.iter().rev();
+        let chosen =
+            all.filter(|own| wanted.iter().any(|&pattern| tree.revisions[pattern].matches(own)));
+        Ok((!wanted.is_empty()).then(|| chosen.map(|own| &own.name[..]).collect()))
+    }
+}

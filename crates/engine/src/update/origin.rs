@@ -1,0 +1,76 @@
+//! Where a job's bytes come from: a folder, or a repository's objects.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use srcdex_source::{FoundFile, Reading, path_of};
+use srcdex_syntax::BINARY_PROBE_BYTES;
+use srcdex_vcs::{Object, ObjectId, ObjectReader, Repository};
+
+use crate::Result;
+
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    /// The root that the file's path starts from.
+    Folder(&'a Path),
+    Object(&'a dyn Repository, &'a ObjectId),
+}
+
+impl Origin<'_> {
+    /// Has the disk start on a file that will be read soon.
+    pub fn open_ahead(self, file: &FoundFile) -> Option<File> {
+        let Origin::Folder(root) = self else { return None };
+        srcdex_source::open_ahead(&path_of(root, &file.path))
+    }
+}
+
+/// One thread's reader, which stays open for as long as jobs are from the same repository.
+#[derive(Default)]
+pub(super) struct Fetcher(Option<(PathBuf, Box<dyn ObjectReader>)>);
+
+impl Fetcher {
+    pub fn object(
+        &mut self,
+        repository: &dyn Repository,
+        id: ObjectId,
+        limit: u64,
+    ) -> Result<Object> {
+        let storage = &repository.location().storage;
+        let (storage, mut reader) = match self.0.take().filter(|(own, _)| own == storage) {
+            Some(open) => open,
+            None => (storage.clone(), repository.objects()?),
+        };
+        let object = reader.read(id, limit)?;
+        self.0 = Some((storage, reader));
+        Ok(object)
+    }
+
+    /// Reads a file into `bytes`: whole, or only its start if it is larger than `limit`. The inner
+    /// error is this file's alone.
+    pub fn read(
+        &mut self,
+        (origin, file): (Origin<'_>, &FoundFile),
+        opened: Option<File>,
+        limit: u64,
+        bytes: &mut Vec<u8>,
+    ) -> Result<io::Result<Reading>> {
+        let stamp = file.stamp;
+        let reading = |partial| Ok(Reading { stamp, partial, unstable: false });
+        Ok(match origin {
+            Origin::Folder(root) => {
+                let (path, head) = (path_of(root, &file.path), BINARY_PROBE_BYTES as u64);
+                srcdex_source::read_file(&path, opened, stamp, limit, head, bytes)
+            }
+            Origin::Object(..) if stamp.size > limit => reading(true),
+            Origin::Object(repository, &id) => match self.object(repository, id, limit)? {
+                Object::Content(content) => {
+                    *bytes = content;
+                    reading(false)
+                }
+                Object::TooLarge(_) => reading(true),
+                Object::Missing => Err(io::Error::other("the repository lacks its content")),
+            },
+        })
+    }
+}

@@ -1,0 +1,270 @@
+//! Indexing branches and tags, and the head of a bare repository, straight from the objects.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use srcdex_source::{Exclusions, FoundFile};
+use srcdex_store::{FileEntry, IndexedRevision, ProjectEntry, RevisionTable, Skip, SnapshotEntry};
+use srcdex_vcs::{Commits, LogRequest, ObjectId, Ref, RefKind, Repository};
+
+use super::ingest::{Ingester, Job, Outcome};
+use super::origin::Origin;
+use super::rules::ProjectRules;
+use super::summary::{RevisionSummary, Tally};
+use super::versions::{State, Versions};
+use super::{ProjectSource, ProjectSummary, Setting, Updated};
+use crate::history::HistoryJob;
+use crate::revisions::{HEAD, RevisionPattern};
+use crate::{Project, Result};
+
+/// Whether the project is a repository without a work tree, whose own files are not its content.
+pub(super) fn is_bare(source: &ProjectSource) -> bool {
+    srcdex_vcs::open(&source.root)
+        .is_ok_and(|found| found.is_some_and(|own| own.location().work_tree.is_none()))
+}
+
+/// What reading one project's revisions needs.
+pub(super) struct RevisionUpdate<'a, 'scope, 'env> {
+    pub setting: Setting<'a>,
+    pub source: &'a ProjectSource,
+    pub ingester: &'a mut Ingester<'scope, 'env>,
+}
+
+/// A snapshot that was read from a repository, or that still holds.
+struct Written {
+    entry: SnapshotEntry,
+    revisions: Vec<IndexedRevision>,
+    files: usize,
+    skips: Vec<Skip>,
+    /// Against the last, unless nothing changed.
+    tally: Option<Tally>,
+}
+
+impl RevisionUpdate<'_, '_, '_> {
+    /// A bare repository, with the snapshot of its head.
+    pub fn head(&mut self) -> Result<Updated> {
+        let repository = srcdex_vcs::open(&self.source.root)?;
+        let repository = repository.ok_or_else(|| {
+            crate::Error::History(format!("the repository {} is gone", self.source.root.display()))
+        })?;
+        let old =
+            self.setting.previous(self.source).filter(|project| project.state.refs_stamp.is_some());
+        let Written { entry, files, skips, tally, .. } =
+            self.snapshot(&*repository, &[RevisionPattern::new(HEAD)?], old)?;
+        let summary = tally.unwrap_or_default().summary(&self.source.name, skips);
+        Ok(Updated {
+            entry: ProjectEntry { source: self.source.clone(), snapshots: vec![entry] },
+            summary: ProjectSummary { files, ..summary },
+            history: HistoryJob::new(&self.source.name),
+        })
+    }
+
+    /// Adds the snapshot of the revisions that were asked for.
+    pub fn add_others(&mut self, project: &mut Updated) -> Result<()> {
+        let patterns = self.source.revisions.iter().map(|typed| RevisionPattern::new(typed));
+        let mut patterns: Vec<RevisionPattern> = patterns.collect::<Result<_>>()?;
+        let Some(repository) = srcdex_vcs::discover(&self.source.root)? else {
+            project.summary.revisions =
+                Some(RevisionSummary { lacks_repository: true, ..Default::default() });
+            return Ok(());
+        };
+        let asked = patterns.len();
+        if repository.location().work_tree.is_none() {
+            patterns.push(RevisionPattern::new(HEAD)?);
+        }
+        let old = self
+            .setting
+            .previous(self.source)
+            .and_then(|project| project.revision_tree())
+            .filter(|tree| !tree.is_default());
+        let Written { entry, revisions, files, skips, .. } =
+            self.snapshot(&*repository, &patterns, old)?;
+        let (asked, before) =
+            (&patterns[..asked], old.map(|tree| tree.snapshot.revisions()).transpose()?);
+        let before: HashSet<_> =
+            before.unwrap_or_default().iter().map(|own| (&own.name, own.commit)).collect();
+        let named =
+            || revisions.iter().filter(|own| asked.iter().any(|pattern| pattern.matches(own)));
+        let unmatched =
+            asked.iter().filter(|pattern| !revisions.iter().any(|own| pattern.matches(own)));
+        let summary = RevisionSummary {
+            revisions: named().count(),
+            moved: named().filter(|own| !before.contains(&(&own.name, own.commit))).count(),
+            files,
+            gaps: skips.into_iter().filter(|skip| skip.reason.is_gap()).collect(),
+            unmatched: unmatched.map(|pattern| pattern.typed.clone()).collect(),
+            lacks_repository: false,
+        };
+        project.entry.snapshots.push(entry);
+        project.summary.revisions = Some(summary);
+        project.history.tips = revisions.iter().map(|own| own.commit).collect();
+        Ok(())
+    }
+
+    fn snapshot(
+        &mut self,
+        repository: &dyn Repository,
+        patterns: &[RevisionPattern],
+        old: Option<Project<'_>>,
+    ) -> Result<Written> {
+        let (excludes, prefix) = (&self.source.selection.excludes, &repository.location().prefix);
+        let rules = crc32fast::hash(
+            format!(
+                "{} {excludes:?} {prefix:?}",
+                self.setting.tools.fingerprint(&self.source.rules)
+            )
+            .as_bytes(),
+        );
+        let typed: Vec<&String> = patterns.iter().map(|pattern| &pattern.typed).collect();
+        let asked =
+            crc32fast::hash(format!("{typed:?} {}", self.setting.budget.largest_file()).as_bytes());
+        let refs_stamp = Some(repository.refs_stamp() ^ u64::from(asked));
+        let usable = old.filter(|tree| tree.state.rules == rules);
+        let revisions = match usable.filter(|tree| tree.state.refs_stamp == refs_stamp) {
+            Some(tree) => tree.snapshot.revisions()?.to_vec(),
+            None => choose(repository, patterns)?,
+        };
+        let checked_at = self.setting.checked_at;
+        if let Some(Project { state, snapshot, .. }) = usable
+            && snapshot.revisions()? == revisions
+            && (state.gaps == 0 || state.refs_stamp == refs_stamp)
+        {
+            let entry = SnapshotEntry { refs_stamp, checked_at, ..*state };
+            return Ok(Written {
+                entry,
+                revisions,
+                files: snapshot.file_count(),
+                skips: snapshot.skips()?.to_vec(),
+                tally: None,
+            });
+        }
+
+        let exclusions = Exclusions::new(&self.source.selection)?;
+        let usable = usable.map(|tree| (tree.snapshot, tree.state.gaps > 0));
+        let mut versions = Versions::gather(
+            &revisions,
+            (repository, &exclusions),
+            usable,
+            self.setting.budget.threads,
+        )?;
+        self.read(&mut versions, repository)?;
+        let (mut next, mut table) =
+            (self.setting.writer.new_snapshot()?, RevisionTable::new(revisions.clone()));
+        let (mut tally, mut files) = (Tally::default(), 0);
+        for (path, own) in &versions.paths {
+            for version in own {
+                if let State::Read { blob, traits } = version.state {
+                    next.push(&FileEntry { path, blob, traits, stamp: version.stamp })?;
+                    table.push(version.runs.iter().cloned());
+                    files += 1;
+                    let before = old.map(|tree| tree.find(path)).transpose()?.flatten();
+                    let before =
+                        before.map(|file| file.project.snapshot.blob(file.id.file as usize));
+                    tally.add(blob, before.transpose()?, old.is_some());
+                }
+            }
+        }
+        for file in old.map(|tree| tree.files_below(b"")).transpose()?.into_iter().flatten() {
+            let file = file?;
+            if !versions.paths.contains_key(file.path) {
+                tally.remove(file.project.snapshot.blob(file.id.file as usize)?);
+            }
+        }
+        let skips = Vec::from_iter(versions.skips);
+        let gaps = skips.iter().filter(|skip| skip.reason.is_gap()).count();
+        let number = next.finish_with(&skips, Some(&table))?;
+        let entry = SnapshotEntry { number, refs_stamp, checked_at, rules, gaps };
+        Ok(Written { entry, revisions, files, skips, tally: Some(tally) })
+    }
+
+    /// Reads and stores every version that is not yet.
+    fn read(&mut self, versions: &mut Versions<'_>, repository: &dyn Repository) -> Result<()> {
+        let rules = ProjectRules::new(&self.source.rules)?;
+        let all = versions
+            .paths
+            .iter_mut()
+            .flat_map(|(path, own)| own.iter_mut().map(move |version| (path, version)));
+        let mut unread = all.filter_map(|(path, version)| match version.state {
+            State::Unread(id) => {
+                Some((FoundFile { path: path.clone(), stamp: version.stamp }, id, version))
+            }
+            State::Read { .. } => None,
+        });
+        loop {
+            let round: Vec<_> =
+                unread.by_ref().take(self.setting.budget.files_in_round()).collect();
+            if round.is_empty() {
+                return Ok(());
+            }
+            let jobs = round.iter().map(|(file, id, _)| Job {
+                origin: Origin::Object(repository, id),
+                rules: &rules,
+                file,
+            });
+            let outcomes = self.ingester.ingest(&jobs.collect::<Vec<_>>())?;
+            for ((file, _, version), outcome) in round.into_iter().zip(outcomes) {
+                if let Outcome::Read { blob, traits, skip, .. } = outcome {
+                    version.state = State::Read { blob, traits };
+                    versions.skips.extend(skip.map(|skip| Skip {
+                        path: file.path.into(),
+                        reason: skip.0,
+                        detail: skip.1,
+                    }));
+                }
+            }
+        }
+    }
+}
+
+/// The revisions that some of `patterns` name, the oldest first.
+fn choose(
+    repository: &dyn Repository,
+    patterns: &[RevisionPattern],
+) -> Result<Vec<IndexedRevision>> {
+    let refs = repository.refs()?;
+    let tags: HashSet<&String> =
+        refs.iter().filter(|own| own.kind == RefKind::Tag).map(|own| &own.name).collect();
+    let mut revisions = Vec::new();
+    for Ref { kind, name, commit, commit_time, .. } in &refs {
+        let folder = match kind {
+            RefKind::Branch => "heads",
+            RefKind::RemoteBranch => "remotes",
+            RefKind::Tag => "tags",
+        };
+        let full_name = format!("refs/{folder}/{name}");
+        let mut revision =
+            IndexedRevision { name: name.clone(), full_name, commit: *commit, time: *commit_time };
+        let is_named =
+            |revision: &IndexedRevision| patterns.iter().any(|pattern| pattern.matches(revision));
+        let was_named = is_named(&revision);
+        // To git too, a name that a tag has is that tag.
+        if name == HEAD || *kind != RefKind::Tag && tags.contains(name) {
+            revision.name = format!("{folder}/{name}");
+        }
+        revisions.extend((was_named || is_named(&revision)).then_some(revision));
+    }
+    if let Some(commit) = patterns
+        .iter()
+        .any(|pattern| pattern.typed == HEAD)
+        .then(|| repository.head())
+        .transpose()?
+        .flatten()
+    {
+        let time = match refs.iter().find(|own| own.commit == commit) {
+            Some(named) => named.commit_time,
+            None => commit_time(repository, commit)?,
+        };
+        revisions.push(IndexedRevision { name: HEAD.into(), full_name: HEAD.into(), commit, time });
+    }
+    revisions.sort_by(|a, b| (a.time, a.commit, &a.name).cmp(&(b.time, b.commit, &b.name)));
+    Ok(revisions)
+}
+
+fn commit_time(repository: &dyn Repository, commit: ObjectId) -> Result<i64> {
+    let mut time = 0;
+    repository.log(&LogRequest::of(Commits::Exactly(&[commit])), &mut |found| {
+        time = found.committer.time;
+        ControlFlow::Break(())
+    })?;
+    Ok(time)
+}

@@ -1,0 +1,158 @@
+//! Gathering the files of many revisions: each content of each path once, with where it occurs.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::{ControlFlow, Range};
+
+use srcdex_source::Exclusions;
+use srcdex_store::{BlobAddress, IndexedRevision, Skip, SkipReason, Snapshot, Stamp};
+use srcdex_vcs::{Entry, EntryKind, ObjectId, Repository};
+
+use crate::{Result, parallel};
+
+/// One content of a path.
+pub(super) struct Version {
+    /// With the start of its object's id, as a snapshot keeps it.
+    pub stamp: Stamp,
+    /// The revisions that have it.
+    pub runs: Vec<Range<u32>>,
+    pub state: State,
+}
+
+pub(super) enum State {
+    Unread(ObjectId),
+    Read { blob: Option<BlobAddress>, traits: u16 },
+}
+
+/// The files of some revisions.
+pub(super) struct Versions<'a> {
+    revisions: &'a [IndexedRevision],
+    pub paths: BTreeMap<Box<[u8]>, Vec<Version>>,
+    pub skips: BTreeSet<Skip>,
+}
+
+fn stamp_of(entry: &Entry) -> Stamp {
+    let word = |at: usize| {
+        entry.id.as_bytes().get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; 8])
+    };
+    let (changed, inode) = (i64::from_le_bytes(word(0)), u64::from_le_bytes(word(8)));
+    Stamp { size: entry.size.unwrap_or(0), modified: 0, changed, inode }
+}
+
+impl Version {
+    fn add(&mut self, run: Range<u32>) {
+        match self.runs.last_mut() {
+            Some(last) if last.end == run.start => last.end = run.end,
+            _ => self.runs.push(run),
+        }
+    }
+}
+
+impl<'a> Versions<'a> {
+    /// `revisions` that name one commit stand together. A commit that `old` has is not listed again,
+    /// unless that snapshot `has_gaps`, which may have closed.
+    pub fn gather(
+        revisions: &'a [IndexedRevision],
+        (repository, exclusions): (&dyn Repository, &Exclusions),
+        old: Option<(&Snapshot, bool)>,
+        threads: usize,
+    ) -> Result<Versions<'a>> {
+        let (mut unlisted, mut end) = (Vec::new(), 0);
+        for same in revisions.chunk_by(|a, b| a.commit == b.commit) {
+            unlisted.push((same[0].commit, end..end + same.len() as u32));
+            end += same.len() as u32;
+        }
+        let mut versions = Versions { revisions, paths: BTreeMap::new(), skips: BTreeSet::new() };
+        if let Some((old, has_gaps)) = old {
+            let mut runs: HashMap<ObjectId, Range<u32>> = unlisted.iter().cloned().collect();
+            let renumbered =
+                old.revisions()?.iter().map(|own| runs.remove(&own.commit).filter(|_| !has_gaps));
+            versions.keep(old, &renumbered.collect::<Vec<_>>())?;
+            unlisted.retain(|(commit, _)| has_gaps || runs.contains_key(commit));
+        }
+        let prefix = &repository.location().prefix;
+        let list = |(): &mut (), task: usize| {
+            let mut entries = Vec::new();
+            repository.files(unlisted[task].0, prefix, &mut |mut entry| {
+                entry.path.drain(..prefix.len() + usize::from(!prefix.is_empty()));
+                entries.push(entry);
+                ControlFlow::Continue(())
+            })?;
+            Ok((task, entries))
+        };
+        parallel::in_order(threads, unlisted.len(), list, |(task, entries)| {
+            entries
+                .into_iter()
+                .for_each(|entry| versions.add(entry, unlisted[task].1.clone(), exclusions));
+            ControlFlow::Continue(())
+        })?;
+        versions.settle();
+        Ok(versions)
+    }
+
+    /// Takes over what `old` has read. `renumbered` has the new numbers of each of its revisions.
+    fn keep(&mut self, old: &Snapshot, renumbered: &[Option<Range<u32>>]) -> Result<()> {
+        let (gaps, others): (Vec<&Skip>, Vec<&Skip>) =
+            old.skips()?.iter().partition(|skip| skip.reason.is_gap());
+        self.skips.extend(others.into_iter().cloned());
+        for file in 0..old.file_count() {
+            let entry = old.entry(file)?;
+            if entry.blob.is_none()
+                && gaps.binary_search_by(|gap| gap.path[..].cmp(entry.path)).is_ok()
+            {
+                continue;
+            }
+            let state = State::Read { blob: entry.blob, traits: entry.traits };
+            let mut version = Version { stamp: entry.stamp, runs: Vec::new(), state };
+            old.runs(file)?
+                .flat_map(|run| &renumbered[run])
+                .flatten()
+                .for_each(|run| version.add(run.clone()));
+            self.paths.entry(entry.path.into()).or_default().push(version);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, entry: Entry, run: Range<u32>, exclusions: &Exclusions) {
+        let stamp = stamp_of(&entry);
+        let is_same = |own: &&mut Version| {
+            (own.stamp.changed, own.stamp.inode) == (stamp.changed, stamp.inode)
+        };
+        let is_file = matches!(entry.kind, EntryKind::File | EntryKind::Executable);
+        let known = self.paths.get_mut(&entry.path[..]).filter(|_| is_file);
+        if let Some(version) = known.and_then(|versions| versions.iter_mut().rev().find(is_same)) {
+            return version.add(run);
+        }
+        let (path, reason, detail) = match (exclusions.against(&entry.path), entry.kind) {
+            (Some((path, glob)), _) => {
+                (path.to_vec(), SkipReason::Ignored, format!("--exclude {glob}"))
+            }
+            (_, EntryKind::Symlink) => (entry.path, SkipReason::Symlink, String::new()),
+            _ if !is_file => (entry.path, SkipReason::Submodule, String::new()),
+            _ => {
+                let version = Version { stamp, runs: vec![run], state: State::Unread(entry.id) };
+                return self.paths.entry(entry.path.into()).or_default().push(version);
+            }
+        };
+        self.skips.insert(Skip { path, reason, detail });
+    }
+
+    /// Puts runs and versions in order, dates them, and drops what no revision has any more.
+    fn settle(&mut self) {
+        self.paths.retain(|_, versions| {
+            versions.retain(|version| !version.runs.is_empty());
+            for version in versions.iter_mut() {
+                let mut runs = std::mem::take(&mut version.runs);
+                runs.sort_by_key(|run| run.start);
+                runs.into_iter().for_each(|run| version.add(run));
+                let time = self.revisions[version.runs[0].start as usize].time;
+                version.stamp.modified = time.saturating_mul(1_000_000_000);
+            }
+            versions
+                .sort_by_key(|version| std::cmp::Reverse(version.runs.last().map(|run| run.end)));
+            !versions.is_empty()
+        });
+        let is_of_content =
+            |skip: &Skip| matches!(skip.reason, SkipReason::Binary | SkipReason::BinaryTail);
+        self.skips.retain(|skip| !is_of_content(skip) || self.paths.contains_key(&skip.path[..]));
+    }
+}

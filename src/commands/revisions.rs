@@ -1,0 +1,51 @@
+//! What several commands say of indexed branches and tags.
+
+use bstr::ByteSlice;
+use serde_json::{Value, json};
+use srcdex_engine::{IndexedRevision, ProjectStatus, RevisionSummary};
+
+use crate::output::{counted, notice, remark};
+
+/// More names than this are shortened on a terminal.
+const NAMES_SHOWN: usize = 6;
+
+/// Names for a heading: all of a few, or the first and last of many.
+pub(super) fn abridged(names: &[&str]) -> String {
+    match names {
+        [first, between @ .., last] if names.len() > NAMES_SHOWN => {
+            format!("{first},{last} and {} more", between.len())
+        }
+        _ => names.join(","),
+    }
+}
+
+/// The revisions' part of an update's summary.
+pub(super) fn summarise(project: &str, summary: &RevisionSummary) {
+    if summary.lacks_repository {
+        return notice(format_args!("{project} has no revisions: its folder is in no repository"));
+    }
+    let (revisions, files) =
+        (counted(summary.revisions, "revision"), counted(summary.files, "distinct file"));
+    remark(format_args!("  {revisions} ({} new or moved), with {files}", summary.moved));
+    for skip in &summary.gaps[..summary.gaps.len().min(super::index::GAPS_SHOWN)] {
+        remark(format_args!("  {}, in some revision: {skip}", skip.path.as_bstr()));
+    }
+    for pattern in &summary.unmatched {
+        notice(format_args!("no branch or tag of {project} matches `{pattern}`"));
+    }
+}
+
+pub(super) fn describe_status(status: &ProjectStatus<'_>, lines: &mut Vec<String>) {
+    if !status.revisions.is_empty() {
+        lines.push(format!("  indexed revisions: {}", status.revisions.len()));
+    }
+    let newest_first = status.revisions.iter().rev();
+    lines.extend(newest_first.map(|own| format!("    {} {}", own.commit.short(), own.name)));
+    let gaps = status.revision_gaps.iter();
+    lines.extend(gaps.map(|skip| format!("    {}, in some revision: {skip}", skip.path.as_bstr())));
+}
+
+pub(super) fn status_json(status: &ProjectStatus<'_>) -> Value {
+    let revision = |IndexedRevision { name, full_name, commit, time }: &IndexedRevision| json!({"name": name, "ref": full_name, "commit": commit, "time": time});
+    status.revisions.iter().rev().map(revision).collect()
+}
