@@ -160,3 +160,23 @@ fn an_index_of_a_subfolder_does_not_hide_the_trees() {
     tree.index(&[]);
     assert_eq!(tree.out(&["grep", "new", "sub"]), "sub/a:new\n");
 }
+
+#[test]
+fn a_tree_that_does_not_fit_in_memory_is_read_in_rounds() {
+    let tree = Tree::empty();
+    // A dash sorts before a slash, and a dot between the two.
+    let paths: Vec<_> =
+        (0..1500).map(|n| format!("d{}{}n{n}", n % 7, ["/", "-x/", ".", "/y/"][n % 4])).collect();
+    paths.iter().enumerate().for_each(|(n, path)| tree.write(path, format!("tea{}\n", n % 500)));
+    let summary = tree.index(&["--memory", "1"]);
+    assert!(
+        summary.contains("1,500 files (1500 added)") && summary.contains("analysed 500 "),
+        "{summary}"
+    );
+    fs::rename(tree.root.join(&paths[0]), tree.root.join("zz")).unwrap();
+    fs::remove_file(tree.root.join(&paths[1])).unwrap();
+    assert!(tree.index(&["--memory", "1"]).contains("(1 renamed, 1 removed)"));
+    let mut expected: Vec<_> = paths[2..].iter().map(|path| &path[..]).chain(["zz"]).collect();
+    expected.sort();
+    assert_eq!(tree.out(&["grep", "-l", "tea"]).lines().collect::<Vec<_>>(), expected);
+}

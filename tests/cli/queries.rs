@@ -201,3 +201,37 @@ fn a_phrase_is_found_across_any_gap() {
         Tree::indexed(&files.iter().map(|(name, text)| (&name[..], text)).collect::<Vec<_>>());
     assert_eq!(tree.out(&["search", "-l", r#""red fox den""#]).lines().count(), files.len());
 }
+
+/// Counts of work stand in for timings, which no test can rely on.
+#[test]
+fn a_page_reads_only_its_own_files_and_counts_all() {
+    let tree = Tree::empty();
+    for n in 0..300 {
+        let filler: String =
+            (0..if n % 50 == 0 { 3000 } else { 9 }).map(|k| format!("int v{n}_{k};\n")).collect();
+        tree.write(format!("f{n:03}.c"), format!("struct pot{n} {{ int spin_lock; }};\n{filler}"));
+    }
+    tree.index(&[]);
+    for (query, most_blocks) in
+        [("struct", 1), ("refs:spin_lock", 1), ("defs:pot*", 7), ("*_lock", 12)]
+    {
+        let (page, all) = (
+            tree.run(&["search", "--limit", "5", "--explain", query]),
+            tree.out(&["search", query]),
+        );
+        let blocks = page
+            .err
+            .split_once("read: ")
+            .and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+        assert!(
+            page.err.contains("matched: 300 files") && page.err.contains(", 5 chunks,"),
+            "{page:#?}"
+        );
+        assert!(blocks.is_some_and(|blocks: usize| blocks <= most_blocks), "{page:#?}");
+        // A file that matches in a small part of itself comes last.
+        assert!(
+            all.starts_with(&page.out) && all.lines().last().unwrap().starts_with("f250.c"),
+            "{query}"
+        );
+    }
+}

@@ -5,7 +5,7 @@
 use std::io;
 use std::ops::Range;
 
-use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DParameter, FrameFormat};
+use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DParameter, DictAttachPref, FrameFormat};
 
 use super::dictionary::Prepared;
 use super::{Segment, section};
@@ -51,6 +51,10 @@ impl Compressor {
         context.set_parameter(CParameter::DictIdFlag(false)).map_err(failure)?;
         context.set_parameter(CParameter::Format(FrameFormat::Magicless)).map_err(failure)?;
         context.set_parameter(CParameter::ContentSizeFlag(false)).map_err(failure)?;
+        // Otherwise its tables are copied for each large chunk.
+        context
+            .set_parameter(CParameter::ForceAttachDict(DictAttachPref::ForceAttach))
+            .map_err(failure)?;
         context.load_dictionary(dictionary).map_err(failure)?;
         Ok(Compressor { context, frame: Vec::new() })
     }
