@@ -1,5 +1,6 @@
 //! The `srcdex` command: arguments in, terminal output out. The work is the engine's.
 
+mod allocator;
 mod commands;
 mod configuration;
 mod location;
@@ -76,6 +77,7 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
 }
 
 fn main() -> ExitCode {
+    allocator::release_large_blocks();
     match run(Arguments::parse()) {
         Ok(Outcome::Found) => ExitCode::SUCCESS,
         Ok(Outcome::Nothing) => ExitCode::from(1),

@@ -70,8 +70,12 @@ pub trait Repository: Send + Sync {
     /// What is at `path` in a commit.
     fn entry(&self, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>>;
 
-    /// The files, links and submodules at any depth below `folder`, ascending by path.
+    /// The files, links and submodules at any depth below `folder`, ascending by path. They have no
+    /// sizes, which take several times as long to find.
     fn files(&self, commit: ObjectId, folder: &[u8], visit: Visit<'_, Entry>) -> Result<()>;
+
+    /// The size of each content, unless a partial clone lacks it.
+    fn sizes(&self, ids: &[ObjectId]) -> Result<Vec<Option<u64>>>;
 
     /// A reader of content. It is costly to start and quick to ask, so keep one for each thread.
     fn objects(&self) -> Result<Box<dyn ObjectReader>>;

@@ -191,10 +191,16 @@ impl RevisionUpdate<'_, '_, '_> {
             State::Read { .. } => None,
         });
         loop {
-            let round: Vec<_> =
+            let mut round: Vec<_> =
                 unread.by_ref().take(self.setting.budget.files_in_round()).collect();
             if round.is_empty() {
                 return Ok(());
+            }
+            let sizes =
+                repository.sizes(&round.iter().map(|(_, id, _)| *id).collect::<Vec<_>>())?;
+            for ((file, _, version), size) in round.iter_mut().zip(sizes) {
+                version.stamp.size = size.unwrap_or(0);
+                file.stamp = version.stamp;
             }
             let jobs = round.iter().map(|(file, id, _)| Job {
                 origin: Origin::Object(repository, id),

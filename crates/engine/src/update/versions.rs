@@ -11,7 +11,7 @@ use crate::{Result, parallel};
 
 /// One content of a path.
 pub(super) struct Version {
-    /// With the start of its object's id, as a snapshot keeps it.
+    /// With the start of its object's id, as a snapshot keeps it. Its size is 0 until it is read.
     pub stamp: Stamp,
     /// The revisions that have it.
     pub runs: Vec<Range<u32>>,
@@ -35,7 +35,7 @@ fn stamp_of(entry: &Entry) -> Stamp {
         entry.id.as_bytes().get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; 8])
     };
     let (changed, inode) = (i64::from_le_bytes(word(0)), u64::from_le_bytes(word(8)));
-    Stamp { size: entry.size.unwrap_or(0), modified: 0, changed, inode }
+    Stamp { size: 0, modified: 0, changed, inode }
 }
 
 impl Version {

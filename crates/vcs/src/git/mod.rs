@@ -64,6 +64,10 @@ impl Repository for Git {
         tree::files(self, commit, folder, visit)
     }
 
+    fn sizes(&self, ids: &[ObjectId]) -> Result<Vec<Option<u64>>> {
+        objects::sizes(self, ids)
+    }
+
     fn objects(&self) -> Result<Box<dyn ObjectReader>> {
         Ok(Box::new(objects::Batch::start(self)?))
     }

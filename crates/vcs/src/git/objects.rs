@@ -8,6 +8,15 @@ use super::process::Process;
 use super::{Git, number};
 use crate::{Error, Object, ObjectId, ObjectReader, Result};
 
+pub(super) fn sizes(git: &Git, ids: &[ObjectId]) -> Result<Vec<Option<u64>>> {
+    let mut run = git.command("cat-file")?;
+    run.command.args(["--batch-check=%(objectsize)", "--buffer"]);
+    let mut process =
+        run.start(ids.iter().map(|id| format!("{id}\n")).collect::<String>().as_bytes())?;
+    let sizes = ids.iter().map(|_| Ok(number(&process.expect(b'\n')?))).collect::<Result<_>>()?;
+    process.finish().map(|()| sizes)
+}
+
 pub(super) struct Batch(Process);
 
 impl Batch {

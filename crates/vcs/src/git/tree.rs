@@ -43,7 +43,7 @@ fn list(
     visit: Visit<'_, Entry>,
 ) -> Result<()> {
     let mut run = git.command("ls-tree")?;
-    run.command.args(["-z", "--long"]).args(is_recursive.then_some("-r"));
+    run.command.args(["-z", if is_recursive { "-r" } else { "--long" }]);
     run.command.args([&commit.to_string(), "--"]).args(path_argument(path)?);
     let mut process = run.start(b"")?;
     while let Some(record) = process.next(0)? {
@@ -54,12 +54,12 @@ fn list(
     process.finish()
 }
 
-/// Reads `MODE TYPE ID SIZE`, a tab and the path.
+/// Reads `MODE TYPE ID`, perhaps a size, a tab and the path.
 fn parse(record: &[u8]) -> Option<Entry> {
     let (facts, path) = record.split_once_str("\t")?;
     let mut facts = facts.split_str(" ").filter(|fact| !fact.is_empty());
     let (kind, id) = (kind_of(facts.next()?)?, ObjectId::from_hex(facts.nth(1)?)?);
-    Some(Entry { path: path.to_vec(), kind, id, size: number(facts.next()?) })
+    Some(Entry { path: path.to_vec(), kind, id, size: facts.next().and_then(number) })
 }
 
 /// What an octal mode stands for. All zeros stand for nothing.

@@ -53,7 +53,9 @@ fn files_and_their_content() {
     let repository = fixture.open();
     let head = repository.head().unwrap().unwrap();
     let files = gathered(|visit| repository.files(head, b"", visit));
-    let seen: Vec<_> = files.iter().map(|file| (&file.path[..], file.kind, file.size)).collect();
+    let sizes = repository.sizes(&files.iter().map(|file| file.id).collect::<Vec<_>>()).unwrap();
+    let seen: Vec<_> =
+        files.iter().zip(sizes).map(|(file, size)| (&file.path[..], file.kind, size)).collect();
     let expected: [(&[u8], _, _); 5] = [
         (b"d.c", EntryKind::File, Some(0)),
         (b"d/x", EntryKind::File, Some(7)),

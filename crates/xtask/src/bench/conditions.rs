@@ -28,6 +28,15 @@ fn seconds(mut command: Command) -> Result<f64> {
     Ok(measure(&mut command, SEARCHED)?.wall_seconds)
 }
 
+fn print_against(usual: Build, other: Build) {
+    println!(
+        "\n- index: {} the time, {} the memory, {} the size",
+        ratio(other.seconds / usual.seconds),
+        ratio(other.peak_bytes as f64 / usual.peak_bytes as f64),
+        ratio(other.index_bytes as f64 / usual.index_bytes as f64),
+    );
+}
+
 impl Baseline<'_> {
     /// Times each of `queries` in both ways in turn, and prints how the second compares.
     fn compare<Q>(
@@ -70,15 +79,6 @@ impl Baseline<'_> {
         )
     }
 
-    fn print_against(&self, other: Build) {
-        println!(
-            "\n- index: {} the time, {} the memory, {} the size",
-            ratio(other.seconds / self.build.seconds),
-            ratio(other.peak_bytes as f64 / self.build.peak_bytes as f64),
-            ratio(other.index_bytes as f64 / self.build.index_bytes as f64),
-        );
-    }
-
     pub fn report_one_thread(&self) -> Result<()> {
         println!("\n## One thread");
         let tools = self.tools.on(&self.tools.tree, "other-index");
@@ -86,7 +86,10 @@ impl Baseline<'_> {
         command.args(["--threads", "1"]);
         warm(&tools.tree)?;
         print_build_header();
-        self.print_against(build("srcdex", command, &tools.srcdex_index, self.source_bytes)?);
+        print_against(
+            self.build,
+            build("srcdex", command, &tools.srcdex_index, self.source_bytes)?,
+        );
         remove(&tools.srcdex_index)?;
         warm(&self.tools.srcdex_index)?;
         let grep = |query: &GrepQuery, flags: &str| {
@@ -106,12 +109,10 @@ impl Baseline<'_> {
         let tools = self.tools.on(&self.tools.tree, "other-index");
         chill(&tools.tree)?;
         print_build_header();
-        self.print_against(build(
-            "srcdex",
-            tools.srcdex_index(),
-            &tools.srcdex_index,
-            self.source_bytes,
-        )?);
+        print_against(
+            self.build,
+            build("srcdex", tools.srcdex_index(), &tools.srcdex_index, self.source_bytes)?,
+        );
         remove(&tools.srcdex_index)?;
         let tools = self.tools;
         // The run before leaves in the cache just what the query needs.
@@ -187,12 +188,18 @@ impl Baseline<'_> {
         }
         let (tools, size) = (self.tools.on(&copies, "other-index"), files::size(&copies)?);
         println!(
-            "\n## {count} distinct copies\n\n{} files, {}, not warmed.",
+            "\n## {count} distinct copies\n\n{} files, {}.",
             size.files,
             megabytes(size.bytes)
         );
+        println!("They may not fit in the cache, so one copy and all are each read from the disk.");
         print_build_header();
-        self.print_against(build("srcdex", tools.srcdex_index(), &tools.srcdex_index, size.bytes)?);
+        let one = self.tools.on(&copies.join("0"), "other-index");
+        chill(&one.tree)?;
+        let first =
+            build("one copy", one.srcdex_index(), &one.srcdex_index, size.bytes / count as u64)?;
+        chill(&copies)?;
+        print_against(first, build("all", tools.srcdex_index(), &tools.srcdex_index, size.bytes)?);
         self.compare_indexes(self.tools, &tools)?;
         remove(&copies).and(remove(&tools.srcdex_index))
     }
