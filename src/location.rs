@@ -1,11 +1,13 @@
 //! Which index a command means.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use srcdex_engine::{Error, Index, StoreError};
 
 /// The current folder, and the index that was named, if any.
+#[derive(Clone)]
 pub struct Location {
     /// Absolute, and without links.
     pub current: PathBuf,
@@ -15,7 +17,16 @@ pub struct Location {
 impl Location {
     pub fn new(named: Option<PathBuf>) -> Result<Location> {
         let current = std::env::current_dir().and_then(|folder| folder.canonicalize());
-        Ok(Location { current: current.context("cannot tell the current folder")?, named })
+        let current = current.context("cannot tell the current folder")?;
+        let mut location = Location { current, named: None };
+        location.named = match named {
+            // A file of projects stands for its index in the cache.
+            Some(file) if file.extension().is_some_and(|end| end == "toml") && file.is_file() => {
+                Some(location.for_tree(&file.canonicalize()?)?)
+            }
+            other => other,
+        };
+        Ok(location)
     }
 
     /// Where the index of the tree at `root` goes.
@@ -31,11 +42,37 @@ impl Location {
         Ok(cache.join("srcdex").join(format!("{name}-{}", &hash[..16])))
     }
 
-    /// The nearest tree around `path` that has an index in the cache, unless an index was named.
-    pub fn tree_around<'a>(&self, path: &'a Path) -> Result<Option<&'a Path>> {
+    /// The file that says which index has `folder` among the projects of a configuration.
+    fn pointer(&self, folder: &Path) -> Result<PathBuf> {
+        Ok(self.for_tree(folder)?.with_added_extension("pointer"))
+    }
+
+    /// Has commands that are run in `folder` find the index in `directory`, unless one was named.
+    pub fn point(&self, folder: &Path, directory: &Path) -> Result<()> {
+        let (pointer, name) = (self.pointer(folder)?, directory.file_name().unwrap_or_default());
+        if self.named.is_some() || fs::read_to_string(&pointer).is_ok_and(|old| *old == *name) {
+            return Ok(());
+        }
+        fs::create_dir_all(pointer.parent().unwrap_or(&pointer))
+            .and_then(|()| fs::write(&pointer, name.as_encoded_bytes()))
+            .with_context(|| format!("cannot write {}", pointer.display()))
+    }
+
+    /// The nearest tree around `path` that has an index in the cache, and that index, unless one
+    /// was named.
+    pub fn tree_around<'a>(&self, path: &'a Path) -> Result<Option<(&'a Path, PathBuf)>> {
         for root in path.ancestors().filter(|_| self.named.is_none()) {
-            if srcdex_engine::holds_index(&self.for_tree(root)?) {
-                return Ok(Some(root));
+            let directory = self.for_tree(root)?;
+            if srcdex_engine::holds_index(&directory) {
+                return Ok(Some((root, directory)));
+            }
+            let Ok(name) = fs::read_to_string(self.pointer(root)?) else { continue };
+            // A pointer outlives its project. A configuration's folder counts, but not those in it.
+            let directory = directory.with_file_name(name);
+            if srcdex_engine::known_projects(&directory).iter().any(|project| {
+                project.root == root || root == path && project.configuration.parent() == Some(root)
+            }) {
+                return Ok(Some((root, directory)));
             }
         }
         Ok(None)
@@ -47,14 +84,14 @@ impl Location {
         if self.named.is_some() {
             return Ok(self.named.clone());
         }
-        let mut tree = self.tree_around(&self.current)?;
+        let mut found = self.tree_around(&self.current)?;
         let hint = hint.and_then(|path| path.canonicalize().ok());
-        if let Some(hint) =
-            hint.as_ref().filter(|hint| tree.is_none_or(|tree| !hint.starts_with(tree)))
+        if let Some(hint) = &hint
+            && found.as_ref().is_none_or(|(tree, _)| !hint.starts_with(tree))
         {
-            tree = self.tree_around(hint)?.or(tree);
+            found = self.tree_around(hint)?.or(found);
         }
-        tree.map(|tree| self.for_tree(tree)).transpose()
+        Ok(found.map(|(_, directory)| directory))
     }
 
     /// Calls `read` with the folder of the index, and explains how to make one if there is none.

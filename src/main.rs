@@ -5,6 +5,7 @@ mod commands;
 mod configuration;
 mod location;
 mod output;
+mod plan;
 mod viewpoint;
 
 use std::path::PathBuf;

@@ -32,6 +32,9 @@ pub enum Error {
     /// A project's rules name something that does not exist.
     #[error("{0}")]
     Rules(String),
+    /// An update cannot be done as it was asked for.
+    #[error("{0}")]
+    Request(String),
     /// A query parses, but cannot be answered.
     #[error("{0}")]
     Query(String),

@@ -6,9 +6,12 @@
 mod error;
 mod file_traits;
 mod grep;
+mod groups;
 pub mod history;
 mod index;
+mod links;
 mod lookup;
+mod mirrors;
 mod outline;
 mod parallel;
 mod pattern;
@@ -17,20 +20,26 @@ mod search;
 mod status;
 mod text;
 mod update;
+mod watch;
 mod work;
 
 pub use error::{Error, Result};
 pub use grep::{FileLines, GrepLine, GrepOptions, GrepReport, GrepScope};
+pub use groups::Group;
 pub use index::{File, FileId, Index, Project, Reading};
+pub use links::{Linker, Piece};
+pub use mirrors::{Mirror, MirrorState, without_credentials};
 pub use outline::Symbol;
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
 pub use search::{Excerpt, Found, Listing, Ranking, Row, Search, Sort, Tag};
 pub use srcdex_store::{
-    Error as StoreError, IndexedRevision, MacroSetting, ProjectSource, Rules, Selection, Skip,
-    SkipReason, holds_index,
+    Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,
+    Selection, Skip, SkipReason, holds_index,
 };
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, ctags_version, verify};
 pub use update::{
-    Phase, Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary, known_projects, update,
+    Failure, Phase, Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary,
+    known_projects, update,
 };
+pub use watch::{WatchEvent, watch};
 pub use work::Work;

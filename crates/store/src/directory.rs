@@ -14,6 +14,8 @@ use crate::segment::{Segment, SegmentBuilder};
 use crate::snapshot::Snapshot;
 use crate::snapshot_writer::SnapshotWriter;
 
+/// The folder in an index that holds copies of remote repositories. The store leaves it alone.
+pub const MIRRORS: &str = "mirrors";
 const MANIFEST: &str = "manifest";
 const NEW_MANIFEST: &str = "manifest.new";
 const LOCK: &str = "lock";
@@ -138,7 +140,7 @@ impl StoreWriter {
         fs::create_dir_all(directory).at(directory)?;
         let names = file_names(directory)?;
         let is_ours = |name: &String| {
-            [MANIFEST, NEW_MANIFEST, LOCK].contains(&&**name)
+            [MANIFEST, NEW_MANIFEST, LOCK, MIRRORS].contains(&&**name)
                 || number_of(name, &NUMBERED).is_some()
         };
         let has_lock = names.iter().any(|name| name == LOCK);

@@ -26,11 +26,11 @@ mod snapshot_writer;
 mod varint;
 
 pub use container::FORMAT_VERSION;
-pub use directory::{Store, StoreWriter, file_paths, holds_index, verify_file};
+pub use directory::{MIRRORS, Store, StoreWriter, file_paths, holds_index, verify_file};
 pub use error::{Error, Result};
 pub use manifest::{
-    MacroSetting, Manifest, ProjectEntry, ProjectSource, Rules, SegmentEntry, Selection,
-    SnapshotEntry,
+    LinkPattern, MacroSetting, Manifest, Options, ProjectEntry, ProjectSource, Rules, SegmentEntry,
+    Selection, SnapshotEntry,
 };
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use skip::{Skip, SkipReason};

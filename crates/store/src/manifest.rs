@@ -44,7 +44,7 @@ pub struct ProjectEntry {
 }
 
 /// A folder to index under a name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProjectSource {
     /// The first part of its files' addresses.
     pub name: String,
@@ -66,6 +66,44 @@ pub struct ProjectSource {
     /// The configuration file that was named for it, or else the empty path.
     #[serde(with = "any_path")]
     pub configuration: PathBuf,
+    /// Whether that file is what names it as a project.
+    #[serde(default)]
+    pub listed: bool,
+    /// What the command line asked for, if a configuration added to that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub options: Option<Box<Options>>,
+    /// The groups that it is in, ascending. `a/b` is the group `b` inside `a`, which is here too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<String>,
+    /// What becomes a link in its commit messages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<LinkPattern>,
+    /// What it is, in its owner's words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The URL that its root is a mirror of, without credentials.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remote: Option<String>,
+}
+
+/// The options of a command line that a later one repeats.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Options {
+    /// Which files.
+    pub selection: Selection,
+    /// Whether version history is left out.
+    pub no_history: bool,
+    /// Globs for branches and tags.
+    pub revisions: Vec<String>,
+}
+
+/// Makes links of bug numbers and the like.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinkPattern {
+    /// A regex.
+    pub pattern: String,
+    /// An http or https URL, in which `$1` or `${name}` is a group of the match, and `$0` all of it.
+    pub url: String,
 }
 
 impl ProjectSource {

@@ -4,6 +4,7 @@ mod analyse;
 mod changes;
 mod folders;
 mod ingest;
+mod isolation;
 mod merge;
 mod origin;
 mod progress;
@@ -21,12 +22,13 @@ use srcdex_store::{Manifest, ProjectEntry, ProjectSource, Store, StoreWriter};
 
 use self::analyse::Tools;
 use self::ingest::Ingester;
+pub use self::isolation::{Failure, update};
 pub use self::progress::{Phase, Progress};
 use self::revisions::RevisionUpdate;
 use self::series::Budget;
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
-use crate::{Error, Index, Project, Result, StoreError};
+use crate::{Error, Index, Mirror, Project, Result, StoreError};
 
 /// What to update. Projects that it does not name stay as they are.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,12 @@ pub struct Update {
     pub memory: Option<usize>,
     /// Universal Ctags. By default it is looked for on `PATH`.
     pub ctags: Option<PathBuf>,
+    /// The remote repositories of some of `projects`. Those that are due are fetched first.
+    pub mirrors: Vec<Mirror>,
+    /// The projects that were asked for, but are known to fail. They stay as they are.
+    pub failures: Vec<Failure>,
+    /// The files and folders that this was worked out from. [`crate::watch`] follows them.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// The projects of the index in `directory`, as they were last asked for. None if it is unreadable.
@@ -51,15 +59,19 @@ pub fn known_projects(directory: &Path) -> Vec<ProjectSource> {
     projects.map(|project| project.source).collect()
 }
 
-/// Builds or updates the index in `directory`. Searches see all of the update or none of it.
-pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
-    let writer = StoreWriter::open(directory)?;
+/// Updates all of the request's projects, or none.
+fn update_all(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let directory = writer.directory();
     let budget = Budget::new(request.threads, request.memory);
     let attempt = |projects: &[ProjectSource], old: Store| -> Result<UpdateSummary> {
-        let (summary, history) = apply(&writer, old, projects, request, budget, progress)?;
-        merge::merge_segments(&writer, budget, progress)?;
+        let (summary, history) = apply(writer, old, projects, request, budget, progress)?;
+        merge::merge_segments(writer, budget, progress)?;
         let share = (budget.threads, budget.segment_memory());
-        Ok(UpdateSummary { history: history.finish(&writer, share, progress)?, ..summary })
+        Ok(UpdateSummary { history: history.finish(writer, share, progress)?, ..summary })
     };
     let rebuild = || {
         let mut projects = known_projects(directory);

@@ -12,6 +12,10 @@ use crate::history::HistorySummary;
 pub struct UpdateSummary {
     /// One for each project that was looked at.
     pub projects: Vec<ProjectSummary>,
+    /// The projects that stay as they were, because they cannot be read or fetched.
+    pub failures: Vec<super::Failure>,
+    /// The names of the projects that were removed.
+    pub removed: Vec<String>,
     /// The number of files that were read.
     pub files_read: u64,
     /// Their size.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use fastrand::Rng;
-use srcdex_engine::{Index, Progress, ProjectSource, Selection, Update};
+use srcdex_engine::{Index, Progress, ProjectSource, Update};
 use tempfile::TempDir;
 
 /// Few enough to meet each other often, and picked to sit on the edges of every rule of the index.
@@ -144,16 +144,7 @@ impl World {
     pub fn update(&mut self) -> Index {
         let (root, directory) =
             (self.scratch.path().join("tree"), self.scratch.path().join("index"));
-        let project = ProjectSource {
-            name: "p".into(),
-            root,
-            discovered: false,
-            selection: Selection::default(),
-            revisions: Vec::new(),
-            no_history: false,
-            rules: Default::default(),
-            configuration: Default::default(),
-        };
+        let project = ProjectSource { name: "p".into(), root, ..ProjectSource::default() };
         // So little memory makes a segment of nearly every blob.
         let memory = self.is_cramped.then_some(1);
         let request = Update { projects: vec![project], memory, ..Update::default() };

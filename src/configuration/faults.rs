@@ -1,0 +1,59 @@
+//! Saying what is wrong with a configuration, and what mends it.
+
+use std::ops::Range;
+
+use toml::Spanned;
+
+/// Where in the text something is wrong, and what.
+pub type Fault = (Range<usize>, String);
+
+/// The parser's complaint, with what usually mends it.
+pub fn explain(error: &toml::de::Error, text: &str) -> Fault {
+    let (place, message) = (error.span().unwrap_or_default(), error.message());
+    if let Some((what, known)) = message.split_once(", expected ")
+        && let Some(key) = what.strip_prefix("unknown field ")
+    {
+        let known = || known.split('`').skip(1).step_by(2);
+        let mut advice = suggestion(key.trim_matches('`'), known());
+        if advice.is_empty() {
+            advice = format!("; the keys are {}", known().collect::<Vec<_>>().join(", "));
+        }
+        return (place, format!("{what}{advice}"));
+    }
+    let line = text.get(..place.start).and_then(|before| before.rsplit('\n').next());
+    let line = text.get(place.start - line.map_or(0, str::len)..).unwrap_or_default().trim_start();
+    let advice = match message {
+        _ if message.ends_with("expected a sequence") => match line.strip_prefix('[') {
+            Some(header) => {
+                let name = header.split(']').next().unwrap_or_default();
+                format!("; write [[{name}]] above each one")
+            }
+            None => "; write a list, in [ and ]".into(),
+        },
+        _ if message.ends_with("expected a string") => {
+            "; put it in quotes, and settings above the first [table]".into()
+        }
+        _ if message.contains("unquoted key") => "; put a glob in quotes".into(),
+        _ if message.contains("escape") || message.contains("unicode") => {
+            "; put a regex or a path with backslashes in 'single quotes'".into()
+        }
+        _ => String::new(),
+    };
+    let message = message.replace("f64", "a number");
+    (place, message.replace("a nonzero usize", "a whole number from 1") + &advice)
+}
+
+pub fn unknown<'a>(
+    noun: &str,
+    name: &Spanned<String>,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Fault {
+    (name.span(), format!("`{}` is no {noun}{}", name.get_ref(), suggestion(name.get_ref(), known)))
+}
+
+/// The end of a message that names the nearest of `known`, if any is near.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let distances = known.into_iter().map(|name| (strsim::damerau_levenshtein(typed, name), name));
+    let nearest = distances.filter(|(distance, _)| (1..=3).contains(distance)).min();
+    nearest.map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
+}

@@ -1,0 +1,95 @@
+//! Configuration files: TOML that names projects, and says how they are indexed.
+
+mod faults;
+mod groups;
+mod projects;
+mod rules;
+mod table;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use regex_automata::meta::Regex;
+use toml::Spanned;
+
+use self::faults::Fault;
+pub use self::faults::suggestion;
+use self::groups::Groups;
+pub use self::projects::{Listed, Origin};
+pub use self::table::Settings;
+use self::table::{Table, place, refuse};
+
+/// A project's own configuration has this name, at its root.
+pub const FILE_NAME: &str = "srcdex.toml";
+
+/// A file that the user named.
+pub struct Configuration {
+    /// For every project.
+    pub defaults: Settings,
+    pub groups: Groups,
+    /// None if it only says how to index the projects of the command line.
+    pub projects: Option<Vec<Listed>>,
+}
+
+/// Reads a file that the user named. Its `path` is absolute.
+pub fn read(path: &Path) -> Result<Configuration> {
+    parse(path, |mut top, line_of| {
+        let own =
+            [("name", place(&top.name)), ("path", place(&top.path)), ("url", place(&top.url))];
+        refuse(&own, "is a key of a project; write [[projects]] above it")?;
+        let base = path.parent().unwrap_or(path);
+        let projects = top.projects.take().map(Spanned::into_inner);
+        let projects = projects.map(|tables| projects::check(tables, base, line_of)).transpose()?;
+        let groups = top.groups.take().map(Spanned::into_inner).unwrap_or_default();
+        let groups = Groups::new(&groups, projects.as_deref())?;
+        Ok(Configuration { defaults: top.settings()?, groups, projects })
+    })
+}
+
+/// Reads the configuration that the tree at `root` brings along, if any.
+pub fn read_own(root: &Path) -> Result<Settings> {
+    let path = root.join(FILE_NAME);
+    if !path.is_file() {
+        return Ok(Settings::default());
+    }
+    parse(&path, |top, _| {
+        top.require_harmless()?;
+        refuse(&[("name", place(&top.name))], "is for a project of a file named with --config")?;
+        top.settings()
+    })
+}
+
+fn parse<T>(
+    path: &Path,
+    check: impl FnOnce(Table, &dyn Fn(usize) -> usize) -> Result<T, Fault>,
+) -> Result<T> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let decoded =
+        srcdex_syntax::decode(&bytes).with_context(|| format!("{} is not text", path.display()))?;
+    let text = String::from_utf8_lossy(&decoded.text);
+    let ends: Vec<usize> = text.match_indices('\n').map(|(end, _)| end).collect();
+    let line_of = |place: usize| 1 + ends.partition_point(|&end| end < place);
+    let top = toml::from_str(&text).map_err(|error| faults::explain(&error, &text));
+    top.and_then(|top| check(top, &line_of)).map_err(|(place, message)| {
+        let message = srcdex_engine::without_credentials(&message);
+        anyhow!("{}:{}: {message}", path.display(), line_of(place.start))
+    })
+}
+
+/// Reads a length of time, such as `90s`, `1h 30m` or `2 days`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let days = jiff::SpanRelativeTo::days_are_24_hours();
+    let signed = text.parse::<jiff::Span>().and_then(|span| span.to_duration(days));
+    signed
+        .and_then(Duration::try_from)
+        .map_err(|_| format!("`{text}` is no length of time; write one like 30s, 15m, 2h or 1d"))
+}
+
+fn regex(pattern: &Spanned<String>) -> Result<Regex, Fault> {
+    Regex::new(pattern.get_ref()).map_err(|error| {
+        let why = error.syntax_error().map_or(error.to_string(), ToString::to_string);
+        let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        (pattern.span(), format!("`{pattern}` is no regex: {why}"))
+    })
+}

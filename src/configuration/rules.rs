@@ -1,0 +1,90 @@
+//! The keys that say how files are read.
+
+use std::num::NonZero;
+
+use serde::Deserialize;
+use srcdex_engine::{MacroSetting, Rules};
+use srcdex_syntax::{Encoding, Kind, Language};
+use toml::Spanned;
+
+use super::faults::{Fault, unknown};
+use super::table::Table;
+
+/// Arguments count from 1.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Macro {
+    pattern: Spanned<String>,
+    kind: Spanned<String>,
+    argument: Option<NonZero<usize>>,
+    name: Option<Spanned<String>>,
+    container: Option<NonZero<usize>>,
+}
+
+/// Takes those keys out of `table`.
+pub fn take(table: &mut Table) -> Result<Rules, Fault> {
+    let mut languages: Vec<_> = std::mem::take(&mut table.languages).into_iter().collect();
+    languages.sort_by_key(|(_, language)| language.span().start);
+    let time = |seconds: Spanned<f64>| match *seconds.get_ref() {
+        seconds @ 0.0..=86_400.0 => Ok((seconds * 1000.0) as u64),
+        _ => Err((seconds.span(), "parse_seconds must be from 0 to 86400".into())),
+    };
+    let encoding = |name: Spanned<String>| {
+        let known = Encoding::for_label_no_replacement(name.get_ref().as_bytes())
+            .filter(|encoding| encoding.is_ascii_compatible());
+        known.map(|encoding| encoding.name().to_owned()).ok_or_else(|| {
+            unknown("encoding", &name, ["gbk", "big5", "shift_jis", "euc-kr", "latin1"])
+        })
+    };
+    Ok(Rules {
+        encoding: table.encoding.take().map(encoding).transpose()?,
+        languages: languages.into_iter().map(language_override).collect::<Result<_, _>>()?,
+        macros: table.macros.drain(..).map(macro_setting).collect::<Result<_, _>>()?,
+        parse_milliseconds: table.parse_seconds.take().map(time).transpose()?,
+    })
+}
+
+/// Puts `more` after `rules`, so that it wins.
+pub fn extend(rules: &mut Rules, more: &Rules) {
+    rules.languages.extend_from_slice(&more.languages);
+    rules.macros.extend_from_slice(&more.macros);
+    rules.encoding = more.encoding.clone().or(rules.encoding.take());
+    rules.parse_milliseconds = more.parse_milliseconds.or(rules.parse_milliseconds);
+}
+
+fn language_override((glob, name): (String, Spanned<String>)) -> Result<(String, String), Fault> {
+    globset::Glob::new(&glob)
+        .map_err(|error| (name.span(), format!("`{glob}` is no glob: {}", error.kind())))?;
+    let language = Language::from_name(name.get_ref()).filter(|language| language.is_text());
+    let known = Language::all().filter(|language| language.is_text()).map(Language::name);
+    Ok((glob, language.ok_or_else(|| unknown("language", &name, known))?.name().to_owned()))
+}
+
+fn macro_setting(
+    Macro { pattern, kind, argument, name, container }: Macro,
+) -> Result<MacroSetting, Fault> {
+    let fixed = pattern.get_ref().strip_suffix('*').unwrap_or(pattern.get_ref());
+    if fixed.is_empty() || !fixed.chars().all(|c| c.is_alphanumeric() || "_?$".contains(c)) {
+        return Err((pattern.span(), "a pattern is a macro's name, with `?` for any character and a final `*` for any ending".into()));
+    }
+    if let Some(name) = name
+        .as_ref()
+        .filter(|name| !name.get_ref().contains("{}") || name.get_ref().contains(char::is_control))
+    {
+        return Err((
+            name.span(),
+            "a name is one line that holds `{}`, which stands for the argument".into(),
+        ));
+    }
+    let known = Kind::ALL.iter().map(|kind| kind.name());
+    Ok(MacroSetting {
+        pattern: pattern.into_inner(),
+        kind: Kind::from_name(kind.get_ref())
+            .ok_or_else(|| unknown("kind", &kind, known))?
+            .name()
+            .to_owned(),
+        argument: argument.map_or(0, |argument| argument.get() - 1),
+        template: name.map_or("{}".into(), Spanned::into_inner),
+        container: container.map(|argument| argument.get() - 1),
+    })
+}

@@ -1,0 +1,140 @@
+//! The keys of the file as TOML has them, and the settings that projects inherit.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Duration;
+
+use serde::Deserialize;
+use srcdex_engine::{LinkPattern, Linker, ProjectSource, Rules};
+use toml::Spanned;
+
+use super::faults::Fault;
+use super::groups::GroupTable;
+use super::rules::{self, Macro};
+
+type Text = Spanned<String>;
+
+/// The top of the file, or one of its projects. They share most keys, and serde cannot flatten
+/// those without losing their places.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Table {
+    pub projects: Option<Spanned<Vec<Spanned<Table>>>>,
+    pub groups: Option<Spanned<Vec<GroupTable>>>,
+
+    pub name: Option<Text>,
+    pub path: Option<Text>,
+    pub url: Option<Text>,
+
+    description: Option<String>,
+    refresh: Option<Text>,
+    exclude: Option<Spanned<Vec<Text>>>,
+    ignore_files: Option<Spanned<bool>>,
+    revisions: Option<Spanned<Vec<Text>>>,
+    history: Option<Spanned<bool>>,
+    links: Option<Spanned<Vec<Link>>>,
+
+    #[serde(default)]
+    pub languages: BTreeMap<String, Text>,
+    #[serde(default)]
+    pub macros: Vec<Macro>,
+    pub encoding: Option<Text>,
+    pub parse_seconds: Option<Spanned<f64>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a pattern and a url")]
+struct Link {
+    pattern: Text,
+    url: Text,
+}
+
+/// What a table says about a project, checked.
+#[derive(Default)]
+pub struct Settings {
+    pub refresh: Option<Duration>,
+    description: Option<String>,
+    excludes: Vec<String>,
+    ignore_files: Option<bool>,
+    revisions: Option<Vec<String>>,
+    history: Option<bool>,
+    links: Vec<LinkPattern>,
+    rules: Rules,
+}
+
+pub fn place<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {
+    value.as_ref().map(Spanned::span)
+}
+
+/// Fails if one of `keys` is there.
+pub fn refuse(keys: &[(&str, Option<Range<usize>>)], why: &str) -> Result<(), Fault> {
+    let found =
+        keys.iter().find_map(|(key, place)| Some((place.clone()?, format!("`{key}` {why}"))));
+    found.map_or(Ok(()), Err)
+}
+
+impl Table {
+    /// A tree's own file comes with the tree, from whoever can commit to it.
+    pub fn require_harmless(&self) -> Result<(), Fault> {
+        let keys = [
+            ("projects", place(&self.projects)),
+            ("groups", place(&self.groups)),
+            ("path", place(&self.path)),
+            ("url", place(&self.url)),
+            ("links", place(&self.links)),
+            ("refresh", place(&self.refresh)),
+            ("exclude", place(&self.exclude)),
+            ("ignore_files", place(&self.ignore_files)),
+            ("revisions", place(&self.revisions)),
+            ("history", place(&self.history)),
+        ];
+        refuse(&keys, "is not for a tree's own configuration; use a file named with --config")
+    }
+
+    pub fn settings(mut self) -> Result<Settings, Fault> {
+        let refresh =
+            |text: Text| super::duration(text.get_ref()).map_err(|why| (text.span(), why));
+        let links = self.links.take().into_iter().flat_map(Spanned::into_inner);
+        Ok(Settings {
+            rules: rules::take(&mut self)?,
+            refresh: self.refresh.map(refresh).transpose()?,
+            description: self.description,
+            excludes: self.exclude.map(globs).transpose()?.unwrap_or_default(),
+            ignore_files: self.ignore_files.map(Spanned::into_inner),
+            revisions: self.revisions.map(globs).transpose()?,
+            history: self.history.map(Spanned::into_inner),
+            links: links.map(link).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl Settings {
+    /// Overrides what `project` has. Excludes, links and rules add to it.
+    pub fn apply(&self, project: &mut ProjectSource) {
+        rules::extend(&mut project.rules, &self.rules);
+        project.selection.excludes.extend_from_slice(&self.excludes);
+        project.links.splice(..0, self.links.iter().cloned());
+        project.description = self.description.clone().or(project.description.take());
+        project.selection.no_ignore =
+            self.ignore_files.map_or(project.selection.no_ignore, |on| !on);
+        project.no_history = self.history.map_or(project.no_history, |on| !on);
+        if let Some(revisions) = &self.revisions {
+            project.revisions.clone_from(revisions);
+        }
+    }
+}
+
+fn globs(list: Spanned<Vec<Text>>) -> Result<Vec<String>, Fault> {
+    let checked = |glob: Text| match globset::Glob::new(glob.get_ref()) {
+        Ok(_) => Ok(glob.into_inner()),
+        Err(error) => Err((glob.span(), format!("`{glob}` is no glob: {}", error.kind()))),
+    };
+    list.into_inner().into_iter().map(checked).collect()
+}
+
+fn link(Link { pattern, url }: Link) -> Result<LinkPattern, Fault> {
+    super::regex(&pattern)?;
+    let link = LinkPattern { pattern: pattern.into_inner(), url: url.get_ref().clone() };
+    Linker::new(std::slice::from_ref(&link)).map_err(|error| (url.span(), error.to_string()))?;
+    Ok(link)
+}
