@@ -9,11 +9,11 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
 use serde_json::{Value, json};
-use srcdex_engine::Index;
 use srcdex_engine::history::{
     Change, ChangeKind, CommitRow, HistoryState, HistoryStatus, HistorySummary, LogEntry,
     MatchingCommits, ObjectId, RepositoryStatus, Revision, Signature,
 };
+use srcdex_engine::{Index, Linker};
 
 use crate::output::{Painter, Style, counted, remark};
 use crate::viewpoint::{Place, Viewpoint};
@@ -79,10 +79,17 @@ pub fn kind_name(kind: ChangeKind) -> &'static str {
 }
 
 /// A commit as a line of `--json`. It has `files` only if they were asked for.
-pub fn commit_json(entry: &LogEntry<'_>, viewpoint: &Viewpoint<'_>, with_files: bool) -> Value {
+pub fn commit_json(
+    entry: &LogEntry<'_>,
+    viewpoint: &Viewpoint<'_>,
+    linker: &Linker,
+    with_files: bool,
+) -> Value {
     let LogEntry { project, commit, .. } = entry;
     let show = |path: &Vec<u8>| viewpoint.show(*project, path).to_str_lossy().into_owned();
     let file = |Change { kind, path, from }: &Change| json!({"change": kind_name(*kind), "path": show(path), "old_path": from.as_ref().map(show)});
+    let links = linker.split(&commit.message).into_iter();
+    let links = links.filter_map(|piece| Some(json!({"text": piece.text, "url": piece.url?})));
     json!({
         "project": project.name(),
         "repository": entry.repository.to_str_lossy(),
@@ -97,6 +104,7 @@ pub fn commit_json(entry: &LogEntry<'_>, viewpoint: &Viewpoint<'_>, with_files: 
         "committer_date": date(&commit.committer),
         "message": commit.message,
         "message_cut": commit.message_is_cut,
+        "links": links.collect::<Vec<_>>(),
         "tags": entry.tags,
         "files": with_files.then(|| commit.changes.iter().map(file).collect::<Vec<_>>()),
     })

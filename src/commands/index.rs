@@ -102,7 +102,10 @@ pub fn report(event: &WatchEvent) {
                 let history = summary.history.iter().find(|own| own.project == project.name);
                 let commits = history.filter(|own| own.added > 0);
                 let commits = commits.map(|own| counted(own.added, "new commit"));
-                let news: Vec<_> = changes(project).into_iter().chain(commits).collect();
+                let moved = project.revisions.as_ref().filter(|own| own.moved > 0);
+                let moved = moved.map(|own| counted(own.moved, "new or moved revision"));
+                let news: Vec<_> =
+                    changes(project).into_iter().chain(commits).chain(moved).collect();
                 if !news.is_empty() {
                     remark(format_args!("{}: {}", project.name, news.join(", ")));
                 }

@@ -1,5 +1,6 @@
 //! `srcdex log`
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -65,10 +66,13 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     };
     let limit = arguments.limit.map_or(usize::MAX, NonZero::get);
     let (painter, mut output, mut found) = (Painter::new(arguments.color), Output::new(), false);
+    let linked = places.iter().filter(|_| arguments.json);
+    let linkers = linked.map(|(project, _)| Ok((project.name(), project.linker()?)));
+    let linkers: HashMap<_, _> = linkers.collect::<Result<_>>()?;
     let notices = index.log(&places, &query, limit, |entry| {
         let mut out = Vec::new();
-        if arguments.json {
-            push_json(&mut out, &commit_json(&entry, &viewpoint, arguments.files));
+        if let Some(linker) = linkers.get(entry.project.name()) {
+            push_json(&mut out, &commit_json(&entry, &viewpoint, linker, arguments.files));
         } else {
             push_entry(&mut out, painter, &viewpoint, &entry, places.len() > 1);
         }

@@ -41,7 +41,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     }
     let (entry, mut out) = (index.commit(revision)?, Vec::new());
     if format.json {
-        push_json(&mut out, &commit_json(&entry, &viewpoint, false));
+        push_json(&mut out, &commit_json(&entry, &viewpoint, &entry.project.linker()?, false));
     } else {
         push_commit(&mut out, Painter::new(format.color), &entry);
     }

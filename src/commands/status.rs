@@ -1,13 +1,13 @@
 //! `srcdex status`
 
 use std::path::PathBuf;
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanDuration};
 use serde_json::{Value, json};
-use srcdex_engine::{File, Index, LanguageTotal, ProjectStatus, Skip};
+use srcdex_engine::{File, Index, LanguageTotal, MirrorState, Project, ProjectStatus, Skip};
 use srcdex_syntax::Shortfall;
 
 use super::{Outcome, history, revisions};
@@ -75,6 +75,7 @@ fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut V
     let age = HumanDuration(status.checked_at.elapsed().unwrap_or_default());
     lines.push(String::new());
     lines.push(format!("project {}: {}", project.name(), project.root().display()));
+    describe_origin(project, lines);
     lines.push(format!(
         "  revision: {}, indexed {age} ago",
         status.revision.unwrap_or("working tree")
@@ -116,6 +117,34 @@ fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut V
     );
 }
 
+/// What its configuration says, and how its mirror stands.
+fn describe_origin(project: Project<'_>, lines: &mut Vec<String>) {
+    lines.extend(project.description().map(|text| format!("  description: {text}")));
+    lines
+        .extend(project.configuration().map(|file| format!("  configuration: {}", file.display())));
+    if !project.groups().is_empty() {
+        lines.push(format!("  groups: {}", project.groups().join(", ")));
+    }
+    lines.extend(
+        project.links().iter().map(|link| format!("  link: {} to {}", link.pattern, link.url)),
+    );
+    if let Some((url, MirrorState { fetched_at, fault })) =
+        project.remote().zip(project.mirror_state())
+    {
+        let age = fetched_at.map(|time| HumanDuration(time.elapsed().unwrap_or_default()));
+        let age = age.map_or(String::new(), |age| format!(", fetched {age} ago"));
+        lines.push(format!("  mirror of: {url}{age}"));
+        lines.extend(fault.map(|fault| format!("  the last fetch failed: {fault}")));
+    }
+    if !project.root().exists() {
+        lines.push("  its folder is missing; this is its last content".into());
+    }
+}
+
+fn seconds(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
 fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
     let (project, (files, bytes)) = (status.project, totals(status));
     let language = |total: &LanguageTotal| json!({"name": total.language.name(), "files": total.files, "bytes": total.bytes});
@@ -124,12 +153,18 @@ fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
         json!({"path": path.to_str_lossy(), "reason": skip.reason.to_string(), "detail": skip.detail})
     };
     let shortfall = |(file, shortfall): &(File<'_>, Shortfall)| json!({"path": viewpoint.show_file(*file).to_str_lossy(), "reason": shortfall.to_string()});
+    let mirror = |state: MirrorState| json!({"url": project.remote(), "fetched_at": state.fetched_at.map(seconds), "fault": state.fault});
     json!({
         "name": project.name(),
         "root": project.root().to_string_lossy(),
+        "description": project.description(),
+        "configuration": project.configuration().map(|file| file.to_string_lossy()),
+        "groups": project.groups(),
+        "links": project.links(),
+        "mirror": project.mirror_state().map(mirror),
         "revision": status.revision,
         "revisions": revisions::status_json(status),
-        "indexed_at": status.checked_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
+        "indexed_at": seconds(status.checked_at),
         "files": files,
         "bytes": bytes,
         "languages": status.languages.iter().map(language).collect::<Vec<_>>(),

@@ -14,7 +14,7 @@ use std::process::Command;
 use crate::{Run, Tree};
 
 /// A tree in which git can be run, with a clock that moves on for each command.
-struct Repo {
+pub(crate) struct Repo {
     tree: Tree,
     clock: Cell<u64>,
 }
@@ -29,17 +29,17 @@ impl Deref for Repo {
 
 impl Repo {
     /// No folder of it is a repository yet.
-    fn plain() -> Repo {
+    pub fn plain() -> Repo {
         Repo { tree: Tree::empty(), clock: Cell::new(1_700_000_000) }
     }
 
-    fn new() -> Repo {
+    pub fn new() -> Repo {
         let repo = Repo::plain();
         repo.init("");
         repo
     }
 
-    fn init(&self, folder: &str) {
+    pub fn init(&self, folder: &str) {
         fs::create_dir_all(self.root.join(folder)).unwrap();
         self.git_in(folder, &["init", "-b", "main"]);
     }
@@ -55,32 +55,32 @@ impl Repo {
     }
 
     #[track_caller]
-    fn git_in(&self, folder: &str, arguments: &[&str]) -> String {
+    pub fn git_in(&self, folder: &str, arguments: &[&str]) -> String {
         let run = self.try_git(folder, arguments);
         assert_eq!(run.status, 0, "{arguments:?}: {run:#?}");
         run.out.trim_end().to_owned()
     }
 
     #[track_caller]
-    fn git(&self, arguments: &[&str]) -> String {
+    pub fn git(&self, arguments: &[&str]) -> String {
         self.git_in("", arguments)
     }
 
     /// Writes `files` into the repository at `folder`, commits all, and returns the commit's id.
-    fn commit_in(&self, folder: &str, message: &str, files: &[(&str, &str)]) -> String {
+    pub fn commit_in(&self, folder: &str, message: &str, files: &[(&str, &str)]) -> String {
         files.iter().for_each(|(path, text)| self.write(self.root.join(folder).join(path), text));
         self.git_in(folder, &["add", "--all"]);
         self.git_in(folder, &["commit", "--allow-empty", "-m", message]);
         self.git_in(folder, &["rev-parse", "HEAD"])
     }
 
-    fn commit(&self, message: &str, files: &[(&str, &str)]) -> String {
+    pub fn commit(&self, message: &str, files: &[(&str, &str)]) -> String {
         self.commit_in("", message, files)
     }
 
     /// The values of `key` in what a command prints with `--json`, joined by commas.
     #[track_caller]
-    fn column(&self, key: &str, arguments: &[&str]) -> String {
+    pub fn column(&self, key: &str, arguments: &[&str]) -> String {
         let run = self.run(&[&arguments[..1], &["--json"], &arguments[1..]].concat());
         assert_eq!(run.status, i32::from(run.out.is_empty()), "{arguments:?}: {run:#?}");
         let text = |line: &serde_json::Value| line[key].as_str().unwrap_or("-").to_owned();
@@ -89,13 +89,13 @@ impl Repo {
 
     /// The messages that `srcdex log` gives.
     #[track_caller]
-    fn log(&self, arguments: &[&str]) -> String {
+    pub fn log(&self, arguments: &[&str]) -> String {
         self.column("message", &[&["log"], arguments].concat())
     }
 
     /// The files that a query finds.
     #[track_caller]
-    fn found(&self, query: &str) -> String {
+    pub fn found(&self, query: &str) -> String {
         self.column("path", &["search", "-l", "--sort", "path", "--", query])
     }
 

@@ -7,8 +7,10 @@ mod history;
 mod indexing;
 mod languages;
 mod listings;
+mod projects;
 mod queries;
 mod symbols;
+mod watch;
 
 use std::ffi::OsStr;
 use std::fs;

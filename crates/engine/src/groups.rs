@@ -1,6 +1,7 @@
 //! What a configuration says about projects: their groups and descriptions.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use crate::{Index, Project};
 
@@ -32,6 +33,11 @@ impl<'a> Project<'a> {
     /// The [`Group::path`] of each group that it is in.
     pub fn groups(&self) -> &'a [String] {
         &self.entry.source.groups
+    }
+
+    /// The file that was named to configure it.
+    pub fn configuration(&self) -> Option<&'a Path> {
+        Some(&*self.entry.source.configuration).filter(|file| file.file_name().is_some())
     }
 
     /// What it is, in its owner's words.

@@ -21,10 +21,15 @@ pub struct Piece<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Linker(Vec<(Regex, String)>);
 
-impl Project<'_> {
+impl<'a> Project<'a> {
+    /// Its link patterns, the strongest first.
+    pub fn links(&self) -> &'a [LinkPattern] {
+        &self.entry.source.links
+    }
+
     /// What finds the links in its commit messages.
     pub fn linker(&self) -> Result<Linker> {
-        Linker::new(&self.entry.source.links)
+        Linker::new(self.links())
     }
 }
 

@@ -17,7 +17,7 @@ const REPOSITORY: &str = "git";
 const FETCHED: &str = "fetched";
 const FAULT: &str = "fault";
 const LOCK: &str = "lock";
-const FETCHES_AT_ONCE: usize = 4;
+pub(crate) const FETCHES_AT_ONCE: usize = 4;
 
 /// A remote repository to keep a copy of.
 #[derive(Clone, PartialEq)]

@@ -50,6 +50,8 @@ pub enum Query {
     File(String),
     /// `project:`: a project's name, or a glob.
     Project(String),
+    /// `group:`: the name of a group of projects, or a glob.
+    Group(String),
     /// `rev:`: a revision's name, or a glob.
     Rev(String),
 }

@@ -1,10 +1,13 @@
-//! A project's exclusions, for paths that are not on disk.
+//! A project's exclusions, which win over every ignore file.
+
+use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use srcdex_store::Selection;
 
 use crate::Error;
+use crate::ignores::Ignores;
 
 /// The globs of `--exclude`.
 pub struct Exclusions(Gitignore);
@@ -17,6 +20,22 @@ impl Exclusions {
             builder.add_line(None, glob).map_err(Error::Exclusion)?;
         }
         builder.build().map(Exclusions).map_err(Error::Exclusion)
+    }
+
+    /// The exclusion, or else the rule of `ignores`, that leaves out `path` at `location`, in words.
+    pub(crate) fn rule_against(
+        &self,
+        path: &[u8],
+        location: impl FnOnce() -> PathBuf,
+        is_folder: bool,
+        ignores: Option<&Ignores>,
+    ) -> Option<String> {
+        if !self.0.is_empty()
+            && let ignore::Match::Ignore(glob) = self.0.matched(path.to_path_lossy(), is_folder)
+        {
+            return Some(format!("--exclude {}", glob.original()));
+        }
+        ignores?.rule_against(location, is_folder)
     }
 
     /// The outermost folder above the file at `path`, with its slash, or else that file, that is

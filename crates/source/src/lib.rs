@@ -1,15 +1,19 @@
 //! Where files come from: folders on disk. Nothing here ever writes.
 
 mod exclusions;
+mod folders;
 mod ignores;
 mod read;
+mod touched;
 mod walk;
 
 use std::io;
 use std::path::PathBuf;
 
 pub use exclusions::Exclusions;
+pub use folders::Folders;
 pub use read::{Reading, open_ahead, read_file, read_sample};
+pub use touched::Touched;
 pub use walk::{FoundFile, Listing, Walker, path_of};
 
 /// Why a folder cannot be listed at all. Trouble further down becomes a skip instead.

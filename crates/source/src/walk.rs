@@ -10,15 +10,15 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use bstr::{ByteSlice, ByteVec};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use srcdex_store::{Selection, Skip, SkipReason, Stamp};
 
-use crate::Error;
 use crate::ignores::Ignores;
 use crate::read::stamp_of;
+use crate::{Error, Exclusions, Touched};
 
 /// Version control keeps its own files under these names.
-const VERSION_CONTROL: [&str; 7] = [".git", ".hg", ".svn", ".bzr", ".jj", ".repo", ".bk"];
+pub(crate) const VERSION_CONTROL: [&str; 7] =
+    [".git", ".hg", ".svn", ".bzr", ".jj", ".repo", ".bk"];
 
 /// A regular file.
 #[derive(Debug)]
@@ -69,20 +69,18 @@ pub struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     /// Starts on `root`. It follows no links, and leaves out the folder `avoid`. Files count in `found`.
+    /// With `only`, it lists just those parts.
     pub fn new(
         root: &'a Path,
         selection: &Selection,
         avoid: &'a Path,
         found: &'a AtomicU64,
+        only: Option<&'a Touched>,
     ) -> Result<Walker<'a>, Error> {
-        let mut exclusions = GitignoreBuilder::new(root);
-        for glob in &selection.excludes {
-            exclusions.add_line(None, glob).map_err(Error::Exclusion)?;
-        }
-        let walk =
-            Walk { root, avoid, exclusions: exclusions.build().map_err(Error::Exclusion)?, found };
+        let walk = Walk { root, avoid, exclusions: Exclusions::new(selection)?, found, only };
         let ignores = (!selection.no_ignore).then(|| Ignores::above(root));
         let mut top = Listing::default();
+        top.repositories.extend(only.iter().flat_map(|only| only.repositories.iter().cloned()));
         let folders = walk.list(&Folder { path: Vec::new(), ignores }, &mut top);
         let folders = folders.map_err(|cause| Error::Root { path: root.to_owned(), cause })?;
         let waiting = folders.into_iter().map(Folder::keyed).collect();
@@ -170,8 +168,9 @@ impl Queue {
 struct Walk<'a> {
     root: &'a Path,
     avoid: &'a Path,
-    exclusions: Gitignore,
+    exclusions: Exclusions,
     found: &'a AtomicU64,
+    only: Option<&'a Touched>,
 }
 
 impl Walk<'_> {
@@ -203,15 +202,25 @@ impl Walk<'_> {
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let ignores = folder.ignores.as_ref().map(|outer| outer.entering(&location, has));
         listing.repositories.extend(has(".git").then(|| folder.path.clone()));
+        let only = self.only.filter(|only| !only.covers(&folder.path));
         let (mut children, files_before) = (Vec::new(), listing.files.len());
         for (name, entry) in
             entries.iter().filter(|(name, _)| !VERSION_CONTROL.iter().any(|own| name == own))
         {
             let mut path = child_path(&folder.path, name);
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            if let Some(rule) = self.rule_against(entry, is_folder, ignores.as_ref()) {
+            let is_wanted = only.is_none_or(|only| only.paths.contains(&path));
+            if !(is_wanted || is_folder && only.is_some_and(|only| only.is_reached_through(&path)))
+            {
+                continue;
+            }
+            if let Some(rule) =
+                self.exclusions.rule_against(&path, || entry.path(), is_folder, ignores.as_ref())
+            {
                 path.extend(is_folder.then_some(b'/'));
-                listing.skip(path, SkipReason::Ignored, rule);
+                if is_wanted {
+                    listing.skip(path, SkipReason::Ignored, rule);
+                }
             } else if is_folder {
                 children.push(Folder { path, ignores: ignores.clone() });
             } else {
@@ -221,23 +230,9 @@ impl Walk<'_> {
         self.found.fetch_add((listing.files.len() - files_before) as u64, Relaxed);
         Ok(children)
     }
-
-    fn rule_against(
-        &self,
-        entry: &DirEntry,
-        is_folder: bool,
-        ignores: Option<&Ignores>,
-    ) -> Option<String> {
-        if !self.exclusions.is_empty()
-            && let ignore::Match::Ignore(glob) = self.exclusions.matched(entry.path(), is_folder)
-        {
-            return Some(format!("--exclude {}", glob.original()));
-        }
-        ignores?.rule_against(|| entry.path(), is_folder)
-    }
 }
 
-fn child_path(folder: &[u8], name: &OsStr) -> Vec<u8> {
+pub(crate) fn child_path(folder: &[u8], name: &OsStr) -> Vec<u8> {
     let separator: &[u8] = if folder.is_empty() { b"" } else { b"/" };
     [folder, separator, &Vec::from_os_str_lossy(name)].concat()
 }

@@ -12,6 +12,7 @@ use crate::history::{self, CATALOG, COMMITS, History};
 use crate::manifest::Manifest;
 use crate::segment::{Segment, SegmentBuilder};
 use crate::snapshot::Snapshot;
+use crate::snapshot_patch::{self, Patch};
 use crate::snapshot_writer::SnapshotWriter;
 
 /// The folder in an index that holds copies of remote repositories. The store leaves it alone.
@@ -191,6 +192,12 @@ impl StoreWriter {
     pub fn new_snapshot(&self) -> Result<SnapshotWriter> {
         let number = self.next_number.fetch_add(1, Relaxed);
         SnapshotWriter::create(number, &numbered(&self.directory, number, SNAPSHOT))
+    }
+
+    /// Writes a snapshot that is `old` but for `patch`, and returns its number.
+    pub fn patch_snapshot(&self, old: &Snapshot, patch: &Patch<'_>) -> Result<u32> {
+        let (number, path) = self.new_file(SNAPSHOT);
+        snapshot_patch::write(&path, old, patch).map(|()| number)
     }
 
     /// Makes `manifest` the state that readers open, and removes the files that it does not name.

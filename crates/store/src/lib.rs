@@ -22,6 +22,7 @@ mod revisions;
 pub mod segment;
 mod skip;
 mod snapshot;
+mod snapshot_patch;
 mod snapshot_writer;
 mod varint;
 
@@ -35,4 +36,5 @@ pub use manifest::{
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use skip::{Skip, SkipReason};
 pub use snapshot::{BlobAddress, FileEntry, Links, Snapshot, Stamp};
+pub use snapshot_patch::Patch;
 pub use snapshot_writer::SnapshotWriter;

@@ -24,11 +24,11 @@ use crate::revisions::{self, IndexedRevision, RevisionTable};
 use crate::skip::{Skip, SkipReason};
 use crate::varint;
 
-const PATHS: usize = 0;
-const PATH_OFFSETS: usize = 1;
-const BLOBS: usize = 2;
-const TRAITS: usize = 3;
-const STAMPS: usize = 4;
+pub(crate) const PATHS: usize = 0;
+pub(crate) const PATH_OFFSETS: usize = 1;
+pub(crate) const BLOBS: usize = 2;
+pub(crate) const TRAITS: usize = 3;
+pub(crate) const STAMPS: usize = 4;
 const LINKS: usize = 5;
 const LINKED_SEGMENTS: usize = 6;
 const SKIPS: usize = 7;
@@ -70,6 +70,17 @@ pub struct FileEntry<'a> {
     pub traits: u16,
     /// How it stood on disk.
     pub stamp: Stamp,
+}
+
+impl FileEntry<'_> {
+    pub(crate) fn blob_record(&self) -> [U32; 2] {
+        self.blob.map_or([0, 0], |address| [address.segment, address.blob]).map(U32::new)
+    }
+
+    pub(crate) fn stamp_record(&self) -> [U64; 4] {
+        let Stamp { size, modified, changed, inode } = self.stamp;
+        [size, modified as u64, changed as u64, inode].map(U64::new)
+    }
 }
 
 /// The way from the blobs of one segment to the files of one snapshot.
@@ -138,7 +149,7 @@ impl Links<'_> {
 
 /// An open snapshot. Files are known by their position.
 pub struct Snapshot {
-    file: Container,
+    pub(crate) file: Container,
     skips: OnceLock<Vec<Skip>>,
     revisions: OnceLock<Vec<IndexedRevision>>,
 }

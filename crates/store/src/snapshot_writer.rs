@@ -15,6 +15,7 @@ use crate::snapshot::FileEntry;
 use crate::varint;
 
 const BUFFER_BYTES: usize = 64 * 1024;
+pub(crate) const TOO_MANY_PATHS: &str = "a project's paths take over 4 GiB; split it";
 
 /// A file's part of sections 1 to 4.
 #[derive(FromBytes, IntoBytes, Immutable)]
@@ -44,18 +45,17 @@ impl SnapshotWriter {
     }
 
     /// Adds a file whose path comes before no earlier one's.
-    pub fn push(&mut self, &FileEntry { path, blob, traits, stamp }: &FileEntry<'_>) -> Result<()> {
+    pub fn push(&mut self, file @ &FileEntry { path, traits, .. }: &FileEntry<'_>) -> Result<()> {
         self.out.write(path)?;
         let end = u32::try_from(self.path_bytes as usize + path.len());
-        let too_many = |_| std::io::Error::other("a project's paths take over 4 GiB; split it");
+        let too_many = |_| std::io::Error::other(TOO_MANY_PATHS);
         (self.path_bytes, self.count) =
             (end.map_err(too_many).at(self.out.path())?, self.count + 1);
-        let stamp = [stamp.size, stamp.modified as u64, stamp.changed as u64, stamp.inode];
         let row = Row {
             path_end: U32::new(self.path_bytes),
-            blob: blob.map_or([0, 0], |address| [address.segment, address.blob]).map(U32::new),
+            blob: file.blob_record(),
             traits: U16::new(traits),
-            stamp: stamp.map(U64::new),
+            stamp: file.stamp_record(),
         };
         self.rows.write_all(row.as_bytes()).at(self.out.path())
     }
@@ -102,15 +102,19 @@ impl SnapshotWriter {
         }
         out.end_section();
 
-        let mut listed = Vec::new();
-        for skip in skips {
-            listed.push(skip.reason as u8);
-            varint::push_bytes(&mut listed, &skip.path);
-            varint::push_bytes(&mut listed, skip.detail.as_bytes());
-        }
-        out.section(&listed)?;
+        out.section(&encode_skips(skips))?;
         revisions.map(|table| table.write(&mut out)).transpose()?;
         out.finish()?;
         container::sync(path).map(|()| self.number)
     }
+}
+
+pub(crate) fn encode_skips(skips: &[Skip]) -> Vec<u8> {
+    let mut listed = Vec::new();
+    for skip in skips {
+        listed.push(skip.reason as u8);
+        varint::push_bytes(&mut listed, &skip.path);
+        varint::push_bytes(&mut listed, skip.detail.as_bytes());
+    }
+    listed
 }

@@ -58,6 +58,9 @@ pub trait Repository: Send + Sync {
     /// Tells cheaply whether [`Repository::refs`] or the head may have changed.
     fn refs_stamp(&self) -> u64;
 
+    /// For how long some command has had the work tree locked, as a checkout does. Cheap too.
+    fn busy_for(&self) -> Option<std::time::Duration>;
+
     /// The commit that is checked out, or a bare repository's default. None before the first.
     fn head(&self) -> Result<Option<ObjectId>>;
 

@@ -22,6 +22,8 @@ pub(super) enum FileTest {
     /// Over the path with its project.
     Glob(GlobMatcher),
     Project(GlobMatcher),
+    /// Over the paths of the groups of its project.
+    Group(GlobMatcher),
     /// The position of a test of the file's commits.
     History(usize),
     /// The position of a pattern for the revisions that have the file.
@@ -42,6 +44,10 @@ impl FileTest {
         let start = if typed.starts_with('/') { "*" } else { "**/" };
         let end = if typed.ends_with('/') { "**" } else { "" };
         compile("file", typed, &[start, typed, end].concat()).map(FileTest::Glob)
+    }
+
+    pub fn group(typed: &str) -> Result<FileTest> {
+        compile("group", typed, &format!("**/{typed}")).map(FileTest::Group)
     }
 
     pub fn project(typed: &str) -> Result<FileTest> {
@@ -89,6 +95,7 @@ impl Search<'_> {
             FileTest::Project(glob) => glob.is_match(file.project.name()),
             FileTest::History(test) => self.history.matches(*test, file, &self.chosen)?,
             FileTest::Revision(pattern) => self.chosen.matches(*pattern, file)?,
+            FileTest::Group(glob) => file.project.groups().iter().any(|path| glob.is_match(path)),
         })
     }
 }

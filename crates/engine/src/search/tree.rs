@@ -142,6 +142,7 @@ impl Tree {
             Query::Regex(regex) => self.text(regex, PatternOptions::default(), modifiers)?,
             Query::Lang(language) => Node::File(FileTest::Language(*language)),
             Query::File(glob) => Node::File(FileTest::glob(glob)?),
+            Query::Group(glob) => Node::File(FileTest::group(glob)?),
             Query::Project(glob) => Node::File(FileTest::project(glob)?),
         })
     }

@@ -1,10 +1,14 @@
 //! Comparing a folder with its last snapshot, a part at a time, and writing the next one.
 
-use srcdex_source::{FoundFile, Listing};
+use std::path::Path;
+use std::sync::atomic::AtomicU64;
+
+use srcdex_source::{FoundFile, Listing, Touched, Walker};
 use srcdex_store::{FileEntry, Skip, SkipReason, SnapshotWriter, StoreWriter};
 
 use super::ingest::{Job, Outcome};
 use super::origin::Origin;
+use super::partial::Partial;
 use super::rules::ProjectRules;
 use super::summary::Tally;
 use super::{ProjectSource, ProjectSummary};
@@ -21,6 +25,8 @@ pub(super) struct Changes<'a> {
     passed: usize,
     /// Started at the first difference.
     next: Option<SnapshotWriter>,
+    /// Takes the place of `next`, if only a part is listed.
+    partial: Option<Partial<'a>>,
     skips: Vec<Skip>,
     tally: Tally,
 }
@@ -50,9 +56,26 @@ impl<'a> Changes<'a> {
             same_rules: previous.is_some_and(|project| project.state.rules == fingerprint),
             passed: 0,
             next: None,
+            partial: None,
             skips: Vec::new(),
             tally: Tally::default(),
         })
+    }
+
+    /// Starts the listing: of what is `touched` alone, if the rest of the last snapshot still holds.
+    pub fn walker(
+        &mut self,
+        touched: Option<&'a Touched>,
+        avoid: &'a Path,
+        found: &'a AtomicU64,
+    ) -> Result<Walker<'a>> {
+        let alike = self.previous.filter(|own| {
+            self.same_rules && own.entry.source == *self.source && own.state.refs_stamp.is_none()
+        });
+        let both = alike.zip(touched.filter(|touched| !touched.covers(b"")));
+        self.partial = both.map(|(previous, touched)| Partial::new(previous, touched));
+        let ProjectSource { root, selection, .. } = self.source;
+        Ok(Walker::new(root, selection, avoid, found, both.map(|(_, touched)| touched))?)
     }
 
     /// The last snapshot's file at a position.
@@ -67,6 +90,9 @@ impl<'a> Changes<'a> {
         let (mut kept, mut place) = (Vec::with_capacity(listing.files.len()), self.passed);
         for file in &listing.files {
             let mut found = None;
+            if let Some(Partial { previous, .. }) = self.partial {
+                place = previous.snapshot.files_at(&file.path)?.start;
+            }
             while let Some(old) = self.old(place)?.filter(|old| *old.path <= *file.path) {
                 let holds = self.same_rules && old.stamp == file.stamp && old.stamp.changed != 0;
                 place += 1;
@@ -121,6 +147,9 @@ impl<'a> Changes<'a> {
 
     /// Completes the next snapshot, unless the last will do, and returns its number.
     pub fn finish(mut self, writer: &StoreWriter) -> Result<(u32, ProjectSummary)> {
+        if let Some(partial) = self.partial {
+            return partial.finish(self.skips, writer);
+        }
         while let Some(gone) = self.old(self.passed)? {
             self.remove(gone, writer)?;
         }
@@ -139,6 +168,10 @@ impl<'a> Changes<'a> {
     }
 
     fn push(&mut self, file: FileEntry<'_>, writer: &StoreWriter) -> Result<()> {
+        if let Some(partial) = &mut self.partial {
+            partial.push(file);
+            return Ok(());
+        }
         let old = loop {
             match self.old(self.passed)? {
                 Some(gone) if gone.path < file.path => self.remove(gone, writer)?,

@@ -1,7 +1,9 @@
 //! Reading projects' folders in rounds. A round is as many files as fit in memory: a part of one
 //! project, or many projects.
 
-use srcdex_source::Walker;
+use std::collections::BTreeMap;
+
+use srcdex_source::{Touched, Walker};
 use srcdex_store::{ProjectEntry, ProjectSource, SnapshotEntry};
 
 use super::changes::{Changes, Part};
@@ -21,20 +23,16 @@ struct Open<'a> {
 pub(super) fn update(
     setting: Setting<'_>,
     projects: &[&ProjectSource],
+    touched: &BTreeMap<String, Touched>,
     ingester: &mut Ingester<'_, '_>,
 ) -> Result<Vec<Updated>> {
     let Setting { writer, tools, budget, progress, .. } = setting;
     let avoid = writer.directory().canonicalize().unwrap_or_default();
     let mut waiting = projects.iter().map(|source| {
-        Ok(Open {
-            changes: Changes::new(
-                source,
-                setting.previous(source),
-                tools.fingerprint(&source.rules),
-            )?,
-            walker: Walker::new(&source.root, &source.selection, &avoid, &progress.listed)?,
-            history: HistoryJob::new(&source.name),
-        })
+        let fingerprint = tools.fingerprint(&source.rules);
+        let mut changes = Changes::new(source, setting.previous(source), fingerprint)?;
+        let walker = changes.walker(touched.get(&source.name), &avoid, &progress.listed)?;
+        Ok(Open { changes, walker, history: HistoryJob::new(&source.name) })
     });
     let (mut updated, mut unfinished) = (Vec::new(), None);
     loop {

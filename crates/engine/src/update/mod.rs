@@ -7,6 +7,7 @@ mod ingest;
 mod isolation;
 mod merge;
 mod origin;
+mod partial;
 mod progress;
 mod revisions;
 mod rules;
@@ -16,12 +17,15 @@ mod training;
 mod turns;
 mod versions;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use srcdex_source::Touched;
 use srcdex_store::{Manifest, ProjectEntry, ProjectSource, Store, StoreWriter};
 
 use self::analyse::Tools;
 use self::ingest::Ingester;
+pub(crate) use self::isolation::update_fetched;
 pub use self::isolation::{Failure, update};
 pub use self::progress::{Phase, Progress};
 use self::revisions::RevisionUpdate;
@@ -51,6 +55,10 @@ pub struct Update {
     pub failures: Vec<Failure>,
     /// The files and folders that this was worked out from. [`crate::watch`] follows them.
     pub inputs: Vec<PathBuf>,
+    /// For some of `projects`, by name, the only paths that may have changed since their last update.
+    pub touched: BTreeMap<String, Touched>,
+    /// Whether to leave merging to a later update.
+    pub postpone_merging: bool,
 }
 
 /// The projects of the index in `directory`, as they were last asked for. None if it is unreadable.
@@ -69,7 +77,9 @@ fn update_all(
     let budget = Budget::new(request.threads, request.memory);
     let attempt = |projects: &[ProjectSource], old: Store| -> Result<UpdateSummary> {
         let (summary, history) = apply(writer, old, projects, request, budget, progress)?;
-        merge::merge_segments(writer, budget, progress)?;
+        if !request.postpone_merging {
+            merge::merge_segments(writer, budget, progress)?;
+        }
         let share = (budget.threads, budget.segment_memory());
         Ok(UpdateSummary { history: history.finish(writer, share, progress)?, ..summary })
     };
@@ -154,7 +164,7 @@ fn apply(
         let mut ingester = Ingester::new(scope, writer, &old.store, &tools, budget, progress);
         let (bare, folders): (Vec<_>, Vec<_>) =
             projects.iter().partition(|source| revisions::is_bare(source));
-        let mut updated = folders::update(setting, &folders, &mut ingester)?;
+        let mut updated = folders::update(setting, &folders, &request.touched, &mut ingester)?;
         for source in bare {
             updated.push(RevisionUpdate { setting, source, ingester: &mut ingester }.head()?);
         }

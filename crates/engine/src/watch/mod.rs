@@ -1,24 +1,37 @@
 //! Keeping an index current while its projects change.
+//!
+//! One thread gathers the paths that the system reports, and updates just those once they have
+//! settled. It holds the index's lock only during an update. A folder's watch always starts before
+//! the update that lists it, so each change is either listed or reported.
+
+mod fetcher;
+mod followed;
+mod inputs;
+mod notifier;
+mod pending;
+mod session;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::{Progress, Update, UpdateSummary};
+use self::session::Session;
+use crate::{Update, UpdateSummary};
 
 /// What a watch has to tell.
 #[derive(Clone, Debug)]
 pub enum WatchEvent {
-    /// The first update is over, and changes are being followed.
+    /// Every project has had its first turn, and changes are being followed.
     Watching,
-    /// An update was published.
+    /// An update was published. Its failures come as trouble too.
     Updated(UpdateSummary),
-    /// Something failed or got worse, and the watch goes on.
+    /// Something failed or got worse, and the watch goes on. It is told once while it lasts.
     Trouble(String),
 }
 
-/// Updates the index in `directory` until `stop` is set. `plan` says what it should hold now.
-/// Everything is compared anew after each `rescan`.
+/// Updates the index in `directory` until `stop` is set, which it heeds between updates. `plan` says
+/// what it should hold, and is asked again when one of its [`Update::inputs`] changes. Everything is
+/// compared anew at the start, and then with pauses of `rescan`.
 pub fn watch(
     directory: &Path,
     plan: &dyn Fn() -> Result<Update, String>,
@@ -26,18 +39,8 @@ pub fn watch(
     stop: &AtomicBool,
     report: &mut dyn FnMut(WatchEvent),
 ) {
-    let mut last: Option<Instant> = None;
+    let mut session = Session::new(directory, plan, rescan, report);
     while !stop.load(Relaxed) {
-        if last.is_none_or(|last| last.elapsed() >= rescan) {
-            let outcome = plan().and_then(|request| {
-                let request = Update { rebuild: false, ..request };
-                crate::update(directory, &request, &Progress::default()).map_err(|e| e.to_string())
-            });
-            report(outcome.map_or_else(WatchEvent::Trouble, WatchEvent::Updated));
-            if last.replace(Instant::now()).is_none() {
-                report(WatchEvent::Watching);
-            }
-        }
-        std::thread::sleep(Duration::from_millis(100));
+        session.step();
     }
 }

@@ -15,6 +15,7 @@ pub(super) enum AddedField {
     Lang,
     File,
     Project,
+    Group,
     Rev,
 }
 
@@ -29,6 +30,7 @@ impl AddedField {
             "lang" => AddedField::Lang,
             "file" => AddedField::File,
             "project" => AddedField::Project,
+            "group" => AddedField::Group,
             "rev" => AddedField::Rev,
             _ => return None,
         })
@@ -44,6 +46,7 @@ impl AddedField {
             AddedField::Lang => "lang:cpp",
             AddedField::File => "file:*.h",
             AddedField::Project => "project:linux",
+            AddedField::Group => "group:kernels",
             AddedField::Rev => "rev:v1.0",
         }
     }
@@ -110,6 +113,7 @@ impl AddedField {
                 .ok_or_else(|| unknown("language", Language::all().map(Language::name).collect())),
             AddedField::File => Ok(Query::File(value)),
             AddedField::Project => Ok(Query::Project(value)),
+            AddedField::Group => Ok(Query::Group(value)),
             AddedField::Rev => Ok(Query::Rev(value)),
         }
     }

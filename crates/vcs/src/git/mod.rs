@@ -44,6 +44,11 @@ impl Repository for Git {
         stamps::refs(self)
     }
 
+    fn busy_for(&self) -> Option<std::time::Duration> {
+        let written = self.own.join("index.lock").metadata().ok()?.modified().ok()?;
+        Some(written.elapsed().unwrap_or_else(|ahead| ahead.duration()))
+    }
+
     fn head(&self) -> Result<Option<ObjectId>> {
         refs::head(self)
     }

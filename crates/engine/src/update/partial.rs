@@ -1,0 +1,78 @@
+//! Comparing only the touched parts of a folder, and keeping the rest of its snapshot unseen.
+
+use std::ops::Range;
+
+use srcdex_source::Touched;
+use srcdex_store::{FileEntry, Patch, Skip, StoreWriter};
+
+use super::ProjectSummary;
+use super::summary::Tally;
+use crate::{Project, Result};
+
+/// What the touched parts of a project hold now.
+pub(super) struct Partial<'a> {
+    pub previous: Project<'a>,
+    touched: &'a Touched,
+    /// Ascending. Each entry's own path is empty.
+    files: Vec<(Box<[u8]>, FileEntry<'static>)>,
+}
+
+impl<'a> Partial<'a> {
+    pub fn new(previous: Project<'a>, touched: &'a Touched) -> Self {
+        Partial { previous, touched, files: Vec::new() }
+    }
+
+    pub fn push(&mut self, FileEntry { path, blob, traits, stamp }: FileEntry<'_>) {
+        self.files.push((path.into(), FileEntry { path: b"", blob, traits, stamp }));
+    }
+
+    /// Writes the next snapshot, unless the last will do, and returns its number.
+    pub fn finish(
+        self,
+        mut skips: Vec<Skip>,
+        writer: &StoreWriter,
+    ) -> Result<(u32, ProjectSummary)> {
+        let (old, old_skips) = (self.previous.snapshot, self.previous.skips()?);
+        let is_touched =
+            |skip: &Skip| self.touched.covers(skip.path.strip_suffix(b"/").unwrap_or(&skip.path));
+        skips.extend(old_skips.iter().filter(|skip| !is_touched(skip)).cloned());
+        skips.sort();
+        skips.dedup();
+
+        let (dropped, mut tally) = (self.dropped()?, Tally::default());
+        let added: Vec<_> =
+            self.files.iter().map(|(path, own)| FileEntry { path, ..*own }).collect();
+        let (mut count, mut is_same) = (old.file_count() + added.len(), skips == old_skips);
+        for file in &added {
+            let before =
+                old.files_at(file.path)?.next().map(|place| old.entry(place)).transpose()?;
+            tally.add(file.blob, before.map(|before| before.blob), true);
+            is_same &= before == Some(*file);
+        }
+        for place in dropped.iter().cloned().flatten() {
+            let before = old.entry(place)?;
+            count -= 1;
+            if added.binary_search_by_key(&before.path, |file| file.path).is_err() {
+                tally.remove(before.blob);
+                is_same = false;
+            }
+        }
+        let number = match is_same {
+            true => self.previous.state.number,
+            false => writer
+                .patch_snapshot(old, &Patch { dropped: &dropped, added: &added, skips: &skips })?,
+        };
+        Ok((number, ProjectSummary { files: count, ..tally.summary(self.previous.name(), skips) }))
+    }
+
+    /// Where the touched files are in the last snapshot.
+    fn dropped(&self) -> Result<Vec<Range<usize>>> {
+        let (old, mut dropped) = (self.previous.snapshot, Vec::new());
+        for path in self.touched.outermost() {
+            dropped.extend([old.files_at(path)?, old.files_below(path)?]);
+        }
+        dropped.retain(|places| !places.is_empty());
+        dropped.sort_by_key(|places| places.start);
+        Ok(dropped)
+    }
+}

@@ -1,0 +1,53 @@
+//! Fetching mirrors on their schedule, beside the updates.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crate::mirrors::{FETCHES_AT_ONCE, claim};
+use crate::{Failure, Mirror};
+
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+/// A fetch that failed is tried again after this long, if its schedule is slower.
+const RETRY: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(super) struct Fetcher {
+    /// By project. Nothing waits for these, since a server may hang.
+    running: HashMap<String, JoinHandle<Option<Failure>>>,
+    last_started: HashMap<String, (Mirror, Instant)>,
+}
+
+impl Fetcher {
+    /// Starts those that are due, the longest waiting first.
+    pub fn start(&mut self, directory: &Path, mirrors: &[Mirror]) {
+        let last = |mirror: &Mirror| {
+            let last = self.last_started.get(&mirror.project);
+            last.filter(|(same, _)| same == mirror).map(|&(_, time)| time)
+        };
+        let is_due = |mirror: &&Mirror| {
+            let pause = mirror.refresh.clamp(SHORTEST_PAUSE, RETRY);
+            !self.running.contains_key(&mirror.project)
+                && last(mirror).is_none_or(|time| time.elapsed() >= pause)
+                && mirror.is_due(directory)
+        };
+        let mut due: Vec<&Mirror> = mirrors.iter().filter(is_due).collect();
+        due.sort_by_key(|mirror| last(mirror));
+        for mirror in due.into_iter().take(FETCHES_AT_ONCE - self.running.len()) {
+            let (own, directory) = (mirror.clone(), directory.to_owned());
+            let fetch = move || match claim(&directory) {
+                Ok(()) => own.fetch(&directory),
+                Err(error) => Some(Failure { project: own.project, reason: error.to_string() }),
+            };
+            self.running.insert(mirror.project.clone(), std::thread::spawn(fetch));
+            self.last_started.insert(mirror.project.clone(), (mirror.clone(), Instant::now()));
+        }
+    }
+
+    /// The projects whose fetch has ended, each with its failure.
+    pub fn finished(&mut self) -> Vec<(String, Option<Failure>)> {
+        let ended = self.running.extract_if(|_, thread| thread.is_finished());
+        ended.map(|(project, thread)| (project, thread.join().ok().flatten())).collect()
+    }
+}

@@ -1,0 +1,216 @@
+//! One project under watch: its folders, its repositories, and what has changed in them.
+//!
+//! Git's own folders are not watched. A few of their files are read at intervals instead, which
+//! also serves linked work trees, submodules and bare repositories.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use srcdex_source::{Folders, Touched, path_of};
+use srcdex_vcs::{HeadStamp, Repository};
+
+use super::inputs::FileStamp;
+use super::notifier::{Change, Notifier};
+use super::pending::Pending;
+use crate::ProjectSource;
+
+/// An older `index.lock` was left by a crash, or by `git commit` waiting for its message.
+const LONGEST_LOCK: Duration = Duration::from_secs(30);
+
+pub(super) struct Followed {
+    pub source: ProjectSource,
+    /// None for a bare repository.
+    folders: Option<Folders>,
+    repositories: BTreeMap<Vec<u8>, FollowedRepository>,
+    /// Tells when another folder takes the root's place.
+    root: Option<u64>,
+    pub pending: Option<Pending>,
+    /// Whether the watches are believed to be in place, so that a rescan need not renew them.
+    trusts_watches: bool,
+    /// When to try again, after a failure.
+    pub retry_at: Option<Instant>,
+}
+
+struct FollowedRepository {
+    repository: Box<dyn Repository>,
+    refs: (HeadStamp, u64),
+    excludes: Option<FileStamp>,
+}
+
+fn refs_of(repository: &dyn Repository, with_all: bool) -> (HeadStamp, u64) {
+    (repository.head_stamp(), if with_all { repository.refs_stamp() } else { 0 })
+}
+
+fn excludes_of(repository: &dyn Repository) -> Option<FileStamp> {
+    FileStamp::of(&repository.location().storage.join("info/exclude"))
+}
+
+impl Followed {
+    /// All of it is pending.
+    pub fn new(source: ProjectSource) -> Followed {
+        let mut followed = Followed {
+            source,
+            folders: None,
+            repositories: BTreeMap::new(),
+            root: None,
+            pending: None,
+            trusts_watches: false,
+            retry_at: None,
+        };
+        followed.touch(b"");
+        followed
+    }
+
+    fn pending(&mut self) -> &mut Pending {
+        self.pending.get_or_insert_with(|| Pending::new(Instant::now()))
+    }
+
+    fn touch(&mut self, path: &[u8]) {
+        self.pending().touch(path, Instant::now());
+    }
+
+    /// Has all of it listed again. If changes were lost, so may watches have been.
+    pub fn rescan(&mut self, has_lost_changes: bool) {
+        self.trusts_watches &= !has_lost_changes;
+        self.touch(b"");
+    }
+
+    pub fn note(&mut self, Change { location, is_folder }: &Change) {
+        let Some(folders) = &self.folders else { return };
+        let Some(path) = folders.path_at(location) else { return };
+        // A folder's watch ends with it, even if another of its name follows.
+        self.trusts_watches &= !folders.contains(&path);
+        if let Some(affected) = folders.affected_by(&path, *is_folder) {
+            self.touch(affected);
+        }
+    }
+
+    fn check_root(&mut self) {
+        let root = FileStamp::of(&self.source.root).map(|stamp| stamp.inode);
+        if std::mem::replace(&mut self.root, root) != root {
+            self.retry_at = None;
+            self.rescan(true);
+        }
+    }
+
+    /// Looks for what no watch reports: moved refs, git's own excludes, and a new root.
+    pub fn poll(&mut self) {
+        self.check_root();
+        let (mut has_moved, mut stale) = (false, Vec::new());
+        for (folder, own) in &mut self.repositories {
+            let excludes = excludes_of(&*own.repository);
+            if std::mem::replace(&mut own.excludes, excludes) != excludes {
+                stale.push(folder.clone());
+            }
+            let with_all = folder.is_empty() && !self.source.revisions.is_empty();
+            if !self.source.no_history || with_all || self.folders.is_none() {
+                let refs = refs_of(&*own.repository, with_all);
+                has_moved |= std::mem::replace(&mut own.refs, refs) != refs;
+            }
+        }
+        stale.iter().for_each(|folder| self.touch(folder));
+        if has_moved {
+            self.pending();
+        }
+    }
+
+    /// Whether to update it now. Not while git is rewriting a work tree that has changes.
+    pub fn is_ripe(&mut self, now: Instant) -> bool {
+        let Some(pending) = self.pending.as_mut().filter(|pending| pending.is_ripe(now)) else {
+            return false;
+        };
+        let is_busy = |(folder, own): (&Vec<u8>, &FollowedRepository)| {
+            let touched = &pending.touched;
+            (folder.is_empty() || touched.covers(folder) || touched.is_reached_through(folder))
+                && own.repository.busy_for().is_some_and(|age| age < LONGEST_LOCK)
+        };
+        if self.repositories.iter().any(is_busy) {
+            pending.prolong(now);
+            return false;
+        }
+        self.retry_at.is_none_or(|time| time <= now)
+    }
+
+    /// Whether it needs a watch on `folder`.
+    pub fn watches(&self, folder: &Path) -> bool {
+        self.folders
+            .as_ref()
+            .is_some_and(|own| own.path_at(folder).is_some_and(|path| own.contains(&path)))
+    }
+
+    /// Forgets its folders, and returns them.
+    pub fn release(&mut self) -> Vec<PathBuf> {
+        self.folders.as_mut().map(|folders| folders.forget(b"")).unwrap_or_default()
+    }
+
+    /// Brings the watches in line with what is pending, which it returns. An update must follow, to
+    /// see what happened before they started. `is_shared` tells another project's folders.
+    pub fn prepare(
+        &mut self,
+        index: &Path,
+        notifier: &mut Notifier,
+        is_shared: impl Fn(&Path) -> bool,
+    ) -> Touched {
+        self.check_root();
+        let mut touched = self.pending.take().map(|own| own.touched).unwrap_or_default();
+        let ProjectSource { root, selection, .. } = &self.source.clone();
+        let top = srcdex_vcs::discover(root).ok().flatten();
+        if top.as_ref().is_some_and(|top| top.location().work_tree.is_none()) {
+            self.release().iter().for_each(|folder| notifier.remove(folder));
+            self.folders = None;
+        } else if self.folders.is_none() {
+            self.folders = Folders::new(root, selection, index).ok();
+            touched.paths.insert(Vec::new());
+        }
+        if let Some(folders) = &mut self.folders {
+            // A renamed folder keeps its watch, so those under its old name must end first.
+            let mut old: HashSet<PathBuf> =
+                touched.outermost().flat_map(|path| folders.forget(path)).collect();
+            let mut end = |old: &mut HashSet<PathBuf>, notifier: &mut Notifier| {
+                old.drain().filter(|own| !is_shared(own)).for_each(|own| notifier.remove(&own))
+            };
+            if !std::mem::replace(&mut self.trusts_watches, true) {
+                end(&mut old, notifier);
+            }
+            for path in touched.outermost() {
+                folders.explore(path, |folder| {
+                    if !old.remove(folder) {
+                        notifier.add(folder, folder == root);
+                    }
+                });
+            }
+            end(&mut old, notifier);
+            touched.repositories = folders.repositories().map(<[u8]>::to_vec).collect();
+        }
+        self.follow_repositories(top, &touched);
+        touched
+    }
+
+    /// Notes how they stand before the update does, so that no later move is missed.
+    fn follow_repositories(&mut self, mut top: Option<Box<dyn Repository>>, touched: &Touched) {
+        let mut before = std::mem::take(&mut self.repositories);
+        let nested = touched.repositories.iter().filter(|folder| !folder.is_empty());
+        for folder in [&Vec::new()].into_iter().chain(nested) {
+            let kept = before.remove(folder).filter(|_| !touched.covers(folder));
+            let excludes = kept.as_ref().map(|kept| kept.excludes);
+            let repository = match kept {
+                _ if folder.is_empty() => top.take(),
+                Some(kept) => Some(kept.repository),
+                None => srcdex_vcs::open(&path_of(&self.source.root, folder)).ok().flatten(),
+            };
+            let Some(repository) = repository else { continue };
+            let refs =
+                refs_of(&*repository, folder.is_empty() && !self.source.revisions.is_empty());
+            let excludes = excludes.unwrap_or_else(|| excludes_of(&*repository));
+            self.repositories
+                .insert(folder.clone(), FollowedRepository { repository, refs, excludes });
+        }
+    }
+
+    /// Takes back what [`Followed::prepare`] gave, since the update failed.
+    pub fn restore(&mut self, touched: &Touched, retry_at: Instant) {
+        self.pending().touched.paths.extend(touched.paths.iter().cloned());
+        self.retry_at = Some(retry_at);
+    }
+}

@@ -1,0 +1,46 @@
+//! Telling when the files that a request was worked out from have changed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// How a file or folder stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct FileStamp {
+    size: u64,
+    modified: Option<SystemTime>,
+    /// Zero where the system has none.
+    pub inode: u64,
+}
+
+impl FileStamp {
+    pub fn of(path: &Path) -> Option<FileStamp> {
+        let found = path.metadata().ok()?;
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&found);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Some(FileStamp { size: found.len(), modified: found.modified().ok(), inode })
+    }
+}
+
+/// Each with how it stood before it was last read, if it was known then.
+#[derive(Default)]
+pub(super) struct Inputs(HashMap<PathBuf, Option<Option<FileStamp>>>);
+
+impl Inputs {
+    /// Whether any has changed since this was last asked, or is new.
+    pub fn have_changed(&mut self) -> bool {
+        let mut have_changed = false;
+        for (path, before) in &mut self.0 {
+            let now = FileStamp::of(path);
+            have_changed |= before.replace(now) != Some(now);
+        }
+        have_changed
+    }
+
+    pub fn follow(&mut self, paths: &[PathBuf]) {
+        let known = |path: &PathBuf| (path.clone(), self.0.get(path).copied().flatten());
+        self.0 = paths.iter().map(known).collect();
+    }
+}

@@ -1,0 +1,111 @@
+//! The system's reports of changes in folders.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::Duration;
+
+use notify::event::{CreateKind, ModifyKind, RemoveKind};
+use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecursiveMode, Watcher};
+
+/// Changes that wait while an update runs. Beyond this many, a rescan is cheaper.
+const QUEUE: usize = 1 << 16;
+/// inotify watches one folder at a time, so ignored ones cost nothing. Others watch a whole tree.
+const BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
+
+/// Something happened at a path.
+pub(super) struct Change {
+    pub location: PathBuf,
+    /// If the report tells.
+    pub is_folder: Option<bool>,
+}
+
+pub(super) struct Notifier {
+    /// None once the system has refused.
+    watcher: Option<notify::RecommendedWatcher>,
+    changes: Receiver<Change>,
+    has_lost: Arc<AtomicBool>,
+    /// Why it refused, until that is told.
+    pub refusal: Option<String>,
+}
+
+impl Notifier {
+    pub fn new() -> Notifier {
+        let ((sender, changes), has_lost) = (sync_channel(QUEUE), Arc::<AtomicBool>::default());
+        let lost = Arc::clone(&has_lost);
+        let handle = move |event: notify::Result<Event>| {
+            let whole = event.ok().filter(|event| !event.need_rescan());
+            let sent = whole.map(|event| changes_of(event).all(|own| sender.try_send(own).is_ok()));
+            lost.fetch_or(sent != Some(true), Relaxed);
+        };
+        // Without reads, of which an update makes many.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let mut notifier = Notifier { watcher: None, changes, has_lost, refusal: None };
+        match notify::RecommendedWatcher::new(handle, config) {
+            Ok(watcher) => notifier.watcher = Some(watcher),
+            Err(error) => notifier.give_up(&error),
+        }
+        notifier
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.watcher.is_some()
+    }
+
+    pub fn add(&mut self, folder: &Path, is_root: bool) {
+        let Some(watcher) = self.watcher.as_mut().filter(|_| BY_FOLDER || is_root) else { return };
+        let mode = if BY_FOLDER { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };
+        // A folder that is gone or closed to us is reported by its parent when that changes.
+        if let Err(error) = watcher.watch(folder, mode)
+            && (matches!(error.kind, ErrorKind::MaxFilesWatch) || folder.read_dir().is_ok())
+            && !matches!(error.kind, ErrorKind::PathNotFound)
+        {
+            self.give_up(&error);
+        }
+    }
+
+    pub fn remove(&mut self, folder: &Path) {
+        if let Some(watcher) = &mut self.watcher {
+            // The watch of a deleted folder is gone already.
+            let _ = watcher.unwatch(folder);
+        }
+    }
+
+    /// The changes that wait, or else the first that comes within `patience`.
+    pub fn take(&self, patience: Duration) -> Vec<Change> {
+        if !self.is_working() {
+            std::thread::sleep(patience);
+        }
+        let first = self.changes.recv_timeout(patience).ok();
+        first.into_iter().chain(self.changes.try_iter().take(QUEUE)).collect()
+    }
+
+    /// Whether changes were lost since this was last asked.
+    pub fn has_lost(&self) -> bool {
+        self.has_lost.swap(false, Relaxed)
+    }
+
+    /// Ends every watch: the user's other programs share the limit.
+    fn give_up(&mut self, error: &notify::Error) {
+        self.watcher = None;
+        self.refusal = Some(match error.kind {
+            ErrorKind::MaxFilesWatch => "the system's limit on watched folders is reached \
+                (on Linux, raise fs.inotify.max_user_watches)"
+                .into(),
+            _ => format!("the system does not report changes ({error})"),
+        });
+    }
+}
+
+fn changes_of(Event { kind, mut paths, .. }: Event) -> impl Iterator<Item = Change> {
+    let is_folder = match kind {
+        EventKind::Create(CreateKind::Folder) | EventKind::Remove(RemoveKind::Folder) => Some(true),
+        EventKind::Create(CreateKind::File) | EventKind::Remove(RemoveKind::File) => Some(false),
+        EventKind::Modify(ModifyKind::Data(_)) => Some(false),
+        EventKind::Modify(ModifyKind::Metadata(_)) => paths.first().map(|path| path.is_dir()),
+        _ => None,
+    };
+    paths.retain(|_| !kind.is_access());
+    paths.into_iter().map(move |location| Change { location, is_folder })
+}

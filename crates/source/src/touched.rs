@@ -1,0 +1,37 @@
+//! The parts of a tree that may have changed.
+
+use std::collections::BTreeSet;
+
+use bstr::ByteSlice;
+
+/// Some files and folders of a tree, which need not exist. All else is known to be as it was.
+#[derive(Clone, Debug, Default)]
+pub struct Touched {
+    /// Relative to the root. A folder stands for all in it, and the empty path for the whole tree.
+    pub paths: BTreeSet<Vec<u8>>,
+    /// The folders of the whole tree that hold a `.git`, which listing a part would not find.
+    pub repositories: Vec<Vec<u8>>,
+}
+
+impl Touched {
+    /// Whether `path` is one of them, or below one.
+    pub fn covers(&self, path: &[u8]) -> bool {
+        self.paths.contains(path) || self.is_below_one(path)
+    }
+
+    /// Those that are below no other.
+    pub fn outermost(&self) -> impl Iterator<Item = &[u8]> {
+        self.paths.iter().map(|path| &path[..]).filter(|path| !self.is_below_one(path))
+    }
+
+    /// Whether one of them is below `folder`, which is not the root.
+    pub fn is_reached_through(&self, folder: &[u8]) -> bool {
+        let start = [folder, b"/"].concat();
+        self.paths.range(start.clone()..).next().is_some_and(|path| path.starts_with(&start))
+    }
+
+    fn is_below_one(&self, path: &[u8]) -> bool {
+        let mut ends = [0].into_iter().chain(path.find_iter("/"));
+        !path.is_empty() && ends.any(|end| self.paths.contains(&path[..end]))
+    }
+}
