@@ -167,7 +167,7 @@ impl Followed {
             // A renamed folder keeps its watch, so those under its old name must end first.
             let mut old: HashSet<PathBuf> =
                 touched.outermost().flat_map(|path| folders.forget(path)).collect();
-            let mut end = |old: &mut HashSet<PathBuf>, notifier: &mut Notifier| {
+            let end = |old: &mut HashSet<PathBuf>, notifier: &mut Notifier| {
                 old.drain().filter(|own| !is_shared(own)).for_each(|own| notifier.remove(&own))
             };
             if !std::mem::replace(&mut self.trusts_watches, true) {

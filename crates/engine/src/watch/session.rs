@@ -107,6 +107,7 @@ impl<'a> Session<'a> {
         if let Some(refusal) = self.notifier.refusal.take() {
             let instead = "every file is compared at intervals instead, so changes show later";
             (self.report)(WatchEvent::Trouble(format!("{refusal}; {instead}")));
+            self.pause_rescans(Duration::ZERO);
         }
         let is_waiting = |own: &Followed| own.pending.is_some() && own.retry_at.is_none();
         let is_settled = self.unmerged > 0 || !self.projects.values().any(is_waiting);
