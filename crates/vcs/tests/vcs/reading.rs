@@ -53,7 +53,11 @@ fn files_and_their_content() {
     let repository = fixture.open();
     let head = repository.head().unwrap().unwrap();
     let files = gathered(|visit| repository.files(head, b"", visit));
-    let sizes = repository.sizes(&files.iter().map(|file| file.id).collect::<Vec<_>>()).unwrap();
+    // A submodule's id is no content, so one that no repository has stands in for it.
+    let absent = srcdex_vcs::ObjectId::from_bytes(&[7; 20]).unwrap();
+    let ids =
+        files.iter().map(|file| if file.kind == EntryKind::Submodule { absent } else { file.id });
+    let sizes = repository.sizes(&ids.collect::<Vec<_>>()).unwrap();
     let seen: Vec<_> =
         files.iter().zip(sizes).map(|(file, size)| (&file.path[..], file.kind, size)).collect();
     let expected: [(&[u8], _, _); 5] = [
