@@ -31,8 +31,7 @@ impl Chosen {
         if patterns.is_empty() {
             return Ok(Chosen::default());
         }
-        let (mut wanted, mut is_known) = (Vec::new(), vec![false; patterns.len()]);
-        wanted_patterns(&tree.root, &mut wanted);
+        let (wanted, mut is_known) = (wanted_patterns(tree), vec![false; patterns.len()]);
         for project in projects.clone().iter().filter_map(Project::revision_tree) {
             let all = project.snapshot.revisions()?;
             let named = |pattern: &RevisionPattern| {
@@ -88,16 +87,11 @@ impl Chosen {
     }
 }
 
-fn wanted_patterns(node: &Node, patterns: &mut Vec<usize>) {
-    match node {
-        Node::List(nodes) => {
-            let wanted = nodes.iter().filter(|(occur, _)| *occur != Occur::MustNot);
-            wanted.for_each(|(_, node)| wanted_patterns(node, patterns));
-        }
-        Node::Boost(node, _) => wanted_patterns(node, patterns),
-        Node::File(FileTest::Revision(pattern)) => patterns.push(*pattern),
-        _ => {}
-    }
+fn wanted_patterns(tree: &Tree) -> Vec<usize> {
+    tree.root.wanted(|test| match test {
+        FileTest::Revision(position) => Some(*position),
+        _ => None,
+    })
 }
 
 impl<'a> Search<'a> {
@@ -143,8 +137,8 @@ impl Index {
         query: &Query,
         project: Project<'a>,
     ) -> Result<Option<Vec<&'a str>>> {
-        let (tree, mut wanted) = (Tree::compile(query, Purpose::FileListing)?, Vec::new());
-        wanted_patterns(&tree.root, &mut wanted);
+        let tree = Tree::compile(query, Purpose::FileListing)?;
+        let wanted = wanted_patterns(&tree);
         let all = project.revisions()?.iter().rev();
         let chosen =
             all.filter(|own| wanted.iter().any(|&pattern| tree.revisions[pattern].matches(own)));

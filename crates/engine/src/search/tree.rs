@@ -22,6 +22,22 @@ pub(super) enum Node {
     Everything,
 }
 
+impl Node {
+    /// The positions that `position` gives for the tests of files that are not prohibited.
+    pub fn wanted(&self, position: fn(&FileTest) -> Option<usize>) -> Vec<usize> {
+        match self {
+            Node::List(nodes) => {
+                let wanted = nodes.iter().filter(|(occur, _)| *occur != Occur::MustNot);
+                wanted.flat_map(|(_, node)| node.wanted(position)).collect()
+            }
+            Node::FirstOf(nodes) => nodes.iter().flat_map(|node| node.wanted(position)).collect(),
+            Node::Boost(node, _) => node.wanted(position),
+            Node::File(test) => Vec::from_iter(position(test)),
+            Node::Leaf(_) | Node::Everything => Vec::new(),
+        }
+    }
+}
+
 /// What a query is compiled for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
