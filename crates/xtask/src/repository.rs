@@ -18,10 +18,10 @@ impl Tools<'_> {
     pub fn git(&self, arguments: &[&str]) -> Result<Run> {
         let mut command = Command::new("git");
         command.envs([("HOME", self.scratch), ("XDG_CONFIG_HOME", self.scratch)]);
-        measure(
-            command.arg("--literal-pathspecs").args(arguments).current_dir(self.repository),
-            &[0, 1],
-        )
+        // Only for grep does 1 mean that nothing was found.
+        let good_codes: &[i32] = if arguments.first() == Some(&"grep") { &[0, 1] } else { &[0] };
+        command.arg("--literal-pathspecs").args(arguments).current_dir(self.repository);
+        measure(&mut command, good_codes)
     }
 
     pub fn srcdex(&self, arguments: &[&str]) -> Result<Run> {
