@@ -13,6 +13,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 const SHORT_BYTES: usize = 14;
 const KEY_MASK: u128 = u128::MAX >> 16;
 const FIRST_SLOTS: usize = 1 << 12;
+/// A table of up to this size doubles within the memory that an update sets aside.
+const UNNOTICED_BYTES: usize = 48 << 20;
 
 /// Stands for a term. A long term's is 104 bits of a randomly seeded hash, after a zero byte, which
 /// no term starts with. A clash within a segment is far less likely than a fault of the hardware.
@@ -112,8 +114,11 @@ impl TermTable {
         })
     }
 
+    /// The most that it may take soon: while it doubles, the old slots and the new are both held.
     pub fn memory(&self) -> usize {
-        self.memory.len()
+        let bytes = self.memory.len();
+        let grows_soon = self.used * 16 > bytes / size_of::<Slot>() * 11;
+        if grows_soon && bytes > UNNOTICED_BYTES { 3 * bytes } else { bytes }
     }
 
     /// Makes room for `more` terms.
