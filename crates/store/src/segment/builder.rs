@@ -111,7 +111,7 @@ impl SegmentBuilder {
         mut places: Places<'_>,
         definitions: &[Definition],
     ) -> Result<()> {
-        let mut definitions = definitions.iter().filter(|d| !d.kind.is_declaration()).peekable();
+        let mut definitions = definitions.iter().peekable();
         let (mut offset, mut lines_before) = (0, 0);
         for chunk in content::split(text) {
             let frames_end = self.frames_end();

@@ -33,7 +33,7 @@ impl Roles {
     pub const DEFINITION: Roles = Roles(16);
     /// A defined name of a prominent kind.
     pub const PROMINENT: Roles = Roles(32);
-    /// A defined name that is visible outside one function.
+    /// A defined or declared name that is visible outside one function.
     pub const SHARED: Roles = Roles(64);
     /// A token or name of a language that ignores case.
     pub const ANY_CASE: Roles = Roles(128);
@@ -43,9 +43,10 @@ impl Roles {
         if language.ignores_case() { Roles::ANY_CASE } else { Roles::NONE }
     }
 
-    /// The roles of a name that is defined as a `kind`.
+    /// The roles of a name that is defined or declared as a `kind`.
     pub(super) fn of_definition(kind: Kind) -> Roles {
         match (kind.is_prominent(), kind.is_local()) {
+            _ if kind.is_declaration() => Roles::SHARED,
             (true, _) => Roles::DEFINITION | Roles::SHARED | Roles::PROMINENT,
             (_, false) => Roles::DEFINITION | Roles::SHARED,
             (_, true) => Roles::DEFINITION,
