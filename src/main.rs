@@ -15,7 +15,7 @@ use clap::{Parser, Subcommand};
 use srcdex_engine::StoreError;
 
 use crate::commands::{
-    Outcome, blame, diff, grep, index, lines, log, outline, search, show, status, verify,
+    Outcome, blame, diff, grep, index, lines, log, outline, search, serve, show, status, verify,
 };
 use crate::location::Location;
 use crate::output::notice;
@@ -36,6 +36,8 @@ struct Arguments {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Index a folder, and serve it to browsers and programs
+    Serve(Box<serve::Arguments>),
     /// Build or update the index of a folder
     Index(index::Arguments),
     /// Find files and lines with the query language, best first
@@ -63,6 +65,7 @@ enum Command {
 fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
     let location = Location::new(index)?;
     match command {
+        Command::Serve(arguments) => serve::run(&location, *arguments),
         Command::Index(arguments) => index::run(&location, arguments),
         Command::Search(arguments) => search::run(&location, &arguments),
         Command::Grep(arguments) => grep::run(&location, &arguments),

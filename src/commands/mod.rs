@@ -11,6 +11,7 @@ pub mod outline;
 mod progress;
 mod revisions;
 pub mod search;
+pub mod serve;
 pub mod show;
 pub mod status;
 pub mod verify;

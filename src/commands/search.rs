@@ -134,9 +134,9 @@ fn print(search: &Search<'_>, files: &[Found], printer: &Printer<'_>) -> Result<
     let (mut output, mut rest) = (Output::new(), Vec::new());
     if printer.arguments.files_with_matches {
         for &Found { file, score } in files {
-            let (file, (rows, commits)) = (search.file(file)?, Default::default());
+            let (file, (rows, has_more, commits)) = (search.file(file)?, Default::default());
             let revisions = search.revisions_of(file)?;
-            printer.push(&mut rest, &Listing { file, revisions, score, rows, commits });
+            printer.push(&mut rest, &Listing { file, revisions, score, rows, has_more, commits });
         }
     } else {
         let annotate =

@@ -38,4 +38,7 @@ pub enum Error {
     /// A query parses, but cannot be answered.
     #[error("{0}")]
     Query(String),
+    /// The caller ended the work.
+    #[error("the search was interrupted")]
+    Interrupted,
 }

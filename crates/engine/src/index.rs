@@ -3,6 +3,7 @@
 use std::num::NonZero;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Segment};
@@ -10,10 +11,14 @@ use srcdex_store::{BlobAddress, ProjectEntry, Skip, Snapshot, SnapshotEntry, Sto
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::Result;
+use crate::scope::Scope;
 
-/// One published state of an index. Later updates do not change what it answers.
+/// One published state of an index. Later updates do not change what it answers. Clones
+/// share it.
+#[derive(Clone)]
 pub struct Index {
-    pub(crate) store: Store,
+    pub(crate) store: Arc<Store>,
+    pub(crate) scope: Scope,
     pub(crate) threads: usize,
 }
 
@@ -80,7 +85,11 @@ pub(crate) fn all_threads() -> usize {
 impl Index {
     /// Opens the index in `directory`.
     pub fn open(directory: &Path) -> Result<Index> {
-        Ok(Index { store: Store::open(directory)?, threads: all_threads() })
+        Ok(Index::of(Store::open(directory)?, all_threads()))
+    }
+
+    pub(crate) fn of(store: Store, threads: usize) -> Index {
+        Index { store: Arc::new(store), scope: Scope::default(), threads }
     }
 
     /// Searches on at most this many threads.
@@ -99,7 +108,7 @@ impl Index {
         self.store.manifest.projects.iter().filter_map(move |entry| {
             let tree = first_snapshot;
             first_snapshot += entry.snapshots.len();
-            let state = entry.snapshots.first()?;
+            let state = entry.snapshots.first().filter(|_| self.scope.sees(&entry.source.name))?;
             let trees = (tree as u32, &self.store.snapshots[tree..first_snapshot]);
             Some(Project { tree: trees.0, entry, state, snapshot: &trees.1[0], only: None, trees })
         })

@@ -16,6 +16,7 @@ mod outline;
 mod parallel;
 mod pattern;
 mod revisions;
+mod scope;
 mod search;
 mod status;
 mod text;
@@ -31,10 +32,13 @@ pub use links::{Linker, Piece};
 pub use mirrors::{Mirror, MirrorState, without_credentials};
 pub use outline::Symbol;
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
-pub use search::{Excerpt, Found, Listing, Ranking, Row, Search, Sort, Tag};
+pub use scope::Interrupt;
+pub use search::{
+    Excerpt, Facets, FolderCount, Found, Listing, Ranking, Row, RowLimits, Search, Sort, Tag,
+};
 pub use srcdex_store::{
     Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,
-    Selection, Skip, SkipReason, holds_index,
+    Selection, Skip, SkipReason, holds_index, publication_mark,
 };
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, ctags_version, verify};
 pub use update::{

@@ -63,7 +63,7 @@ pub struct LanguageTotal {
 impl Index {
     /// What the index holds.
     pub fn status(&self) -> Result<Status<'_>> {
-        let Store { segments, snapshots, .. } = &self.store;
+        let Store { segments, snapshots, .. } = &*self.store;
         let sizes =
             segments.iter().map(|s| s.file_bytes()).chain(snapshots.iter().map(|s| s.file_bytes()));
         Ok(Status {

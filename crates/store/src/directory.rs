@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -37,6 +38,15 @@ fn number_of(name: &str, kinds: &[&str]) -> Option<u32> {
 /// Whether an index has been published in `directory`.
 pub fn holds_index(directory: &Path) -> bool {
     directory.join(MANIFEST).exists()
+}
+
+/// A number that changes whenever a state is published in `directory`. It costs one system call.
+pub fn publication_mark(directory: &Path) -> Option<u64> {
+    let (metadata, mut hasher) = (directory.join(MANIFEST).metadata().ok()?, DefaultHasher::new());
+    (metadata.len(), metadata.modified().ok()).hash(&mut hasher);
+    #[cfg(unix)]
+    std::os::unix::fs::MetadataExt::ino(&metadata).hash(&mut hasher);
+    Some(hasher.finish())
 }
 
 /// The files that `manifest` names, itself or through its catalog.

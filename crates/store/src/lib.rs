@@ -27,7 +27,9 @@ mod snapshot_writer;
 mod varint;
 
 pub use container::FORMAT_VERSION;
-pub use directory::{MIRRORS, Store, StoreWriter, file_paths, holds_index, verify_file};
+pub use directory::{
+    MIRRORS, Store, StoreWriter, file_paths, holds_index, publication_mark, verify_file,
+};
 pub use error::{Error, Result};
 pub use manifest::{
     LinkPattern, MacroSetting, Manifest, Options, ProjectEntry, ProjectSource, Rules, SegmentEntry,

@@ -42,8 +42,8 @@ impl Row {
         Excerpt {
             text: &self.text[kept.clone()],
             marks: marks.map(|mark| within(mark.start)..within(mark.end)).collect(),
-            cut_before: kept.start > 0,
-            cut_after: kept.end < self.text.len(),
+            cut_before: kept.start > 0 || self.cut_before > 0,
+            cut_after: kept.end < self.text.len() || self.cut_after,
         }
     }
 

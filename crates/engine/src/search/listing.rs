@@ -26,6 +26,8 @@ pub struct Listing<'a> {
     pub score: f32,
     /// Ascending.
     pub rows: Vec<Row>,
+    /// Whether the limits left rows out.
+    pub has_more: bool,
     /// Its commits that `hist:` matches.
     pub commits: MatchingCommits,
 }
@@ -35,8 +37,12 @@ pub struct Listing<'a> {
 pub struct Row {
     /// From 1. Lines end at LF, CRLF or CR.
     pub line: usize,
-    /// The whole line, without its terminator.
+    /// The line, without its terminator. It is whole unless limits were set.
     pub text: String,
+    /// How many characters were cut off before `text`.
+    pub cut_before: usize,
+    /// Whether any were cut off after it.
+    pub cut_after: bool,
     /// The matches in `text`: ascending, apart, and at least one.
     pub marks: Vec<Range<usize>>,
     /// Whether the first match started on an earlier line.
@@ -52,7 +58,8 @@ pub struct Row {
 impl Row {
     /// Where the first match starts, in characters from 1.
     pub fn column(&self) -> usize {
-        1 + self.text[..self.marks.first().map_or(0, |mark| mark.start)].chars().count()
+        1 + self.cut_before
+            + self.text[..self.marks.first().map_or(0, |mark| mark.start)].chars().count()
     }
 }
 
@@ -78,8 +85,8 @@ impl Search<'_> {
         file: FileId,
         annotate: bool,
         reader: &mut Reader,
-    ) -> Result<Vec<Row>> {
-        let Some(content) = self.index.content(file)? else { return Ok(Vec::new()) };
+    ) -> Result<(Vec<Row>, bool)> {
+        let Some(content) = self.index.content(file)? else { return Ok((Vec::new(), false)) };
         let mut text = Text::open(content.segment, content.blob()?, View::Text, reader)?;
         let mut marks = Vec::new();
         self.mark(&self.tree.root, &self.hits[content.position], &mut text, &mut marks)?;
@@ -87,7 +94,10 @@ impl Search<'_> {
 
         let (mut rows, mut lines, mut scopes) = (Vec::new(), Lines::default(), Scopes::default());
         let (mut pending, mut done) = (&marks[..], 0);
-        while let Some(first) = pending.first() {
+        while let Some(first) = pending.first()
+            && rows.len() < self.limits.rows
+        {
+            self.index.proceed()?;
             let line = lines.holding(first.start.max(done), &mut text)?;
             let is_unterminated = line.next == line.end;
             let touching = &pending[..pending
@@ -95,6 +105,7 @@ impl Search<'_> {
                 .take_while(|mark| mark.start < line.next || is_unterminated)
                 .count()];
             let mut row = row(&text.bytes()[line.start..line.end], &line, touching);
+            row.cut_to(self.limits.row_bytes);
             if annotate {
                 row.tag = tag(&mut text, &line, &row)?;
                 row.scope = scopes.of(&mut text, &line)?;
@@ -103,7 +114,7 @@ impl Search<'_> {
             done = line.next;
             rows.push(row);
         }
-        Ok(rows)
+        Ok((rows, !pending.is_empty()))
     }
 
     fn mark(
@@ -126,7 +137,12 @@ impl Search<'_> {
             }
             Node::Boost(node, _) => self.mark(node, hits, text, marks),
             Node::Leaf(leaf) => {
-                marks::find(&self.tree.leaves[*leaf], &hits[*leaf].chunks, text, Extent::All, marks)
+                self.index.proceed()?;
+                let extent = match self.limits.rows {
+                    usize::MAX => Extent::All,
+                    rows => Extent::Lines(rows + 1),
+                };
+                marks::find(&self.tree.leaves[*leaf], &hits[*leaf].chunks, text, extent, marks)
             }
             Node::File(_) | Node::Everything => Ok(()),
         }

@@ -8,6 +8,7 @@ use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Definition};
 
 use super::leaf::{Leaf, Stream, Tokens};
+use super::limits::lines_marked;
 use super::phrase::{find_phrases, may_touch};
 use crate::text::{Text, line_end, line_start, region_at};
 use crate::{Pattern, Result};
@@ -17,6 +18,8 @@ use crate::{Pattern, Result};
 pub(super) enum Extent {
     /// Enough to know that there is one.
     First,
+    /// All those on the first so many lines that have one.
+    Lines(usize),
     All,
 }
 
@@ -31,7 +34,10 @@ pub(super) fn find(
 ) -> Result<()> {
     let before = marks.len();
     let (mut searched, mut lowered) = (0, Vec::new());
+    // A loose phrase may mark a line long before the chunk that it is found in.
+    let (mut lines, is_loose) = (0, matches!(leaf, Leaf::Tokens(Tokens { slop: 1.., .. })));
     for chunk in text.chunks_in(candidates) {
+        let known = marks.len();
         if chunk < searched {
             continue;
         }
@@ -65,8 +71,15 @@ pub(super) fn find(
                 }
             }
         }
-        if extent == Extent::First && marks.len() > before {
-            break;
+        match extent {
+            Extent::First if marks.len() > before => break,
+            Extent::Lines(wanted) if !is_loose => {
+                lines += lines_marked(text.bytes(), text.extent(chunk..chunk + 1), &marks[known..]);
+                if lines >= wanted {
+                    break;
+                }
+            }
+            _ => {}
         }
     }
     Ok(())

@@ -8,10 +8,12 @@
 mod chosen;
 mod commits;
 mod excerpt;
+mod facets;
 mod file_test;
 mod hits;
 mod judge;
 mod leaf;
+mod limits;
 mod listing;
 mod marks;
 mod phrase;
@@ -26,7 +28,9 @@ use srcdex_query::Query;
 
 pub(crate) use self::chosen::Chosen;
 pub use self::excerpt::Excerpt;
+pub use self::facets::{Facets, FolderCount};
 use self::hits::Hits;
+pub use self::limits::RowLimits;
 pub use self::listing::{Listing, Row, Tag};
 pub(crate) use self::phrase::find_phrases;
 pub use self::ranking::{Found, Ranking, Sort};
@@ -49,21 +53,33 @@ pub struct Search<'a> {
     history: HistoryHits<'a>,
     chosen: Chosen,
     work: Mutex<Work>,
+    limits: RowLimits,
 }
 
 impl Index {
     /// Looks `query` up.
     pub fn search(&self, query: &Query) -> Result<Search<'_>> {
-        Search::new(self, Tree::compile(query, Purpose::Search)?, |_| true)
+        let in_sight = self.segments_in_sight()?;
+        Search::new(self, Tree::compile(query, Purpose::Search)?, |position| in_sight[position])
     }
 
     /// The "Lines Matching" listing of one file. For `defs:` it has the uses too.
     pub fn lines(&self, query: &Query, file: File<'_>) -> Result<Vec<Row>> {
+        Ok(self.lines_within(query, file, RowLimits::default())?.0)
+    }
+
+    /// The first rows of [`Index::lines`], and whether there are more.
+    pub fn lines_within(
+        &self,
+        query: &Query,
+        file: File<'_>,
+        limits: RowLimits,
+    ) -> Result<(Vec<Row>, bool)> {
         let segment = self.content(file.id)?.map(|content| content.position);
         let search = Search::new(self, Tree::compile(query, Purpose::FileListing)?, |position| {
             Some(position) == segment
         })?;
-        search.rows(file.id, true, &mut Reader::default())
+        search.within(limits).rows(file.id, true, &mut Reader::default())
     }
 }
 
@@ -81,7 +97,8 @@ impl<'a> Search<'a> {
             parallel::map(index.threads_for(lookups * cost::LOOKUP), segments.len(), |position| {
                 let (segment, mut own) = (&segments[position], Work::default());
                 let leaves = tree.leaves.iter().filter(|_| asks(position));
-                let hits = leaves.map(|leaf| Hits::of(leaf, segment, &mut own));
+                let hits = leaves
+                    .map(|leaf| index.proceed().and_then(|()| Hits::of(leaf, segment, &mut own)));
                 let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
                 add_work(&work, own);
                 let possible = tree.root.possible(&hits, segment.blob_count());
@@ -94,7 +111,22 @@ impl<'a> Search<'a> {
         let history =
             HistoryHits::find(index, &projects, &chosen, std::mem::take(&mut tree.history))?;
         tree.notices.extend(&history.notices);
-        Ok(Search { index, projects, tree, hits, possible, history, chosen, work })
+        Ok(Search {
+            index,
+            projects,
+            tree,
+            hits,
+            possible,
+            history,
+            chosen,
+            work,
+            limits: RowLimits::default(),
+        })
+    }
+
+    /// Bounds what is listed of each file.
+    pub fn within(self, limits: RowLimits) -> Search<'a> {
+        Search { limits, ..self }
     }
 
     /// Lists the lines of `files`, with scopes and tags if `annotate`. On any thread, `gather` adds
@@ -112,13 +144,15 @@ impl<'a> Search<'a> {
             let mut gathered = Batch::default();
             for &Found { file, score } in batches[batch] {
                 let named = self.file(file)?;
+                let (rows, has_more) = self.rows(file, annotate, reader)?;
                 gather(
                     &mut gathered,
                     Listing {
                         file: named,
                         revisions: self.revisions_of(named)?,
                         score,
-                        rows: self.rows(file, annotate, reader)?,
+                        rows,
+                        has_more,
                         commits: self.commits(file)?,
                     },
                 );
@@ -190,6 +224,8 @@ impl<'a> Search<'a> {
         work: impl Fn(&mut Reader, usize) -> Result<T> + Sync,
         consume: impl FnMut(T) -> ControlFlow<()> + Send,
     ) -> Result<()> {
+        let work =
+            |reader: &mut Reader, task| self.index.proceed().and_then(|()| work(reader, task));
         let readers = parallel::in_order(threads, tasks, work, consume)?;
         add_work(&self.work, readers.iter().map(|reader| reader.work).sum());
         Ok(())

@@ -57,6 +57,8 @@ enum Batch<'a, 's> {
 struct Leaders {
     files: Vec<(u64, Found)>,
     total: usize,
+    /// Every file that was seen, if those are wanted.
+    seen: Vec<FileId>,
     /// A file that sorts after this is out of the running.
     bar: Option<(u64, FileId)>,
 }
@@ -82,6 +84,15 @@ fn order((key, found): &(u64, Found)) -> (u64, FileId) {
 impl<'a> Search<'a> {
     /// Counts the files that match, and gives the first `limit`.
     pub fn rank(&self, sort: Sort, limit: usize) -> Result<Ranking> {
+        Ok(self.rank_keeping(sort, limit, false)?.0)
+    }
+
+    /// [`Search::rank`], and all the files that match, in no order.
+    pub fn rank_all(&self, sort: Sort, limit: usize) -> Result<(Ranking, Vec<FileId>)> {
+        self.rank_keeping(sort, limit, true)
+    }
+
+    fn rank_keeping(&self, sort: Sort, limit: usize, keep: bool) -> Result<(Ranking, Vec<FileId>)> {
         let count = match &self.possible {
             Some(blobs) => blobs.iter().map(Vec::len).sum(),
             None => self.projects.iter().map(|project| project.snapshot.file_count()).sum(),
@@ -110,6 +121,7 @@ impl<'a> Search<'a> {
                     Sort::FullPath => place as u64,
                 };
                 leaders.total += 1;
+                leaders.seen.extend(keep.then(|| project.id(file)));
                 leaders.offer(key, Found { file: project.id(file), score }, limit);
                 Result::Ok(())
             };
@@ -129,12 +141,13 @@ impl<'a> Search<'a> {
         let mut all = Leaders::default();
         self.in_order(threads, batches.len(), judge, |leaders| {
             all.total += leaders.total;
+            all.seen.extend(leaders.seen);
             leaders.files.into_iter().for_each(|(key, found)| all.offer(key, found, limit));
             ControlFlow::Continue(())
         })?;
         all.files.sort_unstable_by_key(order);
         let files = all.files.into_iter().take(limit).map(|(_, found)| found).collect();
-        Ok(Ranking { files, total: all.total })
+        Ok((Ranking { files, total: all.total }, all.seen))
     }
 
     fn batches(&self, size: usize) -> Result<Vec<(Project<'a>, Batch<'a, '_>)>> {

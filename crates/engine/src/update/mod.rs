@@ -157,7 +157,7 @@ fn apply(
 ) -> Result<(UpdateSummary, HistoryUpdate)> {
     let (tools, checked_at) =
         (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
-    let old = Index { store: old, threads: budget.threads };
+    let old = Index::of(old, budget.threads);
     let setting = Setting { writer, old: &old, tools: &tools, budget, progress, checked_at };
     progress.begin(Phase::Listing, 0);
     let (updated, (segments, mut summary)) = std::thread::scope(|scope| {

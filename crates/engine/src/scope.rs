@@ -1,0 +1,82 @@
+//! Narrower handles on an index: to some of its projects, and for a limited time.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use fixedbitset::FixedBitSet;
+
+use crate::{Error, Index, Project, Result};
+
+/// Lets another thread end the work on an index.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    /// Makes the work fail soon, with [`Error::Interrupted`].
+    pub fn raise(&self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+/// What one handle on an index may do.
+#[derive(Clone, Default)]
+pub(crate) struct Scope {
+    /// The names, ascending, of the projects that it sees. `None` stands for all.
+    projects: Option<Arc<[String]>>,
+    interrupt: Option<Interrupt>,
+}
+
+impl Scope {
+    pub fn sees(&self, project: &str) -> bool {
+        let names = self.projects.as_ref();
+        names.is_none_or(|names| names.binary_search_by(|name| name[..].cmp(project)).is_ok())
+    }
+}
+
+impl Index {
+    /// The same state, as if it held only the projects that `keep` accepts.
+    pub fn restricted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
+        let kept = self.projects().filter(|&project| keep(project));
+        let names: Arc<[String]> = kept.map(|project| project.name().to_owned()).collect();
+        let projects = (names.len() < self.store.manifest.projects.len()).then_some(names);
+        Index { scope: Scope { projects, ..self.scope.clone() }, ..self.clone() }
+    }
+
+    /// The same state, on which searches end when `interrupt` is raised.
+    pub fn interruptible(&self, interrupt: Interrupt) -> Index {
+        Index { scope: Scope { interrupt: Some(interrupt), ..self.scope.clone() }, ..self.clone() }
+    }
+
+    /// Fails if the work was interrupted. Whatever may take long asks between its steps.
+    #[inline]
+    pub fn proceed(&self) -> Result<()> {
+        match &self.scope.interrupt {
+            Some(Interrupt(raised)) if raised.load(Relaxed) => Err(Error::Interrupted),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether some project is out of its sight.
+    pub(crate) fn is_restricted(&self) -> bool {
+        self.scope.projects.is_some()
+    }
+
+    /// The positions of the segments that may hold content of its projects, at any revision.
+    pub(crate) fn segments_in_sight(&self) -> Result<FixedBitSet> {
+        let mut positions = FixedBitSet::with_capacity(self.store.segments.len());
+        if !self.is_restricted() {
+            positions.insert_range(..);
+            return Ok(positions);
+        }
+        let mut snapshots = self.store.snapshots.iter();
+        for entry in &self.store.manifest.projects {
+            let is_seen = self.scope.sees(&entry.source.name);
+            for snapshot in snapshots.by_ref().take(entry.snapshots.len()).filter(|_| is_seen) {
+                for links in snapshot.links()? {
+                    positions.insert(self.store.segment_position(snapshot, links.segment)?);
+                }
+            }
+        }
+        Ok(positions)
+    }
+}

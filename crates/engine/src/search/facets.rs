@@ -1,0 +1,100 @@
+//! Exact counts of the files that match, by language, project and folder.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+use fixedbitset::FixedBitSet;
+use srcdex_syntax::Language;
+
+use super::Search;
+use crate::{FileId, Result};
+
+/// Where the matching files are. Each list has its largest count first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Facets {
+    /// Files without indexed content count as binary.
+    pub languages: Vec<(Language, usize)>,
+    /// By name.
+    pub projects: Vec<(String, usize)>,
+    /// For each project, the folders in the deepest one that holds all its matches.
+    pub folders: Vec<FolderCount>,
+}
+
+/// The matching files at any depth below a folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FolderCount {
+    /// The project's name.
+    pub project: String,
+    /// Relative to the project, without a final slash.
+    pub path: Vec<u8>,
+    /// Their number.
+    pub files: usize,
+}
+
+impl Search<'_> {
+    /// Counts `files`, which [`Search::rank_all`] gave.
+    pub fn facets(&self, files: &[FileId]) -> Result<Facets> {
+        // Sorts them, in one pass.
+        let mut trees = BTreeMap::<u32, FixedBitSet>::new();
+        for run in files.chunk_by(|a, b| a.tree == b.tree) {
+            let set = trees.entry(run[0].tree).or_default();
+            set.grow(self.project(run[0]).snapshot.file_count());
+            set.extend(run.iter().map(|id| id.file as usize));
+        }
+        let mut by_code = [0; 256];
+        let mut projects = BTreeMap::<&str, Vec<Vec<FileId>>>::new();
+        for (tree, set) in trees {
+            self.index.proceed()?;
+            let ids: Vec<_> = set.ones().map(|file| FileId { tree, file: file as u32 }).collect();
+            for &id in &ids {
+                by_code[usize::from(self.index.reading(id)?.language.code())] += 1;
+            }
+            projects.entry(self.project(ids[0]).name()).or_default().push(ids);
+        }
+        let languages = Language::all().map(|own| (own, by_code[usize::from(own.code())]));
+        let mut facets = Facets {
+            languages: languages.filter(|(_, count)| *count > 0).collect(),
+            ..Facets::default()
+        };
+        for (name, trees) in projects {
+            facets.projects.push((name.to_owned(), trees.iter().map(Vec::len).sum()));
+            facets.folders.extend(self.folders(&trees)?.into_iter().map(|(path, files)| {
+                FolderCount { project: name.to_owned(), path: path.to_vec(), files }
+            }));
+        }
+        facets.languages.sort_by_key(|&(language, count)| (Reverse(count), language.name()));
+        facets.projects.sort_by_key(|&(_, count)| Reverse(count));
+        facets.folders.sort_by_key(|folder| Reverse(folder.files));
+        Ok(facets)
+    }
+
+    /// Each of `trees` ascends by path, so a folder's files are a run, whose end is searched for.
+    fn folders(&self, trees: &[Vec<FileId>]) -> Result<BTreeMap<&[u8], usize>> {
+        let path = |id: FileId| Result::Ok(self.file(id)?.path);
+        let mut shared = path(trees[0][0])?;
+        for &id in trees.iter().flat_map(|ids| ids.first().into_iter().chain(ids.last())) {
+            shared = &shared[..shared.iter().zip(path(id)?).take_while(|(a, b)| a == b).count()];
+        }
+        let depth = shared.rfind_byte(b'/').map_or(0, |slash| slash + 1);
+        let mut folders = BTreeMap::new();
+        for ids in trees {
+            let mut rest = &ids[..];
+            while let Some(&first) = rest.first() {
+                let (first, mut run) = (path(first)?, 1..rest.len());
+                if let Some(slash) = first[depth..].find_byte(b'/').map(|slash| depth + slash) {
+                    while !run.is_empty() {
+                        let middle = run.start.midpoint(run.end);
+                        match path(rest[middle])?.starts_with(&first[..=slash]) {
+                            true => run.start = middle + 1,
+                            false => run.end = middle,
+                        }
+                    }
+                    *folders.entry(&first[..slash]).or_default() += run.start;
+                }
+                rest = &rest[run.start..];
+            }
+        }
+        Ok(folders)
+    }
+}

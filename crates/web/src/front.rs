@@ -1,0 +1,104 @@
+//! What every request passes through: the prefix, safety headers, ETags and compression.
+
+use std::sync::Arc;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, Uri, header};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::response::{IntoResponse, Redirect, Response};
+use tower_http::CompressionLevel;
+use tower_http::compression::CompressionLayer;
+use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
+
+use crate::view::FORWARDED_PREFIX;
+use crate::{Base, Error, Result, Site};
+
+/// A handler may set these itself.
+const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
+         font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; \
+         frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-cache"),
+];
+
+/// Less than this fits one packet anyway.
+const WORTH_COMPRESSING: u16 = 1024;
+
+pub fn application(site: &Arc<Site>) -> axum::Router {
+    let routes = crate::pages::router().merge(crate::health::router()).with_state(Arc::clone(site));
+    let compression = CompressionLayer::new()
+        .quality(CompressionLevel::Precise(1))
+        .compress_when(DefaultPredicate::new().and(SizeAbove::new(WORTH_COMPRESSING)));
+    // The routes are a service of their own, since they must see the path without its prefix.
+    axum::Router::new()
+        .fallback_service(routes)
+        .layer(from_fn_with_state(Arc::clone(site), strip_prefix))
+        .layer(from_fn(revalidate))
+        .layer(from_fn(add_headers))
+        .layer(compression)
+}
+
+async fn strip_prefix(
+    State(site): State<Arc<Site>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
+    let prefix = &site.settings.prefix;
+    if !prefix.is_empty() {
+        let (path, query) = (request.uri().path(), request.uri().query());
+        let query = query.map(|query| format!("?{query}")).unwrap_or_default();
+        if path == "/" || path == &**prefix {
+            let base = Base::external(request.headers(), prefix)?;
+            return Ok(Redirect::temporary(&format!("{base}/{query}")).into_response());
+        }
+        let rest = path.strip_prefix(&**prefix).filter(|rest| rest.starts_with('/'));
+        let uri = rest.and_then(|rest| Uri::try_from(format!("{rest}{query}")).ok());
+        *request.uri_mut() = uri.ok_or_else(|| {
+            Error::not_found(format!("this server's addresses start with {prefix}/"))
+        })?;
+    }
+    Ok(next.run(request).await)
+}
+
+async fn add_headers(request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    let headers = response.headers_mut();
+    for (name, value) in DEFAULT_HEADERS {
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    headers.append(header::VARY, HeaderValue::from_static(FORWARDED_PREFIX));
+    response
+}
+
+/// Tags a whole body with its hash, unless it has a tag, and answers 304 to a client that has it.
+/// The tags are weak, since the body may be compressed afterwards.
+async fn revalidate(request: Request, next: Next) -> Result<Response> {
+    let is_read = request.method() == Method::GET;
+    let known = request.headers().get(header::IF_NONE_MATCH).cloned();
+    let (mut parts, mut body) = next.run(request).await.into_parts();
+    if !is_read || parts.status != StatusCode::OK {
+        return Ok(Response::from_parts(parts, body));
+    }
+    if !parts.headers.contains_key(header::ETAG) && body.size_hint().exact().is_some() {
+        let bytes = axum::body::to_bytes(body, usize::MAX).await;
+        let bytes = bytes.map_err(|error| Error::internal(error.to_string()))?;
+        let tag = format!("W/\"{:032x}\"", xxhash_rust::xxh3::xxh3_128(&bytes));
+        parts.headers.extend(HeaderValue::try_from(tag).ok().map(|tag| (header::ETAG, tag)));
+        body = bytes.into();
+    }
+    let bare = |tag: &str| tag.trim().trim_start_matches("W/").to_owned();
+    let own = parts.headers.get(header::ETAG).and_then(|tag| tag.to_str().ok()).map(bare);
+    let known = known.as_ref().and_then(|tags| tags.to_str().ok()).unwrap_or_default();
+    if own.is_some_and(|own| known.split(',').map(bare).any(|tag| tag == own || tag == "*")) {
+        parts.status = StatusCode::NOT_MODIFIED;
+        parts.headers.remove(header::CONTENT_LENGTH);
+        body = Body::empty();
+    }
+    Ok(Response::from_parts(parts, body))
+}

@@ -1,0 +1,18 @@
+//! What a supervisor or a load balancer asks.
+
+use axum::routing::get;
+
+use crate::{Error, Params, Result, Router, View};
+
+pub fn router() -> Router {
+    Router::new().route("/healthz", get(async || "ok\n")).route("/readyz", get(ready))
+}
+
+/// With `idle`, it also waits for the indexer to have nothing left to do.
+async fn ready(view: View, params: Params) -> Result<&'static str> {
+    view.index()?;
+    if params.flag("idle")? && view.site.indexing.status().running.is_some() {
+        return Err(Error::unavailable("an update is under way"));
+    }
+    Ok("ready\n")
+}

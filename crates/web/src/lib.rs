@@ -1,0 +1,33 @@
+//! The web front: pages, OpenGrok's REST API and our own.
+//!
+//! [`Server`] listens, and keeps the index up to date on a thread of its own. A handler reaches the
+//! index only through [`View`], which fixes the state that the request sees and runs the engine off
+//! the async threads.
+
+pub mod address;
+pub mod error;
+mod front;
+mod health;
+pub mod indexing;
+pub mod messages;
+mod pages;
+pub mod params;
+pub mod search;
+mod server;
+pub mod site;
+pub mod view;
+
+pub use address::{Address, Target};
+pub use error::{Error, Result};
+pub use params::Params;
+pub use server::Server;
+pub use site::{Settings, Site};
+pub use view::{Base, View};
+
+/// Routes, as seen from the base path.
+pub type Router = axum::Router<std::sync::Arc<Site>>;
+
+/// Nothing that a lock here guards is left half changed by a panic.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,38 @@
+//! Notices that administrators post, and that expire. They are kept in memory.
+
+use std::sync::Mutex;
+
+use jiff::Timestamp;
+
+use crate::lock;
+
+/// The tag of the messages that every page shows.
+pub const MAIN_TAG: &str = "main";
+
+/// A notice. Its text is plain, not HTML.
+#[derive(Clone, Debug)]
+pub struct Message {
+    /// What it says.
+    pub text: String,
+    /// `success`, `info`, `warning` or `error`.
+    pub level: &'static str,
+    /// [`MAIN_TAG`], or the names of the projects and groups that it is about.
+    pub tags: Vec<String>,
+    /// When it was posted.
+    pub created: Timestamp,
+    /// When it goes away.
+    pub expires: Timestamp,
+}
+
+/// The notices of a server.
+#[derive(Default)]
+pub struct Messages(Mutex<Vec<Message>>);
+
+impl Messages {
+    /// Those with `tag` that have not expired, the oldest first.
+    pub fn tagged(&self, tag: &str) -> Vec<Message> {
+        let (all, now) = (lock(&self.0), Timestamp::now());
+        let shown = all.iter().filter(|own| own.expires > now && own.tags.iter().any(|t| t == tag));
+        shown.cloned().collect()
+    }
+}

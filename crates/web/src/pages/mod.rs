@@ -1,0 +1,7 @@
+//! The pages.
+
+use crate::Router;
+
+pub fn router() -> Router {
+    Router::new()
+}

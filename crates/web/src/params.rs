@@ -1,0 +1,123 @@
+//! The query string: repeated keys, values of any bytes, and errors that name the parameter.
+
+use std::ops::RangeInclusive;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use bstr::ByteSlice;
+use percent_encoding::percent_decode;
+
+use crate::address::encode;
+use crate::{Error, Result};
+
+/// A request's parameters, in order. An empty value counts as none, as a form sends it.
+#[derive(Clone, Debug, Default)]
+pub struct Params(Vec<(String, Vec<u8>)>);
+
+impl Params {
+    /// Reads a query string, without its `?`.
+    pub fn parse(query: &str) -> Params {
+        let decode =
+            |text: &str| -> Vec<u8> { percent_decode(text.replace('+', " ").as_bytes()).collect() };
+        let pairs = query.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        let pairs = pairs.filter(|(_, value)| !value.is_empty());
+        Params(
+            pairs.map(|(key, value)| (decode(key).to_str_lossy().into(), decode(value))).collect(),
+        )
+    }
+
+    /// The first value of `key`, which need not be UTF-8.
+    pub fn bytes(&self, key: &str) -> Option<&[u8]> {
+        self.0.iter().find(|(own, _)| own == key).map(|(_, value)| &value[..])
+    }
+
+    /// The first value of `key`.
+    pub fn text(&self, key: &str) -> Result<Option<&str>> {
+        self.bytes(key).map(|value| as_text(key, value)).transpose()
+    }
+
+    /// The first value of the first of `keys` that has one, or else the empty text.
+    pub fn any_of(&self, keys: &[&str]) -> Result<String> {
+        let found = keys.iter().find_map(|key| self.text(key).transpose());
+        Ok(found.transpose()?.unwrap_or_default().to_owned())
+    }
+
+    /// The first value of `key`, which must have one.
+    pub fn required(&self, key: &str) -> Result<&str> {
+        self.text(key)?.ok_or_else(|| missing(key))
+    }
+
+    /// Every value of `key`.
+    pub fn all(&self, key: &str) -> Result<Vec<&str>> {
+        let own = self.0.iter().filter(|(own, _)| own == key);
+        own.map(|(_, value)| as_text(key, value)).collect()
+    }
+
+    /// A whole number within `range`.
+    pub fn number(&self, key: &str, range: RangeInclusive<usize>) -> Result<Option<usize>> {
+        let Some(text) = self.text(key)? else { return Ok(None) };
+        let (low, high) = (range.start(), range.end());
+        match text.parse() {
+            Ok(number) if range.contains(&number) => Ok(Some(number)),
+            _ => Err(Error::bad_request(format!(
+                "`{key}` must be a whole number from {low} to {high}, not `{text}`"
+            ))),
+        }
+    }
+
+    /// A switch, which is off unless it is given.
+    pub fn flag(&self, key: &str) -> Result<bool> {
+        match self.text(key)?.map(str::to_ascii_lowercase).as_deref() {
+            Some("true" | "1" | "on" | "yes") => Ok(true),
+            Some("false" | "0" | "off" | "no") | None => Ok(false),
+            Some(other) => {
+                Err(Error::bad_request(format!("`{key}` must be true or false, not `{other}`")))
+            }
+        }
+    }
+
+    /// These parameters without `key`.
+    pub fn without(&self, key: &str) -> Params {
+        Params(self.0.iter().filter(|(own, _)| own != key).cloned().collect())
+    }
+
+    /// These parameters with `value` as the only one of `key`.
+    pub fn with(&self, key: &str, value: impl AsRef<[u8]>) -> Params {
+        self.without(key).and(key, value)
+    }
+
+    /// These parameters with one more.
+    pub fn and(mut self, key: &str, value: impl AsRef<[u8]>) -> Params {
+        let value = Some(value.as_ref()).filter(|value| !value.is_empty());
+        self.0.extend(value.map(|value| (key.to_owned(), value.to_vec())));
+        self
+    }
+}
+
+pub(crate) fn missing(key: &str) -> Error {
+    Error::bad_request(format!("the parameter `{key}` is missing"))
+}
+
+fn as_text<'a>(key: &str, value: &'a [u8]) -> Result<&'a str> {
+    value.to_str().map_err(|_| Error::bad_request(format!("`{key}` is not UTF-8")))
+}
+
+/// The query string, without a `?`.
+impl std::fmt::Display for Params {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(place, (key, value))| {
+            write!(out, "{}{}={}", if place > 0 { "&" } else { "" }, encode(key), encode(value))
+        })
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Params {
+    type Rejection = std::convert::Infallible;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        _: &S,
+    ) -> std::result::Result<Params, Self::Rejection> {
+        Ok(Params::parse(parts.uri.query().unwrap_or_default()))
+    }
+}

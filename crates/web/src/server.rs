@@ -1,0 +1,105 @@
+//! Listening, and ending gracefully.
+
+use std::io;
+use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use tokio::runtime::Runtime;
+
+use crate::{Settings, Site};
+
+/// How soon an idle server lets go of a replaced state, whose files take space until then.
+const REFRESH: Duration = Duration::from_secs(2);
+
+/// A server that accepts connections, and answers them once it runs.
+pub struct Server {
+    runtime: Runtime,
+    listener: TcpListener,
+    signals: Signals,
+    site: Arc<Site>,
+}
+
+impl Server {
+    /// Listens on `address`, which is `HOST:PORT`.
+    pub fn bind(address: &str, settings: Settings) -> io::Result<Server> {
+        let listener = TcpListener::bind(address)?;
+        listener.set_nonblocking(true)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+        let signals = runtime.block_on(async { Signals::catch() })?;
+        Ok(Server { runtime, listener, signals, site: Arc::new(Site::new(settings)) })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// What its requests share.
+    pub fn site(&self) -> Arc<Site> {
+        Arc::clone(&self.site)
+    }
+
+    /// Serves until a signal comes. Requests under way then get until their deadline, or until a
+    /// second signal.
+    pub fn run(self) -> io::Result<()> {
+        let Server { runtime, listener, mut signals, site } = self;
+        let outcome = runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
+                // Without it an answer is only slower.
+                let _ = stream.set_nodelay(true);
+            });
+            let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+            let serving = axum::serve(listener, crate::front::application(&site))
+                .with_graceful_shutdown(async { drop(stopped.await) });
+            let ending = async {
+                while tokio::time::timeout(REFRESH, signals.next()).await.is_err() {
+                    site.current().await;
+                }
+                drop(stop);
+                let _ = tokio::time::timeout(site.settings.deadline, signals.next()).await;
+            };
+            tokio::select! {
+                outcome = serving.into_future() => outcome,
+                () = ending => Ok(()),
+            }
+        });
+        runtime.shutdown_background();
+        outcome
+    }
+}
+
+/// The requests to end: SIGINT and SIGTERM.
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    fn catch() -> io::Result<Signals> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Signals([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(not(unix))]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(not(unix))]
+impl Signals {
+    fn catch() -> io::Result<Signals> {
+        tokio::signal::windows::ctrl_c().map(Signals)
+    }
+
+    async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}

@@ -1,0 +1,91 @@
+//! What all requests share.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use srcdex_engine::Index;
+use tokio::sync::Semaphore;
+
+use crate::indexing::Indexing;
+use crate::messages::Messages;
+use crate::{Base, lock};
+
+/// How many pieces of engine work that are not searches may run at once. Most wait for git.
+const READS: usize = 32;
+
+/// How a server behaves.
+#[derive(Clone)]
+pub struct Settings {
+    /// The index's folder.
+    pub directory: PathBuf,
+    /// The path that every route is under.
+    pub prefix: Base,
+    /// How long one piece of engine work may wait and run.
+    pub deadline: Duration,
+    /// How many searches may run at once.
+    pub searches: NonZero<usize>,
+}
+
+/// The state of a server.
+pub struct Site {
+    /// How it was started.
+    pub settings: Settings,
+    /// What its indexer is doing.
+    pub indexing: Indexing,
+    /// The notices that administrators have posted.
+    pub messages: Messages,
+    pub(crate) searches: Arc<Semaphore>,
+    pub(crate) reads: Arc<Semaphore>,
+    current: Mutex<Current>,
+    /// Held while a new state is opened, so that it is opened once.
+    opening: tokio::sync::Mutex<()>,
+}
+
+/// The state of the index that was opened last.
+#[derive(Clone, Default)]
+pub(crate) struct Current {
+    /// The publication that `index` is of.
+    pub mark: Option<u64>,
+    pub index: Option<Arc<Index>>,
+    /// Why a later one could not be opened.
+    pub failure: Option<String>,
+}
+
+impl Site {
+    pub(crate) fn new(settings: Settings) -> Site {
+        Site {
+            searches: Arc::new(Semaphore::new(settings.searches.get())),
+            reads: Arc::new(Semaphore::new(READS)),
+            settings,
+            indexing: Indexing::default(),
+            messages: Messages::default(),
+            current: Mutex::default(),
+            opening: tokio::sync::Mutex::default(),
+        }
+    }
+
+    /// The state that is published now, whoever wrote it. If that cannot be opened, the last one.
+    pub(crate) async fn current(&self) -> Current {
+        let directory = &self.settings.directory;
+        let known = lock(&self.current).clone();
+        if srcdex_engine::publication_mark(directory).is_none_or(|mark| known.mark == Some(mark)) {
+            return known;
+        }
+        let _opening = self.opening.lock().await;
+        let (known, mark) =
+            (lock(&self.current).clone(), srcdex_engine::publication_mark(directory));
+        if known.mark == mark {
+            return known;
+        }
+        let directory = directory.clone();
+        let current = match tokio::task::spawn_blocking(move || Index::open(&directory)).await {
+            Ok(Ok(index)) => Current { mark, index: Some(Arc::new(index)), failure: None },
+            Ok(Err(error)) => Current { failure: Some(error.to_string()), ..known },
+            Err(error) => Current { failure: Some(error.to_string()), ..known },
+        };
+        *lock(&self.current) = current.clone();
+        current
+    }
+}

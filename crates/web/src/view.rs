@@ -1,0 +1,165 @@
+//! A request's way to the index, and to the address that its client sees.
+
+use std::num::NonZero;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
+use srcdex_engine::{Index, Interrupt};
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
+
+use crate::site::Current;
+use crate::{Error, Result, Site};
+
+pub(crate) const FORWARDED_PREFIX: &str = "x-forwarded-prefix";
+
+/// The path that all links start with: empty, or like `/source`. It needs no escaping.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Base(String);
+
+impl std::str::FromStr for Base {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Base, String> {
+        let path = text.strip_suffix('/').unwrap_or(text);
+        let is_plain = |part: &str| {
+            !matches!(part, "" | "." | "..")
+                && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte))
+        };
+        match path.strip_prefix('/') {
+            Some(parts) if parts.split('/').all(is_plain) => Ok(Base(path.to_owned())),
+            _ if path.is_empty() => Ok(Base::default()),
+            _ => Err(format!("`{text}` is no path like /source, of letters, digits and - . _ ~")),
+        }
+    }
+}
+
+impl Base {
+    /// What a proxy says that the base is, or else `own`.
+    pub(crate) fn external(headers: &HeaderMap, own: &Base) -> Result<Base> {
+        let Some(value) = headers.get(FORWARDED_PREFIX) else { return Ok(own.clone()) };
+        let base = String::from_utf8_lossy(value.as_bytes()).parse();
+        base.map_err(|why| Error::bad_request(format!("X-Forwarded-Prefix: {why}")))
+    }
+}
+
+impl std::ops::Deref for Base {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for Base {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// What one request sees: the state of the index that was published when it came. This is the only
+/// way to the index, so what a caller may not see is taken out here.
+#[derive(Clone)]
+pub struct View {
+    /// What its links start with.
+    pub base: Base,
+    /// The server.
+    pub site: Arc<Site>,
+    current: Current,
+}
+
+/// Interrupts the work when the request is dropped, as it is when the client leaves.
+struct InterruptOnDrop(Interrupt);
+
+impl Drop for InterruptOnDrop {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
+}
+
+impl View {
+    /// The index, for what its manifest answers, such as the projects' names. Anything more belongs
+    /// in [`View::run`]. It is a 503 until the first indexing run has published.
+    pub fn index(&self) -> Result<&Index> {
+        self.current.index.as_deref().ok_or_else(|| {
+            let indexing = self.site.indexing.status();
+            let failure = self.current.failure.clone().or(indexing.last_error);
+            Error::unavailable(match failure {
+                Some(failure) if indexing.running.is_none() => {
+                    format!("there is no index: {failure}")
+                }
+                _ => "the first indexing run is not done yet".to_owned(),
+            })
+        })
+    }
+
+    /// Why a newer state than this one cannot be opened.
+    pub fn failure(&self) -> Option<&str> {
+        self.current.failure.as_deref()
+    }
+
+    /// Does `work` off the async threads. It is interrupted at the deadline, or when this future is
+    /// dropped.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Index) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.run_in(&self.site.reads, self.index()?.clone(), work).await
+    }
+
+    /// Like [`View::run`], for work that may read the whole index. Only a few run at once.
+    pub async fn run_search<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Index) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut index = self.index()?.clone();
+        if self.site.searches.available_permits() == 0 {
+            // Every core is taken, so more threads would only cost their start.
+            index.set_threads(NonZero::<usize>::MIN);
+        }
+        self.run_in(&self.site.searches, index, work).await
+    }
+
+    async fn run_in<T: Send + 'static>(
+        &self,
+        slots: &Arc<Semaphore>,
+        index: Index,
+        work: impl FnOnce(&Index) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let allowed = self.site.settings.deadline;
+        let deadline = Instant::now() + allowed;
+        let Ok(Ok(slot)) = timeout_at(deadline, Arc::clone(slots).acquire_owned()).await else {
+            return Err(Error::unavailable(format!(
+                "the server was busy for {allowed:?}; try again"
+            )));
+        };
+        let guard = InterruptOnDrop(Interrupt::default());
+        let index = index.interruptible(guard.0.clone());
+        let task = tokio::task::spawn_blocking(move || {
+            // The slot is taken until the work ends, whether or not anyone waits for it.
+            let _slot = slot;
+            work(&index)
+        });
+        match timeout_at(deadline, task).await {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(panic)) => Err(Error::internal(format!("a fault in srcdex: {panic}"))),
+            Err(_) => Err(Error::new(
+                StatusCode::GATEWAY_TIMEOUT,
+                format!(
+                    "no answer within {allowed:?}; ask for less, or raise the server's --timeout"
+                ),
+            )),
+        }
+    }
+}
+
+impl FromRequestParts<Arc<Site>> for View {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<View> {
+        let base = Base::external(&parts.headers, &site.settings.prefix)?;
+        Ok(View { base, site: Arc::clone(site), current: site.current().await })
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of the real server, on trees that they make themselves.
+
+mod harness;
+mod serving;
