@@ -21,6 +21,7 @@ mod search;
 mod status;
 mod text;
 mod update;
+pub mod view;
 mod watch;
 mod work;
 

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use srcdex_store::segment::View;
-use srcdex_syntax::{Definition, Kind};
+use srcdex_syntax::{Analysis, Definition, Kind};
 
 use crate::text::{Reader, Text, line_ends};
 use crate::{FileId, Index, Result};
@@ -34,9 +34,24 @@ impl Index {
         let (bytes, analysis) = text.annotated(whole)?;
         let ends: Vec<usize> = line_ends(bytes).collect();
         let line_of = |offset: u32| 1 + ends.partition_point(|&end| end <= offset as usize);
+        Ok(analysis
+            .definitions
+            .iter()
+            .map(|own| Symbol::of(own, analysis, bytes, line_of))
+            .collect())
+    }
+}
+
+impl Symbol {
+    pub(crate) fn of(
+        definition: &Definition,
+        analysis: &Analysis,
+        bytes: &[u8],
+        line_of: impl Fn(u32) -> usize,
+    ) -> Symbol {
         let collapsed =
             |text: &[u8]| text.to_str_lossy().split_whitespace().collect::<Vec<_>>().join(" ");
-        let symbol = |definition: &Definition| Symbol {
+        Symbol {
             name: definition.name(bytes).to_str_lossy().into_owned(),
             kind: definition.kind,
             line: line_of(definition.span.start),
@@ -45,7 +60,6 @@ impl Index {
                 .container
                 .map(|index| analysis.containers[index as usize].name.clone()),
             signature: definition.signature.and_then(|span| bytes.get(span.range())).map(collapsed),
-        };
-        Ok(analysis.definitions.iter().map(symbol).collect())
+        }
     }
 }

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 pub use exclusions::Exclusions;
 pub use folders::Folders;
-pub use read::{Reading, open_ahead, read_file, read_sample};
+pub use read::{Reading, open_ahead, open_unchanged, read_file, read_sample};
 pub use touched::Touched;
 pub use walk::{FoundFile, Listing, Walker, path_of};
 

@@ -67,6 +67,20 @@ pub fn open_ahead(path: &Path) -> Option<File> {
     Some(file)
 }
 
+/// Opens the file at `path` below `root`, if no link leads to it and it still has this `stamp`.
+pub fn open_unchanged(root: &Path, path: &[u8], stamp: Stamp) -> io::Result<Option<File>> {
+    let path = crate::path_of(&root.canonicalize()?, path);
+    if path.canonicalize()? != path {
+        return Ok(None);
+    }
+    // A link that appears after that check leads to another inode, or else to this very file.
+    let file = open(&path)?;
+    let metadata = file.metadata()?;
+    let now = stamp_of(&metadata);
+    let changed = if stamp.changed == 0 { 0 } else { now.changed };
+    Ok((metadata.is_file() && Stamp { changed, ..now } == stamp).then_some(file))
+}
+
 /// Up to `length` bytes from `offset` of a file.
 pub fn read_sample(path: &Path, offset: u64, length: usize) -> io::Result<Vec<u8>> {
     let (mut file, mut sample) = (open(path)?, Vec::with_capacity(length));

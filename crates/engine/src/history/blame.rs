@@ -4,13 +4,11 @@ use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
 use srcdex_store::SkipReason;
-use srcdex_store::segment::View;
 use srcdex_syntax::{Decoding, Encoding};
 use srcdex_vcs::{Blame, BlameOrigin, BlameRequest, ObjectId};
 
 use super::Revision;
 use super::checkout::{Mount, below, shown};
-use crate::text::{Reader, Text};
 use crate::{Error, Index, Project, Result};
 
 /// Git holds several versions of a file in memory to blame it.
@@ -138,20 +136,12 @@ impl Index {
             Error::NoSuchFile(format!("{name} is not an indexed file; name a revision to blame"))
         })?;
         let skip = project.skip_covering(path)?.filter(|skip| skip.reason != SkipReason::Unstable);
-        let Some(content) = self.content(file.id)?.filter(|_| skip.is_none()) else {
-            let why = skip.map_or("it is binary".into(), ToString::to_string);
-            return Err(Error::History(format!("the content of {name} is not indexed: {why}")));
-        };
-        let blob = content.blob()?;
-        let (mark, view): (&[u8], _) = match blob.decoding {
-            Decoding::Verbatim => (b"", View::Text),
-            Decoding::MarkRemoved => ("\u{feff}".as_bytes(), View::Text),
-            Decoding::Legacy | Decoding::Utf16 => (b"", View::Original),
-            Decoding::Unpacked => return Err(Error::History(format!("{name} is binary"))),
-        };
-        let mut reader = Reader::default();
-        let mut text = Text::open(content.segment, blob, view, &mut reader)?;
-        Ok([mark, text.read(0..text.length())?].concat())
+        self.stored_bytes(file)?.ok_or_else(|| {
+            Error::History(match skip {
+                Some(skip) => format!("the content of {name} is not indexed: {skip}"),
+                None => format!("{name} is binary"),
+            })
+        })
     }
 }
 

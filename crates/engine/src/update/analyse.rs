@@ -20,7 +20,7 @@ use crate::file_traits;
 const MAX_PARSED_BYTES: usize = 4 << 20;
 
 /// What all threads share.
-pub(super) struct Tools<'a> {
+pub(crate) struct Tools<'a> {
     ctags_program: Option<&'a Path>,
     /// Looked for on first need: that takes longer than a small update.
     ctags: OnceLock<Option<Ctags>>,
@@ -55,7 +55,7 @@ impl<'a> Tools<'a> {
 }
 
 /// A file as text.
-pub(super) struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub decoded: Decoded<'a>,
     pub language: Language,
     pub container: Option<Language>,
@@ -119,7 +119,7 @@ impl<'a> Document<'a> {
 }
 
 /// One thread's parsers.
-pub(super) struct Analyser<'a> {
+pub(crate) struct Analyser<'a> {
     tools: &'a Tools<'a>,
     parser: srcdex_grammars::Parser,
     ctags: Option<Session>,

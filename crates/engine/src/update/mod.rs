@@ -1,6 +1,6 @@
 //! Bringing an index up to date with its projects' folders.
 
-mod analyse;
+pub(crate) mod analyse;
 mod changes;
 mod folders;
 mod ingest;
@@ -10,7 +10,7 @@ mod origin;
 mod partial;
 mod progress;
 mod revisions;
-mod rules;
+pub(crate) mod rules;
 mod series;
 mod summary;
 mod training;

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 const DEFAULT_PARSE_TIME: Duration = Duration::from_secs(5);
 
-pub(super) struct ProjectRules<'a> {
+pub(crate) struct ProjectRules<'a> {
     pub source: &'a Rules,
     pub encoding: Option<&'static Encoding>,
     globs: GlobSet,

@@ -50,6 +50,8 @@ pub(super) struct BlobRecord {
     pub text_chunks: U32,
     pub text_bytes: U32,
     pub original_bytes: U32,
+    /// Each ends at LF, CRLF or CR, or else with the text.
+    pub lines: U32,
     /// `u32::MAX` if the analysis is empty.
     pub first_page: U32,
     pub language: u8,
@@ -64,19 +66,22 @@ pub(super) struct BlobRecord {
 impl BlobRecord {
     pub fn new(blob: &NewBlob<'_>, text_chunks: usize, first_page: Option<usize>) -> BlobRecord {
         let text = blob.text;
+        let is_lone = |at: &usize| text.get(at + 1) != Some(&b'\n');
+        let lone_returns = memchr::memchr_iter(b'\r', text).filter(is_lone).count();
+        let is_unterminated = text.last().is_some_and(|last| !b"\r\n".contains(last));
+        let lines = memchr::memchr_iter(b'\n', text).count() + lone_returns;
         BlobRecord {
             key: blob.key.0,
             text_chunks: U32::new(text_chunks as u32),
             text_bytes: U32::new(text.len() as u32),
             original_bytes: U32::new(blob.original.len() as u32),
+            lines: U32::new(lines as u32 + u32::from(is_unterminated)),
             first_page: U32::new(first_page.map_or(u32::MAX, |page| page as u32)),
             language: blob.language.code(),
             container: blob.container.map_or(0, Language::code),
             shortfall: blob.analysis.shortfall.map_or(0, |shortfall| shortfall as u8),
             decoding: blob.decoding as u8,
-            lone_returns: memchr::memchr_iter(b'\r', text)
-                .any(|at| text.get(at + 1) != Some(&b'\n'))
-                .into(),
+            lone_returns: (lone_returns > 0).into(),
         }
     }
 }
@@ -107,6 +112,8 @@ pub struct Blob {
     pub decoding: Decoding,
     /// Whether some line ends in a carriage return alone, which chunks do not count as a line.
     pub has_lone_returns: bool,
+    /// The number of lines in its text.
+    pub lines: usize,
     text: (Range<usize>, usize),
     original: (Range<usize>, usize),
     pub(super) first_page: Option<usize>,
@@ -151,6 +158,7 @@ impl Segment {
             decoding: decoding.ok_or_else(|| self.file.damaged("a blob's record is malformed"))?,
             has_lone_returns: record.lone_returns != 0,
             text: (first..middle, record.text_bytes.get() as usize),
+            lines: record.lines.get() as usize,
             original: (middle..end, record.original_bytes.get() as usize),
             first_page: (record.first_page != u32::MAX).then(|| record.first_page.get() as usize),
         })

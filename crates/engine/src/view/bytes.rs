@@ -1,0 +1,76 @@
+//! The bytes that a file had when it was indexed.
+
+use std::io::Read;
+
+use bstr::ByteSlice;
+use srcdex_store::SkipReason;
+use srcdex_store::segment::View;
+use srcdex_syntax::Decoding;
+
+use crate::text::{Reader, Text};
+use crate::{Error, File, Index, Result};
+
+/// A file's bytes, or where to read them.
+#[derive(Debug)]
+pub enum FileBytes {
+    /// From the index.
+    Stored(Vec<u8>),
+    /// The file itself, unchanged since it was listed, and its size. It may be very large.
+    OnDisk(std::fs::File, u64),
+}
+
+impl FileBytes {
+    /// All of them, in memory.
+    pub fn into_vec(self) -> std::io::Result<Vec<u8>> {
+        match self {
+            FileBytes::Stored(bytes) => Ok(bytes),
+            FileBytes::OnDisk(file, size) => {
+                let mut bytes = Vec::new();
+                file.take(size).read_to_end(&mut bytes).map(|_| bytes)
+            }
+        }
+    }
+}
+
+impl Index {
+    /// A file's original bytes. Those that the index does not hold, as of a binary file, come from
+    /// the work tree; [`Error::NoSuchFile`] says that the file there is not the same any more.
+    pub fn bytes(&self, file: File<'_>) -> Result<FileBytes> {
+        if let Some(bytes) = self.stored_bytes(file)? {
+            return Ok(FileBytes::Stored(bytes));
+        }
+        let File { project, path, id } = file;
+        let stamp = project.snapshot.stamp(id.file as usize)?;
+        let why = match srcdex_source::open_unchanged(project.root(), path, stamp) {
+            Ok(Some(opened)) => return Ok(FileBytes::OnDisk(opened, stamp.size)),
+            Ok(None) => "it has changed since it was indexed".to_owned(),
+            Err(error) => format!("it cannot be read: {error}"),
+        };
+        let (project, path) = (project.name(), path.to_str_lossy());
+        Err(Error::NoSuchFile(format!("the index does not hold {project}/{path}, and {why}")))
+    }
+
+    /// None unless the index holds every byte.
+    pub(crate) fn stored_bytes(&self, file: File<'_>) -> Result<Option<Vec<u8>>> {
+        let Some(content) = self.content(file.id)? else { return Ok(None) };
+        let blob = content.blob()?;
+        let (mark, view): (&[u8], _) = match blob.decoding {
+            Decoding::Verbatim => (b"", View::Text),
+            Decoding::MarkRemoved => ("\u{feff}".as_bytes(), View::Text),
+            Decoding::Legacy | Decoding::Utf16 => (b"", View::Original),
+            Decoding::Unpacked => return Ok(None),
+        };
+        let size = file.project.snapshot.stamp(file.id.file as usize)?.size;
+        if (mark.len() + blob.bytes(view)) as u64 != size
+            && file
+                .project
+                .skip_covering(file.path)?
+                .is_some_and(|skip| skip.reason == SkipReason::BinaryTail)
+        {
+            return Ok(None);
+        }
+        let mut reader = Reader::default();
+        let mut text = Text::open(content.segment, blob, view, &mut reader)?;
+        Ok(Some([mark, text.read(0..text.length())?].concat()))
+    }
+}

@@ -1,0 +1,95 @@
+//! The entries of a folder, with their totals.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use crate::{File, FileId, Index, Project, Result};
+
+/// The size and age of a file, or of all the files below a folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FileFacts {
+    /// In the source tree.
+    pub bytes: u64,
+    /// None if no text is stored.
+    pub lines: Option<u64>,
+    /// The latest modification, in nanoseconds since 1970.
+    pub modified: i64,
+}
+
+/// A file or folder in a folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FolderEntry<'a> {
+    /// Its own name.
+    pub name: &'a [u8],
+    /// `name`, and the folders below it while each is all that its parent holds: `org/example`.
+    pub chain: &'a [u8],
+    /// None for a folder.
+    pub file: Option<FileId>,
+    /// The number of files that it stands for.
+    pub files: usize,
+    range: Range<usize>,
+}
+
+impl<'a> Project<'a> {
+    /// The folders in `folder` and then its files, each by name without regard to case. None if
+    /// there is no such folder. It costs a lookup for each entry, however much lies below.
+    pub fn entries(&self, folder: &[u8]) -> Result<Option<Vec<FolderEntry<'a>>>> {
+        let snapshot = self.snapshot;
+        let (mut left, mut entries) = (snapshot.files_below(folder)?, Vec::new());
+        let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
+        while !left.is_empty() {
+            let (first, path) = (left.start, snapshot.path(left.start)?);
+            let rest = path.get(start..).unwrap_or_default();
+            let (name, chain, end) = match rest.find_byte(b'/') {
+                None => (rest, rest, first + 1),
+                Some(slash) => {
+                    let end = snapshot.files_below(&path[..start + slash])?.end.max(first + 1);
+                    // Paths are sorted, so all share what the first and the last do.
+                    let last = snapshot.path(end - 1)?.get(start..).unwrap_or_default();
+                    let shared = rest.iter().zip(last).take_while(|(a, b)| a == b).count();
+                    (&rest[..slash], &rest[..rest[..shared].rfind_byte(b'/').unwrap_or(slash)], end)
+                }
+            };
+            let file = (name == rest).then(|| self.id(first));
+            entries.push(FolderEntry { name, chain, file, files: end - first, range: first..end });
+            left.start = end;
+        }
+        entries.sort_by_cached_key(|entry| (entry.file.is_some(), entry.name.to_ascii_lowercase()));
+        Ok((folder.is_empty() || !entries.is_empty()).then_some(entries))
+    }
+}
+
+impl Index {
+    /// [`Project::entries`], each with its totals. No content is read.
+    pub fn folder<'a>(
+        &self,
+        project: Project<'a>,
+        folder: &[u8],
+    ) -> Result<Option<Vec<(FolderEntry<'a>, FileFacts)>>> {
+        let with_totals = |entry: FolderEntry<'a>| {
+            let facts = self.totals(project, entry.range.clone())?;
+            Ok((entry, facts))
+        };
+        project.entries(folder)?.map(|all| all.into_iter().map(with_totals).collect()).transpose()
+    }
+
+    /// The size and age of one file.
+    pub fn facts(&self, file: File<'_>) -> Result<FileFacts> {
+        let position = file.id.file as usize;
+        self.totals(file.project, position..position + 1)
+    }
+
+    fn totals(&self, project: Project<'_>, files: Range<usize>) -> Result<FileFacts> {
+        let mut total = FileFacts { modified: i64::MIN, ..FileFacts::default() };
+        for file in files {
+            let stamp = project.snapshot.stamp(file)?;
+            total.bytes += stamp.size;
+            total.modified = total.modified.max(stamp.modified);
+            if let Some(content) = self.content(project.id(file))? {
+                *total.lines.get_or_insert(0) += content.blob()?.lines as u64;
+            }
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,140 @@
+//! From an analysis to the tokens of each line.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt};
+use srcdex_syntax::words::{self, TokenKind};
+use srcdex_syntax::{Analysis, Definition, Kind, Language, Region, RegionKind};
+
+/// No token starts further into a line than this. Such lines are data, or minified.
+const HIGHLIGHTED_BYTES: usize = 2000;
+
+/// What a [`Token`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// A line's share of a comment.
+    Comment,
+    /// A line's share of a literal.
+    String,
+    /// The file that an include names, with its delimiters.
+    Include,
+    /// A reserved word, or a directive.
+    Keyword,
+    /// A number, with its prefix and suffix.
+    Number,
+    /// A name. It has a kind if the file is shown whole, and defines the name exactly once.
+    Reference(Option<Kind>),
+    /// A name where it is defined or declared.
+    Definition(Kind),
+}
+
+/// A stretch of a line. What lies between tokens is white space and punctuation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// In [`FileView::text`](super::FileView::text).
+    pub text: Range<usize>,
+    /// What it is.
+    pub class: Class,
+}
+
+/// Takes lines in ascending order.
+pub(super) struct Highlighter<'t> {
+    language: Language,
+    bytes: &'t [u8],
+    /// The offset that tokens count from.
+    base: usize,
+    regions: &'t [Region],
+    definitions: &'t [Definition],
+    /// None for a name that is defined several times.
+    defined: HashMap<&'t [u8], Option<Kind>>,
+    pub tokens: Vec<Token>,
+}
+
+impl<'t> Highlighter<'t> {
+    pub fn new(
+        language: Language,
+        (bytes, base): (&'t [u8], usize),
+        analysis: &'t Analysis,
+        is_whole: bool,
+    ) -> Self {
+        let Analysis { regions, definitions, .. } = analysis;
+        let mut defined = HashMap::new();
+        for definition in definitions.iter().filter(|own| is_whole && !own.kind.is_declaration()) {
+            let name = bytes.get(definition.span.range()).unwrap_or_default();
+            defined.entry(name).and_modify(|kind| *kind = None).or_insert(Some(definition.kind));
+        }
+        Highlighter { language, bytes, base, regions, definitions, defined, tokens: Vec::new() }
+    }
+
+    /// Adds the tokens of a line, and returns their positions.
+    pub fn line(&mut self, line: Range<usize>) -> Range<usize> {
+        let (first, mut at) = (self.tokens.len(), line.start);
+        let limit = line.end.min(line.start + HIGHLIGHTED_BYTES);
+        while at < limit {
+            while self.regions.first().is_some_and(|own| own.span.range().end <= at) {
+                self.regions = &self.regions[1..];
+            }
+            while self.definitions.first().is_some_and(|own| own.span.range().start < at) {
+                self.definitions = &self.definitions[1..];
+            }
+            let definition = self.definitions.first().map(|own| (own.span.range(), own.kind));
+            let end = definition.as_ref().map_or(line.end, |(name, _)| name.start.min(line.end));
+            at = match (definition, self.regions.first()) {
+                (Some((name, kind)), _) if name.start == at && name.end > at => {
+                    self.push(at..name.end.min(line.end), Class::Definition(kind))
+                }
+                (_, Some(region)) if region.span.range().start <= at => {
+                    let class = match region.kind {
+                        RegionKind::Comment => Class::Comment,
+                        RegionKind::String => Class::String,
+                        RegionKind::Include => Class::Include,
+                        RegionKind::Keyword => Class::Keyword,
+                    };
+                    self.push(at..end.min(region.span.range().end), class)
+                }
+                (_, region) => {
+                    self.code(at..region.map_or(end, |own| end.min(own.span.range().start)), limit)
+                }
+            }
+            .max(at + 1);
+        }
+        first..self.tokens.len()
+    }
+
+    /// Text outside every region and definition. Returns its end.
+    fn code(&mut self, stretch: Range<usize>, limit: usize) -> usize {
+        let (language, text, mut done) = (self.language, &self.bytes[stretch.clone()], 0);
+        let start = stretch.start;
+        for token in words::tokens(text).take_while(|token| start + token.start < limit) {
+            let mut own = token.range();
+            let class = match token.kind {
+                _ if own.start < done => continue,
+                TokenKind::Number if language.has_number_suffixes() => {
+                    let goes_on = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+                    own.end += text[own.end..].iter().take_while(goes_on).count();
+                    Class::Number
+                }
+                TokenKind::Word => {
+                    own = language.joined_name(text, own.clone()).unwrap_or(own);
+                    match &text[own.clone()] {
+                        word if language.is_reference(text, own.clone()) => {
+                            Class::Reference(self.defined.get(word).copied().flatten())
+                        }
+                        word if language.is_keyword(word) => Class::Keyword,
+                        _ => continue,
+                    }
+                }
+                _ => continue,
+            };
+            done = own.end;
+            self.push(start + own.start..start + own.end, class);
+        }
+        stretch.end
+    }
+
+    /// Returns the token's end.
+    fn push(&mut self, text: Range<usize>, class: Class) -> usize {
+        self.tokens.push(Token { text: text.start - self.base..text.end - self.base, class });
+        text.end
+    }
+}

@@ -1,0 +1,12 @@
+//! Reading the index as a tree of files: folders, a file's bytes, and its highlighted lines.
+
+mod bytes;
+mod folder;
+mod highlight;
+mod include;
+mod lines;
+
+pub use bytes::FileBytes;
+pub use folder::{FileFacts, FolderEntry};
+pub use highlight::{Class, Token};
+pub use lines::{FileView, Line, Scope, Window};
