@@ -36,7 +36,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let outcome = update_once(&plan)?;
     if plan.watches() {
         // An interrupt ends the process, which an index survives at any moment.
-        plan.watch(&AtomicBool::new(false), |event| report(&event));
+        plan.watch(&AtomicBool::new(false), &|request| request, |event| report(&event));
     }
     Ok(outcome)
 }
@@ -123,7 +123,7 @@ fn changes(project: &ProjectSummary) -> Option<String> {
         .reduce(|a, b| format!("{a}, {b}"))
 }
 
-fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
+pub fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
     summary.removed.iter().for_each(|name| remark(format_args!("{name}: removed")));
     if let Some(damage) = &summary.repaired {
         notice(format_args!("{damage}; the index was built anew"));

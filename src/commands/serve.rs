@@ -1,15 +1,22 @@
 //! `srcdex serve`
 
 use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use srcdex_web::{Base, Server, Settings};
+use srcdex_engine::{Index, Update, UpdateSummary, WatchEvent};
+use srcdex_web::indexing::Sources;
+use srcdex_web::{AdminToken, Base, Server, Settings};
 
-use super::Outcome;
+use super::{Outcome, index};
+use crate::configuration;
 use crate::location::Location;
 use crate::output::{notice, remark};
 use crate::plan::{Indexing, Plan};
+
+const TOKEN_VARIABLE: &str = "SRCDEX_ADMIN_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,29 +26,86 @@ pub struct Arguments {
     /// The path that every address starts with, such as /source
     #[arg(long, value_name = "PATH")]
     prefix: Option<Base>,
+    /// Serve the index as it is, and as others update it; its sources need not be there
+    #[arg(long, conflicts_with_all = ["watch", "rebuild", "fetch", "projects", "exclude", "no_ignore", "no_history", "config"])]
+    no_index: bool,
+    /// How long a search may wait and run
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = configuration::duration)]
+    timeout: Duration,
+    /// The most searches to run at once [default: two for each core]
+    #[arg(long, value_name = "N")]
+    searches: Option<NonZero<u16>>,
+    /// A file with the token that calls which change something need [env: SRCDEX_ADMIN_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    admin_token_file: Option<PathBuf>,
+    /// Keep other sites' scripts from reading OpenGrok's API in a browser
+    #[arg(long)]
+    no_cors: bool,
     #[command(flatten)]
     indexing: Indexing,
 }
 
 pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
-    let plan = Plan::new(location, arguments.indexing)?;
-    let (request, prefix) = (plan.request()?, arguments.prefix.unwrap_or_default());
+    let admin_token = admin_token(arguments.admin_token_file.as_deref())?;
+    let (directory, plan) = if arguments.no_index {
+        let opened = |directory: &Path| Index::open(directory).map(|_| directory.to_owned());
+        (location.read(arguments.indexing.folder.as_deref(), opened)?, None)
+    } else {
+        let plan = Plan::new(location, arguments.indexing)?;
+        (plan.directory.clone(), Some((plan.request()?, plan)))
+    };
+    let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+    let prefix = arguments.prefix.unwrap_or_default();
     let settings = Settings {
-        directory: plan.directory.clone(),
+        directory,
         prefix: prefix.clone(),
-        deadline: Duration::from_secs(30),
-        searches: std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
+        deadline: arguments.timeout,
+        searches: arguments.searches.map_or(cores.saturating_add(cores.get()), NonZero::from),
+        admin_token,
+        cors: !arguments.no_cors,
     };
     let server = Server::bind(&arguments.listen, settings)
         .with_context(|| format!("cannot listen on {}", arguments.listen))?;
     remark(format_args!("listening on http://{}{prefix}/", server.address()?));
-    let site = server.site();
-    std::thread::spawn(move || {
-        site.indexing.run(|progress| {
-            let outcome = srcdex_engine::update(&plan.directory, &request, progress);
-            outcome.map(drop).map_err(|error| error.to_string()).inspect_err(|error| notice(error))
-        })
-    });
+    if let Some((first, plan)) = plan {
+        server.keep_indexed(Box::new(plan), first).context("cannot start the indexer")?;
+    }
     server.run()?;
     Ok(Outcome::Found)
+}
+
+/// There is no flag for the token itself, since any user can read a command line.
+fn admin_token(file: Option<&Path>) -> Result<Option<AdminToken>> {
+    let Some(file) = file else {
+        return Ok(std::env::var(TOKEN_VARIABLE).ok().and_then(|text| AdminToken::new(&text)));
+    };
+    let name = file.display();
+    let text = std::fs::read_to_string(file).with_context(|| format!("cannot read {name}"))?;
+    AdminToken::new(&text).map(Some).with_context(|| format!("{name} holds no token"))
+}
+
+impl Sources for Plan {
+    fn request(&self) -> Result<Update, String> {
+        Plan::request(self).map_err(|error| format!("{error:#}"))
+    }
+
+    fn report(&self, outcome: Result<&UpdateSummary, &str>, time: Duration) {
+        match outcome {
+            Ok(summary) => {
+                index::summarise(summary, &self.directory, time);
+                summary.failures.iter().for_each(notice);
+            }
+            Err(error) => notice(error),
+        }
+    }
+
+    fn watch(&self, adjust: &dyn Fn(Update) -> Update, report: &dyn Fn(&WatchEvent)) {
+        if self.watches() {
+            // The end of the process ends it, which an index survives at any moment.
+            Plan::watch(self, &AtomicBool::new(false), adjust, |event| {
+                index::report(&event);
+                report(&event);
+            });
+        }
+    }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use srcdex_engine::{Options, ProjectSource, Selection, WatchEvent};
+use srcdex_engine::{Options, ProjectSource, Selection, Update, WatchEvent};
 
 use crate::configuration;
 use crate::location::Location;
@@ -135,9 +135,14 @@ impl Plan {
         self.arguments.watch
     }
 
-    /// Keeps the index current until `stop` is set.
-    pub fn watch(&self, stop: &AtomicBool, mut report: impl FnMut(WatchEvent)) {
-        let request = || self.request().map_err(|error| format!("{error:#}"));
+    /// Keeps the index current until `stop` is set. Each request goes through `adjust`.
+    pub fn watch(
+        &self,
+        stop: &AtomicBool,
+        adjust: &dyn Fn(Update) -> Update,
+        mut report: impl FnMut(WatchEvent),
+    ) {
+        let request = || self.request().map(adjust).map_err(|error| format!("{error:#}"));
         srcdex_engine::watch(&self.directory, &request, self.arguments.rescan, stop, &mut report);
     }
 }

@@ -5,6 +5,7 @@
 
 mod error;
 mod file_traits;
+mod finder;
 mod grep;
 mod groups;
 pub mod history;
@@ -18,6 +19,7 @@ mod pattern;
 mod revisions;
 mod scope;
 mod search;
+mod sites;
 mod status;
 mod text;
 mod update;
@@ -26,6 +28,7 @@ mod watch;
 mod work;
 
 pub use error::{Error, Result};
+pub use finder::{PathMatch, PathMatches};
 pub use grep::{FileLines, GrepLine, GrepOptions, GrepReport, GrepScope};
 pub use groups::Group;
 pub use index::{File, FileId, Index, Project, Reading};
@@ -36,7 +39,9 @@ pub use pattern::{Case, Pattern, PatternError, PatternOptions};
 pub use scope::Interrupt;
 pub use search::{
     Excerpt, Facets, FolderCount, Found, Listing, Ranking, Row, RowLimits, Search, Sort, Tag,
+    WordQuery, Words,
 };
+pub use sites::DefinitionSite;
 pub use srcdex_store::{
     Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,
     Selection, Skip, SkipReason, holds_index, publication_mark,

@@ -60,6 +60,18 @@ pub struct LanguageTotal {
     pub bytes: u64,
 }
 
+impl Project<'_> {
+    /// The number of files in its tree. In a tree of revisions, each content of a path is one.
+    pub fn file_count(&self) -> usize {
+        self.snapshot.file_count()
+    }
+
+    /// When it was last compared with its source.
+    pub fn checked_at(&self) -> jiff::Timestamp {
+        jiff::Timestamp::from_second(self.state.checked_at).unwrap_or_default()
+    }
+}
+
 impl Index {
     /// What the index holds.
     pub fn status(&self) -> Result<Status<'_>> {

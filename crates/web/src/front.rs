@@ -31,7 +31,12 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
 const WORTH_COMPRESSING: u16 = 1024;
 
 pub fn application(site: &Arc<Site>) -> axum::Router {
-    let routes = crate::pages::router().merge(crate::health::router()).with_state(Arc::clone(site));
+    let routes = crate::pages::router()
+        .merge(crate::health::router())
+        .nest("/api/v1", crate::opengrok::router(site))
+        .nest("/api/srcdex/v1", crate::api::router())
+        .layer(from_fn_with_state(Arc::clone(site), crate::metrics::count))
+        .with_state(Arc::clone(site));
     let compression = CompressionLayer::new()
         .quality(CompressionLevel::Precise(1))
         .compress_when(DefaultPredicate::new().and(SizeAbove::new(WORTH_COMPRESSING)));
@@ -42,6 +47,11 @@ pub fn application(site: &Arc<Site>) -> axum::Router {
         .layer(from_fn(revalidate))
         .layer(from_fn(add_headers))
         .layer(compression)
+}
+
+/// The fallback of an API, whose clients read JSON.
+pub async fn no_such_route(uri: Uri) -> Error {
+    Error::not_found(format!("this API has no {}", uri.path()))
 }
 
 async fn strip_prefix(

@@ -5,7 +5,10 @@ use axum::routing::get;
 use crate::{Error, Params, Result, Router, View};
 
 pub fn router() -> Router {
-    Router::new().route("/healthz", get(async || "ok\n")).route("/readyz", get(ready))
+    Router::new()
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(crate::metrics::show))
 }
 
 /// With `idle`, it also waits for the indexer to have nothing left to do.

@@ -1,18 +1,44 @@
 //! Updating the index beside the requests, and telling how far that is.
+//!
+//! One thread does the first update, and then the administrators' jobs in turn. Another may watch.
 
-use std::sync::{Arc, Mutex};
+use std::collections::{BTreeSet, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
-use srcdex_engine::{Phase, Progress};
+use axum::http::StatusCode;
+use srcdex_engine::{Phase, Progress, StoreError, Update, UpdateSummary, WatchEvent};
 
-use crate::lock;
+use crate::{Error, Result, lock};
+
+/// The most jobs that are remembered. The oldest that is over makes room.
+const JOBS: usize = 1024;
+/// How often an index that another is writing is tried again.
+const RETRY: Duration = Duration::from_millis(250);
+
+/// What an index should hold, and who is told how that went.
+pub trait Sources: Send + Sync {
+    /// The projects as they are now.
+    fn request(&self) -> std::result::Result<Update, String>;
+    /// Tells the operator of an update that is over.
+    fn report(&self, outcome: std::result::Result<&UpdateSummary, &str>, time: Duration);
+    /// Follows changes for ever, if that is wanted. Each request goes through `adjust`.
+    fn watch(&self, adjust: &dyn Fn(Update) -> Update, report: &dyn Fn(&WatchEvent));
+}
 
 /// What the indexer is doing.
 #[derive(Clone, Debug, Default)]
 pub struct IndexingStatus {
     /// The update that is under way.
     pub running: Option<Running>,
-    /// Why the last update failed, if it did.
+    /// Why the last update failed, or some of its projects did.
     pub last_error: Option<String>,
+    /// How many updates are over.
+    pub updates: u64,
+    /// How many of those failed.
+    pub failures: u64,
 }
 
 /// How far an update is.
@@ -28,32 +54,246 @@ pub struct Running {
     pub total: u64,
 }
 
-/// The state of the indexer.
-#[derive(Default)]
-pub struct Indexing(Mutex<State>);
+/// What an administrator asks for a project.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    Add,
+    Reindex,
+    /// It stays out until it is added, or the server restarts.
+    Remove,
+    /// It comes back with its next update.
+    RemoveData,
+}
+
+#[derive(Clone)]
+pub(crate) enum JobState {
+    Pending,
+    Done(Change),
+    Failed(String),
+}
+
+#[derive(Clone)]
+struct Job {
+    id: String,
+    change: Change,
+    project: String,
+    state: JobState,
+}
+
+/// The indexer.
+pub struct Indexing {
+    directory: PathBuf,
+    sources: OnceLock<Box<dyn Sources>>,
+    state: Mutex<State>,
+    submitted: Condvar,
+}
 
 #[derive(Default)]
 struct State {
     progress: Option<Arc<Progress>>,
-    last_error: Option<String>,
+    status: IndexingStatus,
+    jobs: VecDeque<Job>,
+    removed: BTreeSet<String>,
+}
+
+impl State {
+    fn record(&mut self, error: Option<String>) {
+        self.status.updates += 1;
+        self.status.failures += u64::from(error.is_some());
+        self.status.last_error = error;
+    }
+}
+
+fn failures(summary: &UpdateSummary) -> Option<String> {
+    summary.failures.iter().map(ToString::to_string).reduce(|a, b| format!("{a}; {b}"))
 }
 
 impl Indexing {
+    pub(crate) fn new(directory: &Path) -> Arc<Indexing> {
+        let (sources, state, submitted) = Default::default();
+        Arc::new(Indexing { directory: directory.to_owned(), sources, state, submitted })
+    }
+
     /// What it is doing now.
     pub fn status(&self) -> IndexingStatus {
-        let state = lock(&self.0);
+        let state = lock(&self.state);
         let running = state.progress.as_ref().map(|progress| {
             let (phase, total) = progress.phase();
             Running { phase, files: progress.files(), done: progress.bytes(), total }
         });
-        IndexingStatus { running, last_error: state.last_error.clone() }
+        IndexingStatus { running, ..state.status.clone() }
     }
 
-    /// Runs `update`, and shows its progress and its failure.
-    pub fn run(&self, update: impl FnOnce(&Progress) -> Result<(), String>) {
-        let progress = Arc::<Progress>::default();
-        lock(&self.0).progress = Some(Arc::clone(&progress));
-        let last_error = update(&progress).err();
-        *lock(&self.0) = State { progress: None, last_error };
+    /// Starts on `first`, which `sources` asked for. Without this the index is only read.
+    pub(crate) fn start(
+        self: &Arc<Self>,
+        sources: Box<dyn Sources>,
+        first: Update,
+    ) -> std::io::Result<()> {
+        self.sources.get_or_init(|| sources);
+        // It counts as running from now, so that nobody takes an old index for an updated one.
+        lock(&self.state).progress = Some(Arc::default());
+        let this = Arc::clone(self);
+        let thread = std::thread::Builder::new().name("indexer".into());
+        thread
+            .spawn(move || {
+                this.sources.get().inspect(|sources| this.work(sources.as_ref(), first)).is_some()
+            })
+            .map(drop)
     }
+
+    fn work(&self, sources: &dyn Sources, first: Update) {
+        self.update(sources, Ok(first));
+        std::thread::scope(|scope| {
+            scope.spawn(|| self.watch(sources));
+            loop {
+                let Job { id, change, project, .. } = self.next_job();
+                let failure = self.update(sources, request_for(sources, change, &project));
+                if let Some(job) = lock(&self.state).jobs.iter_mut().find(|job| job.id == id) {
+                    job.state = failure.map_or(JobState::Done(change), JobState::Failed);
+                }
+            }
+        })
+    }
+
+    fn watch(&self, sources: &dyn Sources) {
+        let adjust = |mut request: Update| {
+            let removed = &lock(&self.state).removed;
+            retain_projects(&mut request, |name| !removed.contains(name));
+            request.removals.extend(removed.iter().cloned());
+            request
+        };
+        sources.watch(&adjust, &|event| match event {
+            WatchEvent::Updated(summary) => lock(&self.state).record(failures(summary)),
+            WatchEvent::Trouble(message) => {
+                lock(&self.state).status.last_error = Some(message.clone())
+            }
+            _ => {}
+        });
+    }
+
+    /// Does one update, and gives its failure.
+    fn update(
+        &self,
+        sources: &dyn Sources,
+        request: std::result::Result<Update, String>,
+    ) -> Option<String> {
+        let (started, progress) = (Instant::now(), Arc::<Progress>::default());
+        lock(&self.state).progress = Some(Arc::clone(&progress));
+        let outcome = request.and_then(|request| {
+            loop {
+                let update = || srcdex_engine::update(&self.directory, &request, &progress);
+                match catch_unwind(AssertUnwindSafe(update)) {
+                    Ok(Err(busy @ srcdex_engine::Error::Store(StoreError::Locked { .. }))) => {
+                        lock(&self.state).status.last_error =
+                            Some(format!("waiting, since {busy}"));
+                        std::thread::sleep(RETRY);
+                    }
+                    Ok(outcome) => break outcome.map_err(|error| error.to_string()),
+                    Err(_) => break Err("a fault in srcdex ended the update".to_owned()),
+                }
+            }
+        });
+        sources.report(outcome.as_ref().map_err(String::as_str), started.elapsed());
+        let failure = outcome.map_or_else(Some, |summary| failures(&summary));
+        let mut state = lock(&self.state);
+        state.progress = None;
+        state.record(failure.clone());
+        failure
+    }
+
+    fn next_job(&self) -> Job {
+        let mut state = lock(&self.state);
+        loop {
+            if let Some(job) = state.jobs.iter().find(|job| matches!(job.state, JobState::Pending))
+            {
+                return job.clone();
+            }
+            state = self.submitted.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    /// Queues a job, and gives its id. A name is only ever compared with those that the sources
+    /// have, so it can lead nowhere else. It reads the disk.
+    pub(crate) fn submit(&self, change: Change, project: &str) -> Result<String> {
+        let sources = self.sources.get().ok_or_else(|| {
+            Error::new(StatusCode::CONFLICT, "this server runs with --no-index; use `srcdex index`")
+        })?;
+        if matches!(change, Change::Add | Change::Reindex) {
+            let all = sources.request().map_err(Error::internal)?;
+            let is_failing = all.failures.iter().any(|own| own.project == project);
+            if !is_failing && all.projects.iter().all(|own| own.name != project) {
+                return Err(Error::not_found(format!(
+                    "`{project}` is no project's name: that is a folder in the DIR that is served with --projects, or an entry of the served file"
+                )));
+            }
+        } else if srcdex_engine::known_projects(&self.directory)
+            .iter()
+            .all(|own| own.name != project)
+        {
+            return Err(Error::not_found(format!("no project is called `{project}`")));
+        }
+        let mut state = lock(&self.state);
+        if state.jobs.len() == JOBS {
+            let over = state.jobs.iter().position(|job| !matches!(job.state, JobState::Pending));
+            state.jobs.remove(
+                over.ok_or_else(|| Error::unavailable(format!("{JOBS} jobs are waiting")))?,
+            );
+        }
+        match change {
+            Change::Add | Change::Reindex => drop(state.removed.remove(project)),
+            Change::Remove => drop(state.removed.insert(project.to_owned())),
+            Change::RemoveData => {}
+        }
+        let (id, project) = (random_uuid(), project.to_owned());
+        state.jobs.push_back(Job { id: id.clone(), change, project, state: JobState::Pending });
+        self.submitted.notify_one();
+        Ok(id)
+    }
+
+    pub(crate) fn job(&self, id: &str) -> Result<JobState> {
+        let state =
+            lock(&self.state).jobs.iter().find(|job| job.id == id).map(|job| job.state.clone());
+        state.ok_or_else(|| Error::not_found(format!("there is no job `{id}`")))
+    }
+
+    /// Forgets a job that is over.
+    pub(crate) fn forget(&self, id: &str) -> Result<()> {
+        if matches!(self.job(id)?, JobState::Pending) {
+            return Err(Error::bad_request(format!("job `{id}` is not over yet")));
+        }
+        lock(&self.state).jobs.retain(|job| job.id != id);
+        Ok(())
+    }
+}
+
+fn request_for(
+    sources: &dyn Sources,
+    change: Change,
+    project: &str,
+) -> std::result::Result<Update, String> {
+    if matches!(change, Change::Remove | Change::RemoveData) {
+        return Ok(Update { removals: vec![project.to_owned()], ..Update::default() });
+    }
+    let mut request = Update { rebuild: false, removals: Vec::new(), ..sources.request()? };
+    retain_projects(&mut request, |name| name == project);
+    if request.projects.is_empty() && request.failures.is_empty() {
+        return Err(format!("project {project} is gone"));
+    }
+    // Whoever asks expects the remote's latest state.
+    request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
+    Ok(request)
+}
+
+fn retain_projects(request: &mut Update, keep: impl Fn(&str) -> bool) {
+    request.projects.retain(|own| keep(&own.name));
+    request.mirrors.retain(|own| keep(&own.project));
+    request.failures.retain(|own| keep(&own.project));
+}
+
+/// Of version 4. It is no secret: polling needs the token.
+fn random_uuid() -> String {
+    let bits = fastrand::u128(..) & !(0xf << 76 | 0x3 << 62) | 0x4 << 76 | 0x2 << 62;
+    let hex = format!("{bits:032x}");
+    [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
 }

@@ -5,11 +5,16 @@
 //! the async threads.
 
 pub mod address;
+mod api;
+mod completion;
 pub mod error;
+mod folders;
 mod front;
 mod health;
 pub mod indexing;
 pub mod messages;
+mod metrics;
+mod opengrok;
 mod pages;
 pub mod params;
 pub mod search;
@@ -19,6 +24,7 @@ pub mod view;
 
 pub use address::{Address, Target};
 pub use error::{Error, Result};
+pub use opengrok::AdminToken;
 pub use params::Params;
 pub use server::Server;
 pub use site::{Settings, Site};

@@ -4,7 +4,10 @@ use std::sync::Mutex;
 
 use jiff::Timestamp;
 
-use crate::lock;
+use crate::{Error, Result, lock};
+
+/// The most that are kept.
+const MESSAGES: usize = 500;
 
 /// The tag of the messages that every page shows.
 pub const MAIN_TAG: &str = "main";
@@ -34,5 +37,25 @@ impl Messages {
         let (all, now) = (lock(&self.0), Timestamp::now());
         let shown = all.iter().filter(|own| own.expires > now && own.tags.iter().any(|t| t == tag));
         shown.cloned().collect()
+    }
+
+    pub(crate) fn post(&self, message: Message) -> Result<()> {
+        let mut all = lock(&self.0);
+        all.retain(|own| own.expires > message.created);
+        if all.len() == MESSAGES {
+            return Err(Error::bad_request(format!("there are {MESSAGES} messages; delete some")));
+        }
+        all.push(message);
+        Ok(())
+    }
+
+    /// Takes `tag` from the messages that are `chosen`. One with no tag left is gone.
+    pub(crate) fn remove(&self, tag: &str, chosen: impl Fn(&Message) -> bool) {
+        lock(&self.0).retain_mut(|message| {
+            if chosen(message) {
+                message.tags.retain(|own| own != tag);
+            }
+            !message.tags.is_empty()
+        });
     }
 }

@@ -31,6 +31,11 @@ impl Params {
         self.0.iter().find(|(own, _)| own == key).map(|(_, value)| &value[..])
     }
 
+    /// Every value of `key`, which need not be UTF-8.
+    pub fn all_bytes(&self, key: &str) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().filter(move |(own, _)| own == key).map(|(_, value)| &value[..])
+    }
+
     /// The first value of `key`.
     pub fn text(&self, key: &str) -> Result<Option<&str>> {
         self.bytes(key).map(|value| as_text(key, value)).transpose()
@@ -49,8 +54,7 @@ impl Params {
 
     /// Every value of `key`.
     pub fn all(&self, key: &str) -> Result<Vec<&str>> {
-        let own = self.0.iter().filter(|(own, _)| own == key);
-        own.map(|(_, value)| as_text(key, value)).collect()
+        self.all_bytes(key).map(|value| as_text(key, value)).collect()
     }
 
     /// A whole number within `range`.

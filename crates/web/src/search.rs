@@ -9,6 +9,7 @@ use srcdex_engine::{Facets, Index, Listing, Project, Row, RowLimits, Search, Ski
 use srcdex_query::{Clause, Form, Occur, Query};
 use srcdex_syntax::Language;
 
+use crate::completion::spellings;
 use crate::{Address, Error, Params, Result};
 
 /// No row is longer than this many bytes. A longer line is cut around its first match.
@@ -217,7 +218,11 @@ impl SearchRequest {
         {
             notices.push(format!("definitions may be missing in {count} of the files"));
         }
-        let (total, gaps, suggestions) = (ranking.total, gaps(&index)?, Vec::new());
+        let suggestions = match ranking.total {
+            0 if self.guidance => spellings(&index, &self.form, &query)?,
+            _ => Vec::new(),
+        };
+        let (total, gaps) = (ranking.total, gaps(search.trees().iter().copied())?);
         let elapsed = started.elapsed();
         Ok(SearchResults { query, total, files, notices, gaps, facets, suggestions, elapsed })
     }
@@ -322,10 +327,10 @@ impl FileHit {
     }
 }
 
-/// What may hide matches in the projects of `index`.
-pub fn gaps(index: &Index) -> Result<Vec<Gap>> {
+/// What may hide matches in `projects`.
+pub fn gaps<'a>(projects: impl Iterator<Item = Project<'a>>) -> Result<Vec<Gap>> {
     let mut gaps = Vec::new();
-    for project in index.projects() {
+    for project in projects {
         let gap = |skip: &Skip| Gap {
             address: Address::new(project.name(), &skip.path),
             reason: skip.to_string(),

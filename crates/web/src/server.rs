@@ -6,8 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
+use srcdex_engine::Update;
 use tokio::runtime::Runtime;
 
+use crate::indexing::Sources;
 use crate::{Settings, Site};
 
 /// How soon an idle server lets go of a replaced state, whose files take space until then.
@@ -36,9 +38,9 @@ impl Server {
         self.listener.local_addr()
     }
 
-    /// What its requests share.
-    pub fn site(&self) -> Arc<Site> {
-        Arc::clone(&self.site)
+    /// Does the update `first` in the background, and later those that `sources` call for.
+    pub fn keep_indexed(&self, sources: Box<dyn Sources>, first: Update) -> io::Result<()> {
+        self.site.indexing.start(sources, first)
     }
 
     /// Serves until a signal comes. Requests under way then get until their deadline, or until a

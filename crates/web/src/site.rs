@@ -10,7 +10,8 @@ use tokio::sync::Semaphore;
 
 use crate::indexing::Indexing;
 use crate::messages::Messages;
-use crate::{Base, lock};
+use crate::metrics::Metrics;
+use crate::{AdminToken, Base, lock};
 
 /// How many pieces of engine work that are not searches may run at once. Most wait for git.
 const READS: usize = 32;
@@ -26,6 +27,10 @@ pub struct Settings {
     pub deadline: Duration,
     /// How many searches may run at once.
     pub searches: NonZero<usize>,
+    /// Without one, nothing can be changed.
+    pub admin_token: Option<AdminToken>,
+    /// Whether any site's scripts may read what OpenGrok lets them.
+    pub cors: bool,
 }
 
 /// The state of a server.
@@ -33,9 +38,10 @@ pub struct Site {
     /// How it was started.
     pub settings: Settings,
     /// What its indexer is doing.
-    pub indexing: Indexing,
+    pub indexing: Arc<Indexing>,
     /// The notices that administrators have posted.
     pub messages: Messages,
+    pub(crate) metrics: Metrics,
     pub(crate) searches: Arc<Semaphore>,
     pub(crate) reads: Arc<Semaphore>,
     current: Mutex<Current>,
@@ -58,8 +64,9 @@ impl Site {
         Site {
             searches: Arc::new(Semaphore::new(settings.searches.get())),
             reads: Arc::new(Semaphore::new(READS)),
+            indexing: Indexing::new(&settings.directory),
             settings,
-            indexing: Indexing::default(),
+            metrics: Metrics::default(),
             messages: Messages::default(),
             current: Mutex::default(),
             opening: tokio::sync::Mutex::default(),

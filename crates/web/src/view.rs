@@ -45,6 +45,19 @@ impl Base {
     }
 }
 
+/// `http://host:port` as the client sees it, for the few addresses that must be absolute.
+pub fn origin(headers: &HeaderMap) -> Result<String> {
+    let first = |name| headers.get(name)?.to_str().ok()?.split(',').next().map(str::trim);
+    let scheme = first("x-forwarded-proto").filter(|own| *own == "https").unwrap_or("http");
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
+    match first("x-forwarded-host").or(first("host")) {
+        Some(host) if !host.is_empty() && host.chars().all(is_plain) => {
+            Ok(format!("{scheme}://{host}"))
+        }
+        _ => Err(Error::bad_request("`Host` or `X-Forwarded-Host` names no host")),
+    }
+}
+
 impl std::ops::Deref for Base {
     type Target = str;
 

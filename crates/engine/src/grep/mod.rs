@@ -117,6 +117,7 @@ impl Index {
         let search = |(reader, scan): &mut (Reader, Scan), batch: usize| {
             let mut gathered = Batch::default();
             for &(tree, file) in batches[batch] {
+                self.proceed()?;
                 let file = projects[projects.partition_point(|project| project.tree < tree)]
                     .file(file as usize)?;
                 if (scope.filter)(file)

@@ -7,6 +7,7 @@
 
 mod chosen;
 mod commits;
+mod completion;
 mod excerpt;
 mod facets;
 mod file_test;
@@ -27,6 +28,7 @@ use std::sync::Mutex;
 use srcdex_query::Query;
 
 pub(crate) use self::chosen::Chosen;
+pub use self::completion::{WordQuery, Words};
 pub use self::excerpt::Excerpt;
 pub use self::facets::{Facets, FolderCount};
 use self::hits::Hits;

@@ -1,0 +1,211 @@
+//! Words of the index that start like a given one, or are spelled nearly like it.
+//!
+//! The size of a term's postings tells how common it is without reading them. So each segment
+//! keeps its largest terms, and reads postings only until enough have proved to be in wanted files.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use bstr::ByteSlice;
+use fixedbitset::FixedBitSet;
+use srcdex_query::{Field, Pattern, path_tokens};
+use srcdex_store::segment::{OPENING_TERM, Postings, Roles, Segment, Term};
+use srcdex_syntax::words;
+
+use super::token_test::TokenTest;
+use crate::index::Content;
+use crate::lookup::TermBounds;
+use crate::work::cost;
+use crate::{FileId, Index, Result, Work, parallel};
+
+/// The most terms of one segment whose postings are read.
+const CANDIDATES: usize = 512;
+/// A spelling is not looked for in more blocks of one segment than this.
+const SPELLING_BLOCKS: usize = 2048;
+
+/// Some words, the most common first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Words {
+    /// Each as it is most often written, and about how many places have it.
+    pub words: Vec<(String, usize)>,
+    /// Whether there are fewer than were asked for, and rare ones were not looked at.
+    pub is_partial: bool,
+}
+
+/// Which words are wanted.
+#[derive(Clone, Copy)]
+pub struct WordQuery<'q> {
+    /// `full`, `defs`, `refs` or `path`. Other fields have no words.
+    pub field: &'q Field,
+    /// Only words of these files. By default, those of every project's default revision.
+    pub files: Option<&'q [FileId]>,
+    /// The most to give.
+    pub limit: usize,
+}
+
+impl Index {
+    /// The words that start with `prefix`, in any case.
+    pub fn complete(&self, prefix: &str, query: WordQuery<'_>) -> Result<Words> {
+        let prefix = words::fold(prefix);
+        if *query.field == Field::Path {
+            return self.complete_path(&prefix, query);
+        }
+        let bounds = [TermBounds::starting_with(prefix.as_bytes())];
+        self.words(&bounds, usize::MAX, query, |term| term.folded.starts_with(prefix.as_bytes()))
+    }
+
+    /// Words that are an edit from `word`, or two if it is long. It may miss some of a short word's.
+    pub fn near_words(&self, word: &str, query: WordQuery<'_>) -> Result<Words> {
+        let edits = if word.chars().count() < 8 { 1 } else { 2 };
+        let (tests, _) =
+            TokenTest::all_of(&Pattern::Fuzzy { term: words::fold(word), edits }, &Field::Full)?;
+        self.words(tests[0].bounds(), SPELLING_BLOCKS, query, |term| {
+            tests[0].passes(term.text, term.folded)
+        })
+    }
+
+    fn words(
+        &self,
+        bounds: &[TermBounds],
+        most_blocks: usize,
+        WordQuery { field, files, limit }: WordQuery<'_>,
+        passes: impl Fn(&Term<'_>) -> bool + Sync,
+    ) -> Result<Words> {
+        let role = match field {
+            Field::Full => Roles::TOKEN,
+            Field::Refs => Roles::REFERENCE,
+            Field::Defs => Roles::DEFINITION,
+            _ => return Ok(Words::default()),
+        };
+        let (segments, wanted) = (&self.store.segments, self.chunks_of_files(files)?);
+        let of_segment = |position: usize| {
+            let (segment, wanted, mut found) = (&segments[position], &wanted[position], Vec::new());
+            if wanted.is_clear() {
+                return Ok((found, false));
+            }
+            let (terms, has_more) = largest_terms(segment, bounds, most_blocks, &passes)?;
+            for (text, postings) in terms {
+                self.proceed()?;
+                let mut places = 0;
+                segment.read_postings(&[postings], |chunk, roles| {
+                    places += usize::from(roles.intersects(role) & wanted.contains(chunk));
+                })?;
+                found.extend((places > 0).then_some((text, places)));
+                // Some to spare, since the segments' counts are added up.
+                if found.len() >= 3 * limit {
+                    break;
+                }
+            }
+            Ok((found, has_more))
+        };
+        let threads = self.threads_for(segments.len() * cost::LOOKUP);
+        let each = parallel::map(threads, segments.len(), of_segment)?;
+        let has_more = each.iter().any(|(_, has_more)| *has_more);
+        let found = each.into_iter().flat_map(|(found, _)| found);
+        let words = most_common(found, field.is_folded(), limit);
+        Ok(Words { is_partial: has_more && words.len() < limit, words })
+    }
+
+    /// For each segment, the chunks of `files`, or else of all that are searched by default.
+    fn chunks_of_files(&self, files: Option<&[FileId]>) -> Result<Vec<FixedBitSet>> {
+        let segments = &self.store.segments;
+        let owners = segments.iter().map(Segment::chunk_owners);
+        let owners = owners.collect::<srcdex_store::Result<Vec<_>>>()?;
+        let mut chunks: Vec<_> =
+            segments.iter().map(|own| FixedBitSet::with_capacity(own.chunk_count())).collect();
+        let mut add =
+            |position: usize, blob| chunks[position].insert_range(owners[position].chunks_of(blob));
+        for &file in files.unwrap_or_default() {
+            if let Some(Content { position, number, .. }) = self.content(file)? {
+                add(position, number);
+            }
+        }
+        for project in self.projects().filter(|_| files.is_none()) {
+            for links in project.snapshot.links()? {
+                let position = self.store.segment_position(project.snapshot, links.segment)?;
+                links.all()?.for_each(|(blob, _)| add(position, blob));
+            }
+        }
+        Ok(chunks)
+    }
+
+    fn complete_path(&self, prefix: &str, query: WordQuery<'_>) -> Result<Words> {
+        let (mut counts, mut folded) = (HashMap::<&str, usize>::new(), Vec::new());
+        let finder = memchr::memmem::Finder::new(prefix);
+        let mut count = |id: FileId| {
+            let path = self.store.snapshots[id.tree as usize].path(id.file as usize)?;
+            folded.clear();
+            words::fold_into(path, &mut folded);
+            if finder.find(&folded).is_some() {
+                for token in path_tokens(path.to_str().unwrap_or_default()) {
+                    folded.clear();
+                    words::fold_into(token.as_bytes(), &mut folded);
+                    if folded.starts_with(prefix.as_bytes()) {
+                        *counts.entry(token).or_default() += 1;
+                    }
+                }
+            }
+            Result::Ok(())
+        };
+        match query.files {
+            Some(files) => files.iter().copied().try_for_each(count)?,
+            None => self.projects().try_for_each(|project| {
+                (0..project.snapshot.file_count()).try_for_each(|file| count(project.id(file)))
+            })?,
+        }
+        let found = counts.into_iter().map(|(token, count)| (token.to_owned(), count));
+        Ok(Words { words: most_common(found, true, query.limit), is_partial: false })
+    }
+}
+
+/// The words that pass and have the most postings, those first; and whether there are others.
+fn largest_terms(
+    segment: &Segment,
+    bounds: &[TermBounds],
+    most_blocks: usize,
+    passes: impl Fn(&Term<'_>) -> bool,
+) -> Result<(Vec<(String, Postings)>, bool)> {
+    let (mut terms, mut bar) = (Vec::<(String, Postings)>::new(), 0);
+    let order = |(a, of_a): &(String, Postings), (b, of_b): &(String, Postings)| {
+        (Reverse(of_a.bytes()), a).cmp(&(Reverse(of_b.bytes()), b))
+    };
+    for bounds in bounds {
+        let blocks = bounds.blocks(segment)?;
+        let blocks = if blocks.len() > most_blocks { &[] } else { &blocks[..] };
+        bounds.scan(segment, blocks, &mut Work::default(), |term| {
+            let is_word = term.text.first().is_some_and(|&first| first > OPENING_TERM);
+            if term.postings.bytes() > bar && is_word && passes(&term) {
+                terms.push((term.text.to_str_lossy().into_owned(), term.postings));
+                if terms.len() == 2 * CANDIDATES {
+                    bar = terms.select_nth_unstable_by(CANDIDATES, order).1.1.bytes();
+                    terms.truncate(CANDIDATES);
+                }
+            }
+            ControlFlow::Continue(())
+        })?;
+    }
+    terms.sort_unstable_by(order);
+    terms.dedup_by(|a, b| a.0 == b.0);
+    Ok((terms, bar > 0))
+}
+
+/// Adds up the counts of each word; if `folded`, under its most common spelling.
+fn most_common(
+    found: impl Iterator<Item = (String, usize)>,
+    folded: bool,
+    limit: usize,
+) -> Vec<(String, usize)> {
+    let sorted = |mut words: Vec<(String, usize)>| {
+        words.sort_unstable_by(|(a, of_a), (b, of_b)| (of_b, a.len(), a).cmp(&(of_a, b.len(), b)));
+        words
+    };
+    let mut spellings = HashMap::<String, usize>::new();
+    found.for_each(|(word, count)| *spellings.entry(word).or_default() += count);
+    let mut words = HashMap::new();
+    for (word, count) in sorted(spellings.into_iter().collect()) {
+        let key = if folded { words::fold(&word) } else { word.clone() };
+        words.entry(key).or_insert((word, 0)).1 += count;
+    }
+    sorted(words.into_values().collect()).into_iter().take(limit).collect()
+}

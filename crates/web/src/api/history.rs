@@ -1,0 +1,294 @@
+//! `log`, `commit`, `diff` and `blame`
+
+use std::ops::ControlFlow;
+
+use axum::Json;
+use serde::Serialize;
+use srcdex_engine::history::{
+    self, BlameQuery, ChangeKind, DiffLine, DiffQuery, LogEntry, LogQuery,
+};
+use utoipa::ToSchema;
+
+use super::wire::{Person, Place, address, lossy};
+use crate::search::MOST;
+use crate::{Error, Params, Result, View};
+
+/// About the most that the hunks of one answer take.
+const DIFF_BYTES: usize = 32 << 20;
+
+/// A part of a log.
+#[derive(Serialize, ToSchema)]
+pub struct Log {
+    /// Newest first.
+    commits: Vec<Commit>,
+    /// Whether there are older ones.
+    more: bool,
+    /// The repositories that are left out, and why.
+    notices: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Commit {
+    commit: String,
+    /// The folder of its repository, relative to the project.
+    repository: String,
+    parents: Vec<String>,
+    author: Person,
+    committer: Person,
+    message: String,
+    /// Whether the message went on beyond 1 MiB.
+    message_cut: bool,
+    tags: Vec<String>,
+    /// What it changed; in a log, only with `files`. A merge has none.
+    files: Vec<Change>,
+}
+
+/// What happened to one path.
+#[derive(Serialize, ToSchema)]
+struct Change {
+    #[serde(flatten)]
+    place: Place,
+    /// added, modified, deleted, renamed, copied, or type changed.
+    change: &'static str,
+    /// What it was renamed or copied from.
+    old_path: Option<String>,
+}
+
+impl Change {
+    fn new(project: &str, change: &history::Change) -> Change {
+        let name = match change.kind {
+            ChangeKind::Added => "added",
+            ChangeKind::Modified => "modified",
+            ChangeKind::Deleted => "deleted",
+            ChangeKind::Renamed => "renamed",
+            ChangeKind::Copied => "copied",
+            ChangeKind::TypeChanged => "type changed",
+        };
+        let old_path = change.from.as_deref().map(lossy);
+        Change { place: Place::new(project, &change.path), change: name, old_path }
+    }
+}
+
+impl From<LogEntry<'_>> for Commit {
+    fn from(LogEntry { project, repository, commit, tags, .. }: LogEntry<'_>) -> Commit {
+        Commit {
+            commit: commit.id.to_string(),
+            repository: lossy(repository),
+            parents: commit.parents.iter().map(ToString::to_string).collect(),
+            author: Person::from(&commit.author),
+            committer: Person::from(&commit.committer),
+            files: commit.changes.iter().map(|own| Change::new(project.name(), own)).collect(),
+            message: commit.message,
+            message_cut: commit.message_is_cut,
+            tags,
+        }
+    }
+}
+
+/// Lists the commits of a file, through its renames, or of a folder or project.
+#[utoipa::path(
+    get,
+    path = "/log",
+    params(
+        ("path" = String, Query, description = "/project/path, which need not exist any more"),
+        ("rev" = Option<String>, Query, description = "The commit to start at, by any name"),
+        ("grep" = Option<String>, Query, description = "A regex for the message"),
+        ("author" = Option<String>, Query, description = "A regex for the author"),
+        ("files" = Option<bool>, Query, description = "List what each commit changed"),
+        ("start" = Option<usize>, Query, description = "How many commits to pass over"),
+        ("n" = Option<usize>, Query, description = "The most commits: 50, up to 1,000"),
+    ),
+    responses((status = 200, body = Log), (status = "default", body = Error))
+)]
+pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
+    let (address, start) = (address(&params)?, params.number("start", 0..=MOST)?.unwrap_or(0));
+    let limit = params.number("n", 1..=1000)?.unwrap_or(50);
+    view.run(move |index| {
+        let query = LogQuery {
+            revision: params.text("rev")?,
+            grep: params.text("grep")?,
+            author: params.text("author")?,
+            files: params.flag("files")?,
+            changed: None,
+        };
+        let (places, mut commits) = ([(address.project(index)?, address.path)], Vec::new());
+        let mut passed = 0;
+        let notices = index.log(&places, &query, start + limit + 1, |entry| {
+            passed += 1;
+            commits.extend((passed > start).then(|| Commit::from(entry)));
+            if index.proceed().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        index.proceed()?;
+        let more = commits.len() > limit;
+        commits.truncate(limit);
+        Ok(Json(Log { commits, more, notices }))
+    })
+    .await
+}
+
+/// Describes a commit, with the files that it changed.
+#[utoipa::path(
+    get,
+    path = "/commit",
+    params(
+        ("path" = String, Query, description = "/project, or a path in the repository that is meant"),
+        ("rev" = String, Query, description = "The commit, by any name"),
+    ),
+    responses((status = 200, body = Commit), (status = "default", body = Error))
+)]
+pub async fn commit(view: View, params: Params) -> Result<Json<Commit>> {
+    let address = address(&params)?;
+    view.run(move |index| {
+        let revision =
+            index.revision(address.project(index)?, &address.path, params.required("rev")?)?;
+        Ok(Json(index.commit(revision)?.into()))
+    })
+    .await
+}
+
+/// How two commits differ.
+#[derive(Serialize, ToSchema)]
+pub struct Diff {
+    /// Null before the first commit.
+    from: Option<String>,
+    to: String,
+    files: Vec<FileDiff>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FileDiff {
+    #[serde(flatten)]
+    change: Change,
+    /// Whether it has no hunks, being binary or too large to compare.
+    binary: bool,
+    /// Whether lines are left out, since an answer holds about 32 MiB of them.
+    cut: bool,
+    hunks: Vec<Hunk>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Hunk {
+    old_start: usize,
+    old_lines: usize,
+    new_start: usize,
+    new_lines: usize,
+    heading: String,
+    /// As in a unified diff, each after its sign.
+    lines: Vec<String>,
+}
+
+impl From<history::Hunk> for Hunk {
+    fn from(hunk: history::Hunk) -> Hunk {
+        let history::Hunk { old_start, old_lines, new_start, new_lines, heading, lines } = hunk;
+        let lines = lines.into_iter().flat_map(|DiffLine { kind, text, is_unterminated }| {
+            let note = is_unterminated.then(|| r"\ No newline at end of file".to_owned());
+            [format!("{}{}", char::from(kind as u8), lossy(&text))].into_iter().chain(note)
+        });
+        let (heading, lines) = (lossy(&heading), lines.collect());
+        Hunk { old_start, old_lines, new_start, new_lines, heading, lines }
+    }
+}
+
+/// Compares two commits.
+#[utoipa::path(
+    get,
+    path = "/diff",
+    params(
+        ("path" = String, Query, description = "/project/path: what to compare"),
+        ("to" = String, Query, description = "The new commit, by any name"),
+        ("from" = Option<String>, Query, description = "The old one; by default its first parent"),
+        ("context" = Option<usize>, Query, description = "Unchanged lines around each change: 3"),
+    ),
+    responses((status = 200, body = Diff), (status = "default", body = Error))
+)]
+pub async fn diff(view: View, params: Params) -> Result<Json<Diff>> {
+    let (address, context) = (address(&params)?, params.number("context", 0..=1_000_000)?);
+    view.run(move |index| {
+        let to = index.revision(address.project(index)?, &address.path, params.required("to")?)?;
+        let from = match params.text("from")? {
+            Some(name) => Some(to.resolve(name)?.id),
+            None => index.commit(to)?.commit.parents.first().copied(),
+        };
+        let (paths, context) = (&[&address.path[..]], context.unwrap_or(3) as u32);
+        let diff = index.diff(to, &DiffQuery { from, paths, context, bytes: DIFF_BYTES })?;
+        let files = diff.files.into_iter().map(|own| FileDiff {
+            change: Change::new(&address.project, &own.change),
+            binary: own.is_binary,
+            cut: own.is_cut,
+            hunks: own.hunks.into_iter().map(Hunk::from).collect(),
+        });
+        Ok(Json(Diff {
+            from: from.map(|id| id.to_string()),
+            to: to.id.to_string(),
+            files: files.collect(),
+        }))
+    })
+    .await
+}
+
+/// Where the lines of a file come from.
+#[derive(Serialize, ToSchema)]
+pub struct Blame {
+    /// Those that `lines` name, newest first.
+    commits: Vec<Origin>,
+    /// Only line feeds end them.
+    lines: Vec<BlameLine>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Origin {
+    commit: String,
+    author: Person,
+    summary: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct BlameLine {
+    line: usize,
+    text: String,
+    /// Null if the line is not committed.
+    commit: Option<String>,
+    /// The file's path in that commit, and the line's number there.
+    original_path: Option<String>,
+    original_line: Option<usize>,
+}
+
+/// Gives the commit that each line of a file comes from.
+#[utoipa::path(
+    get,
+    path = "/blame",
+    params(
+        ("path" = String, Query, description = "/project/path"),
+        ("rev" = Option<String>, Query, description = "A commit, by any name; by default the file as it was indexed"),
+        ("line" = Option<usize>, Query, description = "The first line: 1"),
+        ("n" = Option<usize>, Query, description = "The most lines; by default all"),
+    ),
+    responses((status = 200, body = Blame), (status = "default", body = Error))
+)]
+pub async fn blame(view: View, params: Params) -> Result<Json<Blame>> {
+    let (first, count) = (params.number("line", 1..=MOST)?, params.number("n", 1..=MOST)?);
+    let start = first.unwrap_or(1);
+    let lines = first.or(count).map(|_| start..=start + count.unwrap_or(MOST) - 1);
+    let address = address(&params)?;
+    view.run(move |index| {
+        let query = BlameQuery { revision: params.text("rev")?, lines };
+        let blame = index.blame(address.project(index)?, &address.path, &query)?;
+        let lines = blame.lines.into_iter().map(|own| BlameLine {
+            line: own.line,
+            text: own.text,
+            commit: own.commit.map(|commit| blame.commits[commit].id.to_string()),
+            original_path: own
+                .commit
+                .and_then(|_| blame.paths[own.original_path].as_deref())
+                .map(lossy),
+            original_line: own.commit.map(|_| own.original_line),
+        });
+        let commits = blame.commits.iter().map(|own| Origin {
+            commit: own.id.to_string(),
+            author: Person::from(&own.author),
+            summary: own.summary.clone(),
+        });
+        Ok(Json(Blame { commits: commits.collect(), lines: lines.collect() }))
+    })
+    .await
+}

@@ -1,0 +1,62 @@
+//! Our own JSON API. Its types are its own, so that a change in the engine cannot break a client.
+
+mod files;
+mod finding;
+mod grep;
+mod history;
+mod search;
+mod status;
+mod wire;
+
+use axum::Json;
+use axum::routing::get;
+use utoipa::OpenApi;
+
+use crate::Router;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "srcdex",
+        version = "1",
+        description = "Searches and reads indexed source code. Lines count from 1. A range is a \
+            pair of offsets in Unicode characters, from 0, without its end. Any call may fail with \
+            a 4xx or 5xx status and an `Error`."
+    ),
+    // Relative to this document, so that it holds under any prefix.
+    servers((url = ".")),
+    components(schemas(crate::Error)),
+    paths(
+        search::search,
+        grep::grep,
+        finding::complete,
+        finding::find,
+        files::file,
+        files::outline,
+        files::tree,
+        history::log,
+        history::commit,
+        history::diff,
+        history::blame,
+        status::status,
+    )
+)]
+struct Document;
+
+pub fn router() -> Router {
+    Router::new()
+        .route("/search", get(search::search))
+        .route("/grep", get(grep::grep))
+        .route("/complete", get(finding::complete))
+        .route("/find", get(finding::find))
+        .route("/file", get(files::file))
+        .route("/outline", get(files::outline))
+        .route("/tree", get(files::tree))
+        .route("/log", get(history::log))
+        .route("/commit", get(history::commit))
+        .route("/diff", get(history::diff))
+        .route("/blame", get(history::blame))
+        .route("/status", get(status::status))
+        .route("/openapi.json", get(async || Json(Document::openapi())))
+        .fallback(crate::front::no_such_route)
+}

@@ -1,0 +1,108 @@
+//! The calls that change the index, who may make them, and polling for their outcome.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+
+use super::Names;
+use crate::indexing::{Change, JobState};
+use crate::{Error, Result, Site, View};
+
+/// The secret that a call which changes something must bear. Only its hash is kept.
+#[derive(Clone)]
+pub struct AdminToken(blake3::Hash);
+
+impl AdminToken {
+    /// None if `text` is blank. White space around it does not count.
+    pub fn new(text: &str) -> Option<AdminToken> {
+        let text = Some(text.trim()).filter(|text| !text.is_empty())?;
+        Some(AdminToken(blake3::hash(text.as_bytes())))
+    }
+}
+
+/// Proof that the request bears the token.
+pub struct Admin;
+
+impl FromRequestParts<Arc<Site>> for Admin {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Admin> {
+        let given = parts.headers.get(header::AUTHORIZATION).and_then(|own| own.to_str().ok());
+        let given = given.and_then(|own| own.split_once(' '));
+        let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let fault = match (&site.settings.admin_token, given.and_then(|own| AdminToken::new(own.1)))
+        {
+            // These hashes compare in constant time.
+            (Some(own), Some(given)) if own.0 == given.0 => return Ok(Admin),
+            (Some(_), Some(_)) => "the token is not the admin token",
+            (Some(_), None) => "this needs the admin token, as `Authorization: Bearer TOKEN`",
+            (None, _) => {
+                "this needs an admin token, and the server has none; start it with \
+                 --admin-token-file FILE, or with SRCDEX_ADMIN_TOKEN set"
+            }
+        };
+        Err(Error::new(StatusCode::UNAUTHORIZED, fault))
+    }
+}
+
+pub async fn add(_: Admin, view: View, headers: HeaderMap, body: Bytes) -> Result<Response> {
+    let name = str::from_utf8(&body).map(str::trim).ok().filter(|name| !name.is_empty());
+    let name = name.ok_or_else(|| Error::bad_request("the body must be the project's name"))?;
+    start(view, &headers, Change::Add, name.to_owned()).await
+}
+
+pub async fn reindex(
+    _: Admin,
+    view: View,
+    headers: HeaderMap,
+    name: Names<String>,
+) -> Result<Response> {
+    start(view, &headers, Change::Reindex, name.0).await
+}
+
+pub async fn remove(
+    _: Admin,
+    view: View,
+    headers: HeaderMap,
+    name: Names<String>,
+) -> Result<Response> {
+    start(view, &headers, Change::Remove, name.0).await
+}
+
+pub async fn remove_data(
+    _: Admin,
+    view: View,
+    headers: HeaderMap,
+    name: Names<String>,
+) -> Result<Response> {
+    start(view, &headers, Change::RemoveData, name.0).await
+}
+
+async fn start(
+    view: View,
+    headers: &HeaderMap,
+    change: Change,
+    project: String,
+) -> Result<Response> {
+    let start = format!("{}{}/api/v1/status", crate::view::origin(headers)?, view.base);
+    let job = tokio::task::spawn_blocking(move || view.site.indexing.submit(change, &project));
+    let job = job.await.map_err(|panic| Error::internal(panic.to_string()))??;
+    Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("{start}/{job}"))]).into_response())
+}
+
+pub async fn poll(_: Admin, view: View, Names(job): Names<String>) -> Result<StatusCode> {
+    match view.site.indexing.job(&job)? {
+        JobState::Pending => Ok(StatusCode::ACCEPTED),
+        JobState::Done(Change::Add) => Ok(StatusCode::CREATED),
+        JobState::Done(_) => Ok(StatusCode::NO_CONTENT),
+        JobState::Failed(why) => Err(Error::internal(why)),
+    }
+}
+
+pub async fn forget(_: Admin, view: View, Names(job): Names<String>) -> Result<StatusCode> {
+    view.site.indexing.forget(&job).map(|()| StatusCode::OK)
+}

@@ -1,0 +1,88 @@
+//! `messages`
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::http::StatusCode;
+use jiff::{Span, SpanRelativeTo, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::admin::Admin;
+use super::java_time;
+use crate::messages::{MAIN_TAG, Message};
+use crate::search::is_in_group;
+use crate::{Error, Params, Result, View};
+
+const LEVELS: [&str; 4] = ["success", "info", "warning", "error"];
+const TEXT_BYTES: usize = 16 << 10;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Posted {
+    tags: Option<Vec<String>>,
+    text: String,
+    message_level: Option<String>,
+    duration: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listed {
+    text: String,
+    message_level: &'static str,
+    tags: Vec<String>,
+    created: String,
+    expiration: String,
+}
+
+pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
+    let Posted { tags, text, message_level, duration } = serde_json::from_slice(&body)
+        .map_err(|why| Error::bad_request(format!("the body is no message: {why}")))?;
+    if text.trim().is_empty() || text.len() > TEXT_BYTES {
+        return Err(Error::bad_request(format!("`text` must have from 1 to {TEXT_BYTES} bytes")));
+    }
+    let level = message_level.as_deref().unwrap_or("info");
+    let level =
+        LEVELS.into_iter().find(|own| own.eq_ignore_ascii_case(level)).ok_or_else(|| {
+            Error::bad_request(format!(
+                "`messageLevel` must be one of {}, not `{level}`",
+                LEVELS.join(", ")
+            ))
+        })?;
+    let (created, duration) = (Timestamp::now(), duration.as_deref().unwrap_or("PT10M"));
+    let span = duration.parse::<Span>();
+    let expires = span.and_then(|span| {
+        created.checked_add(span.to_duration(SpanRelativeTo::days_are_24_hours())?)
+    });
+    let expires = expires.ok().filter(|&expires| expires > created).ok_or_else(|| {
+        Error::bad_request(format!(
+            "`duration` must be a positive one like PT10M, not `{duration}`"
+        ))
+    })?;
+    let tags = tags.filter(|tags| !tags.is_empty()).unwrap_or_else(|| vec![MAIN_TAG.to_owned()]);
+    view.site.messages.post(Message { text, level, tags, created, expires })?;
+    Ok(StatusCode::CREATED)
+}
+
+/// An admin reads any tag, and others those of the projects and groups that they see.
+pub async fn list(admin: Result<Admin>, view: View, params: Params) -> Result<Json<Vec<Listed>>> {
+    let tag = params.text("tag")?.unwrap_or(MAIN_TAG);
+    let is_seen = admin.is_ok()
+        || tag == MAIN_TAG
+        || view.index()?.projects().any(|own| own.name() == tag || is_in_group(own, tag));
+    let messages = view.site.messages.tagged(tag).into_iter().filter(|_| is_seen);
+    let listed = messages.map(|own| Listed {
+        text: own.text,
+        message_level: own.level,
+        tags: own.tags,
+        created: java_time(own.created),
+        expiration: java_time(own.expires),
+    });
+    Ok(Json(listed.collect()))
+}
+
+/// With a body, only the messages that have that text.
+pub async fn remove(_: Admin, view: View, params: Params, body: Bytes) -> Result<StatusCode> {
+    let tag = params.text("tag")?.unwrap_or(MAIN_TAG);
+    view.site.messages.remove(tag, |message| body.is_empty() || message.text.as_bytes() == body);
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,117 @@
+//! OpenGrok's REST API, with its routes, shapes, key order and statuses.
+
+mod admin;
+mod files;
+mod history;
+mod messages;
+mod projects;
+mod search;
+mod suggest;
+mod system;
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
+use axum::routing::{MethodRouter, any, delete, get, post, put};
+use jiff::Timestamp;
+
+use crate::{Address, Error, Params, Result, Router, Site};
+
+pub use admin::AdminToken;
+
+const CONFIGURE: &str = "set the server's flags or edit its srcdex.toml, and restart it";
+const NO_CACHE: &str = "srcdex keeps no such cache; PUT projects/{name}/indexed updates a project";
+const NO_SUGGESTER: &str = "suggestions come from the index itself, and need no building";
+
+pub fn router(site: &Arc<Site>) -> Router {
+    let for_any_origin = Router::new()
+        .route("/search", get(search::search))
+        .route("/suggest", get(suggest::suggest))
+        .route("/suggest/config", get(suggest::config))
+        .route("/file/content", get(files::content))
+        .route("/file/genre", get(files::genre))
+        .route("/file/defs", get(files::definitions))
+        .route("/list", get(files::list))
+        .route("/history", get(history::history))
+        .route("/annotation", get(history::annotation))
+        .route_layer(from_fn_with_state(Arc::clone(site), allow_origin));
+    Router::new()
+        .route("/projects", get(projects::indexed).post(admin::add))
+        .route("/projects/indexed", get(projects::indexed))
+        .route("/projects/{project}", delete(admin::remove))
+        .route("/projects/{project}/data", delete(admin::remove_data))
+        .route("/projects/{project}/indexed", put(admin::reindex))
+        .route("/projects/{project}/files", get(projects::files))
+        .route("/projects/{project}/repositories", get(projects::repositories))
+        .route("/projects/{project}/repositories/type", get(projects::repository_types))
+        .route("/projects/{project}/property/{name}", replaced(CONFIGURE).get(projects::property))
+        .route("/projects/{project}/historycache", replaced(NO_CACHE))
+        .route("/projects/{project}/annotationcache", replaced(NO_CACHE))
+        .route("/repositories/property/{name}", get(projects::repository_property))
+        .route("/groups", get(projects::groups))
+        .route("/groups/{group}/allprojects", get(projects::members))
+        .route("/groups/{group}/pattern", get(projects::pattern))
+        .route("/groups/{group}/match", replaced("GET groups/{name}/allprojects lists the members"))
+        .route("/suggest/popularity/{project}", get(suggest::popularity))
+        .route("/suggest/rebuild", replaced(NO_SUGGESTER))
+        .route("/suggest/rebuild/{project}", replaced(NO_SUGGESTER))
+        .route("/suggest/init/{source}", replaced(NO_SUGGESTER))
+        .route("/messages", post(messages::post).get(messages::list).delete(messages::remove))
+        .route("/status/{job}", get(admin::poll).delete(admin::forget))
+        .route("/configuration", replaced(CONFIGURE).get(system::configuration))
+        .route("/configuration/{name}", replaced(CONFIGURE).get(system::setting))
+        .route("/configuration/authorization/reload", replaced("srcdex has no plug-ins to reload"))
+        .route("/system/ping", get(async || ()))
+        .route("/system/indextime", get(system::index_time))
+        .route("/system/version", get(system::version))
+        .route("/system/includes/reload", replaced("POST messages puts a notice on the pages"))
+        .route(
+            "/system/pathdesc",
+            replaced("give a project a description in srcdex.toml, or a folder a README"),
+        )
+        .merge(for_any_origin)
+        .fallback(crate::front::no_such_route)
+}
+
+/// A call that srcdex does not have, and what does its job.
+fn replaced(advice: &'static str) -> MethodRouter<Arc<Site>> {
+    any(async move || Error::new(StatusCode::NOT_IMPLEMENTED, format!("not implemented: {advice}")))
+}
+
+async fn allow_origin(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+    let is_allowed = site.settings.cors && request.headers().contains_key(header::ORIGIN);
+    let mut response = next.run(request).await;
+    let headers = response.headers_mut();
+    headers.append(header::VARY, HeaderValue::from_static("origin"));
+    if is_allowed {
+        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    }
+    response
+}
+
+/// The address in `path`.
+fn address(params: &Params) -> Result<Address> {
+    let missing = || Error { status: StatusCode::NOT_ACCEPTABLE, ..crate::params::missing("path") };
+    Address::parse(params.bytes("path").ok_or_else(missing)?)
+}
+
+/// A time as Java writes it in JSON.
+fn java_time(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%dT%H:%M:%S.%3f+00:00").to_string()
+}
+
+/// [`axum::extract::Path`], failing as everything else does.
+struct Names<T>(T);
+
+impl<T: serde::de::DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Names<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Names<T>> {
+        let names = axum::extract::Path::from_request_parts(parts, state).await;
+        names.map(|names| Names(names.0)).map_err(|why| Error::bad_request(why.body_text()))
+    }
+}
