@@ -155,6 +155,11 @@ fn values_of(field: &str, index: &Index) -> Result<Option<Vec<String>>> {
         "lang" => Language::all().map(Language::name).collect(),
         "type" => Language::all().flat_map(|own| own.opengrok_types(b"")).collect(),
         "project" => index.projects().map(|project| project.name()).collect(),
+        "rev" => {
+            let each = index.projects().map(|project| project.revisions());
+            let each = each.collect::<srcdex_engine::Result<Vec<_>>>()?;
+            each.into_iter().flatten().map(|own| &own.name[..]).collect()
+        }
         _ => return Ok(None),
     };
     values.sort_unstable();

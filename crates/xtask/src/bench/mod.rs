@@ -1,7 +1,7 @@
 //! `cargo xtask bench`: srcdex and its peers in turn, on one tree, with a warm cache.
 //!
 //! The report goes to standard output as Markdown. The exit status is 1 if srcdex and ripgrep
-//! name different lines for some query.
+//! name different lines for some query, or if the server fails a request.
 
 mod agreement;
 mod conditions;
@@ -12,10 +12,12 @@ mod queries;
 mod search;
 pub mod statistics;
 mod tools;
+mod web;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -62,6 +64,12 @@ pub struct Options {
     /// Also index and search N distinct copies of the tree.
     #[arg(long, value_name = "N")]
     copies: Option<NonZeroUsize>,
+    /// Also time the server's pages, and 64 clients at once during updates.
+    #[arg(long, requires = "searches")]
+    web: bool,
+    /// How long those clients go on.
+    #[arg(long, value_name = "N", default_value = "60")]
+    web_seconds: u64,
     /// Leave out cindex and csearch.
     #[arg(long)]
     skip_codesearch: bool,
@@ -107,6 +115,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if !searches.is_empty() {
         search::report(&tools, &searches, runs)?;
     }
+    let load = Duration::from_secs(options.web_seconds);
+    let serves = !options.web || web::report(&tools, &searches, runs, load)?;
     if let Some(build) = build {
         let (tools, greps, searches, runs) = (&tools, &greps, &searches, runs.srcdex);
         let baseline = Baseline { tools, build, source_bytes: source.bytes, greps, searches, runs };
@@ -115,5 +125,5 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         options.updates.map(|count| baseline.report_updates(count.get())).transpose()?;
         options.copies.map(|count| baseline.report_copies(count.get())).transpose()?;
     }
-    Ok(if agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if agrees && serves { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -33,7 +33,7 @@ pub fn report(tools: &Tools, queries: &[String], runs: Runs) -> Result<()> {
 }
 
 /// The median wall time, and the number of lines printed.
-fn time(mut command: Command, runs: usize) -> Result<(f64, usize)> {
+pub fn time(mut command: Command, runs: usize) -> Result<(f64, usize)> {
     let (mut seconds, mut lines) = (Vec::new(), 0);
     for _ in 0..runs {
         let run = measure(&mut command, SEARCHED)?;

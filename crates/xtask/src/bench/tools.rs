@@ -72,6 +72,12 @@ impl Tools {
         command
     }
 
+    pub fn srcdex_serve(&self) -> Command {
+        let mut command = self.srcdex("serve");
+        command.args(["--no-index", "--listen", "127.0.0.1:0"]);
+        command
+    }
+
     pub fn ripgrep(&self, query: &GrepQuery) -> Command {
         let mut command = self.in_tree("rg");
         command.env_remove("RIPGREP_CONFIG_PATH");
