@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     prefix: Option<Base>,
     /// Serve the index as it is, and as others update it; its sources need not be there
-    #[arg(long, conflicts_with_all = ["watch", "rebuild", "fetch", "projects", "exclude", "no_ignore", "no_history", "config"])]
+    #[arg(long, conflicts_with_all = ["watch", "rebuild", "fetch", "projects", "exclude", "no_ignore", "no_history", "rev", "config"])]
     no_index: bool,
     /// How long a search may wait and run
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = configuration::duration)]
@@ -68,7 +68,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         .with_context(|| format!("cannot listen on {}", arguments.listen))?;
     remark(format_args!("listening on http://{}{prefix}/", server.address()?));
     if let Some((first, plan)) = plan {
-        server.keep_indexed(Box::new(plan), first).context("cannot start the indexer")?;
+        server.keep_indexed(plan, first).context("cannot start the indexer")?;
     }
     server.run()?;
     Ok(Outcome::Found)
@@ -99,10 +99,14 @@ impl Sources for Plan {
         }
     }
 
-    fn watch(&self, adjust: &dyn Fn(Update) -> Update, report: &dyn Fn(&WatchEvent)) {
+    fn watch(
+        &self,
+        stop: &AtomicBool,
+        adjust: &dyn Fn(Update) -> Update,
+        report: &dyn Fn(&WatchEvent),
+    ) {
         if self.watches() {
-            // The end of the process ends it, which an index survives at any moment.
-            Plan::watch(self, &AtomicBool::new(false), adjust, |event| {
+            Plan::watch(self, stop, adjust, |event| {
                 index::report(&event);
                 report(&event);
             });

@@ -1,10 +1,12 @@
 //! Updating the index beside the requests, and telling how far that is.
 //!
-//! One thread does the first update, and then the administrators' jobs in turn. Another may watch.
+//! One thread does the first update, and then the administrators' jobs in turn. Between them it
+//! may watch for changes.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -24,8 +26,13 @@ pub trait Sources: Send + Sync {
     fn request(&self) -> std::result::Result<Update, String>;
     /// Tells the operator of an update that is over.
     fn report(&self, outcome: std::result::Result<&UpdateSummary, &str>, time: Duration);
-    /// Follows changes for ever, if that is wanted. Each request goes through `adjust`.
-    fn watch(&self, adjust: &dyn Fn(Update) -> Update, report: &dyn Fn(&WatchEvent));
+    /// If that is wanted, follows changes until `stop` is set. Each request goes through `adjust`.
+    fn watch(
+        &self,
+        stop: &AtomicBool,
+        adjust: &dyn Fn(Update) -> Update,
+        report: &dyn Fn(&WatchEvent),
+    );
 }
 
 /// What the indexer is doing.
@@ -83,9 +90,11 @@ struct Job {
 /// The indexer.
 pub struct Indexing {
     directory: PathBuf,
-    sources: OnceLock<Box<dyn Sources>>,
+    sources: OnceLock<Arc<dyn Sources>>,
     state: Mutex<State>,
     submitted: Condvar,
+    /// Ends a watch.
+    has_job: AtomicBool,
 }
 
 #[derive(Default)]
@@ -97,6 +106,10 @@ struct State {
 }
 
 impl State {
+    fn pending(&self) -> Option<&Job> {
+        self.jobs.iter().find(|job| matches!(job.state, JobState::Pending))
+    }
+
     fn record(&mut self, error: Option<String>) {
         self.status.updates += 1;
         self.status.failures += u64::from(error.is_some());
@@ -110,8 +123,8 @@ fn failures(summary: &UpdateSummary) -> Option<String> {
 
 impl Indexing {
     pub(crate) fn new(directory: &Path) -> Arc<Indexing> {
-        let (sources, state, submitted) = Default::default();
-        Arc::new(Indexing { directory: directory.to_owned(), sources, state, submitted })
+        let (sources, state, submitted, has_job) = Default::default();
+        Arc::new(Indexing { directory: directory.to_owned(), sources, state, submitted, has_job })
     }
 
     /// What it is doing now.
@@ -127,48 +140,45 @@ impl Indexing {
     /// Starts on `first`, which `sources` asked for. Without this the index is only read.
     pub(crate) fn start(
         self: &Arc<Self>,
-        sources: Box<dyn Sources>,
+        sources: Arc<dyn Sources>,
         first: Update,
     ) -> std::io::Result<()> {
-        self.sources.get_or_init(|| sources);
+        self.sources.get_or_init(|| Arc::clone(&sources));
         // It counts as running from now, so that nobody takes an old index for an updated one.
         lock(&self.state).progress = Some(Arc::default());
         let this = Arc::clone(self);
         let thread = std::thread::Builder::new().name("indexer".into());
-        thread
-            .spawn(move || {
-                this.sources.get().inspect(|sources| this.work(sources.as_ref(), first)).is_some()
-            })
-            .map(drop)
+        thread.spawn(move || this.work(&*sources, first)).map(drop)
     }
 
-    fn work(&self, sources: &dyn Sources, first: Update) {
+    fn work(&self, sources: &dyn Sources, first: Update) -> ! {
         self.update(sources, Ok(first));
-        std::thread::scope(|scope| {
-            scope.spawn(|| self.watch(sources));
-            loop {
-                let Job { id, change, project, .. } = self.next_job();
-                let failure = self.update(sources, request_for(sources, change, &project));
-                if let Some(job) = lock(&self.state).jobs.iter_mut().find(|job| job.id == id) {
-                    job.state = failure.map_or(JobState::Done(change), JobState::Failed);
-                }
+        loop {
+            self.has_job.store(false, SeqCst);
+            if lock(&self.state).pending().is_none() {
+                self.watch(sources);
             }
-        })
+            let Job { id, change, project, .. } = self.next_job();
+            let failure = self.update(sources, request_for(sources, change, &project));
+            if let Some(job) = lock(&self.state).jobs.iter_mut().find(|job| job.id == id) {
+                job.state = failure.map_or(JobState::Done(change), JobState::Failed);
+            }
+        }
     }
 
+    /// Follows changes until there is a job.
     fn watch(&self, sources: &dyn Sources) {
+        let removed = lock(&self.state).removed.clone();
         let adjust = |mut request: Update| {
-            let removed = &lock(&self.state).removed;
             retain_projects(&mut request, |name| !removed.contains(name));
-            request.removals.extend(removed.iter().cloned());
             request
         };
-        sources.watch(&adjust, &|event| match event {
+        sources.watch(&self.has_job, &adjust, &|event| match event {
             WatchEvent::Updated(summary) => lock(&self.state).record(failures(summary)),
             WatchEvent::Trouble(message) => {
                 lock(&self.state).status.last_error = Some(message.clone())
             }
-            _ => {}
+            WatchEvent::Watching => {}
         });
     }
 
@@ -205,8 +215,7 @@ impl Indexing {
     fn next_job(&self) -> Job {
         let mut state = lock(&self.state);
         loop {
-            if let Some(job) = state.jobs.iter().find(|job| matches!(job.state, JobState::Pending))
-            {
+            if let Some(job) = state.pending() {
                 return job.clone();
             }
             state = self.submitted.wait(state).unwrap_or_else(PoisonError::into_inner);
@@ -247,6 +256,7 @@ impl Indexing {
         }
         let (id, project) = (random_uuid(), project.to_owned());
         state.jobs.push_back(Job { id: id.clone(), change, project, state: JobState::Pending });
+        self.has_job.store(true, SeqCst);
         self.submitted.notify_one();
         Ok(id)
     }

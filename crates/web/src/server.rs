@@ -39,8 +39,8 @@ impl Server {
     }
 
     /// Does the update `first` in the background, and later those that `sources` call for.
-    pub fn keep_indexed(&self, sources: Box<dyn Sources>, first: Update) -> io::Result<()> {
-        self.site.indexing.start(sources, first)
+    pub fn keep_indexed(&self, sources: impl Sources + 'static, first: Update) -> io::Result<()> {
+        self.site.indexing.start(Arc::new(sources), first)
     }
 
     /// Serves until a signal comes. Requests under way then get until their deadline, or until a
