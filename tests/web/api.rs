@@ -55,7 +55,7 @@ fn facets_count_every_file_and_narrow_to_just_those() {
     let counts = |list: &str, name: &str| {
         format!("{}: {}", column(&facets[list], name), column(&facets[list], "files"))
     };
-    assert_eq!(counts("languages", "name"), "c plain python: 4 1 1");
+    assert_eq!(counts("languages", "name"), "c python text: 4 1 1");
     assert_eq!(counts("projects", "name"), "p q: 4 2");
     assert_eq!(counts("folders", "path"), "src/a[1] src/a[1]-b one two: 2 1 1 1");
     for (list, key, name) in [

@@ -105,8 +105,8 @@ impl Matcher {
                 (in_name > 0, 4),
             ];
             let bonus: i32 = bonuses.iter().map(|&(has, worth)| i32::from(has) * worth).sum();
-            // Each run costs more than its start can earn, so the fewest win.
-            in_name + bonus - 20
+            // A run costs more than its bonuses can earn, so the fewest win.
+            in_name + bonus - 32
         };
         Some(self.runs.iter().map(score).sum())
     }

@@ -3,7 +3,7 @@
 use std::num::NonZero;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Segment};
@@ -19,6 +19,8 @@ use crate::scope::Scope;
 pub struct Index {
     pub(crate) store: Arc<Store>,
     pub(crate) scope: Scope,
+    /// For each snapshot, the codes of its files' languages, once a search has counted many.
+    pub(crate) languages: Arc<[OnceLock<Vec<u8>>]>,
     pub(crate) threads: usize,
 }
 
@@ -89,7 +91,8 @@ impl Index {
     }
 
     pub(crate) fn of(store: Store, threads: usize) -> Index {
-        Index { store: Arc::new(store), scope: Scope::default(), threads }
+        let languages = store.snapshots.iter().map(|_| OnceLock::new()).collect();
+        Index { store: Arc::new(store), scope: Scope::default(), languages, threads }
     }
 
     /// Searches on at most this many threads.

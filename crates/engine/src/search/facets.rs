@@ -47,9 +47,7 @@ impl Search<'_> {
         for (tree, set) in trees {
             self.index.proceed()?;
             let ids: Vec<_> = set.ones().map(|file| FileId { tree, file: file as u32 }).collect();
-            for &id in &ids {
-                by_code[usize::from(self.index.reading(id)?.language.code())] += 1;
-            }
+            self.count_languages(&ids, &mut by_code)?;
             projects.entry(self.project(ids[0]).name()).or_default().push(ids);
         }
         let languages = Language::all().map(|own| (own, by_code[usize::from(own.code())]));
@@ -67,6 +65,23 @@ impl Search<'_> {
         facets.projects.sort_by_key(|&(_, count)| Reverse(count));
         facets.folders.sort_by_key(|folder| Reverse(folder.files));
         Ok(facets)
+    }
+
+    /// `ids` are of one tree. If they are a good part of it, all its languages are read and kept,
+    /// which makes counting them nearly free from then on.
+    fn count_languages(&self, ids: &[FileId], by_code: &mut [usize; 256]) -> Result<()> {
+        let (project, kept) = (self.project(ids[0]), &self.index.languages[ids[0].tree as usize]);
+        let code = |id| Result::Ok(self.index.reading(id)?.language.code());
+        let count = project.snapshot.file_count();
+        if kept.get().is_none() && ids.len() > count / 4 {
+            let codes = (0..count).map(|file| code(project.id(file))).collect::<Result<_>>()?;
+            kept.get_or_init(|| codes);
+        }
+        for &id in ids {
+            let own = kept.get().map_or_else(|| code(id), |codes| Ok(codes[id.file as usize]))?;
+            by_code[usize::from(own)] += 1;
+        }
+        Ok(())
     }
 
     /// Each of `trees` ascends by path, so a folder's files are a run, whose end is searched for.

@@ -73,8 +73,8 @@ pub async fn status(view: View) -> Result<Json<Status>> {
 fn project(project: Project<'_>) -> Result<ProjectStatus> {
     let revisions = project.revisions()?.iter().map(|own| Revision {
         name: own.name.clone(),
-        commit: own.commit.clone(),
-        tag: own.is_tag,
+        commit: own.commit.to_string(),
+        tag: own.is_tag(),
     });
     Ok(ProjectStatus {
         name: project.name().to_owned(),
