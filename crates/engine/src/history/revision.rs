@@ -146,6 +146,23 @@ impl Index {
         }
     }
 
+    /// Gives `visit` the path and size of each file at any depth below `folder`, until it breaks.
+    pub fn files_at(
+        &self,
+        revision: Revision<'_>,
+        folder: &[u8],
+        mut visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mount = revision.mount;
+        Ok(mount.open()?.files(revision.id, &mount.inner(folder), &mut |entry| match mount
+            .outer(&entry.path)
+            .filter(|_| entry.kind != EntryKind::Submodule)
+        {
+            Some(path) => visit(&path, entry.size.unwrap_or(0)),
+            None => ControlFlow::Continue(()),
+        })?)
+    }
+
     /// Writes a file to `out`, however large it is.
     pub fn copy_file_at(
         &self,

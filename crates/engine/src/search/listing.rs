@@ -51,6 +51,8 @@ pub struct Row {
     pub continues: bool,
     /// The function that the line is in.
     pub scope: Option<String>,
+    /// The line of that function's name.
+    pub scope_line: usize,
     /// What a marked name is defined as here.
     pub tag: Option<Tag>,
 }
@@ -109,6 +111,7 @@ impl Search<'_> {
             if annotate {
                 row.tag = tag(&mut text, &line, &row)?;
                 row.scope = scopes.of(&mut text, &line)?;
+                row.scope_line = scopes.line;
             }
             pending = &pending[touching.len() - usize::from(row.continues && !is_unterminated)..];
             done = line.next;
@@ -264,6 +267,9 @@ fn tag(text: &mut Text<'_>, line: &Line, row: &Row) -> Result<Option<Tag>> {
 struct Scopes {
     /// The last scope found: its end and its name.
     last: Option<(usize, String)>,
+    /// The line of its name.
+    line: usize,
+    lines: Lines,
 }
 
 impl Scopes {
@@ -274,7 +280,7 @@ impl Scopes {
             self.last = None;
             if let Some(scope) = next.filter(|scope| scope.span.range().start < line.next).cloned()
             {
-                text.read(scope.span.range())?;
+                self.line = self.lines.holding(scope.span.range().start, text)?.number;
                 self.last = Some((
                     scope.extent.range().end,
                     scope.name(text.bytes()).to_str_lossy().into_owned(),

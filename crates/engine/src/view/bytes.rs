@@ -10,10 +10,13 @@ use srcdex_syntax::Decoding;
 use crate::text::{Reader, Text};
 use crate::{Error, File, Index, Result};
 
+/// What comes from a repository is held in memory.
+const LARGEST_IN_REPOSITORY: u64 = 256 << 20;
+
 /// A file's bytes, or where to read them.
 #[derive(Debug)]
 pub enum FileBytes {
-    /// From the index.
+    /// From the index or a repository.
     Stored(Vec<u8>),
     /// The file itself, unchanged since it was listed, and its size. It may be very large.
     OnDisk(std::fs::File, u64),
@@ -34,12 +37,18 @@ impl FileBytes {
 
 impl Index {
     /// A file's original bytes. Those that the index does not hold, as of a binary file, come from
-    /// the work tree; [`Error::NoSuchFile`] says that the file there is not the same any more.
+    /// the repository or the work tree; [`Error::NoSuchFile`] says that the file there has changed.
     pub fn bytes(&self, file: File<'_>) -> Result<FileBytes> {
         if let Some(bytes) = self.stored_bytes(file)? {
             return Ok(FileBytes::Stored(bytes));
         }
         let File { project, path, id } = file;
+        if let Some(&name) = file.revisions()?.last()
+            && let Some(indexed) = project.revisions()?.iter().find(|own| own.name == name)
+        {
+            let revision = self.revision(project, path, &indexed.commit.to_string())?;
+            return Ok(FileBytes::Stored(self.file_at(revision, path, LARGEST_IN_REPOSITORY)?));
+        }
         let stamp = project.snapshot.stamp(id.file as usize)?;
         let why = match srcdex_source::open_unchanged(project.root(), path, stamp) {
             Ok(Some(opened)) => return Ok(FileBytes::OnDisk(opened, stamp.size)),

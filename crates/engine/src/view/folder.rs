@@ -26,8 +26,6 @@ pub struct FolderEntry<'a> {
     pub chain: &'a [u8],
     /// None for a folder.
     pub file: Option<FileId>,
-    /// The number of files that it stands for.
-    pub files: usize,
     range: Range<usize>,
 }
 
@@ -38,25 +36,36 @@ impl<'a> Project<'a> {
         let snapshot = self.snapshot;
         let (mut left, mut entries) = (snapshot.files_below(folder)?, Vec::new());
         let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
-        while !left.is_empty() {
-            let (first, path) = (left.start, snapshot.path(left.start)?);
+        while let Some(first) = self.first_shown(left.clone())? {
+            let path = snapshot.path(first)?;
             let rest = path.get(start..).unwrap_or_default();
             let (name, chain, end) = match rest.find_byte(b'/') {
                 None => (rest, rest, first + 1),
                 Some(slash) => {
                     let end = snapshot.files_below(&path[..start + slash])?.end.max(first + 1);
                     // Paths are sorted, so all share what the first and the last do.
-                    let last = snapshot.path(end - 1)?.get(start..).unwrap_or_default();
+                    let last = self.first_shown((first..end).rev())?.unwrap_or(first);
+                    let last = snapshot.path(last)?.get(start..).unwrap_or_default();
                     let shared = rest.iter().zip(last).take_while(|(a, b)| a == b).count();
                     (&rest[..slash], &rest[..rest[..shared].rfind_byte(b'/').unwrap_or(slash)], end)
                 }
             };
             let file = (name == rest).then(|| self.id(first));
-            entries.push(FolderEntry { name, chain, file, files: end - first, range: first..end });
+            entries.push(FolderEntry { name, chain, file, range: first..end });
             left.start = end;
         }
         entries.sort_by_cached_key(|entry| (entry.file.is_some(), entry.name.to_ascii_lowercase()));
         Ok((folder.is_empty() || !entries.is_empty()).then_some(entries))
+    }
+
+    /// A snapshot of revisions has the files of all of them.
+    fn first_shown(&self, files: impl Iterator<Item = usize>) -> Result<Option<usize>> {
+        for file in files {
+            if self.shows(file)? {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -74,6 +83,11 @@ impl Index {
         project.entries(folder)?.map(|all| all.into_iter().map(with_totals).collect()).transpose()
     }
 
+    /// The totals of a whole project.
+    pub fn project_facts(&self, project: Project<'_>) -> Result<FileFacts> {
+        self.totals(project, 0..project.snapshot.file_count())
+    }
+
     /// The size and age of one file.
     pub fn facts(&self, file: File<'_>) -> Result<FileFacts> {
         let position = file.id.file as usize;
@@ -81,8 +95,11 @@ impl Index {
     }
 
     fn totals(&self, project: Project<'_>, files: Range<usize>) -> Result<FileFacts> {
-        let mut total = FileFacts { modified: i64::MIN, ..FileFacts::default() };
+        let mut total = FileFacts::default();
         for file in files {
+            if !project.shows(file)? {
+                continue;
+            }
             let stamp = project.snapshot.stamp(file)?;
             total.bytes += stamp.size;
             total.modified = total.modified.max(stamp.modified);

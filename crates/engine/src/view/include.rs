@@ -26,8 +26,8 @@ impl<'a> Project<'a> {
     }
 }
 
-/// None for a path that leaves the project.
-fn normalised<'p>(parts: impl Iterator<Item = &'p [u8]>) -> Option<Vec<u8>> {
+/// The path of these parts, without `.` and `..`. None if it leaves the project.
+pub fn normalised<'p>(parts: impl Iterator<Item = &'p [u8]>) -> Option<Vec<u8>> {
     let mut kept = Vec::new();
     for part in parts {
         match part {

@@ -9,4 +9,5 @@ mod lines;
 pub use bytes::FileBytes;
 pub use folder::{FileFacts, FolderEntry};
 pub use highlight::{Class, Token};
+pub use include::normalised;
 pub use lines::{FileView, Line, Scope, Window};
