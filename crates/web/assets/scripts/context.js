@@ -1,0 +1,30 @@
+// Shows the lines around a file's matches in place, rather than on a page of their own.
+
+import { around, isPlainClick } from "./dom.js";
+import { fetchPage } from "./requests.js";
+
+export function startContext() {
+  /** @type {WeakMap<Element, Node[]>} */
+  const collapsed = new WeakMap();
+  document.addEventListener("click", async (event) => {
+    const link = around(event, "a[data-context]", HTMLAnchorElement);
+    const lines = link?.closest("tr")?.querySelector("code.con");
+    if (!link || !lines || !isPlainClick(event)) return;
+    event.preventDefault();
+    const before = collapsed.get(lines);
+    link.ariaExpanded = String(!before);
+    if (before) {
+      collapsed.delete(lines);
+      lines.replaceChildren(...before);
+      return;
+    }
+    collapsed.set(lines, [...lines.childNodes]);
+    try {
+      const page = await fetchPage(`${link.href}&part=rows`);
+      if (collapsed.has(lines)) lines.replaceChildren(...page.body.childNodes);
+    } catch {
+      // That page says what went wrong.
+      location.assign(link.href);
+    }
+  });
+}

@@ -1,0 +1,61 @@
+// Typed ways to find and make elements.
+
+/**
+ * The elements of a type that match a selector.
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} within
+ * @returns {T[]}
+ */
+export function all(selector, type, within = document) {
+  return [...within.querySelectorAll(selector)].flatMap((own) =>
+    own instanceof type ? [own] : [],
+  );
+}
+
+/**
+ * The first element that matches, if it has that type.
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} within
+ */
+export function one(selector, type, within = document) {
+  const found = within.querySelector(selector);
+  return found instanceof type ? found : null;
+}
+
+/**
+ * The nearest element around an event's target that matches.
+ * @template {Element} T
+ * @param {Event} event
+ * @param {string} selector
+ * @param {new () => T} type
+ */
+export function around(event, selector, type) {
+  const found = event.target instanceof Element ? event.target.closest(selector) : null;
+  return found instanceof type ? found : null;
+}
+
+/**
+ * A new element. Strings among its children stay text.
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Whether a click asks for no new tab or window.
+ * @param {MouseEvent} event
+ */
+export function isPlainClick(event) {
+  return event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+}

@@ -1,0 +1,72 @@
+// A file that is too long for one page: blocks of lines are fetched as they near the screen, and
+// dropped when many others have come since.
+
+import { all, make, one } from "./dom.js";
+import { BLOCK_LINES, LINE_HEIGHT } from "./lines.js";
+import { fetchPage, reasonOf, withParameters } from "./requests.js";
+
+/** Browsers cannot scroll much further than this many pixels. */
+const TALLEST = 12_000_000;
+const KEPT_BLOCKS = 40;
+/** A block that is only scrolled past is not fetched. */
+const PAUSE = 40;
+
+/** @param {HTMLElement} code */
+export function startLongFile(code) {
+  const { source, lines } = code.dataset;
+  if (!source) return;
+  const count = Number(lines);
+  const lineHeight = Math.min(LINE_HEIGHT, TALLEST / count);
+  const filled = all(".block", HTMLElement, code);
+  /** @type {Set<Element>} */
+  const near = new Set();
+
+  /** @param {HTMLElement} block */
+  const empty = (block) => {
+    const lines = Math.min(BLOCK_LINES, count + 1 - Number(block.dataset.first));
+    block.replaceChildren();
+    block.className = "block";
+    block.style.height = `${lines * lineHeight}px`;
+    return block;
+  };
+  /** @param {HTMLElement} block */
+  const fill = async (block) => {
+    if (!near.has(block) || filled.includes(block)) return;
+    filled.push(block);
+    try {
+      const page = await fetchPage(withParameters(source, { from: block.dataset.first ?? "" }));
+      const fetched = one(".block", HTMLElement, page);
+      if (fetched?.dataset.version !== code.dataset.version) {
+        throw new Error("The file has changed. Reload the page.");
+      }
+      block.replaceChildren(...(fetched?.children ?? []));
+      block.dataset.scopes = fetched?.dataset.scopes ?? "[]";
+      block.className = fetched?.className ?? "block";
+      block.style.height = "";
+      block.dispatchEvent(new Event("filled", { bubbles: true }));
+    } catch (error) {
+      block.replaceChildren(make("p", { class: "notice error" }, reasonOf(error)));
+      filled.splice(filled.indexOf(block), 1);
+    }
+    const oldest = filled.length > KEPT_BLOCKS ? filled.findIndex((own) => !near.has(own)) : -1;
+    if (oldest >= 0) filled.splice(oldest, 1).forEach(empty);
+  };
+
+  const watcher = new IntersectionObserver(
+    (changes) => {
+      for (const { target, isIntersecting } of changes) {
+        near[isIntersecting ? "add" : "delete"](target);
+        if (isIntersecting && target instanceof HTMLElement) setTimeout(fill, PAUSE, target);
+      }
+    },
+    { rootMargin: "4000px 0px" },
+  );
+  const blocks = document.createDocumentFragment();
+  for (let first = 1; first <= count; first += BLOCK_LINES) {
+    const own = filled.find((block) => block.dataset.first === String(first));
+    const block = own ?? empty(make("div", { class: "block", "data-first": String(first) }));
+    watcher.observe(blocks.appendChild(block));
+  }
+  code.replaceChildren(blocks);
+  for (const paging of all(".centre .pages", HTMLElement)) paging.remove();
+}

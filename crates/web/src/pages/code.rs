@@ -1,0 +1,241 @@
+//! A file's lines as HTML, with every name a link.
+
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+use srcdex_engine::Project;
+use srcdex_engine::view::{Class, FileView, Line};
+use srcdex_syntax::Kind;
+
+use super::blame::Gutter;
+use super::html::Markup;
+use super::place::{Place, term};
+use super::units::Size;
+use crate::address::encode;
+use crate::{Params, Result};
+
+/// The styles and the scripts count on this too.
+pub const BLOCK_LINES: usize = 200;
+/// A longer line is cut.
+const LINE_BYTES: usize = 10_000;
+
+/// Whether a definition of `name` is an anchor. Numbers are those of lines.
+pub fn is_anchor(name: &str) -> bool {
+    !name.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// OpenGrok's class for a definition, from which clients read its kind.
+pub fn class_of(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Macro | Kind::Define | Kind::Defm | Kind::Multiclass => "xm",
+        Kind::Class | Kind::Record | Kind::Object => "xc",
+        Kind::Enum => "xe",
+        Kind::Interface | Kind::Trait | Kind::Protocol | Kind::Concept => "xi",
+        Kind::Namespace | Kind::Module | Kind::Package => "xn",
+        Kind::Struct => "xs",
+        Kind::Typedef | Kind::Type | Kind::Alias | Kind::Typealias => "xt",
+        Kind::Union => "xu",
+        Kind::Def => "xd",
+        Kind::Prototype => "xp",
+        Kind::Argument | Kind::Parameter => "xa",
+        kind if kind.opens_scope() => "xf",
+        kind if kind.is_local() => "xl",
+        _ => "xv",
+    }
+}
+
+/// Writes the lines of one file.
+pub struct Painter<'a> {
+    project: Project<'a>,
+    place: &'a Place,
+    /// The start of a search for a name, and what follows the name.
+    search: Markup,
+    scope: Markup,
+    scope_params: Params,
+    out: Markup,
+}
+
+impl<'a> Painter<'a> {
+    /// Names are looked for in `revision`, which is empty or indexed.
+    pub fn new(project: Project<'a>, place: &'a Place, revision: &str) -> Painter<'a> {
+        let (mut search, mut scope) = (Markup::default(), Markup::default());
+        let scope_params = Params::default().and("project", project.name()).and("rev", revision);
+        search.raw(" href=\"").text(&place.base).raw("/s?");
+        scope.raw("&amp;").text(&scope_params.to_string()).raw("\"");
+        Painter { project, place, search, scope, scope_params, out: Markup::default() }
+    }
+
+    /// The view's lines, in blocks. `version` tells a script whether blocks belong together.
+    pub fn blocks(
+        mut self,
+        view: &FileView,
+        gutter: Option<&Gutter>,
+        version: &str,
+    ) -> Result<Markup> {
+        self.out = Markup::with_capacity(
+            view.text.len() + 100 * view.tokens.len() + 64 * view.lines.len(),
+        );
+        for lines in view.lines.chunks(BLOCK_LINES) {
+            let (first, last) = (lines[0].number, lines[lines.len() - 1].number);
+            let scopes = view.scopes.iter().filter(|own| own.line <= last && first <= own.end_line);
+            let scopes: Vec<_> = scopes.map(|own| (own.line, own.end_line, &own.name)).collect();
+            let out = self.out.raw("<div class=\"block").raw(if lines.len() == BLOCK_LINES {
+                " full"
+            } else {
+                ""
+            });
+            out.raw("\" data-first=\"").number(first).raw("\" data-version=\"").text(version);
+            out.raw("\" data-scopes=\"")
+                .text(&serde_json::to_string(&scopes).unwrap_or_default())
+                .raw("\">");
+            for line in lines {
+                let number = line.number;
+                self.out.raw(if number % 10 == 0 {
+                    "<div><a class=\"hl\" name=\""
+                } else {
+                    "<div><a class=\"l\" name=\""
+                });
+                self.out
+                    .number(number)
+                    .raw("\" href=\"#")
+                    .number(number)
+                    .raw("\">")
+                    .number(number)
+                    .raw("</a>");
+                if let Some(gutter) = gutter {
+                    gutter.push(&mut self.out, line.feed_number);
+                }
+                self.line(view, line)?;
+                self.out.raw("</div>");
+            }
+            self.out.raw("</div>");
+        }
+        Ok(self.out)
+    }
+
+    fn line(&mut self, view: &FileView, line: &Line) -> Result<()> {
+        let mut end = line.text.end.min(line.text.start + LINE_BYTES);
+        while end < line.text.end && end > line.text.start && view.text[end] & 0xc0 == 0x80 {
+            end -= 1;
+        }
+        let mut done = line.text.start;
+        for token in view.tokens[line.tokens.clone()].iter().take_while(|own| own.text.start < end)
+        {
+            self.out.bytes(&view.text[done..token.text.start]);
+            done = token.text.end.min(end);
+            // A name that is cut would lead to the wrong place.
+            match (token.text.end <= end, view.text[token.text.start..done].to_str_lossy()) {
+                (false, text) if !matches!(token.class, Class::Comment | Class::String) => {
+                    self.out.text(&text);
+                }
+                (_, text) => self.token(&text, token.class)?,
+            }
+        }
+        self.out.bytes(&view.text[done..end]);
+        if end < line.text.end {
+            self.out.raw("<a class=\"cut\" href=\"").text(&self.place.link("raw")).raw("\">… ");
+            self.out
+                .text(&Size((line.text.end - end) as u64).to_string())
+                .raw(" more on this line</a>");
+        }
+        Ok(())
+    }
+
+    fn token(&mut self, text: &str, class: Class) -> Result<()> {
+        let out = &mut self.out;
+        match class {
+            Class::Keyword => drop(out.raw("<span class=\"k\">").text(text).raw("</span>")),
+            Class::Number => drop(out.raw("<span class=\"n\">").text(text).raw("</span>")),
+            Class::Comment => drop(with_urls(out.raw("<span class=\"c\">"), text).raw("</span>")),
+            Class::String => drop(with_urls(out.raw("<span class=\"s\">"), text).raw("</span>")),
+            Class::Include => self.include(text)?,
+            Class::Reference(Some(kind)) if is_anchor(text) => {
+                out.raw("<a class=\"").raw(class_of(kind)).raw("\" href=\"#");
+                out.text(&if is_plain(text) { Cow::Borrowed(text) } else { encode(text).into() });
+                out.raw("\" data-definition-place=\"defined-in-file\">").text(text).raw("</a>");
+            }
+            Class::Definition(kind) if !kind.is_declaration() => {
+                out.raw("<a class=\"").raw(class_of(kind)).raw(" intelliWindow-symbol\"");
+                if is_anchor(text) {
+                    out.raw(" name=\"").text(text).raw("\"");
+                }
+                self.search_for(text, "refs=", "def");
+            }
+            Class::Definition(kind) => {
+                out.raw("<a class=\"").raw(class_of(kind)).raw("\"");
+                self.search_for(text, "defs=", "undefined-in-file");
+            }
+            Class::Reference(_) => {
+                out.raw("<a");
+                self.search_for(text, "defs=", "undefined-in-file");
+            }
+        }
+        Ok(())
+    }
+
+    /// Completes a link whose tag is open.
+    fn search_for(&mut self, name: &str, field: &'static str, definition_place: &'static str) {
+        let term = if is_plain(name) { Cow::Borrowed(name) } else { encode(term(name)).into() };
+        self.out.append(&self.search).raw(field).text(&term).append(&self.scope);
+        self.out
+            .raw(" data-definition-place=\"")
+            .raw(definition_place)
+            .raw("\">")
+            .text(name)
+            .raw("</a>");
+    }
+
+    /// Leads to the file, or else to a search for its path.
+    fn include(&mut self, text: &str) -> Result<()> {
+        let rest = text.trim_start_matches(['<', '"', '\'']);
+        let target = rest.trim_end_matches(['>', '"', '\'']);
+        let href = match self.project.included(&self.place.address.path, target.as_bytes())? {
+            Some(file) => self.place.at(file.path).link("xref"),
+            None => {
+                let path = target.rsplit("./").next().unwrap_or_default().replace(['"', '\\'], " ");
+                format!(
+                    "{}/s?{}",
+                    self.place.base,
+                    self.scope_params.with("path", format!("\"{path}\""))
+                )
+            }
+        };
+        self.out.raw("<span class=\"s\">").text(&text[..text.len() - rest.len()]);
+        if !target.is_empty() {
+            self.out.raw("<a href=\"").text(&href).raw("\">").text(target).raw("</a>");
+        }
+        self.out.text(&rest[target.len()..]).raw("</span>");
+        Ok(())
+    }
+}
+
+/// Whether a name needs no escaping, in a query or in an address.
+fn is_plain(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !matches!(name, "AND" | "OR" | "NOT")
+}
+
+/// Text, in which web addresses are links.
+pub fn with_urls<'m>(out: &'m mut Markup, mut text: &str) -> &'m mut Markup {
+    while let Some(at) = text.find("://") {
+        let start = ["https", "http"]
+            .iter()
+            .find_map(|scheme| text[..at].strip_suffix(scheme))
+            .map(str::len);
+        let length =
+            text[at..].find(|c: char| !c.is_ascii_graphic() || "\"'`<>\\()[]{}".contains(c));
+        let end = length.map_or(text.len(), |length| at + length);
+        let end = text[..end].trim_end_matches(['.', ',', ';', ':', '!', '?']).len().max(at + 3);
+        match start.filter(|_| end > at + 3) {
+            Some(start) => {
+                out.text(&text[..start])
+                    .raw("<a rel=\"noreferrer\" href=\"")
+                    .text(&text[start..end]);
+                out.raw("\">").text(&text[start..end]).raw("</a>")
+            }
+            None => out.text(&text[..end]),
+        };
+        text = &text[end..];
+    }
+    out.text(text)
+}

@@ -1,0 +1,80 @@
+//! The counts beside the results, each a link that narrows the search, and the ways back.
+
+use bstr::ByteSlice;
+use srcdex_engine::Facets;
+
+use super::Ask;
+use super::place::Link;
+use super::units::Count;
+use crate::{Params, Result};
+
+/// The most links under one heading.
+const LISTED: usize = 12;
+
+pub struct Facet {
+    pub title: &'static str,
+    pub items: Vec<Item>,
+}
+
+pub struct Item {
+    pub label: String,
+    /// The whole of what `label` shortens.
+    pub title: String,
+    pub href: String,
+    pub count: Count,
+}
+
+/// Those that would narrow something.
+pub fn facets(ask: &Ask, params: &Params, facets: &Facets, total: usize) -> Vec<Facet> {
+    let item = |label: &str, params: Params, count| Item {
+        label: label.into(),
+        title: label.into(),
+        href: ask.link(&params),
+        count: Count::of(count),
+    };
+    let within =
+        |project: &str| params.without("searchall").without("group").with("project", project);
+    let is_one_project = facets.projects.len() == 1;
+    let projects = facets.projects.iter().map(|(name, count)| item(name, within(name), *count));
+    let languages = facets.languages.iter();
+    let languages =
+        languages.map(|(own, count)| item(own.name(), params.with("lang", own.name()), *count));
+    let folders = facets.folders.iter().map(|folder| {
+        let path = folder.path.to_str_lossy();
+        let title = format!("{}/{path}/", folder.project);
+        let name = format!("{}/", path.rsplit('/').next().unwrap_or_default());
+        let params = within(&folder.project).with("folder", &folder.path);
+        Item {
+            title: title.clone(),
+            ..item(if is_one_project { &name } else { &title }, params, folder.files)
+        }
+    });
+    let all: [(_, Vec<_>); 3] = [
+        ("Project", projects.take(LISTED).collect()),
+        ("Language", languages.take(LISTED).collect()),
+        ("Folder", folders.take(LISTED).collect()),
+    ];
+    let narrows = |facet: &Facet| facet.items.iter().any(|item| item.count.0 < total as u64);
+    all.into_iter().map(|(title, items)| Facet { title, items }).filter(narrows).collect()
+}
+
+/// For each way in which the search is narrowed, a link that undoes it.
+pub fn chips(ask: &Ask, params: &Params, has_choice_of_projects: bool) -> Result<Vec<Link>> {
+    let mut chips = Vec::new();
+    let kinds = [
+        ("project", "Project"),
+        ("group", "Group"),
+        ("rev", "Revision"),
+        ("lang", "Language"),
+        ("folder", "Folder"),
+    ];
+    for (key, title) in kinds.into_iter().skip(usize::from(!has_choice_of_projects)) {
+        let value = match key {
+            "folder" => params.bytes(key).unwrap_or_default().to_str_lossy().into_owned(),
+            _ => params.all(key)?.join(", "),
+        };
+        let (label, href) = (format!("{title}: {value}"), ask.link(&params.without(key)));
+        chips.extend((!value.is_empty()).then_some(Link { label, href, is_current: false }));
+    }
+    Ok(chips)
+}

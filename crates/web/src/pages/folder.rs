@@ -1,0 +1,165 @@
+//! A folder: its entries with their sizes and last changes, and its README.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::ControlFlow;
+
+use askama::Template;
+use axum::response::Response;
+use bstr::ByteSlice;
+use srcdex_engine::history::{Commit, Revision};
+use srcdex_engine::view::FileFacts;
+use srcdex_engine::{Index, Project};
+
+use super::frame::{Frame, Switcher};
+use super::html::icon;
+use super::place::{Link, Place};
+use super::readme::{self, Readme};
+use super::units::{Count, Moment, Size};
+use super::version::{Version, has_history};
+use super::{Ask, paging, render};
+use crate::search::MOST;
+use crate::{Error, Result};
+
+/// The most entries on one page.
+const PAGE: usize = 5000;
+
+#[derive(Template)]
+#[template(path = "folder.html")]
+struct FolderPage {
+    frame: Frame,
+    place: Place,
+    switcher: Option<Switcher>,
+    /// Else only names and sizes are known.
+    is_indexed: bool,
+    has_tree: bool,
+    has_history: bool,
+    entries: Vec<Entry>,
+    pages: Vec<Link>,
+    readmes: Vec<Readme>,
+}
+
+struct Entry {
+    name: Vec<u8>,
+    is_folder: bool,
+    facts: FileFacts,
+    commit: Option<Commit>,
+}
+
+impl Entry {
+    fn label(&self) -> String {
+        self.name.to_str_lossy().into_owned()
+    }
+
+    fn href(&self, folder: &Place) -> String {
+        let place = folder.child(&self.name);
+        if self.is_folder { place.listing() } else { place.link("xref") }
+    }
+
+    fn size(&self) -> Size {
+        Size(self.facts.bytes)
+    }
+
+    fn lines(&self) -> Option<Count> {
+        self.facts.lines.map(Count)
+    }
+
+    /// A checkout gives all files one time, so that of the last commit says more.
+    fn changed(&self) -> Moment {
+        let committed = self.commit.as_ref().map(|commit| Moment::of(&commit.committer));
+        committed.unwrap_or(Moment::from_nanoseconds(self.facts.modified))
+    }
+
+    fn commit_href(&self, folder: &Place) -> String {
+        let place = folder.child(&self.name);
+        self.commit.as_ref().map(|own| place.in_commit(own.id).link("commit")).unwrap_or_default()
+    }
+}
+
+/// The folder that holds the projects.
+pub fn projects(ask: &Ask, index: &Index) -> Result<Response> {
+    let entry = |project: Project<'_>| {
+        let (name, facts) = (project.name().into(), index.project_facts(project)?);
+        Ok(Entry { name, is_folder: true, facts, commit: None })
+    };
+    render(&FolderPage {
+        frame: Frame::new(&ask.view, "Projects"),
+        place: ask.place()?.in_default(),
+        switcher: None,
+        is_indexed: true,
+        has_tree: false,
+        has_history: false,
+        entries: index.projects().map(entry).collect::<Result<_>>()?,
+        pages: Vec::new(),
+        readmes: Vec::new(),
+    })
+}
+
+pub fn page(ask: &Ask, index: &Index, place: Place, version: Version<'_>) -> Result<Response> {
+    let (path, project) = (&place.address.path, version.project());
+    let has_history = has_history(index, project, path)?;
+    let entries = match version {
+        Version::Indexed(project) => indexed_entries(index, project, path, has_history)?,
+        Version::Past(revision) => past_entries(index, revision, &place)?,
+    };
+    let files = entries.iter().filter(|entry| !entry.is_folder);
+    let readmes =
+        readme::all(index, version, &place, files.map(|own| (&own.name[..], own.facts.bytes)))?;
+    let start = ask.params.number("start", 0..=MOST)?.unwrap_or(0);
+    let is_indexed = matches!(version, Version::Indexed(_));
+    render(&FolderPage {
+        frame: Frame::within(&ask.view, format!("{}/", place.address), version, &place),
+        switcher: Switcher::new(index, project, &place)?,
+        is_indexed,
+        has_tree: is_indexed,
+        has_history,
+        pages: paging::links(ask, &ask.params, (start, PAGE), entries.len()),
+        entries: entries.into_iter().skip(start).take(PAGE).collect(),
+        readmes,
+        place,
+    })
+}
+
+fn indexed_entries(
+    index: &Index,
+    project: Project<'_>,
+    path: &[u8],
+    has_history: bool,
+) -> Result<Vec<Entry>> {
+    let commits = if has_history { index.last_commits(project, path)? } else { Vec::new() };
+    let mut commits: HashMap<_, _> =
+        commits.into_iter().map(|own| (own.name, own.commit)).collect();
+    let entries = index.folder(project, path)?.unwrap_or_default().into_iter();
+    let entries = entries.map(|(entry, facts)| Entry {
+        name: entry.chain.to_vec(),
+        is_folder: entry.file.is_none(),
+        facts,
+        commit: commits.remove(entry.name),
+    });
+    Ok(entries.collect())
+}
+
+fn past_entries(index: &Index, revision: Revision<'_>, place: &Place) -> Result<Vec<Entry>> {
+    let (folder, mut entries) = (&place.address.path, BTreeMap::new());
+    index.files_at(revision, folder, |path, size| {
+        let rest = path.get(folder.len() + usize::from(!folder.is_empty())..).unwrap_or_default();
+        let name = rest.split_str("/").next().unwrap_or_default();
+        if !name.is_empty() {
+            *entries
+                .entry((name == rest, name.to_ascii_lowercase(), name.to_vec()))
+                .or_default() += size;
+        }
+        if index.proceed().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    index.proceed()?;
+    if entries.is_empty() {
+        let (address, commit) = (&place.address, revision.id.short());
+        return Err(Error::not_found(format!("there is no folder {address} in commit {commit}")));
+    }
+    let entry = |((is_file, _, name), bytes): ((bool, _, _), _)| Entry {
+        name,
+        is_folder: !is_file,
+        facts: FileFacts { bytes, ..FileFacts::default() },
+        commit: None,
+    };
+    Ok(entries.into_iter().map(entry).collect())
+}

@@ -1,0 +1,99 @@
+//! HTML that is written by hand. Only constants go in as they are; all else is escaped.
+
+use std::fmt;
+use std::ops::Range;
+
+use axum::response::{Html, IntoResponse, Response};
+
+/// A piece of a page.
+#[derive(Clone, Debug, Default)]
+pub struct Markup(String);
+
+impl Markup {
+    pub fn with_capacity(bytes: usize) -> Markup {
+        Markup(String::with_capacity(bytes))
+    }
+
+    /// What a sanitiser has let through.
+    pub fn sanitised(document: &ammonia::Document) -> Markup {
+        Markup(document.to_string())
+    }
+
+    #[inline]
+    pub fn raw(&mut self, html: &'static str) -> &mut Markup {
+        self.0.push_str(html);
+        self
+    }
+
+    #[inline]
+    pub fn append(&mut self, other: &Markup) -> &mut Markup {
+        self.0.push_str(&other.0);
+        self
+    }
+
+    #[inline]
+    pub fn number(&mut self, number: usize) -> &mut Markup {
+        self.0.push_str(itoa::Buffer::new().format(number));
+        self
+    }
+
+    /// Text, or the value of a quoted attribute.
+    #[inline]
+    pub fn text(&mut self, mut text: &str) -> &mut Markup {
+        let is_special = |byte: u8| matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\'' | b'\r');
+        while let Some(at) = text.bytes().position(is_special) {
+            self.0.push_str(&text[..at]);
+            self.0.push_str(match text.as_bytes()[at] {
+                b'&' => "&amp;",
+                b'<' => "&lt;",
+                b'>' => "&gt;",
+                b'"' => "&quot;",
+                b'\'' => "&apos;",
+                _ => "&#13;",
+            });
+            text = &text[at + 1..];
+        }
+        self.0.push_str(text);
+        self
+    }
+
+    /// Like [`Markup::text`]. Bytes that are not UTF-8 are replaced.
+    #[inline]
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Markup {
+        self.text(&String::from_utf8_lossy(bytes))
+    }
+
+    /// Text, with each of `marks` in an element called `tag`.
+    pub fn marked(&mut self, text: &str, marks: &[Range<usize>], tag: &'static str) -> &mut Markup {
+        let mut done = 0;
+        for mark in marks.iter().filter(|mark| !mark.is_empty()) {
+            self.text(&text[done..mark.start]).raw("<").raw(tag).raw(">");
+            self.text(&text[mark.clone()]).raw("</").raw(tag).raw(">");
+            done = mark.end;
+        }
+        self.text(&text[done..])
+    }
+}
+
+impl fmt::Display for Markup {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl askama::filters::HtmlSafe for Markup {}
+
+impl IntoResponse for Markup {
+    fn into_response(self) -> Response {
+        Html(self.0).into_response()
+    }
+}
+
+/// One of the symbols in `templates/icons.html`.
+pub fn icon(name: &'static str) -> Markup {
+    let mut out = Markup::default();
+    let class = if matches!(name, "file" | "folder") { name } else { "" };
+    out.raw("<svg class=\"icon ").raw(class).raw("\" aria-hidden=\"true\"><use href=\"#icon-");
+    out.raw(name).raw("\"></use></svg>");
+    out
+}

@@ -1,0 +1,89 @@
+//! "Lines Matching": every line of one file that a query touches.
+
+use askama::Template;
+use axum::response::{IntoResponse, Response};
+use srcdex_engine::{Index, RowLimits};
+
+use super::failure::sentence;
+use super::form::with_fields;
+use super::frame::Frame;
+use super::html::{Markup, icon};
+use super::place::{Link, Place};
+use super::units::Count;
+use super::version::Version;
+use super::{Ask, render, rows};
+use crate::search::{MOST_ROWS, ROW_BYTES, form_of};
+use crate::{Error, Params, Result, Target};
+
+#[derive(Template)]
+#[template(path = "more.html")]
+struct MorePage {
+    frame: Frame,
+    place: Place,
+    query: String,
+    notices: Vec<String>,
+    count: String,
+    rows: Option<Markup>,
+    contexts: Vec<Link>,
+    search: String,
+}
+
+pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
+    let (place, form) = (ask.place()?, form_of(&ask.params)?);
+    let version = Version::of(index, &place)?;
+    let Version::Indexed(project) = version else {
+        return Err(Error::not_found("that revision is not indexed, so it cannot be searched"));
+    };
+    let Target::File(file) = place.address.within(project)? else {
+        return Err(Error::not_found(format!("{} is a folder, not a file", place.address)));
+    };
+    let (query, fault) = form.parse_or_literal()?;
+    let limits = RowLimits { rows: MOST_ROWS, row_bytes: ROW_BYTES };
+    let (mut found, has_more) = index.lines_within(&query, file, limits)?;
+    // The results ask for the context of just the lines that they show.
+    let only = ask.params.text("lines")?.filter(|_| ask.params.bytes("part") == Some(b"rows"));
+    if let Some(only) = only {
+        let only: Vec<usize> = only.split('.').filter_map(|line| line.parse().ok()).collect();
+        found.retain(|row| only.contains(&row.line));
+    }
+    let around = rows::context_lines(&ask.params)?;
+    let listing = rows::listing(&place, &found, &rows::context(index, file.id, &found, around)?);
+    if only.is_some() {
+        let mut part = Markup::default();
+        part.raw("<body>").append(&listing);
+        return Ok(part.into_response());
+    }
+    let notices = [
+        fault.map(|fault| format!("searching for the literal text, since it is no query: {fault}")),
+        has_more.then(|| format!("only the first {} lines are listed", Count::of(MOST_ROWS))),
+        project
+            .skip_covering(file.path)?
+            .map(|skip| format!("this file is not wholly searched: {skip}")),
+    ];
+    let title = format!("Lines Matching {query} in {}", place.address);
+    let frame = Frame::within(&ask.view, title, version, &place.parent());
+    let search = with_fields(&Params::default(), &form).and("project", &frame.project);
+    let search = search.and("rev", &frame.revision).and("xrd", "1");
+    render(&MorePage {
+        search: format!("{}/search?{search}", frame.base),
+        frame,
+        place,
+        query: query.to_string(),
+        notices: notices.into_iter().flatten().map(|notice| sentence(&notice)).collect(),
+        count: Count::of(found.len()).with("line"),
+        rows: (!found.is_empty()).then_some(listing),
+        contexts: context_links(ask, &ask.params.without("lines"), around),
+    })
+}
+
+/// The choices of how much context is shown.
+pub fn context_links(ask: &Ask, params: &Params, current: usize) -> Vec<Link> {
+    let link = |lines: usize| Link {
+        label: if lines == 0 { "No context".into() } else { format!("± {lines} lines") },
+        href: ask.link(
+            &params.with("context", if lines == 0 { String::new() } else { lines.to_string() }),
+        ),
+        is_current: lines == current,
+    };
+    [0, 3, 10].map(link).into()
+}

@@ -1,0 +1,141 @@
+//! The links that lead to a file or folder.
+
+use bstr::ByteSlice;
+use srcdex_engine::history::ObjectId;
+
+use super::Ask;
+use crate::{Address, Base, Params, Result};
+
+/// A file or folder, perhaps in some revision.
+#[derive(Clone)]
+pub struct Place {
+    pub base: Base,
+    pub address: Address,
+    pub revision: Option<String>,
+}
+
+/// A link, among others of which one may be the current one.
+pub struct Link {
+    pub label: String,
+    pub href: String,
+    pub is_current: bool,
+}
+
+/// `path`, with a `?` if there are parameters.
+pub fn with_query(path: String, params: &Params) -> String {
+    match params.to_string() {
+        query if query.is_empty() => path,
+        query => format!("{path}?{query}"),
+    }
+}
+
+impl Ask {
+    /// The address that was asked for, in the revision `r`.
+    pub fn place(&self) -> Result<Place> {
+        let revision = self.params.text("r")?.map(str::to_owned);
+        Ok(Place { revision, ..self.place_of(self.address.clone()) })
+    }
+
+    pub fn place_of(&self, address: Address) -> Place {
+        Place { base: self.view.base.clone(), address, revision: None }
+    }
+
+    /// The page that was asked for, with other parameters.
+    pub fn link(&self, params: &Params) -> String {
+        with_query(format!("{}{}", self.view.base, self.uri.path()), params)
+    }
+}
+
+impl Place {
+    /// Another path of the same project and revision.
+    pub fn at(&self, path: &[u8]) -> Place {
+        Place { address: Address::new(&self.address.project, path), ..self.clone() }
+    }
+
+    /// Something in this folder.
+    pub fn child(&self, name: &[u8]) -> Place {
+        match &self.address {
+            Address { project, .. } if project.is_empty() => {
+                Place { address: Address::new(&name.to_str_lossy(), b""), ..self.clone() }
+            }
+            Address { path, .. } if path.is_empty() => self.at(name),
+            Address { path, .. } => self.at(&[path, &b"/"[..], name].concat()),
+        }
+    }
+
+    /// The folder that holds it. A project holds itself.
+    pub fn parent(&self) -> Place {
+        self.at(&self.address.path[..self.address.path.rfind_byte(b'/').unwrap_or(0)])
+    }
+
+    pub fn in_commit(&self, commit: ObjectId) -> Place {
+        Place { revision: Some(commit.to_string()), ..self.clone() }
+    }
+
+    pub fn in_default(&self) -> Place {
+        Place { revision: None, ..self.clone() }
+    }
+
+    /// The last part of its address.
+    pub fn name(&self) -> String {
+        let bytes = self.address.bytes();
+        bytes.rsplit_str("/").next().unwrap_or_default().to_str_lossy().into_owned()
+    }
+
+    /// Its revision, with the id of a commit shortened.
+    pub fn revision_label(&self) -> Option<&str> {
+        let is_id = |name: &str| name.len() >= 40 && ObjectId::from_hex(name).is_some();
+        self.revision.as_deref().map(|name| if is_id(name) { &name[..8] } else { name })
+    }
+
+    /// Its page under a route such as `raw`.
+    pub fn link(&self, route: &str) -> String {
+        self.link_with(route, &Params::default())
+    }
+
+    pub fn link_with(&self, route: &str, params: &Params) -> String {
+        self.spelled(route, "", params)
+    }
+
+    /// Its page under a route, with one more parameter.
+    pub fn link_and(&self, route: &str, key: &str, value: &str) -> String {
+        self.link_with(route, &Params::default().and(key, value))
+    }
+
+    /// Its listing, if it is a folder.
+    pub fn listing(&self) -> String {
+        self.listing_with(&Params::default())
+    }
+
+    pub fn listing_with(&self, params: &Params) -> String {
+        self.spelled("xref", "/", params)
+    }
+
+    fn spelled(&self, route: &str, end: &str, params: &Params) -> String {
+        let params = params.with("r", self.revision.as_deref().unwrap_or_default());
+        with_query(format!("{}/{route}{}{end}", self.base, self.address.encoded()), &params)
+    }
+
+    /// A link to each folder on the way to it, and then to itself.
+    pub fn crumbs(&self) -> Vec<Link> {
+        let path = &self.address.path;
+        let ends = [0].into_iter().filter(|_| !path.is_empty()).chain(path.find_iter("/"));
+        let folders = ends.map(|end| self.at(&path[..end]));
+        let link = |own: Place| Link { label: own.name(), href: own.listing(), is_current: false };
+        let label = if self.address.project.is_empty() { "Projects".into() } else { self.name() };
+        folders
+            .map(link)
+            .chain([Link { label, href: self.link("xref"), is_current: true }])
+            .collect()
+    }
+}
+
+/// A name as one term of a query.
+pub fn term(name: &str) -> String {
+    let mut term = String::from(if matches!(name, "AND" | "OR" | "NOT") { "\\" } else { "" });
+    for c in name.chars() {
+        term.extend("+-!():^[]\"{}~*?\\/&| ".contains(c).then_some('\\'));
+        term.push(c);
+    }
+    term
+}

@@ -1,0 +1,250 @@
+//! The results of a search, and the short cuts that a single hit takes.
+
+use askama::Template;
+use axum::response::{IntoResponse, Response};
+use srcdex_engine::{Index, Sort};
+use srcdex_query::{Field, Form, Pattern, Query};
+
+use super::facets::{self, Facet};
+use super::failure::sentence;
+use super::form::{SearchForm, with_fields};
+use super::frame::Frame;
+use super::html::{Markup, icon};
+use super::more::context_links;
+use super::place::{Link, Place};
+use super::units::Count;
+use super::version::{Version, has_history};
+use super::{Ask, paging, redirect, render, rows};
+use crate::address::encode;
+use crate::search::{FileHit, SearchRequest, SearchResults};
+use crate::{Error, Params, Result};
+
+const SORTS: [(Sort, &str, &str); 3] = [
+    (Sort::Relevancy, "", "relevance"),
+    (Sort::LastModTime, "lastmodtime", "last modified time"),
+    (Sort::FullPath, "fullpath", "path"),
+];
+/// How many of a hit's revisions are named.
+const NAMED_REVISIONS: usize = 3;
+
+#[derive(Template)]
+#[template(path = "results.html")]
+struct ResultsPage {
+    frame: Frame,
+    form: SearchForm,
+    chips: Vec<Link>,
+    /// Else why the search failed, and where in the query.
+    outcome: std::result::Result<Outcome, (String, Option<String>)>,
+}
+
+struct Outcome {
+    query: String,
+    /// From 1, and inclusive.
+    shown: (usize, usize),
+    total: usize,
+    order: &'static str,
+    milliseconds: String,
+    notices: Vec<String>,
+    /// How many files were not searched, if any.
+    gaps: Option<String>,
+    suggestions: Vec<Link>,
+    facets: Vec<Facet>,
+    sorts: Vec<Link>,
+    contexts: Vec<Link>,
+    /// In the order of their first hits.
+    folders: Vec<(Place, Vec<Hit>)>,
+    pages: Vec<Link>,
+}
+
+struct Hit {
+    place: Place,
+    revisions: String,
+    has_history: bool,
+    rows: Markup,
+    /// Leads to the same rows with context.
+    context: Option<String>,
+    /// Leads to what was left out.
+    more: Option<Link>,
+}
+
+pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
+    let mut request = SearchRequest::from_params(&ask.params)?;
+    if request.is_blank() {
+        return redirect(format!("{}/", ask.view.base));
+    }
+    // A link of this page leads to a list again, even if that has only one hit.
+    let params = ask.params.without("live").without("start").with("xrd", "1");
+    let has_choice = index.projects().nth(1).is_some();
+    if !has_choice {
+        request.projects.clear();
+    }
+    let outcome = match request.run(index) {
+        Ok(results) => match short_cut(ask, &request, &results) {
+            Some(location) => return redirect(location),
+            None => Ok(Outcome::new((ask, &params), index, &request, results)?),
+        },
+        Err(error) => Err(error),
+    };
+    let Form { full, defs, refs, path, hist, r#type } = &request.form;
+    let typed = [full, defs, refs, path, hist, r#type].map(|text| text.trim());
+    let typed: Vec<_> = typed.into_iter().filter(|text| !text.is_empty()).collect();
+    let mut frame = Frame::new(&ask.view, format!("{} – Search", typed.join(" ")));
+    let chosen =
+        index.projects().filter(|own| request.projects.iter().any(|name| name == own.name()));
+    chosen.for_each(|project| frame.announce(&ask.view, project));
+    // While a query is being typed, a fault in it is no failure.
+    let status = outcome
+        .as_ref()
+        .err()
+        .filter(|_| ask.params.bytes("live").is_none())
+        .map(|error| error.status);
+    let page = render(&ResultsPage {
+        frame,
+        form: SearchForm::new(index, &request, &ask.params)?,
+        chips: facets::chips(ask, &params, has_choice)?,
+        outcome: outcome.map_err(|error| (sentence(&error.message), pointer(&ask.params, &error))),
+    })?;
+    Ok((status.unwrap_or_default(), page).into_response())
+}
+
+/// The field that is at fault, above a caret.
+fn pointer(params: &Params, error: &Error) -> Option<String> {
+    let text = params.text(error.field.as_deref()?).ok()??;
+    let column = text.get(..error.position?)?.chars().count();
+    Some(format!("{}\n{}^", text.replace(char::is_control, " "), " ".repeat(column)))
+}
+
+fn place_of(ask: &Ask, request: &SearchRequest, hit: &FileHit) -> Place {
+    let asked = hit.revisions.iter().find(|&name| Some(name) == request.revision.as_ref());
+    let revision = asked.or(hit.revisions.last()).cloned();
+    Place { revision, ..ask.place_of(hit.address.clone()) }
+}
+
+/// Where to go instead, if there is just one thing to see.
+fn short_cut(ask: &Ask, request: &SearchRequest, results: &SearchResults) -> Option<String> {
+    let ([hit], 1) = (&results.files[..], results.total) else { return None };
+    let is_link = ask.uri.path() == "/s";
+    let has_warnings = !results.notices.is_empty() || !(is_link || results.gaps.is_empty());
+    let is_about_history = !request.form.hist.trim().is_empty() || hit.commits.total > 0;
+    if ask.params.bytes("xrd").is_some() || has_warnings || is_about_history {
+        return None;
+    }
+    let place = place_of(ask, request, hit);
+    if request.form == (Form { path: request.form.path.clone(), ..Form::default() }) {
+        return Some(place.link("xref"));
+    }
+    let ([row], false) = (&hit.rows[..], hit.has_more) else { return None };
+    let [mark] = &row.marks[..] else { return None };
+    let anchor = match &results.query {
+        Query::Match { field: Field::Defs, pattern: Pattern::Term(name) }
+            if is_link
+                && row.text.get(mark.clone()) == Some(name)
+                && super::code::is_anchor(name) =>
+        {
+            name.clone()
+        }
+        _ => row.line.to_string(),
+    };
+    Some(format!("{}#{}", place.link_and("xref", "fi", &anchor), encode(&anchor)))
+}
+
+impl Outcome {
+    fn menus(&self) -> [(&str, &[Link]); 2] {
+        [("Context", &self.contexts), ("Sort", &self.sorts)]
+    }
+
+    fn new(
+        (ask, params): (&Ask, &Params),
+        index: &Index,
+        request: &SearchRequest,
+        results: SearchResults,
+    ) -> Result<Outcome> {
+        let around = rows::context_lines(params)?;
+        let mut folders = Vec::<(Place, Vec<Hit>)>::new();
+        for hit in &results.files {
+            let hit = Hit::new((ask, index), request, hit, around)?;
+            let folder = hit.place.parent();
+            // In order of time, a folder's files are together only if they follow each other.
+            let skipped =
+                if request.sort == Sort::LastModTime { folders.len().saturating_sub(1) } else { 0 };
+            match folders[skipped..].iter_mut().find(|(own, _)| own.address == folder.address) {
+                Some((_, hits)) => hits.push(hit),
+                None => folders.push((folder, vec![hit])),
+            }
+        }
+        let link = |label: &str, params: Params, is_current| Link {
+            label: label.into(),
+            href: ask.link(&params),
+            is_current,
+        };
+        let sort = |(sort, key, name): (Sort, &str, &str)| {
+            link(&format!("By {name}"), params.with("sort", key), sort == request.sort)
+        };
+        let suggestions = results.suggestions.iter();
+        let (start, total) = (request.start, results.total);
+        let here = params.with("start", if start == 0 { String::new() } else { start.to_string() });
+        Ok(Outcome {
+            query: results.query.to_string(),
+            shown: (start + 1, start + results.files.len()),
+            total,
+            order: SORTS.iter().find(|own| own.0 == request.sort).map_or("", |own| own.2),
+            milliseconds: format!("{:.1}", results.elapsed.as_secs_f64() * 1000.0),
+            notices: results.notices.iter().map(|notice| sentence(notice)).collect(),
+            gaps: results.gaps.first().map(|gap| {
+                let count = Count::of(results.gaps.len()).with("path");
+                format!("{count} could not be searched, such as {} ({}).", gap.address, gap.reason)
+            }),
+            suggestions: suggestions
+                .map(|own| link(&own.word, with_fields(params, &own.form), false))
+                .collect(),
+            facets: facets::facets(ask, params, &results.facets, total),
+            sorts: SORTS.map(sort).into(),
+            contexts: context_links(ask, &here, around),
+            folders,
+            pages: paging::links(ask, params, (start, request.page_size), total),
+        })
+    }
+}
+
+impl Hit {
+    fn new(
+        (ask, index): (&Ask, &Index),
+        request: &SearchRequest,
+        hit: &FileHit,
+        around: usize,
+    ) -> Result<Hit> {
+        let place = place_of(ask, request, hit);
+        let project = Version::of(index, &place)?.project();
+        let context = match project.find(&hit.address.path)? {
+            Some(file) => rows::context(index, file.id, &hit.rows, around)?,
+            None => rows::Context::new(),
+        };
+        let mut listing = rows::listing(&place, &hit.rows, &context);
+        rows::push_commits(&mut listing, &place, &hit.commits);
+
+        let fields = with_fields(&Params::default(), &request.form);
+        let lines: Vec<_> = hit.rows.iter().map(|row| row.line.to_string()).collect();
+        let wider =
+            fields.with("context", (around + 3).min(20).to_string()).and("lines", lines.join("."));
+        let link = |label, href| Some(Link { label, href, is_current: false });
+        let more = match hit.commits.total - hit.commits.rows.len() {
+            _ if hit.has_more => {
+                link("All matching lines…".into(), place.link_with("more", &fields))
+            }
+            0 => None,
+            left => link(Count::of(left).with("more commit") + "…", place.link("history")),
+        };
+        let named: Vec<_> = hit.revisions.iter().rev().take(NAMED_REVISIONS).cloned().collect();
+        Ok(Hit {
+            revisions: match hit.revisions.len() - named.len() {
+                0 => named.join(", "),
+                left => format!("{} and {left} more", named.join(", ")),
+            },
+            has_history: has_history(index, project, &hit.address.path)?,
+            rows: listing,
+            context: (!lines.is_empty()).then(|| place.link_with("more", &wider)),
+            more,
+            place,
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! A file's matching lines, as the results and `/more` list them.
+
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+use srcdex_engine::history::{CommitRow, MatchingCommits};
+use srcdex_engine::view::Window;
+use srcdex_engine::{Excerpt, FileId, Index, Row};
+
+use super::html::Markup;
+use super::place::Place;
+use super::units::Moment;
+use crate::{Params, Result};
+
+/// The most lines that may be asked for on each side of a match.
+const MOST_CONTEXT: usize = 20;
+/// Rows that are nearer than this many lines are read in one go.
+const NEAR: usize = 200;
+/// The most characters of a line of context.
+const WIDTH: usize = 160;
+
+/// The lines around some rows, by their numbers.
+pub type Context = BTreeMap<usize, String>;
+
+/// How many lines of context were asked for.
+pub fn context_lines(params: &Params) -> Result<usize> {
+    Ok(params.number("context", 0..=MOST_CONTEXT)?.unwrap_or(0))
+}
+
+pub fn context(index: &Index, file: FileId, rows: &[Row], around: usize) -> Result<Context> {
+    let mut context = Context::new();
+    for run in rows.chunk_by(|a, b| b.line - a.line < NEAR).filter(|_| around > 0) {
+        index.proceed()?;
+        let lines = run[0].line.saturating_sub(around)..run[run.len() - 1].line + around + 1;
+        let Some(view) = index.view(file, &Window { lines, whole_up_to: (0, 0) })? else { break };
+        for line in &view.lines {
+            let next = run.get(run.partition_point(|row| row.line + around < line.number));
+            if next.is_some_and(|row| row.line <= line.number + around) {
+                let mut characters = view.text[line.text.clone()].chars();
+                let mut text: String = characters.by_ref().take(WIDTH).collect();
+                text.extend(characters.next().map(|_| '…'));
+                context.insert(line.number, text);
+            }
+        }
+    }
+    context.retain(|line, _| rows.binary_search_by_key(line, |row| row.line).is_err());
+    Ok(context)
+}
+
+/// Without context, its text is what `srcdex lines` prints.
+pub fn listing(place: &Place, rows: &[Row], context: &Context) -> Markup {
+    let (mut out, mut href) = (Markup::default(), Markup::default());
+    href.raw(" href=\"").text(&place.link("xref")).raw("#");
+    let mut lines: Vec<(usize, std::result::Result<&Row, &str>)> =
+        rows.iter().map(|row| (row.line, Ok(row))).collect();
+    lines.extend(context.iter().map(|(&line, text)| (line, Err(&text[..]))));
+    lines.sort_by_key(|&(line, _)| line);
+    let mut previous = None;
+    for (line, content) in lines {
+        let is_apart =
+            previous.replace(line).is_some_and(|own| own + 1 < line) && !context.is_empty();
+        out.raw("<span class=\"row").raw(if is_apart { " apart" } else { "" });
+        match content {
+            Ok(row) => push_row(out.raw("\">"), &href, row),
+            Err(text) => {
+                out.raw(" near\"><a").append(&href).number(line).raw("\"><span class=\"n\">");
+                out.number(line).raw("</span> ").text(text).raw("</a>");
+            }
+        }
+        out.raw("</span><br/>");
+    }
+    out
+}
+
+fn push_row(out: &mut Markup, href: &Markup, row: &Row) {
+    let Excerpt { text, marks, cut_before, cut_after } = row.excerpt();
+    let ellipsis = |is_cut| if is_cut { "&hellip;" } else { "" };
+    out.raw("<a class=\"s\"").append(href).number(row.line).raw("\"><span class=\"l\">");
+    out.number(row.line).raw("</span> ").raw(ellipsis(cut_before)).marked(text, &marks, "b");
+    out.raw(ellipsis(cut_after)).raw("</a>");
+    if let Some(scope) = &row.scope {
+        out.raw("  <a class=\"scope\"").append(href).number(row.scope_line);
+        out.raw("\">in ").text(scope).raw("()</a>");
+    }
+    if let Some(tag) = &row.tag {
+        out.raw("  <i>").text(&tag.to_string()).raw("</i>");
+    }
+}
+
+/// A row for each commit that `hist:` matches.
+pub fn push_commits(out: &mut Markup, place: &Place, commits: &MatchingCommits) {
+    for CommitRow { commit, text, marks } in &commits.rows {
+        out.raw("<span class=\"row\"><a href=\"").text(&place.in_commit(commit.id).link("commit"));
+        out.raw("\"><span class=\"commit\">").text(&commit.id.short()).raw("</span> ");
+        out.marked(text, marks, "b").raw("</a>  <span class=\"scope\">").text(&commit.author.name);
+        out.raw(", ").append(&Moment::of(&commit.author).day()).raw("</span></span><br/>");
+    }
+}

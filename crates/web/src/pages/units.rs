@@ -1,0 +1,88 @@
+//! Numbers and times, as pages show them.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use jiff::tz::{Offset, TimeZone};
+use srcdex_engine::history::Signature;
+
+use super::html::Markup;
+
+/// Prints with commas: `12,345`.
+#[derive(Clone, Copy)]
+pub struct Count(pub u64);
+
+impl Count {
+    pub fn of(count: usize) -> Count {
+        Count(count as u64)
+    }
+
+    /// With a noun, in the plural if need be.
+    pub fn with(self, noun: &str) -> String {
+        format!("{self} {noun}{}", if self.0 == 1 { "" } else { "s" })
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            small @ ..1000 => write!(out, "{small}"),
+            large => write!(out, "{},{:03}", Count(large / 1000), large % 1000),
+        }
+    }
+}
+
+/// A number of bytes: `12.3 kB`.
+#[derive(Clone, Copy)]
+pub struct Size(pub u64);
+
+impl fmt::Display for Size {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+        match units.into_iter().find(|(unit, _)| self.0 as f64 >= *unit) {
+            Some((unit, name)) => write!(out, "{:.1} {name}", self.0 as f64 / unit),
+            None => write!(out, "{} B", self.0),
+        }
+    }
+}
+
+/// A time, on some clock.
+#[derive(Clone, Copy)]
+pub struct Moment(Timestamp, Offset);
+
+impl Moment {
+    /// In UTC.
+    pub fn from_seconds(seconds: i64) -> Moment {
+        Moment(Timestamp::from_second(seconds).unwrap_or_default(), Offset::UTC)
+    }
+
+    /// In UTC.
+    pub fn from_nanoseconds(nanoseconds: i64) -> Moment {
+        Moment::from_seconds(nanoseconds.div_euclid(1_000_000_000))
+    }
+
+    /// On the person's own clock.
+    pub fn of(person: &Signature) -> Moment {
+        let offset = Offset::from_seconds(person.offset.saturating_mul(60));
+        Moment(Moment::from_seconds(person.time).0, offset.unwrap_or(Offset::UTC))
+    }
+
+    /// The date, with the time in a tooltip.
+    pub fn day(self) -> Markup {
+        let mut out = Markup::default();
+        out.raw("<time title=\"").text(&self.to_string()).raw("\">");
+        out.text(&self.1.to_datetime(self.0).date().to_string()).raw("</time>");
+        out
+    }
+
+    /// As HTTP and RSS write it.
+    pub fn http(self) -> String {
+        self.0.strftime("%a, %d %b %Y %H:%M:%S GMT").to_string()
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.to_zoned(TimeZone::fixed(self.1)).strftime("%Y-%m-%d %H:%M:%S %z").fmt(out)
+    }
+}
