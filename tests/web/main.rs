@@ -6,6 +6,7 @@ mod cases;
 mod completion;
 mod harness;
 mod opengrok;
+mod pages;
 mod serving;
 
 use serde_json::Value;

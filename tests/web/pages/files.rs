@@ -1,0 +1,106 @@
+use super::{Html, kitchen};
+use crate::harness::Tree;
+
+/// Each line of a file's page, after its number.
+fn lines(page: &Html) -> Vec<String> {
+    let line = |own: &Html| {
+        format!("{}:{}", own.one("a").text(), &own.text()[own.one("a").text().len()..])
+    };
+    page.all("div.block div").iter().map(line).collect()
+}
+
+#[test]
+fn every_name_is_a_link() {
+    let server = kitchen().0.serve(&[]);
+    let code = server.page("/xref/proj/src/kettle.c").one("div.code");
+    assert_eq!(code.link("boil"), "/s?refs=boil&project=proj");
+    assert_eq!(code.link("heat"), "/s?defs=heat&project=proj");
+    assert_eq!(code.all("div.block div")[4].link("limit"), "#limit");
+    assert_eq!(code.link("kettle.h"), "/xref/proj/include/kettle.h");
+    assert_eq!(code.link("https://example.org/tea"), "https://example.org/tea");
+    assert_eq!(code.texts("span.n"), ["100", "0x1F"]);
+    assert_eq!(code.texts("span.k"), ["#include", "static", "int", "int", "int", "return"]);
+    assert_eq!(code.one("div.block").attribute("data-scopes"), r#"[[4,6,"boil"]]"#);
+}
+
+#[test]
+fn names_that_are_no_words_are_found() {
+    let tree = Tree::new(&[
+        ("a.ll", "define void @user() {\n  call void @tea.pot()\n  ret void\n}\n"),
+        ("b.ll", "define void @tea.pot() {\n  ret void\n}\n"),
+        ("c.c", "#include <deep/far.h>\nint x = OR;\n"),
+        ("else/deep/far.h", "#define OR 1\n"),
+    ]);
+    let server = tree.serve(&[]);
+    for (file, name, target) in
+        [("a.ll", "tea.pot", "b.ll"), ("c.c", "OR", "far.h"), ("c.c", "deep/far.h", "far.h")]
+    {
+        let page =
+            server.follow(&server.page(&format!("/xref/proj/{file}")).one("div.code").link(name));
+        assert!(page.one("title").text().starts_with(target), "{name}");
+    }
+}
+
+#[test]
+fn text_is_shown_and_served_as_it_was() {
+    let files: [(&str, &[u8]); 6] = [
+        ("ends.txt", b"a\r\nb\rc\n\nd"),
+        ("marked.c", b"\xef\xbb\xbfint a;\n"),
+        ("latin.c", b"/* un caf\xe9 tr\xe8s fort */\n"),
+        ("wide.txt", b"\xff\xfea\0\n\0"),
+        ("empty.txt", b""),
+        ("data.bin", b"\0\x01\x02"),
+    ];
+    let expected: [&[&str]; 6] = [
+        &["1:a", "2:b", "3:c", "4:", "5:d"],
+        &["1:int a;"],
+        &["1:/* un café très fort */"],
+        &["1:a"],
+        &[],
+        &[],
+    ];
+    let server = Tree::new(&files).serve(&[]);
+    for ((name, bytes), expected) in files.into_iter().zip(expected) {
+        assert_eq!(lines(&server.page(&format!("/xref/proj/{name}"))), expected);
+        assert_eq!(server.get(&format!("/raw/proj/{name}")).bytes, bytes);
+    }
+    let counts = server.page("/xref/proj/").texts("#dirlist td.roomy");
+    assert_eq!(counts, ["", "0 lines", "5 lines", "1 lines", "1 lines", "1 lines"]);
+    let modified = server.get("/raw/proj/data.bin").header("last-modified").to_owned();
+    assert_eq!(
+        server.get_with("/raw/proj/data.bin", &[("if-modified-since", &modified)]).status,
+        304
+    );
+}
+
+#[test]
+fn a_long_file_comes_in_parts_that_agree() {
+    let body: String = (2..30_000).map(|line| format!("  step({line}); // on\n")).collect();
+    let text = format!("void walk(void) {{\n{body}}}\nint last;\n{}\n", "x".repeat(20_000));
+    let server = Tree::new(&[("long.c", text)]).serve(&[]);
+    let first = server.page("/xref/proj/long.c");
+    assert_eq!(lines(&first).len(), 1000);
+    assert_eq!(lines(&server.follow(&first.link("Later lines")))[0], "1001:  step(1001); // on");
+    for from in [201, 14_801, 29_601] {
+        let block = server.page(&format!("/xref/proj/long.c?part=block&from={from}"));
+        let expected: Vec<_> =
+            (from..from + 200).map(|line| format!("{line}:  step({line}); // on")).collect();
+        assert_eq!(lines(&Html(format!("<p>{}</p>", block.0))), expected);
+        assert_eq!(block.attribute("data-scopes"), r#"[[1,30000,"walk"]]"#);
+        assert_eq!(block.all("span.c").len(), 200);
+    }
+    let end = lines(&server.page("/xref/proj/long.c?fi=last"));
+    assert_eq!(end[0], "30001:int last;");
+    assert!(end[1].ends_with("x… 10.0 kB more on this line"));
+    assert_eq!(lines(&server.page("/xref/proj/long.c?from=99999")), [""; 0]);
+}
+
+#[test]
+fn a_folder_has_totals_and_last_commits() {
+    let server = kitchen().0.serve(&[]);
+    let rows = server.page("/xref/proj/").all("#dirlist tbody tr");
+    assert_eq!(rows[1].texts("td"), ["src", "183 B", "7 lines", "2023-11-14", "Boil <hotter>"]);
+    let tree = server.page("/xref/proj/src/tea.c?part=tree");
+    assert_eq!(tree.texts("span"), ["include", "src", "kettle.c", "tea.c", "tools/deep/down"]);
+    assert!(server.page("/status.jsp").text().contains("2 commits"));
+}

@@ -1,0 +1,83 @@
+use super::kitchen;
+use crate::harness::Tree;
+
+#[test]
+fn a_revision_reads_alike_whether_indexed_or_not() {
+    let (tree, [first, _]) = kitchen();
+    tree.write("src/new.c", "int fresh;\n");
+    tree.write("logo.png", b"\0picture");
+    tree.commit("", "Add more");
+    tree.git("", &["tag", "v2"]);
+    for options in [&[][..], &["--rev", "v*"]] {
+        let server = tree.serve(options);
+        for revision in ["v1", &first] {
+            let page = server.page(&format!("/xref/proj/src/kettle.c?r={revision}&a=true"));
+            assert_eq!(page.texts("div.code span.n"), ["90", "0x1F"]);
+            assert_eq!(page.texts("a.r"), [&first[..8]; 6]);
+            let folder = server.follow(&page.one("h1").link("src"));
+            assert_eq!(folder.texts("#dirlist td.name"), ["kettle.c", "tea.c"]);
+            server.get(&format!("/xref/proj/src/new.c?r={revision}")).fails_with(404, "new.c");
+        }
+        assert_eq!(server.get("/raw/proj/logo.png?r=v2").bytes, b"\0picture");
+        let listed = server.page("/history/proj/src?part=revisions").texts("a");
+        assert!(
+            listed.iter().any(|own| own.starts_with("v1 "))
+                && listed.contains(&"main branch".into())
+        );
+        if !options.is_empty() {
+            let results = server.page("/search?full=90&rev=*&xrd=1");
+            assert_eq!(results.link("kettle.c"), "/xref/proj/src/kettle.c?r=v1");
+            let page = server.follow(&results.link("kettle.c"));
+            assert_eq!(page.one("div.code").link("heat"), "/s?defs=heat&project=proj&rev=v1");
+        }
+    }
+}
+
+#[test]
+fn a_permanent_link_is_to_the_very_lines() {
+    let (tree, [_, second]) = kitchen();
+    tree.write("src/tea.c", "/* edited */\n");
+    let server = tree.serve(&[]);
+    let target = server.target("/xref/proj/src/kettle.c?permalink=1");
+    assert_eq!(target, format!("/xref/proj/src/kettle.c?r={second}"));
+    server.get("/xref/proj/src/tea.c?permalink=1").fails_with(409, "not committed");
+    assert_eq!(server.page("/xref/proj/src/tea.c?a=true").texts("span.blame"), ["Not committed"]);
+}
+
+#[test]
+fn a_renamed_file_is_compared_in_every_format() {
+    let text: String = (1..=60).map(|line| format!("line {line}\n")).collect();
+    let tree = Tree::new(&[("a@b.txt", &text)]);
+    let first = tree.commit("", "Start");
+    tree.git("", &["mv", "a@b.txt", "c d.txt"]);
+    tree.write("c d.txt", text.replace("line 40", "line forty"));
+    let second = tree.commit("", "Rename, as https://example.org/why says");
+    let server = tree.serve(&[]);
+
+    let log = server.page("/history/proj/c%20d.txt");
+    let sides: Vec<_> =
+        log.all("td.compare input").iter().map(|own| own.attribute("value")).collect();
+    assert_eq!(sides[2], format!("/proj/a@b.txt@{first}"));
+    assert_eq!(log.link("https://example.org/why"), "https://example.org/why");
+    assert_eq!(server.page("/history/proj/c%20d.txt?grep=start").all("td.revision").len(), 1);
+    let older = server.follow(&server.page("/history/proj?n=1").link("Next"));
+    assert_eq!(older.texts("td.revision"), [&first[..8]]);
+
+    let diff = format!("/diff/proj/c%20d.txt?r1={}&r2={}", sides[2], sides[1].replace(' ', "+"));
+    for (format, marks) in
+        [("s", &["40", "forty"][..]), ("u", &["40", "forty"]), ("o", &["40"]), ("n", &["forty"])]
+    {
+        let page = server.page(&format!("{diff}&format={format}"));
+        assert_eq!(page.texts("mark"), marks);
+        let whole = server.follow(&page.link("31 unchanged lines hidden")).one("#difftable").text();
+        assert!(whole.contains("line 1\n") && whole.contains("line 60\n"));
+    }
+    let patch = server.get(&format!("{diff}&format=t&action=download")).text;
+    assert!(
+        patch.starts_with("--- a/a@b.txt\t\n+++ b/c d.txt\t\n@@ -32,17 +32,17 @@\n"),
+        "{patch}"
+    );
+    let commit = server.page(&format!("/commit/proj?r={second}"));
+    assert_eq!(commit.texts("#difftable h2"), ["a@b.txt → c d.txt"]);
+    assert_eq!(server.follow(&commit.link(&first[..8])).all("span.a").len(), 60);
+}

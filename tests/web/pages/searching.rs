@@ -1,0 +1,80 @@
+use super::kitchen;
+use crate::harness::Tree;
+
+#[test]
+fn a_single_hit_leads_to_its_file() {
+    let server = kitchen().0.serve(&[]);
+    for (asked, target) in [
+        ("/s?defs=limit", "/xref/proj/src/kettle.c?fi=limit#limit"),
+        ("/search?path=tea.c", "/xref/proj/src/tea.c"),
+        ("/search?full=heat", "/xref/proj/src/kettle.c?fi=5#5"),
+        ("/xref/proj/src/kettle.c?mo=21", "/xref/proj/src/kettle.c?fi=2#2"),
+        ("/search?full=+", "/"),
+        ("/xref/proj/src", "/xref/proj/src/"),
+    ] {
+        assert_eq!(server.target(asked), target);
+    }
+    for listed in ["full=heat&xrd=1", "full=limit", "full=heat&hist=kettle", "full=heat("] {
+        assert_eq!(
+            server.page(&format!("/search?{listed}")).texts("td.f"),
+            ["kettle.c"],
+            "{listed}"
+        );
+    }
+}
+
+#[test]
+fn all_lines_read_as_the_command_prints_them() {
+    let (tree, _) = kitchen();
+    let long = format!("void f(int pot) {{\n\t{} pot < '\"';\n}}\n", "x".repeat(150));
+    tree.write("a.c", long);
+    let server = tree.serve(&[]);
+    for (query, file) in
+        [("refs:pot", "a.c"), ("defs:degrees", "src/kettle.c"), ("LIMIT-1", "src/kettle.c")]
+    {
+        let page = server.page(&format!("/more/proj/{file}?full={query}"));
+        let text = format!("{}\n\n{}", page.one("h1").text(), page.one("#more").text());
+        assert_eq!(text, tree.run(&["lines", query, file]));
+    }
+    let page = server.page("/more/proj/src/kettle.c?refs=heat&context=1");
+    assert_eq!(page.texts("span.near span.n"), ["4", "6"]);
+    assert!(page.link("in boil()").ends_with("kettle.c#4"));
+}
+
+#[test]
+fn links_narrow_page_and_widen_a_search() {
+    let server = kitchen().0.serve(&["--prefix", "/source"]);
+    let first = server.page("/search?full=boil&n=3&sort=fullpath");
+    assert_eq!(server.follow(&first.link("Next")).texts("td.f"), ["order.py"]);
+    assert_eq!(server.follow(&first.link("python 1")).texts("td.f"), ["order.py"]);
+    let narrowed = server.follow(&first.link("src/ 2"));
+    assert_eq!(narrowed.texts("td.f"), ["kettle.c", "tea.c"]);
+    assert_eq!(server.follow(&narrowed.link("Remove Folder: src ")).all("td.f").len(), 3);
+    assert!(server.page("/search?full=boil&start=9").one("p.pagetitle").text().contains("0 of 4"));
+
+    let misspelt = server.page("/search?full=degrese");
+    assert_eq!(server.follow(&misspelt.link("degrees")).all("td.f").len(), 2);
+    for example in server.page("/help.jsp").all("table.reference a") {
+        let page = server.follow(&example.attribute("href"));
+        assert_eq!(page.texts("p.notice"), [""; 0], "{}", example.text());
+    }
+}
+
+#[test]
+fn faults_are_named_on_a_page() {
+    let server = Tree::new(&[("a.c", "a[0] a[0]")]).serve(&[]);
+    for (path, status, cause) in [
+        ("/search?full=lang:nonesuch", 400, "nonesuch"),
+        ("/search?full=a&n=0", 400, "`n` must be"),
+        ("/more/proj/a.c", 400, "empty"),
+        ("/xref/proj/b.c", 404, "no /proj/b.c"),
+        ("/history/proj/a.c", 404, "not under version control"),
+        ("/diff/proj/a.c", 400, "`r1` is missing"),
+        ("/nowhere", 404, "no page"),
+    ] {
+        let reply = server.get(path);
+        reply.fails_with(status, cause);
+        assert!(reply.header("content-type").starts_with("text/html"), "{path}");
+    }
+    assert!(server.page("/search?full=a%5B0%5D").one("p.notice").text().contains("literal text"));
+}
