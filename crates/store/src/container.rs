@@ -28,7 +28,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 use crate::error::{At, Error, Result};
 
 /// The version of the layout of every file.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: &[u8; 8] = b"srcdex\0\0";
 const HEADER_BYTES: usize = 12;
 const PAGE_BYTES: usize = 1024;
