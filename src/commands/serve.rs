@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use srcdex_engine::{Index, Update, UpdateSummary, WatchEvent};
 use srcdex_web::indexing::Sources;
-use srcdex_web::{AdminToken, Base, Server, Settings};
+use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
 
 use super::{Outcome, index};
 use crate::configuration;
@@ -38,9 +38,12 @@ pub struct Arguments {
     /// A file with the token that calls which change something need [env: SRCDEX_ADMIN_TOKEN]
     #[arg(long, value_name = "FILE")]
     admin_token_file: Option<PathBuf>,
-    /// Keep other sites' scripts from reading OpenGrok's API in a browser
-    #[arg(long)]
-    no_cors: bool,
+    /// Let this site's scripts read the APIs in a browser, or with * any site's; repeatable
+    #[arg(long, value_name = "ORIGIN")]
+    cors: Vec<AllowedOrigin>,
+    /// Answer to this name beside localhost, as when a reverse proxy passes its Host on; repeatable
+    #[arg(long, value_name = "NAME")]
+    host: Vec<HostName>,
     #[command(flatten)]
     indexing: Indexing,
 }
@@ -62,7 +65,8 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         deadline: arguments.timeout,
         searches: arguments.searches.map_or(cores.saturating_add(cores.get()), NonZero::from),
         admin_token,
-        cors: !arguments.no_cors,
+        cors: arguments.cors,
+        hosts: arguments.host,
     };
     let server = Server::bind(&arguments.listen, settings)
         .with_context(|| format!("cannot listen on {}", arguments.listen))?;

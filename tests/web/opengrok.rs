@@ -187,29 +187,6 @@ fn projects_groups_and_the_system() {
     }
 }
 
-#[test]
-fn other_origins_may_read_unless_that_is_turned_off() {
-    let (tree, _) = two_projects();
-    let allowed = |server: &Server, call: &str| {
-        let reply = server.get_with(call, &[("origin", "https://example.org")]);
-        reply.header("access-control-allow-origin") == "*"
-    };
-    let server = tree.serve(&["--projects"]);
-    for call in [
-        "search?full=add",
-        "search",
-        "suggest/config",
-        "file/content?path=/p/a.c",
-        "history?path=/p",
-    ] {
-        assert!(allowed(&server, &format!("/api/v1/{call}")), "{call}");
-    }
-    assert!(
-        !allowed(&server, "/api/v1/projects") && !allowed(&server, "/api/srcdex/v1/search?q=add")
-    );
-    assert!(!allowed(&tree.serve(&["--projects", "--no-cors"]), "/api/v1/search?full=add"));
-}
-
 /// What editor plug-ins and MCP servers send, with and without the usual prefix.
 #[test]
 fn the_requests_of_clients() {

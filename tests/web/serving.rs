@@ -41,6 +41,52 @@ fn a_forwarded_prefix_is_checked() {
 }
 
 #[test]
+fn other_origins_read_only_if_they_are_named() {
+    let tree = Tree::new(&[("a.c", "int a;\n")]);
+    let allowed = |server: &Server, path: &str, origin: &str| {
+        server
+            .get_with(path, &[("origin", origin)])
+            .header("access-control-allow-origin")
+            .to_owned()
+    };
+    let (ours, theirs) = ("https://tools.example.org", "https://example.org");
+    let closed = tree.serve(&[]);
+    let named =
+        tree.serve(&["--cors", "http://a.example", "--cors", "https://Tools.example.org:443/"]);
+    let open = tree.serve(&["--cors", "*"]);
+    for path in [
+        "/api/v1/search?full=a",
+        "/api/v1/search",
+        "/api/v1/suggest/config",
+        "/api/v1/file/content?path=/proj/a.c",
+        "/api/srcdex/v1/search?q=a",
+    ] {
+        let asked = [(&closed, ours), (&named, ours), (&named, theirs), (&open, theirs)];
+        let answers = asked.map(|(server, origin)| allowed(server, path, origin));
+        assert_eq!(answers, ["", ours, "", "*"], "{path}");
+    }
+    for path in ["/api/v1/projects", "/raw/proj/a.c"] {
+        assert_eq!(allowed(&open, path, theirs), "", "{path}");
+    }
+}
+
+#[test]
+fn on_loopback_it_answers_only_to_its_own_names() {
+    let tree = Tree::new(&[("a.c", "int a;\n")]);
+    let (plain, proxied) = (tree.serve(&[]), tree.serve(&["--host", "Code.example.org"]));
+    let ask = |server: &Server, host| server.get_with("/raw/proj/a.c", &[("host", host)]);
+    for host in ["localhost", "LOCALHOST.:8080", "code.localhost", "127.0.0.2:1", "[::1]:8080"] {
+        assert_eq!([ask(&plain, host).status, ask(&proxied, host).status], [200; 2], "{host}");
+    }
+    ask(&plain, "code.example.org:443").fails_with(403, "start it with --host code.example.org");
+    assert_eq!(ask(&proxied, "code.example.org:443").status, 200);
+    for host in ["example.org", "localhost.example.org", "127.0.0.1.example.org", "notlocalhost"] {
+        ask(&proxied, host).fails_with(403, "reverse proxy");
+    }
+    ask(&plain, "example.org@localhost").fails_with(400, "no host's name");
+}
+
+#[test]
 fn faults_at_the_start_end_it() {
     let tree = Tree::new(&[("a.c", "int a;\n"), ("blank", "\n")]);
     let fails = |arguments: &[&str], cause: &str| {
@@ -52,6 +98,8 @@ fn faults_at_the_start_end_it() {
     fails(&["--no-index"], "no index covers");
     fails(&["none"], "cannot index none");
     fails(&["--prefix", "source"], "no path like /source");
+    fails(&["--cors", "example.org"], "an origin like https://example.org");
+    fails(&["--host", "https://example.org"], "no host's name");
     fails(&["--admin-token-file", "blank"], "holds no token");
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     fails(&["--listen", &taken.local_addr().unwrap().to_string()], "cannot listen on");

@@ -1,5 +1,6 @@
-//! What every request passes through: the prefix, safety headers, ETags and compression.
+//! What every request passes through: its host, the prefix, safety headers, ETags and compression.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::body::{Body, HttpBody};
@@ -12,7 +13,7 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 
 use crate::view::FORWARDED_PREFIX;
-use crate::{Base, Error, Result, Site};
+use crate::{Base, Error, Result, Site, origins};
 
 /// A handler may set these itself.
 const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
@@ -30,23 +31,25 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
 /// Less than this fits one packet anyway.
 const WORTH_COMPRESSING: u16 = 1024;
 
-pub fn application(site: &Arc<Site>) -> axum::Router {
+pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
+    let own_api = crate::api::router().layer(from_fn_with_state(Arc::clone(site), origins::allow));
     let routes = crate::pages::router()
         .merge(crate::health::router())
         .nest("/api/v1", crate::opengrok::router(site))
-        .nest("/api/srcdex/v1", crate::api::router())
+        .nest("/api/srcdex/v1", own_api)
         .layer(from_fn_with_state(Arc::clone(site), crate::metrics::count))
         .with_state(Arc::clone(site));
     let compression = CompressionLayer::new()
         .quality(CompressionLevel::Precise(1))
         .compress_when(DefaultPredicate::new().and(SizeAbove::new(WORTH_COMPRESSING)));
     // The routes are a service of their own, since they must see the path without its prefix.
-    axum::Router::new()
+    let mut all = axum::Router::new()
         .fallback_service(routes)
-        .layer(from_fn_with_state(Arc::clone(site), strip_prefix))
-        .layer(from_fn(revalidate))
-        .layer(from_fn(add_headers))
-        .layer(compression)
+        .layer(from_fn_with_state(Arc::clone(site), strip_prefix));
+    if origins::is_loopback(address) || !site.settings.hosts.is_empty() {
+        all = all.layer(from_fn_with_state(Arc::clone(site), origins::check_host));
+    }
+    all.layer(from_fn(revalidate)).layer(from_fn(add_headers)).layer(compression)
 }
 
 /// The fallback of an API, whose clients read JSON.

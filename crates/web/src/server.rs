@@ -47,13 +47,14 @@ impl Server {
     /// second signal.
     pub fn run(self) -> io::Result<()> {
         let Server { runtime, listener, mut signals, site } = self;
+        let application = crate::front::application(&site, listener.local_addr()?.ip());
         let outcome = runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
                 // Without it an answer is only slower.
                 let _ = stream.set_nodelay(true);
             });
             let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-            let serving = axum::serve(listener, crate::front::application(&site))
+            let serving = axum::serve(listener, application)
                 .with_graceful_shutdown(async { drop(stopped.await) });
             let ending = async {
                 while tokio::time::timeout(REFRESH, signals.next()).await.is_err() {

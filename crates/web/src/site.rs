@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use crate::indexing::Indexing;
 use crate::messages::Messages;
 use crate::metrics::Metrics;
-use crate::{AdminToken, Base, lock};
+use crate::{AdminToken, AllowedOrigin, Base, HostName, lock};
 
 /// How many pieces of engine work that are not searches may run at once. Most wait for git.
 const READS: usize = 32;
@@ -29,8 +29,11 @@ pub struct Settings {
     pub searches: NonZero<usize>,
     /// Without one, nothing can be changed.
     pub admin_token: Option<AdminToken>,
-    /// Whether any site's scripts may read what OpenGrok lets them.
-    pub cors: bool,
+    /// The other sites whose scripts may read the APIs.
+    pub cors: Vec<AllowedOrigin>,
+    /// The names that it answers to, beside those of loopback. With none, it answers to any unless
+    /// it listens on loopback.
+    pub hosts: Vec<HostName>,
 }
 
 /// The state of a server.

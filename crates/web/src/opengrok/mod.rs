@@ -11,11 +11,10 @@ mod system;
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Request, State};
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::middleware::{Next, from_fn_with_state};
-use axum::response::Response;
+use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodRouter, any, delete, get, post, put};
 use jiff::Timestamp;
 
@@ -28,7 +27,7 @@ const NO_CACHE: &str = "srcdex keeps no such cache; PUT projects/{name}/indexed 
 const NO_SUGGESTER: &str = "suggestions come from the index itself, and need no building";
 
 pub fn router(site: &Arc<Site>) -> Router {
-    let for_any_origin = Router::new()
+    let for_other_origins = Router::new()
         .route("/search", get(search::search))
         .route("/suggest", get(suggest::suggest))
         .route("/suggest/config", get(suggest::config))
@@ -38,7 +37,7 @@ pub fn router(site: &Arc<Site>) -> Router {
         .route("/list", get(files::list))
         .route("/history", get(history::history))
         .route("/annotation", get(history::annotation))
-        .route_layer(from_fn_with_state(Arc::clone(site), allow_origin));
+        .route_layer(from_fn_with_state(Arc::clone(site), crate::origins::allow));
     Router::new()
         .route("/projects", get(projects::indexed).post(admin::add))
         .route("/projects/indexed", get(projects::indexed))
@@ -73,24 +72,13 @@ pub fn router(site: &Arc<Site>) -> Router {
             "/system/pathdesc",
             replaced("give a project a description in srcdex.toml, or a folder a README"),
         )
-        .merge(for_any_origin)
+        .merge(for_other_origins)
         .fallback(crate::front::no_such_route)
 }
 
 /// A call that srcdex does not have, and what does its job.
 fn replaced(advice: &'static str) -> MethodRouter<Arc<Site>> {
     any(async move || Error::new(StatusCode::NOT_IMPLEMENTED, format!("not implemented: {advice}")))
-}
-
-async fn allow_origin(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let is_allowed = site.settings.cors && request.headers().contains_key(header::ORIGIN);
-    let mut response = next.run(request).await;
-    let headers = response.headers_mut();
-    headers.append(header::VARY, HeaderValue::from_static("origin"));
-    if is_allowed {
-        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-    }
-    response
 }
 
 /// The address in `path`.
