@@ -22,7 +22,7 @@ pub struct LogRequest<'a> {
     pub path: &'a [u8],
     /// Whether `path` is a file to follow through renames.
     pub follow: bool,
-    /// Only those that change how often this text occurs in a file.
+    /// Only those that change how often this text occurs in a file, unless it is empty.
     pub changed_text: Option<&'a [u8]>,
     /// Whether to fill in [`Commit::changes`](crate::Commit::changes).
     pub changes: bool,

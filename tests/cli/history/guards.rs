@@ -90,3 +90,17 @@ fn odd_names_are_only_names() {
     repo.run(&["show", "HEAD", "../outside"]).fails_with("no such file");
     assert!(!repo.root.join("written").exists());
 }
+
+#[test]
+fn a_changed_text_is_never_an_option() {
+    let repo = Repo::new();
+    let texts = ["--", "--quiet", "--source", "-q", "-h", "-L1,1:a"];
+    repo.commit("without", &[("a", "plain\n")]);
+    repo.commit("with", &[("a", &texts.join("\n"))]);
+    repo.index(&[]);
+    for text in texts {
+        let changed = format!("--changed={text}");
+        assert_eq!(repo.log(&[&changed]), "with", "{text}");
+        assert_eq!(repo.log(&[&changed, "a"]), "with", "{text}");
+    }
+}

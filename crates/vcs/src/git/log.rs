@@ -54,8 +54,9 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
     run.command.args(request.follow.then_some("--follow"));
     // Otherwise git writes each commit to a pipe by itself.
     run.command.envs(matches!(request.commits, Commits::Exactly(_)).then_some(("GIT_FLUSH", "0")));
-    if let Some(changed) = request.changed_text {
-        run.command.arg("-S").arg(changed.to_vec().into_os_string_lossy());
+    if let Some(changed @ [_, ..]) = request.changed_text {
+        // In one argument: git looks for `--` and its log's own options before it reads `-S`.
+        run.command.arg([b"-S", changed].concat().into_os_string_lossy());
     }
     let input = match request.commits {
         Commits::From(tip) => id_lines("", &[tip]),
