@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use srcdex_store::Selection;
+use srcdex_store::{Selection, Skip, SkipReason};
 
 use crate::Error;
 use crate::ignores::Ignores;
@@ -23,6 +23,7 @@ impl Exclusions {
     }
 
     /// The exclusion, or else the rule of `ignores`, that leaves out `path` at `location`, in words.
+    /// The folders above `path` are not looked at.
     pub(crate) fn rule_against(
         &self,
         path: &[u8],
@@ -30,25 +31,22 @@ impl Exclusions {
         is_folder: bool,
         ignores: Option<&Ignores>,
     ) -> Option<String> {
-        if !self.0.is_empty()
-            && let ignore::Match::Ignore(glob) = self.0.matched(path.to_path_lossy(), is_folder)
-        {
-            return Some(format!("--exclude {}", glob.original()));
-        }
-        ignores?.rule_against(location, is_folder)
+        self.naming(path, is_folder).or_else(|| ignores?.rule_against(location, is_folder))
     }
 
-    /// The outermost folder above the file at `path`, with its slash, or else that file, that is
-    /// excluded; and by which glob.
-    pub fn against<'p>(&self, path: &'p [u8]) -> Option<(&'p [u8], &str)> {
-        let ends = path.find_iter("/").chain([path.len()]).filter(|_| !self.0.is_empty());
-        ends.into_iter().find_map(|end| {
-            match self.0.matched(path[..end].to_path_lossy(), end < path.len()) {
-                ignore::Match::Ignore(glob) => {
-                    Some((&path[..path.len().min(end + 1)], glob.original()))
-                }
-                _ => None,
-            }
+    /// What a listing would skip on its way to the file at `path`: a folder above it, or that file.
+    pub fn skip_on_way_to(&self, path: &[u8]) -> Option<Skip> {
+        path.find_iter("/").chain([path.len()]).find_map(|end| {
+            let detail = self.naming(&path[..end], end < path.len())?;
+            let path = path[..path.len().min(end + 1)].to_vec();
+            Some(Skip { path, reason: SkipReason::Ignored, detail })
         })
+    }
+
+    fn naming(&self, path: &[u8], is_folder: bool) -> Option<String> {
+        match (!self.0.is_empty()).then(|| self.0.matched(path.to_path_lossy(), is_folder))? {
+            ignore::Match::Ignore(glob) => Some(format!("--exclude {}", glob.original())),
+            _ => None,
+        }
     }
 }

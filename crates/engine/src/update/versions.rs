@@ -38,6 +38,10 @@ fn stamp_of(entry: &Entry) -> Stamp {
     Stamp { size: 0, modified: 0, changed, inode }
 }
 
+fn plain_skip(path: Vec<u8>, reason: SkipReason) -> Skip {
+    Skip { path, reason, detail: String::new() }
+}
+
 impl Version {
     fn add(&mut self, run: Range<u32>) {
         match self.runs.last_mut() {
@@ -122,18 +126,16 @@ impl<'a> Versions<'a> {
         if let Some(version) = known.and_then(|versions| versions.iter_mut().rev().find(is_same)) {
             return version.add(run);
         }
-        let (path, reason, detail) = match (exclusions.against(&entry.path), entry.kind) {
-            (Some((path, glob)), _) => {
-                (path.to_vec(), SkipReason::Ignored, format!("--exclude {glob}"))
-            }
-            (_, EntryKind::Symlink) => (entry.path, SkipReason::Symlink, String::new()),
-            _ if !is_file => (entry.path, SkipReason::Submodule, String::new()),
+        let skip = match (exclusions.skip_on_way_to(&entry.path), entry.kind) {
+            (Some(excluded), _) => excluded,
+            (_, EntryKind::Symlink) => plain_skip(entry.path, SkipReason::Symlink),
+            _ if !is_file => plain_skip(entry.path, SkipReason::Submodule),
             _ => {
                 let version = Version { stamp, runs: vec![run], state: State::Unread(entry.id) };
                 return self.paths.entry(entry.path.into()).or_default().push(version);
             }
         };
-        self.skips.insert(Skip { path, reason, detail });
+        self.skips.insert(skip);
     }
 
     /// Puts runs and versions in order, dates them, and drops what no revision has any more.
