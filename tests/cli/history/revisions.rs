@@ -140,6 +140,24 @@ fn a_bare_repository_is_searched_at_its_head() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_head_forgets_what_it_no_longer_skips() {
+    let repo = Repo::new();
+    std::os::unix::fs::symlink("elsewhere", repo.root.join("link")).unwrap();
+    repo.commit("first", &[("mended", "\0"), ("still", "\0"), ("gen/a", "tea\n")]);
+    repo.git(&["clone", "-q", "--bare", ".", "../store.git"]);
+    let run = |arguments: &[&str]| repo.run_in("../store.git", arguments);
+    let summary = run(&["index", ".", "--exclude", "gen"]).err;
+    assert!(summary.contains("skipped: 2 binary, 1 symlink, 1 ignored;"), "{summary}");
+
+    repo.git(&["rm", "-r", "link", "gen"]);
+    repo.commit("second", &[("mended", "tea\n"), ("link", "tea\n")]);
+    repo.git(&["push", "-q", "../store.git", "main"]);
+    let summary = run(&["index"]).err;
+    assert!(summary.contains("skipped: 1 binary;"), "{summary}");
+}
+
+#[test]
 fn odd_names_folders_and_exclusions() {
     let repo = Repo::new();
     let files = [

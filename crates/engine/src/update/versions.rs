@@ -42,6 +42,10 @@ fn plain_skip(path: Vec<u8>, reason: SkipReason) -> Skip {
     Skip { path, reason, detail: String::new() }
 }
 
+fn is_of_content(skip: &Skip) -> bool {
+    matches!(skip.reason, SkipReason::Binary | SkipReason::BinaryTail)
+}
+
 impl Version {
     fn add(&mut self, run: Range<u32>) {
         match self.runs.last_mut() {
@@ -97,7 +101,10 @@ impl<'a> Versions<'a> {
     fn keep(&mut self, old: &Snapshot, renumbered: &[Option<Range<u32>>]) -> Result<()> {
         let (gaps, others): (Vec<&Skip>, Vec<&Skip>) =
             old.skips()?.iter().partition(|skip| skip.reason.is_gap());
-        self.skips.extend(others.into_iter().cloned());
+        // Links, submodules and exclusions are found again in each revision that is listed.
+        let keeps_revisions = renumbered.iter().any(Option::is_some);
+        let lasting = others.into_iter().filter(|skip| keeps_revisions || is_of_content(skip));
+        self.skips.extend(lasting.cloned());
         for file in 0..old.file_count() {
             let entry = old.entry(file)?;
             if entry.blob.is_none()
@@ -153,8 +160,13 @@ impl<'a> Versions<'a> {
                 .sort_by_key(|version| std::cmp::Reverse(version.runs.last().map(|run| run.end)));
             !versions.is_empty()
         });
-        let is_of_content =
-            |skip: &Skip| matches!(skip.reason, SkipReason::Binary | SkipReason::BinaryTail);
-        self.skips.retain(|skip| !is_of_content(skip) || self.paths.contains_key(&skip.path[..]));
+        self.skips.retain(|skip| {
+            let is_cause = |version: &Version| match version.state {
+                State::Read { blob, .. } => blob.is_none() == (skip.reason == SkipReason::Binary),
+                State::Unread(_) => false,
+            };
+            let mut versions = self.paths.get(&skip.path[..]).into_iter().flatten();
+            !is_of_content(skip) || versions.any(is_cause)
+        });
     }
 }
