@@ -140,6 +140,20 @@ fn a_bare_repository_is_searched_at_its_head() {
 }
 
 #[test]
+fn a_head_is_read_once_with_the_other_revisions() {
+    let repo = Repo::with_three_tags();
+    repo.commit("fourth", &[("same.c", "\0"), ("b.bin", "\0\0")]);
+    repo.git(&["clone", "-q", "--bare", ".", "../store.git"]);
+    let run = |arguments: &[&str]| repo.run_in("../store.git", arguments);
+    let summary = run(&["index", ".", "--rev", "v*"]).err;
+    for part in ["3 files (3 added)", "skipped: 2 binary;", "7 distinct files", "read 7 files"] {
+        assert!(summary.contains(part), "{summary}");
+    }
+    assert_eq!(run(&["search", "kettle"]).out, "a.c:1:int kettle = 4;\n");
+    assert_eq!(run(&["status", "--json"]).json()[0]["projects"][0]["bytes"], 19);
+}
+
+#[test]
 #[cfg(unix)]
 fn a_head_forgets_what_it_no_longer_skips() {
     let repo = Repo::new();

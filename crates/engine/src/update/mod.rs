@@ -165,12 +165,12 @@ fn apply(
         let (bare, folders): (Vec<_>, Vec<_>) =
             projects.iter().partition(|source| revisions::is_bare(source));
         let mut updated = folders::update(setting, &folders, &request.touched, &mut ingester)?;
-        for source in bare {
-            updated.push(RevisionUpdate { setting, source, ingester: &mut ingester }.head()?);
-        }
         for project in updated.iter_mut().filter(|own| !own.entry.source.revisions.is_empty()) {
             let source = &project.entry.source.clone();
-            RevisionUpdate { setting, source, ingester: &mut ingester }.add_others(project)?;
+            RevisionUpdate { setting, source, ingester: &mut ingester }.add_to_folder(project)?;
+        }
+        for source in bare {
+            updated.push(RevisionUpdate { setting, source, ingester: &mut ingester }.bare()?);
         }
         Result::Ok((updated, ingester.finish()?))
     })?;

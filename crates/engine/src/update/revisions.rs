@@ -36,38 +36,62 @@ struct Written {
     revisions: Vec<IndexedRevision>,
     files: usize,
     skips: Vec<Skip>,
-    /// Against the last, unless nothing changed.
-    tally: Option<Tally>,
+    /// Against the last.
+    tally: Tally,
+    /// Unless the last still holds.
+    versions: Option<Versions>,
+}
+
+impl Updated {
+    fn add_revisions(&mut self, (written, summary): (Written, RevisionSummary)) {
+        self.entry.snapshots.push(written.entry);
+        self.summary.revisions = Some(summary);
+        self.history.tips = written.revisions.iter().map(|own| own.commit).collect();
+    }
 }
 
 impl RevisionUpdate<'_, '_, '_> {
-    /// A bare repository, with the snapshot of its head.
-    pub fn head(&mut self) -> Result<Updated> {
+    /// A bare repository, with the snapshots of its head and of the revisions that were asked for.
+    pub fn bare(&mut self) -> Result<Updated> {
         let repository = srcdex_vcs::open(&self.source.root)?;
         let repository = repository.ok_or_else(|| {
             crate::Error::History(format!("the repository {} is gone", self.source.root.display()))
         })?;
+        // The others hold the head, and come first: git unpacks the versions of a path most
+        // cheaply side by side.
+        let others = (!self.source.revisions.is_empty()).then(|| self.others(&*repository));
+        let others = others.transpose()?;
+        let read = others.as_ref().and_then(|(written, _)| written.versions.as_ref());
         let old =
             self.setting.previous(self.source).filter(|project| project.state.refs_stamp.is_some());
         let Written { entry, files, skips, tally, .. } =
-            self.snapshot(&*repository, &[RevisionPattern::new(HEAD)?], old)?;
-        let summary = tally.unwrap_or_default().summary(&self.source.name, skips);
-        Ok(Updated {
+            self.snapshot(&*repository, &[RevisionPattern::new(HEAD)?], old, read)?;
+        let summary = tally.summary(&self.source.name, skips);
+        let mut project = Updated {
             entry: ProjectEntry { source: self.source.clone(), snapshots: vec![entry] },
             summary: ProjectSummary { files, ..summary },
             history: HistoryJob::new(&self.source.name),
-        })
+        };
+        others.into_iter().for_each(|others| project.add_revisions(others));
+        Ok(project)
     }
 
-    /// Adds the snapshot of the revisions that were asked for.
-    pub fn add_others(&mut self, project: &mut Updated) -> Result<()> {
+    /// Adds the revisions that were asked for to a project that was read from its folder.
+    pub fn add_to_folder(&mut self, project: &mut Updated) -> Result<()> {
+        match srcdex_vcs::discover(&self.source.root)? {
+            Some(repository) => project.add_revisions(self.others(&*repository)?),
+            None => {
+                project.summary.revisions =
+                    Some(RevisionSummary { lacks_repository: true, ..Default::default() })
+            }
+        }
+        Ok(())
+    }
+
+    /// The snapshot of the revisions that were asked for.
+    fn others(&mut self, repository: &dyn Repository) -> Result<(Written, RevisionSummary)> {
         let patterns = self.source.revisions.iter().map(|typed| RevisionPattern::new(typed));
         let mut patterns: Vec<RevisionPattern> = patterns.collect::<Result<_>>()?;
-        let Some(repository) = srcdex_vcs::discover(&self.source.root)? else {
-            project.summary.revisions =
-                Some(RevisionSummary { lacks_repository: true, ..Default::default() });
-            return Ok(());
-        };
         let asked = patterns.len();
         if repository.location().work_tree.is_none() {
             patterns.push(RevisionPattern::new(HEAD)?);
@@ -77,8 +101,8 @@ impl RevisionUpdate<'_, '_, '_> {
             .previous(self.source)
             .and_then(|project| project.revision_tree())
             .filter(|tree| !tree.is_default());
-        let Written { entry, revisions, files, skips, .. } =
-            self.snapshot(&*repository, &patterns, old)?;
+        let written = self.snapshot(repository, &patterns, old, None)?;
+        let Written { revisions, files, skips, .. } = &written;
         let (asked, before) =
             (&patterns[..asked], old.map(|tree| tree.snapshot.revisions()).transpose()?);
         let before: HashSet<_> =
@@ -90,22 +114,21 @@ impl RevisionUpdate<'_, '_, '_> {
         let summary = RevisionSummary {
             revisions: named().count(),
             moved: named().filter(|own| !before.contains(&(&own.name, own.commit))).count(),
-            files,
-            gaps: skips.into_iter().filter(|skip| skip.reason.is_gap()).collect(),
+            files: *files,
+            gaps: skips.iter().filter(|skip| skip.reason.is_gap()).cloned().collect(),
             unmatched: unmatched.map(|pattern| pattern.typed.clone()).collect(),
-            lacks_repository: false,
+            ..RevisionSummary::default()
         };
-        project.entry.snapshots.push(entry);
-        project.summary.revisions = Some(summary);
-        project.history.tips = revisions.iter().map(|own| own.commit).collect();
-        Ok(())
+        Ok((written, summary))
     }
 
+    /// What is among the versions that were just `read` is not read again.
     fn snapshot(
         &mut self,
         repository: &dyn Repository,
         patterns: &[RevisionPattern],
         old: Option<Project<'_>>,
+        read: Option<&Versions>,
     ) -> Result<Written> {
         let (excludes, prefix) = (&self.source.selection.excludes, &repository.location().prefix);
         let rules = crc32fast::hash(
@@ -135,7 +158,8 @@ impl RevisionUpdate<'_, '_, '_> {
                 revisions,
                 files: snapshot.file_count(),
                 skips: snapshot.skips()?.to_vec(),
-                tally: None,
+                tally: Tally::default(),
+                versions: None,
             });
         }
 
@@ -147,6 +171,7 @@ impl RevisionUpdate<'_, '_, '_> {
             usable,
             self.setting.budget.threads,
         )?;
+        read.inspect(|read| versions.borrow_from(read));
         self.read(&mut versions, repository)?;
         let (mut next, mut table) =
             (self.setting.writer.new_snapshot()?, RevisionTable::new(revisions.clone()));
@@ -170,15 +195,15 @@ impl RevisionUpdate<'_, '_, '_> {
                 tally.remove(file.project.snapshot.blob(file.id.file as usize)?);
             }
         }
-        let skips = Vec::from_iter(versions.skips);
+        let skips = Vec::from_iter(versions.skips.iter().cloned());
         let gaps = skips.iter().filter(|skip| skip.reason.is_gap()).count();
         let number = next.finish_with(&skips, Some(&table))?;
         let entry = SnapshotEntry { number, refs_stamp, checked_at, rules, gaps };
-        Ok(Written { entry, revisions, files, skips, tally: Some(tally) })
+        Ok(Written { entry, revisions, files, skips, tally, versions: Some(versions) })
     }
 
     /// Reads and stores every version that is not yet.
-    fn read(&mut self, versions: &mut Versions<'_>, repository: &dyn Repository) -> Result<()> {
+    fn read(&mut self, versions: &mut Versions, repository: &dyn Repository) -> Result<()> {
         let rules = ProjectRules::new(&self.source.rules)?;
         let all = versions
             .paths

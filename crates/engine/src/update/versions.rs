@@ -1,6 +1,6 @@
 //! Gathering the files of many revisions: each content of each path once, with where it occurs.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
 
 use srcdex_source::Exclusions;
@@ -18,14 +18,14 @@ pub(super) struct Version {
     pub state: State,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum State {
     Unread(ObjectId),
     Read { blob: Option<BlobAddress>, traits: u16 },
 }
 
 /// The files of some revisions.
-pub(super) struct Versions<'a> {
-    revisions: &'a [IndexedRevision],
+pub(super) struct Versions {
     pub paths: BTreeMap<Box<[u8]>, Vec<Version>>,
     pub skips: BTreeSet<Skip>,
 }
@@ -47,6 +47,10 @@ fn is_of_content(skip: &Skip) -> bool {
 }
 
 impl Version {
+    fn has_content(&self, stamp: Stamp) -> bool {
+        (self.stamp.changed, self.stamp.inode) == (stamp.changed, stamp.inode)
+    }
+
     fn add(&mut self, run: Range<u32>) {
         match self.runs.last_mut() {
             Some(last) if last.end == run.start => last.end = run.end,
@@ -55,21 +59,21 @@ impl Version {
     }
 }
 
-impl<'a> Versions<'a> {
+impl Versions {
     /// `revisions` that name one commit stand together. A commit that `old` has is not listed again,
     /// unless that snapshot `has_gaps`, which may have closed.
     pub fn gather(
-        revisions: &'a [IndexedRevision],
+        revisions: &[IndexedRevision],
         (repository, exclusions): (&dyn Repository, &Exclusions),
         old: Option<(&Snapshot, bool)>,
         threads: usize,
-    ) -> Result<Versions<'a>> {
+    ) -> Result<Versions> {
         let (mut unlisted, mut end) = (Vec::new(), 0);
         for same in revisions.chunk_by(|a, b| a.commit == b.commit) {
             unlisted.push((same[0].commit, end..end + same.len() as u32));
             end += same.len() as u32;
         }
-        let mut versions = Versions { revisions, paths: BTreeMap::new(), skips: BTreeSet::new() };
+        let mut versions = Versions { paths: BTreeMap::new(), skips: BTreeSet::new() };
         if let Some((old, has_gaps)) = old {
             let mut runs: HashMap<ObjectId, Range<u32>> = unlisted.iter().cloned().collect();
             let renumbered =
@@ -93,8 +97,25 @@ impl<'a> Versions<'a> {
                 .for_each(|entry| versions.add(entry, unlisted[task].1.clone(), exclusions));
             ControlFlow::Continue(())
         })?;
-        versions.settle();
+        versions.settle(revisions);
         Ok(versions)
+    }
+
+    /// Takes over what this same update has read for `other` revisions of the project.
+    pub fn borrow_from(&mut self, other: &Versions) {
+        // Such a skip does not tell which version of its path it is about.
+        let unclear = other.skips.iter().filter(|skip| skip.reason != SkipReason::Binary);
+        let unclear: HashSet<&[u8]> = unclear.map(|skip| &skip.path[..]).collect();
+        for (path, own) in self.paths.iter_mut().filter(|(path, _)| !unclear.contains(&path[..])) {
+            for version in own {
+                let mut known = other.paths.get(path).into_iter().flatten();
+                let Some(same) = known.find(|its| its.has_content(version.stamp)) else { continue };
+                (version.state, version.stamp.size) = (same.state, same.stamp.size);
+                if let State::Read { blob: None, .. } = same.state {
+                    self.skips.insert(plain_skip(path.to_vec(), SkipReason::Binary));
+                }
+            }
+        }
     }
 
     /// Takes over what `old` has read. `renumbered` has the new numbers of each of its revisions.
@@ -125,9 +146,7 @@ impl<'a> Versions<'a> {
 
     fn add(&mut self, entry: Entry, run: Range<u32>, exclusions: &Exclusions) {
         let stamp = stamp_of(&entry);
-        let is_same = |own: &&mut Version| {
-            (own.stamp.changed, own.stamp.inode) == (stamp.changed, stamp.inode)
-        };
+        let is_same = |own: &&mut Version| own.has_content(stamp);
         let is_file = matches!(entry.kind, EntryKind::File | EntryKind::Executable);
         let known = self.paths.get_mut(&entry.path[..]).filter(|_| is_file);
         if let Some(version) = known.and_then(|versions| versions.iter_mut().rev().find(is_same)) {
@@ -146,14 +165,14 @@ impl<'a> Versions<'a> {
     }
 
     /// Puts runs and versions in order, dates them, and drops what no revision has any more.
-    fn settle(&mut self) {
+    fn settle(&mut self, revisions: &[IndexedRevision]) {
         self.paths.retain(|_, versions| {
             versions.retain(|version| !version.runs.is_empty());
             for version in versions.iter_mut() {
                 let mut runs = std::mem::take(&mut version.runs);
                 runs.sort_by_key(|run| run.start);
                 runs.into_iter().for_each(|run| version.add(run));
-                let time = self.revisions[version.runs[0].start as usize].time;
+                let time = revisions[version.runs[0].start as usize].time;
                 version.stamp.modified = time.saturating_mul(1_000_000_000);
             }
             versions
