@@ -22,13 +22,24 @@ pub(super) fn abridged(names: &[&str]) -> String {
 /// The revisions' part of an update's summary.
 pub(super) fn summarise(project: &str, summary: &RevisionSummary) {
     if summary.lacks_repository {
-        return notice(format_args!("{project} has no revisions: its folder is in no repository"));
+        return notice(format_args!(
+            "{project} has no revisions: its folder is in no repository, and those inside it have them only as projects of their own"
+        ));
     }
     let (revisions, files) =
         (counted(summary.revisions, "revision"), counted(summary.files, "distinct file"));
     remark(format_args!("  {revisions} ({} new or moved), with {files}", summary.moved));
     for skip in &summary.gaps[..summary.gaps.len().min(super::index::GAPS_SHOWN)] {
         remark(format_args!("  {}, in some revision: {skip}", skip.path.as_bstr()));
+    }
+    if let [first, others @ ..] = &summary.nested[..] {
+        let (first, which) = match others.len() {
+            0 => (first.as_bstr(), "is a repository of its own".into()),
+            more => (first.as_bstr(), format!("and {more} more are repositories of their own")),
+        };
+        notice(format_args!(
+            "the revisions of {project} leave out what is nested: {first} {which}; index each as a project"
+        ));
     }
     for pattern in &summary.unmatched {
         notice(format_args!("no branch or tag of {project} matches `{pattern}`"));

@@ -151,7 +151,7 @@ pub struct MacroSetting {
 }
 
 /// A snapshot file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SnapshotEntry {
     /// Its file number.
     pub number: u32,
@@ -163,6 +163,9 @@ pub struct SnapshotEntry {
     pub rules: u32,
     /// How many of its skips may hide matches.
     pub gaps: usize,
+    /// Whether it is of revisions, in a project that has other repositories inside.
+    #[serde(default)]
+    pub omits_nested: bool,
 }
 
 impl Manifest {

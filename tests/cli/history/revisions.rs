@@ -196,6 +196,27 @@ fn odd_names_folders_and_exclusions() {
 }
 
 #[test]
+fn revisions_say_that_they_leave_out_nested_repositories() {
+    let repo = Repo::with_three_tags();
+    let notices = |query| repo.run(&["search", query]).err;
+    assert!(!repo.index(&["--rev", "v*"]).contains("nested"));
+    assert_eq!(notices("kettle rev:v1"), "");
+
+    repo.init("tools");
+    repo.commit_in("tools", "inner", &[("t.c", "int kettle;\n")]);
+    assert!(repo.index(&["--rev", "v*"]).contains("nested: tools is a repository of its own"));
+    assert!(notices("kettle rev:v1").contains("does not search submodules"));
+    assert_eq!(notices("kettle"), "");
+
+    // A submodule counts even where it is not checked out.
+    let link = format!("160000,{},absent", repo.git(&["rev-parse", "HEAD"]));
+    repo.git(&["update-index", "--add", "--cacheinfo", &link]);
+    repo.git(&["commit", "-m", "link"]);
+    repo.git(&["tag", "v4"]);
+    assert!(repo.index(&["--rev", "v*"]).contains("nested: absent and 1 more are repositories"));
+}
+
+#[test]
 fn content_that_a_partial_clone_lacks_is_reported() {
     let repo = Repo::with_three_tags();
     repo.git(&["config", "uploadpack.allowFilter", "true"]);

@@ -12,6 +12,8 @@ use crate::revisions::RevisionPattern;
 use crate::{File, Index, Project, Result};
 
 const NO_SUCH_REVISION: &str = "a `rev:` names no indexed revision; `srcdex status` lists them, and `srcdex index --rev` adds more";
+const OMITS_NESTED: &str =
+    "`rev:` does not search submodules and other nested repositories; index each as a project";
 
 /// The revisions of one tree that a query names, a bit for each.
 struct Named {
@@ -52,6 +54,8 @@ impl Chosen {
         }
         projects.sort_by_key(|project| project.tree);
         projects.dedup_by_key(|project| project.tree);
+        let omits_nested = projects.iter().any(|project| project.state.omits_nested);
+        tree.notices.extend(omits_nested.then_some(OMITS_NESTED));
         tree.notices.extend(is_known.contains(&false).then_some(NO_SUCH_REVISION));
         Ok(Chosen(trees))
     }

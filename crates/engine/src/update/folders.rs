@@ -68,6 +68,6 @@ fn finish(Open { changes, history, .. }: Open<'_>, setting: Setting<'_>) -> Resu
     let (source, (number, summary)) = (changes.source, changes.finish(setting.writer)?);
     let gaps = summary.skips.iter().filter(|skip| skip.reason.is_gap()).count();
     let (rules, checked_at) = (setting.tools.fingerprint(&source.rules), setting.checked_at);
-    let snapshots = vec![SnapshotEntry { number, refs_stamp: None, checked_at, rules, gaps }];
+    let snapshots = vec![SnapshotEntry { number, checked_at, rules, gaps, ..Default::default() }];
     Ok(Updated { entry: ProjectEntry { source: source.clone(), snapshots }, summary, history })
 }

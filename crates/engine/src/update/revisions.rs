@@ -1,10 +1,12 @@
 //! Indexing branches and tags, and the head of a bare repository, straight from the objects.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::ControlFlow;
 
 use srcdex_source::{Exclusions, FoundFile};
-use srcdex_store::{FileEntry, IndexedRevision, ProjectEntry, RevisionTable, Skip, SnapshotEntry};
+use srcdex_store::{
+    FileEntry, IndexedRevision, ProjectEntry, RevisionTable, Skip, SkipReason, SnapshotEntry,
+};
 use srcdex_vcs::{Commits, LogRequest, ObjectId, Ref, RefKind, Repository};
 
 use super::ingest::{Ingester, Job, Outcome};
@@ -44,8 +46,13 @@ struct Written {
 
 impl Updated {
     fn add_revisions(&mut self, (written, summary): (Written, RevisionSummary)) {
-        self.entry.snapshots.push(written.entry);
-        self.summary.revisions = Some(summary);
+        let submodules = written.skips.iter().filter(|skip| skip.reason == SkipReason::Submodule);
+        let checked_out = self.history.repositories.iter().filter(|folder| !folder.is_empty());
+        let nested: BTreeSet<_> = submodules.map(|skip| &skip.path).chain(checked_out).collect();
+        let nested: Vec<_> = nested.into_iter().cloned().collect();
+        let omits_nested = !nested.is_empty();
+        self.entry.snapshots.push(SnapshotEntry { omits_nested, ..written.entry });
+        self.summary.revisions = Some(RevisionSummary { nested, ..summary });
         self.history.tips = written.revisions.iter().map(|own| own.commit).collect();
     }
 }
@@ -198,7 +205,8 @@ impl RevisionUpdate<'_, '_, '_> {
         let skips = Vec::from_iter(versions.skips.iter().cloned());
         let gaps = skips.iter().filter(|skip| skip.reason.is_gap()).count();
         let number = next.finish_with(&skips, Some(&table))?;
-        let entry = SnapshotEntry { number, refs_stamp, checked_at, rules, gaps };
+        let entry =
+            SnapshotEntry { number, refs_stamp, checked_at, rules, gaps, omits_nested: false };
         Ok(Written { entry, revisions, files, skips, tally, versions: Some(versions) })
     }
 

@@ -61,6 +61,8 @@ pub struct RevisionSummary {
     pub gaps: Vec<Skip>,
     /// The patterns that name none.
     pub unmatched: Vec<String>,
+    /// The submodules and other repositories inside the project, which they leave out. Ascending.
+    pub nested: Vec<Vec<u8>>,
     /// Whether there are none because the project's folder is in no repository.
     pub lacks_repository: bool,
 }
