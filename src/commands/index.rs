@@ -141,6 +141,11 @@ pub fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
         for skip in skips.iter().filter(|skip| skip.reason.is_gap()).take(GAPS_SHOWN) {
             remark(format_args!("  {}: {skip}", skip.path.as_bstr()));
         }
+        if project.lacks_head {
+            notice(format_args!(
+                "the HEAD of {name} names no commit, so only `rev:` finds anything there; `--rev '*'` indexes its branches"
+            ));
+        }
         revisions.iter().for_each(|own| revisions::summarise(name, own));
         summary.history.iter().filter(|own| own.project == *name).for_each(history::summarise);
     }

@@ -137,6 +137,9 @@ fn a_bare_repository_is_searched_at_its_head() {
     repo.git(&["init", "-q", "--bare", "../empty.git"]);
     assert!(repo.run_in("../empty.git", &["index", ".", "--rev", "*"]).err.contains("0 files"));
     assert_eq!(repo.run_in("../empty.git", &["search", "ref"]).status, 1);
+    repo.git(&["push", "-q", "../empty.git", "main:other"]);
+    assert!(repo.run_in("../empty.git", &["index"]).err.contains("HEAD of empty names no commit"));
+    assert_eq!(repo.run_in("../empty.git", &["search", "-l", "urn rev:other"]).out, "new.c\n");
 }
 
 #[test]

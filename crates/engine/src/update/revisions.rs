@@ -71,12 +71,12 @@ impl RevisionUpdate<'_, '_, '_> {
         let read = others.as_ref().and_then(|(written, _)| written.versions.as_ref());
         let old =
             self.setting.previous(self.source).filter(|project| project.state.refs_stamp.is_some());
-        let Written { entry, files, skips, tally, .. } =
+        let Written { entry, revisions, files, skips, tally, .. } =
             self.snapshot(&*repository, &[RevisionPattern::new(HEAD)?], old, read)?;
         let summary = tally.summary(&self.source.name, skips);
         let mut project = Updated {
             entry: ProjectEntry { source: self.source.clone(), snapshots: vec![entry] },
-            summary: ProjectSummary { files, ..summary },
+            summary: ProjectSummary { files, lacks_head: revisions.is_empty(), ..summary },
             history: HistoryJob::new(&self.source.name),
         };
         others.into_iter().for_each(|others| project.add_revisions(others));

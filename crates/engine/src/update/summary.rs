@@ -44,6 +44,8 @@ pub struct ProjectSummary {
     pub removed: usize,
     /// Everything in the tree that is left out, not only what is new.
     pub skips: Vec<Skip>,
+    /// Whether it has no files because it is a bare repository whose head names no commit.
+    pub lacks_head: bool,
     /// If any were asked for.
     pub revisions: Option<RevisionSummary>,
 }
