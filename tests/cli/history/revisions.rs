@@ -47,7 +47,7 @@ fn a_file_that_is_the_same_in_many_revisions_is_one_hit() {
         ("(rev:v2 defs:pot) OR 4", "a.c\nlib/gone.c@v2\n"),
         ("rev:v2 hist:second", "a.c\nlib/gone.c\n"),
         ("rev:v1 hist:second", ""),
-        ("kettle -rev:v1", "a.c\nsame.c\n"),
+        ("kettle -rev:v1", "a.c\n"),
     ] {
         assert_eq!(repo.out(&["search", "-l", "--sort", "path", "--", query]), expected, "{query}");
     }

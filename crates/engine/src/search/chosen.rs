@@ -24,7 +24,11 @@ struct Named {
 
 /// What a query's `rev:` terms stand for, by tree. Patterns are known by their position.
 #[derive(Default)]
-pub(crate) struct Chosen(HashMap<u32, Named>);
+pub(crate) struct Chosen {
+    trees: HashMap<u32, Named>,
+    /// The patterns that are not prohibited.
+    wanted: Vec<usize>,
+}
 
 impl Chosen {
     /// Adds to `projects` the trees that have chosen revisions.
@@ -57,14 +61,30 @@ impl Chosen {
         let omits_nested = projects.iter().any(|project| project.state.omits_nested);
         tree.notices.extend(omits_nested.then_some(OMITS_NESTED));
         tree.notices.extend(is_known.contains(&false).then_some(NO_SUCH_REVISION));
-        Ok(Chosen(trees))
+        Ok(Chosen { trees, wanted })
     }
 
     /// Whether a pattern names some revision that has `file`.
     pub(super) fn matches(&self, pattern: usize, file: File<'_>) -> Result<bool> {
-        let Some(named) = self.0.get(&file.project.tree) else { return Ok(false) };
+        let Some(named) = self.trees.get(&file.project.tree) else {
+            // Where the pattern is wanted, the revision's own copy is the hit.
+            return Ok(!self.wanted.contains(&pattern) && self.matches_copy(pattern, file)?);
+        };
         let mut runs = file.project.snapshot.runs(file.id.file as usize)?;
         Ok(runs.any(|run| named.by_pattern[pattern].contains_any_in_range(run)))
+    }
+
+    /// The same for a file that is searched by default, by its path and content.
+    fn matches_copy(&self, pattern: usize, file: File<'_>) -> Result<bool> {
+        let blob = file.project.snapshot.blob(file.id.file as usize)?;
+        let tree = file.project.revision_tree().filter(|tree| !tree.is_default());
+        let Some(tree) = tree.filter(|_| blob.is_some()) else { return Ok(false) };
+        for copy in tree.snapshot.files_at(file.path)? {
+            if tree.snapshot.blob(copy)? == blob && self.matches(pattern, tree.file(copy)?)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether a file is among those that are searched: by default, or in a chosen revision.
@@ -73,19 +93,19 @@ impl Chosen {
         if project.is_default() {
             return Ok(true);
         }
-        let chosen = self.0.get(&project.tree).map(|named| &named.chosen);
+        let chosen = self.trees.get(&project.tree).map(|named| &named.chosen);
         let mut runs = project.snapshot.runs(file)?;
         Ok(chosen.is_some_and(|chosen| runs.any(|run| chosen.contains_any_in_range(run))))
     }
 
     /// The numbers of the chosen revisions of a tree.
     pub fn of_tree(&self, project: Project<'_>) -> impl Iterator<Item = usize> {
-        self.0.get(&project.tree).into_iter().flat_map(|named| named.chosen.ones())
+        self.trees.get(&project.tree).into_iter().flat_map(|named| named.chosen.ones())
     }
 
     /// The numbers of the chosen revisions that have `file`, ascending.
     pub fn of_file(&self, file: File<'_>) -> Result<Vec<usize>> {
-        let Some(named) = self.0.get(&file.project.tree) else { return Ok(Vec::new()) };
+        let Some(named) = self.trees.get(&file.project.tree) else { return Ok(Vec::new()) };
         let numbers = file.project.snapshot.runs(file.id.file as usize)?.flatten();
         Ok(numbers.filter(|&number| named.chosen.contains(number)).collect())
     }
@@ -108,7 +128,7 @@ impl<'a> Search<'a> {
     /// Whether two files of one path may match, so that only their revisions tell them apart.
     pub fn spans_revisions(&self) -> bool {
         let several = |project: &Project<'_>| self.chosen.of_tree(*project).nth(1).is_some();
-        let also_default = !self.chosen.0.is_empty() && !requires_revision(&self.tree.root);
+        let also_default = !self.chosen.trees.is_empty() && !requires_revision(&self.tree.root);
         also_default || self.projects.iter().any(several)
     }
 
