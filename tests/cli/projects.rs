@@ -165,6 +165,21 @@ fn bug_numbers_become_links() {
 }
 
 #[test]
+fn a_log_names_the_projects_whose_history_is_off() {
+    let repo = Repo::plain();
+    for folder in ["a", "deep/b"] {
+        repo.init(folder);
+        repo.commit_in(folder, folder, &[("x.c", "int tea;")]);
+    }
+    repo.write("plain/y.c", "int tea;");
+    repo.write("all.toml", format!("{TWO}history = false\n[[projects]]\npath = \"plain\""));
+    indexed(&repo, &[]);
+    assert_eq!(repo.log(&[]), "a");
+    let notices = "srcdex: bee has no history, since it was indexed with --no-history\n";
+    assert_eq!(repo.run(&["log"]).err, notices);
+}
+
+#[test]
 fn bare_repositories_are_named_without_their_ending() {
     let repo = Repo::plain();
     repo.init("../up");

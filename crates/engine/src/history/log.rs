@@ -8,6 +8,7 @@ use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
 
+use super::HistoryStatus;
 use super::checkout::Mount;
 use super::stored_log::{self, Pick};
 use crate::{Error, Index, Project, Result, parallel};
@@ -155,7 +156,13 @@ impl Index {
         for (project, path) in places {
             match self.mounts(*project, path) {
                 Ok(found) => mounts.extend(found.into_iter().map(|mount| (mount, path))),
-                Err(none @ Error::NoHistory(_)) => refusal = Some(none),
+                Err(none @ Error::NoHistory(_)) => {
+                    // A folder under no version control has no commits to miss.
+                    if !matches!(self.history_status(*project)?, HistoryStatus::Repositories(_)) {
+                        notices.push(none.to_string());
+                    }
+                    refusal = Some(none);
+                }
                 Err(error) => return Err(error),
             }
         }
