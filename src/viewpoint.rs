@@ -111,8 +111,16 @@ impl<'a> Viewpoint<'a> {
         readings
     }
 
-    /// Like [`Viewpoint::resolve`], for a path that may exist only in history.
+    /// Like [`Viewpoint::resolve`], for a path that may exist only in history. A link has a past of
+    /// its own, and does not stand for its target.
     pub fn resolve_past(&self, typed: &Path) -> Result<Vec<Place<'a>>> {
+        let literal = self.places_on_disk(&normalised(&self.current.join(typed)));
+        if let [(project, path)] = &literal[..]
+            && let Some(skip) = project.skip_covering(path)?
+            && (skip.reason, &skip.path) == (SkipReason::Symlink, path)
+        {
+            return Ok(literal);
+        }
         self.resolve(typed).or_else(|error| {
             self.readings(typed).into_iter().find(|places| !places.is_empty()).ok_or(error)
         })

@@ -128,6 +128,19 @@ fn blame_reads_any_encoding_that_git_can() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_that_became_a_link_keeps_its_own_past() {
+    let repo = Repo::new();
+    repo.commit("first", &[("README", "old\n"), ("README.md", "other\n")]);
+    fs::remove_file(repo.root.join("README")).unwrap();
+    std::os::unix::fs::symlink("README.md", repo.root.join("README")).unwrap();
+    repo.commit("link", &[]);
+    repo.index(&[]);
+    assert_eq!(repo.out(&["show", "HEAD~", "README"]), "old\n");
+    assert_eq!(repo.log(&["README"]), "link, first");
+}
+
+#[test]
 fn a_diff_can_be_applied() {
     let repo = Repo::new();
     let long: String = (0..30).map(|line| format!("line {line}\r\n")).collect();
