@@ -15,6 +15,8 @@ use crate::output::{ColorChoice, Output, Painter, Style, counted, notice, push_j
 use crate::viewpoint::Viewpoint;
 
 const UNCOMMITTED: &str = "not committed";
+/// A longer date and name push their own lines aside, and not all the others.
+const WIDEST_BYLINE: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -86,6 +88,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let byline = |origin: &BlameOrigin| format!("{} {}", day(&origin.author), origin.author.name);
     let bylines: Vec<String> = blame.commits.iter().map(byline).collect();
     let width = bylines.iter().map(|own| own.chars().count()).max().unwrap_or(UNCOMMITTED.len());
+    let width = width.min(WIDEST_BYLINE);
     let digits = blame.lines.last().map_or(0, |last| last.line.to_string().len());
     let (painter, mut output, mut out) = (Painter::new(arguments.color), Output::new(), Vec::new());
     for BlameLine { line, text, commit, original_path, original_line } in &blame.lines {

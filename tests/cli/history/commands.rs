@@ -116,6 +116,15 @@ fn blame_is_of_the_indexed_copy() {
 }
 
 #[test]
+fn blame_takes_a_name_of_any_length() {
+    let (repo, name) = (Repo::new(), "x".repeat(70_000));
+    repo.commit("write", &[("a", "1\n")]);
+    repo.git(&["commit", "--amend", "-m", "write", &format!("--author={name} <x@example.org>")]);
+    repo.index(&[]);
+    assert!(repo.out(&["blame", "a"]).ends_with(&format!(" {name} 1 1\n")));
+}
+
+#[test]
 fn blame_reads_any_encoding_that_git_can() {
     let repo = Repo::new();
     repo.write("latin", b"un caf\xe9 tr\xe8s fort\n");
