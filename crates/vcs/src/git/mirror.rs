@@ -58,7 +58,9 @@ pub fn mirror(url: &str, folder: &Path) -> Result<()> {
 }
 
 fn refresh(url: &str, folder: &Path) -> Result<()> {
-    let options = ["fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--", url];
+    let options = ["fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head"];
+    // Otherwise git passes over the new commits of a shallow source, and still succeeds.
+    let options = [&options[..], &["--update-shallow", "--", url]].concat();
     let refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
     run(git_in(folder).args(options).args(refs), url)?;
     let listed = run(git_in(folder).args(["ls-remote", "--symref", "--", url, "HEAD"]), url)?;

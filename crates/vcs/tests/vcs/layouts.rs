@@ -119,3 +119,17 @@ fn a_mirror_follows_its_source() {
     let shown = srcdex_vcs::without_credentials("https://user:secret@example.org/a@b");
     assert_eq!(shown, "https://example.org/a@b");
 }
+
+#[test]
+fn a_mirror_follows_a_shallow_source() {
+    let fixture = Fixture::new();
+    let (shallow, folder) = (fixture.beside("shallow"), fixture.beside("copy"));
+    let url = format!("file://{}", shallow.display());
+    fixture.commit("one", &[]);
+    fixture.git(&["clone", "--bare", "--depth=1", &fixture.url(), "../shallow"]);
+    mirror(&url, &folder).unwrap();
+    ["two", "three"].iter().for_each(|message| _ = fixture.commit(message, &[]));
+    git_in(&shallow, &["fetch", "--depth=1", &fixture.url(), "+main:main"]);
+    mirror(&url, &folder).unwrap();
+    assert_eq!(messages(&*open(&folder)), ["three"]);
+}
