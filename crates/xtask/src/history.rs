@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::bench::statistics::median;
 use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
-use crate::process::{Run, require};
-use crate::repository::{Tools, objects};
-use crate::workspace::srcdex_binary;
+use crate::process::Run;
+use crate::repository::{Tools, Trial, objects};
 
 /// Indexing history may take this many times as long as `git log --name-status`.
 const TARGET: f64 = 2.0;
@@ -21,29 +21,15 @@ pub struct Options {
     /// The number of files to compare
     #[arg(long, default_value_t = 100)]
     files: usize,
-    /// Chooses them
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// The number of timed runs, whose median counts
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
-    runs: u8,
-    /// The srcdex to run [default: a fresh release build]
-    #[arg(long, value_name = "PROGRAM")]
-    srcdex: Option<PathBuf>,
+    #[command(flatten)]
+    trial: Trial,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    require("git", "install it")?;
-    let (srcdex, scratch) = (srcdex_binary(options.srcdex.as_deref())?, tempfile::tempdir()?);
-    let tools = Tools { repository: &options.repository, srcdex, scratch: scratch.path() };
-    let is_quick = time_indexing(&tools, options.runs)?;
+    let tools = Tools::new(&options.repository, &options.trial)?;
+    let is_quick = time_indexing(&tools, options.trial.runs)?;
     let agrees = compare(&tools, &sample(&tools, options)?)?;
     Ok(if is_quick && agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or_default()
 }
 
 /// History's time is that of an update which finds the code indexed, and no history.
@@ -64,15 +50,14 @@ fn time_indexing(tools: &Tools<'_>, runs: u8) -> Result<bool> {
         steps[1].1.push(tools.srcdex(&["index", "."])?);
         steps[3].1.push(tools.srcdex(&["index", "."])?);
     }
-    let status = objects(&tools.srcdex(&["status", "--json"])?)?;
-    let stored = &status.first().context("no status")?["projects"][0]["history"][0];
+    let stored = &tools.status()?["projects"][0]["history"][0];
     let size = megabytes(stored["bytes"].as_u64().context("no history was indexed")?);
     println!("{} commits, stored in {size}", stored["commits"]);
 
-    let wall = |runs: &[Run]| median(runs.iter().map(|run| run.wall_seconds).collect());
+    let wall = |runs: &[Run]| median(&Vec::from_iter(runs.iter().map(|run| run.wall_seconds)));
     print_header(&["Step", "Wall", "CPU", "Largest process", "Against git"]);
     for (name, runs) in &steps {
-        let cpu = median(runs.iter().map(|run| run.cpu_seconds).collect());
+        let cpu = median(&Vec::from_iter(runs.iter().map(|run| run.cpu_seconds)));
         let peak = megabytes(runs.iter().map(|run| run.peak_bytes).max().unwrap_or(0));
         let share = ratio(wall(runs) / wall(&steps[0].1));
         print_row(&[name.to_string(), duration(wall(runs)), duration(cpu), peak, share]);
@@ -87,7 +72,7 @@ fn sample(tools: &Tools<'_>, options: &Options) -> Result<Vec<String>> {
     let indexed = text(tools.srcdex(&["search", "-l", "*:*"])?);
     let indexed: std::collections::HashSet<&str> = indexed.lines().collect();
     let mut files: Vec<_> = tracked.split('\0').filter(|path| indexed.contains(path)).collect();
-    fastrand::Rng::with_seed(options.seed).shuffle(&mut files);
+    fastrand::Rng::with_seed(options.trial.seed).shuffle(&mut files);
     Ok(files.into_iter().take(options.files).map(str::to_owned).collect())
 }
 
@@ -171,11 +156,12 @@ fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
     print_header(&["Question", "Equal", "Commits or lines", "srcdex, median", "git, median"]);
     let mut agrees = true;
     let names = ["log of a file", "blame", "log of its folder", "log of the project"];
-    for (name, tally) in names.into_iter().zip([log, blame, folders, whole]) {
+    let tallies = names.into_iter().zip([log, blame, folders, whole]);
+    for (name, tally) in tallies.filter(|(_, tally)| !tally.own_seconds.is_empty()) {
         let Tally { equal, items, own_seconds, git_seconds } = tally;
         agrees &= equal == own_seconds.len();
         let equal = format!("{equal} of {}", own_seconds.len());
-        let (own, git) = (duration(median(own_seconds)), duration(median(git_seconds)));
+        let (own, git) = (duration(median(&own_seconds)), duration(median(&git_seconds)));
         print_row(&[name.into(), equal, items.to_string(), own, git]);
     }
     Ok(agrees)

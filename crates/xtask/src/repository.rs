@@ -5,19 +5,50 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use tempfile::TempDir;
 
-use crate::process::{Run, measure};
+use crate::process::{Run, measure, require};
+use crate::workspace::srcdex_binary;
+
+/// The options of every task that compares srcdex with git.
+#[derive(clap::Args)]
+pub struct Trial {
+    /// Chooses what is compared
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// The number of timed runs, whose median counts
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    pub runs: u8,
+    /// The srcdex to run [default: a fresh release build]
+    #[arg(long, value_name = "PROGRAM")]
+    srcdex: Option<PathBuf>,
+}
 
 pub struct Tools<'a> {
     pub repository: &'a Path,
-    pub srcdex: PathBuf,
-    pub scratch: &'a Path,
+    srcdex: PathBuf,
+    pub scratch: TempDir,
 }
 
-impl Tools<'_> {
+impl<'a> Tools<'a> {
+    pub fn new(repository: &'a Path, trial: &Trial) -> Result<Tools<'a>> {
+        require("git", "install it")?;
+        let srcdex = srcdex_binary(trial.srcdex.as_deref())?;
+        Ok(Tools { repository, srcdex, scratch: tempfile::tempdir()? })
+    }
+
+    pub fn index_folder(&self) -> PathBuf {
+        self.scratch.path().join("index")
+    }
+
+    /// What `srcdex status --json` says.
+    pub fn status(&self) -> Result<Value> {
+        objects(&self.srcdex(&["status", "--json"])?)?.pop().context("srcdex printed no status")
+    }
+
     pub fn git(&self, arguments: &[&str]) -> Result<Run> {
         let mut command = Command::new("git");
-        command.envs([("HOME", self.scratch), ("XDG_CONFIG_HOME", self.scratch)]);
+        command.envs(["HOME", "XDG_CONFIG_HOME"].map(|name| (name, self.scratch.path())));
         // Only for grep does 1 mean that nothing was found.
         let good_codes: &[i32] = if arguments.first() == Some(&"grep") { &[0, 1] } else { &[0] };
         command.arg("--literal-pathspecs").args(arguments).current_dir(self.repository);
@@ -26,7 +57,7 @@ impl Tools<'_> {
 
     pub fn srcdex(&self, arguments: &[&str]) -> Result<Run> {
         let mut command = Command::new(&self.srcdex);
-        command.env("SRCDEX_INDEX", self.scratch.join("index"));
+        command.env("SRCDEX_INDEX", self.index_folder());
         measure(command.args(arguments).current_dir(self.repository), &[0, 1])
     }
 }

@@ -9,9 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::bench::statistics::median;
 use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
-use crate::process::require;
-use crate::repository::{Tools, objects};
-use crate::workspace::srcdex_binary;
+use crate::repository::{Tools, Trial, objects};
 
 /// Tags may take this many times the time and space of their distinct files in one folder.
 const TARGET: f64 = 1.5;
@@ -25,26 +23,17 @@ pub struct Options {
     /// The number of its newest tags to index
     #[arg(long, default_value_t = 50)]
     tags: usize,
-    /// Chooses the tags and the texts that are compared
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// The number of timed runs, whose median counts
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
-    runs: u8,
-    /// The srcdex to run [default: a fresh release build]
-    #[arg(long, value_name = "PROGRAM")]
-    srcdex: Option<PathBuf>,
+    #[command(flatten)]
+    trial: Trial,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    require("git", "install it")?;
-    let (srcdex, scratch) = (srcdex_binary(options.srcdex.as_deref())?, tempfile::tempdir()?);
-    let tools = Tools { repository: &options.repository, srcdex, scratch: scratch.path() };
+    let tools = Tools::new(&options.repository, &options.trial)?;
     let listed = records(&tools, &["tag", "--list", "--sort=-creatordate"], '\n')?;
     let tags = &listed[..options.tags.min(listed.len())];
     ensure!(!tags.is_empty(), "the repository has no tags");
-    let is_cheap = time_indexing(&tools, tags, options.runs)?;
-    let agrees = compare(&tools, tags, &mut fastrand::Rng::with_seed(options.seed))?;
+    let is_cheap = time_indexing(&tools, tags, options.trial.runs)?;
+    let agrees = compare(&tools, tags, &mut fastrand::Rng::with_seed(options.trial.seed))?;
     Ok(if is_cheap && agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -75,7 +64,7 @@ fn write_distinct(tools: &Tools<'_>, tags: &[String], folder: &Path) -> Result<(
 }
 
 fn time_indexing(tools: &Tools<'_>, tags: &[String], runs: u8) -> Result<bool> {
-    let folder = tools.scratch.join("distinct");
+    let folder = tools.scratch.path().join("distinct");
     let (files, bytes) = write_distinct(tools, tags, &folder)?;
     println!(
         "{} tags and the head have {files} distinct files, of {}.",
@@ -89,11 +78,9 @@ fn time_indexing(tools: &Tools<'_>, tags: &[String], runs: u8) -> Result<bool> {
         [("as one folder", &as_tree[..], Vec::new(), 0), ("`--rev`", &as_tags, Vec::new(), 0)];
     for _ in 0..runs {
         for (_, arguments, seconds, size) in &mut ways {
-            let _ = fs::remove_dir_all(tools.scratch.join("index"));
+            let _ = fs::remove_dir_all(tools.index_folder());
             seconds.push(tools.srcdex(arguments)?.wall_seconds);
-            let status = objects(&tools.srcdex(&["status", "--json"])?)?;
-            *size =
-                status.first().and_then(|status| status["bytes"].as_u64()).context("no status")?;
+            *size = tools.status()?["bytes"].as_u64().context("the status has no size")?;
         }
     }
     print_header(&["Indexed", "Wall time", "Index"]);
