@@ -191,6 +191,8 @@ fn a_nested_repository_keeps_its_history_through_edits_elsewhere() {
     repo.write("a.c", "tea");
     watch.finds("tea", "a.c:1");
     assert_eq!(repo.found("hist:curve"), "hal/fan.c");
+    repo.write("lost/.git", "gitdir: nowhere\n");
+    watch.says("history of proj/lost not read");
 }
 
 #[test]

@@ -34,6 +34,7 @@ enum Subject {
     Index,
     Project(String),
     Mirror(String),
+    History(String),
 }
 
 pub(super) struct Session<'a> {
@@ -237,6 +238,14 @@ impl<'a> Session<'a> {
         for (name, touched) in &request.touched {
             let failure = summary.failures.iter().find(|failure| failure.project == *name);
             self.tell(Subject::Project(name.clone()), failure.map(ToString::to_string));
+            let history = summary.history.iter().find(|history| history.project == *name);
+            let fault = history.and_then(|history| history.faults.first()).map(|(folder, why)| {
+                format!(
+                    "history of {} not read: {why}",
+                    [name, "/", folder].concat().trim_end_matches('/')
+                )
+            });
+            self.tell(Subject::History(name.clone()), fault);
             match (self.projects.get_mut(name), failure) {
                 (Some(project), Some(_)) => project.restore(touched, retry_at),
                 (Some(project), None) => project.retry_at = None,
@@ -262,7 +271,7 @@ impl<'a> Session<'a> {
     fn pause_after(&mut self, has_failed: bool) -> Duration {
         if has_failed {
             self.retry = (self.retry * 2).clamp(Duration::from_secs(1), LONGEST_RETRY);
-        } else if self.troubles.is_empty() {
+        } else if self.troubles.keys().all(|subject| matches!(subject, Subject::History(_))) {
             self.retry = Duration::ZERO;
         }
         self.retry
