@@ -10,11 +10,14 @@ mod inputs;
 mod notifier;
 mod pending;
 mod session;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use self::notifier::Notifier;
 use self::session::Session;
 use crate::{Update, UpdateSummary};
 
@@ -39,7 +42,7 @@ pub fn watch(
     stop: &AtomicBool,
     report: &mut dyn FnMut(WatchEvent),
 ) {
-    let mut session = Session::new(directory, plan, rescan, report);
+    let mut session = Session::new(directory, plan, rescan, Notifier::new(), report);
     while !stop.load(Relaxed) {
         session.step();
     }

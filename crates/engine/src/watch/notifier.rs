@@ -10,7 +10,7 @@ use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecursiveMode, Watcher};
 
 /// Changes that wait while an update runs. Beyond this many, a rescan is cheaper.
-const QUEUE: usize = 1 << 16;
+pub(super) const QUEUE: usize = 1 << 16;
 /// inotify watches one folder at a time, so ignored ones cost nothing. Others watch a whole tree.
 const BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
@@ -21,9 +21,12 @@ pub(super) struct Change {
     pub is_folder: Option<bool>,
 }
 
+/// What a watcher gives its reports to.
+pub(super) type Handler = Box<dyn FnMut(notify::Result<Event>) + Send>;
+
 pub(super) struct Notifier {
     /// None once the system has refused.
-    watcher: Option<notify::RecommendedWatcher>,
+    watcher: Option<Box<dyn Watcher>>,
     changes: Receiver<Change>,
     has_lost: Arc<AtomicBool>,
     /// Why it refused, until that is told.
@@ -31,7 +34,16 @@ pub(super) struct Notifier {
 }
 
 impl Notifier {
+    /// With the system's own watcher.
     pub fn new() -> Notifier {
+        // Without reads, of which an update makes many.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        Notifier::with(|handler| notify::RecommendedWatcher::new(handler, config))
+    }
+
+    pub fn with<W: Watcher + 'static>(
+        start: impl FnOnce(Handler) -> notify::Result<W>,
+    ) -> Notifier {
         let ((sender, changes), has_lost) = (sync_channel(QUEUE), Arc::<AtomicBool>::default());
         let lost = Arc::clone(&has_lost);
         let handle = move |event: notify::Result<Event>| {
@@ -39,11 +51,9 @@ impl Notifier {
             let sent = whole.map(|event| changes_of(event).all(|own| sender.try_send(own).is_ok()));
             lost.fetch_or(sent != Some(true), Relaxed);
         };
-        // Without reads, of which an update makes many.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let mut notifier = Notifier { watcher: None, changes, has_lost, refusal: None };
-        match notify::RecommendedWatcher::new(handle, config) {
-            Ok(watcher) => notifier.watcher = Some(watcher),
+        match start(Box::new(handle)) {
+            Ok(watcher) => notifier.watcher = Some(Box::new(watcher)),
             Err(error) => notifier.give_up(&error),
         }
         notifier

@@ -69,6 +69,7 @@ impl<'a> Session<'a> {
         directory: &'a Path,
         plan: &'a dyn Fn() -> Result<Update, String>,
         rescan: Duration,
+        notifier: Notifier,
         report: &'a mut dyn FnMut(WatchEvent),
     ) -> Self {
         let now = (Instant::now(), Duration::ZERO);
@@ -81,7 +82,7 @@ impl<'a> Session<'a> {
             projects: BTreeMap::new(),
             by_root: HashMap::new(),
             inputs: Inputs::default(),
-            notifier: Notifier::new(),
+            notifier,
             fetcher: Fetcher::default(),
             troubles: HashMap::new(),
             next_poll: now,
