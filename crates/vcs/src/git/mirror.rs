@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use super::process::{complaint, spawn_error};
 use super::sandbox::git_without;
 use crate::error::At;
-use crate::{Error, Result};
+use crate::{Error, ObjectId, Result};
 
 /// Tells a mirror from a repository of the user's, whose branches a refresh would overwrite.
 const MARKER: &str = "srcdex-mirror";
@@ -61,16 +61,18 @@ fn refresh(url: &str, folder: &Path) -> Result<()> {
     let options = ["fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head"];
     // Otherwise git passes over the new commits of a shallow source, and still succeeds.
     let options = [&options[..], &["--update-shallow", "--", url]].concat();
-    let refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
-    run(git_in(folder).args(options).args(refs), url)?;
+    let fetch = |refs: &[&str]| run(git_in(folder).args(&options).args(refs), url);
+    fetch(&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
     let listed = run(git_in(folder).args(["ls-remote", "--symref", "--", url, "HEAD"]), url)?;
-    let mut defaults = listed
-        .lines()
-        .filter_map(|line| line.strip_prefix(b"ref: ")?.strip_suffix(b"\tHEAD")?.to_os_str().ok());
-    match defaults.find(|name| name.as_encoded_bytes().starts_with(b"refs/heads/")) {
-        Some(name) => run(git_in(folder).args(["symbolic-ref", "HEAD"]).arg(name), url).map(drop),
-        None => Ok(()),
+    let heads = || listed.lines().filter_map(|line| line.strip_suffix(b"\tHEAD"));
+    let mut defaults = heads().filter_map(|head| head.strip_prefix(b"ref: ")?.to_os_str().ok());
+    if let Some(name) = defaults.find(|name| name.as_encoded_bytes().starts_with(b"refs/heads/")) {
+        run(git_in(folder).args(["symbolic-ref", "HEAD"]).arg(name), url)?;
+    } else if let Some(detached) = heads().find_map(ObjectId::from_hex) {
+        fetch(&["HEAD"])?;
+        run(git_in(folder).args(["update-ref", "--no-deref", "HEAD", &detached.to_string()]), url)?;
     }
+    Ok(())
 }
 
 fn git() -> Command {

@@ -113,6 +113,10 @@ fn a_mirror_follows_its_source() {
     mirror(&fixture.url(), &folder).unwrap();
     assert_eq!(names(), ["trunk"]);
     assert_eq!(messages(&*open(&folder)), ["rewritten"]);
+    fixture.git(&["checkout", "--detach"]);
+    fixture.commit("detached", &[]);
+    mirror(&fixture.url(), &folder).unwrap();
+    assert_eq!(messages(&*open(&folder)), ["detached", "rewritten"]);
 
     let refusal = mirror(&fixture.url(), &fixture.root).unwrap_err().to_string();
     assert!(refusal.contains("holds other files"), "{refusal}");
