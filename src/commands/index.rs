@@ -92,6 +92,7 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
 pub fn report(event: &WatchEvent) {
     match event {
         WatchEvent::Watching => remark("watching for changes; Ctrl-C ends it"),
+        WatchEvent::Updating(_) | WatchEvent::Idle => {}
         WatchEvent::Trouble(message) => notice(message),
         WatchEvent::Updated(summary) => {
             if let Some(damage) = &summary.repaired {

@@ -55,6 +55,25 @@ fn completes_words_fields_and_values() {
 }
 
 #[test]
+fn completes_the_words_of_commits() {
+    let tree = tree();
+    tree.commit("p", "Polish the Lantern");
+    tree.commit("q", "Polite glass");
+    let commit =
+        |arguments: &[&str]| tree.git("p", &[&["commit", "--allow-empty"], arguments].concat());
+    commit(&["--message", "Poll it"]);
+    let server = tree.serve(&["--projects"]);
+    commit(&["--amend", "--message", "Polish again"]);
+    tree.run(&["index"]);
+    let found = &server.api("complete?q=hist:POL")["completions"];
+    assert_eq!([column(found, "text"), column(found, "count")], ["polish polite", "2 1"]);
+    assert_eq!(
+        server.rest("suggest?field=hist&hist=pol&projects[]=q")["suggestions"],
+        json!([{"phrase": "polite", "projects": ["q"], "score": 1}])
+    );
+}
+
+#[test]
 fn suggests_as_opengrok_does() {
     let server = tree().serve(&["--projects"]);
     let answer = server

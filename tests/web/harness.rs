@@ -1,9 +1,9 @@
 //! A source tree, the real binary serving it on a free loopback port, and a client.
 
-#![allow(dead_code, reason = "each test binary that shares this uses a part of it")]
-
+use std::env::{join_paths, split_paths};
 use std::fs;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
@@ -30,6 +30,24 @@ pub struct Server {
     pub child: Child,
     log: Arc<Mutex<String>>,
     agent: ureq::Agent,
+}
+
+/// Git goes on when this is dropped.
+pub struct HeldGit(PathBuf);
+
+impl HeldGit {
+    /// Waits until a git is held, and gives the id of its process.
+    pub fn process(&self) -> String {
+        let read = || fs::read_to_string(self.0.join("process")).unwrap_or_default();
+        eventually("git is started", || read().ends_with('\n'));
+        read().trim().to_owned()
+    }
+}
+
+impl Drop for HeldGit {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(self.0.join("held"));
+    }
 }
 
 /// A response. Redirects are not followed.
@@ -73,7 +91,39 @@ impl Tree {
         for name in ["SRCDEX_INDEX", "SRCDEX_CTAGS", "SRCDEX_ADMIN_TOKEN", "XDG_CACHE_HOME"] {
             command.env_remove(name);
         }
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let path = [self.scratch.path().join("bin")].into_iter().chain(split_paths(&inherited));
+        command.env("PATH", join_paths(path).unwrap());
         command
+    }
+
+    /// The folder for an index, and its lock, which is held as another writer would hold it.
+    pub fn locked_index(&self) -> (String, fs::File) {
+        let index = self.scratch.path().join("index");
+        fs::create_dir(&index).unwrap();
+        let lock = fs::File::create(index.join("lock")).unwrap();
+        lock.lock().unwrap();
+        (index.to_str().unwrap().to_owned(), lock)
+    }
+
+    /// Makes the binary's runs of `git SUBCOMMAND` wait, as they would in a huge repository.
+    pub fn hold_git(&self, subcommand: &str) -> HeldGit {
+        let folder = self.scratch.path().join("bin");
+        let script = format!(
+            r#"#!/bin/sh
+own=${{0%/*}} PATH=${{PATH#*:}}
+if [ "$1" = {subcommand} ] && [ -e "$own/held" ]; then
+  echo $$ >"$own/process"
+  while [ -e "$own/held" ]; do sleep 0.05; done
+fi
+exec git "$@"
+"#
+        );
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("held"), "").unwrap();
+        fs::write(folder.join("git"), script).unwrap();
+        fs::set_permissions(folder.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
+        HeldGit(folder)
     }
 
     /// The output of a command that must succeed.

@@ -3,6 +3,7 @@
 mod clients;
 mod files;
 mod history;
+mod notices;
 mod safety;
 mod searching;
 

@@ -146,12 +146,8 @@ fn responses_are_guarded_tagged_and_compressed() {
 #[test]
 fn it_listens_before_there_is_an_index() {
     let tree = Tree::new(&[("a.c", "int early;\n")]);
-    let index = tree.scratch.path().join("index");
-    std::fs::create_dir(&index).unwrap();
-    // As another writer would hold it.
-    let lock = std::fs::File::create(index.join("lock")).unwrap();
-    lock.lock().unwrap();
-    let server = tree.start(&[".", "--index", index.to_str().unwrap()]);
+    let (index, lock) = tree.locked_index();
+    let server = tree.start(&[".", "--index", &index]);
     assert_eq!(server.get("/healthz").status, 200);
     server.get("/readyz").fails_with(503, "not done yet");
     assert_eq!(server.get("/api/v1/search?full=early").header("retry-after"), "2");
@@ -248,9 +244,15 @@ fn endless() -> (Tree, String) {
 }
 
 /// Sends a request, and reads no answer.
-fn ask(server: &Server, path: &str) -> TcpStream {
+fn send(server: &Server, path: &str) -> TcpStream {
     let mut stream = TcpStream::connect(&server.host).unwrap();
     write!(stream, "GET {path} HTTP/1.1\r\nHost: {}\r\n\r\n", server.host).unwrap();
+    stream
+}
+
+/// Like [`send`], for a search, which is then at work.
+fn ask(server: &Server, path: &str) -> TcpStream {
+    let stream = send(server, path);
     eventually("the search runs", || metric(server, "srcdex_searches_running") == 1);
     stream
 }
@@ -274,6 +276,31 @@ fn a_search_ends_at_its_deadline_or_when_its_client_leaves() {
     let server = tree.serve(&["--timeout", "300ms"]);
     server.get(&endless).fails_with(504, "no answer within 300ms");
     eventually("the search ends", || metric(&server, "srcdex_searches_running") == 0);
+}
+
+#[test]
+fn one_slow_regex_ends_inside_one_large_file() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let letter = |at| if at % 8000 == 7999 { '\n' } else { random.char('a'..='b') };
+    let tree = Tree::new(&[("a.txt", (0..8_000_000).map(letter).collect::<String>())]);
+    let (server, regex) = (tree.serve(&["--timeout", "300ms"]), escaped(r"a[ab]{6000}[^ab\s]"));
+    for call in [format!("search?q=re:/{regex}/"), format!("grep?pattern={regex}")] {
+        server.get(&format!("/api/srcdex/v1/{call}")).fails_with(504, "no answer within");
+        eventually("the search ends", || metric(&server, "srcdex_searches_running") == 0);
+    }
+}
+
+#[test]
+fn git_is_ended_when_its_client_leaves() {
+    let tree = Tree::new(&[("a.c", "int a;\n")]);
+    tree.commit("", "Start");
+    let (server, held) = (tree.serve(&["--timeout", "1h"]), tree.hold_git("blame"));
+    let client = send(&server, "/xref/proj/a.c?a=true");
+    let mut exists = std::process::Command::new("sh");
+    exists.args(["-c", &format!("kill -0 {}", held.process())]);
+    assert!(exists.output().unwrap().status.success());
+    drop(client);
+    eventually("git is gone", || !exists.output().unwrap().status.success());
 }
 
 #[cfg(unix)]

@@ -36,7 +36,6 @@ pub use links::{Linker, Piece};
 pub use mirrors::{Mirror, MirrorState, without_credentials};
 pub use outline::Symbol;
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
-pub use scope::Interrupt;
 pub use search::{
     Excerpt, Facets, FolderCount, Found, Listing, Ranking, Row, RowLimits, Search, Sort, Tag,
     WordQuery, Words,
@@ -46,6 +45,7 @@ pub use srcdex_store::{
     Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,
     Selection, Skip, SkipReason, holds_index, publication_mark,
 };
+pub use srcdex_vcs::Interrupt;
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, ctags_version, verify};
 pub use update::{
     Failure, Phase, Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary,

@@ -1,29 +1,18 @@
 //! Narrower handles on an index: to some of its projects, and for a limited time.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fixedbitset::FixedBitSet;
+use srcdex_vcs::Interrupt;
 
 use crate::{Error, Index, Project, Result};
-
-/// Lets another thread end the work on an index.
-#[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<AtomicBool>);
-
-impl Interrupt {
-    /// Makes the work fail soon, with [`Error::Interrupted`].
-    pub fn raise(&self) {
-        self.0.store(true, Relaxed);
-    }
-}
 
 /// What one handle on an index may do.
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
     /// The names, ascending, of the projects that it sees. `None` stands for all.
     projects: Option<Arc<[String]>>,
-    interrupt: Option<Interrupt>,
+    pub interrupt: Option<Interrupt>,
 }
 
 impl Scope {
@@ -42,7 +31,7 @@ impl Index {
         Index { scope: Scope { projects, ..self.scope.clone() }, ..self.clone() }
     }
 
-    /// The same state, on which searches end when `interrupt` is raised.
+    /// The same state, on which searches and runs of git end when `interrupt` is raised.
     pub fn interruptible(&self, interrupt: Interrupt) -> Index {
         Index { scope: Scope { interrupt: Some(interrupt), ..self.scope.clone() }, ..self.clone() }
     }
@@ -51,7 +40,7 @@ impl Index {
     #[inline]
     pub fn proceed(&self) -> Result<()> {
         match &self.scope.interrupt {
-            Some(Interrupt(raised)) if raised.load(Relaxed) => Err(Error::Interrupted),
+            Some(interrupt) if interrupt.is_raised() => Err(Error::Interrupted),
             _ => Ok(()),
         }
     }

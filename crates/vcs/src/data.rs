@@ -146,6 +146,8 @@ pub struct FileDiff {
     pub old_kind: Option<EntryKind>,
     /// What it is.
     pub new_kind: Option<EntryKind>,
+    /// The ids of its old and its new content. A submodule has none.
+    pub contents: [Option<ObjectId>; 2],
     /// Whether it differs and has no hunks, being binary or too large to compare.
     pub is_binary: bool,
     /// Whether lines are left out after the last one given.

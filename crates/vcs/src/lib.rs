@@ -8,6 +8,7 @@ mod data;
 mod error;
 mod git;
 mod id;
+mod interrupt;
 mod request;
 
 use std::io::Write;
@@ -21,6 +22,7 @@ pub use data::{
 pub use error::{Error, Result};
 pub use git::mirror::{mirror, without_credentials};
 pub use id::ObjectId;
+pub use interrupt::Interrupt;
 pub use request::{BlameRequest, Commits, DiffRequest, LogRequest};
 
 /// Takes the items of a stream until it breaks.
@@ -52,6 +54,9 @@ pub trait Repository: Send + Sync {
     /// Where it is.
     fn location(&self) -> &Location;
 
+    /// From now on, a call that is under way fails once `interrupt` is raised.
+    fn heed(&mut self, interrupt: Interrupt);
+
     /// Tells cheaply whether [`Repository::head`] may have changed. Read it before asking.
     fn head_stamp(&self) -> HeadStamp;
 
@@ -72,6 +77,9 @@ pub trait Repository: Send + Sync {
 
     /// What is at `path` in a commit.
     fn entry(&self, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>>;
+
+    /// What `folder` itself holds in a commit, with the sizes of its files.
+    fn entries(&self, commit: ObjectId, folder: &[u8]) -> Result<Vec<Entry>>;
 
     /// The files, links and submodules at any depth below `folder`, ascending by path. They have no
     /// sizes, which take several times as long to find.

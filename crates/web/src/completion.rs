@@ -126,6 +126,7 @@ impl Caret {
                 _ => String::new(),
             };
             let files = match self.form.parse() {
+                Ok(_) if field == Field::Hist => None,
                 Ok(others) => Some(index.search(&others)?.rank_all(Sort::Relevancy, 0)?.1),
                 // While it is typed, a query is often not whole.
                 Err(_) => None,

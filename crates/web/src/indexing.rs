@@ -134,6 +134,9 @@ impl Indexing {
             let (phase, total) = progress.phase();
             Running { phase, files: progress.files(), done: progress.bytes(), total }
         });
+        // Between a watch's end and the job that ended it, there is still work to do.
+        let waiting = Running { phase: Phase::Listing, files: 0, done: 0, total: 0 };
+        let running = running.or(state.pending().map(|_| waiting));
         IndexingStatus { running, ..state.status.clone() }
     }
 
@@ -174,6 +177,10 @@ impl Indexing {
             request
         };
         sources.watch(&self.has_job, &adjust, &|event| match event {
+            WatchEvent::Updating(progress) => {
+                lock(&self.state).progress = Some(Arc::clone(progress))
+            }
+            WatchEvent::Idle => lock(&self.state).progress = None,
             WatchEvent::Updated(summary) => lock(&self.state).record(failures(summary)),
             WatchEvent::Trouble(message) => {
                 lock(&self.state).status.last_error = Some(message.clone())

@@ -70,7 +70,8 @@ fn history(server: &Server, [first, second]: [&str; 2]) {
     let diff = server.page(&format!("/diff/proj/src/kettle.c?{sides}&format=u")).one("#difftable");
     assert_eq!([diff.texts("del.d"), diff.texts("span.a")], [["3"], ["3"]]);
     assert_eq!(diff.texts("span.it"), ["1", "2", "3", "4", "5", "6"]);
-    assert!(diff.0.contains("<del class=\"d\">3</del>static int limit = <mark>90</mark>;<br/>"));
+    assert_eq!(diff.texts("td.removed"), ["3static int limit = 90;\n"]);
+    assert!(diff.0.contains("<mark>90</mark>;<br/>"));
 
     let feed = server.page("/rss/proj/src/").0;
     for part in [

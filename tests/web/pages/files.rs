@@ -24,6 +24,28 @@ fn every_name_is_a_link() {
 }
 
 #[test]
+fn the_paths_of_indexed_files_are_links() {
+    let comment = "/* See b.h, docs/notes.txt. Not e.g. a.c, gone/b.h, 1.5 or é.h */";
+    let tree = Tree::new(&[
+        ("src/a.c", &format!("{comment}\nchar *s = \"../top.txt\";\n")[..]),
+        ("src/b.h", ""),
+        ("top.txt", ""),
+        ("docs/notes.txt", "Read src/b.h and http://example.org/src/a.c, not top.txt.\n"),
+    ]);
+    let server = tree.serve(&[]);
+    let links = |file: &str| {
+        let links = server.page(&format!("/xref/proj/{file}")).all("a.mention");
+        links
+            .iter()
+            .map(|link| link.attribute("href").replace("/xref/proj/", ""))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(links("src/a.c"), ["src/b.h", "docs/notes.txt", "top.txt"]);
+    assert_eq!(links("docs/notes.txt"), ["src/b.h", "http://example.org/src/a.c"]);
+    assert_eq!(lines(&server.page("/xref/proj/src/a.c"))[0], format!("1:{comment}"));
+}
+
+#[test]
 fn names_that_are_no_words_are_found() {
     let tree = Tree::new(&[
         ("a.ll", "define void @user() {\n  call void @tea.pot()\n  ret void\n}\n"),
@@ -92,6 +114,10 @@ fn a_long_file_comes_in_parts_that_agree() {
     let end = lines(&server.page("/xref/proj/long.c?fi=last"));
     assert_eq!(end[0], "30001:int last;");
     assert!(end[1].ends_with("x… 10.0 kB more on this line"));
+    let results = server.page("/search?full=last&xrd=1");
+    for link in [first.all("nav.outline a").pop().unwrap(), results.one("a.s")] {
+        assert_eq!(link.attribute("href"), "/xref/proj/long.c?fi=30001#30001");
+    }
     assert_eq!(lines(&server.page("/xref/proj/long.c?from=99999")), [""; 0]);
 }
 

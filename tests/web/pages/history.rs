@@ -16,6 +16,7 @@ fn a_revision_reads_alike_whether_indexed_or_not() {
             assert_eq!(page.texts("a.r"), [&first[..8]; 6]);
             let folder = server.follow(&page.one("h1").link("src"));
             assert_eq!(folder.texts("#dirlist td.name"), ["kettle.c", "tea.c"]);
+            assert_eq!(folder.all("#dirlist tbody tr")[1].one("td.number").text(), "29 B");
             server.get(&format!("/xref/proj/src/new.c?r={revision}")).fails_with(404, "new.c");
         }
         assert_eq!(server.get("/raw/proj/logo.png?r=v2").bytes, b"\0picture");
@@ -80,4 +81,44 @@ fn a_renamed_file_is_compared_in_every_format() {
     let commit = server.page(&format!("/commit/proj?r={second}"));
     assert_eq!(commit.texts("#difftable h2"), ["a@b.txt → c d.txt"]);
     assert_eq!(server.follow(&commit.link(&first[..8])).all("span.a").len(), 60);
+}
+
+#[test]
+fn a_diff_has_the_colours_and_the_encoding_of_its_files() {
+    let text = |word: &str, number: usize| {
+        let comment =
+            format!("/* un café très fort\n{} if {word} été\n */\n", " * while\n".repeat(9));
+        let text = format!("{comment}int brew(void) {{ return {number} + 7; }}\n");
+        encoding_rs::WINDOWS_1252.encode(&text).0.into_owned()
+    };
+    let tree = Tree::new(&[("a.c", text("old", 1)), ("b.txt", b"a\rb\nc\n".to_vec())]);
+    tree.commit("", "Start");
+    tree.write("a.c", text("new", 2));
+    tree.write("b.txt", "a\rb\nd\n");
+    tree.commit("", "Change");
+    let server = tree.serve(&[]);
+    let files = server.page("/commit/proj?r=HEAD&format=u").all("#difftable article");
+    // The hunk starts inside the comment.
+    assert_eq!(
+        files[0].texts("td.added"),
+        ["11 if new été\n", "13int brew(void) { return 2 + 7; }\n"]
+    );
+    assert_eq!(files[0].texts("td.added span.c"), [" if ", " été"]);
+    assert_eq!(files[0].texts("td.added span.k"), ["int", "void", "return"]);
+    assert_eq!(files[0].texts("mark"), ["old", "new", "1", "2"]);
+    assert_eq!(files[1].texts("td.added"), ["2d\n"]);
+    assert!(server.follow(&files[0].link("Whole file")).text().contains("un café"));
+}
+
+#[test]
+fn a_past_folder_is_listed_whatever_it_holds() {
+    let large = "word\n".repeat(200_000);
+    let tree = Tree::new(&[("top/inner/README", &large[..]), ("top/inner/lib/a.c", "int a;\n")]);
+    tree.commit("top/inner", "Start");
+    let server = tree.serve(&[]);
+    let rows = |path: &str| server.follow(&format!("/xref/proj{path}?r=main")).texts("#dirlist td");
+    assert_eq!(rows(""), ["top", ""]);
+    assert_eq!(rows("/top/inner"), ["lib", "", "README", "1.0 MB"]);
+    assert_eq!(rows("/top/inner/lib"), ["a.c", "7 B"]);
+    server.get("/xref/proj/top/inner/lib/a.c/?r=main").fails_with(404, "no folder");
 }

@@ -18,6 +18,7 @@ fn every_link_opens_the_right_file() {
     let hits = server.page("/search?full=pebble+mark*").all("#results tr");
     let hits: Vec<_> = hits.iter().filter(|row| row.attribute("class") != "dir").collect();
     assert_eq!(hits.len(), names.len());
+    server.page("/search?full=pebble&folder=caf%E9");
     for hit in hits {
         let (name, mark) = (hit.one("td.f").text(), hit.texts("b").pop().unwrap());
         let file = server.follow(&hit.link(&name));

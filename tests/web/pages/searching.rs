@@ -61,6 +61,14 @@ fn links_narrow_page_and_widen_a_search() {
 }
 
 #[test]
+fn many_counts_are_folded() {
+    let tree = Tree::new(&[("other.c", "")]);
+    (10..25).for_each(|folder| tree.write(format!("{folder}/a.c"), "pot"));
+    let facets = tree.serve(&[]).page("/search?full=pot").one("nav.facets");
+    assert_eq!((facets.all("a").len(), facets.texts("summary")), (15, vec!["5 more".to_owned()]));
+}
+
+#[test]
 fn faults_are_named_on_a_page() {
     let server = Tree::new(&[("a.c", "a[0] a[0]")]).serve(&[]);
     for (path, status, cause) in [

@@ -125,7 +125,7 @@ impl Index {
                 {
                     let mut text =
                         Text::open(content.segment, content.blob()?, View::Grep, reader)?;
-                    scan.run(&mut text, &narrowed[content.position].0, pattern, options)?;
+                    scan.run(self, &mut text, &narrowed[content.position].0, pattern, options)?;
                     if !scan.lines.is_empty() {
                         let Scan { lines, matches, .. } = &*scan;
                         gather(

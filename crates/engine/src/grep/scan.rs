@@ -7,7 +7,7 @@ use memchr::memchr_iter;
 
 use super::{GrepLine, GrepOptions};
 use crate::text::{Text, line_end, line_start};
-use crate::{Pattern, Result};
+use crate::{Index, Pattern, Result};
 
 /// Chunks are searched this many at a time, while they are still in the processor's cache.
 const WINDOW_CHUNKS: usize = 8;
@@ -24,6 +24,7 @@ pub(super) struct Scan {
 impl Scan {
     pub fn run(
         &mut self,
+        index: &Index,
         text: &mut Text<'_>,
         candidates: &FixedBitSet,
         pattern: &Pattern,
@@ -33,11 +34,12 @@ impl Scan {
         self.matches.clear();
         self.choose_windows(text, candidates, pattern, options);
         let mut wanted = options.max_count.unwrap_or(usize::MAX);
-        for index in 0..self.windows.len() {
+        for position in 0..self.windows.len() {
             if wanted == 0 {
                 break;
             }
-            let chunks = self.windows[index].clone();
+            index.proceed()?;
+            let chunks = self.windows[position].clone();
             let offsets = text.load(chunks.clone())?;
             let mut window = Window {
                 text: &text.bytes()[offsets.clone()],

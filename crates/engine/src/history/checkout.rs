@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use srcdex_store::history::Checkout;
-use srcdex_vcs::{Change, ChangeKind, Repository};
+use srcdex_vcs::{Change, ChangeKind, Interrupt, Repository};
 
 use crate::{Error, Index, Project, Result};
 
@@ -42,18 +42,26 @@ pub(super) fn concerning<'c>(checkouts: &'c [Checkout], path: &[u8]) -> Vec<&'c 
 pub(super) struct Mount<'a> {
     pub project: Project<'a>,
     pub checkout: &'a Checkout,
+    interrupt: Option<&'a Interrupt>,
 }
 
-impl Mount<'_> {
+impl<'a> Mount<'a> {
+    pub fn new(project: Project<'a>, checkout: &'a Checkout) -> Mount<'a> {
+        Mount { project, checkout, interrupt: None }
+    }
+
     pub fn open(&self) -> Result<Box<dyn Repository>> {
         let folder = srcdex_source::path_of(self.project.root(), &self.checkout.folder);
         let repository = match self.checkout.prefix.is_empty() {
             true => srcdex_vcs::open(&folder)?,
             false => srcdex_vcs::discover(&folder)?,
         };
-        repository.filter(|found| found.location().prefix == self.checkout.prefix).ok_or_else(
-            || Error::History(format!("the repository of {} is gone", folder.display())),
-        )
+        let repository = repository.filter(|found| found.location().prefix == self.checkout.prefix);
+        let mut repository = repository.ok_or_else(|| {
+            Error::History(format!("the repository of {} is gone", folder.display()))
+        })?;
+        self.interrupt.into_iter().for_each(|interrupt| repository.heed(interrupt.clone()));
+        Ok(repository)
     }
 
     /// The repository's name for a path of the project. A folder above the checkout is all of it.
@@ -103,9 +111,13 @@ impl Index {
         let Some(checkouts) = self.store.history.catalog()?.checkouts(project.name()) else {
             return refusal("has no history yet; let `srcdex index` finish, or run it");
         };
+        let interrupt = self.scope.interrupt.as_ref();
         match concerning(checkouts, path) {
             found if found.is_empty() => refusal("has no history: it is not under version control"),
-            found => Ok(found.into_iter().map(|checkout| Mount { project, checkout }).collect()),
+            found => Ok(found
+                .into_iter()
+                .map(|checkout| Mount { project, checkout, interrupt })
+                .collect()),
         }
     }
 }

@@ -58,7 +58,7 @@ impl Index {
                 last_changes(
                     &graph,
                     tip,
-                    &Mount { project, checkout }.inner(folder),
+                    &Mount::new(project, checkout).inner(folder),
                     names.clone(),
                 )?
             } else {

@@ -172,7 +172,7 @@ impl<'a> HistoryHits<'a> {
             let view = newest
                 .map_or(views[position], |number| self.revisions.get(&(tree, number)).copied());
             let (stored, view) = &self.views[view?];
-            let mount = Mount { project: file.project, checkout: &checkouts[position] };
+            let mount = Mount::new(file.project, &checkouts[position]);
             (!view.touches.is_empty()).then(|| (*stored, view, mount.inner(file.path)))
         }))
     }

@@ -17,13 +17,14 @@ mod stored_log;
 mod survey;
 mod text;
 mod update;
+mod vocabulary;
 
 pub use blame::{BlameLine, BlameQuery, FileBlame};
 pub use latest::LastCommit;
 pub use log::{LogEntry, LogPage, LogQuery};
 pub(crate) use matching::HistoryHits;
 pub use matching::{CommitRow, MatchingCommits};
-pub use revision::{Diff, DiffQuery, Revision};
+pub use revision::{Diff, DiffQuery, PastEntry, Revision};
 pub use srcdex_vcs::{
     BlameOrigin, Change, ChangeKind, Commit, DiffLine, EntryKind, Error as VcsError, FileDiff,
     Hunk, LineKind, ObjectId, Ref, RefKind, Signature,

@@ -3,7 +3,10 @@
 use std::io::Write;
 use std::ops::ControlFlow;
 
-use srcdex_vcs::{DiffRequest, EntryKind, FileDiff, Object, ObjectId, Ref, Repository};
+use bstr::ByteSlice;
+use srcdex_vcs::{
+    DiffRequest, EntryKind, FileDiff, Object, ObjectId, ObjectReader, Ref, Repository,
+};
 
 use super::checkout::{Mount, below, shown};
 use super::log::{LogEntry, Part, describe};
@@ -39,6 +42,11 @@ impl<'a> Revision<'a> {
         Ok(self.beside(self.mount.open()?.resolve(name)?))
     }
 
+    /// A reader of its repository's content.
+    pub(crate) fn objects(&self) -> Result<Box<dyn ObjectReader>> {
+        Ok(self.mount.open()?.objects()?)
+    }
+
     /// The id of a file's content.
     fn content(&self, repository: &dyn Repository, path: &[u8]) -> Result<(ObjectId, u64)> {
         let entry = match below(self.repository(), path) {
@@ -60,6 +68,17 @@ impl<'a> Revision<'a> {
         let (path, id) = (shown(self.project(), path), self.id.short());
         Error::History(format!("the repository lacks the content of {path} in commit {id}"))
     }
+}
+
+/// A file or folder in a folder of some commit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PastEntry {
+    /// Its own name.
+    pub name: Vec<u8>,
+    /// Else it is a file or a link.
+    pub is_folder: bool,
+    /// The size of a file, unless a partial clone lacks it.
+    pub bytes: Option<u64>,
 }
 
 /// What to compare.
@@ -146,21 +165,25 @@ impl Index {
         }
     }
 
-    /// Gives `visit` the path and size of each file at any depth below `folder`, until it breaks.
-    pub fn files_at(
-        &self,
-        revision: Revision<'_>,
-        folder: &[u8],
-        mut visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
-    ) -> Result<()> {
+    /// The files and folders in `folder`, in no order. Without any, there is no such folder.
+    pub fn entries_at(&self, revision: Revision<'_>, folder: &[u8]) -> Result<Vec<PastEntry>> {
         let mount = revision.mount;
-        Ok(mount.open()?.files(revision.id, &mount.inner(folder), &mut |entry| match mount
-            .outer(&entry.path)
-            .filter(|_| entry.kind != EntryKind::Submodule)
-        {
-            Some(path) => visit(&path, entry.size.unwrap_or(0)),
-            None => ControlFlow::Continue(()),
-        })?)
+        if below(revision.repository(), folder).is_none() {
+            // It lies above the repository, and has just the way there.
+            let way =
+                below(folder, revision.repository()).and_then(|way| way.split_str("/").next());
+            let entry =
+                |name: &[u8]| PastEntry { name: name.to_vec(), is_folder: true, bytes: None };
+            return Ok(Vec::from_iter(way.map(entry)));
+        }
+        let entries = mount.open()?.entries(revision.id, &mount.inner(folder))?.into_iter();
+        let entries = entries.filter(|entry| entry.kind != EntryKind::Submodule);
+        let entries = entries.map(|entry| PastEntry {
+            name: entry.path.rsplit_str("/").next().unwrap_or_default().to_vec(),
+            is_folder: entry.kind == EntryKind::Folder,
+            bytes: entry.size,
+        });
+        Ok(entries.collect())
     }
 
     /// Writes a file to `out`, however large it is.

@@ -36,9 +36,10 @@ pub struct Words {
 /// Which words are wanted.
 #[derive(Clone, Copy)]
 pub struct WordQuery<'q> {
-    /// `full`, `defs`, `refs` or `path`. Other fields have no words.
+    /// `full`, `defs`, `refs`, `path` or, to complete one, `hist`. Other fields have no words.
     pub field: &'q Field,
-    /// Only words of these files. By default, those of every project's default revision.
+    /// Only words of these files. By default, those of every project's default revision. It does
+    /// not narrow `hist`.
     pub files: Option<&'q [FileId]>,
     /// The most to give.
     pub limit: usize,
@@ -50,6 +51,10 @@ impl Index {
         let prefix = words::fold(prefix);
         if *query.field == Field::Path {
             return self.complete_path(&prefix, query);
+        }
+        if *query.field == Field::Hist {
+            let found = self.history_words(&prefix, CANDIDATES)?.into_iter();
+            return Ok(Words { words: most_common(found, true, query.limit), is_partial: false });
         }
         let bounds = [TermBounds::starting_with(prefix.as_bytes())];
         self.words(&bounds, usize::MAX, query, |term| term.folded.starts_with(prefix.as_bytes()))

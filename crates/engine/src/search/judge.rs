@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
         } else {
             let mut text = Text::open(content.segment, content.blob()?, View::Text, file.reader)?;
             let mut found = Vec::new();
-            marks::find(leaf, &hits.chunks, &mut text, Extent::First, &mut found)?;
+            marks::find(self.index, leaf, &hits.chunks, &mut text, Extent::First, &mut found)?;
             if found.is_empty() {
                 return Ok(None);
             }

@@ -140,12 +140,12 @@ impl Search<'_> {
             }
             Node::Boost(node, _) => self.mark(node, hits, text, marks),
             Node::Leaf(leaf) => {
-                self.index.proceed()?;
                 let extent = match self.limits.rows {
                     usize::MAX => Extent::All,
                     rows => Extent::Lines(rows + 1),
                 };
-                marks::find(&self.tree.leaves[*leaf], &hits[*leaf].chunks, text, extent, marks)
+                let (leaf, chunks) = (&self.tree.leaves[*leaf], &hits[*leaf].chunks);
+                marks::find(self.index, leaf, chunks, text, extent, marks)
             }
             Node::File(_) | Node::Everything => Ok(()),
         }

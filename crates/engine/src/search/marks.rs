@@ -11,7 +11,7 @@ use super::leaf::{Leaf, Stream, Tokens};
 use super::limits::lines_marked;
 use super::phrase::{find_phrases, may_touch};
 use crate::text::{Text, line_end, line_start, region_at};
-use crate::{Pattern, Result};
+use crate::{Index, Pattern, Result};
 
 /// How many matches are wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +26,7 @@ pub(super) enum Extent {
 /// Adds to `marks` the offsets of matches, in any order and perhaps twice. `candidates` is the
 /// leaf's set of chunks of the segment.
 pub(super) fn find(
+    index: &Index,
     leaf: &Leaf,
     candidates: &FixedBitSet,
     text: &mut Text<'_>,
@@ -41,6 +42,7 @@ pub(super) fn find(
         if chunk < searched {
             continue;
         }
+        index.proceed()?;
         match leaf {
             Leaf::Text { pattern, places, .. } if pattern.spans_lines() => {
                 return find_text(pattern, *places, text, text.all_chunks(), marks);

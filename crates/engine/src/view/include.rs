@@ -1,4 +1,4 @@
-//! The file that an include names.
+//! The file that an include, or a path in a comment, names.
 
 use bstr::ByteSlice;
 
@@ -23,6 +23,16 @@ impl<'a> Project<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// Like [`Project::included`], for a word of running text. Without a slash it is too often no
+    /// path at all, so it is looked for only beside `from`.
+    pub fn mentioned(&self, from: &[u8], word: &[u8]) -> Result<Option<File<'a>>> {
+        if word.contains(&b'/') {
+            return self.included(from, word);
+        }
+        let beside = [&from[..from.rfind_byte(b'/').map_or(0, |slash| slash + 1)], word].concat();
+        if beside == from { Ok(None) } else { self.find(&beside) }
     }
 }
 

@@ -54,6 +54,16 @@ pub struct FileView {
 }
 
 impl FileView {
+    /// Of a text that is all in memory.
+    pub(super) fn of(document: &Document<'_>, analysis: &Analysis, window: &Window) -> FileView {
+        let (bytes, language, container) =
+            (&document.decoded.text[..], document.language, document.container);
+        let line_count = line_spans(bytes, 0..bytes.len()).count();
+        let part = Part { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
+        let reading = Reading { language, container, shortfall: analysis.shortfall };
+        part.view(reading, (window.lines_of(line_count, bytes.len()), line_count), &[])
+    }
+
     /// Whether it has every line of the file.
     pub fn is_whole(&self) -> bool {
         self.lines.len() == self.line_count
@@ -137,12 +147,7 @@ impl Index {
             return Ok(None);
         };
         let analysis = Analyser::new(&Tools::new(None)).analyse(&mut document, &rules);
-        let (bytes, language, container) =
-            (&document.decoded.text[..], document.language, document.container);
-        let line_count = line_spans(bytes, 0..bytes.len()).count();
-        let part = Part { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis: &analysis };
-        let reading = Reading { language, container, shortfall: analysis.shortfall };
-        Ok(Some(part.view(reading, (window.lines_of(line_count, bytes.len()), line_count), &[])))
+        Ok(Some(FileView::of(&document, &analysis, window)))
     }
 
     /// The line of an indexed file that holds the UTF-16 unit at `offset`, or else the last.

@@ -5,6 +5,7 @@ mod folder;
 mod highlight;
 mod include;
 mod lines;
+mod sides;
 
 pub use bytes::FileBytes;
 pub use folder::{FileFacts, FolderEntry};

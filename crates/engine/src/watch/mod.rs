@@ -14,18 +14,23 @@ mod session;
 mod tests;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use self::notifier::Notifier;
 use self::session::Session;
-use crate::{Update, UpdateSummary};
+use crate::{Progress, Update, UpdateSummary};
 
 /// What a watch has to tell.
 #[derive(Clone, Debug)]
 pub enum WatchEvent {
     /// Every project has had its first turn, and changes are being followed.
     Watching,
+    /// An update starts, and counts here.
+    Updating(Arc<Progress>),
+    /// It is over, and its outcome has been told.
+    Idle,
     /// An update was published. Its failures come as trouble too.
     Updated(UpdateSummary),
     /// Something failed or got worse, and the watch goes on. It is told once while it lasts.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::WatchEvent;
@@ -217,10 +218,13 @@ impl<'a> Session<'a> {
         if request.projects.is_empty() && !has_upkeep {
             return;
         }
-        match update_fetched(self.directory, &request, &Progress::default()) {
+        let progress = Arc::<Progress>::default();
+        (self.report)(WatchEvent::Updating(Arc::clone(&progress)));
+        match update_fetched(self.directory, &request, &progress) {
             Ok(summary) => self.succeed(&request, summary),
             Err(error) => self.fail(&request, &error),
         }
+        (self.report)(WatchEvent::Idle);
         let whole = request.touched.values().filter(|touched| touched.covers(b"")).count();
         if whole > 0 && (whole == self.projects.len() || !self.notifier.is_working()) {
             self.pause_rescans(now.elapsed());

@@ -9,7 +9,10 @@ use super::log::read_change;
 use super::process::Process;
 use super::tree::kind_of;
 use super::{Git, number, path_argument};
-use crate::{Change, ChangeKind, DiffLine, DiffRequest, FileDiff, Hunk, LineKind, Result, Visit};
+use crate::{
+    Change, ChangeKind, DiffLine, DiffRequest, EntryKind, FileDiff, Hunk, LineKind, ObjectId,
+    Result, Visit,
+};
 
 /// The tree without files, which git knows in every repository.
 const EMPTY_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -66,12 +69,23 @@ fn read_files(process: &mut Process) -> Result<Vec<FileDiff>> {
     let mut files = Vec::new();
     while let Some(record) = process.next(0)?.filter(|record| !record.is_empty()) {
         let fields: Vec<_> = record[1..].split_str(" ").collect();
-        let [old_mode, new_mode, _, _, status] = fields[..] else { return Err(process.garbled()) };
+        let [old_mode, new_mode, old_id, new_id, status] = fields[..] else {
+            return Err(process.garbled());
+        };
         let (change, old, new) =
             (read_change(status, process)?, kind_of(old_mode), kind_of(new_mode));
         let file = |kind, old_kind, new_kind| {
             let (change, hunks) = (Change { kind, ..change.clone() }, Vec::new());
-            FileDiff { change, old_kind, new_kind, is_binary: false, is_cut: false, hunks }
+            let contents = [content(old_kind, old_id), content(new_kind, new_id)];
+            FileDiff {
+                change,
+                old_kind,
+                new_kind,
+                contents,
+                is_binary: false,
+                is_cut: false,
+                hunks,
+            }
         };
         match change.kind {
             // Git prints two patches for it.
@@ -81,6 +95,10 @@ fn read_files(process: &mut Process) -> Result<Vec<FileDiff>> {
         }
     }
     Ok(files)
+}
+
+fn content(kind: Option<EntryKind>, id: &[u8]) -> Option<ObjectId> {
+    kind.filter(|&kind| kind != EntryKind::Submodule).and(ObjectId::from_hex(id))
 }
 
 fn add_line(line: &[u8], hunks: &mut Vec<Hunk>) -> Option<()> {

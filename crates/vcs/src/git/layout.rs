@@ -131,7 +131,8 @@ impl Git {
         let config = read_small(&storage.join("config")).unwrap_or_default();
         let format = Format::parse(&config).map_err(unusable)?;
         let work_tree = (!is_bare).then(|| top.to_owned());
-        Ok(Some(Git { location: Location { work_tree, storage, prefix: Vec::new() }, own, format }))
+        let location = Location { work_tree, storage, prefix: Vec::new() };
+        Ok(Some(Git { location, own, format, interrupt: None }))
     }
 
     /// A regular file at the top of the work tree. A link could lead out of it.

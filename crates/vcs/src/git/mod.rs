@@ -20,8 +20,8 @@ use bstr::{ByteSlice, ByteVec};
 
 use self::layout::Format;
 use crate::{
-    Blame, BlameRequest, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp, Location,
-    LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Visit,
+    Blame, BlameRequest, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp, Interrupt,
+    Location, LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Visit,
 };
 
 pub(crate) struct Git {
@@ -29,11 +29,16 @@ pub(crate) struct Git {
     /// The folder with this work tree's `HEAD`. The rest is in [`Location::storage`].
     own: PathBuf,
     format: Format,
+    interrupt: Option<Interrupt>,
 }
 
 impl Repository for Git {
     fn location(&self) -> &Location {
         &self.location
+    }
+
+    fn heed(&mut self, interrupt: Interrupt) {
+        self.interrupt = Some(interrupt);
     }
 
     fn head_stamp(&self) -> HeadStamp {
@@ -63,6 +68,10 @@ impl Repository for Git {
 
     fn entry(&self, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>> {
         tree::entry(self, commit, path)
+    }
+
+    fn entries(&self, commit: ObjectId, folder: &[u8]) -> Result<Vec<Entry>> {
+        tree::entries(self, commit, folder)
     }
 
     fn files(&self, commit: ObjectId, folder: &[u8], visit: Visit<'_, Entry>) -> Result<()> {

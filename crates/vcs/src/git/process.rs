@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::{Arc, Mutex};
 
 use bstr::ByteSlice;
 use tempfile::TempDir;
@@ -12,6 +13,7 @@ use super::layout::read_small;
 use super::sandbox::Sandbox;
 use super::text;
 use crate::error::At;
+use crate::interrupt::lock;
 use crate::{Error, Result};
 
 /// More than any path, name or header line has.
@@ -19,7 +21,9 @@ const FIELD_BYTES: usize = 1 << 20;
 
 /// Dropping it ends the process.
 pub(super) struct Process {
-    child: Child,
+    /// An interrupt may kill it.
+    child: Arc<Mutex<Child>>,
+    input: Option<ChildStdin>,
     pub output: BufReader<ChildStdout>,
     name: &'static str,
     shown: PathBuf,
@@ -42,13 +46,16 @@ impl Sandbox {
     }
 
     fn spawn(self, input: Stdio) -> Result<Process> {
-        let Sandbox { mut command, name, shown, folder } = self;
+        let Sandbox { mut command, name, shown, folder, interrupt } = self;
         let errors = File::create(folder.path().join("errors")).at(folder.path())?;
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
         let mut child = spawned.map_err(spawn_error)?;
         let output = child.stdout.take().expect("the output is piped");
+        let (input, child) = (child.stdin.take(), Arc::new(Mutex::new(child)));
+        interrupt.iter().for_each(|interrupt| interrupt.cover(&child));
         Ok(Process {
             child,
+            input,
             output: BufReader::with_capacity(1 << 16, output),
             name,
             shown,
@@ -111,7 +118,7 @@ impl Process {
 
     /// Sends one line, and reads one.
     pub fn ask(&mut self, question: impl std::fmt::Display) -> Result<Vec<u8>> {
-        let input = self.child.stdin.as_mut();
+        let input = self.input.as_mut();
         match input.map(|input| input.write_all(format!("{question}\n").as_bytes())) {
             Some(Ok(())) => self.expect(b'\n'),
             _ => Err(self.garbled()),
@@ -120,7 +127,8 @@ impl Process {
 
     /// Waits for git after the end of its output, and returns its exit status.
     pub fn status(&mut self) -> Result<Option<i32>> {
-        Ok(self.child.wait().at(&self.shown)?.code())
+        self.input = None;
+        Ok(lock(&self.child).wait().at(&self.shown)?.code())
     }
 
     /// Fails unless git, whose output has ended, succeeded.
@@ -144,8 +152,9 @@ impl Process {
 
     fn stop(&mut self) {
         // Either fails only if the process is gone already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let mut child = lock(&self.child);
+        let _ = child.kill();
+        let _ = child.wait();
     }
 }
 

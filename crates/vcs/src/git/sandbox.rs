@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use super::Git;
 use super::layout::read_head;
 use crate::error::At;
-use crate::{Error, ObjectId, Result};
+use crate::{Error, Interrupt, ObjectId, Result};
 
 /// What all work trees of a repository share.
 const SHARED: [&str; 5] = ["refs", "packed-refs", "reftable", "logs", "shallow"];
@@ -32,6 +32,7 @@ pub(super) struct Sandbox {
     /// The repository, for messages.
     pub shown: PathBuf,
     pub folder: TempDir,
+    pub interrupt: Option<Interrupt>,
 }
 
 impl Git {
@@ -91,7 +92,8 @@ impl Git {
             ("GIT_ALLOW_PROTOCOL", ""),
         ]);
         let shown = self.location.work_tree.as_ref().unwrap_or(&self.own).clone();
-        let mut sandbox = Sandbox { command, name, shown, folder };
+        let mut sandbox =
+            Sandbox { command, name, shown, folder, interrupt: self.interrupt.clone() };
         let config = [
             "[core]\nrepositoryformatversion = 1\n",
             if sees_refs { "bare = true\n" } else { "" },

@@ -1,5 +1,6 @@
 //! The files of a commit.
 
+use std::ffi::OsString;
 use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
@@ -17,11 +18,22 @@ pub(super) fn entry(git: &Git, commit: ObjectId, path: &[u8]) -> Result<Option<E
         }));
     }
     let mut found = None;
-    list(git, commit, path, false, &mut |entry| {
+    list(git, commit, path_argument(path)?, false, &mut |entry| {
         found = found.take().or(Some(entry).filter(|entry| entry.path == path));
         ControlFlow::Continue(())
     })?;
     Ok(found)
+}
+
+pub(super) fn entries(git: &Git, commit: ObjectId, folder: &[u8]) -> Result<Vec<Entry>> {
+    let (mut inside, mut entries) = (path_argument(folder)?, Vec::new());
+    inside.iter_mut().for_each(|folder| folder.push("/"));
+    list(git, commit, inside, false, &mut |entry| {
+        // Asked for what a submodule holds, git names the submodule.
+        entries.extend(Some(entry).filter(|entry| entry.path != folder));
+        ControlFlow::Continue(())
+    })?;
+    Ok(entries)
 }
 
 pub(super) fn files(
@@ -30,7 +42,7 @@ pub(super) fn files(
     folder: &[u8],
     visit: Visit<'_, Entry>,
 ) -> Result<()> {
-    list(git, commit, folder, true, &mut |entry| {
+    list(git, commit, path_argument(folder)?, true, &mut |entry| {
         if entry.path == folder { ControlFlow::Continue(()) } else { visit(entry) }
     })
 }
@@ -38,13 +50,13 @@ pub(super) fn files(
 fn list(
     git: &Git,
     commit: ObjectId,
-    path: &[u8],
+    path: Option<OsString>,
     is_recursive: bool,
     visit: Visit<'_, Entry>,
 ) -> Result<()> {
     let mut run = git.command("ls-tree")?;
     run.command.args(["-z", if is_recursive { "-r" } else { "--long" }]);
-    run.command.args([&commit.to_string(), "--"]).args(path_argument(path)?);
+    run.command.args([&commit.to_string(), "--"]).args(path);
     let mut process = run.start(b"")?;
     while let Some(record) = process.next(0)? {
         if visit(parse(&record).ok_or_else(|| process.garbled())?).is_break() {

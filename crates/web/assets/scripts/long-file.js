@@ -69,4 +69,6 @@ export function startLongFile(code) {
   }
   code.replaceChildren(blocks);
   for (const paging of all(".centre .pages", HTMLElement)) paging.remove();
+  // Any line can now be reached without another page.
+  for (const link of all(".outline a", HTMLAnchorElement)) link.href = link.hash;
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use srcdex_engine::history::{DiffLine, FileDiff, Hunk, LineKind};
+use srcdex_engine::view::{Class, FileView, Token};
 
+use super::code::class_of;
 use super::html::Markup;
 use super::units::Count;
 
@@ -22,18 +24,25 @@ pub enum Format {
     New,
 }
 
+/// Ascending ranges of a line, each with its class.
+type Colours = Vec<(Range<usize>, &'static str)>;
+
 /// A line, ready to show.
 struct Shown<'a> {
     line: &'a DiffLine,
     /// On the old side and on the new.
     numbers: [usize; 2],
     text: String,
+    colours: Colours,
     /// The words that changed.
     marks: Vec<Range<usize>>,
 }
 
+/// A file's old side and its new, where they could be analysed.
+pub type Views = [Option<FileView>; 2];
+
 /// `whole` leads to a page that hides no lines.
-pub fn table(file: &FileDiff, format: Format, whole: &str) -> Markup {
+pub fn table(file: &FileDiff, views: &Views, format: Format, whole: &str) -> Markup {
     let mut out = Markup::default();
     if format == Format::Text {
         out.raw("<pre>").bytes(&patch(file).replace("\r\n", "\n")).raw("</pre>");
@@ -55,7 +64,7 @@ pub fn table(file: &FileDiff, format: Format, whole: &str) -> Markup {
                 .raw("</code></td></tr>");
         }
         next = first + hunk.new_lines;
-        let mut lines = shown(hunk);
+        let mut lines = shown(hunk, views);
         let is_context = |own: &Shown<'_>| own.line.kind == LineKind::Context;
         for run in lines.chunk_by_mut(|a, b| is_context(a) == is_context(b)) {
             push_run(&mut out, run, format);
@@ -65,16 +74,67 @@ pub fn table(file: &FileDiff, format: Format, whole: &str) -> Markup {
     out
 }
 
-fn shown(hunk: &Hunk) -> Vec<Shown<'_>> {
+fn shown<'a>(hunk: &'a Hunk, views: &Views) -> Vec<Shown<'a>> {
     let mut next = [hunk.old_start, hunk.new_start];
     let lines = hunk.lines.iter().map(|line| {
         let numbers = next;
         next[0] += usize::from(line.kind != LineKind::Added);
         next[1] += usize::from(line.kind != LineKind::Removed);
-        let text = line.text.strip_suffix(b"\r").unwrap_or(&line.text).to_str_lossy().into_owned();
-        Shown { line, numbers, text, marks: Vec::new() }
+        let bytes = line.text.strip_suffix(b"\r").unwrap_or(&line.text);
+        let side = usize::from(line.kind != LineKind::Removed);
+        // A view ends a line at a carriage return too, and git does not.
+        let view = views[side].as_ref().filter(|_| !bytes.contains(&b'\r'));
+        let (text, colours) = view
+            .and_then(|view| coloured(view, numbers[side]))
+            .unwrap_or_else(|| (bytes.to_str_lossy().into_owned(), Vec::new()));
+        Shown { line, numbers, text, colours, marks: Vec::new() }
     });
     lines.collect()
+}
+
+/// The decoded text of a line, as git numbers them, and its colours.
+fn coloured(view: &FileView, number: usize) -> Option<(String, Colours)> {
+    let line = view.lines.get(number.checked_sub(view.lines.first()?.number)?)?;
+    let text = view.text[line.text.clone()].to_str().ok().filter(|_| line.feed_number == number)?;
+    let colour = |token: &Token| {
+        let range = token.text.start - line.text.start..token.text.end - line.text.start;
+        let class = match token.class {
+            Class::Comment => "c",
+            Class::String | Class::Include => "s",
+            Class::Keyword => "k",
+            Class::Number => "n",
+            Class::Definition(kind) if !kind.is_local() => class_of(kind),
+            Class::Definition(_) | Class::Reference(_) => return None,
+        };
+        text.get(range.clone()).map(|_| (range, class))
+    };
+    Some((text.to_owned(), view.tokens[line.tokens.clone()].iter().filter_map(colour).collect()))
+}
+
+impl Shown<'_> {
+    /// A word that changed has no colour of its own, which would be hard to read on its mark.
+    fn push_text(&self, out: &mut Markup) {
+        let mut done = 0;
+        for mark in self.marks.iter().filter(|mark| !mark.is_empty()) {
+            self.push_coloured(out, done..mark.start);
+            out.raw("<mark>").text(&self.text[mark.clone()]).raw("</mark>");
+            done = mark.end;
+        }
+        self.push_coloured(out, done..self.text.len());
+    }
+
+    fn push_coloured(&self, out: &mut Markup, part: Range<usize>) {
+        let mut done = part.start;
+        for (range, class) in &self.colours {
+            let (start, end) = (range.start.max(done), range.end.min(part.end));
+            if start < end {
+                out.text(&self.text[done..start]).raw("<span class=\"").raw(class).raw("\">");
+                out.text(&self.text[start..end]).raw("</span>");
+                done = end;
+            }
+        }
+        out.text(&self.text[done..part.end]);
+    }
 }
 
 /// Lines that are all unchanged, or all changed.
@@ -116,9 +176,9 @@ fn push_cell(out: &mut Markup, lines: &[Shown<'_>], side: usize) {
         Some(LineKind::Added) => ("<td class=\"added\">", "<span class=\"a it\">", "</span>"),
     };
     out.raw(cell);
-    for Shown { line, numbers, text, marks } in lines {
-        out.raw(before).number(numbers[side]).raw(after).marked(text, marks, "mark");
-        out.raw(if line.is_unterminated {
+    for shown in lines {
+        shown.push_text(out.raw(before).number(shown.numbers[side]).raw(after));
+        out.raw(if shown.line.is_unterminated {
             "<span class=\"unterminated\"></span><br/>"
         } else {
             "<br/>"

@@ -1,6 +1,7 @@
 //! A file's lines as HTML, with every name a link.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use bstr::ByteSlice;
 use srcdex_engine::Project;
@@ -9,6 +10,7 @@ use srcdex_syntax::Kind;
 
 use super::blame::Gutter;
 use super::html::Markup;
+use super::mentions;
 use super::place::{Place, term};
 use super::units::Size;
 use crate::address::encode;
@@ -18,6 +20,8 @@ use crate::{Params, Result};
 pub const BLOCK_LINES: usize = 200;
 /// A longer line is cut.
 const LINE_BYTES: usize = 10_000;
+/// The most words of one page that are looked up as paths.
+const MOST_PATHS: usize = 1000;
 
 /// Whether a definition of `name` is an anchor. Numbers are those of lines.
 pub fn is_anchor(name: &str) -> bool {
@@ -52,6 +56,8 @@ pub struct Painter<'a> {
     search: Markup,
     scope: Markup,
     scope_params: Params,
+    /// Where the words that look like paths lead.
+    paths: HashMap<String, Option<String>>,
     out: Markup,
 }
 
@@ -62,7 +68,15 @@ impl<'a> Painter<'a> {
         let scope_params = Params::default().and("project", project.name()).and("rev", revision);
         search.raw(" href=\"").text(&place.base).raw("/s?");
         scope.raw("&amp;").text(&scope_params.to_string()).raw("\"");
-        Painter { project, place, search, scope, scope_params, out: Markup::default() }
+        Painter {
+            project,
+            place,
+            search,
+            scope,
+            scope_params,
+            paths: HashMap::new(),
+            out: Markup::default(),
+        }
     }
 
     /// The view's lines, in blocks. `version` tells a script whether blocks belong together.
@@ -131,7 +145,11 @@ impl<'a> Painter<'a> {
                 (_, text) => self.token(&text, token.class)?,
             }
         }
-        self.out.bytes(&view.text[done..end]);
+        if line.tokens.is_empty() && end == line.text.end {
+            self.prose(&view.text[done..end].to_str_lossy())?;
+        } else {
+            self.out.bytes(&view.text[done..end]);
+        }
         if end < line.text.end {
             self.out.raw("<a class=\"cut\" href=\"").text(&self.place.link("raw")).raw("\">… ");
             self.out
@@ -146,8 +164,15 @@ impl<'a> Painter<'a> {
         match class {
             Class::Keyword => drop(out.raw("<span class=\"k\">").text(text).raw("</span>")),
             Class::Number => drop(out.raw("<span class=\"n\">").text(text).raw("</span>")),
-            Class::Comment => drop(with_urls(out.raw("<span class=\"c\">"), text).raw("</span>")),
-            Class::String => drop(with_urls(out.raw("<span class=\"s\">"), text).raw("</span>")),
+            Class::Comment | Class::String => {
+                out.raw(if class == Class::Comment {
+                    "<span class=\"c\">"
+                } else {
+                    "<span class=\"s\">"
+                });
+                self.prose(text)?;
+                self.out.raw("</span>");
+            }
             Class::Include => self.include(text)?,
             Class::Reference(Some(kind)) if is_anchor(text) => {
                 out.raw("<a class=\"").raw(class_of(kind)).raw("\" href=\"#");
@@ -170,6 +195,35 @@ impl<'a> Painter<'a> {
                 self.search_for(text, "defs=", "undefined-in-file");
             }
         }
+        Ok(())
+    }
+
+    /// Text that is no code. Its web addresses are links, and so are the paths of indexed files.
+    fn prose(&mut self, mut text: &str) -> Result<()> {
+        while let Some(url) = mentions::first_url(text) {
+            self.with_paths(&text[..url.start])?;
+            mentions::push_url(&mut self.out, &text[url.clone()]);
+            text = &text[url.end..];
+        }
+        self.with_paths(text)
+    }
+
+    fn with_paths(&mut self, text: &str) -> Result<()> {
+        let mut done = 0;
+        for range in mentions::paths(text) {
+            let word = &text[range.clone()];
+            if self.paths.len() < MOST_PATHS && !self.paths.contains_key(word) {
+                let file = self.project.mentioned(&self.place.address.path, word.as_bytes())?;
+                let href = file.map(|file| self.place.at(file.path).link("xref"));
+                self.paths.insert(word.to_owned(), href);
+            }
+            if let Some(Some(href)) = self.paths.get(word) {
+                self.out.text(&text[done..range.start]).raw("<a class=\"mention\" href=\"");
+                self.out.text(href).raw("\">").text(word).raw("</a>");
+                done = range.end;
+            }
+        }
+        self.out.text(&text[done..]);
         Ok(())
     }
 
@@ -213,29 +267,4 @@ impl<'a> Painter<'a> {
 fn is_plain(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && !matches!(name, "AND" | "OR" | "NOT")
-}
-
-/// Text, in which web addresses are links.
-pub fn with_urls<'m>(out: &'m mut Markup, mut text: &str) -> &'m mut Markup {
-    while let Some(at) = text.find("://") {
-        let start = ["https", "http"]
-            .iter()
-            .find_map(|scheme| text[..at].strip_suffix(scheme))
-            .map(str::len);
-        let length =
-            text[at..].find(|c: char| !c.is_ascii_graphic() || "\"'`<>\\()[]{}".contains(c));
-        let end = length.map_or(text.len(), |length| at + length);
-        let end = text[..end].trim_end_matches(['.', ',', ';', ':', '!', '?']).len().max(at + 3);
-        match start.filter(|_| end > at + 3) {
-            Some(start) => {
-                out.text(&text[..start])
-                    .raw("<a rel=\"noreferrer\" href=\"")
-                    .text(&text[start..end]);
-                out.raw("\">").text(&text[start..end]).raw("</a>")
-            }
-            None => out.text(&text[..end]),
-        };
-        text = &text[end..];
-    }
-    out.text(text)
 }

@@ -9,7 +9,7 @@ use srcdex_engine::history::{
     ChangeKind, DiffQuery, FileDiff, LineKind, LogEntry, ObjectId, Revision,
 };
 
-use super::changes::{self, Format};
+use super::changes::{self, Format, Views};
 use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::message::Message;
@@ -65,6 +65,8 @@ struct Changed {
     href: String,
     /// Its own comparison, with every line.
     whole: String,
+    /// Whether that has lines which this lacks.
+    may_hide_lines: bool,
     added: usize,
     removed: usize,
     table: Option<Markup>,
@@ -179,7 +181,11 @@ fn show(
 
     let place = ask.place()?.in_default();
     let start = params.number("start", 0..=MOST)?.unwrap_or(0);
-    let shown = diff.files.iter().skip(start).take(FILES_PER_PAGE);
+    let shown = diff.files.get(start..).unwrap_or_default();
+    let shown = &shown[..shown.len().min(FILES_PER_PAGE)];
+    let shown = shown.iter().zip(index.view_sides(to, shown)?);
+    let files = shown
+        .map(|(file, views)| Changed::new(&place, (from, to.id), (file, &views), (key, format)));
     let title = match &commit {
         Some(own) => format!("{} – {}", to.id.short(), own.entry.commit.summary()),
         None => format!("Changes to {}", place.address),
@@ -195,7 +201,7 @@ fn show(
         formats: formats.collect(),
         download: ask.link(&params.with("format", "t").with("action", "download")),
         summary: Count::of(diff.files.len()).with("changed file"),
-        files: shown.map(|file| Changed::new(&place, (from, to.id), file, (key, format))).collect(),
+        files: files.collect(),
         pages: paging::links(ask, params, (start, FILES_PER_PAGE), diff.files.len()),
         place,
         commit,
@@ -207,7 +213,7 @@ impl Changed {
     fn new(
         asked: &Place,
         (from, to): (Option<ObjectId>, ObjectId),
-        file: &FileDiff,
+        (file, views): (&FileDiff, &Views),
         (key, format): (&str, Format),
     ) -> Changed {
         let (path, old_path) = (&file.change.path, file.change.from.as_ref());
@@ -240,7 +246,7 @@ impl Changed {
             href: old.filter(|_| file.new_kind.is_none()).unwrap_or(new).link("xref"),
             added: count(LineKind::Added),
             removed: count(LineKind::Removed),
-            table: (!file.hunks.is_empty()).then(|| changes::table(file, format, &whole)),
+            table: (!file.hunks.is_empty()).then(|| changes::table(file, views, format, &whole)),
             remark: match file {
                 FileDiff { is_cut: true, .. } => {
                     Some("These changes are too large to show in full here.")
@@ -250,8 +256,14 @@ impl Changed {
                 }
                 _ => file.hunks.is_empty().then_some("No line changed."),
             },
+            may_hide_lines: has_both_sides && !file.hunks.is_empty() && !shows_all(file, views),
             is_asked_for: *path == asked.address.path,
             whole,
         }
     }
+}
+
+fn shows_all(file: &FileDiff, [_, new]: &Views) -> bool {
+    let shown: usize = file.hunks.iter().map(|hunk| hunk.new_lines).sum();
+    new.as_ref().is_some_and(|view| view.line_count == shown)
 }

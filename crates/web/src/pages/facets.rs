@@ -8,12 +8,21 @@ use super::place::Link;
 use super::units::Count;
 use crate::{Params, Result};
 
-/// The most links under one heading.
-const LISTED: usize = 12;
+/// The most links under one heading, and how many of those show before it is opened.
+const LISTED: usize = 200;
+const UNFOLDED: usize = 10;
 
 pub struct Facet {
     pub title: &'static str,
     pub items: Vec<Item>,
+}
+
+impl Facet {
+    pub fn parts(&self) -> [&[Item]; 2] {
+        // A fold takes the room of one item.
+        let count = self.items.len();
+        self.items.split_at(if count > UNFOLDED + 1 { UNFOLDED } else { count }).into()
+    }
 }
 
 pub struct Item {

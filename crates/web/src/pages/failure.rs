@@ -18,17 +18,22 @@ struct FailurePage {
     frame: Frame,
     reason: String,
     progress: Option<Running>,
+    /// What holds the first run up.
+    hindrance: Option<String>,
 }
 
 pub fn page(view: &View, error: Error) -> Response {
     let is_waiting = error.status == StatusCode::SERVICE_UNAVAILABLE;
-    let progress =
-        view.site.indexing.status().running.filter(|_| is_waiting && view.index().is_err());
+    let indexing = view.site.indexing.status();
+    let progress = indexing.running.filter(|_| is_waiting && view.index().is_err());
+    let hindrance = indexing.last_error.as_deref().map(sentence);
     let (title, reason) = match progress {
         Some(running) => ("Indexing", describe(running)),
         None => (error.status.canonical_reason().unwrap_or("Error"), sentence(&error.message)),
     };
-    let Ok(page) = render(&FailurePage { frame: Frame::new(view, title), reason, progress }) else {
+    let Ok(page) =
+        render(&FailurePage { frame: Frame::new(view, title), reason, progress, hindrance })
+    else {
         return error.into_response();
     };
     let mut response = (error.status, page).into_response();

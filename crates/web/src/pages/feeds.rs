@@ -11,6 +11,7 @@ use srcdex_engine::history::{LogEntry, LogQuery};
 use super::Ask;
 use super::frame::Frame;
 use super::units::Moment;
+use crate::view::origin;
 use crate::{Address, Params, Result};
 
 const COMMITS: usize = 20;
@@ -47,7 +48,7 @@ pub fn rss(ask: &Ask, index: &Index) -> Result<Response> {
         let address = Address::parse(also.as_bytes())?;
         places.push((address.project(index)?, address.path));
     }
-    let (origin, mut items) = (origin(ask), Vec::<Item>::new());
+    let (origin, mut items) = (origin(&ask.headers)?, Vec::<Item>::new());
     let query = LogQuery { revision: ask.params.text("r")?, files: true, ..LogQuery::default() };
     index.log(&places, &query, COMMITS, |entry| {
         let item = item(ask, &origin, &entry);
@@ -85,7 +86,7 @@ fn item(
 }
 
 pub fn open_search(ask: &Ask) -> Result<Response> {
-    let (origin, projects) = (origin(ask), ask.params.all("project")?);
+    let (origin, projects) = (origin(&ask.headers)?, ask.params.all("project")?);
     let params =
         projects.iter().fold(Params::default(), |params, name| params.and("project", name));
     let separator = if projects.is_empty() { "" } else { "&" };
@@ -98,13 +99,6 @@ pub fn open_search(ask: &Ask) -> Result<Response> {
         ),
     };
     xml("application/opensearchdescription+xml; charset=utf-8", &descriptor)
-}
-
-/// The scheme and host by which the client, or its proxy, says that it came.
-fn origin(ask: &Ask) -> String {
-    let first = |name: &str| Some(ask.headers.get(name)?.to_str().ok()?.split(',').next()?.trim());
-    let scheme = first("x-forwarded-proto").filter(|&own| own == "https").unwrap_or("http");
-    format!("{scheme}://{}", first("x-forwarded-host").or(first("host")).unwrap_or("localhost"))
 }
 
 fn xml(kind: &'static str, template: &impl Template) -> Result<Response> {

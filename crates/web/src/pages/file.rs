@@ -26,6 +26,8 @@ const WHOLE: (usize, usize) = (20_000, 1 << 20);
 /// The lines of such a part.
 const PART_LINES: usize = 5 * BLOCK_LINES;
 const OUTLINE_ENTRIES: usize = 2000;
+/// An outline reads all of a file, so a larger one has none.
+const OUTLINED_BYTES: u64 = 8 << 20;
 
 /// Where a file's content is.
 pub enum Source<'a> {
@@ -62,6 +64,10 @@ struct Text {
 impl FilePage<'_> {
     fn class_of(&self, symbol: &Symbol) -> &'static str {
         class_of(symbol.kind)
+    }
+
+    fn is_in_parts(&self) -> bool {
+        self.text.as_ref().is_some_and(|text| text.source.is_some())
     }
 }
 
@@ -141,8 +147,13 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
     {
         notices.push(format!("The index does not hold all of this file: {skip}."));
     }
-    let outline =
-        view.iter().flat_map(|view| &view.outline).filter(|symbol| is_outlined(symbol.kind));
+    let outline = match (view, &source) {
+        (Some(view), Source::Indexed(file)) if !view.is_whole() && size <= OUTLINED_BYTES => {
+            index.outline(file.id)?
+        }
+        (view, _) => view.map(|view| view.outline).unwrap_or_default(),
+    };
+    let outline = outline.iter().filter(|symbol| is_outlined(symbol.kind));
     let outline: Vec<_> = outline.take(OUTLINE_ENTRIES + 1).collect();
     facts.extend((outline.len() > OUTLINE_ENTRIES).then(|| "the outline is cut".to_owned()));
     render(&FilePage {
@@ -162,7 +173,14 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
 }
 
 fn is_outlined(kind: Kind) -> bool {
-    !matches!(kind, Kind::Member | Kind::Field | Kind::Enumerator | Kind::EnumConstant)
+    !kind.is_local()
+        && !matches!(kind, Kind::Member | Kind::Field | Kind::Enumerator | Kind::EnumConstant)
+}
+
+/// Whether a page holds only some of the file's lines.
+pub fn comes_in_parts(index: &Index, file: File<'_>) -> Result<bool> {
+    let facts = index.facts(file)?;
+    Ok(facts.lines.unwrap_or(0) > WHOLE.0 as u64 || facts.bytes > WHOLE.1 as u64)
 }
 
 /// The lines to show if the file is long: from `from`, or around what `fi` or `h` names.
@@ -182,8 +200,7 @@ fn line_named(index: &Index, source: &Source<'_>, anchor: &str) -> Result<Option
         return Ok(Some(line as usize));
     }
     let (Source::Indexed(file), false) = (source, anchor.is_empty()) else { return Ok(None) };
-    let facts = index.facts(*file)?;
-    if facts.lines.unwrap_or(0) <= WHOLE.0 as u64 && facts.bytes <= WHOLE.1 as u64 {
+    if !comes_in_parts(index, *file)? {
         return Ok(None);
     }
     let query = Query::Match { field: Field::Defs, pattern: Pattern::Term(anchor.to_owned()) };

@@ -1,12 +1,11 @@
 //! A folder: its entries with their sizes and last changes, and its README.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::ControlFlow;
+use std::collections::HashMap;
 
 use askama::Template;
 use axum::response::Response;
 use bstr::ByteSlice;
-use srcdex_engine::history::{Commit, Revision};
+use srcdex_engine::history::{Commit, PastEntry, Revision};
 use srcdex_engine::view::FileFacts;
 use srcdex_engine::{Index, Project};
 
@@ -38,14 +37,30 @@ struct FolderPage {
     readmes: Vec<Readme>,
 }
 
+#[derive(Default)]
 struct Entry {
     name: Vec<u8>,
     is_folder: bool,
-    facts: FileFacts,
+    size: Option<Size>,
+    lines: Option<Count>,
+    /// In nanoseconds since 1970.
+    modified: i64,
     commit: Option<Commit>,
 }
 
 impl Entry {
+    fn indexed(name: &[u8], is_folder: bool, facts: FileFacts) -> Entry {
+        let (size, lines) = (Some(Size(facts.bytes)), facts.lines.map(Count));
+        Entry {
+            name: name.to_vec(),
+            is_folder,
+            size,
+            lines,
+            modified: facts.modified,
+            commit: None,
+        }
+    }
+
     fn label(&self) -> String {
         self.name.to_str_lossy().into_owned()
     }
@@ -55,18 +70,10 @@ impl Entry {
         if self.is_folder { place.listing() } else { place.link("xref") }
     }
 
-    fn size(&self) -> Size {
-        Size(self.facts.bytes)
-    }
-
-    fn lines(&self) -> Option<Count> {
-        self.facts.lines.map(Count)
-    }
-
     /// A checkout gives all files one time, so that of the last commit says more.
     fn changed(&self) -> Moment {
         let committed = self.commit.as_ref().map(|commit| Moment::of(&commit.committer));
-        committed.unwrap_or(Moment::from_nanoseconds(self.facts.modified))
+        committed.unwrap_or(Moment::from_nanoseconds(self.modified))
     }
 
     fn commit_href(&self, folder: &Place) -> String {
@@ -78,8 +85,7 @@ impl Entry {
 /// The folder that holds the projects.
 pub fn projects(ask: &Ask, index: &Index) -> Result<Response> {
     let entry = |project: Project<'_>| {
-        let (name, facts) = (project.name().into(), index.project_facts(project)?);
-        Ok(Entry { name, is_folder: true, facts, commit: None })
+        Ok(Entry::indexed(project.name().as_bytes(), true, index.project_facts(project)?))
     };
     render(&FolderPage {
         frame: Frame::new(&ask.view, "Projects"),
@@ -102,8 +108,8 @@ pub fn page(ask: &Ask, index: &Index, place: Place, version: Version<'_>) -> Res
         Version::Past(revision) => past_entries(index, revision, &place)?,
     };
     let files = entries.iter().filter(|entry| !entry.is_folder);
-    let readmes =
-        readme::all(index, version, &place, files.map(|own| (&own.name[..], own.facts.bytes)))?;
+    let files = files.filter_map(|own| Some((&own.name[..], own.size?.0)));
+    let readmes = readme::all(index, version, &place, files)?;
     let start = ask.params.number("start", 0..=MOST)?.unwrap_or(0);
     let is_indexed = matches!(version, Version::Indexed(_));
     render(&FolderPage {
@@ -130,36 +136,24 @@ fn indexed_entries(
         commits.into_iter().map(|own| (own.name, own.commit)).collect();
     let entries = index.folder(project, path)?.unwrap_or_default().into_iter();
     let entries = entries.map(|(entry, facts)| Entry {
-        name: entry.chain.to_vec(),
-        is_folder: entry.file.is_none(),
-        facts,
         commit: commits.remove(entry.name),
+        ..Entry::indexed(entry.chain, entry.file.is_none(), facts)
     });
     Ok(entries.collect())
 }
 
 fn past_entries(index: &Index, revision: Revision<'_>, place: &Place) -> Result<Vec<Entry>> {
-    let (folder, mut entries) = (&place.address.path, BTreeMap::new());
-    index.files_at(revision, folder, |path, size| {
-        let rest = path.get(folder.len() + usize::from(!folder.is_empty())..).unwrap_or_default();
-        let name = rest.split_str("/").next().unwrap_or_default();
-        if !name.is_empty() {
-            *entries
-                .entry((name == rest, name.to_ascii_lowercase(), name.to_vec()))
-                .or_default() += size;
-        }
-        if index.proceed().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    })?;
-    index.proceed()?;
+    let mut entries = index.entries_at(revision, &place.address.path)?;
     if entries.is_empty() {
         let (address, commit) = (&place.address, revision.id.short());
         return Err(Error::not_found(format!("there is no folder {address} in commit {commit}")));
     }
-    let entry = |((is_file, _, name), bytes): ((bool, _, _), _)| Entry {
+    entries.sort_by_cached_key(|own| (!own.is_folder, own.name.to_ascii_lowercase()));
+    let entry = |PastEntry { name, is_folder, bytes }| Entry {
         name,
-        is_folder: !is_file,
-        facts: FileFacts { bytes, ..FileFacts::default() },
-        commit: None,
+        is_folder,
+        size: bytes.map(Size),
+        ..Entry::default()
     };
     Ok(entries.into_iter().map(entry).collect())
 }

@@ -55,10 +55,8 @@ impl SearchForm {
         revisions.extend((!revisions.is_empty()).then_some("*"));
         let mut types: Vec<_> = Language::all().flat_map(|own| own.opengrok_types(b"")).collect();
         types.sort_unstable();
-        let mut carried = Vec::new();
-        for key in CARRIED {
-            carried.extend(params.text(key)?.map(|value| (key, value.to_owned())));
-        }
+        // A folder's name need not be UTF-8. What replaces its stray bytes matches them.
+        let carried = |key| Some((key, String::from_utf8_lossy(params.bytes(key)?).into_owned()));
         Ok(SearchForm {
             fields: request.form.clone(),
             project_rows: projects.iter().map(|(_, own)| own.len() + 1).sum::<usize>().clamp(2, 12),
@@ -71,7 +69,7 @@ impl SearchForm {
             groups: choices(groups.iter().map(|group| group.path), &request.groups.join(",")),
             revisions: choices(revisions, request.revision.as_deref().unwrap_or_default()),
             types: choices(types, &request.form.r#type),
-            carried,
+            carried: CARRIED.into_iter().filter_map(carried).collect(),
         })
     }
 

@@ -54,7 +54,10 @@ impl Frame {
 
     /// Adds the messages for a project and its groups.
     pub fn announce(&mut self, view: &View, project: Project<'_>) {
-        let tags = [project.name()].into_iter().chain(project.groups().iter().map(|own| &own[..]));
+        // A group inside another also goes by its own name alone.
+        let groups = project.groups().iter();
+        let groups = groups.flat_map(|path| [Some(&path[..]), path.rsplit('/').next()]).flatten();
+        let tags = [project.name()].into_iter().chain(groups);
         for message in tags.flat_map(|tag| view.site.messages.tagged(tag)) {
             if self.announcements.iter().all(|own| own.text != message.text) {
                 self.announcements.push(message);

@@ -3,8 +3,8 @@
 use srcdex_engine::Linker;
 use srcdex_engine::history::Commit;
 
-use super::code::with_urls;
 use super::html::Markup;
+use super::mentions::with_urls;
 
 /// In a log, a longer message is folded.
 const UNFOLDED: usize = 200;

@@ -18,6 +18,7 @@ mod help;
 mod history;
 mod home;
 mod html;
+mod mentions;
 mod message;
 mod more;
 mod paging;

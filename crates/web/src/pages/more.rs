@@ -5,10 +5,12 @@ use axum::response::{IntoResponse, Response};
 use srcdex_engine::{Index, RowLimits};
 
 use super::failure::sentence;
+use super::file::comes_in_parts;
 use super::form::with_fields;
 use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::place::{Link, Place};
+use super::rows::LineLinks;
 use super::units::Count;
 use super::version::Version;
 use super::{Ask, render, rows};
@@ -47,7 +49,8 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         found.retain(|row| only.contains(&row.line));
     }
     let around = rows::context_lines(&ask.params)?;
-    let listing = rows::listing(&place, &found, &rows::context(index, file.id, &found, around)?);
+    let links = LineLinks::new(&place, comes_in_parts(index, file)?);
+    let listing = rows::listing(&links, &found, &rows::context(index, file.id, &found, around)?);
     if only.is_some() {
         let mut part = Markup::default();
         part.raw("<body>").append(&listing);

@@ -7,16 +7,18 @@ use srcdex_query::{Field, Form, Pattern, Query};
 
 use super::facets::{self, Facet};
 use super::failure::sentence;
+use super::file::comes_in_parts;
 use super::form::{SearchForm, with_fields};
 use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::more::context_links;
 use super::place::{Link, Place};
+use super::rows::LineLinks;
 use super::units::Count;
 use super::version::{Version, has_history};
 use super::{Ask, paging, redirect, render, rows};
 use crate::address::encode;
-use crate::search::{FileHit, SearchRequest, SearchResults};
+use crate::search::{FileHit, SearchRequest, SearchResults, select};
 use crate::{Error, Params, Result};
 
 const SORTS: [(Sort, &str, &str); 3] = [
@@ -89,9 +91,10 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
     let typed = [full, defs, refs, path, hist, r#type].map(|text| text.trim());
     let typed: Vec<_> = typed.into_iter().filter(|text| !text.is_empty()).collect();
     let mut frame = Frame::new(&ask.view, format!("{} – Search", typed.join(" ")));
-    let chosen =
-        index.projects().filter(|own| request.projects.iter().any(|name| name == own.name()));
-    chosen.for_each(|project| frame.announce(&ask.view, project));
+    if !(has_choice && request.projects.is_empty() && request.groups.is_empty()) {
+        let (chosen, _) = select(index, &request.projects, &request.groups);
+        chosen.projects().for_each(|project| frame.announce(&ask.view, project));
+    }
     // While a query is being typed, a fault in it is no failure.
     let status = outcome
         .as_ref()
@@ -215,11 +218,13 @@ impl Hit {
     ) -> Result<Hit> {
         let place = place_of(ask, request, hit);
         let project = Version::of(index, &place)?.project();
-        let context = match project.find(&hit.address.path)? {
-            Some(file) => rows::context(index, file.id, &hit.rows, around)?,
-            None => rows::Context::new(),
+        let (context, is_in_parts) = match project.find(&hit.address.path)? {
+            Some(file) => {
+                (rows::context(index, file.id, &hit.rows, around)?, comes_in_parts(index, file)?)
+            }
+            None => Default::default(),
         };
-        let mut listing = rows::listing(&place, &hit.rows, &context);
+        let mut listing = rows::listing(&LineLinks::new(&place, is_in_parts), &hit.rows, &context);
         rows::push_commits(&mut listing, &place, &hit.commits);
 
         let fields = with_fields(&Params::default(), &request.form);

@@ -47,10 +47,36 @@ pub fn context(index: &Index, file: FileId, rows: &[Row], around: usize) -> Resu
     Ok(context)
 }
 
+/// Writes the links to a file's lines.
+pub struct LineLinks {
+    start: Markup,
+    is_in_parts: bool,
+}
+
+impl LineLinks {
+    pub fn new(place: &Place, is_in_parts: bool) -> LineLinks {
+        let mut start = Markup::default();
+        start.raw(" href=\"").text(&place.link("xref"));
+        if is_in_parts {
+            // The server does not see a fragment, and must choose the part that has the line.
+            start.raw(if place.revision.is_some() { "&amp;fi=" } else { "?fi=" });
+        }
+        LineLinks { start, is_in_parts }
+    }
+
+    /// Completes a link whose tag is open.
+    fn push<'m>(&self, out: &'m mut Markup, line: usize) -> &'m mut Markup {
+        out.append(&self.start);
+        if self.is_in_parts {
+            out.number(line);
+        }
+        out.raw("#").number(line).raw("\">")
+    }
+}
+
 /// Without context, its text is what `srcdex lines` prints.
-pub fn listing(place: &Place, rows: &[Row], context: &Context) -> Markup {
-    let (mut out, mut href) = (Markup::default(), Markup::default());
-    href.raw(" href=\"").text(&place.link("xref")).raw("#");
+pub fn listing(links: &LineLinks, rows: &[Row], context: &Context) -> Markup {
+    let mut out = Markup::default();
     let mut lines: Vec<(usize, std::result::Result<&Row, &str>)> =
         rows.iter().map(|row| (row.line, Ok(row))).collect();
     lines.extend(context.iter().map(|(&line, text)| (line, Err(&text[..]))));
@@ -61,9 +87,9 @@ pub fn listing(place: &Place, rows: &[Row], context: &Context) -> Markup {
             previous.replace(line).is_some_and(|own| own + 1 < line) && !context.is_empty();
         out.raw("<span class=\"row").raw(if is_apart { " apart" } else { "" });
         match content {
-            Ok(row) => push_row(out.raw("\">"), &href, row),
+            Ok(row) => push_row(out.raw("\">"), links, row),
             Err(text) => {
-                out.raw(" near\"><a").append(&href).number(line).raw("\"><span class=\"n\">");
+                links.push(out.raw(" near\"><a"), line).raw("<span class=\"n\">");
                 out.number(line).raw("</span> ").text(text).raw("</a>");
             }
         }
@@ -72,15 +98,15 @@ pub fn listing(place: &Place, rows: &[Row], context: &Context) -> Markup {
     out
 }
 
-fn push_row(out: &mut Markup, href: &Markup, row: &Row) {
+fn push_row(out: &mut Markup, links: &LineLinks, row: &Row) {
     let Excerpt { text, marks, cut_before, cut_after } = row.excerpt();
     let ellipsis = |is_cut| if is_cut { "&hellip;" } else { "" };
-    out.raw("<a class=\"s\"").append(href).number(row.line).raw("\"><span class=\"l\">");
+    links.push(out.raw("<a class=\"s\""), row.line).raw("<span class=\"l\">");
     out.number(row.line).raw("</span> ").raw(ellipsis(cut_before)).marked(text, &marks, "b");
     out.raw(ellipsis(cut_after)).raw("</a>");
     if let Some(scope) = &row.scope {
-        out.raw("  <a class=\"scope\"").append(href).number(row.scope_line);
-        out.raw("\">in ").text(scope).raw("()</a>");
+        links.push(out.raw("  <a class=\"scope\""), row.scope_line);
+        out.raw("in ").text(scope).raw("()</a>");
     }
     if let Some(tag) = &row.tag {
         out.raw("  <i>").text(&tag.to_string()).raw("</i>");

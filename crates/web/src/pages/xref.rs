@@ -28,11 +28,7 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         Version::Past(revision) => match index.file_at(revision, &place.address.path, PAST_BYTES) {
             Ok(bytes) => Some(Source::Past(revision, bytes)),
             Err(EngineError::NoSuchFile(why)) => {
-                let mut is_folder = false;
-                index.files_at(revision, &place.address.path, |_, _| {
-                    is_folder = true;
-                    std::ops::ControlFlow::Break(())
-                })?;
+                let is_folder = !index.entries_at(revision, &place.address.path)?.is_empty();
                 is_folder.then_some(None).ok_or_else(|| Error::not_found(why))?
             }
             Err(error) => return Err(error.into()),

@@ -1,0 +1,59 @@
+//! The words of commits, for completing `hist:`.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use fixedbitset::FixedBitSet;
+use srcdex_store::history::Graph;
+use srcdex_vcs::ObjectId;
+
+use crate::{Index, Result};
+
+impl Index {
+    /// The words that start with `prefix`, which is folded, each with a number of commits. Every
+    /// stored batch of commits gives its `most` commonest, so a word may come several times.
+    pub(crate) fn history_words(&self, prefix: &str, most: usize) -> Result<Vec<(String, usize)>> {
+        let history = &self.store.history;
+        let (catalog, mut seen, mut words) = (history.catalog()?, HashSet::new(), Vec::new());
+        let projects = self.projects().filter(|project| !project.entry.source.no_history);
+        for checkout in projects.flat_map(|own| catalog.checkouts(own.name()).unwrap_or_default()) {
+            if let Some(stored) = catalog.repository(&checkout.storage)
+                && let Some(tip) = checkout.stored_head
+                && seen.insert((&stored.storage, tip))
+            {
+                words.extend(self.words_below(&history.graph(stored)?, tip, prefix, most)?);
+            }
+        }
+        Ok(words)
+    }
+
+    fn words_below(
+        &self,
+        graph: &Graph,
+        tip: ObjectId,
+        prefix: &str,
+        most: usize,
+    ) -> Result<Vec<(String, usize)>> {
+        // The graph also has other branches, and commits that were rewritten.
+        let mut reached = FixedBitSet::with_capacity(graph.count());
+        for commit in graph.walk(&[tip])?.into_iter().flatten() {
+            reached.insert(commit?);
+        }
+        let mut words = Vec::new();
+        for (base, file) in graph.files() {
+            let mut counted = Vec::new();
+            for term in file.terms_starting_with(prefix.as_bytes())? {
+                self.proceed()?;
+                let mut commits = 0;
+                file.commits_with(term, |own| commits += usize::from(reached[base + own]))?;
+                counted.extend((commits > 0).then_some((Reverse(commits), term)));
+            }
+            counted.sort_unstable();
+            for (Reverse(commits), term) in counted.into_iter().take(most) {
+                words.push((file.term(term)?.to_str_lossy().into_owned(), commits));
+            }
+        }
+        Ok(words)
+    }
+}

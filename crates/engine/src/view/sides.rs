@@ -1,0 +1,66 @@
+//! The two sides of changed files, highlighted. Each is analysed whole, since a hunk may start inside
+//! a comment.
+
+use bstr::ByteSlice;
+use srcdex_syntax::DefinitionSource;
+use srcdex_vcs::{FileDiff, Hunk, Object};
+
+use super::{FileView, Window};
+use crate::history::Revision;
+use crate::update::analyse::{Analyser, Document, Tools};
+use crate::update::rules::ProjectRules;
+use crate::{Index, Result};
+
+/// The most text that is analysed of one side, and of all.
+const FILE_BYTES: usize = 4 << 20;
+const ALL_BYTES: usize = 16 << 20;
+
+impl Index {
+    /// For each of `files`, which differ in `revision`'s repository: the old and the new lines that
+    /// its hunks span. None for a side that is absent, too large or no plain text.
+    pub fn view_sides(
+        &self,
+        revision: Revision<'_>,
+        files: &[FileDiff],
+    ) -> Result<Vec<[Option<FileView>; 2]>> {
+        let rules = ProjectRules::new(&revision.project().entry.source.rules)?;
+        let (tools, mut objects, mut room) = (Tools::new(None), revision.objects()?, ALL_BYTES);
+        let mut analyser = Analyser::new(&tools);
+        let mut view = |file: &FileDiff, side: usize| -> Result<Option<FileView>> {
+            self.proceed()?;
+            let (Some(id), Some(window)) = (file.contents[side], window(&file.hunks, side)) else {
+                return Ok(None);
+            };
+            let Object::Content(bytes) = objects.read(id, room.min(FILE_BYTES) as u64)? else {
+                return Ok(None);
+            };
+            room -= bytes.len();
+            let path = file.change.from.as_ref().filter(|_| side == 0).unwrap_or(&file.change.path);
+            // With a NUL it is UTF-16, whose lines are not git's, or else it is packed.
+            let document =
+                bytes.find_byte(0).is_none().then(|| Document::read(path, &bytes, &rules, 0));
+            let Some(mut document) = document.flatten().filter(|own| own.container.is_none())
+            else {
+                return Ok(None);
+            };
+            let analysis = match document.language.definition_source() {
+                // It would take a program's start to tell no more than the definitions.
+                DefinitionSource::Ctags(_) => {
+                    document.language.analyse_with(&document.decoded.text, &rules.macros)
+                }
+                _ => analyser.analyse(&mut document, &rules),
+            };
+            Ok(Some(FileView::of(&document, &analysis, &window)))
+        };
+        files.iter().map(|file| Ok([view(file, 0)?, view(file, 1)?])).collect()
+    }
+}
+
+fn window(hunks: &[Hunk], side: usize) -> Option<Window> {
+    let lines = |hunk: &Hunk| match side {
+        0 => hunk.old_start..hunk.old_start + hunk.old_lines,
+        _ => hunk.new_start..hunk.new_start + hunk.new_lines,
+    };
+    let lines = lines(hunks.first()?).start..lines(hunks.last()?).end;
+    Some(Window { lines, whole_up_to: (0, 0) })
+}
