@@ -14,6 +14,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use srcdex_engine::StoreError;
 
+use crate::commands::navigation::calls::{self, Direction};
+use crate::commands::navigation::{Question, definitions, hierarchy, references};
 use crate::commands::{
     Outcome, blame, diff, grep, index, lines, log, outline, search, serve, show, status, verify,
 };
@@ -48,6 +50,16 @@ enum Command {
     Lines(lines::Arguments),
     /// List the definitions of one file
     Outline(outline::Arguments),
+    /// Find what a name, or the name at a position, stands for
+    Def(definitions::Arguments),
+    /// List the uses of a name or of one symbol, by what they do
+    Refs(references::Arguments),
+    /// List the calls of a function
+    Callers(calls::Arguments),
+    /// List the functions that a function calls
+    Callees(calls::Arguments),
+    /// List a type's bases and derived types, or a method's overrides
+    Hierarchy(Question),
     /// List the commits of a file, a folder or a project
     Log(log::Arguments),
     /// Show the commit that each line of a file comes from
@@ -71,6 +83,11 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
         Command::Grep(arguments) => grep::run(&location, &arguments),
         Command::Lines(arguments) => lines::run(&location, &arguments),
         Command::Outline(arguments) => outline::run(&location, &arguments),
+        Command::Def(arguments) => definitions::run(&location, &arguments),
+        Command::Refs(arguments) => references::run(&location, &arguments),
+        Command::Callers(arguments) => calls::run(&location, &arguments, Direction::Callers),
+        Command::Callees(arguments) => calls::run(&location, &arguments, Direction::Callees),
+        Command::Hierarchy(question) => hierarchy::run(&location, &question),
         Command::Log(arguments) => log::run(&location, &arguments),
         Command::Blame(arguments) => blame::run(&location, &arguments),
         Command::Show(arguments) => show::run(&location, &arguments),

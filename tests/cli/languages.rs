@@ -1,7 +1,5 @@
 //! Each way of reading a file, through the index: own analysers, grammars, ctags and containers.
 
-use std::io::Write;
-
 use crate::{Run, Tree};
 
 const TEST: &str = "\
@@ -123,11 +121,8 @@ fn ctags_gives_definitions_when_it_is_there() {
     tree.check(&[("refs:mixtank", "a.f90:1 b.f90:1"), ("defs:MIXTANK", "")]);
     tree.run(&["index", "--ctags", "./absent"]).fails_with("cannot run");
 
-    if tree.run(&["status", "--json"]).json()[0]["ctags"].is_null() {
-        assert!(std::env::var_os("CI").is_none(), "Universal Ctags is not installed");
-        // Straight to the stream, past the test runner's capture.
-        return writeln!(std::io::stderr(), "SKIPPED in part: Universal Ctags is not installed")
-            .unwrap();
+    if tree.lacks_ctags() {
+        return;
     }
     assert!(tree.index(&[]).contains("and analysed 2 in"));
     tree.check(&[("defs:MIXTANK", "a.f90:1"), ("defs:MixTank", "a.f90:1 c.c:1")]);

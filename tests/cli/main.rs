@@ -7,6 +7,7 @@ mod history;
 mod indexing;
 mod languages;
 mod listings;
+mod navigation;
 mod projects;
 mod queries;
 mod symbols;
@@ -14,6 +15,7 @@ mod watch;
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -121,6 +123,18 @@ impl Tree {
         let run = self.run(&[&["index", "."], options].concat());
         assert!(run.status == 0 && run.out.is_empty(), "{run:#?}");
         run.err
+    }
+
+    /// Whether the rest of a test has to be skipped for want of ctags, which it then says.
+    fn lacks_ctags(&self) -> bool {
+        let is_missing = self.run(&["status", "--json"]).json()[0]["ctags"].is_null();
+        if is_missing {
+            assert!(std::env::var_os("CI").is_none(), "Universal Ctags is not installed");
+            // Straight to the stream, past the test runner's capture.
+            writeln!(std::io::stderr(), "SKIPPED in part: Universal Ctags is not installed")
+                .unwrap();
+        }
+        is_missing
     }
 
     fn index_folder(&self) -> PathBuf {

@@ -100,6 +100,11 @@ impl Index {
         self.threads = threads.get();
     }
 
+    /// The most threads that its work may take.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
     /// How many threads to use for work that would take one about `microseconds`.
     pub(crate) fn threads_for(&self, microseconds: usize) -> usize {
         crate::parallel::threads_for(microseconds, self.threads)

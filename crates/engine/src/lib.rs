@@ -13,8 +13,10 @@ mod index;
 mod links;
 mod lookup;
 mod mirrors;
+mod names;
 mod outline;
 mod parallel;
+mod passage;
 mod pattern;
 mod revisions;
 mod scope;
@@ -34,7 +36,9 @@ pub use groups::Group;
 pub use index::{File, FileId, Index, Project, Reading};
 pub use links::{Linker, Piece};
 pub use mirrors::{Mirror, MirrorState, without_credentials};
+pub use names::{Holder, Mention};
 pub use outline::Symbol;
+pub use passage::{Passage, PassageReader};
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
 pub use search::{
     Excerpt, Facets, FolderCount, Found, Listing, Ranking, Row, RowLimits, Search, Sort, Tag,

@@ -22,6 +22,18 @@ pub(crate) struct Reader {
     pub scratch: Vec<u8>,
 }
 
+impl Reader {
+    /// Runs `read` with `buffer` in place of its own, and gives that back.
+    pub fn writing_to<T>(
+        &mut self,
+        buffer: Vec<u8>,
+        read: impl FnOnce(&mut Reader) -> T,
+    ) -> (T, Vec<u8>) {
+        let own = std::mem::replace(&mut self.buffer, buffer);
+        (read(self), std::mem::replace(&mut self.buffer, own))
+    }
+}
+
 /// One view of a blob. Its chunks are numbered from 0, and its offsets are the text's own.
 pub(crate) struct Text<'a> {
     segment: &'a Segment,
@@ -127,6 +139,11 @@ impl<'a> Text<'a> {
     /// The whole text, of which only the loaded chunks mean anything.
     pub fn bytes(&self) -> &[u8] {
         &self.reader.buffer[..self.length]
+    }
+
+    /// An analysis that covers at least `offsets`.
+    pub fn into_analysis(self, offsets: Range<usize>) -> Result<Analysis> {
+        Ok(self.segment.analysis(&self.blob, offsets, &mut self.reader.decompressor)?)
     }
 
     /// [`Text::bytes`], and an analysis that covers at least `offsets`.

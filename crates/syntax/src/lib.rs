@@ -3,7 +3,7 @@
 //! Text is a byte slice that is UTF-8 by convention: stray bytes are kept, and belong to no token.
 
 mod analysis;
-mod c_family;
+pub mod c_family;
 mod compiler;
 mod containers;
 mod decode;

@@ -1,16 +1,17 @@
 //! C, C++, CUDA, HIP, OpenCL, Objective-C and Objective-C++, read without a preprocessor.
 //!
-//! The [`lexer`] finds regions and macros, and turns all other code into tokens whose brackets
-//! always balance. The [`parser`] walks those once and recognises declarations by their shape.
+//! The lexer finds regions and macros, and turns all other code into tokens whose brackets
+//! always balance. The parser walks those once and recognises declarations by their shape.
 
 mod keywords;
 mod lexer;
 mod parser;
 mod rows;
 pub(crate) mod sniff;
+mod token;
 
 pub(crate) use rows::ROWS;
-mod token;
+pub use token::{Tag, Token};
 
 use crate::{Analysis, Language, MacroRules};
 
@@ -58,6 +59,21 @@ pub(crate) fn analyse(language: Language, text: &[u8], rules: &MacroRules) -> An
         analysis.definitions.sort_by_key(|definition| definition.span.start);
     }
     analysis
+}
+
+/// Whether `language` is of the family.
+pub fn includes(language: Language) -> bool {
+    ROWS.iter().any(|row| row.code == language.code())
+}
+
+/// Whether `language` is C++ or an extension of it.
+pub fn is_cpp(language: Language) -> bool {
+    Dialect::of(language).has(Dialect::CPP)
+}
+
+/// The tokens that the parser reads: all code outside directives, with brackets that balance.
+pub fn tokens(language: Language, text: &[u8]) -> Vec<Token> {
+    lexer::lex(text, Dialect::of(language)).0
 }
 
 pub(crate) fn is_keyword(language: Language, word: &[u8]) -> bool {

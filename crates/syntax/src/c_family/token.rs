@@ -1,10 +1,11 @@
-//! What the lexer hands to the parser.
+//! What the lexer hands to the parser, and to navigation.
 
 use crate::Span;
 
 /// The class of a token. Whatever plays the same part in declarations shares one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tag {
+#[expect(missing_docs, reason = "the others are named after their one token")]
+pub enum Tag {
     Word,
     Literal,
     /// An operator or keyword that only expressions hold.
@@ -80,6 +81,7 @@ pub(super) enum Tag {
 }
 
 impl Tag {
+    /// Whether it is an opening bracket.
     pub fn opens(self) -> bool {
         matches!(self, Tag::OpenParen | Tag::OpenBracket | Tag::OpenBrace)
     }
@@ -92,13 +94,16 @@ impl Tag {
 
 /// Twelve bytes, because a file's tokens are all held at once.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
+pub struct Token {
+    /// The first byte.
     pub start: u32,
     /// The index of the matching bracket, or 0.
     pub partner: u32,
     /// Falls short for a huge literal.
     pub length: u16,
+    /// Its class.
     pub tag: Tag,
+    /// A set of the constants below.
     pub flags: u8,
 }
 
@@ -110,22 +115,26 @@ impl Token {
     /// A `<` with space on both sides, as comparisons usually have.
     pub const SPACED: u8 = 4;
 
+    /// Stands beyond the last token.
     pub const END: Token = Token { start: 0, partner: 0, length: 0, tag: Tag::End, flags: 0 };
 
     #[inline]
-    pub fn new(tag: Tag, start: usize, end: usize, flags: u8) -> Token {
+    pub(super) fn new(tag: Tag, start: usize, end: usize, flags: u8) -> Token {
         let length = (end - start).min(usize::from(u16::MAX)) as u16;
         Token { start: start as u32, partner: 0, length, tag, flags }
     }
 
+    /// One past the last byte.
     pub fn end(self) -> u32 {
         self.start + u32::from(self.length)
     }
 
+    /// Its text.
     pub fn span(self) -> Span {
         Span { start: self.start, end: self.end() }
     }
 
+    /// Whether `flag` is set.
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
     }

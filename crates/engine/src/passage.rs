@@ -1,0 +1,132 @@
+//! A file's text with its analysis, as data that outlives the reading.
+
+use std::ops::Range;
+
+use srcdex_store::segment::View;
+use srcdex_syntax::{Analysis, Container, Definition, Language};
+
+use crate::text::{Reader, Text, line_ends};
+use crate::update::analyse::{Analyser, Document, Tools};
+use crate::update::rules::ProjectRules;
+use crate::{FileId, Holder, Index, Project, Result};
+
+/// A text up to this size is read whole, whichever part is asked for.
+const WHOLE_BYTES: usize = 1 << 20;
+
+/// All of a text, or whole lines of a large one.
+#[derive(Clone, Debug)]
+pub struct Passage {
+    /// What it was read as.
+    pub language: Language,
+    /// As long as the whole text, and zero outside `extent`.
+    pub text: Vec<u8>,
+    /// The part that was read.
+    pub extent: Range<usize>,
+    /// The number of the line that `extent` starts with.
+    pub first_line: usize,
+    /// Of at least `extent`.
+    pub analysis: Analysis,
+}
+
+impl Passage {
+    /// Where each of its lines starts.
+    pub fn line_starts(&self) -> impl Iterator<Item = usize> {
+        let ends = line_ends(&self.text[self.extent.clone()]);
+        [0].into_iter().chain(ends).map(|start| self.extent.start + start)
+    }
+}
+
+/// One thread's means of reading passages.
+pub struct PassageReader<'a> {
+    index: &'a Index,
+    reader: Reader,
+}
+
+impl Index {
+    /// A reader, which is worth keeping for many passages.
+    pub fn passages(&self) -> PassageReader<'_> {
+        PassageReader { index: self, reader: Reader::default() }
+    }
+}
+
+impl PassageReader<'_> {
+    /// At least the bytes `wanted` of a file, unless its content is not indexed.
+    pub fn read(&mut self, file: FileId, wanted: Range<usize>) -> Result<Option<Passage>> {
+        self.index.proceed()?;
+        let Some(content) = self.index.content(file)? else { return Ok(None) };
+        let blob = content.blob()?;
+        let (language, length) = (blob.language, blob.bytes(View::Text));
+        // Chunks do not count the lines that a carriage return ends.
+        let is_whole = length <= WHOLE_BYTES || blob.has_lone_returns;
+        let (read, text) = self.reader.writing_to(vec![0; length], |reader| {
+            let mut text = Text::open(content.segment, blob, View::Text, reader)?;
+            let chunks = match is_whole {
+                true => text.all_chunks(),
+                false => text.chunk_at(wanted.start)..text.chunk_at(wanted.end) + 1,
+            };
+            let first_line = 1 + if is_whole { 0 } else { text.lines_before(chunks.start) };
+            let extent = text.load(chunks)?;
+            Result::Ok((first_line, text.into_analysis(extent.clone())?, extent))
+        });
+        let (first_line, analysis, extent) = read?;
+        Ok(Some(Passage { language, text, extent, first_line, analysis }))
+    }
+
+    /// Whether `test` accepts some stretch of whole lines in which a file mentions a name.
+    pub fn any_mention(
+        &mut self,
+        holder: &Holder<'_>,
+        test: impl Fn(&[u8]) -> bool,
+    ) -> Result<bool> {
+        self.index.proceed()?;
+        let Some(content) = self.index.content(holder.file.id)? else { return Ok(false) };
+        let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut self.reader)?;
+        for chunk in holder.chunks_of(&text) {
+            let extent = text.load(chunk..chunk + 1)?;
+            if test(&text.bytes()[extent]) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The definitions and declarations of `name` in a file that holds it. Only the chunks that
+    /// have the name are read.
+    pub fn definitions(
+        &mut self,
+        holder: &Holder<'_>,
+        name: &[u8],
+    ) -> Result<(Language, Vec<(Definition, Option<Container>)>)> {
+        self.index.proceed()?;
+        let Some(content) = self.index.content(holder.file.id)? else {
+            return Ok((Language::BINARY, Vec::new()));
+        };
+        let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut self.reader)?;
+        let (language, mut found) = (text.blob.language, Vec::new());
+        let is_named =
+            |own: &[u8]| own == name || language.ignores_case() && own.eq_ignore_ascii_case(name);
+        for chunk in holder.chunks_of(&text) {
+            let extent = text.load(chunk..chunk + 1)?;
+            let (bytes, analysis) = text.annotated(extent.clone())?;
+            let all = &analysis.definitions;
+            let rest = &all[all.partition_point(|own| own.span.range().start < extent.start)..];
+            let within = rest.iter().take_while(|own| own.span.range().start < extent.end);
+            found.extend(within.filter(|own| is_named(own.name(bytes))).map(|own| {
+                (own.clone(), own.container.map(|own| analysis.containers[own as usize].clone()))
+            }));
+        }
+        Ok((language, found))
+    }
+}
+
+impl Project<'_> {
+    /// Reads `bytes` as an update would read the file at `path`. `None` if they are not text.
+    pub fn analyse(&self, path: &[u8], bytes: &[u8]) -> Result<Option<Passage>> {
+        let (tools, rules) = (Tools::new(None), ProjectRules::new(&self.entry.source.rules)?);
+        Ok(Document::read(path, bytes, &rules, WHOLE_BYTES).map(|mut document| {
+            let analysis = Analyser::new(&tools).analyse(&mut document, &rules);
+            let (language, text) = (document.language, document.decoded.text.into_owned());
+            Passage { language, extent: 0..text.len(), text, first_line: 1, analysis }
+        }))
+    }
+}

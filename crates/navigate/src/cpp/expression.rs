@@ -1,0 +1,340 @@
+//! The types of expressions. Chains are read from their end, each link asking for the one before.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use srcdex_syntax::Kind;
+use srcdex_syntax::c_family::Tag;
+
+use super::code::Code;
+use super::meaning::{Found, Meaning, Want};
+use super::types::{Argument, Instance, Shape, Type};
+use crate::languages::is_record;
+use crate::resolver::Resolver;
+
+impl Code<'_> {
+    /// The token after the name, literal or brackets at `at` and all that is applied to them.
+    fn operand_end(&self, mut at: usize, limit: usize) -> usize {
+        at = match self.path(at) {
+            Some(path) => path.end,
+            None => self.after_angles(self.after(at)),
+        };
+        while at < limit {
+            at = match self.tag(at) {
+                Tag::OpenParen | Tag::OpenBracket | Tag::OpenBrace | Tag::Literal => self.after(at),
+                _ if self.is_access(at) => {
+                    match self.path(self.after_optional(Tag::Template, at + 1)) {
+                        Some(path) => path.end,
+                        None => break,
+                    }
+                }
+                _ => break,
+            };
+        }
+        at.min(limit)
+    }
+
+    /// Whether the brackets at `open` hold a type, which what follows them is cast to.
+    fn opens_cast(&self, open: usize, limit: usize) -> bool {
+        let (first, next) = (self.tag(open + 1), self.after(open));
+        next < limit
+            && (matches!(first, Tag::Type | Tag::Qualifier | Tag::Struct | Tag::Union | Tag::Enum)
+                || matches!(self.tag(next - 2), Tag::Star | Tag::Amp)
+                || matches!(self.tag(next), Tag::Word | Tag::Literal))
+    }
+}
+
+impl<'a> Resolver<'a> {
+    /// The type of the expression that `tokens` are.
+    pub(super) fn type_of(&self, code: &Code<'a>, tokens: Range<usize>) -> Option<Type<'a>> {
+        if tokens.is_empty() {
+            return None;
+        }
+        self.deeper(|| {
+            let level = code.level(tokens.clone());
+            if let Some(question) = level.clone().find(|&at| code.word(at) == b"?") {
+                let colon =
+                    code.level(question..tokens.end).find(|&at| code.tag(at) == Tag::Colon)?;
+                let branches = [question + 1..colon, colon + 1..tokens.end];
+                let mut types = branches.into_iter().filter_map(|own| self.type_of(code, own));
+                return types.find(|own| !matches!(own.shape, Shape::Builtin("nullptr")));
+            }
+            let compares = |at: usize| {
+                let is_shift = code.word(at + 1) == b">" || code.word_before(at) == b">";
+                matches!(code.word(at), b"==" | b"!=" | b"<=" | b">=" | b"&&" | b"||")
+                    || matches!(code.word(at), b"<" | b">") && !is_shift && !code.opens_angles(at)
+            };
+            if level.clone().skip(1).any(compares) {
+                return Some(Type::builtin("bool"));
+            }
+            // Most operators give the type of their left side.
+            self.unary(code, tokens)
+        })
+    }
+
+    fn unary(&self, code: &Code<'a>, tokens: Range<usize>) -> Option<Type<'a>> {
+        let Range { start, end } = tokens;
+        let operand =
+            || self.deeper(|| self.unary(code, start + 1..end).filter(|_| start + 1 < end));
+        match (code.tag(start), code.word(start)) {
+            (Tag::Star, _) => self.dereferenced(&operand()?),
+            (Tag::Amp, _) => Some(operand()?.with_pointers(1)),
+            (Tag::Sign | Tag::Tilde, _) | (_, b"++" | b"--") => operand(),
+            (_, b"!") => Some(Type::builtin("bool")),
+            (_, b"sizeof") => Some(Type::builtin("uint64_t")),
+            (_, b"new") => {
+                let start = code.after_optional(Tag::OpenParen, start + 1);
+                let stop = code.seek(start, |tag| tag.opens()).min(end);
+                Some(self.type_written(code, start..stop)?.with_pointers(1))
+            }
+            (Tag::OpenParen, _) if code.opens_cast(start, end) => {
+                self.type_written(code, start + 1..code.after(start) - 1)
+            }
+            (Tag::OpenBracket, _) => {
+                let rest = code.after_optional(Tag::OpenParen, code.after(start));
+                Some(Type::callable(self.result_type(code, rest)))
+            }
+            _ => self.ending_at(code, code.operand_end(start, end).checked_sub(1)?),
+        }
+    }
+
+    /// The type of the name, literal, call or the like whose last token is `last`.
+    fn ending_at(&self, code: &Code<'a>, last: usize) -> Option<Type<'a>> {
+        self.deeper(|| {
+            if let Some(word) = code.word_ending_at(last) {
+                return self.value_named(code, word);
+            }
+            let open = code.partner(last);
+            match (code.tag(last), code.tag(open)) {
+                (Tag::Literal, _) => Some(literal_type(code.word(last))),
+                (Tag::Other, _) if code.word(last) == b"this" => self.this_type(code, last),
+                (Tag::Other, _) if matches!(code.word(last), b"++" | b"--") => {
+                    self.ending_at(code, last.checked_sub(1)?)
+                }
+                (Tag::Close, Tag::OpenBracket) => {
+                    self.indexed(&self.ending_at(code, open.checked_sub(1)?)?)
+                }
+                (Tag::Close, Tag::OpenBrace) => {
+                    self.type_named(code, code.word_ending_at(open.checked_sub(1)?)?)
+                }
+                (Tag::Close, _) => self.bracketed(code, open),
+                _ => None,
+            }
+        })
+    }
+
+    /// The type of the call, cast or bracketed expression whose `(` is at `open`.
+    fn bracketed(&self, code: &Code<'a>, open: usize) -> Option<Type<'a>> {
+        let before = open.wrapping_sub(1);
+        if let Some(word) = code.word_ending_at(before) {
+            return self.call_type(code, word, open);
+        }
+        if let Some(angles) = code.angles_closed_at(before) {
+            return self.type_written(code, angles + 1..before);
+        }
+        let earlier = code.partner(before);
+        let follows_value = code.tag(before) == Tag::Close
+            && code.tag(earlier) != Tag::OpenBrace
+            && !matches!(code.tag_before(earlier), Tag::Condition | Tag::For)
+            && !(code.tag(earlier) == Tag::OpenParen && code.opens_cast(earlier, open + 1));
+        match code.tag(before) {
+            Tag::Type => self.type_written(code, before..open),
+            _ if follows_value => self.called(&self.ending_at(code, before)?),
+            _ => self.type_of(code, open + 1..code.after(open) - 1),
+        }
+    }
+
+    /// [`Resolver::meaning`], or else the best guess for a member.
+    fn likeliest(&self, code: &Code<'a>, word: usize) -> Meaning<'a> {
+        let meaning = self.meaning(code, word, Want::Any);
+        let is_foreign =
+            meaning.receiver.as_ref().is_some_and(|own| matches!(own.shape, Shape::Foreign(_)));
+        if !meaning.found.is_empty() || is_foreign || code.qualifier_of(word).is_some() {
+            return meaning;
+        }
+        let guess = self.guess_at(code, word, &meaning);
+        let found = guess.sites.into_iter().take(1).map(Found::from).collect();
+        Meaning { found, certainty: guess.certainty, receiver: None }
+    }
+
+    fn value_named(&self, code: &Code<'a>, word: usize) -> Option<Type<'a>> {
+        if code.word(word) == b"NULL" {
+            return Some(Type::builtin("nullptr"));
+        }
+        let meaning = self.likeliest(code, word);
+        let Some(found) = meaning.found.first() else {
+            return self.foreign_member(&self.foreign_part(&meaning.receiver?)?, code.word(word));
+        };
+        let is_const = found.site.kind == Kind::Member
+            && meaning.receiver.as_ref().is_some_and(|own| own.is_const);
+        Some(self.value_type(found, is_const)?.guessed_if(meaning.is_guess()))
+    }
+
+    /// `in_const` says that it is a member of a const object.
+    fn value_type(&self, found: &Found<'a>, in_const: bool) -> Option<Type<'a>> {
+        let site = &found.site;
+        if let Some(value) = &found.value {
+            return self.argument(value);
+        }
+        if site.is_function() {
+            return Some(Type::callable(None));
+        }
+        let code = self.code_of(site, found.owner.clone())?;
+        match site.kind {
+            Kind::Enumerator => Some(match code.source.enclosing(site.span.start).next() {
+                Some(own) if own.kind == Kind::Enum => {
+                    Type::of(Shape::Record(Instance::plain(code.source.site(own))))
+                }
+                _ => Type::builtin("int"),
+            }),
+            // A macro without parameters, as `#define current get_current()`.
+            Kind::Macro if site.signature.is_none() => {
+                self.type_of(&code, code.index_at(site.span.end)..code.count())
+            }
+            Kind::Macro | Kind::Namespace => None,
+            kind if Want::Scope.accepts(kind) && kind != Kind::Parameter => None,
+            _ => {
+                let declared = self.declared_type(&code, found)?;
+                let is_reference = code.tag_before(code.index_at(site.span.start)) == Tag::Amp;
+                Some(declared.const_if(in_const && !is_reference))
+            }
+        }
+    }
+
+    /// The type of a call of the name at `word`, whose arguments open at `open`.
+    fn call_type(&self, code: &Code<'a>, word: usize, open: usize) -> Option<Type<'a>> {
+        if code.is_standard(word) {
+            return self.standard_call(code, word, open);
+        }
+        let meaning = self.likeliest(code, word);
+        let Some(found) = meaning.found.first() else {
+            let owner = meaning.receiver.and_then(|own| self.foreign_part(&own));
+            return owner.and_then(|own| self.foreign_member(&own, code.word(word)));
+        };
+        let arguments = code.template_arguments(word);
+        let result = match found.site.kind {
+            _ if found.site.is_function() => {
+                self.returned(found, arguments, code.written(open, true))
+            }
+            kind if is_record(kind) || matches!(kind, Kind::Typedef | Kind::Parameter) => {
+                self.type_meant(found, arguments)
+            }
+            Kind::Macro => self.expansion_type(code, found, open),
+            _ => self.called(&self.value_type(found, false)?),
+        };
+        Some(result?.guessed_if(meaning.is_guess()))
+    }
+
+    /// What a function returns when it is called with these template arguments and values.
+    pub(super) fn returned(
+        &self,
+        function: &Found<'a>,
+        arguments: Vec<Argument<'a>>,
+        mut values: Vec<Argument<'a>>,
+    ) -> Option<Type<'a>> {
+        let code = self.code_of(&function.site, None)?;
+        let is_template = code.tag(code.index_at(function.site.extent.start)) == Tag::Template;
+        values.retain(|_| is_template);
+        let call = Rc::new(Instance {
+            site: function.site.clone(),
+            arguments,
+            values,
+            outer: function.owner.clone(),
+        });
+        let code = code.with(Some(call.clone()));
+        let declared =
+            || self.deeper(|| self.declared_type(&code, function)).filter(Type::is_known);
+        match is_template && code.computes_result(&function.site) {
+            true => self.conventional_result(&call).or_else(declared),
+            false => declared().or_else(|| self.conventional_result(&call)),
+        }
+    }
+
+    /// What calling a value gives.
+    fn called(&self, value: &Type<'a>) -> Option<Type<'a>> {
+        match &value.shape {
+            Shape::Callable(result) => Some(result.as_deref()?.clone().guessed_if(value.is_guess)),
+            _ => match self.argument_at(value, 0) {
+                Some(function @ Type { shape: Shape::Callable(_), .. }) => self.called(&function),
+                _ => self.method_result(value, b"operator ()"),
+            },
+        }
+    }
+
+    /// What a method without arguments to speak of returns, for an object of type `of`.
+    pub(super) fn method_result(&self, of: &Type<'a>, name: &[u8]) -> Option<Type<'a>> {
+        let mut methods = self.member(of, name, Want::Any).found;
+        methods.retain(|own| {
+            own.site.is_function() && (name != b"operator *" || self.takes(&own.site, 0))
+        });
+        methods.sort_by_cached_key(|own| {
+            self.code_of(&own.site, None)
+                .is_none_or(|code| code.is_const_method(own.site.signature) != of.is_const)
+        });
+        Some(self.returned(methods.first()?, Vec::new(), Vec::new())?.guessed_if(of.is_guess))
+    }
+
+    /// What the `.` or `->` at `link` looks into.
+    pub(super) fn receiver(&self, code: &Code<'a>, link: usize) -> Option<Type<'a>> {
+        let before = link.checked_sub(1)?;
+        if matches!(code.tag(before), Tag::OpenBrace | Tag::Comma | Tag::ArmEnd) {
+            return self.initialised_by(code, code.opener_around(link)?);
+        }
+        let value = self.ending_at(code, before)?;
+        if code.tag(link) != Tag::Arrow || value.pointers > 0 {
+            return Some(value.pointee());
+        }
+        let pointer = self.method_result(&value, b"operator ->").filter(|own| own.pointers == 1);
+        let target = pointer.or_else(|| self.dereferenced(&value));
+        Some(target.map_or_else(|| value.guessed_if(true), Type::pointee))
+    }
+
+    /// The record that the braces at `open` initialise.
+    fn initialised_by(&self, code: &Code<'a>, open: usize) -> Option<Type<'a>> {
+        let outer = || self.deeper(|| self.initialised_by(code, code.opener_around(open)?));
+        let mut name = open.checked_sub(1 + usize::from(code.tag_before(open) == Tag::Assign))?;
+        if code.tag(name) == Tag::Close
+            && code.tag(code.partner(name)) == Tag::OpenParen
+            && name + 1 == open
+        {
+            return Some(self.type_written(code, code.partner(name) + 1..name)?.pointee());
+        }
+        // Past bounds and attributes, as in `table[8] __initdata = {`.
+        loop {
+            let is_attribute = code.tag(name) == Tag::Word
+                && code.source.definition_at(code.token(name).start).is_none()
+                && code.word(name).starts_with(b"__")
+                && !code.is_access(name.wrapping_sub(1));
+            name = match code.tag(name) {
+                Tag::Close => code.partner(name).checked_sub(1)?,
+                Tag::Qualifier | Tag::Attribute => name.checked_sub(1)?,
+                _ if is_attribute => name.checked_sub(1)?,
+                _ => break,
+            };
+        }
+        match code.tag(name) {
+            Tag::OpenBrace | Tag::Comma => outer(),
+            _ => {
+                let word = code.word_ending_at(name)?;
+                let named =
+                    || (code.tag(word + 1) != Tag::Assign).then(|| self.type_named(code, word))?;
+                Some(self.value_named(code, word).or_else(named)?.pointee())
+            }
+        }
+    }
+}
+
+fn literal_type<'a>(text: &[u8]) -> Type<'a> {
+    let has = |letters: &[u8]| text.iter().any(|byte| letters.contains(byte));
+    Type::builtin(match text {
+        b"true" | b"false" => "bool",
+        b"nullptr" => "nullptr",
+        [b'"', ..] => return Type::builtin("char").const_if(true).with_pointers(1),
+        [b'\'', ..] => "char",
+        _ if has(b".") => "double",
+        _ if has(b"uU") && has(b"lL") => "uint64_t",
+        _ if has(b"uU") => "unsigned",
+        _ if has(b"lL") => "int64_t",
+        _ => "int",
+    })
+}

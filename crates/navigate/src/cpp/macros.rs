@@ -1,0 +1,164 @@
+//! Names that only the preprocessor accounts for.
+
+use std::rc::Rc;
+
+use srcdex_syntax::c_family::Tag;
+use srcdex_syntax::{Definition, Kind, Span};
+
+use super::code::Code;
+use super::meaning::{Found, Meaning, Want};
+use super::types::{Instance, Shape, Type};
+use crate::nearness::Nearness;
+use crate::resolver::Resolver;
+use crate::source::{Site, SiteData};
+
+impl<'a> Resolver<'a> {
+    /// The word at `at`, if it is a parameter of the macro whose body it is in.
+    pub(super) fn macro_parameter(
+        &self,
+        code: &Code<'a>,
+        at: usize,
+        owner: &Definition,
+    ) -> Meaning<'a> {
+        let Some(signature) = owner.signature else { return Meaning::default() };
+        let parameters = code.items(code.index_at(signature.start));
+        let Some(index) = parameters.iter().position(|own| code.word(own.start) == code.word(at))
+        else {
+            return Meaning::default();
+        };
+        let span = code.token(parameters[index].start).span();
+        let use_of_it = code.bindings.as_ref().filter(|own| own.site.span == owner.span);
+        let value = use_of_it.and_then(|own| own.arguments.get(index).cloned());
+        let kind = if value.is_some() { Kind::Parameter } else { Kind::Argument };
+        Meaning::sure(Found { site: code.source.implied(span, kind, span), owner: None, value })
+    }
+
+    /// The `link` of `offsetof(struct node, link)` or of `for_each(node, &list, link)`.
+    pub(super) fn member_named_by_macro(&self, code: &Code<'a>, at: usize) -> Meaning<'a> {
+        let is_last = code.tag_before(at) == Tag::Comma && code.tag(at + 1) == Tag::Close;
+        let open = code.partner(at + 1);
+        if !is_last || code.tag(open) != Tag::OpenParen || code.tag_before(open) != Tag::Word {
+            return Meaning::default();
+        }
+        let (name, items) = (code.word(at), code.items(open));
+        let before = items.iter().rev().nth(1).cloned().unwrap_or_default();
+        if matches!(code.tag(before.start), Tag::Struct | Tag::Union)
+            || code.word_before(open) == b"offsetof"
+        {
+            let owner = self.type_written(code, before).filter(|own| own.pointers == 0);
+            return owner.map(|own| self.member(&own, name, Want::Any)).unwrap_or_default();
+        }
+        // Such macros head a loop, or are the only way for the name to mean anything.
+        let heads_loop = !matches!(code.tag(at + 2), Tag::Semicolon | Tag::Close | Tag::Comma)
+            && bstr::ByteSlice::contains_str(code.word_before(open), "for_each");
+        let cursor = heads_loop.then(|| self.type_of(code, items[0].clone())).flatten();
+        cursor.map(|own| self.member(&own.pointee(), name, Want::Any)).unwrap_or_default()
+    }
+
+    /// `name` as an entry of a list that a record or namespace includes in its body, such as
+    /// `OPCODE(Add, 13)`.
+    pub(super) fn listed_by_include(
+        &self,
+        code: &Code<'a>,
+        owner: &Site,
+        name: &[u8],
+    ) -> Meaning<'a> {
+        let targets = code.source.includes(owner.extent);
+        let mut files: Vec<_> =
+            targets.filter_map(|own| Nearness::resolve(&self.library, owner.file, own)).collect();
+        files.dedup();
+        let entry =
+            files.into_iter().filter_map(|file| self.library.source(file)).find_map(|source| {
+                if let Some(own) = source.named(name).find(|own| !own.kind.is_local()) {
+                    return Some(source.site(own));
+                }
+                let list = Code::whole(source);
+                let at = memchr::memmem::find_iter(list.source.text(), name)
+                    .map(|offset| list.index_at(offset as u32))
+                    .find(|&at| {
+                        list.word(at) == name
+                            && matches!(list.tag_before(at), Tag::OpenParen | Tag::Comma)
+                    })?;
+                let open = list.opener_around(at)?;
+                let extent = list.span(open.saturating_sub(1)..list.after(open));
+                let site = list.source.implied(list.token(at).span(), Kind::Enumerator, extent);
+                Some(Rc::new(SiteData { container: Some(as_container(owner)), ..(*site).clone() }))
+            });
+        let is_record = owner.kind != Kind::Namespace;
+        let value =
+            is_record.then(|| super::types::Argument::Known(Type::of(Shape::Builtin("int"))));
+        entry.map(|site| Meaning::sure(Found { site, owner: None, value })).unwrap_or_default()
+    }
+
+    /// The methods called `name` that macros in the body of a record declare.
+    pub(super) fn declared_by_macro(
+        &self,
+        code: &Code<'a>,
+        record: &Rc<Instance<'a>>,
+        name: &[u8],
+    ) -> Vec<Found<'a>> {
+        let body = code.body_of(record.site.span);
+        let uses = self.cpp.macro_uses.get(record.site.place(), || {
+            let is_use = |&at: &usize| {
+                code.tag(at) == Tag::Word
+                    && code.tag(at + 1) == Tag::OpenParen
+                    && matches!(
+                        code.tag_before(at),
+                        Tag::Semicolon | Tag::Colon | Tag::Close | Tag::OpenBrace
+                    )
+                    && code.looks_like_macro(at)
+            };
+            let scope = |at: usize| {
+                Some((
+                    at,
+                    self.in_open_namespaces(code, at, Want::Any, "").found.first()?.site.clone(),
+                ))
+            };
+            let uses = code.level(body + 1..code.after(body)).filter(is_use).filter_map(scope);
+            uses.filter(|(_, site)| site.kind == Kind::Macro).collect()
+        });
+        let mut found = Vec::new();
+        for (at, definition) in uses.iter() {
+            let source = self.library.source_near(definition.file, definition.extent);
+            let has_name = source.is_some_and(|own| {
+                bstr::ByteSlice::contains_str(own.slice(definition.extent), name)
+            });
+            let Some(inner) = has_name.then(|| self.code_of(definition, None)).flatten() else {
+                continue;
+            };
+            let owner = Instance::new(
+                definition.clone(),
+                code.written(at + 1, false),
+                Some(record.clone()),
+            );
+            let mut start =
+                inner.index_at(definition.signature.map_or(definition.span.end, |own| own.end));
+            for word in inner.level(start..inner.count()) {
+                if matches!(inner.tag_before(word), Tag::Semicolon | Tag::Colon)
+                    || inner.word_before(word) == b"}"
+                {
+                    start = word;
+                }
+                if inner.word(word) == name && inner.tag(word + 1) == Tag::OpenParen && word > start
+                {
+                    let end =
+                        inner.seek(word, |tag| matches!(tag, Tag::Semicolon | Tag::OpenBrace));
+                    let site = inner.source.implied(
+                        inner.token(word).span(),
+                        Kind::Prototype,
+                        inner.span(start..end),
+                    );
+                    let signature: Option<Span> = Some(inner.span(word + 1..inner.after(word + 1)));
+                    let container = Some(as_container(&record.site));
+                    let site = Rc::new(SiteData { signature, container, ..(*site).clone() });
+                    found.push(Found { site, owner: Some(owner.clone()), value: None });
+                }
+            }
+        }
+        found
+    }
+}
+
+fn as_container(site: &Site) -> srcdex_syntax::Container {
+    srcdex_syntax::Container { name: super::scopes::full_name(site), kind: site.kind }
+}

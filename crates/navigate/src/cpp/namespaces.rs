@@ -1,0 +1,272 @@
+//! Names at the level of files and namespaces, among those that a file can see.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use srcdex_engine::Mention;
+use srcdex_syntax::Kind;
+use srcdex_syntax::c_family::{self, Tag};
+
+use super::code::Code;
+use super::meaning::{Found, Meaning, Want};
+use super::scopes::full_name;
+use crate::languages::is_record;
+use crate::nearness::{Distance, Reach};
+use crate::resolver::Resolver;
+use crate::source::Site;
+
+/// `using namespace a::b;` or `using a::name;`
+pub(super) struct Using {
+    /// The offsets where it holds.
+    reach: Range<u32>,
+    /// The offset of its last word.
+    last: u32,
+    /// The namespace as it is written, for a directive.
+    namespace: Option<String>,
+}
+
+/// A namespace that is searched.
+struct Opened<'s> {
+    name: &'s str,
+    /// Whether the name is as a directive wrote it, and so may lack outer namespaces.
+    is_relative: bool,
+}
+
+/// `a` for `a::b`, and the empty name for `a`.
+fn outer_namespace(name: &str) -> Option<&str> {
+    (!name.is_empty()).then(|| name.rsplit_once("::").map_or("", |(outer, _)| outer))
+}
+
+/// The position among `opened` of the namespace that `site` can be named from.
+fn rank(site: &Site, opened: &[Opened<'_>]) -> Option<usize> {
+    let container = site.container.as_ref();
+    if site.kind == Kind::Member && container.is_none_or(|own| own.kind != Kind::Class)
+        || site.kind.is_local()
+        || !c_family::includes(site.language)
+    {
+        return None;
+    }
+    // In C, what is defined inside a struct is not its member.
+    let is_global = !c_family::is_cpp(site.language)
+        && container.is_some_and(|own| is_record(own.kind))
+        && site.kind != Kind::Member;
+    let name = container.filter(|_| !is_global).map_or("", |own| &own.name);
+    let position = |name: &str| {
+        opened.iter().position(|own| match name.strip_suffix(own.name) {
+            Some(outer) => outer.is_empty() || own.is_relative && outer.ends_with("::"),
+            None => false,
+        })
+    };
+    let is_in_enum = container.is_some_and(|own| own.kind == Kind::Enum);
+    position(name).or_else(|| position(outer_namespace(name).filter(|_| is_in_enum)?))
+}
+
+impl<'a> Resolver<'a> {
+    /// The word at `at`, in `namespace`, those around it, and those that `using` opens.
+    pub(super) fn in_open_namespaces(
+        &self,
+        code: &Code<'a>,
+        at: usize,
+        want: Want,
+        namespace: &str,
+    ) -> Meaning<'a> {
+        let (name, offset) = (code.word(at), code.token(at).start);
+        let whole = Code::whole(code.source.clone());
+        let usings = self.cpp.usings.get(code.source.file, || usings(&whole).into());
+        let holding = || usings.iter().rev().filter(|own| own.reach.contains(&offset));
+        let declared =
+            holding().filter(|own| own.namespace.is_none()).map(|own| whole.index_at(own.last));
+        let declared = declared.filter(|&word| whole.word(word) == name);
+        let found: Vec<Found<'a>> =
+            declared.flat_map(|word| self.meaning(&whole, word, want).found).collect();
+        Meaning::of(found).or_else(|| {
+            let around = std::iter::successors(Some(namespace), |name| outer_namespace(name));
+            let used = holding().filter_map(|own| own.namespace.as_deref());
+            let opened: Vec<Opened<'_>> = (around.map(|name| Opened { name, is_relative: false }))
+                .chain(used.map(|name| Opened { name, is_relative: true }))
+                .collect();
+            self.visible(code, name, want, &opened)
+        })
+    }
+
+    /// `name` in the namespace with exactly this qualified name.
+    pub(super) fn in_namespace(
+        &self,
+        code: &Code<'a>,
+        name: &[u8],
+        want: Want,
+        namespace: &str,
+    ) -> Meaning<'a> {
+        self.visible(code, name, want, &[Opened { name: namespace, is_relative: false }])
+    }
+
+    /// `name` in the namespace that `site` opens or is an alias of.
+    pub(super) fn in_namespace_at(
+        &self,
+        code: &Code<'a>,
+        name: &[u8],
+        want: Want,
+        site: &Site,
+    ) -> Meaning<'a> {
+        self.in_namespace(code, name, want, &full_name(site)).or_else(|| {
+            let Some(home) = self.code_of(site, None) else { return Meaning::default() };
+            let next = home.index_at(site.span.end);
+            let aliased = home.path(next + 1).filter(|_| home.tag(next) == Tag::Assign);
+            let Some(aliased) = aliased else { return self.listed_by_include(&home, site, name) };
+            let meant = self.meaning(&home, aliased.last, Want::Scope);
+            let meant = meant.found.first().filter(|own| own.site != *site);
+            self.deeper(|| {
+                meant
+                    .map(|own| self.in_namespace_at(code, name, want, &own.site))
+                    .unwrap_or_default()
+            })
+        })
+    }
+
+    fn visible(
+        &self,
+        code: &Code<'a>,
+        name: &[u8],
+        want: Want,
+        opened: &[Opened<'_>],
+    ) -> Meaning<'a> {
+        let names = opened.iter().fold(String::new(), |all, own| all + own.name + " ");
+        let key = (code.source.file, name.to_vec(), names, want);
+        self.remembered(&self.cpp.globals, Some(key), || {
+            let found = self.nearest(code, name, |site| {
+                want.accepts(site.kind).then(|| rank(site, opened)).flatten()
+            });
+            self.settle(code, found)
+        })
+    }
+
+    /// The sites of `name` that `rank` accepts, from as many of the nearest files as can matter.
+    fn nearest(
+        &self,
+        code: &Code<'a>,
+        name: &[u8],
+        rank: impl Fn(&Site) -> Option<usize>,
+    ) -> Vec<(usize, Distance, Site)> {
+        let (library, file) = (&self.library, code.source.file);
+        let outlook = self.nearness.outlook(library, file);
+        let mut found = Vec::new();
+        let take = |found: &mut Vec<_>, distance: Distance, sites: &[Site]| {
+            let ranked =
+                sites.iter().filter_map(|site| Some((rank(site)?, distance, site.clone())));
+            found.extend(ranked.filter(|(_, _, site)| !self.is_scoped_enumerator(site)));
+        };
+        // Only functions of C++ have rivals in farther files.
+        let is_final = |found: &[(usize, Distance, Site)]| {
+            found.iter().any(|(_, _, site)| !(code.is_cpp() && site.is_function()))
+        };
+        take(&mut found, outlook.distance(library, file, true), &library.sites_in(file, name));
+        if is_final(&found) {
+            return found;
+        }
+        let candidates = library.candidates(name, Mention::Shared);
+        let others = candidates.iter().filter(|own| own.file != file);
+        let mut last = Reach::Same;
+        for (distance, candidate) in outlook.order(library, others, name) {
+            // What a namespace holds is defined only once, so the first will do.
+            let is_unique = |(_, _, site): &(_, _, Site)| {
+                site.kind == Kind::Namespace
+                    || !site.is_function()
+                        && site.container.is_some()
+                        && code.is_cpp()
+                        && last > Reach::Included
+            };
+            if distance.reach >= Reach::Elsewhere
+                || distance.reach > last
+                    && (is_final(&found) || last == Reach::OnPath && !found.is_empty())
+                || found.iter().any(is_unique)
+            {
+                break;
+            }
+            last = distance.reach;
+            take(&mut found, distance, &library.sites(candidate, name));
+        }
+        found
+    }
+
+    /// Whether `site` needs the name of its `enum class`.
+    fn is_scoped_enumerator(&self, site: &Site) -> bool {
+        let is_in_enum = site.container.as_ref().is_some_and(|own| own.kind == Kind::Enum);
+        is_in_enum
+            && c_family::is_cpp(site.language)
+            && self.library.source_near(site.file, site.extent).is_some_and(|source| {
+                source.enclosing(site.span.start).next().is_some_and(|own| is_scoped(&source, own))
+            })
+    }
+
+    /// Keeps what the innermost namespace and the include graph favour.
+    fn settle(&self, code: &Code<'a>, mut found: Vec<(usize, Distance, Site)>) -> Meaning<'a> {
+        found.sort_by_key(|(rank, distance, _)| (*rank, *distance));
+        let Some((best, _, first)) = found.first().cloned() else { return Meaning::default() };
+        let is_overloaded = code.is_cpp() && first.is_function();
+        found.retain(|(rank, _, site)| *rank == best || is_overloaded && site.is_function());
+        let files: HashSet<_> = found.iter().map(|(_, _, site)| site.file).collect();
+        let mut sites = self.distinct(found.into_iter().map(|(_, _, site)| site));
+        if sites.len() > 1 && files.len() > 1 && !is_overloaded {
+            let outlook = self.nearness.outlook(&self.library, code.source.file);
+            let included = self.nearness.first_included(&self.library, &outlook, &files);
+            if sites.iter().any(|site| included.contains(&site.file)) {
+                sites.retain(|site| included.contains(&site.file));
+            }
+        }
+        Meaning::of(self.prefer_primary(sites).into_iter().map(Found::from).collect())
+    }
+
+    /// Drops the specialisations of a template, and a struct's name where a typedef repeats it.
+    pub(super) fn prefer_primary(&self, mut sites: Vec<Site>) -> Vec<Site> {
+        if sites.len() < 2 || !sites.iter().any(|site| is_record(site.kind)) {
+            return sites;
+        }
+        let is_primary = |site: &Site| {
+            let source = self.library.source_near(site.file, site.extent);
+            let rest = source.as_ref().and_then(|own| own.text().get(site.span.end as usize..));
+            is_record(site.kind)
+                && rest.is_some_and(|rest| !rest.trim_ascii_start().starts_with(b"<"))
+        };
+        if sites.iter().any(is_primary) {
+            sites.retain(|site| is_primary(site) || site.is_function());
+        }
+        sites
+    }
+}
+
+/// Whether `definition` is an `enum class`.
+pub(super) fn is_scoped(
+    source: &crate::source::Source<'_>,
+    definition: &srcdex_syntax::Definition,
+) -> bool {
+    let head =
+        source.slice(srcdex_syntax::Span { end: definition.span.start, ..definition.extent });
+    definition.kind == Kind::Enum
+        && head.split(u8::is_ascii_whitespace).any(|word| matches!(word, b"class" | b"struct"))
+}
+
+fn usings(code: &Code<'_>) -> Vec<Using> {
+    let using = |keyword: usize| {
+        let is_directive = code.tag(keyword + 1) == Tag::Namespace;
+        let path = code.path(keyword + 1 + usize::from(is_directive))?;
+        let in_record = || {
+            code.source
+                .enclosing(code.token(keyword).start)
+                .next()
+                .is_some_and(|own| is_record(own.kind))
+        };
+        (code.tag(path.end) == Tag::Semicolon && !in_record()).then_some(())?;
+        let words = (path.start..path.end).filter(|&at| code.tag(at) == Tag::Word);
+        let words: Vec<_> = words.map(|at| String::from_utf8_lossy(code.word(at))).collect();
+        // What a namespace opens holds wherever that is opened again.
+        let in_function = code.source.function_at(code.token(keyword).start).is_some();
+        let block = in_function.then(|| code.opener_around(keyword)).flatten();
+        let end = block.map_or(u32::MAX, |open| code.token(code.partner(open)).start);
+        Some(Using {
+            reach: code.token(path.end).start..end,
+            last: code.token(path.last).start,
+            namespace: is_directive.then(|| words.join("::")),
+        })
+    };
+    (0..code.count()).filter(|&at| code.tag(at) == Tag::Using).filter_map(using).collect()
+}

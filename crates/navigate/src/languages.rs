@@ -1,0 +1,63 @@
+//! The few facts of each language that all resolvers share.
+
+use bstr::ByteSlice;
+use srcdex_syntax::{Kind, Language, c_family};
+
+/// What joins the parts of a qualified name.
+pub(crate) fn separator(language: Language) -> &'static str {
+    match language.name() {
+        _ if c_family::includes(language) => "::",
+        "rust" | "ruby" | "tablegen" | "mlir" | "llvm" | "mir" => "::",
+        "php" => "\\",
+        _ => ".",
+    }
+}
+
+/// The parts of a qualified name, whichever language wrote it.
+pub(crate) fn parts(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    name.split([':', '.', '\\']).filter(|part| !part.is_empty())
+}
+
+/// Whether code in one can name what the other defines, with no rule to translate the name.
+pub(crate) fn are_kin(a: Language, b: Language) -> bool {
+    let family = |language: Language| match language.name() {
+        _ if c_family::includes(language) => "c",
+        "asm" | "ldscript" | "devicetree" => "c",
+        "kotlin" | "scala" => "java",
+        "typescript" | "tsx" => "javascript",
+        "mir" => "llvm",
+        name => name,
+    };
+    family(a) == family(b)
+}
+
+/// Whether a definition of this kind is a type with a body.
+pub(crate) fn is_record(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Class | Struct | Union | Enum | Interface | Trait | Object | Record)
+        || matches!(kind, Protocol | Actor | Implementation)
+}
+
+/// Whether a name may follow one of this kind and a separator.
+pub(crate) fn has_members(kind: Kind) -> bool {
+    is_record(kind) || matches!(kind, Kind::Namespace | Kind::Module)
+}
+
+/// The name of the file at `path`, up to its first dot.
+pub(crate) fn stem(path: &[u8]) -> &[u8] {
+    let name = &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
+    &name[..name.find_byte(b'.').unwrap_or(name.len())]
+}
+
+/// Whether other files of the C family may include the file at `path`.
+pub(crate) fn is_header(path: &[u8]) -> bool {
+    const HEADERS: [&str; 13] =
+        ["h", "hh", "hpp", "hxx", "h++", "H", "inc", "def", "inl", "ipp", "tcc", "cuh", "in"];
+    let name = &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
+    let extension = name.rsplit_once_str(".").map(|(_, extension)| extension);
+    extension.is_none_or(|own| HEADERS.iter().any(|header| header.as_bytes() == own))
+}
+
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}

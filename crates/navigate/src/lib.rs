@@ -1,0 +1,153 @@
+//! From a name to its definition, its uses and its relatives, from the index alone.
+//!
+//! Nothing here is worked out while indexing: each question reads the few files that bear on it.
+//! Fronts make a [`Navigator`] for each request, and get plain data back.
+
+mod answer;
+mod buffers;
+mod calls;
+mod checks;
+mod cpp;
+mod crossing;
+mod definitions;
+mod describe;
+mod hierarchy;
+mod languages;
+mod library;
+mod low_level;
+mod mainstream;
+mod names;
+mod naming;
+mod nearness;
+mod places;
+mod references;
+mod resolver;
+mod roles;
+mod source;
+mod twins;
+
+use bstr::ByteSlice;
+use srcdex_engine::{Index, Mention, Project, Result, WordQuery};
+
+pub use self::answer::{
+    Call, CallTree, Description, Hierarchy, Location, Position, Reference, References, Relative,
+    Resolution, Role, Symbol, Target,
+};
+pub use self::buffers::Buffers;
+use self::library::Library;
+use self::names::Name;
+use self::references::Wanted;
+use self::resolver::{Occurrence, Resolver};
+
+/// Answers questions about one state of an index. It keeps what it reads, up to a bound.
+pub struct Navigator<'a>(Resolver<'a>);
+
+impl<'a> Navigator<'a> {
+    /// Looks names up in all the projects that `index` sees.
+    pub fn new(index: &'a Index) -> Navigator<'a> {
+        Navigator(Resolver::new(Library::new(index, index.projects().collect(), None)))
+    }
+
+    /// Reads these unsaved texts in place of their files.
+    pub fn with_buffers(self, buffers: &'a Buffers) -> Navigator<'a> {
+        let Library { index, projects, .. } = self.0.library;
+        Navigator(Resolver::new(Library::new(index, projects, Some(buffers))))
+    }
+
+    /// Looks names up only in these projects, which may be at some revision.
+    pub fn within(self, projects: Vec<Project<'a>>) -> Navigator<'a> {
+        let Library { index, buffers, .. } = self.0.library;
+        Navigator(Resolver::new(Library::new(index, projects, buffers)))
+    }
+
+    /// The definitions of a target, or its declaration where the index has none. The path in an
+    /// include stands for the start of its file.
+    pub fn definitions(&self, target: &Target<'a>, limit: usize) -> Result<Resolution<'a>> {
+        self.0.shed();
+        self.0.resolution(target, limit, Resolver::definitions_of)
+    }
+
+    /// The declarations of a target, or its definition where there is no other.
+    pub fn declarations(&self, target: &Target<'a>, limit: usize) -> Result<Resolution<'a>> {
+        self.0.shed();
+        self.0.resolution(target, limit, |resolver, site, _| resolver.declarations_of(site))
+    }
+
+    /// The declaration and the comment of a symbol.
+    pub fn describe(&self, symbol: &Symbol<'a>) -> Result<Description> {
+        let (source, offset) = self.0.offset_of(&symbol.location.position)?;
+        let occurrence = Occurrence::at(&source, offset)
+            .filter(|own| !symbol.location.mark.is_empty() && own.span.start == offset);
+        let site = occurrence.map(|own| match source.definition_at(offset) {
+            Some(definition) => source.site(definition),
+            None => source.implied(own.span, symbol.kind, source.line_at(offset)),
+        });
+        let file = || Description { signature: symbol.name.clone(), documentation: None };
+        self.0.library.checked(site.map_or_else(file, |own| self.0.describe(&own)))
+    }
+
+    /// The occurrences of a target. No more files are read once there are `limit`.
+    pub fn references(&self, target: &Target<'a>, limit: usize) -> Result<References<'a>> {
+        let (resolver, subject) = (&self.0, self.0.subject(target)?);
+        let (uses, unread_files) =
+            resolver.uses(target, &subject, Wanted { only_calls: false, limit })?;
+        let mut references: Vec<_> = uses.into_iter().map(|own| own.reference).collect();
+        references.sort_by_key(|own| own.role);
+        let defined = subject.only().map(|own| resolver.definitions_of(own, own.file).sites);
+        let symbol = defined.and_then(|own| resolver.symbol(own.first()?));
+        let name = subject.name.to_str_lossy().into_owned();
+        resolver.library.checked(References { name, symbol, references, unread_files })
+    }
+
+    /// The functions that call a target, to `depth` levels and about `limit` calls in all.
+    pub fn callers(&self, target: &Target<'a>, depth: usize, limit: usize) -> Result<CallTree<'a>> {
+        self.0.call_tree(target, (depth, limit), |target, limit| self.0.callers(target, limit))
+    }
+
+    /// The functions that a target calls, likewise.
+    pub fn callees(&self, target: &Target<'a>, depth: usize, limit: usize) -> Result<CallTree<'a>> {
+        self.0.call_tree(target, (depth, limit), |target, limit| self.0.callees(target, limit))
+    }
+
+    /// A type's bases and derived types, or what a method overrides and is overridden by.
+    pub fn hierarchy(&self, target: &Target<'a>, limit: usize) -> Result<Hierarchy<'a>> {
+        self.0.hierarchy(target, limit)
+    }
+
+    /// Every definition and declaration of a file, in the order of its text.
+    pub fn outline(&self, project: Project<'a>, path: &[u8]) -> Result<Vec<Symbol<'a>>> {
+        let start = Position { project, path: path.to_vec(), line: 1, column: 1 };
+        let (source, _) = self.0.offset_of(&start)?;
+        let symbols =
+            source.definitions().iter().filter_map(|own| self.0.symbol(&source.site(own)));
+        self.0.library.checked(symbols.collect())
+    }
+
+    /// The definitions, but for locals, whose names start with `prefix` in any case, and whether
+    /// there are more than `limit`. Those with just that name come first.
+    pub fn symbols(&self, prefix: &str, limit: usize) -> Result<(Vec<Symbol<'a>>, bool)> {
+        let (resolver, typed) = (&self.0, Name::new(prefix));
+        let query = WordQuery { field: &srcdex_query::Field::Defs, files: None, limit };
+        let completions = resolver.library.index.complete(typed.last, query)?;
+        let mut words: Vec<&str> = completions
+            .words
+            .iter()
+            .map(|(word, _)| &word[..])
+            .filter(|own| *own != typed.last)
+            .collect();
+        words.sort_by_key(|own| own.len());
+        let (mut sites, mut is_cut) =
+            (Vec::new(), completions.is_partial || completions.words.len() >= limit);
+        for last in [typed.last].into_iter().chain(words) {
+            let name = Name { whole: last, qualifiers: typed.qualifiers.clone(), last };
+            let found = resolver.sites_named(&name, Mention::Shared, limit - sites.len());
+            sites.extend(found.sites.into_iter().filter(|own| !own.kind.is_declaration()));
+            is_cut |= found.is_cut || sites.len() > limit;
+            if sites.len() >= limit {
+                break;
+            }
+        }
+        let symbols = sites.iter().take(limit).filter_map(|site| resolver.symbol(site)).collect();
+        resolver.library.checked((symbols, is_cut))
+    }
+}

@@ -1,0 +1,268 @@
+//! The index as resolvers see it: numbered files, whose texts and names are read once.
+//!
+//! A failure to read is kept, and what failed counts as absent until [`Library::checked`] turns
+//! the whole answer into that failure. So resolvers deal in options alone.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+use std::ops::Range;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use srcdex_engine::{
+    Error, FileId, Holder, Index, Mention, Passage, PassageReader, Project, Result,
+};
+use srcdex_syntax::{Language, Span};
+
+use crate::Buffers;
+use crate::source::{FileNumber, Site, SiteData, Source};
+
+/// The texts that are kept are let go when they take more than this.
+const KEPT_BYTES: usize = 48 << 20;
+/// How much of a large file is read on either side of a definition.
+const MARGIN_BYTES: usize = 16 << 10;
+
+/// Values that are worked out once. The work may itself ask for other keys.
+pub(crate) struct Memo<K, V>(RefCell<HashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Memo(RefCell::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    pub fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
+        self.known(&key).unwrap_or_else(|| self.set(key, work()))
+    }
+
+    pub fn known(&self, key: &K) -> Option<V> {
+        self.0.borrow().get(key).cloned()
+    }
+
+    pub fn set(&self, key: K, value: V) -> V {
+        self.0.borrow_mut().insert(key, value.clone());
+        value
+    }
+
+    pub fn clear(&self) {
+        self.0.take();
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct FileEntry<'a> {
+    pub project: Project<'a>,
+    pub path: &'a [u8],
+    content: Content<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Content<'a> {
+    Indexed(FileId),
+    Unsaved(&'a Passage),
+}
+
+/// A file that has some name.
+#[derive(Clone)]
+pub(crate) struct Candidate<'a> {
+    pub file: FileNumber,
+    pub is_source: bool,
+    pub defines: bool,
+    /// `None` for an unsaved text.
+    holder: Option<Holder<'a>>,
+}
+
+pub(crate) struct Library<'a> {
+    pub index: &'a Index,
+    pub projects: Vec<Project<'a>>,
+    pub buffers: Option<&'a Buffers>,
+    reader: RefCell<PassageReader<'a>>,
+    files: RefCell<Vec<FileEntry<'a>>>,
+    numbers: Memo<FileId, FileNumber>,
+    /// The unsaved texts are the first files.
+    unsaved: usize,
+    sources: Memo<FileNumber, Option<Rc<Source<'a>>>>,
+    kept_bytes: Cell<usize>,
+    candidates: Memo<(Vec<u8>, Mention), Rc<[Candidate<'a>]>>,
+    sites: Memo<(Vec<u8>, FileNumber, usize), Rc<[Site]>>,
+    failure: RefCell<Option<Error>>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(index: &'a Index, projects: Vec<Project<'a>>, buffers: Option<&'a Buffers>) -> Self {
+        let unsaved = buffers.into_iter().flat_map(Buffers::iter);
+        let files: Vec<_> = unsaved
+            .filter_map(|(name, path, passage)| {
+                let project = *projects.iter().find(|project| project.name() == name)?;
+                Some(FileEntry { project, path, content: Content::Unsaved(passage) })
+            })
+            .collect();
+        Library {
+            index,
+            projects,
+            buffers,
+            reader: RefCell::new(index.passages()),
+            unsaved: files.len(),
+            files: RefCell::new(files),
+            numbers: Memo::default(),
+            sources: Memo::default(),
+            kept_bytes: Cell::new(0),
+            candidates: Memo::default(),
+            sites: Memo::default(),
+            failure: RefCell::default(),
+        }
+    }
+
+    /// `answer`, unless something could not be read on the way to it.
+    pub fn checked<T>(&self, answer: T) -> Result<T> {
+        let Some(failure) = self.failure.take() else { return Ok(answer) };
+        *self.failure.borrow_mut() = Some(Error::Query(failure.to_string()));
+        Err(failure)
+    }
+
+    /// The value of `result`. Its failure is kept for [`Library::checked`].
+    pub fn attempt<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| drop(self.failure.borrow_mut().get_or_insert(error))).ok()
+    }
+
+    pub fn entry(&self, file: FileNumber) -> FileEntry<'a> {
+        self.files.borrow()[file.0 as usize]
+    }
+
+    pub fn path(&self, file: FileNumber) -> &'a [u8] {
+        self.entry(file).path
+    }
+
+    pub fn language(&self, file: FileNumber) -> Option<Language> {
+        match self.entry(file).content {
+            Content::Unsaved(passage) => Some(passage.language),
+            Content::Indexed(id) => Some(self.attempt(self.index.reading(id))?.language),
+        }
+    }
+
+    fn unsaved_files(&self) -> impl Iterator<Item = FileNumber> + use<> {
+        (0..self.unsaved as u32).map(FileNumber)
+    }
+
+    fn unsaved_at(&self, project: Project<'a>, path: &[u8]) -> Option<FileNumber> {
+        self.unsaved_files().find(|&file| {
+            let entry = self.entry(file);
+            entry.path == path && entry.project.name() == project.name()
+        })
+    }
+
+    pub fn number(&self, file: srcdex_engine::File<'a>) -> FileNumber {
+        self.numbers.get(file.id, || {
+            self.unsaved_at(file.project, file.path).unwrap_or_else(|| {
+                let (mut files, content) = (self.files.borrow_mut(), Content::Indexed(file.id));
+                files.push(FileEntry { project: file.project, path: file.path, content });
+                FileNumber(files.len() as u32 - 1)
+            })
+        })
+    }
+
+    pub fn find(&self, project: Project<'a>, path: &[u8]) -> Option<FileNumber> {
+        let indexed = || Some(self.number(self.attempt(project.find(path))??));
+        self.unsaved_at(project, path).or_else(indexed)
+    }
+
+    /// All of a file's text.
+    pub fn source(&self, file: FileNumber) -> Option<Rc<Source<'a>>> {
+        let is_whole = |source: &Rc<Source<'a>>| source.extent().len() == source.text().len();
+        match self.sources.known(&file) {
+            Some(known) if known.as_ref().is_none_or(is_whole) => known,
+            _ => self.read(file, 0..u32::MAX as usize),
+        }
+    }
+
+    /// The text around `span`, which of a large file may not be all.
+    pub fn source_near(&self, file: FileNumber, span: Span) -> Option<Rc<Source<'a>>> {
+        let covers = |source: &Rc<Source<'a>>| {
+            source.extent().start <= span.range().start && span.range().end <= source.extent().end
+        };
+        match self.sources.known(&file) {
+            Some(known) if known.as_ref().is_none_or(covers) => known,
+            _ => {
+                let Range { start, end } = span.range();
+                self.read(file, start.saturating_sub(MARGIN_BYTES)..end + MARGIN_BYTES)
+            }
+        }
+    }
+
+    fn read(&self, file: FileNumber, wanted: Range<usize>) -> Option<Rc<Source<'a>>> {
+        let passage = match self.entry(file).content {
+            Content::Unsaved(passage) => Some(Cow::Borrowed(passage)),
+            Content::Indexed(id) => {
+                let read = self.reader.borrow_mut().read(id, wanted);
+                self.attempt(read).flatten().map(Cow::Owned)
+            }
+        };
+        let bytes = passage.as_ref().map_or(0, |passage| passage.extent.len());
+        self.kept_bytes.set(self.kept_bytes.get() + bytes);
+        self.sources.set(file, passage.map(|passage| Rc::new(Source::new(file, passage))))
+    }
+
+    /// Lets go of the texts that were read, if they take much memory, and says whether it did.
+    pub fn shed(&self) -> bool {
+        let is_full = self.kept_bytes.get() > KEPT_BYTES;
+        if is_full {
+            self.sources.clear();
+            self.kept_bytes.set(0);
+        }
+        is_full
+    }
+
+    /// The files that mention `name`.
+    pub fn candidates(&self, name: &[u8], mention: Mention) -> Rc<[Candidate<'a>]> {
+        self.candidates.get((name.to_vec(), mention), || self.holding(&[name], mention).into())
+    }
+
+    /// The files that mention all of `names`.
+    pub fn holding(&self, names: &[&[u8]], mention: Mention) -> Vec<Candidate<'a>> {
+        let holders = self.attempt(self.index.holders(&self.projects, names, mention));
+        let indexed = holders.into_iter().flatten().map(|holder| Candidate {
+            file: self.number(holder.file),
+            is_source: holder.is_source,
+            defines: holder.defines,
+            holder: Some(holder),
+        });
+        let unsaved = self.unsaved_files().filter_map(|file| {
+            let source = self.source(file)?;
+            let has =
+                |name: &&[u8]| mention == Mention::Used || source.named(name).next().is_some();
+            let defines = source.named(names.first()?).any(|own| !own.kind.is_declaration());
+            let candidate = Candidate { file, is_source: true, defines, holder: None };
+            names.iter().all(has).then_some(candidate)
+        });
+        indexed.filter(|own| own.file.0 as usize >= self.unsaved).chain(unsaved).collect()
+    }
+
+    /// Whether `test` accepts some whole lines in which a file has the name that it was found for.
+    pub fn any_mention(&self, candidate: &Candidate<'a>, test: impl Fn(&[u8]) -> bool) -> bool {
+        let Some(holder) = &candidate.holder else { return true };
+        let read = self.reader.borrow_mut().any_mention(holder, test);
+        self.attempt(read).unwrap_or(false)
+    }
+
+    /// The definitions and declarations of `name` in a file that was found for it, in their order.
+    pub fn sites(&self, candidate: &Candidate<'a>, name: &[u8]) -> Rc<[Site]> {
+        let (file, size) = (candidate.file, candidate.holder.as_ref().map_or(0, Holder::size));
+        self.sites.get((name.to_vec(), file, size), || {
+            let Some(holder) = &candidate.holder else { return self.sites_in(file, name).into() };
+            let read = self.reader.borrow_mut().definitions(holder, name);
+            let Some((language, found)) = self.attempt(read) else { return Rc::default() };
+            let site = |(own, container)| SiteData::of((file, language), name, &own, container);
+            found.into_iter().map(site).collect()
+        })
+    }
+
+    /// The definitions and declarations of `name` in a file, in their order.
+    pub fn sites_in(&self, file: FileNumber, name: &[u8]) -> Vec<Site> {
+        let Some(source) = self.source(file) else { return Vec::new() };
+        let mut sites: Vec<Site> = source.named(name).map(|own| source.site(own)).collect();
+        sites.reverse();
+        sites
+    }
+}

@@ -1,0 +1,275 @@
+//! Finding the occurrences of a name, and keeping those that mean one symbol.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+use srcdex_engine::{Mention, Project, Result};
+use srcdex_syntax::{Kind, Span};
+
+use crate::crossing::{Spelling, spellings};
+use crate::languages::{are_kin, is_header};
+use crate::library::Library;
+use crate::names::Name;
+use crate::resolver::{Certainty, Occurrence, Resolver, find_words};
+use crate::source::{FileNumber, Site, Source};
+use crate::{Reference, Role, Symbol, Target};
+
+/// Fewer files than this are not worth another thread, which has to read for itself what they share.
+const FILES_FOR_A_THREAD: usize = 48;
+/// The most symbols that a qualified name narrows to.
+const MOST_SYMBOLS: usize = 64;
+
+/// What is looked for.
+#[derive(Default)]
+pub(crate) struct Subject {
+    pub name: Vec<u8>,
+    /// The symbols that are meant. None, for whatever has the name.
+    pub sites: Vec<Site>,
+    /// Whether the name alone is enough, and `sites` decide only for the other spellings.
+    takes_namesakes: bool,
+    spellings: Vec<Spelling>,
+}
+
+impl Subject {
+    /// Its symbol, if it was narrowed to just one.
+    pub fn only(&self) -> Option<&Site> {
+        self.sites.first().filter(|_| self.sites.len() == 1 && !self.takes_namesakes)
+    }
+}
+
+/// A reference, with what a call tree needs.
+pub(crate) struct Use<'a> {
+    pub reference: Reference<'a>,
+    /// For a call: the function that it stands in.
+    pub caller: Option<Symbol<'a>>,
+}
+
+/// Which uses are wanted, and about how many.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    pub only_calls: bool,
+    pub limit: usize,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn subject(&self, target: &Target<'a>) -> Result<Subject> {
+        let (name, verdict, takes_namesakes) = match target {
+            Target::Position(position) => {
+                let (source, offset) = self.offset_of(position)?;
+                let Some(occurrence) = Occurrence::at(&source, offset) else {
+                    return Ok(Subject::default());
+                };
+                let verdict = self.resolve(&occurrence);
+                let is_guess = verdict.certainty < Certainty::Among;
+                (
+                    occurrence.name().to_vec(),
+                    if is_guess { Default::default() } else { verdict },
+                    is_guess,
+                )
+            }
+            Target::Name(typed) => {
+                let name = Name::new(typed);
+                let mut verdict = self.named(&name, MOST_SYMBOLS);
+                let is_own = |site: &Site| *site.name == *name.whole.as_bytes();
+                let is_plain = name.qualifiers.is_empty() || verdict.sites.iter().any(is_own);
+                if is_plain {
+                    verdict.sites.retain(|site| spellings(site).is_some());
+                } else if verdict.sites.is_empty() {
+                    return Ok(Subject { name: name.whole.into(), ..Subject::default() });
+                }
+                (if is_plain { name.whole } else { name.last }.into(), verdict, is_plain)
+            }
+        };
+        let plain = |text: &[u8]| Spelling { text: text.to_vec(), is_dotted: false };
+        let mut all: Vec<Spelling> = takes_namesakes.then(|| plain(&name)).into_iter().collect();
+        for site in &verdict.sites {
+            all.extend(
+                [plain(&site.name)].into_iter().chain(spellings(site).into_iter().flatten()),
+            );
+        }
+        let mut seen = HashSet::default();
+        all.retain(|own| !own.text.is_empty() && seen.insert(own.text.clone()));
+        Ok(Subject { name, sites: verdict.sites, takes_namesakes, spellings: all })
+    }
+
+    /// The files that may have `subject`: its own, then the nearest to those.
+    fn files_of(&self, subject: &Subject) -> Vec<FileNumber> {
+        let library = &self.library;
+        let is_confined = |site: &Site| {
+            let in_function = site.container.as_ref().is_some_and(|own| own.kind.opens_scope());
+            let is_exported = site.kind == Kind::Label && site.language.name() == "asm";
+            (site.kind.is_local() || in_function) && !is_exported
+                || !is_header(library.path(site.file)) && self.is_file_private(site)
+        };
+        let mut files: Vec<FileNumber> = subject.sites.iter().map(|site| site.file).collect();
+        if subject.takes_namesakes || !subject.sites.iter().all(is_confined) {
+            let holding = |own: &Spelling| match own.is_dotted {
+                true => library.holding(
+                    &own.text
+                        .split_str(".")
+                        .filter(|part| !part.first().is_some_and(u8::is_ascii_digit))
+                        .collect::<Vec<_>>(),
+                    Mention::Used,
+                ),
+                false => library.holding(&[&own.text], Mention::Used),
+            };
+            let candidates: Vec<_> = subject.spellings.iter().flat_map(holding).collect();
+            let outlook = files
+                .first()
+                .filter(|_| !subject.takes_namesakes)
+                .map(|&own| self.nearness.outlook(library, own));
+            let mut ranked: Vec<_> = (candidates.iter())
+                .map(|own| {
+                    (
+                        (
+                            !own.defines,
+                            !own.is_source,
+                            outlook
+                                .as_ref()
+                                .map(|from| from.distance(library, own.file, true).shared),
+                        ),
+                        own.file,
+                    )
+                })
+                .collect();
+            ranked.sort_by_key(|(rank, _)| *rank);
+            files.extend(ranked.into_iter().map(|(_, file)| file));
+        }
+        let mut seen = HashSet::default();
+        files.retain(|&file| seen.insert(file));
+        files
+    }
+
+    /// The uses of `target` by file, and how many files the limit left unread.
+    pub fn uses(
+        &self,
+        target: &Target<'a>,
+        subject: &Subject,
+        wanted: Wanted,
+    ) -> Result<(Vec<Use<'a>>, usize)> {
+        let library = &self.library;
+        let place = |file| (library.entry(file).project, library.path(file));
+        let files: Vec<(Project<'a>, &[u8])> =
+            self.files_of(subject).into_iter().map(place).collect();
+        let (next, count) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let work = |resolver: &Resolver<'a>, subject: &Subject| {
+            let mut found = Vec::new();
+            while count.load(Relaxed) < wanted.limit {
+                let number = next.fetch_add(1, Relaxed);
+                let Some(&(project, path)) = files.get(number) else { break };
+                let source = resolver
+                    .library
+                    .find(project, path)
+                    .and_then(|own| resolver.library.source(own));
+                let uses =
+                    source.map(|own| resolver.uses_in(&own, subject, wanted)).unwrap_or_default();
+                count.fetch_add(uses.len(), Relaxed);
+                found.push((number, resolver.library.checked(uses)?));
+                resolver.shed();
+            }
+            Result::Ok(found)
+        };
+        let (index, projects, buffers) = (library.index, &library.projects, library.buffers);
+        let help = || {
+            let resolver = Resolver::new(Library::new(index, projects.clone(), buffers));
+            work(&resolver, &resolver.subject(target)?)
+        };
+        let mut found = std::thread::scope(|scope| {
+            let threads = 1..index.threads().min(1 + files.len() / FILES_FOR_A_THREAD);
+            // A thread that the system refuses leaves its share to the others.
+            let helpers: Vec<_> = threads
+                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, help).ok())
+                .collect();
+            let mut found = work(self, subject)?;
+            for helper in helpers {
+                found.extend(
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
+            }
+            Result::Ok(found)
+        })?;
+        found.sort_by_key(|(number, _)| *number);
+        let unread = files.len() - found.len();
+        Ok((found.into_iter().flat_map(|(_, uses)| uses).collect(), unread))
+    }
+
+    fn uses_in(
+        &self,
+        source: &std::rc::Rc<Source<'a>>,
+        subject: &Subject,
+        wanted: Wanted,
+    ) -> Vec<Use<'a>> {
+        let mut found = Vec::new();
+        for (span, is_name) in spans(source, subject) {
+            if self.library.attempt(self.library.index.proceed()).is_none() {
+                break;
+            }
+            let is_taken = is_name && subject.takes_namesakes;
+            let whole = (!is_taken).then(|| Occurrence::at(source, span.start)).flatten();
+            let occurrence = whole.unwrap_or_else(|| Occurrence { source: source.clone(), span });
+            let (role, kind) = occurrence.role();
+            if wanted.only_calls && role != Role::Call {
+                continue;
+            }
+            let Some(is_resolved) =
+                (if is_taken { Some(true) } else { self.means(&occurrence, subject) })
+            else {
+                continue;
+            };
+            let caller = source.function_at(span.start).filter(|_| wanted.only_calls);
+            found.push(Use {
+                caller: caller.and_then(|own| self.symbol(&source.site(own))),
+                reference: Reference {
+                    location: self.location(source, occurrence.span),
+                    role: if is_resolved { role } else { Role::Unresolved },
+                    kind,
+                },
+            });
+        }
+        found
+    }
+
+    /// Whether `occurrence` surely means `subject`. `None` if it means something else.
+    fn means(&self, occurrence: &Occurrence<'a>, subject: &Subject) -> Option<bool> {
+        let language = occurrence.source.language();
+        let can_name =
+            |site: &Site| are_kin(site.language, language) && *site.name == *occurrence.name();
+        let is_native = subject.sites.iter().any(can_name);
+        let is_crossing = || {
+            subject
+                .sites
+                .iter()
+                .any(|site| spellings(site).is_some() || site.span == occurrence.span)
+        };
+        (is_native || is_crossing()).then_some(())?;
+        let verdict = self.resolve(occurrence);
+        let is_meant = |site: &Site| subject.sites.iter().any(|own| self.are_same(own, site));
+        let meant = verdict.sites.iter().filter(|site| is_meant(site)).count();
+        match verdict.certainty {
+            Certainty::Guess => (is_native || meant > 0).then_some(false),
+            Certainty::Outside => (meant > 0).then_some(false),
+            _ => (meant > 0).then_some(meant == verdict.sites.len()),
+        }
+    }
+}
+
+/// Where a text has the spellings of `subject` in code, ascending, and whether each is its name.
+fn spans(source: &Source<'_>, subject: &Subject) -> Vec<(Span, bool)> {
+    let folded = source.language().ignores_case().then(|| source.text().to_ascii_lowercase());
+    let mut spans = Vec::new();
+    for Spelling { text, .. } in &subject.spellings {
+        let is_name = *text == subject.name;
+        let word = if folded.is_some() { text.to_ascii_lowercase() } else { text.clone() };
+        let starts = find_words(folded.as_deref().unwrap_or(source.text()), &word);
+        let written = starts.map(|start| Span::new(start, start + word.len()));
+        let is_reference =
+            |span: &Span| source.region_at(span.start).is_none() && source.language().is_name(text);
+        // A macro or a rule may define a name that is not written out.
+        let defined = source.named(text).map(|own| own.span);
+        spans.extend(written.filter(is_reference).chain(defined).map(|span| (span, is_name)));
+    }
+    spans.sort_by_key(|&(span, is_name)| (span.start, !is_name));
+    spans.dedup_by_key(|(span, _)| span.start);
+    spans
+}

@@ -1,0 +1,116 @@
+//! What an occurrence does with its name, told from the text around it.
+
+use srcdex_syntax::{Kind, Span, c_family};
+
+use crate::Role;
+use crate::languages::is_word_byte;
+use crate::resolver::Occurrence;
+
+/// The longest list of type arguments that is stepped over.
+const LONGEST_ARGUMENTS: usize = 256;
+
+const CALL_INSTRUCTIONS: [&str; 12] =
+    ["call", "calll", "callq", "bl", "blx", "jal", "jalr", "bsr", "jsr", "brasl", "jmp", "tail"];
+
+/// What follows the brackets that `text` starts with, unless they hold one of `foreign`.
+fn after_brackets<'t>(text: &'t [u8], [open, close]: [u8; 2], foreign: &[u8]) -> Option<&'t [u8]> {
+    let mut depth = 0;
+    let inside = text.iter().take(LONGEST_ARGUMENTS).take_while(|byte| !foreign.contains(byte));
+    let closes = |&byte: &u8| {
+        depth += i32::from(byte == open) - i32::from(byte == close);
+        depth == 0
+    };
+    text.starts_with(&[open]).then_some(())?;
+    Some(text[inside.into_iter().position(closes)? + 1..].trim_ascii_start())
+}
+
+impl Occurrence<'_> {
+    /// Its role, whichever symbol it means, and for a definition or a declaration its kind.
+    pub fn role(&self) -> (Role, Option<Kind>) {
+        let role = match self.source.definition_at(self.span.start) {
+            Some(own) if own.kind.is_declaration() => return (Role::Declaration, Some(own.kind)),
+            // `impl Type` only uses the type.
+            Some(own) if own.kind != Kind::Implementation => {
+                return (Role::Definition, Some(own.kind));
+            }
+            _ if self.initialises() => Role::Write,
+            _ if self.is_called() => Role::Call,
+            _ if self.is_written() => Role::Write,
+            _ => Role::Use,
+        };
+        (role, None)
+    }
+
+    fn is_called(&self) -> bool {
+        let language = self.source.language().name();
+        if language == "asm" {
+            let instruction =
+                self.before().rsplit(|&byte| !is_word_byte(byte)).next().unwrap_or_default();
+            return CALL_INSTRUCTIONS.iter().any(|own| own.as_bytes() == instruction);
+        }
+        let rest = &self.source.text()[self.span.end as usize..];
+        let rest = rest
+            .strip_prefix(b"!")
+            .or(rest.strip_prefix(b"::"))
+            .filter(|_| language == "rust")
+            .unwrap_or(rest);
+        let rest = after_brackets(rest, *b"<>", b";{}|=").unwrap_or(rest);
+        // Without semicolons, a bracket on the next line starts another statement.
+        let may_wrap = c_family::includes(self.source.language());
+        let next = rest.iter().find(|&&byte| {
+            !(byte == b' ' || byte == b'\t' || may_wrap && byte.is_ascii_whitespace())
+        });
+        next == Some(&b'(')
+    }
+
+    /// Whether it is the `count` of a constructor's `: count(0)`.
+    fn initialises(&self) -> bool {
+        let (source, before) = (&self.source, self.before());
+        let is_listed = (before.ends_with(b",")
+            || before.ends_with(b":") && !before.ends_with(b"::"))
+            && matches!(self.after().first(), Some(b'(' | b'{'))
+            && c_family::is_cpp(source.language());
+        let signature =
+            is_listed.then(|| source.enclosing(self.span.start).next()?.signature).flatten();
+        signature.is_some_and(|own| {
+            let step = |(_, byte): (u32, u8)| {
+                i32::from(b"({".contains(&byte)) - i32::from(b")}".contains(&byte))
+            };
+            own.end <= self.span.start
+                && source.code(Span { start: own.end, end: self.span.start }).map(step).sum::<i32>()
+                    == 0
+        })
+    }
+
+    fn is_written(&self) -> bool {
+        let mut rest = self.after();
+        while let Some(after) = after_brackets(rest, *b"[]", b";") {
+            rest = after;
+        }
+        let operator =
+            &rest[..rest.iter().take(4).take_while(|byte| b"+-*/%&|^<>=:?".contains(byte)).count()];
+        let assigns =
+            match operator.iter().position(|&byte| byte == b'=').map(|at| operator.split_at(at)) {
+                Some((b"<" | b">", _) | (_, [b'=', b'=' | b'>', ..])) | None => false,
+                Some(_) => true,
+            };
+        let is_stepped = |text: &[u8]| text == b"++" || text == b"--";
+        let is_whole = !rest.starts_with(b".") && !rest.starts_with(b"->");
+        // What stands before the whole of `a.b->name`.
+        let mut lead = self.before();
+        while let Some(left) = lead.strip_suffix(b".").or(lead.strip_suffix(b"->")) {
+            lead = &left
+                [..left.len() - left.iter().rev().take_while(|&&byte| is_word_byte(byte)).count()];
+        }
+        let is_through_pointer = lead.strip_suffix(b"*").is_some_and(|own| {
+            !own.trim_ascii_end().last().is_some_and(|&byte| is_word_byte(byte))
+        });
+        let is_keyword_argument = self.source.language().name() == "python"
+            && matches!(lead.last(), Some(b'(' | b','))
+            && operator == b"="
+            && rest.len() == self.source.text().len() - self.span.end as usize;
+        assigns && !is_through_pointer && !is_keyword_argument
+            || is_stepped(&operator[..operator.len().min(2)])
+            || is_whole && is_stepped(&lead[lead.len().saturating_sub(2)..])
+    }
+}

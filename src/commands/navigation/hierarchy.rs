@@ -1,0 +1,41 @@
+//! `srcdex hierarchy`
+
+use anyhow::Result;
+use srcdex_navigate::{Hierarchy, Relative};
+
+use super::Question;
+use super::printer::Details;
+use crate::commands::Outcome;
+use crate::location::Location;
+
+const USUAL_LIMIT: usize = 1000;
+
+pub fn run(location: &Location, question: &Question) -> Result<Outcome> {
+    question.ask(location, |navigator, target, printer| {
+        let Hierarchy { root, above, below, is_cut } =
+            navigator.hierarchy(target, question.limit_or(USUAL_LIMIT))?;
+        let Some(root) = root else {
+            printer.notice(format!("{} is not known to be a type or a method", question.target));
+            return Ok(false);
+        };
+        let is_method = root.kind.opens_scope() || root.kind.is_declaration();
+        let sides = match is_method {
+            true => [("overridden", "Overrides", &above), ("override", "Overridden by", &below)],
+            false => [("base", "Bases", &above), ("derived", "Derived", &below)],
+        };
+        printer.symbol(&root, &Details { role: Some("root"), ..Details::of(&root) });
+        for (role, heading, relatives) in sides.into_iter().filter(|own| !own.2.is_empty()) {
+            printer.heading(&format!("{heading} ({})", relatives.len()));
+            for Relative { symbol, distance } in relatives {
+                printer.symbol(
+                    symbol,
+                    &Details { role: Some(role), depth: Some(*distance), ..Details::of(symbol) },
+                );
+            }
+        }
+        if is_cut {
+            printer.notice("stopped at the limit; `--limit` shows more".into());
+        }
+        Ok(true)
+    })
+}

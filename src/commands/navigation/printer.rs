@@ -1,0 +1,135 @@
+//! The lines that navigation prints: `path:line:text`, with more on a terminal, or JSON.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use serde::Serialize;
+use srcdex_navigate::{Location, Symbol};
+use srcdex_syntax::Kind;
+
+use crate::output::{Output, Painter, Style, notice, push_json};
+use crate::viewpoint::Viewpoint;
+
+/// What a line says beside its place.
+#[derive(Clone, Default, Serialize)]
+pub struct Details<'a> {
+    pub kind: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub container: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certain: Option<bool>,
+    /// From 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<usize>,
+}
+
+impl<'a> Details<'a> {
+    pub fn of(symbol: &'a Symbol<'_>) -> Details<'a> {
+        let (kind, container) = (Some(Kind::name(symbol.kind)), symbol.container.as_deref());
+        Details { kind, name: Some(&symbol.name), container, ..Details::default() }
+    }
+}
+
+/// A line of `--json`.
+#[derive(Serialize)]
+struct Line<'a> {
+    project: &'a str,
+    path: &'a str,
+    line: usize,
+    column: usize,
+    text: &'a str,
+    scope: Option<&'a str>,
+    #[serde(flatten)]
+    details: &'a Details<'a>,
+}
+
+pub struct Printer<'a> {
+    viewpoint: &'a Viewpoint<'a>,
+    painter: Painter,
+    is_json: bool,
+    is_grouped: bool,
+    out: Vec<u8>,
+    notices: Vec<String>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(
+        viewpoint: &'a Viewpoint<'a>,
+        painter: Painter,
+        is_json: bool,
+        groups: bool,
+    ) -> Self {
+        let (out, notices) = Default::default();
+        Printer { viewpoint, painter, is_json, is_grouped: groups && !is_json, out, notices }
+    }
+
+    /// Whether lines have headings and asides.
+    pub fn is_grouped(&self) -> bool {
+        self.is_grouped
+    }
+
+    /// Says `message` on standard error, after all the lines.
+    pub fn notice(&mut self, message: String) {
+        self.notices.push(message);
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        if self.is_grouped {
+            self.out.extend((!self.out.is_empty()).then_some(b'\n'));
+            self.painter.styled(&mut self.out, Style::Aside, text.as_bytes());
+            self.out.push(b'\n');
+        }
+    }
+
+    /// `aside` follows the text where lines are grouped.
+    pub fn line(&mut self, location: &Location<'_>, details: &Details<'_>, aside: &str) {
+        let Location { position, text, mark, scope, .. } = location;
+        let (path, out, painter) =
+            (self.viewpoint.show(position.project, &position.path), &mut self.out, self.painter);
+        if self.is_json {
+            let (project, path, scope) =
+                (position.project.name(), &path.to_str_lossy(), scope.as_deref());
+            return push_json(
+                out,
+                &Line {
+                    project,
+                    path,
+                    line: position.line,
+                    column: position.column,
+                    text,
+                    scope,
+                    details,
+                },
+            );
+        }
+        let mut shown = 0..text.len();
+        if self.is_grouped {
+            out.extend(b"  ".repeat(details.depth.unwrap_or(1) - 1));
+            shown.start = (text.len() - text.trim_ascii_start().len()).min(mark.start);
+        }
+        painter.styled(out, Style::Path, &path);
+        out.push(b':');
+        painter.number(out, position.line);
+        out.extend(if self.is_grouped { &b": "[..] } else { b":" });
+        painter.marked(out, text.as_bytes(), shown, std::slice::from_ref(mark));
+        if self.is_grouped && !aside.is_empty() {
+            painter.styled(out, Style::Aside, format!("  {aside}").as_bytes());
+        }
+        out.push(b'\n');
+    }
+
+    pub fn symbol(&mut self, symbol: &Symbol<'_>, details: &Details<'_>) {
+        let container =
+            symbol.container.as_ref().map(|own| format!(" in {own}")).unwrap_or_default();
+        self.line(&symbol.location, details, &format!("{}{container}", symbol.kind.name()));
+    }
+
+    pub fn finish(self) -> Result<()> {
+        Output::new().finish(&self.out)?;
+        self.notices.iter().for_each(notice);
+        Ok(())
+    }
+}
