@@ -1,5 +1,7 @@
 //! Each way of reading a file, through the index: own analysers, grammars, ctags and containers.
 
+use std::io::Write;
+
 use crate::{Run, Tree};
 
 const TEST: &str = "\

@@ -124,7 +124,10 @@ impl<'a> Library<'a> {
 
     /// The value of `result`. Its failure is kept for [`Library::checked`].
     pub fn attempt<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| drop(self.failure.borrow_mut().get_or_insert(error))).ok()
+        let keep = |error| {
+            self.failure.borrow_mut().get_or_insert(error);
+        };
+        result.map_err(keep).ok()
     }
 
     pub fn entry(&self, file: FileNumber) -> FileEntry<'a> {
