@@ -19,12 +19,15 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Compare srcdex's definitions with those of Universal Ctags.
-    Accuracy(accuracy::Options),
+    /// Compare srcdex's definitions with those of Universal Ctags, or its navigation with libclang's.
+    Accuracy(Box<accuracy::Options>),
     /// Time srcdex beside ripgrep and codesearch, and check its lines against ripgrep's.
     Bench(bench::Options),
     /// Compare srcdex's log and blame with git's, and time the indexing of history.
     History(history::Options),
+    /// Parse one file for `accuracy --navigation`.
+    #[command(hide = true)]
+    Parse(accuracy::compiler::Options),
     /// Compare `rev:` with `git grep`, and time the indexing of many tags.
     Revisions(revisions::Options),
 }
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
         Task::Accuracy(options) => accuracy::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::History(options) => history::run(&options),
+        Task::Parse(options) => accuracy::compiler::run(&options),
         Task::Revisions(options) => revisions::run(&options),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,11 +1,12 @@
 //! `cargo xtask accuracy`: srcdex's definitions beside those of Universal Ctags, on real trees.
 //!
 //! Two definitions agree when file, name and line do. The report goes to standard output as
-//! Markdown.
+//! Markdown. With `--navigation` the comparison is another: see [`navigation`].
 
 mod ctags;
 mod groups;
 mod introductions;
+mod navigation;
 mod source;
 mod tally;
 
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, ensure};
 use srcdex_syntax::Language;
 
 use ctags::Ctags;
+pub use navigation::compiler;
 use source::Source;
 use tally::Tally;
 
@@ -34,15 +36,25 @@ pub struct Options {
     /// Compare only N files of each tree, chosen at random.
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
-    /// The seed for --sample and --show.
+    /// The seed for whatever is chosen at random.
     #[arg(long, value_name = "S", default_value = "1")]
     seed: u64,
-    /// Print up to N disagreements each way for every row.
+    /// Print up to N disagreements each way for every row, or N wrong answers.
     #[arg(long, value_name = "N", default_value = "0")]
     show: usize,
+    /// Compare `srcdex def` with libclang instead, on uses of names in one tree of C++.
+    #[arg(long, conflicts_with_all = ["language", "sample"])]
+    navigation: bool,
+    #[command(flatten)]
+    navigation_options: navigation::Options,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
+    if options.navigation {
+        ensure!(options.trees.len() == 1, "--navigation takes one tree");
+        let Options { trees, navigation_options, seed, show, .. } = options;
+        return navigation::run(&trees[0], navigation_options, *seed, *show);
+    }
     let named = |name| Language::from_name(name).with_context(|| format!("no language `{name}`"));
     let mut comparison = Comparison {
         ctags: Ctags::find()?,

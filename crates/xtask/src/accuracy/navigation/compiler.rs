@@ -1,0 +1,270 @@
+//! One parse with libclang, which is loaded at run time.
+//!
+//! Each is a process of its own: the `clang` crate serves one thread, and a parse may crash.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use clang::diagnostic::Severity;
+use clang::source::{File, Location};
+use clang::{Clang, Entity, EntityKind, EntityVisitResult, Index, TranslationUnit};
+
+use super::cache::{Part, Shelf};
+use super::findings::{Declaration, Origin, Place, Use, starts_with_name};
+
+/// The current folder is the tree.
+#[derive(clap::Args)]
+pub struct Options {
+    file: String,
+    #[arg(long)]
+    scratch: PathBuf,
+    /// Find the declarations outside function bodies, and not the uses.
+    #[arg(long)]
+    declarations: bool,
+    #[arg(long)]
+    generated: Vec<PathBuf>,
+    #[arg(last = true)]
+    flags: Vec<String>,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let clang = Clang::new().map_err(|why| anyhow!("cannot load libclang: {why}"))?;
+    let index = Index::new(&clang, false, false);
+    let mut flags = ["-xc++", "-w", "-ferror-limit=0"].map(String::from).to_vec();
+    flags.extend_from_slice(&options.flags);
+    flags.extend(options.generated.iter().map(|folder| format!("-I{}", folder.display())));
+    let (shelf, path) = (Shelf(&options.scratch), &options.file);
+    let mut parser = index.parser(path);
+    parser.arguments(&flags).keep_going(true);
+    parser.skip_function_bodies(options.declarations);
+    parser.detailed_preprocessing_record(!options.declarations);
+    let unit = match parser.parse() {
+        Ok(unit) => unit,
+        Err(_) if options.declarations => {
+            return done(shelf.write(Part::Declarations, path, [""; 0]));
+        }
+        Err(error) => return done(shelf.write(Part::Errors, path, [error])),
+    };
+    let mut reader = Reader {
+        tree: std::env::current_dir()?,
+        generated: &options.generated,
+        main: unit.get_file(path).context("libclang lost the file")?,
+        sources: HashMap::new(),
+    };
+    // A file from anywhere in the tree may lack headers. What it does declare still counts.
+    if options.declarations {
+        return done(shelf.write(Part::Declarations, path, reader.declarations(&unit)));
+    }
+    let mut errors = unit.get_diagnostics();
+    errors.retain(|diagnostic| {
+        matches!(diagnostic.get_severity(), Severity::Error | Severity::Fatal)
+    });
+    if !errors.is_empty() {
+        return done(shelf.write(Part::Errors, path, errors.iter().map(|error| error.get_text())));
+    }
+    let (uses, defined) = reader.uses(&unit);
+    shelf.write(Part::Defined, path, defined)?;
+    done(shelf.write(Part::Uses, path, uses))
+}
+
+fn done(written: Result<()>) -> Result<ExitCode> {
+    written.map(|()| ExitCode::SUCCESS)
+}
+
+/// A file that the parse read.
+struct Source {
+    path: String,
+    origin: Origin,
+    text: Vec<u8>,
+}
+
+struct Reader<'a> {
+    tree: PathBuf,
+    generated: &'a [PathBuf],
+    main: File<'a>,
+    sources: HashMap<File<'a>, Source>,
+}
+
+impl<'a> Reader<'a> {
+    fn declarations(&mut self, unit: &'a TranslationUnit<'a>) -> Vec<Declaration> {
+        let mut declarations = Vec::new();
+        for entity in self.entities(unit).into_iter().filter(Entity::is_declaration) {
+            let usr = usr(entity);
+            let places = self.places(entity).into_iter().filter(|_| !usr.is_empty());
+            declarations.extend(places.map(|(place, _)| Declaration { place, usr: usr.clone() }));
+        }
+        declarations
+    }
+
+    /// The uses, and the USRs of those of their symbols whose definition the parse saw.
+    fn uses(&mut self, unit: &'a TranslationUnit<'a>) -> (Vec<Use>, BTreeSet<String>) {
+        let mut meanings = BTreeMap::<u32, Vec<(Location<'a>, Entity<'a>)>>::new();
+        let mut declared = HashSet::new();
+        for entity in self.entities(unit) {
+            if entity.is_declaration() {
+                declared.extend(self.token(entity, entity).map(|token| token.offset));
+            } else if let Some(symbol) = referenced(entity)
+                && let Some(token) = self.token(entity, symbol)
+            {
+                meanings.entry(token.offset).or_default().push((token, symbol));
+            }
+        }
+        let (mut uses, mut defined) = (Vec::new(), BTreeSet::new());
+        for (_, meanings) in meanings.iter().filter(|(offset, _)| !declared.contains(offset)) {
+            let (token, symbol) = meanings[0];
+            // A macro may use its argument twice, and mean two things by it.
+            let origin = |symbol: Entity<'a>| symbol.get_canonical_entity().get_location();
+            if meanings.iter().any(|(_, other)| origin(*other) != origin(symbol)) {
+                continue;
+            }
+            let Some(used) = self.describe(token, symbol) else { continue };
+            if !used.is_local && lineage(symbol).any(|own| own.get_definition().is_some()) {
+                defined.insert(used.usr.clone());
+            }
+            uses.push(used);
+        }
+        (uses, defined)
+    }
+
+    /// The cursors of the main file, with all that they hold.
+    fn entities(&self, unit: &'a TranslationUnit<'a>) -> Vec<Entity<'a>> {
+        let (root, mut entities) = (unit.get_entity(), Vec::new());
+        for top in root.get_children() {
+            let file = top.get_location().and_then(|at| at.get_expansion_location().file);
+            if file == Some(self.main) {
+                entities.push(top);
+                top.visit_children(|entity, _| {
+                    entities.push(entity);
+                    EntityVisitResult::Recurse
+                });
+            }
+        }
+        entities
+    }
+
+    /// Where `entity` spells the name of `symbol`, if that is in the main file and in no `#define`.
+    fn token(&mut self, entity: Entity<'a>, symbol: Entity<'a>) -> Option<Location<'a>> {
+        let location = entity.get_location()?;
+        let token = location.get_file_location();
+        if token.file != Some(self.main) || token != location.get_spelling_location() {
+            return None;
+        }
+        let text = self.source(self.main).text.get(token.offset as usize..)?;
+        starts_with_name(text, &symbol.get_name()?).then_some(token)
+    }
+
+    /// `None` if the token declares the symbol, as that of a lambda's capture may.
+    fn describe(&mut self, token: Location<'a>, symbol: Entity<'a>) -> Option<Use> {
+        let (here, _) = self.place(token)?;
+        let (mut places, mut origins) = (Vec::new(), Vec::new());
+        for own in lineage(symbol) {
+            let known = [Some(own.get_canonical_entity()), Some(own), own.get_definition()];
+            for (place, origin) in known.into_iter().flatten().flat_map(|one| self.places(one)) {
+                if !places.contains(&place) {
+                    places.push(place);
+                    origins.push(origin);
+                }
+            }
+        }
+        // A system's macro may spell a name of the tree's, so the declaration itself decides.
+        let origin = match origins.first() {
+            None | Some(Origin::System) => Origin::System,
+            _ if origins.contains(&Origin::Tree) => Origin::Tree,
+            _ => Origin::Generated,
+        };
+        (!places.contains(&here)).then(|| Use {
+            line: here.line,
+            column: here.column,
+            name: symbol.get_name().unwrap_or_default(),
+            is_local: is_local(symbol),
+            kind: format!("{:?}", symbol.get_kind()),
+            origin,
+            usr: usr(symbol),
+            places,
+        })
+    }
+
+    /// Where a declaration's name is. One from a macro's body is also where the macro is used.
+    fn places(&mut self, declaration: Entity<'a>) -> Vec<(Place, Origin)> {
+        let Some(location) = declaration.get_location() else { return Vec::new() };
+        let mut both = vec![location.get_file_location(), location.get_spelling_location()];
+        both.dedup();
+        both.into_iter().filter_map(|location| self.place(location)).collect()
+    }
+
+    fn place(&mut self, location: Location<'a>) -> Option<(Place, Origin)> {
+        let source = self.source(location.file?);
+        let end = location.offset as usize;
+        let before = source.text.get((end + 1).checked_sub(location.column as usize)?..end)?;
+        let column =
+            String::from_utf8_lossy(before).trim_start_matches('\u{feff}').chars().count() + 1;
+        Some((
+            Place { path: source.path.clone(), line: location.line as usize, column },
+            source.origin,
+        ))
+    }
+
+    fn source(&mut self, file: File<'a>) -> &Source {
+        self.sources.entry(file).or_insert_with(|| {
+            let path = file.get_path().canonicalize().unwrap_or_else(|_| file.get_path());
+            let text = std::fs::read(&path).unwrap_or_default();
+            let (origin, shown): (_, &Path) = match path.strip_prefix(&self.tree) {
+                _ if self.generated.iter().any(|own| path.starts_with(own)) => {
+                    (Origin::Generated, &path)
+                }
+                Ok(within) => (Origin::Tree, within),
+                Err(_) => (Origin::System, &path),
+            };
+            Source { path: shown.to_string_lossy().into_owned(), origin, text }
+        })
+    }
+}
+
+/// The symbol that a cursor names. A dependent name has none, or only a set of candidates.
+fn referenced(entity: Entity<'_>) -> Option<Entity<'_>> {
+    use EntityKind::*;
+    let is_name = matches!(
+        entity.get_kind(),
+        DeclRefExpr
+            | MemberRefExpr
+            | TypeRef
+            | TemplateRef
+            | NamespaceRef
+            | MemberRef
+            | VariableRef
+            | LabelRef
+            | MacroExpansion
+    );
+    is_name.then(|| entity.get_reference())?.filter(|symbol| symbol.get_kind() != OverloadedDeclRef)
+}
+
+/// A symbol, then the template that it was instantiated from, and so on.
+fn lineage(symbol: Entity<'_>) -> impl Iterator<Item = Entity<'_>> {
+    std::iter::successors(Some(symbol), |own| own.get_template().filter(|next| next != own))
+}
+
+fn usr(symbol: Entity<'_>) -> String {
+    lineage(symbol).last().and_then(|own| own.get_usr()).map(|usr| usr.0).unwrap_or_default()
+}
+
+fn is_local(symbol: Entity<'_>) -> bool {
+    use EntityKind::*;
+    match symbol.get_kind() {
+        ParmDecl => true,
+        // libclang does not expose structured bindings.
+        VarDecl | UnexposedDecl => matches!(
+            symbol.get_semantic_parent().map(|parent| parent.get_kind()),
+            Some(
+                FunctionDecl
+                    | FunctionTemplate
+                    | Method
+                    | Constructor
+                    | Destructor
+                    | ConversionFunction
+            )
+        ),
+        _ => false,
+    }
+}

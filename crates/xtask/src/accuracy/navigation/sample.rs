@@ -1,0 +1,127 @@
+//! Drawing files and uses.
+//!
+//! A file is drawn in proportion to its size, and each gives as many uses. So every use has about
+//! the same chance, though few files are parsed.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use fastrand::Rng;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Options;
+use super::cache::{Cache, Part};
+use super::findings::{Origin, Use};
+use crate::accuracy::source;
+
+/// Half of the files, whatever the seed.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Set {
+    /// Those to look at while improving the resolver.
+    Tuning,
+    /// Those to publish figures of.
+    Report,
+}
+
+impl Set {
+    fn of(path: &str) -> Set {
+        if xxh3_64(path.as_bytes()).is_multiple_of(2) { Set::Tuning } else { Set::Report }
+    }
+}
+
+/// Each file has numbers of its own, so a larger sample holds the smaller.
+fn numbers_for(path: &str, seed: u64) -> Rng {
+    Rng::with_seed(xxh3_64_with_seed(path.as_bytes(), seed))
+}
+
+/// Paths relative to the tree.
+pub fn draw_files(tree: &Path, options: &Options, seed: u64) -> Result<Vec<String>> {
+    let (whole, mut sized) = ([PathBuf::new()], Vec::new());
+    for folder in if options.folders.is_empty() { &whole } else { &options.folders[..] } {
+        for file in source::list(&tree.join(folder).canonicalize()?)? {
+            let Some(path) = file.strip_prefix(tree)?.to_str() else { continue };
+            if path.ends_with(".cpp") && Set::of(path) == options.set {
+                sized.push((path.to_owned(), file.metadata()?.len()));
+            }
+        }
+    }
+    sized.retain(|(_, size)| options.largest.is_none_or(|largest| *size <= largest * 1000));
+    Ok(draw_by_size(sized, options.files, seed))
+}
+
+/// Each file waits a random time, at a rate of its size, and the first are taken.
+fn draw_by_size(files: Vec<(String, u64)>, count: usize, seed: u64) -> Vec<String> {
+    let wait =
+        |(path, size): (String, u64)| (-numbers_for(&path, seed).f64().ln() / size as f64, path);
+    let mut waits: Vec<_> = files.into_iter().map(wait).collect();
+    waits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    waits.dedup();
+    waits.into_iter().take(count).map(|(_, path)| path).collect()
+}
+
+/// A use that was drawn.
+pub struct Case {
+    pub file: String,
+    pub used: Use,
+    /// Whether the compiler saw the symbol's definition.
+    pub is_defined: bool,
+}
+
+impl Case {
+    /// As `srcdex def` takes it.
+    pub fn position(&self) -> String {
+        format!("{}:{}:{}", self.file, self.used.line, self.used.column)
+    }
+}
+
+#[derive(Default)]
+pub struct Sample {
+    pub cases: Vec<Case>,
+    /// How many files compile.
+    pub files: usize,
+    /// How many do not.
+    pub broken_files: usize,
+    /// All the uses in those that compile.
+    pub all_uses: usize,
+    /// Those of them whose symbols are the system's, and so outside the index.
+    pub system_uses: usize,
+}
+
+impl Sample {
+    pub fn draw(cache: &Cache<'_>, files: &[String], count: usize, seed: u64) -> Result<Sample> {
+        let (shelf, mut sample, mut turns) = (cache.shelf(), Sample::default(), Vec::new());
+        for file in files {
+            if !shelf.has(Part::Uses, file) {
+                sample.broken_files += 1;
+                continue;
+            }
+            let mut uses: Vec<Use> = shelf.read(Part::Uses, file)?;
+            let defined: HashSet<String> = HashSet::from_iter(shelf.read(Part::Defined, file)?);
+            let all = uses.len();
+            uses.retain(|used| used.origin != Origin::System);
+            sample.files += 1;
+            sample.all_uses += all;
+            sample.system_uses += all - uses.len();
+            numbers_for(file, !seed).shuffle(&mut uses);
+            turns.extend(uses.into_iter().take(count).enumerate().map(|(turn, used)| {
+                (turn, Case { file: file.clone(), is_defined: defined.contains(&used.usr), used })
+            }));
+        }
+        turns.sort_by_key(|(turn, _)| *turn);
+        sample.cases = turns.into_iter().take(count).map(|(_, case)| case).collect();
+        Ok(sample)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_drawn_in_proportion_to_its_size() {
+        let files = vec![("small.cpp".to_owned(), 100), ("large.cpp".to_owned(), 300)];
+        let draws = (0..1000).filter(|&seed| draw_by_size(files.clone(), 1, seed) == ["large.cpp"]);
+        assert!((700..800).contains(&draws.count()));
+    }
+}
