@@ -17,7 +17,8 @@ use srcdex_engine::StoreError;
 use crate::commands::navigation::calls::{self, Direction};
 use crate::commands::navigation::{Question, definitions, hierarchy, references};
 use crate::commands::{
-    Outcome, blame, diff, grep, index, lines, log, outline, search, serve, show, status, verify,
+    Outcome, blame, diff, grep, index, lines, log, lsp, outline, search, serve, show, status,
+    verify,
 };
 use crate::location::Location;
 use crate::output::notice;
@@ -60,6 +61,8 @@ enum Command {
     Callees(calls::Arguments),
     /// List a type's bases and derived types, or a method's overrides
     Hierarchy(Question),
+    /// Answer an editor, as a language server on standard input and output
+    Lsp(lsp::Arguments),
     /// List the commits of a file, a folder or a project
     Log(log::Arguments),
     /// Show the commit that each line of a file comes from
@@ -88,6 +91,7 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
         Command::Callers(arguments) => calls::run(&location, &arguments, Direction::Callers),
         Command::Callees(arguments) => calls::run(&location, &arguments, Direction::Callees),
         Command::Hierarchy(question) => hierarchy::run(&location, &question),
+        Command::Lsp(arguments) => lsp::run(&location, &arguments),
         Command::Log(arguments) => log::run(&location, &arguments),
         Command::Blame(arguments) => blame::run(&location, &arguments),
         Command::Show(arguments) => show::run(&location, &arguments),

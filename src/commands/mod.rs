@@ -7,6 +7,7 @@ mod history;
 pub mod index;
 pub mod lines;
 pub mod log;
+pub mod lsp;
 pub mod navigation;
 pub mod outline;
 mod progress;

@@ -65,6 +65,14 @@ pub struct Indexing {
     rescan: Duration,
 }
 
+impl Indexing {
+    /// As `srcdex index` has it when nothing is given, which repeats the last run.
+    pub fn as_before() -> Result<Indexing> {
+        let command = <Self as clap::Args>::augment_args(clap::Command::new("index"));
+        Ok(clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(["index"])?)?)
+    }
+}
+
 /// What says which projects there are.
 enum Origin {
     Folder(PathBuf),
@@ -208,7 +216,7 @@ fn options_of(project: &ProjectSource) -> Options {
 }
 
 /// The indexed project whose tree holds the current folder, or whose file of projects is in it.
-fn project_around(location: &Location) -> Result<Option<ProjectSource>> {
+pub fn project_around(location: &Location) -> Result<Option<ProjectSource>> {
     let known = location.existing(None)?.into_iter();
     let known = known.flat_map(|directory| srcdex_engine::known_projects(&directory));
     let current = &*location.current;

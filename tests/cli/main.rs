@@ -1,6 +1,7 @@
 //! Tests of the real binary, on trees that they make themselves.
 
 mod configuration;
+mod editor;
 mod files;
 mod grep;
 mod history;

@@ -1,0 +1,63 @@
+//! Positions as the protocol counts them: in UTF-16 code units, on lines that end at LF, CRLF or CR.
+
+use std::ops::Range;
+
+use gen_lsp_types::Position;
+
+/// The bytes of a line, counted from 0, without its terminator. After the last they are none.
+pub fn line_at(text: &str, line: u32) -> Range<usize> {
+    let end_from =
+        |start: usize| text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
+    let mut start = 0;
+    for _ in 0..line {
+        let end = end_from(start);
+        if end == text.len() {
+            return end..end;
+        }
+        start = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
+    }
+    start..end_from(start)
+}
+
+/// What `line` has before the code unit `unit`. The middle of a character counts as its start.
+pub fn before(line: &str, unit: u32) -> &str {
+    let mut units = 0;
+    let after = line.char_indices().find(|(_, character)| {
+        units += character.len_utf16();
+        units > unit as usize
+    });
+    &line[..after.map_or(line.len(), |(offset, _)| offset)]
+}
+
+/// A position beyond its line, or beyond the text, is at that one's end.
+fn offset_of(text: &str, Position { line, character }: Position) -> usize {
+    let line = line_at(text, line);
+    line.start + before(&text[line], character).len()
+}
+
+pub fn replace(text: &mut String, range: gen_lsp_types::Range, replacement: &str) {
+    let (start, end) = (offset_of(text, range.start), offset_of(text, range.end));
+    text.replace_range(start.min(end)..start.max(end), replacement);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(text: &str, start: (u32, u32), end: (u32, u32), expected: &str) {
+        let (mut text, at) = (text.to_owned(), |(line, character)| Position { line, character });
+        replace(&mut text, gen_lsp_types::Range { start: at(start), end: at(end) }, "_");
+        assert_eq!(text, expected);
+    }
+
+    #[test]
+    fn edits_count_code_units_and_every_kind_of_line_end() {
+        check("é🫖x", (0, 3), (0, 4), "é🫖_");
+        check("é🫖x", (0, 2), (0, 3), "é_x");
+        check("a\r\nb\rc\nd", (1, 0), (3, 0), "a\r\n_d");
+        check("ab\r\nc", (0, 9), (0, 9), "ab_\r\nc");
+        check("a\n", (1, 0), (u32::MAX, 5), "a\n_");
+        check("abc", (0, 2), (0, 1), "a_c");
+    }
+}

@@ -1,0 +1,79 @@
+//! `srcdex lsp`
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result};
+use srcdex_engine::{Index, Update, WatchEvent};
+use srcdex_lsp::{Ending, Sources, Workspace};
+
+use super::Outcome;
+use crate::location::Location;
+use crate::plan::{self, Indexing, Plan};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Use the index as it is, and as others update it
+    #[arg(long)]
+    no_index: bool,
+    /// The most threads to index on [default: one for each core]
+    #[arg(long, value_name = "N", conflicts_with = "no_index")]
+    threads: Option<NonZero<usize>>,
+    /// Some editors pass this, and there is no other way to connect
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+    let open =
+        |root: Option<&Path>| open(location, root, arguments).map_err(|error| format!("{error:#}"));
+    // The protocol wants the status 1 of a server that was not shut down.
+    Ok(Outcome::found_if(
+        srcdex_lsp::serve(open).context("the language server ended")? == Ending::Orderly,
+    ))
+}
+
+fn open(location: &Location, root: Option<&Path>, arguments: &Arguments) -> Result<Workspace> {
+    let mut location = location.clone();
+    if let Some(root) = root {
+        location.current =
+            root.canonicalize().with_context(|| format!("cannot find {}", root.display()))?;
+    }
+    if !arguments.no_index && is_to_be_kept(&location, root.is_some())? {
+        let mut indexing = Indexing::as_before()?;
+        indexing.threads = arguments.threads;
+        return Ok(Workspace::Kept(Box::new(Plan::new(&location, indexing)?)));
+    }
+    Ok(Workspace::Read(Box::new(move || {
+        let found = |directory: &Path| match srcdex_engine::holds_index(directory) {
+            true => Ok(directory.to_owned()),
+            false => Index::open(directory).map(|_| directory.to_owned()),
+        };
+        location.read(None, found).map_err(|error| format!("{error:#}"))
+    })))
+}
+
+/// Opening an editor must not add to an index of other trees, or index a whole home folder, as
+/// some editors name for a lone file.
+fn is_to_be_kept(location: &Location, is_named: bool) -> Result<bool> {
+    if location.existing(None)?.is_some_and(|directory| srcdex_engine::holds_index(&directory)) {
+        return Ok(plan::project_around(location)?.is_some());
+    }
+    let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+    Ok(is_named && !home.is_some_and(|home| home.starts_with(&location.current)))
+}
+
+impl Sources for Plan {
+    fn directory(&self) -> PathBuf {
+        self.directory.clone()
+    }
+
+    fn request(&self) -> Result<Update, String> {
+        Plan::request(self).map_err(|error| format!("{error:#}"))
+    }
+
+    fn watch(&self, report: &dyn Fn(WatchEvent)) {
+        Plan::watch(self, &AtomicBool::new(false), &|request| request, report);
+    }
+}
