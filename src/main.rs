@@ -71,6 +71,8 @@ enum Command {
     Show(show::Arguments),
     /// Show the differences between two revisions
     Diff(diff::Arguments),
+    /// Serve tools to a coding agent, on standard input and output
+    Mcp(commands::mcp::Arguments),
     /// Show what the index holds, and what it skipped
     Status(status::Arguments),
     /// Check every checksum of the index
@@ -96,6 +98,7 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
         Command::Blame(arguments) => blame::run(&location, &arguments),
         Command::Show(arguments) => show::run(&location, &arguments),
         Command::Diff(arguments) => diff::run(&location, &arguments),
+        Command::Mcp(arguments) => commands::mcp::run(&location, arguments),
         Command::Status(arguments) => status::run(&location, &arguments),
         Command::Verify => verify::run(&location),
     }

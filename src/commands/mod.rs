@@ -9,6 +9,7 @@ pub mod lines;
 pub mod log;
 pub mod lsp;
 pub mod navigation;
+pub mod mcp;
 pub mod outline;
 mod progress;
 mod revisions;

@@ -32,11 +32,12 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
 const WORTH_COMPRESSING: u16 = 1024;
 
 pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
-    let own_api = crate::api::router().layer(from_fn_with_state(Arc::clone(site), origins::allow));
+    let allow = from_fn_with_state(Arc::clone(site), origins::allow);
     let routes = crate::pages::router()
         .merge(crate::health::router())
         .nest("/api/v1", crate::opengrok::router(site))
-        .nest("/api/srcdex/v1", own_api)
+        .nest("/api/srcdex/v1", crate::api::router().layer(allow.clone()))
+        .route("/mcp", axum::routing::any(crate::mcp::answer).layer(allow))
         .layer(from_fn_with_state(Arc::clone(site), crate::metrics::count))
         .with_state(Arc::clone(site));
     let compression = CompressionLayer::new()

@@ -12,6 +12,7 @@ mod folders;
 mod front;
 mod health;
 pub mod indexing;
+mod mcp;
 pub mod messages;
 mod metrics;
 mod opengrok;

@@ -98,12 +98,16 @@ pub(crate) async fn check_host(
     Ok(next.run(request).await)
 }
 
+/// The setting that lets the origin `asking` in.
+pub(crate) fn allowed<'a>(site: &'a Site, asking: &HeaderValue) -> Option<&'a AllowedOrigin> {
+    site.settings.cors.iter().find(|own| own.0 == "*" || own.0 == asking)
+}
+
 /// Lets the origins of the settings read the answer.
 pub(crate) async fn allow(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
     let origins = &site.settings.cors;
     let asking = request.headers().get(header::ORIGIN);
-    let allowed =
-        asking.and_then(|asking| origins.iter().find(|own| own.0 == "*" || own.0 == asking));
+    let allowed = asking.and_then(|asking| allowed(&site, asking));
     let allowed = allowed.map(|own| (header::ACCESS_CONTROL_ALLOW_ORIGIN, own.0.clone()));
     let mut response = next.run(request).await;
     response.headers_mut().extend(allowed);

@@ -1,0 +1,137 @@
+//! What a tool is given, and the ways from its `path` and `rev` to the index.
+
+use bstr::ByteSlice;
+use srcdex_engine::view::{FileView, Window};
+use srcdex_engine::{File, Index, Project};
+
+use crate::arguments::Arguments;
+use crate::page::{counted, remark};
+use crate::{Failure, Paths, Place, Result, fail};
+
+/// How many paths or revisions an error offers instead.
+const OFFERED: usize = 5;
+
+pub struct Request<'a> {
+    pub index: &'a Index,
+    pub paths: &'a dyn Paths,
+    pub arguments: &'a Arguments,
+}
+
+impl<'a> Request<'a> {
+    /// The projects that have the revision `rev`, as they are there; without it, all.
+    pub fn projects(&self) -> Result<Vec<Project<'a>>> {
+        let all = self.index.projects().map(|project| (project, Vec::new()));
+        Ok(self.at_revision(all.collect())?.into_iter().map(|(project, _)| project).collect())
+    }
+
+    fn at_revision(&self, places: Vec<Place<'a>>) -> Result<Vec<Place<'a>>> {
+        let Some(name) = self.arguments.text("rev") else { return Ok(places) };
+        let (mut found, mut known) = (Vec::new(), Vec::new());
+        for (project, path) in places {
+            found.extend(project.at(name)?.map(|project| (project, path)));
+            known.extend(project.revisions()?.iter().rev().map(|own| &own.name[..]));
+        }
+        if found.is_empty() {
+            let others = match &known[..known.len().min(OFFERED)] {
+                [] => "none is".to_owned(),
+                some => format!("some that are: {}", some.join(", ")),
+            };
+            fail!(
+                "the revision `{name}` is not indexed ({others}); leave `rev` out, or use `read` \
+                 with a path, `log` or `blame`, which take any commit"
+            );
+        }
+        Ok(found)
+    }
+
+    /// What a path would be, in the working tree. It need not exist.
+    pub fn past_places(&self, typed: &str) -> Result<Vec<Place<'a>>> {
+        let places = self.paths.locate(typed);
+        if places.is_empty() { Err(self.missing(typed)?) } else { Ok(places) }
+    }
+
+    /// The indexed files and folders that `typed` stands for; without it, every project.
+    pub fn places(&self, typed: Option<&str>) -> Result<Vec<Place<'a>>> {
+        let Some(typed) = typed else {
+            return Ok(self.projects()?.into_iter().map(|own| (own, Vec::new())).collect());
+        };
+        let places = self.at_revision(self.past_places(typed)?)?;
+        for (project, path) in &places {
+            if project.find(path)?.is_some() || project.has_folder(path)? {
+                return Ok(places);
+            }
+            if let Some(skip) = project.skip_covering(path)? {
+                fail!("{typed} is not indexed ({skip}); no tool here can read it");
+            }
+        }
+        Err(self.missing(typed)?)
+    }
+
+    pub fn file(&self, typed: &str) -> Result<File<'a>> {
+        for (project, path) in self.places(Some(typed))? {
+            if let Some(file) = project.find(&path)? {
+                return Ok(file);
+            }
+        }
+        fail!("{typed} is a folder; name a file in it, which `outline` lists")
+    }
+
+    /// The lines of a file from `first` to `last`.
+    pub fn lines(&self, file: File<'_>, first: usize, last: usize) -> Result<FileView> {
+        let window = Window { lines: first..last + 1, whole_up_to: (0, 0) };
+        if let Some(view) = self.index.view(file.id, &window)? {
+            return Ok(view);
+        }
+        let reason = file.project.skip_covering(file.path)?.map(|skip| format!(" ({skip})"));
+        let (path, reason) = (self.show(file), reason.unwrap_or_default());
+        fail!("the index has no text of {path}{reason}; no tool here can read it")
+    }
+
+    pub fn show(&self, file: File<'_>) -> String {
+        self.paths.show(file.project, file.path)
+    }
+
+    /// Offers the files whose names are like that of `typed`.
+    fn missing(&self, typed: &str) -> Result<Failure> {
+        let name = typed.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let projects = self.projects().unwrap_or_else(|_| self.index.projects().collect());
+        let found = self.index.find_paths(&projects, name, OFFERED)?;
+        let similar: Vec<_> = found.best.iter().map(|own| self.show(own.file)).collect();
+        Ok(Failure(match &similar[..] {
+            [] => format!("the index has no {typed}; `outline` without a path lists what it has"),
+            _ => format!("the index has no {typed}; similar paths: {}", similar.join(", ")),
+        }))
+    }
+
+    /// A remark, if something in `places` could not be indexed and might have matched.
+    pub fn gaps(&self, places: &[Place<'_>]) -> Result<String> {
+        let mut gaps = Vec::new();
+        for (project, path) in places {
+            let inside = project.gaps()?.into_iter().filter(|skip| skip.is_within(path));
+            gaps.extend(inside.map(|skip| (*project, skip)));
+        }
+        Ok(gaps.first().map_or_else(String::new, |(project, skip)| {
+            let (count, path) = (counted(gaps.len(), "path"), self.paths.show(*project, &skip.path));
+            remark(format!("May be incomplete: {count} not fully indexed, such as {path} ({skip})."))
+        }))
+    }
+
+    /// The argument `path`, and the line and column that follow it as in `a.c:12:5`, if any do.
+    pub fn path_and_position(&self) -> Option<(&'a str, Vec<usize>)> {
+        let (mut path, mut numbers) = (self.arguments.text("path")?, Vec::new());
+        while numbers.len() < 2
+            && let Some((start, Ok(number @ 1..))) =
+                path.rsplit_once(':').map(|(start, end)| (start, end.parse::<u32>()))
+            && self.places(Some(path)).is_err()
+        {
+            path = start;
+            numbers.insert(0, number as usize);
+        }
+        Some((path, numbers))
+    }
+}
+
+/// The text of each line of a view, after its number.
+pub fn numbered(view: &FileView) -> impl Iterator<Item = (usize, std::borrow::Cow<'_, str>)> {
+    view.lines.iter().map(|line| (line.number, view.text[line.text.clone()].to_str_lossy()))
+}

@@ -1,0 +1,141 @@
+//! `callers` and `hierarchy`
+
+use srcdex_navigate::Call;
+
+use super::Tool;
+use crate::arguments::{INDEXED_REVISION, OFFSET, Shape, parameter};
+use crate::page::{Page, remark};
+use crate::request::Request;
+use crate::target::{COLUMN, LINE, PATH, SYMBOL, line_text, require_name};
+use crate::{Result, fail};
+
+/// How many call sites and relatives are looked for. Every page asks for as many.
+const SITES: usize = 1000;
+const RELATIVES: usize = 1000;
+/// How many lines of one function's calls are named.
+const NAMED_SITES: usize = 12;
+
+pub const CALLERS: Tool = Tool {
+    name: "callers",
+    description: "Show the functions that call a function, or with direction=callees those that \
+        it calls, as an indented tree with the lines of the calls. Calls that the source does not \
+        tie to this very function are marked as guesses. Calls through pointers are not seen.",
+    parameters: &[
+        SYMBOL,
+        PATH,
+        LINE,
+        COLUMN,
+        parameter("direction", Shape::Choice(&["callers", "callees"]), "By default callers"),
+        parameter("depth", Shape::Number(1, 6), "How many levels: 1"),
+        INDEXED_REVISION,
+        parameter("limit", Shape::Number(1, 500), "The most functions: 50"),
+        OFFSET,
+    ],
+    is_search: true,
+    run: callers,
+};
+
+pub const HIERARCHY: Tool = Tool {
+    name: "hierarchy",
+    description: "Show the bases of a class or interface and the types derived from it; or the \
+        methods that a method overrides and those that override it.",
+    parameters: &[
+        SYMBOL,
+        PATH,
+        LINE,
+        COLUMN,
+        INDEXED_REVISION,
+        parameter("limit", Shape::Number(1, 500), "The most entries: 100"),
+        OFFSET,
+    ],
+    is_search: true,
+    run: hierarchy,
+};
+
+fn callers(request: &Request<'_>) -> Result<String> {
+    let (arguments, navigator) = (request.arguments, request.navigator()?);
+    let (target, depth) = (request.target(&navigator)?, arguments.number("depth").unwrap_or(1));
+    let (title, tree) = match arguments.text("direction") {
+        Some("callees") => ("Callees", navigator.callees(&target, depth, SITES)?),
+        _ => ("Callers", navigator.callers(&target, depth, SITES)?),
+    };
+    require_name(&tree.name)?;
+    let mut answer = match &tree.root {
+        Some(root) => format!("{title} of {}\n", request.introduce(root)),
+        None => {
+            format!("{title} of `{}`\n", tree.name)
+                + &remark("By name alone: it stands for no single function. `definition` lists the candidates; give the `path` and `line` of one.")
+        }
+    };
+    let mut items = Vec::new();
+    flatten(request, &tree.calls, 0, &mut items);
+    let mut page = Page::new(arguments, 50);
+    items.iter().all(|item| page.offer(&[], item));
+    answer += &match page.is_blank() {
+        true => "None found. `references` also lists uses that are no calls.\n".to_owned(),
+        false => page.finish("functions", Some(items.len())),
+    };
+    if tree.is_cut {
+        answer += &remark(format!(
+            "Incomplete: only about {SITES} calls were followed. Lower `depth`, or ask about one branch."
+        ));
+    }
+    Ok(answer + &request.gaps(&request.places(None)?)?)
+}
+
+fn flatten(request: &Request<'_>, calls: &[Call<'_>], level: usize, items: &mut Vec<String>) {
+    let indent = "  ".repeat(level);
+    for call in calls {
+        let mut item = format!("{indent}- ");
+        item += &match &call.function {
+            Some(own) => format!("{} at {}", own.qualified_name(), request.whereabouts(&own.location)),
+            None if call.name.is_empty() => "(outside any function)".to_owned(),
+            None => format!("{} (not defined in the index)", call.name),
+        };
+        item += if call.is_certain { "" } else { "  [guess]" };
+        item += if call.is_repeated { "  [expanded elsewhere]" } else { "" };
+        if let Some((first, others)) = call.sites.split_first() {
+            let path = request.path_of(first);
+            let is_named = call.function.iter().any(|own| request.path_of(&own.location) == path);
+            let path = if is_named { String::new() } else { path + ":" };
+            item += &format!("\n{indent}  {path}{}: {}", first.position.line, line_text(first));
+            let lines = others.iter().take(NAMED_SITES).map(|own| format!(" {}", own.position.line));
+            match (others.len(), lines.collect::<String>()) {
+                (0, _) => {}
+                (..=NAMED_SITES, lines) => item += &format!("  [also at{lines}]"),
+                (count, lines) => item += &format!("  [also at{lines} and {} more]", count - NAMED_SITES),
+            }
+        }
+        items.push(item);
+        flatten(request, &call.calls, level + 1, items);
+    }
+}
+
+fn hierarchy(request: &Request<'_>) -> Result<String> {
+    let navigator = request.navigator()?;
+    let found = navigator.hierarchy(&request.target(&navigator)?, RELATIVES)?;
+    let Some(root) = &found.root else {
+        fail!(
+            "that stands for no single type or method; `definition` lists the candidates, and you \
+             can give the `path` and `line` of one"
+        );
+    };
+    let headings = match root.kind.opens_scope() || root.kind.is_declaration() {
+        true => ["## Overrides", "## Overridden by"],
+        false => ["## Bases", "## Derived types"],
+    };
+    let mut page = Page::new(request.arguments, 100);
+    for (heading, relatives) in headings.into_iter().zip([&found.above, &found.below]) {
+        for relative in relatives {
+            let indent = "  ".repeat(relative.distance.saturating_sub(1));
+            page.offer(&[heading], &format!("{indent}- {}", request.introduce(&relative.symbol)));
+        }
+    }
+    let mut answer = format!("Hierarchy of {}\n", request.introduce(root));
+    answer += &match page.is_blank() {
+        true => "The index has nothing above or below it.\n".to_owned(),
+        false => page.finish("entries", Some(found.above.len() + found.below.len())),
+    };
+    answer.extend(found.is_cut.then(|| remark("Incomplete: there are more; ask about one branch.")));
+    Ok(answer)
+}

@@ -1,0 +1,142 @@
+//! `read`
+
+use srcdex_engine::view::{FileView, Window};
+
+use super::Tool;
+use super::symbols::{CANDIDATES, undefined};
+use crate::arguments::{ANY_REVISION, END_LINE, MOST, START_LINE, Shape, parameter};
+use crate::page::{PAGE_BYTES, abridged, counted, remark};
+use crate::request::{Request, numbered};
+use crate::target::{LINE, require_name};
+use crate::{Failure, Result, fail};
+
+/// The most lines of one answer.
+pub const PAGE_LINES: usize = 400;
+/// A longer line is cut.
+pub const LINE_BYTES: usize = 1000;
+/// The most of a file that is read from a repository.
+const PAST_BYTES: u64 = 64 << 20;
+/// How many other definitions of a name are mentioned.
+const ALTERNATIVES: usize = 5;
+
+pub const READ: Tool = Tool {
+    name: "read",
+    description: "Read numbered lines: of the file `path`, from `start_line` to `end_line`; or, \
+        with `symbol`, just the definition of that function, class or other name, wherever it is. \
+        Up to 400 lines at a time.",
+    parameters: &[
+        parameter("path", Shape::Text, "The file; with `symbol`, one that defines or uses it"),
+        START_LINE,
+        END_LINE,
+        parameter("symbol", Shape::Text, "The name whose definition to read; it may be qualified"),
+        LINE,
+        ANY_REVISION,
+    ],
+    is_search: false,
+    run,
+};
+
+fn run(request: &Request<'_>) -> Result<String> {
+    let arguments = request.arguments;
+    let (start, end) = (arguments.number("start_line"), arguments.number("end_line"));
+    if arguments.text("symbol").is_some() {
+        if start.or(end).is_some() {
+            fail!("give either `symbol`, or `path` with `start_line` and `end_line`, but not both");
+        }
+        return symbol(request);
+    }
+    let Some((path, numbers)) = request.path_and_position() else {
+        fail!("give the `path` of a file, or the `symbol` whose definition you want");
+    };
+    let start = start.or(arguments.number("line")).or(numbers.first().copied());
+    let (start, end) = range(start, end)?;
+    let (path, view) = view(request, path, (start, end.min(start + PAGE_LINES - 1)))?;
+    if view.lines.is_empty() && start > 1 {
+        fail!("{path} has no line {start}; its last is {}", view.line_count);
+    }
+    Ok(format!("{path}, {}\n{}", counted(view.line_count, "line"), listing(&path, &view, end)))
+}
+
+/// The first and the last line that are asked for.
+pub fn range(start: Option<usize>, end: Option<usize>) -> Result<(usize, usize)> {
+    let (start, end) = (start.unwrap_or(1), end.unwrap_or(MOST.max(start.unwrap_or(1))));
+    if end < start {
+        fail!("`end_line` is before `start_line`; it is the last line, not a count");
+    }
+    Ok((start, end))
+}
+
+/// Lines from the index, or from the repository if `rev` is not indexed.
+fn view(request: &Request<'_>, typed: &str, lines: (usize, usize)) -> Result<(String, FileView)> {
+    if let (Some(name), [(project, path)]) =
+        (request.arguments.text("rev"), &request.past_places(typed)?[..])
+        && project.at(name)?.is_none()
+    {
+        let index = request.index;
+        let bytes = index.file_at(index.revision(*project, path, name)?, path, PAST_BYTES)?;
+        let window = Window { lines: lines.0..lines.1 + 1, whole_up_to: (0, 0) };
+        let view = index.view_of(*project, (path, &bytes), &window)?;
+        let view = view.ok_or_else(|| Failure(format!("{typed} is binary in {name}")))?;
+        return Ok((request.paths.show(*project, path), view));
+    }
+    let file = request.file(typed)?;
+    Ok((request.show(file), request.lines(file, lines.0, lines.1)?))
+}
+
+fn symbol(request: &Request<'_>) -> Result<String> {
+    let navigator = request.navigator()?;
+    let found = navigator.definitions(&request.target(&navigator)?, CANDIDATES)?;
+    require_name(&found.name)?;
+    let Some((symbol, others)) = found.symbols.split_first() else {
+        return Err(Failure(undefined(&found.name)));
+    };
+    let (position, first, last) = (&symbol.location.position, symbol.first_line, symbol.last_line);
+    let path = request.path_of(&symbol.location);
+    let file = position.project.find(&position.path)?;
+    let file = file.ok_or_else(|| Failure(format!("the index has no {path}")))?;
+    let view = request.lines(file, first, last.min(first + PAGE_LINES - 1))?;
+
+    let mut answer = String::new();
+    if !found.is_certain {
+        answer += &remark(match others.len() {
+            0 => "A guess: the only definition of that name, but nothing shows that it is meant.",
+            _ => "A guess: the likeliest of several definitions. For another, give its `path` and `line`.",
+        });
+        answer.extend(others.iter().take(ALTERNATIVES).map(|own| {
+            remark(format!("Also: {}", request.introduce(own)))
+        }));
+        if others.len() > ALTERNATIVES {
+            answer += &remark("There are more, which `definition` lists.");
+        }
+    }
+    answer += &format!("{}\n", request.introduce(symbol));
+    // The comment above a definition is not among its lines.
+    let documentation = navigator.describe(symbol)?.documentation;
+    if let Some(text) = documentation.filter(|text| !is_shown(text, &view)) {
+        answer += &remark(format!("Documented: {}", abridged(&text, 2 * LINE_BYTES)));
+    }
+    Ok(answer + &listing(&path, &view, last))
+}
+
+fn is_shown(documentation: &str, view: &FileView) -> bool {
+    let opening = documentation.lines().next().unwrap_or_default();
+    numbered(view).any(|(_, text)| text.contains(opening))
+}
+
+/// The lines of `view`, and how to get those after them up to `end`.
+fn listing(path: &str, view: &FileView, end: usize) -> String {
+    let (mut text, mut next) = (String::new(), 1);
+    for (number, line) in numbered(view) {
+        if text.len() > PAGE_BYTES {
+            break;
+        }
+        text += &format!("{number}\t{}\n", abridged(&line, LINE_BYTES));
+        next = number + 1;
+    }
+    let end = end.min(view.line_count);
+    if next <= end {
+        let rest = format!("path={path} start_line={next} end_line={end}");
+        text += &remark(format!("Cut. For the rest, call `read` with {rest}."));
+    }
+    text
+}

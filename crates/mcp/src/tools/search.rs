@@ -1,0 +1,123 @@
+//! `search`
+
+use std::ops::ControlFlow;
+
+use bstr::ByteSlice;
+use srcdex_engine::{Listing, RowLimits, Sort};
+use srcdex_query::{Clause, Occur, Query};
+
+use super::Tool;
+use crate::arguments::{OFFSET, Shape, parameter};
+use crate::page::{Page, ROW_BYTES, abridged, counted, remark, shown};
+use crate::request::Request;
+use crate::{Failure, Place, Result};
+
+const MOST_LINES: usize = 100;
+
+pub const SEARCH: Tool = Tool {
+    name: "search",
+    description: "Find the most relevant files, best first, with their matching lines. Definitions \
+        rank above uses, and source above tests. Words match whole tokens in any case, and a file \
+        must have them all, on any lines. Syntax: \"a phrase\", wild*card, (a OR b), -without, \
+        defs:NAME (definitions), refs:NAME (in code, not comments), text:\"p->len >= 0\" (exact, \
+        also inside words), re:/regex/, in:comment|string|code, kind:function, lang:cpp, \
+        file:*.td, path:WORD, hist:WORD (commit messages), project:NAME, rev:TAG. \
+        Example: defs:*_ioctl kind:function -path:test",
+    parameters: &[
+        parameter("query", Shape::Required, "What to search for"),
+        parameter("path", Shape::Text, "Only this file or folder"),
+        parameter("lines", Shape::Number(0, MOST_LINES), "The most lines of each file: 4"),
+        parameter("limit", Shape::Number(1, 200), "The most files: 15"),
+        OFFSET,
+    ],
+    is_search: true,
+    run,
+};
+
+const ADVICE: &str = "No file matches. Words match whole tokens, and a file must have them all: \
+    use fewer, a wildcard as in *alloc*, or text:alloc to look inside words.\n";
+
+fn run(request: &Request<'_>) -> Result<String> {
+    let (arguments, text) = (request.arguments, request.arguments.required("query"));
+    let (mut query, fault) = srcdex_query::parse_or_literal(text).map_err(|error| {
+        let pointer = error.pointer(text);
+        Failure(format!("{error}\n{pointer}\nCorrect that, or use `grep` with fixed=true."))
+    })?;
+    let mut answer = String::new();
+    answer.extend(fault.map(|fault| remark(format!("Searched as literal text, since: {fault}"))));
+    let places = arguments.text("path").map(|path| request.places(Some(path))).transpose()?;
+    if let Some(places) = &places {
+        let each = places.iter().map(within).collect::<Result<Vec<_>>>()?;
+        query = list(Occur::Must, [query, list(Occur::Should, each)]);
+    }
+    let rows = arguments.number("lines").unwrap_or(4);
+    let search = request.index.search(&query)?.within(RowLimits { rows, row_bytes: ROW_BYTES });
+    answer.extend(search.notices().iter().map(remark));
+
+    let mut page = Page::new(arguments, 15);
+    let ranking = search.rank(Sort::Relevancy, page.offset + page.limit)?;
+    if ranking.total == 0 {
+        answer += ADVICE;
+        if let count @ 1.. = search.files_analysed_in_part()? {
+            answer += &remark(format!("Definitions may be missing in {}.", counted(count, "file")));
+        }
+    } else {
+        let files = ranking.files.get(page.offset..).unwrap_or_default();
+        let gather = |batch: &mut Vec<_>, listing: Listing<'_>| {
+            batch.push((describe(request, &listing), listing.has_more && rows > 0));
+        };
+        let mut has_more = false;
+        page.skip_to_offset();
+        search.list(files, true, gather, |batch| {
+            has_more |= batch.iter().any(|(_, has_more)| *has_more);
+            let has_room = batch.iter().all(|(file, _)| page.offer(&[], file));
+            if has_room { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        answer += &page.finish("files", Some(ranking.total));
+        if has_more {
+            answer += &remark("For a file's other lines, give its `path` and raise `lines`, or `grep` it.");
+        }
+    }
+    let trees = || search.trees().iter().map(|&tree| (tree, Vec::new())).collect();
+    Ok(answer + &request.gaps(&places.unwrap_or_else(trees))?)
+}
+
+fn list(occur: Occur, queries: impl IntoIterator<Item = Query>) -> Query {
+    Query::List(queries.into_iter().map(|query| Clause { occur, query }).collect())
+}
+
+/// The query for all that is in a place.
+fn within((project, path): &Place<'_>) -> Result<Query> {
+    let literal = |text: &str| globset::escape(text).replace('\\', r"\\");
+    let end = if path.is_empty() || project.find(path)?.is_some() { "" } else { "/" };
+    let file = Query::File(format!("/{}{end}", literal(&path.to_str_lossy())));
+    Ok(list(Occur::Must, [Query::Project(literal(project.name())), file]))
+}
+
+fn describe(request: &Request<'_>, listing: &Listing<'_>) -> String {
+    let mut text = request.show(listing.file);
+    if let [.., latest] = listing.revisions[..] {
+        text += &match listing.revisions.len() {
+            1 => format!("  [rev {latest}]"),
+            count => format!("  [rev {latest}, and {} more]", count - 1),
+        };
+    }
+    for row in &listing.rows {
+        text += &format!("\n  {}: {}", row.line, shown(row).trim_start());
+        match (&row.tag, &row.scope) {
+            (Some(tag), _) => text += &format!("  [{tag}]"),
+            (None, Some(scope)) => text += &format!("  [in {scope}]"),
+            (None, None) => {}
+        }
+    }
+    if listing.has_more && !listing.rows.is_empty() {
+        text += "\n  [more lines]";
+    }
+    for row in &listing.commits.rows {
+        text += &format!("\n  commit {}: {}", row.commit.id.short(), abridged(&row.text, ROW_BYTES));
+    }
+    if let left @ 1.. = listing.commits.total - listing.commits.rows.len() {
+        text += &format!("\n  [{}: use `log`]", counted(left, "more commit"));
+    }
+    text
+}
