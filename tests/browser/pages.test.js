@@ -35,7 +35,7 @@ async function walk(page, check) {
   await reach(".code a[name=brew]");
   await page.locator(".code").getByText("boil").first().click();
   await reach(".code a[name=boil]");
-  assert.match(page.url(), /kettle\.c\?fi=boil#boil$/);
+  assert.match(page.url(), /kettle\.c\?fi=4#4$/);
   await follow(page, "Blame");
   await reach(".blame");
   await page.locator("div:has(> [name='5']) > .blame .r").click();

@@ -18,14 +18,15 @@ import { chromium } from "playwright-core";
 /**
  * Serves a project called `kitchen` under a prefix, until the tests end.
  * @param {Commit[]} commits
+ * @param {string[]} flags
  */
-export async function startSite(commits) {
+export async function startSite(commits, flags = []) {
   const scratch = mkdtempSync(join(tmpdir(), "srcdex-"));
   const root = join(scratch, "kitchen");
   makeRepository(root, commits);
   const options = ["--index", join(scratch, "index"), "--listen", "127.0.0.1:0"];
   const binary = process.env.SRCDEX ?? "target/debug/srcdex";
-  const server = spawn(binary, ["serve", root, ...options, "--prefix", "/source"]);
+  const server = spawn(binary, ["serve", root, ...options, ...flags, "--prefix", "/source"]);
   after(async () => {
     if (server.kill("SIGKILL")) await once(server, "exit");
     rmSync(scratch, { recursive: true });
@@ -83,7 +84,7 @@ export async function assertAccessible(page) {
  * @param {string} root
  * @param {Commit[]} commits
  */
-function makeRepository(root, commits) {
+export function makeRepository(root, commits) {
   const env = { ...process.env, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
   const author = ["-c", "user.name=Author One", "-c", "user.email=one@example.org"];
   /** @param {string[]} words */
@@ -102,7 +103,7 @@ function makeRepository(root, commits) {
 }
 
 /** @param {import("node:stream").Readable} log */
-async function addressOf(log) {
+export async function addressOf(log) {
   const printed = [];
   for await (const line of createInterface(log)) {
     const address = /^listening on (\S+?)\/?$/.exec(line)?.[1];

@@ -5,6 +5,8 @@ mod api;
 mod cases;
 mod completion;
 mod harness;
+mod mcp;
+mod navigation;
 mod opengrok;
 mod pages;
 mod serving;

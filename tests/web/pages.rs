@@ -4,6 +4,7 @@ mod clients;
 mod files;
 mod history;
 mod notices;
+mod navigation;
 mod safety;
 mod searching;
 

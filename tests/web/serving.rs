@@ -220,7 +220,7 @@ fn searches_see_whole_updates() {
     });
 }
 
-fn metric(server: &Server, name: &str) -> u64 {
+pub fn metric(server: &Server, name: &str) -> u64 {
     let text = server.get("/metrics").text;
     text.lines()
         .find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
@@ -229,6 +229,11 @@ fn metric(server: &Server, name: &str) -> u64 {
 
 /// A tree, and a search of it that would take far longer than any test waits.
 fn endless() -> (Tree, String) {
+    let (tree, query) = endless_query();
+    (tree, format!("/api/srcdex/v1/search?q={}", escaped(&query)))
+}
+
+pub fn endless_query() -> (Tree, String) {
     let mut random = fastrand::Rng::with_seed(1);
     let mut text = || {
         (0..4000)
@@ -240,7 +245,7 @@ fn endless() -> (Tree, String) {
     // Each needs more states than a lazy automaton keeps, and no text that the index could look up.
     let regexes: Vec<_> =
         (300..400).map(|length| format!("re:/a[ab]{{{length}}}[^ab\\s]/")).collect();
-    (tree, format!("/api/srcdex/v1/search?q={}", escaped(&regexes.join(" OR "))))
+    (tree, regexes.join(" OR "))
 }
 
 /// Sends a request, and reads no answer.

@@ -115,7 +115,7 @@ pub fn around(text: &str, mark: Range<usize>) -> String {
 pub fn abridged(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {
         (all, "") => all.to_owned(),
-        (kept, rest) => format!("{kept}… [{} more]", counted(rest.chars().count(), "character")),
+        (kept, rest) => format!("{kept}… [{}]", counted(rest.chars().count(), "more character")),
     }
 }
 

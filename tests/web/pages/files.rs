@@ -14,8 +14,8 @@ fn every_name_is_a_link() {
     let server = kitchen().0.serve(&[]);
     let code = server.page("/xref/proj/src/kettle.c").one("div.code");
     assert_eq!(code.link("boil"), "/s?refs=boil&project=proj");
-    assert_eq!(code.link("heat"), "/s?defs=heat&project=proj");
-    assert_eq!(code.all("div.block div")[4].link("limit"), "#limit");
+    assert_eq!(code.link("heat"), "?name=heat&at=5:28");
+    assert_eq!(code.all("div.block div")[4].link("limit"), "?name=limit&at=5:20");
     assert_eq!(code.link("kettle.h"), "/xref/proj/include/kettle.h");
     assert_eq!(code.link("https://example.org/tea"), "https://example.org/tea");
     assert_eq!(code.texts("span.n"), ["100", "0x1F"]);
@@ -57,8 +57,7 @@ fn names_that_are_no_words_are_found() {
     for (file, name, target) in
         [("a.ll", "tea.pot", "b.ll"), ("c.c", "OR", "far.h"), ("c.c", "deep/far.h", "far.h")]
     {
-        let page =
-            server.follow(&server.page(&format!("/xref/proj/{file}")).one("div.code").link(name));
+        let page = server.follow(&server.link_in(&format!("/xref/proj/{file}"), name));
         assert!(page.one("title").text().starts_with(target), "{name}");
     }
 }

@@ -2,12 +2,14 @@
 
 import { startCompletion } from "./completion.js";
 import { startContext } from "./context.js";
+import { startSymbolPage } from "./dock.js";
 import { startFinder } from "./finder.js";
 import { startFolding } from "./folding.js";
 import { startKeys } from "./keys.js";
 import { startLongFile } from "./long-file.js";
 import { startMarks } from "./marks.js";
 import { startMenus } from "./menus.js";
+import { startNames } from "./names.js";
 import { startOutline } from "./outline.js";
 import { startPreferences } from "./preferences.js";
 import { startProjectPicker } from "./project-picker.js";
@@ -26,6 +28,7 @@ startContext();
 startFinder();
 startTree();
 startStepping();
+startSymbolPage();
 
 const code = document.querySelector(".code");
 if (code instanceof HTMLElement) {
@@ -34,4 +37,5 @@ if (code instanceof HTMLElement) {
   startSelection(code);
   startOutline(code);
   startMarks(code);
+  startNames(code);
 }

@@ -4,6 +4,7 @@ mod files;
 mod finding;
 mod grep;
 mod history;
+mod navigation;
 mod search;
 mod status;
 mod wire;
@@ -34,6 +35,11 @@ use crate::Router;
         files::file,
         files::outline,
         files::tree,
+        navigation::definition,
+        navigation::references,
+        navigation::callers,
+        navigation::callees,
+        navigation::hierarchy,
         history::log,
         history::commit,
         history::diff,
@@ -52,6 +58,11 @@ pub fn router() -> Router {
         .route("/file", get(files::file))
         .route("/outline", get(files::outline))
         .route("/tree", get(files::tree))
+        .route("/definition", get(navigation::definition))
+        .route("/references", get(navigation::references))
+        .route("/callers", get(navigation::callers))
+        .route("/callees", get(navigation::callees))
+        .route("/hierarchy", get(navigation::hierarchy))
         .route("/log", get(history::log))
         .route("/commit", get(history::commit))
         .route("/diff", get(history::diff))

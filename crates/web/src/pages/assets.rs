@@ -28,10 +28,11 @@ macro_rules! assets {
 }
 
 assets! {
-    styles: "base" "frame" "search" "code" "history" "prose";
+    styles: "base" "frame" "search" "code" "history" "prose" "navigation";
     scripts: "completion" "context" "dom" "early" "finder" "folding" "keys" "lines" "listbox"
         "long-file" "main" "marks" "menus" "outline" "preferences" "project-picker" "requests"
-        "search" "selection" "stepping" "tree";
+        "search" "selection" "stepping" "tree"
+        "card" "dock" "names";
 }
 
 /// One hash of them all, so that modules can import each other by their plain names.

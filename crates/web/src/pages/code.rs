@@ -13,6 +13,7 @@ use super::html::Markup;
 use super::mentions;
 use super::place::{Place, term};
 use super::units::Size;
+use super::version::Version;
 use crate::address::encode;
 use crate::{Params, Result};
 
@@ -58,12 +59,23 @@ pub struct Painter<'a> {
     scope_params: Params,
     /// Where the words that look like paths lead.
     paths: HashMap<String, Option<String>>,
+    /// The start of a link that resolves a name by its position, if the file is indexed.
+    resolving: Option<Markup>,
     out: Markup,
 }
 
 impl<'a> Painter<'a> {
     /// Names are looked for in `revision`, which is empty or indexed.
-    pub fn new(project: Project<'a>, place: &'a Place, revision: &str) -> Painter<'a> {
+    pub fn new(version: Version<'a>, place: &'a Place, revision: &str) -> Painter<'a> {
+        let project = version.project();
+        let resolving = matches!(version, Version::Indexed(_)).then(|| {
+            let mut start = Markup::default();
+            start.raw(" href=\"?");
+            if let Some(name) = &place.revision {
+                start.raw("r=").text(&encode(name)).raw("&amp;");
+            }
+            start
+        });
         let (mut search, mut scope) = (Markup::default(), Markup::default());
         let scope_params = Params::default().and("project", project.name()).and("rev", revision);
         search.raw(" href=\"").text(&place.base).raw("/s?");
@@ -75,6 +87,7 @@ impl<'a> Painter<'a> {
             scope,
             scope_params,
             paths: HashMap::new(),
+            resolving,
             out: Markup::default(),
         }
     }
@@ -133,6 +146,7 @@ impl<'a> Painter<'a> {
             end -= 1;
         }
         let mut done = line.text.start;
+        let is_ascii = view.text[done..end].is_ascii();
         for token in view.tokens[line.tokens.clone()].iter().take_while(|own| own.text.start < end)
         {
             self.out.bytes(&view.text[done..token.text.start]);
@@ -142,7 +156,11 @@ impl<'a> Painter<'a> {
                 (false, text) if !matches!(token.class, Class::Comment | Class::String) => {
                     self.out.text(&text);
                 }
-                (_, text) => self.token(&text, token.class)?,
+                (_, text) => {
+                    let before = &view.text[line.text.start..token.text.start];
+                    let column = 1 + if is_ascii { before.len() } else { before.chars().count() };
+                    self.token(&text, token.class, (line.number, column))?;
+                }
             }
         }
         if line.tokens.is_empty() && end == line.text.end {
@@ -159,7 +177,7 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    fn token(&mut self, text: &str, class: Class) -> Result<()> {
+    fn token(&mut self, text: &str, class: Class, at: (usize, usize)) -> Result<()> {
         let out = &mut self.out;
         match class {
             Class::Keyword => drop(out.raw("<span class=\"k\">").text(text).raw("</span>")),
@@ -174,6 +192,10 @@ impl<'a> Painter<'a> {
                 self.out.raw("</span>");
             }
             Class::Include => self.include(text)?,
+            Class::Reference(Some(kind)) if self.resolving.is_some() => {
+                out.raw("<a class=\"").raw(class_of(kind)).raw("\"");
+                self.resolve(text, at, "defined-in-file");
+            }
             Class::Reference(Some(kind)) if is_anchor(text) => {
                 out.raw("<a class=\"").raw(class_of(kind)).raw("\" href=\"#");
                 out.text(&if is_plain(text) { Cow::Borrowed(text) } else { encode(text).into() });
@@ -188,11 +210,11 @@ impl<'a> Painter<'a> {
             }
             Class::Definition(kind) => {
                 out.raw("<a class=\"").raw(class_of(kind)).raw("\"");
-                self.search_for(text, "defs=", "undefined-in-file");
+                self.resolve(text, at, "undefined-in-file");
             }
             Class::Reference(_) => {
                 out.raw("<a");
-                self.search_for(text, "defs=", "undefined-in-file");
+                self.resolve(text, at, "undefined-in-file");
             }
         }
         Ok(())
@@ -225,6 +247,17 @@ impl<'a> Painter<'a> {
         }
         self.out.text(&text[done..]);
         Ok(())
+    }
+
+    /// Completes a link whose tag is open, to the definition of the name at a line and column.
+    fn resolve(&mut self, name: &str, at: (usize, usize), definition_place: &'static str) {
+        let Some(start) = &self.resolving else {
+            return self.search_for(name, "defs=", definition_place);
+        };
+        let escaped = if is_plain(name) { Cow::Borrowed(name) } else { encode(name).into() };
+        let out = self.out.append(start).raw("name=").text(&escaped).raw("&amp;at=");
+        out.number(at.0).raw(":").number(at.1).raw("\" data-definition-place=\"");
+        out.raw(definition_place).raw("\">").text(name).raw("</a>");
     }
 
     /// Completes a link whose tag is open.

@@ -123,8 +123,8 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
     let mut text = None;
     if let Some(view) = &view {
         let gutter = is_blamed.then(|| Gutter::new(index, version, &place, view)).transpose()?;
-        let blocks =
-            Painter::new(project, &place, &frame.revision).blocks(view, gutter.as_ref(), &stamp)?;
+        let painter = Painter::new(version, &place, &frame.revision);
+        let blocks = painter.blocks(view, gutter.as_ref(), &stamp)?;
         if is_block {
             return Ok(blocks.into_response());
         }

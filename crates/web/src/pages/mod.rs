@@ -21,6 +21,7 @@ mod html;
 mod mentions;
 mod message;
 mod more;
+mod navigation;
 mod paging;
 mod place;
 mod raw;
@@ -47,6 +48,11 @@ pub fn router() -> Router {
     let with_paths = [
         ("xref", reading(xref::page)),
         ("more", searching(more::page)),
+        ("definition", searching(navigation::definition)),
+        ("references", searching(navigation::references)),
+        ("callers", searching(navigation::callers)),
+        ("callees", searching(navigation::callees)),
+        ("hierarchy", searching(navigation::hierarchy)),
         ("raw", reading(raw::raw)),
         ("download", reading(raw::download)),
         ("history", reading(history::page)),

@@ -50,6 +50,8 @@ struct Outcome {
     /// How many files were not searched, if any.
     gaps: Option<String>,
     suggestions: Vec<Link>,
+    /// The pages about the name that was searched for, if it is one.
+    symbol: Vec<Link>,
     facets: Vec<Facet>,
     sorts: Vec<Link>,
     contexts: Vec<Link>,
@@ -200,6 +202,9 @@ impl Outcome {
             suggestions: suggestions
                 .map(|own| link(&own.word, with_fields(params, &own.form), false))
                 .collect(),
+            symbol: folders.first().map_or_else(Vec::new, |(place, _)| {
+                super::navigation::links_for(&results.query, place)
+            }),
             facets: facets::facets(ask, params, &results.facets, total),
             sorts: SORTS.map(sort).into(),
             contexts: context_links(ask, &here, around),

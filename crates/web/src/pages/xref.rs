@@ -9,6 +9,10 @@ use super::{Ask, folder, redirect, tree};
 use crate::{Error, Result, Target};
 
 pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
+    // The links of a file's names are relative, which keeps its page small.
+    if ask.params.bytes("at").is_some() {
+        return super::navigation::definition(ask, index);
+    }
     let place = ask.place()?;
     let has_slash = ask.uri.path().ends_with('/');
     if place.address.project.is_empty() {

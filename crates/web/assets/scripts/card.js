@@ -1,0 +1,124 @@
+// The card that describes a name, when the pointer rests on it or a key asks.
+
+import { openDock } from "./dock.js";
+import { around, isPlainClick, make, one } from "./dom.js";
+import { isOn } from "./preferences.js";
+import { fetchPage, Latest } from "./requests.js";
+
+/** In milliseconds: how long the pointer rests first, and how long it may take to reach the card. */
+const REST = 450;
+const GRACE = 250;
+/** In pixels. */
+const MARGIN = 8;
+const TALLEST = 380;
+
+/**
+ * Returns a function that shows a name's card at once, and gives it the focus.
+ * @param {HTMLElement} code
+ * @param {string} names a selector
+ * @param {(name: HTMLElement) => string} addressOf
+ */
+export function startCard(code, names, addressOf) {
+  const latest = new Latest();
+  /** @type {{ card: HTMLElement, name: HTMLElement } | undefined} */
+  let shown;
+  let leaving = 0;
+
+  const hasFocus = () => shown?.card.contains(document.activeElement) ?? false;
+  const remove = () => {
+    clearTimeout(leaving);
+    const [old, returnsFocus] = [shown, hasFocus()];
+    shown = undefined;
+    if (returnsFocus) old?.name.focus({ preventScroll: true });
+    old?.card.remove();
+  };
+  const close = () => {
+    latest.cancel();
+    remove();
+  };
+  /**
+   * @param {HTMLElement} name
+   * @param {HTMLElement} card
+   */
+  const present = (name, card) => {
+    remove();
+    shown = { card, name };
+    code.after(card);
+    place(card, name.getBoundingClientRect());
+    card.addEventListener("click", (event) => {
+      const link = around(event, "a[data-stays]", HTMLAnchorElement);
+      if (!link || !isPlainClick(event)) return;
+      event.preventDefault();
+      close();
+      openDock(link.href, name);
+    });
+    card.addEventListener("focusout", ({ relatedTarget }) => {
+      if (shown && relatedTarget instanceof Node && !card.contains(relatedTarget)) remove();
+    });
+  };
+  /**
+   * @param {HTMLElement} name
+   * @param {boolean} isAskedFor
+   */
+  const show = (name, isAskedFor) => {
+    /** @param {HTMLElement | null} card */
+    const done = (card) => {
+      if (card) present(name, card);
+      if (isAskedFor) card?.focus({ preventScroll: true });
+    };
+    latest.run(
+      isAskedFor ? 0 : REST,
+      async (signal) => {
+        done(one(".symbol-card", HTMLElement, await fetchPage(addressOf(name), signal)));
+      },
+      (reason) => done(isAskedFor ? failure(reason) : null),
+    );
+  };
+
+  document.addEventListener("pointerover", (event) => {
+    if (event.pointerType === "touch" || hasFocus()) return;
+    const name = around(event, `.code ${names}`, HTMLElement);
+    clearTimeout(leaving);
+    latest.cancel();
+    if (around(event, ".symbol-card", HTMLElement) || (name && name === shown?.name)) return;
+    leaving = window.setTimeout(remove, GRACE);
+    if (name && event.buttons === 0 && isOn("cards")) show(name, false);
+  });
+  document.addEventListener("pointerdown", (event) => {
+    if (!around(event, ".symbol-card", HTMLElement)) close();
+  });
+  // It is caught on its way down, so that the panel stays open.
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      if (event.key === "Escape" && shown) event.stopPropagation();
+      if (event.key === "Escape" || (event.key.length === 1 && !hasFocus())) close();
+    },
+    { capture: true },
+  );
+  addEventListener("scroll", () => shown && !hasFocus() && remove(), { passive: true });
+  addEventListener("hashchange", close);
+  addEventListener("pagehide", close);
+  return (/** @type {HTMLElement} */ name) => show(name, true);
+}
+
+/** @param {string} reason */
+function failure(reason) {
+  const attributes = { class: "symbol-card", role: "dialog", "aria-label": "Error", tabindex: "-1" };
+  return make("div", attributes, make("div", { class: "described" }, reason));
+}
+
+/**
+ * Puts a card below its name, or above it if only there is room.
+ * @param {HTMLElement} card
+ * @param {DOMRect} name
+ */
+function place(card, name) {
+  const { clientWidth, clientHeight } = document.documentElement;
+  const [above, below] = [name.top - MARGIN, clientHeight - name.bottom - MARGIN];
+  const isBelow = below >= Math.min(card.offsetHeight, TALLEST) || below > above;
+  card.style.maxHeight = `${Math.min(isBelow ? below : above, TALLEST)}px`;
+  card.style.top = `${isBelow ? name.bottom + 2 : name.top - 2 - card.offsetHeight}px`;
+  const left = Math.min(name.left - 12, clientWidth - card.offsetWidth - MARGIN);
+  card.style.left = `${Math.max(left, MARGIN)}px`;
+}

@@ -1,0 +1,88 @@
+//! Where a click on a name leads, and the card that says so beforehand.
+
+use askama::Template;
+use axum::response::Response;
+use srcdex_engine::Index;
+use srcdex_navigate::{Description, Location, Resolution};
+
+use super::{Answer, Entry, Findings, Question};
+use crate::Result;
+use crate::pages::place::Link;
+use crate::pages::units::Count;
+use crate::pages::{Ask, redirect, render};
+
+const ROUTE: &str = "definition";
+const LISTED: usize = 50;
+
+pub struct Definitions {
+    pub is_certain: bool,
+    /// The likeliest first.
+    pub candidates: Vec<Candidate>,
+}
+
+pub struct Candidate {
+    pub entry: Entry,
+    pub description: Description,
+    /// The page with the references of just this one.
+    pub references: String,
+}
+
+#[derive(Template)]
+#[template(path = "navigation/card.html")]
+struct Card {
+    name: String,
+    first: Option<Candidate>,
+    /// If the first is only a guess: among how many.
+    doubt: Option<String>,
+    tabs: Vec<Link>,
+}
+
+pub fn definition(ask: &Ask, index: &Index) -> Result<Response> {
+    let question = Question::new(ask, index)?;
+    let limit = question.limit(LISTED)?;
+    let Resolution { name, origin, mut symbols, is_certain, is_cut } =
+        question.navigator.definitions(&question.target, limit)?;
+    let is_certain = is_certain && question.notice.is_none();
+    let is_card = ask.params.text("part")? == Some("card");
+    let is_listed = is_card || ask.params.bytes("xrd").is_some();
+    if let Some(first) = symbols.first().filter(|_| is_certain && !is_listed)
+        && !origin.is_some_and(|origin| is_same(&origin, &first.location))
+    {
+        return redirect(question.href(&first.location));
+    }
+    let doubt = (!is_certain).then(|| match symbols.len() {
+        1 => "A guess: nothing shows that this one is meant.".to_owned(),
+        count if is_cut => format!("A guess: the likeliest of over {}.", Count::of(count)),
+        count => format!("A guess: the likeliest of {}.", Count::of(count)),
+    });
+    if is_certain || is_card {
+        symbols.truncate(1);
+    }
+    let candidates = symbols.iter().map(|symbol| {
+        Ok(Candidate {
+            entry: question.entry(symbol),
+            description: question.navigator.describe(symbol)?,
+            references: question.link_about(&symbol.location, "references"),
+        })
+    });
+    let mut candidates = candidates.collect::<Result<Vec<_>>>()?;
+    if is_card {
+        let (name, tabs) = (question.name.clone(), question.tabs(""));
+        return render(&Card { name, first: candidates.pop(), doubt, tabs });
+    }
+    let answer = match candidates.is_empty() {
+        true => Answer::Nothing(
+            "The index has no definition of it. It may be generated, or come from a library.".into(),
+        ),
+        false => Answer::Definitions(Definitions { is_certain, candidates }),
+    };
+    let cut = (is_cut && !is_certain).then(|| {
+        question.cut(ROUTE, limit, format!("Only the first {} are listed.", Count::of(limit)))
+    });
+    question.render(Findings { route: ROUTE, name, subject: None, cut, answer })
+}
+
+fn is_same(Location { position: a, .. }: &Location<'_>, b: &Location<'_>) -> bool {
+    let b = &b.position;
+    (a.line, a.column, &a.path, a.project.name()) == (b.line, b.column, &b.path, b.project.name())
+}

@@ -1,0 +1,194 @@
+//! The pages about one symbol. A script shows the same pages in a panel below the code.
+
+mod calls;
+mod definition;
+mod diagram;
+mod hierarchy;
+mod question;
+mod references;
+
+use askama::Template;
+use axum::response::Response;
+use srcdex_engine::{Excerpt, Row};
+use srcdex_navigate::{Location, Symbol};
+use srcdex_query::{Field, Pattern, Query};
+
+pub use self::calls::{callees, callers};
+pub use self::definition::definition;
+pub use self::hierarchy::hierarchy;
+use self::question::Question;
+pub use self::references::references;
+use super::code::class_of;
+use super::frame::Frame;
+use super::html::{Markup, icon};
+use super::place::{Link, Place, term};
+use super::render;
+use super::units::Count;
+use crate::search::gaps;
+use crate::{Params, Result};
+
+/// Each page's route and title.
+const TABS: [(&str, &str); 5] = [
+    ("definition", "Definition"),
+    ("references", "References"),
+    ("callers", "Callers"),
+    ("callees", "Callees"),
+    ("hierarchy", "Hierarchy"),
+];
+/// The most that `n` may ask for.
+const MOST_ANSWERS: usize = 20_000;
+
+#[derive(Template)]
+#[template(path = "navigation/page.html")]
+struct SymbolPage {
+    frame: Frame,
+    place: Place,
+    name: String,
+    subject: Option<Entry>,
+    tabs: Vec<Link>,
+    notices: Vec<String>,
+    cut: Option<Cut>,
+    /// A search for the name in all text.
+    search: String,
+    answer: Answer,
+}
+
+enum Answer {
+    /// Why there is none.
+    Nothing(String),
+    Definitions(definition::Definitions),
+    References(Vec<references::Group>),
+    Calls(calls::Calls),
+    Hierarchy(Vec<(&'static str, Markup)>),
+}
+
+/// What a page is about, and what it found.
+struct Findings<'a> {
+    route: &'static str,
+    name: String,
+    /// The one symbol that the name stands for, if that is known.
+    subject: Option<Symbol<'a>>,
+    cut: Option<Cut>,
+    answer: Answer,
+}
+
+/// What a limit left out, and the page with a higher one, if there is any.
+struct Cut {
+    reason: String,
+    further: Option<String>,
+}
+
+/// A symbol, as a link to it.
+struct Entry {
+    /// Qualified.
+    name: String,
+    kind: &'static str,
+    class: &'static str,
+    href: String,
+    /// `/project/path:line`
+    whereabouts: String,
+}
+
+impl Entry {
+    fn markup(&self) -> Markup {
+        let mut out = Markup::default();
+        out.raw("<a class=\"name ").raw(self.class).raw("\" href=\"").text(&self.href).raw("\">");
+        out.text(&self.name).raw("</a> <small>").raw(self.kind).raw(" in ");
+        out.text(&self.whereabouts).raw("</small>");
+        out
+    }
+}
+
+/// The pages for the name that a query is about, if it asks for nothing else.
+pub fn links_for(query: &Query, place: &Place) -> Vec<Link> {
+    let Query::Match { field: Field::Defs | Field::Refs, pattern: Pattern::Term(name) } = query
+    else {
+        return Vec::new();
+    };
+    let params = Params::default().and("name", name);
+    let link = |(route, label): &(&str, &str)| Link {
+        label: (*label).to_owned(),
+        href: place.at(b"").link_with(route, &params),
+        is_current: false,
+    };
+    TABS[1..].iter().map(link).collect()
+}
+
+impl<'a> Question<'a> {
+    fn entry(&self, symbol: &Symbol<'_>) -> Entry {
+        let (place, line) = (self.place_of(&symbol.location), symbol.location.position.line);
+        Entry {
+            name: symbol.qualified_name(),
+            kind: symbol.kind.name(),
+            class: class_of(symbol.kind),
+            href: self.href(&symbol.location),
+            whereabouts: format!("{}:{line}", place.address),
+        }
+    }
+
+    /// A line with its name marked, as a link to it.
+    fn row(&self, location: &Location<'_>, aside: &str) -> Markup {
+        let (text, mark) = (&location.text, &location.mark);
+        let indent = (text.len() - text.trim_start().len()).min(mark.start);
+        let marks = Vec::from_iter(Some(mark.start - indent..mark.end - indent));
+        let row = Row { text: text[indent..].to_owned(), marks, ..Row::default() };
+        let Excerpt { text, marks, cut_before, cut_after } = row.excerpt();
+        let ellipsis = |is_cut| if is_cut { "…" } else { "" };
+        let mut out = Markup::default();
+        out.raw("<a class=\"use\" href=\"").text(&self.href(location)).raw("\"><span>");
+        out.number(location.position.line).raw("</span> <code>").raw(ellipsis(cut_before));
+        out.marked(text, &marks, "b").raw(ellipsis(cut_after)).raw("</code>");
+        if !aside.is_empty() {
+            out.raw(" <small>").text(aside).raw("</small>");
+        }
+        out.raw("</a>");
+        out
+    }
+
+    /// The limit that `n` sets.
+    fn limit(&self, default: usize) -> Result<usize> {
+        Ok(self.ask.params.number("n", 1..=MOST_ANSWERS)?.unwrap_or(default))
+    }
+
+    fn cut(&self, route: &str, limit: usize, reason: String) -> Cut {
+        let params = self.ask.params.with("n", (4 * limit).min(MOST_ANSWERS).to_string());
+        Cut { reason, further: (limit < MOST_ANSWERS).then(|| self.place.link_with(route, &params)) }
+    }
+
+    fn tabs(&self, current: &str) -> Vec<Link> {
+        let tab = |(route, label): (&str, &str)| Link {
+            label: label.to_owned(),
+            href: self.link(route),
+            is_current: route == current,
+        };
+        TABS.map(tab).into()
+    }
+
+    fn render(self, findings: Findings<'a>) -> Result<Response> {
+        let Findings { route, name, subject, cut, mut answer } = findings;
+        if name.is_empty() {
+            answer = Answer::Nothing("No name stands at that position.".to_owned());
+        }
+        let name = if name.is_empty() { self.name.clone() } else { name };
+        let tabs = self.tabs(route);
+        let title = tabs.iter().find(|tab| tab.is_current).map_or("", |tab| &tab.label);
+        let frame = self.frame(format!("{name} – {title}"));
+        let search = Params::default().and("full", term(&name));
+        let mut notices = Vec::from_iter(self.notice.clone());
+        if let all @ [first, ..] = &gaps(self.projects.iter().copied())?[..] {
+            let (count, path) = (Count::of(all.len()).with("path"), &first.address);
+            notices.push(format!("{count} could not be read, such as {path} ({}).", first.reason));
+        }
+        render(&SymbolPage {
+            search: format!("{}&{search}", frame.search()),
+            subject: subject.map(|symbol| self.entry(&symbol)),
+            place: self.place,
+            frame,
+            name,
+            tabs,
+            notices,
+            cut,
+            answer,
+        })
+    }
+}

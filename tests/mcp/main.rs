@@ -1,0 +1,9 @@
+//! Both transports of the Model Context Protocol, driven by its official SDK.
+
+#[path = "../browser/node.rs"]
+mod node;
+
+#[test]
+fn the_tools_work_with_the_official_client() {
+    node::run("test:mcp", "@modelcontextprotocol/sdk", &[]);
+}
