@@ -46,7 +46,10 @@ struct Sink {
 template <class T> void use(T thing) { thing.fill(); }
 `;
 
-const STEPS = Array.from({ length: 450 }, (_, at) => `int step_${at + 1}(void) { return tick(); }\n`);
+const STEPS = Array.from(
+  { length: 450 },
+  (_, at) => `int step_${at + 1}(void) { return tick(); }\n`,
+);
 
 /** @type {import("./site.js").Commit[]} */
 export const COMMITS = [

@@ -52,7 +52,13 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
 
   test(`${transport}: grep has context, globs and revisions`, async () => {
     assert.equal(
-      await ask("grep", { pattern: "RINSE();", fixed: true, ignore_case: true, context: 1, path: TEA }),
+      await ask("grep", {
+        pattern: "RINSE();",
+        fixed: true,
+        ignore_case: true,
+        context: 1,
+        path: TEA,
+      }),
       lines(TEA, "  6-   boil(pot);", "  7:   rinse();", "  8- }"),
     );
     const files = await ask("grep", { pattern: "boil", files_only: true, glob: "!src/" });
@@ -95,7 +101,8 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
       lines(`function rinse at ${TEA}:3`, "3\tstatic int rinse(void) { return 1; }"),
     );
     assert.match(await ask("read", { symbol: "rinse" }), /^\[A guess.*\n\[Also: function rinse/);
-    for (const rev of ["v1", "HEAD~1"]) assert.match(await ask("read", { path: KETTLE, rev }), /90/);
+    for (const rev of ["v1", "HEAD~1"])
+      assert.match(await ask("read", { path: KETTLE, rev }), /90/);
   });
 
   test(`${transport}: outline lists projects, folders and files`, async () => {
@@ -106,7 +113,11 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     );
     assert.equal(
       await ask("outline", { path: KETTLE }),
-      lines(`${KETTLE}, c, 8 lines`, "3 function rinse(void)", "5-8 function boil(struct kettle *pot)"),
+      lines(
+        `${KETTLE}, c, 8 lines`,
+        "3 function rinse(void)",
+        "5-8 function boil(struct kettle *pot)",
+      ),
     );
   });
 
@@ -161,7 +172,10 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
 
   test(`${transport}: log and blame`, async () => {
     const log = await ask("log", { path: KETTLE, details: true, limit: 1 });
-    assert.match(log, /^\w{8} [\d-]{10} Author One: Boil hotter {2}\[tag v2\]\n {2}\| Tea needs it\./);
+    assert.match(
+      log,
+      /^\w{8} [\d-]{10} Author One: Boil hotter {2}\[tag v2\]\n {2}\| Tea needs it\./,
+    );
     assert.ok(log.includes(`\n  M ${KETTLE}\n`), log);
     assert.match(await ask("log", { changed: "simmer" }), /^.*Boil hotter.*$/);
     const blame = await ask("blame", { path: KETTLE, start_line: 5, end_line: 6 });

@@ -64,7 +64,7 @@ fn callers(request: &Request<'_>) -> Result<String> {
         Some(root) => format!("{title} of {}\n", request.introduce(root)),
         None => {
             format!("{title} of `{}`\n", tree.name)
-                + &remark("By name alone: it stands for no single function. `definition` lists the candidates; give the `path` and `line` of one.")
+                + &remark("Guesses: the name stands for no single function. `definition` lists the candidates; give the `path` and `line` of one.")
         }
     };
     let mut items = Vec::new();

@@ -104,7 +104,12 @@ export function startCard(code, names, addressOf) {
 
 /** @param {string} reason */
 function failure(reason) {
-  const attributes = { class: "symbol-card", role: "dialog", "aria-label": "Error", tabindex: "-1" };
+  const attributes = {
+    class: "symbol-card",
+    role: "dialog",
+    "aria-label": "Error",
+    tabindex: "-1",
+  };
   return make("div", attributes, make("div", { class: "described" }, reason));
 }
 

@@ -99,7 +99,8 @@ function makeDock() {
     if (link.matches("[data-stays]")) {
       event.preventDefault();
       show(address.href, () => {
-        if (link.matches(".toggle")) one(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
+        if (link.matches(".toggle"))
+          one(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
         (document.getElementById(link.id) ?? element).focus({ preventScroll: true });
       });
     } else if (address.pathname === location.pathname && address.hash) {

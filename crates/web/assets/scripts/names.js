@@ -64,7 +64,12 @@ function addressOf(name, route, part = "") {
     if (!isGutter) column += [...(node.textContent ?? "")].length;
   }
   const revision = new URLSearchParams(location.search).get("r") ?? "";
-  const all = { name: name.textContent ?? "", at: `${numberOf(name)}:${column}`, r: revision, part };
+  const all = {
+    name: name.textContent ?? "",
+    at: `${numberOf(name)}:${column}`,
+    r: revision,
+    part,
+  };
   const parameters = new URLSearchParams(Object.entries(all).filter(([, value]) => value));
   return `${base}/${route}${location.pathname.slice(`${base}/xref`.length)}?${parameters}`;
 }
