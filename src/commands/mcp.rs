@@ -44,7 +44,8 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     if let Some(plan) = plan {
         let host = Arc::clone(&host);
         // It ends with the process, which an index survives at any moment.
-        let watch = move || plan.watch(&AtomicBool::new(false), &|own| own, |event| host.note(event));
+        let watch =
+            move || plan.watch(&AtomicBool::new(false), &|own| own, |event| host.note(event));
         std::thread::Builder::new().spawn(watch).context("cannot start the indexer")?;
     }
     srcdex_mcp::serve_stdio(Arc::new(move |call, interrupt| host.answer(call, interrupt)))?;
@@ -54,7 +55,8 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
 /// What to keep indexed, since an agent edits the files that it asks about. Unless a folder was
 /// named, that is never an index that was named, nor whatever folder a client happens to start in.
 fn plan(location: &Location, is_folder_named: bool) -> Result<Option<Plan>> {
-    let defaults = Indexing::augment_args(clap::Command::new("index")).try_get_matches_from([""])?;
+    let defaults =
+        Indexing::augment_args(clap::Command::new("index")).try_get_matches_from([""])?;
     let mut indexing = Indexing::from_arg_matches(&defaults)?;
     if !is_folder_named && location.tree_around(&location.current)?.is_none() {
         let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
@@ -96,7 +98,9 @@ impl Host {
         match event {
             WatchEvent::Watching => self.state().is_updating = false,
             WatchEvent::Trouble(message) => self.state().trouble = Some(message),
-            WatchEvent::Updated(summary) if summary.failures.is_empty() => self.state().trouble = None,
+            WatchEvent::Updated(summary) if summary.failures.is_empty() => {
+                self.state().trouble = None
+            }
             WatchEvent::Updated(_) => {}
         }
     }

@@ -27,11 +27,17 @@ pub fn tea_room() -> Tree {
 fn a_position_is_resolved_and_a_name_is_guessed() {
     let server = tea_room().serve(&[]);
     let found = server.api("definition?path=/proj/tea.c&line=3&column=31");
-    assert_eq!((&found["certain"], &found["definitions"][0]["path"]), (&json!(true), &json!("tea.c")));
+    assert_eq!(
+        (&found["certain"], &found["definitions"][0]["path"]),
+        (&json!(true), &json!("tea.c"))
+    );
     let guessed = server.api("definition?name=rinse&n=1");
     assert_eq!([&guessed["certain"], &guessed["more"]], [false, true]);
     let brew = &server.api("definition?name=brew")["definitions"][0];
-    assert_eq!([&brew["signature"], &brew["documentation"]], ["void brew(int cups)", "Makes <tea>."]);
+    assert_eq!(
+        [&brew["signature"], &brew["documentation"]],
+        ["void brew(int cups)", "Makes <tea>."]
+    );
 
     let uses = &server.api("references?path=/proj/tea.c&line=1&column=12")["references"];
     assert_eq!(column(uses, "role"), "definition call");

@@ -3,8 +3,8 @@
 mod clients;
 mod files;
 mod history;
-mod notices;
 mod navigation;
+mod notices;
 mod safety;
 mod searching;
 

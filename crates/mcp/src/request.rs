@@ -111,8 +111,11 @@ impl<'a> Request<'a> {
             gaps.extend(inside.map(|skip| (*project, skip)));
         }
         Ok(gaps.first().map_or_else(String::new, |(project, skip)| {
-            let (count, path) = (counted(gaps.len(), "path"), self.paths.show(*project, &skip.path));
-            remark(format!("May be incomplete: {count} not fully indexed, such as {path} ({skip})."))
+            let (count, path) =
+                (counted(gaps.len(), "path"), self.paths.show(*project, &skip.path));
+            remark(format!(
+                "May be incomplete: {count} not fully indexed, such as {path} ({skip})."
+            ))
         }))
     }
 

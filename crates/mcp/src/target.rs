@@ -39,14 +39,20 @@ impl<'a> Request<'a> {
             };
         };
         let file = self.file(path)?;
-        let (line, column) = (line.or(numbers.first().copied()), column.or(numbers.get(1).copied()));
+        let (line, column) =
+            (line.or(numbers.first().copied()), column.or(numbers.get(1).copied()));
         let (line, column) = match (symbol, line, column) {
             (Some(symbol), Some(line), near) => (line, self.column_of(file, line, symbol, near)?),
             (None, Some(line), Some(column)) => (line, column),
             (Some(symbol), None, _) => self.place_in(file, symbol, navigator)?,
             (None, ..) => fail!("give `symbol` too: the name that you mean in {path}"),
         };
-        Ok(Target::Position(Position { project: file.project, path: file.path.into(), line, column }))
+        Ok(Target::Position(Position {
+            project: file.project,
+            path: file.path.into(),
+            line,
+            column,
+        }))
     }
 
     /// Where a line has `symbol`: the place nearest to the column `near`, or else the first.
@@ -64,8 +70,10 @@ impl<'a> Request<'a> {
         let name = unqualified(symbol);
         let start = view.lines[0].text.start;
         let is_prose = |at: usize| {
-            let mut prose =
-                view.tokens.iter().filter(|own| matches!(own.class, Class::Comment | Class::String));
+            let mut prose = view
+                .tokens
+                .iter()
+                .filter(|own| matches!(own.class, Class::Comment | Class::String));
             prose.any(|own| own.text.contains(&(start + at)))
         };
         let places = whole_words(&text, name).map(|at| {
@@ -114,7 +122,9 @@ impl<'a> Request<'a> {
             let mut tokens = view.tokens[line.tokens.clone()].iter();
             if let Some(token) = tokens.find(|own| {
                 matches!(own.class, Class::Reference(_) | Class::Definition(_))
-                    && [name, symbol].iter().any(|name| view.text[own.text.clone()] == *name.as_bytes())
+                    && [name, symbol]
+                        .iter()
+                        .any(|name| view.text[own.text.clone()] == *name.as_bytes())
             }) {
                 let before = &view.text[line.text.start..token.text.start];
                 return Ok((line.number, 1 + before.chars().count()));

@@ -64,7 +64,9 @@ fn callers(request: &Request<'_>) -> Result<String> {
         Some(root) => format!("{title} of {}\n", request.introduce(root)),
         None => {
             format!("{title} of `{}`\n", tree.name)
-                + &remark("Guesses: the name stands for no single function. `definition` lists the candidates; give the `path` and `line` of one.")
+                + &remark(
+                    "Guesses: the name stands for no single function. `definition` lists the candidates; give the `path` and `line` of one.",
+                )
         }
     };
     let mut items = Vec::new();
@@ -88,7 +90,9 @@ fn flatten(request: &Request<'_>, calls: &[Call<'_>], level: usize, items: &mut 
     for call in calls {
         let mut item = format!("{indent}- ");
         item += &match &call.function {
-            Some(own) => format!("{} at {}", own.qualified_name(), request.whereabouts(&own.location)),
+            Some(own) => {
+                format!("{} at {}", own.qualified_name(), request.whereabouts(&own.location))
+            }
             None if call.name.is_empty() => "(outside any function)".to_owned(),
             None => format!("{} (not defined in the index)", call.name),
         };
@@ -99,11 +103,14 @@ fn flatten(request: &Request<'_>, calls: &[Call<'_>], level: usize, items: &mut 
             let is_named = call.function.iter().any(|own| request.path_of(&own.location) == path);
             let path = if is_named { String::new() } else { path + ":" };
             item += &format!("\n{indent}  {path}{}: {}", first.position.line, line_text(first));
-            let lines = others.iter().take(NAMED_SITES).map(|own| format!(" {}", own.position.line));
+            let lines =
+                others.iter().take(NAMED_SITES).map(|own| format!(" {}", own.position.line));
             match (others.len(), lines.collect::<String>()) {
                 (0, _) => {}
                 (..=NAMED_SITES, lines) => item += &format!("  [also at{lines}]"),
-                (count, lines) => item += &format!("  [also at{lines} and {} more]", count - NAMED_SITES),
+                (count, lines) => {
+                    item += &format!("  [also at{lines} and {} more]", count - NAMED_SITES)
+                }
             }
         }
         items.push(item);
@@ -136,6 +143,7 @@ fn hierarchy(request: &Request<'_>) -> Result<String> {
         true => "The index has nothing above or below it.\n".to_owned(),
         false => page.finish("entries", Some(found.above.len() + found.below.len())),
     };
-    answer.extend(found.is_cut.then(|| remark("Incomplete: there are more; ask about one branch.")));
+    answer
+        .extend(found.is_cut.then(|| remark("Incomplete: there are more; ask about one branch.")));
     Ok(answer)
 }

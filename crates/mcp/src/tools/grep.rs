@@ -129,7 +129,8 @@ fn rows(found: &FileLines<'_>) -> impl Iterator<Item = String> {
             let end = first.map_or(0, |own| own.end - start).clamp(at, bytes.len());
             start += bytes.len();
             // Piece by piece, since replacing stray bytes moves what follows them.
-            let pieces = [&bytes[..at], &bytes[at..end], &bytes[end..]].map(|own| own.to_str_lossy());
+            let pieces =
+                [&bytes[..at], &bytes[at..end], &bytes[end..]].map(|own| own.to_str_lossy());
             let mark = pieces[0].len()..pieces[0].len() + pieces[1].len();
             format!("  {number}{sign} {}", around(&pieces.concat(), mark))
         })

@@ -28,7 +28,11 @@ pub const LOG: Tool = Tool {
         parameter("path", Shape::Text, "A file or folder, which need not exist any more"),
         parameter("grep", Shape::Text, "A regex that the message must match"),
         parameter("author", Shape::Text, "A regex for the author's name or address"),
-        parameter("changed", Shape::Text, "Text that the commit adds or removes; slow without `path`"),
+        parameter(
+            "changed",
+            Shape::Text,
+            "Text that the commit adds or removes; slow without `path`",
+        ),
         parameter("rev", Shape::Text, "The branch, tag or commit to start at"),
         parameter("details", Shape::Switch, "Add whole messages and the changed files"),
         parameter("limit", Shape::Number(1, 200), "The most commits: 20"),
@@ -130,7 +134,9 @@ fn blame(request: &Request<'_>) -> Result<String> {
     for (place, line) in blame.lines.iter().enumerate() {
         if place == BLAMED_LINES || answer.len() > PAGE_BYTES {
             let next = line.line;
-            return Ok(answer + &remark(format!("Cut. For more, repeat the call with start_line={next}.")));
+            return Ok(
+                answer + &remark(format!("Cut. For more, repeat the call with start_line={next}."))
+            );
         }
         if previous.replace(line.commit) != Some(line.commit) {
             answer += &match line.commit.map(|commit| &blame.commits[commit]) {

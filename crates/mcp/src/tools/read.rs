@@ -100,11 +100,16 @@ fn symbol(request: &Request<'_>) -> Result<String> {
     if !found.is_certain {
         answer += &remark(match others.len() {
             0 => "A guess: the only definition of that name, but nothing shows that it is meant.",
-            _ => "A guess: the likeliest of several definitions. For another, give its `path` and `line`.",
+            _ => {
+                "A guess: the likeliest of several definitions. For another, give its `path` and `line`."
+            }
         });
-        answer.extend(others.iter().take(ALTERNATIVES).map(|own| {
-            remark(format!("Also: {}", request.introduce(own)))
-        }));
+        answer.extend(
+            others
+                .iter()
+                .take(ALTERNATIVES)
+                .map(|own| remark(format!("Also: {}", request.introduce(own)))),
+        );
         if others.len() > ALTERNATIVES {
             answer += &remark("There are more, which `definition` lists.");
         }

@@ -75,7 +75,9 @@ fn run(request: &Request<'_>) -> Result<String> {
         })?;
         answer += &page.finish("files", Some(ranking.total));
         if has_more {
-            answer += &remark("For a file's other lines, give its `path` and raise `lines`, or `grep` it.");
+            answer += &remark(
+                "For a file's other lines, give its `path` and raise `lines`, or `grep` it.",
+            );
         }
     }
     let trees = || search.trees().iter().map(|&tree| (tree, Vec::new())).collect();
@@ -114,7 +116,8 @@ fn describe(request: &Request<'_>, listing: &Listing<'_>) -> String {
         text += "\n  [more lines]";
     }
     for row in &listing.commits.rows {
-        text += &format!("\n  commit {}: {}", row.commit.id.short(), abridged(&row.text, ROW_BYTES));
+        text +=
+            &format!("\n  commit {}: {}", row.commit.id.short(), abridged(&row.text, ROW_BYTES));
     }
     if let left @ 1.. = listing.commits.total - listing.commits.rows.len() {
         text += &format!("\n  [{}: use `log`]", counted(left, "more commit"));

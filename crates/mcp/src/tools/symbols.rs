@@ -108,25 +108,32 @@ fn references(request: &Request<'_>) -> Result<String> {
     let name = &found.name;
     require_name(name)?;
     let groups = found.references.chunk_by(|a, b| a.role == b.role);
-    let counts: Vec<_> = groups.map(|all| format!("{} {}", all[0].role.name(), all.len())).collect();
+    let counts: Vec<_> =
+        groups.map(|all| format!("{} {}", all[0].role.name(), all.len())).collect();
     let mut answer = match &found.symbol {
         _ if counts.is_empty() => format!(
             "No code has `{name}`. Check its spelling and case; `grep` also reads comments and strings.\n"
         ),
-        Some(symbol) => format!("References to {}: {}\n", request.introduce(symbol), counts.join(", ")),
+        Some(symbol) => {
+            format!("References to {}: {}\n", request.introduce(symbol), counts.join(", "))
+        }
         None => {
             format!("References to `{name}`: {}\n", counts.join(", "))
-                + &remark("By name alone, so they may be of several symbols. The `path` and `line` of a definition narrow them.")
+                + &remark(
+                    "By name alone, so they may be of several symbols. The `path` and `line` of a definition narrow them.",
+                )
         }
     };
     if let Some(role) = request.arguments.text("role") {
         found.references.retain(|own| own.role.name() == role);
-        answer.extend(found.references.is_empty().then(|| format!("None has the role `{role}`.\n")));
+        answer
+            .extend(found.references.is_empty().then(|| format!("None has the role `{role}`.\n")));
     }
     let mut page = Page::new(request.arguments, 60);
     for reference in &found.references {
         let (location, role) = (&reference.location, reference.role);
-        let doubt = if role == Role::Unresolved { " (guesses: only the name is the same)" } else { "" };
+        let doubt =
+            if role == Role::Unresolved { " (guesses: only the name is the same)" } else { "" };
         let mut item = format!("  {}: {}", location.position.line, line_text(location));
         match (reference.kind, &location.scope) {
             (Some(kind), _) => item += &format!("  [{}]", kind.name()),

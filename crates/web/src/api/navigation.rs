@@ -70,7 +70,11 @@ impl Question {
                 address.within(project)?;
                 Target::Position(Position { project, path: address.path, line, column })
             }
-            _ => return Err(Error::bad_request("give either `name`, or `path`, `line` and `column`")),
+            _ => {
+                return Err(Error::bad_request(
+                    "give either `name`, or `path`, `line` and `column`",
+                ));
+            }
         };
         let (chosen, notices) =
             select(index, &self.project.unwrap_or_default(), &self.group.unwrap_or_default());
@@ -116,9 +120,12 @@ struct Occurrence {
 }
 
 impl From<navigate::Location<'_>> for Occurrence {
-    fn from(navigate::Location { position, text, mark, scope, .. }: navigate::Location<'_>) -> Self {
+    fn from(
+        navigate::Location { position, text, mark, scope, .. }: navigate::Location<'_>,
+    ) -> Self {
         let Position { project, path, line, column } = position;
-        let (place, matches) = (Place::new(project.name(), &path), ranges(text.as_bytes(), &[mark]));
+        let (place, matches) =
+            (Place::new(project.name(), &path), ranges(text.as_bytes(), &[mark]));
         Occurrence { place, line, column, text, matches, scope }
     }
 }
@@ -312,7 +319,8 @@ async fn calls(view: View, params: Params, are_callers: bool) -> Result<Json<Cal
             true => navigator.callers(&target, depth, limit)?,
             false => navigator.callees(&target, depth, limit)?,
         };
-        let (root, calls) = (tree.root.map(Definition::from), tree.calls.into_iter().map(Call::from));
+        let (root, calls) =
+            (tree.root.map(Definition::from), tree.calls.into_iter().map(Call::from));
         Ok(CallTree { name: tree.name, root, calls: calls.collect(), more: tree.is_cut, caveats })
     })
     .await
@@ -384,7 +392,8 @@ pub async fn hierarchy(view: View, params: Params) -> Result<Json<Hierarchy>> {
         let found = navigator.hierarchy(&target, limit)?;
         let [above, below] = [found.above, found.below].map(|relatives| {
             let each = relatives.into_iter();
-            each.map(|own| Relative { definition: own.symbol.into(), distance: own.distance }).collect()
+            each.map(|own| Relative { definition: own.symbol.into(), distance: own.distance })
+                .collect()
         });
         let root = found.root.map(Definition::from);
         Ok(Hierarchy { root, above, below, more: found.is_cut, caveats })

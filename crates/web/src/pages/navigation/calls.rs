@@ -75,7 +75,9 @@ fn page(question: Question<'_>, route: &'static str) -> Result<Response> {
     } else {
         let link = |own: usize| Link {
             label: own.to_string(),
-            href: question.place.link_with(route, &question.params(route).and("depth", own.to_string())),
+            href: question
+                .place
+                .link_with(route, &question.params(route).and("depth", own.to_string())),
             is_current: own == depth,
         };
         let mut list = Markup::default();
@@ -162,7 +164,9 @@ impl<'a> Grower<'_, 'a> {
             (None, Some(site)) if call.name.is_empty() => {
                 (question.place_of(site).name(), question.href(site))
             }
-            (None, _) => (call.name.clone(), site.map(|own| question.href(own)).unwrap_or_default()),
+            (None, _) => {
+                (call.name.clone(), site.map(|own| question.href(own)).unwrap_or_default())
+            }
         };
         let remark = match (&entry, call.name.is_empty()) {
             (Some(_), _) => remark,

@@ -72,7 +72,8 @@ pub fn definition(ask: &Ask, index: &Index) -> Result<Response> {
     }
     let answer = match candidates.is_empty() {
         true => Answer::Nothing(
-            "The index has no definition of it. It may be generated, or come from a library.".into(),
+            "The index has no definition of it. It may be generated, or come from a library."
+                .into(),
         ),
         false => Answer::Definitions(Definitions { is_certain, candidates }),
     };

@@ -29,7 +29,9 @@ pub fn hierarchy(ask: &Ask, index: &Index) -> Result<Response> {
             };
             let sides = headings.into_iter().zip([&found.above, &found.below]);
             let sides = sides.filter(|(_, relatives)| !relatives.is_empty());
-            Answer::Hierarchy(sides.map(|(heading, all)| (heading, nested(&question, all))).collect())
+            Answer::Hierarchy(
+                sides.map(|(heading, all)| (heading, nested(&question, all))).collect(),
+            )
         }
     };
     let cut = found.is_cut.then(|| {

@@ -152,7 +152,10 @@ impl<'a> Question<'a> {
 
     fn cut(&self, route: &str, limit: usize, reason: String) -> Cut {
         let params = self.ask.params.with("n", (4 * limit).min(MOST_ANSWERS).to_string());
-        Cut { reason, further: (limit < MOST_ANSWERS).then(|| self.place.link_with(route, &params)) }
+        Cut {
+            reason,
+            further: (limit < MOST_ANSWERS).then(|| self.place.link_with(route, &params)),
+        }
     }
 
     fn tabs(&self, current: &str) -> Vec<Link> {

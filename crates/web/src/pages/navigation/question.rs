@@ -44,7 +44,8 @@ impl<'a> Question<'a> {
                 return Err(Error::not_found(format!("{} is a folder, not a file", place.address)));
             };
             if name.is_empty() || stands_at(index, file, (line, column), &name)? {
-                target = Target::Position(Position { project, path: file.path.into(), line, column });
+                target =
+                    Target::Position(Position { project, path: file.path.into(), line, column });
             } else {
                 notice = Some(format!(
                     "The file has changed: line {line} no longer has “{name}” there. \
@@ -88,7 +89,10 @@ impl<'a> Question<'a> {
     }
 
     pub fn place_of(&self, Location { position, .. }: &Location<'_>) -> Place {
-        Place { address: Address::new(position.project.name(), &position.path), ..self.place.clone() }
+        Place {
+            address: Address::new(position.project.name(), &position.path),
+            ..self.place.clone()
+        }
     }
 
     /// The line itself. In a long file, the server has to know it too.
@@ -99,7 +103,8 @@ impl<'a> Question<'a> {
 }
 
 fn line_and_column(text: &str) -> Result<(usize, usize)> {
-    let number = |text: &str| text.parse::<u32>().ok().filter(|&own| own > 0).map(|own| own as usize);
+    let number =
+        |text: &str| text.parse::<u32>().ok().filter(|&own| own > 0).map(|own| own as usize);
     let both = text.split_once(':').and_then(|(line, column)| number(line).zip(number(column)));
     both.ok_or_else(|| {
         Error::bad_request(format!("`at` must be a line and a column, as in 12:5, not `{text}`"))
@@ -114,7 +119,8 @@ fn stands_at(
     name: &str,
 ) -> Result<bool> {
     let view = index.view(file.id, &Window { lines: line..line + 1, whole_up_to: (0, 0) })?;
-    let Some((view, line)) = view.as_ref().and_then(|view| Some((view, view.lines.first()?))) else {
+    let Some((view, line)) = view.as_ref().and_then(|view| Some((view, view.lines.first()?)))
+    else {
         return Ok(false);
     };
     let text = String::from_utf8_lossy(&view.text[line.text.clone()]);

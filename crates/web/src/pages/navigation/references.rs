@@ -48,7 +48,8 @@ fn group(question: &Question<'_>, references: &[Reference<'_>]) -> Group {
         let (a, b) = (&a.location.position, &b.location.position);
         a.path == b.path && a.project.name() == b.project.name()
     });
-    let files = files.map(|all| (question.place_of(&all[0].location), all.iter().map(row).collect()));
+    let files =
+        files.map(|all| (question.place_of(&all[0].location), all.iter().map(row).collect()));
     Group {
         heading: references[0].role.heading(),
         count: Count::of(references.len()),
