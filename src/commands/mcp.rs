@@ -101,7 +101,7 @@ impl Host {
             WatchEvent::Updated(summary) if summary.failures.is_empty() => {
                 self.state().trouble = None
             }
-            WatchEvent::Updated(_) => {}
+            WatchEvent::Updating(_) | WatchEvent::Idle | WatchEvent::Updated(_) => {}
         }
     }
 

@@ -87,7 +87,10 @@ fn keep_indexed(sources: &dyn Sources, client: &Client, first_run: &FirstRun) {
     }
     sources.watch(&|event| match event {
         WatchEvent::Trouble(message) => client.show(MessageType::Warning, message),
-        WatchEvent::Watching | WatchEvent::Updated(_) => {}
+        WatchEvent::Watching
+        | WatchEvent::Updating(_)
+        | WatchEvent::Idle
+        | WatchEvent::Updated(_) => {}
     });
 }
 
