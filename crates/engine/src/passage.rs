@@ -10,6 +10,9 @@ use crate::update::analyse::{Analyser, Document, Tools};
 use crate::update::rules::ProjectRules;
 use crate::{FileId, Holder, Index, Project, Result};
 
+/// A definition, and what it stands in.
+type Contained = (Definition, Option<Container>);
+
 /// A text up to this size is read whole, whichever part is asked for.
 const WHOLE_BYTES: usize = 1 << 20;
 
@@ -96,7 +99,7 @@ impl PassageReader<'_> {
         &mut self,
         holder: &Holder<'_>,
         name: &[u8],
-    ) -> Result<(Language, Vec<(Definition, Option<Container>)>)> {
+    ) -> Result<(Language, Vec<Contained>)> {
         self.index.proceed()?;
         let Some(content) = self.index.content(holder.file.id)? else {
             return Ok((Language::BINARY, Vec::new()));

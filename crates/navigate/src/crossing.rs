@@ -90,14 +90,15 @@ impl<'a> Resolver<'a> {
     /// `marked`, or else by one that might be anything.
     pub fn cross(&self, occurrence: &Occurrence<'a>, marked: bool) -> Verdict {
         let (source, name) = (&occurrence.source, occurrence.name());
-        if marked && source.named(name).any(|own| !own.kind.is_declaration()) {
-            return Verdict::default();
-        }
         let qualifier = occurrence.before().strip_suffix(b"::").map(|before| {
             let before = before.trim_ascii_end();
             &before
                 [before.len() - before.iter().rev().take_while(|&&own| is_word_byte(own)).count()..]
         });
+        let is_own = || source.named(name).any(|own| !own.kind.is_declaration());
+        if marked && qualifier.is_none() && is_own() {
+            return Verdict::default();
+        }
         self.cross_name(Some((source.file, source.language())), qualifier, name, marked)
     }
 
@@ -150,7 +151,7 @@ impl<'a> Resolver<'a> {
         let mut ranked = Vec::new();
         for candidate in library.candidates(name, Mention::Shared).iter().filter(|own| own.defines)
         {
-            if !library.language(candidate.file).is_some_and(|own| own.name() == rule.language) {
+            if library.language(candidate.file).is_none_or(|own| own.name() != rule.language) {
                 continue;
             }
             let mut folders = library.path(candidate.file).split_str("/");
@@ -167,7 +168,9 @@ impl<'a> Resolver<'a> {
             );
         }
         ranked.sort_by_key(|(rank, _)| *rank);
-        let is_clear = matches!(&ranked[..], [(first, _), (second, _), ..] if first < second);
+        // A qualifier that names no folder may as well be a class's, so nearness says little.
+        let is_clear = matches!(&ranked[..], [(first, _), (second, _), ..]
+            if first < second && (qualifier.is_none() || !first.1 || first.0 != second.0));
         let mut verdict = Verdict::of(ranked.into_iter().map(|(_, site)| site).collect());
         if is_clear {
             verdict.sites.truncate(1);

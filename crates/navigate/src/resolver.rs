@@ -113,13 +113,15 @@ pub(crate) fn run(text: &[u8], inside: u32, is_joiner: impl Fn(u8) -> bool) -> S
     Span::new(start + first, start + last + 1)
 }
 
+/// What has a name in the files nearest to one, and whether there may be more.
+type Namesakes = (Rc<[(Distance, Site)]>, bool);
+
 pub(crate) struct Resolver<'a> {
     pub library: Library<'a>,
     pub nearness: Nearness<'a>,
     pub cpp: cpp::Memory<'a>,
     pub imports: Memo<FileNumber, Rc<[crate::mainstream::Import]>>,
-    /// What has a name in the files nearest to one, and whether there may be more.
-    namesakes: Memo<(FileNumber, Vec<u8>), (Rc<[(Distance, Site)]>, bool)>,
+    namesakes: Memo<(FileNumber, Vec<u8>), Namesakes>,
 }
 
 impl<'a> Resolver<'a> {
@@ -165,7 +167,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The definitions and declarations of `name` in the files nearest to `from`, but for locals.
-    pub fn namesakes(&self, from: FileNumber, name: &[u8]) -> (Rc<[(Distance, Site)]>, bool) {
+    pub fn namesakes(&self, from: FileNumber, name: &[u8]) -> Namesakes {
         self.namesakes.get((from, name.to_vec()), || {
             let (library, mut found, mut files) = (&self.library, Vec::new(), 0);
             let candidates = library.candidates(name, Mention::Shared);

@@ -78,12 +78,19 @@ struct Nest {
     outer: Option<u32>,
 }
 
+/// The definitions of each name, linked backwards.
+struct Chains {
+    /// By the hash of a name.
+    last: HashMap<u64, u32>,
+    /// For each definition.
+    earlier: Vec<Option<u32>>,
+}
+
 pub(crate) struct Source<'a> {
     pub file: FileNumber,
     passage: Cow<'a, Passage>,
     line_starts: OnceCell<Vec<u32>>,
-    /// For each hash of a name, the last definition that has it; for each definition, the one before.
-    by_name: OnceCell<(HashMap<u64, u32>, Vec<Option<u32>>)>,
+    by_name: OnceCell<Chains>,
     /// Ascending by their starts.
     nests: OnceCell<Vec<Nest>>,
     tokens: OnceCell<Rc<[Token]>>,
@@ -155,12 +162,12 @@ impl<'a> Source<'a> {
 
     /// The definitions of `name`, the last first.
     pub fn named(&self, name: &[u8]) -> impl Iterator<Item = &Definition> {
-        let (last, earlier) = self.by_name.get_or_init(|| {
+        let Chains { last, earlier } = self.by_name.get_or_init(|| {
             let mut last = HashMap::with_capacity(self.definitions().len());
             let numbered = self.definitions().iter().zip(0..);
             let earlier = numbered.map(|(own, at)| last.insert(hash(own.name(self.text())), at));
             let earlier = earlier.collect();
-            (last, earlier)
+            Chains { last, earlier }
         });
         std::iter::successors(last.get(&hash(name)).copied(), |&at| earlier[at as usize])
             .map(|at| &self.definitions()[at as usize])

@@ -4,7 +4,7 @@ use srcdex_engine::Mention;
 use srcdex_syntax::{Kind, c_family};
 
 use crate::languages::{is_header, stem};
-use crate::nearness::Distance;
+use crate::nearness::{Distance, Reach};
 use crate::resolver::{Resolver, Verdict};
 use crate::source::{FileNumber, Site};
 
@@ -101,11 +101,11 @@ impl<'a> Resolver<'a> {
         for (distance, candidate) in ordered {
             if found
                 .first()
-                .is_some_and(|(first, _)| is_unique || distance.is_aside > first.is_aside)
+                .is_some_and(|(first, _)| is_unique || distance.is_aside && !first.is_aside)
             {
                 break;
             }
-            let distance = Distance { reach: crate::nearness::Reach::Elsewhere, ..distance };
+            let distance = Distance { reach: Reach::Elsewhere, ..distance };
             let sites = library.sites(candidate, &site.name);
             found
                 .extend(sites.iter().filter(|own| accepts(own)).map(|own| (distance, own.clone())));

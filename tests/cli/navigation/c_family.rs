@@ -226,6 +226,66 @@ int f(Op &op) { return Op::⟨add⟩Add + op.⟨part⟩part(0)->⟨weight⟩weig
 }
 
 #[test]
+fn a_list_declares_only_what_its_macro_makes_of_it() {
+    resolves(&[
+        ("ops.def", "OP(1, ⟦add⟧Add, Sum)\nOP(2, ⟦sub⟧Sub, Add)\n"),
+        (
+            "a.cpp",
+            "struct ⟦sum⟧Sum { int ⟦terms⟧terms; };
+struct Visitor {
+  enum Code {
+#define OP(number, name, Class) name##Code = number,
+#include \"ops.def\"
+  };
+#undef OP
+#define OP(number, name, Class) static Sum *make##name(Class &);
+#include \"ops.def\"
+  int f(⟨sum⟩Sum &s) { return ⟨sub⟩SubCode + ⟨add⟩makeAdd(s)->⟨terms⟩terms; }
+};
+",
+        ),
+    ]);
+}
+
+#[test]
+fn specialisations_are_chosen_or_leave_a_guess() {
+    resolves(&[
+        (
+            "set.h",
+            "template <class T> struct Pointers { T ⟦any⟧any(); };
+template <class T, int N> struct Set { int ⟦plain⟧size(); };
+template <class T, int N> struct Set<T *, N> : Pointers<T *> { int ⟦pointers⟧size(); };
+template <class T, bool = std::is_trivially_copyable<T>::value> struct Row { void ⟦slow⟧put(T); };
+template <class T> struct Row<T, true> { void ⟦quick⟧put(T); };
+template <class T> struct ⟦traits⟧Traits { static int ⟦rank⟧rank(); };
+",
+        ),
+        ("cup.h", "struct Cup { int ⟦ml⟧ml; };\ntemplate <> struct Traits<Cup> { static int rank(); };\n"),
+        (
+            "a.cpp",
+            "#include \"cup.h\"
+int f(Set<Cup, 2> cups, Set<Cup *, 2> some, Row<int> numbers, Row<Cup> row, Cup cup) {
+  numbers.⟨quick⟩put(1);
+  row.⟨slow?⟩put(cup);
+  return cups.⟨plain⟩size() + some.⟨pointers⟩size() + some.⟨any⟩any()->⟨ml⟩ml + ⟨traits⟩Traits<int>::⟨rank?⟩rank();
+}
+",
+        ),
+    ]);
+}
+
+#[test]
+fn a_named_value_is_copied_and_a_moved_one_is_not() {
+    resolves(&[(
+        "a.cpp",
+        "struct Cup {};
+struct Shelf { void ⟦copy⟧put(const Cup &); void ⟦move⟧put(Cup &&); Cup &top(); };
+void f(Shelf shelf, Cup cup) { shelf.⟨copy⟩put(cup); shelf.⟨move⟩put(std::move(cup)); }
+",
+    )]);
+}
+
+#[test]
 fn an_unknown_receiver_gives_only_a_guess() {
     resolves(&[(
         "a.cpp",

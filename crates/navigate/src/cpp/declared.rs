@@ -11,7 +11,7 @@ use super::conventions::builtin_named;
 use super::meaning::{Found, Want};
 use super::types::{Argument, Instance, Shape, Type};
 use crate::languages::is_record;
-use crate::resolver::Resolver;
+use crate::resolver::{Occurrence, Resolver};
 
 /// What a declaration says before its first declarator.
 pub(super) struct Specifiers {
@@ -185,10 +185,7 @@ impl<'a> Resolver<'a> {
         word: usize,
         arguments: Vec<Argument<'a>>,
     ) -> Option<Type<'a>> {
-        let occurrence = crate::resolver::Occurrence {
-            source: code.source.clone(),
-            span: code.token(word).span(),
-        };
+        let occurrence = Occurrence { source: code.source.clone(), span: code.token(word).span() };
         let is_bare = code.qualifier_of(word).is_none();
         let guess =
             is_bare.then(|| self.guess(&occurrence, |site| is_record(site.kind).then_some(0)));

@@ -213,7 +213,7 @@ impl<'a> Resolver<'a> {
         };
         let arguments = code.template_arguments(word);
         let result = match found.site.kind {
-            _ if found.site.is_function() => {
+            _ if found.site.is_function() && found.value.is_none() => {
                 self.returned(found, arguments, code.written(open, true))
             }
             kind if is_record(kind) || matches!(kind, Kind::Typedef | Kind::Parameter) => {

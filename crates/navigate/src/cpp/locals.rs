@@ -1,6 +1,7 @@
 //! Names that a function, a lambda or a template declares for itself, and where they hold.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use srcdex_syntax::c_family::Tag;
 use srcdex_syntax::{Definition, Kind};
@@ -188,9 +189,8 @@ impl<'a> Resolver<'a> {
                 Kind::Parameter,
                 code.span(tokens.clone()),
             );
-            let is_owner = |own: &&std::rc::Rc<Instance<'a>>| {
-                own.site.place() == (code.source.file, owner.span.start)
-            };
+            let is_owner =
+                |own: &&Rc<Instance<'a>>| own.site.place() == (code.source.file, owner.span.start);
             let instance = code.bindings.iter().flat_map(Instance::chain).find(is_owner);
             let value = instance.filter(|_| list + 1 == lists.len()).and_then(|instance| {
                 let default = || self.type_written(code, word + 2..tokens.end.max(word + 2));

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use srcdex_syntax::c_family::Tag;
-use srcdex_syntax::{Definition, Kind, Span};
+use srcdex_syntax::{Container, Definition, Kind, Span};
 
 use super::code::Code;
 use super::meaning::{Found, Meaning, Want};
-use super::types::{Instance, Shape, Type};
-use crate::nearness::Nearness;
+use super::scopes::full_name;
+use super::types::Instance;
 use crate::resolver::Resolver;
 use crate::source::{Site, SiteData};
 
@@ -27,7 +28,8 @@ impl<'a> Resolver<'a> {
             return Meaning::default();
         };
         let span = code.token(parameters[index].start).span();
-        let use_of_it = code.bindings.as_ref().filter(|own| own.site.span == owner.span);
+        let mut bound = code.bindings.iter().flat_map(Instance::chain);
+        let use_of_it = bound.find(|own| own.site.place() == (code.source.file, owner.span.start));
         let value = use_of_it.and_then(|own| own.arguments.get(index).cloned());
         let kind = if value.is_some() { Kind::Parameter } else { Kind::Argument };
         Meaning::sure(Found { site: code.source.implied(span, kind, span), owner: None, value })
@@ -50,44 +52,9 @@ impl<'a> Resolver<'a> {
         }
         // Such macros head a loop, or are the only way for the name to mean anything.
         let heads_loop = !matches!(code.tag(at + 2), Tag::Semicolon | Tag::Close | Tag::Comma)
-            && bstr::ByteSlice::contains_str(code.word_before(open), "for_each");
+            && code.word_before(open).contains_str("for_each");
         let cursor = heads_loop.then(|| self.type_of(code, items[0].clone())).flatten();
         cursor.map(|own| self.member(&own.pointee(), name, Want::Any)).unwrap_or_default()
-    }
-
-    /// `name` as an entry of a list that a record or namespace includes in its body, such as
-    /// `OPCODE(Add, 13)`.
-    pub(super) fn listed_by_include(
-        &self,
-        code: &Code<'a>,
-        owner: &Site,
-        name: &[u8],
-    ) -> Meaning<'a> {
-        let targets = code.source.includes(owner.extent);
-        let mut files: Vec<_> =
-            targets.filter_map(|own| Nearness::resolve(&self.library, owner.file, own)).collect();
-        files.dedup();
-        let entry =
-            files.into_iter().filter_map(|file| self.library.source(file)).find_map(|source| {
-                if let Some(own) = source.named(name).find(|own| !own.kind.is_local()) {
-                    return Some(source.site(own));
-                }
-                let list = Code::whole(source);
-                let at = memchr::memmem::find_iter(list.source.text(), name)
-                    .map(|offset| list.index_at(offset as u32))
-                    .find(|&at| {
-                        list.word(at) == name
-                            && matches!(list.tag_before(at), Tag::OpenParen | Tag::Comma)
-                    })?;
-                let open = list.opener_around(at)?;
-                let extent = list.span(open.saturating_sub(1)..list.after(open));
-                let site = list.source.implied(list.token(at).span(), Kind::Enumerator, extent);
-                Some(Rc::new(SiteData { container: Some(as_container(owner)), ..(*site).clone() }))
-            });
-        let is_record = owner.kind != Kind::Namespace;
-        let value =
-            is_record.then(|| super::types::Argument::Known(Type::of(Shape::Builtin("int"))));
-        entry.map(|site| Meaning::sure(Found { site, owner: None, value })).unwrap_or_default()
     }
 
     /// The methods called `name` that macros in the body of a record declare.
@@ -120,9 +87,8 @@ impl<'a> Resolver<'a> {
         let mut found = Vec::new();
         for (at, definition) in uses.iter() {
             let source = self.library.source_near(definition.file, definition.extent);
-            let has_name = source.is_some_and(|own| {
-                bstr::ByteSlice::contains_str(own.slice(definition.extent), name)
-            });
+            let has_name =
+                source.is_some_and(|own| own.slice(definition.extent).contains_str(name));
             let Some(inner) = has_name.then(|| self.code_of(definition, None)).flatten() else {
                 continue;
             };
@@ -159,6 +125,6 @@ impl<'a> Resolver<'a> {
     }
 }
 
-fn as_container(site: &Site) -> srcdex_syntax::Container {
-    srcdex_syntax::Container { name: super::scopes::full_name(site), kind: site.kind }
+pub(super) fn as_container(site: &Site) -> Container {
+    Container { name: full_name(site), kind: site.kind }
 }

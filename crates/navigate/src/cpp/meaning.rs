@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use srcdex_syntax::Kind;
 use srcdex_syntax::c_family::Tag;
+use srcdex_syntax::{Definition, Kind};
 
 use super::code::Code;
 use super::types::{Argument, Instance, Shape, Type};
-use crate::languages::{has_members, is_record};
+use crate::languages::{has_members, is_header, is_record};
 use crate::resolver::{Certainty, Occurrence, Resolver, Verdict};
 use crate::source::Site;
 
@@ -147,8 +147,7 @@ impl<'a> Resolver<'a> {
             code.tag(close) == Tag::Close && code.opens_lambda(open)
         };
         let start = code.token(open).start;
-        let is_own =
-            |own: &&srcdex_syntax::Definition| own.signature.is_some_and(|own| own.start == start);
+        let is_own = |own: &&Definition| own.signature.is_some_and(|own| own.start == start);
         is_lambda(close)
             || is_lambda(open.wrapping_sub(1))
             || code.source.enclosing(start).any(|own| is_own(&own))
@@ -173,7 +172,11 @@ impl<'a> Resolver<'a> {
             }
             _ => match self.type_named(code, qualifier) {
                 Some(owner) => {
-                    Meaning { receiver: Some(owner.clone()), ..self.member(&owner, name, want) }
+                    // Traits are specialised wherever a type needs them.
+                    let is_open =
+                        owner.record().is_some_and(|own| self.may_be_specialised_elsewhere(own));
+                    let member = self.member(&owner, name, want).guessed_if(is_open);
+                    Meaning { receiver: Some(owner), ..member }
                 }
                 None => Meaning::default(),
             },
@@ -229,7 +232,7 @@ impl<'a> Resolver<'a> {
     /// Whether `site` is private to another file than `code`'s.
     fn is_hidden(&self, site: &Site, code: &Code<'a>) -> bool {
         site.file != code.source.file
-            && !crate::languages::is_header(self.library.path(site.file))
+            && !is_header(self.library.path(site.file))
             && self.is_file_private(site)
     }
 
@@ -239,7 +242,7 @@ impl<'a> Resolver<'a> {
             && (only.is_function() || matches!(only.kind, Kind::Variable));
         only.container.is_none()
             && code.qualifier_of(at).is_none()
-            && (is_linked || crate::languages::is_header(self.library.path(only.file)))
+            && (is_linked || is_header(self.library.path(only.file)))
             && !self.is_hidden(only, code)
     }
 }

@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
-use srcdex_syntax::c_family::Tag;
+use bstr::ByteSlice;
+use srcdex_syntax::c_family::{self, Tag};
 use srcdex_syntax::{Definition, Kind, Span};
 
 use super::code::Code;
 use super::meaning::{Found, Meaning, Want};
 use super::namespaces::is_scoped;
 use super::types::{Argument, Instance, Shape, Type};
+use crate::languages::is_record;
 use crate::resolver::Resolver;
-use crate::source::holds;
+use crate::source::{Site, holds};
 
 /// How deep in a type's template arguments a member is looked for, when the type itself lacks it.
 const DEEPEST_ARGUMENT: usize = 3;
@@ -20,32 +22,47 @@ impl<'a> Resolver<'a> {
     pub(super) fn member(&self, owner: &Type<'a>, name: &[u8], want: Want) -> Meaning<'a> {
         let Some(record) = owner.record() else { return Meaning::default() };
         self.deeper(|| {
-            let Some(code) = self.code_of(&record.site, Some(record.clone())) else {
-                return Meaning::default();
-            };
-            if *record.site.name == *name && code.is_cpp() {
+            if *record.site.name == *name && c_family::is_cpp(record.site.language) {
                 let value = Some(Argument::Known(Type::of(owner.shape.clone())));
                 return Meaning::sure(Found { site: record.site.clone(), owner: None, value });
             }
-            let mut found = self.own_members(&code, record, name, want);
-            let inherits = || {
-                code.source.slice(record.site.extent).windows(name.len() + 3).any(|own| {
-                    own.starts_with(b"::") && own.ends_with(b";") && own[2..own.len() - 1] == *name
-                })
-            };
-            // `using Base::name;` adds the base's overloads to its own.
-            if found.is_empty() || found[0].site.is_function() && inherits() {
-                let bases = self.bases(record);
-                let mut inherited = bases.iter().map(|base| self.member(base, name, want));
-                let inherited = inherited.find(|own| !own.found.is_empty()).unwrap_or_default();
-                if found.is_empty() {
-                    return inherited.or_else(|| self.listed_by_include(&code, &record.site, name));
+            let readings = self.readings(record);
+            let mut meanings = readings.iter().map(|own| self.member_of_record(own, name, want));
+            let mut all = meanings.next().unwrap_or_default();
+            for other in meanings {
+                let is_new = |new: &&Found<'a>| all.found.iter().all(|own| own.site != new.site);
+                let new: Vec<_> = other.found.iter().filter(is_new).cloned().collect();
+                if !new.is_empty() {
+                    // No choice among overloads settles which template is meant.
+                    all = Meaning::of([all.found, new].concat()).guessed_if(true);
                 }
-                found.extend(inherited.found);
             }
-            Meaning::of(found)
+            all
         })
         .guessed_if(owner.is_guess)
+    }
+
+    fn member_of_record(&self, record: &Rc<Instance<'a>>, name: &[u8], want: Want) -> Meaning<'a> {
+        let Some(code) = self.code_of(&record.site, Some(record.clone())) else {
+            return Meaning::default();
+        };
+        let mut found = self.own_members(&code, record, name, want);
+        let inherits = || {
+            let declaration = [b"::", name, b";"].concat();
+            code.source.slice(record.site.extent).contains_str(declaration)
+        };
+        // `using Base::name;` adds the base's overloads to its own.
+        if found.is_empty() || found[0].site.is_function() && inherits() {
+            let bases = self.bases(record);
+            let mut inherited = bases.iter().map(|base| self.member(base, name, want));
+            let inherited = inherited.find(|own| !own.found.is_empty()).unwrap_or_default();
+            if found.is_empty() {
+                let listed = || self.listed_by_include(&code, &record.site, name);
+                return if want == Want::Scope { inherited } else { inherited.or_else(listed) };
+            }
+            found.extend(inherited.found);
+        }
+        Meaning::of(found)
     }
 
     fn own_members(
@@ -118,11 +135,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// How many steps lead from `record` up to the record at `place`.
-    pub(super) fn steps_up(
-        &self,
-        record: &Rc<Instance<'a>>,
-        base: &crate::source::Site,
-    ) -> Option<usize> {
+    pub(super) fn steps_up(&self, record: &Rc<Instance<'a>>, base: &Site) -> Option<usize> {
         if record.site == *base {
             return Some(0);
         }
@@ -153,7 +166,7 @@ impl<'a> Resolver<'a> {
         let want = if want == Want::Scope { want } else { Want::Any };
         let mut found = self.member(value, name, want);
         if !found.found.is_empty() {
-            found.found.sort_by_key(|own| crate::languages::is_record(own.site.kind));
+            found.found.sort_by_key(|own| is_record(own.site.kind));
             return found;
         }
         match self.foreign_part(value).filter(|own| !own.is_guess) {

@@ -10,6 +10,7 @@ mod conventions;
 mod declared;
 mod expression;
 mod identity;
+mod lists;
 mod locals;
 mod macros;
 mod meaning;
@@ -17,6 +18,7 @@ mod members;
 mod namespaces;
 mod overloads;
 mod scopes;
+mod specialisations;
 mod types;
 
 use std::cell::Cell;
@@ -35,6 +37,9 @@ const DEEPEST: u32 = 64;
 /// How many questions one name may lead to.
 const MOST_STEPS: u32 = 20_000;
 
+/// A token that uses a macro, and that macro.
+type MacroUse = (usize, Site);
+
 /// What has been worked out.
 #[derive(Default)]
 pub(crate) struct Memory<'a> {
@@ -45,8 +50,8 @@ pub(crate) struct Memory<'a> {
     usings: Memo<FileNumber, Rc<[Using]>>,
     /// Of records that are no templates.
     bases: Memo<(FileNumber, u32), Rc<[Type<'a>]>>,
-    /// For each record, the tokens in its body that use macros, and those macros.
-    macro_uses: Memo<(FileNumber, u32), Rc<[(usize, Site)]>>,
+    /// For each record, those in its body.
+    macro_uses: Memo<(FileNumber, u32), Rc<[MacroUse]>>,
     depth: Cell<u32>,
     steps: Cell<u32>,
     /// How often a bound has cut the work short. What that touched is not remembered.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 use srcdex_engine::Mention;
-use srcdex_syntax::Kind;
 use srcdex_syntax::c_family::{self, Tag};
+use srcdex_syntax::{Definition, Kind, Span};
 
 use super::code::Code;
 use super::meaning::{Found, Meaning, Want};
@@ -13,7 +13,7 @@ use super::scopes::full_name;
 use crate::languages::is_record;
 use crate::nearness::{Distance, Reach};
 use crate::resolver::Resolver;
-use crate::source::Site;
+use crate::source::{Site, Source};
 
 /// `using namespace a::b;` or `using a::name;`
 pub(super) struct Using {
@@ -155,10 +155,11 @@ impl<'a> Resolver<'a> {
                 sites.iter().filter_map(|site| Some((rank(site)?, distance, site.clone())));
             found.extend(ranked.filter(|(_, _, site)| !self.is_scoped_enumerator(site)));
         };
-        // Only functions of C++ have rivals in farther files.
-        let is_final = |found: &[(usize, Distance, Site)]| {
-            found.iter().any(|(_, _, site)| !(code.is_cpp() && site.is_function()))
-        };
+        // Only functions and specialisations of C++ have rivals in farther files.
+        let has_rivals =
+            |site: &Site| code.is_cpp() && (site.is_function() || self.is_specialisation(site));
+        let is_final =
+            |found: &[(usize, Distance, Site)]| found.iter().any(|(_, _, site)| !has_rivals(site));
         take(&mut found, outlook.distance(library, file, true), &library.sites_in(file, name));
         if is_final(&found) {
             return found;
@@ -170,10 +171,10 @@ impl<'a> Resolver<'a> {
             // What a namespace holds is defined only once, so the first will do.
             let is_unique = |(_, _, site): &(_, _, Site)| {
                 site.kind == Kind::Namespace
-                    || !site.is_function()
-                        && site.container.is_some()
+                    || site.container.is_some()
                         && code.is_cpp()
                         && last > Reach::Included
+                        && !has_rivals(site)
             };
             if distance.reach >= Reach::Elsewhere
                 || distance.reach > last
@@ -204,16 +205,17 @@ impl<'a> Resolver<'a> {
         let Some((best, _, first)) = found.first().cloned() else { return Meaning::default() };
         let is_overloaded = code.is_cpp() && first.is_function();
         found.retain(|(rank, _, site)| *rank == best || is_overloaded && site.is_function());
-        let files: HashSet<_> = found.iter().map(|(_, _, site)| site.file).collect();
-        let mut sites = self.distinct(found.into_iter().map(|(_, _, site)| site));
-        if sites.len() > 1 && files.len() > 1 && !is_overloaded {
+        let mut sites =
+            self.prefer_primary(self.distinct(found.into_iter().map(|(_, _, site)| site)));
+        let files: HashSet<_> = sites.iter().map(|site| site.file).collect();
+        if files.len() > 1 && !is_overloaded {
             let outlook = self.nearness.outlook(&self.library, code.source.file);
             let included = self.nearness.first_included(&self.library, &outlook, &files);
             if sites.iter().any(|site| included.contains(&site.file)) {
                 sites.retain(|site| included.contains(&site.file));
             }
         }
-        Meaning::of(self.prefer_primary(sites).into_iter().map(Found::from).collect())
+        Meaning::of(sites.into_iter().map(Found::from).collect())
     }
 
     /// Drops the specialisations of a template, and a struct's name where a typedef repeats it.
@@ -221,12 +223,7 @@ impl<'a> Resolver<'a> {
         if sites.len() < 2 || !sites.iter().any(|site| is_record(site.kind)) {
             return sites;
         }
-        let is_primary = |site: &Site| {
-            let source = self.library.source_near(site.file, site.extent);
-            let rest = source.as_ref().and_then(|own| own.text().get(site.span.end as usize..));
-            is_record(site.kind)
-                && rest.is_some_and(|rest| !rest.trim_ascii_start().starts_with(b"<"))
-        };
+        let is_primary = |site: &Site| is_record(site.kind) && !self.is_specialisation(site);
         if sites.iter().any(is_primary) {
             sites.retain(|site| is_primary(site) || site.is_function());
         }
@@ -235,12 +232,8 @@ impl<'a> Resolver<'a> {
 }
 
 /// Whether `definition` is an `enum class`.
-pub(super) fn is_scoped(
-    source: &crate::source::Source<'_>,
-    definition: &srcdex_syntax::Definition,
-) -> bool {
-    let head =
-        source.slice(srcdex_syntax::Span { end: definition.span.start, ..definition.extent });
+pub(super) fn is_scoped(source: &Source<'_>, definition: &Definition) -> bool {
+    let head = source.slice(Span { end: definition.span.start, ..definition.extent });
     definition.kind == Kind::Enum
         && head.split(u8::is_ascii_whitespace).any(|word| matches!(word, b"class" | b"struct"))
 }

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use srcdex_syntax::Kind;
-use srcdex_syntax::c_family::Tag;
+use srcdex_syntax::c_family::{self, Tag};
 
 use super::code::Code;
 use super::meaning::{Found, Meaning};
@@ -42,7 +42,7 @@ impl Code<'_> {
 impl<'a> Resolver<'a> {
     /// Whether a function can be called with `count` arguments.
     pub(super) fn takes(&self, function: &Site, count: usize) -> bool {
-        !srcdex_syntax::c_family::includes(function.language)
+        !c_family::includes(function.language)
             || self.code_of(function, None).is_none_or(|code| code.arity(function).contains(&count))
     }
 
@@ -77,6 +77,7 @@ impl<'a> Resolver<'a> {
                     .collect();
                 scored.sort_by_key(|((score, _), _)| -score);
                 let ((best, is_informed), second) = (scored[0].0, scored[1].0.0);
+                let is_informed = is_informed && scored[1].0.1;
                 let is_clear = best > second
                     && (is_informed || best - second > -fit::IMPOSSIBLE / 2)
                     && best >= 0;
@@ -126,6 +127,13 @@ impl<'a> Resolver<'a> {
         for (index, value) in values.iter().enumerate() {
             let parameter =
                 parameters.get(index).or(parameters.last()).cloned().unwrap_or_default();
+            let takes_temporary = templates.is_none()
+                && code.level(parameter.clone()).any(|at| code.tag(at) == Tag::AmpAmp);
+            match value.is_temporary().filter(|_| takes_temporary) {
+                Some(true) => score += 2,
+                Some(false) => score -= 2,
+                None => is_informed &= !takes_temporary,
+            }
             let value = self.argument(value).filter(Type::is_known);
             let wanted = self.type_written(&code, parameter.clone());
             let is_reference = code.level(parameter).any(|at| code.tag(at) == Tag::Amp);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use srcdex_syntax::c_family::Tag;
-use srcdex_syntax::{Definition, Kind};
+use srcdex_syntax::{Definition, Kind, Span};
 
 use super::code::Code;
 use super::meaning::{Found, Meaning, Want};
@@ -26,7 +26,7 @@ pub(super) fn full_name(namespace: &Site) -> String {
 
 impl<'a> Code<'a> {
     /// The `{` of a record or a function in this code, or whatever ends its head.
-    pub fn body_of(&self, name: srcdex_syntax::Span) -> usize {
+    pub fn body_of(&self, name: Span) -> usize {
         self.seek(self.index_at(name.start), |tag| matches!(tag, Tag::OpenBrace | Tag::Semicolon))
     }
 
@@ -41,7 +41,7 @@ impl<'a> Code<'a> {
     }
 
     /// Whether `const` follows the parameters of `function`.
-    pub fn is_const_method(&self, signature: Option<srcdex_syntax::Span>) -> bool {
+    pub fn is_const_method(&self, signature: Option<Span>) -> bool {
         signature.is_some_and(|own| self.word(self.index_at(own.end)) == b"const")
     }
 }
@@ -176,9 +176,7 @@ impl<'a> Resolver<'a> {
             && matches!(code.tag(at + 1), Tag::OpenParen | Tag::OpenBrace);
         let function = is_listed.then(|| code.source.enclosing(offset).next()).flatten();
         let head = function.filter(|own| own.kind == Kind::Function).and_then(|own| own.signature);
-        let is_in_head = |own: &srcdex_syntax::Span| {
-            code.level(code.index_at(own.end)..at + 1).last() == Some(at)
-        };
+        let is_in_head = |own: &Span| code.level(code.index_at(own.end)..at + 1).last() == Some(at);
         match head.filter(is_in_head).and_then(|_| self.this_type(code, at)) {
             Some(this) => self.member(&this.pointee(), code.word(at), Want::Any),
             None => Meaning::default(),

@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use srcdex_syntax::c_family::Tag;
+
 use super::code::Code;
 use crate::resolver::Resolver;
 use crate::source::Site;
@@ -137,6 +139,24 @@ impl<'a> Instance<'a> {
     /// Whether no argument bears on it.
     pub fn is_plain(self: &Rc<Self>) -> bool {
         self.chain().all(|own| own.arguments.is_empty() && own.values.is_empty())
+    }
+}
+
+impl Argument<'_> {
+    /// Whether a value is a temporary or is moved, if its spelling shows that.
+    pub fn is_temporary(&self) -> Option<bool> {
+        let Argument::Written(written) = self else { return None };
+        let Written { code, tokens, .. } = &**written;
+        let last = tokens.end.wrapping_sub(1);
+        let is_link = |at: usize| code.tag(at) == Tag::Word || code.is_access(at);
+        match code.path(tokens.start) {
+            Some(path) if code.is_standard(path.last) && code.word(path.last) == b"move" => {
+                Some(true)
+            }
+            _ if code.tag(tokens.start) == Tag::OpenBrace => Some(true),
+            _ if code.tag(last) == Tag::Word && tokens.clone().all(is_link) => Some(false),
+            _ => None,
+        }
     }
 }
 

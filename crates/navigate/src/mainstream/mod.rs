@@ -144,8 +144,7 @@ impl<'a> Resolver<'a> {
                 || is_field
                 || !is_record(owner.kind)
                 || is_in_body() && source.language().name() == "python";
-            let found = sees.then(|| self.members(&site(owner), name, depth)).unwrap_or_default();
-            Some(found).filter(|own| !own.is_empty())
+            sees.then(|| self.members(&site(owner), name, depth)).filter(|own| !own.is_empty())
         });
         let imported = || self.imported(source, name, &[]);
         let own_level = || {
