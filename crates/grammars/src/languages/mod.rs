@@ -11,6 +11,7 @@ mod kotlin;
 mod php;
 mod python;
 mod ruby;
+mod ruby_state;
 mod rust;
 mod typescript;
 

@@ -9,7 +9,7 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     sigils: b"@$:",
     defines_by_assignment: true,
     prepare: defuse_long_heredocs,
-    ..Grammar::new("ruby", || tree_sitter_ruby::LANGUAGE.into())
+    ..Grammar::new("ruby", super::ruby_state::guarded_language)
 };
 
 const RULES: &[(&str, Rule)] = &[

@@ -99,6 +99,8 @@ fn scanners_are_kept_from_what_they_cannot_read() {
     let name = "A".repeat(300);
     analyse("ruby", format!("x = <<{name}\n{name}\n").as_bytes());
     analyse("ruby", format!("f({})\n", "<<ABCDEFG, ".repeat(100)).as_bytes());
+    analyse("ruby", "x = <<ABCDEFG\n#{\n".repeat(100).as_bytes());
+    analyse("ruby", format!("{}<<ABCD\n", "\"#{".repeat(203)).as_bytes());
     check("ruby", &format!("a <<\"{name}\"\ndef b; end"), "method b");
     let stairs: String = (0..600).map(|depth| " ".repeat(depth) + "if 'a':\n").collect();
     assert_eq!(Parser::default().analyse("python", stairs.as_bytes(), Duration::MAX), None);
