@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use fixedbitset::FixedBitSet;
+use srcdex_query::starts_near;
 use srcdex_store::segment::{Segment, Term};
 
 use crate::{Result, Work};
@@ -18,6 +19,8 @@ pub(crate) struct TermBounds {
     pieces: Vec<Vec<u8>>,
     /// Every term starts like this, which has a zero byte for its start, and perhaps for its end.
     opening: Vec<u8>,
+    /// Every term is within so many edits of this one.
+    near: Option<(String, u8)>,
 }
 
 impl TermBounds {
@@ -42,11 +45,23 @@ impl TermBounds {
         self
     }
 
+    pub fn near(self, term: &str, edits: u8) -> TermBounds {
+        TermBounds { near: Some((term.to_owned(), edits)), ..self }
+    }
+
+    /// Whether a term may start with `prefix`, which may end inside a character.
+    fn may_start(&self, prefix: &[u8]) -> bool {
+        let prefix = prefix.utf8_chunks().next().map_or("", |whole| whole.valid());
+        self.near.as_ref().is_none_or(|(term, edits)| starts_near(prefix, term, *edits))
+    }
+
     #[cfg(test)]
     pub fn admits(&self, term: &[u8]) -> bool {
         let ended = [term, &[0]].concat();
         let holds = |piece: &Vec<u8>| bstr::ByteSlice::contains_str(&ended[..], piece);
-        (&self.low[..]..&self.high[..]).contains(&term) && self.pieces.iter().all(holds)
+        (&self.low[..]..&self.high[..]).contains(&term)
+            && self.pieces.iter().all(holds)
+            && (0..=term.len()).all(|end| self.may_start(&term[..end]))
     }
 
     /// Visits at least the terms of `blocks` that are within these bounds, until `visit` breaks.
@@ -61,11 +76,21 @@ impl TermBounds {
         let inner = self.pieces.iter().filter(|piece| !self.opening.ends_with(piece));
         let piece = inner.filter(|piece| **piece != [0]).max_by_key(|piece| piece.len());
         work.term_blocks += blocks.len() as u64;
-        Ok(segment.scan_terms(blocks, piece.unwrap_or(&self.opening), visit)?)
+        let longest =
+            self.near.as_ref().map(|(term, edits)| term.chars().count() + usize::from(*edits));
+        Ok(segment.scan_terms(blocks, (piece.unwrap_or(&self.opening), longest), visit)?)
     }
 
     /// The blocks to scan, ascending.
     pub fn blocks(&self, segment: &Segment) -> Result<Vec<usize>> {
+        let blocks = self.blocks_with_pieces(segment)?;
+        match self.near {
+            Some(_) => Ok(segment.term_blocks_starting(&blocks, |prefix| self.may_start(prefix))?),
+            None => Ok(blocks),
+        }
+    }
+
+    fn blocks_with_pieces(&self, segment: &Segment) -> Result<Vec<usize>> {
         let count = segment.term_block_count();
         let range = segment.term_blocks_between(&self.low, &self.high)?;
         if range.len() <= 4 || self.pieces.is_empty() {

@@ -14,7 +14,7 @@ mod tree;
 
 pub use error::{ErrorKind, ParseError};
 pub use form::Form;
-pub use matcher::{PatternError, TermMatcher};
+pub use matcher::{PatternError, TermMatcher, starts_near};
 pub use parse::{parse, parse_or_literal};
 pub use tokens::{is_history_stop_word, path_tokens};
 pub use tree::{Clause, Field, Occur, Pattern, Place, Query};

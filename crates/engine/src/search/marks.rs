@@ -9,7 +9,7 @@ use srcdex_syntax::{Analysis, Definition};
 
 use super::leaf::{Leaf, Stream, Tokens};
 use super::limits::lines_marked;
-use super::phrase::{find_phrases, may_touch};
+use super::phrase::{find_phrases, lines_with};
 use crate::text::{Text, line_end, line_start, region_at};
 use crate::{Index, Pattern, Result};
 
@@ -63,13 +63,16 @@ pub(super) fn find(
             }
             Leaf::Tokens(tokens) => {
                 let offsets = text.load(chunk..chunk + 1)?;
-                let lowered = lower_ascii(&text.bytes()[offsets], &mut lowered);
-                if tokens
-                    .exact_phrase()
-                    .zip(lowered)
-                    .is_none_or(|(terms, lowered)| may_touch(&terms, lowered))
-                {
-                    searched = find_phrase(tokens, text, chunk, candidates, marks)?;
+                let lowered = lower_ascii(&text.bytes()[offsets.clone()], &mut lowered);
+                let plain = tokens.exact_phrase().zip(lowered);
+                match plain.and_then(|(terms, lowered)| lines_with(&terms, lowered)) {
+                    None => searched = find_phrase(tokens, text, chunk, candidates, marks)?,
+                    Some(each) => {
+                        for Range { start, end } in each {
+                            let lines = offsets.start + start..offsets.start + end;
+                            Passing::within(tokens, text, lines)?.mark_phrases(tokens, marks);
+                        }
+                    }
                 }
             }
         }
@@ -252,6 +255,25 @@ impl Passing {
         Ok(Passing { tokens, length })
     }
 
+    fn mark_phrases(&self, leaf: &Tokens, marks: &mut Vec<Range<usize>>) {
+        let mut positions = vec![Vec::new(); leaf.tests.len()];
+        self.tokens.iter().for_each(|token| positions[token.test].push(token.position));
+        let mark_of = |test: usize, position: usize| {
+            let index = self
+                .tokens
+                .partition_point(|token| (token.position, token.test) < (position, test));
+            self.tokens[index].mark.clone()
+        };
+        let last = leaf.tests.len() - 1;
+        find_phrases(&positions, leaf.slop, |chosen| match leaf.slop {
+            0 if leaf.stream == Stream::Full => {
+                marks.push(mark_of(0, chosen[0]).start..mark_of(last, chosen[last]).end)
+            }
+            _ => marks
+                .extend(chosen.iter().enumerate().map(|(test, &position)| mark_of(test, position))),
+        });
+    }
+
     fn then(mut self, next: Passing) -> Passing {
         let shifted = next
             .tokens
@@ -320,22 +342,6 @@ fn find_phrase(
         passing = passing.then(later);
         end += 1;
     }
-
-    let mut positions = vec![Vec::new(); leaf.tests.len()];
-    passing.tokens.iter().for_each(|token| positions[token.test].push(token.position));
-    let mark_of = |test: usize, position: usize| {
-        let index =
-            passing.tokens.partition_point(|token| (token.position, token.test) < (position, test));
-        passing.tokens[index].mark.clone()
-    };
-    let last = leaf.tests.len() - 1;
-    find_phrases(&positions, leaf.slop, |chosen| match leaf.slop {
-        0 if leaf.stream == Stream::Full => {
-            marks.push(mark_of(0, chosen[0]).start..mark_of(last, chosen[last]).end)
-        }
-        _ => {
-            marks.extend(chosen.iter().enumerate().map(|(test, &position)| mark_of(test, position)))
-        }
-    });
+    passing.mark_phrases(leaf, marks);
     Ok(searched)
 }

@@ -1,36 +1,50 @@
 //! Phrases: terms at neighbouring positions.
 
-use bstr::ByteSlice;
+use std::ops::Range;
+
+use memchr::memmem::Finder;
 use srcdex_syntax::words::is_searchable_symbol;
 
-/// Whether an exact phrase might have a token in `lowered`, a chunk of ASCII in lower case. It
-/// looks at letters only, which is much quicker than cutting the chunk into tokens.
-pub(super) fn may_touch(terms: &[&str], lowered: &[u8]) -> bool {
+use crate::text::{line_end, line_start};
+
+/// The whole lines of `lowered`, a chunk of ASCII in lower case, that may hold an exact phrase, or
+/// `None` if one may cross its edge. It looks at letters only, which is much quicker than cutting
+/// the chunk into tokens.
+pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usize>>> {
     let is_kept =
         |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || is_searchable_symbol(*byte);
-    // Past the chunk's edge, anything may follow.
-    let continues = |text: &mut dyn Iterator<Item = &u8>, wanted: &mut dyn Iterator<Item = u8>| {
-        text.filter(|byte| is_kept(byte)).zip(wanted).all(|(&byte, wanted)| byte == wanted)
-    };
+    let forwards = |start: usize| (start..lowered.len()).filter(|&at| is_kept(&lowered[at]));
+    let backwards = |end: usize| (0..end).rev().filter(|&at| is_kept(&lowered[at]));
     let from = |place: usize| terms[place..].iter().flat_map(|term| term.bytes());
     let before = |place: usize| terms[..place].iter().flat_map(|term| term.bytes()).rev();
+    // Past the chunk's edge, anything may follow.
+    let agrees = |(at, wanted): (usize, u8)| lowered[at] == wanted;
     let crosses = |place| {
-        continues(&mut lowered.iter(), &mut from(place))
-            || continues(&mut lowered.iter().rev(), &mut before(place))
+        forwards(0).zip(from(place)).all(agrees)
+            || backwards(lowered.len()).zip(before(place)).all(agrees)
     };
-    let Some(longest) = (0..terms.len()).max_by_key(|&place| terms[place].len()) else {
-        return false;
-    };
-    let mut start = 0;
-    while let Some(found) = lowered[start..].find(terms[longest]).map(|found| start + found) {
-        if continues(&mut lowered[found..].iter(), &mut from(longest))
-            && continues(&mut lowered[..found].iter().rev(), &mut before(longest))
-        {
-            return true;
+    if (1..terms.len()).any(crosses) {
+        return None;
+    }
+    let longest = (0..terms.len()).max_by_key(|&place| terms[place].len())?;
+    let (finder, mut lines, mut start) =
+        (Finder::new(terms[longest]), Vec::<Range<usize>>::new(), 0);
+    while let Some(found) = finder.find(&lowered[start..]).map(|found| start + found) {
+        let (after, earlier) =
+            (forwards(found).zip(from(longest)), backwards(found).zip(before(longest)));
+        if after.clone().chain(earlier.clone()).all(agrees) {
+            let farthest = |pair: Option<(usize, u8)>| pair.map_or(found, |(at, _)| at);
+            let (first, last) = (farthest(earlier.last()), farthest(after.last()));
+            // On one long line, each occurrence would otherwise look for the same ends.
+            match lines.last_mut().filter(|own| first < own.end) {
+                Some(own) if last < own.end => {}
+                Some(own) => own.end = line_end(lowered, last),
+                None => lines.push(line_start(lowered, first)..line_end(lowered, last)),
+            }
         }
         start = found + 1;
     }
-    (1..terms.len()).any(crosses)
+    Some(lines)
 }
 
 /// Finds a phrase, given the ascending positions of each of its terms. Calls `found` with the

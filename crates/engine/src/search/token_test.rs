@@ -159,19 +159,24 @@ fn bounds_of(pattern: &Pattern, matcher: &TermMatcher) -> Vec<TermBounds> {
     match pattern {
         Pattern::Fuzzy { term, edits: edits @ 1.. } => {
             // An edit spoils at most one of these pieces, since a character stands between each two.
+            let near = |bounds: TermBounds| bounds.near(&words::fold(term), *edits);
             let (letters, edits) = (term.chars().collect::<Vec<char>>(), usize::from(*edits));
             let piece = |from: usize, to: usize| {
                 String::from_iter(letters.get(from..to).unwrap_or_default())
             };
             // The ends are tied to the term's, so they can be shorter than the middle.
             let end = letters.len().saturating_sub(edits) / (edits + 1);
+            // Signatures know nothing of pieces so short, and each would scan the whole vocabulary.
+            if end < 2 || edits > 1 && letters.len() < 2 * end + 5 {
+                return vec![near(anywhere())];
+            }
             let (first, last) = (piece(0, end), piece(letters.len() - end, letters.len()));
             let mut bounds =
                 vec![TermBounds::starting_with(&lower(&first)), ending_in(anywhere(), &last)];
             bounds.extend((edits > 1).then(|| {
                 anywhere().holding(&lower(&piece(end + 1, letters.len().saturating_sub(end + 1))))
             }));
-            bounds
+            bounds.into_iter().map(near).collect()
         }
         _ => {
             let bounds =
@@ -206,7 +211,9 @@ mod tests {
             let (tests, _) =
                 TokenTest::all_of(&Pattern::Fuzzy { term: term.clone(), edits }, &Field::Full)
                     .unwrap();
-            assert!(tests[0].bounds().iter().any(|bounds| bounds.admits(&near)), "{term} {near:?}");
+            let is_admitted = tests[0].bounds().iter().any(|bounds| bounds.admits(&near));
+            // An edit between two swapped letters makes three.
+            assert!(is_admitted || !tests[0].passes(&near, &near), "{term} {near:?}");
         }
     }
 }

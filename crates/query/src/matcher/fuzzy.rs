@@ -1,8 +1,39 @@
 //! Edit distance, for the small budgets of fuzzy terms.
 
+/// The texts that are within some edits of a term.
+#[derive(Clone, Debug)]
+pub(super) struct Near {
+    term: String,
+    edits: u8,
+    /// A bit for each ASCII character that the term lacks.
+    foreign: u128,
+}
+
+impl Near {
+    pub fn new(term: &str, edits: u8) -> Near {
+        let own = term.bytes().filter(u8::is_ascii).fold(0, |own, byte| own | 1 << byte);
+        Near { term: term.to_owned(), edits, foreign: !own }
+    }
+
+    #[inline]
+    pub fn admits(&self, text: &str) -> bool {
+        // Each such character takes an edit, and counting them rules out nearly every text.
+        let foreign = text.bytes().filter(|&byte| byte.is_ascii() && self.foreign >> byte & 1 != 0);
+        foreign.count() <= usize::from(self.edits) && is_within(&self.term, text, self.edits)
+    }
+}
+
+/// Whether some text that starts with `prefix` is within `edits` of `term`.
+pub fn starts_near(prefix: &str, term: &str, edits: u8) -> bool {
+    let ends = term.char_indices().map(|(at, _)| at).chain([term.len()]);
+    let shortest = prefix.chars().count().saturating_sub(edits.into());
+    let mut ends = ends.skip(shortest).take(1 + 2 * usize::from(edits));
+    ends.any(|end| is_within(prefix, &term[..end], edits))
+}
+
 /// Whether at most `edits` insertions, deletions, substitutions or swaps of neighbours turn `a`
 /// into `b`. With two edits, trying each at the first difference beats filling a table.
-pub(super) fn is_within(a: &str, b: &str, edits: u8) -> bool {
+fn is_within(a: &str, b: &str, edits: u8) -> bool {
     if edits == 0 {
         return a == b;
     }

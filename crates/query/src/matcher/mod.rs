@@ -9,6 +9,7 @@ use std::ops::{Bound, RangeBounds};
 
 use crate::Pattern;
 use automaton::Automaton;
+pub use fuzzy::starts_near;
 use wildcard::Wildcard;
 
 /// The largest distance of a fuzzy term.
@@ -44,7 +45,7 @@ enum Test {
     Equal(String),
     Wildcard(Wildcard),
     Regex(Automaton),
-    Fuzzy { term: String, edits: u8 },
+    Fuzzy(fuzzy::Near),
     Range { low: Bound<String>, high: Bound<String> },
 }
 
@@ -79,7 +80,7 @@ impl Pattern {
                 let (length, slack) = (term.chars().count(), usize::from(*edits));
                 let prefix = if slack == 0 { term.clone() } else { String::new() };
                 let lengths = (length.saturating_sub(slack), Some(length + slack));
-                (Test::Fuzzy { term: term.clone(), edits: *edits }, prefix, Vec::new(), lengths)
+                (Test::Fuzzy(fuzzy::Near::new(term, *edits)), prefix, Vec::new(), lengths)
             }
             Pattern::Range { low, high } => {
                 let test = Test::Range { low: low.clone(), high: high.clone() };
@@ -105,9 +106,9 @@ impl TermMatcher {
             Test::Equal(term) => token == term,
             Test::Wildcard(wildcard) => wildcard.matches(token),
             Test::Regex(automaton) => automaton.matches(token),
-            Test::Fuzzy { term, edits } => {
+            Test::Fuzzy(near) => {
                 let is_short_enough = |most| token.len() <= most || !token.is_ascii();
-                self.lengths.1.is_none_or(is_short_enough) && fuzzy::is_within(term, token, *edits)
+                self.lengths.1.is_none_or(is_short_enough) && near.admits(token)
             }
             Test::Range { low, high } => {
                 (low.as_ref().map(String::as_str), high.as_ref().map(String::as_str))

@@ -58,13 +58,8 @@ impl Segment {
     pub fn term_blocks_between(&self, low: &[u8], high: &[u8]) -> Result<Range<usize>> {
         let (mut head, mut buffer) = (Vec::new(), Vec::new());
         let mut starts_before = |block: usize, bound: &[u8]| {
-            let bytes = self.term_blocks(block..block + 1, &mut buffer)?.next().unwrap_or_default();
-            let first = Block::read(bytes)
-                .and_then(|block| block.first_term())
-                .ok_or_else(|| self.file.damaged("a block of terms is malformed"))?;
             head.clear();
-            fold_into(first, &mut head);
-            Ok(head[..] < *bound)
+            self.first_term(block, &mut buffer, &mut head).map(|()| head[..] < *bound)
         };
         let count = self.term_block_count();
         let after = partition_point(0..count, |block| starts_before(block, low))?;
@@ -76,6 +71,46 @@ impl Segment {
         Ok(after.saturating_sub(1)..end)
     }
 
+    /// Appends the lower case of a block's first term to `out`.
+    fn first_term(&self, block: usize, buffer: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<()> {
+        let bytes = self.term_blocks(block..block + 1, buffer)?.next().unwrap_or_default();
+        let first = Block::read(bytes).and_then(Block::first_term);
+        fold_into(first.ok_or_else(|| self.file.damaged("a block of terms is malformed"))?, out);
+        Ok(())
+    }
+
+    /// `blocks`, which are ascending, less the long runs in which all terms start with something
+    /// that `may_start` refuses in lower case.
+    pub fn term_blocks_starting(
+        &self,
+        blocks: &[usize],
+        may_start: impl Fn(&[u8]) -> bool,
+    ) -> Result<Vec<usize>> {
+        /// Reading this many blocks costs about as much as asking whether to.
+        const FEW: usize = 8;
+        let (mut kept, mut buffer) = (Vec::new(), Vec::new());
+        let mut first_of = |block: Option<&usize>| {
+            let mut head = Vec::new();
+            block.map_or(Ok(()), |&own| self.first_term(own, &mut buffer, &mut head)).map(|()| head)
+        };
+        // Each run comes with its first term and the next run's, of which the last has none.
+        let mut runs = vec![(blocks, first_of(blocks.first())?, Vec::new())];
+        while let Some((run, low, high)) = runs.pop() {
+            let shared = low.iter().zip(&high).take_while(|(a, b)| a == b).count();
+            if !may_start(&low[..shared]) {
+                continue;
+            }
+            if run.len() <= FEW {
+                kept.extend(run);
+                continue;
+            }
+            let (front, back) = run.split_at(run.len() / 2);
+            let middle = first_of(back.first())?;
+            runs.extend([(back, middle.clone(), high), (front, low, middle)]);
+        }
+        Ok(kept)
+    }
+
     /// Removes from `blocks` most of those where no term's lower case holds `folded`.
     /// A zero byte stands for the end of the term.
     pub fn retain_term_blocks(&self, folded: &[u8], blocks: &mut FixedBitSet) -> Result<()> {
@@ -83,19 +118,24 @@ impl Segment {
     }
 
     /// Visits terms of `blocks`, which are ascending, until `visit` breaks: at least all whose lower
-    /// case holds `piece`, where a zero byte stands for either end of the term.
+    /// case holds `piece`, where a zero byte stands for either end of the term, and that have no
+    /// more than `longest` characters.
     pub fn scan_terms(
         &self,
         blocks: &[usize],
-        piece: &[u8],
+        (piece, longest): (&[u8], Option<usize>),
         mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
         let (mut buffer, mut spellings) = (Vec::new(), Spellings::default());
         let finder = Finder::new(piece);
         for run in blocks.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(32)) {
             for block in self.term_blocks(run[0]..run[0] + run.len(), &mut buffer)? {
-                let flow = Block::read(block)
-                    .and_then(|block| block.scan(&finder, &mut spellings, &mut visit));
+                let flow = Block::read(block).and_then(|block| match longest {
+                    Some(longest) if block.are_all_longer(longest) => {
+                        Some(ControlFlow::Continue(()))
+                    }
+                    _ => block.scan(&finder, &mut spellings, &mut visit),
+                });
                 if flow
                     .ok_or_else(|| self.file.damaged("a block of terms is malformed"))?
                     .is_break()
@@ -147,6 +187,17 @@ impl<'a> Block<'a> {
     fn first_term(mut self) -> Option<&'a [u8]> {
         varint::take(&mut self.lengths)?;
         self.bytes.get(..varint::take(&mut self.lengths)? as usize)
+    }
+
+    /// Whether it is plain from their lengths that all terms have more than `most` characters.
+    fn are_all_longer(&self, most: usize) -> bool {
+        let shortest = || {
+            let pairs = self.lengths.as_chunks().0.iter();
+            pairs.map(|&[shared, own]: &[u8; 2]| shared.saturating_add(own)).min()
+        };
+        self.is_ascii
+            && self.lengths.is_ascii()
+            && shortest().is_some_and(|own| usize::from(own) > most)
     }
 
     /// Writes the terms to `text`, and returns where each starts, and where one more would.
