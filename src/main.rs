@@ -11,14 +11,14 @@ mod viewpoint;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use srcdex_engine::StoreError;
 
 use crate::commands::navigation::calls::{self, Direction};
 use crate::commands::navigation::{Question, definitions, hierarchy, references};
 use crate::commands::{
-    Outcome, blame, diff, grep, index, lines, log, lsp, outline, search, serve, show, status,
-    verify,
+    Outcome, blame, diff, grep, index, lines, log, lsp, manual, outline, search, serve, show,
+    status, verify,
 };
 use crate::location::Location;
 use crate::output::notice;
@@ -77,6 +77,13 @@ enum Command {
     Status(status::Arguments),
     /// Check every checksum of the index
     Verify,
+    /// Print a shell's script for completing commands and flags
+    Completions {
+        /// The shell to print it for
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, as `man` reads it
+    Manual,
 }
 
 fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
@@ -101,12 +108,18 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
         Command::Mcp(arguments) => commands::mcp::run(&location, arguments),
         Command::Status(arguments) => status::run(&location, &arguments),
         Command::Verify => verify::run(&location),
+        Command::Completions { shell } => manual::completions(Arguments::command(), shell),
+        Command::Manual => manual::manual(Arguments::command()),
     }
 }
 
 fn main() -> ExitCode {
-    allocator::release_large_blocks();
-    match run(Arguments::parse()) {
+    let arguments = Arguments::parse();
+    allocator::release_blocks_from(match arguments.command {
+        Command::Serve(_) => allocator::SERVING_BYTES,
+        _ => allocator::LEAN_BYTES,
+    });
+    match run(arguments) {
         Ok(Outcome::Found) => ExitCode::SUCCESS,
         Ok(Outcome::Nothing) => ExitCode::from(1),
         Ok(Outcome::Failed) => ExitCode::from(2),

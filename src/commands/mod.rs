@@ -8,6 +8,7 @@ pub mod index;
 pub mod lines;
 pub mod log;
 pub mod lsp;
+pub mod manual;
 pub mod mcp;
 pub mod navigation;
 pub mod outline;

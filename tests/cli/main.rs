@@ -7,7 +7,9 @@ mod grep;
 mod history;
 mod indexing;
 mod languages;
+mod limits;
 mod listings;
+mod manual;
 mod navigation;
 mod projects;
 mod queries;
@@ -132,8 +134,8 @@ impl Tree {
         if is_missing {
             assert!(std::env::var_os("CI").is_none(), "Universal Ctags is not installed");
             // Straight to the stream, past the test runner's capture.
-            writeln!(std::io::stderr(), "SKIPPED in part: Universal Ctags is not installed")
-                .unwrap();
+            let notice = b"SKIPPED in part: Universal Ctags is not installed\n";
+            std::io::stderr().write_all(notice).unwrap();
         }
         is_missing
     }

@@ -5,6 +5,7 @@ mod api;
 mod cases;
 mod completion;
 mod harness;
+mod limits;
 mod mcp;
 mod navigation;
 mod opengrok;

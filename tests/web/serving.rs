@@ -1,6 +1,6 @@
 //! Starting, ending, and what every response has.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -268,7 +268,12 @@ fn a_search_ends_at_its_deadline_or_when_its_client_leaves() {
     let server = tree.serve(&["--timeout", "1h", "--searches", "1"]);
     let client = ask(&server, &endless);
     assert_eq!(server.get("/api/v1/file/genre?path=/proj/1.txt").text, "PLAIN");
+    let mut queued = send(&server, "/api/srcdex/v1/search?q=file:first");
+    assert_eq!(metric(&server, "srcdex_searches_running"), 1);
     drop(client);
+    let mut status = [0; 12];
+    queued.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 200");
     eventually("the search ends", || metric(&server, "srcdex_searches_running") == 0);
     assert_eq!(
         metric(

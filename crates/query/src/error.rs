@@ -28,6 +28,8 @@ pub enum ErrorKind {
     Empty,
     /// Groups are nested too deeply.
     TooDeep,
+    /// The text is too long, or has too many terms.
+    TooLong,
 }
 
 impl ParseError {
@@ -52,9 +54,13 @@ impl ParseError {
         ParseError::grammar(0, message)
     }
 
-    /// Two lines: `text`, the one that failed to parse, and a caret under the fault.
+    /// Two lines: `text`, the one that failed to parse, and a caret under the fault. Of a long
+    /// text it shows only the part around that.
     pub fn pointer(&self, text: &str) -> String {
+        const MARGIN: usize = 200;
         let column = text.char_indices().take_while(|&(at, _)| at < self.position).count();
-        format!("{}\n{}^", text.replace(char::is_control, " "), " ".repeat(column))
+        let first = column.saturating_sub(MARGIN);
+        let shown = String::from_iter(text.chars().skip(first).take(2 * MARGIN));
+        format!("{}\n{}^", shown.replace(char::is_control, " "), " ".repeat(column - first))
     }
 }

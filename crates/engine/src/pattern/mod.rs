@@ -18,6 +18,8 @@ use self::need::Need;
 
 /// As in ripgrep.
 const AUTOMATON_LIMIT_BYTES: usize = 100 << 20;
+/// What a thread may keep of the states that it works out for a pattern.
+const CACHE_BYTES: usize = 16 << 20;
 
 /// Whether upper and lower case differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,12 +80,23 @@ impl Pattern {
         alternatives: &[impl AsRef<str>],
         options: PatternOptions,
     ) -> Result<Pattern, PatternError> {
+        Pattern::beside(&[], alternatives, options)
+    }
+
+    /// Like [`Pattern::new`], within the memory that the `others` of a query leave.
+    pub(crate) fn beside(
+        others: &[&Pattern],
+        alternatives: &[impl AsRef<str>],
+        options: PatternOptions,
+    ) -> Result<Pattern, PatternError> {
         let (tree, spans_lines) = dialect::parse(alternatives, options)?;
+        let taken: usize = others.iter().map(|other| other.regex.memory_usage()).sum();
+        let left = AUTOMATON_LIMIT_BYTES.checked_sub(taken).ok_or(PatternError::TooLarge)?;
         let config = meta::Config::new()
             .utf8_empty(false)
             .which_captures(WhichCaptures::Implicit)
-            .nfa_size_limit(Some(AUTOMATON_LIMIT_BYTES))
-            .hybrid_cache_capacity(16 << 20)
+            .nfa_size_limit(Some(left))
+            .hybrid_cache_capacity(CACHE_BYTES / (1 + others.len()))
             // These two take longer to build than most searches take in all.
             .onepass(false)
             .dfa(false);

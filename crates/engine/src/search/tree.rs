@@ -323,9 +323,14 @@ impl Tree {
     ) -> Result<Node> {
         let multiline = !options.fixed_strings && source.contains("(?s");
         let options = PatternOptions { case: modifiers.case, crlf: true, multiline, ..options };
-        let pattern = match Pattern::new(&[source], options) {
+        let others = self.leaves.iter().filter_map(|leaf| match leaf {
+            Leaf::Text { pattern, .. } => Some(pattern),
+            _ => None,
+        });
+        let others: Vec<&Pattern> = others.collect();
+        let pattern = match Pattern::beside(&others, &[source], options) {
             Err(PatternError::LineBreak) => {
-                Pattern::new(&[source], PatternOptions { multiline: true, ..options })
+                Pattern::beside(&others, &[source], PatternOptions { multiline: true, ..options })
             }
             other => other,
         }?;

@@ -11,6 +11,9 @@ use crate::{Clause, ErrorKind, Field, Occur, ParseError, Pattern, Query};
 
 /// Parsing, printing and planning all recurse over groups, so their depth is capped.
 const MAX_DEPTH: usize = 64;
+/// Each term is looked up in every segment, and keeps what it finds.
+const MAX_TERMS: usize = 1024;
+const MAX_BYTES: usize = 32 << 10;
 
 type Parsed = Result<Option<Query>, ParseError>;
 
@@ -39,12 +42,17 @@ impl Scope {
 struct Parser<'a> {
     lexer: Lexer<'a>,
     depth: usize,
+    terms: usize,
     /// Held back until the grammar has proved sound: in `x = a / (b / c)` no regex was meant.
     invalid_regex: Option<ParseError>,
 }
 
 pub(super) fn parse(lexer: Lexer<'_>, field: &Field) -> Parsed {
-    let mut parser = Parser { lexer, depth: 0, invalid_regex: None };
+    if lexer.rest().len() > MAX_BYTES {
+        let message = format!("the query is longer than {MAX_BYTES} bytes; shorten it");
+        return Err(ParseError::new(ErrorKind::TooLong, 0, message));
+    }
+    let mut parser = Parser { lexer, depth: 0, terms: 0, invalid_regex: None };
     let query = parser.list(&Scope::Tokens(field.clone()))?;
     match parser.lexer.next(false) {
         token if token.kind != TokenKind::End => Err(unexpected(token)),
@@ -89,6 +97,7 @@ impl<'a> Parser<'a> {
         self.lexer = ahead;
         let mut run = Vec::new();
         for word in words {
+            self.count_term(word.start)?;
             if let Some(query) = terms::term(field, &unescape(word.text, word.start)?) {
                 run.push(Clause { occur: Occur::Must, query: with_inline(query, true) });
             }
@@ -141,6 +150,9 @@ impl<'a> Parser<'a> {
             Scope::Added(field) => field.opens_group(self.lexer.rest()),
             _ => self.lexer.rest().starts_with('('),
         };
+        if !opens_group {
+            self.count_term(self.lexer.peek(scope.is_path()).start)?;
+        }
         let query = match scope {
             _ if opens_group => self.group(scope)?,
             Scope::Added(field) => Some(field.read(&mut self.lexer, self.depth > 0)?),
@@ -154,6 +166,15 @@ impl<'a> Parser<'a> {
         // After a bare value, `^2` may be the next value.
         let is_boosted = !matches!(scope, Scope::Added(_)) || self.lexer.rest().starts_with('^');
         Ok(boosted(query, if is_boosted { self.boost(scope)? } else { None }))
+    }
+
+    fn count_term(&mut self, position: usize) -> Result<(), ParseError> {
+        self.terms += 1;
+        if self.terms > MAX_TERMS {
+            let message = format!("the query has more than {MAX_TERMS} terms; split it up");
+            return Err(ParseError::new(ErrorKind::TooLong, position, message));
+        }
+        Ok(())
     }
 
     fn group(&mut self, scope: &Scope) -> Parsed {

@@ -47,7 +47,10 @@ fn other_errors_stand() {
         ("/a{3,2}/", 2, "n <= m"),
         (r"/\bfoo/", 1, "re:/.../"),
         ("/.*a.{30}/", 1, "too complex"),
-        (&"(".repeat(100_000), 64, "nested"),
+        (&"(".repeat(30_000), 64, "nested"),
+        (&"a".repeat(40_000), 0, "longer than 32768 bytes"),
+        (&"a ".repeat(1025), 2048, "more than 1024 terms"),
+        (&"(-a)".repeat(1025), 4098, "more than 1024 terms"),
         (&format!("/{}/", "~".repeat(9000)), 52, "nested"),
         (&format!("/a{}/", "*".repeat(9000)), 51, "nested"),
         (&format!("/{}/", "a".repeat(20_000)), 1, "longer"),
@@ -77,7 +80,7 @@ fn forms_name_the_field_at_fault() {
 fn long_queries_fit_the_stack() {
     let deepest =
         format!("{}/{}a{}/{}", "(a ".repeat(64), "(".repeat(49), ")".repeat(49), ")".repeat(64));
-    for typed in [deepest, "a -b ".repeat(20_000), format!("/{}/", "a?".repeat(4000))] {
+    for typed in [deepest, "a -b ".repeat(512), format!("/{}/", "a?".repeat(4000))] {
         drop(parse(&typed).map(|query| query.to_string()));
     }
 }

@@ -1,0 +1,52 @@
+//! `completions` and `manual`: the command line, described for shells and for `man`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use clap::Command;
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use super::Outcome;
+use crate::output::Output;
+
+pub fn completions(mut command: Command, shell: Shell) -> Result<Outcome> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "srcdex", &mut script);
+    print(&script)
+}
+
+/// One page, with a section for each command.
+pub fn manual(command: Command) -> Result<Outcome> {
+    let (mut command, mut page) = (command.disable_help_subcommand(true), Vec::new());
+    command.build();
+    let whole = Man::new(command.clone());
+    whole.render_title(&mut page)?;
+    whole.render_name_section(&mut page)?;
+    whole.render_synopsis_section(&mut page)?;
+    whole.render_description_section(&mut page)?;
+    whole.render_options_section(&mut page)?;
+    for subcommand in command.get_subcommands() {
+        writeln!(page, ".SH \"SRCDEX {}\"", subcommand.get_name().to_uppercase())?;
+        page.extend(section(subcommand)?);
+    }
+    print(&page)
+}
+
+/// A command's own page, with its sections one level down.
+fn section(command: &Command) -> io::Result<Vec<u8>> {
+    let (man, mut text) = (Man::new(command.clone()), Vec::new());
+    man.render_synopsis_section(&mut text)?;
+    man.render_description_section(&mut text)?;
+    man.render_options_section(&mut text)?;
+    for inner in command.get_subcommands() {
+        text.extend(section(inner)?);
+    }
+    Ok(text.replace("\n.SH ", "\n.SS "))
+}
+
+fn print(text: &[u8]) -> Result<Outcome> {
+    Output::new().finish(text)?;
+    Ok(Outcome::Found)
+}
