@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
-use srcdex_engine::{Index, Update, WatchEvent};
+use srcdex_engine::{Index, WatchEvent};
 use srcdex_lsp::{Ending, Sources, Workspace};
 
 use super::Outcome;
@@ -69,11 +69,7 @@ impl Sources for Plan {
         self.directory.clone()
     }
 
-    fn request(&self) -> Result<Update, String> {
-        Plan::request(self).map_err(|error| format!("{error:#}"))
-    }
-
-    fn watch(&self, report: &dyn Fn(WatchEvent)) {
+    fn watch(&self, report: &mut dyn FnMut(WatchEvent)) {
         Plan::watch(self, &AtomicBool::new(false), &|request| request, report);
     }
 }

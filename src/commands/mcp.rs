@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
-use clap::{Args, FromArgMatches};
-use srcdex_engine::{Index, Interrupt, Project, WatchEvent};
+use srcdex_engine::{Index, Interrupt, Project, Published, WatchEvent};
 use srcdex_mcp::{Call, Failure, Paths, Place};
 
 use super::{Outcome, index};
@@ -55,9 +54,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
 /// What to keep indexed, since an agent edits the files that it asks about. Unless a folder was
 /// named, that is never an index that was named, nor whatever folder a client happens to start in.
 fn plan(location: &Location, is_folder_named: bool) -> Result<Option<Plan>> {
-    let defaults =
-        Indexing::augment_args(clap::Command::new("index")).try_get_matches_from([""])?;
-    let mut indexing = Indexing::from_arg_matches(&defaults)?;
+    let mut indexing = Indexing::as_before()?;
     if !is_folder_named && location.tree_around(&location.current)?.is_none() {
         let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
         let repository = location.current.ancestors().find(|own| own.join(".git").exists());
@@ -78,8 +75,7 @@ struct Host {
 
 #[derive(Default)]
 struct State {
-    /// The index that was opened last, with its folder and the mark of its publication.
-    opened: Option<((PathBuf, Option<u64>), Index)>,
+    published: Published,
     /// Whether this process has yet to finish its first update.
     is_updating: bool,
     /// What went wrong last, unless an update has succeeded since.
@@ -107,19 +103,13 @@ impl Host {
 
     /// The state that is published now, whoever wrote it.
     fn current(&self) -> Result<Index> {
-        self.location.read(None, |directory| {
-            let publication = (directory.to_owned(), srcdex_engine::publication_mark(directory));
-            let mut state = self.state();
-            let known = state.opened.take().filter(|(known, _)| *known == publication);
-            let index = known.map_or_else(|| Index::open(directory), |(_, index)| Ok(index))?;
-            state.opened = Some((publication, index.clone()));
-            Ok(index)
-        })
+        self.location.read(None, |directory| self.state().published.open(directory))
     }
 
     fn answer(&self, call: &Call, interrupt: Interrupt) -> srcdex_mcp::Result<String> {
         let asked = Instant::now();
         while self.state().is_updating
+            && !interrupt.is_raised()
             && (self.started.elapsed() < PATIENCE
                 || asked.elapsed() < PATIENCE && self.current().is_err())
         {

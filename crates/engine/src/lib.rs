@@ -18,6 +18,7 @@ mod outline;
 mod parallel;
 mod passage;
 mod pattern;
+mod published;
 mod revisions;
 mod scope;
 mod search;
@@ -40,6 +41,7 @@ pub use names::{Holder, Mention};
 pub use outline::Symbol;
 pub use passage::{Passage, PassageReader};
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
+pub use published::Published;
 pub use search::{
     Excerpt, Facets, FolderCount, Found, Listing, Ranking, Row, RowLimits, Search, Sort, Tag,
     WordQuery, Words,

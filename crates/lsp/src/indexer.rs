@@ -3,16 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use gen_lsp_types::MessageType;
-use srcdex_engine::{Error, Progress, StoreError, Update, UpdateSummary, WatchEvent};
+use srcdex_engine::WatchEvent;
 
 use crate::client::Client;
-use crate::{Sources, Workspace, progress};
-
-/// How often an index that another is writing is tried again.
-const RETRY: Duration = Duration::from_millis(250);
+use crate::progress::Display;
+use crate::{Sources, Workspace};
 
 /// Gives the index's folder, or says why there is none.
 pub type Locate = Box<dyn Fn() -> Result<PathBuf, String> + Send>;
@@ -62,48 +59,23 @@ impl Indexer {
     }
 }
 
-fn keep_indexed(sources: &dyn Sources, client: &Client, first_run: &FirstRun) {
+fn keep_indexed(sources: &dyn Sources, client: &Arc<Client>, first_run: &FirstRun) {
     let directory = sources.directory();
     if !client.shows_progress && !srcdex_engine::holds_index(&directory) {
         client.show(MessageType::Info, "building the index; answers come once it is done");
     }
-    let outcome = progress::shown(client, |progress| {
-        let outcome = sources.request().and_then(|request| update(sources, &request, progress));
-        let failure = outcome.as_ref().map_or_else(
-            |why| Some(why.clone()),
-            |summary| summary.failures.first().map(ToString::to_string),
-        );
-        first_run.get_or_init(|| failure.map_or(Ok(()), Err));
-        outcome
-    });
-    // Whatever failed will fail for the watch too, which tells of it and tries again.
-    for project in outcome.iter().flat_map(|summary| &summary.projects) {
-        client.log(format_args!(
-            "{}: {} files, indexed in {}",
-            project.name,
-            project.files,
-            directory.display()
-        ));
-    }
-    sources.watch(&|event| match event {
-        WatchEvent::Trouble(message) => client.show(MessageType::Warning, message),
-        WatchEvent::Watching
-        | WatchEvent::Updating(_)
-        | WatchEvent::Idle
-        | WatchEvent::Updated(_) => {}
-    });
-}
-
-/// Waits for any other writer, such as the server of a second editor.
-fn update(
-    sources: &dyn Sources,
-    request: &Update,
-    progress: &Progress,
-) -> Result<UpdateSummary, String> {
-    loop {
-        match srcdex_engine::update(&sources.directory(), request, progress) {
-            Err(Error::Store(StoreError::Locked { .. })) => std::thread::sleep(RETRY),
-            outcome => return outcome.map_err(|error| error.to_string()),
+    let (mut display, mut trouble) = (Display::new(Arc::clone(client)), None);
+    sources.watch(&mut |event| match event {
+        WatchEvent::Updating(progress) => display.start(progress),
+        WatchEvent::Idle => display.end(),
+        WatchEvent::Updated(_) => {}
+        WatchEvent::Trouble(message) => {
+            client.show(MessageType::Warning, &message);
+            trouble = Some(message);
         }
-    }
+        WatchEvent::Watching => {
+            first_run.get_or_init(|| trouble.take().map_or(Ok(()), Err));
+            client.log(format_args!("keeping the index in {} current", directory.display()));
+        }
+    });
 }

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use server::{Ending, serve};
-use srcdex_engine::{Update, WatchEvent};
+use srcdex_engine::WatchEvent;
 
 /// The index that belongs to the editor's folder.
 pub enum Workspace {
@@ -32,10 +32,8 @@ pub enum Workspace {
 pub trait Sources: Send + Sync {
     /// The index's folder.
     fn directory(&self) -> PathBuf;
-    /// The projects as they are now.
-    fn request(&self) -> Result<Update, String>;
-    /// Follows changes for as long as the process runs.
-    fn watch(&self, report: &dyn Fn(WatchEvent));
+    /// Updates the index, and follows changes for as long as the process runs.
+    fn watch(&self, report: &mut dyn FnMut(WatchEvent));
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

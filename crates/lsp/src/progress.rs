@@ -1,6 +1,7 @@
 //! Showing an update's progress in the editor.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use gen_lsp_types::{
@@ -14,24 +15,47 @@ use srcdex_engine::{Phase, Progress};
 use crate::client::Client;
 
 const REFRESH: Duration = Duration::from_millis(250);
+/// An update that is over by then, as that of a saved file is, would only flicker.
+const BRIEF: Duration = Duration::from_secs(1);
 /// How long the editor may take to accept the token.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Runs `update`, and shows its progress if the editor can.
-pub fn shown<T>(client: &Client, update: impl FnOnce(&Progress) -> T) -> T {
-    let progress = &Progress::default();
-    std::thread::scope(|scope| {
-        // Dropping the sender, however the update ends, ends the reports.
-        let (_running, ended) = mpsc::channel::<()>();
-        if client.shows_progress {
-            scope.spawn(move || report(client, progress, &ended));
-        }
-        update(progress)
-    })
+/// Shows the first update, and any later one that takes a while, such as after a checkout.
+pub struct Display {
+    client: Arc<Client>,
+    updates: usize,
+    /// Dropping it, however the update ends, ends the reports.
+    running: Option<Sender<()>>,
 }
 
-fn report(client: &Client, progress: &Progress, ended: &Receiver<()>) {
-    let token = ProgressToken::String("srcdex/indexing".to_owned());
+impl Display {
+    pub fn new(client: Arc<Client>) -> Display {
+        Display { client, updates: 0, running: None }
+    }
+
+    pub fn start(&mut self, progress: Arc<Progress>) {
+        if !self.client.shows_progress {
+            return;
+        }
+        let (client, number) = (Arc::clone(&self.client), self.updates);
+        let (running, ended) = mpsc::channel();
+        (self.running, self.updates) = (Some(running), number + 1);
+        let show = move || {
+            if number == 0 || ended.recv_timeout(BRIEF) == Err(RecvTimeoutError::Timeout) {
+                report(&client, number, &progress, &ended);
+            }
+        };
+        // Without a thread, the update just goes unseen.
+        drop(std::thread::Builder::new().name("progress".into()).spawn(show));
+    }
+
+    pub fn end(&mut self) {
+        self.running = None;
+    }
+}
+
+fn report(client: &Client, number: usize, progress: &Progress, ended: &Receiver<()>) {
+    let token = ProgressToken::String(format!("srcdex/indexing/{number}"));
     let accepted = client.ask::<WorkDoneProgressCreateRequest>(WorkDoneProgressCreateParams {
         token: token.clone(),
     });

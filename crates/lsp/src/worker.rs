@@ -10,7 +10,7 @@ use gen_lsp_types::{
 };
 use lsp_server::{ErrorCode, Notification, Request};
 use serde_json::{Value, from_value};
-use srcdex_engine::{Index, Interrupt};
+use srcdex_engine::{Index, Interrupt, Published};
 
 use crate::answers::{self, Asker};
 use crate::client::{Client, Failure};
@@ -37,14 +37,13 @@ pub struct Worker {
     first_run: FirstRun,
     started: Instant,
     documents: Documents,
-    /// The state that was opened last, and its publication.
-    current: Option<(Index, Option<u64>)>,
+    published: Published,
 }
 
 impl Worker {
     pub fn new(client: Arc<Client>, paths: Paths, locate: Locate, first_run: FirstRun) -> Worker {
-        let (started, documents) = (Instant::now(), Documents::default());
-        Worker { client, paths, locate, first_run, started, documents, current: None }
+        let (documents, published) = Default::default();
+        Worker { client, paths, locate, first_run, started: Instant::now(), documents, published }
     }
 
     pub fn run(mut self, queue: Receiver<Task>, pending: &Pending) {
@@ -133,20 +132,15 @@ impl Worker {
     /// The state that is published now, whoever wrote it. If that cannot be opened, the last one.
     fn latest_index(&mut self) -> Result<Index, String> {
         let opened = (self.locate)().and_then(|directory| {
-            let mark = srcdex_engine::publication_mark(&directory);
-            match &self.current {
-                Some((index, known)) if *known == mark => Ok((index.clone(), mark)),
-                _ => Ok((Index::open(&directory).map_err(|error| error.to_string())?, mark)),
-            }
+            self.published.open(&directory).map_err(|error| error.to_string())
         });
-        match (opened, &self.current) {
-            (Ok(current), _) => Ok(self.current.insert(current).0.clone()),
-            (Err(why), Some((index, _))) => {
+        match (opened, self.published.last()) {
+            (Err(why), Some(index)) => {
                 self.client
                     .warn_once(format!("answers are from an earlier state of the index: {why}"));
                 Ok(index.clone())
             }
-            (Err(why), None) => Err(why),
+            (opened, _) => opened,
         }
     }
 }

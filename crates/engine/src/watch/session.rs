@@ -22,6 +22,8 @@ const REST: u32 = 20;
 /// The pause between rescans when the system reports nothing.
 const BLIND_RESCAN: Duration = Duration::from_secs(2);
 const LOCKED_RETRY: Duration = Duration::from_millis(250);
+/// Watches of one tree, such as an editor's and an agent's, meet at every change. That is no trouble.
+const LOCKED_PATIENCE: Duration = Duration::from_secs(2);
 /// The pause after a failure doubles up to this.
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
 /// Merging waits for a lull this long, or else for this many updates.
@@ -56,6 +58,8 @@ pub(super) struct Session<'a> {
     next_rescan: (Instant, Duration),
     next_upkeep: (Instant, Duration),
     retry: Duration,
+    /// Since when another writer has kept this one from updating.
+    locked_out: Option<Instant>,
     /// The updates since the last one that merged.
     unmerged: usize,
     has_started: bool,
@@ -90,6 +94,7 @@ impl<'a> Session<'a> {
             next_rescan: now,
             next_upkeep: now,
             retry: Duration::ZERO,
+            locked_out: None,
             unmerged: 0,
             has_started: false,
         }
@@ -233,6 +238,7 @@ impl<'a> Session<'a> {
 
     fn succeed(&mut self, request: &Update, summary: UpdateSummary) {
         self.tell(Subject::Index, None);
+        self.locked_out = None;
         self.request.removals.clear();
         self.unmerged += usize::from(!summary.projects.is_empty());
         if !request.postpone_merging {
@@ -263,7 +269,11 @@ impl<'a> Session<'a> {
     fn fail(&mut self, request: &Update, error: &Error) {
         let is_locked = matches!(error, Error::Store(StoreError::Locked { .. }));
         let pause = if is_locked { LOCKED_RETRY } else { self.pause_after(true) };
-        self.tell(Subject::Index, Some(format!("{error}; trying again")));
+        let since = *self.locked_out.get_or_insert_with(Instant::now);
+        self.locked_out = is_locked.then_some(since);
+        if !is_locked || !self.has_started || has_passed((since, LOCKED_PATIENCE)) {
+            self.tell(Subject::Index, Some(format!("{error}; trying again")));
+        }
         self.next_upkeep = (Instant::now(), pause);
         for (name, touched) in &request.touched {
             if let Some(project) = self.projects.get_mut(name) {

@@ -8,17 +8,14 @@ use gen_lsp_types::{
 };
 use srcdex_navigate::{Call, Location, Symbol, Target};
 
-use super::{Asker, PLACES, Result, labelled, name_range, offered, whole_range};
+use super::{Asker, PLACES, Result, labelled, name_range, whole_range};
 use crate::kinds;
 
 pub fn prepare(
     asker: &Asker<'_>,
     params: CallHierarchyPrepareParams,
 ) -> Result<Option<Vec<CallHierarchyItem>>> {
-    let resolution = asker.resolve(&params.text_document_position_params)?;
-    let items: Vec<_> =
-        offered(&resolution).map(|symbol| item(asker, symbol, resolution.is_certain)).collect();
-    Ok((!items.is_empty()).then_some(items))
+    asker.items(&params.text_document_position_params, item)
 }
 
 pub fn incoming(

@@ -130,6 +130,18 @@ impl<'a> Asker<'a> {
         Ok(self.navigator.definitions(&target, CANDIDATES)?)
     }
 
+    /// An item for each symbol that the name at a position may be, to start a hierarchy from.
+    fn items<T>(
+        &self,
+        at: &TextDocumentPositionParams,
+        item: fn(&Asker<'a>, &Symbol<'a>, bool) -> T,
+    ) -> Result<Option<Vec<T>>> {
+        let resolution = self.resolve(at)?;
+        let items: Vec<_> =
+            offered(&resolution).map(|symbol| item(self, symbol, resolution.is_certain)).collect();
+        Ok((!items.is_empty()).then_some(items))
+    }
+
     fn uri(&self, Position { project, path, .. }: &Position<'a>) -> Uri {
         let open = self.documents.find(project.name(), path);
         open.map_or_else(|| self.paths.uri_of(*project, path), |(uri, _)| uri.clone())

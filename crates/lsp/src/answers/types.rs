@@ -6,7 +6,7 @@ use gen_lsp_types::{
 };
 use srcdex_navigate::{Hierarchy, Relative, Symbol};
 
-use super::{Asker, PLACES, Result, labelled, name_range, offered, whole_range};
+use super::{Asker, PLACES, Result, labelled, name_range, whole_range};
 use crate::kinds;
 
 /// What derives from a type or overrides a method, at any distance.
@@ -34,10 +34,7 @@ pub fn prepare(
     asker: &Asker<'_>,
     params: TypeHierarchyPrepareParams,
 ) -> Result<Option<Vec<TypeHierarchyItem>>> {
-    let resolution = asker.resolve(&params.text_document_position_params)?;
-    let items: Vec<_> =
-        offered(&resolution).map(|symbol| item(asker, symbol, resolution.is_certain)).collect();
-    Ok((!items.is_empty()).then_some(items))
+    asker.items(&params.text_document_position_params, item)
 }
 
 pub fn above(

@@ -1,0 +1,64 @@
+//! The parts that the answers share.
+
+use serde::Serialize;
+use srcdex_navigate::{self as navigate, Position};
+use utoipa::ToSchema;
+
+use crate::api::wire::{Place, ranges};
+
+/// A name where it stands.
+#[derive(Serialize, ToSchema)]
+pub struct Occurrence {
+    #[serde(flatten)]
+    place: Place,
+    line: usize,
+    /// In characters, from 1.
+    column: usize,
+    /// The line, or the part of a very long one around the name.
+    text: String,
+    /// The range of `text` that the name takes.
+    matches: Vec<[usize; 2]>,
+    /// The function that it is in.
+    scope: Option<String>,
+}
+
+impl From<navigate::Location<'_>> for Occurrence {
+    fn from(
+        navigate::Location { position, text, mark, scope, .. }: navigate::Location<'_>,
+    ) -> Self {
+        let Position { project, path, line, column } = position;
+        let (place, matches) =
+            (Place::new(project.name(), &path), ranges(text.as_bytes(), &[mark]));
+        Occurrence { place, line, column, text, matches, scope }
+    }
+}
+
+/// A definition or a declaration.
+#[derive(Serialize, ToSchema)]
+pub struct Definition {
+    name: String,
+    /// Universal Ctags' long name, or `argument`.
+    kind: &'static str,
+    /// The qualified name of what encloses it.
+    container: Option<String>,
+    language: &'static str,
+    #[serde(flatten)]
+    occurrence: Occurrence,
+    /// The first and last line of the whole construct.
+    start_line: usize,
+    end_line: usize,
+}
+
+impl From<navigate::Symbol<'_>> for Definition {
+    fn from(symbol: navigate::Symbol<'_>) -> Definition {
+        Definition {
+            name: symbol.name,
+            kind: symbol.kind.name(),
+            container: symbol.container,
+            language: symbol.language.name(),
+            occurrence: symbol.location.into(),
+            start_line: symbol.first_line,
+            end_line: symbol.last_line,
+        }
+    }
+}
