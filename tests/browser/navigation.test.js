@@ -46,7 +46,7 @@ async function walk(page, check) {
   await page.fill("#site-query", "refs:boil");
   await page.press("#site-query", "Enter");
   await follow(page, "Callers");
-  await reach(".diagram :text('brew')");
+  await reach(".diagram a:has-text('brew')");
   await follow(page, "The callers of brew");
   await reach(".branches ul ul:has-text('serve')");
   assert.equal(await page.locator(".diagram .arrow").count(), 4);

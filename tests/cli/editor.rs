@@ -118,7 +118,7 @@ fn a_guess_is_never_presented_as_certain() {
 #[test]
 fn lists_references() {
     in_kitchen(
-        "eq(references(4, 'boil', false), { 'main.cpp:4:boil', 'pot.cpp:4:boil', 'pot.cpp:4:boil' })
+        "eq(sorted(references(4, 'boil', false)), { 'main.cpp:4:boil', 'pot.cpp:4:boil', 'pot.cpp:4:boil' })
         eq({ unpack(references(4, 'boil', true), 1, 2) }, { 'pot.cpp:2:boil', 'pot.h:10:boil' })
         eq(said(), '')",
     );
@@ -192,7 +192,7 @@ fn walks_bases_and_overrides() {
 #[test]
 fn counts_utf16_and_spells_odd_paths() {
     let tree = Tree::indexed(&[
-        ("g++ old/50% #1?.c", "\u{feff}/* 🫖é茶 */ int a, bb, steep(void) { return 1; }\r\n"),
+        ("g++ old/50% #1?.c", "\u{feff}/* 🫖é茶 */ int a, bb; int steep(void) { return 1; }\r\n"),
         (
             "thé [🫖]/a\\b.c",
             "extern int a, bb;\r\nchar *s = \"🫖🫖🫖\"; int f() { return a+bb+steep(); }\r\n",

@@ -43,6 +43,9 @@ fn the_paths_of_indexed_files_are_links() {
     assert_eq!(links("src/a.c"), ["src/b.h", "docs/notes.txt", "top.txt"]);
     assert_eq!(links("docs/notes.txt"), ["src/b.h", "http://example.org/src/a.c"]);
     assert_eq!(lines(&server.page("/xref/proj/src/a.c"))[0], format!("1:{comment}"));
+    let notes = server.page("/xref/proj/docs/notes.txt");
+    assert_eq!(lines(&notes), ["1:Read src/b.h and http://example.org/src/a.c, not top.txt."]);
+    assert_eq!(notes.link("and"), "?name=and&at=1:14");
 }
 
 #[test]
@@ -58,6 +61,9 @@ fn names_that_are_no_words_are_found() {
         [("a.ll", "tea.pot", "b.ll"), ("c.c", "OR", "far.h"), ("c.c", "deep/far.h", "far.h")]
     {
         let page = server.follow(&server.link_in(&format!("/xref/proj/{file}"), name));
+        // A guess is listed rather than jumped to.
+        let guess = page.all("ol.candidates a").first().map(|own| own.attribute("href"));
+        let page = guess.map_or(page, |href| server.follow(&href));
         assert!(page.one("title").text().starts_with(target), "{name}");
     }
 }

@@ -29,7 +29,7 @@ fn a_revision_reads_alike_whether_indexed_or_not() {
             let results = server.page("/search?full=90&rev=*&xrd=1");
             assert_eq!(results.link("kettle.c"), "/xref/proj/src/kettle.c?r=v1");
             let page = server.follow(&results.link("kettle.c"));
-            assert_eq!(page.one("div.code").link("heat"), "/s?defs=heat&project=proj&rev=v1");
+            assert_eq!(page.one("div.code").link("heat"), "?r=v1&name=heat&at=5:28");
         }
     }
 }

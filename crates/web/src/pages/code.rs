@@ -1,16 +1,15 @@
 //! A file's lines as HTML, with every name a link.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use bstr::ByteSlice;
 use srcdex_engine::Project;
 use srcdex_engine::view::{Class, FileView, Line};
-use srcdex_syntax::Kind;
+use srcdex_syntax::{Kind, Language};
 
 use super::blame::Gutter;
 use super::html::Markup;
-use super::mentions;
+use super::mentions::{Mention, Mentions, linked};
 use super::place::{Place, term};
 use super::units::Size;
 use super::version::Version;
@@ -21,8 +20,6 @@ use crate::{Params, Result};
 pub const BLOCK_LINES: usize = 200;
 /// A longer line is cut.
 const LINE_BYTES: usize = 10_000;
-/// The most words of one page that are looked up as paths.
-const MOST_PATHS: usize = 1000;
 
 /// Whether a definition of `name` is an anchor. Numbers are those of lines.
 pub fn is_anchor(name: &str) -> bool {
@@ -57,8 +54,7 @@ pub struct Painter<'a> {
     search: Markup,
     scope: Markup,
     scope_params: Params,
-    /// Where the words that look like paths lead.
-    paths: HashMap<String, Option<String>>,
+    mentions: Mentions<'a>,
     /// The start of a link that resolves a name by its position, if the file is indexed.
     resolving: Option<Markup>,
     out: Markup,
@@ -86,7 +82,7 @@ impl<'a> Painter<'a> {
             search,
             scope,
             scope_params,
-            paths: HashMap::new(),
+            mentions: Mentions::new(project, place),
             resolving,
             out: Markup::default(),
         }
@@ -147,8 +143,21 @@ impl<'a> Painter<'a> {
         }
         let mut done = line.text.start;
         let is_ascii = view.text[done..end].is_ascii();
+        // Plain text has no comments, and each word of it is a name, unless it is part of a link.
+        let plain = (view.reading.language == Language::PLAIN && end == line.text.end)
+            .then(|| view.text[done..end].to_str().ok());
+        let plain = plain.flatten().unwrap_or_default();
+        let mut links = self.mentions.find(plain)?.into_iter().peekable();
         for token in view.tokens[line.tokens.clone()].iter().take_while(|own| own.text.start < end)
         {
+            while let Some(link) =
+                links.next_if(|own| line.text.start + own.range.start < token.text.end)
+            {
+                done = self.mention(view, (line.text.start, done), &link);
+            }
+            if token.text.start < done {
+                continue;
+            }
             self.out.bytes(&view.text[done..token.text.start]);
             done = token.text.end.min(end);
             // A name that is cut would lead to the wrong place.
@@ -163,11 +172,10 @@ impl<'a> Painter<'a> {
                 }
             }
         }
-        if line.tokens.is_empty() && end == line.text.end {
-            self.prose(&view.text[done..end].to_str_lossy())?;
-        } else {
-            self.out.bytes(&view.text[done..end]);
+        for link in links {
+            done = self.mention(view, (line.text.start, done), &link);
         }
+        self.out.bytes(&view.text[done..end]);
         if end < line.text.end {
             self.out.raw("<a class=\"cut\" href=\"").text(&self.place.link("raw")).raw("\">… ");
             self.out
@@ -188,8 +196,7 @@ impl<'a> Painter<'a> {
                 } else {
                     "<span class=\"s\">"
                 });
-                self.prose(text)?;
-                self.out.raw("</span>");
+                linked(out, text, &self.mentions.find(text)?).raw("</span>");
             }
             Class::Include => self.include(text)?,
             Class::Reference(Some(kind)) if self.resolving.is_some() => {
@@ -220,33 +227,11 @@ impl<'a> Painter<'a> {
         Ok(())
     }
 
-    /// Text that is no code. Its web addresses are links, and so are the paths of indexed files.
-    fn prose(&mut self, mut text: &str) -> Result<()> {
-        while let Some(url) = mentions::first_url(text) {
-            self.with_paths(&text[..url.start])?;
-            mentions::push_url(&mut self.out, &text[url.clone()]);
-            text = &text[url.end..];
-        }
-        self.with_paths(text)
-    }
-
-    fn with_paths(&mut self, text: &str) -> Result<()> {
-        let mut done = 0;
-        for range in mentions::paths(text) {
-            let word = &text[range.clone()];
-            if self.paths.len() < MOST_PATHS && !self.paths.contains_key(word) {
-                let file = self.project.mentioned(&self.place.address.path, word.as_bytes())?;
-                let href = file.map(|file| self.place.at(file.path).link("xref"));
-                self.paths.insert(word.to_owned(), href);
-            }
-            if let Some(Some(href)) = self.paths.get(word) {
-                self.out.text(&text[done..range.start]).raw("<a class=\"mention\" href=\"");
-                self.out.text(href).raw("\">").text(word).raw("</a>");
-                done = range.end;
-            }
-        }
-        self.out.text(&text[done..]);
-        Ok(())
+    /// Writes from `done` to the end of a link in the line at `start`, and returns that end.
+    fn mention(&mut self, view: &FileView, (start, done): (usize, usize), link: &Mention) -> usize {
+        let (from, to) = (start + link.range.start, start + link.range.end);
+        link.push(self.out.bytes(&view.text[done..from]), &view.text[from..to].to_str_lossy());
+        to
     }
 
     /// Completes a link whose tag is open, to the definition of the name at a line and column.
