@@ -235,3 +235,30 @@ fn a_page_reads_only_its_own_files_and_counts_all() {
         );
     }
 }
+
+#[test]
+fn a_fuzzy_term_skips_most_of_a_large_vocabulary_and_misses_nothing() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut word = |_| {
+        let stem = random.choice(["", "", "register_", "zzz_", "ééé"]).unwrap();
+        let length = random.usize(2..9);
+        stem.to_owned() + &String::from_iter((0..length).map(|_| random.char('a'..='f')))
+    };
+    let words: Vec<String> = (0..40_000).map(&mut word).collect();
+    let tree = Tree::indexed(&[("a", words.join("\n"))]);
+    for (term, edits) in
+        [("abcdef", 2), ("fad", 1), ("zz_abc", 2), ("éébead", 2), ("register_face", 2)]
+    {
+        let near = srcdex_query::Pattern::Fuzzy { term: term.into(), edits }.matcher(true).unwrap();
+        let lines = (1..).zip(&words).filter(|(_, word)| near.matches(word));
+        let expected: String = lines.map(|(line, word)| format!("a:{line}:{word}\n")).collect();
+        assert!(
+            !expected.is_empty() && tree.out(&["search", &format!("{term}~{edits}")]) == expected
+        );
+    }
+    let blocks = |query| {
+        let told = tree.run(&["search", "-l", "--explain", query]).err;
+        told.split("read: ").nth(1).unwrap().split(' ').next().unwrap().parse::<usize>().unwrap()
+    };
+    assert!(blocks("abcdef~2") * 3 < blocks("/.*/") * 2);
+}

@@ -95,9 +95,8 @@ impl<'a> Painter<'a> {
         gutter: Option<&Gutter>,
         version: &str,
     ) -> Result<Markup> {
-        self.out = Markup::with_capacity(
-            view.text.len() + 100 * view.tokens.len() + 64 * view.lines.len(),
-        );
+        self.out =
+            Markup::with_capacity(view.text.len() + 72 * view.tokens.len() + 64 * view.lines.len());
         for lines in view.lines.chunks(BLOCK_LINES) {
             let (first, last) = (lines[0].number, lines[lines.len() - 1].number);
             let scopes = view.scopes.iter().filter(|own| own.line <= last && first <= own.end_line);
@@ -143,11 +142,16 @@ impl<'a> Painter<'a> {
         }
         let mut done = line.text.start;
         let is_ascii = view.text[done..end].is_ascii();
+        // Checking the line once is quicker than checking each of its pieces.
+        let checked = str::from_utf8(&view.text[done..end]).unwrap_or_default();
+        let piece = |from: usize, to: usize| {
+            let within = checked.get(from - line.text.start..to - line.text.start);
+            within.map_or_else(|| view.text[from..to].to_str_lossy(), Cow::Borrowed)
+        };
         // Plain text has no comments, and each word of it is a name, unless it is part of a link.
-        let plain = (view.reading.language == Language::PLAIN && end == line.text.end)
-            .then(|| view.text[done..end].to_str().ok());
-        let plain = plain.flatten().unwrap_or_default();
-        let mut links = self.mentions.find(plain)?.into_iter().peekable();
+        let is_plain = view.reading.language == Language::PLAIN && end == line.text.end;
+        let mut links =
+            self.mentions.find(if is_plain { checked } else { "" })?.into_iter().peekable();
         for token in view.tokens[line.tokens.clone()].iter().take_while(|own| own.text.start < end)
         {
             while let Some(link) =
@@ -158,10 +162,10 @@ impl<'a> Painter<'a> {
             if token.text.start < done {
                 continue;
             }
-            self.out.bytes(&view.text[done..token.text.start]);
+            self.out.text(&piece(done, token.text.start));
             done = token.text.end.min(end);
             // A name that is cut would lead to the wrong place.
-            match (token.text.end <= end, view.text[token.text.start..done].to_str_lossy()) {
+            match (token.text.end <= end, piece(token.text.start, done)) {
                 (false, text) if !matches!(token.class, Class::Comment | Class::String) => {
                     self.out.text(&text);
                 }
@@ -175,7 +179,7 @@ impl<'a> Painter<'a> {
         for link in links {
             done = self.mention(view, (line.text.start, done), &link);
         }
-        self.out.bytes(&view.text[done..end]);
+        self.out.text(&piece(done, end));
         if end < line.text.end {
             self.out.raw("<a class=\"cut\" href=\"").text(&self.place.link("raw")).raw("\">… ");
             self.out
