@@ -63,6 +63,8 @@ pub fn serve(open: impl FnOnce(Option<&Path>) -> Result<Workspace, String>) -> i
     }
     drop(connection.tasks);
     worker.join().map_err(|_| io::Error::other("a fault in srcdex ended the server"))?;
+    // The indexer's thread may still report, and must not be half through a message at the exit.
+    std::mem::forget(io::stdout().lock());
     outcome.map(|()| connection.ending)
 }
 
