@@ -16,7 +16,7 @@ use crate::configuration;
 use crate::location::Location;
 use crate::output::notice;
 
-/// What to index, and how.
+// What to index, and how. A doc comment here would replace the summary of each command that has it.
 #[derive(clap::Args)]
 pub struct Indexing {
     /// The folder to index, or a TOML file that names projects [default: the indexed tree that you

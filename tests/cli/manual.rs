@@ -22,14 +22,30 @@ fn bash_completes_commands_and_their_flags() {
     tree.run(&["completions", "csh"]).fails_with("zsh");
 }
 
+/// Each command's name and summary, as `--help` lists them.
+fn commands(tree: &Tree) -> Vec<(String, String)> {
+    let help = tree.out(&["--help"]);
+    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let listed = lines.map_while(|line| line.trim().split_once(' '));
+    let listed = listed.filter(|(name, _)| *name != "help");
+    listed.map(|(name, summary)| (name.to_owned(), summary.trim().to_owned())).collect()
+}
+
+#[test]
+fn the_help_of_each_command_starts_with_its_summary() {
+    let tree = Tree::empty();
+    assert!(commands(&tree).len() > 10);
+    for (name, summary) in commands(&tree) {
+        assert_eq!(tree.out(&[&name, "--help"]).lines().next(), Some(&*summary));
+    }
+}
+
 #[test]
 fn the_manual_has_every_command_with_its_flags() {
     let tree = Tree::empty();
-    let (page, help) = (tree.out(&["manual"]), tree.out(&["--help"]));
-    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names = commands.map_while(|line| line.split_whitespace().next());
-    let names: Vec<_> = names.filter(|name| *name != "help").map(str::to_uppercase).collect();
+    let page = tree.out(&["manual"]);
     let sections = page.lines().filter_map(|line| line.strip_prefix(".SH \"SRCDEX "));
-    assert_eq!(Vec::from_iter(sections.map(|rest| rest.trim_end_matches('"'))), names);
+    let sections = sections.map(|rest| rest.trim_end_matches('"').to_lowercase());
+    assert!(sections.eq(commands(&tree).into_iter().map(|(name, _)| name)));
     assert!(page.contains(".TH srcdex 1") && page.contains(r"\-\-listen"));
 }

@@ -18,7 +18,7 @@ use crate::location::Location;
 use crate::output::{ColorChoice, Painter};
 use crate::viewpoint::Viewpoint;
 
-/// The arguments that they all take.
+// The arguments that they all take. A doc comment here would replace their summaries.
 #[derive(clap::Args)]
 pub struct Question {
     /// A name, a qualified name, or FILE:LINE:COLUMN
