@@ -48,6 +48,9 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     assert.match(await ask("search", { query: "boil(" }), /^\[Searched as literal text/);
     assert.match(await ask("search", { query: "hist:hotter" }), /commit \w+: Boil hotter/);
     assert.match(await ask("search", { query: "boi" }), /^No file matches.*wildcard/);
+    assert.match(await ask("search", { query: "defs:simmre" }), /nearly alike: simmer\]/);
+    const best = await ask("search", { query: "step_400 tick", lines: 1 });
+    assert.match(best, /steps\.c\n {2}401: int step_400/);
   });
 
   test(`${transport}: grep has context, globs and revisions`, async () => {
@@ -165,7 +168,8 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
         "    11: brew(pot);",
       ),
     );
-    assert.match(await ask("callers", { symbol: "brew", direction: "callees" }), /- boil at /);
+    const callees = await ask("callers", { symbol: "brew", direction: "callees" });
+    assert.ok(callees.includes(`\n- boil at ${KETTLE}:5\n  called at 6: boil(pot);\n`), callees);
     const hierarchy = await ask("hierarchy", { symbol: "Pot" });
     assert.match(hierarchy, /## Bases\n- struct Vessel .*\n## Derived types\n- struct Teapot/);
   });

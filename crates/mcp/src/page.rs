@@ -11,6 +11,9 @@ pub const PAGE_BYTES: usize = 20_000;
 /// A longer line in a list is cut around its match.
 pub const ROW_BYTES: usize = 200;
 
+/// Leaving out less than this would not make up for saying so.
+const REMARK_BYTES: usize = 25;
+
 pub struct Page {
     pub offset: usize,
     pub limit: usize,
@@ -114,7 +117,7 @@ pub fn around(text: &str, mark: Range<usize>) -> String {
 /// The start of a text, which says how much is left out.
 pub fn abridged(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {
-        (all, "") => all.to_owned(),
+        (_, rest) if rest.len() <= REMARK_BYTES => text.to_owned(),
         (kept, rest) => format!("{kept}… [{}]", counted(rest.chars().count(), "more character")),
     }
 }

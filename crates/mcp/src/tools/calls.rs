@@ -1,6 +1,6 @@
 //! `callers` and `hierarchy`
 
-use srcdex_navigate::Call;
+use srcdex_navigate::{Call, Symbol};
 
 use super::Tool;
 use crate::arguments::{INDEXED_REVISION, OFFSET, Shape, parameter};
@@ -55,9 +55,10 @@ pub const HIERARCHY: Tool = Tool {
 fn callers(request: &Request<'_>) -> Result<String> {
     let (arguments, navigator) = (request.arguments, request.navigator()?);
     let (target, depth) = (request.target(&navigator)?, arguments.number("depth").unwrap_or(1));
-    let (title, tree) = match arguments.text("direction") {
-        Some("callees") => ("Callees", navigator.callees(&target, depth, SITES)?),
-        _ => ("Callers", navigator.callers(&target, depth, SITES)?),
+    let are_callees = arguments.text("direction") == Some("callees");
+    let (title, tree) = match are_callees {
+        true => ("Callees", navigator.callees(&target, depth, SITES)?),
+        false => ("Callers", navigator.callers(&target, depth, SITES)?),
     };
     require_name(&tree.name)?;
     let mut answer = match &tree.root {
@@ -70,7 +71,7 @@ fn callers(request: &Request<'_>) -> Result<String> {
         }
     };
     let mut items = Vec::new();
-    flatten(request, &tree.calls, 0, &mut items);
+    flatten(request, (tree.root.as_ref(), &tree.calls), (are_callees, 0), &mut items);
     let mut page = Page::new(arguments, 50);
     items.iter().all(|item| page.offer(&[], item));
     answer += &match page.is_blank() {
@@ -85,7 +86,12 @@ fn callers(request: &Request<'_>) -> Result<String> {
     Ok(answer + &request.gaps(&request.places(None)?)?)
 }
 
-fn flatten(request: &Request<'_>, calls: &[Call<'_>], level: usize, items: &mut Vec<String>) {
+fn flatten<'a>(
+    request: &Request<'_>,
+    (parent, calls): (Option<&Symbol<'a>>, &[Call<'a>]),
+    (are_callees, level): (bool, usize),
+    items: &mut Vec<String>,
+) {
     let indent = "  ".repeat(level);
     for call in calls {
         let mut item = format!("{indent}- ");
@@ -98,24 +104,37 @@ fn flatten(request: &Request<'_>, calls: &[Call<'_>], level: usize, items: &mut 
         };
         item += if call.is_certain { "" } else { "  [guess]" };
         item += if call.is_repeated { "  [expanded elsewhere]" } else { "" };
-        if let Some((first, others)) = call.sites.split_first() {
-            let path = request.path_of(first);
-            let is_named = call.function.iter().any(|own| request.path_of(&own.location) == path);
-            let path = if is_named { String::new() } else { path + ":" };
-            item += &format!("\n{indent}  {path}{}: {}", first.position.line, line_text(first));
-            let lines =
-                others.iter().take(NAMED_SITES).map(|own| format!(" {}", own.position.line));
-            match (others.len(), lines.collect::<String>()) {
-                (0, _) => {}
-                (..=NAMED_SITES, lines) => item += &format!("  [also at{lines}]"),
-                (count, lines) => {
-                    item += &format!("  [also at{lines} and {} more]", count - NAMED_SITES)
-                }
-            }
-        }
+        let caller = if are_callees { parent } else { call.function.as_ref() };
+        let called = if are_callees { "called at " } else { "" };
+        item.extend(sites(request, call, caller).map(|text| format!("\n{indent}  {called}{text}")));
         items.push(item);
-        flatten(request, &call.calls, level + 1, items);
+        flatten(request, (call.function.as_ref(), &call.calls), (are_callees, level + 1), items);
     }
+}
+
+/// The first call, and the lines of the others. Their file is named unless it is that of `caller`.
+fn sites(request: &Request<'_>, call: &Call<'_>, caller: Option<&Symbol<'_>>) -> Option<String> {
+    let first = call.sites.first()?;
+    let path = request.path_of(first);
+    let is_named = caller.is_some_and(|own| request.path_of(&own.location) == path);
+    let shown = if is_named { String::new() } else { format!("{path}:") };
+    let mut others: Vec<_> = call
+        .sites
+        .iter()
+        .map(|own| match request.path_of(own) == path {
+            true => format!(" {}", own.position.line),
+            false => format!(" {}", request.whereabouts(own)),
+        })
+        .collect();
+    others.dedup();
+    others.remove(0);
+    let named = others[..others.len().min(NAMED_SITES)].concat();
+    let also = match others.len() {
+        0 => String::new(),
+        1..=NAMED_SITES => format!("  [also at{named}]"),
+        count => format!("  [also at{named} and {} more]", count - NAMED_SITES),
+    };
+    Some(format!("{shown}{}: {}{also}", first.position.line, line_text(first)))
 }
 
 fn hierarchy(request: &Request<'_>) -> Result<String> {

@@ -1,10 +1,12 @@
 //! `search`
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
-use srcdex_engine::{Listing, RowLimits, Sort};
-use srcdex_query::{Clause, Occur, Query};
+use srcdex_engine::{Index, Listing, Row, RowLimits, Sort, WordQuery};
+use srcdex_query::{Clause, Field, Occur, Pattern, Query};
 
 use super::Tool;
 use crate::arguments::{OFFSET, Shape, parameter};
@@ -13,10 +15,13 @@ use crate::request::Request;
 use crate::{Failure, Place, Result};
 
 const MOST_LINES: usize = 100;
+/// How many of a file's matching lines the best are chosen from.
+const CONSIDERED_LINES: usize = 1000;
+const SPELLINGS: usize = 5;
 
 pub const SEARCH: Tool = Tool {
     name: "search",
-    description: "Find the most relevant files, best first, with their matching lines. Definitions \
+    description: "Find the most relevant files, best first, with their best lines. Definitions \
         rank above uses, and source above tests. Words match whole tokens in any case, and a file \
         must have them all, on any lines. Syntax: \"a phrase\", wild*card, (a OR b), -without, \
         defs:NAME (definitions), refs:NAME (in code, not comments), text:\"p->len >= 0\" (exact, \
@@ -45,25 +50,30 @@ fn run(request: &Request<'_>) -> Result<String> {
     })?;
     let mut answer = String::new();
     answer.extend(fault.map(|fault| remark(format!("Searched as literal text, since: {fault}"))));
+    let typed = query.clone();
     let places = arguments.text("path").map(|path| request.places(Some(path))).transpose()?;
     if let Some(places) = &places {
         let each = places.iter().map(within).collect::<Result<Vec<_>>>()?;
         query = list(Occur::Must, [query, list(Occur::Should, each)]);
     }
     let rows = arguments.number("lines").unwrap_or(4);
-    let search = request.index.search(&query)?.within(RowLimits { rows, row_bytes: ROW_BYTES });
+    let considered = if rows == 0 { 0 } else { CONSIDERED_LINES };
+    let limits = RowLimits { rows: considered, row_bytes: ROW_BYTES };
+    let search = request.index.search(&query)?.within(limits);
     answer.extend(search.notices().iter().map(remark));
 
     let mut page = Page::new(arguments, 15);
     let ranking = search.rank(Sort::Relevancy, page.offset + page.limit)?;
     if ranking.total == 0 {
         answer += ADVICE;
+        answer.extend(spellings(request.index, &typed)?);
         if let count @ 1.. = search.files_analysed_in_part()? {
             answer += &remark(format!("Definitions may be missing in {}.", counted(count, "file")));
         }
     } else {
         let files = ranking.files.get(page.offset..).unwrap_or_default();
-        let gather = |batch: &mut Vec<_>, listing: Listing<'_>| {
+        let gather = |batch: &mut Vec<_>, mut listing: Listing<'_>| {
+            keep_best(&mut listing, rows);
             batch.push((describe(request, &listing), listing.has_more && rows > 0));
         };
         let mut has_more = false;
@@ -82,6 +92,34 @@ fn run(request: &Request<'_>) -> Result<String> {
     }
     let trees = || search.trees().iter().map(|&tree| (tree, Vec::new())).collect();
     Ok(answer + &request.gaps(&places.unwrap_or_else(trees))?)
+}
+
+/// A file's first lines are mostly its licence. The best have most words of the query, or define one.
+fn keep_best(listing: &mut Listing<'_>, count: usize) {
+    let words = |row: &Row| {
+        let marked = row.marks.iter().map(|mark| &row.text[mark.clone()]);
+        let words = marked.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect::<HashSet<_>>().len()
+    };
+    let defines = |row: &Row| row.tag.as_ref().is_some_and(|tag| !tag.kind.is_local());
+    listing.has_more |= listing.rows.len() > count;
+    listing.rows.sort_by_cached_key(|row| Reverse((words(row), defines(row))));
+    listing.rows.truncate(count);
+    listing.rows.sort_by_key(|row| row.line);
+}
+
+/// A remark with the words that are spelled nearly like a query of one word.
+fn spellings(index: &Index, query: &Query) -> Result<Option<String>> {
+    let Query::Match {
+        field: field @ (Field::Full | Field::Defs | Field::Refs),
+        pattern: Pattern::Term(term),
+    } = query
+    else {
+        return Ok(None);
+    };
+    let near = index.near_words(term, WordQuery { field, files: None, limit: SPELLINGS })?.words;
+    let near: Vec<_> = near.into_iter().map(|(word, _)| word).filter(|own| own != term).collect();
+    Ok((!near.is_empty()).then(|| remark(format!("Spelled nearly alike: {}", near.join(", ")))))
 }
 
 fn list(occur: Occur, queries: impl IntoIterator<Item = Query>) -> Query {
