@@ -38,7 +38,7 @@ async function walk(page, check) {
   };
   await nameAt(page, 11, "fill").click();
   await reach(".notice.guess");
-  await page.locator(".candidates li:has-text('Pot::fill') .end").click();
+  await page.locator(".candidates li:has-text('Pot::fill') .onward-link").click();
   await reach(".role");
   await follow(page, "Hierarchy");
   await reach(".relatives:has-text('Vessel::fill')");

@@ -24,6 +24,12 @@ fn every_name_is_a_link() {
 }
 
 #[test]
+fn a_class_is_not_coloured_as_its_constructor() {
+    let server = Tree::new(&[("a.cpp", "Pot::Pot() {}\nvoid pour(Pot *pot) {}\n")]).serve(&[]);
+    assert_eq!(server.page("/xref/proj/a.cpp").all("div.block div")[1].texts("a.xc"), ["Pot"]);
+}
+
+#[test]
 fn the_paths_of_indexed_files_are_links() {
     let comment = "/* See b.h, docs/notes.txt. Not e.g. a.c, gone/b.h, 1.5 or é.h */";
     let tree = Tree::new(&[

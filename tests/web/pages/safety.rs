@@ -87,7 +87,8 @@ fn a_readme_is_rendered_and_sanitised() {
     let links = ["up", "top", "out", "run"].map(|text| shown.link(text));
     assert_eq!(links, ["/source/xref/proj/a.c", "#readme-tea-time", "", ""]);
     let images: Vec<_> = shown.all("img").iter().map(|image| image.attribute("src")).collect();
-    assert_eq!(images, ["/source/download/proj/docs/p%20q.png", ""]);
+    assert_eq!(images, ["/source/download/proj/docs/p%20q.png"]);
+    assert!(shown.text().contains("there"));
     assert!(shown.0.contains("<p>Kept</p>") && !shown.0.contains("go()"), "{}", shown.0);
 }
 

@@ -61,6 +61,14 @@ fn links_narrow_page_and_widen_a_search() {
 }
 
 #[test]
+fn a_term_of_several_tokens_is_offered_as_a_phrase() {
+    let server = Tree::new(&[("a.c", "p->len\nq->len"), ("b.c", "len > p - 1")]).serve(&[]);
+    let offer = server.page("/search?full=p-%3Elen").one("p.phrase").link("\"p->len\"");
+    assert_eq!(server.follow(&offer).texts("td.f"), ["a.c"]);
+    assert!(server.follow(&offer).all("p.phrase").is_empty());
+}
+
+#[test]
 fn many_counts_are_folded() {
     let tree = Tree::new(&[("other.c", "")]);
     (10..25).for_each(|folder| tree.write(format!("{folder}/a.c"), "pot"));

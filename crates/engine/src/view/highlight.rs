@@ -57,11 +57,17 @@ impl<'t> Highlighter<'t> {
         analysis: &'t Analysis,
         is_whole: bool,
     ) -> Self {
-        let Analysis { regions, definitions, .. } = analysis;
+        let Analysis { regions, definitions, containers, .. } = analysis;
         let mut defined = HashMap::new();
         for definition in definitions.iter().filter(|own| is_whole && !own.kind.is_declaration()) {
             let name = bytes.get(definition.span.range()).unwrap_or_default();
-            defined.entry(name).and_modify(|kind| *kind = None).or_insert(Some(definition.kind));
+            // Elsewhere, a constructor's name mostly means its class.
+            let container = definition.container.and_then(|own| containers.get(own as usize));
+            let owner = container.and_then(|own| own.name.rsplit([':', '.']).next());
+            let constructs =
+                definition.kind.opens_scope() && owner.map(str::as_bytes) == Some(name);
+            let kind = if constructs { Kind::Class } else { definition.kind };
+            defined.entry(name).and_modify(|kind| *kind = None).or_insert(Some(kind));
         }
         Highlighter { language, bytes, base, regions, definitions, defined, tokens: Vec::new() }
     }

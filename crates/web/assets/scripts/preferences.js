@@ -44,7 +44,7 @@ function startPanel(button) {
   const name = button.dataset.panel ?? "";
   const panel = one(`.side.${name}`, HTMLElement);
   if (!panel) return;
-  const narrow = matchMedia("(max-width: 1100px)");
+  const narrow = matchMedia(`(max-width: ${panel.matches(".blamed .tree") ? 1700 : 1100}px)`);
   const announce = () => {
     button.ariaExpanded = String(narrow.matches ? panel.classList.contains("opened") : isOn(name));
   };

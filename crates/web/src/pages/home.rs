@@ -33,6 +33,14 @@ struct Listed<'a> {
     messages: Vec<Message>,
 }
 
+impl HomePage<'_> {
+    fn has_remarks(&self) -> bool {
+        self.projects.iter().any(|Listed { project, .. }| {
+            project.description().is_some() || !project.groups().is_empty()
+        })
+    }
+}
+
 pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
     let mut projects = Vec::new();
     for project in index.projects() {

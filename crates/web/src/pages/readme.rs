@@ -67,7 +67,17 @@ pub fn all<'n>(
 fn html_of(markdown: &str) -> String {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_FOOTNOTES;
-    let mut events: Vec<_> = Parser::new_ext(markdown, options).collect();
+    // An image on another host is not fetched. Its description stays, as text.
+    let mut are_local = Vec::new();
+    let events = Parser::new_ext(markdown, options).filter(|event| match event {
+        Event::Start(Tag::Image { dest_url, .. }) => {
+            are_local.push(!has_host(dest_url));
+            !has_host(dest_url)
+        }
+        Event::End(TagEnd::Image) => are_local.pop().unwrap_or(true),
+        _ => true,
+    });
+    let mut events: Vec<_> = events.collect();
     let (mut heading, mut title) = (0, String::new());
     for position in 0..events.len() {
         match &events[position] {
@@ -98,19 +108,18 @@ fn sanitised(html: &str, folder: Place) -> Markup {
         builder.add_tag_attributes(tag, ["id"]);
     }
     builder.id_prefix(Some(ANCHOR_PREFIX)).url_relative(UrlRelative::PassThrough);
-    builder.attribute_filter(move |_, attribute, value| {
-        let has_host =
-            value.starts_with("//") || value.split('/').next().is_some_and(|own| own.contains(':'));
-        match attribute {
-            "href" if has_host => Some(value.into()),
-            "href" => local_link(&folder, "xref", value).map(Cow::Owned),
-            // An image on another host is not fetched, and leaves its description.
-            "src" if has_host => None,
-            "src" => local_link(&folder, "download", value).map(Cow::Owned),
-            _ => Some(value.into()),
-        }
+    builder.attribute_filter(move |_, attribute, value| match attribute {
+        "href" if has_host(value) => Some(value.into()),
+        "href" => local_link(&folder, "xref", value).map(Cow::Owned),
+        "src" if has_host(value) => None,
+        "src" => local_link(&folder, "download", value).map(Cow::Owned),
+        _ => Some(value.into()),
     });
     Markup::sanitised(&builder.clean(html))
+}
+
+fn has_host(link: &str) -> bool {
+    link.starts_with("//") || link.split('/').next().is_some_and(|own| own.contains(':'))
 }
 
 /// None for a link that leaves the project.

@@ -50,6 +50,8 @@ struct Outcome {
     /// How many files were not searched, if any.
     gaps: Option<String>,
     suggestions: Vec<Link>,
+    /// The search for a term's tokens side by side, which is mostly what was meant.
+    phrase: Option<Link>,
     /// The pages about the name that was searched for, if it is one.
     symbol: Vec<Link>,
     facets: Vec<Facet>,
@@ -153,6 +155,20 @@ fn short_cut(ask: &Ask, request: &SearchRequest, results: &SearchResults) -> Opt
     Some(format!("{}#{}", place.link_and("xref", "fi", &anchor), encode(&anchor)))
 }
 
+/// The form with its text in quotes, if that is one term of several tokens, such as `p->len`.
+fn phrase(query: &Query, form: &Form) -> Option<Form> {
+    let typed = form.full.trim();
+    let is_typed = |query: &Query| match query {
+        Query::Compound { field: Field::Full, spelling, .. } => spelling == typed,
+        _ => false,
+    };
+    let has_it = match query {
+        Query::List(clauses) => clauses.iter().any(|clause| is_typed(&clause.query)),
+        query => is_typed(query),
+    };
+    has_it.then(|| Form { full: format!("\"{typed}\""), ..form.clone() })
+}
+
 impl Outcome {
     fn menus(&self) -> [(&str, &[Link]); 2] {
         [("Context", &self.contexts), ("Sort", &self.sorts)]
@@ -202,6 +218,9 @@ impl Outcome {
             suggestions: suggestions
                 .map(|own| link(&own.word, with_fields(params, &own.form), false))
                 .collect(),
+            phrase: phrase(&results.query, &request.form)
+                .filter(|_| total > 0)
+                .map(|form| link(&form.full, with_fields(params, &form), false)),
             symbol: folders.first().map_or_else(Vec::new, |(place, _)| {
                 super::navigation::links_for(&results.query, place)
             }),

@@ -147,7 +147,9 @@ impl<'a> Grower<'_, 'a> {
     fn leaf(&self, call: &Call<'_>, id: String, remark: &'static str) -> Node {
         let question = self.question;
         let entry = call.function.as_ref().map(|function| question.entry(function));
-        let (shown, others) = call.sites.split_at(call.sites.len().min(SHOWN_SITES));
+        let mut lines: Vec<_> = call.sites.iter().collect();
+        lines.dedup_by_key(|site| (&site.position.path, site.position.line));
+        let (shown, others) = lines.split_at(lines.len().min(SHOWN_SITES));
         let mut sites = Markup::default();
         shown.iter().for_each(|site| _ = sites.append(&question.row(site, "")));
         if !others.is_empty() {

@@ -5,6 +5,7 @@ use axum::response::Response;
 use srcdex_engine::Index;
 use srcdex_navigate::{Description, Location, Resolution};
 
+use super::comment::reflowed;
 use super::{Answer, Entry, Findings, Question};
 use crate::Result;
 use crate::pages::place::Link;
@@ -59,9 +60,11 @@ pub fn definition(ask: &Ask, index: &Index) -> Result<Response> {
         symbols.truncate(1);
     }
     let candidates = symbols.iter().map(|symbol| {
+        let mut description = question.navigator.describe(symbol)?;
+        description.documentation = description.documentation.as_deref().map(reflowed);
         Ok(Candidate {
             entry: question.entry(symbol),
-            description: question.navigator.describe(symbol)?,
+            description,
             references: question.link_about(&symbol.location, "references"),
         })
     });

@@ -9,7 +9,7 @@ const BOX_HEIGHT: usize = 26;
 const ROW: usize = 34;
 const GAP: usize = 52;
 const MARGIN: usize = 4;
-/// A longer label loses its start, since the end of a qualified name says most.
+/// A longer label loses its qualifiers, and then its middle.
 const LABEL_LETTERS: usize = 34;
 /// Of more functions below one, only those that are open are drawn.
 const FAN: usize = 12;
@@ -39,11 +39,7 @@ pub struct Shape {
 
 impl Shape {
     fn new(title: &str, href: &str, class: &'static str, (parent, level): (usize, usize)) -> Shape {
-        let excess = title.chars().count().saturating_sub(LABEL_LETTERS);
-        let label = match excess {
-            0 => title.to_owned(),
-            _ => ['…'].into_iter().chain(title.chars().skip(excess + 1)).collect(),
-        };
+        let label = shortened(title);
         // Letters from U+2E80 on are mostly twice as wide.
         let letters: usize = label.chars().map(|c| 1 + usize::from(c >= '\u{2e80}')).sum();
         let width = (letters as f32 * LETTER) as usize + 2 * PADDING;
@@ -61,6 +57,19 @@ impl Shape {
 
     pub fn middle(&self) -> usize {
         self.y + BOX_HEIGHT / 2
+    }
+}
+
+fn shortened(mut name: &str) -> String {
+    while name.chars().count() > LABEL_LETTERS
+        && let Some((_, rest)) = name.split_once("::")
+    {
+        name = rest;
+    }
+    let (letters, half): (Vec<char>, _) = (name.chars().collect(), LABEL_LETTERS / 2);
+    match letters.len() {
+        ..=LABEL_LETTERS => name.to_owned(),
+        all => letters[..half - 1].iter().chain(&['…']).chain(&letters[all - half..]).collect(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The pages about one symbol. A script shows the same pages in a panel below the code.
 
 mod calls;
+mod comment;
 mod definition;
 mod diagram;
 mod hierarchy;
