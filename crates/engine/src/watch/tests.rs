@@ -1,7 +1,7 @@
 //! Watches on a system that refuses them or loses their reports, which a real one does only at
 //! limits that are set for the whole machine. The deadline only ends a test that would hang.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -66,6 +66,8 @@ struct Rig<'a> {
     index: &'a Path,
     system: Rc<RefCell<System>>,
     troubles: &'a RefCell<Vec<String>>,
+    /// How many updates were tried.
+    attempts: &'a Cell<usize>,
 }
 
 /// Without a `limit` on its watches, the system has no watcher to give.
@@ -80,14 +82,14 @@ fn watching(limit: Option<usize>, test: impl FnOnce(Rig<'_>)) {
     });
     let project = ProjectSource { name: "proj".into(), root: root.clone(), ..Default::default() };
     let plan = || Ok(Update { projects: vec![project.clone()], ..Update::default() });
-    let troubles = RefCell::new(Vec::new());
-    let mut report = |event| {
-        if let WatchEvent::Trouble(trouble) = event {
-            troubles.borrow_mut().push(trouble);
-        }
+    let (troubles, attempts) = (&RefCell::new(Vec::new()), &Cell::new(0));
+    let mut report = |event| match event {
+        WatchEvent::Trouble(trouble) => troubles.borrow_mut().push(trouble),
+        WatchEvent::Idle => attempts.set(attempts.get() + 1),
+        _ => {}
     };
     let session = Session::new(&index, &plan, RESCAN, notifier, &mut report);
-    let mut rig = Rig { session, root: &root, index: &index, system, troubles: &troubles };
+    let mut rig = Rig { session, root: &root, index: &index, system, troubles, attempts };
     rig.write("old/a", "first");
     rig.step_until_found("first");
     test(rig);
@@ -187,5 +189,22 @@ fn a_change_that_finds_our_own_queue_full_is_not_lost() {
         rig.write("old/b", "late");
         rig.report_new("old/b");
         rig.step_until_found("late");
+    });
+}
+
+#[test]
+fn meeting_another_writer_once_is_no_trouble() {
+    watching(Some(9), |mut rig| {
+        let (lock, before) = (fs::File::open(rig.index.join("lock")).unwrap(), rig.attempts.get());
+        lock.lock().unwrap();
+        rig.write("old/b", "late");
+        rig.report_new("old/b");
+        while rig.attempts.get() == before {
+            rig.session.step();
+        }
+        assert!(!rig.finds("late"));
+        drop(lock);
+        rig.step_until_found("late");
+        assert_eq!(*rig.troubles.borrow(), [""; 0]);
     });
 }

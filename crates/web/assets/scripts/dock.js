@@ -1,6 +1,7 @@
 // Shows the pages about a symbol in a panel below the code, and follows their links in place.
 
 import { all, around, isPlainClick, make, one } from "./dom.js";
+import { goTo } from "./lines.js";
 import { fetchPage, Latest } from "./requests.js";
 
 const ANSWER = "#symbol-answer";
@@ -105,7 +106,7 @@ function makeDock() {
       });
     } else if (address.pathname === location.pathname && address.hash) {
       event.preventDefault();
-      location.hash = address.hash;
+      goTo(address.hash);
       markCurrent(element, address.href)?.focus({ preventScroll: true });
     } else {
       keep({ address: whole.href, target: address.href, scrolled });

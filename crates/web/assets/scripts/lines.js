@@ -67,3 +67,12 @@ export function forEachBlock(code, action) {
   all(":scope > .block:not(:empty)", HTMLElement, code).forEach(action);
   code.addEventListener("filled", ({ target }) => target instanceof HTMLElement && action(target));
 }
+
+/**
+ * Goes to a place in this file, also if the address names it already.
+ * @param {string} hash
+ */
+export function goTo(hash) {
+  if (location.hash === hash) dispatchEvent(new Event("hashchange"));
+  else location.hash = hash;
+}

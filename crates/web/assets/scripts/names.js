@@ -4,7 +4,7 @@ import { startCard } from "./card.js";
 import { openDock, restoreDock } from "./dock.js";
 import { around, isPlainClick, one } from "./dom.js";
 import { onKey } from "./keys.js";
-import { numberOf } from "./lines.js";
+import { goTo, numberOf } from "./lines.js";
 import { base, fetchPage } from "./requests.js";
 
 const NAMES = "a[data-definition-place]";
@@ -48,7 +48,7 @@ async function jump(name) {
   const card = await fetchPage(addressOf(name, "definition", "card")).catch(() => null);
   const target = card && one("[data-target]", HTMLElement, card)?.dataset.target;
   const address = new URL(target ?? name.href, location.href);
-  if (target && address.pathname === location.pathname) location.hash = address.hash;
+  if (target && address.pathname === location.pathname) goTo(address.hash);
   else location.assign(address);
 }
 
