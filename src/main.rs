@@ -73,6 +73,8 @@ enum Command {
     Diff(diff::Arguments),
     /// Serve tools to a coding agent, on standard input and output
     Mcp(commands::mcp::Arguments),
+    /// Make, list and revoke the tokens of a server's APIs
+    Token(commands::token::Arguments),
     /// Show what the index holds, and what it skipped
     Status(status::Arguments),
     /// Check every checksum of the index
@@ -106,6 +108,7 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
         Command::Show(arguments) => show::run(&location, &arguments),
         Command::Diff(arguments) => diff::run(&location, &arguments),
         Command::Mcp(arguments) => commands::mcp::run(&location, arguments),
+        Command::Token(arguments) => commands::token::run(arguments),
         Command::Status(arguments) => status::run(&location, &arguments),
         Command::Verify => verify::run(&location),
         Command::Completions { shell } => manual::completions(Arguments::command(), shell),

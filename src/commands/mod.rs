@@ -1,5 +1,6 @@
 //! The subcommands, each with its arguments, and what several of them say.
 
+mod access;
 pub mod blame;
 pub mod diff;
 pub mod grep;
@@ -18,6 +19,7 @@ pub mod search;
 pub mod serve;
 pub mod show;
 pub mod status;
+pub mod token;
 pub mod verify;
 
 use anyhow::{Result, anyhow};

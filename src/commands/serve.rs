@@ -10,7 +10,7 @@ use srcdex_engine::{Index, Update, UpdateSummary, WatchEvent};
 use srcdex_web::indexing::Sources;
 use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
 
-use super::{Outcome, index};
+use super::{Outcome, access, index};
 use crate::configuration;
 use crate::location::Location;
 use crate::output::{notice, remark};
@@ -23,11 +23,17 @@ pub struct Arguments {
     /// Where to listen; port 0 takes any that is free
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// Let anyone who reaches it read everything; beyond loopback it needs this, or access rules
+    #[arg(long)]
+    public: bool,
+    /// Append a line for each request to this file, or with - to standard output
+    #[arg(long, value_name = "FILE")]
+    access_log: Option<PathBuf>,
     /// The path that every address starts with, such as /source
     #[arg(long, value_name = "PATH")]
     prefix: Option<Base>,
     /// Serve the index as it is, and as others update it; its sources need not be there
-    #[arg(long, conflicts_with_all = ["watch", "rebuild", "fetch", "projects", "exclude", "no_ignore", "no_history", "rev", "config"])]
+    #[arg(long, conflicts_with_all = ["watch", "rebuild", "fetch", "projects", "exclude", "no_ignore", "no_history", "rev"])]
     no_index: bool,
     /// How long a search may wait and run
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = configuration::duration)]
@@ -50,6 +56,7 @@ pub struct Arguments {
 
 pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let admin_token = admin_token(arguments.admin_token_file.as_deref())?;
+    let named = arguments.indexing.named_file().map(|file| location.current.join(file));
     let (directory, plan) = if arguments.no_index {
         let opened = |directory: &Path| Index::open(directory).map(|_| directory.to_owned());
         (location.read(arguments.indexing.folder.as_deref(), opened)?, None)
@@ -57,6 +64,8 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         let plan = Plan::new(location, arguments.indexing)?;
         (plan.directory.clone(), Some((plan.request()?, plan)))
     };
+    let file = named.or_else(|| plan.as_ref()?.1.configuration.clone());
+    let guard = access::guard(file.as_deref(), &directory, arguments.public)?;
     let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
     let prefix = arguments.prefix.unwrap_or_default();
     let settings = Settings {
@@ -64,6 +73,9 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         prefix: prefix.clone(),
         deadline: arguments.timeout,
         searches: arguments.searches.map_or(cores.saturating_add(cores.get()), NonZero::from),
+        guard,
+        is_public: arguments.public,
+        access_log: arguments.access_log.as_deref().map(access::log).transpose()?,
         admin_token,
         cors: arguments.cors,
         hosts: arguments.host,

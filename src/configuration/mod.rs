@@ -1,5 +1,6 @@
-//! Configuration files: TOML that names projects, and says how they are indexed.
+//! Configuration files: TOML that names projects, and says how they are indexed and who may read them.
 
+mod access;
 mod faults;
 mod groups;
 mod projects;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use regex_automata::meta::Regex;
+use srcdex_access::Policy;
 use toml::Spanned;
 
 use self::faults::Fault;
@@ -30,11 +32,17 @@ pub struct Configuration {
     pub groups: Groups,
     /// None if it only says how to index the projects of the command line.
     pub projects: Option<Vec<Listed>>,
+    pub access: Option<Policy>,
 }
 
 /// Reads a file that the user named. Its `path` is absolute.
 pub fn read(path: &Path) -> Result<Configuration> {
-    parse(path, |mut top, line_of| {
+    understand(path, &bytes_of(path)?)
+}
+
+/// Like [`read`], for a file whose `bytes` are at hand.
+pub fn understand(path: &Path, bytes: &[u8]) -> Result<Configuration> {
+    parse(path, bytes, |mut top, line_of| {
         let own =
             [("name", place(&top.name)), ("path", place(&top.path)), ("url", place(&top.url))];
         refuse(&own, "is a key of a project; write [[projects]] above it")?;
@@ -43,7 +51,9 @@ pub fn read(path: &Path) -> Result<Configuration> {
         let projects = projects.map(|tables| projects::check(tables, base, line_of)).transpose()?;
         let groups = top.groups.take().map(Spanned::into_inner).unwrap_or_default();
         let groups = Groups::new(&groups, projects.as_deref())?;
-        Ok(Configuration { defaults: top.settings()?, groups, projects })
+        let access = top.access.take().map(|own| access::check(own, path, projects.as_deref()));
+        let access = access.transpose()?;
+        Ok(Configuration { defaults: top.settings()?, groups, projects, access })
     })
 }
 
@@ -53,20 +63,24 @@ pub fn read_own(root: &Path) -> Result<Settings> {
     if !path.is_file() {
         return Ok(Settings::default());
     }
-    parse(&path, |top, _| {
+    parse(&path, &bytes_of(&path)?, |top, _| {
         top.require_harmless()?;
         refuse(&[("name", place(&top.name))], "is for a project of a file named with --config")?;
         top.settings()
     })
 }
 
+fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 fn parse<T>(
     path: &Path,
+    bytes: &[u8],
     check: impl FnOnce(Table, &dyn Fn(usize) -> usize) -> Result<T, Fault>,
 ) -> Result<T> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let decoded =
-        srcdex_syntax::decode(&bytes).with_context(|| format!("{} is not text", path.display()))?;
+        srcdex_syntax::decode(bytes).with_context(|| format!("{} is not text", path.display()))?;
     let text = String::from_utf8_lossy(&decoded.text);
     let ends: Vec<usize> = text.match_indices('\n').map(|(end, _)| end).collect();
     let line_of = |place: usize| 1 + ends.partition_point(|&end| end < place);

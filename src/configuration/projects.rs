@@ -34,6 +34,8 @@ pub fn check(
         let (header, mut table) = (table.span(), table.into_inner());
         let outer = [("projects", place(&table.projects)), ("groups", place(&table.groups))];
         refuse(&outer, "is not a key of a project; give it tables of its own, in [[ and ]]")?;
+        let access = [("access", table.access.as_ref().map(|_| header.clone()))];
+        refuse(&access, "is not a key of a project; name the project in [[access.rules]]")?;
         let (origin, spelling) = match (table.path.take(), table.url.take()) {
             (Some(path), None) => {
                 (Origin::Folder(folder(&path, base)?, line_of(path.span().start)), path)
@@ -82,8 +84,13 @@ fn folder(path: &Spanned<String>, base: &Path) -> Result<PathBuf, Fault> {
     if text.is_empty() || text.contains("://") {
         return Err((path.span(), "a `path` names a folder; for a remote, write `url`".into()));
     }
+    Ok(path_from(base, text))
+}
+
+/// A path that starts at `base`, or at `~/`.
+pub fn path_from(base: &Path, text: &str) -> PathBuf {
     let home = text.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
-    Ok(home.unwrap_or_else(|| base.join(text)))
+    home.unwrap_or_else(|| base.join(text))
 }
 
 fn remote(url: &Spanned<String>, base: &Path) -> Result<String, Fault> {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use srcdex_engine::{LinkPattern, Linker, ProjectSource, Rules};
 use toml::Spanned;
 
+use super::access::AccessTable;
 use super::faults::Fault;
 use super::groups::GroupTable;
 use super::rules::{self, Macro};
@@ -21,6 +22,7 @@ type Text = Spanned<String>;
 pub struct Table {
     pub projects: Option<Spanned<Vec<Spanned<Table>>>>,
     pub groups: Option<Spanned<Vec<GroupTable>>>,
+    pub access: Option<AccessTable>,
 
     pub name: Option<Text>,
     pub path: Option<Text>,
@@ -79,6 +81,7 @@ impl Table {
         let keys = [
             ("projects", place(&self.projects)),
             ("groups", place(&self.groups)),
+            ("access", self.access.as_ref().map(|_| 0..0)),
             ("path", place(&self.path)),
             ("url", place(&self.url)),
             ("links", place(&self.links)),

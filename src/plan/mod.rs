@@ -66,6 +66,15 @@ pub struct Indexing {
 }
 
 impl Indexing {
+    /// The configuration file that was named, in either way. If it is a link, it may be pointed
+    /// elsewhere later.
+    pub fn named_file(&self) -> Option<&Path> {
+        self.config.as_deref().or(self
+            .folder
+            .as_deref()
+            .filter(|path| path.is_file() && path.extension().is_some_and(|end| end == "toml")))
+    }
+
     /// As `srcdex index` has it when nothing is given, which repeats the last run.
     pub fn as_before() -> Result<Indexing> {
         let command = <Self as clap::Args>::augment_args(clap::Command::new("index"));
@@ -86,7 +95,8 @@ pub struct Plan {
     pub directory: PathBuf,
     location: Location,
     origin: Origin,
-    configuration: Option<PathBuf>,
+    /// The file that configures its projects.
+    pub configuration: Option<PathBuf>,
     options: Options,
     arguments: Indexing,
     /// Notices are given once, however often a watch asks for the request.

@@ -48,7 +48,7 @@ fn changes_need_the_token() {
         without.send(method, &path, &[BEARER], "").fails_with(401, "--admin-token-file");
         with.send(method, &path, &[], "").fails_with(401, "Authorization: Bearer");
         with.send(method, &path, &[("authorization", "Bearer placeholder")], "")
-            .fails_with(401, "not the admin token");
+            .fails_with(401, "not an admin token");
     }
     assert_eq!(with.rest("projects"), json!(["p", "q"]));
 }

@@ -1,10 +1,11 @@
 //! Narrower handles on an index: to some of its projects, and for a limited time.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use srcdex_vcs::Interrupt;
 
+use crate::history::withheld::Whereabouts;
 use crate::{Error, Index, Project, Result};
 
 /// What one handle on an index may do.
@@ -12,7 +13,22 @@ use crate::{Error, Index, Project, Result};
 pub(crate) struct Scope {
     /// The names, ascending, of the projects that it sees. `None` stands for all.
     projects: Option<Arc<[String]>>,
+    /// Of the others, those that it may not even learn of.
+    pub concealed: Option<Arc<Concealed>>,
     pub interrupt: Option<Interrupt>,
+}
+
+/// The projects that someone may not read.
+pub(crate) struct Concealed {
+    /// Ascending.
+    names: Vec<String>,
+    pub whereabouts: OnceLock<Whereabouts>,
+}
+
+impl Concealed {
+    pub fn has(&self, project: &str) -> bool {
+        self.names.binary_search_by(|name| name[..].cmp(project)).is_ok()
+    }
 }
 
 impl Scope {
@@ -29,6 +45,17 @@ impl Index {
         let names: Arc<[String]> = kept.map(|project| project.name().to_owned()).collect();
         let projects = (names.len() < self.store.manifest.projects.len()).then_some(names);
         Index { scope: Scope { projects, ..self.scope.clone() }, ..self.clone() }
+    }
+
+    /// Like [`Index::restricted`], for someone who may not read the others. No shortcut lets their
+    /// words bear on an answer, and the history of a repository that holds one of them is withheld.
+    pub fn permitted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
+        let mut index = self.restricted(keep);
+        let all = self.store.manifest.projects.iter().map(|entry| &entry.source.name);
+        let names: Vec<String> = all.filter(|name| !index.scope.sees(name)).cloned().collect();
+        let concealed = Concealed { names, whereabouts: OnceLock::new() };
+        index.scope.concealed = (!concealed.names.is_empty()).then(|| Arc::new(concealed));
+        index
     }
 
     /// The same state, on which searches and runs of git end when `interrupt` is raised.
@@ -52,15 +79,26 @@ impl Index {
 
     /// The positions of the segments that may hold content of its projects, at any revision.
     pub(crate) fn segments_in_sight(&self) -> Result<FixedBitSet> {
-        let mut positions = FixedBitSet::with_capacity(self.store.segments.len());
-        if !self.is_restricted() {
-            positions.insert_range(..);
-            return Ok(positions);
+        if self.is_restricted() {
+            return self.segments_of(|project| self.scope.sees(project));
         }
+        let mut positions = FixedBitSet::with_capacity(self.store.segments.len());
+        positions.insert_range(..);
+        Ok(positions)
+    }
+
+    /// The positions of the segments that hold content of a project that it may not read.
+    pub(crate) fn segments_with_concealed(&self) -> Result<FixedBitSet> {
+        let concealed = self.scope.concealed.as_ref();
+        self.segments_of(|project| concealed.is_some_and(|own| own.has(project)))
+    }
+
+    fn segments_of(&self, is_wanted: impl Fn(&str) -> bool) -> Result<FixedBitSet> {
+        let mut positions = FixedBitSet::with_capacity(self.store.segments.len());
         let mut snapshots = self.store.snapshots.iter();
         for entry in &self.store.manifest.projects {
-            let is_seen = self.scope.sees(&entry.source.name);
-            for snapshot in snapshots.by_ref().take(entry.snapshots.len()).filter(|_| is_seen) {
+            let is_wanted = is_wanted(&entry.source.name);
+            for snapshot in snapshots.by_ref().take(entry.snapshots.len()).filter(|_| is_wanted) {
                 for links in snapshot.links()? {
                     positions.insert(self.store.segment_position(snapshot, links.segment)?);
                 }

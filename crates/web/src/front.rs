@@ -1,4 +1,5 @@
-//! What every request passes through: its host, the prefix, safety headers, ETags and compression.
+//! What every request passes through: the log, its host, the prefix, its origin, admission, safety
+//! headers, ETags and compression.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 
 use crate::view::FORWARDED_PREFIX;
-use crate::{Base, Error, Result, Site, origins};
+use crate::{Base, Error, Result, Router, Site, access, origins};
 
 /// A handler may set these itself.
 const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
@@ -31,13 +32,20 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
 /// Less than this fits one packet anyway.
 const WORTH_COMPRESSING: u16 = 1024;
 
-pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
-    let allow = from_fn_with_state(Arc::clone(site), origins::allow);
-    let routes = crate::pages::router()
+/// Every route, as seen from the base path.
+pub fn routes() -> Router {
+    crate::pages::router()
         .merge(crate::health::router())
-        .nest("/api/v1", crate::opengrok::router(site))
-        .nest("/api/srcdex/v1", crate::api::router().layer(allow.clone()))
-        .route("/mcp", axum::routing::any(crate::mcp::answer).layer(allow))
+        .merge(access::sign_in::router())
+        .nest("/api/v1", crate::opengrok::router())
+        .nest("/api/srcdex/v1", crate::api::router().layer(from_fn(origins::allow)))
+        .route("/mcp", axum::routing::any(crate::mcp::answer).layer(from_fn(origins::allow)))
+}
+
+pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
+    let routes = routes()
+        .layer(from_fn_with_state(Arc::clone(site), access::admit))
+        .layer(from_fn_with_state(Arc::clone(site), origins::check_origin))
         .layer(from_fn_with_state(Arc::clone(site), crate::metrics::count))
         .with_state(Arc::clone(site));
     let compression = CompressionLayer::new()
@@ -47,10 +55,14 @@ pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
     let mut all = axum::Router::new()
         .fallback_service(routes)
         .layer(from_fn_with_state(Arc::clone(site), strip_prefix));
-    if origins::is_loopback(address) || !site.settings.hosts.is_empty() {
+    if origins::is_loopback(address) || !site.settings.is_public || !site.settings.hosts.is_empty()
+    {
         all = all.layer(from_fn_with_state(Arc::clone(site), origins::check_host));
     }
-    all.layer(from_fn(revalidate)).layer(from_fn(add_headers)).layer(compression)
+    all.layer(from_fn(revalidate))
+        .layer(from_fn(add_headers))
+        .layer(from_fn_with_state(Arc::clone(site), access::log::record))
+        .layer(compression)
 }
 
 /// The fallback of an API, whose clients read JSON.

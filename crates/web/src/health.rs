@@ -13,8 +13,12 @@ pub fn router() -> Router {
 
 /// With `idle`, it also waits for the indexer to have nothing left to do.
 async fn ready(view: View, params: Params) -> Result<&'static str> {
+    let wants_idle = params.flag("idle")?;
+    if wants_idle {
+        view.visitor.require_all()?;
+    }
     view.index()?;
-    if params.flag("idle")? && view.site.indexing.status().running.is_some() {
+    if wants_idle && view.indexing().running.is_some() {
         return Err(Error::unavailable("an update is under way"));
     }
     Ok("ready\n")

@@ -4,6 +4,7 @@
 //! index only through [`View`], which fixes the state that the request sees and runs the engine off
 //! the async threads.
 
+mod access;
 pub mod address;
 mod api;
 mod completion;
@@ -24,9 +25,11 @@ mod server;
 pub mod site;
 pub mod view;
 
+pub use access::AdminToken;
+pub use access::log::AccessLog;
 pub use address::{Address, Target};
 pub use error::{Error, Result};
-pub use opengrok::AdminToken;
+pub use front::routes;
 pub use origins::{AllowedOrigin, HostName};
 pub use params::Params;
 pub use server::Server;

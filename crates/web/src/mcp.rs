@@ -3,29 +3,19 @@
 use std::sync::Arc;
 
 use axum::extract::Request;
-use axum::http::{Method, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::header;
+use axum::response::Response;
 use srcdex_engine::Index;
 use srcdex_mcp::{Call, Failure, ProjectPaths};
 
-use crate::{Error, Result, View, origins};
+use crate::{Result, View, origins};
 
 /// The protocol demands a refusal of any `Origin` that is not allowed. No page of ours asks here.
 pub async fn answer(view: View, request: Request) -> Result<Response> {
-    let headers = request.headers();
-    if let Some(origin) = headers.get(header::ORIGIN) {
-        if origins::allowed(&view.site, origin).is_none() {
-            let origin = String::from_utf8_lossy(origin.as_bytes());
-            let message = format!("`{origin}` may not ask here; if it should, add it with --cors");
-            return Err(Error::new(StatusCode::FORBIDDEN, message));
-        }
-        // Before a browser posts JSON to another site, it asks whether it may.
-        if request.method() == Method::OPTIONS {
-            let wanted = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
-            let granted = wanted.map(|names| [(header::ACCESS_CONTROL_ALLOW_HEADERS, names)]);
-            let methods = [(header::ACCESS_CONTROL_ALLOW_METHODS, "POST")];
-            return Ok((StatusCode::NO_CONTENT, granted, methods).into_response());
-        }
+    if let Some(origin) = request.headers().get(header::ORIGIN)
+        && origins::allowed(&view.site, origin).is_none()
+    {
+        return Err(origins::refusal(request.headers()));
     }
     let runner = Arc::new(move |call| Box::pin(run(view.clone(), call)) as _);
     Ok(srcdex_mcp::answer_http(request, runner).await)
@@ -37,7 +27,7 @@ async fn run(view: View, call: Call) -> srcdex_mcp::Result<String> {
     let work = move |index: &Index| Ok(call.run(index, &ProjectPaths(index)));
     let outcome = if is_search { view.run_search(work).await } else { view.run(work).await };
     outcome.unwrap_or_else(|error| {
-        let is_early = view.index().is_err() && view.site.indexing.status().running.is_some();
+        let is_early = view.index().is_err() && view.is_indexing();
         Err(Failure(error.message + if is_early { "; call again in some seconds" } else { "" }))
     })
 }

@@ -9,8 +9,10 @@ use axum::http::header;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::{Site, View, lock};
+use crate::{Result, Site, View, lock};
 
+/// As nginx logs a request whose client left.
+pub(crate) const CLIENT_LEFT: u16 = 499;
 /// In seconds.
 const BUCKETS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 5.0, 30.0];
 
@@ -47,8 +49,6 @@ impl Drop for Timer<'_> {
 }
 
 pub async fn count(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    /// As nginx logs a request whose client left.
-    const CLIENT_LEFT: u16 = 499;
     let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
     let mut timer =
         Timer { metrics: &site.metrics, route, started: Instant::now(), status: CLIENT_LEFT };
@@ -58,7 +58,8 @@ pub async fn count(State(site): State<Arc<Site>>, request: Request, next: Next) 
     response
 }
 
-pub async fn show(view: View) -> impl IntoResponse {
+pub async fn show(view: View) -> Result<impl IntoResponse> {
+    view.visitor.require_all()?;
     let (site, mut text) = (&view.site, String::new());
     let mut family = |name: &str, kind: &str, help: &str, samples: Vec<String>| {
         text += &format!("# HELP srcdex_{name} {help}\n# TYPE srcdex_{name} {kind}\n");
@@ -100,5 +101,5 @@ pub async fn show(view: View) -> impl IntoResponse {
     ] {
         family(name, kind, help, vec![format!(" {value}")]);
     }
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
+    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }

@@ -1,7 +1,8 @@
 //! Keeps other sites from reading the code through a visitor's browser.
 //!
 //! A site can ask from its own origin, which only CORS allows. Or it can point its own name at this
-//! server's address, which only `Host` gives away.
+//! server's address, which only `Host` gives away. Without reading an answer, it could still learn
+//! from whether and when one comes, so only a link from it is followed.
 
 use std::net::IpAddr;
 use std::str::FromStr;
@@ -9,9 +10,10 @@ use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use srcdex_access::Regime;
 
 use crate::{Error, Result, Site};
 
@@ -34,11 +36,15 @@ impl FromStr for HostName {
 }
 
 impl HostName {
-    fn is_loopback(&self) -> bool {
-        match self.0.trim_matches(['[', ']']).parse() {
-            Ok(address) => is_loopback(address),
-            Err(_) => self.0.rsplit('.').next() == Some("localhost"),
-        }
+    /// Whether no site could have pointed it here: an address, or a name of loopback.
+    fn is_fixed(&self) -> bool {
+        self.0.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+            || self.0.rsplit('.').next() == Some("localhost")
+    }
+
+    fn is_where_browsers_sign_in(&self, site: &Site) -> bool {
+        let Regime::Ruled(policy) = site.settings.guard.regime() else { return false };
+        policy.oidc.as_ref().is_some_and(|oidc| oidc.url.host_str() == Some(&self.0))
     }
 }
 
@@ -86,7 +92,10 @@ pub(crate) async fn check_host(
         let name: HostName = String::from_utf8_lossy(host.as_bytes())
             .parse()
             .map_err(|why| Error::bad_request(format!("Host: {why}")))?;
-        if !name.is_loopback() && !site.settings.hosts.contains(&name) {
+        if !name.is_fixed()
+            && !site.settings.hosts.contains(&name)
+            && !name.is_where_browsers_sign_in(&site)
+        {
             let message = format!(
                 "this server does not answer to the name `{0}`; if that is its own, or a reverse \
                  proxy's, start it with --host {0}",
@@ -103,16 +112,77 @@ pub(crate) fn allowed<'a>(site: &'a Site, asking: &HeaderValue) -> Option<&'a Al
     site.settings.cors.iter().find(|own| own.0 == "*" || own.0 == asking)
 }
 
-/// Lets the origins of the settings read the answer.
-pub(crate) async fn allow(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let origins = &site.settings.cors;
-    let asking = request.headers().get(header::ORIGIN);
-    let allowed = asking.and_then(|asking| allowed(&site, asking));
-    let allowed = allowed.map(|own| (header::ACCESS_CONTROL_ALLOW_ORIGIN, own.0.clone()));
+/// Whether a browser sends `request` for another site's page, and not to follow a link.
+pub(crate) fn is_from_another_site(request: &Request) -> bool {
+    let text = |name: &str| Some(request.headers().get(name)?.to_str().unwrap_or_default());
+    match (text("sec-fetch-site"), text("origin")) {
+        (Some("same-origin" | "none"), _) | (None, None) => false,
+        (Some(_), _) => {
+            !(request.method() == Method::GET
+                && text("sec-fetch-mode") == Some("navigate")
+                && matches!(text("sec-fetch-dest"), Some("document" | "empty")))
+        }
+        // Over plain HTTP, and in old browsers, there is only this.
+        (None, Some(origin)) => {
+            let host = text("x-forwarded-host").or(text("host"));
+            let host = host.and_then(|hosts| hosts.split(',').next()).unwrap_or_default();
+            origin.split_once("://").is_none_or(|(_, own)| !own.eq_ignore_ascii_case(host.trim()))
+        }
+    }
+}
+
+pub(crate) fn refusal(headers: &HeaderMap) -> Error {
+    let message = match headers.get(header::ORIGIN).map(HeaderValue::as_bytes) {
+        Some(origin) => {
+            let origin = String::from_utf8_lossy(origin);
+            format!("`{origin}` may not ask here; if it should, add it with --cors")
+        }
+        None => "another site may only link to this one".to_owned(),
+    };
+    Error::new(StatusCode::FORBIDDEN, message)
+}
+
+/// Refuses what other sites ask, but for those of the settings, and for reads of a public site.
+pub(crate) async fn check_origin(
+    State(site): State<Arc<Site>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
+    let (headers, is_public) = (request.headers(), site.settings.is_public);
+    let allowed = headers.get(header::ORIGIN).and_then(|asking| allowed(&site, asking)).cloned();
+    let is_harmless = is_public && request.method().is_safe();
+    if allowed.is_none() && !is_harmless && is_from_another_site(&request) {
+        return Err(refusal(headers));
+    }
+    let mut response = match allowed {
+        // Before a browser sends JSON or a token to another site, it asks whether it may.
+        Some(AllowedOrigin(origin)) if request.method() == Method::OPTIONS => {
+            let wanted = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
+            let granted = wanted.map(|names| [(header::ACCESS_CONTROL_ALLOW_HEADERS, names)]);
+            let origin = [(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)];
+            (StatusCode::NO_CONTENT, origin, granted, ()).into_response()
+        }
+        allowed => {
+            request.extensions_mut().insert(allowed);
+            next.run(request).await
+        }
+    };
+    let headers = response.headers_mut();
+    if !is_public {
+        // For the browsers that do not say which site asks.
+        headers.insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
+    }
+    if !site.settings.cors.is_empty() {
+        headers.append(header::VARY, HeaderValue::from_static("origin"));
+    }
+    Ok(response)
+}
+
+/// Lets an origin of the settings read this route's answer.
+pub(crate) async fn allow(request: Request, next: Next) -> Response {
+    let allowed = request.extensions().get::<Option<AllowedOrigin>>().cloned().flatten();
+    let allowed = allowed.map(|own| (header::ACCESS_CONTROL_ALLOW_ORIGIN, own.0));
     let mut response = next.run(request).await;
     response.headers_mut().extend(allowed);
-    if !origins.is_empty() {
-        response.headers_mut().append(header::VARY, HeaderValue::from_static("origin"));
-    }
     response
 }

@@ -1,7 +1,7 @@
 //! Listening, and ending gracefully.
 
 use std::io;
-use std::net::{SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,13 +24,21 @@ pub struct Server {
 }
 
 impl Server {
-    /// Listens on `address`, which is `HOST:PORT`.
+    /// Listens on `address`, which is `HOST:PORT`. Beyond loopback, that needs rules or a public site.
     pub fn bind(address: &str, settings: Settings) -> io::Result<Server> {
-        let listener = TcpListener::bind(address)?;
+        let addresses: Vec<SocketAddr> = address.to_socket_addrs()?.collect();
+        let is_local = addresses.iter().all(|own| crate::origins::is_loopback(own.ip()));
+        if !is_local && !settings.is_public && !settings.guard.has_rules() {
+            return Err(io::Error::other(
+                "whoever reaches it could read all the code; give the configuration file an \
+                 [access] table, or add --public if that is what you want",
+            ));
+        }
+        let listener = TcpListener::bind(&addresses[..])?;
         listener.set_nonblocking(true)?;
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let signals = runtime.block_on(async { Signals::catch() })?;
-        Ok(Server { runtime, listener, signals, site: Arc::new(Site::new(settings)) })
+        Ok(Server { runtime, listener, signals, site: Arc::new(Site::new(settings)?) })
     }
 
     /// Where it listens.
@@ -48,6 +56,7 @@ impl Server {
     pub fn run(self) -> io::Result<()> {
         let Server { runtime, listener, mut signals, site } = self;
         let application = crate::front::application(&site, listener.local_addr()?.ip());
+        let application = application.into_make_service_with_connect_info::<SocketAddr>();
         let outcome = runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
                 // Without it an answer is only slower.

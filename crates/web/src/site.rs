@@ -5,19 +5,22 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use srcdex_access::oidc::Client;
+use srcdex_access::{Guard, Sessions};
 use srcdex_engine::Index;
 use tokio::sync::Semaphore;
 
 use crate::indexing::Indexing;
 use crate::messages::Messages;
 use crate::metrics::Metrics;
-use crate::{AdminToken, AllowedOrigin, Base, HostName, lock};
+use crate::{AccessLog, AdminToken, AllowedOrigin, Base, HostName, lock};
 
 /// How many pieces of engine work that are not searches may run at once. Most wait for git.
 const READS: usize = 32;
+/// How many sign-ins may wait for the provider at once.
+const SIGN_INS: usize = 8;
 
 /// How a server behaves.
-#[derive(Clone)]
 pub struct Settings {
     /// The index's folder.
     pub directory: PathBuf,
@@ -27,12 +30,18 @@ pub struct Settings {
     pub deadline: Duration,
     /// How many searches may run at once.
     pub searches: NonZero<usize>,
-    /// Without one, nothing can be changed.
+    /// Who may read what.
+    pub guard: Guard,
+    /// Whether anyone may read, wherever it listens, for as long as there are no rules.
+    pub is_public: bool,
+    /// Where requests are recorded.
+    pub access_log: Option<AccessLog>,
+    /// An admin token beside those of the guard.
     pub admin_token: Option<AdminToken>,
     /// The other sites whose scripts may read the APIs.
     pub cors: Vec<AllowedOrigin>,
-    /// The names that it answers to, beside those of loopback. With none, it answers to any unless
-    /// it listens on loopback.
+    /// The names that it answers to, beside those of loopback. With none, a public site that does
+    /// not listen on loopback answers to any.
     pub hosts: Vec<HostName>,
 }
 
@@ -47,6 +56,9 @@ pub struct Site {
     pub(crate) metrics: Metrics,
     pub(crate) searches: Arc<Semaphore>,
     pub(crate) reads: Arc<Semaphore>,
+    pub(crate) sessions: Sessions,
+    pub(crate) client: Client,
+    pub(crate) sign_ins: Arc<Semaphore>,
     current: Mutex<Current>,
     /// Held while a new state is opened, so that it is opened once.
     opening: tokio::sync::Mutex<()>,
@@ -63,8 +75,11 @@ pub(crate) struct Current {
 }
 
 impl Site {
-    pub(crate) fn new(settings: Settings) -> Site {
-        Site {
+    pub(crate) fn new(settings: Settings) -> std::io::Result<Site> {
+        Ok(Site {
+            sessions: Sessions::default(),
+            client: Client::new().map_err(std::io::Error::other)?,
+            sign_ins: Arc::new(Semaphore::new(SIGN_INS)),
             searches: Arc::new(Semaphore::new(settings.searches.get())),
             reads: Arc::new(Semaphore::new(READS)),
             indexing: Indexing::new(&settings.directory),
@@ -73,7 +88,7 @@ impl Site {
             messages: Messages::default(),
             current: Mutex::default(),
             opening: tokio::sync::Mutex::default(),
-        }
+        })
     }
 
     /// The state that is published now, whoever wrote it. If that cannot be opened, the last one.

@@ -10,6 +10,10 @@ use srcdex_engine::{Index, Interrupt};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
+use crate::access::{Proof, Visitor};
+use crate::indexing::IndexingStatus;
+use crate::messages::{MAIN_TAG, Message};
+use crate::search::is_in_group;
 use crate::site::Current;
 use crate::{Error, Result, Site};
 
@@ -80,6 +84,7 @@ pub struct View {
     pub base: Base,
     /// The server.
     pub site: Arc<Site>,
+    pub(crate) visitor: Arc<Visitor>,
     current: Current,
 }
 
@@ -93,19 +98,69 @@ impl Drop for InterruptOnDrop {
 }
 
 impl View {
+    pub(crate) async fn of(
+        site: &Arc<Site>,
+        headers: &HeaderMap,
+        visitor: Arc<Visitor>,
+    ) -> Result<View> {
+        let base = Base::external(headers, &site.settings.prefix)?;
+        let mut current = site.current().await;
+        if !visitor.reads_all() {
+            current.failure = None;
+            current.index = current.index.map(|index| match &visitor.grant {
+                Some(grant) => Arc::new(grant.narrow(&index)),
+                None => Arc::new(index.permitted(|_| false)),
+            });
+        }
+        Ok(View { base, site: Arc::clone(site), visitor, current })
+    }
+
+    /// What is left to see once its visitor has signed out.
+    pub(crate) fn as_stranger(&self) -> View {
+        let visitor = Arc::new(self.visitor.as_stranger());
+        View { visitor, current: Current::default(), ..self.clone() }
+    }
+
     /// The index, for what its manifest answers, such as the projects' names. Anything more belongs
     /// in [`View::run`]. It is a 503 until the first indexing run has published.
     pub fn index(&self) -> Result<&Index> {
         self.current.index.as_deref().ok_or_else(|| {
-            let indexing = self.site.indexing.status();
-            let failure = self.current.failure.clone().or(indexing.last_error);
+            let failure = self.current.failure.clone().or(self.indexing().last_error);
             Error::unavailable(match failure {
-                Some(failure) if indexing.running.is_none() => {
-                    format!("there is no index: {failure}")
+                Some(failure) if !self.is_indexing() => format!("there is no index: {failure}"),
+                None if !self.is_indexing() && !self.visitor.reads_all() => {
+                    "there is no index; the server's log says why".to_owned()
                 }
                 _ => "the first indexing run is not done yet".to_owned(),
             })
         })
+    }
+
+    /// Whether the first index is on its way.
+    pub fn is_indexing(&self) -> bool {
+        self.current.index.is_none() && self.site.indexing.status().running.is_some()
+    }
+
+    /// What the indexer is doing. That tells of all projects, so others learn nothing.
+    pub fn indexing(&self) -> IndexingStatus {
+        if self.visitor.reads_all() { self.site.indexing.status() } else { Default::default() }
+    }
+
+    /// The notices with `tag`. An admin reads any tag, and others those of the projects and groups
+    /// that they see.
+    pub fn messages(&self, tag: &str) -> Vec<Message> {
+        let is_seen = |tag: &str| {
+            let mut projects = self.current.index.iter().flat_map(|index| index.projects());
+            matches!(self.visitor.proof, Proof::AdminToken(_))
+                || tag == MAIN_TAG
+                || projects.any(|own| own.name() == tag || is_in_group(own, tag))
+        };
+        let mut messages = self.site.messages.tagged(tag);
+        messages.retain(|_| self.visitor.grant.is_some() && is_seen(tag));
+        if !self.visitor.reads_all() {
+            messages.iter_mut().for_each(|message| message.tags.retain(|tag| is_seen(tag)));
+        }
+        messages
     }
 
     /// Why a newer state than this one cannot be opened.
@@ -172,7 +227,8 @@ impl FromRequestParts<Arc<Site>> for View {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<View> {
-        let base = Base::external(&parts.headers, &site.settings.prefix)?;
-        Ok(View { base, site: Arc::clone(site), current: site.current().await })
+        let visitor = parts.extensions.get().cloned();
+        let visitor = visitor.ok_or_else(|| Error::internal("nobody let this request in"))?;
+        View::of(site, &parts.headers, visitor).await
     }
 }

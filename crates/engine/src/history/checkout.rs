@@ -108,6 +108,9 @@ impl Index {
         if project.entry.source.no_history {
             return refusal("has no history, since it was indexed with --no-history");
         }
+        if self.withholds_history(project)? {
+            return refusal("has no history for you: that needs access to its whole repository");
+        }
         let Some(checkouts) = self.store.history.catalog()?.checkouts(project.name()) else {
             return refusal("has no history yet; let `srcdex index` finish, or run it");
         };

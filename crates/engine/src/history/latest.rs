@@ -26,6 +26,9 @@ impl Index {
     /// The last commits of the indexed files and folders in `folder`, ascending by name. An entry
     /// without history is left out. One that is or holds a repository counts that one's head too.
     pub fn last_commits(&self, project: Project<'_>, folder: &[u8]) -> Result<Vec<LastCommit>> {
+        if self.withholds_history(project)? {
+            return Ok(Vec::new());
+        }
         let (history, mut names) = (&self.store.history, BTreeSet::new());
         let mut files = project.snapshot.files_below(folder)?;
         while let Some(file) = files.next() {

@@ -19,6 +19,8 @@ const ROWS: usize = 10;
 
 const NO_VERSION_CONTROL: &str = "`hist:` matches nothing: no indexed file has version history";
 const TURNED_OFF: &str = "`hist:` matches nothing in a project that was indexed with --no-history";
+const WITHHELD: &str =
+    "`hist:` matches nothing in a project whose repository you may read only in part";
 const UNFINISHED: &str = "`hist:` may miss commits: history is not fully indexed yet; let `srcdex index` finish, or run it";
 const FAILED: &str =
     "`hist:` may miss commits: some history could not be read; `srcdex status` says why";
@@ -84,6 +86,10 @@ impl<'a> HistoryHits<'a> {
         let (history, mut wanted) = (&index.store.history, Vec::new());
         let (catalog, mut positions) = (history.catalog()?, HashMap::new());
         for project in projects {
+            if index.withholds_history(*project)? {
+                hits.notices.push(WITHHELD);
+                continue;
+            }
             let is_off = project.entry.source.no_history;
             let Some(checkouts) = catalog.checkouts(project.name()).filter(|_| !is_off) else {
                 hits.notices.push(if is_off { TURNED_OFF } else { UNFINISHED });

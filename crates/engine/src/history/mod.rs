@@ -18,6 +18,7 @@ mod survey;
 mod text;
 mod update;
 mod vocabulary;
+pub(crate) mod withheld;
 
 pub use blame::{BlameLine, BlameQuery, FileBlame};
 pub use latest::LastCommit;

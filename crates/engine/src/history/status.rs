@@ -7,7 +7,7 @@ use crate::{Index, Project, Result};
 /// The history of a project.
 #[derive(Clone, Debug)]
 pub enum HistoryStatus {
-    /// It was indexed with none, on request.
+    /// It was indexed with none, on request; or this handle may not read it.
     Off,
     /// Its repositories were not looked for yet.
     Unknown,
@@ -44,7 +44,7 @@ pub enum HistoryState {
 impl Index {
     /// What is stored of a project's history.
     pub fn history_status(&self, project: Project<'_>) -> Result<HistoryStatus> {
-        if project.entry.source.no_history {
+        if project.entry.source.no_history || self.withholds_history(project)? {
             return Ok(HistoryStatus::Off);
         }
         let catalog = self.store.history.catalog()?;

@@ -16,8 +16,13 @@ impl Index {
     pub(crate) fn history_words(&self, prefix: &str, most: usize) -> Result<Vec<(String, usize)>> {
         let history = &self.store.history;
         let (catalog, mut seen, mut words) = (history.catalog()?, HashSet::new(), Vec::new());
-        let projects = self.projects().filter(|project| !project.entry.source.no_history);
-        for checkout in projects.flat_map(|own| catalog.checkouts(own.name()).unwrap_or_default()) {
+        let mut checkouts = Vec::new();
+        for project in self.projects() {
+            if !project.entry.source.no_history && !self.withholds_history(project)? {
+                checkouts.extend(catalog.checkouts(project.name()).unwrap_or_default());
+            }
+        }
+        for checkout in checkouts {
             if let Some(stored) = catalog.repository(&checkout.storage)
                 && let Some(tip) = checkout.stored_head
                 && seen.insert((&stored.storage, tip))

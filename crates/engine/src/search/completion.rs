@@ -2,9 +2,11 @@
 //!
 //! The size of a term's postings tells how common it is without reading them. So each segment
 //! keeps its largest terms, and reads postings only until enough have proved to be in wanted files.
+//! Where those sizes count a project that the asker may not read, they would tell of its words. In
+//! such a segment every term that could be among the commonest is counted.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BinaryHeap, HashMap};
 use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
@@ -84,21 +86,30 @@ impl Index {
             _ => return Ok(Words::default()),
         };
         let (segments, wanted) = (&self.store.segments, self.chunks_of_files(files)?);
+        let mixed = self.segments_with_concealed()?;
+        // Some to spare, since the segments' counts are added up.
+        let most = 3 * limit;
         let of_segment = |position: usize| {
             let (segment, wanted, mut found) = (&segments[position], &wanted[position], Vec::new());
             if wanted.is_clear() {
                 return Ok((found, false));
             }
-            let (terms, has_more) = largest_terms(segment, bounds, most_blocks, &passes)?;
-            for (text, postings) in terms {
+            let places_of = |postings: &Postings| {
                 self.proceed()?;
                 let mut places = 0;
-                segment.read_postings(&[postings], |chunk, roles| {
+                segment.read_postings(std::slice::from_ref(postings), |chunk, roles| {
                     places += usize::from(roles.intersects(role) & wanted.contains(chunk));
                 })?;
+                Ok(places)
+            };
+            if mixed[position] {
+                return Ok((commonest_terms(segment, bounds, most, &passes, places_of)?, false));
+            }
+            let (terms, has_more) = largest_terms(segment, bounds, most_blocks, &passes)?;
+            for (text, postings) in terms {
+                let places = places_of(&postings)?;
                 found.extend((places > 0).then_some((text, places)));
-                // Some to spare, since the segments' counts are added up.
-                if found.len() >= 3 * limit {
+                if found.len() >= most {
                     break;
                 }
             }
@@ -179,8 +190,7 @@ fn largest_terms(
         let blocks = bounds.blocks(segment)?;
         let blocks = if blocks.len() > most_blocks { &[] } else { &blocks[..] };
         bounds.scan(segment, blocks, &mut Work::default(), |term| {
-            let is_word = term.text.first().is_some_and(|&first| first > OPENING_TERM);
-            if term.postings.bytes() > bar && is_word && passes(&term) {
+            if term.postings.bytes() > bar && is_word(&term) && passes(&term) {
                 terms.push((term.text.to_str_lossy().into_owned(), term.postings));
                 if terms.len() == 2 * CANDIDATES {
                     bar = terms.select_nth_unstable_by(CANDIDATES, order).1.1.bytes();
@@ -193,6 +203,48 @@ fn largest_terms(
     terms.sort_unstable_by(order);
     terms.dedup_by(|a, b| a.0 == b.0);
     Ok((terms, bar > 0))
+}
+
+/// Exactly the `most` words that pass and have the most places, which `places_of` counts.
+fn commonest_terms(
+    segment: &Segment,
+    bounds: &[TermBounds],
+    most: usize,
+    passes: impl Fn(&Term<'_>) -> bool,
+    places_of: impl Fn(&Postings) -> Result<usize>,
+) -> Result<Vec<(String, usize)>> {
+    // The one that would be dropped next is on top.
+    let mut best = BinaryHeap::<(Reverse<usize>, String)>::new();
+    let mut outcome = Ok(());
+    for bounds in bounds {
+        bounds.scan(segment, &bounds.blocks(segment)?, &mut Work::default(), |term| {
+            // A posting takes a byte at least.
+            let at_best = (Reverse(term.postings.bytes()), term.text);
+            let last = best.peek().filter(|_| best.len() >= most);
+            let is_out = last.is_some_and(|(places, text)| at_best >= (*places, text.as_bytes()));
+            if is_out || !is_word(&term) || !passes(&term) {
+                return ControlFlow::Continue(());
+            }
+            match places_of(&term.postings) {
+                Ok(0) => {}
+                Ok(_) if best.iter().any(|(_, text)| text.as_bytes() == term.text) => {}
+                Ok(places) => best.push((Reverse(places), term.text.to_str_lossy().into_owned())),
+                Err(error) => {
+                    outcome = Err(error);
+                    return ControlFlow::Break(());
+                }
+            }
+            if best.len() > most {
+                best.pop();
+            }
+            ControlFlow::Continue(())
+        })?;
+    }
+    outcome.map(|()| best.into_iter().map(|(Reverse(places), text)| (text, places)).collect())
+}
+
+fn is_word(term: &Term<'_>) -> bool {
+    term.text.first().is_some_and(|&first| first > OPENING_TERM)
 }
 
 /// Adds up the counts of each word; if `folded`, under its most common spelling.

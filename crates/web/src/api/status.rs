@@ -59,7 +59,7 @@ struct Revision {
     responses((status = 200, body = Status), (status = "default", body = Error))
 )]
 pub async fn status(view: View) -> Result<Json<Status>> {
-    let (indexing, ready) = (view.site.indexing.status(), view.index().is_ok());
+    let (indexing, ready) = (view.indexing(), view.index().is_ok());
     let all = |index: &Index| index.projects().map(project).collect();
     Ok(Json(Status {
         version: env!("CARGO_PKG_VERSION"),

@@ -9,43 +9,29 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use super::Names;
+use crate::access::{Proof, bearer};
 use crate::indexing::{Change, JobState};
 use crate::{Error, Result, Site, View};
 
-/// The secret that a call which changes something must bear. Only its hash is kept.
-#[derive(Clone)]
-pub struct AdminToken(blake3::Hash);
-
-impl AdminToken {
-    /// None if `text` is blank. White space around it does not count.
-    pub fn new(text: &str) -> Option<AdminToken> {
-        let text = Some(text.trim()).filter(|text| !text.is_empty())?;
-        Some(AdminToken(blake3::hash(text.as_bytes())))
-    }
-}
-
-/// Proof that the request bears the token.
+/// Proof that the request bears an admin token. No cookie will do, so no other site can cause one.
 pub struct Admin;
 
 impl FromRequestParts<Arc<Site>> for Admin {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Admin> {
-        let given = parts.headers.get(header::AUTHORIZATION).and_then(|own| own.to_str().ok());
-        let given = given.and_then(|own| own.split_once(' '));
-        let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let fault = match (&site.settings.admin_token, given.and_then(|own| AdminToken::new(own.1)))
-        {
-            // These hashes compare in constant time.
-            (Some(own), Some(given)) if own.0 == given.0 => return Ok(Admin),
-            (Some(_), Some(_)) => "the token is not the admin token",
-            (Some(_), None) => "this needs the admin token, as `Authorization: Bearer TOKEN`",
-            (None, _) => {
+        let View { visitor, .. } = View::from_request_parts(parts, site).await?;
+        let has_tokens = site.settings.admin_token.is_some()
+            || visitor.policy.as_ref().is_some_and(|policy| policy.tokens.is_some());
+        Err(visitor.refusal(match (&visitor.proof, bearer(&parts.headers)) {
+            (Proof::AdminToken(_), _) => return Ok(Admin),
+            _ if !has_tokens => {
                 "this needs an admin token, and the server has none; start it with \
                  --admin-token-file FILE, or with SRCDEX_ADMIN_TOKEN set"
             }
-        };
-        Err(Error::new(StatusCode::UNAUTHORIZED, fault))
+            (_, Some(_)) => "the token is not an admin token",
+            (_, None) => "this needs an admin token, as `Authorization: Bearer TOKEN`",
+        }))
     }
 }
 

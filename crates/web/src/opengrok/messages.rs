@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::admin::Admin;
 use super::java_time;
 use crate::messages::{MAIN_TAG, Message};
-use crate::search::is_in_group;
 use crate::{Error, Params, Result, View};
 
 const LEVELS: [&str; 4] = ["success", "info", "warning", "error"];
@@ -63,13 +62,8 @@ pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
     Ok(StatusCode::CREATED)
 }
 
-/// An admin reads any tag, and others those of the projects and groups that they see.
-pub async fn list(admin: Result<Admin>, view: View, params: Params) -> Result<Json<Vec<Listed>>> {
-    let tag = params.text("tag")?.unwrap_or(MAIN_TAG);
-    let is_seen = admin.is_ok()
-        || tag == MAIN_TAG
-        || view.index()?.projects().any(|own| own.name() == tag || is_in_group(own, tag));
-    let messages = view.site.messages.tagged(tag).into_iter().filter(|_| is_seen);
+pub async fn list(view: View, params: Params) -> Result<Json<Vec<Listed>>> {
+    let messages = view.messages(params.text("tag")?.unwrap_or(MAIN_TAG)).into_iter();
     let listed = messages.map(|own| Listed {
         text: own.text,
         message_level: own.level,

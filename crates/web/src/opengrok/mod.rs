@@ -14,19 +14,18 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::from_fn;
 use axum::routing::{MethodRouter, any, delete, get, post, put};
 use jiff::Timestamp;
 
 use crate::{Address, Error, Params, Result, Router, Site};
 
-pub use admin::AdminToken;
-
 const CONFIGURE: &str = "set the server's flags or edit its srcdex.toml, and restart it";
 const NO_CACHE: &str = "srcdex keeps no such cache; PUT projects/{name}/indexed updates a project";
+const NO_PLUG_INS: &str = "srcdex has no plug-ins, and a change to [access] counts at once";
 const NO_SUGGESTER: &str = "suggestions come from the index itself, and need no building";
 
-pub fn router(site: &Arc<Site>) -> Router {
+pub fn router() -> Router {
     let for_other_origins = Router::new()
         .route("/search", get(search::search))
         .route("/suggest", get(suggest::suggest))
@@ -37,7 +36,7 @@ pub fn router(site: &Arc<Site>) -> Router {
         .route("/list", get(files::list))
         .route("/history", get(history::history))
         .route("/annotation", get(history::annotation))
-        .route_layer(from_fn_with_state(Arc::clone(site), crate::origins::allow));
+        .route_layer(from_fn(crate::origins::allow));
     Router::new()
         .route("/projects", get(projects::indexed).post(admin::add))
         .route("/projects/indexed", get(projects::indexed))
@@ -63,7 +62,7 @@ pub fn router(site: &Arc<Site>) -> Router {
         .route("/status/{job}", get(admin::poll).delete(admin::forget))
         .route("/configuration", replaced(CONFIGURE).get(system::configuration))
         .route("/configuration/{name}", replaced(CONFIGURE).get(system::setting))
-        .route("/configuration/authorization/reload", replaced("srcdex has no plug-ins to reload"))
+        .route("/configuration/authorization/reload", replaced(NO_PLUG_INS))
         .route("/system/ping", get(async || ()))
         .route("/system/indextime", get(system::index_time))
         .route("/system/version", get(system::version))

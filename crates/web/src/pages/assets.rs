@@ -31,7 +31,7 @@ assets! {
     styles: "base" "frame" "search" "code" "history" "prose" "navigation";
     scripts: "completion" "context" "dom" "early" "finder" "folding" "keys" "lines" "listbox"
         "long-file" "main" "marks" "menus" "outline" "preferences" "project-picker" "requests"
-        "search" "selection" "stepping" "tree"
+        "search" "selection" "sign-in" "stepping" "tree"
         "card" "dock" "names";
 }
 

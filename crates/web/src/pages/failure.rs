@@ -24,7 +24,7 @@ struct FailurePage {
 
 pub fn page(view: &View, error: Error) -> Response {
     let is_waiting = error.status == StatusCode::SERVICE_UNAVAILABLE;
-    let indexing = view.site.indexing.status();
+    let indexing = view.indexing();
     let progress = indexing.running.filter(|_| is_waiting && view.index().is_err());
     let hindrance = indexing.last_error.as_deref().map(sentence);
     let (title, reason) = match progress {

@@ -1,11 +1,14 @@
 //! What surrounds every page, and the toolbar of those about a file or folder.
 
+use std::sync::Arc;
+
 use bstr::ByteSlice;
 use srcdex_engine::{Index, Project};
 
 use super::assets;
 use super::place::{Link, Place};
 use super::version::{Version, has_history, indexed_revisions};
+use crate::access::Visitor;
 use crate::messages::{MAIN_TAG, Message};
 use crate::{Base, Params, Result, View};
 
@@ -17,6 +20,7 @@ const LISTED_REVISIONS: usize = 20;
 /// For `templates/frame.html`.
 pub struct Frame {
     pub base: Base,
+    pub visitor: Arc<Visitor>,
     pub title: String,
     pub announcements: Vec<Message>,
     /// What the search box and the file finder are limited to. Empty stands for all.
@@ -30,8 +34,9 @@ impl Frame {
     pub fn new(view: &View, title: impl Into<String>) -> Frame {
         Frame {
             base: view.base.clone(),
+            visitor: Arc::clone(&view.visitor),
             title: title.into(),
-            announcements: view.site.messages.tagged(MAIN_TAG),
+            announcements: view.messages(MAIN_TAG),
             project: String::new(),
             revision: String::new(),
             folder: String::new(),
@@ -58,7 +63,7 @@ impl Frame {
         let groups = project.groups().iter();
         let groups = groups.flat_map(|path| [Some(&path[..]), path.rsplit('/').next()]).flatten();
         let tags = [project.name()].into_iter().chain(groups);
-        for message in tags.flat_map(|tag| view.site.messages.tagged(tag)) {
+        for message in tags.flat_map(|tag| view.messages(tag)) {
             if self.announcements.iter().all(|own| own.text != message.text) {
                 self.announcements.push(message);
             }

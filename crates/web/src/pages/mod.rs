@@ -28,6 +28,7 @@ mod raw;
 mod readme;
 mod results;
 mod rows;
+mod sign_in;
 mod status;
 mod tree;
 mod units;
@@ -42,6 +43,8 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
 use srcdex_engine::Index;
 
+pub use self::failure::page as failure;
+pub use self::sign_in::{refusal, signed_out};
 use crate::{Address, Error, Params, Result, Router, Site, View};
 
 pub fn router() -> Router {

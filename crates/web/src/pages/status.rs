@@ -59,7 +59,7 @@ impl Table {
 }
 
 pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let (status, indexing) = (index.status()?, ask.view.site.indexing.status());
+    let (status, indexing) = (index.status()?, ask.view.indexing());
     let notices = [
         indexing.running.map(|own| ("info", format!("An update is under way. {}", describe(own)))),
         indexing.last_error.map(|error| ("error", format!("The last update failed: {error}"))),
@@ -67,15 +67,17 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
             .failure()
             .map(|error| ("error", format!("The newest index cannot be opened: {error}"))),
     ];
+    let of_all = ask.view.visitor.reads_all();
+    let figures = [
+        Some(("Projects", Count::of(index.projects().count()).to_string())),
+        of_all.then(|| ("Index size", Size(status.index_bytes).to_string())),
+        of_all.then(|| ("Segments", Count::of(status.segments).to_string())),
+        Some(("Version", env!("CARGO_PKG_VERSION").to_owned())),
+    ];
     render(&StatusPage {
         frame: Frame::new(&ask.view, "Status"),
         notices: notices.into_iter().flatten().collect(),
-        figures: vec![
-            ("Projects", Count::of(index.projects().count()).to_string()),
-            ("Index size", Size(status.index_bytes).to_string()),
-            ("Segments", Count::of(status.segments).to_string()),
-            ("Version", env!("CARGO_PKG_VERSION").to_owned()),
-        ],
+        figures: figures.into_iter().flatten().collect(),
         projects: status.projects.iter().map(|own| described(ask, own)).collect::<Result<_>>()?,
     })
 }

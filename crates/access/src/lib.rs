@@ -1,0 +1,36 @@
+//! Who is asking, and which projects they may read.
+//!
+//! An [`Identity`] comes from a session, a [`Proxy`] or a token. A [`Policy`] turns it into a
+//! [`Grant`], which narrows an index. Rules only ever allow, so whatever none names stays closed.
+
+mod followed;
+mod guard;
+pub mod oidc;
+mod policy;
+mod proxy;
+mod sessions;
+pub mod tokens;
+
+pub use guard::{Guard, Regime};
+pub use policy::{EVERY_PROJECT, Grant, Identity, Listing, Policy, Rule, Source};
+pub use proxy::{Network, Proxy};
+pub use sessions::Sessions;
+
+/// A failure is its cause in words, which never hold a secret.
+pub type Result<T> = std::result::Result<T, String>;
+
+/// 256 bits that nobody can guess.
+fn random() -> Result<[u8; 32]> {
+    let bytes = ring::rand::generate(&ring::rand::SystemRandom::new());
+    bytes.map(ring::rand::Random::expose).map_err(|_| "the system gives no random bytes".into())
+}
+
+/// [`random`], in hexadecimal.
+fn secret() -> Result<String> {
+    Ok(blake3::Hash::from(random()?).to_string())
+}
+
+/// Nothing that a lock here guards is left half changed by a panic.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

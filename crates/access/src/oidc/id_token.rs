@@ -1,0 +1,89 @@
+//! Checking an ID token, as section 3.1.3.7 of OpenID Connect Core asks.
+
+use jsonwebtoken::crypto::{CryptoProvider, JwtVerifier, KeyUtils};
+use jsonwebtoken::errors::ErrorKind;
+use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
+use jsonwebtoken::signature::{self, Verifier};
+use jsonwebtoken::{Algorithm, DecodingKey, DecodingKeyKind, Validation};
+use ring::signature::{self as ring_signature, RsaPublicKeyComponents, UnparsedPublicKey};
+
+use super::{Attempt, Claims, Oidc};
+use crate::Result;
+
+/// TLS needs `ring` anyway, and each of `jsonwebtoken`'s own back ends would be a second library.
+static RING: CryptoProvider = CryptoProvider {
+    signer_factory: |_, _| Err(ErrorKind::InvalidAlgorithm.into()),
+    verifier_factory: |algorithm, key| Ok(Box::new(PublicKey(*algorithm, key.clone()))),
+    key_utils: KeyUtils::new_unimplemented(),
+};
+
+pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, attempt: &Attempt) -> Result<Claims> {
+    // It fails only if it was done before.
+    let _ = RING.install_default();
+    let refused = |why: &dyn std::fmt::Display| format!("the ID token is refused: {why}");
+    let header = jsonwebtoken::decode_header(token).map_err(|_| refused(&"it is malformed"))?;
+    let mut validation = Validation::new(header.alg);
+    validation.set_required_spec_claims(&["iss", "sub", "aud", "exp"]);
+    validation.set_issuer(&[&settings.issuer]);
+    validation.set_audience(&[&settings.client_id]);
+    validation.validate_nbf = true;
+
+    let is_named = |key: &&Jwk| header.kid.is_none() || key.common.key_id == header.kid;
+    let signs = |key: &&Jwk| key.common.public_key_use != Some(PublicKeyUse::Encryption);
+    let keys = keys.iter().filter(is_named).filter(signs);
+    let outcome = keys
+        .filter_map(|key| DecodingKey::from_jwk(key).ok())
+        .map(|key| jsonwebtoken::decode::<Claims>(token, &key, &validation))
+        .find(|own| !own.as_ref().is_err_and(|why| *why.kind() == ErrorKind::InvalidSignature));
+    let outcome = outcome.ok_or_else(|| refused(&"no key of the provider signed it"))?;
+    let claims = outcome.map_err(|why| refused(&why))?.claims;
+
+    if claims.get("nonce").is_none_or(|nonce| *nonce != attempt.nonce) {
+        return Err(refused(&"its nonce is of another sign-in"));
+    }
+    let has_others = claims["aud"].as_array().is_some_and(|all| all.len() > 1);
+    if claims.get("azp").map_or(has_others, |party| *party != settings.client_id) {
+        return Err(refused(&"it was issued to another client"));
+    }
+    Ok(claims)
+}
+
+struct PublicKey(Algorithm, DecodingKey);
+
+impl JwtVerifier for PublicKey {
+    fn algorithm(&self) -> Algorithm {
+        self.0
+    }
+}
+
+impl Verifier<Vec<u8>> for PublicKey {
+    /// No algorithm with a shared secret passes, nor a key of another algorithm's kind.
+    fn verify(&self, message: &[u8], signed: &Vec<u8>) -> signature::Result<()> {
+        let outcome = match self.1.kind() {
+            DecodingKeyKind::RsaModulusExponent { n, e } => {
+                let parameters = match self.0 {
+                    Algorithm::RS256 => &ring_signature::RSA_PKCS1_2048_8192_SHA256,
+                    Algorithm::RS384 => &ring_signature::RSA_PKCS1_2048_8192_SHA384,
+                    Algorithm::RS512 => &ring_signature::RSA_PKCS1_2048_8192_SHA512,
+                    Algorithm::PS256 => &ring_signature::RSA_PSS_2048_8192_SHA256,
+                    Algorithm::PS384 => &ring_signature::RSA_PSS_2048_8192_SHA384,
+                    Algorithm::PS512 => &ring_signature::RSA_PSS_2048_8192_SHA512,
+                    _ => return Err(signature::Error::new()),
+                };
+                // Some providers lead with a zero byte, which `ring` refuses.
+                let n = n.strip_prefix(&[0]).unwrap_or(n);
+                RsaPublicKeyComponents { n, e: &e[..] }.verify(parameters, message, signed)
+            }
+            DecodingKeyKind::SecretOrDer(point) => {
+                let algorithm: &dyn ring_signature::VerificationAlgorithm = match self.0 {
+                    Algorithm::ES256 => &ring_signature::ECDSA_P256_SHA256_FIXED,
+                    Algorithm::ES384 => &ring_signature::ECDSA_P384_SHA384_FIXED,
+                    Algorithm::EdDSA => &ring_signature::ED25519,
+                    _ => return Err(signature::Error::new()),
+                };
+                UnparsedPublicKey::new(algorithm, point).verify(message, signed)
+            }
+        };
+        outcome.map_err(|_| signature::Error::new())
+    }
+}

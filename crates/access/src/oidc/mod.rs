@@ -1,0 +1,162 @@
+//! Sign-in by OpenID Connect: the authorization code flow, with PKCE, a state and a nonce.
+//!
+//! Whatever asks the provider blocks.
+
+mod attempt;
+mod id_token;
+mod provider;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+pub use url::Url;
+
+pub use self::attempt::{Attempt, PATIENCE};
+use self::provider::Provider;
+use crate::guard::unreadable;
+use crate::{Identity, Result, lock};
+
+/// Where the provider sends the browser back to, below the server's address.
+pub const CALLBACK: &str = "/auth/callback";
+/// How long what a provider says of itself is kept.
+const DISCOVERY: Duration = Duration::from_secs(300);
+
+type Claims = serde_json::Map<String, Value>;
+
+/// A provider, and how this server is registered there.
+#[derive(PartialEq)]
+pub struct Oidc {
+    /// Exactly as the provider spells it.
+    pub issuer: String,
+    /// This server's name there.
+    pub client_id: String,
+    /// None for a public client.
+    pub client_secret_file: Option<PathBuf>,
+    /// Where browsers reach this server, with its prefix.
+    pub url: Url,
+    /// Beside `openid`.
+    pub scopes: Vec<String>,
+    /// The claim that rules name users by.
+    pub user_claim: String,
+    /// The claim with a user's groups.
+    pub groups_claim: Option<String>,
+    /// How long a sign-in lasts.
+    pub session: Duration,
+}
+
+/// Reads an address that secrets may be sent to.
+pub fn secure_url(text: &str) -> Result<Url> {
+    let is_secure = |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_local(url);
+    let url = Url::parse(text).ok().filter(is_secure);
+    url.ok_or_else(|| format!("`{text}` is no https address; plain http is for loopback only"))
+}
+
+fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(url::Host::Domain(name)) => name == "localhost",
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+impl Oidc {
+    /// The absolute address of one of this server's paths.
+    pub fn address(&self, path: &str) -> String {
+        format!("{}{path}", self.url.as_str().trim_end_matches('/'))
+    }
+
+    pub(crate) fn client_secret(&self) -> Result<Option<String>> {
+        let Some(file) = &self.client_secret_file else { return Ok(None) };
+        match std::fs::read_to_string(file).map_err(|why| unreadable(file, &why))?.trim() {
+            "" => Err(format!("{} holds no secret", file.display())),
+            secret => Ok(Some(secret.to_owned())),
+        }
+    }
+
+    fn is_complete(&self, claims: &Claims) -> bool {
+        let verified = (self.user_claim == "email").then_some("email_verified");
+        let mut needed =
+            [Some(&self.user_claim[..]), self.groups_claim.as_deref(), verified].into_iter();
+        needed.all(|name| name.is_none_or(|name| claims.contains_key(name)))
+    }
+
+    /// `sources` are what the provider says of one person, the most trusted first.
+    fn identity(&self, sources: &[Claims]) -> Result<Identity> {
+        let (name, claim) = (&self.user_claim, |name| sources.iter().find_map(|own| own.get(name)));
+        let user = claim(name).and_then(Value::as_str).filter(|user| !user.is_empty());
+        let user = user.ok_or_else(|| {
+            format!("the provider gave no `{name}`; check `user_claim` and `scopes`")
+        })?;
+        let verifies = |own: &Claims| {
+            own.get("email").is_some_and(|email| email == user)
+                && own.get("email_verified").is_some_and(|flag| flag == true || flag == "true")
+        };
+        if name == "email" && !sources.iter().any(verifies) {
+            return Err("the provider has not verified the user's e-mail address".into());
+        }
+        let groups = match self.groups_claim.as_ref().and_then(claim) {
+            Some(Value::Array(groups)) => &groups[..],
+            other => other.map_or(&[][..], std::slice::from_ref),
+        };
+        let groups = groups.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+        Ok(Identity { user: Some(user.to_owned()), groups })
+    }
+}
+
+/// This server's side of the flow.
+pub struct Client {
+    key: [u8; 32],
+    provider: Mutex<Option<(Instant, Arc<Provider>)>>,
+}
+
+impl Client {
+    /// It asks no provider until someone signs in.
+    pub fn new() -> Result<Client> {
+        Ok(Client { key: crate::random()?, provider: Mutex::default() })
+    }
+
+    /// Starts a sign-in that is to end at `destination`, and gives the address to send the browser to.
+    pub fn begin(&self, settings: &Oidc, destination: &str) -> Result<(Attempt, String)> {
+        let attempt = Attempt::new(&self.key, destination)?;
+        let address = self.provider(settings)?.authorization(settings, &attempt)?;
+        Ok((attempt, address))
+    }
+
+    /// The attempt that a browser kept as `ticket`, if `state` is of that one and it is not too old.
+    pub fn resume(&self, ticket: &str, state: &str) -> Option<Attempt> {
+        Attempt::resume(&self.key, ticket, state)
+    }
+
+    /// Asks the provider whom it gave `code` to.
+    pub fn finish(&self, settings: &Oidc, attempt: &Attempt, code: &str) -> Result<Identity> {
+        let provider = self.provider(settings)?;
+        let tokens = provider.redeem(settings, attempt, code)?;
+        let keys = provider.keys()?;
+        let mut sources = vec![id_token::verify(&tokens.id_token, &keys, settings, attempt)?];
+        if !settings.is_complete(&sources[0])
+            && let Some(more) = provider.user_info(&tokens.access_token)?
+        {
+            if more.get("sub") != sources[0].get("sub") {
+                return Err("the provider's user info is of someone else".into());
+            }
+            sources.push(more);
+        }
+        settings.identity(&sources)
+    }
+
+    fn provider(&self, settings: &Oidc) -> Result<Arc<Provider>> {
+        let known = lock(&self.provider).clone();
+        if let Some((time, provider)) = known
+            && time.elapsed() < DISCOVERY
+            && provider.issuer() == settings.issuer
+        {
+            return Ok(provider);
+        }
+        let provider = Arc::new(Provider::discover(&settings.issuer)?);
+        *lock(&self.provider) = Some((Instant::now(), Arc::clone(&provider)));
+        Ok(provider)
+    }
+}

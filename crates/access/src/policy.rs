@@ -1,0 +1,131 @@
+//! The rules, and what they grant to someone.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use srcdex_engine::{Index, Project};
+
+use crate::Proxy;
+use crate::oidc::Oidc;
+
+/// Among a rule's projects, it stands for all that there are or will be.
+pub const EVERY_PROJECT: &str = "*";
+
+/// Someone who has signed in, or bears a token.
+#[derive(Clone, Debug, Default)]
+pub struct Identity {
+    /// A token need not stand for one.
+    pub user: Option<String>,
+    /// Groups of people, not of projects.
+    pub groups: Vec<String>,
+}
+
+/// Some projects, and who may read them. Names are compared exactly.
+pub struct Rule {
+    /// Their names, or [`EVERY_PROJECT`].
+    pub projects: Vec<String>,
+    /// These users.
+    pub users: Vec<String>,
+    /// The members of these groups.
+    pub groups: Vec<String>,
+    /// Anyone with an [`Identity`].
+    pub signed_in: bool,
+    /// Anyone at all.
+    pub anonymous: bool,
+}
+
+/// How people prove who they are, and what each may read.
+pub struct Policy {
+    /// Someone reads what any of them allows.
+    pub rules: Vec<Rule>,
+    /// Sign-in at a provider.
+    pub oidc: Option<Arc<Oidc>>,
+    /// Sign-in at a proxy.
+    pub proxy: Option<Proxy>,
+    /// The file of tokens.
+    pub tokens: Option<PathBuf>,
+    /// What the rules' names stand for, if their file says.
+    pub listing: Option<Listing>,
+}
+
+/// The projects of a configuration file.
+pub struct Listing {
+    /// The file, as the index records it.
+    pub file: PathBuf,
+    /// By name.
+    pub sources: BTreeMap<String, Source>,
+}
+
+/// Where a project comes from.
+pub enum Source {
+    /// It may lead through links.
+    Folder(PathBuf),
+    /// A URL, without credentials.
+    Remote(String),
+}
+
+/// What one reader may read.
+#[derive(Clone)]
+pub struct Grant(Option<(Arc<Policy>, BTreeSet<String>)>);
+
+impl Rule {
+    fn admits(&self, who: Option<&Identity>) -> bool {
+        self.anonymous
+            || who.is_some_and(|who| {
+                self.signed_in
+                    || who.user.as_ref().is_some_and(|user| self.users.contains(user))
+                    || who.groups.iter().any(|group| self.groups.contains(group))
+            })
+    }
+}
+
+impl Policy {
+    /// What `who` may read. None is someone who has not signed in.
+    pub fn grant(self: &Arc<Self>, who: Option<&Identity>) -> Grant {
+        let rules = self.rules.iter().filter(|rule| rule.admits(who));
+        let names: BTreeSet<String> = rules.flat_map(|rule| &rule.projects).cloned().collect();
+        Grant((!names.contains(EVERY_PROJECT)).then(|| (Arc::clone(self), names)))
+    }
+
+    /// Whether anything can be read without signing in.
+    pub fn admits_anonymous(&self) -> bool {
+        self.rules.iter().any(|rule| rule.anonymous)
+    }
+}
+
+impl Listing {
+    /// Rules count at once, and the index follows later. Until then a name that was given to
+    /// another source still holds the old one's content.
+    fn is_ahead_of(&self, project: Project<'_>) -> bool {
+        let root = project.root();
+        let is_same = || match self.sources.get(project.name()) {
+            Some(Source::Remote(url)) => project.remote() == Some(url),
+            Some(Source::Folder(path)) => {
+                path == root || path.canonicalize().is_ok_and(|real| real == root)
+            }
+            None => false,
+        };
+        project.configuration() == Some(&self.file) && !is_same()
+    }
+}
+
+impl Grant {
+    /// Every project.
+    pub const ALL: Grant = Grant(None);
+
+    /// Whether it covers all projects, whatever they are. Only then may its holder learn of the
+    /// index as a whole.
+    pub fn is_all(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// `index`, as if it held only what is granted.
+    pub fn narrow(&self, index: &Index) -> Index {
+        let Some((policy, names)) = &self.0 else { return index.clone() };
+        index.permitted(|project| {
+            names.contains(project.name())
+                && !policy.listing.as_ref().is_some_and(|own| own.is_ahead_of(project))
+        })
+    }
+}

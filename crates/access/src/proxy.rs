@@ -1,0 +1,67 @@
+//! Believing a reverse proxy about who is asking.
+
+use std::net::IpAddr;
+use std::str::FromStr;
+
+use ipnet::IpNet;
+use ureq::http::{HeaderMap, HeaderName};
+
+use crate::{Identity, Result};
+
+/// One address, or a range such as `10.1.0.0/16`.
+pub struct Network(IpNet);
+
+impl FromStr for Network {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Network> {
+        let single = text.parse().map(|address: IpAddr| IpNet::from(address.to_canonical()));
+        match single.ok().or_else(|| text.parse().ok()) {
+            Some(range) if range.prefix_len() > 0 => Ok(Network(range)),
+            Some(_) => Err(format!("`{text}` would let anyone pose as any user")),
+            None => Err(format!("`{text}` is no address like 10.1.2.3, or range like 10.1.0.0/16")),
+        }
+    }
+}
+
+/// A proxy that signs people in, and names them in headers.
+pub struct Proxy {
+    addresses: Vec<Network>,
+    user_header: HeaderName,
+    groups_header: Option<HeaderName>,
+}
+
+impl Proxy {
+    /// Fails for what cannot name a header.
+    pub fn new(addresses: Vec<Network>, user: &str, groups: Option<&str>) -> Result<Proxy> {
+        let header = |name: &str| name.parse().map_err(|_| format!("`{name}` is no header's name"));
+        let groups_header = groups.map(header).transpose()?;
+        Ok(Proxy { addresses, user_header: header(user)?, groups_header })
+    }
+
+    /// Whom the proxy names. It fails if the headers are there, and cannot be believed.
+    pub fn identity(&self, peer: IpAddr, headers: &HeaderMap) -> Result<Option<Identity>> {
+        let Some(user) = only_value(headers, &self.user_header)? else { return Ok(None) };
+        let (name, peer) = (&self.user_header, peer.to_canonical());
+        if !self.addresses.iter().any(|own| own.0.contains(&peer)) {
+            return Err(format!(
+                "`{name}` counts only from the trusted proxy, and {peer} is not it"
+            ));
+        }
+        let groups = self.groups_header.as_ref().map(|name| only_value(headers, name));
+        let groups = groups.transpose()?.flatten().unwrap_or_default().split(',').map(str::trim);
+        let groups = groups.filter(|group| !group.is_empty()).map(str::to_owned).collect();
+        Ok(Some(Identity { user: Some(user.to_owned()), groups }))
+    }
+}
+
+/// Of two, one may be the client's own.
+fn only_value<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Result<Option<&'h str>> {
+    let mut values = headers.get_all(name).into_iter();
+    let Some(value) = values.next() else { return Ok(None) };
+    if values.next().is_some() {
+        return Err(format!("`{name}` came twice; the proxy must replace the client's"));
+    }
+    let text = str::from_utf8(value.as_bytes()).map_err(|_| format!("`{name}` is not UTF-8"))?;
+    Ok(Some(text.trim()).filter(|text| !text.is_empty()))
+}

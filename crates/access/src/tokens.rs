@@ -1,0 +1,106 @@
+//! API tokens. Their file has a JSON object on each line, with a hash in the secret's place. A
+//! secret has 256 random bits, so a fast hash without salt is enough.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::guard::unreadable;
+use crate::{Identity, Result};
+
+/// Every secret starts so, which tells it from a proxy's own tokens, and lets scanners find it.
+pub const PREFIX: &str = "srcdex_";
+
+/// What is kept of a token.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Token {
+    /// What it is listed, logged and revoked by.
+    pub name: String,
+    /// Whether it reads everything, and may make the calls that change something.
+    pub admin: bool,
+    /// The user whom the rules take it for.
+    pub user: Option<String>,
+    /// The groups that they take it to be in.
+    pub groups: Vec<String>,
+    /// In seconds since 1970.
+    pub created: i64,
+    /// Likewise.
+    pub expires: Option<i64>,
+    blake3: String,
+}
+
+impl Token {
+    /// A new one, and its secret.
+    pub fn new(name: String, admin: bool, who: Identity) -> Result<(Token, String)> {
+        let secret = format!("{PREFIX}{}", crate::secret()?);
+        let (Identity { user, groups }, created) = (who, Timestamp::now().as_second());
+        let blake3 = blake3::hash(secret.as_bytes()).to_string();
+        Ok((Token { name, admin, user, groups, created, expires: None, blake3 }, secret))
+    }
+
+    /// Whether its time is up.
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|end| end <= Timestamp::now().as_second())
+    }
+
+    /// Whom it stands for.
+    pub fn identity(&self) -> Identity {
+        Identity { user: self.user.clone(), groups: self.groups.clone() }
+    }
+
+    /// These hashes compare in constant time.
+    pub(crate) fn is(&self, hash: &blake3::Hash) -> bool {
+        blake3::Hash::from_hex(&self.blake3).is_ok_and(|own| own == *hash)
+    }
+}
+
+/// The tokens in `file`. There are none if it is missing.
+pub fn list(file: &Path) -> Result<Vec<Token>> {
+    parse(file, fs::read(file).as_deref())
+}
+
+pub(crate) fn parse(
+    file: &Path,
+    bytes: std::result::Result<&[u8], &io::Error>,
+) -> Result<Vec<Token>> {
+    let bytes = match bytes {
+        Err(why) if why.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        other => other.map_err(|why| unreadable(file, why))?,
+    };
+    let lines = bytes.split(|&byte| byte == b'\n').zip(1..);
+    // The parser's message could quote a secret that was pasted here.
+    let token = |(line, number): (&[u8], usize)| {
+        serde_json::from_slice(line)
+            .map_err(|_| format!("{}:{number}: that is no token; delete the line", file.display()))
+    };
+    lines.filter(|(line, _)| !line.trim_ascii().is_empty()).map(token).collect()
+}
+
+/// Rewrites `file` as a whole, with what `edit` makes of its tokens. Of two that do so at once, one
+/// waits, so that a revoked token cannot come back.
+pub fn change(file: &Path, edit: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
+    let failed = |why: io::Error| format!("cannot write {}: {why}", file.display());
+    let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let folder = File::open(file.parent().unwrap_or(file)).map_err(failed)?;
+    folder.lock().map_err(failed)?;
+    let mut tokens = list(file)?;
+    edit(&mut tokens)?;
+    let draft = file.with_added_extension("new");
+    let write = || {
+        let mut out = File::create(&draft)?;
+        if let Ok(old) = fs::metadata(file) {
+            out.set_permissions(old.permissions())?;
+        }
+        for token in &tokens {
+            writeln!(out, "{}", serde_json::to_string(token)?)?;
+        }
+        out.sync_all()?;
+        fs::rename(&draft, file)?;
+        folder.sync_all()
+    };
+    write().map_err(failed)
+}

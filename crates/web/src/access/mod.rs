@@ -1,0 +1,213 @@
+//! Who is asking, and whether they are let in.
+
+mod cookies;
+pub mod log;
+pub mod sign_in;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::extract::{ConnectInfo, MatchedPath, Request, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use srcdex_access::oidc::CALLBACK;
+use srcdex_access::{Grant, Identity, Policy, Regime, tokens};
+
+use crate::{Error, Result, Site, View, origins, pages};
+
+/// The routes that answer before anyone is let in. Any other, and so any new one, is closed.
+const OPEN_ROUTES: [&str; 6] = [
+    "/healthz",
+    "/readyz",
+    "/assets/{version}/{name}",
+    sign_in::SIGN_IN,
+    CALLBACK,
+    sign_in::SIGN_OUT,
+];
+
+/// The secret of `--admin-token-file`. Only its hash is kept.
+#[derive(Clone, PartialEq)]
+pub struct AdminToken(blake3::Hash);
+
+impl AdminToken {
+    /// None if `text` is blank. White space around it does not count.
+    pub fn new(text: &str) -> Option<AdminToken> {
+        let text = Some(text.trim()).filter(|text| !text.is_empty())?;
+        // These hashes compare in constant time.
+        Some(AdminToken(blake3::hash(text.as_bytes())))
+    }
+}
+
+/// How someone proved who they are.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Proof {
+    None,
+    Session,
+    Proxy,
+    /// With its name.
+    Token(String),
+    AdminToken(String),
+}
+
+/// Who sent a request.
+pub struct Visitor {
+    pub user: Option<String>,
+    pub proof: Proof,
+    /// None for someone who is not let in.
+    pub grant: Option<Grant>,
+    /// The rules that were in force when the request came.
+    pub policy: Option<Arc<Policy>>,
+    /// What they asked for, below the prefix.
+    address: String,
+}
+
+impl Visitor {
+    fn stranger(policy: Option<Arc<Policy>>, address: String) -> Visitor {
+        Visitor { user: None, proof: Proof::None, grant: None, policy, address }
+    }
+
+    /// The same request, from someone who is not let in.
+    pub fn as_stranger(&self) -> Visitor {
+        Visitor::stranger(self.policy.clone(), self.address.clone())
+    }
+
+    /// Whether they may learn of the index as a whole: its size, its updates and their failures.
+    pub fn reads_all(&self) -> bool {
+        self.grant.as_ref().is_some_and(Grant::is_all)
+    }
+
+    /// Fails unless [`Visitor::reads_all`].
+    pub fn require_all(&self) -> Result<()> {
+        let message = "this tells of all projects, so it needs a rule for \"*\", or an admin token";
+        if self.reads_all() { Ok(()) } else { Err(self.refusal(message)) }
+    }
+
+    /// A 401, or a 403 if it is known who they are.
+    pub fn refusal(&self, message: &str) -> Error {
+        let is_known = self.proof != Proof::None;
+        Error::new(if is_known { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED }, message)
+    }
+
+    /// Whether they could sign out.
+    pub fn has_session(&self) -> bool {
+        self.proof == Proof::Session
+    }
+}
+
+/// The secret in `Authorization`.
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, secret) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
+}
+
+/// Gives a request its [`Visitor`], without which there is no [`View`], or turns it away.
+pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
+    let address = request.uri().path_and_query().map_or("/", |own| own.as_str()).to_owned();
+    let mut visitor = Visitor::stranger(None, address);
+    let regime = site.settings.guard.regime();
+    let outcome = recognise(&site, &regime, &request, &mut visitor);
+    let visitor = Arc::new(visitor);
+    log::attribute(&request, &visitor);
+    request.extensions_mut().insert(Arc::clone(&visitor));
+
+    let route = request.extensions().get().map_or("", MatchedPath::as_str);
+    let is_closed = matches!(regime, Regime::Closed);
+    let is_open = OPEN_ROUTES.contains(&route) && !(is_closed && route == "/readyz");
+    let mut response = match outcome {
+        Err(error) if !is_open => {
+            let (parts, _) = request.into_parts();
+            let is_page = !["/api/", "/mcp", "/metrics", "/readyz"]
+                .iter()
+                .any(|start| parts.uri.path().starts_with(start));
+            match View::of(&site, &parts.headers, visitor).await {
+                Ok(view) if is_page => pages::refusal(&view, error),
+                _ => error.into_response(),
+            }
+        }
+        _ => next.run(request).await,
+    };
+    if !matches!(regime, Regime::Open) {
+        let private = HeaderValue::from_static("private, no-cache");
+        response.headers_mut().entry(header::CACHE_CONTROL).or_insert(private);
+    }
+    response
+}
+
+/// Fills `visitor` in. If this fails, they have no grant.
+fn recognise(site: &Site, regime: &Regime, request: &Request, visitor: &mut Visitor) -> Result<()> {
+    let secret = bearer(request.headers());
+    let own_token = site.settings.admin_token.as_ref();
+    if own_token.is_some() && secret.and_then(AdminToken::new).as_ref() == own_token {
+        visitor.proof = Proof::AdminToken("--admin-token-file".to_owned());
+    }
+    let policy = match regime {
+        Regime::Open => {
+            visitor.grant = Some(Grant::ALL);
+            return Ok(());
+        }
+        Regime::Ruled(policy) => policy,
+        Regime::Closed => return Err(faulty("access rules")),
+    };
+    visitor.policy = Some(Arc::clone(policy));
+    let identity = match visitor.proof {
+        Proof::None => identify(site, policy, request, &mut visitor.proof)?,
+        _ => Some(Identity::default()),
+    };
+    if identity.is_none() && !policy.admits_anonymous() {
+        return Err(unauthorized(match (&policy.oidc, &policy.proxy) {
+            (Some(_), _) => "sign in, or send a token as `Authorization: Bearer TOKEN`",
+            (_, Some(_)) => "come through the proxy, or send `Authorization: Bearer TOKEN`",
+            _ => "this needs a token, as `Authorization: Bearer TOKEN`",
+        }));
+    }
+    let is_admin = matches!(visitor.proof, Proof::AdminToken(_));
+    visitor.grant = Some(if is_admin { Grant::ALL } else { policy.grant(identity.as_ref()) });
+    visitor.user = identity.and_then(|identity| identity.user);
+    Ok(())
+}
+
+/// A proof that does not hold is an error, since an anonymous answer would silently lack projects.
+fn identify(
+    site: &Site,
+    policy: &Policy,
+    request: &Request,
+    proof: &mut Proof,
+) -> Result<Option<Identity>> {
+    const NO_TOKEN: &str = "the token is unknown, revoked or expired";
+    let (headers, secret) = (request.headers(), bearer(request.headers()));
+    if let Some(secret) = secret.filter(|secret| secret.starts_with(tokens::PREFIX)) {
+        let token = site.settings.guard.token(policy, secret).map_err(|_| faulty("tokens"))?;
+        let token = token.ok_or_else(|| unauthorized(NO_TOKEN))?;
+        let identity = token.identity();
+        *proof = if token.admin { Proof::AdminToken(token.name) } else { Proof::Token(token.name) };
+        return Ok(Some(identity));
+    }
+    // A browser adds the other proofs by itself, whichever site asks.
+    if !origins::is_from_another_site(request) {
+        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
+        if let (Some(proxy), Some(peer)) = (&policy.proxy, peer)
+            && let Some(identity) = proxy.identity(peer.ip(), headers).map_err(unauthorized)?
+        {
+            *proof = Proof::Proxy;
+            return Ok(Some(identity));
+        }
+        if let Some(oidc) = &policy.oidc
+            && let Some(secret) = cookies::Cookie::session(oidc).value(headers)
+            && let Some(identity) = site.sessions.identity(oidc, secret)
+        {
+            *proof = Proof::Session;
+            return Ok(Some(identity));
+        }
+    }
+    // A proxy may pass on a token of its own, so this is asked last.
+    secret.map_or(Ok(None), |_| Err(unauthorized(NO_TOKEN)))
+}
+
+fn unauthorized(message: impl Into<String>) -> Error {
+    Error::new(StatusCode::UNAUTHORIZED, message)
+}
+
+fn faulty(what: &str) -> Error {
+    Error::unavailable(format!("the server cannot read its {what}; its log says why"))
+}

@@ -1,0 +1,117 @@
+//! `/auth/`: to the provider, back from it, and out again.
+
+use std::sync::Arc;
+
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use srcdex_access::oidc::{CALLBACK, Client, Oidc, PATIENCE};
+
+use super::Visitor;
+use super::cookies::Cookie;
+use crate::{Error, Params, Result, Router, View, pages};
+
+pub const SIGN_IN: &str = "/auth/sign-in";
+pub const SIGN_OUT: &str = "/auth/sign-out";
+/// A cookie has room for 4,096 bytes, and a longer address is forgotten.
+const DESTINATION_BYTES: usize = 2048;
+
+pub fn router() -> Router {
+    Router::new()
+        .route(SIGN_IN, get(async |view, params| as_page(&view, begin(&view, params).await)))
+        .route(
+            CALLBACK,
+            get(async |view, params, headers| as_page(&view, finish(&view, params, headers).await)),
+        )
+        .route(SIGN_OUT, post(async |view, headers| as_page(&view, end(&view, headers))))
+}
+
+impl Visitor {
+    /// Where they sign in, and are then sent back from, if they can and have not. It is at the
+    /// configured address, since that is where the cookies must be.
+    pub fn sign_in_link(&self) -> Option<String> {
+        let oidc = self.policy.as_ref()?.oidc.as_ref().filter(|_| self.user.is_none())?;
+        let back = if self.address.starts_with("/auth/") { "/" } else { &self.address };
+        Some(format!("{}?{}", oidc.address(SIGN_IN), Params::default().and("to", back)))
+    }
+}
+
+fn as_page(view: &View, outcome: Result<Response>) -> Response {
+    let response = outcome.unwrap_or_else(|error| pages::failure(view, error));
+    ([(header::CACHE_CONTROL, "no-store")], response).into_response()
+}
+
+fn settings(view: &View) -> Result<Arc<Oidc>> {
+    let oidc = view.visitor.policy.as_ref().and_then(|policy| policy.oidc.clone());
+    oidc.ok_or_else(|| Error::not_found("this server offers no sign-in"))
+}
+
+async fn begin(view: &View, params: Params) -> Result<Response> {
+    let oidc = settings(view)?;
+    // It is only ever put after this server's own address, where a slash ends the host.
+    let is_usable = |path: &&str| {
+        path.starts_with('/')
+            && path.len() <= DESTINATION_BYTES
+            && path.bytes().all(|byte| byte.is_ascii_graphic())
+    };
+    let destination = params.text("to")?.filter(is_usable).unwrap_or("/").to_owned();
+    let (attempt, address) =
+        ask_provider(view, &oidc, move |client, oidc| client.begin(oidc, &destination)).await?;
+    let cookie = Cookie::attempt(&oidc, &attempt.state).set(&attempt.ticket, PATIENCE);
+    Ok(redirect([cookie], &address))
+}
+
+async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Response> {
+    let (oidc, state) = (settings(view)?, params.required("state")?);
+    let pending = Cookie::attempt(&oidc, state);
+    let attempt = pending.value(&headers).and_then(|own| view.site.client.resume(own, state));
+    let attempt = attempt.ok_or_else(|| {
+        Error::bad_request(
+            "this sign-in is over, or was not begun in this browser; allow cookies, and sign in again",
+        )
+    })?;
+    if params.text("iss")?.is_some_and(|issuer| issuer != oidc.issuer) {
+        return Err(Error::bad_request("the answer is from another provider"));
+    }
+    if let Some(code) = params.text("error")? {
+        return Err(Error::new(StatusCode::FORBIDDEN, format!("the provider refused: {code}")));
+    }
+    let (code, destination) = (params.required("code")?.to_owned(), attempt.destination.clone());
+    let identity =
+        ask_provider(view, &oidc, move |client, oidc| client.finish(oidc, &attempt, &code)).await?;
+    let (sessions, session) = (&view.site.sessions, Cookie::session(&oidc));
+    session.value(&headers).into_iter().for_each(|old| sessions.end(old));
+    let secret = sessions.start(&oidc, identity).map_err(Error::unavailable)?;
+    Ok(redirect([session.set(&secret, oidc.session), pending.clear()], &oidc.address(&destination)))
+}
+
+fn end(view: &View, headers: HeaderMap) -> Result<Response> {
+    let session = Cookie::session(&*settings(view)?);
+    session.value(&headers).into_iter().for_each(|secret| view.site.sessions.end(secret));
+    Ok(([session.clear()], pages::signed_out(&view.as_stranger())?).into_response())
+}
+
+fn redirect<const N: usize>(cookies: [(HeaderName, String); N], address: &str) -> Response {
+    (AppendHeaders(cookies), Redirect::to(address)).into_response()
+}
+
+/// Anyone can cause this, so only a few run at once. A failure's cause is for the operator.
+async fn ask_provider<T: Send + 'static>(
+    view: &View,
+    oidc: &Arc<Oidc>,
+    work: impl FnOnce(&Client, &Oidc) -> srcdex_access::Result<T> + Send + 'static,
+) -> Result<T> {
+    let (site, oidc) = (Arc::clone(&view.site), Arc::clone(oidc));
+    let slot = Arc::clone(&site.sign_ins).acquire_owned();
+    let Ok(Ok(slot)) = tokio::time::timeout(site.settings.deadline, slot).await else {
+        return Err(Error::unavailable("too many are signing in; try again"));
+    };
+    let task = tokio::task::spawn_blocking(move || {
+        let _slot = slot;
+        work(&site.client, &oidc)
+    });
+    task.await.unwrap_or_else(|panic| Err(panic.to_string())).map_err(|why| {
+        view.site.settings.guard.report(&format!("a sign-in failed: {why}"));
+        Error::new(StatusCode::BAD_GATEWAY, "the sign-in failed; the server's log says why")
+    })
+}

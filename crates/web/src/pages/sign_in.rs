@@ -1,0 +1,47 @@
+//! The pages for someone who is not let in.
+
+use askama::Template;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+
+use super::frame::Frame;
+use super::html::icon;
+use super::{failure, render};
+use crate::{Error, Result, View};
+
+#[derive(Template)]
+#[template(path = "sign_in.html")]
+struct SignInPage {
+    frame: Frame,
+    reason: String,
+    link: String,
+    /// Whether it follows the link by itself.
+    proceeds: bool,
+}
+
+/// It is no redirect to the provider: the pages' policy lets no form lead to another site, and only
+/// a script knows which line the address names.
+pub fn refusal(view: &View, error: Error) -> Response {
+    let is_unknown = error.status == StatusCode::UNAUTHORIZED;
+    let mut response = match view.visitor.sign_in_link().filter(|_| is_unknown) {
+        Some(link) => {
+            let (frame, reason) = (Frame::new(view, "Sign in"), failure::sentence(&error.message));
+            (error.status, render(&SignInPage { frame, reason, link, proceeds: true }))
+                .into_response()
+        }
+        None => failure::page(view, error),
+    };
+    let challenge = (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    response.headers_mut().extend(is_unknown.then_some(challenge));
+    response
+}
+
+/// It waits for a click, since the provider would sign them straight back in.
+pub fn signed_out(view: &View) -> Result<Response> {
+    render(&SignInPage {
+        frame: Frame::new(view, "Signed out"),
+        reason: "You may still be signed in at your provider.".to_owned(),
+        link: view.visitor.sign_in_link().unwrap_or_default(),
+        proceeds: false,
+    })
+}

@@ -1,0 +1,65 @@
+//! The options of `serve` that say who may read, and where that is recorded.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, Result, bail, ensure};
+use srcdex_access::{Guard, Policy};
+use srcdex_web::AccessLog;
+
+use crate::configuration;
+use crate::output::notice;
+
+/// Follows the rules of `file`, for the index in `directory`.
+pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<Guard> {
+    let guard = Guard::new(file.map(Path::to_owned), policy, |message| notice(message));
+    let guard = guard.map_err(Error::msg)?;
+    match (guard.has_rules(), is_public) {
+        (true, true) => {
+            bail!("--public contradicts [access]; give a rule anonymous = true instead")
+        }
+        (false, false) => require_no_rules_elsewhere(directory, file.is_some())?,
+        _ => {}
+    }
+    Ok(guard)
+}
+
+fn policy(file: &Path, bytes: &[u8]) -> Result<Option<Policy>, String> {
+    // As in indexing, a file that lists its projects goes by its real path.
+    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let read = configuration::understand(&file, bytes).map_err(|error| format!("{error:#}"))?;
+    Ok(read.access)
+}
+
+/// A forgotten `--config`, or a file that has vanished, must not open an index up.
+fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
+    let files = srcdex_engine::known_projects(directory).into_iter().map(|own| own.configuration);
+    let files: BTreeSet<PathBuf> = files.filter(|file| file.file_name().is_some()).collect();
+    let advice = "name the file of its rules with --config, or add --public to serve all to anyone";
+    for file in files.iter().filter(|file| !has_file || file.exists()) {
+        let name = file.display();
+        let read = configuration::read(file).map_err(|error| {
+            let doubt = format!("this index was made with {name}, which may have had [access]");
+            Error::msg(format!("{error:#}\n{doubt}; {advice}"))
+        })?;
+        ensure!(
+            read.access.is_none(),
+            "this index was made with {name}, which has [access]; {advice}"
+        );
+    }
+    Ok(())
+}
+
+/// `-` is standard output.
+pub fn log(path: &Path) -> Result<AccessLog> {
+    if path == Path::new("-") {
+        return Ok(AccessLog::new(Box::new(std::io::stdout())));
+    }
+    let mut options = File::options();
+    // It names projects and files that not every user of this machine may know of.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o640);
+    let file = options.create(true).append(true).open(path);
+    Ok(AccessLog::new(Box::new(file.with_context(|| format!("cannot write {}", path.display()))?)))
+}

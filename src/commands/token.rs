@@ -1,0 +1,137 @@
+//! `srcdex token`
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Error, Result, ensure};
+use jiff::Timestamp;
+use srcdex_access::Identity;
+use srcdex_access::tokens::{self, Token};
+
+use super::Outcome;
+use crate::configuration::{self, suggestion};
+use crate::output::{Output, notice};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a token, and print it this once
+    Create(Creation),
+    /// List the tokens, without their secrets
+    List(Configured),
+    /// End a token, at once
+    Revoke {
+        /// Its name
+        name: String,
+        #[command(flatten)]
+        configured: Configured,
+    },
+}
+
+#[derive(clap::Args)]
+struct Creation {
+    /// What to list, log and revoke it by
+    name: String,
+    /// Let it read what the rules allow this user
+    #[arg(long, value_name = "USER")]
+    user: Option<String>,
+    /// Let it read what the rules allow this group (repeatable)
+    #[arg(long, value_name = "GROUP")]
+    group: Vec<String>,
+    /// Let it read everything, and make the calls that change something
+    #[arg(long, conflicts_with_all = ["user", "group"])]
+    admin: bool,
+    /// How long it lasts [default: until it is revoked]
+    #[arg(long, value_name = "DURATION", value_parser = configuration::duration)]
+    expires: Option<Duration>,
+    #[command(flatten)]
+    configured: Configured,
+}
+
+#[derive(clap::Args)]
+struct Configured {
+    /// The configuration file, whose [access] names the file of tokens
+    #[arg(long, value_name = "FILE")]
+    config: PathBuf,
+}
+
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    match arguments.action {
+        Action::Create(creation) => create(creation),
+        Action::List(configured) => list(&configured.tokens()?),
+        Action::Revoke { name, configured } => revoke(&configured.tokens()?, &name),
+    }
+}
+
+impl Configured {
+    fn tokens(&self) -> Result<PathBuf> {
+        let name = self.config.display();
+        let file = self.config.canonicalize().with_context(|| format!("cannot read {name}"))?;
+        let tokens = configuration::read(&file)?.access.and_then(|policy| policy.tokens);
+        tokens.with_context(|| {
+            format!("{name} names no file of tokens; write tokens = \"FILE\" below [access]")
+        })
+    }
+}
+
+fn create(Creation { name, user, group, admin, expires, configured }: Creation) -> Result<Outcome> {
+    let is_plain = |c: char| c.is_alphanumeric() || "-._@".contains(c);
+    ensure!(
+        name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain),
+        "{name:?} cannot name a token: start with a letter or digit, and use only those and - . _ @"
+    );
+    ensure!(
+        user.iter().chain(&group).all(|own| !own.is_empty() && !own.contains(char::is_control)),
+        "the name of a user or group cannot be empty, or hold a control character"
+    );
+    let file = configured.tokens()?;
+    let (mut token, secret) =
+        Token::new(name, admin, Identity { user, groups: group }).map_err(Error::msg)?;
+    let end = expires.map(|length| Timestamp::now().checked_add(length)).transpose();
+    token.expires = end.context("--expires is too far away")?.map(Timestamp::as_second);
+    let add = |all: &mut Vec<Token>| {
+        if all.iter().any(|own| own.name == token.name) {
+            return Err(format!("there is a token `{}` already; revoke it first", token.name));
+        }
+        all.push(token);
+        Ok(())
+    };
+    tokens::change(&file, add).map_err(Error::msg)?;
+    Output::new().finish(format!("{secret}\n").as_bytes())?;
+    notice("only its hash is kept, so it cannot be shown again");
+    Ok(Outcome::Found)
+}
+
+fn list(file: &Path) -> Result<Outcome> {
+    let all = tokens::list(file).map_err(Error::msg)?;
+    Output::new().finish(all.iter().map(described).collect::<String>().as_bytes())?;
+    Ok(Outcome::found_if(!all.is_empty()))
+}
+
+fn described(token: &Token) -> String {
+    let day = |seconds| Timestamp::from_second(seconds).unwrap_or_default().strftime("%F");
+    let mut words = vec![token.name.clone(), (if token.admin { "admin" } else { "read" }).into()];
+    words.extend(token.user.iter().map(|user| format!("user={user}")));
+    words.extend(token.groups.iter().map(|group| format!("group={group}")));
+    words.push(format!("created={}", day(token.created)));
+    let ending = if token.has_expired() { "expired" } else { "expires" };
+    words.extend(token.expires.map(|end| format!("{ending}={}", day(end))));
+    words.join("\t") + "\n"
+}
+
+fn revoke(file: &Path, name: &str) -> Result<Outcome> {
+    let remove = |all: &mut Vec<Token>| {
+        if all.extract_if(.., |own| own.name == name).count() > 0 {
+            return Ok(());
+        }
+        let advice = suggestion(name, all.iter().map(|own| &*own.name));
+        Err(format!("no token is called `{name}`{advice}"))
+    };
+    tokens::change(file, remove).map_err(Error::msg)?;
+    Ok(Outcome::Found)
+}

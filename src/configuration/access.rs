@@ -1,0 +1,149 @@
+//! `[access]`
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use srcdex_access::oidc::{Oidc, Url, secure_url};
+use srcdex_access::{EVERY_PROJECT, Listing, Policy, Proxy, Rule, Source};
+use toml::Spanned;
+
+use super::faults::{Fault, unknown};
+use super::projects::{Listed, Origin, path_from};
+
+type Text = Spanned<String>;
+
+const DEFAULT_SESSION: Duration = Duration::from_secs(12 * 60 * 60);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct AccessTable {
+    tokens: Option<String>,
+    oidc: Option<OidcTable>,
+    proxy: Option<Spanned<ProxyTable>>,
+    #[serde(default)]
+    rules: Vec<Spanned<RuleTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+struct OidcTable {
+    issuer: Text,
+    client_id: String,
+    client_secret_file: Option<String>,
+    url: Text,
+    #[serde(default)]
+    scopes: Vec<String>,
+    user_claim: Option<String>,
+    groups_claim: Option<String>,
+    session: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+struct ProxyTable {
+    addresses: Vec<Text>,
+    user_header: String,
+    groups_header: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an [[access.rules]] table")]
+struct RuleTable {
+    projects: Vec<Text>,
+    #[serde(default)]
+    users: Vec<Text>,
+    #[serde(default)]
+    groups: Vec<Text>,
+    #[serde(default)]
+    signed_in: bool,
+    #[serde(default)]
+    anonymous: bool,
+}
+
+/// The rules of `file` are checked against `listed`, if it names its projects.
+pub fn check(table: AccessTable, file: &Path, listed: Option<&[Listed]>) -> Result<Policy, Fault> {
+    let path = |text: String| path_from(file.parent().unwrap_or(file), &text);
+    let sources =
+        |listed: &[Listed]| listed.iter().map(|own| (own.name.clone(), source(own))).collect();
+    Ok(Policy {
+        rules: table.rules.into_iter().map(|own| rule(own, listed)).collect::<Result<_, _>>()?,
+        oidc: table.oidc.map(|own| oidc(own, path).map(Arc::new)).transpose()?,
+        proxy: table.proxy.map(proxy).transpose()?,
+        tokens: table.tokens.map(path),
+        listing: listed.map(|own| Listing { file: file.to_owned(), sources: sources(own) }),
+    })
+}
+
+fn source(project: &Listed) -> Source {
+    match &project.origin {
+        Origin::Folder(path, _) => Source::Folder(path.clone()),
+        Origin::Remote(url) => Source::Remote(srcdex_engine::without_credentials(url)),
+    }
+}
+
+fn rule(table: Spanned<RuleTable>, listed: Option<&[Listed]>) -> Result<Rule, Fault> {
+    let (header, RuleTable { projects, users, groups, signed_in, anonymous }) =
+        (table.span(), table.into_inner());
+    if users.is_empty() && groups.is_empty() && !signed_in && !anonymous {
+        return Err((header, "a rule needs `users`, `groups`, `signed_in` or `anonymous`".into()));
+    }
+    let is_pattern = |name: &&Text| name.get_ref().contains('*');
+    if let Some(name) = users.iter().chain(&groups).find(is_pattern) {
+        return Err((name.span(), format!("`{name}` is no name; for all, write signed_in = true")));
+    }
+    for name in projects.iter().filter(|name| name.get_ref() != EVERY_PROJECT) {
+        if is_pattern(&name) {
+            let why = "a pattern could open a project that is added later";
+            return Err((name.span(), format!("name each project, or write \"*\" alone: {why}")));
+        }
+        // A rule that outlived its project would open the next one of that name.
+        let names = || listed.into_iter().flatten().map(|project| &*project.name);
+        if listed.is_some() && names().all(|own| own != name.get_ref()) {
+            return Err(unknown("project", name, names()));
+        }
+    }
+    let [projects, users, groups] =
+        [projects, users, groups].map(|names| names.into_iter().map(Text::into_inner).collect());
+    Ok(Rule { projects, users, groups, signed_in, anonymous })
+}
+
+fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc, Fault> {
+    let session = table.session.map(|text| match super::duration(text.get_ref()) {
+        Ok(length) if length.as_secs() == 0 => {
+            Err((text.span(), "a `session` is a second at least".into()))
+        }
+        other => other.map_err(|why| (text.span(), why)),
+    });
+    address(&table.issuer)?;
+    Ok(Oidc {
+        url: address(&table.url)?,
+        issuer: table.issuer.into_inner(),
+        client_id: table.client_id,
+        client_secret_file: table.client_secret_file.map(path),
+        scopes: table.scopes,
+        user_claim: table.user_claim.unwrap_or_else(|| "sub".to_owned()),
+        groups_claim: table.groups_claim,
+        session: session.transpose()?.unwrap_or(DEFAULT_SESSION),
+    })
+}
+
+fn address(text: &Text) -> Result<Url, Fault> {
+    if text.get_ref().contains(['?', '#', '@']) {
+        return Err((text.span(), "this address may have no user, query or fragment".into()));
+    }
+    secure_url(text.get_ref()).map_err(|why| (text.span(), why))
+}
+
+fn proxy(table: Spanned<ProxyTable>) -> Result<Proxy, Fault> {
+    let (header, ProxyTable { addresses, user_header, groups_header }) =
+        (table.span(), table.into_inner());
+    if addresses.is_empty() {
+        return Err((header, "`addresses` must say where the proxy connects from".into()));
+    }
+    let addresses =
+        addresses.iter().map(|own| own.get_ref().parse().map_err(|why| (own.span(), why)));
+    Proxy::new(addresses.collect::<Result<_, _>>()?, &user_header, groups_header.as_deref())
+        .map_err(|why| (header, why))
+}
