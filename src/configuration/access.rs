@@ -79,7 +79,9 @@ pub fn check(table: AccessTable, file: &Path, listed: Option<&[Listed]>) -> Resu
 fn source(project: &Listed) -> Source {
     match &project.origin {
         Origin::Folder(path, _) => Source::Folder(path.clone()),
-        Origin::Remote(url) => Source::Remote(srcdex_engine::without_credentials(url)),
+        Origin::Remote(url) => {
+            Source::Remote(srcdex_engine::without_credentials(url), false.into())
+        }
     }
 }
 

@@ -114,7 +114,7 @@ export async function addressOf(log) {
 }
 
 /** @param {string} program */
-function onPath(program) {
+export function onPath(program) {
   const folders = process.env.PATH?.split(delimiter) ?? [];
   const found = folders.map((folder) => join(folder, program)).find(existsSync);
   assert.ok(found, `${program} is not on PATH`);

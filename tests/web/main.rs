@@ -1,5 +1,6 @@
 //! Tests of the real server, on trees that they make themselves.
 
+mod access;
 mod admin;
 mod api;
 mod cases;

@@ -7,7 +7,7 @@ use crate::serving::{endless_query, metric};
 use crate::two_projects;
 
 /// Calls a tool as a client of the protocol's version without a handshake does.
-fn call(server: &Server, tool: &str, arguments: Value, more: &[(&str, &str)]) -> Reply {
+pub fn call(server: &Server, tool: &str, arguments: Value, more: &[(&str, &str)]) -> Reply {
     let version = "2026-07-28";
     let meta = json!({
         "io.modelcontextprotocol/protocolVersion": version,

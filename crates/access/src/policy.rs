@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use srcdex_engine::{Index, Project};
 
@@ -61,8 +62,8 @@ pub struct Listing {
 pub enum Source {
     /// It may lead through links.
     Folder(PathBuf),
-    /// A URL, without credentials.
-    Remote(String),
+    /// A URL, without credentials; and whether its mirror was seen to have caught up with it.
+    Remote(String, AtomicBool),
 }
 
 /// What one reader may read.
@@ -100,7 +101,12 @@ impl Listing {
     fn is_ahead_of(&self, project: Project<'_>) -> bool {
         let root = project.root();
         let is_same = || match self.sources.get(project.name()) {
-            Some(Source::Remote(url)) => project.remote() == Some(url),
+            Some(Source::Remote(url, _)) if project.remote() != Some(url) => false,
+            Some(Source::Remote(_, is_fetched)) => {
+                let holds = is_fetched.load(Relaxed) || !project.mirrors_another();
+                is_fetched.store(holds, Relaxed);
+                holds
+            }
             Some(Source::Folder(path)) => {
                 path == root || path.canonicalize().is_ok_and(|real| real == root)
             }

@@ -51,6 +51,12 @@ impl<'a> Project<'a> {
         self.entry.source.remote.as_deref()
     }
 
+    /// Whether its copy is still that of an earlier URL, since no fetch of the present one worked.
+    pub fn mirrors_another(&self) -> bool {
+        let fetched = fs::read_to_string(self.root().with_file_name(FETCHED));
+        self.remote().is_some_and(|url| fetched.is_ok_and(|fetched| fetched != url))
+    }
+
     /// None unless it is a mirror.
     pub fn mirror_state(&self) -> Option<MirrorState> {
         let folder = self.remote().and(self.root().parent())?;

@@ -109,17 +109,25 @@ impl Oidc {
 /// This server's side of the flow.
 pub struct Client {
     key: [u8; 32],
-    provider: Mutex<Option<(Instant, Arc<Provider>)>>,
+    discovered: Mutex<Option<Discovered>>,
+}
+
+#[derive(Clone)]
+struct Discovered {
+    time: Instant,
+    /// An edit of their file makes new ones, and so has the provider asked again.
+    settings: Arc<Oidc>,
+    provider: Arc<Provider>,
 }
 
 impl Client {
     /// It asks no provider until someone signs in.
     pub fn new() -> Result<Client> {
-        Ok(Client { key: crate::random()?, provider: Mutex::default() })
+        Ok(Client { key: crate::random()?, discovered: Mutex::default() })
     }
 
     /// Starts a sign-in that is to end at `destination`, and gives the address to send the browser to.
-    pub fn begin(&self, settings: &Oidc, destination: &str) -> Result<(Attempt, String)> {
+    pub fn begin(&self, settings: &Arc<Oidc>, destination: &str) -> Result<(Attempt, String)> {
         let attempt = Attempt::new(&self.key, destination)?;
         let address = self.provider(settings)?.authorization(settings, &attempt)?;
         Ok((attempt, address))
@@ -131,7 +139,7 @@ impl Client {
     }
 
     /// Asks the provider whom it gave `code` to.
-    pub fn finish(&self, settings: &Oidc, attempt: &Attempt, code: &str) -> Result<Identity> {
+    pub fn finish(&self, settings: &Arc<Oidc>, attempt: &Attempt, code: &str) -> Result<Identity> {
         let provider = self.provider(settings)?;
         let tokens = provider.redeem(settings, attempt, code)?;
         let keys = provider.keys()?;
@@ -147,16 +155,17 @@ impl Client {
         settings.identity(&sources)
     }
 
-    fn provider(&self, settings: &Oidc) -> Result<Arc<Provider>> {
-        let known = lock(&self.provider).clone();
-        if let Some((time, provider)) = known
-            && time.elapsed() < DISCOVERY
-            && provider.issuer() == settings.issuer
-        {
-            return Ok(provider);
+    fn provider(&self, settings: &Arc<Oidc>) -> Result<Arc<Provider>> {
+        let holds = |own: &Discovered| {
+            own.time.elapsed() < DISCOVERY && Arc::ptr_eq(&own.settings, settings)
+        };
+        if let Some(known) = lock(&self.discovered).clone().filter(holds) {
+            return Ok(known.provider);
         }
         let provider = Arc::new(Provider::discover(&settings.issuer)?);
-        *lock(&self.provider) = Some((Instant::now(), Arc::clone(&provider)));
+        let (time, settings) = (Instant::now(), Arc::clone(settings));
+        *lock(&self.discovered) =
+            Some(Discovered { time, settings, provider: Arc::clone(&provider) });
         Ok(provider)
     }
 }

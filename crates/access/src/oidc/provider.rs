@@ -63,10 +63,6 @@ impl Provider {
         Ok(Provider { agent, metadata })
     }
 
-    pub fn issuer(&self) -> &str {
-        &self.metadata.issuer
-    }
-
     pub fn authorization(&self, settings: &Oidc, attempt: &Attempt) -> Result<String> {
         let others = settings.scopes.iter().map(String::as_str).filter(|own| *own != "openid");
         let scopes: Vec<&str> = ["openid"].into_iter().chain(others).collect();
@@ -128,9 +124,14 @@ impl Provider {
 fn agent(is_local: bool) -> Agent {
     let roots = rustls_native_certs::load_native_certs().certs;
     let roots: Vec<_> = roots.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    #[expect(
+        deprecated,
+        reason = "it lacks post-quantum key exchange, but AWS-LC is slow to build"
+    )]
+    let cryptography = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::Specific(Arc::new(roots)))
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        .unversioned_rustls_crypto_provider(Arc::new(cryptography));
     Agent::config_builder()
         .tls_config(tls.build())
         .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))

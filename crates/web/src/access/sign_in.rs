@@ -99,7 +99,7 @@ fn redirect<const N: usize>(cookies: [(HeaderName, String); N], address: &str) -
 async fn ask_provider<T: Send + 'static>(
     view: &View,
     oidc: &Arc<Oidc>,
-    work: impl FnOnce(&Client, &Oidc) -> srcdex_access::Result<T> + Send + 'static,
+    work: impl FnOnce(&Client, &Arc<Oidc>) -> srcdex_access::Result<T> + Send + 'static,
 ) -> Result<T> {
     let (site, oidc) = (Arc::clone(&view.site), Arc::clone(oidc));
     let slot = Arc::clone(&site.sign_ins).acquire_owned();

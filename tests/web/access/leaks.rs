@@ -1,0 +1,304 @@
+//! Every route, for someone who may not read the project `vault`. Each answer must be that of a
+//! server which never had it.
+
+use std::collections::BTreeSet;
+
+use regex_automata::meta::Regex;
+use serde_json::{Value, json};
+
+use super::{ADMIN, ANN, Headers, PROXY, rule};
+use crate::harness::{Reply, Server, Tree};
+use crate::mcp;
+
+/// What tells someone who may read `vault` of it. `COMMIT` is one of its commits.
+const TELLING: &str = "
+    / /index.jsp /status.jsp /xref/ /metrics
+    /search?full=shared /s?full=shared /search?full=crown /search?full=crowm /search?full=shared&live=1
+    /search?full=twin_only /search?full=shared&project=vault /search?full=shared&group=inner
+    /search?full=shared&group=everything /search?full=project:v*+shared /search?full=group:in*+shared
+    /search?full=rev:secret-1+shared /search?full=shared&rev=* /search?hist=crown /search?path=jewels
+    /search?defs=unlock /search?refs=shared_call /search?type=python /search?full=re:/cr.wn/
+    /search?full=text:crow /search?full=crow* /search?full=crowm~ /search?full=-absent+*:*
+    /xref/vault /xref/vault/jewels.cc /xref/vault/jewels.cc?r=COMMIT /xref/vault/jewels.cc?a=true
+    /xref/vault/?part=entries /xref/vault/jewels.cc?r=secret-1 /xref/vault/twin.c /xref/vault/link
+    /more/vault/jewels.cc?full=crown /raw/vault/jewels.cc /raw/vault/twin.c /download/vault/seal.bin
+    /history/vault /history/vault?part=revisions /commit/vault?r=COMMIT /rss/vault /rss/open?also=/vault
+    /diff/vault/jewels.cc?r1=secret-1&r2=COMMIT
+    /definition?name=unlock /definition/?name=unlock /definition/open/main.cc?at=4:3
+    /definition/open/main.cc?at=4:3&part=card /references?name=shared_call /references/?name=shared_call
+    /references/open/main.cc?name=shared_call /callers?name=shared_call /callers/?name=shared_call
+    /callers/open/main.cc?name=shared_call /callees?name=unlock /callees/?name=unlock
+    /callees/vault/jewels.cc?name=unlock /hierarchy?name=Base /hierarchy/?name=Base
+    /hierarchy/vault/jewels.cc?name=Crown
+
+    OWN/status OWN/search?q=shared&facets=true OWN/search?q=crowm&facets=true OWN/search?q=twin_only
+    OWN/search?q=shared&project=vault OWN/search?q=hist:crown OWN/search?q=shared&rev=secret-*
+    OWN/grep?pattern=crown OWN/grep?pattern=twin_only OWN/grep?pattern=.&path=/vault
+    OWN/complete?q=cro OWN/complete?q=shared_ OWN/complete?q=shared_9 OWN/complete?q=defs:unl
+    OWN/complete?q=path:jew OWN/complete?q=hist:cro OWN/complete?q=project: OWN/complete?q=rev:
+    OWN/complete?q=shared+cro OWN/complete?q=cro&project=vault OWN/find?q=jewels OWN/find?q=twin
+    OWN/find?project=vault OWN/file?path=/vault/jewels.cc OWN/outline?path=/vault/jewels.cc
+    OWN/tree OWN/tree?path=/vault OWN/definition?name=unlock
+    OWN/definition?path=/open/main.cc&line=4&column=3 OWN/references?name=shared_call
+    OWN/callers?name=shared_call OWN/callees?name=unlock OWN/hierarchy?name=Base OWN/log?path=/vault
+    OWN/commit?path=/vault&rev=COMMIT OWN/diff?path=/vault&to=COMMIT OWN/blame?path=/vault/jewels.cc
+
+    REST/search?full=shared REST/search?full=shared&projects=vault REST/suggest?field=full&full=cro
+    REST/suggest?field=full&full=twin_ REST/suggest/popularity/vault REST/file/content?path=/vault/twin.c
+    REST/file/genre?path=/vault/jewels.cc REST/file/defs?path=/vault/jewels.cc REST/list?path=/
+    REST/list?path=/vault REST/history?path=/vault REST/annotation?path=/vault/jewels.cc REST/projects
+    REST/projects/indexed REST/projects/vault/files REST/projects/vault/repositories
+    REST/projects/vault/repositories/type REST/projects/vault/property/name
+    REST/repositories/property/type?repository=/vault REST/groups REST/groups/inner/allprojects
+    REST/groups/everything/allprojects REST/groups/everything/pattern REST/messages
+    REST/messages?tag=vault REST/messages?tag=inner
+";
+
+/// What tells nobody without an admin token of it, and must stay so. A `+` joins a method.
+const OTHERS: &str = "
+    /healthz /readyz /readyz?idle=true /help.jsp /settings.jsp /opensearch?project=vault /assets/1/main.js
+    /xref /more /more/ /raw /raw/ /download /download/ /history /history/ /commit /commit/ /diff /diff/ /rss /rss/
+    /auth/sign-in /auth/callback POST+/auth/sign-out /no/such/page
+    /xref/open/ /xref/open/main.cc /xref/open/twin.c /xref/open/../vault/jewels.cc /xref/open/link
+    /xref/open/main.cc?r=COMMIT /commit/open?r=COMMIT /raw/open/jewels.cc?r=COMMIT /history/open
+    /diff/open/main.cc?r1=/vault/jewels.cc@COMMIT&r2=HEAD /raw/open/link /raw/open/link/jewels.cc
+    OWN/openapi.json OWN/none REST/none REST/suggest/config REST/system/ping REST/system/version
+    REST/system/indextime REST/status/1 DELETE+REST/status/1 REST/configuration
+    REST/configuration/sourceRoot POST+REST/projects DELETE+REST/projects/vault
+    DELETE+REST/projects/vault/data PUT+REST/projects/vault/indexed DELETE+REST/messages?tag=vault
+    DELETE+REST/projects/vault/historycache DELETE+REST/projects/vault/annotationcache
+    POST+REST/groups/inner/match PUT+REST/suggest/rebuild PUT+REST/suggest/rebuild/vault
+    POST+REST/suggest/init/raw POST+REST/configuration/authorization/reload
+    PUT+REST/system/includes/reload POST+REST/system/pathdesc
+";
+
+/// What answers someone who has not signed in.
+const OPEN: [&str; 6] = [
+    "/healthz",
+    "/readyz",
+    "/assets/1/main.js",
+    "/auth/sign-in",
+    "/auth/callback",
+    "/auth/sign-out",
+];
+
+const BOSS: (&str, &str) = ("x-user", "boss");
+
+/// Calls of MCP's tools, all of them telling.
+fn tool_calls() -> Vec<(&'static str, Value)> {
+    vec![
+        ("search", json!({"query": "shared"})),
+        ("search", json!({"query": "crowm OR crown"})),
+        ("grep", json!({"pattern": "crown|twin_only"})),
+        ("read", json!({"path": "vault/jewels.cc"})),
+        ("read", json!({"path": "jewels.cc"})),
+        ("read", json!({"symbol": "unlock"})),
+        ("outline", json!({})),
+        ("outline", json!({"path": "vault"})),
+        ("definition", json!({"symbol": "unlock"})),
+        ("references", json!({"symbol": "shared_call"})),
+        ("callers", json!({"symbol": "shared_call"})),
+        ("hierarchy", json!({"symbol": "Base"})),
+        ("log", json!({"path": "vault"})),
+        ("blame", json!({"path": "vault/jewels.cc"})),
+    ]
+}
+
+/// A server with `vault`, one without it, and a commit of it.
+fn servers() -> (Server, Server, String) {
+    let twin = "int twin_only(void) { return shared_call(); }\n";
+    let main = "struct Base {};\nint shared_call() { return 0; } // shared\nint main() {\n  unlock();\n}\n";
+    let jewels =
+        "struct Base { int gem; }; struct Crown : Base {};\nint unlock() { return shared_call(); } // shared crown\n";
+    let tree = Tree::new(&[
+        ("open/main.cc", main),
+        ("open/twin.c", twin),
+        ("open/notes.txt", "shared_rare\n"),
+        ("vault/twin.c", twin),
+        ("vault/jewels.cc", jewels),
+        ("vault/tool.py", "shared = 1\n"),
+        ("vault/seal.bin", "\0\x01"),
+        ("vault/broken.zip", "PK\x03\x04\0"),
+    ]);
+    // So many words, each commoner than any of `open`, that a bounded look at the commonest finds only these.
+    let words: String = (0..1500).map(|number| format!("shared_{number} ")).collect();
+    (0..4)
+        .for_each(|file| tree.write(format!("vault/words{file}.txt"), format!("{words}{file}\n")));
+    for project in ["open", "vault"] {
+        std::os::unix::fs::symlink("../vault", tree.root.join(project).join("link")).unwrap();
+    }
+    tree.commit("open", "Start");
+    tree.commit("vault", "Hide the crown");
+    tree.git("vault", &["tag", "secret-1"]);
+    tree.write("vault/jewels.cc", format!("{jewels}int polish;\n"));
+    let commit = tree.commit("vault", "Polish the crown");
+
+    let serve = |name: &str, hidden: &str, tags: &[&str]| {
+        let open =
+            "[[groups]]\nname = 'everything'\npattern = '.*'\n[[projects]]\npath = 'proj/open'\n";
+        let rules = rule("'open'", "users = ['ann']") + &rule("'*'", "users = ['boss']");
+        std::fs::write(tree.beside(name), [open, hidden, PROXY, &rules].concat()).unwrap();
+        // With one thread, the projects share their segment.
+        let server = tree.serve_as_admin(&[&format!("../{name}"), "--threads", "1"]);
+        let main = json!({"text": "Maintenance", "tags": ([&["main"], tags].concat())});
+        let own = tags.iter().map(|tag| json!({"text": format!("About {tag}"), "tags": [tag]}));
+        for message in own.chain([main]) {
+            assert_eq!(
+                server.send("POST", "/api/v1/messages", &[ADMIN], &message.to_string()).status,
+                201
+            );
+        }
+        server
+    };
+    // The second fails, so that the indexer has something to say.
+    let hidden = "[[projects]]\npath = 'proj/vault'\nrevisions = ['secret-*']\ndescription = 'Jewels'\n\
+        [[projects]]\npath = 'proj/unmounted'\n[[groups]]\nname = 'inner'\nprojects = ['vault']\n";
+    (serve("with.toml", hidden, &["vault", "inner"]), serve("without.toml", "", &[]), commit)
+}
+
+/// The method and the path of each request of `table`.
+fn requests(table: &str, commit: &str) -> Vec<(String, String)> {
+    let table = table.replace("OWN", "/api/srcdex/v1").replace("REST", "/api/v1");
+    let request = |word: &str| {
+        let (method, path) = word.split_at(word.find('/').unwrap());
+        (method.strip_suffix('+').unwrap_or("GET").to_owned(), path.replace("COMMIT", commit))
+    };
+    table.split_whitespace().map(request).collect()
+}
+
+/// What differs between any two servers: clocks, durations, and `suggest`'s random letters.
+struct Noise(Regex);
+
+impl Noise {
+    fn new() -> Noise {
+        let patterns = [
+            r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*",
+            r#""time":\d+"#,
+            r"[\d.]+ ms",
+            r#""(identifier|queryText)":"\w+""#,
+        ];
+        Noise(Regex::new_many(&patterns).unwrap())
+    }
+
+    /// All of `reply` but that, and but the headers that follow from a body with noise.
+    fn without(&self, reply: &Reply) -> String {
+        let parts: Vec<_> =
+            self.0.split(&reply.text).map(|span| &reply.text[span.range()]).collect();
+        let headers = reply.headers.iter().filter(|(name, _)| match name.as_str() {
+            "date" => false,
+            "etag" | "content-length" => parts.len() == 1,
+            _ => true,
+        });
+        format!("{} {:?}\n{}", reply.status, headers.collect::<Vec<_>>(), parts.join("#"))
+    }
+}
+
+/// The patterns of all routes. Axum lists them nowhere but in a router's printed form.
+fn all_routes() -> BTreeSet<String> {
+    let printed = format!("{:?}", srcdex_web::routes());
+    let patterns =
+        printed.split('"').filter(|own| own.starts_with('/') && !own.contains("__private__"));
+    patterns.map(str::to_owned).collect()
+}
+
+/// The patterns of the routes that `server` has been asked for, whatever it answered but `status`.
+fn asked_routes(server: &Server, status: u16) -> BTreeSet<String> {
+    let metrics = server.get_with("/metrics", &[ADMIN]).text;
+    let lines = metrics.lines().filter(|line| !line.contains(&format!("status=\"{status}\"")));
+    let routes = lines.filter_map(|line| line.strip_prefix("srcdex_http_requests_total{route=\""));
+    routes.map(|rest| rest.split('"').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn every_route_answers_as_if_a_hidden_project_were_not_there() {
+    let ((with, without, commit), noise) = (servers(), Noise::new());
+    let mut faults = Vec::new();
+    let mut compare = |name: &str,
+                       is_telling: bool,
+                       ask: &dyn Fn(&Server, Headers<'_>) -> Reply| {
+        let answers = |who| [&with, &without].map(|own| ask(own, &[who, ("host", "localhost")]));
+        let (hidden, shown) = (answers(ANN), answers(BOSS).map(|own| noise.without(&own)));
+        let [seen, expected] = hidden.each_ref().map(|own| noise.without(own));
+        if let Some((seen, expected)) = seen.lines().zip(expected.lines()).find(|(a, b)| a != b) {
+            faults.push(format!("{name} leaks:\n  {seen}\n  {expected}"));
+        } else if seen != expected || hidden[0].status == 500 {
+            faults.push(format!("{name} leaks or fails: {seen}"));
+        }
+        if is_telling == (shown[0] == shown[1]) {
+            faults.push(format!("{name} is in the wrong list: {:.600}", shown[0]));
+        }
+        let caching = hidden[0].header("cache-control");
+        if !name.starts_with("/assets/") && !["private, no-cache", "no-store"].contains(&caching) {
+            faults.push(format!("{name} may be kept by a shared cache: {caching}"));
+        }
+    };
+    for (table, is_telling) in [(TELLING, true), (OTHERS, false)] {
+        for (method, path) in requests(table, &commit) {
+            compare(&path, is_telling, &|server, who| server.send(&method, &path, who, ""));
+        }
+    }
+    for (tool, arguments) in tool_calls() {
+        let ask =
+            |server: &Server, who: Headers<'_>| mcp::call(server, tool, arguments.clone(), who);
+        compare(&format!("{tool} {arguments}"), true, &ask);
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+
+    let mut asked = asked_routes(&with, 405);
+    assert!(asked.remove("other"));
+    assert_eq!(asked, all_routes(), "add a request for each new route to the lists");
+    let headers = [
+        ANN,
+        ("content-type", "application/json"),
+        ("accept", "application/json, text/event-stream"),
+    ];
+    let listing = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).to_string();
+    let tools = crate::column(
+        &with.send("POST", "/mcp", &headers, &listing).json()["result"]["tools"],
+        "name",
+    );
+    let called = tool_calls().into_iter().map(|(tool, _)| tool);
+    assert_eq!(
+        BTreeSet::from_iter(called),
+        tools.split(' ').collect(),
+        "add a call of each new tool"
+    );
+
+    for (method, path) in requests(&[TELLING, OTHERS, "POST+/mcp"].concat(), &commit) {
+        let reply = with.send(&method, &path, &[], "");
+        assert_eq!(reply.status != 401, OPEN.contains(&&path[..]), "{path}: {}", reply.text);
+        assert!(!reply.text.contains("Maintenance") && !reply.text.contains("unmounted"), "{path}");
+    }
+}
+
+#[test]
+fn a_tag_or_a_date_of_a_hidden_file_is_not_confirmed() {
+    let rules = [PROXY, &rule("'*'", "users = ['boss']")].concat();
+    let server = super::three_projects().serve_ruled(&rules, &[]);
+    let shown = server.get_with("/raw/a/a.c", &[BOSS]);
+    for known in [
+        ("if-none-match", shown.header("etag")),
+        ("if-none-match", "*"),
+        ("if-modified-since", shown.header("last-modified")),
+    ] {
+        let statuses = [BOSS, ANN].map(|who| server.get_with("/raw/a/a.c", &[who, known]).status);
+        assert_eq!(statuses, [304, 404], "{known:?}");
+    }
+}
+
+#[test]
+fn the_first_run_shows_its_progress_only_to_those_who_read_all() {
+    let tree = super::three_projects();
+    tree.configure(
+        &[PROXY, &rule("'a'", "users = ['ann']"), &rule("'*'", "users = ['boss']")].concat(),
+    );
+    let (index, _lock) = tree.locked_index();
+    let server = tree.start(&[".", "--projects", "--config", "../site.toml", "--index", &index]);
+    let status = |who| server.get_with("/api/srcdex/v1/status", &[who]).json();
+    crate::harness::eventually("it waits", || status(BOSS)["error"].is_string());
+    assert!(server.get_with("/", &[BOSS]).text.contains("<progress"));
+    assert!(status(ANN)["indexing"].is_null() && status(ANN)["error"].is_null());
+    let page = server.get_with("/", &[ANN]);
+    page.fails_with(503, "not done yet");
+    assert!(!page.text.contains("<progress") && !page.text.contains(&index));
+}
