@@ -26,10 +26,7 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
 }
 
 fn policy(file: &Path, bytes: &[u8]) -> Result<Option<Policy>, String> {
-    // As in indexing, a file that lists its projects goes by its real path.
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let read = configuration::understand(&file, bytes).map_err(|error| format!("{error:#}"))?;
-    Ok(read.access)
+    configuration::access_in(file, bytes).map_err(|error| format!("{error:#}"))
 }
 
 /// A forgotten `--config`, or a file that has vanished, must not open an index up.

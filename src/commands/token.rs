@@ -71,7 +71,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 impl Configured {
     fn tokens(&self) -> Result<PathBuf> {
         let name = self.config.display();
-        let file = self.config.canonicalize().with_context(|| format!("cannot read {name}"))?;
+        let file =
+            std::path::absolute(&self.config).with_context(|| format!("cannot read {name}"))?;
         let tokens = configuration::read(&file)?.access.and_then(|policy| policy.tokens);
         tokens.with_context(|| {
             format!("{name} names no file of tokens; write tokens = \"FILE\" below [access]")

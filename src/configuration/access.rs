@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use srcdex_access::oidc::{Oidc, Url, secure_url};
-use srcdex_access::{EVERY_PROJECT, Listing, Policy, Proxy, Rule, Source};
+use srcdex_access::{EVERY_PROJECT, Policy, Proxy, Rule, Source};
 use toml::Spanned;
 
 use super::faults::{Fault, unknown};
@@ -65,14 +65,13 @@ struct RuleTable {
 /// The rules of `file` are checked against `listed`, if it names its projects.
 pub fn check(table: AccessTable, file: &Path, listed: Option<&[Listed]>) -> Result<Policy, Fault> {
     let path = |text: String| path_from(file.parent().unwrap_or(file), &text);
-    let sources =
-        |listed: &[Listed]| listed.iter().map(|own| (own.name.clone(), source(own))).collect();
+    let sources = listed.into_iter().flatten().map(|own| (own.name.clone(), source(own)));
     Ok(Policy {
         rules: table.rules.into_iter().map(|own| rule(own, listed)).collect::<Result<_, _>>()?,
         oidc: table.oidc.map(|own| oidc(own, path).map(Arc::new)).transpose()?,
         proxy: table.proxy.map(proxy).transpose()?,
         tokens: table.tokens.map(path),
-        listing: listed.map(|own| Listing { file: file.to_owned(), sources: sources(own) }),
+        sources: sources.collect(),
     })
 }
 

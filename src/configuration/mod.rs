@@ -37,16 +37,22 @@ pub struct Configuration {
 
 /// Reads a file that the user named. Its `path` is absolute.
 pub fn read(path: &Path) -> Result<Configuration> {
-    understand(path, &bytes_of(path)?)
+    understand(path, path, &bytes_of(path)?)
 }
 
-/// Like [`read`], for a file whose `bytes` are at hand.
-pub fn understand(path: &Path, bytes: &[u8]) -> Result<Configuration> {
+/// The rules in the `bytes` of a file. It may be a link that is later pointed elsewhere, so the
+/// files of `[access]` start at `path` as it is, though projects start at the real one.
+pub fn access_in(path: &Path, bytes: &[u8]) -> Result<Option<Policy>> {
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    Ok(understand(path, &real, bytes)?.access)
+}
+
+fn understand(path: &Path, real: &Path, bytes: &[u8]) -> Result<Configuration> {
     parse(path, bytes, |mut top, line_of| {
         let own =
             [("name", place(&top.name)), ("path", place(&top.path)), ("url", place(&top.url))];
         refuse(&own, "is a key of a project; write [[projects]] above it")?;
-        let base = path.parent().unwrap_or(path);
+        let base = real.parent().unwrap_or(real);
         let projects = top.projects.take().map(Spanned::into_inner);
         let projects = projects.map(|tables| projects::check(tables, base, line_of)).transpose()?;
         let groups = top.groups.take().map(Spanned::into_inner).unwrap_or_default();

@@ -198,6 +198,13 @@ scenario("a session ends with its time, and with the settings that made it", asy
   assert.equal(late.status, 401);
 });
 
+scenario("a fault that no sign-in mends is shown, and leads to none", async (page) => {
+  await page.setExtraHTTPHeaders({ authorization: "Bearer srcdex_placeholder" });
+  assert.equal((await page.goto(`${site}/`))?.status(), 401);
+  assert.match(await page.locator(".reason").innerText(), /token is unknown/);
+  assert.equal(await page.locator("#sign-in").count(), 0);
+});
+
 scenario("an anonymous reader is offered a sign-in", async (page) => {
   configure({}, `[[access.rules]]\nprojects = ["cellar"]\nanonymous = true`);
   assert.equal((await page.goto(`${site}/xref/kitchen/`))?.status(), 404);
@@ -265,7 +272,7 @@ scenario("a faulty answer of the provider is refused", async (page) => {
   /** @param {(token: string) => string} change */
   const alterToken = (change) => {
     provider.alter = (path, answer) => {
-      if (path === "/token") answer.id_token = change(String(answer.id_token));
+      if (path === "/token" && answer.id_token) answer.id_token = change(String(answer.id_token));
     };
   };
   /** @type {[Fields, Fields, string][]} */
@@ -298,8 +305,9 @@ scenario("a faulty answer of the provider is refused", async (page) => {
 
   configure({ user_claim: "absent" });
   await assertRefused(page, "gave no `absent`");
-  configure({ client_secret_file: "site.toml" });
-  await assertRefused(page, "invalid_");
+  writeFileSync(join(scratch, "outdated"), "placeholder");
+  configure({ client_secret_file: "outdated" });
+  await assertRefused(page, "invalid_client");
   configure({ issuer: `${provider.issuer}/` });
   await assertRefused(page, "the provider calls itself");
   configure({ issuer: provider.issuer.replace("localhost", "127.0.0.1") });

@@ -222,8 +222,9 @@ impl Server {
         assert!(url.starts_with(&format!("http://{}/", self.host)), "{url} is not this server");
         let request = Request::builder().method(method).uri(url);
         let request = headers.iter().fold(request, |own, (name, value)| own.header(*name, *value));
-        let response = match body {
-            "" => self.agent.run(request.body(()).unwrap()),
+        // Without a length, an empty body is sent in chunks, and one left unread ends the connection.
+        let response = match (method, body) {
+            ("GET", "") => self.agent.run(request.body(()).unwrap()),
             _ => self.agent.run(request.body(body).unwrap()),
         };
         let (parts, mut body) = response.unwrap().into_parts();

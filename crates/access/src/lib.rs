@@ -12,7 +12,7 @@ mod sessions;
 pub mod tokens;
 
 pub use guard::{Guard, Regime};
-pub use policy::{EVERY_PROJECT, Grant, Identity, Listing, Policy, Rule, Source};
+pub use policy::{EVERY_PROJECT, Grant, Identity, Policy, Rule, Source};
 pub use proxy::{Network, Proxy};
 pub use sessions::Sessions;
 

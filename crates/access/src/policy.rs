@@ -1,7 +1,7 @@
 //! The rules, and what they grant to someone.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -46,15 +46,7 @@ pub struct Policy {
     pub proxy: Option<Proxy>,
     /// The file of tokens.
     pub tokens: Option<PathBuf>,
-    /// What the rules' names stand for, if their file says.
-    pub listing: Option<Listing>,
-}
-
-/// The projects of a configuration file.
-pub struct Listing {
-    /// The file, as the index records it.
-    pub file: PathBuf,
-    /// By name.
+    /// What the projects' names stand for, if the rules' file says.
     pub sources: BTreeMap<String, Source>,
 }
 
@@ -95,25 +87,35 @@ impl Policy {
     }
 }
 
-impl Listing {
+impl Source {
     /// Rules count at once, and the index follows later. Until then a name that was given to
     /// another source still holds the old one's content.
-    fn is_ahead_of(&self, project: Project<'_>) -> bool {
-        let root = project.root();
-        let is_same = || match self.sources.get(project.name()) {
-            Some(Source::Remote(url, _)) if project.remote() != Some(url) => false,
-            Some(Source::Remote(_, is_fetched)) => {
+    fn is_indexed_as(&self, project: Project<'_>) -> bool {
+        match self {
+            Source::Folder(path) => {
+                let real = || path.canonicalize().unwrap_or_else(|_| without_dots(path));
+                path == project.root() || real() == project.root()
+            }
+            Source::Remote(url, _) if project.remote() != Some(url) => false,
+            Source::Remote(_, is_fetched) => {
                 let holds = is_fetched.load(Relaxed) || !project.mirrors_another();
                 is_fetched.store(holds, Relaxed);
                 holds
             }
-            Some(Source::Folder(path)) => {
-                path == root || path.canonicalize().is_ok_and(|real| real == root)
-            }
-            None => false,
-        };
-        project.configuration() == Some(&self.file) && !is_same()
+        }
     }
+}
+
+/// For a folder that is not there to be asked, as on a disk that is not mounted.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            part => plain.push(part),
+        }
+    }
+    plain
 }
 
 impl Grant {
@@ -131,7 +133,7 @@ impl Grant {
         let Some((policy, names)) = &self.0 else { return index.clone() };
         index.permitted(|project| {
             names.contains(project.name())
-                && !policy.listing.as_ref().is_some_and(|own| own.is_ahead_of(project))
+                && policy.sources.get(project.name()).is_none_or(|own| own.is_indexed_as(project))
         })
     }
 }

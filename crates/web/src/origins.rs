@@ -122,6 +122,8 @@ pub(crate) fn is_from_another_site(request: &Request) -> bool {
                 && text("sec-fetch-mode") == Some("navigate")
                 && matches!(text("sec-fetch-dest"), Some("document" | "empty")))
         }
+        // A site of the settings may send any header that it likes.
+        (None, Some(_)) if admitted_origin(request).is_some() => true,
         // Over plain HTTP, and in old browsers, there is only this.
         (None, Some(origin)) => {
             let host = text("x-forwarded-host").or(text("host"));
@@ -150,7 +152,10 @@ pub(crate) async fn check_origin(
 ) -> Result<Response> {
     let (headers, is_public) = (request.headers(), site.settings.is_public);
     let allowed = headers.get(header::ORIGIN).and_then(|asking| allowed(&site, asking)).cloned();
-    let is_harmless = is_public && request.method().is_safe();
+    // `Origin` alone is no reason to refuse a read: its answer cannot be read without CORS, and
+    // behind a proxy that rewrites `Host` it would seem foreign for our own scripts.
+    let is_harmless =
+        request.method().is_safe() && (is_public || !headers.contains_key("sec-fetch-site"));
     if allowed.is_none() && !is_harmless && is_from_another_site(&request) {
         return Err(refusal(headers));
     }
@@ -178,10 +183,15 @@ pub(crate) async fn check_origin(
     Ok(response)
 }
 
+/// The setting that [`check_origin`] found for `request`.
+fn admitted_origin(request: &Request) -> Option<&AllowedOrigin> {
+    request.extensions().get::<Option<AllowedOrigin>>()?.as_ref()
+}
+
 /// Lets an origin of the settings read this route's answer.
 pub(crate) async fn allow(request: Request, next: Next) -> Response {
-    let allowed = request.extensions().get::<Option<AllowedOrigin>>().cloned().flatten();
-    let allowed = allowed.map(|own| (header::ACCESS_CONTROL_ALLOW_ORIGIN, own.0));
+    let allowed = admitted_origin(&request);
+    let allowed = allowed.map(|own| (header::ACCESS_CONTROL_ALLOW_ORIGIN, own.0.clone()));
     let mut response = next.run(request).await;
     response.headers_mut().extend(allowed);
     response

@@ -28,7 +28,7 @@ const TELLING: &str = "
     /definition/open/main.cc?at=4:3&part=card /references?name=shared_call /references/?name=shared_call
     /references/open/main.cc?name=shared_call /callers?name=shared_call /callers/?name=shared_call
     /callers/open/main.cc?name=shared_call /callees?name=unlock /callees/?name=unlock
-    /callees/vault/jewels.cc?name=unlock /hierarchy?name=Base /hierarchy/?name=Base
+    /callees/vault/jewels.cc?name=unlock /hierarchy?name=Crown /hierarchy/?name=Crown
     /hierarchy/vault/jewels.cc?name=Crown
 
     OWN/status OWN/search?q=shared&facets=true OWN/search?q=crowm&facets=true OWN/search?q=twin_only
@@ -40,7 +40,7 @@ const TELLING: &str = "
     OWN/find?project=vault OWN/file?path=/vault/jewels.cc OWN/outline?path=/vault/jewels.cc
     OWN/tree OWN/tree?path=/vault OWN/definition?name=unlock
     OWN/definition?path=/open/main.cc&line=4&column=3 OWN/references?name=shared_call
-    OWN/callers?name=shared_call OWN/callees?name=unlock OWN/hierarchy?name=Base OWN/log?path=/vault
+    OWN/callers?name=shared_call OWN/callees?name=unlock OWN/hierarchy?name=Crown OWN/log?path=/vault
     OWN/commit?path=/vault&rev=COMMIT OWN/diff?path=/vault&to=COMMIT OWN/blame?path=/vault/jewels.cc
 
     REST/search?full=shared REST/search?full=shared&projects=vault REST/suggest?field=full&full=cro
@@ -59,7 +59,7 @@ const OTHERS: &str = "
     /healthz /readyz /readyz?idle=true /help.jsp /settings.jsp /opensearch?project=vault /assets/1/main.js
     /xref /more /more/ /raw /raw/ /download /download/ /history /history/ /commit /commit/ /diff /diff/ /rss /rss/
     /auth/sign-in /auth/callback POST+/auth/sign-out /no/such/page
-    /xref/open/ /xref/open/main.cc /xref/open/twin.c /xref/open/../vault/jewels.cc /xref/open/link
+    /hierarchy?name=Base /xref/open/ /xref/open/main.cc /xref/open/twin.c /xref/open/../vault/jewels.cc /xref/open/link
     /xref/open/main.cc?r=COMMIT /commit/open?r=COMMIT /raw/open/jewels.cc?r=COMMIT /history/open
     /diff/open/main.cc?r1=/vault/jewels.cc@COMMIT&r2=HEAD /raw/open/link /raw/open/link/jewels.cc
     OWN/openapi.json OWN/none REST/none REST/suggest/config REST/system/ping REST/system/version
@@ -98,7 +98,7 @@ fn tool_calls() -> Vec<(&'static str, Value)> {
         ("definition", json!({"symbol": "unlock"})),
         ("references", json!({"symbol": "shared_call"})),
         ("callers", json!({"symbol": "shared_call"})),
-        ("hierarchy", json!({"symbol": "Base"})),
+        ("hierarchy", json!({"symbol": "Crown"})),
         ("log", json!({"path": "vault"})),
         ("blame", json!({"path": "vault/jewels.cc"})),
     ]
@@ -109,11 +109,12 @@ fn servers() -> (Server, Server, String) {
     let twin = "int twin_only(void) { return shared_call(); }\n";
     let main = "struct Base {};\nint shared_call() { return 0; } // shared\nint main() {\n  unlock();\n}\n";
     let jewels =
-        "struct Base { int gem; }; struct Crown : Base {};\nint unlock() { return shared_call(); } // shared crown\n";
+        "struct Crown : Base {};\nint unlock() { return shared_call(); } // shared crown\n";
     let tree = Tree::new(&[
         ("open/main.cc", main),
         ("open/twin.c", twin),
         ("open/notes.txt", "shared_rare\n"),
+        ("attic/twin.c", twin),
         ("vault/twin.c", twin),
         ("vault/jewels.cc", jewels),
         ("vault/tool.py", "shared = 1\n"),
@@ -150,9 +151,10 @@ fn servers() -> (Server, Server, String) {
         }
         server
     };
-    // The second fails, so that the indexer has something to say.
+    // `attic` comes before `open`, and `unmounted` gives the indexer a failure to tell of.
     let hidden = "[[projects]]\npath = 'proj/vault'\nrevisions = ['secret-*']\ndescription = 'Jewels'\n\
-        [[projects]]\npath = 'proj/unmounted'\n[[groups]]\nname = 'inner'\nprojects = ['vault']\n";
+        [[projects]]\npath = 'proj/attic'\n[[projects]]\npath = 'proj/unmounted'\n\
+        [[groups]]\nname = 'inner'\nprojects = ['vault']\n";
     (serve("with.toml", hidden, &["vault", "inner"]), serve("without.toml", "", &[]), commit)
 }
 

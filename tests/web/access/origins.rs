@@ -52,8 +52,10 @@ fn another_site_may_only_link() {
         assert_eq!(status("GET", &fetched(site, "cors", "empty")), 200);
     }
     let own = format!("http://{}", server.host);
-    for (origin, expected) in [(&own[..], 200), ("http://127.0.0.1", 403), ("null", 403)] {
-        assert_eq!(status("GET", &[("origin", origin)]), expected, "{origin}");
+    for (origin, expected) in [(&own[..], 405), ("http://127.0.0.1", 403), ("null", 403)] {
+        assert_eq!(status("POST", &[("origin", origin)]), expected, "{origin}");
+        let read = server.get_with("/assets/1/main.js", &[("origin", origin)]);
+        assert_eq!((read.status, read.header("access-control-allow-origin")), (200, ""));
     }
     assert_eq!(server.get("/raw/a/a.c").header("cross-origin-resource-policy"), "same-origin");
 }
@@ -67,7 +69,8 @@ fn a_named_site_needs_a_token_of_its_own() {
     let asking = [origin, ("access-control-request-headers", "authorization")];
     let preflight = server.send("OPTIONS", path, &asking, "");
     assert_eq!(preflight.header("access-control-allow-headers"), "authorization");
-    assert_eq!(server.get_with(path, &[origin, ANN]).status, 401);
+    let posing = [origin, ANN, ("x-forwarded-host", "tools.example.org")];
+    assert_eq!(server.get_with(path, &posing).status, 401);
 
     let token = create(&server.tree, &["tools"]);
     let reply = server.get_with(path, &[origin, ("authorization", &token)]);

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use super::tokens::{TOKENS, create};
 use super::{ADMIN, ANN, PROXY, rule, three_projects};
 use crate::harness::{Tree, eventually};
 
@@ -57,7 +58,7 @@ fn faulty_or_vanished_rules_let_nobody_in() {
     for (count, (mishap, cause)) in mishaps.into_iter().enumerate() {
         mishap();
         for headers in [&[][..], &[ANN], &[ADMIN]] {
-            for path in ["/raw/b/b.c", "/api/v1/projects", "/readyz"] {
+            for path in ["/raw/b/b.c", "/api/v1/projects", "/readyz", "/auth/sign-in"] {
                 server.get_with(path, headers).fails_with(503, "cannot read its access rules");
             }
         }
@@ -85,16 +86,22 @@ fn rules_that_come_later_count_and_cannot_go_again() {
 #[test]
 fn a_linked_file_is_followed_to_its_new_target() {
     let tree = three_projects();
-    let point = |name: &str, rules: &str| {
-        let projects = "[[projects]]\npath = 'proj/a'\n[[projects]]\npath = 'proj/b'\n";
-        fs::write(tree.beside(name), projects.to_owned() + &for_ann(rules)).unwrap();
-        std::os::unix::fs::symlink(name, tree.beside("next")).unwrap();
+    let point = |folder: &str, rules: &str| {
+        let projects = "[[projects]]\npath = '../proj/a'\n[[projects]]\npath = '../proj/b'\n";
+        let file = tree.beside(folder).join("site.toml");
+        fs::create_dir(tree.beside(folder)).unwrap();
+        fs::write(&file, [projects, TOKENS, &for_ann(rules)].concat()).unwrap();
+        std::os::unix::fs::symlink(file, tree.beside("next")).unwrap();
         fs::rename(tree.beside("next"), tree.beside("site.toml")).unwrap();
     };
-    point("one.toml", "'a', 'b'");
-    let server = tree.serve_as_admin(&["../site.toml"]);
-    assert_eq!(server.sees(&[ANN]), "a b");
-    point("two.toml", "'b'");
+    point("one", "'a', 'b'");
+    let (server, token) =
+        (tree.serve_as_admin(&["../site.toml"]), create(&tree, &["t", "--user", "ann"]));
+    assert_eq!(server.sees(&[("authorization", &token)]), "a b");
+    point("two", "'b'");
+    assert_eq!(server.sees(&[("authorization", &token)]), "b");
+    // A project outlasts its folder.
+    fs::remove_dir_all(tree.root.join("b")).unwrap();
     assert_eq!(server.sees(&[ANN]), "b");
 }
 

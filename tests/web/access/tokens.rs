@@ -103,7 +103,7 @@ fn commands_at_once_lose_nothing() {
 #[test]
 fn faults_are_named() {
     let tree = three_projects();
-    tree.fails(&words(&["list"]), "cannot read ../site.toml");
+    tree.fails(&words(&["list"]), "site.toml: No such file");
     tree.configure(PROXY);
     tree.fails(&words(&["list"]), "names no file of tokens");
     tree.configure(TOKENS);

@@ -8,6 +8,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, MatchedPath, Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -16,15 +17,10 @@ use srcdex_access::{Grant, Identity, Policy, Regime, tokens};
 
 use crate::{Error, Result, Site, View, origins, pages};
 
+/// The routes that answer whatever has become of the rules.
+const CONSTANT_ROUTES: [&str; 2] = ["/healthz", "/assets/{version}/{name}"];
 /// The routes that answer before anyone is let in. Any other, and so any new one, is closed.
-const OPEN_ROUTES: [&str; 6] = [
-    "/healthz",
-    "/readyz",
-    "/assets/{version}/{name}",
-    sign_in::SIGN_IN,
-    CALLBACK,
-    sign_in::SIGN_OUT,
-];
+const OPEN_ROUTES: [&str; 4] = ["/readyz", sign_in::SIGN_IN, CALLBACK, sign_in::SIGN_OUT];
 
 /// The secret of `--admin-token-file`. Only its hash is kept.
 #[derive(Clone, PartialEq)]
@@ -112,20 +108,12 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     request.extensions_mut().insert(Arc::clone(&visitor));
 
     let route = request.extensions().get().map_or("", MatchedPath::as_str);
-    let is_closed = matches!(regime, Regime::Closed);
-    let is_open = OPEN_ROUTES.contains(&route) && !(is_closed && route == "/readyz");
-    let mut response = match outcome {
-        Err(error) if !is_open => {
-            let (parts, _) = request.into_parts();
-            let is_page = !["/api/", "/mcp", "/metrics", "/readyz"]
-                .iter()
-                .any(|start| parts.uri.path().starts_with(start));
-            match View::of(&site, &parts.headers, visitor).await {
-                Ok(view) if is_page => pages::refusal(&view, error),
-                _ => error.into_response(),
-            }
-        }
-        _ => next.run(request).await,
+    let is_open = CONSTANT_ROUTES.contains(&route)
+        || OPEN_ROUTES.contains(&route) && !matches!(regime, Regime::Closed);
+    let mut response = if is_open || visitor.grant.is_some() {
+        next.run(request).await
+    } else {
+        turn_away(&site, request.into_parts().0, visitor, outcome.err()).await
     };
     if !matches!(regime, Regime::Open) {
         let private = HeaderValue::from_static("private, no-cache");
@@ -134,7 +122,34 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     response
 }
 
-/// Fills `visitor` in. If this fails, they have no grant.
+/// Only without a `fault` can a sign-in help. After one, a browser would go round in circles.
+async fn turn_away(
+    site: &Arc<Site>,
+    request: Parts,
+    visitor: Arc<Visitor>,
+    fault: Option<Error>,
+) -> Response {
+    let link = visitor.sign_in_link().filter(|_| fault.is_none());
+    let error = fault.unwrap_or_else(|| {
+        unauthorized(match visitor.policy.as_deref() {
+            Some(Policy { oidc: Some(_), .. }) => "sign in, or send `Authorization: Bearer TOKEN`",
+            Some(Policy { proxy: Some(_), .. }) => {
+                "come through the proxy, or send `Authorization: Bearer TOKEN`"
+            }
+            _ => "this needs a token, as `Authorization: Bearer TOKEN`",
+        })
+    });
+    let for_programs = ["/api/", "/mcp", "/metrics", "/readyz"];
+    if for_programs.iter().any(|start| request.uri.path().starts_with(start)) {
+        return error.into_response();
+    }
+    match View::of(site, &request.headers, visitor).await {
+        Ok(view) => pages::refusal(&view, error, link),
+        Err(_) => error.into_response(),
+    }
+}
+
+/// Fills `visitor` in, with a grant if they are let in.
 fn recognise(site: &Site, regime: &Regime, request: &Request, visitor: &mut Visitor) -> Result<()> {
     let secret = bearer(request.headers());
     let own_token = site.settings.admin_token.as_ref();
@@ -155,11 +170,7 @@ fn recognise(site: &Site, regime: &Regime, request: &Request, visitor: &mut Visi
         _ => Some(Identity::default()),
     };
     if identity.is_none() && !policy.admits_anonymous() {
-        return Err(unauthorized(match (&policy.oidc, &policy.proxy) {
-            (Some(_), _) => "sign in, or send a token as `Authorization: Bearer TOKEN`",
-            (_, Some(_)) => "come through the proxy, or send `Authorization: Bearer TOKEN`",
-            _ => "this needs a token, as `Authorization: Bearer TOKEN`",
-        }));
+        return Ok(());
     }
     let is_admin = matches!(visitor.proof, Proof::AdminToken(_));
     visitor.grant = Some(if is_admin { Grant::ALL } else { policy.grant(identity.as_ref()) });
@@ -167,7 +178,7 @@ fn recognise(site: &Site, regime: &Regime, request: &Request, visitor: &mut Visi
     Ok(())
 }
 
-/// A proof that does not hold is an error, since an anonymous answer would silently lack projects.
+/// A token or header that does not hold is an error: an anonymous answer would silently lack projects.
 fn identify(
     site: &Site,
     policy: &Policy,

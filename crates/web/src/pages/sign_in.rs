@@ -13,19 +13,20 @@ use crate::{Error, Result, View};
 #[template(path = "sign_in.html")]
 struct SignInPage {
     frame: Frame,
-    reason: String,
+    reason: &'static str,
     link: String,
     /// Whether it follows the link by itself.
     proceeds: bool,
 }
 
-/// It is no redirect to the provider: the pages' policy lets no form lead to another site, and only
-/// a script knows which line the address names.
-pub fn refusal(view: &View, error: Error) -> Response {
+/// With a `link`, it leads on to a sign-in. That is no redirect, since the pages' policy lets no
+/// form lead to another site, and only a script knows which line the address names.
+pub fn refusal(view: &View, error: Error, link: Option<String>) -> Response {
     let is_unknown = error.status == StatusCode::UNAUTHORIZED;
-    let mut response = match view.visitor.sign_in_link().filter(|_| is_unknown) {
+    let mut response = match link {
         Some(link) => {
-            let (frame, reason) = (Frame::new(view, "Sign in"), failure::sentence(&error.message));
+            let (frame, reason) =
+                (Frame::new(view, "Sign in"), "This site needs to know who you are.");
             (error.status, render(&SignInPage { frame, reason, link, proceeds: true }))
                 .into_response()
         }
@@ -40,7 +41,7 @@ pub fn refusal(view: &View, error: Error) -> Response {
 pub fn signed_out(view: &View) -> Result<Response> {
     render(&SignInPage {
         frame: Frame::new(view, "Signed out"),
-        reason: "You may still be signed in at your provider.".to_owned(),
+        reason: "You may still be signed in at your provider.",
         link: view.visitor.sign_in_link().unwrap_or_default(),
         proceeds: false,
     })
