@@ -198,9 +198,8 @@ impl Noise {
 /// The patterns of all routes. Axum lists them nowhere but in a router's printed form.
 fn all_routes() -> BTreeSet<String> {
     let printed = format!("{:?}", srcdex_web::routes());
-    let patterns =
-        printed.split('"').filter(|own| own.starts_with('/') && !own.contains("__private__"));
-    patterns.map(str::to_owned).collect()
+    let printed = printed.split("fallback_router").next().unwrap();
+    printed.split('"').filter(|own| own.starts_with('/')).map(str::to_owned).collect()
 }
 
 /// The patterns of the routes that `server` has been asked for, whatever it answered but `status`.
@@ -248,7 +247,9 @@ fn every_route_answers_as_if_a_hidden_project_were_not_there() {
 
     let mut asked = asked_routes(&with, 405);
     assert!(asked.remove("other"));
-    assert_eq!(asked, all_routes(), "add a request for each new route to the lists");
+    let all = all_routes();
+    let uncovered: Vec<_> = all.symmetric_difference(&asked).collect();
+    assert!(uncovered.is_empty(), "add a request to the lists for each of {uncovered:?}");
     let headers = [
         ANN,
         ("content-type", "application/json"),
