@@ -129,10 +129,10 @@ fn main() -> ExitCode {
         Err(error) if error.is::<output::PipeClosed>() => ExitCode::SUCCESS,
         Err(error) => {
             notice(format_args!("{error:#}"));
-            if let Some(srcdex_engine::Error::Store(StoreError::Damaged { .. })) =
+            if let Some(srcdex_engine::Error::Store(StoreError::Damaged { path, .. })) =
                 error.downcast_ref()
             {
-                notice(verify::REPAIR);
+                verify::ask_for_repair(path);
             }
             ExitCode::from(2)
         }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanCount};
-use srcdex_engine::{Error, ProjectSummary, StoreError, Update, UpdateSummary, WatchEvent};
+use srcdex_engine::{Error, Index, ProjectSummary, StoreError, Update, UpdateSummary, WatchEvent};
 
 use super::{Outcome, history, progress, revisions};
 use crate::configuration::suggestion;
@@ -60,11 +60,10 @@ fn carry_out(directory: &Path, request: &Update) -> srcdex_engine::Result<Outcom
 }
 
 fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
-    let directory =
-        location.read(None, |directory| match srcdex_engine::holds_index(directory) {
-            true => Ok(directory.to_owned()),
-            false => Err(StoreError::Missing(directory.to_owned()).into()),
-        })?;
+    let directory = location.read(None, |directory| match Index::open(directory) {
+        Ok(_) | Err(Error::Store(StoreError::Damaged { .. })) => Ok(directory.to_owned()),
+        Err(error) => Err(error),
+    })?;
     let known = srcdex_engine::known_projects(&directory);
     for name in &removals {
         let names = || known.iter().map(|project| &*project.name);
@@ -96,7 +95,7 @@ pub fn report(event: &WatchEvent) {
         WatchEvent::Trouble(message) => notice(message),
         WatchEvent::Updated(summary) => {
             if let Some(damage) = &summary.repaired {
-                notice(format_args!("{damage}; the index was built anew"));
+                notice(format_args!("{damage}; the index was repaired"));
             }
             summary.removed.iter().for_each(|name| remark(format_args!("{name}: removed")));
             for project in &summary.projects {
@@ -127,7 +126,7 @@ fn changes(project: &ProjectSummary) -> Option<String> {
 pub fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
     summary.removed.iter().for_each(|name| remark(format_args!("{name}: removed")));
     if let Some(damage) = &summary.repaired {
-        notice(format_args!("{damage}; the index was built anew"));
+        notice(format_args!("{damage}; the index was repaired"));
     }
     for project @ ProjectSummary { name, files, skips, revisions, .. } in &summary.projects {
         let changes = changes(project).unwrap_or("nothing changed".into());
@@ -155,6 +154,10 @@ pub fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
             "definitions may be missing in {} {shortfall}",
             counted(*count, "file")
         ));
+    }
+    if summary.files_resumed > 0 {
+        let files = counted(summary.files_resumed, "file");
+        remark(format_args!("resumed: an earlier run had analysed {files}"));
     }
     remark(format_args!(
         "read {} ({}) and analysed {} in {:.1} s; the index is {}, in {}",

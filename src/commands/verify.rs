@@ -1,20 +1,34 @@
 //! `srcdex verify`
 
+use std::path::Path;
+
 use anyhow::Result;
 use indicatif::DecimalBytes;
+use srcdex_engine::StoreError;
 
 use super::Outcome;
 use crate::location::Location;
 use crate::output::{Output, counted, notice};
 
-/// What to do about a damaged index.
-pub const REPAIR: &str = "to repair the index, run `srcdex index --rebuild` on its tree";
+/// Has the next update repair the index that `damaged` is a file of, and says so.
+pub fn ask_for_repair(damaged: &Path) {
+    match srcdex_engine::mark_damaged(damaged.parent().unwrap_or(damaged)) {
+        Ok(()) => notice("to repair the index, run `srcdex index` on its tree"),
+        Err(foreign @ StoreError::Foreign(_)) => notice(foreign),
+        Err(_) => notice("to repair the index, its owner runs `srcdex verify` and `srcdex index`"),
+    }
+}
 
 pub fn run(location: &Location) -> Result<Outcome> {
     let verification = location.read(None, srcdex_engine::verify)?;
     if !verification.faults.is_empty() {
         verification.faults.iter().for_each(notice);
-        notice(REPAIR);
+        let mut faults = verification.faults.iter();
+        if let Some(StoreError::Damaged { path, .. }) =
+            faults.find(|fault| matches!(fault, StoreError::Damaged { .. }))
+        {
+            ask_for_repair(path);
+        }
         return Ok(Outcome::Failed);
     }
     let (files, size) = (counted(verification.files, "file"), DecimalBytes(verification.bytes));

@@ -148,6 +148,11 @@ impl Plan {
                         "project {name} was last indexed with other options; `srcdex index` alone repeats the last"
                     ));
                 }
+                None if is_ours && known.discovered && is_dangling(&known.root) => {
+                    let reason = format!("the link {} leads nowhere", known.root.display());
+                    request.inputs.push(known.root);
+                    request.failures.push(Failure { project: known.name, reason });
+                }
                 None if is_ours && request.failures.iter().all(|own| own.project != *name) => {
                     request.removals.push(known.name)
                 }
@@ -187,6 +192,11 @@ impl Plan {
             notice(message);
         }
     }
+}
+
+/// Whether `path` is a link to a folder that is gone, as those of an unmounted disk are.
+fn is_dangling(path: &Path) -> bool {
+    path.is_symlink() && !path.exists()
 }
 
 /// A folder's name, without the `.git` of a bare repository, unless a sibling project has that name.

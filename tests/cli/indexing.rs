@@ -134,25 +134,6 @@ fn the_index_neither_indexes_itself_nor_takes_over_a_folder() {
 }
 
 #[test]
-fn damage_is_named_never_believed_and_repaired() {
-    let tree = Tree::indexed(&[("a.c", "int tea;\n".repeat(50))]);
-    assert!(tree.out(&["verify"]).starts_with("ok"));
-    let segment = tree.index_folder().join("1.segment");
-    let mut bytes = fs::read(&segment).unwrap();
-    let term = bytes.windows(3).rposition(|bytes| bytes == b"tea").unwrap();
-    bytes[term] ^= 1;
-    fs::write(&segment, bytes).unwrap();
-    tree.run(&["verify"]).fails_with("1.segment is damaged");
-    tree.run(&["search", "tea"]).fails_with("srcdex index --rebuild");
-    tree.index(&["--rebuild"]);
-    assert_eq!(tree.out(&["grep", "-c", "tea"]), "a.c:50\n");
-
-    fs::write(tree.index_folder().join("manifest"), "").unwrap();
-    assert!(tree.index(&[]).contains("built anew"));
-    assert!(tree.out(&["verify"]).starts_with("ok"));
-}
-
-#[test]
 fn an_index_of_a_subfolder_does_not_hide_the_trees() {
     let tree = Tree::indexed(&[("sub/a", "old")]);
     assert!(tree.run(&["index", "sub"]).err.contains("is indexed already"));

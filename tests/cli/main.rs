@@ -1,8 +1,11 @@
 //! Tests of the real binary, on trees that they make themselves.
 
 mod configuration;
+mod durability;
 mod editor;
 mod files;
+#[path = "../../crates/xtask/src/generated.rs"]
+mod generated;
 mod grep;
 mod history;
 mod indexing;

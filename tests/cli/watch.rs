@@ -244,7 +244,7 @@ fn the_lock_is_free_while_idle_and_waited_for_when_taken() {
     let lock = File::open(tree.index_folder().join("lock")).unwrap();
     lock.lock().unwrap();
     tree.write("a.c", "pot");
-    watch.says("is being updated by process");
+    watch.says("is being updated by");
     tree.check(&[("tea", "a.c:1")]);
     drop(lock);
     watch.finds("pot", "a.c:1");

@@ -61,7 +61,9 @@ impl Running {
         arguments: &[&str],
         stdin: Stdio,
     ) -> io::Result<(Running, ChildStdout)> {
-        let folder = tempfile::Builder::new().prefix("srcdex-ctags-").tempdir()?;
+        // The id tells a later update whether the folder is still in use.
+        let prefix = format!("srcdex-ctags-{}-", std::process::id());
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir()?;
         let mut child = Command::new(program)
             .args(arguments)
             .current_dir(&folder)

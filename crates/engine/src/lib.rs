@@ -49,7 +49,7 @@ pub use search::{
 pub use sites::DefinitionSite;
 pub use srcdex_store::{
     Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,
-    Selection, Skip, SkipReason, holds_index, publication_mark,
+    Selection, Skip, SkipReason, holds_index, mark_damaged, publication_mark,
 };
 pub use srcdex_vcs::Interrupt;
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, ctags_version, verify};

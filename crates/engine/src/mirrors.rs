@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fmt, io};
 
-use srcdex_store::{MIRRORS, StoreWriter};
+use srcdex_store::{MIRRORS, Store, StoreWriter};
 
-use crate::{Failure, Project, Result, parallel};
+use crate::{Failure, Project, Result, StoreError, parallel};
 
 const REPOSITORY: &str = "git";
 const FETCHED: &str = "fetched";
@@ -135,8 +135,10 @@ pub(crate) fn fetch_due(directory: &Path, mirrors: &[Mirror]) -> Result<Vec<Fail
 
 /// Makes sure that `directory` is an index's, before a mirror is put into it.
 pub(crate) fn claim(directory: &Path) -> Result<()> {
-    if !srcdex_store::holds_index(directory) {
-        StoreWriter::open(directory)?;
+    match Store::read_manifest(directory) {
+        Ok(_) => {}
+        Err(StoreError::Damaged { .. }) => srcdex_store::ensure_ours(directory)?,
+        Err(_) => drop(StoreWriter::open(directory)?),
     }
     Ok(())
 }

@@ -144,7 +144,8 @@ pub struct Verification {
 pub fn verify(directory: &Path) -> Result<Verification> {
     loop {
         let manifest = Store::read_manifest(directory)?;
-        let paths = srcdex_store::file_paths(directory, &manifest);
+        let mut paths = srcdex_store::root_paths(directory);
+        paths.extend(srcdex_store::file_paths(directory, &manifest));
         let check = |file: usize| Ok(srcdex_store::verify_file(&paths[file]));
         let mut verification = Verification::default();
         for outcome in parallel::map(crate::index::all_threads(), paths.len(), check)? {

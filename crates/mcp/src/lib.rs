@@ -29,9 +29,7 @@ impl From<srcdex_engine::Error> for Failure {
         use srcdex_engine::history::VcsError;
         use srcdex_engine::{Error, StoreError};
         let advice = match &error {
-            Error::Store(StoreError::Damaged { .. }) => {
-                "; ask the user to run `srcdex index --rebuild`"
-            }
+            Error::Store(StoreError::Damaged { .. }) => "; ask the user to run `srcdex verify`",
             Error::NoHistory(_) => "; only `log` and `blame` need history, the other tools work",
             Error::Vcs(VcsError::UnknownRevision(_)) => {
                 "; `rev` takes a branch, a tag or a commit's id, as `log` lists them"

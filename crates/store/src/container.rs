@@ -15,7 +15,7 @@
 //! sections are read by copying, since mapping and unmapping a page costs several such reads.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -111,6 +111,14 @@ pub(crate) fn sync(path: &Path) -> Result<()> {
     File::options().write(true).open(path).and_then(|file| file.sync_all()).at(path)
 }
 
+/// Whether `path` is a file that starts as those of every format do.
+pub(crate) fn has_magic(path: &Path) -> bool {
+    let mut head = [0; MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && head == *MAGIC
+}
+
 /// A mapped file whose bytes are checked as they are read.
 pub(crate) struct Container {
     /// For reading by copying, unless it was closed.
@@ -171,7 +179,7 @@ impl Container {
     /// Opens a file that the index names, so that its absence is damage.
     pub fn open_named(path: &Path) -> Result<Container> {
         match Container::open(path) {
-            Err(Error::Io { path, cause }) if cause.kind() == std::io::ErrorKind::NotFound => {
+            Err(Error::Io { path, cause }) if cause.kind() == io::ErrorKind::NotFound => {
                 Err(Error::Damaged { path, what: "it is missing" })
             }
             other => other,
@@ -281,12 +289,21 @@ impl Container {
     fn copy(&self, start: usize, out: &mut [u8]) -> Result<()> {
         match &self.file {
             #[cfg(unix)]
-            Some(file) => {
-                std::os::unix::fs::FileExt::read_exact_at(file, out, start as u64).at(&self.path)?
-            }
+            Some(file) => std::os::unix::fs::FileExt::read_exact_at(file, out, start as u64)
+                .map_err(|cause| self.unreadable(cause))?,
             _ => out.copy_from_slice(&self.map[start..start + out.len()]),
         }
         Ok(())
+    }
+
+    #[cold]
+    #[cfg(unix)]
+    fn unreadable(&self, cause: io::Error) -> Error {
+        const EIO: i32 = 5;
+        match cause.raw_os_error() {
+            Some(EIO) => self.damaged("the disk cannot read it"),
+            _ => Error::Io { path: self.path.clone(), cause },
+        }
     }
 
     #[inline]

@@ -1,16 +1,18 @@
 //! The index folder: opening a consistent view of it, and replacing that view atomically.
 
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::container::{self, Container};
 use crate::error::{At, Error, Result};
 use crate::history::{self, CATALOG, COMMITS, History};
+use crate::lock::{self, LOCK, Lock};
 use crate::manifest::Manifest;
+use crate::recovery::{self, DAMAGE_MARK, PROJECT_LIST};
 use crate::segment::{Segment, SegmentBuilder};
 use crate::snapshot::Snapshot;
 use crate::snapshot_patch::{self, Patch};
@@ -18,10 +20,10 @@ use crate::snapshot_writer::SnapshotWriter;
 
 /// The folder in an index that holds copies of remote repositories. The store leaves it alone.
 pub const MIRRORS: &str = "mirrors";
-const MANIFEST: &str = "manifest";
-const NEW_MANIFEST: &str = "manifest.new";
-const LOCK: &str = "lock";
-const SEGMENT: &str = "segment";
+pub(crate) const MANIFEST: &str = "manifest";
+/// A file that is being written to replace another.
+pub(crate) const STAGED: &str = "manifest.new";
+pub(crate) const SEGMENT: &str = "segment";
 const SNAPSHOT: &str = "snapshot";
 const NUMBERED: [&str; 4] = [SEGMENT, SNAPSHOT, CATALOG, COMMITS];
 
@@ -30,14 +32,37 @@ pub(crate) fn numbered(directory: &Path, number: u32, extension: &str) -> PathBu
 }
 
 /// The number of the file called `name`, if it is of one of these kinds.
-fn number_of(name: &str, kinds: &[&str]) -> Option<u32> {
+pub(crate) fn number_of(name: &str, kinds: &[&str]) -> Option<u32> {
     let (number, extension) = name.split_once('.')?;
     number.parse().ok().filter(|_| kinds.contains(&extension))
 }
 
 /// Whether an index has been published in `directory`.
 pub fn holds_index(directory: &Path) -> bool {
-    directory.join(MANIFEST).exists()
+    directory.join(MANIFEST).exists() || directory.join(PROJECT_LIST).exists()
+}
+
+/// Fails unless `directory` is an index, the remains of one, or empty. Names alone do not tell,
+/// since other programs have a `manifest` and a `lock` too.
+pub fn ensure_ours(directory: &Path) -> Result<()> {
+    let mut names = file_names(directory)?;
+    names.retain(|name| name != "lost+found");
+    let is_container = |name: &String| {
+        [MANIFEST, STAGED, PROJECT_LIST].contains(&&**name) || number_of(name, &NUMBERED).is_some()
+    };
+    let has_magic = |name: &String| container::has_magic(&directory.join(name));
+    let is_blank = |name: &String| {
+        name == MIRRORS || directory.join(name).metadata().is_ok_and(|file| file.len() == 0)
+    };
+    let is_known =
+        |name: &String| is_container(name) || [LOCK, MIRRORS, DAMAGE_MARK].contains(&&**name);
+    // The lock is the first file made. A power cut may leave every file empty.
+    let is_ours = names.is_empty()
+        || names.iter().any(|name| is_container(name) && has_magic(name))
+        || names.iter().any(|name| name == LOCK)
+            && names.iter().all(is_known)
+            && (names.iter().all(is_blank) || lock::is_signed(directory));
+    if is_ours { Ok(()) } else { Err(Error::Foreign(directory.to_owned())) }
 }
 
 /// A number that changes whenever a state is published in `directory`. It costs one system call.
@@ -62,9 +87,15 @@ fn code_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
     segments.chain(snapshots).collect()
 }
 
+/// The manifest, and the list of its projects if a writer has come as far as that.
+pub fn root_paths(directory: &Path) -> Vec<PathBuf> {
+    let list = Some(directory.join(PROJECT_LIST)).filter(|list| list.exists());
+    [directory.join(MANIFEST)].into_iter().chain(list).collect()
+}
+
 /// Checks every checksum of one index file, and returns its size.
 pub fn verify_file(path: &Path) -> Result<u64> {
-    let file = Container::open(path)?;
+    let file = Container::open_named(path)?;
     file.verify().map(|()| file.file_bytes())
 }
 
@@ -84,13 +115,18 @@ pub struct Store {
 impl Store {
     /// Reads the manifest alone.
     pub fn read_manifest(directory: &Path) -> Result<Manifest> {
-        match Manifest::read(&directory.join(MANIFEST)) {
+        let path = directory.join(MANIFEST);
+        match Container::open(&path) {
             Err(Error::Io { cause, .. })
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                Err(Error::Missing(directory.to_owned()))
+                // The list comes after the first manifest, which may be only a moment old.
+                match directory.join(PROJECT_LIST).exists() {
+                    true => Manifest::read(&Container::open_named(&path)?),
+                    false => Err(Error::Missing(directory.to_owned())),
+                }
             }
-            other => other,
+            opened => Manifest::read(&opened?),
         }
     }
 
@@ -111,7 +147,8 @@ impl Store {
         }
     }
 
-    fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
+    /// Opens the files that `manifest` names.
+    pub fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
         let open = |number, kind| Container::open_named(&numbered(directory, number, kind));
         let segments =
             manifest.segments.iter().map(|entry| Segment::new(entry, open(entry.number, SEGMENT)?));
@@ -140,40 +177,41 @@ impl Store {
 /// The one writer of an index folder. What it writes is invisible until it is published.
 pub struct StoreWriter {
     directory: PathBuf,
+    /// Files with lower numbers are earlier writers'.
+    pub(crate) first_number: u32,
+    /// Files from this number on are its own, and in no manifest.
+    first_unpublished: AtomicU32,
     next_number: AtomicU32,
-    /// Released by the system, however the process ends.
-    _lock: File,
+    lock: Lock,
 }
 
 impl StoreWriter {
     /// Locks `directory`, which must be an index, empty or absent.
     pub fn open(directory: &Path) -> Result<StoreWriter> {
         fs::create_dir_all(directory).at(directory)?;
-        let names = file_names(directory)?;
-        let is_ours = |name: &String| {
-            [MANIFEST, NEW_MANIFEST, LOCK, MIRRORS].contains(&&**name)
-                || number_of(name, &NUMBERED).is_some()
+        let published_number = || match Store::read_manifest(directory) {
+            Err(Error::Missing(_) | Error::Damaged { .. }) => ensure_ours(directory).map(|()| 0),
+            published => published.map(|manifest| manifest.next_number),
         };
-        let has_lock = names.iter().any(|name| name == LOCK);
-        let published = Store::read_manifest(directory);
-        match &published {
-            Ok(_) => {}
-            Err(Error::Missing(_) | Error::Damaged { .. }) => {
-                // The lock is the first file made, so it tells our debris from another's files.
-                let mut others = names.iter().filter(|name| *name != "lost+found");
-                if others.any(|name| !has_lock || !is_ours(name)) {
-                    return Err(Error::Foreign(directory.to_owned()));
-                }
-            }
-            Err(_) => published.map(drop)?,
-        }
-        let lock = take_lock(directory)?;
+        // Not even a lock goes into another's folder, or into an index of a later format.
+        published_number()?;
+        let lock = Lock::take(directory)?;
         // Numbers are never used twice: a reader may still be opening an older manifest's files.
-        let published = Store::read_manifest(directory).map_or(0, |manifest| manifest.next_number);
         let on_disk =
             file_names(directory)?.iter().filter_map(|name| number_of(name, &NUMBERED)).max();
-        let next_number = AtomicU32::new(published.max(on_disk.map_or(1, |n| n.saturating_add(1))));
-        Ok(StoreWriter { directory: directory.to_owned(), next_number, _lock: lock })
+        let first_number = published_number()?.max(on_disk.map_or(1, |n| n.saturating_add(1)));
+        Ok(StoreWriter {
+            directory: directory.to_owned(),
+            first_number,
+            first_unpublished: first_number.into(),
+            next_number: first_number.into(),
+            lock,
+        })
+    }
+
+    /// Whether the writer before it was killed.
+    pub fn follows_crash(&self) -> bool {
+        self.lock.was_abandoned
     }
 
     /// The index folder.
@@ -215,15 +253,34 @@ impl StoreWriter {
         manifest.next_number = self.next_number.load(Relaxed);
         manifest.segments.sort_by_key(|segment| segment.number);
         manifest.projects.sort_by(|a, b| a.source.name.cmp(&b.source.name));
-        let staged = self.directory.join(NEW_MANIFEST);
+        let staged = self.directory.join(STAGED);
         manifest.write(&staged)?;
         container::sync(&staged)?;
         // The new files' names must be on disk before a manifest that names them, and that
         // manifest before the old files go.
         self.sync_directory()?;
+        self.first_unpublished.store(manifest.next_number, Relaxed);
         fs::rename(&staged, self.directory.join(MANIFEST)).at(&staged)?;
         self.sync_directory()?;
-        self.remove_unnamed(&manifest)
+        self.remove_unnamed(&manifest)?;
+        recovery::write_project_list(&self.directory, &manifest)
+    }
+
+    /// After a failure, removes what it has written and not published. Replaced files stay, since
+    /// the manifest that replaced them may not be on disk.
+    pub fn discard_unpublished(&self) {
+        let first = self.first_unpublished.load(Relaxed);
+        for name in file_names(&self.directory).unwrap_or_default() {
+            if name == STAGED || number_of(&name, &NUMBERED).is_some_and(|number| number >= first) {
+                let _ = fs::remove_file(self.directory.join(name));
+            }
+        }
+    }
+
+    /// Takes back [`mark_damaged`](crate::mark_damaged).
+    pub fn mark_sound(&self) {
+        // If it stays, the next update only checks the files again.
+        let _ = fs::remove_file(self.directory.join(DAMAGE_MARK));
     }
 
     /// Removes the files that `published` does not name, but for history that a reader holds.
@@ -249,26 +306,9 @@ impl StoreWriter {
     }
 }
 
-fn file_names(directory: &Path) -> Result<Vec<String>> {
+pub(crate) fn file_names(directory: &Path) -> Result<Vec<String>> {
     let entries = fs::read_dir(directory).at(directory)?;
     entries
         .map(|entry| Ok(entry.at(directory)?.file_name().to_string_lossy().into_owned()))
         .collect()
-}
-
-fn take_lock(directory: &Path) -> Result<File> {
-    let path = directory.join(LOCK);
-    let mut lock =
-        File::options().create(true).truncate(false).write(true).open(&path).at(&path)?;
-    match lock.try_lock() {
-        Ok(()) => {}
-        Err(TryLockError::Error(cause)) => return Err(Error::Io { path, cause }),
-        Err(TryLockError::WouldBlock) => {
-            let holder = fs::read_to_string(&path).unwrap_or_default().trim().to_owned();
-            return Err(Error::Locked { directory: directory.to_owned(), holder });
-        }
-    }
-    // Padded, so that it covers a longer id without the file being truncated.
-    lock.write_all(format!("{:<10}\n", std::process::id()).as_bytes()).at(&path)?;
-    Ok(lock)
 }

@@ -14,8 +14,11 @@ pub enum Error {
     Missing(PathBuf),
     #[error("{0} holds other files and is not an index; choose an empty or new folder")]
     Foreign(PathBuf),
-    #[error("{directory} is being updated by process {holder}")]
-    Locked { directory: PathBuf, holder: String },
+    #[error(
+        "{directory} is being updated by {}",
+        holder.map_or("another process".into(), |id| format!("process {id}"))
+    )]
+    Locked { directory: PathBuf, holder: Option<u32> },
     #[error(
         "{path} has format {found}, and this srcdex reads format {}; upgrade srcdex",
         crate::FORMAT_VERSION
@@ -25,6 +28,14 @@ pub enum Error {
     Damaged { path: PathBuf, what: &'static str },
     #[error("{path}: {cause}")]
     Io { path: PathBuf, cause: io::Error },
+}
+
+impl Error {
+    /// The number in the name of the file that is damaged, if that is the fault.
+    pub fn damaged_number(&self) -> Option<u32> {
+        let Error::Damaged { path, .. } = self else { return None };
+        path.file_stem()?.to_str()?.parse().ok()
+    }
 }
 
 /// Names the file in an I/O error.

@@ -9,15 +9,20 @@
 //! | `N.snapshot` | one tree of paths, each pointing at a blob | `snapshot.rs` |
 //! | `N.catalog` | each project's repositories, and their files of commits | `history/catalog.rs` |
 //! | `N.commits` | commits: their texts, parents, changed paths and terms | `history/file.rs` |
-//! | `lock` | the process id of the writer | `directory.rs` |
+//! | `manifest.projects` | the projects once more, in case the manifest is lost | `recovery.rs` |
+//! | `lock` | the process id of the writer | `lock.rs` |
+//! | `damaged` | nothing; it asks for a repair | `recovery.rs` |
 //!
-//! All but `lock` are laid out as `container.rs` says. Integers are little-endian.
+//! All but the last two are laid out as `container.rs` says. Integers are little-endian.
 
 mod container;
 mod directory;
 mod error;
 pub mod history;
+mod leftovers;
+mod lock;
 mod manifest;
+mod recovery;
 mod revisions;
 pub mod segment;
 mod skip;
@@ -28,13 +33,16 @@ mod varint;
 
 pub use container::FORMAT_VERSION;
 pub use directory::{
-    MIRRORS, Store, StoreWriter, file_paths, holds_index, publication_mark, verify_file,
+    MIRRORS, Store, StoreWriter, ensure_ours, file_paths, holds_index, publication_mark,
+    root_paths, verify_file,
 };
 pub use error::{Error, Result};
+pub use leftovers::Leftover;
 pub use manifest::{
     LinkPattern, MacroSetting, Manifest, Options, ProjectEntry, ProjectSource, Rules, SegmentEntry,
     Selection, SnapshotEntry,
 };
+pub use recovery::{is_suspect, mark_damaged, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use skip::{Skip, SkipReason};
 pub use snapshot::{BlobAddress, FileEntry, Links, Snapshot, Stamp};

@@ -1,4 +1,4 @@
-//! The manifest: the one file that is ever replaced. Its only section is this JSON.
+//! The manifest: the one file whose replacement publishes a state. Its only section is this JSON.
 
 use std::path::{Path, PathBuf};
 
@@ -169,8 +169,7 @@ pub struct SnapshotEntry {
 }
 
 impl Manifest {
-    pub(crate) fn read(path: &Path) -> Result<Manifest> {
-        let file = Container::open(path)?;
+    pub(crate) fn read(file: &Container) -> Result<Manifest> {
         serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a manifest"))
     }
 

@@ -4,11 +4,15 @@
 
 mod accuracy;
 mod bench;
+mod crash;
+mod generated;
 mod history;
 mod markdown;
 mod process;
 mod repository;
 mod revisions;
+mod server;
+mod soak;
 mod workspace;
 
 use std::process::ExitCode;
@@ -23,6 +27,8 @@ enum Task {
     Accuracy(Box<accuracy::Options>),
     /// Time srcdex beside ripgrep and codesearch, and check its lines against ripgrep's.
     Bench(bench::Options),
+    /// Kill the indexer at random moments, and check the index after each.
+    Crash(crash::Options),
     /// Compare srcdex's log and blame with git's, and time the indexing of history.
     History(history::Options),
     /// Parse one file for `accuracy --navigation`.
@@ -30,15 +36,19 @@ enum Task {
     Parse(accuracy::compiler::Options),
     /// Compare `rev:` with `git grep`, and time the indexing of many tags.
     Revisions(revisions::Options),
+    /// Query a server while its tree is edited, check every answer, and follow memory and disk.
+    Soak(soak::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Accuracy(options) => accuracy::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Crash(options) => crash::run(&options),
         Task::History(options) => history::run(&options),
         Task::Parse(options) => accuracy::compiler::run(&options),
         Task::Revisions(options) => revisions::run(&options),
+        Task::Soak(options) => soak::run(&options),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

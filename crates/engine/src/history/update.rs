@@ -15,7 +15,7 @@ use srcdex_vcs::ObjectId;
 
 use super::intake::{Intake, Task};
 use super::survey::{self, checkouts_mut, settle};
-use crate::{Progress, Result, StoreError};
+use crate::{Error, Progress, Result, StoreError};
 
 /// The repositories that are read together.
 const WAVE: usize = 64;
@@ -70,13 +70,10 @@ impl HistoryUpdate {
         jobs: &[HistoryJob],
         threads: usize,
     ) -> Result<HistoryUpdate> {
-        let published = match Catalog::read(writer.directory(), manifest.history) {
-            Err(StoreError::Damaged { .. }) => None,
-            other => Some(other?),
-        };
-        let mut catalog = published.clone().unwrap_or_default();
+        let published = Catalog::read(writer.directory(), manifest.history)?;
+        let mut catalog = published.clone();
         let tasks = survey::refresh(&mut catalog, manifest, jobs, threads)?;
-        if published.as_ref() != Some(&catalog) {
+        if published != catalog {
             manifest.history = write(&catalog, writer)?;
         }
         let projects = jobs.iter().map(|job| job.name.clone()).collect();
@@ -84,7 +81,7 @@ impl HistoryUpdate {
     }
 
     /// Reads and publishes the missing commits. `memory` is for each thread. Trouble with one
-    /// repository is recorded, and is no error.
+    /// repository is recorded, and is no error, but a failure to write is.
     pub fn finish(
         self,
         writer: &StoreWriter,
@@ -104,6 +101,9 @@ impl HistoryUpdate {
             }
             let outcomes = Intake { writer, threads, memory, progress }.run(wave);
             for (task, outcome) in wave.iter().zip(outcomes) {
+                if let Err(error @ Error::Store(StoreError::Io { .. })) = outcome {
+                    return Err(error);
+                }
                 let storage = &task.old.storage;
                 let fault = outcome.as_ref().err().map(ToString::to_string);
                 if let Ok((stored, count)) = outcome {

@@ -15,6 +15,7 @@ use srcdex_syntax::{Analysis, Decoded, Shortfall, decode};
 
 use super::analyse::{Analyser, Document, Tools};
 use super::origin::{Fetcher, Origin};
+use super::resume::Leftovers;
 use super::rules::ProjectRules;
 use super::series::{Budget, MIB, SegmentSeries, stored_dictionary};
 use super::training::train_dictionary;
@@ -82,6 +83,7 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let intake = Intake {
             old,
             budget,
+            leftovers: Leftovers::default(),
             earlier: Vec::new(),
             added: Mutex::default(),
             shortfalls: Mutex::default(),
@@ -136,12 +138,15 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
 
     /// Gives each of `threads` a worker, with a dictionary for `jobs` and what memory is left.
     fn prepare(&mut self, jobs: &[Job<'_>], total: u64, threads: usize) -> Result<()> {
-        let Intake { old, budget, earlier, added, .. } = &mut self.intake;
+        let Intake { old, budget, leftovers, earlier, added, .. } = &mut self.intake;
+        if self.workers.is_empty() {
+            *leftovers = Leftovers::recover(self.writer, &old.manifest, *budget)?;
+        }
         let added = std::mem::take(&mut *lock(added));
         earlier.reserve_exact(added.len());
         earlier.extend(added);
         earlier.sort_unstable();
-        let taken = size_of_val(&earlier[..]) / budget.threads;
+        let taken = (size_of_val(&earlier[..]) + leftovers.memory()) / budget.threads;
         let memory = budget.segment_memory().saturating_sub(taken).max(budget.segment_memory() / 4);
         let dictionary = match (self.dictionary.take(), total) {
             (None, SMALL_BYTES..) | (_, LARGE_BYTES..) => {
@@ -169,7 +174,9 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
 
     /// Completes the segments, and waits until they are on disk.
     pub fn finish(self) -> Result<(Vec<SegmentEntry>, UpdateSummary)> {
+        let (resumed, files_resumed) = self.intake.leftovers.used();
         let summary = UpdateSummary {
+            files_resumed,
             files_read: self.files_read,
             bytes_read: self.workers.iter().map(|worker| worker.bytes_read).sum(),
             blobs_added: (self.intake.earlier.len() + lock(&self.intake.added).len()) as u64,
@@ -181,13 +188,14 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
             let worker = lock(&workers).pop();
             worker.map_or(Ok(Vec::new()), |worker| worker.series.finish())
         };
-        Ok((parallel::map(count, count, finish)?.concat(), summary))
+        Ok(([resumed, parallel::map(count, count, finish)?.concat()].concat(), summary))
     }
 }
 
 struct Intake<'a> {
     old: &'a Store,
     budget: Budget,
+    leftovers: Leftovers,
     /// The blobs of the rounds before this one, ascending: a third of the size of a hash table.
     earlier: Vec<(BlobKey, BlobAddress)>,
     added: Mutex<HashMap<BlobKey, BlobAddress>>,
@@ -270,6 +278,9 @@ impl Intake<'_> {
             if let Some(blob) = segment.find_blob(&key)? {
                 return Ok(BlobAddress { segment: segment.number(), blob });
             }
+        }
+        if let Some(address) = self.leftovers.take(key) {
+            return Ok(address);
         }
         let builder = series.builder()?;
         let address = match lock(&self.added).entry(key) {

@@ -6,8 +6,10 @@ use std::path::Path;
 
 use srcdex_store::{Store, StoreWriter};
 
-use super::{Progress, Update, UpdateSummary, known_projects, update_all};
-use crate::{Error, ProjectSource, Result, mirrors};
+use super::{
+    Progress, Update, UpdateSummary, availability, debris, known_projects, repair, update_all,
+};
+use crate::{Error, Result, StoreError, mirrors};
 
 /// Why a project keeps the content that it had.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,43 +44,51 @@ pub(crate) fn update_fetched(
     progress: &Progress,
 ) -> Result<UpdateSummary> {
     let (mut sound, mut failures) = (request.clone(), request.failures.clone());
-    sound.projects.retain(|project| {
-        let failure = unreadable(project);
-        failures.extend(failure.clone());
-        failure.is_none()
-    });
+    failures.extend(availability::failures(directory, &request.projects));
+    sound.projects.retain(|project| failures.iter().all(|own| own.project != project.name));
     if sound.projects.is_empty() && sound.removals.is_empty() && !failures.is_empty() {
         return Ok(UpdateSummary { failures, ..UpdateSummary::default() });
     }
     let writer = StoreWriter::open(directory)?;
+    if writer.follows_crash() {
+        debris::remove_temporary_folders();
+    }
     let known = known_projects(directory);
     let is_known = |name: &String| known.iter().any(|project| project.name == *name);
     if let Some(failure) = failures.iter().find(|own| request.rebuild && is_known(&own.project)) {
-        let advice = "a rebuild would lose it, so mend that or drop it with --remove";
-        return Err(Error::Request(format!("{failure}; {advice}")));
+        return Err(Error::Request(format!("{failure}; {}", repair::REBUILD_ADVICE)));
     }
-    let mut summary = match update_all(&writer, &sound, progress) {
-        Err(error) if !sound.rebuild && is_of_a_project(&error) && !sound.projects.is_empty() => {
-            one_by_one(&writer, sound, progress)?
-        }
-        other => other?,
+    let mut summary = match request.rebuild {
+        true => repair::rebuild(&writer, &sound, progress)?,
+        false => repair::around(&writer, &sound, progress, || isolated(&writer, &sound, progress))?,
     };
     summary.failures.append(&mut failures);
     summary.removed = request.removals.iter().filter(|name| is_known(name)).cloned().collect();
 
-    let published = Store::read_manifest(directory).unwrap_or_default().projects;
-    let mirrored = published.iter().filter(|project| project.source.remote.is_some());
-    let wanted: HashSet<&str> = (mirrored.map(|project| &*project.source.name))
+    let published = known_projects(directory);
+    let mirrored = published.iter().filter(|project| project.remote.is_some());
+    let wanted: HashSet<&str> = (mirrored.map(|project| &*project.name))
         .chain(request.mirrors.iter().map(|mirror| &*mirror.project))
         .collect();
     mirrors::remove_unwanted(&writer, |name| wanted.contains(name));
     Ok(summary)
 }
 
-fn unreadable(project: &ProjectSource) -> Option<Failure> {
-    let cause = project.root.read_dir().err()?;
-    let reason = srcdex_source::Error::Root { path: project.root.clone(), cause }.to_string();
-    Some(Failure { project: project.name.clone(), reason })
+fn isolated(writer: &StoreWriter, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
+    match together(writer, request, progress) {
+        Err(error) if is_of_a_project(&error) && !request.projects.is_empty() => {
+            one_by_one(writer, request.clone(), progress)
+        }
+        other => other,
+    }
+}
+
+fn together(writer: &StoreWriter, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
+    let published = match Store::open(writer.directory()) {
+        Err(StoreError::Missing(_)) => Store::default(),
+        opened => opened?,
+    };
+    update_all(writer, published, request, progress)
 }
 
 fn is_of_a_project(error: &Error) -> bool {
@@ -95,7 +105,7 @@ fn one_by_one(
     for project in std::mem::take(&mut request.projects) {
         let name = project.name.clone();
         request.projects = vec![project];
-        match update_all(writer, &request, progress) {
+        match together(writer, &request, progress) {
             Ok(summary) => total.absorb(summary),
             Err(error) if is_of_a_project(&error) => {
                 total.failures.push(Failure { project: name, reason: error.to_string() })
@@ -105,7 +115,7 @@ fn one_by_one(
     }
     if total.projects.is_empty() && !request.removals.is_empty() {
         request.projects.clear();
-        total.absorb(update_all(writer, &request, progress)?);
+        total.absorb(together(writer, &request, progress)?);
     }
     Ok(total)
 }
@@ -120,7 +130,7 @@ impl UpdateSummary {
         for (shortfall, count) in later.shortfalls {
             *self.shortfalls.entry(shortfall).or_default() += count;
         }
-        self.repaired = self.repaired.take().or(later.repaired);
+        self.files_resumed += later.files_resumed;
         self.index_bytes = later.index_bytes;
     }
 }

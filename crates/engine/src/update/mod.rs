@@ -1,7 +1,9 @@
 //! Bringing an index up to date with its projects' folders.
 
 pub(crate) mod analyse;
+mod availability;
 mod changes;
+mod debris;
 mod folders;
 mod ingest;
 mod isolation;
@@ -9,6 +11,8 @@ mod merge;
 mod origin;
 mod partial;
 mod progress;
+mod repair;
+mod resume;
 mod revisions;
 pub(crate) mod rules;
 mod series;
@@ -21,7 +25,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use srcdex_source::Touched;
-use srcdex_store::{Manifest, ProjectEntry, ProjectSource, Store, StoreWriter};
+use srcdex_store::{ProjectEntry, ProjectSource, Store, StoreWriter};
 
 use self::analyse::Tools;
 use self::ingest::Ingester;
@@ -32,7 +36,7 @@ use self::revisions::RevisionUpdate;
 use self::series::Budget;
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
-use crate::{Error, Index, Mirror, Project, Result, StoreError};
+use crate::{Error, Index, Mirror, Project, Result};
 
 /// What to update. Projects that it does not name stay as they are.
 #[derive(Clone, Debug, Default)]
@@ -63,58 +67,35 @@ pub struct Update {
 
 /// The projects of the index in `directory`, as they were last asked for. None if it is unreadable.
 pub fn known_projects(directory: &Path) -> Vec<ProjectSource> {
-    let projects = Store::read_manifest(directory).unwrap_or_default().projects.into_iter();
-    projects.map(|project| project.source).collect()
+    match Store::read_manifest(directory) {
+        Ok(manifest) => manifest.projects.into_iter().map(|project| project.source).collect(),
+        Err(_) => srcdex_store::read_project_list(directory).unwrap_or_default(),
+    }
 }
 
-/// Updates all of the request's projects, or none.
+/// Publishes `old` with all of the request's projects updated, or else nothing.
 fn update_all(
     writer: &StoreWriter,
+    old: Store,
     request: &Update,
     progress: &Progress,
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
     let budget = Budget::new(request.threads, request.memory);
-    let attempt = |projects: &[ProjectSource], old: Store| -> Result<UpdateSummary> {
-        let (summary, history) = apply(writer, old, projects, request, budget, progress)?;
+    let attempt = || -> Result<UpdateSummary> {
+        let (summary, history) = apply(writer, old, request, budget, progress)?;
         if !request.postpone_merging {
             merge::merge_segments(writer, budget, progress)?;
         }
-        let share = (budget.threads, budget.segment_memory());
-        Ok(UpdateSummary { history: history.finish(writer, share, progress)?, ..summary })
+        let history =
+            history.finish(writer, (budget.threads, budget.segment_memory()), progress)?;
+        let files = srcdex_store::file_paths(directory, &Store::read_manifest(directory)?);
+        let index_bytes =
+            files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
+        Ok(UpdateSummary { history, index_bytes, ..summary })
     };
-    let rebuild = || {
-        let mut projects = known_projects(directory);
-        projects.retain(|known| !replaces(&request.projects, &request.removals, &known.name));
-        projects.extend(request.projects.iter().cloned());
-        attempt(&projects, Store::default())
-    };
-    let outcome = match Store::open(directory) {
-        _ if request.rebuild => rebuild(),
-        Err(StoreError::Missing(_)) => rebuild(),
-        opened => match opened.map_err(Error::from).and_then(|old| attempt(&request.projects, old))
-        {
-            Err(Error::Store(damage @ StoreError::Damaged { .. })) => rebuild()
-                .map(|summary| UpdateSummary { repaired: Some(damage.to_string()), ..summary }),
-            other => other,
-        },
-    };
-    match (outcome, Store::read_manifest(directory)) {
-        (Ok(summary), published) => {
-            let files = srcdex_store::file_paths(directory, &published?);
-            let index_bytes =
-                files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
-            Ok(UpdateSummary { index_bytes, ..summary })
-        }
-        (Err(error), published) => {
-            // Give back the space, which a full disk needs. The first error is the one to report.
-            let _ = match published {
-                Err(StoreError::Missing(_)) => writer.remove_unnamed(&Manifest::default()),
-                published => published.and_then(|published| writer.remove_unnamed(&published)),
-            };
-            Err(error)
-        }
-    }
+    // A full disk needs the space.
+    attempt().inspect_err(|_| writer.discard_unpublished())
 }
 
 fn replaces(projects: &[ProjectSource], removals: &[String], name: &str) -> bool {
@@ -150,14 +131,13 @@ struct Updated {
 fn apply(
     writer: &StoreWriter,
     old: Store,
-    projects: &[ProjectSource],
     request: &Update,
     budget: Budget,
     progress: &Progress,
 ) -> Result<(UpdateSummary, HistoryUpdate)> {
     let (tools, checked_at) =
         (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
-    let old = Index::of(old, budget.threads);
+    let (old, projects) = (Index::of(old, budget.threads), &request.projects);
     let setting = Setting { writer, old: &old, tools: &tools, budget, progress, checked_at };
     progress.begin(Phase::Listing, 0);
     let (updated, (segments, mut summary)) = std::thread::scope(|scope| {
@@ -175,6 +155,10 @@ fn apply(
         Result::Ok((updated, ingester.finish()?))
     })?;
 
+    // What was read of a disk that went away meanwhile is not the project.
+    if let Some(failure) = availability::failures(writer.directory(), projects).pop() {
+        return Err(Error::Request(failure.reason));
+    }
     progress.begin(Phase::Publishing, 0);
     let (mut manifest, mut jobs) = (old.store.manifest.clone(), Vec::new());
     manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));

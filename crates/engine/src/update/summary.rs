@@ -24,9 +24,11 @@ pub struct UpdateSummary {
     pub blobs_added: u64,
     /// How many of those were analysed only in part, by cause.
     pub shortfalls: BTreeMap<Shortfall, usize>,
-    /// One for each of those projects that has version history, or trouble with it.
+    /// How many of the files that were read had been analysed by an update that was interrupted.
+    pub files_resumed: u64,
+    /// One for each of `projects` that has version history, or trouble with it.
     pub history: Vec<HistorySummary>,
-    /// The damage that made it rebuild the index, if any.
+    /// The damage that it repaired, if any.
     pub repaired: Option<String>,
     /// The size of the index afterwards.
     pub index_bytes: u64,

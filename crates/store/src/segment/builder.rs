@@ -12,7 +12,7 @@ use super::content::{self, Compressor};
 use super::postings::Roles;
 use super::signature::SignatureBuilder;
 use super::terms::{Places, TermCollector, opening_term};
-use super::{Chunk, grams, vocabulary_writer};
+use super::{Chunk, dictionary, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
 use crate::manifest::SegmentEntry;
@@ -172,7 +172,7 @@ impl SegmentBuilder {
         let in_part = self.blobs.iter().zip(0..).filter(|(record, _)| record.shortfall != 0);
         out.section(in_part.map(|(_, blob)| U32::new(blob)).collect::<Vec<_>>().as_bytes())?;
         out.finish()?;
-        let dictionary = blake3::hash(&self.dictionary).to_hex()[..32].to_owned();
+        let dictionary = dictionary::name_of(&self.dictionary);
         Ok(SegmentEntry { number: self.number, dictionary, text_bytes: self.text_bytes, full })
     }
 }

@@ -11,6 +11,11 @@ const PIECE_BYTES: u32 = 400;
 /// Room for all chunks but those with very long lines.
 const ROOM_BYTES: usize = 16 * 1024;
 
+/// What the manifest knows `dictionary` by.
+pub(super) fn name_of(dictionary: &[u8]) -> String {
+    blake3::hash(dictionary).to_hex()[..32].to_owned()
+}
+
 /// A dictionary for text like `samples`. It is empty if they are too few to learn from.
 pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
     let (text, sizes) = (samples.concat(), samples.iter().map(Vec::len).collect::<Vec<_>>());

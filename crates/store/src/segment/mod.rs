@@ -107,6 +107,19 @@ impl Segment {
         Ok(Segment { number: entry.number, file, dictionary_name })
     }
 
+    /// A manifest's entry for a segment that has none, and the key of each of its blobs.
+    pub(crate) fn describe(number: u32, file: Container) -> Result<(SegmentEntry, Vec<BlobKey>)> {
+        let segment = Segment { number, file, dictionary_name: 0 };
+        let (mut text_bytes, mut keys) = (0, Vec::with_capacity(segment.blob_count()));
+        for blob in 0..segment.blob_count() as u32 {
+            let blob = segment.blob(blob)?;
+            text_bytes += blob.bytes(View::Text) as u64;
+            keys.push(blob.key);
+        }
+        let dictionary = dictionary::name_of(&segment.dictionary()?);
+        Ok((SegmentEntry { number, dictionary, text_bytes, full: false }, keys))
+    }
+
     pub(crate) fn release_pages(&self) {
         self.file.release_pages();
     }

@@ -74,7 +74,9 @@ impl Git {
     }
 
     fn sandbox(&self, name: &'static str, sees_refs: bool) -> Result<Sandbox> {
-        let folder = tempfile::Builder::new().prefix("srcdex-git-").tempdir();
+        // The id tells a later update whether the folder is still in use.
+        let prefix = format!("srcdex-git-{}-", std::process::id());
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir();
         let folder = folder.at(&std::env::temp_dir())?;
         let top = folder.path();
         fs::create_dir(top.join("repository")).at(top)?;

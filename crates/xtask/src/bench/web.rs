@@ -1,7 +1,5 @@
 //! `--web`: pages as parts of one ripgrep scan, and many clients during updates. All on loopback.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -15,51 +13,11 @@ use super::statistics::{largest, median};
 use super::tools::Tools;
 use crate::markdown::{code, duration, figure, print_header, print_row};
 use crate::process::measure;
+use crate::server::{Server, client};
 
 const CLIENTS: usize = 64;
 /// The file pages are of this many files, the nearest to that many lines.
 const FILES: (usize, usize) = (9, 5000);
-
-/// A running server, which ends when this is dropped.
-struct Server {
-    child: Child,
-    origin: String,
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
-}
-
-impl Server {
-    fn start(tools: &Tools) -> Result<Server> {
-        let child = tools.srcdex_serve().stderr(Stdio::piped()).spawn()?;
-        let (mut server, mut line) = (Server { child, origin: String::new() }, String::new());
-        let errors = server.child.stderr.as_mut().context("the server has no standard error")?;
-        BufReader::new(errors).read_line(&mut line)?;
-        let origin = line.trim().strip_prefix("listening on ");
-        server.origin =
-            origin.with_context(|| format!("no server: {line}"))?.trim_end_matches('/').into();
-        Ok(server)
-    }
-
-    /// The body of a page, as a browser would get it if `compressed`.
-    fn get(&self, client: &ureq::Agent, path: &str, compressed: bool) -> Result<Vec<u8>> {
-        let encodings = if compressed { "gzip, deflate, br, zstd" } else { "identity" };
-        let request =
-            client.get(format!("{}{path}", self.origin)).header("accept-encoding", encodings);
-        let body =
-            request.call().and_then(|response| response.into_body().with_config().read_to_vec());
-        body.with_context(|| format!("GET {path}"))
-    }
-}
-
-/// One connection, kept open. It follows redirects.
-fn client() -> ureq::Agent {
-    let limit = Some(Duration::from_secs(60));
-    ureq::Agent::config_builder().proxy(None).timeout_global(limit).build().into()
-}
 
 /// A row's label, and its address.
 type Page = (String, String);
@@ -69,7 +27,7 @@ pub fn report(tools: &Tools, searches: &[String], runs: Runs, load: Duration) ->
     ensure!(!searches.is_empty(), "--web needs --searches");
     warm(&tools.tree)?;
     let (scan, _) = time(tools.ripgrep(&GrepQuery::absent()), runs.peers)?;
-    let server = Server::start(tools)?;
+    let server = Server::start(&mut tools.srcdex_serve())?;
     let escaped = |bytes: &[u8]| percent_encode(bytes, NON_ALPHANUMERIC).to_string();
     let results = searches
         .iter()

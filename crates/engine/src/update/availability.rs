@@ -1,0 +1,37 @@
+//! Telling a project whose disk is away from one whose files were deleted.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use super::{Failure, known_projects};
+use crate::{Index, ProjectSource};
+
+/// Those of `projects` that must stay as the index in `directory` has them: their folder cannot be
+/// read, or had files and now holds nothing at all, as a mount point without its disk does.
+pub(super) fn failures(directory: &Path, projects: &[ProjectSource]) -> Vec<Failure> {
+    let filled = LazyCell::new(|| match Index::open(directory) {
+        Ok(index) => {
+            let filled = index.projects().filter(|project| project.file_count() > 0);
+            filled.map(|project| project.entry.source.clone()).collect()
+        }
+        Err(_) => known_projects(directory),
+    });
+    let failure = |ProjectSource { name, root, .. }: &ProjectSource| {
+        let reason = match root.read_dir() {
+            Err(cause) => srcdex_source::Error::Root { path: root.clone(), cause }.to_string(),
+            Ok(mut entries) => {
+                let is_empty =
+                    entries.all(|own| own.is_ok_and(|own| own.file_name() == "lost+found"));
+                if !is_empty || !filled.iter().any(|old| old.name == *name && old.root == *root) {
+                    return None;
+                }
+                format!(
+                    "{} is empty, as if its disk were not mounted; if its files are gone for good, run `srcdex index --remove {name}`",
+                    root.display()
+                )
+            }
+        };
+        Some(Failure { project: name.clone(), reason })
+    };
+    projects.iter().filter_map(failure).collect()
+}

@@ -1,0 +1,163 @@
+//! Mending a damaged index: the sound files stay, and the projects that the others served are read
+//! again. The damaged state stays published until that has worked.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use srcdex_store::history::Catalog;
+use srcdex_store::{Manifest, Store, StoreWriter};
+
+use super::{Progress, Update, UpdateSummary, availability, known_projects, replaces, update_all};
+use crate::{Error, ProjectSource, Result, StoreError};
+
+/// What to do about a project that cannot be read for a rebuild.
+pub(super) const REBUILD_ADVICE: &str =
+    "a rebuild would lose it, so mend that or drop it with --remove";
+
+fn is_damage(error: &Error) -> bool {
+    matches!(error, Error::Store(StoreError::Damaged { .. }))
+}
+
+/// Carries out `request` through `update`, or with a repair if the index is or proves to be damaged.
+pub(super) fn around(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+    update: impl FnOnce() -> Result<UpdateSummary>,
+) -> Result<UpdateSummary> {
+    let mended = || mend(writer, request, progress).transpose();
+    let suspected = srcdex_store::is_suspect(writer.directory()).then(mended).flatten();
+    let outcome = suspected.unwrap_or_else(|| match update() {
+        Err(error) if is_damage(&error) => mended().unwrap_or(Err(error)),
+        other => other,
+    });
+    match outcome {
+        // No checksum tells which files are at fault.
+        Err(damage) if is_damage(&damage) => rebuild(writer, request, progress)
+            .map(|summary| UpdateSummary { repaired: Some(damage.to_string()), ..summary }),
+        other => other,
+    }
+}
+
+/// Reads every project again, and keeps nothing that was ever published.
+pub(super) fn rebuild(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let directory = writer.directory();
+    let mut projects = known_projects(directory);
+    projects.retain(|known| !replaces(&request.projects, &request.removals, &known.name));
+    if let Some(failure) = availability::failures(directory, &projects).first() {
+        return Err(Error::Request(format!("{failure}; {REBUILD_ADVICE}")));
+    }
+    let mut blank = Store::default();
+    // What lies beyond it was never published, so an interrupted rebuild resumes.
+    blank.manifest.next_number = match Store::read_manifest(directory) {
+        Ok(published) => published.next_number,
+        Err(StoreError::Missing(_)) => 0,
+        Err(_) => u32::MAX,
+    };
+    replace(writer, blank, projects, request, progress)
+}
+
+/// Publishes `base`, with `others` and the projects of `request` read in full.
+fn replace(
+    writer: &StoreWriter,
+    base: Store,
+    mut others: Vec<ProjectSource>,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    others.extend(request.projects.iter().cloned());
+    let request = Update { projects: others, touched: Default::default(), ..request.clone() };
+    update_all(writer, base, &request, progress).inspect(|_| writer.mark_sound())
+}
+
+/// Checks every file. If one is damaged, carries out `request` without it.
+fn mend(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+) -> Result<Option<UpdateSummary>> {
+    let directory = writer.directory();
+    let mut faults = match crate::verify(directory) {
+        Ok(verification) => verification.faults,
+        Err(Error::Store(StoreError::Missing(_))) => Vec::new(),
+        Err(Error::Store(fault)) => vec![fault],
+        Err(error) => return Err(error),
+    };
+    if let Some(other) = faults.iter().position(|own| !matches!(own, StoreError::Damaged { .. })) {
+        return Err(faults.swap_remove(other).into());
+    }
+    let damage = match &faults[..] {
+        [] => {
+            writer.mark_sound();
+            return Ok(None);
+        }
+        [only] => only.to_string(),
+        [first, ..] => format!("{first} (the first of {} damaged files)", faults.len()),
+    };
+    let damaged = faults.iter().filter_map(StoreError::damaged_number).collect();
+    let mut manifest = match Store::read_manifest(directory) {
+        Err(StoreError::Damaged { .. }) => Manifest::default(),
+        read => read?,
+    };
+    drop_code(directory, &mut manifest, &damaged)?;
+    let mut others = known_projects(directory);
+    others.retain(|known| !replaces(&request.projects, &request.removals, &known.name));
+    let (kept, lost): (Vec<_>, Vec<_>) = others
+        .into_iter()
+        .partition(|known| manifest.projects.iter().any(|own| own.source.name == known.name));
+    if let Some(failure) = availability::failures(directory, &lost).first() {
+        let advice = "a repair would lose it, so mend that or drop it with --remove";
+        return Err(Error::Request(format!("{damage}, and {failure}; {advice}")));
+    }
+
+    let catalog = drop_history(writer, &mut manifest, &damaged)?;
+    let mut unknown = kept;
+    unknown.retain(|own| !own.no_history && catalog.checkouts(&own.name).is_none());
+    // One that is away keeps its code, and searches say that its history is not indexed yet.
+    let away = availability::failures(directory, &unknown);
+    unknown.retain(|own| away.iter().all(|failure| failure.project != own.name));
+    let base = Store::open_files(directory, manifest)?;
+    let summary = replace(writer, base, [lost, unknown].concat(), request, progress)?;
+    Ok(Some(UpdateSummary { repaired: Some(damage), ..summary }))
+}
+
+/// Takes the `damaged` segments out of `manifest`, and the projects that need any damaged file.
+fn drop_code(directory: &Path, manifest: &mut Manifest, damaged: &HashSet<u32>) -> Result<()> {
+    manifest.segments.retain(|segment| !damaged.contains(&segment.number));
+    let mut projects = std::mem::take(&mut manifest.projects);
+    projects.retain(|own| own.snapshots.iter().all(|state| !damaged.contains(&state.number)));
+    let store = Store::open_files(directory, Manifest { projects, ..Manifest::default() })?;
+    let mut snapshots = store.snapshots.iter();
+    for project in &store.manifest.projects {
+        let mut is_whole = true;
+        for snapshot in snapshots.by_ref().take(project.snapshots.len()) {
+            is_whole &= snapshot.links()?.all(|links| !damaged.contains(&links.segment));
+        }
+        manifest.projects.extend(is_whole.then(|| project.clone()));
+    }
+    Ok(())
+}
+
+/// Gives `manifest` a catalog without the repositories that have `damaged` files, and without the
+/// projects of those.
+fn drop_history(
+    writer: &StoreWriter,
+    manifest: &mut Manifest,
+    damaged: &HashSet<u32>,
+) -> Result<Catalog> {
+    manifest.history.take_if(|number| damaged.contains(number));
+    let mut catalog = Catalog::read(writer.directory(), manifest.history)?;
+    let lost = catalog
+        .repositories
+        .extract_if(.., |stored| stored.files.iter().any(|file| damaged.contains(&file.number)));
+    let lost: Vec<_> = lost.map(|stored| stored.storage).collect();
+    if !lost.is_empty() {
+        catalog.projects.retain(|own| own.checkouts.iter().all(|own| !lost.contains(&own.storage)));
+        manifest.history = Some(catalog.write(writer)?);
+    }
+    Ok(catalog)
+}

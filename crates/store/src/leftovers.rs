@@ -1,0 +1,46 @@
+//! The segments that an interrupted writer had finished. No manifest names them, so no reader
+//! knows of them, and nothing but their checksums says that they are whole.
+
+use std::fs;
+
+use crate::container::{self, Container};
+use crate::directory::{SEGMENT, StoreWriter, file_names, number_of, numbered};
+use crate::error::Result;
+use crate::manifest::{Manifest, SegmentEntry};
+use crate::segment::{BlobKey, Segment};
+
+/// A segment that is whole and on disk, so that a manifest may name it.
+pub struct Leftover {
+    /// It is never `full`, since only its writer knew that.
+    pub entry: SegmentEntry,
+    /// Its size on disk.
+    pub file_bytes: u64,
+    /// The key of each of its blobs.
+    pub keys: Vec<BlobKey>,
+}
+
+impl StoreWriter {
+    /// The numbers of the segments that earlier writers began after `published`, ascending.
+    pub fn leftover_segments(&self, published: &Manifest) -> Result<Vec<u32>> {
+        let span = published.next_number..self.first_number;
+        let names = if span.is_empty() { Vec::new() } else { file_names(self.directory())? };
+        let numbers = names.iter().filter_map(|name| number_of(name, &[SEGMENT]));
+        let mut numbers: Vec<u32> = numbers.filter(|number| span.contains(number)).collect();
+        numbers.sort_unstable();
+        Ok(numbers)
+    }
+
+    /// Checks one of those. If it is not whole, its space is given back.
+    pub fn recover_segment(&self, number: u32) -> Option<Leftover> {
+        let path = numbered(self.directory(), number, SEGMENT);
+        let recover = || -> Result<Leftover> {
+            let file = Container::open(&path)?;
+            file.verify()?;
+            container::sync(&path)?;
+            let file_bytes = file.file_bytes();
+            let (entry, keys) = Segment::describe(number, file)?;
+            Ok(Leftover { entry, file_bytes, keys })
+        };
+        recover().inspect_err(|_| drop(fs::remove_file(&path))).ok()
+    }
+}

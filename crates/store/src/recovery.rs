@@ -1,0 +1,59 @@
+//! What serves to mend a damaged index.
+//!
+//! `manifest.projects` repeats how each project was asked for, as the JSON of its only section, so
+//! that a lost manifest loses no project and no option. It follows the manifest, whenever that
+//! list changes. An empty file `damaged` asks the next writer to check every file.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::time::SystemTime;
+
+use crate::container::{self, Container, ContainerWriter};
+use crate::directory::{MANIFEST, STAGED, Store, ensure_ours, file_paths};
+use crate::error::{At, Result};
+use crate::manifest::{Manifest, ProjectSource};
+
+pub(crate) const PROJECT_LIST: &str = "manifest.projects";
+pub(crate) const DAMAGE_MARK: &str = "damaged";
+
+/// The projects that were last published, without the manifest's help.
+pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
+    let file = Container::open(&directory.join(PROJECT_LIST))?;
+    serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a list"))
+}
+
+/// Brings the list in line with `published`.
+pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Result<()> {
+    let (path, staged) = (directory.join(PROJECT_LIST), directory.join(STAGED));
+    let sources: Vec<_> = published.projects.iter().map(|project| &project.source).collect();
+    let json = serde_json::to_vec(&sources).map_err(std::io::Error::other).at(&path)?;
+    if Container::open(&path).is_ok_and(|old| old.all::<u8>(0).is_ok_and(|old| *old == json)) {
+        return Ok(());
+    }
+    let mut file = ContainerWriter::create(&staged)?;
+    file.section(&json)?;
+    file.finish()?;
+    container::sync(&staged)?;
+    fs::rename(&staged, path).at(&staged)
+}
+
+/// Has the next update check the whole index in `directory`, and repair it.
+pub fn mark_damaged(directory: &Path) -> Result<()> {
+    ensure_ours(directory)?;
+    let path = directory.join(DAMAGE_MARK);
+    File::options().create(true).append(true).open(&path).map(drop).at(&path)
+}
+
+/// Whether an index is marked as damaged, lacks a file, or has one that was written after it was
+/// published. This reads no content, so it cannot see a bit that the disk has flipped.
+pub fn is_suspect(directory: &Path) -> bool {
+    let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let has_later_file = |manifest: Manifest| {
+        let published = written(&directory.join(MANIFEST));
+        // After the clock was set back, a time in the future would cost every update a check.
+        let is_later = |time: SystemTime| Some(time) > published && time.elapsed().is_ok();
+        file_paths(directory, &manifest).iter().any(|path| written(path).is_none_or(is_later))
+    };
+    directory.join(DAMAGE_MARK).exists()
+        || Store::read_manifest(directory).is_ok_and(has_later_file)
+}

@@ -1,0 +1,74 @@
+//! Killing the indexer at random moments. The tests of the command line use it too.
+
+use std::process::{Child, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use super::rig::{Rig, Stage};
+
+/// Two threads with a segment each, and one thread that finishes many.
+const SETTINGS: [&[&str]; 2] = [&["--threads", "2"], &["--memory", "4"]];
+
+/// What the kills of one stage led to.
+#[derive(Debug, Default)]
+pub struct Tally {
+    /// Those that left the state before the run, or no index.
+    pub before: usize,
+    /// Those that left the new state.
+    pub after: usize,
+    /// The runs after them that took over finished segments.
+    pub resumed: usize,
+}
+
+/// Kills `count` runs that start from `stage`, some of them one after the other. It fails at the
+/// first fault.
+pub fn kill_often(rig: &Rig, stage: Stage, count: usize, seed: u64) -> Result<Tally> {
+    let (mut random, mut tally) = (fastrand::Rng::with_seed(seed), Tally::default());
+    let mut spans = [Duration::ZERO; SETTINGS.len()];
+    for (options, span) in SETTINGS.iter().zip(&mut spans) {
+        rig.reset(stage)?;
+        let (mut indexer, started) = (start(rig, stage, options)?, Instant::now());
+        ensure!(indexer.wait()?.success(), "the indexer fails by itself");
+        *span = started.elapsed();
+    }
+    while tally.before + tally.after < count {
+        rig.reset(stage)?;
+        let setting = random.usize(..SETTINGS.len());
+        let (options, span) = (SETTINGS[setting], &mut spans[setting]);
+        let mut story = format!("{stage:?} with {options:?} and seed {seed}");
+        for turn in 0..if random.u8(..4) == 0 { 2 } else { 1 } {
+            if tally.before + tally.after == count {
+                break;
+            }
+            let (mut indexer, delay) = (start(rig, stage, options)?, span.mul_f64(random.f64()));
+            sleep(delay);
+            indexer.kill()?;
+            if let Some(code) = indexer.wait()?.code() {
+                ensure!(code == 0, "{story}: the indexer failed by itself");
+                // It was quicker than the run that was timed.
+                *span = span.mul_f64(if turn == 0 { 0.9 } else { 1.0 });
+                break;
+            }
+            story += &format!(", killed after {delay:?}");
+            match rig.check(stage).context(story.clone())? {
+                true => tally.after += 1,
+                false => tally.before += 1,
+            }
+        }
+        tally.resumed += usize::from(rig.finish(options).context(story)?);
+    }
+    Ok(tally)
+}
+
+/// Starts the indexer, and returns when it has come to `stage`.
+fn start(rig: &Rig, stage: Stage, options: &[&str]) -> Result<Child> {
+    let published = || std::fs::read(rig.index().join("manifest")).ok();
+    let old = published();
+    let mut indexer = rig.indexer(options).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    while stage == Stage::Merge && published() == old && indexer.try_wait()?.is_none() {
+        sleep(Duration::from_micros(200));
+    }
+    Ok(indexer)
+}

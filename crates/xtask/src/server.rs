@@ -1,0 +1,64 @@
+//! A srcdex server on loopback, and clients for it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+/// A running server, which ends when this is dropped.
+pub struct Server {
+    child: Child,
+    origin: String,
+    notices: Mutex<Receiver<String>>,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+impl Server {
+    /// Runs `serve`, which must listen on loopback.
+    pub fn start(serve: &mut Command) -> Result<Server> {
+        let (child, (sender, notices)) = (serve.stderr(Stdio::piped()).spawn()?, mpsc::channel());
+        let mut server = Server { child, origin: String::new(), notices: notices.into() };
+        let errors = server.child.stderr.take().context("the server has no standard error")?;
+        let mut lines = BufReader::new(errors).lines().map_while(Result::ok);
+        let first = lines.next().unwrap_or_default();
+        let origin = first.strip_prefix("listening on ");
+        server.origin =
+            origin.with_context(|| format!("no server: {first}"))?.trim_end_matches('/').into();
+        let is_notice = |line: &String| line.starts_with("srcdex: ") || line.contains("panicked");
+        std::thread::spawn(move || lines.filter(is_notice).try_for_each(|line| sender.send(line)));
+        Ok(server)
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// The next thing that it has complained of.
+    pub fn notice(&self) -> Option<String> {
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner).try_recv().ok()
+    }
+
+    /// The body of a page, as a browser would get it if `compressed`.
+    pub fn get(&self, client: &ureq::Agent, path: &str, compressed: bool) -> Result<Vec<u8>> {
+        let encodings = if compressed { "gzip, deflate, br, zstd" } else { "identity" };
+        let request =
+            client.get(format!("{}{path}", self.origin)).header("accept-encoding", encodings);
+        let body =
+            request.call().and_then(|response| response.into_body().with_config().read_to_vec());
+        body.with_context(|| format!("GET {path}"))
+    }
+}
+
+/// One connection, kept open. It follows redirects.
+pub fn client() -> ureq::Agent {
+    let limit = Some(Duration::from_secs(60));
+    ureq::Agent::config_builder().proxy(None).timeout_global(limit).build().into()
+}

@@ -1,0 +1,163 @@
+//! `cargo xtask soak`: checked requests to `serve --watch` on loopback, while its tree is edited.
+//!
+//! The exit status is 1 at the first error, complaint or wrong answer, and if what the server takes
+//! keeps growing.
+
+mod edits;
+mod questions;
+mod usage;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+
+use self::questions::Asker;
+use self::usage::Usage;
+use crate::generated::Tree;
+use crate::markdown::duration;
+use crate::process::require;
+use crate::server::{Server, client};
+use crate::workspace::srcdex_binary;
+
+const FILES: usize = 1000;
+const CLIENTS: u32 = 4;
+/// How long the server may take to start, or to show an edit.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// A shorter run is over before memory and disk have settled.
+const SHORTEST_JUDGED: Duration = Duration::from_secs(10 * 60);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How long to go on
+    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
+    minutes: u16,
+    /// The most requests in a second, beside those that wait for an edit to show
+    #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    rate: u32,
+    /// Chooses the requests and the edits
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The srcdex to run [default: a fresh release build]
+    #[arg(long, value_name = "PROGRAM")]
+    srcdex: Option<PathBuf>,
+}
+
+/// The versions that an answer may have of a file.
+#[derive(Default)]
+struct Bounds {
+    /// The latest that the server has shown.
+    shown: AtomicU32,
+    /// The latest that was or is being written.
+    written: AtomicU32,
+}
+
+/// What the threads share.
+struct Soak {
+    server: Server,
+    tree: Tree,
+    files: Vec<Bounds>,
+    end: Instant,
+    fault: OnceLock<anyhow::Error>,
+    /// In seconds: for each request, and from each burst of edits until it showed.
+    answer_times: Mutex<Vec<f64>>,
+    edit_times: Mutex<Vec<f64>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Soak {
+    /// Repeats `step` until the time is over, or some thread meets a fault.
+    fn repeat(&self, mut step: impl FnMut() -> Result<()>) {
+        while Instant::now() < self.end && self.fault.get().is_none() {
+            if let Err(fault) = step() {
+                self.fault.get_or_init(|| fault);
+            }
+        }
+    }
+
+    fn browse(&self, seed: u64, pause: Duration) {
+        let (asker, mut random) = (Asker::new(self), fastrand::Rng::with_seed(seed));
+        self.repeat(|| {
+            let asked = Instant::now();
+            asker.ask_any(&mut random)?;
+            lock(&self.answer_times).push(asked.elapsed().as_secs_f64());
+            sleep(pause.saturating_sub(asked.elapsed()));
+            Ok(())
+        });
+    }
+}
+
+fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
+    let started = Instant::now();
+    while !holds()? {
+        ensure!(started.elapsed() < PATIENCE, "waited {PATIENCE:?} for {what}");
+        sleep(Duration::from_millis(20));
+    }
+    Ok(())
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    require("git", "install it")?;
+    let (srcdex, scratch) = (srcdex_binary(options.srcdex.as_deref())?, tempfile::tempdir()?);
+    let (tree, index) = (Tree::new(scratch.path())?, scratch.path().join("index"));
+    (0..FILES).try_for_each(|file| tree.write(file, 0))?;
+    tree.commit("first")?;
+    tree.git(&["tag", "v1"])?;
+    let arguments = ["serve", ".", "--watch", "--rev", "v1", "--listen", "127.0.0.1:0"];
+    let mut serve = tree.command(&srcdex, &index);
+    let server = Server::start(serve.args(arguments).env("TMPDIR", scratch.path()))?;
+    wait_until("the index", || Ok(server.get(&client(), "/readyz?idle=true", false).is_ok()))?;
+
+    let time = Duration::from_secs(60 * u64::from(options.minutes));
+    let soak = &Soak {
+        server,
+        tree,
+        files: (0..FILES).map(|_| Bounds::default()).collect(),
+        end: Instant::now() + time,
+        fault: OnceLock::new(),
+        answer_times: Mutex::default(),
+        edit_times: Mutex::default(),
+    };
+    let mut usage = Usage::new(soak, &index, time);
+    std::thread::scope(|scope| {
+        let pause = Duration::from_secs(CLIENTS.into()) / options.rate;
+        for number in 1..=CLIENTS {
+            scope.spawn(move || soak.browse(options.seed ^ u64::from(number) << 32, pause));
+        }
+        scope.spawn(|| edits::keep_editing(soak, options.seed));
+        soak.repeat(|| {
+            sleep(Duration::from_millis(500));
+            if let Some(notice) = soak.server.notice() {
+                bail!("the server said: {notice}");
+            }
+            usage.sample()
+        });
+    });
+    if let Some(fault) = soak.fault.get() {
+        eprintln!("fault: {fault:#}");
+        return Ok(ExitCode::FAILURE);
+    }
+    let edits: u32 = soak.files.iter().map(|own| own.written.load(SeqCst)).sum();
+    println!("\nNo error and no wrong answer in {} min, with {edits} edits.", options.minutes);
+    print_times("requests", &mut lock(&soak.answer_times));
+    print_times("bursts of edits, until they showed", &mut lock(&soak.edit_times));
+    let is_flat = usage.report_growth();
+    if time < SHORTEST_JUDGED {
+        println!("That is too short a run to judge.");
+    }
+    Ok(if is_flat || time < SHORTEST_JUDGED { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn print_times(what: &str, times: &mut [f64]) {
+    times.sort_by(f64::total_cmp);
+    let Some(last) = times.len().checked_sub(1) else { return };
+    let [middle, tail, worst] = [50, 99, 100].map(|percent| duration(times[last * percent / 100]));
+    println!("- {} {what}: median {middle}, 99th percentile {tail}, slowest {worst}", times.len());
+}

@@ -1,0 +1,193 @@
+//! Each step of an update's work on the disk goes wrong in turn, through the library `faults.c`.
+
+use std::collections::HashSet;
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::rig::{Rig, Stage, names_in};
+use crate::Run;
+
+const STAGES: [Stage; 3] = [Stage::FirstBuild, Stage::Update, Stage::Merge];
+/// With so little memory, a segment holds a file or two.
+const CRAMPED: &[&str] = &["--memory", "1"];
+const SIGINT: i32 = 2;
+const SIGKILL: i32 = 9;
+
+struct Disk {
+    rig: Rig,
+    scratch: TempDir,
+}
+
+impl Disk {
+    fn new(files: usize) -> Disk {
+        let scratch = tempfile::tempdir().unwrap();
+        fs::write(scratch.path().join("faults.c"), include_str!("faults.c")).unwrap();
+        let mut compiler = Command::new("cc");
+        compiler.args(["-shared", "-fPIC", "-o", "faults.so", "faults.c", "-ldl"]);
+        assert!(compiler.current_dir(&scratch).status().unwrap().success());
+        Disk { rig: super::rig(files), scratch }
+    }
+
+    fn indexer(&self, options: &[&str], (kind, step): (&str, usize)) -> Command {
+        let (mut indexer, log) = (self.rig.indexer(options), self.scratch.path().join("log"));
+        fs::write(&log, "").unwrap();
+        indexer.env("LD_PRELOAD", self.scratch.path().join("faults.so")).env("FAULT_LOG", log);
+        indexer.env("FAULT_FOLDER", self.rig.index()).env("FAULT_KIND", kind);
+        indexer.env("FAULT_AT", step.to_string());
+        indexer
+    }
+
+    /// The steps of the last run.
+    fn steps(&self) -> Vec<String> {
+        let log = fs::read_to_string(self.scratch.path().join("log")).unwrap();
+        log.lines().map(str::to_owned).collect()
+    }
+
+    /// The steps that the indexer takes from `stage` if nothing goes wrong.
+    fn rehearse(&self, stage: Stage, options: &[&str]) -> Vec<String> {
+        self.rig.reset(stage).unwrap();
+        assert!(self.indexer(options, ("none", 1 << 30)).output().unwrap().status.success());
+        self.steps()
+    }
+
+    /// Has a fault of some `kind` hit each step that `is_wanted`, and gives `judge` the outcome
+    /// and the step. Then a whole state must be there, and the next run must mend all.
+    fn fail_each_step(
+        &self,
+        kind: &str,
+        is_wanted: fn(&str) -> bool,
+        judge: impl Fn(Output, &str),
+    ) {
+        for stage in STAGES {
+            let (steps, mut states) = (self.rehearse(stage, &[]), HashSet::new());
+            for (number, _) in (1..).zip(&steps).filter(|(_, step)| is_wanted(step)) {
+                self.rig.reset(stage).unwrap();
+                let output = self.indexer(&[], (kind, number)).output().unwrap();
+                let fault = self.steps().into_iter().find(|own| own.starts_with("fault")).unwrap();
+                // It is shown if the test fails.
+                println!("{stage:?}, step {number}: {fault}");
+                judge(output, &fault);
+                states.insert(self.rig.check(stage).unwrap());
+                self.rig.finish(&[]).unwrap();
+            }
+            assert_eq!(states.len(), 2, "some faults come before it publishes, and some after");
+        }
+    }
+}
+
+/// A snapshot's rows wait in such a file. Its one write is no different from the snapshot's.
+fn is_nameless(step: &str) -> bool {
+    step.ends_with("(deleted)")
+}
+
+#[test]
+fn a_kill_at_any_step_leaves_a_whole_state() {
+    let was_killed = |output: Output, _: &str| assert_eq!(output.status.signal(), Some(SIGKILL));
+    Disk::new(6).fail_each_step("kill", |step| !is_nameless(step), was_killed);
+}
+
+#[test]
+fn a_failed_sync_rename_or_removal_is_reported_or_harmless() {
+    let judge = |output: Output, fault: &str| match Run::from(output) {
+        run if fault.starts_with("fault remove") => assert_eq!(run.status, 0, "{run:#?}"),
+        run => run.fails_with("Input/output error"),
+    };
+    Disk::new(6).fail_each_step("error", |step| !step.starts_with("write"), judge);
+}
+
+#[test]
+fn a_full_disk_is_reported_and_gets_its_space_back() {
+    let disk = Disk::new(6);
+    let judge = |output: Output, _: &str| {
+        Run::from(output).fails_with("No space left on device");
+        let (index, steps) = (disk.rig.index(), disk.steps());
+        let since_published = steps.iter().rev().take_while(|own| !own.starts_with("rename"));
+        for name in since_published.filter_map(|own| own.split_once("write ./")).map(|own| own.1) {
+            assert!(name == "lock" || !index.join(name).exists(), "{name} is left");
+        }
+    };
+    disk.fail_each_step("full", |step| step.starts_with("write") && !step.ends_with("lock"), judge);
+}
+
+/// What a power cut needs: a manifest comes after all that it names, and before any removal.
+#[test]
+fn nothing_is_published_or_removed_before_it_is_safe() {
+    let disk = Disk::new(6);
+    for stage in STAGES {
+        let (mut unsynced, mut publications, mut may_remove) = (HashSet::new(), 0, false);
+        let steps = disk.rehearse(stage, CRAMPED);
+        for step in steps.iter().filter(|step| !is_nameless(step) && !step.ends_with("lock")) {
+            match step.split_once(' ').unwrap() {
+                ("write", name) => unsynced.extend([name, "."]),
+                ("sync", name) => {
+                    unsynced.remove(name);
+                    may_remove |= name == "." && publications > 0;
+                }
+                ("rename", "./manifest") => {
+                    assert!(unsynced.is_empty(), "{unsynced:?} in {steps:#?}");
+                    (publications, may_remove) = (publications + 1, false);
+                }
+                ("rename", _) => assert!(!unsynced.contains("./manifest.new"), "{steps:#?}"),
+                _ => assert!(may_remove, "{step} in {steps:#?}"),
+            }
+        }
+        assert!(publications >= 2, "{steps:#?}");
+    }
+}
+
+#[test]
+fn a_build_holds_its_lock_stops_at_an_interrupt_and_resumes() {
+    let disk = Disk::new(40);
+    let steps = disk.rehearse(Stage::FirstBuild, CRAMPED);
+    let segments = (1..).zip(&steps).filter(|(_, step)| step.ends_with(".segment"));
+    let writes: Vec<_> = segments.filter(|(_, step)| step.starts_with("write")).collect();
+    let (halfway, _) = writes[writes.len() / 2];
+    disk.rig.reset(Stage::FirstBuild).unwrap();
+    let mut first = disk.indexer(CRAMPED, ("hang", halfway)).stderr(Stdio::null()).spawn().unwrap();
+    let started = Instant::now();
+    while !disk.steps().iter().any(|step| step.starts_with("fault")) {
+        assert!(started.elapsed().as_secs() < 60 && first.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let second = Run::from(disk.rig.indexer(&[]).output().unwrap());
+    // It ends even in the midst of a step that never would.
+    let interrupt = format!("kill -INT {}", first.id());
+    assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    assert_eq!(first.wait().unwrap().signal(), Some(SIGINT));
+    second.fails_with(&format!("is being updated by process {}\n", first.id()));
+    assert!(!disk.rig.check(Stage::FirstBuild).unwrap());
+
+    // A power cut may leave a segment with its end, and a hole before that.
+    let names = names_in(&disk.rig.index()).unwrap();
+    let holed = disk.rig.index().join(names.iter().find(|own| own.ends_with(".segment")).unwrap());
+    let mut bytes = fs::read(&holed).unwrap();
+    bytes[100..200].fill(0);
+    fs::write(&holed, bytes).unwrap();
+    let run = Run::from(disk.indexer(CRAMPED, ("none", 1 << 30)).output().unwrap());
+    let number_after = |words: &str| {
+        let (_, rest) = run.err.split_once(words).unwrap_or_else(|| panic!("{run:#?}"));
+        rest.split(' ').next().unwrap().parse::<usize>().unwrap()
+    };
+    let (resumed, analysed) = (number_after("had analysed "), number_after("and analysed "));
+    assert!(resumed >= 10 && analysed < 40, "{run:#?}");
+    let (steps, kept) = (disk.steps(), names_in(&disk.rig.index()).unwrap());
+    for name in kept.iter().filter(|name| name.ends_with(".segment")) {
+        assert!(steps.contains(&format!("sync ./{name}")), "{name} in {steps:#?}");
+    }
+    assert!(!holed.exists());
+    disk.rig.finish(CRAMPED).unwrap();
+}
+
+#[test]
+fn a_file_that_the_disk_cannot_read_is_replaced() {
+    let disk = Disk::new(6);
+    disk.rig.reset(Stage::Update).unwrap();
+    let run = Run::from(disk.indexer(&[], ("unreadable", 1)).output().unwrap());
+    let told = "1.segment is damaged: the disk cannot read it; the index was repaired";
+    assert!(run.status == 0 && run.err.contains(told), "{run:#?}");
+    disk.rig.finish(&[]).unwrap();
+}
