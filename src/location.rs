@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use srcdex_engine::{Error, Index, StoreError};
 
 /// The current folder, and the index that was named, if any.
@@ -34,8 +35,9 @@ impl Location {
         if let Some(named) = &self.named {
             return Ok(named.clone());
         }
-        let cache = dirs::cache_dir()
-            .context("there is no cache folder; name one for the index with --index")?;
+        let cache = choose_native_strategy()
+            .context("there is no cache folder; name one for the index with --index")?
+            .cache_dir();
         let hash = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
         let name: String =
             root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();

@@ -60,7 +60,7 @@ fn is_to_be_kept(location: &Location, is_named: bool) -> Result<bool> {
     if location.existing(None)?.is_some_and(|directory| srcdex_engine::holds_index(&directory)) {
         return Ok(plan::project_around(location)?.is_some());
     }
-    let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     Ok(is_named && !home.is_some_and(|home| home.starts_with(&location.current)))
 }
 

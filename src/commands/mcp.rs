@@ -56,7 +56,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
 fn plan(location: &Location, is_folder_named: bool) -> Result<Option<Plan>> {
     let mut indexing = Indexing::as_before()?;
     if !is_folder_named && location.tree_around(&location.current)?.is_none() {
-        let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let repository = location.current.ancestors().find(|own| own.join(".git").exists());
         match repository.filter(|own| Some(*own) != home.as_deref()) {
             Some(root) if location.existing(None)?.is_none() => indexing.folder = Some(root.into()),

@@ -89,7 +89,7 @@ fn folder(path: &Spanned<String>, base: &Path) -> Result<PathBuf, Fault> {
 
 /// A path that starts at `base`, or at `~/`.
 pub fn path_from(base: &Path, text: &str) -> PathBuf {
-    let home = text.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    let home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     home.unwrap_or_else(|| base.join(text))
 }
 

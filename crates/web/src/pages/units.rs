@@ -83,6 +83,6 @@ impl Moment {
 
 impl fmt::Display for Moment {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.to_zoned(TimeZone::fixed(self.1)).strftime("%Y-%m-%d %H:%M:%S %z").fmt(out)
+        self.0.to_zoned_datetime(TimeZone::fixed(self.1)).strftime("%Y-%m-%d %H:%M:%S %z").fmt(out)
     }
 }
