@@ -22,7 +22,7 @@ impl Location {
         let mut location = Location { current, named: None };
         location.named = match named {
             // A file of projects stands for its index in the cache.
-            Some(file) if file.extension().is_some_and(|end| end == "toml") && file.is_file() => {
+            Some(file) if is_toml(file) && file.is_file() => {
                 Some(location.for_tree(&file.canonicalize()?)?)
             }
             other => other,
@@ -120,4 +120,9 @@ impl Location {
     pub fn open(&self, hint: Option<&Path>) -> Result<&'static mut Index> {
         Ok(Box::leak(Box::new(self.read(hint, Index::open)?)))
     }
+}
+
+/// Whether `path` is named like a file of projects.
+pub fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))
 }

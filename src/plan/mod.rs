@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use srcdex_engine::{Options, ProjectSource, Selection, Update, WatchEvent};
 
 use crate::configuration;
-use crate::location::Location;
+use crate::location::{Location, is_toml};
 use crate::output::notice;
 
 // What to index, and how. A doc comment here would replace the summary of each command that has it.
@@ -69,10 +69,9 @@ impl Indexing {
     /// The configuration file that was named, in either way. If it is a link, it may be pointed
     /// elsewhere later.
     pub fn named_file(&self) -> Option<&Path> {
-        self.config.as_deref().or(self
-            .folder
+        self.config
             .as_deref()
-            .filter(|path| path.is_file() && path.extension().is_some_and(|end| end == "toml")))
+            .or(self.folder.as_deref().filter(|path| path.is_file() && is_toml(path)))
     }
 
     /// As `srcdex index` has it when nothing is given, which repeats the last run.
@@ -180,7 +179,7 @@ fn named_origin(arguments: &Indexing, configuration: Option<&Path>) -> Result<Op
         return Ok(Some(origin(real)));
     }
     ensure!(
-        arguments.folder.is_none() || named.extension().is_some_and(|end| end == "toml"),
+        arguments.folder.is_none() || is_toml(named),
         "cannot index {shown}: it is not a folder, nor a .toml file of projects"
     );
     ensure!(

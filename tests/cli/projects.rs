@@ -50,6 +50,15 @@ fn the_index_of_a_file_is_found_from_its_folder_and_its_projects() {
 }
 
 #[test]
+fn a_file_of_projects_may_be_named_in_capitals() {
+    let tree = two("");
+    fs::rename(tree.root.join("all.toml"), tree.root.join("ALL.TOML")).unwrap();
+    assert_eq!(tree.run(&["index", "ALL.TOML"]).status, 0);
+    let named = tree.run_in("deep", &["grep", "-l", "tea", "--index", "../ALL.TOML"]);
+    assert_eq!(named.out, "a/x.c\nbee/src/y.c\n");
+}
+
+#[test]
 fn projects_inherit_the_top_and_add_to_it() {
     let tree = two("exclude = [\"z.*\"]\nencoding = \"gbk\"\ndescription = \"Second\"\n");
     let rest = fs::read_to_string(tree.root.join("all.toml")).unwrap();
