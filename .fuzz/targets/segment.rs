@@ -1,0 +1,75 @@
+//! A segment with wrong bytes under right checksums gives errors, and no panic.
+#![no_main]
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use srcdex_store::segment::{Decompressor, Segment, View};
+use srcdex_store::{Result, Store, file_paths};
+
+/// The index's folder, its segment's path, and that file's sound bytes.
+static SOUND: LazyLock<(PathBuf, PathBuf, Vec<u8>)> = LazyLock::new(|| {
+    let directory = srcdex_fuzz::small_index();
+    let path = file_paths(&directory, &Store::read_manifest(&directory).unwrap()).remove(0);
+    let bytes = fs::read(&path).unwrap();
+    (directory, path, bytes)
+});
+
+/// Makes each edit, which is a section, an offset in it and a byte, and renews the checksums.
+fn edited(sound: &[u8], edits: &[u8]) -> Vec<u8> {
+    let number = |at: usize| u32::from_le_bytes(*sound[at..].first_chunk().unwrap()) as usize;
+    let count = number(sound.len() - 8);
+    let ends = (0..count).map(|section| number(sound.len() - 8 - 8 * (count - section)));
+    let bounds: Vec<usize> = [12].into_iter().chain(ends).collect();
+    let mut bytes = sound.to_vec();
+    for &[section, low, high, byte] in edits.as_chunks().0 {
+        let section = usize::from(section) % count;
+        let within = &mut bytes[bounds[section]..bounds[section + 1]];
+        if let Some(at) = usize::from(u16::from_le_bytes([low, high])).checked_rem(within.len()) {
+            within[at] = byte;
+        }
+    }
+    let (body, sums) = bytes.split_at_mut(bounds[count]);
+    for (page, sum) in body.chunks(1024).zip(sums.chunks_mut(4)) {
+        sum.copy_from_slice(&crc32fast::hash(page).to_le_bytes());
+    }
+    bytes
+}
+
+fn read_blob(segment: &Segment, number: u32) -> Result<()> {
+    let (blob, mut decompressor) = (segment.blob(number)?, Decompressor::default());
+    segment.find_blob(&blob.key)?;
+    for view in [View::Text, View::Original] {
+        segment.chunks(blob.chunks(view))?;
+        let mut text = vec![0; blob.bytes(view).min(1 << 20)];
+        segment.read_chunks(blob.chunks(view), &mut decompressor, &mut text)?;
+    }
+    segment.analysis(&blob, 0..blob.bytes(View::Text), &mut decompressor).map(drop)
+}
+
+fn read_terms(segment: &Segment) -> Result<()> {
+    segment.term_blocks_between(b"p", b"s")?;
+    let (blocks, mut lists) = (Vec::from_iter(0..segment.term_block_count()), Vec::new());
+    segment.scan_terms(&blocks, (b"", None), |term| {
+        lists.push(term.postings);
+        ControlFlow::Continue(())
+    })?;
+    let mut chunks = Vec::new();
+    segment.read_postings(&lists, |chunk, _| chunks.push(chunk))?;
+    chunks.sort_unstable();
+    let owners = segment.chunk_owners()?;
+    owners.blobs_of(chunks.into_iter()).for_each(|blob| drop(owners.chunks_of(blob)));
+    Ok(())
+}
+
+libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
+    let (directory, path, sound) = &*SOUND;
+    fs::write(path, edited(sound, edits)).unwrap();
+    let store = Store::open(directory).unwrap();
+    let segment = &store.segments[0];
+    let blobs = (0..segment.blob_count() as u32).map(|blob| read_blob(segment, blob));
+    let failures = blobs.chain([read_terms(segment)]).filter(Result::is_err).count();
+    assert!(failures == 0 || edits.len() >= 4);
+});
