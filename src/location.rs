@@ -22,7 +22,7 @@ impl Location {
         let mut location = Location { current, named: None };
         location.named = match named {
             // A file of projects stands for its index in the cache.
-            Some(file) if is_toml(file) && file.is_file() => {
+            Some(file) if is_toml(&file) && file.is_file() => {
                 Some(location.for_tree(&file.canonicalize()?)?)
             }
             other => other,
