@@ -80,8 +80,9 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         cors: arguments.cors,
         hosts: arguments.host,
     };
-    let server = Server::bind(&arguments.listen, settings)
-        .with_context(|| format!("cannot listen on {}", arguments.listen))?;
+    let server = Server::bind(&arguments.listen, settings).with_context(|| {
+        format!("cannot listen on {} (--listen names another address)", arguments.listen)
+    })?;
     remark(format_args!("listening on http://{}{prefix}/", server.address()?));
     if let Some((first, plan)) = plan {
         server.keep_indexed(plan, first).context("cannot start the indexer")?;

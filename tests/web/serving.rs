@@ -102,7 +102,8 @@ fn faults_at_the_start_end_it() {
     fails(&["--host", "https://example.org"], "no host's name");
     fails(&["--admin-token-file", "blank"], "holds no token");
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    fails(&["--listen", &taken.local_addr().unwrap().to_string()], "cannot listen on");
+    let address = taken.local_addr().unwrap().to_string();
+    fails(&["--listen", &address], &format!("cannot listen on {address} (--listen names another"));
 }
 
 #[test]
