@@ -1,11 +1,11 @@
 //! Which index a command means.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
-use srcdex_engine::{Error, Index, StoreError};
+use srcdex_engine::{Error, Index, ProjectSource, StoreError, StoredSettings};
 
 /// The current folder, and the index that was named, if any.
 #[derive(Clone)]
@@ -23,15 +23,69 @@ impl Location {
         location.named = match named {
             // A file of projects stands for its index in the cache.
             Some(file) if is_toml(&file) && file.is_file() => {
-                Some(location.for_tree(&file.canonicalize()?)?)
+                Some(location.index_of(&location.absolute(&file))?)
             }
             other => other,
         };
         Ok(location)
     }
 
+    /// `path` from the current folder, with its links unresolved, since they may be pointed elsewhere.
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        let mut absolute = PathBuf::new();
+        for part in self.current.join(path).components() {
+            if part == Component::ParentDir {
+                absolute = real_path(&absolute);
+                absolute.pop();
+            } else {
+                absolute.push(part);
+            }
+        }
+        absolute
+    }
+
+    /// Whether an index was named.
+    pub fn is_named(&self) -> bool {
+        self.named.is_some()
+    }
+
+    /// The index that has the folder or file at `path`, under any spelling, or else where its index goes.
+    pub fn index_of(&self, path: &Path) -> Result<PathBuf> {
+        let real = real_path(path);
+        for spelling in [path, &real] {
+            let directory = self.for_tree(spelling)?;
+            if srcdex_engine::holds_index(&directory)
+                || srcdex_engine::settings_path(&directory).exists()
+            {
+                return Ok(directory);
+            }
+            let Some(directory) = self.pointed_at(spelling)? else { continue };
+            let runs = StoredSettings::read(&directory).unwrap_or_default().runs;
+            if runs.iter().any(|run| real_path(&run.path) == real) {
+                return Ok(directory);
+            }
+        }
+        self.for_tree(path)
+    }
+
+    /// Makes the cache's folder for `directory` private, since its entries name the user's trees.
+    pub fn prepare_cache(&self, directory: &Path) -> Result<()> {
+        let cache = directory.parent().filter(|_| self.named.is_none());
+        let Some(cache) = cache else { return Ok(()) };
+        srcdex_engine::create_private(cache)?;
+        // It is srcdex's own even if it exists, and the indexes in it may be open to all.
+        #[cfg(unix)]
+        let _ = fs::set_permissions(cache, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        Ok(())
+    }
+
+    fn pointed_at(&self, folder: &Path) -> Result<Option<PathBuf>> {
+        let pointer = self.pointer(folder)?;
+        Ok(fs::read_to_string(&pointer).ok().map(|name| pointer.with_file_name(name)))
+    }
+
     /// Where the index of the tree at `root` goes.
-    pub fn for_tree(&self, root: &Path) -> Result<PathBuf> {
+    fn for_tree(&self, root: &Path) -> Result<PathBuf> {
         if let Some(named) = &self.named {
             return Ok(named.clone());
         }
@@ -44,7 +98,7 @@ impl Location {
         Ok(cache.join("srcdex").join(format!("{name}-{}", &hash[..16])))
     }
 
-    /// The file that says which index has `folder` among the projects of a configuration.
+    /// The file that says which index has `folder`, if a configuration or a link leads to it.
     fn pointer(&self, folder: &Path) -> Result<PathBuf> {
         Ok(self.for_tree(folder)?.with_added_extension("pointer"))
     }
@@ -52,11 +106,13 @@ impl Location {
     /// Has commands that are run in `folder` find the index in `directory`, unless one was named.
     pub fn point(&self, folder: &Path, directory: &Path) -> Result<()> {
         let (pointer, name) = (self.pointer(folder)?, directory.file_name().unwrap_or_default());
-        if self.named.is_some() || fs::read_to_string(&pointer).is_ok_and(|old| *old == *name) {
+        let is_found = self.for_tree(folder)? == directory
+            || fs::read_to_string(&pointer).is_ok_and(|old| *old == *name);
+        if self.named.is_some() || is_found {
             return Ok(());
         }
-        fs::create_dir_all(pointer.parent().unwrap_or(&pointer))
-            .and_then(|()| fs::write(&pointer, name.as_encoded_bytes()))
+        self.prepare_cache(directory)?;
+        fs::write(&pointer, name.as_encoded_bytes())
             .with_context(|| format!("cannot write {}", pointer.display()))
     }
 
@@ -68,11 +124,10 @@ impl Location {
             if srcdex_engine::holds_index(&directory) {
                 return Ok(Some((root, directory)));
             }
-            let Ok(name) = fs::read_to_string(self.pointer(root)?) else { continue };
+            let Some(directory) = self.pointed_at(root)? else { continue };
             // A pointer outlives its project. A configuration's folder counts, but not those in it.
-            let directory = directory.with_file_name(name);
             if srcdex_engine::known_projects(&directory).iter().any(|project| {
-                project.root == root || root == path && project.configuration.parent() == Some(root)
+                project.tree() == root || root == path && is_configured_in(project, root)
             }) {
                 return Ok(Some((root, directory)));
             }
@@ -120,6 +175,24 @@ impl Location {
     pub fn open(&self, hint: Option<&Path>) -> Result<&'static mut Index> {
         Ok(Box::leak(Box::new(self.read(hint, Index::open)?)))
     }
+}
+
+/// Whether the file that lists `project`, or the link to that file, is in `folder`.
+pub fn is_configured_in(project: &ProjectSource, folder: &Path) -> bool {
+    let file = &project.configuration;
+    project.listed
+        && (file.parent().is_some_and(|parent| real_path(parent) == folder)
+            || real_path(file).parent() == Some(folder))
+}
+
+/// `path`, absolute and without links, whether or not its last parts exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let real = path.ancestors().find_map(|start| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
+    });
+    real.unwrap_or(path)
 }
 
 /// Whether `path` is named like a file of projects.

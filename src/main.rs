@@ -116,7 +116,18 @@ fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
     }
 }
 
+/// Has a write past `ulimit -f` fail with an error, rather than end the process without a word.
+fn ignore_file_size_signal() {
+    #[cfg(unix)]
+    #[allow(unsafe_code)]
+    // SAFETY: ignoring a signal installs no handler, and no other thread runs yet.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
+
 fn main() -> ExitCode {
+    ignore_file_size_signal();
     let arguments = Arguments::parse();
     allocator::release_blocks_from(match arguments.command {
         Command::Serve(_) => allocator::SERVING_BYTES,

@@ -71,6 +71,9 @@ impl Output {
 
     fn flush(&mut self) {
         if self.error.is_none() {
+            if self.is_terminal {
+                self.pending = with_json_escapes(&self.pending);
+            }
             let mut stdout = io::stdout().lock();
             self.error = stdout.write_all(&self.pending).and_then(|()| stdout.flush()).err();
         }
@@ -183,11 +186,28 @@ fn push_visible(out: &mut Vec<u8>, text: &[u8]) {
             '\0'..='\x1f' => {
                 char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER)
             }
-            _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+            _ if c.is_control() || is_obeyed_beyond_ascii(c) => char::REPLACEMENT_CHARACTER,
             _ => c,
         };
         out.extend_from_slice(shown.encode_utf8(&mut [0; 4]).as_bytes());
     }
+}
+
+/// The C1 controls, which start escape sequences, and the characters that reorder a line.
+fn is_obeyed_beyond_ascii(c: char) -> bool {
+    matches!(c, '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// JSON may hold those characters as they are, and means the same with escapes.
+fn with_json_escapes(bytes: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(bytes.len());
+    for (start, end, c) in bytes.char_indices() {
+        match is_obeyed_beyond_ascii(c) {
+            true => out.extend(format!("\\u{:04x}", u32::from(c)).bytes()),
+            false => out.extend_from_slice(&bytes[start..end]),
+        }
+    }
+    out
 }
 
 /// Appends `value` as one line of JSON.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use bstr::{ByteSlice, ByteVec};
-use srcdex_engine::{File, Index, Project, SkipReason};
+use srcdex_engine::{File, Gap, Index, Project, SkipReason};
 use srcdex_syntax::Language;
 
 use crate::output::notice;
@@ -85,6 +85,14 @@ impl<'a> Viewpoint<'a> {
         self.show(file.project, file.path)
     }
 
+    /// The path of a gap. That of a whole project is its name.
+    pub fn show_gap(&self, gap: &Gap) -> String {
+        let project = self.index.projects().find(|project| project.name() == gap.project);
+        let shown = project.map(|project| self.show(project, &gap.path));
+        let shown = shown.filter(|shown| !shown.is_empty());
+        shown.map_or(gap.project.clone(), |shown| shown.to_str_lossy().into_owned())
+    }
+
     /// What a command covers when no path is given: the current folder, or every project.
     pub fn default_places(&self) -> Result<Vec<Place<'a>>> {
         match self.home {
@@ -117,7 +125,8 @@ impl<'a> Viewpoint<'a> {
         let literal = self.places_on_disk(&normalised(&self.current.join(typed)));
         if let [(project, path)] = &literal[..]
             && let Some(skip) = project.skip_covering(path)?
-            && (skip.reason, &skip.path) == (SkipReason::Symlink, path)
+            && matches!(skip.reason, SkipReason::Symlink | SkipReason::OutsideLink)
+            && skip.path == *path
         {
             return Ok(literal);
         }
@@ -131,13 +140,17 @@ impl<'a> Viewpoint<'a> {
         let (joined, readings) = (self.current.join(typed), self.readings(typed));
         for places in &readings {
             for (project, path) in places {
+                if let Some(target) = project.follow_links(path)? {
+                    return Ok(vec![(*project, target)]);
+                }
                 if project.find(path)?.is_some() || project.has_folder(path)? {
                     return Ok(places.clone());
                 }
             }
         }
         for (project, path) in readings.iter().flatten() {
-            if let Some(skip) = project.skip_covering(path)? {
+            // Whoever can open the index may also learn what it excludes.
+            if let Some(skip) = project.skips()?.iter().find(|skip| skip.covers(path)) {
                 bail!("{}: not indexed: {skip}", typed.display());
             }
         }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use srcdex_access::{Guard, Policy};
+use srcdex_access::{Guard, GuardSettings, Policy, Regime};
 use srcdex_web::AccessLog;
 
 use crate::configuration;
@@ -13,7 +13,13 @@ use crate::output::notice;
 
 /// Follows the rules of `file`, for the index in `directory`.
 pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<Guard> {
-    let guard = Guard::new(file.map(Path::to_owned), policy, |message| notice(message));
+    let guard = Guard::new(GuardSettings {
+        file: file.map(Path::to_owned),
+        directory: directory.to_owned(),
+        is_public,
+        parse: policy,
+        report: |message| notice(message),
+    });
     let guard = guard.map_err(Error::msg)?;
     match (guard.has_rules(), is_public) {
         (true, true) => {
@@ -23,6 +29,15 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
         _ => {}
     }
     Ok(guard)
+}
+
+/// Says which names in the rules stand for nothing in the index in `directory`.
+pub fn mention_idle_rules(guard: &Guard, directory: &Path) {
+    if let Regime::Ruled(policy) = guard.regime() {
+        let projects = srcdex_engine::known_projects(directory);
+        let names: Vec<&str> = projects.iter().map(|project| &*project.name).collect();
+        configuration::idle_rules(&policy, &names).iter().for_each(notice);
+    }
 }
 
 fn policy(file: &Path, bytes: &[u8]) -> Result<Option<Policy>, String> {
@@ -45,6 +60,7 @@ fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
             "this index was made with {name}, which has [access]; {advice}"
         );
     }
+    ensure!(!srcdex_engine::is_protected(directory), "this index has had access rules; {advice}");
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use srcdex_engine::history::{BlameLine, BlameOrigin, BlameQuery, ObjectId};
 use super::Outcome;
 use super::history::{date, day};
 use crate::location::Location;
-use crate::output::{ColorChoice, Output, Painter, Style, counted, notice, push_json};
+use crate::output::{ColorChoice, Output, Painter, Style, notice, push_json};
 use crate::viewpoint::Viewpoint;
 
 const UNCOMMITTED: &str = "not committed";
@@ -75,12 +75,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     };
     let query = BlameQuery { revision: arguments.rev.as_deref(), lines: arguments.lines.clone() };
     let blame = index.blame(project, path, &query)?;
-    if let Some(first) = blame.bad_ignore_lines.first() {
-        let count = counted(blame.bad_ignore_lines.len(), "line");
-        notice(format_args!(
-            "passed over {count} of .git-blame-ignore-revs without a whole commit id, from line {first}"
-        ));
-    }
+    blame.notices().iter().for_each(notice);
 
     let show = |path: &Vec<u8>| viewpoint.show(project, path).to_str_lossy().into_owned();
     let (path, paths): (_, Vec<_>) =

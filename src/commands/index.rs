@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanCount};
-use srcdex_engine::{Error, Index, ProjectSummary, StoreError, Update, UpdateSummary, WatchEvent};
+use srcdex_engine::{
+    Error, Index, Progress, ProjectSummary, StoreError, Update, UpdateSummary, WatchEvent,
+};
 
 use super::{Outcome, history, progress, revisions};
 use crate::configuration::suggestion;
@@ -24,7 +26,7 @@ pub struct Arguments {
     #[command(flatten)]
     indexing: Indexing,
     /// Remove this project from the index, and update nothing (repeatable)
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["watch", "folder", "config", "rebuild"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["watch", "folder", "config", "rebuild", "reset", "replace", "exclude"])]
     remove: Vec<String>,
 }
 
@@ -36,14 +38,18 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let outcome = update_once(&plan)?;
     if plan.watches() {
         // An interrupt ends the process, which an index survives at any moment.
-        plan.watch(&AtomicBool::new(false), &|request| request, |event| report(&event));
+        plan.watch(&AtomicBool::new(false), |event| report(&event));
     }
     Ok(outcome)
 }
 
 /// Does one update, with its progress and its summary. It has failed if any project has.
 pub fn update_once(plan: &Plan) -> Result<Outcome> {
-    match carry_out(&plan.directory, &plan.request()?) {
+    let outcome = carry_out(&plan.directory, &plan.first_request()?);
+    if outcome.is_ok() {
+        plan.review();
+    }
+    match outcome {
         Err(Error::Store(StoreError::Locked { .. })) if plan.watches() => Ok(Outcome::Found),
         other => Ok(other?),
     }
@@ -51,7 +57,9 @@ pub fn update_once(plan: &Plan) -> Result<Outcome> {
 
 fn carry_out(directory: &Path, request: &Update) -> srcdex_engine::Result<Outcome> {
     let started = Instant::now();
-    let summary = progress::shown(|progress| srcdex_engine::update(directory, request, progress))?;
+    let progress = &Progress::default();
+    let summary =
+        progress::shown(progress, || srcdex_engine::update(directory, request, progress))?;
     if !summary.projects.is_empty() || !summary.removed.is_empty() {
         summarise(&summary, directory, started.elapsed());
     }
@@ -91,7 +99,11 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
 pub fn report(event: &WatchEvent) {
     match event {
         WatchEvent::Watching => remark("watching for changes; Ctrl-C ends it"),
-        WatchEvent::Updating(_) | WatchEvent::Idle => {}
+        WatchEvent::Updating(_)
+        | WatchEvent::Idle
+        | WatchEvent::Settled
+        | WatchEvent::Failed
+        | WatchEvent::Health(_) => {}
         WatchEvent::Trouble(message) => notice(message),
         WatchEvent::Updated(summary) => {
             if let Some(damage) = &summary.repaired {

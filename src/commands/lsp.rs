@@ -58,7 +58,7 @@ fn open(location: &Location, root: Option<&Path>, arguments: &Arguments) -> Resu
 /// some editors name for a lone file.
 fn is_to_be_kept(location: &Location, is_named: bool) -> Result<bool> {
     if location.existing(None)?.is_some_and(|directory| srcdex_engine::holds_index(&directory)) {
-        return Ok(plan::project_around(location)?.is_some());
+        return plan::is_in_project(location);
     }
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     Ok(is_named && !home.is_some_and(|home| home.starts_with(&location.current)))
@@ -70,6 +70,6 @@ impl Sources for Plan {
     }
 
     fn watch(&self, report: &mut dyn FnMut(WatchEvent)) {
-        Plan::watch(self, &AtomicBool::new(false), &|request| request, report);
+        Plan::watch(self, &AtomicBool::new(false), report);
     }
 }

@@ -43,8 +43,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     if let Some(plan) = plan {
         let host = Arc::clone(&host);
         // It ends with the process, which an index survives at any moment.
-        let watch =
-            move || plan.watch(&AtomicBool::new(false), &|own| own, |event| host.note(event));
+        let watch = move || plan.watch(&AtomicBool::new(false), |event| host.note(event));
         std::thread::Builder::new().spawn(watch).context("cannot start the indexer")?;
     }
     srcdex_mcp::serve_stdio(Arc::new(move |call, interrupt| host.answer(call, interrupt)))?;
@@ -78,7 +77,9 @@ struct State {
     published: Published,
     /// Whether this process has yet to finish its first update.
     is_updating: bool,
-    /// What went wrong last, unless an update has succeeded since.
+    /// Why no project is being updated, for as long as that lasts.
+    stalled: Option<String>,
+    /// What went wrong last. It explains why there is no index.
     trouble: Option<String>,
 }
 
@@ -94,10 +95,14 @@ impl Host {
         match event {
             WatchEvent::Watching => self.state().is_updating = false,
             WatchEvent::Trouble(message) => self.state().trouble = Some(message),
-            WatchEvent::Updated(summary) if summary.failures.is_empty() => {
-                self.state().trouble = None
+            WatchEvent::Health(health) => {
+                self.state().stalled = health.stalled.or(health.misconfigured)
             }
-            WatchEvent::Updating(_) | WatchEvent::Idle | WatchEvent::Updated(_) => {}
+            WatchEvent::Updating(_)
+            | WatchEvent::Idle
+            | WatchEvent::Updated(_)
+            | WatchEvent::Settled
+            | WatchEvent::Failed => {}
         }
     }
 
@@ -115,9 +120,9 @@ impl Host {
         {
             std::thread::sleep(POLL);
         }
-        let (is_updating, trouble) = {
+        let (is_updating, stalled, trouble) = {
             let state = self.state();
-            (state.is_updating, state.trouble.clone())
+            (state.is_updating, state.stalled.clone(), state.trouble.clone())
         };
         let index = self.current().map_err(|error| {
             Failure(match &trouble {
@@ -128,8 +133,8 @@ impl Host {
         })?;
         let index = index.interruptible(interrupt);
         let mut text = call.run(&index, &Viewpoint::new(&index, &self.location.current))?;
-        if let Some(trouble) = trouble {
-            text += &format!("[The index may be out of date: {trouble}]\n");
+        if let Some(reason) = stalled {
+            text += &format!("[The index may be out of date: {reason}]\n");
         } else if is_updating {
             text += "[The index is being updated, so this may be out of date.]\n";
         }

@@ -23,12 +23,11 @@ pub mod token;
 pub mod verify;
 
 use anyhow::{Result, anyhow};
-use bstr::ByteSlice;
-use srcdex_engine::Work;
+use srcdex_engine::{GapKind, Gaps, Work};
 use srcdex_query::Query;
 
-use crate::output::{counted, notice, remark};
-use crate::viewpoint::{Place, Viewpoint};
+use crate::output::{notice, remark};
+use crate::viewpoint::Viewpoint;
 
 /// How a command ended, when it has said all that there is to say.
 #[derive(Clone, Copy)]
@@ -53,24 +52,12 @@ fn parse_query(text: &str) -> Result<Query> {
     Ok(query)
 }
 
-/// Says so if something in `places` could not be indexed and might have matched.
-fn report_gaps(viewpoint: &Viewpoint<'_>, places: &[Place<'_>]) -> Result<()> {
-    let mut gaps = Vec::new();
-    for (project, path) in places {
-        let inside = project.gaps()?.into_iter().filter(|skip| skip.is_within(path));
-        gaps.extend(inside.map(|skip| (viewpoint.show(*project, &skip.path), skip)));
+/// Says what an answer may lack, if anything.
+fn report_gaps(viewpoint: &Viewpoint<'_>, gaps: &Gaps) {
+    if let Some(summary) = gaps.summary(|gap| viewpoint.show_gap(gap)) {
+        let has_unnamed = gaps.all().iter().skip(1).any(|gap| gap.kind != GapKind::BinaryMatch);
+        notice(summary + if has_unnamed { "; `srcdex status` lists them" } else { "" });
     }
-    if let [(path, skip), others @ ..] = &gaps[..] {
-        let others = match others.len() {
-            0 => String::new(),
-            more => format!(", nor {}; `srcdex status` lists them", counted(more, "other path")),
-        };
-        notice(format_args!(
-            "results may be incomplete: {} ({skip}) is not fully indexed{others}",
-            path.as_bstr()
-        ));
-    }
-    Ok(())
 }
 
 fn explain_work(work: Work) {

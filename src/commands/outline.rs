@@ -7,7 +7,7 @@ use serde::Serialize;
 use srcdex_engine::Symbol;
 use srcdex_syntax::Kind;
 
-use super::Outcome;
+use super::{Outcome, report_gaps};
 use crate::location::Location;
 use crate::output::{ColorChoice, Output, Painter, Style, push_json};
 use crate::viewpoint::Viewpoint;
@@ -43,9 +43,8 @@ struct Entry<'a> {
 
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let index = location.open(Some(&arguments.file))?;
-    let file = Viewpoint::new(index, &location.current)
-        .at(arguments.rev.as_deref())?
-        .resolve_file(&arguments.file)?;
+    let viewpoint = Viewpoint::new(index, &location.current).at(arguments.rev.as_deref())?;
+    let file = viewpoint.resolve_file(&arguments.file)?;
     let mut symbols = index.outline(file.id)?;
     symbols.retain(|symbol| arguments.all || is_structural(symbol.kind));
 
@@ -73,6 +72,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         out.push(b'\n');
     }
     Output::new().finish(&out)?;
+    report_gaps(&viewpoint, &index.gaps_in(&[(file.project, file.path.to_vec())], |_, _| true)?);
     Ok(Outcome::found_if(!symbols.is_empty()))
 }
 

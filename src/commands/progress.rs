@@ -1,56 +1,92 @@
-//! The progress bar of an update.
+//! The progress of an update: a bar on a terminal, and lines in a log.
 
 use std::io::IsTerminal;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
 use srcdex_engine::{Phase, Progress};
 
-use crate::output::counted;
+use crate::output::{counted, remark};
 
 const REFRESH: Duration = Duration::from_millis(100);
+/// A log gets its first line after this long, and each later one after twice the last pause.
+const FIRST_LINE: Duration = Duration::from_secs(2);
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 const BAR: &str = "{prefix} [{wide_bar}] {decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 const COMMITS: &str = "{prefix} [{wide_bar}] {human_pos}/{human_len} commits, {eta} left";
 const SPINNER: &str = "{prefix} {spinner} {msg}";
 
-/// Runs `update`, and shows its progress if standard error is a terminal.
-pub fn shown<T>(update: impl FnOnce(&Progress) -> T) -> T {
-    let progress = &Progress::default();
-    if !std::io::stderr().is_terminal() {
-        return update(progress);
-    }
+/// Runs `update`, and shows its `progress` on standard error.
+pub fn shown<T>(progress: &Progress, update: impl FnOnce() -> T) -> T {
+    beside(update, if std::io::stderr().is_terminal() { draw } else { log }, progress)
+}
+
+/// Like [`shown`], for a command that prints other lines meanwhile.
+pub fn logged<T>(progress: &Progress, update: impl FnOnce() -> T) -> T {
+    beside(update, log, progress)
+}
+
+fn beside<T>(
+    update: impl FnOnce() -> T,
+    show: fn(&Progress, &Receiver<()>),
+    progress: &Progress,
+) -> T {
     std::thread::scope(|scope| {
-        // Dropping the sender, however the update ends, stops the drawing.
+        // Dropping the sender, however the update ends, stops the showing.
         let (_running, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            let (bar, mut drawn) = (ProgressBar::no_length(), None);
-            while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
-                let (phase, total) = progress.phase();
-                if drawn.replace(phase) != Some(phase) {
-                    begin(&bar, phase);
-                }
-                if phase == Phase::Listing {
-                    bar.set_message(counted(progress.files(), "file"));
-                }
-                bar.set_length(total);
-                bar.set_position(progress.bytes());
-                bar.tick();
-            }
-            bar.finish_and_clear();
-        });
-        update(progress)
+        // An update goes on without it if the system has no thread to spare.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, move || show(progress, &ended));
+        update()
     })
 }
 
-fn begin(bar: &ProgressBar, phase: Phase) {
-    let (name, template) = match phase {
+fn log(progress: &Progress, ended: &Receiver<()>) {
+    let mut pause = FIRST_LINE;
+    while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+        let ((phase, total), done) = (progress.phase(), progress.bytes());
+        let extent = match phase {
+            Phase::Listing | Phase::Publishing => counted(progress.files(), "file"),
+            Phase::Indexing | Phase::Merging => {
+                format!("{} of {}", DecimalBytes(done), DecimalBytes(total))
+            }
+            Phase::History => format!("{} of {}", HumanCount(done), counted(total, "commit")),
+        };
+        remark(format_args!("{}: {extent}", look_of(phase).0.to_lowercase()));
+        pause = LONGEST_SILENCE.min(2 * pause);
+    }
+}
+
+fn draw(progress: &Progress, ended: &Receiver<()>) {
+    let (bar, mut drawn) = (ProgressBar::no_length(), None);
+    while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+        let (phase, total) = progress.phase();
+        if drawn.replace(phase) != Some(phase) {
+            begin(&bar, phase);
+        }
+        if phase == Phase::Listing {
+            bar.set_message(counted(progress.files(), "file"));
+        }
+        bar.set_length(total);
+        bar.set_position(progress.bytes());
+        bar.tick();
+    }
+    bar.finish_and_clear();
+}
+
+/// A phase's name, and the template of its bar.
+fn look_of(phase: Phase) -> (&'static str, &'static str) {
+    match phase {
         Phase::Listing => ("Listing", SPINNER),
         Phase::Indexing => ("Indexing", BAR),
         Phase::Publishing => ("Writing", SPINNER),
         Phase::Merging => ("Merging", BAR),
         Phase::History => ("History", COMMITS),
-    };
+    }
+}
+
+fn begin(bar: &ProgressBar, phase: Phase) {
+    let (name, template) = look_of(phase);
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     bar.set_style(style.progress_chars("=> "));

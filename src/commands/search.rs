@@ -108,16 +108,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     if files.len() < total {
         notice(format_args!("showing {} of {}", files.len(), counted(total, "file")));
     }
-    if files.is_empty()
-        && let count @ 1.. = search.files_analysed_in_part()?
-    {
-        notice(format_args!(
-            "definitions may be missing in {}; `srcdex status` lists them",
-            counted(count, "file")
-        ));
-    }
-    let searched = search.trees().iter().map(|&tree| (tree, Vec::new()));
-    report_gaps(&viewpoint, &searched.collect::<Vec<_>>())?;
+    report_gaps(&viewpoint, &search.gaps()?);
     if arguments.explain {
         remark(format_args!("query: {query}"));
         search

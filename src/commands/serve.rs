@@ -6,11 +6,11 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use srcdex_engine::{Index, Update, UpdateSummary, WatchEvent};
+use srcdex_engine::{Index, Progress, Update, UpdateSummary, WatchEvent};
 use srcdex_web::indexing::Sources;
 use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
 
-use super::{Outcome, access, index};
+use super::{Outcome, access, index, progress};
 use crate::configuration;
 use crate::location::Location;
 use crate::output::{notice, remark};
@@ -23,9 +23,13 @@ pub struct Arguments {
     /// Where to listen; port 0 takes any that is free
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// Let anyone who reaches it read everything; beyond loopback it needs this, or access rules
+    /// Let anyone who reaches it read everything [default: only you and root, or those whom the
+    /// access rules name]
     #[arg(long)]
     public: bool,
+    /// Know you by a secret in the printed link, and not by who owns the connection
+    #[arg(long, conflicts_with = "public")]
+    secret_link: bool,
     /// Append a line for each request to this file, or with - to standard output
     #[arg(long, value_name = "FILE")]
     access_log: Option<PathBuf>,
@@ -33,9 +37,12 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     prefix: Option<Base>,
     /// Serve the index as it is, and as others update it; its sources need not be there
-    #[arg(long, conflicts_with_all = ["watch", "rebuild", "fetch", "projects", "exclude", "no_ignore", "no_history", "rev"])]
+    #[arg(long, conflicts_with_all = ["watch", "rebuild", "fetch", "projects", "exclude", "no_ignore", "no_history", "rev", "reset", "replace"])]
     no_index: bool,
-    /// How long a search may wait and run
+    /// Update the index once, and do not follow changes
+    #[arg(long, conflicts_with = "watch")]
+    no_watch: bool,
+    /// How long a request may wait and run, and a connection may be silent
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = configuration::duration)]
     timeout: Duration,
     /// The most searches to run at once [default: two for each core]
@@ -54,7 +61,11 @@ pub struct Arguments {
     indexing: Indexing,
 }
 
-pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
+pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
+    let log_file = arguments.access_log.iter().filter(|file| *file != Path::new("-"));
+    arguments.indexing.secret_files =
+        log_file.chain(&arguments.admin_token_file).cloned().collect();
+    arguments.indexing.watch = !arguments.no_watch;
     let admin_token = admin_token(arguments.admin_token_file.as_deref())?;
     let named = arguments.indexing.named_file().map(|file| location.current.join(file));
     let (directory, plan) = if arguments.no_index {
@@ -62,10 +73,13 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         (location.read(arguments.indexing.folder.as_deref(), opened)?, None)
     } else {
         let plan = Plan::new(location, arguments.indexing)?;
-        (plan.directory.clone(), Some((plan.request()?, plan)))
+        (plan.directory.clone(), Some((plan.first_request()?, plan)))
     };
-    let file = named.or_else(|| plan.as_ref()?.1.configuration.clone());
+    let file = named.or_else(|| plan.as_ref()?.1.configuration().map(Path::to_owned));
     let guard = access::guard(file.as_deref(), &directory, arguments.public)?;
+    if plan.is_none() {
+        access::mention_idle_rules(&guard, &directory);
+    }
     let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
     let prefix = arguments.prefix.unwrap_or_default();
     let settings = Settings {
@@ -75,6 +89,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         searches: arguments.searches.map_or(cores.saturating_add(cores.get()), NonZero::from),
         guard,
         is_public: arguments.public,
+        needs_secret: arguments.secret_link,
         access_log: arguments.access_log.as_deref().map(access::log).transpose()?,
         admin_token,
         cors: arguments.cors,
@@ -83,8 +98,15 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     let server = Server::bind(&arguments.listen, settings).with_context(|| {
         format!("cannot listen on {} (--listen names another address)", arguments.listen)
     })?;
-    remark(format_args!("listening on http://{}{prefix}/", server.address()?));
+    remark(format_args!(
+        "listening on http://{}{prefix}/{}",
+        server.address()?,
+        server.secret_query()
+    ));
     if let Some((first, plan)) = plan {
+        if !srcdex_engine::holds_index(&plan.directory) {
+            remark(format_args!("building the index in {}", plan.directory.display()));
+        }
         server.keep_indexed(plan, first).context("cannot start the indexer")?;
     }
     server.run()?;
@@ -106,27 +128,33 @@ impl Sources for Plan {
         Plan::request(self).map_err(|error| format!("{error:#}"))
     }
 
+    fn update(
+        &self,
+        request: &Update,
+        progress: &Progress,
+    ) -> srcdex_engine::Result<UpdateSummary> {
+        progress::logged(progress, || srcdex_engine::update(&self.directory, request, progress))
+    }
+
     fn report(&self, outcome: Result<&UpdateSummary, &str>, time: Duration) {
         match outcome {
             Ok(summary) => {
                 index::summarise(summary, &self.directory, time);
                 summary.failures.iter().for_each(notice);
+                self.review();
             }
             Err(error) => notice(error),
         }
     }
 
-    fn watch(
-        &self,
-        stop: &AtomicBool,
-        adjust: &dyn Fn(Update) -> Update,
-        report: &dyn Fn(&WatchEvent),
-    ) {
-        if self.watches() {
-            Plan::watch(self, stop, adjust, |event| {
-                index::report(&event);
-                report(&event);
-            });
-        }
+    fn watches(&self) -> bool {
+        Plan::watches(self)
+    }
+
+    fn watch(&self, stop: &AtomicBool, report: &dyn Fn(&WatchEvent)) {
+        Plan::watch(self, stop, |event| {
+            index::report(&event);
+            report(&event);
+        });
     }
 }

@@ -7,7 +7,9 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanDuration};
 use serde_json::{Value, json};
-use srcdex_engine::{File, Index, LanguageTotal, MirrorState, Project, ProjectStatus, Skip};
+use srcdex_engine::{
+    Failure, File, Index, LanguageTotal, MirrorState, Project, ProjectStatus, Skip,
+};
 use srcdex_syntax::Shortfall;
 
 use super::{Outcome, history, revisions};
@@ -30,13 +32,17 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         location.read(None, |directory| Ok((directory.to_owned(), Index::open(directory)?)))?;
     let (status, viewpoint) = (index.status()?, Viewpoint::new(&index, &location.current));
     let ctags = srcdex_engine::ctags_version(arguments.ctags.as_deref());
+    let failures = index.failures();
     let mut out = Vec::new();
     if arguments.json {
         let projects: Vec<Value> =
             status.projects.iter().map(|project| to_json(project, &viewpoint)).collect();
         let (index, format, bytes) =
             (directory.to_string_lossy(), status.format, status.index_bytes);
-        let whole = json!({"index": index, "format": format, "bytes": bytes, "segments": status.segments, "ctags": ctags.ok(), "projects": projects});
+        let failure =
+            |failure: &Failure| json!({"project": failure.project, "reason": failure.reason});
+        let failures: Vec<Value> = failures.iter().map(failure).collect();
+        let whole = json!({"index": index, "format": format, "bytes": bytes, "segments": status.segments, "ctags": ctags.ok(), "projects": projects, "failures": failures});
         push_json(&mut out, &whole);
     } else {
         let (size, segments) =
@@ -52,6 +58,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
                 format!("ctags: {reason}; the languages that need it get no definitions")
             }
         });
+        lines.extend(failures.iter().map(Failure::to_string));
         status.projects.iter().for_each(|project| describe(project, &viewpoint, &mut lines));
         let painter = Painter::new(ColorChoice::Never);
         for line in lines {

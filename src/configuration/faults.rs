@@ -53,7 +53,10 @@ pub fn unknown<'a>(
 
 /// The end of a message that names the nearest of `known`, if any is near.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let distances = known.into_iter().map(|name| (strsim::damerau_levenshtein(typed, name), name));
-    let nearest = distances.filter(|(distance, _)| (1..=3).contains(distance)).min();
+    let distance =
+        |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
+    let distances =
+        known.into_iter().filter(|name| *name != typed).map(|name| (distance(name), name));
+    let nearest = distances.filter(|(distance, _)| *distance <= 3).min();
     nearest.map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
 }

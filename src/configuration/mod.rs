@@ -7,7 +7,7 @@ mod projects;
 mod rules;
 mod table;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -15,10 +15,11 @@ use regex_automata::meta::Regex;
 use srcdex_access::Policy;
 use toml::Spanned;
 
+pub use self::access::idle_rules;
 use self::faults::Fault;
 pub use self::faults::suggestion;
 use self::groups::Groups;
-pub use self::projects::{Listed, Origin};
+pub use self::projects::{Listed, Origin, path_from};
 pub use self::table::Settings;
 use self::table::{Table, place, refuse};
 
@@ -35,19 +36,32 @@ pub struct Configuration {
     pub access: Option<Policy>,
 }
 
+impl Configuration {
+    /// The files that no project may show: those that `[access]` names, and `file` itself if it
+    /// holds rules or a password.
+    pub fn secret_files(&self, file: &Path) -> Vec<PathBuf> {
+        let has_password = |project: &Listed| matches!(&project.origin, Origin::Remote(url) if srcdex_engine::without_credentials(url) != *url);
+        let is_secret = self.access.is_some() || self.projects.iter().flatten().any(has_password);
+        let mut files = Vec::from_iter(is_secret.then(|| file.to_owned()));
+        files.extend(self.access.iter().flat_map(Policy::secret_files));
+        files
+    }
+}
+
 /// Reads a file that the user named. Its `path` is absolute.
 pub fn read(path: &Path) -> Result<Configuration> {
-    understand(path, path, &bytes_of(path)?)
+    understand(path, &bytes_of(path)?)
 }
 
-/// The rules in the `bytes` of a file. It may be a link that is later pointed elsewhere, so the
-/// files of `[access]` start at `path` as it is, though projects start at the real one.
+/// The rules in the `bytes` of a file.
 pub fn access_in(path: &Path, bytes: &[u8]) -> Result<Option<Policy>> {
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    Ok(understand(path, &real, bytes)?.access)
+    Ok(understand(path, bytes)?.access)
 }
 
-fn understand(path: &Path, real: &Path, bytes: &[u8]) -> Result<Configuration> {
+/// The file may be a link that is later pointed elsewhere, so the files of `[access]` start at
+/// `path` as it is, though projects start at the real one.
+fn understand(path: &Path, bytes: &[u8]) -> Result<Configuration> {
+    let real = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     parse(path, bytes, |mut top, line_of| {
         let own =
             [("name", place(&top.name)), ("path", place(&top.path)), ("url", place(&top.url))];

@@ -63,12 +63,12 @@ pub fn require_usable<'a>(
     let text = name.get_ref();
     let is_odd = |c: char| c.is_control() || "/\\:*?\"<>|".contains(c);
     let message = if !(1..=LONGEST_NAME).contains(&text.len())
-        || text.starts_with('.')
+        || matches!(&text[..], "." | "..")
         || text.trim() != text
         || text.contains(is_odd)
     {
         format!(
-            "{text:?} cannot name a {noun}: a `name` has 1 to {LONGEST_NAME} bytes, no dot first, \
+            "{text:?} cannot name a {noun}: a `name` has 1 to {LONGEST_NAME} bytes, more than dots, \
              no space at its ends, and none of / \\ : * ? \" < > |"
         )
     } else if let Some(other) = taken.find(|other| other.eq_ignore_ascii_case(text)) {
@@ -124,5 +124,5 @@ fn name_of(origin: &Origin) -> String {
             url.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default().to_owned()
         }
     };
-    last.strip_suffix(".git").unwrap_or(&last).to_owned()
+    last.strip_suffix(".git").filter(|stem| !stem.is_empty()).unwrap_or(&last).to_owned()
 }

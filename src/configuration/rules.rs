@@ -29,18 +29,46 @@ pub fn take(table: &mut Table) -> Result<Rules, Fault> {
         seconds @ 0.0..=86_400.0 => Ok((seconds * 1000.0) as u64),
         _ => Err((seconds.span(), "parse_seconds must be from 0 to 86400".into())),
     };
-    let encoding = |name: Spanned<String>| {
-        let known = Encoding::for_label_no_replacement(name.get_ref().as_bytes())
-            .filter(|encoding| encoding.is_ascii_compatible());
-        known.map(|encoding| encoding.name().to_owned()).ok_or_else(|| {
-            unknown("encoding", &name, ["gbk", "big5", "shift_jis", "euc-kr", "latin1"])
-        })
-    };
     Ok(Rules {
         encoding: table.encoding.take().map(encoding).transpose()?,
         languages: languages.into_iter().map(language_override).collect::<Result<_, _>>()?,
         macros: table.macros.drain(..).map(macro_setting).collect::<Result<_, _>>()?,
         parse_milliseconds: table.parse_seconds.take().map(time).transpose()?,
+    })
+}
+
+/// Windows names encodings by the numbers of their code pages, and most of those are no labels.
+const CODE_PAGES: [(&str, &str); 9] = [
+    ("932", "shift_jis"),
+    ("936", "gbk"),
+    ("949", "euc-kr"),
+    ("950", "big5"),
+    ("874", "windows-874"),
+    ("1200", "utf-16le"),
+    ("1201", "utf-16be"),
+    ("54936", "gb18030"),
+    ("65001", "utf-8"),
+];
+
+fn encoding(label: Spanned<String>) -> Result<String, Fault> {
+    let is_readable = |encoding: &&'static Encoding| {
+        encoding.is_ascii_compatible() || encoding.name().starts_with("UTF-16")
+    };
+    if let Some(known) =
+        Encoding::for_label_no_replacement(label.get_ref().as_bytes()).filter(is_readable)
+    {
+        return Ok(known.name().to_owned());
+    }
+    let number = label.get_ref().trim_start_matches(|c: char| !c.is_ascii_digit());
+    Err(match CODE_PAGES.iter().find(|(code_page, _)| *code_page == number) {
+        Some((_, right)) => {
+            (label.span(), format!("`{label}` is no encoding; did you mean `{right}`?"))
+        }
+        None => unknown(
+            "encoding",
+            &label,
+            ["gbk", "big5", "shift_jis", "euc-kr", "latin1", "utf-16le"],
+        ),
     })
 }
 

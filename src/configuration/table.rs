@@ -30,6 +30,7 @@ pub struct Table {
 
     description: Option<String>,
     refresh: Option<Text>,
+    timeout: Option<Text>,
     exclude: Option<Spanned<Vec<Text>>>,
     ignore_files: Option<Spanned<bool>>,
     revisions: Option<Spanned<Vec<Text>>>,
@@ -55,13 +56,15 @@ struct Link {
 #[derive(Default)]
 pub struct Settings {
     pub refresh: Option<Duration>,
+    pub timeout: Option<Duration>,
+    /// As they were typed.
+    pub excludes: Vec<String>,
     description: Option<String>,
-    excludes: Vec<String>,
     ignore_files: Option<bool>,
     revisions: Option<Vec<String>>,
     history: Option<bool>,
     links: Vec<LinkPattern>,
-    rules: Rules,
+    pub rules: Rules,
 }
 
 pub fn place<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {
@@ -86,6 +89,7 @@ impl Table {
             ("url", place(&self.url)),
             ("links", place(&self.links)),
             ("refresh", place(&self.refresh)),
+            ("timeout", place(&self.timeout)),
             ("exclude", place(&self.exclude)),
             ("ignore_files", place(&self.ignore_files)),
             ("revisions", place(&self.revisions)),
@@ -95,12 +99,13 @@ impl Table {
     }
 
     pub fn settings(mut self) -> Result<Settings, Fault> {
-        let refresh =
+        let duration =
             |text: Text| super::duration(text.get_ref()).map_err(|why| (text.span(), why));
         let links = self.links.take().into_iter().flat_map(Spanned::into_inner);
         Ok(Settings {
             rules: rules::take(&mut self)?,
-            refresh: self.refresh.map(refresh).transpose()?,
+            refresh: self.refresh.map(duration).transpose()?,
+            timeout: self.timeout.map(duration).transpose()?,
             description: self.description,
             excludes: self.exclude.map(globs).transpose()?.unwrap_or_default(),
             ignore_files: self.ignore_files.map(Spanned::into_inner),
@@ -112,10 +117,9 @@ impl Table {
 }
 
 impl Settings {
-    /// Overrides what `project` has. Excludes, links and rules add to it.
+    /// Overrides what `project` has. Links and rules add to it. Excludes are the caller's to spell.
     pub fn apply(&self, project: &mut ProjectSource) {
         rules::extend(&mut project.rules, &self.rules);
-        project.selection.excludes.extend_from_slice(&self.excludes);
         project.links.splice(..0, self.links.iter().cloned());
         project.description = self.description.clone().or(project.description.take());
         project.selection.no_ignore =

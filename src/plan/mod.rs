@@ -1,137 +1,77 @@
 //! From the options of `index` and `serve` to what an index should hold.
+//!
+//! The options belong to the index. A command adds its own to the stored ones before it updates
+//! anything, and every later request starts from what is stored then.
 
-mod request;
+mod draft;
+mod exclusions;
+mod options;
+mod review;
+mod runs;
+mod succession;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use srcdex_engine::{Options, ProjectSource, Selection, Update, WatchEvent};
+use anyhow::{Result, bail, ensure};
+use srcdex_engine::{
+    Index, Options, ProjectSource, Run, RunKind, Selection, StoreError, StoredSettings, Update,
+    WatchEvent,
+};
 
+use self::draft::{Draft, configuration_of};
+pub use self::options::Indexing;
+use self::runs::Subject;
+pub use self::runs::is_in_project;
+use self::succession::{Before, Succession};
 use crate::configuration;
-use crate::location::{Location, is_toml};
+use crate::location::{Location, real_path};
 use crate::output::notice;
-
-// What to index, and how. A doc comment here would replace the summary of each command that has it.
-#[derive(clap::Args)]
-pub struct Indexing {
-    /// The folder to index, or a TOML file that names projects [default: the indexed tree that you
-    /// are in, or else this folder]
-    #[arg(value_name = "DIR")]
-    pub folder: Option<PathBuf>,
-    /// Make each folder in DIR a project, instead of DIR itself
-    #[arg(long)]
-    projects: bool,
-    /// Index the files that .gitignore and .ignore name too
-    #[arg(long)]
-    no_ignore: bool,
-    /// Leave out the files and folders that match, as a line of .gitignore would (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
-    /// Index the branches and tags that match too, straight from the repository (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    rev: Vec<String>,
-    /// The most threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<NonZero<usize>>,
-    /// The memory to keep within [default: 256 for each thread]
-    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
-    memory: Option<u32>,
-    /// A file that names the projects, or configures those of DIR [default: each project's own
-    /// srcdex.toml]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Universal Ctags, for the languages that need it [default: found on PATH]
-    #[arg(long, env = "SRCDEX_CTAGS", value_name = "PROGRAM")]
-    ctags: Option<PathBuf>,
-    /// Read every file again, and replace the whole index
-    #[arg(long)]
-    rebuild: bool,
-    /// Index no version history, and drop any that is stored
-    #[arg(long)]
-    no_history: bool,
-    /// Fetch every mirror now, whether or not it is due
-    #[arg(long, conflicts_with = "watch")]
-    fetch: bool,
-    /// Keep running, and index changes as they happen
-    #[arg(long)]
-    watch: bool,
-    /// With --watch, how often to compare everything, for changes that the system did not report
-    #[arg(long, value_name = "DURATION", requires = "watch", default_value = "10m", value_parser = configuration::duration)]
-    rescan: Duration,
-}
-
-impl Indexing {
-    /// The configuration file that was named, in either way. If it is a link, it may be pointed
-    /// elsewhere later.
-    pub fn named_file(&self) -> Option<&Path> {
-        self.config
-            .as_deref()
-            .or(self.folder.as_deref().filter(|path| path.is_file() && is_toml(path)))
-    }
-
-    /// As `srcdex index` has it when nothing is given, which repeats the last run.
-    pub fn as_before() -> Result<Indexing> {
-        let command = <Self as clap::Args>::augment_args(clap::Command::new("index"));
-        Ok(clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(["index"])?)?)
-    }
-}
-
-/// What says which projects there are.
-enum Origin {
-    Folder(PathBuf),
-    FolderOfProjects(PathBuf),
-    File(PathBuf),
-}
 
 /// An index, and the way to work out what it should hold at any time.
 pub struct Plan {
     /// The index's folder, as it was named.
     pub directory: PathBuf,
     location: Location,
-    origin: Origin,
-    /// The file that configures its projects.
-    pub configuration: Option<PathBuf>,
-    options: Options,
+    /// As this command stored it.
+    run: Run,
     arguments: Indexing,
     /// Notices are given once, however often a watch asks for the request.
     said: Mutex<HashSet<String>>,
 }
 
 impl Plan {
+    /// Adds `arguments` to the options that the index has, and stores them unless they are faulty.
     pub fn new(location: &Location, arguments: Indexing) -> Result<Plan> {
         if let Some(program) = &arguments.ctags
             && let Err(reason) = srcdex_engine::ctags_version(Some(program))
         {
             bail!(reason);
         }
-        let mut options = Options {
-            selection: Selection {
-                no_ignore: arguments.no_ignore,
-                excludes: arguments.exclude.clone(),
-            },
-            no_history: arguments.no_history,
-            revisions: arguments.rev.clone(),
-        };
-        let mut configuration = arguments.config.as_ref().map(|file| location.current.join(file));
-        let origin = match named_origin(&arguments, configuration.as_deref())? {
-            Some(origin) => origin,
-            None if arguments.projects => Origin::FolderOfProjects(location.current.clone()),
-            None => match project_around(location)? {
-                Some(known) => repeat(known, &mut options, &mut configuration)?,
-                None => Origin::Folder(location.current.clone()),
-            },
-        };
-        let (Origin::Folder(tree) | Origin::FolderOfProjects(tree) | Origin::File(tree)) = &origin;
-        let directory = location.for_tree(tree)?;
-        if let Origin::File(file) = &origin {
-            configuration = Some(file.clone());
-        } else if !srcdex_engine::holds_index(&directory)
-            && let Some((outer, _)) = location.tree_around(tree)?
+        let Subject { path, kind, directory } = Subject::of(location, &arguments)?;
+        ensure!(
+            real_path(&directory) != real_path(&path),
+            "the index needs a folder of its own, not the one that it indexes"
+        );
+        let run = Run { path, kind, configuration: PathBuf::new(), options: Options::default() };
+        let mut plan =
+            Plan { directory, location: location.clone(), run, arguments, said: Mutex::default() };
+        plan.mention_outer_index()?;
+        let before = plan.before()?;
+        plan.continue_run(&before)?;
+        plan.store(&before)?;
+        Ok(plan)
+    }
+
+    fn mention_outer_index(&self) -> Result<()> {
+        let tree = real_path(&self.run.path);
+        if self.run.kind != RunKind::File
+            && !srcdex_engine::holds_index(&self.directory)
+            && let Some((outer, _)) = self.location.tree_around(&tree)?
         {
             notice(format_args!(
                 "{} is indexed already, as part of {}; it now gets an index of its own, which is updated apart",
@@ -139,109 +79,262 @@ impl Plan {
                 outer.display()
             ));
         }
-        ensure!(
-            real_path(&directory) != *tree,
-            "the index needs a folder of its own, not the one that it indexes"
-        );
-        let (location, said) = (location.clone(), Mutex::default());
-        Ok(Plan { directory, location, origin, configuration, options, arguments, said })
+        Ok(())
     }
 
-    /// Whether `--watch` was given.
+    fn before(&self) -> Result<Before> {
+        let projects = srcdex_engine::known_projects(&self.directory);
+        let settings = match StoredSettings::read(&self.directory) {
+            Err(damage @ StoreError::Damaged { .. }) => {
+                self.say_once(format!("{damage}; the options of the last update hold"));
+                // It is not known which names had passed to other folders, so it may be any.
+                let is_protected = srcdex_engine::is_protected(&self.directory);
+                let doubted = projects.iter().filter(|project| project.discovered && is_protected);
+                let retired = doubted.map(|project| project.name.clone()).collect();
+                let settings = StoredSettings { retired, ..StoredSettings::default() };
+                StoredSettings::change(&self.directory, |stored| *stored = settings.clone())?;
+                settings
+            }
+            other => other.map_err(srcdex_engine::Error::from)?,
+        };
+        Ok(Before { projects, settings, index: Index::open(&self.directory).ok() })
+    }
+
+    /// Makes the run of the stored one, of those whose projects it takes over, and of the arguments.
+    fn continue_run(&mut self, before: &Before) -> Result<()> {
+        let (arguments, run) = (&self.arguments, &mut self.run);
+        match runs::find(&run.path, &before.settings.runs, &before.projects) {
+            Some(stored) if arguments.reset => {
+                run.options.selection.secret_files = stored.options.selection.secret_files;
+                if run.kind == RunKind::FolderOfProjects {
+                    run.kind = RunKind::Folder;
+                }
+            }
+            Some(stored) => *run = Run { path: run.path.clone(), ..stored },
+            None => {}
+        }
+        if arguments.projects {
+            run.kind = RunKind::FolderOfProjects;
+        }
+        if let Some(file) = arguments.config.as_ref().filter(|_| run.kind != RunKind::File) {
+            run.configuration = self.location.absolute(file);
+        }
+        let mut draft = Draft::of(run, &self.directory, &before.projects).map_err(|error| {
+            let is_remembered =
+                arguments.config.is_none() && !run.configuration.as_os_str().is_empty();
+            match is_remembered && !run.configuration.exists() {
+                true => error.context("the index keeps its --config until `--reset`"),
+                false => error,
+            }
+        })?;
+        let succession = before.settle(run, &mut draft, &arguments.replace);
+        if let Some(conflict) = succession.conflicts.first() {
+            bail!("{conflict}");
+        }
+        for (known, name) in succession.adopted.iter().filter(|_| !arguments.reset) {
+            inherit(run, runs::run_of(known, &before.settings.runs), known, name);
+        }
+        let given = self.given_options(&draft.request.projects);
+        runs::merge(&mut self.run.options, given);
+        Ok(srcdex_engine::check_selection(&self.run.options)?)
+    }
+
+    /// The options of the command line, for a run that has `projects`.
+    fn given_options(&self, projects: &[ProjectSource]) -> Options {
+        let (arguments, tree) = (&self.arguments, real_path(&self.run.path));
+        let roots: Vec<(String, &Path)> = match self.run.kind {
+            RunKind::File => {
+                projects.iter().map(|own| (format!("/{}", own.name), &*own.root)).collect()
+            }
+            RunKind::Folder | RunKind::FolderOfProjects => vec![(String::new(), &tree)],
+        };
+        let exclusion =
+            |typed: &String| exclusions::from_command_line(typed, &self.location.current, &roots);
+        let secret_file =
+            |file: &PathBuf| self.location.absolute(file).to_string_lossy().into_owned();
+        Options {
+            selection: Selection {
+                no_ignore: arguments.no_ignore,
+                excludes: arguments.exclude.iter().map(exclusion).collect(),
+                secret_files: arguments.secret_files.iter().map(secret_file).collect(),
+            },
+            no_history: arguments.no_history,
+            revisions: arguments.rev.clone(),
+        }
+    }
+
+    /// Makes the run the index's latest.
+    fn store(&self, before: &Before) -> Result<()> {
+        let edit = |settings: &mut StoredSettings| {
+            settings.runs.retain(|run| !runs::is_same(&run.path, &self.run.path));
+            settings.runs.push(self.run.clone());
+            settings.deleted.retain(|name| !self.arguments.replace.contains(name));
+            settings.retired.retain(|name| !self.arguments.replace.contains(name));
+        };
+        let mut edited = before.settings.clone();
+        edit(&mut edited);
+        if edited != before.settings {
+            self.location.prepare_cache(&self.directory)?;
+            StoredSettings::change(&self.directory, edit).map_err(srcdex_engine::Error::from)?;
+        }
+        Ok(())
+    }
+
+    /// The file that configures its projects. If it is a link, it may be pointed elsewhere later.
+    pub fn configuration(&self) -> Option<&Path> {
+        configuration_of(&self.run)
+    }
+
+    /// Whether it follows changes after the first update.
     pub fn watches(&self) -> bool {
         self.arguments.watch
     }
 
-    /// Keeps the index current until `stop` is set. Each request goes through `adjust`.
-    pub fn watch(
-        &self,
-        stop: &AtomicBool,
-        adjust: &dyn Fn(Update) -> Update,
-        mut report: impl FnMut(WatchEvent),
-    ) {
-        let request = || self.request().map(adjust).map_err(|error| format!("{error:#}"));
-        srcdex_engine::watch(&self.directory, &request, self.arguments.rescan, stop, &mut report);
+    /// The request that the command starts with.
+    pub fn first_request(&self) -> Result<Update> {
+        let Indexing { fetch, rebuild, watch, .. } = self.arguments;
+        let mut request = self.request_replacing(&self.arguments.replace)?;
+        if fetch {
+            request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
+        }
+        Ok(Update { rebuild, postpone_fetching: watch && !fetch && !rebuild, ..request })
+    }
+
+    /// Reads the stored options and the configuration, and finds the projects anew.
+    pub fn request(&self) -> Result<Update> {
+        self.request_replacing(&[])
+    }
+
+    fn request_replacing(&self, replace: &[String]) -> Result<Update> {
+        let before = self.before()?;
+        let (run, mut draft) = self.draft(&before)?;
+        if draft.policy.is_some() {
+            srcdex_engine::mark_protected(&self.directory)?;
+        }
+        let Succession { conflicts, mut vacated, .. } = before.settle(&run, &mut draft, replace);
+        vacated.retain(|name| !replace.contains(name));
+        self.retire(&before, &mut draft, vacated)?;
+        self.leave_pointers(&run, &draft.request)?;
+        let Draft { request, policy, notices, .. } = draft;
+        let known = before.projects.iter().chain(&request.projects).map(|project| &*project.name);
+        let names: Vec<&str> =
+            known.chain(request.failures.iter().map(|failure| &*failure.project)).collect();
+        let idle = policy.iter().flat_map(|policy| configuration::idle_rules(policy, &names));
+        notices.into_iter().chain(conflicts).chain(idle).for_each(|message| self.say_once(message));
+        let arguments = &self.arguments;
+        Ok(Update {
+            ctags: arguments.ctags.clone(),
+            threads: arguments.threads.map(NonZero::get),
+            memory: arguments.memory.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
+            ..request
+        })
+    }
+
+    /// The run as it is stored now, since another command may have added to it, and what it asks for.
+    fn draft(&self, before: &Before) -> Result<(Run, Draft)> {
+        let stored = runs::find(&self.run.path, &before.settings.runs, &[]);
+        let run = Run { path: self.run.path.clone(), ..stored.unwrap_or_else(|| self.run.clone()) };
+        let draft = Draft::of(&run, &self.directory, &before.projects)?;
+        Ok((run, draft))
+    }
+
+    /// Keeps the access rules for the `vacated` names from covering their next folders.
+    fn retire(&self, before: &Before, draft: &mut Draft, vacated: BTreeSet<String>) -> Result<()> {
+        if !srcdex_engine::is_protected(&self.directory) {
+            return Ok(());
+        }
+        let may_have_rule =
+            |name: &String| draft.policy.as_ref().is_none_or(|policy| policy.names(name));
+        let edit = |retired: &mut BTreeSet<String>| {
+            retired.extend(vacated.iter().cloned());
+            retired.retain(may_have_rule);
+        };
+        let mut retired = before.settings.retired.clone();
+        edit(&mut retired);
+        if retired != before.settings.retired {
+            StoredSettings::change(&self.directory, |settings| edit(&mut settings.retired))?;
+        }
+        let reused =
+            draft.request.projects.iter().filter(|project| retired.contains(&project.name));
+        draft.notices.extend(reused.map(|ProjectSource { name, .. }| {
+            format!(
+                "{name} is not the folder that the access rules for that name were written for, so they do not cover it; `srcdex index --replace {name}` lets them"
+            )
+        }));
+        Ok(())
+    }
+
+    /// Has commands find the index from the folders that `run` leads to.
+    fn leave_pointers(&self, run: &Run, request: &Update) -> Result<()> {
+        let mut places = vec![run.path.clone(), real_path(&run.path)];
+        if run.kind == RunKind::File {
+            let parents: Vec<_> =
+                places.iter().filter_map(|file| file.parent().map(real_path)).collect();
+            let folders = request.projects.iter().filter(|project| project.remote.is_none());
+            places.extend(parents.into_iter().chain(folders.map(|project| project.root.clone())));
+        }
+        places.iter().try_for_each(|place| self.location.point(place, &self.directory))
+    }
+
+    /// Mentions the settings that did nothing in the last update.
+    pub fn review(&self) {
+        let notices = || {
+            let before = self.before()?;
+            let Some(index) = &before.index else { return Ok(Vec::new()) };
+            review::idle_settings(&self.draft(&before)?.1, index)
+        };
+        // Whatever fails here has failed the update too, or will fail the next.
+        notices().into_iter().flatten().for_each(|message| self.say_once(message));
+    }
+
+    /// Keeps the index current until `stop` is set.
+    pub fn watch(&self, stop: &AtomicBool, mut report: impl FnMut(WatchEvent)) {
+        let is_replanned = std::cell::Cell::new(false);
+        let request = || {
+            is_replanned.set(true);
+            self.request().map_err(|error| format!("{error:#}"))
+        };
+        srcdex_engine::watch(
+            &self.directory,
+            &request,
+            self.arguments.rescan,
+            stop,
+            &mut |event| {
+                if matches!(event, WatchEvent::Updated(_)) && is_replanned.take() {
+                    self.review();
+                }
+                report(event);
+            },
+        );
+    }
+
+    fn say_once(&self, message: String) {
+        if self.said.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone()) {
+            notice(message);
+        }
     }
 }
 
-/// The origin that DIR or `--config` gives.
-fn named_origin(arguments: &Indexing, configuration: Option<&Path>) -> Result<Option<Origin>> {
-    let names_projects = |file| configuration::read(file).map(|read| read.projects.is_some());
-    let named = match (arguments.folder.as_deref(), configuration) {
-        (Some(folder), _) => folder,
-        (None, Some(file)) if names_projects(file)? => file,
-        (None, _) => return Ok(None),
-    };
-    let shown = named.display();
-    let real = named.canonicalize().with_context(|| format!("cannot index {shown}"))?;
-    if real.is_dir() {
-        let origin = if arguments.projects { Origin::FolderOfProjects } else { Origin::Folder };
-        return Ok(Some(origin(real)));
+/// Has `run` keep out what `known` kept out, whose folder it takes over from `earlier` as `name`.
+fn inherit(run: &mut Run, earlier: Run, known: &ProjectSource, name: &str) {
+    let mut options = earlier.options;
+    if earlier.kind != run.kind
+        || !earlier.configuration.as_os_str().is_empty() && !earlier.configuration.exists()
+    {
+        let spell = |glob: &String| match run.kind {
+            RunKind::Folder => glob.clone(),
+            RunKind::FolderOfProjects | RunKind::File => exclusions::for_one_project(name, glob),
+        };
+        options.selection.excludes = known.selection.excludes.iter().map(spell).collect();
+    } else if run.configuration.as_os_str().is_empty() {
+        run.configuration = earlier.configuration;
     }
-    ensure!(
-        arguments.folder.is_none() || is_toml(named),
-        "cannot index {shown}: it is not a folder, nor a .toml file of projects"
-    );
-    ensure!(
-        !arguments.projects && (arguments.folder.is_none() || configuration.is_none()),
-        "{shown} names its projects and configures them; leave out --projects and other files"
-    );
-    Ok(Some(Origin::File(real)))
-}
-
-/// With nothing said, do again what was done before.
-fn repeat(
-    known: ProjectSource,
-    options: &mut Options,
-    configuration: &mut Option<PathBuf>,
-) -> Result<Origin> {
-    let last = options_of(&known);
-    options.no_history |= last.no_history;
-    if options.selection == Selection::default() {
-        options.selection = last.selection;
+    if earlier.kind != run.kind {
+        // The other options would reach the run's other projects too.
+        options = Options {
+            selection: Selection { no_ignore: false, ..options.selection },
+            ..Options::default()
+        };
     }
-    if options.revisions.is_empty() {
-        options.revisions = last.revisions;
-    }
-    if known.listed {
-        let file = known.configuration.display();
-        ensure!(configuration.is_none(), "this project is configured by {file}; name a DIR");
-        return Ok(Origin::File(known.configuration));
-    }
-    let tree = known.tree().to_owned();
-    if configuration.is_none() {
-        *configuration = Some(known.configuration).filter(|file| file.file_name().is_some());
-    }
-    Ok(if known.discovered { Origin::FolderOfProjects(tree) } else { Origin::Folder(tree) })
-}
-
-/// What the command line asked of `project`.
-fn options_of(project: &ProjectSource) -> Options {
-    project.options.as_deref().cloned().unwrap_or_else(|| Options {
-        selection: project.selection.clone(),
-        no_history: project.no_history,
-        revisions: project.revisions.clone(),
-    })
-}
-
-/// The indexed project whose tree holds the current folder, or whose file of projects is in it.
-pub fn project_around(location: &Location) -> Result<Option<ProjectSource>> {
-    let known = location.existing(None)?.into_iter();
-    let known = known.flat_map(|directory| srcdex_engine::known_projects(&directory));
-    let current = &*location.current;
-    let nearness = |known: &ProjectSource| match current.starts_with(known.tree()) {
-        true => Some(known.tree().as_os_str().len()),
-        false => (known.listed && known.configuration.parent() == Some(current)).then_some(0),
-    };
-    Ok(known.filter(|known| nearness(known).is_some()).max_by_key(nearness))
-}
-
-/// `path`, absolute and without links, whether or not its last parts exist yet.
-fn real_path(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = path.ancestors().find_map(|start| {
-        let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
-    });
-    real.unwrap_or(path)
+    runs::merge(&mut run.options, options);
 }

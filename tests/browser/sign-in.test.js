@@ -214,6 +214,49 @@ scenario("an anonymous reader is offered a sign-in", async (page) => {
   await page.getByRole("main").getByRole("link", { name: "a b.c" }).first().waitFor();
 });
 
+scenario("after signing out, Back shows nothing and another user can sign in", async (page) => {
+  await page.goto(`${site}/xref/kitchen/a%20b.c`, { waitUntil: "commit" });
+  await signIn(page, "ann");
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.getByRole("heading", { name: "Signed out" }).waitFor();
+  await page.goBack();
+  await page.getByRole("heading", { name: "Sign in" }).waitFor();
+  assert.doesNotMatch(await page.content(), /in_kitchen/);
+
+  await page.getByRole("link", { name: "srcdex" }).click();
+  await page.locator("#sign-in").click();
+  await signIn(page, "bob");
+  assert.equal(await sees(page), "cellar");
+});
+
+scenario("signing out works while the rules are faulty", async (page) => {
+  await page.goto(`${site}/auth/sign-in`);
+  await signIn(page, "ann");
+  const [cookie] = await page.context().cookies(site);
+  configure({}, "[[faulty");
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.getByRole("heading", { name: "Signed out" }).waitFor();
+  configure();
+  const kept = { cookie: `${cookie?.name}=${cookie?.value}` };
+  assert.equal((await fetch(`${site}/api/v1/projects`, { headers: kept })).status, 401);
+});
+
+scenario("a session that has ended does not pass for an anonymous reader", async (page) => {
+  const anonymous = `[[access.rules]]\nprojects = ["cellar"]\nanonymous = true`;
+  configure({}, anonymous);
+  await page.goto(`${site}/auth/sign-in?to=/help.jsp`);
+  await signIn(page, "ann");
+  configure({ session: "1h" }, anonymous);
+  await page.locator("#site-query").fill("in_kitchen");
+  await page.keyboard.press("Enter");
+  await page.getByText("Your session has ended").waitFor();
+  await assertAccessible(page);
+  assert.equal(await sees(page), 401);
+  await page.getByRole("button", { name: "read only what is public" }).click();
+  await page.getByRole("heading", { name: "Signed out" }).waitFor();
+  assert.equal(await sees(page), "cellar");
+});
+
 scenario("another site can neither use the session nor end it", async (page) => {
   await page.goto(`${site}/auth/sign-in`);
   await signIn(page, "ann");

@@ -68,7 +68,7 @@ fn a_file_of_25_megabytes_is_indexed_to_its_end() {
 
 #[test]
 fn what_is_too_large_or_binary_is_reported() {
-    let late_nul = format!("{}tea\n\0tea\n", "filler\n".repeat(20_000));
+    let late_nul = format!("{}tea\n{}tea\n", "filler\n".repeat(20_000), "\0".repeat(9000));
     let tree = Tree::new(&[
         ("early.bin", "tea\0"),
         ("huge.log", &"tea\n".repeat(20_000)),

@@ -102,7 +102,8 @@ fn a_parser_out_of_time_leaves_the_lexer_and_a_report() {
     );
     tree.check(&[("refs:tidy", "a.rs:2"), ("defs:tidy", "")]);
     assert!(tree.out(&["status"]).contains("a.rs: over the parser's time limit\n"));
-    assert!(tree.run(&["search", "defs:tidy"]).err.contains("may be missing in 1 file"));
+    tree.run(&["search", "defs:tidy"])
+        .says("a.rs (over the parser's time limit) may lack definitions");
     assert!(tree.run(&["outline", "a.rs"]).err.contains("time limit"));
     tree.write("srcdex.toml", "");
     tree.index(&[]);

@@ -3,7 +3,6 @@
 #![cfg(unix)]
 
 use std::io::Write;
-use std::process::Command;
 
 use flate2::{Compression, write::GzEncoder};
 
@@ -11,17 +10,7 @@ use crate::{Run, Tree};
 
 /// The system ends a process that goes beyond a gibibyte of data or a minute of work.
 fn capped(tree: &Tree, arguments: &[&str]) -> Run {
-    let plain = tree.command("", arguments);
-    let mut command = Command::new("sh");
-    command.args(["-c", r#"ulimit -d 1048576 && ulimit -t 60 && exec "$@""#, "sh"]);
-    command.arg(plain.get_program()).args(plain.get_args()).current_dir(&tree.root);
-    for (name, value) in plain.get_envs() {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
-    command.output().unwrap().into()
+    tree.run_limited("ulimit -d 1048576 && ulimit -t 60", arguments)
 }
 
 #[test]
@@ -32,6 +21,11 @@ fn queries_and_regexes() {
         ("tea ".repeat(1025), "more than 1024 terms"),
         ("(".repeat(65) + "tea" + &")".repeat(65), "nested more than 64 deep"),
         ("/.*a.{30}/".into(), "too complex"),
+        (format!("\"{}\"", "a ".repeat(8000)), "more than 1024 terms"),
+        (
+            Vec::from_iter((0..900).map(|n| format!("/[a-z]*a[a-z]{{11}}{n}/"))).join(" OR "),
+            "too complex",
+        ),
         (r"re:/(\w{1000}){1000}/".into(), "too large to compile"),
         (r"re:/\w{200}/ ".repeat(1000), "too large to compile"),
     ] {
@@ -46,7 +40,7 @@ fn queries_and_regexes() {
         "*e* ".repeat(1024),
         "re:/t.a/ ".repeat(1024),
         "(".repeat(64) + "tea" + &")".repeat(64),
-        format!("tea OR \"{}\"", "a ".repeat(16_000)),
+        format!("tea OR \"{}\"", "a ".repeat(1023)),
     ] {
         assert_eq!(capped(&tree, &["search", "-l", &query]).out, "a.c\n");
     }
@@ -74,4 +68,25 @@ fn deep_source_and_an_archive_that_expands() {
     for path in paths {
         assert!(capped(&tree, &["def", &format!("{path}:1:150002")]).status < 2, "{path}");
     }
+}
+
+#[test]
+fn a_limit_holds_within_one_file() {
+    let calls = "  pour();\n".repeat(5000);
+    let tree =
+        Tree::indexed(&[("a.c", format!("void pour(void) {{}}\nvoid all(void) {{\n{calls}}}\n"))]);
+    for command in ["refs", "callers"] {
+        let run = capped(&tree, &[command, "pour", "--limit", "10", "--json"]);
+        assert!((10..=11).contains(&run.json().len()), "{command}: {}", run.json().len());
+        run.says("limit");
+    }
+    assert_eq!(capped(&tree, &["refs", "pour", "--json"]).json().len(), 5001);
+}
+
+#[test]
+fn a_limit_on_the_size_of_files_is_named() {
+    let tree = Tree::new(&[("a", String::from_iter((0..100_000).map(|n| format!("w{n}\n"))))]);
+    tree.run_limited("ulimit -f 16", &["index", "."]).fails_with("File too large");
+    tree.index(&[]);
+    tree.check(&[("w99999", "a:100000")]);
 }

@@ -4,6 +4,7 @@ mod configuration;
 mod durability;
 mod editor;
 mod files;
+mod gaps;
 #[path = "../../crates/xtask/src/generated.rs"]
 mod generated;
 mod grep;
@@ -14,9 +15,12 @@ mod limits;
 mod listings;
 mod manual;
 mod navigation;
+mod options;
 mod projects;
 mod queries;
+mod secrets;
 mod symbols;
+mod terminal;
 mod watch;
 
 use std::ffi::OsStr;
@@ -59,6 +63,11 @@ impl Run {
     #[track_caller]
     fn fails_with(&self, message: &str) {
         assert!(self.status == 2 && self.err.contains(message), "{self:#?}");
+    }
+
+    #[track_caller]
+    fn says(&self, message: &str) {
+        assert!(self.status < 2 && self.err.contains(message), "{self:#?}");
     }
 
     fn json(&self) -> Vec<Value> {
@@ -105,6 +114,25 @@ impl Tree {
             .env_remove("XDG_CACHE_HOME")
             .env_remove("XDG_CONFIG_HOME");
         command
+    }
+
+    /// Runs it under the limits that a line of shell sets.
+    fn run_limited(&self, limits: &str, arguments: &[&str]) -> Run {
+        self.through(&["sh", "-c", &format!("{limits} && exec \"$@\""), "sh"], arguments)
+    }
+
+    /// Runs `launcher`, with the binary and its arguments appended.
+    fn through(&self, launcher: &[&str], arguments: &[&str]) -> Run {
+        let plain = self.command("", arguments);
+        let mut command = Command::new(launcher[0]);
+        command.args(&launcher[1..]).arg(plain.get_program()).args(plain.get_args());
+        for (name, value) in plain.get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command.current_dir(&self.root).output().unwrap().into()
     }
 
     fn run_in(&self, folder: &str, arguments: &[&str]) -> Run {

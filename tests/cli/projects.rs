@@ -135,7 +135,7 @@ fn a_trees_own_file_names_nothing_outside() {
     tree.run(&["index"]).fails_with("names its own projects");
     for text in ["[[projects]]\npath = \"..\"", "url = \"file:///x\"", "links = []"] {
         tree.write("srcdex.toml", text);
-        tree.run(&["index", "."]).fails_with("is not for a tree's own configuration");
+        tree.run(&["index", ".", "--reset"]).fails_with("is not for a tree's own configuration");
     }
 }
 

@@ -23,7 +23,7 @@ test("it brings an old index up to date first, with the flags that made it", asy
   const { ask, refusal } = await kitchen.overStdio([kitchen.root], kitchen.home);
   assert.match(await ask("definition", { symbol: "fry" }), /src\/pan\.c:1/);
   assert.match(await ask("grep", { pattern: "= 90", rev: "v1" }), /^src\/kettle\.c/);
-  assert.match(await refusal("read", { path: "ware/steps.c" }), /is not indexed/);
+  assert.match(await refusal("read", { path: "ware/steps.c" }), /the index has no/);
 });
 
 test("it indexes no folder that it merely happens to start in", async () => {

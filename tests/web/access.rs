@@ -1,9 +1,12 @@
 //! Who is let in. Sign-in at a provider is tested in `tests/browser`.
 
+mod closing;
+mod exclusions;
 mod history;
 mod leaks;
 mod log;
 mod origins;
+mod owner;
 mod proxy;
 mod rules;
 mod tokens;

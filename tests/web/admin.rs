@@ -56,7 +56,7 @@ fn changes_need_the_token() {
 #[test]
 fn projects_are_added_updated_and_removed() {
     let (tree, _) = two_projects();
-    let server = serve(&tree, &["--projects", "--prefix", "/source"]);
+    let server = serve(&tree, &["--projects", "--prefix", "/source", "--no-watch"]);
     tree.write("r/new.c", "int fresh;\n");
     tree.write("q/more.c", "int fresh;\n");
     assert_eq!(finish(&server, call(&server, "POST", "projects", "r")), 201);
@@ -92,9 +92,9 @@ fn projects_are_added_updated_and_removed() {
 }
 
 #[test]
-fn a_watch_leaves_a_removed_project_out() {
+fn a_removed_project_stays_out_until_it_is_added() {
     let (tree, _) = two_projects();
-    let server = serve(&tree, &["--projects", "--watch", "--rescan", "200ms"]);
+    let server = serve(&tree, &["--projects", "--rescan", "200ms"]);
     assert_eq!(finish(&server, call(&server, "DELETE", "projects/q", "")), 204);
     for word in ["first", "second"] {
         tree.write("q/new.txt", word);
@@ -104,6 +104,12 @@ fn a_watch_leaves_a_removed_project_out() {
         });
     }
     assert_eq!(server.rest("projects"), json!(["p"]));
+
+    drop(server);
+    let restarted = serve(&tree, &[]);
+    assert_eq!(restarted.rest("projects"), json!(["p"]));
+    assert_eq!(finish(&restarted, call(&restarted, "POST", "projects", "q")), 201);
+    assert_eq!(restarted.hits("full=second"), "/p/new.txt:1 /q/new.txt:1");
 }
 
 #[test]

@@ -28,6 +28,8 @@ pub struct Server {
     /// Empty, or like `/source`.
     pub prefix: String,
     pub child: Child,
+    /// That of the printed link, if it has one.
+    pub secret: String,
     log: Arc<Mutex<String>>,
     agent: ureq::Agent,
 }
@@ -86,8 +88,14 @@ impl Tree {
 
     /// The binary, to run in the tree.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_srcdex"));
-        command.args(arguments).current_dir(&self.root).env("HOME", self.scratch.path());
+        let mut command = self.program(env!("CARGO_BIN_EXE_srcdex"));
+        command.args(arguments);
+        command
+    }
+
+    fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.current_dir(&self.root).env("HOME", self.scratch.path());
         for name in ["SRCDEX_INDEX", "SRCDEX_CTAGS", "SRCDEX_ADMIN_TOKEN", "XDG_CACHE_HOME"] {
             command.env_remove(name);
         }
@@ -164,7 +172,19 @@ exec git "$@"
 
     /// Starts a server, and waits only until it listens.
     pub fn start(&self, arguments: &[&str]) -> Server {
-        let mut command = self.command(&["serve", "--listen", "127.0.0.1:0"]);
+        self.start_limited("true", arguments)
+    }
+
+    /// Like [`Tree::start`], after a line of shell that sets its limits.
+    pub fn start_limited(&self, limits: &str, arguments: &[&str]) -> Server {
+        let mut command = self.program("sh");
+        command.args([
+            "-c",
+            &format!("{limits} && exec \"$@\""),
+            "sh",
+            env!("CARGO_BIN_EXE_srcdex"),
+        ]);
+        command.args(["serve", "--listen", "127.0.0.1:0"]);
         let mut child = command.args(arguments).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
         let log = Arc::new(Mutex::new(String::new()));
@@ -176,10 +196,19 @@ exec git "$@"
         });
         let address = address.unwrap_or_else(|| panic!("it did not start: {log:?}"));
         std::thread::spawn(move || lines.for_each(|line| keep(&line)));
+        let (address, secret) = address.split_once("/?secret=").unwrap_or((&address, ""));
         let (host, prefix) = address.split_at(address.find('/').unwrap_or(address.len()));
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         let agent = config.max_redirects(0).build().into();
-        Server { tree: self.clone(), host: host.into(), prefix: prefix.into(), child, log, agent }
+        Server {
+            tree: self.clone(),
+            host: host.into(),
+            prefix: prefix.into(),
+            secret: secret.into(),
+            child,
+            log,
+            agent,
+        }
     }
 }
 
@@ -194,6 +223,11 @@ impl Server {
     /// Waits until the indexer has nothing left to do.
     pub fn settle(&self) {
         eventually("the index is ready", || self.get("/readyz?idle=true").status == 200);
+    }
+
+    pub fn signal(&self, name: &str) {
+        let command = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &command]).status().unwrap().success());
     }
 
     /// What it has written to standard error.

@@ -7,11 +7,13 @@ mod cases;
 mod completion;
 mod harness;
 mod limits;
+mod load;
 mod mcp;
 mod navigation;
 mod opengrok;
 mod pages;
 mod serving;
+mod updating;
 
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! Starting, ending, and what every response has.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::net::TcpStream;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -97,6 +97,8 @@ fn faults_at_the_start_end_it() {
     };
     fails(&["--no-index"], "no index covers");
     fails(&["none"], "cannot index none");
+    tree.write("taken/other.txt", "not an index\n");
+    fails(&[".", "--index", "taken"], "holds other files");
     fails(&["--prefix", "source"], "no path like /source");
     fails(&["--cors", "example.org"], "an origin like https://example.org");
     fails(&["--host", "https://example.org"], "no host's name");
@@ -109,7 +111,7 @@ fn faults_at_the_start_end_it() {
 #[test]
 fn responses_are_guarded_tagged_and_compressed() {
     let text = "<script>let a;</script>\n".repeat(200);
-    let server = Tree::new(&[("a.html", &text)]).serve(&[]);
+    let server = Tree::new(&[("a.html", &text)]).serve(&["--no-watch"]);
     let path = "/api/v1/file/content?path=/proj/a.html";
     for reply in [path, "/healthz", "/api/v1/search", "/no/such/page"].map(|path| server.get(path))
     {
@@ -165,9 +167,9 @@ fn it_listens_before_there_is_an_index() {
 
 #[test]
 fn a_failed_first_run_is_reported() {
-    let tree = Tree::new(&[("a.c", "int a;\n"), ("taken/other.txt", "not an index\n")]);
-    let server = tree.start(&[".", "--index", "taken"]);
-    eventually("it fails", || server.get("/readyz").text.contains("holds other files"));
+    let tree = Tree::new(&[("a.c", "int a;\n")]);
+    let server = tree.start_limited("ulimit -f 2", &[".", "--no-watch"]);
+    eventually("it fails", || server.get("/readyz").text.contains("File too large"));
     assert_eq!(metric(&server, "srcdex_update_failures_total"), 1);
 }
 
@@ -196,7 +198,7 @@ fn searches_see_whole_updates() {
         })
     };
     write(0);
-    let (server, is_over) = (tree.serve(&[]), AtomicBool::new(false));
+    let (server, is_over) = (tree.serve(&["--no-watch"]), AtomicBool::new(false));
     std::thread::scope(|scope| {
         let search = || {
             let found = server.api("search?q=steady+round*&n=100");
@@ -229,7 +231,7 @@ pub fn metric(server: &Server, name: &str) -> u64 {
 }
 
 /// A tree, and a search of it that would take far longer than any test waits.
-fn endless() -> (Tree, String) {
+pub fn endless() -> (Tree, String) {
     let (tree, query) = endless_query();
     (tree, format!("/api/srcdex/v1/search?q={}", escaped(&query)))
 }
@@ -250,7 +252,7 @@ pub fn endless_query() -> (Tree, String) {
 }
 
 /// Sends a request, and reads no answer.
-fn send(server: &Server, path: &str) -> TcpStream {
+pub fn send(server: &Server, path: &str) -> TcpStream {
     let mut stream = TcpStream::connect(&server.host).unwrap();
     write!(stream, "GET {path} HTTP/1.1\r\nHost: {}\r\n\r\n", server.host).unwrap();
     stream
@@ -269,12 +271,8 @@ fn a_search_ends_at_its_deadline_or_when_its_client_leaves() {
     let server = tree.serve(&["--timeout", "1h", "--searches", "1"]);
     let client = ask(&server, &endless);
     assert_eq!(server.get("/api/v1/file/genre?path=/proj/1.txt").text, "PLAIN");
-    let mut queued = send(&server, "/api/srcdex/v1/search?q=file:first");
     assert_eq!(metric(&server, "srcdex_searches_running"), 1);
     drop(client);
-    let mut status = [0; 12];
-    queued.read_exact(&mut status).unwrap();
-    assert_eq!(&status, b"HTTP/1.1 200");
     eventually("the search ends", || metric(&server, "srcdex_searches_running") == 0);
     assert_eq!(
         metric(
@@ -317,20 +315,17 @@ fn git_is_ended_when_its_client_leaves() {
 #[cfg(unix)]
 #[test]
 fn a_signal_ends_it_after_the_requests_under_way() {
-    let signal = |server: &Server, name: &str| {
-        let command = format!("kill -{name} {}", server.child.id());
-        assert!(
-            std::process::Command::new("sh").args(["-c", &command]).status().unwrap().success()
-        );
-    };
     let (tree, endless) = endless();
     let mut server = tree.serve(&["--timeout", "2s"]);
     let client = ask(&server, &endless);
-    signal(&server, "TERM");
+    server.signal("TERM");
     assert!(std::io::read_to_string(client).unwrap().starts_with("HTTP/1.1 504"));
     assert!(server.child.wait().unwrap().success());
 
     let mut server = tree.serve(&[]);
-    signal(&server, "INT");
+    server.signal("HUP");
+    assert_eq!(server.api("search?q=file:first")["total"], 1);
+    assert!(server.child.try_wait().unwrap().is_none());
+    server.signal("INT");
     assert!(server.child.wait().unwrap().success());
 }

@@ -1,5 +1,6 @@
 //! The rules and tokens as they are at this moment.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -14,7 +15,7 @@ type Parser = fn(&Path, &[u8]) -> Result<Option<Policy>>;
 /// Who may read.
 #[derive(Clone)]
 pub enum Regime {
-    /// There never were rules, so everyone may.
+    /// There are no rules, and either there never were any or the site is public.
     Open,
     /// Those whom the rules name.
     Ruled(Arc<Policy>),
@@ -22,64 +23,101 @@ pub enum Regime {
     Closed,
 }
 
+/// What a [`Guard`] follows, and whom it tells.
+pub struct GuardSettings {
+    /// The configuration file.
+    pub file: Option<PathBuf>,
+    /// The index's folder, which remembers that it had rules.
+    pub directory: PathBuf,
+    /// Whether an index that had rules may be served without them.
+    pub is_public: bool,
+    /// Reads the file.
+    pub parse: Parser,
+    /// Tells the operator of a fault.
+    pub report: fn(&str),
+}
+
 /// Follows a configuration file, and the file of tokens that it names.
 pub struct Guard {
-    file: Option<PathBuf>,
-    parse: Parser,
-    report: fn(&str),
+    settings: GuardSettings,
     had_rules: AtomicBool,
+    has_reported_protection: AtomicBool,
     regime: Followed<Regime>,
     tokens: Followed<Result<Arc<[Token]>>>,
 }
 
 impl Guard {
-    /// Fails if `file` is faulty now. The operator learns of later faults through `report`.
-    pub fn new(file: Option<PathBuf>, parse: Parser, report: fn(&str)) -> Result<Guard> {
-        let policy = match &file {
-            Some(file) => parse(file, &std::fs::read(file).map_err(|why| unreadable(file, &why))?)?,
-            None => None,
-        };
+    /// Fails if the file is faulty now. The operator is told of later faults.
+    pub fn new(settings: GuardSettings) -> Result<Guard> {
+        let mut policy = None;
+        if let Some(file) = &settings.file {
+            let bytes = std::fs::read(file).map_err(|why| unreadable(file, &why))?;
+            policy = (settings.parse)(file, &bytes)?;
+        }
         if let Some(policy) = &policy {
             policy.tokens.as_deref().map(tokens::list).transpose()?;
             policy.oidc.as_ref().map(|oidc| oidc.client_secret()).transpose()?;
         }
-        let (had_rules, regime, tokens) =
-            (policy.is_some().into(), Followed::new(), Followed::new());
-        Ok(Guard { file, parse, report, had_rules, regime, tokens })
+        Ok(Guard {
+            settings,
+            had_rules: policy.is_some().into(),
+            has_reported_protection: false.into(),
+            regime: Followed::new(),
+            tokens: Followed::new(),
+        })
     }
 
-    /// Whether there are rules, or were at any time.
+    /// Whether there are rules, or were at any time since the start.
     pub fn has_rules(&self) -> bool {
         self.had_rules.load(SeqCst)
     }
 
     /// Tells the operator of something.
     pub fn report(&self, message: &str) {
-        (self.report)(message);
+        (self.settings.report)(message);
     }
 
-    /// What the file says now.
+    /// Who may read now.
     pub fn regime(&self) -> Regime {
-        let Some(file) = &self.file else { return Regime::Open };
-        self.regime.get(file, |bytes| {
-            let bytes = bytes.map_err(|why| unreadable(file, why));
-            let fault = match bytes.and_then(|bytes| (self.parse)(file, bytes)) {
-                Ok(Some(policy)) => {
-                    self.had_rules.store(true, SeqCst);
-                    return Regime::Ruled(Arc::new(policy));
-                }
-                Ok(None) if !self.has_rules() => return Regime::Open,
-                Ok(None) => format!("{} has lost its [access]", file.display()),
-                Err(fault) => fault,
-            };
-            if self.has_rules() {
-                self.report(&format!("nobody is let in until this is mended: {fault}"));
-                Regime::Closed
-            } else {
-                self.report(&format!("still serving without access rules: {fault}"));
-                Regime::Open
+        let regime = match &self.settings.file {
+            Some(file) => self.regime.get(file, |bytes| self.read_regime(file, bytes)),
+            None => Regime::Open,
+        };
+        // Another process may give the index rules while this one serves it.
+        let needs_rules =
+            || !self.settings.is_public && srcdex_engine::is_protected(&self.settings.directory);
+        if matches!(regime, Regime::Open) && needs_rules() {
+            if !self.has_reported_protection.swap(true, SeqCst) {
+                self.report(
+                    "nobody is let in: the index has access rules, and this server has none",
+                );
             }
-        })
+            return Regime::Closed;
+        }
+        regime
+    }
+
+    fn read_regime(&self, file: &Path, bytes: std::result::Result<&[u8], &io::Error>) -> Regime {
+        let readable = bytes.map_err(|why| unreadable(file, why));
+        let fault = match readable.and_then(|bytes| (self.settings.parse)(file, bytes)) {
+            Ok(Some(policy)) => {
+                self.had_rules.store(true, SeqCst);
+                if let Err(error) = srcdex_engine::mark_protected(&self.settings.directory) {
+                    self.report(&format!("the index cannot remember that it has rules: {error}"));
+                }
+                return Regime::Ruled(Arc::new(policy));
+            }
+            Ok(None) if !self.has_rules() => return Regime::Open,
+            Ok(None) => format!("{} has lost its [access]", file.display()),
+            Err(fault) => fault,
+        };
+        if self.has_rules() || bytes.ok().is_none_or(may_hold_rules) {
+            self.report(&format!("nobody is let in until this is mended: {fault}"));
+            Regime::Closed
+        } else {
+            self.report(&format!("still serving without access rules: {fault}"));
+            Regime::Open
+        }
     }
 
     /// The token whose secret is `text`, unless it is revoked or has expired.
@@ -94,6 +132,16 @@ impl Guard {
     }
 }
 
-pub(crate) fn unreadable(file: &Path, why: &std::io::Error) -> String {
+/// Whether a file that does not parse was perhaps meant to have rules. A typing error elsewhere
+/// should not take the site down.
+fn may_hold_rules(bytes: &[u8]) -> bool {
+    const HINTS: [&str; 7] = ["acc", "aces", "rule", "token", "oidc", "proxy", "user"];
+    // Without its NULs, UTF-16 reads as ASCII.
+    let text = String::from_utf8_lossy(bytes).replace('\0', "").to_lowercase();
+    let mut keys = text.lines().filter_map(|line| line.split(['=', '#']).next());
+    keys.any(|key| HINTS.iter().any(|hint| key.contains(hint)))
+}
+
+pub(crate) fn unreadable(file: &Path, why: &io::Error) -> String {
     format!("cannot read {}: {why}", file.display())
 }

@@ -6,12 +6,14 @@
 mod followed;
 mod guard;
 pub mod oidc;
+mod owner;
 mod policy;
 mod proxy;
 mod sessions;
 pub mod tokens;
 
-pub use guard::{Guard, Regime};
+pub use guard::{Guard, GuardSettings, Regime};
+pub use owner::Owner;
 pub use policy::{EVERY_PROJECT, Grant, Identity, Policy, Rule, Source};
 pub use proxy::{Network, Proxy};
 pub use sessions::Sessions;

@@ -81,6 +81,19 @@ impl Policy {
         Grant((!names.contains(EVERY_PROJECT)).then(|| (Arc::clone(self), names)))
     }
 
+    /// The files that hold its secrets, which must never be indexed.
+    pub fn secret_files(&self) -> Vec<PathBuf> {
+        // The tokens are written to a draft first.
+        let draft = self.tokens.as_ref().map(|file| file.with_added_extension("new"));
+        let client_secret = self.oidc.as_ref().and_then(|oidc| oidc.client_secret_file.clone());
+        [self.tokens.clone(), draft, client_secret].into_iter().flatten().collect()
+    }
+
+    /// Whether a rule names `project`.
+    pub fn names(&self, project: &str) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.projects).any(|name| name == project)
+    }
+
     /// Whether anything can be read without signing in.
     pub fn admits_anonymous(&self) -> bool {
         self.rules.iter().any(|rule| rule.anonymous)
@@ -133,6 +146,7 @@ impl Grant {
         let Some((policy, names)) = &self.0 else { return index.clone() };
         index.permitted(|project| {
             names.contains(project.name())
+                && !index.has_reused_name(project)
                 && policy.sources.get(project.name()).is_none_or(|own| own.is_indexed_as(project))
         })
     }

@@ -55,8 +55,8 @@ impl Sessions {
         session.holds_under(settings).then(|| session.identity.clone())
     }
 
-    /// Ends one.
-    pub fn end(&self, secret: &str) {
-        lock(&self.0).remove(&blake3::hash(secret.as_bytes()));
+    /// Ends one, and gives the settings that it was started under.
+    pub fn end(&self, secret: &str) -> Option<Arc<Oidc>> {
+        lock(&self.0).remove(&blake3::hash(secret.as_bytes())).map(|session| session.settings)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::time::Instant;
 
 use srcdex_syntax::{Analysis, Container, Definition, Kind, Shortfall, Span};
 
+use crate::allowance::Allowance;
 use crate::arguments::{OWN_PREFIX, is_from_alias};
 use crate::dialect::Dialect;
 use crate::layout::{self, Ends};
@@ -45,14 +45,14 @@ struct Placed {
 }
 
 /// A line is searched once for each of its names, which takes long for a huge line of many: hence
-/// the deadline.
+/// the limit on `time`.
 pub(crate) fn from_tags(
     mut tags: Vec<Tag>,
     source: &Source,
     dialect: Dialect,
-    deadline: Instant,
+    time: &Allowance,
 ) -> Result<Found, Shortfall> {
-    let in_time = || if Instant::now() < deadline { Ok(()) } else { Err(Shortfall::TimeLimit) };
+    let in_time = || if time.left().is_zero() { Err(Shortfall::TimeLimit) } else { Ok(()) };
     let is_array = dialect.names_elements && source.text.trim_ascii_start().starts_with(b"[");
     tags.retain(|tag| is_named_by_text(tag, dialect, is_array));
     tags.sort_by(|a, b| (a.line, &a.name, is_own(a)).cmp(&(b.line, &b.name, is_own(b))));

@@ -3,6 +3,7 @@
 //! Each [`Session`] keeps one process running in ctags' interactive mode, and hands it texts
 //! through a pipe. The process reads no option file and is never told a path.
 
+mod allowance;
 mod arguments;
 mod definitions;
 mod dialect;

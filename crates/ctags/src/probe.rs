@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, io, thread};
 
 use crate::Installation;
@@ -105,8 +105,7 @@ fn check(program: PathBuf) -> Result<Installation, Unavailable> {
     let enabled: Vec<_> =
         languages.lines().filter(|line| !line.is_empty() && !line.contains(' ')).collect();
     let installation = Installation { program, version, parsers: Parsers::new(&enabled) };
-    match Process::start(&installation).map(|mut trial| trial.is_ready(Instant::now() + TIME_LIMIT))
-    {
+    match Process::start(&installation).map(|mut trial| trial.is_ready(TIME_LIMIT)) {
         Ok(true) => Ok(installation),
         Ok(false) => Err(Unavailable::Incompatible(installation.program, installation.version)),
         Err(error) => Err(Unavailable::CannotRun(installation.program, error)),

@@ -9,10 +9,12 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Instant;
+use std::time::Duration;
 
 use serde::Deserialize;
 use srcdex_syntax::Shortfall;
+
+use crate::allowance::{Allowance, LONGEST_STEP};
 use tempfile::TempDir;
 
 use crate::Installation;
@@ -116,8 +118,8 @@ impl Process {
     }
 
     /// Whether it has taken its options, and answers.
-    pub fn is_ready(&mut self, deadline: Instant) -> bool {
-        self.tags("empty.txt", &Arc::new(b"\n".to_vec()), deadline).is_ok()
+    pub fn is_ready(&mut self, limit: Duration) -> bool {
+        self.tags("empty.txt", &Arc::new(b"\n".to_vec()), &Allowance::of(limit)).is_ok()
     }
 
     /// The tags of `text`. After an error the process is of no more use.
@@ -125,17 +127,22 @@ impl Process {
         &mut self,
         alias: &str,
         text: &Arc<Vec<u8>>,
-        deadline: Instant,
+        time: &Allowance,
     ) -> Result<Vec<Tag>, Shortfall> {
         let request = Request { alias: alias.into(), text: Arc::clone(text) };
         self.requests.send(request).map_err(|_| Shortfall::CtagsFailed)?;
-        match self.answers.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-            Ok(tags) => {
-                self.bytes_parsed += text.len();
-                Ok(tags)
+        loop {
+            match self.answers.recv_timeout(time.left().min(LONGEST_STEP)) {
+                Ok(tags) => {
+                    self.bytes_parsed += text.len();
+                    return Ok(tags);
+                }
+                Err(RecvTimeoutError::Timeout) if time.left().is_zero() => {
+                    return Err(Shortfall::TimeLimit);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(Shortfall::CtagsFailed),
             }
-            Err(RecvTimeoutError::Timeout) => Err(Shortfall::TimeLimit),
-            Err(RecvTimeoutError::Disconnected) => Err(Shortfall::CtagsFailed),
         }
     }
 }

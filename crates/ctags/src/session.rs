@@ -1,10 +1,11 @@
 //! One thread's use of ctags: starts the process, and replaces it when it fails.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use srcdex_syntax::{Analysis, Shortfall};
 
+use crate::allowance::Allowance;
 use crate::dialect::{self, Dialect};
 use crate::process::{Process, Tag};
 use crate::source::Source;
@@ -12,8 +13,6 @@ use crate::{Installation, definitions};
 
 /// Ctags is written to run once, and does not free all that it allocates.
 const MAX_BYTES_PER_PROCESS: usize = 32 << 20;
-/// Keeps a deadline within the range of the clock.
-const MAX_TIME_LIMIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// See [`Ctags::session`](crate::Ctags::session).
 pub struct Session {
@@ -40,7 +39,7 @@ impl Session {
         limit: Duration,
         analysis: &mut Analysis,
     ) -> Result<(), Shortfall> {
-        let deadline = Instant::now() + limit.min(MAX_TIME_LIMIT);
+        let time = &Allowance::of(limit);
         let parsers = &self.installation.parsers;
         let alias = dialect::variant(parser, text)
             .and_then(|variant| parsers.alias(variant, file_name))
@@ -51,12 +50,12 @@ impl Session {
         }
         let source = Source::new(text, &analysis.regions);
         let is_used = self.process.is_some();
-        let tags = match self.tags(&alias, &source, deadline) {
+        let tags = match self.tags(&alias, &source, time) {
             // An earlier text, or someone else, may be what ended it.
-            Err(Shortfall::CtagsFailed) if is_used => self.tags(&alias, &source, deadline),
+            Err(Shortfall::CtagsFailed) if is_used => self.tags(&alias, &source, time),
             outcome => outcome,
         }?;
-        let found = definitions::from_tags(tags, &source, Dialect::of(parser), deadline)?;
+        let found = definitions::from_tags(tags, &source, Dialect::of(parser), time)?;
         found.add_to(analysis);
         Ok(())
     }
@@ -65,13 +64,13 @@ impl Session {
         &mut self,
         alias: &str,
         source: &Source,
-        deadline: Instant,
+        time: &Allowance,
     ) -> Result<Vec<Tag>, Shortfall> {
         let mut process = match self.process.take() {
             Some(process) => process,
             None => Process::start(&self.installation).map_err(|_| Shortfall::CtagsFailed)?,
         };
-        let tags = process.tags(alias, &source.tidied, deadline)?;
+        let tags = process.tags(alias, &source.tidied, time)?;
         self.process = (process.bytes_parsed < MAX_BYTES_PER_PROCESS).then_some(process);
         Ok(tags)
     }

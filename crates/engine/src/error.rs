@@ -38,6 +38,9 @@ pub enum Error {
     /// A query parses, but cannot be answered.
     #[error("{0}")]
     Query(String),
+    /// A bug made the work panic. Standard error has the details.
+    #[error("a fault in srcdex ended the update")]
+    Panicked,
     /// The caller ended the work.
     #[error("the search was interrupted")]
     Interrupted,

@@ -2,12 +2,14 @@
 
 use bstr::ByteSlice;
 
-/// Raised whenever [`of`] changes its answer, so that files are looked at again.
-pub(crate) const REVISION: u32 = 1;
+/// Raised whenever [`of`] changes its answer, or other files are skipped, so that files are looked at again.
+pub(crate) const REVISION: u32 = 2;
 
 const TEST: u16 = 1;
 const GENERATED: u16 = 2;
 const VENDORED: u16 = 4;
+/// It is a symbolic link.
+pub(crate) const LINK: u16 = 8;
 pub(crate) const STEM_MARK: u16 = 0xff00;
 
 /// Folder names, without case and without `-` or `_`.

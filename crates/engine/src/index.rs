@@ -1,5 +1,6 @@
 //! An open index, and the names of its projects and files.
 
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::ops::Range;
 use std::path::Path;
@@ -7,7 +8,9 @@ use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Segment};
-use srcdex_store::{BlobAddress, ProjectEntry, Skip, Snapshot, SnapshotEntry, Store};
+use srcdex_store::{
+    BlobAddress, ProjectEntry, ProjectSource, Skip, Snapshot, SnapshotEntry, Store, StoredSettings,
+};
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::Result;
@@ -22,6 +25,8 @@ pub struct Index {
     /// For each snapshot, the codes of its files' languages, once a search has counted many.
     pub(crate) languages: Arc<[OnceLock<Vec<u8>>]>,
     pub(crate) threads: usize,
+    /// The names that access rules no longer cover, once they are read; none if they cannot be.
+    pub(crate) retired: Arc<OnceLock<Option<BTreeSet<String>>>>,
 }
 
 /// A file of an [`Index`]. Files are ordered by project, then by path.
@@ -92,7 +97,20 @@ impl Index {
 
     pub(crate) fn of(store: Store, threads: usize) -> Index {
         let languages = store.snapshots.iter().map(|_| OnceLock::new()).collect();
-        Index { store: Arc::new(store), scope: Scope::default(), languages, threads }
+        let retired = Arc::default();
+        Index { store: Arc::new(store), scope: Scope::default(), languages, threads, retired }
+    }
+
+    /// Whether `project` has taken the name of an earlier folder, so that a rule which names it was
+    /// not written for it. If that cannot be told, it may have.
+    pub fn has_reused_name(&self, project: Project<'_>) -> bool {
+        let read = || StoredSettings::read(&self.store.directory).ok().map(|stored| stored.retired);
+        project.is_discovered()
+            && self
+                .retired
+                .get_or_init(read)
+                .as_ref()
+                .is_none_or(|all| all.contains(project.name()))
     }
 
     /// Searches on at most this many threads.
@@ -174,6 +192,11 @@ impl<'a> Project<'a> {
         &self.entry.source.name
     }
 
+    /// How it was last asked for.
+    pub fn source(&self) -> &'a ProjectSource {
+        &self.entry.source
+    }
+
     /// The folder that it was read from.
     pub fn root(&self) -> &'a Path {
         &self.entry.source.root
@@ -232,15 +255,9 @@ impl<'a> Project<'a> {
         Ok(self.snapshot.skips()?)
     }
 
-    /// The skip that accounts for `path`.
+    /// The skip that accounts for `path`, unless that would tell that an excluded path exists.
     pub fn skip_covering(&self, path: &[u8]) -> Result<Option<&'a Skip>> {
-        Ok(self.skips()?.iter().find(|skip| skip.covers(path)))
-    }
-
-    /// The skips that may hide matches. A front must mention them with its results.
-    pub fn gaps(&self) -> Result<Vec<&'a Skip>> {
-        let skips = if self.state.gaps > 0 { self.skips()? } else { &[] };
-        Ok(skips.iter().filter(|skip| skip.reason.is_gap()).collect())
+        Ok(self.skips()?.iter().find(|skip| skip.covers(path) && !skip.is_excluded()))
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 mod error;
 mod file_traits;
 mod finder;
+mod gaps;
 mod grep;
 mod groups;
 pub mod history;
@@ -24,14 +25,17 @@ mod scope;
 mod search;
 mod sites;
 mod status;
+mod symlinks;
 mod text;
 mod update;
 pub mod view;
+mod visibility;
 mod watch;
 mod work;
 
 pub use error::{Error, Result};
 pub use finder::{PathMatch, PathMatches};
+pub use gaps::{Gap, GapKind, Gaps};
 pub use grep::{FileLines, GrepLine, GrepOptions, GrepReport, GrepScope};
 pub use groups::Group;
 pub use index::{File, FileId, Index, Project, Reading};
@@ -47,15 +51,18 @@ pub use search::{
     WordQuery, Words,
 };
 pub use sites::DefinitionSite;
+pub use srcdex_source::{is_credential_folder, is_version_control};
 pub use srcdex_store::{
     Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,
-    Selection, Skip, SkipReason, holds_index, mark_damaged, publication_mark,
+    Run, RunKind, Selection, Skip, SkipReason, StoredSettings, create_private, holds_index,
+    is_protected, mark_damaged, mark_protected, publication_mark, settings_path,
 };
-pub use srcdex_vcs::Interrupt;
+pub use srcdex_vcs::{Interrupt, is_git_folder};
 pub use status::{LanguageTotal, ProjectStatus, Status, Verification, ctags_version, verify};
 pub use update::{
-    Failure, Phase, Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary,
-    known_projects, update,
+    Failure, Likeness, Phase, Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary,
+    known_projects, language_glob_matches, update,
 };
-pub use watch::{WatchEvent, watch};
+pub use visibility::{check_selection, exclusion_matches};
+pub use watch::{Health, WatchEvent, watch};
 pub use work::Work;

@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fmt, io};
 
-use srcdex_store::{MIRRORS, Store, StoreWriter};
+use srcdex_store::{MIRRORS, ProjectSource, StoreWriter};
 
-use crate::{Failure, Project, Result, StoreError, parallel};
+use crate::{Failure, Project, Result, parallel};
 
-const REPOSITORY: &str = "git";
+/// Where the copy of a new URL is made, beside that of the old one.
+const REPLACEMENT: &str = ".replacement";
 const FETCHED: &str = "fetched";
 const FAULT: &str = "fault";
 const LOCK: &str = "lock";
@@ -28,6 +29,8 @@ pub struct Mirror {
     pub url: String,
     /// How long a copy stays fresh.
     pub refresh: Duration,
+    /// How long its server may be silent.
+    pub timeout: Duration,
 }
 
 /// How a project's copy of its remote repository stands.
@@ -53,16 +56,30 @@ impl<'a> Project<'a> {
 
     /// Whether its copy is still that of an earlier URL, since no fetch of the present one worked.
     pub fn mirrors_another(&self) -> bool {
-        let fetched = fs::read_to_string(self.root().with_file_name(FETCHED));
-        self.remote().is_some_and(|url| fetched.is_ok_and(|fetched| fetched != url))
+        self.remote().is_some_and(|url| is_of_another_url(self.root(), url))
     }
 
     /// None unless it is a mirror.
     pub fn mirror_state(&self) -> Option<MirrorState> {
         let folder = self.remote().and(self.root().parent())?;
-        let fault = fs::read_to_string(folder.join(FAULT)).ok();
-        Some(MirrorState { fetched_at: fetched_at(folder), fault })
+        Some(MirrorState { fetched_at: fetched_at(folder), fault: fetch_fault(&self.entry.source) })
     }
+}
+
+/// Why the last fetch of a mirrored project failed.
+pub(crate) fn fetch_fault(project: &ProjectSource) -> Option<String> {
+    project.remote.as_ref()?;
+    fs::read_to_string(project.root.with_file_name(FAULT)).ok()
+}
+
+/// Whether a project is a mirror that has no copy of its URL yet.
+pub(crate) fn lacks_copy(project: &ProjectSource) -> bool {
+    let root = &project.root;
+    project.remote.as_ref().is_some_and(|url| !root.exists() || is_of_another_url(root, url))
+}
+
+fn is_of_another_url(root: &Path, url: &str) -> bool {
+    fs::read_to_string(root.with_file_name(FETCHED)).is_ok_and(|fetched| fetched != url)
 }
 
 fn fetched_at(folder: &Path) -> Option<SystemTime> {
@@ -72,7 +89,7 @@ fn fetched_at(folder: &Path) -> Option<SystemTime> {
 impl Mirror {
     /// Where the copy is, for the index in `directory`: its project's root.
     pub fn root(&self, directory: &Path) -> PathBuf {
-        self.folder(directory).join(REPOSITORY)
+        srcdex_store::mirror_root(directory, &self.project)
     }
 
     fn folder(&self, directory: &Path) -> PathBuf {
@@ -98,7 +115,7 @@ impl Mirror {
             if !self.is_due(directory) {
                 return Ok(None);
             }
-            self.fetch_into(&folder)
+            self.fetch_into(&folder, &self.root(directory))
         };
         let reason =
             locked().unwrap_or_else(|cause| Some(format!("{}: {cause}", folder.display())));
@@ -106,41 +123,33 @@ impl Mirror {
     }
 
     /// Returns what git had against it.
-    fn fetch_into(&self, folder: &Path) -> io::Result<Option<String>> {
+    fn fetch_into(&self, folder: &Path, root: &Path) -> io::Result<Option<String>> {
         for entry in folder.read_dir()?.flatten() {
             // What a clone that was interrupted left behind.
             if entry.file_name().as_encoded_bytes().starts_with(b".") {
                 let _ = fs::remove_dir_all(entry.path());
             }
         }
-        if let Err(error) = srcdex_vcs::mirror(&self.url, &folder.join(REPOSITORY)) {
+        // Fetching another URL into the old copy would leave the old commits readable by their ids.
+        let is_replaced = root.exists() && is_of_another_url(root, &without_credentials(&self.url));
+        let target = if is_replaced { &folder.join(REPLACEMENT) } else { root };
+        if let Err(error) = srcdex_vcs::mirror(&self.url, target, self.timeout) {
             let reason = without_credentials(&error.to_string());
             return fs::write(folder.join(FAULT), &reason).map(|()| Some(reason));
+        }
+        if is_replaced {
+            fs::remove_dir_all(root)?;
+            fs::rename(target, root)?;
         }
         let _ = fs::remove_file(folder.join(FAULT));
         fs::write(folder.join(FETCHED), without_credentials(&self.url)).map(|()| None)
     }
 }
 
-/// Fetches those of `mirrors` that are due.
-pub(crate) fn fetch_due(directory: &Path, mirrors: &[Mirror]) -> Result<Vec<Failure>> {
-    let due: Vec<&Mirror> = mirrors.iter().filter(|mirror| mirror.is_due(directory)).collect();
-    if due.is_empty() {
-        return Ok(Vec::new());
-    }
-    claim(directory)?;
-    let outcomes = parallel::map(FETCHES_AT_ONCE, due.len(), |at| Ok(due[at].fetch(directory)))?;
-    Ok(outcomes.into_iter().flatten().collect())
-}
-
-/// Makes sure that `directory` is an index's, before a mirror is put into it.
-pub(crate) fn claim(directory: &Path) -> Result<()> {
-    match Store::read_manifest(directory) {
-        Ok(_) => {}
-        Err(StoreError::Damaged { .. }) => srcdex_store::ensure_ours(directory)?,
-        Err(_) => drop(StoreWriter::open(directory)?),
-    }
-    Ok(())
+/// Fetches `mirrors`, a few at a time.
+pub(crate) fn fetch_all(directory: &Path, mirrors: &[&Mirror]) -> Result<Vec<Failure>> {
+    let fetch = |position: usize| Ok(mirrors[position].fetch(directory));
+    Ok(parallel::map(FETCHES_AT_ONCE, mirrors.len(), fetch)?.into_iter().flatten().collect())
 }
 
 /// Deletes the mirrors that are not wanted, unless they are being fetched. A later update tries again.

@@ -98,6 +98,28 @@ impl Index {
         holders.sort_unstable_by_key(|holder| holder.file.id);
         Ok(holders)
     }
+
+    /// For each segment: the blobs, ascending, that were analysed in part and have `name` in code
+    /// without defining it.
+    pub(crate) fn unanalysed_blobs_with(&self, name: &[u8]) -> Result<Vec<Vec<u32>>> {
+        let of_segment = |segment: &Segment| {
+            let mut blobs = segment.blobs_analysed_in_part()?;
+            if !blobs.is_empty() {
+                let chunks = chunks_with(segment, name, Roles::CODE | Roles::DEFINITION)?;
+                let owners = segment.chunk_owners()?;
+                blobs.retain(|&blob| {
+                    let range = owners.chunks_of(blob);
+                    let rest = &chunks[chunks.partition_point(|(chunk, _)| *chunk < range.start)..];
+                    let inside = &rest[..rest.partition_point(|(chunk, _)| *chunk < range.end)];
+                    let defines =
+                        inside.iter().any(|(_, roles)| roles.intersects(Roles::DEFINITION));
+                    !inside.is_empty() && !defines
+                });
+            }
+            Ok(blobs)
+        };
+        self.store.segments.iter().map(of_segment).collect()
+    }
 }
 
 /// The chunks, ascending, where each of `names` has a `wanted` role, with the roles of the first.

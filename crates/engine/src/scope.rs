@@ -1,5 +1,6 @@
-//! Narrower handles on an index: to some of its projects, and for a limited time.
+//! Narrower handles on an index: to some of its projects, and within a budget of time and memory.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
@@ -15,7 +16,18 @@ pub(crate) struct Scope {
     projects: Option<Arc<[String]>>,
     /// Of the others, those that it may not even learn of.
     pub concealed: Option<Arc<Concealed>>,
+    /// Whether the reasons why updates fail are kept from it, since they tell of the machine.
+    pub hides_causes: bool,
+    /// Why no project is being updated, if whoever updates them says so.
+    pub outdated: Option<Arc<str>>,
     pub interrupt: Option<Interrupt>,
+    memory: Option<Arc<MemoryBudget>>,
+}
+
+/// In bytes.
+struct MemoryBudget {
+    limit: usize,
+    used: AtomicUsize,
 }
 
 /// The projects that someone may not read.
@@ -43,7 +55,9 @@ impl Index {
     pub fn restricted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
         let kept = self.projects().filter(|&project| keep(project));
         let names: Arc<[String]> = kept.map(|project| project.name().to_owned()).collect();
-        let projects = (names.len() < self.store.manifest.projects.len()).then_some(names);
+        let manifest = &self.store.manifest;
+        let is_all = names.len() == manifest.projects.len() && manifest.failures.is_empty();
+        let projects = (!is_all).then_some(names);
         Index { scope: Scope { projects, ..self.scope.clone() }, ..self.clone() }
     }
 
@@ -55,6 +69,7 @@ impl Index {
         let names: Vec<String> = all.filter(|name| !index.scope.sees(name)).cloned().collect();
         let concealed = Concealed { names, whereabouts: OnceLock::new() };
         index.scope.concealed = (!concealed.names.is_empty()).then(|| Arc::new(concealed));
+        index.scope.hides_causes = true;
         index
     }
 
@@ -63,11 +78,39 @@ impl Index {
         Index { scope: Scope { interrupt: Some(interrupt), ..self.scope.clone() }, ..self.clone() }
     }
 
-    /// Fails if the work was interrupted. Whatever may take long asks between its steps.
+    /// The same state, on which a query that needs more than `bytes` of memory fails.
+    pub fn within_memory(&self, bytes: usize) -> Index {
+        let memory = Some(Arc::new(MemoryBudget { limit: bytes, used: AtomicUsize::new(0) }));
+        Index { scope: Scope { memory, ..self.scope.clone() }, ..self.clone() }
+    }
+
+    /// The same state, whose answers say that no project is being updated, and why.
+    pub fn outdated(&self, reason: &str) -> Index {
+        Index {
+            scope: Scope { outdated: Some(reason.into()), ..self.scope.clone() },
+            ..self.clone()
+        }
+    }
+
+    /// Waits while the work is paused, and fails if it was interrupted. Whatever may take long
+    /// calls it between its steps, and holds no lock that other requests need.
     #[inline]
     pub fn proceed(&self) -> Result<()> {
         match &self.scope.interrupt {
-            Some(interrupt) if interrupt.is_raised() => Err(Error::Interrupted),
+            Some(interrupt) if interrupt.checkpoint() => Err(Error::Interrupted),
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts memory that is kept until the request ends, and fails if its budget is spent.
+    pub fn reserve(&self, bytes: usize) -> Result<()> {
+        match &self.scope.memory {
+            Some(budget) if budget.used.fetch_add(bytes, Relaxed) + bytes > budget.limit => {
+                Err(Error::Query(format!(
+                    "the request would take over {} MiB; use fewer terms, or ask for less",
+                    budget.limit >> 20
+                )))
+            }
             _ => Ok(()),
         }
     }

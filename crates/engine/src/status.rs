@@ -70,6 +70,12 @@ impl Project<'_> {
     pub fn checked_at(&self) -> jiff::Timestamp {
         jiff::Timestamp::from_second(self.state.checked_at).unwrap_or_default()
     }
+
+    /// When it was last known to be current. A mirror is only as current as its last fetch.
+    pub fn current_at(&self) -> jiff::Timestamp {
+        let fetched = self.mirror_state().and_then(|state| state.fetched_at?.try_into().ok());
+        fetched.map_or(self.checked_at(), |fetched| self.checked_at().min(fetched))
+    }
 }
 
 impl Index {

@@ -2,16 +2,24 @@
 
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
+
+/// Counts the thread's processor time, so that a busy or paused machine costs no file its
+/// definitions.
 #[derive(Clone, Copy)]
-pub(crate) struct Deadline(Option<Instant>);
+pub(crate) struct Deadline {
+    limit: Duration,
+    started: Instant,
+    cpu_started: ThreadTime,
+}
 
 impl Deadline {
-    /// A limit too long for the clock is no limit.
     pub fn after(limit: Duration) -> Deadline {
-        Deadline(Instant::now().checked_add(limit))
+        Deadline { limit, started: Instant::now(), cpu_started: ThreadTime::now() }
     }
 
     pub fn has_passed(self) -> bool {
-        self.0.is_some_and(|deadline| Instant::now() >= deadline)
+        // The wall clock is far cheaper to read, and is never behind.
+        self.started.elapsed() >= self.limit && self.cpu_started.elapsed() >= self.limit
     }
 }

@@ -68,7 +68,10 @@ fn keep_indexed(sources: &dyn Sources, client: &Arc<Client>, first_run: &FirstRu
     sources.watch(&mut |event| match event {
         WatchEvent::Updating(progress) => display.start(progress),
         WatchEvent::Idle => display.end(),
-        WatchEvent::Updated(_) => {}
+        WatchEvent::Updated(_)
+        | WatchEvent::Settled
+        | WatchEvent::Failed
+        | WatchEvent::Health(_) => {}
         WatchEvent::Trouble(message) => {
             client.show(MessageType::Warning, &message);
             trouble = Some(message);

@@ -2,10 +2,10 @@
 
 use bstr::ByteSlice;
 use srcdex_engine::view::{FileView, Window};
-use srcdex_engine::{File, Index, Project};
+use srcdex_engine::{File, Gap, Gaps, Index, Project};
 
 use crate::arguments::Arguments;
-use crate::page::{counted, remark};
+use crate::page::remark;
 use crate::{Failure, Paths, Place, Result, fail};
 
 /// How many paths or revisions an error offers instead.
@@ -57,6 +57,9 @@ impl<'a> Request<'a> {
         };
         let places = self.at_revision(self.past_places(typed)?)?;
         for (project, path) in &places {
+            if let Some(target) = project.follow_links(path)? {
+                return Ok(vec![(*project, target)]);
+            }
             if project.find(path)?.is_some() || project.has_folder(path)? {
                 return Ok(places);
             }
@@ -103,20 +106,13 @@ impl<'a> Request<'a> {
         }))
     }
 
-    /// A remark, if something in `places` could not be indexed and might have matched.
-    pub fn gaps(&self, places: &[Place<'_>]) -> Result<String> {
-        let mut gaps = Vec::new();
-        for (project, path) in places {
-            let inside = project.gaps()?.into_iter().filter(|skip| skip.is_within(path));
-            gaps.extend(inside.map(|skip| (*project, skip)));
-        }
-        Ok(gaps.first().map_or_else(String::new, |(project, skip)| {
-            let (count, path) =
-                (counted(gaps.len(), "path"), self.paths.show(*project, &skip.path));
-            remark(format!(
-                "May be incomplete: {count} not fully indexed, such as {path} ({skip})."
-            ))
-        }))
+    /// A remark on what an answer may lack, if anything.
+    pub fn gaps(&self, gaps: &Gaps) -> String {
+        let show = |gap: &Gap| {
+            let project = self.index.projects().find(|project| project.name() == gap.project);
+            project.map_or(gap.project.clone(), |project| self.paths.show(project, &gap.path))
+        };
+        gaps.summary(show).map(remark).unwrap_or_default()
     }
 
     /// The argument `path`, and the line and column that follow it as in `a.c:12:5`, if any do.

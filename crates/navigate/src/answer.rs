@@ -166,7 +166,7 @@ pub struct References<'a> {
     pub symbol: Option<Symbol<'a>>,
     /// By role, then the nearest file first, then by line.
     pub references: Vec<Reference<'a>>,
-    /// How many files with the name were not read, since the limit was reached.
+    /// How many files with the name were not read to their end, since the limit was reached.
     pub unread_files: usize,
 }
 

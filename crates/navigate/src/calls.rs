@@ -87,13 +87,13 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn callers(&self, target: &Target<'a>, limit: usize) -> Result<Level<'a>> {
-        let wanted = Wanted { only_calls: true, limit };
-        let (uses, unread) = self.uses(target, &self.subject(target)?, wanted)?;
+        let wanted = Wanted { only_calls: true, roles: &Role::ALL, limit };
         let mut calls = Vec::new();
-        for Use { reference, caller } in uses {
-            let name = caller.as_ref().map(|own| own.name.clone()).unwrap_or_default();
-            add(&mut calls, name, caller, reference.role == Role::Call, reference.location);
-        }
+        let unread =
+            self.uses(target, &self.subject(target)?, wanted, |Use { reference, caller }| {
+                let name = caller.as_ref().map(|symbol| symbol.name.clone()).unwrap_or_default();
+                add(&mut calls, name, caller, reference.role == Role::Call, reference.location);
+            })?;
         calls.sort_by_key(|own| !own.is_certain);
         Ok((calls, unread > 0))
     }

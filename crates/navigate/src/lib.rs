@@ -27,7 +27,7 @@ mod source;
 mod twins;
 
 use bstr::ByteSlice;
-use srcdex_engine::{Index, Mention, Project, Result, WordQuery};
+use srcdex_engine::{Gaps, Index, Mention, Project, Result, WordQuery};
 
 pub use self::answer::{
     Call, CallTree, Description, Hierarchy, Location, Position, Reference, References, Relative,
@@ -86,17 +86,47 @@ impl<'a> Navigator<'a> {
         self.0.library.checked(site.map_or_else(file, |own| self.0.describe(&own)))
     }
 
-    /// The occurrences of a target. No more files are read once there are `limit`.
+    /// The occurrences of a target, `limit` at most.
     pub fn references(&self, target: &Target<'a>, limit: usize) -> Result<References<'a>> {
-        let (resolver, subject) = (&self.0, self.0.subject(target)?);
-        let (uses, unread_files) =
-            resolver.uses(target, &subject, Wanted { only_calls: false, limit })?;
-        let mut references: Vec<_> = uses.into_iter().map(|own| own.reference).collect();
-        references.sort_by_key(|own| own.role);
-        let defined = subject.only().map(|own| resolver.definitions_of(own, own.file).sites);
-        let symbol = defined.and_then(|own| resolver.symbol(own.first()?));
+        let mut references = Vec::new();
+        let found =
+            self.each_reference(target, &Role::ALL, limit, |found| references.push(found))?;
+        references.sort_by_key(|reference| reference.role);
+        Ok(References { references, ..found })
+    }
+
+    /// Gives `visit` up to `limit` occurrences that have one of `roles`, and the unresolved ones
+    /// between them, the nearest file first. None is kept, so the answer's own list is empty.
+    pub fn each_reference(
+        &self,
+        target: &Target<'a>,
+        roles: &[Role],
+        limit: usize,
+        mut visit: impl FnMut(Reference<'a>) + Send,
+    ) -> Result<References<'a>> {
+        let resolver = &self.0;
+        let subject = resolver.subject(target)?;
+        let wanted = Wanted { only_calls: false, roles, limit };
+        let unread_files =
+            resolver.uses(target, &subject, wanted, |found| visit(found.reference))?;
+        let defined = subject.only().map(|site| resolver.definitions_of(site, site.file).sites);
+        let symbol = defined.and_then(|sites| resolver.symbol(sites.first()?));
         let name = subject.name.to_str_lossy().into_owned();
-        resolver.library.checked(References { name, symbol, references, unread_files })
+        resolver.library.checked(References { name, symbol, references: Vec::new(), unread_files })
+    }
+
+    /// What is missing from the index, and might bear on an answer about `target`. A front must
+    /// report it with that answer.
+    pub fn gaps(&self, target: &Target<'a>) -> Result<Gaps> {
+        let name = match target {
+            Target::Name(name) => name.clone(),
+            Target::Position(position) => {
+                let (source, offset) = self.0.offset_of(position)?;
+                let occurrence = Occurrence::at(&source, offset);
+                occurrence.map(|found| found.name().to_str_lossy().into_owned()).unwrap_or_default()
+            }
+        };
+        self.0.library.index.gaps_for_name(&self.0.library.projects, &name)
     }
 
     /// The functions that call a target, to `depth` levels and about `limit` calls in all.

@@ -1,6 +1,8 @@
 //! Finding the occurrences of a name, and keeping those that mean one symbol.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use foldhash::HashSet;
@@ -45,11 +47,44 @@ pub(crate) struct Use<'a> {
     pub caller: Option<Symbol<'a>>,
 }
 
-/// Which uses are wanted, and about how many.
+/// Which uses are wanted, and how many at most.
 #[derive(Clone, Copy)]
-pub(crate) struct Wanted {
+pub(crate) struct Wanted<'r> {
     pub only_calls: bool,
+    /// The roles that count against the limit. Unresolved uses are given whether or not they do.
+    pub roles: &'r [Role],
     pub limit: usize,
+}
+
+/// Hands the uses of each file on in the order of the files, up to the limit.
+struct InOrder<'a, 'r, Visit> {
+    wanted: Wanted<'r>,
+    visit: Visit,
+    /// The files that were read before their turn, by their number.
+    waiting: BTreeMap<usize, Vec<Use<'a>>>,
+    /// How many files were handed on whole.
+    complete: usize,
+    is_cut: bool,
+}
+
+impl<'a, Visit: FnMut(Use<'a>)> InOrder<'a, '_, Visit> {
+    fn add(&mut self, number: usize, uses: Vec<Use<'a>>) {
+        self.waiting.insert(number, uses);
+        while !self.is_cut
+            && let Some(uses) = self.waiting.remove(&self.complete)
+        {
+            for found in uses {
+                let counts = self.wanted.roles.contains(&found.reference.role);
+                if counts && self.wanted.limit == 0 {
+                    self.is_cut = true;
+                    return;
+                }
+                self.wanted.limit -= usize::from(counts);
+                (self.visit)(found);
+            }
+            self.complete += 1;
+        }
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -141,20 +176,24 @@ impl<'a> Resolver<'a> {
         files
     }
 
-    /// The uses of `target` by file, and how many files the limit left unread.
+    /// Gives `visit` the uses of `target`, file by file and on any thread. Returns how many files
+    /// the limit left unread, or read only in part.
     pub fn uses(
         &self,
         target: &Target<'a>,
         subject: &Subject,
-        wanted: Wanted,
-    ) -> Result<(Vec<Use<'a>>, usize)> {
+        wanted: Wanted<'_>,
+        visit: impl FnMut(Use<'a>) + Send,
+    ) -> Result<usize> {
         let library = &self.library;
         let place = |file| (library.entry(file).project, library.path(file));
         let files: Vec<(Project<'a>, &[u8])> =
             self.files_of(subject).into_iter().map(place).collect();
         let (next, count) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let in_order =
+            InOrder { wanted, visit, waiting: BTreeMap::new(), complete: 0, is_cut: false };
+        let in_order = Mutex::new(in_order);
         let work = |resolver: &Resolver<'a>, subject: &Subject| {
-            let mut found = Vec::new();
             while count.load(Relaxed) < wanted.limit {
                 let number = next.fetch_add(1, Relaxed);
                 let Some(&(project, path)) = files.get(number) else { break };
@@ -164,45 +203,47 @@ impl<'a> Resolver<'a> {
                     .and_then(|own| resolver.library.source(own));
                 let uses =
                     source.map(|own| resolver.uses_in(&own, subject, wanted)).unwrap_or_default();
-                count.fetch_add(uses.len(), Relaxed);
-                found.push((number, resolver.library.checked(uses)?));
+                let counted =
+                    uses.iter().filter(|found| wanted.roles.contains(&found.reference.role));
+                count.fetch_add(counted.count(), Relaxed);
+                let uses = resolver.library.checked(uses)?;
+                in_order.lock().unwrap_or_else(PoisonError::into_inner).add(number, uses);
                 resolver.shed();
             }
-            Result::Ok(found)
+            Result::Ok(())
         };
         let (index, projects, buffers) = (library.index, &library.projects, library.buffers);
         let help = || {
             let resolver = Resolver::new(Library::new(index, projects.clone(), buffers));
             work(&resolver, &resolver.subject(target)?)
         };
-        let mut found = std::thread::scope(|scope| {
+        std::thread::scope(|scope| {
             let threads = 1..index.threads().min(1 + files.len() / FILES_FOR_A_THREAD);
             // A thread that the system refuses leaves its share to the others.
             let helpers: Vec<_> = threads
                 .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, help).ok())
                 .collect();
-            let mut found = work(self, subject)?;
-            for helper in helpers {
-                found.extend(
-                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-                );
-            }
-            Result::Ok(found)
+            work(self, subject)?;
+            helpers.into_iter().try_for_each(|helper| {
+                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
         })?;
-        found.sort_by_key(|(number, _)| *number);
-        let unread = files.len() - found.len();
-        Ok((found.into_iter().flat_map(|(_, uses)| uses).collect(), unread))
+        Ok(files.len() - in_order.into_inner().unwrap_or_else(PoisonError::into_inner).complete)
     }
 
     fn uses_in(
         &self,
         source: &std::rc::Rc<Source<'a>>,
         subject: &Subject,
-        wanted: Wanted,
+        wanted: Wanted<'_>,
     ) -> Vec<Use<'a>> {
         let mut found = Vec::new();
+        let mut counted = 0;
         for (span, is_name) in spans(source, subject) {
-            if self.library.attempt(self.library.index.proceed()).is_none() {
+            // One over the limit tells that there are more.
+            if counted > wanted.limit
+                || self.library.attempt(self.library.index.proceed()).is_none()
+            {
                 break;
             }
             let is_taken = is_name && subject.takes_namesakes;
@@ -217,12 +258,18 @@ impl<'a> Resolver<'a> {
             else {
                 continue;
             };
+            let role = if is_resolved { role } else { Role::Unresolved };
+            if wanted.roles.contains(&role) {
+                counted += 1;
+            } else if is_resolved {
+                continue;
+            }
             let caller = source.function_at(span.start).filter(|_| wanted.only_calls);
             found.push(Use {
                 caller: caller.and_then(|own| self.symbol(&source.site(own))),
                 reference: Reference {
                     location: self.location(source, occurrence.span),
-                    role: if is_resolved { role } else { Role::Unresolved },
+                    role,
                     kind,
                 },
             });

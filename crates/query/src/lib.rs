@@ -16,5 +16,5 @@ pub use error::{ErrorKind, ParseError};
 pub use form::Form;
 pub use matcher::{PatternError, TermMatcher, starts_near};
 pub use parse::{parse, parse_or_literal};
-pub use tokens::{is_history_stop_word, path_tokens};
+pub use tokens::{is_history_stop_word, may_be_commit_id, path_tokens};
 pub use tree::{Clause, Field, Occur, Pattern, Place, Query};

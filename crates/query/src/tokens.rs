@@ -40,6 +40,11 @@ pub fn is_history_stop_word(token: &str) -> bool {
     STOP_WORDS.contains(&token)
 }
 
+/// Whether `text` may be the start of a commit's id. Git shortens one to no fewer than seven digits.
+pub fn may_be_commit_id(text: &str) -> bool {
+    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 /// The terms that `text` gives in `field`. A stop word between two others leaves an empty one.
 pub(crate) fn terms(field: &Field, text: &str) -> Vec<String> {
     let tokens = words::searchable_tokens(text.as_bytes());

@@ -1,16 +1,17 @@
-//! A project's exclusions, which win over every ignore file.
-
-use std::path::PathBuf;
+//! What a project must never show: its exclusions, and srcdex's own secret files. They win over
+//! every ignore file, and hold for revisions and history too.
 
 use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use srcdex_store::{Selection, Skip, SkipReason};
+use srcdex_store::{EXCLUSION_PREFIX, Selection, Skip, SkipReason};
 
 use crate::Error;
-use crate::ignores::Ignores;
 
-/// The globs of `--exclude`.
-pub struct Exclusions(Gitignore);
+/// The globs of `--exclude`, and the secret files.
+pub struct Exclusions {
+    globs: Gitignore,
+    secret_files: Vec<String>,
+}
 
 impl Exclusions {
     /// Those of `selection`.
@@ -19,34 +20,52 @@ impl Exclusions {
         for glob in &selection.excludes {
             builder.add_line(None, glob).map_err(Error::Exclusion)?;
         }
-        builder.build().map(Exclusions).map_err(Error::Exclusion)
+        let globs = builder.build().map_err(Error::Exclusion)?;
+        Ok(Exclusions { globs, secret_files: selection.secret_files.clone() })
     }
 
-    /// The exclusion, or else the rule of `ignores`, that leaves out `path` at `location`, in words.
-    /// The folders above `path` are not looked at.
-    pub(crate) fn rule_against(
-        &self,
-        path: &[u8],
-        location: impl FnOnce() -> PathBuf,
-        is_folder: bool,
-        ignores: Option<&Ignores>,
-    ) -> Option<String> {
-        self.naming(path, is_folder).or_else(|| ignores?.rule_against(location, is_folder))
+    /// Whether it leaves nothing out.
+    pub fn is_empty(&self) -> bool {
+        self.globs.is_empty() && self.secret_files.is_empty()
     }
 
-    /// What a listing would skip on its way to the file at `path`: a folder above it, or that file.
-    pub fn skip_on_way_to(&self, path: &[u8]) -> Option<Skip> {
-        path.find_iter("/").chain([path.len()]).find_map(|end| {
-            let detail = self.naming(&path[..end], end < path.len())?;
-            let path = path[..path.len().min(end + 1)].to_vec();
-            Some(Skip { path, reason: SkipReason::Ignored, detail })
-        })
+    /// What a listing would skip on its way to `path`: a folder above it, or itself.
+    pub fn skip_on_way_to(&self, path: &[u8], is_folder: bool) -> Option<Skip> {
+        if self.is_empty() || path.is_empty() {
+            return None;
+        }
+        let above = path.find_iter("/").find_map(|end| self.skip_of(&path[..end], true));
+        above.or_else(|| self.skip_of(path, is_folder))
     }
 
-    fn naming(&self, path: &[u8], is_folder: bool) -> Option<String> {
-        match (!self.0.is_empty()).then(|| self.0.matched(path.to_path_lossy(), is_folder))? {
-            ignore::Match::Ignore(glob) => Some(format!("--exclude {}", glob.original())),
+    /// The skip for `path` itself. The folders above it are not looked at.
+    pub(crate) fn skip_of(&self, path: &[u8], is_folder: bool) -> Option<Skip> {
+        if self.secret_files.iter().any(|secret| *secret == path.to_str_lossy()) {
+            return Some(skip(path, is_folder, SkipReason::Secret, "one of srcdex's own files"));
+        }
+        match (!self.globs.is_empty())
+            .then(|| self.globs.matched(path.to_path_lossy(), is_folder))?
+        {
+            ignore::Match::Ignore(glob) => {
+                let detail = format!("{EXCLUSION_PREFIX}{}", glob.original());
+                Some(skip(path, is_folder, SkipReason::Ignored, detail))
+            }
             _ => None,
         }
     }
+
+    /// Whether a glob that starts with `!` asks for `path`.
+    pub(crate) fn asks_for(&self, path: &[u8], is_folder: bool) -> bool {
+        self.globs.matched(path.to_path_lossy(), is_folder).is_whitelist()
+    }
+}
+
+pub(crate) fn skip(
+    path: &[u8],
+    is_folder: bool,
+    reason: SkipReason,
+    detail: impl ToString,
+) -> Skip {
+    let slash: &[u8] = if is_folder { b"/" } else { b"" };
+    Skip { path: [path, slash].concat(), reason, detail: detail.to_string() }
 }

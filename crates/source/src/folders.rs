@@ -4,20 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
-use srcdex_store::Selection;
+use srcdex_store::{Selection, SkipReason};
 
-use crate::ignores::Ignores;
-use crate::walk::{VERSION_CONTROL, child_path};
-use crate::{Error, Exclusions, path_of};
+use crate::filter::{Filter, FolderKind, FolderRules, Verdict, is_version_control};
+use crate::walk::child_path;
+use crate::{Error, path_of};
 
 /// The folders of a tree that are neither ignored nor excluded. Paths are relative to its root.
 pub struct Folders {
-    root: PathBuf,
+    filter: Filter,
     avoid: PathBuf,
-    exclusions: Exclusions,
     no_ignore: bool,
-    /// Each with the rules inside it, unless rules are off.
-    known: BTreeMap<Vec<u8>, Option<Ignores>>,
+    /// Each with the rules inside it. A folder that proved to hold no source files has none.
+    known: BTreeMap<Vec<u8>, Option<FolderRules>>,
     repositories: BTreeSet<Vec<u8>>,
 }
 
@@ -29,9 +28,8 @@ impl Folders {
     /// It knows none yet. It leaves out the folder `avoid`.
     pub fn new(root: &Path, selection: &Selection, avoid: &Path) -> Result<Folders, Error> {
         Ok(Folders {
-            root: root.to_owned(),
+            filter: Filter::new(root, selection)?,
             avoid: avoid.to_owned(),
-            exclusions: Exclusions::new(selection)?,
             no_ignore: selection.no_ignore,
             known: BTreeMap::new(),
             repositories: BTreeSet::new(),
@@ -40,7 +38,7 @@ impl Folders {
 
     /// The path of `location`, if that is in the tree.
     pub fn path_at(&self, location: &Path) -> Option<Vec<u8>> {
-        let below = location.strip_prefix(&self.root).ok()?;
+        let below = location.strip_prefix(&self.filter.root).ok()?;
         Some(below.iter().map(Vec::from_os_str_lossy).collect::<Vec<_>>().join(&b'/'))
     }
 
@@ -49,7 +47,7 @@ impl Folders {
         self.known.contains_key(path)
     }
 
-    /// Those that hold a `.git`.
+    /// Those that hold a `.git` or are bare repositories.
     pub fn repositories(&self) -> impl Iterator<Item = &[u8]> {
         self.repositories.iter().map(|path| &path[..])
     }
@@ -64,32 +62,36 @@ impl Folders {
         for own in &gone {
             self.repositories.remove(own);
         }
-        gone.iter().map(|own| path_of(&self.root, own)).collect()
+        gone.iter().map(|own| path_of(&self.filter.root, own)).collect()
     }
 
     /// Finds those at and below `path`. Each is given to `enter` before it is read, so that a watch
     /// that starts there misses no folder.
     pub fn explore(&mut self, path: &[u8], mut enter: impl FnMut(&Path)) {
-        let outer = match self.known.get(parent_and_name(path).0) {
-            _ if path.is_empty() => (!self.no_ignore).then(|| Ignores::above(&self.root)),
-            Some(outer) if self.is_folder(path) && !self.leaves_out(path, true) => outer.clone(),
-            _ => return,
+        let inherited = match path {
+            [] => Some(self.filter.rules_above()),
+            _ => self.is_folder(path).then(|| self.rules_for(path)).flatten(),
         };
-        let mut waiting = vec![(path.to_vec(), outer)];
-        while let Some((folder, outer)) = waiting.pop() {
-            let location = path_of(&self.root, &folder);
+        let mut waiting = Vec::from_iter(inherited.map(|rules| (path.to_vec(), rules)));
+        while let Some((folder, inherited)) = waiting.pop() {
+            let location = path_of(&self.filter.root, &folder);
             enter(&location);
             let entries = location.read_dir().into_iter().flatten().flatten();
             let entries: Vec<_> = entries.map(|entry| (entry.file_name(), entry)).collect();
             let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-            let inner = outer.map(|outer| outer.entering(&location, has));
-            self.repositories.extend(has(".git").then(|| folder.clone()));
-            self.known.insert(folder.clone(), inner.clone());
-            let children =
-                entries.iter().filter(|(_, own)| own.file_type().is_ok_and(|k| k.is_dir()));
-            let children = children.map(|(name, _)| child_path(&folder, name));
-            let children = children.filter(|child| !self.leaves_out(child, true));
-            waiting.extend(children.map(|child| (child, inner.clone())));
+            let (rules, is_repository) = match self.filter.enter(&folder, &inherited, has) {
+                FolderKind::Source(rules) => (Some(rules), has(".git")),
+                FolderKind::BareRepository(_) => (None, true),
+                FolderKind::Skipped(_) => (None, false),
+            };
+            self.repositories.extend(is_repository.then(|| folder.clone()));
+            self.known.insert(folder.clone(), rules);
+            for (name, entry) in &entries {
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    let child = child_path(&folder, name);
+                    waiting.extend(self.rules_for(&child).map(|rules| (child, rules)));
+                }
+            }
         }
     }
 
@@ -98,8 +100,16 @@ impl Folders {
     pub fn affected_by<'p>(&self, path: &'p [u8], is_folder: Option<bool>) -> Option<&'p [u8]> {
         let (parent, name) = parent_and_name(path);
         let sets_rules = match name {
-            b".git" => path_of(&self.root, path).exists() != self.repositories.contains(parent),
+            b".git" => {
+                path_of(&self.filter.root, path).exists() != self.repositories.contains(parent)
+            }
             b".gitignore" | b".ignore" => !self.no_ignore,
+            // A git folder is taking shape, so its parent may no longer be source.
+            b"HEAD" | b"objects" | b"refs" => {
+                let location = path_of(&self.filter.root, parent);
+                self.known.get(parent).is_some_and(Option::is_some)
+                    && srcdex_vcs::is_git_folder(&location, |name| location.join(name).exists())
+            }
             _ => false,
         };
         if sets_rules {
@@ -107,22 +117,35 @@ impl Folders {
         }
         let mut kinds = [false, true].into_iter().filter(|&kind| is_folder != Some(!kind));
         let counts = path.is_empty() || self.contains(path);
-        (counts || kinds.any(|is_folder| !self.leaves_out(path, is_folder))).then_some(path)
+        (counts || kinds.any(|is_folder| self.is_listed(path, is_folder))).then_some(path)
     }
 
     fn is_folder(&self, path: &[u8]) -> bool {
-        path_of(&self.root, path).symlink_metadata().is_ok_and(|found| found.is_dir())
+        path_of(&self.filter.root, path).symlink_metadata().is_ok_and(|found| found.is_dir())
     }
 
-    fn leaves_out(&self, path: &[u8], is_folder: bool) -> bool {
+    /// Whether a listing would have `path`: as a file or folder, or as a secret that history must hide.
+    fn is_listed(&self, path: &[u8], is_folder: bool) -> bool {
+        self.verdict(path, is_folder).is_some_and(|verdict| match verdict {
+            Verdict::Take(_) => true,
+            Verdict::Skip(skip) => skip.reason == SkipReason::Secret,
+        })
+    }
+
+    /// The rules that the folder at `path` inherits, unless it is left out.
+    fn rules_for(&self, path: &[u8]) -> Option<FolderRules> {
+        match self.verdict(path, true)? {
+            Verdict::Take(rules) => rules,
+            Verdict::Skip(_) => None,
+        }
+    }
+
+    /// None for a path that a listing does not even look at.
+    fn verdict(&self, path: &[u8], is_folder: bool) -> Option<Verdict> {
         let (parent, name) = parent_and_name(path);
-        let Some(ignores) = self.known.get(parent) else { return true };
-        let location = path_of(&self.root, path);
-        VERSION_CONTROL.iter().any(|own| own.as_bytes() == name)
-            || location == self.avoid
-            || self
-                .exclusions
-                .rule_against(path, || location, is_folder, ignores.as_ref())
-                .is_some()
+        let rules = self.known.get(parent)?.as_ref()?;
+        let is_passed_over =
+            is_version_control(name) || path_of(&self.filter.root, path) == self.avoid;
+        (!is_passed_over).then(|| self.filter.judge(path, is_folder, rules))
     }
 }

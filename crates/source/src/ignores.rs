@@ -3,85 +3,91 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 struct Layer {
     rules: Gitignore,
-    /// Whether the rules end at the edge of their repository.
+    /// Whether the rules end at the edge of their repository, and spare what it tracks.
     from_git: bool,
 }
 
-/// Rules from `.gitignore` (inside a work tree only) and `.ignore`. Later layers win.
+/// Rules from git's ignore files and from `.ignore`. Later layers win.
 #[derive(Clone, Default)]
 pub(crate) struct Ignores {
     layers: Vec<Arc<Layer>>,
     in_work_tree: bool,
 }
 
+/// A rule that names a path.
+pub(crate) struct Rule {
+    /// The rule and its file, in words.
+    pub description: String,
+    pub from_git: bool,
+}
+
 impl Ignores {
-    /// The rules that `folder` inherits from the work tree around it.
-    pub fn above(folder: &Path) -> Ignores {
-        let mut ignores = Ignores::default();
-        if let Some(depth) = folder.ancestors().position(|folder| folder.join(".git").exists()) {
-            let parents: Vec<&Path> = folder.ancestors().take(depth + 1).skip(1).collect();
-            for parent in parents.into_iter().rev() {
-                ignores = ignores.entering(parent, |name| parent.join(name).exists());
-            }
-        }
-        ignores
+    /// Starts on the work tree at `top`, whose repository has these `files` of rules.
+    pub fn enter_work_tree(&mut self, top: &Path, files: &[PathBuf]) {
+        self.in_work_tree = true;
+        self.layers.retain(|layer| !layer.from_git);
+        files.iter().for_each(|file| self.read(top, file, true));
     }
 
-    /// The rules inside `folder`, where `has` tells which names it holds.
-    pub fn entering(&self, folder: &Path, has: impl Fn(&str) -> bool) -> Ignores {
-        let mut ignores = self.clone();
-        if has(".git") {
-            ignores.in_work_tree = true;
-            ignores.layers.retain(|layer| !layer.from_git);
-            ignores.push(GitignoreBuilder::new(folder).build_global().0, true);
-            ignores.read(folder, &git_folder(folder).join("info/exclude"), true);
-        }
-        if ignores.in_work_tree && has(".gitignore") {
-            ignores.read(folder, &folder.join(".gitignore"), true);
+    /// Adds the rules of `folder`, where `has` tells which names it holds.
+    pub fn enter_folder(&mut self, folder: &Path, has: impl Fn(&str) -> bool) {
+        if self.in_work_tree && has(".gitignore") {
+            self.read(folder, &folder.join(".gitignore"), true);
         }
         if has(".ignore") {
-            ignores.read(folder, &folder.join(".ignore"), false);
+            self.read(folder, &folder.join(".ignore"), false);
         }
-        ignores
     }
 
-    /// The rule that leaves `path` out, in words.
-    pub fn rule_against(&self, path: impl FnOnce() -> PathBuf, is_folder: bool) -> Option<String> {
+    /// The rule that leaves `path` out.
+    pub fn rule_against(&self, path: impl FnOnce() -> PathBuf, is_folder: bool) -> Option<Rule> {
         if self.layers.is_empty() {
             return None;
         }
         let path = path();
-        let verdicts = self.layers.iter().rev().map(|layer| layer.rules.matched(&path, is_folder));
-        let rule = *verdicts.into_iter().find(|verdict| !verdict.is_none())?.inner()?;
-        let file = rule.from().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        (!rule.is_whitelist()).then(|| format!("`{}` in {file}", rule.original()))
+        let (layer, glob) = self
+            .layers
+            .iter()
+            .rev()
+            .find_map(|layer| Some((layer, *layer.rules.matched(&path, is_folder).inner()?)))?;
+        let file = glob.from().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        (!glob.is_whitelist()).then(|| Rule {
+            description: format!("`{}` in {file}", glob.original()),
+            from_git: layer.from_git,
+        })
     }
 
     fn read(&mut self, folder: &Path, file: &Path, from_git: bool) {
         // Opening a pipe of that name would block.
-        if file.is_file() {
-            let mut builder = GitignoreBuilder::new(folder);
-            // Like git, go on past a line that is no glob: that can only index more.
-            builder.add(file);
-            self.push(builder.build().unwrap_or_else(|_| Gitignore::empty()), from_git);
+        let Some(bytes) = file.is_file().then(|| std::fs::read(file).ok()).flatten() else {
+            return;
+        };
+        let mut builder = GitignoreBuilder::new(folder);
+        for line in bytes.to_str_lossy().trim_start_matches('\u{feff}').lines() {
+            let line = if from_git { with_plain_braces(line) } else { line.to_owned() };
+            // Like git, go on past a line that is no glob.
+            let _ = builder.add_line(Some(file.to_owned()), &line);
         }
-    }
-
-    fn push(&mut self, rules: Gitignore, from_git: bool) {
+        let rules = builder.build().unwrap_or_else(|_| Gitignore::empty());
         self.layers.extend((!rules.is_empty()).then(|| Arc::new(Layer { rules, from_git })));
     }
 }
 
-/// The folder of git's own files for a work tree, which may be a submodule or a linked tree.
-fn git_folder(work_tree: &Path) -> PathBuf {
-    let follow = |base: &Path, file: &str, prefix: &str| {
-        let pointer = Some(base.join(file)).filter(|pointer| pointer.is_file())?;
-        Some(base.join(std::fs::read_to_string(pointer).ok()?.strip_prefix(prefix)?.trim()))
-    };
-    let own = follow(work_tree, ".git", "gitdir:").unwrap_or_else(|| work_tree.join(".git"));
-    follow(&own, "commondir", "").unwrap_or(own)
+/// To git, `{a,b}` is no choice but five characters.
+fn with_plain_braces(line: &str) -> String {
+    let mut escaped = String::with_capacity(line.len());
+    let mut follows_backslash = false;
+    for c in line.chars() {
+        if matches!(c, '{' | '}') && !follows_backslash {
+            escaped.push('\\');
+        }
+        follows_backslash = c == '\\' && !follows_backslash;
+        escaped.push(c);
+    }
+    escaped
 }

@@ -1,20 +1,27 @@
 //! Where files come from: folders on disk. Nothing here ever writes.
 
+mod committed;
+mod credentials;
 mod exclusions;
+mod filter;
 mod folders;
 mod ignores;
 mod read;
 mod touched;
+mod tracked;
 mod walk;
 
 use std::io;
 use std::path::PathBuf;
 
+pub use committed::{Committed, object_stamp};
+pub use credentials::{is_credential_folder, is_token_file};
 pub use exclusions::Exclusions;
+pub use filter::is_version_control;
 pub use folders::Folders;
 pub use read::{Reading, open_ahead, open_unchanged, read_file, read_sample};
 pub use touched::Touched;
-pub use walk::{FoundFile, Listing, Walker, path_of};
+pub use walk::{FileKind, FoundFile, Listing, Walker, path_of};
 
 /// Why a folder cannot be listed at all. Trouble further down becomes a skip instead.
 #[derive(Debug, thiserror::Error)]

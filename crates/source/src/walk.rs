@@ -11,32 +11,51 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use bstr::{ByteSlice, ByteVec};
 use srcdex_store::{Selection, Skip, SkipReason, Stamp};
+use srcdex_vcs::EntryKind;
 
-use crate::ignores::Ignores;
+use crate::committed::{self, Committed};
+use crate::exclusions::skip;
+use crate::filter::{Filter, FolderKind, FolderRules, Verdict, is_version_control};
 use crate::read::stamp_of;
-use crate::{Error, Exclusions, Touched};
+use crate::tracked::{Absent, WorkTree};
+use crate::{Error, Touched};
 
-/// Version control keeps its own files under these names.
-pub(crate) const VERSION_CONTROL: [&str; 7] =
-    [".git", ".hg", ".svn", ".bzr", ".jj", ".repo", ".bk"];
-
-/// A regular file.
-#[derive(Debug)]
+/// A regular file or a symbolic link.
 pub struct FoundFile {
     /// Relative to the root, with `/` between its parts.
     pub path: Box<[u8]>,
     /// How it stood when it was listed.
     pub stamp: Stamp,
+    /// Which of the two it is.
+    pub kind: FileKind,
+    /// Set if it is in a bare repository inside the tree.
+    pub committed: Option<Box<Committed>>,
+}
+
+/// The sorts of [`FoundFile`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// Its content is indexed.
+    Regular,
+    /// Only its name is.
+    Link,
+}
+
+impl FileKind {
+    /// The kind of a file of some commit.
+    pub fn of_entry(kind: EntryKind) -> FileKind {
+        if kind == EntryKind::Symlink { FileKind::Link } else { FileKind::Regular }
+    }
 }
 
 /// What a part of a tree holds.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Listing {
     /// Ascending by path.
     pub files: Vec<FoundFile>,
     /// Everything else but folders and version control's own files.
     pub skips: Vec<Skip>,
-    /// The folders that hold a `.git`, in no order. The root's path is empty.
+    /// The folders that hold a `.git` or are bare repositories, in no order. The root's path is empty.
     pub repositories: Vec<Vec<u8>>,
 }
 
@@ -77,11 +96,11 @@ impl<'a> Walker<'a> {
         found: &'a AtomicU64,
         only: Option<&'a Touched>,
     ) -> Result<Walker<'a>, Error> {
-        let walk = Walk { root, avoid, exclusions: Exclusions::new(selection)?, found, only };
-        let ignores = (!selection.no_ignore).then(|| Ignores::above(root));
+        let walk = Walk { filter: Filter::new(root, selection)?, avoid, found, only };
+        let rules = walk.filter.rules_above();
         let mut top = Listing::default();
         top.repositories.extend(only.iter().flat_map(|only| only.repositories.iter().cloned()));
-        let folders = walk.list(&Folder { path: Vec::new(), ignores }, &mut top);
+        let folders = walk.list(&Folder { path: Vec::new(), rules }, &mut top);
         let folders = folders.map_err(|cause| Error::Root { path: root.to_owned(), cause })?;
         let waiting = folders.into_iter().map(Folder::keyed).collect();
         Ok(Walker { walk, waiting, early: Vec::new(), top: Some(top) })
@@ -121,8 +140,8 @@ impl<'a> Walker<'a> {
 
 struct Folder {
     path: Vec<u8>,
-    /// The rules of its parent, unless rules are off.
-    ignores: Option<Ignores>,
+    /// The rules that it inherits.
+    rules: FolderRules,
 }
 
 impl Folder {
@@ -166,9 +185,8 @@ impl Queue {
 }
 
 struct Walk<'a> {
-    root: &'a Path,
+    filter: Filter,
     avoid: &'a Path,
-    exclusions: Exclusions,
     found: &'a AtomicU64,
     only: Option<&'a Touched>,
 }
@@ -192,7 +210,7 @@ impl Walk<'_> {
 
     /// Adds the files of one folder to `listing`, and returns its folders.
     fn list(&self, folder: &Folder, listing: &mut Listing) -> io::Result<Vec<Folder>> {
-        let location = path_of(self.root, &folder.path);
+        let location = path_of(&self.filter.root, &folder.path);
         if location == self.avoid {
             return Ok(Vec::new());
         }
@@ -200,35 +218,80 @@ impl Walk<'_> {
             fs::read_dir(&location)?.map(|entry| entry.map(|entry| (entry.file_name(), entry)));
         let entries: Vec<(OsString, DirEntry)> = entries.collect::<io::Result<_>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        let ignores = folder.ignores.as_ref().map(|outer| outer.entering(&location, has));
-        listing.repositories.extend(has(".git").then(|| folder.path.clone()));
         let only = self.only.filter(|only| !only.covers(&folder.path));
-        let (mut children, files_before) = (Vec::new(), listing.files.len());
-        for (name, entry) in
-            entries.iter().filter(|(name, _)| !VERSION_CONTROL.iter().any(|own| name == own))
-        {
-            let mut path = child_path(&folder.path, name);
+        let rules = match self.filter.enter(&folder.path, &folder.rules, has) {
+            FolderKind::Source(rules) => rules,
+            FolderKind::Skipped(skip) => {
+                listing.skips.push(skip);
+                return Ok(Vec::new());
+            }
+            FolderKind::BareRepository(_) if only.is_some() => return Ok(Vec::new()),
+            FolderKind::BareRepository(repository) => {
+                listing.repositories.push(folder.path.clone());
+                let exclusions = &self.filter.exclusions;
+                let listed = committed::list(repository.into(), &folder.path, exclusions, listing);
+                return listed.map(|()| Vec::new()).map_err(io::Error::other);
+            }
+        };
+        listing.repositories.extend(has(".git").then(|| folder.path.clone()));
+        let files_before = listing.files.len();
+        let mut children = Vec::new();
+        let mut has_skips = false;
+        for (name, entry) in &entries {
+            if is_version_control(name.as_encoded_bytes()) {
+                continue;
+            }
+            let path = child_path(&folder.path, name);
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_wanted = only.is_none_or(|only| only.paths.contains(&path));
             if !(is_wanted || is_folder && only.is_some_and(|only| only.is_reached_through(&path)))
             {
                 continue;
             }
-            if let Some(rule) =
-                self.exclusions.rule_against(&path, || entry.path(), is_folder, ignores.as_ref())
-            {
-                path.extend(is_folder.then_some(b'/'));
-                if is_wanted {
-                    listing.skip(path, SkipReason::Ignored, rule);
+            match self.filter.judge(&path, is_folder, &rules) {
+                Verdict::Take(Some(rules)) => children.push(Folder { path, rules }),
+                Verdict::Take(None) => add_file(entry, path, listing),
+                Verdict::Skip(skip) if is_wanted => {
+                    listing.skips.push(skip);
+                    has_skips = true;
                 }
-            } else if is_folder {
-                children.push(Folder { path, ignores: ignores.clone() });
-            } else {
-                add_file(entry, path, listing);
+                Verdict::Skip(_) => {}
+            }
+        }
+        if let Some(work_tree) = &rules.work_tree {
+            if work_tree.may_lack_paths {
+                self.add_absent(work_tree, &folder.path, &entries, listing);
+            }
+            if let Some(fault) = work_tree.fault().filter(|_| has_skips) {
+                let detail = format!("its ignored files may be tracked: {fault}");
+                let path = child_path(&folder.path, ".git".as_ref());
+                listing.skips.push(skip(&path, true, SkipReason::Unreadable, detail));
             }
         }
         self.found.fetch_add((listing.files.len() - files_before) as u64, Relaxed);
         Ok(children)
+    }
+
+    /// Records what the repository has in `folder`, and its work tree lacks.
+    fn add_absent(
+        &self,
+        work_tree: &WorkTree,
+        folder: &[u8],
+        entries: &[(OsString, DirEntry)],
+        listing: &mut Listing,
+    ) {
+        let location = path_of(&self.filter.root, folder);
+        if entries.is_empty() && work_tree.has_submodule_at(&location) {
+            listing.skips.push(skip(folder, true, SkipReason::NotCheckedOut, "a submodule"));
+        }
+        for Absent { name, is_folder } in work_tree.sparse_entries(&location) {
+            let path = child_path(folder, &name.to_os_str_lossy());
+            let is_there = entries.iter().any(|(present, _)| present.as_encoded_bytes() == name);
+            if !is_there && self.filter.exclusions.skip_of(&path, is_folder).is_none() {
+                let detail = "outside the sparse checkout";
+                listing.skips.push(skip(&path, is_folder, SkipReason::NotCheckedOut, detail));
+            }
+        }
     }
 }
 
@@ -239,12 +302,10 @@ pub(crate) fn child_path(folder: &[u8], name: &OsStr) -> Vec<u8> {
 
 fn add_file(entry: &DirEntry, path: Vec<u8>, listing: &mut Listing) {
     match entry.metadata() {
-        Ok(metadata) if metadata.is_file() => {
-            listing.files.push(FoundFile { path: path.into(), stamp: stamp_of(&metadata) });
-        }
-        Ok(metadata) if metadata.is_symlink() => {
-            let target = fs::read_link(entry.path()).unwrap_or_default();
-            listing.skip(path, SkipReason::Symlink, format_args!("to {}", target.display()));
+        Ok(metadata) if metadata.is_file() || metadata.is_symlink() => {
+            let kind = if metadata.is_symlink() { FileKind::Link } else { FileKind::Regular };
+            let stamp = stamp_of(&metadata);
+            listing.files.push(FoundFile { path: path.into(), stamp, kind, committed: None });
         }
         Ok(_) => listing.skip(path, SkipReason::Special, ""),
         // It was deleted a moment ago, which is no loss.

@@ -27,8 +27,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::error::{At, Error, Result};
 
-/// The version of the layout of every file.
-pub const FORMAT_VERSION: u32 = 1;
+/// The version of the layout of every file that is written.
+pub const FORMAT_VERSION: u32 = 2;
 const MAGIC: &[u8; 8] = b"srcdex\0\0";
 const HEADER_BYTES: usize = 12;
 const PAGE_BYTES: usize = 1024;
@@ -149,7 +149,8 @@ impl Container {
         let found =
             u32::from_le_bytes(*version.ok_or_else(|| this.damaged("its header is wrong"))?);
         let bounds = read_bounds(tail, length).or_else(|| read_bounds(&this.map, length));
-        if found != FORMAT_VERSION {
+        // Format 2 only adds to format 1: reasons for skips, flags and optional JSON fields.
+        if !(1..=FORMAT_VERSION).contains(&found) {
             // A flipped bit in the version must not pass for a newer format.
             return Err(match bounds.and_then(|bounds| bounds.last().copied()) {
                 Some(body) if !page_holds(&this.map, body, 0) => {

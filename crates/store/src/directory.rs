@@ -11,9 +11,10 @@ use crate::container::{self, Container};
 use crate::error::{At, Error, Result};
 use crate::history::{self, CATALOG, COMMITS, History};
 use crate::lock::{self, LOCK, Lock};
-use crate::manifest::Manifest;
+use crate::manifest::{Manifest, ProjectSource};
 use crate::recovery::{self, DAMAGE_MARK, PROJECT_LIST};
 use crate::segment::{Segment, SegmentBuilder};
+use crate::settings::{PROTECTED, SETTINGS, STAGED_SETTINGS};
 use crate::snapshot::Snapshot;
 use crate::snapshot_patch::{self, Patch};
 use crate::snapshot_writer::SnapshotWriter;
@@ -42,20 +43,70 @@ pub fn holds_index(directory: &Path) -> bool {
     directory.join(MANIFEST).exists() || directory.join(PROJECT_LIST).exists()
 }
 
+/// Whether `folder` is some index's, going by content as well as by names.
+pub fn is_index_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
+    let is_ours = |name: &str| has(name) && container::has_magic(&folder.join(name));
+    has(LOCK) && [MANIFEST, SETTINGS].into_iter().any(is_ours)
+}
+
+/// Where the index in `directory` keeps its copy of a project's remote repository.
+pub fn mirror_root(directory: &Path, project: &str) -> PathBuf {
+    directory.join(MIRRORS).join(project).join("git")
+}
+
+/// Points a mirrored project at where its copy is now, since an index may have been moved.
+pub(crate) fn locate_mirror(directory: &Path, source: &mut ProjectSource) {
+    if source.remote.is_some()
+        && let Ok(directory) = directory.canonicalize()
+    {
+        source.root = mirror_root(&directory, &source.name);
+    }
+}
+
+/// Makes a folder that only its owner can enter. One that exists keeps its mode.
+pub fn create_private(folder: &Path) -> Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    folder.parent().map_or(Ok(()), fs::create_dir_all).at(folder)?;
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    // Recursive, so that it is no error if another process was quicker.
+    builder.recursive(true).create(folder).at(folder)
+}
+
+/// Makes sure that `directory` is an index's, before anything but an update writes into it.
+pub fn claim(directory: &Path) -> Result<()> {
+    match Store::read_manifest(directory) {
+        Ok(_) => Ok(()),
+        Err(Error::Damaged { .. }) => ensure_ours(directory),
+        Err(Error::Missing(_)) => {
+            create_private(directory)?;
+            ensure_ours(directory)?;
+            let lock = directory.join(LOCK);
+            File::options().create(true).append(true).open(&lock).map(drop).at(&lock)
+        }
+        Err(other) => Err(other),
+    }
+}
+
 /// Fails unless `directory` is an index, the remains of one, or empty. Names alone do not tell,
 /// since other programs have a `manifest` and a `lock` too.
 pub fn ensure_ours(directory: &Path) -> Result<()> {
     let mut names = file_names(directory)?;
     names.retain(|name| name != "lost+found");
     let is_container = |name: &String| {
-        [MANIFEST, STAGED, PROJECT_LIST].contains(&&**name) || number_of(name, &NUMBERED).is_some()
+        [MANIFEST, STAGED, PROJECT_LIST, SETTINGS, STAGED_SETTINGS].contains(&&**name)
+            || number_of(name, &NUMBERED).is_some()
     };
     let has_magic = |name: &String| container::has_magic(&directory.join(name));
     let is_blank = |name: &String| {
         name == MIRRORS || directory.join(name).metadata().is_ok_and(|file| file.len() == 0)
     };
-    let is_known =
-        |name: &String| is_container(name) || [LOCK, MIRRORS, DAMAGE_MARK].contains(&&**name);
+    let is_known = |name: &String| {
+        is_container(name) || [LOCK, MIRRORS, DAMAGE_MARK, PROTECTED].contains(&&**name)
+    };
     // The lock is the first file made. A power cut may leave every file empty.
     let is_ours = names.is_empty()
         || names.iter().any(|name| is_container(name) && has_magic(name))
@@ -65,12 +116,17 @@ pub fn ensure_ours(directory: &Path) -> Result<()> {
     if is_ours { Ok(()) } else { Err(Error::Foreign(directory.to_owned())) }
 }
 
-/// A number that changes whenever a state is published in `directory`. It costs one system call.
+/// A number that changes whenever a state is published in `directory`, or its settings change.
+/// It reads no file.
 pub fn publication_mark(directory: &Path) -> Option<u64> {
-    let (metadata, mut hasher) = (directory.join(MANIFEST).metadata().ok()?, DefaultHasher::new());
-    (metadata.len(), metadata.modified().ok()).hash(&mut hasher);
-    #[cfg(unix)]
-    std::os::unix::fs::MetadataExt::ino(&metadata).hash(&mut hasher);
+    let manifest = directory.join(MANIFEST).metadata().ok()?;
+    let settings = directory.join(SETTINGS).metadata().ok();
+    let mut hasher = DefaultHasher::new();
+    for metadata in [manifest].into_iter().chain(settings) {
+        (metadata.len(), metadata.modified().ok()).hash(&mut hasher);
+        #[cfg(unix)]
+        std::os::unix::fs::MetadataExt::ino(&metadata).hash(&mut hasher);
+    }
     Some(hasher.finish())
 }
 
@@ -87,10 +143,11 @@ fn code_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
     segments.chain(snapshots).collect()
 }
 
-/// The manifest, and the list of its projects if a writer has come as far as that.
+/// The manifest, with the list of its projects and the settings if there are any.
 pub fn root_paths(directory: &Path) -> Vec<PathBuf> {
-    let list = Some(directory.join(PROJECT_LIST)).filter(|list| list.exists());
-    [directory.join(MANIFEST)].into_iter().chain(list).collect()
+    let others = [PROJECT_LIST, SETTINGS].map(|name| directory.join(name));
+    let others = others.into_iter().filter(|path| path.exists());
+    [directory.join(MANIFEST)].into_iter().chain(others).collect()
 }
 
 /// Checks every checksum of one index file, and returns its size.
@@ -110,24 +167,31 @@ pub struct Store {
     pub snapshots: Vec<Snapshot>,
     /// Read only when it is asked for.
     pub history: History,
+    /// The folder that it was opened in.
+    pub directory: PathBuf,
 }
 
 impl Store {
     /// Reads the manifest alone.
     pub fn read_manifest(directory: &Path) -> Result<Manifest> {
         let path = directory.join(MANIFEST);
-        match Container::open(&path) {
+        let file = match Container::open(&path) {
             Err(Error::Io { cause, .. })
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
                 // The list comes after the first manifest, which may be only a moment old.
                 match directory.join(PROJECT_LIST).exists() {
-                    true => Manifest::read(&Container::open_named(&path)?),
-                    false => Err(Error::Missing(directory.to_owned())),
+                    true => Container::open_named(&path)?,
+                    false => return Err(Error::Missing(directory.to_owned())),
                 }
             }
-            opened => Manifest::read(&opened?),
+            opened => opened?,
+        };
+        let mut manifest = Manifest::read(&file)?;
+        for project in &mut manifest.projects {
+            locate_mirror(directory, &mut project.source);
         }
+        Ok(manifest)
     }
 
     /// Opens the state that is published now.
@@ -158,7 +222,7 @@ impl Store {
         let (segments, snapshots) =
             (segments.collect::<Result<_>>()?, snapshots.collect::<Result<_>>()?);
         let history = History::hold(directory, manifest.history)?;
-        Ok(Store { manifest, segments, snapshots, history })
+        Ok(Store { manifest, segments, snapshots, history, directory: directory.to_owned() })
     }
 
     /// Takes what was read so far out of the process's memory.
@@ -188,7 +252,7 @@ pub struct StoreWriter {
 impl StoreWriter {
     /// Locks `directory`, which must be an index, empty or absent.
     pub fn open(directory: &Path) -> Result<StoreWriter> {
-        fs::create_dir_all(directory).at(directory)?;
+        create_private(directory)?;
         let published_number = || match Store::read_manifest(directory) {
             Err(Error::Missing(_) | Error::Damaged { .. }) => ensure_ours(directory).map(|()| 0),
             published => published.map(|manifest| manifest.next_number),

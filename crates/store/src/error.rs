@@ -20,7 +20,7 @@ pub enum Error {
     )]
     Locked { directory: PathBuf, holder: Option<u32> },
     #[error(
-        "{path} has format {found}, and this srcdex reads format {}; upgrade srcdex",
+        "{path} has format {found}, and this srcdex reads up to format {}; upgrade srcdex",
         crate::FORMAT_VERSION
     )]
     Version { path: PathBuf, found: u32 },

@@ -1,5 +1,6 @@
 //! The manifest: the one file whose replacement publishes a state. Its only section is this JSON.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,9 @@ pub struct Manifest {
     /// The file number of the catalog of version history.
     #[serde(default)]
     pub history: Option<u32>,
+    /// Why the last attempt to update a project failed, by its name. Some may never have been indexed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub failures: BTreeMap<String, String>,
 }
 
 /// A segment file.
@@ -84,6 +88,12 @@ pub struct ProjectSource {
     /// The URL that its root is a mirror of, without credentials.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remote: Option<String>,
+    /// The path of its [`Run`](crate::Run), if that leads through a link; else the empty path.
+    #[serde(default, with = "any_path")]
+    pub link: PathBuf,
+    /// Differs once another folder has taken the place of a discovered project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder_id: Option<u64>,
 }
 
 /// The options of a command line that a later one repeats.
@@ -120,6 +130,9 @@ pub struct Selection {
     pub no_ignore: bool,
     /// Globs for files and folders to leave out.
     pub excludes: Vec<String>,
+    /// The files that hold srcdex's own secrets: relative to a project, or absolute in [`Options`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secret_files: Vec<String>,
 }
 
 /// A project's own rules for reading its files.

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use crate::container::{self, Container, ContainerWriter};
-use crate::directory::{MANIFEST, STAGED, Store, ensure_ours, file_paths};
+use crate::directory::{MANIFEST, STAGED, Store, ensure_ours, file_paths, locate_mirror};
 use crate::error::{At, Result};
 use crate::manifest::{Manifest, ProjectSource};
 
@@ -19,7 +19,10 @@ pub(crate) const DAMAGE_MARK: &str = "damaged";
 /// The projects that were last published, without the manifest's help.
 pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
     let file = Container::open(&directory.join(PROJECT_LIST))?;
-    serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a list"))
+    let mut sources: Vec<ProjectSource> =
+        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a list"))?;
+    sources.iter_mut().for_each(|source| locate_mirror(directory, source));
+    Ok(sources)
 }
 
 /// Brings the list in line with `published`.

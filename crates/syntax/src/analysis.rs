@@ -120,13 +120,24 @@ pub enum Shortfall {
     SyntaxError = 6,
     /// It is too large for the parser's memory, so only the lexer's findings are there.
     TooLarge = 7,
+    /// Its analyser has a fault that it set off, so only its words are there.
+    Crashed = 8,
 }
 
 impl Shortfall {
     /// The shortfall stored under `code`.
     pub fn from_code(code: u8) -> Option<Shortfall> {
         use Shortfall::*;
-        let all = [TooDeep, TimeLimit, CtagsFailed, UnpackedInPart, NoCtags, SyntaxError, TooLarge];
+        let all = [
+            TooDeep,
+            TimeLimit,
+            CtagsFailed,
+            UnpackedInPart,
+            NoCtags,
+            SyntaxError,
+            TooLarge,
+            Crashed,
+        ];
         all.into_iter().find(|shortfall| *shortfall as u8 == code)
     }
 }
@@ -141,6 +152,7 @@ impl std::fmt::Display for Shortfall {
             Shortfall::NoCtags => "indexed without Universal Ctags",
             Shortfall::SyntaxError => "with syntax errors",
             Shortfall::TooLarge => "too large to parse",
+            Shortfall::Crashed => "on which the analyser crashed",
         })
     }
 }

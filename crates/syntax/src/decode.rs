@@ -54,14 +54,36 @@ pub fn decode(bytes: &[u8]) -> Option<Decoded<'_>> {
 
 /// Like [`decode`], but a file that is neither marked nor valid UTF-8 is in `legacy`, if given.
 pub fn decode_with<'a>(bytes: &'a [u8], legacy: Option<&'static Encoding>) -> Option<Decoded<'a>> {
+    decode_file(bytes, legacy, || false)
+}
+
+/// Like [`decode_with`]. A few stray NULs do not make a file binary if it `is_source`, or if they
+/// come after [`BINARY_PROBE_BYTES`] of text.
+pub fn decode_file<'a>(
+    bytes: &'a [u8],
+    legacy: Option<&'static Encoding>,
+    is_source: impl FnOnce() -> bool,
+) -> Option<Decoded<'a>> {
+    let wide = legacy.filter(|encoding| !encoding.is_ascii_compatible());
+    let legacy = legacy.filter(|encoding| encoding.is_ascii_compatible());
     let (mut text, mut original, mut decoding) = match Encoding::for_bom(bytes) {
+        // UTF-16 without a mark shows in its many NULs. The project's other files have none.
+        None if let Some(encoding) = wide
+            && bytes.contains(&0)
+            && !has_few_nuls(bytes) =>
+        {
+            (convert(encoding, bytes), bytes, Decoding::Legacy)
+        }
         None => (Cow::Borrowed(bytes), &[][..], Decoding::Verbatim),
         Some((encoding, mark)) if encoding == UTF_8 => {
             (Cow::Borrowed(&bytes[mark..]), &[][..], Decoding::MarkRemoved)
         }
         Some((encoding, mark)) => (convert(encoding, &bytes[mark..]), bytes, Decoding::Utf16),
     };
-    let first_nul = memchr::memchr(0, &text);
+    let first_nul = match memchr::memchr(0, &text) {
+        Some(nul) if has_few_nuls(&text) && (nul >= BINARY_PROBE_BYTES || is_source()) => None,
+        other => other,
+    };
     if let Some(nul) = first_nul {
         let end = memchr::memrchr(b'\n', &text[..nul]).filter(|_| nul >= BINARY_PROBE_BYTES)? + 1;
         match &mut text {
@@ -78,6 +100,14 @@ pub fn decode_with<'a>(bytes: &'a [u8], legacy: Option<&'static Encoding>) -> Op
         (text, decoding) = (convert(encoding, original), Decoding::Legacy);
     }
     Some(Decoded { text, original, decoding, truncated: first_nul.is_some() })
+}
+
+/// Whether `text` reads as text around its NULs. Compressed data has few of them too, but it has
+/// as many of each other control character.
+fn has_few_nuls(text: &[u8]) -> bool {
+    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26 | 28..=31);
+    let controls = text.iter().filter(is_control).count();
+    controls <= (text.len() / 50).max(8).min(text.len() / 8)
 }
 
 fn convert(encoding: &'static Encoding, bytes: &[u8]) -> Cow<'static, [u8]> {
@@ -150,6 +180,8 @@ mod tests {
     fn a_late_nul_keeps_the_lines_before_it() {
         assert_eq!(text(b"one\n\0two"), None);
         let head = "line\n".repeat(BINARY_PROBE_BYTES / 4);
-        assert_eq!(text(format!("{head}tail\0more").as_bytes()).unwrap(), head);
+        let data = "\0".repeat(BINARY_PROBE_BYTES);
+        assert_eq!(text(format!("{head}tail{data}more").as_bytes()).unwrap(), head);
+        assert_eq!(text(format!("{head}a\0b").as_bytes()).unwrap(), format!("{head}a\0b"));
     }
 }

@@ -18,7 +18,9 @@ mod tables;
 pub mod words;
 
 pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Shortfall, Span};
-pub use decode::{BINARY_PROBE_BYTES, Decoded, Decoding, Encoding, decode, decode_with};
+pub use decode::{
+    BINARY_PROBE_BYTES, Decoded, Decoding, Encoding, decode, decode_file, decode_with,
+};
 pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use kind::Kind;
 pub use language::{DefinitionSource, Language};

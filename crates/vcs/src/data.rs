@@ -50,6 +50,17 @@ pub enum EntryKind {
     Folder,
 }
 
+/// A path that a work tree tracks.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TrackedPath {
+    /// From the top of the repository. It may be a folder that a sparse checkout leaves out.
+    pub path: Box<[u8]>,
+    /// Whether a sparse checkout leaves it out.
+    pub is_sparse: bool,
+    /// Whether it is a submodule.
+    pub is_submodule: bool,
+}
+
 /// The outcome of reading content.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Object {
@@ -89,7 +100,7 @@ pub struct Commit {
     pub message: String,
     /// Whether the message went on beyond [`Commit::MESSAGE_BYTES`].
     pub message_is_cut: bool,
-    /// What it changed, if that was asked for. A merge has none.
+    /// What it changed, if that was asked for.
     pub changes: Vec<Change>,
 }
 

@@ -13,13 +13,16 @@ mod request;
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use srcdex_syntax::Encoding;
 
 pub use data::{
     Blame, BlameOrigin, BlameSpan, Change, ChangeKind, Commit, DiffLine, Entry, EntryKind,
-    FileDiff, Hunk, LineKind, Object, Ref, RefKind, Signature,
+    FileDiff, Hunk, LineKind, Object, Ref, RefKind, Signature, TrackedPath,
 };
 pub use error::{Error, Result};
+pub use git::layout::is_git_folder;
 pub use git::mirror::{mirror, without_credentials};
 pub use id::ObjectId;
 pub use interrupt::Interrupt;
@@ -32,9 +35,9 @@ pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     /// The top of its work tree. A bare repository has none.
-    pub work_tree: Option<std::path::PathBuf>,
+    pub work_tree: Option<PathBuf>,
     /// Where its commits are kept. Linked work trees share this.
-    pub storage: std::path::PathBuf,
+    pub storage: PathBuf,
     /// The way from the top to the folder that was asked for, with `/` between its parts.
     pub prefix: Vec<u8>,
 }
@@ -56,6 +59,28 @@ pub trait Repository: Send + Sync {
 
     /// From now on, a call that is under way fails once `interrupt` is raised.
     fn heed(&mut self, interrupt: Interrupt);
+
+    /// From now on, messages and names that are not UTF-8 are read in `encoding`, and not guessed.
+    fn assume_encoding(&mut self, encoding: Option<&'static Encoding>);
+
+    /// Whether it was made to have no work tree of its own, though it may have linked ones.
+    fn is_declared_bare(&self) -> bool;
+
+    /// The paths that its work tree tracks, ascending.
+    fn tracked(&self) -> Result<Vec<TrackedPath>>;
+
+    /// Tells cheaply whether [`Repository::tracked`] may have changed.
+    fn tracked_stamp(&self) -> u64;
+
+    /// Tells cheaply whether some tracked path may not be checked out.
+    fn may_lack_paths(&self) -> bool;
+
+    /// The files of ignore rules that hold for its whole work tree, the weakest first. They need
+    /// not exist.
+    fn ignore_files(&self) -> Vec<PathBuf>;
+
+    /// The commits at which a shallow clone's history is cut.
+    fn cut_commits(&self) -> Vec<ObjectId>;
 
     /// Tells cheaply whether [`Repository::head`] may have changed. Read it before asking.
     fn head_stamp(&self) -> HeadStamp;

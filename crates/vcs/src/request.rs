@@ -26,6 +26,8 @@ pub struct LogRequest<'a> {
     pub changed_text: Option<&'a [u8]>,
     /// Whether to fill in [`Commit::changes`](crate::Commit::changes).
     pub changes: bool,
+    /// Whether a merge has the changes against its first parent. Otherwise it has none.
+    pub merge_changes: bool,
     /// Whether people get the names that the repository's mailmap gives them now.
     pub mailmap: bool,
 }
@@ -33,8 +35,15 @@ pub struct LogRequest<'a> {
 impl<'a> LogRequest<'a> {
     /// Asks for all of `commits`, with the mailmap and without changes.
     pub fn of(commits: Commits<'a>) -> LogRequest<'a> {
-        let (follow, changes, mailmap) = (false, false, true);
-        LogRequest { commits, path: b"", follow, changed_text: None, changes, mailmap }
+        LogRequest {
+            commits,
+            path: b"",
+            follow: false,
+            changed_text: None,
+            changes: false,
+            merge_changes: false,
+            mailmap: true,
+        }
     }
 }
 

@@ -86,9 +86,10 @@ impl Address {
         if self.project.is_empty() { Ok(Target::Root) } else { self.within(self.project(index)?) }
     }
 
-    /// What its path names in one view of a project.
+    /// What its path names in one view of a project. A link to a file stands for that file.
     pub fn within<'a>(&self, project: Project<'a>) -> Result<Target<'a>> {
-        if let Some(file) = project.find(&self.path)? {
+        let linked = project.follow_links(&self.path)?;
+        if let Some(file) = project.find(linked.as_ref().unwrap_or(&self.path))? {
             return Ok(Target::File(file));
         }
         if project.has_folder(&self.path)? {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, Uri, header};
-use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::middleware::{Next, from_fn, from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Redirect, Response};
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
@@ -62,6 +62,7 @@ pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
     all.layer(from_fn(revalidate))
         .layer(from_fn(add_headers))
         .layer(from_fn_with_state(Arc::clone(site), access::log::record))
+        .layer(map_response(crate::connections::record_size))
         .layer(compression)
 }
 

@@ -3,7 +3,7 @@
 //! One thread does the first update, and then the administrators' jobs in turn. Between them it
 //! may watch for changes.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -11,7 +11,10 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
-use srcdex_engine::{Phase, Progress, StoreError, Update, UpdateSummary, WatchEvent};
+use srcdex_engine::{
+    Failure, Health, Index, Phase, Progress, Selection, StoreError, StoredSettings, Update,
+    UpdateSummary, WatchEvent,
+};
 
 use crate::{Error, Result, lock};
 
@@ -24,15 +27,15 @@ const RETRY: Duration = Duration::from_millis(250);
 pub trait Sources: Send + Sync {
     /// The projects as they are now.
     fn request(&self) -> std::result::Result<Update, String>;
+    /// Does one update.
+    fn update(&self, request: &Update, progress: &Progress)
+    -> srcdex_engine::Result<UpdateSummary>;
     /// Tells the operator of an update that is over.
     fn report(&self, outcome: std::result::Result<&UpdateSummary, &str>, time: Duration);
-    /// If that is wanted, follows changes until `stop` is set. Each request goes through `adjust`.
-    fn watch(
-        &self,
-        stop: &AtomicBool,
-        adjust: &dyn Fn(Update) -> Update,
-        report: &dyn Fn(&WatchEvent),
-    );
+    /// Whether changes are to be followed.
+    fn watches(&self) -> bool;
+    /// Follows changes until `stop` is set.
+    fn watch(&self, stop: &AtomicBool, report: &dyn Fn(&WatchEvent));
 }
 
 /// What the indexer is doing.
@@ -40,8 +43,8 @@ pub trait Sources: Send + Sync {
 pub struct IndexingStatus {
     /// The update that is under way.
     pub running: Option<Running>,
-    /// Why the last update failed, or some of its projects did.
-    pub last_error: Option<String>,
+    /// What is wrong with updating as a whole. The index has each project's own failure.
+    pub health: Health,
     /// How many updates are over.
     pub updates: u64,
     /// How many of those failed.
@@ -66,7 +69,7 @@ pub struct Running {
 pub(crate) enum Change {
     Add,
     Reindex,
-    /// It stays out until it is added, or the server restarts.
+    /// It stays out until it is added.
     Remove,
     /// It comes back with its next update.
     RemoveData,
@@ -102,7 +105,13 @@ struct State {
     progress: Option<Arc<Progress>>,
     status: IndexingStatus,
     jobs: VecDeque<Job>,
-    removed: BTreeSet<String>,
+    /// Whether the watch has yet to fetch what the first update left to it.
+    is_settling: bool,
+    /// Those of the last update, for when there is no index to hold them.
+    last_failures: Vec<Failure>,
+    /// By project, what the server was started to leave out.
+    selections: BTreeMap<String, Selection>,
+    has_updated: bool,
 }
 
 impl State {
@@ -110,15 +119,23 @@ impl State {
         self.jobs.iter().find(|job| matches!(job.state, JobState::Pending))
     }
 
-    fn record(&mut self, error: Option<String>) {
+    /// Counts an update that is over. One without a summary failed as a whole.
+    fn record(&mut self, summary: Option<&UpdateSummary>) {
+        let succeeded =
+            summary.is_some_and(|summary| summary.failures.iter().all(Failure::is_pending));
         self.status.updates += 1;
-        self.status.failures += u64::from(error.is_some());
-        self.status.last_error = error;
+        self.status.failures += u64::from(!succeeded);
+        if let Some(summary) = summary {
+            self.last_failures.clone_from(&summary.failures);
+            self.has_updated = true;
+        }
     }
 }
 
-fn failures(summary: &UpdateSummary) -> Option<String> {
-    summary.failures.iter().map(ToString::to_string).reduce(|a, b| format!("{a}; {b}"))
+/// All of `failures` on one line, if there are any.
+pub fn describe(failures: &[Failure]) -> Option<String> {
+    let texts: Vec<String> = failures.iter().map(ToString::to_string).collect();
+    (!texts.is_empty()).then(|| texts.join("; "))
 }
 
 impl Indexing {
@@ -136,8 +153,27 @@ impl Indexing {
         });
         // Between a watch's end and the job that ended it, there is still work to do.
         let waiting = Running { phase: Phase::Listing, files: 0, done: 0, total: 0 };
-        let running = running.or(state.pending().map(|_| waiting));
-        IndexingStatus { running, ..state.status.clone() }
+        let has_work = state.pending().is_some() || state.is_settling;
+        IndexingStatus { running: running.or(has_work.then_some(waiting)), ..state.status.clone() }
+    }
+
+    pub(crate) fn last_failures(&self) -> Vec<Failure> {
+        lock(&self.state).last_failures.clone()
+    }
+
+    /// Why `index` must not be shown: it is from before the start, and may hold files that the
+    /// server was started to leave out.
+    pub(crate) fn withholds(&self, index: &Index) -> Option<String> {
+        let state = lock(&self.state);
+        let mut outdated = index.projects().filter(|project| {
+            let wanted = state.selections.get(project.name());
+            wanted.is_some_and(|wanted| !leaves_out_as_much(&project.source().selection, wanted))
+        });
+        // A project that was updated since has the selection of that time, which is the newer.
+        let has_failed =
+            |name: &str| index.failures().iter().any(|failure| failure.project == name);
+        let project = outdated.find(|project| !state.has_updated || has_failed(project.name()))?;
+        Some(format!("project {} has new exclusions, and is not updated yet", project.name()))
     }
 
     /// Starts on `first`, which `sources` asked for. Without this the index is only read.
@@ -147,8 +183,14 @@ impl Indexing {
         first: Update,
     ) -> std::io::Result<()> {
         self.sources.get_or_init(|| Arc::clone(&sources));
-        // It counts as running from now, so that nobody takes an old index for an updated one.
-        lock(&self.state).progress = Some(Arc::default());
+        let selections = first.projects.iter().map(|own| (own.name.clone(), own.selection.clone()));
+        *lock(&self.state) = State {
+            // It counts as running from now, so that nobody takes an old index for an updated one.
+            progress: Some(Arc::default()),
+            is_settling: sources.watches() && !first.mirrors.is_empty(),
+            selections: selections.collect(),
+            ..State::default()
+        };
         let this = Arc::clone(self);
         let thread = std::thread::Builder::new().name("indexer".into());
         thread.spawn(move || this.work(&*sources, first)).map(drop)
@@ -158,7 +200,7 @@ impl Indexing {
         self.update(sources, Ok(first));
         loop {
             self.has_job.store(false, SeqCst);
-            if lock(&self.state).pending().is_none() {
+            if sources.watches() && lock(&self.state).pending().is_none() {
                 self.watch(sources);
             }
             let Job { id, change, project, .. } = self.next_job();
@@ -171,21 +213,17 @@ impl Indexing {
 
     /// Follows changes until there is a job.
     fn watch(&self, sources: &dyn Sources) {
-        let removed = lock(&self.state).removed.clone();
-        let adjust = |mut request: Update| {
-            retain_projects(&mut request, |name| !removed.contains(name));
-            request
-        };
-        sources.watch(&self.has_job, &adjust, &|event| match event {
-            WatchEvent::Updating(progress) => {
-                lock(&self.state).progress = Some(Arc::clone(progress))
+        sources.watch(&self.has_job, &|event| {
+            let mut state = lock(&self.state);
+            match event {
+                WatchEvent::Updating(progress) => state.progress = Some(Arc::clone(progress)),
+                WatchEvent::Idle => state.progress = None,
+                WatchEvent::Settled => state.is_settling = false,
+                WatchEvent::Updated(summary) => state.record(Some(summary)),
+                WatchEvent::Failed => state.record(None),
+                WatchEvent::Health(health) => state.status.health = health.clone(),
+                WatchEvent::Watching | WatchEvent::Trouble(_) => {}
             }
-            WatchEvent::Idle => lock(&self.state).progress = None,
-            WatchEvent::Updated(summary) => lock(&self.state).record(failures(summary)),
-            WatchEvent::Trouble(message) => {
-                lock(&self.state).status.last_error = Some(message.clone())
-            }
-            WatchEvent::Watching => {}
         });
     }
 
@@ -198,25 +236,34 @@ impl Indexing {
         let (started, progress) = (Instant::now(), Arc::<Progress>::default());
         lock(&self.state).progress = Some(Arc::clone(&progress));
         let outcome = request.and_then(|request| {
-            loop {
-                let update = || srcdex_engine::update(&self.directory, &request, &progress);
-                match catch_unwind(AssertUnwindSafe(update)) {
-                    Ok(Err(busy @ srcdex_engine::Error::Store(StoreError::Locked { .. }))) => {
-                        lock(&self.state).status.last_error =
-                            Some(format!("waiting, since {busy}"));
-                        std::thread::sleep(RETRY);
-                    }
-                    Ok(outcome) => break outcome.map_err(|error| error.to_string()),
-                    Err(_) => break Err("a fault in srcdex ended the update".to_owned()),
-                }
-            }
+            let outcome = self.update_when_unlocked(sources, &request, &progress);
+            lock(&self.state).status.health.stalled = outcome.as_ref().err().cloned();
+            outcome
         });
         sources.report(outcome.as_ref().map_err(String::as_str), started.elapsed());
-        let failure = outcome.map_or_else(Some, |summary| failures(&summary));
         let mut state = lock(&self.state);
         state.progress = None;
-        state.record(failure.clone());
-        failure
+        state.record(outcome.as_ref().ok());
+        outcome.map_or_else(Some, |summary| describe(&summary.failures))
+    }
+
+    fn update_when_unlocked(
+        &self,
+        sources: &dyn Sources,
+        request: &Update,
+        progress: &Progress,
+    ) -> std::result::Result<UpdateSummary, String> {
+        loop {
+            match catch_unwind(AssertUnwindSafe(|| sources.update(request, progress))) {
+                Ok(Err(busy @ srcdex_engine::Error::Store(StoreError::Locked { .. }))) => {
+                    lock(&self.state).status.health.stalled =
+                        Some(format!("waiting, since {busy}"));
+                    std::thread::sleep(RETRY);
+                }
+                Ok(outcome) => return outcome.map_err(|error| error.to_string()),
+                Err(_) => return Err("a fault in srcdex ended the update".to_owned()),
+            }
+        }
     }
 
     fn next_job(&self) -> Job {
@@ -235,10 +282,12 @@ impl Indexing {
         let sources = self.sources.get().ok_or_else(|| {
             Error::new(StatusCode::CONFLICT, "this server runs with --no-index; use `srcdex index`")
         })?;
+        let stored = StoredSettings::read(&self.directory).map_err(srcdex_engine::Error::from)?;
+        let is_deleted = stored.deleted.contains(project);
         if matches!(change, Change::Add | Change::Reindex) {
             let all = sources.request().map_err(Error::internal)?;
             let is_failing = all.failures.iter().any(|own| own.project == project);
-            if !is_failing && all.projects.iter().all(|own| own.name != project) {
+            if !is_deleted && !is_failing && all.projects.iter().all(|own| own.name != project) {
                 return Err(Error::not_found(format!(
                     "`{project}` is no project's name: that is a folder in the DIR that is served with --projects, or an entry of the served file"
                 )));
@@ -249,6 +298,9 @@ impl Indexing {
         {
             return Err(Error::not_found(format!("no project is called `{project}`")));
         }
+        if change != Change::RemoveData && is_deleted != (change == Change::Remove) {
+            self.set_deleted(project, change == Change::Remove)?;
+        }
         let mut state = lock(&self.state);
         if state.jobs.len() == JOBS {
             let over = state.jobs.iter().position(|job| !matches!(job.state, JobState::Pending));
@@ -256,16 +308,20 @@ impl Indexing {
                 over.ok_or_else(|| Error::unavailable(format!("{JOBS} jobs are waiting")))?,
             );
         }
-        match change {
-            Change::Add | Change::Reindex => drop(state.removed.remove(project)),
-            Change::Remove => drop(state.removed.insert(project.to_owned())),
-            Change::RemoveData => {}
-        }
+
         let (id, project) = (random_uuid(), project.to_owned());
         state.jobs.push_back(Job { id: id.clone(), change, project, state: JobState::Pending });
         self.has_job.store(true, SeqCst);
         self.submitted.notify_one();
         Ok(id)
+    }
+
+    /// The index remembers it, so that a restart does not bring the project back.
+    fn set_deleted(&self, project: &str, is_deleted: bool) -> srcdex_engine::Result<()> {
+        Ok(StoredSettings::change(&self.directory, |settings| {
+            settings.deleted.remove(project);
+            settings.deleted.extend(is_deleted.then(|| project.to_owned()));
+        })?)
     }
 
     pub(crate) fn job(&self, id: &str) -> Result<JobState> {
@@ -293,7 +349,7 @@ fn request_for(
         return Ok(Update { removals: vec![project.to_owned()], ..Update::default() });
     }
     let mut request = Update { rebuild: false, removals: Vec::new(), ..sources.request()? };
-    retain_projects(&mut request, |name| name == project);
+    request.retain(|name| name == project);
     if request.projects.is_empty() && request.failures.is_empty() {
         return Err(format!("project {project} is gone"));
     }
@@ -302,10 +358,9 @@ fn request_for(
     Ok(request)
 }
 
-fn retain_projects(request: &mut Update, keep: impl Fn(&str) -> bool) {
-    request.projects.retain(|own| keep(&own.name));
-    request.mirrors.retain(|own| keep(&own.project));
-    request.failures.retain(|own| keep(&own.project));
+fn leaves_out_as_much(selection: &Selection, other: &Selection) -> bool {
+    other.excludes.iter().all(|glob| selection.excludes.contains(glob))
+        && other.secret_files.iter().all(|file| selection.secret_files.contains(file))
 }
 
 /// Of version 4. It is no secret: polling needs the token.

@@ -8,6 +8,7 @@ mod access;
 pub mod address;
 mod api;
 mod completion;
+mod connections;
 pub mod error;
 mod folders;
 mod front;
@@ -20,8 +21,10 @@ mod opengrok;
 mod origins;
 mod pages;
 pub mod params;
+mod scheduler;
 pub mod search;
 mod server;
+mod signals;
 pub mod site;
 pub mod view;
 

@@ -81,15 +81,22 @@ pub async fn show(view: View) -> Result<impl IntoResponse> {
 
     let indexing = site.indexing.status();
     let projects: Vec<_> = view.index().into_iter().flat_map(|index| index.projects()).collect();
-    let searches = site.settings.searches.get() - site.searches.available_permits();
+    let searches = site.searches.started();
+    let failing = view.failures().iter().filter(|failure| !failure.is_pending()).count();
     let files: usize = projects.iter().map(|project| project.file_count()).sum();
-    let checked = projects.iter().map(|project| project.checked_at().as_second()).max();
+    let oldest = projects.iter().map(|project| project.current_at().as_second()).min();
     for (name, kind, help, value) in [
         ("ready", "gauge", "Whether there is an index.", u64::from(view.index().is_ok())),
         ("searches_running", "gauge", "Searches that are at work.", searches as u64),
         ("projects", "gauge", "Indexed projects.", projects.len() as u64),
         ("files", "gauge", "Files of their default revisions.", files as u64),
-        ("index_timestamp_seconds", "gauge", "The last update.", checked.unwrap_or(0) as u64),
+        (
+            "index_timestamp_seconds",
+            "gauge",
+            "When the stalest project was last current.",
+            oldest.unwrap_or(0) as u64,
+        ),
+        ("projects_failing", "gauge", "Projects whose last update failed.", failing as u64),
         (
             "update_running",
             "gauge",

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use srcdex_engine::history::MatchingCommits;
-use srcdex_engine::{Facets, Index, Listing, Project, Row, RowLimits, Search, Skip, Sort};
+use srcdex_engine::{Facets, Gaps, Index, Listing, Project, Row, RowLimits, Search, Sort};
 use srcdex_query::{Clause, Form, Occur, Query};
 use srcdex_syntax::Language;
 
@@ -63,8 +63,8 @@ pub struct SearchResults {
     pub files: Vec<FileHit>,
     /// What the user should know of how the query was read.
     pub notices: Vec<String>,
-    /// What was not indexed in the searched projects, and might have matched.
-    pub gaps: Vec<Gap>,
+    /// What is missing from the index, and might have matched.
+    pub gaps: Gaps,
     /// Where all the matching files are.
     pub facets: Facets,
     /// If nothing matches: words that are spelled nearly alike.
@@ -88,15 +88,6 @@ pub struct FileHit {
     pub has_more: bool,
     /// Its commits that `hist:` matches.
     pub commits: MatchingCommits,
-}
-
-/// Something that is not, or not wholly, indexed.
-#[derive(Clone, Debug)]
-pub struct Gap {
-    /// Where it is.
-    pub address: Address,
-    /// Why.
-    pub reason: String,
 }
 
 /// Another spelling of a word of the query.
@@ -213,16 +204,11 @@ impl SearchRequest {
             (search.rank(self.sort, end)?, Facets::default())
         };
         let files = list(&index, &search, ranking.files.get(self.start..).unwrap_or_default())?;
-        if ranking.total == 0
-            && let count @ 1.. = search.files_analysed_in_part()?
-        {
-            notices.push(format!("definitions may be missing in {count} of the files"));
-        }
         let suggestions = match ranking.total {
             0 if self.guidance => spellings(&index, &self.form, &query)?,
             _ => Vec::new(),
         };
-        let (total, gaps) = (ranking.total, gaps(search.trees().iter().copied())?);
+        let (total, gaps) = (ranking.total, search.gaps()?);
         let elapsed = started.elapsed();
         Ok(SearchResults { query, total, files, notices, gaps, facets, suggestions, elapsed })
     }
@@ -327,15 +313,7 @@ impl FileHit {
     }
 }
 
-/// What may hide matches in `projects`.
-pub fn gaps<'a>(projects: impl Iterator<Item = Project<'a>>) -> Result<Vec<Gap>> {
-    let mut gaps = Vec::new();
-    for project in projects {
-        let gap = |skip: &Skip| Gap {
-            address: Address::new(project.name(), &skip.path),
-            reason: skip.to_string(),
-        };
-        gaps.extend(project.gaps()?.into_iter().map(gap));
-    }
-    Ok(gaps)
+/// One line on what an answer may lack, if anything.
+pub fn summarise(gaps: &Gaps) -> Option<String> {
+    gaps.summary(|gap| Address::new(&gap.project, &gap.path).to_string())
 }

@@ -5,11 +5,15 @@ use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
+use srcdex_access::Owner;
 use srcdex_engine::Update;
 use tokio::runtime::Runtime;
 
+use tokio_util::sync::CancellationToken;
+
+use crate::connections::Connections;
 use crate::indexing::Sources;
+use crate::signals::Signals;
 use crate::{Settings, Site};
 
 /// How soon an idle server lets go of a replaced state, whose files take space until then.
@@ -38,7 +42,23 @@ impl Server {
         listener.set_nonblocking(true)?;
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let signals = runtime.block_on(async { Signals::catch() })?;
-        Ok(Server { runtime, listener, signals, site: Arc::new(Site::new(settings)?) })
+        let owner = match (settings.is_public, settings.needs_secret) {
+            (true, _) => None,
+            (false, true) => Some(Owner::by_secret()),
+            (false, false) => Some(Owner::detect(listener.local_addr()?)),
+        };
+        let owner = owner.transpose().map_err(io::Error::other)?;
+        Ok(Server { runtime, listener, signals, site: Arc::new(Site::new(settings, owner)?) })
+    }
+
+    /// What its owner must add to the address of its first page. Mostly nothing.
+    pub fn secret_query(&self) -> String {
+        match &self.site.owner {
+            Some(Owner::BySecret(secret)) if !self.site.settings.guard.has_rules() => {
+                format!("?secret={secret}")
+            }
+            _ => String::new(),
+        }
     }
 
     /// Where it listens.
@@ -56,62 +76,23 @@ impl Server {
     pub fn run(self) -> io::Result<()> {
         let Server { runtime, listener, mut signals, site } = self;
         let application = crate::front::application(&site, listener.local_addr()?.ip());
-        let application = application.into_make_service_with_connect_info::<SocketAddr>();
         let outcome = runtime.block_on(async {
-            let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
-                // Without it an answer is only slower.
-                let _ = stream.set_nodelay(true);
-            });
-            let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-            let serving = axum::serve(listener, application)
-                .with_graceful_shutdown(async { drop(stopped.await) });
+            let listener = tokio::net::TcpListener::from_std(listener)?;
+            let shutdown = CancellationToken::new();
+            let connections = Connections::new(Arc::clone(&site), application, shutdown.clone());
             let ending = async {
                 while tokio::time::timeout(REFRESH, signals.next()).await.is_err() {
                     site.current().await;
                 }
-                drop(stop);
+                shutdown.cancel();
                 let _ = tokio::time::timeout(site.settings.deadline, signals.next()).await;
             };
             tokio::select! {
-                outcome = serving.into_future() => outcome,
+                () = connections.serve(listener) => Ok(()),
                 () = ending => Ok(()),
             }
         });
         runtime.shutdown_background();
         outcome
-    }
-}
-
-/// The requests to end: SIGINT and SIGTERM.
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    fn catch() -> io::Result<Signals> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Signals([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(not(unix))]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(not(unix))]
-impl Signals {
-    fn catch() -> io::Result<Signals> {
-        tokio::signal::windows::ctrl_c().map(Signals)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
     }
 }

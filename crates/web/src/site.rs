@@ -6,17 +6,18 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use srcdex_access::oidc::Client;
-use srcdex_access::{Guard, Sessions};
+use srcdex_access::{Guard, Owner, Sessions};
 use srcdex_engine::Index;
 use tokio::sync::Semaphore;
 
 use crate::indexing::Indexing;
 use crate::messages::Messages;
 use crate::metrics::Metrics;
+use crate::scheduler::Scheduler;
 use crate::{AccessLog, AdminToken, AllowedOrigin, Base, HostName, lock};
 
 /// How many pieces of engine work that are not searches may run at once. Most wait for git.
-const READS: usize = 32;
+const READS: NonZero<usize> = NonZero::new(32).unwrap();
 /// How many sign-ins may wait for the provider at once.
 const SIGN_INS: usize = 8;
 
@@ -26,7 +27,7 @@ pub struct Settings {
     pub directory: PathBuf,
     /// The path that every route is under.
     pub prefix: Base,
-    /// How long one piece of engine work may wait and run.
+    /// How long a request may wait and run, and a connection may be silent.
     pub deadline: Duration,
     /// How many searches may run at once.
     pub searches: NonZero<usize>,
@@ -34,6 +35,8 @@ pub struct Settings {
     pub guard: Guard,
     /// Whether anyone may read, wherever it listens, for as long as there are no rules.
     pub is_public: bool,
+    /// Whether its owner is known by a secret, even where the system says whose a connection is.
+    pub needs_secret: bool,
     /// Where requests are recorded.
     pub access_log: Option<AccessLog>,
     /// An admin token beside those of the guard.
@@ -54,8 +57,10 @@ pub struct Site {
     /// The notices that administrators have posted.
     pub messages: Messages,
     pub(crate) metrics: Metrics,
-    pub(crate) searches: Arc<Semaphore>,
-    pub(crate) reads: Arc<Semaphore>,
+    pub(crate) searches: Arc<Scheduler>,
+    pub(crate) reads: Arc<Scheduler>,
+    /// Who is let in while there are no rules. None is anyone.
+    pub(crate) owner: Option<Owner>,
     pub(crate) sessions: Sessions,
     pub(crate) client: Client,
     pub(crate) sign_ins: Arc<Semaphore>,
@@ -75,13 +80,14 @@ pub(crate) struct Current {
 }
 
 impl Site {
-    pub(crate) fn new(settings: Settings) -> std::io::Result<Site> {
+    pub(crate) fn new(settings: Settings, owner: Option<Owner>) -> std::io::Result<Site> {
         Ok(Site {
             sessions: Sessions::default(),
             client: Client::new().map_err(std::io::Error::other)?,
             sign_ins: Arc::new(Semaphore::new(SIGN_INS)),
-            searches: Arc::new(Semaphore::new(settings.searches.get())),
-            reads: Arc::new(Semaphore::new(READS)),
+            searches: Scheduler::new(settings.searches),
+            reads: Scheduler::new(READS),
+            owner,
             indexing: Indexing::new(&settings.directory),
             settings,
             metrics: Metrics::default(),

@@ -6,18 +6,20 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
-use srcdex_engine::{Index, Interrupt};
-use tokio::sync::Semaphore;
+use srcdex_engine::{Failure, Index, Interrupt};
 use tokio::time::{Instant, timeout_at};
 
 use crate::access::{Proof, Visitor};
-use crate::indexing::IndexingStatus;
+use crate::indexing::{self, IndexingStatus};
 use crate::messages::{MAIN_TAG, Message};
+use crate::scheduler::Scheduler;
 use crate::search::is_in_group;
 use crate::site::Current;
 use crate::{Error, Result, Site};
 
 pub(crate) const FORWARDED_PREFIX: &str = "x-forwarded-prefix";
+/// The most bytes that the query of one request may take.
+const QUERY_MEMORY: usize = 256 << 20;
 
 /// The path that all links start with: empty, or like `/source`. It needs no escaping.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -86,6 +88,10 @@ pub struct View {
     pub site: Arc<Site>,
     pub(crate) visitor: Arc<Visitor>,
     current: Current,
+    /// Why the state must not be shown yet.
+    withheld: Option<String>,
+    /// When all of the request's work must be done.
+    deadline: Instant,
 }
 
 /// Interrupts the work when the request is dropped, as it is when the client leaves.
@@ -104,7 +110,11 @@ impl View {
         visitor: Arc<Visitor>,
     ) -> Result<View> {
         let base = Base::external(headers, &site.settings.prefix)?;
+        let deadline = Instant::now() + site.settings.deadline;
         let mut current = site.current().await;
+        if let Some(reason) = site.indexing.status().health.stalled {
+            current.index = current.index.map(|index| Arc::new(index.outdated(&reason)));
+        }
         if !visitor.reads_all() {
             current.failure = None;
             current.index = current.index.map(|index| match &visitor.grant {
@@ -112,7 +122,11 @@ impl View {
                 None => Arc::new(index.permitted(|_| false)),
             });
         }
-        Ok(View { base, site: Arc::clone(site), visitor, current })
+        let withheld = current.index.as_ref().and_then(|index| site.indexing.withholds(index));
+        if withheld.is_some() {
+            current.index = None;
+        }
+        Ok(View { base, site: Arc::clone(site), visitor, current, withheld, deadline })
     }
 
     /// What is left to see once its visitor has signed out.
@@ -125,7 +139,11 @@ impl View {
     /// in [`View::run`]. It is a 503 until the first indexing run has published.
     pub fn index(&self) -> Result<&Index> {
         self.current.index.as_deref().ok_or_else(|| {
-            let failure = self.current.failure.clone().or(self.indexing().last_error);
+            if let Some(reason) = &self.withheld {
+                return Error::unavailable(reason.clone());
+            }
+            let failure = self.current.failure.clone().or(self.indexing().health.stalled);
+            let failure = failure.or_else(|| indexing::describe(&self.failures()));
             Error::unavailable(match failure {
                 Some(failure) if !self.is_indexing() => format!("there is no index: {failure}"),
                 None if !self.is_indexing() && !self.visitor.reads_all() => {
@@ -144,6 +162,15 @@ impl View {
     /// What the indexer is doing. That tells of all projects, so others learn nothing.
     pub fn indexing(&self) -> IndexingStatus {
         if self.visitor.reads_all() { self.site.indexing.status() } else { Default::default() }
+    }
+
+    /// The projects that it sees whose last update failed.
+    pub fn failures(&self) -> Vec<Failure> {
+        match &self.current.index {
+            Some(index) => index.failures(),
+            None if self.visitor.reads_all() => self.site.indexing.last_failures(),
+            None => Vec::new(),
+        }
     }
 
     /// The notices with `tag`. An admin reads any tag, and others those of the projects and groups
@@ -183,7 +210,7 @@ impl View {
         work: impl FnOnce(&Index) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut index = self.index()?.clone();
-        if self.site.searches.available_permits() == 0 {
+        if self.site.searches.is_full() {
             // Every core is taken, so more threads would only cost their start.
             index.set_threads(NonZero::<usize>::MIN);
         }
@@ -192,22 +219,22 @@ impl View {
 
     async fn run_in<T: Send + 'static>(
         &self,
-        slots: &Arc<Semaphore>,
+        scheduler: &Arc<Scheduler>,
         index: Index,
         work: impl FnOnce(&Index) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let allowed = self.site.settings.deadline;
-        let deadline = Instant::now() + allowed;
-        let Ok(Ok(slot)) = timeout_at(deadline, Arc::clone(slots).acquire_owned()).await else {
+        let (allowed, deadline) = (self.site.settings.deadline, self.deadline);
+        let guard = InterruptOnDrop(Interrupt::default());
+        let Ok(Some(turn)) = timeout_at(deadline, scheduler.admit(guard.0.clone())).await else {
             return Err(Error::unavailable(format!(
                 "the server was busy for {allowed:?}; try again"
             )));
         };
-        let guard = InterruptOnDrop(Interrupt::default());
-        let index = index.interruptible(guard.0.clone());
+        let index = index.interruptible(guard.0.clone()).within_memory(QUERY_MEMORY);
         let task = tokio::task::spawn_blocking(move || {
-            // The slot is taken until the work ends, whether or not anyone waits for it.
-            let _slot = slot;
+            // The turn lasts until the work ends, whether or not anyone waits for it.
+            let _turn = turn;
+            index.proceed()?;
             work(&index)
         });
         match timeout_at(deadline, task).await {

@@ -119,7 +119,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     }
     output.finish(&whole.out)?;
 
-    report_gaps(&viewpoint, &scope.paths)?;
+    report_gaps(&viewpoint, &report.gaps);
     if arguments.no_ignore {
         report_ignored(&scope.paths)?;
     }
@@ -231,11 +231,9 @@ fn grep_options(arguments: &Arguments, mode: Mode) -> GrepOptions {
 
 fn report_ignored(places: &[Place<'_>]) -> Result<()> {
     for (project, path) in places {
-        if project
-            .skips()?
-            .iter()
-            .any(|skip| skip.reason == SkipReason::Ignored && skip.is_within(path))
-        {
+        if project.skips()?.iter().any(|skip| {
+            skip.reason == SkipReason::Ignored && !skip.is_excluded() && skip.is_within(path)
+        }) {
             notice("the index leaves out ignored files; `srcdex index --no-ignore` takes them in");
             break;
         }

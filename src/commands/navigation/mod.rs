@@ -84,13 +84,13 @@ impl Question {
             None => Target::Name(self.target.clone()),
         };
         let places = viewpoint.all_places();
-        let navigator = Navigator::new(index).within(places.iter().map(|own| own.0).collect());
+        let navigator = Navigator::new(index).within(places.iter().map(|place| place.0).collect());
         let painter = Painter::new(self.color);
         let mut printer =
             Printer::new(&viewpoint, painter, self.json, self.group || painter.is_terminal);
         let found = answer(&navigator, &target, &mut printer)?;
         printer.finish()?;
-        report_gaps(&viewpoint, &places)?;
+        report_gaps(&viewpoint, &navigator.gaps(&target)?);
         // Freeing what it has read would only delay the end.
         std::mem::forget(navigator);
         Ok(Outcome::found_if(found))

@@ -1,5 +1,7 @@
 //! The lines that navigation prints: `path:line:text`, with more on a terminal, or JSON.
 
+use std::io::{self, BufRead};
+
 use anyhow::Result;
 use bstr::ByteSlice;
 use serde::Serialize;
@@ -51,7 +53,8 @@ pub struct Printer<'a> {
     painter: Painter,
     is_json: bool,
     is_grouped: bool,
-    out: Vec<u8>,
+    output: Output,
+    has_printed: bool,
     notices: Vec<String>,
 }
 
@@ -62,8 +65,15 @@ impl<'a> Printer<'a> {
         is_json: bool,
         groups: bool,
     ) -> Self {
-        let (out, notices) = Default::default();
-        Printer { viewpoint, painter, is_json, is_grouped: groups && !is_json, out, notices }
+        Printer {
+            viewpoint,
+            painter,
+            is_json,
+            is_grouped: groups && !is_json,
+            output: Output::new(),
+            has_printed: false,
+            notices: Vec::new(),
+        }
     }
 
     /// Whether lines have headings and asides.
@@ -78,17 +88,46 @@ impl<'a> Printer<'a> {
 
     pub fn heading(&mut self, text: &str) {
         if self.is_grouped {
-            self.out.extend((!self.out.is_empty()).then_some(b'\n'));
-            self.painter.styled(&mut self.out, Style::Aside, text.as_bytes());
-            self.out.push(b'\n');
+            let mut out = Vec::from_iter(self.has_printed.then_some(b'\n'));
+            self.painter.styled(&mut out, Style::Aside, text.as_bytes());
+            out.push(b'\n');
+            self.print(&out);
         }
+    }
+
+    fn print(&mut self, bytes: &[u8]) {
+        self.has_printed = true;
+        // The output remembers its error until `finish`.
+        let _ = self.output.write(bytes);
+    }
+
+    /// Prints lines that [`Printer::render`] made earlier.
+    pub fn replay(&mut self, mut lines: impl BufRead) -> io::Result<()> {
+        let mut line = Vec::new();
+        while lines.read_until(b'\n', &mut line)? > 0 {
+            self.print(&line);
+            line.clear();
+        }
+        Ok(())
     }
 
     /// `aside` follows the text where lines are grouped.
     pub fn line(&mut self, location: &Location<'_>, details: &Details<'_>, aside: &str) {
+        let mut out = Vec::new();
+        self.render(&mut out, location, details, aside);
+        self.print(&out);
+    }
+
+    /// Appends what [`Printer::line`] would print.
+    pub fn render(
+        &self,
+        out: &mut Vec<u8>,
+        location: &Location<'_>,
+        details: &Details<'_>,
+        aside: &str,
+    ) {
         let Location { position, text, mark, scope, .. } = location;
-        let (path, out, painter) =
-            (self.viewpoint.show(position.project, &position.path), &mut self.out, self.painter);
+        let (path, painter) = (self.viewpoint.show(position.project, &position.path), self.painter);
         if self.is_json {
             let (project, path, scope) =
                 (position.project.name(), &path.to_str_lossy(), scope.as_deref());
@@ -128,7 +167,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn finish(self) -> Result<()> {
-        Output::new().finish(&self.out)?;
+        self.output.finish(b"")?;
         self.notices.iter().for_each(notice);
         Ok(())
     }

@@ -1,14 +1,21 @@
 //! `srcdex refs`
 
-use anyhow::Result;
+use std::collections::BTreeMap;
+use std::io::{self, BufReader, BufWriter, Seek, Write};
+
+use anyhow::{Context, Result};
 use srcdex_navigate::{Reference, References, Role, Target};
 use srcdex_syntax::Kind;
+use tempfile::SpooledTempFile;
 
-use super::printer::Details;
+use super::printer::{Details, Printer};
 use super::{Question, require_name};
 use crate::commands::Outcome;
 use crate::location::Location;
 use crate::output::counted;
+
+/// A group's lines go to a temporary file once they take this much memory.
+const GROUP_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,32 +31,61 @@ pub struct Arguments {
     roles: Vec<String>,
 }
 
+/// The lines of one role. They wait here, since its heading counts them.
+struct Group {
+    count: usize,
+    lines: BufWriter<SpooledTempFile>,
+}
+
+impl Group {
+    fn new() -> Group {
+        Group { count: 0, lines: BufWriter::new(SpooledTempFile::new(GROUP_BYTES)) }
+    }
+
+    fn add(&mut self, printer: &Printer<'_>, reference: &Reference<'_>) -> io::Result<()> {
+        let Reference { location, role, kind } = reference;
+        let details =
+            Details { kind: kind.map(Kind::name), role: Some(role.name()), ..Details::default() };
+        let scope = location.scope.as_ref().filter(|_| !kind.is_some_and(Kind::opens_scope));
+        let aside = scope.map(|scope| format!("in {scope}()")).unwrap_or_default();
+        let mut line = Vec::new();
+        printer.render(&mut line, location, &details, &aside);
+        self.count += 1;
+        self.lines.write_all(&line)
+    }
+
+    fn print(self, role: Role, printer: &mut Printer<'_>) -> io::Result<()> {
+        let mut lines = self.lines.into_inner()?;
+        lines.rewind()?;
+        printer.heading(&format!("{} ({})", role.heading(), self.count));
+        printer.replay(BufReader::new(lines))
+    }
+}
+
 pub fn run(location: &Location, Arguments { question, roles }: &Arguments) -> Result<Outcome> {
+    let is_wanted = |role: &Role| roles.is_empty() || roles.iter().any(|name| name == role.name());
+    let wanted: Vec<Role> = Role::ALL.into_iter().filter(is_wanted).collect();
     question.ask(location, |navigator, target, printer| {
-        let References { name, symbol, mut references, unread_files } =
-            navigator.references(target, question.limit_or(usize::MAX))?;
-        require_name(&name)?;
-        let unresolved = references.iter().filter(|own| own.role == Role::Unresolved).count();
-        references
-            .retain(|own| roles.is_empty() || roles.iter().any(|role| role == own.role.name()));
-        for group in references.chunk_by(|a, b| a.role == b.role) {
-            printer.heading(&format!("{} ({})", group[0].role.heading(), group.len()));
-            for Reference { location, role, kind } in group {
-                let details = Details {
-                    kind: kind.map(Kind::name),
-                    role: Some(role.name()),
-                    ..Details::default()
-                };
-                let scope =
-                    location.scope.as_ref().filter(|_| !kind.is_some_and(Kind::opens_scope));
-                printer.line(
-                    location,
-                    &details,
-                    &scope.map(|own| format!("in {own}()")).unwrap_or_default(),
-                );
+        let mut groups = BTreeMap::new();
+        let mut unresolved = 0_usize;
+        let mut spooling = Ok(());
+        let collect = |reference: Reference<'_>| {
+            unresolved += usize::from(reference.role == Role::Unresolved);
+            if spooling.is_ok() && wanted.contains(&reference.role) {
+                let group = groups.entry(reference.role).or_insert_with(Group::new);
+                spooling = group.add(printer, &reference);
             }
-        }
-        let are_listed = references.last().is_some_and(|own| own.role == Role::Unresolved);
+        };
+        let References { name, symbol, unread_files, .. } =
+            navigator.each_reference(target, &wanted, question.limit_or(usize::MAX), collect)?;
+        require_name(&name)?;
+        let has_references = !groups.is_empty();
+        let are_listed = groups.contains_key(&Role::Unresolved);
+        spooling
+            .and_then(|()| {
+                groups.into_iter().try_for_each(|(role, group)| group.print(role, printer))
+            })
+            .context("cannot keep the references in a temporary file; `--limit` asks for fewer")?;
         if unresolved > 0 && !(are_listed && printer.is_grouped()) {
             let place = if are_listed { "listed last" } else { "not listed" };
             printer.notice(format!(
@@ -57,7 +93,7 @@ pub fn run(location: &Location, Arguments { question, roles }: &Arguments) -> Re
                 counted(unresolved, "unresolved use")
             ));
         }
-        if symbol.is_none() && matches!(target, Target::Position(_)) && !references.is_empty() {
+        if symbol.is_none() && matches!(target, Target::Position(_)) && has_references {
             printer.notice(format!(
                 "the source does not show which `{name}` is meant, so these may be uses of several"
             ));
@@ -68,6 +104,6 @@ pub fn run(location: &Location, Arguments { question, roles }: &Arguments) -> Re
                 counted(unread_files, "file")
             ));
         }
-        Ok(!references.is_empty())
+        Ok(has_references)
     })
 }

@@ -81,7 +81,7 @@ fn no_damage_gives_a_wrong_answer() {
             (0..length).step_by(stride).map(|at| random.usize(at..length.min(at + stride)));
         let flips = inside.chain([8, length - 6]).map(|at| Some(flipped(sound, at)));
         let cuts = [0, length / 2].map(|length| Some(sound[..length].to_vec()));
-        let absence = (name != "manifest.projects").then_some(None);
+        let absence = (name != "manifest.projects" && name != "settings").then_some(None);
         for damaged in flips.chain(cuts).chain(absence) {
             match damaged {
                 Some(bytes) => fs::write(&path, bytes).unwrap(),
@@ -237,4 +237,18 @@ fn the_remains_of_an_index_are_taken_over() {
     repairs(run_on(&tree, &["index", "src"]));
     assert!(folder.join("note").exists());
     assert_eq!(run_on(&tree, &["grep", "-l", "tea"]).out, "src/a.c\n");
+}
+
+#[test]
+fn damaged_or_lost_settings_lose_no_exclusion() {
+    let tree = crate::Tree::new(&[("a.c", "tea"), ("secrets/b.c", "tea")]);
+    tree.index(&["--exclude", "secrets/"]);
+    let settings = tree.index_folder().join("settings");
+    flip_middle(&settings);
+    assert!(tree.index(&[]).contains("the options of the last update hold"));
+    tree.check(&[("tea", "a.c:1")]);
+    assert!(tree.out(&["verify"]).starts_with("ok"));
+    fs::remove_file(settings).unwrap();
+    tree.index(&[]);
+    tree.check(&[("tea", "a.c:1")]);
 }

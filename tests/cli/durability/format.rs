@@ -82,7 +82,7 @@ fn a_newer_format_is_refused_by_name_and_left_alone() {
     let folder = tree.root.join("index");
     // Only the magic and the version are alike in all formats.
     for name in contents(&folder).keys() {
-        fs::write(folder.join(name), b"srcdex\0\0\x02\0\0\0whatever comes next").unwrap();
+        fs::write(folder.join(name), b"srcdex\0\0\x03\0\0\0whatever comes next").unwrap();
     }
     let before = contents(&folder);
     for command in [
@@ -95,7 +95,7 @@ fn a_newer_format_is_refused_by_name_and_left_alone() {
         &["index", "--remove", "kitchen"],
         &["serve", "--no-index", "--listen", "127.0.0.1:0"],
     ] {
-        run_on(&tree, command).fails_with("has format 2, and this srcdex reads format 1");
+        run_on(&tree, command).fails_with("has format 3, and this srcdex reads up to format 2");
     }
     assert_eq!(contents(&folder), before);
 }

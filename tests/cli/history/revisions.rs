@@ -1,6 +1,7 @@
 //! `index --rev` and `rev:`.
 
 use std::fs;
+use std::process::Command;
 
 use super::Repo;
 
@@ -112,7 +113,7 @@ fn only_what_moved_is_read_and_what_went_is_forgotten() {
     );
     assert_eq!(repo.lines("rev:* pot"), "");
     assert!(repo.run(&["index"]).err.contains("(0 new or moved)"));
-    repo.index(&[]);
+    repo.index(&["--reset"]);
     assert_eq!(repo.lines("rev:* int"), "");
 }
 
@@ -145,7 +146,8 @@ fn a_bare_repository_is_searched_at_its_head() {
 #[test]
 fn a_head_is_read_once_with_the_other_revisions() {
     let repo = Repo::with_three_tags();
-    repo.commit("fourth", &[("same.c", "\0"), ("b.bin", "\0\0")]);
+    repo.git(&["rm", "same.c"]);
+    repo.commit("fourth", &[("a.bin", "\0"), ("b.bin", "\0\0")]);
     repo.git(&["clone", "-q", "--bare", ".", "../store.git"]);
     let run = |arguments: &[&str]| repo.run_in("../store.git", arguments);
     let summary = run(&["index", ".", "--rev", "v*"]).err;
@@ -265,4 +267,39 @@ fn searches_agree_with_git_grep() {
             assert_eq!(repo.lines(&format!("tea rev:{tag}")), expected, "{tag} at step {step}");
         }
     }
+}
+
+/// Branches and merges at random. Each commit changes the one file, so a tag's version of it has
+/// all the commits that the tag reaches.
+#[test]
+fn each_of_many_tags_has_its_own_history() {
+    let (repo, mut random, mut stream) = (Repo::new(), fastrand::Rng::with_seed(5), String::new());
+    for commit in 1..=900_usize {
+        let time = 1_700_000_000 + commit;
+        stream += &format!("commit refs/heads/main\nmark :{commit}\n");
+        stream += &format!("committer A <a@example.org> {time} +0000\ndata 4\nstep\n");
+        if commit > 8 {
+            stream += &format!("from :{}\n", commit - random.usize(1..4));
+        }
+        if commit > 8 && random.u8(..3) == 0 {
+            stream += &format!("merge :{}\n", commit - random.usize(4..8));
+        }
+        stream += &format!("M 644 inline f\ndata 3\n{commit:03}\n");
+        if commit % 15 == 0 {
+            stream += &format!("reset refs/tags/v{commit:03}\nfrom :{commit}\n");
+        }
+    }
+    repo.write("../stream", stream);
+    let mut import = Command::new("git");
+    import.args(["fast-import", "--quiet"]).current_dir(&repo.root);
+    import.stdin(fs::File::open(repo.root.join("../stream")).unwrap());
+    assert!(import.status().unwrap().success());
+    repo.index(&["--rev", "v*"]);
+
+    let line = |tag: &str| format!("f@{tag}:{}", repo.git(&["rev-list", "--count", tag]));
+    let expected: Vec<_> = repo.git(&["tag"]).lines().map(line).collect();
+    let counts = repo.out(&["search", "--count", "hist:step rev:v*"]);
+    let mut counts: Vec<_> = counts.lines().collect();
+    counts.sort_unstable();
+    assert_eq!(counts, expected);
 }

@@ -98,3 +98,49 @@ fn absent_history_is_told_of() {
     assert_eq!((repo.log(&[]), repo.log(&["a.c"])), Default::default());
     assert_eq!(repo.out(&["blame", "a.c"]), "00000000 not committed 1 int a;\n");
 }
+
+#[test]
+fn a_merge_is_found_by_the_files_that_it_brought() {
+    let repo = Repo::new();
+    repo.commit("Start", &[("a.c", "one")]);
+    repo.git(&["checkout", "-b", "side"]);
+    repo.commit("Work", &[("side.c", "two")]);
+    repo.git(&["checkout", "main"]);
+    repo.git(&["merge", "--no-ff", "--no-commit", "side"]);
+    repo.commit("Merge ticket PLUM7", &[("glue.c", "three")]);
+    repo.index(&[]);
+    assert_eq!(repo.found("hist:PLUM7"), "glue.c, side.c");
+}
+
+#[test]
+fn a_commit_is_found_by_the_start_of_its_id() {
+    let repo = Repo::new();
+    let files: Vec<_> = (0..12).map(|number| format!("{number}.c")).collect();
+    let ids: Vec<_> = files.iter().map(|file| repo.commit("Add", &[(file, "one")])).collect();
+    repo.commit("Revert 0123abcdef", &[("undo.c", "one")]);
+    repo.index(&[]);
+    assert_eq!(repo.found("hist:0123ABCDEF"), "undo.c");
+    for (file, id) in files.iter().zip(ids) {
+        for length in [7, 12, 40] {
+            assert_eq!(repo.found(&format!("hist:{}", &id[..length])), *file, "{id}");
+        }
+    }
+}
+
+#[test]
+fn messages_are_read_in_the_projects_encoding() {
+    let repo = Repo::new();
+    repo.commit("Start", &[("a.c", "one"), ("srcdex.toml", "encoding = \"gbk\"")]);
+    let person = "A <a@example.org> 1700000000 +0000";
+    let head =
+        format!("tree {}\nauthor {person}\ncommitter {person}\n\n", repo.git(&["write-tree"]));
+    repo.write("../commit", [head.as_bytes(), &encoding_rs::GBK.encode("修复缓存\n").0].concat());
+    repo.git(&[
+        "update-ref",
+        "HEAD",
+        &repo.git(&["hash-object", "-t", "commit", "-w", "../commit"]),
+    ]);
+    repo.index(&[]);
+    assert_eq!(repo.found("hist:缓存 lang:c"), "a.c");
+    assert_eq!(repo.log(&[]), "修复缓存");
+}

@@ -58,7 +58,7 @@ fn no_history_drops_it_and_is_remembered() {
     assert!(repo.commit_files().is_empty());
     assert!(repo.run(&["search", "hist:first"]).err.contains("--no-history"));
     repo.run(&["log"]).fails_with("--no-history");
-    repo.index(&[]);
+    repo.index(&["--reset"]);
     assert_eq!(repo.found("hist:first"), "a");
 }
 

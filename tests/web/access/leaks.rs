@@ -29,7 +29,7 @@ const TELLING: &str = "
     /references/open/main.cc?name=shared_call /callers?name=shared_call /callers/?name=shared_call
     /callers/open/main.cc?name=shared_call /callees?name=unlock /callees/?name=unlock
     /callees/vault/jewels.cc?name=unlock /hierarchy?name=Crown /hierarchy/?name=Crown
-    /hierarchy/vault/jewels.cc?name=Crown
+    /hierarchy/vault/jewels.cc?name=Crown /hierarchy?name=Base
 
     OWN/status OWN/search?q=shared&facets=true OWN/search?q=crowm&facets=true OWN/search?q=twin_only
     OWN/search?q=shared&project=vault OWN/search?q=hist:crown OWN/search?q=shared&rev=secret-*
@@ -55,11 +55,11 @@ const TELLING: &str = "
 ";
 
 /// What tells nobody without an admin token of it, and must stay so. A `+` joins a method.
-const OTHERS: &str = "
+pub const OTHERS: &str = "
     /healthz /readyz /readyz?idle=true /help.jsp /settings.jsp /opensearch?project=vault /assets/1/main.js
     /xref /more /more/ /raw /raw/ /download /download/ /history /history/ /commit /commit/ /diff /diff/ /rss /rss/
     /auth/sign-in /auth/callback POST+/auth/sign-out /no/such/page
-    /hierarchy?name=Base /xref/open/ /xref/open/main.cc /xref/open/twin.c /xref/open/../vault/jewels.cc /xref/open/link
+    /xref/open/ /xref/open/main.cc /xref/open/twin.c /xref/open/../vault/jewels.cc /xref/open/link
     /xref/open/main.cc?r=COMMIT /commit/open?r=COMMIT /raw/open/jewels.cc?r=COMMIT /history/open
     /diff/open/main.cc?r1=/vault/jewels.cc@COMMIT&r2=HEAD /raw/open/link /raw/open/link/jewels.cc
     OWN/openapi.json OWN/none REST/none REST/suggest/config REST/system/ping REST/system/version
@@ -159,7 +159,7 @@ fn servers() -> (Server, Server, String) {
 }
 
 /// The method and the path of each request of `table`.
-fn requests(table: &str, commit: &str) -> Vec<(String, String)> {
+pub fn requests(table: &str, commit: &str) -> Vec<(String, String)> {
     let table = table.replace("OWN", "/api/srcdex/v1").replace("REST", "/api/v1");
     let request = |word: &str| {
         let (method, path) = word.split_at(word.find('/').unwrap());
@@ -169,21 +169,21 @@ fn requests(table: &str, commit: &str) -> Vec<(String, String)> {
 }
 
 /// What differs between any two servers: clocks, durations, and `suggest`'s random letters.
-struct Noise(Regex);
+pub struct Noise(Regex);
 
 impl Noise {
-    fn new() -> Noise {
+    pub fn with(more: &[&str]) -> Noise {
         let patterns = [
             r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*",
             r#""time":\d+"#,
             r"[\d.]+ ms",
             r#""(identifier|queryText)":"\w+""#,
         ];
-        Noise(Regex::new_many(&patterns).unwrap())
+        Noise(Regex::new_many(&[&patterns, more].concat()).unwrap())
     }
 
     /// All of `reply` but that, and but the headers that follow from a body with noise.
-    fn without(&self, reply: &Reply) -> String {
+    pub fn without(&self, reply: &Reply) -> String {
         let parts: Vec<_> =
             self.0.split(&reply.text).map(|span| &reply.text[span.range()]).collect();
         let headers = reply.headers.iter().filter(|(name, _)| match name.as_str() {
@@ -196,14 +196,14 @@ impl Noise {
 }
 
 /// The patterns of all routes. Axum lists them nowhere but in a router's printed form.
-fn all_routes() -> BTreeSet<String> {
+pub fn all_routes() -> BTreeSet<String> {
     let printed = format!("{:?}", srcdex_web::routes());
     let printed = printed.split("fallback_router").next().unwrap();
     printed.split('"').filter(|own| own.starts_with('/')).map(str::to_owned).collect()
 }
 
 /// The patterns of the routes that `server` has been asked for, whatever it answered but `status`.
-fn asked_routes(server: &Server, status: u16) -> BTreeSet<String> {
+pub fn asked_routes(server: &Server, status: u16) -> BTreeSet<String> {
     let metrics = server.get_with("/metrics", &[ADMIN]).text;
     let lines = metrics.lines().filter(|line| !line.contains(&format!("status=\"{status}\"")));
     let routes = lines.filter_map(|line| line.strip_prefix("srcdex_http_requests_total{route=\""));
@@ -212,7 +212,7 @@ fn asked_routes(server: &Server, status: u16) -> BTreeSet<String> {
 
 #[test]
 fn every_route_answers_as_if_a_hidden_project_were_not_there() {
-    let ((with, without, commit), noise) = (servers(), Noise::new());
+    let ((with, without, commit), noise) = (servers(), Noise::with(&[]));
     let mut faults = Vec::new();
     let mut compare = |name: &str,
                        is_telling: bool,

@@ -146,9 +146,9 @@ fn an_index_with_rules_is_not_served_without_them() {
     tree.configure(&for_ann("'a'"));
     tree.run(&["index", ".", "--projects", "--config", "../site.toml"]);
     tree.will_not_serve(&["--no-index"], "which has [access]; name the file of its rules");
-    tree.will_not_serve(&[".", "--projects"], "which has [access]");
+    tree.will_not_serve(&[".", "--projects", "--reset"], "which has [access]");
     tree.will_not_serve(&["--no-index", "--config", "../site.toml", "--public"], "contradicts");
-    assert_eq!(tree.serve_as_admin(&[]).sees(&[ANN]), "a");
+    assert_eq!(tree.serve_as_admin(&["--config", "../site.toml"]).sees(&[ANN]), "a");
     assert_eq!(tree.start(&["--no-index", "--config", "../site.toml"]).sees(&[ANN]), "a");
 
     fs::remove_file(tree.beside("site.toml")).unwrap();

@@ -29,9 +29,9 @@ fn every_page_shows_the_first_run_until_it_is_done() {
 
 #[test]
 fn a_failed_first_run_is_named_on_every_page() {
-    let tree = Tree::new(&[("a.c", "int a;\n"), ("taken/other.txt", "not an index\n")]);
-    let server = tree.start(&[".", "--index", "taken"]);
-    eventually("it fails", || server.get("/").text.contains("holds other files"));
+    let tree = Tree::new(&[("a.c", "int a;\n")]);
+    let server = tree.start_limited("ulimit -f 2", &["."]);
+    eventually("it fails", || server.get("/").text.contains("File too large"));
     assert!(Html(server.get("/").text).all("progress").is_empty());
 }
 

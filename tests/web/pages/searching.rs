@@ -94,3 +94,22 @@ fn faults_are_named_on_a_page() {
     }
     assert!(server.page("/search?full=a%5B0%5D").one("p.notice").text().contains("literal text"));
 }
+
+#[test]
+fn each_result_leads_to_its_matching_lines_and_back() {
+    let server = crate::two_projects().0.serve(&["--projects", "--rev", "v1"]);
+    let link = |page: &str, before: &str| {
+        let (_, rest) = page.split_once(before).unwrap_or_else(|| panic!("no {before} in {page}"));
+        rest.split('"').next().unwrap().replace("&#38;", "&").replace("&amp;", "&")
+    };
+    let results =
+        server.get("/search?defs=add&project=p&project=q&type=c&rev=v1&sort=fullpath&xrd=1").text;
+    assert_eq!(results.matches(">Lines Matching</a>").count(), 1);
+    let lines = server.get(&link(&results, r#"<a class="lines" href=""#)).text;
+    assert!(lines.contains(">Revision v1<") && lines.contains("twice"), "{lines}");
+    let back = format!("/search?{}", link(&lines, r#"href="/search?"#));
+    for kept in ["defs=add", "project=p", "project=q", "type=c", "rev=v1", "sort=fullpath"] {
+        assert!(back.split(['?', '&']).any(|pair| pair == kept), "{kept} in {back}");
+    }
+    assert!(server.get(&back).text.contains(">Lines Matching</a>"));
+}

@@ -127,9 +127,15 @@ impl Client {
     }
 
     /// Starts a sign-in that is to end at `destination`, and gives the address to send the browser to.
-    pub fn begin(&self, settings: &Arc<Oidc>, destination: &str) -> Result<(Attempt, String)> {
+    /// With `asks_again`, the provider is told not to go by its own session.
+    pub fn begin(
+        &self,
+        settings: &Arc<Oidc>,
+        destination: &str,
+        asks_again: bool,
+    ) -> Result<(Attempt, String)> {
         let attempt = Attempt::new(&self.key, destination)?;
-        let address = self.provider(settings)?.authorization(settings, &attempt)?;
+        let address = self.provider(settings)?.authorization(settings, &attempt, asks_again)?;
         Ok((attempt, address))
     }
 

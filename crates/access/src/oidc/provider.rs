@@ -63,7 +63,12 @@ impl Provider {
         Ok(Provider { agent, metadata })
     }
 
-    pub fn authorization(&self, settings: &Oidc, attempt: &Attempt) -> Result<String> {
+    pub fn authorization(
+        &self,
+        settings: &Oidc,
+        attempt: &Attempt,
+        asks_again: bool,
+    ) -> Result<String> {
         let others = settings.scopes.iter().map(String::as_str).filter(|own| *own != "openid");
         let scopes: Vec<&str> = ["openid"].into_iter().chain(others).collect();
         let mut address = secure_url(&self.metadata.authorization_endpoint)?;
@@ -77,6 +82,7 @@ impl Provider {
             ("code_challenge", &attempt.challenge()),
             ("code_challenge_method", "S256"),
         ]);
+        address.query_pairs_mut().extend_pairs(asks_again.then_some(("prompt", "login")));
         Ok(address.into())
     }
 

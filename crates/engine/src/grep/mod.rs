@@ -4,14 +4,17 @@ mod scan;
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
+use std::sync::Mutex;
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::View;
+use srcdex_store::{Skip, SkipReason};
 
 use self::scan::Scan;
+use crate::parallel::lock;
 use crate::text::{Reader, Text};
 use crate::work::cost;
-use crate::{File, Index, Pattern, Project, Result, Work, parallel};
+use crate::{File, Gap, Gaps, Index, Pattern, Project, Result, Work, parallel};
 
 /// Which lines to report.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,9 +75,11 @@ impl<'a> FileLines<'a> {
     }
 }
 
-/// What a grep took.
-#[derive(Clone, Copy, Debug, Default)]
+/// What a grep took, and what it may have missed.
+#[derive(Clone, Debug, Default)]
 pub struct GrepReport {
+    /// A front must report these with the lines.
+    pub gaps: Gaps,
     /// The files that the index could not rule out.
     pub candidate_files: usize,
     /// The reading that was done.
@@ -114,6 +119,13 @@ impl Index {
         let chunks: usize = narrowed.iter().map(|(chunks, ..)| chunks.count_ones(..)).sum();
         let threads = self.threads_for(chunks * cost::CHUNK);
         let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
+        let is_named = |file: File<'_>| {
+            scope
+                .paths
+                .iter()
+                .any(|(project, path)| project.tree == file.project.tree && path == file.path)
+        };
+        let binary_matches = Mutex::new(Vec::new());
         let search = |(reader, scan): &mut (Reader, Scan), batch: usize| {
             let mut gathered = Batch::default();
             for &(tree, file) in batches[batch] {
@@ -126,6 +138,9 @@ impl Index {
                     let mut text =
                         Text::open(content.segment, content.blob()?, View::Grep, reader)?;
                     scan.run(self, &mut text, &narrowed[content.position].0, pattern, options)?;
+                    if text.blob.has_nul && !is_named(file) && scan.drop_binary_lines(&mut text)? {
+                        lock(&binary_matches).push(Gap::binary_match(file));
+                    }
                     if !scan.lines.is_empty() {
                         let Scan { lines, matches, .. } = &*scan;
                         gather(
@@ -148,7 +163,16 @@ impl Index {
             .iter()
             .map(|(_, _, work)| *work)
             .chain(readers.iter().map(|(reader, _)| reader.work));
-        Ok(GrepReport { candidate_files: files.len(), work: works.sum() })
+        let is_searched = |project: Project<'_>, skip: &Skip| {
+            let file = project.find(&skip.path).ok().flatten();
+            let may_be_folder = skip.reason == SkipReason::OutsideLink;
+            // It does not look inside archives at all.
+            skip.reason != SkipReason::UnpackedInPart
+                && (may_be_folder || file.is_none_or(scope.filter))
+        };
+        let mut gaps = self.gaps_in(&scope.paths, is_searched)?;
+        gaps.extend(lock(&binary_matches).drain(..));
+        Ok(GrepReport { gaps, candidate_files: files.len(), work: works.sum() })
     }
 
     fn files_in<'a>(&self, scope: &GrepScope<'a>) -> Result<Vec<(Project<'a>, FixedBitSet)>> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use memchr::memchr_iter;
+use srcdex_syntax::BINARY_PROBE_BYTES;
 
 use super::{GrepLine, GrepOptions};
 use crate::text::{Text, line_end, line_start};
@@ -54,6 +55,26 @@ impl Scan {
             window.search(&mut wanted);
         }
         Ok(())
+    }
+
+    /// Drops the lines that ripgrep would not reach in a text with a NUL, and says whether one of
+    /// them matched.
+    pub fn drop_binary_lines(&mut self, text: &mut Text<'_>) -> Result<bool> {
+        if self.lines.is_empty() {
+            return Ok(false);
+        }
+        let bytes = text.read(0..text.length())?;
+        let end = match memchr::memchr(0, bytes) {
+            Some(nul) if nul >= BINARY_PROBE_BYTES => line_start(bytes, nul),
+            Some(_) => 0,
+            None => bytes.len(),
+        };
+        let kept = self.lines.partition_point(|line| line.offsets.end <= end);
+        let drops_match = self.lines.drain(kept..).any(|line| !line.is_context);
+        if self.lines.iter().all(|line| line.is_context) {
+            self.lines.clear();
+        }
+        Ok(drops_match)
     }
 
     /// Runs of chunks that hold every match with its context.

@@ -4,15 +4,19 @@ use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
 use srcdex_store::SkipReason;
-use srcdex_syntax::{Decoding, Encoding};
+use srcdex_syntax::Decoding;
 use srcdex_vcs::{Blame, BlameOrigin, BlameRequest, ObjectId};
 
 use super::Revision;
-use super::checkout::{Mount, below, shown};
+use super::checkout::{Mount, below, encoding_of, shown};
+use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result};
 
 /// Git holds several versions of a file in memory to blame it.
 const LARGEST_FILE: u64 = 64 << 20;
+
+/// Stands for the author of the commit at which a shallow clone ends. Its lines may be far older.
+const UNKNOWN_AUTHOR: &str = "(history is cut)";
 
 /// Which lines of which version of a file.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +38,8 @@ pub struct FileBlame {
     pub lines: Vec<BlameLine>,
     /// The lines of `.git-blame-ignore-revs` that were passed over, being no commit ids.
     pub bad_ignore_lines: Vec<usize>,
+    /// Those of `commits` at which a shallow clone ends. They have no author or summary.
+    pub cut_at: Vec<ObjectId>,
 }
 
 /// A line, as git counts them: only a line feed ends one.
@@ -81,8 +87,7 @@ impl Index {
             }
             None => self.working_copy(mount, path)?,
         };
-        let encoding = project.entry.source.rules.encoding.as_ref();
-        let encoding = encoding.and_then(|label| Encoding::for_label(label.as_bytes()));
+        let encoding = encoding_of(&project.entry.source);
         let decoded = srcdex_syntax::decode_with(&subject.bytes, encoding)
             .filter(|decoded| decoded.decoding != Decoding::Utf16 && !decoded.truncated)
             .ok_or_else(|| Error::History(format!("{name} is binary to git, and has no lines")))?;
@@ -103,7 +108,9 @@ impl Index {
         if let Some(commit) = subject.commit.filter(|_| !wanted.is_empty()) {
             let contents = subject.is_edited.then_some(&subject.bytes[..]);
             let (path, lines) = (&mount.inner(path), query.lines.as_ref().map(|_| wanted));
-            blame.assign(repository.blame(&BlameRequest { commit, path, contents, lines })?, mount);
+            let found = repository.blame(&BlameRequest { commit, path, contents, lines })?;
+            blame.assign(found, mount, &Visibility::of(project)?);
+            blame.mark_cut(&repository.cut_commits());
         }
         Ok(blame)
     }
@@ -146,10 +153,38 @@ impl Index {
 }
 
 impl FileBlame {
-    fn assign(&mut self, Blame { origins, spans, bad_ignore_lines }: Blame, mount: Mount<'_>) {
+    /// What the reader should know of it. A front must show these.
+    pub fn notices(&self) -> Vec<String> {
+        let cut = self.cut_at.first().map(|commit| {
+            format!(
+                "history is cut at {} in this shallow clone, so lines from that commit or before have no author",
+                commit.short()
+            )
+        });
+        let ignored = self.bad_ignore_lines.first().map(|first| {
+            let count = self.bad_ignore_lines.len();
+            let lines = if count == 1 { "line" } else { "lines" };
+            format!(
+                "passed over {count} {lines} of .git-blame-ignore-revs without a whole commit id, from line {first}"
+            )
+        });
+        cut.into_iter().chain(ignored).collect()
+    }
+
+    fn mark_cut(&mut self, cut_commits: &[ObjectId]) {
+        for origin in self.commits.iter_mut().filter(|origin| cut_commits.contains(&origin.id)) {
+            origin.author.name = UNKNOWN_AUTHOR.to_owned();
+            origin.author.email.clear();
+            origin.summary.clear();
+            self.cut_at.push(origin.id);
+        }
+    }
+
+    fn assign(&mut self, found: Blame, mount: Mount<'_>, visibility: &Visibility<'_>) {
+        let Blame { origins, spans, bad_ignore_lines } = found;
         let first = self.lines.first().map_or(1, |line| line.line);
         for span in spans {
-            let path = mount.outer(&span.original_path);
+            let path = mount.outer(&span.original_path, visibility);
             let known = self.paths.iter().position(|known| *known == path);
             let original_path = known.unwrap_or_else(|| {
                 self.paths.push(path);

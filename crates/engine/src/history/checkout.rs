@@ -1,9 +1,12 @@
 //! Which repository a path of a project is in, and what it is called there.
 
 use bstr::ByteSlice;
+use srcdex_store::ProjectSource;
 use srcdex_store::history::Checkout;
+use srcdex_syntax::Encoding;
 use srcdex_vcs::{Change, ChangeKind, Interrupt, Repository};
 
+use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result};
 
 /// What is left of `path` below `folder`, if it is that folder or lies in it.
@@ -60,6 +63,7 @@ impl<'a> Mount<'a> {
         let mut repository = repository.ok_or_else(|| {
             Error::History(format!("the repository of {} is gone", folder.display()))
         })?;
+        repository.assume_encoding(encoding_of(&self.project.entry.source));
         self.interrupt.into_iter().for_each(|interrupt| repository.heed(interrupt.clone()));
         Ok(repository)
     }
@@ -69,15 +73,18 @@ impl<'a> Mount<'a> {
         joined(&self.checkout.prefix, below(&self.checkout.folder, path).unwrap_or_default())
     }
 
-    /// The project's name for a path of the repository, if it has one.
-    pub fn outer(&self, path: &[u8]) -> Option<Vec<u8>> {
-        below(&self.checkout.prefix, path).map(|rest| joined(&self.checkout.folder, rest))
+    /// The project's name for a file of the repository, unless that is outside it or hidden.
+    pub fn outer(&self, path: &[u8], visibility: &Visibility<'_>) -> Option<Vec<u8>> {
+        let path = joined(&self.checkout.folder, below(&self.checkout.prefix, path)?);
+        (!visibility.hides(&path, false)).then_some(path)
     }
 
     /// A change as the project sees it: a file that moves in is added, one that moves out deleted.
-    pub fn outer_change(&self, Change { kind, path, from }: &Change) -> Option<Change> {
+    pub fn outer_change(&self, change: &Change, visibility: &Visibility<'_>) -> Option<Change> {
+        let Change { kind, path, from } = change;
         let plain = |kind, path| Some(Change { kind, path, from: None });
-        match (self.outer(path), from.as_ref().map(|from| self.outer(from))) {
+        let outer = |path: &Vec<u8>| self.outer(path, visibility);
+        match (outer(path), from.as_ref().map(outer)) {
             (Some(path), Some(None)) => plain(ChangeKind::Added, path),
             (Some(path), from) => Some(Change { kind: *kind, path, from: from.flatten() }),
             (None, Some(Some(from))) if *kind == ChangeKind::Renamed => {
@@ -91,6 +98,22 @@ impl<'a> Mount<'a> {
     pub fn name(&self) -> String {
         shown(self.project, &self.checkout.folder)
     }
+}
+
+/// The encoding of a project's text that is not UTF-8, unless it is to be guessed.
+pub(super) fn encoding_of(project: &ProjectSource) -> Option<&'static Encoding> {
+    Encoding::for_label(project.rules.encoding.as_ref()?.as_bytes())
+}
+
+/// Fails for a path that the project hides, whether or not any revision has it.
+pub(super) fn require_visible(project: Project<'_>, path: &[u8]) -> Result<()> {
+    if Visibility::of(project)?.hides_either(path)? {
+        return Err(Error::NoSuchFile(format!(
+            "{} is excluded from the index",
+            shown(project, path)
+        )));
+    }
+    Ok(())
 }
 
 pub(super) fn shown(project: Project<'_>, path: &[u8]) -> String {
@@ -111,6 +134,7 @@ impl Index {
         if self.withholds_history(project)? {
             return refusal("has no history for you: that needs access to its whole repository");
         }
+        require_visible(project, path)?;
         let Some(checkouts) = self.store.history.catalog()?.checkouts(project.name()) else {
             return refusal("has no history yet; let `srcdex index` finish, or run it");
         };

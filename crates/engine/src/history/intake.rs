@@ -27,6 +27,8 @@ pub(super) struct Task {
     pub old: StoredRepository,
     pub tips: Vec<ObjectId>,
     pub boundary: u64,
+    /// As [`StoredRepository::reader`].
+    pub reader: String,
 }
 
 /// What is stored now, and how many of its commits are new.
@@ -103,8 +105,12 @@ impl Intake<'_> {
 
     fn read(&self, repository: &dyn Repository, ids: &[ObjectId]) -> Result<Vec<CommitsEntry>> {
         // A mailmap changes and a commit does not, so names are stored as they were written.
-        let request =
-            LogRequest { changes: true, mailmap: false, ..LogRequest::of(Commits::Exactly(ids)) };
+        let request = LogRequest {
+            changes: true,
+            merge_changes: true,
+            mailmap: false,
+            ..LogRequest::of(Commits::Exactly(ids))
+        };
         let (mut series, mut written) = (self.series(), Ok(()));
         repository.log(&request, &mut |commit| {
             written = series.add(&commit);
@@ -139,6 +145,7 @@ impl Intake<'_> {
         Ok(StoredRepository {
             storage: task.old.storage.clone(),
             boundary: task.boundary,
+            reader: task.reader.clone(),
             tips: task.tips.clone(),
             commits: live.count_ones(..),
             files: kept.chain(series.finish()?).collect(),
@@ -152,7 +159,7 @@ impl Intake<'_> {
 
 fn plan(directory: &Path, task: &Task) -> Result<Plan> {
     // Where a shallow clone ended, commits seemed to have no parents and to add every file.
-    let (kept, known) = match task.boundary == task.old.boundary {
+    let (kept, known) = match task.boundary == task.old.boundary && task.reader == task.old.reader {
         true => (task.old.files.clone(), &task.old.tips[..]),
         false => (Vec::new(), &[][..]),
     };

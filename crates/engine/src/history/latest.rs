@@ -95,6 +95,9 @@ fn last_changes<'n>(
     let (inside, mut found) = (inside.collect::<Result<Vec<_>>>()?, Vec::new());
     for commit in graph.walk(&[tip])?.into_iter().flatten() {
         let commit = commit?;
+        if graph.is_merge(commit)? {
+            continue;
+        }
         let (which, file, own) = graph.locate(commit);
         for change in file.changes(own)? {
             let change = change?;

@@ -9,8 +9,9 @@ use regex_automata::util::syntax;
 use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
 
 use super::HistoryStatus;
-use super::checkout::Mount;
+use super::checkout::{Mount, below};
 use super::stored_log::{self, Pick};
+use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result, parallel};
 
 /// The commits that one run of git describes: a screenful at first, and then many.
@@ -64,6 +65,7 @@ pub(super) struct Part<'a> {
     /// In the repository.
     path: Vec<u8>,
     follow: bool,
+    visibility: Visibility<'a>,
 }
 
 type Tags = HashMap<ObjectId, Vec<String>>;
@@ -174,7 +176,14 @@ impl Index {
             Ok(Part::new(mount, path, query.revision))
         })?;
         let named = mounts.iter().map(|(mount, _)| *mount).zip(parts);
-        Ok(sound(named, notices)?.into_iter().flatten().flatten().collect())
+        let parts: Vec<Part<'a>> = sound(named, notices)?.into_iter().flatten().flatten().collect();
+        let cut =
+            parts.iter().find_map(|part| Some((part, *part.repository.cut_commits().first()?)));
+        notices.extend(cut.map(|(part, commit)| {
+            let (name, commit) = (part.mount.name(), commit.short());
+            format!("{name} is a shallow clone, whose history is cut at {commit}")
+        }));
+        Ok(parts)
     }
 
     /// The first `most` commits of all parts, each after the position of its part.
@@ -217,7 +226,11 @@ impl Index {
         });
         let Some(stored) = stored else { return Ok(None) };
         let start = (part.tip, part.follow.then_some(&part.path[..]));
-        stored_log::picks(&history.graph(stored)?, &*part.repository, start, most)
+        let mut picks = stored_log::picks(&history.graph(stored)?, &*part.repository, start, most)?;
+        if let Some(picks) = &mut picks {
+            picks.retain(|pick| !part.hides(pick.path.as_deref()));
+        }
+        Ok(picks)
     }
 }
 
@@ -300,12 +313,49 @@ impl<'a> Part<'a> {
         let Some(tip) = tip else { return Ok(None) };
         let kind = repository.entry(tip, &path)?.map(|entry| entry.kind);
         let follow = !matches!(kind, Some(EntryKind::Folder | EntryKind::Submodule));
-        Ok(Some(Part { mount, repository, tip, path, follow }))
+        let visibility = Visibility::of(mount.project)?;
+        Ok(Some(Part { mount, repository, tip, path, follow, visibility }))
     }
 
     /// All of a repository.
     pub fn whole(mount: Mount<'a>, tip: ObjectId) -> Result<Part<'a>> {
-        Ok(Part { mount, repository: mount.open()?, tip, path: Vec::new(), follow: false })
+        let repository = mount.open()?;
+        let visibility = Visibility::of(mount.project)?;
+        Ok(Part { mount, repository, tip, path: Vec::new(), follow: false, visibility })
+    }
+
+    /// Whether a followed file had a name that the project hides. Its log ends there.
+    fn hides(&self, path: Option<&[u8]>) -> bool {
+        let inside = path.filter(|path| below(&self.mount.checkout.prefix, path).is_some());
+        inside.is_some_and(|path| self.mount.outer(path, &self.visibility).is_none())
+    }
+
+    /// Whether a commit that adds or removes `text` does so in a file that may be seen. Otherwise
+    /// `--changed` would let one guess a secret, letter by letter.
+    fn shows_change_of(&self, commit: &Commit, text: &[u8]) -> Result<bool> {
+        for change in &commit.changes {
+            let Some(seen) = self.mount.outer_change(change, &self.visibility) else { continue };
+            if seen.kind == change.kind {
+                return Ok(true);
+            }
+            // It was renamed from or to a hidden name, so git compared it with hidden content.
+            let ids = [commit.id];
+            let path = &self.mount.inner(&seen.path);
+            let alone = LogRequest {
+                path,
+                changed_text: Some(text),
+                ..LogRequest::of(Commits::Exactly(&ids))
+            };
+            let mut is_found = false;
+            self.repository.log(&alone, &mut |_| {
+                is_found = true;
+                ControlFlow::Break(())
+            })?;
+            if is_found {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Asks git for the commits, each with the path of a followed file.
@@ -315,18 +365,32 @@ impl<'a> Part<'a> {
         filter: &Filter,
         visit: &mut dyn FnMut(Commit, Option<Vec<u8>>) -> ControlFlow<()>,
     ) -> Result<()> {
+        let guarded_text =
+            query.changed.filter(|text| !text.is_empty() && !self.visibility.hides_nothing());
         let request = LogRequest {
             path: &self.path,
             follow: self.follow,
-            changes: self.follow,
+            changes: self.follow || guarded_text.is_some(),
             changed_text: query.changed,
             ..LogRequest::of(Commits::From(self.tip))
         };
+        let mut failure = None;
         // Git's own filters would lose the file at a rename that they leave out.
-        Ok(self.repository.log(&request, &mut |mut commit| {
-            let path = std::mem::take(&mut commit.changes).pop().map(|change| change.path);
-            if filter.passes(&commit) { visit(commit, path) } else { ControlFlow::Continue(()) }
-        })?)
+        self.repository.log(&request, &mut |mut commit| {
+            match guarded_text.map_or(Ok(true), |text| self.shows_change_of(&commit, text)) {
+                Ok(true) => {}
+                Ok(false) => return ControlFlow::Continue(()),
+                Err(error) => {
+                    failure = Some(error);
+                    return ControlFlow::Break(());
+                }
+            }
+            let last = std::mem::take(&mut commit.changes).pop();
+            let path = last.filter(|_| self.follow).map(|change| change.path);
+            let is_listed = filter.passes(&commit) && !self.hides(path.as_deref());
+            if is_listed { visit(commit, path) } else { ControlFlow::Continue(()) }
+        })?;
+        failure.map_or(Ok(()), Err)
     }
 
     fn tags(&self) -> Result<Tags> {
@@ -339,12 +403,14 @@ impl<'a> Part<'a> {
 
     fn entry(&self, mut commit: Commit, path: Option<&[u8]>, tags: &Tags) -> LogEntry<'a> {
         let mount = self.mount;
-        commit.changes = commit.changes.iter().filter_map(|own| mount.outer_change(own)).collect();
+        let changes = commit.changes.iter();
+        commit.changes =
+            changes.filter_map(|change| mount.outer_change(change, &self.visibility)).collect();
         LogEntry {
             project: mount.project,
             repository: &mount.checkout.folder,
             tags: tags.get(&commit.id).cloned().unwrap_or_default(),
-            path: path.and_then(|path| mount.outer(path)),
+            path: path.and_then(|path| mount.outer(path, &self.visibility)),
             commit,
         }
     }

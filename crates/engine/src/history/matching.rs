@@ -1,15 +1,18 @@
 //! `hist:`: from the commits that match to the files that they are commits of.
 //!
 //! A file's commits are those of `git log --follow`: going through the history newest first, the
-//! ones that change its path, which after a rename is the path that it had before.
+//! ones that change its path, which after a rename is the path that it had before. So are the
+//! merges that brought it a change, since their messages often name the ticket.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
 use srcdex_store::history::{Checkout, Graph, StoredRepository, TextBlock};
 use srcdex_vcs::{Commit, ObjectId};
 
 use super::checkout::{Mount, owner};
+use super::reach;
 use super::text::{HistoryTest, searched_text};
 use crate::search::Chosen;
 use crate::{File, Index, Project, Result, parallel};
@@ -22,6 +25,7 @@ const TURNED_OFF: &str = "`hist:` matches nothing in a project that was indexed 
 const WITHHELD: &str =
     "`hist:` matches nothing in a project whose repository you may read only in part";
 const UNFINISHED: &str = "`hist:` may miss commits: history is not fully indexed yet; let `srcdex index` finish, or run it";
+const SHALLOW: &str = "`hist:` may miss commits: the history of a shallow clone is cut";
 const FAILED: &str =
     "`hist:` may miss commits: some history could not be read; `srcdex status` says why";
 
@@ -49,24 +53,29 @@ pub struct CommitRow {
 type Ranked = (u32, u32);
 type ByPath<T> = HashMap<Box<[u8]>, Vec<T>>;
 
-/// What matches in the history of one commit of one repository. Lists ascend by rank.
+/// What matches in the history of some tips of one repository. Lists ascend by rank.
 #[derive(Default)]
 struct View {
     /// For each test: the matching commits that change a path.
     touches: Vec<ByPath<Ranked>>,
-    /// The ranks at which a path came from another.
-    renames: ByPath<(u32, Box<[u8]>)>,
+    /// The commits in which a path came from another.
+    renames: ByPath<(Ranked, Box<[u8]>)>,
+    /// The commits of each stored tip. With only one tip, that is all of them, and there is no set.
+    reached: HashMap<ObjectId, Option<FixedBitSet>>,
 }
+
+/// A position in [`HistoryHits::views`], and a tip of that view.
+type Start = (usize, ObjectId);
 
 /// Where the `hist:` terms of a query match. Tests are known by their position.
 #[derive(Default)]
 pub(crate) struct HistoryHits<'a> {
     tests: Vec<HistoryTest>,
     views: Vec<(&'a StoredRepository, View)>,
-    /// By a project's tree: its checkouts, and the position in `views` of each one's.
-    trees: HashMap<u32, (&'a [Checkout], Vec<Option<usize>>)>,
-    /// By a tree of revisions and the number of a chosen one: its position in `views`.
-    revisions: HashMap<(u32, usize), usize>,
+    /// By a project's tree: its checkouts, and where the history of each starts.
+    trees: HashMap<u32, (&'a [Checkout], Vec<Option<Start>>)>,
+    /// By a tree of revisions and the number of a chosen one.
+    revisions: HashMap<(u32, usize), Start>,
     /// What the user should know of how complete the answer is.
     pub notices: Vec<&'static str>,
 }
@@ -100,10 +109,12 @@ impl<'a> HistoryHits<'a> {
                 .extend(unfinished.map(|own| own.fault.as_ref().map_or(UNFINISHED, |_| FAILED)));
             let mut view = |checkout: &Checkout, tip: Option<ObjectId>| {
                 let (stored, tip) = (catalog.repository(&checkout.storage)?, tip?);
-                Some(*positions.entry((&stored.storage, tip)).or_insert_with(|| {
-                    wanted.push((stored, tip));
+                let position = *positions.entry(&stored.storage).or_insert_with(|| {
+                    wanted.push((stored, Vec::new()));
                     wanted.len() - 1
-                }))
+                });
+                wanted[position].1.push(tip);
+                Some((position, tip))
             };
             // Revisions are those of the repository at the project's root, which comes first.
             let checkouts =
@@ -117,14 +128,16 @@ impl<'a> HistoryHits<'a> {
             let views = checkouts.iter().map(|checkout| view(checkout, checkout.stored_head));
             hits.trees.insert(project.tree, (checkouts, views.collect()));
         }
+        hits.notices
+            .extend(wanted.iter().any(|(stored, _)| stored.boundary != 0).then_some(SHALLOW));
         hits.notices.sort_unstable();
         hits.notices.dedup();
         if wanted.is_empty() && hits.notices.is_empty() {
             hits.notices.push(NO_VERSION_CONTROL);
         }
         let views = parallel::map(index.threads, wanted.len(), |position| {
-            let (stored, tip) = wanted[position];
-            Ok((stored, View::new(&history.graph(stored)?, tip, &tests)?))
+            let (stored, tips) = &wanted[position];
+            Ok((*stored, View::new(index, &history.graph(stored)?, tips, &tests)?))
         })?;
         Ok(HistoryHits { tests, views, ..hits })
     }
@@ -136,9 +149,8 @@ impl<'a> HistoryHits<'a> {
 
     /// Whether a test matches some commit of `file`.
     pub fn matches(&self, test: usize, file: File<'_>, chosen: &Chosen) -> Result<bool> {
-        Ok(self.view_of(file, chosen)?.is_some_and(|(_, view, path)| {
-            view.commits_of(test, &path).any(|commits| !commits.is_empty())
-        }))
+        let history = self.history_of(file, chosen)?;
+        Ok(history.is_some_and(|history| history.commits(test).next().is_some()))
     }
 
     /// The commits of `file` that any of `tests` matches.
@@ -149,55 +161,101 @@ impl<'a> HistoryHits<'a> {
         file: File<'_>,
         chosen: &Chosen,
     ) -> Result<MatchingCommits> {
-        let Some((stored, view, path)) = self.view_of(file, chosen)? else {
-            return Ok(Default::default());
-        };
-        let each = tests.iter().flat_map(|&test| view.commits_of(test, &path));
-        let mut commits: Vec<Ranked> = each.flatten().copied().collect();
+        let Some(history) = self.history_of(file, chosen)? else { return Ok(Default::default()) };
+        let mut commits: Vec<Ranked> =
+            tests.iter().flat_map(|&test| history.commits(test)).collect();
         if commits.is_empty() {
             return Ok(MatchingCommits::default());
         }
         commits.sort_unstable();
         commits.dedup();
-        let (graph, mut block) = (index.store.history.graph(stored)?, TextBlock::default());
+        let (graph, mut block) =
+            (index.store.history.graph(history.repository)?, TextBlock::default());
         let rows = commits.iter().take(ROWS).map(|&(_, commit)| {
-            Ok(row(graph.text(commit as usize, &mut block)?, tests.iter().map(|&t| &self.tests[t])))
+            Ok(row(
+                index,
+                graph.text(commit as usize, &mut block)?,
+                tests.iter().map(|&t| &self.tests[t]),
+            ))
         });
         Ok(MatchingCommits { rows: rows.collect::<Result<_>>()?, total: commits.len() })
     }
 
-    /// With the file's path in its repository. A file of several revisions has the newest's history.
-    fn view_of(
-        &self,
-        file: File<'_>,
-        chosen: &Chosen,
-    ) -> Result<Option<(&StoredRepository, &View, Vec<u8>)>> {
-        let (tree, newest) = (file.project.tree, chosen.of_file(file)?.pop());
-        Ok(self.trees.get(&tree).and_then(|(checkouts, views)| {
+    /// None if no commit can match. A file of several revisions has the newest's history.
+    fn history_of(&self, file: File<'_>, chosen: &Chosen) -> Result<Option<FileHistory<'_>>> {
+        let tree = file.project.tree;
+        let newest = chosen.newest_of_file(file)?;
+        Ok(self.trees.get(&tree).and_then(|(checkouts, starts)| {
             let position = owner(checkouts, file.path)?;
-            let view = newest
-                .map_or(views[position], |number| self.revisions.get(&(tree, number)).copied());
-            let (stored, view) = &self.views[view?];
-            let mount = Mount::new(file.project, &checkouts[position]);
-            (!view.touches.is_empty()).then(|| (*stored, view, mount.inner(file.path)))
+            let (view, tip) = match newest {
+                Some(number) => *self.revisions.get(&(tree, number))?,
+                None => starts[position]?,
+            };
+            let (repository, view) = &self.views[view];
+            let reached = view.reached.get(&tip)?.as_ref();
+            let path = Mount::new(file.project, &checkouts[position]).inner(file.path);
+            Some(FileHistory { repository, view, reached, path })
         }))
     }
 }
 
+/// The history of one file, from one tip.
+struct FileHistory<'v> {
+    repository: &'v StoredRepository,
+    view: &'v View,
+    reached: Option<&'v FixedBitSet>,
+    /// In the repository.
+    path: Vec<u8>,
+}
+
+impl FileHistory<'_> {
+    /// The commits that match a test, under each of the file's names in turn.
+    fn commits(&self, test: usize) -> impl Iterator<Item = Ranked> {
+        let is_reached = |(_, commit): &Ranked| {
+            self.reached.is_none_or(|reached| reached.contains(*commit as usize))
+        };
+        let mut next = Some((&self.path[..], 0));
+        let under_each_name = std::iter::from_fn(move || {
+            let (path, start) = next?;
+            let mut renames = self.view.renames.get(path).into_iter().flatten();
+            let rename = renames.find(|(commit, _)| commit.0 >= start && is_reached(commit));
+            next = rename.map(|((rank, _), from)| (&**from, rank + 1));
+            let commits = self.view.touches[test].get(path).map_or(&[][..], |commits| commits);
+            let before = |end: u32| commits.partition_point(|(rank, _)| *rank < end);
+            Some(&commits[before(start)..before(next.map_or(u32::MAX, |(_, end)| end))])
+        });
+        under_each_name.flatten().copied().filter(is_reached)
+    }
+}
+
 impl View {
-    fn new(graph: &Graph, tip: ObjectId, tests: &[HistoryTest]) -> Result<View> {
-        let matching = tests.iter().map(|test| test.commits(graph)).collect::<Result<Vec<_>>>()?;
+    fn new(index: &Index, graph: &Graph, tips: &[ObjectId], tests: &[HistoryTest]) -> Result<View> {
+        let matching = tests.iter().map(|test| test.commits(index, graph));
+        let matching = matching.collect::<Result<Vec<_>>>()?;
         let mut view = View::default();
         if matching.iter().all(Vec::is_empty) {
             return Ok(view);
         }
-        let mut ranks = vec![u32::MAX; graph.count()];
-        for (rank, commit) in (0..).zip(graph.walk(&[tip])?.into_iter().flatten()) {
-            ranks[commit?] = rank;
+        let mut stored = BTreeMap::new();
+        for &tip in tips {
+            stored.extend(graph.find(tip)?.map(|commit| (tip, commit)));
         }
+        let (ids, positions): (Vec<ObjectId>, Vec<usize>) = stored.iter().unzip();
+        let order = graph.walk(&ids)?.into_iter().flatten();
+        let order = order.collect::<srcdex_store::Result<Vec<usize>>>()?;
+        let mut ranks = vec![u32::MAX; graph.count()];
+        for (rank, &commit) in (0..).zip(&order) {
+            ranks[commit] = rank;
+        }
+        let mut reached = match positions.len() {
+            0 | 1 => HashMap::new(),
+            _ => reach::of_tips(index, graph, &positions, &order, &ranks)?,
+        };
+        view.reached.extend(stored.into_iter().map(|(tip, commit)| (tip, reached.remove(&commit))));
         for commits in matching {
             let mut touches = ByPath::new();
             for (rank, commit) in in_order(commits.into_iter(), &ranks) {
+                index.proceed()?;
                 let (_, file, own) = graph.locate(commit as usize);
                 for change in file.changes(own)? {
                     let change = change?;
@@ -206,6 +264,9 @@ impl View {
                     }
                 }
             }
+            let entries =
+                touches.iter().map(|(path, commits)| path.len() + size_of_val(&commits[..]));
+            index.reserve(entries.sum())?;
             view.touches.push(touches);
         }
         let mut renamers = Vec::new();
@@ -213,6 +274,10 @@ impl View {
             renamers.extend(file.renamers()?.map(|own| base + own));
         }
         for (rank, commit) in in_order(renamers.into_iter(), &ranks) {
+            // A merge only repeats the renames of its branch.
+            if graph.is_merge(commit as usize)? {
+                continue;
+            }
             let (_, file, own) = graph.locate(commit as usize);
             for change in file.changes(own)? {
                 let change = change?;
@@ -220,25 +285,12 @@ impl View {
                     push(
                         &mut view.renames,
                         file.path(change.path)?,
-                        (rank, file.path(from)?.into()),
+                        ((rank, commit), file.path(from)?.into()),
                     );
                 }
             }
         }
         Ok(view)
-    }
-
-    /// The matching commits of a file, under each of its names in turn.
-    fn commits_of<'v>(&'v self, test: usize, path: &'v [u8]) -> impl Iterator<Item = &'v [Ranked]> {
-        let mut next = Some((path, 0));
-        std::iter::from_fn(move || {
-            let (path, start) = next?;
-            let mut renames = self.renames.get(path).into_iter().flatten();
-            next = renames.find(|(rank, _)| *rank >= start).map(|(rank, from)| (&**from, rank + 1));
-            let commits = self.touches[test].get(path).map_or(&[][..], |commits| commits);
-            let before = |end: u32| commits.partition_point(|(rank, _)| *rank < end);
-            Some(&commits[before(start)..before(next.map_or(u32::MAX, |(_, end)| end))])
-        })
     }
 }
 
@@ -257,10 +309,14 @@ fn push<T>(lists: &mut ByPath<T>, path: &[u8], item: T) {
     }
 }
 
-fn row<'t>(commit: Commit, tests: impl Iterator<Item = &'t HistoryTest>) -> CommitRow {
+fn row<'t>(
+    index: &Index,
+    commit: Commit,
+    tests: impl Iterator<Item = &'t HistoryTest>,
+) -> CommitRow {
     let whole = searched_text(&commit);
     let message_start = whole.len() - commit.message.len();
-    let mut marks: Vec<_> = tests.flat_map(|test| test.marks(&whole)).collect();
+    let mut marks: Vec<_> = tests.flat_map(|test| test.marks(index, &whole)).collect();
     marks.retain(|mark| mark.start >= message_start);
     marks.sort_by_key(|mark| mark.start);
     marks.dedup();

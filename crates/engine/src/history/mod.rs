@@ -11,6 +11,7 @@ mod intake;
 mod latest;
 mod log;
 mod matching;
+mod reach;
 mod revision;
 mod status;
 mod stored_log;

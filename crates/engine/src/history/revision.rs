@@ -8,9 +8,10 @@ use srcdex_vcs::{
     DiffRequest, EntryKind, FileDiff, Object, ObjectId, ObjectReader, Ref, Repository,
 };
 
-use super::checkout::{Mount, below, shown};
+use super::checkout::{Mount, below, joined, require_visible, shown};
 use super::log::{LogEntry, Part, describe};
 use super::stored_log::Pick;
+use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result, parallel};
 
 /// A commit of one of a project's repositories.
@@ -49,6 +50,7 @@ impl<'a> Revision<'a> {
 
     /// The id of a file's content.
     fn content(&self, repository: &dyn Repository, path: &[u8]) -> Result<(ObjectId, u64)> {
+        require_visible(self.project(), path)?;
         let entry = match below(self.repository(), path) {
             Some(_) => repository.entry(self.id, &self.mount.inner(path))?,
             None => None,
@@ -183,7 +185,10 @@ impl Index {
             is_folder: entry.kind == EntryKind::Folder,
             bytes: entry.size,
         });
-        Ok(entries.collect())
+        let visibility = Visibility::of(mount.project)?;
+        let is_shown =
+            |entry: &PastEntry| !visibility.hides(&joined(folder, &entry.name), entry.is_folder);
+        Ok(entries.filter(is_shown).collect())
     }
 
     /// Writes a file to `out`, however large it is.
@@ -215,10 +220,28 @@ impl Index {
         let paths: Vec<&[u8]> = paths.iter().map(|path| &path[..]).collect();
         let DiffQuery { from, context, bytes: file_bytes, .. } = *query;
         let request = DiffRequest { from, to: to.id, paths: &paths, context, file_bytes };
-        Ok(mount.open()?.diff(&request, &mut |file| match mount.outer_change(&file.change) {
-            Some(change) => visit(FileDiff { change, ..file }),
-            None => ControlFlow::Continue(()),
-        })?)
+        let repository = mount.open()?;
+        let visibility = Visibility::of(mount.project)?;
+        let mut outcome = Ok(());
+        repository.diff(&request, &mut |file| {
+            let Some(change) = mount.outer_change(&file.change, &visibility) else {
+                return ControlFlow::Continue(());
+            };
+            if change.kind == file.change.kind {
+                return visit(FileDiff { change, ..file });
+            }
+            // It was renamed from or to a hidden name, whose lines are in these hunks.
+            let path = mount.inner(&change.path);
+            let mut flow = ControlFlow::Continue(());
+            outcome = repository.diff(&DiffRequest { paths: &[&path], ..request }, &mut |alone| {
+                if alone.change.path == path && alone.change.from.is_none() {
+                    flow = visit(FileDiff { change: change.clone(), ..alone });
+                }
+                flow
+            });
+            if outcome.is_ok() { flow } else { ControlFlow::Break(()) }
+        })?;
+        Ok(outcome?)
     }
 
     /// All the differences at once.

@@ -69,6 +69,9 @@ impl Followed {
 
     /// If the commit changes the path: whether it may create it.
     fn change_in(&self, graph: &Graph, commit: usize) -> Result<Option<bool>> {
+        if graph.is_merge(commit)? {
+            return Ok(None);
+        }
         let (which, file, own) = graph.locate(commit);
         let (itself, below) = &self.positions[which];
         let is_meant = |path: usize| *itself == Some(path) || below.contains(&path);

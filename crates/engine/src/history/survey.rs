@@ -1,7 +1,7 @@
 //! Finding each project's repositories and their heads, and which of them need reading.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use srcdex_store::history::{Catalog, Checkout, ProjectHistory, StoredRepository};
@@ -9,13 +9,24 @@ use srcdex_store::{Manifest, ProjectSource};
 use srcdex_vcs::{ObjectId, Repository};
 
 use super::HistoryJob;
+use super::checkout::encoding_of;
 use super::intake::Task;
 use crate::{Result, parallel};
 
-/// A checkout as it is now, with its repository and that one's boundary, if it could be opened.
+/// Raised whenever the same commit would be stored differently.
+const READER_REVISION: u32 = 2;
+
+/// A checkout as it is now, with its repository if that could be opened.
 struct Surveyed {
     checkout: Checkout,
-    open: Option<(Arc<dyn Repository>, u64)>,
+    open: Option<Opened>,
+}
+
+/// A repository, and what its stored commits must agree with.
+struct Opened {
+    repository: Arc<dyn Repository>,
+    boundary: u64,
+    reader: String,
 }
 
 /// Makes `catalog` describe the projects of `manifest`, and returns the work that is left.
@@ -57,7 +68,7 @@ fn survey_all(
         let before =
             before.binary_search_by(|own| own.folder[..].cmp(folder)).map(|at| &before[at]);
         let tips = if folder.is_empty() { &job.tips[..] } else { &[] };
-        Ok(survey(&source.root, folder, tips, before.ok()))
+        Ok(survey(source, folder, tips, before.ok()))
     })?;
     for ((job, ..), found) in folders.iter().zip(&found) {
         projects.entry(&job.name).or_default().extend(found.iter().map(|own| own.checkout.clone()));
@@ -75,21 +86,21 @@ fn survey_all(
 
 /// None if the folder is under no version control after all.
 fn survey(
-    root: &Path,
+    project: &ProjectSource,
     folder: &[u8],
     tips: &[ObjectId],
     before: Option<&Checkout>,
 ) -> Option<Surveyed> {
     let opened = match folder {
-        [] => srcdex_vcs::discover(root),
-        _ => srcdex_vcs::open(&srcdex_source::path_of(root, folder)),
+        [] => srcdex_vcs::discover(&project.root),
+        _ => srcdex_vcs::open(&srcdex_source::path_of(&project.root, folder)),
     };
     let failed = |checkout: Checkout, error: srcdex_vcs::Error| {
         let checkout = Checkout { fault: Some(error.to_string()), is_complete: false, ..checkout };
         Some(Surveyed { checkout, open: None })
     };
     let blank = Checkout { folder: folder.to_vec(), ..Checkout::default() };
-    let repository = match opened {
+    let mut repository = match opened {
         Ok(repository) => repository?,
         Err(error) => return failed(before.cloned().unwrap_or(blank), error),
     };
@@ -104,7 +115,11 @@ fn survey(
         };
     }
     (checkout.stamp, checkout.tips, checkout.fault) = (stamp.head, tips.to_vec(), None);
-    Some(Surveyed { checkout, open: Some((repository.into(), stamp.boundary)) })
+    repository.assume_encoding(encoding_of(project));
+    let reader =
+        format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
+    let open = Opened { repository: repository.into(), boundary: stamp.boundary, reader };
+    Some(Surveyed { checkout, open: Some(open) })
 }
 
 /// The head, unless the project is a folder that it knows nothing of, such as an ignored one.
@@ -135,9 +150,11 @@ fn tasks(catalog: &mut Catalog, surveyed: &[Surveyed]) -> Vec<Task> {
         let blank = || StoredRepository { storage: storage.clone(), ..Default::default() };
         let old = catalog.repository(&storage).cloned().unwrap_or_else(blank);
         let (tips, open) = (Vec::from_iter(tips), open.get(&storage));
-        let boundary = open.map_or(old.boundary, |(_, boundary)| *boundary);
-        if old.tips != tips || old.boundary != boundary {
-            tasks.push(Task { repository: open.map(|(own, _)| own.clone()), old, tips, boundary });
+        let boundary = open.map_or(old.boundary, |open| open.boundary);
+        let reader = open.map_or(&old.reader, |open| &open.reader).clone();
+        if old.tips != tips || old.boundary != boundary || old.reader != reader {
+            let repository = open.map(|open| Arc::clone(&open.repository));
+            tasks.push(Task { repository, old, tips, boundary, reader });
         }
     }
     let busy = tasks.iter().filter(|task| task.repository.is_some());

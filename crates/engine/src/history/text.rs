@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use fixedbitset::FixedBitSet;
-use srcdex_query::{Pattern, TermMatcher, is_history_stop_word};
+use srcdex_query::{Pattern, TermMatcher, is_history_stop_word, may_be_commit_id};
 use srcdex_store::history::{Graph, TextBlock};
 use srcdex_syntax::words;
 use srcdex_vcs::{Commit, Signature};
 
 use crate::search::find_phrases;
-use crate::{Error, Result};
+use crate::{Error, Index, Result};
+
+/// Where the whole id starts in [`searched_text`].
+const ID_OFFSET: usize = 9;
 
 /// One line with the short and the whole id, the date and the author; then the message.
 pub(super) fn searched_text(commit: &Commit) -> String {
@@ -36,6 +39,7 @@ pub(super) fn for_each_term(text: &str, mut visit: impl FnMut(usize, Range<usize
 
 enum TermTest {
     Equal(String),
+
     /// For scripts without spaces, where a token is a whole clause.
     Inside(String),
     Matcher(Box<TermMatcher>),
@@ -59,6 +63,7 @@ impl TermTest {
     fn commits(&self, graph: &Graph) -> Result<FixedBitSet> {
         let (prefix, most) = match self {
             TermTest::Equal(term) => (&term[..], 1),
+
             TermTest::Inside(_) => ("", usize::MAX),
             TermTest::Matcher(matcher) => (matcher.prefix(), usize::MAX),
         };
@@ -79,11 +84,23 @@ pub(crate) struct HistoryTest {
     /// Each after its place in the phrase, where stop words leave gaps.
     terms: Vec<(usize, TermTest)>,
     slop: usize,
+    /// A commit whose id starts with these digits matches too.
+    id_prefix: Option<String>,
 }
 
 impl HistoryTest {
     pub fn new(pattern: &Pattern) -> Result<HistoryTest> {
+        let mut id_prefix = None;
         let (terms, slop) = match pattern {
+            Pattern::Term(digits) if may_be_commit_id(digits) => {
+                id_prefix = Some(digits.clone());
+                // In a message, an id that starts with a digit is a number and then a word.
+                let mut terms = Vec::new();
+                for_each_term(digits, |place, _, term| {
+                    terms.push((place, TermTest::of(&term.to_str_lossy())))
+                });
+                (terms, 0)
+            }
             Pattern::Term(term) => (vec![(0, TermTest::of(term))], 0),
             Pattern::Phrase { terms, slop } => {
                 let kept = terms.iter().enumerate().filter(|(_, term)| !term.is_empty());
@@ -94,26 +111,33 @@ impl HistoryTest {
                 (vec![(0, TermTest::Matcher(Box::new(matcher)))], 0)
             }
         };
-        Ok(HistoryTest { terms, slop })
+        Ok(HistoryTest { terms, slop, id_prefix })
     }
 
     /// The commits that match, reachable or not.
-    pub(super) fn commits(&self, graph: &Graph) -> Result<Vec<usize>> {
-        let each = self.terms.iter().map(|(_, test)| test.commits(graph));
+    pub(super) fn commits(&self, index: &Index, graph: &Graph) -> Result<Vec<usize>> {
+        let each =
+            self.terms.iter().map(|(_, test)| index.proceed().and_then(|()| test.commits(graph)));
         let with_all = each.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
         let (mut matching, mut block) = (Vec::new(), TextBlock::default());
         for commit in with_all.unwrap_or_default().ones() {
+            index.proceed()?;
             if self.terms.len() == 1
-                || !self.marks(&searched_text(&graph.text(commit, &mut block)?)).is_empty()
+                || !self.marks(index, &searched_text(&graph.text(commit, &mut block)?)).is_empty()
             {
                 matching.push(commit);
             }
+        }
+        if let Some(digits) = &self.id_prefix {
+            matching.extend(commits_by_id(graph, digits)?);
+            matching.sort_unstable();
+            matching.dedup();
         }
         Ok(matching)
     }
 
     /// The tokens of `text` that take part in a match.
-    pub(super) fn marks(&self, text: &str) -> Vec<Range<usize>> {
+    pub(super) fn marks(&self, index: &Index, text: &str) -> Vec<Range<usize>> {
         let length = self.terms.last().map_or(0, |(place, _)| place + 1);
         let (mut positions, mut tokens) = (vec![Vec::new(); length], Vec::new());
         for_each_term(text, |position, token, term| {
@@ -128,10 +152,34 @@ impl HistoryTest {
             positions[gap].extend(0..end);
         }
         let mut marks = Vec::new();
-        find_phrases(&positions, self.slop, |chosen| {
-            let at = |place: usize| tokens.partition_point(|(own, _)| *own < chosen[place]);
-            marks.extend(self.terms.iter().map(|(place, _)| tokens[at(*place)].1.clone()));
-        });
+        if let Some(digits) = &self.id_prefix
+            && text.get(ID_OFFSET..).is_some_and(|id| id.starts_with(digits))
+        {
+            marks.push(ID_OFFSET..ID_OFFSET + digits.len());
+        }
+        find_phrases(
+            &positions,
+            self.slop,
+            || index.proceed().is_ok(),
+            |chosen| {
+                let at = |place: usize| tokens.partition_point(|(own, _)| *own < chosen[place]);
+                marks.extend(self.terms.iter().map(|(place, _)| tokens[at(*place)].1.clone()));
+            },
+        );
         marks
     }
+}
+
+/// The commits whose ids start with `digits`.
+fn commits_by_id(graph: &Graph, digits: &str) -> Result<Vec<usize>> {
+    // The first byte rules nearly all out, with no need to print them.
+    let first_byte = u8::from_str_radix(&digits[..2], 16).ok();
+    let mut found = Vec::new();
+    for commit in 0..graph.count() {
+        let id = graph.id(commit)?;
+        if id.as_bytes().first().copied() == first_byte && id.to_string().starts_with(digits) {
+            found.push(commit);
+        }
+    }
+    Ok(found)
 }

@@ -90,7 +90,7 @@ impl Pattern {
         options: PatternOptions,
     ) -> Result<Pattern, PatternError> {
         let (tree, spans_lines) = dialect::parse(alternatives, options)?;
-        let taken: usize = others.iter().map(|other| other.regex.memory_usage()).sum();
+        let taken: usize = others.iter().map(|other| other.memory_usage()).sum();
         let left = AUTOMATON_LIMIT_BYTES.checked_sub(taken).ok_or(PatternError::TooLarge)?;
         let config = meta::Config::new()
             .utf8_empty(false)
@@ -103,6 +103,11 @@ impl Pattern {
         let regex = meta::Builder::new().configure(config).build_from_hir(&tree);
         let regex = regex.map_err(|_| PatternError::TooLarge)?;
         Ok(Pattern { regex, need: Need::of(&tree, spans_lines), spans_lines })
+    }
+
+    /// The size of its automata, in bytes.
+    pub(crate) fn memory_usage(&self) -> usize {
+        self.regex.memory_usage()
     }
 
     /// Whether a match may hold a line feed, so that a file must be searched whole.

@@ -103,6 +103,18 @@ impl Chosen {
         self.trees.get(&project.tree).into_iter().flat_map(|named| named.chosen.ones())
     }
 
+    /// The number of the newest chosen revision that has `file`.
+    pub fn newest_of_file(&self, file: File<'_>) -> Result<Option<usize>> {
+        let Some(named) = self.trees.get(&file.project.tree) else { return Ok(None) };
+        let runs = file.project.snapshot.runs(file.id.file as usize)?;
+        Ok(runs.filter_map(|run| run.rev().find(|&number| named.chosen.contains(number))).last())
+    }
+
+    /// Whether a pattern that is asked for rules out all files of `project`'s tree.
+    pub(super) fn rules_out(&self, pattern: usize, project: Project<'_>) -> bool {
+        self.wanted.contains(&pattern) && !self.trees.contains_key(&project.tree)
+    }
+
     /// The numbers of the chosen revisions that have `file`, ascending.
     pub fn of_file(&self, file: File<'_>) -> Result<Vec<usize>> {
         let Some(named) = self.trees.get(&file.project.tree) else { return Ok(Vec::new()) };
@@ -161,7 +173,7 @@ impl Index {
         query: &Query,
         project: Project<'a>,
     ) -> Result<Option<Vec<&'a str>>> {
-        let tree = Tree::compile(query, Purpose::FileListing)?;
+        let tree = Tree::compile(self, query, Purpose::FileListing)?;
         let wanted = wanted_patterns(&tree);
         let all = project.revisions()?.iter().rev();
         let chosen =

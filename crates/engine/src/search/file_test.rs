@@ -19,8 +19,7 @@ pub(super) enum FileTest {
     Type(Vec<TokenTest>),
     Date(Vec<TokenTest>),
     Language(Language),
-    /// Over the path with its project.
-    Glob(GlobMatcher),
+    Glob(FileGlob),
     Project(GlobMatcher),
     /// Over the paths of the groups of its project.
     Group(GlobMatcher),
@@ -28,6 +27,47 @@ pub(super) enum FileTest {
     History(usize),
     /// The position of a pattern for the revisions that have the file.
     Revision(usize),
+}
+
+/// The glob of `file:`.
+pub(super) struct FileGlob {
+    /// Over the path with its project.
+    matcher: GlobMatcher,
+    typed: String,
+}
+
+impl FileGlob {
+    pub fn matches(&self, project: &str, path: &[u8], scratch: &mut Vec<u8>) -> bool {
+        scratch.clear();
+        [project.as_bytes(), b"/", path].iter().for_each(|part| scratch.extend_from_slice(part));
+        self.matcher.is_match(scratch.to_path_lossy())
+    }
+
+    /// Whether it matches all or none of the files in `folder`, if that can be told.
+    pub fn matches_below(&self, project: &str, folder: &[u8]) -> Option<bool> {
+        if self.typed.ends_with('/')
+            && self.matches(project, &[folder, b"x"].concat(), &mut Vec::new())
+        {
+            return Some(true);
+        }
+        let fixed =
+            self.typed.strip_prefix('/')?.split(['*', '?', '[', '{', '\\']).next()?.as_bytes();
+        (!fixed.starts_with(folder) && !folder.starts_with(fixed)).then_some(false)
+    }
+}
+
+/// Whether the path of a file, with its project, has a token or a phrase.
+pub(super) fn path_has(
+    tests: &[TokenTest],
+    slop: usize,
+    project: &str,
+    path: &[u8],
+    scratch: &mut Vec<u8>,
+) -> bool {
+    scratch.clear();
+    [project.as_bytes(), b"/", path].iter().for_each(|part| words::fold_into(part, scratch));
+    tests.iter().all(|test| scratch.contains_str(test.longest_piece()))
+        && has_phrase(&scratch.to_str_lossy(), tests, slop)
 }
 
 fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
@@ -43,7 +83,8 @@ impl FileTest {
     pub fn glob(typed: &str) -> Result<FileTest> {
         let start = if typed.starts_with('/') { "*" } else { "**/" };
         let end = if typed.ends_with('/') { "**" } else { "" };
-        compile("file", typed, &[start, typed, end].concat()).map(FileTest::Glob)
+        let matcher = compile("file", typed, &[start, typed, end].concat())?;
+        Ok(FileTest::Glob(FileGlob { matcher, typed: typed.to_owned() }))
     }
 
     pub fn group(typed: &str) -> Result<FileTest> {
@@ -63,14 +104,9 @@ impl Search<'_> {
         scratch: &mut Vec<u8>,
     ) -> Result<bool> {
         let is_token = |tests: &[TokenTest], token: &str| matches!(tests, [test] if test.passes(token.as_bytes(), token.as_bytes()));
-        let whole_path = [file.project.name().as_bytes(), b"/", file.path];
-        scratch.clear();
+        let project = file.project.name();
         Ok(match test {
-            FileTest::Path { tests, slop } => {
-                whole_path.iter().for_each(|part| words::fold_into(part, scratch));
-                tests.iter().all(|test| scratch.contains_str(test.longest_piece()))
-                    && has_phrase(&scratch.to_str_lossy(), tests, *slop)
-            }
+            FileTest::Path { tests, slop } => path_has(tests, *slop, project, file.path, scratch),
             FileTest::Type(tests) => {
                 let Reading { language, container, .. } = self.index.reading(file.id)?;
                 let mut types = [language]
@@ -88,11 +124,8 @@ impl Search<'_> {
                 let reading = self.index.reading(file.id)?;
                 reading.language == *language || reading.container == Some(*language)
             }
-            FileTest::Glob(glob) => {
-                whole_path.iter().for_each(|part| scratch.extend_from_slice(part));
-                glob.is_match(scratch.to_path_lossy())
-            }
-            FileTest::Project(glob) => glob.is_match(file.project.name()),
+            FileTest::Glob(glob) => glob.matches(project, file.path, scratch),
+            FileTest::Project(glob) => glob.is_match(project),
             FileTest::History(test) => self.history.matches(*test, file, &self.chosen)?,
             FileTest::Revision(pattern) => self.chosen.matches(*pattern, file)?,
             FileTest::Group(glob) => file.project.groups().iter().any(|path| glob.is_match(path)),
@@ -111,6 +144,6 @@ fn has_phrase(path: &str, tests: &[TokenTest], slop: usize) -> bool {
         passing.map(|(position, _)| position).collect()
     };
     let mut found = false;
-    find_phrases(&tests.iter().map(positions).collect::<Vec<_>>(), slop, |_| found = true);
+    find_phrases(&tests.iter().map(positions).collect::<Vec<_>>(), slop, || true, |_| found = true);
     found
 }

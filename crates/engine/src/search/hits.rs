@@ -11,7 +11,7 @@ use srcdex_syntax::words::is_searchable_symbol;
 use super::leaf::{Leaf, Stream, Tokens};
 use super::token_test::TokenTest;
 use crate::lookup::TermBounds;
-use crate::{Result, Work};
+use crate::{Index, Result, Work};
 
 /// The ways to be defined, the best first. Each implies those after it.
 const DEFINITION_RANKS: [Roles; 3] = [Roles::PROMINENT, Roles::SHARED, Roles::DEFINITION];
@@ -22,13 +22,21 @@ pub(super) struct Hits<'a> {
     /// The chunks where a matching name is defined, for each of [`DEFINITION_RANKS`]. Each has no
     /// room until it has a member.
     defined: [FixedBitSet; 3],
+    /// For a leaf about definitions: the chunks that have a matching name in code. Likewise.
+    mentioned: FixedBitSet,
     owners: ChunkOwners<'a>,
 }
 
 impl<'a> Hits<'a> {
-    pub fn of(leaf: &Leaf, segment: &'a Segment, work: &mut Work) -> Result<Hits<'a>> {
-        Ok(match leaf {
-            Leaf::Tokens(tokens) => Hits::of_tokens(tokens, segment, work)?,
+    pub fn of(
+        index: &Index,
+        leaf: &Leaf,
+        segment: &'a Segment,
+        work: &mut Work,
+    ) -> Result<Hits<'a>> {
+        index.proceed()?;
+        let hits = match leaf {
+            Leaf::Tokens(tokens) => Hits::of_tokens(index, tokens, segment, work)?,
             Leaf::Text { pattern, name, places } => {
                 let mut hits = Hits::none(segment)?;
                 if let Some(name) = name.as_ref().filter(|_| places.intersects(Roles::CODE)) {
@@ -38,7 +46,16 @@ impl<'a> Hits<'a> {
                 pattern.narrow(segment, &mut hits.chunks, work)?;
                 hits
             }
-        })
+        };
+        let sets = [&hits.chunks, &hits.mentioned].into_iter().chain(&hits.defined);
+        index.reserve(sets.map(|set| set.len() / 8).sum())?;
+        Ok(hits)
+    }
+
+    /// For a leaf about definitions: whether a blob has a matching name in code.
+    pub fn mentions(&self, blob: u32) -> bool {
+        !self.mentioned.is_empty()
+            && self.mentioned.contains_any_in_range(self.owners.chunks_of(blob))
     }
 
     /// The owners of its chunks, ascending.
@@ -74,15 +91,25 @@ impl<'a> Hits<'a> {
         Ok(Hits {
             chunks: FixedBitSet::with_capacity(segment.chunk_count()),
             defined: Default::default(),
+            mentioned: FixedBitSet::new(),
             owners: segment.chunk_owners()?,
         })
     }
 
-    fn of_tokens(tokens: &Tokens, segment: &'a Segment, work: &mut Work) -> Result<Hits<'a>> {
+    fn of_tokens(
+        index: &Index,
+        tokens: &Tokens,
+        segment: &'a Segment,
+        work: &mut Work,
+    ) -> Result<Hits<'a>> {
         let mut each = Vec::new();
         for test in &tokens.tests {
+            index.proceed()?;
             let mut hits = Hits::none(segment)?;
             hits.add(test, tokens.stream == Stream::Full, tokens.roles(), segment, work)?;
+            if tokens.tests.len() > 1 {
+                hits.defined = Default::default();
+            }
             each.push(hits);
         }
         if each.len() <= 1 {
@@ -91,6 +118,7 @@ impl<'a> Hits<'a> {
         // That one word of a phrase is defined says nothing of the phrase.
         let mut phrase = Hits::none(segment)?;
         let rarest = each.iter().min_by_key(|hits| hits.chunks.count_ones(..)).unwrap_or(&each[0]);
+        phrase.mentioned.clone_from(&rarest.mentioned);
         for blob in rarest.blobs().filter(|&blob| each.iter().all(|hits| hits.count(blob) > 0)) {
             phrase.chunks.insert_range(phrase.owners.chunks_of(blob));
         }
@@ -154,6 +182,10 @@ impl<'a> Hits<'a> {
                     }
                 }
             }
+        }
+        if wanted == Roles::DEFINITION && roles.intersects(Roles::CODE) {
+            self.mentioned.grow(self.chunks.len());
+            self.mentioned.insert(chunk);
         }
     }
 }

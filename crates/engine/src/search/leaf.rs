@@ -45,6 +45,19 @@ impl Leaf {
         matches!(self, Leaf::Tokens(Tokens { stream: Stream::Definitions, .. }))
     }
 
+    /// Whether it looks only at definitions or references.
+    pub fn is_about_code(&self) -> bool {
+        matches!(
+            self,
+            Leaf::Tokens(Tokens { stream: Stream::Definitions | Stream::References, .. })
+        )
+    }
+
+    /// Whether it stands for one name, with no wildcard.
+    pub fn is_one_name(&self) -> bool {
+        matches!(self, Leaf::Tokens(Tokens { stem_mark: Some(_), .. }))
+    }
+
     /// Whether the index alone tells which files match.
     pub fn is_exact(&self) -> bool {
         matches!(self, Leaf::Tokens(Tokens { tests, kinds: None, container: None, .. }) if tests.len() == 1)

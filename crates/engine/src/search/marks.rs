@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
+use foldhash::HashSet;
 use srcdex_store::segment::Roles;
 use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Definition};
@@ -66,11 +67,12 @@ pub(super) fn find(
                 let lowered = lower_ascii(&text.bytes()[offsets.clone()], &mut lowered);
                 let plain = tokens.exact_phrase().zip(lowered);
                 match plain.and_then(|(terms, lowered)| lines_with(&terms, lowered)) {
-                    None => searched = find_phrase(tokens, text, chunk, candidates, marks)?,
+                    None => searched = find_phrase(index, tokens, text, chunk, candidates, marks)?,
                     Some(each) => {
                         for Range { start, end } in each {
                             let lines = offsets.start + start..offsets.start + end;
-                            Passing::within(tokens, text, lines)?.mark_phrases(tokens, marks);
+                            Passing::within(tokens, text, lines)?
+                                .mark_phrases(index, tokens, marks)?;
                         }
                     }
                 }
@@ -255,7 +257,12 @@ impl Passing {
         Ok(Passing { tokens, length })
     }
 
-    fn mark_phrases(&self, leaf: &Tokens, marks: &mut Vec<Range<usize>>) {
+    fn mark_phrases(
+        &self,
+        index: &Index,
+        leaf: &Tokens,
+        marks: &mut Vec<Range<usize>>,
+    ) -> Result<()> {
         let mut positions = vec![Vec::new(); leaf.tests.len()];
         self.tokens.iter().for_each(|token| positions[token.test].push(token.position));
         let mark_of = |test: usize, position: usize| {
@@ -265,13 +272,20 @@ impl Passing {
             self.tokens[index].mark.clone()
         };
         let last = leaf.tests.len() - 1;
-        find_phrases(&positions, leaf.slop, |chosen| match leaf.slop {
+        let may_go_on = || index.proceed().is_ok();
+        let mut marked = HashSet::default();
+        find_phrases(&positions, leaf.slop, may_go_on, |chosen| match leaf.slop {
             0 if leaf.stream == Stream::Full => {
                 marks.push(mark_of(0, chosen[0]).start..mark_of(last, chosen[last]).end)
             }
-            _ => marks
-                .extend(chosen.iter().enumerate().map(|(test, &position)| mark_of(test, position))),
+            // Occurrences overlap, and each would mark all its words again.
+            _ => {
+                let each =
+                    chosen.iter().enumerate().map(|(test, &position)| mark_of(test, position));
+                marks.extend(each.filter(|mark| marked.insert(mark.clone())));
+            }
         });
+        index.proceed()
     }
 
     fn then(mut self, next: Passing) -> Passing {
@@ -311,6 +325,7 @@ fn qualifies(leaf: &Tokens, definition: &Definition, analysis: &Analysis) -> boo
 /// Finds the occurrences of a phrase that have a token in `chunk`, or in the candidates after it
 /// that this reads anyway. Returns the chunk after the last of those.
 fn find_phrase(
+    index: &Index,
     leaf: &Tokens,
     text: &mut Text<'_>,
     chunk: usize,
@@ -326,12 +341,14 @@ fn find_phrase(
     let (mut before, mut after) = (first.position, passing.length - 1 - last.position);
     let (mut start, mut end, mut searched) = (chunk, chunk + 1, chunk + 1);
     while before < reach && start > 0 {
+        index.proceed()?;
         start -= 1;
         let earlier = Passing::in_chunk(leaf, text, start)?;
         before += earlier.length;
         passing = earlier.then(passing);
     }
     while after < reach && end < text.all_chunks().end {
+        index.proceed()?;
         let later = Passing::in_chunk(leaf, text, end)?;
         after += later.length;
         if let Some(last) =
@@ -342,6 +359,6 @@ fn find_phrase(
         passing = passing.then(later);
         end += 1;
     }
-    passing.mark_phrases(leaf, marks);
+    passing.mark_phrases(index, leaf, marks)?;
     Ok(searched)
 }

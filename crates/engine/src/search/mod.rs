@@ -11,6 +11,7 @@ mod completion;
 mod excerpt;
 mod facets;
 mod file_test;
+mod gaps;
 mod hits;
 mod judge;
 mod leaf;
@@ -62,7 +63,9 @@ impl Index {
     /// Looks `query` up.
     pub fn search(&self, query: &Query) -> Result<Search<'_>> {
         let in_sight = self.segments_in_sight()?;
-        Search::new(self, Tree::compile(query, Purpose::Search)?, |position| in_sight[position])
+        Search::new(self, Tree::compile(self, query, Purpose::Search)?, |position| {
+            in_sight[position]
+        })
     }
 
     /// The "Lines Matching" listing of one file. For `defs:` it has the uses too.
@@ -78,9 +81,10 @@ impl Index {
         limits: RowLimits,
     ) -> Result<(Vec<Row>, bool)> {
         let segment = self.content(file.id)?.map(|content| content.position);
-        let search = Search::new(self, Tree::compile(query, Purpose::FileListing)?, |position| {
-            Some(position) == segment
-        })?;
+        let search =
+            Search::new(self, Tree::compile(self, query, Purpose::FileListing)?, |position| {
+                Some(position) == segment
+            })?;
         search.within(limits).rows(file.id, true, &mut Reader::default())
     }
 }
@@ -99,8 +103,7 @@ impl<'a> Search<'a> {
             parallel::map(index.threads_for(lookups * cost::LOOKUP), segments.len(), |position| {
                 let (segment, mut own) = (&segments[position], Work::default());
                 let leaves = tree.leaves.iter().filter(|_| asks(position));
-                let hits = leaves
-                    .map(|leaf| index.proceed().and_then(|()| Hits::of(leaf, segment, &mut own)));
+                let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut own));
                 let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
                 add_work(&work, own);
                 let possible = tree.root.possible(&hits, segment.blob_count());
@@ -172,20 +175,6 @@ impl<'a> Search<'a> {
     /// What the user should know of how the query was read.
     pub fn notices(&self) -> &[&'static str] {
         &self.tree.notices
-    }
-
-    /// The number of files whose missing definitions might have matched.
-    pub fn files_analysed_in_part(&self) -> Result<usize> {
-        let mut count = 0;
-        if self.tree.leaves.iter().any(|leaf| leaf.is_about_definitions()) {
-            let segments = self.index.store.segments.iter();
-            let blobs = segments.map(|segment| segment.blobs_analysed_in_part());
-            let blobs = blobs.collect::<srcdex_store::Result<Vec<_>>>()?;
-            for &project in &self.projects {
-                count += self.index.files_of(project, |position| &blobs[position])?.count_ones(..);
-            }
-        }
-        Ok(count)
     }
 
     /// For each part of the query that looks at content: what it asks of the index, and the number

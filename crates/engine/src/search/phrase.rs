@@ -51,13 +51,22 @@ pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usi
 /// position of each term, for every occurrence.
 ///
 /// As in Lucene, terms match if their positions, less their places in the phrase, differ by at
-/// most `slop`; no two may share a position.
-pub(crate) fn find_phrases(positions: &[Vec<usize>], slop: usize, mut found: impl FnMut(&[usize])) {
+/// most `slop`; no two may share a position. A long phrase of one common word takes very long, so it
+/// stops early unless `may_go_on`.
+pub(crate) fn find_phrases(
+    positions: &[Vec<usize>],
+    slop: usize,
+    may_go_on: impl Fn() -> bool,
+    mut found: impl FnMut(&[usize]),
+) {
     let count = positions.len();
     let mut chosen = Vec::with_capacity(count);
     // Without moves, every term gives the same occurrences as the first.
     for (place, own) in positions.iter().enumerate().take(if slop == 0 { 1 } else { count }) {
         for &position in own {
+            if !may_go_on() {
+                return;
+            }
             chosen.clear();
             for (other, candidates) in positions.iter().enumerate() {
                 // Shifted by `place`, so that nothing is negative.
@@ -86,7 +95,7 @@ mod tests {
         let positions: Vec<Vec<usize>> =
             phrase.chars().map(|c| text.match_indices(c).map(|(at, _)| at).collect()).collect();
         let mut any = false;
-        find_phrases(&positions, slop, |_| any = true);
+        find_phrases(&positions, slop, || true, |_| any = true);
         any
     }
 

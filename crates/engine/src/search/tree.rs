@@ -9,7 +9,7 @@ use super::leaf::{Leaf, Stream, Tokens};
 use super::token_test::TokenTest;
 use crate::history::HistoryTest;
 use crate::revisions::RevisionPattern;
-use crate::{Case, Pattern, PatternError, PatternOptions, Result, file_traits};
+use crate::{Case, Index, Pattern, PatternError, PatternOptions, Result, file_traits};
 
 pub(super) enum Node {
     /// The clauses that are cheapest to judge come first.
@@ -53,6 +53,8 @@ pub(super) struct Tree {
     pub revisions: Vec<RevisionPattern>,
     pub notices: Vec<&'static str>,
     purpose: Purpose,
+    /// Compiling counts against its budget too.
+    index: Index,
 }
 
 #[derive(Clone)]
@@ -109,7 +111,7 @@ fn role_of(place: Place) -> Roles {
 }
 
 impl Tree {
-    pub fn compile(query: &Query, purpose: Purpose) -> Result<Tree> {
+    pub fn compile(index: &Index, query: &Query, purpose: Purpose) -> Result<Tree> {
         let mut tree = Tree {
             root: Node::Everything,
             leaves: Vec::new(),
@@ -117,6 +119,7 @@ impl Tree {
             revisions: Vec::new(),
             notices: Vec::new(),
             purpose,
+            index: index.clone(),
         };
         tree.root =
             tree.node(query, &Modifiers { case: Case::Smart, places: Roles::TOKEN, kinds: None })?;
@@ -125,6 +128,7 @@ impl Tree {
     }
 
     fn node(&mut self, query: &Query, modifiers: &Modifiers) -> Result<Node> {
+        self.index.proceed()?;
         Ok(match query {
             Query::List(clauses) => self.list(clauses, modifiers)?,
             Query::Case(_) | Query::In(_) | Query::Kind(_) => {
@@ -334,6 +338,7 @@ impl Tree {
             }
             other => other,
         }?;
+        self.index.reserve(pattern.memory_usage())?;
         let is_name = words::tokens(source.as_bytes())
             .next()
             .is_some_and(|token| token.range() == (0..source.len()));

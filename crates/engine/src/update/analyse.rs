@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -9,7 +10,7 @@ use srcdex_ctags::{Ctags, Session};
 use srcdex_store::Rules;
 use srcdex_store::segment::BlobKey;
 use srcdex_syntax::{
-    Analysis, Decoded, Decoding, DefinitionSource, Language, Shortfall, decode_with, filecheck,
+    Analysis, Decoded, Decoding, DefinitionSource, Language, Shortfall, decode_file, filecheck,
 };
 use srcdex_unpack::Content;
 
@@ -63,7 +64,7 @@ pub(crate) struct Document<'a> {
     path: Cow<'a, [u8]>,
     /// The structure that unpacking gave, if it gave any.
     listing: Option<Analysis>,
-    unpacking: Option<Shortfall>,
+    pub unpacking: Option<Shortfall>,
 }
 
 impl<'a> Document<'a> {
@@ -74,7 +75,10 @@ impl<'a> Document<'a> {
         rules: &ProjectRules<'_>,
         limit: usize,
     ) -> Option<Document<'a>> {
-        let decoded = decode_with(bytes, rules.encoding);
+        let is_source = || {
+            rules.is_named_as_source(path) || path.ends_with(b".txt") || bytes.starts_with(b"#!")
+        };
+        let decoded = decode_file(bytes, rules.encoding, is_source);
         // A very small compressed file may have no NUL, and look like text in some odd encoding.
         let unpacked = match &decoded {
             Some(Decoded { decoding: Decoding::Legacy, .. }) => {
@@ -164,7 +168,20 @@ impl<'a> Analyser<'a> {
         BlobKey::of(bytes, analyser.as_bytes())
     }
 
+    /// A bug in an analyser costs only that file its structure.
     pub fn analyse(&mut self, document: &mut Document<'_>, rules: &ProjectRules<'_>) -> Analysis {
+        let analysed = catch_unwind(AssertUnwindSafe(|| self.analyse_or_panic(document, rules)));
+        analysed.unwrap_or_else(|_| {
+            *self = Analyser::new(self.tools);
+            Analysis { shortfall: Some(Shortfall::Crashed), ..Analysis::default() }
+        })
+    }
+
+    fn analyse_or_panic(
+        &mut self,
+        document: &mut Document<'_>,
+        rules: &ProjectRules<'_>,
+    ) -> Analysis {
         if let Some(listing) = document.listing.take() {
             return listing;
         }

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
 use srcdex_source::{FoundFile, Listing, Touched, Walker};
-use srcdex_store::{FileEntry, Skip, SkipReason, SnapshotWriter, StoreWriter};
+use srcdex_store::{FileEntry, Skip, SnapshotWriter, StoreWriter};
 
-use super::ingest::{Job, Outcome};
+use super::ingest::{Job, Outcome, Stored};
 use super::origin::Origin;
 use super::partial::Partial;
+use super::retries::Retries;
 use super::rules::ProjectRules;
 use super::summary::Tally;
 use super::{ProjectSource, ProjectSummary};
@@ -86,7 +87,7 @@ impl<'a> Changes<'a> {
     }
 
     /// Finds which files of the next part are as they were.
-    pub fn compare(&self, listing: Listing) -> Result<Part> {
+    pub fn compare(&self, listing: Listing, retries: &Retries) -> Result<Part> {
         let (mut kept, mut place) = (Vec::with_capacity(listing.files.len()), self.passed);
         for file in &listing.files {
             let mut found = None;
@@ -97,7 +98,7 @@ impl<'a> Changes<'a> {
                 let holds = self.same_rules && old.stamp == file.stamp && old.stamp.changed != 0;
                 place += 1;
                 if *old.path == *file.path {
-                    found = holds.then_some(place as u32 - 1);
+                    found = (holds && !retries.has(old.blob)).then_some(place as u32 - 1);
                     break;
                 }
             }
@@ -110,7 +111,11 @@ impl<'a> Changes<'a> {
     pub fn jobs<'j>(&'j self, part: &'j Part) -> impl Iterator<Item = Job<'j>> {
         let files = part.listing.files.iter().zip(&part.kept).filter(|(_, kept)| kept.is_none());
         files.map(|(file, _)| Job {
-            origin: Origin::Folder(&self.source.root),
+            origin: match &file.committed {
+                Some(committed) => Origin::Object(&*committed.repository, &committed.id),
+                None => Origin::Folder(&self.source.root),
+            },
+            root: &self.source.root,
             rules: &self.rules,
             file,
         })
@@ -125,21 +130,19 @@ impl<'a> Changes<'a> {
     ) -> Result<()> {
         self.skips.extend(listing.skips);
         let old_skips = self.old_skips()?;
-        let lasting =
-            |skip: &&Skip| matches!(skip.reason, SkipReason::Binary | SkipReason::BinaryTail);
         let first = listing.files.first().map_or(&[][..], |file| &file.path);
         let old_skips = &old_skips[old_skips.partition_point(|skip| *skip.path < *first)..];
-        let mut old_skips = old_skips.iter().filter(lasting).peekable();
+        let mut old_skips = old_skips.iter().filter(|skip| skip.reason.is_of_content()).peekable();
         for (FoundFile { path, .. }, kept) in listing.files.iter().zip(kept) {
             if let Some(entry) = kept.map(|file| self.old(file as usize)).transpose()?.flatten() {
                 while old_skips.next_if(|skip| *skip.path < **path).is_some() {}
                 self.skips.extend(old_skips.next_if(|skip| *skip.path == **path).cloned());
                 self.push(entry, writer)?;
-            } else if let Some(Outcome::Read { blob, traits, stamp, skip }) = outcomes.next() {
-                let skip =
-                    skip.map(|skip| Skip { path: path.to_vec(), reason: skip.0, detail: skip.1 });
-                self.skips.extend(skip);
-                self.push(FileEntry { path, blob, traits, stamp }, writer)?;
+            } else if let Some(Outcome { entry, skip }) = outcomes.next() {
+                self.skips.extend(skip.map(|skip| *skip));
+                if let Some(Stored { blob, traits, stamp }) = entry {
+                    self.push(FileEntry { path, blob, traits, stamp }, writer)?;
+                }
             }
         }
         Ok(())
@@ -154,6 +157,7 @@ impl<'a> Changes<'a> {
             self.remove(gone, writer)?;
         }
         self.skips.sort();
+        self.skips.dedup();
         let number = match self.previous {
             Some(previous) if self.next.is_none() && self.skips == self.old_skips()? => {
                 previous.state.number

@@ -44,7 +44,7 @@ pub(super) fn update(
             let mut open: Open<'_> = open?;
             let mut listing = open.walker.next_part(room, budget.threads);
             open.history.repositories.append(&mut listing.repositories);
-            let part = open.changes.compare(listing)?;
+            let part = open.changes.compare(listing, setting.retries)?;
             room = room.saturating_sub(part.len());
             round.push((open, part));
         }

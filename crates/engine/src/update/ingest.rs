@@ -4,25 +4,28 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs::File;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::Scope;
 
-use srcdex_source::FoundFile;
+use srcdex_source::{FileKind, FoundFile};
 use srcdex_store::segment::{BlobKey, NewBlob};
-use srcdex_store::{BlobAddress, SegmentEntry, SkipReason, Stamp, Store, StoreWriter};
+use srcdex_store::{BlobAddress, SegmentEntry, Skip, SkipReason, Stamp, Store, StoreWriter};
 use srcdex_syntax::{Analysis, Decoded, Shortfall, decode};
 
 use super::analyse::{Analyser, Document, Tools};
 use super::origin::{Fetcher, Origin};
 use super::resume::Leftovers;
+use super::retries::{Retries, find_blob};
 use super::rules::ProjectRules;
 use super::series::{Budget, MIB, SegmentSeries, stored_dictionary};
 use super::training::train_dictionary;
 use super::turns::Turns;
-use super::{Phase, Progress, UpdateSummary};
+use super::{Phase, Progress, Setting, UpdateSummary, skips};
 use crate::parallel::{self, lock, on_threads};
-use crate::{Result, file_traits};
+use crate::{Result, file_traits, symlinks};
 
 /// Less text than this is not worth another thread's segment, nor a dictionary of its own.
 const SMALL_BYTES: u64 = 2 << 20;
@@ -35,19 +38,25 @@ const FILES_AHEAD: usize = 64;
 /// A file to read.
 pub(super) struct Job<'a> {
     pub origin: Origin<'a>,
+    /// The folder of its project.
+    pub root: &'a Path,
     pub rules: &'a ProjectRules<'a>,
     pub file: &'a FoundFile,
 }
 
 /// What became of a job.
-pub(super) enum Outcome {
-    Read {
-        blob: Option<BlobAddress>,
-        traits: u16,
-        stamp: Stamp,
-        skip: Option<Box<(SkipReason, String)>>,
-    },
-    Vanished,
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// None for a file that has vanished, or that must not be seen at all.
+    pub entry: Option<Stored>,
+    pub skip: Option<Box<Skip>>,
+}
+
+/// What a snapshot keeps of a file.
+pub(super) struct Stored {
+    pub blob: Option<BlobAddress>,
+    pub traits: u16,
+    pub stamp: Stamp,
 }
 
 /// What one thread keeps from round to round.
@@ -72,16 +81,11 @@ pub(super) struct Ingester<'scope, 'env> {
 }
 
 impl<'scope, 'env> Ingester<'scope, 'env> {
-    pub fn new(
-        scope: &'scope Scope<'scope, 'env>,
-        writer: &'env StoreWriter,
-        old: &'env Store,
-        tools: &'env Tools<'env>,
-        budget: Budget,
-        progress: &'env Progress,
-    ) -> Self {
+    pub fn new(scope: &'scope Scope<'scope, 'env>, setting: Setting<'env>) -> Self {
+        let Setting { writer, old, tools, retries, budget, progress, .. } = setting;
         let intake = Intake {
-            old,
+            old: &old.store,
+            retries,
             budget,
             leftovers: Leftovers::default(),
             earlier: Vec::new(),
@@ -112,7 +116,7 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let threads = self.intake.budget.threads.min(1 + (total / SMALL_BYTES) as usize);
         self.prepare(jobs, total, threads)?;
 
-        let outcomes = Mutex::new(jobs.iter().map(|_| Outcome::Vanished).collect::<Vec<_>>());
+        let outcomes = Mutex::new(jobs.iter().map(|_| Outcome::default()).collect::<Vec<_>>());
         let (turns, idle) = (Turns::new(jobs, threads), Mutex::new(self.workers.iter_mut()));
         let work = || {
             let Some(worker) = lock(&idle).next() else { return Ok(()) };
@@ -194,6 +198,7 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
 
 struct Intake<'a> {
     old: &'a Store,
+    retries: &'a Retries,
     budget: Budget,
     leftovers: Leftovers,
     /// The blobs of the rounds before this one, ascending: a third of the size of a hash table.
@@ -213,54 +218,55 @@ impl Intake<'_> {
         let Worker { series, analyser, fetcher, bytes, bytes_read } = worker;
         bytes.clear();
         bytes.shrink_to(4 * MIB);
-        let FoundFile { path, stamp } = job.file;
+        let FoundFile { path, stamp, kind, .. } = job.file;
+        let skip_for = |(reason, detail)| Box::new(Skip { path: path.to_vec(), reason, detail });
         let skipped = |mut stamp: Stamp, reason: SkipReason, detail: String| {
-            if reason.is_gap() {
+            if reason.is_transient() {
                 stamp.changed = 0;
             }
-            Ok(Outcome::Read {
-                blob: None,
-                traits: file_traits::of(path, b""),
-                stamp,
-                skip: Some(Box::new((reason, detail))),
-            })
+            let link = if *kind == FileKind::Link { file_traits::LINK } else { 0 };
+            let entry = Stored { blob: None, traits: file_traits::of(path, b"") | link, stamp };
+            Ok(Outcome { entry: Some(entry), skip: Some(skip_for((reason, detail))) })
         };
         let limit = self.budget.largest_file();
         let reading = match fetcher.read((job.origin, job.file), opened, limit, bytes)? {
             Ok(reading) => reading,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::Vanished),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::default()),
             Err(error) => return skipped(*stamp, SkipReason::Unreadable, error.to_string()),
         };
         *bytes_read += bytes.len() as u64;
+        if *kind == FileKind::Link {
+            let is_on_disk = matches!(job.origin, Origin::Folder(_));
+            let (reason, detail) = symlinks::describe(job.root, path, bytes, is_on_disk);
+            return skipped(reading.stamp, reason, detail);
+        }
+        if srcdex_source::is_token_file(bytes) {
+            let skip = skip_for((SkipReason::Secret, "one of srcdex's own files".to_owned()));
+            return Ok(Outcome { entry: None, skip: Some(skip) });
+        }
         if reading.partial && decode(bytes).is_some() {
             let detail = format!("over the {} MiB that --memory allows", limit / MIB as u64);
             return skipped(reading.stamp, SkipReason::TooLarge, detail);
         }
-        let document =
-            (!reading.partial).then(|| Document::read(path, bytes, job.rules, MAX_UNPACKED_BYTES));
-        let Some(mut document) = document.flatten() else {
-            return skipped(reading.stamp, SkipReason::Binary, String::new());
-        };
-        let key = analyser.key(bytes, &document, job.rules);
-        let blob = Some(self.store(
-            key,
-            &mut document,
-            |document| analyser.analyse(document, job.rules),
-            series,
-        )?);
-        let decoded = &document.decoded;
-        let skip = match (reading.unstable, decoded.truncated) {
-            (true, _) => Some((SkipReason::Unstable, String::new())),
-            (_, true) => {
-                Some((SkipReason::BinaryTail, format!("after {} bytes", decoded.text.len())))
+        let read = || Document::read(path, bytes, job.rules, MAX_UNPACKED_BYTES);
+        let mut document = match (!reading.partial).then(|| catch_unwind(AssertUnwindSafe(read))) {
+            Some(Ok(Some(document))) => document,
+            Some(Err(_)) => {
+                return skipped(reading.stamp, SkipReason::Unreadable, "a fault in srcdex".into());
             }
-            _ => None,
+            _ => return skipped(reading.stamp, skips::of_binary(path, job.rules), String::new()),
         };
-        Ok(Outcome::Read {
-            blob,
-            traits: file_traits::of(path, &decoded.text),
-            stamp: reading.stamp,
-            skip: skip.map(Box::new),
+        let key = self.retries.key_to_use(self.old, analyser.key(bytes, &document, job.rules))?;
+        let analyse = |document: &mut Document<'_>| analyser.analyse(document, job.rules);
+        let blob = Some(self.store(key, &mut document, analyse, series)?);
+        let skip = match reading.unstable {
+            true => Some((SkipReason::Unstable, String::new())),
+            false => skips::of_document(path, &document, job.rules),
+        };
+        let traits = file_traits::of(path, &document.decoded.text);
+        Ok(Outcome {
+            entry: Some(Stored { blob, traits, stamp: reading.stamp }),
+            skip: skip.map(skip_for),
         })
     }
 
@@ -274,10 +280,8 @@ impl Intake<'_> {
         if let Ok(place) = self.earlier.binary_search_by_key(&key, |(key, _)| *key) {
             return Ok(self.earlier[place].1);
         }
-        for segment in &self.old.segments {
-            if let Some(blob) = segment.find_blob(&key)? {
-                return Ok(BlobAddress { segment: segment.number(), blob });
-            }
+        if let Some(address) = find_blob(self.old, &key)? {
+            return Ok(address);
         }
         if let Some(address) = self.leftovers.take(key) {
             return Ok(address);

@@ -1,15 +1,18 @@
 //! Keeping one project's trouble from the others.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::path::Path;
 
-use srcdex_store::{Store, StoreWriter};
+use srcdex_store::{Manifest, ProjectSource, Store, StoreWriter};
 
 use super::{
     Progress, Update, UpdateSummary, availability, debris, known_projects, repair, update_all,
 };
-use crate::{Error, Result, StoreError, mirrors};
+use crate::{Error, Mirror, Result, StoreError, mirrors};
+
+/// The reason of a mirror that has not failed, but has no content so far.
+const FETCHING: &str = "its first fetch is not done yet";
 
 /// Why a project keeps the content that it had.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +21,13 @@ pub struct Failure {
     pub project: String,
     /// What went wrong.
     pub reason: String,
+}
+
+impl Failure {
+    /// Whether nothing is wrong, and the project only waits for its first fetch.
+    pub fn is_pending(&self) -> bool {
+        self.reason == FETCHING
+    }
 }
 
 impl fmt::Display for Failure {
@@ -29,10 +39,29 @@ impl fmt::Display for Failure {
 /// Builds or updates the index in `directory`. Searches see all of a project's update or none of
 /// it. A project that cannot be read or fetched is no error, but one of the summary's failures.
 pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
-    let unfetched = mirrors::fetch_due(directory, &request.mirrors)?;
-    let mut summary = update_fetched(directory, request, progress)?;
-    // That a mirror's folder is missing says less than why.
-    summary.failures.retain(|own| unfetched.iter().all(|other| other.project != own.project));
+    let is_due = |mirror: &&Mirror| !request.postpone_fetching && mirror.is_due(directory);
+    let due: Vec<&Mirror> = request.mirrors.iter().filter(is_due).collect();
+    if due.is_empty() {
+        return update_fetched(directory, request, progress);
+    }
+    srcdex_store::claim(directory)?;
+    // The other projects do not wait for a slow server. A rebuild needs them all at once.
+    let is_fetched =
+        |project: &ProjectSource| due.iter().any(|mirror| mirror.project == project.name);
+    let (fetched, others): (Vec<_>, Vec<_>) =
+        request.projects.iter().cloned().partition(is_fetched);
+    let mut summary = UpdateSummary::default();
+    let mut rest = request.clone();
+    if !request.rebuild && !others.is_empty() {
+        summary =
+            update_fetched(directory, &Update { projects: others, ..rest.clone() }, progress)?;
+        rest = Update { projects: fetched, removals: Vec::new(), failures: Vec::new(), ..rest };
+    }
+    let unfetched = mirrors::fetch_all(directory, &due)?;
+    summary.absorb(update_fetched(directory, &rest, progress)?);
+    summary
+        .failures
+        .retain(|failure| unfetched.iter().all(|other| other.project != failure.project));
     summary.failures.extend(unfetched);
     Ok(summary)
 }
@@ -43,13 +72,66 @@ pub(crate) fn update_fetched(
     request: &Update,
     progress: &Progress,
 ) -> Result<UpdateSummary> {
-    let (mut sound, mut failures) = (request.clone(), request.failures.clone());
-    failures.extend(availability::failures(directory, &request.projects));
-    sound.projects.retain(|project| failures.iter().all(|own| own.project != project.name));
-    if sound.projects.is_empty() && sound.removals.is_empty() && !failures.is_empty() {
-        return Ok(UpdateSummary { failures, ..UpdateSummary::default() });
+    let mut sound = request.clone();
+    let mut failures = request.failures.clone();
+    let uncopied = sound.projects.extract_if(.., |project| mirrors::lacks_copy(project));
+    failures.extend(uncopied.map(|project| Failure {
+        reason: mirrors::fetch_fault(&project).unwrap_or_else(|| FETCHING.to_owned()),
+        project: project.name,
+    }));
+    failures.extend(availability::failures(directory, &sound.projects));
+    sound.projects.retain(|project| failures.iter().all(|failure| failure.project != project.name));
+    let mut summary = UpdateSummary::default();
+    let mut writer = None;
+    if !sound.projects.is_empty() || !sound.removals.is_empty() || failures.is_empty() {
+        let writer = writer.insert(StoreWriter::open(directory)?);
+        summary = update_sound(writer, &sound, &failures, progress)?;
     }
-    let writer = StoreWriter::open(directory)?;
+    summary.failures.append(&mut failures);
+    // A mirror whose fetch fails is indexed as it was fetched last.
+    for project in &sound.projects {
+        if let Some(reason) = mirrors::fetch_fault(project) {
+            summary.failures.push(Failure { project: project.name.clone(), reason });
+        }
+    }
+    record_failures(directory, writer, request, &summary.failures)?;
+    summary.failures.retain(|failure| !failure.is_pending());
+    Ok(summary)
+}
+
+/// Has the index say which of the projects of `request` are stale, so that every search can.
+fn record_failures(
+    directory: &Path,
+    writer: Option<StoreWriter>,
+    request: &Update,
+    failures: &[Failure],
+) -> Result<()> {
+    let recorded = |manifest: &Manifest| -> BTreeMap<String, String> {
+        let mut all = manifest.failures.clone();
+        for name in request.projects.iter().map(|project| &project.name).chain(&request.removals) {
+            all.remove(name);
+        }
+        all.extend(
+            failures.iter().map(|failure| (failure.project.clone(), failure.reason.clone())),
+        );
+        all
+    };
+    if !Store::read_manifest(directory).is_ok_and(|old| recorded(&old) != old.failures) {
+        return Ok(());
+    }
+    let writer = writer.map_or_else(|| StoreWriter::open(directory), Ok)?;
+    let manifest = Store::read_manifest(directory)?;
+    Ok(writer.publish(Manifest { failures: recorded(&manifest), ..manifest })?)
+}
+
+/// Carries out `request`, which no longer has the projects that are known `failures`.
+fn update_sound(
+    writer: &StoreWriter,
+    request: &Update,
+    failures: &[Failure],
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let directory = writer.directory();
     if writer.follows_crash() {
         debris::remove_temporary_folders();
     }
@@ -59,10 +141,9 @@ pub(crate) fn update_fetched(
         return Err(Error::Request(format!("{failure}; {}", repair::REBUILD_ADVICE)));
     }
     let mut summary = match request.rebuild {
-        true => repair::rebuild(&writer, &sound, progress)?,
-        false => repair::around(&writer, &sound, progress, || isolated(&writer, &sound, progress))?,
+        true => repair::rebuild(writer, request, progress)?,
+        false => repair::around(writer, request, progress, || isolated(writer, request, progress))?,
     };
-    summary.failures.append(&mut failures);
     summary.removed = request.removals.iter().filter(|name| is_known(name)).cloned().collect();
 
     let published = known_projects(directory);
@@ -70,7 +151,7 @@ pub(crate) fn update_fetched(
     let wanted: HashSet<&str> = (mirrored.map(|project| &*project.name))
         .chain(request.mirrors.iter().map(|mirror| &*mirror.project))
         .collect();
-    mirrors::remove_unwanted(&writer, |name| wanted.contains(name));
+    mirrors::remove_unwanted(writer, |name| wanted.contains(name));
     Ok(summary)
 }
 
@@ -124,6 +205,9 @@ impl UpdateSummary {
     fn absorb(&mut self, later: UpdateSummary) {
         self.projects.extend(later.projects);
         self.history.extend(later.history);
+        self.failures.extend(later.failures);
+        self.removed.extend(later.removed);
+        self.repaired = self.repaired.take().or(later.repaired);
         self.files_read += later.files_read;
         self.bytes_read += later.bytes_read;
         self.blobs_added += later.blobs_added;
@@ -131,6 +215,8 @@ impl UpdateSummary {
             *self.shortfalls.entry(shortfall).or_default() += count;
         }
         self.files_resumed += later.files_resumed;
-        self.index_bytes = later.index_bytes;
+        if later.index_bytes > 0 {
+            self.index_bytes = later.index_bytes;
+        }
     }
 }

@@ -7,21 +7,25 @@ mod debris;
 mod folders;
 mod ingest;
 mod isolation;
+mod likeness;
 mod merge;
 mod origin;
 mod partial;
 mod progress;
 mod repair;
 mod resume;
+mod retries;
 mod revisions;
 pub(crate) mod rules;
 mod series;
+mod skips;
 mod summary;
 mod training;
 mod turns;
 mod versions;
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use srcdex_source::Touched;
@@ -31,8 +35,11 @@ use self::analyse::Tools;
 use self::ingest::Ingester;
 pub(crate) use self::isolation::update_fetched;
 pub use self::isolation::{Failure, update};
+pub use self::likeness::Likeness;
 pub use self::progress::{Phase, Progress};
+use self::retries::Retries;
 use self::revisions::RevisionUpdate;
+pub use self::rules::language_glob_matches;
 use self::series::Budget;
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
@@ -55,6 +62,8 @@ pub struct Update {
     pub ctags: Option<PathBuf>,
     /// The remote repositories of some of `projects`. Those that are due are fetched first.
     pub mirrors: Vec<Mirror>,
+    /// Whether to take the mirrors as they are, since a watch will fetch them.
+    pub postpone_fetching: bool,
     /// The projects that were asked for, but are known to fail. They stay as they are.
     pub failures: Vec<Failure>,
     /// The files and folders that this was worked out from. [`crate::watch`] follows them.
@@ -63,6 +72,15 @@ pub struct Update {
     pub touched: BTreeMap<String, Touched>,
     /// Whether to leave merging to a later update.
     pub postpone_merging: bool,
+}
+
+impl Update {
+    /// Leaves out the projects whose names `keep` does not accept.
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.projects.retain(|project| keep(&project.name));
+        self.mirrors.retain(|mirror| keep(&mirror.project));
+        self.failures.retain(|failure| keep(&failure.project));
+    }
 }
 
 /// The projects of the index in `directory`, as they were last asked for. None if it is unreadable.
@@ -94,8 +112,9 @@ fn update_all(
             files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
         Ok(UpdateSummary { history, index_bytes, ..summary })
     };
+    let outcome = catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(Err(Error::Panicked));
     // A full disk needs the space.
-    attempt().inspect_err(|_| writer.discard_unpublished())
+    outcome.inspect_err(|_| writer.discard_unpublished())
 }
 
 fn replaces(projects: &[ProjectSource], removals: &[String], name: &str) -> bool {
@@ -109,6 +128,7 @@ struct Setting<'a> {
     writer: &'a StoreWriter,
     old: &'a Index,
     tools: &'a Tools<'a>,
+    retries: &'a Retries,
     budget: Budget,
     progress: &'a Progress,
     /// When it began, in seconds since 1970.
@@ -138,10 +158,12 @@ fn apply(
     let (tools, checked_at) =
         (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
     let (old, projects) = (Index::of(old, budget.threads), &request.projects);
-    let setting = Setting { writer, old: &old, tools: &tools, budget, progress, checked_at };
+    let retries = &Retries::of(&old.store)?;
+    let setting =
+        Setting { writer, old: &old, tools: &tools, retries, budget, progress, checked_at };
     progress.begin(Phase::Listing, 0);
     let (updated, (segments, mut summary)) = std::thread::scope(|scope| {
-        let mut ingester = Ingester::new(scope, writer, &old.store, &tools, budget, progress);
+        let mut ingester = Ingester::new(scope, setting);
         let (bare, folders): (Vec<_>, Vec<_>) =
             projects.iter().partition(|source| revisions::is_bare(source));
         let mut updated = folders::update(setting, &folders, &request.touched, &mut ingester)?;

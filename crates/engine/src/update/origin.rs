@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use srcdex_source::{FoundFile, Reading, path_of};
+use bstr::ByteVec;
+use srcdex_source::{FileKind, FoundFile, Reading, path_of};
 use srcdex_syntax::BINARY_PROBE_BYTES;
 use srcdex_vcs::{Object, ObjectId, ObjectReader, Repository};
 
@@ -46,8 +47,8 @@ impl Fetcher {
         Ok(object)
     }
 
-    /// Reads a file into `bytes`: whole, or only its start if it is larger than `limit`. The inner
-    /// error is this file's alone.
+    /// Reads a file into `bytes`: whole, or only its start if it is larger than `limit`. A link's
+    /// bytes are its target. The inner error is this file's alone.
     pub fn read(
         &mut self,
         (origin, file): (Origin<'_>, &FoundFile),
@@ -58,6 +59,12 @@ impl Fetcher {
         let stamp = file.stamp;
         let reading = |partial| Ok(Reading { stamp, partial, unstable: false });
         Ok(match origin {
+            Origin::Folder(root) if file.kind == FileKind::Link => {
+                path_of(root, &file.path).read_link().and_then(|target| {
+                    *bytes = Vec::from_path_lossy(&target).into_owned();
+                    reading(false)
+                })
+            }
             Origin::Folder(root) => {
                 let (path, head) = (path_of(root, &file.path), BINARY_PROBE_BYTES as u64);
                 srcdex_source::read_file(&path, opened, stamp, limit, head, bytes)

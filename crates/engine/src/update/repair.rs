@@ -90,6 +90,9 @@ fn mend(
     if let Some(other) = faults.iter().position(|own| !matches!(own, StoreError::Damaged { .. })) {
         return Err(faults.swap_remove(other).into());
     }
+    // The settings are no part of any state. Whoever plans an update writes them anew.
+    let settings = srcdex_store::settings_path(directory);
+    faults.retain(|fault| !matches!(fault, StoreError::Damaged { path, .. } if *path == settings));
     let damage = match &faults[..] {
         [] => {
             writer.mark_sound();

@@ -5,15 +5,16 @@ use std::ops::ControlFlow;
 
 use srcdex_source::{Exclusions, FoundFile};
 use srcdex_store::{
-    FileEntry, IndexedRevision, ProjectEntry, RevisionTable, Skip, SkipReason, SnapshotEntry,
+    FileEntry, IndexedRevision, ProjectEntry, RevisionTable, Selection, Skip, SkipReason,
+    SnapshotEntry,
 };
 use srcdex_vcs::{Commits, LogRequest, ObjectId, Ref, RefKind, Repository};
 
-use super::ingest::{Ingester, Job, Outcome};
+use super::ingest::{Ingester, Job, Outcome, Stored};
 use super::origin::Origin;
 use super::rules::ProjectRules;
 use super::summary::{RevisionSummary, Tally};
-use super::versions::{State, Versions};
+use super::versions::{State, Versions, has_transient_skips};
 use super::{ProjectSource, ProjectSummary, Setting, Updated};
 use crate::history::HistoryJob;
 use crate::revisions::{HEAD, RevisionPattern};
@@ -118,11 +119,13 @@ impl RevisionUpdate<'_, '_, '_> {
             || revisions.iter().filter(|own| asked.iter().any(|pattern| pattern.matches(own)));
         let unmatched =
             asked.iter().filter(|pattern| !revisions.iter().any(|own| pattern.matches(own)));
+        // Submodules are told of as nested repositories.
+        let is_gap = |skip: &&Skip| skip.reason.is_gap() && skip.reason != SkipReason::Submodule;
         let summary = RevisionSummary {
             revisions: named().count(),
             moved: named().filter(|own| !before.contains(&(&own.name, own.commit))).count(),
             files: *files,
-            gaps: skips.iter().filter(|skip| skip.reason.is_gap()).cloned().collect(),
+            gaps: skips.iter().filter(is_gap).cloned().collect(),
             unmatched: unmatched.map(|pattern| pattern.typed.clone()).collect(),
             ..RevisionSummary::default()
         };
@@ -137,10 +140,11 @@ impl RevisionUpdate<'_, '_, '_> {
         old: Option<Project<'_>>,
         read: Option<&Versions>,
     ) -> Result<Written> {
-        let (excludes, prefix) = (&self.source.selection.excludes, &repository.location().prefix);
+        let Selection { excludes, secret_files, .. } = &self.source.selection;
+        let prefix = &repository.location().prefix;
         let rules = crc32fast::hash(
             format!(
-                "{} {excludes:?} {prefix:?}",
+                "{} {excludes:?} {secret_files:?} {prefix:?}",
                 self.setting.tools.fingerprint(&self.source.rules)
             )
             .as_bytes(),
@@ -157,7 +161,7 @@ impl RevisionUpdate<'_, '_, '_> {
         let checked_at = self.setting.checked_at;
         if let Some(Project { state, snapshot, .. }) = usable
             && snapshot.revisions()? == revisions
-            && (state.gaps == 0 || state.refs_stamp == refs_stamp)
+            && (state.refs_stamp == refs_stamp || !has_transient_skips(snapshot)?)
         {
             let entry = SnapshotEntry { refs_stamp, checked_at, ..*state };
             return Ok(Written {
@@ -171,7 +175,7 @@ impl RevisionUpdate<'_, '_, '_> {
         }
 
         let exclusions = Exclusions::new(&self.source.selection)?;
-        let usable = usable.map(|tree| (tree.snapshot, tree.state.gaps > 0));
+        let usable = usable.map(|tree| tree.snapshot);
         let mut versions = Versions::gather(
             &revisions,
             (repository, &exclusions),
@@ -218,8 +222,10 @@ impl RevisionUpdate<'_, '_, '_> {
             .iter_mut()
             .flat_map(|(path, own)| own.iter_mut().map(move |version| (path, version)));
         let mut unread = all.filter_map(|(path, version)| match version.state {
-            State::Unread(id) => {
-                Some((FoundFile { path: path.clone(), stamp: version.stamp }, id, version))
+            State::Unread(id, kind) => {
+                let file =
+                    FoundFile { path: path.clone(), stamp: version.stamp, kind, committed: None };
+                Some((file, id, version))
             }
             State::Read { .. } => None,
         });
@@ -237,19 +243,16 @@ impl RevisionUpdate<'_, '_, '_> {
             }
             let jobs = round.iter().map(|(file, id, _)| Job {
                 origin: Origin::Object(repository, id),
+                root: &self.source.root,
                 rules: &rules,
                 file,
             });
             let outcomes = self.ingester.ingest(&jobs.collect::<Vec<_>>())?;
-            for ((file, _, version), outcome) in round.into_iter().zip(outcomes) {
-                if let Outcome::Read { blob, traits, skip, .. } = outcome {
+            for ((.., version), Outcome { entry, skip }) in round.into_iter().zip(outcomes) {
+                if let Some(Stored { blob, traits, .. }) = entry {
                     version.state = State::Read { blob, traits };
-                    versions.skips.extend(skip.map(|skip| Skip {
-                        path: file.path.into(),
-                        reason: skip.0,
-                        detail: skip.1,
-                    }));
                 }
+                versions.skips.extend(skip.map(|skip| *skip));
             }
         }
     }

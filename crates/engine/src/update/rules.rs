@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use srcdex_store::{MacroSetting, Rules};
 use srcdex_syntax::{Encoding, Kind, Language, MacroRule, MacroRules};
 
-use crate::{Error, Result};
+use crate::{Error, Project, Result};
 
 const DEFAULT_PARSE_TIME: Duration = Duration::from_secs(5);
 
@@ -21,6 +21,28 @@ pub(crate) struct ProjectRules<'a> {
     pub macros: MacroRules,
 }
 
+/// As in `.gitignore`: a slash before the end ties it to the root, and a folder stands for all in it.
+fn globs_for(typed: &str) -> impl Iterator<Item = std::result::Result<Glob, globset::Error>> {
+    let start = if typed.trim_end_matches('/').contains('/') { "" } else { "**/" };
+    let middle = typed.trim_start_matches("./").trim_matches('/');
+    let ends = ["/**"].into_iter().chain((!typed.ends_with('/')).then_some(""));
+    ends.map(move |end| {
+        GlobBuilder::new(&[start, middle, end].concat()).literal_separator(true).build()
+    })
+}
+
+/// Whether a glob of `[languages]` names some file of `project`.
+pub fn language_glob_matches(typed: &str, project: Project<'_>) -> Result<bool> {
+    let matchers: Vec<_> = globs_for(typed).flatten().map(|glob| glob.compile_matcher()).collect();
+    for file in project.files_below(b"")? {
+        let path = file?.path.to_path_lossy();
+        if matchers.iter().any(|matcher| matcher.is_match(&path)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl<'a> ProjectRules<'a> {
     pub fn new(source: &'a Rules) -> Result<ProjectRules<'a>> {
         let faulty = |what: &str, name: &str| Error::Rules(format!("`{name}` is no {what}"));
@@ -28,12 +50,7 @@ impl<'a> ProjectRules<'a> {
         for (glob, language) in &source.languages {
             let language =
                 Language::from_name(language).ok_or_else(|| faulty("language", language))?;
-            // As in `.gitignore`: a slash before the end ties it to the root, and a folder stands for all in it.
-            let start = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
-            let own = glob.trim_start_matches("./").trim_matches('/');
-            for end in ["/**"].into_iter().chain((!glob.ends_with('/')).then_some("")) {
-                let built =
-                    GlobBuilder::new(&[start, own, end].concat()).literal_separator(true).build();
+            for built in globs_for(glob) {
                 globs.add(built.map_err(|_| faulty("glob", glob))?);
                 languages.push(language);
             }
@@ -63,6 +80,13 @@ impl<'a> ProjectRules<'a> {
             self.globs.matches(path.to_path_lossy()).pop()
         };
         overridden.map_or_else(|| Language::detect(path, text), |glob| self.languages[glob])
+    }
+
+    /// Whether a file's name alone says that it is in some language.
+    pub fn is_named_as_source(&self, path: &[u8]) -> bool {
+        // macOS keeps a file's attributes in a binary twin of this name.
+        let is_twin = path.rsplit_str("/").next().is_some_and(|name| name.starts_with(b"._"));
+        !is_twin && self.language_of(path, b"") != Language::PLAIN
     }
 
     /// The project's own macro rules that might apply to `text`.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
 
-use srcdex_source::Exclusions;
+use srcdex_source::{Exclusions, FileKind, object_stamp};
 use srcdex_store::{BlobAddress, IndexedRevision, Skip, SkipReason, Snapshot, Stamp};
 use srcdex_vcs::{Entry, EntryKind, ObjectId, Repository};
 
@@ -20,7 +20,7 @@ pub(super) struct Version {
 
 #[derive(Clone, Copy)]
 pub(super) enum State {
-    Unread(ObjectId),
+    Unread(ObjectId, FileKind),
     Read { blob: Option<BlobAddress>, traits: u16 },
 }
 
@@ -30,20 +30,13 @@ pub(super) struct Versions {
     pub skips: BTreeSet<Skip>,
 }
 
-fn stamp_of(entry: &Entry) -> Stamp {
-    let word = |at: usize| {
-        entry.id.as_bytes().get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; 8])
-    };
-    let (changed, inode) = (i64::from_le_bytes(word(0)), u64::from_le_bytes(word(8)));
-    Stamp { size: 0, modified: 0, changed, inode }
+/// Whether another reading of the same revisions might index more.
+pub(super) fn has_transient_skips(snapshot: &Snapshot) -> Result<bool> {
+    Ok(snapshot.skips()?.iter().any(|skip| skip.reason.is_transient()))
 }
 
 fn plain_skip(path: Vec<u8>, reason: SkipReason) -> Skip {
     Skip { path, reason, detail: String::new() }
-}
-
-fn is_of_content(skip: &Skip) -> bool {
-    matches!(skip.reason, SkipReason::Binary | SkipReason::BinaryTail)
 }
 
 impl Version {
@@ -61,11 +54,11 @@ impl Version {
 
 impl Versions {
     /// `revisions` that name one commit stand together. A commit that `old` has is not listed again,
-    /// unless that snapshot `has_gaps`, which may have closed.
+    /// unless that snapshot has gaps that may have closed.
     pub fn gather(
         revisions: &[IndexedRevision],
         (repository, exclusions): (&dyn Repository, &Exclusions),
-        old: Option<(&Snapshot, bool)>,
+        old: Option<&Snapshot>,
         threads: usize,
     ) -> Result<Versions> {
         let (mut unlisted, mut end) = (Vec::new(), 0);
@@ -74,7 +67,8 @@ impl Versions {
             end += same.len() as u32;
         }
         let mut versions = Versions { paths: BTreeMap::new(), skips: BTreeSet::new() };
-        if let Some((old, has_gaps)) = old {
+        if let Some(old) = old {
+            let has_gaps = has_transient_skips(old)?;
             let mut runs: HashMap<ObjectId, Range<u32>> = unlisted.iter().cloned().collect();
             let renumbered =
                 old.revisions()?.iter().map(|own| runs.remove(&own.commit).filter(|_| !has_gaps));
@@ -121,10 +115,11 @@ impl Versions {
     /// Takes over what `old` has read. `renumbered` has the new numbers of each of its revisions.
     fn keep(&mut self, old: &Snapshot, renumbered: &[Option<Range<u32>>]) -> Result<()> {
         let (gaps, others): (Vec<&Skip>, Vec<&Skip>) =
-            old.skips()?.iter().partition(|skip| skip.reason.is_gap());
-        // Links, submodules and exclusions are found again in each revision that is listed.
+            old.skips()?.iter().partition(|skip| skip.reason.is_transient());
+        // Submodules and exclusions are found again in each revision that is listed.
         let keeps_revisions = renumbered.iter().any(Option::is_some);
-        let lasting = others.into_iter().filter(|skip| keeps_revisions || is_of_content(skip));
+        let lasting =
+            others.into_iter().filter(|skip| keeps_revisions || skip.reason.is_of_content());
         self.skips.extend(lasting.cloned());
         for file in 0..old.file_count() {
             let entry = old.entry(file)?;
@@ -145,19 +140,19 @@ impl Versions {
     }
 
     fn add(&mut self, entry: Entry, run: Range<u32>, exclusions: &Exclusions) {
-        let stamp = stamp_of(&entry);
+        let stamp = object_stamp(entry.id);
         let is_same = |own: &&mut Version| own.has_content(stamp);
-        let is_file = matches!(entry.kind, EntryKind::File | EntryKind::Executable);
+        let is_file = entry.kind != EntryKind::Submodule;
         let known = self.paths.get_mut(&entry.path[..]).filter(|_| is_file);
         if let Some(version) = known.and_then(|versions| versions.iter_mut().rev().find(is_same)) {
             return version.add(run);
         }
-        let skip = match (exclusions.skip_on_way_to(&entry.path), entry.kind) {
-            (Some(excluded), _) => excluded,
-            (_, EntryKind::Symlink) => plain_skip(entry.path, SkipReason::Symlink),
-            _ if !is_file => plain_skip(entry.path, SkipReason::Submodule),
-            _ => {
-                let version = Version { stamp, runs: vec![run], state: State::Unread(entry.id) };
+        let skip = match exclusions.skip_on_way_to(&entry.path, !is_file) {
+            Some(excluded) => excluded,
+            None if !is_file => plain_skip(entry.path, SkipReason::Submodule),
+            None => {
+                let state = State::Unread(entry.id, FileKind::of_entry(entry.kind));
+                let version = Version { stamp, runs: vec![run], state };
                 return self.paths.entry(entry.path.into()).or_default().push(version);
             }
         };
@@ -181,11 +176,17 @@ impl Versions {
         });
         self.skips.retain(|skip| {
             let is_cause = |version: &Version| match version.state {
-                State::Read { blob, .. } => blob.is_none() == (skip.reason == SkipReason::Binary),
-                State::Unread(_) => false,
+                State::Read { blob, .. } => match skip.reason {
+                    SkipReason::Binary | SkipReason::Symlink | SkipReason::OutsideLink => {
+                        blob.is_none()
+                    }
+                    SkipReason::BinarySource => true,
+                    _ => blob.is_some(),
+                },
+                State::Unread(..) => false,
             };
             let mut versions = self.paths.get(&skip.path[..]).into_iter().flatten();
-            !is_of_content(skip) || versions.any(is_cause)
+            !skip.reason.is_of_content() || versions.any(is_cause)
         });
     }
 }

@@ -43,6 +43,13 @@ impl Index {
             return Ok(FileBytes::Stored(bytes));
         }
         let File { project, path, id } = file;
+        // The disk would tell whether its target is there, and that may be excluded.
+        if file.is_link()? {
+            let (project, path) = (project.name(), path.to_str_lossy());
+            return Err(Error::NoSuchFile(format!(
+                "{project}/{path} is a link to no indexed file"
+            )));
+        }
         if let Some(&name) = file.revisions()?.last()
             && let Some(indexed) = project.revisions()?.iter().find(|own| own.name == name)
         {
@@ -71,10 +78,9 @@ impl Index {
         };
         let size = file.project.snapshot.stamp(file.id.file as usize)?.size;
         if (mark.len() + blob.bytes(view)) as u64 != size
-            && file
-                .project
-                .skip_covering(file.path)?
-                .is_some_and(|skip| skip.reason == SkipReason::BinaryTail)
+            && file.project.skip_covering(file.path)?.is_some_and(|skip| {
+                matches!(skip.reason, SkipReason::BinaryTail | SkipReason::BinarySource)
+            })
         {
             return Ok(None);
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::mirrors::{FETCHES_AT_ONCE, claim};
+use crate::mirrors::FETCHES_AT_ONCE;
 use crate::{Failure, Mirror};
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
@@ -14,7 +14,7 @@ const RETRY: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct Fetcher {
-    /// By project. Nothing waits for these, since a server may hang.
+    /// By project. Nothing waits for these, since a server may be slow.
     running: HashMap<String, JoinHandle<Option<Failure>>>,
     last_started: HashMap<String, (Mirror, Instant)>,
 }
@@ -36,13 +36,21 @@ impl Fetcher {
         due.sort_by_key(|mirror| last(mirror));
         for mirror in due.into_iter().take(FETCHES_AT_ONCE - self.running.len()) {
             let (own, directory) = (mirror.clone(), directory.to_owned());
-            let fetch = move || match claim(&directory) {
+            let fetch = move || match srcdex_store::claim(&directory) {
                 Ok(()) => own.fetch(&directory),
                 Err(error) => Some(Failure { project: own.project, reason: error.to_string() }),
             };
             self.running.insert(mirror.project.clone(), std::thread::spawn(fetch));
             self.last_started.insert(mirror.project.clone(), (mirror.clone(), Instant::now()));
         }
+    }
+
+    /// Whether each of `mirrors` that is due has had one attempt, and none is being fetched.
+    pub fn has_tried_all(&self, directory: &Path, mirrors: &[Mirror]) -> bool {
+        let is_tried = |mirror: &Mirror| {
+            self.last_started.contains_key(&mirror.project) || !mirror.is_due(directory)
+        };
+        self.running.is_empty() && mirrors.iter().all(is_tried)
     }
 
     /// The projects whose fetch has ended, each with its failure.

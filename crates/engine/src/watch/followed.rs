@@ -4,6 +4,7 @@
 //! also serves linked work trees, submodules and bare repositories.
 
 use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -35,15 +36,47 @@ pub(super) struct Followed {
 struct FollowedRepository {
     repository: Box<dyn Repository>,
     refs: (HeadStamp, u64),
-    excludes: Option<FileStamp>,
+    rules: RepositoryRules,
+}
+
+/// What a repository says about which of its work tree's files are listed.
+struct RepositoryRules {
+    ignore_files: Vec<(PathBuf, Option<FileStamp>)>,
+    tracked_stamp: u64,
+    /// A hash of the tracked paths, once their stamp has changed.
+    tracked: Option<u64>,
+}
+
+impl RepositoryRules {
+    fn of(repository: &dyn Repository) -> RepositoryRules {
+        let files = repository.ignore_files().into_iter();
+        RepositoryRules {
+            ignore_files: files.map(|file| (file.clone(), FileStamp::of(&file))).collect(),
+            tracked_stamp: repository.tracked_stamp(),
+            tracked: None,
+        }
+    }
+
+    /// Whether they have changed since this was last asked.
+    fn have_changed(&mut self, repository: &dyn Repository) -> bool {
+        let mut have_changed = false;
+        for (file, before) in &mut self.ignore_files {
+            let now = FileStamp::of(file);
+            have_changed |= std::mem::replace(before, now) != now;
+        }
+        let stamp = repository.tracked_stamp();
+        // Even `git status` writes git's index, and mostly changes no path.
+        if std::mem::replace(&mut self.tracked_stamp, stamp) != stamp {
+            let mut hasher = DefaultHasher::new();
+            repository.tracked().ok().hash(&mut hasher);
+            have_changed |= self.tracked.replace(hasher.finish()) != Some(hasher.finish());
+        }
+        have_changed
+    }
 }
 
 fn refs_of(repository: &dyn Repository, with_all: bool) -> (HeadStamp, u64) {
     (repository.head_stamp(), if with_all { repository.refs_stamp() } else { 0 })
-}
-
-fn excludes_of(repository: &dyn Repository) -> Option<FileStamp> {
-    FileStamp::of(&repository.location().storage.join("info/exclude"))
 }
 
 impl Followed {
@@ -76,6 +109,12 @@ impl Followed {
         self.touch(b"");
     }
 
+    /// Has it updated soon, whatever failed before.
+    pub fn retry_now(&mut self) {
+        self.retry_at = None;
+        self.rescan(false);
+    }
+
     pub fn note(&mut self, Change { location, is_folder }: &Change) {
         let Some(folders) = &self.folders else { return };
         let Some(path) = folders.path_at(location) else { return };
@@ -94,20 +133,21 @@ impl Followed {
         }
     }
 
-    /// Looks for what no watch reports: moved refs, git's own excludes, and a new root.
+    /// Looks for what no watch reports: moved refs, git's own rules, and a new root.
     pub fn poll(&mut self) {
         self.check_root();
         let (mut has_moved, mut stale) = (false, Vec::new());
         for (folder, own) in &mut self.repositories {
-            let excludes = excludes_of(&*own.repository);
-            if std::mem::replace(&mut own.excludes, excludes) != excludes {
-                stale.push(folder.clone());
-            }
+            let is_bare = own.repository.location().work_tree.is_none();
+            let mut is_stale = own.rules.have_changed(&*own.repository);
             let with_all = folder.is_empty() && !self.source.revisions.is_empty();
-            if !self.source.no_history || with_all || self.folders.is_none() {
+            if !self.source.no_history || with_all || is_bare {
                 let refs = refs_of(&*own.repository, with_all);
-                has_moved |= std::mem::replace(&mut own.refs, refs) != refs;
+                let is_moved = std::mem::replace(&mut own.refs, refs) != refs;
+                has_moved |= is_moved;
+                is_stale |= is_moved && is_bare;
             }
+            stale.extend(is_stale.then(|| folder.clone()));
         }
         stale.iter().for_each(|folder| self.touch(folder));
         if has_moved {
@@ -192,19 +232,28 @@ impl Followed {
         let mut before = std::mem::take(&mut self.repositories);
         let nested = touched.repositories.iter().filter(|folder| !folder.is_empty());
         for folder in [&Vec::new()].into_iter().chain(nested) {
-            let kept = before.remove(folder).filter(|_| !touched.covers(folder));
-            let excludes = kept.as_ref().map(|kept| kept.excludes);
-            let repository = match kept {
+            let (repository, rules) =
+                before.remove(folder).map(|old| (old.repository, old.rules)).unzip();
+            let is_listed_anew = touched.covers(folder);
+            let repository = match repository.filter(|_| !is_listed_anew) {
                 _ if folder.is_empty() => top.take(),
-                Some(kept) => Some(kept.repository),
+                Some(kept) => Some(kept),
                 None => srcdex_vcs::open(&path_of(&self.source.root, folder)).ok().flatten(),
             };
             let Some(repository) = repository else { continue };
             let refs =
                 refs_of(&*repository, folder.is_empty() && !self.source.revisions.is_empty());
-            let excludes = excludes.unwrap_or_else(|| excludes_of(&*repository));
+            let rules = match rules {
+                Some(kept) if !is_listed_anew => kept,
+                Some(old) => RepositoryRules {
+                    tracked_stamp: old.tracked_stamp,
+                    tracked: old.tracked,
+                    ..RepositoryRules::of(&*repository)
+                },
+                None => RepositoryRules::of(&*repository),
+            };
             self.repositories
-                .insert(folder.clone(), FollowedRepository { repository, refs, excludes });
+                .insert(folder.clone(), FollowedRepository { repository, refs, rules });
         }
     }
 

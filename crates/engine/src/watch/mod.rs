@@ -13,6 +13,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -22,17 +23,35 @@ use self::notifier::Notifier;
 use self::session::Session;
 use crate::{Progress, Update, UpdateSummary};
 
+/// How long a watch rests after a bug has ended it, before it starts afresh.
+const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(2);
+
+/// What keeps an index from being current, beside the failures of single projects.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Health {
+    /// Why no project is being updated.
+    pub stalled: Option<String>,
+    /// Why the configuration cannot be read. The last sound one still holds.
+    pub misconfigured: Option<String>,
+}
+
 /// What a watch has to tell.
 #[derive(Clone, Debug)]
 pub enum WatchEvent {
     /// Every project has had its first turn, and changes are being followed.
     Watching,
+    /// Every mirror too has had its first fetch, and nothing is left to do. It is told once.
+    Settled,
     /// An update starts, and counts here.
     Updating(Arc<Progress>),
     /// It is over, and its outcome has been told.
     Idle,
     /// An update was published. Its failures come as trouble too.
     Updated(UpdateSummary),
+    /// An update failed as a whole.
+    Failed,
+    /// The health has changed.
+    Health(Health),
     /// Something failed or got worse, and the watch goes on. It is told once while it lasts.
     Trouble(String),
 }
@@ -47,8 +66,20 @@ pub fn watch(
     stop: &AtomicBool,
     report: &mut dyn FnMut(WatchEvent),
 ) {
-    let mut session = Session::new(directory, plan, rescan, Notifier::new(), report);
     while !stop.load(Relaxed) {
-        session.step();
+        let follow = || {
+            let mut session = Session::new(directory, plan, rescan, Notifier::new(), report);
+            while !stop.load(Relaxed) {
+                session.step();
+            }
+        };
+        if catch_unwind(AssertUnwindSafe(follow)).is_err() {
+            let trouble = "a fault in srcdex ended the watch; starting it again".to_owned();
+            report(WatchEvent::Trouble(trouble.clone()));
+            report(WatchEvent::Failed);
+            report(WatchEvent::Health(Health { stalled: Some(trouble), misconfigured: None }));
+            report(WatchEvent::Idle);
+            std::thread::sleep(PAUSE_AFTER_PANIC);
+        }
     }
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::WatchEvent;
 use super::fetcher::Fetcher;
 use super::followed::Followed;
-use super::inputs::Inputs;
+use super::inputs::{FileStamp, Inputs};
 use super::notifier::Notifier;
+use super::{Health, WatchEvent};
 use crate::update::update_fetched;
 use crate::{Error, Progress, StoreError, Update, UpdateSummary};
 
@@ -45,11 +45,15 @@ pub(super) struct Session<'a> {
     plan: &'a dyn Fn() -> Result<Update, String>,
     rescan: Duration,
     report: &'a mut dyn FnMut(WatchEvent),
-    /// The last sound request, without its projects. Its removals are those still to do.
+    /// The last sound request, without its projects. Its removals and failures are those still to record.
     request: Update,
     projects: BTreeMap<String, Followed>,
     by_root: HashMap<PathBuf, Vec<String>>,
     inputs: Inputs,
+    /// How the index's settings stood when they were last read.
+    settings: Option<FileStamp>,
+    /// As it was last told.
+    health: Option<Health>,
     notifier: Notifier,
     fetcher: Fetcher,
     troubles: HashMap<Subject, String>,
@@ -63,6 +67,7 @@ pub(super) struct Session<'a> {
     /// The updates since the last one that merged.
     unmerged: usize,
     has_started: bool,
+    has_settled: bool,
 }
 
 fn has_passed((start, pause): (Instant, Duration)) -> bool {
@@ -87,6 +92,8 @@ impl<'a> Session<'a> {
             projects: BTreeMap::new(),
             by_root: HashMap::new(),
             inputs: Inputs::default(),
+            settings: None,
+            health: None,
             notifier,
             fetcher: Fetcher::default(),
             troubles: HashMap::new(),
@@ -97,6 +104,7 @@ impl<'a> Session<'a> {
             locked_out: None,
             unmerged: 0,
             has_started: false,
+            has_settled: false,
         }
     }
 
@@ -111,7 +119,12 @@ impl<'a> Session<'a> {
         if has_passed(self.next_poll) {
             self.poll();
         }
+        // Another process may have added an exclusion, which no update of ours may undo.
+        if self.settings_stamp() != self.settings {
+            self.replan();
+        }
         self.update();
+        self.tell_health();
         if let Some(refusal) = self.notifier.refusal.take() {
             let instead = "every file is compared at intervals instead, so changes show later";
             (self.report)(WatchEvent::Trouble(format!("{refusal}; {instead}")));
@@ -121,6 +134,30 @@ impl<'a> Session<'a> {
         let is_settled = self.unmerged > 0 || !self.projects.values().any(is_waiting);
         if is_settled && !std::mem::replace(&mut self.has_started, true) {
             (self.report)(WatchEvent::Watching);
+        }
+        if !self.has_settled
+            && !self.projects.values().any(is_waiting)
+            && self.fetcher.has_tried_all(self.directory, &self.request.mirrors)
+        {
+            self.has_settled = true;
+            (self.report)(WatchEvent::Settled);
+        }
+    }
+
+    fn settings_stamp(&self) -> Option<FileStamp> {
+        FileStamp::of(&srcdex_store::settings_path(self.directory))
+    }
+
+    fn tell_health(&mut self) {
+        let health = Health {
+            stalled: self.troubles.get(&Subject::Index).cloned(),
+            misconfigured: self.troubles.get(&Subject::Plan).cloned(),
+        };
+        // Until the first update is over, an earlier trouble may still hold.
+        let is_known = self.has_started || health != Health::default();
+        if is_known && self.health.as_ref() != Some(&health) {
+            self.health = Some(health.clone());
+            (self.report)(WatchEvent::Health(health));
         }
     }
 
@@ -156,6 +193,7 @@ impl<'a> Session<'a> {
             self.replan();
         }
         for (name, failure) in self.fetcher.finished() {
+            self.projects.get_mut(&name).into_iter().for_each(Followed::retry_now);
             self.tell(Subject::Mirror(name), failure.map(|failure| failure.to_string()));
         }
         self.fetcher.start(self.directory, &self.request.mirrors);
@@ -165,11 +203,22 @@ impl<'a> Session<'a> {
 
     /// Follows the projects that are wanted now. A faulty configuration leaves all as it is.
     fn replan(&mut self) {
+        self.settings = self.settings_stamp();
         let outcome = (self.plan)();
         self.tell(Subject::Plan, outcome.as_ref().err().cloned());
         let Ok(mut request) = outcome else { return };
         self.inputs.follow(&request.inputs);
-        for failure in std::mem::take(&mut request.failures) {
+        let is_wanted = |name: &String| {
+            request.projects.iter().any(|project| project.name == *name)
+                || request.failures.iter().any(|failure| failure.project == *name)
+        };
+        self.troubles.retain(|subject, _| match subject {
+            Subject::Project(name) | Subject::Mirror(name) | Subject::History(name) => {
+                is_wanted(name)
+            }
+            Subject::Plan | Subject::Index => true,
+        });
+        for failure in &request.failures {
             self.tell(Subject::Project(failure.project.clone()), Some(failure.to_string()));
         }
         let mut before = std::mem::take(&mut self.projects);
@@ -187,6 +236,7 @@ impl<'a> Session<'a> {
             }
         }
         self.request = Update { rebuild: false, ..request };
+        self.next_upkeep = (Instant::now(), Duration::ZERO);
     }
 
     /// Updates the projects that are ripe, removes those that are gone, and merges in a lull.
@@ -197,14 +247,15 @@ impl<'a> Session<'a> {
         let mut ripe: Vec<String> = ripe.cloned().collect();
         let is_calm =
             self.projects.values().all(|own| own.pending.is_none() || own.retry_at.is_some());
-        let has_upkeep = !self.request.removals.is_empty() || self.unmerged > 0 && is_calm;
+        let has_news = !self.request.removals.is_empty() || !self.request.failures.is_empty();
+        let has_upkeep = has_news || self.unmerged > 0 && is_calm;
         if ripe.is_empty() && !(has_upkeep && has_passed(self.next_upkeep)) {
             return;
         }
         if !srcdex_store::holds_index(self.directory) {
             ripe = self.projects.keys().cloned().collect();
             // So that it can be told from the projects' folders. The update reports a failure.
-            let _ = std::fs::create_dir_all(self.directory);
+            let _ = srcdex_store::create_private(self.directory);
         }
         let postpone_merging = !ripe.is_empty() && self.unmerged < MOST_UNMERGED;
         let mut request = Update { postpone_merging, ..self.request.clone() };
@@ -213,11 +264,8 @@ impl<'a> Session<'a> {
             let Some(mut project) = self.projects.remove(&name) else { continue };
             let is_shared = |folder: &Path| is_watched(&self.projects, &self.by_root, folder);
             let touched = project.prepare(&index, &mut self.notifier, is_shared);
-            // A mirror has its turn once it is fetched.
-            if project.source.remote.is_none() || project.source.root.exists() {
-                request.touched.insert(name.clone(), touched);
-                request.projects.push(project.source.clone());
-            }
+            request.touched.insert(name.clone(), touched);
+            request.projects.push(project.source.clone());
             self.projects.insert(name, project);
         }
         if request.projects.is_empty() && !has_upkeep {
@@ -240,6 +288,7 @@ impl<'a> Session<'a> {
         self.tell(Subject::Index, None);
         self.locked_out = None;
         self.request.removals.clear();
+        self.request.failures.clear();
         self.unmerged += usize::from(!summary.projects.is_empty());
         if !request.postpone_merging {
             self.unmerged = 0;
@@ -268,6 +317,9 @@ impl<'a> Session<'a> {
 
     fn fail(&mut self, request: &Update, error: &Error) {
         let is_locked = matches!(error, Error::Store(StoreError::Locked { .. }));
+        if !is_locked {
+            (self.report)(WatchEvent::Failed);
+        }
         let pause = if is_locked { LOCKED_RETRY } else { self.pause_after(true) };
         let since = *self.locked_out.get_or_insert_with(Instant::now);
         self.locked_out = is_locked.then_some(since);
@@ -294,7 +346,9 @@ impl<'a> Session<'a> {
 
     fn tell(&mut self, subject: Subject, trouble: Option<String>) {
         let Some(trouble) = trouble else { return drop(self.troubles.remove(&subject)) };
-        if self.troubles.insert(subject, trouble.clone()).as_ref() != Some(&trouble) {
+        let is_new = self.troubles.values().all(|known| *known != trouble);
+        self.troubles.insert(subject, trouble.clone());
+        if is_new {
             (self.report)(WatchEvent::Trouble(trouble));
         }
     }

@@ -24,7 +24,7 @@ pub fn incoming(
 ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
     let Some(target) = target_of(asker, &params.item)? else { return Ok(None) };
     let (tree, mut calls) = (asker.navigator.callers(&target, 1, PLACES)?, Vec::new());
-    asker.mention_gaps("calls", tree.is_cut)?;
+    asker.mention_limits(&target, "calls", tree.is_cut)?;
     let is_one_file = |a: &Location<'_>, b: &Location<'_>| {
         (a.position.project.name(), &a.position.path)
             == (b.position.project.name(), &b.position.path)
@@ -56,7 +56,7 @@ pub fn outgoing(
 ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
     let Some(target) = target_of(asker, &params.item)? else { return Ok(None) };
     let tree = asker.navigator.callees(&target, 1, PLACES)?;
-    asker.mention_gaps("calls", tree.is_cut)?;
+    asker.mention_limits(&target, "calls", tree.is_cut)?;
     let calls =
         tree.calls.iter().filter_map(|Call { name, function, sites, is_certain, .. }| {
             let to = match function {

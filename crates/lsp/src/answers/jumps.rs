@@ -12,7 +12,11 @@ pub fn definition(
     asker: &Asker<'_>,
     params: DefinitionParams,
 ) -> Result<Option<DefinitionResponse>> {
-    let resolution = asker.resolve(&params.text_document_position_params)?;
+    let mut resolution = Resolution::default();
+    if let Some(target) = asker.target(&params.text_document_position_params)? {
+        resolution = asker.navigator.definitions(&target, CANDIDATES)?;
+        asker.mention_gaps(&target)?;
+    }
     Ok(Some(DefinitionResponse::Definition(Definition::LocationList(places(asker, &resolution)))))
 }
 
@@ -24,6 +28,7 @@ pub fn declaration(
         return Ok(None);
     };
     let resolution = asker.navigator.declarations(&target, CANDIDATES)?;
+    asker.mention_gaps(&target)?;
     Ok(Some(DeclarationResponse::Declaration(Declaration::LocationList(places(
         asker,
         &resolution,
@@ -68,6 +73,6 @@ pub fn references(asker: &Asker<'_>, params: ReferenceParams) -> Result<Option<V
             format_args!("{unresolved} of these {all} references may mean another `{name}`");
         asker.client.show(MessageType::Info, message);
     }
-    asker.mention_gaps("references", found.unread_files > 0)?;
+    asker.mention_limits(&target, "references", found.unread_files > 0)?;
     Ok(Some(references.iter().map(|own| asker.location(&own.location)).collect()))
 }

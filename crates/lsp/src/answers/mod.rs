@@ -152,20 +152,21 @@ impl<'a> Asker<'a> {
     }
 
     /// Says why a list of the whole index may lack something. The protocol has no field for that.
-    fn mention_gaps(&self, what: &str, is_cut: bool) -> Result<()> {
+    fn mention_limits(&self, target: &Target<'a>, what: &str, is_cut: bool) -> Result<()> {
         if is_cut {
             let message = format_args!(
                 "there are more {what} than these; the command line can list them all"
             );
             self.client.show(MessageType::Warning, message);
         }
-        for project in self.index.projects() {
-            if let Some(skip) = project.gaps()?.first() {
-                self.client.warn_once(format!(
-                    "results may be incomplete: {} ({skip}) is not fully indexed; `srcdex status` lists such paths",
-                    skip.path.as_bstr()
-                ));
-            }
+        self.mention_gaps(target)
+    }
+
+    /// Says what is missing from the index that may bear on `target`, if anything.
+    fn mention_gaps(&self, target: &Target<'a>) -> Result<()> {
+        let gaps = self.navigator.gaps(target)?;
+        if let Some(summary) = gaps.summary(|gap| gap.path.as_bstr().to_string()) {
+            self.client.warn_once(summary);
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ pub fn implementations(
         asker.client.show(MessageType::Info, message);
     }
     let hierarchy = asker.navigator.hierarchy(&symbol.target(), PLACES)?;
-    asker.mention_gaps("implementations", hierarchy.is_cut)?;
+    asker.mention_limits(&symbol.target(), "implementations", hierarchy.is_cut)?;
     let places = hierarchy.below.iter().map(|own| asker.location(&own.symbol.location));
     Ok(Some(ImplementationResponse::Definition(Definition::LocationList(places.collect()))))
 }
@@ -49,7 +49,9 @@ pub fn below(
     params: TypeHierarchySubtypesParams,
 ) -> Result<Option<Vec<TypeHierarchyItem>>> {
     let hierarchy = hierarchy(asker, &params.item)?;
-    asker.mention_gaps("derived types", hierarchy.is_cut)?;
+    if let Some(root) = &hierarchy.root {
+        asker.mention_limits(&root.target(), "derived types", hierarchy.is_cut)?;
+    }
     Ok(Some(nearest(asker, &hierarchy.below)))
 }
 

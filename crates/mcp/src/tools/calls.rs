@@ -83,7 +83,7 @@ fn callers(request: &Request<'_>) -> Result<String> {
             "Incomplete: only about {SITES} calls were followed. Lower `depth`, or ask about one branch."
         ));
     }
-    Ok(answer + &request.gaps(&request.places(None)?)?)
+    Ok(answer + &request.gaps(&navigator.gaps(&target)?))
 }
 
 fn flatten<'a>(
@@ -139,7 +139,8 @@ fn sites(request: &Request<'_>, call: &Call<'_>, caller: Option<&Symbol<'_>>) ->
 
 fn hierarchy(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
-    let found = navigator.hierarchy(&request.target(&navigator)?, RELATIVES)?;
+    let target = request.target(&navigator)?;
+    let found = navigator.hierarchy(&target, RELATIVES)?;
     let Some(root) = &found.root else {
         fail!(
             "that stands for no single type or method; `definition` lists the candidates, and you \
@@ -164,5 +165,5 @@ fn hierarchy(request: &Request<'_>) -> Result<String> {
     };
     answer
         .extend(found.is_cut.then(|| remark("Incomplete: there are more; ask about one branch.")));
-    Ok(answer)
+    Ok(answer + &request.gaps(&navigator.gaps(&target)?))
 }

@@ -75,7 +75,7 @@ fn run(request: &Request<'_>) -> Result<String> {
         batch.items += items.len();
         batch.files.push((path, items));
     };
-    request.index.grep(&pattern, options, &scope, gather, |batch| {
+    let report = request.index.grep(&pattern, options, &scope, gather, |batch| {
         let has_room = batch.files.iter().all(|(path, items)| {
             let headings = if files_only { &[][..] } else { &[&path[..]] };
             items.iter().all(|item| page.offer(headings, item))
@@ -87,7 +87,7 @@ fn run(request: &Request<'_>) -> Result<String> {
         true => "No line matches. Case matters, unless ignore_case=true.\n".to_owned(),
         false => page.finish(if files_only { "files" } else { "lines" }, None),
     };
-    Ok(answer + &request.gaps(&scope.paths)?)
+    Ok(answer + &request.gaps(&report.gaps))
 }
 
 fn pattern(arguments: &Arguments) -> Result<Pattern> {

@@ -130,7 +130,8 @@ fn blame(request: &Request<'_>) -> Result<String> {
     // One more line than is shown tells whether the file goes on.
     let query = BlameQuery { revision, lines: Some(start..=end.min(start + BLAMED_LINES)) };
     let blame = request.index.blame(*project, path, &query)?;
-    let (mut answer, mut previous) = (String::new(), None);
+    let mut answer: String = blame.notices().iter().map(remark).collect();
+    let mut previous = None;
     for (place, line) in blame.lines.iter().enumerate() {
         if place == BLAMED_LINES || answer.len() > PAGE_BYTES {
             let next = line.line;

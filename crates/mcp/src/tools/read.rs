@@ -85,10 +85,12 @@ fn view(request: &Request<'_>, typed: &str, lines: (usize, usize)) -> Result<(St
 
 fn symbol(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
-    let found = navigator.definitions(&request.target(&navigator)?, CANDIDATES)?;
+    let target = request.target(&navigator)?;
+    let found = navigator.definitions(&target, CANDIDATES)?;
     require_name(&found.name)?;
+    let gaps = request.gaps(&navigator.gaps(&target)?);
     let Some((symbol, others)) = found.symbols.split_first() else {
-        return Err(Failure(undefined(&found.name)));
+        return Err(Failure(undefined(&found.name) + &gaps));
     };
     let (position, first, last) = (&symbol.location.position, symbol.first_line, symbol.last_line);
     let path = request.path_of(&symbol.location);
@@ -120,7 +122,7 @@ fn symbol(request: &Request<'_>) -> Result<String> {
     if let Some(text) = documentation.filter(|text| !is_shown(text, &view)) {
         answer += &remark(format!("Documented: {}", abridged(&text, 2 * LINE_BYTES)));
     }
-    Ok(answer + &listing(&path, &view, last))
+    Ok(answer + &listing(&path, &view, last) + &gaps)
 }
 
 fn is_shown(documentation: &str, view: &FileView) -> bool {

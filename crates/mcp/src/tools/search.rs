@@ -67,9 +67,6 @@ fn run(request: &Request<'_>) -> Result<String> {
     if ranking.total == 0 {
         answer += ADVICE;
         answer.extend(spellings(request.index, &typed)?);
-        if let count @ 1.. = search.files_analysed_in_part()? {
-            answer += &remark(format!("Definitions may be missing in {}.", counted(count, "file")));
-        }
     } else {
         let files = ranking.files.get(page.offset..).unwrap_or_default();
         let gather = |batch: &mut Vec<_>, mut listing: Listing<'_>| {
@@ -90,8 +87,7 @@ fn run(request: &Request<'_>) -> Result<String> {
             );
         }
     }
-    let trees = || search.trees().iter().map(|&tree| (tree, Vec::new())).collect();
-    Ok(answer + &request.gaps(&places.unwrap_or_else(trees))?)
+    Ok(answer + &request.gaps(&search.gaps()?))
 }
 
 /// A file's first lines are mostly its licence. The best have most words of the query, or define one.

@@ -66,10 +66,12 @@ pub fn undefined(name: &str) -> String {
 
 fn definition(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
-    let found = navigator.definitions(&request.target(&navigator)?, CANDIDATES)?;
+    let target = request.target(&navigator)?;
+    let found = navigator.definitions(&target, CANDIDATES)?;
     require_name(&found.name)?;
+    let gaps = request.gaps(&navigator.gaps(&target)?);
     if found.symbols.is_empty() {
-        return Ok(undefined(&found.name) + &request.gaps(&request.places(None)?)?);
+        return Ok(undefined(&found.name) + &gaps);
     }
     // Beside a certain answer, other candidates are noise.
     let symbols = if found.is_certain { &found.symbols[..1] } else { &found.symbols[..] };
@@ -99,12 +101,13 @@ fn definition(request: &Request<'_>) -> Result<String> {
     if found.is_cut && !found.is_certain {
         answer += &remark(format!("There are over {CANDIDATES}; qualify the name to narrow them."));
     }
-    Ok(answer)
+    Ok(answer + &gaps)
 }
 
 fn references(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
-    let mut found = navigator.references(&request.target(&navigator)?, USES)?;
+    let target = request.target(&navigator)?;
+    let mut found = navigator.references(&target, USES)?;
     let name = &found.name;
     require_name(name)?;
     let groups = found.references.chunk_by(|a, b| a.role == b.role);
@@ -152,5 +155,5 @@ fn references(request: &Request<'_>) -> Result<String> {
             counted(found.unread_files, "more file")
         ));
     }
-    Ok(answer + &request.gaps(&request.places(None)?)?)
+    Ok(answer + &request.gaps(&navigator.gaps(&target)?))
 }

@@ -22,6 +22,8 @@ pub(super) struct Automaton {
     /// By row.
     accepting: Vec<bool>,
     start: usize,
+    /// The steps that building it took.
+    pub cost: usize,
 }
 
 impl Automaton {
@@ -56,6 +58,7 @@ impl Automaton {
             }
         }
         Ok(Automaton {
+            cost: terms.work + transitions.len(),
             ascii_stretches: Box::new(std::array::from_fn(|byte| {
                 stretch_of(&stretch_starts, char::from(byte as u8)) as u8
             })),

@@ -117,6 +117,11 @@ impl TermMatcher {
         }
     }
 
+    /// The steps that compiling it took, if that can be many.
+    pub(crate) fn cost(&self) -> usize {
+        if let Test::Regex(automaton) = &self.test { automaton.cost } else { 0 }
+    }
+
     /// A text that every match starts with. It may be empty.
     pub fn prefix(&self) -> &str {
         &self.prefix

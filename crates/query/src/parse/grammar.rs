@@ -14,6 +14,8 @@ const MAX_DEPTH: usize = 64;
 /// Each term is looked up in every segment, and keeps what it finds.
 const MAX_TERMS: usize = 1024;
 const MAX_BYTES: usize = 32 << 10;
+/// The steps that all regexes of a query may take to compile: twice what one may.
+const MAX_REGEX_COST: usize = 8_000_000;
 
 type Parsed = Result<Option<Query>, ParseError>;
 
@@ -43,6 +45,7 @@ struct Parser<'a> {
     lexer: Lexer<'a>,
     depth: usize,
     terms: usize,
+    regex_cost: usize,
     /// Held back until the grammar has proved sound: in `x = a / (b / c)` no regex was meant.
     invalid_regex: Option<ParseError>,
 }
@@ -52,7 +55,7 @@ pub(super) fn parse(lexer: Lexer<'_>, field: &Field) -> Parsed {
         let message = format!("the query is longer than {MAX_BYTES} bytes; shorten it");
         return Err(ParseError::new(ErrorKind::TooLong, 0, message));
     }
-    let mut parser = Parser { lexer, depth: 0, terms: 0, invalid_regex: None };
+    let mut parser = Parser { lexer, depth: 0, terms: 0, regex_cost: 0, invalid_regex: None };
     let query = parser.list(&Scope::Tokens(field.clone()))?;
     match parser.lexer.next(false) {
         token if token.kind != TokenKind::End => Err(unexpected(token)),
@@ -219,16 +222,31 @@ impl<'a> Parser<'a> {
             (_, Some(tilde)) => matching(terms::fuzzy(field, token, tilde)?),
             (_, None) => terms::term(field, &unescape(token.text, token.start)?),
         };
+        // Each word of a phrase or of a compound name costs as much as a term.
+        let words = match &query {
+            Some(Query::Match { pattern: Pattern::Phrase { terms, .. }, .. }) => terms.len(),
+            Some(Query::Compound { parts, .. }) => parts.len(),
+            _ => 1,
+        };
+        (1..words).try_for_each(|_| self.count_term(token.start))?;
         Ok(boosted(query, boost))
     }
 
     fn regex(&mut self, field: &Field, token: Token<'_>) -> Pattern {
         let pattern = Pattern::Regex(token.inside().to_owned());
-        if self.invalid_regex.is_none()
-            && let Err(error) = pattern.matcher(field.is_folded())
-        {
-            let position = token.start + 1 + error.position;
-            self.invalid_regex = Some(ParseError::value(position, error.message));
+        if self.invalid_regex.is_some() {
+            return pattern;
+        }
+        match pattern.matcher(field.is_folded()) {
+            Ok(matcher) => self.regex_cost += matcher.cost(),
+            Err(error) => {
+                let position = token.start + 1 + error.position;
+                self.invalid_regex = Some(ParseError::value(position, error.message));
+            }
+        }
+        if self.regex_cost > MAX_REGEX_COST {
+            let message = "together the regexes are too complex; use fewer, or re:/.../";
+            self.invalid_regex = Some(ParseError::value(token.start, message));
         }
         pattern
     }

@@ -8,6 +8,10 @@ use crate::{Clause, Field, Occur, ParseError, Pattern, Query, tokens};
 
 /// An ordinary term, already unescaped: the AND of its tokens.
 pub(super) fn term(field: &Field, spelling: &str) -> Option<Query> {
+    if *field == Field::Hist && tokens::may_be_commit_id(spelling) {
+        let pattern = Pattern::Term(spelling.to_ascii_lowercase());
+        return Some(Query::Match { field: Field::Hist, pattern });
+    }
     let mut parts = tokens::terms(field, spelling);
     parts.retain(|part| !part.is_empty());
     let query = match parts.as_slice() {

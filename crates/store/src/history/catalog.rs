@@ -63,6 +63,9 @@ pub struct StoredRepository {
     pub storage: PathBuf,
     /// Tells at which commits a shallow clone ended.
     pub boundary: u64,
+    /// Names the way in which its commits were read. When that changes, they are read again.
+    #[serde(default)]
+    pub reader: String,
     /// Ascending. Every commit that these reach is in `files`.
     pub tips: Vec<ObjectId>,
     /// The number of those commits.

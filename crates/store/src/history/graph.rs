@@ -91,6 +91,23 @@ impl Graph {
         Ok(Commit { parents, changes, ..self.text(commit, block)? })
     }
 
+    /// The parents of a commit.
+    #[inline]
+    pub fn parents(&self, commit: usize) -> Result<impl Iterator<Item = Result<usize>>> {
+        let (_, file, own) = self.locate(commit);
+        Ok(file.parents(own)?.map(move |parent| match parent? {
+            Parent::Here(parent) => Ok(commit - own + parent),
+            Parent::Elsewhere(id) => self.find(id)?.ok_or_else(|| file.incomplete()),
+        }))
+    }
+
+    /// Whether a commit has several parents. Its stored changes are those against the first.
+    #[inline]
+    pub fn is_merge(&self, commit: usize) -> Result<bool> {
+        let (_, file, own) = self.locate(commit);
+        Ok(file.parents(own)?.nth(1).is_some())
+    }
+
     /// The commits that `tips` reach. None if one of those is not stored.
     pub fn walk(&self, tips: &[ObjectId]) -> Result<Option<Walk<'_>>> {
         let (seen, queue) = (FixedBitSet::with_capacity(self.count), BinaryHeap::new());
@@ -124,11 +141,7 @@ impl Walk<'_> {
 
     fn reach_parents(&mut self, commit: usize) -> Result<()> {
         let graph = self.graph;
-        let (_, file, own) = graph.locate(commit);
-        file.parents(own)?.try_for_each(|parent| match parent? {
-            Parent::Here(parent) => self.reach(commit - own + parent),
-            Parent::Elsewhere(id) => self.reach(graph.find(id)?.ok_or_else(|| file.incomplete())?),
-        })
+        graph.parents(commit)?.try_for_each(|parent| self.reach(parent?))
     }
 }
 

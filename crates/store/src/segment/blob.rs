@@ -22,6 +22,11 @@ impl BlobKey {
         hasher.finalize_xof().fill(&mut key);
         BlobKey(key)
     }
+
+    /// The key for the next attempt at the same analysis, after this one has failed.
+    pub fn next_attempt(self) -> BlobKey {
+        BlobKey::of(&self.0, b"again")
+    }
 }
 
 /// A blob to be written.
@@ -59,9 +64,14 @@ pub(super) struct BlobRecord {
     pub container: u8,
     pub shortfall: u8,
     pub decoding: u8,
-    /// 1 if some line ends in a carriage return alone.
-    pub lone_returns: u8,
+    /// [`HAS_LONE_RETURNS`] and [`HAS_NUL`].
+    pub flags: u8,
 }
+
+/// Some line ends in a carriage return alone.
+const HAS_LONE_RETURNS: u8 = 1;
+/// The text holds a NUL byte.
+const HAS_NUL: u8 = 2;
 
 impl BlobRecord {
     pub fn new(blob: &NewBlob<'_>, text_chunks: usize, first_page: Option<usize>) -> BlobRecord {
@@ -70,6 +80,7 @@ impl BlobRecord {
         let lone_returns = memchr::memchr_iter(b'\r', text).filter(is_lone).count();
         let is_unterminated = text.last().is_some_and(|last| !b"\r\n".contains(last));
         let lines = memchr::memchr_iter(b'\n', text).count() + lone_returns;
+        let has_nul = memchr::memchr(0, text).is_some();
         BlobRecord {
             key: blob.key.0,
             text_chunks: U32::new(text_chunks as u32),
@@ -81,7 +92,7 @@ impl BlobRecord {
             container: blob.container.map_or(0, Language::code),
             shortfall: blob.analysis.shortfall.map_or(0, |shortfall| shortfall as u8),
             decoding: blob.decoding as u8,
-            lone_returns: (lone_returns > 0).into(),
+            flags: u8::from(lone_returns > 0) * HAS_LONE_RETURNS + u8::from(has_nul) * HAS_NUL,
         }
     }
 }
@@ -112,6 +123,8 @@ pub struct Blob {
     pub decoding: Decoding,
     /// Whether some line ends in a carriage return alone, which chunks do not count as a line.
     pub has_lone_returns: bool,
+    /// Whether its text holds a NUL byte, for which ripgrep would call it binary.
+    pub has_nul: bool,
     /// The number of lines in its text.
     pub lines: usize,
     text: (Range<usize>, usize),
@@ -156,7 +169,8 @@ impl Segment {
             container: Language::from_code(record.container).filter(|_| record.container != 0),
             shortfall: Shortfall::from_code(record.shortfall),
             decoding: decoding.ok_or_else(|| self.file.damaged("a blob's record is malformed"))?,
-            has_lone_returns: record.lone_returns != 0,
+            has_lone_returns: record.flags & HAS_LONE_RETURNS != 0,
+            has_nul: record.flags & HAS_NUL != 0,
             text: (first..middle, record.text_bytes.get() as usize),
             lines: record.lines.get() as usize,
             original: (middle..end, record.original_bytes.get() as usize),

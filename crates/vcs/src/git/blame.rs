@@ -42,7 +42,7 @@ pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
         let (id, mut span) = parse_header(&header).ok_or_else(|| process.garbled())?;
         let (author, committer) = Default::default();
         let mut origin = BlameOrigin { id, author, committer, summary: String::new() };
-        span.original_path = read_facts(&mut process, &mut origin)?;
+        span.original_path = read_facts(git, &mut process, &mut origin)?;
         // Git describes a commit only the first time.
         span.origin = id.nonzero().map(|id| {
             *known.entry(id).or_insert_with(|| {
@@ -88,25 +88,25 @@ fn parse_header(header: &[u8]) -> Option<(ObjectId, BlameSpan)> {
 }
 
 /// Reads lines of a key and a value into `origin`, up to the last, and returns its path.
-fn read_facts(process: &mut Process, origin: &mut BlameOrigin) -> Result<Vec<u8>> {
+fn read_facts(git: &Git, process: &mut Process, origin: &mut BlameOrigin) -> Result<Vec<u8>> {
     loop {
         let line = process.expect(b'\n')?;
         let (key, value) = line.split_once_str(" ").unwrap_or((&line, b""));
         if let Some(part) = key.strip_prefix(b"author") {
-            set_part(&mut origin.author, part, value);
+            set_part(git, &mut origin.author, part, value);
         } else if let Some(part) = key.strip_prefix(b"committer") {
-            set_part(&mut origin.committer, part, value);
+            set_part(git, &mut origin.committer, part, value);
         } else if key == b"summary" {
-            origin.summary = text(value);
+            origin.summary = git.prose(value);
         } else if key == b"filename" {
             return Ok(unquoted(value));
         }
     }
 }
 
-fn set_part(signature: &mut Signature, part: &[u8], value: &[u8]) {
+fn set_part(git: &Git, signature: &mut Signature, part: &[u8], value: &[u8]) {
     match part {
-        b"" => signature.name = text(value),
+        b"" => signature.name = git.prose(value),
         b"-mail" => signature.email = text(value.trim_with(|c| c == '<' || c == '>')),
         b"-time" => signature.time = number(value).unwrap_or(0),
         b"-tz" => signature.offset = zone_minutes(value),

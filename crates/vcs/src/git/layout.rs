@@ -8,7 +8,7 @@ use bstr::{ByteSlice, ByteVec};
 
 use super::Git;
 use crate::error::At;
-use crate::{Error, Location, Result};
+use crate::{Error, Location, ObjectId, Result};
 
 /// The most that is read of one of git's own small files.
 const SMALL_FILE_BYTES: u64 = 16 << 20;
@@ -20,6 +20,7 @@ pub(super) struct Format {
     pub has_reftable: bool,
     /// Whether content may be missing, as after `git clone --filter`.
     pub is_partial: bool,
+    pub is_bare: bool,
 }
 
 impl Format {
@@ -37,6 +38,7 @@ impl Format {
             }
             let (key, value) = line.split_once('=').unwrap_or((line, "true"));
             match (&*section, key.trim(), value.trim().trim_matches('"')) {
+                ("core", "bare", "true") => format.is_bare = true,
                 ("extensions", "objectformat", "sha256") => format.is_sha256 = true,
                 ("extensions", "refstorage", "reftable") => format.has_reftable = true,
                 ("extensions", "objectformat", "sha1") | ("extensions", "refstorage", "files") => {}
@@ -73,6 +75,14 @@ pub(super) fn read_head(folder: &Path) -> Option<Vec<u8>> {
 
 fn named_folder(base: &Path, name: &[u8]) -> PathBuf {
     base.join(name.trim_end_with(|c| c == '\n' || c == '\r').to_path_lossy())
+}
+
+/// Whether `folder` is git's own, whatever it is called. `has` tells which names it holds.
+pub fn is_git_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
+    let is_head = |head: Vec<u8>| {
+        head.starts_with(b"ref:") || ObjectId::from_hex(head.trim_ascii_end()).is_some()
+    };
+    has("HEAD") && has("objects") && read_head(folder).is_some_and(is_head)
 }
 
 impl Git {
@@ -132,7 +142,7 @@ impl Git {
         let format = Format::parse(&config).map_err(unusable)?;
         let work_tree = (!is_bare).then(|| top.to_owned());
         let location = Location { work_tree, storage, prefix: Vec::new() };
-        Ok(Some(Git { location, own, format, interrupt: None }))
+        Ok(Some(Git { location, own, format, interrupt: None, encoding: None }))
     }
 
     /// A regular file at the top of the work tree. A link could lead out of it.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bstr::{ByteSlice, ByteVec};
 
 use super::process::Process;
-use super::{Git, number, path_argument, text, zone_minutes};
+use super::{Git, number, path_argument, zone_minutes};
 use crate::{Change, ChangeKind, Commit, Commits, LogRequest, ObjectId, Result, Signature, Visit};
 
 /// Starts each commit. The status of a change, which may stand in its place, never does.
@@ -51,6 +51,7 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
     run.command.args(["-z", "--date=raw", "--no-notes", "--no-textconv", "--stdin", format]);
     run.command.arg(git.rename_option());
     run.command.args(request.changes.then_some("--name-status"));
+    run.command.args(request.merge_changes.then_some("--diff-merges=first-parent"));
     run.command.args(request.follow.then_some("--follow"));
     // Otherwise git writes each commit to a pipe by itself.
     run.command.envs(matches!(request.commits, Commits::Exactly(_)).then_some(("GIT_FLUSH", "0")));
@@ -69,7 +70,7 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
     run.command.arg("--").args(path_argument(request.path)?);
     let mut process = run.start(input.as_bytes())?;
     while let Some(ids) = process.next(0)? {
-        if visit(read_commit(&ids, &mut process)?).is_break() {
+        if visit(read_commit(git, &ids, &mut process)?).is_break() {
             return Ok(());
         }
     }
@@ -83,13 +84,14 @@ impl Git {
     }
 }
 
-fn read_commit(ids: &[u8], process: &mut Process) -> Result<Commit> {
+fn read_commit(git: &Git, ids: &[u8], process: &mut Process) -> Result<Commit> {
     let ids = ids.strip_prefix(&[OPENER]).unwrap_or_default().split_str(" ");
     let ids: Option<Vec<_>> = ids.filter(|id| !id.is_empty()).map(ObjectId::from_hex).collect();
     let Some((&id, parents)) = ids.as_ref().and_then(|ids| ids.split_first()) else {
         return Err(process.garbled());
     };
-    let (author, committer) = (read_signature(process)?, read_signature(process)?);
+    let author = read_signature(git, process)?;
+    let committer = read_signature(git, process)?;
     let mut message = Vec::new();
     let length = process.read_until(0, Commit::MESSAGE_BYTES, &mut message)?;
     let message_is_cut = length.ok_or_else(|| process.garbled())? > message.len();
@@ -98,16 +100,16 @@ fn read_commit(ids: &[u8], process: &mut Process) -> Result<Commit> {
         let status = process.expect(0)?;
         changes.push(read_change(status.trim_ascii_start(), process)?);
     }
-    let (parents, message) = (parents.to_vec(), text(message.trim_ascii_end()));
+    let (parents, message) = (parents.to_vec(), git.prose(message.trim_ascii_end()));
     Ok(Commit { id, parents, author, committer, message, message_is_cut, changes })
 }
 
-fn read_signature(process: &mut Process) -> Result<Signature> {
+fn read_signature(git: &Git, process: &mut Process) -> Result<Signature> {
     let (name, email, date) = (process.expect(0)?, process.expect(0)?, process.expect(0)?);
     // Git leaves out a date that it cannot read.
     let (time, zone) = date.split_once_str(" ").unwrap_or_default();
     let (time, offset) = (number(time).unwrap_or(0), zone_minutes(zone));
-    Ok(Signature { name: text(&name), email: text(&email), time, offset })
+    Ok(Signature { name: git.prose(&name), email: git.prose(&email), time, offset })
 }
 
 /// Reads the one or two paths that follow a status such as `M` or `R087`.

@@ -6,11 +6,14 @@
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use bstr::ByteSlice;
+use percent_encoding::percent_decode_str;
 
 use super::process::{complaint, spawn_error};
 use super::sandbox::git_without;
+use super::supervised::run_supervised;
 use crate::error::At;
 use crate::{Error, ObjectId, Result};
 
@@ -25,21 +28,40 @@ const SETTINGS: [&str; 8] = [
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
     "fetch.recurseSubmodules=false",
-    // Give up on a server that has sent nothing for five minutes.
+    // Git shows no progress while it unpacks loose objects, which would pass for silence.
+    "fetch.unpackLimit=1",
     "http.lowSpeedLimit=1",
-    "http.lowSpeedTime=300",
 ];
+/// Gives git the credentials from its environment, which other users cannot read. `printf` is
+/// built into the shell, so they are on no command line.
+const CREDENTIAL_HELPER: &str =
+    r#"!f() { printf 'username=%s\npassword=%s\n' "$SRCDEX_USER" "$SRCDEX_PASSWORD"; }; f"#;
+
+/// A remote repository, and how to ask it.
+struct Remote {
+    /// Without any secret.
+    url: String,
+    login: Option<Login>,
+    patience: Duration,
+}
+
+/// The credentials of an HTTP address.
+struct Login {
+    /// `https://host:port`, the only place that they go to.
+    origin: String,
+    user: String,
+    password: Option<String>,
+}
 
 /// Makes `folder` a bare copy of the branches and tags at `url`, or brings that copy up to date.
-/// What is gone there goes here too. It never prompts, and speaks only git's own protocols.
-pub fn mirror(url: &str, folder: &Path) -> Result<()> {
+/// What is gone there goes here too. It never prompts, speaks only git's own protocols, and gives
+/// up on a server that is silent for `patience`.
+pub fn mirror(url: &str, folder: &Path, patience: Duration) -> Result<()> {
     let refusal = |why: String| Error::Mirror { url: without_credentials(url), why };
-    if url.is_empty() || url.starts_with('-') || url.contains(char::is_control) {
-        return Err(refusal("that is no URL".into()));
-    }
+    let remote = Remote::new(url, patience).ok_or_else(|| refusal("that is no URL".into()))?;
     let folder = &std::path::absolute(folder).at(folder)?;
     if folder.join(MARKER).is_file() {
-        return refresh(url, folder);
+        return remote.refresh(folder);
     }
     if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(refusal(format!("{} holds other files", folder.display())));
@@ -49,64 +71,134 @@ pub fn mirror(url: &str, folder: &Path) -> Result<()> {
     fs::create_dir_all(parent).at(parent)?;
     let staging = tempfile::Builder::new().prefix(".cloning-").tempdir_in(parent).at(parent)?;
     let staged = staging.path().join("mirror");
-    let options = ["clone", "--quiet", "--bare", "--no-local", "--template=", "--origin=origin"];
-    run(git().args(options).args(["--", url]).arg(&staged), url)?;
-    // The URL may hold a password, and is given anew each time.
-    run(git_in(&staged).args(["config", "--remove-section", "remote.origin"]), url)?;
+    let options = ["clone", "--progress", "--bare", "--no-local", "--template=", "--origin=origin"];
+    remote.run(remote.git().args(options).args(["--", &remote.url]).arg(&staged))?;
+    // The URL is given anew each time.
+    remote.run(remote.git_in(&staged).args(["config", "--remove-section", "remote.origin"]))?;
     fs::write(staged.join(MARKER), "").at(&staged)?;
     fs::rename(&staged, folder).at(folder)
 }
 
-fn refresh(url: &str, folder: &Path) -> Result<()> {
-    let options = ["fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head"];
-    // Otherwise git passes over the new commits of a shallow source, and still succeeds.
-    let options = [&options[..], &["--update-shallow", "--", url]].concat();
-    let fetch = |refs: &[&str]| run(git_in(folder).args(&options).args(refs), url);
-    fetch(&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
-    let listed = run(git_in(folder).args(["ls-remote", "--symref", "--", url, "HEAD"]), url)?;
-    let heads = || listed.lines().filter_map(|line| line.strip_suffix(b"\tHEAD"));
-    let mut defaults = heads().filter_map(|head| head.strip_prefix(b"ref: ")?.to_os_str().ok());
-    if let Some(name) = defaults.find(|name| name.as_encoded_bytes().starts_with(b"refs/heads/")) {
-        run(git_in(folder).args(["symbolic-ref", "HEAD"]).arg(name), url)?;
-    } else if let Some(detached) = heads().find_map(ObjectId::from_hex) {
-        fetch(&["HEAD"])?;
-        run(git_in(folder).args(["update-ref", "--no-deref", "HEAD", &detached.to_string()]), url)?;
+impl Remote {
+    fn new(url: &str, patience: Duration) -> Option<Remote> {
+        if url.is_empty() || url.starts_with('-') || url.contains(char::is_control) {
+            return None;
+        }
+        let Some((scheme, user_info, rest)) = split_user_info(url) else {
+            return Some(Remote { url: url.to_owned(), login: None, patience });
+        };
+        let mut parts = user_info.splitn(2, ':');
+        let user = parts.next().unwrap_or_default();
+        if !["http", "https"].iter().any(|known| known.eq_ignore_ascii_case(scheme)) {
+            // Ssh needs the user, and takes no password.
+            return Some(Remote {
+                url: format!("{scheme}://{user}@{rest}"),
+                login: None,
+                patience,
+            });
+        }
+        if percent_decode_str(user_info).any(|byte| byte.is_ascii_control()) {
+            return None;
+        }
+        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let host = rest.split('/').next().unwrap_or_default();
+        let login = Login {
+            origin: format!("{scheme}://{host}"),
+            user: decode(user),
+            password: parts.next().map(decode),
+        };
+        Some(Remote { url: format!("{scheme}://{rest}"), login: Some(login), patience })
     }
-    Ok(())
-}
 
-fn git() -> Command {
-    let mut command = git_without(|name| !KEPT.iter().any(|kept| name.starts_with(kept)));
-    command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-    command.envs([
-        ("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"),
-        ("GIT_ASKPASS", ""),
-        ("GCM_INTERACTIVE", "never"),
-        // Ssh would ask on the terminal. This makes it ask a program that declines.
-        ("SSH_ASKPASS", "false"),
-        ("SSH_ASKPASS_REQUIRE", "force"),
-    ]);
-    command
-}
-
-fn git_in(folder: &Path) -> Command {
-    let mut command = git();
-    command.env("GIT_DIR", folder);
-    command
-}
-
-fn run(command: &mut Command, url: &str) -> Result<Vec<u8>> {
-    let output = command.stdin(Stdio::null()).output().map_err(spawn_error)?;
-    if output.status.success() {
-        return Ok(output.stdout);
+    fn refresh(&self, folder: &Path) -> Result<()> {
+        let options = [
+            "fetch",
+            "--progress",
+            "--prune",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-auto-maintenance",
+            // Otherwise git passes over the new commits of a shallow source, and still succeeds.
+            "--update-shallow",
+            "--",
+            &self.url,
+        ];
+        let run = |arguments: &[&str]| self.run(self.git_in(folder).args(arguments));
+        let fetch = |refs: &[&str]| run(&[&options, refs].concat());
+        fetch(&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
+        let listed = run(&["ls-remote", "--symref", "--", &self.url, "HEAD"])?;
+        let heads = || listed.lines().filter_map(|line| line.strip_suffix(b"\tHEAD"));
+        let mut defaults = heads().filter_map(|head| head.strip_prefix(b"ref: ")?.to_os_str().ok());
+        if let Some(name) =
+            defaults.find(|name| name.as_encoded_bytes().starts_with(b"refs/heads/"))
+        {
+            self.run(self.git_in(folder).args(["symbolic-ref", "HEAD"]).arg(name))?;
+        } else if let Some(detached) = heads().find_map(ObjectId::from_hex) {
+            fetch(&["HEAD"])?;
+            run(&["update-ref", "--no-deref", "HEAD", &detached.to_string()])?;
+        }
+        // Packing is local, and may be silent for long. If it fails, the copy is only larger.
+        let mut packing = self.git_in(folder);
+        let _ = packing.args(["gc", "--auto", "--quiet"]).stdin(Stdio::null()).output();
+        Ok(())
     }
-    let shown = without_credentials(url);
-    Err(Error::Mirror { why: complaint(&output.stderr).replace(url, &shown), url: shown })
+
+    fn git(&self) -> Command {
+        let mut command = git_without(|name| !KEPT.iter().any(|kept| name.starts_with(kept)));
+        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        // The helper for HTTP outlives a git that is killed, unless it gives up by itself.
+        command.args(["-c", &format!("http.lowSpeedTime={}", self.patience.as_secs() + 1)]);
+        command.envs([
+            ("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"),
+            ("GIT_ASKPASS", ""),
+            ("GCM_INTERACTIVE", "never"),
+            // Ssh would ask on the terminal. This makes it ask a program that declines.
+            ("SSH_ASKPASS", "false"),
+            ("SSH_ASKPASS_REQUIRE", "force"),
+        ]);
+        if let Some(Login { origin, user, password }) = &self.login {
+            // A password in the URL wins over the user's helpers. Without one, they come first.
+            if password.is_some() {
+                command.args(["-c", "credential.helper="]);
+            }
+            command.arg(format!("--config-env=credential.{origin}.username=SRCDEX_USER"));
+            command.args(["-c", &format!("credential.{origin}.helper={CREDENTIAL_HELPER}")]);
+            command.env("SRCDEX_USER", user);
+            command.env("SRCDEX_PASSWORD", password.as_deref().unwrap_or_default());
+        }
+        command
+    }
+
+    fn git_in(&self, folder: &Path) -> Command {
+        let mut command = self.git();
+        command.env("GIT_DIR", folder);
+        command
+    }
+
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
+        let why = match run_supervised(command, self.patience).map_err(spawn_error)? {
+            Some(output) if output.status.success() => return Ok(output.stdout),
+            Some(output) => complaint(&without_progress(&output.stderr)),
+            None => format!("the server was silent for {:?}", self.patience),
+        };
+        Err(Error::Mirror { url: without_credentials(&self.url), why })
+    }
+}
+
+/// A line of progress redraws itself with carriage returns.
+fn without_progress(errors: &[u8]) -> Vec<u8> {
+    let is_progress = |line: &[u8]| line.contains(&b'\r') || line.starts_with(b"Cloning into ");
+    bstr::join("\n", errors.lines().filter(|line| !is_progress(line)))
+}
+
+/// The scheme, the user and password, and the rest of a URL that has a user.
+fn split_user_info(url: &str) -> Option<(&str, &str, &str)> {
+    let (scheme, rest) = url.split_once("://")?;
+    let at = rest.split('/').next()?.rfind('@')?;
+    Some((scheme, &rest[..at], &rest[at + 1..]))
 }
 
 /// `url` as it may be shown: without the user and password before its host.
 pub fn without_credentials(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let host = rest.split('/').next().unwrap_or_default().rfind('@').map_or(0, |at| at + 1);
-    format!("{scheme}://{}", &rest[host..])
+    split_user_info(url).map_or(url.to_owned(), |(scheme, _, rest)| format!("{scheme}://{rest}"))
 }

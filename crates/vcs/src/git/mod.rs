@@ -3,7 +3,7 @@
 
 mod blame;
 mod diff;
-mod layout;
+pub(crate) mod layout;
 mod log;
 pub(crate) mod mirror;
 mod objects;
@@ -11,17 +11,20 @@ mod process;
 mod refs;
 mod sandbox;
 mod stamps;
+mod supervised;
 mod tree;
+mod work_tree;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use bstr::{ByteSlice, ByteVec};
+use srcdex_syntax::Encoding;
 
 use self::layout::Format;
 use crate::{
     Blame, BlameRequest, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp, Interrupt,
-    Location, LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Visit,
+    Location, LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, TrackedPath, Visit,
 };
 
 pub(crate) struct Git {
@@ -30,6 +33,17 @@ pub(crate) struct Git {
     own: PathBuf,
     format: Format,
     interrupt: Option<Interrupt>,
+    encoding: Option<&'static Encoding>,
+}
+
+impl Git {
+    /// A message or a name. Git passes on the bytes of a commit that declares no encoding.
+    fn prose(&self, bytes: &[u8]) -> String {
+        match srcdex_syntax::decode_with(bytes, self.encoding) {
+            Some(decoded) => text(&decoded.text),
+            None => text(bytes),
+        }
+    }
 }
 
 impl Repository for Git {
@@ -39,6 +53,36 @@ impl Repository for Git {
 
     fn heed(&mut self, interrupt: Interrupt) {
         self.interrupt = Some(interrupt);
+    }
+
+    fn assume_encoding(&mut self, encoding: Option<&'static Encoding>) {
+        self.encoding = encoding;
+    }
+
+    fn is_declared_bare(&self) -> bool {
+        self.format.is_bare && self.own == self.location.storage
+    }
+
+    fn tracked(&self) -> Result<Vec<TrackedPath>> {
+        work_tree::tracked(self)
+    }
+
+    fn tracked_stamp(&self) -> u64 {
+        work_tree::tracked_stamp(self)
+    }
+
+    fn may_lack_paths(&self) -> bool {
+        self.own.join("info/sparse-checkout").exists()
+            || self.work_tree_file(".gitmodules").is_some()
+    }
+
+    fn ignore_files(&self) -> Vec<PathBuf> {
+        work_tree::ignore_files(self)
+    }
+
+    fn cut_commits(&self) -> Vec<ObjectId> {
+        let list = layout::read_small(&self.location.storage.join("shallow")).unwrap_or_default();
+        list.lines().filter_map(ObjectId::from_hex).collect()
     }
 
     fn head_stamp(&self) -> HeadStamp {

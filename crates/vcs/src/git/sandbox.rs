@@ -63,12 +63,18 @@ impl Git {
 
     /// Prepares `git NAME` with an empty work tree, no refs, and `commit` checked out.
     pub(super) fn command_at(&self, name: &'static str, commit: ObjectId) -> Result<Sandbox> {
+        let sandbox = self.command_with_work_tree(name)?;
+        sandbox.write("repository/HEAD", format!("{commit}\n").as_bytes())?;
+        Ok(sandbox)
+    }
+
+    /// Prepares `git NAME` with an empty work tree and no refs.
+    pub(super) fn command_with_work_tree(&self, name: &'static str) -> Result<Sandbox> {
         let mut sandbox = self.sandbox(name, false)?;
         let top = sandbox.folder.path().to_owned();
         link_all(&self.location.storage, &top.join("repository"), &["shallow"]).at(&top)?;
         fs::create_dir(top.join("repository/refs")).at(&top)?;
         fs::create_dir(top.join("work")).at(&top)?;
-        sandbox.write("repository/HEAD", format!("{commit}\n").as_bytes())?;
         sandbox.command.env("GIT_WORK_TREE", top.join("work")).current_dir(top.join("work"));
         Ok(sandbox)
     }
@@ -147,7 +153,7 @@ impl Sandbox {
     }
 }
 
-fn link_all(real: &Path, private: &Path, names: &[&str]) -> io::Result<()> {
+pub(super) fn link_all(real: &Path, private: &Path, names: &[&str]) -> io::Result<()> {
     for name in names {
         let target = real.join(name);
         if target.metadata().is_ok_and(|found| found.is_file() || found.is_dir()) {

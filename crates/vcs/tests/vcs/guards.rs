@@ -94,7 +94,10 @@ fn a_url_is_never_a_command() {
     let fixture = Fixture::new();
     let program = tripwire(&fixture);
     for url in [format!("ext::{program}"), format!("--upload-pack={program}")] {
-        assert!(matches!(mirror(&url, &fixture.beside("copy")), Err(Error::Mirror { .. })));
+        assert!(matches!(
+            mirror(&url, &fixture.beside("copy"), PATIENCE),
+            Err(Error::Mirror { .. })
+        ));
     }
     assert!(!fixture.beside("ran").exists() && !fixture.beside("copy").exists());
 }

@@ -12,6 +12,9 @@ use std::process::Command;
 use srcdex_vcs::{Commit, Commits, DiffRequest, FileDiff, LogRequest, ObjectId, Repository};
 use tempfile::TempDir;
 
+/// How long a mirror's source may be silent.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+
 /// A work tree called `work`, with room beside it.
 struct Fixture {
     scratch: TempDir,

@@ -6,3 +6,11 @@ try {
 } catch {
   // Storage is forbidden, or holds something else: the defaults apply.
 }
+
+// Some browsers keep a page for Back though they were told not to, and its user may have signed out.
+addEventListener("pageshow", (event) => {
+  if (event.persisted && document.querySelector('form[action$="/auth/sign-out"]')) {
+    document.body.hidden = true;
+    location.reload();
+  }
+});

@@ -1,4 +1,4 @@
-//! The two cookies of a sign-in: one while it is under way, and one for the session.
+//! The cookies: one while a sign-in is under way, one for its session, and one for a secret link.
 
 use std::time::Duration;
 
@@ -12,30 +12,28 @@ pub struct Cookie {
 
 impl Cookie {
     pub fn session(oidc: &Oidc) -> Cookie {
-        Cookie::new(oidc, "session", oidc.url.as_str())
+        Cookie::new("session", oidc.url.as_str(), oidc.url.scheme() == "https")
     }
 
     /// Each has a name of its own, since several tabs may sign in at once.
     pub fn attempt(oidc: &Oidc, state: &str) -> Cookie {
-        Cookie::new(oidc, "attempt", state)
+        Cookie::new("attempt", state, oidc.url.scheme() == "https")
+    }
+
+    pub fn owner(port: u16) -> Cookie {
+        Cookie::new("owner", &port.to_string(), false)
     }
 
     /// A host's ports and paths share their cookies, so `distinction` keeps the names apart.
     /// `__Host-` keeps other hosts of the domain from setting it.
-    fn new(oidc: &Oidc, purpose: &str, distinction: &str) -> Cookie {
-        let is_secure = oidc.url.scheme() == "https";
+    fn new(purpose: &str, distinction: &str, is_secure: bool) -> Cookie {
         let (start, hash) =
             (if is_secure { "__Host-" } else { "" }, blake3::hash(distinction.as_bytes()));
         Cookie { name: format!("{start}srcdex-{purpose}-{}", &hash.to_hex()[..12]), is_secure }
     }
 
     pub fn value<'h>(&self, headers: &'h HeaderMap) -> Option<&'h str> {
-        // Another application's cookie on the same line need not be text.
-        let lines = headers.get_all(header::COOKIE).into_iter();
-        let mut pairs = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
-        pairs.find_map(|pair| {
-            str::from_utf8(pair).ok()?.trim().strip_prefix(&self.name)?.strip_prefix('=')
-        })
+        all(headers).find_map(|(name, value)| (name == self.name).then_some(value))
     }
 
     pub fn set(&self, value: &str, lifetime: Duration) -> (HeaderName, String) {
@@ -48,4 +46,12 @@ impl Cookie {
     pub fn clear(&self) -> (HeaderName, String) {
         self.set("", Duration::ZERO)
     }
+}
+
+/// The name and value of each cookie of a request.
+pub fn all(headers: &HeaderMap) -> impl Iterator<Item = (&str, &str)> {
+    // Another application's cookie on the same line need not be text.
+    let lines = headers.get_all(header::COOKIE).into_iter();
+    let pairs = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
+    pairs.filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='))
 }

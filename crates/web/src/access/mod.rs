@@ -2,6 +2,7 @@
 
 mod cookies;
 pub mod log;
+mod owner;
 pub mod sign_in;
 
 use std::net::SocketAddr;
@@ -18,9 +19,10 @@ use srcdex_access::{Grant, Identity, Policy, Regime, tokens};
 use crate::{Error, Result, Site, View, origins, pages};
 
 /// The routes that answer whatever has become of the rules.
-const CONSTANT_ROUTES: [&str; 2] = ["/healthz", "/assets/{version}/{name}"];
+const CONSTANT_ROUTES: [&str; 3] = ["/healthz", ASSETS, sign_in::SIGN_OUT];
+const ASSETS: &str = "/assets/{version}/{name}";
 /// The routes that answer before anyone is let in. Any other, and so any new one, is closed.
-const OPEN_ROUTES: [&str; 4] = ["/readyz", sign_in::SIGN_IN, CALLBACK, sign_in::SIGN_OUT];
+const OPEN_ROUTES: [&str; 3] = ["/readyz", sign_in::SIGN_IN, CALLBACK];
 
 /// The secret of `--admin-token-file`. Only its hash is kept.
 #[derive(Clone, PartialEq)]
@@ -46,10 +48,19 @@ pub enum Proof {
     AdminToken(String),
 }
 
+/// How a browser's last session ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SessionEnd {
+    /// Its user does not know yet, and would take an anonymous answer for the whole one.
+    Expired,
+    SignedOut,
+}
+
 /// Who sent a request.
 pub struct Visitor {
     pub user: Option<String>,
     pub proof: Proof,
+    pub session_end: Option<SessionEnd>,
     /// None for someone who is not let in.
     pub grant: Option<Grant>,
     /// The rules that were in force when the request came.
@@ -60,7 +71,7 @@ pub struct Visitor {
 
 impl Visitor {
     fn stranger(policy: Option<Arc<Policy>>, address: String) -> Visitor {
-        Visitor { user: None, proof: Proof::None, grant: None, policy, address }
+        Visitor { user: None, proof: Proof::None, session_end: None, grant: None, policy, address }
     }
 
     /// The same request, from someone who is not let in.
@@ -99,6 +110,9 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
 
 /// Gives a request its [`Visitor`], without which there is no [`View`], or turns it away.
 pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
+    if let Some(response) = owner::accept_link(&site, &request) {
+        return response;
+    }
     let address = request.uri().path_and_query().map_or("/", |own| own.as_str()).to_owned();
     let mut visitor = Visitor::stranger(None, address);
     let regime = site.settings.guard.regime();
@@ -110,12 +124,17 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     let route = request.extensions().get().map_or("", MatchedPath::as_str);
     let is_open = CONSTANT_ROUTES.contains(&route)
         || OPEN_ROUTES.contains(&route) && !matches!(regime, Regime::Closed);
+    // After signing out, the browser's Back must find nothing to show.
+    let must_not_be_stored = visitor.has_session() && route != ASSETS;
     let mut response = if is_open || visitor.grant.is_some() {
         next.run(request).await
     } else {
         turn_away(&site, request.into_parts().0, visitor, outcome.err()).await
     };
-    if !matches!(regime, Regime::Open) {
+    if must_not_be_stored {
+        let no_store = HeaderValue::from_static("private, no-store");
+        response.headers_mut().insert(header::CACHE_CONTROL, no_store);
+    } else if !matches!(regime, Regime::Open) {
         let private = HeaderValue::from_static("private, no-cache");
         response.headers_mut().entry(header::CACHE_CONTROL).or_insert(private);
     }
@@ -132,6 +151,9 @@ async fn turn_away(
     let link = visitor.sign_in_link().filter(|_| fault.is_none());
     let error = fault.unwrap_or_else(|| {
         unauthorized(match visitor.policy.as_deref() {
+            _ if visitor.session_end == Some(SessionEnd::Expired) => {
+                "your session has ended; sign in again"
+            }
             Some(Policy { oidc: Some(_), .. }) => "sign in, or send `Authorization: Bearer TOKEN`",
             Some(Policy { proxy: Some(_), .. }) => {
                 "come through the proxy, or send `Authorization: Bearer TOKEN`"
@@ -158,6 +180,9 @@ fn recognise(site: &Site, regime: &Regime, request: &Request, visitor: &mut Visi
     }
     let policy = match regime {
         Regime::Open => {
+            if let (Some(owner), Proof::None) = (&site.owner, &visitor.proof) {
+                owner::require(owner, request)?;
+            }
             visitor.grant = Some(Grant::ALL);
             return Ok(());
         }
@@ -166,10 +191,11 @@ fn recognise(site: &Site, regime: &Regime, request: &Request, visitor: &mut Visi
     };
     visitor.policy = Some(Arc::clone(policy));
     let identity = match visitor.proof {
-        Proof::None => identify(site, policy, request, &mut visitor.proof)?,
+        Proof::None => identify(site, policy, request, visitor)?,
         _ => Some(Identity::default()),
     };
-    if identity.is_none() && !policy.admits_anonymous() {
+    let has_expired = visitor.session_end == Some(SessionEnd::Expired);
+    if identity.is_none() && (has_expired || !policy.admits_anonymous()) {
         return Ok(());
     }
     let is_admin = matches!(visitor.proof, Proof::AdminToken(_));
@@ -183,7 +209,7 @@ fn identify(
     site: &Site,
     policy: &Policy,
     request: &Request,
-    proof: &mut Proof,
+    visitor: &mut Visitor,
 ) -> Result<Option<Identity>> {
     const NO_TOKEN: &str = "the token is unknown, revoked or expired";
     let (headers, secret) = (request.headers(), bearer(request.headers()));
@@ -191,7 +217,8 @@ fn identify(
         let token = site.settings.guard.token(policy, secret).map_err(|_| faulty("tokens"))?;
         let token = token.ok_or_else(|| unauthorized(NO_TOKEN))?;
         let identity = token.identity();
-        *proof = if token.admin { Proof::AdminToken(token.name) } else { Proof::Token(token.name) };
+        visitor.proof =
+            if token.admin { Proof::AdminToken(token.name) } else { Proof::Token(token.name) };
         return Ok(Some(identity));
     }
     // A browser adds the other proofs by itself, whichever site asks.
@@ -200,15 +227,21 @@ fn identify(
         if let (Some(proxy), Some(peer)) = (&policy.proxy, peer)
             && let Some(identity) = proxy.identity(peer.ip(), headers).map_err(unauthorized)?
         {
-            *proof = Proof::Proxy;
+            visitor.proof = Proof::Proxy;
             return Ok(Some(identity));
         }
         if let Some(oidc) = &policy.oidc
             && let Some(secret) = cookies::Cookie::session(oidc).value(headers)
-            && let Some(identity) = site.sessions.identity(oidc, secret)
         {
-            *proof = Proof::Session;
-            return Ok(Some(identity));
+            if let Some(identity) = site.sessions.identity(oidc, secret) {
+                visitor.proof = Proof::Session;
+                return Ok(Some(identity));
+            }
+            visitor.session_end = match secret {
+                "" => None,
+                sign_in::SIGNED_OUT => Some(SessionEnd::SignedOut),
+                _ => Some(SessionEnd::Expired),
+            };
         }
     }
     // A proxy may pass on a token of its own, so this is asked last.

@@ -1,18 +1,23 @@
 //! `/auth/`: to the provider, back from it, and out again.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use srcdex_access::oidc::{CALLBACK, Client, Oidc, PATIENCE};
 
-use super::Visitor;
-use super::cookies::Cookie;
+use super::cookies::{self, Cookie};
+use super::{SessionEnd, Visitor};
 use crate::{Error, Params, Result, Router, View, pages};
 
 pub const SIGN_IN: &str = "/auth/sign-in";
 pub const SIGN_OUT: &str = "/auth/sign-out";
+/// What the session's cookie holds after signing out.
+pub const SIGNED_OUT: &str = "signed-out";
+/// How long the cookie outlives its session, so that the browser can be told how that ended.
+const REMEMBERED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// A cookie has room for 4,096 bytes, and a longer address is forgotten.
 const DESTINATION_BYTES: usize = 2048;
 
@@ -55,8 +60,11 @@ async fn begin(view: &View, params: Params) -> Result<Response> {
             && path.bytes().all(|byte| byte.is_ascii_graphic())
     };
     let destination = params.text("to")?.filter(is_usable).unwrap_or("/").to_owned();
+    // The provider still knows who signed out, and the next user may be another.
+    let asks_again = view.visitor.session_end == Some(SessionEnd::SignedOut);
     let (attempt, address) =
-        ask_provider(view, &oidc, move |client, oidc| client.begin(oidc, &destination)).await?;
+        ask_provider(view, &oidc, move |client, oidc| client.begin(oidc, &destination, asks_again))
+            .await?;
     let cookie = Cookie::attempt(&oidc, &attempt.state).set(&attempt.ticket, PATIENCE);
     Ok(redirect([cookie], &address))
 }
@@ -80,15 +88,20 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
     let identity =
         ask_provider(view, &oidc, move |client, oidc| client.finish(oidc, &attempt, &code)).await?;
     let (sessions, session) = (&view.site.sessions, Cookie::session(&oidc));
-    session.value(&headers).into_iter().for_each(|old| sessions.end(old));
+    if let Some(old) = session.value(&headers) {
+        sessions.end(old);
+    }
     let secret = sessions.start(&oidc, identity).map_err(Error::unavailable)?;
-    Ok(redirect([session.set(&secret, oidc.session), pending.clear()], &oidc.address(&destination)))
+    let cookie = session.set(&secret, oidc.session.saturating_add(REMEMBERED));
+    Ok(redirect([cookie, pending.clear()], &oidc.address(&destination)))
 }
 
 fn end(view: &View, headers: HeaderMap) -> Result<Response> {
-    let session = Cookie::session(&*settings(view)?);
-    session.value(&headers).into_iter().for_each(|secret| view.site.sessions.end(secret));
-    Ok(([session.clear()], pages::signed_out(&view.as_stranger())?).into_response())
+    // The cookie's name comes from the rules, which may be unreadable now. So each one is tried.
+    let ended = cookies::all(&headers).find_map(|(_, secret)| view.site.sessions.end(secret));
+    let oidc = ended.map_or_else(|| settings(view), Ok)?;
+    let cookie = Cookie::session(&oidc).set(SIGNED_OUT, REMEMBERED);
+    Ok(([cookie], pages::signed_out(&view.as_stranger())?).into_response())
 }
 
 fn redirect<const N: usize>(cookies: [(HeaderName, String); N], address: &str) -> Response {

@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 
 use axum::Json;
-use bstr::ByteSlice;
 use serde::Serialize;
 use srcdex_engine::{
     Case, FileLines, GrepLine, GrepOptions, GrepScope, Index, Pattern, PatternOptions, Row,
@@ -12,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::search::LineResult;
 use super::wire::{Gap, Place, lossy};
-use crate::search::{ROW_BYTES, gaps};
+use crate::search::ROW_BYTES;
 use crate::{Address, Error, Params, Result, View};
 
 /// The lines that ripgrep would find, by path.
@@ -81,7 +80,9 @@ fn run(index: &Index, params: &Params) -> Result<GrepResults> {
         addresses = index.projects().map(|project| Address::new(project.name(), b"")).collect();
     }
     let place = |own: &Address| {
-        own.resolve(index).and_then(|_| Ok((own.project(index)?, own.path.clone())))
+        let project = own.project(index)?;
+        own.within(project)?;
+        Ok((project, project.follow_links(&own.path)?.unwrap_or_else(|| own.path.clone())))
     };
     let scope =
         GrepScope { paths: addresses.iter().map(place).collect::<Result<_>>()?, filter: &|_| true };
@@ -99,7 +100,7 @@ fn run(index: &Index, params: &Params) -> Result<GrepResults> {
         batch.push(GrepFile { place: Place::from(&Address::of(found.file)), lines });
     };
     let (mut files, mut room, mut more) = (Vec::new(), limit, false);
-    index.grep(&pattern, options, &scope, gather, |batch| {
+    let report = index.grep(&pattern, options, &scope, gather, |batch| {
         for mut file in batch {
             more |= file.lines.len() > room;
             file.lines.truncate(room);
@@ -108,16 +109,7 @@ fn run(index: &Index, params: &Params) -> Result<GrepResults> {
         }
         if more { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    let is_inside = |gap: &Address| {
-        let holds = |outer: &Address, inner: &Address| {
-            let with_slash =
-                |own: &Address| [own.bytes().trim_end_with(|c| c == '/'), b"/"].concat();
-            with_slash(inner).starts_with(&with_slash(outer))
-        };
-        addresses.iter().any(|own| holds(own, gap) || holds(gap, own))
-    };
-    let gaps = gaps(index.projects())?.into_iter().filter(|gap| is_inside(&gap.address));
-    Ok(GrepResults { files, more, gaps: gaps.map(Gap::from).collect() })
+    Ok(GrepResults { files, more, gaps: Gap::list(&report.gaps) })
 }
 
 fn row(found: &FileLines<'_>, line: &GrepLine) -> Row {

@@ -233,6 +233,8 @@ pub struct Blame {
     commits: Vec<Origin>,
     /// Only line feeds end them.
     lines: Vec<BlameLine>,
+    /// What the reader should know, such as where a shallow clone's history is cut.
+    notices: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -273,6 +275,7 @@ pub async fn blame(view: View, params: Params) -> Result<Json<Blame>> {
     view.run(move |index| {
         let query = BlameQuery { revision: params.text("rev")?, lines };
         let blame = index.blame(address.project(index)?, &address.path, &query)?;
+        let notices = blame.notices();
         let lines = blame.lines.into_iter().map(|own| BlameLine {
             line: own.line,
             text: own.text,
@@ -288,7 +291,7 @@ pub async fn blame(view: View, params: Params) -> Result<Json<Blame>> {
             author: Person::from(&own.author),
             summary: own.summary.clone(),
         });
-        Ok(Json(Blame { commits: commits.collect(), lines: lines.collect() }))
+        Ok(Json(Blame { commits: commits.collect(), lines: lines.collect(), notices }))
     })
     .await
 }

@@ -144,7 +144,7 @@ impl Results {
             }),
             suggestions: results.suggestions.into_iter().map(|own| own.word).collect(),
             notices: results.notices,
-            gaps: results.gaps.into_iter().map(Gap::from).collect(),
+            gaps: Gap::list(&results.gaps),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::Serialize;
-use srcdex_engine::{Index, Phase, Project};
+use srcdex_engine::{Failure, Index, Phase, Project};
 use utoipa::ToSchema;
 
 use crate::indexing::Running;
@@ -16,9 +16,17 @@ pub struct Status {
     ready: bool,
     /// The update that is under way.
     indexing: Option<Indexing>,
-    /// Why the last update failed, or its index cannot be opened.
+    /// Why the index or some of its projects are not up to date, for as long as that lasts.
     error: Option<String>,
     projects: Vec<ProjectStatus>,
+    /// The projects whose last update failed. Some may never have been indexed.
+    failures: Vec<ProjectFailure>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ProjectFailure {
+    project: String,
+    reason: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -61,11 +69,18 @@ struct Revision {
 pub async fn status(view: View) -> Result<Json<Status>> {
     let (indexing, ready) = (view.indexing(), view.index().is_ok());
     let all = |index: &Index| index.projects().map(project).collect();
+    let failures = view.failures();
+    let of_projects = crate::indexing::describe(&failures);
+    let failure = |Failure { project, reason }| ProjectFailure { project, reason };
     Ok(Json(Status {
         version: env!("CARGO_PKG_VERSION"),
         ready,
         indexing: indexing.running.map(Indexing::from),
-        error: view.failure().map(str::to_owned).or(indexing.last_error),
+        error: (view.failure().map(str::to_owned))
+            .or(indexing.health.stalled)
+            .or(indexing.health.misconfigured)
+            .or(of_projects),
+        failures: failures.into_iter().map(failure).collect(),
         projects: if ready { view.run(all).await? } else { Vec::new() },
     }))
 }

@@ -7,11 +7,13 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
 use srcdex_engine::history::Signature;
-use srcdex_engine::{Index, Project};
+use srcdex_engine::{GapKind, Gaps, Index, Project};
 use utoipa::ToSchema;
 
-use crate::search::{self, select};
+use crate::search::select;
 use crate::{Address, Params, Result};
+
+const MOST_GAPS: usize = 1000;
 
 /// A file or folder.
 #[derive(Serialize, ToSchema)]
@@ -36,17 +38,31 @@ impl Place {
     }
 }
 
-/// Something that is not wholly indexed, and might have matched.
+/// Something that is missing from the index or out of date, and might have matched.
 #[derive(Serialize, ToSchema)]
 pub struct Gap {
     #[serde(flatten)]
     place: Place,
+    /// stale (a whole project), skipped, unanalysed (it may lack definitions) or binary (grep
+    /// leaves its matches out).
+    kind: &'static str,
     reason: String,
 }
 
-impl From<search::Gap> for Gap {
-    fn from(gap: search::Gap) -> Gap {
-        Gap { place: Place::from(&gap.address), reason: gap.reason }
+impl Gap {
+    /// The gravest of `gaps`.
+    pub fn list(gaps: &Gaps) -> Vec<Gap> {
+        let gap = |gap: &srcdex_engine::Gap| Gap {
+            place: Place::new(&gap.project, &gap.path),
+            kind: match gap.kind {
+                GapKind::Stale => "stale",
+                GapKind::BinaryMatch => "binary",
+                GapKind::Skipped => "skipped",
+                GapKind::Unanalysed => "unanalysed",
+            },
+            reason: gap.reason.clone(),
+        };
+        gaps.all().iter().take(MOST_GAPS).map(gap).collect()
     }
 }
 

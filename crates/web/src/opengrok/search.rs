@@ -6,7 +6,7 @@ use axum::Json;
 use serde::{Serialize, Serializer};
 use srcdex_query::Form;
 
-use crate::search::{FileHit, MOST, MOST_ROWS, SearchRequest, sort_named};
+use crate::search::{FileHit, MOST, MOST_ROWS, SearchRequest, sort_named, summarise};
 use crate::{Error, Params, Result, View};
 
 #[derive(Serialize)]
@@ -65,9 +65,7 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
     };
     view.run_search(move |index| {
         let mut found = request.run(index)?;
-        let gaps = found.gaps.iter().take(10);
-        let gaps = gaps.map(|gap| format!("{} is not fully indexed ({})", gap.address, gap.reason));
-        found.notices.extend(gaps);
+        found.notices.extend(summarise(&found.gaps));
         let file =
             |file: FileHit| (file.address.to_string(), hits(file, only_definitions, most_hits));
         Ok(Json(Results {

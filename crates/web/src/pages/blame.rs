@@ -4,6 +4,7 @@ use srcdex_engine::Index;
 use srcdex_engine::history::{BlameQuery, FileBlame};
 use srcdex_engine::view::FileView;
 
+use super::failure::sentence;
 use super::html::Markup;
 use super::place::Place;
 use super::units::Moment;
@@ -56,9 +57,8 @@ impl Gutter {
     }
 
     /// What the reader should know of it.
-    pub fn notice(&self) -> Option<String> {
-        let first = self.blame.bad_ignore_lines.first()?;
-        Some(format!("Line {first} of .git-blame-ignore-revs is no commit id, and is passed over."))
+    pub fn notices(&self) -> Vec<String> {
+        self.blame.notices().iter().map(|notice| sentence(notice)).collect()
     }
 
     /// The cell of a line, as git numbers them.

@@ -26,7 +26,7 @@ pub fn page(view: &View, error: Error) -> Response {
     let is_waiting = error.status == StatusCode::SERVICE_UNAVAILABLE;
     let indexing = view.indexing();
     let progress = indexing.running.filter(|_| is_waiting && view.index().is_err());
-    let hindrance = indexing.last_error.as_deref().map(sentence);
+    let hindrance = indexing.health.stalled.as_deref().map(sentence);
     let (title, reason) = match progress {
         Some(running) => ("Indexing", describe(running)),
         None => (error.status.canonical_reason().unwrap_or("Error"), sentence(&error.message)),

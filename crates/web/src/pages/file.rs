@@ -133,7 +133,7 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
         facts.extend(view.reading.container.map(|own| format!("unpacked from {}", own.name())));
         facts
             .extend(view.reading.shortfall.map(|own| format!("definitions may be missing: {own}")));
-        notices.extend(gutter.and_then(|gutter| gutter.notice()));
+        notices.extend(gutter.iter().flat_map(Gutter::notices));
         let source = (!view.is_whole()).then(|| {
             facts.push("loaded in parts, so your browser's own search sees only some".to_owned());
             pages = part_links(ask, &window, view.line_count);
@@ -143,9 +143,13 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
     }
     if let Source::Indexed(file) = &source
         && let Some(skip) = file.project.skip_covering(path)?
-        && (text.is_some() || skip.reason.is_gap())
     {
-        notices.push(format!("The index does not hold all of this file: {skip}."));
+        if file.is_link()? {
+            notices
+                .push(format!("This is a link {}, which this project does not hold.", skip.detail));
+        } else if text.is_some() || skip.reason.is_gap() {
+            notices.push(format!("The index does not hold all of this file: {skip}."));
+        }
     }
     let outline = match (view, &source) {
         (Some(view), Source::Indexed(file)) if !view.is_whole() && size <= OUTLINED_BYTES => {

@@ -14,7 +14,7 @@ use super::rows::LineLinks;
 use super::units::Count;
 use super::version::Version;
 use super::{Ask, render, rows};
-use crate::search::{MOST_ROWS, ROW_BYTES, form_of};
+use crate::search::{MOST_ROWS, ROW_BYTES, form_of, summarise};
 use crate::{Error, Params, Result, Target};
 
 #[derive(Template)]
@@ -56,17 +56,17 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         part.raw("<body>").append(&listing);
         return Ok(part.into_response());
     }
+    let shortfall = index.reading(file.id)?.shortfall;
     let notices = [
         fault.map(|fault| format!("searching for the literal text, since it is no query: {fault}")),
         has_more.then(|| format!("only the first {} lines are listed", Count::of(MOST_ROWS))),
-        project
-            .skip_covering(file.path)?
-            .map(|skip| format!("this file is not wholly searched: {skip}")),
+        summarise(&index.gaps_in(&[(project, file.path.to_vec())], |_, _| true)?),
+        shortfall.map(|shortfall| format!("definitions may be missing in a file {shortfall}")),
     ];
-    let title = format!("Lines Matching {query} in {}", place.address);
+    let at = place.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default();
+    let title = format!("Lines Matching {query} in {}{at}", place.address);
     let frame = Frame::within(&ask.view, title, version, &place.parent());
-    let search = with_fields(&Params::default(), &form).and("project", &frame.project);
-    let search = search.and("rev", &frame.revision).and("xrd", "1");
+    let search = way_back(&with_fields(&ask.params, &form), &frame);
     render(&MorePage {
         search: format!("{}/search?{search}", frame.base),
         frame,
@@ -77,6 +77,21 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         rows: (!found.is_empty()).then_some(listing),
         contexts: context_links(ask, &ask.params.without("lines"), around),
     })
+}
+
+/// The parameters of the search that led here. A link that has none gets the file's project and
+/// revision.
+fn way_back(params: &Params, frame: &Frame) -> Params {
+    let scopes = ["back", "project", "group", "searchall"];
+    let has_scope = scopes.iter().any(|key| params.bytes(key).is_some());
+    let mut search = params.without("back").without("r").without("lines").with("xrd", "1");
+    if !has_scope {
+        search = search.and("project", &frame.project);
+    }
+    if params.bytes("back").is_none() && params.bytes("rev").is_none() {
+        search = search.and("rev", &frame.revision);
+    }
+    search
 }
 
 /// The choices of how much context is shown.

@@ -18,7 +18,7 @@ use super::units::Count;
 use super::version::{Version, has_history};
 use super::{Ask, paging, redirect, render, rows};
 use crate::address::encode;
-use crate::search::{FileHit, SearchRequest, SearchResults, select};
+use crate::search::{FileHit, SearchRequest, SearchResults, select, summarise};
 use crate::{Error, Params, Result};
 
 const SORTS: [(Sort, &str, &str); 3] = [
@@ -47,7 +47,7 @@ struct Outcome {
     order: &'static str,
     milliseconds: String,
     notices: Vec<String>,
-    /// How many files were not searched, if any.
+    /// What the results may lack.
     gaps: Option<String>,
     suggestions: Vec<Link>,
     /// The search for a term's tokens side by side, which is mostly what was meant.
@@ -67,6 +67,8 @@ struct Hit {
     revisions: String,
     has_history: bool,
     rows: Markup,
+    /// Leads to its "Lines Matching" page.
+    lines: String,
     /// Leads to the same rows with context.
     context: Option<String>,
     /// Leads to what was left out.
@@ -131,7 +133,7 @@ fn place_of(ask: &Ask, request: &SearchRequest, hit: &FileHit) -> Place {
 fn short_cut(ask: &Ask, request: &SearchRequest, results: &SearchResults) -> Option<String> {
     let ([hit], 1) = (&results.files[..], results.total) else { return None };
     let is_link = ask.uri.path() == "/s";
-    let has_warnings = !results.notices.is_empty() || !(is_link || results.gaps.is_empty());
+    let has_warnings = !results.notices.is_empty() || !(is_link || results.gaps.all().is_empty());
     let is_about_history = !request.form.hist.trim().is_empty() || hit.commits.total > 0;
     if ask.params.bytes("xrd").is_some() || has_warnings || is_about_history {
         return None;
@@ -211,10 +213,7 @@ impl Outcome {
             order: SORTS.iter().find(|own| own.0 == request.sort).map_or("", |own| own.2),
             milliseconds: format!("{:.1}", results.elapsed.as_secs_f64() * 1000.0),
             notices: results.notices.iter().map(|notice| sentence(notice)).collect(),
-            gaps: results.gaps.first().map(|gap| {
-                let count = Count::of(results.gaps.len()).with("path");
-                format!("{count} could not be searched, such as {} ({}).", gap.address, gap.reason)
-            }),
+            gaps: summarise(&results.gaps).as_deref().map(sentence),
             suggestions: suggestions
                 .map(|own| link(&own.word, with_fields(params, &own.form), false))
                 .collect(),
@@ -255,11 +254,13 @@ impl Hit {
         let lines: Vec<_> = hit.rows.iter().map(|row| row.line.to_string()).collect();
         let wider =
             fields.with("context", (around + 3).min(20).to_string()).and("lines", lines.join("."));
+        // That page leads back to this very search.
+        let search = ask.params.without("live").without("xrd").without("lines").without("part");
+        let all_lines =
+            place.link_with("more", &with_fields(&search, &request.form).and("back", "1"));
         let link = |label, href| Some(Link { label, href, is_current: false });
         let more = match hit.commits.total - hit.commits.rows.len() {
-            _ if hit.has_more => {
-                link("All matching lines…".into(), place.link_with("more", &fields))
-            }
+            _ if hit.has_more => link("All matching lines…".into(), all_lines.clone()),
             0 => None,
             left => link(Count::of(left).with("more commit") + "…", place.link("history")),
         };
@@ -271,6 +272,7 @@ impl Hit {
             },
             has_history: has_history(index, project, &hit.address.path)?,
             rows: listing,
+            lines: all_lines,
             context: (!lines.is_empty()).then(|| place.link_with("more", &wider)),
             more,
             place,

@@ -7,6 +7,8 @@ use axum::response::{IntoResponse, Response};
 use super::frame::Frame;
 use super::html::icon;
 use super::{failure, render};
+use crate::access::SessionEnd;
+use crate::access::sign_in::SIGN_IN;
 use crate::{Error, Result, View};
 
 #[derive(Template)]
@@ -17,6 +19,8 @@ struct SignInPage {
     link: String,
     /// Whether it follows the link by itself.
     proceeds: bool,
+    /// Whether it offers to read on as an anonymous visitor.
+    offers_anonymous: bool,
 }
 
 /// With a `link`, it leads on to a sign-in. That is no redirect, since the pages' policy lets no
@@ -24,12 +28,7 @@ struct SignInPage {
 pub fn refusal(view: &View, error: Error, link: Option<String>) -> Response {
     let is_unknown = error.status == StatusCode::UNAUTHORIZED;
     let mut response = match link {
-        Some(link) => {
-            let (frame, reason) =
-                (Frame::new(view, "Sign in"), "This site needs to know who you are.");
-            (error.status, render(&SignInPage { frame, reason, link, proceeds: true }))
-                .into_response()
-        }
+        Some(link) => (error.status, render(&invitation(view, link))).into_response(),
         None => failure::page(view, error),
     };
     let challenge = (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
@@ -37,12 +36,32 @@ pub fn refusal(view: &View, error: Error, link: Option<String>) -> Response {
     response
 }
 
-/// It waits for a click, since the provider would sign them straight back in.
+fn invitation(view: &View, link: String) -> SignInPage {
+    let visitor = &view.visitor;
+    let has_expired = visitor.session_end == Some(SessionEnd::Expired);
+    let offers_anonymous =
+        has_expired && visitor.policy.as_ref().is_some_and(|policy| policy.admits_anonymous());
+    let has_signed_out = visitor.session_end == Some(SessionEnd::SignedOut);
+    SignInPage {
+        frame: Frame::new(view, "Sign in"),
+        reason: if has_expired {
+            "Your session has ended."
+        } else {
+            "This site needs to know who you are."
+        },
+        link,
+        proceeds: !has_signed_out && !offers_anonymous,
+        offers_anonymous,
+    }
+}
+
+/// The answer to signing out.
 pub fn signed_out(view: &View) -> Result<Response> {
     render(&SignInPage {
         frame: Frame::new(view, "Signed out"),
         reason: "You may still be signed in at your provider.",
-        link: view.visitor.sign_in_link().unwrap_or_default(),
+        link: view.visitor.sign_in_link().unwrap_or_else(|| format!("{}{SIGN_IN}", view.base)),
         proceeds: false,
+        offers_anonymous: false,
     })
 }

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use srcdex_engine::history::{HistoryState, HistoryStatus};
 use srcdex_engine::{Index, ProjectStatus, SkipReason};
 
-use super::failure::describe;
+use super::failure::{describe, sentence};
 use super::frame::Frame;
 use super::html::icon;
 use super::units::{Count, Moment, Size};
@@ -62,11 +62,17 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
     let (status, indexing) = (index.status()?, ask.view.indexing());
     let notices = [
         indexing.running.map(|own| ("info", format!("An update is under way. {}", describe(own)))),
-        indexing.last_error.map(|error| ("error", format!("The last update failed: {error}"))),
+        indexing.health.stalled.map(|error| ("error", format!("The last update failed: {error}"))),
+        indexing.health.misconfigured.map(|error| {
+            ("error", format!("The configuration is faulty, so the last sound one holds: {error}"))
+        }),
         ask.view
             .failure()
             .map(|error| ("error", format!("The newest index cannot be opened: {error}"))),
     ];
+    let failures = index.failures().into_iter().map(|failure| {
+        (if failure.is_pending() { "info" } else { "error" }, sentence(&failure.to_string()))
+    });
     let of_all = ask.view.visitor.reads_all();
     let figures = [
         Some(("Projects", Count::of(index.projects().count()).to_string())),
@@ -76,7 +82,7 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
     ];
     render(&StatusPage {
         frame: Frame::new(&ask.view, "Status"),
-        notices: notices.into_iter().flatten().collect(),
+        notices: notices.into_iter().flatten().chain(failures).collect(),
         figures: figures.into_iter().flatten().collect(),
         projects: status.projects.iter().map(|own| described(ask, own)).collect::<Result<_>>()?,
     })
@@ -112,7 +118,7 @@ fn described(ask: &Ask, status: &ProjectStatus<'_>) -> Result<Described> {
         [shown(&own.folder), state]
     });
     let skipped = |title, is_listed: fn(SkipReason) -> bool| {
-        let listed = skips.iter().filter(|skip| is_listed(skip.reason));
+        let listed = skips.iter().filter(|skip| is_listed(skip.reason) && !skip.is_excluded());
         Table::new(title, ["Path", "Reason"], listed.map(|own| [shown(&own.path), own.to_string()]))
     };
     let shortfalls = shortfalls.iter().map(|(file, why)| [shown(file.path), why.to_string()]);

@@ -21,6 +21,9 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
     let version = Version::of(index, &place)?;
     let source = match version {
         Version::Indexed(project) => {
+            if let Some(target) = project.follow_links(&place.address.path)? {
+                return redirect(place.at(&target).link_with("xref", &ask.params));
+            }
             match (place.address.within(project)?, ask.params.text("part")?) {
                 (_, Some("tree")) => return tree::down_to(project, &place),
                 (_, Some("entries")) => return tree::entries(project, &place),

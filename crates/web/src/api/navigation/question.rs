@@ -7,7 +7,7 @@ use srcdex_navigate::{Navigator, Position, Target};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::api::wire::{Gap, at_revision};
-use crate::search::{MOST, gaps, select};
+use crate::search::{MOST, select};
 use crate::{Address, Error, Params, Result, View};
 
 const MOST_ANSWERS: usize = 20_000;
@@ -86,8 +86,8 @@ impl Question {
         if let Some(name) = self.rev.filter(|_| projects.is_empty()) {
             return Err(Error::not_found(format!("`{name}` is no indexed revision")));
         }
-        let gaps = gaps(projects.iter().copied())?.into_iter().map(Gap::from).collect();
         let navigator = Navigator::new(index).within(projects);
+        let gaps = Gap::list(&navigator.gaps(&target)?);
         Ok(Asked { navigator, target, caveats: Caveats { notices, gaps } })
     }
 }

@@ -20,12 +20,12 @@ pub use self::hierarchy::hierarchy;
 use self::question::Question;
 pub use self::references::references;
 use super::code::class_of;
+use super::failure::sentence;
 use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::place::{Link, Place, term};
 use super::render;
-use super::units::Count;
-use crate::search::gaps;
+use crate::search::summarise;
 use crate::{Params, Result};
 
 /// Each page's route and title.
@@ -179,10 +179,7 @@ impl<'a> Question<'a> {
         let frame = self.frame(format!("{name} – {title}"));
         let search = Params::default().and("full", term(&name));
         let mut notices = Vec::from_iter(self.notice.clone());
-        if let all @ [first, ..] = &gaps(self.projects.iter().copied())?[..] {
-            let (count, path) = (Count::of(all.len()).with("path"), &first.address);
-            notices.push(format!("{count} could not be read, such as {path} ({}).", first.reason));
-        }
+        notices.extend(summarise(&self.navigator.gaps(&self.target)?).as_deref().map(sentence));
         render(&SymbolPage {
             search: format!("{}&{search}", frame.search()),
             subject: subject.map(|symbol| self.entry(&symbol)),

@@ -16,8 +16,7 @@ pub struct Question<'a> {
     pub place: Place,
     pub name: String,
     pub target: Target<'a>,
-    /// Where names are looked up: in every project, or in the one revision.
-    pub projects: Vec<Project<'a>>,
+    /// It looks names up in every project, or in the one revision.
     pub navigator: Navigator<'a>,
     /// Why the position was not used.
     pub notice: Option<String>,
@@ -59,8 +58,8 @@ impl<'a> Question<'a> {
             Some(revision) => vec![revision],
             None => index.projects().collect(),
         };
-        let navigator = Navigator::new(index).within(projects.clone());
-        Ok(Question { ask, place, name, target, projects, navigator, notice, project })
+        let navigator = Navigator::new(index).within(projects);
+        Ok(Question { ask, place, name, target, navigator, notice, project })
     }
 
     pub fn frame(&self, title: String) -> Frame {

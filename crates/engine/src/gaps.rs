@@ -1,0 +1,203 @@
+//! The one account of what an answer may lack. Every front reports it with the answer.
+
+use srcdex_store::{Skip, SkipReason};
+use srcdex_syntax::Shortfall;
+
+use crate::{Failure, File, Index, Project, Result};
+
+/// Why a reader who may not learn of the index as a whole is told that a project is stale.
+const UNTOLD_CAUSE: &str = "its last update failed";
+
+/// Something that may hide a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    /// The name of its project.
+    pub project: String,
+    /// Relative to the project. It is empty for a whole project.
+    pub path: Vec<u8>,
+    /// What sort of gap it is.
+    pub kind: GapKind,
+    /// Why it is one, in words.
+    pub reason: String,
+}
+
+/// The sorts of [`Gap`], the gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GapKind {
+    /// A project's last update failed, so it is out of date or not indexed at all.
+    Stale,
+    /// `grep` has lines in a file that ripgrep calls binary, and leaves them out as ripgrep does.
+    BinaryMatch,
+    /// The content of a file or folder is not indexed, or only in part.
+    Skipped,
+    /// A file has the name that was asked for, and was analysed only in part.
+    Unanalysed,
+}
+
+/// The gaps that bear on one answer, the gravest first. Mostly there are none.
+#[derive(Clone, Debug, Default)]
+pub struct Gaps(Vec<Gap>);
+
+impl Gap {
+    pub(crate) fn skipped(project: Project<'_>, skip: &Skip) -> Gap {
+        let project = project.name().to_owned();
+        Gap { project, path: skip.path.clone(), kind: GapKind::Skipped, reason: skip.to_string() }
+    }
+
+    pub(crate) fn unanalysed(file: File<'_>, shortfall: Shortfall) -> Gap {
+        Gap::of_file(file, GapKind::Unanalysed, shortfall.to_string())
+    }
+
+    pub(crate) fn binary_match(file: File<'_>) -> Gap {
+        Gap::of_file(file, GapKind::BinaryMatch, "it matches, but has a NUL byte".to_owned())
+    }
+
+    fn of_file(file: File<'_>, kind: GapKind, reason: String) -> Gap {
+        Gap { project: file.project.name().to_owned(), path: file.path.to_vec(), kind, reason }
+    }
+
+    fn stale(Failure { project, reason }: Failure) -> Gap {
+        Gap { project, path: Vec::new(), kind: GapKind::Stale, reason }
+    }
+}
+
+impl Gaps {
+    /// All of them.
+    pub fn all(&self) -> &[Gap] {
+        &self.0
+    }
+
+    /// One line about them all, unless there are none. `show` spells a gap's path for the reader.
+    pub fn summary(&self, show: impl Fn(&Gap) -> String) -> Option<String> {
+        let (stale, paths) =
+            self.0.split_at(self.0.partition_point(|gap| gap.kind == GapKind::Stale));
+        let more = |gaps: &[Gap], noun: &str| match gaps.len() - 1 {
+            0 => String::new(),
+            1 => format!(", and 1 more {noun}"),
+            count => format!(", and {count} more {noun}s"),
+        };
+        let of_projects = stale.first().map(|Gap { project, reason, .. }| {
+            let reason = reason.lines().next().unwrap_or_default();
+            format!("project {project} is not up to date ({reason}){}", more(stale, "project"))
+        });
+        let of_paths = paths.first().map(|gap| {
+            let state = match gap.kind {
+                GapKind::BinaryMatch => "is left out unless you name it",
+                GapKind::Unanalysed => "may lack definitions",
+                GapKind::Skipped | GapKind::Stale => "is not fully indexed",
+            };
+            format!("{} ({}) {state}{}", show(gap), gap.reason, more(paths, "path"))
+        });
+        let parts: Vec<String> = of_projects.into_iter().chain(of_paths).collect();
+        (!parts.is_empty()).then(|| format!("results may be incomplete: {}", parts.join("; ")))
+    }
+}
+
+impl Extend<Gap> for Gaps {
+    fn extend<I: IntoIterator<Item = Gap>>(&mut self, more: I) {
+        self.0.extend(more);
+        self.0.sort_by(|a, b| (a.kind, &a.project, &a.path).cmp(&(b.kind, &b.project, &b.path)));
+        self.0.dedup_by(|a, b| (a.kind, &a.project, &a.path) == (b.kind, &b.project, &b.path));
+    }
+}
+
+impl<'a> Project<'a> {
+    /// The skips that may hide matches.
+    pub(crate) fn gaps(&self) -> Result<Vec<&'a Skip>> {
+        let skips = if self.state.gaps > 0 { self.skips()? } else { &[] };
+        // A search of revisions has a notice of its own for all nested repositories.
+        let is_told = |skip: &Skip| {
+            skip.reason == SkipReason::Submodule && !self.is_default() && self.only.is_none()
+        };
+        Ok(skips.iter().filter(|skip| skip.reason.is_gap() && !is_told(skip)).collect())
+    }
+}
+
+impl Index {
+    /// The projects whose last update failed, ascending by name. Those that were never indexed are
+    /// among them, unless this handle is narrowed to some projects.
+    pub fn failures(&self) -> Vec<Failure> {
+        let scope = &self.scope;
+        let failure = |(project, reason): (&str, &str)| Failure {
+            project: project.to_owned(),
+            reason: if scope.hides_causes { UNTOLD_CAUSE } else { reason }.to_owned(),
+        };
+        let recorded = &self.store.manifest.failures;
+        let seen = recorded.iter().filter(|(name, _)| scope.sees(name));
+        let mut failures: Vec<_> = seen.map(|(name, reason)| failure((name, reason))).collect();
+        if let Some(reason) = &scope.outdated {
+            let names = self.projects().map(|project| project.name());
+            let others = names.filter(|name| !recorded.contains_key(*name));
+            failures.extend(others.map(|name| failure((name, reason))));
+            failures.sort_by(|a, b| a.project.cmp(&b.project));
+        }
+        failures
+    }
+
+    /// The gaps of the stale projects that `is_covered` accepts.
+    pub(crate) fn stale_gaps(&self, is_covered: impl Fn(&str) -> bool) -> Gaps {
+        let failures = self.failures().into_iter().filter(|failure| is_covered(&failure.project));
+        let mut gaps = Gaps::default();
+        gaps.extend(failures.map(Gap::stale));
+        gaps
+    }
+
+    /// What may hide matches in some files and folders. `is_wanted` is asked about each skip there.
+    pub fn gaps_in(
+        &self,
+        places: &[(Project<'_>, Vec<u8>)],
+        is_wanted: impl Fn(Project<'_>, &Skip) -> bool,
+    ) -> Result<Gaps> {
+        let wholes = places.iter().filter(|(_, path)| path.is_empty());
+        let covers_all = wholes.count() >= self.projects().count();
+        let mut gaps = self.stale_gaps(|name| {
+            covers_all || places.iter().any(|(project, _)| project.name() == name)
+        });
+        let mut skipped = Vec::new();
+        for (project, path) in places {
+            let inside = project.gaps()?.into_iter().filter(|skip| skip.is_within(path));
+            let wanted = inside.filter(|skip| is_wanted(*project, skip));
+            skipped.extend(wanted.map(|skip| Gap::skipped(*project, skip)));
+        }
+        gaps.extend(skipped);
+        Ok(gaps)
+    }
+
+    /// What may hide a definition or a use of `name`, which may be qualified, in `projects`.
+    pub fn gaps_for_name(&self, projects: &[Project<'_>], name: &str) -> Result<Gaps> {
+        let places: Vec<_> = projects.iter().map(|&project| (project, Vec::new())).collect();
+        let mut gaps = self.gaps_in(&places, |_, skip| may_hide_code(skip))?;
+        let last = name.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(name);
+        let blobs = self.unanalysed_blobs_with(last.as_bytes())?;
+        let mut unanalysed = Vec::new();
+        for &project in projects.iter().filter(|_| blobs.iter().any(|blobs| !blobs.is_empty())) {
+            for file in self.files_of(project, |position| &blobs[position])?.ones() {
+                if project.shows(file)? {
+                    unanalysed.extend(self.unanalysed(project.file(file)?)?);
+                }
+            }
+        }
+        gaps.extend(unanalysed);
+        Ok(gaps)
+    }
+
+    /// The gap of a file whose analysis may lack definitions.
+    pub(crate) fn unanalysed(&self, file: File<'_>) -> Result<Option<Gap>> {
+        let shortfall = self.reading(file.id)?.shortfall;
+        // An archive's lost end is a skip, and has nothing to do with the names in its start.
+        let shortfall = shortfall.filter(|&shortfall| shortfall != Shortfall::UnpackedInPart);
+        Ok(shortfall.map(|shortfall| Gap::unanalysed(file, shortfall)))
+    }
+}
+
+/// Whether a skip may hide names, and not only text.
+pub(crate) fn may_hide_code(skip: &Skip) -> bool {
+    use srcdex_syntax::Language;
+    match skip.reason {
+        SkipReason::UnpackedInPart => false,
+        SkipReason::LfsPointer | SkipReason::TooLarge => {
+            Language::detect(&skip.path, b"") != Language::PLAIN
+        }
+        _ => true,
+    }
+}

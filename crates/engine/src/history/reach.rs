@@ -1,0 +1,48 @@
+//! Which commits each of many tips reaches, in about one walk of the history.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+use fixedbitset::FixedBitSet;
+use srcdex_store::history::Graph;
+
+use crate::{Index, Result};
+
+/// For each of `tips`, the commits that it reaches. `order` has all that any does, newest first,
+/// and `ranks` each commit's place there.
+pub(super) fn of_tips(
+    index: &Index,
+    graph: &Graph,
+    tips: &[usize],
+    order: &[usize],
+    ranks: &[u32],
+) -> Result<HashMap<usize, FixedBitSet>> {
+    // A walk stops at older starts. These bound it even where no tip is on the main line.
+    let waypoints = order.iter().step_by((order.len() / tips.len()).max(256));
+    let mut starts: Vec<usize> = tips.iter().chain(waypoints).copied().collect();
+    starts.sort_unstable_by_key(|&commit| Reverse(ranks[commit]));
+    starts.dedup();
+    index.reserve(starts.len() * graph.count() / 8)?;
+
+    let mut known = HashMap::<usize, FixedBitSet>::new();
+    for start in starts {
+        index.proceed()?;
+        let mut reached = FixedBitSet::with_capacity(graph.count());
+        let mut queue = BinaryHeap::from([(Reverse(ranks[start]), start)]);
+        while let Some((_, commit)) = queue.pop() {
+            if reached.put(commit) {
+                continue;
+            }
+            if let Some(older) = known.get(&commit) {
+                reached.union_with(older);
+                continue;
+            }
+            for parent in graph.parents(commit)? {
+                let parent = parent?;
+                queue.push((Reverse(ranks[parent]), parent));
+            }
+        }
+        known.insert(start, reached);
+    }
+    Ok(known)
+}

@@ -1,0 +1,50 @@
+//! Why some of a file's content is not indexed, and whether that may hide a match.
+
+use bstr::ByteSlice;
+use srcdex_store::SkipReason;
+use srcdex_syntax::Language;
+
+use super::analyse::Document;
+use super::rules::ProjectRules;
+
+const LFS_START: &[u8] = b"version https://git-lfs.github.com/spec/";
+/// As its specification says.
+const LFS_POINTER_BYTES: usize = 1024;
+/// No search would find text in these, so their pointers hide nothing.
+const BINARY_EXTENSIONS: &str = "a ai avi avif bin blend bmp dll dylib exe fbx flac gif glb h5 ico \
+    jpeg jpg lib mkv mov mp3 mp4 npy npz o ogg onnx otf pb pdf png psd pt pth safetensors so tga tif \
+    tiff ttf wav webm webp woff woff2";
+
+/// The reason for a file that is not text.
+pub(super) fn of_binary(path: &[u8], rules: &ProjectRules<'_>) -> SkipReason {
+    if rules.is_named_as_source(path) { SkipReason::BinarySource } else { SkipReason::Binary }
+}
+
+/// The reason and the detail for a file that was read as `document`, unless that is all of it.
+pub(super) fn of_document(
+    path: &[u8],
+    document: &Document<'_>,
+    rules: &ProjectRules<'_>,
+) -> Option<(SkipReason, String)> {
+    let text = &document.decoded.text;
+    if document.decoded.truncated {
+        let is_source = rules.is_named_as_source(path);
+        let reason = if is_source { SkipReason::BinarySource } else { SkipReason::BinaryTail };
+        return Some((reason, format!("after {} bytes", text.len())));
+    }
+    if text.len() < LFS_POINTER_BYTES && text.starts_with(LFS_START) && !is_named_as_binary(path) {
+        return Some((SkipReason::LfsPointer, String::new()));
+    }
+    // Compiled code gives only names, which its source has too.
+    let is_archive = document
+        .container
+        .map(Language::name)
+        .is_some_and(|format| !["elf", "javaclass"].contains(&format));
+    (document.unpacking.is_some() && is_archive)
+        .then(|| (SkipReason::UnpackedInPart, String::new()))
+}
+
+fn is_named_as_binary(path: &[u8]) -> bool {
+    let extension = path.rsplit_str(".").next().unwrap_or_default();
+    BINARY_EXTENSIONS.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(extension))
+}

@@ -1,0 +1,59 @@
+//! Which paths of a project may be seen.
+//!
+//! Snapshots never hold the others. Its repositories do, so whatever reads those asks here first.
+
+use srcdex_source::Exclusions;
+use srcdex_store::{Options, Selection, Skip, SkipReason};
+
+use crate::revisions::RevisionPattern;
+use crate::{Project, Result};
+
+/// The paths that a project hides: what it excludes, and the secrets of its working tree. An old
+/// commit or a stash may hold a secret that is untracked now.
+pub(crate) struct Visibility<'a> {
+    project: Project<'a>,
+    exclusions: Exclusions,
+    secrets: Vec<&'a Skip>,
+}
+
+impl<'a> Visibility<'a> {
+    pub fn of(project: Project<'a>) -> Result<Visibility<'a>> {
+        let skips = project.at_snapshot(0).skips()?.iter();
+        Ok(Visibility {
+            project,
+            exclusions: Exclusions::new(&project.entry.source.selection)?,
+            secrets: skips.filter(|skip| skip.reason == SkipReason::Secret).collect(),
+        })
+    }
+
+    pub fn hides_nothing(&self) -> bool {
+        self.exclusions.is_empty() && self.secrets.is_empty()
+    }
+
+    pub fn hides(&self, path: &[u8], is_folder: bool) -> bool {
+        self.exclusions.skip_on_way_to(path, is_folder).is_some()
+            || self.secrets.iter().any(|secret| secret.covers(path))
+    }
+
+    /// For a path that may be a file or a folder. It counts as both, unless the project has the file.
+    pub fn hides_either(&self, path: &[u8]) -> Result<bool> {
+        Ok(self.hides(path, false) || self.hides(path, true) && self.project.find(path)?.is_none())
+    }
+}
+
+/// Fails if one of the globs of `options` is malformed.
+pub fn check_selection(options: &Options) -> Result<()> {
+    Exclusions::new(&options.selection)?;
+    options.revisions.iter().try_for_each(|glob| RevisionPattern::new(glob).map(drop))
+}
+
+/// Whether an exclusion names one of `skips`, or may name something in a folder that is skipped.
+pub fn exclusion_matches(glob: &str, skips: &[Skip]) -> bool {
+    let selection = Selection { excludes: vec![glob.to_owned()], ..Selection::default() };
+    let Ok(exclusion) = Exclusions::new(&selection) else { return false };
+    skips.iter().any(|skip| {
+        let path = skip.path.strip_suffix(b"/").unwrap_or(&skip.path);
+        exclusion.skip_on_way_to(path, skip.is_folder()).is_some()
+            || skip.covers(glob.trim_start_matches('/').as_bytes())
+    })
+}

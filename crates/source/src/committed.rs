@@ -1,0 +1,71 @@
+//! A bare repository inside a project, which stands for the files of its head.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use srcdex_store::{SkipReason, Stamp};
+use srcdex_vcs::{Commits, EntryKind, LogRequest, ObjectId, Repository, Result};
+
+use crate::exclusions::skip;
+use crate::{Exclusions, FileKind, FoundFile, Listing};
+
+/// Where a file is that no folder has.
+#[derive(Clone)]
+pub struct Committed {
+    /// Its repository.
+    pub repository: Arc<dyn Repository>,
+    /// Its content.
+    pub id: ObjectId,
+}
+
+/// The stamp of a file from a repository, as yet without a size or a time.
+pub fn object_stamp(id: ObjectId) -> Stamp {
+    let word = |at: usize| {
+        id.as_bytes().get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; 8])
+    };
+    Stamp {
+        size: 0,
+        modified: 0,
+        changed: i64::from_le_bytes(word(0)),
+        inode: u64::from_le_bytes(word(8)),
+    }
+}
+
+/// Adds the files of the head of `repository`, which is the project's `folder`, to `listing`.
+pub(crate) fn list(
+    repository: Arc<dyn Repository>,
+    folder: &[u8],
+    exclusions: &Exclusions,
+    listing: &mut Listing,
+) -> Result<()> {
+    let Some(head) = repository.head()? else { return Ok(()) };
+    let mut modified = 0;
+    repository.log(&LogRequest::of(Commits::Exactly(&[head])), &mut |commit| {
+        modified = commit.committer.time.saturating_mul(1_000_000_000);
+        ControlFlow::Break(())
+    })?;
+    let mut entries = Vec::new();
+    repository.files(head, b"", &mut |mut entry| {
+        entry.path = [folder, b"/", &entry.path].concat();
+        let is_submodule = entry.kind == EntryKind::Submodule;
+        match exclusions.skip_on_way_to(&entry.path, is_submodule) {
+            Some(excluded) => listing.skips.push(excluded),
+            None if is_submodule => {
+                listing.skips.push(skip(&entry.path, false, SkipReason::Submodule, ""))
+            }
+            None => entries.push(entry),
+        }
+        ControlFlow::Continue(())
+    })?;
+    let ids: Vec<ObjectId> = entries.iter().map(|entry| entry.id).collect();
+    for (entry, size) in entries.into_iter().zip(repository.sizes(&ids)?) {
+        let committed = Committed { repository: Arc::clone(&repository), id: entry.id };
+        listing.files.push(FoundFile {
+            kind: FileKind::of_entry(entry.kind),
+            path: entry.path.into(),
+            stamp: Stamp { size: size.unwrap_or(0), modified, ..object_stamp(entry.id) },
+            committed: Some(Box::new(committed)),
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! A work tree, and the paths that it tracks.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use bstr::{ByteSlice, ByteVec};
+use srcdex_vcs::{Repository, TrackedPath};
+
+/// Git is asked for the tracked paths only once some decision depends on them.
+pub(crate) struct WorkTree {
+    top: PathBuf,
+    pub repository: Box<dyn Repository>,
+    pub may_lack_paths: bool,
+    tracked: OnceLock<Result<Vec<TrackedPath>, String>>,
+}
+
+/// A file or folder that the repository has, and that may be missing from its work tree.
+pub(crate) struct Absent<'a> {
+    pub name: &'a [u8],
+    pub is_folder: bool,
+}
+
+impl WorkTree {
+    /// The work tree whose top is `folder`.
+    pub fn at(folder: &Path) -> Option<WorkTree> {
+        let repository = srcdex_vcs::open(folder).ok()??;
+        let may_lack_paths = repository.may_lack_paths();
+        Some(WorkTree {
+            top: folder.to_owned(),
+            repository,
+            may_lack_paths,
+            tracked: OnceLock::new(),
+        })
+    }
+
+    /// Why git did not tell the tracked paths, if it was asked.
+    pub fn fault(&self) -> Option<&str> {
+        self.tracked.get()?.as_ref().err().map(String::as_str)
+    }
+
+    pub fn tracks_file(&self, location: &Path) -> bool {
+        self.find(location).is_some()
+    }
+
+    /// Whether it tracks something in the folder at `location`.
+    pub fn tracks_below(&self, location: &Path) -> bool {
+        !self.starting_with(&self.prefix_of(location)).is_empty()
+    }
+
+    pub fn has_submodule_at(&self, location: &Path) -> bool {
+        self.find(location).is_some_and(|tracked| tracked.is_submodule)
+    }
+
+    /// The entries of the folder at `location` that a sparse checkout leaves out, wholly or in part.
+    pub fn sparse_entries(&self, location: &Path) -> Vec<Absent<'_>> {
+        let prefix = self.prefix_of(location);
+        let sparse = self.starting_with(&prefix).iter().filter(|tracked| tracked.is_sparse);
+        let entries = sparse.map(|tracked| {
+            let rest = &tracked.path[prefix.len()..];
+            let slash = rest.find_byte(b'/');
+            Absent { name: &rest[..slash.unwrap_or(rest.len())], is_folder: slash.is_some() }
+        });
+        let mut entries: Vec<_> = entries.filter(|entry| !entry.name.is_empty()).collect();
+        entries.dedup_by_key(|entry| entry.name);
+        entries
+    }
+
+    fn all(&self) -> &[TrackedPath] {
+        let ask = || self.repository.tracked().map_err(|error| error.to_string());
+        self.tracked.get_or_init(ask).as_deref().unwrap_or_default()
+    }
+
+    fn find(&self, location: &Path) -> Option<&TrackedPath> {
+        let mut path = self.prefix_of(location);
+        path.pop();
+        self.starting_with(&path).first().filter(|tracked| *tracked.path == *path)
+    }
+
+    fn starting_with(&self, prefix: &[u8]) -> &[TrackedPath] {
+        let all = self.all();
+        let rest = &all[all.partition_point(|tracked| *tracked.path < *prefix)..];
+        &rest[..rest.partition_point(|tracked| tracked.path.starts_with(prefix))]
+    }
+
+    /// The way from the top to `location`, with a slash after each part.
+    fn prefix_of(&self, location: &Path) -> Vec<u8> {
+        let below = location.strip_prefix(&self.top).unwrap_or(location);
+        below.iter().flat_map(|part| [&Vec::from_os_str_lossy(part)[..], b"/"].concat()).collect()
+    }
+}

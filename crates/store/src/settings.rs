@@ -1,0 +1,119 @@
+//! What an index remembers beside its content.
+//!
+//! `settings` has this JSON as its only section. It is written before the update that it describes,
+//! so an interrupted first build does not lose its exclusions. An empty file `protected` says that
+//! the index has had access rules; it has no content that could be damaged.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::container::{self, Container, ContainerWriter};
+use crate::directory::claim;
+use crate::error::{At, Error, Result};
+use crate::manifest::{Options, any_path};
+
+pub(crate) const SETTINGS: &str = "settings";
+pub(crate) const STAGED_SETTINGS: &str = "settings.new";
+pub(crate) const PROTECTED: &str = "protected";
+
+/// The settings of an index.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredSettings {
+    /// One for each folder or file that was indexed, the latest last.
+    pub runs: Vec<Run>,
+    /// The projects that an administrator has deleted. Updates leave them out.
+    pub deleted: BTreeSet<String>,
+    /// The names whose folder went away. Access rules for such a name were written for that
+    /// folder, so they do not cover the next one.
+    pub retired: BTreeSet<String>,
+}
+
+/// How a folder or a file of projects is indexed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// Absolute, with its links unresolved, since they may be pointed elsewhere.
+    #[serde(with = "any_path")]
+    pub path: PathBuf,
+    /// What `path` is.
+    pub kind: RunKind,
+    /// The file of `--config`, or else the empty path.
+    #[serde(with = "any_path")]
+    pub configuration: PathBuf,
+    /// What the command lines have asked for so far.
+    pub options: Options,
+}
+
+/// What says which projects a [`Run`] has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RunKind {
+    /// A folder that is one project.
+    Folder,
+    /// A folder in which each folder is a project.
+    FolderOfProjects,
+    /// A configuration file that lists them.
+    File,
+}
+
+/// Where the settings of the index in `directory` are.
+pub fn settings_path(directory: &Path) -> PathBuf {
+    directory.join(SETTINGS)
+}
+
+impl StoredSettings {
+    /// Those of the index in `directory`. They are empty if it has none.
+    pub fn read(directory: &Path) -> Result<StoredSettings> {
+        let file = match Container::open(&settings_path(directory)) {
+            Err(Error::Io { cause, .. })
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(StoredSettings::default());
+            }
+            opened => opened?,
+        };
+        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not settings"))
+    }
+
+    /// Stores what `edit` makes of them, starting from none if they are damaged. It does not wait
+    /// for an update.
+    pub fn change(directory: &Path, edit: impl FnOnce(&mut StoredSettings)) -> Result<()> {
+        claim(directory)?;
+        let folder = File::open(directory).at(directory)?;
+        // Some network file systems cannot lock a folder. The rename is atomic there too.
+        let _ = folder.lock();
+        let mut settings = match StoredSettings::read(directory) {
+            Err(Error::Damaged { .. }) => StoredSettings::default(),
+            other => other?,
+        };
+        edit(&mut settings);
+        let staged = directory.join(STAGED_SETTINGS);
+        let write = || {
+            let json = serde_json::to_vec(&settings).map_err(std::io::Error::other).at(&staged)?;
+            let mut file = ContainerWriter::create(&staged)?;
+            file.section(&json)?;
+            file.finish()?;
+            container::sync(&staged)?;
+            fs::rename(&staged, settings_path(directory)).at(&staged)?;
+            folder.sync_all().at(directory)
+        };
+        write().inspect_err(|_| drop(fs::remove_file(&staged)))
+    }
+}
+
+/// Whether the index in `directory` has ever had access rules.
+pub fn is_protected(directory: &Path) -> bool {
+    directory.join(PROTECTED).exists()
+}
+
+/// Records for good that the index in `directory` has access rules.
+pub fn mark_protected(directory: &Path) -> Result<()> {
+    if is_protected(directory) {
+        return Ok(());
+    }
+    claim(directory)?;
+    let path = directory.join(PROTECTED);
+    File::create(&path).and_then(|file| file.sync_all()).at(&path)
+}

@@ -1,0 +1,66 @@
+//! Running a program that may fall silent for ever.
+
+use std::io::{self, Read};
+use std::process::{Command, Output, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+/// How much of the end of standard error is kept. The rest is progress.
+const ERROR_BYTES: usize = 16 << 10;
+
+enum Piece {
+    Output(Vec<u8>),
+    Error(Vec<u8>),
+}
+
+/// Runs `command` to its end. If it writes nothing for `patience`, it is killed, and there is no output.
+pub(super) fn run_supervised(
+    command: &mut Command,
+    patience: Duration,
+) -> io::Result<Option<Output>> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn()?;
+    let (sender, pieces) = mpsc::channel();
+    forward(child.stdout.take(), Piece::Output, sender.clone());
+    forward(child.stderr.take(), Piece::Error, sender);
+    let mut stdout = Vec::new();
+    let mut stderr = Vec::new();
+    loop {
+        match pieces.recv_timeout(patience) {
+            Ok(Piece::Output(bytes)) => stdout.extend(bytes),
+            Ok(Piece::Error(bytes)) => {
+                stderr.extend(bytes);
+                stderr.drain(..stderr.len().saturating_sub(ERROR_BYTES));
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                return Ok(Some(Output { status: child.wait()?, stdout, stderr }));
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                // It may have ended, and left its pipes to a helper that lives on, as ssh's do.
+                let ended = child.try_wait()?;
+                if ended.is_none() {
+                    child.kill()?;
+                    child.wait()?;
+                }
+                return Ok(ended.map(|status| Output { status, stdout, stderr }));
+            }
+        }
+    }
+}
+
+/// Nothing waits for the thread, which ends with the pipe.
+fn forward(
+    pipe: Option<impl Read + Send + 'static>,
+    wrap: fn(Vec<u8>) -> Piece,
+    sender: Sender<Piece>,
+) {
+    let Some(mut pipe) = pipe else { return };
+    std::thread::spawn(move || {
+        let mut buffer = [0; 4096];
+        while let Ok(length @ 1..) = pipe.read(&mut buffer) {
+            if sender.send(wrap(buffer[..length].to_vec())).is_err() {
+                break;
+            }
+        }
+    });
+}

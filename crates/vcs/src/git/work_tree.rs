@@ -1,0 +1,96 @@
+//! What git knows of a work tree: which paths it tracks, and where its ignore rules are.
+
+use std::env;
+use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+
+use super::Git;
+use super::layout::read_small;
+use super::sandbox::{git_without, link_all};
+use super::supervised::run_supervised;
+use crate::error::At;
+use crate::{Result, TrackedPath};
+
+/// A configuration may include a pipe, which would never end.
+const CONFIG_PATIENCE: Duration = Duration::from_secs(5);
+const SYSTEM_CONFIGS: [&str; 3] =
+    ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
+
+pub(super) fn tracked(git: &Git) -> Result<Vec<TrackedPath>> {
+    if !git.own.join("index").is_file() {
+        return Ok(Vec::new());
+    }
+    let mut run = git.command_with_work_tree("ls-files")?;
+    // A split index keeps most of its entries in a second file.
+    let entries = git.own.read_dir().at(&git.own)?.flatten();
+    let names: Vec<String> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let parts = names.iter().map(String::as_str);
+    let parts = parts.filter(|name| *name == "index" || name.starts_with("sharedindex."));
+    let private = run.folder.path().join("repository");
+    link_all(&git.own, &private, &parts.collect::<Vec<_>>()).at(&private)?;
+    run.command.args(["-z", "-t", "--stage", "--sparse"]);
+
+    let mut process = run.start(b"")?;
+    let mut paths = Vec::new();
+    while let Some(record) = process.next(0)? {
+        // `TAG MODE ID STAGE`, a tab and the path.
+        let (facts, path) = record.split_once_str("\t").ok_or_else(|| process.garbled())?;
+        paths.push(TrackedPath {
+            path: path.into(),
+            is_sparse: facts.starts_with(b"S "),
+            is_submodule: facts.get(2..8) == Some(b"160000"),
+        });
+    }
+    process.finish().map(|()| paths)
+}
+
+pub(super) fn tracked_stamp(git: &Git) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    if let Ok(index) = git.own.join("index").metadata() {
+        (index.len(), index.modified().ok()).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+pub(super) fn ignore_files(git: &Git) -> Vec<PathBuf> {
+    let configured = may_name_excludes_file(git).then(|| configured_excludes_file(git)).flatten();
+    let global = configured.or_else(|| Some(user_folder()?.join("ignore")));
+    global.into_iter().chain([git.location.storage.join("info/exclude")]).collect()
+}
+
+/// The user's own folder of git's settings.
+fn user_folder() -> Option<PathBuf> {
+    let named = env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
+    let base = named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".config")))?;
+    Some(base.join("git"))
+}
+
+/// Most configurations plainly do not, which spares a process for each repository of each update.
+fn may_name_excludes_file(git: &Git) -> bool {
+    let mut files = vec![git.location.storage.join("config"), git.own.join("config.worktree")];
+    files.extend(SYSTEM_CONFIGS.map(PathBuf::from));
+    files.extend(user_folder().map(|folder| folder.join("config")));
+    files.extend(env::home_dir().map(|home| home.join(".gitconfig")));
+    let may_name = |text: Vec<u8>| {
+        let text = text.to_ascii_lowercase();
+        text.contains_str("excludesfile") || text.contains_str("[include")
+    };
+    let is_setting = |name: OsString| name.as_encoded_bytes().starts_with(b"GIT_CONFIG_");
+    env::vars_os().any(|(name, _)| is_setting(name))
+        || files.iter().filter_map(|file| read_small(file)).any(may_name)
+}
+
+/// The one question for which git reads the real configuration. `git config` runs nothing.
+fn configured_excludes_file(git: &Git) -> Option<PathBuf> {
+    let top = git.location.work_tree.as_ref()?;
+    let mut command = git_without(|name| !name.starts_with("GIT_CONFIG_"));
+    command.args(["config", "--null", "--type=path", "--get", "core.excludesFile"]);
+    command.env("GIT_DIR", &git.own).current_dir(top);
+    let output = run_supervised(&mut command, CONFIG_PATIENCE).ok()??;
+    Some(top.join(output.stdout.strip_suffix(b"\0")?.to_path_lossy()))
+}

@@ -1,0 +1,133 @@
+//! How long a client has kept its connection waiting.
+
+use std::io::{self, IoSlice};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+
+use crate::lock;
+
+/// A client that reads at least this many bytes a second may take as long as it needs.
+const MINIMUM_RATE: f64 = 16_384.0;
+
+/// What a connection is doing, and since when.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    /// It has no request, or only a part of one's head.
+    Idle(Instant),
+    /// Its request has a body, which may still be on its way.
+    Receiving(Instant),
+    /// Its answer is being worked out or sent.
+    Answering,
+}
+
+#[derive(Clone, Copy)]
+pub struct Activity {
+    pub phase: Phase,
+    /// The size of the answer that is in memory until the client has read it.
+    pub held_bytes: u64,
+    /// Since when the socket takes no more.
+    pub stalled_since: Option<Instant>,
+    /// The length of this answer's earlier stalls.
+    stalled_for: Duration,
+    /// What was sent since its first stall. Before that, only the system's buffers were filled.
+    bytes_read: u64,
+}
+
+impl Activity {
+    pub fn new(phase: Phase) -> Activity {
+        let stalled_for = Duration::ZERO;
+        Activity { phase, held_bytes: 0, stalled_since: None, stalled_for, bytes_read: 0 }
+    }
+
+    /// Since when it is the client's turn, if it is.
+    pub fn waiting_since(&self) -> Option<Instant> {
+        match self.phase {
+            Phase::Idle(since) | Phase::Receiving(since) => self.stalled_since.or(Some(since)),
+            Phase::Answering => self.stalled_since,
+        }
+    }
+
+    /// Whether the client has used `patience` up.
+    pub fn has_timed_out(&self, patience: Duration) -> bool {
+        if let Some(since) = self.stalled_since {
+            let earned = Duration::from_secs_f64(self.bytes_read as f64 / MINIMUM_RATE);
+            return self.stalled_for + since.elapsed() > patience.saturating_add(earned);
+        }
+        match self.phase {
+            Phase::Idle(since) => since.elapsed() > patience,
+            // Once for the body, and once for the work.
+            Phase::Receiving(since) => since.elapsed() > patience.saturating_mul(2),
+            Phase::Answering => false,
+        }
+    }
+
+    fn record_write(&mut self, outcome: &Poll<io::Result<usize>>) {
+        let Poll::Ready(Ok(bytes)) = outcome else {
+            self.stalled_since.get_or_insert_with(Instant::now);
+            return;
+        };
+        if let Some(since) = self.stalled_since.take() {
+            self.stalled_for += since.elapsed();
+        }
+        if !self.stalled_for.is_zero() {
+            self.bytes_read += *bytes as u64;
+        }
+        // The end of an answer is still being written after its body was handed over.
+        if let Phase::Idle(since) = &mut self.phase {
+            *since = Instant::now();
+        }
+    }
+}
+
+/// A stream that records its writes in an [`Activity`].
+pub struct ObservedStream {
+    pub stream: TcpStream,
+    pub activity: Arc<Mutex<Activity>>,
+}
+
+impl AsyncRead for ObservedStream {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_read(context, buffer)
+    }
+}
+
+impl AsyncWrite for ObservedStream {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(context, &[IoSlice::new(bytes)])
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        slices: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        let outcome = Pin::new(&mut self.stream).poll_write_vectored(context, slices);
+        lock(&self.activity).record_write(&outcome);
+        outcome
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.stream.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(context)
+    }
+}

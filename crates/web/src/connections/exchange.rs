@@ -1,0 +1,97 @@
+//! The requests and answers of one connection.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{ConnectInfo, Request};
+use axum::response::Response;
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
+use tokio_util::sync::CancellationToken;
+
+use super::activity::{Activity, ObservedStream, Phase};
+use crate::lock;
+
+/// The two ends of a request's connection.
+#[derive(Clone, Copy)]
+pub struct Endpoints {
+    pub client: SocketAddr,
+    pub server: SocketAddr,
+}
+
+/// The size of a body that is in memory.
+#[derive(Clone, Copy)]
+struct HeldBytes(u64);
+
+/// Makes its connection idle when it is dropped.
+struct Answer(Arc<Mutex<Activity>>);
+
+impl Drop for Answer {
+    fn drop(&mut self) {
+        lock(&self.0).phase = Phase::Idle(Instant::now());
+    }
+}
+
+/// Records a body's size, which compression hides.
+pub async fn record_size(mut response: Response) -> Response {
+    let size = response.body().size_hint().exact().unwrap_or(0);
+    response.extensions_mut().insert(HeldBytes(size));
+    response
+}
+
+/// Answers until the client leaves. After `shutdown`, it only finishes the request under way.
+pub async fn serve(
+    stream: ObservedStream,
+    endpoints: Endpoints,
+    application: axum::Router,
+    shutdown: CancellationToken,
+) {
+    let activity = Arc::clone(&stream.activity);
+    let service = service_fn(|request| {
+        answer(request, endpoints, application.clone(), Arc::clone(&activity))
+    });
+    let mut connection =
+        pin!(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+    // An error here is the client's, and it has been told if it is still there.
+    tokio::select! {
+        _ = connection.as_mut() => {}
+        () = shutdown.cancelled() => {
+            connection.as_mut().graceful_shutdown();
+            let _ = connection.await;
+        }
+    }
+}
+
+async fn answer(
+    mut request: Request<Incoming>,
+    endpoints: Endpoints,
+    application: axum::Router,
+    activity: Arc<Mutex<Activity>>,
+) -> Result<Response, Infallible> {
+    let has_body = !request.body().is_end_stream();
+    let phase = if has_body { Phase::Receiving(Instant::now()) } else { Phase::Answering };
+    *lock(&activity) = Activity::new(phase);
+    request.extensions_mut().insert(ConnectInfo(endpoints.client));
+    request.extensions_mut().insert(endpoints);
+
+    let response = TowerToHyperService::new(application).call(request).await?;
+
+    let mut sending = Activity::new(Phase::Answering);
+    sending.held_bytes = response.extensions().get().map_or(0, |&HeldBytes(bytes)| bytes);
+    *lock(&activity) = sending;
+    let answer = Answer(activity);
+    // The closure changes nothing. It owns `answer`, which thus lasts as long as the body.
+    let keep_answer = move |error| {
+        let _ = &answer;
+        error
+    };
+    Ok(response.map(|body| Body::new(body.map_err(keep_answer))))
+}

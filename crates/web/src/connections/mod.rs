@@ -1,0 +1,168 @@
+//! Accepting connections, and closing those whose clients hold the server up.
+
+mod activity;
+mod exchange;
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+pub use exchange::{Endpoints, record_size};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::{AbortHandle, Id, JoinSet};
+use tokio_util::sync::CancellationToken;
+
+use self::activity::{Activity, ObservedStream, Phase};
+use crate::{Site, lock};
+
+/// The most connections, however many files the process may open.
+const MOST_CONNECTIONS: u64 = 10_000;
+/// The most bytes of answers that are kept for clients that have stopped reading.
+const MOST_HELD_BYTES: u64 = 128 << 20;
+/// A client has this long, however short the deadline is and however much memory is held.
+const LEAST_PATIENCE: Duration = Duration::from_secs(2);
+/// How often the connections are looked over.
+const SWEEP: Duration = Duration::from_millis(250);
+/// How often the operator is told of the same trouble.
+const REPORT_PAUSE: Duration = Duration::from_secs(60);
+
+struct Connection {
+    activity: Arc<Mutex<Activity>>,
+    task: AbortHandle,
+}
+
+/// The open connections of a server.
+pub struct Connections {
+    site: Arc<Site>,
+    application: axum::Router,
+    shutdown: CancellationToken,
+    limit: usize,
+    tasks: JoinSet<()>,
+    open: HashMap<Id, Connection>,
+    reported: HashMap<String, Instant>,
+}
+
+impl Connections {
+    pub fn new(site: Arc<Site>, application: axum::Router, shutdown: CancellationToken) -> Self {
+        // The other half is for the index, git and the files that are being sent.
+        let limit =
+            (raise_file_limit(2 * MOST_CONNECTIONS) / 2).clamp(1, MOST_CONNECTIONS) as usize;
+        let (tasks, open, reported) = Default::default();
+        Connections { site, application, shutdown, limit, tasks, open, reported }
+    }
+
+    /// Serves until the shutdown, and then until the requests under way are answered.
+    pub async fn serve(mut self, listener: TcpListener) {
+        let mut sweeps = tokio::time::interval(SWEEP);
+        loop {
+            if self.open.len() > self.limit {
+                self.make_room();
+            }
+            tokio::select! {
+                accepted = listener.accept(), if self.tasks.len() <= self.limit => match accepted {
+                    Ok((stream, client)) => self.start(stream, client),
+                    Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
+                    Err(error) => {
+                        self.report(format!("cannot accept a connection: {error}"));
+                        self.close_longest_waiting();
+                        tokio::time::sleep(SWEEP).await;
+                    }
+                },
+                Some(ended) = self.tasks.join_next_with_id() => {
+                    self.open.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
+                }
+                _ = sweeps.tick() => self.sweep(),
+                () = self.shutdown.cancelled() => break,
+            }
+        }
+        drop(listener);
+        while self.tasks.join_next().await.is_some() {}
+    }
+
+    fn start(&mut self, stream: TcpStream, client: SocketAddr) {
+        let Ok(server) = stream.local_addr() else { return };
+        // Without it an answer is only slower.
+        let _ = stream.set_nodelay(true);
+        let activity = Arc::new(Mutex::new(Activity::new(Phase::Idle(Instant::now()))));
+        let task = self.tasks.spawn(exchange::serve(
+            ObservedStream { stream, activity: Arc::clone(&activity) },
+            Endpoints { client, server },
+            self.application.clone(),
+            self.shutdown.clone(),
+        ));
+        self.open.insert(task.id(), Connection { activity, task });
+    }
+
+    fn activities(&self) -> impl Iterator<Item = (Id, Activity)> {
+        self.open.iter().map(|(&id, connection)| (id, *lock(&connection.activity)))
+    }
+
+    fn close(&mut self, id: Id) {
+        if let Some(connection) = self.open.remove(&id) {
+            connection.task.abort();
+        }
+    }
+
+    fn make_room(&mut self) {
+        let limit = self.limit;
+        self.report(format!("over {limit} connections are open; closing the longest silent"));
+        self.close_longest_waiting();
+    }
+
+    fn close_longest_waiting(&mut self) {
+        let waiting =
+            self.activities().filter_map(|(id, activity)| Some((activity.waiting_since()?, id)));
+        let longest = waiting.min_by_key(|&(since, _)| since);
+        // One that has just come has not had the chance to send its request.
+        if let Some((_, id)) = longest.filter(|(since, _)| since.elapsed() >= SWEEP) {
+            self.close(id);
+        }
+    }
+
+    /// Closes the connections that have timed out, and those that hold too much memory.
+    fn sweep(&mut self) {
+        let patience = self.site.settings.deadline.max(LEAST_PATIENCE);
+        let mut stalled = Vec::new();
+        for (id, activity) in self.activities().collect::<Vec<_>>() {
+            if activity.has_timed_out(patience) {
+                self.close(id);
+            } else if let Some(since) = activity.stalled_since {
+                stalled.push((since, activity.held_bytes, id));
+            }
+        }
+        stalled.sort_by_key(|&(since, ..)| since);
+        let mut held_bytes: u64 = stalled.iter().map(|&(_, bytes, _)| bytes).sum();
+        for (since, bytes, id) in stalled {
+            if held_bytes > MOST_HELD_BYTES && bytes > 0 && since.elapsed() > LEAST_PATIENCE {
+                self.report("clients have stopped reading large answers; closing them".to_owned());
+                self.close(id);
+                held_bytes -= bytes;
+            }
+        }
+    }
+
+    fn report(&mut self, message: String) {
+        if self.reported.get(&message).is_none_or(|time| time.elapsed() > REPORT_PAUSE) {
+            self.site.settings.guard.report(&message);
+            self.reported.insert(message, Instant::now());
+        }
+    }
+}
+
+/// Asks to be allowed `wanted` open files, and gives how many are allowed.
+#[cfg(unix)]
+fn raise_file_limit(wanted: u64) -> u64 {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let limit = getrlimit(Resource::Nofile);
+    let Some(current) = limit.current else { return wanted };
+    let raised = wanted.min(limit.maximum.unwrap_or(wanted)).max(current);
+    let outcome = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), ..limit });
+    outcome.map_or(current, |()| raised)
+}
+
+#[cfg(not(unix))]
+fn raise_file_limit(wanted: u64) -> u64 {
+    wanted
+}

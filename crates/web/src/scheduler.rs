@@ -1,0 +1,128 @@
+//! Shares the cores among requests, so that a cheap one never waits behind costly ones.
+//!
+//! Nobody knows a request's cost in advance, so each starts at once. When there are more tasks
+//! than slots, those that have run the least go first, and the others pause at their next
+//! checkpoint. This is a multilevel feedback queue. Within a level the oldest task goes first, so
+//! that under overload some finish, instead of all of them timing out together.
+
+use std::num::NonZero;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use srcdex_engine::Interrupt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::lock;
+
+/// A task drops a level each time that it has run for longer than one of these.
+const LEVELS: [Duration; 3] =
+    [Duration::from_millis(10), Duration::from_millis(100), Duration::from_secs(1)];
+/// How many tasks may be paused. Each holds threads and memory, so further ones wait to start.
+const PAUSED_TASKS: usize = 64;
+/// How often the levels are looked at while some task is paused.
+const TICK: Duration = Duration::from_millis(5);
+
+pub struct Scheduler {
+    slots: usize,
+    admissions: Arc<Semaphore>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    tasks: Vec<Task>,
+    next_id: u64,
+    is_ticking: bool,
+}
+
+struct Task {
+    id: u64,
+    interrupt: Interrupt,
+    /// How long it ran before `running_since`.
+    used: Duration,
+    /// None while it is paused.
+    running_since: Option<Instant>,
+}
+
+/// A task's place in the scheduler, until it is dropped.
+pub struct Turn {
+    scheduler: Arc<Scheduler>,
+    id: u64,
+    _admission: OwnedSemaphorePermit,
+}
+
+impl Scheduler {
+    pub fn new(slots: NonZero<usize>) -> Arc<Scheduler> {
+        let slots = slots.get().min(Semaphore::MAX_PERMITS - PAUSED_TASKS);
+        let admissions = Arc::new(Semaphore::new(slots + PAUSED_TASKS));
+        Arc::new(Scheduler { slots, admissions, state: Mutex::default() })
+    }
+
+    /// How many tasks are running or paused.
+    pub fn started(&self) -> usize {
+        lock(&self.state).tasks.len()
+    }
+
+    /// Whether a new task would have to share a slot.
+    pub fn is_full(&self) -> bool {
+        self.started() >= self.slots
+    }
+
+    /// Adds the task that obeys `interrupt`, as soon as there is room.
+    pub async fn admit(self: &Arc<Self>, interrupt: Interrupt) -> Option<Turn> {
+        let admission = Arc::clone(&self.admissions).acquire_owned().await.ok()?;
+        let mut state = lock(&self.state);
+        let id = state.next_id;
+        state.next_id += 1;
+        state.tasks.push(Task { id, interrupt, used: Duration::ZERO, running_since: None });
+        let is_contended = state.assign(self.slots);
+        if is_contended && !state.is_ticking {
+            state.is_ticking = true;
+            tokio::spawn(Arc::clone(self).tick());
+        }
+        Some(Turn { scheduler: Arc::clone(self), id, _admission: admission })
+    }
+
+    async fn tick(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(TICK).await;
+            let mut state = lock(&self.state);
+            state.is_ticking = state.assign(self.slots);
+            if !state.is_ticking {
+                return;
+            }
+        }
+    }
+}
+
+impl State {
+    /// Lets the first `slots` tasks run, and pauses the others. Tells whether there are others.
+    fn assign(&mut self, slots: usize) -> bool {
+        let now = Instant::now();
+        for task in &mut self.tasks {
+            task.used += task.running_since.map_or(Duration::ZERO, |since| now - since);
+        }
+        // One that was cancelled only has to notice, and needs no slot for that.
+        self.tasks.sort_by_key(|task| (task.interrupt.is_raised(), task.level(), task.id));
+        for (rank, task) in self.tasks.iter_mut().enumerate() {
+            let runs = rank < slots;
+            task.running_since = runs.then_some(now);
+            task.interrupt.set_paused(!runs);
+        }
+        self.tasks.len() > slots
+    }
+}
+
+impl Task {
+    fn level(&self) -> usize {
+        LEVELS.partition_point(|&limit| limit < self.used)
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let mut state = lock(&self.scheduler.state);
+        state.tasks.retain(|task| task.id != self.id);
+        state.assign(self.scheduler.slots);
+    }
+}

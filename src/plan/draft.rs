@@ -1,0 +1,278 @@
+//! Working out a run's projects as they are now, from the configuration and the disk.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::{Context, Result, bail, ensure};
+use srcdex_access::Policy;
+use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Update};
+
+use super::{exclusions, runs};
+use crate::configuration::{self, Configuration, Listed, Settings};
+use crate::location::real_path;
+use crate::output::counted;
+
+const DEFAULT_REFRESH: Duration = Duration::from_secs(15 * 60);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// What a run asks for, whatever its index holds.
+#[derive(Default)]
+pub struct Draft {
+    pub request: Update,
+    pub policy: Option<Policy>,
+    /// For each exclusion as it was typed: the projects that have it, each with a glob for it.
+    pub exclusions: BTreeMap<String, Vec<(String, String)>>,
+    /// The folders that an exclusion leaves out as a whole, by that exclusion.
+    pub excluded_projects: BTreeMap<String, String>,
+    /// What the user should know.
+    pub notices: Vec<String>,
+}
+
+struct Drafter<'a> {
+    run: &'a Run,
+    /// The index's folder, without links.
+    directory: PathBuf,
+    /// The run's folder or file, without links.
+    real: PathBuf,
+    /// The file that configures the run, or else the empty path.
+    file: &'a Path,
+    named: Option<&'a Configuration>,
+    /// Without links.
+    secret_files: Vec<PathBuf>,
+    draft: Draft,
+}
+
+/// The file that configures the projects of `run`.
+pub fn configuration_of(run: &Run) -> Option<&Path> {
+    let file = if run.kind == RunKind::File { &run.path } else { &run.configuration };
+    Some(file.as_path()).filter(|file| !file.as_os_str().is_empty())
+}
+
+impl Draft {
+    /// For the index in `directory`, which has the `known` projects.
+    pub fn of(run: &Run, directory: &Path, known: &[ProjectSource]) -> Result<Draft> {
+        let named = configuration_of(run).map(configuration::read).transpose()?;
+        let file = configuration_of(run).unwrap_or(Path::new(""));
+        let mut secret_files: Vec<_> =
+            run.options.selection.secret_files.iter().map(PathBuf::from).collect();
+        secret_files.extend(named.iter().flat_map(|named| named.secret_files(file)));
+        let mut drafter = Drafter {
+            run,
+            directory: real_path(directory),
+            real: real_path(&run.path),
+            file,
+            named: named.as_ref(),
+            secret_files: secret_files.iter().map(|file| real_path(file)).collect(),
+            draft: Draft::default(),
+        };
+        drafter.add_all(known)?;
+        let Drafter { draft, .. } = drafter;
+        Ok(Draft { policy: named.and_then(|named| named.access), ..draft })
+    }
+}
+
+impl Drafter<'_> {
+    fn add_all(&mut self, known: &[ProjectSource]) -> Result<()> {
+        let (run, file) = (self.run, self.file.display());
+        let inputs = &mut self.draft.request.inputs;
+        inputs.extend(configuration_of(run).map(Path::to_owned));
+        if run.kind == RunKind::FolderOfProjects
+            || run.kind == RunKind::Folder && run.path != self.real
+        {
+            inputs.push(run.path.clone());
+        }
+        match (run.kind, self.named.and_then(|named| named.projects.as_ref())) {
+            (RunKind::File, Some(projects)) => {
+                projects.iter().for_each(|project| self.add_listed(project))
+            }
+            (RunKind::File, None) => bail!("{file} has no [[projects]]"),
+            (_, Some(_)) => bail!("{file} names its own projects; give it without DIR"),
+            (RunKind::Folder, None) => {
+                // A link's name outlasts its target's. A project keeps the name that it has.
+                let kept =
+                    known.iter().find(|project| !project.discovered && runs::owns(run, project));
+                let name =
+                    kept.map_or_else(|| name_of(&run.path, false), |project| project.name.clone());
+                self.add_folder(name, self.real.clone());
+            }
+            (RunKind::FolderOfProjects, None) => {
+                for root in self.folders()? {
+                    self.add_folder(name_of(&root, true), root);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_folder(&mut self, name: String, root: PathBuf) {
+        let Run { path, kind, .. } = self.run;
+        let project = ProjectSource {
+            name,
+            root,
+            discovered: *kind == RunKind::FolderOfProjects,
+            link: if *path == self.real { PathBuf::new() } else { path.clone() },
+            ..ProjectSource::default()
+        };
+        self.add(project, None);
+    }
+
+    fn add_listed(&mut self, Listed { name, origin, settings }: &Listed) {
+        let mut project = ProjectSource { name: name.clone(), listed: true, ..Default::default() };
+        let request = &mut self.draft.request;
+        match origin {
+            configuration::Origin::Remote(url) => {
+                let defaults = self.named.map(|named| &named.defaults);
+                let setting = |key: fn(&Settings) -> Option<Duration>| {
+                    key(settings).or(defaults.and_then(key))
+                };
+                let mirror = Mirror {
+                    project: name.clone(),
+                    url: url.clone(),
+                    refresh: setting(|table| table.refresh).unwrap_or(DEFAULT_REFRESH),
+                    timeout: setting(|table| table.timeout).unwrap_or(DEFAULT_TIMEOUT),
+                };
+                project.root = mirror.root(&self.directory);
+                project.remote = Some(srcdex_engine::without_credentials(url));
+                request.mirrors.push(mirror);
+            }
+            configuration::Origin::Folder(path, line) => {
+                match path.read_dir().and_then(|_| path.canonicalize()) {
+                    Ok(root) => project.root = root,
+                    Err(cause) => {
+                        let (file, folder) = (self.file.display(), path.display());
+                        let reason = format!("{file}:{line}: cannot read {folder}: {cause}");
+                        request.inputs.push(path.clone());
+                        return request.failures.push(Failure { project: name.clone(), reason });
+                    }
+                }
+                // It may lead through a link that is later pointed elsewhere.
+                request.inputs.extend((*path != project.root).then(|| path.clone()));
+            }
+        }
+        self.add(project, Some(settings));
+    }
+
+    /// Configures `project`: by its own file, then the named file's top, then its `entry` there,
+    /// and last the command line. A named file that lists no projects replaces their own.
+    fn add(&mut self, mut project: ProjectSource, entry: Option<&Settings>) {
+        let options = &self.run.options;
+        let tables = || self.named.map(|named| &named.defaults).into_iter().chain(entry);
+        let of_file =
+            tables().flat_map(|table| &table.excludes).map(|typed| (typed, self.file.parent()));
+        let excludes: Vec<_> =
+            of_file.chain(options.selection.excludes.iter().map(|typed| (typed, None))).collect();
+        if let Some((typed, _)) =
+            excludes.iter().find(|(typed, _)| exclusions::names_project(typed, &project))
+        {
+            self.draft.excluded_projects.insert(project.name, (*typed).clone());
+            return;
+        }
+        if project.remote.is_none() && (project.listed || self.named.is_none()) {
+            self.draft.request.inputs.push(project.root.join(configuration::FILE_NAME));
+            match configuration::read_own(&project.root) {
+                Ok(own) => own.apply(&mut project),
+                Err(error) => {
+                    let reason = format!("{error:#}");
+                    return self
+                        .draft
+                        .request
+                        .failures
+                        .push(Failure { project: project.name, reason });
+                }
+            }
+        }
+        tables().for_each(|table| table.apply(&mut project));
+        for (typed, base) in excludes {
+            let globs = exclusions::spellings(typed, &project, base);
+            let uses = self.draft.exclusions.entry(typed.clone()).or_default();
+            uses.extend(globs.iter().map(|glob| (project.name.clone(), glob.clone())));
+            project.selection.excludes.extend(globs);
+        }
+        project.selection.secret_files = self.secrets_in(&project.root);
+        project.selection.no_ignore |= options.selection.no_ignore;
+        project.no_history |= options.no_history;
+        project.revisions.extend_from_slice(&options.revisions);
+        project.groups = self.named.map(|named| named.groups.of(&project.name)).unwrap_or_default();
+        project.configuration = self.file.to_owned();
+        project.folder_id = folder_id(&project.root).filter(|_| project.remote.is_none());
+        project.options = (runs::options_of(&project) != *options).then(|| options.clone().into());
+        self.draft.request.projects.push(project);
+    }
+
+    fn secrets_in(&self, root: &Path) -> Vec<String> {
+        let root = real_path(root);
+        let inside = self.secret_files.iter().filter_map(|file| file.strip_prefix(&root).ok());
+        let slashed = |path: &Path| {
+            path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+        };
+        inside.map(slashed).collect()
+    }
+
+    /// The folders in a folder of projects, linked ones too, but for those that hold no source.
+    fn folders(&mut self) -> Result<Vec<PathBuf>> {
+        let tree = self.real.display();
+        let entries = self
+            .real
+            .read_dir()
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = entries.with_context(|| format!("cannot read {tree}"))?;
+        paths.retain(|path| {
+            *path != self.directory && *path != real_path(self.file) && !is_internal(path)
+        });
+        paths.sort();
+        let (folders, mut loose): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| path.is_dir());
+        ensure!(
+            !folders.is_empty(),
+            "{tree} holds no folder to make a project of; index it with --reset, and without --projects"
+        );
+        loose.retain(|path| {
+            !name_bytes(path).starts_with(b".") && !self.secret_files.contains(path)
+        });
+        if let Some(first) = loose.first() {
+            let (count, first) = (counted(loose.len(), "file"), first.display());
+            self.draft
+                .notices
+                .push(format!("skipped {count} outside every project, such as {first}"));
+        }
+        Ok(folders)
+    }
+}
+
+fn name_bytes(path: &Path) -> &[u8] {
+    path.file_name().unwrap_or_default().as_encoded_bytes()
+}
+
+/// Whether a hidden folder belongs to version control, holds credentials, or is an index.
+fn is_internal(path: &Path) -> bool {
+    let name = name_bytes(path);
+    let stores_work_trees = || !name.ends_with(b".git") && is_git_folder(path);
+    srcdex_engine::is_version_control(name)
+        || srcdex_engine::is_credential_folder(name)
+        || srcdex_engine::holds_index(path) && srcdex_engine::Index::open(path).is_ok()
+        || name.starts_with(b".") && stores_work_trees()
+}
+
+fn is_git_folder(path: &Path) -> bool {
+    srcdex_engine::is_git_folder(path, |name| path.join(name).exists())
+}
+
+/// It stays when a folder is renamed, and differs for the next folder of the same name.
+fn folder_id(root: &Path) -> Option<u64> {
+    let metadata = root.metadata().ok()?;
+    let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    let id = created.as_nanos() as u64;
+    // Folders that are made in one tick of the clock differ in their inodes.
+    #[cfg(unix)]
+    let id = id ^ std::os::unix::fs::MetadataExt::ino(&metadata).reverse_bits();
+    Some(id)
+}
+
+/// A folder's name, without the `.git` of a bare repository, unless a sibling project has that name.
+fn name_of(root: &Path, has_siblings: bool) -> String {
+    let is_bare = root.extension().is_some_and(|end| end == "git") && root.join("HEAD").is_file();
+    let is_taken = || has_siblings && root.with_extension("").is_dir();
+    let name = if is_bare && !is_taken() { root.file_stem() } else { root.file_name() };
+    name.map_or("root".into(), |name| name.to_string_lossy().into_owned())
+}
