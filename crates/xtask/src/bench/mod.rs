@@ -4,6 +4,7 @@
 //! name different lines for some query, or if the server fails a request.
 
 mod agreement;
+mod budgets;
 mod conditions;
 mod files;
 mod grep;
@@ -70,6 +71,12 @@ pub struct Options {
     /// How long those clients go on.
     #[arg(long, value_name = "N", default_value = "60")]
     web_seconds: u64,
+    /// Also time a search for NAME and its completion, while the server does four full scans.
+    #[arg(long, value_name = "NAME")]
+    rare_name: Option<String>,
+    /// Also measure the memory of `srcdex refs NAME`.
+    #[arg(long, value_name = "NAME")]
+    common_name: Option<String>,
     /// Leave out cindex and csearch.
     #[arg(long)]
     skip_codesearch: bool,
@@ -114,6 +121,12 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let agrees = grep::report(&tools, &greps, runs)?;
     if !searches.is_empty() {
         search::report(&tools, &searches, runs)?;
+    }
+    if let Some(name) = &options.common_name {
+        budgets::report_references(&tools, name)?;
+    }
+    if let Some(name) = &options.rare_name {
+        budgets::report_contention(&tools, name, runs)?;
     }
     let load = Duration::from_secs(options.web_seconds);
     let serves = !options.web || web::report(&tools, &searches, runs, load)?;

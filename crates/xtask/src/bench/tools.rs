@@ -72,6 +72,12 @@ impl Tools {
         command
     }
 
+    pub fn srcdex_references(&self, name: &str) -> Command {
+        let mut command = self.srcdex("refs");
+        command.args(["--", name]);
+        command
+    }
+
     pub fn srcdex_serve(&self) -> Command {
         let mut command = self.srcdex("serve");
         command.args(["--no-index", "--listen", "127.0.0.1:0"]);
