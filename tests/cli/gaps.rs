@@ -95,7 +95,8 @@ fn a_gap_is_told_with_each_answer_that_it_bears_on() {
         "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 12\n",
         "0".repeat(64)
     );
-    let cases: [(&str, &dyn Fn(&Repo)); 4] = [
+    type MakeGap<'a> = &'a dyn Fn(&Repo);
+    let cases: [(&str, MakeGap); 4] = [
         ("link out of the project", &|repo| {
             repo.write("../elsewhere/b.c", TEA);
             symlink("../elsewhere", repo.root.join("vendor")).unwrap();

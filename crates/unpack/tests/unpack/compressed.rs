@@ -63,9 +63,12 @@ fn the_limit_cuts_at_a_line_or_a_character() {
 }
 
 #[test]
-fn a_late_nul_ends_the_text() {
+fn late_binary_data_ends_the_text_and_a_stray_nul_does_not() {
     let lines = "line\n".repeat(20_000);
-    check("a.gz", &gzip(format!("{lines}\0more").as_bytes()), "gzip in part", &lines);
+    let data = "\0".repeat(20_000);
+    check("a.gz", &gzip(format!("{lines}{data}more").as_bytes()), "gzip in part", &lines);
+    let text = format!("{lines}\0more");
+    check("a.gz", &gzip(text.as_bytes()), "gzip", &text);
 }
 
 #[test]

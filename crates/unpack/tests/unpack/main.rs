@@ -35,7 +35,7 @@ fn text_of(unpacked: &Unpacked) -> &str {
 fn unpack(path: &str, bytes: &[u8], limit: usize) -> Option<Unpacked> {
     let unpacked = srcdex_unpack::unpack(path.as_bytes(), bytes, limit)?;
     match &unpacked.content {
-        Content::Inner { text, .. } => assert!(text.len() <= limit && !text.contains(&0)),
+        Content::Inner { text, .. } => assert!(text.len() <= limit),
         Content::Listing { text, analysis } => {
             assert!(text.len() <= limit && text.last().is_none_or(|&last| last == b'\n'));
             assert_eq!(analysis.shortfall, unpacked.shortfall);
