@@ -46,6 +46,10 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         value
     }
 
+    pub fn remove(&self, key: &K) {
+        self.0.borrow_mut().remove(key);
+    }
+
     pub fn clear(&self) {
         self.0.take();
     }
@@ -205,6 +209,20 @@ impl<'a> Library<'a> {
         let bytes = passage.as_ref().map_or(0, |passage| passage.extent.len());
         self.kept_bytes.set(self.kept_bytes.get() + bytes);
         self.sources.set(file, passage.map(|passage| Rc::new(Source::new(file, passage))))
+    }
+
+    /// Gives `visit` all of a file's text, and caches it only if something else needs it too.
+    /// A scan reads most files just once, and they would fill the cache for nothing.
+    pub fn scan<T>(&self, file: FileNumber, visit: impl FnOnce(&Rc<Source<'a>>) -> T) -> Option<T> {
+        let was_cached = self.sources.known(&file).is_some();
+        let source = self.source(file)?;
+        let outcome = visit(&source);
+        // One reference is the cache's, and the other is `source`.
+        if !was_cached && Rc::strong_count(&source) == 2 {
+            self.sources.remove(&file);
+            self.kept_bytes.set(self.kept_bytes.get().saturating_sub(source.extent().len()));
+        }
+        Some(outcome)
     }
 
     /// Lets go of the texts that were read, if they take much memory, and says whether it did.

@@ -1,6 +1,7 @@
 //! Finding the occurrences of a name, and keeping those that mean one symbol.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
@@ -197,12 +198,10 @@ impl<'a> Resolver<'a> {
             while count.load(Relaxed) < wanted.limit {
                 let number = next.fetch_add(1, Relaxed);
                 let Some(&(project, path)) = files.get(number) else { break };
-                let source = resolver
-                    .library
-                    .find(project, path)
-                    .and_then(|own| resolver.library.source(own));
+                let uses_in = |source: &Rc<Source<'a>>| resolver.uses_in(source, subject, wanted);
+                let file = resolver.library.find(project, path);
                 let uses =
-                    source.map(|own| resolver.uses_in(&own, subject, wanted)).unwrap_or_default();
+                    file.and_then(|file| resolver.library.scan(file, uses_in)).unwrap_or_default();
                 let counted =
                     uses.iter().filter(|found| wanted.roles.contains(&found.reference.role));
                 count.fetch_add(counted.count(), Relaxed);
@@ -233,7 +232,7 @@ impl<'a> Resolver<'a> {
 
     fn uses_in(
         &self,
-        source: &std::rc::Rc<Source<'a>>,
+        source: &Rc<Source<'a>>,
         subject: &Subject,
         wanted: Wanted<'_>,
     ) -> Vec<Use<'a>> {
