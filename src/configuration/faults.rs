@@ -22,7 +22,15 @@ pub fn explain(error: &toml::de::Error, text: &str) -> Fault {
     }
     let line = text.get(..place.start).and_then(|before| before.rsplit('\n').next());
     let line = text.get(place.start - line.map_or(0, str::len)..).unwrap_or_default().trim_start();
+    let first = text.get(place.start..).and_then(|rest| rest.chars().next());
     let advice = match message {
+        // Text that is pasted from a page or a word processor looks right, and is not.
+        _ if first.is_some_and(|first| first.is_whitespace() && !first.is_ascii()) => {
+            "; replace the no-break or wide space with a plain one".into()
+        }
+        _ if first.is_some_and(|first| "“”‘’".contains(first)) => {
+            "; replace the curly quotes with straight ones".into()
+        }
         _ if message.ends_with("expected a sequence") => match line.strip_prefix('[') {
             Some(header) => {
                 let name = header.split(']').next().unwrap_or_default();

@@ -46,6 +46,9 @@ fn a_fault_names_its_line_and_the_nearest_valid_name() {
         ("[languages]\n*.x = \"c\"", ["srcdex.toml:2:", "in quotes"]),
         ("encoding = \"gkb\"", ["srcdex.toml:1:", "did you mean `gbk`?"]),
         ("parse_seconds = -1", ["srcdex.toml:1:", "from 0"]),
+        ("encoding =\u{a0}\"gbk\"", ["srcdex.toml:1:", "no-break"]),
+        ("encoding\u{a0}= \"gbk\"", ["srcdex.toml:1:", "no-break"]),
+        ("encoding = “gbk”", ["srcdex.toml:1:", "curly quotes"]),
     ] {
         tree.write("srcdex.toml", text);
         let run = tree.run(&["index"]);
