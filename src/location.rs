@@ -89,13 +89,22 @@ impl Location {
         if let Some(named) = &self.named {
             return Ok(named.clone());
         }
-        let cache = choose_native_strategy()
-            .context("there is no cache folder; name one for the index with --index")?
-            .cache_dir();
         let hash = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
         let name: String =
             root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        Ok(cache.join("srcdex").join(format!("{name}-{}", &hash[..16])))
+        Ok(cache_folder()?.join(format!("{name}-{}", &hash[..16])))
+    }
+
+    /// The indexes in the cache, or none if one was named.
+    pub fn cached_indexes(&self) -> Result<Vec<PathBuf>> {
+        if self.named.is_some() {
+            return Ok(Vec::new());
+        }
+        let entries = cache_folder()?.read_dir().into_iter().flatten().flatten();
+        let mut folders: Vec<_> = entries.map(|entry| entry.path()).collect();
+        folders.retain(|folder| srcdex_engine::holds_index(folder));
+        folders.sort();
+        Ok(folders)
     }
 
     /// The file that says which index has `folder`, if a configuration or a link leads to it.
@@ -175,6 +184,12 @@ impl Location {
     pub fn open(&self, hint: Option<&Path>) -> Result<&'static mut Index> {
         Ok(Box::leak(Box::new(self.read(hint, Index::open)?)))
     }
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    let folders = choose_native_strategy()
+        .context("there is no cache folder; name one for the index with --index")?;
+    Ok(folders.cache_dir().join("srcdex"))
 }
 
 /// Whether the file that lists `project`, or the link to that file, is in `folder`.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use bstr::{ByteSlice, ByteVec};
-use srcdex_engine::{File, Gap, Index, Project, SkipReason};
+use srcdex_engine::{Failure, File, Gap, Index, Project, SkipReason};
 use srcdex_syntax::Language;
 
 use crate::output::notice;
@@ -156,6 +156,13 @@ impl<'a> Viewpoint<'a> {
         }
         if let Some(revision) = self.revision {
             bail!("{}: no such file or folder in {revision}", typed.display());
+        }
+        let may_have_it = |failure: &Failure| {
+            typed.starts_with(&failure.project)
+                || readings.iter().flatten().any(|(project, _)| project.name() == failure.project)
+        };
+        if let Some(failure) = self.index.failures().into_iter().find(may_have_it) {
+            bail!("{}: not in the index; {failure}", typed.display());
         }
         match readings.into_iter().find(|places| !places.is_empty()) {
             Some(places)

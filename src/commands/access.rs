@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use srcdex_access::{Guard, GuardSettings, Policy, Regime};
+use srcdex_engine::Index;
 use srcdex_web::AccessLog;
 
-use crate::configuration;
+use crate::location::real_path;
 use crate::output::notice;
+use crate::{configuration, plan};
 
 /// Follows the rules of `file`, for the index in `directory`.
 pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<Guard> {
@@ -38,6 +40,36 @@ pub fn mention_idle_rules(guard: &Guard, directory: &Path) {
         let names: Vec<&str> = projects.iter().map(|project| &*project.name).collect();
         configuration::idle_rules(&policy, &names).iter().for_each(notice);
     }
+}
+
+/// For a server that does not update the index in `directory`. Has later updates leave out its
+/// `secrets` and those of its configuration `file`, and fails if one of them is indexed now.
+pub fn keep_secrets_out(
+    directory: &Path,
+    mut secrets: Vec<PathBuf>,
+    file: Option<&Path>,
+) -> Result<()> {
+    if let Some(file) = file {
+        secrets.extend(configuration::read(file)?.secret_files(file));
+    }
+    let index = Index::open(directory)?;
+    let (mut in_trees, mut indexed) = (Vec::new(), None);
+    for secret in secrets.iter().map(|secret| real_path(secret)) {
+        for project in index.projects() {
+            let Ok(path) = secret.strip_prefix(real_path(project.root())) else { continue };
+            in_trees.push(secret.to_string_lossy().into_owned());
+            if project.find(path.as_os_str().as_encoded_bytes())?.is_some() {
+                indexed = Some(secret.clone());
+            }
+        }
+    }
+    let is_recorded = in_trees.is_empty() || plan::add_secret_files(directory, &in_trees).is_ok();
+    let Some(secret) = indexed else { return Ok(()) };
+    let advice = if is_recorded { "" } else { " with --exclude for it" };
+    bail!(
+        "the index holds {}, which is secret; run `srcdex index`{advice}, and start again",
+        secret.display()
+    )
 }
 
 fn policy(file: &Path, bytes: &[u8]) -> Result<Option<Policy>, String> {

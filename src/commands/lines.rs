@@ -45,7 +45,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     out.extend_from_slice(b"\n\n");
     rows.iter().for_each(|row| push_row(&mut out, painter, row, !arguments.plain));
     Output::new().finish(&out)?;
-    report_gaps(&viewpoint, &index.gaps_in(&[(file.project, file.path.to_vec())], |_, _| true)?);
+    report_gaps(&viewpoint, &index.gaps_of(file)?);
     Ok(Outcome::found_if(!rows.is_empty()))
 }
 

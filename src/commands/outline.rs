@@ -72,7 +72,7 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         out.push(b'\n');
     }
     Output::new().finish(&out)?;
-    report_gaps(&viewpoint, &index.gaps_in(&[(file.project, file.path.to_vec())], |_, _| true)?);
+    report_gaps(&viewpoint, &index.gaps_of(file)?);
     Ok(Outcome::found_if(!symbols.is_empty()))
 }
 

@@ -67,6 +67,7 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         log_file.chain(&arguments.admin_token_file).cloned().collect();
     arguments.indexing.watch = !arguments.no_watch;
     let admin_token = admin_token(arguments.admin_token_file.as_deref())?;
+    let own_secrets = arguments.indexing.secret_files.clone();
     let named = arguments.indexing.named_file().map(|file| location.current.join(file));
     let (directory, plan) = if arguments.no_index {
         let opened = |directory: &Path| Index::open(directory).map(|_| directory.to_owned());
@@ -78,6 +79,7 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
     let file = named.or_else(|| plan.as_ref()?.1.configuration().map(Path::to_owned));
     let guard = access::guard(file.as_deref(), &directory, arguments.public)?;
     if plan.is_none() {
+        access::keep_secrets_out(&directory, own_secrets, file.as_deref())?;
         access::mention_idle_rules(&guard, &directory);
     }
     let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use jiff::Timestamp;
 use srcdex_access::Identity;
 use srcdex_access::tokens::{self, Token};
@@ -90,6 +90,9 @@ fn create(Creation { name, user, group, admin, expires, configured }: Creation) 
         user.iter().chain(&group).all(|own| !own.is_empty() && !own.contains(char::is_control)),
         "the name of a user or group cannot be empty, or hold a control character"
     );
+    if let Some(padded) = user.iter().chain(&group).find(|name| name.trim() != *name) {
+        bail!("{padded:?} has a space at its end or start; did you mean `{}`?", padded.trim());
+    }
     let file = configured.tokens()?;
     let (mut token, secret) =
         Token::new(name, admin, Identity { user, groups: group }).map_err(Error::msg)?;

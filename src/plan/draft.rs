@@ -1,12 +1,12 @@
 //! Working out a run's projects as they are now, from the configuration and the disk.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail, ensure};
 use srcdex_access::Policy;
-use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Update};
+use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Selection, Update};
 
 use super::{exclusions, runs};
 use crate::configuration::{self, Configuration, Listed, Settings};
@@ -67,12 +67,14 @@ impl Draft {
             draft: Draft::default(),
         };
         drafter.add_all(known)?;
+        drafter.note_unapplied(known);
+        drafter.check_groups();
         let Drafter { draft, .. } = drafter;
         Ok(Draft { policy: named.and_then(|named| named.access), ..draft })
     }
 }
 
-impl Drafter<'_> {
+impl<'a> Drafter<'a> {
     fn add_all(&mut self, known: &[ProjectSource]) -> Result<()> {
         let (run, file) = (self.run, self.file.display());
         let inputs = &mut self.draft.request.inputs;
@@ -117,7 +119,7 @@ impl Drafter<'_> {
         self.add(project, None);
     }
 
-    fn add_listed(&mut self, Listed { name, origin, settings }: &Listed) {
+    fn add_listed(&mut self, Listed { name, origin, settings }: &'a Listed) {
         let mut project = ProjectSource { name: name.clone(), listed: true, ..Default::default() };
         let request = &mut self.draft.request;
         match origin {
@@ -155,13 +157,9 @@ impl Drafter<'_> {
 
     /// Configures `project`: by its own file, then the named file's top, then its `entry` there,
     /// and last the command line. A named file that lists no projects replaces their own.
-    fn add(&mut self, mut project: ProjectSource, entry: Option<&Settings>) {
+    fn add(&mut self, mut project: ProjectSource, entry: Option<&'a Settings>) {
         let options = &self.run.options;
-        let tables = || self.named.map(|named| &named.defaults).into_iter().chain(entry);
-        let of_file =
-            tables().flat_map(|table| &table.excludes).map(|typed| (typed, self.file.parent()));
-        let excludes: Vec<_> =
-            of_file.chain(options.selection.excludes.iter().map(|typed| (typed, None))).collect();
+        let excludes = self.excludes(entry);
         if let Some((typed, _)) =
             excludes.iter().find(|(typed, _)| exclusions::names_project(typed, &project))
         {
@@ -182,7 +180,7 @@ impl Drafter<'_> {
                 }
             }
         }
-        tables().for_each(|table| table.apply(&mut project));
+        self.tables(entry).for_each(|table| table.apply(&mut project));
         for (typed, base) in excludes {
             let globs = exclusions::spellings(typed, &project, base);
             let uses = self.draft.exclusions.entry(typed.clone()).or_default();
@@ -198,6 +196,52 @@ impl Drafter<'_> {
         project.folder_id = folder_id(&project.root).filter(|_| project.remote.is_none());
         project.options = (runs::options_of(&project) != *options).then(|| options.clone().into());
         self.draft.request.projects.push(project);
+    }
+
+    /// The named file's top, and then a project's `entry` there.
+    fn tables(&self, entry: Option<&'a Settings>) -> impl Iterator<Item = &'a Settings> + use<'a> {
+        self.named.map(|named| &named.defaults).into_iter().chain(entry)
+    }
+
+    /// A project's exclusions as they were typed, those of the file with the folder that they start at.
+    fn excludes(&self, entry: Option<&'a Settings>) -> Vec<(&'a String, Option<&'a Path>)> {
+        let of_file = self.tables(entry).flat_map(|table| &table.excludes);
+        let of_command_line = self.run.options.selection.excludes.iter();
+        let of_file = of_file.map(|typed| (typed, self.file.parent()));
+        of_file.chain(of_command_line.map(|typed| (typed, None))).collect()
+    }
+
+    /// Works out what the `known` projects that cannot be updated should hide by now.
+    fn note_unapplied(&mut self, known: &[ProjectSource]) {
+        let updated: HashSet<_> =
+            self.draft.request.projects.iter().map(|project| &project.name).collect();
+        let is_left = |project: &&ProjectSource| {
+            !updated.contains(&project.name) && runs::owns(self.run, project)
+        };
+        let selection = |project: &ProjectSource| {
+            let mut listed =
+                self.named.into_iter().flat_map(|named| named.projects.iter().flatten());
+            let entry =
+                listed.find(|listed| listed.name == project.name).map(|listed| &listed.settings);
+            let typed = self.excludes(entry).into_iter();
+            let excludes =
+                typed.flat_map(|(typed, base)| exclusions::spellings(typed, project, base));
+            let secret_files = self.secrets_in(&project.root);
+            Selection { excludes: excludes.collect(), secret_files, ..Selection::default() }
+        };
+        let left = known.iter().filter(is_left);
+        self.draft.request.unapplied =
+            left.map(|project| (project.name.clone(), selection(project))).collect();
+    }
+
+    /// A file that lists its projects has checked its groups already.
+    fn check_groups(&mut self) {
+        let Some(named) = self.named.filter(|named| named.projects.is_none()) else { return };
+        let request = &self.draft.request;
+        let failed = request.failures.iter().map(|failure| &*failure.project);
+        let names: Vec<&str> =
+            request.projects.iter().map(|project| &*project.name).chain(failed).collect();
+        self.draft.notices.extend(named.groups.idle_members(&names));
     }
 
     fn secrets_in(&self, root: &Path) -> Vec<String> {

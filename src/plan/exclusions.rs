@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path};
 
+use globset::Glob;
 use srcdex_engine::ProjectSource;
 
 use crate::location::real_path;
@@ -77,4 +78,29 @@ pub fn for_one_project(name: &str, glob: &str) -> String {
     let (sign, glob) = split_sign(glob);
     let depth = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
     format!("{sign}/{name}/{depth}{}", glob.trim_start_matches('/'))
+}
+
+/// What a project's `glob` says of the paths in its `folder`, as globs from that folder.
+pub fn inside(folder: &Path, glob: &str) -> Vec<String> {
+    let (sign, pattern) = split_sign(glob);
+    if !pattern.trim_end_matches('/').contains('/') {
+        return vec![glob.to_owned()];
+    }
+    let mut rests = vec![pattern.trim_start_matches('/')];
+    for name in folder {
+        rests = rests.into_iter().flat_map(|rest| after(rest, Path::new(name))).collect();
+        rests.sort_unstable();
+        rests.dedup();
+    }
+    rests.into_iter().map(|rest| format!("{sign}/{rest}")).collect()
+}
+
+/// What remains of `pattern` once its start has matched the folder `name`.
+fn after<'a>(pattern: &'a str, name: &Path) -> Vec<&'a str> {
+    let matches = |glob| Glob::new(glob).is_ok_and(|glob| glob.compile_matcher().is_match(name));
+    match pattern.split_once('/') {
+        Some(("**", rest)) => [vec![pattern], after(rest, name)].concat(),
+        Some((first, rest)) if !rest.is_empty() && matches(first) => vec![rest],
+        _ => Vec::new(),
+    }
 }

@@ -5,6 +5,7 @@
 
 mod draft;
 mod exclusions;
+mod inheritance;
 mod options;
 mod review;
 mod runs;
@@ -26,7 +27,7 @@ use srcdex_engine::{
 use self::draft::{Draft, configuration_of};
 pub use self::options::Indexing;
 use self::runs::Subject;
-pub use self::runs::is_in_project;
+pub use self::runs::{add_secret_files, is_in_project};
 use self::succession::{Before, Succession};
 use crate::configuration;
 use crate::location::{Location, real_path};
@@ -74,7 +75,7 @@ impl Plan {
             && let Some((outer, _)) = self.location.tree_around(&tree)?
         {
             notice(format_args!(
-                "{} is indexed already, as part of {}; it now gets an index of its own, which is updated apart",
+                "{} is indexed already, as part of {}; it now gets an index of its own, which starts with the same exclusions and is updated apart",
                 tree.display(),
                 outer.display()
             ));
@@ -131,8 +132,18 @@ impl Plan {
         if let Some(conflict) = succession.conflicts.first() {
             bail!("{conflict}");
         }
-        for (known, name) in succession.adopted.iter().filter(|_| !arguments.reset) {
-            inherit(run, runs::run_of(known, &before.settings.runs), known, name);
+        if !arguments.reset {
+            for (known, name) in &succession.adopted {
+                inheritance::take_over(
+                    run,
+                    runs::run_of(known, &before.settings.runs),
+                    known,
+                    name,
+                );
+            }
+            if before.projects.is_empty() && before.settings.runs.is_empty() {
+                inheritance::from_other_indexes(run, &draft.request.projects, &self.location)?;
+            }
         }
         let given = self.given_options(&draft.request.projects);
         runs::merge(&mut self.run.options, given);
@@ -193,7 +204,7 @@ impl Plan {
     /// The request that the command starts with.
     pub fn first_request(&self) -> Result<Update> {
         let Indexing { fetch, rebuild, watch, .. } = self.arguments;
-        let mut request = self.request_replacing(&self.arguments.replace)?;
+        let mut request = self.work_out_request(true)?;
         if fetch {
             request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
         }
@@ -202,12 +213,28 @@ impl Plan {
 
     /// Reads the stored options and the configuration, and finds the projects anew.
     pub fn request(&self) -> Result<Update> {
-        self.request_replacing(&[])
+        self.work_out_request(false)
     }
 
-    fn request_replacing(&self, replace: &[String]) -> Result<Update> {
+    /// `--replace` and `--reset` hold for the first request only.
+    fn work_out_request(&self, is_first: bool) -> Result<Update> {
+        let replace: &[String] = if is_first { &self.arguments.replace } else { &[] };
         let before = self.before()?;
-        let (run, mut draft) = self.draft(&before)?;
+        let (mut run, mut draft) = self.draft(&before)?;
+        let may_inherit = !(is_first && self.arguments.reset);
+        if may_inherit
+            && inheritance::follow_renames(&mut run, &before.projects, &draft.request.projects)
+        {
+            let store = |settings: &mut StoredSettings| {
+                let stored = settings
+                    .runs
+                    .iter_mut()
+                    .filter(|stored| runs::is_same(&stored.path, &run.path));
+                stored.for_each(|stored| runs::merge(&mut stored.options, run.options.clone()));
+            };
+            StoredSettings::change(&self.directory, store)?;
+            draft = Draft::of(&run, &self.directory, &before.projects)?;
+        }
         if draft.policy.is_some() {
             srcdex_engine::mark_protected(&self.directory)?;
         }
@@ -313,28 +340,4 @@ impl Plan {
             notice(message);
         }
     }
-}
-
-/// Has `run` keep out what `known` kept out, whose folder it takes over from `earlier` as `name`.
-fn inherit(run: &mut Run, earlier: Run, known: &ProjectSource, name: &str) {
-    let mut options = earlier.options;
-    if earlier.kind != run.kind
-        || !earlier.configuration.as_os_str().is_empty() && !earlier.configuration.exists()
-    {
-        let spell = |glob: &String| match run.kind {
-            RunKind::Folder => glob.clone(),
-            RunKind::FolderOfProjects | RunKind::File => exclusions::for_one_project(name, glob),
-        };
-        options.selection.excludes = known.selection.excludes.iter().map(spell).collect();
-    } else if run.configuration.as_os_str().is_empty() {
-        run.configuration = earlier.configuration;
-    }
-    if earlier.kind != run.kind {
-        // The other options would reach the run's other projects too.
-        options = Options {
-            selection: Selection { no_ignore: false, ..options.selection },
-            ..Options::default()
-        };
-    }
-    runs::merge(&mut run.options, options);
 }

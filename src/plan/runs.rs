@@ -152,6 +152,22 @@ pub fn options_of(project: &ProjectSource) -> Options {
     })
 }
 
+/// Has every run of the index in `directory` leave out these `files`, which are absolute.
+pub fn add_secret_files(directory: &Path, files: &[String]) -> Result<()> {
+    let projects = srcdex_engine::known_projects(directory);
+    Ok(StoredSettings::change(directory, |settings| {
+        // An index of format 1 has projects, and no runs yet.
+        for project in &projects {
+            if !settings.runs.iter().any(|run| owns(run, project)) {
+                settings.runs.insert(0, run_of(project, &[]));
+            }
+        }
+        for run in &mut settings.runs {
+            append(&mut run.options.selection.secret_files, files.to_vec());
+        }
+    })?)
+}
+
 /// Adds `more` to `options`.
 pub fn merge(options: &mut Options, more: Options) {
     options.selection.no_ignore |= more.selection.no_ignore;

@@ -120,9 +120,9 @@ impl Before {
     }
 
     fn resembles(&self, known: &ProjectSource, root: &Path, likeness: Likeness) -> bool {
-        let mut projects = self.index.iter().flat_map(Index::projects);
-        let project = projects.find(|project| project.name() == known.name);
-        project.is_some_and(|project| project.resembles(root, likeness).unwrap_or(false))
+        let Some(index) = &self.index else { return false };
+        let project = index.projects().find(|project| project.name() == known.name);
+        project.is_some_and(|project| index.resembles(project, root, likeness).unwrap_or(false))
     }
 }
 

@@ -218,3 +218,22 @@ fn a_pause_of_the_machine_costs_no_definitions() {
     assert!(indexer.wait().unwrap().success());
     tree.check(&[("defs:f19999", "a.py:39999")]);
 }
+
+#[test]
+fn a_stray_nul_does_not_hide_text_of_an_unknown_language() {
+    let text = "some text\n".repeat(9) + "x\0y\nneedle\n";
+    let tree = Tree::indexed(&[("a.vue", &text), ("b.md", &text)]);
+    tree.check(&[("needle", "a.vue:11 b.md:11")]);
+}
+
+#[test]
+fn an_update_that_cannot_write_is_told_with_later_answers() {
+    let tree = Tree::indexed(&[("a.c", TEA)]);
+    let mut random = fastrand::Rng::with_seed(1);
+    tree.write("b.txt", (0..50_000).map(|_| format!("{}\n", random.u64(..))).collect::<String>());
+    tree.run_limited("ulimit -f 60", &["index"]).fails_with("File too large");
+    assert_told(&tree, &["search tea", "grep tea"], "is not up to date");
+    tree.run(&["outline", "b.txt"]).fails_with("File too large");
+    tree.index(&[]);
+    assert_silent(&tree, &["search", "tea"]);
+}

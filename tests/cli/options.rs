@@ -112,3 +112,89 @@ fn a_long_build_tells_a_log_how_far_it_is() {
         "{log}"
     );
 }
+
+#[test]
+fn an_exclusion_with_a_projects_name_follows_its_rename() {
+    let tree =
+        Tree::new(&[("old/a.c", "tea"), ("old/secrets/b.c", "tea"), ("kit/secrets/c.c", "tea")]);
+    tree.index(&["--projects", "--exclude", "old/secrets/"]);
+    fs::rename(tree.root.join("old"), tree.root.join("new")).unwrap();
+    for _ in 0..2 {
+        tree.index(&[]);
+        assert_eq!(tree.hits("tea"), "kit/secrets/c.c:1 new/a.c:1");
+    }
+}
+
+#[test]
+fn a_moved_tree_keeps_its_exclusions_in_the_cache() {
+    let tree = Tree::new(&[("old/a.c", "tea"), ("old/secrets/b.c", "tea"), ("old/out/c.c", "tea")]);
+    tree.run_in("old", &["index", ".", "--exclude", "old/secrets/", "--exclude", "out/"])
+        .says("1 file");
+    fs::rename(tree.root.join("old"), tree.root.join("new")).unwrap();
+    tree.run_in("new", &["index", "."]).says("1 file");
+    assert_eq!(tree.run_in("new", &["grep", "-l", "tea"]).out, "a.c\n");
+}
+
+#[test]
+fn a_part_of_an_indexed_tree_starts_with_its_exclusions() {
+    let paths = ["a.c", "secrets/b.c", "out/c.c", "x/out/d.c", "x/gen/e.c", "tmp/f.c"];
+    let tree = Tree::empty();
+    paths.iter().for_each(|path| tree.write(format!("kit/lib/{path}"), "tea"));
+    let globs =
+        ["secrets/", "kit/l*/out/", "**/x/gen", "/tmp"].map(|glob| format!("--exclude={glob}"));
+    tree.index(&[&["--projects"][..], &globs.each_ref().map(String::as_str)].concat());
+    for folder in ["kit/lib", "kit"] {
+        tree.run_in(folder, &["index", "."]).says("the same exclusions");
+        let found = tree.run_in(folder, &["grep", "-l", "tea"]).out.replace("lib/", "");
+        assert_eq!(found, "a.c\ntmp/f.c\nx/out/d.c\n", "{folder}");
+    }
+}
+
+#[test]
+fn a_project_that_cannot_take_a_new_exclusion_is_hidden_until_it_can() {
+    let tree = Tree::new(&[("a/a.c", "tea"), ("a/secrets/key", "tea"), ("b/b.c", "tea")]);
+    tree.write("all.toml", "[[projects]]\npath = 'a'\n[[projects]]\npath = 'b'\n");
+    type Change = fn(&Tree);
+    let troubles: [(Change, Change); 2] = [
+        (
+            |tree| tree.write("a/srcdex.toml", "bad = 1"),
+            |tree| fs::remove_file(tree.root.join("a/srcdex.toml")).unwrap(),
+        ),
+        (
+            |tree| fs::rename(tree.root.join("a"), tree.root.join("away")).unwrap(),
+            |tree| fs::rename(tree.root.join("away"), tree.root.join("a")).unwrap(),
+        ),
+    ];
+    for (spoil, mend) in troubles {
+        tree.out(&["index", "all.toml", "--reset"]);
+        spoil(&tree);
+        tree.run(&["index", "all.toml"]).fails_with("project a was not updated");
+        assert_eq!(tree.out(&["grep", "-l", "tea"]), "a/a.c\na/secrets/key\nb/b.c\n");
+
+        tree.run(&["index", "all.toml", "--exclude", "secrets/"]).fails_with("was not updated");
+        for command in ["grep", "search"] {
+            let run = tree.run(&[command, "-l", "tea"]);
+            assert_eq!(run.out, "b/b.c\n");
+            run.says("hidden until an update applies its new exclusions");
+        }
+        mend(&tree);
+        tree.out(&["index", "all.toml"]);
+        let run = tree.run(&["grep", "-l", "tea"]);
+        assert_eq!((&*run.out, &*run.err), ("a/a.c\nb/b.c\n", ""));
+    }
+}
+
+#[test]
+fn a_group_or_a_token_for_nobody_is_named() {
+    let tree = Tree::new(&[("firmware/a.c", "tea")]);
+    tree.write(
+        "../site.toml",
+        "[[groups]]\nname = 'g'\nprojects = ['Firmware']\n[access]\ntokens = 'keys'\n",
+    );
+    assert!(
+        tree.index(&["--projects", "--config", "../site.toml"])
+            .contains("did you mean `firmware`?")
+    );
+    tree.run(&["token", "create", "x", "--user", "ann ", "--config", "../site.toml"])
+        .fails_with("did you mean `ann`?");
+}

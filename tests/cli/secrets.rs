@@ -200,3 +200,28 @@ fn the_binary_is_position_independent() {
     std::os::unix::fs::FileExt::read_exact_at(&binary, &mut kind, 16).unwrap();
     assert_eq!(u16::from_ne_bytes(kind), ET_DYN);
 }
+
+#[test]
+fn backups_of_secret_files_are_secret_too() {
+    let repo = Repo::new();
+    repo.write("site.toml", "[access]\n# hunter2\n");
+    let copies =
+        [".env~", ".env-prod", "id_rsa.bak", "site.toml~", "site.toml.1", "site.toml-20260301.gz"];
+    let others = [".env-example", "site.toml.md", "keyboard", "notes.bak"];
+    copies.iter().chain(&others).for_each(|path| repo.write(path, "hunter2\n"));
+    repo.write("deploy_key", "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2\n");
+    repo.index(&["--config", "site.toml"]);
+    assert_eq!(repo.found("hunter2"), ".env-example, keyboard, notes.bak, site.toml.md");
+}
+
+#[test]
+fn ignore_rules_heed_gits_setting_for_case() {
+    let repo = Repo::new();
+    repo.commit("Start", &[(".gitignore", "PRIVATE.TXT\n"), ("private.txt", "tea\n")]);
+    repo.git(&["rm", "--cached", "private.txt"]);
+    for (ignores_case, hits) in [("false", "private.txt:1"), ("true", "")] {
+        repo.git(&["config", "core.ignoreCase", ignores_case]);
+        repo.index(&[]);
+        assert_eq!(repo.hits("tea"), hits);
+    }
+}

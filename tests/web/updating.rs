@@ -50,15 +50,26 @@ fn a_failing_project_is_told_of_for_as_long_as_it_fails() {
     assert_eq!(column(&server.api("status")["failures"], "project"), "q");
     assert_eq!(metric(&server, "srcdex_projects_failing"), 1);
     assert!(server.get("/status.jsp").text.contains("srcdex.toml:1"));
-    let tool = crate::mcp::call(&server, "search", json!({"query": "tea"}), &[]);
+    let tool = |name, arguments| crate::mcp::call(&server, name, arguments, &[]);
     for reply in [
         server.get("/search?full=tea"),
         server.get("/api/v1/search?full=tea"),
         server.get("/references?name=tea"),
-        tool,
+        server.get("/xref/q/b.c"),
+        server.get("/xref/q/"),
+        server.get("/xref/q/new.c"),
+        tool("search", json!({"query": "tea"})),
+        tool("read", json!({"path": "q/b.c"})),
+        tool("read", json!({"path": "q/new.c"})),
+        tool("outline", json!({"path": "q/b.c"})),
+        tool("outline", json!({"path": "q"})),
     ] {
-        assert!(reply.text.contains("project q is not up to date"), "{}", reply.text);
+        assert!(reply.text.contains("is not up to date"), "{}", reply.text);
     }
+    for call in ["file?path=/q/b.c", "outline?path=/q/b.c", "tree?path=/q", "find?q=new"] {
+        assert_eq!(column(&server.api(call)["gaps"], "project"), "q", "{call}");
+    }
+    assert!(!server.get("/xref/p/a.c").text.contains("is not up to date"));
 
     fs::remove_file(tree.root.join("q/srcdex.toml")).unwrap();
     eventually("it is mended", || server.gaps("tea").is_empty());
@@ -92,11 +103,19 @@ fn a_silent_remote_stops_no_other_project() {
     configure("5m");
     for word in ["pot", "cup"] {
         let server = tree.start(&["all.toml"]);
-        let _never_answered = silent.accept().unwrap();
+        let (mut never_answered, _) = silent.accept().unwrap();
         eventually("it is ready", || server.get("/readyz").status == 200);
         tree.write("p/a.c", word);
         server.comes_to_find(word, "/p/a.c:1");
         assert_eq!(server.gaps(word), "stale far");
+        let notices = &server.api("search?q=tea&project=far")["notices"];
+        assert!(notices.to_string().contains("first fetch is not done"), "{notices}");
+        drop(server);
+        if cfg!(target_os = "linux") {
+            never_answered.set_read_timeout(Some(std::time::Duration::from_secs(30))).unwrap();
+            std::io::copy(&mut never_answered, &mut std::io::sink())
+                .expect("git ends with the server");
+        }
     }
     configure("1s");
     let server = tree.start(&["all.toml"]);

@@ -28,10 +28,10 @@ pub enum GapKind {
     Stale,
     /// `grep` has lines in a file that ripgrep calls binary, and leaves them out as ripgrep does.
     BinaryMatch,
-    /// The content of a file or folder is not indexed, or only in part.
-    Skipped,
     /// A file has the name that was asked for, and was analysed only in part.
     Unanalysed,
+    /// The content of a file or folder is not indexed, or only in part.
+    Skipped,
 }
 
 /// The gaps that bear on one answer, the gravest first. Mostly there are none.
@@ -123,7 +123,7 @@ impl Index {
             reason: if scope.hides_causes { UNTOLD_CAUSE } else { reason }.to_owned(),
         };
         let recorded = &self.store.manifest.failures;
-        let seen = recorded.iter().filter(|(name, _)| scope.sees(name));
+        let seen = recorded.iter().filter(|(name, _)| scope.is_whole || scope.sees(name));
         let mut failures: Vec<_> = seen.map(|(name, reason)| failure((name, reason))).collect();
         if let Some(reason) = &scope.outdated {
             let names = self.projects().map(|project| project.name());
@@ -134,8 +134,16 @@ impl Index {
         failures
     }
 
+    /// Why [`Index::projects`] has no project of this name.
+    pub fn explain_absence(&self, name: &str) -> String {
+        match self.failures().into_iter().find(|failure| failure.project == name) {
+            Some(Failure { reason, .. }) => format!("project {name} is not available: {reason}"),
+            None => format!("no project is called `{name}`"),
+        }
+    }
+
     /// The gaps of the stale projects that `is_covered` accepts.
-    pub(crate) fn stale_gaps(&self, is_covered: impl Fn(&str) -> bool) -> Gaps {
+    pub fn stale_gaps(&self, is_covered: impl Fn(&str) -> bool) -> Gaps {
         let failures = self.failures().into_iter().filter(|failure| is_covered(&failure.project));
         let mut gaps = Gaps::default();
         gaps.extend(failures.map(Gap::stale));
@@ -161,6 +169,22 @@ impl Index {
         }
         gaps.extend(skipped);
         Ok(gaps)
+    }
+
+    /// Why the text of `file` may be out of date, or only a part of it.
+    pub fn gaps_of(&self, file: File<'_>) -> Result<Gaps> {
+        let mut gaps = self.stale_gaps(|name| name == file.project.name());
+        let skips = file.project.gaps()?.into_iter().filter(|skip| skip.is_within(file.path));
+        gaps.extend(skips.map(|skip| Gap::skipped(file.project, skip)));
+        Ok(gaps)
+    }
+
+    /// What may hide the paths of files in `projects`.
+    pub fn gaps_for_paths(&self, projects: &[Project<'_>]) -> Result<Gaps> {
+        let places: Vec<_> = projects.iter().map(|&project| (project, Vec::new())).collect();
+        self.gaps_in(&places, |_, skip| {
+            skip.is_folder() || skip.reason == SkipReason::NotCheckedOut
+        })
     }
 
     /// What may hide a definition or a use of `name`, which may be qualified, in `projects`.

@@ -47,6 +47,8 @@ pub struct Project<'a> {
     pub(crate) only: Option<u32>,
     /// The number of its first tree, and the snapshots of all its trees.
     pub(crate) trees: (u32, &'a [Snapshot]),
+    /// Whether its last update failed.
+    pub is_stale: bool,
 }
 
 /// A file, with its names.
@@ -92,7 +94,7 @@ pub(crate) fn all_threads() -> usize {
 impl Index {
     /// Opens the index in `directory`.
     pub fn open(directory: &Path) -> Result<Index> {
-        Ok(Index::of(Store::open(directory)?, all_threads()))
+        Ok(Index::of(Store::open(directory)?, all_threads()).without_withheld())
     }
 
     pub(crate) fn of(store: Store, threads: usize) -> Index {
@@ -136,7 +138,16 @@ impl Index {
             first_snapshot += entry.snapshots.len();
             let state = entry.snapshots.first().filter(|_| self.scope.sees(&entry.source.name))?;
             let trees = (tree as u32, &self.store.snapshots[tree..first_snapshot]);
-            Some(Project { tree: trees.0, entry, state, snapshot: &trees.1[0], only: None, trees })
+            let is_stale = self.store.manifest.failures.contains_key(&entry.source.name);
+            Some(Project {
+                tree: trees.0,
+                entry,
+                state,
+                snapshot: &trees.1[0],
+                only: None,
+                trees,
+                is_stale,
+            })
         })
     }
 

@@ -14,6 +14,8 @@ use crate::{Error, Index, Project, Result};
 pub(crate) struct Scope {
     /// The names, ascending, of the projects that it sees. `None` stands for all.
     projects: Option<Arc<[String]>>,
+    /// Whether `projects` leaves out only the withheld ones, whose failures it is still told of.
+    pub is_whole: bool,
     /// Of the others, those that it may not even learn of.
     pub concealed: Option<Arc<Concealed>>,
     /// Whether the reasons why updates fail are kept from it, since they tell of the machine.
@@ -58,7 +60,19 @@ impl Index {
         let manifest = &self.store.manifest;
         let is_all = names.len() == manifest.projects.len() && manifest.failures.is_empty();
         let projects = (!is_all).then_some(names);
-        Index { scope: Scope { projects, ..self.scope.clone() }, ..self.clone() }
+        Index { scope: Scope { projects, is_whole: false, ..self.scope.clone() }, ..self.clone() }
+    }
+
+    /// The same state, without the projects that may hold files which are excluded by now.
+    pub(crate) fn without_withheld(self) -> Index {
+        let withheld = &self.store.manifest.withheld;
+        if withheld.is_empty() {
+            return self;
+        }
+        let mut index = self.permitted(|project| !withheld.contains(project.name()));
+        index.scope.hides_causes = false;
+        index.scope.is_whole = true;
+        index
     }
 
     /// Like [`Index::restricted`], for someone who may not read the others. No shortcut lets their

@@ -100,10 +100,16 @@ impl<'a> Request<'a> {
         let projects = self.projects().unwrap_or_else(|_| self.index.projects().collect());
         let found = self.index.find_paths(&projects, name, OFFERED)?;
         let similar: Vec<_> = found.best.iter().map(|own| self.show(own.file)).collect();
-        Ok(Failure(match &similar[..] {
+        let absence = match &similar[..] {
             [] => format!("the index has no {typed}; `outline` without a path lists what it has"),
             _ => format!("the index has no {typed}; similar paths: {}", similar.join(", ")),
-        }))
+        };
+        let places = self.paths.locate(typed);
+        let may_have_it = |name: &str| {
+            places.is_empty() || places.iter().any(|(project, _)| project.name() == name)
+        };
+        let gaps = self.gaps(&self.index.stale_gaps(may_have_it));
+        Ok(Failure(format!("{absence}\n{gaps}").trim_end().to_owned()))
     }
 
     /// A remark on what an answer may lack, if anything.

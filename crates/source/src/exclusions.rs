@@ -6,6 +6,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use srcdex_store::{EXCLUSION_PREFIX, Selection, Skip, SkipReason};
 
 use crate::Error;
+use crate::credentials::original_of;
 
 /// The globs of `--exclude`, and the secret files.
 pub struct Exclusions {
@@ -40,7 +41,10 @@ impl Exclusions {
 
     /// The skip for `path` itself. The folders above it are not looked at.
     pub(crate) fn skip_of(&self, path: &[u8], is_folder: bool) -> Option<Skip> {
-        if self.secret_files.iter().any(|secret| *secret == path.to_str_lossy()) {
+        let is_secret = |secret: &String| {
+            [path, original_of(path)].iter().any(|path| *secret == path.to_str_lossy())
+        };
+        if self.secret_files.iter().any(is_secret) {
             return Some(skip(path, is_folder, SkipReason::Secret, "one of srcdex's own files"));
         }
         match (!self.globs.is_empty())

@@ -135,11 +135,13 @@ impl Filter {
                 rules.untracked.take_if(is_ignored);
             }
             if !self.no_ignore {
-                let files = match &rules.work_tree {
-                    Some(work_tree) => work_tree.repository.ignore_files(),
+                let repository = rules.work_tree.as_ref().map(|work_tree| &work_tree.repository);
+                let files = match repository {
+                    Some(repository) => repository.ignore_files(),
                     None => vec![folder.join(".git/info/exclude")],
                 };
-                rules.ignores.enter_work_tree(folder, &files);
+                let ignores_case = repository.is_some_and(|repository| repository.ignores_case());
+                rules.ignores.enter_work_tree(folder, &files, ignores_case);
             }
         }
         if !self.no_ignore {
@@ -184,7 +186,7 @@ impl Filter {
         let name = path.rsplit_str("/").next().unwrap_or_default();
         let holds_credentials = match is_folder {
             true => is_credential_folder(name),
-            false => is_credential_file(path, name, &self.root),
+            false => is_credential_file(path, &self.root),
         };
         (holds_credentials && !self.exclusions.asks_for(path, is_folder)).then(|| {
             let detail = "untracked credentials".to_owned();

@@ -17,6 +17,8 @@ struct Layer {
 pub(crate) struct Ignores {
     layers: Vec<Arc<Layer>>,
     in_work_tree: bool,
+    /// Whether git's rules match a name in any case.
+    ignores_case: bool,
 }
 
 /// A rule that names a path.
@@ -28,8 +30,9 @@ pub(crate) struct Rule {
 
 impl Ignores {
     /// Starts on the work tree at `top`, whose repository has these `files` of rules.
-    pub fn enter_work_tree(&mut self, top: &Path, files: &[PathBuf]) {
+    pub fn enter_work_tree(&mut self, top: &Path, files: &[PathBuf], ignores_case: bool) {
         self.in_work_tree = true;
+        self.ignores_case = ignores_case;
         self.layers.retain(|layer| !layer.from_git);
         files.iter().for_each(|file| self.read(top, file, true));
     }
@@ -68,6 +71,8 @@ impl Ignores {
             return;
         };
         let mut builder = GitignoreBuilder::new(folder);
+        // It never fails.
+        let _ = builder.case_insensitive(from_git && self.ignores_case);
         for line in bytes.to_str_lossy().trim_start_matches('\u{feff}').lines() {
             let line = if from_git { with_plain_braces(line) } else { line.to_owned() };
             // Like git, go on past a line that is no glob.

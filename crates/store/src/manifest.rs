@@ -1,6 +1,6 @@
 //! The manifest: the one file whose replacement publishes a state. Its only section is this JSON.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,9 @@ pub struct Manifest {
     /// Why the last attempt to update a project failed, by its name. Some may never have been indexed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub failures: BTreeMap<String, String>,
+    /// Those of the failed projects whose content is from before an exclusion. Readers leave them out.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub withheld: BTreeSet<String>,
 }
 
 /// A segment file.
@@ -133,6 +136,14 @@ pub struct Selection {
     /// The files that hold srcdex's own secrets: relative to a project, or absolute in [`Options`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secret_files: Vec<String>,
+}
+
+impl Selection {
+    /// Whether it has all the exclusions and secret files of `other`.
+    pub fn hides_as_much_as(&self, other: &Selection) -> bool {
+        other.excludes.iter().all(|glob| self.excludes.contains(glob))
+            && other.secret_files.iter().all(|file| self.secret_files.contains(file))
+    }
 }
 
 /// A project's own rules for reading its files.

@@ -79,6 +79,9 @@ pub trait Repository: Send + Sync {
     /// not exist.
     fn ignore_files(&self) -> Vec<PathBuf>;
 
+    /// Whether its ignore rules match a name in any case.
+    fn ignores_case(&self) -> bool;
+
     /// The commits at which a shallow clone's history is cut.
     fn cut_commits(&self) -> Vec<ObjectId>;
 

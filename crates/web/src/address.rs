@@ -78,7 +78,7 @@ impl Address {
             return Err(Error::bad_request("the path must start with a project's name"));
         }
         let project = index.projects().find(|project| project.name() == self.project);
-        project.ok_or_else(|| Error::not_found(format!("no project is called `{}`", self.project)))
+        project.ok_or_else(|| Error::not_found(index.explain_absence(&self.project)))
     }
 
     /// What it names in the default revision.
@@ -97,6 +97,9 @@ impl Address {
         }
         Err(Error::not_found(match project.skip_covering(&self.path)? {
             Some(skip) => format!("{self} is not indexed ({})", skip.reason),
+            None if project.is_stale => {
+                format!("the index has no {self}, and its project is not up to date")
+            }
             None => format!("there is no {self}"),
         }))
     }

@@ -165,14 +165,14 @@ impl Indexing {
     /// server was started to leave out.
     pub(crate) fn withholds(&self, index: &Index) -> Option<String> {
         let state = lock(&self.state);
-        let mut outdated = index.projects().filter(|project| {
+        // An update applies the exclusions, or else has the index leave the project out.
+        if state.has_updated {
+            return None;
+        }
+        let project = index.projects().find(|project| {
             let wanted = state.selections.get(project.name());
-            wanted.is_some_and(|wanted| !leaves_out_as_much(&project.source().selection, wanted))
-        });
-        // A project that was updated since has the selection of that time, which is the newer.
-        let has_failed =
-            |name: &str| index.failures().iter().any(|failure| failure.project == name);
-        let project = outdated.find(|project| !state.has_updated || has_failed(project.name()))?;
+            wanted.is_some_and(|wanted| !project.source().selection.hides_as_much_as(wanted))
+        })?;
         Some(format!("project {} has new exclusions, and is not updated yet", project.name()))
     }
 
@@ -188,7 +188,7 @@ impl Indexing {
             // It counts as running from now, so that nobody takes an old index for an updated one.
             progress: Some(Arc::default()),
             is_settling: sources.watches() && !first.mirrors.is_empty(),
-            selections: selections.collect(),
+            selections: selections.chain(first.unapplied.clone()).collect(),
             ..State::default()
         };
         let this = Arc::clone(self);
@@ -356,11 +356,6 @@ fn request_for(
     // Whoever asks expects the remote's latest state.
     request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
     Ok(request)
-}
-
-fn leaves_out_as_much(selection: &Selection, other: &Selection) -> bool {
-    other.excludes.iter().all(|glob| selection.excludes.contains(glob))
-        && other.secret_files.iter().all(|file| selection.secret_files.contains(file))
 }
 
 /// Of version 4. It is no secret: polling needs the token.

@@ -247,19 +247,22 @@ pub fn select(index: &Index, projects: &[String], groups: &[String]) -> (Index, 
         return (index.clone(), Vec::new());
     }
     let mut notices = Vec::new();
-    let mut known = |given: &[String], what: &str, has: fn(Project<'_>, &str) -> bool| {
-        let exists = |name: &str| index.projects().any(|project| has(project, name));
-        // A name may hold a comma itself.
-        let names = given.iter().flat_map(|text| match exists(text) {
-            true => vec![&text[..]],
-            false => text.split(',').filter(|name| !name.is_empty()).collect(),
-        });
-        let (known, unknown): (Vec<&str>, Vec<&str>) = names.partition(|name| exists(name));
-        notices.extend(unknown.iter().map(|name| format!("no {what} is called `{name}`")));
-        known.into_iter().map(str::to_owned).collect::<Vec<_>>()
-    };
-    let projects = known(projects, "project", |project, name| project.name() == name);
-    let groups = known(groups, "group", is_in_group);
+    let mut known =
+        |given: &[String], explain: &dyn Fn(&str) -> String, has: fn(Project<'_>, &str) -> bool| {
+            let exists = |name: &str| index.projects().any(|project| has(project, name));
+            // A name may hold a comma itself.
+            let names = given.iter().flat_map(|text| match exists(text) {
+                true => vec![&text[..]],
+                false => text.split(',').filter(|name| !name.is_empty()).collect(),
+            });
+            let (known, unknown): (Vec<&str>, Vec<&str>) = names.partition(|name| exists(name));
+            notices.extend(unknown.into_iter().map(explain));
+            known.into_iter().map(str::to_owned).collect::<Vec<_>>()
+        };
+    let projects = known(projects, &|name| index.explain_absence(name), |project, name| {
+        project.name() == name
+    });
+    let groups = known(groups, &|name| format!("no group is called `{name}`"), is_in_group);
     let is_chosen = |project: Project<'_>| {
         projects.iter().any(|name| name == project.name())
             || groups.iter().any(|group| is_in_group(project, group))

@@ -62,3 +62,26 @@ fn a_rule_does_not_pass_to_the_next_folder_of_its_name() {
     assert_eq!(tree.serve_as_admin(&["."]).sees(&[ANN]), "");
     assert_eq!(tree.serve_as_admin(&[".", "--replace", "a"]).sees(&[ANN]), "a");
 }
+
+#[test]
+fn a_rule_passes_to_a_copy_of_its_folder_and_not_to_a_lookalike() {
+    let tree = three_projects();
+    drop(tree.serve_ruled(&rules(), &[]));
+    for (text, seen) in [("int in_a;\n", "a"), ("int in_z;\n", "")] {
+        tree.write("next/a.c", text);
+        fs::remove_dir_all(tree.root.join("a")).unwrap();
+        fs::rename(tree.root.join("next"), tree.root.join("a")).unwrap();
+        assert_eq!(tree.serve_as_admin(&["."]).sees(&[ANN]), seen);
+    }
+}
+
+#[test]
+fn a_server_that_only_reads_does_not_serve_its_own_token() {
+    let tree = three_projects();
+    tree.write("admin.txt", "placeholder-token");
+    tree.run(&["index", "."]);
+    let arguments = ["--no-index", "--admin-token-file", "admin.txt"];
+    tree.will_not_serve(&arguments, "admin.txt, which is secret");
+    tree.run(&["index"]);
+    assert_eq!(tree.start(&arguments).get("/raw/proj/admin.txt").status, 404);
+}

@@ -153,3 +153,13 @@ fn an_index_from_before_an_exclusion_is_not_served_meanwhile() {
     server.settle();
     assert_eq!(server.hits("full=tea"), "/proj/a.c:1");
 }
+
+#[test]
+fn a_project_whose_update_fails_is_not_served_without_a_new_exclusion() {
+    let tree = Tree::new(&[("a/secrets/key.txt", "tea\n"), ("b/b.c", "int tea;\n")]);
+    tree.run(&["index", ".", "--projects"]);
+    tree.write("a/srcdex.toml", "bad = 1");
+    let server = tree.serve(&["--exclude", "secrets/"]);
+    server.get("/api/srcdex/v1/file?path=/a/secrets/key.txt").fails_with(404, "new exclusions");
+    assert_eq!(server.hits("full=tea"), "/b/b.c:1");
+}

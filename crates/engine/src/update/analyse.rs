@@ -76,7 +76,11 @@ impl<'a> Document<'a> {
         limit: usize,
     ) -> Option<Document<'a>> {
         let is_source = || {
-            rules.is_named_as_source(path) || path.ends_with(b".txt") || bytes.starts_with(b"#!")
+            let is_lines_of_text = || bytes.contains(&b'\n') && str::from_utf8(bytes).is_ok();
+            rules.is_named_as_source(path)
+                || path.ends_with(b".txt")
+                || bytes.starts_with(b"#!")
+                || is_lines_of_text()
         };
         let decoded = decode_file(bytes, rules.encoding, is_source);
         // A very small compressed file may have no NUL, and look like text in some odd encoding.

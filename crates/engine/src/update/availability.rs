@@ -3,14 +3,17 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
+use srcdex_store::Store;
+
 use super::{Failure, known_projects};
 use crate::{Index, ProjectSource};
 
 /// Those of `projects` that must stay as the index in `directory` has them: their folder cannot be
 /// read, or had files and now holds nothing at all, as a mount point without its disk does.
 pub(super) fn failures(directory: &Path, projects: &[ProjectSource]) -> Vec<Failure> {
-    let filled = LazyCell::new(|| match Index::open(directory) {
-        Ok(index) => {
+    let filled = LazyCell::new(|| match Store::open(directory) {
+        Ok(store) => {
+            let index = Index::of(store, 1);
             let filled = index.projects().filter(|project| project.file_count() > 0);
             filled.map(|project| project.entry.source.clone()).collect()
         }

@@ -1,6 +1,6 @@
 //! Keeping one project's trouble from the others.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
@@ -13,6 +13,9 @@ use crate::{Error, Mirror, Result, StoreError, mirrors};
 
 /// The reason of a mirror that has not failed, but has no content so far.
 const FETCHING: &str = "its first fetch is not done yet";
+
+/// Stands before the reason of a project that readers leave out.
+const WITHHELD: &str = "it is hidden until an update applies its new exclusions";
 
 /// Why a project keeps the content that it had.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,8 +87,20 @@ pub(crate) fn update_fetched(
     let mut summary = UpdateSummary::default();
     let mut writer = None;
     if !sound.projects.is_empty() || !sound.removals.is_empty() || failures.is_empty() {
-        let writer = writer.insert(StoreWriter::open(directory)?);
-        summary = update_sound(writer, &sound, &failures, progress)?;
+        let opened = StoreWriter::open(directory)?;
+        summary = match update_sound(&opened, &sound, &failures, progress) {
+            Err(error @ Error::Store(StoreError::Io { .. })) => {
+                failures.extend(sound.projects.iter().map(|project| Failure {
+                    project: project.name.clone(),
+                    reason: error.to_string(),
+                }));
+                // A disk that is too full for the update may still take a manifest.
+                let _ = record_failures(directory, Some(opened), request, &failures);
+                return Err(error);
+            }
+            other => other?,
+        };
+        writer = Some(opened);
     }
     summary.failures.append(&mut failures);
     // A mirror whose fetch fails is indexed as it was fetched last.
@@ -106,22 +121,35 @@ fn record_failures(
     request: &Update,
     failures: &[Failure],
 ) -> Result<()> {
-    let recorded = |manifest: &Manifest| -> BTreeMap<String, String> {
-        let mut all = manifest.failures.clone();
-        for name in request.projects.iter().map(|project| &project.name).chain(&request.removals) {
-            all.remove(name);
-        }
-        all.extend(
-            failures.iter().map(|failure| (failure.project.clone(), failure.reason.clone())),
-        );
-        all
-    };
-    if !Store::read_manifest(directory).is_ok_and(|old| recorded(&old) != old.failures) {
+    let is_news = |old: Manifest| with_failures(old.clone(), request, failures) != old;
+    if !Store::read_manifest(directory).is_ok_and(is_news) {
         return Ok(());
     }
     let writer = writer.map_or_else(|| StoreWriter::open(directory), Ok)?;
-    let manifest = Store::read_manifest(directory)?;
-    Ok(writer.publish(Manifest { failures: recorded(&manifest), ..manifest })?)
+    let manifest = with_failures(Store::read_manifest(directory)?, request, failures);
+    Ok(writer.publish(manifest).inspect_err(|_| writer.discard_unpublished())?)
+}
+
+fn with_failures(mut manifest: Manifest, request: &Update, failures: &[Failure]) -> Manifest {
+    for name in request.projects.iter().map(|project| &project.name).chain(&request.removals) {
+        manifest.failures.remove(name);
+        manifest.withheld.remove(name);
+    }
+    for Failure { project: name, reason } in failures {
+        let stored = manifest.projects.iter().find(|entry| entry.source.name == *name);
+        let is_withheld = match (stored, request.selection_of(name)) {
+            (Some(stored), Some(wanted)) => !stored.source.selection.hides_as_much_as(wanted),
+            _ => manifest.withheld.contains(name),
+        };
+        if is_withheld {
+            manifest.withheld.insert(name.clone());
+            manifest.failures.insert(name.clone(), format!("{WITHHELD}: {reason}"));
+        } else {
+            manifest.withheld.remove(name);
+            manifest.failures.insert(name.clone(), reason.clone());
+        }
+    }
+    manifest
 }
 
 /// Carries out `request`, which no longer has the projects that are known `failures`.

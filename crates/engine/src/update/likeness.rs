@@ -3,38 +3,48 @@
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use crate::{Project, Result};
+use crate::{File, Index, Project, Result};
 
 /// About as many files are compared.
 const SAMPLES: usize = 64;
 
-/// What two files at one path must share.
+/// What a folder must share with a project.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Likeness {
-    /// Their size, as after a new clone.
+    /// The content of nine files in ten, as after a new clone. Unrelated projects may share a few,
+    /// such as a licence.
     Copied,
-    /// Their size and their time, as after a rename.
+    /// The size and time of most files, as after a rename.
     Moved,
 }
 
-impl Project<'_> {
-    /// Whether the folder `root` has most of this project's files.
-    pub fn resembles(&self, root: &Path, likeness: Likeness) -> Result<bool> {
-        let count = self.snapshot.file_count();
+impl Index {
+    /// Whether the folder `root` has the files of `project`.
+    pub fn resembles(&self, project: Project<'_>, root: &Path, likeness: Likeness) -> Result<bool> {
+        let count = project.snapshot.file_count();
         let samples = (0..count).step_by(1 + count / SAMPLES);
         let mut alike = 0;
-        for file in samples.clone() {
-            let entry = self.snapshot.entry(file)?;
-            let Ok(found) = srcdex_source::path_of(root, entry.path).symlink_metadata() else {
-                continue;
-            };
+        for number in samples.clone() {
+            alike += usize::from(self.has_twin(project.file(number)?, root, likeness)?);
+        }
+        Ok(match likeness {
+            Likeness::Copied => 10 * alike > 9 * samples.len(),
+            Likeness::Moved => 2 * alike > samples.len(),
+        })
+    }
+
+    fn has_twin(&self, file: File<'_>, root: &Path, likeness: Likeness) -> Result<bool> {
+        let stamp = file.project.snapshot.stamp(file.id.file as usize)?;
+        let location = srcdex_source::path_of(root, file.path);
+        let found = location.symlink_metadata().ok().filter(|found| found.len() == stamp.size);
+        let Some(found) = found else { return Ok(false) };
+        if likeness == Likeness::Moved {
             let modified =
                 found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-            let is_as_old =
-                modified.is_some_and(|time| time.as_nanos() as i64 == entry.stamp.modified);
-            let is_as_large = found.len() == entry.stamp.size;
-            alike += usize::from(is_as_large && (is_as_old || likeness == Likeness::Copied));
+            return Ok(modified.is_some_and(|time| time.as_nanos() as i64 == stamp.modified));
         }
-        Ok(2 * alike > samples.len())
+        // Of a binary file or a link, only the size is known.
+        let Some(stored) = self.stored_bytes(file)? else { return Ok(true) };
+        Ok(found.is_file() && std::fs::read(&location).is_ok_and(|bytes| bytes == stored))
     }
 }

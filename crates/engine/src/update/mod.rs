@@ -29,7 +29,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use srcdex_source::Touched;
-use srcdex_store::{ProjectEntry, ProjectSource, Store, StoreWriter};
+use srcdex_store::{ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
 
 use self::analyse::Tools;
 use self::ingest::Ingester;
@@ -66,6 +66,8 @@ pub struct Update {
     pub postpone_fetching: bool,
     /// The projects that were asked for, but are known to fail. They stay as they are.
     pub failures: Vec<Failure>,
+    /// By name, the selections that some of those `failures` would have been updated with.
+    pub unapplied: BTreeMap<String, Selection>,
     /// The files and folders that this was worked out from. [`crate::watch`] follows them.
     pub inputs: Vec<PathBuf>,
     /// For some of `projects`, by name, the only paths that may have changed since their last update.
@@ -75,6 +77,12 @@ pub struct Update {
 }
 
 impl Update {
+    /// Which files of the project `name` are wanted, whether or not it can be updated.
+    pub fn selection_of(&self, name: &str) -> Option<&Selection> {
+        let project = self.projects.iter().find(|project| project.name == name);
+        project.map(|project| &project.selection).or(self.unapplied.get(name))
+    }
+
     /// Leaves out the projects whose names `keep` does not accept.
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.projects.retain(|project| keep(&project.name));

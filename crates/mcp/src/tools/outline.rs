@@ -61,7 +61,7 @@ fn definitions(request: &Request<'_>, file: File<'_>, mut page: Page) -> Result<
     };
     let shortfall = view.reading.shortfall;
     answer.extend(shortfall.map(|own| remark(format!("Some may be missing in a file {own}."))));
-    Ok(answer)
+    Ok(answer + &request.gaps(&request.index.gaps_of(file)?))
 }
 
 fn entries(
@@ -78,7 +78,8 @@ fn entries(
         }
     }
     let listing = page.finish("entries", Some(entries.len()));
-    Ok(format!("{}\n{listing}", folder_path(request, project, folder)))
+    let gaps = request.gaps(&request.index.stale_gaps(|name| name == project.name()));
+    Ok(format!("{}\n{listing}{gaps}", folder_path(request, project, folder)))
 }
 
 fn projects(request: &Request<'_>, all: &[Place<'_>], mut page: Page) -> Result<String> {

@@ -50,11 +50,18 @@ fn run(request: &Request<'_>) -> Result<String> {
     };
     let start = start.or(arguments.number("line")).or(numbers.first().copied());
     let (start, end) = range(start, end)?;
-    let (path, view) = view(request, path, (start, end.min(start + PAGE_LINES - 1)))?;
+    let Excerpt { path, view, gaps } =
+        excerpt(request, path, (start, end.min(start + PAGE_LINES - 1)))?;
     if view.lines.is_empty() && start > 1 {
-        fail!("{path} has no line {start}; its last is {}", view.line_count);
+        let refusal =
+            format!("{path} has no line {start}; its last is {}\n{gaps}", view.line_count);
+        fail!("{}", refusal.trim_end());
     }
-    Ok(format!("{path}, {}\n{}", counted(view.line_count, "line"), listing(&path, &view, end)))
+    Ok(format!(
+        "{path}, {}\n{}{gaps}",
+        counted(view.line_count, "line"),
+        listing(&path, &view, end)
+    ))
 }
 
 /// The first and the last line that are asked for.
@@ -66,8 +73,16 @@ pub fn range(start: Option<usize>, end: Option<usize>) -> Result<(usize, usize)>
     Ok((start, end))
 }
 
+/// Some lines of a file.
+struct Excerpt {
+    path: String,
+    view: FileView,
+    /// A remark on what they may lack, or nothing.
+    gaps: String,
+}
+
 /// Lines from the index, or from the repository if `rev` is not indexed.
-fn view(request: &Request<'_>, typed: &str, lines: (usize, usize)) -> Result<(String, FileView)> {
+fn excerpt(request: &Request<'_>, typed: &str, lines: (usize, usize)) -> Result<Excerpt> {
     if let (Some(name), [(project, path)]) =
         (request.arguments.text("rev"), &request.past_places(typed)?[..])
         && project.at(name)?.is_none()
@@ -77,10 +92,14 @@ fn view(request: &Request<'_>, typed: &str, lines: (usize, usize)) -> Result<(St
         let window = Window { lines: lines.0..lines.1 + 1, whole_up_to: (0, 0) };
         let view = index.view_of(*project, (path, &bytes), &window)?;
         let view = view.ok_or_else(|| Failure(format!("{typed} is binary in {name}")))?;
-        return Ok((request.paths.show(*project, path), view));
+        return Ok(Excerpt { path: request.paths.show(*project, path), view, gaps: String::new() });
     }
     let file = request.file(typed)?;
-    Ok((request.show(file), request.lines(file, lines.0, lines.1)?))
+    Ok(Excerpt {
+        path: request.show(file),
+        view: request.lines(file, lines.0, lines.1)?,
+        gaps: request.gaps(&request.index.gaps_of(file)?),
+    })
 }
 
 fn symbol(request: &Request<'_>) -> Result<String> {

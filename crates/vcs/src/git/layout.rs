@@ -21,6 +21,7 @@ pub(super) struct Format {
     /// Whether content may be missing, as after `git clone --filter`.
     pub is_partial: bool,
     pub is_bare: bool,
+    pub ignores_case: bool,
 }
 
 impl Format {
@@ -39,6 +40,9 @@ impl Format {
             let (key, value) = line.split_once('=').unwrap_or((line, "true"));
             match (&*section, key.trim(), value.trim().trim_matches('"')) {
                 ("core", "bare", "true") => format.is_bare = true,
+                ("core", "ignorecase", value) => {
+                    format.ignores_case = matches!(value, "true" | "yes" | "on" | "1")
+                }
                 ("extensions", "objectformat", "sha256") => format.is_sha256 = true,
                 ("extensions", "refstorage", "reftable") => format.has_reftable = true,
                 ("extensions", "objectformat", "sha1") | ("extensions", "refstorage", "files") => {}

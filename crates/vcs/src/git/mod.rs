@@ -80,6 +80,10 @@ impl Repository for Git {
         work_tree::ignore_files(self)
     }
 
+    fn ignores_case(&self) -> bool {
+        self.format.ignores_case
+    }
+
     fn cut_commits(&self) -> Vec<ObjectId> {
         let list = layout::read_small(&self.location.storage.join("shallow")).unwrap_or_default();
         list.lines().filter_map(ObjectId::from_hex).collect()

@@ -19,6 +19,8 @@ pub(super) fn run_supervised(
     patience: Duration,
 ) -> io::Result<Option<Output>> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    #[cfg(target_os = "linux")]
+    end_with_parent(command);
     let mut child = command.spawn()?;
     let (sender, pieces) = mpsc::channel();
     forward(child.stdout.take(), Piece::Output, sender.clone());
@@ -46,6 +48,18 @@ pub(super) fn run_supervised(
             }
         }
     }
+}
+
+/// Once this process is gone, nothing else would time the program out.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn end_with_parent(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Signal, set_parent_process_death_signal};
+
+    // SAFETY: between fork and exec it makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
 }
 
 /// Nothing waits for the thread, which ends with the pipe.

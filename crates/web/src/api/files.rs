@@ -7,7 +7,7 @@ use srcdex_engine::view::Window;
 use srcdex_engine::{File, Index};
 use utoipa::ToSchema;
 
-use super::wire::{Place, address, at_revision, lossy};
+use super::wire::{Gap, Place, address, at_revision, lossy};
 use crate::search::MOST;
 use crate::{Address, Error, Params, Result, Target, View};
 
@@ -23,6 +23,12 @@ pub struct FileText {
     line: usize,
     /// Decoded, and without their terminators.
     lines: Vec<String>,
+    /// Why they may be out of date, or only a part of the file.
+    gaps: Vec<Gap>,
+}
+
+fn gaps_of(index: &Index, file: File<'_>) -> Result<Vec<Gap>> {
+    Ok(Gap::list(&index.gaps_of(file)?))
 }
 
 fn file_in<'a>(index: &'a Index, params: &Params) -> Result<File<'a>> {
@@ -60,6 +66,7 @@ pub async fn file(view: View, params: Params) -> Result<Json<FileText>> {
             total: text.line_count,
             line,
             lines: text.lines.iter().map(|line| lossy(&text.text[line.text.clone()])).collect(),
+            gaps: gaps_of(index, file)?,
         }))
     })
     .await
@@ -72,6 +79,8 @@ pub struct Outline {
     symbols: Vec<Symbol>,
     /// Why some may be missing.
     shortfall: Option<String>,
+    /// Why they may be out of date, or of only a part of the file.
+    gaps: Vec<Gap>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -112,7 +121,7 @@ pub async fn outline(view: View, params: Params) -> Result<Json<Outline>> {
             signature: own.signature,
         });
         let shortfall = index.reading(file.id)?.shortfall.map(|own| own.to_string());
-        Ok(Json(Outline { symbols: symbols.collect(), shortfall }))
+        Ok(Json(Outline { symbols: symbols.collect(), shortfall, gaps: gaps_of(index, file)? }))
     })
     .await
 }
@@ -122,6 +131,8 @@ pub async fn outline(view: View, params: Params) -> Result<Json<Outline>> {
 pub struct Folder {
     /// Folders and then files, each by name without regard to case.
     entries: Vec<Entry>,
+    /// The projects among them, or around them, that are not up to date.
+    gaps: Vec<Gap>,
 }
 
 /// A file, or a folder with the totals of all that is below it.
@@ -162,7 +173,8 @@ pub async fn tree(view: View, params: Params) -> Result<Json<Folder>> {
             lines: own.lines,
             modified: own.modified.map(|time: Timestamp| format!("{time:.0}")),
         });
-        Ok(Json(Folder { entries: entries.collect() }))
+        let stale = index.stale_gaps(|name| address.project.is_empty() || name == address.project);
+        Ok(Json(Folder { entries: entries.collect(), gaps: Gap::list(&stale) }))
     })
     .await
 }

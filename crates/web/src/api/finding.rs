@@ -5,7 +5,7 @@ use serde::Serialize;
 use srcdex_query::Field;
 use utoipa::ToSchema;
 
-use super::wire::{Place, at_revision, ranges, selected};
+use super::wire::{Gap, Place, at_revision, ranges, selected};
 use crate::completion::{Caret, ChoiceKind, text_of};
 use crate::search::{MOST_FILES, form_of};
 use crate::{Address, Error, Params, Result, View};
@@ -75,6 +75,8 @@ pub struct FoundFiles {
     /// The best first.
     files: Vec<FoundFile>,
     notices: Vec<String>,
+    /// What is missing from the index, and may hold such files.
+    gaps: Vec<Gap>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -103,12 +105,14 @@ pub async fn find(view: View, params: Params) -> Result<Json<FoundFiles>> {
     view.run_search(move |index| {
         let (index, notices) = selected(index, &params)?;
         let projects = index.projects().map(|project| at_revision(project, &params));
-        let found = index.find_paths(&projects.collect::<Result<Vec<_>>>()?, &text, limit)?;
+        let projects = projects.collect::<Result<Vec<_>>>()?;
+        let found = index.find_paths(&projects, &text, limit)?;
+        let gaps = Gap::list(&index.gaps_for_paths(&projects)?);
         let files = found.best.iter().map(|own| FoundFile {
             place: Place::from(&Address::of(own.file)),
             matches: ranges(own.file.path, &own.marks),
         });
-        Ok(Json(FoundFiles { total: found.total, files: files.collect(), notices }))
+        Ok(Json(FoundFiles { total: found.total, files: files.collect(), notices, gaps }))
     })
     .await
 }

@@ -116,7 +116,7 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
 
     let at = place.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default();
     let title = format!("{}{at} - cross reference for {}", place.name(), place.address);
-    let frame = Frame::within(&ask.view, title, version, &place.parent());
+    let frame = Frame::within(&ask.view, title, version, &place.parent()).with_staleness(&ask.view);
     let (project, is_blamed) = (version.project(), params.flag("a")?);
     let (mut facts, mut notices, mut pages) =
         (vec![Size(size).to_string()], Vec::new(), Vec::new());

@@ -113,7 +113,8 @@ pub fn page(ask: &Ask, index: &Index, place: Place, version: Version<'_>) -> Res
     let start = ask.params.number("start", 0..=MOST)?.unwrap_or(0);
     let is_indexed = matches!(version, Version::Indexed(_));
     render(&FolderPage {
-        frame: Frame::within(&ask.view, format!("{}/", place.address), version, &place),
+        frame: Frame::within(&ask.view, format!("{}/", place.address), version, &place)
+            .with_staleness(&ask.view),
         switcher: Switcher::new(index, project, &place)?,
         is_indexed,
         has_tree: is_indexed,

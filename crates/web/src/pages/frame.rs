@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use srcdex_engine::{Index, Project};
+use srcdex_engine::{Failure, Index, Project};
 
 use super::assets;
 use super::place::{Link, Place};
@@ -23,6 +23,8 @@ pub struct Frame {
     pub visitor: Arc<Visitor>,
     pub title: String,
     pub announcements: Vec<Message>,
+    /// Says that the page's project is not up to date, if it is not.
+    pub staleness: Option<String>,
     /// What the search box and the file finder are limited to. Empty stands for all.
     pub project: String,
     pub revision: String,
@@ -37,6 +39,7 @@ impl Frame {
             visitor: Arc::clone(&view.visitor),
             title: title.into(),
             announcements: view.messages(MAIN_TAG),
+            staleness: None,
             project: String::new(),
             revision: String::new(),
             folder: String::new(),
@@ -55,6 +58,15 @@ impl Frame {
             frame.revision = revision.name.clone();
         }
         frame
+    }
+
+    /// For a page that shows what the index holds, and has no other notice of gaps.
+    pub fn with_staleness(self, view: &View) -> Frame {
+        let failure = view.failures().into_iter().find(|failure| failure.project == self.project);
+        let staleness = failure.map(|Failure { project, reason }| {
+            format!("Project {project} is not up to date: {reason}")
+        });
+        Frame { staleness, ..self }
     }
 
     /// Adds the messages for a project and its groups.

@@ -60,7 +60,7 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
     let notices = [
         fault.map(|fault| format!("searching for the literal text, since it is no query: {fault}")),
         has_more.then(|| format!("only the first {} lines are listed", Count::of(MOST_ROWS))),
-        summarise(&index.gaps_in(&[(project, file.path.to_vec())], |_, _| true)?),
+        summarise(&index.gaps_of(file)?),
         shortfall.map(|shortfall| format!("definitions may be missing in a file {shortfall}")),
     ];
     let at = place.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default();

@@ -32,8 +32,8 @@ pub fn references(ask: &Ask, index: &Index) -> Result<Response> {
         groups => Answer::References(groups),
     };
     let cut = (found.unread_files > 0).then(|| {
-        let files = Count::of(found.unread_files).with("more file");
-        question.cut(ROUTE, limit, format!("This is not all: the name is in {files}."))
+        let files = Count::of(found.unread_files).with("file");
+        question.cut(ROUTE, limit, format!("This is not all: there is more in {files}."))
     });
     question.render(Findings { route: ROUTE, name: found.name, subject: found.symbol, cut, answer })
 }
