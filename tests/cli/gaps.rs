@@ -136,6 +136,20 @@ fn an_archive_that_is_cut_may_hide_text_but_no_definition() {
 }
 
 #[test]
+fn compiled_code_that_is_cut_hides_no_source() {
+    let object = [&b"\x7fELF"[..], &[0; 20]].concat();
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(&object).unwrap();
+    let tree = Tree::indexed(&[
+        ("a.c", TEA.into()),
+        ("core.gz", encoder.finish().unwrap()),
+        ("core", object),
+    ]);
+    assert!(tree.out(&["status"]).contains("core.gz: unpacked only in part"));
+    assert_silent(&tree, &["search", "tea"]);
+}
+
+#[test]
 fn a_file_without_definitions_is_told_of_only_if_it_has_the_name() {
     let deep = format!("{} int tea; {}", "namespace n {".repeat(5000), "}".repeat(5000));
     let tree = Tree::indexed(&[("a.c", format!("{TEA}int pot;\n")), ("deep.cpp", deep)]);

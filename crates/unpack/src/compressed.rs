@@ -25,6 +25,13 @@ pub(crate) struct Text {
     pub is_whole: bool,
 }
 
+/// What the layers hold.
+pub(crate) enum Inside {
+    Text(Text),
+    CompiledCode,
+    Other,
+}
+
 /// The stream inside one or more layers of compression.
 pub(crate) struct Layers<'a> {
     path: Vec<u8>,
@@ -49,8 +56,9 @@ impl<'a> Layers<'a> {
     }
 
     /// The text inside, if it is text. Anything else goes to `listing`.
-    pub fn open(mut self, listing: &mut Listing) -> Option<Text> {
-        match Format::of(&self.head) {
+    pub fn open(mut self, listing: &mut Listing) -> Inside {
+        let format = Format::of(&self.head);
+        match format {
             Some(Format::Compressed(inner)) if self.depth < MAX_LAYERS => {
                 return self.peel(inner).open(listing);
             }
@@ -58,7 +66,7 @@ impl<'a> Layers<'a> {
             Some(Format::Tar) => {
                 // The headers have checksums of their own, so what follows them does not matter.
                 tarball::list(self.head.chain(self.rest), listing);
-                return None;
+                return Inside::Other;
             }
             Some(format) => {
                 if !self.read_up_to(max_held_bytes(listing.limit())) {
@@ -66,13 +74,15 @@ impl<'a> Layers<'a> {
                 }
                 crate::list(format, &self.path, &self.head, self.allowance, listing);
             }
-            None if decode(&self.head).is_some() => return Some(self.into_text(listing.limit())),
+            None if decode(&self.head).is_some() => {
+                return Inside::Text(self.into_text(listing.limit()));
+            }
             None => {}
         }
         if self.is_damaged {
             listing.mark_partial();
         }
-        None
+        if format.is_some_and(Format::is_compiled) { Inside::CompiledCode } else { Inside::Other }
     }
 
     fn peel(self, compression: Compression) -> Layers<'a> {

@@ -25,6 +25,10 @@ pub(crate) enum Format {
 }
 
 impl Format {
+    pub fn is_compiled(self) -> bool {
+        matches!(self, Format::Elf | Format::JavaClass)
+    }
+
     pub fn of(bytes: &[u8]) -> Option<Format> {
         let tar_magic = bytes.get(TAR_MAGIC_OFFSET..TAR_MAGIC_OFFSET + 8);
         Some(match bytes {

@@ -15,6 +15,7 @@ mod zip;
 
 use srcdex_syntax::{Analysis, Language, Shortfall};
 
+use crate::compressed::Inside;
 use crate::format::Format;
 use crate::listing::Listing;
 use crate::meter::Allowance;
@@ -31,6 +32,8 @@ pub struct Unpacked {
     pub content: Content,
     /// [`Shortfall::UnpackedInPart`] if a cap or damage left something out.
     pub shortfall: Option<Shortfall>,
+    /// Whether it is compiled code, compressed or not.
+    pub is_compiled: bool,
 }
 
 /// The searchable part of a container.
@@ -60,12 +63,18 @@ pub fn unpack(path: &[u8], bytes: &[u8], limit: usize) -> Option<Unpacked> {
     let limit = limit.min(i32::MAX as usize);
     let allowance = Allowance::for_inflating(bytes.len(), limit);
     let mut listing = Listing::new(limit);
+    let mut is_compiled = format.is_compiled();
     let container = if let Format::Compressed(compression) = format {
         let container = format.language();
         let layers = compressed::Layers::new(compression, path, bytes, &allowance);
-        if let Some(compressed::Text { path, text, is_whole }) = layers.open(&mut listing) {
-            let shortfall = (!is_whole).then_some(Shortfall::UnpackedInPart);
-            return Some(Unpacked { container, content: Content::Inner { path, text }, shortfall });
+        match layers.open(&mut listing) {
+            Inside::Text(compressed::Text { path, text, is_whole }) => {
+                let shortfall = (!is_whole).then_some(Shortfall::UnpackedInPart);
+                let content = Content::Inner { path, text };
+                return Some(Unpacked { container, content, shortfall, is_compiled });
+            }
+            Inside::CompiledCode => is_compiled = true,
+            Inside::Other => {}
         }
         container
     } else {
@@ -73,7 +82,12 @@ pub fn unpack(path: &[u8], bytes: &[u8], limit: usize) -> Option<Unpacked> {
     };
     let (text, analysis) = listing.finish();
     let shortfall = analysis.shortfall;
-    Some(Unpacked { container, content: Content::Listing { text, analysis }, shortfall })
+    Some(Unpacked {
+        container,
+        content: Content::Listing { text, analysis },
+        shortfall,
+        is_compiled,
+    })
 }
 
 /// Lists a file that is all in memory, and returns the format that it proved to have.

@@ -65,6 +65,7 @@ pub(crate) struct Document<'a> {
     /// The structure that unpacking gave, if it gave any.
     listing: Option<Analysis>,
     pub unpacking: Option<Shortfall>,
+    pub is_compiled: bool,
 }
 
 impl<'a> Document<'a> {
@@ -102,6 +103,7 @@ impl<'a> Document<'a> {
                 path: path.into(),
                 listing: None,
                 unpacking: None,
+                is_compiled: false,
             });
         };
         let (language, path, text, listing) = match unpacked.content {
@@ -122,6 +124,7 @@ impl<'a> Document<'a> {
             path,
             listing,
             unpacking: unpacked.shortfall,
+            is_compiled: unpacked.is_compiled,
         })
     }
 }

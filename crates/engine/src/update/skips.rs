@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 use srcdex_store::SkipReason;
-use srcdex_syntax::Language;
 
 use super::analyse::Document;
 use super::rules::ProjectRules;
@@ -36,11 +35,7 @@ pub(super) fn of_document(
         return Some((SkipReason::LfsPointer, String::new()));
     }
     // Compiled code gives only names, which its source has too.
-    let is_archive = document
-        .container
-        .map(Language::name)
-        .is_some_and(|format| !["elf", "javaclass"].contains(&format));
-    (document.unpacking.is_some() && is_archive)
+    (document.unpacking.is_some() && !document.is_compiled)
         .then(|| (SkipReason::UnpackedInPart, String::new()))
 }
 
