@@ -4,8 +4,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use bstr::{ByteSlice, ByteVec};
-use srcdex_engine::{Failure, File, Gap, Index, Project, SkipReason};
+use bstr::ByteSlice;
+use srcdex_engine::{Failure, File, Gap, Index, Project, SkipReason, slashed};
 use srcdex_syntax::Language;
 
 use crate::output::notice;
@@ -21,11 +21,6 @@ pub struct Viewpoint<'a> {
     current: &'a Path,
     /// The tree that the current folder is in, and the way from there to it, with a final slash.
     home: Option<(&'a Path, Vec<u8>)>,
-}
-
-fn slashed(path: &Path) -> Vec<u8> {
-    let parts: Vec<_> = path.iter().map(Vec::from_os_str_lossy).collect();
-    parts.join(&b'/')
 }
 
 /// Resolves `.` and `..` without asking the disk, where the file may be gone.

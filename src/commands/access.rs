@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use srcdex_access::{Guard, GuardSettings, Policy, Regime};
-use srcdex_engine::Index;
+use srcdex_engine::{Index, slashed};
 use srcdex_web::AccessLog;
 
 use crate::location::real_path;
@@ -58,7 +58,7 @@ pub fn keep_secrets_out(
         for project in index.projects() {
             let Ok(path) = secret.strip_prefix(real_path(project.root())) else { continue };
             in_trees.push(secret.to_string_lossy().into_owned());
-            if project.find(path.as_os_str().as_encoded_bytes())?.is_some() {
+            if project.find(&slashed(path))?.is_some() {
                 indexed = Some(secret.clone());
             }
         }

@@ -9,7 +9,7 @@ use srcdex_access::oidc::{Oidc, Url, secure_url};
 use srcdex_access::{EVERY_PROJECT, Policy, Proxy, Rule, Source};
 use toml::Spanned;
 
-use super::faults::{Fault, suggestion, unknown};
+use super::faults::{Fault, unknown, unknown_projects};
 use super::projects::{Listed, Origin, path_from};
 
 type Text = Spanned<String>;
@@ -79,12 +79,8 @@ pub fn check(table: AccessTable, file: &Path, listed: Option<&[Listed]>) -> Resu
 pub fn idle_rules(policy: &Policy, projects: &[&str]) -> Vec<String> {
     let mut notices = Vec::new();
     for rule in &policy.rules {
-        let is_unknown =
-            |name: &&String| *name != EVERY_PROJECT && !projects.contains(&name.as_str());
-        notices.extend(rule.projects.iter().filter(is_unknown).map(|name| {
-            let advice = suggestion(name, projects.iter().copied());
-            format!("an access rule names `{name}`, which is no project{advice}")
-        }));
+        let named = rule.projects.iter().filter(|name| *name != EVERY_PROJECT);
+        notices.extend(unknown_projects("an access rule", named, projects));
         let padded = rule.users.iter().chain(&rule.groups).filter(|name| name.trim() != *name);
         notices.extend(padded.map(|name| {
             format!("an access rule names {name:?}, with a space at its end or start; did you mean `{}`?", name.trim())

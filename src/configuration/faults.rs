@@ -59,6 +59,19 @@ pub fn unknown<'a>(
     (name.span(), format!("`{}` is no {noun}{}", name.get_ref(), suggestion(name.get_ref(), known)))
 }
 
+/// A notice for each of `names` that is none of `projects`. `owner` says what has the names.
+pub fn unknown_projects<'a>(
+    owner: &str,
+    names: impl Iterator<Item = &'a String>,
+    projects: &[&str],
+) -> Vec<String> {
+    let notice = |name: &String| {
+        let advice = suggestion(name, projects.iter().copied());
+        format!("{owner} names `{name}`, which is no project{advice}")
+    };
+    names.filter(|name| !projects.contains(&name.as_str())).map(notice).collect()
+}
+
 /// The end of a message that names the nearest of `known`, if any is near.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let distance =

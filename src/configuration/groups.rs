@@ -6,7 +6,7 @@ use regex_automata::meta::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::faults::{Fault, suggestion, unknown};
+use super::faults::{Fault, unknown, unknown_projects};
 use super::projects::{Listed, require_usable};
 
 #[derive(Deserialize)]
@@ -56,12 +56,7 @@ impl Groups {
 
     /// A notice for each member that is none of `projects`.
     pub fn idle_members(&self, projects: &[&str]) -> Vec<String> {
-        let members = self.0.iter().flat_map(|group| &group.projects);
-        let notice = |name: &String| {
-            let advice = suggestion(name, projects.iter().copied());
-            format!("a group names `{name}`, which is no project{advice}")
-        };
-        members.filter(|name| !projects.contains(&name.as_str())).map(notice).collect()
+        unknown_projects("a group", self.0.iter().flat_map(|group| &group.projects), projects)
     }
 
     /// The paths of the groups that hold `project`, and of those around them.

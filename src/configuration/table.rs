@@ -64,7 +64,7 @@ pub struct Settings {
     revisions: Option<Vec<String>>,
     history: Option<bool>,
     links: Vec<LinkPattern>,
-    pub rules: Rules,
+    rules: Rules,
 }
 
 pub fn place<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {

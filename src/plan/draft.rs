@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail, ensure};
 use srcdex_access::Policy;
-use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Selection, Update};
+use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Selection, Update, slashed};
 
 use super::{exclusions, runs};
 use crate::configuration::{self, Configuration, Listed, Settings};
@@ -247,10 +247,7 @@ impl<'a> Drafter<'a> {
     fn secrets_in(&self, root: &Path) -> Vec<String> {
         let root = real_path(root);
         let inside = self.secret_files.iter().filter_map(|file| file.strip_prefix(&root).ok());
-        let slashed = |path: &Path| {
-            path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-        };
-        inside.map(slashed).collect()
+        inside.map(|path| String::from_utf8_lossy(&slashed(path)).into_owned()).collect()
     }
 
     /// The folders in a folder of projects, linked ones too, but for those that hold no source.

@@ -13,11 +13,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use srcdex_syntax::Shortfall;
-
-use crate::allowance::{Allowance, LONGEST_STEP};
 use tempfile::TempDir;
 
 use crate::Installation;
+use crate::allowance::{Allowance, LONGEST_STEP};
 use crate::arguments::NO_OPTION_FILES;
 
 /// About a million tags. More is a parser that has run away.

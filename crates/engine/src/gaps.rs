@@ -1,7 +1,7 @@
 //! The one account of what an answer may lack. Every front reports it with the answer.
 
 use srcdex_store::{Skip, SkipReason};
-use srcdex_syntax::Shortfall;
+use srcdex_syntax::{Language, Shortfall};
 
 use crate::{Failure, File, Index, Project, Result};
 
@@ -151,7 +151,7 @@ impl Index {
     }
 
     /// What may hide matches in some files and folders. `is_wanted` is asked about each skip there.
-    pub fn gaps_in(
+    pub(crate) fn gaps_in(
         &self,
         places: &[(Project<'_>, Vec<u8>)],
         is_wanted: impl Fn(Project<'_>, &Skip) -> bool,
@@ -173,24 +173,19 @@ impl Index {
 
     /// Why the text of `file` may be out of date, or only a part of it.
     pub fn gaps_of(&self, file: File<'_>) -> Result<Gaps> {
-        let mut gaps = self.stale_gaps(|name| name == file.project.name());
-        let skips = file.project.gaps()?.into_iter().filter(|skip| skip.is_within(file.path));
-        gaps.extend(skips.map(|skip| Gap::skipped(file.project, skip)));
-        Ok(gaps)
+        self.gaps_in(&[(file.project, file.path.to_vec())], |_, _| true)
     }
 
     /// What may hide the paths of files in `projects`.
     pub fn gaps_for_paths(&self, projects: &[Project<'_>]) -> Result<Gaps> {
-        let places: Vec<_> = projects.iter().map(|&project| (project, Vec::new())).collect();
-        self.gaps_in(&places, |_, skip| {
+        self.gaps_in(&roots_of(projects), |_, skip| {
             skip.is_folder() || skip.reason == SkipReason::NotCheckedOut
         })
     }
 
     /// What may hide a definition or a use of `name`, which may be qualified, in `projects`.
     pub fn gaps_for_name(&self, projects: &[Project<'_>], name: &str) -> Result<Gaps> {
-        let places: Vec<_> = projects.iter().map(|&project| (project, Vec::new())).collect();
-        let mut gaps = self.gaps_in(&places, |_, skip| may_hide_code(skip))?;
+        let mut gaps = self.gaps_in(&roots_of(projects), |_, skip| may_hide_code(skip))?;
         let last = name.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(name);
         let blobs = self.unanalysed_blobs_with(last.as_bytes())?;
         let mut unanalysed = Vec::new();
@@ -214,9 +209,12 @@ impl Index {
     }
 }
 
+fn roots_of<'a>(projects: &[Project<'a>]) -> Vec<(Project<'a>, Vec<u8>)> {
+    projects.iter().map(|&project| (project, Vec::new())).collect()
+}
+
 /// Whether a skip may hide names, and not only text.
 pub(crate) fn may_hide_code(skip: &Skip) -> bool {
-    use srcdex_syntax::Language;
     match skip.reason {
         SkipReason::UnpackedInPart => false,
         SkipReason::LfsPointer | SkipReason::TooLarge => {

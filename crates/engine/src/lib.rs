@@ -51,7 +51,7 @@ pub use search::{
     WordQuery, Words,
 };
 pub use sites::DefinitionSite;
-pub use srcdex_source::{is_credential_folder, is_version_control};
+pub use srcdex_source::{is_credential_folder, is_version_control, slashed};
 pub use srcdex_store::{
     Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,
     Run, RunKind, Selection, Skip, SkipReason, StoredSettings, create_private, holds_index,

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteSlice;
 use srcdex_store::{Skip, SkipReason};
 
 use crate::{File, Project, Result, file_traits};
@@ -39,8 +39,7 @@ fn resolve(root: &Path, path: &[u8], target: &[u8]) -> Option<Vec<u8>> {
             other => location.push(other),
         }
     }
-    let parts = location.strip_prefix(root).ok()?.iter().map(Vec::from_os_str_lossy);
-    Some(parts.collect::<Vec<_>>().join(&b'/'))
+    location.strip_prefix(root).ok().map(srcdex_source::slashed)
 }
 
 impl File<'_> {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteSlice;
 use gen_lsp_types::Uri;
-use srcdex_engine::{Index, Project};
+use srcdex_engine::{Index, Project, slashed};
 use url::Url;
 
 /// `None` for what is no local file.
@@ -24,8 +24,7 @@ fn real_path(path: &Path) -> Option<PathBuf> {
 pub fn place_of<'a>(index: &'a Index, uri: &Uri) -> Option<(Project<'a>, Vec<u8>)> {
     let within = |path: &Path, root_of: &dyn Fn(Project<'a>) -> Option<PathBuf>| {
         let places = index.projects().filter_map(|project| {
-            let parts = path.strip_prefix(root_of(project)?).ok()?.iter();
-            Some((project, parts.map(Vec::from_os_str_lossy).collect::<Vec<_>>().join(&b'/')))
+            Some((project, slashed(path.strip_prefix(root_of(project)?).ok()?)))
         });
         places.min_by_key(|(_, path)| path.len())
     };

@@ -183,9 +183,8 @@ impl Filter {
     }
 
     fn as_credentials(&self, path: &[u8], is_folder: bool) -> Option<Arc<Untracked>> {
-        let name = path.rsplit_str("/").next().unwrap_or_default();
         let holds_credentials = match is_folder {
-            true => is_credential_folder(name),
+            true => is_credential_folder(path.rsplit_str("/").next().unwrap_or_default()),
             false => is_credential_file(path, &self.root),
         };
         (holds_credentials && !self.exclusions.asks_for(path, is_folder)).then(|| {

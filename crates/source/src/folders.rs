@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteSlice;
 use srcdex_store::{Selection, SkipReason};
 
 use crate::filter::{Filter, FolderKind, FolderRules, Verdict, is_version_control};
 use crate::walk::child_path;
-use crate::{Error, path_of};
+use crate::{Error, path_of, slashed};
 
 /// The folders of a tree that are neither ignored nor excluded. Paths are relative to its root.
 pub struct Folders {
@@ -38,8 +38,7 @@ impl Folders {
 
     /// The path of `location`, if that is in the tree.
     pub fn path_at(&self, location: &Path) -> Option<Vec<u8>> {
-        let below = location.strip_prefix(&self.filter.root).ok()?;
-        Some(below.iter().map(Vec::from_os_str_lossy).collect::<Vec<_>>().join(&b'/'))
+        location.strip_prefix(&self.filter.root).ok().map(slashed)
     }
 
     /// Whether `path` is one of them.

@@ -21,7 +21,7 @@ pub use filter::is_version_control;
 pub use folders::Folders;
 pub use read::{Reading, open_ahead, open_unchanged, read_file, read_sample};
 pub use touched::Touched;
-pub use walk::{FileKind, FoundFile, Listing, Walker, path_of};
+pub use walk::{FileKind, FoundFile, Listing, Walker, path_of, slashed};
 
 /// Why a folder cannot be listed at all. Trouble further down becomes a skip instead.
 #[derive(Debug, thiserror::Error)]

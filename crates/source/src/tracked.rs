@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteSlice;
 use srcdex_vcs::{Repository, TrackedPath};
 
 /// Git is asked for the tracked paths only once some decision depends on them.
@@ -71,8 +71,7 @@ impl WorkTree {
     }
 
     fn find(&self, location: &Path) -> Option<&TrackedPath> {
-        let mut path = self.prefix_of(location);
-        path.pop();
+        let path = self.path_at(location);
         self.starting_with(&path).first().filter(|tracked| *tracked.path == *path)
     }
 
@@ -82,9 +81,16 @@ impl WorkTree {
         &rest[..rest.partition_point(|tracked| tracked.path.starts_with(prefix))]
     }
 
-    /// The way from the top to `location`, with a slash after each part.
+    fn path_at(&self, location: &Path) -> Vec<u8> {
+        crate::slashed(location.strip_prefix(&self.top).unwrap_or(location))
+    }
+
+    /// What the paths in the folder at `location` start with.
     fn prefix_of(&self, location: &Path) -> Vec<u8> {
-        let below = location.strip_prefix(&self.top).unwrap_or(location);
-        below.iter().flat_map(|part| [&Vec::from_os_str_lossy(part)[..], b"/"].concat()).collect()
+        let mut prefix = self.path_at(location);
+        if !prefix.is_empty() {
+            prefix.push(b'/');
+        }
+        prefix
     }
 }

@@ -76,6 +76,11 @@ pub fn path_of(root: &Path, path: &[u8]) -> PathBuf {
     if path.is_empty() { root.to_owned() } else { root.join(path.to_path_lossy()) }
 }
 
+/// A `relative` path as an index spells it, with `/` between its parts.
+pub fn slashed(relative: &Path) -> Vec<u8> {
+    relative.iter().map(Vec::from_os_str_lossy).collect::<Vec<_>>().join(&b'/')
+}
+
 /// Lists a tree a part at a time, in the order of its paths, so that it need not fit in memory.
 pub struct Walker<'a> {
     walk: Walk<'a>,

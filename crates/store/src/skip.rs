@@ -123,6 +123,7 @@ impl Skip {
     pub fn is_folder(&self) -> bool {
         self.path.ends_with(b"/") || self.reason == SkipReason::Submodule
     }
+
     /// Whether this is the file or folder at `path`, or lies below it. The empty path is the root.
     pub fn is_within(&self, path: &[u8]) -> bool {
         path.is_empty()

@@ -261,7 +261,7 @@ impl Indexing {
                     std::thread::sleep(RETRY);
                 }
                 Ok(outcome) => return outcome.map_err(|error| error.to_string()),
-                Err(_) => return Err("a fault in srcdex ended the update".to_owned()),
+                Err(_) => return Err(srcdex_engine::Error::Panicked.to_string()),
             }
         }
     }

@@ -8,7 +8,6 @@ use std::time::Duration;
 use srcdex_access::Owner;
 use srcdex_engine::Update;
 use tokio::runtime::Runtime;
-
 use tokio_util::sync::CancellationToken;
 
 use crate::connections::Connections;

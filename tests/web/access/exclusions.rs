@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::leaks::{Noise, OTHERS, all_routes, asked_routes, requests};
+use super::leaks::{JEWELS, MAIN, Noise, OTHERS, all_routes, asked_routes, leak, requests};
 use super::{ADMIN, PROXY, rule};
 use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
@@ -70,10 +70,7 @@ fn tool_calls() -> Vec<(&'static str, Value)> {
 }
 
 fn serve(has_secrets: bool, options: &[&str]) -> Server {
-    let main = "struct Base {};\nint shared_call() { return 0; } // shared\nint main() {\n  unlock();\n}\n";
-    let jewels =
-        "struct Crown : Base {};\nint unlock() { return shared_call(); } // shared crown\n";
-    let tree = Tree::new(&[("open/main.cc", main)]);
+    let tree = Tree::new(&[("open/main.cc", MAIN)]);
     std::os::unix::fs::symlink("secrets", tree.root.join("open/link")).unwrap();
     for (round, (message, tag)) in
         [("Start", "v1"), ("Go on", "v2"), ("Polish", "v3")].into_iter().enumerate()
@@ -81,7 +78,7 @@ fn serve(has_secrets: bool, options: &[&str]) -> Server {
         tree.write("open/notes.txt", format!("round {round}\n"));
         if has_secrets {
             let _ = std::fs::remove_dir_all(tree.root.join("open/secrets"));
-            tree.write("open/secrets/jewels.cc", format!("{jewels}int cut_{round};\n"));
+            tree.write("open/secrets/jewels.cc", format!("{JEWELS}int cut_{round};\n"));
             (round < 2).then(|| tree.write("open/secrets/gone.txt", "crown\n"));
         }
         tree.commit("open", message);
@@ -106,11 +103,7 @@ fn every_route_answers_as_if_an_excluded_path_were_not_there() {
     let mut compare = |name: &str, is_telling: bool, ask: &dyn Fn(&Server) -> Reply| {
         let [seen, expected, shown] =
             [&excluding, &lacking, &showing].map(|server| noise.without(&ask(server)));
-        if let Some((seen, expected)) = seen.lines().zip(expected.lines()).find(|(a, b)| a != b) {
-            faults.push(format!("{name} leaks:\n  {seen:.900}\n  {expected:.900}"));
-        } else if seen != expected || seen.starts_with("500") {
-            faults.push(format!("{name} leaks or fails: {seen:.600}"));
-        }
+        faults.extend(leak(name, &seen, &expected));
         if is_telling && shown == expected {
             faults.push(format!("{name} would tell nothing anyway: {shown:.600}"));
         }

@@ -82,6 +82,12 @@ const OPEN: [&str; 6] = [
     "/auth/sign-out",
 ];
 
+/// A file that may be read, and one that may not. Each uses the other's names.
+pub const MAIN: &str =
+    "struct Base {};\nint shared_call() { return 0; } // shared\nint main() {\n  unlock();\n}\n";
+pub const JEWELS: &str =
+    "struct Crown : Base {};\nint unlock() { return shared_call(); } // shared crown\n";
+
 const BOSS: (&str, &str) = ("x-user", "boss");
 
 /// Calls of MCP's tools, all of them telling.
@@ -107,16 +113,14 @@ fn tool_calls() -> Vec<(&'static str, Value)> {
 /// A server with `vault`, one without it, and a commit of it.
 fn servers() -> (Server, Server, String) {
     let twin = "int twin_only(void) { return shared_call(); }\n";
-    let main = "struct Base {};\nint shared_call() { return 0; } // shared\nint main() {\n  unlock();\n}\n";
-    let jewels =
-        "struct Crown : Base {};\nint unlock() { return shared_call(); } // shared crown\n";
+
     let tree = Tree::new(&[
-        ("open/main.cc", main),
+        ("open/main.cc", MAIN),
         ("open/twin.c", twin),
         ("open/notes.txt", "shared_rare\n"),
         ("attic/twin.c", twin),
         ("vault/twin.c", twin),
-        ("vault/jewels.cc", jewels),
+        ("vault/jewels.cc", JEWELS),
         ("vault/tool.py", "shared = 1\n"),
         ("vault/seal.bin", "\0\x01"),
         ("vault/broken.zip", "PK\x03\x04\0"),
@@ -131,7 +135,7 @@ fn servers() -> (Server, Server, String) {
     tree.commit("open", "Start");
     tree.commit("vault", "Hide the crown");
     tree.git("vault", &["tag", "secret-1"]);
-    tree.write("vault/jewels.cc", format!("{jewels}int polish;\n"));
+    tree.write("vault/jewels.cc", format!("{JEWELS}int polish;\n"));
     let commit = tree.commit("vault", "Polish the crown");
 
     let serve = |name: &str, hidden: &str, tags: &[&str]| {
@@ -195,6 +199,15 @@ impl Noise {
     }
 }
 
+/// What is wrong with the reply `seen`, if it is not the `expected` one or is a 500. Both come from
+/// [`Noise::without`].
+pub fn leak(name: &str, seen: &str, expected: &str) -> Option<String> {
+    if let Some((seen, expected)) = seen.lines().zip(expected.lines()).find(|(a, b)| a != b) {
+        return Some(format!("{name} leaks:\n  {seen}\n  {expected}"));
+    }
+    (seen != expected || seen.starts_with("500")).then(|| format!("{name} leaks or fails: {seen}"))
+}
+
 /// The patterns of all routes. Axum lists them nowhere but in a router's printed form.
 pub fn all_routes() -> BTreeSet<String> {
     let printed = format!("{:?}", srcdex_web::routes());
@@ -220,11 +233,7 @@ fn every_route_answers_as_if_a_hidden_project_were_not_there() {
         let answers = |who| [&with, &without].map(|own| ask(own, &[who, ("host", "localhost")]));
         let (hidden, shown) = (answers(ANN), answers(BOSS).map(|own| noise.without(&own)));
         let [seen, expected] = hidden.each_ref().map(|own| noise.without(own));
-        if let Some((seen, expected)) = seen.lines().zip(expected.lines()).find(|(a, b)| a != b) {
-            faults.push(format!("{name} leaks:\n  {seen}\n  {expected}"));
-        } else if seen != expected || hidden[0].status == 500 {
-            faults.push(format!("{name} leaks or fails: {seen}"));
-        }
+        faults.extend(leak(name, &seen, &expected));
         if is_telling == (shown[0] == shown[1]) {
             faults.push(format!("{name} is in the wrong list: {:.600}", shown[0]));
         }

@@ -39,7 +39,6 @@ pub(super) fn for_each_term(text: &str, mut visit: impl FnMut(usize, Range<usize
 
 enum TermTest {
     Equal(String),
-
     /// For scripts without spaces, where a token is a whole clause.
     Inside(String),
     Matcher(Box<TermMatcher>),
@@ -63,7 +62,6 @@ impl TermTest {
     fn commits(&self, graph: &Graph) -> Result<FixedBitSet> {
         let (prefix, most) = match self {
             TermTest::Equal(term) => (&term[..], 1),
-
             TermTest::Inside(_) => ("", usize::MAX),
             TermTest::Matcher(matcher) => (matcher.prefix(), usize::MAX),
         };

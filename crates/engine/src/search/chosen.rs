@@ -143,11 +143,6 @@ impl<'a> Search<'a> {
         let also_default = !self.chosen.trees.is_empty() && !requires_revision(&self.tree.root);
         also_default || self.projects.iter().any(several)
     }
-
-    /// The trees that are searched: each project, and its revisions if some are chosen.
-    pub fn trees(&self) -> &[Project<'a>] {
-        &self.projects
-    }
 }
 
 fn requires_revision(node: &Node) -> bool {
