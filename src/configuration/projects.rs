@@ -68,8 +68,8 @@ pub fn require_usable<'a>(
         || text.contains(is_odd)
     {
         format!(
-            "{text:?} cannot name a {noun}: a `name` has 1 to {LONGEST_NAME} bytes, more than dots, \
-             no space at its ends, and none of / \\ : * ? \" < > |"
+            "{text:?} cannot name a {noun}: a `name` has 1 to {LONGEST_NAME} bytes, is not . or .., \
+             and has no space at its ends and none of / \\ : * ? \" < > |"
         )
     } else if let Some(other) = taken.find(|other| other.eq_ignore_ascii_case(text)) {
         format!("there is a {noun} `{other}` already; give this one another `name`")

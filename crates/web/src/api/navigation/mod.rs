@@ -96,7 +96,7 @@ struct Reference {
     path = "/references",
     params(
         Question,
-        ("n" = Option<usize>, Query, description = "No more files are read once there are this many: 1,000"),
+        ("n" = Option<usize>, Query, description = "The most uses: 1,000"),
     ),
     responses((status = 200, body = References), (status = "default", body = Error))
 )]
