@@ -19,7 +19,8 @@ pub fn split_language(input: &[u8]) -> Option<(Language, &[u8])> {
 /// The folder of a new index of a few small files, in one segment.
 pub fn small_index() -> PathBuf {
     let scratch = tempfile::tempdir().unwrap().keep();
-    let (root, directory) = (scratch.join("tree"), scratch.join("index"));
+    let root = scratch.join("tree");
+let directory = scratch.join("index");
     let header = "namespace tea { template <class T> struct Pot { T *lid; int pour(int cups); }; }";
     let steps: String = (0..300).map(|n| format!("int step{n}(void) {{ return {n}; }}\n")).collect();
     let files: [(&str, &[u8]); 4] = [

@@ -114,7 +114,8 @@ impl Location {
 
     /// Has commands that are run in `folder` find the index in `directory`, unless one was named.
     pub fn point(&self, folder: &Path, directory: &Path) -> Result<()> {
-        let (pointer, name) = (self.pointer(folder)?, directory.file_name().unwrap_or_default());
+        let pointer = self.pointer(folder)?;
+        let name = directory.file_name().unwrap_or_default();
         let is_found = self.for_tree(folder)? == directory
             || fs::read_to_string(&pointer).is_ok_and(|old| *old == *name);
         if self.named.is_some() || is_found {

@@ -168,8 +168,8 @@ impl Painter {
         let marks = &marks
             [..if self.colored { marks.partition_point(|mark| mark.start < shown.end) } else { 0 }];
         for touching in marks.chunk_by(|a, b| a.end == b.start) {
-            let (start, end) =
-                (touching[0].start.max(done), touching[touching.len() - 1].end.min(shown.end));
+            let start = touching[0].start.max(done);
+            let end = touching[touching.len() - 1].end.min(shown.end);
             self.text(out, &text[done..start]);
             self.styled(out, Style::Match, &text[start..end]);
             done = end;

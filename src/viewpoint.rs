@@ -132,7 +132,8 @@ impl<'a> Viewpoint<'a> {
 
     /// The indexed files and folders that a path of the user's stands for. Never empty.
     pub fn resolve(&self, typed: &Path) -> Result<Vec<Place<'a>>> {
-        let (joined, readings) = (self.current.join(typed), self.readings(typed));
+        let joined = self.current.join(typed);
+        let readings = self.readings(typed);
         for places in &readings {
             for (project, path) in places {
                 if let Some(target) = project.follow_links(path)? {

@@ -39,7 +39,8 @@ fn edited(sound: &[u8], edits: &[u8]) -> Vec<u8> {
 }
 
 fn read_blob(segment: &Segment, number: u32) -> Result<()> {
-    let (blob, mut decompressor) = (segment.blob(number)?, Decompressor::default());
+    let blob = segment.blob(number)?;
+let mut decompressor = Decompressor::default();
     segment.find_blob(&blob.key)?;
     for view in [View::Text, View::Original] {
         segment.chunks(blob.chunks(view))?;
@@ -51,7 +52,8 @@ fn read_blob(segment: &Segment, number: u32) -> Result<()> {
 
 fn read_terms(segment: &Segment) -> Result<()> {
     segment.term_blocks_between(b"p", b"s")?;
-    let (blocks, mut lists) = (Vec::from_iter(0..segment.term_block_count()), Vec::new());
+    let blocks = Vec::from_iter(0..segment.term_block_count());
+let mut lists = Vec::new();
     segment.scan_terms(&blocks, (b"", None), |term| {
         lists.push(term.postings);
         ControlFlow::Continue(())

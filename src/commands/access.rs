@@ -53,7 +53,8 @@ pub fn keep_secrets_out(
         secrets.extend(configuration::read(file)?.secret_files(file));
     }
     let index = Index::open(directory)?;
-    let (mut in_trees, mut indexed) = (Vec::new(), None);
+    let mut in_trees = Vec::new();
+    let mut indexed = None;
     for secret in secrets.iter().map(|secret| real_path(secret)) {
         for project in index.projects() {
             let Ok(path) = secret.strip_prefix(real_path(project.root())) else { continue };

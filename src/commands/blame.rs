@@ -85,7 +85,9 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let width = bylines.iter().map(|own| own.chars().count()).max().unwrap_or(UNCOMMITTED.len());
     let width = width.min(WIDEST_BYLINE);
     let digits = blame.lines.last().map_or(0, |last| last.line.to_string().len());
-    let (painter, mut output, mut out) = (Painter::new(arguments.color), Output::new(), Vec::new());
+    let painter = Painter::new(arguments.color);
+    let mut output = Output::new();
+    let mut out = Vec::new();
     for BlameLine { line, text, commit, original_path, original_line } in &blame.lines {
         let origin = commit.map(|commit| &blame.commits[commit]);
         out.clear();

@@ -63,10 +63,14 @@ pub fn print(
     format: &Format,
 ) -> Result<bool> {
     let query = DiffQuery { from, paths: &[path], context: format.unified, bytes: FILE_BYTES };
-    let (painter, mut output, mut differs) = (Painter::new(format.color), Output::new(), false);
+    let painter = Painter::new(format.color);
+    let mut output = Output::new();
+    let mut differs = false;
     let compared = index.diff_each(to, &query, |file| {
-        let (show, mut out) = (|path| viewpoint.show(to.project(), path), Vec::new());
-        let (new, old) = (show(&file.change.path), file.change.from.as_deref().map(show));
+        let show = |path| viewpoint.show(to.project(), path);
+        let mut out = Vec::new();
+        let new = show(&file.change.path);
+        let old = file.change.from.as_deref().map(show);
         if format.json {
             push_json(&mut out, &to_json(&file, to.project().name(), old.as_deref(), &new));
         } else {

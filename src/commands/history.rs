@@ -40,7 +40,8 @@ pub fn find_revision<'a>(
         Some(typed) => viewpoint.resolve_past(typed)?,
         None => here(viewpoint),
     };
-    let (mut found, mut failure) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut failure = None;
     for (project, path) in places {
         let mut revision = index.revision(project, &path, name);
         if typed.is_none() && !path.is_empty() && revision.is_err() {
@@ -52,7 +53,8 @@ pub fn find_revision<'a>(
         }
     }
     if let [(one, _), (other, _), ..] = &found[..] {
-        let (one, other) = (one.project().name(), other.project().name());
+        let one = one.project().name();
+        let other = other.project().name();
         bail!("both {one} and {other} have a commit called `{name}`; name a path in one of them");
     }
     match (found.pop(), failure) {
@@ -132,8 +134,8 @@ impl CommitHit<'_> {
     /// Each after its text.
     pub fn all(commits: &MatchingCommits) -> impl Iterator<Item = (&str, CommitHit<'_>)> {
         commits.rows.iter().map(|CommitRow { commit, text, .. }| {
-            let (Signature { name: author, email, .. }, date) =
-                (&commit.author, date(&commit.author));
+            let Signature { name: author, email, .. } = &commit.author;
+            let date = date(&commit.author);
             let matching_commits = commits.total;
             (&text[..], CommitHit { commit: commit.id, author, email, date, matching_commits })
         })
@@ -181,7 +183,8 @@ fn folder_name(folder: &str) -> &str {
 pub fn summarise(HistorySummary { repositories, commits, added, faults, .. }: &HistorySummary) {
     /// A missing `git` would otherwise be told of once for each repository.
     const FAULTS_SHOWN: usize = 5;
-    let (commits, repositories) = (counted(*commits, "commit"), in_repositories(*repositories));
+    let commits = counted(*commits, "commit");
+    let repositories = in_repositories(*repositories);
     remark(format_args!("  history: {commits}{repositories} ({} new)", HumanCount(*added as u64)));
     for (folder, fault) in faults.iter().take(FAULTS_SHOWN) {
         remark(format_args!("  history of {} not read: {fault}", folder_name(folder)));
@@ -207,8 +210,10 @@ pub fn describe_status(status: &HistoryStatus, lines: &mut Vec<String>) {
             HistoryState::Unfinished => "; not finished".into(),
             HistoryState::Failed(fault) => format!("; not read: {fault}"),
         };
-        let (folder, commits) = (folder.to_str_lossy(), counted(*commits, "commit"));
-        let (folder, bytes) = (folder_name(&folder), DecimalBytes(*bytes));
+        let folder = folder.to_str_lossy();
+        let commits = counted(*commits, "commit");
+        let folder = folder_name(&folder);
+        let bytes = DecimalBytes(*bytes);
         lines.push(format!("    {folder}: {commits}, {bytes}{head}{state}"));
     }
 }
@@ -218,7 +223,8 @@ pub fn status_json(status: &HistoryStatus) -> Value {
     let HistoryStatus::Repositories(repositories) = status else { return Value::Null };
     let each = repositories.iter().map(|RepositoryStatus { folder, head, commits, bytes, state }| {
         let fault = if let HistoryState::Failed(fault) = state { Some(fault) } else { None };
-        let (folder, complete) = (folder.to_str_lossy(), *state == HistoryState::Complete);
+        let folder = folder.to_str_lossy();
+let complete = *state == HistoryState::Complete;
         json!({"repository": folder, "head": head, "commits": commits, "bytes": bytes, "complete": complete, "fault": fault})
     });
     each.collect()

@@ -86,7 +86,8 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
     for project in known.iter().filter(|project| request.removals.contains(&project.name)) {
         let home = if project.listed { &project.configuration } else { project.tree() };
         if project.listed || project.discovered {
-            let (name, home) = (&project.name, home.display());
+            let name = &project.name;
+            let home = home.display();
             notice(format_args!(
                 "{name} comes back with the next update, if it is still in {home}"
             ));

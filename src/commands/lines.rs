@@ -40,7 +40,8 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let file = viewpoint.resolve_file(&arguments.file)?;
     let rows = index.lines(&query, file)?;
 
-    let (painter, mut out) = (Painter::new(arguments.color), Vec::new());
+    let painter = Painter::new(arguments.color);
+    let mut out = Vec::new();
     painter.text(&mut out, format!("Lines Matching {query}").as_bytes());
     out.extend_from_slice(b"\n\n");
     rows.iter().for_each(|row| push_row(&mut out, painter, row, !arguments.plain));

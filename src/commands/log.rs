@@ -65,7 +65,9 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         files: arguments.files,
     };
     let limit = arguments.limit.map_or(usize::MAX, NonZero::get);
-    let (painter, mut output, mut found) = (Painter::new(arguments.color), Output::new(), false);
+    let painter = Painter::new(arguments.color);
+    let mut output = Output::new();
+    let mut found = false;
     let linked = places.iter().filter(|_| arguments.json);
     let linkers = linked.map(|(project, _)| Ok((project.name(), project.linker()?)));
     let linkers: HashMap<_, _> = linkers.collect::<Result<_>>()?;

@@ -19,7 +19,8 @@ pub fn completions(mut command: Command, shell: Shell) -> Result<Outcome> {
 
 /// One page, with a section for each command.
 pub fn manual(command: Command) -> Result<Outcome> {
-    let (mut command, mut page) = (command.disable_help_subcommand(true), Vec::new());
+    let mut command = command.disable_help_subcommand(true);
+    let mut page = Vec::new();
     command.build();
     let whole = Man::new(command.clone());
     whole.render_title(&mut page)?;
@@ -36,7 +37,8 @@ pub fn manual(command: Command) -> Result<Outcome> {
 
 /// A command's own page, with its sections one level down.
 fn section(command: &Command) -> io::Result<Vec<u8>> {
-    let (man, mut text) = (Man::new(command.clone()), Vec::new());
+    let man = Man::new(command.clone());
+    let mut text = Vec::new();
     man.render_synopsis_section(&mut text)?;
     man.render_description_section(&mut text)?;
     man.render_options_section(&mut text)?;

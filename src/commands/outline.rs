@@ -48,12 +48,14 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let mut symbols = index.outline(file.id)?;
     symbols.retain(|symbol| arguments.all || is_structural(symbol.kind));
 
-    let (painter, mut out) = (Painter::new(arguments.color), Vec::new());
+    let painter = Painter::new(arguments.color);
+    let mut out = Vec::new();
     let kind_width = symbols.iter().map(|symbol| symbol.kind.name().len()).max().unwrap_or(0);
     let line_width = symbols.last().map_or(0, |symbol| symbol.line.to_string().len());
     for Symbol { name, kind, line, end_line, container, signature } in &symbols {
-        let (kind, container, signature) =
-            (kind.name(), container.as_deref(), signature.as_deref());
+        let kind = kind.name();
+        let container = container.as_deref();
+        let signature = signature.as_deref();
         if arguments.json {
             push_json(
                 &mut out,

@@ -44,7 +44,8 @@ fn beside<T>(
 fn log(progress: &Progress, ended: &Receiver<()>) {
     let mut pause = FIRST_LINE;
     while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-        let ((phase, total), done) = (progress.phase(), progress.bytes());
+        let (phase, total) = progress.phase();
+        let done = progress.bytes();
         let extent = match phase {
             Phase::Listing | Phase::Publishing => counted(progress.files(), "file"),
             Phase::Indexing | Phase::Merging => {
@@ -58,7 +59,8 @@ fn log(progress: &Progress, ended: &Receiver<()>) {
 }
 
 fn draw(progress: &Progress, ended: &Receiver<()>) {
-    let (bar, mut drawn) = (ProgressBar::no_length(), None);
+    let bar = ProgressBar::no_length();
+    let mut drawn = None;
     while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
         let (phase, total) = progress.phase();
         if drawn.replace(phase) != Some(phase) {

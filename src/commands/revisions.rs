@@ -26,8 +26,8 @@ pub(super) fn summarise(project: &str, summary: &RevisionSummary) {
             "{project} has no revisions: its folder is in no repository, and those inside it have them only as projects of their own"
         ));
     }
-    let (revisions, files) =
-        (counted(summary.revisions, "revision"), counted(summary.files, "distinct file"));
+    let revisions = counted(summary.revisions, "revision");
+    let files = counted(summary.files, "distinct file");
     remark(format_args!("  {revisions} ({} new or moved), with {files}", summary.moved));
     for skip in &summary.gaps[..summary.gaps.len().min(super::index::GAPS_SHOWN)] {
         remark(format_args!("  {}, in some revision: {skip}", skip.path.as_bstr()));

@@ -98,7 +98,8 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     };
     let Ranking { files, total } =
         search.rank(sort, arguments.limit.map_or(usize::MAX, NonZero::get))?;
-    let (painter, spans_revisions) = (Painter::new(arguments.color), search.spans_revisions());
+    let painter = Painter::new(arguments.color);
+    let spans_revisions = search.spans_revisions();
     print(
         &search,
         &files,
@@ -122,10 +123,12 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
 }
 
 fn print(search: &Search<'_>, files: &[Found], printer: &Printer<'_>) -> Result<()> {
-    let (mut output, mut rest) = (Output::new(), Vec::new());
+    let mut output = Output::new();
+    let mut rest = Vec::new();
     if printer.arguments.files_with_matches {
         for &Found { file, score } in files {
-            let (file, (rows, has_more, commits)) = (search.file(file)?, Default::default());
+            let file = search.file(file)?;
+            let (rows, has_more, commits) = Default::default();
             let revisions = search.revisions_of(file)?;
             printer.push(&mut rest, &Listing { file, revisions, score, rows, has_more, commits });
         }
@@ -152,7 +155,8 @@ impl Printer<'_> {
         out: &mut Vec<u8>,
         Listing { file, revisions, rows, commits, .. }: &Listing<'_>,
     ) {
-        let (path, painter) = (self.viewpoint.show_file(*file), self.painter);
+        let path = self.viewpoint.show_file(*file);
+        let painter = self.painter;
         let path = match (self.arguments.json, painter.is_terminal) {
             (true, _) => path,
             _ if revisions.is_empty() || !self.spans_revisions => path,
@@ -176,10 +180,11 @@ impl Printer<'_> {
                 push_json(out, &hit());
             }
             for row in rows {
-                let (line, column, text) =
-                    (Some(row.line), Some(row.column()), Some(&row.text[..]));
-                let (scope, kind) =
-                    (row.scope.as_deref(), row.tag.as_ref().map(|tag| tag.kind.name()));
+                let line = Some(row.line);
+                let column = Some(row.column());
+                let text = Some(&row.text[..]);
+                let scope = row.scope.as_deref();
+                let kind = row.tag.as_ref().map(|tag| tag.kind.name());
                 push_json(out, &Hit { line, column, text, scope, kind, ..hit() });
             }
             for (text, commit) in commits.into_iter().flat_map(CommitHit::all) {

@@ -32,14 +32,16 @@ pub struct Arguments {
 }
 
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let (typed, format) = (arguments.path.as_deref(), &arguments.format);
+    let typed = arguments.path.as_deref();
+    let format = &arguments.format;
     let index = location.open(typed)?;
     let viewpoint = Viewpoint::new(index, &location.current);
     let (revision, path) = find_revision((index, &viewpoint), &arguments.revision, typed)?;
     if typed.is_some() {
         return print_file((index, &viewpoint), revision, &path, format).map(|()| Outcome::Found);
     }
-    let (entry, mut out) = (index.commit(revision)?, Vec::new());
+    let entry = index.commit(revision)?;
+    let mut out = Vec::new();
     if format.json {
         push_json(&mut out, &commit_json(&entry, &viewpoint, &entry.project.linker()?, false));
     } else {
@@ -78,15 +80,19 @@ fn print_file(
     format: &Format,
 ) -> Result<()> {
     if !format.json {
-        let (output, painter) = (Output::new(), Painter::new(format.color));
+        let output = Output::new();
+        let painter = Painter::new(format.color);
         let mut sink = Sink { output, painter, pending: Vec::new() };
         let copied = index.copy_file_at(revision, path, &mut sink);
         let rest = sink.painted(sink.pending.len());
         sink.output.finish(&rest)?;
         return Ok(copied?);
     }
-    let (project, bytes) = (revision.project(), index.file_at(revision, path, JSON_FILE_BYTES)?);
-    let (path, text, mut out) = (viewpoint.show(project, path), bytes.to_str().ok(), Vec::new());
+    let project = revision.project();
+    let bytes = index.file_at(revision, path, JSON_FILE_BYTES)?;
+    let path = viewpoint.show(project, path);
+    let text = bytes.to_str().ok();
+    let mut out = Vec::new();
     let file = json!({
         "project": project.name(),
         "path": path.to_str_lossy(),

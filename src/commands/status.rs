@@ -30,23 +30,25 @@ pub struct Arguments {
 pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let (directory, index) =
         location.read(None, |directory| Ok((directory.to_owned(), Index::open(directory)?)))?;
-    let (status, viewpoint) = (index.status()?, Viewpoint::new(&index, &location.current));
+    let status = index.status()?;
+    let viewpoint = Viewpoint::new(&index, &location.current);
     let ctags = srcdex_engine::ctags_version(arguments.ctags.as_deref());
     let failures = index.failures();
     let mut out = Vec::new();
     if arguments.json {
         let projects: Vec<Value> =
             status.projects.iter().map(|project| to_json(project, &viewpoint)).collect();
-        let (index, format, bytes) =
-            (directory.to_string_lossy(), status.format, status.index_bytes);
+        let index = directory.to_string_lossy();
+        let format = status.format;
+        let bytes = status.index_bytes;
         let failure =
             |failure: &Failure| json!({"project": failure.project, "reason": failure.reason});
         let failures: Vec<Value> = failures.iter().map(failure).collect();
         let whole = json!({"index": index, "format": format, "bytes": bytes, "segments": status.segments, "ctags": ctags.ok(), "projects": projects, "failures": failures});
         push_json(&mut out, &whole);
     } else {
-        let (size, segments) =
-            (DecimalBytes(status.index_bytes), counted(status.segments, "segment"));
+        let size = DecimalBytes(status.index_bytes);
+        let segments = counted(status.segments, "segment");
         let mut lines = vec![format!(
             "index {}: {size} in {segments}, format {}",
             directory.display(),
@@ -78,7 +80,8 @@ fn totals(status: &ProjectStatus<'_>) -> (usize, u64) {
 }
 
 fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut Vec<String>) {
-    let (project, (files, bytes)) = (status.project, totals(status));
+    let project = status.project;
+    let (files, bytes) = totals(status);
     let age = HumanDuration(status.checked_at.elapsed().unwrap_or_default());
     lines.push(String::new());
     lines.push(format!("project {}: {}", project.name(), project.root().display()));
@@ -153,7 +156,8 @@ fn seconds(time: SystemTime) -> u64 {
 }
 
 fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
-    let (project, (files, bytes)) = (status.project, totals(status));
+    let project = status.project;
+    let (files, bytes) = totals(status);
     let language = |total: &LanguageTotal| json!({"name": total.language.name(), "files": total.files, "bytes": total.bytes});
     let skip = |skip: &Skip| {
         let path = viewpoint.show(project, &skip.path);

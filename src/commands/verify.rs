@@ -31,7 +31,8 @@ pub fn run(location: &Location) -> Result<Outcome> {
         }
         return Ok(Outcome::Failed);
     }
-    let (files, size) = (counted(verification.files, "file"), DecimalBytes(verification.bytes));
+    let files = counted(verification.files, "file");
+    let size = DecimalBytes(verification.bytes);
     Output::new().finish(format!("ok: every checksum matches in {files} ({size})\n").as_bytes())?;
     Ok(Outcome::Found)
 }

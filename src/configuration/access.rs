@@ -99,8 +99,8 @@ fn source(project: &Listed) -> Source {
 }
 
 fn rule(table: Spanned<RuleTable>, listed: Option<&[Listed]>) -> Result<Rule, Fault> {
-    let (header, RuleTable { projects, users, groups, signed_in, anonymous }) =
-        (table.span(), table.into_inner());
+    let header = table.span();
+    let RuleTable { projects, users, groups, signed_in, anonymous } = table.into_inner();
     if users.is_empty() && groups.is_empty() && !signed_in && !anonymous {
         return Err((header, "a rule needs `users`, `groups`, `signed_in` or `anonymous`".into()));
     }
@@ -152,8 +152,8 @@ fn address(text: &Text) -> Result<Url, Fault> {
 }
 
 fn proxy(table: Spanned<ProxyTable>) -> Result<Proxy, Fault> {
-    let (header, ProxyTable { addresses, user_header, groups_header }) =
-        (table.span(), table.into_inner());
+    let header = table.span();
+    let ProxyTable { addresses, user_header, groups_header } = table.into_inner();
     if addresses.is_empty() {
         return Err((header, "`addresses` must say where the proxy connects from".into()));
     }

@@ -9,7 +9,8 @@ pub type Fault = (Range<usize>, String);
 
 /// The parser's complaint, with what usually mends it.
 pub fn explain(error: &toml::de::Error, text: &str) -> Fault {
-    let (place, message) = (error.span().unwrap_or_default(), error.message());
+    let place = error.span().unwrap_or_default();
+    let message = error.message();
     if let Some((what, known)) = message.split_once(", expected ")
         && let Some(key) = what.strip_prefix("unknown field ")
     {

@@ -31,7 +31,8 @@ pub fn check(
 ) -> Result<Vec<Listed>, Fault> {
     let mut projects: Vec<Listed> = Vec::new();
     for table in tables {
-        let (header, mut table) = (table.span(), table.into_inner());
+        let header = table.span();
+        let mut table = table.into_inner();
         let outer = [("projects", place(&table.projects)), ("groups", place(&table.groups))];
         refuse(&outer, "is not a key of a project; give it tables of its own, in [[ and ]]")?;
         let access = [("access", table.access.as_ref().map(|_| header.clone()))];

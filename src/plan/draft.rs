@@ -76,7 +76,8 @@ impl Draft {
 
 impl<'a> Drafter<'a> {
     fn add_all(&mut self, known: &[ProjectSource]) -> Result<()> {
-        let (run, file) = (self.run, self.file.display());
+        let run = self.run;
+        let file = self.file.display();
         let inputs = &mut self.draft.request.inputs;
         inputs.extend(configuration_of(run).map(Path::to_owned));
         if run.kind == RunKind::FolderOfProjects
@@ -142,7 +143,8 @@ impl<'a> Drafter<'a> {
                 match path.read_dir().and_then(|_| path.canonicalize()) {
                     Ok(root) => project.root = root,
                     Err(cause) => {
-                        let (file, folder) = (self.file.display(), path.display());
+                        let file = self.file.display();
+                        let folder = path.display();
                         let reason = format!("{file}:{line}: cannot read {folder}: {cause}");
                         request.inputs.push(path.clone());
                         return request.failures.push(Failure { project: name.clone(), reason });
@@ -272,7 +274,8 @@ impl<'a> Drafter<'a> {
             !name_bytes(path).starts_with(b".") && !self.secret_files.contains(path)
         });
         if let Some(first) = loose.first() {
-            let (count, first) = (counted(loose.len(), "file"), first.display());
+            let count = counted(loose.len(), "file");
+            let first = first.display();
             self.draft
                 .notices
                 .push(format!("skipped {count} outside every project, such as {first}"));

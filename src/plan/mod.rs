@@ -103,7 +103,8 @@ impl Plan {
 
     /// Makes the run of the stored one, of those whose projects it takes over, and of the arguments.
     fn continue_run(&mut self, before: &Before) -> Result<()> {
-        let (arguments, run) = (&self.arguments, &mut self.run);
+        let arguments = &self.arguments;
+        let run = &mut self.run;
         match runs::find(&run.path, &before.settings.runs, &before.projects) {
             Some(stored) if arguments.reset => {
                 run.options.selection.secret_files = stored.options.selection.secret_files;
@@ -152,7 +153,8 @@ impl Plan {
 
     /// The options of the command line, for a run that has `projects`.
     fn given_options(&self, projects: &[ProjectSource]) -> Options {
-        let (arguments, tree) = (&self.arguments, real_path(&self.run.path));
+        let arguments = &self.arguments;
+        let tree = real_path(&self.run.path);
         let roots: Vec<(String, &Path)> = match self.run.kind {
             RunKind::File => {
                 projects.iter().map(|own| (format!("/{}", own.name), &*own.root)).collect()

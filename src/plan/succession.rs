@@ -64,7 +64,8 @@ impl Before {
 
     /// For a project of the same run.
     fn follow(&self, known: &ProjectSource, draft: &mut Draft, succession: &mut Succession) {
-        let (name, request) = (&known.name, &mut draft.request);
+        let name = &known.name;
+        let request = &mut draft.request;
         if let Some(project) = request.projects.iter().find(|project| project.name == *name) {
             let ids = known.folder_id.zip(project.folder_id);
             let is_exchanged = known.discovered && ids.is_some_and(|(old, new)| old != new);
@@ -72,7 +73,8 @@ impl Before {
                 succession.vacated.insert(name.clone());
             }
             if project.root != known.root {
-                let (old, new) = (known.root.display(), project.root.display());
+                let old = known.root.display();
+                let new = project.root.display();
                 draft.notices.push(format!("project {name} was {old}, and is now {new}"));
             }
         } else if known.discovered && is_dangling(&known.root) {

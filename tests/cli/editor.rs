@@ -56,7 +56,8 @@ fn edit_in(tree: &Tree, root: &Path, script: &str) {
             .write_all(b"SKIPPED: an editor test needs nvim on PATH\n")
             .unwrap();
     }
-    let (home, file) = (tree.scratch.path(), tree.scratch.path().join("script.lua"));
+    let home = tree.scratch.path();
+    let file = tree.scratch.path().join("script.lua");
     fs::write(&file, script).unwrap();
     let mut nvim = Command::new("nvim");
     nvim.args(["--headless", "--clean", "-n", "-c", "lua dofile(vim.env.HARNESS)", "-c", "cquit"]);

@@ -23,10 +23,8 @@ fn line_endings() {
 
 #[test]
 fn encodings() {
-    let (chinese, japanese) = (
-        "// 清空缓存队列，然后重新读取配置文件。",
-        "// 設定ファイルを読み込んで、表を初期化します。",
-    );
+    let chinese = "// 清空缓存队列，然后重新读取配置文件。";
+    let japanese = "// 設定ファイルを読み込んで、表を初期化します。";
     let utf16 = "\u{feff}int wide_var; // é\n".encode_utf16();
     let tree = Tree::indexed(&[
         ("bom.c", b"\xef\xbb\xbfint first_var;\n".to_vec()),
@@ -123,7 +121,8 @@ mod unix {
     #[test]
     #[cfg(target_os = "linux")]
     fn names_that_are_not_utf8() {
-        let (tree, name) = (Tree::empty(), OsStr::from_bytes(b"caf\xe9/m\xfc.c"));
+        let tree = Tree::empty();
+        let name = OsStr::from_bytes(b"caf\xe9/m\xfc.c");
         tree.write(name, "pebble\n");
         tree.index(&[]);
         assert_eq!(tree.run(&["grep", "pebble"]).bytes, b"caf\xe9/m\xfc.c:pebble\n");
@@ -175,7 +174,8 @@ mod unix {
         [("..", 0o777), ("secret", 0), ("vault", 0)]
             .into_iter()
             .for_each(|(path, mode)| set_mode(path, mode));
-        let (indexed, found) = (run(&["index"]), run(&["grep", "-l", "tea"]));
+        let indexed = run(&["index"]);
+        let found = run(&["grep", "-l", "tea"]);
         [("secret", 0o644), ("vault", 0o755)]
             .into_iter()
             .for_each(|(path, mode)| set_mode(path, mode));
@@ -193,7 +193,8 @@ mod unix {
 
     #[test]
     fn a_file_that_changes_while_it_is_read_is_caught_up_with() {
-        let (tree, stop) = (Tree::new(&[("calm", "tea")]), AtomicBool::new(false));
+        let tree = Tree::new(&[("calm", "tea")]);
+        let stop = AtomicBool::new(false);
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 for round in (0..100_000).take_while(|_| !stop.load(Relaxed)) {

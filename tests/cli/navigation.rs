@@ -21,9 +21,12 @@ struct Marked {
 
 impl Marked {
     fn new(files: &[(&str, &str)]) -> Marked {
-        let (tree, mut definitions, mut uses) = (Tree::empty(), HashMap::new(), Vec::new());
+        let tree = Tree::empty();
+        let mut definitions = HashMap::new();
+        let mut uses = Vec::new();
         for (path, marked) in files {
-            let (mut text, mut rest) = (String::new(), *marked);
+            let mut text = String::new();
+            let mut rest = *marked;
             while let Some(start) = rest.find(['⟦', '⟨']) {
                 text += &rest[..start];
                 let (label, after) = rest[start + 3..].split_once(['⟧', '⟩']).unwrap();

@@ -215,10 +215,8 @@ fn a_page_reads_only_its_own_files_and_counts_all() {
     for (query, most_blocks) in
         [("struct", 1), ("refs:spin_lock", 1), ("defs:pot*", 7), ("*_lock", 12)]
     {
-        let (page, all) = (
-            tree.run(&["search", "--limit", "5", "--explain", query]),
-            tree.out(&["search", query]),
-        );
+        let page = tree.run(&["search", "--limit", "5", "--explain", query]);
+        let all = tree.out(&["search", query]);
         let blocks = page
             .err
             .split_once("read: ")

@@ -185,7 +185,8 @@ fn a_mirror_with_another_url_keeps_nothing_of_the_last() {
         repo.run(&["index", "all.toml"]).says("kit: 1 file");
         commit
     };
-    let (old, new) = (mirror("private"), mirror("public"));
+    let old = mirror("private");
+    let new = mirror("public");
     repo.check(&[("private", ""), ("hist:private", ""), ("public", "kit/a.c:1")]);
     assert!(repo.out(&["show", &new]).contains("+int public;"));
     assert_eq!(repo.run(&["show", &old]).status, 2);

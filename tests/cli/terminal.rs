@@ -6,8 +6,10 @@ use crate::history::Repo;
 
 #[test]
 fn characters_that_a_terminal_obeys_are_shown_instead() {
-    let (repo, odd) = (Repo::new(), "\u{202e}\u{9b}31m");
-    let (name, text) = (format!("a{odd}.c"), format!("int tea; // {odd}\n"));
+    let repo = Repo::new();
+    let odd = "\u{202e}\u{9b}31m";
+    let name = format!("a{odd}.c");
+    let text = format!("int tea; // {odd}\n");
     repo.commit(&format!("Brew {odd}"), &[(&name, &text), ("b.c", &text)]);
     repo.index(&[]);
     for command in [

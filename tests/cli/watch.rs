@@ -62,7 +62,8 @@ impl Watch<'_> {
 #[test]
 fn edits_renames_and_ignore_files_are_followed() {
     let tree = Tree::new(&[("a.c", "tea"), ("d/e/b.c", "tea"), ("d.c", "tea")]);
-    let (watch, at) = (Watch::start(&tree, &[]), |path| tree.root.join(path));
+    let watch = Watch::start(&tree, &[]);
+    let at = |path| tree.root.join(path);
     tree.write("new/deep/c.c", "tea");
     fs::remove_file(at("a.c")).unwrap();
     watch.finds("tea", "d.c:1 d/e/b.c:1 new/deep/c.c:1");
@@ -87,7 +88,8 @@ fn edits_renames_and_ignore_files_are_followed() {
 #[test]
 fn random_changes_end_as_a_fresh_index_would() {
     let tree = Tree::new(&[(".ignore", "c/\n*.o")]);
-    let (watch, mut random) = (Watch::start(&tree, &[]), fastrand::Rng::with_seed(7));
+    let watch = Watch::start(&tree, &[]);
+    let mut random = fastrand::Rng::with_seed(7);
     let path = |random: &mut fastrand::Rng| {
         let names = ["a", "a.c", "a-b", "b", "c", "x.o"];
         let parts: Vec<_> = (0..random.usize(1..4)).map(|_| names[random.usize(..6)]).collect();
@@ -95,7 +97,8 @@ fn random_changes_end_as_a_fresh_index_would() {
     };
     for round in 0..12 {
         for _ in 0..12 {
-            let (one, other) = (path(&mut random), path(&mut random));
+            let one = path(&mut random);
+            let other = path(&mut random);
             // Many of these fail, for a file in a folder's place or the like.
             let _ = match random.u8(..8) {
                 0 => fs::remove_dir_all(&one).or_else(|_| fs::remove_file(&one)),
@@ -198,7 +201,9 @@ fn a_nested_repository_keeps_its_history_through_edits_elsewhere() {
 #[test]
 fn searches_see_whole_updates_while_a_file_is_written_constantly() {
     let tree = Tree::new(&[("d0/a.c", "tea"), ("d0/b.c", "tea"), ("busy", "")]);
-    let (watch, done, start) = (Watch::start(&tree, &[]), AtomicBool::new(false), Instant::now());
+    let watch = Watch::start(&tree, &[]);
+    let done = AtomicBool::new(false);
+    let start = Instant::now();
     std::thread::scope(|scope| {
         scope.spawn(|| {
             while !done.load(Relaxed) && start.elapsed().as_secs() < 60 {
@@ -210,7 +215,8 @@ fn searches_see_whole_updates_while_a_file_is_written_constantly() {
             let folder = |turn: i32| tree.root.join(format!("d{turn}"));
             fs::rename(folder(turn - 1), folder(turn)).unwrap();
             watch.until("a rename", || {
-                let (hits, at) = (tree.hits("tea"), |n| format!("d{n}/a.c:1 d{n}/b.c:1"));
+                let hits = tree.hits("tea");
+                let at = |n| format!("d{n}/a.c:1 d{n}/b.c:1");
                 assert!(hits == at(turn - 1) || hits == at(turn), "{hits}");
                 hits == at(turn)
             });
@@ -223,7 +229,8 @@ fn searches_see_whole_updates_while_a_file_is_written_constantly() {
 fn replaced_content_gives_its_space_back() {
     let noise = || (0..20_000).map(|_| format!("{:x}\n", fastrand::u64(..))).collect::<String>();
     let tree = Tree::new(&[("a.txt", noise())]);
-    let (watch, folder) = (Watch::start(&tree, &[]), tree.index_folder());
+    let watch = Watch::start(&tree, &[]);
+    let folder = tree.index_folder();
     let size = || {
         let files = folder.read_dir().unwrap().filter_map(|entry| entry.ok()?.metadata().ok());
         files.map(|file| file.len()).sum::<u64>()

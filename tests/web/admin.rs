@@ -31,7 +31,8 @@ fn finish(server: &Server, accepted: Reply) -> u16 {
 #[test]
 fn changes_need_the_token() {
     let (tree, _) = two_projects();
-    let (without, with) = (tree.serve(&["--projects"]), serve(&tree, &["--projects"]));
+    let without = tree.serve(&["--projects"]);
+    let with = serve(&tree, &["--projects"]);
     for (method, call) in [
         ("POST", "projects"),
         ("DELETE", "projects/p"),

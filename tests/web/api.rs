@@ -87,7 +87,8 @@ fn capped_rows_are_the_first_of_all_rows() {
         };
         let all = file(32_767)["lines"].as_array().unwrap().clone();
         for lines in [0, 1, 7, 40, all.len() - 1, all.len()] {
-            let (capped, expected) = (file(lines), &all[..lines.min(all.len())]);
+            let capped = file(lines);
+            let expected = &all[..lines.min(all.len())];
             assert_eq!(capped["lines"].as_array().unwrap(), expected, "{query} {lines}");
             assert_eq!(capped["more_lines"], lines < all.len(), "{query} {lines}");
         }

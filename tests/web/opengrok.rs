@@ -121,8 +121,8 @@ fn files_and_folders() {
 #[test]
 fn history_and_annotation() {
     let (tree, ids) = two_projects();
-    let (server, [first, second, third]) =
-        (tree.serve(&["--projects"]), ids.map(|id| id[..8].to_owned()));
+    let server = tree.serve(&["--projects"]);
+    let [first, second, third] = ids.map(|id| id[..8].to_owned());
     assert_eq!(
         exact(&server, "history?path=/p/a.c&withFiles=true&start=1"),
         format!(

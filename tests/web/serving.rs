@@ -49,7 +49,8 @@ fn other_origins_read_only_if_they_are_named() {
             .header("access-control-allow-origin")
             .to_owned()
     };
-    let (ours, theirs) = ("https://tools.example.org", "https://example.org");
+    let ours = "https://tools.example.org";
+    let theirs = "https://example.org";
     let closed = tree.serve(&[]);
     let named =
         tree.serve(&["--cors", "http://a.example", "--cors", "https://Tools.example.org:443/"]);
@@ -73,7 +74,8 @@ fn other_origins_read_only_if_they_are_named() {
 #[test]
 fn on_loopback_it_answers_only_to_its_own_names() {
     let tree = Tree::new(&[("a.c", "int a;\n")]);
-    let (plain, proxied) = (tree.serve(&[]), tree.serve(&["--host", "Code.example.org"]));
+    let plain = tree.serve(&[]);
+    let proxied = tree.serve(&["--host", "Code.example.org"]);
     let ask = |server: &Server, host| server.get_with("/raw/proj/a.c", &[("host", host)]);
     for host in ["localhost", "LOCALHOST.:8080", "code.localhost", "127.0.0.2:1", "[::1]:8080"] {
         assert_eq!([ask(&plain, host).status, ask(&proxied, host).status], [200; 2], "{host}");
@@ -198,7 +200,8 @@ fn searches_see_whole_updates() {
         })
     };
     write(0);
-    let (server, is_over) = (tree.serve(&["--no-watch"]), AtomicBool::new(false));
+    let server = tree.serve(&["--no-watch"]);
+    let is_over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         let search = || {
             let found = server.api("search?q=steady+round*&n=100");
@@ -292,7 +295,8 @@ fn one_slow_regex_ends_inside_one_large_file() {
     let mut random = fastrand::Rng::with_seed(1);
     let letter = |at| if at % 8000 == 7999 { '\n' } else { random.char('a'..='b') };
     let tree = Tree::new(&[("a.txt", (0..8_000_000).map(letter).collect::<String>())]);
-    let (server, regex) = (tree.serve(&["--timeout", "300ms"]), escaped(r"a[ab]{6000}[^ab\s]"));
+    let server = tree.serve(&["--timeout", "300ms"]);
+    let regex = escaped(r"a[ab]{6000}[^ab\s]");
     for call in [format!("search?q=re:/{regex}/"), format!("grep?pattern={regex}")] {
         server.get(&format!("/api/srcdex/v1/{call}")).fails_with(504, "no answer within");
         eventually("the search ends", || metric(&server, "srcdex_searches_running") == 0);
@@ -303,7 +307,8 @@ fn one_slow_regex_ends_inside_one_large_file() {
 fn git_is_ended_when_its_client_leaves() {
     let tree = Tree::new(&[("a.c", "int a;\n")]);
     tree.commit("", "Start");
-    let (server, held) = (tree.serve(&["--timeout", "1h"]), tree.hold_git("blame"));
+    let server = tree.serve(&["--timeout", "1h"]);
+    let held = tree.hold_git("blame");
     let client = send(&server, "/xref/proj/a.c?a=true");
     let mut exists = std::process::Command::new("sh");
     exists.args(["-c", &format!("kill -0 {}", held.process())]);

@@ -94,8 +94,10 @@ mod sockets {
     /// An `nlmsghdr`, and an `inet_diag_req_v2`.
     fn request(local: SocketAddr, remote: SocketAddr) -> Vec<u8> {
         let family = if local.is_ipv4() { AddressFamily::INET } else { AddressFamily::INET6 };
-        let (sequence_and_port, every_state, any_interface, no_cookie) =
-            ([0; 8], [0xff; 4], [0; 4], [0xff; 8]);
+        let sequence_and_port = [0; 8];
+        let every_state = [0xff; 4];
+        let any_interface = [0; 4];
+        let no_cookie = [0xff; 8];
         let fields: [&[u8]; 12] = [
             &REQUEST_BYTES.to_ne_bytes(),
             &SOCK_DIAG_BY_FAMILY.to_ne_bytes(),

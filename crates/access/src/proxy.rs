@@ -42,7 +42,8 @@ impl Proxy {
     /// Whom the proxy names. It fails if the headers are there, and cannot be believed.
     pub fn identity(&self, peer: IpAddr, headers: &HeaderMap) -> Result<Option<Identity>> {
         let Some(user) = only_value(headers, &self.user_header)? else { return Ok(None) };
-        let (name, peer) = (&self.user_header, peer.to_canonical());
+        let name = &self.user_header;
+        let peer = peer.to_canonical();
         if !self.addresses.iter().any(|own| own.0.contains(&peer)) {
             return Err(format!(
                 "`{name}` counts only from the trusted proxy, and {peer} is not it"

@@ -32,7 +32,8 @@ impl Session {
 impl Sessions {
     /// Starts one, and gives its secret.
     pub fn start(&self, settings: &Arc<Oidc>, identity: Identity) -> Result<String> {
-        let (secret, mut all) = (crate::secret()?, lock(&self.0));
+        let secret = crate::secret()?;
+        let mut all = lock(&self.0);
         all.retain(|_, session| session.holds_under(settings));
         let own = || all.iter().filter(|(_, session)| session.identity.user == identity.user);
         if own().count() >= OF_ONE_USER
@@ -43,7 +44,8 @@ impl Sessions {
         if all.len() >= IN_ALL {
             return Err(format!("there are {IN_ALL} sessions already"));
         }
-        let (started, settings) = (SystemTime::now(), Arc::clone(settings));
+        let started = SystemTime::now();
+        let settings = Arc::clone(settings);
         all.insert(blake3::hash(secret.as_bytes()), Session { identity, started, settings });
         Ok(secret)
     }

@@ -37,7 +37,8 @@ impl Token {
     /// A new one, and its secret.
     pub fn new(name: String, admin: bool, who: Identity) -> Result<(Token, String)> {
         let secret = format!("{PREFIX}{}", crate::secret()?);
-        let (Identity { user, groups }, created) = (who, Timestamp::now().as_second());
+        let Identity { user, groups } = who;
+        let created = Timestamp::now().as_second();
         let blake3 = blake3::hash(secret.as_bytes()).to_string();
         Ok((Token { name, admin, user, groups, created, expires: None, blake3 }, secret))
     }

@@ -80,7 +80,8 @@ pub(crate) fn from_tags(
                 let is_qualifiable = is_spelled && setting < Setting::String;
                 let separators = if is_qualifiable { dialect.separators } else { &[] };
                 let (qualifier, name) = split_qualified(&source.tidied, name, separators);
-                let (kind, tag) = (kind_named(&tag.kind), std::mem::take(tag));
+                let kind = kind_named(&tag.kind);
+                let tag = std::mem::take(tag);
                 placed.push(Placed { tag, kind, line: range.clone(), name, is_spelled, qualifier });
             }
         }

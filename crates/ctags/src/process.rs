@@ -159,7 +159,8 @@ fn write_requests(mut stdin: ChildStdin, requests: Receiver<Request>) -> io::Res
 /// Ends at the first sign of failure, which the caller sees as a closed channel.
 fn read_answers(stdout: ChildStdout, answers: Sender<Vec<Tag>>) -> Option<()> {
     let mut output = BufReader::new(stdout).take(MAX_ANSWER_BYTES);
-    let (mut line, mut tags) = (Vec::new(), Vec::new());
+    let mut line = Vec::new();
+    let mut tags = Vec::new();
     loop {
         line.clear();
         output.read_until(b'\n', &mut line).ok()?;

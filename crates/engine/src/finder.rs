@@ -44,8 +44,10 @@ impl Index {
             tasks.flat_map(|(place, own)| starts(own).map(move |start| (place, start))).collect();
         let search = |task: usize| {
             self.proceed()?;
-            let ((place, start), mut found) = (tasks[task], Vec::new());
-            let (snapshot, mut matcher) = (projects[place].snapshot, Matcher::default());
+            let (place, start) = tasks[task];
+            let mut found = Vec::new();
+            let snapshot = projects[place].snapshot;
+            let mut matcher = Matcher::default();
             for file in start..snapshot.file_count().min(start + PATHS_TOGETHER) {
                 let path = snapshot.path(file)?;
                 if let Some(score) = matcher.score(path, &words)
@@ -65,7 +67,8 @@ impl Index {
         }
         found.sort_unstable();
         let best = found.into_iter().map(|(.., place, file)| {
-            let (file, mut matcher) = (projects[place].file(file)?, Matcher::default());
+            let file = projects[place].file(file)?;
+            let mut matcher = Matcher::default();
             matcher.score(file.path, &words);
             Ok(PathMatch { file, marks: matcher.into_marks() })
         });
@@ -113,7 +116,8 @@ impl Matcher {
 
     /// Places `word` as late as it goes, which is in the file's own name if it can be.
     fn place(&mut self, word: &str) -> Option<()> {
-        let (path, first) = (&self.lowered[..], self.runs.len());
+        let path = &self.lowered[..];
+        let first = self.runs.len();
         let mut end = path.len();
         for (at, letter) in word.char_indices().rev() {
             let letter = &word.as_bytes()[at..at + letter.len_utf8()];

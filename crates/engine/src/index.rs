@@ -257,7 +257,8 @@ impl<'a> Project<'a> {
 
     /// The project as one of its snapshots has it.
     pub(crate) fn at_snapshot(&self, position: usize) -> Project<'a> {
-        let (state, snapshot) = (&self.entry.snapshots[position], &self.trees.1[position]);
+        let state = &self.entry.snapshots[position];
+        let snapshot = &self.trees.1[position];
         Project { tree: self.trees.0 + position as u32, state, snapshot, only: None, ..*self }
     }
 

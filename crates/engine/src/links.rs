@@ -52,7 +52,8 @@ impl Linker {
             }
         }
         links.sort_by_key(|(range, _)| range.start);
-        let (mut pieces, mut done) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut done = 0;
         for (range, url) in links {
             if range.start >= done {
                 pieces.push(Piece { text: &text[done..range.start], url: None });
@@ -79,7 +80,8 @@ fn compile(LinkPattern { pattern, url }: &LinkPattern) -> std::result::Result<Re
                     and has no spaces or credentials"
             .into());
     }
-    let (groups, mut is_known) = (regex.group_info(), true);
+    let groups = regex.group_info();
+    let mut is_known = true;
     interpolate::string(
         url,
         |group, _| is_known &= group < groups.group_len(PatternID::ZERO),

@@ -140,7 +140,8 @@ fn chunks_with_all(
 }
 
 fn chunks_with(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<(usize, Roles)>> {
-    let (mut folded, mut spellings) = (Vec::new(), Vec::new());
+    let mut folded = Vec::new();
+    let mut spellings = Vec::new();
     words::fold_into(name, &mut folded);
     let bounds = TermBounds::exactly(&folded);
     bounds.scan(segment, &bounds.blocks(segment)?, &mut Work::default(), |term| {

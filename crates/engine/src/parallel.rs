@@ -106,10 +106,13 @@ pub(crate) fn in_order<S: Default + Send, T: Send>(
         stopped: false,
         waiting: 0,
     };
-    let (schedule, advanced, consume) = (Mutex::new(schedule), Condvar::new(), Mutex::new(consume));
+    let schedule = Mutex::new(schedule);
+    let advanced = Condvar::new();
+    let consume = Mutex::new(consume);
     let run = || {
         let _guard = StopOnPanic(&schedule, &advanced);
-        let (mut state, mut outcome) = (S::default(), Ok(()));
+        let mut state = S::default();
+        let mut outcome = Ok(());
         let mut shared = lock(&schedule);
         while !shared.stopped && shared.next_task < tasks {
             if shared.next_task >= shared.next_result + RESULTS_AHEAD * threads {

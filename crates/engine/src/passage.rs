@@ -58,7 +58,8 @@ impl PassageReader<'_> {
         self.index.proceed()?;
         let Some(content) = self.index.content(file)? else { return Ok(None) };
         let blob = content.blob()?;
-        let (language, length) = (blob.language, blob.bytes(View::Text));
+        let language = blob.language;
+        let length = blob.bytes(View::Text);
         // Chunks do not count the lines that a carriage return ends.
         let is_whole = length <= WHOLE_BYTES || blob.has_lone_returns;
         let (read, text) = self.reader.writing_to(vec![0; length], |reader| {
@@ -105,7 +106,8 @@ impl PassageReader<'_> {
             return Ok((Language::BINARY, Vec::new()));
         };
         let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut self.reader)?;
-        let (language, mut found) = (text.blob.language, Vec::new());
+        let language = text.blob.language;
+        let mut found = Vec::new();
         let is_named =
             |own: &[u8]| own == name || language.ignores_case() && own.eq_ignore_ascii_case(name);
         for chunk in holder.chunks_of(&text) {
@@ -125,10 +127,12 @@ impl PassageReader<'_> {
 impl Project<'_> {
     /// Reads `bytes` as an update would read the file at `path`. `None` if they are not text.
     pub fn analyse(&self, path: &[u8], bytes: &[u8]) -> Result<Option<Passage>> {
-        let (tools, rules) = (Tools::new(None), ProjectRules::new(&self.entry.source.rules)?);
+        let tools = Tools::new(None);
+        let rules = ProjectRules::new(&self.entry.source.rules)?;
         Ok(Document::read(path, bytes, &rules, WHOLE_BYTES).map(|mut document| {
             let analysis = Analyser::new(&tools).analyse(&mut document, &rules);
-            let (language, text) = (document.language, document.decoded.text.into_owned());
+            let language = document.language;
+            let text = document.decoded.text.into_owned();
             Passage { language, extent: 0..text.len(), text, first_line: 1, analysis }
         }))
     }

@@ -89,8 +89,8 @@ impl<'a> File<'a> {
     /// working tree has none.
     pub fn revisions(&self) -> Result<Vec<&'a str>> {
         let snapshot = self.project.snapshot;
-        let (all, numbers) =
-            (snapshot.revisions()?, snapshot.runs(self.id.file as usize)?.flatten());
+        let all = snapshot.revisions()?;
+        let numbers = snapshot.runs(self.id.file as usize)?.flatten();
         Ok(numbers.map(|number| &all[number].name[..]).collect())
     }
 }

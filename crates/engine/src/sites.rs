@@ -36,9 +36,11 @@ impl Index {
         let starts: Vec<usize> = [0].into_iter().chain(line_ends(bytes)).collect();
         let characters = |range| bytes.get(range).map_or(0, |own: &[u8]| own.chars().count());
         // An offset and its column, so that a long line is counted once.
-        let (mut known, mut sites) = ((0, 0), Vec::new());
+        let mut known = (0, 0);
+        let mut sites = Vec::new();
         for (symbol, definition) in self.outline(file)?.into_iter().zip(&analysis.definitions) {
-            let (start, name) = (starts[symbol.line - 1], definition.span.range());
+            let start = starts[symbol.line - 1];
+            let name = definition.span.range();
             let (from, column) =
                 if (start..=name.start).contains(&known.0) { known } else { (start, 0) };
             known = (name.start, column + characters(from..name.start));

@@ -96,7 +96,8 @@ impl Index {
     }
 
     fn project_status<'a>(&self, project: Project<'a>) -> Result<ProjectStatus<'a>> {
-        let (mut totals, mut shortfalls) = (BTreeMap::new(), Vec::new());
+        let mut totals = BTreeMap::new();
+        let mut shortfalls = Vec::new();
         for file in 0..project.snapshot.file_count() {
             let Reading { language, shortfall, .. } = self.reading(project.id(file))?;
             if let Some(shortfall) = shortfall {

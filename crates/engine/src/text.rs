@@ -54,7 +54,8 @@ impl<'a> Text<'a> {
         view: View,
         reader: &'a mut Reader,
     ) -> Result<Text<'a>> {
-        let (range, length) = (blob.chunks(view), blob.bytes(view));
+        let range = blob.chunks(view);
+        let length = blob.bytes(view);
         let chunks = segment.chunks(range.clone())?;
         if reader.buffer.len() < length {
             // Fresh zeroed memory costs nothing until it is touched; resizing would touch it all.

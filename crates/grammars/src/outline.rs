@@ -232,7 +232,8 @@ impl<'a> Outline<'a> {
 
     /// Defines `name` as a field of the innermost type, unless that has been done.
     pub fn assign_field(&mut self, name: Node<'a>) {
-        let (scope, name) = (self.scope, self.name(name));
+        let scope = self.scope;
+        let name = self.name(name);
         if self.return_to_type()
             && !self.assigned.contains_key(&(scope.owner, &self.text[name.range()]))
         {
@@ -298,7 +299,8 @@ impl<'a> Outline<'a> {
 
     /// Where `node` has its name: after its sigils, and between its quotes.
     fn name(&self, node: Node) -> Span {
-        let (mut span, text) = (self.span(node), self.text(node));
+        let mut span = self.span(node);
+        let text = self.text(node);
         let sigils = text.iter().take_while(|byte| self.grammar.sigils.contains(byte)).count();
         span.start += sigils as u32;
         if let [first @ (b'"' | b'\'' | b'`'), _, .., last] = &text[sigils..]
@@ -331,7 +333,8 @@ impl<'a> Outline<'a> {
             *holds_until = end.max(*holds_until);
         }
         let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
-        let (spelling, signature) = (None, None);
+        let spelling = None;
+        let signature = None;
         self.definitions.push(Definition { span, spelling, kind, extent, signature, container });
         self.definitions.last_mut()
     }

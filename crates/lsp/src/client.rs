@@ -87,8 +87,8 @@ impl Client {
 
     /// The receiver is told whether the request succeeded.
     pub fn ask<R: Request>(&self, params: R::Params) -> Receiver<bool> {
-        let (id, (sender, receiver)) =
-            (RequestId::from(self.next_id.fetch_add(1, Relaxed)), mpsc::channel());
+        let id = RequestId::from(self.next_id.fetch_add(1, Relaxed));
+        let (sender, receiver) = mpsc::channel();
         lock(&self.asked).insert(id.clone(), sender);
         self.send(lsp_server::Request::new(id, R::METHOD.into(), params));
         receiver
@@ -113,7 +113,8 @@ impl Client {
     }
 
     pub fn log(&self, message: impl Display) {
-        let (kind, message) = (MessageType::Info, message.to_string());
+        let kind = MessageType::Info;
+        let message = message.to_string();
         self.notify::<LogMessageNotification>(LogMessageParams { kind, message });
     }
 }

@@ -64,7 +64,8 @@ fn keep_indexed(sources: &dyn Sources, client: &Arc<Client>, first_run: &FirstRu
     if !client.shows_progress && !srcdex_engine::holds_index(&directory) {
         client.show(MessageType::Info, "building the index; answers come once it is done");
     }
-    let (mut display, mut trouble) = (Display::new(Arc::clone(client)), None);
+    let mut display = Display::new(Arc::clone(client));
+    let mut trouble = None;
     sources.watch(&mut |event| match event {
         WatchEvent::Updating(progress) => display.start(progress),
         WatchEvent::Idle => display.end(),

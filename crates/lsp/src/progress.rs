@@ -37,7 +37,8 @@ impl Display {
         if !self.client.shows_progress {
             return;
         }
-        let (client, number) = (Arc::clone(&self.client), self.updates);
+        let client = Arc::clone(&self.client);
+        let number = self.updates;
         let (running, ended) = mpsc::channel();
         (self.running, self.updates) = (Some(running), number + 1);
         let show = move || {

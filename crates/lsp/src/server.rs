@@ -34,7 +34,8 @@ pub fn serve(open: impl FnOnce(Option<&Path>) -> Result<Workspace, String>) -> i
     let Some(Request { id, params, .. }) = await_initialize(&mut input)? else {
         return Ok(Ending::Abrupt);
     };
-    let (client, root) = (Arc::new(Client::new(&params["capabilities"])), root_of(&params));
+    let client = Arc::new(Client::new(&params["capabilities"]));
+    let root = root_of(&params);
     let workspace = open(root.as_deref()).map_err(|why| {
         client.respond(id.clone(), Err(Failure::new(&why)));
         io::Error::other(why)

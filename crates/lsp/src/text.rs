@@ -36,7 +36,8 @@ fn offset_of(text: &str, Position { line, character }: Position) -> usize {
 }
 
 pub fn replace(text: &mut String, range: gen_lsp_types::Range, replacement: &str) {
-    let (start, end) = (offset_of(text, range.start), offset_of(text, range.end));
+    let start = offset_of(text, range.start);
+    let end = offset_of(text, range.end);
     text.replace_range(start.min(end)..start.max(end), replacement);
 }
 
@@ -46,7 +47,8 @@ mod tests {
 
     #[track_caller]
     fn check(text: &str, start: (u32, u32), end: (u32, u32), expected: &str) {
-        let (mut text, at) = (text.to_owned(), |(line, character)| Position { line, character });
+        let mut text = text.to_owned();
+        let at = |(line, character)| Position { line, character };
         replace(&mut text, gen_lsp_types::Range { start: at(start), end: at(end) }, "_");
         assert_eq!(text, expected);
     }

@@ -75,7 +75,8 @@ impl Page {
 
     /// The items, and how to get the next. `total` is the list's length, if that is known.
     pub fn finish(self, nouns: &str, total: Option<usize>) -> String {
-        let (first, end) = (self.offset + 1, self.offset + self.shown);
+        let first = self.offset + 1;
+        let end = self.offset + self.shown;
         let known = total.unwrap_or(self.offered);
         let of = total.map(|total| format!(" of {total}")).unwrap_or_default();
         let remark = match self.shown {

@@ -26,7 +26,8 @@ impl<'a> Request<'a> {
 
     fn at_revision(&self, places: Vec<Place<'a>>) -> Result<Vec<Place<'a>>> {
         let Some(name) = self.arguments.text("rev") else { return Ok(places) };
-        let (mut found, mut known) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut known = Vec::new();
         for (project, path) in places {
             found.extend(project.at(name)?.map(|project| (project, path)));
             known.extend(project.revisions()?.iter().rev().map(|own| &own.name[..]));
@@ -86,7 +87,8 @@ impl<'a> Request<'a> {
             return Ok(view);
         }
         let reason = file.project.skip_covering(file.path)?.map(|skip| format!(" ({skip})"));
-        let (path, reason) = (self.show(file), reason.unwrap_or_default());
+        let path = self.show(file);
+        let reason = reason.unwrap_or_default();
         fail!("the index has no text of {path}{reason}; no tool here can read it")
     }
 
@@ -123,7 +125,8 @@ impl<'a> Request<'a> {
 
     /// The argument `path`, and the line and column that follow it as in `a.c:12:5`, if any do.
     pub fn path_and_position(&self) -> Option<(&'a str, Vec<usize>)> {
-        let (mut path, mut numbers) = (self.arguments.text("path")?, Vec::new());
+        let mut path = self.arguments.text("path")?;
+        let mut numbers = Vec::new();
         while numbers.len() < 2
             && let Some((start, Ok(number @ 1..))) =
                 path.rsplit_once(':').map(|(start, end)| (start, end.parse::<u32>()))

@@ -30,7 +30,8 @@ impl<'a> Request<'a> {
 
     pub fn target(&self, navigator: &Navigator<'a>) -> Result<Target<'a>> {
         let symbol = self.arguments.text("symbol").map(|own| own.trim().trim_end_matches("()"));
-        let (line, column) = (self.arguments.number("line"), self.arguments.number("column"));
+        let line = self.arguments.number("line");
+        let column = self.arguments.number("column");
         let Some((path, numbers)) = self.path_and_position() else {
             return match (symbol, line) {
                 (Some(name), None) => Ok(Target::Name(name.to_owned())),
@@ -39,8 +40,8 @@ impl<'a> Request<'a> {
             };
         };
         let file = self.file(path)?;
-        let (line, column) =
-            (line.or(numbers.first().copied()), column.or(numbers.get(1).copied()));
+        let line = line.or(numbers.first().copied());
+        let column = column.or(numbers.get(1).copied());
         let (line, column) = match (symbol, line, column) {
             (Some(symbol), Some(line), near) => (line, self.column_of(file, line, symbol, near)?),
             (None, Some(line), Some(column)) => (line, column),
@@ -63,7 +64,8 @@ impl<'a> Request<'a> {
         symbol: &str,
         near: Option<usize>,
     ) -> Result<usize> {
-        let (view, path) = (self.lines(file, line, line)?, self.show(file));
+        let view = self.lines(file, line, line)?;
+        let path = self.show(file);
         let Some((_, text)) = numbered(&view).next() else {
             fail!("{path} has no line {line}; its last is {}", view.line_count);
         };
@@ -96,7 +98,8 @@ impl<'a> Request<'a> {
         symbol: &str,
         navigator: &Navigator<'a>,
     ) -> Result<(usize, usize)> {
-        let (name, path) = (unqualified(symbol), self.show(file));
+        let name = unqualified(symbol);
+        let path = self.show(file);
         let dotted = |name: &str| format!(".{}", name.replace("::", "."));
         let mut defined = navigator.outline(file.project, file.path)?;
         defined.retain(|own| dotted(&own.qualified_name()).ends_with(&dotted(symbol)));
@@ -144,7 +147,8 @@ impl<'a> Request<'a> {
 
     /// `function Lexer::next at path:line`
     pub fn introduce(&self, symbol: &Symbol<'_>) -> String {
-        let (kind, name) = (symbol.kind.name(), symbol.qualified_name());
+        let kind = symbol.kind.name();
+        let name = symbol.qualified_name();
         format!("{kind} {name} at {}", self.whereabouts(&symbol.location))
     }
 }

@@ -108,7 +108,8 @@ impl<'a> Resolver<'a> {
         bodies.retain(|own| {
             (own.kind.opens_scope() || own.kind == Kind::Macro) && seen.insert(own.place())
         });
-        let (mut calls, mut count) = (Vec::new(), 0);
+        let mut calls = Vec::new();
+        let mut count = 0;
         for function in &bodies {
             let Some(source) = self.library.source(function.file) else { continue };
             let start = function.signature.map_or(function.span.end, |own| own.end);

@@ -42,7 +42,8 @@ fn prefix_at<'s>(source: &Source<'_>, offset: u32, runs: &[Vec<&'s [u8]>]) -> Op
 impl<'a> Resolver<'a> {
     /// The definition of a `[[VARIABLE]]`, or of the prefix of a check line.
     pub fn check_variable(&self, occurrence: &Occurrence<'a>) -> Verdict {
-        let (source, span) = (&*occurrence.source, occurrence.span);
+        let source = &*occurrence.source;
+        let span = occurrence.span;
         let before = source.slice(Span { end: span.start, ..source.line_at(span.start) });
         let is_variable = before.rfind("[[").is_some_and(|open| !before[open..].contains_str("]]"));
         let is_directive = directive(source, span.start).is_some_and(|own| own.start == span.start);

@@ -89,7 +89,8 @@ impl<'a> Resolver<'a> {
     /// What `occurrence` stands for in another language: by a spelling that shows the rule if
     /// `marked`, or else by one that might be anything.
     pub fn cross(&self, occurrence: &Occurrence<'a>, marked: bool) -> Verdict {
-        let (source, name) = (&occurrence.source, occurrence.name());
+        let source = &occurrence.source;
+        let name = occurrence.name();
         let qualifier = occurrence.before().strip_suffix(b"::").map(|before| {
             let before = before.trim_ascii_end();
             &before

@@ -52,7 +52,9 @@ impl<'a> Resolver<'a> {
         twins: impl Fn(&Self, &Site, FileNumber) -> Verdict,
     ) -> Result<Resolution<'a>> {
         let (occurrence, verdict) = self.verdict(target, limit)?;
-        let (mut sites, mut unread, mut is_sure) = (Vec::new(), verdict.sites.iter(), true);
+        let mut sites = Vec::new();
+        let mut unread = verdict.sites.iter();
+        let mut is_sure = true;
         while sites.len() <= limit
             && let Some(site) = unread.next()
         {

@@ -76,7 +76,8 @@ fn comment(source: &Source<'_>, site: &Site) -> Option<Span> {
     {
         start = above.start;
     }
-    let (mut found, mut next) = (None::<Span>, start);
+    let mut found = None::<Span>;
+    let mut next = start;
     let leads_line = source
         .slice(Span { start: source.line_at(site.extent.start).start, end: site.extent.start })
         .trim_ascii()

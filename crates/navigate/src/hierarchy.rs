@@ -68,7 +68,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn derived_from(&self, base: &Site) -> Vec<Site> {
-        let (library, mut derived) = (&self.library, Vec::new());
+        let library = &self.library;
+        let mut derived = Vec::new();
         let is_confined =
             self.is_file_private(base) && !crate::languages::is_header(library.path(base.file));
         let mut candidates = library.holding(&[&base.name], Mention::Used);
@@ -104,7 +105,8 @@ impl<'a> Resolver<'a> {
         limit: usize,
         step: impl Fn(&Site) -> Vec<Site>,
     ) -> (Vec<(Site, usize)>, bool) {
-        let (mut found, mut waiting) = (Vec::new(), vec![(record.clone(), 0)]);
+        let mut found = Vec::new();
+        let mut waiting = vec![(record.clone(), 0)];
         let mut seen: HashSet<_> = [record.place()].into_iter().collect();
         while let Some((site, distance)) = waiting.pop() {
             if found.len() >= limit {

@@ -156,7 +156,8 @@ impl<'a> Navigator<'a> {
     /// The definitions, but for locals, whose names start with `prefix` in any case, and whether
     /// there are more than `limit`. Those with just that name come first.
     pub fn symbols(&self, prefix: &str, limit: usize) -> Result<(Vec<Symbol<'a>>, bool)> {
-        let (resolver, typed) = (&self.0, Name::new(prefix));
+        let resolver = &self.0;
+        let typed = Name::new(prefix);
         let query = WordQuery { field: &srcdex_query::Field::Defs, files: None, limit };
         let completions = resolver.library.index.complete(typed.last, query)?;
         let mut words: Vec<&str> = completions
@@ -166,8 +167,8 @@ impl<'a> Navigator<'a> {
             .filter(|own| *own != typed.last)
             .collect();
         words.sort_by_key(|own| own.len());
-        let (mut sites, mut is_cut) =
-            (Vec::new(), completions.is_partial || completions.words.len() >= limit);
+        let mut sites = Vec::new();
+        let mut is_cut = completions.is_partial || completions.words.len() >= limit;
         for last in [typed.last].into_iter().chain(words) {
             let name = Name { whole: last, qualifiers: typed.qualifiers.clone(), last };
             let found = resolver.sites_named(&name, Mention::Shared, limit - sites.len());

@@ -163,7 +163,8 @@ impl<'a> Library<'a> {
     pub fn number(&self, file: srcdex_engine::File<'a>) -> FileNumber {
         self.numbers.get(file.id, || {
             self.unsaved_at(file.project, file.path).unwrap_or_else(|| {
-                let (mut files, content) = (self.files.borrow_mut(), Content::Indexed(file.id));
+                let mut files = self.files.borrow_mut();
+                let content = Content::Indexed(file.id);
                 files.push(FileEntry { project: file.project, path: file.path, content });
                 FileNumber(files.len() as u32 - 1)
             })
@@ -269,7 +270,8 @@ impl<'a> Library<'a> {
 
     /// The definitions and declarations of `name` in a file that was found for it, in their order.
     pub fn sites(&self, candidate: &Candidate<'a>, name: &[u8]) -> Rc<[Site]> {
-        let (file, size) = (candidate.file, candidate.holder.as_ref().map_or(0, Holder::size));
+        let file = candidate.file;
+        let size = candidate.holder.as_ref().map_or(0, Holder::size);
         self.sites.get((name.to_vec(), file, size), || {
             let Some(holder) = &candidate.holder else { return self.sites_in(file, name).into() };
             let read = self.reader.borrow_mut().definitions(holder, name);

@@ -24,9 +24,11 @@ fn fits(sigil: u8, kind: Kind) -> bool {
 
 /// The `%7 =` or `7:` of a value that the analysis leaves out for having only a number.
 fn numbered(source: &Source<'_>, function: &Definition, name: &[u8], offset: u32) -> Option<Span> {
-    let (body, base) = (source.slice(function.extent), function.extent.start);
+    let body = source.slice(function.extent);
+    let base = function.extent.start;
     let defines = |&at: &usize| {
-        let (before, after) = (&body[..at], body[at + name.len()..].trim_ascii_start());
+        let before = &body[..at];
+        let after = body[at + name.len()..].trim_ascii_start();
         let is_parameter = function.signature.is_some_and(|own| holds(own, base + at as u32));
         let line =
             &before[before.iter().rposition(|&byte| byte == b'\n').map_or(0, |own| own + 1)..];
@@ -44,7 +46,8 @@ fn numbered(source: &Source<'_>, function: &Definition, name: &[u8], offset: u32
 
 impl<'a> Resolver<'a> {
     pub fn resolve_low_level(&self, occurrence: &Occurrence<'a>) -> Verdict {
-        let (source, offset) = (&*occurrence.source, occurrence.span.start);
+        let source = &*occurrence.source;
+        let offset = occurrence.span.start;
         let before = &source.text()[..offset as usize];
         let is_assembly = source.language().name() == "asm";
         let sigil = before

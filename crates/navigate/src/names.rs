@@ -71,7 +71,8 @@ impl Resolver<'_> {
     }
 
     pub fn sites_named(&self, name: &Name<'_>, mention: Mention, limit: usize) -> Verdict {
-        let (library, last) = (&self.library, name.last.as_bytes());
+        let library = &self.library;
+        let last = name.last.as_bytes();
         let namesake = name.qualifiers.last().unwrap_or(&name.last).as_bytes();
         let mut candidates = library.candidates(last, mention).to_vec();
         let rank = |own: &crate::library::Candidate<'_>| {
@@ -82,7 +83,8 @@ impl Resolver<'_> {
             )
         };
         candidates.sort_by_cached_key(rank);
-        let (mut ranked, mut unread) = (Vec::new(), candidates.iter());
+        let mut ranked = Vec::new();
+        let mut unread = candidates.iter();
         let mut prominent = 0;
         // Lesser kinds do not fill the list while better ones may follow.
         while prominent <= limit

@@ -30,7 +30,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn location(&self, source: &Source<'a>, span: Span) -> Location<'a> {
-        let (entry, line) = (self.library.entry(source.file), source.line_at(span.start));
+        let entry = self.library.entry(source.file);
+        let line = source.line_at(span.start);
         let end = span.end.clamp(span.start, line.end.max(span.start));
         let before = source.slice(Span { end: span.start, ..line });
         let name = source.slice(Span { end, ..span }).to_str_lossy();

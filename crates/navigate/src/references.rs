@@ -190,7 +190,8 @@ impl<'a> Resolver<'a> {
         let place = |file| (library.entry(file).project, library.path(file));
         let files: Vec<(Project<'a>, &[u8])> =
             self.files_of(subject).into_iter().map(place).collect();
-        let (next, count) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let next = AtomicUsize::new(0);
+        let count = AtomicUsize::new(0);
         let in_order =
             InOrder { wanted, visit, waiting: BTreeMap::new(), complete: 0, is_cut: false };
         let in_order = Mutex::new(in_order);
@@ -211,7 +212,9 @@ impl<'a> Resolver<'a> {
             }
             Result::Ok(())
         };
-        let (index, projects, buffers) = (library.index, &library.projects, library.buffers);
+        let index = library.index;
+        let projects = &library.projects;
+        let buffers = library.buffers;
         let help = || {
             let resolver = Resolver::new(Library::new(index, projects.clone(), buffers));
             work(&resolver, &resolver.subject(target)?)

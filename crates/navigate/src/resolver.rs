@@ -139,7 +139,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&self, occurrence: &Occurrence<'a>) -> Verdict {
-        let (source, language) = (&occurrence.source, occurrence.source.language());
+        let source = &occurrence.source;
+        let language = occurrence.source.language();
         let own = source.definition_at(occurrence.span.start);
         if let Some(own) = own.filter(|own| !own.kind.is_declaration()) {
             return Verdict::of(vec![source.site(own)]);
@@ -169,7 +170,9 @@ impl<'a> Resolver<'a> {
     /// The definitions and declarations of `name` in the files nearest to `from`, but for locals.
     pub fn namesakes(&self, from: FileNumber, name: &[u8]) -> Namesakes {
         self.namesakes.get((from, name.to_vec()), || {
-            let (library, mut found, mut files) = (&self.library, Vec::new(), 0);
+            let library = &self.library;
+            let mut found = Vec::new();
+            let mut files = 0;
             let candidates = library.candidates(name, Mention::Shared);
             let ordered =
                 self.nearness.outlook(library, from).order(library, candidates.iter(), name);

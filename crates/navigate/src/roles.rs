@@ -65,7 +65,8 @@ impl Occurrence<'_> {
 
     /// Whether it is the `count` of a constructor's `: count(0)`.
     fn initialises(&self) -> bool {
-        let (source, before) = (&self.source, self.before());
+        let source = &self.source;
+        let before = self.before();
         let is_listed = (before.ends_with(b",")
             || before.ends_with(b":") && !before.ends_with(b"::"))
             && matches!(self.after().first(), Some(b'(' | b'{'))

@@ -194,7 +194,8 @@ impl<'a> Source<'a> {
 
     /// The functions, types, namespaces and macros around `offset`, the innermost first.
     pub fn enclosing(&self, offset: u32) -> impl Iterator<Item = &Definition> {
-        let (nests, all) = (self.nests.get_or_init(|| self.nest()), self.definitions());
+        let nests = self.nests.get_or_init(|| self.nest());
+        let all = self.definitions();
         let of = |nest: usize| &all[nests[nest].definition as usize];
         let started =
             nests.partition_point(|own| all[own.definition as usize].extent.start <= offset);
@@ -225,7 +226,8 @@ impl<'a> Source<'a> {
         let mut order: Vec<u32> = (0..all.len() as u32).collect();
         order.retain(|&at| encloses(&all[at as usize]));
         order.sort_by_key(|&at| (all[at as usize].extent.start, !all[at as usize].extent.end));
-        let (mut nests, mut open) = (Vec::<Nest>::new(), Vec::<(u32, u32)>::new());
+        let mut nests = Vec::<Nest>::new();
+        let mut open = Vec::<(u32, u32)>::new();
         for definition in order {
             let extent = all[definition as usize].extent;
             while open.pop_if(|&mut (_, end)| end <= extent.start).is_some() {}
@@ -274,7 +276,8 @@ impl<'a> Source<'a> {
 
     /// The bytes of code from `span.start` on, each with its offset.
     pub fn code(&self, span: Span) -> impl Iterator<Item = (u32, u8)> {
-        let (mut regions, mut at) = (self.regions_from(span.start), span.start);
+        let mut regions = self.regions_from(span.start);
+        let mut at = span.start;
         std::iter::from_fn(move || {
             while let [region, rest @ ..] = regions
                 && region.span.start <= at

@@ -137,9 +137,11 @@ impl Container {
         #[allow(unsafe_code)]
         // SAFETY: a published index file is never written to or truncated, only unlinked.
         let map = unsafe { Mmap::map(&file) }.at(path)?;
-        let (bounds, checked) = (Vec::new(), Vec::new());
+        let bounds = Vec::new();
+        let checked = Vec::new();
         let mut this = Container { file: Some(file), map, path: path.to_owned(), bounds, checked };
-        let (mut head, mut tail) = ([0; HEADER_BYTES], [0; TAIL_BYTES]);
+        let mut head = [0; HEADER_BYTES];
+        let mut tail = [0; TAIL_BYTES];
         let length = this.map.len();
         let tail = &mut tail[..length.min(TAIL_BYTES)];
         this.copy(0, &mut head[..length.min(HEADER_BYTES)])?;
@@ -244,7 +246,8 @@ impl Container {
         buffer: &'a mut Vec<u8>,
     ) -> Result<impl Iterator<Item = &'a [u8]>> {
         let bounds = self.records::<U32>(offsets, items.start..items.end + 1)?;
-        let (start, end) = (bounds[0].get() as usize, bounds[items.len()].get() as usize);
+        let start = bounds[0].get() as usize;
+        let end = bounds[items.len()].get() as usize;
         let mut bytes = self.read(data, start..end, buffer)?;
         let lengths =
             bounds.array_windows().map(|[start, end]| end.get().wrapping_sub(start.get()) as usize);
@@ -253,7 +256,8 @@ impl Container {
 
     /// Checks every page.
     pub fn verify(&self) -> Result<()> {
-        let (mut buffer, end) = (Vec::new(), self.body_bytes());
+        let mut buffer = Vec::new();
+        let end = self.body_bytes();
         let mut starts = (0..end).step_by(WRITE_BYTES);
         starts.try_for_each(|start| {
             self.read_pages(start..end.min(start + WRITE_BYTES), &mut buffer).map(drop)
@@ -325,7 +329,8 @@ impl Container {
             (0..=(extent.end / PAGE_BYTES - first) / 64).map(|_| AtomicU64::new(0)).collect()
         });
         for page in bytes.start / PAGE_BYTES..bytes.end.div_ceil(PAGE_BYTES) {
-            let (word, bit) = (&checked[(page - first) / 64], 1 << ((page - first) % 64));
+            let word = &checked[(page - first) / 64];
+            let bit = 1 << ((page - first) % 64);
             if word.load(Relaxed) & bit == 0 {
                 if !page_holds(&self.map, self.body_bytes(), page) {
                     return Err(self.damaged("a checksum does not match"));

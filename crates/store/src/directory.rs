@@ -219,8 +219,8 @@ impl Store {
         let snapshots = manifest
             .snapshots()
             .map(|entry| Ok(Snapshot::new(open(entry.number, SNAPSHOT)?.mapped_only())));
-        let (segments, snapshots) =
-            (segments.collect::<Result<_>>()?, snapshots.collect::<Result<_>>()?);
+        let segments = segments.collect::<Result<_>>()?;
+        let snapshots = snapshots.collect::<Result<_>>()?;
         let history = History::hold(directory, manifest.history)?;
         Ok(Store { manifest, segments, snapshots, history, directory: directory.to_owned() })
     }

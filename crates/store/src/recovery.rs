@@ -27,7 +27,8 @@ pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
 
 /// Brings the list in line with `published`.
 pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Result<()> {
-    let (path, staged) = (directory.join(PROJECT_LIST), directory.join(STAGED));
+    let path = directory.join(PROJECT_LIST);
+    let staged = directory.join(STAGED);
     let sources: Vec<_> = published.projects.iter().map(|project| &project.source).collect();
     let json = serde_json::to_vec(&sources).map_err(std::io::Error::other).at(&path)?;
     if Container::open(&path).is_ok_and(|old| old.all::<u8>(0).is_ok_and(|old| *old == json)) {

@@ -107,7 +107,8 @@ impl Links<'_> {
         if blobs.is_empty() || self.range.is_empty() {
             return Ok(&[]);
         }
-        let (first, last) = (self.blob_at(self.range.start)?, self.blob_at(self.range.end - 1)?);
+        let first = self.blob_at(self.range.start)?;
+        let last = self.blob_at(self.range.end - 1)?;
         let blobs = &blobs[blobs.partition_point(|&blob| blob < first)..];
         Ok(&blobs[..blobs.partition_point(|&blob| blob <= last)])
     }
@@ -130,7 +131,8 @@ impl Links<'_> {
         let mut left = self.range.clone();
         while let (Some(&first), false) = (blobs.first(), left.is_empty()) {
             let near = blobs.array_windows().take_while(|[a, b]| b - a < NEAR).count();
-            let (mut run, last) = (&blobs[..=near], blobs[near]);
+            let mut run = &blobs[..=near];
+            let last = blobs[near];
             blobs = &blobs[near + 1..];
             let start = partition_point(left.clone(), |link| Ok(self.blob_at(link)? < first))?;
             left.start = partition_point(start..left.end, |link| Ok(self.blob_at(link)? <= last))?;
@@ -207,7 +209,8 @@ impl Snapshot {
     /// All that it says of a file.
     #[inline]
     pub fn entry(&self, file: usize) -> Result<FileEntry<'_>> {
-        let (path, blob) = (self.path(file)?, self.blob(file)?);
+        let path = self.path(file)?;
+        let blob = self.blob(file)?;
         Ok(FileEntry { path, blob, traits: self.traits(file)?, stamp: self.stamp(file)? })
     }
 

@@ -29,7 +29,8 @@ enum Piece<'a> {
 }
 
 pub(crate) fn write(path: &Path, old: &Snapshot, patch: &Patch<'_>) -> Result<()> {
-    let (pieces, mut out) = (pieces(old, patch)?, ContainerWriter::create(path)?);
+    let pieces = pieces(old, patch)?;
+    let mut out = ContainerWriter::create(path)?;
     write_paths(&mut out, old, &pieces)?;
     let mut column = |section, width: usize, of: fn(&FileEntry<'_>) -> Vec<u8>| {
         for piece in &pieces {
@@ -53,7 +54,9 @@ pub(crate) fn write(path: &Path, old: &Snapshot, patch: &Patch<'_>) -> Result<()
 }
 
 fn pieces<'a>(old: &Snapshot, patch: &Patch<'a>) -> Result<Vec<Piece<'a>>> {
-    let (mut pieces, mut added, mut start) = (Vec::new(), patch.added.iter().peekable(), 0);
+    let mut pieces = Vec::new();
+    let mut added = patch.added.iter().peekable();
+    let mut start = 0;
     let count = old.file_count();
     for gap in patch.dropped.iter().chain([&(count..count)]) {
         while let Some(file) = added.peek().filter(|_| start < gap.start) {
@@ -70,13 +73,15 @@ fn pieces<'a>(old: &Snapshot, patch: &Patch<'a>) -> Result<Vec<Piece<'a>>> {
 
 /// The paths, and then their offsets.
 fn write_paths(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) -> Result<()> {
-    let (mut ends, mut written) = (Vec::with_capacity(old.file_count() + pieces.len()), 0);
+    let mut ends = Vec::with_capacity(old.file_count() + pieces.len());
+    let mut written = 0;
     ends.push(U32::ZERO);
     for piece in pieces {
         let bytes: &[u8] = match piece {
             Piece::Kept(files) => {
                 let offsets = old.file.records::<U32>(PATH_OFFSETS, files.start..files.end + 1)?;
-                let (first, last) = (offsets[0].get(), offsets[files.len()].get());
+                let first = offsets[0].get();
+                let last = offsets[files.len()].get();
                 let shift = (written as u32).wrapping_sub(first);
                 ends.extend(offsets[1..].iter().map(|end| U32::new(end.get().wrapping_add(shift))));
                 old.file.records(PATHS, first as usize..last as usize)?
@@ -97,7 +102,9 @@ fn write_paths(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) 
 /// The links, and then the segments that have some. Renumbering files keeps their order.
 fn write_links(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) -> Result<()> {
     const DROPPED: u32 = u32::MAX;
-    let (mut moved, mut fresh, mut count) = (vec![DROPPED; old.file_count()], Vec::new(), 0);
+    let mut moved = vec![DROPPED; old.file_count()];
+    let mut fresh = Vec::new();
+    let mut count = 0;
     for piece in pieces {
         match piece {
             Piece::Kept(files) => {
@@ -111,7 +118,8 @@ fn write_links(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) 
         }
     }
     fresh.sort_unstable();
-    let (mut links, mut segments) = (Vec::with_capacity(count as usize), Vec::<[U32; 2]>::new());
+    let mut links = Vec::with_capacity(count as usize);
+    let mut segments = Vec::<[U32; 2]>::new();
     let mut push = |[segment, blob, file]: [u32; 3]| {
         links.push([blob, file].map(U32::new));
         segments.pop_if(|last| last[0] == segment);

@@ -39,8 +39,8 @@ pub struct SnapshotWriter {
 impl SnapshotWriter {
     pub(crate) fn create(number: u32, path: &Path) -> Result<SnapshotWriter> {
         let rows = tempfile::tempfile_in(path.parent().unwrap_or(path)).at(path)?;
-        let (out, rows) =
-            (ContainerWriter::create(path)?, BufWriter::with_capacity(BUFFER_BYTES, rows));
+        let out = ContainerWriter::create(path)?;
+        let rows = BufWriter::with_capacity(BUFFER_BYTES, rows);
         Ok(SnapshotWriter { number, out, rows, count: 0, path_bytes: 0 })
     }
 
@@ -67,7 +67,8 @@ impl SnapshotWriter {
 
     /// Like [`SnapshotWriter::finish`], perhaps for files that were read from a repository.
     pub fn finish_with(self, skips: &[Skip], revisions: Option<&RevisionTable>) -> Result<u32> {
-        let (path, mut out) = (&self.out.path().to_owned(), self.out);
+        let path = &self.out.path().to_owned();
+        let mut out = self.out;
         let rows = self.rows.into_inner().map_err(|error| error.into_error()).at(path)?;
         let mut rows = BufReader::with_capacity(BUFFER_BYTES, rows);
         out.end_section();
@@ -78,7 +79,8 @@ impl SnapshotWriter {
             |row| row.traits.as_bytes(),
             |row| row.stamp.as_bytes(),
         ];
-        let (mut row, mut links) = (Row::new_zeroed(), Vec::with_capacity(self.count as usize));
+        let mut row = Row::new_zeroed();
+        let mut links = Vec::with_capacity(self.count as usize);
         for (pass, column) in columns.into_iter().enumerate() {
             rows.rewind().at(path)?;
             for file in 0..self.count {

@@ -116,7 +116,8 @@ fn convert(encoding: &'static Encoding, bytes: &[u8]) -> Cow<'static, [u8]> {
 
 /// Whether `bytes` is in another encoding, rather than UTF-8 with some damage.
 fn is_legacy(bytes: &[u8]) -> bool {
-    let (mut valid, mut invalid) = (0, 0);
+    let mut valid = 0;
+    let mut invalid = 0;
     for run in bytes.split(u8::is_ascii).filter(|run| !run.is_empty()) {
         // Double-byte encodings often hit on a two-byte sequence by chance, but seldom on a Western
         // letter or a longer sequence, and seldom for a whole run.

@@ -47,7 +47,8 @@ static KEYS: LazyLock<Keys> = LazyLock::new(|| {
 });
 
 pub(crate) fn language(path: &[u8], text: &[u8]) -> Language {
-    let (keys, name) = (&*KEYS, file_name(path));
+    let keys = &*KEYS;
+    let name = file_name(path);
     let inner_name = || {
         let is_header_template = |inner: &&[u8]| inner.ends_with(b".h");
         name.strip_suffix(b".in")

@@ -72,7 +72,9 @@ impl<'a> ClassFile<'a> {
         }
         for members in [&mut self.fields, &mut self.methods] {
             for _ in 0..input.u16()? {
-                let (flags, name, descriptor) = (input.u16()?, input.u16()?, input.u16()?);
+                let flags = input.u16()?;
+                let name = input.u16()?;
+                let descriptor = input.u16()?;
                 members.push(Member { flags, name, descriptor });
                 input.skip_attributes()?;
             }
@@ -94,7 +96,8 @@ impl<'a> ClassFile<'a> {
                 8 => Constant::String { text: input.u16()? },
                 9..=11 => Constant::Member { class: input.u16()?, name_and_type: input.u16()? },
                 12 => {
-                    let (name, _descriptor) = (input.u16()?, input.u16()?);
+                    let name = input.u16()?;
+                    let _descriptor = input.u16()?;
                     Constant::NameAndType { name }
                 }
                 // A long or a double fills two places.

@@ -50,7 +50,8 @@ impl<'a> Layers<'a> {
         bytes: &'a [u8],
         allowance: &'a Allowance,
     ) -> Layers<'a> {
-        let (path, rest) = (path.to_vec(), Box::new(bytes));
+        let path = path.to_vec();
+        let rest = Box::new(bytes);
         Layers { path, head: Vec::new(), rest, depth: 0, is_damaged: false, allowance }
             .peel(compression)
     }

@@ -87,7 +87,8 @@ impl Lister<'_> {
     }
 
     fn list_field(&mut self, field: &Member, container: u32) -> Option<()> {
-        let (name, descriptor) = (self.class.text(field.name)?, self.class.text(field.descriptor)?);
+        let name = self.class.text(field.name)?;
+        let descriptor = self.class.text(field.descriptor)?;
         self.listing.code("  ");
         self.first_type(&descriptor);
         self.listing.code(" ");

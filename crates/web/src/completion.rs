@@ -93,7 +93,8 @@ impl Caret {
         let named = before[clause..].split_once(':').filter(|(name, _)| FIELDS.contains(name));
         let named = named.filter(|_| self.field == Field::Full);
         let (name, typed) = named.unwrap_or((self.field.name(), &before[clause..]));
-        let (field, values) = (Field::from_name(name), values_of(name, index)?);
+        let field = Field::from_name(name);
+        let values = values_of(name, index)?;
         let is_part = |c: char| match field {
             _ if values.is_some() => !c.is_whitespace() && !"()\"".contains(c),
             Field::Path => is_word(c) || c == '-',
@@ -105,7 +106,8 @@ impl Caret {
 
         let starts = |text: &str| text.to_lowercase().starts_with(&prefix.to_lowercase());
         let choice = |kind| move |text| Choice { text, kind, count: 0 };
-        let (mut choices, mut is_partial) = (Vec::new(), false);
+        let mut choices = Vec::new();
+        let mut is_partial = false;
         if let Some(values) = values {
             choices.extend(
                 values.into_iter().filter(|own| starts(own)).map(choice(ChoiceKind::Value)),
@@ -170,7 +172,8 @@ fn values_of(field: &str, index: &Index) -> Result<Option<Vec<String>>> {
 
 /// Other spellings for the words of `query` that no file has. `query` is what `form` parses to.
 pub(crate) fn spellings(index: &Index, form: &Form, query: &Query) -> Result<Vec<Suggestion>> {
-    let (mut terms, mut suggestions) = (Vec::new(), Vec::new());
+    let mut terms = Vec::new();
+    let mut suggestions = Vec::new();
     wanted_terms(query, &mut terms);
     for (field, term) in terms.into_iter().take(MISSPELLED) {
         let own = Query::Match { field: field.clone(), pattern: Pattern::Term(term.to_owned()) };
@@ -216,7 +219,8 @@ fn wanted_terms<'q>(query: &'q Query, terms: &mut Vec<(&'q Field, &'q str)>) {
 
 /// Where `text` has `word` as a whole, in any ASCII case.
 fn find_word(text: &str, word: &str) -> Option<Range<usize>> {
-    let (text, word) = (text.to_ascii_lowercase(), word.to_ascii_lowercase());
+    let text = text.to_ascii_lowercase();
+    let word = word.to_ascii_lowercase();
     let mut places = text.match_indices(&word).map(|(start, _)| start..start + word.len());
     places.find(|at| !text[..at.start].ends_with(is_word) && !text[at.end..].starts_with(is_word))
 }

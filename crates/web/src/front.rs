@@ -78,7 +78,8 @@ async fn strip_prefix(
 ) -> Result<Response> {
     let prefix = &site.settings.prefix;
     if !prefix.is_empty() {
-        let (path, query) = (request.uri().path(), request.uri().query());
+        let path = request.uri().path();
+        let query = request.uri().query();
         let query = query.map(|query| format!("?{query}")).unwrap_or_default();
         if path == "/" || path == &**prefix {
             let base = Base::external(request.headers(), prefix)?;

@@ -233,7 +233,8 @@ impl Indexing {
         sources: &dyn Sources,
         request: std::result::Result<Update, String>,
     ) -> Option<String> {
-        let (started, progress) = (Instant::now(), Arc::<Progress>::default());
+        let started = Instant::now();
+        let progress = Arc::<Progress>::default();
         lock(&self.state).progress = Some(Arc::clone(&progress));
         let outcome = request.and_then(|request| {
             let outcome = self.update_when_unlocked(sources, &request, &progress);
@@ -309,7 +310,8 @@ impl Indexing {
             );
         }
 
-        let (id, project) = (random_uuid(), project.to_owned());
+        let id = random_uuid();
+        let project = project.to_owned();
         state.jobs.push_back(Job { id: id.clone(), change, project, state: JobState::Pending });
         self.has_job.store(true, SeqCst);
         self.submitted.notify_one();

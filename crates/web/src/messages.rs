@@ -34,7 +34,8 @@ pub struct Messages(Mutex<Vec<Message>>);
 impl Messages {
     /// Those with `tag` that have not expired, the oldest first.
     pub fn tagged(&self, tag: &str) -> Vec<Message> {
-        let (all, now) = (lock(&self.0), Timestamp::now());
+        let all = lock(&self.0);
+        let now = Timestamp::now();
         let shown = all.iter().filter(|own| own.expires > now && own.tags.iter().any(|t| t == tag));
         shown.cloned().collect()
     }

@@ -38,7 +38,8 @@ struct Timer<'a> {
 
 impl Drop for Timer<'_> {
     fn drop(&mut self) {
-        let (seconds, mut routes) = (self.started.elapsed().as_secs_f64(), lock(&self.metrics.0));
+        let seconds = self.started.elapsed().as_secs_f64();
+        let mut routes = lock(&self.metrics.0);
         let route = routes.entry(std::mem::take(&mut self.route)).or_default();
         *route.statuses.entry(self.status).or_default() += 1;
         route.seconds += seconds;
@@ -60,14 +61,17 @@ pub async fn count(State(site): State<Arc<Site>>, request: Request, next: Next) 
 
 pub async fn show(view: View) -> Result<impl IntoResponse> {
     view.visitor.require_all()?;
-    let (site, mut text) = (&view.site, String::new());
+    let site = &view.site;
+    let mut text = String::new();
     let mut family = |name: &str, kind: &str, help: &str, samples: Vec<String>| {
         text += &format!("# HELP srcdex_{name} {help}\n# TYPE srcdex_{name} {kind}\n");
         text.extend(samples.iter().map(|sample| format!("srcdex_{name}{sample}\n")));
     };
-    let (mut requests, mut times) = (Vec::new(), Vec::new());
+    let mut requests = Vec::new();
+    let mut times = Vec::new();
     for (name, Route { statuses, buckets, seconds }) in lock(&site.metrics.0).clone() {
-        let (label, count) = (format!("route=\"{name}\""), statuses.values().sum::<u64>());
+        let label = format!("route=\"{name}\"");
+        let count = statuses.values().sum::<u64>();
         requests.extend(
             statuses.iter().map(|(status, n)| format!("{{{label},status=\"{status}\"}} {n}")),
         );

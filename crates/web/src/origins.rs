@@ -150,7 +150,8 @@ pub(crate) async fn check_origin(
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
-    let (headers, is_public) = (request.headers(), site.settings.is_public);
+    let headers = request.headers();
+    let is_public = site.settings.is_public;
     let allowed = headers.get(header::ORIGIN).and_then(|asking| allowed(&site, asking)).cloned();
     // `Origin` alone is no reason to refuse a read: its answer cannot be read without CORS, and
     // behind a proxy that rewrites `Host` it would seem foreign for our own scripts.

@@ -60,7 +60,8 @@ impl Params {
     /// A whole number within `range`.
     pub fn number(&self, key: &str, range: RangeInclusive<usize>) -> Result<Option<usize>> {
         let Some(text) = self.text(key)? else { return Ok(None) };
-        let (low, high) = (range.start(), range.end());
+        let low = range.start();
+        let high = range.end();
         match text.parse() {
             Ok(number) if range.contains(&number) => Ok(Some(number)),
             _ => Err(Error::bad_request(format!(

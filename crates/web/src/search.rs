@@ -144,7 +144,8 @@ impl SearchRequest {
     /// Reads the six fields, `project`, `group`, `searchall`, `rev`, `lang`, `folder`, `sort`,
     /// `start` and `n`.
     pub fn from_params(params: &Params) -> Result<SearchRequest> {
-        let (default, all) = (SearchRequest::default(), params.flag("searchall")?);
+        let default = SearchRequest::default();
+        let all = params.flag("searchall")?;
         let names = |key| -> Result<Vec<String>> {
             Ok(params.all(key)?.into_iter().filter(|_| !all).map(str::to_owned).collect())
         };
@@ -208,7 +209,8 @@ impl SearchRequest {
             0 if self.guidance => spellings(&index, &self.form, &query)?,
             _ => Vec::new(),
         };
-        let (total, gaps) = (ranking.total, search.gaps()?);
+        let total = ranking.total;
+        let gaps = search.gaps()?;
         let elapsed = started.elapsed();
         Ok(SearchResults { query, total, files, notices, gaps, facets, suggestions, elapsed })
     }
@@ -283,7 +285,8 @@ fn list(
     let gather = |batch: &mut Vec<Result<FileHit>>, listing: Listing<'_>| {
         batch.push(FileHit::of(index, listing));
     };
-    let (mut hits, mut bytes) = (Vec::new(), 0);
+    let mut hits = Vec::new();
+    let mut bytes = 0;
     search.list(files, true, gather, |batch| {
         let rows = batch.iter().flatten().flat_map(|hit| &hit.rows);
         bytes += rows

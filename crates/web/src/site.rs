@@ -105,8 +105,8 @@ impl Site {
             return known;
         }
         let _opening = self.opening.lock().await;
-        let (known, mark) =
-            (lock(&self.current).clone(), srcdex_engine::publication_mark(directory));
+        let known = lock(&self.current).clone();
+        let mark = srcdex_engine::publication_mark(directory);
         if known.mark == mark {
             return known;
         }

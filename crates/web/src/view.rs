@@ -223,7 +223,8 @@ impl View {
         index: Index,
         work: impl FnOnce(&Index) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (allowed, deadline) = (self.site.settings.deadline, self.deadline);
+        let allowed = self.site.settings.deadline;
+        let deadline = self.deadline;
         let guard = InterruptOnDrop(Interrupt::default());
         let Ok(Some(turn)) = timeout_at(deadline, scheduler.admit(guard.0.clone())).await else {
             return Err(Error::unavailable(format!(

@@ -56,7 +56,8 @@ impl Tree {
 
     /// No reader sees half of it.
     pub fn write(&self, file: usize, version: u32) -> Result<()> {
-        let (staged, path) = (self.root.with_extension("staged"), self.root.join(path(file)));
+        let staged = self.root.with_extension("staged");
+        let path = self.root.join(path(file));
         fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
         fs::write(&staged, text(file, version))?;
         Ok(fs::rename(staged, path)?)

@@ -131,7 +131,8 @@ fn blamed_lines(porcelain: &str) -> Vec<String> {
 
 fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
     let [mut log, mut blame, mut folders, mut whole] = <[Tally; 4]>::default();
-    let (format, keys) = ("--format=%H %aN", &["commit", "author"][..]);
+    let format = "--format=%H %aN";
+    let keys = &["commit", "author"][..];
     let ignored = tools.repository.join(".git-blame-ignore-revs").is_file();
     let ignored = if ignored { ".git-blame-ignore-revs" } else { "" };
     for path in files {
@@ -161,7 +162,8 @@ fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
         let Tally { equal, items, own_seconds, git_seconds } = tally;
         agrees &= equal == own_seconds.len();
         let equal = format!("{equal} of {}", own_seconds.len());
-        let (own, git) = (duration(median(&own_seconds)), duration(median(&git_seconds)));
+        let own = duration(median(&own_seconds));
+        let git = duration(median(&git_seconds));
         print_row(&[name.into(), equal, items.to_string(), own, git]);
     }
     Ok(agrees)

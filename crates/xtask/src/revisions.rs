@@ -87,8 +87,8 @@ fn time_indexing(tools: &Tools<'_>, tags: &[String], runs: u8) -> Result<bool> {
     for (name, _, seconds, size) in &ways {
         print_row(&[name.to_string(), duration(median(seconds)), megabytes(*size)]);
     }
-    let (time, space) =
-        (median(&ways[1].2) / median(&ways[0].2), ways[1].3 as f64 / ways[0].3 as f64);
+    let time = median(&ways[1].2) / median(&ways[0].2);
+    let space = ways[1].3 as f64 / ways[0].3 as f64;
     println!("\nThe tags take {} the time and {} the space.", ratio(time), ratio(space));
     println!(
         "An update with nothing new takes {}.",
@@ -99,7 +99,9 @@ fn time_indexing(tools: &Tools<'_>, tags: &[String], runs: u8) -> Result<bool> {
 
 /// Searches some tags for pieces of their own lines.
 fn compare(tools: &Tools<'_>, tags: &[String], random: &mut fastrand::Rng) -> Result<bool> {
-    let (mut searches, mut equal, mut lines) = (0, 0, 0);
+    let mut searches = 0;
+    let mut equal = 0;
+    let mut lines = 0;
     for tag in random.choose_multiple(tags, TAGS_COMPARED) {
         let all = records(tools, &["grep", "-hIo", "[A-Za-z_][ -~]\\{3,11\\}", tag], '\n')?;
         for text in random.choose_multiple(&all, TEXTS_COMPARED) {

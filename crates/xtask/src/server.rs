@@ -24,7 +24,8 @@ impl Drop for Server {
 impl Server {
     /// Runs `serve`, which must listen on loopback.
     pub fn start(serve: &mut Command) -> Result<Server> {
-        let (child, (sender, notices)) = (serve.stderr(Stdio::piped()).spawn()?, mpsc::channel());
+        let child = serve.stderr(Stdio::piped()).spawn()?;
+        let (sender, notices) = mpsc::channel();
         let mut server = Server { child, origin: String::new(), notices: notices.into() };
         let errors = server.child.stderr.take().context("the server has no standard error")?;
         let mut lines = BufReader::new(errors).lines().map_while(Result::ok);

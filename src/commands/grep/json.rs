@@ -102,7 +102,8 @@ pub fn push_file(out: &mut Vec<u8>, path: &[u8], found: &FileLines<'_>) -> Stati
     };
     push_json(out, &Message::Begin { path: data(path) });
     for line in found.lines {
-        let (text, matches) = (found.text(line), found.matches(line));
+        let text = found.text(line);
+        let matches = found.matches(line);
         let submatches = matches.iter().map(|at| Submatch {
             r#match: data(&text[at.clone()]),
             start: at.start,

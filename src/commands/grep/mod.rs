@@ -88,7 +88,8 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
     let layout = Layout::new(arguments, is_one_file, options.before > 0 || options.after > 0);
     options.locate_matches |= mode == Mode::Lines && layout.needs_matches();
     let gather = |batch: &mut Batch, found: &FileLines<'_>| {
-        let (out, path) = (&mut batch.out, viewpoint.show_file(found.file));
+        let out = &mut batch.out;
+        let path = viewpoint.show_file(found.file);
         batch.has_match = true;
         match mode {
             Mode::Quiet => {}
@@ -103,7 +104,8 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
             Mode::Lines => layout.push_lines(out, &path, found),
         }
     };
-    let (mut output, mut whole) = (Output::new(), Batch::default());
+    let mut output = Output::new();
+    let mut whole = Batch::default();
     let emit = |batch: Batch| {
         let is_first = batch.has_match && !std::mem::replace(&mut whole.has_match, true);
         whole.statistics.add(batch.statistics);
@@ -139,7 +141,8 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
 }
 
 fn pattern_and_paths(arguments: &Arguments) -> Result<(Pattern, &[OsString])> {
-    let (mut sources, mut paths) = (arguments.regexp.clone(), &arguments.operands[..]);
+    let mut sources = arguments.regexp.clone();
+    let mut paths = &arguments.operands[..];
     for file in &arguments.file {
         let read = if file == "-" {
             std::io::read_to_string(std::io::stdin())
@@ -187,7 +190,8 @@ fn places<'a>(
     if paths.is_empty() {
         return Ok((viewpoint.default_places()?, true));
     }
-    let (mut places, mut all_resolved) = (Vec::new(), true);
+    let mut places = Vec::new();
+    let mut all_resolved = true;
     for path in paths {
         let resolved = viewpoint.resolve(Path::new(path)).and_then(|found| {
             for (project, path) in &found {

@@ -107,7 +107,8 @@ struct Block<'a> {
 
 impl Block<'_> {
     fn push(&self, out: &mut Vec<u8>, matches: &[Range<usize>]) {
-        let (mut start, mut rest) = (0, matches);
+        let mut start = 0;
+        let mut rest = matches;
         for (number, line) in (self.line.number..).zip(self.text.lines_with_terminator()) {
             let next = start + line.len();
             let end = next - usize::from(line.ends_with(b"\n"));
@@ -152,7 +153,8 @@ impl Block<'_> {
         shown: Range<usize>,
         marks: &[Range<usize>],
     ) {
-        let (layout, separator) = (self.layout, if self.line.is_context { b'-' } else { b':' });
+        let layout = self.layout;
+        let separator = if self.line.is_context { b'-' } else { b':' };
         if layout.paths == Paths::OnEachLine {
             layout.push_path(out, self.path, separator);
         }

@@ -29,7 +29,8 @@ pub enum Direction {
 }
 
 pub fn run(location: &Location, arguments: &Arguments, direction: Direction) -> Result<Outcome> {
-    let (question, depth) = (&arguments.question, usize::from(arguments.depth));
+    let question = &arguments.question;
+    let depth = usize::from(arguments.depth);
     question.ask(location, |navigator, target, printer| {
         let limit = question.limit_or(if depth > 1 { USUAL_LIMIT_OF_TREES } else { usize::MAX });
         let CallTree { name, calls, is_cut, .. } = match direction {

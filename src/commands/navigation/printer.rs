@@ -30,7 +30,8 @@ pub struct Details<'a> {
 
 impl<'a> Details<'a> {
     pub fn of(symbol: &'a Symbol<'_>) -> Details<'a> {
-        let (kind, container) = (Some(Kind::name(symbol.kind)), symbol.container.as_deref());
+        let kind = Some(Kind::name(symbol.kind));
+        let container = symbol.container.as_deref();
         Details { kind, name: Some(&symbol.name), container, ..Details::default() }
     }
 }
@@ -127,10 +128,12 @@ impl<'a> Printer<'a> {
         aside: &str,
     ) {
         let Location { position, text, mark, scope, .. } = location;
-        let (path, painter) = (self.viewpoint.show(position.project, &position.path), self.painter);
+        let path = self.viewpoint.show(position.project, &position.path);
+        let painter = self.painter;
         if self.is_json {
-            let (project, path, scope) =
-                (position.project.name(), &path.to_str_lossy(), scope.as_deref());
+            let project = position.project.name();
+            let path = &path.to_str_lossy();
+            let scope = scope.as_deref();
             return push_json(
                 out,
                 &Line {

@@ -7,7 +7,8 @@ use crate::history::Repo;
 
 /// Leaves an empty folder in the place of `name`, and returns the way back.
 fn unmount(tree: &Tree, name: &str) -> impl FnOnce() {
-    let (place, disk) = (tree.root.join(name), tree.root.with_file_name(format!("disk-{name}")));
+    let place = tree.root.join(name);
+    let disk = tree.root.with_file_name(format!("disk-{name}"));
     fs::rename(&place, &disk).unwrap();
     fs::create_dir(&place).unwrap();
     move || fs::rename(disk, place).unwrap()

@@ -69,12 +69,14 @@ fn repairs(run: Run) -> String {
 #[test]
 fn no_damage_gives_a_wrong_answer() {
     let repo = indexed();
-    let (folder, right, mut random) =
-        (repo.index_folder(), answers(&repo), fastrand::Rng::with_seed(3));
+    let folder = repo.index_folder();
+    let right = answers(&repo);
+    let mut random = fastrand::Rng::with_seed(3);
     let mut files = contents(&folder);
     files.remove("lock");
     for (name, sound) in &files {
-        let (path, length) = (folder.join(name), sound.len());
+        let path = folder.join(name);
+        let length = sound.len();
         // Both ends, and pages all over a large file.
         let stride = (length / 12).max(1024);
         let inside =
@@ -109,7 +111,8 @@ fn no_damage_gives_a_wrong_answer() {
 #[test]
 fn index_alone_repairs_every_kind_of_file_and_keeps_its_options() {
     let repo = indexed();
-    let (folder, mut right) = (repo.index_folder(), answers(&repo));
+    let folder = repo.index_folder();
+    let mut right = answers(&repo);
     // The status has times and sizes.
     right.pop();
     let cut = |path: &Path| alter(path, &fs::read(path).unwrap()[..40]);

@@ -33,7 +33,8 @@ impl Disk {
     }
 
     fn indexer(&self, options: &[&str], (kind, step): (&str, usize)) -> Command {
-        let (mut indexer, log) = (self.rig.indexer(options), self.scratch.path().join("log"));
+        let mut indexer = self.rig.indexer(options);
+        let log = self.scratch.path().join("log");
         fs::write(&log, "").unwrap();
         indexer.env("LD_PRELOAD", self.scratch.path().join("faults.so")).env("FAULT_LOG", log);
         indexer.env("FAULT_FOLDER", self.rig.index()).env("FAULT_KIND", kind);
@@ -63,7 +64,8 @@ impl Disk {
         judge: impl Fn(Output, &str),
     ) {
         for stage in STAGES {
-            let (steps, mut states) = (self.rehearse(stage, &[]), HashSet::new());
+            let steps = self.rehearse(stage, &[]);
+            let mut states = HashSet::new();
             for (number, _) in (1..).zip(&steps).filter(|(_, step)| is_wanted(step)) {
                 self.rig.reset(stage).unwrap();
                 let output = self.indexer(&[], (kind, number)).output().unwrap();
@@ -104,7 +106,8 @@ fn a_full_disk_is_reported_and_gets_its_space_back() {
     let disk = Disk::new(6);
     let judge = |output: Output, _: &str| {
         Run::from(output).fails_with("No space left on device");
-        let (index, steps) = (disk.rig.index(), disk.steps());
+        let index = disk.rig.index();
+        let steps = disk.steps();
         let since_published = steps.iter().rev().take_while(|own| !own.starts_with("rename"));
         for name in since_published.filter_map(|own| own.split_once("write ./")).map(|own| own.1) {
             assert!(name == "lock" || !index.join(name).exists(), "{name} is left");
@@ -118,7 +121,9 @@ fn a_full_disk_is_reported_and_gets_its_space_back() {
 fn nothing_is_published_or_removed_before_it_is_safe() {
     let disk = Disk::new(6);
     for stage in STAGES {
-        let (mut unsynced, mut publications, mut may_remove) = (HashSet::new(), 0, false);
+        let mut unsynced = HashSet::new();
+        let mut publications = 0;
+        let mut may_remove = false;
         let steps = disk.rehearse(stage, CRAMPED);
         for step in steps.iter().filter(|step| !is_nameless(step) && !step.ends_with("lock")) {
             match step.split_once(' ').unwrap() {
@@ -172,9 +177,11 @@ fn a_build_holds_its_lock_stops_at_an_interrupt_and_resumes() {
         let (_, rest) = run.err.split_once(words).unwrap_or_else(|| panic!("{run:#?}"));
         rest.split(' ').next().unwrap().parse::<usize>().unwrap()
     };
-    let (resumed, analysed) = (number_after("had analysed "), number_after("and analysed "));
+    let resumed = number_after("had analysed ");
+    let analysed = number_after("and analysed ");
     assert!(resumed >= 10 && analysed < 40, "{run:#?}");
-    let (steps, kept) = (disk.steps(), names_in(&disk.rig.index()).unwrap());
+    let steps = disk.steps();
+    let kept = names_in(&disk.rig.index()).unwrap();
     for name in kept.iter().filter(|name| name.ends_with(".segment")) {
         assert!(steps.contains(&format!("sync ./{name}")), "{name} in {steps:#?}");
     }

@@ -4,7 +4,8 @@ use super::*;
 
 /// Branches, merges, renames, copies and deletions, on a clock that stalls and jumps back.
 fn tangled(seed: u64) -> Repo {
-    let (repo, mut random) = (Repo::new(), fastrand::Rng::with_seed(seed));
+    let repo = Repo::new();
+    let mut random = fastrand::Rng::with_seed(seed);
     repo.commit("start", &[]);
     ["b1", "b2"].iter().for_each(|branch| drop(repo.git(&["branch", branch])));
     for step in 0..45 {
@@ -117,7 +118,8 @@ fn blame_is_of_the_indexed_copy() {
 
 #[test]
 fn blame_takes_a_name_of_any_length() {
-    let (repo, name) = (Repo::new(), "x".repeat(70_000));
+    let repo = Repo::new();
+    let name = "x".repeat(70_000);
     repo.commit("write", &[("a", "1\n")]);
     repo.git(&["commit", "--amend", "-m", "write", &format!("--author={name} <x@example.org>")]);
     repo.index(&[]);

@@ -237,7 +237,9 @@ fn content_that_a_partial_clone_lacks_is_reported() {
 /// Random commits, tags and deletions, with an update after each, against `git grep`.
 #[test]
 fn searches_agree_with_git_grep() {
-    let (repo, mut random, mut tags) = (Repo::new(), fastrand::Rng::with_seed(9), Vec::new());
+    let repo = Repo::new();
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut tags = Vec::new();
     for step in 0..14 {
         for _ in 0..3 {
             let path = format!("d{}/f{}.txt", random.u8(..2), random.u8(..3));
@@ -273,7 +275,9 @@ fn searches_agree_with_git_grep() {
 /// all the commits that the tag reaches.
 #[test]
 fn each_of_many_tags_has_its_own_history() {
-    let (repo, mut random, mut stream) = (Repo::new(), fastrand::Rng::with_seed(5), String::new());
+    let repo = Repo::new();
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut stream = String::new();
     for commit in 1..=900_usize {
         let time = 1_700_000_000 + commit;
         stream += &format!("commit refs/heads/main\nmark :{commit}\n");

@@ -28,7 +28,8 @@ fn rewritten_commits_vanish_but_not_from_an_open_reader() {
     repo.index(&[]);
     let doomed = repo.commit("doomed", &[("a", "2")]);
     repo.index(&[]);
-    let (reader, before) = (Index::open(&repo.index_folder()).unwrap(), repo.commit_files());
+    let reader = Index::open(&repo.index_folder()).unwrap();
+    let before = repo.commit_files();
 
     repo.git(&["commit", "--amend", "-m", "amended"]);
     repo.git(&["reflog", "expire", "--expire=now", "--all"]);
@@ -201,10 +202,11 @@ fn code_is_searchable_while_history_is_read() {
     repo.index(&[]);
     repo.commit("second", &[("b", "otter")]);
     // A git that searches the index before it lists commits.
-    let (shim, path) =
-        (repo.root.with_file_name("bin").join("git"), std::env::var("PATH").unwrap());
+    let shim = repo.root.with_file_name("bin").join("git");
+    let path = std::env::var("PATH").unwrap();
     let search = format!("'{}' search -l 'otter OR hist:first'", env!("CARGO_BIN_EXE_srcdex"));
-    let (index, seen) = (repo.index_folder(), repo.root.with_file_name("seen"));
+    let index = repo.index_folder();
+    let seen = repo.root.with_file_name("seen");
     let search = format!("SRCDEX_INDEX='{}' {search} >'{}' 2>&1", index.display(), seen.display());
     repo.write(
         &shim,

@@ -91,7 +91,8 @@ fn serve(has_secrets: bool, options: &[&str]) -> Server {
 #[test]
 fn every_route_answers_as_if_an_excluded_path_were_not_there() {
     let excluding = serve(true, &["--exclude", "secrets/"]);
-    let (lacking, showing) = (serve(false, &["--exclude", "secrets/"]), serve(true, &[]));
+    let lacking = serve(false, &["--exclude", "secrets/"]);
+    let showing = serve(true, &[]);
     // The commits' ids differ, and so do the indexes' folders and sizes.
     let noise = Noise::with(&[
         r"\b[0-9a-f]{7,40}\b",

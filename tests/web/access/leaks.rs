@@ -231,7 +231,8 @@ fn every_route_answers_as_if_a_hidden_project_were_not_there() {
                        is_telling: bool,
                        ask: &dyn Fn(&Server, Headers<'_>) -> Reply| {
         let answers = |who| [&with, &without].map(|own| ask(own, &[who, ("host", "localhost")]));
-        let (hidden, shown) = (answers(ANN), answers(BOSS).map(|own| noise.without(&own)));
+        let hidden = answers(ANN);
+        let shown = answers(BOSS).map(|own| noise.without(&own));
         let [seen, expected] = hidden.each_ref().map(|own| noise.without(own));
         faults.extend(leak(name, &seen, &expected));
         if is_telling == (shown[0] == shown[1]) {

@@ -95,8 +95,8 @@ fn a_linked_file_is_followed_to_its_new_target() {
         fs::rename(tree.beside("next"), tree.beside("site.toml")).unwrap();
     };
     point("one", "'a', 'b'");
-    let (server, token) =
-        (tree.serve_as_admin(&["../site.toml"]), create(&tree, &["t", "--user", "ann"]));
+    let server = tree.serve_as_admin(&["../site.toml"]);
+    let token = create(&tree, &["t", "--user", "ann"]);
     assert_eq!(server.sees(&[("authorization", &token)]), "a b");
     point("two", "'b'");
     assert_eq!(server.sees(&[("authorization", &token)]), "b");

@@ -31,8 +31,8 @@ fn a_token_reads_as_its_user_until_it_is_revoked() {
     assert_eq!(server.sees(&[("authorization", &ann)]), "a c");
     assert_eq!(server.sees(&[("authorization", &crew), ANN]), "b c");
 
-    let (stored, listed) =
-        (fs::read_to_string(tree.beside("tokens")).unwrap(), tree.run(&words(&["list"])));
+    let stored = fs::read_to_string(tree.beside("tokens")).unwrap();
+    let listed = tree.run(&words(&["list"]));
     let secret = ann.strip_prefix("Bearer srcdex_").unwrap();
     assert!(secret.len() == 64 && !stored.contains(secret) && !listed.contains(secret));
     let listed: Vec<_> =
@@ -52,7 +52,8 @@ fn a_token_reads_as_its_user_until_it_is_revoked() {
 #[test]
 fn only_an_admin_token_changes_anything() {
     let server = serve();
-    let (reader, admin) = (create(&server.tree, &["r"]), create(&server.tree, &["w", "--admin"]));
+    let reader = create(&server.tree, &["r"]);
+    let admin = create(&server.tree, &["w", "--admin"]);
     let post = |header| server.send("POST", "/api/v1/messages", &[header], r#"{"text": "hello"}"#);
     post(("authorization", &reader[..])).fails_with(403, "not an admin token");
     post(ANN).fails_with(403, "needs an admin token");
@@ -64,7 +65,8 @@ fn only_an_admin_token_changes_anything() {
 #[test]
 fn a_token_expires() {
     let server = serve();
-    let (long, brief) = (["long", "--expires", "90d"], ["brief", "--expires", "1s"]);
+    let long = ["long", "--expires", "90d"];
+    let brief = ["brief", "--expires", "1s"];
     let [long, brief] = [long, brief].map(|own| create(&server.tree, &own));
     eventually("it expires", || server.projects(&[("authorization", &brief)]).status == 401);
     assert_eq!(server.sees(&[("authorization", &long)]), "c");
@@ -75,7 +77,8 @@ fn a_token_expires() {
 #[test]
 fn a_faulty_file_lets_no_token_in_and_is_not_overwritten() {
     let server = serve();
-    let (token, file) = (create(&server.tree, &["ci"]), server.tree.beside("tokens"));
+    let token = create(&server.tree, &["ci"]);
+    let file = server.tree.beside("tokens");
     let faulty = fs::read_to_string(&file).unwrap() + "pasted-secret\n";
     fs::write(&file, &faulty).unwrap();
     server.projects(&[("authorization", &token)]).fails_with(503, "cannot read its tokens");

@@ -73,7 +73,8 @@ fn references_are_grouped_and_keep_to_their_revision() {
 fn links_open_and_close_the_call_tree_and_its_diagram() {
     let server = tea_room().serve(&[]);
     let shown = |page: &super::Html| {
-        let (names, boxes) = (page.texts("div.branches a.name"), page.texts("figure text"));
+        let names = page.texts("div.branches a.name");
+        let boxes = page.texts("figure text");
         assert_eq!(names, boxes[1..]);
         names.join(" ")
     };

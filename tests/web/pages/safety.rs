@@ -20,7 +20,8 @@ fn every_link_opens_the_right_file() {
     assert_eq!(hits.len(), names.len());
     server.page("/search?full=pebble&folder=caf%E9");
     for hit in hits {
-        let (name, mark) = (hit.one("td.f").text(), hit.texts("b").pop().unwrap());
+        let name = hit.one("td.f").text();
+        let mark = hit.texts("b").pop().unwrap();
         let file = server.follow(&hit.link(&name));
         let log = server.follow(&file.link("History"));
         let links = ["Context", "Blame", "Download"].map(|text| hit.link(text));
@@ -98,10 +99,8 @@ fn raw_files_cannot_run() {
         Tree::new(&[("a.html", "<script>go()</script>"), ("b.js", "go()"), ("c.svg", "<svg/>")])
             .serve(&[]);
     for name in ["a.html", "b.js", "c.svg"] {
-        let (raw, saved) = (
-            server.get(&format!("/raw/proj/{name}")),
-            server.get(&format!("/download/proj/{name}")),
-        );
+        let raw = server.get(&format!("/raw/proj/{name}"));
+        let saved = server.get(&format!("/download/proj/{name}"));
         assert_eq!(raw.header("content-type"), "text/plain; charset=utf-8");
         assert_eq!(saved.header("content-disposition"), format!("attachment; filename=\"{name}\""));
         assert!(

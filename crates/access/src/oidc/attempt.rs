@@ -28,13 +28,15 @@ pub struct Attempt {
 
 impl Attempt {
     pub(super) fn new(key: &[u8; 32], destination: &str) -> Result<Attempt> {
-        let (now, random) = (Timestamp::now().as_second(), BASE64.encode(crate::random()?));
+        let now = Timestamp::now().as_second();
+        let random = BASE64.encode(crate::random()?);
         let ticket = format!("{now}.{random}.{}", BASE64.encode(destination));
         Ok(Attempt::of(key, ticket, destination.to_owned()))
     }
 
     pub(super) fn resume(key: &[u8; 32], ticket: &str, state: &str) -> Option<Attempt> {
-        let (started, destination) = (ticket.split('.').next()?, ticket.rsplit('.').next()?);
+        let started = ticket.split('.').next()?;
+        let destination = ticket.rsplit('.').next()?;
         let age = Timestamp::now().as_second().abs_diff(started.parse().ok()?);
         let destination = String::from_utf8(BASE64.decode(destination).ok()?).ok()?;
         let attempt = Attempt::of(key, ticket.to_owned(), destination);

@@ -169,7 +169,8 @@ impl Client {
             return Ok(known.provider);
         }
         let provider = Arc::new(Provider::discover(&settings.issuer)?);
-        let (time, settings) = (Instant::now(), Arc::clone(settings));
+        let time = Instant::now();
+        let settings = Arc::clone(settings);
         *lock(&self.discovered) =
             Some(Discovered { time, settings, provider: Arc::clone(&provider) });
         Ok(provider)

@@ -87,8 +87,10 @@ impl Provider {
     }
 
     pub fn redeem(&self, settings: &Oidc, attempt: &Attempt, code: &str) -> Result<Tokens> {
-        let (address, callback) = (&self.metadata.token_endpoint, settings.address(CALLBACK));
-        let (secret, mut request) = (settings.client_secret()?, self.agent.post(address));
+        let address = &self.metadata.token_endpoint;
+        let callback = settings.address(CALLBACK);
+        let secret = settings.client_secret()?;
+        let mut request = self.agent.post(address);
         let mut form = vec![
             ("grant_type", "authorization_code"),
             ("code", code),

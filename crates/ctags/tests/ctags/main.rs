@@ -50,7 +50,9 @@ fn check(parser: &str, source: &str, expected: &str) {
 }
 
 fn unmark(source: &str) -> (String, Vec<Region>) {
-    let (mut text, mut regions, mut start) = (String::new(), Vec::new(), 0);
+    let mut text = String::new();
+    let mut regions = Vec::new();
+    let mut start = 0;
     for c in source.chars() {
         let span = Span::new(start, text.len());
         match c {
@@ -72,7 +74,8 @@ fn outline(analysis: &Analysis, text: &str) -> String {
         if let Some(index) = definition.container {
             entry += &format!(" in {}", analysis.containers[index as usize].name);
         }
-        let (first, last) = (line(definition.extent.start), line(definition.extent.end));
+        let first = line(definition.extent.start);
+        let last = line(definition.extent.end);
         if definition.kind.opens_scope() && first < last {
             entry += &format!(" {first}-{last}");
         }

@@ -50,7 +50,8 @@ fn stray_bytes_hide_nothing() {
 #[test]
 fn the_parser_decides_whatever_the_file_is_called() {
     let Some(ctags) = installed() else { return };
-    let (mut session, text) = (ctags.session(), "sub mix { }\n");
+    let mut session = ctags.session();
+    let text = "sub mix { }\n";
     let names: [&[u8]; _] =
         [b"--version", b"-L", b"a.c", b"Makefile", b"a.in", b"", b"\"\n\xff.\xff", b"../a./b"];
     for name in names {
@@ -68,7 +69,8 @@ fn the_parser_decides_whatever_the_file_is_called() {
 #[test]
 fn definitions_that_are_there_stay() {
     let Some(ctags) = installed() else { return };
-    let (mut session, text) = (ctags.session(), "function A.one() end\nfunction B.two() end\n");
+    let mut session = ctags.session();
+    let text = "function A.one() end\nfunction B.two() end\n";
     let mut analysis = analyse(&mut session, "Lua", text.as_bytes(), Vec::new());
     analysis.definitions.remove(0);
     analysis.containers[0].name = "Stale".into();

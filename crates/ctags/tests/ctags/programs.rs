@@ -44,7 +44,8 @@ struct Script {
 impl Script {
     fn new(body: &str) -> Script {
         let folder = tempfile::tempdir().unwrap();
-        let (draft, path) = (folder.path().join("draft"), folder.path().join("ctags"));
+        let draft = folder.path().join("draft");
+        let path = folder.path().join("ctags");
         fs::write(&draft, format!("#!/bin/sh\n{body}\n")).unwrap();
         // A file that this process has written may be open in another test's child, and so busy.
         assert!(Command::new("cp").args([&draft, &path]).status().unwrap().success());

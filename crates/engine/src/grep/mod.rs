@@ -102,7 +102,8 @@ impl Index {
         let reachable = self.chunks_of(&in_scope)?;
         let threads = self.threads_for(segments.len() * cost::LOOKUP);
         let narrowed = parallel::map(threads, segments.len(), |position| {
-            let (mut chunks, mut work) = (reachable[position].clone(), Work::default());
+            let mut chunks = reachable[position].clone();
+            let mut work = Work::default();
             if !options.invert && !chunks.is_clear() {
                 pattern.narrow(&segments[position], &mut chunks, &mut work)?;
             }

@@ -92,7 +92,8 @@ impl Scan {
             if pattern.spans_lines() {
                 return self.windows.push(0..count);
             }
-            let (mut start, mut end) = (chunk, chunk + 1);
+            let mut start = chunk;
+            let mut end = chunk + 1;
             let done = self.windows.last().map_or(0, |last| last.end);
             while start > done
                 && text.lines_before(chunk) - text.lines_before(start) < options.before
@@ -140,7 +141,8 @@ fn lines_of(text: &[u8], found: Range<usize>) -> Range<usize> {
 impl Window<'_> {
     /// Reports up to `wanted` matches, and counts them off.
     fn search(&mut self, wanted: &mut usize) {
-        let (text, pattern) = (self.text, self.pattern);
+        let text = self.text;
+        let pattern = self.pattern;
         let mut spanning = pattern.spans_lines().then(|| pattern.spanning_matches(text).peekable());
         let mut position = 0;
         while position < text.len() && *wanted > 0 {
@@ -150,7 +152,8 @@ impl Window<'_> {
                     .map(|place| lines_of(text, place..place)),
                 Some(found) => found.next().map(|first| {
                     // As in ripgrep, matches on neighbouring lines make one block.
-                    let (mut block, mut taken) = (lines_of(text, first), 1);
+                    let mut block = lines_of(text, first);
+                    let mut taken = 1;
                     while (taken < *wanted || self.options.invert)
                         && let Some(next) =
                             found.next_if(|next| line_start(text, next.start) <= block.end)

@@ -73,7 +73,8 @@ impl Index {
         path: &[u8],
         query: &BlameQuery<'_>,
     ) -> Result<FileBlame> {
-        let (mount, name) = (self.mounts(project, path)?[0], shown(project, path));
+        let mount = self.mounts(project, path)?[0];
+        let name = shown(project, path);
         if below(&mount.checkout.folder, path).is_none_or(<[u8]>::is_empty) {
             return Err(Error::NoSuchFile(format!("{name} is a folder")));
         }
@@ -103,11 +104,13 @@ impl Index {
             let text = text.to_str_lossy().into_owned();
             BlameLine { line, text, commit: None, original_path: 0, original_line: line }
         });
-        let (lines, paths) = (lines.collect(), vec![Some(path.to_vec())]);
+        let lines = lines.collect();
+        let paths = vec![Some(path.to_vec())];
         let mut blame = FileBlame { lines, paths, ..FileBlame::default() };
         if let Some(commit) = subject.commit.filter(|_| !wanted.is_empty()) {
             let contents = subject.is_edited.then_some(&subject.bytes[..]);
-            let (path, lines) = (&mount.inner(path), query.lines.as_ref().map(|_| wanted));
+            let path = &mount.inner(path);
+            let lines = query.lines.as_ref().map(|_| wanted);
             let found = repository.blame(&BlameRequest { commit, path, contents, lines })?;
             blame.assign(found, mount, &Visibility::of(project)?);
             blame.mark_cut(&repository.cut_commits());

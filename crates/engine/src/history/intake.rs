@@ -111,7 +111,8 @@ impl Intake<'_> {
             mailmap: false,
             ..LogRequest::of(Commits::Exactly(ids))
         };
-        let (mut series, mut written) = (self.series(), Ok(()));
+        let mut series = self.series();
+        let mut written = Ok(());
         repository.log(&request, &mut |commit| {
             written = series.add(&commit);
             self.progress.finish_file(1);
@@ -135,7 +136,8 @@ impl Intake<'_> {
         // The files of a first reading were split on purpose, and are left for a later update.
         let chosen = if task.old.files.is_empty() { Vec::new() } else { choose(files, &used) };
 
-        let (mut series, mut block) = (self.series(), TextBlock::default());
+        let mut series = self.series();
+        let mut block = TextBlock::default();
         for commit in chosen.iter().flat_map(|&file| extents[file].clone()) {
             if live[commit] {
                 series.add(&graph.commit(commit, &mut block)?)?;
@@ -163,7 +165,8 @@ fn plan(directory: &Path, task: &Task) -> Result<Plan> {
         true => (task.old.files.clone(), &task.old.tips[..]),
         false => (Vec::new(), &[][..]),
     };
-    let (graph, mut missing) = (Graph::open(directory, &kept)?, Vec::new());
+    let graph = Graph::open(directory, &kept)?;
+    let mut missing = Vec::new();
     let tips: Vec<ObjectId> =
         task.tips.iter().copied().filter(|tip| !known.contains(tip)).collect();
     if let Some(repository) = task.repository.as_ref().filter(|_| !tips.is_empty()) {
@@ -187,7 +190,8 @@ fn choose(files: &[CommitsEntry], used: &[usize]) -> Vec<usize> {
     growing.retain(|&file| !files[file].full && used[file] < BATCH_COMMITS / 2);
     growing.sort_by_key(|&file| used[file]);
     // A file joins only others that add up to its size, so no commit is rewritten often.
-    let (mut smaller, mut joining) = (0, 0);
+    let mut smaller = 0;
+    let mut joining = 0;
     for (rank, &file) in growing.iter().enumerate() {
         if used[file] < FEW_COMMITS.max(smaller) {
             joining = rank + 1;

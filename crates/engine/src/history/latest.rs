@@ -29,7 +29,8 @@ impl Index {
         if self.withholds_history(project)? {
             return Ok(Vec::new());
         }
-        let (history, mut names) = (&self.store.history, BTreeSet::new());
+        let history = &self.store.history;
+        let mut names = BTreeSet::new();
         let mut files = project.snapshot.files_below(folder)?;
         while let Some(file) = files.next() {
             if !project.shows(file)? {
@@ -56,7 +57,8 @@ impl Index {
             let (Some(stored), Some(tip)) = (catalog.repository(&checkout.storage), tip) else {
                 continue;
             };
-            let (graph, mut block) = (history.graph(stored)?, TextBlock::default());
+            let graph = history.graph(stored)?;
+            let mut block = TextBlock::default();
             let found = if holder == Some(&checkout.folder) {
                 last_changes(
                     &graph,
@@ -92,7 +94,8 @@ fn last_changes<'n>(
 ) -> Result<Vec<(&'n [u8], usize)>> {
     let prefix = if folder.is_empty() { Vec::new() } else { [folder, b"/"].concat() };
     let inside = graph.files().iter().map(|(_, file)| Ok(file.paths_starting_with(&prefix)?));
-    let (inside, mut found) = (inside.collect::<Result<Vec<_>>>()?, Vec::new());
+    let inside = inside.collect::<Result<Vec<_>>>()?;
+    let mut found = Vec::new();
     for commit in graph.walk(&[tip])?.into_iter().flatten() {
         let commit = commit?;
         if graph.is_merge(commit)? {

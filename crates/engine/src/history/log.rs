@@ -86,7 +86,8 @@ impl Filter {
                 Error::Query(error.syntax_error().map_or(error.to_string(), ToString::to_string))
             })
         };
-        let (grep, author) = (query.grep.map(compile), query.author.map(compile));
+        let grep = query.grep.map(compile);
+        let author = query.author.map(compile);
         Ok(Filter { grep: grep.transpose()?, author: author.transpose()? })
     }
 
@@ -108,14 +109,16 @@ impl Index {
         limit: usize,
         mut visit: impl FnMut(LogEntry<'a>) -> ControlFlow<()>,
     ) -> Result<Vec<String>> {
-        let (filter, mut notices) = (Filter::new(query)?, Vec::new());
+        let filter = Filter::new(query)?;
+        let mut notices = Vec::new();
         let parts = self.parts(places, query, &mut notices)?;
         let picks = match &parts[..] {
             [part] if !query.files && limit > 0 => match self.stored_picks(part, query, limit)? {
                 Some(picks) => picks.into_iter().map(|pick| (0, pick)).collect(),
                 // Git may take minutes, so each commit is passed on as it is found.
                 None => {
-                    let (tags, mut left) = (part.tags()?, limit);
+                    let tags = part.tags()?;
+                    let mut left = limit;
                     part.stream(query, &filter, &mut |commit, path| {
                         visit(part.entry(commit, path.as_deref(), &tags))?;
                         left -= 1;
@@ -137,7 +140,9 @@ impl Index {
         query: &LogQuery<'_>,
         (start, count): (usize, usize),
     ) -> Result<LogPage<'a>> {
-        let (filter, mut notices, mut entries) = (Filter::new(query)?, Vec::new(), Vec::new());
+        let filter = Filter::new(query)?;
+        let mut notices = Vec::new();
+        let mut entries = Vec::new();
         let parts = self.parts(&[(project, path.to_vec())], query, &mut notices)?;
         let picks = self.picks(&parts, (query, &filter), usize::MAX, &mut notices)?;
         let rest = picks.get(start..).unwrap_or_default();
@@ -154,7 +159,8 @@ impl Index {
         query: &LogQuery<'_>,
         notices: &mut Vec<String>,
     ) -> Result<Vec<Part<'a>>> {
-        let (mut mounts, mut refusal) = (Vec::new(), None);
+        let mut mounts = Vec::new();
+        let mut refusal = None;
         for (project, path) in places {
             match self.mounts(*project, path) {
                 Ok(found) => mounts.extend(found.into_iter().map(|mount| (mount, path))),
@@ -180,7 +186,8 @@ impl Index {
         let cut =
             parts.iter().find_map(|part| Some((part, *part.repository.cut_commits().first()?)));
         notices.extend(cut.map(|(part, commit)| {
-            let (name, commit) = (part.mount.name(), commit.short());
+            let name = part.mount.name();
+            let commit = commit.short();
             format!("{name} is a shallow clone, whose history is cut at {commit}")
         }));
         Ok(parts)
@@ -217,7 +224,8 @@ impl Index {
         most: usize,
     ) -> Result<Option<Vec<Pick>>> {
         let is_plain = query.grep.is_none() && query.author.is_none() && query.changed.is_none();
-        let (history, location) = (&self.store.history, part.repository.location());
+        let history = &self.store.history;
+        let location = part.repository.location();
         let stored = history.catalog()?.repository(&location.storage).filter(|stored| {
             is_plain
                 && (part.follow || part.path.is_empty())
@@ -239,7 +247,8 @@ fn sound<'a, T>(
     outcomes: impl Iterator<Item = (Mount<'a>, Result<T>)>,
     notices: &mut Vec<String>,
 ) -> Result<Vec<Option<T>>> {
-    let (mut kept, mut first_error) = (Vec::new(), None);
+    let mut kept = Vec::new();
+    let mut first_error = None;
     for (mount, outcome) in outcomes {
         kept.push(outcome.map_or_else(
             |error| {
@@ -277,7 +286,8 @@ pub(super) fn describe<'a>(
     let mut tags = HashMap::<usize, Tags>::new();
     let (first, rest) = picks.split_at(picks.len().min(BATCHES[0]));
     for batch in [first].into_iter().chain(rest.chunks(BATCHES[1])) {
-        let (mut wanted, mut commits) = (BTreeMap::<usize, Vec<ObjectId>>::new(), HashMap::new());
+        let mut wanted = BTreeMap::<usize, Vec<ObjectId>>::new();
+        let mut commits = HashMap::new();
         batch.iter().for_each(|(part, pick)| wanted.entry(*part).or_default().push(pick.id));
         for (part, ids) in wanted {
             let request = LogRequest { changes, ..LogRequest::of(Commits::Exactly(&ids)) };
@@ -303,8 +313,10 @@ pub(super) fn describe<'a>(
 impl<'a> Part<'a> {
     /// None for a repository without commits.
     fn new(mount: Mount<'a>, path: &[u8], revision: Option<&str>) -> Result<Option<Part<'a>>> {
-        let (repository, path) = (mount.open()?, mount.inner(path));
-        let (checkout, stamp) = (mount.checkout, repository.head_stamp().head);
+        let repository = mount.open()?;
+        let path = mount.inner(path);
+        let checkout = mount.checkout;
+        let stamp = repository.head_stamp().head;
         let tip = match revision {
             Some(name) => Some(repository.resolve(name)?),
             None if checkout.is_complete && checkout.stamp == stamp => checkout.head,

@@ -92,8 +92,10 @@ impl<'a> HistoryHits<'a> {
         if tests.is_empty() {
             return Ok(hits);
         }
-        let (history, mut wanted) = (&index.store.history, Vec::new());
-        let (catalog, mut positions) = (history.catalog()?, HashMap::new());
+        let history = &index.store.history;
+        let mut wanted = Vec::new();
+        let catalog = history.catalog()?;
+        let mut positions = HashMap::new();
         for project in projects {
             if index.withholds_history(*project)? {
                 hits.notices.push(WITHHELD);
@@ -108,7 +110,8 @@ impl<'a> HistoryHits<'a> {
             hits.notices
                 .extend(unfinished.map(|own| own.fault.as_ref().map_or(UNFINISHED, |_| FAILED)));
             let mut view = |checkout: &Checkout, tip: Option<ObjectId>| {
-                let (stored, tip) = (catalog.repository(&checkout.storage)?, tip?);
+                let stored = catalog.repository(&checkout.storage)?;
+                let tip = tip?;
                 let position = *positions.entry(&stored.storage).or_insert_with(|| {
                     wanted.push((stored, Vec::new()));
                     wanted.len() - 1
@@ -169,8 +172,8 @@ impl<'a> HistoryHits<'a> {
         }
         commits.sort_unstable();
         commits.dedup();
-        let (graph, mut block) =
-            (index.store.history.graph(history.repository)?, TextBlock::default());
+        let graph = index.store.history.graph(history.repository)?;
+        let mut block = TextBlock::default();
         let rows = commits.iter().take(ROWS).map(|&(_, commit)| {
             Ok(row(
                 index,

@@ -62,12 +62,14 @@ impl<'a> Revision<'a> {
             Some(_) => return Err(self.missing(path)),
             None => "does not exist",
         };
-        let (path, id) = (shown(self.project(), path), self.id.short());
+        let path = shown(self.project(), path);
+        let id = self.id.short();
         Err(Error::NoSuchFile(format!("{path} {fault} in commit {id}")))
     }
 
     fn missing(&self, path: &[u8]) -> Error {
-        let (path, id) = (shown(self.project(), path), self.id.short());
+        let path = shown(self.project(), path);
+        let id = self.id.short();
         Error::History(format!("the repository lacks the content of {path} in commit {id}"))
     }
 }
@@ -140,7 +142,8 @@ impl Index {
 
     /// A revision's commit, with its tags and the files that it changed.
     pub fn commit<'a>(&self, revision: Revision<'a>) -> Result<LogEntry<'a>> {
-        let (part, mut found) = (Part::whole(revision.mount, revision.id)?, None);
+        let part = Part::whole(revision.mount, revision.id)?;
+        let mut found = None;
         describe(
             &[part],
             &[(0, Pick { id: revision.id, time: 0, path: None })],
@@ -210,7 +213,8 @@ impl Index {
         query: &DiffQuery<'_>,
         mut visit: impl FnMut(FileDiff) -> ControlFlow<()>,
     ) -> Result<()> {
-        let (mount, all) = (to.mount, [to.repository()]);
+        let mount = to.mount;
+        let all = [to.repository()];
         let asked = if query.paths.is_empty() { &all } else { query.paths };
         let is_here = |path: &&&[u8]| below(all[0], path).or(below(path, all[0])).is_some();
         let paths: Vec<_> = asked.iter().filter(is_here).map(|path| mount.inner(path)).collect();
@@ -246,7 +250,8 @@ impl Index {
 
     /// All the differences at once.
     pub fn diff(&self, to: Revision<'_>, query: &DiffQuery<'_>) -> Result<Diff> {
-        let (mut diff, mut room) = (Diff::default(), query.bytes);
+        let mut diff = Diff::default();
+        let mut room = query.bytes;
         self.diff_each(to, query, |mut file| {
             let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
             match room.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {

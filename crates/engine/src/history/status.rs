@@ -59,7 +59,8 @@ impl Index {
                 None if checkout.is_complete => HistoryState::Complete,
                 None => HistoryState::Unfinished,
             };
-            let (folder, head) = (checkout.folder.clone(), checkout.head);
+            let folder = checkout.folder.clone();
+            let head = checkout.head;
             RepositoryStatus { folder, head, commits, bytes, state }
         });
         Ok(HistoryStatus::Repositories(statuses.collect()))

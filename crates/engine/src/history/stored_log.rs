@@ -34,7 +34,8 @@ pub(super) fn picks(
         if picks.len() == most {
             break;
         }
-        let (commit, mut path) = (commit?, None);
+        let commit = commit?;
+        let mut path = None;
         if let Some(followed) = &mut followed {
             let Some(is_creation) = followed.change_in(graph, commit)? else { continue };
             path = Some(followed.path.clone());

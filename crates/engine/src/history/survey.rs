@@ -104,8 +104,10 @@ fn survey(
         Ok(repository) => repository?,
         Err(error) => return failed(before.cloned().unwrap_or(blank), error),
     };
-    let (location, stamp) = (repository.location(), repository.head_stamp());
-    let (storage, prefix) = (location.storage.clone(), location.prefix.clone());
+    let location = repository.location();
+    let stamp = repository.head_stamp();
+    let storage = location.storage.clone();
+    let prefix = location.prefix.clone();
     let before = before.filter(|own| own.storage == storage && own.prefix == prefix);
     let mut checkout = before.cloned().unwrap_or(Checkout { storage, prefix, ..blank });
     if !checkout.is_complete || checkout.stamp != stamp.head {
@@ -149,7 +151,8 @@ fn tasks(catalog: &mut Catalog, surveyed: &[Surveyed]) -> Vec<Task> {
     for (storage, tips) in wanted {
         let blank = || StoredRepository { storage: storage.clone(), ..Default::default() };
         let old = catalog.repository(&storage).cloned().unwrap_or_else(blank);
-        let (tips, open) = (Vec::from_iter(tips), open.get(&storage));
+        let tips = Vec::from_iter(tips);
+        let open = open.get(&storage);
         let boundary = open.map_or(old.boundary, |open| open.boundary);
         let reader = open.map_or(&old.reader, |open| &open.reader).clone();
         if old.tips != tips || old.boundary != boundary || old.reader != reader {

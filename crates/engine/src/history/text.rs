@@ -19,7 +19,8 @@ const ID_OFFSET: usize = 9;
 pub(super) fn searched_text(commit: &Commit) -> String {
     let Signature { name, email, time, .. } = &commit.author;
     let date = jiff::Timestamp::from_second(*time).unwrap_or_default();
-    let (id, date) = (commit.id.to_string(), date.strftime("%a %b %d %H:%M:%S UTC %Y"));
+    let id = commit.id.to_string();
+    let date = date.strftime("%a %b %d %H:%M:%S UTC %Y");
     format!("{id:.8} {id} {date} {name} <{email}>\n{}", commit.message)
 }
 
@@ -117,7 +118,8 @@ impl HistoryTest {
         let each =
             self.terms.iter().map(|(_, test)| index.proceed().and_then(|()| test.commits(graph)));
         let with_all = each.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
-        let (mut matching, mut block) = (Vec::new(), TextBlock::default());
+        let mut matching = Vec::new();
+        let mut block = TextBlock::default();
         for commit in with_all.unwrap_or_default().ones() {
             index.proceed()?;
             if self.terms.len() == 1
@@ -137,7 +139,8 @@ impl HistoryTest {
     /// The tokens of `text` that take part in a match.
     pub(super) fn marks(&self, index: &Index, text: &str) -> Vec<Range<usize>> {
         let length = self.terms.last().map_or(0, |(place, _)| place + 1);
-        let (mut positions, mut tokens) = (vec![Vec::new(); length], Vec::new());
+        let mut positions = vec![Vec::new(); length];
+        let mut tokens = Vec::new();
         for_each_term(text, |position, token, term| {
             for (place, _) in self.terms.iter().filter(|(_, test)| test.passes(term)) {
                 positions[*place].push(position);

@@ -93,7 +93,8 @@ impl HistoryUpdate {
         let publish = |catalog: &Catalog| -> Result<()> {
             Ok(writer.publish(Manifest { history: write(catalog, writer)?, ..manifest.clone() })?)
         };
-        let (mut added, mut last_published) = (BTreeMap::new(), Instant::now());
+        let mut added = BTreeMap::new();
+        let mut last_published = Instant::now();
         for wave in tasks.chunks(WAVE) {
             if last_published.elapsed() > PUBLISH_EVERY {
                 publish(&catalog)?;

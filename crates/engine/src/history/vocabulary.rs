@@ -15,7 +15,9 @@ impl Index {
     /// stored batch of commits gives its `most` commonest, so a word may come several times.
     pub(crate) fn history_words(&self, prefix: &str, most: usize) -> Result<Vec<(String, usize)>> {
         let history = &self.store.history;
-        let (catalog, mut seen, mut words) = (history.catalog()?, HashSet::new(), Vec::new());
+        let catalog = history.catalog()?;
+        let mut seen = HashSet::new();
+        let mut words = Vec::new();
         let mut checkouts = Vec::new();
         for project in self.projects() {
             if !project.entry.source.no_history && !self.withholds_history(project)? {

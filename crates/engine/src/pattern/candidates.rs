@@ -126,8 +126,8 @@ impl<'a> Narrowing<'a> {
             chunks.intersect_with(found);
             return Ok(());
         }
-        let (owners, mut whole) =
-            (self.segment.chunk_owners()?, FixedBitSet::with_capacity(chunks.len()));
+        let owners = self.segment.chunk_owners()?;
+        let mut whole = FixedBitSet::with_capacity(chunks.len());
         owners.blobs_of(found.ones()).for_each(|blob| whole.insert_range(owners.chunks_of(blob)));
         chunks.intersect_with(&whole);
         Ok(())

@@ -140,7 +140,8 @@ impl Shape {
 
     fn then(self, next: Shape) -> Shape {
         use Shape::{Exact, Open};
-        let (left, right) = (self.ends().len(), next.starts().len());
+        let left = self.ends().len();
+        let right = next.starts().len();
         if left * right > MAX_COMBINATIONS.max(left).max(right) {
             return self.then(Shape::unknown()).then(next);
         }

@@ -33,11 +33,13 @@ pub(crate) struct Chosen {
 impl Chosen {
     /// Adds to `projects` the trees that have chosen revisions.
     pub(super) fn find(tree: &mut Tree, projects: &mut Vec<Project<'_>>) -> Result<Chosen> {
-        let (mut trees, patterns) = (HashMap::new(), &tree.revisions);
+        let mut trees = HashMap::new();
+        let patterns = &tree.revisions;
         if patterns.is_empty() {
             return Ok(Chosen::default());
         }
-        let (wanted, mut is_known) = (wanted_patterns(tree), vec![false; patterns.len()]);
+        let wanted = wanted_patterns(tree);
+        let mut is_known = vec![false; patterns.len()];
         for project in projects.clone().iter().filter_map(Project::revision_tree) {
             let all = project.snapshot.revisions()?;
             let named = |pattern: &RevisionPattern| {

@@ -85,12 +85,15 @@ impl Index {
             Field::Defs => Roles::DEFINITION,
             _ => return Ok(Words::default()),
         };
-        let (segments, wanted) = (&self.store.segments, self.chunks_of_files(files)?);
+        let segments = &self.store.segments;
+        let wanted = self.chunks_of_files(files)?;
         let mixed = self.segments_with_concealed()?;
         // Some to spare, since the segments' counts are added up.
         let most = 3 * limit;
         let of_segment = |position: usize| {
-            let (segment, wanted, mut found) = (&segments[position], &wanted[position], Vec::new());
+            let segment = &segments[position];
+            let wanted = &wanted[position];
+            let mut found = Vec::new();
             if wanted.is_clear() {
                 return Ok((found, false));
             }
@@ -147,7 +150,8 @@ impl Index {
     }
 
     fn complete_path(&self, prefix: &str, query: WordQuery<'_>) -> Result<Words> {
-        let (mut counts, mut folded) = (HashMap::<&str, usize>::new(), Vec::new());
+        let mut counts = HashMap::<&str, usize>::new();
+        let mut folded = Vec::new();
         let finder = memchr::memmem::Finder::new(prefix);
         let mut count = |id: FileId| {
             let path = self.store.snapshots[id.tree as usize].path(id.file as usize)?;
@@ -182,7 +186,8 @@ fn largest_terms(
     most_blocks: usize,
     passes: impl Fn(&Term<'_>) -> bool,
 ) -> Result<(Vec<(String, Postings)>, bool)> {
-    let (mut terms, mut bar) = (Vec::<(String, Postings)>::new(), 0);
+    let mut terms = Vec::<(String, Postings)>::new();
+    let mut bar = 0;
     let order = |(a, of_a): &(String, Postings), (b, of_b): &(String, Postings)| {
         (Reverse(of_a.bytes()), a).cmp(&(Reverse(of_b.bytes()), b))
     };

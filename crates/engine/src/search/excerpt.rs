@@ -32,7 +32,8 @@ impl Row {
         if let Some(first) = self.marks.iter().find(|mark| !mark.is_empty())
             && !self.marks.iter().any(|mark| shows(mark, &kept))
         {
-            let (start, length) = (units(&self.text[..first.start]), units(&self.text));
+            let start = units(&self.text[..first.start]);
+            let length = units(&self.text);
             let left = (start - (WIDTH - LEAD)).min(length - WIDTH + 1).max(0);
             let right = left + WIDTH - isize::from(left > 0);
             kept = self.bytes_of(left..if right < length { right - 1 } else { length });
@@ -51,7 +52,8 @@ impl Row {
     fn window(&self) -> Range<isize> {
         let text = &self.text;
         let length = units(text);
-        let (mut left, mut excess) = (0, length - WIDTH);
+        let mut left = 0;
+        let mut excess = length - WIDTH;
         if excess <= 0 {
             return 0..length;
         }
@@ -86,7 +88,8 @@ impl Row {
 
     /// The bytes of the whole characters within a range of UTF-16 units.
     fn bytes_of(&self, window: Range<isize>) -> Range<usize> {
-        let (mut kept, mut passed) = (0..0, 0);
+        let mut kept = 0..0;
+        let mut passed = 0;
         for (offset, c) in self.text.char_indices() {
             let end = offset + c.len_utf8();
             if passed < window.start {

@@ -70,7 +70,8 @@ impl Search<'_> {
     /// `ids` are of one tree. If they are a good part of it, all its languages are read and kept,
     /// which makes counting them nearly free from then on.
     fn count_languages(&self, ids: &[FileId], by_code: &mut [usize; 256]) -> Result<()> {
-        let (project, kept) = (self.project(ids[0]), &self.index.languages[ids[0].tree as usize]);
+        let project = self.project(ids[0]);
+        let kept = &self.index.languages[ids[0].tree as usize];
         let code = |id| Result::Ok(self.index.reading(id)?.language.code());
         let count = project.snapshot.file_count();
         if kept.get().is_none() && ids.len() > count / 4 {
@@ -96,7 +97,8 @@ impl Search<'_> {
         for ids in trees {
             let mut rest = &ids[..];
             while let Some(&first) = rest.first() {
-                let (first, mut run) = (path(first)?, 1..rest.len());
+                let first = path(first)?;
+                let mut run = 1..rest.len();
                 if let Some(slash) = first[depth..].find_byte(b'/').map(|slash| depth + slash) {
                     while !run.is_empty() {
                         let middle = run.start.midpoint(run.end);

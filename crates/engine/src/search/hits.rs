@@ -144,7 +144,8 @@ impl<'a> Hits<'a> {
         segment: &Segment,
         work: &mut Work,
     ) -> Result<()> {
-        let (mut passing, mut in_other_case) = (Vec::new(), Vec::new());
+        let mut passing = Vec::new();
+        let mut in_other_case = Vec::new();
         scan(test.bounds(), segment, work, |term| match term.text.first() {
             Some(&SYMBOL_TERM | &CHARACTER_TERM | &OPENING_TERM) => {}
             _ if test.passes(term.text, term.folded) => passing.push(term.postings),
@@ -199,7 +200,8 @@ fn crossings(
 ) -> Result<FixedBitSet> {
     let mut chunks = FixedBitSet::with_capacity(segment.chunk_count());
     for (place, term) in terms.iter().enumerate().skip(1) {
-        let (opening, mut lists) = (opening_term(term.as_bytes()), Vec::new());
+        let opening = opening_term(term.as_bytes());
+        let mut lists = Vec::new();
         scan(&[TermBounds::exactly(&opening)], segment, work, |term| {
             lists.extend((term.text == opening).then_some(term.postings))
         })?;

@@ -83,7 +83,8 @@ impl<'a> Search<'a> {
         if !self.chosen.covers(project, file)? {
             return Ok(None);
         }
-        let (id, traits) = (project.id(file), project.snapshot.traits(file)?);
+        let id = project.id(file);
+        let traits = project.snapshot.traits(file)?;
         let mut candidate = Candidate { project, id, traits, content, reader };
         let score = self.judge(&self.tree.root, &mut candidate)?;
         Ok(score.map(|score| score + if file_traits::is_source(traits) { IS_SOURCE } else { 0.0 }))
@@ -128,7 +129,8 @@ impl<'a> Search<'a> {
 
     fn judge_leaf(&self, number: usize, file: &mut Candidate<'_, '_>) -> Result<Option<f32>> {
         let Some(content) = &file.content else { return Ok(None) };
-        let (leaf, hits) = (&self.tree.leaves[number], &self.hits[content.position][number]);
+        let leaf = &self.tree.leaves[number];
+        let hits = &self.hits[content.position][number];
         let places = hits.count(content.number) as f32;
         if places == 0.0 {
             return Ok(None);

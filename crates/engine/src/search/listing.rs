@@ -94,8 +94,11 @@ impl Search<'_> {
         self.mark(&self.tree.root, &self.hits[content.position], &mut text, &mut marks)?;
         merge(&mut marks);
 
-        let (mut rows, mut lines, mut scopes) = (Vec::new(), Lines::default(), Scopes::default());
-        let (mut pending, mut done) = (&marks[..], 0);
+        let mut rows = Vec::new();
+        let mut lines = Lines::default();
+        let mut scopes = Scopes::default();
+        let mut pending = &marks[..];
+        let mut done = 0;
         while let Some(first) = pending.first()
             && rows.len() < self.limits.rows
         {
@@ -210,7 +213,8 @@ impl Lines {
             }
             self.known = (end, self.known.1 + 1);
         }
-        let (start, line) = (self.known.0, &bytes[self.known.0..next]);
+        let start = self.known.0;
+        let line = &bytes[self.known.0..next];
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         let end = start + line.strip_suffix(b"\r").unwrap_or(line).len();
         Ok(Line { number: self.known.1 + 1, start, end, next })

@@ -35,9 +35,11 @@ pub(super) fn find(
     marks: &mut Vec<Range<usize>>,
 ) -> Result<()> {
     let before = marks.len();
-    let (mut searched, mut lowered) = (0, Vec::new());
+    let mut searched = 0;
+    let mut lowered = Vec::new();
     // A loose phrase may mark a line long before the chunk that it is found in.
-    let (mut lines, is_loose) = (0, matches!(leaf, Leaf::Tokens(Tokens { slop: 1.., .. })));
+    let mut lines = 0;
+    let is_loose = matches!(leaf, Leaf::Tokens(Tokens { slop: 1.., .. }));
     for chunk in text.chunks_in(candidates) {
         let known = marks.len();
         if chunk < searched {
@@ -100,13 +102,16 @@ fn promising_lines(
     offsets: Range<usize>,
     lowered: &mut Vec<u8>,
 ) -> Vec<Range<usize>> {
-    let (own, piece) = (&text[offsets.clone()], leaf.tests[0].longest_piece().to_ascii_lowercase());
+    let own = &text[offsets.clone()];
+    let piece = leaf.tests[0].longest_piece().to_ascii_lowercase();
     // A defined name need not be spelled in the text.
     let is_spelled = leaf.stream != Stream::Definitions && piece.len() > 1;
     let Some(lowered) = is_spelled.then(|| lower_ascii(own, lowered)).flatten() else {
         return vec![offsets];
     };
-    let (finder, mut lines, mut end) = (memchr::memmem::Finder::new(&piece), Vec::new(), 0);
+    let finder = memchr::memmem::Finder::new(&piece);
+    let mut lines = Vec::new();
+    let mut end = 0;
     while let Some(found) = finder.find(&lowered[end..]).map(|found| end + found) {
         end = line_end(own, found);
         lines.push(offsets.start + line_start(own, found)..offsets.start + end);
@@ -179,13 +184,16 @@ impl Passing {
     /// `offsets` are whole lines, and loaded.
     fn within(leaf: &Tokens, text: &mut Text<'_>, offsets: Range<usize>) -> Result<Passing> {
         let language = text.blob.language;
-        let (ignores_case, joins_names) = (language.ignores_case(), language.joins_names());
+        let ignores_case = language.ignores_case();
+        let joins_names = language.joins_names();
         let unannotated = Analysis::default();
         let (bytes, analysis) = match (leaf.stream, leaf.places) {
             (Stream::Full, Roles::TOKEN) => (text.bytes(), &unannotated),
             _ => text.annotated(offsets.clone())?,
         };
-        let (mut tokens, mut length, mut scratch) = (Vec::new(), 0, Vec::new());
+        let mut tokens = Vec::new();
+        let mut length = 0;
+        let mut scratch = Vec::new();
         // `counts` is asked only of the few tokens that pass.
         let mut next =
             |position: usize, name: &[u8], at: Range<usize>, counts: &dyn Fn() -> bool| {
@@ -338,8 +346,11 @@ fn find_phrase(
         return Ok(chunk + 1);
     };
     // A phrase crosses line ends, and so chunks: read as far as one with a token here can reach.
-    let (mut before, mut after) = (first.position, passing.length - 1 - last.position);
-    let (mut start, mut end, mut searched) = (chunk, chunk + 1, chunk + 1);
+    let mut before = first.position;
+    let mut after = passing.length - 1 - last.position;
+    let mut start = chunk;
+    let mut end = chunk + 1;
+    let mut searched = chunk + 1;
     while before < reach && start > 0 {
         index.proceed()?;
         start -= 1;

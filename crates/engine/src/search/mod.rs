@@ -101,7 +101,8 @@ impl<'a> Search<'a> {
             (0..segments.len()).filter(|&position| asks(position)).count() * tree.leaves.len();
         let each =
             parallel::map(index.threads_for(lookups * cost::LOOKUP), segments.len(), |position| {
-                let (segment, mut own) = (&segments[position], Work::default());
+                let segment = &segments[position];
+                let mut own = Work::default();
                 let leaves = tree.leaves.iter().filter(|_| asks(position));
                 let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut own));
                 let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;

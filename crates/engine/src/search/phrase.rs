@@ -27,14 +27,16 @@ pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usi
         return None;
     }
     let longest = (0..terms.len()).max_by_key(|&place| terms[place].len())?;
-    let (finder, mut lines, mut start) =
-        (Finder::new(terms[longest]), Vec::<Range<usize>>::new(), 0);
+    let finder = Finder::new(terms[longest]);
+    let mut lines = Vec::<Range<usize>>::new();
+    let mut start = 0;
     while let Some(found) = finder.find(&lowered[start..]).map(|found| start + found) {
-        let (after, earlier) =
-            (forwards(found).zip(from(longest)), backwards(found).zip(before(longest)));
+        let after = forwards(found).zip(from(longest));
+        let earlier = backwards(found).zip(before(longest));
         if after.clone().chain(earlier.clone()).all(agrees) {
             let farthest = |pair: Option<(usize, u8)>| pair.map_or(found, |(at, _)| at);
-            let (first, last) = (farthest(earlier.last()), farthest(after.last()));
+            let first = farthest(earlier.last());
+            let last = farthest(after.last());
             // On one long line, each occurrence would otherwise look for the same ends.
             match lines.last_mut().filter(|own| first < own.end) {
                 Some(own) if last < own.end => {}
@@ -70,8 +72,8 @@ pub(crate) fn find_phrases(
             chosen.clear();
             for (other, candidates) in positions.iter().enumerate() {
                 // Shifted by `place`, so that nothing is negative.
-                let (earliest, latest) =
-                    (position + other, (position + other).saturating_add(slop));
+                let earliest = position + other;
+                let latest = (position + other).saturating_add(slop);
                 let from = candidates.partition_point(|&candidate| candidate + place < earliest);
                 let mut fitting =
                     candidates[from..].iter().take_while(|&&candidate| candidate + place <= latest);

@@ -108,7 +108,8 @@ impl<'a> Search<'a> {
         let mut by_path: Vec<String> = self.projects.iter().map(path_start).collect();
         by_path.sort();
         let judge = |reader: &mut Reader, batch: usize| {
-            let ((project, batch), mut leaders) = (&batches[batch], Leaders::default());
+            let (project, batch) = &batches[batch];
+            let mut leaders = Leaders::default();
             let place = by_path.binary_search(&path_start(project)).unwrap_or_default();
             let mut judge = |file: usize, content: Option<Content<'a>>| {
                 let Some(score) = self.score(project, file, content, reader)? else {
@@ -153,7 +154,8 @@ impl<'a> Search<'a> {
     fn batches(&self, size: usize) -> Result<Vec<(Project<'a>, Batch<'a, '_>)>> {
         let mut batches = Vec::new();
         for &project in &self.projects {
-            let (snapshot, count) = (project.snapshot, project.snapshot.file_count());
+            let snapshot = project.snapshot;
+            let count = project.snapshot.file_count();
             let Some(possible) = &self.possible else {
                 let runs = (0..count).step_by(size).map(|start| start..count.min(start + size));
                 batches.extend(runs.map(|files| (project, Batch::Files(files))));

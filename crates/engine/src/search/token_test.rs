@@ -160,7 +160,8 @@ fn bounds_of(pattern: &Pattern, matcher: &TermMatcher) -> Vec<TermBounds> {
         Pattern::Fuzzy { term, edits: edits @ 1.. } => {
             // An edit spoils at most one of these pieces, since a character stands between each two.
             let near = |bounds: TermBounds| bounds.near(&words::fold(term), *edits);
-            let (letters, edits) = (term.chars().collect::<Vec<char>>(), usize::from(*edits));
+            let letters = term.chars().collect::<Vec<char>>();
+            let edits = usize::from(*edits);
             let piece = |from: usize, to: usize| {
                 String::from_iter(letters.get(from..to).unwrap_or_default())
             };
@@ -170,7 +171,8 @@ fn bounds_of(pattern: &Pattern, matcher: &TermMatcher) -> Vec<TermBounds> {
             if end < 2 || edits > 1 && letters.len() < 2 * end + 5 {
                 return vec![near(anywhere())];
             }
-            let (first, last) = (piece(0, end), piece(letters.len() - end, letters.len()));
+            let first = piece(0, end);
+            let last = piece(letters.len() - end, letters.len());
             let mut bounds =
                 vec![TermBounds::starting_with(&lower(&first)), ending_in(anywhere(), &last)];
             bounds.extend((edits > 1).then(|| {
@@ -200,7 +202,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..5000 {
             let term: String = (0..random.usize(1..14)).map(|_| random.char('a'..='h')).collect();
-            let (edits, mut near) = (random.u8(1..=2), term.clone().into_bytes());
+            let edits = random.u8(1..=2);
+            let mut near = term.clone().into_bytes();
             for _ in 0..edits {
                 match (random.u8(..3), random.usize(..=near.len())) {
                     (0, at) if at < near.len() => drop(near.remove(at)),

@@ -68,7 +68,8 @@ impl Modifiers {
     /// Narrows these by a modifier clause. Within a group, values are alternatives.
     fn apply(&mut self, occur: Occur, query: &Query) {
         let wanted = occur != Occur::MustNot;
-        let (mut places, mut kinds) = (None, None);
+        let mut places = None;
+        let mut kinds = None;
         let mut pending = vec![query];
         while let Some(query) = pending.pop() {
             match query {

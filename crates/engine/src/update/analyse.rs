@@ -143,8 +143,9 @@ impl<'a> Analyser<'a> {
 
     /// The key of a file's blob. It covers just what bears on this file's analysis.
     pub fn key(&self, bytes: &[u8], document: &Document<'_>, rules: &ProjectRules<'_>) -> BlobKey {
-        let (language, text, time) =
-            (document.language, &document.decoded.text, rules.parse_time());
+        let language = document.language;
+        let text = &document.decoded.text;
+        let time = rules.parse_time();
         let mut analyser = format!(
             "{} {} {} {}",
             language.code(),
@@ -192,7 +193,8 @@ impl<'a> Analyser<'a> {
         if let Some(listing) = document.listing.take() {
             return listing;
         }
-        let (language, text) = (document.language, &document.decoded.text[..]);
+        let language = document.language;
+        let text = &document.decoded.text[..];
         let lexed = |shortfall: Option<Shortfall>| {
             let analysis = language.analyse_with(text, &rules.macros);
             Analysis { shortfall: shortfall.or(analysis.shortfall), ..analysis }
@@ -214,8 +216,8 @@ impl<'a> Analyser<'a> {
             DefinitionSource::Ctags(parser) => match self.tools.ctags_with(parser) {
                 None => lexed(Some(Shortfall::NoCtags)),
                 Some(ctags) => {
-                    let (session, mut analysis) =
-                        (self.ctags.get_or_insert_with(|| ctags.session()), lexed(None));
+                    let session = self.ctags.get_or_insert_with(|| ctags.session());
+                    let mut analysis = lexed(None);
                     let failure = session
                         .definitions(
                             parser,

@@ -88,7 +88,8 @@ impl<'a> Changes<'a> {
 
     /// Finds which files of the next part are as they were.
     pub fn compare(&self, listing: Listing, retries: &Retries) -> Result<Part> {
-        let (mut kept, mut place) = (Vec::with_capacity(listing.files.len()), self.passed);
+        let mut kept = Vec::with_capacity(listing.files.len());
+        let mut place = self.passed;
         for file in &listing.files {
             let mut found = None;
             if let Some(Partial { previous, .. }) = self.partial {

@@ -34,9 +34,11 @@ pub(super) fn update(
         let walker = changes.walker(touched.get(&source.name), &avoid, &progress.listed)?;
         Ok(Open { changes, walker, history: HistoryJob::new(&source.name) })
     });
-    let (mut updated, mut unfinished) = (Vec::new(), None);
+    let mut updated = Vec::new();
+    let mut unfinished = None;
     loop {
-        let (mut round, mut room) = (Vec::<(Open<'_>, Part)>::new(), budget.files_in_round());
+        let mut round = Vec::<(Open<'_>, Part)>::new();
+        let mut room = budget.files_in_round();
         while room > 0
             && round.last().is_none_or(|(open, _)| open.walker.is_done())
             && let Some(open) = unfinished.take().map(Result::Ok).or_else(|| waiting.next())
@@ -65,9 +67,11 @@ pub(super) fn update(
 }
 
 fn finish(Open { changes, history, .. }: Open<'_>, setting: Setting<'_>) -> Result<Updated> {
-    let (source, (number, summary)) = (changes.source, changes.finish(setting.writer)?);
+    let source = changes.source;
+    let (number, summary) = changes.finish(setting.writer)?;
     let gaps = summary.skips.iter().filter(|skip| skip.reason.is_gap()).count();
-    let (rules, checked_at) = (setting.tools.fingerprint(&source.rules), setting.checked_at);
+    let rules = setting.tools.fingerprint(&source.rules);
+    let checked_at = setting.checked_at;
     let snapshots = vec![SnapshotEntry { number, checked_at, rules, gaps, ..Default::default() }];
     Ok(Updated { entry: ProjectEntry { source: source.clone(), snapshots }, summary, history })
 }

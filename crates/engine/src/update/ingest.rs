@@ -117,7 +117,8 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         self.prepare(jobs, total, threads)?;
 
         let outcomes = Mutex::new(jobs.iter().map(|_| Outcome::default()).collect::<Vec<_>>());
-        let (turns, idle) = (Turns::new(jobs, threads), Mutex::new(self.workers.iter_mut()));
+        let turns = Turns::new(jobs, threads);
+        let idle = Mutex::new(self.workers.iter_mut());
         let work = || {
             let Some(worker) = lock(&idle).next() else { return Ok(()) };
             while let Some(turn) = turns.take() {
@@ -187,7 +188,8 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
             shortfalls: std::mem::take(&mut lock(&self.intake.shortfalls)),
             ..UpdateSummary::default()
         };
-        let (count, workers) = (self.workers.len(), Mutex::new(self.workers));
+        let count = self.workers.len();
+        let workers = Mutex::new(self.workers);
         let finish = |_| {
             let worker = lock(&workers).pop();
             worker.map_or(Ok(Vec::new()), |worker| worker.series.finish())

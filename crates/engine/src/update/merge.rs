@@ -60,7 +60,8 @@ fn choose(entries: &[SegmentEntry], usages: &[Usage]) -> Vec<usize> {
     growing.sort_by_key(|&position| usages[position].bytes);
     // A segment joins only others that add up to its size, so each rewrite of a blob doubles the
     // segment that it is in, and no blob is rewritten often.
-    let (mut smaller, mut joining) = (0, 0);
+    let mut smaller = 0;
+    let mut joining = 0;
     for (rank, &position) in growing.iter().enumerate() {
         if usages[position].bytes <= TINY_BYTES.max(smaller) {
             joining = rank + 1;

@@ -163,9 +163,10 @@ fn apply(
     budget: Budget,
     progress: &Progress,
 ) -> Result<(UpdateSummary, HistoryUpdate)> {
-    let (tools, checked_at) =
-        (Tools::new(request.ctags.as_deref()), jiff::Timestamp::now().as_second());
-    let (old, projects) = (Index::of(old, budget.threads), &request.projects);
+    let tools = Tools::new(request.ctags.as_deref());
+    let checked_at = jiff::Timestamp::now().as_second();
+    let old = Index::of(old, budget.threads);
+    let projects = &request.projects;
     let retries = &Retries::of(&old.store)?;
     let setting =
         Setting { writer, old: &old, tools: &tools, retries, budget, progress, checked_at };
@@ -190,7 +191,8 @@ fn apply(
         return Err(Error::Request(failure.reason));
     }
     progress.begin(Phase::Publishing, 0);
-    let (mut manifest, mut jobs) = (old.store.manifest.clone(), Vec::new());
+    let mut manifest = old.store.manifest.clone();
+    let mut jobs = Vec::new();
     manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));
     manifest.segments.extend(segments);
     for project in updated {

@@ -66,7 +66,8 @@ impl Fetcher {
                 })
             }
             Origin::Folder(root) => {
-                let (path, head) = (path_of(root, &file.path), BINARY_PROBE_BYTES as u64);
+                let path = path_of(root, &file.path);
+                let head = BINARY_PROBE_BYTES as u64;
                 srcdex_source::read_file(&path, opened, stamp, limit, head, bytes)
             }
             Origin::Object(..) if stamp.size > limit => reading(true),

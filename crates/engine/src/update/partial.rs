@@ -32,17 +32,20 @@ impl<'a> Partial<'a> {
         mut skips: Vec<Skip>,
         writer: &StoreWriter,
     ) -> Result<(u32, ProjectSummary)> {
-        let (old, old_skips) = (self.previous.snapshot, self.previous.skips()?);
+        let old = self.previous.snapshot;
+        let old_skips = self.previous.skips()?;
         let is_touched =
             |skip: &Skip| self.touched.covers(skip.path.strip_suffix(b"/").unwrap_or(&skip.path));
         skips.extend(old_skips.iter().filter(|skip| !is_touched(skip)).cloned());
         skips.sort();
         skips.dedup();
 
-        let (dropped, mut tally) = (self.dropped()?, Tally::default());
+        let dropped = self.dropped()?;
+        let mut tally = Tally::default();
         let added: Vec<_> =
             self.files.iter().map(|(path, own)| FileEntry { path, ..*own }).collect();
-        let (mut count, mut is_same) = (old.file_count() + added.len(), skips == old_skips);
+        let mut count = old.file_count() + added.len();
+        let mut is_same = skips == old_skips;
         for file in &added {
             let before =
                 old.files_at(file.path)?.next().map(|place| old.entry(place)).transpose()?;
@@ -67,7 +70,8 @@ impl<'a> Partial<'a> {
 
     /// Where the touched files are in the last snapshot.
     fn dropped(&self) -> Result<Vec<Range<usize>>> {
-        let (old, mut dropped) = (self.previous.snapshot, Vec::new());
+        let old = self.previous.snapshot;
+        let mut dropped = Vec::new();
         for path in self.touched.outermost() {
             dropped.extend([old.files_at(path)?, old.files_below(path)?]);
         }

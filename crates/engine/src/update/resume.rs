@@ -31,8 +31,8 @@ impl Leftovers {
     ) -> Result<Leftovers> {
         let numbers = writer.leftover_segments(published)?;
         let recover = |position: usize| Ok(writer.recover_segment(numbers[position]));
-        let (recovered, mut this) =
-            (parallel::map(budget.threads, numbers.len(), recover)?, Leftovers::default());
+        let recovered = parallel::map(budget.threads, numbers.len(), recover)?;
+        let mut this = Leftovers::default();
         this.blobs.reserve_exact(recovered.iter().flatten().map(|own| own.keys.len()).sum());
         for Leftover { entry, file_bytes, keys } in recovered.into_iter().flatten() {
             let addresses = (0..).map(|blob| BlobAddress { segment: entry.number, blob });

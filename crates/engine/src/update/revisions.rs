@@ -111,8 +111,8 @@ impl RevisionUpdate<'_, '_, '_> {
             .filter(|tree| !tree.is_default());
         let written = self.snapshot(repository, &patterns, old, None)?;
         let Written { revisions, files, skips, .. } = &written;
-        let (asked, before) =
-            (&patterns[..asked], old.map(|tree| tree.snapshot.revisions()).transpose()?);
+        let asked = &patterns[..asked];
+        let before = old.map(|tree| tree.snapshot.revisions()).transpose()?;
         let before: HashSet<_> =
             before.unwrap_or_default().iter().map(|own| (&own.name, own.commit)).collect();
         let named =
@@ -184,9 +184,10 @@ impl RevisionUpdate<'_, '_, '_> {
         )?;
         read.inspect(|read| versions.borrow_from(read));
         self.read(&mut versions, repository)?;
-        let (mut next, mut table) =
-            (self.setting.writer.new_snapshot()?, RevisionTable::new(revisions.clone()));
-        let (mut tally, mut files) = (Tally::default(), 0);
+        let mut next = self.setting.writer.new_snapshot()?;
+        let mut table = RevisionTable::new(revisions.clone());
+        let mut tally = Tally::default();
+        let mut files = 0;
         for (path, own) in &versions.paths {
             for version in own {
                 if let State::Read { blob, traits } = version.state {

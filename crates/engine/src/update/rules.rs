@@ -46,7 +46,8 @@ pub fn language_glob_matches(typed: &str, project: Project<'_>) -> Result<bool> 
 impl<'a> ProjectRules<'a> {
     pub fn new(source: &'a Rules) -> Result<ProjectRules<'a>> {
         let faulty = |what: &str, name: &str| Error::Rules(format!("`{name}` is no {what}"));
-        let (mut globs, mut languages) = (GlobSetBuilder::new(), Vec::new());
+        let mut globs = GlobSetBuilder::new();
+        let mut languages = Vec::new();
         for (glob, language) in &source.languages {
             let language =
                 Language::from_name(language).ok_or_else(|| faulty("language", language))?;

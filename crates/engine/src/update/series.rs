@@ -84,7 +84,8 @@ impl<'scope, 'env> SegmentSeries<'scope, 'env> {
     fn close(&mut self, full: bool) -> Result<()> {
         if let Some(builder) = self.current.take().filter(|builder| builder.next_address().blob > 0)
         {
-            let (entry, writer) = (builder.finish(full)?, self.writer);
+            let entry = builder.finish(full)?;
+            let writer = self.writer;
             self.syncing.push(
                 self.scope.spawn(move || Ok(writer.sync_segment(entry.number).map(|()| entry)?)),
             );

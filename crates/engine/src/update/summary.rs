@@ -107,7 +107,8 @@ impl Tally {
                 (*left, renamed) = (*left - 1, renamed + 1);
             }
         }
-        let (added, removed) = (self.counts.added - renamed, self.counts.removed - renamed);
+        let added = self.counts.added - renamed;
+        let removed = self.counts.removed - renamed;
         ProjectSummary { name: name.to_owned(), added, renamed, removed, skips, ..self.counts }
     }
 }

@@ -17,7 +17,9 @@ pub(super) fn train_dictionary(jobs: &[Job<'_>], largest: u64) -> Vec<u8> {
     let jobs = || jobs.iter().filter(|job| job.file.stamp.size <= largest);
     let stride =
         (jobs().map(|job| job.file.stamp.size).sum::<u64>() / SAMPLES).max(CHUNK_BYTES as u64);
-    let (mut samples, mut offset, mut fetcher) = (Vec::new(), 0, Fetcher::default());
+    let mut samples = Vec::new();
+    let mut offset = 0;
+    let mut fetcher = Fetcher::default();
     for Job { origin, file, .. } in jobs() {
         while offset < file.stamp.size {
             let start = offset - offset % CHUNK_BYTES as u64;

@@ -33,7 +33,8 @@ impl<'a> Turns<'a> {
 
     pub fn take(&self) -> Option<Range<usize>> {
         let (next, weight) = &mut *lock(&self.left);
-        let (first, keep) = (*next, *weight - weight.div_ceil(2 * self.threads));
+        let first = *next;
+        let keep = *weight - weight.div_ceil(2 * self.threads);
         while *weight > keep {
             *weight -= Turns::weight(&self.jobs[*next]);
             *next += 1;

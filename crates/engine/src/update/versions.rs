@@ -61,7 +61,8 @@ impl Versions {
         old: Option<&Snapshot>,
         threads: usize,
     ) -> Result<Versions> {
-        let (mut unlisted, mut end) = (Vec::new(), 0);
+        let mut unlisted = Vec::new();
+        let mut end = 0;
         for same in revisions.chunk_by(|a, b| a.commit == b.commit) {
             unlisted.push((same[0].commit, end..end + same.len() as u32));
             end += same.len() as u32;

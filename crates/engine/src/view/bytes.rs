@@ -45,7 +45,8 @@ impl Index {
         let File { project, path, id } = file;
         // The disk would tell whether its target is there, and that may be excluded.
         if file.is_link()? {
-            let (project, path) = (project.name(), path.to_str_lossy());
+            let project = project.name();
+            let path = path.to_str_lossy();
             return Err(Error::NoSuchFile(format!(
                 "{project}/{path} is a link to no indexed file"
             )));
@@ -62,7 +63,8 @@ impl Index {
             Ok(None) => "it has changed since it was indexed".to_owned(),
             Err(error) => format!("it cannot be read: {error}"),
         };
-        let (project, path) = (project.name(), path.to_str_lossy());
+        let project = project.name();
+        let path = path.to_str_lossy();
         Err(Error::NoSuchFile(format!("the index does not hold {project}/{path}, and {why}")))
     }
 

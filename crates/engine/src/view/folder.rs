@@ -34,7 +34,8 @@ impl<'a> Project<'a> {
     /// there is no such folder. It costs a lookup for each entry, however much lies below.
     pub fn entries(&self, folder: &[u8]) -> Result<Option<Vec<FolderEntry<'a>>>> {
         let snapshot = self.snapshot;
-        let (mut left, mut entries) = (snapshot.files_below(folder)?, Vec::new());
+        let mut left = snapshot.files_below(folder)?;
+        let mut entries = Vec::new();
         let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
         while let Some(first) = self.first_shown(left.clone())? {
             let path = snapshot.path(first)?;

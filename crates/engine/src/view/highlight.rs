@@ -74,7 +74,8 @@ impl<'t> Highlighter<'t> {
 
     /// Adds the tokens of a line, and returns their positions.
     pub fn line(&mut self, line: Range<usize>) -> Range<usize> {
-        let (first, mut at) = (self.tokens.len(), line.start);
+        let first = self.tokens.len();
+        let mut at = line.start;
         let limit = line.end.min(line.start + HIGHLIGHTED_BYTES);
         while at < limit {
             while self.regions.first().is_some_and(|own| own.span.range().end <= at) {
@@ -109,7 +110,9 @@ impl<'t> Highlighter<'t> {
 
     /// Text outside every region and definition. Returns its end.
     fn code(&mut self, stretch: Range<usize>, limit: usize) -> usize {
-        let (language, text, mut done) = (self.language, &self.bytes[stretch.clone()], 0);
+        let language = self.language;
+        let text = &self.bytes[stretch.clone()];
+        let mut done = 0;
         let start = stretch.start;
         for token in words::tokens(text).take_while(|token| start + token.start < limit) {
             let mut own = token.range();

@@ -56,8 +56,9 @@ pub struct FileView {
 impl FileView {
     /// Of a text that is all in memory.
     pub(super) fn of(document: &Document<'_>, analysis: &Analysis, window: &Window) -> FileView {
-        let (bytes, language, container) =
-            (&document.decoded.text[..], document.language, document.container);
+        let bytes = &document.decoded.text[..];
+        let language = document.language;
+        let container = document.container;
         let line_count = line_spans(bytes, 0..bytes.len()).count();
         let part = Part { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
         let reading = Reading { language, container, shortfall: analysis.shortfall };
@@ -109,7 +110,8 @@ impl Index {
         let Some(content) = self.content(file)? else { return Ok(None) };
         let mut reader = Reader::default();
         let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut reader)?;
-        let (line_count, mut chunks) = (text.blob.lines, text.all_chunks());
+        let line_count = text.blob.lines;
+        let mut chunks = text.all_chunks();
         let wanted = window.lines_of(line_count, text.length());
         if !text.blob.has_lone_returns {
             let starting_by =
@@ -182,7 +184,8 @@ fn line_at(text: &mut Text<'_>, offset: usize) -> Result<usize> {
 
 /// The lines of a part of `bytes`, with their terminators.
 fn line_spans(bytes: &[u8], part: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let (first, mut start) = (part.start, part.start);
+    let first = part.start;
+    let mut start = part.start;
     let ends = line_ends(&bytes[part.clone()]).map(move |end| first + end).chain([part.end]);
     ends.map(move |end| std::mem::replace(&mut start, end)..end).filter(|line| !line.is_empty())
 }
@@ -215,8 +218,8 @@ impl Part<'_> {
             let line = &bytes[span.clone()];
             let line = line.strip_suffix(b"\n").unwrap_or(line);
             let end = span.start + line.strip_suffix(b"\r").unwrap_or(line).len();
-            let (text, tokens) =
-                (span.start - extent.start..end - extent.start, highlighter.line(span.start..end));
+            let text = span.start - extent.start..end - extent.start;
+            let tokens = highlighter.line(span.start..end);
             lines.push(Line { number, feed_number, text, tokens });
             feed_number += usize::from(ends_in_feed(span));
         }

@@ -24,7 +24,9 @@ impl Index {
         files: &[FileDiff],
     ) -> Result<Vec<[Option<FileView>; 2]>> {
         let rules = ProjectRules::new(&revision.project().entry.source.rules)?;
-        let (tools, mut objects, mut room) = (Tools::new(None), revision.objects()?, ALL_BYTES);
+        let tools = Tools::new(None);
+        let mut objects = revision.objects()?;
+        let mut room = ALL_BYTES;
         let mut analyser = Analyser::new(&tools);
         let mut view = |file: &FileDiff, side: usize| -> Result<Option<FileView>> {
             self.proceed()?;

@@ -35,7 +35,8 @@ impl Fetcher {
         let mut due: Vec<&Mirror> = mirrors.iter().filter(is_due).collect();
         due.sort_by_key(|mirror| last(mirror));
         for mirror in due.into_iter().take(FETCHES_AT_ONCE - self.running.len()) {
-            let (own, directory) = (mirror.clone(), directory.to_owned());
+            let own = mirror.clone();
+            let directory = directory.to_owned();
             let fetch = move || match srcdex_store::claim(&directory) {
                 Ok(()) => own.fetch(&directory),
                 Err(error) => Some(Failure { project: own.project, reason: error.to_string() }),

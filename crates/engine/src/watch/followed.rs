@@ -136,7 +136,8 @@ impl Followed {
     /// Looks for what no watch reports: moved refs, git's own rules, and a new root.
     pub fn poll(&mut self) {
         self.check_root();
-        let (mut has_moved, mut stale) = (false, Vec::new());
+        let mut has_moved = false;
+        let mut stale = Vec::new();
         for (folder, own) in &mut self.repositories {
             let is_bare = own.repository.location().work_tree.is_none();
             let mut is_stale = own.rules.have_changed(&*own.repository);

@@ -44,7 +44,8 @@ impl Notifier {
     pub fn with<W: Watcher + 'static>(
         start: impl FnOnce(Handler) -> notify::Result<W>,
     ) -> Notifier {
-        let ((sender, changes), has_lost) = (sync_channel(QUEUE), Arc::<AtomicBool>::default());
+        let (sender, changes) = sync_channel(QUEUE);
+        let has_lost = Arc::<AtomicBool>::default();
         let lost = Arc::clone(&has_lost);
         let handle = move |event: notify::Result<Event>| {
             let whole = event.ok().filter(|event| !event.need_rescan());

@@ -82,7 +82,8 @@ fn watching(limit: Option<usize>, test: impl FnOnce(Rig<'_>)) {
     });
     let project = ProjectSource { name: "proj".into(), root: root.clone(), ..Default::default() };
     let plan = || Ok(Update { projects: vec![project.clone()], ..Update::default() });
-    let (troubles, attempts) = (&RefCell::new(Vec::new()), &Cell::new(0));
+    let troubles = &RefCell::new(Vec::new());
+    let attempts = &Cell::new(0);
     let mut report = |event| match event {
         WatchEvent::Trouble(trouble) => troubles.borrow_mut().push(trouble),
         WatchEvent::Idle => attempts.set(attempts.get() + 1),
@@ -195,7 +196,8 @@ fn a_change_that_finds_our_own_queue_full_is_not_lost() {
 #[test]
 fn meeting_another_writer_once_is_no_trouble() {
     watching(Some(9), |mut rig| {
-        let (lock, before) = (fs::File::open(rig.index.join("lock")).unwrap(), rig.attempts.get());
+        let lock = fs::File::open(rig.index.join("lock")).unwrap();
+        let before = rig.attempts.get();
         lock.lock().unwrap();
         rig.write("old/b", "late");
         rig.report_new("old/b");

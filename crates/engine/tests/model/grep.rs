@@ -66,10 +66,14 @@ pub fn random_regex(world: &mut World, multiline: bool) -> String {
 
 fn check_random_pattern(world: &mut World, index: &Index) -> usize {
     let mut sometimes = |odds: u8| world.random.u8(..odds) == 0;
-    let (multiline, word, insensitive) = (sometimes(6), sometimes(8), sometimes(4));
-    let (invert, has_context) = (!multiline && sometimes(20), sometimes(6));
+    let multiline = sometimes(6);
+    let word = sometimes(8);
+    let insensitive = sometimes(4);
+    let invert = !multiline && sometimes(20);
+    let has_context = sometimes(6);
     let mut context = || if has_context { world.pick(&[0, 1, 3, 900]) } else { 0 };
-    let (before, after) = (context(), context());
+    let before = context();
+    let after = context();
     let regex = random_regex(world, multiline);
 
     let mut matcher = RegexMatcherBuilder::new();

@@ -32,7 +32,8 @@ fn after_each_update(check: impl Fn(&mut World, &Index)) {
 fn merges_keep_segments_few_and_readers_whole() {
     let mut world = World::new(7);
     (0..10).for_each(|_| world.edit());
-    let (first, first_files) = (world.update(), world.files.clone());
+    let first = world.update();
+    let first_files = world.files.clone();
     for _ in 0..60 {
         world.edit();
         assert!(world.update().status().unwrap().segments <= 5);

@@ -176,7 +176,9 @@ impl Scan<'_> {
             if let Query::In(place) = clause.query { Some(place) } else { None }
         });
         let places: Vec<Place> = own.chain(places.iter().copied()).collect();
-        let (mut allowed, mut any, mut marks) = (true, false, Some(Vec::new()));
+        let mut allowed = true;
+        let mut any = false;
+        let mut marks = Some(Vec::new());
         for Clause { occur, query } in clauses.iter().filter(|clause| !clause.query.is_modifier()) {
             let (matches, more) = self.judge(query, &places);
             allowed &= if *occur == Occur::MustNot {

@@ -142,8 +142,8 @@ impl World {
     }
 
     pub fn update(&mut self) -> Index {
-        let (root, directory) =
-            (self.scratch.path().join("tree"), self.scratch.path().join("index"));
+        let root = self.scratch.path().join("tree");
+        let directory = self.scratch.path().join("index");
         let project = ProjectSource { name: "p".into(), root, ..ProjectSource::default() };
         // So little memory makes a segment of nearly every blob.
         let memory = self.is_cramped.then_some(1);

@@ -104,7 +104,8 @@ fn variables<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
     // For each open `#if`, where the branches to drop start.
     let mut open: Vec<Option<usize>> = Vec::new();
-    let (mut start, mut last_code) = (0, b';');
+    let mut start = 0;
+    let mut last_code = b';';
     while let Some(length) = memchr::memchr(b'\n', &input[start..]) {
         let line = &input[start..start + length];
         let code = &line[..memchr::memmem::find(line, b"//").unwrap_or(length)];

@@ -23,7 +23,8 @@ pub fn incoming(
     params: CallHierarchyIncomingCallsParams,
 ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
     let Some(target) = target_of(asker, &params.item)? else { return Ok(None) };
-    let (tree, mut calls) = (asker.navigator.callers(&target, 1, PLACES)?, Vec::new());
+    let tree = asker.navigator.callers(&target, 1, PLACES)?;
+    let mut calls = Vec::new();
     asker.mention_limits(&target, "calls", tree.is_cut)?;
     let is_one_file = |a: &Location<'_>, b: &Location<'_>| {
         (a.position.project.name(), &a.position.path)
@@ -99,7 +100,8 @@ fn item_at<'a>(
     name: String,
     kind: SymbolKind,
 ) -> CallHierarchyItem {
-    let (uri, range) = (asker.uri(&location.position), name_range(location));
+    let uri = asker.uri(&location.position);
+    let range = name_range(location);
     CallHierarchyItem {
         name,
         kind,

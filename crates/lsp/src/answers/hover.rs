@@ -10,9 +10,10 @@ pub fn hover(asker: &Asker<'_>, params: HoverParams) -> Result<Option<Hover>> {
     let resolution = asker.resolve(&params.text_document_position_params)?;
     let Some(symbol) = resolution.symbols.first() else { return Ok(None) };
     let Description { signature, documentation } = asker.navigator.describe(symbol)?;
-    let (position, markup) = (&symbol.location.position, Markup(asker.client.shows_markdown));
-    let (name, place) =
-        (symbol.qualified_name(), format!("{}:{}", position.path.as_bstr(), position.line));
+    let position = &symbol.location.position;
+    let markup = Markup(asker.client.shows_markdown);
+    let name = symbol.qualified_name();
+    let place = format!("{}:{}", position.path.as_bstr(), position.line);
     let parts = [
         doubt(&resolution).map(|doubt| markup.strong(&doubt)),
         (!signature.is_empty()).then(|| markup.block(symbol.language.name(), &signature)),
@@ -43,7 +44,8 @@ impl Markup {
     }
 
     fn code(self, text: &str) -> String {
-        let (fence, space) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+        let fence = fence(text, 1);
+        let space = if text.contains('`') { " " } else { "" };
         if self.0 { format!("{fence}{space}{text}{space}{fence}") } else { text.to_owned() }
     }
 
@@ -54,7 +56,8 @@ impl Markup {
 
     /// A comment often is Markdown. But outside its code, `List<T>` must not be taken for a tag.
     fn prose(self, text: &str) -> String {
-        let (mut prose, mut is_code) = (String::new(), false);
+        let mut prose = String::new();
+        let mut is_code = false;
         for piece in text.as_bytes().chunk_by(|a, b| (*a == b'`') == (*b == b'`')) {
             is_code ^= piece[0] == b'`';
             let piece = piece.to_str_lossy();

@@ -62,7 +62,8 @@ pub fn references(asker: &Asker<'_>, params: ReferenceParams) -> Result<Option<V
     if !params.context.include_declaration {
         references.retain(|own| !matches!(own.role, Role::Definition | Role::Declaration));
     }
-    let (name, all) = (&found.name, references.len());
+    let name = &found.name;
+    let all = references.len();
     let unresolved = references.iter().filter(|own| own.role == Role::Unresolved).count();
     if found.symbol.is_none() && all > 0 {
         let message =

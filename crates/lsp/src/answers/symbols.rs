@@ -66,7 +66,8 @@ fn nested(symbols: &[Symbol<'_>]) -> Vec<DocumentSymbol> {
     // The last list is that of the top level. Going backwards, each symbol's own is complete.
     let mut lists: Vec<Vec<DocumentSymbol>> = vec![Vec::new(); symbols.len() + 1];
     for (number, parent) in parents(symbols).into_iter().enumerate().rev() {
-        let (symbol, mut children) = (&symbols[number], std::mem::take(&mut lists[number]));
+        let symbol = &symbols[number];
+        let mut children = std::mem::take(&mut lists[number]);
         children.reverse();
         // A method that is defined outside its class still says whose it is.
         let is_placed =
@@ -87,11 +88,12 @@ fn nested(symbols: &[Symbol<'_>]) -> Vec<DocumentSymbol> {
 
 /// For each symbol, the innermost earlier one that has its lines and is named in its container.
 fn parents(symbols: &[Symbol<'_>]) -> Vec<Option<usize>> {
-    let (mut open, mut parents) = (Vec::<usize>::new(), Vec::new());
+    let mut open = Vec::<usize>::new();
+    let mut parents = Vec::new();
     for (number, symbol) in symbols.iter().enumerate() {
         let holds = |&outer: &usize| {
-            let (outer, container) =
-                (&symbols[outer], symbol.container.as_deref().unwrap_or_default());
+            let outer = &symbols[outer];
+            let container = symbol.container.as_deref().unwrap_or_default();
             let is_named = container.split([':', '.', '\\']).any(|part| part == outer.name)
                 || container.ends_with(&outer.qualified_name());
             is_named && outer.first_line <= symbol.first_line && symbol.last_line <= outer.last_line

@@ -53,8 +53,10 @@ pub const HIERARCHY: Tool = Tool {
 };
 
 fn callers(request: &Request<'_>) -> Result<String> {
-    let (arguments, navigator) = (request.arguments, request.navigator()?);
-    let (target, depth) = (request.target(&navigator)?, arguments.number("depth").unwrap_or(1));
+    let arguments = request.arguments;
+    let navigator = request.navigator()?;
+    let target = request.target(&navigator)?;
+    let depth = arguments.number("depth").unwrap_or(1);
     let are_callees = arguments.text("direction") == Some("callees");
     let (title, tree) = match are_callees {
         true => ("Callees", navigator.callees(&target, depth, SITES)?),

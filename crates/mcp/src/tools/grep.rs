@@ -46,7 +46,8 @@ struct Batch {
 
 fn run(request: &Request<'_>) -> Result<String> {
     let arguments = request.arguments;
-    let (pattern, files_only) = (pattern(arguments)?, arguments.is_on("files_only"));
+    let pattern = pattern(arguments)?;
+    let files_only = arguments.is_on("files_only");
     let glob = arguments.text("glob").map(glob).transpose()?;
     let filter = |file: File<'_>| {
         let Some((glob, is_wanted)) = &glob else { return true };
@@ -55,7 +56,8 @@ fn run(request: &Request<'_>) -> Result<String> {
     };
     let scope = GrepScope { paths: request.places(arguments.text("path"))?, filter: &filter };
     let mut page = Page::new(arguments, 100);
-    let (needed, context) = (page.needed(), arguments.number("context").unwrap_or(0));
+    let needed = page.needed();
+    let context = arguments.number("context").unwrap_or(0);
     let options = match files_only {
         true => GrepOptions::default(),
         false => GrepOptions {
@@ -121,7 +123,8 @@ fn glob(typed: &str) -> Result<(GlobMatcher, bool)> {
 /// Each line that was found. A match that spans lines gives several.
 fn rows(found: &FileLines<'_>) -> impl Iterator<Item = String> {
     found.lines.iter().flat_map(|line| {
-        let (sign, mut start) = (if line.is_context { '-' } else { ':' }, 0);
+        let sign = if line.is_context { '-' } else { ':' };
+        let mut start = 0;
         let matches = found.matches(line);
         (line.number..).zip(found.text(line).lines_with_terminator()).map(move |(number, bytes)| {
             let first = matches.get(matches.partition_point(|own| own.end <= start));

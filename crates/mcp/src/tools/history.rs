@@ -57,7 +57,8 @@ pub const BLAME: Tool = Tool {
 };
 
 fn log(request: &Request<'_>) -> Result<String> {
-    let (arguments, index) = (request.arguments, request.index);
+    let arguments = request.arguments;
+    let index = request.index;
     let places = match arguments.text("path") {
         Some(path) => request.past_places(path)?,
         None => index.projects().map(|project| (project, Vec::new())).collect(),

@@ -29,7 +29,8 @@ pub const OUTLINE: Tool = Tool {
 const NAMED_REVISIONS: usize = 10;
 
 fn run(request: &Request<'_>) -> Result<String> {
-    let (typed, page) = (request.arguments.text("path"), Page::new(request.arguments, 200));
+    let typed = request.arguments.text("path");
+    let page = Page::new(request.arguments, 200);
     match &request.places(typed)?[..] {
         [(project, path)] if typed.is_some() => match project.find(path)? {
             Some(file) => definitions(request, file, page),
@@ -53,7 +54,8 @@ fn definitions(request: &Request<'_>, file: File<'_>, mut page: Page) -> Result<
             break;
         }
     }
-    let (language, lines) = (view.reading.language.name(), counted(view.line_count, "line"));
+    let language = view.reading.language.name();
+    let lines = counted(view.line_count, "line");
     let mut answer = format!("{}, {language}, {lines}\n", request.show(file));
     answer += &match page.is_blank() {
         true => "It defines nothing. Use `read` for its text.\n".to_owned(),
@@ -84,7 +86,8 @@ fn entries(
 
 fn projects(request: &Request<'_>, all: &[Place<'_>], mut page: Page) -> Result<String> {
     for (project, _) in all {
-        let (name, path) = (project.name(), folder_path(request, *project, b""));
+        let name = project.name();
+        let path = folder_path(request, *project, b"");
         let mut item = format!("{path}  project {name}, updated {}", project.checked_at());
         let revisions = project.revisions()?;
         let named = revisions.iter().rev().take(NAMED_REVISIONS).map(|own| &own.name[..]);

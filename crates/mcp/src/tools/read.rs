@@ -38,7 +38,8 @@ pub const READ: Tool = Tool {
 
 fn run(request: &Request<'_>) -> Result<String> {
     let arguments = request.arguments;
-    let (start, end) = (arguments.number("start_line"), arguments.number("end_line"));
+    let start = arguments.number("start_line");
+    let end = arguments.number("end_line");
     if arguments.text("symbol").is_some() {
         if start.or(end).is_some() {
             fail!("give either `symbol`, or `path` with `start_line` and `end_line`, but not both");
@@ -111,7 +112,9 @@ fn symbol(request: &Request<'_>) -> Result<String> {
     let Some((symbol, others)) = found.symbols.split_first() else {
         return Err(Failure(undefined(&found.name) + &gaps));
     };
-    let (position, first, last) = (&symbol.location.position, symbol.first_line, symbol.last_line);
+    let position = &symbol.location.position;
+    let first = symbol.first_line;
+    let last = symbol.last_line;
     let path = request.path_of(&symbol.location);
     let file = position.project.find(&position.path)?;
     let file = file.ok_or_else(|| Failure(format!("the index has no {path}")))?;
@@ -151,7 +154,8 @@ fn is_shown(documentation: &str, view: &FileView) -> bool {
 
 /// The lines of `view`, and how to get those after them up to `end`.
 fn listing(path: &str, view: &FileView, end: usize) -> String {
-    let (mut text, mut next) = (String::new(), 1);
+    let mut text = String::new();
+    let mut next = 1;
     for (number, line) in numbered(view) {
         if text.len() > PAGE_BYTES {
             break;

@@ -43,7 +43,8 @@ const ADVICE: &str = "No file matches. Words match whole tokens, and a file must
     use fewer, a wildcard as in *alloc*, or text:alloc to look inside words.\n";
 
 fn run(request: &Request<'_>) -> Result<String> {
-    let (arguments, text) = (request.arguments, request.arguments.required("query"));
+    let arguments = request.arguments;
+    let text = request.arguments.required("query");
     let (mut query, fault) = srcdex_query::parse_or_literal(text).map_err(|error| {
         let pointer = error.pointer(text);
         Failure(format!("{error}\n{pointer}\nCorrect that, or use `grep` with fixed=true."))

@@ -134,7 +134,8 @@ fn references(request: &Request<'_>) -> Result<String> {
     }
     let mut page = Page::new(request.arguments, 60);
     for reference in &found.references {
-        let (location, role) = (&reference.location, reference.role);
+        let location = &reference.location;
+        let role = reference.role;
         let doubt =
             if role == Role::Unresolved { " (guesses: only the name is the same)" } else { "" };
         let mut item = format!("  {}: {}", location.position.line, line_text(location));

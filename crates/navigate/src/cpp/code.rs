@@ -160,7 +160,9 @@ impl<'a> Code<'a> {
 
     /// What the commas part in the brackets or template arguments that open at `open`.
     pub fn items(&self, open: usize) -> Vec<Range<usize>> {
-        let (mut items, mut start, end) = (Vec::new(), open + 1, self.after(open) - 1);
+        let mut items = Vec::new();
+        let mut start = open + 1;
+        let end = self.after(open) - 1;
         for comma in self.level(start..end).filter(|&at| self.tag(at) == Tag::Comma) {
             items.push(start..comma);
             start = comma + 1;

@@ -145,7 +145,8 @@ impl<'a> Resolver<'a> {
         word: usize,
         open: usize,
     ) -> Option<Type<'a>> {
-        let (values, arguments) = (code.written(open, true), code.template_arguments(word));
+        let values = code.written(open, true);
+        let arguments = code.template_arguments(word);
         let first = || self.argument(values.first()?);
         match code.word(word) {
             b"make_unique" | b"make_shared" => Some(Type::foreign(b"unique_ptr", arguments)),

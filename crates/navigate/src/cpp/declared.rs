@@ -36,8 +36,10 @@ pub(super) enum Base {
 impl Code<'_> {
     /// The specifiers that start `tokens`, which end before any declared name.
     pub fn specifiers(&self, tokens: Range<usize>) -> Specifiers {
-        let (mut base, mut is_const, mut is_tagged, mut at) =
-            (Base::None, false, false, tokens.start);
+        let mut base = Base::None;
+        let mut is_const = false;
+        let mut is_tagged = false;
+        let mut at = tokens.start;
         while at < tokens.end {
             at = match self.tag(at) {
                 Tag::Template => self.after_angles(at + 1),
@@ -165,8 +167,8 @@ impl<'a> Resolver<'a> {
         if let Some(standard) = self.standard_type(code, word) {
             return standard;
         }
-        let (meaning, arguments) =
-            (self.meaning(code, word, Want::Scope), code.template_arguments(word));
+        let meaning = self.meaning(code, word, Want::Scope);
+        let arguments = code.template_arguments(word);
         let Some(found) = meaning.found.first() else {
             let owner = meaning.receiver.and_then(|own| self.foreign_part(&own));
             return match owner {
@@ -231,7 +233,8 @@ impl<'a> Resolver<'a> {
     /// The type of a variable, or what a function returns. `code` is what it stands in.
     pub(super) fn declared_type(&self, code: &Code<'a>, found: &Found<'a>) -> Option<Type<'a>> {
         let site = &found.site;
-        let (start, name) = (code.index_at(site.extent.start), code.index_at(site.span.start));
+        let start = code.index_at(site.extent.start);
+        let name = code.index_at(site.span.start);
         if code.tag(start) == Tag::OpenBracket && code.tag(start + 1) != Tag::OpenBracket {
             return self.bound_type(code, start, name);
         }

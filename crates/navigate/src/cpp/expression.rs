@@ -36,7 +36,8 @@ impl Code<'_> {
 
     /// Whether the brackets at `open` hold a type, which what follows them is cast to.
     fn opens_cast(&self, open: usize, limit: usize) -> bool {
-        let (first, next) = (self.tag(open + 1), self.after(open));
+        let first = self.tag(open + 1);
+        let next = self.after(open);
         next < limit
             && (matches!(first, Tag::Type | Tag::Qualifier | Tag::Struct | Tag::Union | Tag::Enum)
                 || matches!(self.tag(next - 2), Tag::Star | Tag::Amp)

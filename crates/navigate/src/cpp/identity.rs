@@ -30,7 +30,8 @@ fn linked(site: &Site) -> Option<Linked> {
 fn containers_agree(a: &Site, b: &Site) -> bool {
     let is_written =
         |site: &Site| site.container.as_ref().is_some_and(|own| own.kind == Kind::Class);
-    let (of_a, of_b) = (a.qualifiers().count(), b.qualifiers().count());
+    let of_a = a.qualifiers().count();
+    let of_b = b.qualifiers().count();
     (of_a == of_b || is_written(if of_a < of_b { a } else { b }))
         && a.qualifiers().rev().zip(b.qualifiers().rev()).all(|(a, b)| a == b)
 }

@@ -42,8 +42,8 @@ impl Code<'_> {
 
     /// How the macro with `signature`, whose tokens these are, can declare `name`.
     fn making<'n>(&self, signature: Span, name: &'n [u8]) -> Option<Making<'n>> {
-        let (parameters, start) =
-            (self.items(self.index_at(signature.start)), self.index_at(signature.end));
+        let parameters = self.items(self.index_at(signature.start));
+        let start = self.index_at(signature.end);
         let index_of =
             |word| parameters.iter().position(|own| self.word(own.start) == self.word(word));
         let mut words = self.level(start..self.count()).filter(|&at| self.tag(at) == Tag::Word);
@@ -148,7 +148,8 @@ impl<'a> Resolver<'a> {
         let (open, at) = list.entry(source.slice(definition.span), &making)?;
         let extent = list.span(open.saturating_sub(1)..list.after(open));
         let entry = list.source.implied(list.token(at).span(), making.kind, extent);
-        let (name, container) = (name.into(), Some(as_container(owner)));
+        let name = name.into();
+        let container = Some(as_container(owner));
         let site = Rc::new(SiteData { name, container, ..(*entry).clone() });
         let value = match making.kind {
             Kind::Enumerator => Some(Type::builtin("int")),

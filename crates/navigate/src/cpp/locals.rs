@@ -101,7 +101,8 @@ impl Code<'_> {
     /// The names of the parameters in each `template <...>` that starts a definition, beside all
     /// their tokens.
     pub fn template_parameters(&self, start: u32) -> Vec<Vec<(Option<usize>, Range<usize>)>> {
-        let (mut lists, mut at) = (Vec::new(), self.index_at(start));
+        let mut lists = Vec::new();
+        let mut at = self.index_at(start);
         while self.tag(at) == Tag::Template && self.opens_angles(at + 1) {
             let parameter = |tokens: Range<usize>| {
                 let assign = self.level(tokens.clone()).find(|&at| self.tag(at) == Tag::Assign);
@@ -127,7 +128,8 @@ impl<'a> Resolver<'a> {
         want: Want,
         function: &Definition,
     ) -> Meaning<'a> {
-        let (source, offset) = (&code.source, code.token(at).start);
+        let source = &code.source;
+        let offset = code.token(at).start;
         let earlier = source.named(code.word(at)).skip_while(|own| own.span.start > offset);
         let within = earlier.take_while(|own| own.span.start > function.span.start);
         let mut visible =
@@ -149,7 +151,8 @@ impl<'a> Resolver<'a> {
     /// A local of code that is in no function that we know, such as a lambda that initialises a
     /// global, or the body after a macro.
     pub(super) fn stray_local(&self, code: &Code<'a>, at: usize) -> Meaning<'a> {
-        let (source, offset) = (&code.source, code.token(at).start);
+        let source = &code.source;
+        let offset = code.token(at).start;
         let earlier = source.named(code.word(at)).skip_while(|own| own.span.start > offset);
         let mut strays = earlier
             .filter(|own| matches!(own.kind, Kind::Local | Kind::Argument))

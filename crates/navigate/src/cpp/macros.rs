@@ -42,7 +42,8 @@ impl<'a> Resolver<'a> {
         if !is_last || code.tag(open) != Tag::OpenParen || code.tag_before(open) != Tag::Word {
             return Meaning::default();
         }
-        let (name, items) = (code.word(at), code.items(open));
+        let name = code.word(at);
+        let items = code.items(open);
         let before = items.iter().rev().nth(1).cloned().unwrap_or_default();
         if matches!(code.tag(before.start), Tag::Struct | Tag::Union)
             || code.word_before(open) == b"offsetof"

@@ -114,7 +114,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn look_up(&self, code: &Code<'a>, at: usize, want: Want) -> Meaning<'a> {
-        let (name, link) = (code.word(at), code.link_before(at));
+        let name = code.word(at);
+        let link = code.link_before(at);
         let own = code.source.definition_at(code.token(at).start);
         if let Some(own) = own.filter(|own| want.accepts(own.kind) || own.kind == Kind::Label) {
             return Meaning::sure(code.source.site(own));
@@ -155,7 +156,8 @@ impl<'a> Resolver<'a> {
 
     /// The name at `at`, which follows `::`.
     fn qualified(&self, code: &Code<'a>, at: usize, want: Want) -> Meaning<'a> {
-        let (name, link) = (code.word(at), code.link_before(at));
+        let name = code.word(at);
+        let link = code.link_before(at);
         let Some(qualifier) = code.qualifier_of(at) else {
             let close = link.wrapping_sub(1);
             let keyword = code.partner(close).wrapping_sub(1);

@@ -72,7 +72,8 @@ impl<'a> Resolver<'a> {
         name: &[u8],
         want: Want,
     ) -> Vec<Found<'a>> {
-        let (source, site) = (&code.source, &record.site);
+        let source = &code.source;
+        let site = &record.site;
         let body = Span { start: site.span.end, end: site.extent.end };
         let is_member = |own: &&Definition| {
             let mut parent = source.parent(own);

@@ -70,7 +70,8 @@ impl<'a> Resolver<'a> {
         want: Want,
         namespace: &str,
     ) -> Meaning<'a> {
-        let (name, offset) = (code.word(at), code.token(at).start);
+        let name = code.word(at);
+        let offset = code.token(at).start;
         let whole = Code::whole(code.source.clone());
         let usings = self.cpp.usings.get(code.source.file, || usings(&whole).into());
         let holding = || usings.iter().rev().filter(|own| own.reach.contains(&offset));
@@ -147,7 +148,8 @@ impl<'a> Resolver<'a> {
         name: &[u8],
         rank: impl Fn(&Site) -> Option<usize>,
     ) -> Vec<(usize, Distance, Site)> {
-        let (library, file) = (&self.library, code.source.file);
+        let library = &self.library;
+        let file = code.source.file;
         let outlook = self.nearness.outlook(library, file);
         let mut found = Vec::new();
         let take = |found: &mut Vec<_>, distance: Distance, sites: &[Site]| {

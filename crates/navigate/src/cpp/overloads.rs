@@ -76,7 +76,8 @@ impl<'a> Resolver<'a> {
                     .map(|own| (self.score(&own, &values, explicit, receiver_is_const), own))
                     .collect();
                 scored.sort_by_key(|((score, _), _)| -score);
-                let ((best, is_informed), second) = (scored[0].0, scored[1].0.0);
+                let (best, is_informed) = scored[0].0;
+                let second = scored[1].0.0;
                 let is_informed = is_informed && scored[1].0.1;
                 let is_clear = best > second
                     && (is_informed || best - second > -fit::IMPOSSIBLE / 2)
@@ -123,7 +124,8 @@ impl<'a> Resolver<'a> {
                 None => -2,
             },
         };
-        let (parameters, mut is_informed) = (code.parameters(site), true);
+        let parameters = code.parameters(site);
+        let mut is_informed = true;
         for (index, value) in values.iter().enumerate() {
             let parameter =
                 parameters.get(index).or(parameters.last()).cloned().unwrap_or_default();

@@ -48,7 +48,8 @@ impl<'a> Code<'a> {
 
 impl<'a> Resolver<'a> {
     pub(super) fn unqualified(&self, code: &Code<'a>, at: usize, want: Want) -> Meaning<'a> {
-        let (name, offset) = (code.word(at), code.token(at).start);
+        let name = code.word(at);
+        let offset = code.token(at).start;
         let mut namespace = None;
         let found = self.in_scopes(code, offset, (Some(at), name), want, &mut namespace);
         let this =

@@ -34,7 +34,8 @@ impl<'a> Resolver<'a> {
 
     /// Whether other files may specialise the template of `record`.
     pub(super) fn may_be_specialised_elsewhere(&self, record: &Instance<'a>) -> bool {
-        let (file, name) = (record.site.file, &record.site.name);
+        let file = record.site.file;
+        let name = &record.site.name;
         !record.arguments.is_empty()
             && self.library.candidates(name, Mention::Shared).iter().any(|own| {
                 let is_special = |site: &Site| self.is_specialisation(site);

@@ -169,7 +169,8 @@ impl<'a> Code<'a> {
     /// The items in the brackets at `open`: types, or expressions if `are_values`.
     pub fn written(&self, open: usize, are_values: bool) -> Vec<Argument<'a>> {
         let argument = |tokens| {
-            let (code, known) = (self.clone(), OnceCell::new());
+            let code = self.clone();
+            let known = OnceCell::new();
             Argument::Written(Rc::new(Written { code, tokens, is_value: are_values, known }))
         };
         self.items(open).into_iter().map(argument).collect()

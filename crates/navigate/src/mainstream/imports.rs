@@ -28,7 +28,10 @@ enum Piece<'s> {
 
 /// The pieces of the statement that starts at `start`.
 fn statement<'s>(source: &'s Source<'_>, start: u32) -> Vec<Piece<'s>> {
-    let (text, mut pieces, mut at, mut depth) = (source.text(), Vec::new(), start, 0u32);
+    let text = source.text();
+    let mut pieces = Vec::new();
+    let mut at = start;
+    let mut depth = 0u32;
     while let Some(&byte) = text.get(at as usize).filter(|_| at - start < LONGEST_STATEMENT) {
         let region = source.region_at(at).filter(|own| own.kind != RegionKind::Keyword);
         let length =
@@ -63,8 +66,10 @@ fn path_of(text: &[u8]) -> Vec<Vec<u8>> {
 
 /// Reads lists such as `a.b as c, d::{e, f::*}`, each entry of which follows `root`.
 fn read_list(pieces: &[Piece<'_>], root: Vec<Vec<u8>>, imports: &mut Vec<Import>) {
-    let (mut outer, mut path) = (vec![root.len()], root);
-    let (mut local, mut is_renaming) = (None::<Vec<u8>>, false);
+    let mut outer = vec![root.len()];
+    let mut path = root;
+    let mut local = None::<Vec<u8>>;
+    let mut is_renaming = false;
     for piece in pieces.iter().chain([&Piece::Mark(b',')]) {
         match *piece {
             Piece::Word(b"as") => is_renaming = true,
@@ -133,7 +138,8 @@ fn read(language: &str, pieces: &[Piece<'_>], imports: &mut Vec<Import>) {
                 Mark(b')'),
             ],
         ) => {
-            let (path, first) = (path_of(text), imports.len());
+            let path = path_of(text);
+            let first = imports.len();
             read_list(names, path.clone(), imports);
             // A name outside braces may stand for the whole module.
             if let [Word(name), ..] = names

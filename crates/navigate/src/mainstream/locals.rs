@@ -54,7 +54,8 @@ pub(super) fn sees(source: &Source<'_>, offset: u32, local: &Definition) -> bool
     }
     // A pattern's own braces close before its scope begins.
     let from = if heads_block { local.span.end } else { local.extent.end.min(offset) };
-    let (mut depth, mut has_block) = (0, false);
+    let mut depth = 0;
+    let mut has_block = false;
     for (at, byte) in source.code(Span { start: from, end: offset }) {
         match byte {
             b'{' => (depth, has_block) = (depth + 1, true),

@@ -28,7 +28,8 @@ enum Link<'a> {
 }
 
 fn link<'a>(occurrence: &Occurrence<'a>) -> Link<'a> {
-    let (source, before) = (&occurrence.source, occurrence.before());
+    let source = &occurrence.source;
+    let before = occurrence.before();
     let marks: &[&str] = match source.language().name() {
         "php" => &["?->", "->", "::", "\\"],
         "rust" | "ruby" => &["&.", "?.", ".", "::"],
@@ -120,8 +121,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn unlinked(&self, occurrence: &Occurrence<'a>, depth: u32) -> Verdict {
-        let (source, name, offset) =
-            (&*occurrence.source, occurrence.name(), occurrence.span.start);
+        let source = &*occurrence.source;
+        let name = occurrence.name();
+        let offset = occurrence.span.start;
         let site = |own: &Definition| source.site(own);
         let is_inner = |own: &&Definition| {
             own.kind.is_local() || source.parent(own).is_some_and(|own| own.kind.opens_scope())
@@ -313,7 +315,8 @@ impl<'a> Resolver<'a> {
         if verdict.certainty != Certainty::Among {
             return verdict;
         }
-        let (source, is_call) = (&occurrence.source, occurrence.after().starts_with(b"("));
+        let source = &occurrence.source;
+        let is_call = occurrence.after().starts_with(b"(");
         let open = (source.text().len() - occurrence.after().len()) as u32;
         let fits = |site: &Site| match site.signature.filter(|_| is_call) {
             Some(signature) => self
@@ -331,7 +334,8 @@ impl<'a> Resolver<'a> {
 
 /// How many items the brackets at `open` hold.
 fn count_items(source: &Source<'_>, open: u32) -> usize {
-    let (mut depth, mut commas) = (0, 0);
+    let mut depth = 0;
+    let mut commas = 0;
     for (at, byte) in source.code(Span { start: open, end: u32::MAX }) {
         let follows_word = source.text()[..at as usize]
             .last()

@@ -38,7 +38,8 @@ fn is_within(a: &str, b: &str, edits: u8) -> bool {
         return a == b;
     }
     let same = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(x, y)| x == y).count());
-    let (a, b) = (&a[same..], &b[same..]);
+    let a = &a[same..];
+    let b = &b[same..];
     let (Some((a_first, a_rest)), Some((b_first, b_rest))) = (split_first(a), split_first(b))
     else {
         return a.chars().chain(b.chars()).nth(usize::from(edits)).is_none();

@@ -63,7 +63,8 @@ impl Pattern {
             }
             Pattern::Wildcard(text) => {
                 let wildcard = Wildcard::new(text);
-                let (prefix, literals) = (wildcard.prefix(), wildcard.literals());
+                let prefix = wildcard.prefix();
+                let literals = wildcard.literals();
                 let lengths = wildcard.lengths();
                 (Test::Wildcard(wildcard), prefix, literals, lengths)
             }
@@ -77,7 +78,8 @@ impl Pattern {
                 return Err(PatternError::new(0, format!("use at most {MAX_EDITS} edits")));
             }
             Pattern::Fuzzy { term, edits } => {
-                let (length, slack) = (term.chars().count(), usize::from(*edits));
+                let length = term.chars().count();
+                let slack = usize::from(*edits);
                 let prefix = if slack == 0 { term.clone() } else { String::new() };
                 let lengths = (length.saturating_sub(slack), Some(length + slack));
                 (Test::Fuzzy(fuzzy::Near::new(term, *edits)), prefix, Vec::new(), lengths)

@@ -122,7 +122,8 @@ impl<'a> Parser<'a> {
             None => number(inside).map(|count| (count, Some(count))),
             Some((min, "")) => Some((number(min)?, None)),
             Some((min, max)) => {
-                let (min, max) = (number(min)?, number(max)?);
+                let min = number(min)?;
+                let max = number(max)?;
                 (min <= max).then_some((min, Some(max)))
             }
         }
@@ -233,8 +234,10 @@ impl<'a> Parser<'a> {
     /// What follows `<`. Ends of equal width fix the width; others allow any leading zeros.
     fn interval(&mut self) -> Option<Regex> {
         let (first, second) = self.until('>')?.split_once('-')?;
-        let (a, b) = (u64::from(number(first)?), u64::from(number(second)?));
-        let (low, high) = (a.min(b), a.max(b));
+        let a = u64::from(number(first)?);
+        let b = u64::from(number(second)?);
+        let low = a.min(b);
+        let high = a.max(b);
         let width = |number: u64| number.checked_ilog10().unwrap_or(0) + 1;
         let of_width = |width: u32| {
             let digits = |number: u64| format!("{number:00$}", width as usize).into_bytes();
@@ -304,7 +307,8 @@ fn digits_between(low: &[u8], high: &[u8]) -> Regex {
     let starting =
         |from: u8, to: u8, rest| Regex::Sequence(vec![between(from.into(), to.into()), rest]);
     let width = low_rest.len();
-    let (zeros, nines) = (vec![b'0'; width], vec![b'9'; width]);
+    let zeros = vec![b'0'; width];
+    let nines = vec![b'9'; width];
     let any_digits = repeated(between('0', '9'), width as u32, Some(width as u32));
     if low_rest == zeros && high_rest == nines {
         return starting(*first, *last, any_digits);

@@ -62,7 +62,8 @@ impl AddedField {
 
     /// Reads one value. `in_group` says that an unmatched `)` ends a bare one.
     pub fn read(self, lexer: &mut Lexer<'_>, in_group: bool) -> Result<Query, ParseError> {
-        let (start, rest) = (lexer.position(), lexer.rest());
+        let start = lexer.position();
+        let rest = lexer.rest();
         let (raw, value) = if self.is_delimited(rest) {
             let delimiter = char::from(rest.as_bytes()[0]);
             let length = delimited_length(rest).ok_or_else(|| {

@@ -312,7 +312,8 @@ fn bare_word<'a>(lexer: &mut Lexer<'a>, in_path: bool) -> Option<Token<'a>> {
     if ahead.field_prefix().is_some() {
         return None;
     }
-    let (word, after) = (ahead.next(in_path), ahead.peek(in_path));
+    let word = ahead.next(in_path);
+    let after = ahead.peek(in_path);
     if word.kind != Word || matches!(after.kind, And | Or | Tilde | Caret) || after.text == "*" {
         return None;
     }

@@ -13,7 +13,8 @@ fn matcher(typed: &str) -> TermMatcher {
 #[track_caller]
 fn check(matcher: &TermMatcher, label: &str, token: &str, expected: bool) {
     assert_eq!(matcher.matches(token), expected, "{label} on {token:?}");
-    let (length, (fewest, most)) = (token.chars().count(), matcher.length_bounds());
+    let length = token.chars().count();
+    let (fewest, most) = matcher.length_bounds();
     let keeps_promises = token.starts_with(matcher.prefix())
         && matcher.required().iter().all(|piece| token.contains(piece))
         && (fewest..=most.unwrap_or(length)).contains(&length);
@@ -95,7 +96,8 @@ fn random_regex(random: &mut fastrand::Rng, depth: u32) -> (String, Model) {
     let second_depth = random.u32(..depth);
     let (a, is_a) = random_regex(random, depth - 1);
     let (b, is_b) = random_regex(random, second_depth);
-    let (min, extra) = (random.u32(..3), random.u32(..2));
+    let min = random.u32(..3);
+    let extra = random.u32(..2);
     match random.u8(..7) {
         0 => (format!("({a}|{b})"), Box::new(move |t| is_a(t) || is_b(t))),
         1 => (format!("({a}&{b})"), Box::new(move |t| is_a(t) && is_b(t))),
@@ -120,7 +122,8 @@ fn repeats(body: &Model, text: &[char], min: u32, max: u32) -> bool {
 
 #[test]
 fn regexes_agree_with_their_definition() {
-    let (mut random, tokens) = (fastrand::Rng::with_seed(2), short_tokens());
+    let mut random = fastrand::Rng::with_seed(2);
+    let tokens = short_tokens();
     for _ in 0..600 {
         let (regex, model) = random_regex(&mut random, 4);
         let matcher = Pattern::Regex(regex.clone()).matcher(false).unwrap();
@@ -134,9 +137,12 @@ fn regexes_agree_with_their_definition() {
 fn intervals_agree_with_arithmetic() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..60 {
-        let (low, high) = (random.u32(..120), random.u32(120..1200));
-        let (loose, fixed) = (format!("/<{low}-{high:05}>/"), format!("/<{high:05}-{low:05}>/"));
-        let (any_width, five_wide) = (matcher(&loose), matcher(&fixed));
+        let low = random.u32(..120);
+        let high = random.u32(120..1200);
+        let loose = format!("/<{low}-{high:05}>/");
+        let fixed = format!("/<{high:05}-{low:05}>/");
+        let any_width = matcher(&loose);
+        let five_wide = matcher(&fixed);
         for number in 0..1300 {
             let is_inside = (low..=high).contains(&number);
             check(&any_width, &loose, &number.to_string(), is_inside);
@@ -148,7 +154,8 @@ fn intervals_agree_with_arithmetic() {
 
 #[test]
 fn wildcards_agree_with_regexes() {
-    let (mut random, tokens) = (fastrand::Rng::with_seed(4), short_tokens());
+    let mut random = fastrand::Rng::with_seed(4);
+    let tokens = short_tokens();
     for _ in 0..500 {
         let text = random_text(&mut random, &["a", "é", "*", "?"], 6);
         let regex = Pattern::Regex(text.replace('?', ".").replace('*', "@")).matcher(true).unwrap();
@@ -175,10 +182,12 @@ fn edit_distance(a: &[char], b: &[char]) -> usize {
 
 #[test]
 fn fuzzy_terms_agree_with_the_distance_table() {
-    let (mut random, tokens) = (fastrand::Rng::with_seed(5), short_tokens());
+    let mut random = fastrand::Rng::with_seed(5);
+    let tokens = short_tokens();
     let chars = |text: &str| text.chars().collect::<Vec<_>>();
     for _ in 0..300 {
-        let (term, edits) = (random_text(&mut random, &["a", "b", "é", "è"], 6), random.u8(..3));
+        let term = random_text(&mut random, &["a", "b", "é", "è"], 6);
+        let edits = random.u8(..3);
         let matcher = Pattern::Fuzzy { term: term.clone(), edits }.matcher(true).unwrap();
         for token in &tokens {
             let is_near = edit_distance(&chars(&term), &chars(token)) <= usize::from(edits);

@@ -111,7 +111,8 @@ fn compounds_keep_their_spelling() {
         ("defs:\"operator==\"", Field::Defs, "operator==", &["operator"]),
         ("A.b", Field::Full, "A.b", &["a", ".", "b"]),
     ] {
-        let (spelling, parts) = (spelling.into(), parts.iter().map(|&p| p.into()).collect());
+        let spelling = spelling.into();
+        let parts = parts.iter().map(|&p| p.into()).collect();
         assert_eq!(parse(typed), Ok(Query::Compound { field, spelling, parts, inline: false }));
     }
 }

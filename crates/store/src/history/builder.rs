@@ -194,7 +194,8 @@ fn write_list<T>(
     items: &[T],
     encode: impl Fn(&T, &mut Vec<u8>),
 ) -> Result<()> {
-    let (mut offsets, mut bytes) = (vec![U32::ZERO], Vec::new());
+    let mut offsets = vec![U32::ZERO];
+    let mut bytes = Vec::new();
     for item in items {
         bytes.clear();
         encode(item, &mut bytes);

@@ -92,7 +92,8 @@ impl CommitsFile {
 
     /// The items of a sorted list that start with `prefix`.
     fn starting_with(&self, list: usize, prefix: &[u8]) -> Result<Range<usize>> {
-        let (count, item) = (self.items(list), |index| self.item(list, index));
+        let count = self.items(list);
+        let item = |index| self.item(list, index);
         let start = partition_point(0..count, |index| Ok(item(index)? < prefix))?;
         Ok(start..partition_point(start..count, |index| Ok(item(index)?.starts_with(prefix)))?)
     }
@@ -182,7 +183,8 @@ impl CommitsFile {
 
     /// Calls `visit` with each commit that has a term, ascending.
     pub fn commits_with(&self, term: usize, mut visit: impl FnMut(usize)) -> Result<()> {
-        let (mut input, mut commit) = (self.item(POSTINGS, term)?, 0);
+        let mut input = self.item(POSTINGS, term)?;
+        let mut commit = 0;
         while !input.is_empty() {
             let next = varint::take(&mut input).map(|step| commit + step as usize);
             commit = next.filter(|&next| next < self.count()).ok_or_else(|| self.malformed())?;
@@ -201,12 +203,16 @@ impl CommitsFile {
             block.bytes = bytes.ok_or_else(|| self.malformed())?;
             block.first = Some(base + commit - within);
         }
-        let (mut input, id) = (&block.bytes[..], self.id(commit)?);
+        let mut input = &block.bytes[..];
+        let id = self.id(commit)?;
         let mut read = || {
             (0..within).try_for_each(|_| skip_text(&mut input))?;
-            let (author, committer) = (take_signature(&mut input)?, take_signature(&mut input)?);
-            let (message, message_is_cut) = (take_string(&mut input)?, *input.first()? != 0);
-            let (parents, changes) = (Vec::new(), Vec::new());
+            let author = take_signature(&mut input)?;
+            let committer = take_signature(&mut input)?;
+            let message = take_string(&mut input)?;
+            let message_is_cut = *input.first()? != 0;
+            let parents = Vec::new();
+            let changes = Vec::new();
             Some(Commit { id, parents, author, committer, message, message_is_cut, changes })
         };
         read().ok_or_else(|| self.malformed())
@@ -242,7 +248,8 @@ fn take_string(input: &mut &[u8]) -> Option<String> {
 }
 
 fn take_signature(input: &mut &[u8]) -> Option<Signature> {
-    let (name, email) = (take_string(input)?, take_string(input)?);
+    let name = take_string(input)?;
+    let email = take_string(input)?;
     let time = i64::from_le_bytes(input.split_off(..8)?.try_into().ok()?);
     let offset = i32::from_le_bytes(input.split_off(..4)?.try_into().ok()?);
     Some(Signature { name, email, time, offset })

@@ -22,7 +22,8 @@ pub struct Graph {
 impl Graph {
     /// Opens files of the index in `directory`.
     pub fn open(directory: &Path, entries: &[CommitsEntry]) -> Result<Graph> {
-        let (mut files, mut count) = (Vec::new(), 0);
+        let mut files = Vec::new();
+        let mut count = 0;
         for entry in entries {
             let file = CommitsFile::open(&numbered(directory, entry.number, COMMITS))?;
             let base = count;
@@ -87,7 +88,8 @@ impl Graph {
             Parent::Elsewhere(id) => Ok(id),
         });
         let changes = file.changes(own)?.map(|change| file.owned(change?));
-        let (parents, changes) = (parents.collect::<Result<_>>()?, changes.collect::<Result<_>>()?);
+        let parents = parents.collect::<Result<_>>()?;
+        let changes = changes.collect::<Result<_>>()?;
         Ok(Commit { parents, changes, ..self.text(commit, block)? })
     }
 
@@ -110,7 +112,8 @@ impl Graph {
 
     /// The commits that `tips` reach. None if one of those is not stored.
     pub fn walk(&self, tips: &[ObjectId]) -> Result<Option<Walk<'_>>> {
-        let (seen, queue) = (FixedBitSet::with_capacity(self.count), BinaryHeap::new());
+        let seen = FixedBitSet::with_capacity(self.count);
+        let queue = BinaryHeap::new();
         let mut walk = Walk { graph: self, seen, queue, arrivals: 0 };
         for &tip in tips {
             let Some(commit) = self.find(tip)? else { return Ok(None) };

@@ -54,7 +54,8 @@ impl History {
             !matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) && path.exists()
         };
         let file = file.filter(is_held).ok_or(Error::Damaged { path, what: "it is missing" })?;
-        let (directory, catalog) = (directory.to_owned(), OnceLock::new());
+        let directory = directory.to_owned();
+        let catalog = OnceLock::new();
         Ok(History { directory, held: Some((number, file)), catalog })
     }
 

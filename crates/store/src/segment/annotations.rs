@@ -62,7 +62,8 @@ impl PageWriter {
         text_bytes: usize,
         mut emit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let (mut regions, mut definitions) = (&analysis.regions[..], &analysis.definitions[..]);
+        let mut regions = &analysis.regions[..];
+        let mut definitions = &analysis.definitions[..];
         let mut scopes = analysis.scopes().peekable();
         for start in (0..text_bytes as u32).step_by(PAGE_BYTES) {
             let end = start + PAGE_BYTES as u32;
@@ -173,8 +174,9 @@ impl PageReader<'_> {
 
     /// `containers` counts those that are known.
     fn definition(&mut self, previous: u32, containers: &mut u32) -> Option<Definition> {
-        let (kind, flags, span) =
-            (self.kind(KINDS)?, self.number(FLAGS)?, self.span(NAMES, previous)?);
+        let kind = self.kind(KINDS)?;
+        let flags = self.number(FLAGS)?;
+        let span = self.span(NAMES, previous)?;
         let extent = Span {
             start: span.start.checked_sub(self.number(BEFORE_NAMES)?)?,
             end: span.start.checked_add(self.number(FROM_NAMES)?)?,

@@ -159,7 +159,8 @@ impl Segment {
         let index = blob as usize;
         let record: &BlobRecord = self.file.record(section::BLOBS, index)?;
         let bounds: &[U32] = self.file.records(section::FIRST_CHUNKS, index..index + 2)?;
-        let (first, end) = (bounds[0].get() as usize, bounds[1].get() as usize);
+        let first = bounds[0].get() as usize;
+        let end = bounds[1].get() as usize;
         let middle = first + record.text_chunks.get() as usize;
         let decoding = Decoding::from_code(record.decoding).filter(|_| middle <= end);
         Ok(Blob {

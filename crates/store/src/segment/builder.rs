@@ -77,7 +77,8 @@ impl SegmentBuilder {
 
     /// Adds a blob whose text and original are at most 1 GiB together.
     pub fn add(&mut self, blob: &NewBlob<'_>) -> Result<()> {
-        let (analysis, first_chunk) = (blob.analysis, self.chunks.len());
+        let analysis = blob.analysis;
+        let first_chunk = self.chunks.len();
         self.add_chunks(
             blob.text,
             blob.language,
@@ -112,7 +113,8 @@ impl SegmentBuilder {
         definitions: &[Definition],
     ) -> Result<()> {
         let mut definitions = definitions.iter().peekable();
-        let (mut offset, mut lines_before) = (0, 0);
+        let mut offset = 0;
+        let mut lines_before = 0;
         for chunk in content::split(text) {
             let frames_end = self.frames_end();
             let frame = self.chunk_compressor.compress(chunk).at(self.out.path())?;

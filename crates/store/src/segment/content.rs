@@ -109,8 +109,8 @@ impl Segment {
                 dictionaries.insert(0, (self.dictionary_name, prepared.ok_or_else(malformed)?));
             }
         }
-        let (context, dictionary) =
-            (context.get_or_insert_with(new_context), &mut dictionaries[0].1);
+        let context = context.get_or_insert_with(new_context);
+        let dictionary = &mut dictionaries[0].1;
         let sections = (section::FRAME_OFFSETS, section::FRAMES);
         for frame in self.file.read_items(sections, chunks, frames)? {
             let length = dictionary.decompress(context, frame, out).ok_or_else(malformed)?;

@@ -18,7 +18,8 @@ pub(super) fn name_of(dictionary: &[u8]) -> String {
 
 /// A dictionary for text like `samples`. It is empty if they are too few to learn from.
 pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
-    let (text, sizes) = (samples.concat(), samples.iter().map(Vec::len).collect::<Vec<_>>());
+    let text = samples.concat();
+    let sizes = samples.iter().map(Vec::len).collect::<Vec<_>>();
     let mut dictionary = vec![0u8; DICTIONARY_BYTES];
     #[allow(unsafe_code)]
     // SAFETY: zero asks for the default of each parameter, all of which are numbers. Each pointer

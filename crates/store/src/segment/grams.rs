@@ -63,7 +63,8 @@ pub(super) fn add_grams(chunk: &[u8], folded: &mut Vec<u8>, signatures: &mut Sig
 #[inline(always)]
 fn fold(text: &[u8], out: &mut Vec<u8>) -> usize {
     out.resize(out.len().max(text.len() + 2 * BLOCK), 0);
-    let (mut length, mut before) = (0, (0, 0));
+    let mut length = 0;
+    let mut before = (0, 0);
     let (blocks, rest) = text.as_chunks::<BLOCK>();
     let mut last = [0; BLOCK];
     last[..rest.len()].copy_from_slice(rest);
@@ -94,12 +95,14 @@ fn fold_block(block: &[u8; BLOCK], out: &mut [u8; 2 * BLOCK]) -> (u64, u64) {
         let offset = bytes - splat(low);
         offset.min(splat(high - low)).cmp_eq(offset)
     };
-    let (mut digits, mut spaces) = (0, 0);
+    let mut digits = 0;
+    let mut spaces = 0;
     for (index, (lane, out)) in
         block.as_chunks::<16>().0.iter().zip(out.as_chunks_mut::<16>().0).enumerate()
     {
         let bytes = u8x16::new(*lane);
-        let (digit, letter) = (within(bytes, b'0', b'9'), within(bytes | splat(0x20), b'a', b'z'));
+        let digit = within(bytes, b'0', b'9');
+        let letter = within(bytes | splat(0x20), b'a', b'z');
         let space = within(bytes, b'\t', b'\r') | bytes.cmp_eq(splat(b' '));
         let mut folded = bytes.cmp_eq(splat(b'_')).blend(bytes, bytes | splat(BETWEEN_WORDS));
         folded = letter.blend(bytes | splat(0x20), folded);

@@ -110,7 +110,8 @@ impl Segment {
     /// A manifest's entry for a segment that has none, and the key of each of its blobs.
     pub(crate) fn describe(number: u32, file: Container) -> Result<(SegmentEntry, Vec<BlobKey>)> {
         let segment = Segment { number, file, dictionary_name: 0 };
-        let (mut text_bytes, mut keys) = (0, Vec::with_capacity(segment.blob_count()));
+        let mut text_bytes = 0;
+        let mut keys = Vec::with_capacity(segment.blob_count());
         for blob in 0..segment.blob_count() as u32 {
             let blob = segment.blob(blob)?;
             text_bytes += blob.bytes(View::Text) as u64;

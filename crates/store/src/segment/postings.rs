@@ -107,8 +107,8 @@ impl Posting {
     /// Appends this as a term's first posting, with the size of its others. `previous` is the first
     /// of the term before, which is often in the same chunk.
     pub fn push_first(self, previous: Posting, rest_bytes: u32, out: &mut Vec<u8>) {
-        let (step, changed) =
-            (self.chunk.wrapping_sub(previous.chunk) as i32, self.roles != previous.roles);
+        let step = self.chunk.wrapping_sub(previous.chunk) as i32;
+        let changed = self.roles != previous.roles;
         let zigzag = (step << 1 ^ step >> 31) as u32;
         varint::push(out, zigzag << 2 | u32::from(changed) << 1 | u32::from(rest_bytes > 0));
         out.extend(changed.then_some(self.roles.0));
@@ -182,7 +182,8 @@ fn decode(
     chunk_count: usize,
     mut visit: impl FnMut(usize, Roles),
 ) -> Option<()> {
-    let (mut chunk, mut roles) = (first.chunk as usize, first.roles);
+    let mut chunk = first.chunk as usize;
+    let mut roles = first.roles;
     loop {
         visit((chunk < chunk_count).then_some(chunk)?, roles);
         if input.is_empty() {

@@ -111,7 +111,8 @@ pub(super) fn retain(
     keys: impl Iterator<Item = [u8; 4]>,
     items: &mut FixedBitSet,
 ) -> Result<()> {
-    let (row_bytes, mut buffer) = (items.len().div_ceil(64) * 8, Vec::new());
+    let row_bytes = items.len().div_ceil(64) * 8;
+    let mut buffer = Vec::new();
     for row in keys.map(row_of_key) {
         if items.is_clear() {
             break;

@@ -149,7 +149,8 @@ impl Slots<'_> {
     #[inline(always)]
     pub fn key(&self, text: &[u8], length: usize) -> Key {
         const MASKS: [u128; SHORT_BYTES + 1] = {
-            let (mut masks, mut length) = ([0; SHORT_BYTES + 1], 0);
+            let mut masks = [0; SHORT_BYTES + 1];
+            let mut length = 0;
             while length <= SHORT_BYTES {
                 masks[length] = (1 << (8 * length)) - 1;
                 length += 1;

@@ -37,7 +37,9 @@ pub fn opening_term(token: &[u8]) -> Vec<u8> {
 
 /// Numbers the 31 symbols from 1, and gives all else 0.
 const SYMBOL_CODES: [u8; 256] = {
-    let (mut table, mut byte, mut code) = ([0; 256], 0, 0);
+    let mut table = [0; 256];
+    let mut byte = 0;
+    let mut code = 0;
     while byte < 128 {
         if words::is_symbol(byte as u8) {
             code += 1;
@@ -140,7 +142,8 @@ impl TermCollector {
     /// The most memory that it takes, now or while it is written out.
     pub fn memory(&self) -> usize {
         // Sorting and encoding take the table's place, and may take more.
-        let (terms, postings) = (self.spellings.count(), self.log.terms.len());
+        let terms = self.spellings.count();
+        let postings = self.log.terms.len();
         let working = self.words.memory().max(24 * terms).max(12 * terms + 2 * postings);
         working + self.spellings.memory() + 5 * postings
     }
@@ -166,15 +169,19 @@ impl TermCollector {
     #[inline(never)]
     fn add_words(&mut self, chunk: &[u8], language: Language) -> io::Result<()> {
         let TermCollector { words: table, spellings, log, stretch, roles, waiting, .. } = self;
-        let (has_suffixes, always) = (language.has_number_suffixes(), Roles::of_language(language));
+        let has_suffixes = language.has_number_suffixes();
+        let always = Roles::of_language(language);
         let mut is_joiner = [false; 256];
         language.joiners().iter().for_each(|&byte| is_joiner[usize::from(byte)] = true);
-        let ((starts, ends), roles_at) = (stretch.words(), &roles[..chunk.len()]);
+        let (starts, ends) = stretch.words();
+        let roles_at = &roles[..chunk.len()];
         let is_digit = |at: usize| chunk[at].wrapping_sub(b'0') < 10;
         for (starts, ends) in starts.chunks(BATCH).zip(ends.chunks(BATCH)) {
-            let (mut slots, mut count) = (table.reserve(2 * BATCH)?, 0);
+            let mut slots = table.reserve(2 * BATCH)?;
+            let mut count = 0;
             for (&start, &end) in starts.iter().zip(ends) {
-                let (start, end) = (start as usize, end as usize);
+                let start = start as usize;
+                let end = end as usize;
                 // As `Language::is_reference` has it. Keywords wait for the slot, which knows.
                 let is_number =
                     is_digit(start) | (is_digit(start.saturating_sub(1)) & has_suffixes);

@@ -56,7 +56,8 @@ impl Segment {
 
     /// The blocks that may hold a term whose lower case is at least `low` and less than `high`.
     pub fn term_blocks_between(&self, low: &[u8], high: &[u8]) -> Result<Range<usize>> {
-        let (mut head, mut buffer) = (Vec::new(), Vec::new());
+        let mut head = Vec::new();
+        let mut buffer = Vec::new();
         let mut starts_before = |block: usize, bound: &[u8]| {
             head.clear();
             self.first_term(block, &mut buffer, &mut head).map(|()| head[..] < *bound)
@@ -88,7 +89,8 @@ impl Segment {
     ) -> Result<Vec<usize>> {
         /// Reading this many blocks costs about as much as asking whether to.
         const FEW: usize = 8;
-        let (mut kept, mut buffer) = (Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut buffer = Vec::new();
         let mut first_of = |block: Option<&usize>| {
             let mut head = Vec::new();
             block.map_or(Ok(()), |&own| self.first_term(own, &mut buffer, &mut head)).map(|()| head)
@@ -126,7 +128,8 @@ impl Segment {
         (piece, longest): (&[u8], Option<usize>),
         mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
-        let (mut buffer, mut spellings) = (Vec::new(), Spellings::default());
+        let mut buffer = Vec::new();
+        let mut spellings = Spellings::default();
         let finder = Finder::new(piece);
         for run in blocks.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(32)) {
             for block in self.term_blocks(run[0]..run[0] + run.len(), &mut buffer)? {
@@ -178,7 +181,8 @@ impl<'a> Block<'a> {
     #[inline]
     fn read(mut input: &'a [u8]) -> Option<Block<'a>> {
         let head = *input.split_off_first()?;
-        let (count, lengths) = (usize::from(head & !NOT_ASCII), varint::take_bytes(&mut input)?);
+        let count = usize::from(head & !NOT_ASCII);
+        let lengths = varint::take_bytes(&mut input)?;
         let size = varint::take(&mut input)? as usize;
         let postings = input.get(size..).filter(|_| count <= BLOCK_TERMS)?;
         Some(Block { count, is_ascii: head < NOT_ASCII, lengths, bytes: input, postings })
@@ -205,8 +209,11 @@ impl<'a> Block<'a> {
         // Copies of fixed size need no call and no branch.
         const SHARED: usize = 64;
         const OWN: usize = 32;
-        let (mut lengths, mut bytes) = (self.lengths, self.bytes);
-        let (mut starts, mut previous, mut at) = ([1; BLOCK_TERMS + 1], 1, 1);
+        let mut lengths = self.lengths;
+        let mut bytes = self.bytes;
+        let mut starts = [1; BLOCK_TERMS + 1];
+        let mut previous = 1;
+        let mut at = 1;
         for next in &mut starts[1..=self.count] {
             let (shared, own) = match lengths.first_chunk() {
                 Some(&[shared, own]) if (shared | own) < 0x80 => {
@@ -248,8 +255,10 @@ impl<'a> Block<'a> {
         let text = text.get(..starts[self.count])?;
         lowered.clear();
         lowered.extend(text.iter().map(u8::to_ascii_lowercase));
-        let (first, end) = (Posting::ORIGIN, varint::take(&mut self.postings)? as usize);
-        let (mut postings, mut passed) = (Postings { first, rest: end..end }, 0);
+        let first = Posting::ORIGIN;
+        let end = varint::take(&mut self.postings)? as usize;
+        let mut postings = Postings { first, rest: end..end };
+        let mut passed = 0;
         while passed < self.count {
             // Other letters may have another length in lower case, so every such term is offered.
             let from = starts[passed] - 1;

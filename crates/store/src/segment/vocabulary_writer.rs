@@ -23,7 +23,9 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
     let mut signatures = SignatureBuilder::new();
     let mut offsets = vec![U32::ZERO];
     let mut terms = Vec::new();
-    let (mut block, mut folded, mut postings_end) = (Vec::new(), Vec::new(), 0);
+    let mut block = Vec::new();
+    let mut folded = Vec::new();
+    let mut postings_end = 0;
     let [mut lengths, mut bytes, mut places] = [const { Vec::new() }; 3];
     for ids in order.chunks(BLOCK_TERMS) {
         [&mut block, &mut lengths, &mut bytes, &mut places].into_iter().for_each(Vec::clear);
@@ -36,7 +38,8 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
         );
         let all_ascii = terms.iter().fold(true, |all, (term, ..)| all & term.is_ascii());
         block.push(ids.len() as u8 | if all_ascii { 0 } else { NOT_ASCII });
-        let (mut previous, mut previous_first) = (&[][..], Posting::ORIGIN);
+        let mut previous = &[][..];
+        let mut previous_first = Posting::ORIGIN;
         for (&id, &(term, size, first)) in ids.iter().zip(&terms) {
             let shared = shared_length(previous, term);
             lists[id as usize] = List { counter: postings_end, ..List::UNSEEN };
@@ -103,8 +106,8 @@ fn replay(
     for (chunk, &end) in (0..).zip(&log.chunk_ends) {
         let entries = start..end as usize;
         for (&id, &roles) in log.terms[entries.clone()].iter().zip(&log.roles[entries]) {
-            let (List { counter, last }, posting) =
-                (&mut lists[id as usize], Posting { chunk, roles });
+            let List { counter, last } = &mut lists[id as usize];
+            let posting = Posting { chunk, roles };
             match std::mem::replace(last, posting) {
                 Posting { chunk: u32::MAX, .. } => first(id as usize, posting),
                 previous => posting.encode(previous, |byte| emit(counter, byte)),

@@ -75,7 +75,9 @@ fn has_cpp_mode_line(text: &[u8]) -> bool {
 
 /// Weighs the lines that look like C against those that only other languages have.
 fn looks_like_family(text: &[u8]) -> bool {
-    let (mut ours, mut foreign, mut all) = (0, 0, 0);
+    let mut ours = 0;
+    let mut foreign = 0;
+    let mut all = 0;
     for line in code_lines(text) {
         if starts_with_any(line, &["import std", "import core", "module "]) && line != b"module ;" {
             return false;

@@ -131,7 +131,8 @@ impl Name {
     #[inline]
     pub fn trimmed(self, text: &[u8]) -> Span {
         let in_word = |byte: &u8| !matches!(byte, b'.' | b'$');
-        let (name, start) = (&text[self.span.range()], self.span.start as usize);
+        let name = &text[self.span.range()];
+        let start = self.span.start as usize;
         match (name.iter().position(in_word), name.iter().rposition(in_word)) {
             (Some(first), Some(last)) => Span::new(start + first, start + last + 1),
             _ => self.span,

@@ -147,7 +147,8 @@ impl Reader<'_, '_> {
     /// Reads the brackets that open at `open` and returns their end.
     fn parameters(&mut self, open: usize) -> usize {
         let text = self.text;
-        let (mut at, mut depth) = (open + 1, 1);
+        let mut at = open + 1;
+        let mut depth = 1;
         while depth > 0 {
             let stop = scan::next_of(text, at, *b"()%;\"\n\r");
             at = stop + 1;

@@ -122,7 +122,8 @@ impl Reader<'_> {
     /// Defines the values in the brackets that open at `open`, and returns their end.
     fn arguments(&mut self, open: usize, container: Option<u32>) -> usize {
         let text = self.text;
-        let (mut at, mut depth) = (open + 1, 1);
+        let mut at = open + 1;
+        let mut depth = 1;
         while depth > 0 {
             let stop = scan::next_of(text, at, *b"()%/\"\n\r");
             at = stop + 1;
@@ -146,7 +147,8 @@ impl Reader<'_> {
     /// Where the code of a symbol's head ends, and where to go on: at its body, if it has one.
     fn head_end(&mut self, mut at: usize) -> (usize, usize) {
         let text = self.text;
-        let (mut end, mut depth) = (at, 0u32);
+        let mut end = at;
+        let mut depth = 0u32;
         let stop = loop {
             let stop = scan::next_of(text, at, *b"(){}<>/\"\n\r");
             let before = text[at..stop].trim_ascii_end();

@@ -59,7 +59,8 @@ struct Recent {
 impl Recent {
     #[inline]
     fn matches(&self, window: &[u8; 32]) -> bool {
-        let (own, other) = (self.window.as_chunks::<16>().0, window.as_chunks::<16>().0);
+        let own = self.window.as_chunks::<16>().0;
+        let other = window.as_chunks::<16>().0;
         let equal = |half: usize| u8x16::new(own[half]).cmp_eq(u8x16::new(other[half])).move_mask();
         let equal = equal(0) as u32 | (equal(1) as u32) << 16;
         equal.leading_ones() as usize > self.length

@@ -24,7 +24,8 @@ pub fn overlay(text: &[u8], analysis: &mut Analysis) {
     let mut cutter = Cutter::new(text, &analysis.regions);
     let mut at = 0;
     while let Some((directive, head)) = reader.next(at) {
-        let (start, pattern) = (head.start as usize, head.end as usize);
+        let start = head.start as usize;
+        let pattern = head.end as usize;
         let Some(limit) = cutter.limit(start) else {
             at = pattern;
             continue;

@@ -13,7 +13,9 @@ pub(super) fn declared(text: &[u8]) -> Vec<Definition> {
     static OPTION: LazyLock<Finder> = LazyLock::new(|| Finder::new("-check-prefix"));
     let mut definitions = Vec::new();
     // How far the text is read, and the end of the last line known to be a command or not.
-    let (mut read_to, mut line_end, mut is_command) = (0, 0, false);
+    let mut read_to = 0;
+    let mut line_end = 0;
+    let mut is_command = false;
     for option in OPTION.find_iter(text) {
         if option >= line_end {
             line_end = scan::line_end(text, option);

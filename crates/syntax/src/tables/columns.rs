@@ -72,7 +72,8 @@ fn read_cards(language: Language, text: &[u8], code: impl Fn(&[u8]) -> Range<usi
     let mut lexer = Lexer::new(language, text);
     for line in lines(text, 0) {
         let columns = code(&text[line.clone()]);
-        let (start, end) = (line.start + columns.start, line.start + columns.end);
+        let start = line.start + columns.start;
+        let end = line.start + columns.end;
         lexer.mark(line.start..start, RegionKind::Comment);
         lexer.confined(end, |lexer| lexer.run(start));
         lexer.mark(end..line.end, RegionKind::Comment);

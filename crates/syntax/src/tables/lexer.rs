@@ -59,7 +59,8 @@ impl<'a> Lexer<'a> {
 
     /// Reads code from `at` to the end of the text.
     pub fn run(&mut self, mut at: usize) {
-        let (text, lexicon) = (self.text, self.lexicon);
+        let text = self.text;
+        let lexicon = self.lexicon;
         loop {
             if self.holes.is_empty() && self.heredocs.is_empty() {
                 at = run_end(text, at, |byte| !lexicon.may_open(byte));
@@ -120,7 +121,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn read(&mut self, form: &'static Form, at: usize) -> Option<usize> {
-        let (text, open, close) = (self.text, form.open.as_bytes(), form.close.as_bytes());
+        let text = self.text;
+        let open = form.open.as_bytes();
+        let close = form.close.as_bytes();
         if !opens(text, at, open) || !self.is_at(form.place, at) {
             return None;
         }
@@ -163,7 +166,8 @@ impl<'a> Lexer<'a> {
 
     /// Reads a string from `at` up to its end or its next hole. Its region starts at `start`.
     fn read_string(&mut self, form: &'static Form, mut start: usize, mut at: usize) -> usize {
-        let (text, close) = (self.text, form.close.as_bytes());
+        let text = self.text;
+        let close = form.close.as_bytes();
         let stops = stops_of(form);
         let end = loop {
             at = run_end(text, at, |byte| !byte.is_ascii() || stops >> byte & 1 == 0);
@@ -206,7 +210,8 @@ impl<'a> Lexer<'a> {
     /// Counts the bracket at `at`, and goes back into the string if its hole ends there.
     fn leave_hole(&mut self, at: usize) -> Option<usize> {
         let hole = self.holes.last_mut()?;
-        let (byte, string) = (self.text[at], hole.string);
+        let byte = self.text[at];
+        let string = hole.string;
         let starts_format =
             || byte == b':' || byte == b'!' && matches!(self.text.get(at + 2), Some(b'}' | b':'));
         if hole.open_brackets == 0 && (byte == hole.close || hole.takes_format && starts_format()) {

@@ -27,7 +27,8 @@ impl Lexicon {
         }
         let keywords = keywords.as_bytes();
         let mut slots = [VACANT; SLOTS];
-        let (mut start, mut count) = (0, 0);
+        let mut start = 0;
+        let mut count = 0;
         while start < keywords.len() {
             let mut end = start;
             while end < keywords.len() && keywords[end] != b' ' {
@@ -52,7 +53,8 @@ impl Lexicon {
     /// The forms whose opener starts with `byte`, in their order.
     #[inline]
     pub(super) fn forms_from(&self, byte: u8) -> impl Iterator<Item = &'static Form> + use<> {
-        let (forms, mut bits) = (self.forms, self.openers[usize::from(byte)]);
+        let forms = self.forms;
+        let mut bits = self.openers[usize::from(byte)];
         std::iter::from_fn(move || {
             let form = forms.get(bits.trailing_zeros() as usize)?;
             bits &= bits - 1;

@@ -104,7 +104,8 @@ pub(super) fn fenced_string(lexer: &mut Lexer, form: &'static Form, at: usize) -
 
 /// Lua's and CMake's `[==[…]==]`. The form's opener ends with the first bracket.
 pub(super) fn long_bracket(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
-    let (text, fence) = (lexer.text, at + form.open.len());
+    let text = lexer.text;
+    let fence = at + form.open.len();
     let bracket = run_end(text, fence, |byte| byte == b'=');
     (text.get(bracket) == Some(&b'[')).then(|| {
         let end = fenced_end(text, bracket + 1, b']', b'=', bracket - fence, b"]");

@@ -22,7 +22,8 @@ pub(super) fn ruby_regex(lexer: &mut Lexer, form: &'static Form, at: usize) -> O
 fn read_regex(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
     let text = lexer.text;
     let search = || {
-        let (mut end, mut in_class) = (at + 1, false);
+        let mut end = at + 1;
+        let mut in_class = false;
         loop {
             match text.get(end) {
                 None | Some(b'\n' | b'\r') => return Err(end - at),
@@ -79,7 +80,8 @@ fn starts_argument(text: &[u8], at: usize) -> bool {
 fn delimited_end(text: &[u8], at: usize) -> Result<usize, usize> {
     let open = text[at];
     let close = closing_delimiter(open);
-    let (mut end, mut depth) = (at + 1, 1);
+    let mut end = at + 1;
+    let mut depth = 1;
     while depth > 0 {
         end += memchr::memchr3(open, close, b'\\', &text[end..]).ok_or(text.len() - at)?;
         match text[end] {

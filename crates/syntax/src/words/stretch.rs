@@ -84,7 +84,9 @@ impl Stretch {
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
     // What the last byte of the block before was, each as the lowest bit.
-    let (mut last_word, mut last_number, mut last_point) = (0, 0, 0);
+    let mut last_word = 0;
+    let mut last_number = 0;
+    let mut last_point = 0;
     let mut fraction_end = usize::MAX;
     for base in (from..=text.len()).step_by(64) {
         let [word, digit, visible, dot] = masks(&text[base..], |bytes| {
@@ -97,7 +99,8 @@ fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
         let number = digit & (digit ^ digit.wrapping_add(digit & (!after_word | last_number)));
         let after_number = number << 1 | last_number;
 
-        let (mut dots, mut points) = (dot & after_number, 0);
+        let mut dots = dot & after_number;
+        let mut points = 0;
         while dots != 0 {
             let at = base + dots.trailing_zeros() as usize;
             let digits = text[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -121,11 +124,15 @@ mod tests {
     #[test]
     fn gives_the_same_tokens_as_one_by_one() {
         let pieces = ["a", "_Z9", "7", "42", ".", ".", " ", "\n", "->", "\x7f", "\x01", "é", "缓"];
-        let (mut random, mut stretch) = (fastrand::Rng::with_seed(3), Stretch::default());
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut stretch = Stretch::default();
         for round in 0..3000 {
-            let (count, kinds) = (if round % 100 < 2 { 30_000 } else { 200 }, 11 + round % 2 * 2);
+            let count = if round % 100 < 2 { 30_000 } else { 200 };
+            let kinds = 11 + round % 2 * 2;
             let pieces = (0..random.usize(..count)).map(|_| pieces[random.usize(..kinds)]);
-            let (text, mut found, mut from) = (pieces.collect::<String>(), Vec::new(), 0);
+            let text = pieces.collect::<String>();
+            let mut found = Vec::new();
+            let mut from = 0;
             while from < text.len() {
                 from = stretch.cut(text.as_bytes(), from);
                 let (starts, ends) = stretch.words();

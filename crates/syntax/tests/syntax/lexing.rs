@@ -32,7 +32,8 @@ fn regions_have_their_kinds_and_delimiters() {
     let source = "x = rb'a' # b\nf\"c{d}e\"";
     let regions = analyse(named("python"), source.as_bytes()).regions;
     let found: Vec<_> = regions.iter().map(|r| (r.kind, &source[r.span.range()])).collect();
-    let (string, comment) = (RegionKind::String, RegionKind::Comment);
+    let string = RegionKind::String;
+    let comment = RegionKind::Comment;
     assert_eq!(found, [(string, "rb'a'"), (comment, "# b"), (string, "f\"c{"), (string, "}e\"")]);
 }
 

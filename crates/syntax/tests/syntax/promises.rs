@@ -15,7 +15,8 @@ pub fn check_promises(analysis: &Analysis, text: &[u8]) {
     }
     assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
     for definition in &analysis.definitions {
-        let (span, extent) = (definition.span, definition.extent);
+        let span = definition.span;
+        let extent = definition.extent;
         let is_sound = span.start < span.end
             && extent.start <= span.start
             && span.end <= extent.end

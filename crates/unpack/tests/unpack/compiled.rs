@@ -67,7 +67,8 @@ fn elf_of_either_width_and_order() {
 
 #[test]
 fn cut_files_keep_their_strings() {
-    let (class, elf) = (class(), elf(true, false));
+    let class = class();
+    let elf = elf(true, false);
     for (bytes, format, string) in [(class, "javaclass", "off the map"), (elf, "elf", "kettle")] {
         let unpacked = unpack("a", &bytes[..bytes.len() - 50], LIMIT).unwrap();
         assert_eq!(format_of(&unpacked), format!("{format} in part"));

@@ -54,7 +54,8 @@ fn check_listing(text: &str, analysis: &Analysis) {
     assert!(analysis.regions.is_sorted_by(|a, b| a.span.end <= b.span.start));
     assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
     for definition in &analysis.definitions {
-        let (name, extent) = (definition.span, definition.extent);
+        let name = definition.span;
+        let extent = definition.extent;
         let last = definition.signature.unwrap_or(name);
         assert!([name, extent, last].into_iter().all(is_in_one_line));
         assert!([extent.start, name.start, last.start, last.end, extent.end].is_sorted());

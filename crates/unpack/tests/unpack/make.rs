@@ -136,7 +136,8 @@ pub fn elf(is_wide: bool, is_big_endian: bool) -> Vec<u8> {
         (".strtab", 3, 0, 0, names.as_bytes()),
     ];
     let header_size = 40 + 3 * word;
-    let (mut contents, mut table) = (Vec::new(), Vec::new());
+    let mut contents = Vec::new();
+    let mut table = Vec::new();
     for (text, kind, flags, link, content) in sections {
         let offset = header_size + contents.len();
         table.extend(fields(&[name(text), (kind, 4), (flags, word), (0, word), (offset, word)]));

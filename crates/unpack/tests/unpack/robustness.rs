@@ -48,7 +48,8 @@ fn the_classes_of_a_jar_share_one_cap() {
 fn random_damage() {
     let class = class();
     let members: [(_, &[u8]); _] = [("A.class", &class), (&"long/".repeat(30), b"text\n")];
-    let (jar, tarball) = (zip(&members), tar(&members));
+    let jar = zip(&members);
+    let tarball = tar(&members);
     let packed = [gzip(&tarball), bzip2(b"some text\n"), xz(&jar)];
     let plain = [elf(true, false), elf(false, true), class.clone(), jar, tarball];
     let mut random = fastrand::Rng::with_seed(1);

@@ -37,7 +37,8 @@ pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
     run.command.arg("--").args(path_argument(request.path)?);
 
     let mut process = run.start(b"")?;
-    let (mut blame, mut known) = (Blame { bad_ignore_lines, ..Blame::default() }, HashMap::new());
+    let mut blame = Blame { bad_ignore_lines, ..Blame::default() };
+    let mut known = HashMap::new();
     while let Some(header) = process.next(b'\n')? {
         let (id, mut span) = parse_header(&header).ok_or_else(|| process.garbled())?;
         let (author, committer) = Default::default();
@@ -67,7 +68,8 @@ fn ignored_commits(git: &Git) -> Result<(String, Vec<usize>)> {
             Object::TooLarge(_) | Object::Missing => Vec::new(),
         }
     };
-    let (mut sound, mut bad) = (String::new(), Vec::new());
+    let mut sound = String::new();
+    let mut bad = Vec::new();
     for (number, line) in (1..).zip(list.lines()) {
         let line = line.split_str("#").next().unwrap_or_default().trim_ascii();
         match ObjectId::from_hex(line).filter(|id| id.as_bytes().len() == git.format.id_bytes()) {
@@ -83,7 +85,9 @@ fn parse_header(header: &[u8]) -> Option<(ObjectId, BlameSpan)> {
     let mut fields = header.split_str(" ");
     let id = ObjectId::from_hex(fields.next()?)?;
     let mut next = || number(fields.next()?);
-    let (original_line, line, lines) = (next()?, next()?, next()?);
+    let original_line = next()?;
+    let line = next()?;
+    let lines = next()?;
     Some((id, BlameSpan { line, lines, origin: None, original_path: Vec::new(), original_line }))
 }
 
@@ -117,7 +121,8 @@ fn set_part(git: &Git, signature: &mut Signature, part: &[u8], value: &[u8]) {
 /// Undoes the quotes and escapes, as in C, that git gives an unusual path.
 fn unquoted(path: &[u8]) -> Vec<u8> {
     let [b'"', quoted @ .., b'"'] = path else { return path.to_vec() };
-    let (mut bytes, mut plain) = (quoted.iter().copied(), Vec::new());
+    let mut bytes = quoted.iter().copied();
+    let mut plain = Vec::new();
     while let Some(byte) = bytes.next() {
         plain.push(match (byte == b'\\').then(|| bytes.next()).flatten() {
             None => byte,

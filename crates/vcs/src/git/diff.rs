@@ -36,7 +36,9 @@ pub(super) fn diff(git: &Git, request: &DiffRequest<'_>, visit: Visit<'_, FileDi
     }
     let mut process = run.start(b"")?;
     let mut files = read_files(&mut process)?.into_iter();
-    let (mut line, mut current, mut room) = (Vec::new(), None::<FileDiff>, 0);
+    let mut line = Vec::new();
+    let mut current = None::<FileDiff>;
+    let mut room = 0;
     while let Some(length) = process.read_until(b'\n', room.max(HEADER_BYTES), &mut line)? {
         if line.starts_with(b"diff --git ") {
             if current.take().is_some_and(|done| visit(done).is_break()) {
@@ -72,10 +74,12 @@ fn read_files(process: &mut Process) -> Result<Vec<FileDiff>> {
         let [old_mode, new_mode, old_id, new_id, status] = fields[..] else {
             return Err(process.garbled());
         };
-        let (change, old, new) =
-            (read_change(status, process)?, kind_of(old_mode), kind_of(new_mode));
+        let change = read_change(status, process)?;
+        let old = kind_of(old_mode);
+        let new = kind_of(new_mode);
         let file = |kind, old_kind, new_kind| {
-            let (change, hunks) = (Change { kind, ..change.clone() }, Vec::new());
+            let change = Change { kind, ..change.clone() };
+            let hunks = Vec::new();
             let contents = [content(old_kind, old_id), content(new_kind, new_id)];
             FileDiff {
                 change,
@@ -125,7 +129,8 @@ fn parse_header(line: &[u8]) -> Option<Hunk> {
         let (start, count) = range.split_once_str(",").unwrap_or((range, b"1"));
         Some((number(start)?, number(count)?))
     };
-    let ((old_start, old_lines), (new_start, new_lines)) = (range(old)?, range(new)?);
+    let (old_start, old_lines) = range(old)?;
+    let (new_start, new_lines) = range(new)?;
     let heading = heading.strip_prefix(b" ").unwrap_or(heading).to_vec();
     Some(Hunk { old_start, old_lines, new_start, new_lines, heading, lines: Vec::new() })
 }

@@ -30,7 +30,8 @@ impl Format {
     }
 
     fn parse(config: &[u8]) -> std::result::Result<Format, String> {
-        let (mut format, mut section) = (Format::default(), String::new());
+        let mut format = Format::default();
+        let mut section = String::new();
         for line in config.to_str_lossy().to_lowercase().lines() {
             let mut line = line.split(['#', ';']).next().unwrap_or_default().trim();
             if let Some((header, rest)) = line.strip_prefix('[').and_then(|l| l.split_once(']')) {

@@ -100,15 +100,19 @@ fn read_commit(git: &Git, ids: &[u8], process: &mut Process) -> Result<Commit> {
         let status = process.expect(0)?;
         changes.push(read_change(status.trim_ascii_start(), process)?);
     }
-    let (parents, message) = (parents.to_vec(), git.prose(message.trim_ascii_end()));
+    let parents = parents.to_vec();
+    let message = git.prose(message.trim_ascii_end());
     Ok(Commit { id, parents, author, committer, message, message_is_cut, changes })
 }
 
 fn read_signature(git: &Git, process: &mut Process) -> Result<Signature> {
-    let (name, email, date) = (process.expect(0)?, process.expect(0)?, process.expect(0)?);
+    let name = process.expect(0)?;
+    let email = process.expect(0)?;
+    let date = process.expect(0)?;
     // Git leaves out a date that it cannot read.
     let (time, zone) = date.split_once_str(" ").unwrap_or_default();
-    let (time, offset) = (number(time).unwrap_or(0), zone_minutes(zone));
+    let time = number(time).unwrap_or(0);
+    let offset = zone_minutes(zone);
     Ok(Signature { name: git.prose(&name), email: git.prose(&email), time, offset })
 }
 

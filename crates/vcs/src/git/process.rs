@@ -51,7 +51,8 @@ impl Sandbox {
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
         let mut child = spawned.map_err(spawn_error)?;
         let output = child.stdout.take().expect("the output is piped");
-        let (input, child) = (child.stdin.take(), Arc::new(Mutex::new(child)));
+        let input = child.stdin.take();
+        let child = Arc::new(Mutex::new(child));
         interrupt.iter().for_each(|interrupt| interrupt.cover(&child));
         Ok(Process {
             child,

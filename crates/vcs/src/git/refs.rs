@@ -50,7 +50,8 @@ pub(super) fn resolve(git: &Git, name: &str) -> Result<ObjectId> {
 pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
     let mut run = git.command("for-each-ref")?;
     run.command.arg(FORMAT).args(KINDS.map(|(prefix, _)| prefix));
-    let (mut process, mut refs) = (run.start(b"")?, Vec::new());
+    let mut process = run.start(b"")?;
+    let mut refs = Vec::new();
     while let Some(line) = process.next(b'\n')? {
         let fields: Vec<_> = line.split_str(" ").collect();
         let [full_name, alias_of, time, own_type, own, inner_type, inner, inner_time] = fields[..]

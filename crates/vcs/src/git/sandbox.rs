@@ -43,7 +43,8 @@ impl Git {
             path: sandbox.shown.clone(),
             why: "its HEAD cannot be read".into(),
         })?;
-        let (top, storage) = (sandbox.folder.path().to_owned(), &self.location.storage);
+        let top = sandbox.folder.path().to_owned();
+        let storage = &self.location.storage;
         let mut own = top.join("repository");
         link_all(storage, &own, &SHARED).at(&top)?;
         if !own.join("refs").exists() {

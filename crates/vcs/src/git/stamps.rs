@@ -17,7 +17,8 @@ use crate::HeadStamp;
 const SYMBOLIC_DEPTH: usize = 5;
 
 pub(super) fn head(git: &Git) -> HeadStamp {
-    let (mut hasher, storage) = (Xxh3::new(), &git.location.storage);
+    let mut hasher = Xxh3::new();
+    let storage = &git.location.storage;
     let mut content = read_head(&git.own);
     for _ in 0..=SYMBOLIC_DEPTH {
         content.hash(&mut hasher);
@@ -32,7 +33,8 @@ pub(super) fn head(git: &Git) -> HeadStamp {
 }
 
 pub(super) fn refs(git: &Git) -> u64 {
-    let (mut hasher, HeadStamp { head, boundary }) = (Xxh3::new(), head(git));
+    let mut hasher = Xxh3::new();
+    let HeadStamp { head, boundary } = head(git);
     (head, boundary).hash(&mut hasher);
     for kind in ["heads", "remotes", "tags"] {
         add_loose_refs(&git.location.storage.join("refs").join(kind), &mut hasher);

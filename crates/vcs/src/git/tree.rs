@@ -26,7 +26,8 @@ pub(super) fn entry(git: &Git, commit: ObjectId, path: &[u8]) -> Result<Option<E
 }
 
 pub(super) fn entries(git: &Git, commit: ObjectId, folder: &[u8]) -> Result<Vec<Entry>> {
-    let (mut inside, mut entries) = (path_argument(folder)?, Vec::new());
+    let mut inside = path_argument(folder)?;
+    let mut entries = Vec::new();
     inside.iter_mut().for_each(|folder| folder.push("/"));
     list(git, commit, inside, false, &mut |entry| {
         // Asked for what a submodule holds, git names the submodule.
@@ -70,7 +71,8 @@ fn list(
 fn parse(record: &[u8]) -> Option<Entry> {
     let (facts, path) = record.split_once_str("\t")?;
     let mut facts = facts.split_str(" ").filter(|fact| !fact.is_empty());
-    let (kind, id) = (kind_of(facts.next()?)?, ObjectId::from_hex(facts.nth(1)?)?);
+    let kind = kind_of(facts.next()?)?;
+    let id = ObjectId::from_hex(facts.nth(1)?)?;
     Some(Entry { path: path.to_vec(), kind, id, size: facts.next().and_then(number) })
 }
 

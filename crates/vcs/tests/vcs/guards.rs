@@ -43,7 +43,8 @@ fn nothing_in_a_repository_is_obeyed_or_changed() {
     fixture.git(&["config", "remote.origin.url", &fixture.url()]);
     fixture.git(&["config", "remote.origin.promisor", "true"]);
     fixture.git(&["config", "blame.ignoreRevsFile", "absent"]);
-    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let mut before = Vec::new();
+    let mut after = Vec::new();
     contents(&fixture.root, &mut before);
 
     let repository = fixture.open();

@@ -127,7 +127,8 @@ fn a_mirror_follows_its_source() {
 #[test]
 fn a_mirror_follows_a_shallow_source() {
     let fixture = Fixture::new();
-    let (shallow, folder) = (fixture.beside("shallow"), fixture.beside("copy"));
+    let shallow = fixture.beside("shallow");
+    let folder = fixture.beside("copy");
     let url = format!("file://{}", shallow.display());
     fixture.commit("one", &[]);
     fixture.git(&["clone", "--bare", "--depth=1", &fixture.url(), "../shallow"]);

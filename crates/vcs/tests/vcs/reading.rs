@@ -121,7 +121,9 @@ fn a_diff_is_data_and_says_where_it_is_cut() {
     assert_eq!(letters, b"MAMDAR");
     let lines = &files[0].hunks[0].lines;
     let seen: Vec<_> = lines.iter().map(|line| (line.kind, line.is_unterminated)).collect();
-    let (same, removed, added) = (LineKind::Context, LineKind::Removed, LineKind::Added);
+    let same = LineKind::Context;
+    let removed = LineKind::Removed;
+    let added = LineKind::Added;
     assert_eq!(seen, [(same, false), (removed, false), (removed, true), (added, false)]);
     assert!(files[1].is_cut && files[1].hunks[0].lines.len() == 1);
     assert!(files[2].is_binary && files[5].hunks.is_empty());

@@ -27,8 +27,8 @@ impl Cookie {
     /// A host's ports and paths share their cookies, so `distinction` keeps the names apart.
     /// `__Host-` keeps other hosts of the domain from setting it.
     fn new(purpose: &str, distinction: &str, is_secure: bool) -> Cookie {
-        let (start, hash) =
-            (if is_secure { "__Host-" } else { "" }, blake3::hash(distinction.as_bytes()));
+        let start = if is_secure { "__Host-" } else { "" };
+        let hash = blake3::hash(distinction.as_bytes());
         Cookie { name: format!("{start}srcdex-{purpose}-{}", &hash.to_hex()[..12]), is_secure }
     }
 
@@ -37,7 +37,8 @@ impl Cookie {
     }
 
     pub fn set(&self, value: &str, lifetime: Duration) -> (HeaderName, String) {
-        let (name, seconds) = (&self.name, lifetime.as_secs());
+        let name = &self.name;
+        let seconds = lifetime.as_secs();
         let secure = if self.is_secure { "; Secure" } else { "" };
         let attributes = format!("Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}");
         (header::SET_COOKIE, format!("{name}={value}; {attributes}"))

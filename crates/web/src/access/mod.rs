@@ -212,7 +212,8 @@ fn identify(
     visitor: &mut Visitor,
 ) -> Result<Option<Identity>> {
     const NO_TOKEN: &str = "the token is unknown, revoked or expired";
-    let (headers, secret) = (request.headers(), bearer(request.headers()));
+    let headers = request.headers();
+    let secret = bearer(request.headers());
     if let Some(secret) = secret.filter(|secret| secret.starts_with(tokens::PREFIX)) {
         let token = site.settings.guard.token(policy, secret).map_err(|_| faulty("tokens"))?;
         let token = token.ok_or_else(|| unauthorized(NO_TOKEN))?;

@@ -70,7 +70,8 @@ async fn begin(view: &View, params: Params) -> Result<Response> {
 }
 
 async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Response> {
-    let (oidc, state) = (settings(view)?, params.required("state")?);
+    let oidc = settings(view)?;
+    let state = params.required("state")?;
     let pending = Cookie::attempt(&oidc, state);
     let attempt = pending.value(&headers).and_then(|own| view.site.client.resume(own, state));
     let attempt = attempt.ok_or_else(|| {
@@ -84,10 +85,12 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
     if let Some(code) = params.text("error")? {
         return Err(Error::new(StatusCode::FORBIDDEN, format!("the provider refused: {code}")));
     }
-    let (code, destination) = (params.required("code")?.to_owned(), attempt.destination.clone());
+    let code = params.required("code")?.to_owned();
+    let destination = attempt.destination.clone();
     let identity =
         ask_provider(view, &oidc, move |client, oidc| client.finish(oidc, &attempt, &code)).await?;
-    let (sessions, session) = (&view.site.sessions, Cookie::session(&oidc));
+    let sessions = &view.site.sessions;
+    let session = Cookie::session(&oidc);
     if let Some(old) = session.value(&headers) {
         sessions.end(old);
     }
@@ -114,7 +117,8 @@ async fn ask_provider<T: Send + 'static>(
     oidc: &Arc<Oidc>,
     work: impl FnOnce(&Client, &Arc<Oidc>) -> srcdex_access::Result<T> + Send + 'static,
 ) -> Result<T> {
-    let (site, oidc) = (Arc::clone(&view.site), Arc::clone(oidc));
+    let site = Arc::clone(&view.site);
+    let oidc = Arc::clone(oidc);
     let slot = Arc::clone(&site.sign_ins).acquire_owned();
     let Ok(Ok(slot)) = tokio::time::timeout(site.settings.deadline, slot).await else {
         return Err(Error::unavailable("too many are signing in; try again"));

@@ -46,8 +46,8 @@ struct Completion {
     responses((status = 200, body = Completions), (status = "default", body = Error))
 )]
 pub async fn complete(view: View, params: Params) -> Result<Json<Completions>> {
-    let (mut form, field) =
-        (form_of(&params)?, Field::from_name(params.text("field")?.unwrap_or("full")));
+    let mut form = form_of(&params)?;
+    let field = Field::from_name(params.text("field")?.unwrap_or("full"));
     let text = text_of(&mut form, &field)?.clone();
     let caret = params.number("caret", 0..=text.chars().count())?;
     let offset =
@@ -101,7 +101,8 @@ struct FoundFile {
     responses((status = 200, body = FoundFiles), (status = "default", body = Error))
 )]
 pub async fn find(view: View, params: Params) -> Result<Json<FoundFiles>> {
-    let (text, limit) = (params.any_of(&["q"])?, params.number("n", 1..=MOST_FILES)?.unwrap_or(50));
+    let text = params.any_of(&["q"])?;
+    let limit = params.number("n", 1..=MOST_FILES)?.unwrap_or(50);
     view.run_search(move |index| {
         let (index, notices) = selected(index, &params)?;
         let projects = index.projects().map(|project| at_revision(project, &params));

@@ -73,7 +73,8 @@ fn pattern(params: &Params) -> Result<Pattern> {
 }
 
 fn run(index: &Index, params: &Params) -> Result<GrepResults> {
-    let (pattern, context) = (pattern(params)?, params.number("context", 0..=100)?.unwrap_or(0));
+    let pattern = pattern(params)?;
+    let context = params.number("context", 0..=100)?.unwrap_or(0);
     let limit = params.number("n", 1..=20_000)?.unwrap_or(1000);
     let mut addresses = params.all_bytes("path").map(Address::parse).collect::<Result<Vec<_>>>()?;
     if addresses.is_empty() || addresses.contains(&Address::default()) {
@@ -99,7 +100,9 @@ fn run(index: &Index, params: &Params) -> Result<GrepResults> {
         let lines = found.lines.iter().take(room).map(|line| row(found, line).into()).collect();
         batch.push(GrepFile { place: Place::from(&Address::of(found.file)), lines });
     };
-    let (mut files, mut room, mut more) = (Vec::new(), limit, false);
+    let mut files = Vec::new();
+    let mut room = limit;
+    let mut more = false;
     let report = index.grep(&pattern, options, &scope, gather, |batch| {
         for mut file in batch {
             more |= file.lines.len() > room;
@@ -116,7 +119,8 @@ fn row(found: &FileLines<'_>, line: &GrepLine) -> Row {
     let bytes = found.text(line);
     let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
     let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
-    let (mut row, mut copied) = (Row { line: line.number, ..Row::default() }, 0);
+    let mut row = Row { line: line.number, ..Row::default() };
+    let mut copied = 0;
     // Piece by piece, since replacing stray bytes moves what follows them.
     let mut copy_to = |offset: usize| {
         let offset = offset.clamp(copied, bytes.len());

@@ -101,7 +101,8 @@ impl From<LogEntry<'_>> for Commit {
     responses((status = 200, body = Log), (status = "default", body = Error))
 )]
 pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
-    let (address, start) = (address(&params)?, params.number("start", 0..=MOST)?.unwrap_or(0));
+    let address = address(&params)?;
+    let start = params.number("start", 0..=MOST)?.unwrap_or(0);
     let limit = params.number("n", 1..=1000)?.unwrap_or(50);
     view.run(move |index| {
         let query = LogQuery {
@@ -111,7 +112,8 @@ pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
             files: params.flag("files")?,
             changed: None,
         };
-        let (places, mut commits) = ([(address.project(index)?, address.path)], Vec::new());
+        let places = [(address.project(index)?, address.path)];
+        let mut commits = Vec::new();
         let mut passed = 0;
         let notices = index.log(&places, &query, start + limit + 1, |entry| {
             passed += 1;
@@ -184,7 +186,8 @@ impl From<history::Hunk> for Hunk {
             let note = is_unterminated.then(|| r"\ No newline at end of file".to_owned());
             [format!("{}{}", char::from(kind as u8), lossy(&text))].into_iter().chain(note)
         });
-        let (heading, lines) = (lossy(&heading), lines.collect());
+        let heading = lossy(&heading);
+        let lines = lines.collect();
         Hunk { old_start, old_lines, new_start, new_lines, heading, lines }
     }
 }
@@ -202,14 +205,16 @@ impl From<history::Hunk> for Hunk {
     responses((status = 200, body = Diff), (status = "default", body = Error))
 )]
 pub async fn diff(view: View, params: Params) -> Result<Json<Diff>> {
-    let (address, context) = (address(&params)?, params.number("context", 0..=1_000_000)?);
+    let address = address(&params)?;
+    let context = params.number("context", 0..=1_000_000)?;
     view.run(move |index| {
         let to = index.revision(address.project(index)?, &address.path, params.required("to")?)?;
         let from = match params.text("from")? {
             Some(name) => Some(to.resolve(name)?.id),
             None => index.commit(to)?.commit.parents.first().copied(),
         };
-        let (paths, context) = (&[&address.path[..]], context.unwrap_or(3) as u32);
+        let paths = &[&address.path[..]];
+        let context = context.unwrap_or(3) as u32;
         let diff = index.diff(to, &DiffQuery { from, paths, context, bytes: DIFF_BYTES })?;
         let files = diff.files.into_iter().map(|own| FileDiff {
             change: Change::new(&address.project, &own.change),
@@ -268,7 +273,8 @@ struct BlameLine {
     responses((status = 200, body = Blame), (status = "default", body = Error))
 )]
 pub async fn blame(view: View, params: Params) -> Result<Json<Blame>> {
-    let (first, count) = (params.number("line", 1..=MOST)?, params.number("n", 1..=MOST)?);
+    let first = params.number("line", 1..=MOST)?;
+    let count = params.number("n", 1..=MOST)?;
     let start = first.unwrap_or(1);
     let lines = first.or(count).map(|_| start..=start + count.unwrap_or(MOST) - 1);
     let address = address(&params)?;

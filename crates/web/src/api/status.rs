@@ -67,7 +67,8 @@ struct Revision {
     responses((status = 200, body = Status), (status = "default", body = Error))
 )]
 pub async fn status(view: View) -> Result<Json<Status>> {
-    let (indexing, ready) = (view.indexing(), view.index().is_ok());
+    let indexing = view.indexing();
+    let ready = view.index().is_ok();
     let all = |index: &Index| index.projects().map(project).collect();
     let failures = view.failures();
     let of_projects = crate::indexing::describe(&failures);

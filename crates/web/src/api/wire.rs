@@ -27,7 +27,8 @@ pub struct Place {
 
 impl From<&Address> for Place {
     fn from(address: &Address) -> Place {
-        let (project, path) = (address.project.clone(), lossy(&address.path));
+        let project = address.project.clone();
+        let path = lossy(&address.path);
         Place { project, path, address: address.encoded() }
     }
 }
@@ -89,7 +90,8 @@ pub fn lossy(bytes: &[u8]) -> String {
 
 /// Ascending ranges of bytes, in characters.
 pub fn ranges(text: &[u8], marks: &[Range<usize>]) -> Vec<[usize; 2]> {
-    let (mut passed, mut count) = (0, 0);
+    let mut passed = 0;
+    let mut count = 0;
     let mut place = |offset: usize| {
         let offset = offset.clamp(passed, text.len());
         count += text[std::mem::replace(&mut passed, offset)..offset].chars().count();

@@ -75,7 +75,8 @@ pub struct Definition {
 pub async fn definitions(view: View, params: Params) -> Result<Json<Vec<Definition>>> {
     let address = address(&params)?;
     view.run(move |index| {
-        let (mut definitions, mut function) = (Vec::new(), None);
+        let mut definitions = Vec::new();
+        let mut function = None;
         for site in index.definition_sites(address.file(index)?.id)? {
             let Symbol { name, kind, line, container, mut signature, .. } = site.symbol;
             let mut text = site.text.split_whitespace().collect::<Vec<_>>().join(" ");

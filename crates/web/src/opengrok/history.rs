@@ -51,7 +51,8 @@ impl From<LogEntry<'_>> for Entry {
 }
 
 pub async fn history(view: View, params: Params) -> Result<Response> {
-    let (address, files) = (address(&params)?, params.flag("withFiles")?);
+    let address = address(&params)?;
+    let files = params.flag("withFiles")?;
     let start = params.number("start", 0..=MOST)?.unwrap_or(0);
     let count = params.number("max", 0..=MOST)?.unwrap_or(1000);
     view.run(move |index| {
@@ -88,7 +89,8 @@ pub async fn annotation(view: View, params: Params) -> Result<Json<Vec<Annotatio
         let blame = index.blame(address.project(index)?, &address.path, &query)?;
         let count = blame.commits.len();
         let describe = |(place, BlameOrigin { id, author, summary, .. }): (usize, &BlameOrigin)| {
-            let (revision, user) = (id.short(), with_address(author));
+            let revision = id.short();
+            let user = with_address(author);
             let date = Timestamp::from_second(author.time).unwrap_or_default();
             let date = date.strftime("%a %b %d %H:%M:%S UTC %Y");
             Annotation {

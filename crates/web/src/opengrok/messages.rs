@@ -47,7 +47,8 @@ pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
                 LEVELS.join(", ")
             ))
         })?;
-    let (created, duration) = (Timestamp::now(), duration.as_deref().unwrap_or("PT10M"));
+    let created = Timestamp::now();
+    let duration = duration.as_deref().unwrap_or("PT10M");
     let span = duration.parse::<Span>();
     let expires = span.and_then(|span| {
         created.checked_add(span.to_duration(SpanRelativeTo::days_are_24_hours())?)

@@ -85,7 +85,8 @@ fn hits(mut file: FileHit, only_definitions: bool, most: Option<usize>) -> Vec<H
     if only_definitions && file.rows.iter().any(|row| row.tag.is_some()) {
         file.rows.retain(|row| row.tag.is_some());
     }
-    let (mut hits, mut room) = (Vec::new(), most.unwrap_or(usize::MAX));
+    let mut hits = Vec::new();
+    let mut room = most.unwrap_or(usize::MAX);
     for row in &file.rows {
         let marks = &row.marks[..row.marks.len().min(room)];
         if marks.is_empty() {
@@ -107,7 +108,8 @@ fn hits(mut file: FileHit, only_definitions: bool, most: Option<usize>) -> Vec<H
 }
 
 fn marked(text: &str, marks: &[Range<usize>]) -> String {
-    let (mut html, mut copied) = (String::new(), 0);
+    let mut html = String::new();
+    let mut copied = 0;
     for mark in marks {
         html.extend([
             &escaped(&text[copied..mark.start]),

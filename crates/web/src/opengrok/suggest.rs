@@ -33,7 +33,8 @@ struct Suggestion {
 }
 
 pub async fn suggest(view: View, params: Params) -> Result<Json<Suggestions>> {
-    let (started, mut form) = (Instant::now(), form_of(&params)?);
+    let started = Instant::now();
+    let mut form = form_of(&params)?;
     let field = Field::from_name(params.required("field")?);
     if field == Field::Type {
         return Err(Error::bad_request(

@@ -22,7 +22,8 @@ pub async fn version() -> &'static str {
 
 /// What OpenGrok's settings would be. They name the server's folders, so only an admin reads them.
 fn settings(view: &View) -> Result<[(&'static str, Value); 6]> {
-    let (index, page) = (view.index()?, SearchRequest::default());
+    let index = view.index()?;
+    let page = SearchRequest::default();
     let parents: Vec<_> = index.projects().map(|project| project.root().parent()).collect();
     let root = parents.first().filter(|first| parents.iter().all(|own| own == *first));
     Ok([

@@ -37,8 +37,9 @@ impl Gutter {
             BlameQuery { revision: place.revision.as_deref().filter(|_| !is_indexed), lines };
         let blame = index.blame(project, &place.address.path, &query)?;
         let cells = blame.commits.iter().enumerate().map(|(rank, commit)| {
-            let (id, author, when) =
-                (commit.id.short(), &commit.author, Moment::of(&commit.author));
+            let id = commit.id.short();
+            let author = &commit.author;
+            let when = Moment::of(&commit.author);
             let title = format!(
                 "changeset: {id}\nsummary: {}\nuser: {} <{}>\ndate: {when}",
                 commit.summary, author.name, author.email

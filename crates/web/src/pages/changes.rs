@@ -126,7 +126,8 @@ impl Shown<'_> {
     fn push_coloured(&self, out: &mut Markup, part: Range<usize>) {
         let mut done = part.start;
         for (range, class) in &self.colours {
-            let (start, end) = (range.start.max(done), range.end.min(part.end));
+            let start = range.start.max(done);
+            let end = range.end.min(part.end);
             if start < end {
                 out.text(&self.text[done..start]).raw("<span class=\"").raw(class).raw("\">");
                 out.text(&self.text[start..end]).raw("</span>");
@@ -192,8 +193,10 @@ fn mark_words(old: &mut Shown<'_>, new: &mut Shown<'_>) {
     if old.text.len().max(new.text.len()) > COMPARED_BYTES {
         return;
     }
-    let (old_words, new_words) = (words(&old.text), words(&new.text));
-    let (mut marks, mut kept) = ([Vec::new(), Vec::new()], 0);
+    let old_words = words(&old.text);
+    let new_words = words(&new.text);
+    let mut marks = [Vec::new(), Vec::new()];
+    let mut kept = 0;
     let mut offsets = [0, 0];
     for operation in capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
         let (tag, old_range, new_range) = operation.as_tag_tuple();
@@ -230,7 +233,8 @@ fn words(mut text: &str) -> Vec<&str> {
 
 /// A unified diff, which `patch -p1` reads.
 pub fn patch(file: &FileDiff) -> Vec<u8> {
-    let (mut out, new) = (Vec::new(), &file.change.path[..]);
+    let mut out = Vec::new();
+    let new = &file.change.path[..];
     let old = file.change.from.as_deref().unwrap_or(new);
     for (sign, side, path, kind) in
         [("--- ", "a/", old, file.old_kind), ("+++ ", "b/", new, file.new_kind)]

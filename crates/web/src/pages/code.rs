@@ -72,7 +72,8 @@ impl<'a> Painter<'a> {
             }
             start
         });
-        let (mut search, mut scope) = (Markup::default(), Markup::default());
+        let mut search = Markup::default();
+        let mut scope = Markup::default();
         let scope_params = Params::default().and("project", project.name()).and("rev", revision);
         search.raw(" href=\"").text(&place.base).raw("/s?");
         scope.raw("&amp;").text(&scope_params.to_string()).raw("\"");
@@ -98,7 +99,8 @@ impl<'a> Painter<'a> {
         self.out =
             Markup::with_capacity(view.text.len() + 72 * view.tokens.len() + 64 * view.lines.len());
         for lines in view.lines.chunks(BLOCK_LINES) {
-            let (first, last) = (lines[0].number, lines[lines.len() - 1].number);
+            let first = lines[0].number;
+            let last = lines[lines.len() - 1].number;
             let scopes = view.scopes.iter().filter(|own| own.line <= last && first <= own.end_line);
             let scopes: Vec<_> = scopes.map(|own| (own.line, own.end_line, &own.name)).collect();
             let out = self.out.raw("<div class=\"block").raw(if lines.len() == BLOCK_LINES {
@@ -233,7 +235,8 @@ impl<'a> Painter<'a> {
 
     /// Writes from `done` to the end of a link in the line at `start`, and returns that end.
     fn mention(&mut self, view: &FileView, (start, done): (usize, usize), link: &Mention) -> usize {
-        let (from, to) = (start + link.range.start, start + link.range.end);
+        let from = start + link.range.start;
+        let to = start + link.range.end;
         link.push(self.out.bytes(&view.text[done..from]), &view.text[from..to].to_str_lossy());
         to
     }

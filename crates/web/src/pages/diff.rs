@@ -93,7 +93,8 @@ pub fn side(place: &Place) -> String {
 
 /// Reads `/project/path@REVISION`, or a revision alone.
 fn side_named(ask: &Ask, key: &str) -> Result<Place> {
-    let (text, own) = (ask.params.bytes(key).ok_or_else(|| missing(key))?, ask.place()?);
+    let text = ask.params.bytes(key).ok_or_else(|| missing(key))?;
+    let own = ask.place()?;
     let of_own_path =
         text.strip_prefix(&own.address.bytes()[..]).and_then(|rest| rest.strip_prefix(b"@"));
     let (address, revision) = match (of_own_path, text.rsplit_once_str("@")) {
@@ -114,8 +115,8 @@ fn side_named(ask: &Ask, key: &str) -> Result<Place> {
 }
 
 pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let (project, sides) =
-        (ask.address.project(index)?, vec![side_named(ask, "r1")?, side_named(ask, "r2")?]);
+    let project = ask.address.project(index)?;
+    let sides = vec![side_named(ask, "r1")?, side_named(ask, "r2")?];
     let name = |side: &Place| side.revision.clone().unwrap_or_default();
     let to = index.revision(project, &sides[1].address.path, &name(&sides[1]))?;
     let comparison = Comparison {
@@ -130,7 +131,8 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
 
 /// The path chooses the repository, and the file that the page points to.
 pub fn commit(ask: &Ask, index: &Index) -> Result<Response> {
-    let (project, place) = (ask.address.project(index)?, ask.place()?);
+    let project = ask.address.project(index)?;
+    let place = ask.place()?;
     let to = index.revision(project, &place.address.path, ask.params.required("r")?)?;
     let entry = index.commit(to)?;
     let from = entry.commit.parents.first().copied();
@@ -153,7 +155,8 @@ fn show(
     commit: Option<Described<'_>>,
     sides: Vec<Place>,
 ) -> Result<Response> {
-    let (params, &Comparison { from, to, .. }) = (&ask.params, comparison);
+    let params = &ask.params;
+    let &Comparison { from, to, .. } = comparison;
     let key = params.text("format")?.unwrap_or("s");
     let format = FORMATS.iter().find(|own| own.0 == key).map(|own| own.1);
     let format = format.ok_or_else(|| {
@@ -216,7 +219,8 @@ impl Changed {
         (file, views): (&FileDiff, &Views),
         (key, format): (&str, Format),
     ) -> Changed {
-        let (path, old_path) = (&file.change.path, file.change.from.as_ref());
+        let path = &file.change.path;
+        let old_path = file.change.from.as_ref();
         let new = asked.at(path).in_commit(to);
         let old = from.map(|from| asked.at(old_path.unwrap_or(path)).in_commit(from));
         let whole = old.as_ref().map_or(new.link("xref"), |old| {

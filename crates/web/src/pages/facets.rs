@@ -82,7 +82,8 @@ pub fn chips(ask: &Ask, params: &Params, has_choice_of_projects: bool) -> Result
             "folder" => params.bytes(key).unwrap_or_default().to_str_lossy().into_owned(),
             _ => params.all(key)?.join(", "),
         };
-        let (label, href) = (format!("{title}: {value}"), ask.link(&params.without(key)));
+        let label = format!("{title}: {value}");
+        let href = ask.link(&params.without(key));
         chips.extend((!value.is_empty()).then_some(Link { label, href, is_current: false }));
     }
     Ok(chips)

@@ -48,7 +48,8 @@ pub fn rss(ask: &Ask, index: &Index) -> Result<Response> {
         let address = Address::parse(also.as_bytes())?;
         places.push((address.project(index)?, address.path));
     }
-    let (origin, mut items) = (origin(&ask.headers)?, Vec::<Item>::new());
+    let origin = origin(&ask.headers)?;
+    let mut items = Vec::<Item>::new();
     let query = LogQuery { revision: ask.params.text("r")?, files: true, ..LogQuery::default() };
     index.log(&places, &query, COMMITS, |entry| {
         let item = item(ask, &origin, &entry);
@@ -86,7 +87,8 @@ fn item(
 }
 
 pub fn open_search(ask: &Ask) -> Result<Response> {
-    let (origin, projects) = (origin(&ask.headers)?, ask.params.all("project")?);
+    let origin = origin(&ask.headers)?;
+    let projects = ask.params.all("project")?;
     let params =
         projects.iter().fold(Params::default(), |params, name| params.and("project", name));
     let separator = if projects.is_empty() { "" } else { "&" };

@@ -101,7 +101,9 @@ impl<'a> Source<'a> {
 }
 
 pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Result<Response> {
-    let (params, version, path) = (&ask.params, source.version(), &place.address.path);
+    let params = &ask.params;
+    let version = source.version();
+    let path = &place.address.path;
     if params.flag("permalink")? {
         return permalink(index, &place, &source);
     }
@@ -117,9 +119,11 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
     let at = place.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default();
     let title = format!("{}{at} - cross reference for {}", place.name(), place.address);
     let frame = Frame::within(&ask.view, title, version, &place.parent()).with_staleness(&ask.view);
-    let (project, is_blamed) = (version.project(), params.flag("a")?);
-    let (mut facts, mut notices, mut pages) =
-        (vec![Size(size).to_string()], Vec::new(), Vec::new());
+    let project = version.project();
+    let is_blamed = params.flag("a")?;
+    let mut facts = vec![Size(size).to_string()];
+    let mut notices = Vec::new();
+    let mut pages = Vec::new();
     let mut text = None;
     if let Some(view) = &view {
         let gutter = is_blamed.then(|| Gutter::new(index, version, &place, view)).transpose()?;
@@ -215,8 +219,8 @@ fn line_named(index: &Index, source: &Source<'_>, anchor: &str) -> Result<Option
 
 /// For a reader without scripts.
 fn part_links(ask: &Ask, window: &Window, line_count: usize) -> Vec<Link> {
-    let (start, params) =
-        (window.lines.start.min(line_count + 1), ask.params.without("fi").without("h"));
+    let start = window.lines.start.min(line_count + 1);
+    let params = ask.params.without("fi").without("h");
     let link = |label: &str, from: usize| Link {
         label: label.into(),
         href: ask.link(&params.with("from", from.to_string())),
@@ -230,7 +234,8 @@ fn part_links(ask: &Ask, window: &Window, line_count: usize) -> Vec<Link> {
 
 /// Leads to the file in a commit, but only if that has the very lines that were shown.
 fn permalink(index: &Index, place: &Place, source: &Source<'_>) -> Result<Response> {
-    let (version, path) = (source.version(), &place.address.path);
+    let version = source.version();
+    let path = &place.address.path;
     let refusal = |why| {
         Error::new(
             StatusCode::CONFLICT,

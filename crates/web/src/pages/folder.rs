@@ -50,7 +50,8 @@ struct Entry {
 
 impl Entry {
     fn indexed(name: &[u8], is_folder: bool, facts: FileFacts) -> Entry {
-        let (size, lines) = (Some(Size(facts.bytes)), facts.lines.map(Count));
+        let size = Some(Size(facts.bytes));
+        let lines = facts.lines.map(Count);
         Entry {
             name: name.to_vec(),
             is_folder,
@@ -101,7 +102,8 @@ pub fn projects(ask: &Ask, index: &Index) -> Result<Response> {
 }
 
 pub fn page(ask: &Ask, index: &Index, place: Place, version: Version<'_>) -> Result<Response> {
-    let (path, project) = (&place.address.path, version.project());
+    let path = &place.address.path;
+    let project = version.project();
     let has_history = has_history(index, project, path)?;
     let entries = match version {
         Version::Indexed(project) => indexed_entries(index, project, path, has_history)?,
@@ -146,7 +148,8 @@ fn indexed_entries(
 fn past_entries(index: &Index, revision: Revision<'_>, place: &Place) -> Result<Vec<Entry>> {
     let mut entries = index.entries_at(revision, &place.address.path)?;
     if entries.is_empty() {
-        let (address, commit) = (&place.address, revision.id.short());
+        let address = &place.address;
+        let commit = revision.id.short();
         return Err(Error::not_found(format!("there is no folder {address} in commit {commit}")));
     }
     entries.sort_by_cached_key(|own| (!own.is_folder, own.name.to_ascii_lowercase()));

@@ -51,21 +51,25 @@ struct Listed<'a> {
 }
 
 pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let (place, params) = (ask.place()?, &ask.params);
-    let (project, path) = (place.address.project(index)?, &place.address.path);
+    let place = ask.place()?;
+    let params = &ask.params;
+    let project = place.address.project(index)?;
+    let path = &place.address.path;
     if params.text("part")? == Some("revisions") {
         return revisions(index, project, &place);
     }
     let start = params.number("start", 0..=MOST)?.unwrap_or(0);
     let size = params.number("n", 1..=LONGEST_PAGE)?.unwrap_or(PAGE);
-    let (grep, author, changed) =
-        (params.text("grep")?, params.text("author")?, params.text("changed")?);
+    let grep = params.text("grep")?;
+    let author = params.text("author")?;
+    let changed = params.text("changed")?;
     let revision = place.revision.as_deref();
     let query =
         LogQuery { revision, grep, author, changed: changed.map(str::as_bytes), files: false };
 
     // Counting all commits may take git minutes, so only one more than the page is asked for.
-    let (mut entries, mut seen) = (Vec::new(), 0);
+    let mut entries = Vec::new();
+    let mut seen = 0;
     let notices = index.log(&[(project, path.clone())], &query, start + size + 1, |entry| {
         entries.extend((start..start + size).contains(&seen).then_some(entry));
         seen += 1;
@@ -82,8 +86,8 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         let inner = Some(entry.repository).filter(|own| own.len() > path.len());
         let own = entry.path.as_deref().or(inner).unwrap_or(path);
         let place = place.at(own).in_commit(entry.commit.id);
-        let (message, when) =
-            (Message::of(&entry.commit, &linker), Moment::of(&entry.commit.author));
+        let message = Message::of(&entry.commit, &linker);
+        let when = Moment::of(&entry.commit.author);
         Listed { side: side(&place), place, message, when, entry }
     });
     let commits: Vec<_> = listed.collect();

@@ -42,7 +42,8 @@ impl<'a> Mentions<'a> {
 
     /// The web addresses and the paths of indexed files, in order.
     pub fn find(&mut self, text: &str) -> Result<Vec<Mention>> {
-        let (mut found, mut done) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut done = 0;
         for url in urls(text).map(Some).chain([None]) {
             let end = url.as_ref().map_or(text.len(), |url| url.range.start);
             for range in paths(&text[done..end]).map(|own| done + own.start..done + own.end) {

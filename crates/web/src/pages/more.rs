@@ -31,7 +31,8 @@ struct MorePage {
 }
 
 pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let (place, form) = (ask.place()?, form_of(&ask.params)?);
+    let place = ask.place()?;
+    let form = form_of(&ask.params)?;
     let version = Version::of(index, &place)?;
     let Version::Indexed(project) = version else {
         return Err(Error::not_found("that revision is not indexed, so it cannot be searched"));

@@ -12,7 +12,8 @@ pub fn links(ask: &Ask, params: &Params, (start, size): (usize, usize), total: u
     if start == 0 && total <= size {
         return Vec::new();
     }
-    let (current, last) = (start / size, total.saturating_sub(1) / size);
+    let current = start / size;
+    let last = total.saturating_sub(1) / size;
     let link = |label: String, start: usize, is_current| {
         let start = if start == 0 { String::new() } else { start.to_string() };
         Link { label, href: ask.link(&params.with("start", start)), is_current }

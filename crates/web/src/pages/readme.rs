@@ -50,7 +50,8 @@ pub fn all<'n>(
             }
         };
         let Some(view) = view.filter(|view| view.reading.container.is_none()) else { continue };
-        let (name, mut content) = (name.to_ascii_lowercase(), Markup::default());
+        let name = name.to_ascii_lowercase();
+        let mut content = Markup::default();
         if name.ends_with(b".md") || name.ends_with(b".markdown") {
             content = sanitised(&html_of(&view.text.to_str_lossy()), folder.clone());
         } else {
@@ -78,7 +79,8 @@ fn html_of(markdown: &str) -> String {
         _ => true,
     });
     let mut events: Vec<_> = events.collect();
-    let (mut heading, mut title) = (0, String::new());
+    let mut heading = 0;
+    let mut title = String::new();
     for position in 0..events.len() {
         match &events[position] {
             Event::Start(Tag::Heading { .. }) => (heading, title) = (position, String::new()),

@@ -204,7 +204,8 @@ impl Outcome {
             link(&format!("By {name}"), params.with("sort", key), sort == request.sort)
         };
         let suggestions = results.suggestions.iter();
-        let (start, total) = (request.start, results.total);
+        let start = request.start;
+        let total = results.total;
         let here = params.with("start", if start == 0 { String::new() } else { start.to_string() });
         Ok(Outcome {
             query: results.query.to_string(),

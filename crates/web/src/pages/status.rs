@@ -59,7 +59,8 @@ impl Table {
 }
 
 pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let (status, indexing) = (index.status()?, ask.view.indexing());
+    let status = index.status()?;
+    let indexing = ask.view.indexing();
     let notices = [
         indexing.running.map(|own| ("info", format!("An update is under way. {}", describe(own)))),
         indexing.health.stalled.map(|error| ("error", format!("The last update failed: {error}"))),

@@ -33,7 +33,9 @@ fn push_folder(
     way: Option<&[u8]>,
 ) -> Result<()> {
     let entries = project.entries(&folder.address.path)?.unwrap_or_default();
-    let (file_icon, folder_icon, mut left_out) = (icon("file"), icon("folder"), 0);
+    let file_icon = icon("file");
+    let folder_icon = icon("folder");
+    let mut left_out = 0;
     out.raw("<ul>");
     for (position, entry) in entries.iter().enumerate() {
         let after = |name: &[u8]| match way?.strip_prefix(name)? {

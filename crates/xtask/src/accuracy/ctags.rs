@@ -95,7 +95,8 @@ fn command() -> Command {
 fn parse(language: Language, line: &str) -> Option<(&str, Tag)> {
     let mut fields = line.splitn(5, '\t');
     let [line, kind, type_name, path, name] = std::array::from_fn(|_| fields.next());
-    let (kind, name) = (kind?, name?);
+    let kind = kind?;
+    let name = name?;
     if ANONYMOUS.iter().any(|start| name.starts_with(start)) || kind == "externvar" {
         return None;
     }

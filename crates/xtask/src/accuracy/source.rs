@@ -77,13 +77,15 @@ impl Source {
 
     /// What `defs:` finds in `analysis`. Lines end at LF alone, as they do for ctags.
     pub fn tags(&self, analysis: &Analysis) -> Vec<Tag> {
-        let (mut line, mut counted) = (1, 0);
+        let mut line = 1;
+        let mut counted = 0;
         let definitions = analysis.definitions.iter().filter(|one| !one.kind.is_declaration());
         let tags = definitions.map(|definition| {
             let start = definition.span.start as usize;
             line += self.text[counted..start].iter().filter(|byte| **byte == b'\n').count();
             counted = start;
-            let (name, kind) = (definition.name(&self.text), definition.kind.name());
+            let name = definition.name(&self.text);
+            let kind = definition.kind.name();
             Tag::new(line, &String::from_utf8_lossy(name), kind, Group::of(self.language, kind))
         });
         tags.collect()

@@ -56,7 +56,8 @@ impl Sampler {
             let line = source.lines().nth(tag.line.saturating_sub(1)).unwrap_or_default();
             let line: String =
                 String::from_utf8_lossy(line).trim().chars().take(QUOTED_CHARS).collect();
-            let (path, name) = (source.path.display(), code(&tag.name));
+            let path = source.path.display();
+            let name = code(&tag.name);
             to.sample.resize(to.count.min(self.size), String::new());
             to.sample[slot] = format!("{path}:{} {} {name}: {}", tag.line, tag.kind, code(&line));
         }
@@ -90,7 +91,8 @@ impl Tally {
     }
 
     pub fn add_tags(&mut self, source: &Source, theirs: &[Tag], ours: &[Tag]) {
-        let (their_places, our_places) = (places(theirs), places(ours));
+        let their_places = places(theirs);
+        let our_places = places(ours);
         let our_groups: HashSet<_> = ours.iter().map(|tag| (place(tag), tag.group)).collect();
         for (group, tag) in distinct(theirs) {
             let row = self.groups.entry((source.language.name(), group)).or_default();
@@ -136,7 +138,8 @@ impl Tally {
             print_header(&["Definitions", "Ctags", "We find", "In the same group", "Only ours"]);
         }
         for (title, row) in &by_group {
-            let (alike, extra) = (row.share(row.alike), row.extra.count.to_string());
+            let alike = row.share(row.alike);
+            let extra = row.extra.count.to_string();
             print_row(&[title.clone(), row.expected.to_string(), row.found(), alike, extra]);
         }
         if !self.introductions.is_empty() {

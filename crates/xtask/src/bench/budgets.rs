@@ -41,7 +41,8 @@ pub fn report_contention(tools: &Tools, name: &str, runs: Runs) -> Result<()> {
 
     let is_over = AtomicBool::new(false);
     let scan = || {
-        let (client, mut seconds) = (client(), Vec::new());
+        let client = client();
+        let mut seconds = Vec::new();
         while !is_over.load(Relaxed) {
             seconds.push(time_request(&server, &client, &call("search", SCAN_QUERY))?);
         }

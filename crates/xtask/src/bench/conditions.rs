@@ -45,7 +45,8 @@ impl Baseline<'_> {
         usual: impl Fn(&Q) -> Result<f64>,
         other: impl Fn(&Q) -> Result<f64>,
     ) -> Result<()> {
-        let (mut times, mut ratios) = (Vec::new(), Vec::new());
+        let mut times = Vec::new();
+        let mut ratios = Vec::new();
         for query in queries {
             let pairs = (0..self.runs).map(|_| Ok((usual(query)?, other(query)?)));
             let (usual, other): (Vec<f64>, Vec<f64>) = pairs.collect::<Result<_>>()?;
@@ -53,7 +54,8 @@ impl Baseline<'_> {
             ratios.push(median(&other) / median(&usual));
         }
         if !queries.is_empty() {
-            let (time, mean) = (duration(geometric_mean(&times)), ratio(geometric_mean(&ratios)));
+            let time = duration(geometric_mean(&times));
+            let mean = ratio(geometric_mean(&ratios));
             println!(
                 "- {kind}: {time} as a geometric mean, {mean} the time; at worst {}",
                 ratio(largest(&ratios))
@@ -159,7 +161,8 @@ impl Baseline<'_> {
                 find.push(seconds(updated.find())?);
             }
         }
-        let (slowest, edited) = (largest(&edited), median(&edited));
+        let slowest = largest(&edited);
+        let edited = median(&edited);
         println!(
             "After one edited file, `srcdex index` takes {}: {} its time with nothing changed, and {} a `find`. The slowest took {}.",
             duration(edited),
@@ -186,7 +189,8 @@ impl Baseline<'_> {
             let suffix = format!("\n// copy number {number}\n");
             copy_tree(&self.tools.tree, &copies.join(number.to_string()), &suffix)?;
         }
-        let (tools, size) = (self.tools.on(&copies, "other-index"), files::size(&copies)?);
+        let tools = self.tools.on(&copies, "other-index");
+        let size = files::size(&copies)?;
         println!(
             "\n## {count} distinct copies\n\n{} files, {}.",
             size.files,

@@ -46,7 +46,8 @@ pub fn bytes_from_disk() -> u64 {
 /// Reads every file at or under `root`, until next to nothing comes from the disk.
 pub fn warm(root: &Path) -> Result<()> {
     for _ in 0..MOST_WARMING_PASSES {
-        let (before, mut bytes) = (bytes_from_disk(), 0);
+        let before = bytes_from_disk();
+        let mut bytes = 0;
         each_file(root, |path| {
             io::copy(&mut File::open(path)?, &mut io::sink()).map(|read| bytes += read)
         })?;

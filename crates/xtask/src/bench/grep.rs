@@ -44,7 +44,8 @@ struct Score {
 
 impl Score {
     fn new(trial: &Trial, root: &[u8], ripgrep: &Trial, expected: &Hits<'_>) -> Score {
-        let (seconds, found) = (median(&trial.seconds), trial.hits(root));
+        let seconds = median(&trial.seconds);
+        let found = trial.hits(root);
         Score {
             seconds,
             speedup: median(&ripgrep.seconds) / seconds,
@@ -76,12 +77,15 @@ pub fn report(tools: &Tools, queries: &[GrepQuery], runs: Runs) -> Result<bool> 
     print_header(&titles);
     // csearch prints absolute paths.
     let root = tools.tree.join("").into_os_string().into_encoded_bytes();
-    let (mut ripgrep_scores, mut srcdex_scores, mut csearch_scores) = (vec![], vec![], vec![]);
+    let mut ripgrep_scores = vec![];
+    let mut srcdex_scores = vec![];
+    let mut csearch_scores = vec![];
     for query in queries {
         let (srcdex, ripgrep, csearch) = run_in_turn(tools, query, runs)?;
         let expected = ripgrep.hits(b"");
         let score = |trial: &Trial, root: &[u8]| Score::new(trial, root, &ripgrep, &expected);
-        let (baseline, srcdex) = (score(&ripgrep, b""), score(&srcdex, b""));
+        let baseline = score(&ripgrep, b"");
+        let srcdex = score(&srcdex, b"");
         let csearch = csearch.map(|trial| score(&trial, &root));
 
         let mut row = vec![

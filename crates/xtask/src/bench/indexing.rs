@@ -73,12 +73,14 @@ pub fn report_build(tools: &Tools, source_bytes: u64) -> Result<Build> {
 }
 
 pub fn report_update(tools: &Tools, runs: usize) -> Result<()> {
-    let (mut srcdex, mut find) = (Vec::new(), Vec::new());
+    let mut srcdex = Vec::new();
+    let mut find = Vec::new();
     for _ in 0..runs {
         srcdex.push(measure(&mut tools.srcdex_index(), &[0])?.wall_seconds);
         find.push(measure(&mut tools.find(), &[0])?.wall_seconds);
     }
-    let (srcdex, find) = (median(&srcdex), median(&find));
+    let srcdex = median(&srcdex);
+    let find = median(&find);
     println!(
         "\nWith nothing changed, `srcdex index` takes {}: {} a `find` that stats every file ({}).",
         duration(srcdex),

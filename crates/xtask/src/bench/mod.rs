@@ -131,7 +131,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let load = Duration::from_secs(options.web_seconds);
     let serves = !options.web || web::report(&tools, &searches, runs, load)?;
     if let Some(build) = build {
-        let (tools, greps, searches, runs) = (&tools, &greps, &searches, runs.srcdex);
+        let tools = &tools;
+        let greps = &greps;
+        let searches = &searches;
+        let runs = runs.srcdex;
         let baseline = Baseline { tools, build, source_bytes: source.bytes, greps, searches, runs };
         options.one_thread.then(|| baseline.report_one_thread()).transpose()?;
         options.cold.then(|| baseline.report_cold()).transpose()?;

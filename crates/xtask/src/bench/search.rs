@@ -34,7 +34,8 @@ pub fn report(tools: &Tools, queries: &[String], runs: Runs) -> Result<()> {
 
 /// The median wall time, and the number of lines printed.
 pub fn time(mut command: Command, runs: usize) -> Result<(f64, usize)> {
-    let (mut seconds, mut lines) = (Vec::new(), 0);
+    let mut seconds = Vec::new();
+    let mut lines = 0;
     for _ in 0..runs {
         let run = measure(&mut command, SEARCHED)?;
         seconds.push(run.wall_seconds);

@@ -32,19 +32,22 @@ pub fn report(tools: &Tools, searches: &[String], runs: Runs, load: Duration) ->
     let results = searches
         .iter()
         .map(|own| (own.clone(), format!("/search?full={}", escaped(own.as_bytes()))));
-    let (results, files) = (results.collect::<Vec<Page>>(), file_pages(tools, &server)?);
+    let results = results.collect::<Vec<Page>>();
+    let files = file_pages(tools, &server)?;
     warm(&tools.srcdex_index)?;
 
     println!(
         "\n## Web\n\nTo the last byte, compressed. One ripgrep scan takes {}.",
         duration(scan)
     );
-    let (client, share) = (client(), |seconds: f64| format!("1/{}", figure(scan / seconds)));
+    let client = client();
+    let share = |seconds: f64| format!("1/{}", figure(scan / seconds));
     for (title, pages) in [("Results page", &results), ("File page", &files)] {
         print_header(&[title, "Bytes", "srcdex", "Of a scan"]);
         let mut medians = Vec::new();
         for (label, path) in pages {
-            let (mut times, mut bytes) = (Vec::new(), 0);
+            let mut times = Vec::new();
+            let mut bytes = 0;
             for _ in 0..runs.srcdex {
                 let started = Instant::now();
                 bytes = server.get(&client, path, true)?.len();
@@ -69,7 +72,8 @@ fn file_pages(tools: &Tools, server: &Server) -> Result<Vec<Page>> {
         projects.first().filter(|_| projects.len() == 1).and_then(|own| own["name"].as_str());
     let mut files = Vec::new();
     each_file(&tools.tree, |path| {
-        let (bytes, inner) = (std::fs::read(path)?, path.strip_prefix(&tools.tree).unwrap_or(path));
+        let bytes = std::fs::read(path)?;
+        let inner = path.strip_prefix(&tools.tree).unwrap_or(path);
         if !bytes.contains(&0)
             && !inner.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
         {
@@ -96,8 +100,9 @@ fn file_pages(tools: &Tools, server: &Server) -> Result<Vec<Page>> {
 fn report_load(tools: &Tools, server: &Server, pages: &[Page], time: Duration) -> Result<bool> {
     let started = Instant::now();
     let browse = |seed: usize| {
-        let (client, mut random, mut outcomes) =
-            (client(), fastrand::Rng::with_seed(seed as u64), Vec::new());
+        let client = client();
+        let mut random = fastrand::Rng::with_seed(seed as u64);
+        let mut outcomes = Vec::new();
         while started.elapsed() < time {
             let asked = Instant::now();
             let outcome = server.get(&client, &pages[random.usize(..pages.len())].1, true);

@@ -25,24 +25,28 @@ pub struct Tally {
 /// Kills `count` runs that start from `stage`, some of them one after the other. It fails at the
 /// first fault.
 pub fn kill_often(rig: &Rig, stage: Stage, count: usize, seed: u64) -> Result<Tally> {
-    let (mut random, mut tally) = (fastrand::Rng::with_seed(seed), Tally::default());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut tally = Tally::default();
     let mut spans = [Duration::ZERO; SETTINGS.len()];
     for (options, span) in SETTINGS.iter().zip(&mut spans) {
         rig.reset(stage)?;
-        let (mut indexer, started) = (start(rig, stage, options)?, Instant::now());
+        let mut indexer = start(rig, stage, options)?;
+        let started = Instant::now();
         ensure!(indexer.wait()?.success(), "the indexer fails by itself");
         *span = started.elapsed();
     }
     while tally.before + tally.after < count {
         rig.reset(stage)?;
         let setting = random.usize(..SETTINGS.len());
-        let (options, span) = (SETTINGS[setting], &mut spans[setting]);
+        let options = SETTINGS[setting];
+        let span = &mut spans[setting];
         let mut story = format!("{stage:?} with {options:?} and seed {seed}");
         for turn in 0..if random.u8(..4) == 0 { 2 } else { 1 } {
             if tally.before + tally.after == count {
                 break;
             }
-            let (mut indexer, delay) = (start(rig, stage, options)?, span.mul_f64(random.f64()));
+            let mut indexer = start(rig, stage, options)?;
+            let delay = span.mul_f64(random.f64());
             sleep(delay);
             indexer.kill()?;
             if let Some(code) = indexer.wait()?.code() {

@@ -180,7 +180,8 @@ impl Rig {
         );
         let temporary = names_in(&self.scratch.path().join("temporary"))?;
         ensure!(temporary.is_empty(), "temporary files are left: {temporary:?}");
-        let (size, padded) = (size_of(&self.index())?, size_of(&self.saved(Stage::Merge))?);
+        let size = size_of(&self.index())?;
+        let padded = size_of(&self.saved(Stage::Merge))?;
         ensure!(size < padded * 4 / 5, "the space of removed files was not given back");
         Ok(said.errors.contains("resumed"))
     }

@@ -16,8 +16,10 @@ const BUSY_FILES: usize = FILES / 2;
 pub const GUESTS: usize = 20;
 
 pub fn keep_editing(soak: &Soak, seed: u64) {
-    let (asker, mut random) = (Asker::new(soak), Rng::with_seed(seed));
-    let (mut guests, mut commits) = ([false; GUESTS], 0);
+    let asker = Asker::new(soak);
+    let mut random = Rng::with_seed(seed);
+    let mut guests = [false; GUESTS];
+    let mut commits = 0;
     soak.repeat(|| {
         match random.u8(..40) {
             0 => edit(soak, &asker, 100, &mut random)?,
@@ -31,7 +33,8 @@ pub fn keep_editing(soak: &Soak, seed: u64) {
             }
             4..10 => {
                 let guest = random.usize(..GUESTS);
-                let (file, is_here) = (FILES + guest, &mut guests[guest]);
+                let file = FILES + guest;
+                let is_here = &mut guests[guest];
                 *is_here = !*is_here;
                 if *is_here {
                     soak.tree.write(file, 0)?

@@ -83,7 +83,8 @@ impl Soak {
     }
 
     fn browse(&self, seed: u64, pause: Duration) {
-        let (asker, mut random) = (Asker::new(self), fastrand::Rng::with_seed(seed));
+        let asker = Asker::new(self);
+        let mut random = fastrand::Rng::with_seed(seed);
         self.repeat(|| {
             let asked = Instant::now();
             asker.ask_any(&mut random)?;
@@ -105,8 +106,10 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()>
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     require("git", "install it")?;
-    let (srcdex, scratch) = (srcdex_binary(options.srcdex.as_deref())?, tempfile::tempdir()?);
-    let (tree, index) = (Tree::new(scratch.path())?, scratch.path().join("index"));
+    let srcdex = srcdex_binary(options.srcdex.as_deref())?;
+    let scratch = tempfile::tempdir()?;
+    let tree = Tree::new(scratch.path())?;
+    let index = scratch.path().join("index");
     (0..FILES).try_for_each(|file| tree.write(file, 0))?;
     tree.commit("first")?;
     tree.git(&["tag", "v1"])?;

@@ -76,10 +76,13 @@ impl<'a> Asker<'a> {
     /// Asks about some file. The answer must be true of a version that it had meanwhile, and of
     /// none older than the server has shown before.
     pub fn ask_any(&self, random: &mut Rng) -> Result<()> {
-        let (file, kind) = (random.usize(..FILES), random.u8(..16));
+        let file = random.usize(..FILES);
+        let kind = random.u8(..16);
         let bounds = &self.soak.files[file];
-        let (oldest, place) = (bounds.shown.load(SeqCst), &*address(file));
-        let (entry, step) = (&*format!("entry_{file}"), &*format!("step_{file}"));
+        let oldest = bounds.shown.load(SeqCst);
+        let place = &*address(file);
+        let entry = &*format!("entry_{file}");
+        let step = &*format!("step_{file}");
         let (answer, expected): (Value, &dyn Fn(u32) -> Value) = match kind {
             0 => (self.search(&format!("defs:{entry}"))?, &|own| row(file, own, 2)),
             1 => (self.search(&format!("\"return {step}\""))?, &|own| row(file, own, 2)),

@@ -48,7 +48,8 @@ impl<'a> Usage<'a> {
     /// Starts a table, each row of which has the peaks of a tenth of `time`.
     pub fn new(soak: &'a Soak, index: &Path, time: Duration) -> Usage<'a> {
         print_header(&[&["Until", "Requests"], &MEASURES.map(|own| own.0)[..]].concat());
-        let (index, started) = (index.to_owned(), soak.end - time);
+        let index = index.to_owned();
+        let started = soak.end - time;
         Usage { soak, index, started, time, samples: Vec::new(), printed: (0, 0) }
     }
 

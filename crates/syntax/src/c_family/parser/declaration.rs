@@ -125,7 +125,8 @@ impl Parser<'_> {
 
     /// Defines the declarators of one declaration, which starts at `start` and with `head`.
     pub(super) fn declarators(&mut self, start: usize, head: &Head, scope: Scope) -> usize {
-        let (mut declarator, mut at) = (head.declarator, head.end);
+        let mut declarator = head.declarator;
+        let mut at = head.end;
         let first = self.definitions.len();
         let start_byte = self.token(start).start;
         loop {

@@ -44,7 +44,8 @@ impl Parser<'_> {
 
         let mut inside = scope.at(Place::Block);
         if !self.is_macro_with_body(declarator, contents, scope) {
-            let (extent, signature) = (self.span(start, handlers_end), self.brackets(open));
+            let extent = self.span(start, handlers_end);
+            let signature = self.brackets(open);
             self.define(declarator.name, Kind::Function, extent, scope).signature = Some(signature);
             inside = self.inside_latest(Place::Block);
         }

@@ -152,7 +152,8 @@ impl<'a> Reader<'a> {
     fn naming_directive(&mut self, start: usize, directive: &[u8], name: Name) -> usize {
         let text = self.text;
         let span = name.trimmed(text);
-        let (word, follower) = (&text[span.range()], name.follower(text));
+        let word = &text[span.range()];
+        let follower = name.follower(text);
         match directive {
             // With a backslash, the name is made of another macro's arguments.
             b"macro" if byte(text, name.end) != b'\\' => {
@@ -220,7 +221,8 @@ impl<'a> Reader<'a> {
     /// Looks for a directive that follows its name, as in `tmp .req r0` and MASM's `f PROC`.
     fn infix(&mut self, start: usize, name: Name, next: usize) {
         let text = self.text;
-        let (span, end) = (name.trimmed(text), scan::name_end(text, next, NAME_SYMBOLS));
+        let span = name.trimmed(text);
+        let end = scan::name_end(text, next, NAME_SYMBOLS);
         let kind = match lower_case(&text[next..end], &mut [0; 8]) {
             b".req" => Kind::Alias,
             b"equ" | b".equ" => Kind::Constant,

@@ -34,7 +34,9 @@ impl<'a> Symbols<'a> {
                 let declared = self.kinds.get(self.kinds.partition_point(|entry| entry.0 < name));
                 *kind = declared.filter(|entry| entry.0 == name).map_or(*kind, |entry| entry.1);
             }
-            let (kind, start, wanted) = (*kind, extent.start as usize, (name, span.end));
+            let kind = *kind;
+            let start = extent.start as usize;
+            let wanted = (name, span.end);
             if !matches!(kind, Kind::Function | Kind::Variable | Kind::Symbol) {
                 continue;
             }

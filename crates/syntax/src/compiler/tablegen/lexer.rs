@@ -115,7 +115,8 @@ impl<'a> Lexer<'a> {
 }
 
 fn nested_comment_end(text: &[u8], start: usize) -> usize {
-    let (mut at, mut depth) = (start + 2, 1);
+    let mut at = start + 2;
+    let mut depth = 1;
     while depth > 0 && at < text.len() {
         at = scan::next_of(text, at, *b"/*");
         let change = match text[at..] {

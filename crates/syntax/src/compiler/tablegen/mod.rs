@@ -75,7 +75,9 @@ impl Parser<'_> {
 
     /// Reads at least one token.
     fn statement(&mut self) {
-        let (token, word, body) = (self.lexer.token, self.lexer.word(), self.body());
+        let token = self.lexer.token;
+        let word = self.lexer.word();
+        let body = self.body();
         let start = token.start;
         if body.holds_fields && starts_record(word) {
             // Records do not nest, so this one lacks its closing brace.

@@ -10,13 +10,16 @@ pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules
 
 fn recognise(code: &Code, outline: &mut Outline) {
     let partners = code.partners();
-    let (mut at, mut depth, mut command) = (0, 0_usize, Vec::new());
+    let mut at = 0;
+    let mut depth = 0_usize;
+    let mut command = Vec::new();
     while at < code.len() {
         if !(code.is_name(at) && code.is(at + 1, b'(')) {
             at += 1;
             continue;
         }
-        let (first, close) = (at + 2, partners[at + 1] as usize);
+        let first = at + 2;
+        let close = partners[at + 1] as usize;
         let extent = code.extent(at, close);
         let is_whole = code.is_name(first) && (first + 1 == close || !code.touches_next(first));
         let name = if is_whole { Some(code.span(first)) } else { code.string_content(first) };

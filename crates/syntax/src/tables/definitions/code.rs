@@ -40,7 +40,8 @@ impl<'a> Code<'a> {
         let mut tokens = Vec::with_capacity(text.len() / 8);
         let mut regions = regions.iter().peekable();
         let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-        let (mut starts_line, mut directives) = (true, Directives::default());
+        let mut starts_line = true;
+        let mut directives = Directives::default();
         while at < text.len() {
             let start = at;
             let tag = if let Some(region) = regions.next_if(|r| r.span.start as usize <= at) {

@@ -9,7 +9,8 @@ pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules
 }
 
 fn recognise(code: &Code, outline: &mut Outline) {
-    let (mut depth, mut in_value) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut in_value = false;
     for at in 0..code.len() {
         let span = code.span(at);
         match code.tag(at) {

@@ -56,7 +56,8 @@ fn recognise(language: Language, text: &[u8], introduces: fn(&[u8]) -> Option<Ki
 }
 
 fn define(code: &Code, keyword: usize, last: usize, kind: Kind, outline: &mut Outline) {
-    let (name, extent) = (code.span(keyword + 1), code.extent(keyword, last));
+    let name = code.span(keyword + 1);
+    let extent = code.extent(keyword, last);
     let in_function = outline.is_in_function();
     match kind {
         Kind::Constant | Kind::Variable if in_function => {

@@ -16,7 +16,8 @@ fn recognise(code: &Code, outline: &mut Outline) {
     for at in (0..code.len()).filter(|&at| code.starts_line(at) && code.is_name(at)) {
         let is_named = code.is_name(at + 1) && !code.starts_line(at + 1);
         if is_named && matches!(code.name(at), b"config" | b"menuconfig" | b"choice") {
-            let (name, extent) = (code.span(at + 1), entry(code, at));
+            let name = code.span(at + 1);
+            let extent = entry(code, at);
             outline.define(name, Kind::Config, extent);
             // C and Make know the symbol under this name.
             let prefixed = format!("CONFIG_{}", String::from_utf8_lossy(code.name(at + 1)));

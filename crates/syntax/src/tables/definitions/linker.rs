@@ -12,7 +12,9 @@ pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules
 
 fn recognise(code: &Code, outline: &mut Outline) {
     // `command` is the name before the outermost brace, and `head` starts the statement in it.
-    let (mut depth, mut command, mut head) = (0_usize, b"".as_slice(), None);
+    let mut depth = 0_usize;
+    let mut command = b"".as_slice();
+    let mut head = None;
     for at in 0..code.len() {
         let before = at.wrapping_sub(1);
         let follows_end = matches!(code.tag(before), Tag::Symbol(b'{' | b'}' | b';'));
@@ -56,7 +58,8 @@ fn recognise(code: &Code, outline: &mut Outline) {
 
 /// None for `.` itself, and for a number.
 fn undotted(code: &Code, at: usize) -> Option<Span> {
-    let (name, span) = (code.name(at), code.span(at));
+    let name = code.name(at);
+    let span = code.span(at);
     let dots = name.iter().position(|&byte| byte != b'.')?;
     (!name[0].is_ascii_digit()).then_some(Span { start: span.start + dots as u32, ..span })
 }

@@ -44,14 +44,16 @@ impl<'a> Outline<'a> {
     /// Defines a name that belongs to no block, wherever it stands.
     pub fn define_globally(&mut self, span: Span, kind: Kind, extent: Span) -> &mut Definition {
         let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
-        let (spelling, signature, container) = (None, None, None);
+        let spelling = None;
+        let signature = None;
+        let container = None;
         self.definitions.push_mut(Definition { span, spelling, kind, extent, signature, container })
     }
 
     /// Defines a name whose construct starts at `start` and holds what follows until it is closed.
     pub fn open(&mut self, name: Span, kind: Kind, start: u32, level: usize) -> &mut Definition {
-        let (outer, index) =
-            (self.define(name, kind, Span { start, end: 0 }).container, self.definitions.len() - 1);
+        let outer = self.define(name, kind, Span { start, end: 0 }).container;
+        let index = self.definitions.len() - 1;
         self.blocks.push(Block {
             name,
             kind,

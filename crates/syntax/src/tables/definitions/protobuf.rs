@@ -20,7 +20,8 @@ fn recognise(code: &Code, outline: &mut Outline) {
         }
         outline.close(code.span(first.saturating_sub(1)).end, |close| close < first);
         let end = if code.is(last, b'{') { partners[last] as usize } else { last };
-        let (name, extent) = (code.span(first + 1), code.extent(first, end));
+        let name = code.span(first + 1);
+        let extent = code.extent(first, end);
         let is_named = code.is_name(first + 1) && first + 1 < last;
         let is_block = is_named && first + 2 == last && code.is(last, b'{');
         let block_kind = match code.name(first) {

@@ -10,11 +10,13 @@ pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules
 }
 
 fn recognise(code: &Code, outline: &mut Outline) {
-    let (mut braces, mut parentheses) = (0_usize, 0_usize);
+    let mut braces = 0_usize;
+    let mut parentheses = 0_usize;
     // What the names are that follow a command such as `local`, and in how many brackets it stands.
     let mut declared = None;
     for at in 0..code.len() {
-        let (span, before) = (code.span(at), at.wrapping_sub(1));
+        let span = code.span(at);
+        let before = at.wrapping_sub(1);
         if code.starts_line(at) {
             declared = None;
         }
@@ -79,7 +81,8 @@ fn is_assigned(code: &Code, at: usize) -> bool {
 fn function(code: &Code, first: usize, name: usize, braces: usize, outline: &mut Outline) {
     let has_brackets = code.is(name + 1, b'(') && code.is(name + 2, b')');
     let body = name + if has_brackets { 3 } else { 1 };
-    let (span, start) = (code.span(name), code.span(first).start);
+    let span = code.span(name);
+    let start = code.span(first).start;
     if code.is(body, b'{') {
         outline.open(span, Kind::Function, start, braces + 1);
     } else if code.is(body, b'(') && code.starts_line(body + 1) {
@@ -90,7 +93,8 @@ fn function(code: &Code, first: usize, name: usize, braces: usize, outline: &mut
 }
 
 fn variable(code: &Code, at: usize, kind: Kind, outline: &mut Outline) {
-    let (name, span) = (code.name(at), code.span(at));
+    let name = code.name(at);
+    let span = code.span(at);
     if name.first().is_some_and(|first| !first.is_ascii_digit())
         && name.iter().all(|&b| is_word_byte(b))
     {

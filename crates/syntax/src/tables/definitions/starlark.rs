@@ -16,7 +16,8 @@ fn recognise(code: &Code, outline: &mut Outline) {
             let indentation = code.indentation(at).len();
             outline.close(code.span(at.saturating_sub(1)).end, |level| level >= indentation);
             if code.name(at) == b"def" && code.is_name(at + 1) && code.is(at + 2, b'(') {
-                let (name, close) = (code.span(at + 1), partners[at + 2] as usize);
+                let name = code.span(at + 1);
+                let close = partners[at + 2] as usize;
                 let function = outline.open(name, Kind::Function, code.span(at).start, indentation);
                 function.signature = Some(code.extent(at + 2, close));
                 for name in items(code, &partners, at + 2).filter(|&item| code.is_name(item)) {
@@ -29,7 +30,8 @@ fn recognise(code: &Code, outline: &mut Outline) {
             }
         }
         if matches!(code.tag(at), Tag::Symbol(b'(' | b'[' | b'{')) {
-            let (rule, close) = (at.wrapping_sub(1), partners[at] as usize);
+            let rule = at.wrapping_sub(1);
+            let close = partners[at] as usize;
             if code.is_name(rule) && code.is(at, b'(') {
                 define_target(code, &partners, at, b'=', outline);
             }

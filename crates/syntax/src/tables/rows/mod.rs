@@ -30,7 +30,8 @@ const GROUPS: &[&[Row]] =
     &[mainstream::ROWS, builds::ROWS, scripts::ROWS, functional::ROWS, compiled::ROWS, data::ROWS];
 
 const COUNT: usize = {
-    let (mut count, mut groups) = (0, GROUPS);
+    let mut count = 0;
+    let mut groups = GROUPS;
     while let [group, rest @ ..] = groups {
         (count, groups) = (count + group.len(), rest);
     }
@@ -39,7 +40,8 @@ const COUNT: usize = {
 
 pub(crate) const ROWS: &[Row] = &{
     let mut rows = [TEXT; COUNT];
-    let (mut vacant, mut groups) = (rows.as_mut_slice(), GROUPS);
+    let mut vacant = rows.as_mut_slice();
+    let mut groups = GROUPS;
     while let [group, rest @ ..] = groups {
         let (filled, left) = vacant.split_at_mut(group.len());
         filled.copy_from_slice(group);

@@ -36,7 +36,8 @@ fn overlaid(name: &str, text: &[u8]) -> Analysis {
 
 /// The words that are references, and the longer names that they start.
 fn references<'a>(name: &str, source: &'a str) -> Vec<&'a str> {
-    let (language, text) = (language(name), source.as_bytes());
+    let language = language(name);
+    let text = source.as_bytes();
     let regions = overlaid(name, text).regions;
     words::tokens(text)
         .filter(|token| token.kind == words::TokenKind::Word)

@@ -59,7 +59,8 @@ pub async fn definition(view: View, params: Params) -> Result<Json<Resolution>> 
             let navigate::Description { signature, documentation } = navigator.describe(&symbol)?;
             Ok(Candidate { definition: symbol.into(), signature, documentation })
         });
-        let (definitions, certain) = (definitions.collect::<Result<_>>()?, found.is_certain);
+        let definitions = definitions.collect::<Result<_>>()?;
+        let certain = found.is_certain;
         Ok(Resolution { name: found.name, definitions, certain, more: found.is_cut, caveats })
     })
     .await
@@ -171,8 +172,8 @@ async fn calls(view: View, params: Params, are_callers: bool) -> Result<Json<Cal
             true => navigator.callers(&target, depth, limit)?,
             false => navigator.callees(&target, depth, limit)?,
         };
-        let (root, calls) =
-            (tree.root.map(Definition::from), tree.calls.into_iter().map(Call::from));
+        let root = tree.root.map(Definition::from);
+        let calls = tree.calls.into_iter().map(Call::from);
         Ok(CallTree { name: tree.name, root, calls: calls.collect(), more: tree.is_cut, caveats })
     })
     .await

@@ -27,8 +27,8 @@ impl From<navigate::Location<'_>> for Occurrence {
         navigate::Location { position, text, mark, scope, .. }: navigate::Location<'_>,
     ) -> Self {
         let Position { project, path, line, column } = position;
-        let (place, matches) =
-            (Place::new(project.name(), &path), ranges(text.as_bytes(), &[mark]));
+        let place = Place::new(project.name(), &path);
+        let matches = ranges(text.as_bytes(), &[mark]);
         Occurrence { place, line, column, text, matches, scope }
     }
 }

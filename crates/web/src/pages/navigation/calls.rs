@@ -60,9 +60,11 @@ pub fn callees(ask: &Ask, index: &Index) -> Result<Response> {
 }
 
 fn page(question: Question<'_>, route: &'static str) -> Result<Response> {
-    let (params, limit) = (&question.ask.params, question.limit(LISTED)?);
+    let params = &question.ask.params;
+    let limit = question.limit(LISTED)?;
     let depth = params.number("depth", 1..=DEEPEST)?.unwrap_or(1);
-    let (opened, closed) = (params.all("open")?, params.all("close")?);
+    let opened = params.all("open")?;
+    let closed = params.all("close")?;
     if opened.len() > MOST_OPENED {
         return Err(Error::bad_request(format!("at most {MOST_OPENED} functions can be open")));
     }
@@ -106,7 +108,8 @@ impl<'a> Grower<'_, 'a> {
     }
 
     fn node(&mut self, mut call: Call<'a>, id: String, known: usize) -> Result<Node> {
-        let (question, below) = (self.question, std::mem::take(&mut call.calls));
+        let question = self.question;
+        let below = std::mem::take(&mut call.calls);
         let mut remark = if call.is_repeated { "repeated" } else { "" };
         let (toggle, below) = match &call.function {
             None => (None, Vec::new()),
@@ -138,7 +141,8 @@ impl<'a> Grower<'_, 'a> {
 
     /// The parameters, in which `key` names neither a node nor those below it.
     fn without(&self, key: &str, id: &str) -> Params {
-        let (params, below) = (&self.question.ask.params, format!("{id}-"));
+        let params = &self.question.ask.params;
+        let below = format!("{id}-");
         let kept = params.all_bytes(key);
         let kept = kept.filter(|own| *own != id.as_bytes() && !own.starts_with(below.as_bytes()));
         kept.fold(params.without(key), |params, own| params.and(key, own))
@@ -175,7 +179,8 @@ impl<'a> Grower<'_, 'a> {
             (None, true) => "outside any function",
             (None, false) => "not in the index",
         };
-        let (is_certain, children) = (call.is_certain, Vec::new());
+        let is_certain = call.is_certain;
+        let children = Vec::new();
         Node { label, href, is_certain, children, id, entry, sites, toggle: None, remark }
     }
 }

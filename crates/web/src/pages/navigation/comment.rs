@@ -5,7 +5,9 @@ const FULL_LINE: usize = 40;
 
 /// Joins the lines that only the source's margin broke. Lists, tags and examples keep theirs.
 pub fn reflowed(comment: &str) -> String {
-    let (mut text, mut goes_on, mut is_fenced) = (String::new(), false, false);
+    let mut text = String::new();
+    let mut goes_on = false;
+    let mut is_fenced = false;
     for line in comment.lines() {
         is_fenced ^= ["```", "\\code", "\\endcode", "@code", "@endcode"]
             .iter()

@@ -70,7 +70,8 @@ pub fn definition(ask: &Ask, index: &Index) -> Result<Response> {
     });
     let mut candidates = candidates.collect::<Result<Vec<_>>>()?;
     if is_card {
-        let (name, tabs) = (question.name.clone(), question.tabs(""));
+        let name = question.name.clone();
+        let tabs = question.tabs("");
         return render(&Card { name, first: candidates.pop(), doubt, tabs });
     }
     let answer = match candidates.is_empty() {

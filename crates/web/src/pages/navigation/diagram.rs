@@ -43,7 +43,8 @@ impl Shape {
         // Letters from U+2E80 on are mostly twice as wide.
         let letters: usize = label.chars().map(|c| 1 + usize::from(c >= '\u{2e80}')).sum();
         let width = (letters as f32 * LETTER) as usize + 2 * PADDING;
-        let (title, href) = (title.to_owned(), href.to_owned());
+        let title = title.to_owned();
+        let href = href.to_owned();
         Shape { label, title, href, class, x: 0, y: 0, width, level, parent }
     }
 
@@ -76,7 +77,8 @@ fn shortened(mut name: &str) -> String {
 impl Diagram {
     /// The root is on the left either way, where a narrow screen shows it.
     pub fn new(root: &str, nodes: &[Node], are_callers: bool) -> Diagram {
-        let (mut shapes, mut rows) = (vec![Shape::new(root, "", "root", (0, 0))], 0);
+        let mut shapes = vec![Shape::new(root, "", "root", (0, 0))];
+        let mut rows = 0;
         stack(&mut shapes, nodes, &mut rows);
         let mut columns = vec![MARGIN];
         for level in 0.. {
@@ -88,8 +90,12 @@ impl Diagram {
         let arrow = |child: &Shape| {
             let parent = &shapes[child.parent];
             // It runs level past the wider boxes of its column, and bends in the gap.
-            let (edge, start, end) = (parent.x + parent.width, child.x - GAP + PADDING, child.x);
-            let (bend, from, to) = (start.midpoint(end), parent.middle(), child.middle());
+            let edge = parent.x + parent.width;
+            let start = child.x - GAP + PADDING;
+            let end = child.x;
+            let bend = start.midpoint(end);
+            let from = parent.middle();
+            let to = child.middle();
             let path = match are_callers {
                 true => format!("M{end} {to}C{bend} {to} {bend} {from} {start} {from}H{edge}"),
                 false => {
@@ -112,7 +118,8 @@ impl Diagram {
 /// Adds `nodes` below the last shape, and puts that halfway between the first and last of them.
 fn stack(shapes: &mut Vec<Shape>, nodes: &[Node], rows: &mut usize) {
     let parent = shapes.len() - 1;
-    let (below, mut children) = ((parent, shapes[parent].level + 1), Vec::new());
+    let below = (parent, shapes[parent].level + 1);
+    let mut children = Vec::new();
     let is_drawn = |&(place, node): &(usize, &Node)| place < FAN || !node.children.is_empty();
     for (_, node) in nodes.iter().enumerate().filter(is_drawn) {
         children.push(shapes.len());

@@ -43,7 +43,8 @@ pub fn hierarchy(ask: &Ask, index: &Index) -> Result<Response> {
 
 /// Lists within lists, by distance.
 fn nested(question: &Question<'_>, relatives: &[Relative<'_>]) -> Markup {
-    let (mut out, mut depth) = (Markup::default(), 0);
+    let mut out = Markup::default();
+    let mut depth = 0;
     for Relative { symbol, distance } in relatives {
         let distance = (*distance).clamp(1, depth + 1);
         for _ in distance..depth {

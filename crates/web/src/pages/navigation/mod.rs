@@ -117,7 +117,8 @@ pub fn links_for(query: &Query, place: &Place) -> Vec<Link> {
 
 impl<'a> Question<'a> {
     fn entry(&self, symbol: &Symbol<'_>) -> Entry {
-        let (place, line) = (self.place_of(&symbol.location), symbol.location.position.line);
+        let place = self.place_of(&symbol.location);
+        let line = symbol.location.position.line;
         Entry {
             name: symbol.qualified_name(),
             kind: symbol.kind.name(),
@@ -129,7 +130,8 @@ impl<'a> Question<'a> {
 
     /// A line with its name marked, as a link to it.
     fn row(&self, location: &Location<'_>, aside: &str) -> Markup {
-        let (text, mark) = (&location.text, &location.mark);
+        let text = &location.text;
+        let mark = &location.mark;
         let indent = (text.len() - text.trim_start().len()).min(mark.start);
         let marks = Vec::from_iter(Some(mark.start - indent..mark.end - indent));
         let row = Row { text: text[indent..].to_owned(), marks, ..Row::default() };

@@ -26,7 +26,8 @@ pub struct Question<'a> {
 
 impl<'a> Question<'a> {
     pub fn new(ask: &'a Ask, index: &'a Index) -> Result<Question<'a>> {
-        let (place, name) = (ask.place()?, ask.params.any_of(&["name"])?);
+        let place = ask.place()?;
+        let name = ask.params.any_of(&["name"])?;
         let at = ask.params.text("at")?.map(line_and_column).transpose()?;
         let is_anywhere =
             place.address.project.is_empty() && at.is_none() && place.revision.is_none();
@@ -37,7 +38,8 @@ impl<'a> Question<'a> {
             }
             None => None,
         };
-        let (mut target, mut notice) = (Target::Name(name.clone()), None);
+        let mut target = Target::Name(name.clone());
+        let mut notice = None;
         if let Some((project, (line, column))) = project.zip(at) {
             let crate::Target::File(file) = place.address.within(project)? else {
                 return Err(Error::not_found(format!("{} is a folder, not a file", place.address)));
@@ -81,7 +83,8 @@ impl<'a> Question<'a> {
 
     /// The page about the symbol at `location`.
     pub fn link_about(&self, location: &Location<'_>, route: &str) -> String {
-        let (position, name) = (&location.position, location.text.get(location.mark.clone()));
+        let position = &location.position;
+        let name = location.text.get(location.mark.clone());
         let at = format!("{}:{}", position.line, position.column);
         let params = Params::default().and("name", name.unwrap_or_default()).and("at", at);
         self.place_of(location).link_with(route, &params)

@@ -45,7 +45,8 @@ fn group(question: &Question<'_>, references: &[Reference<'_>]) -> Group {
         question.row(location, &aside.unwrap_or_default())
     };
     let files = references.chunk_by(|a, b| {
-        let (a, b) = (&a.location.position, &b.location.position);
+        let a = &a.location.position;
+        let b = &b.location.position;
         a.path == b.path && a.project.name() == b.project.name()
     });
     let files =

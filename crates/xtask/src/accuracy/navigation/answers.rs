@@ -64,7 +64,8 @@ impl<'a> Srcdex<'a> {
     }
 
     pub fn ask(&self, cases: &[Case]) -> Result<Vec<Reply>> {
-        let (mut names, mut replies) = (HashMap::new(), Vec::new());
+        let mut names = HashMap::new();
+        let mut replies = Vec::new();
         for case in cases {
             let (by_position, seconds) = self.definitions(&case.position())?;
             let name = &case.used.name;

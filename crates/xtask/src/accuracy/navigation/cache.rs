@@ -91,8 +91,8 @@ impl<'a> Cache<'a> {
             own.canonicalize().with_context(|| format!("cannot find {}", own.display()))
         };
         let generated: Vec<_> = options.generated.iter().map(real).collect::<Result<_>>()?;
-        let (file, settings) =
-            (folder.join("settings"), format!("{tree:?} {generated:?} {:?}\n", options.flags));
+        let file = folder.join("settings");
+        let settings = format!("{tree:?} {generated:?} {:?}\n", options.flags);
         ensure!(
             fs::read_to_string(&file).ok().is_none_or(|known| known == settings),
             "{} has findings for another tree or other flags; remove it, or pass another --scratch",

@@ -35,7 +35,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let mut flags = ["-xc++", "-w", "-ferror-limit=0"].map(String::from).to_vec();
     flags.extend_from_slice(&options.flags);
     flags.extend(options.generated.iter().map(|folder| format!("-I{}", folder.display())));
-    let (shelf, path) = (Shelf(&options.scratch), &options.file);
+    let shelf = Shelf(&options.scratch);
+    let path = &options.file;
     let mut parser = index.parser(path);
     parser.arguments(&flags).keep_going(true);
     parser.skip_function_bodies(options.declarations);
@@ -111,7 +112,8 @@ impl<'a> Reader<'a> {
                 meanings.entry(token.offset).or_default().push((token, symbol));
             }
         }
-        let (mut uses, mut defined) = (Vec::new(), BTreeSet::new());
+        let mut uses = Vec::new();
+        let mut defined = BTreeSet::new();
         for (_, meanings) in meanings.iter().filter(|(offset, _)| !declared.contains(offset)) {
             let (token, symbol) = meanings[0];
             // A macro may use its argument twice, and mean two things by it.
@@ -130,7 +132,8 @@ impl<'a> Reader<'a> {
 
     /// The cursors of the main file, with all that they hold.
     fn entities(&self, unit: &'a TranslationUnit<'a>) -> Vec<Entity<'a>> {
-        let (root, mut entities) = (unit.get_entity(), Vec::new());
+        let root = unit.get_entity();
+        let mut entities = Vec::new();
         for top in root.get_children() {
             let file = top.get_location().and_then(|at| at.get_expansion_location().file);
             if file == Some(self.main) {
@@ -158,7 +161,8 @@ impl<'a> Reader<'a> {
     /// `None` if the token declares the symbol, as that of a lambda's capture may.
     fn describe(&mut self, token: Location<'a>, symbol: Entity<'a>) -> Option<Use> {
         let (here, _) = self.place(token)?;
-        let (mut places, mut origins) = (Vec::new(), Vec::new());
+        let mut places = Vec::new();
+        let mut origins = Vec::new();
         for own in lineage(symbol) {
             let known = [Some(own.get_canonical_entity()), Some(own), own.get_definition()];
             for (place, origin) in known.into_iter().flatten().flat_map(|one| self.places(one)) {

@@ -71,7 +71,8 @@ pub struct Use {
 impl fmt::Display for Use {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Use { line, column, name, kind, usr, .. } = self;
-        let (class, origin) = (if self.is_local { "local" } else { "other" }, self.origin.name());
+        let class = if self.is_local { "local" } else { "other" };
+        let origin = self.origin.name();
         let places = self.places.iter().map(Place::to_string).collect::<Vec<_>>().join(" ");
         write!(out, "{line}\t{column}\t{name}\t{class}\t{kind}\t{origin}\t{usr}\t{places}")
     }

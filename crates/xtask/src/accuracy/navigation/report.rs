@@ -83,7 +83,8 @@ impl Report<'_> {
             println!();
         }
         for miss in misses {
-            let (case, first) = (&self.sample.cases[miss], self.replies[miss].by_position.first());
+            let case = &self.sample.cases[miss];
+            let first = self.replies[miss].by_position.first();
             let given = first.map_or("nothing".to_owned(), |answer| answer.place.to_string());
             let certainty = if self.is_certain(miss) { ", as certain" } else { "" };
             let rank = self.verdicts[miss].by_position;

@@ -37,7 +37,8 @@ fn numbers_for(path: &str, seed: u64) -> Rng {
 
 /// Paths relative to the tree.
 pub fn draw_files(tree: &Path, options: &Options, seed: u64) -> Result<Vec<String>> {
-    let (whole, mut sized) = ([PathBuf::new()], Vec::new());
+    let whole = [PathBuf::new()];
+    let mut sized = Vec::new();
     for folder in if options.folders.is_empty() { &whole } else { &options.folders[..] } {
         for file in source::list(&tree.join(folder).canonicalize()?)? {
             let Some(path) = file.strip_prefix(tree)?.to_str() else { continue };
@@ -90,7 +91,9 @@ pub struct Sample {
 
 impl Sample {
     pub fn draw(cache: &Cache<'_>, files: &[String], count: usize, seed: u64) -> Result<Sample> {
-        let (shelf, mut sample, mut turns) = (cache.shelf(), Sample::default(), Vec::new());
+        let shelf = cache.shelf();
+        let mut sample = Sample::default();
+        let mut turns = Vec::new();
         for file in files {
             if !shelf.has(Part::Uses, file) {
                 sample.broken_files += 1;
