@@ -54,7 +54,7 @@ fn read_terms(segment: &Segment) -> Result<()> {
     segment.term_blocks_between(b"p", b"s")?;
     let blocks = Vec::from_iter(0..segment.term_block_count());
 let mut lists = Vec::new();
-    segment.scan_terms(&blocks, (b"", None), |term| {
+    segment.scan_terms(&blocks, b"", None, |term| {
         lists.push(term.postings);
         ControlFlow::Continue(())
     })?;

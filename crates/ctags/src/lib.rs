@@ -17,6 +17,7 @@ mod source;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 pub use probe::Unavailable;
 pub use session::Session;
@@ -46,7 +47,12 @@ impl Ctags {
     /// A text that changes when [`Ctags::find`] might find another. It starts no process.
     pub fn stamp(program: Option<&Path>) -> String {
         let files = probe::candidates(program).into_iter().filter_map(|file| file.metadata().ok());
-        files.map(|file| format!("{} {:?};", file.len(), file.modified().ok())).collect()
+        let stamp = |file: std::fs::Metadata| {
+            let modified =
+                file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+            format!("{} {};", file.len(), modified.unwrap_or_default().as_nanos())
+        };
+        files.map(stamp).collect()
     }
 
     /// The program that is run.

@@ -78,7 +78,7 @@ impl TermBounds {
         work.term_blocks += blocks.len() as u64;
         let longest =
             self.near.as_ref().map(|(term, edits)| term.chars().count() + usize::from(*edits));
-        Ok(segment.scan_terms(blocks, (piece.unwrap_or(&self.opening), longest), visit)?)
+        Ok(segment.scan_terms(blocks, piece.unwrap_or(&self.opening), longest, visit)?)
     }
 
     /// The blocks to scan, ascending.

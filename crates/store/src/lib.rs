@@ -43,7 +43,7 @@ pub use error::{Error, Result};
 pub use leftovers::Leftover;
 pub use manifest::{
     LinkPattern, MacroSetting, Manifest, Options, ProjectEntry, ProjectSource, Rules, SegmentEntry,
-    Selection, SnapshotEntry,
+    Selection, SnapshotEntry, fingerprint,
 };
 pub use recovery::{is_suspect, mark_damaged, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};

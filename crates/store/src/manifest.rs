@@ -192,6 +192,12 @@ pub struct SnapshotEntry {
     pub omits_nested: bool,
 }
 
+/// A hash that is safe to store: the CRC-32 of `value` as JSON. Unlike `Hash` and `Debug`, JSON is
+/// the same on every platform and with every compiler.
+pub fn fingerprint(value: &impl Serialize) -> u32 {
+    crc32fast::hash(&serde_json::to_vec(value).expect("its maps have string keys"))
+}
+
 impl Manifest {
     pub(crate) fn read(file: &Container) -> Result<Manifest> {
         serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a manifest"))
@@ -233,5 +239,17 @@ pub(crate) mod any_path {
             Spelling::Text(text) => text.into(),
             Spelling::Bytes(bytes) => bstr::ByteVec::into_path_buf_lossy(bytes),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fingerprint_hashes_json() {
+        let rules = Rules { languages: vec![("*.x".into(), "c".into())], ..Rules::default() };
+        let json = br#"[7,{"languages":[["*.x","c"]],"encoding":null,"macros":[],"parse_milliseconds":null}]"#;
+        assert_eq!(fingerprint(&(7, rules)), crc32fast::hash(json));
     }
 }

@@ -1,19 +1,19 @@
 //! From a file's bytes to its text and structure, through whichever analyser its language has.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::OnceLock;
 
 use srcdex_ctags::{Ctags, Session};
-use srcdex_store::Rules;
 use srcdex_store::segment::BlobKey;
+use srcdex_store::{Rules, fingerprint};
 use srcdex_syntax::{
     Analysis, Decoded, Decoding, DefinitionSource, Language, Shortfall, decode_file, filecheck,
 };
 use srcdex_unpack::Content;
 
+use super::key;
 use super::rules::ProjectRules;
 use crate::file_traits;
 
@@ -25,7 +25,8 @@ pub(crate) struct Tools<'a> {
     ctags_program: Option<&'a Path>,
     /// Looked for on first need: that takes longer than a small update.
     ctags: OnceLock<Option<Ctags>>,
-    revisions: String,
+    /// A fingerprint of the analysers' revisions and of the installed ctags.
+    revisions: u32,
 }
 
 impl<'a> Tools<'a> {
@@ -38,15 +39,15 @@ impl<'a> Tools<'a> {
             srcdex_ctags::REVISION,
             srcdex_unpack::REVISION,
         ];
-        let own: Vec<u32> = Language::all().map(Language::revision).collect();
-        let revisions = format!("{shared:?} {own:?} {}", Ctags::stamp(ctags_program));
+        let languages: Vec<u32> = Language::all().map(Language::revision).collect();
+        let revisions = fingerprint(&(shared, languages, Ctags::stamp(ctags_program)));
         Tools { ctags_program, ctags: OnceLock::new(), revisions }
     }
 
     /// Changes whenever a file that has not changed might be read differently. Each is then read
     /// again, and those whose key changes are analysed again.
     pub fn fingerprint(&self, rules: &Rules) -> u32 {
-        crc32fast::hash(format!("{} {rules:?}", self.revisions).as_bytes())
+        fingerprint(&(self.revisions, rules))
     }
 
     fn ctags_with(&self, parser: &str) -> Option<&Ctags> {
@@ -145,7 +146,7 @@ impl<'a> Analyser<'a> {
     pub fn key(&self, bytes: &[u8], document: &Document<'_>, rules: &ProjectRules<'_>) -> BlobKey {
         let language = document.language;
         let text = &document.decoded.text;
-        let time = rules.parse_time();
+        let time = || key::time_limit(rules.parse_time());
         let mut analyser = format!(
             "{} {} {} {}",
             language.code(),
@@ -153,22 +154,19 @@ impl<'a> Analyser<'a> {
             filecheck::REVISION,
             text.len()
         );
-        // Writing to a string cannot fail.
-        let _ = match language.definition_source() {
+        analyser += &match language.definition_source() {
             DefinitionSource::Own => {
-                rules.macros_for(text).try_for_each(|rule| write!(analyser, " {rule:?}"))
+                rules.macros_for(text).map(|rule| format!(" {}", key::macro_rule(rule))).collect()
             }
-            DefinitionSource::Grammar => {
-                write!(analyser, " {} {time:?}", srcdex_grammars::REVISION)
-            }
+            DefinitionSource::Grammar => format!(" {} {}", srcdex_grammars::REVISION, time()),
             DefinitionSource::Ctags(parser) => {
-                let version = self.tools.ctags_with(parser).map(Ctags::version);
-                write!(analyser, " {} {version:?} {time:?}", srcdex_ctags::REVISION)
+                let version = self.tools.ctags_with(parser).map(Ctags::version).map(key::quoted);
+                format!(" {} {} {}", srcdex_ctags::REVISION, key::optional(version), time())
             }
         };
         if document.decoded.decoding == Decoding::Legacy {
             // The same bytes give another text in another encoding.
-            analyser += &format!(" {:?}", BlobKey::of(text, &[]));
+            analyser += &format!(" {}", key::digest(text));
         }
         if document.container.is_some() {
             analyser += &format!(" unpacked {}", srcdex_unpack::REVISION);

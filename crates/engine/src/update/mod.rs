@@ -7,6 +7,7 @@ mod debris;
 mod folders;
 mod ingest;
 mod isolation;
+mod key;
 mod likeness;
 mod merge;
 mod origin;

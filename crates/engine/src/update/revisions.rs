@@ -142,16 +142,10 @@ impl RevisionUpdate<'_, '_, '_> {
     ) -> Result<Written> {
         let Selection { excludes, secret_files, .. } = &self.source.selection;
         let prefix = &repository.location().prefix;
-        let rules = crc32fast::hash(
-            format!(
-                "{} {excludes:?} {secret_files:?} {prefix:?}",
-                self.setting.tools.fingerprint(&self.source.rules)
-            )
-            .as_bytes(),
-        );
+        let analysers = self.setting.tools.fingerprint(&self.source.rules);
+        let rules = srcdex_store::fingerprint(&(analysers, excludes, secret_files, prefix));
         let typed: Vec<&String> = patterns.iter().map(|pattern| &pattern.typed).collect();
-        let asked =
-            crc32fast::hash(format!("{typed:?} {}", self.setting.budget.largest_file()).as_bytes());
+        let asked = srcdex_store::fingerprint(&(typed, self.setting.budget.largest_file()));
         let refs_stamp = Some(repository.refs_stamp() ^ u64::from(asked));
         let usable = old.filter(|tree| tree.state.rules == rules);
         let revisions = match usable.filter(|tree| tree.state.refs_stamp == refs_stamp) {

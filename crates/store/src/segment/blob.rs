@@ -23,6 +23,11 @@ impl BlobKey {
         BlobKey(key)
     }
 
+    /// The hash as it is stored.
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0
+    }
+
     /// The key for the next attempt at the same analysis, after this one has failed.
     pub fn next_attempt(self) -> BlobKey {
         BlobKey::of(&self.0, b"again")

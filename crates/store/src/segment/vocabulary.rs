@@ -125,7 +125,8 @@ impl Segment {
     pub fn scan_terms(
         &self,
         blocks: &[usize],
-        (piece, longest): (&[u8], Option<usize>),
+        piece: &[u8],
+        longest: Option<usize>,
         mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
         let mut buffer = Vec::new();

@@ -1,10 +1,11 @@
 //! Telling from a few files whether refs have moved.
 //!
 //! Small files count by their content, since two writes within one tick of the clock leave the
-//! same times.
+//! same times. Stamps are stored in the index, so they hash explicit bytes: what `Hash` feeds a
+//! hasher may differ between compilers and platforms.
 
-use std::hash::Hash;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use bstr::ByteSlice;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -21,7 +22,7 @@ pub(super) fn head(git: &Git) -> HeadStamp {
     let storage = &git.location.storage;
     let mut content = read_head(&git.own);
     for _ in 0..=SYMBOLIC_DEPTH {
-        content.hash(&mut hasher);
+        add_content(content.as_deref(), &mut hasher);
         let Some(name) = content.as_ref().and_then(|own| own.strip_prefix(b"ref:")) else { break };
         content = read_small(&storage.join(name.trim_ascii().to_path_lossy()));
     }
@@ -35,7 +36,8 @@ pub(super) fn head(git: &Git) -> HeadStamp {
 pub(super) fn refs(git: &Git) -> u64 {
     let mut hasher = Xxh3::new();
     let HeadStamp { head, boundary } = head(git);
-    (head, boundary).hash(&mut hasher);
+    add_number(head, &mut hasher);
+    add_number(boundary, &mut hasher);
     for kind in ["heads", "remotes", "tags"] {
         add_loose_refs(&git.location.storage.join("refs").join(kind), &mut hasher);
     }
@@ -51,21 +53,53 @@ fn add_loose_refs(folder: &Path, hasher: &mut Xxh3) {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             add_loose_refs(&path, hasher);
         } else {
-            (path.as_os_str().as_encoded_bytes(), read_small(&path)).hash(hasher);
+            add_bytes(path.as_os_str().as_encoded_bytes(), hasher);
+            add_content(read_small(&path).as_deref(), hasher);
         }
     }
 }
 
 fn add_packed_refs(git: &Git, hasher: &mut Xxh3) {
     if let Ok(packed) = git.location.storage.join("packed-refs").metadata() {
-        (packed.len(), packed.modified().ok()).hash(hasher);
+        let modified = packed.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        add_number(packed.len(), hasher);
+        add_number(modified.unwrap_or_default().as_nanos() as u64, hasher);
         // Git replaces this file by renaming another over it.
         #[cfg(unix)]
-        std::os::unix::fs::MetadataExt::ino(&packed).hash(hasher);
+        add_number(std::os::unix::fs::MetadataExt::ino(&packed), hasher);
     }
     if git.format.has_reftable {
         for folder in [&git.own, &git.location.storage] {
-            read_small(&folder.join("reftable/tables.list")).hash(hasher);
+            add_content(read_small(&folder.join("reftable/tables.list")).as_deref(), hasher);
         }
+    }
+}
+
+/// `content` is `None` for a missing file.
+fn add_content(content: Option<&[u8]>, hasher: &mut Xxh3) {
+    add_number(content.is_some().into(), hasher);
+    content.inspect(|bytes| add_bytes(bytes, hasher));
+}
+
+fn add_bytes(bytes: &[u8], hasher: &mut Xxh3) {
+    add_number(bytes.len() as u64, hasher);
+    hasher.update(bytes);
+}
+
+fn add_number(number: u64, hasher: &mut Xxh3) {
+    hasher.update(&number.to_le_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_files_content_is_hashed_as_stored_stamps_have_it() {
+        let mut hasher = Xxh3::new();
+        add_content(Some(b"ref"), &mut hasher);
+        add_content(None, &mut hasher);
+        let bytes = b"\x01\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0ref\0\0\0\0\0\0\0\0";
+        assert_eq!(hasher.digest(), xxh3_64(bytes));
     }
 }
