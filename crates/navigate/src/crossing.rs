@@ -150,11 +150,11 @@ impl<'a> Resolver<'a> {
         let library = &self.library;
         let outlook = from.map(|from| self.nearness.outlook(library, from));
         let mut ranked = Vec::new();
-        for candidate in library.candidates(name, Mention::Shared).iter().filter(|own| own.defines)
-        {
-            if library.language(candidate.file).is_none_or(|own| own.name() != rule.language) {
-                continue;
-            }
+        let mut candidates = library.candidates(name, Mention::Shared).to_vec();
+        candidates.retain(|candidate| candidate.defines);
+        library.retain_language(&mut candidates, |language| language.name() == rule.language);
+        library.prefetch_sites(candidates.iter(), name);
+        for candidate in &candidates {
             let mut folders = library.path(candidate.file).split_str("/");
             let is_elsewhere = !folders
                 .any(|folder| qualifier.is_some_and(|own| own.eq_ignore_ascii_case(folder)));

@@ -5,7 +5,6 @@ use srcdex_engine::Result;
 use srcdex_syntax::{Kind, RegionKind, Span};
 
 use crate::names::Name;
-use crate::nearness::Nearness;
 use crate::resolver::{Certainty, Occurrence, Resolver, Verdict};
 use crate::source::{FileNumber, Site, unquoted};
 use crate::{Resolution, Target};
@@ -26,7 +25,7 @@ impl<'a> Resolver<'a> {
             source.region_at(offset).filter(|own| own.kind == RegionKind::Include)
         {
             let file =
-                Nearness::resolve(&self.library, source.file, unquoted(source.slice(include.span)));
+                self.library.included(source.file, &[unquoted(source.slice(include.span))]).pop();
             let sites = file.and_then(|own| self.whole_file(own)).into_iter().collect();
             return Ok((Some(Occurrence { source, span: include.span }), Verdict::of(sites)));
         }

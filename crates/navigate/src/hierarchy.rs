@@ -74,12 +74,10 @@ impl<'a> Resolver<'a> {
             self.is_file_private(base) && !crate::languages::is_header(library.path(base.file));
         let mut candidates = library.holding(&[&base.name], Mention::Used);
         candidates.retain(|own| !is_confined || own.file == base.file);
+        library.retain_language(&mut candidates, |language| are_kin(language, base.language));
         candidates.sort_by_key(|own| !own.is_source);
         for candidate in &candidates {
-            let is_kin =
-                library.language(candidate.file).is_some_and(|own| are_kin(own, base.language));
-            let is_likely =
-                is_kin && library.any_mention(candidate, |text| may_derive(text, &base.name));
+            let is_likely = library.any_mention(candidate, |text| may_derive(text, &base.name));
             let Some(source) = is_likely.then(|| library.source(candidate.file)).flatten() else {
                 continue;
             };

@@ -7,6 +7,7 @@ mod answer;
 mod buffers;
 mod calls;
 mod checks;
+mod corpus;
 mod cpp;
 mod crossing;
 mod definitions;
@@ -27,13 +28,14 @@ mod source;
 mod twins;
 
 use bstr::ByteSlice;
-use srcdex_engine::{Gaps, Index, Mention, Project, Result, WordQuery};
+use srcdex_engine::{Gaps, Index, Mention, Project, Result};
 
 pub use self::answer::{
     Call, CallTree, Description, Hierarchy, Location, Position, Reference, References, Relative,
     Resolution, Role, Symbol, Target,
 };
 pub use self::buffers::Buffers;
+use self::corpus::IndexCorpus;
 use self::library::Library;
 use self::names::Name;
 use self::references::Wanted;
@@ -45,19 +47,21 @@ pub struct Navigator<'a>(Resolver<'a>);
 impl<'a> Navigator<'a> {
     /// Looks names up in all the projects that `index` sees.
     pub fn new(index: &'a Index) -> Navigator<'a> {
-        Navigator(Resolver::new(Library::new(index, index.projects().collect(), None)))
+        let corpus = IndexCorpus::new(index);
+        let projects = corpus.projects();
+        Navigator(Resolver::new(Library::new(Box::new(corpus), projects, None)))
     }
 
     /// Reads these unsaved texts in place of their files.
     pub fn with_buffers(self, buffers: &'a Buffers) -> Navigator<'a> {
-        let Library { index, projects, .. } = self.0.library;
-        Navigator(Resolver::new(Library::new(index, projects, Some(buffers))))
+        let Library { corpus, projects, .. } = self.0.library;
+        Navigator(Resolver::new(Library::new(corpus, projects, Some(buffers))))
     }
 
     /// Looks names up only in these projects, which may be at some revision.
     pub fn within(self, projects: Vec<Project<'a>>) -> Navigator<'a> {
-        let Library { index, buffers, .. } = self.0.library;
-        Navigator(Resolver::new(Library::new(index, projects, buffers)))
+        let Library { corpus, buffers, .. } = self.0.library;
+        Navigator(Resolver::new(Library::new(corpus, projects, buffers)))
     }
 
     /// The definitions of a target, or its declaration where the index has none. The path in an
@@ -126,7 +130,7 @@ impl<'a> Navigator<'a> {
                 occurrence.map(|found| found.name().to_str_lossy().into_owned()).unwrap_or_default()
             }
         };
-        self.0.library.index.gaps_for_name(&self.0.library.projects, &name)
+        self.0.library.corpus.gaps(&self.0.library.projects, &name)
     }
 
     /// The functions that call a target, to `depth` levels and about `limit` calls in all.
@@ -158,8 +162,7 @@ impl<'a> Navigator<'a> {
     pub fn symbols(&self, prefix: &str, limit: usize) -> Result<(Vec<Symbol<'a>>, bool)> {
         let resolver = &self.0;
         let typed = Name::new(prefix);
-        let query = WordQuery { field: &srcdex_query::Field::Defs, files: None, limit };
-        let completions = resolver.library.index.complete(typed.last, query)?;
+        let completions = resolver.library.corpus.complete(typed.last, limit)?;
         let mut words: Vec<&str> = completions
             .words
             .iter()

@@ -9,13 +9,13 @@ use std::hash::Hash;
 use std::ops::Range;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
-use srcdex_engine::{
-    Error, FileId, Holder, Index, Mention, Passage, PassageReader, Project, Result,
-};
+use srcdex_engine::{Error, FileId, Holder, Mention, Passage, Project, Result};
 use srcdex_syntax::{Language, Span};
 
 use crate::Buffers;
+use crate::corpus::Corpus;
 use crate::source::{FileNumber, Site, SiteData, Source};
 
 /// The texts that are kept are let go when they take more than this.
@@ -79,10 +79,10 @@ pub(crate) struct Candidate<'a> {
 }
 
 pub(crate) struct Library<'a> {
-    pub index: &'a Index,
+    pub corpus: Box<dyn Corpus<'a> + 'a>,
     pub projects: Vec<Project<'a>>,
     pub buffers: Option<&'a Buffers>,
-    reader: RefCell<PassageReader<'a>>,
+
     files: RefCell<Vec<FileEntry<'a>>>,
     numbers: Memo<FileId, FileNumber>,
     /// The unsaved texts are the first files.
@@ -95,7 +95,11 @@ pub(crate) struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(index: &'a Index, projects: Vec<Project<'a>>, buffers: Option<&'a Buffers>) -> Self {
+    pub fn new(
+        corpus: Box<dyn Corpus<'a> + 'a>,
+        projects: Vec<Project<'a>>,
+        buffers: Option<&'a Buffers>,
+    ) -> Self {
         let unsaved = buffers.into_iter().flat_map(Buffers::iter);
         let files: Vec<_> = unsaved
             .filter_map(|(name, path, passage)| {
@@ -104,10 +108,9 @@ impl<'a> Library<'a> {
             })
             .collect();
         Library {
-            index,
+            corpus,
             projects,
             buffers,
-            reader: RefCell::new(index.passages()),
             unsaved: files.len(),
             files: RefCell::new(files),
             numbers: Memo::default(),
@@ -142,11 +145,19 @@ impl<'a> Library<'a> {
         self.entry(file).path
     }
 
-    pub fn language(&self, file: FileNumber) -> Option<Language> {
-        match self.entry(file).content {
-            Content::Unsaved(passage) => Some(passage.language),
-            Content::Indexed(id) => Some(self.attempt(self.index.reading(id))?.language),
-        }
+    /// Keeps the candidates whose language `accepts`.
+    pub fn retain_language(
+        &self,
+        candidates: &mut Vec<Candidate<'a>>,
+        accepts: impl Fn(Language) -> bool,
+    ) {
+        let holders = candidates.iter().filter_map(|candidate| candidate.holder.as_ref());
+        let ids: Vec<FileId> = holders.map(|holder| holder.file.id).collect();
+        let mut languages = self.attempt(self.corpus.languages(&ids)).into_iter().flatten();
+        candidates.retain(|candidate| match self.entry(candidate.file).content {
+            Content::Unsaved(passage) => accepts(passage.language),
+            Content::Indexed(_) => languages.next().is_some_and(&accepts),
+        });
     }
 
     fn unsaved_files(&self) -> impl Iterator<Item = FileNumber> + use<> {
@@ -172,8 +183,25 @@ impl<'a> Library<'a> {
     }
 
     pub fn find(&self, project: Project<'a>, path: &[u8]) -> Option<FileNumber> {
-        let indexed = || Some(self.number(self.attempt(project.find(path))??));
+        let indexed = || Some(self.number(self.attempt(self.corpus.find(project, path))??));
         self.unsaved_at(project, path).or_else(indexed)
+    }
+
+    /// The files that `targets` mean in includes of `from`, without those that are not found.
+    pub fn included(&self, from: FileNumber, targets: &[&[u8]]) -> Vec<FileNumber> {
+        let FileEntry { project, path, .. } = self.entry(from);
+        // A sibling of the same tree, as `clang` includes `llvm/IR/Use.h` from `llvm/include`.
+        let in_sibling = |target: &[u8]| {
+            let (sibling, _) = target.split_once_str("/")?;
+            self.find(project, &[sibling, b"/include/", target].concat())
+        };
+        let files = self.attempt(self.corpus.find_included(project, path, targets));
+        let files = files.into_iter().flatten().zip(targets);
+        files
+            .filter_map(|(file, target)| {
+                file.map(|file| self.number(file)).or_else(|| in_sibling(target))
+            })
+            .collect()
     }
 
     /// All of a file's text.
@@ -203,8 +231,7 @@ impl<'a> Library<'a> {
         let passage = match self.entry(file).content {
             Content::Unsaved(passage) => Some(Cow::Borrowed(passage)),
             Content::Indexed(id) => {
-                let read = self.reader.borrow_mut().read(id, wanted);
-                self.attempt(read).flatten().map(Cow::Owned)
+                self.attempt(self.corpus.read(id, wanted)).flatten().map(Cow::Owned)
             }
         };
         let bytes = passage.as_ref().map_or(0, |passage| passage.extent.len());
@@ -243,7 +270,7 @@ impl<'a> Library<'a> {
 
     /// The files that mention all of `names`.
     pub fn holding(&self, names: &[&[u8]], mention: Mention) -> Vec<Candidate<'a>> {
-        let holders = self.attempt(self.index.holders(&self.projects, names, mention));
+        let holders = self.attempt(self.corpus.files_mentioning(&self.projects, names, mention));
         let indexed = holders.into_iter().flatten().map(|holder| Candidate {
             file: self.number(holder.file),
             is_source: holder.is_source,
@@ -264,21 +291,46 @@ impl<'a> Library<'a> {
     /// Whether `test` accepts some whole lines in which a file has the name that it was found for.
     pub fn any_mention(&self, candidate: &Candidate<'a>, test: impl Fn(&[u8]) -> bool) -> bool {
         let Some(holder) = &candidate.holder else { return true };
-        let read = self.reader.borrow_mut().any_mention(holder, test);
-        self.attempt(read).unwrap_or(false)
+        self.attempt(self.corpus.any_mention(holder, &test)).unwrap_or(false)
     }
 
     /// The definitions and declarations of `name` in a file that was found for it, in their order.
     pub fn sites(&self, candidate: &Candidate<'a>, name: &[u8]) -> Rc<[Site]> {
-        let file = candidate.file;
-        let size = candidate.holder.as_ref().map_or(0, Holder::size);
-        self.sites.get((name.to_vec(), file, size), || {
-            let Some(holder) = &candidate.holder else { return self.sites_in(file, name).into() };
-            let read = self.reader.borrow_mut().definitions(holder, name);
-            let Some((language, found)) = self.attempt(read) else { return Rc::default() };
-            let site = |(own, container)| SiteData::of((file, language), name, &own, container);
-            found.into_iter().map(site).collect()
+        let Some(holder) = &candidate.holder else {
+            return self.sites_in(candidate.file, name).into();
+        };
+        self.sites.get((name.to_vec(), candidate.file, holder.size()), || {
+            self.read_sites(&[holder], name).pop().unwrap_or_default()
         })
+    }
+
+    /// Reads in one batch what [`Library::sites`] will be asked for.
+    pub fn prefetch_sites<'c>(
+        &self,
+        candidates: impl Iterator<Item = &'c Candidate<'a>>,
+        name: &[u8],
+    ) where
+        'a: 'c,
+    {
+        let key = |holder: &Holder<'a>| (name.to_vec(), self.number(holder.file), holder.size());
+        let holders = candidates.filter_map(|candidate| candidate.holder.as_ref());
+        let missing: Vec<_> =
+            holders.filter(|holder| self.sites.known(&key(holder)).is_none()).collect();
+        for (holder, sites) in missing.iter().zip(self.read_sites(&missing, name)) {
+            self.sites.set(key(holder), sites);
+        }
+    }
+
+    fn read_sites(&self, holders: &[&Holder<'a>], name: &[u8]) -> Vec<Rc<[Site]>> {
+        let batch = self.attempt(self.corpus.definitions(holders, name)).unwrap_or_default();
+        let sites = holders.iter().zip(batch).map(|(holder, (language, definitions))| {
+            let file = self.number(holder.file);
+            let site = |(definition, container)| {
+                SiteData::of((file, language), name, &definition, container)
+            };
+            definitions.into_iter().map(site).collect()
+        });
+        sites.collect()
     }
 
     /// The definitions and declarations of `name` in a file, in their order.

@@ -90,17 +90,6 @@ impl<'a> Nearness<'a> {
         })
     }
 
-    /// The file that `target` means in an include of `from`.
-    pub fn resolve(library: &Library<'a>, from: FileNumber, target: &[u8]) -> Option<FileNumber> {
-        let entry = library.entry(from);
-        let near = library.attempt(entry.project.included(entry.path, target))?;
-        near.map(|file| library.number(file)).or_else(|| {
-            // A sibling of the same tree, as `clang` includes `llvm/IR/Use.h` from `llvm/include`.
-            let sibling = target.split_once_str("/")?.0;
-            library.find(entry.project, &[sibling, b"/include/", target].concat())
-        })
-    }
-
     /// Those of `files` that the fewest includes lead to from `outlook`'s file. The graph is read
     /// only as far as that takes.
     pub fn first_included(
@@ -121,7 +110,8 @@ impl<'a> Nearness<'a> {
             for file in std::mem::take(unread) {
                 let included = self.included.get(file, || {
                     let targets = self.includes(library, file);
-                    targets.iter().filter_map(|own| Self::resolve(library, file, own)).collect()
+                    let targets: Vec<&[u8]> = targets.iter().map(Vec::as_slice).collect();
+                    library.included(file, &targets).into()
                 });
                 let depth = depths[&file] + 1;
                 for &next in included.iter() {
@@ -170,7 +160,7 @@ impl<'a> Outlook<'a> {
             ending = rest;
         }
         ends_with_path(library.path(file), ending)
-            && match Nearness::resolve(library, self.file, target) {
+            && match library.included(self.file, &[target]).pop() {
                 Some(meant) => meant == file,
                 // A bare `util.h` is no evidence for every file of that name.
                 None => is_near || ending.contains(&b'/'),

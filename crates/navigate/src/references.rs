@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use foldhash::HashSet;
+use parking_lot::Mutex;
 use srcdex_engine::{Mention, Project, Result};
 use srcdex_syntax::{Kind, Span};
 
@@ -207,20 +207,20 @@ impl<'a> Resolver<'a> {
                     uses.iter().filter(|found| wanted.roles.contains(&found.reference.role));
                 count.fetch_add(counted.count(), Relaxed);
                 let uses = resolver.library.checked(uses)?;
-                in_order.lock().unwrap_or_else(PoisonError::into_inner).add(number, uses);
+                in_order.lock().add(number, uses);
                 resolver.shed();
             }
             Result::Ok(())
         };
-        let index = library.index;
+        let corpus = &*library.corpus;
         let projects = &library.projects;
         let buffers = library.buffers;
         let help = || {
-            let resolver = Resolver::new(Library::new(index, projects.clone(), buffers));
+            let resolver = Resolver::new(Library::new(corpus.fork(), projects.clone(), buffers));
             work(&resolver, &resolver.subject(target)?)
         };
         std::thread::scope(|scope| {
-            let threads = 1..index.threads().min(1 + files.len() / FILES_FOR_A_THREAD);
+            let threads = 1..corpus.max_threads().min(1 + files.len() / FILES_FOR_A_THREAD);
             // A thread that the system refuses leaves its share to the others.
             let helpers: Vec<_> = threads
                 .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, help).ok())
@@ -230,7 +230,7 @@ impl<'a> Resolver<'a> {
                 helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
         })?;
-        Ok(files.len() - in_order.into_inner().unwrap_or_else(PoisonError::into_inner).complete)
+        Ok(files.len() - in_order.into_inner().complete)
     }
 
     fn uses_in(
@@ -244,7 +244,7 @@ impl<'a> Resolver<'a> {
         for (span, is_name) in spans(source, subject) {
             // One over the limit tells that there are more.
             if counted > wanted.limit
-                || self.library.attempt(self.library.index.proceed()).is_none()
+                || self.library.attempt(self.library.corpus.check_cancelled()).is_none()
             {
                 break;
             }

@@ -172,14 +172,12 @@ impl<'a> Resolver<'a> {
         self.namesakes.get((from, name.to_vec()), || {
             let library = &self.library;
             let mut found = Vec::new();
-            let mut files = 0;
             let candidates = library.candidates(name, Mention::Shared);
             let ordered =
                 self.nearness.outlook(library, from).order(library, candidates.iter(), name);
-            for (distance, candidate) in &ordered {
-                if files >= MOST_GUESSED_FILES {
-                    break;
-                }
+            let nearest = &ordered[..ordered.len().min(MOST_GUESSED_FILES)];
+            library.prefetch_sites(nearest.iter().map(|&(_, candidate)| candidate), name);
+            for (distance, candidate) in nearest {
                 let sites = library.sites(candidate, name);
                 found.extend(
                     sites
@@ -187,9 +185,8 @@ impl<'a> Resolver<'a> {
                         .filter(|own| !own.kind.is_local())
                         .map(|own| (*distance, own.clone())),
                 );
-                files += 1;
             }
-            (found.into(), files < ordered.len())
+            (found.into(), nearest.len() < ordered.len())
         })
     }
 

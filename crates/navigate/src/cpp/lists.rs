@@ -16,7 +16,6 @@ use super::macros::as_container;
 use super::meaning::{Found, Meaning};
 use super::namespaces::is_scoped;
 use super::types::{Argument, Type};
-use crate::nearness::Nearness;
 use crate::resolver::{Resolver, find_words};
 use crate::source::{Site, SiteData, Source};
 
@@ -128,7 +127,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn list(&self, owner: &Site, target: &[u8]) -> Option<Rc<Source<'a>>> {
-        self.library.source(Nearness::resolve(&self.library, owner.file, target)?)
+        self.library.source(self.library.included(owner.file, &[target]).pop()?)
     }
 
     fn made_from_list(

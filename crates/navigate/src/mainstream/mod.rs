@@ -242,15 +242,13 @@ impl<'a> Resolver<'a> {
                 .take_while(|(a, b)| a.replace("-", "_") == b.replace("-", "_"))
                 .count()
         };
-        let candidates = library.candidates(name, Mention::Shared);
+        let mut candidates = library.candidates(name, Mention::Shared).to_vec();
+        library.retain_language(&mut candidates, |language| are_kin(language, source.language()));
+        library.prefetch_sites(candidates.iter(), name);
         let mut ranked = Vec::new();
         for (distance, candidate) in
             self.nearness.outlook(library, source.file).order(library, candidates.iter(), name)
         {
-            if !library.language(candidate.file).is_some_and(|own| are_kin(own, source.language()))
-            {
-                continue;
-            }
             let module = module_path(library.path(candidate.file));
             for site in library
                 .sites(candidate, name)

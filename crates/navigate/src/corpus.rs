@@ -1,0 +1,136 @@
+//! All that navigation reads from an index. No other module queries one.
+
+use std::ops::Range;
+
+use parking_lot::Mutex;
+use srcdex_engine::{
+    File, FileId, Gaps, Holder, Index, Mention, Passage, PassageReader, Project, Result, WordQuery,
+    Words,
+};
+use srcdex_query::Field;
+use srcdex_syntax::{Container, Definition, Language};
+
+/// The language of a file, and the definitions of one name in it with their containers.
+pub(crate) type FileDefinitions = (Language, Vec<(Definition, Option<Container>)>);
+
+/// The indexed files. A method that takes a batch returns one result for each item, in order.
+pub(crate) trait Corpus<'a>: Sync {
+    /// The files that mention all of `names` close together.
+    fn files_mentioning(
+        &self,
+        projects: &[Project<'a>],
+        names: &[&[u8]],
+        mention: Mention,
+    ) -> Result<Vec<Holder<'a>>>;
+
+    fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>>;
+
+    /// The file that each of `targets` means in an include of the file at `from`.
+    fn find_included(
+        &self,
+        project: Project<'a>,
+        from: &[u8],
+        targets: &[&[u8]],
+    ) -> Result<Vec<Option<File<'a>>>>;
+
+    fn languages(&self, files: &[FileId]) -> Result<Vec<Language>>;
+
+    /// At least `range` of a file's text, unless only its path is indexed.
+    fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>>;
+
+    /// The definitions and declarations of `name` in files that were found for it.
+    fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>>;
+
+    /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
+    fn any_mention(&self, file: &Holder<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool>;
+
+    /// Up to `limit` defined names that start with `prefix`, in any case.
+    fn complete(&self, prefix: &str, limit: usize) -> Result<Words>;
+
+    /// What is missing from the index, and may hide a definition or a use of `name`.
+    fn gaps(&self, projects: &[Project<'a>], name: &str) -> Result<Gaps>;
+
+    /// Fails if the request was cancelled, and blocks while it is paused.
+    fn check_cancelled(&self) -> Result<()>;
+
+    fn max_threads(&self) -> usize;
+
+    /// The same corpus with its own read buffers, for another thread.
+    fn fork(&self) -> Box<dyn Corpus<'a> + 'a>;
+}
+
+pub(crate) struct IndexCorpus<'a> {
+    index: &'a Index,
+    /// Never contended, since each thread reads through its own fork.
+    reader: Mutex<PassageReader<'a>>,
+}
+
+impl<'a> IndexCorpus<'a> {
+    pub fn new(index: &'a Index) -> Self {
+        IndexCorpus { index, reader: Mutex::new(index.passages()) }
+    }
+
+    pub fn projects(&self) -> Vec<Project<'a>> {
+        self.index.projects().collect()
+    }
+}
+
+impl<'a> Corpus<'a> for IndexCorpus<'a> {
+    fn files_mentioning(
+        &self,
+        projects: &[Project<'a>],
+        names: &[&[u8]],
+        mention: Mention,
+    ) -> Result<Vec<Holder<'a>>> {
+        self.index.holders(projects, names, mention)
+    }
+
+    fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>> {
+        project.find(path)
+    }
+
+    fn find_included(
+        &self,
+        project: Project<'a>,
+        from: &[u8],
+        targets: &[&[u8]],
+    ) -> Result<Vec<Option<File<'a>>>> {
+        targets.iter().map(|target| project.included(from, target)).collect()
+    }
+
+    fn languages(&self, files: &[FileId]) -> Result<Vec<Language>> {
+        files.iter().map(|&file| Ok(self.index.reading(file)?.language)).collect()
+    }
+
+    fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>> {
+        self.reader.lock().read(file, range)
+    }
+
+    fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>> {
+        files.iter().map(|file| self.reader.lock().definitions(file, name)).collect()
+    }
+
+    fn any_mention(&self, file: &Holder<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool> {
+        self.reader.lock().any_mention(file, test)
+    }
+
+    fn complete(&self, prefix: &str, limit: usize) -> Result<Words> {
+        self.index.complete(prefix, WordQuery { field: &Field::Defs, files: None, limit })
+    }
+
+    fn gaps(&self, projects: &[Project<'a>], name: &str) -> Result<Gaps> {
+        self.index.gaps_for_name(projects, name)
+    }
+
+    fn check_cancelled(&self) -> Result<()> {
+        self.index.proceed()
+    }
+
+    fn max_threads(&self) -> usize {
+        self.index.threads()
+    }
+
+    fn fork(&self) -> Box<dyn Corpus<'a> + 'a> {
+        Box::new(IndexCorpus::new(self.index))
+    }
+}
