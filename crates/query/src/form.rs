@@ -4,7 +4,7 @@ use crate::parse::{literal, parse_field};
 use crate::{Clause, ErrorKind, Field, Occur, ParseError, Query};
 
 /// The fields of the search form, or of a REST search. Blank ones are ignored.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Form {
     /// "Full Search": the only field in which `field:` prefixes work.
     pub full: String,
@@ -21,6 +21,19 @@ pub struct Form {
 }
 
 impl Form {
+    /// The text of the field called `name`, if it is one of the six.
+    pub fn field_mut(&mut self, name: &str) -> Option<&mut String> {
+        Some(match name {
+            "full" => &mut self.full,
+            "defs" => &mut self.defs,
+            "refs" => &mut self.refs,
+            "path" => &mut self.path,
+            "hist" => &mut self.hist,
+            "type" => &mut self.r#type,
+            _ => return None,
+        })
+    }
+
     /// The query that the fields make together.
     pub fn parse(&self) -> Result<Query, ParseError> {
         self.parse_with(|_, _, error| Err(error))

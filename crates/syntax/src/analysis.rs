@@ -103,7 +103,9 @@ pub struct Analysis {
 }
 
 /// Why an analysis is incomplete. The codes are stored in the index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 #[repr(u8)]
 pub enum Shortfall {
     /// The text nests more deeply than the analyser follows.

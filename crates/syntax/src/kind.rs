@@ -13,6 +13,7 @@ macro_rules! kinds {
     ($($code:literal $variant:ident $name:literal $reach:ident,)*) => {
         /// What a definition defines. The codes are stored in the index: add, never renumber.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[repr(u8)]
         pub enum Kind {
             $(#[doc = $name] $variant = $code,)*

@@ -7,8 +7,19 @@ use std::ops::Range;
 use crate::{Analysis, MacroRules, c_family, compiler, containers, detect, tables};
 
 /// A language that files are read as. The codes are stored in the index: add, never renumber.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+#[serde(try_from = "u8")]
 pub struct Language(u8);
+
+impl TryFrom<u8> for Language {
+    type Error = &'static str;
+
+    fn try_from(code: u8) -> Result<Language, Self::Error> {
+        Language::from_code(code).ok_or("no language has this code")
+    }
+}
 
 /// All that is known of one language.
 #[derive(Clone, Copy)]

@@ -1,9 +1,13 @@
 //! What repositories answer with.
 
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
+
 use crate::ObjectId;
 
 /// A name for a commit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ref {
     /// What sort of name it is.
     pub kind: RefKind,
@@ -18,7 +22,7 @@ pub struct Ref {
 }
 
 /// The sorts of [`Ref`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum RefKind {
     Branch,
@@ -40,7 +44,7 @@ pub struct Entry {
 }
 
 /// The sorts of [`Entry`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum EntryKind {
     File,
@@ -73,7 +77,7 @@ pub enum Object {
 }
 
 /// Who did something, and when.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signature {
     /// Their name.
     pub name: String,
@@ -85,8 +89,22 @@ pub struct Signature {
     pub offset: i32,
 }
 
+impl Signature {
+    /// The time on the person's own clock, in RFC 3339.
+    pub fn date(&self) -> String {
+        let offset = Offset::from_seconds(self.offset.saturating_mul(60)).unwrap_or(Offset::UTC);
+        let time = Timestamp::from_second(self.time).unwrap_or_default();
+        time.display_with_offset(offset).to_string()
+    }
+
+    /// The same without the time of day.
+    pub fn day(&self) -> String {
+        self.date().split('T').next().unwrap_or_default().to_owned()
+    }
+}
+
 /// A commit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
     /// Its name.
     pub id: ObjectId,
@@ -115,7 +133,7 @@ impl Commit {
 }
 
 /// What happened to one path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     /// What.
     pub kind: ChangeKind,
@@ -126,7 +144,7 @@ pub struct Change {
 }
 
 /// The sorts of [`Change`], with git's letters as their codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum ChangeKind {
@@ -140,6 +158,18 @@ pub enum ChangeKind {
 }
 
 impl ChangeKind {
+    /// The word for it in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            ChangeKind::Added => "added",
+            ChangeKind::Modified => "modified",
+            ChangeKind::Deleted => "deleted",
+            ChangeKind::Renamed => "renamed",
+            ChangeKind::Copied => "copied",
+            ChangeKind::TypeChanged => "type changed",
+        }
+    }
+
     /// The kind with this code.
     pub fn from_letter(letter: u8) -> Option<ChangeKind> {
         use ChangeKind::*;
@@ -149,7 +179,7 @@ impl ChangeKind {
 }
 
 /// How one file differs.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileDiff {
     /// Which file. A change of type comes as a deletion and an addition.
     pub change: Change,
@@ -168,7 +198,7 @@ pub struct FileDiff {
 }
 
 /// Changed lines that stand together, and those around them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hunk {
     /// The first old line, from 1; or the line before, if there are none.
     pub old_start: usize,
@@ -185,7 +215,7 @@ pub struct Hunk {
 }
 
 /// A line of a [`Hunk`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DiffLine {
     /// Which sides have it.
     pub kind: LineKind,
@@ -196,7 +226,7 @@ pub struct DiffLine {
 }
 
 /// The sorts of [`DiffLine`], with their signs in a unified diff as their codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum LineKind {
@@ -217,7 +247,7 @@ pub struct Blame {
 }
 
 /// A commit that some lines come from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BlameOrigin {
     /// Its name.
     pub id: ObjectId,

@@ -1,0 +1,132 @@
+//! Finding the lines that ripgrep would. The options have ripgrep's names.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::search::Explanation;
+use crate::{Caveats, ProjectPath, Row, Scope, WorkingFolder};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct GrepRequest {
+    /// A line matches if any of these does.
+    pub patterns: Vec<String>,
+    pub syntax: PatternOptions,
+    pub options: GrepOptions,
+    pub scope: Scope,
+    pub filter: PathFilter,
+    /// Stops after the file that takes the lines, with those of context, beyond this number.
+    pub max_lines: Option<usize>,
+    /// Stops after this many files.
+    pub max_files: Option<usize>,
+    /// Whether ignored files are wanted too. It gives a notice if the index lacks some.
+    pub no_ignore: bool,
+    /// Whether to fill in [`GrepSummary::explanation`].
+    pub explain: bool,
+}
+
+/// How to read a pattern.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct PatternOptions {
+    pub fixed_strings: bool,
+    pub case: Case,
+    /// No word character may stand beside a match.
+    pub word: bool,
+    pub whole_line: bool,
+    pub multiline: bool,
+    pub dot_matches_newline: bool,
+    /// `^`, `$` and `.` take a carriage return for a line's end too.
+    pub crlf: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Case {
+    #[default]
+    Sensitive,
+    Insensitive,
+    /// Sensitive if the pattern has an upper-case letter.
+    Smart,
+}
+
+/// Which lines to report.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct GrepOptions {
+    /// Report the lines that do not match.
+    pub invert: bool,
+    /// Lines of context before each match.
+    pub before: usize,
+    pub after: usize,
+    /// The most matching lines for one file.
+    pub max_count: Option<usize>,
+    /// Whether to find where in its line each match is.
+    pub locate_matches: bool,
+}
+
+/// `-g`, `--iglob`, `-t` and `-T`. The paths of the scope always pass.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PathFilter {
+    pub globs: Vec<String>,
+    pub case_insensitive_globs: Vec<String>,
+    pub types: Vec<String>,
+    pub excluded_types: Vec<String>,
+    /// Globs match paths as they are shown from here.
+    pub working_folder: WorkingFolder,
+}
+
+/// What was found in one file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct GrepFile {
+    pub file: ProjectPath,
+    /// The size of the file's whole text.
+    pub length: usize,
+    /// Whether the pattern can match a line feed, so that one of `lines` may be several.
+    pub is_multiline: bool,
+    /// Ascending, and never empty.
+    pub lines: Vec<GrepLine>,
+    /// The text of all `lines`, in one allocation. See [`GrepFile::text`].
+    pub text: Vec<u8>,
+    /// Their matches, likewise. See [`GrepFile::matches`].
+    pub matches: Vec<Range<usize>>,
+}
+
+/// A matching line, a line of context, or the lines of neighbouring multi-line matches.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GrepLine {
+    /// The number of its first line. Only line feeds end lines.
+    pub number: usize,
+    /// Its offsets in the file, with the line feed.
+    pub offsets: Range<usize>,
+    pub is_context: bool,
+    /// Where it starts in [`GrepFile::text`].
+    pub text_start: usize,
+    /// Its part of [`GrepFile::matches`].
+    pub matches: Range<usize>,
+}
+
+impl GrepFile {
+    /// The bytes of a line, with the line feed.
+    pub fn text(&self, line: &GrepLine) -> &[u8] {
+        &self.text[line.text_start..][..line.offsets.len()]
+    }
+
+    /// The matches within [`GrepFile::text`], if they were asked for.
+    pub fn matches(&self, line: &GrepLine) -> &[Range<usize>] {
+        &self.matches[line.matches.clone()]
+    }
+
+    /// A line as valid UTF-8, without its terminator.
+    pub fn row(&self, line: &GrepLine) -> Row {
+        let bytes = self.text(line);
+        let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
+        let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+        Row::new(line.number, bytes, self.matches(line).iter().cloned())
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct GrepSummary {
+    /// The files that the index could not rule out.
+    pub candidate_files: usize,
+    pub explanation: Explanation,
+    pub caveats: Caveats,
+}

@@ -1,0 +1,278 @@
+//! From a name to its definition, its uses and its relatives.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use srcdex_syntax::{Kind, Language};
+
+use crate::{Caveats, ProjectPath, Scope};
+
+/// What all requests about a name share.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub target: Target,
+    /// Where names are looked up. Its revision is that of every position too.
+    pub scope: Scope,
+    pub buffers: Vec<Buffer>,
+    /// About the most answers to give.
+    pub limit: usize,
+}
+
+impl Question {
+    /// Without unsaved buffers.
+    pub fn new(target: Target, scope: Scope, limit: usize) -> Question {
+        Question { target, scope, buffers: Vec::new(), limit }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Target {
+    /// Whatever has this name, which may be qualified with `::` or `.`.
+    Name(String),
+    /// The one symbol that the name at this position stands for.
+    Position(Position),
+    /// The symbol that a name stands for in one indexed file. With a line, it is the occurrence
+    /// nearest to the column. Without, it is the file's definition, or else its first use.
+    NameInFile { name: String, file: ProjectPath, line: Option<usize>, column: Option<usize> },
+}
+
+/// An editor's unsaved text, which takes the place of a file. That need not be in the index.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Buffer {
+    pub file: ProjectPath,
+    pub text: Arc<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub file: ProjectPath,
+    pub line: usize,
+    /// In characters, from 1. Just after a name counts as on it.
+    pub column: usize,
+}
+
+/// A name where it stands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Location {
+    /// Its first character.
+    pub position: Position,
+    /// The line without its terminator. Of a very long line, only the part around the name.
+    pub text: String,
+    /// The bytes of `text` that the name takes.
+    pub mark: Range<usize>,
+    /// The UTF-16 code units of the whole line that the name takes, from 0.
+    pub utf16: Range<usize>,
+    /// The function that it is in, as listings name it.
+    pub scope: Option<String>,
+}
+
+/// A definition or a declaration.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Symbol {
+    /// Unqualified.
+    pub name: String,
+    /// Its name after that of its container.
+    pub qualified_name: String,
+    pub kind: Kind,
+    /// The qualified name of what encloses it.
+    pub container: Option<String>,
+    pub language: Language,
+    /// Where its name stands.
+    pub location: Location,
+    /// The lines of the whole construct.
+    pub first_line: usize,
+    pub last_line: usize,
+}
+
+impl Symbol {
+    /// The target for further questions about it.
+    pub fn target(&self) -> Target {
+        Target::Position(self.location.position.clone())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DefinitionRequest {
+    pub question: Question,
+    /// Whether declarations are preferred. Each kind stands in where the index lacks the other.
+    pub declarations: bool,
+    /// How many of the first symbols get one of [`Resolution::descriptions`].
+    pub describe: usize,
+}
+
+/// What a target may stand for. The path in an include stands for the start of its file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Resolution {
+    /// The name that was looked for. Empty if there is none at the position.
+    pub name: String,
+    /// Where that name stands, unless the target was only a name.
+    pub origin: Option<Location>,
+    /// The likeliest first.
+    pub symbols: Vec<Symbol>,
+    pub descriptions: Vec<Description>,
+    /// Whether the source itself singles out the first, so that a front may jump to it. If not,
+    /// they are guesses, and a front has to say so.
+    pub is_certain: bool,
+    /// Whether the limit left some out.
+    pub is_cut: bool,
+    pub caveats: Caveats,
+}
+
+/// What a hover card shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Description {
+    /// The declaration as it is written, without any body.
+    pub signature: String,
+    /// Its comment without the markers, from the declaration if the definition has none.
+    pub documentation: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReferenceRequest {
+    pub question: Question,
+    /// Only these count towards the limit. Unresolved references are reported in any case.
+    pub roles: Vec<Role>,
+}
+
+/// How a name is used. Fronts list references in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Role {
+    Definition,
+    Declaration,
+    Call,
+    /// It is assigned to, incremented or decremented.
+    Write,
+    /// Any other use.
+    Use,
+    /// The name is the same, but the source does not show which symbol it means.
+    Unresolved,
+}
+
+impl Role {
+    pub const ALL: [Role; 6] =
+        [Role::Definition, Role::Declaration, Role::Call, Role::Write, Role::Use, Role::Unresolved];
+
+    /// The word for it in JSON.
+    pub fn name(self) -> &'static str {
+        ["definition", "declaration", "call", "write", "use", "unresolved"][self as usize]
+    }
+
+    /// The heading of its group.
+    pub fn heading(self) -> &'static str {
+        ["Definitions", "Declarations", "Calls", "Writes", "Other uses", "Unresolved"]
+            [self as usize]
+    }
+}
+
+/// One occurrence of a name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reference {
+    pub location: Location,
+    pub role: Role,
+    /// That of a definition or a declaration.
+    pub kind: Option<Kind>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ReferenceSummary {
+    /// The name that was looked for. Empty if there is none at the position.
+    pub name: String,
+    /// The symbol that the references were narrowed to. Without one they are all that have the name.
+    pub symbol: Option<Symbol>,
+    /// How many files with the name were not read to their end, since the limit was reached.
+    pub unread_files: usize,
+    pub caveats: Caveats,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallRequest {
+    /// Its limit is on the calls in the whole tree.
+    pub question: Question,
+    pub direction: Direction,
+    /// How many levels to follow, up to [`CallRequest::MAX_DEPTH`].
+    pub depth: usize,
+}
+
+impl CallRequest {
+    pub const MAX_DEPTH: usize = 64;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    Callers,
+    Callees,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CallTree {
+    /// The name that was looked for. Empty if there is none at the position.
+    pub name: String,
+    /// The function at the root, if the target stands for just one.
+    pub root: Option<Symbol>,
+    /// The first level: the certain ones first.
+    pub calls: Vec<Call>,
+    /// Whether the limit left some out.
+    pub is_cut: bool,
+    pub caveats: Caveats,
+}
+
+/// A function that calls, or is called by, the one above it in a tree.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    /// Empty for calls that stand outside every function.
+    pub name: String,
+    /// Its definition, or its declaration. `None` if the index has neither.
+    pub function: Option<Symbol>,
+    /// Where the calls stand, in the caller. Never empty.
+    pub sites: Vec<Location>,
+    /// Whether the source shows that the calls mean this function, and not another of its name.
+    pub is_certain: bool,
+    /// Whether it is expanded elsewhere in the tree, as a recursive function is.
+    pub is_repeated: bool,
+    /// The next level, if the depth reaches it.
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Hierarchy {
+    /// The type or method, if the target stands for one.
+    pub root: Option<Symbol>,
+    /// Its bases, or the methods that it overrides.
+    pub above: Vec<Relative>,
+    /// The types derived from it, or the methods that override it.
+    pub below: Vec<Relative>,
+    /// Whether the limit left some out.
+    pub is_cut: bool,
+    pub caveats: Caveats,
+}
+
+/// A node of a [`Hierarchy`], which lists each before those that are reached through it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Relative {
+    pub symbol: Symbol,
+    /// 1 for a direct base or derived type.
+    pub distance: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SymbolRequest {
+    pub selection: SymbolSelection,
+    pub scope: Scope,
+    pub buffers: Vec<Buffer>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum SymbolSelection {
+    /// Every definition and declaration of a file, in the order of its text.
+    File(ProjectPath),
+    /// The definitions, but for locals, whose names start like this in any case. Exact ones lead.
+    Prefix { prefix: String, limit: usize },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Symbols {
+    pub symbols: Vec<Symbol>,
+    /// Whether the limit left some out.
+    pub is_cut: bool,
+}

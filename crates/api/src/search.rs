@@ -1,0 +1,206 @@
+//! Searching with the query language.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+pub use srcdex_query::Form;
+use srcdex_syntax::Language;
+
+use crate::files::PathInfo;
+use crate::history::Commit;
+use crate::{Caveats, FileRef, ProjectPath, Row, RowLimits, Scope};
+
+/// A query as it was typed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum QueryText {
+    /// One text, in which tabs and line breaks are kept.
+    Text(String),
+    /// The six fields of OpenGrok's form.
+    Form(Form),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SearchRequest {
+    pub query: QueryText,
+    /// Whether text that breaks the grammar is an error. Otherwise it is searched for literally.
+    pub strict: bool,
+    pub scope: Scope,
+    pub language: Option<Language>,
+    /// Only files below this folder of any project.
+    pub folder: Option<Vec<u8>>,
+    pub sort: Sort,
+    /// How many files to skip.
+    pub start: usize,
+    /// The most files to list.
+    pub limit: usize,
+    pub detail: Detail,
+    pub row_limits: RowLimits,
+    /// Whether a file with more rows than the limit lists its best, rather than its first.
+    pub best_rows: bool,
+    /// Whether to fill in [`SearchSummary::facets`].
+    pub facets: bool,
+    /// Whether to fill in [`SearchSummary::suggestions`].
+    pub suggest: bool,
+    /// Whether to fill in [`SearchSummary::explanation`].
+    pub explain: bool,
+}
+
+impl SearchRequest {
+    /// Asks for every file of every project, with all its rows annotated.
+    pub fn new(query: QueryText) -> SearchRequest {
+        SearchRequest {
+            query,
+            strict: false,
+            scope: Scope::default(),
+            language: None,
+            folder: None,
+            sort: Sort::Relevancy,
+            start: 0,
+            limit: usize::MAX,
+            detail: Detail::Annotated,
+            row_limits: RowLimits::default(),
+            best_rows: false,
+            facets: false,
+            suggest: false,
+            explain: false,
+        }
+    }
+}
+
+/// The order of a search's files. The names are OpenGrok's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sort {
+    /// Definitions first, then source before tests, generated and vendored files.
+    #[default]
+    Relevancy,
+    /// The newest first.
+    LastModTime,
+    /// Ascending by the bytes of project and path.
+    FullPath,
+}
+
+/// How much is read of each file that is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Detail {
+    /// Nothing, so there are no rows or commits.
+    Paths,
+    /// Rows without scopes and tags.
+    Rows,
+    Annotated,
+}
+
+/// A file that matches. One that matches by its path alone has no rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileMatch {
+    pub file: ProjectPath,
+    pub language: Language,
+    /// The revisions that the query selects and that have this content, the oldest first.
+    pub revisions: Vec<String>,
+    /// Whether the same path may come again, so that only `revisions` tells the two apart.
+    pub spans_revisions: bool,
+    /// Ascending by line.
+    pub rows: Vec<Row>,
+    /// Whether the limits left rows out.
+    pub has_more: bool,
+    pub commits: MatchingCommits,
+}
+
+/// The commits of a file that a query's `hist:` terms match.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MatchingCommits {
+    /// The newest ten.
+    pub rows: Vec<CommitRow>,
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommitRow {
+    /// Without the mailmap, its parents and its changes.
+    pub commit: Commit,
+    /// The first line of its message that has a match, or else the first.
+    pub text: String,
+    /// The matches in `text`, ascending and apart. None if only its id, date or author matches.
+    pub marks: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SearchSummary {
+    /// The query as it was read, printed as OpenGrok prints it.
+    pub query: String,
+    /// The exact number of files that match.
+    pub total: usize,
+    pub facets: Facets,
+    /// If nothing matches: other spellings of the words that no file has.
+    pub suggestions: Vec<Suggestion>,
+    pub explanation: Explanation,
+    pub caveats: Caveats,
+}
+
+/// Exact counts of the matching files. Each list has its largest count first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Facets {
+    /// Files without indexed content count as binary.
+    pub languages: Vec<(Language, usize)>,
+    pub projects: Vec<(String, usize)>,
+    /// For each project, the folders in the deepest one that holds all its matches.
+    pub folders: Vec<(ProjectPath, usize)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Suggestion {
+    /// The word that the index has.
+    pub word: String,
+    /// The query, with that word in the place of the one that was typed.
+    pub form: Form,
+}
+
+/// How a query was answered.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Explanation {
+    /// What was looked up in the index, a line for each part of the query.
+    pub plan: Vec<String>,
+    pub stats: ReadStats,
+}
+
+/// How much of the index a query read. These counts do not depend on the machine's speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReadStats {
+    /// Blocks of the vocabulary that were scanned.
+    pub term_blocks: u64,
+    /// Bytes of postings that were decoded.
+    pub posting_bytes: u64,
+    /// Chunks of text that were decompressed.
+    pub chunks: u64,
+    /// The size of those chunks.
+    pub text_bytes: u64,
+}
+
+impl std::iter::Sum for ReadStats {
+    fn sum<I: Iterator<Item = ReadStats>>(parts: I) -> ReadStats {
+        parts.fold(ReadStats::default(), |a, b| ReadStats {
+            term_blocks: a.term_blocks + b.term_blocks,
+            posting_bytes: a.posting_bytes + b.posting_bytes,
+            chunks: a.chunks + b.chunks,
+            text_bytes: a.text_bytes + b.text_bytes,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LinesRequest {
+    pub query: QueryText,
+    /// Without a revision: the newest that has the file, of those that the query's `rev:` selects.
+    pub file: FileRef,
+    pub row_limits: RowLimits,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lines {
+    /// The query as it was read.
+    pub query: String,
+    pub file: PathInfo,
+    pub rows: Vec<Row>,
+    /// Whether the limits left rows out.
+    pub has_more: bool,
+    pub caveats: Caveats,
+}

@@ -1,0 +1,236 @@
+//! Paths as a user types and reads them: relative to the current folder inside an indexed tree,
+//! and as `project/path` elsewhere. The command line, MCP and LSP share this.
+
+use std::path::{Component, Path, PathBuf};
+
+use bstr::ByteSlice;
+use srcdex_api::files::{PathInfo, PathKind};
+use srcdex_api::status::{ProjectInfo, Projects};
+use srcdex_api::{
+    Caveats, Error, ErrorKind, Failure, Gap, ProjectPath, Result, Scope, Service, WorkingFolder,
+};
+
+/// Translates between a user's paths and those of an index.
+pub struct Viewpoint<'a> {
+    service: &'a dyn Service,
+    /// Those that have `revision`.
+    projects: Vec<ProjectInfo>,
+    failures: Vec<Failure>,
+    revision: Option<String>,
+    /// Absolute, and without links. None for a user on another machine.
+    current: Option<&'a Path>,
+    working_folder: WorkingFolder,
+}
+
+impl<'a> Viewpoint<'a> {
+    /// Without a `current` folder it never looks at the disk. `revision` must be indexed.
+    pub fn new(
+        service: &'a dyn Service,
+        current: Option<&'a Path>,
+        revision: Option<&str>,
+    ) -> Result<Viewpoint<'a>> {
+        let Projects { mut projects, failures, .. } = service.projects(&Scope::default())?;
+        let working_folder = current.and_then(|current| working_folder(&projects, current));
+        let working_folder = working_folder.unwrap_or_default();
+        let revision = revision.map(str::to_owned);
+        if revision.is_some() {
+            let scope = Scope { revision: revision.clone(), ..Scope::default() };
+            projects = service.projects(&scope)?.projects;
+        }
+        Ok(Viewpoint { service, projects, failures, revision, current, working_folder })
+    }
+
+    /// The projects that have its revision, ascending by name.
+    pub fn projects(&self) -> &[ProjectInfo] {
+        &self.projects
+    }
+
+    /// Where the user stands.
+    pub fn working_folder(&self) -> &WorkingFolder {
+        &self.working_folder
+    }
+
+    /// The scope of `paths` in its revision. No paths stand for everything.
+    pub fn scope(&self, paths: Vec<ProjectPath>) -> Scope {
+        Scope { paths, revision: self.revision.clone(), ..Scope::default() }
+    }
+
+    /// How a path is printed.
+    pub fn show(&self, file: &ProjectPath) -> Vec<u8> {
+        self.working_folder.show(&file.project, &file.path)
+    }
+
+    /// The same as text, for a path within `project`.
+    pub fn show_text(&self, project: &str, path: &[u8]) -> String {
+        self.working_folder.show(project, path).to_str_lossy().into_owned()
+    }
+
+    /// One line about the gaps of an answer, unless there are none.
+    pub fn gap_summary(&self, caveats: &Caveats) -> Option<String> {
+        let show = |gap: &Gap| self.show_text(&gap.project, &gap.path);
+        caveats.gap_summary(|gap| if gap.path.is_empty() { gap.project.clone() } else { show(gap) })
+    }
+
+    /// The top of every project.
+    pub fn all_projects(&self) -> Vec<ProjectPath> {
+        self.projects.iter().map(|project| ProjectPath::new(&project.name, b"")).collect()
+    }
+
+    /// Whether the current folder is in an indexed tree.
+    pub fn is_in_tree(&self) -> bool {
+        !self.working_folder.projects.is_empty()
+    }
+
+    /// The indexed file or folder that `typed` names. A folder may hold several projects.
+    pub fn resolve(&self, typed: &Path) -> Result<Vec<PathInfo>> {
+        let readings = self.readings(typed);
+        let mut skip = None;
+        for reading in &readings {
+            let [path] = &reading[..] else {
+                let folder = |target: &ProjectPath| PathInfo::folder(target.clone());
+                return Ok(reading.iter().map(folder).collect());
+            };
+            match self.stat(path)? {
+                PathInfo { kind: PathKind::Missing(_), skip: cause, .. } => skip = skip.or(cause),
+                existing => return Ok(vec![existing]),
+            }
+        }
+        if let Some(skip) = skip {
+            return Err(error(ErrorKind::Skipped, typed, &format!("not indexed: {skip}")));
+        }
+        let has_project = |name| readings.iter().flatten().any(|path| path.project == name);
+        let mut failures = self.failures.iter();
+        let failure = failures.find(|failure| {
+            typed.starts_with(&failure.project) || has_project(&failure.project[..])
+        });
+        let on_disk = self.current.map(|current| current.join(typed)).filter(|path| path.exists());
+        let is_empty = |path: &Path| path.read_dir().is_ok_and(|mut files| files.next().is_none());
+        let why = match (&self.revision, failure, on_disk, readings.first()) {
+            (Some(revision), ..) => format!("no such file or folder in {revision}"),
+            (_, Some(failure), ..) => format!("not in the index; {failure}"),
+            // The index has no empty folders, and yet searching one is no error.
+            (.., Some(path), Some(reading)) if is_empty(&path) => {
+                return Ok(vec![PathInfo::folder(reading[0].clone())]);
+            }
+            (.., Some(_), Some(_)) => "not in the index yet; run `srcdex index`".to_owned(),
+            (.., Some(_), None) => "outside every indexed project".to_owned(),
+            (.., None, _) => "no such file or folder in the index".to_owned(),
+        };
+        Err(error(ErrorKind::NotFound, typed, &why))
+    }
+
+    /// The one indexed file that `typed` names.
+    pub fn resolve_file(&self, typed: &Path) -> Result<PathInfo> {
+        let file = self.resolve(typed)?.pop().filter(|info| info.file().is_ok());
+        file.ok_or_else(|| error(ErrorKind::IsFolder, typed, "is a folder; name one file"))
+    }
+
+    /// Like [`Viewpoint::resolve`], for a path that may exist only in history. A link has a history
+    /// of its own, and does not stand for its target.
+    pub fn resolve_in_history(&self, typed: &Path) -> Result<Vec<ProjectPath>> {
+        let literal = self.current.map(|current| self.on_disk(&normalised(&current.join(typed))));
+        let mut readings = self.readings(typed);
+        if let Some([path]) = literal.as_ref().or(readings.first()).map(Vec::as_slice)
+            && self.stat(path)?.is_link
+        {
+            return Ok(vec![path.clone()]);
+        }
+        match self.resolve(typed) {
+            Ok(infos) => Ok(infos.into_iter().map(|info| info.target).collect()),
+            Err(error) if readings.is_empty() => Err(error),
+            Err(_) => Ok(readings.swap_remove(0)),
+        }
+    }
+
+    fn stat(&self, path: &ProjectPath) -> Result<PathInfo> {
+        self.service.stat(&path.at(self.revision.as_deref()))
+    }
+
+    /// The ways to read a typed path, the likeliest first. None is empty.
+    fn readings(&self, typed: &Path) -> Vec<Vec<ProjectPath>> {
+        let mut readings = Vec::new();
+        if let Some(joined) = self.current.map(|current| current.join(typed)) {
+            readings.push(self.on_disk(&normalised(&joined)));
+            readings.extend(joined.canonicalize().map(|real| self.on_disk(&real)));
+        }
+        let position = if self.is_in_tree() { readings.len() } else { 0 };
+        readings.insert(position, self.by_project_name(typed));
+        readings.retain(|reading| !reading.is_empty());
+        readings.dedup();
+        readings
+    }
+
+    /// An absolute path within the innermost project that holds it, or else the projects below it.
+    pub fn on_disk(&self, path: &Path) -> Vec<ProjectPath> {
+        let roots = || self.projects.iter().filter_map(|p| Some((&p.name, p.root.as_ref()?)));
+        let inside = roots().filter_map(|(name, root)| relative(name, path, root));
+        if let Some(innermost) = inside.min_by_key(|inside| inside.path.len()) {
+            return vec![innermost];
+        }
+        let below = roots().filter(|(_, root)| root.starts_with(path));
+        below.map(|(name, _)| ProjectPath::new(name, b"")).collect()
+    }
+
+    /// Reads `project/path`. A user on another machine may leave out the name of an only project.
+    fn by_project_name(&self, typed: &Path) -> Vec<ProjectPath> {
+        let typed = normalised(typed.strip_prefix("/").unwrap_or(typed));
+        let mut names = self.projects.iter().map(|project| &project.name);
+        match (names.find_map(|name| relative(name, &typed, Path::new(name))), &self.projects[..]) {
+            (Some(path), _) => vec![path],
+            (None, _) if self.current.is_some() => Vec::new(),
+            (None, [only]) => Vec::from_iter(relative(&only.name, &typed, Path::new(""))),
+            (None, _) if typed.as_os_str().is_empty() => self.all_projects(),
+            (None, _) => Vec::new(),
+        }
+    }
+}
+
+fn error(kind: ErrorKind, typed: &Path, why: &str) -> Error {
+    kind.with(format_args!("{}: {why}", typed.display()))
+}
+
+/// The innermost indexed tree that holds `current`.
+fn working_folder(projects: &[ProjectInfo], current: &Path) -> Option<WorkingFolder> {
+    fn tree(project: &ProjectInfo) -> Option<&PathBuf> {
+        project.parent.as_ref().or(project.root.as_ref())
+    }
+    let around = projects.iter().filter(|p| tree(p).is_some_and(|tree| current.starts_with(tree)));
+    let innermost = around.max_by_key(|project| tree(project))?;
+    let mut path = relative(&innermost.name, current, tree(innermost)?)?.path;
+    path.extend((!path.is_empty()).then_some(b'/'));
+    let in_tree = projects.iter().filter(|project| tree(project) == tree(innermost));
+    Some(WorkingFolder {
+        projects: in_tree.map(|project| project.name.clone()).collect(),
+        is_folder_of_projects: innermost.parent.is_some(),
+        path,
+    })
+}
+
+/// `path` within the project whose folder is `root`, if it lies there.
+pub fn relative(project: &str, path: &Path, root: &Path) -> Option<ProjectPath> {
+    let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.as_encoded_bytes());
+    Some(ProjectPath { project: project.to_owned(), path: bstr::join("/", parts) })
+}
+
+/// Resolves `.` and `..` without asking the disk, where the file may be gone.
+pub fn normalised(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// `path`, absolute and without links, whether or not its last parts exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let real = path.ancestors().find_map(|start| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
+    });
+    real.unwrap_or(path)
+}

@@ -1,0 +1,150 @@
+//! The frames of a response, and the table of methods from which both sides are generated.
+
+use std::ops::ControlFlow;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use srcdex_api::completion::*;
+use srcdex_api::files::*;
+use srcdex_api::grep::*;
+use srcdex_api::history::*;
+use srcdex_api::navigation::*;
+use srcdex_api::search::*;
+use srcdex_api::status::*;
+use srcdex_api::{Budget, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, Service, Sink};
+
+use crate::Remote;
+
+/// Raise it whenever a type of `srcdex-api` changes: a server ignores fields that it does not know.
+pub const PROTOCOL: &str = "1";
+/// Holds [`PROTOCOL`], in requests and in responses.
+pub const PROTOCOL_HEADER: &str = "srcdex-protocol";
+/// Holds the server's release, for the message about a mismatch.
+pub const VERSION_HEADER: &str = "srcdex-version";
+/// What comes between a server's prefix and the name of a method.
+pub const ROUTE: &str = "/api/service";
+/// The largest request. Only an editor's unsaved buffers come near it.
+pub const MAX_REQUEST_BYTES: usize = 32 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Frame<Item, Answer> {
+    Item(Item),
+    Done(Result<Answer>),
+}
+
+/// Whether a method may read the whole index, so that a server runs only a few at once.
+pub fn is_search(method: &str) -> bool {
+    let navigation = ["definitions", "references", "calls", "hierarchy", "symbols"];
+    navigation.contains(&method) || ["search", "grep", "complete", "find_paths"].contains(&method)
+}
+
+/// The last frame of a response that fails.
+pub fn error_frame(error: Error) -> Vec<u8> {
+    encode(&Frame::<(), ()>::Done(Err(error))).unwrap_or_default()
+}
+
+pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
+    rmp_serde::to_vec_named(value).map_err(|error| ErrorKind::Internal.with(error))
+}
+
+/// Decodes a request, runs it, and gives `send` each frame of the response.
+fn respond<Request: DeserializeOwned, Item: Serialize, Answer: Serialize>(
+    body: &[u8],
+    send: Sink<'_, Vec<u8>>,
+    run: impl FnOnce(&Request, Sink<'_, Item>) -> Result<Answer>,
+) -> Result<()> {
+    let request = rmp_serde::from_slice(body);
+    let request = request.map_err(|why| ErrorKind::Invalid.with(format!("bad request: {why}")))?;
+    let mut failure = None;
+    let answer = run(&request, &mut |item| match encode(&Frame::<Item, ()>::Item(item)) {
+        Ok(frame) => send(frame),
+        Err(error) => {
+            failure = Some(error);
+            ControlFlow::Break(())
+        }
+    })?;
+    failure.map_or(Ok(()), Err)?;
+    // If this fails, the client has left.
+    let _ = send(encode(&Frame::<(), Answer>::Done(Ok(answer)))?);
+    Ok(())
+}
+
+macro_rules! methods {
+    (
+        plain: { $($plain:ident($request:ty) -> $answer:ty;)* }
+        streamed: { $($streamed:ident($stream_request:ty) -> $item:ty, $summary:ty;)* }
+    ) => {
+        /// The server's half: runs the request in `body`, and gives `send` each frame of the
+        /// response. After an error, the caller sends its [`error_frame`].
+        pub fn answer(
+            service: &dyn Service,
+            method: &str,
+            body: &[u8],
+            send: Sink<'_, Vec<u8>>,
+        ) -> Result<()> {
+            match method {
+                "projects" => respond(body, send, |scope, _: Sink<'_, ()>| service.projects(scope)),
+                $(stringify!($plain) => {
+                    respond(body, send, |request, _: Sink<'_, ()>| service.$plain(request))
+                })*
+                $(stringify!($streamed) => {
+                    respond(body, send, |request, sink| service.$streamed(request, sink))
+                })*
+                _ => Err(ErrorKind::NotFound.with(format!("the service has no method `{method}`"))),
+            }
+        }
+
+        impl Service for Remote {
+            fn with_budget(&self, budget: Budget) -> Box<dyn Service> {
+                Box::new(self.cancelled_by(budget.cancel))
+            }
+
+            fn projects(&self, scope: &Scope) -> Result<Projects> {
+                self.call("projects", scope).map(|projects| self.with_checkout(projects))
+            }
+
+            $(fn $plain(&self, request: &$request) -> Result<$answer> {
+                self.call(stringify!($plain), request)
+            })*
+
+            $(fn $streamed(
+                &self,
+                request: &$stream_request,
+                sink: Sink<'_, $item>,
+            ) -> Result<$summary> {
+                self.stream(stringify!($streamed), request, sink)
+            })*
+        }
+    };
+}
+
+methods! {
+    plain: {
+        status(StatusRequest) -> Status;
+        lines(LinesRequest) -> Lines;
+        complete(CompletionRequest) -> Completions;
+        find_paths(FindRequest) -> FoundPaths;
+        stat(FileRef) -> PathInfo;
+        folder(FolderRequest) -> Folder;
+        read(ReadRequest) -> FileText;
+        outline(FileRef) -> Outline;
+        definition_sites(FileRef) -> Vec<DefinitionSite>;
+        link_targets(LinkRequest) -> Vec<Option<Vec<u8>>>;
+        definitions(DefinitionRequest) -> Resolution;
+        calls(CallRequest) -> CallTree;
+        hierarchy(Question) -> Hierarchy;
+        symbols(SymbolRequest) -> Symbols;
+        version(FileRef) -> Version;
+        refs(ProjectPath) -> Vec<Ref>;
+        commit(FileRef) -> LogEntry;
+        blame(BlameRequest) -> Blame;
+    }
+    streamed: {
+        search(SearchRequest) -> FileMatch, SearchSummary;
+        grep(GrepRequest) -> GrepFile, GrepSummary;
+        raw(RawRequest) -> Vec<u8>, RawInfo;
+        references(ReferenceRequest) -> Reference, ReferenceSummary;
+        log(LogRequest) -> LogEntry, LogSummary;
+        diff(DiffRequest) -> FileDiff, DiffSummary;
+    }
+}
