@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry};
 use std::io;
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, PoisonError};
 
 use bstr::{ByteSlice, ByteVec};
+use parking_lot::Mutex;
+use rayon::slice::ParallelSliceMut;
 use srcdex_store::{Selection, Skip, SkipReason, Stamp};
 use srcdex_vcs::EntryKind;
 
@@ -60,14 +60,10 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn absorb(&mut self, other: Listing) {
-        self.files.extend(other.files);
-        self.skips.extend(other.skips);
-        self.repositories.extend(other.repositories);
-    }
-
-    fn skip(&mut self, path: Vec<u8>, reason: SkipReason, detail: impl ToString) {
-        self.skips.push(Skip { path, reason, detail: detail.to_string() });
+    fn append(&mut self, other: &mut Listing) {
+        self.files.append(&mut other.files);
+        self.skips.append(&mut other.skips);
+        self.repositories.append(&mut other.repositories);
     }
 }
 
@@ -116,25 +112,28 @@ impl<'a> Walker<'a> {
         self.top.is_none() && self.waiting.is_empty()
     }
 
-    /// About `wanted` more files, perhaps none, which all come after those given before.
+    /// About `wanted` more files, perhaps none, which all come after those returned before.
+    /// With one thread it works on the caller's; with more, on rayon's global pool.
     pub fn next_part(&mut self, wanted: usize, threads: usize) -> Listing {
-        let mut listing = self.top.take().unwrap_or_default();
-        let waiting = std::mem::take(&mut self.waiting);
-        let threads = if waiting.is_empty() { 1 } else { threads };
-        let state = Mutex::new(State { waiting, busy: 0, wanted: wanted.max(1) });
-        let queue = Queue { state, changed: Condvar::new() };
-        let walk = &self.walk;
-        std::thread::scope(|scope| {
-            let helpers: Vec<_> =
-                (1..threads).map(|_| scope.spawn(|| walk.drain(&queue))).collect();
-            let own = walk.drain(&queue);
-            let joined = helpers.into_iter().map(|helper| helper.join());
-            let parts = joined.map(|part| part.unwrap_or_else(|panic| resume_unwind(panic)));
-            parts.chain([own]).for_each(|part| listing.absorb(part));
+        let folder_count = self.waiting.len();
+        let is_parallel = threads > 1 && folder_count > 0;
+        let round = Mutex::new(Round {
+            waiting: &mut self.waiting,
+            listing: self.top.take().unwrap_or_default(),
+            wanted: wanted.max(1),
         });
-        self.waiting = queue.state.into_inner().unwrap_or_else(PoisonError::into_inner).waiting;
+        if is_parallel {
+            rayon::scope(|scope| self.walk.spawn_tasks(folder_count, scope, &round));
+        } else {
+            while self.walk.list_next(&round).is_some() {}
+        }
+        let mut listing = round.into_inner().listing;
         listing.files.append(&mut self.early);
-        listing.files.sort_by(|a, b| a.path.cmp(&b.path));
+        if is_parallel {
+            listing.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        } else {
+            listing.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        }
         if let Some((next, _)) = self.waiting.first_key_value() {
             self.early =
                 listing.files.split_off(listing.files.partition_point(|file| *file.path < **next));
@@ -155,37 +154,20 @@ impl Folder {
     }
 }
 
-struct State {
-    waiting: BTreeMap<Vec<u8>, Folder>,
-    /// The number of folders being listed.
-    busy: usize,
+/// What the tasks of one [`Walker::next_part`] share.
+struct Round<'a> {
+    waiting: &'a mut BTreeMap<Vec<u8>, Folder>,
+    listing: Listing,
     /// How many more files are wanted.
     wanted: usize,
 }
 
-struct Queue {
-    state: Mutex<State>,
-    changed: Condvar,
-}
-
-impl Queue {
-    fn take(&self) -> Option<Folder> {
-        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let state =
-            self.changed.wait_while(state, |state| state.waiting.is_empty() && state.busy > 0);
-        let state = &mut *state.unwrap_or_else(PoisonError::into_inner);
-        let (_, folder) = (state.wanted > 0).then(|| state.waiting.pop_first())??;
-        state.busy += 1;
-        Some(folder)
-    }
-
-    fn finish(&self, files: usize, children: Vec<Folder>) {
-        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if state.waiting.is_empty() {
-            self.changed.notify_all();
+impl Round<'_> {
+    fn next_folder(&mut self) -> Option<Folder> {
+        if self.wanted == 0 {
+            return None;
         }
-        state.waiting.extend(children.into_iter().map(Folder::keyed));
-        (state.busy, state.wanted) = (state.busy - 1, state.wanted.saturating_sub(files));
+        self.waiting.pop_first().map(|(_, folder)| folder)
     }
 }
 
@@ -197,23 +179,33 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn drain(&self, queue: &Queue) -> Listing {
-        let mut listing = Listing::default();
-        while let Some(folder) = queue.take() {
-            let before = listing.files.len();
-            let children = self.list(&folder, &mut listing).unwrap_or_else(|error| {
-                if error.kind() != io::ErrorKind::NotFound {
-                    listing.skip([&folder.path[..], b"/"].concat(), SkipReason::Unreadable, error);
-                }
-                Vec::new()
-            });
-            queue.finish(listing.files.len() - before, children);
+    /// Spawns a task for each of `count` waiting folders. A task is not tied to its folder but
+    /// takes the first in path order, so that few files are found ahead of their part.
+    fn spawn_tasks<'s>(&'s self, count: usize, scope: &rayon::Scope<'s>, round: &'s Mutex<Round>) {
+        for _ in 0..count {
+            scope.spawn(|scope| self.spawn_tasks(self.list_next(round).unwrap_or(0), scope, round));
         }
-        listing.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        listing
     }
 
-    /// Adds the files of one folder to `listing`, and returns its folders.
+    /// Lists the next folder, unless the round is over, and returns how many subfolders it queued.
+    fn list_next(&self, round: &Mutex<Round>) -> Option<usize> {
+        let folder = round.lock().next_folder()?;
+        let mut listing = Listing::default();
+        let children = self.list(&folder, &mut listing).unwrap_or_else(|error| {
+            if error.kind() != io::ErrorKind::NotFound {
+                listing.skips.push(skip(&folder.path, true, SkipReason::Unreadable, error));
+            }
+            Vec::new()
+        });
+        let child_count = children.len();
+        let mut round = round.lock();
+        round.waiting.extend(children.into_iter().map(Folder::keyed));
+        round.wanted = round.wanted.saturating_sub(listing.files.len());
+        round.listing.append(&mut listing);
+        Some(child_count)
+    }
+
+    /// Adds the files of one folder to `listing`, which has none yet, and returns its subfolders.
     fn list(&self, folder: &Folder, listing: &mut Listing) -> io::Result<Vec<Folder>> {
         let location = path_of(&self.filter.root, &folder.path);
         if location == self.avoid {
@@ -239,7 +231,6 @@ impl Walk<'_> {
             }
         };
         listing.repositories.extend(has(".git").then(|| folder.path.clone()));
-        let files_before = listing.files.len();
         let mut children = Vec::new();
         let mut has_skips = false;
         for (name, entry) in &entries {
@@ -273,7 +264,7 @@ impl Walk<'_> {
                 listing.skips.push(skip(&path, true, SkipReason::Unreadable, detail));
             }
         }
-        self.found.fetch_add((listing.files.len() - files_before) as u64, Relaxed);
+        self.found.fetch_add(listing.files.len() as u64, Relaxed);
         Ok(children)
     }
 
@@ -312,9 +303,9 @@ fn add_file(entry: &DirEntry, path: Vec<u8>, listing: &mut Listing) {
             let stamp = stamp_of(&metadata);
             listing.files.push(FoundFile { path: path.into(), stamp, kind, committed: None });
         }
-        Ok(_) => listing.skip(path, SkipReason::Special, ""),
+        Ok(_) => listing.skips.push(skip(&path, false, SkipReason::Special, "")),
         // It was deleted a moment ago, which is no loss.
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        Err(error) => listing.skip(path, SkipReason::Unreadable, error),
+        Err(error) => listing.skips.push(skip(&path, false, SkipReason::Unreadable, error)),
     }
 }
