@@ -33,54 +33,10 @@ const SUPPLEMENT: OwnParser = OwnParser {
     patterns: &[],
 };
 
-const STAND_IN: OwnParser = OwnParser { role: Role::StandIn, ..SUPPLEMENT };
-
 pub(crate) const OWN_PARSERS: &[OwnParser] = &[
     OwnParser {
-        name: "Scala",
-        // Annotations and modifiers.
-        opening: r"^[ \t]*((@[A-Za-z.]+(\([^)]*\))?|[a-z]+(\[[A-Za-z0-9_]*\])?)[ \t]+)*",
-        name_pattern: r"([^[:space:][:punct:]]|_)+|[-+*%<>=!&|^~:?\/]+",
-        patterns: &[
-            (Kind::Class, r"class[ \t]+NAME"),
-            (Kind::Object, r"object[ \t]+NAME"),
-            (Kind::Trait, r"trait[ \t]+NAME"),
-            (Kind::Enum, r"enum[ \t]+NAME"),
-            (Kind::Method, r"def[ \t]+`?NAME"),
-            (Kind::Type, r"type[ \t]+NAME"),
-            (Kind::Constant, r"(val|given)[ \t]+`?NAME`?[ \t]*([:=,]|$)"),
-            (Kind::Variable, r"var[ \t]+`?NAME"),
-            (Kind::Package, r"package[ \t]+([A-Za-z0-9_]+\.)*NAME"),
-        ],
-        ..STAND_IN
-    },
-    OwnParser {
-        name: "Swift",
-        // Attributes and modifiers, but not the `if` of `if let`, nor `import`.
-        opening: concat!(
-            r"^[ \t]*((@[A-Za-z_]+|public|private|fileprivate|internal|package|open|final|static|",
-            r"class|override|mutating|nonmutating|lazy|weak|unowned|dynamic|required|optional|",
-            r"convenience|indirect|nonisolated|distributed|prefix|postfix)(\([^)]*\))?[ \t]+)*",
-        ),
-        name_pattern: r"([^[:space:][:punct:]]|_)+|[-+*%<>=!&|^~?\/]+",
-        patterns: &[
-            (Kind::Function, r"func[ \t]+`?NAME"),
-            (Kind::Constant, r"let[ \t]+`?NAME"),
-            (Kind::Variable, r"var[ \t]+`?NAME"),
-            (Kind::Class, r"class[ \t]+NAME"),
-            (Kind::Struct, r"struct[ \t]+NAME"),
-            (Kind::Enum, r"enum[ \t]+NAME"),
-            (Kind::Protocol, r"protocol[ \t]+NAME"),
-            (Kind::Actor, r"actor[ \t]+NAME"),
-            (Kind::Extension, r"extension[ \t]+([A-Za-z0-9_]+\.)*NAME"),
-            (Kind::Typealias, r"(typealias|associatedtype)[ \t]+NAME"),
-            // The cases of a switch have a colon outside their brackets.
-            (Kind::Enumerator, r"case[ \t]+`?NAME`?(\([^)]*\))?[ \t]*(=.*|,[^:]+|\/\/.*)?$"),
-        ],
-        ..STAND_IN
-    },
-    OwnParser {
         name: "Terraform",
+        role: Role::StandIn,
         name_pattern: r#"[^[:space:]"{=]+"#,
         patterns: &[
             (Kind::Resource, r#"resource[ \t]+[^ \t=]+[ \t]+"?NAME"#),
@@ -90,7 +46,7 @@ pub(crate) const OWN_PARSERS: &[OwnParser] = &[
             (Kind::Module, r#"module[ \t]+"?NAME"#),
             (Kind::Provider, r#"provider[ \t]+"?NAME"#),
         ],
-        ..STAND_IN
+        ..SUPPLEMENT
     },
     OwnParser {
         name: "Haskell",

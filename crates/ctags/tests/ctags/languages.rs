@@ -112,27 +112,11 @@ const FIXTURES: &[(&str, &str, &str)] = &[
         "mix.all <- function(a) {\n  a\n}\nlevel <- 3\n",
         "function mix.all(a) 1-3; parameter a in mix.all; globalVar level",
     ),
-    (
-        "Scala",
-        "package farm.tanks\nfinal case class Tank(a: Int) {\n  private[farm] def mix(b: Int) = {\n    \
-         val größe = 1\n  }\n  def ++(b: Tank) = b\n}\nobject Tank\nsealed trait Liquid\n\
-         «/*\nclass Gone\n*/»\nval text = ‹\"\"\"\nclass Quoted\n\"\"\"›\n",
-        "package tanks; class Tank; method mix(b: Int) 3-5; constant größe; method ++(b: Tank); \
-         object Tank; trait Liquid; constant text",
-    ),
     ("Scheme", "(define (mix a)\n  a)\n", "function mix 1-2"),
     (
         "SQL",
         "create table tanks (id int);\ncreate procedure mix(a int) is\n  level int;\nbegin\n  null;\nend;\n",
         "table tanks; field id in tanks; procedure mix(a int) 2-6; local level in mix",
-    ),
-    (
-        "Swift",
-        "import struct Farm.Pump\n@objc public final class Tank {\n  private(set) var level = 0\n  \
-         class func mix(_ a: Int) {\n    if let b = a { }\n    switch a {\n    case one: break\n    }\n  \
-         }\n}\nenum Liquid {\n  case milk(fat: Int)\n}\nextension Tank {}\n",
-        "class Tank; variable level; function mix(_ a: Int) 4-9; enum Liquid; enumerator milk; \
-         extension Tank",
     ),
     (
         "SystemVerilog",
@@ -144,6 +128,11 @@ const FIXTURES: &[(&str, &str, &str)] = &[
         "Terraform",
         "resource ‹\"farm_tank\"› ‹\"main-1\"› {\n  provider = farm\n}\nvariable ‹\"level\"› {}\n",
         "resource main-1; variable level",
+    ),
+    (
+        "Terraform",
+        "«/*\nvariable gone {}\n*/»\nx = ‹<<E\nvariable quoted {}\nE›\nvariable größe {}\n",
+        "variable größe",
     ),
     ("Verilog", "module tank;\n  wire full;\nendmodule\n", "module tank; net full in tank"),
     ("Yaml", "base: &tank 1\ncopy: *tank\n", "anchor tank"),

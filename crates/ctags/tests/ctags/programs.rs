@@ -96,7 +96,7 @@ fn one_process_serves_a_session_and_ends_with_it() {
     let script = Script::new(MOCK);
     let ctags = script.find().unwrap();
     assert_eq!(ctags.version(), "9.1(abc)");
-    assert!(ctags.has_parser("mock") && ctags.has_parser("Swift") && !ctags.has_parser("Old"));
+    assert!(ctags.has_parser("mock") && ctags.has_parser("Terraform") && !ctags.has_parser("Old"));
     let mut session = ctags.session();
     assert_eq!(script.started(), []);
     for name in ["one", "warn", "two"] {
