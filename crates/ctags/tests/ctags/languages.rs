@@ -140,7 +140,7 @@ const FIXTURES: &[(&str, &str, &str)] = &[
 
 #[test]
 fn each_parser_finds_its_definitions() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let mut session = ctags.session();
     let mut wrong = Vec::new();
     for (parser, source, expected) in FIXTURES {
@@ -155,7 +155,7 @@ fn each_parser_finds_its_definitions() {
 
 #[test]
 fn an_answer_does_not_depend_on_earlier_texts() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let mut shared = ctags.session();
     for (parser, source, _) in FIXTURES {
         let text = source.as_bytes();
@@ -169,7 +169,7 @@ fn an_answer_does_not_depend_on_earlier_texts() {
 
 #[test]
 fn random_input() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let mut session = ctags.session();
     let mut random = fastrand::Rng::with_seed(1);
     let pieces: [&[u8]; _] = [b"\r", b"\r\n", b"\n", b"\0", b"\xff", b"\xc3\xa9", b"(", b".", b" "];

@@ -10,32 +10,25 @@ mod programs;
 mod promises;
 
 use promises::check_promises;
-use std::io::Write;
+use std::env;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
-use std::{env, io, thread};
 
 use srcdex_ctags::{Ctags, Session};
 use srcdex_syntax::{Analysis, Region, RegionKind, Span};
 
 const LIMIT: Duration = Duration::from_secs(60);
 
-/// The installed ctags. Without one a test says that it is skipped or, in CI, fails.
-fn installed() -> Option<&'static Ctags> {
-    static FOUND: OnceLock<Result<Ctags, String>> = OnceLock::new();
-    let found = FOUND.get_or_init(|| {
+/// The installed ctags. Without one the test fails, since a skipped test would print "ok".
+fn installed() -> &'static Ctags {
+    static CTAGS: OnceLock<Ctags> = OnceLock::new();
+    CTAGS.get_or_init(|| {
         let program = env::var_os("SRCDEX_TEST_CTAGS").map(PathBuf::from);
-        Ctags::find(program.as_deref()).map_err(|reason| reason.to_string())
-    });
-    if let Err(reason) = found {
-        assert!(env::var_os("CI").is_none(), "CI must run this test, but {reason}");
-        // Not `eprintln!`, which the harness hides when a test passes.
-        let test = thread::current();
-        let notice = format!("SKIPPED {}: {reason}\n", test.name().unwrap_or("a test"));
-        io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    found.as_ref().ok()
+        Ctags::find(program.as_deref()).unwrap_or_else(|reason| {
+            panic!("{reason}. To run this test, install the package `universal-ctags`.")
+        })
+    })
 }
 
 /// Checks every definition, each written as `kind name(signature) in container first-last`. The
@@ -43,7 +36,7 @@ fn installed() -> Option<&'static Ctags> {
 /// ‹› around each string.
 #[track_caller]
 fn check(parser: &str, source: &str, expected: &str) {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let (text, regions) = unmark(source);
     let analysis = analyse(&mut ctags.session(), parser, text.as_bytes(), regions);
     assert_eq!(outline(&analysis, &text), expected, "in:\n{source}");

@@ -14,7 +14,7 @@ fn every_line_ending_counts() {
 
 #[test]
 fn the_name_in_code_is_the_definition() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let cases = [
         ("Pascal", "«{ mix }» procedure mix; begin end;", "; begin end;"),
         ("Perl", "$remix = ‹'mix'›; \nsub mix { ‹'mix'›; mix() }", " { 'mix'; mix() }"),
@@ -40,7 +40,7 @@ fn a_signature_spans_lines_and_skips_strings() {
 
 #[test]
 fn stray_bytes_hide_nothing() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let text = b"# \0 \xff\nproc mix {\xff} {}\nproc pour {} {}\n";
     let analysis = analyse(&mut ctags.session(), "Tcl", text, Vec::new());
     let names: Vec<_> = analysis.scopes().map(|definition| definition.name(text)).collect();
@@ -49,7 +49,7 @@ fn stray_bytes_hide_nothing() {
 
 #[test]
 fn the_parser_decides_whatever_the_file_is_called() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let mut session = ctags.session();
     let text = "sub mix { }\n";
     let names: [&[u8]; _] =
@@ -68,7 +68,7 @@ fn the_parser_decides_whatever_the_file_is_called() {
 
 #[test]
 fn definitions_that_are_there_stay() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let mut session = ctags.session();
     let text = "function A.one() end\nfunction B.two() end\n";
     let mut analysis = analyse(&mut session, "Lua", text.as_bytes(), Vec::new());
@@ -80,7 +80,7 @@ fn definitions_that_are_there_stay() {
 
 #[test]
 fn more_than_a_pipe_holds_goes_each_way() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     let text: String = (0..30_000).map(|number| format!("sub mix{number} {{\n}}\n")).collect();
     let analysis = analyse(&mut ctags.session(), "Perl", text.as_bytes(), Vec::new());
     assert_eq!(analysis.scopes().count(), 30_000);

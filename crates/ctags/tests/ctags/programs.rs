@@ -144,7 +144,7 @@ fn odd_tags_are_made_to_fit() {
 
 #[test]
 fn no_option_file_is_loaded() {
-    let Some(ctags) = installed() else { return };
+    let ctags = installed();
     // Runs it where it would find options: at home, and in its working folder.
     let script = Script::new(&format!(
         "cd \"${{0%/*}}\"; unset XDG_CONFIG_HOME; HOME=$PWD exec '{}' \"$@\"",
