@@ -78,11 +78,26 @@ fn forms_name_the_field_at_fault() {
 
 #[test]
 fn long_queries_fit_the_stack() {
-    let deepest =
-        format!("{}/{}a{}/{}", "(a ".repeat(64), "(".repeat(49), ")".repeat(49), ")".repeat(64));
-    for typed in [deepest, "a -b ".repeat(512), format!("/{}/", "a?".repeat(4000))] {
-        drop(parse(&typed).map(|query| query.to_string()));
-    }
+    let printed = |typed: &str| parse(typed).unwrap().to_string();
+
+    let regex = format!("/{}a{}/", "(".repeat(49), ")".repeat(49));
+    assert_eq!(
+        printed(&format!("{}{regex}{}", "(a ".repeat(64), ")".repeat(64))),
+        format!("{}+full:a +full:{regex}{}", "+full:a +(".repeat(63), ")".repeat(63))
+    );
+    assert_eq!(printed(&"a -b ".repeat(512)), ["+full:a -full:b"; 512].join(" "));
+
+    let Ok(Query::Match { pattern, .. }) = parse(&format!("/{}/", "a.".repeat(4000))) else {
+        panic!("a long sequence is a valid regex")
+    };
+    let matcher = pattern.matcher(true).unwrap();
+    assert!(matcher.matches(&"ab".repeat(4000)));
+    assert!(!matcher.matches(&"ab".repeat(3999)));
+
+    // Each derivative of this one walks the whole sequence, until the budget runs out.
+    let error = parse(&format!("/{}/", "a?".repeat(4000))).unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Value);
+    assert!(error.message.contains("too complex"), "{error}");
 }
 
 #[test]
