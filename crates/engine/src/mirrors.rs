@@ -15,10 +15,10 @@ use crate::{Failure, Project, Result, parallel};
 
 /// Where the copy of a new URL is made, beside that of the old one.
 const REPLACEMENT: &str = ".replacement";
-const FETCHED: &str = "fetched";
-const FAULT: &str = "fault";
-const LOCK: &str = "lock";
-pub(crate) const FETCHES_AT_ONCE: usize = 4;
+const FETCHED_FILE: &str = "fetched";
+const ERROR_FILE: &str = "fault";
+const LOCK_FILE: &str = "lock";
+pub(crate) const MAX_CONCURRENT_FETCHES: usize = 4;
 
 /// A remote repository to keep a copy of.
 #[derive(Clone, PartialEq)]
@@ -62,14 +62,14 @@ impl<'a> Project<'a> {
     /// None unless it is a mirror.
     pub fn mirror_state(&self) -> Option<MirrorState> {
         let folder = self.remote().and(self.root().parent())?;
-        Some(MirrorState { fetched_at: fetched_at(folder), fault: fetch_fault(&self.entry.source) })
+        Some(MirrorState { fetched_at: fetched_at(folder), fault: fetch_error(&self.entry.source) })
     }
 }
 
 /// Why the last fetch of a mirrored project failed.
-pub(crate) fn fetch_fault(project: &ProjectSource) -> Option<String> {
+pub(crate) fn fetch_error(project: &ProjectSource) -> Option<String> {
     project.remote.as_ref()?;
-    fs::read_to_string(project.root.with_file_name(FAULT)).ok()
+    fs::read_to_string(project.root.with_file_name(ERROR_FILE)).ok()
 }
 
 /// Whether a project is a mirror that has no copy of its URL yet.
@@ -79,11 +79,11 @@ pub(crate) fn lacks_copy(project: &ProjectSource) -> bool {
 }
 
 fn is_of_another_url(root: &Path, url: &str) -> bool {
-    fs::read_to_string(root.with_file_name(FETCHED)).is_ok_and(|fetched| fetched != url)
+    fs::read_to_string(root.with_file_name(FETCHED_FILE)).is_ok_and(|fetched| fetched != url)
 }
 
 fn fetched_at(folder: &Path) -> Option<SystemTime> {
-    folder.join(FETCHED).metadata().and_then(|file| file.modified()).ok()
+    folder.join(FETCHED_FILE).metadata().and_then(|file| file.modified()).ok()
 }
 
 impl Mirror {
@@ -100,8 +100,9 @@ impl Mirror {
         let folder = self.folder(directory);
         let age = fetched_at(&folder).and_then(|time| time.elapsed().ok());
         age.is_none_or(|age| age >= self.refresh)
-            || fs::read_to_string(folder.join(FETCHED)).ok() != Some(without_credentials(&self.url))
-            || folder.join(FAULT).exists()
+            || fs::read_to_string(folder.join(FETCHED_FILE)).ok()
+                != Some(without_credentials(&self.url))
+            || folder.join(ERROR_FILE).exists()
             || !self.root(directory).exists()
     }
 
@@ -110,7 +111,7 @@ impl Mirror {
         let folder = self.folder(directory);
         let locked = || {
             fs::create_dir_all(&folder)?;
-            let lock = File::create(folder.join(LOCK))?;
+            let lock = File::create(folder.join(LOCK_FILE))?;
             lock.lock()?;
             if !self.is_due(directory) {
                 return Ok(None);
@@ -135,28 +136,28 @@ impl Mirror {
         let target = if is_replaced { &folder.join(REPLACEMENT) } else { root };
         if let Err(error) = srcdex_vcs::mirror(&self.url, target, self.timeout) {
             let reason = without_credentials(&error.to_string());
-            return fs::write(folder.join(FAULT), &reason).map(|()| Some(reason));
+            return fs::write(folder.join(ERROR_FILE), &reason).map(|()| Some(reason));
         }
         if is_replaced {
             fs::remove_dir_all(root)?;
             fs::rename(target, root)?;
         }
-        let _ = fs::remove_file(folder.join(FAULT));
-        fs::write(folder.join(FETCHED), without_credentials(&self.url)).map(|()| None)
+        let _ = fs::remove_file(folder.join(ERROR_FILE));
+        fs::write(folder.join(FETCHED_FILE), without_credentials(&self.url)).map(|()| None)
     }
 }
 
 /// Fetches `mirrors`, a few at a time.
 pub(crate) fn fetch_all(directory: &Path, mirrors: &[&Mirror]) -> Result<Vec<Failure>> {
     let fetch = |position: usize| Ok(mirrors[position].fetch(directory));
-    Ok(parallel::map(FETCHES_AT_ONCE, mirrors.len(), fetch)?.into_iter().flatten().collect())
+    Ok(parallel::map(MAX_CONCURRENT_FETCHES, mirrors.len(), fetch)?.into_iter().flatten().collect())
 }
 
 /// Deletes the mirrors that are not wanted, unless they are being fetched. A later update tries again.
 pub(crate) fn remove_unwanted(writer: &StoreWriter, is_wanted: impl Fn(&str) -> bool) {
     for entry in writer.directory().join(MIRRORS).read_dir().into_iter().flatten().flatten() {
         if !is_wanted(&entry.file_name().to_string_lossy())
-            && let Ok(lock) = File::open(entry.path().join(LOCK))
+            && let Ok(lock) = File::open(entry.path().join(LOCK_FILE))
             && lock.try_lock().is_ok()
         {
             let _ = fs::remove_dir_all(entry.path());
@@ -167,9 +168,9 @@ pub(crate) fn remove_unwanted(writer: &StoreWriter, is_wanted: impl Fn(&str) -> 
 /// `text` without the user, the password and the query of any URL in it.
 pub fn without_credentials(text: &str) -> String {
     let clean = |word: &str| match word.split_once("://") {
-        Some((scheme, rest)) => {
-            let kept = rest.split('?').next().unwrap_or_default();
-            let space = &rest[rest.trim_end().len().max(kept.len())..];
+        Some((scheme, after_scheme)) => {
+            let kept = after_scheme.split('?').next().unwrap_or_default();
+            let space = &after_scheme[after_scheme.trim_end().len().max(kept.len())..];
             srcdex_vcs::without_credentials(&format!("{scheme}://{kept}{space}"))
         }
         None => word.to_owned(),

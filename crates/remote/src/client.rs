@@ -198,7 +198,10 @@ fn parse_url(text: &str) -> Result<Url> {
 fn tls_config() -> TlsConfig {
     let certificates = rustls_native_certs::load_native_certs().certs;
     let roots = certificates.iter().map(|der| Certificate::from_der(der).to_owned());
-    #[expect(deprecated, reason = "it lacks post-quantum key exchange, but AWS-LC is slow to build")]
+    #[expect(
+        deprecated,
+        reason = "it lacks post-quantum key exchange, but AWS-LC is slow to build"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let config = TlsConfig::builder().root_certs(RootCerts::from(roots));
     config.unversioned_rustls_crypto_provider(provider).build()

@@ -1,13 +1,14 @@
 //! Version history: keeping it in the index, `hist:`, logs, diffs and blame.
 //!
-//! The index stores each commit's text, parents and changed paths (`update`, `survey`, `intake`),
+//! The index stores each commit's text, parents and changed paths (`update`, `discover`, `ingest`),
 //! which alone answer `hist:` (`matching`) and a folder's last commits (`latest`). A log takes its
 //! commits from there too when that gives git's own answer (`stored_log`). Everything else is asked
 //! of the repository. Paths that go in and come out are relative to the project.
 
 mod blame;
 mod checkout;
-mod intake;
+mod discover;
+mod ingest;
 mod latest;
 mod log;
 mod matching;
@@ -15,7 +16,6 @@ mod reach;
 mod revision;
 mod status;
 mod stored_log;
-mod survey;
 mod text;
 mod update;
 mod vocabulary;

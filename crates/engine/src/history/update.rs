@@ -13,14 +13,14 @@ use srcdex_store::history::{Catalog, Checkout};
 use srcdex_store::{Manifest, Store, StoreWriter};
 use srcdex_vcs::ObjectId;
 
-use super::intake::{Intake, Task};
-use super::survey::{self, checkouts_mut, settle};
+use super::discover::{self, checkouts_mut, record_outcome};
+use super::ingest::{CommitIngester, Task};
 use crate::{Error, Progress, Result, StoreError};
 
 /// The repositories that are read together.
-const WAVE: usize = 64;
+const REPOSITORIES_PER_BATCH: usize = 64;
 /// Finished repositories are published this often, so that an interrupted update keeps them.
-const PUBLISH_EVERY: Duration = Duration::from_secs(30);
+const PUBLISH_INTERVAL: Duration = Duration::from_secs(30);
 
 /// A project whose history is to be brought up to date.
 pub(crate) struct HistoryJob {
@@ -72,7 +72,7 @@ impl HistoryUpdate {
     ) -> Result<HistoryUpdate> {
         let published = Catalog::read(writer.directory(), manifest.history)?;
         let mut catalog = published.clone();
-        let tasks = survey::refresh(&mut catalog, manifest, jobs, threads)?;
+        let tasks = discover::refresh(&mut catalog, manifest, jobs, threads)?;
         if published != catalog {
             manifest.history = write(&catalog, writer)?;
         }
@@ -95,29 +95,31 @@ impl HistoryUpdate {
         };
         let mut added = BTreeMap::new();
         let mut last_published = Instant::now();
-        for wave in tasks.chunks(WAVE) {
-            if last_published.elapsed() > PUBLISH_EVERY {
+        for batch in tasks.chunks(REPOSITORIES_PER_BATCH) {
+            if last_published.elapsed() > PUBLISH_INTERVAL {
                 publish(&catalog)?;
                 last_published = Instant::now();
             }
-            let outcomes = Intake { writer, threads, memory, progress }.run(wave);
-            for (task, outcome) in wave.iter().zip(outcomes) {
+            let outcomes = CommitIngester { writer, threads, memory, progress }.run(batch);
+            for (task, outcome) in batch.iter().zip(outcomes) {
                 if let Err(error @ Error::Store(StoreError::Io { .. })) = outcome {
                     return Err(error);
                 }
                 let storage = &task.old.storage;
-                let fault = outcome.as_ref().err().map(ToString::to_string);
+                let error = outcome.as_ref().err().map(ToString::to_string);
                 if let Ok((stored, count)) = outcome {
                     added.insert(storage.clone(), count);
-                    match catalog.repositories.binary_search_by(|own| own.storage.cmp(storage)) {
-                        Ok(place) => catalog.repositories[place] = stored,
-                        Err(place) => catalog.repositories.insert(place, stored),
+                    match catalog.repositories.binary_search_by(|other| other.storage.cmp(storage))
+                    {
+                        Ok(position) => catalog.repositories[position] = stored,
+                        Err(position) => catalog.repositories.insert(position, stored),
                     }
                 }
                 // Without the repository at hand nothing was read, so who waited still waits.
                 if task.repository.is_some() {
-                    let served = checkouts_mut(&mut catalog).filter(|own| own.storage == *storage);
-                    served.for_each(|checkout| settle(checkout, fault.as_ref()));
+                    let served =
+                        checkouts_mut(&mut catalog).filter(|checkout| checkout.storage == *storage);
+                    served.for_each(|checkout| record_outcome(checkout, error.as_ref()));
                 }
             }
         }
@@ -144,13 +146,15 @@ fn summary(
     let storages: BTreeSet<&PathBuf> = checkouts.iter().map(|checkout| &checkout.storage).collect();
     let stored: Vec<_> =
         storages.iter().filter_map(|storage| catalog.repository(storage)).collect();
-    let fault = |own: &Checkout| Some((own.folder.to_str_lossy().into_owned(), own.fault.clone()?));
+    let error_of = |checkout: &Checkout| {
+        Some((checkout.folder.to_str_lossy().into_owned(), checkout.fault.clone()?))
+    };
     let summary = HistorySummary {
         project: name.to_owned(),
         repositories: checkouts.len(),
         commits: stored.iter().map(|stored| stored.commits).sum(),
         added: storages.iter().filter_map(|&storage| added.get(storage)).sum(),
-        faults: checkouts.iter().filter_map(fault).collect(),
+        faults: checkouts.iter().filter_map(error_of).collect(),
     };
     (summary.commits > 0 || !summary.faults.is_empty()).then_some(summary)
 }

@@ -24,7 +24,7 @@ pub(super) fn failures(directory: &Path, projects: &[ProjectSource]) -> Vec<Fail
             Err(cause) => srcdex_source::Error::Root { path: root.clone(), cause }.to_string(),
             Ok(mut entries) => {
                 let is_empty =
-                    entries.all(|own| own.is_ok_and(|own| own.file_name() == "lost+found"));
+                    entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == "lost+found"));
                 if !is_empty || !filled.iter().any(|old| old.name == *name && old.root == *root) {
                     return None;
                 }

@@ -16,14 +16,14 @@ use srcdex_store::{BlobAddress, SegmentEntry, Skip, SkipReason, Stamp, Store, St
 use srcdex_syntax::{Analysis, Decoded, Shortfall, decode};
 
 use super::analyse::{Analyser, Document, Tools};
-use super::origin::{Fetcher, Origin};
+use super::dictionary::train_dictionary;
+use super::origin::{ContentReader, Origin};
 use super::resume::Leftovers;
 use super::retries::{Retries, find_blob};
 use super::rules::ProjectRules;
-use super::series::{Budget, MIB, SegmentSeries, stored_dictionary};
-use super::training::train_dictionary;
+use super::segment_writer::{Budget, MIB, SegmentWriter, stored_dictionary};
 use super::turns::Turns;
-use super::{Phase, Progress, Setting, UpdateSummary, skips};
+use super::{Context, Phase, Progress, UpdateSummary, skips};
 use crate::parallel::{self, lock, on_threads};
 use crate::{Result, file_traits, symlinks};
 
@@ -48,12 +48,12 @@ pub(super) struct Job<'a> {
 #[derive(Default)]
 pub(super) struct Outcome {
     /// None for a file that has vanished, or that must not be seen at all.
-    pub entry: Option<Stored>,
+    pub entry: Option<IndexedFile>,
     pub skip: Option<Box<Skip>>,
 }
 
 /// What a snapshot keeps of a file.
-pub(super) struct Stored {
+pub(super) struct IndexedFile {
     pub blob: Option<BlobAddress>,
     pub traits: u16,
     pub stamp: Stamp,
@@ -61,16 +61,16 @@ pub(super) struct Stored {
 
 /// What one thread keeps from round to round.
 struct Worker<'scope, 'env> {
-    series: SegmentSeries<'scope, 'env>,
+    segments: SegmentWriter<'scope, 'env>,
     analyser: Analyser<'env>,
-    fetcher: Fetcher,
+    reader: ContentReader,
     bytes: Vec<u8>,
     bytes_read: u64,
 }
 
 /// Reads files, and stores the content that the index lacks.
 pub(super) struct Ingester<'scope, 'env> {
-    intake: Intake<'env>,
+    shared: SharedState<'env>,
     writer: &'env StoreWriter,
     tools: &'env Tools<'env>,
     progress: &'env Progress,
@@ -81,9 +81,9 @@ pub(super) struct Ingester<'scope, 'env> {
 }
 
 impl<'scope, 'env> Ingester<'scope, 'env> {
-    pub fn new(scope: &'scope Scope<'scope, 'env>, setting: Setting<'env>) -> Self {
-        let Setting { writer, old, tools, retries, budget, progress, .. } = setting;
-        let intake = Intake {
+    pub fn new(scope: &'scope Scope<'scope, 'env>, context: Context<'env>) -> Self {
+        let Context { writer, old, tools, retries, budget, progress, .. } = context;
+        let shared = SharedState {
             old: &old.store,
             retries,
             budget,
@@ -94,7 +94,7 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         };
         let workers = Vec::new();
         Ingester {
-            intake,
+            shared,
             writer,
             tools,
             progress,
@@ -113,7 +113,7 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let total: u64 = jobs.iter().map(|job| job.file.stamp.size).sum();
         self.progress.extend(Phase::Indexing, total);
         self.files_read += jobs.len() as u64;
-        let threads = self.intake.budget.threads.min(1 + (total / SMALL_BYTES) as usize);
+        let threads = self.shared.budget.threads.min(1 + (total / SMALL_BYTES) as usize);
         self.prepare(jobs, total, threads)?;
 
         let outcomes = Mutex::new(jobs.iter().map(|_| Outcome::default()).collect::<Vec<_>>());
@@ -129,7 +129,7 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
                 for number in turn.take_while(|_| !turns.failed.load(Relaxed)) {
                     opened.extend(files.next());
                     let outcome =
-                        self.intake.take(&jobs[number], opened.pop_front().flatten(), worker);
+                        self.shared.take(&jobs[number], opened.pop_front().flatten(), worker);
                     lock(&outcomes)[number] =
                         outcome.inspect_err(|_| turns.failed.store(true, Relaxed))?;
                     self.progress.finish_file(jobs[number].file.stamp.size);
@@ -143,7 +143,7 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
 
     /// Gives each of `threads` a worker, with a dictionary for `jobs` and what memory is left.
     fn prepare(&mut self, jobs: &[Job<'_>], total: u64, threads: usize) -> Result<()> {
-        let Intake { old, budget, leftovers, earlier, added, .. } = &mut self.intake;
+        let SharedState { old, budget, leftovers, earlier, added, .. } = &mut self.shared;
         if self.workers.is_empty() {
             *leftovers = Leftovers::recover(self.writer, &old.manifest, *budget)?;
         }
@@ -155,23 +155,23 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let memory = budget.segment_memory().saturating_sub(taken).max(budget.segment_memory() / 4);
         let dictionary = match (self.dictionary.take(), total) {
             (None, SMALL_BYTES..) | (_, LARGE_BYTES..) => {
-                train_dictionary(jobs, budget.largest_file())
+                train_dictionary(jobs, budget.max_file_bytes())
             }
             (Some(last), SMALL_BYTES..) if last.is_empty() => {
-                train_dictionary(jobs, budget.largest_file())
+                train_dictionary(jobs, budget.max_file_bytes())
             }
             (Some(last), _) => last,
             (None, _) => stored_dictionary(old)?,
         };
         self.workers.resize_with(self.workers.len().max(threads), || Worker {
-            series: SegmentSeries::new(self.scope, self.writer, Vec::new(), memory),
+            segments: SegmentWriter::new(self.scope, self.writer, Vec::new(), memory),
             analyser: Analyser::new(self.tools),
-            fetcher: Fetcher::default(),
+            reader: ContentReader::default(),
             bytes: Vec::new(),
             bytes_read: 0,
         });
-        for Worker { series, .. } in &mut self.workers {
-            (series.dictionary, series.memory) = (dictionary.clone(), memory);
+        for Worker { segments, .. } in &mut self.workers {
+            (segments.dictionary, segments.memory) = (dictionary.clone(), memory);
         }
         self.dictionary = Some(dictionary);
         Ok(())
@@ -179,26 +179,26 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
 
     /// Completes the segments, and waits until they are on disk.
     pub fn finish(self) -> Result<(Vec<SegmentEntry>, UpdateSummary)> {
-        let (resumed, files_resumed) = self.intake.leftovers.used();
+        let (resumed, files_resumed) = self.shared.leftovers.used();
         let summary = UpdateSummary {
             files_resumed,
             files_read: self.files_read,
             bytes_read: self.workers.iter().map(|worker| worker.bytes_read).sum(),
-            blobs_added: (self.intake.earlier.len() + lock(&self.intake.added).len()) as u64,
-            shortfalls: std::mem::take(&mut lock(&self.intake.shortfalls)),
+            blobs_added: (self.shared.earlier.len() + lock(&self.shared.added).len()) as u64,
+            shortfalls: std::mem::take(&mut lock(&self.shared.shortfalls)),
             ..UpdateSummary::default()
         };
         let count = self.workers.len();
         let workers = Mutex::new(self.workers);
         let finish = |_| {
             let worker = lock(&workers).pop();
-            worker.map_or(Ok(Vec::new()), |worker| worker.series.finish())
+            worker.map_or(Ok(Vec::new()), |worker| worker.segments.finish())
         };
         Ok(([resumed, parallel::map(count, count, finish)?.concat()].concat(), summary))
     }
 }
 
-struct Intake<'a> {
+struct SharedState<'a> {
     old: &'a Store,
     retries: &'a Retries,
     budget: Budget,
@@ -209,7 +209,7 @@ struct Intake<'a> {
     shortfalls: Mutex<BTreeMap<Shortfall, usize>>,
 }
 
-impl Intake<'_> {
+impl SharedState<'_> {
     /// Only trouble with the index is an error. Trouble with the file is its outcome.
     fn take(
         &self,
@@ -217,7 +217,7 @@ impl Intake<'_> {
         opened: Option<File>,
         worker: &mut Worker<'_, '_>,
     ) -> Result<Outcome> {
-        let Worker { series, analyser, fetcher, bytes, bytes_read } = worker;
+        let Worker { segments, analyser, reader, bytes, bytes_read } = worker;
         bytes.clear();
         bytes.shrink_to(4 * MIB);
         let FoundFile { path, stamp, kind, .. } = job.file;
@@ -227,11 +227,12 @@ impl Intake<'_> {
                 stamp.changed = 0;
             }
             let link = if *kind == FileKind::Link { file_traits::LINK } else { 0 };
-            let entry = Stored { blob: None, traits: file_traits::of(path, b"") | link, stamp };
+            let entry =
+                IndexedFile { blob: None, traits: file_traits::of(path, b"") | link, stamp };
             Ok(Outcome { entry: Some(entry), skip: Some(skip_for((reason, detail))) })
         };
-        let limit = self.budget.largest_file();
-        let reading = match fetcher.read((job.origin, job.file), opened, limit, bytes)? {
+        let limit = self.budget.max_file_bytes();
+        let reading = match reader.read((job.origin, job.file), opened, limit, bytes)? {
             Ok(reading) => reading,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::default()),
             Err(error) => return skipped(*stamp, SkipReason::Unreadable, error.to_string()),
@@ -260,14 +261,14 @@ impl Intake<'_> {
         };
         let key = self.retries.key_to_use(self.old, analyser.key(bytes, &document, job.rules))?;
         let analyse = |document: &mut Document<'_>| analyser.analyse(document, job.rules);
-        let blob = Some(self.store(key, &mut document, analyse, series)?);
+        let blob = Some(self.store(key, &mut document, analyse, segments)?);
         let skip = match reading.unstable {
             true => Some((SkipReason::Unstable, String::new())),
             false => skips::of_document(path, &document, job.rules),
         };
         let traits = file_traits::of(path, &document.decoded.text);
         Ok(Outcome {
-            entry: Some(Stored { blob, traits, stamp: reading.stamp }),
+            entry: Some(IndexedFile { blob, traits, stamp: reading.stamp }),
             skip: skip.map(skip_for),
         })
     }
@@ -277,10 +278,10 @@ impl Intake<'_> {
         key: BlobKey,
         document: &mut Document<'_>,
         analyse: impl FnOnce(&mut Document<'_>) -> Analysis,
-        series: &mut SegmentSeries<'_, '_>,
+        segments: &mut SegmentWriter<'_, '_>,
     ) -> Result<BlobAddress> {
-        if let Ok(place) = self.earlier.binary_search_by_key(&key, |(key, _)| *key) {
-            return Ok(self.earlier[place].1);
+        if let Ok(position) = self.earlier.binary_search_by_key(&key, |(key, _)| *key) {
+            return Ok(self.earlier[position].1);
         }
         if let Some(address) = find_blob(self.old, &key)? {
             return Ok(address);
@@ -288,10 +289,10 @@ impl Intake<'_> {
         if let Some(address) = self.leftovers.take(key) {
             return Ok(address);
         }
-        let builder = series.builder()?;
+        let builder = segments.builder()?;
         let address = match lock(&self.added).entry(key) {
             Entry::Occupied(stored) => return Ok(*stored.get()),
-            Entry::Vacant(place) => *place.insert(builder.next_address()),
+            Entry::Vacant(entry) => *entry.insert(builder.next_address()),
         };
         let analysis = &analyse(document);
         if let Some(shortfall) = analysis.shortfall {

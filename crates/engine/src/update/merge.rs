@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, NewBlob, Segment, View};
 use srcdex_store::{BlobAddress, FileEntry, SegmentEntry, Store, StoreWriter};
 
-use super::series::{Budget, SegmentSeries, stored_dictionary};
+use super::segment_writer::{Budget, SegmentWriter, stored_dictionary};
 use super::{Phase, Progress};
 use crate::Result;
 use crate::text::{Reader, Text};
@@ -49,7 +49,7 @@ fn usages(store: &Store) -> Result<Vec<Usage>> {
 }
 
 /// The positions of the segments to rewrite.
-fn choose(entries: &[SegmentEntry], usages: &[Usage]) -> Vec<usize> {
+fn segments_to_merge(entries: &[SegmentEntry], usages: &[Usage]) -> Vec<usize> {
     let wasteful = |&position: &usize| {
         let Usage { blobs, bytes } = &usages[position];
         blobs.is_clear() || *bytes < entries[position].text_bytes / 2
@@ -84,7 +84,7 @@ pub(super) fn merge_segments(
     let store = Store::open(writer.directory())?;
     let entries = &store.manifest.segments;
     let usages = usages(&store)?;
-    let chosen = choose(entries, &usages);
+    let chosen = segments_to_merge(entries, &usages);
     if chosen.is_empty() {
         return Ok(());
     }
@@ -93,16 +93,16 @@ pub(super) fn merge_segments(
     let dictionary = stored_dictionary(&store)?;
     let mut moved = HashMap::new();
     let merged = std::thread::scope(|scope| {
-        let mut series = SegmentSeries::new(scope, writer, dictionary, budget.segment_memory());
+        let mut output = SegmentWriter::new(scope, writer, dictionary, budget.segment_memory());
         let mut reader = Reader::default();
         for &position in &chosen {
             let segment = &store.segments[position];
             for blob in usages[position].blobs.ones().map(|blob| blob as u32) {
-                let address = copy(segment, blob, &mut reader, &mut series, progress)?;
+                let address = copy(segment, blob, &mut reader, &mut output, progress)?;
                 moved.insert(BlobAddress { segment: segment.number(), blob }, address);
             }
         }
-        series.finish()
+        output.finish()
     })?;
 
     let mut manifest = store.manifest.clone();
@@ -131,7 +131,7 @@ fn copy(
     segment: &Segment,
     number: u32,
     reader: &mut Reader,
-    series: &mut SegmentSeries<'_, '_>,
+    output: &mut SegmentWriter<'_, '_>,
     progress: &Progress,
 ) -> Result<BlobAddress> {
     let blob = segment.blob(number)?;
@@ -140,7 +140,7 @@ fn copy(
     let mut text = Text::open(segment, blob.clone(), View::Text, reader)?;
     let whole = text.load(text.all_chunks())?;
     let (text, analysis) = text.annotated(whole)?;
-    let builder = series.builder()?;
+    let builder = output.builder()?;
     let address = builder.next_address();
     let Blob { key, decoding, language, container, .. } = blob;
     builder.add(&NewBlob {

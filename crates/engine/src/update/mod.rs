@@ -2,26 +2,26 @@
 
 pub(crate) mod analyse;
 mod availability;
-mod changes;
-mod debris;
+mod dictionary;
+mod diff;
+mod failures;
 mod folders;
 mod ingest;
-mod isolation;
 mod key;
-mod likeness;
 mod merge;
 mod origin;
-mod partial;
+mod partial_diff;
 mod progress;
 mod repair;
 mod resume;
 mod retries;
 mod revisions;
 pub(crate) mod rules;
-mod series;
+mod segment_writer;
+mod similarity;
 mod skips;
 mod summary;
-mod training;
+mod temp_folders;
 mod turns;
 mod versions;
 
@@ -33,15 +33,15 @@ use srcdex_source::Touched;
 use srcdex_store::{ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
 
 use self::analyse::Tools;
+pub(crate) use self::failures::update_fetched;
+pub use self::failures::{Failure, update};
 use self::ingest::Ingester;
-pub(crate) use self::isolation::update_fetched;
-pub use self::isolation::{Failure, update};
-pub use self::likeness::Likeness;
 pub use self::progress::{Phase, Progress};
 use self::retries::Retries;
 use self::revisions::RevisionUpdate;
 pub use self::rules::language_glob_matches;
-use self::series::Budget;
+use self::segment_writer::Budget;
+pub use self::similarity::Likeness;
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
 use crate::{Error, Index, Mirror, Project, Result};
@@ -133,7 +133,7 @@ fn replaces(projects: &[ProjectSource], removals: &[String], name: &str) -> bool
 
 /// What every part of one update reads.
 #[derive(Clone, Copy)]
-struct Setting<'a> {
+struct Context<'a> {
     writer: &'a StoreWriter,
     old: &'a Index,
     tools: &'a Tools<'a>,
@@ -144,14 +144,14 @@ struct Setting<'a> {
     checked_at: i64,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Context<'a> {
     fn previous(&self, source: &ProjectSource) -> Option<Project<'a>> {
         self.old.projects().find(|project| project.name() == source.name)
     }
 }
 
 /// A project whose snapshots are written.
-struct Updated {
+struct UpdatedProject {
     entry: ProjectEntry,
     summary: ProjectSummary,
     history: HistoryJob,
@@ -169,20 +169,22 @@ fn apply(
     let old = Index::of(old, budget.threads);
     let projects = &request.projects;
     let retries = &Retries::of(&old.store)?;
-    let setting =
-        Setting { writer, old: &old, tools: &tools, retries, budget, progress, checked_at };
+    let context =
+        Context { writer, old: &old, tools: &tools, retries, budget, progress, checked_at };
     progress.begin(Phase::Listing, 0);
     let (updated, (segments, mut summary)) = std::thread::scope(|scope| {
-        let mut ingester = Ingester::new(scope, setting);
+        let mut ingester = Ingester::new(scope, context);
         let (bare, folders): (Vec<_>, Vec<_>) =
             projects.iter().partition(|source| revisions::is_bare(source));
-        let mut updated = folders::update(setting, &folders, &request.touched, &mut ingester)?;
-        for project in updated.iter_mut().filter(|own| !own.entry.source.revisions.is_empty()) {
+        let mut updated = folders::update(context, &folders, &request.touched, &mut ingester)?;
+        for project in
+            updated.iter_mut().filter(|project| !project.entry.source.revisions.is_empty())
+        {
             let source = &project.entry.source.clone();
-            RevisionUpdate { setting, source, ingester: &mut ingester }.add_to_folder(project)?;
+            RevisionUpdate { context, source, ingester: &mut ingester }.add_to_folder(project)?;
         }
         for source in bare {
-            updated.push(RevisionUpdate { setting, source, ingester: &mut ingester }.bare()?);
+            updated.push(RevisionUpdate { context, source, ingester: &mut ingester }.bare()?);
         }
         Result::Ok((updated, ingester.finish()?))
     })?;
@@ -194,7 +196,9 @@ fn apply(
     progress.begin(Phase::Publishing, 0);
     let mut manifest = old.store.manifest.clone();
     let mut jobs = Vec::new();
-    manifest.projects.retain(|known| !replaces(projects, &request.removals, &known.source.name));
+    manifest
+        .projects
+        .retain(|project| !replaces(projects, &request.removals, &project.source.name));
     manifest.segments.extend(segments);
     for project in updated {
         manifest.projects.push(project.entry);

@@ -28,9 +28,9 @@ impl Origin<'_> {
 
 /// One thread's reader, which stays open for as long as jobs are from the same repository.
 #[derive(Default)]
-pub(super) struct Fetcher(Option<(PathBuf, Box<dyn ObjectReader>)>);
+pub(super) struct ContentReader(Option<(PathBuf, Box<dyn ObjectReader>)>);
 
-impl Fetcher {
+impl ContentReader {
     pub fn object(
         &mut self,
         repository: &dyn Repository,
@@ -38,10 +38,11 @@ impl Fetcher {
         limit: u64,
     ) -> Result<Object> {
         let storage = &repository.location().storage;
-        let (storage, mut reader) = match self.0.take().filter(|(own, _)| own == storage) {
-            Some(open) => open,
-            None => (storage.clone(), repository.objects()?),
-        };
+        let (storage, mut reader) =
+            match self.0.take().filter(|(open_storage, _)| open_storage == storage) {
+                Some(open) => open,
+                None => (storage.clone(), repository.objects()?),
+            };
         let object = reader.read(id, limit)?;
         self.0 = Some((storage, reader));
         Ok(object)

@@ -19,16 +19,16 @@ fn is_damage(error: &Error) -> bool {
 }
 
 /// Carries out `request` through `update`, or with a repair if the index is or proves to be damaged.
-pub(super) fn around(
+pub(super) fn run_with_repair(
     writer: &StoreWriter,
     request: &Update,
     progress: &Progress,
     update: impl FnOnce() -> Result<UpdateSummary>,
 ) -> Result<UpdateSummary> {
-    let mended = || mend(writer, request, progress).transpose();
-    let suspected = srcdex_store::is_suspect(writer.directory()).then(mended).flatten();
+    let try_repair = || repair(writer, request, progress).transpose();
+    let suspected = srcdex_store::is_suspect(writer.directory()).then(try_repair).flatten();
     let outcome = suspected.unwrap_or_else(|| match update() {
-        Err(error) if is_damage(&error) => mended().unwrap_or(Err(error)),
+        Err(error) if is_damage(&error) => try_repair().unwrap_or(Err(error)),
         other => other,
     });
     match outcome {
@@ -47,7 +47,7 @@ pub(super) fn rebuild(
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
     let mut projects = known_projects(directory);
-    projects.retain(|known| !replaces(&request.projects, &request.removals, &known.name));
+    projects.retain(|project| !replaces(&request.projects, &request.removals, &project.name));
     if let Some(failure) = availability::failures(directory, &projects).first() {
         return Err(Error::Request(format!("{failure}; {REBUILD_ADVICE}")));
     }
@@ -75,56 +75,60 @@ fn replace(
 }
 
 /// Checks every file. If one is damaged, carries out `request` without it.
-fn mend(
+fn repair(
     writer: &StoreWriter,
     request: &Update,
     progress: &Progress,
 ) -> Result<Option<UpdateSummary>> {
     let directory = writer.directory();
-    let mut faults = match crate::verify(directory) {
+    let mut errors = match crate::verify(directory) {
         Ok(verification) => verification.faults,
         Err(Error::Store(StoreError::Missing(_))) => Vec::new(),
-        Err(Error::Store(fault)) => vec![fault],
+        Err(Error::Store(error)) => vec![error],
         Err(error) => return Err(error),
     };
-    if let Some(other) = faults.iter().position(|own| !matches!(own, StoreError::Damaged { .. })) {
-        return Err(faults.swap_remove(other).into());
+    if let Some(other) =
+        errors.iter().position(|error| !matches!(error, StoreError::Damaged { .. }))
+    {
+        return Err(errors.swap_remove(other).into());
     }
     // The settings are no part of any state. Whoever plans an update writes them anew.
     let settings = srcdex_store::settings_path(directory);
-    faults.retain(|fault| !matches!(fault, StoreError::Damaged { path, .. } if *path == settings));
-    let damage = match &faults[..] {
+    errors.retain(|error| !matches!(error, StoreError::Damaged { path, .. } if *path == settings));
+    let damage = match &errors[..] {
         [] => {
             writer.mark_sound();
             return Ok(None);
         }
         [only] => only.to_string(),
-        [first, ..] => format!("{first} (the first of {} damaged files)", faults.len()),
+        [first, ..] => format!("{first} (the first of {} damaged files)", errors.len()),
     };
-    let damaged = faults.iter().filter_map(StoreError::damaged_number).collect();
+    let damaged = errors.iter().filter_map(StoreError::damaged_number).collect();
     let mut manifest = match Store::read_manifest(directory) {
         Err(StoreError::Damaged { .. }) => Manifest::default(),
         read => read?,
     };
     drop_code(directory, &mut manifest, &damaged)?;
     let mut others = known_projects(directory);
-    others.retain(|known| !replaces(&request.projects, &request.removals, &known.name));
-    let (kept, lost): (Vec<_>, Vec<_>) = others
-        .into_iter()
-        .partition(|known| manifest.projects.iter().any(|own| own.source.name == known.name));
+    others.retain(|project| !replaces(&request.projects, &request.removals, &project.name));
+    let (kept, lost): (Vec<_>, Vec<_>) = others.into_iter().partition(|project| {
+        manifest.projects.iter().any(|entry| entry.source.name == project.name)
+    });
     if let Some(failure) = availability::failures(directory, &lost).first() {
         let advice = "a repair would lose it, so mend that or drop it with --remove";
         return Err(Error::Request(format!("{damage}, and {failure}; {advice}")));
     }
 
     let catalog = drop_history(writer, &mut manifest, &damaged)?;
-    let mut unknown = kept;
-    unknown.retain(|own| !own.no_history && catalog.checkouts(&own.name).is_none());
+    let mut without_history = kept;
+    without_history
+        .retain(|project| !project.no_history && catalog.checkouts(&project.name).is_none());
     // One that is away keeps its code, and searches say that its history is not indexed yet.
-    let away = availability::failures(directory, &unknown);
-    unknown.retain(|own| away.iter().all(|failure| failure.project != own.name));
+    let unavailable = availability::failures(directory, &without_history);
+    without_history
+        .retain(|project| unavailable.iter().all(|failure| failure.project != project.name));
     let base = Store::open_files(directory, manifest)?;
-    let summary = replace(writer, base, [lost, unknown].concat(), request, progress)?;
+    let summary = replace(writer, base, [lost, without_history].concat(), request, progress)?;
     Ok(Some(UpdateSummary { repaired: Some(damage), ..summary }))
 }
 
@@ -132,15 +136,16 @@ fn mend(
 fn drop_code(directory: &Path, manifest: &mut Manifest, damaged: &HashSet<u32>) -> Result<()> {
     manifest.segments.retain(|segment| !damaged.contains(&segment.number));
     let mut projects = std::mem::take(&mut manifest.projects);
-    projects.retain(|own| own.snapshots.iter().all(|state| !damaged.contains(&state.number)));
+    projects
+        .retain(|project| project.snapshots.iter().all(|state| !damaged.contains(&state.number)));
     let store = Store::open_files(directory, Manifest { projects, ..Manifest::default() })?;
     let mut snapshots = store.snapshots.iter();
     for project in &store.manifest.projects {
-        let mut is_whole = true;
+        let mut is_intact = true;
         for snapshot in snapshots.by_ref().take(project.snapshots.len()) {
-            is_whole &= snapshot.links()?.all(|links| !damaged.contains(&links.segment));
+            is_intact &= snapshot.links()?.all(|links| !damaged.contains(&links.segment));
         }
-        manifest.projects.extend(is_whole.then(|| project.clone()));
+        manifest.projects.extend(is_intact.then(|| project.clone()));
     }
     Ok(())
 }
@@ -159,7 +164,9 @@ fn drop_history(
         .extract_if(.., |stored| stored.files.iter().any(|file| damaged.contains(&file.number)));
     let lost: Vec<_> = lost.map(|stored| stored.storage).collect();
     if !lost.is_empty() {
-        catalog.projects.retain(|own| own.checkouts.iter().all(|own| !lost.contains(&own.storage)));
+        catalog.projects.retain(|project| {
+            project.checkouts.iter().all(|checkout| !lost.contains(&checkout.storage))
+        });
         manifest.history = Some(catalog.write(writer)?);
     }
     Ok(catalog)

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use srcdex_store::segment::BlobKey;
 use srcdex_store::{BlobAddress, Leftover, Manifest, SegmentEntry, StoreWriter};
 
-use super::series::Budget;
+use super::segment_writer::Budget;
 use crate::{Result, parallel};
 
 /// A segment takes less than this many times its size on disk while it is built.
@@ -32,16 +32,18 @@ impl Leftovers {
         let numbers = writer.leftover_segments(published)?;
         let recover = |position: usize| Ok(writer.recover_segment(numbers[position]));
         let recovered = parallel::map(budget.threads, numbers.len(), recover)?;
-        let mut this = Leftovers::default();
-        this.blobs.reserve_exact(recovered.iter().flatten().map(|own| own.keys.len()).sum());
+        let mut leftovers = Leftovers::default();
+        leftovers
+            .blobs
+            .reserve_exact(recovered.iter().flatten().map(|segment| segment.keys.len()).sum());
         for Leftover { entry, file_bytes, keys } in recovered.into_iter().flatten() {
             let addresses = (0..).map(|blob| BlobAddress { segment: entry.number, blob });
-            this.blobs.extend(keys.into_iter().zip(addresses));
+            leftovers.blobs.extend(keys.into_iter().zip(addresses));
             let full = file_bytes * MEMORY_PER_BYTE >= budget.segment_memory() as u64;
-            this.segments.push((SegmentEntry { full, ..entry }, AtomicU64::new(0)));
+            leftovers.segments.push((SegmentEntry { full, ..entry }, AtomicU64::new(0)));
         }
-        this.blobs.sort_unstable();
-        Ok(this)
+        leftovers.blobs.sort_unstable();
+        Ok(leftovers)
     }
 
     pub fn memory(&self) -> usize {
@@ -51,9 +53,9 @@ impl Leftovers {
     /// The blob with this key, whose segment then counts as used.
     pub fn take(&self, key: BlobKey) -> Option<BlobAddress> {
         let address = self.blobs[self.blobs.binary_search_by_key(&key, |own| own.0).ok()?].1;
-        let place =
+        let position =
             self.segments.binary_search_by_key(&address.segment, |own| own.0.number).ok()?;
-        self.segments[place].1.fetch_add(1, Relaxed);
+        self.segments[position].1.fetch_add(1, Relaxed);
         Some(address)
     }
 

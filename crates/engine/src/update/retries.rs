@@ -11,7 +11,7 @@ use srcdex_syntax::Shortfall;
 use crate::Result;
 
 /// A file that is simply too slow must not cost every later update its time.
-const ATTEMPTS: usize = 3;
+const MAX_ATTEMPTS: usize = 3;
 
 /// The blobs whose analysis is worth another attempt.
 pub(super) struct Retries(HashSet<BlobAddress>);
@@ -41,11 +41,11 @@ impl Retries {
             return Ok(first);
         }
         let keys = std::iter::successors(Some(first), |key| Some(key.next_attempt()));
-        let keys: Vec<BlobKey> = keys.take(ATTEMPTS).collect();
+        let keys: Vec<BlobKey> = keys.take(MAX_ATTEMPTS).collect();
         // The latest first, since a merge drops the attempts that no file uses any more.
         for (attempt, key) in keys.iter().enumerate().rev() {
-            if let found @ Some(_) = find_blob(store, key)? {
-                let next = keys.get(attempt + 1).filter(|_| self.has(found));
+            if let address @ Some(_) = find_blob(store, key)? {
+                let next = keys.get(attempt + 1).filter(|_| self.has(address));
                 return Ok(*next.unwrap_or(key));
             }
         }

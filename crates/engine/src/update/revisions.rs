@@ -10,43 +10,44 @@ use srcdex_store::{
 };
 use srcdex_vcs::{Commits, LogRequest, ObjectId, Ref, RefKind, Repository};
 
-use super::ingest::{Ingester, Job, Outcome, Stored};
+use super::ingest::{IndexedFile, Ingester, Job, Outcome};
 use super::origin::Origin;
 use super::rules::ProjectRules;
-use super::summary::{RevisionSummary, Tally};
+use super::summary::{ChangeCounter, RevisionSummary};
 use super::versions::{State, Versions, has_transient_skips};
-use super::{ProjectSource, ProjectSummary, Setting, Updated};
+use super::{Context, ProjectSource, ProjectSummary, UpdatedProject};
 use crate::history::HistoryJob;
 use crate::revisions::{HEAD, RevisionPattern};
 use crate::{Project, Result};
 
 /// Whether the project is a repository without a work tree, whose own files are not its content.
 pub(super) fn is_bare(source: &ProjectSource) -> bool {
-    srcdex_vcs::open(&source.root)
-        .is_ok_and(|found| found.is_some_and(|own| own.location().work_tree.is_none()))
+    srcdex_vcs::open(&source.root).is_ok_and(|opened| {
+        opened.is_some_and(|repository| repository.location().work_tree.is_none())
+    })
 }
 
 /// What reading one project's revisions needs.
 pub(super) struct RevisionUpdate<'a, 'scope, 'env> {
-    pub setting: Setting<'a>,
+    pub context: Context<'a>,
     pub source: &'a ProjectSource,
     pub ingester: &'a mut Ingester<'scope, 'env>,
 }
 
 /// A snapshot that was read from a repository, or that still holds.
-struct Written {
+struct RevisionSnapshot {
     entry: SnapshotEntry,
     revisions: Vec<IndexedRevision>,
     files: usize,
     skips: Vec<Skip>,
     /// Against the last.
-    tally: Tally,
+    counter: ChangeCounter,
     /// Unless the last still holds.
     versions: Option<Versions>,
 }
 
-impl Updated {
-    fn add_revisions(&mut self, (written, summary): (Written, RevisionSummary)) {
+impl UpdatedProject {
+    fn add_revisions(&mut self, (written, summary): (RevisionSnapshot, RevisionSummary)) {
         let submodules = written.skips.iter().filter(|skip| skip.reason == SkipReason::Submodule);
         let checked_out = self.history.repositories.iter().filter(|folder| !folder.is_empty());
         let nested: BTreeSet<_> = submodules.map(|skip| &skip.path).chain(checked_out).collect();
@@ -54,28 +55,28 @@ impl Updated {
         let omits_nested = !nested.is_empty();
         self.entry.snapshots.push(SnapshotEntry { omits_nested, ..written.entry });
         self.summary.revisions = Some(RevisionSummary { nested, ..summary });
-        self.history.tips = written.revisions.iter().map(|own| own.commit).collect();
+        self.history.tips = written.revisions.iter().map(|revision| revision.commit).collect();
     }
 }
 
 impl RevisionUpdate<'_, '_, '_> {
     /// A bare repository, with the snapshots of its head and of the revisions that were asked for.
-    pub fn bare(&mut self) -> Result<Updated> {
+    pub fn bare(&mut self) -> Result<UpdatedProject> {
         let repository = srcdex_vcs::open(&self.source.root)?;
         let repository = repository.ok_or_else(|| {
             crate::Error::History(format!("the repository {} is gone", self.source.root.display()))
         })?;
         // The others hold the head, and come first: git unpacks the versions of a path most
         // cheaply side by side.
-        let others = (!self.source.revisions.is_empty()).then(|| self.others(&*repository));
+        let others = (!self.source.revisions.is_empty()).then(|| self.requested(&*repository));
         let others = others.transpose()?;
-        let read = others.as_ref().and_then(|(written, _)| written.versions.as_ref());
+        let already_read = others.as_ref().and_then(|(written, _)| written.versions.as_ref());
         let old =
-            self.setting.previous(self.source).filter(|project| project.state.refs_stamp.is_some());
-        let Written { entry, revisions, files, skips, tally, .. } =
-            self.snapshot(&*repository, &[RevisionPattern::new(HEAD)?], old, read)?;
-        let summary = tally.summary(&self.source.name, skips);
-        let mut project = Updated {
+            self.context.previous(self.source).filter(|project| project.state.refs_stamp.is_some());
+        let RevisionSnapshot { entry, revisions, files, skips, counter, .. } =
+            self.snapshot(&*repository, &[RevisionPattern::new(HEAD)?], old, already_read)?;
+        let summary = counter.summary(&self.source.name, skips);
+        let mut project = UpdatedProject {
             entry: ProjectEntry { source: self.source.clone(), snapshots: vec![entry] },
             summary: ProjectSummary { files, lacks_head: revisions.is_empty(), ..summary },
             history: HistoryJob::new(&self.source.name),
@@ -85,9 +86,9 @@ impl RevisionUpdate<'_, '_, '_> {
     }
 
     /// Adds the revisions that were asked for to a project that was read from its folder.
-    pub fn add_to_folder(&mut self, project: &mut Updated) -> Result<()> {
+    pub fn add_to_folder(&mut self, project: &mut UpdatedProject) -> Result<()> {
         match srcdex_vcs::discover(&self.source.root)? {
-            Some(repository) => project.add_revisions(self.others(&*repository)?),
+            Some(repository) => project.add_revisions(self.requested(&*repository)?),
             None => {
                 project.summary.revisions =
                     Some(RevisionSummary { lacks_repository: true, ..Default::default() })
@@ -97,33 +98,45 @@ impl RevisionUpdate<'_, '_, '_> {
     }
 
     /// The snapshot of the revisions that were asked for.
-    fn others(&mut self, repository: &dyn Repository) -> Result<(Written, RevisionSummary)> {
-        let patterns = self.source.revisions.iter().map(|typed| RevisionPattern::new(typed));
+    fn requested(
+        &mut self,
+        repository: &dyn Repository,
+    ) -> Result<(RevisionSnapshot, RevisionSummary)> {
+        let patterns = self.source.revisions.iter().map(|text| RevisionPattern::new(text));
         let mut patterns: Vec<RevisionPattern> = patterns.collect::<Result<_>>()?;
         let asked = patterns.len();
         if repository.location().work_tree.is_none() {
             patterns.push(RevisionPattern::new(HEAD)?);
         }
         let old = self
-            .setting
+            .context
             .previous(self.source)
             .and_then(|project| project.revision_tree())
             .filter(|tree| !tree.is_default());
         let written = self.snapshot(repository, &patterns, old, None)?;
-        let Written { revisions, files, skips, .. } = &written;
+        let RevisionSnapshot { revisions, files, skips, .. } = &written;
         let asked = &patterns[..asked];
         let before = old.map(|tree| tree.snapshot.revisions()).transpose()?;
-        let before: HashSet<_> =
-            before.unwrap_or_default().iter().map(|own| (&own.name, own.commit)).collect();
-        let named =
-            || revisions.iter().filter(|own| asked.iter().any(|pattern| pattern.matches(own)));
-        let unmatched =
-            asked.iter().filter(|pattern| !revisions.iter().any(|own| pattern.matches(own)));
+        let before: HashSet<_> = before
+            .unwrap_or_default()
+            .iter()
+            .map(|revision| (&revision.name, revision.commit))
+            .collect();
+        let named = || {
+            revisions
+                .iter()
+                .filter(|revision| asked.iter().any(|pattern| pattern.matches(revision)))
+        };
+        let unmatched = asked
+            .iter()
+            .filter(|pattern| !revisions.iter().any(|revision| pattern.matches(revision)));
         // Submodules are told of as nested repositories.
         let is_gap = |skip: &&Skip| skip.reason.is_gap() && skip.reason != SkipReason::Submodule;
         let summary = RevisionSummary {
             revisions: named().count(),
-            moved: named().filter(|own| !before.contains(&(&own.name, own.commit))).count(),
+            moved: named()
+                .filter(|revision| !before.contains(&(&revision.name, revision.commit)))
+                .count(),
             files: *files,
             gaps: skips.iter().filter(is_gap).cloned().collect(),
             unmatched: unmatched.map(|pattern| pattern.typed.clone()).collect(),
@@ -138,52 +151,53 @@ impl RevisionUpdate<'_, '_, '_> {
         repository: &dyn Repository,
         patterns: &[RevisionPattern],
         old: Option<Project<'_>>,
-        read: Option<&Versions>,
-    ) -> Result<Written> {
+        already_read: Option<&Versions>,
+    ) -> Result<RevisionSnapshot> {
         let Selection { excludes, secret_files, .. } = &self.source.selection;
         let prefix = &repository.location().prefix;
-        let analysers = self.setting.tools.fingerprint(&self.source.rules);
+        let analysers = self.context.tools.fingerprint(&self.source.rules);
         let rules = srcdex_store::fingerprint(&(analysers, excludes, secret_files, prefix));
         let typed: Vec<&String> = patterns.iter().map(|pattern| &pattern.typed).collect();
-        let asked = srcdex_store::fingerprint(&(typed, self.setting.budget.largest_file()));
-        let refs_stamp = Some(repository.refs_stamp() ^ u64::from(asked));
+        let request_hash =
+            srcdex_store::fingerprint(&(typed, self.context.budget.max_file_bytes()));
+        let refs_stamp = Some(repository.refs_stamp() ^ u64::from(request_hash));
         let usable = old.filter(|tree| tree.state.rules == rules);
         let revisions = match usable.filter(|tree| tree.state.refs_stamp == refs_stamp) {
             Some(tree) => tree.snapshot.revisions()?.to_vec(),
-            None => choose(repository, patterns)?,
+            None => matching_revisions(repository, patterns)?,
         };
-        let checked_at = self.setting.checked_at;
+        let checked_at = self.context.checked_at;
         if let Some(Project { state, snapshot, .. }) = usable
             && snapshot.revisions()? == revisions
             && (state.refs_stamp == refs_stamp || !has_transient_skips(snapshot)?)
         {
             let entry = SnapshotEntry { refs_stamp, checked_at, ..*state };
-            return Ok(Written {
+            return Ok(RevisionSnapshot {
                 entry,
                 revisions,
                 files: snapshot.file_count(),
                 skips: snapshot.skips()?.to_vec(),
-                tally: Tally::default(),
+                counter: ChangeCounter::default(),
                 versions: None,
             });
         }
 
         let exclusions = Exclusions::new(&self.source.selection)?;
         let usable = usable.map(|tree| tree.snapshot);
-        let mut versions = Versions::gather(
+        let mut versions = Versions::list(
             &revisions,
             (repository, &exclusions),
             usable,
-            self.setting.budget.threads,
+            self.context.budget.threads,
         )?;
-        read.inspect(|read| versions.borrow_from(read));
+        already_read.inspect(|read| versions.reuse_from(read));
         self.read(&mut versions, repository)?;
-        let mut next = self.setting.writer.new_snapshot()?;
+        let mut next = self.context.writer.new_snapshot()?;
         let mut table = RevisionTable::new(revisions.clone());
-        let mut tally = Tally::default();
+        let mut counter = ChangeCounter::default();
         let mut files = 0;
-        for (path, own) in &versions.paths {
-            for version in own {
+        for (path, path_versions) in &versions.paths {
+            for version in path_versions {
                 if let State::Read { blob, traits } = version.state {
                     next.push(&FileEntry { path, blob, traits, stamp: version.stamp })?;
                     table.push(version.runs.iter().cloned());
@@ -191,14 +205,14 @@ impl RevisionUpdate<'_, '_, '_> {
                     let before = old.map(|tree| tree.find(path)).transpose()?.flatten();
                     let before =
                         before.map(|file| file.project.snapshot.blob(file.id.file as usize));
-                    tally.add(blob, before.transpose()?, old.is_some());
+                    counter.add(blob, before.transpose()?, old.is_some());
                 }
             }
         }
         for file in old.map(|tree| tree.files_below(b"")).transpose()?.into_iter().flatten() {
             let file = file?;
             if !versions.paths.contains_key(file.path) {
-                tally.remove(file.project.snapshot.blob(file.id.file as usize)?);
+                counter.remove(file.project.snapshot.blob(file.id.file as usize)?);
             }
         }
         let skips = Vec::from_iter(versions.skips.iter().cloned());
@@ -206,17 +220,16 @@ impl RevisionUpdate<'_, '_, '_> {
         let number = next.finish_with(&skips, Some(&table))?;
         let entry =
             SnapshotEntry { number, refs_stamp, checked_at, rules, gaps, omits_nested: false };
-        Ok(Written { entry, revisions, files, skips, tally, versions: Some(versions) })
+        Ok(RevisionSnapshot { entry, revisions, files, skips, counter, versions: Some(versions) })
     }
 
     /// Reads and stores every version that is not yet.
     fn read(&mut self, versions: &mut Versions, repository: &dyn Repository) -> Result<()> {
         let rules = ProjectRules::new(&self.source.rules)?;
-        let all = versions
-            .paths
-            .iter_mut()
-            .flat_map(|(path, own)| own.iter_mut().map(move |version| (path, version)));
-        let mut unread = all.filter_map(|(path, version)| match version.state {
+        let all_versions = versions.paths.iter_mut().flat_map(|(path, path_versions)| {
+            path_versions.iter_mut().map(move |version| (path, version))
+        });
+        let mut unread = all_versions.filter_map(|(path, version)| match version.state {
             State::Unread(id, kind) => {
                 let file =
                     FoundFile { path: path.clone(), stamp: version.stamp, kind, committed: None };
@@ -226,7 +239,7 @@ impl RevisionUpdate<'_, '_, '_> {
         });
         loop {
             let mut round: Vec<_> =
-                unread.by_ref().take(self.setting.budget.files_in_round()).collect();
+                unread.by_ref().take(self.context.budget.files_per_round()).collect();
             if round.is_empty() {
                 return Ok(());
             }
@@ -244,7 +257,7 @@ impl RevisionUpdate<'_, '_, '_> {
             });
             let outcomes = self.ingester.ingest(&jobs.collect::<Vec<_>>())?;
             for ((.., version), Outcome { entry, skip }) in round.into_iter().zip(outcomes) {
-                if let Some(Stored { blob, traits, .. }) = entry {
+                if let Some(IndexedFile { blob, traits, .. }) = entry {
                     version.state = State::Read { blob, traits };
                 }
                 versions.skips.extend(skip.map(|skip| *skip));
@@ -254,13 +267,16 @@ impl RevisionUpdate<'_, '_, '_> {
 }
 
 /// The revisions that some of `patterns` name, the oldest first.
-fn choose(
+fn matching_revisions(
     repository: &dyn Repository,
     patterns: &[RevisionPattern],
 ) -> Result<Vec<IndexedRevision>> {
     let refs = repository.refs()?;
-    let tags: HashSet<&String> =
-        refs.iter().filter(|own| own.kind == RefKind::Tag).map(|own| &own.name).collect();
+    let tags: HashSet<&String> = refs
+        .iter()
+        .filter(|reference| reference.kind == RefKind::Tag)
+        .map(|tag| &tag.name)
+        .collect();
     let mut revisions = Vec::new();
     for Ref { kind, name, commit, commit_time, .. } in &refs {
         let folder = match kind {
@@ -287,7 +303,7 @@ fn choose(
         .transpose()?
         .flatten()
     {
-        let time = match refs.iter().find(|own| own.commit == commit) {
+        let time = match refs.iter().find(|reference| reference.commit == commit) {
             Some(named) => named.commit_time,
             None => commit_time(repository, commit)?,
         };
@@ -299,8 +315,8 @@ fn choose(
 
 fn commit_time(repository: &dyn Repository, commit: ObjectId) -> Result<i64> {
     let mut time = 0;
-    repository.log(&LogRequest::of(Commits::Exactly(&[commit])), &mut |found| {
-        time = found.committer.time;
+    repository.log(&LogRequest::of(Commits::Exactly(&[commit])), &mut |logged| {
+        time = logged.committer.time;
         ControlFlow::Break(())
     })?;
     Ok(time)

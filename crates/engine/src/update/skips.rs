@@ -41,5 +41,5 @@ pub(super) fn of_document(
 
 fn is_named_as_binary(path: &[u8]) -> bool {
     let extension = path.rsplit_str(".").next().unwrap_or_default();
-    BINARY_EXTENSIONS.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(extension))
+    BINARY_EXTENSIONS.split(' ').any(|binary| binary.as_bytes().eq_ignore_ascii_case(extension))
 }

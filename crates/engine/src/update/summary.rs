@@ -73,13 +73,13 @@ pub struct RevisionSummary {
 
 /// Counts a project's changes. A file that goes and one that comes with its content are a rename.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct ChangeCounter {
     counts: ProjectSummary,
-    arrivals: Vec<BlobAddress>,
-    departures: HashMap<BlobAddress, usize>,
+    added_blobs: Vec<BlobAddress>,
+    removed_blobs: HashMap<BlobAddress, usize>,
 }
 
-impl Tally {
+impl ChangeCounter {
     /// Counts a file with this content, which had some `before` if it was there.
     pub fn add(
         &mut self,
@@ -90,21 +90,21 @@ impl Tally {
         self.counts.files += 1;
         self.counts.changed += usize::from(before.is_some_and(|before| before != blob));
         self.counts.added += usize::from(before.is_none());
-        self.arrivals.extend(blob.filter(|_| before.is_none() && may_be_renamed));
+        self.added_blobs.extend(blob.filter(|_| before.is_none() && may_be_renamed));
     }
 
     pub fn remove(&mut self, blob: Option<BlobAddress>) {
         self.counts.removed += 1;
         if let Some(blob) = blob {
-            *self.departures.entry(blob).or_default() += 1;
+            *self.removed_blobs.entry(blob).or_default() += 1;
         }
     }
 
     pub fn summary(mut self, name: &str, skips: Vec<Skip>) -> ProjectSummary {
         let mut renamed = 0;
-        for blob in self.arrivals {
-            if let Some(left @ 1..) = self.departures.get_mut(&blob) {
-                (*left, renamed) = (*left - 1, renamed + 1);
+        for blob in self.added_blobs {
+            if let Some(unmatched @ 1..) = self.removed_blobs.get_mut(&blob) {
+                (*unmatched, renamed) = (*unmatched - 1, renamed + 1);
             }
         }
         let added = self.counts.added - renamed;

@@ -55,7 +55,7 @@ impl Version {
 impl Versions {
     /// `revisions` that name one commit stand together. A commit that `old` has is not listed again,
     /// unless that snapshot has gaps that may have closed.
-    pub fn gather(
+    pub fn list(
         revisions: &[IndexedRevision],
         (repository, exclusions): (&dyn Repository, &Exclusions),
         old: Option<&Snapshot>,
@@ -71,8 +71,10 @@ impl Versions {
         if let Some(old) = old {
             let has_gaps = has_transient_skips(old)?;
             let mut runs: HashMap<ObjectId, Range<u32>> = unlisted.iter().cloned().collect();
-            let renumbered =
-                old.revisions()?.iter().map(|own| runs.remove(&own.commit).filter(|_| !has_gaps));
+            let renumbered = old
+                .revisions()?
+                .iter()
+                .map(|revision| runs.remove(&revision.commit).filter(|_| !has_gaps));
             versions.keep(old, &renumbered.collect::<Vec<_>>())?;
             unlisted.retain(|(commit, _)| has_gaps || runs.contains_key(commit));
         }
@@ -92,19 +94,24 @@ impl Versions {
                 .for_each(|entry| versions.add(entry, unlisted[task].1.clone(), exclusions));
             ControlFlow::Continue(())
         })?;
-        versions.settle(revisions);
+        versions.normalize(revisions);
         Ok(versions)
     }
 
     /// Takes over what this same update has read for `other` revisions of the project.
-    pub fn borrow_from(&mut self, other: &Versions) {
+    pub fn reuse_from(&mut self, other: &Versions) {
         // Such a skip does not tell which version of its path it is about.
-        let unclear = other.skips.iter().filter(|skip| skip.reason != SkipReason::Binary);
-        let unclear: HashSet<&[u8]> = unclear.map(|skip| &skip.path[..]).collect();
-        for (path, own) in self.paths.iter_mut().filter(|(path, _)| !unclear.contains(&path[..])) {
-            for version in own {
-                let mut known = other.paths.get(path).into_iter().flatten();
-                let Some(same) = known.find(|its| its.has_content(version.stamp)) else { continue };
+        let ambiguous = other.skips.iter().filter(|skip| skip.reason != SkipReason::Binary);
+        let ambiguous: HashSet<&[u8]> = ambiguous.map(|skip| &skip.path[..]).collect();
+        for (path, path_versions) in
+            self.paths.iter_mut().filter(|(path, _)| !ambiguous.contains(&path[..]))
+        {
+            for version in path_versions {
+                let mut candidates = other.paths.get(path).into_iter().flatten();
+                let Some(same) = candidates.find(|candidate| candidate.has_content(version.stamp))
+                else {
+                    continue;
+                };
                 (version.state, version.stamp.size) = (same.state, same.stamp.size);
                 if let State::Read { blob: None, .. } = same.state {
                     self.skips.insert(plain_skip(path.to_vec(), SkipReason::Binary));
@@ -142,10 +149,12 @@ impl Versions {
 
     fn add(&mut self, entry: Entry, run: Range<u32>, exclusions: &Exclusions) {
         let stamp = object_stamp(entry.id);
-        let is_same = |own: &&mut Version| own.has_content(stamp);
+        let is_same = |version: &&mut Version| version.has_content(stamp);
         let is_file = entry.kind != EntryKind::Submodule;
-        let known = self.paths.get_mut(&entry.path[..]).filter(|_| is_file);
-        if let Some(version) = known.and_then(|versions| versions.iter_mut().rev().find(is_same)) {
+        let path_versions = self.paths.get_mut(&entry.path[..]).filter(|_| is_file);
+        if let Some(version) =
+            path_versions.and_then(|versions| versions.iter_mut().rev().find(is_same))
+        {
             return version.add(run);
         }
         let skip = match exclusions.skip_on_way_to(&entry.path, !is_file) {
@@ -161,7 +170,7 @@ impl Versions {
     }
 
     /// Puts runs and versions in order, dates them, and drops what no revision has any more.
-    fn settle(&mut self, revisions: &[IndexedRevision]) {
+    fn normalize(&mut self, revisions: &[IndexedRevision]) {
         self.paths.retain(|_, versions| {
             versions.retain(|version| !version.runs.is_empty());
             for version in versions.iter_mut() {

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::mirrors::FETCHES_AT_ONCE;
+use crate::mirrors::MAX_CONCURRENT_FETCHES;
 use crate::{Failure, Mirror};
 
-const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+const MIN_INTERVAL: Duration = Duration::from_secs(1);
 /// A fetch that failed is tried again after this long, if its schedule is slower.
 const RETRY: Duration = Duration::from_secs(60);
 
@@ -27,19 +27,19 @@ impl Fetcher {
             last.filter(|(same, _)| same == mirror).map(|&(_, time)| time)
         };
         let is_due = |mirror: &&Mirror| {
-            let pause = mirror.refresh.clamp(SHORTEST_PAUSE, RETRY);
+            let pause = mirror.refresh.clamp(MIN_INTERVAL, RETRY);
             !self.running.contains_key(&mirror.project)
                 && last(mirror).is_none_or(|time| time.elapsed() >= pause)
                 && mirror.is_due(directory)
         };
         let mut due: Vec<&Mirror> = mirrors.iter().filter(is_due).collect();
         due.sort_by_key(|mirror| last(mirror));
-        for mirror in due.into_iter().take(FETCHES_AT_ONCE - self.running.len()) {
-            let own = mirror.clone();
+        for mirror in due.into_iter().take(MAX_CONCURRENT_FETCHES - self.running.len()) {
+            let owned = mirror.clone();
             let directory = directory.to_owned();
             let fetch = move || match srcdex_store::claim(&directory) {
-                Ok(()) => own.fetch(&directory),
-                Err(error) => Some(Failure { project: own.project, reason: error.to_string() }),
+                Ok(()) => owned.fetch(&directory),
+                Err(error) => Some(Failure { project: owned.project, reason: error.to_string() }),
             };
             self.running.insert(mirror.project.clone(), std::thread::spawn(fetch));
             self.last_started.insert(mirror.project.clone(), (mirror.clone(), Instant::now()));

@@ -15,12 +15,12 @@ pub(super) struct FileStamp {
 
 impl FileStamp {
     pub fn of(path: &Path) -> Option<FileStamp> {
-        let found = path.metadata().ok()?;
+        let metadata = path.metadata().ok()?;
         #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&found);
+        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
         #[cfg(not(unix))]
         let inode = 0;
-        Some(FileStamp { size: found.len(), modified: found.modified().ok(), inode })
+        Some(FileStamp { size: metadata.len(), modified: metadata.modified().ok(), inode })
     }
 }
 
@@ -40,7 +40,7 @@ impl Inputs {
     }
 
     pub fn follow(&mut self, paths: &[PathBuf]) {
-        let known = |path: &PathBuf| (path.clone(), self.0.get(path).copied().flatten());
-        self.0 = paths.iter().map(known).collect();
+        let with_stamp = |path: &PathBuf| (path.clone(), self.0.get(path).copied().flatten());
+        self.0 = paths.iter().map(with_stamp).collect();
     }
 }

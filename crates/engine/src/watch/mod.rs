@@ -5,10 +5,10 @@
 //! the update that lists it, so each change is either listed or reported.
 
 mod fetcher;
-mod followed;
 mod inputs;
 mod notifier;
 mod pending;
+mod project;
 mod session;
 #[cfg(test)]
 mod tests;
@@ -67,13 +67,13 @@ pub fn watch(
     report: &mut dyn FnMut(WatchEvent),
 ) {
     while !stop.load(Relaxed) {
-        let follow = || {
+        let run = || {
             let mut session = Session::new(directory, plan, rescan, Notifier::new(), report);
             while !stop.load(Relaxed) {
                 session.step();
             }
         };
-        if catch_unwind(AssertUnwindSafe(follow)).is_err() {
+        if catch_unwind(AssertUnwindSafe(run)).is_err() {
             let trouble = "a fault in srcdex ended the watch; starting it again".to_owned();
             report(WatchEvent::Trouble(trouble.clone()));
             report(WatchEvent::Failed);

@@ -10,7 +10,7 @@ use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecursiveMode, Watcher};
 
 /// Changes that wait while an update runs. Beyond this many, a rescan is cheaper.
-pub(super) const QUEUE: usize = 1 << 16;
+pub(super) const QUEUE_CAPACITY: usize = 1 << 16;
 /// inotify watches one folder at a time, so ignored ones cost nothing. Others watch a whole tree.
 const BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
@@ -28,9 +28,9 @@ pub(super) struct Notifier {
     /// None once the system has refused.
     watcher: Option<Box<dyn Watcher>>,
     changes: Receiver<Change>,
-    has_lost: Arc<AtomicBool>,
+    overflowed: Arc<AtomicBool>,
     /// Why it refused, until that is told.
-    pub refusal: Option<String>,
+    pub failure: Option<String>,
 }
 
 impl Notifier {
@@ -44,15 +44,16 @@ impl Notifier {
     pub fn with<W: Watcher + 'static>(
         start: impl FnOnce(Handler) -> notify::Result<W>,
     ) -> Notifier {
-        let (sender, changes) = sync_channel(QUEUE);
-        let has_lost = Arc::<AtomicBool>::default();
-        let lost = Arc::clone(&has_lost);
+        let (sender, changes) = sync_channel(QUEUE_CAPACITY);
+        let overflowed = Arc::<AtomicBool>::default();
+        let lost = Arc::clone(&overflowed);
         let handle = move |event: notify::Result<Event>| {
-            let whole = event.ok().filter(|event| !event.need_rescan());
-            let sent = whole.map(|event| changes_of(event).all(|own| sender.try_send(own).is_ok()));
+            let complete = event.ok().filter(|event| !event.need_rescan());
+            let sent = complete
+                .map(|event| changes_of(event).all(|change| sender.try_send(change).is_ok()));
             lost.fetch_or(sent != Some(true), Relaxed);
         };
-        let mut notifier = Notifier { watcher: None, changes, has_lost, refusal: None };
+        let mut notifier = Notifier { watcher: None, changes, overflowed, failure: None };
         match start(Box::new(handle)) {
             Ok(watcher) => notifier.watcher = Some(Box::new(watcher)),
             Err(error) => notifier.give_up(&error),
@@ -84,23 +85,23 @@ impl Notifier {
     }
 
     /// The changes that wait, or else the first that comes within `patience`.
-    pub fn take(&self, patience: Duration) -> Vec<Change> {
+    pub fn take(&self, timeout: Duration) -> Vec<Change> {
         if !self.is_working() {
-            std::thread::sleep(patience);
+            std::thread::sleep(timeout);
         }
-        let first = self.changes.recv_timeout(patience).ok();
-        first.into_iter().chain(self.changes.try_iter().take(QUEUE)).collect()
+        let first = self.changes.recv_timeout(timeout).ok();
+        first.into_iter().chain(self.changes.try_iter().take(QUEUE_CAPACITY)).collect()
     }
 
     /// Whether changes were lost since this was last asked.
-    pub fn has_lost(&self) -> bool {
-        self.has_lost.swap(false, Relaxed)
+    pub fn overflowed(&self) -> bool {
+        self.overflowed.swap(false, Relaxed)
     }
 
     /// Ends every watch: the user's other programs share the limit.
     fn give_up(&mut self, error: &notify::Error) {
         self.watcher = None;
-        self.refusal = Some(match error.kind {
+        self.failure = Some(match error.kind {
             ErrorKind::MaxFilesWatch => "the system's limit on watched folders is reached \
                 (on Linux, raise fs.inotify.max_user_watches)"
                 .into(),

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use srcdex_source::Touched;
 
 /// A burst is over when it has reached no new path for this long.
-const SETTLE: Duration = Duration::from_millis(80);
+const DEBOUNCE: Duration = Duration::from_millis(80);
 /// How long a file that is still being written is waited for.
-const STILL_WRITING: Duration = Duration::from_millis(400);
+const MAX_WRITE_WAIT: Duration = Duration::from_millis(400);
 /// How long a burst that does not end is waited for.
-const LONGEST_BURST: Duration = Duration::from_secs(3);
+const MAX_BURST: Duration = Duration::from_secs(3);
 /// With more paths than this, the whole project is listed.
-const MOST_PATHS: usize = 20_000;
+const MAX_PATHS: usize = 20_000;
 
 pub(super) struct Pending {
     pub touched: Touched,
@@ -30,19 +30,19 @@ impl Pending {
         self.last_change = now;
         if !paths.contains(path) {
             self.last_new_path = now;
-            paths.insert(if paths.len() < MOST_PATHS { path.to_vec() } else { Vec::new() });
+            paths.insert(if paths.len() < MAX_PATHS { path.to_vec() } else { Vec::new() });
         }
     }
 
     /// Counts the burst as going on, whatever is reported.
-    pub fn prolong(&mut self, now: Instant) {
+    pub fn reset(&mut self, now: Instant) {
         (self.since, self.last_new_path) = (now, now);
     }
 
-    pub fn is_ripe(&self, now: Instant) -> bool {
+    pub fn is_ready(&self, now: Instant) -> bool {
         let waited = now - self.since;
-        let is_written = now - self.last_change >= SETTLE || waited >= STILL_WRITING;
-        now - self.last_new_path >= SETTLE && is_written || waited >= LONGEST_BURST
+        let is_written = now - self.last_change >= DEBOUNCE || waited >= MAX_WRITE_WAIT;
+        now - self.last_new_path >= DEBOUNCE && is_written || waited >= MAX_BURST
     }
 }
 
@@ -51,7 +51,7 @@ mod tests {
     use super::*;
 
     /// When changes that come every 10 ms until `end` are ripe, in milliseconds.
-    fn ripe_at(end: u64, path: impl Fn(u64) -> String) -> Option<u64> {
+    fn ready_at(end: u64, path: impl Fn(u64) -> String) -> Option<u64> {
         let start = Instant::now();
         let mut pending = Pending::new(start);
         (0..10_000).step_by(10).find(|&time| {
@@ -59,15 +59,15 @@ mod tests {
             if time <= end {
                 pending.touch(path(time).as_bytes(), now);
             }
-            pending.is_ripe(now)
+            pending.is_ready(now)
         })
     }
 
     #[test]
     fn a_burst_is_waited_for_but_not_for_ever() {
-        assert_eq!(ripe_at(0, |_| "a".into()), Some(80));
-        assert_eq!(ripe_at(1000, |time| time.to_string()), Some(1080));
-        assert_eq!(ripe_at(u64::MAX, |_| "a".into()), Some(400));
-        assert_eq!(ripe_at(u64::MAX, |time| time.to_string()), Some(3000));
+        assert_eq!(ready_at(0, |_| "a".into()), Some(80));
+        assert_eq!(ready_at(1000, |time| time.to_string()), Some(1080));
+        assert_eq!(ready_at(u64::MAX, |_| "a".into()), Some(400));
+        assert_eq!(ready_at(u64::MAX, |time| time.to_string()), Some(3000));
     }
 }

@@ -11,7 +11,7 @@ use notify::event::{CreateKind, Flag};
 use notify::{Config, ErrorKind, Event, EventHandler, EventKind, RecursiveMode, Watcher};
 
 use super::WatchEvent;
-use super::notifier::{Handler, Notifier, QUEUE};
+use super::notifier::{Handler, Notifier, QUEUE_CAPACITY};
 use super::session::Session;
 use crate::{Index, ProjectSource, Sort, Update};
 
@@ -44,7 +44,7 @@ impl Watcher for SystemWatcher {
     }
 
     fn unwatch(&mut self, path: &Path) -> notify::Result<()> {
-        self.0.borrow_mut().watched.retain(|own| own != path);
+        self.0.borrow_mut().watched.retain(|watched| watched != path);
         Ok(())
     }
 
@@ -60,7 +60,7 @@ impl Drop for SystemWatcher {
 }
 
 /// A watch that has started, on a project with one file in one folder.
-struct Rig<'a> {
+struct Fixture<'a> {
     session: Session<'a>,
     root: &'a Path,
     index: &'a Path,
@@ -71,7 +71,7 @@ struct Rig<'a> {
 }
 
 /// Without a `limit` on its watches, the system has no watcher to give.
-fn watching(limit: Option<usize>, test: impl FnOnce(Rig<'_>)) {
+fn watching(limit: Option<usize>, test: impl FnOnce(Fixture<'_>)) {
     let scratch = tempfile::tempdir().unwrap();
     let [root, index] = ["proj", "index"].map(|name| scratch.path().join(name));
     let system = Rc::<RefCell<System>>::default();
@@ -90,13 +90,13 @@ fn watching(limit: Option<usize>, test: impl FnOnce(Rig<'_>)) {
         _ => {}
     };
     let session = Session::new(&index, &plan, RESCAN, notifier, &mut report);
-    let mut rig = Rig { session, root: &root, index: &index, system, troubles, attempts };
-    rig.write("old/a", "first");
-    rig.step_until_found("first");
-    test(rig);
+    let mut fixture = Fixture { session, root: &root, index: &index, system, troubles, attempts };
+    fixture.write("old/a", "first");
+    fixture.step_until_found("first");
+    test(fixture);
 }
 
-impl Rig<'_> {
+impl Fixture<'_> {
     fn write(&self, path: &str, text: &str) {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -142,71 +142,71 @@ impl Rig<'_> {
 
 #[test]
 fn rescans_stand_in_for_a_watcher_that_cannot_start() {
-    watching(None, |mut rig| rig.goes_on_by_rescans("too many open files"));
+    watching(None, |mut fixture| fixture.goes_on_by_rescans("too many open files"));
 }
 
 #[test]
 fn rescans_stand_in_when_the_limit_is_reached_at_once() {
-    watching(Some(0), |mut rig| rig.goes_on_by_rescans("max_user_watches"));
+    watching(Some(0), |mut fixture| fixture.goes_on_by_rescans("max_user_watches"));
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn rescans_stand_in_when_a_new_folder_passes_the_limit() {
-    watching(Some(2), |mut rig| {
-        assert!(rig.troubles.borrow().is_empty());
-        rig.write("new/b", "fresh");
-        rig.report_new("new");
-        rig.step_until_found("fresh");
-        rig.goes_on_by_rescans("max_user_watches");
+    watching(Some(2), |mut fixture| {
+        assert!(fixture.troubles.borrow().is_empty());
+        fixture.write("new/b", "fresh");
+        fixture.report_new("new");
+        fixture.step_until_found("fresh");
+        fixture.goes_on_by_rescans("max_user_watches");
     });
 }
 
 #[test]
 fn an_overflow_of_the_systems_queue_renews_the_files_and_the_watches() {
-    watching(Some(9), |mut rig| {
+    watching(Some(9), |mut fixture| {
         // A folder that takes another's place has no watch.
-        fs::remove_dir_all(rig.root.join("old")).unwrap();
-        rig.system.borrow_mut().watched.truncate(1);
-        rig.write("old/a", "lost");
-        rig.write("new/b", "fresh");
-        (0..3).for_each(|_| rig.session.step());
-        assert!(rig.finds("first"));
+        fs::remove_dir_all(fixture.root.join("old")).unwrap();
+        fixture.system.borrow_mut().watched.truncate(1);
+        fixture.write("old/a", "lost");
+        fixture.write("new/b", "fresh");
+        (0..3).for_each(|_| fixture.session.step());
+        assert!(fixture.finds("first"));
 
-        rig.report(Event::new(EventKind::Other).set_flag(Flag::Rescan));
-        rig.step_until_found("lost");
-        assert!(rig.finds("fresh") && !rig.finds("first"));
-        let mut watched = rig.system.borrow().watched.clone();
+        fixture.report(Event::new(EventKind::Other).set_flag(Flag::Rescan));
+        fixture.step_until_found("lost");
+        assert!(fixture.finds("fresh") && !fixture.finds("first"));
+        let mut watched = fixture.system.borrow().watched.clone();
         watched.sort();
         let folders = if cfg!(target_os = "linux") { &["", "new", "old"][..] } else { &[""] };
-        assert_eq!(watched, Vec::from_iter(folders.iter().map(|name| rig.root.join(name))));
+        assert_eq!(watched, Vec::from_iter(folders.iter().map(|name| fixture.root.join(name))));
     });
 }
 
 #[test]
 fn a_change_that_finds_our_own_queue_full_is_not_lost() {
-    watching(Some(9), |mut rig| {
-        (0..QUEUE).for_each(|_| rig.report_new("other"));
-        rig.write("old/b", "late");
-        rig.report_new("old/b");
-        rig.step_until_found("late");
+    watching(Some(9), |mut fixture| {
+        (0..QUEUE_CAPACITY).for_each(|_| fixture.report_new("other"));
+        fixture.write("old/b", "late");
+        fixture.report_new("old/b");
+        fixture.step_until_found("late");
     });
 }
 
 #[test]
 fn meeting_another_writer_once_is_no_trouble() {
-    watching(Some(9), |mut rig| {
-        let lock = fs::File::open(rig.index.join("lock")).unwrap();
-        let before = rig.attempts.get();
+    watching(Some(9), |mut fixture| {
+        let lock = fs::File::open(fixture.index.join("lock")).unwrap();
+        let before = fixture.attempts.get();
         lock.lock().unwrap();
-        rig.write("old/b", "late");
-        rig.report_new("old/b");
-        while rig.attempts.get() == before {
-            rig.session.step();
+        fixture.write("old/b", "late");
+        fixture.report_new("old/b");
+        while fixture.attempts.get() == before {
+            fixture.session.step();
         }
-        assert!(!rig.finds("late"));
+        assert!(!fixture.finds("late"));
         drop(lock);
-        rig.step_until_found("late");
-        assert_eq!(*rig.troubles.borrow(), [""; 0]);
+        fixture.step_until_found("late");
+        assert_eq!(*fixture.troubles.borrow(), [""; 0]);
     });
 }

@@ -17,13 +17,13 @@ use super::pending::Pending;
 use crate::ProjectSource;
 
 /// An older `index.lock` was left by a crash, or by `git commit` waiting for its message.
-const LONGEST_LOCK: Duration = Duration::from_secs(30);
+const MAX_LOCK_AGE: Duration = Duration::from_secs(30);
 
-pub(super) struct Followed {
+pub(super) struct WatchedProject {
     pub source: ProjectSource,
     /// None for a bare repository.
     folders: Option<Folders>,
-    repositories: BTreeMap<Vec<u8>, FollowedRepository>,
+    repositories: BTreeMap<Vec<u8>, WatchedRepository>,
     /// Tells when another folder takes the root's place.
     root: Option<u64>,
     pub pending: Option<Pending>,
@@ -33,7 +33,7 @@ pub(super) struct Followed {
     pub retry_at: Option<Instant>,
 }
 
-struct FollowedRepository {
+struct WatchedRepository {
     repository: Box<dyn Repository>,
     refs: (HeadStamp, u64),
     rules: RepositoryRules,
@@ -75,14 +75,14 @@ impl RepositoryRules {
     }
 }
 
-fn refs_of(repository: &dyn Repository, with_all: bool) -> (HeadStamp, u64) {
-    (repository.head_stamp(), if with_all { repository.refs_stamp() } else { 0 })
+fn refs_of(repository: &dyn Repository, all_refs: bool) -> (HeadStamp, u64) {
+    (repository.head_stamp(), if all_refs { repository.refs_stamp() } else { 0 })
 }
 
-impl Followed {
+impl WatchedProject {
     /// All of it is pending.
-    pub fn new(source: ProjectSource) -> Followed {
-        let mut followed = Followed {
+    pub fn new(source: ProjectSource) -> WatchedProject {
+        let mut project = WatchedProject {
             source,
             folders: None,
             repositories: BTreeMap::new(),
@@ -91,8 +91,8 @@ impl Followed {
             trusts_watches: false,
             retry_at: None,
         };
-        followed.touch(b"");
-        followed
+        project.touch(b"");
+        project
     }
 
     fn pending(&mut self) -> &mut Pending {
@@ -115,7 +115,7 @@ impl Followed {
         self.rescan(false);
     }
 
-    pub fn note(&mut self, Change { location, is_folder }: &Change) {
+    pub fn record(&mut self, Change { location, is_folder }: &Change) {
         let Some(folders) = &self.folders else { return };
         let Some(path) = folders.path_at(location) else { return };
         // A folder's watch ends with it, even if another of its name follows.
@@ -138,13 +138,13 @@ impl Followed {
         self.check_root();
         let mut has_moved = false;
         let mut stale = Vec::new();
-        for (folder, own) in &mut self.repositories {
-            let is_bare = own.repository.location().work_tree.is_none();
-            let mut is_stale = own.rules.have_changed(&*own.repository);
-            let with_all = folder.is_empty() && !self.source.revisions.is_empty();
-            if !self.source.no_history || with_all || is_bare {
-                let refs = refs_of(&*own.repository, with_all);
-                let is_moved = std::mem::replace(&mut own.refs, refs) != refs;
+        for (folder, watched) in &mut self.repositories {
+            let is_bare = watched.repository.location().work_tree.is_none();
+            let mut is_stale = watched.rules.have_changed(&*watched.repository);
+            let all_refs = folder.is_empty() && !self.source.revisions.is_empty();
+            if !self.source.no_history || all_refs || is_bare {
+                let refs = refs_of(&*watched.repository, all_refs);
+                let is_moved = std::mem::replace(&mut watched.refs, refs) != refs;
                 has_moved |= is_moved;
                 is_stale |= is_moved && is_bare;
             }
@@ -157,17 +157,17 @@ impl Followed {
     }
 
     /// Whether to update it now. Not while git is rewriting a work tree that has changes.
-    pub fn is_ripe(&mut self, now: Instant) -> bool {
-        let Some(pending) = self.pending.as_mut().filter(|pending| pending.is_ripe(now)) else {
+    pub fn is_ready(&mut self, now: Instant) -> bool {
+        let Some(pending) = self.pending.as_mut().filter(|pending| pending.is_ready(now)) else {
             return false;
         };
-        let is_busy = |(folder, own): (&Vec<u8>, &FollowedRepository)| {
+        let is_busy = |(folder, watched): (&Vec<u8>, &WatchedRepository)| {
             let touched = &pending.touched;
             (folder.is_empty() || touched.covers(folder) || touched.is_reached_through(folder))
-                && own.repository.busy_for().is_some_and(|age| age < LONGEST_LOCK)
+                && watched.repository.busy_for().is_some_and(|age| age < MAX_LOCK_AGE)
         };
         if self.repositories.iter().any(is_busy) {
-            pending.prolong(now);
+            pending.reset(now);
             return false;
         }
         self.retry_at.is_none_or(|time| time <= now)
@@ -175,9 +175,9 @@ impl Followed {
 
     /// Whether it needs a watch on `folder`.
     pub fn watches(&self, folder: &Path) -> bool {
-        self.folders
-            .as_ref()
-            .is_some_and(|own| own.path_at(folder).is_some_and(|path| own.contains(&path)))
+        self.folders.as_ref().is_some_and(|folders| {
+            folders.path_at(folder).is_some_and(|path| folders.contains(&path))
+        })
     }
 
     /// Forgets its folders, and returns them.
@@ -194,7 +194,7 @@ impl Followed {
         is_shared: impl Fn(&Path) -> bool,
     ) -> Touched {
         self.check_root();
-        let mut touched = self.pending.take().map(|own| own.touched).unwrap_or_default();
+        let mut touched = self.pending.take().map(|pending| pending.touched).unwrap_or_default();
         let ProjectSource { root, selection, .. } = &self.source.clone();
         let top = srcdex_vcs::discover(root).ok().flatten();
         if top.as_ref().is_some_and(|top| top.location().work_tree.is_none()) {
@@ -208,11 +208,13 @@ impl Followed {
             // A renamed folder keeps its watch, so those under its old name must end first.
             let mut old: HashSet<PathBuf> =
                 touched.outermost().flat_map(|path| folders.forget(path)).collect();
-            let end = |old: &mut HashSet<PathBuf>, notifier: &mut Notifier| {
-                old.drain().filter(|own| !is_shared(own)).for_each(|own| notifier.remove(&own))
+            let unwatch = |old: &mut HashSet<PathBuf>, notifier: &mut Notifier| {
+                old.drain()
+                    .filter(|folder| !is_shared(folder))
+                    .for_each(|folder| notifier.remove(&folder))
             };
             if !std::mem::replace(&mut self.trusts_watches, true) {
-                end(&mut old, notifier);
+                unwatch(&mut old, notifier);
             }
             for path in touched.outermost() {
                 folders.explore(path, |folder| {
@@ -221,15 +223,15 @@ impl Followed {
                     }
                 });
             }
-            end(&mut old, notifier);
+            unwatch(&mut old, notifier);
             touched.repositories = folders.repositories().map(<[u8]>::to_vec).collect();
         }
-        self.follow_repositories(top, &touched);
+        self.watch_repositories(top, &touched);
         touched
     }
 
     /// Notes how they stand before the update does, so that no later move is missed.
-    fn follow_repositories(&mut self, mut top: Option<Box<dyn Repository>>, touched: &Touched) {
+    fn watch_repositories(&mut self, mut top: Option<Box<dyn Repository>>, touched: &Touched) {
         let mut before = std::mem::take(&mut self.repositories);
         let nested = touched.repositories.iter().filter(|folder| !folder.is_empty());
         for folder in [&Vec::new()].into_iter().chain(nested) {
@@ -253,12 +255,11 @@ impl Followed {
                 },
                 None => RepositoryRules::of(&*repository),
             };
-            self.repositories
-                .insert(folder.clone(), FollowedRepository { repository, refs, rules });
+            self.repositories.insert(folder.clone(), WatchedRepository { repository, refs, rules });
         }
     }
 
-    /// Takes back what [`Followed::prepare`] gave, since the update failed.
+    /// Takes back what [`WatchedProject::prepare`] gave, since the update failed.
     pub fn restore(&mut self, touched: &Touched, retry_at: Instant) {
         self.pending().touched.paths.extend(touched.paths.iter().cloned());
         self.retry_at = Some(retry_at);

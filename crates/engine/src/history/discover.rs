@@ -10,20 +10,20 @@ use srcdex_vcs::{ObjectId, Repository};
 
 use super::HistoryJob;
 use super::checkout::encoding_of;
-use super::intake::Task;
+use super::ingest::Task;
 use crate::{Result, parallel};
 
 /// Raised whenever the same commit would be stored differently.
 const READER_REVISION: u32 = 2;
 
 /// A checkout as it is now, with its repository if that could be opened.
-struct Surveyed {
+struct CheckoutState {
     checkout: Checkout,
-    open: Option<Opened>,
+    open: Option<OpenRepository>,
 }
 
 /// A repository, and what its stored commits must agree with.
-struct Opened {
+struct OpenRepository {
     repository: Arc<dyn Repository>,
     boundary: u64,
     reader: String,
@@ -36,8 +36,8 @@ pub(super) fn refresh(
     jobs: &[HistoryJob],
     threads: usize,
 ) -> Result<Vec<Task>> {
-    let surveyed = survey_all(catalog, manifest, jobs, threads)?;
-    Ok(tasks(catalog, &surveyed))
+    let discovered = discover_all(catalog, manifest, jobs, threads)?;
+    Ok(tasks(catalog, &discovered))
 }
 
 pub(super) fn checkouts_mut(catalog: &mut Catalog) -> impl Iterator<Item = &mut Checkout> {
@@ -45,59 +45,63 @@ pub(super) fn checkouts_mut(catalog: &mut Catalog) -> impl Iterator<Item = &mut 
 }
 
 /// Replaces the projects of `catalog` with those that there are now.
-fn survey_all(
+fn discover_all(
     catalog: &mut Catalog,
     manifest: &Manifest,
     jobs: &[HistoryJob],
     threads: usize,
-) -> Result<Vec<Surveyed>> {
+) -> Result<Vec<CheckoutState>> {
     let sources = manifest.projects.iter().map(|project| &project.source);
     let sources: BTreeMap<&String, &ProjectSource> =
         sources.filter(|source| !source.no_history).map(|source| (&source.name, source)).collect();
     let mut projects = BTreeMap::<&String, Vec<Checkout>>::new();
     let mut folders = Vec::new();
     for (job, source) in jobs.iter().filter_map(|job| Some((job, *sources.get(&job.name)?))) {
-        let own: BTreeSet<&[u8]> =
+        let project_folders: BTreeSet<&[u8]> =
             job.repositories.iter().map(|folder| &folder[..]).chain([&b""[..]]).collect();
-        folders.extend(own.into_iter().map(|folder| (job, source, folder)));
+        folders.extend(project_folders.into_iter().map(|folder| (job, source, folder)));
         projects.insert(&job.name, Vec::new());
     }
-    let found = parallel::map(threads, folders.len(), |number| {
+    let discovered = parallel::map(threads, folders.len(), |number| {
         let (job, source, folder) = folders[number];
         let before = catalog.checkouts(&job.name).unwrap_or_default();
-        let before =
-            before.binary_search_by(|own| own.folder[..].cmp(folder)).map(|at| &before[at]);
+        let before = before
+            .binary_search_by(|checkout| checkout.folder[..].cmp(folder))
+            .map(|position| &before[position]);
         let tips = if folder.is_empty() { &job.tips[..] } else { &[] };
-        Ok(survey(source, folder, tips, before.ok()))
+        Ok(discover_checkout(source, folder, tips, before.ok()))
     })?;
-    for ((job, ..), found) in folders.iter().zip(&found) {
-        projects.entry(&job.name).or_default().extend(found.iter().map(|own| own.checkout.clone()));
+    for ((job, ..), discovered) in folders.iter().zip(&discovered) {
+        projects
+            .entry(&job.name)
+            .or_default()
+            .extend(discovered.iter().map(|state| state.checkout.clone()));
     }
-    catalog
-        .projects
-        .retain(|own| sources.contains_key(&own.name) && !projects.contains_key(&own.name));
+    catalog.projects.retain(|project| {
+        sources.contains_key(&project.name) && !projects.contains_key(&project.name)
+    });
     let fresh = projects.into_iter();
     catalog
         .projects
         .extend(fresh.map(|(name, checkouts)| ProjectHistory { name: name.clone(), checkouts }));
     catalog.projects.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(found.into_iter().flatten().collect())
+    Ok(discovered.into_iter().flatten().collect())
 }
 
 /// None if the folder is under no version control after all.
-fn survey(
+fn discover_checkout(
     project: &ProjectSource,
     folder: &[u8],
     tips: &[ObjectId],
     before: Option<&Checkout>,
-) -> Option<Surveyed> {
+) -> Option<CheckoutState> {
     let opened = match folder {
         [] => srcdex_vcs::discover(&project.root),
         _ => srcdex_vcs::open(&srcdex_source::path_of(&project.root, folder)),
     };
     let failed = |checkout: Checkout, error: srcdex_vcs::Error| {
         let checkout = Checkout { fault: Some(error.to_string()), is_complete: false, ..checkout };
-        Some(Surveyed { checkout, open: None })
+        Some(CheckoutState { checkout, open: None })
     };
     let blank = Checkout { folder: folder.to_vec(), ..Checkout::default() };
     let mut repository = match opened {
@@ -108,7 +112,7 @@ fn survey(
     let stamp = repository.head_stamp();
     let storage = location.storage.clone();
     let prefix = location.prefix.clone();
-    let before = before.filter(|own| own.storage == storage && own.prefix == prefix);
+    let before = before.filter(|checkout| checkout.storage == storage && checkout.prefix == prefix);
     let mut checkout = before.cloned().unwrap_or(Checkout { storage, prefix, ..blank });
     if !checkout.is_complete || checkout.stamp != stamp.head {
         checkout.head = match tracked_head(&*repository) {
@@ -120,8 +124,8 @@ fn survey(
     repository.assume_encoding(encoding_of(project));
     let reader =
         format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
-    let open = Opened { repository: repository.into(), boundary: stamp.boundary, reader };
-    Some(Surveyed { checkout, open: Some(open) })
+    let open = OpenRepository { repository: repository.into(), boundary: stamp.boundary, reader };
+    Some(CheckoutState { checkout, open: Some(open) })
 }
 
 /// The head, unless the project is a folder that it knows nothing of, such as an ignored one.
@@ -131,8 +135,9 @@ fn tracked_head(repository: &dyn Repository) -> srcdex_vcs::Result<Option<Object
 }
 
 /// The repositories that need work. Drops those that nothing needs, and marks which checkouts wait.
-fn tasks(catalog: &mut Catalog, surveyed: &[Surveyed]) -> Vec<Task> {
-    let open = surveyed.iter().filter_map(|own| Some((&own.checkout.storage, own.open.as_ref()?)));
+fn tasks(catalog: &mut Catalog, discovered: &[CheckoutState]) -> Vec<Task> {
+    let open =
+        discovered.iter().filter_map(|state| Some((&state.checkout.storage, state.open.as_ref()?)));
     let open: BTreeMap<_, _> = open.collect();
     let mut wanted = BTreeMap::<PathBuf, BTreeSet<ObjectId>>::new();
     for checkout in checkouts_mut(catalog) {
@@ -162,17 +167,17 @@ fn tasks(catalog: &mut Catalog, surveyed: &[Surveyed]) -> Vec<Task> {
     }
     let busy = tasks.iter().filter(|task| task.repository.is_some());
     let busy: BTreeSet<&PathBuf> = busy.map(|task| &task.old.storage).collect();
-    for checkout in checkouts_mut(catalog).filter(|own| open.contains_key(&own.storage)) {
+    for checkout in checkouts_mut(catalog).filter(|checkout| open.contains_key(&checkout.storage)) {
         checkout.is_complete = false;
         if !busy.contains(&checkout.storage) {
-            settle(checkout, None);
+            record_outcome(checkout, None);
         }
     }
     tasks
 }
 
 /// Records how the reading of a checkout's repository ended, if it was waiting for that.
-pub(super) fn settle(checkout: &mut Checkout, fault: Option<&String>) {
+pub(super) fn record_outcome(checkout: &mut Checkout, fault: Option<&String>) {
     if checkout.is_complete || checkout.fault.is_some() {
         return;
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use srcdex_store::{Manifest, ProjectSource, Store, StoreWriter};
 
 use super::{
-    Progress, Update, UpdateSummary, availability, debris, known_projects, repair, update_all,
+    Progress, Update, UpdateSummary, availability, known_projects, repair, temp_folders, update_all,
 };
 use crate::{Error, Mirror, Result, StoreError, mirrors};
 
@@ -54,14 +54,15 @@ pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result
     let (fetched, others): (Vec<_>, Vec<_>) =
         request.projects.iter().cloned().partition(is_fetched);
     let mut summary = UpdateSummary::default();
-    let mut rest = request.clone();
+    let mut remaining = request.clone();
     if !request.rebuild && !others.is_empty() {
         summary =
-            update_fetched(directory, &Update { projects: others, ..rest.clone() }, progress)?;
-        rest = Update { projects: fetched, removals: Vec::new(), failures: Vec::new(), ..rest };
+            update_fetched(directory, &Update { projects: others, ..remaining.clone() }, progress)?;
+        remaining =
+            Update { projects: fetched, removals: Vec::new(), failures: Vec::new(), ..remaining };
     }
     let unfetched = mirrors::fetch_all(directory, &due)?;
-    summary.absorb(update_fetched(directory, &rest, progress)?);
+    summary.merge(update_fetched(directory, &remaining, progress)?);
     summary
         .failures
         .retain(|failure| unfetched.iter().all(|other| other.project != failure.project));
@@ -75,22 +76,24 @@ pub(crate) fn update_fetched(
     request: &Update,
     progress: &Progress,
 ) -> Result<UpdateSummary> {
-    let mut sound = request.clone();
+    let mut available = request.clone();
     let mut failures = request.failures.clone();
-    let uncopied = sound.projects.extract_if(.., |project| mirrors::lacks_copy(project));
+    let uncopied = available.projects.extract_if(.., |project| mirrors::lacks_copy(project));
     failures.extend(uncopied.map(|project| Failure {
-        reason: mirrors::fetch_fault(&project).unwrap_or_else(|| FETCHING.to_owned()),
+        reason: mirrors::fetch_error(&project).unwrap_or_else(|| FETCHING.to_owned()),
         project: project.name,
     }));
-    failures.extend(availability::failures(directory, &sound.projects));
-    sound.projects.retain(|project| failures.iter().all(|failure| failure.project != project.name));
+    failures.extend(availability::failures(directory, &available.projects));
+    available
+        .projects
+        .retain(|project| failures.iter().all(|failure| failure.project != project.name));
     let mut summary = UpdateSummary::default();
     let mut writer = None;
-    if !sound.projects.is_empty() || !sound.removals.is_empty() || failures.is_empty() {
+    if !available.projects.is_empty() || !available.removals.is_empty() || failures.is_empty() {
         let opened = StoreWriter::open(directory)?;
-        summary = match update_sound(&opened, &sound, &failures, progress) {
+        summary = match update_available(&opened, &available, &failures, progress) {
             Err(error @ Error::Store(StoreError::Io { .. })) => {
-                failures.extend(sound.projects.iter().map(|project| Failure {
+                failures.extend(available.projects.iter().map(|project| Failure {
                     project: project.name.clone(),
                     reason: error.to_string(),
                 }));
@@ -104,8 +107,8 @@ pub(crate) fn update_fetched(
     }
     summary.failures.append(&mut failures);
     // A mirror whose fetch fails is indexed as it was fetched last.
-    for project in &sound.projects {
-        if let Some(reason) = mirrors::fetch_fault(project) {
+    for project in &available.projects {
+        if let Some(reason) = mirrors::fetch_error(project) {
             summary.failures.push(Failure { project: project.name.clone(), reason });
         }
     }
@@ -121,8 +124,8 @@ fn record_failures(
     request: &Update,
     failures: &[Failure],
 ) -> Result<()> {
-    let is_news = |old: Manifest| with_failures(old.clone(), request, failures) != old;
-    if !Store::read_manifest(directory).is_ok_and(is_news) {
+    let would_change = |old: Manifest| with_failures(old.clone(), request, failures) != old;
+    if !Store::read_manifest(directory).is_ok_and(would_change) {
         return Ok(());
     }
     let writer = writer.map_or_else(|| StoreWriter::open(directory), Ok)?;
@@ -153,7 +156,7 @@ fn with_failures(mut manifest: Manifest, request: &Update, failures: &[Failure])
 }
 
 /// Carries out `request`, which no longer has the projects that are known `failures`.
-fn update_sound(
+fn update_available(
     writer: &StoreWriter,
     request: &Update,
     failures: &[Failure],
@@ -161,18 +164,22 @@ fn update_sound(
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
     if writer.follows_crash() {
-        debris::remove_temporary_folders();
+        temp_folders::remove_orphaned();
     }
-    let known = known_projects(directory);
-    let is_known = |name: &String| known.iter().any(|project| project.name == *name);
-    if let Some(failure) = failures.iter().find(|own| request.rebuild && is_known(&own.project)) {
+    let indexed = known_projects(directory);
+    let is_indexed = |name: &String| indexed.iter().any(|project| project.name == *name);
+    if let Some(failure) =
+        failures.iter().find(|failure| request.rebuild && is_indexed(&failure.project))
+    {
         return Err(Error::Request(format!("{failure}; {}", repair::REBUILD_ADVICE)));
     }
     let mut summary = match request.rebuild {
         true => repair::rebuild(writer, request, progress)?,
-        false => repair::around(writer, request, progress, || isolated(writer, request, progress))?,
+        false => repair::run_with_repair(writer, request, progress, || {
+            update_isolated(writer, request, progress)
+        })?,
     };
-    summary.removed = request.removals.iter().filter(|name| is_known(name)).cloned().collect();
+    summary.removed = request.removals.iter().filter(|name| is_indexed(name)).cloned().collect();
 
     let published = known_projects(directory);
     let mirrored = published.iter().filter(|project| project.remote.is_some());
@@ -183,16 +190,24 @@ fn update_sound(
     Ok(summary)
 }
 
-fn isolated(writer: &StoreWriter, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
-    match together(writer, request, progress) {
-        Err(error) if is_of_a_project(&error) && !request.projects.is_empty() => {
-            one_by_one(writer, request.clone(), progress)
+fn update_isolated(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    match update_together(writer, request, progress) {
+        Err(error) if is_project_error(&error) && !request.projects.is_empty() => {
+            update_one_by_one(writer, request.clone(), progress)
         }
         other => other,
     }
 }
 
-fn together(writer: &StoreWriter, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
+fn update_together(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
     let published = match Store::open(writer.directory()) {
         Err(StoreError::Missing(_)) => Store::default(),
         opened => opened?,
@@ -200,12 +215,12 @@ fn together(writer: &StoreWriter, request: &Update, progress: &Progress) -> Resu
     update_all(writer, published, request, progress)
 }
 
-fn is_of_a_project(error: &Error) -> bool {
+fn is_project_error(error: &Error) -> bool {
     !matches!(error, Error::Store(_))
 }
 
 /// For when some project failed in the midst of an update, which does not tell which.
-fn one_by_one(
+fn update_one_by_one(
     writer: &StoreWriter,
     mut request: Update,
     progress: &Progress,
@@ -214,9 +229,9 @@ fn one_by_one(
     for project in std::mem::take(&mut request.projects) {
         let name = project.name.clone();
         request.projects = vec![project];
-        match together(writer, &request, progress) {
-            Ok(summary) => total.absorb(summary),
-            Err(error) if is_of_a_project(&error) => {
+        match update_together(writer, &request, progress) {
+            Ok(summary) => total.merge(summary),
+            Err(error) if is_project_error(&error) => {
                 total.failures.push(Failure { project: name, reason: error.to_string() })
             }
             Err(error) => return Err(error),
@@ -224,13 +239,13 @@ fn one_by_one(
     }
     if total.projects.is_empty() && !request.removals.is_empty() {
         request.projects.clear();
-        total.absorb(together(writer, &request, progress)?);
+        total.merge(update_together(writer, &request, progress)?);
     }
     Ok(total)
 }
 
 impl UpdateSummary {
-    fn absorb(&mut self, later: UpdateSummary) {
+    fn merge(&mut self, later: UpdateSummary) {
         self.projects.extend(later.projects);
         self.history.extend(later.history);
         self.failures.extend(later.failures);

@@ -31,18 +31,18 @@ impl Budget {
     }
 
     /// How many files are listed, compared and read before any more are.
-    pub fn files_in_round(self) -> usize {
+    pub fn files_per_round(self) -> usize {
         (self.memory / 3400).max(1)
     }
 
     /// A file is analysed whole, so its size must be limited for memory to be.
-    pub fn largest_file(self) -> u64 {
+    pub fn max_file_bytes(self) -> u64 {
         (self.memory / 4).clamp(64 * MIB, 256 * MIB) as u64
     }
 }
 
 /// A series of segments, each within the memory budget.
-pub(super) struct SegmentSeries<'scope, 'env> {
+pub(super) struct SegmentWriter<'scope, 'env> {
     writer: &'env StoreWriter,
     /// For the next segment.
     pub dictionary: Vec<u8>,
@@ -53,14 +53,14 @@ pub(super) struct SegmentSeries<'scope, 'env> {
     syncing: Vec<ScopedJoinHandle<'scope, Result<SegmentEntry>>>,
 }
 
-impl<'scope, 'env> SegmentSeries<'scope, 'env> {
+impl<'scope, 'env> SegmentWriter<'scope, 'env> {
     pub fn new(
         scope: &'scope Scope<'scope, 'env>,
         writer: &'env StoreWriter,
         dictionary: Vec<u8>,
         memory: usize,
     ) -> Self {
-        SegmentSeries { writer, dictionary, memory, scope, current: None, syncing: Vec::new() }
+        SegmentWriter { writer, dictionary, memory, scope, current: None, syncing: Vec::new() }
     }
 
     /// The segment that takes the next blob.

@@ -40,7 +40,7 @@ struct Plan {
     missing: Vec<ObjectId>,
 }
 
-pub(super) struct Intake<'a> {
+pub(super) struct CommitIngester<'a> {
     pub writer: &'a StoreWriter,
     pub threads: usize,
     /// For each thread.
@@ -48,7 +48,7 @@ pub(super) struct Intake<'a> {
     pub progress: &'a Progress,
 }
 
-impl Intake<'_> {
+impl CommitIngester<'_> {
     /// Gives each task an outcome of its own. Threads share both many small repositories and the
     /// commits of a large one.
     pub fn run(&self, tasks: &[Task]) -> Vec<Outcome> {
@@ -88,11 +88,15 @@ impl Intake<'_> {
                 (Err(_), Ok(_)) => {}
             }
         }
-        let tidied = self.each(tasks.len(), |task| {
-            files[task].as_ref().ok().map(|(files, _)| self.tidy(&tasks[task], files)).transpose()
+        let compacted = self.each(tasks.len(), |task| {
+            files[task]
+                .as_ref()
+                .ok()
+                .map(|(files, _)| self.compact(&tasks[task], files))
+                .transpose()
         });
-        let outcomes = files.into_iter().zip(tidied);
-        outcomes.map(|(files, tidied)| Ok((tidied?.unwrap_or_default(), files?.1))).collect()
+        let outcomes = files.into_iter().zip(compacted);
+        outcomes.map(|(files, compacted)| Ok((compacted?.unwrap_or_default(), files?.1))).collect()
     }
 
     fn each<T: Send>(
@@ -111,18 +115,18 @@ impl Intake<'_> {
             mailmap: false,
             ..LogRequest::of(Commits::Exactly(ids))
         };
-        let mut series = self.series();
+        let mut commits_writer = self.commits_writer();
         let mut written = Ok(());
         repository.log(&request, &mut |commit| {
-            written = series.add(&commit);
+            written = commits_writer.add(&commit);
             self.progress.finish_file(1);
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        written.and_then(|()| series.finish())
+        written.and_then(|()| commits_writer.finish())
     }
 
     /// Counts the commits that are reachable, and rewrites the files that are small or wasteful.
-    fn tidy(&self, task: &Task, files: &[CommitsEntry]) -> Result<StoredRepository> {
+    fn compact(&self, task: &Task, files: &[CommitsEntry]) -> Result<StoredRepository> {
         let graph = Graph::open(self.writer.directory(), files)?;
         let walk = graph.walk(&task.tips)?;
         let walk = walk.ok_or_else(|| Error::History("a commit is gone from it".into()))?;
@@ -132,15 +136,17 @@ impl Intake<'_> {
         }
         let extents: Vec<_> =
             graph.files().iter().map(|(base, file)| *base..base + file.count()).collect();
-        let used: Vec<usize> = extents.iter().map(|own| live.count_ones(own.clone())).collect();
+        let used: Vec<usize> =
+            extents.iter().map(|extent| live.count_ones(extent.clone())).collect();
         // The files of a first reading were split on purpose, and are left for a later update.
-        let chosen = if task.old.files.is_empty() { Vec::new() } else { choose(files, &used) };
+        let chosen =
+            if task.old.files.is_empty() { Vec::new() } else { files_to_merge(files, &used) };
 
-        let mut series = self.series();
+        let mut commits_writer = self.commits_writer();
         let mut block = TextBlock::default();
         for commit in chosen.iter().flat_map(|&file| extents[file].clone()) {
             if live[commit] {
-                series.add(&graph.commit(commit, &mut block)?)?;
+                commits_writer.add(&graph.commit(commit, &mut block)?)?;
             }
         }
         let kept = (0..files.len()).filter(|file| !chosen.contains(file)).map(|file| files[file]);
@@ -150,27 +156,28 @@ impl Intake<'_> {
             reader: task.reader.clone(),
             tips: task.tips.clone(),
             commits: live.count_ones(..),
-            files: kept.chain(series.finish()?).collect(),
+            files: kept.chain(commits_writer.finish()?).collect(),
         })
     }
 
-    fn series(&self) -> Series<'_> {
-        Series { intake: self, current: None, finished: Vec::new() }
+    fn commits_writer(&self) -> CommitsWriter<'_> {
+        CommitsWriter { ingester: self, current: None, finished: Vec::new() }
     }
 }
 
 fn plan(directory: &Path, task: &Task) -> Result<Plan> {
     // Where a shallow clone ended, commits seemed to have no parents and to add every file.
-    let (kept, known) = match task.boundary == task.old.boundary && task.reader == task.old.reader {
-        true => (task.old.files.clone(), &task.old.tips[..]),
-        false => (Vec::new(), &[][..]),
-    };
+    let (kept, stored_tips) =
+        match task.boundary == task.old.boundary && task.reader == task.old.reader {
+            true => (task.old.files.clone(), &task.old.tips[..]),
+            false => (Vec::new(), &[][..]),
+        };
     let graph = Graph::open(directory, &kept)?;
     let mut missing = Vec::new();
     let tips: Vec<ObjectId> =
-        task.tips.iter().copied().filter(|tip| !known.contains(tip)).collect();
+        task.tips.iter().copied().filter(|tip| !stored_tips.contains(tip)).collect();
     if let Some(repository) = task.repository.as_ref().filter(|_| !tips.is_empty()) {
-        for id in repository.ancestry(&tips, known)? {
+        for id in repository.ancestry(&tips, stored_tips)? {
             if graph.find(id)?.is_none() {
                 missing.push(id);
             }
@@ -180,7 +187,7 @@ fn plan(directory: &Path, task: &Task) -> Result<Plan> {
 }
 
 /// The positions of the files to rewrite, given how many commits of each are still used.
-fn choose(files: &[CommitsEntry], used: &[usize]) -> Vec<usize> {
+fn files_to_merge(files: &[CommitsEntry], used: &[usize]) -> Vec<usize> {
     let is_wasteful = |&file: &usize| {
         let unused = files[file].commits.saturating_sub(used[file]);
         unused > 0 && (used[file] < FEW_COMMITS || unused > used[file] / 4)
@@ -205,17 +212,17 @@ fn choose(files: &[CommitsEntry], used: &[usize]) -> Vec<usize> {
 }
 
 /// Files of commits, one after another, each within the memory budget.
-struct Series<'a> {
-    intake: &'a Intake<'a>,
+struct CommitsWriter<'a> {
+    ingester: &'a CommitIngester<'a>,
     current: Option<CommitsBuilder>,
     finished: Vec<CommitsEntry>,
 }
 
-impl Series<'_> {
+impl CommitsWriter<'_> {
     fn add(&mut self, commit: &Commit) -> Result<()> {
         let builder = match &mut self.current {
             Some(builder) => builder,
-            none => none.insert(CommitsBuilder::new(self.intake.writer, self.intake.memory)?),
+            none => none.insert(CommitsBuilder::new(self.ingester.writer, self.ingester.memory)?),
         };
         builder.add(commit)?;
         for_each_term(&searched_text(commit), |_, _, term| builder.add_term(term));

@@ -6,20 +6,20 @@ use srcdex_source::Touched;
 use srcdex_store::{FileEntry, Patch, Skip, StoreWriter};
 
 use super::ProjectSummary;
-use super::summary::Tally;
+use super::summary::ChangeCounter;
 use crate::{Project, Result};
 
 /// What the touched parts of a project hold now.
-pub(super) struct Partial<'a> {
+pub(super) struct PartialDiff<'a> {
     pub previous: Project<'a>,
     touched: &'a Touched,
     /// Ascending. Each entry's own path is empty.
     files: Vec<(Box<[u8]>, FileEntry<'static>)>,
 }
 
-impl<'a> Partial<'a> {
+impl<'a> PartialDiff<'a> {
     pub fn new(previous: Project<'a>, touched: &'a Touched) -> Self {
-        Partial { previous, touched, files: Vec::new() }
+        PartialDiff { previous, touched, files: Vec::new() }
     }
 
     pub fn push(&mut self, FileEntry { path, blob, traits, stamp }: FileEntry<'_>) {
@@ -41,22 +41,22 @@ impl<'a> Partial<'a> {
         skips.dedup();
 
         let dropped = self.dropped()?;
-        let mut tally = Tally::default();
+        let mut counter = ChangeCounter::default();
         let added: Vec<_> =
-            self.files.iter().map(|(path, own)| FileEntry { path, ..*own }).collect();
+            self.files.iter().map(|(path, entry)| FileEntry { path, ..*entry }).collect();
         let mut count = old.file_count() + added.len();
         let mut is_same = skips == old_skips;
         for file in &added {
             let before =
-                old.files_at(file.path)?.next().map(|place| old.entry(place)).transpose()?;
-            tally.add(file.blob, before.map(|before| before.blob), true);
+                old.files_at(file.path)?.next().map(|position| old.entry(position)).transpose()?;
+            counter.add(file.blob, before.map(|before| before.blob), true);
             is_same &= before == Some(*file);
         }
-        for place in dropped.iter().cloned().flatten() {
-            let before = old.entry(place)?;
+        for position in dropped.iter().cloned().flatten() {
+            let before = old.entry(position)?;
             count -= 1;
             if added.binary_search_by_key(&before.path, |file| file.path).is_err() {
-                tally.remove(before.blob);
+                counter.remove(before.blob);
                 is_same = false;
             }
         }
@@ -65,7 +65,10 @@ impl<'a> Partial<'a> {
             false => writer
                 .patch_snapshot(old, &Patch { dropped: &dropped, added: &added, skips: &skips })?,
         };
-        Ok((number, ProjectSummary { files: count, ..tally.summary(self.previous.name(), skips) }))
+        Ok((
+            number,
+            ProjectSummary { files: count, ..counter.summary(self.previous.name(), skips) },
+        ))
     }
 
     /// Where the touched files are in the last snapshot.
@@ -75,8 +78,8 @@ impl<'a> Partial<'a> {
         for path in self.touched.outermost() {
             dropped.extend([old.files_at(path)?, old.files_below(path)?]);
         }
-        dropped.retain(|places| !places.is_empty());
-        dropped.sort_by_key(|places| places.start);
+        dropped.retain(|range| !range.is_empty());
+        dropped.sort_by_key(|range| range.start);
         Ok(dropped)
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 const PREFIXES: [&str; 2] = ["srcdex-git-", "srcdex-ctags-"];
 
 /// Removes those whose owner is gone, where the system tells that.
-pub(super) fn remove_temporary_folders() {
+pub(super) fn remove_orphaned() {
     let is_running = |process: &str| Path::new("/proc").join(process).exists();
     if !is_running("self") {
         return;
@@ -20,6 +20,7 @@ pub(super) fn remove_temporary_folders() {
 }
 
 fn owner(name: &str) -> Option<&str> {
-    let (owner, _) = PREFIXES.iter().find_map(|own| name.strip_prefix(own))?.split_once('-')?;
+    let (owner, _) =
+        PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))?.split_once('-')?;
     owner.parse::<u32>().is_ok().then_some(owner)
 }

@@ -23,28 +23,29 @@ impl Index {
     pub fn resembles(&self, project: Project<'_>, root: &Path, likeness: Likeness) -> Result<bool> {
         let count = project.snapshot.file_count();
         let samples = (0..count).step_by(1 + count / SAMPLES);
-        let mut alike = 0;
+        let mut matching = 0;
         for number in samples.clone() {
-            alike += usize::from(self.has_twin(project.file(number)?, root, likeness)?);
+            matching += usize::from(self.matches_on_disk(project.file(number)?, root, likeness)?);
         }
         Ok(match likeness {
-            Likeness::Copied => 10 * alike > 9 * samples.len(),
-            Likeness::Moved => 2 * alike > samples.len(),
+            Likeness::Copied => 10 * matching > 9 * samples.len(),
+            Likeness::Moved => 2 * matching > samples.len(),
         })
     }
 
-    fn has_twin(&self, file: File<'_>, root: &Path, likeness: Likeness) -> Result<bool> {
+    fn matches_on_disk(&self, file: File<'_>, root: &Path, likeness: Likeness) -> Result<bool> {
         let stamp = file.project.snapshot.stamp(file.id.file as usize)?;
         let location = srcdex_source::path_of(root, file.path);
-        let found = location.symlink_metadata().ok().filter(|found| found.len() == stamp.size);
-        let Some(found) = found else { return Ok(false) };
+        let metadata =
+            location.symlink_metadata().ok().filter(|metadata| metadata.len() == stamp.size);
+        let Some(metadata) = metadata else { return Ok(false) };
         if likeness == Likeness::Moved {
             let modified =
-                found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+                metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
             return Ok(modified.is_some_and(|time| time.as_nanos() as i64 == stamp.modified));
         }
         // Of a binary file or a link, only the size is known.
         let Some(stored) = self.stored_bytes(file)? else { return Ok(true) };
-        Ok(found.is_file() && std::fs::read(&location).is_ok_and(|bytes| bytes == stored))
+        Ok(metadata.is_file() && std::fs::read(&location).is_ok_and(|bytes| bytes == stored))
     }
 }

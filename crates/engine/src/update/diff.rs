@@ -6,17 +6,17 @@ use std::sync::atomic::AtomicU64;
 use srcdex_source::{FoundFile, Listing, Touched, Walker};
 use srcdex_store::{FileEntry, Skip, SnapshotWriter, StoreWriter};
 
-use super::ingest::{Job, Outcome, Stored};
+use super::ingest::{IndexedFile, Job, Outcome};
 use super::origin::Origin;
-use super::partial::Partial;
+use super::partial_diff::PartialDiff;
 use super::retries::Retries;
 use super::rules::ProjectRules;
-use super::summary::Tally;
+use super::summary::ChangeCounter;
 use super::{ProjectSource, ProjectSummary};
 use crate::{Project, Result};
 
 /// The comparison of one project.
-pub(super) struct Changes<'a> {
+pub(super) struct FolderDiff<'a> {
     pub source: &'a ProjectSource,
     rules: ProjectRules<'a>,
     previous: Option<Project<'a>>,
@@ -27,9 +27,9 @@ pub(super) struct Changes<'a> {
     /// Started at the first difference.
     next: Option<SnapshotWriter>,
     /// Takes the place of `next`, if only a part is listed.
-    partial: Option<Partial<'a>>,
+    partial: Option<PartialDiff<'a>>,
     skips: Vec<Skip>,
-    tally: Tally,
+    counter: ChangeCounter,
 }
 
 /// Some files of a folder, each beside its place in the last snapshot if that still holds.
@@ -44,13 +44,13 @@ impl Part {
     }
 }
 
-impl<'a> Changes<'a> {
+impl<'a> FolderDiff<'a> {
     pub fn new(
         source: &'a ProjectSource,
         previous: Option<Project<'a>>,
         fingerprint: u32,
     ) -> Result<Self> {
-        Ok(Changes {
+        Ok(FolderDiff {
             source,
             rules: ProjectRules::new(&source.rules)?,
             previous,
@@ -59,7 +59,7 @@ impl<'a> Changes<'a> {
             next: None,
             partial: None,
             skips: Vec::new(),
-            tally: Tally::default(),
+            counter: ChangeCounter::default(),
         })
     }
 
@@ -68,15 +68,17 @@ impl<'a> Changes<'a> {
         &mut self,
         touched: Option<&'a Touched>,
         avoid: &'a Path,
-        found: &'a AtomicU64,
+        listed: &'a AtomicU64,
     ) -> Result<Walker<'a>> {
-        let alike = self.previous.filter(|own| {
-            self.same_rules && own.entry.source == *self.source && own.state.refs_stamp.is_none()
+        let comparable = self.previous.filter(|project| {
+            self.same_rules
+                && project.entry.source == *self.source
+                && project.state.refs_stamp.is_none()
         });
-        let both = alike.zip(touched.filter(|touched| !touched.covers(b"")));
-        self.partial = both.map(|(previous, touched)| Partial::new(previous, touched));
+        let both = comparable.zip(touched.filter(|touched| !touched.covers(b"")));
+        self.partial = both.map(|(previous, touched)| PartialDiff::new(previous, touched));
         let ProjectSource { root, selection, .. } = self.source;
-        Ok(Walker::new(root, selection, avoid, found, both.map(|(_, touched)| touched))?)
+        Ok(Walker::new(root, selection, avoid, listed, both.map(|(_, touched)| touched))?)
     }
 
     /// The last snapshot's file at a position.
@@ -89,21 +91,23 @@ impl<'a> Changes<'a> {
     /// Finds which files of the next part are as they were.
     pub fn compare(&self, listing: Listing, retries: &Retries) -> Result<Part> {
         let mut kept = Vec::with_capacity(listing.files.len());
-        let mut place = self.passed;
+        let mut position = self.passed;
         for file in &listing.files {
-            let mut found = None;
-            if let Some(Partial { previous, .. }) = self.partial {
-                place = previous.snapshot.files_at(&file.path)?.start;
+            let mut unchanged = None;
+            if let Some(PartialDiff { previous, .. }) = self.partial {
+                position = previous.snapshot.files_at(&file.path)?.start;
             }
-            while let Some(old) = self.old(place)?.filter(|old| *old.path <= *file.path) {
-                let holds = self.same_rules && old.stamp == file.stamp && old.stamp.changed != 0;
-                place += 1;
+            while let Some(old) = self.old(position)?.filter(|old| *old.path <= *file.path) {
+                let is_unchanged =
+                    self.same_rules && old.stamp == file.stamp && old.stamp.changed != 0;
+                position += 1;
                 if *old.path == *file.path {
-                    found = (holds && !retries.has(old.blob)).then_some(place as u32 - 1);
+                    unchanged =
+                        (is_unchanged && !retries.has(old.blob)).then_some(position as u32 - 1);
                     break;
                 }
             }
-            kept.push(found);
+            kept.push(unchanged);
         }
         Ok(Part { listing, kept })
     }
@@ -122,7 +126,7 @@ impl<'a> Changes<'a> {
         })
     }
 
-    /// Takes an outcome for each of [`Changes::jobs`].
+    /// Takes an outcome for each of [`FolderDiff::jobs`].
     pub fn record(
         &mut self,
         Part { listing, kept }: Part,
@@ -141,7 +145,7 @@ impl<'a> Changes<'a> {
                 self.push(entry, writer)?;
             } else if let Some(Outcome { entry, skip }) = outcomes.next() {
                 self.skips.extend(skip.map(|skip| *skip));
-                if let Some(Stored { blob, traits, stamp }) = entry {
+                if let Some(IndexedFile { blob, traits, stamp }) = entry {
                     self.push(FileEntry { path, blob, traits, stamp }, writer)?;
                 }
             }
@@ -165,7 +169,7 @@ impl<'a> Changes<'a> {
             }
             _ => self.take_next(writer)?.finish(&self.skips)?,
         };
-        Ok((number, self.tally.summary(&self.source.name, self.skips)))
+        Ok((number, self.counter.summary(&self.source.name, self.skips)))
     }
 
     fn old_skips(&self) -> Result<&'a [Skip]> {
@@ -183,7 +187,7 @@ impl<'a> Changes<'a> {
                 other => break other.filter(|old| old.path == file.path),
             }
         };
-        self.tally.add(file.blob, old.map(|old| old.blob), self.previous.is_some());
+        self.counter.add(file.blob, old.map(|old| old.blob), self.previous.is_some());
         if self.next.is_none() && old != Some(file) {
             self.next = Some(self.take_next(writer)?);
         }
@@ -193,7 +197,7 @@ impl<'a> Changes<'a> {
 
     fn remove(&mut self, gone: FileEntry<'_>, writer: &StoreWriter) -> Result<()> {
         self.next = Some(self.take_next(writer)?);
-        self.tally.remove(gone.blob);
+        self.counter.remove(gone.blob);
         self.passed += 1;
         Ok(())
     }
