@@ -2,7 +2,7 @@
 //!
 //! `mirrors/PROJECT` holds the bare repository `git`; `fetched`, which has the URL and the time of
 //! the last fetch that worked; `fault`, if one has failed since; and `lock`. Fetching takes that
-//! lock and not the index's, so a slow server holds no update back.
+//! lock and not the index's, so a slow server blocks no update.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -29,11 +29,11 @@ pub struct Mirror {
     pub url: String,
     /// How long a copy stays fresh.
     pub refresh: Duration,
-    /// How long its server may be silent.
+    /// How long to wait for a server that sends nothing.
     pub timeout: Duration,
 }
 
-/// How a project's copy of its remote repository stands.
+/// The state of a project's copy of its remote repository.
 #[derive(Clone, Debug)]
 pub struct MirrorState {
     /// When it was last fetched.
@@ -123,7 +123,7 @@ impl Mirror {
         reason.map(|reason| Failure { project: self.project.clone(), reason })
     }
 
-    /// Returns what git had against it.
+    /// Returns git's error message if the fetch failed.
     fn fetch_into(&self, folder: &Path, root: &Path) -> io::Result<Option<String>> {
         for entry in folder.read_dir()?.flatten() {
             // What a clone that was interrupted left behind.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use srcdex_store::history::{Catalog, Checkout, ProjectHistory, StoredRepository};
 use srcdex_store::{Manifest, ProjectSource};
 use srcdex_vcs::{ObjectId, Repository};
@@ -11,7 +12,6 @@ use srcdex_vcs::{ObjectId, Repository};
 use super::HistoryJob;
 use super::checkout::encoding_of;
 use super::ingest::Task;
-use crate::{Result, parallel};
 
 /// Raised whenever the same commit would be stored differently.
 const READER_REVISION: u32 = 2;
@@ -34,10 +34,9 @@ pub(super) fn refresh(
     catalog: &mut Catalog,
     manifest: &Manifest,
     jobs: &[HistoryJob],
-    threads: usize,
-) -> Result<Vec<Task>> {
-    let discovered = discover_all(catalog, manifest, jobs, threads)?;
-    Ok(tasks(catalog, &discovered))
+) -> Vec<Task> {
+    let discovered = discover_all(catalog, manifest, jobs);
+    tasks(catalog, &discovered)
 }
 
 pub(super) fn checkouts_mut(catalog: &mut Catalog) -> impl Iterator<Item = &mut Checkout> {
@@ -49,8 +48,7 @@ fn discover_all(
     catalog: &mut Catalog,
     manifest: &Manifest,
     jobs: &[HistoryJob],
-    threads: usize,
-) -> Result<Vec<CheckoutState>> {
+) -> Vec<CheckoutState> {
     let sources = manifest.projects.iter().map(|project| &project.source);
     let sources: BTreeMap<&String, &ProjectSource> =
         sources.filter(|source| !source.no_history).map(|source| (&source.name, source)).collect();
@@ -62,15 +60,15 @@ fn discover_all(
         folders.extend(project_folders.into_iter().map(|folder| (job, source, folder)));
         projects.insert(&job.name, Vec::new());
     }
-    let discovered = parallel::map(threads, folders.len(), |number| {
-        let (job, source, folder) = folders[number];
+    let discover = |&(job, source, folder): &(&HistoryJob, &ProjectSource, &[u8])| {
         let before = catalog.checkouts(&job.name).unwrap_or_default();
         let before = before
             .binary_search_by(|checkout| checkout.folder[..].cmp(folder))
             .map(|position| &before[position]);
         let tips = if folder.is_empty() { &job.tips[..] } else { &[] };
-        Ok(discover_checkout(source, folder, tips, before.ok()))
-    })?;
+        discover_checkout(source, folder, tips, before.ok())
+    };
+    let discovered: Vec<_> = folders.par_iter().map(discover).collect();
     for ((job, ..), discovered) in folders.iter().zip(&discovered) {
         projects
             .entry(&job.name)
@@ -85,7 +83,7 @@ fn discover_all(
         .projects
         .extend(fresh.map(|(name, checkouts)| ProjectHistory { name: name.clone(), checkouts }));
     catalog.projects.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(discovered.into_iter().flatten().collect())
+    discovered.into_iter().flatten().collect()
 }
 
 /// None if the folder is under no version control after all.
@@ -120,7 +118,7 @@ fn discover_checkout(
             Err(error) => return failed(checkout, error),
         };
     }
-    (checkout.stamp, checkout.tips, checkout.fault) = (stamp.head, tips.to_vec(), None);
+    let checkout = Checkout { stamp: stamp.head, tips: tips.to_vec(), fault: None, ..checkout };
     repository.assume_encoding(encoding_of(project));
     let reader =
         format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
@@ -128,13 +126,13 @@ fn discover_checkout(
     Some(CheckoutState { checkout, open: Some(open) })
 }
 
-/// The head, unless the project is a folder that it knows nothing of, such as an ignored one.
+/// The head commit, unless it lacks the project's folder, as when that folder is ignored.
 fn tracked_head(repository: &dyn Repository) -> srcdex_vcs::Result<Option<ObjectId>> {
     let Some(head) = repository.head()? else { return Ok(None) };
     Ok(repository.entry(head, &repository.location().prefix)?.map(|_| head))
 }
 
-/// The repositories that need work. Drops those that nothing needs, and marks which checkouts wait.
+/// The repositories that need work. Drops unused ones, and marks waiting checkouts incomplete.
 fn tasks(catalog: &mut Catalog, discovered: &[CheckoutState]) -> Vec<Task> {
     let open =
         discovered.iter().filter_map(|state| Some((&state.checkout.storage, state.open.as_ref()?)));
@@ -177,12 +175,13 @@ fn tasks(catalog: &mut Catalog, discovered: &[CheckoutState]) -> Vec<Task> {
 }
 
 /// Records how the reading of a checkout's repository ended, if it was waiting for that.
-pub(super) fn record_outcome(checkout: &mut Checkout, fault: Option<&String>) {
+pub(super) fn record_outcome(checkout: &mut Checkout, error: Option<&String>) {
     if checkout.is_complete || checkout.fault.is_some() {
         return;
     }
-    match fault {
-        Some(fault) => checkout.fault = Some(fault.clone()),
-        None => (checkout.stored_head, checkout.is_complete) = (checkout.head, true),
+    checkout.fault = error.cloned();
+    if error.is_none() {
+        checkout.stored_head = checkout.head;
+        checkout.is_complete = true;
     }
 }

@@ -5,14 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
 use srcdex_store::StoreWriter;
 use srcdex_store::history::{CommitsBuilder, CommitsEntry, Graph, StoredRepository, TextBlock};
 use srcdex_vcs::{Commit, Commits, LogRequest, ObjectId, Repository};
 
 use super::text::{for_each_term, searched_text};
-use crate::{Error, Phase, Progress, Result, StoreError, parallel};
+use crate::{Error, Phase, Progress, Result, StoreError};
 
-/// Fewer commits than this are not worth another process, nor a file that stays apart.
+/// Fewer commits than this are not worth another git process, nor a separate file.
 const FEW_COMMITS: usize = 1024;
 /// The most commits that one run of git reads, since it keeps them all in memory.
 const BATCH_COMMITS: usize = 128 * 1024;
@@ -22,7 +23,7 @@ const MERGE_WIDTH: usize = 4;
 /// A repository whose stored commits are not the ones that are wanted.
 #[derive(Clone)]
 pub(super) struct Task {
-    /// None if it is not at hand, so that commits can only be dropped.
+    /// None if the repository is not open. Commits can then only be dropped.
     pub repository: Option<Arc<dyn Repository>>,
     pub old: StoredRepository,
     pub tips: Vec<ObjectId>,
@@ -31,8 +32,11 @@ pub(super) struct Task {
     pub reader: String,
 }
 
-/// What is stored now, and how many of its commits are new.
-pub(super) type Outcome = Result<(StoredRepository, usize)>;
+/// A repository after its task.
+pub(super) struct Ingested {
+    pub stored: StoredRepository,
+    pub new_commits: usize,
+}
 
 /// The files to keep, and the commits that they lack.
 struct Plan {
@@ -42,69 +46,42 @@ struct Plan {
 
 pub(super) struct CommitIngester<'a> {
     pub writer: &'a StoreWriter,
-    pub threads: usize,
-    /// For each thread.
+    /// In bytes, for each thread.
     pub memory: usize,
     pub progress: &'a Progress,
 }
 
 impl CommitIngester<'_> {
-    /// Gives each task an outcome of its own. Threads share both many small repositories and the
-    /// commits of a large one.
-    pub fn run(&self, tasks: &[Task]) -> Vec<Outcome> {
+    /// Returns a result for each task. A repository whose files are damaged is read from scratch.
+    pub fn run(&self, tasks: &[Task]) -> Vec<Result<Ingested>> {
         let mut outcomes = self.attempt(tasks);
         for (task, outcome) in tasks.iter().zip(&mut outcomes) {
             if let Err(Error::Store(StoreError::Damaged { .. })) = outcome {
                 let old =
                     StoredRepository { storage: task.old.storage.clone(), ..Default::default() };
-                let afresh = Task { old, ..task.clone() };
-                self.attempt(&[afresh]).into_iter().for_each(|again| *outcome = again);
+                *outcome = self.attempt(&[Task { old, ..task.clone() }]).remove(0);
             }
         }
         outcomes
     }
 
-    fn attempt(&self, tasks: &[Task]) -> Vec<Outcome> {
-        let plans = self.each(tasks.len(), |task| plan(self.writer.directory(), &tasks[task]));
+    /// Runs in parallel over both many small repositories and the batches of a large one.
+    fn attempt(&self, tasks: &[Task]) -> Vec<Result<Ingested>> {
+        let plans: Vec<_> =
+            tasks.par_iter().map(|task| plan(self.writer.directory(), task)).collect();
         let total: usize = plans.iter().flatten().map(|plan| plan.missing.len()).sum();
         self.progress.begin(Phase::History, total as u64);
-        let size = total.div_ceil(self.threads).clamp(FEW_COMMITS, BATCH_COMMITS);
-        let mut batches = Vec::new();
-        for (number, (task, plan)) in tasks.iter().zip(&plans).enumerate() {
-            if let (Some(repository), Ok(plan)) = (task.repository.as_deref(), plan) {
-                batches.extend(plan.missing.chunks(size).map(|ids| (number, repository, ids)));
+        let batch_size =
+            total.div_ceil(rayon::current_num_threads()).clamp(FEW_COMMITS, BATCH_COMMITS);
+        let execute = |(task, plan): (&Task, Result<Plan>)| {
+            let Plan { kept: mut files, missing } = plan?;
+            if let Some(repository) = task.repository.as_deref() {
+                let batches = missing.par_chunks(batch_size).map(|ids| self.read(repository, ids));
+                files.extend(batches.collect::<Result<Vec<_>>>()?.concat());
             }
-        }
-        let read = self.each(batches.len(), |batch| self.read(batches[batch].1, batches[batch].2));
-        let owners: Vec<usize> = batches.iter().map(|batch| batch.0).collect();
-
-        let mut files: Vec<Result<_>> = Vec::new();
-        files
-            .extend(plans.into_iter().map(|plan| plan.map(|plan| (plan.kept, plan.missing.len()))));
-        for (task, more) in owners.into_iter().zip(read) {
-            match (&mut files[task], more) {
-                (Ok((files, _)), Ok(more)) => files.extend(more),
-                (outcome, Err(error)) => *outcome = Err(error),
-                (Err(_), Ok(_)) => {}
-            }
-        }
-        let compacted = self.each(tasks.len(), |task| {
-            files[task]
-                .as_ref()
-                .ok()
-                .map(|(files, _)| self.compact(&tasks[task], files))
-                .transpose()
-        });
-        let outcomes = files.into_iter().zip(compacted);
-        outcomes.map(|(files, compacted)| Ok((compacted?.unwrap_or_default(), files?.1))).collect()
-    }
-
-    fn each<T: Send>(
-        &self,
-        tasks: usize,
-        work: impl Fn(usize) -> Result<T> + Sync,
-    ) -> Vec<Result<T>> {
-        parallel::map(self.threads, tasks, |task| Ok(work(task))).unwrap_or_default()
+            Ok(Ingested { stored: self.compact(task, &files)?, new_commits: missing.len() })
+        };
+        tasks.par_iter().zip(plans).with_max_len(1).map(execute).collect()
     }
 
     fn read(&self, repository: &dyn Repository, ids: &[ObjectId]) -> Result<Vec<CommitsEntry>> {

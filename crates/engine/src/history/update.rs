@@ -2,7 +2,7 @@
 //!
 //! The code is published together with a catalog that has each repository's head, and says which
 //! histories are unfinished. Those are read afterwards, and published by themselves. So the code is
-//! searchable first, and no search takes old history for whole.
+//! searchable first, and no search mistakes outdated history for complete.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -14,10 +14,9 @@ use srcdex_store::{Manifest, Store, StoreWriter};
 use srcdex_vcs::ObjectId;
 
 use super::discover::{self, checkouts_mut, record_outcome};
-use super::ingest::{CommitIngester, Task};
+use super::ingest::{CommitIngester, Ingested, Task};
 use crate::{Error, Progress, Result, StoreError};
 
-/// The repositories that are read together.
 const REPOSITORIES_PER_BATCH: usize = 64;
 /// Finished repositories are published this often, so that an interrupted update keeps them.
 const PUBLISH_INTERVAL: Duration = Duration::from_secs(30);
@@ -57,22 +56,21 @@ pub(crate) struct HistoryUpdate {
     projects: Vec<String>,
     catalog: Catalog,
     tasks: Vec<Task>,
-    /// The number of the file that holds `catalog`, as long as one does.
+    /// The number of the file that `catalog` was written to, if it has any project.
     written: Option<u32>,
 }
 
 impl HistoryUpdate {
-    /// Looks at the repositories of `jobs`, and makes `manifest`, which is about to be published,
-    /// name what it found. The history of projects that are gone or want none is dropped.
+    /// Discovers the repositories of `jobs`, and points `manifest`, which is about to be published,
+    /// at the new catalog. Drops the history of projects that are gone or want none.
     pub fn begin(
         writer: &StoreWriter,
         manifest: &mut Manifest,
         jobs: &[HistoryJob],
-        threads: usize,
     ) -> Result<HistoryUpdate> {
         let published = Catalog::read(writer.directory(), manifest.history)?;
         let mut catalog = published.clone();
-        let tasks = discover::refresh(&mut catalog, manifest, jobs, threads)?;
+        let tasks = discover::refresh(&mut catalog, manifest, jobs);
         if published != catalog {
             manifest.history = write(&catalog, writer)?;
         }
@@ -80,12 +78,12 @@ impl HistoryUpdate {
         Ok(HistoryUpdate { projects, catalog, tasks, written: manifest.history })
     }
 
-    /// Reads and publishes the missing commits. `memory` is for each thread. Trouble with one
-    /// repository is recorded, and is no error, but a failure to write is.
+    /// Reads and publishes the missing commits. `memory` is for each thread. An error in one
+    /// repository is only recorded in the catalog, but a failure to write the index is returned.
     pub fn finish(
         self,
         writer: &StoreWriter,
-        (threads, memory): (usize, usize),
+        memory: usize,
         progress: &Progress,
     ) -> Result<Vec<HistorySummary>> {
         let HistoryUpdate { projects, mut catalog, tasks, written } = self;
@@ -100,22 +98,22 @@ impl HistoryUpdate {
                 publish(&catalog)?;
                 last_published = Instant::now();
             }
-            let outcomes = CommitIngester { writer, threads, memory, progress }.run(batch);
+            let outcomes = CommitIngester { writer, memory, progress }.run(batch);
             for (task, outcome) in batch.iter().zip(outcomes) {
                 if let Err(error @ Error::Store(StoreError::Io { .. })) = outcome {
                     return Err(error);
                 }
                 let storage = &task.old.storage;
                 let error = outcome.as_ref().err().map(ToString::to_string);
-                if let Ok((stored, count)) = outcome {
-                    added.insert(storage.clone(), count);
+                if let Ok(Ingested { stored, new_commits }) = outcome {
+                    added.insert(storage.clone(), new_commits);
                     match catalog.repositories.binary_search_by(|other| other.storage.cmp(storage))
                     {
                         Ok(position) => catalog.repositories[position] = stored,
                         Err(position) => catalog.repositories.insert(position, stored),
                     }
                 }
-                // Without the repository at hand nothing was read, so who waited still waits.
+                // Without an open repository nothing was read, so its checkouts stay incomplete.
                 if task.repository.is_some() {
                     let served =
                         checkouts_mut(&mut catalog).filter(|checkout| checkout.storage == *storage);
@@ -124,7 +122,7 @@ impl HistoryUpdate {
             }
         }
         if tasks.is_empty() && manifest.history == written {
-            // The update itself held the last catalog while it published the code.
+            // This update had the old catalog locked when it published the code, so old files stayed.
             writer.remove_unnamed(&manifest)?;
         } else {
             publish(&catalog)?;

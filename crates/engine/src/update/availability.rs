@@ -1,4 +1,4 @@
-//! Telling a project whose disk is away from one whose files were deleted.
+//! Distinguishing an unmounted disk from a project whose files were deleted.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -8,14 +8,14 @@ use srcdex_store::Store;
 use super::{Failure, known_projects};
 use crate::{Index, ProjectSource};
 
-/// Those of `projects` that must stay as the index in `directory` has them: their folder cannot be
+/// A failure for each of `projects` that must keep its indexed content: its folder cannot be
 /// read, or had files and now holds nothing at all, as a mount point without its disk does.
 pub(super) fn failures(directory: &Path, projects: &[ProjectSource]) -> Vec<Failure> {
-    let filled = LazyCell::new(|| match Store::open(directory) {
+    let had_files = LazyCell::new(|| match Store::open(directory) {
         Ok(store) => {
             let index = Index::of(store, 1);
-            let filled = index.projects().filter(|project| project.file_count() > 0);
-            filled.map(|project| project.entry.source.clone()).collect()
+            let with_files = index.projects().filter(|project| project.file_count() > 0);
+            with_files.map(|project| project.entry.source.clone()).collect()
         }
         Err(_) => known_projects(directory),
     });
@@ -25,7 +25,8 @@ pub(super) fn failures(directory: &Path, projects: &[ProjectSource]) -> Vec<Fail
             Ok(mut entries) => {
                 let is_empty =
                     entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == "lost+found"));
-                if !is_empty || !filled.iter().any(|old| old.name == *name && old.root == *root) {
+                if !is_empty || !had_files.iter().any(|old| old.name == *name && old.root == *root)
+                {
                     return None;
                 }
                 format!(

@@ -1,22 +1,30 @@
-//! Learning a compression dictionary from the files that are about to be read.
+//! Compression dictionaries for new segments.
 
 use srcdex_source::path_of;
+use srcdex_store::Store;
 use srcdex_store::segment::{self, CHUNK_BYTES};
 use srcdex_vcs::Object;
 
 use super::ingest::Job;
 use super::origin::{ContentReader, Origin};
+use crate::Result;
 
 const SAMPLES: u64 = 1000;
 /// An object can only be read whole, so it gives this many samples at once.
 const SAMPLES_PER_OBJECT: u64 = 4;
 const MAX_OBJECT_BYTES: u64 = 1 << 20;
 
-/// Learns from chunks that lie evenly spread over the jobs of at most `largest` bytes.
-pub(super) fn train_dictionary(jobs: &[Job<'_>], largest: u64) -> Vec<u8> {
-    let jobs = || jobs.iter().filter(|job| job.file.stamp.size <= largest);
-    let stride =
-        (jobs().map(|job| job.file.stamp.size).sum::<u64>() / SAMPLES).max(CHUNK_BYTES as u64);
+/// The dictionary of the largest segment, which fits the projects best.
+pub(super) fn stored_dictionary(store: &Store) -> Result<Vec<u8>> {
+    let largest = store.segments.iter().max_by_key(|segment| segment.file_bytes());
+    Ok(largest.map(|segment| segment.dictionary()).transpose()?.unwrap_or_default())
+}
+
+/// Trains on evenly spaced chunks of the files that have at most `max_bytes`.
+pub(super) fn train_dictionary(jobs: &[Job<'_>], max_bytes: u64) -> Vec<u8> {
+    let jobs = || jobs.iter().filter(|job| job.file.stamp.size <= max_bytes);
+    let total_bytes: u64 = jobs().map(|job| job.file.stamp.size).sum();
+    let stride = (total_bytes / SAMPLES).max(CHUNK_BYTES as u64);
     let mut samples = Vec::new();
     let mut offset = 0;
     let mut reader = ContentReader::default();
@@ -25,11 +33,8 @@ pub(super) fn train_dictionary(jobs: &[Job<'_>], largest: u64) -> Vec<u8> {
             let start = offset - offset % CHUNK_BYTES as u64;
             match *origin {
                 Origin::Folder(root) => {
-                    samples.extend(srcdex_source::read_sample(
-                        &path_of(root, &file.path),
-                        start,
-                        CHUNK_BYTES,
-                    ));
+                    let path = path_of(root, &file.path);
+                    samples.extend(srcdex_source::read_sample(&path, start, CHUNK_BYTES));
                     offset += stride;
                 }
                 Origin::Object(repository, &id) => {

@@ -20,21 +20,22 @@ pub(super) struct FolderDiff<'a> {
     pub source: &'a ProjectSource,
     rules: ProjectRules<'a>,
     previous: Option<Project<'a>>,
-    /// Whether the last snapshot was made with today's analysers.
+    /// Whether the last snapshot was made with the current analysers and rules.
     same_rules: bool,
     /// How many of the last snapshot's files come before the next part.
     passed: usize,
-    /// Started at the first difference.
+    /// The new snapshot. It is started only at the first difference.
     next: Option<SnapshotWriter>,
-    /// Takes the place of `next`, if only a part is listed.
+    /// Used instead of `next` when only the touched paths are listed.
     partial: Option<PartialDiff<'a>>,
     skips: Vec<Skip>,
     counter: ChangeCounter,
 }
 
-/// Some files of a folder, each beside its place in the last snapshot if that still holds.
+/// The files of a folder that one round handles.
 pub(super) struct Part {
     listing: Listing,
+    /// For each file, its position in the last snapshot if it is unchanged.
     kept: Vec<Option<u32>>,
 }
 
@@ -63,7 +64,7 @@ impl<'a> FolderDiff<'a> {
         })
     }
 
-    /// Starts the listing: of what is `touched` alone, if the rest of the last snapshot still holds.
+    /// Starts the listing. Only `touched` paths are listed if the last snapshot is otherwise valid.
     pub fn walker(
         &mut self,
         touched: Option<&'a Touched>,
@@ -75,10 +76,11 @@ impl<'a> FolderDiff<'a> {
                 && project.entry.source == *self.source
                 && project.state.refs_stamp.is_none()
         });
-        let both = comparable.zip(touched.filter(|touched| !touched.covers(b"")));
-        self.partial = both.map(|(previous, touched)| PartialDiff::new(previous, touched));
+        let touched = touched.filter(|touched| comparable.is_some() && !touched.covers(b""));
+        self.partial =
+            comparable.zip(touched).map(|(previous, touched)| PartialDiff::new(previous, touched));
         let ProjectSource { root, selection, .. } = self.source;
-        Ok(Walker::new(root, selection, avoid, listed, both.map(|(_, touched)| touched))?)
+        Ok(Walker::new(root, selection, avoid, listed, touched)?)
     }
 
     /// The last snapshot's file at a position.
@@ -88,7 +90,7 @@ impl<'a> FolderDiff<'a> {
         Ok(snapshot.map(|snapshot| snapshot.entry(file)).transpose()?)
     }
 
-    /// Finds which files of the next part are as they were.
+    /// Finds which files of the next part are unchanged.
     pub fn compare(&self, listing: Listing, retries: &Retries) -> Result<Part> {
         let mut kept = Vec::with_capacity(listing.files.len());
         let mut position = self.passed;
@@ -126,7 +128,7 @@ impl<'a> FolderDiff<'a> {
         })
     }
 
-    /// Takes an outcome for each of [`FolderDiff::jobs`].
+    /// Adds a part to the new snapshot. Consumes one outcome for each of [`FolderDiff::jobs`].
     pub fn record(
         &mut self,
         Part { listing, kept }: Part,
@@ -153,7 +155,7 @@ impl<'a> FolderDiff<'a> {
         Ok(())
     }
 
-    /// Completes the next snapshot, unless the last will do, and returns its number.
+    /// Returns the number of the new snapshot, or that of the last if nothing changed.
     pub fn finish(mut self, writer: &StoreWriter) -> Result<(u32, ProjectSummary)> {
         if let Some(partial) = self.partial {
             return partial.finish(self.skips, writer);
@@ -202,7 +204,7 @@ impl<'a> FolderDiff<'a> {
         Ok(())
     }
 
-    /// The next snapshot. If there was no difference so far, it starts with the files that passed.
+    /// Takes the new snapshot's writer, or starts one with the unchanged files so far.
     fn take_next(&mut self, writer: &StoreWriter) -> Result<SnapshotWriter> {
         if let Some(next) = self.next.take() {
             return Ok(next);

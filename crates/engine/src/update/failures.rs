@@ -1,4 +1,4 @@
-//! Keeping one project's trouble from the others.
+//! Running an update so that one project's failure does not stop the others.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -11,18 +11,17 @@ use super::{
 };
 use crate::{Error, Mirror, Result, StoreError, mirrors};
 
-/// The reason of a mirror that has not failed, but has no content so far.
+/// The reason given for a mirror that has not failed, but has no content yet.
 const FETCHING: &str = "its first fetch is not done yet";
 
-/// Stands before the reason of a project that readers leave out.
+/// The prefix of the reason for a project that is hidden from readers.
 const WITHHELD: &str = "it is hidden until an update applies its new exclusions";
 
 /// Why a project keeps the content that it had.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Failure {
-    /// Its name.
     pub project: String,
-    /// What went wrong.
     pub reason: String,
 }
 
@@ -70,7 +69,7 @@ pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result
     Ok(summary)
 }
 
-/// Like [`update`], with the mirrors as they are.
+/// Like [`update`], but fetches no mirror.
 pub(crate) fn update_fetched(
     directory: &Path,
     request: &Update,
@@ -117,7 +116,7 @@ pub(crate) fn update_fetched(
     Ok(summary)
 }
 
-/// Has the index say which of the projects of `request` are stale, so that every search can.
+/// Records in the manifest which projects of `request` are stale, so that searches can warn of it.
 fn record_failures(
     directory: &Path,
     writer: Option<StoreWriter>,
@@ -155,7 +154,7 @@ fn with_failures(mut manifest: Manifest, request: &Update, failures: &[Failure])
     manifest
 }
 
-/// Carries out `request`, which no longer has the projects that are known `failures`.
+/// Runs `request`, from which the projects in `failures` have been removed.
 fn update_available(
     writer: &StoreWriter,
     request: &Update,
@@ -219,7 +218,7 @@ fn is_project_error(error: &Error) -> bool {
     !matches!(error, Error::Store(_))
 }
 
-/// For when some project failed in the midst of an update, which does not tell which.
+/// The fallback after a joint update failed, since its error does not name the project.
 fn update_one_by_one(
     writer: &StoreWriter,
     mut request: Update,
@@ -242,24 +241,4 @@ fn update_one_by_one(
         total.merge(update_together(writer, &request, progress)?);
     }
     Ok(total)
-}
-
-impl UpdateSummary {
-    fn merge(&mut self, later: UpdateSummary) {
-        self.projects.extend(later.projects);
-        self.history.extend(later.history);
-        self.failures.extend(later.failures);
-        self.removed.extend(later.removed);
-        self.repaired = self.repaired.take().or(later.repaired);
-        self.files_read += later.files_read;
-        self.bytes_read += later.bytes_read;
-        self.blobs_added += later.blobs_added;
-        for (shortfall, count) in later.shortfalls {
-            *self.shortfalls.entry(shortfall).or_default() += count;
-        }
-        self.files_resumed += later.files_resumed;
-        if later.index_bytes > 0 {
-            self.index_bytes = later.index_bytes;
-        }
-    }
 }

@@ -6,34 +6,37 @@ use std::fs::File;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Mutex;
-use std::sync::atomic::Ordering::Relaxed;
 use std::thread::Scope;
 
+use parking_lot::Mutex;
+use rayon::prelude::*;
 use srcdex_source::{FileKind, FoundFile};
 use srcdex_store::segment::{BlobKey, NewBlob};
-use srcdex_store::{BlobAddress, SegmentEntry, Skip, SkipReason, Stamp, Store, StoreWriter};
+use srcdex_store::{BlobAddress, SegmentEntry, Skip, SkipReason, Stamp};
 use srcdex_syntax::{Analysis, Decoded, Shortfall, decode};
 
-use super::analyse::{Analyser, Document, Tools};
-use super::dictionary::train_dictionary;
+use super::analyse::{Analyser, Document};
+use super::budget::MIB;
+use super::dictionary::{stored_dictionary, train_dictionary};
+use super::key_table::{KeyTable, find_blob};
 use super::origin::{ContentReader, Origin};
 use super::resume::Leftovers;
-use super::retries::{Retries, find_blob};
 use super::rules::ProjectRules;
-use super::segment_writer::{Budget, MIB, SegmentWriter, stored_dictionary};
-use super::turns::Turns;
-use super::{Context, Phase, Progress, UpdateSummary, skips};
-use crate::parallel::{self, lock, on_threads};
-use crate::{Result, file_traits, symlinks};
+use super::segment_writer::SegmentWriter;
+use super::{Context, Phase, UpdateSummary, skips};
+use crate::{Error, Result, file_traits, symlinks};
 
 /// Less text than this is not worth another thread's segment, nor a dictionary of its own.
 const SMALL_BYTES: u64 = 2 << 20;
 const MAX_UNPACKED_BYTES: usize = 64 * MIB;
 /// A later round of this much text gets a dictionary of its own.
 const LARGE_BYTES: u64 = 64 << 20;
-/// How many files the disk may be reading for all threads while they work on others.
-const FILES_AHEAD: usize = 64;
+/// How many files are opened ahead, over all threads, so that the disk can prefetch them.
+const READ_AHEAD_FILES: usize = 64;
+/// Enough for the threads to finish together.
+const BATCHES_PER_THREAD: usize = 64;
+/// The cost of opening a file, in bytes of text.
+const OPEN_COST: u64 = 2048;
 
 /// A file to read.
 pub(super) struct Job<'a> {
@@ -44,10 +47,10 @@ pub(super) struct Job<'a> {
     pub file: &'a FoundFile,
 }
 
-/// What became of a job.
+/// The result of a job.
 #[derive(Default)]
 pub(super) struct Outcome {
-    /// None for a file that has vanished, or that must not be seen at all.
+    /// None for a file that has vanished, or whose very name must stay hidden.
     pub entry: Option<IndexedFile>,
     pub skip: Option<Box<Skip>>,
 }
@@ -59,7 +62,7 @@ pub(super) struct IndexedFile {
     pub stamp: Stamp,
 }
 
-/// What one thread keeps from round to round.
+/// The state that one thread uses at a time. It is kept from round to round.
 struct Worker<'scope, 'env> {
     segments: SegmentWriter<'scope, 'env>,
     analyser: Analyser<'env>,
@@ -71,9 +74,6 @@ struct Worker<'scope, 'env> {
 /// Reads files, and stores the content that the index lacks.
 pub(super) struct Ingester<'scope, 'env> {
     shared: SharedState<'env>,
-    writer: &'env StoreWriter,
-    tools: &'env Tools<'env>,
-    progress: &'env Progress,
     scope: &'scope Scope<'scope, 'env>,
     workers: Vec<Worker<'scope, 'env>>,
     dictionary: Option<Vec<u8>>,
@@ -82,76 +82,54 @@ pub(super) struct Ingester<'scope, 'env> {
 
 impl<'scope, 'env> Ingester<'scope, 'env> {
     pub fn new(scope: &'scope Scope<'scope, 'env>, context: Context<'env>) -> Self {
-        let Context { writer, old, tools, retries, budget, progress, .. } = context;
         let shared = SharedState {
-            old: &old.store,
-            retries,
-            budget,
+            context,
             leftovers: Leftovers::default(),
-            earlier: Vec::new(),
+            earlier: KeyTable::default(),
             added: Mutex::default(),
             shortfalls: Mutex::default(),
         };
-        let workers = Vec::new();
-        Ingester {
-            shared,
-            writer,
-            tools,
-            progress,
-            scope,
-            workers,
-            dictionary: None,
-            files_read: 0,
-        }
+        Ingester { shared, scope, workers: Vec::new(), dictionary: None, files_read: 0 }
     }
 
-    /// One round. Returns an outcome for each of `jobs`.
+    /// Runs one round on the current thread pool. Returns the outcomes in the order of `jobs`.
     pub fn ingest(&mut self, jobs: &[Job<'_>]) -> Result<Vec<Outcome>> {
         if jobs.is_empty() {
             return Ok(Vec::new());
         }
+        let Context { budget, progress, .. } = self.shared.context;
         let total: u64 = jobs.iter().map(|job| job.file.stamp.size).sum();
-        self.progress.extend(Phase::Indexing, total);
+        progress.extend(Phase::Indexing, total);
         self.files_read += jobs.len() as u64;
-        let threads = self.shared.budget.threads.min(1 + (total / SMALL_BYTES) as usize);
+        let threads = budget.threads.min(1 + (total / SMALL_BYTES) as usize);
         self.prepare(jobs, total, threads)?;
 
-        let outcomes = Mutex::new(jobs.iter().map(|_| Outcome::default()).collect::<Vec<_>>());
-        let turns = Turns::new(jobs, threads);
-        let idle = Mutex::new(self.workers.iter_mut());
-        let work = || {
-            let Some(worker) = lock(&idle).next() else { return Ok(()) };
-            while let Some(turn) = turns.take() {
-                let mut files =
-                    jobs[turn.clone()].iter().map(|job| job.origin.open_ahead(job.file));
-                let mut opened: VecDeque<_> =
-                    files.by_ref().take(FILES_AHEAD.div_ceil(threads)).collect();
-                for number in turn.take_while(|_| !turns.failed.load(Relaxed)) {
-                    opened.extend(files.next());
-                    let outcome =
-                        self.shared.take(&jobs[number], opened.pop_front().flatten(), worker);
-                    lock(&outcomes)[number] =
-                        outcome.inspect_err(|_| turns.failed.store(true, Relaxed))?;
-                    self.progress.finish_file(jobs[number].file.stamp.size);
-                }
-            }
-            Ok(())
+        // A small round has one batch for each worker, which keeps the pool's other threads out.
+        let batches = if threads < budget.threads { threads } else { threads * BATCHES_PER_THREAD };
+        // A stack, so a thread gets its last worker back. Rayon gives it neighbouring batches,
+        // whose files share most of their terms.
+        let idle = Mutex::new(Vec::from_iter(&mut self.workers[..threads]));
+        let run = |batch| {
+            // Only a batch that failed keeps its worker.
+            let worker = idle.lock().pop().ok_or(Error::Panicked)?;
+            let outcomes = self.shared.index_batch(batch, worker)?;
+            idle.lock().push(worker);
+            Ok(outcomes)
         };
-        on_threads(threads, work).into_iter().collect::<Result<()>>()?;
-        Ok(std::mem::take(&mut lock(&outcomes)))
+        let batches = split_by_cost(jobs, batches).into_par_iter().with_max_len(1);
+        Ok(batches.map(run).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    /// Gives each of `threads` a worker, with a dictionary for `jobs` and what memory is left.
+    /// Sets up a worker for each of `threads`, with a dictionary for `jobs` and the remaining memory.
     fn prepare(&mut self, jobs: &[Job<'_>], total: u64, threads: usize) -> Result<()> {
-        let SharedState { old, budget, leftovers, earlier, added, .. } = &mut self.shared;
+        let Context { writer, old, tools, budget, .. } = self.shared.context;
+        let SharedState { leftovers, earlier, added, .. } = &mut self.shared;
         if self.workers.is_empty() {
-            *leftovers = Leftovers::recover(self.writer, &old.manifest, *budget)?;
+            *leftovers = Leftovers::recover(writer, &old.store.manifest, budget)?;
         }
-        let added = std::mem::take(&mut *lock(added));
-        earlier.reserve_exact(added.len());
-        earlier.extend(added);
-        earlier.sort_unstable();
-        let taken = (size_of_val(&earlier[..]) + leftovers.memory()) / budget.threads;
+        let added = std::mem::take(added.get_mut());
+        earlier.extend(added.len(), added.into_iter());
+        let taken = (earlier.memory() + leftovers.blobs.memory()) / budget.threads;
         let memory = budget.segment_memory().saturating_sub(taken).max(budget.segment_memory() / 4);
         let dictionary = match (self.dictionary.take(), total) {
             (None, SMALL_BYTES..) | (_, LARGE_BYTES..) => {
@@ -161,57 +139,83 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
                 train_dictionary(jobs, budget.max_file_bytes())
             }
             (Some(last), _) => last,
-            (None, _) => stored_dictionary(old)?,
+            (None, _) => stored_dictionary(&old.store)?,
         };
         self.workers.resize_with(self.workers.len().max(threads), || Worker {
-            segments: SegmentWriter::new(self.scope, self.writer, Vec::new(), memory),
-            analyser: Analyser::new(self.tools),
+            segments: SegmentWriter::new(self.scope, writer, Vec::new(), memory),
+            analyser: Analyser::new(tools),
             reader: ContentReader::default(),
             bytes: Vec::new(),
             bytes_read: 0,
         });
         for Worker { segments, .. } in &mut self.workers {
-            (segments.dictionary, segments.memory) = (dictionary.clone(), memory);
+            segments.dictionary.clone_from(&dictionary);
+            segments.memory = memory;
         }
         self.dictionary = Some(dictionary);
         Ok(())
     }
 
-    /// Completes the segments, and waits until they are on disk.
-    pub fn finish(self) -> Result<(Vec<SegmentEntry>, UpdateSummary)> {
-        let (resumed, files_resumed) = self.shared.leftovers.used();
+    /// Completes the segments, waits until they are on disk, and adds them to `segments`.
+    pub fn finish(self, segments: &mut Vec<SegmentEntry>) -> Result<UpdateSummary> {
+        let SharedState { leftovers, earlier, added, shortfalls, .. } = self.shared;
+        let (resumed, files_resumed) = leftovers.used();
         let summary = UpdateSummary {
             files_resumed,
             files_read: self.files_read,
             bytes_read: self.workers.iter().map(|worker| worker.bytes_read).sum(),
-            blobs_added: (self.shared.earlier.len() + lock(&self.shared.added).len()) as u64,
-            shortfalls: std::mem::take(&mut lock(&self.shared.shortfalls)),
+            blobs_added: (earlier.len() + added.lock().len()) as u64,
+            shortfalls: shortfalls.into_inner(),
             ..UpdateSummary::default()
         };
-        let count = self.workers.len();
-        let workers = Mutex::new(self.workers);
-        let finish = |_| {
-            let worker = lock(&workers).pop();
-            worker.map_or(Ok(Vec::new()), |worker| worker.segments.finish())
-        };
-        Ok(([resumed, parallel::map(count, count, finish)?.concat()].concat(), summary))
+        let finished = self.workers.into_par_iter().map(|worker| worker.segments.finish());
+        segments.extend(resumed);
+        segments.extend(finished.collect::<Result<Vec<_>>>()?.concat());
+        Ok(summary)
     }
 }
 
+/// Splits `jobs` into at most `count` consecutive batches of similar cost.
+fn split_by_cost<'a, 'j>(jobs: &'a [Job<'j>], count: usize) -> Vec<&'a [Job<'j>]> {
+    // Larger files are seldom read at all.
+    let cost = |job: &Job<'_>| OPEN_COST + job.file.stamp.size.min(64 << 20);
+    let batch_cost = jobs.iter().map(cost).sum::<u64>().div_ceil(count as u64);
+    let mut cost_so_far = 0;
+    let ends_batch = |job: &Job<'_>| {
+        let batch = cost_so_far / batch_cost;
+        cost_so_far += cost(job);
+        cost_so_far / batch_cost > batch
+    };
+    jobs.split_inclusive(ends_batch).collect()
+}
+
+/// What the workers share, so that the same content is stored only once.
 struct SharedState<'a> {
-    old: &'a Store,
-    retries: &'a Retries,
-    budget: Budget,
+    context: Context<'a>,
     leftovers: Leftovers,
-    /// The blobs of the rounds before this one, ascending: a third of the size of a hash table.
-    earlier: Vec<(BlobKey, BlobAddress)>,
+    /// The blobs of earlier rounds.
+    earlier: KeyTable,
+    /// The blobs of this round.
     added: Mutex<HashMap<BlobKey, BlobAddress>>,
     shortfalls: Mutex<BTreeMap<Shortfall, usize>>,
 }
 
 impl SharedState<'_> {
-    /// Only trouble with the index is an error. Trouble with the file is its outcome.
-    fn take(
+    fn index_batch(&self, jobs: &[Job<'_>], worker: &mut Worker<'_, '_>) -> Result<Vec<Outcome>> {
+        let read_ahead = READ_AHEAD_FILES.div_ceil(self.context.budget.threads);
+        let mut files = jobs.iter().map(|job| job.origin.open_ahead(job.file));
+        let mut opened: VecDeque<_> = files.by_ref().take(read_ahead).collect();
+        let mut outcomes = Vec::with_capacity(jobs.len());
+        for job in jobs {
+            opened.extend(files.next());
+            outcomes.push(self.index_file(job, opened.pop_front().flatten(), worker)?);
+            self.context.progress.finish_file(job.file.stamp.size);
+        }
+        Ok(outcomes)
+    }
+
+    /// A problem with the index is an error. A problem with the file is a skip in its outcome.
+    fn index_file(
         &self,
         job: &Job<'_>,
         opened: Option<File>,
@@ -221,18 +225,20 @@ impl SharedState<'_> {
         bytes.clear();
         bytes.shrink_to(4 * MIB);
         let FoundFile { path, stamp, kind, .. } = job.file;
-        let skip_for = |(reason, detail)| Box::new(Skip { path: path.to_vec(), reason, detail });
+        let Context { old, retries, budget, .. } = self.context;
+        let skip_for = |reason, detail| Box::new(Skip { path: path.to_vec(), reason, detail });
         let skipped = |mut stamp: Stamp, reason: SkipReason, detail: String| {
             if reason.is_transient() {
+                // No file has this stamp, so the next update reads it again.
                 stamp.changed = 0;
             }
             let link = if *kind == FileKind::Link { file_traits::LINK } else { 0 };
             let entry =
                 IndexedFile { blob: None, traits: file_traits::of(path, b"") | link, stamp };
-            Ok(Outcome { entry: Some(entry), skip: Some(skip_for((reason, detail))) })
+            Ok(Outcome { entry: Some(entry), skip: Some(skip_for(reason, detail)) })
         };
-        let limit = self.budget.max_file_bytes();
-        let reading = match reader.read((job.origin, job.file), opened, limit, bytes)? {
+        let limit = budget.max_file_bytes();
+        let reading = match reader.read(job.origin, job.file, opened, limit, bytes)? {
             Ok(reading) => reading,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::default()),
             Err(error) => return skipped(*stamp, SkipReason::Unreadable, error.to_string()),
@@ -244,7 +250,7 @@ impl SharedState<'_> {
             return skipped(reading.stamp, reason, detail);
         }
         if srcdex_source::is_token_file(bytes) {
-            let skip = skip_for((SkipReason::Secret, "one of srcdex's own files".to_owned()));
+            let skip = skip_for(SkipReason::Secret, "one of srcdex's own files".to_owned());
             return Ok(Outcome { entry: None, skip: Some(skip) });
         }
         if reading.partial && decode(bytes).is_some() {
@@ -259,20 +265,25 @@ impl SharedState<'_> {
             }
             _ => return skipped(reading.stamp, skips::of_binary(path, job.rules), String::new()),
         };
-        let key = self.retries.key_to_use(self.old, analyser.key(bytes, &document, job.rules))?;
+        let key = retries.key_to_use(&old.store, analyser.key(bytes, &document, job.rules))?;
         let analyse = |document: &mut Document<'_>| analyser.analyse(document, job.rules);
         let blob = Some(self.store(key, &mut document, analyse, segments)?);
         let skip = match reading.unstable {
-            true => Some((SkipReason::Unstable, String::new())),
+            true => Some(Skip {
+                path: path.to_vec(),
+                reason: SkipReason::Unstable,
+                detail: String::new(),
+            }),
             false => skips::of_document(path, &document, job.rules),
         };
         let traits = file_traits::of(path, &document.decoded.text);
         Ok(Outcome {
             entry: Some(IndexedFile { blob, traits, stamp: reading.stamp }),
-            skip: skip.map(skip_for),
+            skip: skip.map(Box::new),
         })
     }
 
+    /// Returns the address of the blob with `key`, which is analysed and added only if it is new.
     fn store(
         &self,
         key: BlobKey,
@@ -280,30 +291,26 @@ impl SharedState<'_> {
         analyse: impl FnOnce(&mut Document<'_>) -> Analysis,
         segments: &mut SegmentWriter<'_, '_>,
     ) -> Result<BlobAddress> {
-        if let Ok(position) = self.earlier.binary_search_by_key(&key, |(key, _)| *key) {
-            return Ok(self.earlier[position].1);
+        if let Some(address) = self.earlier.get(key) {
+            return Ok(address);
         }
-        if let Some(address) = find_blob(self.old, &key)? {
+        if let Some(address) = find_blob(&self.context.old.store, &key)? {
             return Ok(address);
         }
         if let Some(address) = self.leftovers.take(key) {
             return Ok(address);
         }
         let builder = segments.builder()?;
-        let address = match lock(&self.added).entry(key) {
+        let address = match self.added.lock().entry(key) {
             Entry::Occupied(stored) => return Ok(*stored.get()),
             Entry::Vacant(entry) => *entry.insert(builder.next_address()),
         };
         let analysis = &analyse(document);
         if let Some(shortfall) = analysis.shortfall {
-            *lock(&self.shortfalls).entry(shortfall).or_default() += 1;
+            *self.shortfalls.lock().entry(shortfall).or_default() += 1;
         }
-        let &mut Document {
-            decoded: Decoded { ref text, original, decoding, .. },
-            language,
-            container,
-            ..
-        } = document;
+        let Document { language, container, .. } = *document;
+        let Decoded { ref text, original, decoding, .. } = document.decoded;
         builder.add(&NewBlob { key, text, original, decoding, language, container, analysis })?;
         Ok(address)
     }

@@ -9,7 +9,9 @@ use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, NewBlob, Segment, View};
 use srcdex_store::{BlobAddress, FileEntry, SegmentEntry, Store, StoreWriter};
 
-use super::segment_writer::{Budget, SegmentWriter, stored_dictionary};
+use super::budget::Budget;
+use super::dictionary::stored_dictionary;
+use super::segment_writer::SegmentWriter;
 use super::{Phase, Progress};
 use crate::Result;
 use crate::text::{Reader, Text};
@@ -75,7 +77,7 @@ fn segments_to_merge(entries: &[SegmentEntry], usages: &[Usage]) -> Vec<usize> {
     chosen
 }
 
-/// Merges what is worth it, and publishes the result. Searches meanwhile use the state before.
+/// Merges what is worth it, and publishes the result. Until then, searches use the old segments.
 pub(super) fn merge_segments(
     writer: &StoreWriter,
     budget: Budget,
@@ -106,13 +108,11 @@ pub(super) fn merge_segments(
     })?;
 
     let mut manifest = store.manifest.clone();
-    manifest
-        .segments
-        .retain(|entry| chosen.iter().all(|&position| entries[position].number != entry.number));
+    let is_chosen = |number| chosen.iter().any(|&position| entries[position].number == number);
+    manifest.segments.retain(|entry| !is_chosen(entry.number));
     manifest.segments.extend(merged);
     let states = manifest.projects.iter_mut().flat_map(|project| &mut project.snapshots);
     for (state, snapshot) in states.zip(&store.snapshots) {
-        let is_chosen = |number| chosen.iter().any(|&position| entries[position].number == number);
         if snapshot.links()?.any(|links| is_chosen(links.segment)) {
             let mut next = writer.new_snapshot()?;
             for file in 0..snapshot.file_count() {
@@ -127,6 +127,7 @@ pub(super) fn merge_segments(
     Ok(writer.publish(manifest)?)
 }
 
+/// Adds a stored blob to `output`, and returns its new address.
 fn copy(
     segment: &Segment,
     number: u32,
@@ -136,22 +137,14 @@ fn copy(
 ) -> Result<BlobAddress> {
     let blob = segment.blob(number)?;
     let mut original = Text::open(segment, blob.clone(), View::Original, reader)?;
-    let original = original.read(0..original.length())?.to_vec();
+    let original = &original.read(0..original.length())?.to_vec();
     let mut text = Text::open(segment, blob.clone(), View::Text, reader)?;
     let whole = text.load(text.all_chunks())?;
     let (text, analysis) = text.annotated(whole)?;
     let builder = output.builder()?;
     let address = builder.next_address();
     let Blob { key, decoding, language, container, .. } = blob;
-    builder.add(&NewBlob {
-        key,
-        text,
-        original: &original,
-        decoding,
-        language,
-        container,
-        analysis,
-    })?;
+    builder.add(&NewBlob { key, text, original, decoding, language, container, analysis })?;
     progress.finish_file(text.len() as u64);
     Ok(address)
 }

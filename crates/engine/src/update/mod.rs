@@ -2,12 +2,14 @@
 
 pub(crate) mod analyse;
 mod availability;
+mod budget;
 mod dictionary;
 mod diff;
 mod failures;
 mod folders;
 mod ingest;
 mod key;
+mod key_table;
 mod merge;
 mod origin;
 mod partial_diff;
@@ -22,7 +24,6 @@ mod similarity;
 mod skips;
 mod summary;
 mod temp_folders;
-mod turns;
 mod versions;
 
 use std::collections::BTreeMap;
@@ -33,6 +34,7 @@ use srcdex_source::Touched;
 use srcdex_store::{ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
 
 use self::analyse::Tools;
+use self::budget::Budget;
 pub(crate) use self::failures::update_fetched;
 pub use self::failures::{Failure, update};
 use self::ingest::Ingester;
@@ -40,7 +42,6 @@ pub use self::progress::{Phase, Progress};
 use self::retries::Retries;
 use self::revisions::RevisionUpdate;
 pub use self::rules::language_glob_matches;
-use self::segment_writer::Budget;
 pub use self::similarity::Likeness;
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
@@ -65,11 +66,11 @@ pub struct Update {
     pub mirrors: Vec<Mirror>,
     /// Whether to take the mirrors as they are, since a watch will fetch them.
     pub postpone_fetching: bool,
-    /// The projects that were asked for, but are known to fail. They stay as they are.
+    /// Requested projects that failed before the update began. They keep their content.
     pub failures: Vec<Failure>,
     /// By name, the selections that some of those `failures` would have been updated with.
     pub unapplied: BTreeMap<String, Selection>,
-    /// The files and folders that this was worked out from. [`crate::watch`] follows them.
+    /// The files and folders that this update was planned from. [`crate::watch`] polls them.
     pub inputs: Vec<PathBuf>,
     /// For some of `projects`, by name, the only paths that may have changed since their last update.
     pub touched: BTreeMap<String, Touched>,
@@ -84,6 +85,12 @@ impl Update {
         project.map(|project| &project.selection).or(self.unapplied.get(name))
     }
 
+    /// Whether this update replaces or removes the project `name`.
+    fn replaces(&self, name: &str) -> bool {
+        self.projects.iter().any(|project| project.name == name)
+            || self.removals.iter().any(|removed| removed == name)
+    }
+
     /// Leaves out the projects whose names `keep` does not accept.
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.projects.retain(|project| keep(&project.name));
@@ -92,7 +99,7 @@ impl Update {
     }
 }
 
-/// The projects of the index in `directory`, as they were last asked for. None if it is unreadable.
+/// The projects of the index in `directory`, as last configured. Empty if it is unreadable.
 pub fn known_projects(directory: &Path) -> Vec<ProjectSource> {
     match Store::read_manifest(directory) {
         Ok(manifest) => manifest.projects.into_iter().map(|project| project.source).collect(),
@@ -101,6 +108,7 @@ pub fn known_projects(directory: &Path) -> Vec<ProjectSource> {
 }
 
 /// Publishes `old` with all of the request's projects updated, or else nothing.
+/// Every parallel step runs in the one thread pool that is made here.
 fn update_all(
     writer: &StoreWriter,
     old: Store,
@@ -109,29 +117,25 @@ fn update_all(
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
     let budget = Budget::new(request.threads, request.memory);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.threads).build();
+    let pool = pool.map_err(|error| Error::Request(format!("cannot start threads: {error}")))?;
     let attempt = || -> Result<UpdateSummary> {
         let (summary, history) = apply(writer, old, request, budget, progress)?;
         if !request.postpone_merging {
             merge::merge_segments(writer, budget, progress)?;
         }
-        let history =
-            history.finish(writer, (budget.threads, budget.segment_memory()), progress)?;
+        let history = history.finish(writer, budget.segment_memory(), progress)?;
         let files = srcdex_store::file_paths(directory, &Store::read_manifest(directory)?);
         let index_bytes =
             files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
         Ok(UpdateSummary { history, index_bytes, ..summary })
     };
-    let outcome = catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(Err(Error::Panicked));
-    // A full disk needs the space.
-    outcome.inspect_err(|_| writer.discard_unpublished())
+    let outcome = catch_unwind(AssertUnwindSafe(|| pool.install(attempt)));
+    // Unpublished files are deleted at once, since the error may be a full disk.
+    outcome.unwrap_or(Err(Error::Panicked)).inspect_err(|_| writer.discard_unpublished())
 }
 
-fn replaces(projects: &[ProjectSource], removals: &[String], name: &str) -> bool {
-    projects.iter().any(|project| project.name == name)
-        || removals.iter().any(|removed| removed == name)
-}
-
-/// What every part of one update reads.
+/// What every step of one update needs.
 #[derive(Clone, Copy)]
 struct Context<'a> {
     writer: &'a StoreWriter,
@@ -140,7 +144,7 @@ struct Context<'a> {
     retries: &'a Retries,
     budget: Budget,
     progress: &'a Progress,
-    /// When it began, in seconds since 1970.
+    /// When the update began, in seconds since 1970.
     checked_at: i64,
 }
 
@@ -157,6 +161,7 @@ struct UpdatedProject {
     history: HistoryJob,
 }
 
+/// Indexes and publishes the code. Returns the history that is still to be read.
 fn apply(
     writer: &StoreWriter,
     old: Store,
@@ -172,7 +177,8 @@ fn apply(
     let context =
         Context { writer, old: &old, tools: &tools, retries, budget, progress, checked_at };
     progress.begin(Phase::Listing, 0);
-    let (updated, (segments, mut summary)) = std::thread::scope(|scope| {
+    let mut manifest = old.store.manifest.clone();
+    let (updated, mut summary) = std::thread::scope(|scope| {
         let mut ingester = Ingester::new(scope, context);
         let (bare, folders): (Vec<_>, Vec<_>) =
             projects.iter().partition(|source| revisions::is_bare(source));
@@ -186,26 +192,22 @@ fn apply(
         for source in bare {
             updated.push(RevisionUpdate { context, source, ingester: &mut ingester }.bare()?);
         }
-        Result::Ok((updated, ingester.finish()?))
+        Result::Ok((updated, ingester.finish(&mut manifest.segments)?))
     })?;
 
-    // What was read of a disk that went away meanwhile is not the project.
+    // If a disk was unmounted meanwhile, its files only seemed to be deleted.
     if let Some(failure) = availability::failures(writer.directory(), projects).pop() {
         return Err(Error::Request(failure.reason));
     }
     progress.begin(Phase::Publishing, 0);
-    let mut manifest = old.store.manifest.clone();
     let mut jobs = Vec::new();
-    manifest
-        .projects
-        .retain(|project| !replaces(projects, &request.removals, &project.source.name));
-    manifest.segments.extend(segments);
+    manifest.projects.retain(|project| !request.replaces(&project.source.name));
     for project in updated {
         manifest.projects.push(project.entry);
         summary.projects.push(project.summary);
         jobs.push(project.history);
     }
-    let history = HistoryUpdate::begin(writer, &mut manifest, &jobs, budget.threads)?;
+    let history = HistoryUpdate::begin(writer, &mut manifest, &jobs)?;
     writer.publish(manifest)?;
     Ok((summary, history))
 }

@@ -19,14 +19,14 @@ pub(super) enum Origin<'a> {
 }
 
 impl Origin<'_> {
-    /// Has the disk start on a file that will be read soon.
+    /// Opens a file that will be read soon, and asks the system to prefetch it.
     pub fn open_ahead(self, file: &FoundFile) -> Option<File> {
         let Origin::Folder(root) = self else { return None };
         srcdex_source::open_ahead(&path_of(root, &file.path))
     }
 }
 
-/// One thread's reader, which stays open for as long as jobs are from the same repository.
+/// One worker's reader. It keeps the object reader of the last repository open, beside its path.
 #[derive(Default)]
 pub(super) struct ContentReader(Option<(PathBuf, Box<dyn ObjectReader>)>);
 
@@ -49,10 +49,11 @@ impl ContentReader {
     }
 
     /// Reads a file into `bytes`: whole, or only its start if it is larger than `limit`. A link's
-    /// bytes are its target. The inner error is this file's alone.
+    /// bytes are its target. The inner error concerns only this file.
     pub fn read(
         &mut self,
-        (origin, file): (Origin<'_>, &FoundFile),
+        origin: Origin<'_>,
+        file: &FoundFile,
         opened: Option<File>,
         limit: u64,
         bytes: &mut Vec<u8>,

@@ -1,4 +1,4 @@
-//! Comparing only the touched parts of a folder, and keeping the rest of its snapshot unseen.
+//! Comparing only the touched parts of a folder, and patching them into its snapshot.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::{Project, Result};
 pub(super) struct PartialDiff<'a> {
     pub previous: Project<'a>,
     touched: &'a Touched,
-    /// Ascending. Each entry's own path is empty.
+    /// Sorted by path. An entry only borrows its path, so that is kept beside it.
     files: Vec<(Box<[u8]>, FileEntry<'static>)>,
 }
 
@@ -26,7 +26,7 @@ impl<'a> PartialDiff<'a> {
         self.files.push((path.into(), FileEntry { path: b"", blob, traits, stamp }));
     }
 
-    /// Writes the next snapshot, unless the last will do, and returns its number.
+    /// Writes the new snapshot and returns its number, or that of the last if nothing changed.
     pub fn finish(
         self,
         mut skips: Vec<Skip>,

@@ -1,9 +1,8 @@
-//! How far an update is, for another thread to show.
+//! The progress of an update, for another thread to show.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::parallel::lock;
+use parking_lot::Mutex;
 
 /// What an update is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,9 +29,9 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// The phase, and the bytes that it will work through.
+    /// The current phase and its total in bytes.
     pub fn phase(&self) -> (Phase, u64) {
-        *lock(&self.phase)
+        *self.phase.lock()
     }
 
     /// The files that were found so far.
@@ -47,14 +46,14 @@ impl Progress {
 
     pub(crate) fn begin(&self, phase: Phase, total_bytes: u64) {
         self.bytes.store(0, Relaxed);
-        *lock(&self.phase) = (phase, total_bytes);
+        *self.phase.lock() = (phase, total_bytes);
     }
 
-    /// Begins `phase`, or gives it more to do: a very large tree is listed in parts.
+    /// Begins `phase`, or adds to its total: a very large tree is listed in parts.
     pub(super) fn extend(&self, phase: Phase, more_bytes: u64) {
         match self.phase() {
             (current, total) if current == phase => {
-                *lock(&self.phase) = (phase, total + more_bytes)
+                *self.phase.lock() = (phase, total + more_bytes)
             }
             _ => self.begin(phase, more_bytes),
         }

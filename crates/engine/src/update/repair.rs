@@ -1,5 +1,5 @@
-//! Mending a damaged index: the sound files stay, and the projects that the others served are read
-//! again. The damaged state stays published until that has worked.
+//! Repairing a damaged index. Intact files stay, and the projects that used damaged ones are read
+//! again. The damaged state stays published until the repair has succeeded.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::path::Path;
 use srcdex_store::history::Catalog;
 use srcdex_store::{Manifest, Store, StoreWriter};
 
-use super::{Progress, Update, UpdateSummary, availability, known_projects, replaces, update_all};
+use super::{Progress, Update, UpdateSummary, availability, known_projects, update_all};
 use crate::{Error, ProjectSource, Result, StoreError};
 
 /// What to do about a project that cannot be read for a rebuild.
@@ -18,7 +18,7 @@ fn is_damage(error: &Error) -> bool {
     matches!(error, Error::Store(StoreError::Damaged { .. }))
 }
 
-/// Carries out `request` through `update`, or with a repair if the index is or proves to be damaged.
+/// Runs `update`. If the index is marked or found to be damaged, runs `request` as a repair instead.
 pub(super) fn run_with_repair(
     writer: &StoreWriter,
     request: &Update,
@@ -32,7 +32,7 @@ pub(super) fn run_with_repair(
         other => other,
     });
     match outcome {
-        // No checksum tells which files are at fault.
+        // The checksums do not show which files are damaged, so none can be kept.
         Err(damage) if is_damage(&damage) => rebuild(writer, request, progress)
             .map(|summary| UpdateSummary { repaired: Some(damage.to_string()), ..summary }),
         other => other,
@@ -47,12 +47,12 @@ pub(super) fn rebuild(
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
     let mut projects = known_projects(directory);
-    projects.retain(|project| !replaces(&request.projects, &request.removals, &project.name));
+    projects.retain(|project| !request.replaces(&project.name));
     if let Some(failure) = availability::failures(directory, &projects).first() {
         return Err(Error::Request(format!("{failure}; {REBUILD_ADVICE}")));
     }
     let mut blank = Store::default();
-    // What lies beyond it was never published, so an interrupted rebuild resumes.
+    // Files from this number on were never published, so an interrupted rebuild may reuse them.
     blank.manifest.next_number = match Store::read_manifest(directory) {
         Ok(published) => published.next_number,
         Err(StoreError::Missing(_)) => 0,
@@ -74,7 +74,7 @@ fn replace(
     update_all(writer, base, &request, progress).inspect(|_| writer.mark_sound())
 }
 
-/// Checks every file. If one is damaged, carries out `request` without it.
+/// Checks every file. If some are damaged, runs `request` without them. Otherwise returns `None`.
 fn repair(
     writer: &StoreWriter,
     request: &Update,
@@ -92,7 +92,7 @@ fn repair(
     {
         return Err(errors.swap_remove(other).into());
     }
-    // The settings are no part of any state. Whoever plans an update writes them anew.
+    // No manifest names the settings file. The code that plans an update rewrites it.
     let settings = srcdex_store::settings_path(directory);
     errors.retain(|error| !matches!(error, StoreError::Damaged { path, .. } if *path == settings));
     let damage = match &errors[..] {
@@ -110,7 +110,7 @@ fn repair(
     };
     drop_code(directory, &mut manifest, &damaged)?;
     let mut others = known_projects(directory);
-    others.retain(|project| !replaces(&request.projects, &request.removals, &project.name));
+    others.retain(|project| !request.replaces(&project.name));
     let (kept, lost): (Vec<_>, Vec<_>) = others.into_iter().partition(|project| {
         manifest.projects.iter().any(|entry| entry.source.name == project.name)
     });
@@ -123,7 +123,7 @@ fn repair(
     let mut without_history = kept;
     without_history
         .retain(|project| !project.no_history && catalog.checkouts(&project.name).is_none());
-    // One that is away keeps its code, and searches say that its history is not indexed yet.
+    // An unavailable project keeps its code, and searches say that its history is not indexed yet.
     let unavailable = availability::failures(directory, &without_history);
     without_history
         .retain(|project| unavailable.iter().all(|failure| failure.project != project.name));

@@ -3,66 +3,69 @@
 //! An update keeps no journal. The next one reads and hashes the files again, and links those whose
 //! key a leftover segment has. So it cannot matter what has changed in between.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use rayon::prelude::*;
 use srcdex_store::segment::BlobKey;
 use srcdex_store::{BlobAddress, Leftover, Manifest, SegmentEntry, StoreWriter};
 
-use super::segment_writer::Budget;
-use crate::{Result, parallel};
+use super::budget::Budget;
+use super::key_table::KeyTable;
+use crate::Result;
 
 /// A segment takes less than this many times its size on disk while it is built.
 const MEMORY_PER_BYTE: u64 = 8;
 
 #[derive(Default)]
 pub(super) struct Leftovers {
-    /// Ascending by number, each with the number of files that took a blob of it.
-    segments: Vec<(SegmentEntry, AtomicU64)>,
-    /// Ascending.
-    blobs: Vec<(BlobKey, BlobAddress)>,
+    /// By segment number.
+    segments: BTreeMap<u32, LeftoverSegment>,
+    pub blobs: KeyTable,
+}
+
+struct LeftoverSegment {
+    entry: SegmentEntry,
+    /// How many files were linked to its blobs.
+    uses: AtomicU64,
 }
 
 impl Leftovers {
-    /// The whole segments that were written after `published`.
+    /// The complete segments that were written after `published`.
     pub fn recover(
         writer: &StoreWriter,
         published: &Manifest,
         budget: Budget,
     ) -> Result<Leftovers> {
         let numbers = writer.leftover_segments(published)?;
-        let recover = |position: usize| Ok(writer.recover_segment(numbers[position]));
-        let recovered = parallel::map(budget.threads, numbers.len(), recover)?;
-        let mut leftovers = Leftovers::default();
-        leftovers
-            .blobs
-            .reserve_exact(recovered.iter().flatten().map(|segment| segment.keys.len()).sum());
-        for Leftover { entry, file_bytes, keys } in recovered.into_iter().flatten() {
-            let addresses = (0..).map(|blob| BlobAddress { segment: entry.number, blob });
-            leftovers.blobs.extend(keys.into_iter().zip(addresses));
+        let recovered: Vec<Leftover> =
+            numbers.par_iter().filter_map(|&number| writer.recover_segment(number)).collect();
+        let mut segments = BTreeMap::new();
+        for Leftover { entry, file_bytes, .. } in &recovered {
             let full = file_bytes * MEMORY_PER_BYTE >= budget.segment_memory() as u64;
-            leftovers.segments.push((SegmentEntry { full, ..entry }, AtomicU64::new(0)));
+            let entry = SegmentEntry { full, ..entry.clone() };
+            segments.insert(entry.number, LeftoverSegment { entry, uses: AtomicU64::new(0) });
         }
-        leftovers.blobs.sort_unstable();
-        Ok(leftovers)
-    }
-
-    pub fn memory(&self) -> usize {
-        size_of_val(&self.blobs[..])
+        let count = recovered.iter().map(|segment| segment.keys.len()).sum();
+        let addressed = recovered.into_iter().flat_map(|Leftover { entry, keys, .. }| {
+            keys.into_iter().zip((0..).map(move |blob| BlobAddress { segment: entry.number, blob }))
+        });
+        let mut blobs = KeyTable::default();
+        blobs.extend(count, addressed);
+        Ok(Leftovers { segments, blobs })
     }
 
     /// The blob with this key, whose segment then counts as used.
     pub fn take(&self, key: BlobKey) -> Option<BlobAddress> {
-        let address = self.blobs[self.blobs.binary_search_by_key(&key, |own| own.0).ok()?].1;
-        let position =
-            self.segments.binary_search_by_key(&address.segment, |own| own.0.number).ok()?;
-        self.segments[position].1.fetch_add(1, Relaxed);
+        let address = self.blobs.get(key)?;
+        self.segments.get(&address.segment)?.uses.fetch_add(1, Relaxed);
         Some(address)
     }
 
     /// The segments to publish, and the number of files that they served.
     pub fn used(&self) -> (Vec<SegmentEntry>, u64) {
-        let used = || self.segments.iter().filter(|(_, files)| files.load(Relaxed) > 0);
-        let files = used().map(|(_, files)| files.load(Relaxed)).sum();
-        (used().map(|(entry, _)| entry.clone()).collect(), files)
+        let used = || self.segments.values().filter(|segment| segment.uses.load(Relaxed) > 0);
+        let files = used().map(|segment| segment.uses.load(Relaxed)).sum();
+        (used().map(|segment| segment.entry.clone()).collect(), files)
     }
 }

@@ -8,6 +8,7 @@ use srcdex_store::segment::BlobKey;
 use srcdex_store::{BlobAddress, Store};
 use srcdex_syntax::Shortfall;
 
+use super::key_table::find_blob;
 use crate::Result;
 
 /// A file that is simply too slow must not cost every later update its time.
@@ -51,14 +52,4 @@ impl Retries {
         }
         Ok(first)
     }
-}
-
-/// Where `store` has the blob with this key.
-pub(super) fn find_blob(store: &Store, key: &BlobKey) -> Result<Option<BlobAddress>> {
-    for segment in &store.segments {
-        if let Some(blob) = segment.find_blob(key)? {
-            return Ok(Some(BlobAddress { segment: segment.number(), blob }));
-        }
-    }
-    Ok(None)
 }

@@ -34,20 +34,20 @@ pub(super) struct RevisionUpdate<'a, 'scope, 'env> {
     pub ingester: &'a mut Ingester<'scope, 'env>,
 }
 
-/// A snapshot that was read from a repository, or that still holds.
+/// A snapshot that was read from a repository, or the last one if it is still current.
 struct RevisionSnapshot {
     entry: SnapshotEntry,
     revisions: Vec<IndexedRevision>,
     files: usize,
     skips: Vec<Skip>,
-    /// Against the last.
+    /// The changes since the last snapshot.
     counter: ChangeCounter,
-    /// Unless the last still holds.
+    /// None if the last snapshot was reused.
     versions: Option<Versions>,
 }
 
 impl UpdatedProject {
-    fn add_revisions(&mut self, (written, summary): (RevisionSnapshot, RevisionSummary)) {
+    fn add_revisions(&mut self, written: RevisionSnapshot, summary: RevisionSummary) {
         let submodules = written.skips.iter().filter(|skip| skip.reason == SkipReason::Submodule);
         let checked_out = self.history.repositories.iter().filter(|folder| !folder.is_empty());
         let nested: BTreeSet<_> = submodules.map(|skip| &skip.path).chain(checked_out).collect();
@@ -66,11 +66,11 @@ impl RevisionUpdate<'_, '_, '_> {
         let repository = repository.ok_or_else(|| {
             crate::Error::History(format!("the repository {} is gone", self.source.root.display()))
         })?;
-        // The others hold the head, and come first: git unpacks the versions of a path most
-        // cheaply side by side.
-        let others = (!self.source.revisions.is_empty()).then(|| self.requested(&*repository));
-        let others = others.transpose()?;
-        let already_read = others.as_ref().and_then(|(written, _)| written.versions.as_ref());
+        // The requested revisions include the head, and are read first: git unpacks the versions of
+        // a path most cheaply side by side.
+        let requested = (!self.source.revisions.is_empty()).then(|| self.requested(&*repository));
+        let requested = requested.transpose()?;
+        let already_read = requested.as_ref().and_then(|(written, _)| written.versions.as_ref());
         let old =
             self.context.previous(self.source).filter(|project| project.state.refs_stamp.is_some());
         let RevisionSnapshot { entry, revisions, files, skips, counter, .. } =
@@ -81,19 +81,21 @@ impl RevisionUpdate<'_, '_, '_> {
             summary: ProjectSummary { files, lacks_head: revisions.is_empty(), ..summary },
             history: HistoryJob::new(&self.source.name),
         };
-        others.into_iter().for_each(|others| project.add_revisions(others));
+        if let Some((written, summary)) = requested {
+            project.add_revisions(written, summary);
+        }
         Ok(project)
     }
 
     /// Adds the revisions that were asked for to a project that was read from its folder.
     pub fn add_to_folder(&mut self, project: &mut UpdatedProject) -> Result<()> {
-        match srcdex_vcs::discover(&self.source.root)? {
-            Some(repository) => project.add_revisions(self.requested(&*repository)?),
-            None => {
-                project.summary.revisions =
-                    Some(RevisionSummary { lacks_repository: true, ..Default::default() })
-            }
-        }
+        let Some(repository) = srcdex_vcs::discover(&self.source.root)? else {
+            let summary = RevisionSummary { lacks_repository: true, ..Default::default() };
+            project.summary.revisions = Some(summary);
+            return Ok(());
+        };
+        let (written, summary) = self.requested(&*repository)?;
+        project.add_revisions(written, summary);
         Ok(())
     }
 
@@ -130,7 +132,7 @@ impl RevisionUpdate<'_, '_, '_> {
         let unmatched = asked
             .iter()
             .filter(|pattern| !revisions.iter().any(|revision| pattern.matches(revision)));
-        // Submodules are told of as nested repositories.
+        // Submodules are reported as nested repositories.
         let is_gap = |skip: &&Skip| skip.reason.is_gap() && skip.reason != SkipReason::Submodule;
         let summary = RevisionSummary {
             revisions: named().count(),
@@ -145,7 +147,7 @@ impl RevisionUpdate<'_, '_, '_> {
         Ok((written, summary))
     }
 
-    /// What is among the versions that were just `read` is not read again.
+    /// Writes a snapshot of the revisions that match `patterns`, reusing `old` and `already_read`.
     fn snapshot(
         &mut self,
         repository: &dyn Repository,
@@ -186,7 +188,8 @@ impl RevisionUpdate<'_, '_, '_> {
         let usable = usable.map(|tree| tree.snapshot);
         let mut versions = Versions::list(
             &revisions,
-            (repository, &exclusions),
+            repository,
+            &exclusions,
             usable,
             self.context.budget.threads,
         )?;
@@ -223,7 +226,7 @@ impl RevisionUpdate<'_, '_, '_> {
         Ok(RevisionSnapshot { entry, revisions, files, skips, counter, versions: Some(versions) })
     }
 
-    /// Reads and stores every version that is not yet.
+    /// Reads and stores the unread versions, in rounds.
     fn read(&mut self, versions: &mut Versions, repository: &dyn Repository) -> Result<()> {
         let rules = ProjectRules::new(&self.source.rules)?;
         let all_versions = versions.paths.iter_mut().flat_map(|(path, path_versions)| {
@@ -290,18 +293,14 @@ fn matching_revisions(
         let is_named =
             |revision: &IndexedRevision| patterns.iter().any(|pattern| pattern.matches(revision));
         let was_named = is_named(&revision);
-        // To git too, a name that a tag has is that tag.
+        // As in git, an ambiguous name means the tag, so a branch needs a prefix.
         if name == HEAD || *kind != RefKind::Tag && tags.contains(name) {
             revision.name = format!("{folder}/{name}");
         }
         revisions.extend((was_named || is_named(&revision)).then_some(revision));
     }
-    if let Some(commit) = patterns
-        .iter()
-        .any(|pattern| pattern.typed == HEAD)
-        .then(|| repository.head())
-        .transpose()?
-        .flatten()
+    if patterns.iter().any(|pattern| pattern.typed == HEAD)
+        && let Some(commit) = repository.head()?
     {
         let time = match refs.iter().find(|reference| reference.commit == commit) {
             Some(named) => named.commit_time,

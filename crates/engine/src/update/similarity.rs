@@ -1,11 +1,11 @@
-//! Telling whether a folder is the one that a project was read from, moved or copied.
+//! Detecting that a folder is a project's folder after a move or a copy.
 
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use crate::{File, Index, Project, Result};
 
-/// About as many files are compared.
+/// Roughly how many files are compared.
 const SAMPLES: usize = 64;
 
 /// What a folder must share with a project.

@@ -1,4 +1,4 @@
-//! Telling what an update did.
+//! The report of what an update did.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,7 +18,7 @@ pub struct UpdateSummary {
     pub removed: Vec<String>,
     /// The number of files that were read.
     pub files_read: u64,
-    /// Their size.
+    /// The total size of those files.
     pub bytes_read: u64,
     /// How many of them had content that the index lacked.
     pub blobs_added: u64,
@@ -32,6 +32,27 @@ pub struct UpdateSummary {
     pub repaired: Option<String>,
     /// The size of the index afterwards.
     pub index_bytes: u64,
+}
+
+impl UpdateSummary {
+    /// Adds the summary of a later part of the same update.
+    pub(super) fn merge(&mut self, later: UpdateSummary) {
+        self.projects.extend(later.projects);
+        self.history.extend(later.history);
+        self.failures.extend(later.failures);
+        self.removed.extend(later.removed);
+        self.repaired = self.repaired.take().or(later.repaired);
+        self.files_read += later.files_read;
+        self.bytes_read += later.bytes_read;
+        self.blobs_added += later.blobs_added;
+        for (shortfall, count) in later.shortfalls {
+            *self.shortfalls.entry(shortfall).or_default() += count;
+        }
+        self.files_resumed += later.files_resumed;
+        if later.index_bytes > 0 {
+            self.index_bytes = later.index_bytes;
+        }
+    }
 }
 
 /// How a project changed.
@@ -48,14 +69,14 @@ pub struct ProjectSummary {
     pub skips: Vec<Skip>,
     /// Whether it has no files because it is a bare repository whose head names no commit.
     pub lacks_head: bool,
-    /// If any were asked for.
+    /// None unless branches or tags were requested.
     pub revisions: Option<RevisionSummary>,
 }
 
-/// How the indexed branches and tags of a project stand.
+/// The state of a project's indexed branches and tags.
 #[derive(Clone, Debug, Default)]
 pub struct RevisionSummary {
-    /// Their number.
+    /// How many are indexed.
     pub revisions: usize,
     /// How many of them are new, or name another commit than before.
     pub moved: usize,
@@ -63,7 +84,7 @@ pub struct RevisionSummary {
     pub files: usize,
     /// What is left out of them, and may hide matches.
     pub gaps: Vec<Skip>,
-    /// The patterns that name none.
+    /// The patterns that match no branch or tag.
     pub unmatched: Vec<String>,
     /// The submodules and other repositories inside the project, which they leave out. Ascending.
     pub nested: Vec<Vec<u8>>,
@@ -71,7 +92,7 @@ pub struct RevisionSummary {
     pub lacks_repository: bool,
 }
 
-/// Counts a project's changes. A file that goes and one that comes with its content are a rename.
+/// Counts a project's changes. A removed and an added file with the same content are a rename.
 #[derive(Default)]
 pub(super) struct ChangeCounter {
     counts: ProjectSummary,
@@ -80,7 +101,7 @@ pub(super) struct ChangeCounter {
 }
 
 impl ChangeCounter {
-    /// Counts a file with this content, which had some `before` if it was there.
+    /// Counts a file of the new snapshot. `before` is its old blob, or `None` if the file is new.
     pub fn add(
         &mut self,
         blob: Option<BlobAddress>,
@@ -104,7 +125,8 @@ impl ChangeCounter {
         let mut renamed = 0;
         for blob in self.added_blobs {
             if let Some(unmatched @ 1..) = self.removed_blobs.get_mut(&blob) {
-                (*unmatched, renamed) = (*unmatched - 1, renamed + 1);
+                *unmatched -= 1;
+                renamed += 1;
             }
         }
         let added = self.counts.added - renamed;

@@ -1,4 +1,4 @@
-//! What a process that was killed leaves outside the index.
+//! Cleaning up the temporary folders of processes that were killed.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 /// Each run of git and of ctags has a temporary folder. Its owner's process id comes after these.
 const PREFIXES: [&str; 2] = ["srcdex-git-", "srcdex-ctags-"];
 
-/// Removes those whose owner is gone, where the system tells that.
+/// Removes the folders whose owner has exited. Does nothing on a system without `/proc`.
 pub(super) fn remove_orphaned() {
     let is_running = |process: &str| Path::new("/proc").join(process).exists();
     if !is_running("self") {

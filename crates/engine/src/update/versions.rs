@@ -11,7 +11,7 @@ use crate::{Result, parallel};
 
 /// One content of a path.
 pub(super) struct Version {
-    /// With the start of its object's id, as a snapshot keeps it. Its size is 0 until it is read.
+    /// Holds a prefix of the object's id, as in a snapshot. The size is 0 until the object is read.
     pub stamp: Stamp,
     /// The revisions that have it.
     pub runs: Vec<Range<u32>>,
@@ -41,7 +41,7 @@ fn plain_skip(path: Vec<u8>, reason: SkipReason) -> Skip {
 
 impl Version {
     fn has_content(&self, stamp: Stamp) -> bool {
-        (self.stamp.changed, self.stamp.inode) == (stamp.changed, stamp.inode)
+        self.stamp.changed == stamp.changed && self.stamp.inode == stamp.inode
     }
 
     fn add(&mut self, run: Range<u32>) {
@@ -53,11 +53,12 @@ impl Version {
 }
 
 impl Versions {
-    /// `revisions` that name one commit stand together. A commit that `old` has is not listed again,
+    /// `revisions` of the same commit must be adjacent. A commit that `old` has is not listed again,
     /// unless that snapshot has gaps that may have closed.
     pub fn list(
         revisions: &[IndexedRevision],
-        (repository, exclusions): (&dyn Repository, &Exclusions),
+        repository: &dyn Repository,
+        exclusions: &Exclusions,
         old: Option<&Snapshot>,
         threads: usize,
     ) -> Result<Versions> {
@@ -81,17 +82,16 @@ impl Versions {
         let prefix = &repository.location().prefix;
         let list = |(): &mut (), task: usize| {
             let mut entries = Vec::new();
-            repository.files(unlisted[task].0, prefix, &mut |mut entry| {
+            let (commit, run) = &unlisted[task];
+            repository.files(*commit, prefix, &mut |mut entry| {
                 entry.path.drain(..prefix.len() + usize::from(!prefix.is_empty()));
                 entries.push(entry);
                 ControlFlow::Continue(())
             })?;
-            Ok((task, entries))
+            Ok((run, entries))
         };
-        parallel::in_order(threads, unlisted.len(), list, |(task, entries)| {
-            entries
-                .into_iter()
-                .for_each(|entry| versions.add(entry, unlisted[task].1.clone(), exclusions));
+        parallel::in_order(threads, unlisted.len(), list, |(run, entries)| {
+            entries.into_iter().for_each(|entry| versions.add(entry, run.clone(), exclusions));
             ControlFlow::Continue(())
         })?;
         versions.normalize(revisions);
@@ -100,7 +100,7 @@ impl Versions {
 
     /// Takes over what this same update has read for `other` revisions of the project.
     pub fn reuse_from(&mut self, other: &Versions) {
-        // Such a skip does not tell which version of its path it is about.
+        // Apart from `Binary`, a skip does not show which version of its path it is about.
         let ambiguous = other.skips.iter().filter(|skip| skip.reason != SkipReason::Binary);
         let ambiguous: HashSet<&[u8]> = ambiguous.map(|skip| &skip.path[..]).collect();
         for (path, path_versions) in
@@ -112,7 +112,8 @@ impl Versions {
                 else {
                     continue;
                 };
-                (version.state, version.stamp.size) = (same.state, same.stamp.size);
+                version.state = same.state;
+                version.stamp.size = same.stamp.size;
                 if let State::Read { blob: None, .. } = same.state {
                     self.skips.insert(plain_skip(path.to_vec(), SkipReason::Binary));
                 }

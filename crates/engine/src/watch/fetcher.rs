@@ -20,7 +20,7 @@ pub(super) struct Fetcher {
 }
 
 impl Fetcher {
-    /// Starts those that are due, the longest waiting first.
+    /// Starts fetching the mirrors that are due, the longest waiting first.
     pub fn start(&mut self, directory: &Path, mirrors: &[Mirror]) {
         let last = |mirror: &Mirror| {
             let last = self.last_started.get(&mirror.project);

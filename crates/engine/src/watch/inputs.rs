@@ -1,10 +1,10 @@
-//! Telling when the files that a request was worked out from have changed.
+//! Detecting changes to the files that an update was planned from.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// How a file or folder stands.
+/// The metadata that shows whether a file or folder has changed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct FileStamp {
     size: u64,
@@ -24,12 +24,12 @@ impl FileStamp {
     }
 }
 
-/// Each with how it stood before it was last read, if it was known then.
+/// The stamp of each path at the last check: `None` if it is new, `Some(None)` if it was missing.
 #[derive(Default)]
 pub(super) struct Inputs(HashMap<PathBuf, Option<Option<FileStamp>>>);
 
 impl Inputs {
-    /// Whether any has changed since this was last asked, or is new.
+    /// Whether any path is new, or has changed since the last call.
     pub fn have_changed(&mut self) -> bool {
         let mut have_changed = false;
         for (path, before) in &mut self.0 {

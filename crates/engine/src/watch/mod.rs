@@ -23,7 +23,6 @@ use self::notifier::Notifier;
 use self::session::Session;
 use crate::{Progress, Update, UpdateSummary};
 
-/// How long a watch rests after a bug has ended it, before it starts afresh.
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(2);
 
 /// What keeps an index from being current, beside the failures of single projects.
@@ -31,34 +30,34 @@ const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(2);
 pub struct Health {
     /// Why no project is being updated.
     pub stalled: Option<String>,
-    /// Why the configuration cannot be read. The last sound one still holds.
+    /// Why the configuration cannot be read. The last valid one still applies.
     pub misconfigured: Option<String>,
 }
 
-/// What a watch has to tell.
+/// What a watch reports to its caller.
 #[derive(Clone, Debug)]
 pub enum WatchEvent {
-    /// Every project has had its first turn, and changes are being followed.
+    /// The first update of every project has been tried, and changes are being watched.
     Watching,
-    /// Every mirror too has had its first fetch, and nothing is left to do. It is told once.
+    /// Every mirror too has had its first fetch, and nothing is left to do. Sent once.
     Settled,
-    /// An update starts, and counts here.
+    /// An update starts, with these counters.
     Updating(Arc<Progress>),
-    /// It is over, and its outcome has been told.
+    /// The update is over, and its outcome has been reported.
     Idle,
-    /// An update was published. Its failures come as trouble too.
+    /// An update was published. Each of its failures is also sent as `Trouble`.
     Updated(UpdateSummary),
     /// An update failed as a whole.
     Failed,
     /// The health has changed.
     Health(Health),
-    /// Something failed or got worse, and the watch goes on. It is told once while it lasts.
+    /// Something failed or got worse, and the watch goes on. Sent once while it lasts.
     Trouble(String),
 }
 
-/// Updates the index in `directory` until `stop` is set, which it heeds between updates. `plan` says
-/// what it should hold, and is asked again when one of its [`Update::inputs`] changes. Everything is
-/// compared anew at the start, and then with pauses of `rescan`.
+/// Updates the index in `directory` until `stop` is set, which is checked between updates. `plan`
+/// says what the index should hold, and is called again when one of its [`Update::inputs`] changes.
+/// Every file is compared at the start, and again at intervals of `rescan`.
 pub fn watch(
     directory: &Path,
     plan: &dyn Fn() -> Result<Update, String>,

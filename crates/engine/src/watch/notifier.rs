@@ -17,26 +17,26 @@ const BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 /// Something happened at a path.
 pub(super) struct Change {
     pub location: PathBuf,
-    /// If the report tells.
+    /// None if the event does not say.
     pub is_folder: Option<bool>,
 }
 
-/// What a watcher gives its reports to.
+/// The callback for a watcher's events.
 pub(super) type Handler = Box<dyn FnMut(notify::Result<Event>) + Send>;
 
 pub(super) struct Notifier {
-    /// None once the system has refused.
+    /// None once watching has failed.
     watcher: Option<Box<dyn Watcher>>,
     changes: Receiver<Change>,
     overflowed: Arc<AtomicBool>,
-    /// Why it refused, until that is told.
+    /// Why watching failed, until that has been reported.
     pub failure: Option<String>,
 }
 
 impl Notifier {
     /// With the system's own watcher.
     pub fn new() -> Notifier {
-        // Without reads, of which an update makes many.
+        // Leaves out read events, of which an update causes many.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         Notifier::with(|handler| notify::RecommendedWatcher::new(handler, config))
     }
@@ -68,7 +68,7 @@ impl Notifier {
     pub fn add(&mut self, folder: &Path, is_root: bool) {
         let Some(watcher) = self.watcher.as_mut().filter(|_| BY_FOLDER || is_root) else { return };
         let mode = if BY_FOLDER { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };
-        // A folder that is gone or closed to us is reported by its parent when that changes.
+        // A folder that is gone or unreadable is reported by its parent when that changes.
         if let Err(error) = watcher.watch(folder, mode)
             && (matches!(error.kind, ErrorKind::MaxFilesWatch) || folder.read_dir().is_ok())
             && !matches!(error.kind, ErrorKind::PathNotFound)
@@ -84,7 +84,7 @@ impl Notifier {
         }
     }
 
-    /// The changes that wait, or else the first that comes within `patience`.
+    /// The queued changes. Waits up to `timeout` if there are none.
     pub fn take(&self, timeout: Duration) -> Vec<Change> {
         if !self.is_working() {
             std::thread::sleep(timeout);
@@ -93,7 +93,7 @@ impl Notifier {
         first.into_iter().chain(self.changes.try_iter().take(QUEUE_CAPACITY)).collect()
     }
 
-    /// Whether changes were lost since this was last asked.
+    /// Whether changes were lost since the last call.
     pub fn overflowed(&self) -> bool {
         self.overflowed.swap(false, Relaxed)
     }

@@ -1,4 +1,4 @@
-//! The changes of a project that wait, and when they have waited enough.
+//! Debouncing: a project's changed paths wait here until a burst of changes is over.
 
 use std::time::{Duration, Instant};
 
@@ -34,9 +34,10 @@ impl Pending {
         }
     }
 
-    /// Counts the burst as going on, whatever is reported.
+    /// Restarts the wait, as if a new burst had begun.
     pub fn reset(&mut self, now: Instant) {
-        (self.since, self.last_new_path) = (now, now);
+        self.since = now;
+        self.last_new_path = now;
     }
 
     pub fn is_ready(&self, now: Instant) -> bool {
@@ -50,7 +51,7 @@ impl Pending {
 mod tests {
     use super::*;
 
-    /// When changes that come every 10 ms until `end` are ripe, in milliseconds.
+    /// When changes that come every 10 ms until `end` are ready, in milliseconds.
     fn ready_at(end: u64, path: impl Fn(u64) -> String) -> Option<u64> {
         let start = Instant::now();
         let mut pending = Pending::new(start);

@@ -24,8 +24,8 @@ pub(super) struct WatchedProject {
     /// None for a bare repository.
     folders: Option<Folders>,
     repositories: BTreeMap<Vec<u8>, WatchedRepository>,
-    /// Tells when another folder takes the root's place.
-    root: Option<u64>,
+    /// Changes when another folder takes the root's place.
+    root_inode: Option<u64>,
     pub pending: Option<Pending>,
     /// Whether the watches are believed to be in place, so that a rescan need not renew them.
     trusts_watches: bool,
@@ -35,7 +35,7 @@ pub(super) struct WatchedProject {
 
 struct WatchedRepository {
     repository: Box<dyn Repository>,
-    refs: (HeadStamp, u64),
+    refs: RefStamps,
     rules: RepositoryRules,
 }
 
@@ -57,7 +57,7 @@ impl RepositoryRules {
         }
     }
 
-    /// Whether they have changed since this was last asked.
+    /// Whether the rules have changed since the last call.
     fn have_changed(&mut self, repository: &dyn Repository) -> bool {
         let mut have_changed = false;
         for (file, before) in &mut self.ignore_files {
@@ -75,18 +75,25 @@ impl RepositoryRules {
     }
 }
 
-fn refs_of(repository: &dyn Repository, all_refs: bool) -> (HeadStamp, u64) {
-    (repository.head_stamp(), if all_refs { repository.refs_stamp() } else { 0 })
+#[derive(Clone, Copy, PartialEq)]
+struct RefStamps {
+    head: HeadStamp,
+    /// Only where branches or tags are indexed.
+    all_refs: Option<u64>,
+}
+
+fn refs_of(repository: &dyn Repository, all_refs: bool) -> RefStamps {
+    RefStamps { head: repository.head_stamp(), all_refs: all_refs.then(|| repository.refs_stamp()) }
 }
 
 impl WatchedProject {
-    /// All of it is pending.
+    /// Starts with the whole project pending.
     pub fn new(source: ProjectSource) -> WatchedProject {
         let mut project = WatchedProject {
             source,
             folders: None,
             repositories: BTreeMap::new(),
-            root: None,
+            root_inode: None,
             pending: None,
             trusts_watches: false,
             retry_at: None,
@@ -103,13 +110,13 @@ impl WatchedProject {
         self.pending().touch(path, Instant::now());
     }
 
-    /// Has all of it listed again. If changes were lost, so may watches have been.
+    /// Marks the whole project as changed. If events were lost, its watches are renewed too.
     pub fn rescan(&mut self, has_lost_changes: bool) {
         self.trusts_watches &= !has_lost_changes;
         self.touch(b"");
     }
 
-    /// Has it updated soon, whatever failed before.
+    /// Schedules a rescan, without waiting for the backoff of an earlier failure.
     pub fn retry_now(&mut self) {
         self.retry_at = None;
         self.rescan(false);
@@ -126,8 +133,8 @@ impl WatchedProject {
     }
 
     fn check_root(&mut self) {
-        let root = FileStamp::of(&self.source.root).map(|stamp| stamp.inode);
-        if std::mem::replace(&mut self.root, root) != root {
+        let inode = FileStamp::of(&self.source.root).map(|stamp| stamp.inode);
+        if std::mem::replace(&mut self.root_inode, inode) != inode {
             self.retry_at = None;
             self.rescan(true);
         }
@@ -185,8 +192,8 @@ impl WatchedProject {
         self.folders.as_mut().map(|folders| folders.forget(b"")).unwrap_or_default()
     }
 
-    /// Brings the watches in line with what is pending, which it returns. An update must follow, to
-    /// see what happened before they started. `is_shared` tells another project's folders.
+    /// Renews the watches of the pending paths, and returns those paths. An update must follow, to
+    /// see what changed before the watches began. `is_shared` is true of another project's folders.
     pub fn prepare(
         &mut self,
         index: &Path,
@@ -230,7 +237,7 @@ impl WatchedProject {
         touched
     }
 
-    /// Notes how they stand before the update does, so that no later move is missed.
+    /// Takes the repositories' stamps before the update reads them, so no later change is missed.
     fn watch_repositories(&mut self, mut top: Option<Box<dyn Repository>>, touched: &Touched) {
         let mut before = std::mem::take(&mut self.repositories);
         let nested = touched.repositories.iter().filter(|folder| !folder.is_empty());
@@ -259,7 +266,7 @@ impl WatchedProject {
         }
     }
 
-    /// Takes back what [`WatchedProject::prepare`] gave, since the update failed.
+    /// Makes the paths from [`WatchedProject::prepare`] pending again, after a failed update.
     pub fn restore(&mut self, touched: &Touched, retry_at: Instant) {
         self.pending().touched.paths.extend(touched.paths.iter().cloned());
         self.retry_at = Some(retry_at);

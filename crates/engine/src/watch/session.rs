@@ -19,18 +19,19 @@ const IDLE_TICK: Duration = Duration::from_millis(100);
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// Polling of any kind pauses for at least this many times what it took.
 const PAUSE_FACTOR: u32 = 20;
-/// The pause between rescans when the system reports nothing.
+/// The pause between rescans when file watching is unavailable.
 const FALLBACK_RESCAN: Duration = Duration::from_secs(2);
 const LOCKED_RETRY: Duration = Duration::from_millis(250);
-/// Watches of one tree, such as an editor's and an agent's, meet at every change. That is no trouble.
+/// A held lock is reported only after this long. Two watches of one tree, such as an editor's and
+/// an agent's, contend for it at every change.
 const LOCKED_GRACE: Duration = Duration::from_secs(2);
 /// The pause after a failure doubles up to this.
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
-/// Merging waits for a lull this long, or else for this many updates.
+/// Merging waits until the watch has been idle this long, or for `MAX_UNMERGED` updates.
 const MERGE_DELAY: Duration = Duration::from_secs(2);
 const MAX_UNMERGED: usize = 24;
 
-/// What a trouble is about. Each is told once, until it ends or changes.
+/// What a trouble is about. Each is reported once, until it ends or changes.
 #[derive(PartialEq, Eq, Hash)]
 enum Subject {
     Plan,
@@ -45,22 +46,21 @@ pub(super) struct Session<'a> {
     plan: &'a dyn Fn() -> Result<Update, String>,
     rescan: Duration,
     report: &'a mut dyn FnMut(WatchEvent),
-    /// The last sound request, without its projects. Its removals and failures are those still to record.
+    /// The last valid plan, without its projects. Its removals and failures are not yet recorded.
     request: Update,
     projects: BTreeMap<String, WatchedProject>,
     by_root: HashMap<PathBuf, Vec<String>>,
     inputs: Inputs,
-    /// How the index's settings stood when they were last read.
+    /// The stamp of the index's settings when they were last read.
     settings: Option<FileStamp>,
-    /// As it was last told.
+    /// The health that was last reported.
     health: Option<Health>,
     notifier: Notifier,
     fetcher: Fetcher,
     troubles: HashMap<Subject, String>,
-    /// Each is a start and a pause.
-    next_poll: (Instant, Duration),
-    next_rescan: (Instant, Duration),
-    next_maintenance: (Instant, Duration),
+    next_poll: Timer,
+    next_rescan: Timer,
+    next_maintenance: Timer,
     backoff: Duration,
     /// Since when another writer has kept this one from updating.
     locked_out: Option<Instant>,
@@ -70,8 +70,21 @@ pub(super) struct Session<'a> {
     has_settled: bool,
 }
 
-fn has_passed((start, pause): (Instant, Duration)) -> bool {
-    start.elapsed() >= pause
+/// A deadline that cannot overflow, however long its delay is.
+#[derive(Clone, Copy)]
+struct Timer {
+    start: Instant,
+    delay: Duration,
+}
+
+impl Timer {
+    fn after(delay: Duration) -> Timer {
+        Timer { start: Instant::now(), delay }
+    }
+
+    fn is_due(self) -> bool {
+        self.start.elapsed() >= self.delay
+    }
 }
 
 impl<'a> Session<'a> {
@@ -82,7 +95,7 @@ impl<'a> Session<'a> {
         notifier: Notifier,
         report: &'a mut dyn FnMut(WatchEvent),
     ) -> Self {
-        let now = (Instant::now(), Duration::ZERO);
+        let now = Timer::after(Duration::ZERO);
         Session {
             directory,
             plan,
@@ -111,12 +124,12 @@ impl<'a> Session<'a> {
     /// Waits a moment for changes, and does what is due.
     pub fn step(&mut self) {
         self.receive_changes();
-        if has_passed(self.next_rescan) {
+        if self.next_rescan.is_due() {
             self.replan();
             self.projects.values_mut().for_each(|project| project.rescan(false));
             self.schedule_rescan(Duration::ZERO);
         }
-        if has_passed(self.next_poll) {
+        if self.next_poll.is_due() {
             self.poll();
         }
         // Another process may have added an exclusion, which no update of ours may undo.
@@ -130,19 +143,24 @@ impl<'a> Session<'a> {
             (self.report)(WatchEvent::Trouble(format!("{failure}; {instead}")));
             self.schedule_rescan(Duration::ZERO);
         }
-        let is_waiting =
-            |project: &WatchedProject| project.pending.is_some() && project.retry_at.is_none();
-        let is_settled = self.unmerged > 0 || !self.projects.values().any(is_waiting);
-        if is_settled && !std::mem::replace(&mut self.has_started, true) {
+        let has_tried = self.unmerged > 0 || !self.is_busy();
+        if has_tried && !std::mem::replace(&mut self.has_started, true) {
             (self.report)(WatchEvent::Watching);
         }
         if !self.has_settled
-            && !self.projects.values().any(is_waiting)
+            && !self.is_busy()
             && self.fetcher.has_tried_all(self.directory, &self.request.mirrors)
         {
             self.has_settled = true;
             (self.report)(WatchEvent::Settled);
         }
+    }
+
+    /// Whether some project has pending changes, apart from those that wait for a retry.
+    fn is_busy(&self) -> bool {
+        self.projects
+            .values()
+            .any(|project| project.pending.is_some() && project.retry_at.is_none())
     }
 
     fn settings_stamp(&self) -> Option<FileStamp> {
@@ -163,14 +181,9 @@ impl<'a> Session<'a> {
     }
 
     fn receive_changes(&mut self) {
-        let is_busy = self
-            .projects
-            .values()
-            .any(|project| project.pending.is_some() && project.retry_at.is_none());
-        for change in self.notifier.take(if is_busy { BUSY_TICK } else { IDLE_TICK }) {
-            for name in
-                change.location.ancestors().filter_map(|root| self.by_root.get(root)).flatten()
-            {
+        for change in self.notifier.take(if self.is_busy() { BUSY_TICK } else { IDLE_TICK }) {
+            let roots = change.location.ancestors();
+            for name in roots.filter_map(|root| self.by_root.get(root)).flatten() {
                 if let Some(project) = self.projects.get_mut(name) {
                     project.record(&change);
                 }
@@ -181,13 +194,13 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// The next rescan comes a pause after now. The last `took` so long.
+    /// `took` is the duration of the last rescan.
     fn schedule_rescan(&mut self, took: Duration) {
         let pause = match self.notifier.is_working() {
             true => self.rescan,
             false => self.rescan.min(FALLBACK_RESCAN.max(took * PAUSE_FACTOR / 4)),
         };
-        self.next_rescan = (Instant::now(), pause.max(POLL_INTERVAL));
+        self.next_rescan = Timer::after(pause.max(POLL_INTERVAL));
     }
 
     fn poll(&mut self) {
@@ -201,13 +214,12 @@ impl<'a> Session<'a> {
         }
         self.fetcher.start(self.directory, &self.request.mirrors);
         self.projects.values_mut().for_each(WatchedProject::poll);
-        self.next_poll = (
-            Instant::now(),
+        self.next_poll = Timer::after(
             (started.elapsed() * PAUSE_FACTOR).clamp(POLL_INTERVAL, POLL_INTERVAL * PAUSE_FACTOR),
         );
     }
 
-    /// Follows the projects that are wanted now. A faulty configuration leaves all as it is.
+    /// Plans again, and watches the resulting projects. An invalid configuration changes nothing.
     fn replan(&mut self) {
         self.settings = self.settings_stamp();
         let outcome = (self.plan)();
@@ -242,10 +254,10 @@ impl<'a> Session<'a> {
             }
         }
         self.request = Update { rebuild: false, ..request };
-        self.next_maintenance = (Instant::now(), Duration::ZERO);
+        self.next_maintenance = Timer::after(Duration::ZERO);
     }
 
-    /// Updates the projects that are ripe, removes those that are gone, and merges in a lull.
+    /// Updates the projects that are ready, removes those that are gone, and merges when idle.
     fn update(&mut self) {
         let now = Instant::now();
         let ready = self
@@ -253,18 +265,14 @@ impl<'a> Session<'a> {
             .iter_mut()
             .filter_map(|(name, project)| project.is_ready(now).then_some(name));
         let mut ready: Vec<String> = ready.cloned().collect();
-        let is_idle = self
-            .projects
-            .values()
-            .all(|project| project.pending.is_none() || project.retry_at.is_some());
         let has_unrecorded = !self.request.removals.is_empty() || !self.request.failures.is_empty();
-        let needs_maintenance = has_unrecorded || self.unmerged > 0 && is_idle;
-        if ready.is_empty() && !(needs_maintenance && has_passed(self.next_maintenance)) {
+        let needs_maintenance = has_unrecorded || self.unmerged > 0 && !self.is_busy();
+        if ready.is_empty() && !(needs_maintenance && self.next_maintenance.is_due()) {
             return;
         }
         if !srcdex_store::holds_index(self.directory) {
             ready = self.projects.keys().cloned().collect();
-            // So that it can be told from the projects' folders. The update reports a failure.
+            // The index's folder must exist to be left unwatched. The update reports any failure.
             let _ = srcdex_store::create_private(self.directory);
         }
         let postpone_merging = !ready.is_empty() && self.unmerged < MAX_UNMERGED;
@@ -303,7 +311,7 @@ impl<'a> Session<'a> {
         if !request.postpone_merging {
             self.unmerged = 0;
         }
-        self.next_maintenance = (Instant::now(), MERGE_DELAY);
+        self.next_maintenance = Timer::after(MERGE_DELAY);
         let retry_at = Instant::now() + self.next_backoff(!summary.failures.is_empty());
         for (name, touched) in &request.touched {
             let failure = summary.failures.iter().find(|failure| failure.project == *name);
@@ -311,10 +319,8 @@ impl<'a> Session<'a> {
             let history = summary.history.iter().find(|history| history.project == *name);
             let history_error =
                 history.and_then(|history| history.faults.first()).map(|(folder, reason)| {
-                    format!(
-                        "history of {} not read: {reason}",
-                        [name, "/", folder].concat().trim_end_matches('/')
-                    )
+                    let path = [name, "/", folder].concat();
+                    format!("history of {} not read: {reason}", path.trim_end_matches('/'))
                 });
             self.set_trouble(Subject::History(name.clone()), history_error);
             match (self.projects.get_mut(name), failure) {
@@ -334,10 +340,10 @@ impl<'a> Session<'a> {
         let pause = if is_locked { LOCKED_RETRY } else { self.next_backoff(true) };
         let since = *self.locked_out.get_or_insert_with(Instant::now);
         self.locked_out = is_locked.then_some(since);
-        if !is_locked || !self.has_started || has_passed((since, LOCKED_GRACE)) {
+        if !is_locked || !self.has_started || since.elapsed() >= LOCKED_GRACE {
             self.set_trouble(Subject::Index, Some(format!("{error}; trying again")));
         }
-        self.next_maintenance = (Instant::now(), pause);
+        self.next_maintenance = Timer::after(pause);
         for (name, touched) in &request.touched {
             if let Some(project) = self.projects.get_mut(name) {
                 project.restore(touched, Instant::now() + pause);
@@ -355,6 +361,7 @@ impl<'a> Session<'a> {
         self.backoff
     }
 
+    /// Sets or clears the trouble of `subject`, and reports it if it is new.
     fn set_trouble(&mut self, subject: Subject, trouble: Option<String>) {
         let Some(trouble) = trouble else { return drop(self.troubles.remove(&subject)) };
         let is_new = self.troubles.values().all(|reported| *reported != trouble);
