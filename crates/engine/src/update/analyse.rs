@@ -20,10 +20,10 @@ use crate::file_traits;
 /// A syntax tree takes some tens of times the size of its text.
 const MAX_PARSED_BYTES: usize = 4 << 20;
 
-/// What all threads share.
+/// The analysers' revisions and the ctags program, which all threads share.
 pub(crate) struct Tools<'a> {
     ctags_program: Option<&'a Path>,
-    /// Looked for on first need: that takes longer than a small update.
+    /// Found lazily, because the search takes longer than a small update.
     ctags: OnceLock<Option<Ctags>>,
     /// A fingerprint of the analysers' revisions and of the installed ctags.
     revisions: u32,
@@ -61,10 +61,11 @@ pub(crate) struct Document<'a> {
     pub decoded: Decoded<'a>,
     pub language: Language,
     pub container: Option<Language>,
-    /// The path that its language goes by.
+    /// The path that decides its language. For a compressed file, this is the inner file's.
     path: Cow<'a, [u8]>,
     /// The structure that unpacking gave, if it gave any.
     listing: Option<Analysis>,
+    /// Why unpacking stopped early, if it did.
     pub unpacking: Option<Shortfall>,
     pub is_compiled: bool,
 }
@@ -216,16 +217,10 @@ impl<'a> Analyser<'a> {
                 Some(ctags) => {
                     let session = self.ctags.get_or_insert_with(|| ctags.session());
                     let mut analysis = lexed(None);
-                    let failure = session
-                        .definitions(
-                            parser,
-                            &document.path,
-                            text,
-                            rules.parse_time(),
-                            &mut analysis,
-                        )
-                        .err();
-                    Analysis { shortfall: failure.or(analysis.shortfall), ..analysis }
+                    let limit = rules.parse_time();
+                    let tagged =
+                        session.definitions(parser, &document.path, text, limit, &mut analysis);
+                    Analysis { shortfall: tagged.err().or(analysis.shortfall), ..analysis }
                 }
             },
         };

@@ -45,21 +45,23 @@ pub fn language_glob_matches(typed: &str, project: Project<'_>) -> Result<bool> 
 
 impl<'a> ProjectRules<'a> {
     pub fn new(source: &'a Rules) -> Result<ProjectRules<'a>> {
-        let faulty = |what: &str, name: &str| Error::Rules(format!("`{name}` is no {what}"));
+        let invalid = |what: &str, name: &str| Error::Rules(format!("`{name}` is no {what}"));
         let mut globs = GlobSetBuilder::new();
         let mut languages = Vec::new();
         for (glob, language) in &source.languages {
             let language =
-                Language::from_name(language).ok_or_else(|| faulty("language", language))?;
+                Language::from_name(language).ok_or_else(|| invalid("language", language))?;
             for built in globs_for(glob) {
-                globs.add(built.map_err(|_| faulty("glob", glob))?);
+                globs.add(built.map_err(|_| invalid("glob", glob))?);
                 languages.push(language);
             }
         }
         let mut macros = MacroRules::built_in().clone();
         for MacroSetting { pattern, kind, argument, template, container } in &source.macros {
-            let rule =
-                MacroRule::new(pattern, Kind::from_name(kind).ok_or_else(|| faulty("kind", kind))?);
+            let rule = MacroRule::new(
+                pattern,
+                Kind::from_name(kind).ok_or_else(|| invalid("kind", kind))?,
+            );
             macros.extend([MacroRule {
                 argument: *argument,
                 template: template.clone(),
@@ -69,25 +71,25 @@ impl<'a> ProjectRules<'a> {
         }
         let globs = globs.build().map_err(|error| Error::Rules(error.to_string()))?;
         let encoding = source.encoding.as_ref().map(|name| {
-            Encoding::for_label(name.as_bytes()).ok_or_else(|| faulty("encoding", name))
+            Encoding::for_label(name.as_bytes()).ok_or_else(|| invalid("encoding", name))
         });
         Ok(ProjectRules { source, encoding: encoding.transpose()?, globs, languages, macros })
     }
 
     pub fn language_of(&self, path: &[u8], text: &[u8]) -> Language {
-        let overridden = if self.globs.is_empty() {
-            None
-        } else {
-            self.globs.matches(path.to_path_lossy()).pop()
-        };
-        overridden.map_or_else(|| Language::detect(path, text), |glob| self.languages[glob])
+        if !self.globs.is_empty()
+            && let Some(glob) = self.globs.matches(path.to_path_lossy()).pop()
+        {
+            return self.languages[glob];
+        }
+        Language::detect(path, text)
     }
 
     /// Whether a file's name alone says that it is in some language.
     pub fn is_named_as_source(&self, path: &[u8]) -> bool {
-        // macOS keeps a file's attributes in a binary twin of this name.
-        let is_twin = path.rsplit_str("/").next().is_some_and(|name| name.starts_with(b"._"));
-        !is_twin && self.language_of(path, b"") != Language::PLAIN
+        // macOS keeps a file's attributes in a binary AppleDouble file, `._NAME`.
+        let is_sidecar = path.rsplit_str("/").next().is_some_and(|name| name.starts_with(b"._"));
+        !is_sidecar && self.language_of(path, b"") != Language::PLAIN
     }
 
     /// The project's own macro rules that might apply to `text`.
