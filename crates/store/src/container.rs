@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! magic      8 bytes, "srcdex\0\0"
-//! version    u32
+//! version    u32, counted for each kind of file
 //! sections   back to back
 //! page sums  u32 each: the CRC-32 of every 1,024 bytes above
 //! ends       u64 each: where each section ends
@@ -15,20 +15,21 @@
 //! sections are read by copying, since mapping and unmapping a page costs several such reads.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::Mmap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::error::{At, Error, Result};
+use crate::format::FileKind;
 
-/// The version of the layout of every file that is written.
-pub const FORMAT_VERSION: u32 = 2;
 const MAGIC: &[u8; 8] = b"srcdex\0\0";
 const HEADER_BYTES: usize = 12;
 const PAGE_BYTES: usize = 1024;
@@ -52,11 +53,11 @@ pub(crate) struct ContainerWriter {
 }
 
 impl ContainerWriter {
-    pub fn create(path: &Path) -> Result<ContainerWriter> {
+    pub fn create(path: &Path, kind: FileKind) -> Result<ContainerWriter> {
         Ok(ContainerWriter {
             file: File::create(path).at(path)?,
             path: path.to_owned(),
-            buffer: [MAGIC, &FORMAT_VERSION.to_le_bytes()[..]].concat(),
+            buffer: [MAGIC, &kind.version.to_le_bytes()[..]].concat(),
             flushed: 0,
             page_sums: Vec::new(),
             ends: Vec::new(),
@@ -88,6 +89,18 @@ impl ContainerWriter {
         Ok(())
     }
 
+    /// Writes one whole section of JSON.
+    pub fn json_section(&mut self, value: &impl Serialize) -> Result<()> {
+        self.section(&serde_json::to_vec(value).map_err(io::Error::other).at(&self.path)?)
+    }
+
+    /// Completes the file, and waits until it is on disk.
+    pub fn finish_and_sync(self) -> Result<()> {
+        let path = self.path.clone();
+        self.finish()?;
+        sync(&path)
+    }
+
     /// Completes the file. It is durable only after [`sync`].
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
@@ -104,6 +117,13 @@ impl ContainerWriter {
         self.buffer.clear();
         Ok(())
     }
+}
+
+/// Writes a file whose only section is JSON, and waits until it is on disk.
+pub(crate) fn write_json(path: &Path, kind: FileKind, value: &impl Serialize) -> Result<()> {
+    let mut file = ContainerWriter::create(path, kind)?;
+    file.json_section(value)?;
+    file.finish_and_sync()
 }
 
 /// Waits until the file at `path` is on disk.
@@ -132,7 +152,7 @@ pub(crate) struct Container {
 }
 
 impl Container {
-    pub fn open(path: &Path) -> Result<Container> {
+    pub fn open(path: &Path, kind: FileKind) -> Result<Container> {
         let file = File::open(path).at(path)?;
         #[allow(unsafe_code)]
         // SAFETY: a published index file is never written to or truncated, only unlinked.
@@ -151,14 +171,13 @@ impl Container {
         let found =
             u32::from_le_bytes(*version.ok_or_else(|| this.damaged("its header is wrong"))?);
         let bounds = read_bounds(tail, length).or_else(|| read_bounds(&this.map, length));
-        // Format 2 only adds to format 1: reasons for skips, flags and optional JSON fields.
-        if !(1..=FORMAT_VERSION).contains(&found) {
+        if !(1..=kind.version).contains(&found) {
             // A flipped bit in the version must not pass for a newer format.
             return Err(match bounds.and_then(|bounds| bounds.last().copied()) {
                 Some(body) if !page_holds(&this.map, body, 0) => {
                     this.damaged("a checksum does not match")
                 }
-                _ => Error::Version { path: path.to_owned(), found },
+                _ => Error::Version { path: path.to_owned(), found, newest: kind.version },
             });
         }
         this.bounds = bounds.ok_or_else(|| this.damaged("its end is missing or altered"))?;
@@ -179,14 +198,26 @@ impl Container {
         let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
     }
 
-    /// Opens a file that the index names, so that its absence is damage.
-    pub fn open_named(path: &Path) -> Result<Container> {
-        match Container::open(path) {
-            Err(Error::Io { path, cause }) if cause.kind() == io::ErrorKind::NotFound => {
-                Err(Error::Damaged { path, what: "it is missing" })
+    /// `None` if there is no such file.
+    pub fn open_if_exists(path: &Path, kind: FileKind) -> Result<Option<Container>> {
+        match Container::open(path, kind) {
+            Err(Error::Io { cause, .. })
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(None)
             }
-            other => other,
+            opened => opened.map(Some),
         }
+    }
+
+    /// Opens a file that the index names, so that its absence is damage.
+    pub fn open_named(path: &Path, kind: FileKind) -> Result<Container> {
+        let missing = || Error::Damaged { path: path.to_owned(), what: "it is missing" };
+        Container::open_if_exists(path, kind)?.ok_or_else(missing)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn file_bytes(&self) -> u64 {
@@ -219,6 +250,26 @@ impl Container {
 
     pub fn all<T: Record>(&self, section: usize) -> Result<&[T]> {
         self.records(section, 0..self.count::<T>(section))
+    }
+
+    /// The records of an optional section. `None` if the file lacks it or has left it empty.
+    pub fn optional<T: Record>(&self, section: usize) -> Result<Option<&[T]>> {
+        Ok(Some(self.all(section)?).filter(|records| !records.is_empty()))
+    }
+
+    /// Parses an optional section of JSON. `malformed` describes the damage if that fails.
+    pub fn optional_json<T: DeserializeOwned>(
+        &self,
+        section: usize,
+        malformed: &'static str,
+    ) -> Result<Option<T>> {
+        let parsed = self.optional(section)?.map(serde_json::from_slice);
+        parsed.transpose().map_err(|_| self.damaged(malformed))
+    }
+
+    /// Parses the first section as JSON.
+    pub fn json<T: DeserializeOwned>(&self, malformed: &'static str) -> Result<T> {
+        self.optional_json(0, malformed)?.ok_or_else(|| self.damaged(malformed))
     }
 
     /// Item `index` of section `data`, where section `offsets` has each item's start and the end.
@@ -378,16 +429,40 @@ fn read_bounds(tail: &[u8], length: usize) -> Option<Vec<usize>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::format::SEGMENT;
+
+    #[test]
+    fn a_section_that_is_absent_or_empty_is_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let mut writer = ContainerWriter::create(&path, SEGMENT).unwrap();
+        writer.section(b"").unwrap();
+        writer.section(b"second").unwrap();
+        writer.finish().unwrap();
+        let file = Container::open(&path, SEGMENT).unwrap();
+        let sections = [0, 1, 2, 3].map(|section| file.optional::<u8>(section).unwrap());
+        assert_eq!(sections, [None, Some(&b"second"[..]), None, None]);
+    }
+
+    #[test]
+    fn a_version_is_compared_with_that_of_its_kind() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write_json(&path, FileKind { version: 5, ..SEGMENT }, &"content").unwrap();
+        let open = |version| Container::open(&path, FileKind { version, ..SEGMENT });
+        assert!(open(5).is_ok() && open(6).is_ok());
+        assert!(matches!(open(4), Err(Error::Version { found: 5, newest: 4, .. })));
+    }
 
     #[test]
     fn every_flipped_bit_and_every_truncation_is_caught() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
-        let mut writer = ContainerWriter::create(&path).unwrap();
+        let mut writer = ContainerWriter::create(&path, SEGMENT).unwrap();
         writer.section(&[7; 1500]).unwrap();
         writer.section(b"second").unwrap();
         writer.finish().unwrap();
-        assert_eq!(Container::open(&path).unwrap().all::<u8>(1).unwrap(), b"second");
+        assert_eq!(Container::open(&path, SEGMENT).unwrap().all::<u8>(1).unwrap(), b"second");
 
         let sound = std::fs::read(&path).unwrap();
         for at in 0..sound.len() {
@@ -395,7 +470,7 @@ mod tests {
             flipped[at] ^= 1 << (at % 8);
             for bytes in [&flipped[..], &sound[..at]] {
                 std::fs::write(&path, bytes).unwrap();
-                let outcome = Container::open(&path).and_then(|file| file.verify());
+                let outcome = Container::open(&path, SEGMENT).and_then(|file| file.verify());
                 assert!(matches!(outcome, Err(Error::Damaged { .. })), "at {at}: {outcome:?}");
             }
         }

@@ -3,64 +3,46 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::container::{self, Container};
 use crate::error::{At, Error, Result};
-use crate::history::{self, CATALOG, COMMITS, History};
+use crate::format::{
+    CATALOG, FileKind, MANIFEST, NUMBERED, PROJECT_LIST, SEGMENT, SETTINGS, SNAPSHOT,
+};
+use crate::history::{self, History};
 use crate::lock::{self, LOCK, Lock};
-use crate::manifest::{Manifest, ProjectSource};
-use crate::recovery::{self, DAMAGE_MARK, PROJECT_LIST};
+use crate::manifest::Manifest;
+use crate::mirrors::{self, MIRRORS};
+use crate::recovery::{self, DAMAGE_MARK};
 use crate::segment::{Segment, SegmentBuilder};
-use crate::settings::{PROTECTED, SETTINGS, STAGED_SETTINGS};
+use crate::settings::{PROTECTED, STAGED_SETTINGS};
 use crate::snapshot::Snapshot;
 use crate::snapshot_patch::{self, Patch};
 use crate::snapshot_writer::SnapshotWriter;
 
-/// The folder in an index that holds copies of remote repositories. The store leaves it alone.
-pub const MIRRORS: &str = "mirrors";
-pub(crate) const MANIFEST: &str = "manifest";
 /// A file that is being written to replace another.
 pub(crate) const STAGED: &str = "manifest.new";
-pub(crate) const SEGMENT: &str = "segment";
-const SNAPSHOT: &str = "snapshot";
-const NUMBERED: [&str; 4] = [SEGMENT, SNAPSHOT, CATALOG, COMMITS];
 
-pub(crate) fn numbered(directory: &Path, number: u32, extension: &str) -> PathBuf {
-    directory.join(format!("{number}.{extension}"))
+pub(crate) fn numbered(directory: &Path, number: u32, kind: FileKind) -> PathBuf {
+    directory.join(format!("{number}.{}", kind.name))
 }
 
 /// The number of the file called `name`, if it is of one of these kinds.
-pub(crate) fn number_of(name: &str, kinds: &[&str]) -> Option<u32> {
-    let (number, extension) = name.split_once('.')?;
-    number.parse().ok().filter(|_| kinds.contains(&extension))
+pub(crate) fn number_of(name: &str, kinds: &[FileKind]) -> Option<u32> {
+    kinds.iter().find_map(|kind| kind.number_in(name))
 }
 
 /// Whether an index has been published in `directory`.
 pub fn holds_index(directory: &Path) -> bool {
-    directory.join(MANIFEST).exists() || directory.join(PROJECT_LIST).exists()
+    directory.join(MANIFEST.name).exists() || directory.join(PROJECT_LIST.name).exists()
 }
 
 /// Whether `folder` is some index's, going by content as well as by names.
 pub fn is_index_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
     let is_ours = |name: &str| has(name) && container::has_magic(&folder.join(name));
-    has(LOCK) && [MANIFEST, SETTINGS].into_iter().any(is_ours)
-}
-
-/// Where the index in `directory` keeps its copy of a project's remote repository.
-pub fn mirror_root(directory: &Path, project: &str) -> PathBuf {
-    directory.join(MIRRORS).join(project).join("git")
-}
-
-/// Points a mirrored project at where its copy is now, since an index may have been moved.
-pub(crate) fn locate_mirror(directory: &Path, source: &mut ProjectSource) {
-    if source.remote.is_some()
-        && let Ok(directory) = directory.canonicalize()
-    {
-        source.root = mirror_root(&directory, &source.name);
-    }
+    has(LOCK) && [MANIFEST.name, SETTINGS.name].into_iter().any(is_ours)
 }
 
 /// Makes a folder that only its owner can enter. One that exists keeps its mode.
@@ -93,13 +75,11 @@ pub fn claim(directory: &Path) -> Result<()> {
 
 /// Fails unless `directory` is an index, the remains of one, or empty. Names alone do not tell,
 /// since other programs have a `manifest` and a `lock` too.
-pub fn ensure_ours(directory: &Path) -> Result<()> {
+pub(crate) fn ensure_ours(directory: &Path) -> Result<()> {
     let mut names = file_names(directory)?;
     names.retain(|name| name != "lost+found");
-    let is_container = |name: &String| {
-        [MANIFEST, STAGED, PROJECT_LIST, SETTINGS, STAGED_SETTINGS].contains(&&**name)
-            || number_of(name, &NUMBERED).is_some()
-    };
+    let is_container =
+        |name: &String| FileKind::of(name).is_some() || name == STAGED || name == STAGED_SETTINGS;
     let has_magic = |name: &String| container::has_magic(&directory.join(name));
     let is_blank = |name: &String| {
         name == MIRRORS || directory.join(name).metadata().is_ok_and(|file| file.len() == 0)
@@ -119,8 +99,8 @@ pub fn ensure_ours(directory: &Path) -> Result<()> {
 /// A number that changes whenever a state is published in `directory`, or its settings change.
 /// It reads no file.
 pub fn publication_mark(directory: &Path) -> Option<u64> {
-    let manifest = directory.join(MANIFEST).metadata().ok()?;
-    let settings = directory.join(SETTINGS).metadata().ok();
+    let manifest = directory.join(MANIFEST.name).metadata().ok()?;
+    let settings = directory.join(SETTINGS.name).metadata().ok();
     let mut hasher = DefaultHasher::new();
     for metadata in [manifest].into_iter().chain(settings) {
         (metadata.len(), metadata.modified().ok()).hash(&mut hasher);
@@ -145,14 +125,15 @@ fn code_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
 
 /// The manifest, with the list of its projects and the settings if there are any.
 pub fn root_paths(directory: &Path) -> Vec<PathBuf> {
-    let others = [PROJECT_LIST, SETTINGS].map(|name| directory.join(name));
+    let others = [PROJECT_LIST, SETTINGS].map(|kind| directory.join(kind.name));
     let others = others.into_iter().filter(|path| path.exists());
-    [directory.join(MANIFEST)].into_iter().chain(others).collect()
+    [directory.join(MANIFEST.name)].into_iter().chain(others).collect()
 }
 
 /// Checks every checksum of one index file, and returns its size.
 pub fn verify_file(path: &Path) -> Result<u64> {
-    let file = Container::open_named(path)?;
+    let kind = path.file_name().and_then(|name| FileKind::of(name.to_str()?));
+    let file = Container::open_named(path, kind.ok_or_else(|| Error::Foreign(path.to_owned()))?)?;
     file.verify().map(|()| file.file_bytes())
 }
 
@@ -174,23 +155,17 @@ pub struct Store {
 impl Store {
     /// Reads the manifest alone.
     pub fn read_manifest(directory: &Path) -> Result<Manifest> {
-        let path = directory.join(MANIFEST);
-        let file = match Container::open(&path) {
-            Err(Error::Io { cause, .. })
-                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                // The list comes after the first manifest, which may be only a moment old.
-                match directory.join(PROJECT_LIST).exists() {
-                    true => Container::open_named(&path)?,
-                    false => return Err(Error::Missing(directory.to_owned())),
-                }
+        let path = directory.join(MANIFEST.name);
+        let file = match Container::open_if_exists(&path, MANIFEST)? {
+            Some(file) => file,
+            None if !directory.join(PROJECT_LIST.name).exists() => {
+                return Err(Error::Missing(directory.to_owned()));
             }
-            opened => opened?,
+            // The list is written after the first manifest, so that is lost or was just published.
+            None => Container::open_named(&path, MANIFEST)?,
         };
         let mut manifest = Manifest::read(&file)?;
-        for project in &mut manifest.projects {
-            locate_mirror(directory, &mut project.source);
-        }
+        mirrors::set_roots(directory, manifest.sources_mut());
         Ok(manifest)
     }
 
@@ -213,7 +188,7 @@ impl Store {
 
     /// Opens the files that `manifest` names.
     pub fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
-        let open = |number, kind| Container::open_named(&numbered(directory, number, kind));
+        let open = |number, kind| Container::open_named(&numbered(directory, number, kind), kind);
         let segments =
             manifest.segments.iter().map(|entry| Segment::new(entry, open(entry.number, SEGMENT)?));
         let snapshots = manifest
@@ -284,15 +259,15 @@ impl StoreWriter {
     }
 
     /// The number and the path of a new file.
-    pub(crate) fn new_file(&self, kind: &str) -> (u32, PathBuf) {
+    pub(crate) fn new_file(&self, kind: FileKind) -> (u32, PathBuf) {
         let number = self.next_number.fetch_add(1, Relaxed);
         (number, numbered(&self.directory, number, kind))
     }
 
     /// Starts a segment whose content is compressed with `dictionary`.
     pub fn new_segment(&self, dictionary: &[u8]) -> Result<SegmentBuilder> {
-        let number = self.next_number.fetch_add(1, Relaxed);
-        SegmentBuilder::create(number, &numbered(&self.directory, number, SEGMENT), dictionary)
+        let (number, path) = self.new_file(SEGMENT);
+        SegmentBuilder::create(number, &path, dictionary)
     }
 
     /// Waits until a finished segment is on disk, as it must be before it is published.
@@ -302,8 +277,8 @@ impl StoreWriter {
 
     /// Starts a snapshot.
     pub fn new_snapshot(&self) -> Result<SnapshotWriter> {
-        let number = self.next_number.fetch_add(1, Relaxed);
-        SnapshotWriter::create(number, &numbered(&self.directory, number, SNAPSHOT))
+        let (number, path) = self.new_file(SNAPSHOT);
+        SnapshotWriter::create(number, &path)
     }
 
     /// Writes a snapshot that is `old` but for `patch`, and returns its number.
@@ -317,14 +292,14 @@ impl StoreWriter {
         manifest.next_number = self.next_number.load(Relaxed);
         manifest.segments.sort_by_key(|segment| segment.number);
         manifest.projects.sort_by(|a, b| a.source.name.cmp(&b.source.name));
+        mirrors::set_roots(Path::new(""), manifest.sources_mut());
         let staged = self.directory.join(STAGED);
         manifest.write(&staged)?;
-        container::sync(&staged)?;
         // The new files' names must be on disk before a manifest that names them, and that
         // manifest before the old files go.
         self.sync_directory()?;
         self.first_unpublished.store(manifest.next_number, Relaxed);
-        fs::rename(&staged, self.directory.join(MANIFEST)).at(&staged)?;
+        fs::rename(&staged, self.directory.join(MANIFEST.name)).at(&staged)?;
         self.sync_directory()?;
         self.remove_unnamed(&manifest)?;
         recovery::write_project_list(&self.directory, &manifest)

@@ -20,10 +20,11 @@ pub enum Error {
     )]
     Locked { directory: PathBuf, holder: Option<u32> },
     #[error(
-        "{path} has format {found}, and this srcdex reads up to format {}; upgrade srcdex",
-        crate::FORMAT_VERSION
+        "{path} has format {found}, and this srcdex reads up to format {newest}; upgrade srcdex"
     )]
-    Version { path: PathBuf, found: u32 },
+    Version { path: PathBuf, found: u32, newest: u32 },
+    #[error("{path} needs the feature `{feature}`, which this srcdex lacks; upgrade srcdex")]
+    Feature { path: PathBuf, feature: String },
     #[error("{path} is damaged: {what}")]
     Damaged { path: PathBuf, what: &'static str },
     #[error("{path}: {cause}")]

@@ -4,8 +4,9 @@
 use std::fs;
 
 use crate::container::{self, Container};
-use crate::directory::{SEGMENT, StoreWriter, file_names, number_of, numbered};
+use crate::directory::{StoreWriter, file_names, numbered};
 use crate::error::Result;
+use crate::format::SEGMENT;
 use crate::manifest::{Manifest, SegmentEntry};
 use crate::segment::{BlobKey, Segment};
 
@@ -24,7 +25,7 @@ impl StoreWriter {
     pub fn leftover_segments(&self, published: &Manifest) -> Result<Vec<u32>> {
         let span = published.next_number..self.first_number;
         let names = if span.is_empty() { Vec::new() } else { file_names(self.directory())? };
-        let numbers = names.iter().filter_map(|name| number_of(name, &[SEGMENT]));
+        let numbers = names.iter().filter_map(|name| SEGMENT.number_in(name));
         let mut numbers: Vec<u32> = numbers.filter(|number| span.contains(number)).collect();
         numbers.sort_unstable();
         Ok(numbers)
@@ -34,7 +35,7 @@ impl StoreWriter {
     pub fn recover_segment(&self, number: u32) -> Option<Leftover> {
         let path = numbered(self.directory(), number, SEGMENT);
         let recover = || -> Result<Leftover> {
-            let file = Container::open(&path)?;
+            let file = Container::open(&path, SEGMENT)?;
             file.verify()?;
             container::sync(&path)?;
             let file_bytes = file.file_bytes();

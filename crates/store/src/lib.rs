@@ -16,14 +16,36 @@
 //! | `damaged` | nothing; it asks for a repair | `recovery.rs` |
 //!
 //! All but the last three are laid out as `container.rs` says. Integers are little-endian.
+//!
+//! # Changing the format
+//!
+//! Whatever a release has stored must open in every later one, and an older release must refuse
+//! what it would misread. Use the first of these that is safe:
+//!
+//! 1. **An optional section**, if a reader is right without it. Give it the file's next section
+//!    number, and read it with `Container::optional`. An older reader ignores it, and drops it
+//!    when it rewrites the file, so any file may lack it. Write an empty section to leave one out
+//!    before another. A JSON field with a default follows the same rules.
+//! 2. **A required feature**, if an older reader would give wrong answers or lose something. Add
+//!    its name to `KNOWN_FEATURES` in `format.rs`, and return it from `required_features` while the
+//!    index uses it. Older releases then refuse those indexes alone, and name the feature.
+//! 3. **A new version** of one kind of file, if its layout or the meaning of a stored code changes.
+//!    Raise it in `format.rs`, and go on reading the released versions. For any file but the
+//!    manifest, add a feature too: only the manifest is always read before an index is written to.
+//!
+//! Never reuse a section's number, a code or a feature's name. Never store a hash of `Debug` or
+//! `Hash` output: use [`fingerprint`]. When a release writes something new, commit a small index
+//! of it to `tests/cli/durability`.
 
 mod container;
 mod directory;
 mod error;
+mod format;
 pub mod history;
 mod leftovers;
 mod lock;
 mod manifest;
+mod mirrors;
 mod recovery;
 mod revisions;
 pub mod segment;
@@ -34,17 +56,18 @@ mod snapshot_patch;
 mod snapshot_writer;
 mod varint;
 
-pub use container::FORMAT_VERSION;
 pub use directory::{
-    MIRRORS, Store, StoreWriter, claim, create_private, ensure_ours, file_paths, holds_index,
-    is_index_folder, mirror_root, publication_mark, root_paths, verify_file,
+    Store, StoreWriter, claim, create_private, file_paths, holds_index, is_index_folder,
+    publication_mark, root_paths, verify_file,
 };
 pub use error::{Error, Result};
+pub use format::FORMAT_VERSION;
 pub use leftovers::Leftover;
 pub use manifest::{
     LinkPattern, MacroSetting, Manifest, Options, ProjectEntry, ProjectSource, Rules, SegmentEntry,
     Selection, SnapshotEntry, fingerprint,
 };
+pub use mirrors::{MIRRORS, mirror_root};
 pub use recovery::{is_suspect, mark_damaged, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use settings::{Run, RunKind, StoredSettings, is_protected, mark_protected, settings_path};

@@ -1,4 +1,9 @@
-//! The manifest: the one file whose replacement publishes a state. Its only section is this JSON.
+//! The manifest: the one file whose replacement publishes a state.
+//!
+//! | Section | Holds |
+//! |---|---|
+//! | 0 | a [`Manifest`], as JSON |
+//! | 1 | optional: the names of the features that a reader must know, as a JSON array |
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -6,7 +11,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::container::{Container, ContainerWriter};
-use crate::error::{At, Result};
+use crate::error::{Error, Result};
+use crate::format::{KNOWN_FEATURES, MANIFEST, required_features};
+
+const FEATURES: usize = 1;
 
 /// Everything that an index consists of.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,7 +26,6 @@ pub struct Manifest {
     /// The projects, ascending by name.
     pub projects: Vec<ProjectEntry>,
     /// The file number of the catalog of version history.
-    #[serde(default)]
     pub history: Option<u32>,
     /// Why the last attempt to update a project failed, by its name. Some may never have been indexed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -55,7 +62,7 @@ pub struct ProjectEntry {
 pub struct ProjectSource {
     /// The first part of its files' addresses.
     pub name: String,
-    /// Its absolute path: a string, or an array of bytes if the path is not UTF-8.
+    /// Its absolute path. A mirror's is stored relative to the index.
     #[serde(with = "any_path")]
     pub root: PathBuf,
     /// Whether it is one of the folders of a folder of projects.
@@ -63,10 +70,8 @@ pub struct ProjectSource {
     /// Which of its files were asked for.
     pub selection: Selection,
     /// Whether its version history is left out.
-    #[serde(default)]
     pub no_history: bool,
     /// Globs for the branches and tags that are indexed too.
-    #[serde(default)]
     pub revisions: Vec<String>,
     /// How they are read.
     pub rules: Rules,
@@ -74,10 +79,9 @@ pub struct ProjectSource {
     #[serde(with = "any_path")]
     pub configuration: PathBuf,
     /// Whether that file is what names it as a project.
-    #[serde(default)]
     pub listed: bool,
     /// What the command line asked for, if a configuration added to that.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub options: Option<Box<Options>>,
     /// The groups that it is in, ascending. `a/b` is the group `b` inside `a`, which is here too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -86,16 +90,16 @@ pub struct ProjectSource {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<LinkPattern>,
     /// What it is, in its owner's words.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// The URL that its root is a mirror of, without credentials.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub remote: Option<String>,
     /// The path of its [`Run`](crate::Run), if that leads through a link; else the empty path.
     #[serde(default, with = "any_path")]
     pub link: PathBuf,
     /// Differs once another folder has taken the place of a discovered project's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub folder_id: Option<u64>,
 }
 
@@ -188,7 +192,6 @@ pub struct SnapshotEntry {
     /// How many of its skips may hide matches.
     pub gaps: usize,
     /// Whether it is of revisions, in a project that has other repositories inside.
-    #[serde(default)]
     pub omits_nested: bool,
 }
 
@@ -200,13 +203,26 @@ pub fn fingerprint(value: &impl Serialize) -> u32 {
 
 impl Manifest {
     pub(crate) fn read(file: &Container) -> Result<Manifest> {
-        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a manifest"))
+        // Features come first: with an unknown one, the rest may not parse, and look like damage.
+        let features: Option<Vec<String>> =
+            file.optional_json(FEATURES, "its features are malformed")?;
+        let is_unknown = |feature: &String| !KNOWN_FEATURES.contains(&feature.as_str());
+        match features.into_iter().flatten().find(is_unknown) {
+            Some(feature) => Err(Error::Feature { path: file.path().to_owned(), feature }),
+            None => file.json("its JSON is not a manifest"),
+        }
     }
 
+    /// Writes it, and waits until it is on disk.
     pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        let mut file = ContainerWriter::create(path)?;
-        file.section(&serde_json::to_vec(self).map_err(std::io::Error::other).at(path)?)?;
-        file.finish()
+        let mut file = ContainerWriter::create(path, MANIFEST)?;
+        file.json_section(self)?;
+        file.json_section(&required_features(self))?;
+        file.finish_and_sync()
+    }
+
+    pub(crate) fn sources_mut(&mut self) -> impl Iterator<Item = &mut ProjectSource> {
+        self.projects.iter_mut().map(|project| &mut project.source)
     }
 
     /// Every project's snapshots.
@@ -215,6 +231,7 @@ impl Manifest {
     }
 }
 
+/// Stores a path as a string, or as an array of bytes if it is not UTF-8.
 pub(crate) mod any_path {
     use std::path::{Path, PathBuf};
 

@@ -8,36 +8,36 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::SystemTime;
 
-use crate::container::{self, Container, ContainerWriter};
-use crate::directory::{MANIFEST, STAGED, Store, ensure_ours, file_paths, locate_mirror};
+use crate::container::{Container, ContainerWriter};
+use crate::directory::{STAGED, Store, ensure_ours, file_paths};
 use crate::error::{At, Result};
+use crate::format::{MANIFEST, PROJECT_LIST};
 use crate::manifest::{Manifest, ProjectSource};
+use crate::mirrors;
 
-pub(crate) const PROJECT_LIST: &str = "manifest.projects";
 pub(crate) const DAMAGE_MARK: &str = "damaged";
 
 /// The projects that were last published, without the manifest's help.
 pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
-    let file = Container::open(&directory.join(PROJECT_LIST))?;
-    let mut sources: Vec<ProjectSource> =
-        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a list"))?;
-    sources.iter_mut().for_each(|source| locate_mirror(directory, source));
+    let file = Container::open(&directory.join(PROJECT_LIST.name), PROJECT_LIST)?;
+    let mut sources: Vec<ProjectSource> = file.json("its JSON is not a list")?;
+    mirrors::set_roots(directory, sources.iter_mut());
     Ok(sources)
 }
 
 /// Brings the list in line with `published`.
 pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Result<()> {
-    let path = directory.join(PROJECT_LIST);
+    let path = directory.join(PROJECT_LIST.name);
     let staged = directory.join(STAGED);
     let sources: Vec<_> = published.projects.iter().map(|project| &project.source).collect();
     let json = serde_json::to_vec(&sources).map_err(std::io::Error::other).at(&path)?;
-    if Container::open(&path).is_ok_and(|old| old.all::<u8>(0).is_ok_and(|old| *old == json)) {
+    let stored = Container::open(&path, PROJECT_LIST);
+    if stored.is_ok_and(|file| file.all::<u8>(0).is_ok_and(|bytes| *bytes == json)) {
         return Ok(());
     }
-    let mut file = ContainerWriter::create(&staged)?;
+    let mut file = ContainerWriter::create(&staged, PROJECT_LIST)?;
     file.section(&json)?;
-    file.finish()?;
-    container::sync(&staged)?;
+    file.finish_and_sync()?;
     fs::rename(&staged, path).at(&staged)
 }
 
@@ -53,7 +53,7 @@ pub fn mark_damaged(directory: &Path) -> Result<()> {
 pub fn is_suspect(directory: &Path) -> bool {
     let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let has_later_file = |manifest: Manifest| {
-        let published = written(&directory.join(MANIFEST));
+        let published = written(&directory.join(MANIFEST.name));
         // After the clock was set back, a time in the future would cost every update a check.
         let is_later = |time: SystemTime| Some(time) > published && time.elapsed().is_ok();
         file_paths(directory, &manifest).iter().any(|path| written(path).is_none_or(is_later))

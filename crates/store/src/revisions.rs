@@ -12,7 +12,7 @@ use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
 
 use crate::container::ContainerWriter;
-use crate::error::{At, Result};
+use crate::error::Result;
 use crate::varint;
 
 /// A branch or tag, or `HEAD`.
@@ -60,8 +60,7 @@ impl RevisionTable {
     }
 
     pub(crate) fn write(&self, out: &mut ContainerWriter) -> Result<()> {
-        let list = serde_json::to_vec(&self.revisions).map_err(std::io::Error::other);
-        out.section(&list.at(out.path())?)?;
+        out.json_section(&self.revisions)?;
         out.write(U32::ZERO.as_bytes())?;
         out.section(self.ends.as_bytes())?;
         out.section(&self.runs)

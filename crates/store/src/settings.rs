@@ -6,17 +6,16 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::container::{self, Container, ContainerWriter};
+use crate::container::{self, Container};
 use crate::directory::claim;
 use crate::error::{At, Error, Result};
+use crate::format::SETTINGS;
 use crate::manifest::{Options, any_path};
 
-pub(crate) const SETTINGS: &str = "settings";
 pub(crate) const STAGED_SETTINGS: &str = "settings.new";
 pub(crate) const PROTECTED: &str = "protected";
 
@@ -60,21 +59,14 @@ pub enum RunKind {
 
 /// Where the settings of the index in `directory` are.
 pub fn settings_path(directory: &Path) -> PathBuf {
-    directory.join(SETTINGS)
+    directory.join(SETTINGS.name)
 }
 
 impl StoredSettings {
     /// Those of the index in `directory`. They are empty if it has none.
     pub fn read(directory: &Path) -> Result<StoredSettings> {
-        let file = match Container::open(&settings_path(directory)) {
-            Err(Error::Io { cause, .. })
-                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(StoredSettings::default());
-            }
-            opened => opened?,
-        };
-        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not settings"))
+        let file = Container::open_if_exists(&settings_path(directory), SETTINGS)?;
+        file.map_or(Ok(StoredSettings::default()), |file| file.json("its JSON is not settings"))
     }
 
     /// Stores what `edit` makes of them, starting from none if they are damaged. It does not wait
@@ -91,11 +83,7 @@ impl StoredSettings {
         edit(&mut settings);
         let staged = directory.join(STAGED_SETTINGS);
         let write = || {
-            let json = serde_json::to_vec(&settings).map_err(std::io::Error::other).at(&staged)?;
-            let mut file = ContainerWriter::create(&staged)?;
-            file.section(&json)?;
-            file.finish()?;
-            container::sync(&staged)?;
+            container::write_json(&staged, SETTINGS, &settings)?;
             fs::rename(&staged, settings_path(directory)).at(&staged)?;
             folder.sync_all().at(directory)
         };

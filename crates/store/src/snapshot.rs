@@ -10,7 +10,7 @@
 //! | 5 | [`Links`], a u32 pair for each file with a blob: blob and file, ascending by segment, blob and file |
 //! | 6 | u32 pairs for each segment that has links, ascending: its number, and where its links end |
 //! | 7 | [`Skip`]s, ascending by path: a reason code, then path and detail after varint lengths |
-//! | 8 | only if it was read from a repository, as are the next two: its [`IndexedRevision`]s, as JSON |
+//! | 8 | optional: only if it was read from a repository, as are the next two: its [`IndexedRevision`]s, as JSON |
 //! | 9, 10 | u32 offsets as in section 1, and each file's runs of revisions, as `revisions.rs` says |
 
 use std::ops::Range;
@@ -242,12 +242,8 @@ impl Snapshot {
         if let Some(revisions) = self.revisions.get() {
             return Ok(revisions);
         }
-        let revisions = match self.file.all(REVISIONS)? {
-            [] => Vec::new(),
-            json => serde_json::from_slice(json)
-                .map_err(|_| self.damaged("its list of revisions is malformed"))?,
-        };
-        Ok(self.revisions.get_or_init(|| revisions))
+        let revisions = self.file.optional_json(REVISIONS, "its list of revisions is malformed")?;
+        Ok(self.revisions.get_or_init(|| revisions.unwrap_or_default()))
     }
 
     /// The runs of [`Snapshot::revisions`] that have a file, ascending.

@@ -6,8 +6,9 @@ use std::path::Path;
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::{U16, U32, U64};
 
-use crate::container::{self, ContainerWriter, partition_point};
+use crate::container::{ContainerWriter, partition_point};
 use crate::error::{At, Result};
+use crate::format::SNAPSHOT;
 use crate::skip::Skip;
 use crate::snapshot::{BLOBS, FileEntry, PATH_OFFSETS, PATHS, STAMPS, Snapshot, TRAITS};
 use crate::snapshot_writer::{TOO_MANY_PATHS, encode_skips};
@@ -30,7 +31,7 @@ enum Piece<'a> {
 
 pub(crate) fn write(path: &Path, old: &Snapshot, patch: &Patch<'_>) -> Result<()> {
     let pieces = pieces(old, patch)?;
-    let mut out = ContainerWriter::create(path)?;
+    let mut out = ContainerWriter::create(path, SNAPSHOT)?;
     write_paths(&mut out, old, &pieces)?;
     let mut column = |section, width: usize, of: fn(&FileEntry<'_>) -> Vec<u8>| {
         for piece in &pieces {
@@ -49,8 +50,7 @@ pub(crate) fn write(path: &Path, old: &Snapshot, patch: &Patch<'_>) -> Result<()
     column(STAMPS, size_of::<[U64; 4]>(), |file| file.stamp_record().as_bytes().into())?;
     write_links(&mut out, old, &pieces)?;
     out.section(&encode_skips(patch.skips))?;
-    out.finish()?;
-    container::sync(path)
+    out.finish_and_sync()
 }
 
 fn pieces<'a>(old: &Snapshot, patch: &Patch<'a>) -> Result<Vec<Piece<'a>>> {

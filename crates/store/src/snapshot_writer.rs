@@ -7,8 +7,9 @@ use std::path::Path;
 use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
-use crate::container::{self, ContainerWriter};
+use crate::container::ContainerWriter;
 use crate::error::{At, Result};
+use crate::format::SNAPSHOT;
 use crate::revisions::RevisionTable;
 use crate::skip::Skip;
 use crate::snapshot::FileEntry;
@@ -39,7 +40,7 @@ pub struct SnapshotWriter {
 impl SnapshotWriter {
     pub(crate) fn create(number: u32, path: &Path) -> Result<SnapshotWriter> {
         let rows = tempfile::tempfile_in(path.parent().unwrap_or(path)).at(path)?;
-        let out = ContainerWriter::create(path)?;
+        let out = ContainerWriter::create(path, SNAPSHOT)?;
         let rows = BufWriter::with_capacity(BUFFER_BYTES, rows);
         Ok(SnapshotWriter { number, out, rows, count: 0, path_bytes: 0 })
     }
@@ -106,8 +107,7 @@ impl SnapshotWriter {
 
         out.section(&encode_skips(skips))?;
         revisions.map(|table| table.write(&mut out)).transpose()?;
-        out.finish()?;
-        container::sync(path).map(|()| self.number)
+        out.finish_and_sync().map(|()| self.number)
     }
 }
 

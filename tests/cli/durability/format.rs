@@ -3,7 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use bstr::ByteSlice;
+
 use super::contents;
+use super::rig::names_in;
+use crate::history::Repo;
 use crate::{Run, Tree};
 
 /// A tree with a copy of the index that `format-1/README.md` describes.
@@ -75,15 +79,33 @@ fn an_index_of_the_released_format_answers_and_takes_updates() {
     check_answers(&tree);
 }
 
-#[test]
-fn a_newer_format_is_refused_by_name_and_left_alone() {
-    let tree = released();
+/// Rewrites an index file as a later release might, with valid checksums.
+fn rewrite(path: &Path, edit: impl FnOnce(&mut u32, &mut Vec<Vec<u8>>)) {
+    let old = fs::read(path).unwrap();
+    let u32_at = |at: usize| u32::from_le_bytes(*old[at..].first_chunk().unwrap());
+    let count = u32_at(old.len() - 8) as usize;
+    let ends = (0..count).map(|section| u32_at(old.len() - 8 - 8 * (count - section)) as usize);
+    let bounds: Vec<usize> = [12].into_iter().chain(ends).collect();
+    let mut sections = bounds.array_windows().map(|&[start, end]| old[start..end].into()).collect();
+    let mut version = u32_at(8);
+    edit(&mut version, &mut sections);
+
+    let mut body = [&old[..8], &version.to_le_bytes()].concat();
+    let mut table = Vec::new();
+    for section in &sections {
+        body.extend(section);
+        table.extend((body.len() as u64).to_le_bytes());
+    }
+    table.extend((sections.len() as u32).to_le_bytes());
+    table.extend(crc32fast::hash(&table).to_le_bytes());
+    let sums = body.chunks(1024).flat_map(|page| crc32fast::hash(page).to_le_bytes()).collect();
+    fs::write(path, [body, sums, table].concat()).unwrap();
+}
+
+#[track_caller]
+fn check_refused_and_left_alone(tree: &Tree, message: &str) {
     tree.write("pantry/a.c", "int flour;");
     let folder = tree.root.join("index");
-    // Only the magic and the version are alike in all formats.
-    for name in contents(&folder).keys() {
-        fs::write(folder.join(name), b"srcdex\0\0\x03\0\0\0whatever comes next").unwrap();
-    }
     let before = contents(&folder);
     for command in [
         &["search", "boil"][..],
@@ -95,7 +117,89 @@ fn a_newer_format_is_refused_by_name_and_left_alone() {
         &["index", "--remove", "kitchen"],
         &["serve", "--no-index", "--listen", "127.0.0.1:0"],
     ] {
-        run_on(&tree, command).fails_with("has format 3, and this srcdex reads up to format 2");
+        run_on(tree, command).fails_with(message);
     }
     assert_eq!(contents(&folder), before);
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name_and_left_alone() {
+    let tree = released();
+    let folder = tree.root.join("index");
+    // Only the magic and the version are alike in all formats.
+    for name in contents(&folder).keys() {
+        fs::write(folder.join(name), b"srcdex\0\0\x03\0\0\0whatever comes next").unwrap();
+    }
+    check_refused_and_left_alone(&tree, "has format 3, and this srcdex reads up to format 2");
+}
+
+#[test]
+fn an_unknown_feature_is_refused_by_name_and_left_alone() {
+    let tree = released();
+    rewrite(&tree.root.join("index/manifest"), |_, sections| {
+        *sections = vec![b"no longer JSON".into(), br#"["relative-mirrors","shards"]"#.into()];
+    });
+    let message = "manifest needs the feature `shards`, which this srcdex lacks; upgrade srcdex";
+    check_refused_and_left_alone(&tree, message);
+}
+
+#[test]
+fn a_newer_version_of_one_file_is_refused_by_name() {
+    for name in ["1.segment", "7.snapshot", "6.catalog", "5.commits"] {
+        let tree = released();
+        rewrite(&tree.root.join("index").join(name), |version, _| *version = 99);
+        for command in [&["search", "hist:stock"][..], &["verify"]] {
+            run_on(&tree, command).fails_with(&format!("{name} has format 99"));
+        }
+    }
+}
+
+#[test]
+fn unknown_sections_are_ignored() {
+    let tree = released();
+    let folder = tree.root.join("index");
+    for name in contents(&folder).keys() {
+        rewrite(&folder.join(name), |_, sections| {
+            // The empty ones stand for the optional sections that format 1 lacks.
+            sections.resize(100, Vec::new());
+            sections.push(b"from a later release".into());
+        });
+    }
+    check_answers(&tree);
+    tree.write("pantry/a.c", "int flour;");
+    let run = run_on(&tree, &["index", "pantry"]);
+    assert!(run.status == 0 && !run.err.contains("repaired"), "{run:#?}");
+    check_answers(&tree);
+}
+
+#[test]
+fn a_moved_index_keeps_the_history_of_its_mirrors() {
+    let repo = Repo::plain();
+    for name in ["local", "up"] {
+        repo.init(name);
+        repo.commit_in(name, "Start", &[(&format!("{name}.c"), "int tea;\n")]);
+    }
+    let url = format!("file://{}/up", repo.root.display());
+    repo.write("all.toml", format!("[[projects]]\nurl = '{url}'\n[[projects]]\npath = 'local'"));
+    repo.out(&["index", "all.toml", "--index", "here"]);
+    // The mirror's path sorts before `local` at first, and after it once the index has moved.
+    let moved = repo.root.join("there");
+    fs::rename(repo.root.join("here"), &moved).unwrap();
+
+    let files_named = |suffix: &str| {
+        let names = names_in(&moved).unwrap().into_iter();
+        names.filter(|name| name.ends_with(suffix)).collect::<Vec<_>>()
+    };
+    let text_of = |name: &str| fs::read(moved.join(name)).unwrap().to_str_lossy().into_owned();
+    for name in ["manifest", "manifest.projects", &files_named(".catalog")[0]] {
+        let text = text_of(name);
+        assert!(text.contains("\"mirrors/up/git") && !text.contains("/here/"), "{text}");
+    }
+    assert!(text_of("manifest").contains(r#"["relative-mirrors"]"#));
+
+    let commits = files_named(".commits");
+    let touched = ["search", "-l", "--sort", "fullpath", "hist:start", "--index", "there"];
+    assert_eq!(repo.out(&touched), "local/local.c\nup/up.c\n");
+    repo.out(&["index", "--index", "there"]);
+    assert_eq!(files_named(".commits"), commits);
 }

@@ -5,10 +5,11 @@ use srcdex_vcs::{ChangeKind, Commit, ObjectId};
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::{I64, U32};
 
+use super::CommitsEntry;
 use super::file::{BLOCK_COMMITS, push_text};
-use super::{COMMITS, CommitsEntry};
-use crate::container::{self, ContainerWriter};
+use crate::container::ContainerWriter;
 use crate::error::{At, Result};
+use crate::format::COMMITS;
 use crate::{StoreWriter, varint};
 
 const LEVEL: i32 = 3;
@@ -50,7 +51,7 @@ impl CommitsBuilder {
         let (number, path) = writer.new_file(COMMITS);
         Ok(CommitsBuilder {
             number,
-            out: ContainerWriter::create(&path)?,
+            out: ContainerWriter::create(&path, COMMITS)?,
             compressor: zstd::bulk::Compressor::new(LEVEL).at(&path)?,
             block: Vec::new(),
             block_ends: vec![U32::ZERO],
@@ -114,8 +115,7 @@ impl CommitsBuilder {
         write_list(&mut out, &terms, |(_, postings), item| item.extend(&postings.steps))?;
 
         let path = out.path().to_owned();
-        out.finish()?;
-        container::sync(&path)?;
+        out.finish_and_sync()?;
         let bytes = path.metadata().at(&path)?.len();
         Ok(CommitsEntry { number, commits: commits.len(), bytes, full })
     }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use srcdex_vcs::ObjectId;
 
-use super::CATALOG;
-use crate::StoreWriter;
-use crate::container::{self, Container, ContainerWriter};
+use crate::container::{self, Container};
 use crate::directory::numbered;
-use crate::error::{At, Result};
+use crate::error::Result;
+use crate::format::CATALOG;
 use crate::manifest::any_path;
+use crate::{StoreWriter, mirrors};
 
 /// All the history of an index.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ pub struct Checkout {
 /// The stored commits of a repository.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredRepository {
-    /// Where the repository keeps them.
+    /// The git folder that holds them. A mirror's is stored relative to the index.
     #[serde(with = "any_path")]
     pub storage: PathBuf,
     /// Tells at which commits a shallow clone ended.
@@ -91,17 +91,26 @@ impl Catalog {
     /// The catalog with this number, or an empty one.
     pub fn read(directory: &Path, number: Option<u32>) -> Result<Catalog> {
         let Some(number) = number else { return Ok(Catalog::default()) };
-        let file = Container::open_named(&numbered(directory, number, CATALOG))?;
-        serde_json::from_slice(file.all(0)?).map_err(|_| file.damaged("its JSON is not a catalog"))
+        let file = Container::open_named(&numbered(directory, number, CATALOG), CATALOG)?;
+        let mut catalog: Catalog = file.json("its JSON is not a catalog")?;
+        mirrors::rebase(catalog.storages_mut(), Path::new(""), directory);
+        // Where the mirrors belong in this order depends on where the index is.
+        catalog.repositories.sort_by(|a, b| a.storage.cmp(&b.storage));
+        Ok(catalog)
     }
 
     /// Writes it to disk, and returns its number.
     pub fn write(&self, writer: &StoreWriter) -> Result<u32> {
+        let mut stored = self.clone();
+        mirrors::rebase(stored.storages_mut(), writer.directory(), Path::new(""));
         let (number, path) = writer.new_file(CATALOG);
-        let mut file = ContainerWriter::create(&path)?;
-        file.section(&serde_json::to_vec(self).map_err(std::io::Error::other).at(&path)?)?;
-        file.finish()?;
-        container::sync(&path).map(|()| number)
+        container::write_json(&path, CATALOG, &stored).map(|()| number)
+    }
+
+    fn storages_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let checkouts = self.projects.iter_mut().flat_map(|project| &mut project.checkouts);
+        let repositories = self.repositories.iter_mut().map(|repository| &mut repository.storage);
+        checkouts.map(|checkout| &mut checkout.storage).chain(repositories)
     }
 
     /// A project's checkouts. None if it was not searched for any yet.

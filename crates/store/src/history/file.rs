@@ -26,6 +26,7 @@ use zerocopy::little_endian::{I64, U32};
 
 use crate::container::{Container, partition_point};
 use crate::error::{Error, Result};
+use crate::format::COMMITS;
 use crate::varint;
 
 pub(super) const BLOCK_COMMITS: usize = 16;
@@ -68,7 +69,7 @@ pub struct TextBlock {
 
 impl CommitsFile {
     pub(super) fn open(path: &Path) -> Result<CommitsFile> {
-        Ok(CommitsFile(Container::open_named(path)?.mapped_only()))
+        Ok(CommitsFile(Container::open_named(path, COMMITS)?.mapped_only()))
     }
 
     #[cold]

@@ -7,10 +7,11 @@ use std::path::Path;
 use fixedbitset::FixedBitSet;
 use srcdex_vcs::{Commit, ObjectId};
 
+use super::CommitsEntry;
 use super::file::{CommitsFile, Parent, TextBlock};
-use super::{COMMITS, CommitsEntry};
 use crate::directory::numbered;
 use crate::error::Result;
+use crate::format::COMMITS;
 
 /// The commits of a repository, which are known by their position in all its files together.
 pub struct Graph {

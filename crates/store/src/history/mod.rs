@@ -25,9 +25,7 @@ pub use graph::{Graph, Walk};
 
 use crate::directory::numbered;
 use crate::error::{Error, Result};
-
-pub(crate) const CATALOG: &str = "catalog";
-pub(crate) const COMMITS: &str = "commits";
+use crate::format::{CATALOG, COMMITS, FileKind};
 
 /// The history of one published state. Its files stay on disk for as long as this exists.
 #[derive(Default)]
@@ -84,11 +82,7 @@ pub(crate) fn paths(directory: &Path, catalog: Option<u32>) -> Result<Vec<PathBu
 
 /// Removes the history files among `names` that neither `published` nor any reader needs.
 pub(crate) fn remove_unused(directory: &Path, names: &[String], published: Option<u32>) {
-    let numbers = |wanted| {
-        let parts = names.iter().filter_map(|name| name.split_once('.'));
-        let parts = parts.filter(move |(_, extension)| *extension == wanted);
-        parts.filter_map(|(number, _)| number.parse::<u32>().ok())
-    };
+    let numbers = |kind: FileKind| names.iter().filter_map(move |name| kind.number_in(name));
     let mut kept = Vec::from_iter(published);
     for number in numbers(CATALOG).filter(|&number| Some(number) != published) {
         let path = numbered(directory, number, CATALOG);

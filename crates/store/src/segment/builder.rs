@@ -15,6 +15,7 @@ use super::terms::{Places, TermCollector, opening_term};
 use super::{Chunk, dictionary, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
+use crate::format::SEGMENT;
 use crate::manifest::SegmentEntry;
 use crate::snapshot::BlobAddress;
 
@@ -45,7 +46,7 @@ impl SegmentBuilder {
     pub(crate) fn create(number: u32, path: &Path, dictionary: &[u8]) -> Result<SegmentBuilder> {
         Ok(SegmentBuilder {
             number,
-            out: ContainerWriter::create(path)?,
+            out: ContainerWriter::create(path, SEGMENT)?,
             dictionary: dictionary.to_vec(),
             chunk_compressor: Compressor::new(dictionary).at(path)?,
             page_compressor: Compressor::new(&[]).at(path)?,
