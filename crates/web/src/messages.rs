@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::{Error, Result, lock};
 
 /// The most that are kept.
-const MESSAGES: usize = 500;
+const MAX_MESSAGES: usize = 500;
 
 /// The tag of the messages that every page shows.
 pub const MAIN_TAG: &str = "main";
@@ -34,19 +34,23 @@ pub struct Messages(Mutex<Vec<Message>>);
 impl Messages {
     /// Those with `tag` that have not expired, the oldest first.
     pub fn tagged(&self, tag: &str) -> Vec<Message> {
-        let all = lock(&self.0);
+        let messages = lock(&self.0);
         let now = Timestamp::now();
-        let shown = all.iter().filter(|own| own.expires > now && own.tags.iter().any(|t| t == tag));
+        let shown = messages
+            .iter()
+            .filter(|message| message.expires > now && message.tags.iter().any(|t| t == tag));
         shown.cloned().collect()
     }
 
     pub(crate) fn post(&self, message: Message) -> Result<()> {
-        let mut all = lock(&self.0);
-        all.retain(|own| own.expires > message.created);
-        if all.len() == MESSAGES {
-            return Err(Error::bad_request(format!("there are {MESSAGES} messages; delete some")));
+        let mut messages = lock(&self.0);
+        messages.retain(|old| old.expires > message.created);
+        if messages.len() == MAX_MESSAGES {
+            return Err(Error::bad_request(format!(
+                "there are {MAX_MESSAGES} messages; delete some"
+            )));
         }
-        all.push(message);
+        messages.push(message);
         Ok(())
     }
 
@@ -54,7 +58,7 @@ impl Messages {
     pub(crate) fn remove(&self, tag: &str, chosen: impl Fn(&Message) -> bool) {
         lock(&self.0).retain_mut(|message| {
             if chosen(message) {
-                message.tags.retain(|own| own != tag);
+                message.tags.retain(|other| other != tag);
             }
             !message.tags.is_empty()
         });

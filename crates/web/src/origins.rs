@@ -109,7 +109,7 @@ pub(crate) async fn check_host(
 
 /// The setting that lets the origin `asking` in.
 pub(crate) fn allowed<'a>(site: &'a Site, asking: &HeaderValue) -> Option<&'a AllowedOrigin> {
-    site.settings.cors.iter().find(|own| own.0 == "*" || own.0 == asking)
+    site.settings.cors.iter().find(|allowed| allowed.0 == "*" || allowed.0 == asking)
 }
 
 /// Whether a browser sends `request` for another site's page, and not to follow a link.
@@ -128,7 +128,7 @@ pub(crate) fn is_from_another_site(request: &Request) -> bool {
         (None, Some(origin)) => {
             let host = text("x-forwarded-host").or(text("host"));
             let host = host.and_then(|hosts| hosts.split(',').next()).unwrap_or_default();
-            origin.split_once("://").is_none_or(|(_, own)| !own.eq_ignore_ascii_case(host.trim()))
+            origin.split_once("://").is_none_or(|(_, from)| !from.eq_ignore_ascii_case(host.trim()))
         }
     }
 }
@@ -192,7 +192,7 @@ fn admitted_origin(request: &Request) -> Option<&AllowedOrigin> {
 /// Lets an origin of the settings read this route's answer.
 pub(crate) async fn allow(request: Request, next: Next) -> Response {
     let allowed = admitted_origin(&request);
-    let allowed = allowed.map(|own| (header::ACCESS_CONTROL_ALLOW_ORIGIN, own.0.clone()));
+    let allowed = allowed.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.0.clone()));
     let mut response = next.run(request).await;
     response.headers_mut().extend(allowed);
     response

@@ -28,12 +28,12 @@ impl Params {
 
     /// The first value of `key`, which need not be UTF-8.
     pub fn bytes(&self, key: &str) -> Option<&[u8]> {
-        self.0.iter().find(|(own, _)| own == key).map(|(_, value)| &value[..])
+        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| &value[..])
     }
 
     /// Every value of `key`, which need not be UTF-8.
     pub fn all_bytes(&self, key: &str) -> impl Iterator<Item = &[u8]> {
-        self.0.iter().filter(move |(own, _)| own == key).map(|(_, value)| &value[..])
+        self.0.iter().filter(move |(name, _)| name == key).map(|(_, value)| &value[..])
     }
 
     /// The first value of `key`.
@@ -43,8 +43,8 @@ impl Params {
 
     /// The first value of the first of `keys` that has one, or else the empty text.
     pub fn any_of(&self, keys: &[&str]) -> Result<String> {
-        let found = keys.iter().find_map(|key| self.text(key).transpose());
-        Ok(found.transpose()?.unwrap_or_default().to_owned())
+        let value = keys.iter().find_map(|key| self.text(key).transpose());
+        Ok(value.transpose()?.unwrap_or_default().to_owned())
     }
 
     /// The first value of `key`, which must have one.
@@ -83,7 +83,7 @@ impl Params {
 
     /// These parameters without `key`.
     pub fn without(&self, key: &str) -> Params {
-        Params(self.0.iter().filter(|(own, _)| own != key).cloned().collect())
+        Params(self.0.iter().filter(|(name, _)| name != key).cloned().collect())
     }
 
     /// These parameters with `value` as the only one of `key`.
@@ -110,8 +110,8 @@ fn as_text<'a>(key: &str, value: &'a [u8]) -> Result<&'a str> {
 /// The query string, without a `?`.
 impl std::fmt::Display for Params {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.iter().enumerate().try_for_each(|(place, (key, value))| {
-            write!(out, "{}{}={}", if place > 0 { "&" } else { "" }, encode(key), encode(value))
+        self.0.iter().enumerate().try_for_each(|(position, (key, value))| {
+            write!(out, "{}{}={}", if position > 0 { "&" } else { "" }, encode(key), encode(value))
         })
     }
 }

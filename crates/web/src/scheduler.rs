@@ -18,7 +18,7 @@ use crate::lock;
 const LEVELS: [Duration; 3] =
     [Duration::from_millis(10), Duration::from_millis(100), Duration::from_secs(1)];
 /// How many tasks may be paused. Each holds threads and memory, so further ones wait to start.
-const PAUSED_TASKS: usize = 64;
+const MAX_PAUSED_TASKS: usize = 64;
 /// How often the levels are looked at while some task is paused.
 const TICK: Duration = Duration::from_millis(5);
 
@@ -45,7 +45,7 @@ struct Task {
 }
 
 /// A task's place in the scheduler, until it is dropped.
-pub struct Turn {
+pub struct Permit {
     scheduler: Arc<Scheduler>,
     id: u64,
     _admission: OwnedSemaphorePermit,
@@ -53,8 +53,8 @@ pub struct Turn {
 
 impl Scheduler {
     pub fn new(slots: NonZero<usize>) -> Arc<Scheduler> {
-        let slots = slots.get().min(Semaphore::MAX_PERMITS - PAUSED_TASKS);
-        let admissions = Arc::new(Semaphore::new(slots + PAUSED_TASKS));
+        let slots = slots.get().min(Semaphore::MAX_PERMITS - MAX_PAUSED_TASKS);
+        let admissions = Arc::new(Semaphore::new(slots + MAX_PAUSED_TASKS));
         Arc::new(Scheduler { slots, admissions, state: Mutex::default() })
     }
 
@@ -69,7 +69,7 @@ impl Scheduler {
     }
 
     /// Adds the task that obeys `interrupt`, as soon as there is room.
-    pub async fn admit(self: &Arc<Self>, interrupt: Interrupt) -> Option<Turn> {
+    pub async fn admit(self: &Arc<Self>, interrupt: Interrupt) -> Option<Permit> {
         let admission = Arc::clone(&self.admissions).acquire_owned().await.ok()?;
         let mut state = lock(&self.state);
         let id = state.next_id;
@@ -80,7 +80,7 @@ impl Scheduler {
             state.is_ticking = true;
             tokio::spawn(Arc::clone(self).tick());
         }
-        Some(Turn { scheduler: Arc::clone(self), id, _admission: admission })
+        Some(Permit { scheduler: Arc::clone(self), id, _admission: admission })
     }
 
     async fn tick(self: Arc<Self>) {
@@ -119,7 +119,7 @@ impl Task {
     }
 }
 
-impl Drop for Turn {
+impl Drop for Permit {
     fn drop(&mut self) {
         let mut state = lock(&self.scheduler.state);
         state.tasks.retain(|task| task.id != self.id);

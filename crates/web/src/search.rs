@@ -13,15 +13,15 @@ use crate::completion::spellings;
 use crate::{Address, Error, Params, Result};
 
 /// No row is longer than this many bytes. A longer line is cut around its first match.
-pub const ROW_BYTES: usize = 4096;
+pub const MAX_ROW_BYTES: usize = 4096;
 /// No file lists more rows than this.
-pub const MOST_ROWS: usize = 32_767;
+pub const MAX_ROWS: usize = 32_767;
 /// No page has more files than this, but in OpenGrok's API.
-pub const MOST_FILES: usize = 1000;
+pub const MAX_FILES: usize = 1000;
 /// Offsets and counts in parameters fit 32 bits.
-pub const MOST: usize = i32::MAX as usize;
+pub const MAX_NUMBER: usize = i32::MAX as usize;
 /// When the rows of a page take this much memory, it fails.
-const PAGE_BYTES: usize = 128 << 20;
+const MAX_PAGE_BYTES: usize = 128 << 20;
 
 /// What to search for, and which page of it.
 #[derive(Clone, Debug)]
@@ -119,7 +119,7 @@ impl Default for SearchRequest {
 }
 
 /// The six fields under their names in the web form. `q` is another name for `full`.
-pub fn form_of(params: &Params) -> Result<Form> {
+pub fn parse_form(params: &Params) -> Result<Form> {
     Ok(Form {
         full: params.any_of(&["full", "q"])?,
         defs: params.any_of(&["defs"])?,
@@ -131,7 +131,7 @@ pub fn form_of(params: &Params) -> Result<Form> {
 }
 
 /// The order that OpenGrok calls `name`.
-pub fn sort_named(name: &str) -> Option<Sort> {
+pub fn parse_sort(name: &str) -> Option<Sort> {
     match name {
         "relevancy" => Some(Sort::Relevancy),
         "lastmodtime" => Some(Sort::LastModTime),
@@ -155,22 +155,22 @@ impl SearchRequest {
             })
         });
         let sort = params.text("sort")?.map(|name| {
-            sort_named(name).ok_or_else(|| {
+            parse_sort(name).ok_or_else(|| {
                 Error::bad_request(format!(
                     "`sort` must be relevancy, lastmodtime or fullpath, not `{name}`"
                 ))
             })
         });
         Ok(SearchRequest {
-            form: form_of(params)?,
+            form: parse_form(params)?,
             projects: names("project")?,
             groups: names("group")?,
             revision: params.text("rev")?.map(str::to_owned),
             language: language.transpose()?,
             folder: params.bytes("folder").map(<[u8]>::to_vec),
             sort: sort.transpose()?.unwrap_or(default.sort),
-            start: params.number("start", 0..=MOST)?.unwrap_or(0),
-            page_size: params.number("n", 1..=MOST_FILES)?.unwrap_or(default.page_size),
+            start: params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0),
+            page_size: params.number("n", 1..=MAX_FILES)?.unwrap_or(default.page_size),
             ..default
         })
     }
@@ -194,7 +194,8 @@ impl SearchRequest {
                 format!("searching for the literal text, since it is no query: {fault}")
             }),
         );
-        let limits = RowLimits { rows: self.lines_per_file.min(MOST_ROWS), row_bytes: ROW_BYTES };
+        let limits =
+            RowLimits { rows: self.lines_per_file.min(MAX_ROWS), row_bytes: MAX_ROW_BYTES };
         let search = index.search(&self.narrowed(&query))?.within(limits);
         notices.extend(search.notices().iter().map(|notice| notice.to_string()));
         let end = self.start.saturating_add(self.page_size);
@@ -293,12 +294,12 @@ fn list(
             .map(|row| size_of::<Row>() + row.text.len() + size_of_val(&row.marks[..]))
             .sum::<usize>();
         hits.extend(batch);
-        if bytes > PAGE_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if bytes > MAX_PAGE_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    if bytes > PAGE_BYTES {
+    if bytes > MAX_PAGE_BYTES {
         return Err(Error::bad_request(format!(
             "the answer would take over {} MiB; ask for fewer files, or fewer lines of each",
-            PAGE_BYTES >> 20
+            MAX_PAGE_BYTES >> 20
         )));
     }
     hits.into_iter().collect()

@@ -30,7 +30,7 @@ impl Server {
     /// Listens on `address`, which is `HOST:PORT`. Beyond loopback, that needs rules or a public site.
     pub fn bind(address: &str, settings: Settings) -> io::Result<Server> {
         let addresses: Vec<SocketAddr> = address.to_socket_addrs()?.collect();
-        let is_local = addresses.iter().all(|own| crate::origins::is_loopback(own.ip()));
+        let is_local = addresses.iter().all(|address| crate::origins::is_loopback(address.ip()));
         if !is_local && !settings.is_public && !settings.guard.has_rules() {
             return Err(io::Error::other(
                 "whoever reaches it could read all the code; give the configuration file an \
@@ -74,7 +74,7 @@ impl Server {
     /// second signal.
     pub fn run(self) -> io::Result<()> {
         let Server { runtime, listener, mut signals, site } = self;
-        let application = crate::front::application(&site, listener.local_addr()?.ip());
+        let application = crate::router::application(&site, listener.local_addr()?.ip());
         let outcome = runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?;
             let shutdown = CancellationToken::new();

@@ -17,9 +17,9 @@ use crate::scheduler::Scheduler;
 use crate::{AccessLog, AdminToken, AllowedOrigin, Base, HostName, lock};
 
 /// How many pieces of engine work that are not searches may run at once. Most wait for git.
-const READS: NonZero<usize> = NonZero::new(32).unwrap();
+const MAX_READS: NonZero<usize> = NonZero::new(32).unwrap();
 /// How many sign-ins may wait for the provider at once.
-const SIGN_INS: usize = 8;
+const MAX_SIGN_INS: usize = 8;
 
 /// How a server behaves.
 pub struct Settings {
@@ -84,9 +84,9 @@ impl Site {
         Ok(Site {
             sessions: Sessions::default(),
             client: Client::new().map_err(std::io::Error::other)?,
-            sign_ins: Arc::new(Semaphore::new(SIGN_INS)),
+            sign_ins: Arc::new(Semaphore::new(MAX_SIGN_INS)),
             searches: Scheduler::new(settings.searches),
-            reads: Scheduler::new(READS),
+            reads: Scheduler::new(MAX_READS),
             owner,
             indexing: Indexing::new(&settings.directory),
             settings,

@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, StatusCode};
 use srcdex_engine::{Failure, Index, Interrupt};
 use tokio::time::{Instant, timeout_at};
 
-use crate::access::{Proof, Visitor};
+use crate::access::{Credential, Visitor};
 use crate::indexing::{self, IndexingStatus};
 use crate::messages::{MAIN_TAG, Message};
 use crate::scheduler::Scheduler;
@@ -178,7 +178,7 @@ impl View {
     pub fn messages(&self, tag: &str) -> Vec<Message> {
         let is_seen = |tag: &str| {
             let mut projects = self.current.index.iter().flat_map(|index| index.projects());
-            matches!(self.visitor.proof, Proof::AdminToken(_))
+            matches!(self.visitor.credential, Credential::AdminToken(_))
                 || tag == MAIN_TAG
                 || projects.any(|own| own.name() == tag || is_in_group(own, tag))
         };

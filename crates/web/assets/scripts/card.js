@@ -1,16 +1,16 @@
 // The card that describes a name, when the pointer rests on it or a key asks.
 
 import { openDock } from "./dock.js";
-import { around, isPlainClick, make, one } from "./dom.js";
+import { closestTarget, createElement, isPlainClick, queryOne } from "./dom.js";
 import { isOn } from "./preferences.js";
-import { fetchPage, Latest } from "./requests.js";
+import { Debouncer, fetchPage } from "./requests.js";
 
 /** In milliseconds: how long the pointer rests first, and how long it may take to reach the card. */
-const REST = 450;
-const GRACE = 250;
+const SHOW_DELAY = 450;
+const HIDE_DELAY = 250;
 /** In pixels. */
 const MARGIN = 8;
-const TALLEST = 380;
+const MAX_HEIGHT = 380;
 
 /**
  * Returns a function that shows a name's card at once, and gives it the focus.
@@ -19,21 +19,21 @@ const TALLEST = 380;
  * @param {(name: HTMLElement) => string} addressOf
  */
 export function startCard(code, names, addressOf) {
-  const latest = new Latest();
+  const debouncer = new Debouncer();
   /** @type {{ card: HTMLElement, name: HTMLElement } | undefined} */
   let shown;
-  let leaving = 0;
+  let hideTimer = 0;
 
   const hasFocus = () => shown?.card.contains(document.activeElement) ?? false;
   const remove = () => {
-    clearTimeout(leaving);
+    clearTimeout(hideTimer);
     const [old, returnsFocus] = [shown, hasFocus()];
     shown = undefined;
     if (returnsFocus) old?.name.focus({ preventScroll: true });
     old?.card.remove();
   };
   const close = () => {
-    latest.cancel();
+    debouncer.cancel();
     remove();
   };
   /**
@@ -46,7 +46,7 @@ export function startCard(code, names, addressOf) {
     code.after(card);
     place(card, name.getBoundingClientRect());
     card.addEventListener("click", (event) => {
-      const link = around(event, "a[data-stays]", HTMLAnchorElement);
+      const link = closestTarget(event, "a[data-stays]", HTMLAnchorElement);
       if (!link || !isPlainClick(event)) return;
       event.preventDefault();
       close();
@@ -58,34 +58,34 @@ export function startCard(code, names, addressOf) {
   };
   /**
    * @param {HTMLElement} name
-   * @param {boolean} isAskedFor
+   * @param {boolean} isByKey
    */
-  const show = (name, isAskedFor) => {
+  const show = (name, isByKey) => {
     /** @param {HTMLElement | null} card */
     const done = (card) => {
       if (card) present(name, card);
-      if (isAskedFor) card?.focus({ preventScroll: true });
+      if (isByKey) card?.focus({ preventScroll: true });
     };
-    latest.run(
-      isAskedFor ? 0 : REST,
+    debouncer.run(
+      isByKey ? 0 : SHOW_DELAY,
       async (signal) => {
-        done(one(".symbol-card", HTMLElement, await fetchPage(addressOf(name), signal)));
+        done(queryOne(".symbol-card", HTMLElement, await fetchPage(addressOf(name), signal)));
       },
-      (reason) => done(isAskedFor ? failure(reason) : null),
+      (reason) => done(isByKey ? failure(reason) : null),
     );
   };
 
   document.addEventListener("pointerover", (event) => {
     if (event.pointerType === "touch" || hasFocus()) return;
-    const name = around(event, `.code ${names}`, HTMLElement);
-    clearTimeout(leaving);
-    latest.cancel();
-    if (around(event, ".symbol-card", HTMLElement) || (name && name === shown?.name)) return;
-    leaving = window.setTimeout(remove, GRACE);
+    const name = closestTarget(event, `.code ${names}`, HTMLElement);
+    clearTimeout(hideTimer);
+    debouncer.cancel();
+    if (closestTarget(event, ".symbol-card", HTMLElement) || (name && name === shown?.name)) return;
+    hideTimer = window.setTimeout(remove, HIDE_DELAY);
     if (name && event.buttons === 0 && isOn("cards")) show(name, false);
   });
   document.addEventListener("pointerdown", (event) => {
-    if (!around(event, ".symbol-card", HTMLElement)) close();
+    if (!closestTarget(event, ".symbol-card", HTMLElement)) close();
   });
   // It is caught on its way down, so that the panel stays open.
   document.addEventListener(
@@ -110,7 +110,7 @@ function failure(reason) {
     "aria-label": "Error",
     tabindex: "-1",
   };
-  return make("div", attributes, make("div", { class: "described" }, reason));
+  return createElement("div", attributes, createElement("div", { class: "described" }, reason));
 }
 
 /**
@@ -121,8 +121,8 @@ function failure(reason) {
 function place(card, name) {
   const { clientWidth, clientHeight } = document.documentElement;
   const [above, below] = [name.top - MARGIN, clientHeight - name.bottom - MARGIN];
-  const isBelow = below >= Math.min(card.offsetHeight, TALLEST) || below > above;
-  card.style.maxHeight = `${Math.min(isBelow ? below : above, TALLEST)}px`;
+  const isBelow = below >= Math.min(card.offsetHeight, MAX_HEIGHT) || below > above;
+  card.style.maxHeight = `${Math.min(isBelow ? below : above, MAX_HEIGHT)}px`;
   card.style.top = `${isBelow ? name.bottom + 2 : name.top - 2 - card.offsetHeight}px`;
   const left = Math.min(name.left - 12, clientWidth - card.offsetWidth - MARGIN);
   card.style.left = `${Math.max(left, MARGIN)}px`;

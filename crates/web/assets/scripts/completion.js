@@ -1,9 +1,9 @@
 // Completes the word, field name or value at the caret of a search field.
 
-import { all, make } from "./dom.js";
+import { createElement, queryAll } from "./dom.js";
 import { Listbox } from "./listbox.js";
 import { isOn } from "./preferences.js";
-import { fetchJson, Latest, parametersOf } from "./requests.js";
+import { Debouncer, fetchJson, parametersOf } from "./requests.js";
 
 /**
  * @typedef {object} Completions
@@ -11,15 +11,15 @@ import { fetchJson, Latest, parametersOf } from "./requests.js";
  * @property {{ text: string, kind: string, count: number }[]} completions
  */
 
-const PAUSE = 60;
+const DELAY = 60;
 
 export function startCompletion() {
-  all("input[data-completes]", HTMLInputElement).forEach(attach);
+  queryAll("input[data-completes]", HTMLInputElement).forEach(attach);
 }
 
 /** @param {HTMLInputElement} field */
 function attach(field) {
-  const list = make("ul", {
+  const list = createElement("ul", {
     id: `${field.id}-completions`,
     class: "popup choices",
     role: "listbox",
@@ -27,9 +27,9 @@ function attach(field) {
   list.ariaLabel = "Completions";
   field.after(list);
   const listbox = new Listbox(field, list);
-  const latest = new Latest();
+  const debouncer = new Debouncer();
   const close = () => {
-    latest.cancel();
+    debouncer.cancel();
     listbox.show([]);
   };
 
@@ -49,7 +49,7 @@ function attach(field) {
     // A word that is the best of its completions is finished, and the list would hide results.
     const offered = completions[0]?.text === typed ? [] : completions;
     const options = offered.map(({ text, kind, count }) => ({
-      content: [text, make("small", {}, count > 0 ? count.toLocaleString("en") : kind)],
+      content: [text, createElement("small", {}, count > 0 ? count.toLocaleString("en") : kind)],
       choose: () => {
         field.value = `${before}${text}${after}`;
         const end = field.value.length - (after?.length ?? 0);
@@ -62,7 +62,7 @@ function attach(field) {
   };
 
   field.addEventListener("input", () => {
-    if (field.value.trim() && isOn("completion")) latest.run(PAUSE, complete, close);
+    if (field.value.trim() && isOn("completion")) debouncer.run(DELAY, complete, close);
     else close();
   });
   field.addEventListener("blur", close);

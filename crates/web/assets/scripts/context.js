@@ -1,13 +1,13 @@
 // Shows the lines around a file's matches in place, rather than on a page of their own.
 
-import { around, isPlainClick } from "./dom.js";
+import { closestTarget, isPlainClick } from "./dom.js";
 import { fetchPage } from "./requests.js";
 
 export function startContext() {
   /** @type {WeakMap<Element, Node[]>} */
   const collapsed = new WeakMap();
   document.addEventListener("click", async (event) => {
-    const link = around(event, "a[data-context]", HTMLAnchorElement);
+    const link = closestTarget(event, "a[data-context]", HTMLAnchorElement);
     const lines = link?.closest("tr")?.querySelector("code.con");
     if (!link || !lines || !isPlainClick(event)) return;
     event.preventDefault();

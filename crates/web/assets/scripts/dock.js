@@ -1,22 +1,22 @@
 // Shows the pages about a symbol in a panel below the code, and follows their links in place.
 
-import { all, around, isPlainClick, make, one } from "./dom.js";
+import { closestTarget, createElement, isPlainClick, queryAll, queryOne } from "./dom.js";
 import { goTo } from "./lines.js";
-import { fetchPage, Latest } from "./requests.js";
+import { Debouncer, fetchPage } from "./requests.js";
 
 const ANSWER = "#symbol-answer";
-const latest = new Latest();
-/** @type {{ element: HTMLElement, whole: HTMLAnchorElement, opener?: HTMLElement } | undefined} */
+const debouncer = new Debouncer();
+/** @type {{ element: HTMLElement, pageLink: HTMLAnchorElement, opener?: HTMLElement } | undefined} */
 let dock;
 
 /** On a page about a symbol, a branch of the call tree opens without a jump. */
 export function startSymbolPage() {
-  const holder = one(ANSWER, HTMLElement)?.parentElement;
-  holder?.addEventListener("click", (event) => {
-    const link = around(event, "a.toggle[href*='#']", HTMLAnchorElement);
+  const container = queryOne(ANSWER, HTMLElement)?.parentElement;
+  container?.addEventListener("click", (event) => {
+    const link = closestTarget(event, "a.toggle[href*='#']", HTMLAnchorElement);
     if (!link || !isPlainClick(event)) return;
     event.preventDefault();
-    load(holder, link.href, () => {
+    load(container, link.href, () => {
       history.replaceState(null, "", link.href);
       document.getElementById(link.id)?.focus({ preventScroll: true });
     });
@@ -35,10 +35,10 @@ export function openDock(address, opener) {
 
 /** Opens the panel again, if a link in it led here. */
 export function restoreDock() {
-  const { address, target, scrolled } = kept();
+  const { address, target, scrolled } = loadState();
   if (target !== location.href) return;
   const { element } = show(address, () => {
-    one(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
+    queryOne(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
     markCurrent(element, target)?.focus({ preventScroll: true });
   });
 }
@@ -49,28 +49,29 @@ export function restoreDock() {
  */
 function show(address, then) {
   dock ??= makeDock();
-  dock.whole.href = address;
+  dock.pageLink.href = address;
   load(dock.element, address, then);
   return dock;
 }
 
 /**
- * Replaces the answer in `holder` with that of another page.
- * @param {HTMLElement} holder
+ * Replaces the answer in `container` with that of another page.
+ * @param {HTMLElement} container
  * @param {string} address
  * @param {() => void} then
  */
-function load(holder, address, then) {
-  holder.ariaBusy = "true";
+function load(container, address, then) {
+  container.ariaBusy = "true";
   /** @param {Element} answer */
   const replace = (answer) => {
-    holder.querySelector(`${ANSWER}, :scope > .notice`)?.replaceWith(answer);
-    holder.ariaBusy = null;
+    container.querySelector(`${ANSWER}, :scope > .notice`)?.replaceWith(answer);
+    container.ariaBusy = null;
     then();
   };
   /** @param {string} reason */
-  const fail = (reason) => replace(make("p", { class: "notice error", role: "alert" }, reason));
-  latest.run(
+  const fail = (reason) =>
+    replace(createElement("p", { class: "notice error", role: "alert" }, reason));
+  debouncer.run(
     0,
     async (signal) => {
       const answer = (await fetchPage(address, signal)).querySelector(ANSWER);
@@ -82,26 +83,30 @@ function load(holder, address, then) {
 }
 
 function makeDock() {
-  const whole = make("a", labelled("Open as a page"), icon("link"));
-  const closer = make("button", { ...labelled("Close the panel"), type: "button" }, icon("close"));
-  const element = make(
+  const pageLink = createElement("a", labelled("Open as a page"), icon("link"));
+  const closer = createElement(
+    "button",
+    { ...labelled("Close the panel"), type: "button" },
+    icon("close"),
+  );
+  const element = createElement(
     "section",
     { class: "dock", "aria-label": "Symbol", tabindex: "-1" },
-    make("p", { class: "notice", role: "status" }, "Looking…"),
-    make("div", { class: "dock-buttons" }, whole, closer),
+    createElement("p", { class: "notice", role: "status" }, "Looking…"),
+    createElement("div", { class: "dock-buttons" }, pageLink, closer),
   );
   closer.addEventListener("click", close);
   element.addEventListener("click", (event) => {
-    const link = around(event, `${ANSWER} a`, Element);
+    const link = closestTarget(event, `${ANSWER} a`, Element);
     const href = link?.getAttribute("href");
     if (!link || !href || !isPlainClick(event)) return;
     const address = new URL(href, location.href);
-    const scrolled = one(".symbol-body", HTMLElement, element)?.scrollTop ?? 0;
+    const scrolled = queryOne(".symbol-body", HTMLElement, element)?.scrollTop ?? 0;
     if (link.matches("[data-stays]")) {
       event.preventDefault();
       show(address.href, () => {
         if (link.matches(".toggle"))
-          one(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
+          queryOne(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
         (document.getElementById(link.id) ?? element).focus({ preventScroll: true });
       });
     } else if (address.pathname === location.pathname && address.hash) {
@@ -109,23 +114,23 @@ function makeDock() {
       goTo(address.hash);
       markCurrent(element, address.href)?.focus({ preventScroll: true });
     } else {
-      keep({ address: whole.href, target: address.href, scrolled });
+      saveState({ address: pageLink.href, target: address.href, scrolled });
     }
   });
   document.addEventListener("keydown", closeOnEscape);
-  one("main", HTMLElement)?.append(element);
-  return { element, whole };
+  queryOne("main", HTMLElement)?.append(element);
+  return { element, pageLink };
 }
 
 /** @param {KeyboardEvent} event */
 function closeOnEscape(event) {
-  const isForAnother = around(event, "input, dialog[open], details.menu", HTMLElement);
+  const isForAnother = closestTarget(event, "input, dialog[open], details.menu", HTMLElement);
   if (event.key === "Escape" && !isForAnother) close();
 }
 
 function close() {
-  latest.cancel();
-  keep({});
+  debouncer.cancel();
+  saveState({});
   if (dock?.element.contains(document.activeElement)) dock.opener?.focus({ preventScroll: true });
   dock?.element.remove();
   dock = undefined;
@@ -138,14 +143,14 @@ function close() {
  * @param {string} address
  */
 function markCurrent(within, address) {
-  const rows = all("a.use", HTMLAnchorElement, within);
+  const rows = queryAll("a.use", HTMLAnchorElement, within);
   const current = rows.find((row) => row.href === address);
   for (const row of rows) row.ariaCurrent = row === current ? "location" : null;
   return current;
 }
 
 /** @param {object} state */
-function keep(state) {
+function saveState(state) {
   try {
     sessionStorage.srcdexDock = JSON.stringify(state);
   } catch {
@@ -153,7 +158,7 @@ function keep(state) {
   }
 }
 
-function kept() {
+function loadState() {
   try {
     return JSON.parse(sessionStorage.srcdexDock ?? "{}");
   } catch {
@@ -168,10 +173,10 @@ function labelled(label) {
 
 /** @param {string} name */
 function icon(name) {
-  const space = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(space, "svg");
+  const namespace = "http://www.w3.org/2000/svg";
+  const svg = document.createElementNS(namespace, "svg");
   svg.classList.add("icon");
   svg.ariaHidden = "true";
-  svg.appendChild(document.createElementNS(space, "use")).setAttribute("href", `#icon-${name}`);
+  svg.appendChild(document.createElementNS(namespace, "use")).setAttribute("href", `#icon-${name}`);
   return svg;
 }

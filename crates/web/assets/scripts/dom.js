@@ -8,9 +8,9 @@
  * @param {ParentNode} within
  * @returns {T[]}
  */
-export function all(selector, type, within = document) {
-  return [...within.querySelectorAll(selector)].flatMap((own) =>
-    own instanceof type ? [own] : [],
+export function queryAll(selector, type, within = document) {
+  return [...within.querySelectorAll(selector)].flatMap((element) =>
+    element instanceof type ? [element] : [],
   );
 }
 
@@ -21,9 +21,9 @@ export function all(selector, type, within = document) {
  * @param {new () => T} type
  * @param {ParentNode} within
  */
-export function one(selector, type, within = document) {
-  const found = within.querySelector(selector);
-  return found instanceof type ? found : null;
+export function queryOne(selector, type, within = document) {
+  const element = within.querySelector(selector);
+  return element instanceof type ? element : null;
 }
 
 /**
@@ -33,9 +33,9 @@ export function one(selector, type, within = document) {
  * @param {string} selector
  * @param {new () => T} type
  */
-export function around(event, selector, type) {
-  const found = event.target instanceof Element ? event.target.closest(selector) : null;
-  return found instanceof type ? found : null;
+export function closestTarget(event, selector, type) {
+  const element = event.target instanceof Element ? event.target.closest(selector) : null;
+  return element instanceof type ? element : null;
 }
 
 /**
@@ -45,7 +45,7 @@ export function around(event, selector, type) {
  * @param {Record<string, string>} attributes
  * @param {(Node | string)[]} children
  */
-export function make(tag, attributes, ...children) {
+export function createElement(tag, attributes, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.append(...children);

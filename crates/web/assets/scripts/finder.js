@@ -1,9 +1,9 @@
 // Goes to a file by some letters of its path.
 
-import { all, make, one } from "./dom.js";
+import { createElement, queryAll, queryOne } from "./dom.js";
 import { onKey } from "./keys.js";
 import { Listbox } from "./listbox.js";
-import { base, fetchJson, Latest } from "./requests.js";
+import { base, Debouncer, fetchJson } from "./requests.js";
 
 /**
  * @typedef {object} FoundFile
@@ -13,17 +13,17 @@ import { base, fetchJson, Latest } from "./requests.js";
  * @property {[number, number][]} matches in characters
  */
 
-const PAUSE = 30;
+const DELAY = 30;
 
 export function startFinder() {
-  const dialog = one("#file-finder", HTMLDialogElement);
-  const field = one("#file-finder input", HTMLInputElement);
-  const list = one("#found-files", HTMLElement);
-  const status = one("#file-finder p", HTMLElement);
+  const dialog = queryOne("#file-finder", HTMLDialogElement);
+  const field = queryOne("#file-finder input", HTMLInputElement);
+  const list = queryOne("#found-files", HTMLElement);
+  const status = queryOne("#file-finder p", HTMLElement);
   if (!dialog || !field || !list || !status) return;
   const { project = "", revision = "" } = dialog.dataset;
   const listbox = new Listbox(field, list);
-  const latest = new Latest();
+  const debouncer = new Debouncer();
 
   /** @param {AbortSignal} signal */
   const find = async (signal) => {
@@ -32,7 +32,7 @@ export function startFinder() {
     const { total, files } = await fetchJson("find", parameters, signal);
     const query = revision ? `?${new URLSearchParams({ r: revision })}` : "";
     const options = files.map((file) => ({
-      content: [marked(file), make("small", {}, project ? "" : file.project)],
+      content: [marked(file), createElement("small", {}, project ? "" : file.project)],
       choose: () => {
         dialog.close();
         location.assign(`${base}/xref${file.address}${query}`);
@@ -42,7 +42,7 @@ export function startFinder() {
     const count = total === 1 ? "1 file" : `${total.toLocaleString("en")} files`;
     status.textContent = total > files.length ? `The best ${files.length} of ${count}` : count;
   };
-  const update = () => latest.run(PAUSE, find, (reason) => status.replaceChildren(reason));
+  const update = () => debouncer.run(DELAY, find, (reason) => status.replaceChildren(reason));
   const open = () => {
     dialog.showModal();
     field.select();
@@ -50,19 +50,20 @@ export function startFinder() {
   };
   field.addEventListener("input", update);
   onKey("t", open);
-  for (const button of all("[data-find-file]", HTMLElement)) button.addEventListener("click", open);
+  for (const button of queryAll("[data-find-file]", HTMLElement))
+    button.addEventListener("click", open);
 }
 
 /** @param {FoundFile} file */
 function marked({ path, matches }) {
   const characters = [...path];
-  const whole = make("span", {});
-  let done = 0;
+  const span = createElement("span", {});
+  let copied = 0;
   for (const [start, end] of matches) {
-    whole.append(characters.slice(done, start).join(""));
-    whole.append(make("b", {}, characters.slice(start, end).join("")));
-    done = end;
+    span.append(characters.slice(copied, start).join(""));
+    span.append(createElement("b", {}, characters.slice(start, end).join("")));
+    copied = end;
   }
-  whole.append(characters.slice(done).join(""));
-  return whole;
+  span.append(characters.slice(copied).join(""));
+  return span;
 }

@@ -1,6 +1,6 @@
 // Folds the bodies of functions.
 
-import { around, make } from "./dom.js";
+import { closestTarget, createElement } from "./dom.js";
 import { forEachBlock, lineAt, linesBetween, scopesOf } from "./lines.js";
 
 /**
@@ -13,16 +13,20 @@ const folded = new Map();
 export function startFolding(code) {
   forEachBlock(code, (block) => {
     for (const [line, end, name] of scopesOf(block)) {
-      const own = block.children[line - Number(block.dataset.first)];
-      const button = make("button", { class: "fold", type: "button", "aria-expanded": "true" });
+      const row = block.children[line - Number(block.dataset.first)];
+      const button = createElement("button", {
+        class: "fold",
+        type: "button",
+        "aria-expanded": "true",
+      });
       button.ariaLabel = `Body of ${name}`;
       Object.assign(button.dataset, { line, end });
-      if (end > line + 1) own?.querySelector(".l, .hl")?.after(button);
+      if (end > line + 1) row?.querySelector(".l, .hl")?.after(button);
       if (folded.has(line)) setFolded(code, [line, end], true);
     }
   });
   code.addEventListener("click", (event) => {
-    const { line, end } = around(event, ".fold", HTMLElement)?.dataset ?? {};
+    const { line, end } = closestTarget(event, ".fold", HTMLElement)?.dataset ?? {};
     if (line) setFolded(code, [Number(line), Number(end)], !folded.has(Number(line)));
   });
 }
@@ -49,9 +53,9 @@ function setFolded(code, [line, end], isFolded) {
   const head = lineAt(code, line);
   head?.classList.toggle("folded", isFolded);
   head?.querySelector(".fold")?.setAttribute("aria-expanded", String(!isFolded));
-  for (const own of linesBetween(code, line + 1, end)) {
-    own.hidden = isFolded;
+  for (const row of linesBetween(code, line + 1, end)) {
+    row.hidden = isFolded;
     // Its block's height can no longer be foreseen.
-    own.parentElement?.classList.remove("full");
+    row.parentElement?.classList.remove("full");
   }
 }

@@ -1,6 +1,6 @@
 // Keyboard shortcuts: single keys, outside fields and dialogs.
 
-import { around, one } from "./dom.js";
+import { closestTarget, queryOne } from "./dom.js";
 import { isOn } from "./preferences.js";
 
 /** @type {Map<string, () => void>} */
@@ -18,16 +18,16 @@ export function onKey(key, action) {
 export function startKeys() {
   document.addEventListener("keydown", (event) => {
     const action = actions.get(event.key);
-    const isTyping = around(event, "input, select, textarea, dialog[open]", HTMLElement);
+    const isTyping = closestTarget(event, "input, select, textarea, dialog[open]", HTMLElement);
     if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     if (!isOn("keys")) return;
     event.preventDefault();
     action();
   });
   onKey("/", () => {
-    const box = one("#site-query", HTMLInputElement);
+    const box = queryOne("#site-query", HTMLInputElement);
     box?.focus();
     box?.select();
   });
-  onKey("?", () => one("#key-list", HTMLDialogElement)?.showModal());
+  onKey("?", () => queryOne("#key-list", HTMLDialogElement)?.showModal());
 }

@@ -1,6 +1,6 @@
 // Finding the lines of a file. They lie in blocks, of which a long file has only some at a time.
 
-import { all } from "./dom.js";
+import { queryAll } from "./dom.js";
 
 /** @typedef {[line: number, end: number, name: string]} Scope */
 
@@ -41,10 +41,10 @@ export function numberOf(element) {
  * @param {number} last
  */
 export function linesBetween(code, first, last) {
-  return all(":scope > .block", HTMLElement, code).flatMap((block) => {
+  return queryAll(":scope > .block", HTMLElement, code).flatMap((block) => {
     const start = Number(block.dataset.first);
     if (start > last || start + BLOCK_LINES <= first) return [];
-    const lines = all(":scope > div", HTMLElement, block);
+    const lines = queryAll(":scope > div", HTMLElement, block);
     return lines.slice(Math.max(first - start, 0), last - start + 1);
   });
 }
@@ -64,7 +64,7 @@ export function scopesOf(block) {
  * @param {(block: HTMLElement) => void} action
  */
 export function forEachBlock(code, action) {
-  all(":scope > .block:not(:empty)", HTMLElement, code).forEach(action);
+  queryAll(":scope > .block:not(:empty)", HTMLElement, code).forEach(action);
   code.addEventListener("filled", ({ target }) => target instanceof HTMLElement && action(target));
 }
 

@@ -1,6 +1,6 @@
 // A list of options below a text field, worked from that field.
 
-import { make } from "./dom.js";
+import { createElement } from "./dom.js";
 
 /** @typedef {{ content: (Node | string)[], choose: () => void }} Option */
 
@@ -33,8 +33,12 @@ export class Listbox {
    */
   show(options, current = -1) {
     this.#options = options;
-    const items = options.map(({ content, choose }, place) => {
-      const item = make("li", { role: "option", id: `${this.#list.id}-${place}` }, ...content);
+    const items = options.map(({ content, choose }, index) => {
+      const item = createElement(
+        "li",
+        { role: "option", id: `${this.#list.id}-${index}` },
+        ...content,
+      );
       item.addEventListener("click", choose);
       return item;
     });
@@ -44,12 +48,12 @@ export class Listbox {
     this.#select(current);
   }
 
-  /** @param {number} place */
-  #select(place) {
+  /** @param {number} index */
+  #select(index) {
     const items = [...this.#list.children];
-    this.#current = place;
-    for (const item of items) item.ariaSelected = String(item === items[place]);
-    const item = items[place];
+    this.#current = index;
+    for (const item of items) item.ariaSelected = String(item === items[index]);
+    const item = items[index];
     item?.scrollIntoView({ block: "nearest" });
     if (item) this.#field.setAttribute("aria-activedescendant", item.id);
     else this.#field.removeAttribute("aria-activedescendant");

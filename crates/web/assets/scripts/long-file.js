@@ -1,23 +1,23 @@
 // A file that is too long for one page: blocks of lines are fetched as they near the screen, and
 // dropped when many others have come since.
 
-import { all, make, one } from "./dom.js";
+import { createElement, queryAll, queryOne } from "./dom.js";
 import { BLOCK_LINES, LINE_HEIGHT } from "./lines.js";
 import { fetchPage, reasonOf, withParameters } from "./requests.js";
 
 /** Browsers cannot scroll much further than this many pixels. */
-const TALLEST = 12_000_000;
-const KEPT_BLOCKS = 40;
+const MAX_HEIGHT = 12_000_000;
+const MAX_LOADED_BLOCKS = 40;
 /** A block that is only scrolled past is not fetched. */
-const PAUSE = 40;
+const DELAY = 40;
 
 /** @param {HTMLElement} code */
 export function startLongFile(code) {
   const { source, lines } = code.dataset;
   if (!source) return;
   const count = Number(lines);
-  const lineHeight = Math.min(LINE_HEIGHT, TALLEST / count);
-  const filled = all(".block", HTMLElement, code);
+  const lineHeight = Math.min(LINE_HEIGHT, MAX_HEIGHT / count);
+  const filled = queryAll(".block", HTMLElement, code);
   /** @type {Set<Element>} */
   const near = new Set();
 
@@ -35,7 +35,7 @@ export function startLongFile(code) {
     filled.push(block);
     try {
       const page = await fetchPage(withParameters(source, { from: block.dataset.first ?? "" }));
-      const fetched = one(".block", HTMLElement, page);
+      const fetched = queryOne(".block", HTMLElement, page);
       if (fetched?.dataset.version !== code.dataset.version) {
         throw new Error("The file has changed. Reload the page.");
       }
@@ -45,30 +45,32 @@ export function startLongFile(code) {
       block.style.height = "";
       block.dispatchEvent(new Event("filled", { bubbles: true }));
     } catch (error) {
-      block.replaceChildren(make("p", { class: "notice error" }, reasonOf(error)));
+      block.replaceChildren(createElement("p", { class: "notice error" }, reasonOf(error)));
       filled.splice(filled.indexOf(block), 1);
     }
-    const oldest = filled.length > KEPT_BLOCKS ? filled.findIndex((own) => !near.has(own)) : -1;
+    const oldest =
+      filled.length > MAX_LOADED_BLOCKS ? filled.findIndex((other) => !near.has(other)) : -1;
     if (oldest >= 0) filled.splice(oldest, 1).forEach(empty);
   };
 
-  const watcher = new IntersectionObserver(
+  const observer = new IntersectionObserver(
     (changes) => {
       for (const { target, isIntersecting } of changes) {
         near[isIntersecting ? "add" : "delete"](target);
-        if (isIntersecting && target instanceof HTMLElement) setTimeout(fill, PAUSE, target);
+        if (isIntersecting && target instanceof HTMLElement) setTimeout(fill, DELAY, target);
       }
     },
     { rootMargin: "4000px 0px" },
   );
   const blocks = document.createDocumentFragment();
   for (let first = 1; first <= count; first += BLOCK_LINES) {
-    const own = filled.find((block) => block.dataset.first === String(first));
-    const block = own ?? empty(make("div", { class: "block", "data-first": String(first) }));
-    watcher.observe(blocks.appendChild(block));
+    const loaded = filled.find((block) => block.dataset.first === String(first));
+    const block =
+      loaded ?? empty(createElement("div", { class: "block", "data-first": String(first) }));
+    observer.observe(blocks.appendChild(block));
   }
   code.replaceChildren(blocks);
-  for (const paging of all(".centre .pages", HTMLElement)) paging.remove();
+  for (const paging of queryAll(".centre .pages", HTMLElement)) paging.remove();
   // Any line can now be reached without another page.
-  for (const link of all(".outline a", HTMLAnchorElement)) link.href = link.hash;
+  for (const link of queryAll(".outline a", HTMLAnchorElement)) link.href = link.hash;
 }

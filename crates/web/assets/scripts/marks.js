@@ -1,6 +1,6 @@
 // Marks names in colours, and offers searches for the name under the pointer.
 
-import { all, around, one } from "./dom.js";
+import { closestTarget, queryAll, queryOne } from "./dom.js";
 import { onKey } from "./keys.js";
 import { forEachBlock } from "./lines.js";
 import { withParameters } from "./requests.js";
@@ -8,18 +8,18 @@ import { step } from "./stepping.js";
 
 const NAMES = "a[data-definition-place]";
 const COLOURS = ["0", "1", "2", "3", "4", "5"];
-const HOVER_PAUSE = 200;
+const HOVER_DELAY = 200;
 
 /** @param {HTMLElement} code */
 export function startMarks(code) {
   /** @type {Map<string, string>} */
   const colours = new Map();
   let name = "";
-  let pause = 0;
+  let hoverTimer = 0;
 
   /** @param {HTMLElement} within */
   const paint = (within) => {
-    for (const link of all(NAMES, HTMLElement, within)) {
+    for (const link of queryAll(NAMES, HTMLElement, within)) {
       const colour = colours.get(link.textContent ?? "");
       if (colour) link.dataset.colour = colour;
       else link.removeAttribute("data-colour");
@@ -39,11 +39,11 @@ export function startMarks(code) {
   };
   /** @param {Event} event */
   const point = (event) => {
-    const link = around(event, NAMES, HTMLElement);
-    clearTimeout(pause);
+    const link = closestTarget(event, NAMES, HTMLElement);
+    clearTimeout(hoverTimer);
     if (!link) return;
     name = link.textContent ?? "";
-    pause = window.setTimeout(showOccurrences, HOVER_PAUSE);
+    hoverTimer = window.setTimeout(showOccurrences, HOVER_DELAY);
   };
   code.addEventListener("mouseover", point);
   code.addEventListener("focusin", point);
@@ -62,12 +62,12 @@ export function startMarks(code) {
   onKey("n", () => jump(1));
   onKey("b", () => jump(-1));
 
-  const dialog = one("dialog.symbol", HTMLDialogElement);
+  const dialog = queryOne("dialog.symbol", HTMLDialogElement);
   if (!dialog) return;
   onKey("1", () => name && describe(dialog, name));
   dialog.addEventListener("keydown", (event) => event.key === "1" && dialog.close());
   dialog.addEventListener("click", (event) => {
-    const colour = around(event, "[data-colour]", HTMLElement)?.dataset.colour;
+    const colour = closestTarget(event, "[data-colour]", HTMLElement)?.dataset.colour;
     if (colour) toggle(colour);
   });
 }
@@ -77,9 +77,9 @@ export function startMarks(code) {
  * @param {string} name
  */
 function describe(dialog, name) {
-  one("h2", HTMLElement, dialog)?.replaceChildren(name);
+  queryOne("h2", HTMLElement, dialog)?.replaceChildren(name);
   const term = name.replace(/[^\p{L}\p{N}_.]/gu, "\\$&");
-  for (const link of all("a[data-field]", HTMLAnchorElement, dialog)) {
+  for (const link of queryAll("a[data-field]", HTMLAnchorElement, dialog)) {
     link.href = withParameters(link.href, { [link.dataset.field ?? ""]: term }).href;
   }
   dialog.showModal();

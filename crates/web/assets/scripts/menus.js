@@ -1,25 +1,25 @@
 // Closes menus and dialogs as people expect, and fills a menu when it first opens.
 
-import { all, around, make, one } from "./dom.js";
+import { closestTarget, createElement, queryAll, queryOne } from "./dom.js";
 import { fetchPage, reasonOf } from "./requests.js";
 
 export function startMenus() {
-  const openMenus = () => all("details.menu[open]", HTMLDetailsElement);
+  const openMenus = () => queryAll("details.menu[open]", HTMLDetailsElement);
   document.addEventListener("click", (event) => {
-    const own = around(event, "details.menu", HTMLDetailsElement);
-    for (const menu of openMenus()) menu.open = menu === own;
+    const clicked = closestTarget(event, "details.menu", HTMLDetailsElement);
+    for (const menu of openMenus()) menu.open = menu === clicked;
     if (event.target instanceof HTMLDialogElement && isOutside(event.target, event)) {
       event.target.close();
     }
-    around(event, "[data-close]", HTMLElement)?.closest("dialog")?.close();
+    closestTarget(event, "[data-close]", HTMLElement)?.closest("dialog")?.close();
   });
   document.addEventListener("keydown", (event) => {
     for (const menu of event.key === "Escape" ? openMenus() : []) {
       menu.open = false;
-      one("summary", HTMLElement, menu)?.focus();
+      queryOne("summary", HTMLElement, menu)?.focus();
     }
   });
-  for (const list of all(".menu [data-source]", HTMLElement)) {
+  for (const list of queryAll(".menu [data-source]", HTMLElement)) {
     list.closest("details")?.addEventListener("toggle", () => fill(list), { once: true });
   }
 }
@@ -38,7 +38,7 @@ function isOutside(dialog, { clientX, clientY }) {
  * @param {HTMLElement} list
  */
 async function fill(list) {
-  const field = list.parentElement && one("input", HTMLInputElement, list.parentElement);
+  const field = list.parentElement && queryOne("input", HTMLInputElement, list.parentElement);
   field?.focus();
   field?.addEventListener("input", () => filter(list, field.value));
   try {
@@ -46,7 +46,7 @@ async function fill(list) {
     list.replaceChildren(...page.querySelectorAll("li"));
     filter(list, field?.value ?? "");
   } catch (error) {
-    list.append(make("li", { class: "muted" }, reasonOf(error)));
+    list.append(createElement("li", { class: "muted" }, reasonOf(error)));
   }
 }
 
@@ -57,7 +57,7 @@ async function fill(list) {
  */
 export function filter(list, text) {
   const wanted = text.trim().toLowerCase();
-  for (const item of all("li, option", HTMLElement, list)) {
+  for (const item of queryAll("li, option", HTMLElement, list)) {
     item.hidden = !item.textContent?.toLowerCase().includes(wanted);
   }
 }

@@ -2,7 +2,7 @@
 
 import { startCard } from "./card.js";
 import { openDock, restoreDock } from "./dock.js";
-import { around, isPlainClick, one } from "./dom.js";
+import { closestTarget, isPlainClick, queryOne } from "./dom.js";
 import { onKey } from "./keys.js";
 import { goTo, numberOf } from "./lines.js";
 import { base, fetchPage } from "./requests.js";
@@ -20,7 +20,7 @@ export function startNames(code) {
   let pointed = null;
   /** @param {Event} event */
   const point = (event) => {
-    pointed = around(event, NAMES, HTMLElement) ?? pointed;
+    pointed = closestTarget(event, NAMES, HTMLElement) ?? pointed;
   };
   code.addEventListener("mouseover", point);
   code.addEventListener("focusin", point);
@@ -30,7 +30,7 @@ export function startNames(code) {
   }
 
   code.addEventListener("click", (event) => {
-    const name = around(event, NAMES, HTMLAnchorElement);
+    const name = closestTarget(event, NAMES, HTMLAnchorElement);
     const place = name?.dataset.definitionPlace;
     if (!name || !isPlainClick(event) || place === "undefined-in-file") return;
     event.preventDefault();
@@ -46,7 +46,7 @@ export function startNames(code) {
  */
 async function jump(name) {
   const card = await fetchPage(addressOf(name, "definition", "card")).catch(() => null);
-  const target = card && one("[data-target]", HTMLElement, card)?.dataset.target;
+  const target = card && queryOne("[data-target]", HTMLElement, card)?.dataset.target;
   const address = new URL(target ?? name.href, location.href);
   if (target && address.pathname === location.pathname) goTo(address.hash);
   else location.assign(address);
@@ -64,12 +64,12 @@ function addressOf(name, route, part = "") {
     if (!isGutter) column += [...(node.textContent ?? "")].length;
   }
   const revision = new URLSearchParams(location.search).get("r") ?? "";
-  const all = {
+  const values = {
     name: name.textContent ?? "",
     at: `${numberOf(name)}:${column}`,
     r: revision,
     part,
   };
-  const parameters = new URLSearchParams(Object.entries(all).filter(([, value]) => value));
+  const parameters = new URLSearchParams(Object.entries(values).filter(([, value]) => value));
   return `${base}/${route}${location.pathname.slice(`${base}/xref`.length)}?${parameters}`;
 }

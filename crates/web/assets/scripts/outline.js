@@ -1,6 +1,6 @@
 // Says where the reader is: pins the function at the top of the screen, and marks it in the outline.
 
-import { all, make, one } from "./dom.js";
+import { createElement, queryAll, queryOne } from "./dom.js";
 import { blockOf, numberOf, scopesOf } from "./lines.js";
 import { filter } from "./menus.js";
 
@@ -9,13 +9,13 @@ const BELOW_PIN = 32;
 
 /** @param {HTMLElement} code */
 export function startOutline(code) {
-  const outline = one(".outline", HTMLElement);
-  const field = outline && one("input", HTMLInputElement, outline);
+  const outline = queryOne(".outline", HTMLElement);
+  const field = outline && queryOne("input", HTMLInputElement, outline);
   field?.addEventListener("input", () => outline && filter(outline, field.value));
-  const entries = all(".outline a", HTMLAnchorElement);
+  const entries = queryAll(".outline a", HTMLAnchorElement);
 
-  const pinned = make("a", { class: "pinned", hidden: "" });
-  const pin = make("div", { class: "pin" }, pinned);
+  const pinned = createElement("a", { class: "pinned", hidden: "" });
+  const pin = createElement("div", { class: "pin" }, pinned);
   code.before(pin);
   /** @type {HTMLElement | undefined} */
   let current;
@@ -27,10 +27,10 @@ export function startOutline(code) {
     pinned.hidden = !line;
     if (line && pinned.hash !== `#${line}`) {
       pinned.href = `#${line}`;
-      pinned.replaceChildren(`${line}  in `, make("b", {}, name ?? ""), "()");
+      pinned.replaceChildren(`${line}  in `, createElement("b", {}, name ?? ""), "()");
     }
     // A jump leaves a few lines above its target.
-    const entry = entries.findLast((own) => Number(own.hash.slice(1)) <= number + 3);
+    const entry = entries.findLast((link) => Number(link.hash.slice(1)) <= number + 3);
     if (entry === current || !outline) return;
     current?.removeAttribute("aria-current");
     current = entry;
@@ -40,11 +40,11 @@ export function startOutline(code) {
     }
   };
   let frame = 0;
-  const soon = () => {
+  const scheduleUpdate = () => {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(update);
   };
-  addEventListener("scroll", soon, { passive: true });
-  code.addEventListener("filled", soon);
-  soon();
+  addEventListener("scroll", scheduleUpdate, { passive: true });
+  code.addEventListener("filled", scheduleUpdate);
+  scheduleUpdate();
 }

@@ -1,12 +1,12 @@
-// What a reader has chosen. It is kept in the browser, and shown to the styles as data attributes.
+// The user's preferences. They are kept in the browser, and exposed to the styles as data attributes.
 
-import { all, one } from "./dom.js";
+import { queryAll, queryOne } from "./dom.js";
 
-const chosen = document.documentElement.dataset;
+const preferences = document.documentElement.dataset;
 
 /** @param {string} name */
 export function isOn(name) {
-  return chosen[name] !== "off";
+  return preferences[name] !== "off";
 }
 
 /**
@@ -14,26 +14,26 @@ export function isOn(name) {
  * @param {string} value
  */
 function choose(name, value) {
-  chosen[name] = value;
+  preferences[name] = value;
   try {
-    localStorage.srcdex = JSON.stringify(chosen);
+    localStorage.srcdex = JSON.stringify(preferences);
   } catch {
     // Without storage, the choice lasts as long as the page.
   }
 }
 
 export function startPreferences() {
-  one("[data-switch-theme]", HTMLElement)?.addEventListener("click", () => {
+  queryOne("[data-switch-theme]", HTMLElement)?.addEventListener("click", () => {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-    const next = (chosen.theme || system) === "dark" ? "light" : "dark";
+    const next = (preferences.theme || system) === "dark" ? "light" : "dark";
     choose("theme", next === system ? "" : next);
   });
-  for (const select of all("[data-preference]", HTMLSelectElement)) {
+  for (const select of queryAll("[data-preference]", HTMLSelectElement)) {
     const name = select.dataset.preference ?? "";
-    select.value = chosen[name] ?? "";
+    select.value = preferences[name] ?? "";
     select.addEventListener("change", () => choose(name, select.value));
   }
-  for (const button of all("[data-panel]", HTMLElement)) startPanel(button);
+  for (const button of queryAll("[data-panel]", HTMLElement)) startPanel(button);
 }
 
 /**
@@ -42,7 +42,7 @@ export function startPreferences() {
  */
 function startPanel(button) {
   const name = button.dataset.panel ?? "";
-  const panel = one(`.side.${name}`, HTMLElement);
+  const panel = queryOne(`.side.${name}`, HTMLElement);
   if (!panel) return;
   const narrow = matchMedia(`(max-width: ${panel.matches(".blamed .tree") ? 1700 : 1100}px)`);
   const announce = () => {

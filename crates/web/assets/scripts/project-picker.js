@@ -1,12 +1,12 @@
 // Filters the list of projects, and selects many at once.
 
-import { all, one } from "./dom.js";
+import { queryAll, queryOne } from "./dom.js";
 import { filter } from "./menus.js";
 
 export function startProjectPicker() {
-  const select = one("select#project", HTMLSelectElement);
-  const label = one("#project-choice", HTMLElement);
-  const field = one("#project-filter", HTMLInputElement);
+  const select = queryOne("select#project", HTMLSelectElement);
+  const label = queryOne("#project-choice", HTMLElement);
+  const field = queryOne("#project-filter", HTMLInputElement);
   if (!select || !label || !field) return;
   field.addEventListener("input", () => filter(select, field.value));
   select.addEventListener("input", () => {
@@ -14,7 +14,7 @@ export function startProjectPicker() {
     label.textContent =
       names.length > 1 ? `${names.length} projects` : (names[0] ?? "All projects");
   });
-  for (const button of all("[data-select]", HTMLButtonElement)) {
+  for (const button of queryAll("[data-select]", HTMLButtonElement)) {
     button.addEventListener("click", () => {
       const how = button.dataset.select;
       for (const option of select.options) {

@@ -54,7 +54,7 @@ export function withParameters(address, parameters) {
 }
 
 /** Runs only the latest of a series of tasks: each one cancels the one before. */
-export class Latest {
+export class Debouncer {
   #controller = new AbortController();
 
   cancel() {

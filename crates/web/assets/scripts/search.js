@@ -1,17 +1,17 @@
 // Shows results while the query is typed, and keeps the address in step.
 
-import { make, one } from "./dom.js";
+import { createElement, queryOne } from "./dom.js";
 import { isOn } from "./preferences.js";
-import { base, fetchPage, Latest, parametersOf, withParameters } from "./requests.js";
+import { base, Debouncer, fetchPage, parametersOf, withParameters } from "./requests.js";
 
 const FIELDS = ["full", "defs", "refs", "path", "hist", "type"];
-const PAUSE = 140;
+const DELAY = 140;
 
 export function startSearch() {
-  const form = one("form.search", HTMLFormElement);
-  const outcome = one("#search-outcome", HTMLElement);
+  const form = queryOne("form.search", HTMLFormElement);
+  const outcome = queryOne("#search-outcome", HTMLElement);
   if (!form || !outcome) return;
-  const latest = new Latest();
+  const debouncer = new Debouncer();
   let shown = location.pathname + location.search;
   // What is typed without a break makes one entry in the browser's history.
   let isTyping = false;
@@ -28,7 +28,7 @@ export function startSearch() {
     const page = await fetchPage(withParameters(address, { xrd: "1", live: "1" }), signal);
     show([...(page.querySelector("#search-outcome")?.childNodes ?? [])]);
     document.title = page.title;
-    const status = one("#search-status", HTMLElement);
+    const status = queryOne("#search-status", HTMLElement);
     if (status) status.textContent = outcome.querySelector(".pagetitle")?.textContent ?? "";
     // Reloading must show this list too, even if it has a single hit.
     const kept = address.includes("?") ? withParameters(address, { xrd: "1" }) : address;
@@ -40,13 +40,19 @@ export function startSearch() {
   form.addEventListener("input", ({ target }) => {
     const isParameter = target instanceof Element && target.hasAttribute("name");
     if (!isParameter || !isOn("live")) return;
-    latest.run(PAUSE, search, (reason) => {
-      show([make("div", { class: "page" }, make("p", { class: "notice error" }, reason))]);
+    debouncer.run(DELAY, search, (reason) => {
+      show([
+        createElement(
+          "div",
+          { class: "page" },
+          createElement("p", { class: "notice error" }, reason),
+        ),
+      ]);
     });
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    latest.cancel();
+    debouncer.cancel();
     location[isTyping ? "replace" : "assign"](addressOf(form));
   });
   addEventListener("popstate", () => {

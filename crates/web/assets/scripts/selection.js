@@ -1,6 +1,6 @@
 // The lines that the address names: `#12`, `#12-20` or `#name`. It also makes permanent links.
 
-import { around, isPlainClick, one } from "./dom.js";
+import { closestTarget, isPlainClick, queryOne } from "./dom.js";
 import { unfold } from "./folding.js";
 import { onKey } from "./keys.js";
 import { blockOf, forEachBlock, lineAt, linesBetween, numberOf } from "./lines.js";
@@ -11,7 +11,7 @@ export function startSelection(code) {
   const parameters = new URLSearchParams(location.search);
   const count = Number(code.dataset.lines);
   let [first, last] = [0, 0];
-  let isAwaited = false;
+  let isScrollPending = false;
 
   const paint = () => {
     for (const line of code.querySelectorAll(".selected")) line.classList.remove("selected");
@@ -24,7 +24,7 @@ export function startSelection(code) {
   const reveal = (block) => {
     unfold(code, first);
     const line = lineAt(code, first);
-    isAwaited = !line;
+    isScrollPending = !line;
     (line ?? blockOf(code, first))?.scrollIntoView({ block, inline: "start" });
   };
   /**
@@ -53,7 +53,7 @@ export function startSelection(code) {
   };
 
   code.addEventListener("click", (event) => {
-    const number = numberOf(around(event, ".l, .hl", HTMLElement));
+    const number = numberOf(closestTarget(event, ".l, .hl", HTMLElement));
     if (!number || !(isPlainClick(event) || event.shiftKey)) return;
     event.preventDefault();
     select(event.shiftKey && first ? first : number, number);
@@ -66,11 +66,11 @@ export function startSelection(code) {
   };
   onKey("j", () => move(1));
   onKey("k", () => move(-1));
-  onKey("y", () => one("a[data-permalink]", HTMLElement)?.click());
+  onKey("y", () => queryOne("a[data-permalink]", HTMLElement)?.click());
   addEventListener("hashchange", () => follow(true));
   forEachBlock(code, (block) => {
     if (first) paint();
-    if (isAwaited && block === blockOf(code, first)) reveal("start");
+    if (isScrollPending && block === blockOf(code, first)) reveal("start");
   });
   // On the way back, the browser restores the place that was left.
   const [arrival] = performance.getEntriesByType("navigation");

@@ -1,6 +1,6 @@
 // Moves through a page by key: its results or entries, and the changes of a diff.
 
-import { all } from "./dom.js";
+import { queryAll } from "./dom.js";
 import { onKey } from "./keys.js";
 
 const ITEMS =
@@ -19,7 +19,7 @@ export function startStepping() {
  * @param {1 | -1} direction
  */
 export function step(selector, direction) {
-  const items = all(selector, HTMLElement).filter((item) => !item.closest("[hidden]"));
+  const items = queryAll(selector, HTMLElement).filter((item) => !item.closest("[hidden]"));
   const from = document.activeElement ?? document.body;
   const side = direction > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   if (direction < 0) items.reverse();

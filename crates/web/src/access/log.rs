@@ -15,7 +15,7 @@ use axum::response::Response;
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::{Proof, Visitor};
+use super::{Credential, Visitor};
 use crate::metrics::CLIENT_LEFT;
 use crate::{Params, Site, lock};
 
@@ -38,14 +38,14 @@ impl AccessLog {
 
 /// It is known only further in who asks.
 #[derive(Clone, Default)]
-struct Asker(Arc<OnceLock<Arc<Visitor>>>);
+struct VisitorSlot(Arc<OnceLock<Arc<Visitor>>>);
 
 /// It is written when it is dropped, so that a request whose client left is logged too.
 struct Entry<'a> {
     site: &'a Site,
     log: &'a AccessLog,
     started: Instant,
-    asker: Asker,
+    visitor_slot: VisitorSlot,
     line: Line,
 }
 
@@ -66,9 +66,9 @@ impl Drop for Entry<'_> {
     fn drop(&mut self) {
         let line = &mut self.line;
         line.milliseconds = self.started.elapsed().as_millis();
-        if let Some(visitor) = self.asker.0.get() {
+        if let Some(visitor) = self.visitor_slot.0.get() {
             line.user.clone_from(&visitor.user);
-            if let Proof::Token(name) | Proof::AdminToken(name) = &visitor.proof {
+            if let Credential::Token(name) | Credential::AdminToken(name) = &visitor.credential {
                 line.token = Some(name.clone());
             }
         }
@@ -84,7 +84,7 @@ impl Drop for Entry<'_> {
 }
 
 pub(super) fn attribute(request: &Request, visitor: &Arc<Visitor>) {
-    if let Some(Asker(slot)) = request.extensions().get() {
+    if let Some(VisitorSlot(slot)) = request.extensions().get() {
         slot.get_or_init(|| Arc::clone(visitor));
     }
 }
@@ -92,7 +92,8 @@ pub(super) fn attribute(request: &Request, visitor: &Arc<Visitor>) {
 pub async fn record(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
     let Some(log) = &site.settings.access_log else { return next.run(request).await };
     let params = Params::parse(request.uri().query().unwrap_or_default());
-    let values = |key| params.all_bytes(key).map(|own| own.to_str_lossy().into_owned()).collect();
+    let values =
+        |key| params.all_bytes(key).map(|value| value.to_str_lossy().into_owned()).collect();
     let given = LOGGED_PARAMETERS.into_iter().filter(|key| params.bytes(key).is_some());
     let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
     let line = Line {
@@ -104,9 +105,9 @@ pub async fn record(State(site): State<Arc<Site>>, mut request: Request, next: N
         status: CLIENT_LEFT,
         ..Line::default()
     };
-    let asker = Asker::default();
-    request.extensions_mut().insert(asker.clone());
-    let mut entry = Entry { site: &site, log, started: Instant::now(), asker, line };
+    let visitor_slot = VisitorSlot::default();
+    request.extensions_mut().insert(visitor_slot.clone());
+    let mut entry = Entry { site: &site, log, started: Instant::now(), visitor_slot, line };
     let response = next.run(request).await;
     entry.line.status = response.status().as_u16();
     response

@@ -39,7 +39,7 @@ impl AdminToken {
 
 /// How someone proved who they are.
 #[derive(Clone, PartialEq, Eq)]
-pub enum Proof {
+pub enum Credential {
     None,
     Session,
     Proxy,
@@ -59,7 +59,7 @@ pub enum SessionEnd {
 /// Who sent a request.
 pub struct Visitor {
     pub user: Option<String>,
-    pub proof: Proof,
+    pub credential: Credential,
     pub session_end: Option<SessionEnd>,
     /// None for someone who is not let in.
     pub grant: Option<Grant>,
@@ -71,7 +71,14 @@ pub struct Visitor {
 
 impl Visitor {
     fn stranger(policy: Option<Arc<Policy>>, address: String) -> Visitor {
-        Visitor { user: None, proof: Proof::None, session_end: None, grant: None, policy, address }
+        Visitor {
+            user: None,
+            credential: Credential::None,
+            session_end: None,
+            grant: None,
+            policy,
+            address,
+        }
     }
 
     /// The same request, from someone who is not let in.
@@ -92,13 +99,13 @@ impl Visitor {
 
     /// A 401, or a 403 if it is known who they are.
     pub fn refusal(&self, message: &str) -> Error {
-        let is_known = self.proof != Proof::None;
+        let is_known = self.credential != Credential::None;
         Error::new(if is_known { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED }, message)
     }
 
     /// Whether they could sign out.
     pub fn has_session(&self) -> bool {
-        self.proof == Proof::Session
+        self.credential == Credential::Session
     }
 }
 
@@ -113,10 +120,10 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     if let Some(response) = owner::accept_link(&site, &request) {
         return response;
     }
-    let address = request.uri().path_and_query().map_or("/", |own| own.as_str()).to_owned();
+    let address = request.uri().path_and_query().map_or("/", |target| target.as_str()).to_owned();
     let mut visitor = Visitor::stranger(None, address);
     let regime = site.settings.guard.regime();
-    let outcome = recognise(&site, &regime, &request, &mut visitor);
+    let outcome = authenticate(&site, &regime, &request, &mut visitor);
     let visitor = Arc::new(visitor);
     log::attribute(&request, &visitor);
     request.extensions_mut().insert(Arc::clone(&visitor));
@@ -129,7 +136,7 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     let mut response = if is_open || visitor.grant.is_some() {
         next.run(request).await
     } else {
-        turn_away(&site, request.into_parts().0, visitor, outcome.err()).await
+        reject(&site, request.into_parts().0, visitor, outcome.err()).await
     };
     if must_not_be_stored {
         let no_store = HeaderValue::from_static("private, no-store");
@@ -142,14 +149,14 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
 }
 
 /// Only without a `fault` can a sign-in help. After one, a browser would go round in circles.
-async fn turn_away(
+async fn reject(
     site: &Arc<Site>,
     request: Parts,
     visitor: Arc<Visitor>,
-    fault: Option<Error>,
+    failure: Option<Error>,
 ) -> Response {
-    let link = visitor.sign_in_link().filter(|_| fault.is_none());
-    let error = fault.unwrap_or_else(|| {
+    let link = visitor.sign_in_link().filter(|_| failure.is_none());
+    let error = failure.unwrap_or_else(|| {
         unauthorized(match visitor.policy.as_deref() {
             _ if visitor.session_end == Some(SessionEnd::Expired) => {
                 "your session has ended; sign in again"
@@ -172,33 +179,38 @@ async fn turn_away(
 }
 
 /// Fills `visitor` in, with a grant if they are let in.
-fn recognise(site: &Site, regime: &Regime, request: &Request, visitor: &mut Visitor) -> Result<()> {
+fn authenticate(
+    site: &Site,
+    regime: &Regime,
+    request: &Request,
+    visitor: &mut Visitor,
+) -> Result<()> {
     let secret = bearer(request.headers());
-    let own_token = site.settings.admin_token.as_ref();
-    if own_token.is_some() && secret.and_then(AdminToken::new).as_ref() == own_token {
-        visitor.proof = Proof::AdminToken("--admin-token-file".to_owned());
+    let server_token = site.settings.admin_token.as_ref();
+    if server_token.is_some() && secret.and_then(AdminToken::new).as_ref() == server_token {
+        visitor.credential = Credential::AdminToken("--admin-token-file".to_owned());
     }
     let policy = match regime {
         Regime::Open => {
-            if let (Some(owner), Proof::None) = (&site.owner, &visitor.proof) {
+            if let (Some(owner), Credential::None) = (&site.owner, &visitor.credential) {
                 owner::require(owner, request)?;
             }
             visitor.grant = Some(Grant::ALL);
             return Ok(());
         }
         Regime::Ruled(policy) => policy,
-        Regime::Closed => return Err(faulty("access rules")),
+        Regime::Closed => return Err(cannot_read("access rules")),
     };
     visitor.policy = Some(Arc::clone(policy));
-    let identity = match visitor.proof {
-        Proof::None => identify(site, policy, request, visitor)?,
+    let identity = match visitor.credential {
+        Credential::None => identify(site, policy, request, visitor)?,
         _ => Some(Identity::default()),
     };
     let has_expired = visitor.session_end == Some(SessionEnd::Expired);
     if identity.is_none() && (has_expired || !policy.admits_anonymous()) {
         return Ok(());
     }
-    let is_admin = matches!(visitor.proof, Proof::AdminToken(_));
+    let is_admin = matches!(visitor.credential, Credential::AdminToken(_));
     visitor.grant = Some(if is_admin { Grant::ALL } else { policy.grant(identity.as_ref()) });
     visitor.user = identity.and_then(|identity| identity.user);
     Ok(())
@@ -215,11 +227,14 @@ fn identify(
     let headers = request.headers();
     let secret = bearer(request.headers());
     if let Some(secret) = secret.filter(|secret| secret.starts_with(tokens::PREFIX)) {
-        let token = site.settings.guard.token(policy, secret).map_err(|_| faulty("tokens"))?;
+        let token = site.settings.guard.token(policy, secret).map_err(|_| cannot_read("tokens"))?;
         let token = token.ok_or_else(|| unauthorized(NO_TOKEN))?;
         let identity = token.identity();
-        visitor.proof =
-            if token.admin { Proof::AdminToken(token.name) } else { Proof::Token(token.name) };
+        visitor.credential = if token.admin {
+            Credential::AdminToken(token.name)
+        } else {
+            Credential::Token(token.name)
+        };
         return Ok(Some(identity));
     }
     // A browser adds the other proofs by itself, whichever site asks.
@@ -228,14 +243,14 @@ fn identify(
         if let (Some(proxy), Some(peer)) = (&policy.proxy, peer)
             && let Some(identity) = proxy.identity(peer.ip(), headers).map_err(unauthorized)?
         {
-            visitor.proof = Proof::Proxy;
+            visitor.credential = Credential::Proxy;
             return Ok(Some(identity));
         }
         if let Some(oidc) = &policy.oidc
             && let Some(secret) = cookies::Cookie::session(oidc).value(headers)
         {
             if let Some(identity) = site.sessions.identity(oidc, secret) {
-                visitor.proof = Proof::Session;
+                visitor.credential = Credential::Session;
                 return Ok(Some(identity));
             }
             visitor.session_end = match secret {
@@ -253,6 +268,6 @@ fn unauthorized(message: impl Into<String>) -> Error {
     Error::new(StatusCode::UNAUTHORIZED, message)
 }
 
-fn faulty(what: &str) -> Error {
+fn cannot_read(what: &str) -> Error {
     Error::unavailable(format!("the server cannot read its {what}; its log says why"))
 }

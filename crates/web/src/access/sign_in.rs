@@ -17,9 +17,9 @@ pub const SIGN_OUT: &str = "/auth/sign-out";
 /// What the session's cookie holds after signing out.
 pub const SIGNED_OUT: &str = "signed-out";
 /// How long the cookie outlives its session, so that the browser can be told how that ended.
-const REMEMBERED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const COOKIE_GRACE_PERIOD: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// A cookie has room for 4,096 bytes, and a longer address is forgotten.
-const DESTINATION_BYTES: usize = 2048;
+const MAX_DESTINATION_BYTES: usize = 2048;
 
 pub fn router() -> Router {
     Router::new()
@@ -56,7 +56,7 @@ async fn begin(view: &View, params: Params) -> Result<Response> {
     // It is only ever put after this server's own address, where a slash ends the host.
     let is_usable = |path: &&str| {
         path.starts_with('/')
-            && path.len() <= DESTINATION_BYTES
+            && path.len() <= MAX_DESTINATION_BYTES
             && path.bytes().all(|byte| byte.is_ascii_graphic())
     };
     let destination = params.text("to")?.filter(is_usable).unwrap_or("/").to_owned();
@@ -73,7 +73,7 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
     let oidc = settings(view)?;
     let state = params.required("state")?;
     let pending = Cookie::attempt(&oidc, state);
-    let attempt = pending.value(&headers).and_then(|own| view.site.client.resume(own, state));
+    let attempt = pending.value(&headers).and_then(|ticket| view.site.client.resume(ticket, state));
     let attempt = attempt.ok_or_else(|| {
         Error::bad_request(
             "this sign-in is over, or was not begun in this browser; allow cookies, and sign in again",
@@ -95,7 +95,7 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
         sessions.end(old);
     }
     let secret = sessions.start(&oidc, identity).map_err(Error::unavailable)?;
-    let cookie = session.set(&secret, oidc.session.saturating_add(REMEMBERED));
+    let cookie = session.set(&secret, oidc.session.saturating_add(COOKIE_GRACE_PERIOD));
     Ok(redirect([cookie, pending.clear()], &oidc.address(&destination)))
 }
 
@@ -103,7 +103,7 @@ fn end(view: &View, headers: HeaderMap) -> Result<Response> {
     // The cookie's name comes from the rules, which may be unreadable now. So each one is tried.
     let ended = cookies::all(&headers).find_map(|(_, secret)| view.site.sessions.end(secret));
     let oidc = ended.map_or_else(|| settings(view), Ok)?;
-    let cookie = Cookie::session(&oidc).set(SIGNED_OUT, REMEMBERED);
+    let cookie = Cookie::session(&oidc).set(SIGNED_OUT, COOKIE_GRACE_PERIOD);
     Ok(([cookie], pages::signed_out(&view.as_stranger())?).into_response())
 }
 

@@ -8,7 +8,7 @@ use srcdex_engine::{File, Index};
 use utoipa::ToSchema;
 
 use super::wire::{Gap, Place, address, at_revision, lossy};
-use crate::search::MOST;
+use crate::search::MAX_NUMBER;
 use crate::{Address, Error, Params, Result, Target, View};
 
 /// Some lines of a file.
@@ -52,8 +52,8 @@ fn file_in<'a>(index: &'a Index, params: &Params) -> Result<File<'a>> {
     responses((status = 200, body = FileText), (status = "default", body = Error))
 )]
 pub async fn file(view: View, params: Params) -> Result<Json<FileText>> {
-    let line = params.number("line", 1..=MOST)?.unwrap_or(1);
-    let lines = line..line + params.number("n", 0..=MOST)?.unwrap_or(MOST);
+    let line = params.number("line", 1..=MAX_NUMBER)?.unwrap_or(1);
+    let lines = line..line + params.number("n", 0..=MAX_NUMBER)?.unwrap_or(MAX_NUMBER);
     view.run(move |index| {
         let file = file_in(index, &params)?;
         let address = Address::of(file);

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::wire::{Gap, Place, at_revision, ranges, selected};
 use crate::completion::{Caret, ChoiceKind, text_of};
-use crate::search::{MOST_FILES, form_of};
+use crate::search::{MAX_FILES, parse_form};
 use crate::{Address, Error, Params, Result, View};
 
 /// What could stand at a caret.
@@ -46,7 +46,7 @@ struct Completion {
     responses((status = 200, body = Completions), (status = "default", body = Error))
 )]
 pub async fn complete(view: View, params: Params) -> Result<Json<Completions>> {
-    let mut form = form_of(&params)?;
+    let mut form = parse_form(&params)?;
     let field = Field::from_name(params.text("field")?.unwrap_or("full"));
     let text = text_of(&mut form, &field)?.clone();
     let caret = params.number("caret", 0..=text.chars().count())?;
@@ -102,7 +102,7 @@ struct FoundFile {
 )]
 pub async fn find(view: View, params: Params) -> Result<Json<FoundFiles>> {
     let text = params.any_of(&["q"])?;
-    let limit = params.number("n", 1..=MOST_FILES)?.unwrap_or(50);
+    let limit = params.number("n", 1..=MAX_FILES)?.unwrap_or(50);
     view.run_search(move |index| {
         let (index, notices) = selected(index, &params)?;
         let projects = index.projects().map(|project| at_revision(project, &params));

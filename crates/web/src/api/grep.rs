@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::search::LineResult;
 use super::wire::{Gap, Place, lossy};
-use crate::search::ROW_BYTES;
+use crate::search::MAX_ROW_BYTES;
 use crate::{Address, Error, Params, Result, View};
 
 /// The lines that ripgrep would find, by path.
@@ -130,6 +130,6 @@ fn row(found: &FileLines<'_>, line: &GrepLine) -> Row {
     row.marks =
         found.matches(line).iter().map(|own| copy_to(own.start)..copy_to(own.end)).collect();
     copy_to(bytes.len());
-    row.cut_to(ROW_BYTES);
+    row.cut_to(MAX_ROW_BYTES);
     row
 }

@@ -10,11 +10,11 @@ use srcdex_engine::history::{
 use utoipa::ToSchema;
 
 use super::wire::{Person, Place, address, lossy};
-use crate::search::MOST;
+use crate::search::MAX_NUMBER;
 use crate::{Error, Params, Result, View};
 
 /// About the most that the hunks of one answer take.
-const DIFF_BYTES: usize = 32 << 20;
+const MAX_DIFF_BYTES: usize = 32 << 20;
 
 /// A part of a log.
 #[derive(Serialize, ToSchema)]
@@ -102,7 +102,7 @@ impl From<LogEntry<'_>> for Commit {
 )]
 pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
     let address = address(&params)?;
-    let start = params.number("start", 0..=MOST)?.unwrap_or(0);
+    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
     let limit = params.number("n", 1..=1000)?.unwrap_or(50);
     view.run(move |index| {
         let query = LogQuery {
@@ -215,7 +215,7 @@ pub async fn diff(view: View, params: Params) -> Result<Json<Diff>> {
         };
         let paths = &[&address.path[..]];
         let context = context.unwrap_or(3) as u32;
-        let diff = index.diff(to, &DiffQuery { from, paths, context, bytes: DIFF_BYTES })?;
+        let diff = index.diff(to, &DiffQuery { from, paths, context, bytes: MAX_DIFF_BYTES })?;
         let files = diff.files.into_iter().map(|own| FileDiff {
             change: Change::new(&address.project, &own.change),
             binary: own.is_binary,
@@ -273,10 +273,10 @@ struct BlameLine {
     responses((status = 200, body = Blame), (status = "default", body = Error))
 )]
 pub async fn blame(view: View, params: Params) -> Result<Json<Blame>> {
-    let first = params.number("line", 1..=MOST)?;
-    let count = params.number("n", 1..=MOST)?;
+    let first = params.number("line", 1..=MAX_NUMBER)?;
+    let count = params.number("n", 1..=MAX_NUMBER)?;
     let start = first.unwrap_or(1);
-    let lines = first.or(count).map(|_| start..=start + count.unwrap_or(MOST) - 1);
+    let lines = first.or(count).map(|_| start..=start + count.unwrap_or(MAX_NUMBER) - 1);
     let address = address(&params)?;
     view.run(move |index| {
         let query = BlameQuery { revision: params.text("rev")?, lines };

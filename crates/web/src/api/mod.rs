@@ -69,5 +69,5 @@ pub fn router() -> Router {
         .route("/blame", get(history::blame))
         .route("/status", get(status::status))
         .route("/openapi.json", get(async || Json(Document::openapi())))
-        .fallback(crate::front::no_such_route)
+        .fallback(crate::router::no_such_route)
 }

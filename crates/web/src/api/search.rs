@@ -7,7 +7,7 @@ use srcdex_engine::history::CommitRow;
 use utoipa::ToSchema;
 
 use super::wire::{Gap, Person, Place, ranges};
-use crate::search::{FileHit, MOST_ROWS, SearchRequest, SearchResults};
+use crate::search::{FileHit, MAX_ROWS, SearchRequest, SearchResults};
 use crate::{Error, Params, Result, View};
 
 /// One page of a search.
@@ -117,7 +117,7 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
         return Err(crate::params::missing("q"));
     }
     request.lines_per_file =
-        params.number("lines", 0..=MOST_ROWS)?.unwrap_or(request.lines_per_file);
+        params.number("lines", 0..=MAX_ROWS)?.unwrap_or(request.lines_per_file);
     (request.guidance, request.strict) = (params.flag("facets")?, true);
     view.run_search(move |index| Ok(Json(Results::of(request.run(index)?, request.guidance)))).await
 }

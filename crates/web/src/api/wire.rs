@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use crate::search::select;
 use crate::{Address, Params, Result};
 
-const MOST_GAPS: usize = 1000;
+const MAX_GAPS: usize = 1000;
 
 /// A file or folder.
 #[derive(Serialize, ToSchema)]
@@ -63,7 +63,7 @@ impl Gap {
             },
             reason: gap.reason.clone(),
         };
-        gaps.all().iter().take(MOST_GAPS).map(gap).collect()
+        gaps.all().iter().take(MAX_GAPS).map(gap).collect()
     }
 }
 

@@ -12,7 +12,7 @@ use tokio::net::TcpStream;
 use crate::lock;
 
 /// A client that reads at least this many bytes a second may take as long as it needs.
-const MINIMUM_RATE: f64 = 16_384.0;
+const MIN_READ_RATE: f64 = 16_384.0;
 
 /// What a connection is doing, and since when.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub enum Phase {
 pub struct Activity {
     pub phase: Phase,
     /// The size of the answer that is in memory until the client has read it.
-    pub held_bytes: u64,
+    pub buffered_bytes: u64,
     /// Since when the socket takes no more.
     pub stalled_since: Option<Instant>,
     /// The length of this answer's earlier stalls.
@@ -41,7 +41,7 @@ pub struct Activity {
 impl Activity {
     pub fn new(phase: Phase) -> Activity {
         let stalled_for = Duration::ZERO;
-        Activity { phase, held_bytes: 0, stalled_since: None, stalled_for, bytes_read: 0 }
+        Activity { phase, buffered_bytes: 0, stalled_since: None, stalled_for, bytes_read: 0 }
     }
 
     /// Since when it is the client's turn, if it is.
@@ -53,15 +53,15 @@ impl Activity {
     }
 
     /// Whether the client has used `patience` up.
-    pub fn has_timed_out(&self, patience: Duration) -> bool {
+    pub fn has_timed_out(&self, timeout: Duration) -> bool {
         if let Some(since) = self.stalled_since {
-            let earned = Duration::from_secs_f64(self.bytes_read as f64 / MINIMUM_RATE);
-            return self.stalled_for + since.elapsed() > patience.saturating_add(earned);
+            let earned = Duration::from_secs_f64(self.bytes_read as f64 / MIN_READ_RATE);
+            return self.stalled_for + since.elapsed() > timeout.saturating_add(earned);
         }
         match self.phase {
-            Phase::Idle(since) => since.elapsed() > patience,
+            Phase::Idle(since) => since.elapsed() > timeout,
             // Once for the body, and once for the work.
-            Phase::Receiving(since) => since.elapsed() > patience.saturating_mul(2),
+            Phase::Receiving(since) => since.elapsed() > timeout.saturating_mul(2),
             Phase::Answering => false,
         }
     }

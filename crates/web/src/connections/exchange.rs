@@ -29,12 +29,12 @@ pub struct Endpoints {
 
 /// The size of a body that is in memory.
 #[derive(Clone, Copy)]
-struct HeldBytes(u64);
+struct BufferedBytes(u64);
 
 /// Makes its connection idle when it is dropped.
-struct Answer(Arc<Mutex<Activity>>);
+struct IdleOnDrop(Arc<Mutex<Activity>>);
 
-impl Drop for Answer {
+impl Drop for IdleOnDrop {
     fn drop(&mut self) {
         lock(&self.0).phase = Phase::Idle(Instant::now());
     }
@@ -43,7 +43,7 @@ impl Drop for Answer {
 /// Records a body's size, which compression hides.
 pub async fn record_size(mut response: Response) -> Response {
     let size = response.body().size_hint().exact().unwrap_or(0);
-    response.extensions_mut().insert(HeldBytes(size));
+    response.extensions_mut().insert(BufferedBytes(size));
     response
 }
 
@@ -85,13 +85,13 @@ async fn answer(
     let response = TowerToHyperService::new(application).call(request).await?;
 
     let mut sending = Activity::new(Phase::Answering);
-    sending.held_bytes = response.extensions().get().map_or(0, |&HeldBytes(bytes)| bytes);
+    sending.buffered_bytes = response.extensions().get().map_or(0, |&BufferedBytes(bytes)| bytes);
     *lock(&activity) = sending;
-    let answer = Answer(activity);
+    let answer = IdleOnDrop(activity);
     // The closure changes nothing. It owns `answer`, which thus lasts as long as the body.
-    let keep_answer = move |error| {
+    let hold_guard = move |error| {
         let _ = &answer;
         error
     };
-    Ok(response.map(|body| Body::new(body.map_err(keep_answer))))
+    Ok(response.map(|body| Body::new(body.map_err(hold_guard))))
 }

@@ -18,15 +18,15 @@ use self::activity::{Activity, ObservedStream, Phase};
 use crate::{Site, lock};
 
 /// The most connections, however many files the process may open.
-const MOST_CONNECTIONS: u64 = 10_000;
+const MAX_CONNECTIONS: u64 = 10_000;
 /// The most bytes of answers that are kept for clients that have stopped reading.
-const MOST_HELD_BYTES: u64 = 128 << 20;
+const MAX_BUFFERED_BYTES: u64 = 128 << 20;
 /// A client has this long, however short the deadline is and however much memory is held.
-const LEAST_PATIENCE: Duration = Duration::from_secs(2);
+const MIN_TIMEOUT: Duration = Duration::from_secs(2);
 /// How often the connections are looked over.
-const SWEEP: Duration = Duration::from_millis(250);
+const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
 /// How often the operator is told of the same trouble.
-const REPORT_PAUSE: Duration = Duration::from_secs(60);
+const REPORT_INTERVAL: Duration = Duration::from_secs(60);
 
 struct Connection {
     activity: Arc<Mutex<Activity>>,
@@ -47,15 +47,14 @@ pub struct Connections {
 impl Connections {
     pub fn new(site: Arc<Site>, application: axum::Router, shutdown: CancellationToken) -> Self {
         // The other half is for the index, git and the files that are being sent.
-        let limit =
-            (raise_file_limit(2 * MOST_CONNECTIONS) / 2).clamp(1, MOST_CONNECTIONS) as usize;
+        let limit = (raise_file_limit(2 * MAX_CONNECTIONS) / 2).clamp(1, MAX_CONNECTIONS) as usize;
         let (tasks, open, reported) = Default::default();
         Connections { site, application, shutdown, limit, tasks, open, reported }
     }
 
     /// Serves until the shutdown, and then until the requests under way are answered.
     pub async fn serve(mut self, listener: TcpListener) {
-        let mut sweeps = tokio::time::interval(SWEEP);
+        let mut sweeps = tokio::time::interval(SWEEP_INTERVAL);
         loop {
             if self.open.len() > self.limit {
                 self.make_room();
@@ -67,7 +66,7 @@ impl Connections {
                     Err(error) => {
                         self.report(format!("cannot accept a connection: {error}"));
                         self.close_longest_waiting();
-                        tokio::time::sleep(SWEEP).await;
+                        tokio::time::sleep(SWEEP_INTERVAL).await;
                     }
                 },
                 Some(ended) = self.tasks.join_next_with_id() => {
@@ -116,35 +115,35 @@ impl Connections {
             self.activities().filter_map(|(id, activity)| Some((activity.waiting_since()?, id)));
         let longest = waiting.min_by_key(|&(since, _)| since);
         // One that has just come has not had the chance to send its request.
-        if let Some((_, id)) = longest.filter(|(since, _)| since.elapsed() >= SWEEP) {
+        if let Some((_, id)) = longest.filter(|(since, _)| since.elapsed() >= SWEEP_INTERVAL) {
             self.close(id);
         }
     }
 
     /// Closes the connections that have timed out, and those that hold too much memory.
     fn sweep(&mut self) {
-        let patience = self.site.settings.deadline.max(LEAST_PATIENCE);
+        let timeout = self.site.settings.deadline.max(MIN_TIMEOUT);
         let mut stalled = Vec::new();
         for (id, activity) in self.activities().collect::<Vec<_>>() {
-            if activity.has_timed_out(patience) {
+            if activity.has_timed_out(timeout) {
                 self.close(id);
             } else if let Some(since) = activity.stalled_since {
-                stalled.push((since, activity.held_bytes, id));
+                stalled.push((since, activity.buffered_bytes, id));
             }
         }
         stalled.sort_by_key(|&(since, ..)| since);
-        let mut held_bytes: u64 = stalled.iter().map(|&(_, bytes, _)| bytes).sum();
+        let mut buffered_bytes: u64 = stalled.iter().map(|&(_, bytes, _)| bytes).sum();
         for (since, bytes, id) in stalled {
-            if held_bytes > MOST_HELD_BYTES && bytes > 0 && since.elapsed() > LEAST_PATIENCE {
+            if buffered_bytes > MAX_BUFFERED_BYTES && bytes > 0 && since.elapsed() > MIN_TIMEOUT {
                 self.report("clients have stopped reading large answers; closing them".to_owned());
                 self.close(id);
-                held_bytes -= bytes;
+                buffered_bytes -= bytes;
             }
         }
     }
 
     fn report(&mut self, message: String) {
-        if self.reported.get(&message).is_none_or(|time| time.elapsed() > REPORT_PAUSE) {
+        if self.reported.get(&message).is_none_or(|time| time.elapsed() > REPORT_INTERVAL) {
             self.site.settings.guard.report(&message);
             self.reported.insert(message, Instant::now());
         }

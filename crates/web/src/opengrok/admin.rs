@@ -8,8 +8,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::Names;
-use crate::access::{Proof, bearer};
+use super::PathParams;
+use crate::access::{Credential, bearer};
 use crate::indexing::{Change, JobState};
 use crate::{Error, Result, Site, View};
 
@@ -23,8 +23,8 @@ impl FromRequestParts<Arc<Site>> for Admin {
         let View { visitor, .. } = View::from_request_parts(parts, site).await?;
         let has_tokens = site.settings.admin_token.is_some()
             || visitor.policy.as_ref().is_some_and(|policy| policy.tokens.is_some());
-        Err(visitor.refusal(match (&visitor.proof, bearer(&parts.headers)) {
-            (Proof::AdminToken(_), _) => return Ok(Admin),
+        Err(visitor.refusal(match (&visitor.credential, bearer(&parts.headers)) {
+            (Credential::AdminToken(_), _) => return Ok(Admin),
             _ if !has_tokens => {
                 "this needs an admin token, and the server has none; start it with \
                  --admin-token-file FILE, or with SRCDEX_ADMIN_TOKEN set"
@@ -45,7 +45,7 @@ pub async fn reindex(
     _: Admin,
     view: View,
     headers: HeaderMap,
-    name: Names<String>,
+    name: PathParams<String>,
 ) -> Result<Response> {
     start(view, &headers, Change::Reindex, name.0).await
 }
@@ -54,7 +54,7 @@ pub async fn remove(
     _: Admin,
     view: View,
     headers: HeaderMap,
-    name: Names<String>,
+    name: PathParams<String>,
 ) -> Result<Response> {
     start(view, &headers, Change::Remove, name.0).await
 }
@@ -63,7 +63,7 @@ pub async fn remove_data(
     _: Admin,
     view: View,
     headers: HeaderMap,
-    name: Names<String>,
+    name: PathParams<String>,
 ) -> Result<Response> {
     start(view, &headers, Change::RemoveData, name.0).await
 }
@@ -80,7 +80,7 @@ async fn start(
     Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("{start}/{job}"))]).into_response())
 }
 
-pub async fn poll(_: Admin, view: View, Names(job): Names<String>) -> Result<StatusCode> {
+pub async fn poll(_: Admin, view: View, PathParams(job): PathParams<String>) -> Result<StatusCode> {
     match view.site.indexing.job(&job)? {
         JobState::Pending => Ok(StatusCode::ACCEPTED),
         JobState::Done(Change::Add) => Ok(StatusCode::CREATED),
@@ -89,6 +89,10 @@ pub async fn poll(_: Admin, view: View, Names(job): Names<String>) -> Result<Sta
     }
 }
 
-pub async fn forget(_: Admin, view: View, Names(job): Names<String>) -> Result<StatusCode> {
+pub async fn forget(
+    _: Admin,
+    view: View,
+    PathParams(job): PathParams<String>,
+) -> Result<StatusCode> {
     view.site.indexing.forget(&job).map(|()| StatusCode::OK)
 }

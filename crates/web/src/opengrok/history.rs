@@ -8,7 +8,7 @@ use serde::Serialize;
 use srcdex_engine::history::{BlameLine, BlameOrigin, BlameQuery, LogEntry, LogQuery, Signature};
 
 use super::address;
-use crate::search::MOST;
+use crate::search::MAX_NUMBER;
 use crate::{Address, Params, Result, View};
 
 #[derive(Serialize)]
@@ -53,8 +53,8 @@ impl From<LogEntry<'_>> for Entry {
 pub async fn history(view: View, params: Params) -> Result<Response> {
     let address = address(&params)?;
     let files = params.flag("withFiles")?;
-    let start = params.number("start", 0..=MOST)?.unwrap_or(0);
-    let count = params.number("max", 0..=MOST)?.unwrap_or(1000);
+    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
+    let count = params.number("max", 0..=MAX_NUMBER)?.unwrap_or(1000);
     view.run(move |index| {
         address.resolve(index)?;
         let query = LogQuery { files, ..LogQuery::default() };

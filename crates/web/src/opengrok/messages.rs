@@ -12,11 +12,11 @@ use crate::messages::{MAIN_TAG, Message};
 use crate::{Error, Params, Result, View};
 
 const LEVELS: [&str; 4] = ["success", "info", "warning", "error"];
-const TEXT_BYTES: usize = 16 << 10;
+const MAX_TEXT_BYTES: usize = 16 << 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Posted {
+struct NewMessage {
     tags: Option<Vec<String>>,
     text: String,
     message_level: Option<String>,
@@ -25,7 +25,7 @@ struct Posted {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Listed {
+pub struct MessageJson {
     text: String,
     message_level: &'static str,
     tags: Vec<String>,
@@ -34,14 +34,16 @@ pub struct Listed {
 }
 
 pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
-    let Posted { tags, text, message_level, duration } = serde_json::from_slice(&body)
+    let NewMessage { tags, text, message_level, duration } = serde_json::from_slice(&body)
         .map_err(|why| Error::bad_request(format!("the body is no message: {why}")))?;
-    if text.trim().is_empty() || text.len() > TEXT_BYTES {
-        return Err(Error::bad_request(format!("`text` must have from 1 to {TEXT_BYTES} bytes")));
+    if text.trim().is_empty() || text.len() > MAX_TEXT_BYTES {
+        return Err(Error::bad_request(format!(
+            "`text` must have from 1 to {MAX_TEXT_BYTES} bytes"
+        )));
     }
     let level = message_level.as_deref().unwrap_or("info");
     let level =
-        LEVELS.into_iter().find(|own| own.eq_ignore_ascii_case(level)).ok_or_else(|| {
+        LEVELS.into_iter().find(|name| name.eq_ignore_ascii_case(level)).ok_or_else(|| {
             Error::bad_request(format!(
                 "`messageLevel` must be one of {}, not `{level}`",
                 LEVELS.join(", ")
@@ -63,14 +65,14 @@ pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
     Ok(StatusCode::CREATED)
 }
 
-pub async fn list(view: View, params: Params) -> Result<Json<Vec<Listed>>> {
+pub async fn list(view: View, params: Params) -> Result<Json<Vec<MessageJson>>> {
     let messages = view.messages(params.text("tag")?.unwrap_or(MAIN_TAG)).into_iter();
-    let listed = messages.map(|own| Listed {
-        text: own.text,
-        message_level: own.level,
-        tags: own.tags,
-        created: java_time(own.created),
-        expiration: java_time(own.expires),
+    let listed = messages.map(|message| MessageJson {
+        text: message.text,
+        message_level: message.level,
+        tags: message.tags,
+        created: java_time(message.created),
+        expiration: java_time(message.expires),
     });
     Ok(Json(listed.collect()))
 }

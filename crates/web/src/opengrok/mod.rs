@@ -72,7 +72,7 @@ pub fn router() -> Router {
             replaced("give a project a description in srcdex.toml, or a folder a README"),
         )
         .merge(for_other_origins)
-        .fallback(crate::front::no_such_route)
+        .fallback(crate::router::no_such_route)
 }
 
 /// A call that srcdex does not have, and what does its job.
@@ -92,13 +92,13 @@ fn java_time(time: Timestamp) -> String {
 }
 
 /// [`axum::extract::Path`], failing as everything else does.
-struct Names<T>(T);
+struct PathParams<T>(T);
 
-impl<T: serde::de::DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Names<T> {
+impl<T: serde::de::DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for PathParams<T> {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Names<T>> {
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<PathParams<T>> {
         let names = axum::extract::Path::from_request_parts(parts, state).await;
-        names.map(|names| Names(names.0)).map_err(|why| Error::bad_request(why.body_text()))
+        names.map(|names| PathParams(names.0)).map_err(|why| Error::bad_request(why.body_text()))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use srcdex_engine::history::{HistoryState, HistoryStatus, RepositoryStatus};
 use srcdex_engine::{Index, Project};
 
-use super::Names;
+use super::PathParams;
 use crate::search::is_in_group;
 use crate::{Address, Error, Params, Result, View};
 
@@ -19,7 +19,7 @@ pub async fn indexed(view: View) -> List {
     Ok(Json(view.index()?.projects().map(|project| project.name().to_owned()).collect()))
 }
 
-pub async fn files(view: View, Names(name): Names<String>) -> List {
+pub async fn files(view: View, PathParams(name): PathParams<String>) -> List {
     view.run(move |index| {
         let files = project(index, &name)?.files_below(b"")?;
         Ok(Json(files.map(|file| Ok(Address::of(file?).to_string())).collect::<Result<_>>()?))
@@ -34,7 +34,7 @@ fn repositories_of(index: &Index, name: &str) -> Result<Vec<RepositoryStatus>> {
     })
 }
 
-pub async fn repositories(view: View, Names(name): Names<String>) -> List {
+pub async fn repositories(view: View, PathParams(name): PathParams<String>) -> List {
     view.run(move |index| {
         let all = repositories_of(index, &name)?.into_iter();
         Ok(Json(all.map(|own| Address::new(&name, &own.folder).to_string()).collect()))
@@ -42,7 +42,7 @@ pub async fn repositories(view: View, Names(name): Names<String>) -> List {
     .await
 }
 
-pub async fn repository_types(view: View, Names(name): Names<String>) -> List {
+pub async fn repository_types(view: View, PathParams(name): PathParams<String>) -> List {
     view.run(move |index| {
         Ok(Json(Vec::from_iter(repositories_of(index, &name)?.first().map(|_| "git".to_owned()))))
     })
@@ -60,7 +60,7 @@ pub(super) fn lookup<const N: usize>(name: &str, known: [(&str, Value); N]) -> R
 
 pub async fn property(
     view: View,
-    Names((owner, name)): Names<(String, String)>,
+    PathParams((owner, name)): PathParams<(String, String)>,
 ) -> Result<Json<Value>> {
     view.run(move |index| {
         let has_history =
@@ -81,7 +81,7 @@ pub async fn property(
 
 pub async fn repository_property(
     view: View,
-    Names(name): Names<String>,
+    PathParams(name): PathParams<String>,
     params: Params,
 ) -> Result<Json<Value>> {
     let address = Address::parse(params.required("repository")?.as_bytes())?;
@@ -112,7 +112,7 @@ pub async fn groups(view: View) -> List {
     Ok(Json(names))
 }
 
-pub async fn members(view: View, Names(group): Names<String>) -> List {
+pub async fn members(view: View, PathParams(group): PathParams<String>) -> List {
     let members = view.index()?.projects().filter(|&project| is_in_group(project, &group));
     let names: Vec<String> = members.map(|project| project.name().to_owned()).collect();
     if names.is_empty() {
@@ -122,7 +122,7 @@ pub async fn members(view: View, Names(group): Names<String>) -> List {
 }
 
 /// The index holds only the members, so this is a regex for just those.
-pub async fn pattern(view: View, group: Names<String>) -> Result<String> {
+pub async fn pattern(view: View, group: PathParams<String>) -> Result<String> {
     let names = members(view, group).await?.0;
     Ok(names.iter().map(|name| regex_syntax::escape(name)).collect::<Vec<_>>().join("|"))
 }

@@ -6,7 +6,7 @@ use axum::Json;
 use serde::{Serialize, Serializer};
 use srcdex_query::Form;
 
-use crate::search::{FileHit, MOST, MOST_ROWS, SearchRequest, sort_named, summarise};
+use crate::search::{FileHit, MAX_NUMBER, MAX_ROWS, SearchRequest, parse_sort, summarise};
 use crate::{Error, Params, Result, View};
 
 #[derive(Serialize)]
@@ -42,23 +42,25 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
     let form = Form {
         defs: params.any_of(&["def", "defs"])?,
         refs: params.any_of(&["symbol", "refs"])?,
-        ..crate::search::form_of(&params)?
+        ..crate::search::parse_form(&params)?
     };
-    let start = params.number("start", 0..=MOST)?.unwrap_or(0);
-    let page_size = params.number("maxresults", 0..=MOST)?.unwrap_or(125);
-    if start + page_size > MOST {
-        return Err(Error::bad_request(format!("`start` and `maxresults` add up to over {MOST}")));
+    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
+    let page_size = params.number("maxresults", 0..=MAX_NUMBER)?.unwrap_or(125);
+    if start + page_size > MAX_NUMBER {
+        return Err(Error::bad_request(format!(
+            "`start` and `maxresults` add up to over {MAX_NUMBER}"
+        )));
     }
-    let most_hits = params.number("maxhitsperfile", 0..=MOST)?.filter(|&most| most > 0);
+    let most_hits = params.number("maxhitsperfile", 0..=MAX_NUMBER)?.filter(|&most| most > 0);
     let only_definitions = !form.defs.trim().is_empty();
     let request = SearchRequest {
         form,
         projects: params.all("projects")?.into_iter().map(str::to_owned).collect(),
-        sort: params.text("sort")?.and_then(sort_named).unwrap_or_default(),
+        sort: params.text("sort")?.and_then(parse_sort).unwrap_or_default(),
         start,
         page_size,
         // The definitions may come after any number of other lines.
-        lines_per_file: most_hits.filter(|_| !only_definitions).unwrap_or(MOST_ROWS),
+        lines_per_file: most_hits.filter(|_| !only_definitions).unwrap_or(MAX_ROWS),
         strict: true,
         guidance: false,
         ..SearchRequest::default()
@@ -81,7 +83,7 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
 }
 
 fn hits(mut file: FileHit, only_definitions: bool, most: Option<usize>) -> Vec<Hit> {
-    let is_capped = file.has_more && file.rows.len() == MOST_ROWS;
+    let is_capped = file.has_more && file.rows.len() == MAX_ROWS;
     if only_definitions && file.rows.iter().any(|row| row.tag.is_some()) {
         file.rows.retain(|row| row.tag.is_some());
     }

@@ -8,12 +8,12 @@ use srcdex_engine::{Index, Sort};
 use srcdex_query::{Field, Pattern, Query};
 use srcdex_syntax::words::fold;
 
-use super::Names;
+use super::PathParams;
 use crate::completion::{Caret, ChoiceKind, text_of};
-use crate::search::{form_of, select};
+use crate::search::{parse_form, select};
 use crate::{Address, Error, Params, Result, View};
 
-const MOST_RESULTS: usize = 10;
+const MAX_RESULTS: usize = 10;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,7 +34,7 @@ struct Suggestion {
 
 pub async fn suggest(view: View, params: Params) -> Result<Json<Suggestions>> {
     let started = Instant::now();
-    let mut form = form_of(&params)?;
+    let mut form = parse_form(&params)?;
     let field = Field::from_name(params.required("field")?);
     if field == Field::Type {
         return Err(Error::bad_request(
@@ -54,9 +54,9 @@ pub async fn suggest(view: View, params: Params) -> Result<Json<Suggestions>> {
     let projects: Vec<String> = projects.into_iter().map(str::to_owned).collect();
     view.run_search(move |index| {
         let (index, _) = select(index, &projects, &[]);
-        let found = Caret { form, field, offset }.complete(&index, 2 * MOST_RESULTS)?;
+        let found = Caret { form, field, offset }.complete(&index, 2 * MAX_RESULTS)?;
         let words = found.choices.into_iter().filter(|own| own.kind != ChoiceKind::Field);
-        let suggestions = words.take(MOST_RESULTS).map(|own| {
+        let suggestions = words.take(MAX_RESULTS).map(|own| {
             let is_word = own.kind == ChoiceKind::Word;
             let phrase =
                 if is_word && found.field.is_folded() { fold(&own.text) } else { own.text };
@@ -112,7 +112,7 @@ pub struct Config {
 pub async fn config() -> Json<Config> {
     Json(Config {
         enabled: true,
-        max_results: MOST_RESULTS,
+        max_results: MAX_RESULTS,
         min_chars: 0,
         allowed_projects: (),
         max_projects: i16::MAX,
@@ -131,7 +131,10 @@ pub async fn config() -> Json<Config> {
 }
 
 /// Searches are not recorded, so no word is popular.
-pub async fn popularity(view: View, Names(project): Names<String>) -> Result<Json<[(); 0]>> {
+pub async fn popularity(
+    view: View,
+    PathParams(project): PathParams<String>,
+) -> Result<Json<[(); 0]>> {
     Address::new(&project, b"").project(view.index()?)?;
     Ok(Json([]))
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::admin::Admin;
 use super::search::escaped;
-use super::{Names, java_time};
+use super::{PathParams, java_time};
 use crate::search::SearchRequest;
 use crate::{Error, Result, View};
 
@@ -43,7 +43,11 @@ fn settings(view: &View) -> Result<[(&'static str, Value); 6]> {
     ])
 }
 
-pub async fn setting(_: Admin, view: View, Names(name): Names<String>) -> Result<Json<Value>> {
+pub async fn setting(
+    _: Admin,
+    view: View,
+    PathParams(name): PathParams<String>,
+) -> Result<Json<Value>> {
     super::projects::lookup(&name, settings(&view)?)
 }
 

@@ -7,7 +7,7 @@ use srcdex_engine::view::FileView;
 use super::failure::sentence;
 use super::html::Markup;
 use super::place::Place;
-use super::units::Moment;
+use super::units::LocalTime;
 use super::version::Version;
 use crate::Result;
 
@@ -39,7 +39,7 @@ impl Gutter {
         let cells = blame.commits.iter().enumerate().map(|(rank, commit)| {
             let id = commit.id.short();
             let author = &commit.author;
-            let when = Moment::of(&commit.author);
+            let when = LocalTime::of(&commit.author);
             let title = format!(
                 "changeset: {id}\nsummary: {}\nuser: {} <{}>\ndate: {when}",
                 commit.summary, author.name, author.email

@@ -12,7 +12,7 @@ use super::html::Markup;
 use super::units::Count;
 
 /// Words are compared in lines of at most this many bytes.
-const COMPARED_BYTES: usize = 1000;
+const MAX_WORD_DIFF_BYTES: usize = 1000;
 
 /// The layouts, which OpenGrok calls `s`, `u`, `t`, `o` and `n`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,15 +25,15 @@ pub enum Format {
 }
 
 /// Ascending ranges of a line, each with its class.
-type Colours = Vec<(Range<usize>, &'static str)>;
+type Highlights = Vec<(Range<usize>, &'static str)>;
 
 /// A line, ready to show.
-struct Shown<'a> {
+struct DiffRow<'a> {
     line: &'a DiffLine,
     /// On the old side and on the new.
     numbers: [usize; 2],
     text: String,
-    colours: Colours,
+    colours: Highlights,
     /// The words that changed.
     marks: Vec<Range<usize>>,
 }
@@ -65,7 +65,7 @@ pub fn table(file: &FileDiff, views: &Views, format: Format, whole: &str) -> Mar
         }
         next = first + hunk.new_lines;
         let mut lines = shown(hunk, views);
-        let is_context = |own: &Shown<'_>| own.line.kind == LineKind::Context;
+        let is_context = |row: &DiffRow<'_>| row.line.kind == LineKind::Context;
         for run in lines.chunk_by_mut(|a, b| is_context(a) == is_context(b)) {
             push_run(&mut out, run, format);
         }
@@ -74,7 +74,7 @@ pub fn table(file: &FileDiff, views: &Views, format: Format, whole: &str) -> Mar
     out
 }
 
-fn shown<'a>(hunk: &'a Hunk, views: &Views) -> Vec<Shown<'a>> {
+fn shown<'a>(hunk: &'a Hunk, views: &Views) -> Vec<DiffRow<'a>> {
     let mut next = [hunk.old_start, hunk.new_start];
     let lines = hunk.lines.iter().map(|line| {
         let numbers = next;
@@ -87,13 +87,13 @@ fn shown<'a>(hunk: &'a Hunk, views: &Views) -> Vec<Shown<'a>> {
         let (text, colours) = view
             .and_then(|view| coloured(view, numbers[side]))
             .unwrap_or_else(|| (bytes.to_str_lossy().into_owned(), Vec::new()));
-        Shown { line, numbers, text, colours, marks: Vec::new() }
+        DiffRow { line, numbers, text, colours, marks: Vec::new() }
     });
     lines.collect()
 }
 
 /// The decoded text of a line, as git numbers them, and its colours.
-fn coloured(view: &FileView, number: usize) -> Option<(String, Colours)> {
+fn coloured(view: &FileView, number: usize) -> Option<(String, Highlights)> {
     let line = view.lines.get(number.checked_sub(view.lines.first()?.number)?)?;
     let text = view.text[line.text.clone()].to_str().ok().filter(|_| line.feed_number == number)?;
     let colour = |token: &Token| {
@@ -111,38 +111,38 @@ fn coloured(view: &FileView, number: usize) -> Option<(String, Colours)> {
     Some((text.to_owned(), view.tokens[line.tokens.clone()].iter().filter_map(colour).collect()))
 }
 
-impl Shown<'_> {
+impl DiffRow<'_> {
     /// A word that changed has no colour of its own, which would be hard to read on its mark.
     fn push_text(&self, out: &mut Markup) {
-        let mut done = 0;
+        let mut written = 0;
         for mark in self.marks.iter().filter(|mark| !mark.is_empty()) {
-            self.push_coloured(out, done..mark.start);
+            self.push_coloured(out, written..mark.start);
             out.raw("<mark>").text(&self.text[mark.clone()]).raw("</mark>");
-            done = mark.end;
+            written = mark.end;
         }
-        self.push_coloured(out, done..self.text.len());
+        self.push_coloured(out, written..self.text.len());
     }
 
     fn push_coloured(&self, out: &mut Markup, part: Range<usize>) {
-        let mut done = part.start;
+        let mut written = part.start;
         for (range, class) in &self.colours {
-            let start = range.start.max(done);
+            let start = range.start.max(written);
             let end = range.end.min(part.end);
             if start < end {
-                out.text(&self.text[done..start]).raw("<span class=\"").raw(class).raw("\">");
+                out.text(&self.text[written..start]).raw("<span class=\"").raw(class).raw("\">");
                 out.text(&self.text[start..end]).raw("</span>");
-                done = end;
+                written = end;
             }
         }
-        out.text(&self.text[done..part.end]);
+        out.text(&self.text[written..part.end]);
     }
 }
 
 /// Lines that are all unchanged, or all changed.
-fn push_run(out: &mut Markup, run: &mut [Shown<'_>], format: Format) {
+fn push_run(out: &mut Markup, run: &mut [DiffRow<'_>], format: Format) {
     let is_change = run[0].line.kind != LineKind::Context;
-    let sides: [&[Shown<'_>]; 2] = if is_change {
-        let removed = run.iter().take_while(|own| own.line.kind == LineKind::Removed).count();
+    let sides: [&[DiffRow<'_>]; 2] = if is_change {
+        let removed = run.iter().take_while(|row| row.line.kind == LineKind::Removed).count();
         let (old, new) = run.split_at_mut(removed);
         old.iter_mut().zip(new.iter_mut()).for_each(|(old, new)| mark_words(old, new));
         [old, new]
@@ -169,8 +169,8 @@ fn push_run(out: &mut Markup, run: &mut [Shown<'_>], format: Format) {
 }
 
 /// Lines of one kind.
-fn push_cell(out: &mut Markup, lines: &[Shown<'_>], side: usize) {
-    let (cell, before, after) = match lines.first().map(|own| own.line.kind) {
+fn push_cell(out: &mut Markup, lines: &[DiffRow<'_>], side: usize) {
+    let (cell, before, after) = match lines.first().map(|row| row.line.kind) {
         None => ("<td class=\"absent\">", "", ""),
         Some(LineKind::Context) => ("<td>", "<span class=\"it\">", "</span>"),
         Some(LineKind::Removed) => ("<td class=\"removed\">", "<del class=\"d\">", "</del>"),
@@ -189,8 +189,8 @@ fn push_cell(out: &mut Markup, lines: &[Shown<'_>], side: usize) {
 }
 
 /// Marks what differs, unless the lines have too little in common for that to help.
-fn mark_words(old: &mut Shown<'_>, new: &mut Shown<'_>) {
-    if old.text.len().max(new.text.len()) > COMPARED_BYTES {
+fn mark_words(old: &mut DiffRow<'_>, new: &mut DiffRow<'_>) {
+    if old.text.len().max(new.text.len()) > MAX_WORD_DIFF_BYTES {
         return;
     }
     let old_words = words(&old.text);

@@ -19,7 +19,7 @@ use crate::{Params, Result};
 /// The styles and the scripts count on this too.
 pub const BLOCK_LINES: usize = 200;
 /// A longer line is cut.
-const LINE_BYTES: usize = 10_000;
+const MAX_LINE_BYTES: usize = 10_000;
 
 /// Whether a definition of `name` is an anchor. Numbers are those of lines.
 pub fn is_anchor(name: &str) -> bool {
@@ -47,7 +47,7 @@ pub fn class_of(kind: Kind) -> &'static str {
 }
 
 /// Writes the lines of one file.
-pub struct Painter<'a> {
+pub struct CodeRenderer<'a> {
     project: Project<'a>,
     place: &'a Place,
     /// The start of a search for a name, and what follows the name.
@@ -60,9 +60,9 @@ pub struct Painter<'a> {
     out: Markup,
 }
 
-impl<'a> Painter<'a> {
+impl<'a> CodeRenderer<'a> {
     /// Names are looked for in `revision`, which is empty or indexed.
-    pub fn new(version: Version<'a>, place: &'a Place, revision: &str) -> Painter<'a> {
+    pub fn new(version: Version<'a>, place: &'a Place, revision: &str) -> CodeRenderer<'a> {
         let project = version.project();
         let resolving = matches!(version, Version::Indexed(_)).then(|| {
             let mut start = Markup::default();
@@ -77,7 +77,7 @@ impl<'a> Painter<'a> {
         let scope_params = Params::default().and("project", project.name()).and("rev", revision);
         search.raw(" href=\"").text(&place.base).raw("/s?");
         scope.raw("&amp;").text(&scope_params.to_string()).raw("\"");
-        Painter {
+        CodeRenderer {
             project,
             place,
             search,
@@ -138,7 +138,7 @@ impl<'a> Painter<'a> {
     }
 
     fn line(&mut self, view: &FileView, line: &Line) -> Result<()> {
-        let mut end = line.text.end.min(line.text.start + LINE_BYTES);
+        let mut end = line.text.end.min(line.text.start + MAX_LINE_BYTES);
         while end < line.text.end && end > line.text.start && view.text[end] & 0xc0 == 0x80 {
             end -= 1;
         }

@@ -14,11 +14,11 @@ use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::message::Message;
 use super::place::{Link, Place};
-use super::units::{Count, Moment};
+use super::units::{Count, LocalTime};
 use super::version::Version;
-use super::{Ask, paging, raw, render};
+use super::{PageRequest, paging, raw, render};
 use crate::params::missing;
-use crate::search::MOST;
+use crate::search::MAX_NUMBER;
 use crate::{Address, Error, Params, Result};
 
 const FORMATS: [(&str, Format, &str); 5] = [
@@ -37,27 +37,27 @@ const ALL_LINES: u32 = 1 << 26;
 struct DiffPage<'a> {
     frame: Frame,
     place: Place,
-    commit: Option<Described<'a>>,
+    commit: Option<CommitCard<'a>>,
     /// The old side and the new, unless it is a commit's page.
     sides: Vec<Place>,
     formats: Vec<Link>,
     download: String,
     summary: String,
-    files: Vec<Changed>,
+    files: Vec<ChangedFile>,
     pages: Vec<Link>,
 }
 
-struct Described<'a> {
+struct CommitCard<'a> {
     entry: LogEntry<'a>,
     message: Message,
-    written: Moment,
-    committed: Moment,
+    written: LocalTime,
+    committed: LocalTime,
     /// The whole tree in this commit.
     top: Place,
     parents: Vec<Place>,
 }
 
-struct Changed {
+struct ChangedFile {
     label: String,
     /// What happened to it, unless it was just edited.
     kind: Option<&'static str>,
@@ -92,9 +92,9 @@ pub fn side(place: &Place) -> String {
 }
 
 /// Reads `/project/path@REVISION`, or a revision alone.
-fn side_named(ask: &Ask, key: &str) -> Result<Place> {
-    let text = ask.params.bytes(key).ok_or_else(|| missing(key))?;
-    let own = ask.place()?;
+fn parse_side(request: &PageRequest, key: &str) -> Result<Place> {
+    let text = request.params.bytes(key).ok_or_else(|| missing(key))?;
+    let own = request.place()?;
     let of_own_path =
         text.strip_prefix(&own.address.bytes()[..]).and_then(|rest| rest.strip_prefix(b"@"));
     let (address, revision) = match (of_own_path, text.rsplit_once_str("@")) {
@@ -114,9 +114,9 @@ fn side_named(ask: &Ask, key: &str) -> Result<Place> {
     Ok(Place { address, revision: Some(revision.to_str_lossy().into_owned()), ..own })
 }
 
-pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let project = ask.address.project(index)?;
-    let sides = vec![side_named(ask, "r1")?, side_named(ask, "r2")?];
+pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
+    let project = request.address.project(index)?;
+    let sides = vec![parse_side(request, "r1")?, parse_side(request, "r2")?];
     let name = |side: &Place| side.revision.clone().unwrap_or_default();
     let to = index.revision(project, &sides[1].address.path, &name(&sides[1]))?;
     let comparison = Comparison {
@@ -126,36 +126,36 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         context: 8,
         bytes: 16 << 20,
     };
-    show(ask, index, &comparison, None, sides)
+    show(request, index, &comparison, None, sides)
 }
 
 /// The path chooses the repository, and the file that the page points to.
-pub fn commit(ask: &Ask, index: &Index) -> Result<Response> {
-    let project = ask.address.project(index)?;
-    let place = ask.place()?;
-    let to = index.revision(project, &place.address.path, ask.params.required("r")?)?;
+pub fn commit(request: &PageRequest, index: &Index) -> Result<Response> {
+    let project = request.address.project(index)?;
+    let place = request.place()?;
+    let to = index.revision(project, &place.address.path, request.params.required("r")?)?;
     let entry = index.commit(to)?;
     let from = entry.commit.parents.first().copied();
-    let described = Described {
+    let described = CommitCard {
         message: Message::of(&entry.commit, &project.linker()?),
-        written: Moment::of(&entry.commit.author),
-        committed: Moment::of(&entry.commit.committer),
+        written: LocalTime::of(&entry.commit.author),
+        committed: LocalTime::of(&entry.commit.committer),
         top: place.at(to.repository()).in_commit(to.id),
         parents: entry.commit.parents.iter().map(|&id| place.in_commit(id)).collect(),
         entry,
     };
     let comparison = Comparison { from, to, paths: Vec::new(), context: 3, bytes: 2 << 20 };
-    show(ask, index, &comparison, Some(described), Vec::new())
+    show(request, index, &comparison, Some(described), Vec::new())
 }
 
 fn show(
-    ask: &Ask,
+    request: &PageRequest,
     index: &Index,
     comparison: &Comparison<'_>,
-    commit: Option<Described<'_>>,
+    commit: Option<CommitCard<'_>>,
     sides: Vec<Place>,
 ) -> Result<Response> {
-    let params = &ask.params;
+    let params = &request.params;
     let &Comparison { from, to, .. } = comparison;
     let key = params.text("format")?.unwrap_or("s");
     let format = FORMATS.iter().find(|own| own.0 == key).map(|own| own.1);
@@ -182,13 +182,14 @@ fn show(
         return Ok(raw::attachment(&format!("{}.diff", to.id.short()), "text/plain", patch));
     }
 
-    let place = ask.place()?.in_default();
-    let start = params.number("start", 0..=MOST)?.unwrap_or(0);
+    let place = request.place()?.in_default();
+    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
     let shown = diff.files.get(start..).unwrap_or_default();
     let shown = &shown[..shown.len().min(FILES_PER_PAGE)];
     let shown = shown.iter().zip(index.view_sides(to, shown)?);
-    let files = shown
-        .map(|(file, views)| Changed::new(&place, (from, to.id), (file, &views), (key, format)));
+    let files = shown.map(|(file, views)| {
+        ChangedFile::new(&place, (from, to.id), (file, &views), (key, format))
+    });
     let title = match &commit {
         Some(own) => format!("{} – {}", to.id.short(), own.entry.commit.summary()),
         None => format!("Changes to {}", place.address),
@@ -196,29 +197,29 @@ fn show(
     let formats = FORMATS.iter().take(if commit.is_some() { 2 } else { FORMATS.len() });
     let formats = formats.map(|&(key, own, label)| Link {
         label: label.into(),
-        href: ask.link(&params.with("format", key)),
+        href: request.link(&params.with("format", key)),
         is_current: own == format,
     });
     render(&DiffPage {
-        frame: Frame::within(&ask.view, title, Version::Past(to), &place.at(b"")),
+        frame: Frame::within(&request.view, title, Version::Past(to), &place.at(b"")),
         formats: formats.collect(),
-        download: ask.link(&params.with("format", "t").with("action", "download")),
+        download: request.link(&params.with("format", "t").with("action", "download")),
         summary: Count::of(diff.files.len()).with("changed file"),
         files: files.collect(),
-        pages: paging::links(ask, params, (start, FILES_PER_PAGE), diff.files.len()),
+        pages: paging::links(request, params, (start, FILES_PER_PAGE), diff.files.len()),
         place,
         commit,
         sides,
     })
 }
 
-impl Changed {
+impl ChangedFile {
     fn new(
         asked: &Place,
         (from, to): (Option<ObjectId>, ObjectId),
         (file, views): (&FileDiff, &Views),
         (key, format): (&str, Format),
-    ) -> Changed {
+    ) -> ChangedFile {
         let path = &file.change.path;
         let old_path = file.change.from.as_ref();
         let new = asked.at(path).in_commit(to);
@@ -233,7 +234,7 @@ impl Changed {
         let has_both_sides = file.old_kind.is_some() && file.new_kind.is_some();
         let format =
             if format == Format::Sides && !has_both_sides { Format::Unified } else { format };
-        Changed {
+        ChangedFile {
             label: old_path
                 .into_iter()
                 .chain([path])

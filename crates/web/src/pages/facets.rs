@@ -3,14 +3,14 @@
 use bstr::ByteSlice;
 use srcdex_engine::Facets;
 
-use super::Ask;
+use super::PageRequest;
 use super::place::Link;
 use super::units::Count;
 use crate::{Params, Result};
 
 /// The most links under one heading, and how many of those show before it is opened.
-const LISTED: usize = 200;
-const UNFOLDED: usize = 10;
+const MAX_ITEMS: usize = 200;
+const UNFOLDED_ITEMS: usize = 10;
 
 pub struct Facet {
     pub title: &'static str,
@@ -21,7 +21,7 @@ impl Facet {
     pub fn parts(&self) -> [&[Item]; 2] {
         // A fold takes the room of one item.
         let count = self.items.len();
-        self.items.split_at(if count > UNFOLDED + 1 { UNFOLDED } else { count }).into()
+        self.items.split_at(if count > UNFOLDED_ITEMS + 1 { UNFOLDED_ITEMS } else { count }).into()
     }
 }
 
@@ -34,11 +34,11 @@ pub struct Item {
 }
 
 /// Those that would narrow something.
-pub fn facets(ask: &Ask, params: &Params, facets: &Facets, total: usize) -> Vec<Facet> {
+pub fn facets(request: &PageRequest, params: &Params, facets: &Facets, total: usize) -> Vec<Facet> {
     let item = |label: &str, params: Params, count| Item {
         label: label.into(),
         title: label.into(),
-        href: ask.link(&params),
+        href: request.link(&params),
         count: Count::of(count),
     };
     let within =
@@ -46,8 +46,9 @@ pub fn facets(ask: &Ask, params: &Params, facets: &Facets, total: usize) -> Vec<
     let is_one_project = facets.projects.len() == 1;
     let projects = facets.projects.iter().map(|(name, count)| item(name, within(name), *count));
     let languages = facets.languages.iter();
-    let languages =
-        languages.map(|(own, count)| item(own.name(), params.with("lang", own.name()), *count));
+    let languages = languages.map(|(language, count)| {
+        item(language.name(), params.with("lang", language.name()), *count)
+    });
     let folders = facets.folders.iter().map(|folder| {
         let path = folder.path.to_str_lossy();
         let title = format!("{}/{path}/", folder.project);
@@ -58,17 +59,21 @@ pub fn facets(ask: &Ask, params: &Params, facets: &Facets, total: usize) -> Vec<
             ..item(if is_one_project { &name } else { &title }, params, folder.files)
         }
     });
-    let all: [(_, Vec<_>); 3] = [
-        ("Project", projects.take(LISTED).collect()),
-        ("Language", languages.take(LISTED).collect()),
-        ("Folder", folders.take(LISTED).collect()),
+    let groups: [(_, Vec<_>); 3] = [
+        ("Project", projects.take(MAX_ITEMS).collect()),
+        ("Language", languages.take(MAX_ITEMS).collect()),
+        ("Folder", folders.take(MAX_ITEMS).collect()),
     ];
     let narrows = |facet: &Facet| facet.items.iter().any(|item| item.count.0 < total as u64);
-    all.into_iter().map(|(title, items)| Facet { title, items }).filter(narrows).collect()
+    groups.into_iter().map(|(title, items)| Facet { title, items }).filter(narrows).collect()
 }
 
 /// For each way in which the search is narrowed, a link that undoes it.
-pub fn chips(ask: &Ask, params: &Params, has_choice_of_projects: bool) -> Result<Vec<Link>> {
+pub fn chips(
+    request: &PageRequest,
+    params: &Params,
+    has_choice_of_projects: bool,
+) -> Result<Vec<Link>> {
     let mut chips = Vec::new();
     let kinds = [
         ("project", "Project"),
@@ -83,7 +88,7 @@ pub fn chips(ask: &Ask, params: &Params, has_choice_of_projects: bool) -> Result
             _ => params.all(key)?.join(", "),
         };
         let label = format!("{title}: {value}");
-        let href = ask.link(&params.without(key));
+        let href = request.link(&params.without(key));
         chips.extend((!value.is_empty()).then_some(Link { label, href, is_current: false }));
     }
     Ok(chips)

@@ -19,20 +19,20 @@ struct FailurePage {
     reason: String,
     progress: Option<Running>,
     /// What holds the first run up.
-    hindrance: Option<String>,
+    stall_reason: Option<String>,
 }
 
 pub fn page(view: &View, error: Error) -> Response {
     let is_waiting = error.status == StatusCode::SERVICE_UNAVAILABLE;
     let indexing = view.indexing();
     let progress = indexing.running.filter(|_| is_waiting && view.index().is_err());
-    let hindrance = indexing.health.stalled.as_deref().map(sentence);
+    let stall_reason = indexing.health.stalled.as_deref().map(sentence);
     let (title, reason) = match progress {
         Some(running) => ("Indexing", describe(running)),
         None => (error.status.canonical_reason().unwrap_or("Error"), sentence(&error.message)),
     };
     let Ok(page) =
-        render(&FailurePage { frame: Frame::new(view, title), reason, progress, hindrance })
+        render(&FailurePage { frame: Frame::new(view, title), reason, progress, stall_reason })
     else {
         return error.into_response();
     };

@@ -11,23 +11,23 @@ use srcdex_query::{Field, Pattern, Query};
 use srcdex_syntax::Kind;
 
 use super::blame::Gutter;
-use super::code::{BLOCK_LINES, Painter, class_of};
+use super::code::{BLOCK_LINES, CodeRenderer, class_of};
 use super::frame::{Frame, Switcher};
 use super::html::{Markup, icon};
 use super::place::{Link, Place};
 use super::units::{Count, Size};
-use super::version::{PAST_BYTES, Version};
-use super::{Ask, raw, redirect, render};
-use crate::search::{MOST, ROW_BYTES};
+use super::version::{MAX_REPOSITORY_BYTES, Version};
+use super::{PageRequest, raw, redirect, render};
+use crate::search::{MAX_NUMBER, MAX_ROW_BYTES};
 use crate::{Error, Result};
 
 /// A file of more lines or bytes is sent a part at a time.
 const WHOLE: (usize, usize) = (20_000, 1 << 20);
 /// The lines of such a part.
 const PART_LINES: usize = 5 * BLOCK_LINES;
-const OUTLINE_ENTRIES: usize = 2000;
+const MAX_OUTLINE_ENTRIES: usize = 2000;
 /// An outline reads all of a file, so a larger one has none.
-const OUTLINED_BYTES: u64 = 8 << 20;
+const MAX_OUTLINED_BYTES: u64 = 8 << 20;
 
 /// Where a file's content is.
 pub enum Source<'a> {
@@ -66,7 +66,7 @@ impl FilePage<'_> {
         class_of(symbol.kind)
     }
 
-    fn is_in_parts(&self) -> bool {
+    fn is_paged(&self) -> bool {
         self.text.as_ref().is_some_and(|text| text.source.is_some())
     }
 }
@@ -100,25 +100,34 @@ impl<'a> Source<'a> {
     }
 }
 
-pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Result<Response> {
-    let params = &ask.params;
+pub fn page(
+    request: &PageRequest,
+    index: &Index,
+    place: Place,
+    source: Source<'_>,
+) -> Result<Response> {
+    let params = &request.params;
     let version = source.version();
     let path = &place.address.path;
     if params.flag("permalink")? {
         return permalink(index, &place, &source);
     }
-    if let (Some(offset), Source::Indexed(file)) = (params.number("mo", 0..=MOST)?, &source) {
+    if let (Some(offset), Source::Indexed(file)) = (params.number("mo", 0..=MAX_NUMBER)?, &source) {
         let line = index.line_at_unit(file.id, offset)?.to_string();
-        return redirect(format!("{}#{line}", ask.link(&params.without("mo").with("fi", &line))));
+        return redirect(format!(
+            "{}#{line}",
+            request.link(&params.without("mo").with("fi", &line))
+        ));
     }
     let is_block = params.text("part")? == Some("block");
-    let window = window(ask, index, &source, is_block)?;
+    let window = window(request, index, &source, is_block)?;
     let view = source.view(index, path, &window)?;
     let (size, stamp) = source.stamp(index)?;
 
     let at = place.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default();
     let title = format!("{}{at} - cross reference for {}", place.name(), place.address);
-    let frame = Frame::within(&ask.view, title, version, &place.parent()).with_staleness(&ask.view);
+    let frame =
+        Frame::within(&request.view, title, version, &place.parent()).with_staleness(&request.view);
     let project = version.project();
     let is_blamed = params.flag("a")?;
     let mut facts = vec![Size(size).to_string()];
@@ -127,7 +136,7 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
     let mut text = None;
     if let Some(view) = &view {
         let gutter = is_blamed.then(|| Gutter::new(index, version, &place, view)).transpose()?;
-        let painter = Painter::new(version, &place, &frame.revision);
+        let painter = CodeRenderer::new(version, &place, &frame.revision);
         let blocks = painter.blocks(view, gutter.as_ref(), &stamp)?;
         if is_block {
             return Ok(blocks.into_response());
@@ -140,8 +149,8 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
         notices.extend(gutter.iter().flat_map(Gutter::notices));
         let source = (!view.is_whole()).then(|| {
             facts.push("loaded in parts, so your browser's own search sees only some".to_owned());
-            pages = part_links(ask, &window, view.line_count);
-            ask.link(&params.without("fi").without("h").without("from").with("part", "block"))
+            pages = part_links(request, &window, view.line_count);
+            request.link(&params.without("fi").without("h").without("from").with("part", "block"))
         });
         text = Some(Text { blocks, lines: view.line_count, source, version: stamp });
     }
@@ -156,14 +165,14 @@ pub fn page(ask: &Ask, index: &Index, place: Place, source: Source<'_>) -> Resul
         }
     }
     let outline = match (view, &source) {
-        (Some(view), Source::Indexed(file)) if !view.is_whole() && size <= OUTLINED_BYTES => {
+        (Some(view), Source::Indexed(file)) if !view.is_whole() && size <= MAX_OUTLINED_BYTES => {
             index.outline(file.id)?
         }
         (view, _) => view.map(|view| view.outline).unwrap_or_default(),
     };
     let outline = outline.iter().filter(|symbol| is_outlined(symbol.kind));
-    let outline: Vec<_> = outline.take(OUTLINE_ENTRIES + 1).collect();
-    facts.extend((outline.len() > OUTLINE_ENTRIES).then(|| "the outline is cut".to_owned()));
+    let outline: Vec<_> = outline.take(MAX_OUTLINE_ENTRIES + 1).collect();
+    facts.extend((outline.len() > MAX_OUTLINE_ENTRIES).then(|| "the outline is cut".to_owned()));
     render(&FilePage {
         switcher: Switcher::new(index, project, &place)?,
         is_indexed: matches!(source, Source::Indexed(_)),
@@ -186,16 +195,21 @@ fn is_outlined(kind: Kind) -> bool {
 }
 
 /// Whether a page holds only some of the file's lines.
-pub fn comes_in_parts(index: &Index, file: File<'_>) -> Result<bool> {
+pub fn is_paged(index: &Index, file: File<'_>) -> Result<bool> {
     let facts = index.facts(file)?;
     Ok(facts.lines.unwrap_or(0) > WHOLE.0 as u64 || facts.bytes > WHOLE.1 as u64)
 }
 
 /// The lines to show if the file is long: from `from`, or around what `fi` or `h` names.
-fn window(ask: &Ask, index: &Index, source: &Source<'_>, is_block: bool) -> Result<Window> {
-    let wanted = match ask.params.number("from", 1..=MOST)? {
+fn window(
+    request: &PageRequest,
+    index: &Index,
+    source: &Source<'_>,
+    is_block: bool,
+) -> Result<Window> {
+    let wanted = match request.params.number("from", 1..=MAX_NUMBER)? {
         Some(from) => from,
-        None => line_named(index, source, &ask.params.any_of(&["fi", "h"])?)?.unwrap_or(1),
+        None => line_named(index, source, &request.params.any_of(&["fi", "h"])?)?.unwrap_or(1),
     };
     let start = wanted.saturating_sub(1) / BLOCK_LINES * BLOCK_LINES + 1;
     let (lines, whole_up_to) = if is_block { (BLOCK_LINES, (0, 0)) } else { (PART_LINES, WHOLE) };
@@ -208,22 +222,25 @@ fn line_named(index: &Index, source: &Source<'_>, anchor: &str) -> Result<Option
         return Ok(Some(line as usize));
     }
     let (Source::Indexed(file), false) = (source, anchor.is_empty()) else { return Ok(None) };
-    if !comes_in_parts(index, *file)? {
+    if !is_paged(index, *file)? {
         return Ok(None);
     }
     let query = Query::Match { field: Field::Defs, pattern: Pattern::Term(anchor.to_owned()) };
-    let (rows, _) =
-        index.lines_within(&query, *file, RowLimits { rows: PART_LINES, row_bytes: ROW_BYTES })?;
+    let (rows, _) = index.lines_within(
+        &query,
+        *file,
+        RowLimits { rows: PART_LINES, row_bytes: MAX_ROW_BYTES },
+    )?;
     Ok(rows.iter().find(|row| row.tag.is_some()).map(|row| row.line))
 }
 
 /// For a reader without scripts.
-fn part_links(ask: &Ask, window: &Window, line_count: usize) -> Vec<Link> {
+fn part_links(request: &PageRequest, window: &Window, line_count: usize) -> Vec<Link> {
     let start = window.lines.start.min(line_count + 1);
-    let params = ask.params.without("fi").without("h");
+    let params = request.params.without("fi").without("h");
     let link = |label: &str, from: usize| Link {
         label: label.into(),
-        href: ask.link(&params.with("from", from.to_string())),
+        href: request.link(&params.with("from", from.to_string())),
         is_current: false,
     };
     let earlier =
@@ -246,7 +263,7 @@ fn permalink(index: &Index, place: &Place, source: &Source<'_>) -> Result<Respon
         version.commit(index, path)?.ok_or_else(|| refusal("is not under version control"))?;
     if let Source::Indexed(file) = source {
         let revision = index.revision(file.project, path, &commit.to_string())?;
-        let committed = match index.file_at(revision, path, PAST_BYTES) {
+        let committed = match index.file_at(revision, path, MAX_REPOSITORY_BYTES) {
             Err(EngineError::NoSuchFile(_)) => return Err(refusal("is not committed")),
             committed => committed?,
         };

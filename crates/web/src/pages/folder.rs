@@ -13,14 +13,14 @@ use super::frame::{Frame, Switcher};
 use super::html::icon;
 use super::place::{Link, Place};
 use super::readme::{self, Readme};
-use super::units::{Count, Moment, Size};
+use super::units::{Count, LocalTime, Size};
 use super::version::{Version, has_history};
-use super::{Ask, paging, render};
-use crate::search::MOST;
+use super::{PageRequest, paging, render};
+use crate::search::MAX_NUMBER;
 use crate::{Error, Result};
 
 /// The most entries on one page.
-const PAGE: usize = 5000;
+const PAGE_SIZE: usize = 5000;
 
 #[derive(Template)]
 #[template(path = "folder.html")]
@@ -72,9 +72,9 @@ impl Entry {
     }
 
     /// A checkout gives all files one time, so that of the last commit says more.
-    fn changed(&self) -> Moment {
-        let committed = self.commit.as_ref().map(|commit| Moment::of(&commit.committer));
-        committed.unwrap_or(Moment::from_nanoseconds(self.modified))
+    fn changed(&self) -> LocalTime {
+        let committed = self.commit.as_ref().map(|commit| LocalTime::of(&commit.committer));
+        committed.unwrap_or(LocalTime::from_nanoseconds(self.modified))
     }
 
     fn commit_href(&self, folder: &Place) -> String {
@@ -84,13 +84,13 @@ impl Entry {
 }
 
 /// The folder that holds the projects.
-pub fn projects(ask: &Ask, index: &Index) -> Result<Response> {
+pub fn projects(request: &PageRequest, index: &Index) -> Result<Response> {
     let entry = |project: Project<'_>| {
         Ok(Entry::indexed(project.name().as_bytes(), true, index.project_facts(project)?))
     };
     render(&FolderPage {
-        frame: Frame::new(&ask.view, "Projects"),
-        place: ask.place()?.in_default(),
+        frame: Frame::new(&request.view, "Projects"),
+        place: request.place()?.in_default(),
         switcher: None,
         is_indexed: true,
         has_tree: false,
@@ -101,7 +101,12 @@ pub fn projects(ask: &Ask, index: &Index) -> Result<Response> {
     })
 }
 
-pub fn page(ask: &Ask, index: &Index, place: Place, version: Version<'_>) -> Result<Response> {
+pub fn page(
+    request: &PageRequest,
+    index: &Index,
+    place: Place,
+    version: Version<'_>,
+) -> Result<Response> {
     let path = &place.address.path;
     let project = version.project();
     let has_history = has_history(index, project, path)?;
@@ -112,17 +117,17 @@ pub fn page(ask: &Ask, index: &Index, place: Place, version: Version<'_>) -> Res
     let files = entries.iter().filter(|entry| !entry.is_folder);
     let files = files.filter_map(|own| Some((&own.name[..], own.size?.0)));
     let readmes = readme::all(index, version, &place, files)?;
-    let start = ask.params.number("start", 0..=MOST)?.unwrap_or(0);
+    let start = request.params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
     let is_indexed = matches!(version, Version::Indexed(_));
     render(&FolderPage {
-        frame: Frame::within(&ask.view, format!("{}/", place.address), version, &place)
-            .with_staleness(&ask.view),
+        frame: Frame::within(&request.view, format!("{}/", place.address), version, &place)
+            .with_staleness(&request.view),
         switcher: Switcher::new(index, project, &place)?,
         is_indexed,
         has_tree: is_indexed,
         has_history,
-        pages: paging::links(ask, &ask.params, (start, PAGE), entries.len()),
-        entries: entries.into_iter().skip(start).take(PAGE).collect(),
+        pages: paging::links(request, &request.params, (start, PAGE_SIZE), entries.len()),
+        entries: entries.into_iter().skip(start).take(PAGE_SIZE).collect(),
         readmes,
         place,
     })

@@ -9,7 +9,7 @@ use crate::search::SearchRequest;
 use crate::{Params, Result};
 
 /// The parameters that the form has no field for, and keeps as they are.
-const CARRIED: [&str; 5] = ["lang", "folder", "sort", "n", "context"];
+const HIDDEN_PARAMETERS: [&str; 5] = ["lang", "folder", "sort", "n", "context"];
 
 /// For `templates/form.html`.
 pub struct SearchForm {
@@ -21,7 +21,7 @@ pub struct SearchForm {
     pub groups: Vec<Choice>,
     pub revisions: Vec<Choice>,
     pub types: Vec<Choice>,
-    pub carried: Vec<(&'static str, String)>,
+    pub hidden_fields: Vec<(&'static str, String)>,
 }
 
 pub struct Choice {
@@ -30,9 +30,16 @@ pub struct Choice {
 }
 
 impl SearchForm {
-    pub fn new(index: &Index, request: &SearchRequest, params: &Params) -> Result<SearchForm> {
+    pub fn new(
+        index: &Index,
+        search_request: &SearchRequest,
+        params: &Params,
+    ) -> Result<SearchForm> {
         let is_chosen = |name: &str| {
-            request.projects.iter().any(|own| own == name || own.split(',').any(|own| own == name))
+            search_request
+                .projects
+                .iter()
+                .any(|own| own == name || own.split(',').any(|own| own == name))
         };
         let choice =
             |own: Project<'_>| Choice { name: own.name().into(), is_chosen: is_chosen(own.name()) };
@@ -56,9 +63,10 @@ impl SearchForm {
         let mut types: Vec<_> = Language::all().flat_map(|own| own.opengrok_types(b"")).collect();
         types.sort_unstable();
         // A folder's name need not be UTF-8. What replaces its stray bytes matches them.
-        let carried = |key| Some((key, String::from_utf8_lossy(params.bytes(key)?).into_owned()));
+        let hidden_fields =
+            |key| Some((key, String::from_utf8_lossy(params.bytes(key)?).into_owned()));
         Ok(SearchForm {
-            fields: request.form.clone(),
+            fields: search_request.form.clone(),
             project_rows: projects.iter().map(|(_, own)| own.len() + 1).sum::<usize>().clamp(2, 12),
             projects,
             project_label: match chosen[..] {
@@ -66,10 +74,13 @@ impl SearchForm {
                 [one] => one.into(),
                 _ => format!("{} projects", chosen.len()),
             },
-            groups: choices(groups.iter().map(|group| group.path), &request.groups.join(",")),
-            revisions: choices(revisions, request.revision.as_deref().unwrap_or_default()),
-            types: choices(types, &request.form.r#type),
-            carried: CARRIED.into_iter().filter_map(carried).collect(),
+            groups: choices(
+                groups.iter().map(|group| group.path),
+                &search_request.groups.join(","),
+            ),
+            revisions: choices(revisions, search_request.revision.as_deref().unwrap_or_default()),
+            types: choices(types, &search_request.form.r#type),
+            hidden_fields: HIDDEN_PARAMETERS.into_iter().filter_map(hidden_fields).collect(),
         })
     }
 

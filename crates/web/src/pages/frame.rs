@@ -15,7 +15,7 @@ use crate::{Base, Params, Result, View};
 /// The release of OpenGrok whose pages clients may take these for.
 const OPENGROK_VERSION: &str = "1.14.15";
 /// How many revisions the switcher lists before a script has fetched them all.
-const LISTED_REVISIONS: usize = 20;
+const INITIAL_REVISIONS: usize = 20;
 
 /// For `templates/frame.html`.
 pub struct Frame {
@@ -114,7 +114,7 @@ impl Switcher {
         if names.is_empty() && !has_history(index, project, &place.address.path)? {
             return Ok(None);
         }
-        let names = [None].into_iter().chain(names.into_iter().take(LISTED_REVISIONS).map(Some));
+        let names = [None].into_iter().chain(names.into_iter().take(INITIAL_REVISIONS).map(Some));
         Ok(Some(Switcher {
             label: place.revision_label().unwrap_or(Switcher::DEFAULT).to_owned(),
             action: place.in_default().link("xref"),

@@ -5,7 +5,7 @@ use axum::response::Response;
 
 use super::frame::Frame;
 use super::html::icon;
-use super::{Ask, render};
+use super::{PageRequest, render};
 use crate::{Base, Params, Result};
 
 type Table = &'static [(&'static str, &'static str)];
@@ -92,11 +92,11 @@ struct SettingsPage {
     frame: Frame,
 }
 
-pub fn help(Ask { view, .. }: &Ask) -> Result<Response> {
+pub fn help(PageRequest { view, .. }: &PageRequest) -> Result<Response> {
     let sections = SECTIONS.map(|(title, table)| (title, examples(&view.base, table)));
     render(&HelpPage { frame: Frame::new(view, "Help"), sections })
 }
 
-pub fn settings(ask: &Ask) -> Result<Response> {
-    render(&SettingsPage { frame: Frame::new(&ask.view, "Settings") })
+pub fn settings(request: &PageRequest) -> Result<Response> {
+    render(&SettingsPage { frame: Frame::new(&request.view, "Settings") })
 }

@@ -14,16 +14,16 @@ use super::frame::{Frame, Switcher};
 use super::html::{Markup, icon};
 use super::message::Message;
 use super::place::{Link, Place};
-use super::units::Moment;
+use super::units::LocalTime;
 use super::version::{Version, indexed_revisions};
-use super::{Ask, paging, render};
-use crate::search::MOST;
+use super::{PageRequest, paging, render};
+use crate::search::MAX_NUMBER;
 use crate::{Error, Result};
 
-const PAGE: usize = 25;
-const LONGEST_PAGE: usize = 1000;
+const PAGE_SIZE: usize = 25;
+const MAX_PAGE_SIZE: usize = 1000;
 /// The most branches and tags in the switcher. Any other can be typed.
-const MOST_REFS: usize = 2000;
+const MAX_REFS: usize = 2000;
 
 #[derive(Template)]
 #[template(path = "history.html")]
@@ -34,32 +34,32 @@ struct HistoryPage<'a> {
     /// Each filter's parameter, label and value.
     filters: [(&'static str, &'static str, &'a str); 3],
     notices: Vec<String>,
-    commits: Vec<Listed<'a>>,
+    commits: Vec<CommitRow<'a>>,
     /// The rows that are chosen for a comparison.
     compared: (usize, usize),
     pages: Vec<Link>,
 }
 
-struct Listed<'a> {
+struct CommitRow<'a> {
     entry: LogEntry<'a>,
     /// The file or folder in this commit.
     place: Place,
     /// Names it in a comparison.
     side: String,
     message: Message,
-    when: Moment,
+    when: LocalTime,
 }
 
-pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let place = ask.place()?;
-    let params = &ask.params;
+pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
+    let place = request.place()?;
+    let params = &request.params;
     let project = place.address.project(index)?;
     let path = &place.address.path;
     if params.text("part")? == Some("revisions") {
         return revisions(index, project, &place);
     }
-    let start = params.number("start", 0..=MOST)?.unwrap_or(0);
-    let size = params.number("n", 1..=LONGEST_PAGE)?.unwrap_or(PAGE);
+    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
+    let size = params.number("n", 1..=MAX_PAGE_SIZE)?.unwrap_or(PAGE_SIZE);
     let grep = params.text("grep")?;
     let author = params.text("author")?;
     let changed = params.text("changed")?;
@@ -87,18 +87,19 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         let own = entry.path.as_deref().or(inner).unwrap_or(path);
         let place = place.at(own).in_commit(entry.commit.id);
         let message = Message::of(&entry.commit, &linker);
-        let when = Moment::of(&entry.commit.author);
-        Listed { side: side(&place), place, message, when, entry }
+        let when = LocalTime::of(&entry.commit.author);
+        CommitRow { side: side(&place), place, message, when, entry }
     });
     let commits: Vec<_> = listed.collect();
-    let row =
-        |key, default: usize| Ok::<_, Error>(params.number(key, 0..=MOST)?.unwrap_or(default));
+    let row = |key, default: usize| {
+        Ok::<_, Error>(params.number(key, 0..=MAX_NUMBER)?.unwrap_or(default))
+    };
     let folder = if is_file { place.parent() } else { place.clone() }.in_default();
     let title = format!("History of {}", place.address);
-    let mut pages = paging::links(ask, params, (start, size), seen);
+    let mut pages = paging::links(request, params, (start, size), seen);
     pages.retain(|link| !link.href.is_empty() && link.label.parse::<usize>().is_err());
     render(&HistoryPage {
-        frame: Frame::within(&ask.view, title, Version::Indexed(project), &folder),
+        frame: Frame::within(&request.view, title, Version::Indexed(project), &folder),
         is_file,
         filters: [
             ("grep", "Message", grep.unwrap_or_default()),
@@ -113,7 +114,7 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
     })
 }
 
-impl Listed<'_> {
+impl CommitRow<'_> {
     /// The commit's page, at this file.
     fn href(&self) -> String {
         self.place.link("commit")
@@ -135,7 +136,7 @@ fn revisions(index: &Index, project: Project<'_>, place: &Place) -> Result<Respo
     let indexed =
         [None].into_iter().chain(indexed.iter().copied().map(Some)).map(|name| (name, "indexed"));
     let mut out = Markup::default();
-    for (name, kind) in indexed.chain(others).take(MOST_REFS) {
+    for (name, kind) in indexed.chain(others).take(MAX_REFS) {
         let Link { label, href, is_current } = Switcher::link(place, name);
         out.raw("<li><a href=\"").text(&href).raw(if is_current {
             "\" aria-current=\"true\">"

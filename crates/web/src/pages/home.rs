@@ -11,7 +11,7 @@ use super::help::{Example, FIRST_EXAMPLES, examples};
 use super::html::icon;
 use super::place::Place;
 use super::units::Count;
-use super::{Ask, render};
+use super::{PageRequest, render};
 use crate::messages::Message;
 use crate::search::SearchRequest;
 use crate::{Address, Result};
@@ -21,11 +21,11 @@ use crate::{Address, Result};
 struct HomePage<'a> {
     frame: Frame,
     form: SearchForm,
-    projects: Vec<Listed<'a>>,
+    projects: Vec<ProjectRow<'a>>,
     examples: Vec<Example>,
 }
 
-struct Listed<'a> {
+struct ProjectRow<'a> {
     project: Project<'a>,
     place: Place,
     files: Count,
@@ -35,33 +35,37 @@ struct Listed<'a> {
 
 impl HomePage<'_> {
     fn has_remarks(&self) -> bool {
-        self.projects.iter().any(|Listed { project, .. }| {
+        self.projects.iter().any(|ProjectRow { project, .. }| {
             project.description().is_some() || !project.groups().is_empty()
         })
     }
 }
 
-pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
+pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
     let mut projects = Vec::new();
     for project in index.projects() {
         let commits = match index.history_status(project)? {
             HistoryStatus::Repositories(all) => all.iter().map(|own| own.commits).sum(),
             _ => 0,
         };
-        let mut own = Frame { announcements: Vec::new(), ..Frame::new(&ask.view, "") };
-        own.announce(&ask.view, project);
-        projects.push(Listed {
+        let mut own = Frame { announcements: Vec::new(), ..Frame::new(&request.view, "") };
+        own.announce(&request.view, project);
+        projects.push(ProjectRow {
             project,
-            place: ask.place_of(Address::new(project.name(), b"")),
+            place: request.place_of(Address::new(project.name(), b"")),
             files: Count::of(project.file_count()),
             commits: Count::of(commits),
             messages: own.announcements,
         });
     }
     render(&HomePage {
-        frame: Frame::new(&ask.view, "Search – srcdex"),
-        form: SearchForm::new(index, &SearchRequest::from_params(&ask.params)?, &ask.params)?,
+        frame: Frame::new(&request.view, "Search – srcdex"),
+        form: SearchForm::new(
+            index,
+            &SearchRequest::from_params(&request.params)?,
+            &request.params,
+        )?,
         projects,
-        examples: examples(&ask.view.base, FIRST_EXAMPLES),
+        examples: examples(&request.view.base, FIRST_EXAMPLES),
     })
 }

@@ -41,9 +41,9 @@ impl Markup {
     #[inline]
     pub fn text(&mut self, mut text: &str) -> &mut Markup {
         let is_special = |byte: u8| matches!(byte, b'&' | b'<' | b'>' | b'"' | b'\'' | b'\r');
-        while let Some(at) = text.bytes().position(is_special) {
-            self.0.push_str(&text[..at]);
-            self.0.push_str(match text.as_bytes()[at] {
+        while let Some(offset) = text.bytes().position(is_special) {
+            self.0.push_str(&text[..offset]);
+            self.0.push_str(match text.as_bytes()[offset] {
                 b'&' => "&amp;",
                 b'<' => "&lt;",
                 b'>' => "&gt;",
@@ -51,7 +51,7 @@ impl Markup {
                 b'\'' => "&apos;",
                 _ => "&#13;",
             });
-            text = &text[at + 1..];
+            text = &text[offset + 1..];
         }
         self.0.push_str(text);
         self
@@ -65,13 +65,13 @@ impl Markup {
 
     /// Text, with each of `marks` in an element called `tag`.
     pub fn marked(&mut self, text: &str, marks: &[Range<usize>], tag: &'static str) -> &mut Markup {
-        let mut done = 0;
+        let mut written = 0;
         for mark in marks.iter().filter(|mark| !mark.is_empty()) {
-            self.text(&text[done..mark.start]).raw("<").raw(tag).raw(">");
+            self.text(&text[written..mark.start]).raw("<").raw(tag).raw(">");
             self.text(&text[mark.clone()]).raw("</").raw(tag).raw(">");
-            done = mark.end;
+            written = mark.end;
         }
-        self.text(&text[done..])
+        self.text(&text[written..])
     }
 }
 

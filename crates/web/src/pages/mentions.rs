@@ -10,7 +10,7 @@ use super::place::Place;
 use crate::Result;
 
 /// The most words of one page that are looked up as paths.
-const MOST_PATHS: usize = 1000;
+const MAX_PATHS: usize = 1000;
 
 /// A part of a text that leads somewhere.
 pub struct Mention {
@@ -57,7 +57,7 @@ impl<'a> Mentions<'a> {
     }
 
     fn page_of(&mut self, word: &str) -> Result<Option<String>> {
-        if self.pages.len() < MOST_PATHS && !self.pages.contains_key(word) {
+        if self.pages.len() < MAX_PATHS && !self.pages.contains_key(word) {
             let file = self.project.mentioned(&self.place.address.path, word.as_bytes())?;
             let page = file.map(|file| self.place.at(file.path).link("xref"));
             self.pages.insert(word.to_owned(), page);

@@ -7,7 +7,7 @@ use super::html::Markup;
 use super::mentions::with_urls;
 
 /// In a log, a longer message is folded.
-const UNFOLDED: usize = 200;
+const MAX_UNFOLDED_CHARS: usize = 200;
 
 pub struct Message {
     pub subject: Markup,
@@ -29,7 +29,7 @@ impl Message {
         Message {
             subject: linked(subject, linker),
             body,
-            is_long: text.chars().nth(UNFOLDED).is_some(),
+            is_long: text.chars().nth(MAX_UNFOLDED_CHARS).is_some(),
         }
     }
 }

@@ -73,15 +73,15 @@ pub fn router() -> Router {
         .route("/search", searching(results::page))
         .route("/s", searching(results::page))
         .route("/status.jsp", reading(status::page))
-        .route("/opensearch", at_once(feeds::open_search))
-        .route("/help.jsp", at_once(help::help))
-        .route("/settings.jsp", at_once(help::settings))
+        .route("/opensearch", without_index(feeds::open_search))
+        .route("/help.jsp", without_index(help::help))
+        .route("/settings.jsp", without_index(help::settings))
         .route("/assets/{version}/{name}", get(assets::serve))
-        .fallback(at_once(|_| Err(Error::not_found("there is no page at this address"))))
+        .fallback(without_index(|_| Err(Error::not_found("there is no page at this address"))))
 }
 
 /// What a page was asked for.
-struct Ask {
+struct PageRequest {
     view: View,
     /// What follows the route's name.
     address: Address,
@@ -90,30 +90,34 @@ struct Ask {
     uri: Uri,
 }
 
-type Page = fn(&Ask, &Index) -> Result<Response>;
+type Page = fn(&PageRequest, &Index) -> Result<Response>;
 
 fn reading(page: Page) -> MethodRouter<Arc<Site>> {
-    route(move |ask| async move { ask.view.clone().run(move |index| page(&ask, index)).await })
+    route(move |request| async move {
+        request.view.clone().run(move |index| page(&request, index)).await
+    })
 }
 
 fn searching(page: Page) -> MethodRouter<Arc<Site>> {
-    route(
-        move |ask| async move { ask.view.clone().run_search(move |index| page(&ask, index)).await },
-    )
+    route(move |request| async move {
+        request.view.clone().run_search(move |index| page(&request, index)).await
+    })
 }
 
 /// For a page that needs no index.
-fn at_once(page: fn(&Ask) -> Result<Response>) -> MethodRouter<Arc<Site>> {
-    route(move |ask| async move { page(&ask) })
+fn without_index(page: fn(&PageRequest) -> Result<Response>) -> MethodRouter<Arc<Site>> {
+    route(move |request| async move { page(&request) })
 }
 
 /// Answers with `handler`, and makes a page of its failure.
 fn route<F: Future<Output = Result<Response>> + Send>(
-    handler: impl Fn(Ask) -> F + Copy + Send + Sync + 'static,
+    handler: impl Fn(PageRequest) -> F + Copy + Send + Sync + 'static,
 ) -> MethodRouter<Arc<Site>> {
     get(move |view: View, address: Result<Address>, params, headers, uri| async move {
         let outcome = match address {
-            Ok(address) => handler(Ask { view: view.clone(), address, params, headers, uri }).await,
+            Ok(address) => {
+                handler(PageRequest { view: view.clone(), address, params, headers, uri }).await
+            }
             Err(error) => Err(error),
         };
         outcome.unwrap_or_else(|error| failure::page(&view, error))

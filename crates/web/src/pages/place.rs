@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use srcdex_engine::history::ObjectId;
 
-use super::Ask;
+use super::PageRequest;
 use crate::{Address, Base, Params, Result};
 
 /// A file or folder, perhaps in some revision.
@@ -29,7 +29,7 @@ pub fn with_query(path: String, params: &Params) -> String {
     }
 }
 
-impl Ask {
+impl PageRequest {
     /// The address that was asked for, in the revision `r`.
     pub fn place(&self) -> Result<Place> {
         let revision = self.params.text("r")?.map(str::to_owned);
@@ -94,7 +94,7 @@ impl Place {
     }
 
     pub fn link_with(&self, route: &str, params: &Params) -> String {
-        self.spelled(route, "", params)
+        self.url(route, "", params)
     }
 
     /// Its page under a route, with one more parameter.
@@ -108,10 +108,10 @@ impl Place {
     }
 
     pub fn listing_with(&self, params: &Params) -> String {
-        self.spelled("xref", "/", params)
+        self.url("xref", "/", params)
     }
 
-    fn spelled(&self, route: &str, end: &str, params: &Params) -> String {
+    fn url(&self, route: &str, end: &str, params: &Params) -> String {
         let params = params.with("r", self.revision.as_deref().unwrap_or_default());
         with_query(format!("{}/{route}{}{end}", self.base, self.address.encoded()), &params)
     }

@@ -8,9 +8,9 @@ use srcdex_engine::view::FileBytes;
 use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
 
-use super::Ask;
-use super::units::Moment;
-use super::version::{PAST_BYTES, Version};
+use super::PageRequest;
+use super::units::LocalTime;
+use super::version::{MAX_REPOSITORY_BYTES, Version};
 use crate::address::encode;
 use crate::{Error, Result, Target};
 
@@ -38,9 +38,9 @@ pub fn media_type(name: &str) -> &'static str {
     known.map_or("application/octet-stream", |&(_, kind)| kind)
 }
 
-pub fn download(ask: &Ask, index: &Index) -> Result<Response> {
-    let name = ask.place()?.name();
-    Ok(attachment(&name, media_type(&name), raw(ask, index)?))
+pub fn download(request: &PageRequest, index: &Index) -> Result<Response> {
+    let name = request.place()?.name();
+    Ok(attachment(&name, media_type(&name), raw(request, index)?))
 }
 
 /// `content`, to be saved under `name`.
@@ -53,25 +53,30 @@ pub fn attachment(name: &str, kind: &'static str, content: impl IntoResponse) ->
         .into_response()
 }
 
-pub fn raw(ask: &Ask, index: &Index) -> Result<Response> {
-    let place = ask.place()?;
+pub fn raw(request: &PageRequest, index: &Index) -> Result<Response> {
+    let place = request.place()?;
     let (bytes, modified) = match Version::of(index, &place)? {
-        Version::Past(revision) => {
-            (FileBytes::Stored(index.file_at(revision, &place.address.path, PAST_BYTES)?), None)
-        }
+        Version::Past(revision) => (
+            FileBytes::Stored(index.file_at(
+                revision,
+                &place.address.path,
+                MAX_REPOSITORY_BYTES,
+            )?),
+            None,
+        ),
         Version::Indexed(project) => {
             let Target::File(file) = place.address.within(project)? else {
                 return Err(Error::not_found(format!("{} is a folder, not a file", place.address)));
             };
-            let modified = Moment::from_nanoseconds(index.facts(file)?.modified).http();
+            let modified = LocalTime::from_nanoseconds(index.facts(file)?.modified).http();
             (index.bytes(file)?, HeaderValue::try_from(modified).ok())
         }
     };
     // A tag is the better witness, and is checked further out.
-    let since = ask
+    let since = request
         .headers
         .get(header::IF_MODIFIED_SINCE)
-        .filter(|_| !ask.headers.contains_key(header::IF_NONE_MATCH));
+        .filter(|_| !request.headers.contains_key(header::IF_NONE_MATCH));
     if since.is_some() && since == modified.as_ref() {
         return Ok(StatusCode::NOT_MODIFIED.into_response());
     }

@@ -14,8 +14,8 @@ use super::place::Place;
 use super::version::Version;
 use crate::Result;
 
-const MOST_FILES: usize = 3;
-const MOST_BYTES: u64 = 512 << 10;
+const MAX_FILES: usize = 3;
+const MAX_BYTES: u64 = 512 << 10;
 /// Keeps a README's anchors apart from the page's own.
 const ANCHOR_PREFIX: &str = "readme-";
 
@@ -34,9 +34,9 @@ pub fn all<'n>(
     let window = Window { lines: 1..usize::MAX, whole_up_to: (0, 0) };
     let is_readme = |name: &[u8]| name.starts_with(b"readme") || name.ends_with(b"readme");
     let files =
-        files.filter(|(name, size)| *size <= MOST_BYTES && is_readme(&name.to_ascii_lowercase()));
+        files.filter(|(name, size)| *size <= MAX_BYTES && is_readme(&name.to_ascii_lowercase()));
     let mut readmes = Vec::new();
-    for (name, _) in files.take(MOST_FILES) {
+    for (name, _) in files.take(MAX_FILES) {
         let place = folder.child(name);
         let path = &place.address.path[..];
         let view = match version {
@@ -45,7 +45,7 @@ pub fn all<'n>(
                 None => None,
             },
             Version::Past(revision) => {
-                let bytes = index.file_at(revision, path, MOST_BYTES)?;
+                let bytes = index.file_at(revision, path, MAX_BYTES)?;
                 index.view_of(revision.project(), (path, &bytes), &window)?
             }
         };
@@ -121,7 +121,7 @@ fn sanitised(html: &str, folder: Place) -> Markup {
 }
 
 fn has_host(link: &str) -> bool {
-    link.starts_with("//") || link.split('/').next().is_some_and(|own| own.contains(':'))
+    link.starts_with("//") || link.split('/').next().is_some_and(|start| start.contains(':'))
 }
 
 /// None for a link that leaves the project.

@@ -7,7 +7,7 @@ use srcdex_query::{Field, Form, Pattern, Query};
 
 use super::facets::{self, Facet};
 use super::failure::sentence;
-use super::file::comes_in_parts;
+use super::file::is_paged;
 use super::form::{SearchForm, with_fields};
 use super::frame::Frame;
 use super::html::{Markup, icon};
@@ -16,7 +16,7 @@ use super::place::{Link, Place};
 use super::rows::LineLinks;
 use super::units::Count;
 use super::version::{Version, has_history};
-use super::{Ask, paging, redirect, render, rows};
+use super::{PageRequest, paging, redirect, render, rows};
 use crate::address::encode;
 use crate::search::{FileHit, SearchRequest, SearchResults, select, summarise};
 use crate::{Error, Params, Result};
@@ -75,43 +75,44 @@ struct Hit {
     more: Option<Link>,
 }
 
-pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
-    let mut request = SearchRequest::from_params(&ask.params)?;
-    if request.is_blank() {
-        return redirect(format!("{}/", ask.view.base));
+pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
+    let mut search_request = SearchRequest::from_params(&request.params)?;
+    if search_request.is_blank() {
+        return redirect(format!("{}/", request.view.base));
     }
     // A link of this page leads to a list again, even if that has only one hit.
-    let params = ask.params.without("live").without("start").with("xrd", "1");
+    let params = request.params.without("live").without("start").with("xrd", "1");
     let has_choice = index.projects().nth(1).is_some();
     if !has_choice {
-        request.projects.clear();
+        search_request.projects.clear();
     }
-    let outcome = match request.run(index) {
-        Ok(results) => match short_cut(ask, &request, &results) {
+    let outcome = match search_request.run(index) {
+        Ok(results) => match single_hit_redirect(request, &search_request, &results) {
             Some(location) => return redirect(location),
-            None => Ok(Outcome::new((ask, &params), index, &request, results)?),
+            None => Ok(Outcome::new((request, &params), index, &search_request, results)?),
         },
         Err(error) => Err(error),
     };
-    let Form { full, defs, refs, path, hist, r#type } = &request.form;
+    let Form { full, defs, refs, path, hist, r#type } = &search_request.form;
     let typed = [full, defs, refs, path, hist, r#type].map(|text| text.trim());
     let typed: Vec<_> = typed.into_iter().filter(|text| !text.is_empty()).collect();
-    let mut frame = Frame::new(&ask.view, format!("{} – Search", typed.join(" ")));
-    if !(has_choice && request.projects.is_empty() && request.groups.is_empty()) {
-        let (chosen, _) = select(index, &request.projects, &request.groups);
-        chosen.projects().for_each(|project| frame.announce(&ask.view, project));
+    let mut frame = Frame::new(&request.view, format!("{} – Search", typed.join(" ")));
+    if !(has_choice && search_request.projects.is_empty() && search_request.groups.is_empty()) {
+        let (chosen, _) = select(index, &search_request.projects, &search_request.groups);
+        chosen.projects().for_each(|project| frame.announce(&request.view, project));
     }
     // While a query is being typed, a fault in it is no failure.
     let status = outcome
         .as_ref()
         .err()
-        .filter(|_| ask.params.bytes("live").is_none())
+        .filter(|_| request.params.bytes("live").is_none())
         .map(|error| error.status);
     let page = render(&ResultsPage {
         frame,
-        form: SearchForm::new(index, &request, &ask.params)?,
-        chips: facets::chips(ask, &params, has_choice)?,
-        outcome: outcome.map_err(|error| (sentence(&error.message), pointer(&ask.params, &error))),
+        form: SearchForm::new(index, &search_request, &request.params)?,
+        chips: facets::chips(request, &params, has_choice)?,
+        outcome: outcome
+            .map_err(|error| (sentence(&error.message), pointer(&request.params, &error))),
     })?;
     Ok((status.unwrap_or_default(), page).into_response())
 }
@@ -123,23 +124,27 @@ fn pointer(params: &Params, error: &Error) -> Option<String> {
     Some(format!("{}\n{}^", text.replace(char::is_control, " "), " ".repeat(column)))
 }
 
-fn place_of(ask: &Ask, request: &SearchRequest, hit: &FileHit) -> Place {
-    let asked = hit.revisions.iter().find(|&name| Some(name) == request.revision.as_ref());
+fn place_of(request: &PageRequest, search_request: &SearchRequest, hit: &FileHit) -> Place {
+    let asked = hit.revisions.iter().find(|&name| Some(name) == search_request.revision.as_ref());
     let revision = asked.or(hit.revisions.last()).cloned();
-    Place { revision, ..ask.place_of(hit.address.clone()) }
+    Place { revision, ..request.place_of(hit.address.clone()) }
 }
 
 /// Where to go instead, if there is just one thing to see.
-fn short_cut(ask: &Ask, request: &SearchRequest, results: &SearchResults) -> Option<String> {
+fn single_hit_redirect(
+    request: &PageRequest,
+    search_request: &SearchRequest,
+    results: &SearchResults,
+) -> Option<String> {
     let ([hit], 1) = (&results.files[..], results.total) else { return None };
-    let is_link = ask.uri.path() == "/s";
+    let is_link = request.uri.path() == "/s";
     let has_warnings = !results.notices.is_empty() || !(is_link || results.gaps.all().is_empty());
-    let is_about_history = !request.form.hist.trim().is_empty() || hit.commits.total > 0;
-    if ask.params.bytes("xrd").is_some() || has_warnings || is_about_history {
+    let is_about_history = !search_request.form.hist.trim().is_empty() || hit.commits.total > 0;
+    if request.params.bytes("xrd").is_some() || has_warnings || is_about_history {
         return None;
     }
-    let place = place_of(ask, request, hit);
-    if request.form == (Form { path: request.form.path.clone(), ..Form::default() }) {
+    let place = place_of(request, search_request, hit);
+    if search_request.form == (Form { path: search_request.form.path.clone(), ..Form::default() }) {
         return Some(place.link("xref"));
     }
     let ([row], false) = (&hit.rows[..], hit.has_more) else { return None };
@@ -177,19 +182,22 @@ impl Outcome {
     }
 
     fn new(
-        (ask, params): (&Ask, &Params),
+        (request, params): (&PageRequest, &Params),
         index: &Index,
-        request: &SearchRequest,
+        search_request: &SearchRequest,
         results: SearchResults,
     ) -> Result<Outcome> {
         let around = rows::context_lines(params)?;
         let mut folders = Vec::<(Place, Vec<Hit>)>::new();
         for hit in &results.files {
-            let hit = Hit::new((ask, index), request, hit, around)?;
+            let hit = Hit::new((request, index), search_request, hit, around)?;
             let folder = hit.place.parent();
             // In order of time, a folder's files are together only if they follow each other.
-            let skipped =
-                if request.sort == Sort::LastModTime { folders.len().saturating_sub(1) } else { 0 };
+            let skipped = if search_request.sort == Sort::LastModTime {
+                folders.len().saturating_sub(1)
+            } else {
+                0
+            };
             match folders[skipped..].iter_mut().find(|(own, _)| own.address == folder.address) {
                 Some((_, hits)) => hits.push(hit),
                 None => folders.push((folder, vec![hit])),
@@ -197,68 +205,68 @@ impl Outcome {
         }
         let link = |label: &str, params: Params, is_current| Link {
             label: label.into(),
-            href: ask.link(&params),
+            href: request.link(&params),
             is_current,
         };
         let sort = |(sort, key, name): (Sort, &str, &str)| {
-            link(&format!("By {name}"), params.with("sort", key), sort == request.sort)
+            link(&format!("By {name}"), params.with("sort", key), sort == search_request.sort)
         };
         let suggestions = results.suggestions.iter();
-        let start = request.start;
+        let start = search_request.start;
         let total = results.total;
         let here = params.with("start", if start == 0 { String::new() } else { start.to_string() });
         Ok(Outcome {
             query: results.query.to_string(),
             shown: (start + 1, start + results.files.len()),
             total,
-            order: SORTS.iter().find(|own| own.0 == request.sort).map_or("", |own| own.2),
+            order: SORTS.iter().find(|own| own.0 == search_request.sort).map_or("", |own| own.2),
             milliseconds: format!("{:.1}", results.elapsed.as_secs_f64() * 1000.0),
             notices: results.notices.iter().map(|notice| sentence(notice)).collect(),
             gaps: summarise(&results.gaps).as_deref().map(sentence),
             suggestions: suggestions
                 .map(|own| link(&own.word, with_fields(params, &own.form), false))
                 .collect(),
-            phrase: phrase(&results.query, &request.form)
+            phrase: phrase(&results.query, &search_request.form)
                 .filter(|_| total > 0)
                 .map(|form| link(&form.full, with_fields(params, &form), false)),
             symbol: folders.first().map_or_else(Vec::new, |(place, _)| {
                 super::navigation::links_for(&results.query, place)
             }),
-            facets: facets::facets(ask, params, &results.facets, total),
+            facets: facets::facets(request, params, &results.facets, total),
             sorts: SORTS.map(sort).into(),
-            contexts: context_links(ask, &here, around),
+            contexts: context_links(request, &here, around),
             folders,
-            pages: paging::links(ask, params, (start, request.page_size), total),
+            pages: paging::links(request, params, (start, search_request.page_size), total),
         })
     }
 }
 
 impl Hit {
     fn new(
-        (ask, index): (&Ask, &Index),
-        request: &SearchRequest,
+        (request, index): (&PageRequest, &Index),
+        search_request: &SearchRequest,
         hit: &FileHit,
         around: usize,
     ) -> Result<Hit> {
-        let place = place_of(ask, request, hit);
+        let place = place_of(request, search_request, hit);
         let project = Version::of(index, &place)?.project();
-        let (context, is_in_parts) = match project.find(&hit.address.path)? {
+        let (context, is_paged) = match project.find(&hit.address.path)? {
             Some(file) => {
-                (rows::context(index, file.id, &hit.rows, around)?, comes_in_parts(index, file)?)
+                (rows::context(index, file.id, &hit.rows, around)?, is_paged(index, file)?)
             }
             None => Default::default(),
         };
-        let mut listing = rows::listing(&LineLinks::new(&place, is_in_parts), &hit.rows, &context);
+        let mut listing = rows::listing(&LineLinks::new(&place, is_paged), &hit.rows, &context);
         rows::push_commits(&mut listing, &place, &hit.commits);
 
-        let fields = with_fields(&Params::default(), &request.form);
+        let fields = with_fields(&Params::default(), &search_request.form);
         let lines: Vec<_> = hit.rows.iter().map(|row| row.line.to_string()).collect();
         let wider =
             fields.with("context", (around + 3).min(20).to_string()).and("lines", lines.join("."));
         // That page leads back to this very search.
-        let search = ask.params.without("live").without("xrd").without("lines").without("part");
+        let search = request.params.without("live").without("xrd").without("lines").without("part");
         let all_lines =
-            place.link_with("more", &with_fields(&search, &request.form).and("back", "1"));
+            place.link_with("more", &with_fields(&search, &search_request.form).and("back", "1"));
         let link = |label, href| Some(Link { label, href, is_current: false });
         let more = match hit.commits.total - hit.commits.rows.len() {
             _ if hit.has_more => link("All matching lines…".into(), all_lines.clone()),

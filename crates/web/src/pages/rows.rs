@@ -9,27 +9,27 @@ use srcdex_engine::{Excerpt, FileId, Index, Row};
 
 use super::html::Markup;
 use super::place::Place;
-use super::units::Moment;
+use super::units::LocalTime;
 use crate::{Params, Result};
 
 /// The most lines that may be asked for on each side of a match.
-const MOST_CONTEXT: usize = 20;
+const MAX_CONTEXT: usize = 20;
 /// Rows that are nearer than this many lines are read in one go.
-const NEAR: usize = 200;
+const MAX_RUN_GAP: usize = 200;
 /// The most characters of a line of context.
-const WIDTH: usize = 160;
+const MAX_CONTEXT_CHARS: usize = 160;
 
 /// The lines around some rows, by their numbers.
 pub type Context = BTreeMap<usize, String>;
 
 /// How many lines of context were asked for.
 pub fn context_lines(params: &Params) -> Result<usize> {
-    Ok(params.number("context", 0..=MOST_CONTEXT)?.unwrap_or(0))
+    Ok(params.number("context", 0..=MAX_CONTEXT)?.unwrap_or(0))
 }
 
 pub fn context(index: &Index, file: FileId, rows: &[Row], around: usize) -> Result<Context> {
     let mut context = Context::new();
-    for run in rows.chunk_by(|a, b| b.line - a.line < NEAR).filter(|_| around > 0) {
+    for run in rows.chunk_by(|a, b| b.line - a.line < MAX_RUN_GAP).filter(|_| around > 0) {
         index.proceed()?;
         let lines = run[0].line.saturating_sub(around)..run[run.len() - 1].line + around + 1;
         let Some(view) = index.view(file, &Window { lines, whole_up_to: (0, 0) })? else { break };
@@ -37,7 +37,7 @@ pub fn context(index: &Index, file: FileId, rows: &[Row], around: usize) -> Resu
             let next = run.get(run.partition_point(|row| row.line + around < line.number));
             if next.is_some_and(|row| row.line <= line.number + around) {
                 let mut characters = view.text[line.text.clone()].chars();
-                let mut text: String = characters.by_ref().take(WIDTH).collect();
+                let mut text: String = characters.by_ref().take(MAX_CONTEXT_CHARS).collect();
                 text.extend(characters.next().map(|_| '…'));
                 context.insert(line.number, text);
             }
@@ -50,24 +50,24 @@ pub fn context(index: &Index, file: FileId, rows: &[Row], around: usize) -> Resu
 /// Writes the links to a file's lines.
 pub struct LineLinks {
     start: Markup,
-    is_in_parts: bool,
+    is_paged: bool,
 }
 
 impl LineLinks {
-    pub fn new(place: &Place, is_in_parts: bool) -> LineLinks {
+    pub fn new(place: &Place, is_paged: bool) -> LineLinks {
         let mut start = Markup::default();
         start.raw(" href=\"").text(&place.link("xref"));
-        if is_in_parts {
+        if is_paged {
             // The server does not see a fragment, and must choose the part that has the line.
             start.raw(if place.revision.is_some() { "&amp;fi=" } else { "?fi=" });
         }
-        LineLinks { start, is_in_parts }
+        LineLinks { start, is_paged }
     }
 
     /// Completes a link whose tag is open.
     fn push<'m>(&self, out: &'m mut Markup, line: usize) -> &'m mut Markup {
         out.append(&self.start);
-        if self.is_in_parts {
+        if self.is_paged {
             out.number(line);
         }
         out.raw("#").number(line).raw("\">")
@@ -119,6 +119,6 @@ pub fn push_commits(out: &mut Markup, place: &Place, commits: &MatchingCommits) 
         out.raw("<span class=\"row\"><a href=\"").text(&place.in_commit(commit.id).link("commit"));
         out.raw("\"><span class=\"commit\">").text(&commit.id.short()).raw("</span> ");
         out.marked(text, marks, "b").raw("</a>  <span class=\"scope\">").text(&commit.author.name);
-        out.raw(", ").append(&Moment::of(&commit.author).day()).raw("</span></span><br/>");
+        out.raw(", ").append(&LocalTime::of(&commit.author).day()).raw("</span></span><br/>");
     }
 }

@@ -18,7 +18,7 @@ struct SignInPage {
     reason: &'static str,
     link: String,
     /// Whether it follows the link by itself.
-    proceeds: bool,
+    redirects: bool,
     /// Whether it offers to read on as an anonymous visitor.
     offers_anonymous: bool,
 }
@@ -50,7 +50,7 @@ fn invitation(view: &View, link: String) -> SignInPage {
             "This site needs to know who you are."
         },
         link,
-        proceeds: !has_signed_out && !offers_anonymous,
+        redirects: !has_signed_out && !offers_anonymous,
         offers_anonymous,
     }
 }
@@ -61,7 +61,7 @@ pub fn signed_out(view: &View) -> Result<Response> {
         frame: Frame::new(view, "Signed out"),
         reason: "You may still be signed in at your provider.",
         link: view.visitor.sign_in_link().unwrap_or_else(|| format!("{}{SIGN_IN}", view.base)),
-        proceeds: false,
+        redirects: false,
         offers_anonymous: false,
     })
 }

@@ -11,13 +11,13 @@ use srcdex_engine::{Index, ProjectStatus, SkipReason};
 use super::failure::{describe, sentence};
 use super::frame::Frame;
 use super::html::icon;
-use super::units::{Count, Moment, Size};
+use super::units::{Count, LocalTime, Size};
 use super::version::indexed_revisions;
-use super::{Ask, render};
+use super::{PageRequest, render};
 use crate::{Address, Result};
 
 /// The most rows of one table.
-const ROWS: usize = 200;
+const MAX_ROWS: usize = 200;
 
 #[derive(Template)]
 #[template(path = "status.html")]
@@ -26,10 +26,10 @@ struct StatusPage {
     /// Each after its level.
     notices: Vec<(&'static str, String)>,
     figures: Vec<(&'static str, String)>,
-    projects: Vec<Described>,
+    projects: Vec<ProjectCard>,
 }
 
-struct Described {
+struct ProjectCard {
     name: String,
     href: String,
     figures: Vec<(&'static str, String)>,
@@ -49,7 +49,7 @@ impl Table {
         headings: [&'static str; 2],
         mut all: impl Iterator<Item = [String; 2]>,
     ) -> Table {
-        let rows: Vec<_> = all.by_ref().take(ROWS).collect();
+        let rows: Vec<_> = all.by_ref().take(MAX_ROWS).collect();
         Table { title, headings, total: Count::of(rows.len() + all.count()), rows }
     }
 
@@ -58,23 +58,24 @@ impl Table {
     }
 }
 
-pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
+pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
     let status = index.status()?;
-    let indexing = ask.view.indexing();
+    let indexing = request.view.indexing();
     let notices = [
         indexing.running.map(|own| ("info", format!("An update is under way. {}", describe(own)))),
         indexing.health.stalled.map(|error| ("error", format!("The last update failed: {error}"))),
         indexing.health.misconfigured.map(|error| {
             ("error", format!("The configuration is faulty, so the last sound one holds: {error}"))
         }),
-        ask.view
+        request
+            .view
             .failure()
             .map(|error| ("error", format!("The newest index cannot be opened: {error}"))),
     ];
     let failures = index.failures().into_iter().map(|failure| {
         (if failure.is_pending() { "info" } else { "error" }, sentence(&failure.to_string()))
     });
-    let of_all = ask.view.visitor.reads_all();
+    let of_all = request.view.visitor.reads_all();
     let figures = [
         Some(("Projects", Count::of(index.projects().count()).to_string())),
         of_all.then(|| ("Index size", Size(status.index_bytes).to_string())),
@@ -82,14 +83,18 @@ pub fn page(ask: &Ask, index: &Index) -> Result<Response> {
         Some(("Version", env!("CARGO_PKG_VERSION").to_owned())),
     ];
     render(&StatusPage {
-        frame: Frame::new(&ask.view, "Status"),
+        frame: Frame::new(&request.view, "Status"),
         notices: notices.into_iter().flatten().chain(failures).collect(),
         figures: figures.into_iter().flatten().collect(),
-        projects: status.projects.iter().map(|own| described(ask, own)).collect::<Result<_>>()?,
+        projects: status
+            .projects
+            .iter()
+            .map(|own| project_card(request, own))
+            .collect::<Result<_>>()?,
     })
 }
 
-fn described(ask: &Ask, status: &ProjectStatus<'_>) -> Result<Described> {
+fn project_card(request: &PageRequest, status: &ProjectStatus<'_>) -> Result<ProjectCard> {
     let ProjectStatus { project, languages, skips, shortfalls, history, .. } = status;
     let shown =
         |path: &[u8]| if path.is_empty() { ".".into() } else { path.to_str_lossy().into_owned() };
@@ -98,7 +103,7 @@ fn described(ask: &Ask, status: &ProjectStatus<'_>) -> Result<Described> {
         _ => &[],
     };
     let checked = status.checked_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let checked = Moment::from_seconds(checked as i64).to_string();
+    let checked = LocalTime::from_seconds(checked as i64).to_string();
     let figures = vec![
         ("Files", Count::of(languages.iter().map(|own| own.files).sum()).to_string()),
         ("Source size", Size(languages.iter().map(|own| own.bytes).sum()).to_string()),
@@ -131,6 +136,6 @@ fn described(ask: &Ask, status: &ProjectStatus<'_>) -> Result<Described> {
         Table::new("Analysed in part", ["Path", "Reason"], shortfalls),
     ];
     tables.retain(|table| !table.rows.is_empty());
-    let href = ask.place_of(Address::new(project.name(), b"")).listing();
-    Ok(Described { name: project.name().to_owned(), href, figures, tables })
+    let href = request.place_of(Address::new(project.name(), b"")).listing();
+    Ok(ProjectCard { name: project.name().to_owned(), href, figures, tables })
 }

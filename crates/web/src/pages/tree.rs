@@ -9,7 +9,7 @@ use super::units::Count;
 use crate::{Params, Result};
 
 /// The most entries of one folder.
-const LISTED: usize = 500;
+const MAX_ENTRIES: usize = 500;
 
 /// The project's top, with the folders on the way to `place` opened.
 pub fn down_to(project: Project<'_>, place: &Place) -> Result<Response> {
@@ -43,7 +43,7 @@ fn push_folder(
             rest => rest.strip_prefix(b"/"),
         };
         let rest = after(entry.name).map(|_| after(entry.chain).unwrap_or_default());
-        if position >= LISTED && rest.is_none() {
+        if position >= MAX_ENTRIES && rest.is_none() {
             left_out += 1;
             continue;
         }

@@ -48,23 +48,23 @@ impl fmt::Display for Size {
 
 /// A time, on some clock.
 #[derive(Clone, Copy)]
-pub struct Moment(Timestamp, Offset);
+pub struct LocalTime(Timestamp, Offset);
 
-impl Moment {
+impl LocalTime {
     /// In UTC.
-    pub fn from_seconds(seconds: i64) -> Moment {
-        Moment(Timestamp::from_second(seconds).unwrap_or_default(), Offset::UTC)
+    pub fn from_seconds(seconds: i64) -> LocalTime {
+        LocalTime(Timestamp::from_second(seconds).unwrap_or_default(), Offset::UTC)
     }
 
     /// In UTC.
-    pub fn from_nanoseconds(nanoseconds: i64) -> Moment {
-        Moment::from_seconds(nanoseconds.div_euclid(1_000_000_000))
+    pub fn from_nanoseconds(nanoseconds: i64) -> LocalTime {
+        LocalTime::from_seconds(nanoseconds.div_euclid(1_000_000_000))
     }
 
     /// On the person's own clock.
-    pub fn of(person: &Signature) -> Moment {
+    pub fn of(person: &Signature) -> LocalTime {
         let offset = Offset::from_seconds(person.offset.saturating_mul(60));
-        Moment(Moment::from_seconds(person.time).0, offset.unwrap_or(Offset::UTC))
+        LocalTime(LocalTime::from_seconds(person.time).0, offset.unwrap_or(Offset::UTC))
     }
 
     /// The date, with the time in a tooltip.
@@ -81,7 +81,7 @@ impl Moment {
     }
 }
 
-impl fmt::Display for Moment {
+impl fmt::Display for LocalTime {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.to_zoned_datetime(TimeZone::fixed(self.1)).strftime("%Y-%m-%d %H:%M:%S %z").fmt(out)
     }

@@ -7,7 +7,7 @@ use super::place::Place;
 use crate::Result;
 
 /// The most of a file that is read from a repository.
-pub const PAST_BYTES: u64 = 256 << 20;
+pub const MAX_REPOSITORY_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Version<'a> {

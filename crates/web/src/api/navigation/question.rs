@@ -7,10 +7,10 @@ use srcdex_navigate::{Navigator, Position, Target};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::api::wire::{Gap, at_revision};
-use crate::search::{MOST, select};
+use crate::search::{MAX_NUMBER, select};
 use crate::{Address, Error, Params, Result, View};
 
-const MOST_ANSWERS: usize = 20_000;
+const MAX_ANSWERS: usize = 20_000;
 
 /// A name or a position, and where to look.
 #[derive(IntoParams)]
@@ -54,8 +54,8 @@ impl Question {
         Ok(Question {
             name: text("name")?,
             path: params.bytes("path").map(Address::parse).transpose()?,
-            line: params.number("line", 1..=MOST)?,
-            column: params.number("column", 1..=MOST)?,
+            line: params.number("line", 1..=MAX_NUMBER)?,
+            column: params.number("column", 1..=MAX_NUMBER)?,
             project: all("project")?,
             group: all("group")?,
             rev: text("rev")?,
@@ -99,6 +99,6 @@ pub async fn ask<T: Send + 'static>(
     answer: impl FnOnce(Asked<'_>, usize) -> Result<T> + Send + 'static,
 ) -> Result<Json<T>> {
     let question = Question::new(&params)?;
-    let limit = params.number("n", 1..=MOST_ANSWERS)?.unwrap_or(default_limit);
+    let limit = params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default_limit);
     view.run_search(move |index| answer(question.on(index, &params)?, limit).map(Json)).await
 }

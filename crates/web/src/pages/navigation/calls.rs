@@ -6,17 +6,17 @@ use srcdex_engine::Index;
 use srcdex_navigate::{Call, CallTree, Target};
 
 use super::diagram::Diagram;
-use super::{Answer, Entry, Findings, Question};
-use crate::pages::Ask;
+use super::{Answer, Entry, SymbolQuery, SymbolResult};
+use crate::pages::PageRequest;
 use crate::pages::html::{Markup, icon};
 use crate::pages::place::Link;
 use crate::{Error, Params, Result};
 
 /// The most calls in the first levels, and below each node that is opened.
-const LISTED: usize = 300;
-const DEEPEST: usize = 4;
+const DEFAULT_LIMIT: usize = 300;
+const MAX_DEPTH: usize = 4;
 /// Each node that is opened is one more search.
-const MOST_OPENED: usize = 40;
+const MAX_OPENED: usize = 40;
 /// How many of a function's calls are shown as lines. The others are only numbered.
 const SHOWN_SITES: usize = 2;
 
@@ -41,8 +41,8 @@ pub struct Node {
     remark: &'static str,
 }
 
-struct Grower<'q, 'a> {
-    question: &'q Question<'a>,
+struct TreeBuilder<'q, 'a> {
+    question: &'q SymbolQuery<'a>,
     route: &'static str,
     limit: usize,
     /// The nodes that were opened below the first levels, and closed within them.
@@ -51,47 +51,48 @@ struct Grower<'q, 'a> {
     is_cut: bool,
 }
 
-pub fn callers(ask: &Ask, index: &Index) -> Result<Response> {
-    page(Question::new(ask, index)?, "callers")
+pub fn callers(request: &PageRequest, index: &Index) -> Result<Response> {
+    page(SymbolQuery::new(request, index)?, "callers")
 }
 
-pub fn callees(ask: &Ask, index: &Index) -> Result<Response> {
-    page(Question::new(ask, index)?, "callees")
+pub fn callees(request: &PageRequest, index: &Index) -> Result<Response> {
+    page(SymbolQuery::new(request, index)?, "callees")
 }
 
-fn page(question: Question<'_>, route: &'static str) -> Result<Response> {
+fn page(question: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
     let params = &question.ask.params;
-    let limit = question.limit(LISTED)?;
-    let depth = params.number("depth", 1..=DEEPEST)?.unwrap_or(1);
+    let limit = question.limit(DEFAULT_LIMIT)?;
+    let depth = params.number("depth", 1..=MAX_DEPTH)?.unwrap_or(1);
     let opened = params.all("open")?;
     let closed = params.all("close")?;
-    if opened.len() > MOST_OPENED {
-        return Err(Error::bad_request(format!("at most {MOST_OPENED} functions can be open")));
+    if opened.len() > MAX_OPENED {
+        return Err(Error::bad_request(format!("at most {MAX_OPENED} functions can be open")));
     }
-    let mut grower = Grower { question: &question, route, limit, opened, closed, is_cut: false };
-    let CallTree { name, root, calls, is_cut } = grower.find(&question.target, depth)?;
-    let nodes = grower.nodes(calls, "call", if is_cut { 0 } else { depth - 1 })?;
-    let cut = grower.is_cut.then(|| question.cut(route, limit, "There are more calls.".into()));
+    let mut builder =
+        TreeBuilder { question: &question, route, limit, opened, closed, is_cut: false };
+    let CallTree { name, root, calls, is_cut } = builder.find(&question.target, depth)?;
+    let nodes = builder.nodes(calls, "call", if is_cut { 0 } else { depth - 1 })?;
+    let cut = builder.is_cut.then(|| question.cut(route, limit, "There are more calls.".into()));
     let answer = if nodes.is_empty() {
         Answer::Nothing(format!("No {route} were found. Calls through pointers are not seen."))
     } else {
-        let link = |own: usize| Link {
-            label: own.to_string(),
+        let link = |levels: usize| Link {
+            label: levels.to_string(),
             href: question
                 .place
-                .link_with(route, &question.params(route).and("depth", own.to_string())),
-            is_current: own == depth,
+                .link_with(route, &question.params(route).and("depth", levels.to_string())),
+            is_current: levels == depth,
         };
         let mut list = Markup::default();
         push_list(&mut list, &nodes, route);
         let label = root.as_ref().map_or_else(|| name.clone(), |root| root.qualified_name());
         let diagram = Diagram::new(&label, &nodes, route == "callers");
-        Answer::Calls(Calls { depths: (1..=DEEPEST).map(link).collect(), list, diagram })
+        Answer::Calls(Calls { depths: (1..=MAX_DEPTH).map(link).collect(), list, diagram })
     };
-    question.render(Findings { route, name, subject: root, cut, answer })
+    question.render(SymbolResult { route, name, subject: root, cut, answer })
 }
 
-impl<'a> Grower<'_, 'a> {
+impl<'a> TreeBuilder<'_, 'a> {
     fn find(&mut self, target: &Target<'a>, depth: usize) -> Result<CallTree<'a>> {
         let tree = match self.route {
             "callers" => self.question.navigator.callers(target, depth, self.limit)?,
@@ -102,12 +103,20 @@ impl<'a> Grower<'_, 'a> {
     }
 
     /// `known` is how many levels below `calls` were found in full.
-    fn nodes(&mut self, calls: Vec<Call<'a>>, parent: &str, known: usize) -> Result<Vec<Node>> {
+    fn nodes(
+        &mut self,
+        calls: Vec<Call<'a>>,
+        parent: &str,
+        complete_levels: usize,
+    ) -> Result<Vec<Node>> {
         let each = calls.into_iter().enumerate();
-        each.map(|(place, call)| self.node(call, format!("{parent}-{place}"), known)).collect()
+        each.map(|(position, call)| {
+            self.node(call, format!("{parent}-{position}"), complete_levels)
+        })
+        .collect()
     }
 
-    fn node(&mut self, mut call: Call<'a>, id: String, known: usize) -> Result<Node> {
+    fn node(&mut self, mut call: Call<'a>, id: String, complete_levels: usize) -> Result<Node> {
         let question = self.question;
         let below = std::mem::take(&mut call.calls);
         let mut remark = if call.is_repeated { "repeated" } else { "" };
@@ -124,9 +133,11 @@ impl<'a> Grower<'_, 'a> {
                 remark = if below.is_empty() { "no more" } else { remark };
                 (Some((true, self.without("open", &id))), below)
             }
-            Some(_) if known > 0 && !call.is_repeated && call.is_certain => (None, Vec::new()),
+            Some(_) if complete_levels > 0 && !call.is_repeated && call.is_certain => {
+                (None, Vec::new())
+            }
             // The tree starts anew at that function.
-            Some(function) if self.opened.len() == MOST_OPENED => {
+            Some(function) if self.opened.len() == MAX_OPENED => {
                 let href = question.link_about(&function.location, self.route);
                 return Ok(Node { toggle: Some((false, href)), ..self.leaf(&call, id, remark) });
             }
@@ -134,8 +145,9 @@ impl<'a> Grower<'_, 'a> {
         };
         let href = |params| format!("{}#{id}", question.place.link_with(self.route, &params));
         let toggle = toggle.map(|(is_open, params)| (is_open, href(params)));
-        let known = if self.opened.contains(&&id[..]) { 0 } else { known.saturating_sub(1) };
-        let children = self.nodes(below, &id, known)?;
+        let levels_below =
+            if self.opened.contains(&&id[..]) { 0 } else { complete_levels.saturating_sub(1) };
+        let children = self.nodes(below, &id, levels_below)?;
         Ok(Node { toggle, children, ..self.leaf(&call, id, remark) })
     }
 
@@ -144,8 +156,9 @@ impl<'a> Grower<'_, 'a> {
         let params = &self.question.ask.params;
         let below = format!("{id}-");
         let kept = params.all_bytes(key);
-        let kept = kept.filter(|own| *own != id.as_bytes() && !own.starts_with(below.as_bytes()));
-        kept.fold(params.without(key), |params, own| params.and(key, own))
+        let kept =
+            kept.filter(|node| *node != id.as_bytes() && !node.starts_with(below.as_bytes()));
+        kept.fold(params.without(key), |params, node| params.and(key, node))
     }
 
     fn leaf(&self, call: &Call<'_>, id: String, remark: &'static str) -> Node {
@@ -171,7 +184,7 @@ impl<'a> Grower<'_, 'a> {
                 (question.place_of(site).name(), question.href(site))
             }
             (None, _) => {
-                (call.name.clone(), site.map(|own| question.href(own)).unwrap_or_default())
+                (call.name.clone(), site.map(|site| question.href(site)).unwrap_or_default())
             }
         };
         let remark = match (&entry, call.name.is_empty()) {

@@ -1,12 +1,12 @@
 //! A doc comment, for a box of any width.
 
 /// A shorter line ended because its writer meant it to.
-const FULL_LINE: usize = 40;
+const MIN_WRAPPED_LINE: usize = 40;
 
 /// Joins the lines that only the source's margin broke. Lists, tags and examples keep theirs.
 pub fn reflowed(comment: &str) -> String {
     let mut text = String::new();
-    let mut goes_on = false;
+    let mut is_wrapped = false;
     let mut is_fenced = false;
     for line in comment.lines() {
         is_fenced ^= ["```", "\\code", "\\endcode", "@code", "@endcode"]
@@ -16,10 +16,12 @@ pub fn reflowed(comment: &str) -> String {
             && (line.starts_with(|c: char| c.is_alphabetic() || "'\"(".contains(c))
                 || ["\\p ", "\\c ", "\\a "].iter().any(|word| line.starts_with(word)));
         if !text.is_empty() {
-            text.push(if goes_on && is_prose { ' ' } else { '\n' });
+            text.push(if is_wrapped && is_prose { ' ' } else { '\n' });
         }
         text.push_str(line);
-        goes_on = line.len() >= FULL_LINE && !line.starts_with([' ', '\t']) && !line.ends_with(':');
+        is_wrapped = line.len() >= MIN_WRAPPED_LINE
+            && !line.starts_with([' ', '\t'])
+            && !line.ends_with(':');
     }
     text
 }

@@ -6,14 +6,14 @@ use srcdex_engine::Index;
 use srcdex_navigate::{Description, Location, Resolution};
 
 use super::comment::reflowed;
-use super::{Answer, Entry, Findings, Question};
+use super::{Answer, Entry, SymbolQuery, SymbolResult};
 use crate::Result;
 use crate::pages::place::Link;
 use crate::pages::units::Count;
-use crate::pages::{Ask, redirect, render};
+use crate::pages::{PageRequest, redirect, render};
 
 const ROUTE: &str = "definition";
-const LISTED: usize = 50;
+const DEFAULT_LIMIT: usize = 50;
 
 pub struct Definitions {
     pub is_certain: bool,
@@ -34,24 +34,24 @@ struct Card {
     name: String,
     first: Option<Candidate>,
     /// If the first is only a guess: among how many.
-    doubt: Option<String>,
+    guess_notice: Option<String>,
     tabs: Vec<Link>,
 }
 
-pub fn definition(ask: &Ask, index: &Index) -> Result<Response> {
-    let question = Question::new(ask, index)?;
-    let limit = question.limit(LISTED)?;
+pub fn definition(request: &PageRequest, index: &Index) -> Result<Response> {
+    let question = SymbolQuery::new(request, index)?;
+    let limit = question.limit(DEFAULT_LIMIT)?;
     let Resolution { name, origin, mut symbols, is_certain, is_cut } =
         question.navigator.definitions(&question.target, limit)?;
     let is_certain = is_certain && question.notice.is_none();
-    let is_card = ask.params.text("part")? == Some("card");
-    let is_listed = is_card || ask.params.bytes("xrd").is_some();
+    let is_card = request.params.text("part")? == Some("card");
+    let is_listed = is_card || request.params.bytes("xrd").is_some();
     if let Some(first) = symbols.first().filter(|_| is_certain && !is_listed)
         && !origin.is_some_and(|origin| is_same(&origin, &first.location))
     {
         return redirect(question.href(&first.location));
     }
-    let doubt = (!is_certain).then(|| match symbols.len() {
+    let guess_notice = (!is_certain).then(|| match symbols.len() {
         1 => "A guess: nothing shows that this one is meant.".to_owned(),
         count if is_cut => format!("A guess: the likeliest of over {}.", Count::of(count)),
         count => format!("A guess: the likeliest of {}.", Count::of(count)),
@@ -72,7 +72,7 @@ pub fn definition(ask: &Ask, index: &Index) -> Result<Response> {
     if is_card {
         let name = question.name.clone();
         let tabs = question.tabs("");
-        return render(&Card { name, first: candidates.pop(), doubt, tabs });
+        return render(&Card { name, first: candidates.pop(), guess_notice, tabs });
     }
     let answer = match candidates.is_empty() {
         true => Answer::Nothing(
@@ -84,7 +84,7 @@ pub fn definition(ask: &Ask, index: &Index) -> Result<Response> {
     let cut = (is_cut && !is_certain).then(|| {
         question.cut(ROUTE, limit, format!("Only the first {} are listed.", Count::of(limit)))
     });
-    question.render(Findings { route: ROUTE, name, subject: None, cut, answer })
+    question.render(SymbolResult { route: ROUTE, name, subject: None, cut, answer })
 }
 
 fn is_same(Location { position: a, .. }: &Location<'_>, b: &Location<'_>) -> bool {

@@ -3,16 +3,16 @@
 use super::calls::Node;
 
 /// In pixels. Labels are in a monospaced font of 12, whose letters are at most this wide.
-const LETTER: f32 = 7.4;
+const CHAR_WIDTH: f32 = 7.4;
 const PADDING: usize = 10;
 const BOX_HEIGHT: usize = 26;
-const ROW: usize = 34;
-const GAP: usize = 52;
+const ROW_HEIGHT: usize = 34;
+const COLUMN_GAP: usize = 52;
 const MARGIN: usize = 4;
 /// A longer label loses its qualifiers, and then its middle.
-const LABEL_LETTERS: usize = 34;
+const MAX_LABEL_CHARS: usize = 34;
 /// Of more functions below one, only those that are open are drawn.
-const FAN: usize = 12;
+const MAX_CHILDREN: usize = 12;
 
 /// For `templates/navigation/diagram.html`.
 pub struct Diagram {
@@ -42,7 +42,7 @@ impl Shape {
         let label = shortened(title);
         // Letters from U+2E80 on are mostly twice as wide.
         let letters: usize = label.chars().map(|c| 1 + usize::from(c >= '\u{2e80}')).sum();
-        let width = (letters as f32 * LETTER) as usize + 2 * PADDING;
+        let width = (letters as f32 * CHAR_WIDTH) as usize + 2 * PADDING;
         let title = title.to_owned();
         let href = href.to_owned();
         Shape { label, title, href, class, x: 0, y: 0, width, level, parent }
@@ -62,15 +62,15 @@ impl Shape {
 }
 
 fn shortened(mut name: &str) -> String {
-    while name.chars().count() > LABEL_LETTERS
-        && let Some((_, rest)) = name.split_once("::")
+    while name.chars().count() > MAX_LABEL_CHARS
+        && let Some((_, inner)) = name.split_once("::")
     {
-        name = rest;
+        name = inner;
     }
-    let (letters, half): (Vec<char>, _) = (name.chars().collect(), LABEL_LETTERS / 2);
+    let (letters, half): (Vec<char>, _) = (name.chars().collect(), MAX_LABEL_CHARS / 2);
     match letters.len() {
-        ..=LABEL_LETTERS => name.to_owned(),
-        all => letters[..half - 1].iter().chain(&['…']).chain(&letters[all - half..]).collect(),
+        ..=MAX_LABEL_CHARS => name.to_owned(),
+        count => letters[..half - 1].iter().chain(&['…']).chain(&letters[count - half..]).collect(),
     }
 }
 
@@ -82,16 +82,17 @@ impl Diagram {
         stack(&mut shapes, nodes, &mut rows);
         let mut columns = vec![MARGIN];
         for level in 0.. {
-            let widths = shapes.iter().filter(|own| own.level == level).map(|own| own.width);
+            let widths =
+                shapes.iter().filter(|shape| shape.level == level).map(|shape| shape.width);
             let Some(widest) = widths.max() else { break };
-            columns.push(columns[level] + widest + GAP);
+            columns.push(columns[level] + widest + COLUMN_GAP);
         }
         shapes.iter_mut().for_each(|shape| shape.x = columns[shape.level]);
         let arrow = |child: &Shape| {
             let parent = &shapes[child.parent];
             // It runs level past the wider boxes of its column, and bends in the gap.
             let edge = parent.x + parent.width;
-            let start = child.x - GAP + PADDING;
+            let start = child.x - COLUMN_GAP + PADDING;
             let end = child.x;
             let bend = start.midpoint(end);
             let from = parent.middle();
@@ -107,8 +108,8 @@ impl Diagram {
             (path, child.class != "guess")
         };
         Diagram {
-            width: columns[columns.len() - 1] - GAP + MARGIN,
-            height: rows * ROW - (ROW - BOX_HEIGHT) + 2 * MARGIN,
+            width: columns[columns.len() - 1] - COLUMN_GAP + MARGIN,
+            height: rows * ROW_HEIGHT - (ROW_HEIGHT - BOX_HEIGHT) + 2 * MARGIN,
             arrows: shapes[1..].iter().map(arrow).collect(),
             shapes,
         }
@@ -120,20 +121,21 @@ fn stack(shapes: &mut Vec<Shape>, nodes: &[Node], rows: &mut usize) {
     let parent = shapes.len() - 1;
     let below = (parent, shapes[parent].level + 1);
     let mut children = Vec::new();
-    let is_drawn = |&(place, node): &(usize, &Node)| place < FAN || !node.children.is_empty();
+    let is_drawn =
+        |&(position, node): &(usize, &Node)| position < MAX_CHILDREN || !node.children.is_empty();
     for (_, node) in nodes.iter().enumerate().filter(is_drawn) {
         children.push(shapes.len());
         let class = if node.is_certain { "" } else { "guess" };
         shapes.push(Shape::new(&node.label, &node.href, class, below));
         stack(shapes, &node.children, rows);
     }
-    if let left @ 1.. = nodes.len() - children.len() {
+    if let omitted @ 1.. = nodes.len() - children.len() {
         children.push(shapes.len());
-        shapes.push(Shape::new(&format!("and {left} more"), "", "rest", below));
+        shapes.push(Shape::new(&format!("and {omitted} more"), "", "rest", below));
         stack(shapes, &[], rows);
     }
     shapes[parent].y = match children.first().zip(children.last()) {
         Some((&first, &last)) => shapes[first].y.midpoint(shapes[last].y),
-        None => MARGIN + std::mem::replace(rows, *rows + 1) * ROW,
+        None => MARGIN + std::mem::replace(rows, *rows + 1) * ROW_HEIGHT,
     };
 }

@@ -4,22 +4,22 @@ use axum::response::Response;
 use srcdex_engine::Index;
 use srcdex_navigate::Relative;
 
-use super::{Answer, Findings, Question};
+use super::{Answer, SymbolQuery, SymbolResult};
 use crate::Result;
-use crate::pages::Ask;
+use crate::pages::PageRequest;
 use crate::pages::html::Markup;
 use crate::pages::units::Count;
 
 const ROUTE: &str = "hierarchy";
-const LISTED: usize = 500;
+const DEFAULT_LIMIT: usize = 500;
 
-pub fn hierarchy(ask: &Ask, index: &Index) -> Result<Response> {
-    let question = Question::new(ask, index)?;
-    let limit = question.limit(LISTED)?;
-    let found = question.navigator.hierarchy(&question.target, limit)?;
-    let answer = match &found.root {
+pub fn hierarchy(request: &PageRequest, index: &Index) -> Result<Response> {
+    let question = SymbolQuery::new(request, index)?;
+    let limit = question.limit(DEFAULT_LIMIT)?;
+    let hierarchy = question.navigator.hierarchy(&question.target, limit)?;
+    let answer = match &hierarchy.root {
         None => Answer::Nothing("This name stands for no single type or method.".into()),
-        Some(_) if found.above.is_empty() && found.below.is_empty() => {
+        Some(_) if hierarchy.above.is_empty() && hierarchy.below.is_empty() => {
             Answer::Nothing("The index has nothing above or below it.".into())
         }
         Some(root) => {
@@ -27,22 +27,22 @@ pub fn hierarchy(ask: &Ask, index: &Index) -> Result<Response> {
                 true => ["Overrides", "Overridden by"],
                 false => ["Bases", "Derived types"],
             };
-            let sides = headings.into_iter().zip([&found.above, &found.below]);
+            let sides = headings.into_iter().zip([&hierarchy.above, &hierarchy.below]);
             let sides = sides.filter(|(_, relatives)| !relatives.is_empty());
             Answer::Hierarchy(
-                sides.map(|(heading, all)| (heading, nested(&question, all))).collect(),
+                sides.map(|(heading, relatives)| (heading, nested(&question, relatives))).collect(),
             )
         }
     };
-    let cut = found.is_cut.then(|| {
+    let cut = hierarchy.is_cut.then(|| {
         question.cut(ROUTE, limit, format!("Only the first {} are listed.", Count::of(limit)))
     });
-    let name = found.root.as_ref().map_or(&question.name, |root| &root.name).clone();
-    question.render(Findings { route: ROUTE, name, subject: found.root, cut, answer })
+    let name = hierarchy.root.as_ref().map_or(&question.name, |root| &root.name).clone();
+    question.render(SymbolResult { route: ROUTE, name, subject: hierarchy.root, cut, answer })
 }
 
 /// Lists within lists, by distance.
-fn nested(question: &Question<'_>, relatives: &[Relative<'_>]) -> Markup {
+fn nested(question: &SymbolQuery<'_>, relatives: &[Relative<'_>]) -> Markup {
     let mut out = Markup::default();
     let mut depth = 0;
     for Relative { symbol, distance } in relatives {

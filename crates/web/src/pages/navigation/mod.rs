@@ -5,7 +5,7 @@ mod comment;
 mod definition;
 mod diagram;
 mod hierarchy;
-mod question;
+mod query;
 mod references;
 
 use askama::Template;
@@ -17,7 +17,7 @@ use srcdex_query::{Field, Pattern, Query};
 pub use self::calls::{callees, callers};
 pub use self::definition::definition;
 pub use self::hierarchy::hierarchy;
-use self::question::Question;
+use self::query::SymbolQuery;
 pub use self::references::references;
 use super::code::class_of;
 use super::failure::sentence;
@@ -37,7 +37,7 @@ const TABS: [(&str, &str); 5] = [
     ("hierarchy", "Hierarchy"),
 ];
 /// The most that `n` may ask for.
-const MOST_ANSWERS: usize = 20_000;
+const MAX_ANSWERS: usize = 20_000;
 
 #[derive(Template)]
 #[template(path = "navigation/page.html")]
@@ -48,7 +48,7 @@ struct SymbolPage {
     subject: Option<Entry>,
     tabs: Vec<Link>,
     notices: Vec<String>,
-    cut: Option<Cut>,
+    cut: Option<Truncation>,
     /// A search for the name in all text.
     search: String,
     answer: Answer,
@@ -64,17 +64,17 @@ enum Answer {
 }
 
 /// What a page is about, and what it found.
-struct Findings<'a> {
+struct SymbolResult<'a> {
     route: &'static str,
     name: String,
     /// The one symbol that the name stands for, if that is known.
     subject: Option<Symbol<'a>>,
-    cut: Option<Cut>,
+    cut: Option<Truncation>,
     answer: Answer,
 }
 
 /// What a limit left out, and the page with a higher one, if there is any.
-struct Cut {
+struct Truncation {
     reason: String,
     further: Option<String>,
 }
@@ -87,7 +87,7 @@ struct Entry {
     class: &'static str,
     href: String,
     /// `/project/path:line`
-    whereabouts: String,
+    address: String,
 }
 
 impl Entry {
@@ -95,7 +95,7 @@ impl Entry {
         let mut out = Markup::default();
         out.raw("<a class=\"name ").raw(self.class).raw("\" href=\"").text(&self.href).raw("\">");
         out.text(&self.name).raw("</a> <small>").raw(self.kind).raw(" in ");
-        out.text(&self.whereabouts).raw("</small>");
+        out.text(&self.address).raw("</small>");
         out
     }
 }
@@ -115,7 +115,7 @@ pub fn links_for(query: &Query, place: &Place) -> Vec<Link> {
     TABS[1..].iter().map(link).collect()
 }
 
-impl<'a> Question<'a> {
+impl<'a> SymbolQuery<'a> {
     fn entry(&self, symbol: &Symbol<'_>) -> Entry {
         let place = self.place_of(&symbol.location);
         let line = symbol.location.position.line;
@@ -124,7 +124,7 @@ impl<'a> Question<'a> {
             kind: symbol.kind.name(),
             class: class_of(symbol.kind),
             href: self.href(&symbol.location),
-            whereabouts: format!("{}:{line}", place.address),
+            address: format!("{}:{line}", place.address),
         }
     }
 
@@ -150,14 +150,14 @@ impl<'a> Question<'a> {
 
     /// The limit that `n` sets.
     fn limit(&self, default: usize) -> Result<usize> {
-        Ok(self.ask.params.number("n", 1..=MOST_ANSWERS)?.unwrap_or(default))
+        Ok(self.ask.params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default))
     }
 
-    fn cut(&self, route: &str, limit: usize, reason: String) -> Cut {
-        let params = self.ask.params.with("n", (4 * limit).min(MOST_ANSWERS).to_string());
-        Cut {
+    fn cut(&self, route: &str, limit: usize, reason: String) -> Truncation {
+        let params = self.ask.params.with("n", (4 * limit).min(MAX_ANSWERS).to_string());
+        Truncation {
             reason,
-            further: (limit < MOST_ANSWERS).then(|| self.place.link_with(route, &params)),
+            further: (limit < MAX_ANSWERS).then(|| self.place.link_with(route, &params)),
         }
     }
 
@@ -170,8 +170,8 @@ impl<'a> Question<'a> {
         TABS.map(tab).into()
     }
 
-    fn render(self, findings: Findings<'a>) -> Result<Response> {
-        let Findings { route, name, subject, cut, mut answer } = findings;
+    fn render(self, findings: SymbolResult<'a>) -> Result<Response> {
+        let SymbolResult { route, name, subject, cut, mut answer } = findings;
         if name.is_empty() {
             answer = Answer::Nothing("No name stands at that position.".to_owned());
         }

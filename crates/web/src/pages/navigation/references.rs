@@ -4,27 +4,27 @@ use axum::response::Response;
 use srcdex_engine::Index;
 use srcdex_navigate::{Reference, Role};
 
-use super::{Answer, Findings, Question};
+use super::{Answer, SymbolQuery, SymbolResult};
 use crate::Result;
-use crate::pages::Ask;
+use crate::pages::PageRequest;
 use crate::pages::html::Markup;
 use crate::pages::place::Place;
 use crate::pages::units::Count;
 
 const ROUTE: &str = "references";
-const LISTED: usize = 1000;
+const DEFAULT_LIMIT: usize = 1000;
 
 /// The references that have one role.
 pub struct Group {
     pub heading: &'static str,
     pub count: Count,
-    pub is_doubtful: bool,
+    pub is_unresolved: bool,
     pub files: Vec<(Place, Vec<Markup>)>,
 }
 
-pub fn references(ask: &Ask, index: &Index) -> Result<Response> {
-    let question = Question::new(ask, index)?;
-    let limit = question.limit(LISTED)?;
+pub fn references(request: &PageRequest, index: &Index) -> Result<Response> {
+    let question = SymbolQuery::new(request, index)?;
+    let limit = question.limit(DEFAULT_LIMIT)?;
     let found = question.navigator.references(&question.target, limit)?;
     let groups = found.references.chunk_by(|a, b| a.role == b.role);
     let answer = match groups.map(|all| group(&question, all)).collect::<Vec<_>>() {
@@ -35,10 +35,16 @@ pub fn references(ask: &Ask, index: &Index) -> Result<Response> {
         let files = Count::of(found.unread_files).with("file");
         question.cut(ROUTE, limit, format!("This is not all: there is more in {files}."))
     });
-    question.render(Findings { route: ROUTE, name: found.name, subject: found.symbol, cut, answer })
+    question.render(SymbolResult {
+        route: ROUTE,
+        name: found.name,
+        subject: found.symbol,
+        cut,
+        answer,
+    })
 }
 
-fn group(question: &Question<'_>, references: &[Reference<'_>]) -> Group {
+fn group(question: &SymbolQuery<'_>, references: &[Reference<'_>]) -> Group {
     let row = |Reference { location, kind, .. }: &Reference<'_>| {
         let scope = location.scope.as_ref().map(|scope| format!("in {scope}()"));
         let aside = kind.map(|kind| kind.name().to_owned()).or(scope);
@@ -54,7 +60,7 @@ fn group(question: &Question<'_>, references: &[Reference<'_>]) -> Group {
     Group {
         heading: references[0].role.heading(),
         count: Count::of(references.len()),
-        is_doubtful: references[0].role == Role::Unresolved,
+        is_unresolved: references[0].role == Role::Unresolved,
         files: files.collect(),
     }
 }

@@ -30,7 +30,7 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
 ];
 
 /// Less than this fits one packet anyway.
-const WORTH_COMPRESSING: u16 = 1024;
+const MIN_COMPRESSED_BYTES: u16 = 1024;
 
 /// Every route, as seen from the base path.
 pub fn routes() -> Router {
@@ -50,16 +50,17 @@ pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
         .with_state(Arc::clone(site));
     let compression = CompressionLayer::new()
         .quality(CompressionLevel::Precise(1))
-        .compress_when(DefaultPredicate::new().and(SizeAbove::new(WORTH_COMPRESSING)));
+        .compress_when(DefaultPredicate::new().and(SizeAbove::new(MIN_COMPRESSED_BYTES)));
     // The routes are a service of their own, since they must see the path without its prefix.
-    let mut all = axum::Router::new()
+    let mut application = axum::Router::new()
         .fallback_service(routes)
         .layer(from_fn_with_state(Arc::clone(site), strip_prefix));
     if origins::is_loopback(address) || !site.settings.is_public || !site.settings.hosts.is_empty()
     {
-        all = all.layer(from_fn_with_state(Arc::clone(site), origins::check_host));
+        application = application.layer(from_fn_with_state(Arc::clone(site), origins::check_host));
     }
-    all.layer(from_fn(revalidate))
+    application
+        .layer(from_fn(revalidate))
         .layer(from_fn(add_headers))
         .layer(from_fn_with_state(Arc::clone(site), access::log::record))
         .layer(map_response(crate::connections::record_size))
@@ -85,8 +86,9 @@ async fn strip_prefix(
             let base = Base::external(request.headers(), prefix)?;
             return Ok(Redirect::temporary(&format!("{base}/{query}")).into_response());
         }
-        let rest = path.strip_prefix(&**prefix).filter(|rest| rest.starts_with('/'));
-        let uri = rest.and_then(|rest| Uri::try_from(format!("{rest}{query}")).ok());
+        let inner_path =
+            path.strip_prefix(&**prefix).filter(|inner_path| inner_path.starts_with('/'));
+        let uri = inner_path.and_then(|path| Uri::try_from(format!("{path}{query}")).ok());
         *request.uri_mut() = uri.ok_or_else(|| {
             Error::not_found(format!("this server's addresses start with {prefix}/"))
         })?;
@@ -108,7 +110,7 @@ async fn add_headers(request: Request, next: Next) -> Response {
 /// The tags are weak, since the body may be compressed afterwards.
 async fn revalidate(request: Request, next: Next) -> Result<Response> {
     let is_read = request.method() == Method::GET;
-    let known = request.headers().get(header::IF_NONE_MATCH).cloned();
+    let client_tags = request.headers().get(header::IF_NONE_MATCH).cloned();
     let (mut parts, mut body) = next.run(request).await.into_parts();
     if !is_read || parts.status != StatusCode::OK {
         return Ok(Response::from_parts(parts, body));
@@ -121,9 +123,11 @@ async fn revalidate(request: Request, next: Next) -> Result<Response> {
         body = bytes.into();
     }
     let bare = |tag: &str| tag.trim().trim_start_matches("W/").to_owned();
-    let own = parts.headers.get(header::ETAG).and_then(|tag| tag.to_str().ok()).map(bare);
-    let known = known.as_ref().and_then(|tags| tags.to_str().ok()).unwrap_or_default();
-    if own.is_some_and(|own| known.split(',').map(bare).any(|tag| tag == own || tag == "*")) {
+    let current_tag = parts.headers.get(header::ETAG).and_then(|tag| tag.to_str().ok()).map(bare);
+    let client_tags = client_tags.as_ref().and_then(|tags| tags.to_str().ok()).unwrap_or_default();
+    if current_tag.is_some_and(|current| {
+        client_tags.split(',').map(bare).any(|tag| tag == current || tag == "*")
+    }) {
         parts.status = StatusCode::NOT_MODIFIED;
         parts.headers.remove(header::CONTENT_LENGTH);
         body = Body::empty();

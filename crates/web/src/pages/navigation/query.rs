@@ -4,15 +4,15 @@ use srcdex_engine::view::Window;
 use srcdex_engine::{File, Index, Project};
 use srcdex_navigate::{Location, Navigator, Position, Target};
 
-use crate::pages::Ask;
+use crate::pages::PageRequest;
 use crate::pages::frame::Frame;
 use crate::pages::place::Place;
 use crate::pages::version::Version;
 use crate::{Address, Error, Params, Result};
 
 /// `name`, and perhaps the position `at` which it stands in the address's file.
-pub struct Question<'a> {
-    pub ask: &'a Ask,
+pub struct SymbolQuery<'a> {
+    pub ask: &'a PageRequest,
     pub place: Place,
     pub name: String,
     pub target: Target<'a>,
@@ -24,11 +24,11 @@ pub struct Question<'a> {
     project: Option<Project<'a>>,
 }
 
-impl<'a> Question<'a> {
-    pub fn new(ask: &'a Ask, index: &'a Index) -> Result<Question<'a>> {
-        let place = ask.place()?;
-        let name = ask.params.any_of(&["name"])?;
-        let at = ask.params.text("at")?.map(line_and_column).transpose()?;
+impl<'a> SymbolQuery<'a> {
+    pub fn new(request: &'a PageRequest, index: &'a Index) -> Result<SymbolQuery<'a>> {
+        let place = request.place()?;
+        let name = request.params.any_of(&["name"])?;
+        let at = request.params.text("at")?.map(parse_position).transpose()?;
         let is_anywhere =
             place.address.project.is_empty() && at.is_none() && place.revision.is_none();
         let project = match (!is_anywhere).then(|| Version::of(index, &place)).transpose()? {
@@ -61,7 +61,7 @@ impl<'a> Question<'a> {
             None => index.projects().collect(),
         };
         let navigator = Navigator::new(index).within(projects);
-        Ok(Question { ask, place, name, target, navigator, notice, project })
+        Ok(SymbolQuery { ask: request, place, name, target, navigator, notice, project })
     }
 
     pub fn frame(&self, title: String) -> Frame {
@@ -104,7 +104,7 @@ impl<'a> Question<'a> {
     }
 }
 
-fn line_and_column(text: &str) -> Result<(usize, usize)> {
+fn parse_position(text: &str) -> Result<(usize, usize)> {
     let number =
         |text: &str| text.parse::<u32>().ok().filter(|&own| own > 0).map(|own| own as usize);
     let both = text.split_once(':').and_then(|(line, column)| number(line).zip(number(column)));
