@@ -10,7 +10,7 @@ const GENERATED: u16 = 2;
 const VENDORED: u16 = 4;
 /// It is a symbolic link.
 pub(crate) const LINK: u16 = 8;
-pub(crate) const STEM_MARK: u16 = 0xff00;
+pub(crate) const STEM_HASH: u16 = 0xff00;
 
 /// Folder names, without case and without `-` or `_`.
 const FOLDERS: [(u16, &[&str]); 3] = [
@@ -39,7 +39,7 @@ const FOLDERS: [(u16, &[&str]); 3] = [
         &["vendor", "vendored", "thirdparty", "3rdparty", "nodemodules", "external", "extern"],
     ),
 ];
-const GENERATED_ENDINGS: [&str; 10] = [
+const GENERATED_SUFFIXES: [&str; 10] = [
     ".min.js",
     ".min.css",
     ".pb.h",
@@ -52,7 +52,7 @@ const GENERATED_ENDINGS: [&str; 10] = [
     "_shipped",
 ];
 /// What generators write at the top of their files, in lower case.
-const GENERATED_MARKS: [&str; 7] = [
+const GENERATED_MARKERS: [&str; 7] = [
     "do not edit",
     "@generated",
     "automatically generated",
@@ -75,42 +75,42 @@ pub(crate) fn stem(path: &[u8]) -> &[u8] {
 }
 
 /// The upper byte of the traits of a file with this stem, in any case. It spares reading paths.
-pub(crate) fn stem_mark(stem: &[u8]) -> u16 {
+pub(crate) fn stem_hash(stem: &[u8]) -> u16 {
     let mix =
         |hash: u16, byte: &u8| (hash ^ u16::from(byte | 0x20)).wrapping_mul(0x9E37).rotate_left(5);
-    stem.iter().fold(0, mix).wrapping_mul(0x9E37) & STEM_MARK
+    stem.iter().fold(0, mix).wrapping_mul(0x9E37) & STEM_HASH
 }
 
 /// The traits of the file at `path`, within its project, that holds `text`.
 pub(crate) fn of(path: &[u8], text: &[u8]) -> u16 {
     let mut parts = path.split(|&byte| byte == b'/');
     let name = parts.next_back().unwrap_or_default();
-    let mut traits = if names_a_test(name) { TEST } else { 0 };
+    let mut traits = if is_test_name(name) { TEST } else { 0 };
     for folder in parts {
         let letters =
             || folder.iter().filter(|byte| !b"-_".contains(byte)).map(u8::to_ascii_lowercase);
-        for (found, names) in FOLDERS {
+        for (flag, names) in FOLDERS {
             if names.iter().any(|name| name.bytes().eq(letters())) {
-                traits |= found;
+                traits |= flag;
             }
         }
     }
     let head = text[..text.len().min(HEAD_BYTES)].to_ascii_lowercase();
-    if GENERATED_ENDINGS.iter().any(|ending| name.ends_with_str(ending))
-        || GENERATED_MARKS.iter().any(|mark| head.contains_str(mark))
+    if GENERATED_SUFFIXES.iter().any(|suffix| name.ends_with_str(suffix))
+        || GENERATED_MARKERS.iter().any(|marker| head.contains_str(marker))
     {
         traits |= GENERATED;
     }
-    traits | stem_mark(stem(name))
+    traits | stem_hash(stem(name))
 }
 
-fn names_a_test(name: &[u8]) -> bool {
+fn is_test_name(name: &[u8]) -> bool {
     let stem = name.rsplit_once_str(".").map_or(name, |(stem, _)| stem);
     let is_test_word = |word: &[u8]| matches!(word, b"test" | b"tests" | b"unittest" | b"selftest");
     let mut words = stem.split(|byte| b"-_.".contains(byte));
     words.next().is_some_and(is_test_word)
         || words.next_back().is_some_and(is_test_word)
-        || ["Test", "Tests", ".spec"].iter().any(|ending| stem.ends_with_str(ending))
+        || ["Test", "Tests", ".spec"].iter().any(|suffix| stem.ends_with_str(suffix))
 }
 
 #[cfg(test)]
@@ -128,7 +128,7 @@ mod tests {
             ("api.pb.h", "", GENERATED),
             ("table.c", "/* Made by mktable. DO NOT EDIT. */", GENERATED),
         ] {
-            assert_eq!(of(path.as_bytes(), text.as_bytes()) & !STEM_MARK, expected, "{path}");
+            assert_eq!(of(path.as_bytes(), text.as_bytes()) & !STEM_HASH, expected, "{path}");
         }
     }
 }

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use crate::{File, Index, Project, Result, parallel};
 
 /// As many paths make one task, which takes about as many tenths of a microsecond.
-const PATHS_TOGETHER: usize = 4096;
+const PATHS_PER_TASK: usize = 4096;
 
 /// A file whose path has the letters.
 pub struct PathMatch<'a> {
@@ -38,7 +38,7 @@ impl Index {
         let text = text.to_ascii_lowercase();
         let words: Vec<&str> = text.split_whitespace().collect();
         let starts =
-            |project: &Project<'_>| (0..project.snapshot.file_count()).step_by(PATHS_TOGETHER);
+            |project: &Project<'_>| (0..project.snapshot.file_count()).step_by(PATHS_PER_TASK);
         let tasks = projects.iter().enumerate();
         let tasks: Vec<_> =
             tasks.flat_map(|(place, own)| starts(own).map(move |start| (place, start))).collect();
@@ -48,7 +48,7 @@ impl Index {
             let mut found = Vec::new();
             let snapshot = projects[place].snapshot;
             let mut matcher = Matcher::default();
-            for file in start..snapshot.file_count().min(start + PATHS_TOGETHER) {
+            for file in start..snapshot.file_count().min(start + PATHS_PER_TASK) {
                 let path = snapshot.path(file)?;
                 if let Some(score) = matcher.score(path, &words)
                     && projects[place].shows(file)?
@@ -58,7 +58,7 @@ impl Index {
             }
             Ok(found)
         };
-        let threads = self.threads_for(tasks.len() * PATHS_TOGETHER / 10);
+        let threads = self.threads_for(tasks.len() * PATHS_PER_TASK / 10);
         let mut found = parallel::map(threads, tasks.len(), search)?.concat();
         let total = found.len();
         if total > limit {

@@ -6,7 +6,7 @@ use srcdex_syntax::{Language, Shortfall};
 use crate::{Failure, File, Index, Project, Result};
 
 /// Why a reader who may not learn of the index as a whole is told that a project is stale.
-const UNTOLD_CAUSE: &str = "its last update failed";
+const REDACTED_REASON: &str = "its last update failed";
 
 /// Something that may hide a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,10 +106,10 @@ impl<'a> Project<'a> {
     pub(crate) fn gaps(&self) -> Result<Vec<&'a Skip>> {
         let skips = if self.state.gaps > 0 { self.skips()? } else { &[] };
         // A search of revisions has a notice of its own for all nested repositories.
-        let is_told = |skip: &Skip| {
+        let has_own_notice = |skip: &Skip| {
             skip.reason == SkipReason::Submodule && !self.is_default() && self.only.is_none()
         };
-        Ok(skips.iter().filter(|skip| skip.reason.is_gap() && !is_told(skip)).collect())
+        Ok(skips.iter().filter(|skip| skip.reason.is_gap() && !has_own_notice(skip)).collect())
     }
 }
 
@@ -120,7 +120,7 @@ impl Index {
         let scope = &self.scope;
         let failure = |(project, reason): (&str, &str)| Failure {
             project: project.to_owned(),
-            reason: if scope.hides_causes { UNTOLD_CAUSE } else { reason }.to_owned(),
+            reason: if scope.redacts_failures { REDACTED_REASON } else { reason }.to_owned(),
         };
         let recorded = &self.store.manifest.failures;
         let seen = recorded.iter().filter(|(name, _)| scope.is_whole || scope.sees(name));

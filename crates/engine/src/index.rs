@@ -112,7 +112,7 @@ impl Index {
                 .retired
                 .get_or_init(read)
                 .as_ref()
-                .is_none_or(|all| all.contains(project.name()))
+                .is_none_or(|retired| retired.contains(project.name()))
     }
 
     /// Searches on at most this many threads.
@@ -152,7 +152,11 @@ impl Index {
     }
 
     /// The blobs, ascending, that own some of `chunks` of the segment at `position`.
-    pub(crate) fn blobs_owning(&self, position: usize, chunks: &FixedBitSet) -> Result<Vec<u32>> {
+    pub(crate) fn blobs_of_chunks(
+        &self,
+        position: usize,
+        chunks: &FixedBitSet,
+    ) -> Result<Vec<u32>> {
         if chunks.is_clear() {
             return Ok(Vec::new());
         }

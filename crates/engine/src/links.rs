@@ -73,8 +73,9 @@ fn compile(LinkPattern { pattern, url }: &LinkPattern) -> std::result::Result<Re
         let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
         format!("`{pattern}` is no regex: {why}")
     })?;
-    let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
-    let host = rest.and_then(|rest| rest.split(['/', '?', '#']).next()).unwrap_or_default();
+    let address = url.strip_prefix("https://").or(url.strip_prefix("http://"));
+    let host =
+        address.and_then(|address| address.split(['/', '?', '#']).next()).unwrap_or_default();
     if host.is_empty() || host.contains(['$', '@']) || url.contains(char::is_whitespace) {
         return Err("a link's url starts with http:// or https:// and a fixed host, \
                     and has no spaces or credentials"

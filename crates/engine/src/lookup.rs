@@ -16,32 +16,32 @@ pub(crate) struct TermBounds {
     /// Every term comes before this.
     high: Vec<u8>,
     /// Every term holds each of these. A zero byte stands for its end.
-    pieces: Vec<Vec<u8>>,
+    substrings: Vec<Vec<u8>>,
     /// Every term starts like this, which has a zero byte for its start, and perhaps for its end.
-    opening: Vec<u8>,
+    anchored_prefix: Vec<u8>,
     /// Every term is within so many edits of this one.
     near: Option<(String, u8)>,
 }
 
 impl TermBounds {
     pub fn exactly(term: &[u8]) -> TermBounds {
-        let opening = [&[0], term, &[0]].concat();
-        let bounds = TermBounds::between(term, &opening[1..]);
-        TermBounds { opening, ..bounds }
+        let anchored_prefix = [&[0], term, &[0]].concat();
+        let bounds = TermBounds::between(term, &anchored_prefix[1..]);
+        TermBounds { anchored_prefix, ..bounds }
     }
 
     pub fn starting_with(prefix: &[u8]) -> TermBounds {
         // No UTF-8 holds this byte.
         let bounds = TermBounds::between(prefix, &[prefix, &[0xff]].concat());
-        TermBounds { opening: [&[0], prefix].concat(), ..bounds }
+        TermBounds { anchored_prefix: [&[0], prefix].concat(), ..bounds }
     }
 
     pub fn between(low: &[u8], high: &[u8]) -> TermBounds {
         TermBounds { low: low.to_vec(), high: high.to_vec(), ..TermBounds::default() }
     }
 
-    pub fn holding(mut self, piece: &[u8]) -> TermBounds {
-        self.pieces.push(piece.to_vec());
+    pub fn containing(mut self, substring: &[u8]) -> TermBounds {
+        self.substrings.push(substring.to_vec());
         self
     }
 
@@ -56,11 +56,11 @@ impl TermBounds {
     }
 
     #[cfg(test)]
-    pub fn admits(&self, term: &[u8]) -> bool {
+    pub fn contains(&self, term: &[u8]) -> bool {
         let ended = [term, &[0]].concat();
-        let holds = |piece: &Vec<u8>| bstr::ByteSlice::contains_str(&ended[..], piece);
+        let holds = |substring: &Vec<u8>| bstr::ByteSlice::contains_str(&ended[..], substring);
         (&self.low[..]..&self.high[..]).contains(&term)
-            && self.pieces.iter().all(holds)
+            && self.substrings.iter().all(holds)
             && (0..=term.len()).all(|end| self.may_start(&term[..end]))
     }
 
@@ -73,33 +73,39 @@ impl TermBounds {
         visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
         // Within its range, the opening rules out little.
-        let inner = self.pieces.iter().filter(|piece| !self.opening.ends_with(piece));
-        let piece = inner.filter(|piece| **piece != [0]).max_by_key(|piece| piece.len());
+        let inner =
+            self.substrings.iter().filter(|substring| !self.anchored_prefix.ends_with(substring));
+        let substring =
+            inner.filter(|substring| **substring != [0]).max_by_key(|substring| substring.len());
         work.term_blocks += blocks.len() as u64;
         let longest =
             self.near.as_ref().map(|(term, edits)| term.chars().count() + usize::from(*edits));
-        Ok(segment.scan_terms(blocks, piece.unwrap_or(&self.opening), longest, visit)?)
+        Ok(segment.scan_terms(
+            blocks,
+            substring.unwrap_or(&self.anchored_prefix), longest,
+            visit,
+        )?)
     }
 
     /// The blocks to scan, ascending.
     pub fn blocks(&self, segment: &Segment) -> Result<Vec<usize>> {
-        let blocks = self.blocks_with_pieces(segment)?;
+        let blocks = self.blocks_with_substrings(segment)?;
         match self.near {
             Some(_) => Ok(segment.term_blocks_starting(&blocks, |prefix| self.may_start(prefix))?),
             None => Ok(blocks),
         }
     }
 
-    fn blocks_with_pieces(&self, segment: &Segment) -> Result<Vec<usize>> {
+    fn blocks_with_substrings(&self, segment: &Segment) -> Result<Vec<usize>> {
         let count = segment.term_block_count();
         let range = segment.term_blocks_between(&self.low, &self.high)?;
-        if range.len() <= 4 || self.pieces.is_empty() {
+        if range.len() <= 4 || self.substrings.is_empty() {
             return Ok(range.collect());
         }
         let mut blocks = FixedBitSet::with_capacity(count);
         blocks.insert_range(range);
-        for piece in &self.pieces {
-            segment.retain_term_blocks(piece, &mut blocks)?;
+        for substring in &self.substrings {
+            segment.retain_term_blocks(substring, &mut blocks)?;
         }
         Ok(blocks.ones().collect())
     }

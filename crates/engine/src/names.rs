@@ -71,7 +71,7 @@ impl Index {
                 let position = self.store.segment_position(project.snapshot, links.segment)?;
                 let segment = &self.store.segments[position];
                 let chunks = match &mut by_segment[position] {
-                    Some(known) => known,
+                    Some(cached) => cached,
                     unknown => unknown.insert(chunks_with_all(segment, names, wanted)?),
                 };
                 if chunks.is_empty() {

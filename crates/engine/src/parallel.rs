@@ -7,10 +7,10 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use crate::Result;
 
 /// How many results, for each thread, may wait for a slow consumer or a slow earlier task.
-const RESULTS_AHEAD: usize = 32;
+const MAX_PENDING_RESULTS: usize = 32;
 
 /// Starting and joining a thread takes about half of this.
-const THREAD_WORTH_MICROSECONDS: usize = 300;
+const MIN_MICROSECONDS_PER_THREAD: usize = 300;
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -18,22 +18,22 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// How many of `threads` are worth starting for work that would take one about `microseconds`.
 pub(crate) fn threads_for(microseconds: usize, threads: usize) -> usize {
-    (microseconds / THREAD_WORTH_MICROSECONDS).clamp(1, threads)
+    (microseconds / MIN_MICROSECONDS_PER_THREAD).clamp(1, threads)
 }
 
 /// Gives a way for a new thread to leave this one's processor. Linux may queue it there until the
 /// next tick, which is longer than most queries.
 #[cfg(target_os = "linux")]
-fn way_aside() -> impl Fn() + Sync {
+fn cpu_affinity_nudge() -> impl Fn() + Sync {
     use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
-    let taken = sched_getcpu();
+    let parent_cpu = sched_getcpu();
     move || {
-        if sched_getcpu() == taken
-            && taken < CpuSet::MAX_CPU
+        if sched_getcpu() == parent_cpu
+            && parent_cpu < CpuSet::MAX_CPU
             && let Ok(allowed) = sched_getaffinity(None)
         {
             let mut others = allowed;
-            others.unset(taken);
+            others.unset(parent_cpu);
             // If there is no other, it stays.
             let _ = sched_setaffinity(None, &others).and(sched_setaffinity(None, &allowed));
         }
@@ -41,7 +41,7 @@ fn way_aside() -> impl Fn() + Sync {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn way_aside() -> impl Fn() + Sync {
+fn cpu_affinity_nudge() -> impl Fn() + Sync {
     || {}
 }
 
@@ -50,21 +50,21 @@ pub(crate) fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -
     if threads <= 1 {
         return vec![work()];
     }
-    let step_aside = way_aside();
-    let help = || {
-        step_aside();
+    let leave_parent_cpu = cpu_affinity_nudge();
+    let worker = || {
+        leave_parent_cpu();
         work()
     };
     std::thread::scope(|scope| {
         // A thread that the system refuses leaves its share to the others.
-        let start = |_| std::thread::Builder::new().spawn_scoped(scope, help).ok();
-        let helpers: Vec<_> = (1..threads).filter_map(start).collect();
+        let start = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
+        let workers: Vec<_> = (1..threads).filter_map(start).collect();
         std::thread::yield_now();
-        let own = work();
-        let joined = helpers.into_iter().map(|helper| helper.join());
+        let result = work();
+        let joined = workers.into_iter().map(|handle| handle.join());
         joined
             .map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .chain([own])
+            .chain([result])
             .collect()
     })
 }
@@ -115,7 +115,7 @@ pub(crate) fn in_order<S: Default + Send, T: Send>(
         let mut outcome = Ok(());
         let mut shared = lock(&schedule);
         while !shared.stopped && shared.next_task < tasks {
-            if shared.next_task >= shared.next_result + RESULTS_AHEAD * threads {
+            if shared.next_task >= shared.next_result + MAX_PENDING_RESULTS * threads {
                 shared.waiting += 1;
                 shared = advanced.wait(shared).unwrap_or_else(PoisonError::into_inner);
                 shared.waiting -= 1;

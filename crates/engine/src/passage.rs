@@ -14,7 +14,7 @@ use crate::{FileId, Holder, Index, Project, Result};
 type Contained = (Definition, Option<Container>);
 
 /// A text up to this size is read whole, whichever part is asked for.
-const WHOLE_BYTES: usize = 1 << 20;
+const MAX_WHOLE_BYTES: usize = 1 << 20;
 
 /// All of a text, or whole lines of a large one.
 #[derive(Clone, Debug)]
@@ -61,8 +61,8 @@ impl PassageReader<'_> {
         let language = blob.language;
         let length = blob.bytes(View::Text);
         // Chunks do not count the lines that a carriage return ends.
-        let is_whole = length <= WHOLE_BYTES || blob.has_lone_returns;
-        let (read, text) = self.reader.writing_to(vec![0; length], |reader| {
+        let is_whole = length <= MAX_WHOLE_BYTES || blob.has_lone_returns;
+        let (read, text) = self.reader.with_buffer(vec![0; length], |reader| {
             let mut text = Text::open(content.segment, blob, View::Text, reader)?;
             let chunks = match is_whole {
                 true => text.all_chunks(),
@@ -107,20 +107,21 @@ impl PassageReader<'_> {
         };
         let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut self.reader)?;
         let language = text.blob.language;
-        let mut found = Vec::new();
-        let is_named =
-            |own: &[u8]| own == name || language.ignores_case() && own.eq_ignore_ascii_case(name);
+        let mut definitions = Vec::new();
+        let is_named = |other: &[u8]| {
+            other == name || language.ignores_case() && other.eq_ignore_ascii_case(name)
+        };
         for chunk in holder.chunks_of(&text) {
             let extent = text.load(chunk..chunk + 1)?;
             let (bytes, analysis) = text.annotated(extent.clone())?;
             let all = &analysis.definitions;
             let rest = &all[all.partition_point(|own| own.span.range().start < extent.start)..];
             let within = rest.iter().take_while(|own| own.span.range().start < extent.end);
-            found.extend(within.filter(|own| is_named(own.name(bytes))).map(|own| {
+            definitions.extend(within.filter(|own| is_named(own.name(bytes))).map(|own| {
                 (own.clone(), own.container.map(|own| analysis.containers[own as usize].clone()))
             }));
         }
-        Ok((language, found))
+        Ok((language, definitions))
     }
 }
 
@@ -129,7 +130,7 @@ impl Project<'_> {
     pub fn analyse(&self, path: &[u8], bytes: &[u8]) -> Result<Option<Passage>> {
         let tools = Tools::new(None);
         let rules = ProjectRules::new(&self.entry.source.rules)?;
-        Ok(Document::read(path, bytes, &rules, WHOLE_BYTES).map(|mut document| {
+        Ok(Document::read(path, bytes, &rules, MAX_WHOLE_BYTES).map(|mut document| {
             let analysis = Analyser::new(&tools).analyse(&mut document, &rules);
             let language = document.language;
             let text = document.decoded.text.into_owned();

@@ -22,12 +22,12 @@ impl RevisionPattern {
     pub fn new(typed: &str) -> Result<RevisionPattern> {
         // Braces mean nothing to git, and may be part of a name.
         let glob = Glob::new(&typed.replace('{', "[{]").replace('}', "[}]"));
-        let fault = |error: globset::Error| {
+        let invalid = |error: globset::Error| {
             Error::Query(format!("the revision `{typed}` is no glob: {}", error.kind()))
         };
         Ok(RevisionPattern {
             typed: typed.to_owned(),
-            glob: glob.map_err(fault)?.compile_matcher(),
+            glob: glob.map_err(invalid)?.compile_matcher(),
         })
     }
 
@@ -59,7 +59,8 @@ impl<'a> Project<'a> {
 
     /// The project at the indexed revision with this name.
     pub fn at(&self, name: &str) -> Result<Option<Project<'a>>> {
-        let is_named = |own: &IndexedRevision| own.name == name || own.full_name == name;
+        let is_named =
+            |revision: &IndexedRevision| revision.name == name || revision.full_name == name;
         let number = self.revisions()?.iter().position(is_named);
         Ok(self
             .revision_tree()
@@ -70,7 +71,7 @@ impl<'a> Project<'a> {
     /// The one revision that this shows: the one that was asked for, or a bare repository's head.
     pub fn revision(&self) -> Result<Option<&'a IndexedRevision>> {
         Ok(match (self.only, self.snapshot.revisions()?) {
-            (Some(number), all) => all.get(number as usize),
+            (Some(number), revisions) => revisions.get(number as usize),
             (None, [only]) => Some(only),
             _ => None,
         })
@@ -89,8 +90,8 @@ impl<'a> File<'a> {
     /// working tree has none.
     pub fn revisions(&self) -> Result<Vec<&'a str>> {
         let snapshot = self.project.snapshot;
-        let all = snapshot.revisions()?;
+        let revisions = snapshot.revisions()?;
         let numbers = snapshot.runs(self.id.file as usize)?.flatten();
-        Ok(numbers.map(|number| &all[number].name[..]).collect())
+        Ok(numbers.map(|number| &revisions[number].name[..]).collect())
     }
 }

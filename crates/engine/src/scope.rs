@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use fixedbitset::FixedBitSet;
 use srcdex_vcs::Interrupt;
 
-use crate::history::withheld::Whereabouts;
+use crate::history::withheld::HiddenLocations;
 use crate::{Error, Index, Project, Result};
 
 /// What one handle on an index may do.
@@ -17,9 +17,9 @@ pub(crate) struct Scope {
     /// Whether `projects` leaves out only the withheld ones, whose failures it is still told of.
     pub is_whole: bool,
     /// Of the others, those that it may not even learn of.
-    pub concealed: Option<Arc<Concealed>>,
+    pub hidden: Option<Arc<HiddenProjects>>,
     /// Whether the reasons why updates fail are kept from it, since they tell of the machine.
-    pub hides_causes: bool,
+    pub redacts_failures: bool,
     /// Why no project is being updated, if whoever updates them says so.
     pub outdated: Option<Arc<str>>,
     pub interrupt: Option<Interrupt>,
@@ -33,13 +33,13 @@ struct MemoryBudget {
 }
 
 /// The projects that someone may not read.
-pub(crate) struct Concealed {
+pub(crate) struct HiddenProjects {
     /// Ascending.
     names: Vec<String>,
-    pub whereabouts: OnceLock<Whereabouts>,
+    pub locations: OnceLock<HiddenLocations>,
 }
 
-impl Concealed {
+impl HiddenProjects {
     pub fn has(&self, project: &str) -> bool {
         self.names.binary_search_by(|name| name[..].cmp(project)).is_ok()
     }
@@ -70,7 +70,7 @@ impl Index {
             return self;
         }
         let mut index = self.permitted(|project| !withheld.contains(project.name()));
-        index.scope.hides_causes = false;
+        index.scope.redacts_failures = false;
         index.scope.is_whole = true;
         index
     }
@@ -79,11 +79,11 @@ impl Index {
     /// words bear on an answer, and the history of a repository that holds one of them is withheld.
     pub fn permitted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
         let mut index = self.restricted(keep);
-        let all = self.store.manifest.projects.iter().map(|entry| &entry.source.name);
-        let names: Vec<String> = all.filter(|name| !index.scope.sees(name)).cloned().collect();
-        let concealed = Concealed { names, whereabouts: OnceLock::new() };
-        index.scope.concealed = (!concealed.names.is_empty()).then(|| Arc::new(concealed));
-        index.scope.hides_causes = true;
+        let indexed = self.store.manifest.projects.iter().map(|entry| &entry.source.name);
+        let names: Vec<String> = indexed.filter(|name| !index.scope.sees(name)).cloned().collect();
+        let hidden = HiddenProjects { names, locations: OnceLock::new() };
+        index.scope.hidden = (!hidden.names.is_empty()).then(|| Arc::new(hidden));
+        index.scope.redacts_failures = true;
         index
     }
 
@@ -135,7 +135,7 @@ impl Index {
     }
 
     /// The positions of the segments that may hold content of its projects, at any revision.
-    pub(crate) fn segments_in_sight(&self) -> Result<FixedBitSet> {
+    pub(crate) fn visible_segments(&self) -> Result<FixedBitSet> {
         if self.is_restricted() {
             return self.segments_of(|project| self.scope.sees(project));
         }
@@ -145,9 +145,9 @@ impl Index {
     }
 
     /// The positions of the segments that hold content of a project that it may not read.
-    pub(crate) fn segments_with_concealed(&self) -> Result<FixedBitSet> {
-        let concealed = self.scope.concealed.as_ref();
-        self.segments_of(|project| concealed.is_some_and(|own| own.has(project)))
+    pub(crate) fn segments_with_hidden(&self) -> Result<FixedBitSet> {
+        let hidden = self.scope.hidden.as_ref();
+        self.segments_of(|project| hidden.is_some_and(|hidden| hidden.has(project)))
     }
 
     fn segments_of(&self, is_wanted: impl Fn(&str) -> bool) -> Result<FixedBitSet> {

@@ -132,8 +132,8 @@ impl Index {
 
 /// The version of the Universal Ctags that an update would use, or else why it would use none.
 pub fn ctags_version(program: Option<&Path>) -> std::result::Result<String, String> {
-    let found = srcdex_ctags::Ctags::find(program);
-    found.map(|ctags| ctags.version().to_owned()).map_err(|reason| reason.to_string())
+    let ctags = srcdex_ctags::Ctags::find(program);
+    ctags.map(|ctags| ctags.version().to_owned()).map_err(|reason| reason.to_string())
 }
 
 /// The outcome of [`verify`].
@@ -161,7 +161,7 @@ pub fn verify(directory: &Path) -> Result<Verification> {
                     (verification.files, verification.bytes) =
                         (verification.files + 1, verification.bytes + bytes)
                 }
-                Err(fault) => verification.faults.push(fault),
+                Err(error) => verification.faults.push(error),
             }
         }
         // A file that an update has replaced meanwhile is not missing.

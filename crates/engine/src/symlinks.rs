@@ -9,7 +9,7 @@ use crate::{File, Project, Result, file_traits};
 
 const TARGET_PREFIX: &str = "to ";
 /// As on Linux.
-const MOST_HOPS: usize = 40;
+const MAX_HOPS: usize = 40;
 
 /// Why the link at `path` is skipped, and the detail. `is_on_disk` is false for a commit's link.
 pub(crate) fn describe(
@@ -53,7 +53,7 @@ impl Project<'_> {
     /// Where `path` leads, if it is or passes through a link, and ends at an indexed file or folder.
     pub fn follow_links(&self, path: &[u8]) -> Result<Option<Vec<u8>>> {
         let mut current = path.to_vec();
-        for hops in 0..MOST_HOPS {
+        for hops in 0..MAX_HOPS {
             let Some(end) = self.first_link(&current)? else {
                 let exists =
                     hops > 0 && (self.find(&current)?.is_some() || self.has_folder(&current)?);

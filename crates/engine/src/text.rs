@@ -24,13 +24,13 @@ pub(crate) struct Reader {
 
 impl Reader {
     /// Runs `read` with `buffer` in place of its own, and gives that back.
-    pub fn writing_to<T>(
+    pub fn with_buffer<T>(
         &mut self,
         buffer: Vec<u8>,
         read: impl FnOnce(&mut Reader) -> T,
     ) -> (T, Vec<u8>) {
-        let own = std::mem::replace(&mut self.buffer, buffer);
-        (read(self), std::mem::replace(&mut self.buffer, own))
+        let original = std::mem::replace(&mut self.buffer, buffer);
+        (read(self), std::mem::replace(&mut self.buffer, original))
     }
 }
 
@@ -118,11 +118,11 @@ impl<'a> Text<'a> {
                 work.chunks += run.len() as u64;
                 work.text_bytes += extent.len() as u64;
                 // An impossible extent leaves no room, which the segment reports as damage.
-                let room = buffer[..self.length].get_mut(extent).unwrap_or_default();
+                let destination = buffer[..self.length].get_mut(extent).unwrap_or_default();
                 self.segment.read_chunks(
                     self.first_chunk + run.start..self.first_chunk + run.end,
                     decompressor,
-                    room,
+                    destination,
                 )?;
             }
         }
@@ -150,7 +150,7 @@ impl<'a> Text<'a> {
     /// [`Text::bytes`], and an analysis that covers at least `offsets`.
     pub fn annotated(&mut self, offsets: Range<usize>) -> Result<(&[u8], &Analysis)> {
         let covers =
-            |known: &Range<usize>| known.start <= offsets.start && offsets.end <= known.end;
+            |cached: &Range<usize>| cached.start <= offsets.start && offsets.end <= cached.end;
         let annotated = match self.annotated.take() {
             Some(annotated) if covers(&annotated.0) => annotated,
             _ => {

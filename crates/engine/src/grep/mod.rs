@@ -107,7 +107,7 @@ impl Index {
             if !options.invert && !chunks.is_clear() {
                 pattern.narrow(&segments[position], &mut chunks, &mut work)?;
             }
-            let blobs = self.blobs_owning(position, &chunks)?;
+            let blobs = self.blobs_of_chunks(position, &chunks)?;
             Ok((chunks, blobs, work))
         })?;
 

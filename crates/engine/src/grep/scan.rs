@@ -34,9 +34,9 @@ impl Scan {
         self.lines.clear();
         self.matches.clear();
         self.choose_windows(text, candidates, pattern, options);
-        let mut wanted = options.max_count.unwrap_or(usize::MAX);
+        let mut remaining = options.max_count.unwrap_or(usize::MAX);
         for position in 0..self.windows.len() {
-            if wanted == 0 {
+            if remaining == 0 {
                 break;
             }
             index.proceed()?;
@@ -52,7 +52,7 @@ impl Scan {
                 options,
                 scan: self,
             };
-            window.search(&mut wanted);
+            window.search(&mut remaining);
         }
         Ok(())
     }
@@ -140,43 +140,43 @@ fn lines_of(text: &[u8], found: Range<usize>) -> Range<usize> {
 
 impl Window<'_> {
     /// Reports up to `wanted` matches, and counts them off.
-    fn search(&mut self, wanted: &mut usize) {
+    fn search(&mut self, remaining: &mut usize) {
         let text = self.text;
         let pattern = self.pattern;
         let mut spanning = pattern.spans_lines().then(|| pattern.spanning_matches(text).peekable());
         let mut position = 0;
-        while position < text.len() && *wanted > 0 {
+        while position < text.len() && *remaining > 0 {
             let lines = match &mut spanning {
                 None => pattern
-                    .first_place(text, position, &mut self.scan.cache)
+                    .first_match_end(text, position, &mut self.scan.cache)
                     .map(|place| lines_of(text, place..place)),
-                Some(found) => found.next().map(|first| {
+                Some(matches) => matches.next().map(|first| {
                     // As in ripgrep, matches on neighbouring lines make one block.
                     let mut block = lines_of(text, first);
                     let mut taken = 1;
-                    while (taken < *wanted || self.options.invert)
+                    while (taken < *remaining || self.options.invert)
                         && let Some(next) =
-                            found.next_if(|next| line_start(text, next.start) <= block.end)
+                            matches.next_if(|next| line_start(text, next.start) <= block.end)
                     {
                         block.end = block.end.max(lines_of(text, next).end);
                         taken += 1;
                     }
                     if !self.options.invert {
-                        *wanted -= taken - 1;
+                        *remaining -= taken - 1;
                     }
                     block
                 }),
             };
             let lines = lines.unwrap_or(text.len()..text.len());
             if self.options.invert {
-                while position < lines.start && *wanted > 0 {
+                while position < lines.start && *remaining > 0 {
                     let end = line_end(text, position);
                     self.report(position..end);
-                    (position, *wanted) = (end, *wanted - 1);
+                    (position, *remaining) = (end, *remaining - 1);
                 }
             } else if !lines.is_empty() {
                 self.report(lines.clone());
-                *wanted -= 1;
+                *remaining -= 1;
             }
             position = lines.end;
         }
@@ -203,10 +203,14 @@ impl Window<'_> {
     fn report_after(&mut self, limit: usize) {
         while self.context_left > 0 && self.reported < limit {
             let line = self.reported..line_end(self.text, self.reported);
-            let own = &self.text[line.clone()];
+            let bytes = &self.text[line.clone()];
             let mut matches = || {
                 self.pattern
-                    .first_place(own.strip_suffix(b"\n").unwrap_or(own), 0, &mut self.scan.cache)
+                    .first_match_end(
+                        bytes.strip_suffix(b"\n").unwrap_or(bytes),
+                        0,
+                        &mut self.scan.cache,
+                    )
                     .is_some()
             };
             // Past the most that were wanted, a match within the context still shows as one.
@@ -232,8 +236,8 @@ impl Window<'_> {
         if self.options.locate_matches && is_context == self.options.invert {
             let has_line_feed = self.text[lines.end - 1] == b'\n';
             let end = lines.end - usize::from(has_line_feed && !self.pattern.spans_lines());
-            let found = self.pattern.matches(self.text, lines.start..end);
-            let inside = found.filter(|found| found.start < lines.end);
+            let matches = self.pattern.matches(self.text, lines.start..end);
+            let inside = matches.filter(|found| found.start < lines.end);
             self.scan
                 .matches
                 .extend(inside.map(|found| found.start - lines.start..found.end - lines.start));

@@ -8,12 +8,12 @@ use srcdex_syntax::Decoding;
 use srcdex_vcs::{Blame, BlameOrigin, BlameRequest, ObjectId};
 
 use super::Revision;
-use super::checkout::{Mount, below, encoding_of, shown};
+use super::checkout::{ProjectRepo, display_path, encoding_of, strip_folder};
 use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result};
 
 /// Git holds several versions of a file in memory to blame it.
-const LARGEST_FILE: u64 = 64 << 20;
+const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Stands for the author of the commit at which a shallow clone ends. Its lines may be far older.
 const UNKNOWN_AUTHOR: &str = "(history is cut)";
@@ -58,7 +58,7 @@ pub struct BlameLine {
 }
 
 /// The version of a file that is blamed.
-struct Subject {
+struct BlameTarget {
     bytes: Vec<u8>,
     /// None if no commit has the file.
     commit: Option<ObjectId>,
@@ -73,23 +73,23 @@ impl Index {
         path: &[u8],
         query: &BlameQuery<'_>,
     ) -> Result<FileBlame> {
-        let mount = self.mounts(project, path)?[0];
-        let name = shown(project, path);
-        if below(&mount.checkout.folder, path).is_none_or(<[u8]>::is_empty) {
+        let repo = self.repos(project, path)?[0];
+        let name = display_path(project, path);
+        if strip_folder(&repo.checkout.folder, path).is_none_or(<[u8]>::is_empty) {
             return Err(Error::NoSuchFile(format!("{name} is a folder")));
         }
-        let repository = mount.open()?;
+        let repository = repo.open()?;
         let shown = project.revision()?.map(|revision| revision.commit.to_string());
-        let subject = match query.revision.or(shown.as_deref()) {
+        let target = match query.revision.or(shown.as_deref()) {
             Some(revision) => {
                 let id = repository.resolve(revision)?;
-                let bytes = self.file_at(Revision { mount, id }, path, LARGEST_FILE)?;
-                Subject { bytes, commit: Some(id), is_edited: false }
+                let bytes = self.file_at(Revision { repo, id }, path, MAX_FILE_BYTES)?;
+                BlameTarget { bytes, commit: Some(id), is_edited: false }
             }
-            None => self.working_copy(mount, path)?,
+            None => self.working_copy(repo, path)?,
         };
         let encoding = encoding_of(&project.entry.source);
-        let decoded = srcdex_syntax::decode_with(&subject.bytes, encoding)
+        let decoded = srcdex_syntax::decode_with(&target.bytes, encoding)
             .filter(|decoded| decoded.decoding != Decoding::Utf16 && !decoded.truncated)
             .ok_or_else(|| Error::History(format!("{name} is binary to git, and has no lines")))?;
 
@@ -107,28 +107,28 @@ impl Index {
         let lines = lines.collect();
         let paths = vec![Some(path.to_vec())];
         let mut blame = FileBlame { lines, paths, ..FileBlame::default() };
-        if let Some(commit) = subject.commit.filter(|_| !wanted.is_empty()) {
-            let contents = subject.is_edited.then_some(&subject.bytes[..]);
-            let path = &mount.inner(path);
+        if let Some(commit) = target.commit.filter(|_| !wanted.is_empty()) {
+            let contents = target.is_edited.then_some(&target.bytes[..]);
+            let path = &repo.repo_path(path);
             let lines = query.lines.as_ref().map(|_| wanted);
-            let found = repository.blame(&BlameRequest { commit, path, contents, lines })?;
-            blame.assign(found, mount, &Visibility::of(project)?);
+            let blamed = repository.blame(&BlameRequest { commit, path, contents, lines })?;
+            blame.assign(blamed, repo, &Visibility::of(project)?);
             blame.mark_cut(&repository.cut_commits());
         }
         Ok(blame)
     }
 
     /// The indexed file, on top of the commit that was checked out then.
-    fn working_copy(&self, mount: Mount<'_>, path: &[u8]) -> Result<Subject> {
-        let mut bytes = self.indexed_bytes(mount.project, path)?;
-        let repository = mount.open()?;
+    fn working_copy(&self, repo: ProjectRepo<'_>, path: &[u8]) -> Result<BlameTarget> {
+        let mut bytes = self.indexed_bytes(repo.project, path)?;
+        let repository = repo.open()?;
         // That commit may have been rewritten and collected since.
-        let indexed = mount.checkout.head.and_then(|id| repository.resolve(&id.to_string()).ok());
+        let indexed = repo.checkout.head.and_then(|id| repository.resolve(&id.to_string()).ok());
         let head = if indexed.is_some() { indexed } else { repository.head()? };
         let committed =
-            match head.map(|id| self.file_at(Revision { mount, id }, path, LARGEST_FILE)) {
+            match head.map(|id| self.file_at(Revision { repo, id }, path, MAX_FILE_BYTES)) {
                 None | Some(Err(Error::NoSuchFile(_))) => {
-                    return Ok(Subject { bytes, commit: None, is_edited: true });
+                    return Ok(BlameTarget { bytes, commit: None, is_edited: true });
                 }
                 Some(committed) => committed?,
             };
@@ -136,12 +136,12 @@ impl Index {
         if !committed.contains_str("\r\n") && bytes.contains_str("\r\n") {
             bytes = bytes.replace("\r\n", "\n");
         }
-        Ok(Subject { is_edited: bytes != committed, bytes, commit: head })
+        Ok(BlameTarget { is_edited: bytes != committed, bytes, commit: head })
     }
 
     /// The bytes that a file had on disk.
     fn indexed_bytes(&self, project: Project<'_>, path: &[u8]) -> Result<Vec<u8>> {
-        let name = shown(project, path);
+        let name = display_path(project, path);
         let file = project.find(path)?.ok_or_else(|| {
             Error::NoSuchFile(format!("{name} is not an indexed file; name a revision to blame"))
         })?;
@@ -183,13 +183,13 @@ impl FileBlame {
         }
     }
 
-    fn assign(&mut self, found: Blame, mount: Mount<'_>, visibility: &Visibility<'_>) {
-        let Blame { origins, spans, bad_ignore_lines } = found;
+    fn assign(&mut self, blame: Blame, repo: ProjectRepo<'_>, visibility: &Visibility<'_>) {
+        let Blame { origins, spans, bad_ignore_lines } = blame;
         let first = self.lines.first().map_or(1, |line| line.line);
         for span in spans {
-            let path = mount.outer(&span.original_path, visibility);
-            let known = self.paths.iter().position(|known| *known == path);
-            let original_path = known.unwrap_or_else(|| {
+            let path = repo.project_path(&span.original_path, visibility);
+            let position = self.paths.iter().position(|other| *other == path);
+            let original_path = position.unwrap_or_else(|| {
                 self.paths.push(path);
                 self.paths.len() - 1
             });

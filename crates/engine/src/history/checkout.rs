@@ -10,20 +10,20 @@ use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result};
 
 /// What is left of `path` below `folder`, if it is that folder or lies in it.
-pub(super) fn below<'p>(folder: &[u8], path: &'p [u8]) -> Option<&'p [u8]> {
+pub(super) fn strip_folder<'p>(folder: &[u8], path: &'p [u8]) -> Option<&'p [u8]> {
     match path.strip_prefix(folder)? {
         rest if folder.is_empty() || rest.is_empty() => Some(rest),
         rest => rest.strip_prefix(b"/"),
     }
 }
 
-pub(super) fn joined(folder: &[u8], rest: &[u8]) -> Vec<u8> {
-    let separator: &[u8] = if folder.is_empty() || rest.is_empty() { b"" } else { b"/" };
-    [folder, separator, rest].concat()
+pub(super) fn join_path(folder: &[u8], path: &[u8]) -> Vec<u8> {
+    let separator: &[u8] = if folder.is_empty() || path.is_empty() { b"" } else { b"/" };
+    [folder, separator, path].concat()
 }
 
 /// The position of the innermost of `checkouts` that holds `path`.
-pub(super) fn owner(checkouts: &[Checkout], mut path: &[u8]) -> Option<usize> {
+pub(super) fn innermost_checkout(checkouts: &[Checkout], mut path: &[u8]) -> Option<usize> {
     loop {
         match checkouts.binary_search_by(|checkout| checkout.folder[..].cmp(path)) {
             Ok(position) => return Some(position),
@@ -34,23 +34,25 @@ pub(super) fn owner(checkouts: &[Checkout], mut path: &[u8]) -> Option<usize> {
 }
 
 /// The checkout that holds `path`, and then those inside it.
-pub(super) fn concerning<'c>(checkouts: &'c [Checkout], path: &[u8]) -> Vec<&'c Checkout> {
-    let is_inside = |own: &&Checkout| below(path, &own.folder).is_some_and(|rest| !rest.is_empty());
-    let holder = owner(checkouts, path).map(|position| &checkouts[position]);
+pub(super) fn checkouts_for<'c>(checkouts: &'c [Checkout], path: &[u8]) -> Vec<&'c Checkout> {
+    let is_inside = |checkout: &&Checkout| {
+        strip_folder(path, &checkout.folder).is_some_and(|rest| !rest.is_empty())
+    };
+    let holder = innermost_checkout(checkouts, path).map(|position| &checkouts[position]);
     holder.into_iter().chain(checkouts.iter().filter(is_inside)).collect()
 }
 
 /// A checkout, with its project.
 #[derive(Clone, Copy)]
-pub(super) struct Mount<'a> {
+pub(super) struct ProjectRepo<'a> {
     pub project: Project<'a>,
     pub checkout: &'a Checkout,
     interrupt: Option<&'a Interrupt>,
 }
 
-impl<'a> Mount<'a> {
-    pub fn new(project: Project<'a>, checkout: &'a Checkout) -> Mount<'a> {
-        Mount { project, checkout, interrupt: None }
+impl<'a> ProjectRepo<'a> {
+    pub fn new(project: Project<'a>, checkout: &'a Checkout) -> ProjectRepo<'a> {
+        ProjectRepo { project, checkout, interrupt: None }
     }
 
     pub fn open(&self) -> Result<Box<dyn Repository>> {
@@ -59,7 +61,8 @@ impl<'a> Mount<'a> {
             true => srcdex_vcs::open(&folder)?,
             false => srcdex_vcs::discover(&folder)?,
         };
-        let repository = repository.filter(|found| found.location().prefix == self.checkout.prefix);
+        let repository =
+            repository.filter(|repository| repository.location().prefix == self.checkout.prefix);
         let mut repository = repository.ok_or_else(|| {
             Error::History(format!("the repository of {} is gone", folder.display()))
         })?;
@@ -69,22 +72,25 @@ impl<'a> Mount<'a> {
     }
 
     /// The repository's name for a path of the project. A folder above the checkout is all of it.
-    pub fn inner(&self, path: &[u8]) -> Vec<u8> {
-        joined(&self.checkout.prefix, below(&self.checkout.folder, path).unwrap_or_default())
+    pub fn repo_path(&self, path: &[u8]) -> Vec<u8> {
+        join_path(
+            &self.checkout.prefix,
+            strip_folder(&self.checkout.folder, path).unwrap_or_default(),
+        )
     }
 
     /// The project's name for a file of the repository, unless that is outside it or hidden.
-    pub fn outer(&self, path: &[u8], visibility: &Visibility<'_>) -> Option<Vec<u8>> {
-        let path = joined(&self.checkout.folder, below(&self.checkout.prefix, path)?);
+    pub fn project_path(&self, path: &[u8], visibility: &Visibility<'_>) -> Option<Vec<u8>> {
+        let path = join_path(&self.checkout.folder, strip_folder(&self.checkout.prefix, path)?);
         (!visibility.hides(&path, false)).then_some(path)
     }
 
     /// A change as the project sees it: a file that moves in is added, one that moves out deleted.
-    pub fn outer_change(&self, change: &Change, visibility: &Visibility<'_>) -> Option<Change> {
+    pub fn project_change(&self, change: &Change, visibility: &Visibility<'_>) -> Option<Change> {
         let Change { kind, path, from } = change;
         let plain = |kind, path| Some(Change { kind, path, from: None });
-        let outer = |path: &Vec<u8>| self.outer(path, visibility);
-        match (outer(path), from.as_ref().map(outer)) {
+        let project_path = |path: &Vec<u8>| self.project_path(path, visibility);
+        match (project_path(path), from.as_ref().map(project_path)) {
             (Some(path), Some(None)) => plain(ChangeKind::Added, path),
             (Some(path), from) => Some(Change { kind: *kind, path, from: from.flatten() }),
             (None, Some(Some(from))) if *kind == ChangeKind::Renamed => {
@@ -96,7 +102,7 @@ impl<'a> Mount<'a> {
 
     /// For messages: `project/folder`.
     pub fn name(&self) -> String {
-        shown(self.project, &self.checkout.folder)
+        display_path(self.project, &self.checkout.folder)
     }
 }
 
@@ -110,40 +116,43 @@ pub(super) fn require_visible(project: Project<'_>, path: &[u8]) -> Result<()> {
     if Visibility::of(project)?.hides_either(path)? {
         return Err(Error::NoSuchFile(format!(
             "{} is excluded from the index",
-            shown(project, path)
+            display_path(project, path)
         )));
     }
     Ok(())
 }
 
-pub(super) fn shown(project: Project<'_>, path: &[u8]) -> String {
-    joined(project.name().as_bytes(), path).to_str_lossy().into_owned()
+pub(super) fn display_path(project: Project<'_>, path: &[u8]) -> String {
+    join_path(project.name().as_bytes(), path).to_str_lossy().into_owned()
 }
 
 impl Index {
     /// The checkout that holds `path`, and then those inside it. Never empty.
-    pub(super) fn mounts<'a>(
+    pub(super) fn repos<'a>(
         &'a self,
         project: Project<'a>,
         path: &[u8],
-    ) -> Result<Vec<Mount<'a>>> {
-        let refusal = |why| Err(Error::NoHistory(format!("{} {why}", shown(project, path))));
+    ) -> Result<Vec<ProjectRepo<'a>>> {
+        let no_history =
+            |why| Err(Error::NoHistory(format!("{} {why}", display_path(project, path))));
         if project.entry.source.no_history {
-            return refusal("has no history, since it was indexed with --no-history");
+            return no_history("has no history, since it was indexed with --no-history");
         }
         if self.withholds_history(project)? {
-            return refusal("has no history for you: that needs access to its whole repository");
+            return no_history("has no history for you: that needs access to its whole repository");
         }
         require_visible(project, path)?;
         let Some(checkouts) = self.store.history.catalog()?.checkouts(project.name()) else {
-            return refusal("has no history yet; let `srcdex index` finish, or run it");
+            return no_history("has no history yet; let `srcdex index` finish, or run it");
         };
         let interrupt = self.scope.interrupt.as_ref();
-        match concerning(checkouts, path) {
-            found if found.is_empty() => refusal("has no history: it is not under version control"),
-            found => Ok(found
+        match checkouts_for(checkouts, path) {
+            checkouts if checkouts.is_empty() => {
+                no_history("has no history: it is not under version control")
+            }
+            checkouts => Ok(checkouts
                 .into_iter()
-                .map(|checkout| Mount { project, checkout, interrupt })
+                .map(|checkout| ProjectRepo { project, checkout, interrupt })
                 .collect()),
         }
     }

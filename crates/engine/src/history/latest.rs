@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use srcdex_store::history::{Graph, TextBlock};
 use srcdex_vcs::{Commit, ObjectId};
 
-use super::checkout::{Mount, below, concerning, joined, owner};
+use super::checkout::{ProjectRepo, checkouts_for, innermost_checkout, join_path, strip_folder};
 use crate::{Index, Project, Result};
 
 /// The newest commit, merges aside, that changed a file, or anything in a folder.
@@ -36,19 +36,20 @@ impl Index {
             if !project.shows(file)? {
                 continue;
             }
-            let rest = below(folder, project.snapshot.path(file)?).unwrap_or_default();
-            let name = first_part(rest);
-            if name != rest {
-                files.start = project.snapshot.files_below(&joined(folder, name))?.end;
+            let relative = strip_folder(folder, project.snapshot.path(file)?).unwrap_or_default();
+            let name = first_part(relative);
+            if name != relative {
+                files.start = project.snapshot.files_below(&join_path(folder, name))?.end;
             }
             names.insert(name);
         }
         let catalog = history.catalog()?;
         let checkouts = catalog.checkouts(project.name()).unwrap_or_default();
-        let holder = owner(checkouts, folder).map(|position| &checkouts[position].folder);
+        let holder =
+            innermost_checkout(checkouts, folder).map(|position| &checkouts[position].folder);
         let mut latest = BTreeMap::<&[u8], Commit>::new();
         let shown = project.revision()?.map(|revision| revision.commit);
-        for checkout in concerning(checkouts, folder) {
+        for checkout in checkouts_for(checkouts, folder) {
             let tip = if shown.is_some() {
                 shown.filter(|_| checkout.folder.is_empty())
             } else {
@@ -59,21 +60,22 @@ impl Index {
             };
             let graph = history.graph(stored)?;
             let mut block = TextBlock::default();
-            let found = if holder == Some(&checkout.folder) {
+            let commits = if holder == Some(&checkout.folder) {
                 last_changes(
                     &graph,
                     tip,
-                    &Mount::new(project, checkout).inner(folder),
+                    &ProjectRepo::new(project, checkout).repo_path(folder),
                     names.clone(),
                 )?
             } else {
-                let name =
-                    names.get(first_part(below(folder, &checkout.folder).unwrap_or_default()));
+                let name = names
+                    .get(first_part(strip_folder(folder, &checkout.folder).unwrap_or_default()));
                 Vec::from_iter(name.copied().zip(graph.find(tip)?))
             };
-            for (name, commit) in found {
+            for (name, commit) in commits {
                 let commit = graph.text(commit, &mut block)?;
-                if latest.get(name).is_none_or(|own| own.committer.time < commit.committer.time) {
+                if latest.get(name).is_none_or(|other| other.committer.time < commit.committer.time)
+                {
                     latest.insert(name, commit);
                 }
             }
@@ -95,24 +97,24 @@ fn last_changes<'n>(
     let prefix = if folder.is_empty() { Vec::new() } else { [folder, b"/"].concat() };
     let inside = graph.files().iter().map(|(_, file)| Ok(file.paths_starting_with(&prefix)?));
     let inside = inside.collect::<Result<Vec<_>>>()?;
-    let mut found = Vec::new();
+    let mut commits = Vec::new();
     for commit in graph.walk(&[tip])?.into_iter().flatten() {
         let commit = commit?;
         if graph.is_merge(commit)? {
             continue;
         }
-        let (which, file, own) = graph.locate(commit);
-        for change in file.changes(own)? {
+        let (file_index, file, local) = graph.locate(commit);
+        for change in file.changes(local)? {
             let change = change?;
             let paths = [change.path].into_iter().chain(change.from);
-            for path in paths.filter(|path| inside[which].contains(path)) {
+            for path in paths.filter(|path| inside[file_index].contains(path)) {
                 let name = first_part(file.path(path)?.get(prefix.len()..).unwrap_or_default());
-                found.extend(wanted.take(name).map(|name| (name, commit)));
+                commits.extend(wanted.take(name).map(|name| (name, commit)));
             }
         }
         if wanted.is_empty() {
             break;
         }
     }
-    Ok(found)
+    Ok(commits)
 }

@@ -9,13 +9,13 @@ use regex_automata::util::syntax;
 use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
 
 use super::HistoryStatus;
-use super::checkout::{Mount, below};
-use super::stored_log::{self, Pick};
+use super::checkout::{ProjectRepo, strip_folder};
+use super::stored_log::{self, CommitRef};
 use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result, parallel};
 
 /// The commits that one run of git describes: a screenful at first, and then many.
-const BATCHES: [usize; 2] = [128, 4096];
+const BATCH_SIZES: [usize; 2] = [128, 4096];
 
 /// Which commits a log shows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,8 +58,8 @@ pub struct LogPage<'a> {
 }
 
 /// One repository's share of a log.
-pub(super) struct Part<'a> {
-    mount: Mount<'a>,
+pub(super) struct RepoLog<'a> {
+    repo: ProjectRepo<'a>,
     repository: Box<dyn Repository>,
     tip: ObjectId,
     /// In the repository.
@@ -111,25 +111,29 @@ impl Index {
     ) -> Result<Vec<String>> {
         let filter = Filter::new(query)?;
         let mut notices = Vec::new();
-        let parts = self.parts(places, query, &mut notices)?;
-        let picks = match &parts[..] {
-            [part] if !query.files && limit > 0 => match self.stored_picks(part, query, limit)? {
-                Some(picks) => picks.into_iter().map(|pick| (0, pick)).collect(),
+        let logs = self.logs(places, query, &mut notices)?;
+        let commit_refs = match &logs[..] {
+            [log] if !query.files && limit > 0 => match self
+                .stored_commit_refs(log, query, limit)?
+            {
+                Some(commit_refs) => {
+                    commit_refs.into_iter().map(|commit_ref| (0, commit_ref)).collect()
+                }
                 // Git may take minutes, so each commit is passed on as it is found.
                 None => {
-                    let tags = part.tags()?;
+                    let tags = log.tags()?;
                     let mut left = limit;
-                    part.stream(query, &filter, &mut |commit, path| {
-                        visit(part.entry(commit, path.as_deref(), &tags))?;
+                    log.stream(query, &filter, &mut |commit, path| {
+                        visit(log.entry(commit, path.as_deref(), &tags))?;
                         left -= 1;
                         if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                     })?;
                     Vec::new()
                 }
             },
-            _ => self.picks(&parts, (query, &filter), limit, &mut notices)?,
+            _ => self.commit_refs(&logs, (query, &filter), limit, &mut notices)?,
         };
-        describe(&parts, &picks, query.files, &mut visit).map(|()| notices)
+        describe(&logs, &commit_refs, query.files, &mut visit).map(|()| notices)
     }
 
     /// `count` commits of the log of a file or folder, after the first `start`.
@@ -143,116 +147,121 @@ impl Index {
         let filter = Filter::new(query)?;
         let mut notices = Vec::new();
         let mut entries = Vec::new();
-        let parts = self.parts(&[(project, path.to_vec())], query, &mut notices)?;
-        let picks = self.picks(&parts, (query, &filter), usize::MAX, &mut notices)?;
-        let rest = picks.get(start..).unwrap_or_default();
-        describe(&parts, &rest[..count.min(rest.len())], query.files, &mut |entry| {
+        let logs = self.logs(&[(project, path.to_vec())], query, &mut notices)?;
+        let commit_refs = self.commit_refs(&logs, (query, &filter), usize::MAX, &mut notices)?;
+        let from_start = commit_refs.get(start..).unwrap_or_default();
+        describe(&logs, &from_start[..count.min(from_start.len())], query.files, &mut |entry| {
             entries.push(entry);
             ControlFlow::Continue(())
         })?;
-        Ok(LogPage { entries, total: picks.len(), notices })
+        Ok(LogPage { entries, total: commit_refs.len(), notices })
     }
 
-    fn parts<'a>(
+    fn logs<'a>(
         &'a self,
         places: &[(Project<'a>, Vec<u8>)],
         query: &LogQuery<'_>,
         notices: &mut Vec<String>,
-    ) -> Result<Vec<Part<'a>>> {
-        let mut mounts = Vec::new();
-        let mut refusal = None;
+    ) -> Result<Vec<RepoLog<'a>>> {
+        let mut repos = Vec::new();
+        let mut no_history = None;
         for (project, path) in places {
-            match self.mounts(*project, path) {
-                Ok(found) => mounts.extend(found.into_iter().map(|mount| (mount, path))),
+            match self.repos(*project, path) {
+                Ok(here) => repos.extend(here.into_iter().map(|repo| (repo, path))),
                 Err(none @ Error::NoHistory(_)) => {
                     // A folder under no version control has no commits to miss.
                     if !matches!(self.history_status(*project)?, HistoryStatus::Repositories(_)) {
                         notices.push(none.to_string());
                     }
-                    refusal = Some(none);
+                    no_history = Some(none);
                 }
                 Err(error) => return Err(error),
             }
         }
-        if let Some(refusal) = refusal.filter(|_| mounts.is_empty()) {
-            return Err(refusal);
+        if let Some(no_history) = no_history.filter(|_| repos.is_empty()) {
+            return Err(no_history);
         }
-        let parts = parallel::map(self.threads, mounts.len(), |number| {
-            let (mount, path) = mounts[number];
-            Ok(Part::new(mount, path, query.revision))
+        let logs = parallel::map(self.threads, repos.len(), |number| {
+            let (repo, path) = repos[number];
+            Ok(RepoLog::new(repo, path, query.revision))
         })?;
-        let named = mounts.iter().map(|(mount, _)| *mount).zip(parts);
-        let parts: Vec<Part<'a>> = sound(named, notices)?.into_iter().flatten().flatten().collect();
-        let cut =
-            parts.iter().find_map(|part| Some((part, *part.repository.cut_commits().first()?)));
-        notices.extend(cut.map(|(part, commit)| {
-            let name = part.mount.name();
+        let named = repos.iter().map(|(repo, _)| *repo).zip(logs);
+        let logs: Vec<RepoLog<'a>> =
+            errors_to_notices(named, notices)?.into_iter().flatten().flatten().collect();
+        let cut = logs.iter().find_map(|log| Some((log, *log.repository.cut_commits().first()?)));
+        notices.extend(cut.map(|(log, commit)| {
+            let name = log.repo.name();
             let commit = commit.short();
             format!("{name} is a shallow clone, whose history is cut at {commit}")
         }));
-        Ok(parts)
+        Ok(logs)
     }
 
     /// The first `most` commits of all parts, each after the position of its part.
-    fn picks(
+    fn commit_refs(
         &self,
-        parts: &[Part<'_>],
+        logs: &[RepoLog<'_>],
         (query, filter): (&LogQuery<'_>, &Filter),
-        most: usize,
+        limit: usize,
         notices: &mut Vec<String>,
-    ) -> Result<Vec<(usize, Pick)>> {
-        let of_part = |part: &Part<'_>| {
-            if let Some(picks) = self.stored_picks(part, query, most)? {
-                return Ok(picks);
+    ) -> Result<Vec<(usize, CommitRef)>> {
+        let of_log = |log: &RepoLog<'_>| {
+            if let Some(commit_refs) = self.stored_commit_refs(log, query, limit)? {
+                return Ok(commit_refs);
             }
-            let mut picks = Vec::new();
-            part.stream(query, filter, &mut |commit, path| {
-                picks.push(Pick { id: commit.id, time: commit.committer.time, path });
-                if picks.len() >= most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            let mut commit_refs = Vec::new();
+            log.stream(query, filter, &mut |commit, path| {
+                commit_refs.push(CommitRef { id: commit.id, time: commit.committer.time, path });
+                if commit_refs.len() >= limit {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             })?;
-            Ok(picks)
+            Ok(commit_refs)
         };
-        let lists = parallel::map(self.threads, parts.len(), |part| Ok(of_part(&parts[part])))?;
-        let lists = sound(parts.iter().map(|part| part.mount).zip(lists), notices)?;
-        Ok(interleaved(lists.into_iter().map(Option::unwrap_or_default)).take(most).collect())
+        let lists = parallel::map(self.threads, logs.len(), |log| Ok(of_log(&logs[log])))?;
+        let lists = errors_to_notices(logs.iter().map(|log| log.repo).zip(lists), notices)?;
+        Ok(interleaved(lists.into_iter().map(Option::unwrap_or_default)).take(limit).collect())
     }
 
-    fn stored_picks(
+    fn stored_commit_refs(
         &self,
-        part: &Part<'_>,
+        log: &RepoLog<'_>,
         query: &LogQuery<'_>,
-        most: usize,
-    ) -> Result<Option<Vec<Pick>>> {
+        limit: usize,
+    ) -> Result<Option<Vec<CommitRef>>> {
         let is_plain = query.grep.is_none() && query.author.is_none() && query.changed.is_none();
         let history = &self.store.history;
-        let location = part.repository.location();
+        let location = log.repository.location();
         let stored = history.catalog()?.repository(&location.storage).filter(|stored| {
             is_plain
-                && (part.follow || part.path.is_empty())
-                && stored.tips.contains(&part.tip)
-                && stored.boundary == part.repository.head_stamp().boundary
+                && (log.follow || log.path.is_empty())
+                && stored.tips.contains(&log.tip)
+                && stored.boundary == log.repository.head_stamp().boundary
         });
         let Some(stored) = stored else { return Ok(None) };
-        let start = (part.tip, part.follow.then_some(&part.path[..]));
-        let mut picks = stored_log::picks(&history.graph(stored)?, &*part.repository, start, most)?;
-        if let Some(picks) = &mut picks {
-            picks.retain(|pick| !part.hides(pick.path.as_deref()));
+        let start = (log.tip, log.follow.then_some(&log.path[..]));
+        let mut commit_refs =
+            stored_log::commit_refs(&history.graph(stored)?, &*log.repository, start, limit)?;
+        if let Some(commit_refs) = &mut commit_refs {
+            commit_refs.retain(|commit_ref| !log.hides(commit_ref.path.as_deref()));
         }
-        Ok(picks)
+        Ok(commit_refs)
     }
 }
 
 /// Turns the failures of some repositories into notices. If all failed, that is an error.
-fn sound<'a, T>(
-    outcomes: impl Iterator<Item = (Mount<'a>, Result<T>)>,
+fn errors_to_notices<'a, T>(
+    outcomes: impl Iterator<Item = (ProjectRepo<'a>, Result<T>)>,
     notices: &mut Vec<String>,
 ) -> Result<Vec<Option<T>>> {
     let mut kept = Vec::new();
     let mut first_error = None;
-    for (mount, outcome) in outcomes {
+    for (repo, outcome) in outcomes {
         kept.push(outcome.map_or_else(
             |error| {
-                notices.push(format!("{} is left out: {error}", mount.name()));
+                notices.push(format!("{} is left out: {error}", repo.name()));
                 first_error.get_or_insert(error);
                 None
             },
@@ -263,46 +272,50 @@ fn sound<'a, T>(
 }
 
 /// Always the newest of the lists' next commits, so that each list keeps its own order.
-fn interleaved(lists: impl Iterator<Item = Vec<Pick>>) -> impl Iterator<Item = (usize, Pick)> {
+fn interleaved(
+    lists: impl Iterator<Item = Vec<CommitRef>>,
+) -> impl Iterator<Item = (usize, CommitRef)> {
     let mut lists: Vec<_> = lists.map(Vec::into_iter).collect();
-    let key = |list: &[Pick], part| Some((list.first()?.time, Reverse(part)));
-    let firsts = lists.iter().enumerate().filter_map(|(part, list)| key(list.as_slice(), part));
+    let key = |list: &[CommitRef], log| Some((list.first()?.time, Reverse(log)));
+    let firsts = lists.iter().enumerate().filter_map(|(log, list)| key(list.as_slice(), log));
     let mut queue: BinaryHeap<_> = firsts.collect();
     std::iter::from_fn(move || {
-        let (_, Reverse(part)) = queue.pop()?;
-        let pick = lists[part].next()?;
-        queue.extend(key(lists[part].as_slice(), part));
-        Some((part, pick))
+        let (_, Reverse(log)) = queue.pop()?;
+        let commit_ref = lists[log].next()?;
+        queue.extend(key(lists[log].as_slice(), log));
+        Some((log, commit_ref))
     })
 }
 
 /// Asks the repositories for the commits that were picked.
 pub(super) fn describe<'a>(
-    parts: &[Part<'a>],
-    picks: &[(usize, Pick)],
+    logs: &[RepoLog<'a>],
+    commit_refs: &[(usize, CommitRef)],
     changes: bool,
     visit: Visit<'_, 'a>,
 ) -> Result<()> {
     let mut tags = HashMap::<usize, Tags>::new();
-    let (first, rest) = picks.split_at(picks.len().min(BATCHES[0]));
-    for batch in [first].into_iter().chain(rest.chunks(BATCHES[1])) {
+    let (first, rest) = commit_refs.split_at(commit_refs.len().min(BATCH_SIZES[0]));
+    for batch in [first].into_iter().chain(rest.chunks(BATCH_SIZES[1])) {
         let mut wanted = BTreeMap::<usize, Vec<ObjectId>>::new();
         let mut commits = HashMap::new();
-        batch.iter().for_each(|(part, pick)| wanted.entry(*part).or_default().push(pick.id));
-        for (part, ids) in wanted {
+        batch
+            .iter()
+            .for_each(|(log, commit_ref)| wanted.entry(*log).or_default().push(commit_ref.id));
+        for (log, ids) in wanted {
             let request = LogRequest { changes, ..LogRequest::of(Commits::Exactly(&ids)) };
-            parts[part].repository.log(&request, &mut |commit| {
-                commits.insert((part, commit.id), commit);
+            logs[log].repository.log(&request, &mut |commit| {
+                commits.insert((log, commit.id), commit);
                 ControlFlow::Continue(())
             })?;
-            if let std::collections::hash_map::Entry::Vacant(unknown) = tags.entry(part) {
-                unknown.insert(parts[part].tags()?);
+            if let std::collections::hash_map::Entry::Vacant(unknown) = tags.entry(log) {
+                unknown.insert(logs[log].tags()?);
             }
         }
-        for (part, pick) in batch {
-            let gone = || Error::History(format!("git did not describe commit {}", pick.id));
-            let commit = commits.remove(&(*part, pick.id)).ok_or_else(gone)?;
-            if visit(parts[*part].entry(commit, pick.path.as_deref(), &tags[part])).is_break() {
+        for (log, commit_ref) in batch {
+            let gone = || Error::History(format!("git did not describe commit {}", commit_ref.id));
+            let commit = commits.remove(&(*log, commit_ref.id)).ok_or_else(gone)?;
+            if visit(logs[*log].entry(commit, commit_ref.path.as_deref(), &tags[log])).is_break() {
                 return Ok(());
             }
         }
@@ -310,12 +323,16 @@ pub(super) fn describe<'a>(
     Ok(())
 }
 
-impl<'a> Part<'a> {
+impl<'a> RepoLog<'a> {
     /// None for a repository without commits.
-    fn new(mount: Mount<'a>, path: &[u8], revision: Option<&str>) -> Result<Option<Part<'a>>> {
-        let repository = mount.open()?;
-        let path = mount.inner(path);
-        let checkout = mount.checkout;
+    fn new(
+        repo: ProjectRepo<'a>,
+        path: &[u8],
+        revision: Option<&str>,
+    ) -> Result<Option<RepoLog<'a>>> {
+        let repository = repo.open()?;
+        let path = repo.repo_path(path);
+        let checkout = repo.checkout;
         let stamp = repository.head_stamp().head;
         let tip = match revision {
             Some(name) => Some(repository.resolve(name)?),
@@ -325,34 +342,36 @@ impl<'a> Part<'a> {
         let Some(tip) = tip else { return Ok(None) };
         let kind = repository.entry(tip, &path)?.map(|entry| entry.kind);
         let follow = !matches!(kind, Some(EntryKind::Folder | EntryKind::Submodule));
-        let visibility = Visibility::of(mount.project)?;
-        Ok(Some(Part { mount, repository, tip, path, follow, visibility }))
+        let visibility = Visibility::of(repo.project)?;
+        Ok(Some(RepoLog { repo, repository, tip, path, follow, visibility }))
     }
 
     /// All of a repository.
-    pub fn whole(mount: Mount<'a>, tip: ObjectId) -> Result<Part<'a>> {
-        let repository = mount.open()?;
-        let visibility = Visibility::of(mount.project)?;
-        Ok(Part { mount, repository, tip, path: Vec::new(), follow: false, visibility })
+    pub fn whole(repo: ProjectRepo<'a>, tip: ObjectId) -> Result<RepoLog<'a>> {
+        let repository = repo.open()?;
+        let visibility = Visibility::of(repo.project)?;
+        Ok(RepoLog { repo, repository, tip, path: Vec::new(), follow: false, visibility })
     }
 
     /// Whether a followed file had a name that the project hides. Its log ends there.
     fn hides(&self, path: Option<&[u8]>) -> bool {
-        let inside = path.filter(|path| below(&self.mount.checkout.prefix, path).is_some());
-        inside.is_some_and(|path| self.mount.outer(path, &self.visibility).is_none())
+        let inside = path.filter(|path| strip_folder(&self.repo.checkout.prefix, path).is_some());
+        inside.is_some_and(|path| self.repo.project_path(path, &self.visibility).is_none())
     }
 
     /// Whether a commit that adds or removes `text` does so in a file that may be seen. Otherwise
     /// `--changed` would let one guess a secret, letter by letter.
     fn shows_change_of(&self, commit: &Commit, text: &[u8]) -> Result<bool> {
         for change in &commit.changes {
-            let Some(seen) = self.mount.outer_change(change, &self.visibility) else { continue };
+            let Some(seen) = self.repo.project_change(change, &self.visibility) else {
+                continue;
+            };
             if seen.kind == change.kind {
                 return Ok(true);
             }
             // It was renamed from or to a hidden name, so git compared it with hidden content.
             let ids = [commit.id];
-            let path = &self.mount.inner(&seen.path);
+            let path = &self.repo.repo_path(&seen.path);
             let alone = LogRequest {
                 path,
                 changed_text: Some(text),
@@ -407,22 +426,24 @@ impl<'a> Part<'a> {
 
     fn tags(&self) -> Result<Tags> {
         let mut tags = Tags::new();
-        for tag in self.repository.refs()?.into_iter().filter(|own| own.kind == RefKind::Tag) {
+        for tag in
+            self.repository.refs()?.into_iter().filter(|reference| reference.kind == RefKind::Tag)
+        {
             tags.entry(tag.commit).or_default().push(tag.name);
         }
         Ok(tags)
     }
 
     fn entry(&self, mut commit: Commit, path: Option<&[u8]>, tags: &Tags) -> LogEntry<'a> {
-        let mount = self.mount;
+        let repo = self.repo;
         let changes = commit.changes.iter();
         commit.changes =
-            changes.filter_map(|change| mount.outer_change(change, &self.visibility)).collect();
+            changes.filter_map(|change| repo.project_change(change, &self.visibility)).collect();
         LogEntry {
-            project: mount.project,
-            repository: &mount.checkout.folder,
+            project: repo.project,
+            repository: &repo.checkout.folder,
             tags: tags.get(&commit.id).cloned().unwrap_or_default(),
-            path: path.and_then(|path| mount.outer(path, &self.visibility)),
+            path: path.and_then(|path| repo.project_path(path, &self.visibility)),
             commit,
         }
     }

@@ -11,14 +11,14 @@ use fixedbitset::FixedBitSet;
 use srcdex_store::history::{Checkout, Graph, StoredRepository, TextBlock};
 use srcdex_vcs::{Commit, ObjectId};
 
-use super::checkout::{Mount, owner};
+use super::checkout::{ProjectRepo, innermost_checkout};
 use super::reach;
 use super::text::{HistoryTest, searched_text};
-use crate::search::Chosen;
+use crate::search::SelectedRevisions;
 use crate::{File, Index, Project, Result, parallel};
 
 /// A file lists at most this many of its matching commits.
-const ROWS: usize = 10;
+const MAX_ROWS: usize = 10;
 
 const NO_VERSION_CONTROL: &str = "`hist:` matches nothing: no indexed file has version history";
 const TURNED_OFF: &str = "`hist:` matches nothing in a project that was indexed with --no-history";
@@ -50,16 +50,16 @@ pub struct CommitRow {
 }
 
 /// A commit's rank in the log, and its position in the graph.
-type Ranked = (u32, u32);
+type RankedCommit = (u32, u32);
 type ByPath<T> = HashMap<Box<[u8]>, Vec<T>>;
 
 /// What matches in the history of some tips of one repository. Lists ascend by rank.
 #[derive(Default)]
-struct View {
+struct RepoMatches {
     /// For each test: the matching commits that change a path.
-    touches: Vec<ByPath<Ranked>>,
+    touches: Vec<ByPath<RankedCommit>>,
     /// The commits in which a path came from another.
-    renames: ByPath<(Ranked, Box<[u8]>)>,
+    renames: ByPath<(RankedCommit, Box<[u8]>)>,
     /// The commits of each stored tip. With only one tip, that is all of them, and there is no set.
     reached: HashMap<ObjectId, Option<FixedBitSet>>,
 }
@@ -71,7 +71,7 @@ type Start = (usize, ObjectId);
 #[derive(Default)]
 pub(crate) struct HistoryHits<'a> {
     tests: Vec<HistoryTest>,
-    views: Vec<(&'a StoredRepository, View)>,
+    repositories: Vec<(&'a StoredRepository, RepoMatches)>,
     /// By a project's tree: its checkouts, and where the history of each starts.
     trees: HashMap<u32, (&'a [Checkout], Vec<Option<Start>>)>,
     /// By a tree of revisions and the number of a chosen one.
@@ -85,7 +85,7 @@ impl<'a> HistoryHits<'a> {
     pub fn find(
         index: &'a Index,
         projects: &[Project<'a>],
-        chosen: &Chosen,
+        selected: &SelectedRevisions,
         tests: Vec<HistoryTest>,
     ) -> Result<HistoryHits<'a>> {
         let mut hits = HistoryHits::default();
@@ -107,9 +107,10 @@ impl<'a> HistoryHits<'a> {
                 continue;
             };
             let unfinished = checkouts.iter().filter(|checkout| !checkout.is_complete);
-            hits.notices
-                .extend(unfinished.map(|own| own.fault.as_ref().map_or(UNFINISHED, |_| FAILED)));
-            let mut view = |checkout: &Checkout, tip: Option<ObjectId>| {
+            hits.notices.extend(
+                unfinished.map(|checkout| checkout.fault.as_ref().map_or(UNFINISHED, |_| FAILED)),
+            );
+            let mut matches = |checkout: &Checkout, tip: Option<ObjectId>| {
                 let stored = catalog.repository(&checkout.storage)?;
                 let tip = tip?;
                 let position = *positions.entry(&stored.storage).or_insert_with(|| {
@@ -123,13 +124,14 @@ impl<'a> HistoryHits<'a> {
             let checkouts =
                 if project.is_default() { checkouts } else { &checkouts[..checkouts.len().min(1)] };
             for (number, root) in
-                chosen.of_tree(*project).zip(checkouts.first().into_iter().cycle())
+                selected.of_tree(*project).zip(checkouts.first().into_iter().cycle())
             {
-                let position = view(root, Some(project.snapshot.revisions()?[number].commit));
+                let position = matches(root, Some(project.snapshot.revisions()?[number].commit));
                 hits.revisions.extend(position.map(|position| ((project.tree, number), position)));
             }
-            let views = checkouts.iter().map(|checkout| view(checkout, checkout.stored_head));
-            hits.trees.insert(project.tree, (checkouts, views.collect()));
+            let repositories =
+                checkouts.iter().map(|checkout| matches(checkout, checkout.stored_head));
+            hits.trees.insert(project.tree, (checkouts, repositories.collect()));
         }
         hits.notices
             .extend(wanted.iter().any(|(stored, _)| stored.boundary != 0).then_some(SHALLOW));
@@ -138,11 +140,11 @@ impl<'a> HistoryHits<'a> {
         if wanted.is_empty() && hits.notices.is_empty() {
             hits.notices.push(NO_VERSION_CONTROL);
         }
-        let views = parallel::map(index.threads, wanted.len(), |position| {
+        let repositories = parallel::map(index.threads, wanted.len(), |position| {
             let (stored, tips) = &wanted[position];
-            Ok((*stored, View::new(index, &history.graph(stored)?, tips, &tests)?))
+            Ok((*stored, RepoMatches::new(index, &history.graph(stored)?, tips, &tests)?))
         })?;
-        Ok(HistoryHits { tests, views, ..hits })
+        Ok(HistoryHits { tests, repositories, ..hits })
     }
 
     /// Whether the query has no `hist:`.
@@ -151,8 +153,13 @@ impl<'a> HistoryHits<'a> {
     }
 
     /// Whether a test matches some commit of `file`.
-    pub fn matches(&self, test: usize, file: File<'_>, chosen: &Chosen) -> Result<bool> {
-        let history = self.history_of(file, chosen)?;
+    pub fn matches(
+        &self,
+        test: usize,
+        file: File<'_>,
+        selected: &SelectedRevisions,
+    ) -> Result<bool> {
+        let history = self.history_of(file, selected)?;
         Ok(history.is_some_and(|history| history.commits(test).next().is_some()))
     }
 
@@ -162,10 +169,10 @@ impl<'a> HistoryHits<'a> {
         index: &Index,
         tests: &[usize],
         file: File<'_>,
-        chosen: &Chosen,
+        selected: &SelectedRevisions,
     ) -> Result<MatchingCommits> {
-        let Some(history) = self.history_of(file, chosen)? else { return Ok(Default::default()) };
-        let mut commits: Vec<Ranked> =
+        let Some(history) = self.history_of(file, selected)? else { return Ok(Default::default()) };
+        let mut commits: Vec<RankedCommit> =
             tests.iter().flat_map(|&test| history.commits(test)).collect();
         if commits.is_empty() {
             return Ok(MatchingCommits::default());
@@ -174,7 +181,7 @@ impl<'a> HistoryHits<'a> {
         commits.dedup();
         let graph = index.store.history.graph(history.repository)?;
         let mut block = TextBlock::default();
-        let rows = commits.iter().take(ROWS).map(|&(_, commit)| {
+        let rows = commits.iter().take(MAX_ROWS).map(|&(_, commit)| {
             Ok(row(
                 index,
                 graph.text(commit as usize, &mut block)?,
@@ -185,19 +192,23 @@ impl<'a> HistoryHits<'a> {
     }
 
     /// None if no commit can match. A file of several revisions has the newest's history.
-    fn history_of(&self, file: File<'_>, chosen: &Chosen) -> Result<Option<FileHistory<'_>>> {
+    fn history_of(
+        &self,
+        file: File<'_>,
+        selected: &SelectedRevisions,
+    ) -> Result<Option<FileHistory<'_>>> {
         let tree = file.project.tree;
-        let newest = chosen.newest_of_file(file)?;
+        let newest = selected.newest_of_file(file)?;
         Ok(self.trees.get(&tree).and_then(|(checkouts, starts)| {
-            let position = owner(checkouts, file.path)?;
-            let (view, tip) = match newest {
+            let position = innermost_checkout(checkouts, file.path)?;
+            let (matches, tip) = match newest {
                 Some(number) => *self.revisions.get(&(tree, number))?,
                 None => starts[position]?,
             };
-            let (repository, view) = &self.views[view];
-            let reached = view.reached.get(&tip)?.as_ref();
-            let path = Mount::new(file.project, &checkouts[position]).inner(file.path);
-            Some(FileHistory { repository, view, reached, path })
+            let (repository, matches) = &self.repositories[matches];
+            let reached = matches.reached.get(&tip)?.as_ref();
+            let path = ProjectRepo::new(file.project, &checkouts[position]).repo_path(file.path);
+            Some(FileHistory { repository, matches, reached, path })
         }))
     }
 }
@@ -205,7 +216,7 @@ impl<'a> HistoryHits<'a> {
 /// The history of one file, from one tip.
 struct FileHistory<'v> {
     repository: &'v StoredRepository,
-    view: &'v View,
+    matches: &'v RepoMatches,
     reached: Option<&'v FixedBitSet>,
     /// In the repository.
     path: Vec<u8>,
@@ -213,17 +224,17 @@ struct FileHistory<'v> {
 
 impl FileHistory<'_> {
     /// The commits that match a test, under each of the file's names in turn.
-    fn commits(&self, test: usize) -> impl Iterator<Item = Ranked> {
-        let is_reached = |(_, commit): &Ranked| {
+    fn commits(&self, test: usize) -> impl Iterator<Item = RankedCommit> {
+        let is_reached = |(_, commit): &RankedCommit| {
             self.reached.is_none_or(|reached| reached.contains(*commit as usize))
         };
         let mut next = Some((&self.path[..], 0));
         let under_each_name = std::iter::from_fn(move || {
             let (path, start) = next?;
-            let mut renames = self.view.renames.get(path).into_iter().flatten();
+            let mut renames = self.matches.renames.get(path).into_iter().flatten();
             let rename = renames.find(|(commit, _)| commit.0 >= start && is_reached(commit));
             next = rename.map(|((rank, _), from)| (&**from, rank + 1));
-            let commits = self.view.touches[test].get(path).map_or(&[][..], |commits| commits);
+            let commits = self.matches.touches[test].get(path).map_or(&[][..], |commits| commits);
             let before = |end: u32| commits.partition_point(|(rank, _)| *rank < end);
             Some(&commits[before(start)..before(next.map_or(u32::MAX, |(_, end)| end))])
         });
@@ -231,13 +242,18 @@ impl FileHistory<'_> {
     }
 }
 
-impl View {
-    fn new(index: &Index, graph: &Graph, tips: &[ObjectId], tests: &[HistoryTest]) -> Result<View> {
+impl RepoMatches {
+    fn new(
+        index: &Index,
+        graph: &Graph,
+        tips: &[ObjectId],
+        tests: &[HistoryTest],
+    ) -> Result<RepoMatches> {
         let matching = tests.iter().map(|test| test.commits(index, graph));
         let matching = matching.collect::<Result<Vec<_>>>()?;
-        let mut view = View::default();
+        let mut matches = RepoMatches::default();
         if matching.iter().all(Vec::is_empty) {
-            return Ok(view);
+            return Ok(matches);
         }
         let mut stored = BTreeMap::new();
         for &tip in tips {
@@ -254,13 +270,15 @@ impl View {
             0 | 1 => HashMap::new(),
             _ => reach::of_tips(index, graph, &positions, &order, &ranks)?,
         };
-        view.reached.extend(stored.into_iter().map(|(tip, commit)| (tip, reached.remove(&commit))));
+        matches
+            .reached
+            .extend(stored.into_iter().map(|(tip, commit)| (tip, reached.remove(&commit))));
         for commits in matching {
             let mut touches = ByPath::new();
-            for (rank, commit) in in_order(commits.into_iter(), &ranks) {
+            for (rank, commit) in ranked(commits.into_iter(), &ranks) {
                 index.proceed()?;
-                let (_, file, own) = graph.locate(commit as usize);
-                for change in file.changes(own)? {
+                let (_, file, local) = graph.locate(commit as usize);
+                for change in file.changes(local)? {
                     let change = change?;
                     for path in [change.path].into_iter().chain(change.from) {
                         push(&mut touches, file.path(path)?, (rank, commit));
@@ -270,37 +288,37 @@ impl View {
             let entries =
                 touches.iter().map(|(path, commits)| path.len() + size_of_val(&commits[..]));
             index.reserve(entries.sum())?;
-            view.touches.push(touches);
+            matches.touches.push(touches);
         }
-        let mut renamers = Vec::new();
+        let mut renaming = Vec::new();
         for (base, file) in graph.files() {
-            renamers.extend(file.renamers()?.map(|own| base + own));
+            renaming.extend(file.renamers()?.map(|local| base + local));
         }
-        for (rank, commit) in in_order(renamers.into_iter(), &ranks) {
+        for (rank, commit) in ranked(renaming.into_iter(), &ranks) {
             // A merge only repeats the renames of its branch.
             if graph.is_merge(commit as usize)? {
                 continue;
             }
-            let (_, file, own) = graph.locate(commit as usize);
-            for change in file.changes(own)? {
+            let (_, file, local) = graph.locate(commit as usize);
+            for change in file.changes(local)? {
                 let change = change?;
                 if let Some(from) = change.from {
                     push(
-                        &mut view.renames,
+                        &mut matches.renames,
                         file.path(change.path)?,
                         ((rank, commit), file.path(from)?.into()),
                     );
                 }
             }
         }
-        Ok(view)
+        Ok(matches)
     }
 }
 
 /// Those of `commits` that are reachable, newest first.
-fn in_order(commits: impl Iterator<Item = usize>, ranks: &[u32]) -> Vec<Ranked> {
+fn ranked(commits: impl Iterator<Item = usize>, ranks: &[u32]) -> Vec<RankedCommit> {
     let ranked = commits.filter_map(|commit| Some((*ranks.get(commit)?, commit as u32)));
-    let mut ranked: Vec<Ranked> = ranked.filter(|(rank, _)| *rank != u32::MAX).collect();
+    let mut ranked: Vec<RankedCommit> = ranked.filter(|(rank, _)| *rank != u32::MAX).collect();
     ranked.sort_unstable();
     ranked
 }

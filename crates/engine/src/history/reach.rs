@@ -24,7 +24,7 @@ pub(super) fn of_tips(
     starts.dedup();
     index.reserve(starts.len() * graph.count() / 8)?;
 
-    let mut known = HashMap::<usize, FixedBitSet>::new();
+    let mut reached_from = HashMap::<usize, FixedBitSet>::new();
     for start in starts {
         index.proceed()?;
         let mut reached = FixedBitSet::with_capacity(graph.count());
@@ -33,7 +33,7 @@ pub(super) fn of_tips(
             if reached.put(commit) {
                 continue;
             }
-            if let Some(older) = known.get(&commit) {
+            if let Some(older) = reached_from.get(&commit) {
                 reached.union_with(older);
                 continue;
             }
@@ -42,7 +42,7 @@ pub(super) fn of_tips(
                 queue.push((Reverse(ranks[parent]), parent));
             }
         }
-        known.insert(start, reached);
+        reached_from.insert(start, reached);
     }
-    Ok(known)
+    Ok(reached_from)
 }

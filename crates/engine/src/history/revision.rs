@@ -8,16 +8,16 @@ use srcdex_vcs::{
     DiffRequest, EntryKind, FileDiff, Object, ObjectId, ObjectReader, Ref, Repository,
 };
 
-use super::checkout::{Mount, below, joined, require_visible, shown};
-use super::log::{LogEntry, Part, describe};
-use super::stored_log::Pick;
+use super::checkout::{ProjectRepo, display_path, join_path, require_visible, strip_folder};
+use super::log::{LogEntry, RepoLog, describe};
+use super::stored_log::CommitRef;
 use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result, parallel};
 
 /// A commit of one of a project's repositories.
 #[derive(Clone, Copy)]
 pub struct Revision<'a> {
-    pub(super) mount: Mount<'a>,
+    pub(super) repo: ProjectRepo<'a>,
     /// The commit.
     pub id: ObjectId,
 }
@@ -25,12 +25,12 @@ pub struct Revision<'a> {
 impl<'a> Revision<'a> {
     /// The project that it is of.
     pub fn project(&self) -> Project<'a> {
-        self.mount.project
+        self.repo.project
     }
 
     /// The folder of its repository.
     pub fn repository(&self) -> &'a [u8] {
-        &self.mount.checkout.folder
+        &self.repo.checkout.folder
     }
 
     /// Another commit of the same repository, such as a parent.
@@ -40,35 +40,35 @@ impl<'a> Revision<'a> {
 
     /// The commit that `name` stands for in the same repository.
     pub fn resolve(&self, name: &str) -> Result<Revision<'a>> {
-        Ok(self.beside(self.mount.open()?.resolve(name)?))
+        Ok(self.beside(self.repo.open()?.resolve(name)?))
     }
 
     /// A reader of its repository's content.
     pub(crate) fn objects(&self) -> Result<Box<dyn ObjectReader>> {
-        Ok(self.mount.open()?.objects()?)
+        Ok(self.repo.open()?.objects()?)
     }
 
     /// The id of a file's content.
     fn content(&self, repository: &dyn Repository, path: &[u8]) -> Result<(ObjectId, u64)> {
         require_visible(self.project(), path)?;
-        let entry = match below(self.repository(), path) {
-            Some(_) => repository.entry(self.id, &self.mount.inner(path))?,
+        let entry = match strip_folder(self.repository(), path) {
+            Some(_) => repository.entry(self.id, &self.repo.repo_path(path))?,
             None => None,
         };
-        let fault = match entry.map(|entry| (entry.kind, entry.id, entry.size)) {
+        let problem = match entry.map(|entry| (entry.kind, entry.id, entry.size)) {
             Some((_, id, Some(size))) => return Ok((id, size)),
             Some((EntryKind::Folder, ..)) => "is a folder",
             Some((EntryKind::Submodule, ..)) => "is a submodule",
             Some(_) => return Err(self.missing(path)),
             None => "does not exist",
         };
-        let path = shown(self.project(), path);
+        let path = display_path(self.project(), path);
         let id = self.id.short();
-        Err(Error::NoSuchFile(format!("{path} {fault} in commit {id}")))
+        Err(Error::NoSuchFile(format!("{path} {problem} in commit {id}")))
     }
 
     fn missing(&self, path: &[u8]) -> Error {
-        let path = shown(self.project(), path);
+        let path = display_path(self.project(), path);
         let id = self.id.short();
         Error::History(format!("the repository lacks the content of {path} in commit {id}"))
     }
@@ -114,22 +114,23 @@ impl Index {
         path: &[u8],
         name: &str,
     ) -> Result<Revision<'a>> {
-        let mounts = self.mounts(project, path)?;
-        let resolve = |mount: Mount<'a>| Ok(Revision { mount, id: mount.open()?.resolve(name)? });
-        let first = resolve(mounts[0]);
-        if first.is_ok() && below(&mounts[0].checkout.folder, path).is_some() {
+        let repos = self.repos(project, path)?;
+        let resolve =
+            |repo: ProjectRepo<'a>| Ok(Revision { repo, id: repo.open()?.resolve(name)? });
+        let first = resolve(repos[0]);
+        if first.is_ok() && strip_folder(&repos[0].checkout.folder, path).is_some() {
             return first;
         }
-        let found = parallel::map(self.threads, mounts.len(), |mount| Ok(resolve(mounts[mount])))?;
-        let mut found = found.into_iter().flatten();
-        match found.next() {
+        let results = parallel::map(self.threads, repos.len(), |repo| Ok(resolve(repos[repo])))?;
+        let mut revisions = results.into_iter().flatten();
+        match revisions.next() {
             None => first,
-            Some(one) => match found.find(|other| other.id != one.id) {
-                None => Ok(one),
+            Some(revision) => match revisions.find(|other| other.id != revision.id) {
+                None => Ok(revision),
                 Some(other) => Err(Error::History(format!(
                     "`{name}` is one commit in {} and another in {}; name a path in one of them",
-                    one.mount.name(),
-                    other.mount.name()
+                    revision.repo.name(),
+                    other.repo.name()
                 ))),
             },
         }
@@ -137,31 +138,31 @@ impl Index {
 
     /// The branches and tags of the repository that holds `path`, or else of the first below it.
     pub fn refs(&self, project: Project<'_>, path: &[u8]) -> Result<Vec<Ref>> {
-        Ok(self.mounts(project, path)?[0].open()?.refs()?)
+        Ok(self.repos(project, path)?[0].open()?.refs()?)
     }
 
     /// A revision's commit, with its tags and the files that it changed.
     pub fn commit<'a>(&self, revision: Revision<'a>) -> Result<LogEntry<'a>> {
-        let part = Part::whole(revision.mount, revision.id)?;
-        let mut found = None;
+        let log = RepoLog::whole(revision.repo, revision.id)?;
+        let mut described = None;
         describe(
-            &[part],
-            &[(0, Pick { id: revision.id, time: 0, path: None })],
+            &[log],
+            &[(0, CommitRef { id: revision.id, time: 0, path: None })],
             true,
             &mut |entry| {
-                found = Some(entry);
+                described = Some(entry);
                 ControlFlow::Break(())
             },
         )?;
-        found.ok_or_else(|| srcdex_vcs::Error::UnknownRevision(revision.id.to_string()).into())
+        described.ok_or_else(|| srcdex_vcs::Error::UnknownRevision(revision.id.to_string()).into())
     }
 
     /// The bytes of a file, or the target of a link. More than `limit` is an error.
     pub fn file_at(&self, revision: Revision<'_>, path: &[u8], limit: u64) -> Result<Vec<u8>> {
-        let repository = revision.mount.open()?;
+        let repository = revision.repo.open()?;
         let (id, size) = revision.content(&*repository, path)?;
         if size > limit {
-            let path = shown(revision.project(), path);
+            let path = display_path(revision.project(), path);
             return Err(Error::History(format!("{path} has {size} bytes; the limit is {limit}")));
         }
         match repository.objects()?.read(id, limit)? {
@@ -172,25 +173,25 @@ impl Index {
 
     /// The files and folders in `folder`, in no order. Without any, there is no such folder.
     pub fn entries_at(&self, revision: Revision<'_>, folder: &[u8]) -> Result<Vec<PastEntry>> {
-        let mount = revision.mount;
-        if below(revision.repository(), folder).is_none() {
+        let repo = revision.repo;
+        if strip_folder(revision.repository(), folder).is_none() {
             // It lies above the repository, and has just the way there.
-            let way =
-                below(folder, revision.repository()).and_then(|way| way.split_str("/").next());
+            let child = strip_folder(folder, revision.repository())
+                .and_then(|child| child.split_str("/").next());
             let entry =
                 |name: &[u8]| PastEntry { name: name.to_vec(), is_folder: true, bytes: None };
-            return Ok(Vec::from_iter(way.map(entry)));
+            return Ok(Vec::from_iter(child.map(entry)));
         }
-        let entries = mount.open()?.entries(revision.id, &mount.inner(folder))?.into_iter();
+        let entries = repo.open()?.entries(revision.id, &repo.repo_path(folder))?.into_iter();
         let entries = entries.filter(|entry| entry.kind != EntryKind::Submodule);
         let entries = entries.map(|entry| PastEntry {
             name: entry.path.rsplit_str("/").next().unwrap_or_default().to_vec(),
             is_folder: entry.kind == EntryKind::Folder,
             bytes: entry.size,
         });
-        let visibility = Visibility::of(mount.project)?;
+        let visibility = Visibility::of(repo.project)?;
         let is_shown =
-            |entry: &PastEntry| !visibility.hides(&joined(folder, &entry.name), entry.is_folder);
+            |entry: &PastEntry| !visibility.hides(&join_path(folder, &entry.name), entry.is_folder);
         Ok(entries.filter(is_shown).collect())
     }
 
@@ -201,7 +202,7 @@ impl Index {
         path: &[u8],
         out: &mut dyn Write,
     ) -> Result<()> {
-        let repository = revision.mount.open()?;
+        let repository = revision.repo.open()?;
         let (id, _) = revision.content(&*repository, path)?;
         repository.objects()?.copy(id, out)?.then_some(()).ok_or_else(|| revision.missing(path))
     }
@@ -213,29 +214,30 @@ impl Index {
         query: &DiffQuery<'_>,
         mut visit: impl FnMut(FileDiff) -> ControlFlow<()>,
     ) -> Result<()> {
-        let mount = to.mount;
-        let all = [to.repository()];
-        let asked = if query.paths.is_empty() { &all } else { query.paths };
-        let is_here = |path: &&&[u8]| below(all[0], path).or(below(path, all[0])).is_some();
-        let paths: Vec<_> = asked.iter().filter(is_here).map(|path| mount.inner(path)).collect();
+        let repo = to.repo;
+        let root = [to.repository()];
+        let asked = if query.paths.is_empty() { &root } else { query.paths };
+        let is_here =
+            |path: &&&[u8]| strip_folder(root[0], path).or(strip_folder(path, root[0])).is_some();
+        let paths: Vec<_> = asked.iter().filter(is_here).map(|path| repo.repo_path(path)).collect();
         if paths.is_empty() {
             return Ok(());
         }
         let paths: Vec<&[u8]> = paths.iter().map(|path| &path[..]).collect();
         let DiffQuery { from, context, bytes: file_bytes, .. } = *query;
         let request = DiffRequest { from, to: to.id, paths: &paths, context, file_bytes };
-        let repository = mount.open()?;
-        let visibility = Visibility::of(mount.project)?;
+        let repository = repo.open()?;
+        let visibility = Visibility::of(repo.project)?;
         let mut outcome = Ok(());
         repository.diff(&request, &mut |file| {
-            let Some(change) = mount.outer_change(&file.change, &visibility) else {
+            let Some(change) = repo.project_change(&file.change, &visibility) else {
                 return ControlFlow::Continue(());
             };
             if change.kind == file.change.kind {
                 return visit(FileDiff { change, ..file });
             }
             // It was renamed from or to a hidden name, whose lines are in these hunks.
-            let path = mount.inner(&change.path);
+            let path = repo.repo_path(&change.path);
             let mut flow = ControlFlow::Continue(());
             outcome = repository.diff(&DiffRequest { paths: &[&path], ..request }, &mut |alone| {
                 if alone.change.path == path && alone.change.from.is_none() {
@@ -251,11 +253,11 @@ impl Index {
     /// All the differences at once.
     pub fn diff(&self, to: Revision<'_>, query: &DiffQuery<'_>) -> Result<Diff> {
         let mut diff = Diff::default();
-        let mut room = query.bytes;
+        let mut budget = query.bytes;
         self.diff_each(to, query, |mut file| {
             let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
-            match room.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
-                Some(left) => room = left,
+            match budget.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
+                Some(left) => budget = left,
                 None => (file.hunks, file.is_cut) = (Vec::new(), true),
             }
             diff.files.push(file);

@@ -53,9 +53,9 @@ impl Index {
         };
         let statuses = checkouts.iter().map(|checkout| {
             let stored = catalog.repository(&checkout.storage);
-            let (commits, bytes) = stored.map_or((0, 0), |own| (own.commits, own.bytes()));
+            let (commits, bytes) = stored.map_or((0, 0), |stored| (stored.commits, stored.bytes()));
             let state = match &checkout.fault {
-                Some(fault) => HistoryState::Failed(fault.clone()),
+                Some(reason) => HistoryState::Failed(reason.clone()),
                 None if checkout.is_complete => HistoryState::Complete,
                 None => HistoryState::Unfinished,
             };

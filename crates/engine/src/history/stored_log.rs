@@ -12,7 +12,7 @@ use srcdex_vcs::{ChangeKind, Commits, LogRequest, ObjectId, Repository};
 use crate::Result;
 
 /// A commit that belongs in a log.
-pub(super) struct Pick {
+pub(super) struct CommitRef {
     pub id: ObjectId,
     /// When it was made.
     pub time: i64,
@@ -21,17 +21,17 @@ pub(super) struct Pick {
 }
 
 /// The first `most` commits from `tip`; or, for a `file`, those that change it.
-pub(super) fn picks(
+pub(super) fn commit_refs(
     graph: &Graph,
     repository: &dyn Repository,
     (tip, file): (ObjectId, Option<&[u8]>),
-    most: usize,
-) -> Result<Option<Vec<Pick>>> {
+    limit: usize,
+) -> Result<Option<Vec<CommitRef>>> {
     let Some(walk) = graph.walk(&[tip])? else { return Ok(None) };
-    let mut followed = file.map(|path| Followed::new(graph, path.to_vec())).transpose()?;
-    let mut picks = Vec::new();
+    let mut followed = file.map(|path| FollowedPath::new(graph, path.to_vec())).transpose()?;
+    let mut commit_refs = Vec::new();
     for commit in walk {
-        if picks.len() == most {
+        if commit_refs.len() == limit {
             break;
         }
         let commit = commit?;
@@ -41,31 +41,31 @@ pub(super) fn picks(
             path = Some(followed.path.clone());
             // Git follows copies too, and seeks the source of one file harder than that of all.
             if is_creation
-                && let Some(from) = source(repository, graph.id(commit)?, &followed.path)?
+                && let Some(from) = copy_source(repository, graph.id(commit)?, &followed.path)?
             {
-                *followed = Followed::new(graph, from)?;
+                *followed = FollowedPath::new(graph, from)?;
             }
         }
-        picks.push(Pick { id: graph.id(commit)?, time: graph.time(commit)?, path });
+        commit_refs.push(CommitRef { id: graph.id(commit)?, time: graph.time(commit)?, path });
     }
-    Ok(Some(picks))
+    Ok(Some(commit_refs))
 }
 
-struct Followed {
+struct FollowedPath {
     path: Vec<u8>,
     /// For each file of the graph: the path's position, and those below it if it was a folder.
     positions: Vec<(Option<usize>, Range<usize>)>,
 }
 
-impl Followed {
-    fn new(graph: &Graph, path: Vec<u8>) -> Result<Followed> {
+impl FollowedPath {
+    fn new(graph: &Graph, path: Vec<u8>) -> Result<FollowedPath> {
         let positions = |file: &CommitsFile| {
             let first = file.paths_starting_with(&path)?.next();
-            let is_own = first.map(|first| file.path(first)).transpose()? == Some(&path);
-            Ok((first.filter(|_| is_own), file.paths_starting_with(&[&path[..], b"/"].concat())?))
+            let is_exact = first.map(|first| file.path(first)).transpose()? == Some(&path);
+            Ok((first.filter(|_| is_exact), file.paths_starting_with(&[&path[..], b"/"].concat())?))
         };
         let positions = graph.files().iter().map(|(_, file)| positions(file));
-        Ok(Followed { positions: positions.collect::<Result<_>>()?, path })
+        Ok(FollowedPath { positions: positions.collect::<Result<_>>()?, path })
     }
 
     /// If the commit changes the path: whether it may create it.
@@ -73,30 +73,34 @@ impl Followed {
         if graph.is_merge(commit)? {
             return Ok(None);
         }
-        let (which, file, own) = graph.locate(commit);
-        let (itself, below) = &self.positions[which];
-        let is_meant = |path: usize| *itself == Some(path) || below.contains(&path);
-        let mut found = None;
-        for change in file.changes(own)? {
+        let (file_index, file, local) = graph.locate(commit);
+        let (itself, strip_folder) = &self.positions[file_index];
+        let is_followed = |path: usize| *itself == Some(path) || strip_folder.contains(&path);
+        let mut outcome = None;
+        for change in file.changes(local)? {
             let change = change?;
             let creates = change.kind == ChangeKind::Added || change.from.is_some();
-            if is_meant(change.path) && creates {
+            if is_followed(change.path) && creates {
                 return Ok(Some(true));
-            } else if is_meant(change.path) || change.from.is_some_and(is_meant) {
-                found = Some(false);
+            } else if is_followed(change.path) || change.from.is_some_and(is_followed) {
+                outcome = Some(false);
             }
         }
-        Ok(found)
+        Ok(outcome)
     }
 }
 
 /// The path that git says a new file came from.
-fn source(repository: &dyn Repository, id: ObjectId, path: &[u8]) -> Result<Option<Vec<u8>>> {
+fn copy_source(repository: &dyn Repository, id: ObjectId, path: &[u8]) -> Result<Option<Vec<u8>>> {
     let ids = [id];
     let only = LogRequest::of(Commits::Exactly(&ids));
     let mut from = None;
     repository.log(&LogRequest { path, follow: true, changes: true, ..only }, &mut |commit| {
-        from = commit.changes.into_iter().find(|own| own.path == path).and_then(|own| own.from);
+        from = commit
+            .changes
+            .into_iter()
+            .find(|change| change.path == path)
+            .and_then(|change| change.from);
         ControlFlow::Continue(())
     })?;
     Ok(from)

@@ -53,22 +53,22 @@ impl TermTest {
 
     fn passes(&self, term: &[u8]) -> bool {
         match self {
-            TermTest::Equal(own) => own.as_bytes() == term,
-            TermTest::Inside(own) => term.contains_str(own),
+            TermTest::Equal(wanted) => wanted.as_bytes() == term,
+            TermTest::Inside(wanted) => term.contains_str(wanted),
             TermTest::Matcher(matcher) => matcher.matches(&term.to_str_lossy()),
         }
     }
 
     /// The commits that have a term which passes.
     fn commits(&self, graph: &Graph) -> Result<FixedBitSet> {
-        let (prefix, most) = match self {
+        let (prefix, limit) = match self {
             TermTest::Equal(term) => (&term[..], 1),
             TermTest::Inside(_) => ("", usize::MAX),
             TermTest::Matcher(matcher) => (matcher.prefix(), usize::MAX),
         };
         let mut commits = FixedBitSet::with_capacity(graph.count());
         for (base, file) in graph.files() {
-            for term in file.terms_starting_with(prefix.as_bytes())?.take(most) {
+            for term in file.terms_starting_with(prefix.as_bytes())?.take(limit) {
                 if self.passes(file.term(term)?) {
                     file.commits_with(term, |commit| commits.insert(base + commit))?;
                 }
@@ -115,9 +115,9 @@ impl HistoryTest {
 
     /// The commits that match, reachable or not.
     pub(super) fn commits(&self, index: &Index, graph: &Graph) -> Result<Vec<usize>> {
-        let each =
+        let by_term =
             self.terms.iter().map(|(_, test)| index.proceed().and_then(|()| test.commits(graph)));
-        let with_all = each.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
+        let with_all = by_term.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
         let mut matching = Vec::new();
         let mut block = TextBlock::default();
         for commit in with_all.unwrap_or_default().ones() {
@@ -163,7 +163,9 @@ impl HistoryTest {
             self.slop,
             || index.proceed().is_ok(),
             |chosen| {
-                let at = |place: usize| tokens.partition_point(|(own, _)| *own < chosen[place]);
+                let at = |place: usize| {
+                    tokens.partition_point(|(position, _)| *position < chosen[place])
+                };
                 marks.extend(self.terms.iter().map(|(place, _)| tokens[at(*place)].1.clone()));
             },
         );
@@ -175,12 +177,12 @@ impl HistoryTest {
 fn commits_by_id(graph: &Graph, digits: &str) -> Result<Vec<usize>> {
     // The first byte rules nearly all out, with no need to print them.
     let first_byte = u8::from_str_radix(&digits[..2], 16).ok();
-    let mut found = Vec::new();
+    let mut commits = Vec::new();
     for commit in 0..graph.count() {
         let id = graph.id(commit)?;
         if id.as_bytes().first().copied() == first_byte && id.to_string().starts_with(digits) {
-            found.push(commit);
+            commits.push(commit);
         }
     }
-    Ok(found)
+    Ok(commits)
 }

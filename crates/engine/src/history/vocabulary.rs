@@ -13,7 +13,7 @@ use crate::{Index, Result};
 impl Index {
     /// The words that start with `prefix`, which is folded, each with a number of commits. Every
     /// stored batch of commits gives its `most` commonest, so a word may come several times.
-    pub(crate) fn history_words(&self, prefix: &str, most: usize) -> Result<Vec<(String, usize)>> {
+    pub(crate) fn history_words(&self, prefix: &str, limit: usize) -> Result<Vec<(String, usize)>> {
         let history = &self.store.history;
         let catalog = history.catalog()?;
         let mut seen = HashSet::new();
@@ -29,18 +29,23 @@ impl Index {
                 && let Some(tip) = checkout.stored_head
                 && seen.insert((&stored.storage, tip))
             {
-                words.extend(self.words_below(&history.graph(stored)?, tip, prefix, most)?);
+                words.extend(self.words_reachable_from(
+                    &history.graph(stored)?,
+                    tip,
+                    prefix,
+                    limit,
+                )?);
             }
         }
         Ok(words)
     }
 
-    fn words_below(
+    fn words_reachable_from(
         &self,
         graph: &Graph,
         tip: ObjectId,
         prefix: &str,
-        most: usize,
+        limit: usize,
     ) -> Result<Vec<(String, usize)>> {
         // The graph also has other branches, and commits that were rewritten.
         let mut reached = FixedBitSet::with_capacity(graph.count());
@@ -53,11 +58,11 @@ impl Index {
             for term in file.terms_starting_with(prefix.as_bytes())? {
                 self.proceed()?;
                 let mut commits = 0;
-                file.commits_with(term, |own| commits += usize::from(reached[base + own]))?;
+                file.commits_with(term, |local| commits += usize::from(reached[base + local]))?;
                 counted.extend((commits > 0).then_some((Reverse(commits), term)));
             }
             counted.sort_unstable();
-            for (Reverse(commits), term) in counted.into_iter().take(most) {
+            for (Reverse(commits), term) in counted.into_iter().take(limit) {
                 words.push((file.term(term)?.to_str_lossy().into_owned(), commits));
             }
         }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use srcdex_store::history::{Catalog, Checkout};
 
-use crate::scope::Concealed;
+use crate::scope::HiddenProjects;
 use crate::{Index, Project, Result};
 
 /// Where the concealed projects are.
 #[derive(Default)]
-pub(crate) struct Whereabouts {
+pub(crate) struct HiddenLocations {
     storages: HashSet<PathBuf>,
     /// The roots of those whose repository is not recorded.
     roots: Vec<PathBuf>,
@@ -21,9 +21,9 @@ pub(crate) struct Whereabouts {
 impl Index {
     /// Whether a repository of `project` also holds a project that this handle may not read.
     pub(super) fn withholds_history(&self, project: Project<'_>) -> Result<bool> {
-        let Some(concealed) = &self.scope.concealed else { return Ok(false) };
+        let Some(hidden) = &self.scope.hidden else { return Ok(false) };
         let catalog = self.store.history.catalog()?;
-        let others = concealed.whereabouts.get_or_init(|| self.whereabouts(concealed, catalog));
+        let others = hidden.locations.get_or_init(|| self.locations(hidden, catalog));
         let is_shared = |checkout: &Checkout| {
             let folder = srcdex_source::path_of(project.root(), &checkout.folder);
             let depth = checkout.prefix.split_str("/").filter(|part| !part.is_empty()).count();
@@ -34,17 +34,17 @@ impl Index {
         Ok(catalog.checkouts(project.name()).unwrap_or_default().iter().any(is_shared))
     }
 
-    fn whereabouts(&self, concealed: &Concealed, catalog: &Catalog) -> Whereabouts {
-        let mut found = Whereabouts::default();
+    fn locations(&self, hidden: &HiddenProjects, catalog: &Catalog) -> HiddenLocations {
+        let mut locations = HiddenLocations::default();
         let sources = self.store.manifest.projects.iter().map(|entry| &entry.source);
-        for source in sources.filter(|source| concealed.has(&source.name)) {
+        for source in sources.filter(|source| hidden.has(&source.name)) {
             let checkouts = catalog.checkouts(&source.name).unwrap_or_default().iter();
-            let opened = checkouts.filter(|own| !own.storage.as_os_str().is_empty());
-            if opened.clone().all(|own| !own.folder.is_empty()) {
-                found.roots.push(source.root.clone());
+            let opened = checkouts.filter(|checkout| !checkout.storage.as_os_str().is_empty());
+            if opened.clone().all(|checkout| !checkout.folder.is_empty()) {
+                locations.roots.push(source.root.clone());
             }
-            found.storages.extend(opened.map(|own| own.storage.clone()));
+            locations.storages.extend(opened.map(|checkout| checkout.storage.clone()));
         }
-        found
+        locations
     }
 }

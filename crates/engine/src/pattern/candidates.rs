@@ -10,7 +10,7 @@ use regex_syntax::hir::ClassUnicode;
 use srcdex_store::segment::{CHARACTER_TERM, Segment, Term};
 
 use super::Pattern;
-use super::need::Need;
+use super::plan::Plan;
 use super::probe::{Probes, TermProbe};
 use crate::lookup::TermBounds;
 use crate::{Result, Work};
@@ -30,47 +30,47 @@ impl Pattern {
         work: &mut Work,
     ) -> Result<()> {
         let mut search =
-            Narrowing { segment, spans_lines: self.spans_lines, known: HashMap::new(), work };
-        search.apply(&self.need, chunks, 1)
+            Prefilter { segment, spans_lines: self.spans_lines, cache: HashMap::new(), work };
+        search.apply(&self.plan, chunks, 1)
     }
 }
 
-struct Narrowing<'a> {
+struct Prefilter<'a> {
     segment: &'a Segment,
     spans_lines: bool,
-    known: HashMap<&'a TermProbe, FixedBitSet>,
+    cache: HashMap<&'a TermProbe, FixedBitSet>,
     work: &'a mut Work,
 }
 
-impl<'a> Narrowing<'a> {
+impl<'a> Prefilter<'a> {
     /// `alternatives` is the number of needs that might keep a chunk, this one among them.
     fn apply(
         &mut self,
-        need: &'a Need,
+        plan: &'a Plan,
         chunks: &mut FixedBitSet,
         alternatives: usize,
     ) -> Result<()> {
-        match need {
-            Need::Any(members) => {
+        match plan {
+            Plan::Any(members) => {
                 let mut kept = FixedBitSet::with_capacity(chunks.len());
                 for member in members {
-                    let mut own = chunks.clone();
-                    self.apply(member, &mut own, alternatives.saturating_mul(members.len()))?;
-                    kept.union_with(&own);
+                    let mut branch = chunks.clone();
+                    self.apply(member, &mut branch, alternatives.saturating_mul(members.len()))?;
+                    kept.union_with(&branch);
                 }
                 *chunks = kept;
             }
-            Need::Character(class) => {
-                let found = self.characters(class)?;
-                self.keep(&found, chunks)?;
+            Plan::Character(class) => {
+                let matching = self.characters(class)?;
+                self.keep(&matching, chunks)?;
             }
-            Need::Run(_, probes) => self.probe(&[probes], chunks, alternatives)?,
-            Need::All(members) => {
-                let runs = members.iter().filter_map(|need| {
-                    if let Need::Run(_, probes) = need { Some(probes) } else { None }
+            Plan::Run(_, probes) => self.probe(&[probes], chunks, alternatives)?,
+            Plan::All(members) => {
+                let runs = members.iter().filter_map(|plan| {
+                    if let Plan::Run(_, probes) = plan { Some(probes) } else { None }
                 });
                 self.probe(&runs.collect::<Vec<_>>(), chunks, alternatives)?;
-                for member in members.iter().filter(|need| !matches!(need, Need::Run(..))) {
+                for member in members.iter().filter(|plan| !matches!(plan, Plan::Run(..))) {
                     self.apply(member, chunks, alternatives)?;
                 }
             }
@@ -89,9 +89,9 @@ impl<'a> Narrowing<'a> {
         }
         // Different runs may be in different chunks, but each is within one.
         for run in runs {
-            let mut own = chunks.clone();
-            self.probe_together(&[run], &mut own, alternatives)?;
-            self.keep(&own, chunks)?;
+            let mut narrowed = chunks.clone();
+            self.probe_together(&[run], &mut narrowed, alternatives)?;
+            self.keep(&narrowed, chunks)?;
         }
         Ok(())
     }
@@ -108,27 +108,29 @@ impl<'a> Narrowing<'a> {
         for probe in probes {
             let budget = chunks.count_ones(..) * CHUNK_SAVING / alternatives;
             if budget > 0
-                && !self.known.contains_key(probe)
-                && let Some(found) = self.chunks_with(&probe.bounds(), probe.test(), budget)?
+                && !self.cache.contains_key(probe)
+                && let Some(matching) = self.chunks_with(&probe.bounds(), probe.test(), budget)?
             {
-                self.known.insert(probe, found);
+                self.cache.insert(probe, matching);
             }
-            if let Some(found) = self.known.get(probe) {
-                chunks.intersect_with(found);
+            if let Some(matching) = self.cache.get(probe) {
+                chunks.intersect_with(matching);
             }
         }
         Ok(())
     }
 
     /// Keeps the chunks in `found` or, for a pattern that spans lines, in a blob with one of them.
-    fn keep(&self, found: &FixedBitSet, chunks: &mut FixedBitSet) -> Result<()> {
+    fn keep(&self, matching: &FixedBitSet, chunks: &mut FixedBitSet) -> Result<()> {
         if !self.spans_lines {
-            chunks.intersect_with(found);
+            chunks.intersect_with(matching);
             return Ok(());
         }
         let owners = self.segment.chunk_owners()?;
         let mut whole = FixedBitSet::with_capacity(chunks.len());
-        owners.blobs_of(found.ones()).for_each(|blob| whole.insert_range(owners.chunks_of(blob)));
+        owners
+            .blobs_of(matching.ones())
+            .for_each(|blob| whole.insert_range(owners.chunks_of(blob)));
         chunks.intersect_with(&whole);
         Ok(())
     }
@@ -136,11 +138,11 @@ impl<'a> Narrowing<'a> {
     fn characters(&mut self, class: &ClassUnicode) -> Result<FixedBitSet> {
         let ranges = class.ranges();
         let in_class = |term: &Term<'_>| {
-            let spelled = term
+            let literal = term
                 .text
                 .strip_prefix(&[CHARACTER_TERM])
                 .and_then(|bytes| bstr::decode_utf8(bytes).0);
-            spelled.is_some_and(|c| {
+            literal.is_some_and(|c| {
                 ranges.get(ranges.partition_point(|r| r.end() < c)).is_some_and(|r| r.start() <= c)
             })
         };
@@ -170,8 +172,8 @@ impl<'a> Narrowing<'a> {
         if cost > budget {
             return Ok(None);
         }
-        let mut found = FixedBitSet::with_capacity(self.segment.chunk_count());
-        self.work.read_postings(self.segment, &lists, |chunk, _| found.insert(chunk))?;
-        Ok(Some(found))
+        let mut chunks = FixedBitSet::with_capacity(self.segment.chunk_count());
+        self.work.read_postings(self.segment, &lists, |chunk, _| chunks.insert(chunk))?;
+        Ok(Some(chunks))
     }
 }

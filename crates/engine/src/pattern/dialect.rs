@@ -66,7 +66,7 @@ struct Letters {
 }
 
 impl Letters {
-    fn see(&mut self, literal: &ast::Literal) {
+    fn record(&mut self, literal: &ast::Literal) {
         self.any = true;
         self.upper_case |= literal.c.is_uppercase();
     }
@@ -82,16 +82,16 @@ impl ast::Visitor for Letters {
 
     fn visit_pre(&mut self, tree: &Ast) -> Result<(), Infallible> {
         if let Ast::Literal(literal) = tree {
-            self.see(literal);
+            self.record(literal);
         }
         Ok(())
     }
 
     fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Infallible> {
         match item {
-            ClassSetItem::Literal(literal) => self.see(literal),
+            ClassSetItem::Literal(literal) => self.record(literal),
             ClassSetItem::Range(range) => {
-                [&range.start, &range.end].into_iter().for_each(|end| self.see(end))
+                [&range.start, &range.end].into_iter().for_each(|end| self.record(end))
             }
             _ => {}
         }
@@ -123,14 +123,14 @@ struct Rewrite {
 
 impl Rewrite {
     fn apply(&self, tree: &Hir) -> Result<Hir, PatternError> {
-        let each = |trees: &[Hir]| {
+        let apply_all = |trees: &[Hir]| {
             trees.iter().map(|tree| self.apply(tree)).collect::<Result<Vec<_>, _>>()
         };
         let terminators = if self.crlf { &b"\n\r"[..] } else { b"\n" }.iter();
         Ok(match tree.kind() {
             HirKind::Capture(capture) => self.apply(&capture.sub)?,
-            HirKind::Concat(trees) => Hir::concat(each(trees)?),
-            HirKind::Alternation(trees) => Hir::alternation(each(trees)?),
+            HirKind::Concat(trees) => Hir::concat(apply_all(trees)?),
+            HirKind::Alternation(trees) => Hir::alternation(apply_all(trees)?),
             HirKind::Repetition(repetition) => Hir::repetition(Repetition {
                 sub: Box::new(self.apply(&repetition.sub)?),
                 ..*repetition

@@ -6,7 +6,7 @@
 
 mod candidates;
 mod dialect;
-mod need;
+mod plan;
 mod probe;
 
 use std::ops::Range;
@@ -14,7 +14,7 @@ use std::ops::Range;
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
 
-use self::need::Need;
+use self::plan::Plan;
 
 /// As in ripgrep.
 const AUTOMATON_LIMIT_BYTES: usize = 100 << 20;
@@ -70,7 +70,7 @@ pub enum PatternError {
 #[derive(Debug)]
 pub struct Pattern {
     regex: meta::Regex,
-    need: Need,
+    plan: Plan,
     spans_lines: bool,
 }
 
@@ -80,29 +80,29 @@ impl Pattern {
         alternatives: &[impl AsRef<str>],
         options: PatternOptions,
     ) -> Result<Pattern, PatternError> {
-        Pattern::beside(&[], alternatives, options)
+        Pattern::with_shared_budget(&[], alternatives, options)
     }
 
     /// Like [`Pattern::new`], within the memory that the `others` of a query leave.
-    pub(crate) fn beside(
+    pub(crate) fn with_shared_budget(
         others: &[&Pattern],
         alternatives: &[impl AsRef<str>],
         options: PatternOptions,
     ) -> Result<Pattern, PatternError> {
         let (tree, spans_lines) = dialect::parse(alternatives, options)?;
-        let taken: usize = others.iter().map(|other| other.memory_usage()).sum();
-        let left = AUTOMATON_LIMIT_BYTES.checked_sub(taken).ok_or(PatternError::TooLarge)?;
+        let used: usize = others.iter().map(|other| other.memory_usage()).sum();
+        let available = AUTOMATON_LIMIT_BYTES.checked_sub(used).ok_or(PatternError::TooLarge)?;
         let config = meta::Config::new()
             .utf8_empty(false)
             .which_captures(WhichCaptures::Implicit)
-            .nfa_size_limit(Some(left))
+            .nfa_size_limit(Some(available))
             .hybrid_cache_capacity(CACHE_BYTES / (1 + others.len()))
             // These two take longer to build than most searches take in all.
             .onepass(false)
             .dfa(false);
         let regex = meta::Builder::new().configure(config).build_from_hir(&tree);
         let regex = regex.map_err(|_| PatternError::TooLarge)?;
-        Ok(Pattern { regex, need: Need::of(&tree, spans_lines), spans_lines })
+        Ok(Pattern { regex, plan: Plan::of(&tree, spans_lines), spans_lines })
     }
 
     /// The size of its automata, in bytes.
@@ -117,7 +117,7 @@ impl Pattern {
 
     /// What the index is asked for, in words.
     pub fn plan(&self) -> String {
-        self.need.to_string()
+        self.plan.to_string()
     }
 
     /// The matches that lie in `within`, left to right. `text` starts and ends with whole lines.
@@ -147,7 +147,7 @@ impl Pattern {
     /// A place in the first line from `start` on that matches, if no match spans lines. A thread
     /// keeps a `cache` for this pattern: taking one from the regex's pool for each line is slow.
     #[inline]
-    pub(crate) fn first_place(
+    pub(crate) fn first_match_end(
         &self,
         text: &[u8],
         start: usize,

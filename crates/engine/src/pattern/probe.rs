@@ -4,7 +4,7 @@ use memchr::memmem::Finder;
 use srcdex_store::segment::{CHARACTER_TERM, Gram, SYMBOL_RUN, SYMBOL_TERM, Term};
 use srcdex_syntax::words::{self, CharClass};
 
-use super::need::Unit;
+use super::plan::Unit;
 use crate::lookup::TermBounds;
 
 /// Where in a term a text stands, in the order of the cost of looking it up.
@@ -34,9 +34,11 @@ impl TermProbe {
         match self.position {
             Position::Whole => TermBounds::exactly(&folded),
             Position::Start => TermBounds::starting_with(&folded),
-            Position::InNumber => TermBounds::between(b"0", b":").holding(&folded),
-            Position::End => TermBounds::starting_with(b"").holding(&[&folded[..], &[0]].concat()),
-            Position::Anywhere => TermBounds::starting_with(b"").holding(&folded),
+            Position::InNumber => TermBounds::between(b"0", b":").containing(&folded),
+            Position::End => {
+                TermBounds::starting_with(b"").containing(&[&folded[..], &[0]].concat())
+            }
+            Position::Anywhere => TermBounds::starting_with(b"").containing(&folded),
         }
     }
 
@@ -47,9 +49,9 @@ impl TermProbe {
             match self.position {
                 Position::Whole => term == self.text,
                 Position::Start => term.starts_with(&self.text),
-                Position::InNumber => {
-                    term.split(|&byte| byte == b'.').any(|part| part.starts_with(&self.text))
-                }
+                Position::InNumber => term
+                    .split(|&byte| byte == b'.')
+                    .any(|class_of| class_of.starts_with(&self.text)),
                 Position::End => term.ends_with(&self.text),
                 Position::Anywhere => finder.find(term).is_some(),
             }
@@ -58,8 +60,8 @@ impl TermProbe {
 
     /// Sorts cheap and selective probes first.
     pub fn priority(&self) -> impl Ord + use<> {
-        let spelled = self.text.iter().filter(|&&byte| byte != SYMBOL_TERM).count();
-        (spelled < 3 && self.position != Position::Whole, self.position, std::cmp::Reverse(spelled))
+        let literal = self.text.iter().filter(|&&byte| byte != SYMBOL_TERM).count();
+        (literal < 3 && self.position != Position::Whole, self.position, std::cmp::Reverse(literal))
     }
 }
 
@@ -72,7 +74,7 @@ pub(super) struct Probes {
 
 /// What a unit is to the tokeniser.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum UnitClass {
     Word,
     Unspaced,
     Symbol,
@@ -81,16 +83,16 @@ enum Part {
     Gap,
 }
 
-fn part(unit: &Unit) -> Part {
+fn class_of(unit: &Unit) -> UnitClass {
     match *unit {
         Unit::Char(c) | Unit::AnyCase(c) => match words::classify(c) {
-            CharClass::Letter | CharClass::Numeral => Part::Word,
-            CharClass::Unspaced => Part::Unspaced,
-            CharClass::Other if u8::try_from(c).is_ok_and(words::is_symbol) => Part::Symbol,
-            CharClass::Other => Part::Gap,
+            CharClass::Letter | CharClass::Numeral => UnitClass::Word,
+            CharClass::Unspaced => UnitClass::Unspaced,
+            CharClass::Other if u8::try_from(c).is_ok_and(words::is_symbol) => UnitClass::Symbol,
+            CharClass::Other => UnitClass::Gap,
         },
-        Unit::Digits => Part::Digits,
-        Unit::Spaces | Unit::Edge => Part::Gap,
+        Unit::Digits => UnitClass::Digits,
+        Unit::Spaces | Unit::Edge => UnitClass::Gap,
     }
 }
 
@@ -115,15 +117,15 @@ impl Probes {
         probes.grams.dedup();
 
         let mut start = 0;
-        for group in run.chunk_by(|a, b| part(a) == part(b)) {
+        for group in run.chunk_by(|a, b| class_of(a) == class_of(b)) {
             let end = start + group.len();
             let is_border =
-                |unit: Option<&Unit>| unit.is_some_and(|unit| part(unit) != Part::Digits);
+                |unit: Option<&Unit>| unit.is_some_and(|unit| class_of(unit) != UnitClass::Digits);
             let borders = (is_border(run[..start].last()), is_border(run.get(end)));
-            match part(&group[0]) {
-                Part::Word | Part::Unspaced => probes.add_word(group, borders),
-                Part::Symbol => probes.add_symbols(group),
-                Part::Digits | Part::Gap => {}
+            match class_of(&group[0]) {
+                UnitClass::Word | UnitClass::Unspaced => probes.add_word(group, borders),
+                UnitClass::Symbol => probes.add_symbols(group),
+                UnitClass::Digits | UnitClass::Gap => {}
             }
             start = end;
         }

@@ -14,6 +14,6 @@ impl Search<'_> {
             FileTest::History(position) => Some(*position),
             _ => None,
         });
-        self.history.rows(self.index, &tests, self.file(file)?, &self.chosen)
+        self.history.rows(self.index, &tests, self.file(file)?, &self.selected)
     }
 }

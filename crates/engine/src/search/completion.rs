@@ -22,9 +22,9 @@ use crate::work::cost;
 use crate::{FileId, Index, Result, Work, parallel};
 
 /// The most terms of one segment whose postings are read.
-const CANDIDATES: usize = 512;
+const MAX_CANDIDATES: usize = 512;
 /// A spelling is not looked for in more blocks of one segment than this.
-const SPELLING_BLOCKS: usize = 2048;
+const MAX_FUZZY_BLOCKS: usize = 2048;
 
 /// Some words, the most common first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,8 +55,8 @@ impl Index {
             return self.complete_path(&prefix, query);
         }
         if *query.field == Field::Hist {
-            let found = self.history_words(&prefix, CANDIDATES)?.into_iter();
-            return Ok(Words { words: most_common(found, true, query.limit), is_partial: false });
+            let counts = self.history_words(&prefix, MAX_CANDIDATES)?.into_iter();
+            return Ok(Words { words: most_common(counts, true, query.limit), is_partial: false });
         }
         let bounds = [TermBounds::starting_with(prefix.as_bytes())];
         self.words(&bounds, usize::MAX, query, |term| term.folded.starts_with(prefix.as_bytes()))
@@ -67,7 +67,7 @@ impl Index {
         let edits = if word.chars().count() < 8 { 1 } else { 2 };
         let (tests, _) =
             TokenTest::all_of(&Pattern::Fuzzy { term: words::fold(word), edits }, &Field::Full)?;
-        self.words(tests[0].bounds(), SPELLING_BLOCKS, query, |term| {
+        self.words(tests[0].bounds(), MAX_FUZZY_BLOCKS, query, |term| {
             tests[0].passes(term.text, term.folded)
         })
     }
@@ -75,7 +75,7 @@ impl Index {
     fn words(
         &self,
         bounds: &[TermBounds],
-        most_blocks: usize,
+        max_blocks: usize,
         WordQuery { field, files, limit }: WordQuery<'_>,
         passes: impl Fn(&Term<'_>) -> bool + Sync,
     ) -> Result<Words> {
@@ -87,42 +87,45 @@ impl Index {
         };
         let segments = &self.store.segments;
         let wanted = self.chunks_of_files(files)?;
-        let mixed = self.segments_with_concealed()?;
+        let has_hidden = self.segments_with_hidden()?;
         // Some to spare, since the segments' counts are added up.
-        let most = 3 * limit;
+        let segment_limit = 3 * limit;
         let of_segment = |position: usize| {
             let segment = &segments[position];
             let wanted = &wanted[position];
-            let mut found = Vec::new();
+            let mut counts = Vec::new();
             if wanted.is_clear() {
-                return Ok((found, false));
+                return Ok((counts, false));
             }
-            let places_of = |postings: &Postings| {
+            let count_chunks = |postings: &Postings| {
                 self.proceed()?;
-                let mut places = 0;
+                let mut chunks = 0;
                 segment.read_postings(std::slice::from_ref(postings), |chunk, roles| {
-                    places += usize::from(roles.intersects(role) & wanted.contains(chunk));
+                    chunks += usize::from(roles.intersects(role) & wanted.contains(chunk));
                 })?;
-                Ok(places)
+                Ok(chunks)
             };
-            if mixed[position] {
-                return Ok((commonest_terms(segment, bounds, most, &passes, places_of)?, false));
+            if has_hidden[position] {
+                return Ok((
+                    commonest_terms(segment, bounds, segment_limit, &passes, count_chunks)?,
+                    false,
+                ));
             }
-            let (terms, has_more) = largest_terms(segment, bounds, most_blocks, &passes)?;
+            let (terms, has_more) = largest_terms(segment, bounds, max_blocks, &passes)?;
             for (text, postings) in terms {
-                let places = places_of(&postings)?;
-                found.extend((places > 0).then_some((text, places)));
-                if found.len() >= most {
+                let chunks = count_chunks(&postings)?;
+                counts.extend((chunks > 0).then_some((text, chunks)));
+                if counts.len() >= segment_limit {
                     break;
                 }
             }
-            Ok((found, has_more))
+            Ok((counts, has_more))
         };
         let threads = self.threads_for(segments.len() * cost::LOOKUP);
-        let each = parallel::map(threads, segments.len(), of_segment)?;
-        let has_more = each.iter().any(|(_, has_more)| *has_more);
-        let found = each.into_iter().flat_map(|(found, _)| found);
-        let words = most_common(found, field.is_folded(), limit);
+        let by_segment = parallel::map(threads, segments.len(), of_segment)?;
+        let has_more = by_segment.iter().any(|(_, has_more)| *has_more);
+        let counts = by_segment.into_iter().flat_map(|(counts, _)| counts);
+        let words = most_common(counts, field.is_folded(), limit);
         Ok(Words { is_partial: has_more && words.len() < limit, words })
     }
 
@@ -131,8 +134,10 @@ impl Index {
         let segments = &self.store.segments;
         let owners = segments.iter().map(Segment::chunk_owners);
         let owners = owners.collect::<srcdex_store::Result<Vec<_>>>()?;
-        let mut chunks: Vec<_> =
-            segments.iter().map(|own| FixedBitSet::with_capacity(own.chunk_count())).collect();
+        let mut chunks: Vec<_> = segments
+            .iter()
+            .map(|segment| FixedBitSet::with_capacity(segment.chunk_count()))
+            .collect();
         let mut add =
             |position: usize, blob| chunks[position].insert_range(owners[position].chunks_of(blob));
         for &file in files.unwrap_or_default() {
@@ -174,8 +179,8 @@ impl Index {
                 (0..project.snapshot.file_count()).try_for_each(|file| count(project.id(file)))
             })?,
         }
-        let found = counts.into_iter().map(|(token, count)| (token.to_owned(), count));
-        Ok(Words { words: most_common(found, true, query.limit), is_partial: false })
+        let counts = counts.into_iter().map(|(token, count)| (token.to_owned(), count));
+        Ok(Words { words: most_common(counts, true, query.limit), is_partial: false })
     }
 }
 
@@ -183,23 +188,23 @@ impl Index {
 fn largest_terms(
     segment: &Segment,
     bounds: &[TermBounds],
-    most_blocks: usize,
+    max_blocks: usize,
     passes: impl Fn(&Term<'_>) -> bool,
 ) -> Result<(Vec<(String, Postings)>, bool)> {
     let mut terms = Vec::<(String, Postings)>::new();
-    let mut bar = 0;
+    let mut threshold = 0;
     let order = |(a, of_a): &(String, Postings), (b, of_b): &(String, Postings)| {
         (Reverse(of_a.bytes()), a).cmp(&(Reverse(of_b.bytes()), b))
     };
     for bounds in bounds {
         let blocks = bounds.blocks(segment)?;
-        let blocks = if blocks.len() > most_blocks { &[] } else { &blocks[..] };
+        let blocks = if blocks.len() > max_blocks { &[] } else { &blocks[..] };
         bounds.scan(segment, blocks, &mut Work::default(), |term| {
-            if term.postings.bytes() > bar && is_word(&term) && passes(&term) {
+            if term.postings.bytes() > threshold && is_word(&term) && passes(&term) {
                 terms.push((term.text.to_str_lossy().into_owned(), term.postings));
-                if terms.len() == 2 * CANDIDATES {
-                    bar = terms.select_nth_unstable_by(CANDIDATES, order).1.1.bytes();
-                    terms.truncate(CANDIDATES);
+                if terms.len() == 2 * MAX_CANDIDATES {
+                    threshold = terms.select_nth_unstable_by(MAX_CANDIDATES, order).1.1.bytes();
+                    terms.truncate(MAX_CANDIDATES);
                 }
             }
             ControlFlow::Continue(())
@@ -207,16 +212,16 @@ fn largest_terms(
     }
     terms.sort_unstable_by(order);
     terms.dedup_by(|a, b| a.0 == b.0);
-    Ok((terms, bar > 0))
+    Ok((terms, threshold > 0))
 }
 
 /// Exactly the `most` words that pass and have the most places, which `places_of` counts.
 fn commonest_terms(
     segment: &Segment,
     bounds: &[TermBounds],
-    most: usize,
+    limit: usize,
     passes: impl Fn(&Term<'_>) -> bool,
-    places_of: impl Fn(&Postings) -> Result<usize>,
+    count_chunks: impl Fn(&Postings) -> Result<usize>,
 ) -> Result<Vec<(String, usize)>> {
     // The one that would be dropped next is on top.
     let mut best = BinaryHeap::<(Reverse<usize>, String)>::new();
@@ -225,27 +230,27 @@ fn commonest_terms(
         bounds.scan(segment, &bounds.blocks(segment)?, &mut Work::default(), |term| {
             // A posting takes a byte at least.
             let at_best = (Reverse(term.postings.bytes()), term.text);
-            let last = best.peek().filter(|_| best.len() >= most);
-            let is_out = last.is_some_and(|(places, text)| at_best >= (*places, text.as_bytes()));
+            let last = best.peek().filter(|_| best.len() >= limit);
+            let is_out = last.is_some_and(|(chunks, text)| at_best >= (*chunks, text.as_bytes()));
             if is_out || !is_word(&term) || !passes(&term) {
                 return ControlFlow::Continue(());
             }
-            match places_of(&term.postings) {
+            match count_chunks(&term.postings) {
                 Ok(0) => {}
                 Ok(_) if best.iter().any(|(_, text)| text.as_bytes() == term.text) => {}
-                Ok(places) => best.push((Reverse(places), term.text.to_str_lossy().into_owned())),
+                Ok(chunks) => best.push((Reverse(chunks), term.text.to_str_lossy().into_owned())),
                 Err(error) => {
                     outcome = Err(error);
                     return ControlFlow::Break(());
                 }
             }
-            if best.len() > most {
+            if best.len() > limit {
                 best.pop();
             }
             ControlFlow::Continue(())
         })?;
     }
-    outcome.map(|()| best.into_iter().map(|(Reverse(places), text)| (text, places)).collect())
+    outcome.map(|()| best.into_iter().map(|(Reverse(chunks), text)| (text, chunks)).collect())
 }
 
 fn is_word(term: &Term<'_>) -> bool {
@@ -254,7 +259,7 @@ fn is_word(term: &Term<'_>) -> bool {
 
 /// Adds up the counts of each word; if `folded`, under its most common spelling.
 fn most_common(
-    found: impl Iterator<Item = (String, usize)>,
+    counts: impl Iterator<Item = (String, usize)>,
     folded: bool,
     limit: usize,
 ) -> Vec<(String, usize)> {
@@ -263,7 +268,7 @@ fn most_common(
         words
     };
     let mut spellings = HashMap::<String, usize>::new();
-    found.for_each(|(word, count)| *spellings.entry(word).or_default() += count);
+    counts.for_each(|(word, count)| *spellings.entry(word).or_default() += count);
     let mut words = HashMap::new();
     for (word, count) in sorted(spellings.into_iter().collect()) {
         let key = if folded { words::fold(&word) } else { word.clone() };

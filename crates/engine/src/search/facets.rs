@@ -50,7 +50,8 @@ impl Search<'_> {
             self.count_languages(&ids, &mut by_code)?;
             projects.entry(self.project(ids[0]).name()).or_default().push(ids);
         }
-        let languages = Language::all().map(|own| (own, by_code[usize::from(own.code())]));
+        let languages =
+            Language::all().map(|language| (language, by_code[usize::from(language.code())]));
         let mut facets = Facets {
             languages: languages.filter(|(_, count)| *count > 0).collect(),
             ..Facets::default()
@@ -71,16 +72,17 @@ impl Search<'_> {
     /// which makes counting them nearly free from then on.
     fn count_languages(&self, ids: &[FileId], by_code: &mut [usize; 256]) -> Result<()> {
         let project = self.project(ids[0]);
-        let kept = &self.index.languages[ids[0].tree as usize];
+        let cache = &self.index.languages[ids[0].tree as usize];
         let code = |id| Result::Ok(self.index.reading(id)?.language.code());
         let count = project.snapshot.file_count();
-        if kept.get().is_none() && ids.len() > count / 4 {
+        if cache.get().is_none() && ids.len() > count / 4 {
             let codes = (0..count).map(|file| code(project.id(file))).collect::<Result<_>>()?;
-            kept.get_or_init(|| codes);
+            cache.get_or_init(|| codes);
         }
         for &id in ids {
-            let own = kept.get().map_or_else(|| code(id), |codes| Ok(codes[id.file as usize]))?;
-            by_code[usize::from(own)] += 1;
+            let language =
+                cache.get().map_or_else(|| code(id), |codes| Ok(codes[id.file as usize]))?;
+            by_code[usize::from(language)] += 1;
         }
         Ok(())
     }

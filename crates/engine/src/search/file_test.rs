@@ -66,7 +66,7 @@ pub(super) fn path_has(
 ) -> bool {
     scratch.clear();
     [project.as_bytes(), b"/", path].iter().for_each(|part| words::fold_into(part, scratch));
-    tests.iter().all(|test| scratch.contains_str(test.longest_piece()))
+    tests.iter().all(|test| scratch.contains_str(test.longest_literal()))
         && has_phrase(&scratch.to_str_lossy(), tests, slop)
 }
 
@@ -112,7 +112,7 @@ impl Search<'_> {
                 let mut types = [language]
                     .into_iter()
                     .chain(container)
-                    .flat_map(|own| own.opengrok_types(file.path));
+                    .flat_map(|language| language.opengrok_types(file.path));
                 types.any(|name| is_token(tests, name))
             }
             FileTest::Date(tests) => {
@@ -126,8 +126,8 @@ impl Search<'_> {
             }
             FileTest::Glob(glob) => glob.matches(project, file.path, scratch),
             FileTest::Project(glob) => glob.is_match(project),
-            FileTest::History(test) => self.history.matches(*test, file, &self.chosen)?,
-            FileTest::Revision(pattern) => self.chosen.matches(*pattern, file)?,
+            FileTest::History(test) => self.history.matches(*test, file, &self.selected)?,
+            FileTest::Revision(pattern) => self.selected.matches(*pattern, file)?,
             FileTest::Group(glob) => file.project.groups().iter().any(|path| glob.is_match(path)),
         })
     }

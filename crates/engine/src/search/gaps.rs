@@ -14,7 +14,7 @@ use crate::{Gap, Gaps, Project, Result};
 
 /// A file or folder of which little but the name is known.
 #[derive(Clone, Copy)]
-struct Unknown<'a> {
+struct UnreadPath<'a> {
     project_name: &'a str,
     /// None if it was never indexed.
     project: Option<Project<'a>>,
@@ -29,7 +29,7 @@ impl Search<'_> {
     pub fn gaps(&self) -> Result<Gaps> {
         let mut gaps = self.index.stale_gaps(|project_name| {
             let mut trees = self.projects.iter().filter(|tree| tree.name() == project_name);
-            let whole = Unknown {
+            let whole = UnreadPath {
                 project_name,
                 project: trees.next_back().copied(),
                 path: b"",
@@ -37,17 +37,17 @@ impl Search<'_> {
             };
             self.may_match(whole, &|_| None)
         });
-        let mut found = Vec::new();
+        let mut skipped = Vec::new();
         for &project in &self.projects {
             let skips =
-                project.gaps()?.into_iter().filter(|skip| self.is_hindered_by(project, skip));
-            found.extend(skips.map(|skip| Gap::skipped(project, skip)));
+                project.gaps()?.into_iter().filter(|skip| self.is_affected_by(project, skip));
+            skipped.extend(skips.map(|skip| Gap::skipped(project, skip)));
         }
-        gaps.extend(found.into_iter().chain(self.unanalysed()?));
+        gaps.extend(skipped.into_iter().chain(self.unanalysed()?));
         Ok(gaps)
     }
 
-    fn is_hindered_by(&self, project: Project<'_>, skip: &Skip) -> bool {
+    fn is_affected_by(&self, project: Project<'_>, skip: &Skip) -> bool {
         let language = Language::detect(&skip.path, b"");
         let may_be_folder = skip.is_folder()
             || skip.reason == SkipReason::OutsideLink && language == Language::PLAIN;
@@ -59,13 +59,13 @@ impl Search<'_> {
             return false;
         }
         let folder = [skip.path.trim_end_with(|c| c == '/'), b"/"].concat();
-        let unknown = Unknown {
+        let unread = UnreadPath {
             project_name: project.name(),
             project: Some(project),
             path: if may_be_folder { &folder } else { &skip.path },
             language: (!may_be_folder).then_some(language),
         };
-        self.may_match(unknown, &|_| None)
+        self.may_match(unread, &|_| None)
     }
 
     /// The files that have a name which `defs:` asks for, and whose analysis may have missed it.
@@ -96,13 +96,14 @@ impl Search<'_> {
                     (!has_hits && !may_lack(content.position, leaf, content.number))
                         .then_some(false)
                 };
-                let unknown = Unknown {
+                let unread = UnreadPath {
                     project_name: project.name(),
                     project: Some(project),
                     path: file.path,
                     language: Some(content.blob()?.language),
                 };
-                if self.chosen.covers(&project, number)? && self.may_match(unknown, &leaf_verdict) {
+                if self.selected.covers(&project, number)? && self.may_match(unread, &leaf_verdict)
+                {
                     gaps.extend(self.index.unanalysed(file)?);
                 }
             }
@@ -110,22 +111,22 @@ impl Search<'_> {
         Ok(gaps)
     }
 
-    fn may_match(&self, unknown: Unknown<'_>, leaf: &dyn Fn(usize) -> Option<bool>) -> bool {
-        self.verdict(&self.tree.root, unknown, leaf) != Some(false)
+    fn may_match(&self, unread: UnreadPath<'_>, leaf: &dyn Fn(usize) -> Option<bool>) -> bool {
+        self.verdict(&self.tree.root, unread, leaf) != Some(false)
     }
 
     /// Whether `node` matches, or `None` if that cannot be told.
     fn verdict(
         &self,
         node: &Node,
-        unknown: Unknown<'_>,
+        unread: UnreadPath<'_>,
         leaf: &dyn Fn(usize) -> Option<bool>,
     ) -> Option<bool> {
         match node {
             Node::List(nodes) => {
                 let verdicts = |wanted: Occur| {
-                    let chosen = nodes.iter().filter(move |(occur, _)| *occur == wanted);
-                    chosen.map(move |(_, node)| self.verdict(node, unknown, leaf))
+                    let selected = nodes.iter().filter(move |(occur, _)| *occur == wanted);
+                    selected.map(move |(_, node)| self.verdict(node, unread, leaf))
                 };
                 let is_selected = match nodes.iter().any(|(occur, _)| *occur == Occur::Must) {
                     true => not(any(verdicts(Occur::Must).map(not))),
@@ -133,16 +134,16 @@ impl Search<'_> {
                 };
                 not(any(verdicts(Occur::MustNot).chain([not(is_selected)])))
             }
-            Node::FirstOf(nodes) => any(nodes.iter().map(|node| self.verdict(node, unknown, leaf))),
-            Node::Boost(node, _) => self.verdict(node, unknown, leaf),
+            Node::FirstOf(nodes) => any(nodes.iter().map(|node| self.verdict(node, unread, leaf))),
+            Node::Boost(node, _) => self.verdict(node, unread, leaf),
             Node::Leaf(number) => leaf(*number),
-            Node::File(test) => self.file_verdict(test, unknown),
+            Node::File(test) => self.file_verdict(test, unread),
             Node::Everything => Some(true),
         }
     }
 
-    fn file_verdict(&self, test: &FileTest, unknown: Unknown<'_>) -> Option<bool> {
-        let Unknown { project_name, project, path, language } = unknown;
+    fn file_verdict(&self, test: &FileTest, unread: UnreadPath<'_>) -> Option<bool> {
+        let UnreadPath { project_name, project, path, language } = unread;
         let is_file = language.is_some();
         match test {
             FileTest::Path { tests, slop } => {
@@ -159,7 +160,7 @@ impl Search<'_> {
                 Some(project?.groups().iter().any(|group| glob.is_match(group)))
             }
             FileTest::Revision(pattern) => {
-                self.chosen.rules_out(*pattern, project?).then_some(false)
+                self.selected.rules_out(*pattern, project?).then_some(false)
             }
             FileTest::Type(_) | FileTest::Date(_) | FileTest::History(_) => None,
         }

@@ -102,7 +102,7 @@ impl<'a> Hits<'a> {
         segment: &'a Segment,
         work: &mut Work,
     ) -> Result<Hits<'a>> {
-        let mut each = Vec::new();
+        let mut by_term = Vec::new();
         for test in &tokens.tests {
             index.proceed()?;
             let mut hits = Hits::none(segment)?;
@@ -110,23 +110,24 @@ impl<'a> Hits<'a> {
             if tokens.tests.len() > 1 {
                 hits.defined = Default::default();
             }
-            each.push(hits);
+            by_term.push(hits);
         }
-        if each.len() <= 1 {
-            return each.pop().map_or_else(|| Hits::none(segment), Ok);
+        if by_term.len() <= 1 {
+            return by_term.pop().map_or_else(|| Hits::none(segment), Ok);
         }
         // That one word of a phrase is defined says nothing of the phrase.
         let mut phrase = Hits::none(segment)?;
-        let rarest = each.iter().min_by_key(|hits| hits.chunks.count_ones(..)).unwrap_or(&each[0]);
+        let rarest =
+            by_term.iter().min_by_key(|hits| hits.chunks.count_ones(..)).unwrap_or(&by_term[0]);
         phrase.mentioned.clone_from(&rarest.mentioned);
-        for blob in rarest.blobs().filter(|&blob| each.iter().all(|hits| hits.count(blob) > 0)) {
+        for blob in rarest.blobs().filter(|&blob| by_term.iter().all(|hits| hits.count(blob) > 0)) {
             phrase.chunks.insert_range(phrase.owners.chunks_of(blob));
         }
         match tokens.exact_phrase() {
             Some(terms) => {
-                let mut places = crossings(&terms, &each, segment, work)?;
+                let mut places = crossings(&terms, &by_term, segment, work)?;
                 let mut with_all = rarest.chunks.clone();
-                each.iter().for_each(|hits| with_all.intersect_with(&hits.chunks));
+                by_term.iter().for_each(|hits| with_all.intersect_with(&hits.chunks));
                 places.union_with(&with_all);
                 phrase.chunks.intersect_with(&places);
             }
@@ -160,16 +161,18 @@ impl<'a> Hits<'a> {
                 passing.extend(term.text.starts_with(&prefix).then_some(term.postings));
             })?;
         }
-        work.read_postings(segment, &passing, |chunk, roles| self.note(chunk, roles, wanted))?;
+        work.read_postings(segment, &passing, |chunk, roles| {
+            self.add_posting(chunk, roles, wanted)
+        })?;
         work.read_postings(segment, &in_other_case, |chunk, roles| {
             if roles.intersects(Roles::ANY_CASE) {
-                self.note(chunk, roles, wanted);
+                self.add_posting(chunk, roles, wanted);
             }
         })
     }
 
     #[inline]
-    fn note(&mut self, chunk: usize, roles: Roles, wanted: Roles) {
+    fn add_posting(&mut self, chunk: usize, roles: Roles, wanted: Roles) {
         if roles.intersects(wanted) {
             self.chunks.insert(chunk);
             // Definitions are code, so they do not count for a search of comments.
@@ -194,7 +197,7 @@ impl<'a> Hits<'a> {
 /// The chunks that an exact phrase may cross into from an earlier one. `each` has its terms' hits.
 fn crossings(
     terms: &[&str],
-    each: &[Hits<'_>],
+    by_term: &[Hits<'_>],
     segment: &Segment,
     work: &mut Work,
 ) -> Result<FixedBitSet> {
@@ -207,7 +210,7 @@ fn crossings(
         })?;
         work.read_postings(segment, &lists, |chunk, _| {
             // An opening has only the first letters of its token.
-            if each[place].chunks.contains(chunk) {
+            if by_term[place].chunks.contains(chunk) {
                 chunks.insert(chunk);
             }
         })?;

@@ -37,7 +37,7 @@ pub(super) struct Tokens {
     /// For definitions: what the name of their container ends with.
     pub container: Option<String>,
     /// For one plain term: the mark of the files that may be named after it.
-    pub stem_mark: Option<u16>,
+    pub stem_hash: Option<u16>,
 }
 
 impl Leaf {
@@ -55,7 +55,7 @@ impl Leaf {
 
     /// Whether it stands for one name, with no wildcard.
     pub fn is_one_name(&self) -> bool {
-        matches!(self, Leaf::Tokens(Tokens { stem_mark: Some(_), .. }))
+        matches!(self, Leaf::Tokens(Tokens { stem_hash: Some(_), .. }))
     }
 
     /// Whether the index alone tells which files match.

@@ -10,7 +10,7 @@ use srcdex_syntax::words::{CharClass, classify};
 
 use super::Search;
 use super::hits::Hits;
-use super::marks::{self, Extent, definitions_in};
+use super::marks::{self, MatchLimit, definitions_in};
 use super::tree::Node;
 use crate::history::MatchingCommits;
 use crate::text::{Reader, Text, line_ends, line_start};
@@ -95,15 +95,15 @@ impl Search<'_> {
         merge(&mut marks);
 
         let mut rows = Vec::new();
-        let mut lines = Lines::default();
-        let mut scopes = Scopes::default();
+        let mut lines = LineCursor::default();
+        let mut scopes = ScopeCursor::default();
         let mut pending = &marks[..];
         let mut done = 0;
         while let Some(first) = pending.first()
             && rows.len() < self.limits.rows
         {
             self.index.proceed()?;
-            let line = lines.holding(first.start.max(done), &mut text)?;
+            let line = lines.line_at(first.start.max(done), &mut text)?;
             let is_unterminated = line.next == line.end;
             let touching = &pending[..pending
                 .iter()
@@ -143,12 +143,12 @@ impl Search<'_> {
             }
             Node::Boost(node, _) => self.mark(node, hits, text, marks),
             Node::Leaf(leaf) => {
-                let extent = match self.limits.rows {
-                    usize::MAX => Extent::All,
-                    rows => Extent::Lines(rows + 1),
+                let limit = match self.limits.rows {
+                    usize::MAX => MatchLimit::All,
+                    rows => MatchLimit::Lines(rows + 1),
                 };
                 let (leaf, chunks) = (&self.tree.leaves[*leaf], &hits[*leaf].chunks);
-                marks::find(self.index, leaf, chunks, text, extent, marks)
+                marks::find(self.index, leaf, chunks, text, limit, marks)
             }
             Node::File(_) | Node::Everything => Ok(()),
         }
@@ -179,13 +179,13 @@ struct Line {
 
 /// Finds lines, in ascending order.
 #[derive(Default)]
-struct Lines {
+struct LineCursor {
     /// The start of a line, and the number of lines before it.
     known: (usize, usize),
 }
 
-impl Lines {
-    fn holding(&mut self, offset: usize, text: &mut Text<'_>) -> Result<Line> {
+impl LineCursor {
+    fn line_at(&mut self, offset: usize, text: &mut Text<'_>) -> Result<Line> {
         let chunk = text.chunk_at(offset);
         let offsets = text.load(chunk..chunk + 1)?;
         if self.known.0 < offsets.start {
@@ -268,15 +268,15 @@ fn tag(text: &mut Text<'_>, line: &Line, row: &Row) -> Result<Option<Tag>> {
 
 /// Finds the scopes of lines, in ascending order.
 #[derive(Default)]
-struct Scopes {
+struct ScopeCursor {
     /// The last scope found: its end and its name.
     last: Option<(usize, String)>,
     /// The line of its name.
     line: usize,
-    lines: Lines,
+    lines: LineCursor,
 }
 
-impl Scopes {
+impl ScopeCursor {
     fn of(&mut self, text: &mut Text<'_>, line: &Line) -> Result<Option<String>> {
         if self.last.as_ref().is_none_or(|(end, _)| *end <= line.start) {
             let (_, analysis) = text.annotated(line.start..line.next)?;
@@ -284,7 +284,7 @@ impl Scopes {
             self.last = None;
             if let Some(scope) = next.filter(|scope| scope.span.range().start < line.next).cloned()
             {
-                self.line = self.lines.holding(scope.span.range().start, text)?.number;
+                self.line = self.lines.line_at(scope.span.range().start, text)?.number;
                 self.last = Some((
                     scope.extent.range().end,
                     scope.name(text.bytes()).to_str_lossy().into_owned(),

@@ -16,7 +16,7 @@ use crate::{Index, Pattern, Result};
 
 /// How many matches are wanted.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Extent {
+pub(super) enum MatchLimit {
     /// Enough to know that there is one.
     First,
     /// All those on the first so many lines that have one.
@@ -31,7 +31,7 @@ pub(super) fn find(
     leaf: &Leaf,
     candidates: &FixedBitSet,
     text: &mut Text<'_>,
-    extent: Extent,
+    limit: MatchLimit,
     marks: &mut Vec<Range<usize>>,
 ) -> Result<()> {
     let before = marks.len();
@@ -41,7 +41,7 @@ pub(super) fn find(
     let mut lines = 0;
     let is_loose = matches!(leaf, Leaf::Tokens(Tokens { slop: 1.., .. }));
     for chunk in text.chunks_in(candidates) {
-        let known = marks.len();
+        let chunk_start = marks.len();
         if chunk < searched {
             continue;
         }
@@ -55,9 +55,9 @@ pub(super) fn find(
             }
             Leaf::Tokens(tokens) if tokens.tests.len() == 1 => {
                 let offsets = text.load(chunk..chunk + 1)?;
-                for lines in promising_lines(tokens, text.bytes(), offsets, &mut lowered) {
+                for lines in candidate_lines(tokens, text.bytes(), offsets, &mut lowered) {
                     marks.extend(
-                        Passing::within(tokens, text, lines)?
+                        TokenMatches::within(tokens, text, lines)?
                             .tokens
                             .into_iter()
                             .map(|token| token.mark),
@@ -70,20 +70,24 @@ pub(super) fn find(
                 let plain = tokens.exact_phrase().zip(lowered);
                 match plain.and_then(|(terms, lowered)| lines_with(&terms, lowered)) {
                     None => searched = find_phrase(index, tokens, text, chunk, candidates, marks)?,
-                    Some(each) => {
-                        for Range { start, end } in each {
+                    Some(ranges) => {
+                        for Range { start, end } in ranges {
                             let lines = offsets.start + start..offsets.start + end;
-                            Passing::within(tokens, text, lines)?
+                            TokenMatches::within(tokens, text, lines)?
                                 .mark_phrases(index, tokens, marks)?;
                         }
                     }
                 }
             }
         }
-        match extent {
-            Extent::First if marks.len() > before => break,
-            Extent::Lines(wanted) if !is_loose => {
-                lines += lines_marked(text.bytes(), text.extent(chunk..chunk + 1), &marks[known..]);
+        match limit {
+            MatchLimit::First if marks.len() > before => break,
+            MatchLimit::Lines(wanted) if !is_loose => {
+                lines += lines_marked(
+                    text.bytes(),
+                    text.extent(chunk..chunk + 1),
+                    &marks[chunk_start..],
+                );
                 if lines >= wanted {
                     break;
                 }
@@ -96,25 +100,25 @@ pub(super) fn find(
 
 /// The lines at `offsets` that may hold a match of a single token: finding its letters is much
 /// quicker than cutting all the text into tokens.
-fn promising_lines(
+fn candidate_lines(
     leaf: &Tokens,
     text: &[u8],
     offsets: Range<usize>,
     lowered: &mut Vec<u8>,
 ) -> Vec<Range<usize>> {
-    let own = &text[offsets.clone()];
-    let piece = leaf.tests[0].longest_piece().to_ascii_lowercase();
+    let bytes = &text[offsets.clone()];
+    let piece = leaf.tests[0].longest_literal().to_ascii_lowercase();
     // A defined name need not be spelled in the text.
     let is_spelled = leaf.stream != Stream::Definitions && piece.len() > 1;
-    let Some(lowered) = is_spelled.then(|| lower_ascii(own, lowered)).flatten() else {
+    let Some(lowered) = is_spelled.then(|| lower_ascii(bytes, lowered)).flatten() else {
         return vec![offsets];
     };
     let finder = memchr::memmem::Finder::new(&piece);
     let mut lines = Vec::new();
     let mut end = 0;
-    while let Some(found) = finder.find(&lowered[end..]).map(|found| end + found) {
-        end = line_end(own, found);
-        lines.push(offsets.start + line_start(own, found)..offsets.start + end);
+    while let Some(start) = finder.find(&lowered[end..]).map(|offset| end + offset) {
+        end = line_end(bytes, start);
+        lines.push(offsets.start + line_start(bytes, start)..offsets.start + end);
     }
     lines
 }
@@ -126,7 +130,7 @@ fn lower_ascii<'a>(text: &[u8], lowered: &'a mut Vec<u8>) -> Option<&'a [u8]> {
     text.is_ascii().then_some(lowered)
 }
 
-fn place_at(analysis: &Analysis, offset: usize) -> Roles {
+fn role_at(analysis: &Analysis, offset: usize) -> Roles {
     region_at(analysis, offset).map_or(Roles::CODE, Roles::of_region)
 }
 
@@ -146,22 +150,22 @@ fn find_text(
             !(found.is_empty() && byte == b'\n' && window[..found.start].ends_with(b"\r"))
         }
     };
-    let found = pattern.matches(window, 0..window.len()).filter(on_a_line);
-    let mut found: Vec<_> =
-        found.map(|found| offsets.start + found.start..offsets.start + found.end).collect();
-    if places != Roles::TOKEN && !found.is_empty() {
+    let matches = pattern.matches(window, 0..window.len()).filter(on_a_line);
+    let mut matches: Vec<_> =
+        matches.map(|found| offsets.start + found.start..offsets.start + found.end).collect();
+    if places != Roles::TOKEN && !matches.is_empty() {
         let (_, analysis) = text.annotated(offsets)?;
-        let inside = |offset| place_at(analysis, offset).intersects(places);
-        found.retain(|found| {
+        let inside = |offset| role_at(analysis, offset).intersects(places);
+        matches.retain(|found| {
             inside(found.start) && inside(found.start.max(found.end.saturating_sub(1)))
         });
     }
-    marks.append(&mut found);
+    marks.append(&mut matches);
     Ok(())
 }
 
 /// A token that passes one of a leaf's tests.
-struct Passed {
+struct TokenMatch {
     /// Among the tokens of the leaf's stream.
     position: usize,
     test: usize,
@@ -169,20 +173,20 @@ struct Passed {
 }
 
 /// What a stretch of text holds for a leaf.
-struct Passing {
-    tokens: Vec<Passed>,
+struct TokenMatches {
+    tokens: Vec<TokenMatch>,
     /// The number of all its tokens in the leaf's stream.
     length: usize,
 }
 
-impl Passing {
-    fn in_chunk(leaf: &Tokens, text: &mut Text<'_>, chunk: usize) -> Result<Passing> {
+impl TokenMatches {
+    fn in_chunk(leaf: &Tokens, text: &mut Text<'_>, chunk: usize) -> Result<TokenMatches> {
         let offsets = text.load(chunk..chunk + 1)?;
-        Passing::within(leaf, text, offsets)
+        TokenMatches::within(leaf, text, offsets)
     }
 
     /// `offsets` are whole lines, and loaded.
-    fn within(leaf: &Tokens, text: &mut Text<'_>, offsets: Range<usize>) -> Result<Passing> {
+    fn within(leaf: &Tokens, text: &mut Text<'_>, offsets: Range<usize>) -> Result<TokenMatches> {
         let language = text.blob.language;
         let ignores_case = language.ignores_case();
         let joins_names = language.joins_names();
@@ -208,47 +212,47 @@ impl Passing {
                         } else {
                             at.start + part.start..at.start + part.end
                         };
-                        tokens.push(Passed { position, test, mark });
+                        tokens.push(TokenMatch { position, test, mark });
                     }
                 }
             };
-        let own = &bytes[offsets.clone()];
+        let stretch = &bytes[offsets.clone()];
         let place = |token: words::Token| offsets.start + token.start..offsets.start + token.end;
         match leaf.stream {
             Stream::Full => {
                 // Most tokens are ruled out by their length, which is much quicker than by their letters.
                 let lengths =
                     leaf.tests.iter().fold(0, |lengths, test| lengths | test.ascii_lengths());
-                let lengths = if own.is_ascii() { lengths } else { u64::MAX };
-                for token in words::searchable_tokens(own) {
+                let lengths = if stretch.is_ascii() { lengths } else { u64::MAX };
+                for token in words::searchable_tokens(stretch) {
                     if lengths >> (token.range().len() % 64) & 1 != 0 {
-                        next(length, &own[token.range()], place(token), &|| {
-                            place_at(analysis, place(token).start).intersects(leaf.places)
+                        next(length, &stretch[token.range()], place(token), &|| {
+                            role_at(analysis, place(token).start).intersects(leaf.places)
                         });
                     }
                     length += 1;
                 }
             }
             Stream::References => {
-                for token in words::tokens(own).filter(|token| token.kind == TokenKind::Word) {
+                for token in words::tokens(stretch).filter(|token| token.kind == TokenKind::Word) {
                     let refers = || {
                         region_at(analysis, place(token).start).is_none()
-                            && language.is_reference(own, token.range())
+                            && language.is_reference(stretch, token.range())
                     };
                     // Only a phrase needs the positions, and so every word judged.
                     if leaf.tests.len() == 1 || refers() {
-                        next(length, &own[token.range()], place(token), &refers);
+                        next(length, &stretch[token.range()], place(token), &refers);
                         length += 1;
                     }
                     if joins_names
                         && leaf.tests.len() == 1
-                        && let Some(name) = language.joined_name(own, token.range())
+                        && let Some(name) = language.joined_name(stretch, token.range())
                     {
                         let at = offsets.start + name.start..offsets.start + name.end;
                         let is_code =
                             || at.clone().all(|offset| region_at(analysis, offset).is_none());
-                        next(length, &own[name.clone()], at.clone(), &|| {
-                            language.is_name(&own[name.clone()]) && is_code()
+                        next(length, &stretch[name.clone()], at.clone(), &|| {
+                            language.is_name(&stretch[name.clone()]) && is_code()
                         });
                     }
                 }
@@ -262,7 +266,7 @@ impl Passing {
                 }
             }
         }
-        Ok(Passing { tokens, length })
+        Ok(TokenMatches { tokens, length })
     }
 
     fn mark_phrases(
@@ -280,29 +284,29 @@ impl Passing {
             self.tokens[index].mark.clone()
         };
         let last = leaf.tests.len() - 1;
-        let may_go_on = || index.proceed().is_ok();
+        let should_continue = || index.proceed().is_ok();
         let mut marked = HashSet::default();
-        find_phrases(&positions, leaf.slop, may_go_on, |chosen| match leaf.slop {
+        find_phrases(&positions, leaf.slop, should_continue, |chosen| match leaf.slop {
             0 if leaf.stream == Stream::Full => {
                 marks.push(mark_of(0, chosen[0]).start..mark_of(last, chosen[last]).end)
             }
             // Occurrences overlap, and each would mark all its words again.
             _ => {
-                let each =
+                let words =
                     chosen.iter().enumerate().map(|(test, &position)| mark_of(test, position));
-                marks.extend(each.filter(|mark| marked.insert(mark.clone())));
+                marks.extend(words.filter(|mark| marked.insert(mark.clone())));
             }
         });
         index.proceed()
     }
 
-    fn then(mut self, next: Passing) -> Passing {
+    fn then(mut self, next: TokenMatches) -> TokenMatches {
         let shifted = next
             .tokens
             .into_iter()
-            .map(|token| Passed { position: self.length + token.position, ..token });
+            .map(|token| TokenMatch { position: self.length + token.position, ..token });
         self.tokens.extend(shifted);
-        Passing { length: self.length + next.length, ..self }
+        TokenMatches { length: self.length + next.length, ..self }
     }
 }
 
@@ -341,35 +345,35 @@ fn find_phrase(
     marks: &mut Vec<Range<usize>>,
 ) -> Result<usize> {
     let reach = leaf.slop.saturating_add(leaf.tests.len());
-    let mut passing = Passing::in_chunk(leaf, text, chunk)?;
-    let (Some(first), Some(last)) = (passing.tokens.first(), passing.tokens.last()) else {
+    let mut matches = TokenMatches::in_chunk(leaf, text, chunk)?;
+    let (Some(first), Some(last)) = (matches.tokens.first(), matches.tokens.last()) else {
         return Ok(chunk + 1);
     };
     // A phrase crosses line ends, and so chunks: read as far as one with a token here can reach.
     let mut before = first.position;
-    let mut after = passing.length - 1 - last.position;
+    let mut after = matches.length - 1 - last.position;
     let mut start = chunk;
     let mut end = chunk + 1;
     let mut searched = chunk + 1;
     while before < reach && start > 0 {
         index.proceed()?;
         start -= 1;
-        let earlier = Passing::in_chunk(leaf, text, start)?;
+        let earlier = TokenMatches::in_chunk(leaf, text, start)?;
         before += earlier.length;
-        passing = earlier.then(passing);
+        matches = earlier.then(matches);
     }
     while after < reach && end < text.all_chunks().end {
         index.proceed()?;
-        let later = Passing::in_chunk(leaf, text, end)?;
+        let later = TokenMatches::in_chunk(leaf, text, end)?;
         after += later.length;
         if let Some(last) =
             later.tokens.last().filter(|_| candidates.contains(text.first_chunk + end))
         {
             (after, searched) = (later.length - 1 - last.position, end + 1);
         }
-        passing = passing.then(later);
+        matches = matches.then(later);
         end += 1;
     }
-    passing.mark_phrases(index, leaf, marks)?;
+    matches.mark_phrases(index, leaf, marks)?;
     Ok(searched)
 }

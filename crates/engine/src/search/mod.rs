@@ -5,7 +5,6 @@
 //! content only for the leaves that the index cannot decide (`marks`). Lines come last, and only for the
 //! files that are shown (`listing`).
 
-mod chosen;
 mod commits;
 mod completion;
 mod excerpt;
@@ -13,13 +12,14 @@ mod facets;
 mod file_test;
 mod gaps;
 mod hits;
-mod judge;
 mod leaf;
 mod limits;
 mod listing;
 mod marks;
 mod phrase;
 mod ranking;
+mod revisions;
+mod scorer;
 mod token_test;
 mod tree;
 
@@ -28,7 +28,6 @@ use std::sync::Mutex;
 
 use srcdex_query::Query;
 
-pub(crate) use self::chosen::Chosen;
 pub use self::completion::{WordQuery, Words};
 pub use self::excerpt::Excerpt;
 pub use self::facets::{Facets, FolderCount};
@@ -37,6 +36,7 @@ pub use self::limits::RowLimits;
 pub use self::listing::{Listing, Row, Tag};
 pub(crate) use self::phrase::find_phrases;
 pub use self::ranking::{Found, Ranking, Sort};
+pub(crate) use self::revisions::SelectedRevisions;
 use self::tree::{Purpose, Tree};
 use crate::history::HistoryHits;
 use crate::parallel::{self, lock};
@@ -52,9 +52,9 @@ pub struct Search<'a> {
     /// By segment, then by leaf. Empty for a segment that was not asked.
     hits: Vec<Vec<Hits<'a>>>,
     /// For each segment, at least the blobs that match, ascending; `None` if any file may.
-    possible: Option<Vec<Vec<u32>>>,
+    candidates: Option<Vec<Vec<u32>>>,
     history: HistoryHits<'a>,
-    chosen: Chosen,
+    selected: SelectedRevisions,
     work: Mutex<Work>,
     limits: RowLimits,
 }
@@ -62,9 +62,9 @@ pub struct Search<'a> {
 impl Index {
     /// Looks `query` up.
     pub fn search(&self, query: &Query) -> Result<Search<'_>> {
-        let in_sight = self.segments_in_sight()?;
+        let visible = self.visible_segments()?;
         Search::new(self, Tree::compile(self, query, Purpose::Search)?, |position| {
-            in_sight[position]
+            visible[position]
         })
     }
 
@@ -93,38 +93,39 @@ impl<'a> Search<'a> {
     fn new(
         index: &'a Index,
         mut tree: Tree,
-        asks: impl Fn(usize) -> bool + Sync,
+        includes_segment: impl Fn(usize) -> bool + Sync,
     ) -> Result<Search<'a>> {
         let work = Mutex::default();
         let segments = &index.store.segments;
-        let lookups =
-            (0..segments.len()).filter(|&position| asks(position)).count() * tree.leaves.len();
-        let each =
+        let lookups = (0..segments.len()).filter(|&position| includes_segment(position)).count()
+            * tree.leaves.len();
+        let by_segment =
             parallel::map(index.threads_for(lookups * cost::LOOKUP), segments.len(), |position| {
                 let segment = &segments[position];
-                let mut own = Work::default();
-                let leaves = tree.leaves.iter().filter(|_| asks(position));
-                let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut own));
+                let mut segment_work = Work::default();
+                let leaves = tree.leaves.iter().filter(|_| includes_segment(position));
+                let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut segment_work));
                 let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
-                add_work(&work, own);
-                let possible = tree.root.possible(&hits, segment.blob_count());
-                Ok((hits, possible.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
+                add_work(&work, segment_work);
+                let candidates = tree.root.candidates(&hits, segment.blob_count());
+                Ok((hits, candidates.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
             })?;
-        let (hits, possible): (Vec<_>, Vec<Option<Vec<u32>>>) = each.into_iter().unzip();
-        let possible = possible.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
+        let (hits, candidates): (Vec<_>, Vec<Option<Vec<u32>>>) = by_segment.into_iter().unzip();
+        let candidates =
+            candidates.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
         let mut projects: Vec<_> = index.projects().collect();
-        let chosen = Chosen::find(&mut tree, &mut projects)?;
+        let selected = SelectedRevisions::find(&mut tree, &mut projects)?;
         let history =
-            HistoryHits::find(index, &projects, &chosen, std::mem::take(&mut tree.history))?;
+            HistoryHits::find(index, &projects, &selected, std::mem::take(&mut tree.history))?;
         tree.notices.extend(&history.notices);
         Ok(Search {
             index,
             projects,
             tree,
             hits,
-            possible,
+            candidates,
             history,
-            chosen,
+            selected,
             work,
             limits: RowLimits::default(),
         })

@@ -30,21 +30,21 @@ pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usi
     let finder = Finder::new(terms[longest]);
     let mut lines = Vec::<Range<usize>>::new();
     let mut start = 0;
-    while let Some(found) = finder.find(&lowered[start..]).map(|found| start + found) {
-        let after = forwards(found).zip(from(longest));
-        let earlier = backwards(found).zip(before(longest));
+    while let Some(anchor) = finder.find(&lowered[start..]).map(|offset| start + offset) {
+        let after = forwards(anchor).zip(from(longest));
+        let earlier = backwards(anchor).zip(before(longest));
         if after.clone().chain(earlier.clone()).all(agrees) {
-            let farthest = |pair: Option<(usize, u8)>| pair.map_or(found, |(at, _)| at);
+            let farthest = |pair: Option<(usize, u8)>| pair.map_or(anchor, |(at, _)| at);
             let first = farthest(earlier.last());
             let last = farthest(after.last());
             // On one long line, each occurrence would otherwise look for the same ends.
-            match lines.last_mut().filter(|own| first < own.end) {
-                Some(own) if last < own.end => {}
-                Some(own) => own.end = line_end(lowered, last),
+            match lines.last_mut().filter(|lines| first < lines.end) {
+                Some(lines) if last < lines.end => {}
+                Some(lines) => lines.end = line_end(lowered, last),
                 None => lines.push(line_start(lowered, first)..line_end(lowered, last)),
             }
         }
-        start = found + 1;
+        start = anchor + 1;
     }
     Some(lines)
 }
@@ -58,15 +58,16 @@ pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usi
 pub(crate) fn find_phrases(
     positions: &[Vec<usize>],
     slop: usize,
-    may_go_on: impl Fn() -> bool,
-    mut found: impl FnMut(&[usize]),
+    should_continue: impl Fn() -> bool,
+    mut visit: impl FnMut(&[usize]),
 ) {
     let count = positions.len();
     let mut chosen = Vec::with_capacity(count);
     // Without moves, every term gives the same occurrences as the first.
-    for (place, own) in positions.iter().enumerate().take(if slop == 0 { 1 } else { count }) {
-        for &position in own {
-            if !may_go_on() {
+    for (place, occurrences) in positions.iter().enumerate().take(if slop == 0 { 1 } else { count })
+    {
+        for &position in occurrences {
+            if !should_continue() {
                 return;
             }
             chosen.clear();
@@ -83,7 +84,7 @@ pub(crate) fn find_phrases(
                 }
             }
             if chosen.len() == count {
-                found(&chosen);
+                visit(&chosen);
             }
         }
     }

@@ -11,9 +11,9 @@ use crate::work::cost;
 use crate::{FileId, Project, Result, parallel};
 
 /// How many files the index alone judges in a microsecond.
-const JUDGED_PER_MICROSECOND: usize = 8;
+const FILES_PER_MICROSECOND: usize = 8;
 /// As many make one task.
-const JUDGED_TOGETHER: usize = 2048;
+const FILES_PER_TASK: usize = 2048;
 
 /// The order of a search's files. The names are OpenGrok's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,23 +54,23 @@ enum Batch<'a, 's> {
 
 /// The files that come first among those seen, in no order, each after what it is sorted by.
 #[derive(Default)]
-struct Leaders {
+struct TopK {
     files: Vec<(u64, Found)>,
     total: usize,
     /// Every file that was seen, if those are wanted.
     seen: Vec<FileId>,
     /// A file that sorts after this is out of the running.
-    bar: Option<(u64, FileId)>,
+    threshold: Option<(u64, FileId)>,
 }
 
-impl Leaders {
+impl TopK {
     #[inline]
-    fn offer(&mut self, key: u64, found: Found, limit: usize) {
-        if self.bar.is_none_or(|bar| (key, found.file) < bar) {
+    fn push(&mut self, key: u64, found: Found, limit: usize) {
+        if self.threshold.is_none_or(|threshold| (key, found.file) < threshold) {
             self.files.push((key, found));
             if self.files.len() / 2 > limit {
                 let (_, (key, found), _) = self.files.select_nth_unstable_by_key(limit, order);
-                self.bar = Some((*key, found.file));
+                self.threshold = Some((*key, found.file));
                 self.files.truncate(limit);
             }
         }
@@ -84,21 +84,21 @@ fn order((key, found): &(u64, Found)) -> (u64, FileId) {
 impl<'a> Search<'a> {
     /// Counts the files that match, and gives the first `limit`.
     pub fn rank(&self, sort: Sort, limit: usize) -> Result<Ranking> {
-        Ok(self.rank_keeping(sort, limit, false)?.0)
+        Ok(self.collect(sort, limit, false)?.0)
     }
 
     /// [`Search::rank`], and all the files that match, in no order.
     pub fn rank_all(&self, sort: Sort, limit: usize) -> Result<(Ranking, Vec<FileId>)> {
-        self.rank_keeping(sort, limit, true)
+        self.collect(sort, limit, true)
     }
 
-    fn rank_keeping(&self, sort: Sort, limit: usize, keep: bool) -> Result<(Ranking, Vec<FileId>)> {
-        let count = match &self.possible {
+    fn collect(&self, sort: Sort, limit: usize, keep_all: bool) -> Result<(Ranking, Vec<FileId>)> {
+        let count = match &self.candidates {
             Some(blobs) => blobs.iter().map(Vec::len).sum(),
             None => self.projects.iter().map(|project| project.snapshot.file_count()).sum(),
         };
         let (threads, size) = if self.tree.leaves.iter().all(|leaf| leaf.is_exact()) {
-            (self.index.threads_for(count / JUDGED_PER_MICROSECOND), JUDGED_TOGETHER)
+            (self.index.threads_for(count / FILES_PER_MICROSECOND), FILES_PER_TASK)
         } else {
             let threads = self.index.threads_for(count * cost::CHUNK);
             (threads, parallel::batch_size(count, threads))
@@ -107,11 +107,11 @@ impl<'a> Search<'a> {
         // `a-b/x` comes before `a/x`, though project `a` comes before `a-b`.
         let mut by_path: Vec<String> = self.projects.iter().map(path_start).collect();
         by_path.sort();
-        let judge = |reader: &mut Reader, batch: usize| {
+        let score_batch = |reader: &mut Reader, batch: usize| {
             let (project, batch) = &batches[batch];
-            let mut leaders = Leaders::default();
-            let place = by_path.binary_search(&path_start(project)).unwrap_or_default();
-            let mut judge = |file: usize, content: Option<Content<'a>>| {
+            let mut top = TopK::default();
+            let project_rank = by_path.binary_search(&path_start(project)).unwrap_or_default();
+            let mut visit = |file: usize, content: Option<Content<'a>>| {
                 let Some(score) = self.score(project, file, content, reader)? else {
                     return Ok(());
                 };
@@ -119,36 +119,36 @@ impl<'a> Search<'a> {
                     // Scores are not negative, so their bits sort as they do.
                     Sort::Relevancy => !u64::from(score.to_bits()),
                     Sort::LastModTime => project.snapshot.stamp(file)?.modified.abs_diff(i64::MAX),
-                    Sort::FullPath => place as u64,
+                    Sort::FullPath => project_rank as u64,
                 };
-                leaders.total += 1;
-                leaders.seen.extend(keep.then(|| project.id(file)));
-                leaders.offer(key, Found { file: project.id(file), score }, limit);
+                top.total += 1;
+                top.seen.extend(keep_all.then(|| project.id(file)));
+                top.push(key, Found { file: project.id(file), score }, limit);
                 Result::Ok(())
             };
             match *batch {
                 Batch::Files(ref files) => files
                     .clone()
-                    .try_for_each(|file| judge(file, self.index.content(project.id(file))?))?,
+                    .try_for_each(|file| visit(file, self.index.content(project.id(file))?))?,
                 Batch::Blobs(ref links, position, blobs) => {
                     let segment = &self.index.store.segments[position];
                     links.visit(blobs, |number, file| {
-                        judge(file, Some(Content { position, segment, number }))
+                        visit(file, Some(Content { position, segment, number }))
                     })?
                 }
             }
-            Ok(leaders)
+            Ok(top)
         };
-        let mut all = Leaders::default();
-        self.in_order(threads, batches.len(), judge, |leaders| {
-            all.total += leaders.total;
-            all.seen.extend(leaders.seen);
-            leaders.files.into_iter().for_each(|(key, found)| all.offer(key, found, limit));
+        let mut merged = TopK::default();
+        self.in_order(threads, batches.len(), score_batch, |top| {
+            merged.total += top.total;
+            merged.seen.extend(top.seen);
+            top.files.into_iter().for_each(|(key, found)| merged.push(key, found, limit));
             ControlFlow::Continue(())
         })?;
-        all.files.sort_unstable_by_key(order);
-        let files = all.files.into_iter().take(limit).map(|(_, found)| found).collect();
-        Ok((Ranking { files, total: all.total }, all.seen))
+        merged.files.sort_unstable_by_key(order);
+        let files = merged.files.into_iter().take(limit).map(|(_, found)| found).collect();
+        Ok((Ranking { files, total: merged.total }, merged.seen))
     }
 
     fn batches(&self, size: usize) -> Result<Vec<(Project<'a>, Batch<'a, '_>)>> {
@@ -156,14 +156,14 @@ impl<'a> Search<'a> {
         for &project in &self.projects {
             let snapshot = project.snapshot;
             let count = project.snapshot.file_count();
-            let Some(possible) = &self.possible else {
+            let Some(candidates) = &self.candidates else {
                 let runs = (0..count).step_by(size).map(|start| start..count.min(start + size));
                 batches.extend(runs.map(|files| (project, Batch::Files(files))));
                 continue;
             };
             for links in snapshot.links()? {
                 let position = self.index.store.segment_position(snapshot, links.segment)?;
-                let runs = links.within_reach(&possible[position])?.chunks(size);
+                let runs = links.within_reach(&candidates[position])?.chunks(size);
                 batches
                     .extend(runs.map(|run| (project, Batch::Blobs(links.clone(), position, run))));
             }

@@ -30,7 +30,9 @@ impl TokenTest {
     /// `term` is in lower case already, if `folded`.
     pub fn term(term: &str, folded: bool) -> TokenTest {
         let (rule, bounds) = match folded && words::is_unspaced(term) {
-            true => (Rule::Inside, TermBounds::between(&[0x80], &[0xff]).holding(term.as_bytes())),
+            true => {
+                (Rule::Inside, TermBounds::between(&[0x80], &[0xff]).containing(term.as_bytes()))
+            }
             false => (Rule::Equal, TermBounds::exactly(&lower(term))),
         };
         TokenTest { spelling: term.to_owned(), folded, rule, bounds: vec![bounds] }
@@ -55,7 +57,7 @@ impl TokenTest {
                         spelling,
                         folded,
                         bounds,
-                        rule: Rule::Matcher(Box::new(matcher), ending(other)),
+                        rule: Rule::Matcher(Box::new(matcher), literal_suffix(other)),
                     }],
                     0,
                 )
@@ -74,11 +76,13 @@ impl TokenTest {
     }
 
     /// A text that every token which passes holds, in lower case if the field is.
-    pub fn longest_piece(&self) -> &str {
+    pub fn longest_literal(&self) -> &str {
         match &self.rule {
-            Rule::Matcher(matcher, _) => {
-                matcher.required().iter().max_by_key(|piece| piece.len()).map_or("", |piece| piece)
-            }
+            Rule::Matcher(matcher, _) => matcher
+                .required()
+                .iter()
+                .max_by_key(|substring| substring.len())
+                .map_or("", |substring| substring),
             _ => &self.spelling,
         }
     }
@@ -95,7 +99,7 @@ impl TokenTest {
         match &self.rule {
             Rule::Equal => token == self.spelling.as_bytes(),
             Rule::Inside => token.contains_str(&self.spelling),
-            Rule::Matcher(matcher, ending) => {
+            Rule::Matcher(matcher, literal_suffix) => {
                 // A character has from one to four bytes.
                 let (shortest, longest) = matcher.length_bounds();
                 token.len() >= shortest
@@ -105,8 +109,8 @@ impl TokenTest {
                     && token
                         .iter()
                         .rev()
-                        .zip(ending.bytes().rev())
-                        .all(|(&own, wanted)| own == wanted)
+                        .zip(literal_suffix.bytes().rev())
+                        .all(|(&byte, wanted)| byte == wanted)
                     && matcher.matches(&token.to_str_lossy())
             }
         }
@@ -139,7 +143,7 @@ impl TokenTest {
 }
 
 /// The plain text that a wildcard ends in.
-fn ending(pattern: &Pattern) -> String {
+fn literal_suffix(pattern: &Pattern) -> String {
     match pattern {
         Pattern::Wildcard(text) => {
             text.rsplit(['*', '?', '\\']).next().unwrap_or_default().to_owned()
@@ -155,14 +159,14 @@ fn lower(text: &str) -> Vec<u8> {
 fn bounds_of(pattern: &Pattern, matcher: &TermMatcher) -> Vec<TermBounds> {
     let anywhere = || TermBounds::starting_with(b"");
     let ending_in =
-        |bounds: TermBounds, text: &str| bounds.holding(&[&lower(text)[..], &[0]].concat());
+        |bounds: TermBounds, text: &str| bounds.containing(&[&lower(text)[..], &[0]].concat());
     match pattern {
         Pattern::Fuzzy { term, edits: edits @ 1.. } => {
             // An edit spoils at most one of these pieces, since a character stands between each two.
             let near = |bounds: TermBounds| bounds.near(&words::fold(term), *edits);
             let letters = term.chars().collect::<Vec<char>>();
             let edits = usize::from(*edits);
-            let piece = |from: usize, to: usize| {
+            let substring = |from: usize, to: usize| {
                 String::from_iter(letters.get(from..to).unwrap_or_default())
             };
             // The ends are tied to the term's, so they can be shorter than the middle.
@@ -171,23 +175,26 @@ fn bounds_of(pattern: &Pattern, matcher: &TermMatcher) -> Vec<TermBounds> {
             if end < 2 || edits > 1 && letters.len() < 2 * end + 5 {
                 return vec![near(anywhere())];
             }
-            let first = piece(0, end);
-            let last = piece(letters.len() - end, letters.len());
+            let first = substring(0, end);
+            let last = substring(letters.len() - end, letters.len());
             let mut bounds =
                 vec![TermBounds::starting_with(&lower(&first)), ending_in(anywhere(), &last)];
             bounds.extend((edits > 1).then(|| {
-                anywhere().holding(&lower(&piece(end + 1, letters.len().saturating_sub(end + 1))))
+                anywhere()
+                    .containing(&lower(&substring(end + 1, letters.len().saturating_sub(end + 1))))
             }));
             bounds.into_iter().map(near).collect()
         }
         _ => {
-            let bounds =
-                ending_in(TermBounds::starting_with(&lower(matcher.prefix())), &ending(pattern));
+            let bounds = ending_in(
+                TermBounds::starting_with(&lower(matcher.prefix())),
+                &literal_suffix(pattern),
+            );
             vec![
                 matcher
                     .required()
                     .iter()
-                    .fold(bounds, |bounds, piece| bounds.holding(&lower(piece))),
+                    .fold(bounds, |bounds, substring| bounds.containing(&lower(substring))),
             ]
         }
     }
@@ -214,7 +221,7 @@ mod tests {
             let (tests, _) =
                 TokenTest::all_of(&Pattern::Fuzzy { term: term.clone(), edits }, &Field::Full)
                     .unwrap();
-            let is_admitted = tests[0].bounds().iter().any(|bounds| bounds.admits(&near));
+            let is_admitted = tests[0].bounds().iter().any(|bounds| bounds.contains(&near));
             // An edit between two swapped letters makes three.
             assert!(is_admitted || !tests[0].passes(&near, &near), "{term} {near:?}");
         }

@@ -250,7 +250,7 @@ impl Tree {
         };
         let term = tests.first().and_then(TokenTest::only_term).filter(|_| tests.len() == 1);
         let node = self.leaf(Leaf::Tokens(Tokens {
-            stem_mark: term.map(|term| file_traits::stem_mark(term.as_bytes())),
+            stem_hash: term.map(|term| file_traits::stem_hash(term.as_bytes())),
             stream,
             tests,
             slop,
@@ -260,7 +260,7 @@ impl Tree {
         }));
         if stream == Stream::Definitions
             && self.purpose == Purpose::FileListing
-            && !is_anything(pattern)
+            && !is_match_all(pattern)
         {
             let uses = self.tokens(&Field::Refs, pattern, None, modifiers)?;
             return Ok(Node::List(vec![(Occur::Should, node), (Occur::Should, uses)]));
@@ -333,10 +333,12 @@ impl Tree {
             _ => None,
         });
         let others: Vec<&Pattern> = others.collect();
-        let pattern = match Pattern::beside(&others, &[source], options) {
-            Err(PatternError::LineBreak) => {
-                Pattern::beside(&others, &[source], PatternOptions { multiline: true, ..options })
-            }
+        let pattern = match Pattern::with_shared_budget(&others, &[source], options) {
+            Err(PatternError::LineBreak) => Pattern::with_shared_budget(
+                &others,
+                &[source],
+                PatternOptions { multiline: true, ..options },
+            ),
             other => other,
         }?;
         self.index.reserve(pattern.memory_usage())?;
@@ -361,6 +363,6 @@ fn stored_forms(typed: &str) -> Vec<String> {
     forms
 }
 
-fn is_anything(pattern: &TermPattern) -> bool {
+fn is_match_all(pattern: &TermPattern) -> bool {
     matches!(pattern, TermPattern::Wildcard(text) if text == "*")
 }

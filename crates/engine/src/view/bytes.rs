@@ -11,7 +11,7 @@ use crate::text::{Reader, Text};
 use crate::{Error, File, Index, Result};
 
 /// What comes from a repository is held in memory.
-const LARGEST_IN_REPOSITORY: u64 = 256 << 20;
+const MAX_REPOSITORY_BYTES: u64 = 256 << 20;
 
 /// A file's bytes, or where to read them.
 #[derive(Debug)]
@@ -52,10 +52,11 @@ impl Index {
             )));
         }
         if let Some(&name) = file.revisions()?.last()
-            && let Some(indexed) = project.revisions()?.iter().find(|own| own.name == name)
+            && let Some(indexed) =
+                project.revisions()?.iter().find(|revision| revision.name == name)
         {
             let revision = self.revision(project, path, &indexed.commit.to_string())?;
-            return Ok(FileBytes::Stored(self.file_at(revision, path, LARGEST_IN_REPOSITORY)?));
+            return Ok(FileBytes::Stored(self.file_at(revision, path, MAX_REPOSITORY_BYTES)?));
         }
         let stamp = project.snapshot.stamp(id.file as usize)?;
         let why = match srcdex_source::open_unchanged(project.root(), path, stamp) {

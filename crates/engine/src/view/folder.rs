@@ -39,19 +39,23 @@ impl<'a> Project<'a> {
         let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
         while let Some(first) = self.first_shown(left.clone())? {
             let path = snapshot.path(first)?;
-            let rest = path.get(start..).unwrap_or_default();
-            let (name, chain, end) = match rest.find_byte(b'/') {
-                None => (rest, rest, first + 1),
+            let relative = path.get(start..).unwrap_or_default();
+            let (name, chain, end) = match relative.find_byte(b'/') {
+                None => (relative, relative, first + 1),
                 Some(slash) => {
                     let end = snapshot.files_below(&path[..start + slash])?.end.max(first + 1);
                     // Paths are sorted, so all share what the first and the last do.
                     let last = self.first_shown((first..end).rev())?.unwrap_or(first);
                     let last = snapshot.path(last)?.get(start..).unwrap_or_default();
-                    let shared = rest.iter().zip(last).take_while(|(a, b)| a == b).count();
-                    (&rest[..slash], &rest[..rest[..shared].rfind_byte(b'/').unwrap_or(slash)], end)
+                    let shared = relative.iter().zip(last).take_while(|(a, b)| a == b).count();
+                    (
+                        &relative[..slash],
+                        &relative[..relative[..shared].rfind_byte(b'/').unwrap_or(slash)],
+                        end,
+                    )
                 }
             };
-            let file = (name == rest).then(|| self.id(first));
+            let file = (name == relative).then(|| self.id(first));
             entries.push(FolderEntry { name, chain, file, range: first..end });
             left.start = end;
         }
@@ -81,7 +85,10 @@ impl Index {
             let facts = self.totals(project, entry.range.clone())?;
             Ok((entry, facts))
         };
-        project.entries(folder)?.map(|all| all.into_iter().map(with_totals).collect()).transpose()
+        project
+            .entries(folder)?
+            .map(|entries| entries.into_iter().map(with_totals).collect())
+            .transpose()
     }
 
     /// The totals of a whole project.

@@ -7,7 +7,7 @@ use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Definition, Kind, Language, Region, RegionKind};
 
 /// No token starts further into a line than this. Such lines are data, or minified.
-const HIGHLIGHTED_BYTES: usize = 2000;
+const MAX_HIGHLIGHTED_BYTES: usize = 2000;
 
 /// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,11 +59,13 @@ impl<'t> Highlighter<'t> {
     ) -> Self {
         let Analysis { regions, definitions, containers, .. } = analysis;
         let mut defined = HashMap::new();
-        for definition in definitions.iter().filter(|own| is_whole && !own.kind.is_declaration()) {
+        for definition in
+            definitions.iter().filter(|definition| is_whole && !definition.kind.is_declaration())
+        {
             let name = bytes.get(definition.span.range()).unwrap_or_default();
             // Elsewhere, a constructor's name mostly means its class.
-            let container = definition.container.and_then(|own| containers.get(own as usize));
-            let owner = container.and_then(|own| own.name.rsplit([':', '.']).next());
+            let container = definition.container.and_then(|index| containers.get(index as usize));
+            let owner = container.and_then(|container| container.name.rsplit([':', '.']).next());
             let constructs =
                 definition.kind.opens_scope() && owner.map(str::as_bytes) == Some(name);
             let kind = if constructs { Kind::Class } else { definition.kind };
@@ -76,15 +78,15 @@ impl<'t> Highlighter<'t> {
     pub fn line(&mut self, line: Range<usize>) -> Range<usize> {
         let first = self.tokens.len();
         let mut at = line.start;
-        let limit = line.end.min(line.start + HIGHLIGHTED_BYTES);
+        let limit = line.end.min(line.start + MAX_HIGHLIGHTED_BYTES);
         while at < limit {
-            while self.regions.first().is_some_and(|own| own.span.range().end <= at) {
+            while self.regions.first().is_some_and(|region| region.span.range().end <= at) {
                 self.regions = &self.regions[1..];
             }
-            while self.definitions.first().is_some_and(|own| own.span.range().start < at) {
+            while self.definitions.first().is_some_and(|next| next.span.range().start < at) {
                 self.definitions = &self.definitions[1..];
             }
-            let definition = self.definitions.first().map(|own| (own.span.range(), own.kind));
+            let definition = self.definitions.first().map(|next| (next.span.range(), next.kind));
             let end = definition.as_ref().map_or(line.end, |(name, _)| name.start.min(line.end));
             at = match (definition, self.regions.first()) {
                 (Some((name, kind)), _) if name.start == at && name.end > at => {
@@ -99,9 +101,10 @@ impl<'t> Highlighter<'t> {
                     };
                     self.push(at..end.min(region.span.range().end), class)
                 }
-                (_, region) => {
-                    self.code(at..region.map_or(end, |own| end.min(own.span.range().start)), limit)
-                }
+                (_, region) => self.code(
+                    at..region.map_or(end, |region| end.min(region.span.range().start)),
+                    limit,
+                ),
             }
             .max(at + 1);
         }
@@ -115,18 +118,18 @@ impl<'t> Highlighter<'t> {
         let mut done = 0;
         let start = stretch.start;
         for token in words::tokens(text).take_while(|token| start + token.start < limit) {
-            let mut own = token.range();
+            let mut range = token.range();
             let class = match token.kind {
-                _ if own.start < done => continue,
+                _ if range.start < done => continue,
                 TokenKind::Number if language.has_number_suffixes() => {
                     let goes_on = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
-                    own.end += text[own.end..].iter().take_while(goes_on).count();
+                    range.end += text[range.end..].iter().take_while(goes_on).count();
                     Class::Number
                 }
                 TokenKind::Word => {
-                    own = language.joined_name(text, own.clone()).unwrap_or(own);
-                    match &text[own.clone()] {
-                        word if language.is_reference(text, own.clone()) => {
+                    range = language.joined_name(text, range.clone()).unwrap_or(range);
+                    match &text[range.clone()] {
+                        word if language.is_reference(text, range.clone()) => {
                             Class::Reference(self.defined.get(word).copied().flatten())
                         }
                         word if language.is_keyword(word) => Class::Keyword,
@@ -135,8 +138,8 @@ impl<'t> Highlighter<'t> {
                 }
                 _ => continue,
             };
-            done = own.end;
-            self.push(start + own.start..start + own.end, class);
+            done = range.end;
+            self.push(start + range.start..start + range.end, class);
         }
         stretch.end
     }

@@ -13,7 +13,7 @@ use crate::update::rules::ProjectRules;
 use crate::{FileId, Index, Project, Reading, Result, Symbol};
 
 /// The most text that is unpacked from an archive that is not in the index.
-const UNPACKED_BYTES: usize = 16 << 20;
+const MAX_UNPACKED_BYTES: usize = 16 << 20;
 
 /// Which lines to show.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl FileView {
         let language = document.language;
         let container = document.container;
         let line_count = line_spans(bytes, 0..bytes.len()).count();
-        let part = Part { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
+        let part = LoadedText { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
         let reading = Reading { language, container, shortfall: analysis.shortfall };
         part.view(reading, (window.lines_of(line_count, bytes.len()), line_count), &[])
     }
@@ -96,7 +96,7 @@ pub struct Scope {
 }
 
 /// A text of which at least `loaded` can be read.
-struct Part<'t> {
+struct LoadedText<'t> {
     bytes: &'t [u8],
     loaded: Range<usize>,
     lines_before: usize,
@@ -132,7 +132,7 @@ impl Index {
                 }
             }
         }
-        let part = Part { bytes: text.bytes(), loaded, lines_before, analysis: &analysis };
+        let part = LoadedText { bytes: text.bytes(), loaded, lines_before, analysis: &analysis };
         Ok(Some(part.view(self.reading(file)?, (wanted, line_count), &outside)))
     }
 
@@ -145,7 +145,7 @@ impl Index {
         window: &Window,
     ) -> Result<Option<FileView>> {
         let rules = ProjectRules::new(&project.entry.source.rules)?;
-        let Some(mut document) = Document::read(path, bytes, &rules, UNPACKED_BYTES) else {
+        let Some(mut document) = Document::read(path, bytes, &rules, MAX_UNPACKED_BYTES) else {
             return Ok(None);
         };
         let analysis = Analyser::new(&Tools::new(None)).analyse(&mut document, &rules);
@@ -190,7 +190,7 @@ fn line_spans(bytes: &[u8], part: Range<usize>) -> impl Iterator<Item = Range<us
     ends.map(move |end| std::mem::replace(&mut start, end)..end).filter(|line| !line.is_empty())
 }
 
-impl Part<'_> {
+impl LoadedText<'_> {
     /// `outside` has the lines of the offsets of scopes that are not loaded.
     fn view(
         &self,
@@ -198,9 +198,9 @@ impl Part<'_> {
         (wanted, line_count): (Range<usize>, usize),
         outside: &[(u32, usize)],
     ) -> FileView {
-        let Part { bytes, lines_before, analysis, .. } = *self;
+        let LoadedText { bytes, lines_before, analysis, .. } = *self;
         let spans: Vec<_> = line_spans(bytes, self.loaded.clone()).collect();
-        let line_of = |offset: u32| match outside.iter().find(|(own, _)| *own == offset) {
+        let line_of = |offset: u32| match outside.iter().find(|(other, _)| *other == offset) {
             Some(&(_, line)) => line,
             None => lines_before + 1 + spans.partition_point(|line| line.end <= offset as usize),
         };
@@ -238,7 +238,9 @@ impl Part<'_> {
             lines,
             tokens: highlighter.tokens,
             scopes: scopes.collect(),
-            outline: listed.map(|own| Symbol::of(own, analysis, bytes, line_of)).collect(),
+            outline: listed
+                .map(|definition| Symbol::of(definition, analysis, bytes, line_of))
+                .collect(),
         }
     }
 }

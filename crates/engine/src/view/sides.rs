@@ -12,8 +12,8 @@ use crate::update::rules::ProjectRules;
 use crate::{Index, Result};
 
 /// The most text that is analysed of one side, and of all.
-const FILE_BYTES: usize = 4 << 20;
-const ALL_BYTES: usize = 16 << 20;
+const MAX_FILE_BYTES: usize = 4 << 20;
+const MAX_TOTAL_BYTES: usize = 16 << 20;
 
 impl Index {
     /// For each of `files`, which differ in `revision`'s repository: the old and the new lines that
@@ -26,22 +26,24 @@ impl Index {
         let rules = ProjectRules::new(&revision.project().entry.source.rules)?;
         let tools = Tools::new(None);
         let mut objects = revision.objects()?;
-        let mut room = ALL_BYTES;
+        let mut budget = MAX_TOTAL_BYTES;
         let mut analyser = Analyser::new(&tools);
         let mut view = |file: &FileDiff, side: usize| -> Result<Option<FileView>> {
             self.proceed()?;
             let (Some(id), Some(window)) = (file.contents[side], window(&file.hunks, side)) else {
                 return Ok(None);
             };
-            let Object::Content(bytes) = objects.read(id, room.min(FILE_BYTES) as u64)? else {
+            let Object::Content(bytes) = objects.read(id, budget.min(MAX_FILE_BYTES) as u64)?
+            else {
                 return Ok(None);
             };
-            room -= bytes.len();
+            budget -= bytes.len();
             let path = file.change.from.as_ref().filter(|_| side == 0).unwrap_or(&file.change.path);
             // With a NUL it is UTF-16, whose lines are not git's, or else it is packed.
             let document =
                 bytes.find_byte(0).is_none().then(|| Document::read(path, &bytes, &rules, 0));
-            let Some(mut document) = document.flatten().filter(|own| own.container.is_none())
+            let Some(mut document) =
+                document.flatten().filter(|document| document.container.is_none())
             else {
                 return Ok(None);
             };

@@ -41,19 +41,19 @@ impl Sink for Collector<'_> {
 pub fn random_regex(world: &mut World, multiline: bool) -> String {
     let mut regex = String::from(world.pick(&["", "", "", "", r"\b", "^", r"\B", r"\w+"]));
     for c in world.excerpt(12).chars().filter(|&c| multiline || c != '\n') {
-        let own = regex_syntax::escape(&c.to_string());
+        let literal = regex_syntax::escape(&c.to_string());
         let other = regex_syntax::escape(&world.piece().replace('\n', "z"));
         regex += &match world.random.u8(..40) {
             0 => ".".into(),
-            1 => format!("(?:{own}|{other})"),
-            2 => format!("[{own}kqé]"),
-            3 => format!("{own}{}", world.pick(&["+", "*", "?", "{1,2}", "{2}", "{0,3}"])),
-            4 => format!("{own}(?:{other}){}", world.pick(&["*", "?", "{0}"])),
-            5 => format!("(?i:{own})"),
-            6 => format!("(?:{own}.*|{other}+){}", world.pick(&["", "+"])),
+            1 => format!("(?:{literal}|{other})"),
+            2 => format!("[{literal}kqé]"),
+            3 => format!("{literal}{}", world.pick(&["+", "*", "?", "{1,2}", "{2}", "{0,3}"])),
+            4 => format!("{literal}(?:{other}){}", world.pick(&["*", "?", "{0}"])),
+            5 => format!("(?i:{literal})"),
+            6 => format!("(?:{literal}.*|{other}+){}", world.pick(&["", "+"])),
             7..20 if c.is_numeric() => world.pick(&[r"\d", r"\d+", "[0-9]*", "[0-5]{1,2}"]).into(),
             7..20 if c.is_whitespace() => world.pick(&[r"\s", r"\s+", r"\s*", "[ \t]"]).into(),
-            _ => own,
+            _ => literal,
         };
     }
     regex += world.pick(&["", "", "", "", r"\b", "$", r"\W"]);
@@ -104,16 +104,16 @@ fn check_random_pattern(world: &mut World, index: &Index) -> usize {
         paths: index.projects().map(|project| (project, Vec::new())).collect(),
         filter: &|_| true,
     };
-    let gather = |batch: &mut Vec<Line>, found: &FileLines<'_>| {
-        for block in found.lines {
-            let numbered =
-                (block.number..).zip(found.text(block).split_inclusive(|&byte| byte == b'\n'));
-            batch.extend(
-                numbered
-                    .map(|(number, text)| line(found.file.path, number, block.is_context, text)),
-            );
-        }
-    };
+    let gather =
+        |batch: &mut Vec<Line>, file_lines: &FileLines<'_>| {
+            for block in file_lines.lines {
+                let numbered = (block.number..)
+                    .zip(file_lines.text(block).split_inclusive(|&byte| byte == b'\n'));
+                batch.extend(numbered.map(|(number, text)| {
+                    line(file_lines.file.path, number, block.is_context, text)
+                }));
+            }
+        };
     let mut actual = Vec::new();
     let emit = |batch| {
         actual.extend(batch);
@@ -132,9 +132,9 @@ fn check_random_pattern(world: &mut World, index: &Index) -> usize {
 #[test]
 fn grep_finds_what_ripgrep_finds() {
     crate::after_each_update(|world, index| {
-        let fruitful = (0..40).filter(|_| check_random_pattern(world, index) > 0).count();
+        let matching = (0..40).filter(|_| check_random_pattern(world, index) > 0).count();
         assert!(
-            fruitful > 0 || world.files.values().all(Vec::is_empty),
+            matching > 0 || world.files.values().all(Vec::is_empty),
             "the patterns test nothing"
         );
     });

@@ -74,13 +74,13 @@ impl Scan<'_> {
         let spelled = |range: Range<usize>| {
             (String::from_utf8_lossy(&self.text[range.clone()]).into_owned(), range)
         };
-        let all = words::searchable_tokens(self.text);
+        let tokens = words::searchable_tokens(self.text);
         match field {
-            Field::Full => all
+            Field::Full => tokens
                 .map(|token| spelled(token.range()))
                 .map(|(text, at)| (words::fold(&text), at))
                 .collect(),
-            Field::Refs => all
+            Field::Refs => tokens
                 .filter(|t| {
                     t.kind == TokenKind::Word
                         && self.region(t.start).is_none()
@@ -111,9 +111,9 @@ impl Scan<'_> {
 
     /// Whether the file matches, and the text that the query touches. For a phrase with moves, that
     /// is `None`: which of several close occurrences are marked is not specified.
-    fn judge(&self, query: &Query, places: &[Place]) -> (bool, Option<Vec<Range<usize>>>) {
+    fn evaluate(&self, query: &Query, places: &[Place]) -> (bool, Option<Vec<Range<usize>>>) {
         let marks = match query {
-            Query::List(clauses) => return self.judge_list(clauses, places),
+            Query::List(clauses) => return self.evaluate_list(clauses, places),
             Query::Text(literal) => {
                 let flags = if literal.chars().any(char::is_uppercase) { "" } else { "(?i)" };
                 let regex = regex_automata::meta::Regex::new(&format!(
@@ -167,20 +167,20 @@ impl Scan<'_> {
         (!marks.is_empty(), Some(marks))
     }
 
-    fn judge_list(
+    fn evaluate_list(
         &self,
         clauses: &[Clause],
         places: &[Place],
     ) -> (bool, Option<Vec<Range<usize>>>) {
-        let own = clauses.iter().filter_map(|clause| {
+        let listed = clauses.iter().filter_map(|clause| {
             if let Query::In(place) = clause.query { Some(place) } else { None }
         });
-        let places: Vec<Place> = own.chain(places.iter().copied()).collect();
+        let places: Vec<Place> = listed.chain(places.iter().copied()).collect();
         let mut allowed = true;
         let mut any = false;
         let mut marks = Some(Vec::new());
         for Clause { occur, query } in clauses.iter().filter(|clause| !clause.query.is_modifier()) {
-            let (matches, more) = self.judge(query, &places);
+            let (matches, more) = self.evaluate(query, &places);
             allowed &= if *occur == Occur::MustNot {
                 !matches
             } else {
@@ -247,7 +247,7 @@ pub fn check_random_query(world: &mut World, index: &Index) {
     for (path, text) in &world.files {
         let language = Language::detect(path.as_bytes(), text);
         let scan = Scan { text, language, analysis: language.analyse(text) };
-        let (matches, marks) = scan.judge(&query, &[]);
+        let (matches, marks) = scan.evaluate(&query, &[]);
         let listed = actual.remove(path);
         assert_eq!(listed.is_some(), matches, "{query} in {path}");
         if let (Some(listed), Some(marks)) = (listed, marks) {

@@ -54,7 +54,7 @@ const RARE_PIECES: &[&str] = &[
 pub struct World {
     pub random: Rng,
     pub files: BTreeMap<String, Vec<u8>>,
-    is_cramped: bool,
+    has_tiny_memory: bool,
     scratch: TempDir,
 }
 
@@ -65,7 +65,7 @@ impl World {
         World {
             random: Rng::with_seed(seed),
             files: BTreeMap::new(),
-            is_cramped: seed.is_multiple_of(3),
+            has_tiny_memory: seed.is_multiple_of(3),
             scratch,
         }
     }
@@ -80,13 +80,13 @@ impl World {
     }
 
     /// A few characters that stand in some file.
-    pub fn excerpt(&mut self, most: usize) -> String {
+    pub fn excerpt(&mut self, max_chars: usize) -> String {
         let text = self.random.choice(self.files.values()).map_or(&[][..], |text| text);
         let start = self.random.usize(..=text.len());
-        let found = String::from_utf8_lossy(&text[start..text.len().min(start + 4 * most)])
+        let window = String::from_utf8_lossy(&text[start..text.len().min(start + 4 * max_chars)])
             .replace('\u{fffd}', "");
-        let found: String = found.chars().take(self.random.usize(1..=most)).collect();
-        if found.is_empty() { self.piece().into() } else { found }
+        let excerpt: String = window.chars().take(self.random.usize(1..=max_chars)).collect();
+        if excerpt.is_empty() { self.piece().into() } else { excerpt }
     }
 
     fn text(&mut self) -> Vec<u8> {
@@ -146,7 +146,7 @@ impl World {
         let directory = self.scratch.path().join("index");
         let project = ProjectSource { name: "p".into(), root, ..ProjectSource::default() };
         // So little memory makes a segment of nearly every blob.
-        let memory = self.is_cramped.then_some(1);
+        let memory = self.has_tiny_memory.then_some(1);
         let request = Update { projects: vec![project], memory, ..Update::default() };
         srcdex_engine::update(&directory, &request, &Progress::default()).unwrap();
         Index::open(&directory).unwrap()

@@ -33,57 +33,57 @@ type Run = Vec<Unit>;
 
 /// A condition that holds wherever a pattern matches.
 #[derive(Debug, PartialEq)]
-pub(super) enum Need {
+pub(super) enum Plan {
     Run(Run, Probes),
     /// One of these non-ASCII characters.
     Character(ClassUnicode),
     /// With no members, this holds everywhere.
-    All(Vec<Need>),
-    Any(Vec<Need>),
+    All(Vec<Plan>),
+    Any(Vec<Plan>),
 }
 
-impl Need {
-    const NOTHING: Need = Need::All(Vec::new());
+impl Plan {
+    const MATCH_ALL: Plan = Plan::All(Vec::new());
 
     /// With `spans_lines`, each run of the result is still within one line.
-    pub fn of(tree: &Hir, spans_lines: bool) -> Need {
-        let mut reader = Reader { spans_lines, set_aside: ClassUnicode::empty() };
-        let need = reader.shape(tree).close();
-        if reader.set_aside.ranges().is_empty() {
-            need
+    pub fn of(tree: &Hir, spans_lines: bool) -> Plan {
+        let mut planner = Planner { spans_lines, non_ascii: ClassUnicode::empty() };
+        let plan = planner.shape(tree).into_plan();
+        if planner.non_ascii.ranges().is_empty() {
+            plan
         } else {
-            Need::any([need, Need::Character(reader.set_aside)])
+            Plan::any([plan, Plan::Character(planner.non_ascii)])
         }
     }
 
-    fn all(needs: impl IntoIterator<Item = Need>) -> Need {
+    fn all(plans: impl IntoIterator<Item = Plan>) -> Plan {
         let mut members = Vec::new();
-        for need in needs {
-            match need {
-                Need::All(inner) => members.extend(inner),
+        for plan in plans {
+            match plan {
+                Plan::All(inner) => members.extend(inner),
                 other => members.push(other),
             }
         }
         members.dedup();
-        if members.len() == 1 { members.remove(0) } else { Need::All(members) }
+        if members.len() == 1 { members.remove(0) } else { Plan::All(members) }
     }
 
-    fn any(needs: impl IntoIterator<Item = Need>) -> Need {
+    fn any(plans: impl IntoIterator<Item = Plan>) -> Plan {
         let mut members = Vec::new();
-        for need in needs {
-            match need {
-                Need::All(inner) if inner.is_empty() => return Need::NOTHING,
-                Need::Any(inner) => members.extend(inner),
+        for plan in plans {
+            match plan {
+                Plan::All(inner) if inner.is_empty() => return Plan::MATCH_ALL,
+                Plan::Any(inner) => members.extend(inner),
                 other => members.push(other),
             }
         }
-        if members.len() == 1 { members.remove(0) } else { Need::Any(members) }
+        if members.len() == 1 { members.remove(0) } else { Plan::Any(members) }
     }
 
-    fn any_run(runs: Vec<Run>) -> Need {
-        Need::any(runs.into_iter().map(|run| match Probes::of(&run) {
-            probes if probes.is_empty() => Need::NOTHING,
-            probes => Need::Run(run, probes),
+    fn any_run(runs: Vec<Run>) -> Plan {
+        Plan::any(runs.into_iter().map(|run| match Probes::of(&run) {
+            probes if probes.is_empty() => Plan::MATCH_ALL,
+            probes => Plan::Run(run, probes),
         }))
     }
 }
@@ -93,7 +93,7 @@ enum Shape {
     /// Each is one of these.
     Exact(Vec<Run>),
     /// Each starts with one of `starts`, satisfies `inside`, and ends with one of `ends`.
-    Open { starts: Vec<Run>, inside: Vec<Need>, ends: Vec<Run> },
+    Open { starts: Vec<Run>, inside: Vec<Plan>, ends: Vec<Run> },
 }
 
 impl Shape {
@@ -119,11 +119,11 @@ impl Shape {
         }
     }
 
-    fn close(self) -> Need {
+    fn into_plan(self) -> Plan {
         match self {
-            Shape::Exact(runs) => Need::any_run(runs),
-            Shape::Open { starts, inside, ends } => Need::all(
-                [Need::any_run(starts)].into_iter().chain(inside).chain([Need::any_run(ends)]),
+            Shape::Exact(runs) => Plan::any_run(runs),
+            Shape::Open { starts, inside, ends } => Plan::all(
+                [Plan::any_run(starts)].into_iter().chain(inside).chain([Plan::any_run(ends)]),
             ),
         }
     }
@@ -157,7 +157,7 @@ impl Shape {
                 Open { starts, mut inside, ends: left },
                 Open { starts: right, inside: more, ends },
             ) => {
-                inside.push(Need::any_run(join(left, &right)));
+                inside.push(Plan::any_run(join(left, &right)));
                 inside.extend(more);
                 Open { starts, inside, ends }
             }
@@ -170,7 +170,11 @@ impl Shape {
             return Shape::Exact(starts);
         }
         let ends = distinct(shapes.iter().flat_map(Shape::ends).cloned().collect());
-        Shape::Open { starts, ends, inside: vec![Need::any(shapes.into_iter().map(Shape::close))] }
+        Shape::Open {
+            starts,
+            ends,
+            inside: vec![Plan::any(shapes.into_iter().map(Shape::into_plan))],
+        }
     }
 }
 
@@ -188,14 +192,14 @@ fn join(mut left: Vec<Run>, right: &[Run]) -> Vec<Run> {
     distinct(left.iter().flat_map(|a| right.iter().map(move |b| [&a[..], b].concat())).collect())
 }
 
-struct Reader {
+struct Planner {
     spans_lines: bool,
     /// The non-ASCII members of classes that were read as if they had none, such as the Kelvin
     /// sign in `(?i)k`. A chunk that holds one of them is a candidate whatever else it holds.
-    set_aside: ClassUnicode,
+    non_ascii: ClassUnicode,
 }
 
-impl Reader {
+impl Planner {
     fn shape(&mut self, tree: &Hir) -> Shape {
         match tree.kind() {
             HirKind::Empty => Shape::empty(),
@@ -252,15 +256,15 @@ impl Reader {
         let members = || class.iter().flat_map(|range| range.start()..=range.end());
         let ascii: Vec<char> = members().take_while(char::is_ascii).collect();
         let units = match &ascii[..] {
-            [] => spell(members().take(2 * MAX_CLASS + 1).collect()),
+            [] => class_units(members().take(2 * MAX_CLASS + 1).collect()),
             _ if self.spans_lines && ascii.contains(&'\n') => None,
             [_, _, _, ..] if ascii.iter().all(char::is_ascii_digit) => Some(vec![Unit::Digits]),
             _ if ascii.iter().all(|c| matches!(c, '\t'..='\r' | ' ')) => Some(vec![Unit::Spaces]),
-            _ => spell(ascii.clone()),
+            _ => class_units(ascii.clone()),
         };
         if units.is_some() && !ascii.is_empty() {
-            self.set_aside.union(class);
-            self.set_aside.difference(&ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]));
+            self.non_ascii.union(class);
+            self.non_ascii.difference(&ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]));
         }
         units.map_or_else(Shape::unknown, Shape::units)
     }
@@ -275,7 +279,7 @@ fn character(c: char) -> Shape {
 }
 
 /// The units of a small class.
-fn spell(mut members: Vec<char>) -> Option<Vec<Unit>> {
+fn class_units(mut members: Vec<char>) -> Option<Vec<Unit>> {
     members.sort_by_key(|&c| fold_char(c));
     let cases = members.chunk_by(|&a, &b| fold_char(a) == fold_char(b));
     let units: Vec<Unit> = cases
@@ -299,12 +303,12 @@ fn is_outside_words(look: Look) -> bool {
         )
 }
 
-impl fmt::Display for Need {
+impl fmt::Display for Plan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (members, separator) = match self {
-            Need::All(members) if members.is_empty() => return out.write_str("every chunk"),
-            Need::Character(_) => return out.write_str("a non-ASCII variant"),
-            Need::Run(run, _) => {
+            Plan::All(members) if members.is_empty() => return out.write_str("every chunk"),
+            Plan::Character(_) => return out.write_str("a non-ASCII variant"),
+            Plan::Run(run, _) => {
                 let unit = |unit: &Unit| match unit {
                     Unit::Char(c) | Unit::AnyCase(c) => c.to_string(),
                     Unit::Digits => r"\d+".into(),
@@ -313,10 +317,10 @@ impl fmt::Display for Need {
                 };
                 return write!(out, "`{}`", run.iter().map(unit).collect::<String>());
             }
-            Need::All(members) => (members, " and "),
-            Need::Any(members) => (members, " or "),
+            Plan::All(members) => (members, " and "),
+            Plan::Any(members) => (members, " or "),
         };
-        write!(out, "({})", members.iter().map(Need::to_string).collect::<Vec<_>>().join(separator))
+        write!(out, "({})", members.iter().map(Plan::to_string).collect::<Vec<_>>().join(separator))
     }
 }
 

@@ -16,64 +16,73 @@ const OMITS_NESTED: &str =
     "`rev:` does not search submodules and other nested repositories; index each as a project";
 
 /// The revisions of one tree that a query names, a bit for each.
-struct Named {
+struct TreeSelection {
     by_pattern: Vec<FixedBitSet>,
     /// By any pattern that is not prohibited.
-    chosen: FixedBitSet,
+    selected: FixedBitSet,
 }
 
 /// What a query's `rev:` terms stand for, by tree. Patterns are known by their position.
 #[derive(Default)]
-pub(crate) struct Chosen {
-    trees: HashMap<u32, Named>,
+pub(crate) struct SelectedRevisions {
+    trees: HashMap<u32, TreeSelection>,
     /// The patterns that are not prohibited.
     wanted: Vec<usize>,
 }
 
-impl Chosen {
+impl SelectedRevisions {
     /// Adds to `projects` the trees that have chosen revisions.
-    pub(super) fn find(tree: &mut Tree, projects: &mut Vec<Project<'_>>) -> Result<Chosen> {
+    pub(super) fn find(
+        tree: &mut Tree,
+        projects: &mut Vec<Project<'_>>,
+    ) -> Result<SelectedRevisions> {
         let mut trees = HashMap::new();
         let patterns = &tree.revisions;
         if patterns.is_empty() {
-            return Ok(Chosen::default());
+            return Ok(SelectedRevisions::default());
         }
         let wanted = wanted_patterns(tree);
         let mut is_known = vec![false; patterns.len()];
         for project in projects.clone().iter().filter_map(Project::revision_tree) {
-            let all = project.snapshot.revisions()?;
-            let named = |pattern: &RevisionPattern| {
-                let mut numbers = FixedBitSet::with_capacity(all.len());
-                numbers.extend((0..all.len()).filter(|&number| pattern.matches(&all[number])));
+            let revisions = project.snapshot.revisions()?;
+            let selection = |pattern: &RevisionPattern| {
+                let mut numbers = FixedBitSet::with_capacity(revisions.len());
+                numbers.extend(
+                    (0..revisions.len()).filter(|&number| pattern.matches(&revisions[number])),
+                );
                 numbers
             };
-            let by_pattern: Vec<FixedBitSet> = patterns.iter().map(named).collect();
-            is_known.iter_mut().zip(&by_pattern).for_each(|(known, own)| *known |= !own.is_clear());
-            let chosen =
-                wanted.iter().fold(FixedBitSet::with_capacity(all.len()), |chosen, &own| {
-                    &chosen | &by_pattern[own]
+            let by_pattern: Vec<FixedBitSet> = patterns.iter().map(selection).collect();
+            is_known
+                .iter_mut()
+                .zip(&by_pattern)
+                .for_each(|(known, numbers)| *known |= !numbers.is_clear());
+            let selected = wanted
+                .iter()
+                .fold(FixedBitSet::with_capacity(revisions.len()), |selected, &pattern| {
+                    &selected | &by_pattern[pattern]
                 });
-            if !chosen.is_clear() {
+            if !selected.is_clear() {
                 projects.push(project);
             }
-            trees.insert(project.tree, Named { by_pattern, chosen });
+            trees.insert(project.tree, TreeSelection { by_pattern, selected });
         }
         projects.sort_by_key(|project| project.tree);
         projects.dedup_by_key(|project| project.tree);
         let omits_nested = projects.iter().any(|project| project.state.omits_nested);
         tree.notices.extend(omits_nested.then_some(OMITS_NESTED));
         tree.notices.extend(is_known.contains(&false).then_some(NO_SUCH_REVISION));
-        Ok(Chosen { trees, wanted })
+        Ok(SelectedRevisions { trees, wanted })
     }
 
     /// Whether a pattern names some revision that has `file`.
     pub(super) fn matches(&self, pattern: usize, file: File<'_>) -> Result<bool> {
-        let Some(named) = self.trees.get(&file.project.tree) else {
+        let Some(selection) = self.trees.get(&file.project.tree) else {
             // Where the pattern is wanted, the revision's own copy is the hit.
             return Ok(!self.wanted.contains(&pattern) && self.matches_copy(pattern, file)?);
         };
         let mut runs = file.project.snapshot.runs(file.id.file as usize)?;
-        Ok(runs.any(|run| named.by_pattern[pattern].contains_any_in_range(run)))
+        Ok(runs.any(|run| selection.by_pattern[pattern].contains_any_in_range(run)))
     }
 
     /// The same for a file that is searched by default, by its path and content.
@@ -95,21 +104,23 @@ impl Chosen {
         if project.is_default() {
             return Ok(true);
         }
-        let chosen = self.trees.get(&project.tree).map(|named| &named.chosen);
+        let selected = self.trees.get(&project.tree).map(|selection| &selection.selected);
         let mut runs = project.snapshot.runs(file)?;
-        Ok(chosen.is_some_and(|chosen| runs.any(|run| chosen.contains_any_in_range(run))))
+        Ok(selected.is_some_and(|selected| runs.any(|run| selected.contains_any_in_range(run))))
     }
 
     /// The numbers of the chosen revisions of a tree.
     pub fn of_tree(&self, project: Project<'_>) -> impl Iterator<Item = usize> {
-        self.trees.get(&project.tree).into_iter().flat_map(|named| named.chosen.ones())
+        self.trees.get(&project.tree).into_iter().flat_map(|selection| selection.selected.ones())
     }
 
     /// The number of the newest chosen revision that has `file`.
     pub fn newest_of_file(&self, file: File<'_>) -> Result<Option<usize>> {
-        let Some(named) = self.trees.get(&file.project.tree) else { return Ok(None) };
+        let Some(selection) = self.trees.get(&file.project.tree) else { return Ok(None) };
         let runs = file.project.snapshot.runs(file.id.file as usize)?;
-        Ok(runs.filter_map(|run| run.rev().find(|&number| named.chosen.contains(number))).last())
+        Ok(runs
+            .filter_map(|run| run.rev().find(|&number| selection.selected.contains(number)))
+            .last())
     }
 
     /// Whether a pattern that is asked for rules out all files of `project`'s tree.
@@ -119,9 +130,9 @@ impl Chosen {
 
     /// The numbers of the chosen revisions that have `file`, ascending.
     pub fn of_file(&self, file: File<'_>) -> Result<Vec<usize>> {
-        let Some(named) = self.trees.get(&file.project.tree) else { return Ok(Vec::new()) };
+        let Some(selection) = self.trees.get(&file.project.tree) else { return Ok(Vec::new()) };
         let numbers = file.project.snapshot.runs(file.id.file as usize)?.flatten();
-        Ok(numbers.filter(|&number| named.chosen.contains(number)).collect())
+        Ok(numbers.filter(|&number| selection.selected.contains(number)).collect())
     }
 }
 
@@ -135,14 +146,19 @@ fn wanted_patterns(tree: &Tree) -> Vec<usize> {
 impl<'a> Search<'a> {
     /// The revisions that the query chose and that have `file`, the oldest first.
     pub fn revisions_of(&self, file: File<'a>) -> Result<Vec<&'a str>> {
-        let all = file.project.snapshot.revisions()?;
-        Ok(self.chosen.of_file(file)?.into_iter().map(|number| &all[number].name[..]).collect())
+        let revisions = file.project.snapshot.revisions()?;
+        Ok(self
+            .selected
+            .of_file(file)?
+            .into_iter()
+            .map(|number| &revisions[number].name[..])
+            .collect())
     }
 
     /// Whether two files of one path may match, so that only their revisions tell them apart.
     pub fn spans_revisions(&self) -> bool {
-        let several = |project: &Project<'_>| self.chosen.of_tree(*project).nth(1).is_some();
-        let also_default = !self.chosen.trees.is_empty() && !requires_revision(&self.tree.root);
+        let several = |project: &Project<'_>| self.selected.of_tree(*project).nth(1).is_some();
+        let also_default = !self.selected.trees.is_empty() && !requires_revision(&self.tree.root);
         also_default || self.projects.iter().any(several)
     }
 }
@@ -172,9 +188,10 @@ impl Index {
     ) -> Result<Option<Vec<&'a str>>> {
         let tree = Tree::compile(self, query, Purpose::FileListing)?;
         let wanted = wanted_patterns(&tree);
-        let all = project.revisions()?.iter().rev();
-        let chosen =
-            all.filter(|own| wanted.iter().any(|&pattern| tree.revisions[pattern].matches(own)));
-        Ok((!wanted.is_empty()).then(|| chosen.map(|own| &own.name[..]).collect()))
+        let revisions = project.revisions()?.iter().rev();
+        let selected = revisions.filter(|revision| {
+            wanted.iter().any(|&pattern| tree.revisions[pattern].matches(revision))
+        });
+        Ok((!wanted.is_empty()).then(|| selected.map(|revision| &revision.name[..]).collect()))
     }
 }
