@@ -1,4 +1,4 @@
-//! What the engine can fail with.
+//! The engine's errors.
 
 use crate::PatternError;
 
@@ -14,7 +14,7 @@ pub enum Error {
     /// A project's folder cannot be listed.
     #[error(transparent)]
     Source(#[from] srcdex_source::Error),
-    /// A repository gave no answer.
+    /// A version control command failed.
     #[error(transparent)]
     Vcs(#[from] srcdex_vcs::Error),
     /// A path has no version history.
@@ -41,7 +41,7 @@ pub enum Error {
     /// A bug made the work panic. Standard error has the details.
     #[error("a fault in srcdex ended the update")]
     Panicked,
-    /// The caller ended the work.
+    /// The caller cancelled the work.
     #[error("the search was interrupted")]
     Interrupted,
 }

@@ -1,14 +1,14 @@
-//! Telling source from tests, generated and vendored files, for ranking.
+//! Classifying files as source, tests, generated or vendored, for ranking.
 
 use bstr::ByteSlice;
 
-/// Raised whenever [`of`] changes its answer, or other files are skipped, so that files are looked at again.
+/// Bump this when [`of`] or the rules for skipping files change, so that files are read again.
 pub(crate) const REVISION: u32 = 2;
 
 const TEST: u16 = 1;
 const GENERATED: u16 = 2;
 const VENDORED: u16 = 4;
-/// It is a symbolic link.
+/// The file is a symbolic link.
 pub(crate) const LINK: u16 = 8;
 pub(crate) const STEM_HASH: u16 = 0xff00;
 
@@ -74,7 +74,7 @@ pub(crate) fn stem(path: &[u8]) -> &[u8] {
     &name[..name.find_byte(b'.').unwrap_or(name.len())]
 }
 
-/// The upper byte of the traits of a file with this stem, in any case. It spares reading paths.
+/// A case-insensitive hash of `stem`, for the upper byte of the traits. It saves reading paths.
 pub(crate) fn stem_hash(stem: &[u8]) -> u16 {
     let mix =
         |hash: u16, byte: &u8| (hash ^ u16::from(byte | 0x20)).wrapping_mul(0x9E37).rotate_left(5);

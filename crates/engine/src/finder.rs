@@ -1,16 +1,29 @@
-//! Finding files by some letters of their paths.
+//! Fuzzy search of file paths.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use crate::search::merge_marks;
 use crate::{File, Index, Project, Result, parallel};
 
-/// As many paths make one task, which takes about as many tenths of a microsecond.
+/// Matching a path takes about a tenth of a microsecond.
 const PATHS_PER_TASK: usize = 4096;
 
-/// A file whose path has the letters.
+/// Each contiguous run of matched letters costs more than its bonuses can earn, so fewer runs win.
+const RUN_PENALTY: i32 = 32;
+
+/// Sorts the best match first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    score: Reverse<i32>,
+    path_length: usize,
+    project: usize,
+    file: usize,
+}
+
+/// A file whose path matches.
 pub struct PathMatch<'a> {
     /// The file.
     pub file: File<'a>,
@@ -27,8 +40,8 @@ pub struct PathMatches<'a> {
 }
 
 impl Index {
-    /// The files whose paths have the letters of each word of `text` in order, whatever their ASCII
-    /// case. Letters that stand together, and in the file's own name, come first.
+    /// The files whose paths contain each word of `text` as a subsequence, ignoring ASCII case.
+    /// Contiguous matches, and matches in the file name, rank first.
     pub fn find_paths<'a>(
         &self,
         projects: &[Project<'a>],
@@ -37,45 +50,53 @@ impl Index {
     ) -> Result<PathMatches<'a>> {
         let text = text.to_ascii_lowercase();
         let words: Vec<&str> = text.split_whitespace().collect();
-        let starts =
-            |project: &Project<'_>| (0..project.snapshot.file_count()).step_by(PATHS_PER_TASK);
-        let tasks = projects.iter().enumerate();
-        let tasks: Vec<_> =
-            tasks.flat_map(|(place, own)| starts(own).map(move |start| (place, start))).collect();
+        let mut tasks = Vec::new();
+        for (position, project) in projects.iter().enumerate() {
+            let starts = (0..project.file_count()).step_by(PATHS_PER_TASK);
+            tasks.extend(starts.map(|start| (position, start)));
+        }
         let search = |task: usize| {
             self.proceed()?;
-            let (place, start) = tasks[task];
-            let mut found = Vec::new();
-            let snapshot = projects[place].snapshot;
+            let (project, start) = tasks[task];
+            let mut ranks = Vec::new();
+            let snapshot = projects[project].snapshot;
             let mut matcher = Matcher::default();
             for file in start..snapshot.file_count().min(start + PATHS_PER_TASK) {
                 let path = snapshot.path(file)?;
                 if let Some(score) = matcher.score(path, &words)
-                    && projects[place].shows(file)?
+                    && projects[project].shows(file)?
                 {
-                    found.push((Reverse(score), path.len(), place, file));
+                    ranks.push(Rank {
+                        score: Reverse(score),
+                        path_length: path.len(),
+                        project,
+                        file,
+                    });
                 }
             }
-            Ok(found)
+            Ok(ranks)
         };
         let threads = self.threads_for(tasks.len() * PATHS_PER_TASK / 10);
-        let mut found = parallel::map(threads, tasks.len(), search)?.concat();
-        let total = found.len();
+        let mut ranks = parallel::map(threads, tasks.len(), search)?.concat();
+        let total = ranks.len();
         if total > limit {
-            found.select_nth_unstable(limit);
-            found.truncate(limit);
+            ranks.select_nth_unstable(limit);
+            ranks.truncate(limit);
         }
-        found.sort_unstable();
-        let best = found.into_iter().map(|(.., place, file)| {
-            let file = projects[place].file(file)?;
+        ranks.sort_unstable();
+        let best = ranks.into_iter().map(|Rank { project, file, .. }| {
+            let file = projects[project].file(file)?;
             let mut matcher = Matcher::default();
             matcher.score(file.path, &words);
-            Ok(PathMatch { file, marks: matcher.into_marks() })
+            merge_marks(&mut matcher.runs);
+            Ok(PathMatch { file, marks: matcher.runs })
         });
         Ok(PathMatches { best: best.collect::<Result<_>>()?, total })
     }
 }
 
+/// A greedy fuzzy matcher on bytes. `frizbee` aligns locally, so it leaves letters unmarked, and
+/// `fuzzy-matcher` is several times slower.
 #[derive(Default)]
 struct Matcher {
     lowered: Vec<u8>,
@@ -101,20 +122,17 @@ impl Matcher {
         let score = |run: &Range<usize>| {
             let starts_part = run.start == 0 || path[run.start - 1] == b'/';
             let in_name = run.end.saturating_sub(run.start.max(name)) as i32;
-            let bonuses = [
-                (starts_word(run.start), 8),
-                (starts_part, 4),
-                (starts_part && (run.end == stem_end || run.end == path.len()), 12),
-                (in_name > 0, 4),
-            ];
-            let bonus: i32 = bonuses.iter().map(|&(has, worth)| i32::from(has) * worth).sum();
-            // A run costs more than its bonuses can earn, so the fewest win.
-            in_name + bonus - 32
+            let is_whole_name = starts_part && (run.end == stem_end || run.end == path.len());
+            let bonus = 8 * i32::from(starts_word(run.start))
+                + 4 * i32::from(starts_part)
+                + 12 * i32::from(is_whole_name)
+                + 4 * i32::from(in_name > 0);
+            in_name + bonus - RUN_PENALTY
         };
         Some(self.runs.iter().map(score).sum())
     }
 
-    /// Places `word` as late as it goes, which is in the file's own name if it can be.
+    /// Matches `word` as far right as possible, so that the file name is preferred to folders.
     fn place(&mut self, word: &str) -> Option<()> {
         let path = &self.lowered[..];
         let first = self.runs.len();
@@ -138,17 +156,5 @@ impl Matcher {
             self.runs.push(start..start + word.len());
         }
         Some(())
-    }
-
-    fn into_marks(mut self) -> Vec<Range<usize>> {
-        self.runs.sort_by_key(|run| run.start);
-        self.runs.dedup_by(|next, last| {
-            let joins = next.start <= last.end;
-            if joins {
-                last.end = last.end.max(next.end);
-            }
-            joins
-        });
-        self.runs
     }
 }

@@ -1,11 +1,11 @@
-//! The one account of what an answer may lack. Every front reports it with the answer.
+//! What an answer may be missing. Every front reports this with the answer.
 
 use srcdex_store::{Skip, SkipReason};
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::{Failure, File, Index, Project, Result};
 
-/// Why a reader who may not learn of the index as a whole is told that a project is stale.
+/// Replaces the cause of a failed update for a user who may not read the whole index.
 const REDACTED_REASON: &str = "its last update failed";
 
 /// Something that may hide a match.
@@ -21,7 +21,7 @@ pub struct Gap {
     pub reason: String,
 }
 
-/// The sorts of [`Gap`], the gravest first.
+/// The kinds of [`Gap`], the most serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GapKind {
     /// A project's last update failed, so it is out of date or not indexed at all.
@@ -34,7 +34,7 @@ pub enum GapKind {
     Skipped,
 }
 
-/// The gaps that bear on one answer, the gravest first. Mostly there are none.
+/// The gaps that affect one answer, the most serious first. Usually there are none.
 #[derive(Clone, Debug, Default)]
 pub struct Gaps(Vec<Gap>);
 
@@ -62,12 +62,12 @@ impl Gap {
 }
 
 impl Gaps {
-    /// All of them.
+    /// The gaps, sorted by kind, project and path.
     pub fn all(&self) -> &[Gap] {
         &self.0
     }
 
-    /// One line about them all, unless there are none. `show` spells a gap's path for the reader.
+    /// A one-line summary, unless there are no gaps. `show` formats a gap's path.
     pub fn summary(&self, show: impl Fn(&Gap) -> String) -> Option<String> {
         let (stale, paths) =
             self.0.split_at(self.0.partition_point(|gap| gap.kind == GapKind::Stale));
@@ -203,7 +203,8 @@ impl Index {
     /// The gap of a file whose analysis may lack definitions.
     pub(crate) fn unanalysed(&self, file: File<'_>) -> Result<Option<Gap>> {
         let shortfall = self.reading(file.id)?.shortfall;
-        // An archive's lost end is a skip, and has nothing to do with the names in its start.
+        // A truncated archive is reported as a skip, and the part that was unpacked is fully
+        // analysed.
         let shortfall = shortfall.filter(|&shortfall| shortfall != Shortfall::UnpackedInPart);
         Ok(shortfall.map(|shortfall| Gap::unanalysed(file, shortfall)))
     }

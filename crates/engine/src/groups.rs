@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::{Index, Project};
 
-/// Some projects, under a name.
+/// A named group of projects.
 #[derive(Clone)]
 pub struct Group<'a> {
     /// Its name, after those of the groups around it, with `/` between them.
@@ -40,7 +40,7 @@ impl<'a> Project<'a> {
         Some(&*self.entry.source.configuration).filter(|file| file.file_name().is_some())
     }
 
-    /// What it is, in its owner's words.
+    /// The description from the configuration.
     pub fn description(&self) -> Option<&'a str> {
         self.entry.source.description.as_deref()
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
-use srcdex_store::segment::{Blob, Segment};
+use srcdex_store::segment::{Blob, Segment, View};
 use srcdex_store::{
     BlobAddress, ProjectEntry, ProjectSource, Skip, Snapshot, SnapshotEntry, Store, StoredSettings,
 };
@@ -15,6 +15,10 @@ use srcdex_syntax::{Language, Shortfall};
 
 use crate::Result;
 use crate::scope::Scope;
+use crate::text::{Reader, Text};
+
+/// Starting and joining a thread takes about half of this.
+const MIN_MICROSECONDS_PER_THREAD: usize = 300;
 
 /// One published state of an index. Later updates do not change what it answers. Clones
 /// share it.
@@ -22,10 +26,11 @@ use crate::scope::Scope;
 pub struct Index {
     pub(crate) store: Arc<Store>,
     pub(crate) scope: Scope,
-    /// For each snapshot, the codes of its files' languages, once a search has counted many.
+    /// For each snapshot, a cache of its files' language codes. Facets fill it.
     pub(crate) languages: Arc<[OnceLock<Vec<u8>>]>,
     pub(crate) threads: usize,
-    /// The names that access rules no longer cover, once they are read; none if they cannot be.
+    /// A cache of the project names that access rules no longer cover. `None` if they are
+    /// unreadable.
     pub(crate) retired: Arc<OnceLock<Option<BTreeSet<String>>>>,
 }
 
@@ -43,10 +48,12 @@ pub struct Project<'a> {
     pub(crate) entry: &'a ProjectEntry,
     pub(crate) state: &'a SnapshotEntry,
     pub(crate) snapshot: &'a Snapshot,
-    /// The revision that it shows, of those in its snapshot.
+    /// The number of the one revision that it is narrowed to, of those in its snapshot.
     pub(crate) only: Option<u32>,
-    /// The number of its first tree, and the snapshots of all its trees.
-    pub(crate) trees: (u32, &'a [Snapshot]),
+    /// The number of its default tree. Its other trees follow.
+    pub(crate) first_tree: u32,
+    /// The snapshot of each of its trees.
+    pub(crate) snapshots: &'a [Snapshot],
     /// Whether its last update failed.
     pub is_stale: bool,
 }
@@ -82,6 +89,12 @@ pub(crate) struct Content<'a> {
 }
 
 impl Content<'_> {
+    /// Opens the decoded text.
+    #[inline]
+    pub fn text<'r>(&'r self, reader: &'r mut Reader) -> Result<Text<'r>> {
+        Text::open(self.segment, self.blob()?, View::Text, reader)
+    }
+
     pub fn blob(&self) -> Result<Blob> {
         Ok(self.segment.blob(self.number)?)
     }
@@ -103,16 +116,12 @@ impl Index {
         Index { store: Arc::new(store), scope: Scope::default(), languages, threads, retired }
     }
 
-    /// Whether `project` has taken the name of an earlier folder, so that a rule which names it was
-    /// not written for it. If that cannot be told, it may have.
+    /// Whether `project` reuses the name of an earlier folder, so that an access rule with that
+    /// name was not written for it. True if the list of such names cannot be read.
     pub fn has_reused_name(&self, project: Project<'_>) -> bool {
         let read = || StoredSettings::read(&self.store.directory).ok().map(|stored| stored.retired);
-        project.is_discovered()
-            && self
-                .retired
-                .get_or_init(read)
-                .as_ref()
-                .is_none_or(|retired| retired.contains(project.name()))
+        let retired = || self.retired.get_or_init(read).as_ref();
+        project.is_discovered() && retired().is_none_or(|names| names.contains(project.name()))
     }
 
     /// Searches on at most this many threads.
@@ -120,14 +129,20 @@ impl Index {
         self.threads = threads.get();
     }
 
-    /// The most threads that its work may take.
+    /// The limit on threads for one request.
     pub fn threads(&self) -> usize {
         self.threads
     }
 
-    /// How many threads to use for work that would take one about `microseconds`.
+    /// How many threads to use for work that takes about `microseconds` on one thread.
     pub(crate) fn threads_for(&self, microseconds: usize) -> usize {
-        crate::parallel::threads_for(microseconds, self.threads)
+        (microseconds / MIN_MICROSECONDS_PER_THREAD).clamp(1, self.threads)
+    }
+
+    /// For each segment, an empty set with a bit for each of its chunks.
+    pub(crate) fn empty_chunk_sets(&self) -> Vec<FixedBitSet> {
+        let counts = self.store.segments.iter().map(Segment::chunk_count);
+        counts.map(FixedBitSet::with_capacity).collect()
     }
 
     /// The projects, ascending by name.
@@ -137,16 +152,16 @@ impl Index {
             let tree = first_snapshot;
             first_snapshot += entry.snapshots.len();
             let state = entry.snapshots.first().filter(|_| self.scope.sees(&entry.source.name))?;
-            let trees = (tree as u32, &self.store.snapshots[tree..first_snapshot]);
-            let is_stale = self.store.manifest.failures.contains_key(&entry.source.name);
+            let snapshots = &self.store.snapshots[tree..first_snapshot];
             Some(Project {
-                tree: trees.0,
+                tree: tree as u32,
                 entry,
                 state,
-                snapshot: &trees.1[0],
+                snapshot: &snapshots[0],
                 only: None,
-                trees,
-                is_stale,
+                first_tree: tree as u32,
+                snapshots,
+                is_stale: self.store.manifest.failures.contains_key(&entry.source.name),
             })
         })
     }
@@ -202,12 +217,12 @@ impl Index {
 }
 
 impl<'a> Project<'a> {
-    /// Its name.
+    /// Unique within the index.
     pub fn name(&self) -> &'a str {
         &self.entry.source.name
     }
 
-    /// How it was last asked for.
+    /// The settings that it was last indexed with.
     pub fn source(&self) -> &'a ProjectSource {
         &self.entry.source
     }
@@ -222,7 +237,7 @@ impl<'a> Project<'a> {
         self.entry.source.tree()
     }
 
-    /// Whether it is one of the folders of a folder of projects.
+    /// Whether it was discovered inside a folder of projects.
     pub fn is_discovered(&self) -> bool {
         self.entry.source.discovered
     }
@@ -247,23 +262,23 @@ impl<'a> Project<'a> {
 
     fn shown(self, files: Range<usize>) -> impl Iterator<Item = Result<File<'a>>> {
         files.filter_map(move |file| {
-            self.shows(file)
-                .map(|shows| shows.then(|| self.file(file)))
-                .unwrap_or_else(|error| Some(Err(error)))
+            let shown =
+                self.shows(file).and_then(|shows| shows.then(|| self.file(file)).transpose());
+            shown.transpose()
         })
     }
 
     /// Whether this is the tree that is searched by default.
     #[inline]
     pub(crate) fn is_default(&self) -> bool {
-        self.tree == self.trees.0
+        self.tree == self.first_tree
     }
 
     /// The project as one of its snapshots has it.
     pub(crate) fn at_snapshot(&self, position: usize) -> Project<'a> {
         let state = &self.entry.snapshots[position];
-        let snapshot = &self.trees.1[position];
-        Project { tree: self.trees.0 + position as u32, state, snapshot, only: None, ..*self }
+        let snapshot = &self.snapshots[position];
+        Project { tree: self.first_tree + position as u32, state, snapshot, only: None, ..*self }
     }
 
     /// Everything in its tree whose content is not, or not wholly, indexed.
@@ -271,7 +286,7 @@ impl<'a> Project<'a> {
         Ok(self.snapshot.skips()?)
     }
 
-    /// The skip that accounts for `path`, unless that would tell that an excluded path exists.
+    /// The skip that covers `path`, unless it would reveal that an excluded path exists.
     pub fn skip_covering(&self, path: &[u8]) -> Result<Option<&'a Skip>> {
         Ok(self.skips()?.iter().find(|skip| skip.covers(path) && !skip.is_excluded()))
     }

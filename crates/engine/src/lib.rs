@@ -23,7 +23,6 @@ mod published;
 mod revisions;
 mod scope;
 mod search;
-mod sites;
 mod status;
 mod symlinks;
 mod text;
@@ -42,7 +41,7 @@ pub use index::{File, FileId, Index, Project, Reading};
 pub use links::{Linker, Piece};
 pub use mirrors::{Mirror, MirrorState, without_credentials};
 pub use names::{Holder, Mention};
-pub use outline::Symbol;
+pub use outline::{DefinitionSite, Symbol};
 pub use passage::{Passage, PassageReader};
 pub use pattern::{Case, Pattern, PatternError, PatternOptions};
 pub use published::Published;
@@ -50,7 +49,6 @@ pub use search::{
     Excerpt, Facets, FolderCount, Found, Listing, Ranking, Row, RowLimits, Search, Sort, Tag,
     WordQuery, Words,
 };
-pub use sites::DefinitionSite;
 pub use srcdex_source::{is_credential_folder, is_version_control, slashed};
 pub use srcdex_store::{
     Error as StoreError, IndexedRevision, LinkPattern, MacroSetting, Options, ProjectSource, Rules,

@@ -17,17 +17,23 @@ pub struct Piece<'a> {
     pub url: Option<String>,
 }
 
-/// Link patterns, ready to apply. Make one for many texts.
+/// Compiled link patterns. Reuse one for many texts.
 #[derive(Clone, Debug, Default)]
-pub struct Linker(Vec<(Regex, String)>);
+pub struct Linker(Vec<LinkRule>);
+
+#[derive(Clone, Debug)]
+struct LinkRule {
+    regex: Regex,
+    template: String,
+}
 
 impl<'a> Project<'a> {
-    /// Its link patterns, the strongest first.
+    /// Its link patterns, in order of precedence.
     pub fn links(&self) -> &'a [LinkPattern] {
         &self.entry.source.links
     }
 
-    /// What finds the links in its commit messages.
+    /// Compiles its link patterns.
     pub fn linker(&self) -> Result<Linker> {
         Linker::new(self.links())
     }
@@ -37,15 +43,18 @@ impl Linker {
     /// Fails for a pattern that is no regex, and for a URL whose scheme and host are not fixed or
     /// that names a group which its pattern lacks.
     pub fn new(patterns: &[LinkPattern]) -> Result<Linker> {
-        let compiled = patterns.iter().map(|link| Ok((compile(link)?, link.url.clone())));
-        compiled.collect::<std::result::Result<_, _>>().map(Linker).map_err(Error::Rules)
+        let rules = patterns.iter().map(|link| {
+            let regex = compile(link).map_err(Error::Rules)?;
+            Ok(LinkRule { regex, template: link.url.clone() })
+        });
+        rules.collect::<Result<_>>().map(Linker)
     }
 
-    /// The pieces that `text` consists of. Of matches that overlap the first wins, and of those
-    /// that start together the earlier pattern's.
+    /// Splits `text` into links and plain pieces. Of overlapping matches the leftmost wins, and
+    /// then the earlier pattern.
     pub fn split<'a>(&self, text: &'a str) -> Vec<Piece<'a>> {
         let mut links = Vec::new();
-        for (regex, template) in &self.0 {
+        for LinkRule { regex, template } in &self.0 {
             for captures in regex.captures_iter(text) {
                 let found = captures.get_match().filter(|found| !found.is_empty());
                 links.extend(found.map(|found| (found.range(), fill(template, &captures, text))));
@@ -94,7 +103,7 @@ fn compile(LinkPattern { pattern, url }: &LinkPattern) -> std::result::Result<Re
     })
 }
 
-/// What a commit message puts into a URL is escaped, but for the slashes of `owner/name`.
+/// Expands `template`. Captured text is percent-encoded, except for slashes, as in `owner/name`.
 fn fill(template: &str, captures: &Captures, text: &str) -> String {
     let append = |group, url: &mut String| {
         for byte in captures.get_group(group).map_or("", |span| &text[span]).bytes() {

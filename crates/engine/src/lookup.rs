@@ -8,19 +8,20 @@ use srcdex_store::segment::{Segment, Term};
 
 use crate::{Result, Work};
 
-/// What is known of some terms, in lower case.
+/// Constraints on a set of lower-case terms, which rule out blocks of the vocabulary.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct TermBounds {
     /// No term comes before this.
     low: Vec<u8>,
     /// Every term comes before this.
     high: Vec<u8>,
-    /// Every term holds each of these. A zero byte stands for its end.
+    /// Every term contains each of these. A zero byte stands for the term's end.
     substrings: Vec<Vec<u8>>,
-    /// Every term starts like this, which has a zero byte for its start, and perhaps for its end.
+    /// The prefix of every term. A zero byte stands for the term's start, and another for its end.
     anchored_prefix: Vec<u8>,
-    /// Every term is within so many edits of this one.
-    near: Option<(String, u8)>,
+    /// Every term is within `max_edits` of this one.
+    near: Option<String>,
+    max_edits: u8,
 }
 
 impl TermBounds {
@@ -31,7 +32,7 @@ impl TermBounds {
     }
 
     pub fn starting_with(prefix: &[u8]) -> TermBounds {
-        // No UTF-8 holds this byte.
+        // 0xff never occurs in UTF-8, so it sorts after every continuation.
         let bounds = TermBounds::between(prefix, &[prefix, &[0xff]].concat());
         TermBounds { anchored_prefix: [&[0], prefix].concat(), ..bounds }
     }
@@ -46,13 +47,13 @@ impl TermBounds {
     }
 
     pub fn near(self, term: &str, edits: u8) -> TermBounds {
-        TermBounds { near: Some((term.to_owned(), edits)), ..self }
+        TermBounds { near: Some(term.to_owned()), max_edits: edits, ..self }
     }
 
     /// Whether a term may start with `prefix`, which may end inside a character.
     fn may_start(&self, prefix: &[u8]) -> bool {
         let prefix = prefix.utf8_chunks().next().map_or("", |whole| whole.valid());
-        self.near.as_ref().is_none_or(|(term, edits)| starts_near(prefix, term, *edits))
+        self.near.as_ref().is_none_or(|term| starts_near(prefix, term, self.max_edits))
     }
 
     #[cfg(test)]
@@ -72,19 +73,16 @@ impl TermBounds {
         work: &mut Work,
         visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
-        // Within its range, the opening rules out little.
+        // The prefix rules out little within the range, so prefer another substring.
         let inner =
             self.substrings.iter().filter(|substring| !self.anchored_prefix.ends_with(substring));
         let substring =
             inner.filter(|substring| **substring != [0]).max_by_key(|substring| substring.len());
         work.term_blocks += blocks.len() as u64;
         let longest =
-            self.near.as_ref().map(|(term, edits)| term.chars().count() + usize::from(*edits));
-        Ok(segment.scan_terms(
-            blocks,
-            substring.unwrap_or(&self.anchored_prefix), longest,
-            visit,
-        )?)
+            self.near.as_ref().map(|term| term.chars().count() + usize::from(self.max_edits));
+        let needle = substring.unwrap_or(&self.anchored_prefix);
+        Ok(segment.scan_terms(blocks, needle, longest, visit)?)
     }
 
     /// The blocks to scan, ascending.

@@ -1,6 +1,6 @@
-//! Which files define or use a name, told from postings alone.
+//! Finding the files that define or use a name, from postings alone.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use srcdex_store::segment::{Roles, Segment};
 use srcdex_syntax::words;
@@ -9,7 +9,7 @@ use crate::lookup::TermBounds;
 use crate::text::Text;
 use crate::{File, Index, Project, Result, Work, file_traits};
 
-/// What a file has to do with a name.
+/// How a file mentions a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mention {
     /// It defines or declares it for more than one function.
@@ -34,12 +34,12 @@ pub struct Holder<'a> {
 }
 
 impl Holder<'_> {
-    /// In how many stretches of a few kilobytes the name is mentioned.
+    /// The number of chunks, of a few kilobytes each, that mention the name.
     pub fn size(&self) -> usize {
         self.chunks.len()
     }
 
-    /// Those stretches, as chunks of the file's `text`.
+    /// Those chunks, numbered within the file's `text`.
     pub(crate) fn chunks_of<'s>(
         &'s self,
         text: &Text<'_>,
@@ -70,25 +70,26 @@ impl Index {
             for links in project.snapshot.links()? {
                 let position = self.store.segment_position(project.snapshot, links.segment)?;
                 let segment = &self.store.segments[position];
-                let chunks = match &mut by_segment[position] {
+                let postings = match &mut by_segment[position] {
                     Some(cached) => cached,
-                    unknown => unknown.insert(chunks_with_all(segment, names, wanted)?),
+                    slot => slot.insert(common_postings(segment, names, wanted)?),
                 };
-                if chunks.is_empty() {
+                if postings.is_empty() {
                     continue;
                 }
                 let owners = segment.chunk_owners()?;
-                let blobs: Vec<u32> = owners.blobs_of(chunks.iter().map(|own| own.0)).collect();
+                let chunks = postings.iter().map(|posting| posting.chunk);
+                let blobs: Vec<u32> = owners.blobs_of(chunks).collect();
                 links.visit(&blobs, |blob, file| {
                     let range = owners.chunks_of(blob);
-                    let rest = &chunks[chunks.partition_point(|own| own.0 < range.start)..];
-                    let own = &rest[..rest.partition_point(|own| own.0 < range.end)];
+                    let in_file = within(postings, &range).iter();
                     if project.shows(file)? {
+                        let chunks = in_file.clone().map(|posting| posting.chunk - range.start);
                         holders.push(Holder {
                             file: project.file(file)?,
                             is_source: file_traits::is_source(project.snapshot.traits(file)?),
-                            defines: own.iter().any(|own| own.1.intersects(Roles::DEFINITION)),
-                            chunks: own.iter().map(|own| (own.0 - range.start) as u32).collect(),
+                            defines: in_file.clone().any(Posting::is_definition),
+                            chunks: chunks.map(|chunk| chunk as u32).collect(),
                         });
                     }
                     Result::Ok(())
@@ -105,15 +106,11 @@ impl Index {
         let of_segment = |segment: &Segment| {
             let mut blobs = segment.blobs_analysed_in_part()?;
             if !blobs.is_empty() {
-                let chunks = chunks_with(segment, name, Roles::CODE | Roles::DEFINITION)?;
+                let postings = postings_of(segment, name, Roles::CODE | Roles::DEFINITION)?;
                 let owners = segment.chunk_owners()?;
                 blobs.retain(|&blob| {
-                    let range = owners.chunks_of(blob);
-                    let rest = &chunks[chunks.partition_point(|(chunk, _)| *chunk < range.start)..];
-                    let inside = &rest[..rest.partition_point(|(chunk, _)| *chunk < range.end)];
-                    let defines =
-                        inside.iter().any(|(_, roles)| roles.intersects(Roles::DEFINITION));
-                    !inside.is_empty() && !defines
+                    let in_blob = within(&postings, &owners.chunks_of(blob));
+                    !in_blob.is_empty() && !in_blob.iter().any(Posting::is_definition)
                 });
             }
             Ok(blobs)
@@ -122,24 +119,37 @@ impl Index {
     }
 }
 
-/// The chunks, ascending, where each of `names` has a `wanted` role, with the roles of the first.
-fn chunks_with_all(
-    segment: &Segment,
-    names: &[&[u8]],
-    wanted: Roles,
-) -> Result<Vec<(usize, Roles)>> {
-    let Some((first, others)) = names.split_first() else { return Ok(Vec::new()) };
-    let mut chunks = chunks_with(segment, first, wanted)?;
-    for name in others {
-        if !chunks.is_empty() {
-            let also = chunks_with(segment, name, wanted)?;
-            chunks.retain(|own| also.binary_search_by_key(&own.0, |other| other.0).is_ok());
-        }
-    }
-    Ok(chunks)
+#[derive(Clone)]
+struct Posting {
+    chunk: usize,
+    roles: Roles,
 }
 
-fn chunks_with(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<(usize, Roles)>> {
+impl Posting {
+    fn is_definition(&self) -> bool {
+        self.roles.intersects(Roles::DEFINITION)
+    }
+}
+
+fn within<'p>(postings: &'p [Posting], chunks: &Range<usize>) -> &'p [Posting] {
+    let before = |end| postings.partition_point(|posting| posting.chunk < end);
+    &postings[before(chunks.start)..before(chunks.end)]
+}
+
+/// The postings of the first name, ascending, in the chunks where every name has a `wanted` role.
+fn common_postings(segment: &Segment, names: &[&[u8]], wanted: Roles) -> Result<Vec<Posting>> {
+    let Some((first, others)) = names.split_first() else { return Ok(Vec::new()) };
+    let mut postings = postings_of(segment, first, wanted)?;
+    for name in others {
+        if !postings.is_empty() {
+            let other = postings_of(segment, name, wanted)?;
+            postings.retain(|kept| other.binary_search_by_key(&kept.chunk, |p| p.chunk).is_ok());
+        }
+    }
+    Ok(postings)
+}
+
+fn postings_of(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<Posting>> {
     let mut folded = Vec::new();
     let mut spellings = Vec::new();
     words::fold_into(name, &mut folded);
@@ -152,14 +162,14 @@ fn chunks_with(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<(usi
     for (is_exact, postings) in spellings {
         segment.read_postings(&[postings], |chunk, roles| {
             if roles.intersects(wanted) && (is_exact || roles.intersects(Roles::ANY_CASE)) {
-                chunks.push((chunk, roles));
+                chunks.push(Posting { chunk, roles });
             }
         })?;
     }
-    chunks.sort_by_key(|own| own.0);
+    chunks.sort_by_key(|posting| posting.chunk);
     chunks.dedup_by(|later, kept| {
-        let is_same = later.0 == kept.0;
-        kept.1 = if is_same { kept.1 | later.1 } else { kept.1 };
+        let is_same = later.chunk == kept.chunk;
+        kept.roles = if is_same { kept.roles | later.roles } else { kept.roles };
         is_same
     });
     Ok(chunks)

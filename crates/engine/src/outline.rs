@@ -1,11 +1,15 @@
 //! The definitions of one file.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
-use srcdex_store::segment::View;
 use srcdex_syntax::{Analysis, Definition, Kind};
 
-use crate::text::{Reader, Text, line_ends};
-use crate::{FileId, Index, Result};
+use crate::text::{Reader, line_ends};
+use crate::{FileId, Index, Result, Tag};
+
+/// A site keeps at most this much of its line: a minified line may have thousands of definitions.
+const MAX_LINE_BYTES: usize = 1024;
 
 /// A definition or declaration. Lines count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,22 +28,75 @@ pub struct Symbol {
     pub signature: Option<String>,
 }
 
+/// Where a name is defined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DefinitionSite {
+    /// What is defined.
+    pub symbol: Symbol,
+    /// Its kind, as a listing shows it.
+    pub tag: Tag,
+    /// The characters of its line that the name takes, from 0.
+    pub columns: Range<usize>,
+    /// The start of that line, without its terminator.
+    pub text: String,
+}
+
 impl Index {
     /// A file's definitions and declarations, in the order of their names in the text.
     pub fn outline(&self, file: FileId) -> Result<Vec<Symbol>> {
+        self.map_definitions(file, |_, symbol, _| symbol)
+    }
+
+    /// [`Index::outline`], with the place of each name.
+    pub fn definition_sites(&self, file: FileId) -> Result<Vec<DefinitionSite>> {
+        // Columns are counted on from the previous name, so that a long line is scanned once.
+        let mut offset = 0;
+        let mut column = 0;
+        self.map_definitions(file, |source, symbol, definition| {
+            let Source { bytes, analysis, line_starts } = source;
+            let characters = |range| bytes.get(range).map_or(0, |text: &[u8]| text.chars().count());
+            let start = line_starts[symbol.line - 1];
+            let end = line_starts.get(symbol.line).copied().unwrap_or(bytes.len());
+            let name = definition.span.range();
+            column = match (start..=name.start).contains(&offset) {
+                true => column + characters(offset..name.start),
+                false => characters(start..name.start),
+            };
+            offset = name.start;
+            let line = bytes[start..end.min(start + MAX_LINE_BYTES)].to_str_lossy();
+            DefinitionSite {
+                symbol,
+                tag: Tag::of(definition, analysis),
+                columns: column..column + characters(name),
+                text: line.trim_end_matches(['\r', '\n']).to_owned(),
+            }
+        })
+    }
+
+    fn map_definitions<T>(
+        &self,
+        file: FileId,
+        mut convert: impl FnMut(&Source<'_>, Symbol, &Definition) -> T,
+    ) -> Result<Vec<T>> {
         let Some(content) = self.content(file)? else { return Ok(Vec::new()) };
         let mut reader = Reader::default();
-        let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut reader)?;
+        let mut text = content.text(&mut reader)?;
         let whole = text.load(text.all_chunks())?;
         let (bytes, analysis) = text.annotated(whole)?;
-        let ends: Vec<usize> = line_ends(bytes).collect();
-        let line_of = |offset: u32| 1 + ends.partition_point(|&end| end <= offset as usize);
-        Ok(analysis
-            .definitions
-            .iter()
-            .map(|own| Symbol::of(own, analysis, bytes, line_of))
-            .collect())
+        let line_starts = [0].into_iter().chain(line_ends(bytes)).collect();
+        let source = Source { bytes, analysis, line_starts };
+        let line_of = |offset: u32| source.line_starts.partition_point(|&at| at <= offset as usize);
+        let convert = |definition| {
+            convert(&source, Symbol::of(definition, analysis, bytes, line_of), definition)
+        };
+        Ok(analysis.definitions.iter().map(convert).collect())
     }
+}
+
+struct Source<'a> {
+    bytes: &'a [u8],
+    analysis: &'a Analysis,
+    line_starts: Vec<usize>,
 }
 
 impl Symbol {
@@ -51,14 +108,13 @@ impl Symbol {
     ) -> Symbol {
         let collapsed =
             |text: &[u8]| text.to_str_lossy().split_whitespace().collect::<Vec<_>>().join(" ");
+        let container = definition.container.map(|index| &analysis.containers[index as usize]);
         Symbol {
             name: definition.name(bytes).to_str_lossy().into_owned(),
             kind: definition.kind,
             line: line_of(definition.span.start),
             end_line: line_of(definition.extent.end.saturating_sub(1)),
-            container: definition
-                .container
-                .map(|index| analysis.containers[index as usize].name.clone()),
+            container: container.map(|container| container.name.clone()),
             signature: definition.signature.and_then(|span| bytes.get(span.range())).map(collapsed),
         }
     }

@@ -2,27 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::panic::resume_unwind;
+use std::thread::ScopedJoinHandle;
+
+use parking_lot::{Condvar, Mutex};
 
 use crate::Result;
 
 /// How many results, for each thread, may wait for a slow consumer or a slow earlier task.
 const MAX_PENDING_RESULTS: usize = 32;
 
-/// Starting and joining a thread takes about half of this.
-const MIN_MICROSECONDS_PER_THREAD: usize = 300;
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-/// How many of `threads` are worth starting for work that would take one about `microseconds`.
-pub(crate) fn threads_for(microseconds: usize, threads: usize) -> usize {
-    (microseconds / MIN_MICROSECONDS_PER_THREAD).clamp(1, threads)
-}
-
-/// Gives a way for a new thread to leave this one's processor. Linux may queue it there until the
-/// next tick, which is longer than most queries.
+/// Returns a function that moves a new thread off its parent's CPU, by briefly changing its CPU
+/// affinity. Linux may otherwise queue it there until the next tick, longer than most queries take.
 #[cfg(target_os = "linux")]
 fn cpu_affinity_nudge() -> impl Fn() + Sync {
     use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
@@ -34,7 +29,7 @@ fn cpu_affinity_nudge() -> impl Fn() + Sync {
         {
             let mut others = allowed;
             others.unset(parent_cpu);
-            // If there is no other, it stays.
+            // This fails, harmlessly, if no other CPU is allowed.
             let _ = sched_setaffinity(None, &others).and(sched_setaffinity(None, &allowed));
         }
     }
@@ -56,16 +51,15 @@ pub(crate) fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -
         work()
     };
     std::thread::scope(|scope| {
-        // A thread that the system refuses leaves its share to the others.
+        // If a thread cannot be spawned, the others do its share.
         let start = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
         let workers: Vec<_> = (1..threads).filter_map(start).collect();
         std::thread::yield_now();
         let result = work();
-        let joined = workers.into_iter().map(|handle| handle.join());
-        joined
-            .map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .chain([result])
-            .collect()
+        let join = |handle: ScopedJoinHandle<'_, T>| {
+            handle.join().unwrap_or_else(|panic| resume_unwind(panic))
+        };
+        workers.into_iter().map(join).chain([result]).collect()
     })
 }
 
@@ -74,17 +68,19 @@ struct Schedule<T> {
     next_result: usize,
     ready: BTreeMap<usize, T>,
     stopped: bool,
-    waiting: usize,
 }
 
-/// Ends the others' waiting if a task panics.
-struct StopOnPanic<'a, T>(&'a Mutex<Schedule<T>>, &'a Condvar);
+/// Wakes and stops the other threads if a task panics.
+struct StopOnPanic<'a, T> {
+    schedule: &'a Mutex<Schedule<T>>,
+    advanced: &'a Condvar,
+}
 
 impl<T> Drop for StopOnPanic<'_, T> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            lock(self.0).stopped = true;
-            self.1.notify_all();
+            self.schedule.lock().stopped = true;
+            self.advanced.notify_all();
         }
     }
 }
@@ -92,53 +88,44 @@ impl<T> Drop for StopOnPanic<'_, T> {
 /// Runs `work` for each of `tasks` and hands the results to `consume` in order, until it breaks.
 /// Each thread has a state of its own; these are returned.
 ///
-/// Whichever thread finds the next result ready consumes it, so none is set aside to wait.
+/// Whichever thread finds the next result ready consumes it, so no thread is a dedicated consumer.
 pub(crate) fn in_order<S: Default + Send, T: Send>(
     threads: usize,
     tasks: usize,
     work: impl Fn(&mut S, usize) -> Result<T> + Sync,
     consume: impl FnMut(T) -> ControlFlow<()> + Send,
 ) -> Result<Vec<S>> {
-    let schedule = Schedule {
-        next_task: 0,
-        next_result: 0,
-        ready: BTreeMap::new(),
-        stopped: false,
-        waiting: 0,
-    };
-    let schedule = Mutex::new(schedule);
+    let ready = BTreeMap::new();
+    let schedule = Mutex::new(Schedule { next_task: 0, next_result: 0, ready, stopped: false });
     let advanced = Condvar::new();
     let consume = Mutex::new(consume);
     let run = || {
-        let _guard = StopOnPanic(&schedule, &advanced);
+        let _guard = StopOnPanic { schedule: &schedule, advanced: &advanced };
         let mut state = S::default();
         let mut outcome = Ok(());
-        let mut shared = lock(&schedule);
+        let mut shared = schedule.lock();
         while !shared.stopped && shared.next_task < tasks {
             if shared.next_task >= shared.next_result + MAX_PENDING_RESULTS * threads {
-                shared.waiting += 1;
-                shared = advanced.wait(shared).unwrap_or_else(PoisonError::into_inner);
-                shared.waiting -= 1;
+                advanced.wait(&mut shared);
                 continue;
             }
             let task = shared.next_task;
             shared.next_task += 1;
             drop(shared);
             let result = work(&mut state, task);
-            shared = lock(&schedule);
+            shared = schedule.lock();
             shared.ready.insert(task, result);
-            while let (false, next) = (shared.stopped, shared.next_result)
+            while !shared.stopped
+                && let next = shared.next_result
                 && let Some(result) = shared.ready.remove(&next)
             {
                 drop(shared);
-                let flow = result.map(&mut *lock(&consume));
-                shared = lock(&schedule);
+                let flow = result.map(&mut *consume.lock());
+                shared = schedule.lock();
                 shared.next_result += 1;
                 shared.stopped |= !matches!(flow, Ok(ControlFlow::Continue(())));
                 outcome = flow.map(drop);
-                if shared.waiting > 0 {
-                    advanced.notify_all();
-                }
+                advanced.notify_all();
             }
         }
         outcome.map(|()| state)
@@ -146,7 +133,7 @@ pub(crate) fn in_order<S: Default + Send, T: Send>(
     on_threads(threads.min(tasks), run).into_iter().collect()
 }
 
-/// How many of `items` make one task: enough to be worth handing out, and few enough to share.
+/// How many of `items` make one task: enough to pay for scheduling, few enough to balance the load.
 pub(crate) fn batch_size(items: usize, threads: usize) -> usize {
     (items / (16 * threads)).clamp(1, 32)
 }

@@ -1,16 +1,16 @@
-//! A file's text with its analysis, as data that outlives the reading.
+//! A file's text with its analysis, as owned data.
 
 use std::ops::Range;
 
 use srcdex_store::segment::View;
 use srcdex_syntax::{Analysis, Container, Definition, Language};
 
-use crate::text::{Reader, Text, line_ends};
+use crate::text::{Reader, Text, definitions_starting_in, line_ends};
 use crate::update::analyse::{Analyser, Document, Tools};
 use crate::update::rules::ProjectRules;
 use crate::{FileId, Holder, Index, Project, Result};
 
-/// A definition, and what it stands in.
+/// A definition and its enclosing container.
 type Contained = (Definition, Option<Container>);
 
 /// A text up to this size is read whole, whichever part is asked for.
@@ -39,7 +39,7 @@ impl Passage {
     }
 }
 
-/// One thread's means of reading passages.
+/// Reads passages on one thread, reusing its buffers.
 pub struct PassageReader<'a> {
     index: &'a Index,
     reader: Reader,
@@ -76,7 +76,7 @@ impl PassageReader<'_> {
         Ok(Some(Passage { language, text, extent, first_line, analysis }))
     }
 
-    /// Whether `test` accepts some stretch of whole lines in which a file mentions a name.
+    /// Whether `test` accepts some chunk in which a file mentions a name. Chunks are whole lines.
     pub fn any_mention(
         &mut self,
         holder: &Holder<'_>,
@@ -84,7 +84,7 @@ impl PassageReader<'_> {
     ) -> Result<bool> {
         self.index.proceed()?;
         let Some(content) = self.index.content(holder.file.id)? else { return Ok(false) };
-        let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut self.reader)?;
+        let mut text = content.text(&mut self.reader)?;
         for chunk in holder.chunks_of(&text) {
             let extent = text.load(chunk..chunk + 1)?;
             if test(&text.bytes()[extent]) {
@@ -105,7 +105,7 @@ impl PassageReader<'_> {
         let Some(content) = self.index.content(holder.file.id)? else {
             return Ok((Language::BINARY, Vec::new()));
         };
-        let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut self.reader)?;
+        let mut text = content.text(&mut self.reader)?;
         let language = text.blob.language;
         let mut definitions = Vec::new();
         let is_named = |other: &[u8]| {
@@ -114,12 +114,13 @@ impl PassageReader<'_> {
         for chunk in holder.chunks_of(&text) {
             let extent = text.load(chunk..chunk + 1)?;
             let (bytes, analysis) = text.annotated(extent.clone())?;
-            let all = &analysis.definitions;
-            let rest = &all[all.partition_point(|own| own.span.range().start < extent.start)..];
-            let within = rest.iter().take_while(|own| own.span.range().start < extent.end);
-            definitions.extend(within.filter(|own| is_named(own.name(bytes))).map(|own| {
-                (own.clone(), own.container.map(|own| analysis.containers[own as usize].clone()))
-            }));
+            for definition in definitions_starting_in(analysis, extent) {
+                if is_named(definition.name(bytes)) {
+                    let container =
+                        definition.container.map(|at| &analysis.containers[at as usize]);
+                    definitions.push((definition.clone(), container.cloned()));
+                }
+            }
         }
         Ok((language, definitions))
     }

@@ -1,25 +1,34 @@
-//! Following what is published, for a process that outlives updates.
+//! Reopening the index after updates, for a long-running process.
 
 use std::path::{Path, PathBuf};
 
 use crate::{Index, Result, publication_mark};
 
-/// Keeps the state that it opened last, for as long as no other is published.
+/// Caches the open index until an update publishes a new state.
 #[derive(Default)]
-pub struct Published(Option<((PathBuf, Option<u64>), Index)>);
+pub struct Published {
+    directory: PathBuf,
+    mark: Option<u64>,
+    index: Option<Index>,
+}
 
 impl Published {
     /// The state that is published in `directory` now, whoever wrote it.
     pub fn open(&mut self, directory: &Path) -> Result<Index> {
-        let publication = (directory.to_owned(), publication_mark(directory));
-        match &self.0 {
-            Some((known, index)) if *known == publication => Ok(index.clone()),
-            _ => Ok(self.0.insert((publication, Index::open(directory)?)).1.clone()),
+        let mark = publication_mark(directory);
+        if let Some(index) = &self.index
+            && self.directory == directory
+            && self.mark == mark
+        {
+            return Ok(index.clone());
         }
+        let index = Index::open(directory)?;
+        *self = Published { directory: directory.to_owned(), mark, index: Some(index.clone()) };
+        Ok(index)
     }
 
     /// The last state that could be opened.
     pub fn last(&self) -> Option<&Index> {
-        self.0.as_ref().map(|(_, index)| index)
+        self.index.as_ref()
     }
 }

@@ -22,16 +22,13 @@ impl RevisionPattern {
     pub fn new(typed: &str) -> Result<RevisionPattern> {
         // Braces mean nothing to git, and may be part of a name.
         let glob = Glob::new(&typed.replace('{', "[{]").replace('}', "[}]"));
-        let invalid = |error: globset::Error| {
+        let glob = glob.map_err(|error| {
             Error::Query(format!("the revision `{typed}` is no glob: {}", error.kind()))
-        };
-        Ok(RevisionPattern {
-            typed: typed.to_owned(),
-            glob: glob.map_err(invalid)?.compile_matcher(),
-        })
+        })?;
+        Ok(RevisionPattern { typed: typed.to_owned(), glob: glob.compile_matcher() })
     }
 
-    /// `HEAD` is only another name for some revision, so no glob stands for it.
+    /// `HEAD` is only an alias for some revision, so globs do not match it.
     pub fn matches(&self, IndexedRevision { name, full_name, .. }: &IndexedRevision) -> bool {
         match self.typed.starts_with("refs/") {
             _ if full_name == HEAD => self.typed == HEAD,
@@ -50,22 +47,16 @@ impl<'a> Project<'a> {
 
     /// Its indexed revisions, the oldest first. A bare repository has at least `HEAD`.
     pub fn revisions(&self) -> Result<&'a [IndexedRevision]> {
-        Ok(self
-            .revision_tree()
-            .map(|tree| tree.snapshot.revisions())
-            .transpose()?
-            .unwrap_or_default())
+        let Some(tree) = self.revision_tree() else { return Ok(&[]) };
+        Ok(tree.snapshot.revisions()?)
     }
 
     /// The project at the indexed revision with this name.
     pub fn at(&self, name: &str) -> Result<Option<Project<'a>>> {
         let is_named =
             |revision: &IndexedRevision| revision.name == name || revision.full_name == name;
-        let number = self.revisions()?.iter().position(is_named);
-        Ok(self
-            .revision_tree()
-            .zip(number)
-            .map(|(tree, number)| Project { only: Some(number as u32), ..tree }))
+        let Some(number) = self.revisions()?.iter().position(is_named) else { return Ok(None) };
+        Ok(self.revision_tree().map(|tree| Project { only: Some(number as u32), ..tree }))
     }
 
     /// The one revision that this shows: the one that was asked for, or a bare repository's head.
@@ -77,7 +68,7 @@ impl<'a> Project<'a> {
         })
     }
 
-    /// Whether the revision that this shows has a file of its snapshot.
+    /// Whether a file of the snapshot belongs to the revision that this shows.
     #[inline]
     pub(crate) fn shows(&self, file: usize) -> Result<bool> {
         let Some(number) = self.only else { return Ok(true) };

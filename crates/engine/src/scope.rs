@@ -14,13 +14,13 @@ use crate::{Error, Index, Project, Result};
 pub(crate) struct Scope {
     /// The names, ascending, of the projects that it sees. `None` stands for all.
     projects: Option<Arc<[String]>>,
-    /// Whether `projects` leaves out only the withheld ones, whose failures it is still told of.
+    /// Whether `projects` leaves out only withheld projects. Their failures are still reported.
     pub is_whole: bool,
-    /// Of the others, those that it may not even learn of.
+    /// The projects whose existence must not be revealed.
     pub hidden: Option<Arc<HiddenProjects>>,
-    /// Whether the reasons why updates fail are kept from it, since they tell of the machine.
+    /// Whether the causes of failed updates are redacted, since they reveal details of the machine.
     pub redacts_failures: bool,
-    /// Why no project is being updated, if whoever updates them says so.
+    /// Why updates have stopped, if the indexer reported it.
     pub outdated: Option<Arc<str>>,
     pub interrupt: Option<Interrupt>,
     memory: Option<Arc<MemoryBudget>>,
@@ -75,8 +75,9 @@ impl Index {
         index
     }
 
-    /// Like [`Index::restricted`], for someone who may not read the others. No shortcut lets their
-    /// words bear on an answer, and the history of a repository that holds one of them is withheld.
+    /// Like [`Index::restricted`], for a user who may not read the other projects. Their terms
+    /// never influence an answer, and the history of a repository that holds one of them is
+    /// withheld.
     pub fn permitted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
         let mut index = self.restricted(keep);
         let indexed = self.store.manifest.projects.iter().map(|entry| &entry.source.name);
@@ -100,14 +101,12 @@ impl Index {
 
     /// The same state, whose answers say that no project is being updated, and why.
     pub fn outdated(&self, reason: &str) -> Index {
-        Index {
-            scope: Scope { outdated: Some(reason.into()), ..self.scope.clone() },
-            ..self.clone()
-        }
+        let outdated = Some(reason.into());
+        Index { scope: Scope { outdated, ..self.scope.clone() }, ..self.clone() }
     }
 
-    /// Waits while the work is paused, and fails if it was interrupted. Whatever may take long
-    /// calls it between its steps, and holds no lock that other requests need.
+    /// Checks for cancellation, and blocks while the request is paused. Long operations call this
+    /// between steps, and must not hold a lock that other requests need.
     #[inline]
     pub fn proceed(&self) -> Result<()> {
         match &self.scope.interrupt {
@@ -129,7 +128,7 @@ impl Index {
         }
     }
 
-    /// Whether some project is out of its sight.
+    /// Whether this handle leaves out some project.
     pub(crate) fn is_restricted(&self) -> bool {
         self.scope.projects.is_some()
     }

@@ -1,4 +1,4 @@
-//! What an index holds, and whether it is sound.
+//! What an index holds, and whether it is intact.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -84,14 +84,12 @@ impl Index {
         let Store { segments, snapshots, .. } = &*self.store;
         let sizes =
             segments.iter().map(|s| s.file_bytes()).chain(snapshots.iter().map(|s| s.file_bytes()));
+        let projects = self.projects().map(|project| self.project_status(project));
         Ok(Status {
             format: srcdex_store::FORMAT_VERSION,
             index_bytes: sizes.sum::<u64>() + self.history_bytes()?,
             segments: segments.len(),
-            projects: self
-                .projects()
-                .map(|project| self.project_status(project))
-                .collect::<Result<_>>()?,
+            projects: projects.collect::<Result<_>>()?,
         })
     }
 
@@ -158,8 +156,8 @@ pub fn verify(directory: &Path) -> Result<Verification> {
         for outcome in parallel::map(crate::index::all_threads(), paths.len(), check)? {
             match outcome {
                 Ok(bytes) => {
-                    (verification.files, verification.bytes) =
-                        (verification.files + 1, verification.bytes + bytes)
+                    verification.files += 1;
+                    verification.bytes += bytes;
                 }
                 Err(error) => verification.faults.push(error),
             }

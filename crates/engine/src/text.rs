@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Chunk, Decompressor, Segment, View};
-use srcdex_syntax::{Analysis, RegionKind};
+use srcdex_syntax::{Analysis, Definition, RegionKind};
 
 use crate::{Result, Work};
 
 const CHUNKS_PER_READ: usize = 64;
 
-/// One thread's memory for reading texts.
+/// One thread's reusable buffers for reading texts.
 #[derive(Default)]
 pub(crate) struct Reader {
     decompressor: Decompressor,
@@ -23,7 +23,7 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    /// Runs `read` with `buffer` in place of its own, and gives that back.
+    /// Runs `read` with `buffer` as the text buffer, and returns the buffer with the result.
     pub fn with_buffer<T>(
         &mut self,
         buffer: Vec<u8>,
@@ -43,8 +43,10 @@ pub(crate) struct Text<'a> {
     chunks: &'a [Chunk],
     length: usize,
     reader: &'a mut Reader,
-    /// The analysis that was read last, and the text that it describes.
-    annotated: Option<(Range<usize>, Analysis)>,
+    /// The analysis that was read last.
+    analysis: Option<Analysis>,
+    /// The offsets that it covers.
+    analysed: Range<usize>,
 }
 
 impl<'a> Text<'a> {
@@ -63,14 +65,16 @@ impl<'a> Text<'a> {
         }
         reader.loaded.clear();
         reader.loaded.grow(chunks.len());
+        let first_chunk = range.start;
         Ok(Text {
             segment,
             blob,
-            first_chunk: range.start,
+            first_chunk,
             chunks,
             length,
             reader,
-            annotated: None,
+            analysis: None,
+            analysed: 0..0,
         })
     }
 
@@ -117,13 +121,10 @@ impl<'a> Text<'a> {
                 let Reader { decompressor, buffer, work, .. } = &mut *self.reader;
                 work.chunks += run.len() as u64;
                 work.text_bytes += extent.len() as u64;
-                // An impossible extent leaves no room, which the segment reports as damage.
+                // An invalid extent gives an empty buffer, which the segment reports as damage.
                 let destination = buffer[..self.length].get_mut(extent).unwrap_or_default();
-                self.segment.read_chunks(
-                    self.first_chunk + run.start..self.first_chunk + run.end,
-                    decompressor,
-                    destination,
-                )?;
+                let numbers = self.first_chunk + run.start..self.first_chunk + run.end;
+                self.segment.read_chunks(numbers, decompressor, destination)?;
             }
         }
         Ok(self.extent(chunks))
@@ -149,30 +150,40 @@ impl<'a> Text<'a> {
 
     /// [`Text::bytes`], and an analysis that covers at least `offsets`.
     pub fn annotated(&mut self, offsets: Range<usize>) -> Result<(&[u8], &Analysis)> {
-        let covers =
-            |cached: &Range<usize>| cached.start <= offsets.start && offsets.end <= cached.end;
-        let annotated = match self.annotated.take() {
-            Some(annotated) if covers(&annotated.0) => annotated,
+        let is_covered = self.analysed.start <= offsets.start && offsets.end <= self.analysed.end;
+        let analysis = match self.analysis.take() {
+            Some(analysis) if is_covered => analysis,
             _ => {
-                let extent = Segment::analysis_extent(offsets);
-                (
-                    extent.clone(),
-                    self.segment.analysis(&self.blob, extent, &mut self.reader.decompressor)?,
-                )
+                self.analysed = Segment::analysis_extent(offsets);
+                let decompressor = &mut self.reader.decompressor;
+                self.segment.analysis(&self.blob, self.analysed.clone(), decompressor)?
             }
         };
-        Ok((&self.reader.buffer[..self.length], &self.annotated.insert(annotated).1))
+        Ok((&self.reader.buffer[..self.length], self.analysis.insert(analysis)))
     }
 }
 
 /// The kind of the region that holds `offset`, or `None` for code.
 pub(crate) fn region_at(analysis: &Analysis, offset: usize) -> Option<RegionKind> {
     let next = analysis.regions.partition_point(|region| region.span.range().end <= offset);
-    analysis
-        .regions
-        .get(next)
-        .filter(|region| region.span.range().start <= offset)
-        .map(|region| region.kind)
+    let region = analysis.regions.get(next)?;
+    (region.span.range().start <= offset).then_some(region.kind)
+}
+
+/// The definitions and declarations whose names start within `offsets`.
+pub(crate) fn definitions_starting_in(
+    analysis: &Analysis,
+    offsets: Range<usize>,
+) -> impl Iterator<Item = &Definition> {
+    let start = |definition: &Definition| definition.span.range().start;
+    let first = analysis.definitions.partition_point(|next| start(next) < offsets.start);
+    analysis.definitions[first..].iter().take_while(move |next| start(next) < offsets.end)
+}
+
+/// `line` without its LF, CRLF or CR.
+pub(crate) fn trim_terminator(line: &[u8]) -> &[u8] {
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    line.strip_suffix(b"\r").unwrap_or(line)
 }
 
 /// The offset after each line terminator of `text`: LF, CRLF or a lone CR.

@@ -1,6 +1,7 @@
 //! Which paths of a project may be seen.
 //!
-//! Snapshots never hold the others. Its repositories do, so whatever reads those asks here first.
+//! Snapshots never hold hidden paths. Repositories do, so all code that reads one checks here
+//! first.
 
 use srcdex_source::Exclusions;
 use srcdex_store::{Options, Selection, Skip, SkipReason};

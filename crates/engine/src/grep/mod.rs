@@ -4,14 +4,13 @@ mod scan;
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
-use std::sync::Mutex;
 
 use fixedbitset::FixedBitSet;
+use parking_lot::Mutex;
 use srcdex_store::segment::View;
 use srcdex_store::{Skip, SkipReason};
 
 use self::scan::Scan;
-use crate::parallel::lock;
 use crate::text::{Reader, Text};
 use crate::work::cost;
 use crate::{File, Gap, Gaps, Index, Pattern, Project, Result, Work, parallel};
@@ -86,6 +85,13 @@ pub struct GrepReport {
     pub work: Work,
 }
 
+/// The parts of one segment that the index cannot rule out.
+struct Candidates {
+    chunks: FixedBitSet,
+    blobs: Vec<u32>,
+    work: Work,
+}
+
 impl Index {
     /// Searches `scope`. On any thread, `gather` adds a file's lines to a batch; then `emit` gets
     /// the batches in the order of their files, until it breaks.
@@ -108,71 +114,59 @@ impl Index {
                 pattern.narrow(&segments[position], &mut chunks, &mut work)?;
             }
             let blobs = self.blobs_of_chunks(position, &chunks)?;
-            Ok((chunks, blobs, work))
+            Ok(Candidates { chunks, blobs, work })
         })?;
 
         let mut files = Vec::new();
         let projects: Vec<Project<'_>> = in_scope.iter().map(|(project, _)| *project).collect();
         for (project, mut wanted) in in_scope {
-            wanted.intersect_with(&self.files_of(project, |position| &narrowed[position].1)?);
-            files.extend(wanted.ones().map(|file| (project.tree, file as u32)));
+            wanted.intersect_with(&self.files_of(project, |position| &narrowed[position].blobs)?);
+            files.extend(wanted.ones().map(|file| project.id(file)));
         }
-        let chunks: usize = narrowed.iter().map(|(chunks, ..)| chunks.count_ones(..)).sum();
+        let chunks: usize = narrowed.iter().map(|segment| segment.chunks.count_ones(..)).sum();
         let threads = self.threads_for(chunks * cost::CHUNK);
         let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
         let is_named = |file: File<'_>| {
-            scope
-                .paths
-                .iter()
-                .any(|(project, path)| project.tree == file.project.tree && path == file.path)
+            let mut paths = scope.paths.iter();
+            paths.any(|(project, path)| project.tree == file.project.tree && path == file.path)
         };
         let binary_matches = Mutex::new(Vec::new());
         let search = |(reader, scan): &mut (Reader, Scan), batch: usize| {
             let mut gathered = Batch::default();
-            for &(tree, file) in batches[batch] {
+            for &id in batches[batch] {
                 self.proceed()?;
-                let file = projects[projects.partition_point(|project| project.tree < tree)]
-                    .file(file as usize)?;
-                if (scope.filter)(file)
-                    && let Some(content) = self.content(file.id)?
-                {
-                    let mut text =
-                        Text::open(content.segment, content.blob()?, View::Grep, reader)?;
-                    scan.run(self, &mut text, &narrowed[content.position].0, pattern, options)?;
-                    if text.blob.has_nul && !is_named(file) && scan.drop_binary_lines(&mut text)? {
-                        lock(&binary_matches).push(Gap::binary_match(file));
-                    }
-                    if !scan.lines.is_empty() {
-                        let Scan { lines, matches, .. } = &*scan;
-                        gather(
-                            &mut gathered,
-                            &FileLines {
-                                file,
-                                length: text.length(),
-                                lines,
-                                text: text.bytes(),
-                                matches,
-                            },
-                        );
-                    }
+                let project = projects[projects.partition_point(|project| project.tree < id.tree)];
+                let file = project.file(id.file as usize)?;
+                if !(scope.filter)(file) {
+                    continue;
+                }
+                let Some(content) = self.content(id)? else { continue };
+                let mut text = Text::open(content.segment, content.blob()?, View::Grep, reader)?;
+                scan.run(self, &mut text, &narrowed[content.position].chunks, pattern, options)?;
+                if text.blob.has_nul && !is_named(file) && scan.drop_binary_lines(&mut text)? {
+                    binary_matches.lock().push(Gap::binary_match(file));
+                }
+                if !scan.lines.is_empty() {
+                    let Scan { lines, matches, .. } = &*scan;
+                    let length = text.length();
+                    let text = text.bytes();
+                    gather(&mut gathered, &FileLines { file, length, lines, text, matches });
                 }
             }
             Ok(gathered)
         };
         let readers = parallel::in_order(threads, batches.len(), search, emit)?;
-        let works = narrowed
-            .iter()
-            .map(|(_, _, work)| *work)
-            .chain(readers.iter().map(|(reader, _)| reader.work));
+        let lookups = narrowed.iter().map(|segment| segment.work);
+        let works = lookups.chain(readers.iter().map(|(reader, _)| reader.work));
         let is_searched = |project: Project<'_>, skip: &Skip| {
             let file = project.find(&skip.path).ok().flatten();
             let may_be_folder = skip.reason == SkipReason::OutsideLink;
-            // It does not look inside archives at all.
+            // `grep` never searches inside archives.
             skip.reason != SkipReason::UnpackedInPart
                 && (may_be_folder || file.is_none_or(scope.filter))
         };
         let mut gaps = self.gaps_in(&scope.paths, is_searched)?;
-        gaps.extend(lock(&binary_matches).drain(..));
+        gaps.extend(binary_matches.into_inner());
         Ok(GrepReport { gaps, candidate_files: files.len(), work: works.sum() })
     }
 
@@ -198,10 +192,7 @@ impl Index {
     /// For each segment, at least the chunks of `files`.
     fn chunks_of(&self, files: &[(Project<'_>, FixedBitSet)]) -> Result<Vec<FixedBitSet>> {
         let segments = &self.store.segments;
-        let mut chunks: Vec<_> = segments
-            .iter()
-            .map(|segment| FixedBitSet::with_capacity(segment.chunk_count()))
-            .collect();
+        let mut chunks = self.empty_chunk_sets();
         let wanted: usize = files.iter().map(|(_, files)| files.count_ones(..)).sum();
         if wanted * 8 > segments.iter().map(|segment| segment.blob_count()).sum() {
             chunks.iter_mut().for_each(|chunks| chunks.insert_range(..));

@@ -13,7 +13,7 @@ use crate::{Index, Pattern, Result};
 /// Chunks are searched this many at a time, while they are still in the processor's cache.
 const WINDOW_CHUNKS: usize = 8;
 
-/// The lines found in one file. A thread keeps one for each search, for its memory.
+/// The lines found in one file. Each thread reuses one across files, to keep its buffers.
 #[derive(Default)]
 pub(super) struct Scan {
     pub lines: Vec<GrepLine>,
@@ -45,7 +45,8 @@ impl Scan {
             let mut window = Window {
                 text: &text.bytes()[offsets.clone()],
                 base: offsets.start,
-                counted: (0, text.lines_before(chunks.start) + 1),
+                counted_to: 0,
+                line_number: text.lines_before(chunks.start) + 1,
                 reported: 0,
                 context_left: 0,
                 pattern,
@@ -77,7 +78,7 @@ impl Scan {
         Ok(drops_match)
     }
 
-    /// Runs of chunks that hold every match with its context.
+    /// Chooses the runs of chunks that contain every match with its context.
     fn choose_windows(
         &mut self,
         text: &Text<'_>,
@@ -121,8 +122,10 @@ struct Window<'a> {
     text: &'a [u8],
     /// The offset of `text` in the file.
     base: usize,
-    /// An offset that no later line precedes, and its line number.
-    counted: (usize, usize),
+    /// Line feeds have been counted up to this offset.
+    counted_to: usize,
+    /// The number of the line at `counted_to`.
+    line_number: usize,
     /// The end of the last line that was reported.
     reported: usize,
     /// How many lines after it are context.
@@ -139,7 +142,7 @@ fn lines_of(text: &[u8], found: Range<usize>) -> Range<usize> {
 }
 
 impl Window<'_> {
-    /// Reports up to `wanted` matches, and counts them off.
+    /// Reports up to `remaining` matches, and subtracts them from it.
     fn search(&mut self, remaining: &mut usize) {
         let text = self.text;
         let pattern = self.pattern;
@@ -172,7 +175,8 @@ impl Window<'_> {
                 while position < lines.start && *remaining > 0 {
                     let end = line_end(text, position);
                     self.report(position..end);
-                    (position, *remaining) = (end, *remaining - 1);
+                    position = end;
+                    *remaining -= 1;
                 }
             } else if !lines.is_empty() {
                 self.report(lines.clone());
@@ -204,16 +208,10 @@ impl Window<'_> {
         while self.context_left > 0 && self.reported < limit {
             let line = self.reported..line_end(self.text, self.reported);
             let bytes = &self.text[line.clone()];
-            let mut matches = || {
-                self.pattern
-                    .first_match_end(
-                        bytes.strip_suffix(b"\n").unwrap_or(bytes),
-                        0,
-                        &mut self.scan.cache,
-                    )
-                    .is_some()
-            };
-            // Past the most that were wanted, a match within the context still shows as one.
+            let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
+            let mut matches =
+                || self.pattern.first_match_end(bytes, 0, &mut self.scan.cache).is_some();
+            // Beyond `max_count`, a matching line within the context is still shown as a match.
             let is_match = self.options.max_count.is_some()
                 && !self.pattern.spans_lines()
                 && matches() != self.options.invert;
@@ -223,31 +221,24 @@ impl Window<'_> {
     }
 
     fn push(&mut self, lines: Range<usize>, is_context: bool) {
-        let (counted, number) = self.counted;
-        let number = number + memchr_iter(b'\n', &self.text[counted..lines.start]).count();
-        self.counted = if self.pattern.spans_lines() {
-            (lines.start, number)
-        } else {
-            (lines.end, number + 1)
-        };
+        let skipped = &self.text[self.counted_to..lines.start];
+        let number = self.line_number + memchr_iter(b'\n', skipped).count();
+        let is_one_line = !self.pattern.spans_lines();
+        self.counted_to = if is_one_line { lines.end } else { lines.start };
+        self.line_number = number + usize::from(is_one_line);
         self.reported = lines.end;
         let first_match = self.scan.matches.len();
-        // Inverted, it is the context that holds matches.
+        // In an inverted search, the matches are in the context lines.
         if self.options.locate_matches && is_context == self.options.invert {
             let has_line_feed = self.text[lines.end - 1] == b'\n';
-            let end = lines.end - usize::from(has_line_feed && !self.pattern.spans_lines());
+            let end = lines.end - usize::from(has_line_feed && is_one_line);
             let matches = self.pattern.matches(self.text, lines.start..end);
             let inside = matches.filter(|found| found.start < lines.end);
-            self.scan
-                .matches
-                .extend(inside.map(|found| found.start - lines.start..found.end - lines.start));
+            let relative = inside.map(|found| found.start - lines.start..found.end - lines.start);
+            self.scan.matches.extend(relative);
         }
         let offsets = self.base + lines.start..self.base + lines.end;
-        self.scan.lines.push(GrepLine {
-            number,
-            offsets,
-            is_context,
-            matches: first_match..self.scan.matches.len(),
-        });
+        let matches = first_match..self.scan.matches.len();
+        self.scan.lines.push(GrepLine { number, offsets, is_context, matches });
     }
 }

@@ -15,7 +15,7 @@ use crate::{Error, Index, Project, Result};
 /// Git holds several versions of a file in memory to blame it.
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// Stands for the author of the commit at which a shallow clone ends. Its lines may be far older.
+/// The author shown for a shallow clone's boundary commit, whose lines may be far older.
 const UNKNOWN_AUTHOR: &str = "(history is cut)";
 
 /// Which lines of which version of a file.
@@ -66,7 +66,7 @@ struct BlameTarget {
 }
 
 impl Index {
-    /// Blames the file at `path`, passing over the commits in `.git-blame-ignore-revs`.
+    /// Blames the file at `path`, ignoring the commits in `.git-blame-ignore-revs`.
     pub fn blame(
         &self,
         project: Project<'_>,
@@ -122,7 +122,7 @@ impl Index {
     fn working_copy(&self, repo: ProjectRepo<'_>, path: &[u8]) -> Result<BlameTarget> {
         let mut bytes = self.indexed_bytes(repo.project, path)?;
         let repository = repo.open()?;
-        // That commit may have been rewritten and collected since.
+        // That commit may have been rewritten and garbage-collected since.
         let indexed = repo.checkout.head.and_then(|id| repository.resolve(&id.to_string()).ok());
         let head = if indexed.is_some() { indexed } else { repository.head()? };
         let committed =
@@ -156,7 +156,7 @@ impl Index {
 }
 
 impl FileBlame {
-    /// What the reader should know of it. A front must show these.
+    /// Caveats about this blame. A front must show them.
     pub fn notices(&self) -> Vec<String> {
         let cut = self.cut_at.first().map(|commit| {
             format!(
@@ -196,10 +196,12 @@ impl FileBlame {
             let lines =
                 self.lines.iter_mut().skip(span.line.saturating_sub(first)).take(span.lines);
             for (line, original_line) in lines.zip(span.original_line..) {
-                (line.commit, line.original_path) = (span.origin, original_path);
+                line.commit = span.origin;
+                line.original_path = original_path;
                 line.original_line = original_line;
             }
         }
-        (self.commits, self.bad_ignore_lines) = (origins, bad_ignore_lines);
+        self.commits = origins;
+        self.bad_ignore_lines = bad_ignore_lines;
     }
 }

@@ -1,4 +1,4 @@
-//! Which repository a path of a project is in, and what it is called there.
+//! Mapping a project's paths to its repositories and their paths.
 
 use bstr::ByteSlice;
 use srcdex_store::ProjectSource;
@@ -9,7 +9,7 @@ use srcdex_vcs::{Change, ChangeKind, Interrupt, Repository};
 use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result};
 
-/// What is left of `path` below `folder`, if it is that folder or lies in it.
+/// `path` relative to `folder`, if it is that folder or lies in it.
 pub(super) fn strip_folder<'p>(folder: &[u8], path: &'p [u8]) -> Option<&'p [u8]> {
     match path.strip_prefix(folder)? {
         rest if folder.is_empty() || rest.is_empty() => Some(rest),
@@ -42,7 +42,7 @@ pub(super) fn checkouts_for<'c>(checkouts: &'c [Checkout], path: &[u8]) -> Vec<&
     holder.into_iter().chain(checkouts.iter().filter(is_inside)).collect()
 }
 
-/// A checkout, with its project.
+/// A repository as it is checked out in a project. It translates paths between the two.
 #[derive(Clone, Copy)]
 pub(super) struct ProjectRepo<'a> {
     pub project: Project<'a>,
@@ -61,8 +61,7 @@ impl<'a> ProjectRepo<'a> {
             true => srcdex_vcs::open(&folder)?,
             false => srcdex_vcs::discover(&folder)?,
         };
-        let repository =
-            repository.filter(|repository| repository.location().prefix == self.checkout.prefix);
+        let repository = repository.filter(|repo| repo.location().prefix == self.checkout.prefix);
         let mut repository = repository.ok_or_else(|| {
             Error::History(format!("the repository of {} is gone", folder.display()))
         })?;
@@ -71,15 +70,13 @@ impl<'a> ProjectRepo<'a> {
         Ok(repository)
     }
 
-    /// The repository's name for a path of the project. A folder above the checkout is all of it.
+    /// The repository's path for a project path. A folder above the checkout maps to its root.
     pub fn repo_path(&self, path: &[u8]) -> Vec<u8> {
-        join_path(
-            &self.checkout.prefix,
-            strip_folder(&self.checkout.folder, path).unwrap_or_default(),
-        )
+        let relative = strip_folder(&self.checkout.folder, path).unwrap_or_default();
+        join_path(&self.checkout.prefix, relative)
     }
 
-    /// The project's name for a file of the repository, unless that is outside it or hidden.
+    /// The project's path for a repository file, unless the file is outside the project or hidden.
     pub fn project_path(&self, path: &[u8], visibility: &Visibility<'_>) -> Option<Vec<u8>> {
         let path = join_path(&self.checkout.folder, strip_folder(&self.checkout.prefix, path)?);
         (!visibility.hides(&path, false)).then_some(path)
@@ -114,10 +111,8 @@ pub(super) fn encoding_of(project: &ProjectSource) -> Option<&'static Encoding> 
 /// Fails for a path that the project hides, whether or not any revision has it.
 pub(super) fn require_visible(project: Project<'_>, path: &[u8]) -> Result<()> {
     if Visibility::of(project)?.hides_either(path)? {
-        return Err(Error::NoSuchFile(format!(
-            "{} is excluded from the index",
-            display_path(project, path)
-        )));
+        let path = display_path(project, path);
+        return Err(Error::NoSuchFile(format!("{path} is excluded from the index")));
     }
     Ok(())
 }
@@ -146,14 +141,11 @@ impl Index {
             return no_history("has no history yet; let `srcdex index` finish, or run it");
         };
         let interrupt = self.scope.interrupt.as_ref();
-        match checkouts_for(checkouts, path) {
-            checkouts if checkouts.is_empty() => {
-                no_history("has no history: it is not under version control")
-            }
-            checkouts => Ok(checkouts
-                .into_iter()
-                .map(|checkout| ProjectRepo { project, checkout, interrupt })
-                .collect()),
+        let checkouts = checkouts_for(checkouts, path);
+        if checkouts.is_empty() {
+            return no_history("has no history: it is not under version control");
         }
+        let repo = |checkout| ProjectRepo { project, checkout, interrupt };
+        Ok(checkouts.into_iter().map(repo).collect())
     }
 }

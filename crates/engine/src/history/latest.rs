@@ -61,12 +61,8 @@ impl Index {
             let graph = history.graph(stored)?;
             let mut block = TextBlock::default();
             let commits = if holder == Some(&checkout.folder) {
-                last_changes(
-                    &graph,
-                    tip,
-                    &ProjectRepo::new(project, checkout).repo_path(folder),
-                    names.clone(),
-                )?
+                let repo_folder = ProjectRepo::new(project, checkout).repo_path(folder);
+                last_changes(&graph, tip, &repo_folder, names.clone())?
             } else {
                 let name = names
                     .get(first_part(strip_folder(folder, &checkout.folder).unwrap_or_default()));
@@ -80,10 +76,8 @@ impl Index {
                 }
             }
         }
-        Ok(latest
-            .into_iter()
-            .map(|(name, commit)| LastCommit { name: name.to_vec(), commit })
-            .collect())
+        let entries = latest.into_iter();
+        Ok(entries.map(|(name, commit)| LastCommit { name: name.to_vec(), commit }).collect())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Logs of files, folders and projects, with the commits of several repositories interleaved.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::ops::ControlFlow;
 
@@ -14,7 +15,7 @@ use super::stored_log::{self, CommitRef};
 use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result, parallel};
 
-/// The commits that one run of git describes: a screenful at first, and then many.
+/// How many commits to ask git for at once: a screenful at first, then large batches.
 const BATCH_SIZES: [usize; 2] = [128, 4096];
 
 /// Which commits a log shows.
@@ -57,7 +58,7 @@ pub struct LogPage<'a> {
     pub notices: Vec<String>,
 }
 
-/// One repository's share of a log.
+/// The part of a log that comes from one repository.
 pub(super) struct RepoLog<'a> {
     repo: ProjectRepo<'a>,
     repository: Box<dyn Repository>,
@@ -86,9 +87,8 @@ impl Filter {
                 Error::Query(error.syntax_error().map_or(error.to_string(), ToString::to_string))
             })
         };
-        let grep = query.grep.map(compile);
-        let author = query.author.map(compile);
-        Ok(Filter { grep: grep.transpose()?, author: author.transpose()? })
+        let grep = query.grep.map(compile).transpose()?;
+        Ok(Filter { grep, author: query.author.map(compile).transpose()? })
     }
 
     fn passes(&self, Commit { message, author, .. }: &Commit) -> bool {
@@ -112,13 +112,9 @@ impl Index {
         let filter = Filter::new(query)?;
         let mut notices = Vec::new();
         let logs = self.logs(places, query, &mut notices)?;
-        let commit_refs = match &logs[..] {
-            [log] if !query.files && limit > 0 => match self
-                .stored_commit_refs(log, query, limit)?
-            {
-                Some(commit_refs) => {
-                    commit_refs.into_iter().map(|commit_ref| (0, commit_ref)).collect()
-                }
+        let commits = match &logs[..] {
+            [log] if !query.files && limit > 0 => match self.stored_commits(log, query, limit)? {
+                Some(commits) => commits.into_iter().map(|commit| (0, commit)).collect(),
                 // Git may take minutes, so each commit is passed on as it is found.
                 None => {
                     let tags = log.tags()?;
@@ -131,9 +127,9 @@ impl Index {
                     Vec::new()
                 }
             },
-            _ => self.commit_refs(&logs, (query, &filter), limit, &mut notices)?,
+            _ => self.commits(&logs, query, &filter, limit, &mut notices)?,
         };
-        describe(&logs, &commit_refs, query.files, &mut visit).map(|()| notices)
+        describe(&logs, &commits, query.files, &mut visit).map(|()| notices)
     }
 
     /// `count` commits of the log of a file or folder, after the first `start`.
@@ -148,13 +144,13 @@ impl Index {
         let mut notices = Vec::new();
         let mut entries = Vec::new();
         let logs = self.logs(&[(project, path.to_vec())], query, &mut notices)?;
-        let commit_refs = self.commit_refs(&logs, (query, &filter), usize::MAX, &mut notices)?;
-        let from_start = commit_refs.get(start..).unwrap_or_default();
+        let commits = self.commits(&logs, query, &filter, usize::MAX, &mut notices)?;
+        let from_start = commits.get(start..).unwrap_or_default();
         describe(&logs, &from_start[..count.min(from_start.len())], query.files, &mut |entry| {
             entries.push(entry);
             ControlFlow::Continue(())
         })?;
-        Ok(LogPage { entries, total: commit_refs.len(), notices })
+        Ok(LogPage { entries, total: commits.len(), notices })
     }
 
     fn logs<'a>(
@@ -190,42 +186,45 @@ impl Index {
             errors_to_notices(named, notices)?.into_iter().flatten().flatten().collect();
         let cut = logs.iter().find_map(|log| Some((log, *log.repository.cut_commits().first()?)));
         notices.extend(cut.map(|(log, commit)| {
-            let name = log.repo.name();
-            let commit = commit.short();
-            format!("{name} is a shallow clone, whose history is cut at {commit}")
+            format!(
+                "{} is a shallow clone, whose history is cut at {}",
+                log.repo.name(),
+                commit.short()
+            )
         }));
         Ok(logs)
     }
 
-    /// The first `most` commits of all parts, each after the position of its part.
-    fn commit_refs(
+    /// The first `limit` commits of all `logs`, each paired with the position of its log.
+    fn commits(
         &self,
         logs: &[RepoLog<'_>],
-        (query, filter): (&LogQuery<'_>, &Filter),
+        query: &LogQuery<'_>,
+        filter: &Filter,
         limit: usize,
         notices: &mut Vec<String>,
     ) -> Result<Vec<(usize, CommitRef)>> {
         let of_log = |log: &RepoLog<'_>| {
-            if let Some(commit_refs) = self.stored_commit_refs(log, query, limit)? {
-                return Ok(commit_refs);
+            if let Some(commits) = self.stored_commits(log, query, limit)? {
+                return Ok(commits);
             }
-            let mut commit_refs = Vec::new();
+            let mut commits = Vec::new();
             log.stream(query, filter, &mut |commit, path| {
-                commit_refs.push(CommitRef { id: commit.id, time: commit.committer.time, path });
-                if commit_refs.len() >= limit {
+                commits.push(CommitRef { id: commit.id, time: commit.committer.time, path });
+                if commits.len() >= limit {
                     ControlFlow::Break(())
                 } else {
                     ControlFlow::Continue(())
                 }
             })?;
-            Ok(commit_refs)
+            Ok(commits)
         };
         let lists = parallel::map(self.threads, logs.len(), |log| Ok(of_log(&logs[log])))?;
         let lists = errors_to_notices(logs.iter().map(|log| log.repo).zip(lists), notices)?;
-        Ok(interleaved(lists.into_iter().map(Option::unwrap_or_default)).take(limit).collect())
+        Ok(interleaved(lists).take(limit).collect())
     }
 
-    fn stored_commit_refs(
+    fn stored_commits(
         &self,
         log: &RepoLog<'_>,
         query: &LogQuery<'_>,
@@ -241,13 +240,13 @@ impl Index {
                 && stored.boundary == log.repository.head_stamp().boundary
         });
         let Some(stored) = stored else { return Ok(None) };
-        let start = (log.tip, log.follow.then_some(&log.path[..]));
-        let mut commit_refs =
-            stored_log::commit_refs(&history.graph(stored)?, &*log.repository, start, limit)?;
-        if let Some(commit_refs) = &mut commit_refs {
-            commit_refs.retain(|commit_ref| !log.hides(commit_ref.path.as_deref()));
+        let file = log.follow.then_some(&log.path[..]);
+        let graph = history.graph(stored)?;
+        let mut commits = stored_log::commits(&graph, &*log.repository, log.tip, file, limit)?;
+        if let Some(commits) = &mut commits {
+            commits.retain(|commit| !log.hides(commit.path.as_deref()));
         }
-        Ok(commit_refs)
+        Ok(commits)
     }
 }
 
@@ -259,63 +258,56 @@ fn errors_to_notices<'a, T>(
     let mut kept = Vec::new();
     let mut first_error = None;
     for (repo, outcome) in outcomes {
-        kept.push(outcome.map_or_else(
-            |error| {
-                notices.push(format!("{} is left out: {error}", repo.name()));
-                first_error.get_or_insert(error);
-                None
-            },
-            Some,
-        ));
+        if let Err(error) = &outcome {
+            notices.push(format!("{} is left out: {error}", repo.name()));
+        }
+        kept.push(outcome.map_err(|error| first_error.get_or_insert(error)).ok());
     }
     first_error.filter(|_| kept.iter().all(Option::is_none)).map_or(Ok(kept), Err)
 }
 
-/// Always the newest of the lists' next commits, so that each list keeps its own order.
-fn interleaved(
-    lists: impl Iterator<Item = Vec<CommitRef>>,
-) -> impl Iterator<Item = (usize, CommitRef)> {
-    let mut lists: Vec<_> = lists.map(Vec::into_iter).collect();
+/// Merges the lists by commit time, keeping the order within each.
+fn interleaved(lists: Vec<Option<Vec<CommitRef>>>) -> impl Iterator<Item = (usize, CommitRef)> {
+    let mut lists: Vec<_> =
+        lists.into_iter().map(|list| list.unwrap_or_default().into_iter()).collect();
     let key = |list: &[CommitRef], log| Some((list.first()?.time, Reverse(log)));
     let firsts = lists.iter().enumerate().filter_map(|(log, list)| key(list.as_slice(), log));
     let mut queue: BinaryHeap<_> = firsts.collect();
     std::iter::from_fn(move || {
         let (_, Reverse(log)) = queue.pop()?;
-        let commit_ref = lists[log].next()?;
+        let commit = lists[log].next()?;
         queue.extend(key(lists[log].as_slice(), log));
-        Some((log, commit_ref))
+        Some((log, commit))
     })
 }
 
-/// Asks the repositories for the commits that were picked.
+/// Loads the details of `commits` from git, and visits them in order.
 pub(super) fn describe<'a>(
     logs: &[RepoLog<'a>],
-    commit_refs: &[(usize, CommitRef)],
+    commits: &[(usize, CommitRef)],
     changes: bool,
     visit: Visit<'_, 'a>,
 ) -> Result<()> {
     let mut tags = HashMap::<usize, Tags>::new();
-    let (first, rest) = commit_refs.split_at(commit_refs.len().min(BATCH_SIZES[0]));
+    let (first, rest) = commits.split_at(commits.len().min(BATCH_SIZES[0]));
     for batch in [first].into_iter().chain(rest.chunks(BATCH_SIZES[1])) {
         let mut wanted = BTreeMap::<usize, Vec<ObjectId>>::new();
-        let mut commits = HashMap::new();
-        batch
-            .iter()
-            .for_each(|(log, commit_ref)| wanted.entry(*log).or_default().push(commit_ref.id));
+        let mut details = HashMap::new();
+        batch.iter().for_each(|(log, commit)| wanted.entry(*log).or_default().push(commit.id));
         for (log, ids) in wanted {
             let request = LogRequest { changes, ..LogRequest::of(Commits::Exactly(&ids)) };
             logs[log].repository.log(&request, &mut |commit| {
-                commits.insert((log, commit.id), commit);
+                details.insert((log, commit.id), commit);
                 ControlFlow::Continue(())
             })?;
-            if let std::collections::hash_map::Entry::Vacant(unknown) = tags.entry(log) {
-                unknown.insert(logs[log].tags()?);
+            if let Entry::Vacant(slot) = tags.entry(log) {
+                slot.insert(logs[log].tags()?);
             }
         }
-        for (log, commit_ref) in batch {
-            let gone = || Error::History(format!("git did not describe commit {}", commit_ref.id));
-            let commit = commits.remove(&(*log, commit_ref.id)).ok_or_else(gone)?;
-            if visit(logs[*log].entry(commit, commit_ref.path.as_deref(), &tags[log])).is_break() {
+        for (log, CommitRef { id, path, .. }) in batch {
+            let gone = || Error::History(format!("git did not describe commit {id}"));
+            let commit = details.remove(&(*log, *id)).ok_or_else(gone)?;
+            if visit(logs[*log].entry(commit, path.as_deref(), &tags[log])).is_break() {
                 return Ok(());
             }
         }
@@ -325,11 +317,7 @@ pub(super) fn describe<'a>(
 
 impl<'a> RepoLog<'a> {
     /// None for a repository without commits.
-    fn new(
-        repo: ProjectRepo<'a>,
-        path: &[u8],
-        revision: Option<&str>,
-    ) -> Result<Option<RepoLog<'a>>> {
+    fn new(repo: ProjectRepo<'a>, path: &[u8], revision: Option<&str>) -> Result<Option<Self>> {
         let repository = repo.open()?;
         let path = repo.repo_path(path);
         let checkout = repo.checkout;
@@ -346,7 +334,7 @@ impl<'a> RepoLog<'a> {
         Ok(Some(RepoLog { repo, repository, tip, path, follow, visibility }))
     }
 
-    /// All of a repository.
+    /// The log of a whole repository.
     pub fn whole(repo: ProjectRepo<'a>, tip: ObjectId) -> Result<RepoLog<'a>> {
         let repository = repo.open()?;
         let visibility = Visibility::of(repo.project)?;
@@ -372,11 +360,8 @@ impl<'a> RepoLog<'a> {
             // It was renamed from or to a hidden name, so git compared it with hidden content.
             let ids = [commit.id];
             let path = &self.repo.repo_path(&seen.path);
-            let alone = LogRequest {
-                path,
-                changed_text: Some(text),
-                ..LogRequest::of(Commits::Exactly(&ids))
-            };
+            let only = LogRequest::of(Commits::Exactly(&ids));
+            let alone = LogRequest { path, changed_text: Some(text), ..only };
             let mut is_found = false;
             self.repository.log(&alone, &mut |_| {
                 is_found = true;
@@ -406,7 +391,7 @@ impl<'a> RepoLog<'a> {
             ..LogRequest::of(Commits::From(self.tip))
         };
         let mut failure = None;
-        // Git's own filters would lose the file at a rename that they leave out.
+        // We filter here: git would stop following a file at a rename that its filters leave out.
         self.repository.log(&request, &mut |mut commit| {
             match guarded_text.map_or(Ok(true), |text| self.shows_change_of(&commit, text)) {
                 Ok(true) => {}

@@ -1,4 +1,4 @@
-//! `hist:`: from the commits that match to the files that they are commits of.
+//! `hist:`: finds the matching commits, and the files that they changed.
 //!
 //! A file's commits are those of `git log --follow`: going through the history newest first, the
 //! ones that change its path, which after a rename is the path that it had before. So are the
@@ -49,34 +49,50 @@ pub struct CommitRow {
     pub marks: Vec<Range<usize>>,
 }
 
-/// A commit's rank in the log, and its position in the graph.
-type RankedCommit = (u32, u32);
+/// Sorts in log order, the newest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RankedCommit {
+    rank: u32,
+    /// In the graph.
+    position: u32,
+}
+
+struct Rename {
+    commit: RankedCommit,
+    from: Box<[u8]>,
+}
+
 type ByPath<T> = HashMap<Box<[u8]>, Vec<T>>;
 
-/// What matches in the history of some tips of one repository. Lists ascend by rank.
+/// The matches in one repository's history, from some tips. Lists are sorted by rank.
 #[derive(Default)]
 struct RepoMatches {
     /// For each test: the matching commits that change a path.
     touches: Vec<ByPath<RankedCommit>>,
-    /// The commits in which a path came from another.
-    renames: ByPath<(RankedCommit, Box<[u8]>)>,
-    /// The commits of each stored tip. With only one tip, that is all of them, and there is no set.
+    /// The renames, by new path.
+    renames: ByPath<Rename>,
+    /// The commits reachable from each tip. `None` means all, when there is only one tip.
     reached: HashMap<ObjectId, Option<FixedBitSet>>,
 }
 
-/// A position in [`HistoryHits::views`], and a tip of that view.
-type Start = (usize, ObjectId);
+/// Where the history of a checkout or a revision starts.
+#[derive(Clone, Copy)]
+struct Start {
+    /// A position in [`HistoryHits::repositories`].
+    repository: usize,
+    tip: ObjectId,
+}
 
-/// Where the `hist:` terms of a query match. Tests are known by their position.
+/// Where the `hist:` terms of a query match. A test is identified by its position.
 #[derive(Default)]
 pub(crate) struct HistoryHits<'a> {
     tests: Vec<HistoryTest>,
     repositories: Vec<(&'a StoredRepository, RepoMatches)>,
     /// By a project's tree: its checkouts, and where the history of each starts.
     trees: HashMap<u32, (&'a [Checkout], Vec<Option<Start>>)>,
-    /// By a tree of revisions and the number of a chosen one.
+    /// By a tree of revisions and the number of a selected revision.
     revisions: HashMap<(u32, usize), Start>,
-    /// What the user should know of how complete the answer is.
+    /// Caveats about the completeness of the answer.
     pub notices: Vec<&'static str>,
 }
 
@@ -110,15 +126,16 @@ impl<'a> HistoryHits<'a> {
             hits.notices.extend(
                 unfinished.map(|checkout| checkout.fault.as_ref().map_or(UNFINISHED, |_| FAILED)),
             );
-            let mut matches = |checkout: &Checkout, tip: Option<ObjectId>| {
+            let mut start_at = |checkout: &Checkout, tip: Option<ObjectId>| {
                 let stored = catalog.repository(&checkout.storage)?;
                 let tip = tip?;
                 let position = *positions.entry(&stored.storage).or_insert_with(|| {
                     wanted.push((stored, Vec::new()));
                     wanted.len() - 1
                 });
-                wanted[position].1.push(tip);
-                Some((position, tip))
+                let (_, tips) = &mut wanted[position];
+                tips.push(tip);
+                Some(Start { repository: position, tip })
             };
             // Revisions are those of the repository at the project's root, which comes first.
             let checkouts =
@@ -126,12 +143,11 @@ impl<'a> HistoryHits<'a> {
             for (number, root) in
                 selected.of_tree(*project).zip(checkouts.first().into_iter().cycle())
             {
-                let position = matches(root, Some(project.snapshot.revisions()?[number].commit));
-                hits.revisions.extend(position.map(|position| ((project.tree, number), position)));
+                let start = start_at(root, Some(project.snapshot.revisions()?[number].commit));
+                hits.revisions.extend(start.map(|start| ((project.tree, number), start)));
             }
-            let repositories =
-                checkouts.iter().map(|checkout| matches(checkout, checkout.stored_head));
-            hits.trees.insert(project.tree, (checkouts, repositories.collect()));
+            let starts = checkouts.iter().map(|checkout| start_at(checkout, checkout.stored_head));
+            hits.trees.insert(project.tree, (checkouts, starts.collect()));
         }
         hits.notices
             .extend(wanted.iter().any(|(stored, _)| stored.boundary != 0).then_some(SHALLOW));
@@ -172,8 +188,7 @@ impl<'a> HistoryHits<'a> {
         selected: &SelectedRevisions,
     ) -> Result<MatchingCommits> {
         let Some(history) = self.history_of(file, selected)? else { return Ok(Default::default()) };
-        let mut commits: Vec<RankedCommit> =
-            tests.iter().flat_map(|&test| history.commits(test)).collect();
+        let mut commits: Vec<_> = tests.iter().flat_map(|&test| history.commits(test)).collect();
         if commits.is_empty() {
             return Ok(MatchingCommits::default());
         }
@@ -181,12 +196,9 @@ impl<'a> HistoryHits<'a> {
         commits.dedup();
         let graph = index.store.history.graph(history.repository)?;
         let mut block = TextBlock::default();
-        let rows = commits.iter().take(MAX_ROWS).map(|&(_, commit)| {
-            Ok(row(
-                index,
-                graph.text(commit as usize, &mut block)?,
-                tests.iter().map(|&t| &self.tests[t]),
-            ))
+        let rows = commits.iter().take(MAX_ROWS).map(|commit| {
+            let commit = graph.text(commit.position as usize, &mut block)?;
+            Ok(row(index, commit, tests.iter().map(|&test| &self.tests[test])))
         });
         Ok(MatchingCommits { rows: rows.collect::<Result<_>>()?, total: commits.len() })
     }
@@ -201,11 +213,11 @@ impl<'a> HistoryHits<'a> {
         let newest = selected.newest_of_file(file)?;
         Ok(self.trees.get(&tree).and_then(|(checkouts, starts)| {
             let position = innermost_checkout(checkouts, file.path)?;
-            let (matches, tip) = match newest {
+            let Start { repository, tip } = match newest {
                 Some(number) => *self.revisions.get(&(tree, number))?,
                 None => starts[position]?,
             };
-            let (repository, matches) = &self.repositories[matches];
+            let (repository, matches) = &self.repositories[repository];
             let reached = matches.reached.get(&tip)?.as_ref();
             let path = ProjectRepo::new(file.project, &checkouts[position]).repo_path(file.path);
             Some(FileHistory { repository, matches, reached, path })
@@ -225,17 +237,18 @@ struct FileHistory<'v> {
 impl FileHistory<'_> {
     /// The commits that match a test, under each of the file's names in turn.
     fn commits(&self, test: usize) -> impl Iterator<Item = RankedCommit> {
-        let is_reached = |(_, commit): &RankedCommit| {
-            self.reached.is_none_or(|reached| reached.contains(*commit as usize))
+        let is_reached = |commit: &RankedCommit| {
+            self.reached.is_none_or(|reached| reached.contains(commit.position as usize))
         };
         let mut next = Some((&self.path[..], 0));
         let under_each_name = std::iter::from_fn(move || {
             let (path, start) = next?;
             let mut renames = self.matches.renames.get(path).into_iter().flatten();
-            let rename = renames.find(|(commit, _)| commit.0 >= start && is_reached(commit));
-            next = rename.map(|((rank, _), from)| (&**from, rank + 1));
+            let rename =
+                renames.find(|Rename { commit, .. }| commit.rank >= start && is_reached(commit));
+            next = rename.map(|rename| (&*rename.from, rename.commit.rank + 1));
             let commits = self.matches.touches[test].get(path).map_or(&[][..], |commits| commits);
-            let before = |end: u32| commits.partition_point(|(rank, _)| *rank < end);
+            let before = |end: u32| commits.partition_point(|commit| commit.rank < end);
             Some(&commits[before(start)..before(next.map_or(u32::MAX, |(_, end)| end))])
         });
         under_each_name.flatten().copied().filter(is_reached)
@@ -270,18 +283,17 @@ impl RepoMatches {
             0 | 1 => HashMap::new(),
             _ => reach::of_tips(index, graph, &positions, &order, &ranks)?,
         };
-        matches
-            .reached
-            .extend(stored.into_iter().map(|(tip, commit)| (tip, reached.remove(&commit))));
+        let by_tip = stored.into_iter().map(|(tip, commit)| (tip, reached.remove(&commit)));
+        matches.reached = by_tip.collect();
         for commits in matching {
             let mut touches = ByPath::new();
-            for (rank, commit) in ranked(commits.into_iter(), &ranks) {
+            for commit in ranked(commits.into_iter(), &ranks) {
                 index.proceed()?;
-                let (_, file, local) = graph.locate(commit as usize);
+                let (_, file, local) = graph.locate(commit.position as usize);
                 for change in file.changes(local)? {
                     let change = change?;
                     for path in [change.path].into_iter().chain(change.from) {
-                        push(&mut touches, file.path(path)?, (rank, commit));
+                        push(&mut touches, file.path(path)?, commit);
                     }
                 }
             }
@@ -294,20 +306,17 @@ impl RepoMatches {
         for (base, file) in graph.files() {
             renaming.extend(file.renamers()?.map(|local| base + local));
         }
-        for (rank, commit) in ranked(renaming.into_iter(), &ranks) {
+        for commit in ranked(renaming.into_iter(), &ranks) {
             // A merge only repeats the renames of its branch.
-            if graph.is_merge(commit as usize)? {
+            if graph.is_merge(commit.position as usize)? {
                 continue;
             }
-            let (_, file, local) = graph.locate(commit as usize);
+            let (_, file, local) = graph.locate(commit.position as usize);
             for change in file.changes(local)? {
                 let change = change?;
                 if let Some(from) = change.from {
-                    push(
-                        &mut matches.renames,
-                        file.path(change.path)?,
-                        ((rank, commit), file.path(from)?.into()),
-                    );
+                    let rename = Rename { commit, from: file.path(from)?.into() };
+                    push(&mut matches.renames, file.path(change.path)?, rename);
                 }
             }
         }
@@ -317,8 +326,10 @@ impl RepoMatches {
 
 /// Those of `commits` that are reachable, newest first.
 fn ranked(commits: impl Iterator<Item = usize>, ranks: &[u32]) -> Vec<RankedCommit> {
-    let ranked = commits.filter_map(|commit| Some((*ranks.get(commit)?, commit as u32)));
-    let mut ranked: Vec<RankedCommit> = ranked.filter(|(rank, _)| *rank != u32::MAX).collect();
+    let with_rank =
+        |commit: usize| Some(RankedCommit { rank: *ranks.get(commit)?, position: commit as u32 });
+    let mut ranked: Vec<_> = commits.filter_map(with_rank).collect();
+    ranked.retain(|commit| commit.rank != u32::MAX);
     ranked.sort_unstable();
     ranked
 }

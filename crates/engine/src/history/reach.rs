@@ -8,8 +8,8 @@ use srcdex_store::history::Graph;
 
 use crate::{Index, Result};
 
-/// For each of `tips`, the commits that it reaches. `order` has all that any does, newest first,
-/// and `ranks` each commit's place there.
+/// The commits reachable from each of `tips`. `order` lists all reachable commits, newest first,
+/// and `ranks` gives each commit's position in it.
 pub(super) fn of_tips(
     index: &Index,
     graph: &Graph,
@@ -17,7 +17,8 @@ pub(super) fn of_tips(
     order: &[usize],
     ranks: &[u32],
 ) -> Result<HashMap<usize, FixedBitSet>> {
-    // A walk stops at older starts. These bound it even where no tip is on the main line.
+    // A walk stops at any older start and reuses its result. Evenly spaced extra starts keep walks
+    // short even when no tip is on the main line.
     let waypoints = order.iter().step_by((order.len() / tips.len()).max(256));
     let mut starts: Vec<usize> = tips.iter().chain(waypoints).copied().collect();
     starts.sort_unstable_by_key(|&commit| Reverse(ranks[commit]));

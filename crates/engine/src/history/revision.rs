@@ -23,7 +23,7 @@ pub struct Revision<'a> {
 }
 
 impl<'a> Revision<'a> {
-    /// The project that it is of.
+    /// The project that contains its repository.
     pub fn project(&self) -> Project<'a> {
         self.repo.project
     }
@@ -48,7 +48,7 @@ impl<'a> Revision<'a> {
         Ok(self.repo.open()?.objects()?)
     }
 
-    /// The id of a file's content.
+    /// The object id and size of a file's content.
     fn content(&self, repository: &dyn Repository, path: &[u8]) -> Result<(ObjectId, u64)> {
         require_visible(self.project(), path)?;
         let entry = match strip_folder(self.repository(), path) {
@@ -63,8 +63,7 @@ impl<'a> Revision<'a> {
             None => "does not exist",
         };
         let path = display_path(self.project(), path);
-        let id = self.id.short();
-        Err(Error::NoSuchFile(format!("{path} {problem} in commit {id}")))
+        Err(Error::NoSuchFile(format!("{path} {problem} in commit {}", self.id.short())))
     }
 
     fn missing(&self, path: &[u8]) -> Error {
@@ -145,15 +144,11 @@ impl Index {
     pub fn commit<'a>(&self, revision: Revision<'a>) -> Result<LogEntry<'a>> {
         let log = RepoLog::whole(revision.repo, revision.id)?;
         let mut described = None;
-        describe(
-            &[log],
-            &[(0, CommitRef { id: revision.id, time: 0, path: None })],
-            true,
-            &mut |entry| {
-                described = Some(entry);
-                ControlFlow::Break(())
-            },
-        )?;
+        let commit = CommitRef { id: revision.id, time: 0, path: None };
+        describe(&[log], &[(0, commit)], true, &mut |entry| {
+            described = Some(entry);
+            ControlFlow::Break(())
+        })?;
         described.ok_or_else(|| srcdex_vcs::Error::UnknownRevision(revision.id.to_string()).into())
     }
 
@@ -175,7 +170,7 @@ impl Index {
     pub fn entries_at(&self, revision: Revision<'_>, folder: &[u8]) -> Result<Vec<PastEntry>> {
         let repo = revision.repo;
         if strip_folder(revision.repository(), folder).is_none() {
-            // It lies above the repository, and has just the way there.
+            // The folder is above the repository, so its only entry is the one that leads there.
             let child = strip_folder(folder, revision.repository())
                 .and_then(|child| child.split_str("/").next());
             let entry =
@@ -258,7 +253,7 @@ impl Index {
             let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
             match budget.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
                 Some(left) => budget = left,
-                None => (file.hunks, file.is_cut) = (Vec::new(), true),
+                None => file = FileDiff { hunks: Vec::new(), is_cut: true, ..file },
             }
             diff.files.push(file);
             ControlFlow::Continue(())

@@ -30,12 +30,12 @@ pub struct RepositoryStatus {
     pub state: HistoryState,
 }
 
-/// How far the reading of a repository came.
+/// How much of a repository's history is stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HistoryState {
     /// Every commit is stored.
     Complete,
-    /// It is going on, or was interrupted.
+    /// Indexing is still running, or was interrupted.
     Unfinished,
     /// It failed, for this reason.
     Failed(String),
@@ -53,15 +53,15 @@ impl Index {
         };
         let statuses = checkouts.iter().map(|checkout| {
             let stored = catalog.repository(&checkout.storage);
-            let (commits, bytes) = stored.map_or((0, 0), |stored| (stored.commits, stored.bytes()));
+            let commits = stored.map_or(0, |stored| stored.commits);
+            let bytes = stored.map_or(0, |stored| stored.bytes());
             let state = match &checkout.fault {
                 Some(reason) => HistoryState::Failed(reason.clone()),
                 None if checkout.is_complete => HistoryState::Complete,
                 None => HistoryState::Unfinished,
             };
             let folder = checkout.folder.clone();
-            let head = checkout.head;
-            RepositoryStatus { folder, head, commits, bytes, state }
+            RepositoryStatus { folder, head: checkout.head, commits, bytes, state }
         });
         Ok(HistoryStatus::Repositories(statuses.collect()))
     }

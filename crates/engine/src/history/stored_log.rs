@@ -14,24 +14,25 @@ use crate::Result;
 /// A commit that belongs in a log.
 pub(super) struct CommitRef {
     pub id: ObjectId,
-    /// When it was made.
+    /// The committer's time.
     pub time: i64,
-    /// What a followed file is called in it.
+    /// The path of a followed file in this commit.
     pub path: Option<Vec<u8>>,
 }
 
-/// The first `most` commits from `tip`; or, for a `file`, those that change it.
-pub(super) fn commit_refs(
+/// The first `limit` commits from `tip`; or, for a `file`, those that change it.
+pub(super) fn commits(
     graph: &Graph,
     repository: &dyn Repository,
-    (tip, file): (ObjectId, Option<&[u8]>),
+    tip: ObjectId,
+    file: Option<&[u8]>,
     limit: usize,
 ) -> Result<Option<Vec<CommitRef>>> {
     let Some(walk) = graph.walk(&[tip])? else { return Ok(None) };
     let mut followed = file.map(|path| FollowedPath::new(graph, path.to_vec())).transpose()?;
-    let mut commit_refs = Vec::new();
+    let mut commits = Vec::new();
     for commit in walk {
-        if commit_refs.len() == limit {
+        if commits.len() == limit {
             break;
         }
         let commit = commit?;
@@ -39,22 +40,30 @@ pub(super) fn commit_refs(
         if let Some(followed) = &mut followed {
             let Some(is_creation) = followed.change_in(graph, commit)? else { continue };
             path = Some(followed.path.clone());
-            // Git follows copies too, and seeks the source of one file harder than that of all.
+            // Git follows copies too, and searches harder for the source of a single file than it
+            // does when listing a whole commit.
             if is_creation
                 && let Some(from) = copy_source(repository, graph.id(commit)?, &followed.path)?
             {
                 *followed = FollowedPath::new(graph, from)?;
             }
         }
-        commit_refs.push(CommitRef { id: graph.id(commit)?, time: graph.time(commit)?, path });
+        commits.push(CommitRef { id: graph.id(commit)?, time: graph.time(commit)?, path });
     }
-    Ok(Some(commit_refs))
+    Ok(Some(commits))
 }
 
 struct FollowedPath {
     path: Vec<u8>,
-    /// For each file of the graph: the path's position, and those below it if it was a folder.
-    positions: Vec<(Option<usize>, Range<usize>)>,
+    /// One for each file of the graph.
+    positions: Vec<PathPositions>,
+}
+
+/// Where a path is in the path table of one commits file.
+struct PathPositions {
+    exact: Option<usize>,
+    /// The paths below it, if it was ever a folder.
+    below: Range<usize>,
 }
 
 impl FollowedPath {
@@ -62,7 +71,8 @@ impl FollowedPath {
         let positions = |file: &CommitsFile| {
             let first = file.paths_starting_with(&path)?.next();
             let is_exact = first.map(|first| file.path(first)).transpose()? == Some(&path);
-            Ok((first.filter(|_| is_exact), file.paths_starting_with(&[&path[..], b"/"].concat())?))
+            let below = file.paths_starting_with(&[&path[..], b"/"].concat())?;
+            Ok(PathPositions { exact: first.filter(|_| is_exact), below })
         };
         let positions = graph.files().iter().map(|(_, file)| positions(file));
         Ok(FollowedPath { positions: positions.collect::<Result<_>>()?, path })
@@ -74,8 +84,8 @@ impl FollowedPath {
             return Ok(None);
         }
         let (file_index, file, local) = graph.locate(commit);
-        let (itself, strip_folder) = &self.positions[file_index];
-        let is_followed = |path: usize| *itself == Some(path) || strip_folder.contains(&path);
+        let PathPositions { exact, below } = &self.positions[file_index];
+        let is_followed = |path: usize| *exact == Some(path) || below.contains(&path);
         let mut outcome = None;
         for change in file.changes(local)? {
             let change = change?;
@@ -96,11 +106,8 @@ fn copy_source(repository: &dyn Repository, id: ObjectId, path: &[u8]) -> Result
     let only = LogRequest::of(Commits::Exactly(&ids));
     let mut from = None;
     repository.log(&LogRequest { path, follow: true, changes: true, ..only }, &mut |commit| {
-        from = commit
-            .changes
-            .into_iter()
-            .find(|change| change.path == path)
-            .and_then(|change| change.from);
+        let change = commit.changes.into_iter().find(|change| change.path == path);
+        from = change.and_then(|change| change.from);
         ControlFlow::Continue(())
     })?;
     Ok(from)

@@ -24,7 +24,7 @@ pub(super) fn searched_text(commit: &Commit) -> String {
     format!("{id:.8} {id} {date} {name} <{email}>\n{}", commit.message)
 }
 
-/// Calls `visit` with the position, the place and the folded form of each token but stop words.
+/// Calls `visit` with the position, byte range and folded text of each token, except stop words.
 pub(super) fn for_each_term(text: &str, mut visit: impl FnMut(usize, Range<usize>, &[u8])) {
     /// No stop word is longer.
     const STOP_WORD_BYTES: usize = 5;
@@ -80,8 +80,8 @@ impl TermTest {
 
 /// A term or a phrase of `hist:`.
 pub(crate) struct HistoryTest {
-    /// Each after its place in the phrase, where stop words leave gaps.
-    terms: Vec<(usize, TermTest)>,
+    /// A stop word is `None`: any token matches it. The last term is never one.
+    terms: Vec<Option<TermTest>>,
     slop: usize,
     /// A commit whose id starts with these digits matches too.
     id_prefix: Option<String>,
@@ -96,18 +96,22 @@ impl HistoryTest {
                 // In a message, an id that starts with a digit is a number and then a word.
                 let mut terms = Vec::new();
                 for_each_term(digits, |place, _, term| {
-                    terms.push((place, TermTest::of(&term.to_str_lossy())))
+                    terms.resize_with(place, || None);
+                    terms.push(Some(TermTest::of(&term.to_str_lossy())));
                 });
                 (terms, 0)
             }
-            Pattern::Term(term) => (vec![(0, TermTest::of(term))], 0),
+            Pattern::Term(term) => (vec![Some(TermTest::of(term))], 0),
             Pattern::Phrase { terms, slop } => {
-                let kept = terms.iter().enumerate().filter(|(_, term)| !term.is_empty());
-                (kept.map(|(place, term)| (place, TermTest::of(term))).collect(), *slop as usize)
+                let end =
+                    terms.iter().rposition(|term| !term.is_empty()).map_or(0, |last| last + 1);
+                let tests =
+                    terms[..end].iter().map(|term| (!term.is_empty()).then(|| TermTest::of(term)));
+                (tests.collect(), *slop as usize)
             }
             other => {
                 let matcher = other.matcher(true).map_err(|why| Error::Query(why.to_string()))?;
-                (vec![(0, TermTest::Matcher(Box::new(matcher)))], 0)
+                (vec![Some(TermTest::Matcher(Box::new(matcher)))], 0)
             }
         };
         Ok(HistoryTest { terms, slop, id_prefix })
@@ -115,14 +119,15 @@ impl HistoryTest {
 
     /// The commits that match, reachable or not.
     pub(super) fn commits(&self, index: &Index, graph: &Graph) -> Result<Vec<usize>> {
-        let by_term =
-            self.terms.iter().map(|(_, test)| index.proceed().and_then(|()| test.commits(graph)));
+        let tests = self.terms.iter().flatten();
+        let is_one_term = tests.clone().count() == 1;
+        let by_term = tests.map(|test| index.proceed().and_then(|()| test.commits(graph)));
         let with_all = by_term.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
         let mut matching = Vec::new();
         let mut block = TextBlock::default();
         for commit in with_all.unwrap_or_default().ones() {
             index.proceed()?;
-            if self.terms.len() == 1
+            if is_one_term
                 || !self.marks(index, &searched_text(&graph.text(commit, &mut block)?)).is_empty()
             {
                 matching.push(commit);
@@ -138,18 +143,19 @@ impl HistoryTest {
 
     /// The tokens of `text` that take part in a match.
     pub(super) fn marks(&self, index: &Index, text: &str) -> Vec<Range<usize>> {
-        let length = self.terms.last().map_or(0, |(place, _)| place + 1);
+        let length = self.terms.len();
+        let tests = || (0..length).filter_map(|place| Some((place, self.terms[place].as_ref()?)));
         let mut positions = vec![Vec::new(); length];
         let mut tokens = Vec::new();
         for_each_term(text, |position, token, term| {
-            for (place, _) in self.terms.iter().filter(|(_, test)| test.passes(term)) {
-                positions[*place].push(position);
+            for (place, _) in tests().filter(|(_, test)| test.passes(term)) {
+                positions[place].push(position);
                 tokens.push((position, token.clone()));
             }
         });
-        // Whatever token stands in a gap fills it.
+        // Any token matches a stop word.
         let end = tokens.last().map_or(0, |(last, _)| last + length);
-        for gap in (0..length).filter(|&gap| self.terms.iter().all(|(place, _)| *place != gap)) {
+        for gap in (0..length).filter(|&place| self.terms[place].is_none()) {
             positions[gap].extend(0..end);
         }
         let mut marks = Vec::new();
@@ -158,24 +164,21 @@ impl HistoryTest {
         {
             marks.push(ID_OFFSET..ID_OFFSET + digits.len());
         }
-        find_phrases(
-            &positions,
-            self.slop,
-            || index.proceed().is_ok(),
-            |chosen| {
-                let at = |place: usize| {
-                    tokens.partition_point(|(position, _)| *position < chosen[place])
-                };
-                marks.extend(self.terms.iter().map(|(place, _)| tokens[at(*place)].1.clone()));
-            },
-        );
+        let should_continue = || index.proceed().is_ok();
+        find_phrases(&positions, self.slop, should_continue, |occurrence| {
+            for (place, _) in tests() {
+                let found = tokens.partition_point(|(position, _)| *position < occurrence[place]);
+                let (_, range) = &tokens[found];
+                marks.push(range.clone());
+            }
+        });
         marks
     }
 }
 
 /// The commits whose ids start with `digits`.
 fn commits_by_id(graph: &Graph, digits: &str) -> Result<Vec<usize>> {
-    // The first byte rules nearly all out, with no need to print them.
+    // Comparing the first byte rules out most ids without formatting them.
     let first_byte = u8::from_str_radix(&digits[..2], 16).ok();
     let mut commits = Vec::new();
     for commit in 0..graph.count() {

@@ -11,8 +11,8 @@ use srcdex_vcs::ObjectId;
 use crate::{Index, Result};
 
 impl Index {
-    /// The words that start with `prefix`, which is folded, each with a number of commits. Every
-    /// stored batch of commits gives its `most` commonest, so a word may come several times.
+    /// The words that start with the folded `prefix`, each with its number of commits. Each commits
+    /// file gives its `limit` most frequent words, so a word may appear several times.
     pub(crate) fn history_words(&self, prefix: &str, limit: usize) -> Result<Vec<(String, usize)>> {
         let history = &self.store.history;
         let catalog = history.catalog()?;
@@ -29,18 +29,13 @@ impl Index {
                 && let Some(tip) = checkout.stored_head
                 && seen.insert((&stored.storage, tip))
             {
-                words.extend(self.words_reachable_from(
-                    &history.graph(stored)?,
-                    tip,
-                    prefix,
-                    limit,
-                )?);
+                words.extend(self.reachable_words(&history.graph(stored)?, tip, prefix, limit)?);
             }
         }
         Ok(words)
     }
 
-    fn words_reachable_from(
+    fn reachable_words(
         &self,
         graph: &Graph,
         tip: ObjectId,

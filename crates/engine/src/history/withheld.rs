@@ -1,5 +1,5 @@
-//! A repository gives away all that it holds: other folders' commits and messages, and other
-//! branches' files. So its history is only for those who may read each of its projects.
+//! A repository reveals everything in it: the commits and messages of other folders, and the files
+//! of other branches. So only a user who may read all its projects may see its history.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use srcdex_store::history::{Catalog, Checkout};
 use crate::scope::HiddenProjects;
 use crate::{Index, Project, Result};
 
-/// Where the concealed projects are.
+/// Where the hidden projects are on disk.
 #[derive(Default)]
 pub(crate) struct HiddenLocations {
     storages: HashSet<PathBuf>,

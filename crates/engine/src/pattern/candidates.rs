@@ -18,7 +18,7 @@ use crate::{Result, Work};
 // Costs, in the time that one byte of postings takes.
 const TERM_BLOCK_COST: usize = 600;
 const TERM_COST: usize = 40;
-/// A part of the cost of searching a chunk: a probe seldom removes them all.
+/// What removing a chunk saves, discounted because a probe seldom removes them all.
 const CHUNK_SAVING: usize = 600;
 
 impl Pattern {
@@ -43,7 +43,7 @@ struct Prefilter<'a> {
 }
 
 impl<'a> Prefilter<'a> {
-    /// `alternatives` is the number of needs that might keep a chunk, this one among them.
+    /// `alternatives` is the number of branches that might keep a chunk, including this one.
     fn apply(
         &mut self,
         plan: &'a Plan,
@@ -128,9 +128,8 @@ impl<'a> Prefilter<'a> {
         }
         let owners = self.segment.chunk_owners()?;
         let mut whole = FixedBitSet::with_capacity(chunks.len());
-        owners
-            .blobs_of(matching.ones())
-            .for_each(|blob| whole.insert_range(owners.chunks_of(blob)));
+        let blobs = owners.blobs_of(matching.ones());
+        blobs.for_each(|blob| whole.insert_range(owners.chunks_of(blob)));
         chunks.intersect_with(&whole);
         Ok(())
     }
@@ -138,11 +137,9 @@ impl<'a> Prefilter<'a> {
     fn characters(&mut self, class: &ClassUnicode) -> Result<FixedBitSet> {
         let ranges = class.ranges();
         let in_class = |term: &Term<'_>| {
-            let literal = term
-                .text
-                .strip_prefix(&[CHARACTER_TERM])
-                .and_then(|bytes| bstr::decode_utf8(bytes).0);
-            literal.is_some_and(|c| {
+            let encoded = term.text.strip_prefix(&[CHARACTER_TERM]).unwrap_or_default();
+            let (character, _) = bstr::decode_utf8(encoded);
+            character.is_some_and(|c| {
                 ranges.get(ranges.partition_point(|r| r.end() < c)).is_some_and(|r| r.start() <= c)
             })
         };

@@ -58,7 +58,7 @@ pub(super) fn parse(
     Ok((tree, spans_lines))
 }
 
-/// What smart case looks at: the characters that a pattern spells out.
+/// What smart case depends on: the literal characters of a pattern.
 #[derive(Clone, Copy, Default)]
 struct Letters {
     any: bool,

@@ -1,8 +1,8 @@
 //! Substring and regex patterns in ripgrep's dialect: what they match, and where they might.
 //!
 //! A pattern goes through four stages, each a plain value: a regex tree (`dialect`), the runs of
-//! text that any match must hold (`need`), what the index can be asked about a run (`probe`), and
-//! a set of chunks (`candidates`). Each may let too much through, never too little.
+//! text that any match must contain (`plan`), the index lookups for each run (`probe`), and a set
+//! of chunks (`candidates`). Each stage may give false positives, but never false negatives.
 
 mod candidates;
 mod dialect;
@@ -18,7 +18,7 @@ use self::plan::Plan;
 
 /// As in ripgrep.
 const AUTOMATON_LIMIT_BYTES: usize = 100 << 20;
-/// What a thread may keep of the states that it works out for a pattern.
+/// The size of each thread's cache for the lazy DFA.
 const CACHE_BYTES: usize = 16 << 20;
 
 /// Whether upper and lower case differ.
@@ -80,11 +80,11 @@ impl Pattern {
         alternatives: &[impl AsRef<str>],
         options: PatternOptions,
     ) -> Result<Pattern, PatternError> {
-        Pattern::with_shared_budget(&[], alternatives, options)
+        Pattern::within_budget(&[], alternatives, options)
     }
 
     /// Like [`Pattern::new`], within the memory that the `others` of a query leave.
-    pub(crate) fn with_shared_budget(
+    pub(crate) fn within_budget(
         others: &[&Pattern],
         alternatives: &[impl AsRef<str>],
         options: PatternOptions,
@@ -97,7 +97,7 @@ impl Pattern {
             .which_captures(WhichCaptures::Implicit)
             .nfa_size_limit(Some(available))
             .hybrid_cache_capacity(CACHE_BYTES / (1 + others.len()))
-            // These two take longer to build than most searches take in all.
+            // These two engines take longer to build than most searches take to run.
             .onepass(false)
             .dfa(false);
         let regex = meta::Builder::new().configure(config).build_from_hir(&tree);
@@ -115,7 +115,7 @@ impl Pattern {
         self.spans_lines
     }
 
-    /// What the index is asked for, in words.
+    /// The query plan, in words.
     pub fn plan(&self) -> String {
         self.plan.to_string()
     }
@@ -144,8 +144,8 @@ impl Pattern {
         })
     }
 
-    /// A place in the first line from `start` on that matches, if no match spans lines. A thread
-    /// keeps a `cache` for this pattern: taking one from the regex's pool for each line is slow.
+    /// An offset in the first matching line from `start` on, for a pattern that cannot span lines.
+    /// Each thread keeps its own `cache`: taking one from the regex's pool for each line is slow.
     #[inline]
     pub(crate) fn first_match_end(
         &self,
@@ -154,8 +154,7 @@ impl Pattern {
         cache: &mut Option<meta::Cache>,
     ) -> Option<usize> {
         let cache = cache.get_or_insert_with(|| self.regex.create_cache());
-        self.regex
-            .search_half_with(cache, &Input::new(text).range(start..))
-            .map(|half| half.offset())
+        let input = Input::new(text).range(start..);
+        self.regex.search_half_with(cache, &input).map(|half| half.offset())
     }
 }

@@ -1,4 +1,4 @@
-//! From a regex to the runs of text that each of its matches must hold.
+//! Planning a regex: extracting the runs of text that each of its matches must contain.
 
 use std::fmt;
 
@@ -9,12 +9,12 @@ use super::probe::Probes;
 
 /// Joining sets of runs stops at this many combinations.
 const MAX_COMBINATIONS: usize = 16;
-/// A class of more characters than this, case aside, tells nothing.
+/// A class with more characters than this, ignoring case, is treated as unknown text.
 const MAX_CLASS: usize = 6;
-/// Further copies of a repeated pattern tell nothing new.
+/// A repetition is unrolled at most this many times.
 const MAX_COPIES: u32 = 4;
 
-/// One step of a run.
+/// One element of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Unit {
     Char(char),
@@ -24,11 +24,11 @@ pub(super) enum Unit {
     Digits,
     /// Some ASCII white space.
     Spaces,
-    /// No text, at a place that is not inside a word.
+    /// An empty position that is not inside a word.
     Edge,
 }
 
-/// Neighbouring units. The empty run is in every text.
+/// A sequence of adjacent units. The empty run occurs in every text.
 type Run = Vec<Unit>;
 
 /// A condition that holds wherever a pattern matches.
@@ -194,8 +194,8 @@ fn join(mut left: Vec<Run>, right: &[Run]) -> Vec<Run> {
 
 struct Planner {
     spans_lines: bool,
-    /// The non-ASCII members of classes that were read as if they had none, such as the Kelvin
-    /// sign in `(?i)k`. A chunk that holds one of them is a candidate whatever else it holds.
+    /// The non-ASCII members that were dropped from classes, such as the Kelvin sign in `(?i)k`. A
+    /// chunk that contains one of them is always a candidate.
     non_ascii: ClassUnicode,
 }
 
@@ -282,25 +282,19 @@ fn character(c: char) -> Shape {
 fn class_units(mut members: Vec<char>) -> Option<Vec<Unit>> {
     members.sort_by_key(|&c| fold_char(c));
     let cases = members.chunk_by(|&a, &b| fold_char(a) == fold_char(b));
-    let units: Vec<Unit> = cases
-        .map(|cases| {
-            if let [only] = cases { Unit::Char(*only) } else { Unit::AnyCase(fold_char(cases[0])) }
-        })
-        .collect();
+    let unit = |cases: &[char]| match cases {
+        [only] => Unit::Char(*only),
+        _ => Unit::AnyCase(fold_char(cases[0])),
+    };
+    let units: Vec<Unit> = cases.map(unit).collect();
     (units.len() <= MAX_CLASS && members.len() <= 2 * MAX_CLASS).then_some(units)
 }
 
 fn is_outside_words(look: Look) -> bool {
     use Look::*;
     matches!(look, Start | End | StartLF | EndLF | StartCRLF | EndCRLF)
-        || matches!(
-            look,
-            WordUnicode
-                | WordStartUnicode
-                | WordEndUnicode
-                | WordStartHalfUnicode
-                | WordEndHalfUnicode
-        )
+        || matches!(look, WordUnicode | WordStartUnicode | WordEndUnicode)
+        || matches!(look, WordStartHalfUnicode | WordEndHalfUnicode)
 }
 
 impl fmt::Display for Plan {

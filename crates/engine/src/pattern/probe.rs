@@ -1,5 +1,7 @@
 //! From a run of text to the grams and terms that every chunk which holds it has.
 
+use std::cmp::Reverse;
+
 use memchr::memmem::Finder;
 use srcdex_store::segment::{CHARACTER_TERM, Gram, SYMBOL_RUN, SYMBOL_TERM, Term};
 use srcdex_syntax::words::{self, CharClass};
@@ -7,7 +9,7 @@ use srcdex_syntax::words::{self, CharClass};
 use super::plan::Unit;
 use crate::lookup::TermBounds;
 
-/// Where in a term a text stands, in the order of the cost of looking it up.
+/// Where a text occurs within a term, from the cheapest lookup to the dearest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Position {
     Whole,
@@ -18,7 +20,7 @@ enum Position {
     Anywhere,
 }
 
-/// A text that some term of a chunk holds.
+/// A lookup in the vocabulary: some term of a matching chunk contains this text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct TermProbe {
     position: Position,
@@ -49,30 +51,38 @@ impl TermProbe {
             match self.position {
                 Position::Whole => term == self.text,
                 Position::Start => term.starts_with(&self.text),
-                Position::InNumber => term
-                    .split(|&byte| byte == b'.')
-                    .any(|class_of| class_of.starts_with(&self.text)),
+                Position::InNumber => {
+                    term.split(|&byte| byte == b'.').any(|part| part.starts_with(&self.text))
+                }
                 Position::End => term.ends_with(&self.text),
                 Position::Anywhere => finder.find(term).is_some(),
             }
         }
     }
 
-    /// Sorts cheap and selective probes first.
-    pub fn priority(&self) -> impl Ord + use<> {
-        let literal = self.text.iter().filter(|&&byte| byte != SYMBOL_TERM).count();
-        (literal < 3 && self.position != Position::Whole, self.position, std::cmp::Reverse(literal))
+    pub fn priority(&self) -> Priority {
+        let length = self.text.iter().filter(|&&byte| byte != SYMBOL_TERM).count();
+        let is_short_fragment = length < 3 && self.position != Position::Whole;
+        Priority { is_short_fragment, position: self.position, length: Reverse(length) }
     }
 }
 
-/// What the index can be asked about a run.
+/// Sorts cheap and selective probes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Priority {
+    is_short_fragment: bool,
+    position: Position,
+    length: Reverse<usize>,
+}
+
+/// The index lookups for one run.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Probes {
     pub grams: Vec<Gram>,
     pub terms: Vec<TermProbe>,
 }
 
-/// What a unit is to the tokeniser.
+/// How the tokeniser classifies a unit.
 #[derive(Clone, Copy, PartialEq)]
 enum UnitClass {
     Word,
@@ -121,9 +131,12 @@ impl Probes {
             let end = start + group.len();
             let is_border =
                 |unit: Option<&Unit>| unit.is_some_and(|unit| class_of(unit) != UnitClass::Digits);
-            let borders = (is_border(run[..start].last()), is_border(run.get(end)));
+            let starts_token = is_border(run[..start].last());
+            let ends_token = is_border(run.get(end));
             match class_of(&group[0]) {
-                UnitClass::Word | UnitClass::Unspaced => probes.add_word(group, borders),
+                UnitClass::Word | UnitClass::Unspaced => {
+                    probes.add_word(group, starts_token, ends_token)
+                }
                 UnitClass::Symbol => probes.add_symbols(group),
                 UnitClass::Digits | UnitClass::Gap => {}
             }
@@ -140,14 +153,14 @@ impl Probes {
         self.grams.is_empty() && self.terms.is_empty()
     }
 
-    /// `borders` says whether a token is known to end before and after the units.
-    fn add_word(&mut self, units: &[Unit], borders: (bool, bool)) {
+    /// The flags are true only where a token boundary is certain.
+    fn add_word(&mut self, units: &[Unit], starts_token: bool, ends_token: bool) {
         let any_case = units.iter().any(|unit| matches!(unit, Unit::AnyCase(_)));
         let text: String = units.iter().filter_map(char_of).collect();
         let text = if any_case { words::fold(&text) } else { text };
         // A word starts at its first letter: `0x1F` is a number and then a word.
         let word = text.trim_start_matches(|c| words::classify(c) == CharClass::Numeral);
-        let (text, position) = match borders {
+        let (text, position) = match (starts_token, ends_token) {
             _ if word.is_empty() && !text.is_ascii() => return,
             (true, _) if word.is_empty() => (&text[..], Position::InNumber),
             (false, _) if word.is_empty() => (&text[..], Position::Anywhere),
@@ -166,11 +179,8 @@ impl Probes {
             let position =
                 if symbols.len() < SYMBOL_RUN { Position::Start } else { Position::Whole };
             for window in symbols.as_bytes().windows(SYMBOL_RUN.min(symbols.len())) {
-                self.terms.push(TermProbe {
-                    position,
-                    text: [&[SYMBOL_TERM], window].concat(),
-                    any_case: false,
-                });
+                let text = [&[SYMBOL_TERM], window].concat();
+                self.terms.push(TermProbe { position, text, any_case: false });
             }
         }
     }

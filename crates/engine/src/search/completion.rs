@@ -1,9 +1,9 @@
-//! Words of the index that start like a given one, or are spelled nearly like it.
+//! Completion and spelling suggestions from the index's vocabulary.
 //!
-//! The size of a term's postings tells how common it is without reading them. So each segment
-//! keeps its largest terms, and reads postings only until enough have proved to be in wanted files.
-//! Where those sizes count a project that the asker may not read, they would tell of its words. In
-//! such a segment every term that could be among the commonest is counted.
+//! The size of a term's postings estimates its frequency without reading them. So each segment
+//! takes its largest terms, and reads postings only until enough of them occur in the wanted files.
+//! In a segment that holds a hidden project, those sizes would leak that project's words, so every
+//! term that could be among the most frequent is counted exactly.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -21,9 +21,9 @@ use crate::lookup::TermBounds;
 use crate::work::cost;
 use crate::{FileId, Index, Result, Work, parallel};
 
-/// The most terms of one segment whose postings are read.
+/// The limit on terms whose postings are read, for each segment.
 const MAX_CANDIDATES: usize = 512;
-/// A spelling is not looked for in more blocks of one segment than this.
+/// A fuzzy lookup is skipped if it needs more blocks of one segment than this.
 const MAX_FUZZY_BLOCKS: usize = 2048;
 
 /// Some words, the most common first.
@@ -88,7 +88,7 @@ impl Index {
         let segments = &self.store.segments;
         let wanted = self.chunks_of_files(files)?;
         let has_hidden = self.segments_with_hidden()?;
-        // Some to spare, since the segments' counts are added up.
+        // Take extra from each segment, since the segments' counts are added up.
         let segment_limit = 3 * limit;
         let of_segment = |position: usize| {
             let segment = &segments[position];
@@ -112,7 +112,7 @@ impl Index {
                 ));
             }
             let (terms, has_more) = largest_terms(segment, bounds, max_blocks, &passes)?;
-            for (text, postings) in terms {
+            for Candidate { text, postings } in terms {
                 let chunks = count_chunks(&postings)?;
                 counts.extend((chunks > 0).then_some((text, chunks)));
                 if counts.len() >= segment_limit {
@@ -131,13 +131,9 @@ impl Index {
 
     /// For each segment, the chunks of `files`, or else of all that are searched by default.
     fn chunks_of_files(&self, files: Option<&[FileId]>) -> Result<Vec<FixedBitSet>> {
-        let segments = &self.store.segments;
-        let owners = segments.iter().map(Segment::chunk_owners);
+        let owners = self.store.segments.iter().map(Segment::chunk_owners);
         let owners = owners.collect::<srcdex_store::Result<Vec<_>>>()?;
-        let mut chunks: Vec<_> = segments
-            .iter()
-            .map(|segment| FixedBitSet::with_capacity(segment.chunk_count()))
-            .collect();
+        let mut chunks = self.empty_chunk_sets();
         let mut add =
             |position: usize, blob| chunks[position].insert_range(owners[position].chunks_of(blob));
         for &file in files.unwrap_or_default() {
@@ -184,26 +180,33 @@ impl Index {
     }
 }
 
+struct Candidate {
+    text: String,
+    postings: Postings,
+}
+
 /// The words that pass and have the most postings, those first; and whether there are others.
 fn largest_terms(
     segment: &Segment,
     bounds: &[TermBounds],
     max_blocks: usize,
     passes: impl Fn(&Term<'_>) -> bool,
-) -> Result<(Vec<(String, Postings)>, bool)> {
-    let mut terms = Vec::<(String, Postings)>::new();
+) -> Result<(Vec<Candidate>, bool)> {
+    let mut terms = Vec::new();
     let mut threshold = 0;
-    let order = |(a, of_a): &(String, Postings), (b, of_b): &(String, Postings)| {
-        (Reverse(of_a.bytes()), a).cmp(&(Reverse(of_b.bytes()), b))
+    let order = |a: &Candidate, b: &Candidate| {
+        b.postings.bytes().cmp(&a.postings.bytes()).then_with(|| a.text.cmp(&b.text))
     };
     for bounds in bounds {
         let blocks = bounds.blocks(segment)?;
         let blocks = if blocks.len() > max_blocks { &[] } else { &blocks[..] };
         bounds.scan(segment, blocks, &mut Work::default(), |term| {
             if term.postings.bytes() > threshold && is_word(&term) && passes(&term) {
-                terms.push((term.text.to_str_lossy().into_owned(), term.postings));
+                let text = term.text.to_str_lossy().into_owned();
+                terms.push(Candidate { text, postings: term.postings });
                 if terms.len() == 2 * MAX_CANDIDATES {
-                    threshold = terms.select_nth_unstable_by(MAX_CANDIDATES, order).1.1.bytes();
+                    terms.select_nth_unstable_by(MAX_CANDIDATES, order);
+                    threshold = terms[MAX_CANDIDATES].postings.bytes();
                     terms.truncate(MAX_CANDIDATES);
                 }
             }
@@ -211,11 +214,11 @@ fn largest_terms(
         })?;
     }
     terms.sort_unstable_by(order);
-    terms.dedup_by(|a, b| a.0 == b.0);
+    terms.dedup_by(|a, b| a.text == b.text);
     Ok((terms, threshold > 0))
 }
 
-/// Exactly the `most` words that pass and have the most places, which `places_of` counts.
+/// Exactly the `limit` words that pass and occur in the most chunks.
 fn commonest_terms(
     segment: &Segment,
     bounds: &[TermBounds],
@@ -223,12 +226,12 @@ fn commonest_terms(
     passes: impl Fn(&Term<'_>) -> bool,
     count_chunks: impl Fn(&Postings) -> Result<usize>,
 ) -> Result<Vec<(String, usize)>> {
-    // The one that would be dropped next is on top.
+    // A heap with the next word to evict on top.
     let mut best = BinaryHeap::<(Reverse<usize>, String)>::new();
     let mut outcome = Ok(());
     for bounds in bounds {
         bounds.scan(segment, &bounds.blocks(segment)?, &mut Work::default(), |term| {
-            // A posting takes a byte at least.
+            // A posting takes at least a byte, so the size is an upper bound on the count.
             let at_best = (Reverse(term.postings.bytes()), term.text);
             let last = best.peek().filter(|_| best.len() >= limit);
             let is_out = last.is_some_and(|(chunks, text)| at_best >= (*chunks, text.as_bytes()));
@@ -272,7 +275,8 @@ fn most_common(
     let mut words = HashMap::new();
     for (word, count) in sorted(spellings.into_iter().collect()) {
         let key = if folded { words::fold(&word) } else { word.clone() };
-        words.entry(key).or_insert((word, 0)).1 += count;
+        let (_, total) = words.entry(key).or_insert((word, 0));
+        *total += count;
     }
     sorted(words.into_values().collect()).into_iter().take(limit).collect()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Row;
 
-/// In UTF-16 units, each ellipsis among them.
+/// In UTF-16 units, including the ellipses.
 const WIDTH: isize = 100;
 /// How much of the width lies before the middle of the matches.
 const LEAD: isize = 76;
@@ -77,7 +77,8 @@ impl Row {
         if target > left {
             excess += isize::from(left == 0);
             let step = excess.min(target - left);
-            (left, excess) = (left + step, excess - step);
+            left += step;
+            excess -= step;
         }
         if excess == 0 {
             return left..length;

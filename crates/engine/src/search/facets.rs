@@ -35,7 +35,7 @@ pub struct FolderCount {
 impl Search<'_> {
     /// Counts `files`, which [`Search::rank_all`] gave.
     pub fn facets(&self, files: &[FileId]) -> Result<Facets> {
-        // Sorts them, in one pass.
+        // Bit sets sort the files in one pass.
         let mut trees = BTreeMap::<u32, FixedBitSet>::new();
         for run in files.chunk_by(|a, b| a.tree == b.tree) {
             let set = trees.entry(run[0].tree).or_default();
@@ -68,8 +68,8 @@ impl Search<'_> {
         Ok(facets)
     }
 
-    /// `ids` are of one tree. If they are a good part of it, all its languages are read and kept,
-    /// which makes counting them nearly free from then on.
+    /// `ids` belong to one tree. If they are a large part of it, the languages of all its files are
+    /// cached, which makes later counts nearly free.
     fn count_languages(&self, ids: &[FileId], by_code: &mut [usize; 256]) -> Result<()> {
         let project = self.project(ids[0]);
         let cache = &self.index.languages[ids[0].tree as usize];
@@ -87,7 +87,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Each of `trees` ascends by path, so a folder's files are a run, whose end is searched for.
+    /// Each of `trees` is sorted by path, so a binary search finds the end of a folder's files.
     fn folders(&self, trees: &[Vec<FileId>]) -> Result<BTreeMap<&[u8], usize>> {
         let path = |id: FileId| Result::Ok(self.file(id)?.path);
         let mut shared = path(trees[0][0])?;

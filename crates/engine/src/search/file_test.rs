@@ -43,7 +43,7 @@ impl FileGlob {
         self.matcher.is_match(scratch.to_path_lossy())
     }
 
-    /// Whether it matches all or none of the files in `folder`, if that can be told.
+    /// Whether it matches all or none of the files in `folder`. `None` if that depends on the file.
     pub fn matches_below(&self, project: &str, folder: &[u8]) -> Option<bool> {
         if self.typed.ends_with('/')
             && self.matches(project, &[folder, b"x"].concat(), &mut Vec::new())
@@ -72,9 +72,8 @@ pub(super) fn path_has(
 
 fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
     let built = GlobBuilder::new(glob).literal_separator(true).build();
-    Ok(built
-        .map_err(|error| Error::Query(format!("`{field}:{typed}` is no glob: {}", error.kind())))?
-        .compile_matcher())
+    let invalid = |error: globset::Error| format!("`{field}:{typed}` is no glob: {}", error.kind());
+    Ok(built.map_err(invalid).map_err(Error::Query)?.compile_matcher())
 }
 
 impl FileTest {
@@ -109,10 +108,8 @@ impl Search<'_> {
             FileTest::Path { tests, slop } => path_has(tests, *slop, project, file.path, scratch),
             FileTest::Type(tests) => {
                 let Reading { language, container, .. } = self.index.reading(file.id)?;
-                let mut types = [language]
-                    .into_iter()
-                    .chain(container)
-                    .flat_map(|language| language.opengrok_types(file.path));
+                let languages = [language].into_iter().chain(container);
+                let mut types = languages.flat_map(|language| language.opengrok_types(file.path));
                 types.any(|name| is_token(tests, name))
             }
             FileTest::Date(tests) => {
@@ -134,13 +131,12 @@ impl Search<'_> {
 }
 
 fn has_phrase(path: &str, tests: &[TokenTest], slop: usize) -> bool {
+    let passes = |test: &TokenTest, token: &str| test.passes(token.as_bytes(), token.as_bytes());
     if let [test] = tests {
-        return path_tokens(path).any(|token| test.passes(token.as_bytes(), token.as_bytes()));
+        return path_tokens(path).any(|token| passes(test, token));
     }
-    let positions = |test: &TokenTest| {
-        let passing = path_tokens(path)
-            .enumerate()
-            .filter(|(_, token)| test.passes(token.as_bytes(), token.as_bytes()));
+    let positions = |test| {
+        let passing = path_tokens(path).enumerate().filter(|(_, token)| passes(test, token));
         passing.map(|(position, _)| position).collect()
     };
     let mut found = false;

@@ -1,4 +1,4 @@
-//! Which gaps bear on a query. Its filters rule most of them out, so most answers need no notice.
+//! Which gaps affect a query. Its filters rule most of them out, so most answers need no notice.
 
 use bstr::ByteSlice;
 use srcdex_query::Occur;
@@ -8,7 +8,7 @@ use srcdex_syntax::Language;
 use super::Search;
 use super::file_test::{FileTest, path_has};
 use super::leaf::Leaf;
-use super::tree::Node;
+use super::tree::{Node, clauses_with};
 use crate::gaps::may_hide_code;
 use crate::{Gap, Gaps, Project, Result};
 
@@ -29,12 +29,8 @@ impl Search<'_> {
     pub fn gaps(&self) -> Result<Gaps> {
         let mut gaps = self.index.stale_gaps(|project_name| {
             let mut trees = self.projects.iter().filter(|tree| tree.name() == project_name);
-            let whole = UnreadPath {
-                project_name,
-                project: trees.next_back().copied(),
-                path: b"",
-                language: None,
-            };
+            let project = trees.next_back().copied();
+            let whole = UnreadPath { project_name, project, path: b"", language: None };
             self.may_match(whole, &|_| None)
         });
         let mut skipped = Vec::new();
@@ -52,7 +48,7 @@ impl Search<'_> {
         let may_be_folder = skip.is_folder()
             || skip.reason == SkipReason::OutsideLink && language == Language::PLAIN;
         let leaves = &self.tree.leaves;
-        // A file's name is indexed all the same, unless the work tree lacks it.
+        // A skipped file's name is still indexed, unless the work tree lacks the file.
         let hides_names = may_be_folder || skip.reason == SkipReason::NotCheckedOut;
         let wants_text = leaves.iter().any(|leaf| !leaf.is_about_code());
         if !(hides_names || wants_text || !leaves.is_empty() && may_hide_code(skip)) {
@@ -115,7 +111,7 @@ impl Search<'_> {
         self.verdict(&self.tree.root, unread, leaf) != Some(false)
     }
 
-    /// Whether `node` matches, or `None` if that cannot be told.
+    /// Whether `node` matches, in three-valued logic: `None` is unknown.
     fn verdict(
         &self,
         node: &Node,
@@ -125,8 +121,7 @@ impl Search<'_> {
         match node {
             Node::List(nodes) => {
                 let verdicts = |wanted: Occur| {
-                    let selected = nodes.iter().filter(move |(occur, _)| *occur == wanted);
-                    selected.map(move |(_, node)| self.verdict(node, unread, leaf))
+                    clauses_with(nodes, wanted).map(move |node| self.verdict(node, unread, leaf))
                 };
                 let is_selected = match nodes.iter().any(|(occur, _)| *occur == Occur::Must) {
                     true => not(any(verdicts(Occur::Must).map(not))),

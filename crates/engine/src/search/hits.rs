@@ -13,16 +13,16 @@ use super::token_test::TokenTest;
 use crate::lookup::TermBounds;
 use crate::{Index, Result, Work};
 
-/// The ways to be defined, the best first. Each implies those after it.
+/// The ranks of definitions, the best first. Each implies those after it.
 const DEFINITION_RANKS: [Roles; 3] = [Roles::PROMINENT, Roles::SHARED, Roles::DEFINITION];
 
 pub(super) struct Hits<'a> {
     /// Every match is in one of these or, for a phrase, has a token in one.
     pub chunks: FixedBitSet,
-    /// The chunks where a matching name is defined, for each of [`DEFINITION_RANKS`]. Each has no
-    /// room until it has a member.
+    /// The chunks where a matching name is defined, for each of [`DEFINITION_RANKS`]. Each set is
+    /// allocated on its first insertion.
     defined: [FixedBitSet; 3],
-    /// For a leaf about definitions: the chunks that have a matching name in code. Likewise.
+    /// For a `defs:` leaf: the chunks that have a matching name in code. Also allocated lazily.
     mentioned: FixedBitSet,
     owners: ChunkOwners<'a>,
 }
@@ -58,7 +58,7 @@ impl<'a> Hits<'a> {
             && self.mentioned.contains_any_in_range(self.owners.chunks_of(blob))
     }
 
-    /// The owners of its chunks, ascending.
+    /// The blobs that have one of its chunks, ascending.
     pub fn blobs(&self) -> impl Iterator<Item = u32> {
         self.owners.blobs_of(self.chunks.ones())
     }
@@ -81,10 +81,9 @@ impl<'a> Hits<'a> {
         let defines = |chunks: &FixedBitSet| {
             !chunks.is_empty() && chunks.contains_any_in_range(self.owners.chunks_of(blob))
         };
-        self.defined
-            .last()
-            .filter(|any| defines(any))
-            .and_then(|_| self.defined.iter().position(defines))
+        // Most blobs define nothing, which the widest set shows at once.
+        self.defined.last().filter(|widest| defines(widest))?;
+        self.defined.iter().position(defines)
     }
 
     fn none(segment: &'a Segment) -> Result<Hits<'a>> {
@@ -115,7 +114,7 @@ impl<'a> Hits<'a> {
         if by_term.len() <= 1 {
             return by_term.pop().map_or_else(|| Hits::none(segment), Ok);
         }
-        // That one word of a phrase is defined says nothing of the phrase.
+        // A definition of one word does not count as a definition of the phrase.
         let mut phrase = Hits::none(segment)?;
         let rarest =
             by_term.iter().min_by_key(|hits| hits.chunks.count_ones(..)).unwrap_or(&by_term[0]);
@@ -153,9 +152,8 @@ impl<'a> Hits<'a> {
             _ if test.passes_in_any_case(term.text) => in_other_case.push(term.postings),
             _ => {}
         })?;
-        for symbol in (0..128)
-            .filter(|&byte| symbols && is_searchable_symbol(byte) && test.passes(&[byte], &[byte]))
-        {
+        let is_wanted = |&byte: &u8| is_searchable_symbol(byte) && test.passes(&[byte], &[byte]);
+        for symbol in (0..128).filter(|byte| symbols && is_wanted(byte)) {
             let prefix = [SYMBOL_TERM, symbol];
             scan(&[TermBounds::starting_with(&prefix)], segment, work, |term| {
                 passing.extend(term.text.starts_with(&prefix).then_some(term.postings));
@@ -194,7 +192,7 @@ impl<'a> Hits<'a> {
     }
 }
 
-/// The chunks that an exact phrase may cross into from an earlier one. `each` has its terms' hits.
+/// The chunks that an exact phrase may continue into from an earlier chunk.
 fn crossings(
     terms: &[&str],
     by_term: &[Hits<'_>],
@@ -209,7 +207,7 @@ fn crossings(
             lists.extend((term.text == opening).then_some(term.postings))
         })?;
         work.read_postings(segment, &lists, |chunk, _| {
-            // An opening has only the first letters of its token.
+            // An opening term stores only the first letters of the chunk's first token.
             if by_term[place].chunks.contains(chunk) {
                 chunks.insert(chunk);
             }

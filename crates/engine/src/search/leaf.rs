@@ -21,7 +21,7 @@ pub(super) enum Leaf {
     Text {
         pattern: Pattern,
         places: Roles,
-        /// The name that the text spells, if any: files that define it rank first.
+        /// Set if the text is a single name: files that define it rank first.
         name: Option<TokenTest>,
     },
 }
@@ -36,7 +36,7 @@ pub(super) struct Tokens {
     pub kinds: Option<Vec<Kind>>,
     /// For definitions: what the name of their container ends with.
     pub container: Option<String>,
-    /// For one plain term: the mark of the files that may be named after it.
+    /// For one plain term: the stem hash of the files that may be named after it.
     pub stem_hash: Option<u16>,
 }
 
@@ -65,13 +65,13 @@ impl Leaf {
 }
 
 impl Tokens {
-    /// The terms, if this is a phrase of plain terms in `full` that allows no moves.
+    /// The terms, if this is a phrase of plain terms in `full` without slop.
     pub fn exact_phrase(&self) -> Option<Vec<&str>> {
         let is_exact = self.stream == Stream::Full && self.slop == 0 && self.tests.len() > 1;
         is_exact.then(|| self.tests.iter().map(TokenTest::only_term).collect())?
     }
 
-    /// The roles of which a posting must have one.
+    /// A matching posting must have one of these roles.
     pub fn roles(&self) -> Roles {
         match self.stream {
             Stream::Full => self.places,

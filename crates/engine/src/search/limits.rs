@@ -42,7 +42,7 @@ impl Row {
     }
 }
 
-/// At least how many lines of `text[within]` have the start of one of `marks`.
+/// A lower bound on the number of lines of `text[within]` in which one of `marks` starts.
 pub(super) fn lines_marked(text: &[u8], within: Range<usize>, marks: &[Range<usize>]) -> usize {
     let mut starts: Vec<_> =
         marks.iter().map(|mark| mark.start).filter(|start| within.contains(start)).collect();

@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use srcdex_query::Occur;
-use srcdex_store::segment::View;
-use srcdex_syntax::Kind;
 use srcdex_syntax::words::{CharClass, classify};
+use srcdex_syntax::{Analysis, Definition, Kind};
 
 use super::Search;
+use super::file_test::FileTest;
 use super::hits::Hits;
 use super::marks::{self, MatchLimit, definitions_in};
 use super::tree::Node;
 use crate::history::MatchingCommits;
-use crate::text::{Reader, Text, line_ends, line_start};
+use crate::text::{Reader, Text, line_ends, line_start, trim_terminator};
 use crate::{File, FileId, Result};
 
 /// A file that matches, with its lines. One that matches by its path alone has none.
@@ -74,6 +74,14 @@ pub struct Tag {
     pub class: Option<String>,
 }
 
+impl Tag {
+    pub(crate) fn of(definition: &Definition, analysis: &Analysis) -> Tag {
+        let container = definition.container.map(|index| &analysis.containers[index as usize]);
+        let class = container.filter(|container| container.kind == Kind::Class);
+        Tag { kind: definition.kind, class: class.map(|class| class.name.clone()) }
+    }
+}
+
 impl std::fmt::Display for Tag {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(self.kind.name())?;
@@ -82,6 +90,18 @@ impl std::fmt::Display for Tag {
 }
 
 impl Search<'_> {
+    /// The commits that a file lists for `hist:`.
+    pub(super) fn commits(&self, file: FileId) -> Result<MatchingCommits> {
+        if self.history.is_unused() {
+            return Ok(MatchingCommits::default());
+        }
+        let tests = self.tree.root.wanted(|test| match test {
+            FileTest::History(position) => Some(*position),
+            _ => None,
+        });
+        self.history.rows(self.index, &tests, self.file(file)?, &self.selected)
+    }
+
     pub(super) fn rows(
         &self,
         file: FileId,
@@ -89,10 +109,10 @@ impl Search<'_> {
         reader: &mut Reader,
     ) -> Result<(Vec<Row>, bool)> {
         let Some(content) = self.index.content(file)? else { return Ok((Vec::new(), false)) };
-        let mut text = Text::open(content.segment, content.blob()?, View::Text, reader)?;
+        let mut text = content.text(reader)?;
         let mut marks = Vec::new();
         self.mark(&self.tree.root, &self.hits[content.position], &mut text, &mut marks)?;
-        merge(&mut marks);
+        merge_marks(&mut marks);
 
         let mut rows = Vec::new();
         let mut lines = LineCursor::default();
@@ -105,10 +125,8 @@ impl Search<'_> {
             self.index.proceed()?;
             let line = lines.line_at(first.start.max(done), &mut text)?;
             let is_unterminated = line.next == line.end;
-            let touching = &pending[..pending
-                .iter()
-                .take_while(|mark| mark.start < line.next || is_unterminated)
-                .count()];
+            let touches = |mark: &&Range<usize>| mark.start < line.next || is_unterminated;
+            let touching = &pending[..pending.iter().take_while(touches).count()];
             let mut row = row(&text.bytes()[line.start..line.end], &line, touching);
             row.cut_to(self.limits.row_bytes);
             if annotate {
@@ -147,8 +165,8 @@ impl Search<'_> {
                     usize::MAX => MatchLimit::All,
                     rows => MatchLimit::Lines(rows + 1),
                 };
-                let (leaf, chunks) = (&self.tree.leaves[*leaf], &hits[*leaf].chunks);
-                marks::find(self.index, leaf, chunks, text, limit, marks)
+                let chunks = &hits[*leaf].chunks;
+                marks::find(self.index, &self.tree.leaves[*leaf], chunks, text, limit, marks)
             }
             Node::File(_) | Node::Everything => Ok(()),
         }
@@ -156,7 +174,7 @@ impl Search<'_> {
 }
 
 /// Sorts marks, and joins those that overlap or touch.
-fn merge(marks: &mut Vec<Range<usize>>) {
+pub(crate) fn merge_marks(marks: &mut Vec<Range<usize>>) {
     marks.sort_by_key(|mark| mark.start);
     marks.dedup_by(|next, last| {
         // An empty match at the start of a line is not part of one that ends the line before.
@@ -180,44 +198,43 @@ struct Line {
 /// Finds lines, in ascending order.
 #[derive(Default)]
 struct LineCursor {
-    /// The start of a line, and the number of lines before it.
-    known: (usize, usize),
+    /// The start of the current line.
+    start: usize,
+    lines_before: usize,
 }
 
 impl LineCursor {
     fn line_at(&mut self, offset: usize, text: &mut Text<'_>) -> Result<Line> {
         let chunk = text.chunk_at(offset);
         let offsets = text.load(chunk..chunk + 1)?;
-        if self.known.0 < offsets.start {
+        if self.start < offsets.start {
             if text.blob.has_lone_returns {
                 // Chunks count line feeds only, so the lines before this one must be counted here.
-                text.read(self.known.0..offsets.start)?;
+                text.read(self.start..offsets.start)?;
             } else {
-                self.known = (offsets.start, text.lines_before(chunk));
+                self.start = offsets.start;
+                self.lines_before = text.lines_before(chunk);
             }
         }
         let bytes = &text.bytes()[..offsets.end];
         if !text.blob.has_lone_returns {
-            let passed = &bytes[self.known.0..offset];
-            self.known = (
-                self.known.0 + line_start(passed, passed.len()),
-                self.known.1 + memchr::memchr_iter(b'\n', passed).count(),
-            );
+            let passed = &bytes[self.start..offset];
+            self.start += line_start(passed, passed.len());
+            self.lines_before += memchr::memchr_iter(b'\n', passed).count();
         }
-        let from = self.known.0;
+        let from = self.start;
         let mut next = bytes.len();
         for end in line_ends(&bytes[from..]).map(|end| from + end) {
             if end > offset {
                 next = end;
                 break;
             }
-            self.known = (end, self.known.1 + 1);
+            self.start = end;
+            self.lines_before += 1;
         }
-        let start = self.known.0;
-        let line = &bytes[self.known.0..next];
-        let line = line.strip_suffix(b"\n").unwrap_or(line);
-        let end = start + line.strip_suffix(b"\r").unwrap_or(line).len();
-        Ok(Line { number: self.known.1 + 1, start, end, next })
+        let start = self.start;
+        let end = start + trim_terminator(&bytes[start..next]).len();
+        Ok(Line { number: self.lines_before + 1, start, end, next })
     }
 }
 
@@ -250,27 +267,23 @@ fn row(bytes: &[u8], line: &Line, marks: &[Range<usize>]) -> Row {
 fn tag(text: &mut Text<'_>, line: &Line, row: &Row) -> Result<Option<Tag>> {
     let (bytes, analysis) = text.annotated(line.start..line.next)?;
     let is_marked = |name: &[u8]| {
-        let mut rests = row
-            .marks
-            .iter()
-            .filter_map(|mark| row.text.as_bytes()[mark.clone()].strip_prefix(name));
-        rests.any(|rest| rest.chars().next().is_none_or(|c| classify(c) == CharClass::Other))
+        let marked = row.marks.iter().map(|mark| &row.text.as_bytes()[mark.clone()]);
+        let mut suffixes = marked.filter_map(|text| text.strip_prefix(name));
+        suffixes.any(|suffix| suffix.chars().next().is_none_or(|c| classify(c) == CharClass::Other))
     };
     let mut definitions = definitions_in(analysis, line.start..line.next);
-    Ok(definitions
-        .find(|definition| bytes.get(definition.span.range()).is_some_and(is_marked))
-        .map(|definition| {
-            let container = definition.container.map(|index| &analysis.containers[index as usize]);
-            let class = container.filter(|container| container.kind == Kind::Class);
-            Tag { kind: definition.kind, class: class.map(|class| class.name.clone()) }
-        }))
+    let marked =
+        definitions.find(|definition| bytes.get(definition.span.range()).is_some_and(is_marked));
+    Ok(marked.map(|definition| Tag::of(definition, analysis)))
 }
 
 /// Finds the scopes of lines, in ascending order.
 #[derive(Default)]
 struct ScopeCursor {
-    /// The last scope found: its end and its name.
-    last: Option<(usize, String)>,
+    /// The name of the last scope found.
+    name: Option<String>,
+    /// The offset of its end.
+    end: usize,
     /// The line of its name.
     line: usize,
     lines: LineCursor,
@@ -278,19 +291,17 @@ struct ScopeCursor {
 
 impl ScopeCursor {
     fn of(&mut self, text: &mut Text<'_>, line: &Line) -> Result<Option<String>> {
-        if self.last.as_ref().is_none_or(|(end, _)| *end <= line.start) {
+        if self.name.is_none() || self.end <= line.start {
             let (_, analysis) = text.annotated(line.start..line.next)?;
             let next = analysis.scopes().find(|scope| scope.extent.range().end > line.start);
-            self.last = None;
+            self.name = None;
             if let Some(scope) = next.filter(|scope| scope.span.range().start < line.next).cloned()
             {
                 self.line = self.lines.line_at(scope.span.range().start, text)?.number;
-                self.last = Some((
-                    scope.extent.range().end,
-                    scope.name(text.bytes()).to_str_lossy().into_owned(),
-                ));
+                self.end = scope.extent.range().end;
+                self.name = Some(scope.name(text.bytes()).to_str_lossy().into_owned());
             }
         }
-        Ok(self.last.as_ref().map(|(_, name)| name.clone()))
+        Ok(self.name.clone())
     }
 }

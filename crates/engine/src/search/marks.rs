@@ -11,15 +11,15 @@ use srcdex_syntax::{Analysis, Definition};
 use super::leaf::{Leaf, Stream, Tokens};
 use super::limits::lines_marked;
 use super::phrase::{find_phrases, lines_with};
-use crate::text::{Text, line_end, line_start, region_at};
+use crate::text::{Text, definitions_starting_in, line_end, line_start, region_at};
 use crate::{Index, Pattern, Result};
 
 /// How many matches are wanted.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum MatchLimit {
-    /// Enough to know that there is one.
+    /// Stop after the first chunk with a match.
     First,
-    /// All those on the first so many lines that have one.
+    /// All matches on the first this many matching lines.
     Lines(usize),
     All,
 }
@@ -37,7 +37,7 @@ pub(super) fn find(
     let before = marks.len();
     let mut searched = 0;
     let mut lowered = Vec::new();
-    // A loose phrase may mark a line long before the chunk that it is found in.
+    // A phrase with slop may mark a line long before the chunk that it is found in.
     let mut lines = 0;
     let is_loose = matches!(leaf, Leaf::Tokens(Tokens { slop: 1.., .. }));
     for chunk in text.chunks_in(candidates) {
@@ -56,12 +56,8 @@ pub(super) fn find(
             Leaf::Tokens(tokens) if tokens.tests.len() == 1 => {
                 let offsets = text.load(chunk..chunk + 1)?;
                 for lines in candidate_lines(tokens, text.bytes(), offsets, &mut lowered) {
-                    marks.extend(
-                        TokenMatches::within(tokens, text, lines)?
-                            .tokens
-                            .into_iter()
-                            .map(|token| token.mark),
-                    );
+                    let matches = TokenMatches::within(tokens, text, lines)?;
+                    marks.extend(matches.tokens.into_iter().map(|token| token.mark));
                 }
             }
             Leaf::Tokens(tokens) => {
@@ -73,8 +69,8 @@ pub(super) fn find(
                     Some(ranges) => {
                         for Range { start, end } in ranges {
                             let lines = offsets.start + start..offsets.start + end;
-                            TokenMatches::within(tokens, text, lines)?
-                                .mark_phrases(index, tokens, marks)?;
+                            let matches = TokenMatches::within(tokens, text, lines)?;
+                            matches.mark_phrases(index, tokens, marks)?;
                         }
                     }
                 }
@@ -98,8 +94,8 @@ pub(super) fn find(
     Ok(())
 }
 
-/// The lines at `offsets` that may hold a match of a single token: finding its letters is much
-/// quicker than cutting all the text into tokens.
+/// The lines at `offsets` that may match a single token. A substring search is much faster than
+/// tokenising all the text.
 fn candidate_lines(
     leaf: &Tokens,
     text: &[u8],
@@ -108,7 +104,7 @@ fn candidate_lines(
 ) -> Vec<Range<usize>> {
     let bytes = &text[offsets.clone()];
     let piece = leaf.tests[0].longest_literal().to_ascii_lowercase();
-    // A defined name need not be spelled in the text.
+    // A definition's name need not appear literally in the text.
     let is_spelled = leaf.stream != Stream::Definitions && piece.len() > 1;
     let Some(lowered) = is_spelled.then(|| lower_ascii(bytes, lowered)).flatten() else {
         return vec![offsets];
@@ -172,7 +168,7 @@ struct TokenMatch {
     mark: Range<usize>,
 }
 
-/// What a stretch of text holds for a leaf.
+/// The tokens of a stretch of text that pass a leaf's tests.
 struct TokenMatches {
     tokens: Vec<TokenMatch>,
     /// The number of all its tokens in the leaf's stream.
@@ -198,7 +194,7 @@ impl TokenMatches {
         let mut tokens = Vec::new();
         let mut length = 0;
         let mut scratch = Vec::new();
-        // `counts` is asked only of the few tokens that pass.
+        // `counts` is called only for the few tokens that pass.
         let mut next =
             |position: usize, name: &[u8], at: Range<usize>, counts: &dyn Fn() -> bool| {
                 for (test, rule) in leaf.tests.iter().enumerate() {
@@ -239,7 +235,7 @@ impl TokenMatches {
                         region_at(analysis, place(token).start).is_none()
                             && language.is_reference(stretch, token.range())
                     };
-                    // Only a phrase needs the positions, and so every word judged.
+                    // Only a phrase needs positions, which takes classifying every word.
                     if leaf.tests.len() == 1 || refers() {
                         next(length, &stretch[token.range()], place(token), &refers);
                         length += 1;
@@ -278,22 +274,20 @@ impl TokenMatches {
         let mut positions = vec![Vec::new(); leaf.tests.len()];
         self.tokens.iter().for_each(|token| positions[token.test].push(token.position));
         let mark_of = |test: usize, position: usize| {
-            let index = self
-                .tokens
-                .partition_point(|token| (token.position, token.test) < (position, test));
-            self.tokens[index].mark.clone()
+            let is_before = |token: &TokenMatch| (token.position, token.test) < (position, test);
+            self.tokens[self.tokens.partition_point(is_before)].mark.clone()
         };
         let last = leaf.tests.len() - 1;
         let should_continue = || index.proceed().is_ok();
         let mut marked = HashSet::default();
-        find_phrases(&positions, leaf.slop, should_continue, |chosen| match leaf.slop {
+        find_phrases(&positions, leaf.slop, should_continue, |occurrence| match leaf.slop {
             0 if leaf.stream == Stream::Full => {
-                marks.push(mark_of(0, chosen[0]).start..mark_of(last, chosen[last]).end)
+                marks.push(mark_of(0, occurrence[0]).start..mark_of(last, occurrence[last]).end)
             }
             // Occurrences overlap, and each would mark all its words again.
             _ => {
                 let words =
-                    chosen.iter().enumerate().map(|(test, &position)| mark_of(test, position));
+                    occurrence.iter().enumerate().map(|(test, &position)| mark_of(test, position));
                 marks.extend(words.filter(|mark| marked.insert(mark.clone())));
             }
         });
@@ -301,11 +295,9 @@ impl TokenMatches {
     }
 
     fn then(mut self, next: TokenMatches) -> TokenMatches {
-        let shifted = next
-            .tokens
-            .into_iter()
-            .map(|token| TokenMatch { position: self.length + token.position, ..token });
-        self.tokens.extend(shifted);
+        let shift =
+            |token: TokenMatch| TokenMatch { position: self.length + token.position, ..token };
+        self.tokens.extend(next.tokens.into_iter().map(shift));
         TokenMatches { length: self.length + next.length, ..self }
     }
 }
@@ -315,12 +307,8 @@ pub(super) fn definitions_in(
     analysis: &Analysis,
     offsets: Range<usize>,
 ) -> impl Iterator<Item = &Definition> {
-    let from = analysis
-        .definitions
-        .partition_point(|definition| definition.span.range().start < offsets.start);
-    let within =
-        analysis.definitions[from..].iter().take_while(move |d| d.span.range().start < offsets.end);
-    within.filter(|definition| !definition.kind.is_declaration())
+    definitions_starting_in(analysis, offsets)
+        .filter(|definition| !definition.kind.is_declaration())
 }
 
 fn qualifies(leaf: &Tokens, definition: &Definition, analysis: &Analysis) -> bool {
@@ -369,7 +357,8 @@ fn find_phrase(
         if let Some(last) =
             later.tokens.last().filter(|_| candidates.contains(text.first_chunk + end))
         {
-            (after, searched) = (later.length - 1 - last.position, end + 1);
+            after = later.length - 1 - last.position;
+            searched = end + 1;
         }
         matches = matches.then(later);
         end += 1;

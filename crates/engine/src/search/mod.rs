@@ -1,11 +1,10 @@
 //! The query language: choosing files, ranking them, and listing their lines.
 //!
-//! A query compiles to a tree over leaves (`tree`). Each leaf asks every segment where it may
-//! match (`hits`). Files that might match (`ranking`) are judged and scored (`judge`), which reads
-//! content only for the leaves that the index cannot decide (`marks`). Lines come last, and only for the
-//! files that are shown (`listing`).
+//! A query compiles to a tree over leaves (`tree`). Each leaf finds its candidate chunks in every
+//! segment (`hits`). The candidate files are matched and scored (`scorer`), and the top k are kept
+//! (`ranking`). Content is read only for the leaves that the index cannot decide (`marks`). Lines
+//! come last, and only for the files that are shown (`listing`).
 
-mod commits;
 mod completion;
 mod excerpt;
 mod facets;
@@ -24,8 +23,8 @@ mod token_test;
 mod tree;
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
 
+use parking_lot::Mutex;
 use srcdex_query::Query;
 
 pub use self::completion::{WordQuery, Words};
@@ -33,16 +32,16 @@ pub use self::excerpt::Excerpt;
 pub use self::facets::{Facets, FolderCount};
 use self::hits::Hits;
 pub use self::limits::RowLimits;
+pub(crate) use self::listing::merge_marks;
 pub use self::listing::{Listing, Row, Tag};
 pub(crate) use self::phrase::find_phrases;
 pub use self::ranking::{Found, Ranking, Sort};
 pub(crate) use self::revisions::SelectedRevisions;
 use self::tree::{Purpose, Tree};
 use crate::history::HistoryHits;
-use crate::parallel::{self, lock};
 use crate::text::Reader;
 use crate::work::cost;
-use crate::{File, FileId, Index, Project, Result, Work};
+use crate::{File, FileId, Index, Project, Result, Work, parallel};
 
 /// A query, and where in an index it may match.
 pub struct Search<'a> {
@@ -63,14 +62,13 @@ impl Index {
     /// Looks `query` up.
     pub fn search(&self, query: &Query) -> Result<Search<'_>> {
         let visible = self.visible_segments()?;
-        Search::new(self, Tree::compile(self, query, Purpose::Search)?, |position| {
-            visible[position]
-        })
+        let tree = Tree::compile(self, query, Purpose::Search)?;
+        Search::new(self, tree, |position| visible[position])
     }
 
     /// The "Lines Matching" listing of one file. For `defs:` it has the uses too.
     pub fn lines(&self, query: &Query, file: File<'_>) -> Result<Vec<Row>> {
-        Ok(self.lines_within(query, file, RowLimits::default())?.0)
+        self.lines_within(query, file, RowLimits::default()).map(|(rows, _)| rows)
     }
 
     /// The first rows of [`Index::lines`], and whether there are more.
@@ -81,10 +79,8 @@ impl Index {
         limits: RowLimits,
     ) -> Result<(Vec<Row>, bool)> {
         let segment = self.content(file.id)?.map(|content| content.position);
-        let search =
-            Search::new(self, Tree::compile(self, query, Purpose::FileListing)?, |position| {
-                Some(position) == segment
-            })?;
+        let tree = Tree::compile(self, query, Purpose::FileListing)?;
+        let search = Search::new(self, tree, |position| Some(position) == segment)?;
         search.within(limits).rows(file.id, true, &mut Reader::default())
     }
 }
@@ -99,17 +95,17 @@ impl<'a> Search<'a> {
         let segments = &index.store.segments;
         let lookups = (0..segments.len()).filter(|&position| includes_segment(position)).count()
             * tree.leaves.len();
-        let by_segment =
-            parallel::map(index.threads_for(lookups * cost::LOOKUP), segments.len(), |position| {
-                let segment = &segments[position];
-                let mut segment_work = Work::default();
-                let leaves = tree.leaves.iter().filter(|_| includes_segment(position));
-                let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut segment_work));
-                let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
-                add_work(&work, segment_work);
-                let candidates = tree.root.candidates(&hits, segment.blob_count());
-                Ok((hits, candidates.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
-            })?;
+        let threads = index.threads_for(lookups * cost::LOOKUP);
+        let by_segment = parallel::map(threads, segments.len(), |position| {
+            let segment = &segments[position];
+            let mut segment_work = Work::default();
+            let leaves = tree.leaves.iter().filter(|_| includes_segment(position));
+            let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut segment_work));
+            let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
+            add_work(&work, segment_work);
+            let candidates = tree.root.candidates(&hits, segment.blob_count());
+            Ok((hits, candidates.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
+        })?;
         let (hits, candidates): (Vec<_>, Vec<Option<Vec<u32>>>) = by_segment.into_iter().unzip();
         let candidates =
             candidates.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
@@ -118,17 +114,8 @@ impl<'a> Search<'a> {
         let history =
             HistoryHits::find(index, &projects, &selected, std::mem::take(&mut tree.history))?;
         tree.notices.extend(&history.notices);
-        Ok(Search {
-            index,
-            projects,
-            tree,
-            hits,
-            candidates,
-            history,
-            selected,
-            work,
-            limits: RowLimits::default(),
-        })
+        let limits = RowLimits::default();
+        Ok(Search { index, projects, tree, hits, candidates, history, selected, work, limits })
     }
 
     /// Bounds what is listed of each file.
@@ -149,32 +136,24 @@ impl<'a> Search<'a> {
         let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
         let list = |reader: &mut Reader, batch: usize| {
             let mut gathered = Batch::default();
-            for &Found { file, score } in batches[batch] {
-                let named = self.file(file)?;
-                let (rows, has_more) = self.rows(file, annotate, reader)?;
-                gather(
-                    &mut gathered,
-                    Listing {
-                        file: named,
-                        revisions: self.revisions_of(named)?,
-                        score,
-                        rows,
-                        has_more,
-                        commits: self.commits(file)?,
-                    },
-                );
+            for &Found { file: id, score } in batches[batch] {
+                let file = self.file(id)?;
+                let (rows, has_more) = self.rows(id, annotate, reader)?;
+                let revisions = self.revisions_of(file)?;
+                let commits = self.commits(id)?;
+                gather(&mut gathered, Listing { file, revisions, score, rows, has_more, commits });
             }
             Ok(gathered)
         };
         self.in_order(threads, batches.len(), list, emit)
     }
 
-    /// The names of a file that was found.
+    /// The project and path of a file that was found.
     pub fn file(&self, id: FileId) -> Result<File<'a>> {
         self.project(id).file(id.file as usize)
     }
 
-    /// What the user should know of how the query was read.
+    /// Caveats about how the query was interpreted.
     pub fn notices(&self) -> &[&'static str] {
         &self.tree.notices
     }
@@ -183,23 +162,16 @@ impl<'a> Search<'a> {
     /// of chunks that gave.
     pub fn plan(&self) -> Vec<(String, usize)> {
         let chunks = |leaf: usize| {
-            self.hits
-                .iter()
-                .filter_map(|hits| hits.get(leaf))
-                .map(|hits| hits.chunks.count_ones(..))
-                .sum()
+            let by_segment = self.hits.iter().filter_map(|hits| hits.get(leaf));
+            by_segment.map(|hits| hits.chunks.count_ones(..)).sum()
         };
-        self.tree
-            .leaves
-            .iter()
-            .enumerate()
-            .map(|(number, leaf)| (leaf.to_string(), chunks(number)))
-            .collect()
+        let leaves = self.tree.leaves.iter().enumerate();
+        leaves.map(|(number, leaf)| (leaf.to_string(), chunks(number))).collect()
     }
 
     /// The reading that was done so far.
     pub fn work(&self) -> Work {
-        *lock(&self.work)
+        *self.work.lock()
     }
 
     fn project(&self, id: FileId) -> Project<'a> {
@@ -226,6 +198,6 @@ impl<'a> Search<'a> {
 }
 
 fn add_work(total: &Mutex<Work>, more: Work) {
-    let mut total = lock(total);
+    let mut total = total.lock();
     *total = [*total, more].into_iter().sum();
 }

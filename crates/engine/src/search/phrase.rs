@@ -49,12 +49,12 @@ pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usi
     Some(lines)
 }
 
-/// Finds a phrase, given the ascending positions of each of its terms. Calls `found` with the
+/// Finds a phrase, given the ascending positions of each of its terms. Calls `visit` with the
 /// position of each term, for every occurrence.
 ///
-/// As in Lucene, terms match if their positions, less their places in the phrase, differ by at
-/// most `slop`; no two may share a position. A long phrase of one common word takes very long, so it
-/// stops early unless `may_go_on`.
+/// As in Lucene, terms match if their positions, less their places in the phrase, differ by at most
+/// `slop`; no two may share a position. A long phrase of one common word is very slow, so the
+/// search stops when `should_continue` returns false.
 pub(crate) fn find_phrases(
     positions: &[Vec<usize>],
     slop: usize,
@@ -62,15 +62,15 @@ pub(crate) fn find_phrases(
     mut visit: impl FnMut(&[usize]),
 ) {
     let count = positions.len();
-    let mut chosen = Vec::with_capacity(count);
-    // Without moves, every term gives the same occurrences as the first.
+    let mut occurrence = Vec::with_capacity(count);
+    // Without slop, every term gives the same occurrences as the first.
     for (place, occurrences) in positions.iter().enumerate().take(if slop == 0 { 1 } else { count })
     {
         for &position in occurrences {
             if !should_continue() {
                 return;
             }
-            chosen.clear();
+            occurrence.clear();
             for (other, candidates) in positions.iter().enumerate() {
                 // Shifted by `place`, so that nothing is negative.
                 let earliest = position + other;
@@ -78,13 +78,13 @@ pub(crate) fn find_phrases(
                 let from = candidates.partition_point(|&candidate| candidate + place < earliest);
                 let mut fitting =
                     candidates[from..].iter().take_while(|&&candidate| candidate + place <= latest);
-                match fitting.find(|candidate| !chosen.contains(*candidate)) {
-                    Some(&candidate) => chosen.push(candidate),
+                match fitting.find(|candidate| !occurrence.contains(*candidate)) {
+                    Some(&candidate) => occurrence.push(candidate),
                     None => break,
                 }
             }
-            if chosen.len() == count {
-                visit(&chosen);
+            if occurrence.len() == count {
+                visit(&occurrence);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Counting the files that match, and keeping the first of them.
+//! Counting the files that match, and collecting the top k.
 
 use std::ops::{ControlFlow, Range};
 
@@ -10,9 +10,9 @@ use crate::text::Reader;
 use crate::work::cost;
 use crate::{FileId, Project, Result, parallel};
 
-/// How many files the index alone judges in a microsecond.
+/// The speed of scoring when no content has to be read.
 const FILES_PER_MICROSECOND: usize = 8;
-/// As many make one task.
+/// The size of a task in that case.
 const FILES_PER_TASK: usize = 2048;
 
 /// The order of a search's files. The names are OpenGrok's.
@@ -49,42 +49,54 @@ pub struct Ranking {
 enum Batch<'a, 's> {
     Files(Range<usize>),
     /// Those whose content is among some blobs of the segment at a position.
-    Blobs(Links<'a>, usize, &'s [u32]),
+    Blobs {
+        links: Links<'a>,
+        position: usize,
+        blobs: &'s [u32],
+    },
 }
 
-/// The files that come first among those seen, in no order, each after what it is sorted by.
+/// Sorts the first result first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    key: u64,
+    file: FileId,
+}
+
+struct Entry {
+    rank: Rank,
+    score: f32,
+}
+
+/// Collects the top k files, unsorted. It buffers twice as many, then cuts back by selection.
 #[derive(Default)]
 struct TopK {
-    files: Vec<(u64, Found)>,
+    entries: Vec<Entry>,
     total: usize,
-    /// Every file that was seen, if those are wanted.
+    /// Every matching file, if the caller wants them.
     seen: Vec<FileId>,
-    /// A file that sorts after this is out of the running.
-    threshold: Option<(u64, FileId)>,
+    /// A file must sort before this to enter the top k.
+    threshold: Option<Rank>,
 }
 
 impl TopK {
     #[inline]
-    fn push(&mut self, key: u64, found: Found, limit: usize) {
-        if self.threshold.is_none_or(|threshold| (key, found.file) < threshold) {
-            self.files.push((key, found));
-            if self.files.len() / 2 > limit {
-                let (_, (key, found), _) = self.files.select_nth_unstable_by_key(limit, order);
-                self.threshold = Some((*key, found.file));
-                self.files.truncate(limit);
+    fn push(&mut self, entry: Entry, limit: usize) {
+        if self.threshold.is_none_or(|threshold| entry.rank < threshold) {
+            self.entries.push(entry);
+            if self.entries.len() / 2 > limit {
+                self.entries.select_nth_unstable_by_key(limit, |entry| entry.rank);
+                self.threshold = Some(self.entries[limit].rank);
+                self.entries.truncate(limit);
             }
         }
     }
 }
 
-fn order((key, found): &(u64, Found)) -> (u64, FileId) {
-    (*key, found.file)
-}
-
 impl<'a> Search<'a> {
     /// Counts the files that match, and gives the first `limit`.
     pub fn rank(&self, sort: Sort, limit: usize) -> Result<Ranking> {
-        Ok(self.collect(sort, limit, false)?.0)
+        self.collect(sort, limit, false).map(|(ranking, _)| ranking)
     }
 
     /// [`Search::rank`], and all the files that match, in no order.
@@ -123,14 +135,14 @@ impl<'a> Search<'a> {
                 };
                 top.total += 1;
                 top.seen.extend(keep_all.then(|| project.id(file)));
-                top.push(key, Found { file: project.id(file), score }, limit);
+                top.push(Entry { rank: Rank { key, file: project.id(file) }, score }, limit);
                 Result::Ok(())
             };
             match *batch {
                 Batch::Files(ref files) => files
                     .clone()
                     .try_for_each(|file| visit(file, self.index.content(project.id(file))?))?,
-                Batch::Blobs(ref links, position, blobs) => {
+                Batch::Blobs { ref links, position, blobs } => {
                     let segment = &self.index.store.segments[position];
                     links.visit(blobs, |number, file| {
                         visit(file, Some(Content { position, segment, number }))
@@ -143,11 +155,13 @@ impl<'a> Search<'a> {
         self.in_order(threads, batches.len(), score_batch, |top| {
             merged.total += top.total;
             merged.seen.extend(top.seen);
-            top.files.into_iter().for_each(|(key, found)| merged.push(key, found, limit));
+            top.entries.into_iter().for_each(|entry| merged.push(entry, limit));
             ControlFlow::Continue(())
         })?;
-        merged.files.sort_unstable_by_key(order);
-        let files = merged.files.into_iter().take(limit).map(|(_, found)| found).collect();
+        merged.entries.sort_unstable_by_key(|entry| entry.rank);
+        let first = merged.entries.iter().take(limit);
+        let files =
+            first.map(|entry| Found { file: entry.rank.file, score: entry.score }).collect();
         Ok((Ranking { files, total: merged.total }, merged.seen))
     }
 
@@ -164,8 +178,8 @@ impl<'a> Search<'a> {
             for links in snapshot.links()? {
                 let position = self.index.store.segment_position(snapshot, links.segment)?;
                 let runs = links.within_reach(&candidates[position])?.chunks(size);
-                batches
-                    .extend(runs.map(|run| (project, Batch::Blobs(links.clone(), position, run))));
+                let batch = |blobs| Batch::Blobs { links: links.clone(), position, blobs };
+                batches.extend(runs.map(|blobs| (project, batch(blobs))));
             }
         }
         Ok(batches)

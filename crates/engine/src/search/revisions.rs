@@ -1,4 +1,4 @@
-//! `rev:`: which trees a query searches, and which revisions of each it has chosen.
+//! `rev:`: which trees a query searches, and which revisions of each it selects.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,7 @@ use srcdex_query::{Occur, Query};
 
 use super::Search;
 use super::file_test::FileTest;
-use super::tree::{Node, Purpose, Tree};
+use super::tree::{Node, Purpose, Tree, clauses_with};
 use crate::revisions::RevisionPattern;
 use crate::{File, Index, Project, Result};
 
@@ -15,14 +15,15 @@ const NO_SUCH_REVISION: &str = "a `rev:` names no indexed revision; `srcdex stat
 const OMITS_NESTED: &str =
     "`rev:` does not search submodules and other nested repositories; index each as a project";
 
-/// The revisions of one tree that a query names, a bit for each.
+/// The revisions of one tree that a query selects, as bit sets.
 struct TreeSelection {
     by_pattern: Vec<FixedBitSet>,
-    /// By any pattern that is not prohibited.
+    /// The union over the patterns that are not prohibited.
     selected: FixedBitSet,
 }
 
-/// What a query's `rev:` terms stand for, by tree. Patterns are known by their position.
+/// The revisions that a query's `rev:` terms match, by tree. A pattern is identified by its
+/// position.
 #[derive(Default)]
 pub(crate) struct SelectedRevisions {
     trees: HashMap<u32, TreeSelection>,
@@ -31,7 +32,7 @@ pub(crate) struct SelectedRevisions {
 }
 
 impl SelectedRevisions {
-    /// Adds to `projects` the trees that have chosen revisions.
+    /// Adds to `projects` the trees that have selected revisions.
     pub(super) fn find(
         tree: &mut Tree,
         projects: &mut Vec<Project<'_>>,
@@ -53,15 +54,11 @@ impl SelectedRevisions {
                 numbers
             };
             let by_pattern: Vec<FixedBitSet> = patterns.iter().map(selection).collect();
-            is_known
-                .iter_mut()
-                .zip(&by_pattern)
-                .for_each(|(known, numbers)| *known |= !numbers.is_clear());
-            let selected = wanted
-                .iter()
-                .fold(FixedBitSet::with_capacity(revisions.len()), |selected, &pattern| {
-                    &selected | &by_pattern[pattern]
-                });
+            for (known, numbers) in is_known.iter_mut().zip(&by_pattern) {
+                *known |= !numbers.is_clear();
+            }
+            let mut selected = FixedBitSet::with_capacity(revisions.len());
+            wanted.iter().for_each(|&pattern| selected.union_with(&by_pattern[pattern]));
             if !selected.is_clear() {
                 projects.push(project);
             }
@@ -78,7 +75,7 @@ impl SelectedRevisions {
     /// Whether a pattern names some revision that has `file`.
     pub(super) fn matches(&self, pattern: usize, file: File<'_>) -> Result<bool> {
         let Some(selection) = self.trees.get(&file.project.tree) else {
-            // Where the pattern is wanted, the revision's own copy is the hit.
+            // If the pattern is not prohibited, the copy in the revision is the hit instead.
             return Ok(!self.wanted.contains(&pattern) && self.matches_copy(pattern, file)?);
         };
         let mut runs = file.project.snapshot.runs(file.id.file as usize)?;
@@ -98,7 +95,7 @@ impl SelectedRevisions {
         Ok(false)
     }
 
-    /// Whether a file is among those that are searched: by default, or in a chosen revision.
+    /// Whether a file is among those that are searched: by default, or in a selected revision.
     #[inline]
     pub(super) fn covers(&self, project: &Project<'_>, file: usize) -> Result<bool> {
         if project.is_default() {
@@ -109,30 +106,29 @@ impl SelectedRevisions {
         Ok(selected.is_some_and(|selected| runs.any(|run| selected.contains_any_in_range(run))))
     }
 
-    /// The numbers of the chosen revisions of a tree.
+    /// The numbers of the selected revisions of a tree.
     pub fn of_tree(&self, project: Project<'_>) -> impl Iterator<Item = usize> {
         self.trees.get(&project.tree).into_iter().flat_map(|selection| selection.selected.ones())
     }
 
-    /// The number of the newest chosen revision that has `file`.
+    /// The numbers of the selected revisions that have `file`, ascending.
+    pub fn of_file(&self, file: File<'_>) -> Result<Vec<usize>> {
+        let Some(selection) = self.trees.get(&file.project.tree) else { return Ok(Vec::new()) };
+        let numbers = file.project.snapshot.runs(file.id.file as usize)?.flatten();
+        Ok(numbers.filter(|&number| selection.selected.contains(number)).collect())
+    }
+
+    /// The last of [`SelectedRevisions::of_file`], without allocating.
     pub fn newest_of_file(&self, file: File<'_>) -> Result<Option<usize>> {
         let Some(selection) = self.trees.get(&file.project.tree) else { return Ok(None) };
         let runs = file.project.snapshot.runs(file.id.file as usize)?;
-        Ok(runs
-            .filter_map(|run| run.rev().find(|&number| selection.selected.contains(number)))
-            .last())
+        let is_selected = |number: &usize| selection.selected.contains(*number);
+        Ok(runs.filter_map(|run| run.rev().find(is_selected)).last())
     }
 
     /// Whether a pattern that is asked for rules out all files of `project`'s tree.
     pub(super) fn rules_out(&self, pattern: usize, project: Project<'_>) -> bool {
         self.wanted.contains(&pattern) && !self.trees.contains_key(&project.tree)
-    }
-
-    /// The numbers of the chosen revisions that have `file`, ascending.
-    pub fn of_file(&self, file: File<'_>) -> Result<Vec<usize>> {
-        let Some(selection) = self.trees.get(&file.project.tree) else { return Ok(Vec::new()) };
-        let numbers = file.project.snapshot.runs(file.id.file as usize)?.flatten();
-        Ok(numbers.filter(|&number| selection.selected.contains(number)).collect())
     }
 }
 
@@ -144,15 +140,11 @@ fn wanted_patterns(tree: &Tree) -> Vec<usize> {
 }
 
 impl<'a> Search<'a> {
-    /// The revisions that the query chose and that have `file`, the oldest first.
+    /// The revisions that the query selected and that have `file`, the oldest first.
     pub fn revisions_of(&self, file: File<'a>) -> Result<Vec<&'a str>> {
         let revisions = file.project.snapshot.revisions()?;
-        Ok(self
-            .selected
-            .of_file(file)?
-            .into_iter()
-            .map(|number| &revisions[number].name[..])
-            .collect())
+        let numbers = self.selected.of_file(file)?;
+        Ok(numbers.into_iter().map(|number| &revisions[number].name[..]).collect())
     }
 
     /// Whether two files of one path may match, so that only their revisions tell them apart.
@@ -165,22 +157,17 @@ impl<'a> Search<'a> {
 
 fn requires_revision(node: &Node) -> bool {
     match node {
-        Node::List(nodes) => {
-            let with = |wanted| {
-                nodes.iter().filter(move |(occur, _)| *occur == wanted).map(|(_, node)| node)
-            };
-            match with(Occur::Must).next() {
-                Some(_) => with(Occur::Must).any(requires_revision),
-                None => with(Occur::Should).all(requires_revision),
-            }
-        }
+        Node::List(nodes) => match clauses_with(nodes, Occur::Must).next() {
+            Some(_) => clauses_with(nodes, Occur::Must).any(requires_revision),
+            None => clauses_with(nodes, Occur::Should).all(requires_revision),
+        },
         Node::Boost(node, _) => requires_revision(node),
         other => matches!(other, Node::File(FileTest::Revision(_))),
     }
 }
 
 impl Index {
-    /// The revisions of `project` that `query` chooses, the newest first; `None` if it has no `rev:`.
+    /// The revisions of `project` that `query` selects, newest first; `None` if it has no `rev:`.
     pub fn revisions_chosen<'a>(
         &self,
         query: &Query,

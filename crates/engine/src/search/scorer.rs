@@ -4,26 +4,25 @@
 
 use fixedbitset::FixedBitSet;
 use srcdex_query::Occur;
-use srcdex_store::segment::View;
 
 use super::Search;
 use super::hits::Hits;
 use super::leaf::{Leaf, Tokens};
 use super::marks::{self, MatchLimit};
-use super::tree::Node;
+use super::tree::{Node, clauses_with};
 use crate::index::Content;
-use crate::text::{Reader, Text};
+use crate::text::Reader;
 use crate::{FileId, Project, Result, file_traits};
 
-/// For defining a matching name: a function or type, a member, a local.
+/// The bonus for defining a matching name: as a function or type, as a member, as a local.
 const DEFINITION_SCORES: [f32; 3] = [1000.0, 400.0, 4.0];
 /// For being neither a test, nor generated, nor vendored.
 const SOURCE_BONUS: f32 = 200.0;
 /// For each clause that matches.
 const CLAUSE_SCORE: f32 = 40.0;
-/// For being named after a term.
+/// For a file whose name, up to the first dot, is a term of the query.
 const FILE_NAME_BONUS: f32 = 20.0;
-/// The most for matching in several places, and in much of the file.
+/// For matching in several chunks, and in a large share of the file.
 const MAX_FREQUENCY_BONUS: f32 = 16.0;
 /// More matching chunks than this say only that a file is large.
 const SATURATION_CHUNKS: f32 = 2.0;
@@ -37,8 +36,8 @@ struct Candidate<'a, 'r> {
 }
 
 impl Node {
-    /// At least the blobs that match, of a segment with `count` and these `hits`. `None` stands for
-    /// every file, with content or without.
+    /// The candidate blobs of a segment that has `count` blobs and these `hits`. `None` stands for
+    /// every file, with or without content.
     pub(super) fn candidates(&self, hits: &[Hits<'_>], count: usize) -> Option<FixedBitSet> {
         let any_of = |nodes: &mut dyn Iterator<Item = &Node>| {
             let mut sets = nodes.map(|node| node.candidates(hits, count));
@@ -46,23 +45,18 @@ impl Node {
         };
         match self {
             Node::List(nodes) => {
-                let with = |wanted| {
-                    nodes.iter().filter(move |(occur, _)| *occur == wanted).map(|(_, node)| node)
-                };
-                if with(Occur::Must).next().is_none() {
-                    return any_of(&mut with(Occur::Should));
+                if clauses_with(nodes, Occur::Must).next().is_none() {
+                    return any_of(&mut clauses_with(nodes, Occur::Should));
                 }
-                with(Occur::Must)
-                    .filter_map(|node| node.candidates(hits, count))
-                    .reduce(|a, b| &a & &b)
+                let required = clauses_with(nodes, Occur::Must);
+                required.filter_map(|node| node.candidates(hits, count)).reduce(|a, b| &a & &b)
             }
             Node::FirstOf(nodes) => any_of(&mut nodes.iter()),
             Node::Boost(node, _) => node.candidates(hits, count),
             Node::Leaf(leaf) => {
                 let mut blobs = FixedBitSet::with_capacity(count);
-                blobs.extend(
-                    hits.get(*leaf).into_iter().flat_map(Hits::blobs).map(|blob| blob as usize),
-                );
+                let owners = hits.get(*leaf).into_iter().flat_map(Hits::blobs);
+                blobs.extend(owners.map(|blob| blob as usize));
                 Some(blobs)
             }
             Node::File(_) | Node::Everything => None,
@@ -107,13 +101,11 @@ impl<'a> Search<'a> {
             Node::FirstOf(nodes) => {
                 for (rank, node) in nodes.iter().enumerate() {
                     if let Some(score) = self.score_node(node, file)? {
-                        // A name as it was typed beats its parts, whatever of those is defined.
+                        // A match of the name as typed beats a match of its parts, even of their
+                        // definitions.
                         let is_fallback = rank > 0 && rank == nodes.len() - 1;
-                        return Ok(Some(if is_fallback {
-                            score.min(CLAUSE_SCORE / 2.0)
-                        } else {
-                            score
-                        }));
+                        let score = if is_fallback { score.min(CLAUSE_SCORE / 2.0) } else { score };
+                        return Ok(Some(score));
                     }
                 }
                 None
@@ -138,12 +130,12 @@ impl<'a> Search<'a> {
         }
         let mut score = CLAUSE_SCORE;
         if leaf.is_exact() {
-            // With a chunk to spare, so that small files are all alike.
+            // Subtracting one chunk gives all small files the same share.
             let share = (chunks / (hits.size(content.number) as f32 - 1.0)).min(1.0);
             score += MAX_FREQUENCY_BONUS / 2.0
                 * (share + chunks.min(SATURATION_CHUNKS) / SATURATION_CHUNKS);
         } else {
-            let mut text = Text::open(content.segment, content.blob()?, View::Text, file.reader)?;
+            let mut text = content.text(file.reader)?;
             let mut matches = Vec::new();
             marks::find(
                 self.index,

@@ -1,5 +1,6 @@
 //! Which tokens one term of a query stands for, and where in the vocabulary they are.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -22,7 +23,7 @@ enum Rule {
     Equal,
     /// For scripts without spaces, where a token is a whole clause.
     Inside,
-    /// With a text that every match ends in, which is quicker to check.
+    /// With a suffix of every match, which is faster to check.
     Matcher(Box<TermMatcher>, String),
 }
 
@@ -38,7 +39,7 @@ impl TokenTest {
         TokenTest { spelling: term.to_owned(), folded, rule, bounds: vec![bounds] }
     }
 
-    /// One test for each token of `pattern`, and the moves that are allowed between them.
+    /// One test for each token of `pattern`, and the phrase's slop.
     pub fn all_of(pattern: &Pattern, field: &Field) -> Result<(Vec<TokenTest>, usize)> {
         let folded = field.is_folded();
         Ok(match pattern {
@@ -52,15 +53,8 @@ impl TokenTest {
                 let spelling =
                     Query::Match { field: field.clone(), pattern: other.clone() }.to_string();
                 let bounds = bounds_of(other, &matcher);
-                (
-                    vec![TokenTest {
-                        spelling,
-                        folded,
-                        bounds,
-                        rule: Rule::Matcher(Box::new(matcher), literal_suffix(other)),
-                    }],
-                    0,
-                )
+                let rule = Rule::Matcher(Box::new(matcher), literal_suffix(other));
+                (vec![TokenTest { spelling, folded, rule, bounds }], 0)
             }
         })
     }
@@ -75,16 +69,13 @@ impl TokenTest {
         self.only_term().map_or(u64::MAX, |term| 1 << (term.len() % 64))
     }
 
-    /// A text that every token which passes holds, in lower case if the field is.
+    /// A substring of every token that passes, in lower case if the field is folded.
     pub fn longest_literal(&self) -> &str {
-        match &self.rule {
-            Rule::Matcher(matcher, _) => matcher
-                .required()
-                .iter()
-                .max_by_key(|substring| substring.len())
-                .map_or("", |substring| substring),
-            _ => &self.spelling,
-        }
+        let literals = match &self.rule {
+            Rule::Matcher(matcher, _) => matcher.required(),
+            _ => std::slice::from_ref(&self.spelling),
+        };
+        literals.iter().max_by_key(|literal| literal.len()).map_or("", |literal| literal)
     }
 
     /// Where in the vocabulary the tokens are that may pass.
@@ -99,18 +90,14 @@ impl TokenTest {
         match &self.rule {
             Rule::Equal => token == self.spelling.as_bytes(),
             Rule::Inside => token.contains_str(&self.spelling),
-            Rule::Matcher(matcher, literal_suffix) => {
+            Rule::Matcher(matcher, suffix) => {
                 // A character has from one to four bytes.
                 let (shortest, longest) = matcher.length_bounds();
                 token.len() >= shortest
                     && longest.is_none_or(|longest| {
                         token.len() <= longest || token.len() / 4 <= longest && !token.is_ascii()
                     })
-                    && token
-                        .iter()
-                        .rev()
-                        .zip(literal_suffix.bytes().rev())
-                        .all(|(&byte, wanted)| byte == wanted)
+                    && zip(token.iter().rev(), suffix.bytes().rev()).all(|(&a, b)| a == b)
                     && matcher.matches(&token.to_str_lossy())
             }
         }
@@ -162,16 +149,19 @@ fn bounds_of(pattern: &Pattern, matcher: &TermMatcher) -> Vec<TermBounds> {
         |bounds: TermBounds, text: &str| bounds.containing(&[&lower(text)[..], &[0]].concat());
     match pattern {
         Pattern::Fuzzy { term, edits: edits @ 1.. } => {
-            // An edit spoils at most one of these pieces, since a character stands between each two.
+            // An edit changes at most one of these substrings, since a character separates each
+            // two.
             let near = |bounds: TermBounds| bounds.near(&words::fold(term), *edits);
             let letters = term.chars().collect::<Vec<char>>();
             let edits = usize::from(*edits);
             let substring = |from: usize, to: usize| {
                 String::from_iter(letters.get(from..to).unwrap_or_default())
             };
-            // The ends are tied to the term's, so they can be shorter than the middle.
+            // The first and last substrings are anchored, so they can be shorter than the middle
+            // one.
             let end = letters.len().saturating_sub(edits) / (edits + 1);
-            // Signatures know nothing of pieces so short, and each would scan the whole vocabulary.
+            // Block signatures cannot filter such short substrings: each would scan the whole
+            // vocabulary.
             if end < 2 || edits > 1 && letters.len() < 2 * end + 5 {
                 return vec![near(anywhere())];
             }
@@ -190,12 +180,8 @@ fn bounds_of(pattern: &Pattern, matcher: &TermMatcher) -> Vec<TermBounds> {
                 TermBounds::starting_with(&lower(matcher.prefix())),
                 &literal_suffix(pattern),
             );
-            vec![
-                matcher
-                    .required()
-                    .iter()
-                    .fold(bounds, |bounds, substring| bounds.containing(&lower(substring))),
-            ]
+            let required = matcher.required().iter();
+            vec![required.fold(bounds, |bounds, literal| bounds.containing(&lower(literal)))]
         }
     }
 }

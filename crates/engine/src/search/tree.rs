@@ -12,9 +12,9 @@ use crate::revisions::RevisionPattern;
 use crate::{Case, Index, Pattern, PatternError, PatternOptions, Result, file_traits};
 
 pub(super) enum Node {
-    /// The clauses that are cheapest to judge come first.
+    /// The clauses that are cheapest to evaluate come first.
     List(Vec<(Occur, Node)>),
-    /// Readings of one term. Any of them matches; the first that has lines gives them.
+    /// Interpretations of one term. Any of them may match; the first that has lines supplies them.
     FirstOf(Vec<Node>),
     Boost(Box<Node>, f32),
     Leaf(usize),
@@ -22,8 +22,13 @@ pub(super) enum Node {
     Everything,
 }
 
+/// The nodes of the clauses that have this `occur`.
+pub(super) fn clauses_with(clauses: &[(Occur, Node)], occur: Occur) -> impl Iterator<Item = &Node> {
+    clauses.iter().filter(move |(other, _)| *other == occur).map(|(_, node)| node)
+}
+
 impl Node {
-    /// The positions that `position` gives for the tests of files that are not prohibited.
+    /// Collects what `position` returns for each file test that is not prohibited.
     pub fn wanted(&self, position: fn(&FileTest) -> Option<usize>) -> Vec<usize> {
         match self {
             Node::List(nodes) => {
@@ -53,7 +58,7 @@ pub(super) struct Tree {
     pub revisions: Vec<RevisionPattern>,
     pub notices: Vec<&'static str>,
     purpose: Purpose,
-    /// Compiling counts against its budget too.
+    /// Compiling counts against the request's budget of time and memory.
     index: Index,
 }
 
@@ -96,9 +101,8 @@ impl Modifiers {
                 self.places.without(if wanted { Roles::TOKEN.without(places) } else { places });
         }
         if let Some(kinds) = kinds {
-            self.kinds
-                .get_or_insert_with(|| Kind::ALL.to_vec())
-                .retain(|kind| kinds.contains(kind) == wanted);
+            let allowed = self.kinds.get_or_insert_with(|| Kind::ALL.to_vec());
+            allowed.retain(|kind| kinds.contains(kind) == wanted);
         }
     }
 }
@@ -155,11 +159,10 @@ impl Tree {
             Query::Compound { field, spelling, parts, .. } => {
                 self.compound(field, spelling, parts, modifiers)?
             }
-            Query::Text(text) => self.text(
-                text,
-                PatternOptions { fixed_strings: true, ..Default::default() },
-                modifiers,
-            )?,
+            Query::Text(text) => {
+                let options = PatternOptions { fixed_strings: true, ..Default::default() };
+                self.text(text, options, modifiers)?
+            }
             Query::Regex(regex) => self.text(regex, PatternOptions::default(), modifiers)?,
             Query::Lang(language) => Node::File(FileTest::Language(*language)),
             Query::File(glob) => Node::File(FileTest::glob(glob)?),
@@ -185,12 +188,8 @@ impl Tree {
         if modifiers.kinds != outer.kinds {
             if self.leaves.len() == first_leaf {
                 // With no name, it asks for every definition of those kinds.
-                let any = self.tokens(
-                    &Field::Defs,
-                    &TermPattern::Wildcard("*".into()),
-                    None,
-                    &modifiers,
-                )?;
+                let wildcard = TermPattern::Wildcard("*".into());
+                let any = self.tokens(&Field::Defs, &wildcard, None, &modifiers)?;
                 let selects = nodes.iter().any(|(occur, _)| *occur != Occur::MustNot);
                 nodes = if selects { vec![(Occur::Must, Node::List(nodes))] } else { nodes };
                 nodes.push((Occur::Must, any));
@@ -283,17 +282,11 @@ impl Tree {
                 let qualified =
                     ["::", "."].iter().find_map(|separator| spelling.rsplit_once(separator));
                 let qualified = qualified.filter(|(container, _)| !container.is_empty());
-                let names = [(None, spelling)]
-                    .into_iter()
-                    .chain(qualified.map(|(container, name)| (Some(container), name)));
-                for (container, name) in names {
+                let qualified = qualified.map(|(container, name)| (Some(container), name));
+                for (container, name) in [(None, spelling)].into_iter().chain(qualified) {
                     for name in stored_forms(name) {
-                        readings.push(self.tokens(
-                            field,
-                            &term(&name),
-                            container.map(str::to_owned),
-                            modifiers,
-                        )?);
+                        let container = container.map(str::to_owned);
+                        readings.push(self.tokens(field, &term(&name), container, modifiers)?);
                     }
                 }
             }
@@ -302,21 +295,18 @@ impl Tree {
                     c.is_some_and(|c| words::classify(c) != words::CharClass::Other)
                 };
                 let edge = |c| if is_word(c) { r"\b" } else { "" };
-                let regex = [
-                    edge(spelling.chars().next()),
-                    &regex_syntax::escape(spelling),
-                    edge(spelling.chars().last()),
-                ];
+                let start = edge(spelling.chars().next());
+                let end = edge(spelling.chars().last());
+                let regex = [start, &regex_syntax::escape(spelling), end];
                 let places = modifiers.places.without(Roles::COMMENT | Roles::STRING);
                 let modifiers = Modifiers { case: Case::Sensitive, places, kinds: None };
                 readings.push(self.text(&regex.concat(), PatternOptions::default(), &modifiers)?);
             }
             _ => {}
         }
-        let parts = parts
-            .iter()
-            .map(|part| Ok((Occur::Must, self.tokens(field, &term(part), None, modifiers)?)));
-        readings.push(Node::List(parts.collect::<Result<_>>()?));
+        let require = |part| Ok((Occur::Must, self.tokens(field, &term(part), None, modifiers)?));
+        let clauses = parts.iter().map(String::as_str).map(require);
+        readings.push(Node::List(clauses.collect::<Result<_>>()?));
         Ok(Node::FirstOf(readings))
     }
 
@@ -333,8 +323,8 @@ impl Tree {
             _ => None,
         });
         let others: Vec<&Pattern> = others.collect();
-        let pattern = match Pattern::with_shared_budget(&others, &[source], options) {
-            Err(PatternError::LineBreak) => Pattern::with_shared_budget(
+        let pattern = match Pattern::within_budget(&others, &[source], options) {
+            Err(PatternError::LineBreak) => Pattern::within_budget(
                 &others,
                 &[source],
                 PatternOptions { multiline: true, ..options },
@@ -342,9 +332,8 @@ impl Tree {
             other => other,
         }?;
         self.index.reserve(pattern.memory_usage())?;
-        let is_name = words::tokens(source.as_bytes())
-            .next()
-            .is_some_and(|token| token.range() == (0..source.len()));
+        let first_token = words::tokens(source.as_bytes()).next();
+        let is_name = first_token.is_some_and(|token| token.range() == (0..source.len()));
         let name = is_name.then(|| TokenTest::term(source, false));
         Ok(self.leaf(Leaf::Text { pattern, places: modifiers.places, name }))
     }
@@ -354,9 +343,8 @@ impl Tree {
 fn stored_forms(typed: &str) -> Vec<String> {
     // `@.str.1` is stored as `str.1`, and `operator==` as `operator ==`.
     let bare = typed.trim_matches(['@', '%', '!', '#', '^', '$', '.']);
-    let symbols = typed
-        .strip_prefix("operator")
-        .filter(|rest| rest.bytes().next().is_some_and(words::is_symbol));
+    let symbols = typed.strip_prefix("operator");
+    let symbols = symbols.filter(|suffix| suffix.bytes().next().is_some_and(words::is_symbol));
     let mut forms = vec![typed.to_owned(), bare.to_owned()];
     forms.extend(symbols.map(|symbols| format!("operator {symbols}")));
     forms.dedup();

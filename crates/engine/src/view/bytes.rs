@@ -10,7 +10,7 @@ use srcdex_syntax::Decoding;
 use crate::text::{Reader, Text};
 use crate::{Error, File, Index, Result};
 
-/// What comes from a repository is held in memory.
+/// Limits a file that is read from a repository, since it is held in memory.
 const MAX_REPOSITORY_BYTES: u64 = 256 << 20;
 
 /// A file's bytes, or where to read them.
@@ -23,7 +23,7 @@ pub enum FileBytes {
 }
 
 impl FileBytes {
-    /// All of them, in memory.
+    /// Reads the whole file into memory.
     pub fn into_vec(self) -> std::io::Result<Vec<u8>> {
         match self {
             FileBytes::Stored(bytes) => Ok(bytes),
@@ -43,17 +43,13 @@ impl Index {
             return Ok(FileBytes::Stored(bytes));
         }
         let File { project, path, id } = file;
-        // The disk would tell whether its target is there, and that may be excluded.
+        let name = || format!("{}/{}", project.name(), path.to_str_lossy());
+        // Reading the disk would reveal whether the target exists, and the target may be excluded.
         if file.is_link()? {
-            let project = project.name();
-            let path = path.to_str_lossy();
-            return Err(Error::NoSuchFile(format!(
-                "{project}/{path} is a link to no indexed file"
-            )));
+            return Err(Error::NoSuchFile(format!("{} is a link to no indexed file", name())));
         }
-        if let Some(&name) = file.revisions()?.last()
-            && let Some(indexed) =
-                project.revisions()?.iter().find(|revision| revision.name == name)
+        if let Some(&newest) = file.revisions()?.last()
+            && let Some(indexed) = project.revisions()?.iter().find(|other| other.name == newest)
         {
             let revision = self.revision(project, path, &indexed.commit.to_string())?;
             return Ok(FileBytes::Stored(self.file_at(revision, path, MAX_REPOSITORY_BYTES)?));
@@ -64,9 +60,7 @@ impl Index {
             Ok(None) => "it has changed since it was indexed".to_owned(),
             Err(error) => format!("it cannot be read: {error}"),
         };
-        let project = project.name();
-        let path = path.to_str_lossy();
-        Err(Error::NoSuchFile(format!("the index does not hold {project}/{path}, and {why}")))
+        Err(Error::NoSuchFile(format!("the index does not hold {}, and {why}", name())))
     }
 
     /// None unless the index holds every byte.

@@ -44,15 +44,13 @@ impl<'a> Project<'a> {
                 None => (relative, relative, first + 1),
                 Some(slash) => {
                     let end = snapshot.files_below(&path[..start + slash])?.end.max(first + 1);
-                    // Paths are sorted, so all share what the first and the last do.
+                    // Paths are sorted, so the common prefix of the first and the last is common to
+                    // all.
                     let last = self.first_shown((first..end).rev())?.unwrap_or(first);
                     let last = snapshot.path(last)?.get(start..).unwrap_or_default();
                     let shared = relative.iter().zip(last).take_while(|(a, b)| a == b).count();
-                    (
-                        &relative[..slash],
-                        &relative[..relative[..shared].rfind_byte(b'/').unwrap_or(slash)],
-                        end,
-                    )
+                    let chain_end = relative[..shared].rfind_byte(b'/').unwrap_or(slash);
+                    (&relative[..slash], &relative[..chain_end], end)
                 }
             };
             let file = (name == relative).then(|| self.id(first));
@@ -85,10 +83,8 @@ impl Index {
             let facts = self.totals(project, entry.range.clone())?;
             Ok((entry, facts))
         };
-        project
-            .entries(folder)?
-            .map(|entries| entries.into_iter().map(with_totals).collect())
-            .transpose()
+        let Some(entries) = project.entries(folder)? else { return Ok(None) };
+        entries.into_iter().map(with_totals).collect::<Result<_>>().map(Some)
     }
 
     /// The totals of a whole project.

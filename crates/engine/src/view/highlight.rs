@@ -37,7 +37,7 @@ pub struct Token {
     pub class: Class,
 }
 
-/// Takes lines in ascending order.
+/// Highlights lines, which must come in ascending order.
 pub(super) struct Highlighter<'t> {
     language: Language,
     bytes: &'t [u8],
@@ -53,7 +53,8 @@ pub(super) struct Highlighter<'t> {
 impl<'t> Highlighter<'t> {
     pub fn new(
         language: Language,
-        (bytes, base): (&'t [u8], usize),
+        bytes: &'t [u8],
+        base: usize,
         analysis: &'t Analysis,
         is_whole: bool,
     ) -> Self {
@@ -111,7 +112,7 @@ impl<'t> Highlighter<'t> {
         first..self.tokens.len()
     }
 
-    /// Text outside every region and definition. Returns its end.
+    /// Highlights text that is outside every region and definition. Returns its end.
     fn code(&mut self, stretch: Range<usize>, limit: usize) -> usize {
         let language = self.language;
         let text = &self.bytes[stretch.clone()];

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use srcdex_store::segment::View;
 use srcdex_syntax::Analysis;
 
 use super::highlight::{Highlighter, Token};
-use crate::text::{Reader, Text, line_ends};
+use crate::text::{Reader, Text, line_ends, trim_terminator};
 use crate::update::analyse::{Analyser, Document, Tools};
 use crate::update::rules::ProjectRules;
 use crate::{FileId, Index, Project, Reading, Result, Symbol};
@@ -26,7 +25,8 @@ pub struct Window {
 
 impl Window {
     fn lines_of(&self, lines: usize, bytes: usize) -> Range<usize> {
-        if lines <= self.whole_up_to.0 && bytes <= self.whole_up_to.1 {
+        let (max_lines, max_bytes) = self.whole_up_to;
+        if lines <= max_lines && bytes <= max_bytes {
             return 1..lines + 1;
         }
         let start = self.lines.start.clamp(1, lines + 1);
@@ -54,7 +54,7 @@ pub struct FileView {
 }
 
 impl FileView {
-    /// Of a text that is all in memory.
+    /// A view of a document that is wholly in memory.
     pub(super) fn of(document: &Document<'_>, analysis: &Analysis, window: &Window) -> FileView {
         let bytes = &document.decoded.text[..];
         let language = document.language;
@@ -62,7 +62,7 @@ impl FileView {
         let line_count = line_spans(bytes, 0..bytes.len()).count();
         let part = LoadedText { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
         let reading = Reading { language, container, shortfall: analysis.shortfall };
-        part.view(reading, (window.lines_of(line_count, bytes.len()), line_count), &[])
+        part.view(reading, window.lines_of(line_count, bytes.len()), line_count, &[])
     }
 
     /// Whether it has every line of the file.
@@ -109,7 +109,7 @@ impl Index {
     pub fn view(&self, file: FileId, window: &Window) -> Result<Option<FileView>> {
         let Some(content) = self.content(file)? else { return Ok(None) };
         let mut reader = Reader::default();
-        let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut reader)?;
+        let mut text = content.text(&mut reader)?;
         let line_count = text.blob.lines;
         let mut chunks = text.all_chunks();
         let wanted = window.lines_of(line_count, text.length());
@@ -133,7 +133,7 @@ impl Index {
             }
         }
         let part = LoadedText { bytes: text.bytes(), loaded, lines_before, analysis: &analysis };
-        Ok(Some(part.view(self.reading(file)?, (wanted, line_count), &outside)))
+        Ok(Some(part.view(self.reading(file)?, wanted, line_count, &outside)))
     }
 
     /// Like [`Index::view`], for `bytes` that the file at `path` has in some revision. They are
@@ -156,7 +156,7 @@ impl Index {
     pub fn line_at_unit(&self, file: FileId, mut offset: usize) -> Result<usize> {
         let Some(content) = self.content(file)? else { return Ok(1) };
         let mut reader = Reader::default();
-        let mut text = Text::open(content.segment, content.blob()?, View::Text, &mut reader)?;
+        let mut text = content.text(&mut reader)?;
         let bytes = text.read(0..text.length())?;
         let mut number = 0;
         for line in line_spans(bytes, 0..bytes.len()) {
@@ -195,7 +195,8 @@ impl LoadedText<'_> {
     fn view(
         &self,
         reading: Reading,
-        (wanted, line_count): (Range<usize>, usize),
+        wanted: Range<usize>,
+        line_count: usize,
         outside: &[(u32, usize)],
     ) -> FileView {
         let LoadedText { bytes, lines_before, analysis, .. } = *self;
@@ -210,14 +211,12 @@ impl LoadedText<'_> {
         let is_whole = shown.len() == line_count;
 
         let mut highlighter =
-            Highlighter::new(reading.language, (bytes, extent.start), analysis, is_whole);
+            Highlighter::new(reading.language, bytes, extent.start, analysis, is_whole);
         let ends_in_feed = |line: &Range<usize>| bytes[line.end - 1] == b'\n';
         let mut feed_number = lines_before + 1 + passed.iter().filter(|l| ends_in_feed(l)).count();
         let mut lines = Vec::with_capacity(shown.len());
         for (number, span) in (wanted.start..).zip(shown) {
-            let line = &bytes[span.clone()];
-            let line = line.strip_suffix(b"\n").unwrap_or(line);
-            let end = span.start + line.strip_suffix(b"\r").unwrap_or(line).len();
+            let end = span.start + trim_terminator(&bytes[span.clone()]).len();
             let text = span.start - extent.start..end - extent.start;
             let tokens = highlighter.line(span.start..end);
             lines.push(Line { number, feed_number, text, tokens });
@@ -231,6 +230,7 @@ impl LoadedText<'_> {
         });
         let listed = analysis.definitions.iter().take_while(|_| is_whole);
         let listed = listed.filter(|definition| !definition.kind.is_local());
+        let outline = listed.map(|definition| Symbol::of(definition, analysis, bytes, line_of));
         FileView {
             reading,
             line_count,
@@ -238,9 +238,7 @@ impl LoadedText<'_> {
             lines,
             tokens: highlighter.tokens,
             scopes: scopes.collect(),
-            outline: listed
-                .map(|definition| Symbol::of(definition, analysis, bytes, line_of))
-                .collect(),
+            outline: outline.collect(),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::update::analyse::{Analyser, Document, Tools};
 use crate::update::rules::ProjectRules;
 use crate::{Index, Result};
 
-/// The most text that is analysed of one side, and of all.
+/// Limits on the text that is analysed: for one side of a file, and for the whole diff.
 const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_TOTAL_BYTES: usize = 16 << 20;
 
@@ -48,7 +48,7 @@ impl Index {
                 return Ok(None);
             };
             let analysis = match document.language.definition_source() {
-                // It would take a program's start to tell no more than the definitions.
+                // Ctags would add only definitions, which is not worth starting a process.
                 DefinitionSource::Ctags(_) => {
                     document.language.analyse_with(&document.decoded.text, &rules.macros)
                 }

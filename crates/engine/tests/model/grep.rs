@@ -8,27 +8,36 @@ use srcdex_engine::{Case, FileLines, GrepOptions, GrepScope, Index, Pattern, Pat
 
 use crate::world::World;
 
-/// The path, the line's number, whether it is context, and its text.
-type Line = (String, usize, bool, String);
-
-fn line(path: &[u8], number: usize, is_context: bool, text: &[u8]) -> Line {
-    (String::from_utf8_lossy(path).into(), number, is_context, text.escape_ascii().to_string())
+#[derive(Debug, PartialEq)]
+struct Line {
+    path: String,
+    number: usize,
+    is_context: bool,
+    text: String,
 }
 
-struct Collector<'a>(&'a str, &'a mut Vec<Line>);
+fn line(path: &[u8], number: usize, is_context: bool, text: &[u8]) -> Line {
+    let path = String::from_utf8_lossy(path).into();
+    Line { path, number, is_context, text: text.escape_ascii().to_string() }
+}
+
+struct Collector<'a> {
+    path: &'a [u8],
+    lines: &'a mut Vec<Line>,
+}
 
 impl Sink for Collector<'_> {
     type Error = std::io::Error;
 
     fn matched(&mut self, _: &Searcher, found: &SinkMatch<'_>) -> std::io::Result<bool> {
         let numbered = (found.line_number().unwrap() as usize..).zip(found.lines());
-        self.1.extend(numbered.map(|(number, text)| line(self.0.as_bytes(), number, false, text)));
+        self.lines.extend(numbered.map(|(number, text)| line(self.path, number, false, text)));
         Ok(true)
     }
 
     fn context(&mut self, _: &Searcher, found: &SinkContext<'_>) -> std::io::Result<bool> {
-        self.1.push(line(
-            self.0.as_bytes(),
+        self.lines.push(line(
+            self.path,
             found.line_number().unwrap() as usize,
             true,
             found.bytes(),
@@ -92,7 +101,8 @@ fn check_random_pattern(world: &mut World, index: &Index) -> usize {
         .build();
     let mut expected = Vec::new();
     for (path, text) in &world.files {
-        searcher.search_slice(&matcher, text, Collector(path, &mut expected)).unwrap();
+        let collector = Collector { path: path.as_bytes(), lines: &mut expected };
+        searcher.search_slice(&matcher, text, collector).unwrap();
     }
 
     let case = if insensitive { Case::Insensitive } else { Case::Sensitive };
