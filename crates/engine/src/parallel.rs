@@ -12,10 +12,6 @@ use crate::Result;
 /// How many results, for each thread, may wait for a slow consumer or a slow earlier task.
 const MAX_PENDING_RESULTS: usize = 32;
 
-pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
 /// Returns a function that moves a new thread off its parent's CPU, by briefly changing its CPU
 /// affinity. Linux may otherwise queue it there until the next tick, longer than most queries take.
 #[cfg(target_os = "linux")]
