@@ -50,7 +50,7 @@ pub struct Client {
     pub nests_symbols: bool,
     next_id: AtomicI32,
     /// Who waits to hear whether a request of ours succeeded.
-    asked: Mutex<HashMap<RequestId, Sender<bool>>>,
+    waiting: Mutex<HashMap<RequestId, Sender<bool>>>,
     warned: Mutex<HashSet<String>>,
 }
 
@@ -64,7 +64,7 @@ impl Client {
             shows_progress: capabilities["window"]["workDoneProgress"] == true,
             nests_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             next_id: AtomicI32::new(1),
-            asked: Mutex::default(),
+            waiting: Mutex::default(),
             warned: Mutex::default(),
         }
     }
@@ -86,16 +86,16 @@ impl Client {
     }
 
     /// The receiver is told whether the request succeeded.
-    pub fn ask<R: Request>(&self, params: R::Params) -> Receiver<bool> {
+    pub fn request<R: Request>(&self, params: R::Params) -> Receiver<bool> {
         let id = RequestId::from(self.next_id.fetch_add(1, Relaxed));
         let (sender, receiver) = mpsc::channel();
-        lock(&self.asked).insert(id.clone(), sender);
+        lock(&self.waiting).insert(id.clone(), sender);
         self.send(lsp_server::Request::new(id, R::METHOD.into(), params));
         receiver
     }
 
-    pub fn deliver(&self, response: &Response) {
-        if let Some(waiting) = lock(&self.asked).remove(&response.id) {
+    pub fn on_response(&self, response: &Response) {
+        if let Some(waiting) = lock(&self.waiting).remove(&response.id) {
             let _ = waiting.send(response.response_result.is_ok());
         }
     }

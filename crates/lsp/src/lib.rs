@@ -3,9 +3,9 @@
 //! One thread reads messages, and can so cancel a request at any time. Another applies edits and
 //! answers requests, in the order in which they came. A third keeps the index current.
 
-mod answers;
 mod client;
 mod documents;
+mod handlers;
 mod indexer;
 mod kinds;
 mod paths;

@@ -46,7 +46,8 @@ pub struct Paths {
 impl Paths {
     pub fn new(root: Option<&Path>) -> Paths {
         let folders = root.into_iter().flat_map(Path::ancestors);
-        let aliases = folders.filter_map(|own| Some((own.canonicalize().ok()?, own.to_owned())));
+        let aliases =
+            folders.filter_map(|folder| Some((folder.canonicalize().ok()?, folder.to_owned())));
         Paths { aliases: aliases.filter(|(real, spelled)| real != spelled).collect() }
     }
 

@@ -57,7 +57,7 @@ impl Display {
 
 fn report(client: &Client, number: usize, progress: &Progress, ended: &Receiver<()>) {
     let token = ProgressToken::String(format!("srcdex/indexing/{number}"));
-    let accepted = client.ask::<WorkDoneProgressCreateRequest>(WorkDoneProgressCreateParams {
+    let accepted = client.request::<WorkDoneProgressCreateRequest>(WorkDoneProgressCreateParams {
         token: token.clone(),
     });
     if accepted.recv_timeout(PATIENCE) != Ok(true) {

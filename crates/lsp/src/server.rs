@@ -123,16 +123,16 @@ impl Connection {
     fn read_all(&mut self, input: &mut impl io::BufRead) -> io::Result<()> {
         while let Some(message) = Message::read(input)? {
             match message {
-                Message::Request(request) => self.take_request(request),
-                Message::Response(response) => self.client.deliver(&response),
+                Message::Request(request) => self.on_request(request),
+                Message::Response(response) => self.client.on_response(&response),
                 Message::Notification(notification) if notification.method == "exit" => break,
-                Message::Notification(notification) => self.take_notification(notification)?,
+                Message::Notification(notification) => self.on_notification(notification)?,
             }
         }
         Ok(())
     }
 
-    fn take_request(&mut self, request: Request) {
+    fn on_request(&mut self, request: Request) {
         if self.ending == Ending::Orderly {
             let failure = Failure::of(ErrorCode::InvalidRequest, "the server was shut down");
             return self.client.respond(request.id, Err(failure));
@@ -145,7 +145,7 @@ impl Connection {
         let _ = self.tasks.send(Task::Request(request, interrupt));
     }
 
-    fn take_notification(&mut self, notification: Notification) -> io::Result<()> {
+    fn on_notification(&mut self, notification: Notification) -> io::Result<()> {
         match &*notification.method {
             // Until then the server may ask nothing of the editor, not even to show progress.
             "initialized" => self.indexer.start(Arc::clone(&self.client))?,

@@ -12,9 +12,9 @@ use lsp_server::{ErrorCode, Notification, Request};
 use serde_json::{Value, from_value};
 use srcdex_engine::{Index, Interrupt, Published};
 
-use crate::answers::{self, Asker};
 use crate::client::{Client, Failure};
 use crate::documents::Documents;
+use crate::handlers::{self, Context};
 use crate::indexer::{FirstRun, Locate};
 use crate::lock;
 use crate::paths::Paths;
@@ -50,7 +50,7 @@ impl Worker {
         for task in queue {
             match task {
                 Task::Notification(Notification { method, params }) => {
-                    if let Err(error) = self.note(&method, params) {
+                    if let Err(error) = self.on_notification(&method, params) {
                         self.client.show(
                             MessageType::Error,
                             format_args!("cannot read `{method}`: {error}"),
@@ -72,7 +72,7 @@ impl Worker {
         }
     }
 
-    fn note(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
+    fn on_notification(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
         match method {
             "textDocument/didOpen" => {
                 let DidOpenTextDocumentParams { text_document } = from_value(params)?;
@@ -103,10 +103,10 @@ impl Worker {
         }
         let unknown =
             || Failure::of(ErrorCode::MethodNotFound, format_args!("srcdex has no `{method}`"));
-        let handler = answers::handler(method).ok_or_else(unknown)?;
+        let handler = handlers::handler(method).ok_or_else(unknown)?;
         let index = self.await_index(interrupt)?.interruptible(interrupt.clone());
         self.documents.analyse(&index)?;
-        handler(&Asker::new(&index, &self.documents, &self.paths, &self.client), params)
+        handler(&Context::new(&index, &self.documents, &self.paths, &self.client), params)
     }
 
     fn await_index(&mut self, interrupt: &Interrupt) -> Result<Index, Failure> {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::{Result, fail};
 
 /// Lines and offsets fit 32 bits.
-pub const MOST: usize = i32::MAX as usize;
+pub const MAX_NUMBER: usize = i32::MAX as usize;
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -29,15 +29,19 @@ pub const fn parameter(name: &'static str, shape: Shape, description: &'static s
     Parameter { name, shape, description }
 }
 
-pub const OFFSET: Parameter =
-    parameter("offset", Shape::Number(0, MOST), "For the next page, as a cut answer gives it");
+pub const OFFSET: Parameter = parameter(
+    "offset",
+    Shape::Number(0, MAX_NUMBER),
+    "For the next page, as a cut answer gives it",
+);
 pub const INDEXED_REVISION: Parameter =
     parameter("rev", Shape::Text, "An indexed branch or tag, instead of the working tree");
 pub const ANY_REVISION: Parameter =
     parameter("rev", Shape::Text, "A branch, tag or commit, instead of the working tree");
 pub const START_LINE: Parameter =
-    parameter("start_line", Shape::Number(1, MOST), "The first line, from 1");
-pub const END_LINE: Parameter = parameter("end_line", Shape::Number(1, MOST), "The last line");
+    parameter("start_line", Shape::Number(1, MAX_NUMBER), "The first line, from 1");
+pub const END_LINE: Parameter =
+    parameter("end_line", Shape::Number(1, MAX_NUMBER), "The last line");
 
 /// The JSON Schema of an object with `parameters`.
 pub fn schema(parameters: &[Parameter]) -> Map<String, Value> {
@@ -45,7 +49,7 @@ pub fn schema(parameters: &[Parameter]) -> Map<String, Value> {
         let mut property = match own.shape {
             Shape::Required | Shape::Text => json!({"type": "string"}),
             Shape::Switch => json!({"type": "boolean"}),
-            Shape::Number(least, MOST) => json!({"type": "integer", "minimum": least}),
+            Shape::Number(least, MAX_NUMBER) => json!({"type": "integer", "minimum": least}),
             Shape::Number(least, most) => {
                 json!({"type": "integer", "minimum": least, "maximum": most})
             }

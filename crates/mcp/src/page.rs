@@ -9,7 +9,7 @@ use crate::arguments::Arguments;
 /// A page ends after the item that takes it beyond this: some 5,000 tokens.
 pub const PAGE_BYTES: usize = 20_000;
 /// A longer line in a list is cut around its match.
-pub const ROW_BYTES: usize = 200;
+pub const MAX_ROW_BYTES: usize = 200;
 
 /// Leaving out less than this would not make up for saying so.
 const REMARK_BYTES: usize = 25;
@@ -69,7 +69,7 @@ impl Page {
     }
 
     /// Whether the list has nothing at all.
-    pub fn is_blank(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.offered == 0
     }
 
@@ -77,13 +77,13 @@ impl Page {
     pub fn finish(self, nouns: &str, total: Option<usize>) -> String {
         let first = self.offset + 1;
         let end = self.offset + self.shown;
-        let known = total.unwrap_or(self.offered);
+        let length = total.unwrap_or(self.offered);
         let of = total.map(|total| format!(" of {total}")).unwrap_or_default();
         let remark = match self.shown {
             0 if self.offset > 0 => {
-                format!("[Nothing at offset={}: the list of {nouns} has {known}.]\n", self.offset)
+                format!("[Nothing at offset={}: the list of {nouns} has {length}.]\n", self.offset)
             }
-            _ if end < known => format!(
+            _ if end < length => format!(
                 "[Cut: these are {nouns} {first}-{end}{of}. For more, repeat the call with offset={end}.]\n"
             ),
             _ if self.offset > 0 => format!("[These are the last {nouns}: {first}-{end}.]\n"),
@@ -98,12 +98,12 @@ pub fn remark(text: impl std::fmt::Display) -> String {
     format!("[{text}]\n")
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
+pub fn pluralized(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A row's text, with an ellipsis where it is cut.
-pub fn shown(row: &Row) -> String {
+pub fn row_text(row: &Row) -> String {
     let ellipsis = |is_cut| if is_cut { "…" } else { "" };
     [ellipsis(row.cut_before > 0), row.text.trim_end(), ellipsis(row.cut_after)].concat()
 }
@@ -111,15 +111,17 @@ pub fn shown(row: &Row) -> String {
 /// A line, or the part of a long one around `mark`.
 pub fn around(text: &str, mark: Range<usize>) -> String {
     let mut row = Row { text: text.to_owned(), marks: vec![mark], ..Row::default() };
-    row.cut_to(ROW_BYTES);
-    shown(&row)
+    row.cut_to(MAX_ROW_BYTES);
+    row_text(&row)
 }
 
 /// The start of a text, which says how much is left out.
-pub fn abridged(text: &str, bytes: usize) -> String {
+pub fn truncated(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {
-        (_, rest) if rest.len() <= REMARK_BYTES => text.to_owned(),
-        (kept, rest) => format!("{kept}… [{}]", counted(rest.chars().count(), "more character")),
+        (_, omitted) if omitted.len() <= REMARK_BYTES => text.to_owned(),
+        (kept, omitted) => {
+            format!("{kept}… [{}]", pluralized(omitted.chars().count(), "more character"))
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::page::remark;
 use crate::{Failure, Paths, Place, Result, fail};
 
 /// How many paths or revisions an error offers instead.
-const OFFERED: usize = 5;
+const MAX_SUGGESTIONS: usize = 5;
 
 pub struct Request<'a> {
     pub index: &'a Index,
@@ -33,7 +33,7 @@ impl<'a> Request<'a> {
             known.extend(project.revisions()?.iter().rev().map(|own| &own.name[..]));
         }
         if found.is_empty() {
-            let others = match &known[..known.len().min(OFFERED)] {
+            let others = match &known[..known.len().min(MAX_SUGGESTIONS)] {
                 [] => "none is".to_owned(),
                 some => format!("some that are: {}", some.join(", ")),
             };
@@ -100,7 +100,7 @@ impl<'a> Request<'a> {
     fn missing(&self, typed: &str) -> Result<Failure> {
         let name = typed.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
         let projects = self.projects().unwrap_or_else(|_| self.index.projects().collect());
-        let found = self.index.find_paths(&projects, name, OFFERED)?;
+        let found = self.index.find_paths(&projects, name, MAX_SUGGESTIONS)?;
         let similar: Vec<_> = found.best.iter().map(|own| self.show(own.file)).collect();
         let absence = match &similar[..] {
             [] => format!("the index has no {typed}; `outline` without a path lists what it has"),

@@ -5,8 +5,8 @@ use srcdex_engine::File;
 use srcdex_engine::view::Class;
 use srcdex_navigate::{Location, Navigator, Position, Symbol, Target};
 
-use crate::arguments::{MOST, Parameter, Shape, parameter};
-use crate::page::{abridged, around};
+use crate::arguments::{MAX_NUMBER, Parameter, Shape, parameter};
+use crate::page::{around, truncated};
 use crate::request::{Request, numbered};
 use crate::{Failure, Result, fail};
 
@@ -15,9 +15,12 @@ pub const SYMBOL: Parameter =
 pub const PATH: Parameter =
     parameter("path", Shape::Text, "A file that defines or uses it, to mean just that one symbol");
 pub const LINE: Parameter =
-    parameter("line", Shape::Number(1, MOST), "The line of `path` that it stands on");
-pub const COLUMN: Parameter =
-    parameter("column", Shape::Number(1, MOST), "Only if the line has the name twice; from 1");
+    parameter("line", Shape::Number(1, MAX_NUMBER), "The line of `path` that it stands on");
+pub const COLUMN: Parameter = parameter(
+    "column",
+    Shape::Number(1, MAX_NUMBER),
+    "Only if the line has the name twice; from 1",
+);
 
 impl<'a> Request<'a> {
     pub fn navigator(&self) -> Result<Navigator<'a>> {
@@ -86,7 +89,7 @@ impl<'a> Request<'a> {
         places.min().map(|(.., column)| column).ok_or_else(|| {
             Failure(format!(
                 "line {line} of {path} has no `{name}`; it reads: {}\nCorrect `line`, or leave it out.",
-                abridged(text.trim(), 200)
+                truncated(text.trim(), 200)
             ))
         })
     }
@@ -120,7 +123,7 @@ impl<'a> Request<'a> {
                 );
             }
         }
-        let view = self.lines(file, 1, MOST)?;
+        let view = self.lines(file, 1, MAX_NUMBER)?;
         for line in &view.lines {
             let mut tokens = view.tokens[line.tokens.clone()].iter();
             if let Some(token) = tokens.find(|own| {
@@ -137,7 +140,7 @@ impl<'a> Request<'a> {
     }
 
     /// `path:line`
-    pub fn whereabouts(&self, location: &Location<'_>) -> String {
+    pub fn path_and_line(&self, location: &Location<'_>) -> String {
         format!("{}:{}", self.path_of(location), location.position.line)
     }
 
@@ -146,10 +149,10 @@ impl<'a> Request<'a> {
     }
 
     /// `function Lexer::next at path:line`
-    pub fn introduce(&self, symbol: &Symbol<'_>) -> String {
+    pub fn symbol_heading(&self, symbol: &Symbol<'_>) -> String {
         let kind = symbol.kind.name();
         let name = symbol.qualified_name();
-        format!("{kind} {name} at {}", self.whereabouts(&symbol.location))
+        format!("{kind} {name} at {}", self.path_and_line(&symbol.location))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::protocol::Handler;
 use crate::{Call, Failure, Pending, Result, Runner};
 
 /// No call's arguments come near this.
-const REQUEST_BYTES: usize = 1 << 20;
+const MAX_REQUEST_BYTES: usize = 1 << 20;
 
 /// Answers one request. There are no sessions, so each may see another state of the index. The
 /// caller checks `Host` and `Origin`.
@@ -22,7 +22,7 @@ pub fn answer_http(request: Request<Body>, runner: Runner) -> Pending<Response<B
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(REQUEST_BYTES)
+        .with_max_request_body_bytes(MAX_REQUEST_BYTES)
         .disable_allowed_hosts()
         .disable_allowed_origins();
     let handler = move || Ok(Handler(Arc::clone(&runner)));
@@ -32,9 +32,9 @@ pub fn answer_http(request: Request<Body>, runner: Runner) -> Pending<Response<B
 }
 
 /// Interrupts a call that the client has cancelled.
-struct Abandonment(Interrupt);
+struct CancelOnDrop(Interrupt);
 
-impl Drop for Abandonment {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.raise();
     }
@@ -47,7 +47,7 @@ pub fn serve_stdio(run: Arc<Blocking>) -> io::Result<()> {
     let runner: Runner = Arc::new(move |call| {
         let run = Arc::clone(&run);
         Box::pin(async move {
-            let guard = Abandonment(Interrupt::default());
+            let guard = CancelOnDrop(Interrupt::default());
             let interrupt = guard.0.clone();
             let outcome = tokio::task::spawn_blocking(move || run(&call, interrupt)).await;
             outcome.unwrap_or_else(|panic| Err(Failure(format!("a fault in srcdex: {panic}"))))

@@ -10,10 +10,10 @@ use crate::target::{COLUMN, LINE, PATH, SYMBOL, line_text, require_name};
 use crate::{Result, fail};
 
 /// How many call sites and relatives are looked for. Every page asks for as many.
-const SITES: usize = 1000;
-const RELATIVES: usize = 1000;
+const MAX_CALLS: usize = 1000;
+const MAX_RELATIVES: usize = 1000;
 /// How many lines of one function's calls are named.
-const NAMED_SITES: usize = 12;
+const MAX_LISTED_SITES: usize = 12;
 
 pub const CALLERS: Tool = Tool {
     name: "callers",
@@ -59,12 +59,12 @@ fn callers(request: &Request<'_>) -> Result<String> {
     let depth = arguments.number("depth").unwrap_or(1);
     let are_callees = arguments.text("direction") == Some("callees");
     let (title, tree) = match are_callees {
-        true => ("Callees", navigator.callees(&target, depth, SITES)?),
-        false => ("Callers", navigator.callers(&target, depth, SITES)?),
+        true => ("Callees", navigator.callees(&target, depth, MAX_CALLS)?),
+        false => ("Callers", navigator.callers(&target, depth, MAX_CALLS)?),
     };
     require_name(&tree.name)?;
     let mut answer = match &tree.root {
-        Some(root) => format!("{title} of {}\n", request.introduce(root)),
+        Some(root) => format!("{title} of {}\n", request.symbol_heading(root)),
         None => {
             format!("{title} of `{}`\n", tree.name)
                 + &remark(
@@ -76,13 +76,13 @@ fn callers(request: &Request<'_>) -> Result<String> {
     flatten(request, (tree.root.as_ref(), &tree.calls), (are_callees, 0), &mut items);
     let mut page = Page::new(arguments, 50);
     items.iter().all(|item| page.offer(&[], item));
-    answer += &match page.is_blank() {
+    answer += &match page.is_empty() {
         true => "None found. `references` also lists uses that are no calls.\n".to_owned(),
         false => page.finish("functions", Some(items.len())),
     };
     if tree.is_cut {
         answer += &remark(format!(
-            "Incomplete: only about {SITES} calls were followed. Lower `depth`, or ask about one branch."
+            "Incomplete: only about {MAX_CALLS} calls were followed. Lower `depth`, or ask about one branch."
         ));
     }
     Ok(answer + &request.gaps(&navigator.gaps(&target)?))
@@ -98,8 +98,12 @@ fn flatten<'a>(
     for call in calls {
         let mut item = format!("{indent}- ");
         item += &match &call.function {
-            Some(own) => {
-                format!("{} at {}", own.qualified_name(), request.whereabouts(&own.location))
+            Some(function) => {
+                format!(
+                    "{} at {}",
+                    function.qualified_name(),
+                    request.path_and_line(&function.location)
+                )
             }
             None if call.name.is_empty() => "(outside any function)".to_owned(),
             None => format!("{} (not defined in the index)", call.name),
@@ -118,23 +122,23 @@ fn flatten<'a>(
 fn sites(request: &Request<'_>, call: &Call<'_>, caller: Option<&Symbol<'_>>) -> Option<String> {
     let first = call.sites.first()?;
     let path = request.path_of(first);
-    let is_named = caller.is_some_and(|own| request.path_of(&own.location) == path);
+    let is_named = caller.is_some_and(|caller| request.path_of(&caller.location) == path);
     let shown = if is_named { String::new() } else { format!("{path}:") };
     let mut others: Vec<_> = call
         .sites
         .iter()
-        .map(|own| match request.path_of(own) == path {
-            true => format!(" {}", own.position.line),
-            false => format!(" {}", request.whereabouts(own)),
+        .map(|site| match request.path_of(site) == path {
+            true => format!(" {}", site.position.line),
+            false => format!(" {}", request.path_and_line(site)),
         })
         .collect();
     others.dedup();
     others.remove(0);
-    let named = others[..others.len().min(NAMED_SITES)].concat();
+    let named = others[..others.len().min(MAX_LISTED_SITES)].concat();
     let also = match others.len() {
         0 => String::new(),
-        1..=NAMED_SITES => format!("  [also at{named}]"),
-        count => format!("  [also at{named} and {} more]", count - NAMED_SITES),
+        1..=MAX_LISTED_SITES => format!("  [also at{named}]"),
+        count => format!("  [also at{named} and {} more]", count - MAX_LISTED_SITES),
     };
     Some(format!("{shown}{}: {}{also}", first.position.line, line_text(first)))
 }
@@ -142,8 +146,8 @@ fn sites(request: &Request<'_>, call: &Call<'_>, caller: Option<&Symbol<'_>>) ->
 fn hierarchy(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
     let target = request.target(&navigator)?;
-    let found = navigator.hierarchy(&target, RELATIVES)?;
-    let Some(root) = &found.root else {
+    let hierarchy = navigator.hierarchy(&target, MAX_RELATIVES)?;
+    let Some(root) = &hierarchy.root else {
         fail!(
             "that stands for no single type or method; `definition` lists the candidates, and you \
              can give the `path` and `line` of one"
@@ -154,18 +158,22 @@ fn hierarchy(request: &Request<'_>) -> Result<String> {
         false => ["## Bases", "## Derived types"],
     };
     let mut page = Page::new(request.arguments, 100);
-    for (heading, relatives) in headings.into_iter().zip([&found.above, &found.below]) {
+    for (heading, relatives) in headings.into_iter().zip([&hierarchy.above, &hierarchy.below]) {
         for relative in relatives {
             let indent = "  ".repeat(relative.distance.saturating_sub(1));
-            page.offer(&[heading], &format!("{indent}- {}", request.introduce(&relative.symbol)));
+            page.offer(
+                &[heading],
+                &format!("{indent}- {}", request.symbol_heading(&relative.symbol)),
+            );
         }
     }
-    let mut answer = format!("Hierarchy of {}\n", request.introduce(root));
-    answer += &match page.is_blank() {
+    let mut answer = format!("Hierarchy of {}\n", request.symbol_heading(root));
+    answer += &match page.is_empty() {
         true => "The index has nothing above or below it.\n".to_owned(),
-        false => page.finish("entries", Some(found.above.len() + found.below.len())),
+        false => page.finish("entries", Some(hierarchy.above.len() + hierarchy.below.len())),
     };
-    answer
-        .extend(found.is_cut.then(|| remark("Incomplete: there are more; ask about one branch.")));
+    answer.extend(
+        hierarchy.is_cut.then(|| remark("Incomplete: there are more; ask about one branch.")),
+    );
     Ok(answer + &request.gaps(&navigator.gaps(&target)?))
 }

@@ -10,7 +10,7 @@ use srcdex_engine::{
 
 use super::Tool;
 use crate::arguments::{Arguments, INDEXED_REVISION, OFFSET, Shape, parameter};
-use crate::page::{Page, around, counted};
+use crate::page::{Page, around, pluralized};
 use crate::request::Request;
 use crate::{Failure, Result};
 
@@ -68,11 +68,11 @@ fn run(request: &Request<'_>) -> Result<String> {
             invert: false,
         },
     };
-    let gather = |batch: &mut Batch, found: &FileLines<'_>| {
-        let path = request.show(found.file);
+    let gather = |batch: &mut Batch, file_lines: &FileLines<'_>| {
+        let path = request.show(file_lines.file);
         let items = match files_only {
-            true => vec![format!("{path}: {}", counted(found.lines.len(), "line"))],
-            false => rows(found).take(needed.saturating_sub(batch.items)).collect(),
+            true => vec![format!("{path}: {}", pluralized(file_lines.lines.len(), "line"))],
+            false => rows(file_lines).take(needed.saturating_sub(batch.items)).collect(),
         };
         batch.items += items.len();
         batch.files.push((path, items));
@@ -84,7 +84,7 @@ fn run(request: &Request<'_>) -> Result<String> {
         });
         if has_room { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
-    let answer = match page.is_blank() {
+    let answer = match page.is_empty() {
         true if arguments.is_on("ignore_case") => "No line matches.\n".to_owned(),
         true => "No line matches. Case matters, unless ignore_case=true.\n".to_owned(),
         false => page.finish(if files_only { "files" } else { "lines" }, None),
@@ -121,19 +121,19 @@ fn glob(typed: &str) -> Result<(GlobMatcher, bool)> {
 }
 
 /// Each line that was found. A match that spans lines gives several.
-fn rows(found: &FileLines<'_>) -> impl Iterator<Item = String> {
-    found.lines.iter().flat_map(|line| {
+fn rows(file: &FileLines<'_>) -> impl Iterator<Item = String> {
+    file.lines.iter().flat_map(|line| {
         let sign = if line.is_context { '-' } else { ':' };
         let mut start = 0;
-        let matches = found.matches(line);
-        (line.number..).zip(found.text(line).lines_with_terminator()).map(move |(number, bytes)| {
-            let first = matches.get(matches.partition_point(|own| own.end <= start));
-            let at = first.map_or(0, |own| own.start.saturating_sub(start)).min(bytes.len());
-            let end = first.map_or(0, |own| own.end - start).clamp(at, bytes.len());
+        let matches = file.matches(line);
+        (line.number..).zip(file.text(line).lines_with_terminator()).map(move |(number, bytes)| {
+            let first = matches.get(matches.partition_point(|range| range.end <= start));
+            let at = first.map_or(0, |range| range.start.saturating_sub(start)).min(bytes.len());
+            let end = first.map_or(0, |range| range.end - start).clamp(at, bytes.len());
             start += bytes.len();
             // Piece by piece, since replacing stray bytes moves what follows them.
             let pieces =
-                [&bytes[..at], &bytes[at..end], &bytes[end..]].map(|own| own.to_str_lossy());
+                [&bytes[..at], &bytes[at..end], &bytes[end..]].map(|piece| piece.to_str_lossy());
             let mark = pieces[0].len()..pieces[0].len() + pieces[1].len();
             format!("  {number}{sign} {}", around(&pieces.concat(), mark))
         })

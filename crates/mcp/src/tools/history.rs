@@ -7,17 +7,17 @@ use jiff::tz::Offset;
 use srcdex_engine::history::{BlameQuery, LogEntry, LogQuery, Signature};
 
 use super::Tool;
-use super::read::{LINE_BYTES, range};
+use super::read::{MAX_LINE_BYTES, range};
 use crate::arguments::{ANY_REVISION, END_LINE, OFFSET, START_LINE, Shape, parameter};
-use crate::page::{PAGE_BYTES, Page, ROW_BYTES, abridged, counted, indented, remark};
+use crate::page::{MAX_ROW_BYTES, PAGE_BYTES, Page, indented, pluralized, remark, truncated};
 use crate::request::Request;
 use crate::{Result, fail};
 
 /// The most lines of one blame.
-const BLAMED_LINES: usize = 200;
+const MAX_BLAME_LINES: usize = 200;
 /// How much of one commit is shown.
-const MESSAGE_BYTES: usize = 4000;
-const CHANGED_FILES: usize = 40;
+const MAX_MESSAGE_BYTES: usize = 4000;
+const MAX_CHANGED_FILES: usize = 40;
 
 pub const LOG: Tool = Tool {
     name: "log",
@@ -77,7 +77,7 @@ fn log(request: &Request<'_>) -> Result<String> {
         if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
     index.proceed()?;
-    let mut answer = match page.is_blank() {
+    let mut answer = match page.is_empty() {
         true => "No commit matches. Check the path, or use fewer filters.\n".to_owned(),
         false => page.finish("commits", None),
     };
@@ -95,15 +95,15 @@ fn describe(request: &Request<'_>, entry: &LogEntry<'_>, details: bool, is_mixed
     if details {
         let body = commit.message.trim_start().split_once('\n').unwrap_or_default().1.trim();
         if !body.is_empty() {
-            text += &format!("\n{}", indented("  | ", &abridged(body, MESSAGE_BYTES)));
+            text += &format!("\n{}", indented("  | ", &truncated(body, MAX_MESSAGE_BYTES)));
         }
-        for change in commit.changes.iter().take(CHANGED_FILES) {
+        for change in commit.changes.iter().take(MAX_CHANGED_FILES) {
             let show = |path: &[u8]| request.paths.show(entry.project, path);
             text += &format!("\n  {} {}", char::from(change.kind as u8), show(&change.path));
             text.extend(change.from.as_ref().map(|from| format!(" (from {})", show(from))));
         }
-        if let left @ 1.. = commit.changes.len().saturating_sub(CHANGED_FILES) {
-            text += &format!("\n  [and {}]", counted(left, "more file"));
+        if let left @ 1.. = commit.changes.len().saturating_sub(MAX_CHANGED_FILES) {
+            text += &format!("\n  [and {}]", pluralized(left, "more file"));
         }
     }
     text
@@ -113,7 +113,7 @@ fn describe(request: &Request<'_>, entry: &LogEntry<'_>, details: bool, is_mixed
 fn heading(id: &str, author: &Signature, summary: &str) -> String {
     let offset = Offset::from_seconds(author.offset.saturating_mul(60)).unwrap_or(Offset::UTC);
     let date = offset.to_datetime(Timestamp::from_second(author.time).unwrap_or_default()).date();
-    format!("{id} {date} {}: {}", author.name, abridged(summary, ROW_BYTES))
+    format!("{id} {date} {}: {}", author.name, truncated(summary, MAX_ROW_BYTES))
 }
 
 fn blame(request: &Request<'_>) -> Result<String> {
@@ -129,12 +129,12 @@ fn blame(request: &Request<'_>) -> Result<String> {
         fail!("{typed} is a folder; name a file in it, which `outline` lists");
     };
     // One more line than is shown tells whether the file goes on.
-    let query = BlameQuery { revision, lines: Some(start..=end.min(start + BLAMED_LINES)) };
+    let query = BlameQuery { revision, lines: Some(start..=end.min(start + MAX_BLAME_LINES)) };
     let blame = request.index.blame(*project, path, &query)?;
     let mut answer: String = blame.notices().iter().map(remark).collect();
     let mut previous = None;
     for (place, line) in blame.lines.iter().enumerate() {
-        if place == BLAMED_LINES || answer.len() > PAGE_BYTES {
+        if place == MAX_BLAME_LINES || answer.len() > PAGE_BYTES {
             let next = line.line;
             return Ok(
                 answer + &remark(format!("Cut. For more, repeat the call with start_line={next}."))
@@ -142,11 +142,11 @@ fn blame(request: &Request<'_>) -> Result<String> {
         }
         if previous.replace(line.commit) != Some(line.commit) {
             answer += &match line.commit.map(|commit| &blame.commits[commit]) {
-                Some(own) => heading(&own.id.short(), &own.author, &own.summary) + "\n",
+                Some(origin) => heading(&origin.id.short(), &origin.author, &origin.summary) + "\n",
                 None => "not committed\n".to_owned(),
             };
         }
-        answer += &format!("  {}\t{}\n", line.line, abridged(&line.text, LINE_BYTES));
+        answer += &format!("  {}\t{}\n", line.line, truncated(&line.text, MAX_LINE_BYTES));
     }
     Ok(answer)
 }

@@ -5,7 +5,7 @@ use srcdex_engine::{File, Project};
 
 use super::Tool;
 use crate::arguments::{INDEXED_REVISION, OFFSET, Shape, parameter};
-use crate::page::{Page, ROW_BYTES, abridged, counted, remark};
+use crate::page::{MAX_ROW_BYTES, Page, pluralized, remark, truncated};
 use crate::request::Request;
 use crate::{Place, Result};
 
@@ -26,7 +26,7 @@ pub const OUTLINE: Tool = Tool {
 };
 
 /// How many of a project's revisions are named.
-const NAMED_REVISIONS: usize = 10;
+const MAX_LISTED_REVISIONS: usize = 10;
 
 fn run(request: &Request<'_>) -> Result<String> {
     let typed = request.arguments.text("path");
@@ -36,18 +36,18 @@ fn run(request: &Request<'_>) -> Result<String> {
             Some(file) => definitions(request, file, page),
             None => entries(request, *project, path, page),
         },
-        all => projects(request, all, page),
+        roots => projects(request, roots, page),
     }
 }
 
 fn definitions(request: &Request<'_>, file: File<'_>, mut page: Page) -> Result<String> {
     let view = request.lines(file, 1, 1)?;
     let mut symbols = request.index.outline(file.id)?;
-    symbols.retain(|own| request.arguments.is_on("locals") || !own.kind.is_local());
+    symbols.retain(|symbol| request.arguments.is_on("locals") || !symbol.kind.is_local());
     for symbol in &symbols {
         let mut item = symbol.line.to_string();
         item.extend((symbol.end_line > symbol.line).then(|| format!("-{}", symbol.end_line)));
-        let signature = abridged(symbol.signature.as_deref().unwrap_or_default(), ROW_BYTES);
+        let signature = truncated(symbol.signature.as_deref().unwrap_or_default(), MAX_ROW_BYTES);
         item += &format!(" {} {}{signature}", symbol.kind.name(), symbol.name);
         item.extend(symbol.container.as_ref().map(|container| format!("  [in {container}]")));
         if !page.offer(&[], &item) {
@@ -55,14 +55,14 @@ fn definitions(request: &Request<'_>, file: File<'_>, mut page: Page) -> Result<
         }
     }
     let language = view.reading.language.name();
-    let lines = counted(view.line_count, "line");
+    let lines = pluralized(view.line_count, "line");
     let mut answer = format!("{}, {language}, {lines}\n", request.show(file));
-    answer += &match page.is_blank() {
+    answer += &match page.is_empty() {
         true => "It defines nothing. Use `read` for its text.\n".to_owned(),
         false => page.finish("definitions", Some(symbols.len())),
     };
     let shortfall = view.reading.shortfall;
-    answer.extend(shortfall.map(|own| remark(format!("Some may be missing in a file {own}."))));
+    answer.extend(shortfall.map(|cause| remark(format!("Some may be missing in a file {cause}."))));
     Ok(answer + &request.gaps(&request.index.gaps_of(file)?))
 }
 
@@ -84,26 +84,27 @@ fn entries(
     Ok(format!("{}\n{listing}{gaps}", folder_path(request, project, folder)))
 }
 
-fn projects(request: &Request<'_>, all: &[Place<'_>], mut page: Page) -> Result<String> {
-    for (project, _) in all {
+fn projects(request: &Request<'_>, roots: &[Place<'_>], mut page: Page) -> Result<String> {
+    for (project, _) in roots {
         let name = project.name();
         let path = folder_path(request, *project, b"");
         let mut item = format!("{path}  project {name}, updated {}", project.checked_at());
         let revisions = project.revisions()?;
-        let named = revisions.iter().rev().take(NAMED_REVISIONS).map(|own| &own.name[..]);
+        let named =
+            revisions.iter().rev().take(MAX_LISTED_REVISIONS).map(|revision| &revision.name[..]);
         if !revisions.is_empty() {
             item += &format!(", revisions {}", named.collect::<Vec<_>>().join(" "));
         }
-        if let left @ 1.. = revisions.len().saturating_sub(NAMED_REVISIONS) {
+        if let left @ 1.. = revisions.len().saturating_sub(MAX_LISTED_REVISIONS) {
             item += &format!(" and {left} older");
         }
         if !page.offer(&[], &item) {
             break;
         }
     }
-    Ok(match page.is_blank() {
+    Ok(match page.is_empty() {
         true => "The index has no projects.".to_owned(),
-        false => page.finish("projects", Some(all.len())),
+        false => page.finish("projects", Some(roots.len())),
     })
 }
 

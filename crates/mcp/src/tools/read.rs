@@ -3,9 +3,9 @@
 use srcdex_engine::view::{FileView, Window};
 
 use super::Tool;
-use super::symbols::{CANDIDATES, undefined};
-use crate::arguments::{ANY_REVISION, END_LINE, MOST, START_LINE, Shape, parameter};
-use crate::page::{PAGE_BYTES, abridged, counted, remark};
+use super::symbols::{MAX_CANDIDATES, undefined};
+use crate::arguments::{ANY_REVISION, END_LINE, MAX_NUMBER, START_LINE, Shape, parameter};
+use crate::page::{PAGE_BYTES, pluralized, remark, truncated};
 use crate::request::{Request, numbered};
 use crate::target::{LINE, require_name};
 use crate::{Failure, Result, fail};
@@ -13,11 +13,11 @@ use crate::{Failure, Result, fail};
 /// The most lines of one answer.
 pub const PAGE_LINES: usize = 400;
 /// A longer line is cut.
-pub const LINE_BYTES: usize = 1000;
+pub const MAX_LINE_BYTES: usize = 1000;
 /// The most of a file that is read from a repository.
 const PAST_BYTES: u64 = 64 << 20;
 /// How many other definitions of a name are mentioned.
-const ALTERNATIVES: usize = 5;
+const MAX_ALTERNATIVES: usize = 5;
 
 pub const READ: Tool = Tool {
     name: "read",
@@ -60,14 +60,14 @@ fn run(request: &Request<'_>) -> Result<String> {
     }
     Ok(format!(
         "{path}, {}\n{}{gaps}",
-        counted(view.line_count, "line"),
+        pluralized(view.line_count, "line"),
         listing(&path, &view, end)
     ))
 }
 
 /// The first and the last line that are asked for.
 pub fn range(start: Option<usize>, end: Option<usize>) -> Result<(usize, usize)> {
-    let (start, end) = (start.unwrap_or(1), end.unwrap_or(MOST.max(start.unwrap_or(1))));
+    let (start, end) = (start.unwrap_or(1), end.unwrap_or(MAX_NUMBER.max(start.unwrap_or(1))));
     if end < start {
         fail!("`end_line` is before `start_line`; it is the last line, not a count");
     }
@@ -106,11 +106,11 @@ fn excerpt(request: &Request<'_>, typed: &str, lines: (usize, usize)) -> Result<
 fn symbol(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
     let target = request.target(&navigator)?;
-    let found = navigator.definitions(&target, CANDIDATES)?;
-    require_name(&found.name)?;
+    let resolution = navigator.definitions(&target, MAX_CANDIDATES)?;
+    require_name(&resolution.name)?;
     let gaps = request.gaps(&navigator.gaps(&target)?);
-    let Some((symbol, others)) = found.symbols.split_first() else {
-        return Err(Failure(undefined(&found.name) + &gaps));
+    let Some((symbol, others)) = resolution.symbols.split_first() else {
+        return Err(Failure(undefined(&resolution.name) + &gaps));
     };
     let position = &symbol.location.position;
     let first = symbol.first_line;
@@ -121,7 +121,7 @@ fn symbol(request: &Request<'_>) -> Result<String> {
     let view = request.lines(file, first, last.min(first + PAGE_LINES - 1))?;
 
     let mut answer = String::new();
-    if !found.is_certain {
+    if !resolution.is_certain {
         answer += &remark(match others.len() {
             0 => "A guess: the only definition of that name, but nothing shows that it is meant.",
             _ => {
@@ -131,18 +131,18 @@ fn symbol(request: &Request<'_>) -> Result<String> {
         answer.extend(
             others
                 .iter()
-                .take(ALTERNATIVES)
-                .map(|own| remark(format!("Also: {}", request.introduce(own)))),
+                .take(MAX_ALTERNATIVES)
+                .map(|other| remark(format!("Also: {}", request.symbol_heading(other)))),
         );
-        if others.len() > ALTERNATIVES {
+        if others.len() > MAX_ALTERNATIVES {
             answer += &remark("There are more, which `definition` lists.");
         }
     }
-    answer += &format!("{}\n", request.introduce(symbol));
+    answer += &format!("{}\n", request.symbol_heading(symbol));
     // The comment above a definition is not among its lines.
     let documentation = navigator.describe(symbol)?.documentation;
     if let Some(text) = documentation.filter(|text| !is_shown(text, &view)) {
-        answer += &remark(format!("Documented: {}", abridged(&text, 2 * LINE_BYTES)));
+        answer += &remark(format!("Documented: {}", truncated(&text, 2 * MAX_LINE_BYTES)));
     }
     Ok(answer + &listing(&path, &view, last) + &gaps)
 }
@@ -160,13 +160,13 @@ fn listing(path: &str, view: &FileView, end: usize) -> String {
         if text.len() > PAGE_BYTES {
             break;
         }
-        text += &format!("{number}\t{}\n", abridged(&line, LINE_BYTES));
+        text += &format!("{number}\t{}\n", truncated(&line, MAX_LINE_BYTES));
         next = number + 1;
     }
     let end = end.min(view.line_count);
     if next <= end {
-        let rest = format!("path={path} start_line={next} end_line={end}");
-        text += &remark(format!("Cut. For the rest, call `read` with {rest}."));
+        let next_call = format!("path={path} start_line={next} end_line={end}");
+        text += &remark(format!("Cut. For the rest, call `read` with {next_call}."));
     }
     text
 }

@@ -10,11 +10,11 @@ use srcdex_query::{Clause, Field, Occur, Pattern, Query};
 
 use super::Tool;
 use crate::arguments::{OFFSET, Shape, parameter};
-use crate::page::{Page, ROW_BYTES, abridged, counted, remark, shown};
+use crate::page::{MAX_ROW_BYTES, Page, pluralized, remark, row_text, truncated};
 use crate::request::Request;
 use crate::{Failure, Place, Result};
 
-const MOST_LINES: usize = 100;
+const MAX_LINES: usize = 100;
 /// How many of a file's matching lines the best are chosen from.
 const CONSIDERED_LINES: usize = 1000;
 const SPELLINGS: usize = 5;
@@ -31,7 +31,7 @@ pub const SEARCH: Tool = Tool {
     parameters: &[
         parameter("query", Shape::Required, "What to search for"),
         parameter("path", Shape::Text, "Only this file or folder"),
-        parameter("lines", Shape::Number(0, MOST_LINES), "The most lines of each file: 4"),
+        parameter("lines", Shape::Number(0, MAX_LINES), "The most lines of each file: 4"),
         parameter("limit", Shape::Number(1, 200), "The most files: 15"),
         OFFSET,
     ],
@@ -59,7 +59,7 @@ fn run(request: &Request<'_>) -> Result<String> {
     }
     let rows = arguments.number("lines").unwrap_or(4);
     let considered = if rows == 0 { 0 } else { CONSIDERED_LINES };
-    let limits = RowLimits { rows: considered, row_bytes: ROW_BYTES };
+    let limits = RowLimits { rows: considered, row_bytes: MAX_ROW_BYTES };
     let search = request.index.search(&query)?.within(limits);
     answer.extend(search.notices().iter().map(remark));
 
@@ -140,7 +140,7 @@ fn describe(request: &Request<'_>, listing: &Listing<'_>) -> String {
         };
     }
     for row in &listing.rows {
-        text += &format!("\n  {}: {}", row.line, shown(row).trim_start());
+        text += &format!("\n  {}: {}", row.line, row_text(row).trim_start());
         match (&row.tag, &row.scope) {
             (Some(tag), _) => text += &format!("  [{tag}]"),
             (None, Some(scope)) => text += &format!("  [in {scope}]"),
@@ -151,11 +151,14 @@ fn describe(request: &Request<'_>, listing: &Listing<'_>) -> String {
         text += "\n  [more lines]";
     }
     for row in &listing.commits.rows {
-        text +=
-            &format!("\n  commit {}: {}", row.commit.id.short(), abridged(&row.text, ROW_BYTES));
+        text += &format!(
+            "\n  commit {}: {}",
+            row.commit.id.short(),
+            truncated(&row.text, MAX_ROW_BYTES)
+        );
     }
     if let left @ 1.. = listing.commits.total - listing.commits.rows.len() {
-        text += &format!("\n  [{}: use `log`]", counted(left, "more commit"));
+        text += &format!("\n  [{}: use `log`]", pluralized(left, "more commit"));
     }
     text
 }

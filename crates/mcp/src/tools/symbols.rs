@@ -5,14 +5,14 @@ use srcdex_navigate::Role;
 use super::Tool;
 use crate::Result;
 use crate::arguments::{INDEXED_REVISION, OFFSET, Shape, parameter};
-use crate::page::{Page, abridged, counted, indented, remark};
+use crate::page::{Page, indented, pluralized, remark, truncated};
 use crate::request::Request;
 use crate::target::{COLUMN, LINE, PATH, SYMBOL, line_text, require_name};
 
 /// How many definitions and references are looked for. Every page asks for as many, since a
 /// longer list need not start like a shorter one.
-pub const CANDIDATES: usize = 200;
-const USES: usize = 3000;
+pub const MAX_CANDIDATES: usize = 200;
+const MAX_REFERENCES: usize = 3000;
 
 pub const DEFINITION: Tool = Tool {
     name: "definition",
@@ -67,39 +67,41 @@ pub fn undefined(name: &str) -> String {
 fn definition(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
     let target = request.target(&navigator)?;
-    let found = navigator.definitions(&target, CANDIDATES)?;
-    require_name(&found.name)?;
+    let resolution = navigator.definitions(&target, MAX_CANDIDATES)?;
+    require_name(&resolution.name)?;
     let gaps = request.gaps(&navigator.gaps(&target)?);
-    if found.symbols.is_empty() {
-        return Ok(undefined(&found.name) + &gaps);
+    if resolution.symbols.is_empty() {
+        return Ok(undefined(&resolution.name) + &gaps);
     }
     // Beside a certain answer, other candidates are noise.
-    let symbols = if found.is_certain { &found.symbols[..1] } else { &found.symbols[..] };
+    let symbols =
+        if resolution.is_certain { &resolution.symbols[..1] } else { &resolution.symbols[..] };
     let mut page = Page::new(request.arguments, 8);
     page.skip_to_offset();
     for symbol in symbols.iter().skip(page.offset).take(page.limit) {
         let description = navigator.describe(symbol)?;
-        let mut item = request.introduce(symbol);
+        let mut item = request.symbol_heading(symbol);
         if symbol.last_line > symbol.first_line {
             item += &format!(", lines {}-{}", symbol.first_line, symbol.last_line);
         }
-        item += &format!("\n{}", indented("  ", &abridged(&description.signature, 600)));
+        item += &format!("\n{}", indented("  ", &truncated(&description.signature, 600)));
         if let Some(text) = description.documentation {
             let bytes = if symbols.len() == 1 { 2000 } else { 200 };
-            item += &format!("\n{}", indented("  | ", &abridged(&text, bytes)));
+            item += &format!("\n{}", indented("  | ", &truncated(&text, bytes)));
         }
         if !page.offer(&[], &item) {
             break;
         }
     }
-    let mut answer = match (found.is_certain, &found.origin) {
+    let mut answer = match (resolution.is_certain, &resolution.origin) {
         (true, _) => String::new(),
         (_, Some(_)) => remark("Guesses, the likeliest first: the source does not single one out."),
         (_, None) => remark("Guesses by name alone. To resolve a use, give its `path` and `line`."),
     };
     answer += &page.finish("candidates", Some(symbols.len()));
-    if found.is_cut && !found.is_certain {
-        answer += &remark(format!("There are over {CANDIDATES}; qualify the name to narrow them."));
+    if resolution.is_cut && !resolution.is_certain {
+        answer +=
+            &remark(format!("There are over {MAX_CANDIDATES}; qualify the name to narrow them."));
     }
     Ok(answer + &gaps)
 }
@@ -107,18 +109,18 @@ fn definition(request: &Request<'_>) -> Result<String> {
 fn references(request: &Request<'_>) -> Result<String> {
     let navigator = request.navigator()?;
     let target = request.target(&navigator)?;
-    let mut found = navigator.references(&target, USES)?;
+    let mut found = navigator.references(&target, MAX_REFERENCES)?;
     let name = &found.name;
     require_name(name)?;
     let groups = found.references.chunk_by(|a, b| a.role == b.role);
     let counts: Vec<_> =
-        groups.map(|all| format!("{} {}", all[0].role.name(), all.len())).collect();
+        groups.map(|group| format!("{} {}", group[0].role.name(), group.len())).collect();
     let mut answer = match &found.symbol {
         _ if counts.is_empty() => format!(
             "No code has `{name}`. Check its spelling and case; `grep` also reads comments and strings.\n"
         ),
         Some(symbol) => {
-            format!("References to {}: {}\n", request.introduce(symbol), counts.join(", "))
+            format!("References to {}: {}\n", request.symbol_heading(symbol), counts.join(", "))
         }
         None => {
             format!("References to `{name}`: {}\n", counts.join(", "))
@@ -128,7 +130,7 @@ fn references(request: &Request<'_>) -> Result<String> {
         }
     };
     if let Some(role) = request.arguments.text("role") {
-        found.references.retain(|own| own.role.name() == role);
+        found.references.retain(|reference| reference.role.name() == role);
         answer
             .extend(found.references.is_empty().then(|| format!("None has the role `{role}`.\n")));
     }
@@ -136,7 +138,7 @@ fn references(request: &Request<'_>) -> Result<String> {
     for reference in &found.references {
         let location = &reference.location;
         let role = reference.role;
-        let doubt =
+        let caveat =
             if role == Role::Unresolved { " (guesses: only the name is the same)" } else { "" };
         let mut item = format!("  {}: {}", location.position.line, line_text(location));
         match (reference.kind, &location.scope) {
@@ -144,7 +146,7 @@ fn references(request: &Request<'_>) -> Result<String> {
             (None, Some(scope)) => item += &format!("  [in {scope}]"),
             (None, None) => {}
         }
-        let heading = format!("## {}{doubt}", role.heading());
+        let heading = format!("## {}{caveat}", role.heading());
         if !page.offer(&[&heading, &request.path_of(location)], &item) {
             break;
         }
@@ -153,7 +155,7 @@ fn references(request: &Request<'_>) -> Result<String> {
     if found.unread_files > 0 {
         answer += &remark(format!(
             "Incomplete: the name is in {} too. `search` for refs:{name} with a `path` reaches those.",
-            counted(found.unread_files, "more file")
+            pluralized(found.unread_files, "more file")
         ));
     }
     Ok(answer + &request.gaps(&navigator.gaps(&target)?))

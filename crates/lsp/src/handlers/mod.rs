@@ -1,8 +1,8 @@
 //! The requests, and the conversions of positions that they share.
 
 mod calls;
+mod goto;
 mod hover;
-mod jumps;
 mod symbols;
 mod types;
 
@@ -22,26 +22,26 @@ use crate::paths::{self, Paths};
 use crate::text;
 
 /// The most symbols that a name is said to stand for.
-const CANDIDATES: usize = 50;
+const MAX_CANDIDATES: usize = 50;
 /// The most references, call sites or relatives in one answer.
-const PLACES: usize = 5000;
+const MAX_LOCATIONS: usize = 5000;
 /// Follows the name of an item that the source does not single out. Some editors show nothing else.
 const GUESS: &str = " (a guess)";
 
 type Result<T> = std::result::Result<T, Failure>;
-type Handler = fn(&Asker<'_>, Value) -> Result<Value>;
+type Handler = fn(&Context<'_>, Value) -> Result<Value>;
 
 /// What answers the requests of this method.
 pub fn handler(method: &str) -> Option<Handler> {
     macro_rules! handlers {
         ($($request:ident => $answer:path,)*) => {
-            [$((lsp::$request::METHOD.as_str(), (|asker, params| typed::<lsp::$request>(asker, params, $answer)) as Handler),)*]
+            [$((lsp::$request::METHOD.as_str(), (|context, params| typed::<lsp::$request>(context, params, $answer)) as Handler),)*]
         };
     }
     let handlers = handlers! {
-        DefinitionRequest => jumps::definition,
-        DeclarationRequest => jumps::declaration,
-        ReferencesRequest => jumps::references,
+        DefinitionRequest => goto::definition,
+        DeclarationRequest => goto::declaration,
+        ReferencesRequest => goto::references,
         HoverRequest => hover::hover,
         DocumentSymbolRequest => symbols::of_document,
         WorkspaceSymbolRequest => symbols::of_workspace,
@@ -50,24 +50,24 @@ pub fn handler(method: &str) -> Option<Handler> {
         CallHierarchyOutgoingCallsRequest => calls::outgoing,
         ImplementationRequest => types::implementations,
         TypeHierarchyPrepareRequest => types::prepare,
-        TypeHierarchySupertypesRequest => types::above,
-        TypeHierarchySubtypesRequest => types::below,
+        TypeHierarchySupertypesRequest => types::supertypes,
+        TypeHierarchySubtypesRequest => types::subtypes,
     };
-    handlers.into_iter().find(|(own, _)| *own == method).map(|(_, handler)| handler)
+    handlers.into_iter().find(|(name, _)| *name == method).map(|(_, handler)| handler)
 }
 
 fn typed<R: Request>(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: Value,
-    answer: fn(&Asker<'_>, R::Params) -> Result<R::Result>,
+    answer: fn(&Context<'_>, R::Params) -> Result<R::Result>,
 ) -> Result<Value> {
     let params = serde_json::from_value(params)
         .map_err(|error| Failure::of(ErrorCode::InvalidParams, error))?;
-    serde_json::to_value(answer(asker, params)?).map_err(Failure::new)
+    serde_json::to_value(answer(context, params)?).map_err(Failure::new)
 }
 
 /// What one request sees.
-pub struct Asker<'a> {
+pub struct Context<'a> {
     index: &'a Index,
     navigator: Navigator<'a>,
     documents: &'a Documents,
@@ -75,15 +75,15 @@ pub struct Asker<'a> {
     client: &'a Client,
 }
 
-impl<'a> Asker<'a> {
+impl<'a> Context<'a> {
     pub fn new(
         index: &'a Index,
         documents: &'a Documents,
         paths: &'a Paths,
         client: &'a Client,
-    ) -> Asker<'a> {
+    ) -> Context<'a> {
         let navigator = Navigator::new(index).with_buffers(documents.buffers());
-        Asker { index, navigator, documents, paths, client }
+        Context { index, navigator, documents, paths, client }
     }
 
     /// Says so if the file is in no project.
@@ -127,18 +127,19 @@ impl<'a> Asker<'a> {
     /// What the name at a position is defined as.
     fn resolve(&self, at: &TextDocumentPositionParams) -> Result<Resolution<'a>> {
         let Some(target) = self.target(at)? else { return Ok(Resolution::default()) };
-        Ok(self.navigator.definitions(&target, CANDIDATES)?)
+        Ok(self.navigator.definitions(&target, MAX_CANDIDATES)?)
     }
 
     /// An item for each symbol that the name at a position may be, to start a hierarchy from.
     fn items<T>(
         &self,
         at: &TextDocumentPositionParams,
-        item: fn(&Asker<'a>, &Symbol<'a>, bool) -> T,
+        item: fn(&Context<'a>, &Symbol<'a>, bool) -> T,
     ) -> Result<Option<Vec<T>>> {
         let resolution = self.resolve(at)?;
-        let items: Vec<_> =
-            offered(&resolution).map(|symbol| item(self, symbol, resolution.is_certain)).collect();
+        let items: Vec<_> = candidates(&resolution)
+            .map(|symbol| item(self, symbol, resolution.is_certain))
+            .collect();
         Ok((!items.is_empty()).then_some(items))
     }
 
@@ -152,18 +153,18 @@ impl<'a> Asker<'a> {
     }
 
     /// Says why a list of the whole index may lack something. The protocol has no field for that.
-    fn mention_limits(&self, target: &Target<'a>, what: &str, is_cut: bool) -> Result<()> {
+    fn report_limits(&self, target: &Target<'a>, what: &str, is_cut: bool) -> Result<()> {
         if is_cut {
             let message = format_args!(
                 "there are more {what} than these; the command line can list them all"
             );
             self.client.show(MessageType::Warning, message);
         }
-        self.mention_gaps(target)
+        self.report_gaps(target)
     }
 
     /// Says what is missing from the index that may bear on `target`, if anything.
-    fn mention_gaps(&self, target: &Target<'a>) -> Result<()> {
+    fn report_gaps(&self, target: &Target<'a>) -> Result<()> {
         let gaps = self.navigator.gaps(target)?;
         if let Some(summary) = gaps.summary(|gap| gap.path.as_bstr().to_string()) {
             self.client.warn_once(summary);
@@ -173,7 +174,7 @@ impl<'a> Asker<'a> {
 }
 
 /// The one symbol if that is certain, and else all that it may be.
-fn offered<'r, 'a>(resolution: &'r Resolution<'a>) -> impl Iterator<Item = &'r Symbol<'a>> {
+fn candidates<'r, 'a>(resolution: &'r Resolution<'a>) -> impl Iterator<Item = &'r Symbol<'a>> {
     resolution.symbols.iter().take(if resolution.is_certain { 1 } else { usize::MAX })
 }
 

@@ -8,24 +8,24 @@ use gen_lsp_types::{
 };
 use srcdex_navigate::{Call, Location, Symbol, Target};
 
-use super::{Asker, PLACES, Result, labelled, name_range, whole_range};
+use super::{Context, MAX_LOCATIONS, Result, labelled, name_range, whole_range};
 use crate::kinds;
 
 pub fn prepare(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: CallHierarchyPrepareParams,
 ) -> Result<Option<Vec<CallHierarchyItem>>> {
-    asker.items(&params.text_document_position_params, item)
+    context.items(&params.text_document_position_params, item)
 }
 
 pub fn incoming(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: CallHierarchyIncomingCallsParams,
 ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
-    let Some(target) = target_of(asker, &params.item)? else { return Ok(None) };
-    let tree = asker.navigator.callers(&target, 1, PLACES)?;
+    let Some(target) = target_of(context, &params.item)? else { return Ok(None) };
+    let tree = context.navigator.callers(&target, 1, MAX_LOCATIONS)?;
     let mut calls = Vec::new();
-    asker.mention_limits(&target, "calls", tree.is_cut)?;
+    context.report_limits(&target, "calls", tree.is_cut)?;
     let is_one_file = |a: &Location<'_>, b: &Location<'_>| {
         (a.position.project.name(), &a.position.path)
             == (b.position.project.name(), &b.position.path)
@@ -35,11 +35,11 @@ pub fn incoming(
         for sites in sites.chunk_by(is_one_file) {
             let from = match function {
                 Some(function) if is_one_file(&function.location, &sites[0]) => {
-                    item(asker, function, *is_certain)
+                    item(context, function, *is_certain)
                 }
                 _ => {
                     let name = labelled(&sites[0].position.path.to_str_lossy(), *is_certain);
-                    item_at(asker, &sites[0], name, SymbolKind::File)
+                    item_at(context, &sites[0], name, SymbolKind::File)
                 }
             };
             calls.push(CallHierarchyIncomingCall {
@@ -52,18 +52,18 @@ pub fn incoming(
 }
 
 pub fn outgoing(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: CallHierarchyOutgoingCallsParams,
 ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
-    let Some(target) = target_of(asker, &params.item)? else { return Ok(None) };
-    let tree = asker.navigator.callees(&target, 1, PLACES)?;
-    asker.mention_limits(&target, "calls", tree.is_cut)?;
+    let Some(target) = target_of(context, &params.item)? else { return Ok(None) };
+    let tree = context.navigator.callees(&target, 1, MAX_LOCATIONS)?;
+    context.report_limits(&target, "calls", tree.is_cut)?;
     let calls =
         tree.calls.iter().filter_map(|Call { name, function, sites, is_certain, .. }| {
             let to = match function {
-                Some(function) => item(asker, function, *is_certain),
+                Some(function) => item(context, function, *is_certain),
                 None => item_at(
-                    asker,
+                    context,
                     sites.first()?,
                     format!("{name} (not indexed)"),
                     SymbolKind::Function,
@@ -78,29 +78,29 @@ pub fn outgoing(
 }
 
 /// A file's item stands at a call, which is not what it names.
-fn target_of<'a>(asker: &Asker<'a>, item: &CallHierarchyItem) -> Result<Option<Target<'a>>> {
+fn target_of<'a>(context: &Context<'a>, item: &CallHierarchyItem) -> Result<Option<Target<'a>>> {
     if item.kind == SymbolKind::File {
         Ok(None)
     } else {
-        asker.target_at(&item.uri, item.selection_range.start)
+        context.target_at(&item.uri, item.selection_range.start)
     }
 }
 
-fn item<'a>(asker: &Asker<'a>, symbol: &Symbol<'a>, is_certain: bool) -> CallHierarchyItem {
+fn item<'a>(context: &Context<'a>, symbol: &Symbol<'a>, is_certain: bool) -> CallHierarchyItem {
     CallHierarchyItem {
         detail: symbol.container.clone(),
         range: whole_range(symbol),
-        ..item_at(asker, &symbol.location, labelled(&symbol.name, is_certain), kinds::of(symbol))
+        ..item_at(context, &symbol.location, labelled(&symbol.name, is_certain), kinds::of(symbol))
     }
 }
 
 fn item_at<'a>(
-    asker: &Asker<'a>,
+    context: &Context<'a>,
     location: &Location<'a>,
     name: String,
     kind: SymbolKind,
 ) -> CallHierarchyItem {
-    let uri = asker.uri(&location.position);
+    let uri = context.uri(&location.position);
     let range = name_range(location);
     CallHierarchyItem {
         name,

@@ -4,18 +4,18 @@ use bstr::ByteSlice;
 use gen_lsp_types::{Contents, Hover, HoverParams, MarkupContent, MarkupKind};
 use srcdex_navigate::{Description, Resolution};
 
-use super::{Asker, Result, name_range};
+use super::{Context, Result, name_range};
 
-pub fn hover(asker: &Asker<'_>, params: HoverParams) -> Result<Option<Hover>> {
-    let resolution = asker.resolve(&params.text_document_position_params)?;
+pub fn hover(context: &Context<'_>, params: HoverParams) -> Result<Option<Hover>> {
+    let resolution = context.resolve(&params.text_document_position_params)?;
     let Some(symbol) = resolution.symbols.first() else { return Ok(None) };
-    let Description { signature, documentation } = asker.navigator.describe(symbol)?;
+    let Description { signature, documentation } = context.navigator.describe(symbol)?;
     let position = &symbol.location.position;
-    let markup = Markup(asker.client.shows_markdown);
+    let markup = Markup(context.client.shows_markdown);
     let name = symbol.qualified_name();
     let place = format!("{}:{}", position.path.as_bstr(), position.line);
     let parts = [
-        doubt(&resolution).map(|doubt| markup.strong(&doubt)),
+        guess_notice(&resolution).map(|guess_notice| markup.strong(&guess_notice)),
         (!signature.is_empty()).then(|| markup.block(symbol.language.name(), &signature)),
         documentation.map(|documentation| markup.prose(&documentation)),
         Some(format!("{} {}, at {}", symbol.kind.name(), markup.code(&name), markup.code(&place))),
@@ -26,7 +26,7 @@ pub fn hover(asker: &Asker<'_>, params: HoverParams) -> Result<Option<Hover>> {
     Ok(Some(Hover { contents: Contents::MarkupContent(MarkupContent { kind, value }), range }))
 }
 
-fn doubt(Resolution { symbols, is_certain, is_cut, .. }: &Resolution<'_>) -> Option<String> {
+fn guess_notice(Resolution { symbols, is_certain, is_cut, .. }: &Resolution<'_>) -> Option<String> {
     (!is_certain).then(|| match (symbols.len(), is_cut) {
         (1, false) => "A guess: the only symbol that may be meant.".to_owned(),
         (count, false) => format!("A guess: the likeliest of {count} symbols."),

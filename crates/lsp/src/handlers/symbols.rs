@@ -7,47 +7,47 @@ use gen_lsp_types::{
 use srcdex_navigate::Symbol;
 use srcdex_syntax::Kind;
 
-use super::{Asker, Result, name_range, whole_range};
+use super::{Context, Result, name_range, whole_range};
 use crate::kinds;
 
 /// An editor asks again at each keystroke, so a short list will do.
-const MATCHES: usize = 200;
+const MAX_WORKSPACE_SYMBOLS: usize = 200;
 /// Deeper symbols are listed at this depth, since JSON is written and read by recursion.
-const DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 pub fn of_document(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: DocumentSymbolParams,
 ) -> Result<Option<DocumentSymbolResponse>> {
-    let Some((project, path)) = asker.place(&params.text_document.uri) else { return Ok(None) };
-    let mut symbols = asker.navigator.outline(project, &path)?;
+    let Some((project, path)) = context.place(&params.text_document.uri) else { return Ok(None) };
+    let mut symbols = context.navigator.outline(project, &path)?;
     symbols.retain(|symbol| !symbol.kind.is_local() && !symbol.name.trim().is_empty());
-    Ok(Some(match asker.client.nests_symbols {
+    Ok(Some(match context.client.nests_symbols {
         true => DocumentSymbolResponse::DocumentSymbolList(nested(&symbols)),
-        false => DocumentSymbolResponse::SymbolInformationList(flat(asker, &symbols)),
+        false => DocumentSymbolResponse::SymbolInformationList(flat(context, &symbols)),
     }))
 }
 
 pub fn of_workspace(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: WorkspaceSymbolParams,
 ) -> Result<Option<WorkspaceSymbolResponse>> {
     let prefix = params.query.trim();
     let (symbols, is_cut) = if prefix.is_empty() {
         Default::default()
     } else {
-        asker.navigator.symbols(prefix, MATCHES)?
+        context.navigator.symbols(prefix, MAX_WORKSPACE_SYMBOLS)?
     };
     if is_cut {
-        asker.client.warn_once(format!(
-            "a search for symbols lists only the first {MATCHES}; type more to narrow it"
+        context.client.warn_once(format!(
+            "a search for symbols lists only the first {MAX_WORKSPACE_SYMBOLS}; type more to narrow it"
         ));
     }
-    Ok(Some(WorkspaceSymbolResponse::SymbolInformationList(flat(asker, &symbols))))
+    Ok(Some(WorkspaceSymbolResponse::SymbolInformationList(flat(context, &symbols))))
 }
 
 #[expect(deprecated, reason = "the field has to be given")]
-fn flat<'a>(asker: &Asker<'a>, symbols: &[Symbol<'a>]) -> Vec<SymbolInformation> {
+fn flat<'a>(context: &Context<'a>, symbols: &[Symbol<'a>]) -> Vec<SymbolInformation> {
     let information = |symbol: &Symbol<'a>| SymbolInformation {
         base_symbol_information: BaseSymbolInformation {
             name: symbol.name.clone(),
@@ -55,7 +55,7 @@ fn flat<'a>(asker: &Asker<'a>, symbols: &[Symbol<'a>]) -> Vec<SymbolInformation>
             container_name: symbol.container.clone(),
             tags: None,
         },
-        location: asker.location(&symbol.location),
+        location: context.location(&symbol.location),
         deprecated: None,
     };
     symbols.iter().map(information).collect()
@@ -103,7 +103,7 @@ fn parents(symbols: &[Symbol<'_>]) -> Vec<Option<usize>> {
         // A macro may stand anywhere, and ends nothing.
         if symbol.kind != Kind::Macro {
             open.truncate(depth.map_or(0, |depth| depth + 1));
-            open.extend((open.len() < DEPTH).then_some(number));
+            open.extend((open.len() < MAX_DEPTH).then_some(number));
         }
     }
     parents

@@ -6,15 +6,15 @@ use gen_lsp_types::{
 };
 use srcdex_navigate::{Hierarchy, Relative, Symbol};
 
-use super::{Asker, PLACES, Result, labelled, name_range, whole_range};
+use super::{Context, MAX_LOCATIONS, Result, labelled, name_range, whole_range};
 use crate::kinds;
 
 /// What derives from a type or overrides a method, at any distance.
 pub fn implementations(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: ImplementationParams,
 ) -> Result<Option<ImplementationResponse>> {
-    let resolution = asker.resolve(&params.text_document_position_params)?;
+    let resolution = context.resolve(&params.text_document_position_params)?;
     let Some(symbol) = resolution.symbols.first() else { return Ok(None) };
     if !resolution.is_certain {
         let message = format_args!(
@@ -22,60 +22,60 @@ pub fn implementations(
             resolution.name,
             symbol.qualified_name()
         );
-        asker.client.show(MessageType::Info, message);
+        context.client.show(MessageType::Info, message);
     }
-    let hierarchy = asker.navigator.hierarchy(&symbol.target(), PLACES)?;
-    asker.mention_limits(&symbol.target(), "implementations", hierarchy.is_cut)?;
-    let places = hierarchy.below.iter().map(|own| asker.location(&own.symbol.location));
+    let hierarchy = context.navigator.hierarchy(&symbol.target(), MAX_LOCATIONS)?;
+    context.report_limits(&symbol.target(), "implementations", hierarchy.is_cut)?;
+    let places = hierarchy.below.iter().map(|relative| context.location(&relative.symbol.location));
     Ok(Some(ImplementationResponse::Definition(Definition::LocationList(places.collect()))))
 }
 
 pub fn prepare(
-    asker: &Asker<'_>,
+    context: &Context<'_>,
     params: TypeHierarchyPrepareParams,
 ) -> Result<Option<Vec<TypeHierarchyItem>>> {
-    asker.items(&params.text_document_position_params, item)
+    context.items(&params.text_document_position_params, item)
 }
 
-pub fn above(
-    asker: &Asker<'_>,
+pub fn supertypes(
+    context: &Context<'_>,
     params: TypeHierarchySupertypesParams,
 ) -> Result<Option<Vec<TypeHierarchyItem>>> {
-    Ok(Some(nearest(asker, &hierarchy(asker, &params.item)?.above)))
+    Ok(Some(nearest(context, &hierarchy(context, &params.item)?.above)))
 }
 
-pub fn below(
-    asker: &Asker<'_>,
+pub fn subtypes(
+    context: &Context<'_>,
     params: TypeHierarchySubtypesParams,
 ) -> Result<Option<Vec<TypeHierarchyItem>>> {
-    let hierarchy = hierarchy(asker, &params.item)?;
+    let hierarchy = hierarchy(context, &params.item)?;
     if let Some(root) = &hierarchy.root {
-        asker.mention_limits(&root.target(), "derived types", hierarchy.is_cut)?;
+        context.report_limits(&root.target(), "derived types", hierarchy.is_cut)?;
     }
-    Ok(Some(nearest(asker, &hierarchy.below)))
+    Ok(Some(nearest(context, &hierarchy.below)))
 }
 
-fn hierarchy<'a>(asker: &Asker<'a>, item: &TypeHierarchyItem) -> Result<Hierarchy<'a>> {
-    let Some(target) = asker.target_at(&item.uri, item.selection_range.start)? else {
+fn hierarchy<'a>(context: &Context<'a>, item: &TypeHierarchyItem) -> Result<Hierarchy<'a>> {
+    let Some(target) = context.target_at(&item.uri, item.selection_range.start)? else {
         return Ok(Hierarchy::default());
     };
-    Ok(asker.navigator.hierarchy(&target, PLACES)?)
+    Ok(context.navigator.hierarchy(&target, MAX_LOCATIONS)?)
 }
 
-fn nearest<'a>(asker: &Asker<'a>, relatives: &[Relative<'a>]) -> Vec<TypeHierarchyItem> {
+fn nearest<'a>(context: &Context<'a>, relatives: &[Relative<'a>]) -> Vec<TypeHierarchyItem> {
     relatives
         .iter()
-        .filter(|own| own.distance == 1)
-        .map(|own| item(asker, &own.symbol, true))
+        .filter(|relative| relative.distance == 1)
+        .map(|relative| item(context, &relative.symbol, true))
         .collect()
 }
 
-fn item<'a>(asker: &Asker<'a>, symbol: &Symbol<'a>, is_certain: bool) -> TypeHierarchyItem {
+fn item<'a>(context: &Context<'a>, symbol: &Symbol<'a>, is_certain: bool) -> TypeHierarchyItem {
     TypeHierarchyItem {
         name: labelled(&symbol.name, is_certain),
         kind: kinds::of(symbol),
         detail: symbol.container.clone(),
-        uri: asker.uri(&symbol.location.position),
+        uri: context.uri(&symbol.location.position),
         range: whole_range(symbol),
         selection_range: name_range(&symbol.location),
         tags: None,
