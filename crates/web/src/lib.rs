@@ -14,7 +14,7 @@ mod folders;
 mod health;
 pub mod indexing;
 mod mcp;
-pub mod messages;
+mod messages;
 mod metrics;
 mod opengrok;
 mod origins;

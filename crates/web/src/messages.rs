@@ -6,24 +6,21 @@ use jiff::Timestamp;
 
 use crate::{Error, Result, lock};
 
-/// The most that are kept.
 const MAX_MESSAGES: usize = 500;
 
 /// The tag of the messages that every page shows.
 pub const MAIN_TAG: &str = "main";
 
-/// A notice. Its text is plain, not HTML.
+/// A notice for the users of the site.
 #[derive(Clone, Debug)]
 pub struct Message {
-    /// What it says.
+    /// Plain text, not HTML.
     pub text: String,
     /// `success`, `info`, `warning` or `error`.
     pub level: &'static str,
     /// [`MAIN_TAG`], or the names of the projects and groups that it is about.
     pub tags: Vec<String>,
-    /// When it was posted.
     pub created: Timestamp,
-    /// When it goes away.
     pub expires: Timestamp,
 }
 
@@ -54,10 +51,10 @@ impl Messages {
         Ok(())
     }
 
-    /// Takes `tag` from the messages that are `chosen`. One with no tag left is gone.
-    pub(crate) fn remove(&self, tag: &str, chosen: impl Fn(&Message) -> bool) {
+    /// Removes `tag` from the messages that `is_chosen` accepts, and drops those with no tag left.
+    pub(crate) fn remove(&self, tag: &str, is_chosen: impl Fn(&Message) -> bool) {
         lock(&self.0).retain_mut(|message| {
-            if chosen(message) {
+            if is_chosen(message) {
                 message.tags.retain(|other| other != tag);
             }
             !message.tags.is_empty()

@@ -1,8 +1,8 @@
 //! Keeps other sites from reading the code through a visitor's browser.
 //!
-//! A site can ask from its own origin, which only CORS allows. Or it can point its own name at this
-//! server's address, which only `Host` gives away. Without reading an answer, it could still learn
-//! from whether and when one comes, so only a link from it is followed.
+//! A site can send a request from its own origin, and CORS decides whether it reads the answer. Or
+//! it can point its own name at this server's address (DNS rebinding), which only `Host` reveals.
+//! Even an unreadable answer leaks through its timing, so all but plain links are refused.
 
 use std::net::IpAddr;
 use std::str::FromStr;
@@ -36,13 +36,13 @@ impl FromStr for HostName {
 }
 
 impl HostName {
-    /// Whether no site could have pointed it here: an address, or a name of loopback.
-    fn is_fixed(&self) -> bool {
+    /// Whether it is safe from DNS rebinding: an IP address, or a name of loopback.
+    fn is_rebinding_safe(&self) -> bool {
         self.0.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
             || self.0.rsplit('.').next() == Some("localhost")
     }
 
-    fn is_where_browsers_sign_in(&self, site: &Site) -> bool {
+    fn is_sign_in_host(&self, site: &Site) -> bool {
         let Regime::Ruled(policy) = site.settings.guard.regime() else { return false };
         policy.oidc.as_ref().is_some_and(|oidc| oidc.url.host_str() == Some(&self.0))
     }
@@ -52,7 +52,7 @@ pub(crate) fn is_loopback(address: IpAddr) -> bool {
     address.to_canonical().is_loopback()
 }
 
-/// A site whose scripts may read the APIs, as a browser spells it in `Origin`; or `*` for all.
+/// A site whose scripts may read the APIs, as a browser writes it in `Origin`; or `*` for all.
 #[derive(Clone, Debug)]
 pub struct AllowedOrigin(HeaderValue);
 
@@ -81,20 +81,20 @@ impl FromStr for AllowedOrigin {
     }
 }
 
-/// Refuses a request for any host but this machine and those of the settings.
+/// Refuses a request for any host but this machine and those of `--host`.
 pub(crate) async fn check_host(
     State(site): State<Arc<Site>>,
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    // Every browser sends one.
+    // Every browser sends `Host`, so a request without it is no attack through a browser.
     if let Some(host) = request.headers().get(header::HOST) {
         let name: HostName = String::from_utf8_lossy(host.as_bytes())
             .parse()
             .map_err(|why| Error::bad_request(format!("Host: {why}")))?;
-        if !name.is_fixed()
+        if !name.is_rebinding_safe()
             && !site.settings.hosts.contains(&name)
-            && !name.is_where_browsers_sign_in(&site)
+            && !name.is_sign_in_host(&site)
         {
             let message = format!(
                 "this server does not answer to the name `{0}`; if that is its own, or a reverse \
@@ -107,9 +107,9 @@ pub(crate) async fn check_host(
     Ok(next.run(request).await)
 }
 
-/// The setting that lets the origin `asking` in.
-pub(crate) fn allowed<'a>(site: &'a Site, asking: &HeaderValue) -> Option<&'a AllowedOrigin> {
-    site.settings.cors.iter().find(|allowed| allowed.0 == "*" || allowed.0 == asking)
+/// The `--cors` value that allows `origin`.
+pub(crate) fn allowed<'a>(site: &'a Site, origin: &HeaderValue) -> Option<&'a AllowedOrigin> {
+    site.settings.cors.iter().find(|allowed| allowed.0 == "*" || allowed.0 == origin)
 }
 
 /// Whether a browser sends `request` for another site's page, and not to follow a link.
@@ -122,9 +122,9 @@ pub(crate) fn is_from_another_site(request: &Request) -> bool {
                 && text("sec-fetch-mode") == Some("navigate")
                 && matches!(text("sec-fetch-dest"), Some("document" | "empty")))
         }
-        // A site of the settings may send any header that it likes.
+        // A site that `--cors` allows can forge the headers that are compared below.
         (None, Some(_)) if admitted_origin(request).is_some() => true,
-        // Over plain HTTP, and in old browsers, there is only this.
+        // Over plain HTTP, and in old browsers, there is no `Sec-Fetch-Site`.
         (None, Some(origin)) => {
             let host = text("x-forwarded-host").or(text("host"));
             let host = host.and_then(|hosts| hosts.split(',').next()).unwrap_or_default();
@@ -144,7 +144,7 @@ pub(crate) fn refusal(headers: &HeaderMap) -> Error {
     Error::new(StatusCode::FORBIDDEN, message)
 }
 
-/// Refuses what other sites ask, but for those of the settings, and for reads of a public site.
+/// Refuses cross-site requests, except from a `--cors` origin and except reads of a public site.
 pub(crate) async fn check_origin(
     State(site): State<Arc<Site>>,
     mut request: Request,
@@ -152,7 +152,7 @@ pub(crate) async fn check_origin(
 ) -> Result<Response> {
     let headers = request.headers();
     let is_public = site.settings.is_public;
-    let allowed = headers.get(header::ORIGIN).and_then(|asking| allowed(&site, asking)).cloned();
+    let allowed = headers.get(header::ORIGIN).and_then(|origin| allowed(&site, origin)).cloned();
     // `Origin` alone is no reason to refuse a read: its answer cannot be read without CORS, and
     // behind a proxy that rewrites `Host` it would seem foreign for our own scripts.
     let is_harmless =
@@ -161,7 +161,7 @@ pub(crate) async fn check_origin(
         return Err(refusal(headers));
     }
     let mut response = match allowed {
-        // Before a browser sends JSON or a token to another site, it asks whether it may.
+        // The CORS preflight carries no token, so it is answered before admission.
         Some(AllowedOrigin(origin)) if request.method() == Method::OPTIONS => {
             let wanted = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
             let granted = wanted.map(|names| [(header::ACCESS_CONTROL_ALLOW_HEADERS, names)]);
@@ -175,7 +175,7 @@ pub(crate) async fn check_origin(
     };
     let headers = response.headers_mut();
     if !is_public {
-        // For the browsers that do not say which site asks.
+        // This protects browsers that send no `Sec-Fetch-Site`.
         headers.insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
     }
     if !site.settings.cors.is_empty() {
@@ -184,12 +184,12 @@ pub(crate) async fn check_origin(
     Ok(response)
 }
 
-/// The setting that [`check_origin`] found for `request`.
+/// The `--cors` value that [`check_origin`] matched for `request`.
 fn admitted_origin(request: &Request) -> Option<&AllowedOrigin> {
     request.extensions().get::<Option<AllowedOrigin>>()?.as_ref()
 }
 
-/// Lets an origin of the settings read this route's answer.
+/// Lets a `--cors` origin read this route's answer.
 pub(crate) async fn allow(request: Request, next: Next) -> Response {
     let allowed = admitted_origin(&request);
     let allowed = allowed.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.0.clone()));

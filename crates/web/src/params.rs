@@ -70,7 +70,7 @@ impl Params {
         }
     }
 
-    /// A switch, which is off unless it is given.
+    /// A boolean, false by default.
     pub fn flag(&self, key: &str) -> Result<bool> {
         match self.text(key)?.map(str::to_ascii_lowercase).as_deref() {
             Some("true" | "1" | "on" | "yes") => Ok(true),

@@ -1,5 +1,5 @@
-//! What every request passes through: the log, its host, the prefix, its origin, admission, safety
-//! headers, ETags and compression.
+//! The routes, and the middleware around them: the access log, the host and origin checks, the
+//! prefix, admission, security headers, ETags and compression.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove}
 use crate::view::FORWARDED_PREFIX;
 use crate::{Base, Error, Result, Router, Site, access, origins};
 
-/// A handler may set these itself.
+/// Added to every response, unless its handler has set them.
 const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -29,7 +29,7 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-cache"),
 ];
 
-/// Less than this fits one packet anyway.
+/// A smaller body fits one packet anyway.
 const MIN_COMPRESSED_BYTES: u16 = 1024;
 
 /// Every route, as seen from the base path.
@@ -106,8 +106,8 @@ async fn add_headers(request: Request, next: Next) -> Response {
     response
 }
 
-/// Tags a whole body with its hash, unless it has a tag, and answers 304 to a client that has it.
-/// The tags are weak, since the body may be compressed afterwards.
+/// Gives a body in memory its hash as an ETag, unless it has one, and answers 304 to a client that
+/// has it. The tags are weak, since the body may be compressed afterwards.
 async fn revalidate(request: Request, next: Next) -> Result<Response> {
     let is_read = request.method() == Method::GET;
     let client_tags = request.headers().get(header::IF_NONE_MATCH).cloned();

@@ -17,9 +17,9 @@ use crate::lock;
 /// A task drops a level each time that it has run for longer than one of these.
 const LEVELS: [Duration; 3] =
     [Duration::from_millis(10), Duration::from_millis(100), Duration::from_secs(1)];
-/// How many tasks may be paused. Each holds threads and memory, so further ones wait to start.
+/// Each paused task holds threads and memory, so further ones wait to start.
 const MAX_PAUSED_TASKS: usize = 64;
-/// How often the levels are looked at while some task is paused.
+/// How often the levels are updated while some task is paused.
 const TICK: Duration = Duration::from_millis(5);
 
 pub struct Scheduler {
@@ -44,7 +44,7 @@ struct Task {
     running_since: Option<Instant>,
 }
 
-/// A task's place in the scheduler, until it is dropped.
+/// Keeps a task in the scheduler until it is dropped.
 pub struct Permit {
     scheduler: Arc<Scheduler>,
     id: u64,
@@ -68,7 +68,7 @@ impl Scheduler {
         self.started() >= self.slots
     }
 
-    /// Adds the task that obeys `interrupt`, as soon as there is room.
+    /// Adds a task as soon as there is room. The task is paused and resumed through its token.
     pub async fn admit(self: &Arc<Self>, interrupt: Interrupt) -> Option<Permit> {
         let admission = Arc::clone(&self.admissions).acquire_owned().await.ok()?;
         let mut state = lock(&self.state);
@@ -96,13 +96,13 @@ impl Scheduler {
 }
 
 impl State {
-    /// Lets the first `slots` tasks run, and pauses the others. Tells whether there are others.
+    /// Lets the first `slots` tasks run, and pauses the others. Returns whether any are paused.
     fn assign(&mut self, slots: usize) -> bool {
         let now = Instant::now();
         for task in &mut self.tasks {
             task.used += task.running_since.map_or(Duration::ZERO, |since| now - since);
         }
-        // One that was cancelled only has to notice, and needs no slot for that.
+        // A cancelled task only has to notice and exit, and needs no slot for that.
         self.tasks.sort_by_key(|task| (task.interrupt.is_raised(), task.level(), task.id));
         for (rank, task) in self.tasks.iter_mut().enumerate() {
             let runs = rank < slots;

@@ -1,4 +1,4 @@
-//! Listening, and ending gracefully.
+//! Listening, and graceful shutdown.
 
 use std::io;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
@@ -50,7 +50,7 @@ impl Server {
         Ok(Server { runtime, listener, signals, site: Arc::new(Site::new(settings, owner)?) })
     }
 
-    /// What its owner must add to the address of its first page. Mostly nothing.
+    /// The query string of the link that is printed for the owner. Mostly it is empty.
     pub fn secret_query(&self) -> String {
         match &self.site.owner {
             Some(Owner::BySecret(secret)) if !self.site.settings.guard.has_rules() => {
@@ -60,7 +60,7 @@ impl Server {
         }
     }
 
-    /// Where it listens.
+    /// The bound address, with the port that the system chose.
     pub fn address(&self) -> io::Result<SocketAddr> {
         self.listener.local_addr()
     }

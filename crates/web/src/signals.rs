@@ -1,4 +1,4 @@
-//! The requests to end.
+//! The signals that shut the server down.
 
 use std::io;
 #[cfg(unix)]

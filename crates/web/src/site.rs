@@ -55,7 +55,7 @@ pub struct Site {
     /// What its indexer is doing.
     pub indexing: Arc<Indexing>,
     /// The notices that administrators have posted.
-    pub messages: Messages,
+    pub(crate) messages: Messages,
     pub(crate) metrics: Metrics,
     pub(crate) searches: Arc<Scheduler>,
     pub(crate) reads: Arc<Scheduler>,

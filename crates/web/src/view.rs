@@ -175,7 +175,7 @@ impl View {
 
     /// The notices with `tag`. An admin reads any tag, and others those of the projects and groups
     /// that they see.
-    pub fn messages(&self, tag: &str) -> Vec<Message> {
+    pub(crate) fn messages(&self, tag: &str) -> Vec<Message> {
         let is_seen = |tag: &str| {
             let mut projects = self.current.index.iter().flat_map(|index| index.projects());
             matches!(self.visitor.credential, Credential::AdminToken(_))

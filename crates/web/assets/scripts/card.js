@@ -1,4 +1,4 @@
-// The card that describes a name, when the pointer rests on it or a key asks.
+// The hover card that describes a name. A key opens it too.
 
 import { openDock } from "./dock.js";
 import { closestTarget, createElement, isPlainClick, queryOne } from "./dom.js";
@@ -27,7 +27,8 @@ export function startCard(code, names, addressOf) {
   const hasFocus = () => shown?.card.contains(document.activeElement) ?? false;
   const remove = () => {
     clearTimeout(hideTimer);
-    const [old, returnsFocus] = [shown, hasFocus()];
+    const old = shown;
+    const returnsFocus = hasFocus();
     shown = undefined;
     if (returnsFocus) old?.name.focus({ preventScroll: true });
     old?.card.remove();
@@ -87,7 +88,7 @@ export function startCard(code, names, addressOf) {
   document.addEventListener("pointerdown", (event) => {
     if (!closestTarget(event, ".symbol-card", HTMLElement)) close();
   });
-  // It is caught on its way down, so that the panel stays open.
+  // Escape is handled in the capture phase, so that it closes the card and not the panel.
   document.addEventListener(
     "keydown",
     (event) => {
@@ -120,7 +121,8 @@ function failure(reason) {
  */
 function place(card, name) {
   const { clientWidth, clientHeight } = document.documentElement;
-  const [above, below] = [name.top - MARGIN, clientHeight - name.bottom - MARGIN];
+  const above = name.top - MARGIN;
+  const below = clientHeight - name.bottom - MARGIN;
   const isBelow = below >= Math.min(card.offsetHeight, MAX_HEIGHT) || below > above;
   card.style.maxHeight = `${Math.min(isBelow ? below : above, MAX_HEIGHT)}px`;
   card.style.top = `${isBelow ? name.bottom + 2 : name.top - 2 - card.offsetHeight}px`;

@@ -7,7 +7,7 @@ try {
   // Storage is forbidden, or holds something else: the defaults apply.
 }
 
-// Some browsers keep a page for Back though they were told not to, and its user may have signed out.
+// Some browsers keep a `no-store` page for Back, though its user may have signed out since.
 addEventListener("pageshow", (event) => {
   if (event.persisted && document.querySelector('form[action$="/auth/sign-out"]')) {
     document.body.hidden = true;

@@ -22,12 +22,12 @@ export function startFolding(code) {
       button.ariaLabel = `Body of ${name}`;
       Object.assign(button.dataset, { line, end });
       if (end > line + 1) row?.querySelector(".l, .hl")?.after(button);
-      if (folded.has(line)) setFolded(code, [line, end], true);
+      if (folded.has(line)) setFolded(code, line, end, true);
     }
   });
   code.addEventListener("click", (event) => {
     const { line, end } = closestTarget(event, ".fold", HTMLElement)?.dataset ?? {};
-    if (line) setFolded(code, [Number(line), Number(end)], !folded.has(Number(line)));
+    if (line) setFolded(code, Number(line), Number(end), !folded.has(Number(line)));
   });
 }
 
@@ -38,16 +38,17 @@ export function startFolding(code) {
  */
 export function unfold(code, number) {
   for (const [line, end] of folded) {
-    if (line < number && number <= end) setFolded(code, [line, end], false);
+    if (line < number && number <= end) setFolded(code, line, end, false);
   }
 }
 
 /**
  * @param {HTMLElement} code
- * @param {[number, number]} lines
+ * @param {number} line
+ * @param {number} end
  * @param {boolean} isFolded
  */
-function setFolded(code, [line, end], isFolded) {
+function setFolded(code, line, end, isFolded) {
   if (isFolded) folded.set(line, end);
   else folded.delete(line);
   const head = lineAt(code, line);
@@ -55,7 +56,7 @@ function setFolded(code, [line, end], isFolded) {
   head?.querySelector(".fold")?.setAttribute("aria-expanded", String(!isFolded));
   for (const row of linesBetween(code, line + 1, end)) {
     row.hidden = isFolded;
-    // Its block's height can no longer be foreseen.
+    // The block no longer has the fixed height of a full one.
     row.parentElement?.classList.remove("full");
   }
 }

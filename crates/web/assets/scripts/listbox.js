@@ -1,4 +1,4 @@
-// A list of options below a text field, worked from that field.
+// A list of options below a text field, controlled by the keys pressed in that field.
 
 import { createElement } from "./dom.js";
 

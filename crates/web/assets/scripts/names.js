@@ -8,7 +8,7 @@ import { goTo, numberOf } from "./lines.js";
 import { base, fetchPage } from "./requests.js";
 
 const NAMES = "a[data-definition-place]";
-/** What stands in a line, and is none of its text. */
+/** The elements in a line that are not source text. */
 const GUTTER = ".l, .hl, .fold, .blame";
 
 /** @param {HTMLElement} code */

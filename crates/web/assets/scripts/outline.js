@@ -1,10 +1,10 @@
-// Says where the reader is: pins the function at the top of the screen, and marks it in the outline.
+// Pins the name of the function at the top of the screen, and marks it in the outline.
 
 import { createElement, queryAll, queryOne } from "./dom.js";
 import { blockOf, numberOf, scopesOf } from "./lines.js";
 import { filter } from "./menus.js";
 
-/** How far below the toolbar the first line that the pinned name leaves visible lies. */
+/** Pixels from the toolbar to the first line that the pinned name does not cover. */
 const BELOW_PIN = 32;
 
 /** @param {HTMLElement} code */

@@ -1,4 +1,4 @@
-// Asking the server.
+// Requests to the server.
 
 /** What every address starts with: nothing, or a prefix such as `/source`. */
 export const base = document.body.dataset.base ?? "";

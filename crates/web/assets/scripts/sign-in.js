@@ -1,4 +1,4 @@
-// Goes on to the sign-in, which then leads back to the very line that the address names.
+// Redirects to the sign-in, and keeps the URL's fragment for the way back.
 
 const link = document.querySelector("#sign-in");
 if (link instanceof HTMLAnchorElement) {

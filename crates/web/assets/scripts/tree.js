@@ -6,7 +6,7 @@ import { fetchPage, reasonOf } from "./requests.js";
 export function startTree() {
   const tree = queryOne(".tree", HTMLElement);
   if (!tree) return;
-  // The event does not bubble, so it is caught on its way down.
+  // `toggle` does not bubble, so it is handled in the capture phase.
   const opened = (/** @type {Event} */ { target }) => {
     if (target instanceof HTMLDetailsElement && target.open) void fill(target);
   };

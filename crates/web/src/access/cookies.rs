@@ -15,7 +15,7 @@ impl Cookie {
         Cookie::new("session", oidc.url.as_str(), oidc.url.scheme() == "https")
     }
 
-    /// Each has a name of its own, since several tabs may sign in at once.
+    /// Each sign-in attempt has its own cookie, since several tabs may sign in at once.
     pub fn attempt(oidc: &Oidc, state: &str) -> Cookie {
         Cookie::new("attempt", state, oidc.url.scheme() == "https")
     }
@@ -24,11 +24,11 @@ impl Cookie {
         Cookie::new("owner", &port.to_string(), false)
     }
 
-    /// A host's ports and paths share their cookies, so `distinction` keeps the names apart.
+    /// A host's ports and paths share their cookies, so `discriminator` keeps the names apart.
     /// `__Host-` keeps other hosts of the domain from setting it.
-    fn new(purpose: &str, distinction: &str, is_secure: bool) -> Cookie {
+    fn new(purpose: &str, discriminator: &str, is_secure: bool) -> Cookie {
         let start = if is_secure { "__Host-" } else { "" };
-        let hash = blake3::hash(distinction.as_bytes());
+        let hash = blake3::hash(discriminator.as_bytes());
         Cookie { name: format!("{start}srcdex-{purpose}-{}", &hash.to_hex()[..12]), is_secure }
     }
 

@@ -21,7 +21,7 @@ use crate::{Params, Site, lock};
 
 const LOGGED_PARAMETERS: [&str; 6] = ["path", "project", "projects", "group", "r", "rev"];
 
-/// Where the lines go.
+/// The file or stream that requests are logged to.
 pub struct AccessLog(Mutex<Sink>);
 
 struct Sink {
@@ -36,11 +36,11 @@ impl AccessLog {
     }
 }
 
-/// It is known only further in who asks.
+/// Authentication runs later, so the visitor is filled in afterwards.
 #[derive(Clone, Default)]
 struct VisitorSlot(Arc<OnceLock<Arc<Visitor>>>);
 
-/// It is written when it is dropped, so that a request whose client left is logged too.
+/// Writes its line when it is dropped, so that a request whose client left is logged too.
 struct Entry<'a> {
     site: &'a Site,
     log: &'a AccessLog,

@@ -1,4 +1,4 @@
-//! Who is asking, and whether they are let in.
+//! Authentication, and the one decision on what a request may read.
 
 mod cookies;
 pub mod log;
@@ -18,10 +18,10 @@ use srcdex_access::{Grant, Identity, Policy, Regime, tokens};
 
 use crate::{Error, Result, Site, View, origins, pages};
 
-/// The routes that answer whatever has become of the rules.
+/// The routes that answer even while the access rules are unreadable.
 const CONSTANT_ROUTES: [&str; 3] = ["/healthz", ASSETS, sign_in::SIGN_OUT];
 const ASSETS: &str = "/assets/{version}/{name}";
-/// The routes that answer before anyone is let in. Any other, and so any new one, is closed.
+/// The routes that need no admission. Any other route, including any new one, is closed.
 const OPEN_ROUTES: [&str; 3] = ["/readyz", sign_in::SIGN_IN, CALLBACK];
 
 /// The secret of `--admin-token-file`. Only its hash is kept.
@@ -37,13 +37,13 @@ impl AdminToken {
     }
 }
 
-/// How someone proved who they are.
+/// How a visitor was authenticated.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Credential {
     None,
     Session,
     Proxy,
-    /// With its name.
+    /// With the token's name.
     Token(String),
     AdminToken(String),
 }
@@ -51,7 +51,7 @@ pub enum Credential {
 /// How a browser's last session ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SessionEnd {
-    /// Its user does not know yet, and would take an anonymous answer for the whole one.
+    /// The user does not know yet, and would mistake an anonymous answer for a complete one.
     Expired,
     SignedOut,
 }
@@ -65,7 +65,7 @@ pub struct Visitor {
     pub grant: Option<Grant>,
     /// The rules that were in force when the request came.
     pub policy: Option<Arc<Policy>>,
-    /// What they asked for, below the prefix.
+    /// The requested path and query, without the prefix.
     address: String,
 }
 
@@ -103,7 +103,7 @@ impl Visitor {
         Error::new(if is_known { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED }, message)
     }
 
-    /// Whether they could sign out.
+    /// Whether the visitor is signed in through the browser, and so can sign out.
     pub fn has_session(&self) -> bool {
         self.credential == Credential::Session
     }
@@ -115,7 +115,7 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }
 
-/// Gives a request its [`Visitor`], without which there is no [`View`], or turns it away.
+/// Gives a request its [`Visitor`], which a [`View`] requires, or rejects it.
 pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
     if let Some(response) = owner::accept_link(&site, &request) {
         return response;
@@ -148,7 +148,7 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     response
 }
 
-/// Only without a `fault` can a sign-in help. After one, a browser would go round in circles.
+/// Offers a sign-in only if no credential failed. Otherwise the browser would redirect in a loop.
 async fn reject(
     site: &Arc<Site>,
     request: Parts,
@@ -216,7 +216,7 @@ fn authenticate(
     Ok(())
 }
 
-/// A token or header that does not hold is an error: an anonymous answer would silently lack projects.
+/// An invalid token or header is an error: an anonymous answer would silently lack projects.
 fn identify(
     site: &Site,
     policy: &Policy,
@@ -237,7 +237,7 @@ fn identify(
         };
         return Ok(Some(identity));
     }
-    // A browser adds the other proofs by itself, whichever site asks.
+    // A browser adds the other credentials by itself, even to a cross-site request.
     if !origins::is_from_another_site(request) {
         let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
         if let (Some(proxy), Some(peer)) = (&policy.proxy, peer)
@@ -260,7 +260,7 @@ fn identify(
             };
         }
     }
-    // A proxy may pass on a token of its own, so this is asked last.
+    // A proxy may pass on a token of its own, so an unknown token fails only here.
     secret.map_or(Ok(None), |_| Err(unauthorized(NO_TOKEN)))
 }
 

@@ -18,7 +18,7 @@ const COOKIE_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 pub fn require(owner: &Owner, request: &Request) -> Result<()> {
     let headers = request.headers();
     let is_owners = request.extensions().get().is_some_and(|&Endpoints { client, server }| {
-        // A browser adds the cookie by itself, whichever site asks.
+        // A browser adds the cookie by itself, even to a cross-site request.
         let cookie = Cookie::owner(server.port()).value(headers);
         let cookie = cookie.filter(|_| !origins::is_from_another_site(request));
         let mut secrets = bearer(headers).into_iter().chain(cookie);

@@ -1,4 +1,4 @@
-//! `/auth/`: to the provider, back from it, and out again.
+//! `/auth/`: signing in through OpenID Connect, and signing out.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,8 +32,8 @@ pub fn router() -> Router {
 }
 
 impl Visitor {
-    /// Where they sign in, and are then sent back from, if they can and have not. It is at the
-    /// configured address, since that is where the cookies must be.
+    /// A link that signs the visitor in and returns to this page. None if the visitor is signed in
+    /// or cannot be. It uses the configured URL, since the cookies must be set there.
     pub fn sign_in_link(&self) -> Option<String> {
         let oidc = self.policy.as_ref()?.oidc.as_ref().filter(|_| self.user.is_none())?;
         let back = if self.address.starts_with("/auth/") { "/" } else { &self.address };
@@ -53,18 +53,19 @@ fn settings(view: &View) -> Result<Arc<Oidc>> {
 
 async fn begin(view: &View, params: Params) -> Result<Response> {
     let oidc = settings(view)?;
-    // It is only ever put after this server's own address, where a slash ends the host.
+    // The path is appended to this server's URL, so its leading slash rules out another host.
     let is_usable = |path: &&str| {
         path.starts_with('/')
             && path.len() <= MAX_DESTINATION_BYTES
             && path.bytes().all(|byte| byte.is_ascii_graphic())
     };
     let destination = params.text("to")?.filter(is_usable).unwrap_or("/").to_owned();
-    // The provider still knows who signed out, and the next user may be another.
-    let asks_again = view.visitor.session_end == Some(SessionEnd::SignedOut);
-    let (attempt, address) =
-        ask_provider(view, &oidc, move |client, oidc| client.begin(oidc, &destination, asks_again))
-            .await?;
+    // The provider still has a session for the user who signed out, and the next user may differ.
+    let forces_login = view.visitor.session_end == Some(SessionEnd::SignedOut);
+    let (attempt, address) = call_provider(view, &oidc, move |client, oidc| {
+        client.begin(oidc, &destination, forces_login)
+    })
+    .await?;
     let cookie = Cookie::attempt(&oidc, &attempt.state).set(&attempt.ticket, PATIENCE);
     Ok(redirect([cookie], &address))
 }
@@ -88,7 +89,8 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
     let code = params.required("code")?.to_owned();
     let destination = attempt.destination.clone();
     let identity =
-        ask_provider(view, &oidc, move |client, oidc| client.finish(oidc, &attempt, &code)).await?;
+        call_provider(view, &oidc, move |client, oidc| client.finish(oidc, &attempt, &code))
+            .await?;
     let sessions = &view.site.sessions;
     let session = Cookie::session(&oidc);
     if let Some(old) = session.value(&headers) {
@@ -111,8 +113,9 @@ fn redirect<const N: usize>(cookies: [(HeaderName, String); N], address: &str) -
     (AppendHeaders(cookies), Redirect::to(address)).into_response()
 }
 
-/// Anyone can cause this, so only a few run at once. A failure's cause is for the operator.
-async fn ask_provider<T: Send + 'static>(
+/// Anyone can trigger a call to the provider, so only a few run at once. A failure's cause is only
+/// logged.
+async fn call_provider<T: Send + 'static>(
     view: &View,
     oidc: &Arc<Oidc>,
     work: impl FnOnce(&Client, &Arc<Oidc>) -> srcdex_access::Result<T> + Send + 'static,

@@ -30,11 +30,11 @@ pub struct Activity {
     pub phase: Phase,
     /// The size of the answer that is in memory until the client has read it.
     pub buffered_bytes: u64,
-    /// Since when the socket takes no more.
+    /// Since when the socket's send buffer is full.
     pub stalled_since: Option<Instant>,
     /// The length of this answer's earlier stalls.
     stalled_for: Duration,
-    /// What was sent since its first stall. Before that, only the system's buffers were filled.
+    /// The bytes sent since the first stall. Earlier writes only filled the system's buffers.
     bytes_read: u64,
 }
 
@@ -44,7 +44,7 @@ impl Activity {
         Activity { phase, buffered_bytes: 0, stalled_since: None, stalled_for, bytes_read: 0 }
     }
 
-    /// Since when it is the client's turn, if it is.
+    /// Since when the server has been waiting for the client, if it is.
     pub fn waiting_since(&self) -> Option<Instant> {
         match self.phase {
             Phase::Idle(since) | Phase::Receiving(since) => self.stalled_since.or(Some(since)),
@@ -52,7 +52,7 @@ impl Activity {
         }
     }
 
-    /// Whether the client has used `patience` up.
+    /// Whether the server has waited too long for the client.
     pub fn has_timed_out(&self, timeout: Duration) -> bool {
         if let Some(since) = self.stalled_since {
             let earned = Duration::from_secs_f64(self.bytes_read as f64 / MIN_READ_RATE);
@@ -60,7 +60,7 @@ impl Activity {
         }
         match self.phase {
             Phase::Idle(since) => since.elapsed() > timeout,
-            // Once for the body, and once for the work.
+            // One timeout for the body, and one for the work.
             Phase::Receiving(since) => since.elapsed() > timeout.saturating_mul(2),
             Phase::Answering => false,
         }

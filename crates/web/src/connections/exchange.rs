@@ -31,7 +31,7 @@ pub struct Endpoints {
 #[derive(Clone, Copy)]
 struct BufferedBytes(u64);
 
-/// Makes its connection idle when it is dropped.
+/// Marks its connection as idle when it is dropped.
 struct IdleOnDrop(Arc<Mutex<Activity>>);
 
 impl Drop for IdleOnDrop {
@@ -60,7 +60,7 @@ pub async fn serve(
     });
     let mut connection =
         pin!(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
-    // An error here is the client's, and it has been told if it is still there.
+    // An error here is the client's, and hyper has already answered it if it could.
     tokio::select! {
         _ = connection.as_mut() => {}
         () = shutdown.cancelled() => {
@@ -87,10 +87,10 @@ async fn answer(
     let mut sending = Activity::new(Phase::Answering);
     sending.buffered_bytes = response.extensions().get().map_or(0, |&BufferedBytes(bytes)| bytes);
     *lock(&activity) = sending;
-    let answer = IdleOnDrop(activity);
-    // The closure changes nothing. It owns `answer`, which thus lasts as long as the body.
+    let guard = IdleOnDrop(activity);
+    // The closure only owns the guard, which thus lives as long as the body.
     let hold_guard = move |error| {
-        let _ = &answer;
+        let _ = &guard;
         error
     };
     Ok(response.map(|body| Body::new(body.map_err(hold_guard))))

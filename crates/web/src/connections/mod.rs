@@ -23,9 +23,9 @@ const MAX_CONNECTIONS: u64 = 10_000;
 const MAX_BUFFERED_BYTES: u64 = 128 << 20;
 /// A client has this long, however short the deadline is and however much memory is held.
 const MIN_TIMEOUT: Duration = Duration::from_secs(2);
-/// How often the connections are looked over.
+/// How often timeouts are checked.
 const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
-/// How often the operator is told of the same trouble.
+/// How often the same problem is logged.
 const REPORT_INTERVAL: Duration = Duration::from_secs(60);
 
 struct Connection {
@@ -48,8 +48,15 @@ impl Connections {
     pub fn new(site: Arc<Site>, application: axum::Router, shutdown: CancellationToken) -> Self {
         // The other half is for the index, git and the files that are being sent.
         let limit = (raise_file_limit(2 * MAX_CONNECTIONS) / 2).clamp(1, MAX_CONNECTIONS) as usize;
-        let (tasks, open, reported) = Default::default();
-        Connections { site, application, shutdown, limit, tasks, open, reported }
+        Connections {
+            site,
+            application,
+            shutdown,
+            limit,
+            tasks: JoinSet::new(),
+            open: HashMap::new(),
+            reported: HashMap::new(),
+        }
     }
 
     /// Serves until the shutdown, and then until the requests under way are answered.
@@ -82,7 +89,7 @@ impl Connections {
 
     fn start(&mut self, stream: TcpStream, client: SocketAddr) {
         let Ok(server) = stream.local_addr() else { return };
-        // Without it an answer is only slower.
+        // A failure only makes answers slower.
         let _ = stream.set_nodelay(true);
         let activity = Arc::new(Mutex::new(Activity::new(Phase::Idle(Instant::now()))));
         let task = self.tasks.spawn(exchange::serve(
@@ -114,7 +121,7 @@ impl Connections {
         let waiting =
             self.activities().filter_map(|(id, activity)| Some((activity.waiting_since()?, id)));
         let longest = waiting.min_by_key(|&(since, _)| since);
-        // One that has just come has not had the chance to send its request.
+        // A new connection has not had time to send its request.
         if let Some((_, id)) = longest.filter(|(since, _)| since.elapsed() >= SWEEP_INTERVAL) {
             self.close(id);
         }
@@ -150,7 +157,7 @@ impl Connections {
     }
 }
 
-/// Asks to be allowed `wanted` open files, and gives how many are allowed.
+/// Raises the limit on open files towards `wanted`, and returns the new limit.
 #[cfg(unix)]
 fn raise_file_limit(wanted: u64) -> u64 {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

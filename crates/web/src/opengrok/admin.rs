@@ -13,7 +13,7 @@ use crate::access::{Credential, bearer};
 use crate::indexing::{Change, JobState};
 use crate::{Error, Result, Site, View};
 
-/// Proof that the request bears an admin token. No cookie will do, so no other site can cause one.
+/// Requires an admin token. A cookie never counts, so another site cannot forge such a request.
 pub struct Admin;
 
 impl FromRequestParts<Arc<Site>> for Admin {
@@ -45,27 +45,27 @@ pub async fn reindex(
     _: Admin,
     view: View,
     headers: HeaderMap,
-    name: PathParams<String>,
+    PathParams(name): PathParams<String>,
 ) -> Result<Response> {
-    start(view, &headers, Change::Reindex, name.0).await
+    start(view, &headers, Change::Reindex, name).await
 }
 
 pub async fn remove(
     _: Admin,
     view: View,
     headers: HeaderMap,
-    name: PathParams<String>,
+    PathParams(name): PathParams<String>,
 ) -> Result<Response> {
-    start(view, &headers, Change::Remove, name.0).await
+    start(view, &headers, Change::Remove, name).await
 }
 
 pub async fn remove_data(
     _: Admin,
     view: View,
     headers: HeaderMap,
-    name: PathParams<String>,
+    PathParams(name): PathParams<String>,
 ) -> Result<Response> {
-    start(view, &headers, Change::RemoveData, name.0).await
+    start(view, &headers, Change::RemoveData, name).await
 }
 
 async fn start(

@@ -75,7 +75,7 @@ pub fn router() -> Router {
         .fallback(crate::router::no_such_route)
 }
 
-/// A call that srcdex does not have, and what does its job.
+/// A 501 for a call that srcdex lacks, with advice on what to use instead.
 fn replaced(advice: &'static str) -> MethodRouter<Arc<Site>> {
     any(async move || Error::new(StatusCode::NOT_IMPLEMENTED, format!("not implemented: {advice}")))
 }
@@ -91,7 +91,7 @@ fn java_time(time: Timestamp) -> String {
     time.strftime("%Y-%m-%dT%H:%M:%S.%3f+00:00").to_string()
 }
 
-/// [`axum::extract::Path`], failing as everything else does.
+/// [`axum::extract::Path`], with our JSON error as its rejection.
 struct PathParams<T>(T);
 
 impl<T: serde::de::DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for PathParams<T> {

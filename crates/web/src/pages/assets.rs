@@ -45,7 +45,8 @@ pub static VERSION: LazyLock<String> = LazyLock::new(|| {
 pub async fn serve(Path((version, name)): Path<(String, String)>) -> Result<Response> {
     let asset = ASSETS.iter().find(|(asset_name, ..)| *asset_name == name);
     let &(_, kind, content) = asset.ok_or_else(|| Error::not_found("there is no such asset"))?;
-    // A page from before an upgrade gets today's, but must not keep them.
+    // A page from before an upgrade gets the current assets, which must not be cached under its
+    // hash.
     let keep = if version == *VERSION { "public, max-age=31536000, immutable" } else { "no-cache" };
     Ok(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, keep)], content).into_response())
 }

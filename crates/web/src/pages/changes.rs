@@ -27,7 +27,7 @@ pub enum Format {
 /// Ascending ranges of a line, each with its class.
 type Highlights = Vec<(Range<usize>, &'static str)>;
 
-/// A line, ready to show.
+/// A line of a hunk, with its highlighting.
 struct DiffRow<'a> {
     line: &'a DiffLine,
     /// On the old side and on the new.
@@ -41,7 +41,7 @@ struct DiffRow<'a> {
 /// A file's old side and its new, where they could be analysed.
 pub type Views = [Option<FileView>; 2];
 
-/// `whole` leads to a page that hides no lines.
+/// `whole` is the link to the same diff without hidden lines.
 pub fn table(file: &FileDiff, views: &Views, format: Format, whole: &str) -> Markup {
     let mut out = Markup::default();
     if format == Format::Text {
@@ -138,7 +138,7 @@ impl DiffRow<'_> {
     }
 }
 
-/// Lines that are all unchanged, or all changed.
+/// Writes a run of lines that are all unchanged, or all changed.
 fn push_run(out: &mut Markup, run: &mut [DiffRow<'_>], format: Format) {
     let is_change = run[0].line.kind != LineKind::Context;
     let sides: [&[DiffRow<'_>]; 2] = if is_change {
@@ -168,7 +168,7 @@ fn push_run(out: &mut Markup, run: &mut [DiffRow<'_>], format: Format) {
     }
 }
 
-/// Lines of one kind.
+/// Writes a table cell of lines that all have one kind.
 fn push_cell(out: &mut Markup, lines: &[DiffRow<'_>], side: usize) {
     let (cell, before, after) = match lines.first().map(|row| row.line.kind) {
         None => ("<td class=\"absent\">", "", ""),
@@ -188,7 +188,7 @@ fn push_cell(out: &mut Markup, lines: &[DiffRow<'_>], side: usize) {
     out.raw("</td>");
 }
 
-/// Marks what differs, unless the lines have too little in common for that to help.
+/// Marks the words that differ, unless the lines have too little in common for that to help.
 fn mark_words(old: &mut DiffRow<'_>, new: &mut DiffRow<'_>) {
     if old.text.len().max(new.text.len()) > MAX_WORD_DIFF_BYTES {
         return;

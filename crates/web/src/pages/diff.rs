@@ -206,7 +206,7 @@ fn show(
         download: request.link(&params.with("format", "t").with("action", "download")),
         summary: Count::of(diff.files.len()).with("changed file"),
         files: files.collect(),
-        pages: paging::links(request, params, (start, FILES_PER_PAGE), diff.files.len()),
+        pages: paging::links(request, params, start, FILES_PER_PAGE, diff.files.len()),
         place,
         commit,
         sides,

@@ -1,4 +1,4 @@
-//! The counts beside the results, each a link that narrows the search, and the ways back.
+//! The facets beside the results, which narrow a search, and the chips that remove a filter.
 
 use bstr::ByteSlice;
 use srcdex_engine::Facets;
@@ -8,7 +8,7 @@ use super::place::Link;
 use super::units::Count;
 use crate::{Params, Result};
 
-/// The most links under one heading, and how many of those show before it is opened.
+/// The most links in one facet, and how many of them show before it is unfolded.
 const MAX_ITEMS: usize = 200;
 const UNFOLDED_ITEMS: usize = 10;
 
@@ -19,7 +19,7 @@ pub struct Facet {
 
 impl Facet {
     pub fn parts(&self) -> [&[Item]; 2] {
-        // A fold takes the room of one item.
+        // The "more" line takes the room of one item, so a single item is never folded.
         let count = self.items.len();
         self.items.split_at(if count > UNFOLDED_ITEMS + 1 { UNFOLDED_ITEMS } else { count }).into()
     }
@@ -33,7 +33,7 @@ pub struct Item {
     pub count: Count,
 }
 
-/// Those that would narrow something.
+/// The facets that have an item with fewer than `total` files.
 pub fn facets(request: &PageRequest, params: &Params, facets: &Facets, total: usize) -> Vec<Facet> {
     let item = |label: &str, params: Params, count| Item {
         label: label.into(),

@@ -1,4 +1,4 @@
-//! The page that says why there is no other: an error, or the first indexing run.
+//! The error page, which shows progress instead during the first indexing run.
 
 use askama::Template;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -18,7 +18,7 @@ struct FailurePage {
     frame: Frame,
     reason: String,
     progress: Option<Running>,
-    /// What holds the first run up.
+    /// Why the first run is stalled.
     stall_reason: Option<String>,
 }
 

@@ -126,7 +126,7 @@ pub fn page(
         is_indexed,
         has_tree: is_indexed,
         has_history,
-        pages: paging::links(request, &request.params, (start, PAGE_SIZE), entries.len()),
+        pages: paging::links(request, &request.params, start, PAGE_SIZE, entries.len()),
         entries: entries.into_iter().skip(start).take(PAGE_SIZE).collect(),
         readmes,
         place,

@@ -96,7 +96,7 @@ pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
     };
     let folder = if is_file { place.parent() } else { place.clone() }.in_default();
     let title = format!("History of {}", place.address);
-    let mut pages = paging::links(request, params, (start, size), seen);
+    let mut pages = paging::links(request, params, start, size, seen);
     pages.retain(|link| !link.href.is_empty() && link.label.parse::<usize>().is_err());
     render(&HistoryPage {
         frame: Frame::within(&request.view, title, Version::Indexed(project), &folder),

@@ -14,7 +14,7 @@ impl Markup {
         Markup(String::with_capacity(bytes))
     }
 
-    /// What a sanitiser has let through.
+    /// The output of the sanitiser, which is safe as it is.
     pub fn sanitised(document: &ammonia::Document) -> Markup {
         Markup(document.to_string())
     }

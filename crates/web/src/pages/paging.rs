@@ -11,7 +11,8 @@ const NEIGHBOURS: usize = 2;
 pub fn links(
     request: &PageRequest,
     params: &Params,
-    (start, size): (usize, usize),
+    start: usize,
+    size: usize,
     total: usize,
 ) -> Vec<Link> {
     if start == 0 && total <= size {

@@ -14,7 +14,7 @@ pub struct Place {
     pub revision: Option<String>,
 }
 
-/// A link, among others of which one may be the current one.
+/// A link in a menu, in tabs or in a list of pages.
 pub struct Link {
     pub label: String,
     pub href: String,
@@ -63,7 +63,7 @@ impl Place {
         }
     }
 
-    /// The folder that holds it. A project holds itself.
+    /// The parent folder. That of a project is the project itself.
     pub fn parent(&self) -> Place {
         self.at(&self.address.path[..self.address.path.rfind_byte(b'/').unwrap_or(0)])
     }
@@ -116,7 +116,7 @@ impl Place {
         with_query(format!("{}/{route}{}{end}", self.base, self.address.encoded()), &params)
     }
 
-    /// A link to each folder on the way to it, and then to itself.
+    /// The breadcrumbs: a link to each ancestor folder, and then to itself.
     pub fn crumbs(&self) -> Vec<Link> {
         let path = &self.address.path;
         let ends = [0].into_iter().filter(|_| !path.is_empty()).chain(path.find_iter("/"));
@@ -130,7 +130,7 @@ impl Place {
     }
 }
 
-/// A name as one term of a query.
+/// Escapes a name, so that it is one term of a query.
 pub fn term(name: &str) -> String {
     let mut term = String::from(if matches!(name, "AND" | "OR" | "NOT") { "\\" } else { "" });
     for c in name.chars() {

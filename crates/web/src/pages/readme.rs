@@ -83,7 +83,10 @@ fn html_of(markdown: &str) -> String {
     let mut title = String::new();
     for position in 0..events.len() {
         match &events[position] {
-            Event::Start(Tag::Heading { .. }) => (heading, title) = (position, String::new()),
+            Event::Start(Tag::Heading { .. }) => {
+                heading = position;
+                title.clear();
+            }
             Event::Text(text) | Event::Code(text) => title.push_str(text),
             Event::End(TagEnd::Heading(_)) => {
                 if let Event::Start(Tag::Heading { id, .. }) = &mut events[heading] {

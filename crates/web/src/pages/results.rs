@@ -236,7 +236,7 @@ impl Outcome {
             sorts: SORTS.map(sort).into(),
             contexts: context_links(request, &here, around),
             folders,
-            pages: paging::links(request, params, (start, search_request.page_size), total),
+            pages: paging::links(request, params, start, search_request.page_size, total),
         })
     }
 }

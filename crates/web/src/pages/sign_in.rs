@@ -17,14 +17,14 @@ struct SignInPage {
     frame: Frame,
     reason: &'static str,
     link: String,
-    /// Whether it follows the link by itself.
+    /// Whether the page follows the link by itself.
     redirects: bool,
     /// Whether it offers to read on as an anonymous visitor.
     offers_anonymous: bool,
 }
 
-/// With a `link`, it leads on to a sign-in. That is no redirect, since the pages' policy lets no
-/// form lead to another site, and only a script knows which line the address names.
+/// With a `link`, the page leads to a sign-in. It is no HTTP redirect, since the content security
+/// policy lets no form lead to another site, and only a script can keep the URL's fragment.
 pub fn refusal(view: &View, error: Error, link: Option<String>) -> Response {
     let is_unknown = error.status == StatusCode::UNAUTHORIZED;
     let mut response = match link {

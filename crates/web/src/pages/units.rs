@@ -46,14 +46,18 @@ impl fmt::Display for Size {
     }
 }
 
-/// A time, on some clock.
+/// A time with its offset from UTC.
 #[derive(Clone, Copy)]
-pub struct LocalTime(Timestamp, Offset);
+pub struct LocalTime {
+    instant: Timestamp,
+    offset: Offset,
+}
 
 impl LocalTime {
     /// In UTC.
     pub fn from_seconds(seconds: i64) -> LocalTime {
-        LocalTime(Timestamp::from_second(seconds).unwrap_or_default(), Offset::UTC)
+        let instant = Timestamp::from_second(seconds).unwrap_or_default();
+        LocalTime { instant, offset: Offset::UTC }
     }
 
     /// In UTC.
@@ -61,28 +65,29 @@ impl LocalTime {
         LocalTime::from_seconds(nanoseconds.div_euclid(1_000_000_000))
     }
 
-    /// On the person's own clock.
+    /// In the time zone of the author or committer.
     pub fn of(person: &Signature) -> LocalTime {
         let offset = Offset::from_seconds(person.offset.saturating_mul(60));
-        LocalTime(LocalTime::from_seconds(person.time).0, offset.unwrap_or(Offset::UTC))
+        LocalTime { offset: offset.unwrap_or(Offset::UTC), ..LocalTime::from_seconds(person.time) }
     }
 
     /// The date, with the time in a tooltip.
     pub fn day(self) -> Markup {
         let mut out = Markup::default();
         out.raw("<time title=\"").text(&self.to_string()).raw("\">");
-        out.text(&self.1.to_datetime(self.0).date().to_string()).raw("</time>");
+        out.text(&self.offset.to_datetime(self.instant).date().to_string()).raw("</time>");
         out
     }
 
     /// As HTTP and RSS write it.
     pub fn http(self) -> String {
-        self.0.strftime("%a, %d %b %Y %H:%M:%S GMT").to_string()
+        self.instant.strftime("%a, %d %b %Y %H:%M:%S GMT").to_string()
     }
 }
 
 impl fmt::Display for LocalTime {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.to_zoned_datetime(TimeZone::fixed(self.1)).strftime("%Y-%m-%d %H:%M:%S %z").fmt(out)
+        let zoned = self.instant.to_zoned_datetime(TimeZone::fixed(self.offset));
+        zoned.strftime("%Y-%m-%d %H:%M:%S %z").fmt(out)
     }
 }

@@ -1,6 +1,6 @@
-//! A doc comment, for a box of any width.
+//! Reflowing a doc comment for a box of any width.
 
-/// A shorter line ended because its writer meant it to.
+/// A shorter line was broken on purpose, not by wrapping.
 const MIN_WRAPPED_LINE: usize = 40;
 
 /// Joins the lines that only the source's margin broke. Lists, tags and examples keep theirs.

@@ -11,7 +11,7 @@ const COLUMN_GAP: usize = 52;
 const MARGIN: usize = 4;
 /// A longer label loses its qualifiers, and then its middle.
 const MAX_LABEL_CHARS: usize = 34;
-/// Of more functions below one, only those that are open are drawn.
+/// Beyond this many children of a node, only the open ones are drawn.
 const MAX_CHILDREN: usize = 12;
 
 /// For `templates/navigation/diagram.html`.
@@ -38,7 +38,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    fn new(title: &str, href: &str, class: &'static str, (parent, level): (usize, usize)) -> Shape {
+    fn new(title: &str, href: &str, class: &'static str, parent: usize, level: usize) -> Shape {
         let label = shortened(title);
         // Letters from U+2E80 on are mostly twice as wide.
         let letters: usize = label.chars().map(|c| 1 + usize::from(c >= '\u{2e80}')).sum();
@@ -67,7 +67,8 @@ fn shortened(mut name: &str) -> String {
     {
         name = inner;
     }
-    let (letters, half): (Vec<char>, _) = (name.chars().collect(), MAX_LABEL_CHARS / 2);
+    let letters: Vec<char> = name.chars().collect();
+    let half = MAX_LABEL_CHARS / 2;
     match letters.len() {
         ..=MAX_LABEL_CHARS => name.to_owned(),
         count => letters[..half - 1].iter().chain(&['…']).chain(&letters[count - half..]).collect(),
@@ -77,7 +78,7 @@ fn shortened(mut name: &str) -> String {
 impl Diagram {
     /// The root is on the left either way, where a narrow screen shows it.
     pub fn new(root: &str, nodes: &[Node], are_callers: bool) -> Diagram {
-        let mut shapes = vec![Shape::new(root, "", "root", (0, 0))];
+        let mut shapes = vec![Shape::new(root, "", "root", 0, 0)];
         let mut rows = 0;
         stack(&mut shapes, nodes, &mut rows);
         let mut columns = vec![MARGIN];
@@ -90,7 +91,7 @@ impl Diagram {
         shapes.iter_mut().for_each(|shape| shape.x = columns[shape.level]);
         let arrow = |child: &Shape| {
             let parent = &shapes[child.parent];
-            // It runs level past the wider boxes of its column, and bends in the gap.
+            // An arrow runs straight past the wider boxes of its column, and bends in the gap.
             let edge = parent.x + parent.width;
             let start = child.x - COLUMN_GAP + PADDING;
             let end = child.x;
@@ -119,19 +120,19 @@ impl Diagram {
 /// Adds `nodes` below the last shape, and puts that halfway between the first and last of them.
 fn stack(shapes: &mut Vec<Shape>, nodes: &[Node], rows: &mut usize) {
     let parent = shapes.len() - 1;
-    let below = (parent, shapes[parent].level + 1);
+    let level = shapes[parent].level + 1;
     let mut children = Vec::new();
     let is_drawn =
         |&(position, node): &(usize, &Node)| position < MAX_CHILDREN || !node.children.is_empty();
     for (_, node) in nodes.iter().enumerate().filter(is_drawn) {
         children.push(shapes.len());
         let class = if node.is_certain { "" } else { "guess" };
-        shapes.push(Shape::new(&node.label, &node.href, class, below));
+        shapes.push(Shape::new(&node.label, &node.href, class, parent, level));
         stack(shapes, &node.children, rows);
     }
     if let omitted @ 1.. = nodes.len() - children.len() {
         children.push(shapes.len());
-        shapes.push(Shape::new(&format!("and {omitted} more"), "", "rest", below));
+        shapes.push(Shape::new(&format!("and {omitted} more"), "", "rest", parent, level));
         stack(shapes, &[], rows);
     }
     shapes[parent].y = match children.first().zip(children.last()) {
