@@ -9,8 +9,8 @@ use srcdex_access::oidc::{Oidc, Url, secure_url};
 use srcdex_access::{EVERY_PROJECT, Policy, Proxy, Rule, Source};
 use toml::Spanned;
 
-use super::faults::{Fault, unknown, unknown_projects};
-use super::projects::{Listed, Origin, path_from};
+use super::errors::{ConfigError, unknown, unknown_projects};
+use super::projects::{ListedProject, Origin, path_from};
 
 type Text = Spanned<String>;
 
@@ -63,12 +63,21 @@ struct RuleTable {
 }
 
 /// The rules of `file` are checked against `listed`, if it names its projects.
-pub fn check(table: AccessTable, file: &Path, listed: Option<&[Listed]>) -> Result<Policy, Fault> {
+pub fn check(
+    table: AccessTable,
+    file: &Path,
+    listed: Option<&[ListedProject]>,
+) -> Result<Policy, ConfigError> {
     let path = |text: String| path_from(file.parent().unwrap_or(file), &text);
-    let sources = listed.into_iter().flatten().map(|own| (own.name.clone(), source(own)));
+    let sources =
+        listed.into_iter().flatten().map(|project| (project.name.clone(), source(project)));
     Ok(Policy {
-        rules: table.rules.into_iter().map(|own| rule(own, listed)).collect::<Result<_, _>>()?,
-        oidc: table.oidc.map(|own| oidc(own, path).map(Arc::new)).transpose()?,
+        rules: table
+            .rules
+            .into_iter()
+            .map(|table| rule(table, listed))
+            .collect::<Result<_, _>>()?,
+        oidc: table.oidc.map(|table| oidc(table, path).map(Arc::new)).transpose()?,
         proxy: table.proxy.map(proxy).transpose()?,
         tokens: table.tokens.map(path),
         sources: sources.collect(),
@@ -89,7 +98,7 @@ pub fn idle_rules(policy: &Policy, projects: &[&str]) -> Vec<String> {
     notices
 }
 
-fn source(project: &Listed) -> Source {
+fn source(project: &ListedProject) -> Source {
     match &project.origin {
         Origin::Folder(path, _) => Source::Folder(path.clone()),
         Origin::Remote(url) => {
@@ -98,7 +107,7 @@ fn source(project: &Listed) -> Source {
     }
 }
 
-fn rule(table: Spanned<RuleTable>, listed: Option<&[Listed]>) -> Result<Rule, Fault> {
+fn rule(table: Spanned<RuleTable>, listed: Option<&[ListedProject]>) -> Result<Rule, ConfigError> {
     let header = table.span();
     let RuleTable { projects, users, groups, signed_in, anonymous } = table.into_inner();
     if users.is_empty() && groups.is_empty() && !signed_in && !anonymous {
@@ -115,7 +124,7 @@ fn rule(table: Spanned<RuleTable>, listed: Option<&[Listed]>) -> Result<Rule, Fa
         }
         // A rule that outlived its project would open the next one of that name.
         let names = || listed.into_iter().flatten().map(|project| &*project.name);
-        if listed.is_some() && names().all(|own| own != name.get_ref()) {
+        if listed.is_some() && names().all(|other| other != name.get_ref()) {
             return Err(unknown("project", name, names()));
         }
     }
@@ -124,7 +133,7 @@ fn rule(table: Spanned<RuleTable>, listed: Option<&[Listed]>) -> Result<Rule, Fa
     Ok(Rule { projects, users, groups, signed_in, anonymous })
 }
 
-fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc, Fault> {
+fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc, ConfigError> {
     let session = table.session.map(|text| match super::duration(text.get_ref()) {
         Ok(length) if length.as_secs() == 0 => {
             Err((text.span(), "a `session` is a second at least".into()))
@@ -144,21 +153,22 @@ fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc, Faul
     })
 }
 
-fn address(text: &Text) -> Result<Url, Fault> {
+fn address(text: &Text) -> Result<Url, ConfigError> {
     if text.get_ref().contains(['?', '#', '@']) {
         return Err((text.span(), "this address may have no user, query or fragment".into()));
     }
     secure_url(text.get_ref()).map_err(|why| (text.span(), why))
 }
 
-fn proxy(table: Spanned<ProxyTable>) -> Result<Proxy, Fault> {
+fn proxy(table: Spanned<ProxyTable>) -> Result<Proxy, ConfigError> {
     let header = table.span();
     let ProxyTable { addresses, user_header, groups_header } = table.into_inner();
     if addresses.is_empty() {
         return Err((header, "`addresses` must say where the proxy connects from".into()));
     }
-    let addresses =
-        addresses.iter().map(|own| own.get_ref().parse().map_err(|why| (own.span(), why)));
+    let addresses = addresses
+        .iter()
+        .map(|address| address.get_ref().parse().map_err(|why| (address.span(), why)));
     Proxy::new(addresses.collect::<Result<_, _>>()?, &user_header, groups_header.as_deref())
         .map_err(|why| (header, why))
 }

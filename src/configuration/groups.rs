@@ -6,8 +6,8 @@ use regex_automata::meta::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::faults::{Fault, unknown, unknown_projects};
-use super::projects::{Listed, require_usable};
+use super::errors::{ConfigError, unknown, unknown_projects};
+use super::projects::{ListedProject, validate_name};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[groups]] table, which names its projects")]
@@ -30,24 +30,27 @@ pub struct Groups(Vec<Group>);
 
 impl Groups {
     /// Members are checked against `listed`, if the file names its projects.
-    pub fn new(tables: &[GroupTable], listed: Option<&[Listed]>) -> Result<Groups, Fault> {
+    pub fn new(
+        tables: &[GroupTable],
+        listed: Option<&[ListedProject]>,
+    ) -> Result<Groups, ConfigError> {
         let mut groups = Vec::new();
         for (position, table) in tables.iter().enumerate() {
             let earlier = tables[..position].iter().map(|other| other.name.get_ref().as_str());
-            require_usable("group", &table.name, earlier)?;
+            validate_name("group", &table.name, earlier)?;
             for (member, listed) in table.projects.iter().zip(listed.iter().cycle()) {
                 let names = || listed.iter().map(|project| &*project.name);
                 if names().all(|name| name != member.get_ref()) {
                     return Err(unknown("project", member, names()));
                 }
             }
-            let whole = |pattern: &Spanned<String>| {
+            let anchored = |pattern: &Spanned<String>| {
                 super::regex(pattern)?;
                 super::regex(&Spanned::new(pattern.span(), format!("^(?:{pattern})$")))
             };
             groups.push(Group {
                 path: path_of(table, tables)?,
-                pattern: table.pattern.as_ref().map(whole).transpose()?,
+                pattern: table.pattern.as_ref().map(anchored).transpose()?,
                 projects: table.projects.iter().map(|name| name.get_ref().clone()).collect(),
             });
         }
@@ -55,7 +58,7 @@ impl Groups {
     }
 
     /// A notice for each member that is none of `projects`.
-    pub fn idle_members(&self, projects: &[&str]) -> Vec<String> {
+    pub fn unknown_members(&self, projects: &[&str]) -> Vec<String> {
         unknown_projects("a group", self.0.iter().flat_map(|group| &group.projects), projects)
     }
 
@@ -71,7 +74,10 @@ impl Groups {
     }
 }
 
-fn path_of<'a>(mut table: &'a GroupTable, tables: &'a [GroupTable]) -> Result<Vec<String>, Fault> {
+fn path_of<'a>(
+    mut table: &'a GroupTable,
+    tables: &'a [GroupTable],
+) -> Result<Vec<String>, ConfigError> {
     let mut path = vec![table.name.get_ref().clone()];
     while let Some(parent) = &table.parent {
         if path.contains(parent.get_ref()) {
@@ -79,8 +85,8 @@ fn path_of<'a>(mut table: &'a GroupTable, tables: &'a [GroupTable]) -> Result<Ve
         }
         path.insert(0, parent.get_ref().clone());
         let names = tables.iter().map(|other| other.name.get_ref().as_str());
-        let found = tables.iter().find(|other| other.name.get_ref() == parent.get_ref());
-        table = found.ok_or_else(|| unknown("group", parent, names))?;
+        let parent_table = tables.iter().find(|other| other.name.get_ref() == parent.get_ref());
+        table = parent_table.ok_or_else(|| unknown("group", parent, names))?;
     }
     Ok(path)
 }

@@ -1,7 +1,7 @@
 //! Configuration files: TOML that names projects, and says how they are indexed and who may read them.
 
 mod access;
-mod faults;
+mod errors;
 mod groups;
 mod projects;
 mod rules;
@@ -16,12 +16,12 @@ use srcdex_access::Policy;
 use toml::Spanned;
 
 pub use self::access::idle_rules;
-use self::faults::Fault;
-pub use self::faults::suggestion;
+use self::errors::ConfigError;
+pub use self::errors::suggestion;
 use self::groups::Groups;
-pub use self::projects::{Listed, Origin, path_from};
+pub use self::projects::{ListedProject, Origin, path_from};
 pub use self::table::Settings;
-use self::table::{Table, place, refuse};
+use self::table::{Table, reject_keys, span_of};
 
 /// A project's own configuration has this name, at its root.
 pub const FILE_NAME: &str = "srcdex.toml";
@@ -32,7 +32,7 @@ pub struct Configuration {
     pub defaults: Settings,
     pub groups: Groups,
     /// None if it only says how to index the projects of the command line.
-    pub projects: Option<Vec<Listed>>,
+    pub projects: Option<Vec<ListedProject>>,
     pub access: Option<Policy>,
 }
 
@@ -40,7 +40,7 @@ impl Configuration {
     /// The files that no project may show: those that `[access]` names, and `file` itself if it
     /// holds rules or a password.
     pub fn secret_files(&self, file: &Path) -> Vec<PathBuf> {
-        let has_password = |project: &Listed| matches!(&project.origin, Origin::Remote(url) if srcdex_engine::without_credentials(url) != *url);
+        let has_password = |project: &ListedProject| matches!(&project.origin, Origin::Remote(url) if srcdex_engine::without_credentials(url) != *url);
         let is_secret = self.access.is_some() || self.projects.iter().flatten().any(has_password);
         let mut files = Vec::from_iter(is_secret.then(|| file.to_owned()));
         files.extend(self.access.iter().flat_map(Policy::secret_files));
@@ -50,42 +50,48 @@ impl Configuration {
 
 /// Reads a file that the user named. Its `path` is absolute.
 pub fn read(path: &Path) -> Result<Configuration> {
-    understand(path, &bytes_of(path)?)
+    parse_named(path, &bytes_of(path)?)
 }
 
 /// The rules in the `bytes` of a file.
 pub fn access_in(path: &Path, bytes: &[u8]) -> Result<Option<Policy>> {
-    Ok(understand(path, bytes)?.access)
+    Ok(parse_named(path, bytes)?.access)
 }
 
 /// The file may be a link that is later pointed elsewhere, so the files of `[access]` start at
 /// `path` as it is, though projects start at the real one.
-fn understand(path: &Path, bytes: &[u8]) -> Result<Configuration> {
+fn parse_named(path: &Path, bytes: &[u8]) -> Result<Configuration> {
     let real = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     parse(path, bytes, |mut top, line_of| {
-        let own =
-            [("name", place(&top.name)), ("path", place(&top.path)), ("url", place(&top.url))];
-        refuse(&own, "is a key of a project; write [[projects]] above it")?;
+        let project_keys = [
+            ("name", span_of(&top.name)),
+            ("path", span_of(&top.path)),
+            ("url", span_of(&top.url)),
+        ];
+        reject_keys(&project_keys, "is a key of a project; write [[projects]] above it")?;
         let base = real.parent().unwrap_or(real);
         let projects = top.projects.take().map(Spanned::into_inner);
         let projects = projects.map(|tables| projects::check(tables, base, line_of)).transpose()?;
         let groups = top.groups.take().map(Spanned::into_inner).unwrap_or_default();
         let groups = Groups::new(&groups, projects.as_deref())?;
-        let access = top.access.take().map(|own| access::check(own, path, projects.as_deref()));
+        let access = top.access.take().map(|table| access::check(table, path, projects.as_deref()));
         let access = access.transpose()?;
         Ok(Configuration { defaults: top.settings()?, groups, projects, access })
     })
 }
 
 /// Reads the configuration that the tree at `root` brings along, if any.
-pub fn read_own(root: &Path) -> Result<Settings> {
+pub fn read_in_tree(root: &Path) -> Result<Settings> {
     let path = root.join(FILE_NAME);
     if !path.is_file() {
         return Ok(Settings::default());
     }
     parse(&path, &bytes_of(&path)?, |top, _| {
-        top.require_harmless()?;
-        refuse(&[("name", place(&top.name))], "is for a project of a file named with --config")?;
+        top.validate_in_tree()?;
+        reject_keys(
+            &[("name", span_of(&top.name))],
+            "is for a project of a file named with --config",
+        )?;
         top.settings()
     })
 }
@@ -97,14 +103,14 @@ fn bytes_of(path: &Path) -> Result<Vec<u8>> {
 fn parse<T>(
     path: &Path,
     bytes: &[u8],
-    check: impl FnOnce(Table, &dyn Fn(usize) -> usize) -> Result<T, Fault>,
+    check: impl FnOnce(Table, &dyn Fn(usize) -> usize) -> Result<T, ConfigError>,
 ) -> Result<T> {
     let decoded =
         srcdex_syntax::decode(bytes).with_context(|| format!("{} is not text", path.display()))?;
     let text = String::from_utf8_lossy(&decoded.text);
     let ends: Vec<usize> = text.match_indices('\n').map(|(end, _)| end).collect();
-    let line_of = |place: usize| 1 + ends.partition_point(|&end| end < place);
-    let top = toml::from_str(&text).map_err(|error| faults::explain(&error, &text));
+    let line_of = |offset: usize| 1 + ends.partition_point(|&end| end < offset);
+    let top = toml::from_str(&text).map_err(|error| errors::explain(&error, &text));
     top.and_then(|top| check(top, &line_of)).map_err(|(place, message)| {
         let message = srcdex_engine::without_credentials(&message);
         anyhow!("{}:{}: {message}", path.display(), line_of(place.start))
@@ -120,10 +126,10 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .map_err(|_| format!("`{text}` is no length of time; write one like 30s, 15m, 2h or 1d"))
 }
 
-fn regex(pattern: &Spanned<String>) -> Result<Regex, Fault> {
+fn regex(pattern: &Spanned<String>) -> Result<Regex, ConfigError> {
     Regex::new(pattern.get_ref()).map_err(|error| {
-        let why = error.syntax_error().map_or(error.to_string(), ToString::to_string);
-        let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        (pattern.span(), format!("`{pattern}` is no regex: {why}"))
+        let message = error.syntax_error().map_or(error.to_string(), ToString::to_string);
+        let message = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        (pattern.span(), format!("`{pattern}` is no regex: {message}"))
     })
 }

@@ -7,7 +7,7 @@ use srcdex_engine::{MacroSetting, Rules};
 use srcdex_syntax::{Encoding, Kind, Language};
 use toml::Spanned;
 
-use super::faults::{Fault, unknown};
+use super::errors::{ConfigError, unknown};
 use super::table::Table;
 
 /// Arguments count from 1.
@@ -22,7 +22,7 @@ pub struct Macro {
 }
 
 /// Takes those keys out of `table`.
-pub fn take(table: &mut Table) -> Result<Rules, Fault> {
+pub fn take(table: &mut Table) -> Result<Rules, ConfigError> {
     let mut languages: Vec<_> = std::mem::take(&mut table.languages).into_iter().collect();
     languages.sort_by_key(|(_, language)| language.span().start);
     let time = |seconds: Spanned<f64>| match *seconds.get_ref() {
@@ -50,14 +50,14 @@ const CODE_PAGES: [(&str, &str); 9] = [
     ("65001", "utf-8"),
 ];
 
-fn encoding(label: Spanned<String>) -> Result<String, Fault> {
+fn encoding(label: Spanned<String>) -> Result<String, ConfigError> {
     let is_readable = |encoding: &&'static Encoding| {
         encoding.is_ascii_compatible() || encoding.name().starts_with("UTF-16")
     };
-    if let Some(known) =
+    if let Some(encoding) =
         Encoding::for_label_no_replacement(label.get_ref().as_bytes()).filter(is_readable)
     {
-        return Ok(known.name().to_owned());
+        return Ok(encoding.name().to_owned());
     }
     let number = label.get_ref().trim_start_matches(|c: char| !c.is_ascii_digit());
     Err(match CODE_PAGES.iter().find(|(code_page, _)| *code_page == number) {
@@ -80,17 +80,19 @@ pub fn extend(rules: &mut Rules, more: &Rules) {
     rules.parse_milliseconds = more.parse_milliseconds.or(rules.parse_milliseconds);
 }
 
-fn language_override((glob, name): (String, Spanned<String>)) -> Result<(String, String), Fault> {
+fn language_override(
+    (glob, name): (String, Spanned<String>),
+) -> Result<(String, String), ConfigError> {
     globset::Glob::new(&glob)
         .map_err(|error| (name.span(), format!("`{glob}` is no glob: {}", error.kind())))?;
     let language = Language::from_name(name.get_ref()).filter(|language| language.is_text());
-    let known = Language::all().filter(|language| language.is_text()).map(Language::name);
-    Ok((glob, language.ok_or_else(|| unknown("language", &name, known))?.name().to_owned()))
+    let names = Language::all().filter(|language| language.is_text()).map(Language::name);
+    Ok((glob, language.ok_or_else(|| unknown("language", &name, names))?.name().to_owned()))
 }
 
 fn macro_setting(
     Macro { pattern, kind, argument, name, container }: Macro,
-) -> Result<MacroSetting, Fault> {
+) -> Result<MacroSetting, ConfigError> {
     let fixed = pattern.get_ref().strip_suffix('*').unwrap_or(pattern.get_ref());
     if fixed.is_empty() || !fixed.chars().all(|c| c.is_alphanumeric() || "_?$".contains(c)) {
         return Err((pattern.span(), "a pattern is a macro's name, with `?` for any character and a final `*` for any ending".into()));
@@ -104,11 +106,11 @@ fn macro_setting(
             "a name is one line that holds `{}`, which stands for the argument".into(),
         ));
     }
-    let known = Kind::ALL.iter().map(|kind| kind.name());
+    let names = Kind::ALL.iter().map(|kind| kind.name());
     Ok(MacroSetting {
         pattern: pattern.into_inner(),
         kind: Kind::from_name(kind.get_ref())
-            .ok_or_else(|| unknown("kind", &kind, known))?
+            .ok_or_else(|| unknown("kind", &kind, names))?
             .name()
             .to_owned(),
         argument: argument.map_or(0, |argument| argument.get() - 1),

@@ -9,7 +9,7 @@ use srcdex_engine::{LinkPattern, Linker, ProjectSource, Rules};
 use toml::Spanned;
 
 use super::access::AccessTable;
-use super::faults::Fault;
+use super::errors::ConfigError;
 use super::groups::GroupTable;
 use super::rules::{self, Macro};
 
@@ -67,12 +67,12 @@ pub struct Settings {
     rules: Rules,
 }
 
-pub fn place<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {
+pub fn span_of<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {
     value.as_ref().map(Spanned::span)
 }
 
 /// Fails if one of `keys` is there.
-pub fn refuse(keys: &[(&str, Option<Range<usize>>)], why: &str) -> Result<(), Fault> {
+pub fn reject_keys(keys: &[(&str, Option<Range<usize>>)], why: &str) -> Result<(), ConfigError> {
     let found =
         keys.iter().find_map(|(key, place)| Some((place.clone()?, format!("`{key}` {why}"))));
     found.map_or(Ok(()), Err)
@@ -80,25 +80,25 @@ pub fn refuse(keys: &[(&str, Option<Range<usize>>)], why: &str) -> Result<(), Fa
 
 impl Table {
     /// A tree's own file comes with the tree, from whoever can commit to it.
-    pub fn require_harmless(&self) -> Result<(), Fault> {
+    pub fn validate_in_tree(&self) -> Result<(), ConfigError> {
         let keys = [
-            ("projects", place(&self.projects)),
-            ("groups", place(&self.groups)),
+            ("projects", span_of(&self.projects)),
+            ("groups", span_of(&self.groups)),
             ("access", self.access.as_ref().map(|_| 0..0)),
-            ("path", place(&self.path)),
-            ("url", place(&self.url)),
-            ("links", place(&self.links)),
-            ("refresh", place(&self.refresh)),
-            ("timeout", place(&self.timeout)),
-            ("exclude", place(&self.exclude)),
-            ("ignore_files", place(&self.ignore_files)),
-            ("revisions", place(&self.revisions)),
-            ("history", place(&self.history)),
+            ("path", span_of(&self.path)),
+            ("url", span_of(&self.url)),
+            ("links", span_of(&self.links)),
+            ("refresh", span_of(&self.refresh)),
+            ("timeout", span_of(&self.timeout)),
+            ("exclude", span_of(&self.exclude)),
+            ("ignore_files", span_of(&self.ignore_files)),
+            ("revisions", span_of(&self.revisions)),
+            ("history", span_of(&self.history)),
         ];
-        refuse(&keys, "is not for a tree's own configuration; use a file named with --config")
+        reject_keys(&keys, "is not for a tree's own configuration; use a file named with --config")
     }
 
-    pub fn settings(mut self) -> Result<Settings, Fault> {
+    pub fn settings(mut self) -> Result<Settings, ConfigError> {
         let duration =
             |text: Text| super::duration(text.get_ref()).map_err(|why| (text.span(), why));
         let links = self.links.take().into_iter().flat_map(Spanned::into_inner);
@@ -131,7 +131,7 @@ impl Settings {
     }
 }
 
-fn globs(list: Spanned<Vec<Text>>) -> Result<Vec<String>, Fault> {
+fn globs(list: Spanned<Vec<Text>>) -> Result<Vec<String>, ConfigError> {
     let checked = |glob: Text| match globset::Glob::new(glob.get_ref()) {
         Ok(_) => Ok(glob.into_inner()),
         Err(error) => Err((glob.span(), format!("`{glob}` is no glob: {}", error.kind()))),
@@ -139,7 +139,7 @@ fn globs(list: Spanned<Vec<Text>>) -> Result<Vec<String>, Fault> {
     list.into_inner().into_iter().map(checked).collect()
 }
 
-fn link(Link { pattern, url }: Link) -> Result<LinkPattern, Fault> {
+fn link(Link { pattern, url }: Link) -> Result<LinkPattern, ConfigError> {
     super::regex(&pattern)?;
     let link = LinkPattern { pattern: pattern.into_inner(), url: url.get_ref().clone() };
     Linker::new(std::slice::from_ref(&link)).map_err(|error| (url.span(), error.to_string()))?;

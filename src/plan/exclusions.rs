@@ -34,19 +34,19 @@ pub fn from_command_line(typed: &str, current: &Path, roots: &[(String, &Path)])
     let as_path = roots.iter().find_map(|(start, root)| {
         let is_path = is_relative_path(glob) || glob.starts_with(['/', '~']);
         let is_from_outside = has_folder && !current.starts_with(root);
-        let rest = below(glob, current, root).filter(|_| is_path || is_from_outside)?;
-        Some(format!("{sign}{start}{rest}"))
+        let relative = below(glob, current, root).filter(|_| is_path || is_from_outside)?;
+        Some(format!("{sign}{start}{relative}"))
     });
     as_path.unwrap_or_else(|| typed.to_owned())
 }
 
 /// The globs that `typed` stands for in `project`. A path starts at `base`, if it comes from a file.
-pub fn spellings(typed: &str, project: &ProjectSource, base: Option<&Path>) -> Vec<String> {
+pub fn expand(typed: &str, project: &ProjectSource, base: Option<&Path>) -> Vec<String> {
     let (sign, glob) = split_sign(typed);
     let root = real_path(&project.root);
     let is_path = glob.trim_end_matches('/').contains('/');
     let on_disk = base.filter(|_| is_path).and_then(|base| below(glob, base, &root));
-    let plain = glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob);
+    let plain = glob.strip_prefix('.').filter(|path| path.starts_with('/')).unwrap_or(glob);
     let mut globs = vec![plain.to_owned()];
     globs.extend(on_disk.into_iter().chain(without_name(plain, project)));
     globs.sort();
@@ -57,11 +57,12 @@ pub fn spellings(typed: &str, project: &ProjectSource, base: Option<&Path>) -> V
 /// `/dir/` for `project/dir/`, as addresses spell it. A lone project may have a folder of its own
 /// name, which is then what is meant.
 fn without_name(glob: &str, project: &ProjectSource) -> Option<String> {
-    let (first, rest) = glob.trim_start_matches('/').split_once('/')?;
+    let (first, remainder) = glob.trim_start_matches('/').split_once('/')?;
     let fixed_start = glob.trim_start_matches('/').split(['*', '?', '[', '{']).next()?;
     let is_literal =
         !project.discovered && !project.listed && project.root.join(fixed_start).exists();
-    (is_called(project, first) && !rest.is_empty() && !is_literal).then(|| format!("/{rest}"))
+    (is_called(project, first) && !remainder.is_empty() && !is_literal)
+        .then(|| format!("/{remainder}"))
 }
 
 /// Whether `typed` names one of the folders of a folder of projects as a whole.
@@ -86,21 +87,24 @@ pub fn inside(folder: &Path, glob: &str) -> Vec<String> {
     if !pattern.trim_end_matches('/').contains('/') {
         return vec![glob.to_owned()];
     }
-    let mut rests = vec![pattern.trim_start_matches('/')];
+    let mut remainders = vec![pattern.trim_start_matches('/')];
     for name in folder {
-        rests = rests.into_iter().flat_map(|rest| after(rest, Path::new(name))).collect();
-        rests.sort_unstable();
-        rests.dedup();
+        remainders = remainders
+            .into_iter()
+            .flat_map(|remainder| after(remainder, Path::new(name)))
+            .collect();
+        remainders.sort_unstable();
+        remainders.dedup();
     }
-    rests.into_iter().map(|rest| format!("{sign}/{rest}")).collect()
+    remainders.into_iter().map(|remainder| format!("{sign}/{remainder}")).collect()
 }
 
 /// What remains of `pattern` once its start has matched the folder `name`.
 fn after<'a>(pattern: &'a str, name: &Path) -> Vec<&'a str> {
     let matches = |glob| Glob::new(glob).is_ok_and(|glob| glob.compile_matcher().is_match(name));
     match pattern.split_once('/') {
-        Some(("**", rest)) => [vec![pattern], after(rest, name)].concat(),
-        Some((first, rest)) if !rest.is_empty() && matches(first) => vec![rest],
+        Some(("**", remainder)) => [vec![pattern], after(remainder, name)].concat(),
+        Some((first, remainder)) if !remainder.is_empty() && matches(first) => vec![remainder],
         _ => Vec::new(),
     }
 }

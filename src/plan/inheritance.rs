@@ -9,14 +9,14 @@ use srcdex_engine::{Options, ProjectSource, Run, RunKind, Selection, StoredSetti
 use super::{exclusions, runs};
 use crate::location::Location;
 
-/// Has `run` keep out what `known` kept out, whose folder it takes over from `earlier` as `name`.
-pub fn take_over(run: &mut Run, earlier: Run, known: &ProjectSource, name: &str) {
+/// Has `run` keep out what `indexed` kept out, whose folder it takes over from `earlier` as `name`.
+pub fn take_over(run: &mut Run, earlier: Run, indexed: &ProjectSource, name: &str) {
     let mut options = earlier.options;
     if earlier.kind != run.kind
         || !earlier.configuration.as_os_str().is_empty() && !earlier.configuration.exists()
     {
-        let globs = known.selection.excludes.iter();
-        options.selection.excludes = globs.map(|glob| spelled_for(run, name, glob)).collect();
+        let globs = indexed.selection.excludes.iter();
+        options.selection.excludes = globs.map(|glob| glob_for_run(run, name, glob)).collect();
     } else if run.configuration.as_os_str().is_empty() {
         run.configuration = earlier.configuration;
     }
@@ -32,19 +32,23 @@ pub fn take_over(run: &mut Run, earlier: Run, known: &ProjectSource, name: &str)
 
 /// Gives the renamed ones of `projects` the exclusions that went by their old names. Tells whether
 /// that changed `run`.
-pub fn follow_renames(run: &mut Run, known: &[ProjectSource], projects: &[ProjectSource]) -> bool {
+pub fn follow_renames(
+    run: &mut Run,
+    indexed: &[ProjectSource],
+    projects: &[ProjectSource],
+) -> bool {
     let by_folder: HashMap<u64, &ProjectSource> =
-        known.iter().filter_map(|old| Some((old.folder_id?, old))).collect();
-    let mut lapsed = Vec::new();
+        indexed.iter().filter_map(|old| Some((old.folder_id?, old))).collect();
+    let mut inherited = Vec::new();
     for project in projects {
         let old = project.folder_id.and_then(|id| by_folder.get(&id));
         let renamed = old.filter(|old| old.name != project.name && old.root != project.root);
         let globs = renamed.into_iter().flat_map(|old| &old.selection.excludes);
         let lost = globs.filter(|glob| !project.selection.excludes.contains(glob));
-        lapsed.extend(lost.map(|glob| spelled_for(run, &project.name, glob)));
+        inherited.extend(lost.map(|glob| glob_for_run(run, &project.name, glob)));
     }
     let before = run.options.clone();
-    exclude(run, lapsed, Vec::new());
+    exclude(run, inherited, Vec::new());
     run.options != before
 }
 
@@ -56,20 +60,20 @@ pub fn from_other_indexes(
     location: &Location,
 ) -> Result<()> {
     for directory in location.cached_indexes()? {
-        for known in srcdex_engine::known_projects(&directory) {
+        for indexed in srcdex_engine::known_projects(&directory) {
             for project in projects.iter().filter(|project| project.remote.is_none()) {
                 let is_same_folder =
-                    known.folder_id.is_some() && known.folder_id == project.folder_id;
-                if is_same_folder && !known.root.exists() {
+                    indexed.folder_id.is_some() && indexed.folder_id == project.folder_id;
+                if is_same_folder && !indexed.root.exists() {
                     let stored = StoredSettings::read(&directory).unwrap_or_default().runs;
-                    take_over(run, runs::run_of(&known, &stored), &known, &project.name);
+                    take_over(run, runs::run_of(&indexed, &stored), &indexed, &project.name);
                     follow_renames(
                         run,
-                        std::slice::from_ref(&known),
+                        std::slice::from_ref(&indexed),
                         std::slice::from_ref(project),
                     );
-                } else if let Ok(folder) = project.root.strip_prefix(&known.root) {
-                    narrow(run, &known, folder, &project.name);
+                } else if let Ok(folder) = project.root.strip_prefix(&indexed.root) {
+                    narrow(run, &indexed, folder, &project.name);
                 }
             }
         }
@@ -77,12 +81,12 @@ pub fn from_other_indexes(
     Ok(())
 }
 
-/// Has `run` keep out what `known` keeps out of its `folder`, which is the project `name` here.
-fn narrow(run: &mut Run, known: &ProjectSource, folder: &Path, name: &str) {
-    let Selection { excludes, secret_files, .. } = &known.selection;
+/// Has `run` keep out what `indexed` keeps out of its `folder`, which is the project `name` here.
+fn narrow(run: &mut Run, indexed: &ProjectSource, folder: &Path, name: &str) {
+    let Selection { excludes, secret_files, .. } = &indexed.selection;
     let inside = excludes.iter().flat_map(|glob| exclusions::inside(folder, glob));
-    let globs = inside.map(|glob| spelled_for(run, name, &glob)).collect();
-    let absolute = |file: &String| known.root.join(file).to_string_lossy().into_owned();
+    let globs = inside.map(|glob| glob_for_run(run, name, &glob)).collect();
+    let absolute = |file: &String| indexed.root.join(file).to_string_lossy().into_owned();
     exclude(run, globs, secret_files.iter().map(absolute).collect());
 }
 
@@ -92,7 +96,7 @@ fn exclude(run: &mut Run, excludes: Vec<String>, secret_files: Vec<String>) {
 }
 
 /// One of the globs of the project `name`, as `run` must store it.
-fn spelled_for(run: &Run, name: &str, glob: &str) -> String {
+fn glob_for_run(run: &Run, name: &str, glob: &str) -> String {
     match run.kind {
         RunKind::Folder => glob.to_owned(),
         RunKind::FolderOfProjects | RunKind::File => exclusions::for_one_project(name, glob),

@@ -3,13 +3,13 @@
 //! The options belong to the index. A command adds its own to the stored ones before it updates
 //! anything, and every later request starts from what is stored then.
 
-mod draft;
+mod desired;
 mod exclusions;
 mod inheritance;
 mod options;
-mod review;
+mod reconcile;
 mod runs;
-mod succession;
+mod unused;
 
 use std::collections::{BTreeSet, HashSet};
 use std::num::NonZero;
@@ -24,11 +24,11 @@ use srcdex_engine::{
     WatchEvent,
 };
 
-use self::draft::{Draft, configuration_of};
+use self::desired::{DesiredState, configuration_of};
 pub use self::options::Indexing;
-use self::runs::Subject;
+use self::reconcile::{IndexState, Reconciliation};
+use self::runs::Target;
 pub use self::runs::{add_secret_files, is_in_project};
-use self::succession::{Before, Succession};
 use crate::configuration;
 use crate::location::{Location, real_path};
 use crate::output::notice;
@@ -42,7 +42,7 @@ pub struct Plan {
     run: Run,
     arguments: Indexing,
     /// Notices are given once, however often a watch asks for the request.
-    said: Mutex<HashSet<String>>,
+    notified: Mutex<HashSet<String>>,
 }
 
 impl Plan {
@@ -53,16 +53,21 @@ impl Plan {
         {
             bail!(reason);
         }
-        let Subject { path, kind, directory } = Subject::of(location, &arguments)?;
+        let Target { path, kind, directory } = Target::of(location, &arguments)?;
         ensure!(
             real_path(&directory) != real_path(&path),
             "the index needs a folder of its own, not the one that it indexes"
         );
         let run = Run { path, kind, configuration: PathBuf::new(), options: Options::default() };
-        let mut plan =
-            Plan { directory, location: location.clone(), run, arguments, said: Mutex::default() };
+        let mut plan = Plan {
+            directory,
+            location: location.clone(),
+            run,
+            arguments,
+            notified: Mutex::default(),
+        };
         plan.mention_outer_index()?;
-        let before = plan.before()?;
+        let before = plan.index_state()?;
         plan.continue_run(&before)?;
         plan.store(&before)?;
         Ok(plan)
@@ -83,26 +88,26 @@ impl Plan {
         Ok(())
     }
 
-    fn before(&self) -> Result<Before> {
+    fn index_state(&self) -> Result<IndexState> {
         let projects = srcdex_engine::known_projects(&self.directory);
         let settings = match StoredSettings::read(&self.directory) {
             Err(damage @ StoreError::Damaged { .. }) => {
-                self.say_once(format!("{damage}; the options of the last update hold"));
+                self.notify_once(format!("{damage}; the options of the last update hold"));
                 // It is not known which names had passed to other folders, so it may be any.
                 let is_protected = srcdex_engine::is_protected(&self.directory);
-                let doubted = projects.iter().filter(|project| project.discovered && is_protected);
-                let retired = doubted.map(|project| project.name.clone()).collect();
+                let suspects = projects.iter().filter(|project| project.discovered && is_protected);
+                let retired = suspects.map(|project| project.name.clone()).collect();
                 let settings = StoredSettings { retired, ..StoredSettings::default() };
                 StoredSettings::change(&self.directory, |stored| *stored = settings.clone())?;
                 settings
             }
             other => other.map_err(srcdex_engine::Error::from)?,
         };
-        Ok(Before { projects, settings, index: Index::open(&self.directory).ok() })
+        Ok(IndexState { projects, settings, index: Index::open(&self.directory).ok() })
     }
 
     /// Makes the run of the stored one, of those whose projects it takes over, and of the arguments.
-    fn continue_run(&mut self, before: &Before) -> Result<()> {
+    fn continue_run(&mut self, before: &IndexState) -> Result<()> {
         let arguments = &self.arguments;
         let run = &mut self.run;
         match runs::find(&run.path, &before.settings.runs, &before.projects) {
@@ -121,32 +126,33 @@ impl Plan {
         if let Some(file) = arguments.config.as_ref().filter(|_| run.kind != RunKind::File) {
             run.configuration = self.location.absolute(file);
         }
-        let mut draft = Draft::of(run, &self.directory, &before.projects).map_err(|error| {
-            let is_remembered =
-                arguments.config.is_none() && !run.configuration.as_os_str().is_empty();
-            match is_remembered && !run.configuration.exists() {
-                true => error.context("the index keeps its --config until `--reset`"),
-                false => error,
-            }
-        })?;
-        let succession = before.settle(run, &mut draft, &arguments.replace);
-        if let Some(conflict) = succession.conflicts.first() {
+        let mut desired =
+            DesiredState::of(run, &self.directory, &before.projects).map_err(|error| {
+                let is_remembered =
+                    arguments.config.is_none() && !run.configuration.as_os_str().is_empty();
+                match is_remembered && !run.configuration.exists() {
+                    true => error.context("the index keeps its --config until `--reset`"),
+                    false => error,
+                }
+            })?;
+        let reconciliation = before.reconcile(run, &mut desired, &arguments.replace);
+        if let Some(conflict) = reconciliation.conflicts.first() {
             bail!("{conflict}");
         }
         if !arguments.reset {
-            for (known, name) in &succession.adopted {
+            for (indexed, name) in &reconciliation.adopted {
                 inheritance::take_over(
                     run,
-                    runs::run_of(known, &before.settings.runs),
-                    known,
+                    runs::run_of(indexed, &before.settings.runs),
+                    indexed,
                     name,
                 );
             }
             if before.projects.is_empty() && before.settings.runs.is_empty() {
-                inheritance::from_other_indexes(run, &draft.request.projects, &self.location)?;
+                inheritance::from_other_indexes(run, &desired.request.projects, &self.location)?;
             }
         }
-        let given = self.given_options(&draft.request.projects);
+        let given = self.given_options(&desired.request.projects);
         runs::merge(&mut self.run.options, given);
         Ok(srcdex_engine::check_selection(&self.run.options)?)
     }
@@ -156,9 +162,10 @@ impl Plan {
         let arguments = &self.arguments;
         let tree = real_path(&self.run.path);
         let roots: Vec<(String, &Path)> = match self.run.kind {
-            RunKind::File => {
-                projects.iter().map(|own| (format!("/{}", own.name), &*own.root)).collect()
-            }
+            RunKind::File => projects
+                .iter()
+                .map(|project| (format!("/{}", project.name), &*project.root))
+                .collect(),
             RunKind::Folder | RunKind::FolderOfProjects => vec![(String::new(), &tree)],
         };
         let exclusion =
@@ -177,7 +184,7 @@ impl Plan {
     }
 
     /// Makes the run the index's latest.
-    fn store(&self, before: &Before) -> Result<()> {
+    fn store(&self, before: &IndexState) -> Result<()> {
         let edit = |settings: &mut StoredSettings| {
             settings.runs.retain(|run| !runs::is_same(&run.path, &self.run.path));
             settings.runs.push(self.run.clone());
@@ -206,7 +213,7 @@ impl Plan {
     /// The request that the command starts with.
     pub fn first_request(&self) -> Result<Update> {
         let Indexing { fetch, rebuild, watch, .. } = self.arguments;
-        let mut request = self.work_out_request(true)?;
+        let mut request = self.build_request(true)?;
         if fetch {
             request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
         }
@@ -215,17 +222,17 @@ impl Plan {
 
     /// Reads the stored options and the configuration, and finds the projects anew.
     pub fn request(&self) -> Result<Update> {
-        self.work_out_request(false)
+        self.build_request(false)
     }
 
     /// `--replace` and `--reset` hold for the first request only.
-    fn work_out_request(&self, is_first: bool) -> Result<Update> {
+    fn build_request(&self, is_first: bool) -> Result<Update> {
         let replace: &[String] = if is_first { &self.arguments.replace } else { &[] };
-        let before = self.before()?;
-        let (mut run, mut draft) = self.draft(&before)?;
+        let before = self.index_state()?;
+        let (mut run, mut desired) = self.desired_state(&before)?;
         let may_inherit = !(is_first && self.arguments.reset);
         if may_inherit
-            && inheritance::follow_renames(&mut run, &before.projects, &draft.request.projects)
+            && inheritance::follow_renames(&mut run, &before.projects, &desired.request.projects)
         {
             let store = |settings: &mut StoredSettings| {
                 let stored = settings
@@ -235,21 +242,27 @@ impl Plan {
                 stored.for_each(|stored| runs::merge(&mut stored.options, run.options.clone()));
             };
             StoredSettings::change(&self.directory, store)?;
-            draft = Draft::of(&run, &self.directory, &before.projects)?;
+            desired = DesiredState::of(&run, &self.directory, &before.projects)?;
         }
-        if draft.policy.is_some() {
+        if desired.policy.is_some() {
             srcdex_engine::mark_protected(&self.directory)?;
         }
-        let Succession { conflicts, mut vacated, .. } = before.settle(&run, &mut draft, replace);
+        let Reconciliation { conflicts, mut vacated, .. } =
+            before.reconcile(&run, &mut desired, replace);
         vacated.retain(|name| !replace.contains(name));
-        self.retire(&before, &mut draft, vacated)?;
-        self.leave_pointers(&run, &draft.request)?;
-        let Draft { request, policy, notices, .. } = draft;
-        let known = before.projects.iter().chain(&request.projects).map(|project| &*project.name);
+        self.retire(&before, &mut desired, vacated)?;
+        self.leave_pointers(&run, &desired.request)?;
+        let DesiredState { request, policy, notices, .. } = desired;
+        let all_names =
+            before.projects.iter().chain(&request.projects).map(|project| &*project.name);
         let names: Vec<&str> =
-            known.chain(request.failures.iter().map(|failure| &*failure.project)).collect();
-        let idle = policy.iter().flat_map(|policy| configuration::idle_rules(policy, &names));
-        notices.into_iter().chain(conflicts).chain(idle).for_each(|message| self.say_once(message));
+            all_names.chain(request.failures.iter().map(|failure| &*failure.project)).collect();
+        let unused = policy.iter().flat_map(|policy| configuration::idle_rules(policy, &names));
+        notices
+            .into_iter()
+            .chain(conflicts)
+            .chain(unused)
+            .for_each(|message| self.notify_once(message));
         let arguments = &self.arguments;
         Ok(Update {
             ctags: arguments.ctags.clone(),
@@ -260,20 +273,25 @@ impl Plan {
     }
 
     /// The run as it is stored now, since another command may have added to it, and what it asks for.
-    fn draft(&self, before: &Before) -> Result<(Run, Draft)> {
+    fn desired_state(&self, before: &IndexState) -> Result<(Run, DesiredState)> {
         let stored = runs::find(&self.run.path, &before.settings.runs, &[]);
         let run = Run { path: self.run.path.clone(), ..stored.unwrap_or_else(|| self.run.clone()) };
-        let draft = Draft::of(&run, &self.directory, &before.projects)?;
-        Ok((run, draft))
+        let desired = DesiredState::of(&run, &self.directory, &before.projects)?;
+        Ok((run, desired))
     }
 
     /// Keeps the access rules for the `vacated` names from covering their next folders.
-    fn retire(&self, before: &Before, draft: &mut Draft, vacated: BTreeSet<String>) -> Result<()> {
+    fn retire(
+        &self,
+        before: &IndexState,
+        desired: &mut DesiredState,
+        vacated: BTreeSet<String>,
+    ) -> Result<()> {
         if !srcdex_engine::is_protected(&self.directory) {
             return Ok(());
         }
         let may_have_rule =
-            |name: &String| draft.policy.as_ref().is_none_or(|policy| policy.names(name));
+            |name: &String| desired.policy.as_ref().is_none_or(|policy| policy.names(name));
         let edit = |retired: &mut BTreeSet<String>| {
             retired.extend(vacated.iter().cloned());
             retired.retain(may_have_rule);
@@ -284,8 +302,8 @@ impl Plan {
             StoredSettings::change(&self.directory, |settings| edit(&mut settings.retired))?;
         }
         let reused =
-            draft.request.projects.iter().filter(|project| retired.contains(&project.name));
-        draft.notices.extend(reused.map(|ProjectSource { name, .. }| {
+            desired.request.projects.iter().filter(|project| retired.contains(&project.name));
+        desired.notices.extend(reused.map(|ProjectSource { name, .. }| {
             format!(
                 "{name} is not the folder that the access rules for that name were written for, so they do not cover it; `srcdex index --replace {name}` lets them"
             )
@@ -308,12 +326,12 @@ impl Plan {
     /// Mentions the settings that did nothing in the last update.
     pub fn review(&self) {
         let notices = || {
-            let before = self.before()?;
+            let before = self.index_state()?;
             let Some(index) = &before.index else { return Ok(Vec::new()) };
-            review::idle_settings(&self.draft(&before)?.1, index)
+            unused::notices(&self.desired_state(&before)?.1, index)
         };
         // Whatever fails here has failed the update too, or will fail the next.
-        notices().into_iter().flatten().for_each(|message| self.say_once(message));
+        notices().into_iter().flatten().for_each(|message| self.notify_once(message));
     }
 
     /// Keeps the index current until `stop` is set.
@@ -337,8 +355,8 @@ impl Plan {
         );
     }
 
-    fn say_once(&self, message: String) {
-        if self.said.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone()) {
+    fn notify_once(&self, message: String) {
+        if self.notified.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone()) {
             notice(message);
         }
     }

@@ -11,7 +11,7 @@ use crate::configuration;
 use crate::location::{Location, is_configured_in, is_toml, real_path};
 
 /// The folder or file that a command is about.
-pub struct Subject {
+pub struct Target {
     pub path: PathBuf,
     /// What it is, unless it has a stored run.
     pub kind: RunKind,
@@ -19,10 +19,10 @@ pub struct Subject {
     pub directory: PathBuf,
 }
 
-impl Subject {
-    pub fn of(location: &Location, arguments: &Indexing) -> Result<Subject> {
+impl Target {
+    pub fn of(location: &Location, arguments: &Indexing) -> Result<Target> {
         let subject =
-            |path: PathBuf, kind| Ok(Subject { directory: location.index_of(&path)?, path, kind });
+            |path: PathBuf, kind| Ok(Target { directory: location.index_of(&path)?, path, kind });
         if let Some((path, kind)) = named(location, arguments)? {
             return subject(path, kind);
         }
@@ -44,7 +44,7 @@ impl Subject {
                 || real_path(&path) == location.current,
             "this index was last given {shown}, without --projects; name a DIR"
         );
-        Ok(Subject { path, kind, directory })
+        Ok(Target { path, kind, directory })
     }
 }
 
@@ -82,8 +82,9 @@ fn last_run(location: &Location, directory: &Path) -> Option<Run> {
     let is_in_use = |run: &&Run| projects.iter().any(|project| owns(run, project));
     let of_latest_project = || {
         let index = Index::open(directory).ok();
-        let latest =
-            index.as_ref().and_then(|index| index.projects().max_by_key(|own| own.checked_at()));
+        let latest = index
+            .as_ref()
+            .and_then(|index| index.projects().max_by_key(|project| project.checked_at()));
         Some(run_of(latest.map(|project| project.source()).or(projects.last())?, &stored))
     };
     stored.iter().rfind(is_in_use).cloned().or_else(of_latest_project).or(stored.last().cloned())
@@ -107,8 +108,8 @@ fn nearest<'a>(projects: &'a [ProjectSource], current: &Path) -> Option<&'a Proj
 /// The stored run of `path`. Without one, the index's projects still tell how they were asked for.
 pub fn find(path: &Path, stored: &[Run], projects: &[ProjectSource]) -> Option<Run> {
     let of_project = || projects.iter().find(|project| is_same(path_of(project), path));
-    let found = stored.iter().rfind(|run| is_same(&run.path, path));
-    found.cloned().or_else(|| Some(run_of(of_project()?, &[])))
+    let run = stored.iter().rfind(|run| is_same(&run.path, path));
+    run.cloned().or_else(|| Some(run_of(of_project()?, &[])))
 }
 
 /// The run that `project` came from.
@@ -183,7 +184,7 @@ fn append(list: &mut Vec<String>, more: Vec<String>) {
         return;
     }
     for item in more {
-        list.retain(|known| *known != item);
+        list.retain(|existing| *existing != item);
         list.push(item);
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crate::followed::Followed;
+use crate::cached_file::CachedFile;
 use crate::tokens::{self, Token};
 use crate::{Policy, Result};
 
@@ -42,8 +42,8 @@ pub struct Guard {
     settings: GuardSettings,
     had_rules: AtomicBool,
     has_reported_protection: AtomicBool,
-    regime: Followed<Regime>,
-    tokens: Followed<Result<Arc<[Token]>>>,
+    regime: CachedFile<Regime>,
+    tokens: CachedFile<Result<Arc<[Token]>>>,
 }
 
 impl Guard {
@@ -51,7 +51,7 @@ impl Guard {
     pub fn new(settings: GuardSettings) -> Result<Guard> {
         let mut policy = None;
         if let Some(file) = &settings.file {
-            let bytes = std::fs::read(file).map_err(|why| unreadable(file, &why))?;
+            let bytes = std::fs::read(file).map_err(|error| unreadable(file, &error))?;
             policy = (settings.parse)(file, &bytes)?;
         }
         if let Some(policy) = &policy {
@@ -62,8 +62,8 @@ impl Guard {
             settings,
             had_rules: policy.is_some().into(),
             has_reported_protection: false.into(),
-            regime: Followed::new(),
-            tokens: Followed::new(),
+            regime: CachedFile::new(),
+            tokens: CachedFile::new(),
         })
     }
 
@@ -98,8 +98,8 @@ impl Guard {
     }
 
     fn read_regime(&self, file: &Path, bytes: std::result::Result<&[u8], &io::Error>) -> Regime {
-        let readable = bytes.map_err(|why| unreadable(file, why));
-        let fault = match readable.and_then(|bytes| (self.settings.parse)(file, bytes)) {
+        let readable = bytes.map_err(|error| unreadable(file, error));
+        let problem = match readable.and_then(|bytes| (self.settings.parse)(file, bytes)) {
             Ok(Some(policy)) => {
                 self.had_rules.store(true, SeqCst);
                 if let Err(error) = srcdex_engine::mark_protected(&self.settings.directory) {
@@ -109,13 +109,13 @@ impl Guard {
             }
             Ok(None) if !self.has_rules() => return Regime::Open,
             Ok(None) => format!("{} has lost its [access]", file.display()),
-            Err(fault) => fault,
+            Err(problem) => problem,
         };
         if self.has_rules() || bytes.ok().is_none_or(may_hold_rules) {
-            self.report(&format!("nobody is let in until this is mended: {fault}"));
+            self.report(&format!("nobody is let in until this is mended: {problem}"));
             Regime::Closed
         } else {
-            self.report(&format!("still serving without access rules: {fault}"));
+            self.report(&format!("still serving without access rules: {problem}"));
             Regime::Open
         }
     }
@@ -123,12 +123,12 @@ impl Guard {
     /// The token whose secret is `text`, unless it is revoked or has expired.
     pub fn token(&self, policy: &Policy, text: &str) -> Result<Option<Token>> {
         let Some(file) = &policy.tokens else { return Ok(None) };
-        let all = self.tokens.get(file, |bytes| {
+        let tokens = self.tokens.get(file, |bytes| {
             let parsed = tokens::parse(file, bytes).map(Arc::from);
-            parsed.inspect_err(|fault| self.report(&format!("no token works: {fault}")))
+            parsed.inspect_err(|error| self.report(&format!("no token works: {error}")))
         })?;
         let hash = blake3::hash(text.as_bytes());
-        Ok(all.iter().find(|token| token.is(&hash) && !token.has_expired()).cloned())
+        Ok(tokens.iter().find(|token| token.has_hash(&hash) && !token.has_expired()).cloned())
     }
 }
 
@@ -142,6 +142,6 @@ fn may_hold_rules(bytes: &[u8]) -> bool {
     keys.any(|key| HINTS.iter().any(|hint| key.contains(hint)))
 }
 
-pub(crate) fn unreadable(file: &Path, why: &io::Error) -> String {
-    format!("cannot read {}: {why}", file.display())
+pub(crate) fn unreadable(file: &Path, error: &io::Error) -> String {
+    format!("cannot read {}: {error}", file.display())
 }

@@ -3,7 +3,7 @@
 //! An [`Identity`] comes from a session, a [`Proxy`] or a token. A [`Policy`] turns it into a
 //! [`Grant`], which narrows an index. Rules only ever allow, so whatever none names stays closed.
 
-mod followed;
+mod cached_file;
 mod guard;
 pub mod oidc;
 mod owner;

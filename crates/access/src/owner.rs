@@ -15,7 +15,11 @@ pub enum Owner {
 impl Owner {
     /// By connection, if the system can say whose the socket that listens on `address` is.
     pub fn detect(address: SocketAddr) -> Result<Owner> {
-        if sockets::can_tell_users(address) { Ok(Owner::ByConnection) } else { Owner::by_secret() }
+        if sockets::can_identify_users(address) {
+            Ok(Owner::ByConnection)
+        } else {
+            Owner::by_secret()
+        }
     }
 
     /// With a new secret.
@@ -25,7 +29,7 @@ impl Owner {
 
     /// Whether the other end of a connection is that user's, or root's.
     pub fn holds_connection(&self, client: SocketAddr, server: SocketAddr) -> bool {
-        matches!(self, Owner::ByConnection) && sockets::is_own_or_roots(client, server)
+        matches!(self, Owner::ByConnection) && sockets::belongs_to_user_or_root(client, server)
     }
 
     /// Whether `text` is the secret.
@@ -59,15 +63,17 @@ mod sockets {
         is_listening: bool,
     }
 
-    pub fn can_tell_users(listener: SocketAddr) -> bool {
-        let own_user = rustix::process::geteuid().as_raw();
-        find(listener, SocketAddr::new(listener.ip(), 0)).is_some_and(|own| own.user == own_user)
+    pub fn can_identify_users(listener: SocketAddr) -> bool {
+        let server_user = rustix::process::geteuid().as_raw();
+        find(listener, SocketAddr::new(listener.ip(), 0))
+            .is_some_and(|socket| socket.user == server_user)
     }
 
-    pub fn is_own_or_roots(client: SocketAddr, server: SocketAddr) -> bool {
+    pub fn belongs_to_user_or_root(client: SocketAddr, server: SocketAddr) -> bool {
         let users = [0, rustix::process::geteuid().as_raw()];
         // For a connection that is gone, the kernel answers with a listener on the same port.
-        find(client, server).is_some_and(|own| !own.is_listening && users.contains(&own.user))
+        find(client, server)
+            .is_some_and(|socket| !socket.is_listening && users.contains(&socket.user))
     }
 
     fn find(local: SocketAddr, remote: SocketAddr) -> Option<Socket> {
@@ -127,11 +133,11 @@ mod sockets {
 mod sockets {
     use std::net::SocketAddr;
 
-    pub fn can_tell_users(_listener: SocketAddr) -> bool {
+    pub fn can_identify_users(_listener: SocketAddr) -> bool {
         false
     }
 
-    pub fn is_own_or_roots(_client: SocketAddr, _server: SocketAddr) -> bool {
+    pub fn belongs_to_user_or_root(_client: SocketAddr, _server: SocketAddr) -> bool {
         false
     }
 }

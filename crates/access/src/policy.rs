@@ -63,20 +63,20 @@ pub enum Source {
 pub struct Grant(Option<(Arc<Policy>, BTreeSet<String>)>);
 
 impl Rule {
-    fn admits(&self, who: Option<&Identity>) -> bool {
+    fn admits(&self, identity: Option<&Identity>) -> bool {
         self.anonymous
-            || who.is_some_and(|who| {
+            || identity.is_some_and(|identity| {
                 self.signed_in
-                    || who.user.as_ref().is_some_and(|user| self.users.contains(user))
-                    || who.groups.iter().any(|group| self.groups.contains(group))
+                    || identity.user.as_ref().is_some_and(|user| self.users.contains(user))
+                    || identity.groups.iter().any(|group| self.groups.contains(group))
             })
     }
 }
 
 impl Policy {
     /// What `who` may read. None is someone who has not signed in.
-    pub fn grant(self: &Arc<Self>, who: Option<&Identity>) -> Grant {
-        let rules = self.rules.iter().filter(|rule| rule.admits(who));
+    pub fn grant(self: &Arc<Self>, identity: Option<&Identity>) -> Grant {
+        let rules = self.rules.iter().filter(|rule| rule.admits(identity));
         let names: BTreeSet<String> = rules.flat_map(|rule| &rule.projects).cloned().collect();
         Grant((!names.contains(EVERY_PROJECT)).then(|| (Arc::clone(self), names)))
     }
@@ -111,9 +111,9 @@ impl Source {
             }
             Source::Remote(url, _) if project.remote() != Some(url) => false,
             Source::Remote(_, is_fetched) => {
-                let holds = is_fetched.load(Relaxed) || !project.mirrors_another();
-                is_fetched.store(holds, Relaxed);
-                holds
+                let is_current = is_fetched.load(Relaxed) || !project.mirrors_another();
+                is_fetched.store(is_current, Relaxed);
+                is_current
             }
         }
     }
@@ -147,7 +147,10 @@ impl Grant {
         index.permitted(|project| {
             names.contains(project.name())
                 && !index.has_reused_name(project)
-                && policy.sources.get(project.name()).is_none_or(|own| own.is_indexed_as(project))
+                && policy
+                    .sources
+                    .get(project.name())
+                    .is_none_or(|source| source.is_indexed_as(project))
         })
     }
 }

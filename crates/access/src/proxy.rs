@@ -44,7 +44,7 @@ impl Proxy {
         let Some(user) = only_value(headers, &self.user_header)? else { return Ok(None) };
         let name = &self.user_header;
         let peer = peer.to_canonical();
-        if !self.addresses.iter().any(|own| own.0.contains(&peer)) {
+        if !self.addresses.iter().any(|network| network.0.contains(&peer)) {
             return Err(format!(
                 "`{name}` counts only from the trusted proxy, and {peer} is not it"
             ));

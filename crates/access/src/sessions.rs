@@ -8,8 +8,8 @@ use crate::oidc::Oidc;
 use crate::{Identity, Result, lock};
 
 /// One more ends that user's oldest, so that nobody can crowd the others out.
-const OF_ONE_USER: usize = 32;
-const IN_ALL: usize = 100_000;
+const MAX_PER_USER: usize = 32;
+const MAX_SESSIONS: usize = 100_000;
 
 struct Session {
     identity: Identity,
@@ -23,7 +23,7 @@ struct Session {
 pub struct Sessions(Mutex<HashMap<blake3::Hash, Session>>);
 
 impl Session {
-    fn holds_under(&self, settings: &Oidc) -> bool {
+    fn is_valid_under(&self, settings: &Oidc) -> bool {
         let age = self.started.elapsed().unwrap_or_default();
         age < settings.session && *self.settings == *settings
     }
@@ -33,28 +33,29 @@ impl Sessions {
     /// Starts one, and gives its secret.
     pub fn start(&self, settings: &Arc<Oidc>, identity: Identity) -> Result<String> {
         let secret = crate::secret()?;
-        let mut all = lock(&self.0);
-        all.retain(|_, session| session.holds_under(settings));
-        let own = || all.iter().filter(|(_, session)| session.identity.user == identity.user);
-        if own().count() >= OF_ONE_USER
-            && let Some((&oldest, _)) = own().min_by_key(|(_, session)| session.started)
+        let mut sessions = lock(&self.0);
+        sessions.retain(|_, session| session.is_valid_under(settings));
+        let of_user =
+            || sessions.iter().filter(|(_, session)| session.identity.user == identity.user);
+        if of_user().count() >= MAX_PER_USER
+            && let Some((&oldest, _)) = of_user().min_by_key(|(_, session)| session.started)
         {
-            all.remove(&oldest);
+            sessions.remove(&oldest);
         }
-        if all.len() >= IN_ALL {
-            return Err(format!("there are {IN_ALL} sessions already"));
+        if sessions.len() >= MAX_SESSIONS {
+            return Err(format!("there are {MAX_SESSIONS} sessions already"));
         }
         let started = SystemTime::now();
         let settings = Arc::clone(settings);
-        all.insert(blake3::hash(secret.as_bytes()), Session { identity, started, settings });
+        sessions.insert(blake3::hash(secret.as_bytes()), Session { identity, started, settings });
         Ok(secret)
     }
 
     /// Whose session `secret` is of, while it lasts.
     pub fn identity(&self, settings: &Oidc, secret: &str) -> Option<Identity> {
-        let all = lock(&self.0);
-        let session = all.get(&blake3::hash(secret.as_bytes()))?;
-        session.holds_under(settings).then(|| session.identity.clone())
+        let sessions = lock(&self.0);
+        let session = sessions.get(&blake3::hash(secret.as_bytes()))?;
+        session.is_valid_under(settings).then(|| session.identity.clone())
     }
 
     /// Ends one, and gives the settings that it was started under.

@@ -35,9 +35,9 @@ pub struct Token {
 
 impl Token {
     /// A new one, and its secret.
-    pub fn new(name: String, admin: bool, who: Identity) -> Result<(Token, String)> {
+    pub fn new(name: String, admin: bool, identity: Identity) -> Result<(Token, String)> {
         let secret = format!("{PREFIX}{}", crate::secret()?);
-        let Identity { user, groups } = who;
+        let Identity { user, groups } = identity;
         let created = Timestamp::now().as_second();
         let blake3 = blake3::hash(secret.as_bytes()).to_string();
         Ok((Token { name, admin, user, groups, created, expires: None, blake3 }, secret))
@@ -54,8 +54,8 @@ impl Token {
     }
 
     /// These hashes compare in constant time.
-    pub(crate) fn is(&self, hash: &blake3::Hash) -> bool {
-        blake3::Hash::from_hex(&self.blake3).is_ok_and(|own| own == *hash)
+    pub(crate) fn has_hash(&self, hash: &blake3::Hash) -> bool {
+        blake3::Hash::from_hex(&self.blake3).is_ok_and(|stored| stored == *hash)
     }
 }
 
@@ -69,8 +69,8 @@ pub(crate) fn parse(
     bytes: std::result::Result<&[u8], &io::Error>,
 ) -> Result<Vec<Token>> {
     let bytes = match bytes {
-        Err(why) if why.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        other => other.map_err(|why| unreadable(file, why))?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        other => other.map_err(|error| unreadable(file, error))?,
     };
     let lines = bytes.split(|&byte| byte == b'\n').zip(1..);
     // The parser's message could quote a secret that was pasted here.
@@ -84,7 +84,7 @@ pub(crate) fn parse(
 /// Rewrites `file` as a whole, with what `edit` makes of its tokens. Of two that do so at once, one
 /// waits, so that a revoked token cannot come back.
 pub fn change(file: &Path, edit: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
-    let failed = |why: io::Error| format!("cannot write {}: {why}", file.display());
+    let failed = |error: io::Error| format!("cannot write {}: {error}", file.display());
     let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let folder = File::open(file.parent().unwrap_or(file)).map_err(failed)?;
     folder.lock().map_err(failed)?;

@@ -41,8 +41,9 @@ impl Attempt {
         let destination = String::from_utf8(BASE64.decode(destination).ok()?).ok()?;
         let attempt = Attempt::of(key, ticket.to_owned(), destination);
         // Hashes compare in constant time.
-        let fits = blake3::hash(attempt.state.as_bytes()) == blake3::hash(state.as_bytes());
-        (fits && age < PATIENCE.as_secs()).then_some(attempt)
+        let matches_state =
+            blake3::hash(attempt.state.as_bytes()) == blake3::hash(state.as_bytes());
+        (matches_state && age < PATIENCE.as_secs()).then_some(attempt)
     }
 
     fn of(key: &[u8; 32], ticket: String, destination: String) -> Attempt {

@@ -20,7 +20,7 @@ static RING: CryptoProvider = CryptoProvider {
 pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, attempt: &Attempt) -> Result<Claims> {
     // It fails only if it was done before.
     let _ = RING.install_default();
-    let refused = |why: &dyn std::fmt::Display| format!("the ID token is refused: {why}");
+    let refused = |reason: &dyn std::fmt::Display| format!("the ID token is refused: {reason}");
     let header = jsonwebtoken::decode_header(token).map_err(|_| refused(&"it is malformed"))?;
     let mut validation = Validation::new(header.alg);
     validation.set_required_spec_claims(&["iss", "sub", "aud", "exp"]);
@@ -34,14 +34,16 @@ pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, attempt: &Attempt) -> 
     let outcome = keys
         .filter_map(|key| DecodingKey::from_jwk(key).ok())
         .map(|key| jsonwebtoken::decode::<Claims>(token, &key, &validation))
-        .find(|own| !own.as_ref().is_err_and(|why| *why.kind() == ErrorKind::InvalidSignature));
+        .find(|decoded| {
+            !decoded.as_ref().is_err_and(|error| *error.kind() == ErrorKind::InvalidSignature)
+        });
     let outcome = outcome.ok_or_else(|| refused(&"no key of the provider signed it"))?;
-    let claims = outcome.map_err(|why| refused(&why))?.claims;
+    let claims = outcome.map_err(|error| refused(&error))?.claims;
 
     if claims.get("nonce").is_none_or(|nonce| *nonce != attempt.nonce) {
         return Err(refused(&"its nonce is of another sign-in"));
     }
-    let has_others = claims["aud"].as_array().is_some_and(|all| all.len() > 1);
+    let has_others = claims["aud"].as_array().is_some_and(|audiences| audiences.len() > 1);
     if claims.get("azp").map_or(has_others, |party| *party != settings.client_id) {
         return Err(refused(&"it was issued to another client"));
     }

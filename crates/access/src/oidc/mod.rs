@@ -21,7 +21,7 @@ use crate::{Identity, Result, lock};
 /// Where the provider sends the browser back to, below the server's address.
 pub const CALLBACK: &str = "/auth/callback";
 /// How long what a provider says of itself is kept.
-const DISCOVERY: Duration = Duration::from_secs(300);
+const DISCOVERY_TTL: Duration = Duration::from_secs(300);
 
 type Claims = serde_json::Map<String, Value>;
 
@@ -70,7 +70,7 @@ impl Oidc {
 
     pub(crate) fn client_secret(&self) -> Result<Option<String>> {
         let Some(file) = &self.client_secret_file else { return Ok(None) };
-        match std::fs::read_to_string(file).map_err(|why| unreadable(file, &why))?.trim() {
+        match std::fs::read_to_string(file).map_err(|error| unreadable(file, &error))?.trim() {
             "" => Err(format!("{} holds no secret", file.display())),
             secret => Ok(Some(secret.to_owned())),
         }
@@ -85,14 +85,15 @@ impl Oidc {
 
     /// `sources` are what the provider says of one person, the most trusted first.
     fn identity(&self, sources: &[Claims]) -> Result<Identity> {
-        let (name, claim) = (&self.user_claim, |name| sources.iter().find_map(|own| own.get(name)));
+        let (name, claim) =
+            (&self.user_claim, |name| sources.iter().find_map(|claims| claims.get(name)));
         let user = claim(name).and_then(Value::as_str).filter(|user| !user.is_empty());
         let user = user.ok_or_else(|| {
             format!("the provider gave no `{name}`; check `user_claim` and `scopes`")
         })?;
-        let verifies = |own: &Claims| {
-            own.get("email").is_some_and(|email| email == user)
-                && own.get("email_verified").is_some_and(|flag| flag == true || flag == "true")
+        let verifies = |claims: &Claims| {
+            claims.get("email").is_some_and(|email| email == user)
+                && claims.get("email_verified").is_some_and(|flag| flag == true || flag == "true")
         };
         if name == "email" && !sources.iter().any(verifies) {
             return Err("the provider has not verified the user's e-mail address".into());
@@ -127,15 +128,15 @@ impl Client {
     }
 
     /// Starts a sign-in that is to end at `destination`, and gives the address to send the browser to.
-    /// With `asks_again`, the provider is told not to go by its own session.
+    /// With `forces_login`, the provider is told not to go by its own session.
     pub fn begin(
         &self,
         settings: &Arc<Oidc>,
         destination: &str,
-        asks_again: bool,
+        forces_login: bool,
     ) -> Result<(Attempt, String)> {
         let attempt = Attempt::new(&self.key, destination)?;
-        let address = self.provider(settings)?.authorization(settings, &attempt, asks_again)?;
+        let address = self.provider(settings)?.authorization(settings, &attempt, forces_login)?;
         Ok((attempt, address))
     }
 
@@ -162,11 +163,11 @@ impl Client {
     }
 
     fn provider(&self, settings: &Arc<Oidc>) -> Result<Arc<Provider>> {
-        let holds = |own: &Discovered| {
-            own.time.elapsed() < DISCOVERY && Arc::ptr_eq(&own.settings, settings)
+        let is_fresh = |cached: &Discovered| {
+            cached.time.elapsed() < DISCOVERY_TTL && Arc::ptr_eq(&cached.settings, settings)
         };
-        if let Some(known) = lock(&self.discovered).clone().filter(holds) {
-            return Ok(known.provider);
+        if let Some(cached) = lock(&self.discovered).clone().filter(is_fresh) {
+            return Ok(cached.provider);
         }
         let provider = Arc::new(Provider::discover(&settings.issuer)?);
         let time = Instant::now();

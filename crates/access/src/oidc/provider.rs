@@ -18,7 +18,7 @@ use super::{Attempt, CALLBACK, Claims, Oidc, is_local, secure_url};
 use crate::Result;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-const ANSWER_BYTES: u64 = 1 << 20;
+const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 
 pub struct Provider {
     agent: Agent,
@@ -51,7 +51,7 @@ impl Provider {
     pub fn discover(issuer: &str) -> Result<Provider> {
         let agent = agent(is_local(&secure_url(issuer)?));
         let address = format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
-        let metadata: Metadata = answer(&address, agent.get(&address).call())?;
+        let metadata: Metadata = parse_response(&address, agent.get(&address).call())?;
         if metadata.issuer != issuer {
             return Err(format!("the provider calls itself {:?}, not {issuer:?}", metadata.issuer));
         }
@@ -67,9 +67,9 @@ impl Provider {
         &self,
         settings: &Oidc,
         attempt: &Attempt,
-        asks_again: bool,
+        forces_login: bool,
     ) -> Result<String> {
-        let others = settings.scopes.iter().map(String::as_str).filter(|own| *own != "openid");
+        let others = settings.scopes.iter().map(String::as_str).filter(|scope| *scope != "openid");
         let scopes: Vec<&str> = ["openid"].into_iter().chain(others).collect();
         let mut address = secure_url(&self.metadata.authorization_endpoint)?;
         address.query_pairs_mut().extend_pairs([
@@ -82,7 +82,7 @@ impl Provider {
             ("code_challenge", &attempt.challenge()),
             ("code_challenge_method", "S256"),
         ]);
-        address.query_pairs_mut().extend_pairs(asks_again.then_some(("prompt", "login")));
+        address.query_pairs_mut().extend_pairs(forces_login.then_some(("prompt", "login")));
         Ok(address.into())
     }
 
@@ -98,7 +98,8 @@ impl Provider {
             ("code_verifier", &attempt.verifier),
         ];
         let methods = &self.metadata.token_endpoint_auth_methods_supported;
-        let takes_basic = methods.is_empty() || methods.iter().any(|m| m == "client_secret_basic");
+        let takes_basic =
+            methods.is_empty() || methods.iter().any(|method| method == "client_secret_basic");
         match secret.as_deref() {
             Some(secret) if takes_basic => {
                 let [id, secret] = [&settings.client_id[..], secret]
@@ -111,20 +112,23 @@ impl Provider {
                 form.extend(secret.map(|secret| ("client_secret", secret)));
             }
         }
-        answer(address, request.send_form(form))
+        parse_response(address, request.send_form(form))
     }
 
     /// They are fetched for each sign-in, so a new key works at once. Unknown kinds are left out.
     pub fn keys(&self) -> Result<Vec<Jwk>> {
         let address = &self.metadata.jwks_uri;
-        let KeySet { keys } = answer(address, self.agent.get(address).call())?;
+        let KeySet { keys } = parse_response(address, self.agent.get(address).call())?;
         Ok(keys.into_iter().filter_map(|key| serde_json::from_value(key).ok()).collect())
     }
 
     pub fn user_info(&self, access_token: &str) -> Result<Option<Claims>> {
         let Some(address) = &self.metadata.userinfo_endpoint else { return Ok(None) };
         let request = self.agent.get(address);
-        answer(address, request.header("authorization", format!("Bearer {access_token}")).call())
+        parse_response(
+            address,
+            request.header("authorization", format!("Bearer {access_token}")).call(),
+        )
     }
 }
 
@@ -153,13 +157,13 @@ fn agent(is_local: bool) -> Agent {
 }
 
 /// An answer may hold secrets, so no message quotes more of it than an error's code.
-fn answer<T: DeserializeOwned>(
+fn parse_response<T: DeserializeOwned>(
     address: &str,
     response: std::result::Result<Response<Body>, ureq::Error>,
 ) -> Result<T> {
-    let failed = |why: ureq::Error| format!("no answer from {address}: {why}");
+    let failed = |error: ureq::Error| format!("no answer from {address}: {error}");
     let mut response = response.map_err(failed)?;
-    let bytes = response.body_mut().with_config().limit(ANSWER_BYTES).read_to_vec();
+    let bytes = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec();
     let bytes = bytes.map_err(failed)?;
     if !response.status().is_success() {
         let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();

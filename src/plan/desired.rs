@@ -9,7 +9,7 @@ use srcdex_access::Policy;
 use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Selection, Update, slashed};
 
 use super::{exclusions, runs};
-use crate::configuration::{self, Configuration, Listed, Settings};
+use crate::configuration::{self, Configuration, ListedProject, Settings};
 use crate::location::real_path;
 use crate::output::counted;
 
@@ -18,7 +18,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What a run asks for, whatever its index holds.
 #[derive(Default)]
-pub struct Draft {
+pub struct DesiredState {
     pub request: Update,
     pub policy: Option<Policy>,
     /// For each exclusion as it was typed: the projects that have it, each with a glob for it.
@@ -29,7 +29,7 @@ pub struct Draft {
     pub notices: Vec<String>,
 }
 
-struct Drafter<'a> {
+struct Builder<'a> {
     run: &'a Run,
     /// The index's folder, without links.
     directory: PathBuf,
@@ -40,7 +40,7 @@ struct Drafter<'a> {
     named: Option<&'a Configuration>,
     /// Without links.
     secret_files: Vec<PathBuf>,
-    draft: Draft,
+    desired: DesiredState,
 }
 
 /// The file that configures the projects of `run`.
@@ -49,36 +49,36 @@ pub fn configuration_of(run: &Run) -> Option<&Path> {
     Some(file.as_path()).filter(|file| !file.as_os_str().is_empty())
 }
 
-impl Draft {
-    /// For the index in `directory`, which has the `known` projects.
-    pub fn of(run: &Run, directory: &Path, known: &[ProjectSource]) -> Result<Draft> {
+impl DesiredState {
+    /// For the index in `directory`, which has the `indexed` projects.
+    pub fn of(run: &Run, directory: &Path, indexed: &[ProjectSource]) -> Result<DesiredState> {
         let named = configuration_of(run).map(configuration::read).transpose()?;
         let file = configuration_of(run).unwrap_or(Path::new(""));
         let mut secret_files: Vec<_> =
             run.options.selection.secret_files.iter().map(PathBuf::from).collect();
         secret_files.extend(named.iter().flat_map(|named| named.secret_files(file)));
-        let mut drafter = Drafter {
+        let mut builder = Builder {
             run,
             directory: real_path(directory),
             real: real_path(&run.path),
             file,
             named: named.as_ref(),
             secret_files: secret_files.iter().map(|file| real_path(file)).collect(),
-            draft: Draft::default(),
+            desired: DesiredState::default(),
         };
-        drafter.add_all(known)?;
-        drafter.note_unapplied(known);
-        drafter.check_groups();
-        let Drafter { draft, .. } = drafter;
-        Ok(Draft { policy: named.and_then(|named| named.access), ..draft })
+        builder.add_all(indexed)?;
+        builder.collect_unapplied(indexed);
+        builder.check_groups();
+        let Builder { desired, .. } = builder;
+        Ok(DesiredState { policy: named.and_then(|named| named.access), ..desired })
     }
 }
 
-impl<'a> Drafter<'a> {
-    fn add_all(&mut self, known: &[ProjectSource]) -> Result<()> {
+impl<'a> Builder<'a> {
+    fn add_all(&mut self, indexed: &[ProjectSource]) -> Result<()> {
         let run = self.run;
         let file = self.file.display();
-        let inputs = &mut self.draft.request.inputs;
+        let inputs = &mut self.desired.request.inputs;
         inputs.extend(configuration_of(run).map(Path::to_owned));
         if run.kind == RunKind::FolderOfProjects
             || run.kind == RunKind::Folder && run.path != self.real
@@ -94,7 +94,7 @@ impl<'a> Drafter<'a> {
             (RunKind::Folder, None) => {
                 // A link's name outlasts its target's. A project keeps the name that it has.
                 let kept =
-                    known.iter().find(|project| !project.discovered && runs::owns(run, project));
+                    indexed.iter().find(|project| !project.discovered && runs::owns(run, project));
                 let name =
                     kept.map_or_else(|| name_of(&run.path, false), |project| project.name.clone());
                 self.add_folder(name, self.real.clone());
@@ -120,9 +120,9 @@ impl<'a> Drafter<'a> {
         self.add(project, None);
     }
 
-    fn add_listed(&mut self, Listed { name, origin, settings }: &'a Listed) {
+    fn add_listed(&mut self, ListedProject { name, origin, settings }: &'a ListedProject) {
         let mut project = ProjectSource { name: name.clone(), listed: true, ..Default::default() };
-        let request = &mut self.draft.request;
+        let request = &mut self.desired.request;
         match origin {
             configuration::Origin::Remote(url) => {
                 let defaults = self.named.map(|named| &named.defaults);
@@ -165,17 +165,17 @@ impl<'a> Drafter<'a> {
         if let Some((typed, _)) =
             excludes.iter().find(|(typed, _)| exclusions::names_project(typed, &project))
         {
-            self.draft.excluded_projects.insert(project.name, (*typed).clone());
+            self.desired.excluded_projects.insert(project.name, (*typed).clone());
             return;
         }
         if project.remote.is_none() && (project.listed || self.named.is_none()) {
-            self.draft.request.inputs.push(project.root.join(configuration::FILE_NAME));
-            match configuration::read_own(&project.root) {
-                Ok(own) => own.apply(&mut project),
+            self.desired.request.inputs.push(project.root.join(configuration::FILE_NAME));
+            match configuration::read_in_tree(&project.root) {
+                Ok(in_tree) => in_tree.apply(&mut project),
                 Err(error) => {
                     let reason = format!("{error:#}");
                     return self
-                        .draft
+                        .desired
                         .request
                         .failures
                         .push(Failure { project: project.name, reason });
@@ -184,8 +184,8 @@ impl<'a> Drafter<'a> {
         }
         self.tables(entry).for_each(|table| table.apply(&mut project));
         for (typed, base) in excludes {
-            let globs = exclusions::spellings(typed, &project, base);
-            let uses = self.draft.exclusions.entry(typed.clone()).or_default();
+            let globs = exclusions::expand(typed, &project, base);
+            let uses = self.desired.exclusions.entry(typed.clone()).or_default();
             uses.extend(globs.iter().map(|glob| (project.name.clone(), glob.clone())));
             project.selection.excludes.extend(globs);
         }
@@ -197,7 +197,7 @@ impl<'a> Drafter<'a> {
         project.configuration = self.file.to_owned();
         project.folder_id = folder_id(&project.root).filter(|_| project.remote.is_none());
         project.options = (runs::options_of(&project) != *options).then(|| options.clone().into());
-        self.draft.request.projects.push(project);
+        self.desired.request.projects.push(project);
     }
 
     /// The named file's top, and then a project's `entry` there.
@@ -213,11 +213,11 @@ impl<'a> Drafter<'a> {
         of_file.chain(of_command_line.map(|typed| (typed, None))).collect()
     }
 
-    /// Works out what the `known` projects that cannot be updated should hide by now.
-    fn note_unapplied(&mut self, known: &[ProjectSource]) {
+    /// Works out what the `indexed` projects that cannot be updated should hide by now.
+    fn collect_unapplied(&mut self, indexed: &[ProjectSource]) {
         let updated: HashSet<_> =
-            self.draft.request.projects.iter().map(|project| &project.name).collect();
-        let is_left = |project: &&ProjectSource| {
+            self.desired.request.projects.iter().map(|project| &project.name).collect();
+        let is_stale = |project: &&ProjectSource| {
             !updated.contains(&project.name) && runs::owns(self.run, project)
         };
         let selection = |project: &ProjectSource| {
@@ -226,24 +226,23 @@ impl<'a> Drafter<'a> {
             let entry =
                 listed.find(|listed| listed.name == project.name).map(|listed| &listed.settings);
             let typed = self.excludes(entry).into_iter();
-            let excludes =
-                typed.flat_map(|(typed, base)| exclusions::spellings(typed, project, base));
+            let excludes = typed.flat_map(|(typed, base)| exclusions::expand(typed, project, base));
             let secret_files = self.secrets_in(&project.root);
             Selection { excludes: excludes.collect(), secret_files, ..Selection::default() }
         };
-        let left = known.iter().filter(is_left);
-        self.draft.request.unapplied =
-            left.map(|project| (project.name.clone(), selection(project))).collect();
+        let stale = indexed.iter().filter(is_stale);
+        self.desired.request.unapplied =
+            stale.map(|project| (project.name.clone(), selection(project))).collect();
     }
 
     /// A file that lists its projects has checked its groups already.
     fn check_groups(&mut self) {
         let Some(named) = self.named.filter(|named| named.projects.is_none()) else { return };
-        let request = &self.draft.request;
+        let request = &self.desired.request;
         let failed = request.failures.iter().map(|failure| &*failure.project);
         let names: Vec<&str> =
             request.projects.iter().map(|project| &*project.name).chain(failed).collect();
-        self.draft.notices.extend(named.groups.idle_members(&names));
+        self.desired.notices.extend(named.groups.unknown_members(&names));
     }
 
     fn secrets_in(&self, root: &Path) -> Vec<String> {
@@ -276,7 +275,7 @@ impl<'a> Drafter<'a> {
         if let Some(first) = loose.first() {
             let count = counted(loose.len(), "file");
             let first = first.display();
-            self.draft
+            self.desired
                 .notices
                 .push(format!("skipped {count} outside every project, such as {first}"));
         }

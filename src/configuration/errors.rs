@@ -5,25 +5,25 @@ use std::ops::Range;
 use toml::Spanned;
 
 /// Where in the text something is wrong, and what.
-pub type Fault = (Range<usize>, String);
+pub type ConfigError = (Range<usize>, String);
 
 /// The parser's complaint, with what usually mends it.
-pub fn explain(error: &toml::de::Error, text: &str) -> Fault {
-    let place = error.span().unwrap_or_default();
+pub fn explain(error: &toml::de::Error, text: &str) -> ConfigError {
+    let span = error.span().unwrap_or_default();
     let message = error.message();
-    if let Some((what, known)) = message.split_once(", expected ")
+    if let Some((what, expected)) = message.split_once(", expected ")
         && let Some(key) = what.strip_prefix("unknown field ")
     {
-        let known = || known.split('`').skip(1).step_by(2);
-        let mut advice = suggestion(key.trim_matches('`'), known());
+        let keys = || expected.split('`').skip(1).step_by(2);
+        let mut advice = suggestion(key.trim_matches('`'), keys());
         if advice.is_empty() {
-            advice = format!("; the keys are {}", known().collect::<Vec<_>>().join(", "));
+            advice = format!("; the keys are {}", keys().collect::<Vec<_>>().join(", "));
         }
-        return (place, format!("{what}{advice}"));
+        return (span, format!("{what}{advice}"));
     }
-    let line = text.get(..place.start).and_then(|before| before.rsplit('\n').next());
-    let line = text.get(place.start - line.map_or(0, str::len)..).unwrap_or_default().trim_start();
-    let first = text.get(place.start..).and_then(|rest| rest.chars().next());
+    let line = text.get(..span.start).and_then(|before| before.rsplit('\n').next());
+    let line = text.get(span.start - line.map_or(0, str::len)..).unwrap_or_default().trim_start();
+    let first = text.get(span.start..).and_then(|after| after.chars().next());
     let advice = match message {
         // Text that is pasted from a page or a word processor looks right, and is not.
         _ if first.is_some_and(|first| first.is_whitespace() && !first.is_ascii()) => {
@@ -49,15 +49,18 @@ pub fn explain(error: &toml::de::Error, text: &str) -> Fault {
         _ => String::new(),
     };
     let message = message.replace("f64", "a number");
-    (place, message.replace("a nonzero usize", "a whole number from 1") + &advice)
+    (span, message.replace("a nonzero usize", "a whole number from 1") + &advice)
 }
 
 pub fn unknown<'a>(
     noun: &str,
     name: &Spanned<String>,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Fault {
-    (name.span(), format!("`{}` is no {noun}{}", name.get_ref(), suggestion(name.get_ref(), known)))
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> ConfigError {
+    (
+        name.span(),
+        format!("`{}` is no {noun}{}", name.get_ref(), suggestion(name.get_ref(), candidates)),
+    )
 }
 
 /// A notice for each of `names` that is none of `projects`. `owner` says what has the names.
@@ -73,12 +76,12 @@ pub fn unknown_projects<'a>(
     names.filter(|name| !projects.contains(&name.as_str())).map(notice).collect()
 }
 
-/// The end of a message that names the nearest of `known`, if any is near.
-pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+/// The end of a message that names the nearest of `candidates`, if any is near.
+pub fn suggestion<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let distance =
         |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
     let distances =
-        known.into_iter().filter(|name| *name != typed).map(|name| (distance(name), name));
+        candidates.into_iter().filter(|name| *name != typed).map(|name| (distance(name), name));
     let nearest = distances.filter(|(distance, _)| *distance <= 3).min();
     nearest.map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
 }

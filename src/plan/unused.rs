@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use srcdex_engine::{Index, Project};
 
-use super::draft::Draft;
+use super::desired::DesiredState;
 
 /// A notice for each exclusion and each glob of `[languages]` that matches nothing in `index`.
-pub fn idle_settings(draft: &Draft, index: &Index) -> Result<Vec<String>> {
+pub fn notices(desired: &DesiredState, index: &Index) -> Result<Vec<String>> {
     let project = |name: &str| index.projects().find(|project| project.name() == name);
     let mut notices = Vec::new();
-    for (typed, uses) in draft.exclusions.iter().filter(|(typed, _)| !typed.starts_with('!')) {
-        let mut is_in_use = draft.excluded_projects.values().any(|other| other == typed);
+    for (typed, uses) in desired.exclusions.iter().filter(|(typed, _)| !typed.starts_with('!')) {
+        let mut is_in_use = desired.excluded_projects.values().any(|other| other == typed);
         for (name, glob) in uses {
             // Of a project that is not indexed yet, nothing can be told.
             let skips = project(name).map(|project| project.skips()).transpose()?;
@@ -24,7 +24,7 @@ pub fn idle_settings(draft: &Draft, index: &Index) -> Result<Vec<String>> {
         }
     }
     let indexed: Vec<Project<'_>> =
-        draft.request.projects.iter().filter_map(|own| project(&own.name)).collect();
+        desired.request.projects.iter().filter_map(|wanted| project(&wanted.name)).collect();
     let globs = indexed.iter().flat_map(|project| &project.source().rules.languages);
     for typed in globs.map(|(glob, _)| glob).collect::<BTreeSet<_>>() {
         if !matches_a_file(typed, &indexed)? {
