@@ -9,8 +9,8 @@ use srcdex_access::oidc::{Oidc, Url, secure_url};
 use srcdex_access::{EVERY_PROJECT, Policy, Proxy, Rule, Source};
 use toml::Spanned;
 
-use super::errors::{ConfigError, unknown, unknown_projects};
-use super::projects::{ListedProject, Origin, path_from};
+use super::errors::{ConfigError, Result, bail_at, unknown_projects};
+use super::projects::{ListedProject, Origin, path_from, require_listed};
 
 type Text = Spanned<String>;
 
@@ -63,20 +63,13 @@ struct RuleTable {
 }
 
 /// The rules of `file` are checked against `listed`, if it names its projects.
-pub fn check(
-    table: AccessTable,
-    file: &Path,
-    listed: Option<&[ListedProject]>,
-) -> Result<Policy, ConfigError> {
+pub fn check(table: AccessTable, file: &Path, listed: Option<&[ListedProject]>) -> Result<Policy> {
     let path = |text: String| path_from(file.parent().unwrap_or(file), &text);
     let sources =
         listed.into_iter().flatten().map(|project| (project.name.clone(), source(project)));
+    let rules = table.rules.into_iter().map(|table| rule(table, listed));
     Ok(Policy {
-        rules: table
-            .rules
-            .into_iter()
-            .map(|table| rule(table, listed))
-            .collect::<Result<_, _>>()?,
+        rules: rules.collect::<Result<_>>()?,
         oidc: table.oidc.map(|table| oidc(table, path).map(Arc::new)).transpose()?,
         proxy: table.proxy.map(proxy).transpose()?,
         tokens: table.tokens.map(path),
@@ -84,7 +77,7 @@ pub fn check(
     })
 }
 
-/// A notice for each name in the rules that nobody and nothing has.
+/// A notice for each unknown project in the rules, and each user or group with stray spaces.
 pub fn idle_rules(policy: &Policy, projects: &[&str]) -> Vec<String> {
     let mut notices = Vec::new();
     for rule in &policy.rules {
@@ -100,45 +93,42 @@ pub fn idle_rules(policy: &Policy, projects: &[&str]) -> Vec<String> {
 
 fn source(project: &ListedProject) -> Source {
     match &project.origin {
-        Origin::Folder(path, _) => Source::Folder(path.clone()),
+        Origin::Folder { path, .. } => Source::Folder(path.clone()),
         Origin::Remote(url) => {
             Source::Remote(srcdex_engine::without_credentials(url), false.into())
         }
     }
 }
 
-fn rule(table: Spanned<RuleTable>, listed: Option<&[ListedProject]>) -> Result<Rule, ConfigError> {
+fn rule(table: Spanned<RuleTable>, listed: Option<&[ListedProject]>) -> Result<Rule> {
     let header = table.span();
     let RuleTable { projects, users, groups, signed_in, anonymous } = table.into_inner();
     if users.is_empty() && groups.is_empty() && !signed_in && !anonymous {
-        return Err((header, "a rule needs `users`, `groups`, `signed_in` or `anonymous`".into()));
+        bail_at!(header, "a rule needs `users`, `groups`, `signed_in` or `anonymous`");
     }
     let is_pattern = |name: &&Text| name.get_ref().contains('*');
     if let Some(name) = users.iter().chain(&groups).find(is_pattern) {
-        return Err((name.span(), format!("`{name}` is no name; for all, write signed_in = true")));
+        bail_at!(name.span(), "`{name}` is no name; for all, write signed_in = true");
     }
     for name in projects.iter().filter(|name| name.get_ref() != EVERY_PROJECT) {
         if is_pattern(&name) {
-            let why = "a pattern could open a project that is added later";
-            return Err((name.span(), format!("name each project, or write \"*\" alone: {why}")));
+            let reason = "a pattern could open a project that is added later";
+            bail_at!(name.span(), "name each project, or write \"*\" alone: {reason}");
         }
         // A rule that outlived its project would open the next one of that name.
-        let names = || listed.into_iter().flatten().map(|project| &*project.name);
-        if listed.is_some() && names().all(|other| other != name.get_ref()) {
-            return Err(unknown("project", name, names()));
-        }
+        require_listed(name, listed)?;
     }
     let [projects, users, groups] =
         [projects, users, groups].map(|names| names.into_iter().map(Text::into_inner).collect());
     Ok(Rule { projects, users, groups, signed_in, anonymous })
 }
 
-fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc, ConfigError> {
+fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc> {
     let session = table.session.map(|text| match super::duration(text.get_ref()) {
         Ok(length) if length.as_secs() == 0 => {
-            Err((text.span(), "a `session` is a second at least".into()))
+            bail_at!(text.span(), "a `session` is a second at least")
         }
-        other => other.map_err(|why| (text.span(), why)),
+        other => other.map_err(|reason| ConfigError::new(text.span(), reason)),
     });
     address(&table.issuer)?;
     Ok(Oidc {
@@ -153,22 +143,22 @@ fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc, Conf
     })
 }
 
-fn address(text: &Text) -> Result<Url, ConfigError> {
+fn address(text: &Text) -> Result<Url> {
     if text.get_ref().contains(['?', '#', '@']) {
-        return Err((text.span(), "this address may have no user, query or fragment".into()));
+        bail_at!(text.span(), "this address may have no user, query or fragment");
     }
-    secure_url(text.get_ref()).map_err(|why| (text.span(), why))
+    secure_url(text.get_ref()).map_err(|reason| ConfigError::new(text.span(), reason))
 }
 
-fn proxy(table: Spanned<ProxyTable>) -> Result<Proxy, ConfigError> {
+fn proxy(table: Spanned<ProxyTable>) -> Result<Proxy> {
     let header = table.span();
     let ProxyTable { addresses, user_header, groups_header } = table.into_inner();
     if addresses.is_empty() {
-        return Err((header, "`addresses` must say where the proxy connects from".into()));
+        bail_at!(header, "`addresses` must say where the proxy connects from");
     }
-    let addresses = addresses
-        .iter()
-        .map(|address| address.get_ref().parse().map_err(|why| (address.span(), why)));
+    let addresses = addresses.iter().map(|address| {
+        address.get_ref().parse().map_err(|reason| ConfigError::new(address.span(), reason))
+    });
     Proxy::new(addresses.collect::<Result<_, _>>()?, &user_header, groups_header.as_deref())
-        .map_err(|why| (header, why))
+        .map_err(|reason| ConfigError::new(header, reason))
 }

@@ -1,13 +1,32 @@
-//! Saying what is wrong with a configuration, and what mends it.
+//! Errors in a configuration file, with advice on how to fix them.
 
 use std::ops::Range;
 
 use toml::Spanned;
 
-/// Where in the text something is wrong, and what.
-pub type ConfigError = (Range<usize>, String);
+pub type Result<T, E = ConfigError> = std::result::Result<T, E>;
 
-/// The parser's complaint, with what usually mends it.
+/// Like `anyhow::bail!`, for an error at a span.
+macro_rules! bail_at {
+    ($span:expr, $($message:tt)+) => {
+        return Err($crate::configuration::errors::ConfigError::new($span, format!($($message)+)))
+    };
+}
+pub(super) use bail_at;
+
+pub struct ConfigError {
+    /// In bytes of the file's text.
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+impl ConfigError {
+    pub fn new(span: Range<usize>, message: impl Into<String>) -> ConfigError {
+        ConfigError { span, message: message.into() }
+    }
+}
+
+/// The TOML parser's error, with the usual fix appended.
 pub fn explain(error: &toml::de::Error, text: &str) -> ConfigError {
     let span = error.span().unwrap_or_default();
     let message = error.message();
@@ -19,7 +38,7 @@ pub fn explain(error: &toml::de::Error, text: &str) -> ConfigError {
         if advice.is_empty() {
             advice = format!("; the keys are {}", keys().collect::<Vec<_>>().join(", "));
         }
-        return (span, format!("{what}{advice}"));
+        return ConfigError::new(span, format!("{what}{advice}"));
     }
     let line = text.get(..span.start).and_then(|before| before.rsplit('\n').next());
     let line = text.get(span.start - line.map_or(0, str::len)..).unwrap_or_default().trim_start();
@@ -49,18 +68,17 @@ pub fn explain(error: &toml::de::Error, text: &str) -> ConfigError {
         _ => String::new(),
     };
     let message = message.replace("f64", "a number");
-    (span, message.replace("a nonzero usize", "a whole number from 1") + &advice)
+    ConfigError::new(span, message.replace("a nonzero usize", "a whole number from 1") + &advice)
 }
 
+/// The error for a `name` that is none of `candidates`.
 pub fn unknown<'a>(
     noun: &str,
     name: &Spanned<String>,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> ConfigError {
-    (
-        name.span(),
-        format!("`{}` is no {noun}{}", name.get_ref(), suggestion(name.get_ref(), candidates)),
-    )
+    let advice = suggestion(name.get_ref(), candidates);
+    ConfigError::new(name.span(), format!("`{name}` is no {noun}{advice}"))
 }
 
 /// A notice for each of `names` that is none of `projects`. `owner` says what has the names.
@@ -76,7 +94,7 @@ pub fn unknown_projects<'a>(
     names.filter(|name| !projects.contains(&name.as_str())).map(notice).collect()
 }
 
-/// The end of a message that names the nearest of `candidates`, if any is near.
+/// A "did you mean" suffix with the closest of `candidates`. Empty if none is close.
 pub fn suggestion<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let distance =
         |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());

@@ -6,8 +6,8 @@ use regex_automata::meta::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::errors::{ConfigError, unknown, unknown_projects};
-use super::projects::{ListedProject, validate_name};
+use super::errors::{Result, bail_at, unknown, unknown_projects};
+use super::projects::{ListedProject, require_listed, validate_name};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[groups]] table, which names its projects")]
@@ -30,20 +30,12 @@ pub struct Groups(Vec<Group>);
 
 impl Groups {
     /// Members are checked against `listed`, if the file names its projects.
-    pub fn new(
-        tables: &[GroupTable],
-        listed: Option<&[ListedProject]>,
-    ) -> Result<Groups, ConfigError> {
+    pub fn new(tables: &[GroupTable], listed: Option<&[ListedProject]>) -> Result<Groups> {
         let mut groups = Vec::new();
         for (position, table) in tables.iter().enumerate() {
             let earlier = tables[..position].iter().map(|other| other.name.get_ref().as_str());
             validate_name("group", &table.name, earlier)?;
-            for (member, listed) in table.projects.iter().zip(listed.iter().cycle()) {
-                let names = || listed.iter().map(|project| &*project.name);
-                if names().all(|name| name != member.get_ref()) {
-                    return Err(unknown("project", member, names()));
-                }
-            }
+            table.projects.iter().try_for_each(|member| require_listed(member, listed))?;
             let anchored = |pattern: &Spanned<String>| {
                 super::regex(pattern)?;
                 super::regex(&Spanned::new(pattern.span(), format!("^(?:{pattern})$")))
@@ -74,14 +66,11 @@ impl Groups {
     }
 }
 
-fn path_of<'a>(
-    mut table: &'a GroupTable,
-    tables: &'a [GroupTable],
-) -> Result<Vec<String>, ConfigError> {
+fn path_of<'a>(mut table: &'a GroupTable, tables: &'a [GroupTable]) -> Result<Vec<String>> {
     let mut path = vec![table.name.get_ref().clone()];
     while let Some(parent) = &table.parent {
         if path.contains(parent.get_ref()) {
-            return Err((parent.span(), format!("the group `{parent}` is inside itself")));
+            bail_at!(parent.span(), "the group `{parent}` is inside itself");
         }
         path.insert(0, parent.get_ref().clone());
         let names = tables.iter().map(|other| other.name.get_ref().as_str());

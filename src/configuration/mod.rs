@@ -23,7 +23,7 @@ pub use self::projects::{ListedProject, Origin, path_from};
 pub use self::table::Settings;
 use self::table::{Table, reject_keys, span_of};
 
-/// A project's own configuration has this name, at its root.
+/// The name of the in-tree configuration file, at a project's root.
 pub const FILE_NAME: &str = "srcdex.toml";
 
 /// A file that the user named.
@@ -40,7 +40,10 @@ impl Configuration {
     /// The files that no project may show: those that `[access]` names, and `file` itself if it
     /// holds rules or a password.
     pub fn secret_files(&self, file: &Path) -> Vec<PathBuf> {
-        let has_password = |project: &ListedProject| matches!(&project.origin, Origin::Remote(url) if srcdex_engine::without_credentials(url) != *url);
+        let has_password = |project: &ListedProject| match &project.origin {
+            Origin::Remote(url) => srcdex_engine::without_credentials(url) != *url,
+            Origin::Folder { .. } => false,
+        };
         let is_secret = self.access.is_some() || self.projects.iter().flatten().any(has_password);
         let mut files = Vec::from_iter(is_secret.then(|| file.to_owned()));
         files.extend(self.access.iter().flat_map(Policy::secret_files));
@@ -53,13 +56,13 @@ pub fn read(path: &Path) -> Result<Configuration> {
     parse_named(path, &bytes_of(path)?)
 }
 
-/// The rules in the `bytes` of a file.
+/// Parses the `bytes` of a named file, and returns its `[access]` section.
 pub fn access_in(path: &Path, bytes: &[u8]) -> Result<Option<Policy>> {
     Ok(parse_named(path, bytes)?.access)
 }
 
-/// The file may be a link that is later pointed elsewhere, so the files of `[access]` start at
-/// `path` as it is, though projects start at the real one.
+/// The file may be a link that is later pointed elsewhere. Paths in `[access]` are relative to
+/// `path` as given, but projects' paths are relative to the link's target.
 fn parse_named(path: &Path, bytes: &[u8]) -> Result<Configuration> {
     let real = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     parse(path, bytes, |mut top, line_of| {
@@ -80,7 +83,7 @@ fn parse_named(path: &Path, bytes: &[u8]) -> Result<Configuration> {
     })
 }
 
-/// Reads the configuration that the tree at `root` brings along, if any.
+/// Reads the in-tree configuration of the project at `root`, if it has one.
 pub fn read_in_tree(root: &Path) -> Result<Settings> {
     let path = root.join(FILE_NAME);
     if !path.is_file() {
@@ -88,10 +91,8 @@ pub fn read_in_tree(root: &Path) -> Result<Settings> {
     }
     parse(&path, &bytes_of(&path)?, |top, _| {
         top.validate_in_tree()?;
-        reject_keys(
-            &[("name", span_of(&top.name))],
-            "is for a project of a file named with --config",
-        )?;
+        let name = [("name", span_of(&top.name))];
+        reject_keys(&name, "is for a project of a file named with --config")?;
         top.settings()
     })
 }
@@ -111,9 +112,9 @@ fn parse<T>(
     let ends: Vec<usize> = text.match_indices('\n').map(|(end, _)| end).collect();
     let line_of = |offset: usize| 1 + ends.partition_point(|&end| end < offset);
     let top = toml::from_str(&text).map_err(|error| errors::explain(&error, &text));
-    top.and_then(|top| check(top, &line_of)).map_err(|(place, message)| {
+    top.and_then(|top| check(top, &line_of)).map_err(|ConfigError { span, message }| {
         let message = srcdex_engine::without_credentials(&message);
-        anyhow!("{}:{}: {message}", path.display(), line_of(place.start))
+        anyhow!("{}:{}: {message}", path.display(), line_of(span.start))
     })
 }
 
@@ -130,6 +131,6 @@ fn regex(pattern: &Spanned<String>) -> Result<Regex, ConfigError> {
     Regex::new(pattern.get_ref()).map_err(|error| {
         let message = error.syntax_error().map_or(error.to_string(), ToString::to_string);
         let message = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        (pattern.span(), format!("`{pattern}` is no regex: {message}"))
+        ConfigError::new(pattern.span(), format!("`{pattern}` is no regex: {message}"))
     })
 }

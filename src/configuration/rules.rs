@@ -7,8 +7,8 @@ use srcdex_engine::{MacroSetting, Rules};
 use srcdex_syntax::{Encoding, Kind, Language};
 use toml::Spanned;
 
-use super::errors::{ConfigError, unknown};
-use super::table::Table;
+use super::errors::{ConfigError, Result, bail_at, unknown};
+use super::table::{Table, validate_glob};
 
 /// Arguments count from 1.
 #[derive(Deserialize)]
@@ -21,13 +21,13 @@ pub struct Macro {
     container: Option<NonZero<usize>>,
 }
 
-/// Takes those keys out of `table`.
-pub fn take(table: &mut Table) -> Result<Rules, ConfigError> {
+/// Takes the keys for reading files out of `table`, and validates them.
+pub fn take(table: &mut Table) -> Result<Rules> {
     let mut languages: Vec<_> = std::mem::take(&mut table.languages).into_iter().collect();
     languages.sort_by_key(|(_, language)| language.span().start);
     let time = |seconds: Spanned<f64>| match *seconds.get_ref() {
         seconds @ 0.0..=86_400.0 => Ok((seconds * 1000.0) as u64),
-        _ => Err((seconds.span(), "parse_seconds must be from 0 to 86400".into())),
+        _ => Err(ConfigError::new(seconds.span(), "parse_seconds must be from 0 to 86400")),
     };
     Ok(Rules {
         encoding: table.encoding.take().map(encoding).transpose()?,
@@ -37,7 +37,7 @@ pub fn take(table: &mut Table) -> Result<Rules, ConfigError> {
     })
 }
 
-/// Windows names encodings by the numbers of their code pages, and most of those are no labels.
+/// Windows names encodings by the numbers of their code pages, most of which are not WHATWG labels.
 const CODE_PAGES: [(&str, &str); 9] = [
     ("932", "shift_jis"),
     ("936", "gbk"),
@@ -50,7 +50,7 @@ const CODE_PAGES: [(&str, &str); 9] = [
     ("65001", "utf-8"),
 ];
 
-fn encoding(label: Spanned<String>) -> Result<String, ConfigError> {
+fn encoding(label: Spanned<String>) -> Result<String> {
     let is_readable = |encoding: &&'static Encoding| {
         encoding.is_ascii_compatible() || encoding.name().starts_with("UTF-16")
     };
@@ -60,19 +60,13 @@ fn encoding(label: Spanned<String>) -> Result<String, ConfigError> {
         return Ok(encoding.name().to_owned());
     }
     let number = label.get_ref().trim_start_matches(|c: char| !c.is_ascii_digit());
-    Err(match CODE_PAGES.iter().find(|(code_page, _)| *code_page == number) {
-        Some((_, right)) => {
-            (label.span(), format!("`{label}` is no encoding; did you mean `{right}`?"))
-        }
-        None => unknown(
-            "encoding",
-            &label,
-            ["gbk", "big5", "shift_jis", "euc-kr", "latin1", "utf-16le"],
-        ),
-    })
+    if let Some((_, name)) = CODE_PAGES.iter().find(|(code_page, _)| *code_page == number) {
+        bail_at!(label.span(), "`{label}` is no encoding; did you mean `{name}`?");
+    }
+    Err(unknown("encoding", &label, ["gbk", "big5", "shift_jis", "euc-kr", "latin1", "utf-16le"]))
 }
 
-/// Puts `more` after `rules`, so that it wins.
+/// Adds `more` to `rules`, with the higher precedence.
 pub fn extend(rules: &mut Rules, more: &Rules) {
     rules.languages.extend_from_slice(&more.languages);
     rules.macros.extend_from_slice(&more.macros);
@@ -80,11 +74,8 @@ pub fn extend(rules: &mut Rules, more: &Rules) {
     rules.parse_milliseconds = more.parse_milliseconds.or(rules.parse_milliseconds);
 }
 
-fn language_override(
-    (glob, name): (String, Spanned<String>),
-) -> Result<(String, String), ConfigError> {
-    globset::Glob::new(&glob)
-        .map_err(|error| (name.span(), format!("`{glob}` is no glob: {}", error.kind())))?;
+fn language_override((glob, name): (String, Spanned<String>)) -> Result<(String, String)> {
+    validate_glob(&glob, name.span())?;
     let language = Language::from_name(name.get_ref()).filter(|language| language.is_text());
     let names = Language::all().filter(|language| language.is_text()).map(Language::name);
     Ok((glob, language.ok_or_else(|| unknown("language", &name, names))?.name().to_owned()))
@@ -92,27 +83,23 @@ fn language_override(
 
 fn macro_setting(
     Macro { pattern, kind, argument, name, container }: Macro,
-) -> Result<MacroSetting, ConfigError> {
+) -> Result<MacroSetting> {
     let fixed = pattern.get_ref().strip_suffix('*').unwrap_or(pattern.get_ref());
     if fixed.is_empty() || !fixed.chars().all(|c| c.is_alphanumeric() || "_?$".contains(c)) {
-        return Err((pattern.span(), "a pattern is a macro's name, with `?` for any character and a final `*` for any ending".into()));
+        let message = "a pattern is a macro's name, with `?` for any character and a final `*` for any ending";
+        return Err(ConfigError::new(pattern.span(), message));
     }
-    if let Some(name) = name
-        .as_ref()
-        .filter(|name| !name.get_ref().contains("{}") || name.get_ref().contains(char::is_control))
+    if let Some(name) = &name
+        && (!name.get_ref().contains("{}") || name.get_ref().contains(char::is_control))
     {
-        return Err((
-            name.span(),
-            "a name is one line that holds `{}`, which stands for the argument".into(),
-        ));
+        let message = "a name is one line that holds `{}`, which stands for the argument";
+        return Err(ConfigError::new(name.span(), message));
     }
     let names = Kind::ALL.iter().map(|kind| kind.name());
+    let kind = Kind::from_name(kind.get_ref()).ok_or_else(|| unknown("kind", &kind, names))?;
     Ok(MacroSetting {
         pattern: pattern.into_inner(),
-        kind: Kind::from_name(kind.get_ref())
-            .ok_or_else(|| unknown("kind", &kind, names))?
-            .name()
-            .to_owned(),
+        kind: kind.name().to_owned(),
         argument: argument.map_or(0, |argument| argument.get() - 1),
         template: name.map_or("{}".into(), Spanned::into_inner),
         container: container.map(|argument| argument.get() - 1),

@@ -9,14 +9,14 @@ use srcdex_engine::{LinkPattern, Linker, ProjectSource, Rules};
 use toml::Spanned;
 
 use super::access::AccessTable;
-use super::errors::ConfigError;
+use super::errors::{ConfigError, Result};
 use super::groups::GroupTable;
 use super::rules::{self, Macro};
 
 type Text = Spanned<String>;
 
 /// The top of the file, or one of its projects. They share most keys, and serde cannot flatten
-/// those without losing their places.
+/// those without losing their spans.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Table {
@@ -52,7 +52,7 @@ struct Link {
     url: Text,
 }
 
-/// What a table says about a project, checked.
+/// A table's validated settings for a project.
 #[derive(Default)]
 pub struct Settings {
     pub refresh: Option<Duration>,
@@ -71,16 +71,17 @@ pub fn span_of<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {
     value.as_ref().map(Spanned::span)
 }
 
-/// Fails if one of `keys` is there.
-pub fn reject_keys(keys: &[(&str, Option<Range<usize>>)], why: &str) -> Result<(), ConfigError> {
-    let found =
-        keys.iter().find_map(|(key, place)| Some((place.clone()?, format!("`{key}` {why}"))));
-    found.map_or(Ok(()), Err)
+/// Fails for the first of `keys` that has a span, and so is in the file.
+pub fn reject_keys(keys: &[(&str, Option<Range<usize>>)], reason: &str) -> Result<()> {
+    keys.iter().try_for_each(|(key, span)| match span {
+        Some(span) => Err(ConfigError::new(span.clone(), format!("`{key}` {reason}"))),
+        None => Ok(()),
+    })
 }
 
 impl Table {
-    /// A tree's own file comes with the tree, from whoever can commit to it.
-    pub fn validate_in_tree(&self) -> Result<(), ConfigError> {
+    /// Rejects the keys that an in-tree file may not set: anyone who can commit can write that file.
+    pub fn validate_in_tree(&self) -> Result<()> {
         let keys = [
             ("projects", span_of(&self.projects)),
             ("groups", span_of(&self.groups)),
@@ -98,9 +99,10 @@ impl Table {
         reject_keys(&keys, "is not for a tree's own configuration; use a file named with --config")
     }
 
-    pub fn settings(mut self) -> Result<Settings, ConfigError> {
-        let duration =
-            |text: Text| super::duration(text.get_ref()).map_err(|why| (text.span(), why));
+    pub fn settings(mut self) -> Result<Settings> {
+        let duration = |text: Text| {
+            super::duration(text.get_ref()).map_err(|reason| ConfigError::new(text.span(), reason))
+        };
         let links = self.links.take().into_iter().flat_map(Spanned::into_inner);
         Ok(Settings {
             rules: rules::take(&mut self)?,
@@ -117,7 +119,7 @@ impl Table {
 }
 
 impl Settings {
-    /// Overrides what `project` has. Links and rules add to it. Excludes are the caller's to spell.
+    /// Overrides what `project` has. Links and rules add to it. The caller expands the excludes.
     pub fn apply(&self, project: &mut ProjectSource) {
         rules::extend(&mut project.rules, &self.rules);
         project.links.splice(..0, self.links.iter().cloned());
@@ -131,17 +133,20 @@ impl Settings {
     }
 }
 
-fn globs(list: Spanned<Vec<Text>>) -> Result<Vec<String>, ConfigError> {
-    let checked = |glob: Text| match globset::Glob::new(glob.get_ref()) {
-        Ok(_) => Ok(glob.into_inner()),
-        Err(error) => Err((glob.span(), format!("`{glob}` is no glob: {}", error.kind()))),
-    };
-    list.into_inner().into_iter().map(checked).collect()
+pub fn validate_glob(glob: &str, span: Range<usize>) -> Result<()> {
+    let invalid = |error: globset::Error| format!("`{glob}` is no glob: {}", error.kind());
+    globset::Glob::new(glob).map(drop).map_err(|error| ConfigError::new(span, invalid(error)))
 }
 
-fn link(Link { pattern, url }: Link) -> Result<LinkPattern, ConfigError> {
+fn globs(list: Spanned<Vec<Text>>) -> Result<Vec<String>> {
+    list.get_ref().iter().try_for_each(|glob| validate_glob(glob.get_ref(), glob.span()))?;
+    Ok(list.into_inner().into_iter().map(Spanned::into_inner).collect())
+}
+
+fn link(Link { pattern, url }: Link) -> Result<LinkPattern> {
     super::regex(&pattern)?;
     let link = LinkPattern { pattern: pattern.into_inner(), url: url.get_ref().clone() };
-    Linker::new(std::slice::from_ref(&link)).map_err(|error| (url.span(), error.to_string()))?;
+    Linker::new(std::slice::from_ref(&link))
+        .map_err(|error| ConfigError::new(url.span(), error.to_string()))?;
     Ok(link)
 }

@@ -1,6 +1,6 @@
 //! Working out a run's projects as they are now, from the configuration and the disk.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use srcdex_access::Policy;
 use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Selection, Update, slashed};
 
+use super::unused::{Applied, ProjectGlob};
 use super::{exclusions, runs};
 use crate::configuration::{self, Configuration, ListedProject, Settings};
 use crate::location::real_path;
@@ -21,24 +22,21 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct DesiredState {
     pub request: Update,
     pub policy: Option<Policy>,
-    /// For each exclusion as it was typed: the projects that have it, each with a glob for it.
-    pub exclusions: BTreeMap<String, Vec<(String, String)>>,
-    /// The folders that an exclusion leaves out as a whole, by that exclusion.
-    pub excluded_projects: BTreeMap<String, String>,
-    /// What the user should know.
+    pub applied: Applied,
     pub notices: Vec<String>,
 }
 
 struct Builder<'a> {
     run: &'a Run,
-    /// The index's folder, without links.
+    /// The index's folder, canonical.
     directory: PathBuf,
-    /// The run's folder or file, without links.
+    /// The run's folder or file, canonical.
     real: PathBuf,
     /// The file that configures the run, or else the empty path.
     file: &'a Path,
+    /// The content of that file.
     named: Option<&'a Configuration>,
-    /// Without links.
+    /// Canonical paths.
     secret_files: Vec<PathBuf>,
     desired: DesiredState,
 }
@@ -47,6 +45,12 @@ struct Builder<'a> {
 pub fn configuration_of(run: &Run) -> Option<&Path> {
     let file = if run.kind == RunKind::File { &run.path } else { &run.configuration };
     Some(file.as_path()).filter(|file| !file.as_os_str().is_empty())
+}
+
+/// The projects that `request` asks for, including those that are known to fail.
+pub fn requested_names(request: &Update) -> impl Iterator<Item = &str> {
+    let failed = request.failures.iter().map(|failure| &*failure.project);
+    request.projects.iter().map(|project| &*project.name).chain(failed)
 }
 
 impl DesiredState {
@@ -69,7 +73,7 @@ impl DesiredState {
         builder.add_all(indexed)?;
         builder.collect_unapplied(indexed);
         builder.check_groups();
-        let Builder { desired, .. } = builder;
+        let desired = builder.desired;
         Ok(DesiredState { policy: named.and_then(|named| named.access), ..desired })
     }
 }
@@ -92,7 +96,8 @@ impl<'a> Builder<'a> {
             (RunKind::File, None) => bail!("{file} has no [[projects]]"),
             (_, Some(_)) => bail!("{file} names its own projects; give it without DIR"),
             (RunKind::Folder, None) => {
-                // A link's name outlasts its target's. A project keeps the name that it has.
+                // An indexed project keeps its name. A new one is named for the link, not its
+                // target, which may change.
                 let kept =
                     indexed.iter().find(|project| !project.discovered && runs::owns(run, project));
                 let name =
@@ -139,7 +144,7 @@ impl<'a> Builder<'a> {
                 project.remote = Some(srcdex_engine::without_credentials(url));
                 request.mirrors.push(mirror);
             }
-            configuration::Origin::Folder(path, line) => {
+            configuration::Origin::Folder { path, line } => {
                 match path.read_dir().and_then(|_| path.canonicalize()) {
                     Ok(root) => project.root = root,
                     Err(cause) => {
@@ -165,7 +170,7 @@ impl<'a> Builder<'a> {
         if let Some((typed, _)) =
             excludes.iter().find(|(typed, _)| exclusions::names_project(typed, &project))
         {
-            self.desired.excluded_projects.insert(project.name, (*typed).clone());
+            self.desired.applied.project_exclusions.insert((*typed).clone());
             return;
         }
         if project.remote.is_none() && (project.listed || self.named.is_none()) {
@@ -173,20 +178,18 @@ impl<'a> Builder<'a> {
             match configuration::read_in_tree(&project.root) {
                 Ok(in_tree) => in_tree.apply(&mut project),
                 Err(error) => {
-                    let reason = format!("{error:#}");
-                    return self
-                        .desired
-                        .request
-                        .failures
-                        .push(Failure { project: project.name, reason });
+                    let failure = Failure { project: project.name, reason: format!("{error:#}") };
+                    return self.desired.request.failures.push(failure);
                 }
             }
         }
         self.tables(entry).for_each(|table| table.apply(&mut project));
         for (typed, base) in excludes {
             let globs = exclusions::expand(typed, &project, base);
-            let uses = self.desired.exclusions.entry(typed.clone()).or_default();
-            uses.extend(globs.iter().map(|glob| (project.name.clone(), glob.clone())));
+            let applied = self.desired.applied.exclusions.entry(typed.clone()).or_default();
+            for glob in &globs {
+                applied.push(ProjectGlob { project: project.name.clone(), glob: glob.clone() });
+            }
             project.selection.excludes.extend(globs);
         }
         project.selection.secret_files = self.secrets_in(&project.root);
@@ -197,6 +200,7 @@ impl<'a> Builder<'a> {
         project.configuration = self.file.to_owned();
         project.folder_id = folder_id(&project.root).filter(|_| project.remote.is_none());
         project.options = (runs::options_of(&project) != *options).then(|| options.clone().into());
+        self.desired.applied.projects.push(project.name.clone());
         self.desired.request.projects.push(project);
     }
 
@@ -205,7 +209,7 @@ impl<'a> Builder<'a> {
         self.named.map(|named| &named.defaults).into_iter().chain(entry)
     }
 
-    /// A project's exclusions as they were typed, those of the file with the folder that they start at.
+    /// A project's exclusions as typed. Those from the file come with the folder that holds it.
     fn excludes(&self, entry: Option<&'a Settings>) -> Vec<(&'a String, Option<&'a Path>)> {
         let of_file = self.tables(entry).flat_map(|table| &table.excludes);
         let of_command_line = self.run.options.selection.excludes.iter();
@@ -213,7 +217,7 @@ impl<'a> Builder<'a> {
         of_file.chain(of_command_line.map(|typed| (typed, None))).collect()
     }
 
-    /// Works out what the `indexed` projects that cannot be updated should hide by now.
+    /// Records the current exclusions of the `indexed` projects that cannot be updated.
     fn collect_unapplied(&mut self, indexed: &[ProjectSource]) {
         let updated: HashSet<_> =
             self.desired.request.projects.iter().map(|project| &project.name).collect();
@@ -238,10 +242,7 @@ impl<'a> Builder<'a> {
     /// A file that lists its projects has checked its groups already.
     fn check_groups(&mut self) {
         let Some(named) = self.named.filter(|named| named.projects.is_none()) else { return };
-        let request = &self.desired.request;
-        let failed = request.failures.iter().map(|failure| &*failure.project);
-        let names: Vec<&str> =
-            request.projects.iter().map(|project| &*project.name).chain(failed).collect();
+        let names: Vec<&str> = requested_names(&self.desired.request).collect();
         self.desired.notices.extend(named.groups.unknown_members(&names));
     }
 
@@ -251,13 +252,11 @@ impl<'a> Builder<'a> {
         inside.map(|path| String::from_utf8_lossy(&slashed(path)).into_owned()).collect()
     }
 
-    /// The folders in a folder of projects, linked ones too, but for those that hold no source.
+    /// The folders in a folder of projects, linked ones too, except those that hold no source.
     fn folders(&mut self) -> Result<Vec<PathBuf>> {
         let tree = self.real.display();
-        let entries = self
-            .real
-            .read_dir()
-            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let entries = self.real.read_dir();
+        let entries = entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = entries.with_context(|| format!("cannot read {tree}"))?;
         paths.retain(|path| {
             *path != self.directory && *path != real_path(self.file) && !is_internal(path)
@@ -274,10 +273,9 @@ impl<'a> Builder<'a> {
         });
         if let Some(first) = loose.first() {
             let count = counted(loose.len(), "file");
-            let first = first.display();
-            self.desired
-                .notices
-                .push(format!("skipped {count} outside every project, such as {first}"));
+            let notice =
+                format!("skipped {count} outside every project, such as {}", first.display());
+            self.desired.notices.push(notice);
         }
         Ok(folders)
     }
@@ -301,7 +299,7 @@ fn is_git_folder(path: &Path) -> bool {
     srcdex_engine::is_git_folder(path, |name| path.join(name).exists())
 }
 
-/// It stays when a folder is renamed, and differs for the next folder of the same name.
+/// An id that survives a rename of the folder, and differs for a new folder of the same name.
 fn folder_id(root: &Path) -> Option<u64> {
     let metadata = root.metadata().ok()?;
     let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;

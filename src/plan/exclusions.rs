@@ -1,4 +1,4 @@
-//! The ordinary spellings of an exclusion, as globs from a project's root.
+//! Turning an exclusion, in any of the usual ways to write it, into globs from a project's root.
 
 use std::path::{Component, Path};
 
@@ -7,19 +7,28 @@ use srcdex_engine::ProjectSource;
 
 use crate::location::real_path;
 
-/// Splits off the `!` that takes something back in.
-fn split_sign(glob: &str) -> (&str, &str) {
-    glob.split_at(usize::from(glob.starts_with('!')))
+/// A folder that typed paths may lead into.
+pub struct Root<'a> {
+    /// The prefix of the globs for paths in it.
+    pub glob: String,
+    pub path: &'a Path,
 }
 
-fn is_relative_path(glob: &str) -> bool {
-    glob.starts_with("./") || glob.starts_with("../")
+impl Root<'_> {
+    pub fn of_project(project: &ProjectSource) -> Root<'_> {
+        Root { glob: format!("/{}", project.name), path: &project.root }
+    }
+}
+
+/// Splits off the `!` that negates a glob.
+fn split_sign(glob: &str) -> (&str, &str) {
+    glob.split_at(usize::from(glob.starts_with('!')))
 }
 
 /// `/a/b`, if `typed` is a path from `base` that leads to `a/b` in `root`.
 fn below(typed: &str, base: &Path, root: &Path) -> Option<String> {
     let path = crate::configuration::path_from(base, typed);
-    // The last part may be a link, which is then what is meant.
+    // If the last component is a link, the link itself is meant.
     let path = real_path(path.parent()?).join(path.file_name()?);
     let parts = path.strip_prefix(root).ok()?.components().map(Component::as_os_str);
     let glob: String = parts.map(|part| format!("/{}", part.to_string_lossy())).collect();
@@ -27,15 +36,15 @@ fn below(typed: &str, base: &Path, root: &Path) -> Option<String> {
 }
 
 /// What to store for an exclusion that was typed in the folder `current`, so that it holds wherever
-/// the next command runs and wherever the tree moves. Each of `roots` has its glob before it.
-pub fn from_command_line(typed: &str, current: &Path, roots: &[(String, &Path)]) -> String {
+/// the next command runs and wherever the tree moves.
+pub fn from_command_line(typed: &str, current: &Path, roots: &[Root<'_>]) -> String {
     let (sign, glob) = split_sign(typed);
     let has_folder = glob.trim_end_matches('/').contains('/');
-    let as_path = roots.iter().find_map(|(start, root)| {
-        let is_path = is_relative_path(glob) || glob.starts_with(['/', '~']);
-        let is_from_outside = has_folder && !current.starts_with(root);
-        let relative = below(glob, current, root).filter(|_| is_path || is_from_outside)?;
-        Some(format!("{sign}{start}{relative}"))
+    let is_path = ["./", "../", "/", "~"].iter().any(|start| glob.starts_with(start));
+    let as_path = roots.iter().find_map(|root| {
+        let is_from_outside = has_folder && !current.starts_with(root.path);
+        let relative = below(glob, current, root.path).filter(|_| is_path || is_from_outside)?;
+        Some(format!("{sign}{}{relative}", root.glob))
     });
     as_path.unwrap_or_else(|| typed.to_owned())
 }
@@ -54,15 +63,14 @@ pub fn expand(typed: &str, project: &ProjectSource, base: Option<&Path>) -> Vec<
     globs.into_iter().map(|glob| format!("{sign}{glob}")).collect()
 }
 
-/// `/dir/` for `project/dir/`, as addresses spell it. A lone project may have a folder of its own
-/// name, which is then what is meant.
+/// Strips the project's name: `/dir/` for `project/dir/`. If a lone project has a subfolder with
+/// the project's name, that subfolder is meant instead.
 fn without_name(glob: &str, project: &ProjectSource) -> Option<String> {
-    let (first, remainder) = glob.trim_start_matches('/').split_once('/')?;
+    let (first, tail) = glob.trim_start_matches('/').split_once('/')?;
     let fixed_start = glob.trim_start_matches('/').split(['*', '?', '[', '{']).next()?;
     let is_literal =
         !project.discovered && !project.listed && project.root.join(fixed_start).exists();
-    (is_called(project, first) && !remainder.is_empty() && !is_literal)
-        .then(|| format!("/{remainder}"))
+    (is_called(project, first) && !tail.is_empty() && !is_literal).then(|| format!("/{tail}"))
 }
 
 /// Whether `typed` names one of the folders of a folder of projects as a whole.
@@ -81,30 +89,27 @@ pub fn for_one_project(name: &str, glob: &str) -> String {
     format!("{sign}/{name}/{depth}{}", glob.trim_start_matches('/'))
 }
 
-/// What a project's `glob` says of the paths in its `folder`, as globs from that folder.
+/// Rewrites a project's `glob` as globs relative to its subfolder `folder`.
 pub fn inside(folder: &Path, glob: &str) -> Vec<String> {
     let (sign, pattern) = split_sign(glob);
     if !pattern.trim_end_matches('/').contains('/') {
         return vec![glob.to_owned()];
     }
-    let mut remainders = vec![pattern.trim_start_matches('/')];
+    let mut tails = vec![pattern.trim_start_matches('/')];
     for name in folder {
-        remainders = remainders
-            .into_iter()
-            .flat_map(|remainder| after(remainder, Path::new(name)))
-            .collect();
-        remainders.sort_unstable();
-        remainders.dedup();
+        tails = tails.into_iter().flat_map(|tail| after(tail, Path::new(name))).collect();
+        tails.sort_unstable();
+        tails.dedup();
     }
-    remainders.into_iter().map(|remainder| format!("{sign}/{remainder}")).collect()
+    tails.into_iter().map(|tail| format!("{sign}/{tail}")).collect()
 }
 
 /// What remains of `pattern` once its start has matched the folder `name`.
 fn after<'a>(pattern: &'a str, name: &Path) -> Vec<&'a str> {
     let matches = |glob| Glob::new(glob).is_ok_and(|glob| glob.compile_matcher().is_match(name));
     match pattern.split_once('/') {
-        Some(("**", remainder)) => [vec![pattern], after(remainder, name)].concat(),
-        Some((first, remainder)) if !remainder.is_empty() && matches(first) => vec![remainder],
+        Some(("**", tail)) => [vec![pattern], after(tail, name)].concat(),
+        Some((first, tail)) if !tail.is_empty() && matches(first) => vec![tail],
         _ => Vec::new(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::slice;
 
 use anyhow::Result;
 use srcdex_engine::{Options, ProjectSource, Run, RunKind, Selection, StoredSettings};
@@ -9,7 +10,7 @@ use srcdex_engine::{Options, ProjectSource, Run, RunKind, Selection, StoredSetti
 use super::{exclusions, runs};
 use crate::location::Location;
 
-/// Has `run` keep out what `indexed` kept out, whose folder it takes over from `earlier` as `name`.
+/// `run` takes over the folder of `indexed` from `earlier`, as `name`, and inherits its exclusions.
 pub fn take_over(run: &mut Run, earlier: Run, indexed: &ProjectSource, name: &str) {
     let mut options = earlier.options;
     if earlier.kind != run.kind
@@ -30,8 +31,7 @@ pub fn take_over(run: &mut Run, earlier: Run, indexed: &ProjectSource, name: &st
     runs::merge(&mut run.options, options);
 }
 
-/// Gives the renamed ones of `projects` the exclusions that went by their old names. Tells whether
-/// that changed `run`.
+/// Gives each renamed project the exclusions of its old name. Returns whether `run` changed.
 pub fn follow_renames(
     run: &mut Run,
     indexed: &[ProjectSource],
@@ -67,11 +67,7 @@ pub fn from_other_indexes(
                 if is_same_folder && !indexed.root.exists() {
                     let stored = StoredSettings::read(&directory).unwrap_or_default().runs;
                     take_over(run, runs::run_of(&indexed, &stored), &indexed, &project.name);
-                    follow_renames(
-                        run,
-                        std::slice::from_ref(&indexed),
-                        std::slice::from_ref(project),
-                    );
+                    follow_renames(run, slice::from_ref(&indexed), slice::from_ref(project));
                 } else if let Ok(folder) = project.root.strip_prefix(&indexed.root) {
                     narrow(run, &indexed, folder, &project.name);
                 }
@@ -81,7 +77,7 @@ pub fn from_other_indexes(
     Ok(())
 }
 
-/// Has `run` keep out what `indexed` keeps out of its `folder`, which is the project `name` here.
+/// Gives `run` the exclusions that `indexed` has in its subfolder `folder`, the new project `name`.
 fn narrow(run: &mut Run, indexed: &ProjectSource, folder: &Path, name: &str) {
     let Selection { excludes, secret_files, .. } = &indexed.selection;
     let inside = excludes.iter().flat_map(|glob| exclusions::inside(folder, glob));

@@ -15,20 +15,22 @@ use std::collections::{BTreeSet, HashSet};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use parking_lot::Mutex;
 use srcdex_engine::{
     Index, Options, ProjectSource, Run, RunKind, Selection, StoreError, StoredSettings, Update,
     WatchEvent,
 };
 
-use self::desired::{DesiredState, configuration_of};
+use self::desired::{DesiredState, configuration_of, requested_names};
+use self::exclusions::Root;
 pub use self::options::Indexing;
-use self::reconcile::{IndexState, Reconciliation};
+use self::reconcile::{Adopted, IndexState, Reconciliation};
 use self::runs::Target;
 pub use self::runs::{add_secret_files, is_in_project};
+use self::unused::Applied;
 use crate::configuration;
 use crate::location::{Location, real_path};
 use crate::output::notice;
@@ -38,15 +40,17 @@ pub struct Plan {
     /// The index's folder, as it was named.
     pub directory: PathBuf,
     location: Location,
-    /// As this command stored it.
+    /// The run as this command stored it.
     run: Run,
     arguments: Indexing,
     /// Notices are given once, however often a watch asks for the request.
     notified: Mutex<HashSet<String>>,
+    /// The settings of the last request, until [`Plan::review`] has checked them.
+    unreviewed: Mutex<Option<Applied>>,
 }
 
 impl Plan {
-    /// Adds `arguments` to the options that the index has, and stores them unless they are faulty.
+    /// Adds `arguments` to the options that the index has, and stores them if they are valid.
     pub fn new(location: &Location, arguments: Indexing) -> Result<Plan> {
         if let Some(program) = &arguments.ctags
             && let Err(reason) = srcdex_engine::ctags_version(Some(program))
@@ -65,6 +69,7 @@ impl Plan {
             run,
             arguments,
             notified: Mutex::default(),
+            unreviewed: Mutex::default(),
         };
         plan.mention_outer_index()?;
         let before = plan.index_state()?;
@@ -92,8 +97,8 @@ impl Plan {
         let projects = srcdex_engine::known_projects(&self.directory);
         let settings = match StoredSettings::read(&self.directory) {
             Err(damage @ StoreError::Damaged { .. }) => {
-                self.notify_once(format!("{damage}; the options of the last update hold"));
-                // It is not known which names had passed to other folders, so it may be any.
+                self.notify_once([format!("{damage}; the options of the last update hold")]);
+                // The list of names that passed to other folders is lost, so assume that all did.
                 let is_protected = srcdex_engine::is_protected(&self.directory);
                 let suspects = projects.iter().filter(|project| project.discovered && is_protected);
                 let retired = suspects.map(|project| project.name.clone()).collect();
@@ -106,7 +111,7 @@ impl Plan {
         Ok(IndexState { projects, settings, index: Index::open(&self.directory).ok() })
     }
 
-    /// Makes the run of the stored one, of those whose projects it takes over, and of the arguments.
+    /// Merges the stored run, the runs whose projects this one takes over, and the arguments.
     fn continue_run(&mut self, before: &IndexState) -> Result<()> {
         let arguments = &self.arguments;
         let run = &mut self.run;
@@ -126,27 +131,21 @@ impl Plan {
         if let Some(file) = arguments.config.as_ref().filter(|_| run.kind != RunKind::File) {
             run.configuration = self.location.absolute(file);
         }
-        let mut desired =
-            DesiredState::of(run, &self.directory, &before.projects).map_err(|error| {
-                let is_remembered =
-                    arguments.config.is_none() && !run.configuration.as_os_str().is_empty();
-                match is_remembered && !run.configuration.exists() {
-                    true => error.context("the index keeps its --config until `--reset`"),
-                    false => error,
-                }
-            })?;
+        let is_remembered = arguments.config.is_none() && !run.configuration.as_os_str().is_empty();
+        let mut desired = match DesiredState::of(run, &self.directory, &before.projects) {
+            Err(error) if is_remembered && !run.configuration.exists() => {
+                return Err(error.context("the index keeps its --config until `--reset`"));
+            }
+            other => other?,
+        };
         let reconciliation = before.reconcile(run, &mut desired, &arguments.replace);
         if let Some(conflict) = reconciliation.conflicts.first() {
             bail!("{conflict}");
         }
         if !arguments.reset {
-            for (indexed, name) in &reconciliation.adopted {
-                inheritance::take_over(
-                    run,
-                    runs::run_of(indexed, &before.settings.runs),
-                    indexed,
-                    name,
-                );
+            for Adopted { indexed, name } in &reconciliation.adopted {
+                let earlier = runs::run_of(indexed, &before.settings.runs);
+                inheritance::take_over(run, earlier, indexed, name);
             }
             if before.projects.is_empty() && before.settings.runs.is_empty() {
                 inheritance::from_other_indexes(run, &desired.request.projects, &self.location)?;
@@ -161,12 +160,11 @@ impl Plan {
     fn given_options(&self, projects: &[ProjectSource]) -> Options {
         let arguments = &self.arguments;
         let tree = real_path(&self.run.path);
-        let roots: Vec<(String, &Path)> = match self.run.kind {
-            RunKind::File => projects
-                .iter()
-                .map(|project| (format!("/{}", project.name), &*project.root))
-                .collect(),
-            RunKind::Folder | RunKind::FolderOfProjects => vec![(String::new(), &tree)],
+        let roots = match self.run.kind {
+            RunKind::File => projects.iter().map(Root::of_project).collect(),
+            RunKind::Folder | RunKind::FolderOfProjects => {
+                vec![Root { glob: String::new(), path: &tree }]
+            }
         };
         let exclusion =
             |typed: &String| exclusions::from_command_line(typed, &self.location.current, &roots);
@@ -229,17 +227,21 @@ impl Plan {
     fn build_request(&self, is_first: bool) -> Result<Update> {
         let replace: &[String] = if is_first { &self.arguments.replace } else { &[] };
         let before = self.index_state()?;
-        let (mut run, mut desired) = self.desired_state(&before)?;
+        // Another command may have added options to the stored run.
+        let stored = runs::find(&self.run.path, &before.settings.runs, &[]);
+        let mut run =
+            Run { path: self.run.path.clone(), ..stored.unwrap_or_else(|| self.run.clone()) };
+        let mut desired = DesiredState::of(&run, &self.directory, &before.projects)?;
         let may_inherit = !(is_first && self.arguments.reset);
         if may_inherit
             && inheritance::follow_renames(&mut run, &before.projects, &desired.request.projects)
         {
             let store = |settings: &mut StoredSettings| {
-                let stored = settings
-                    .runs
-                    .iter_mut()
-                    .filter(|stored| runs::is_same(&stored.path, &run.path));
-                stored.for_each(|stored| runs::merge(&mut stored.options, run.options.clone()));
+                for stored in &mut settings.runs {
+                    if runs::is_same(&stored.path, &run.path) {
+                        runs::merge(&mut stored.options, run.options.clone());
+                    }
+                }
             };
             StoredSettings::change(&self.directory, store)?;
             desired = DesiredState::of(&run, &self.directory, &before.projects)?;
@@ -252,17 +254,12 @@ impl Plan {
         vacated.retain(|name| !replace.contains(name));
         self.retire(&before, &mut desired, vacated)?;
         self.leave_pointers(&run, &desired.request)?;
-        let DesiredState { request, policy, notices, .. } = desired;
-        let all_names =
-            before.projects.iter().chain(&request.projects).map(|project| &*project.name);
-        let names: Vec<&str> =
-            all_names.chain(request.failures.iter().map(|failure| &*failure.project)).collect();
+        let DesiredState { request, policy, applied, notices } = desired;
+        *self.unreviewed.lock() = Some(applied);
+        let indexed = before.projects.iter().map(|project| &*project.name);
+        let names: Vec<&str> = indexed.chain(requested_names(&request)).collect();
         let unused = policy.iter().flat_map(|policy| configuration::idle_rules(policy, &names));
-        notices
-            .into_iter()
-            .chain(conflicts)
-            .chain(unused)
-            .for_each(|message| self.notify_once(message));
+        self.notify_once(notices.into_iter().chain(conflicts).chain(unused));
         let arguments = &self.arguments;
         Ok(Update {
             ctags: arguments.ctags.clone(),
@@ -272,15 +269,7 @@ impl Plan {
         })
     }
 
-    /// The run as it is stored now, since another command may have added to it, and what it asks for.
-    fn desired_state(&self, before: &IndexState) -> Result<(Run, DesiredState)> {
-        let stored = runs::find(&self.run.path, &before.settings.runs, &[]);
-        let run = Run { path: self.run.path.clone(), ..stored.unwrap_or_else(|| self.run.clone()) };
-        let desired = DesiredState::of(&run, &self.directory, &before.projects)?;
-        Ok((run, desired))
-    }
-
-    /// Keeps the access rules for the `vacated` names from covering their next folders.
+    /// Retires the `vacated` names, so that their access rules do not cover new folders of those names.
     fn retire(
         &self,
         before: &IndexState,
@@ -311,7 +300,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Has commands find the index from the folders that `run` leads to.
+    /// Records which index serves the folders of `run`, so that commands run there find it.
     fn leave_pointers(&self, run: &Run, request: &Update) -> Result<()> {
         let mut places = vec![run.path.clone(), real_path(&run.path)];
         if run.kind == RunKind::File {
@@ -323,41 +312,28 @@ impl Plan {
         places.iter().try_for_each(|place| self.location.point(place, &self.directory))
     }
 
-    /// Mentions the settings that did nothing in the last update.
+    /// After an update, warns once of the last request's settings that matched nothing.
     pub fn review(&self) {
-        let notices = || {
-            let before = self.index_state()?;
-            let Some(index) = &before.index else { return Ok(Vec::new()) };
-            unused::notices(&self.desired_state(&before)?.1, index)
-        };
+        let Some(applied) = self.unreviewed.lock().take() else { return };
         // Whatever fails here has failed the update too, or will fail the next.
-        notices().into_iter().flatten().for_each(|message| self.notify_once(message));
+        let Ok(index) = Index::open(&self.directory) else { return };
+        self.notify_once(unused::notices(&applied, &index).unwrap_or_default());
     }
 
     /// Keeps the index current until `stop` is set.
     pub fn watch(&self, stop: &AtomicBool, mut report: impl FnMut(WatchEvent)) {
-        let is_replanned = std::cell::Cell::new(false);
-        let request = || {
-            is_replanned.set(true);
-            self.request().map_err(|error| format!("{error:#}"))
+        let request = || self.request().map_err(|error| format!("{error:#}"));
+        let mut on_event = |event| {
+            if matches!(event, WatchEvent::Updated(_)) {
+                self.review();
+            }
+            report(event);
         };
-        srcdex_engine::watch(
-            &self.directory,
-            &request,
-            self.arguments.rescan,
-            stop,
-            &mut |event| {
-                if matches!(event, WatchEvent::Updated(_)) && is_replanned.take() {
-                    self.review();
-                }
-                report(event);
-            },
-        );
+        srcdex_engine::watch(&self.directory, &request, self.arguments.rescan, stop, &mut on_event);
     }
 
-    fn notify_once(&self, message: String) {
-        if self.notified.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone()) {
-            notice(message);
-        }
+    fn notify_once(&self, messages: impl IntoIterator<Item = String>) {
+        let is_new = |message: &String| self.notified.lock().insert(message.clone());
+        messages.into_iter().filter(is_new).for_each(notice);
     }
 }

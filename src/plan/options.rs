@@ -77,7 +77,7 @@ impl Indexing {
             .or(self.folder.as_deref().filter(|path| path.is_file() && is_toml(path)))
     }
 
-    /// As `srcdex index` has it when nothing is given, which repeats the last run.
+    /// The options of a bare `srcdex index`, which repeats the last run.
     pub fn as_before() -> Result<Indexing> {
         let command = <Self as clap::Args>::augment_args(clap::Command::new("index"));
         Ok(clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(["index"])?)?)

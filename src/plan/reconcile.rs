@@ -5,7 +5,7 @@ use std::path::Path;
 
 use srcdex_engine::{Failure, Index, Likeness, ProjectSource, Run, StoredSettings, Update};
 
-use super::desired::DesiredState;
+use super::desired::{DesiredState, requested_names};
 use super::runs;
 
 /// What an index holds before an update.
@@ -19,12 +19,17 @@ pub struct IndexState {
 /// What becomes of the names that the index has.
 #[derive(Default)]
 pub struct Reconciliation {
-    /// The projects of other runs whose folders this run takes over, each with its name here.
-    pub adopted: Vec<(ProjectSource, String)>,
-    /// Why each of some projects is left out: another has its name.
+    pub adopted: Vec<Adopted>,
+    /// A message for each project that is left out because another has its name.
     pub conflicts: Vec<String>,
     /// The names in a folder of projects whose folders are gone, or were exchanged.
     pub vacated: BTreeSet<String>,
+}
+
+/// A project of another run, whose folder this run takes over as `name`.
+pub struct Adopted {
+    pub indexed: ProjectSource,
+    pub name: String,
 }
 
 impl IndexState {
@@ -36,48 +41,42 @@ impl IndexState {
         desired: &mut DesiredState,
         replace: &[String],
     ) -> Reconciliation {
-        let mut reconciliation = Reconciliation::default();
+        let mut outcome = Reconciliation::default();
         for indexed in &self.projects {
             if runs::owns(run, indexed) {
-                self.reconcile_same_run(indexed, desired, &mut reconciliation);
+                self.within_run(indexed, desired, &mut outcome);
             } else {
-                self.reconcile_other_run(
-                    indexed,
-                    &mut desired.request,
-                    replace,
-                    &mut reconciliation,
-                );
+                self.across_runs(indexed, &mut desired.request, replace, &mut outcome);
             }
         }
         let request = &mut desired.request;
         for name in &self.settings.deleted {
             if is_requested(request, name) {
-                leave_out(request, name);
+                request.retain(|project| project != name);
                 request.removals.extend(self.project(name).map(|indexed| indexed.name.clone()));
                 desired.notices.push(format!(
                     "project {name} was deleted through the API; `--replace {name}` brings it back"
                 ));
             }
         }
-        // The failure of a project that never came to be goes when nothing asks for it any more.
+        // Drop the recorded failure of a project that was never indexed, and is no longer requested.
         for Failure { project, .. } in self.index.iter().flat_map(Index::failures) {
             if self.project(&project).is_none() && !is_requested(request, &project) {
                 request.removals.push(project);
             }
         }
-        reconciliation
+        outcome
     }
 
     fn project(&self, name: &str) -> Option<&ProjectSource> {
         self.projects.iter().find(|project| project.name == name)
     }
 
-    /// For a project of the same run.
-    fn reconcile_same_run(
+    fn within_run(
         &self,
         indexed: &ProjectSource,
         desired: &mut DesiredState,
-        reconciliation: &mut Reconciliation,
+        outcome: &mut Reconciliation,
     ) {
         let name = &indexed.name;
         let request = &mut desired.request;
@@ -85,7 +84,7 @@ impl IndexState {
             let ids = indexed.folder_id.zip(project.folder_id);
             let is_exchanged = indexed.discovered && ids.is_some_and(|(old, new)| old != new);
             if is_exchanged && !self.resembles(indexed, &project.root, Likeness::Copied) {
-                reconciliation.vacated.insert(name.clone());
+                outcome.vacated.insert(name.clone());
             }
             if project.root != indexed.root {
                 let old = indexed.root.display();
@@ -98,19 +97,18 @@ impl IndexState {
             request.failures.push(Failure { project: name.clone(), reason });
         } else if !is_requested(request, name) {
             request.removals.push(name.clone());
-            reconciliation
-                .vacated
-                .extend((indexed.discovered && !indexed.root.exists()).then(|| name.clone()));
+            if indexed.discovered && !indexed.root.exists() {
+                outcome.vacated.insert(name.clone());
+            }
         }
     }
 
-    /// For a project of another run.
-    fn reconcile_other_run(
+    fn across_runs(
         &self,
         indexed: &ProjectSource,
         request: &mut Update,
         replace: &[String],
-        reconciliation: &mut Reconciliation,
+        outcome: &mut Reconciliation,
     ) {
         let name = &indexed.name;
         let is_gone = !indexed.root.exists();
@@ -123,15 +121,17 @@ impl IndexState {
             None => project.name == *name && runs::is_same(&project.root, &indexed.root),
         };
         if let Some(successor) = request.projects.iter().find(is_its_folder) {
-            reconciliation.adopted.push((indexed.clone(), successor.name.clone()));
+            outcome
+                .adopted
+                .push(Adopted { indexed: indexed.clone(), name: successor.name.clone() });
             if !is_requested(request, name) {
                 request.removals.push(name.clone());
             }
         } else if is_requested(request, name) && !replace.contains(name) {
-            leave_out(request, name);
+            request.retain(|project| project != name);
             let source =
                 indexed.remote.clone().unwrap_or_else(|| indexed.root.display().to_string());
-            reconciliation.conflicts.push(format!(
+            outcome.conflicts.push(format!(
                 "this index has a project {name} already, from {source}; add `--replace {name}` to replace it"
             ));
         }
@@ -144,14 +144,8 @@ impl IndexState {
     }
 }
 
-/// Whether `request` asks for the project `name`, though that may be known to fail.
 fn is_requested(request: &Update, name: &str) -> bool {
-    request.projects.iter().any(|project| project.name == name)
-        || request.failures.iter().any(|failure| failure.project == name)
-}
-
-fn leave_out(request: &mut Update, name: &str) {
-    request.retain(|project| project != name);
+    requested_names(request).any(|requested| requested == name)
 }
 
 /// Whether `path` is a link to a folder that is gone, as those of an unmounted disk are.

@@ -13,25 +13,25 @@ use crate::location::{Location, is_configured_in, is_toml, real_path};
 /// The folder or file that a command is about.
 pub struct Target {
     pub path: PathBuf,
-    /// What it is, unless it has a stored run.
+    /// The kind of a new run. A stored run keeps its kind.
     pub kind: RunKind,
-    /// Its index.
+    /// The folder of its index.
     pub directory: PathBuf,
 }
 
 impl Target {
     pub fn of(location: &Location, arguments: &Indexing) -> Result<Target> {
-        let subject =
+        let target =
             |path: PathBuf, kind| Ok(Target { directory: location.index_of(&path)?, path, kind });
         if let Some((path, kind)) = named(location, arguments)? {
-            return subject(path, kind);
+            return target(path, kind);
         }
         let is_new = arguments.projects && !location.is_named();
         let directory = location.existing(None)?.filter(|_| !is_new);
         let last =
             directory.and_then(|directory| Some((last_run(location, &directory)?, directory)));
         let Some((Run { path, kind, .. }, directory)) = last else {
-            return subject(location.current.clone(), RunKind::Folder);
+            return target(location.current.clone(), RunKind::Folder);
         };
         let shown = path.display();
         ensure!(
@@ -105,7 +105,7 @@ fn nearest<'a>(projects: &'a [ProjectSource], current: &Path) -> Option<&'a Proj
     projects.iter().filter(|project| nearness(project).is_some()).max_by_key(nearness)
 }
 
-/// The stored run of `path`. Without one, the index's projects still tell how they were asked for.
+/// The stored run of `path`. If there is none, it is reconstructed from the index's projects.
 pub fn find(path: &Path, stored: &[Run], projects: &[ProjectSource]) -> Option<Run> {
     let of_project = || projects.iter().find(|project| is_same(path_of(project), path));
     let run = stored.iter().rfind(|run| is_same(&run.path, path));
@@ -153,7 +153,7 @@ pub fn options_of(project: &ProjectSource) -> Options {
     })
 }
 
-/// Has every run of the index in `directory` leave out these `files`, which are absolute.
+/// Excludes `files`, which are absolute paths, from every run of the index in `directory`.
 pub fn add_secret_files(directory: &Path, files: &[String]) -> Result<()> {
     let projects = srcdex_engine::known_projects(directory);
     Ok(StoredSettings::change(directory, |settings| {
@@ -169,7 +169,6 @@ pub fn add_secret_files(directory: &Path, files: &[String]) -> Result<()> {
     })?)
 }
 
-/// Adds `more` to `options`.
 pub fn merge(options: &mut Options, more: Options) {
     options.selection.no_ignore |= more.selection.no_ignore;
     options.no_history |= more.no_history;

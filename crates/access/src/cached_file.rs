@@ -1,16 +1,18 @@
-//! A small file whose changes count at once.
+//! A small file whose changes take effect at once.
 
 use std::io;
 use std::path::Path;
-use std::sync::Mutex;
 
-use crate::lock;
+use parking_lot::Mutex;
 
-/// What a file was last understood to say. It is read for every question, since its size and times
-/// can miss an edit, and parsed only when it differs.
-pub struct CachedFile<T>(Mutex<Option<(Content, T)>>);
+/// Caches the parsed form of a file. The file is read on every call, since its size and times can
+/// miss an edit, and is parsed only when its bytes differ.
+pub struct CachedFile<T>(Mutex<Option<Entry<T>>>);
 
-type Content = Result<Vec<u8>, io::ErrorKind>;
+struct Entry<T> {
+    content: Result<Vec<u8>, io::ErrorKind>,
+    parsed: T,
+}
 
 impl<T: Clone> CachedFile<T> {
     pub fn new() -> CachedFile<T> {
@@ -19,14 +21,13 @@ impl<T: Clone> CachedFile<T> {
 
     pub fn get(&self, path: &Path, parse: impl FnOnce(Result<&[u8], &io::Error>) -> T) -> T {
         let read = std::fs::read(path);
-        let mut last = lock(&self.0);
-        if let Some((content, parsed)) = &*last
+        let mut cached = self.0.lock();
+        if let Some(Entry { content, parsed }) = &*cached
             && content.as_ref().map_err(|kind| *kind) == read.as_ref().map_err(io::Error::kind)
         {
             return parsed.clone();
         }
         let parsed = parse(read.as_deref());
-        *last = Some((read.map_err(|error| error.kind()), parsed.clone()));
-        parsed
+        cached.insert(Entry { content: read.map_err(|error| error.kind()), parsed }).parsed.clone()
     }
 }

@@ -19,11 +19,11 @@ pub enum Regime {
     Open,
     /// Those whom the rules name.
     Ruled(Arc<Policy>),
-    /// There were rules, and they are faulty or gone, so nobody may.
+    /// There were rules, and they are invalid or gone, so nobody may.
     Closed,
 }
 
-/// What a [`Guard`] follows, and whom it tells.
+/// What a [`Guard`] reads, and where it reports problems.
 pub struct GuardSettings {
     /// The configuration file.
     pub file: Option<PathBuf>,
@@ -31,13 +31,13 @@ pub struct GuardSettings {
     pub directory: PathBuf,
     /// Whether an index that had rules may be served without them.
     pub is_public: bool,
-    /// Reads the file.
+    /// Parses the configuration file.
     pub parse: Parser,
-    /// Tells the operator of a fault.
+    /// Logs a problem for the operator.
     pub report: fn(&str),
 }
 
-/// Follows a configuration file, and the file of tokens that it names.
+/// Gives the current rules and tokens, from a configuration file and the token file that it names.
 pub struct Guard {
     settings: GuardSettings,
     had_rules: AtomicBool,
@@ -47,7 +47,7 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// Fails if the file is faulty now. The operator is told of later faults.
+    /// Fails if the files are invalid now. Later errors are reported to the operator.
     pub fn new(settings: GuardSettings) -> Result<Guard> {
         let mut policy = None;
         if let Some(file) = &settings.file {
@@ -72,7 +72,7 @@ impl Guard {
         self.had_rules.load(SeqCst)
     }
 
-    /// Tells the operator of something.
+    /// Logs a message for the operator.
     pub fn report(&self, message: &str) {
         (self.settings.report)(message);
     }

@@ -1,7 +1,7 @@
 //! Who is asking, and which projects they may read.
 //!
 //! An [`Identity`] comes from a session, a [`Proxy`] or a token. A [`Policy`] turns it into a
-//! [`Grant`], which narrows an index. Rules only ever allow, so whatever none names stays closed.
+//! [`Grant`], which narrows an index. Rules only ever allow, so a project in no rule is closed.
 
 mod cached_file;
 mod guard;
@@ -18,7 +18,7 @@ pub use policy::{EVERY_PROJECT, Grant, Identity, Policy, Rule, Source};
 pub use proxy::{Network, Proxy};
 pub use sessions::Sessions;
 
-/// A failure is its cause in words, which never hold a secret.
+/// An error is a message, which never holds a secret.
 pub type Result<T> = std::result::Result<T, String>;
 
 /// 256 bits that nobody can guess.
@@ -30,9 +30,4 @@ fn random() -> Result<[u8; 32]> {
 /// [`random`], in hexadecimal.
 fn secret() -> Result<String> {
     Ok(blake3::Hash::from(random()?).to_string())
-}
-
-/// Nothing that a lock here guards is left half changed by a panic.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -4,16 +4,16 @@ use std::net::SocketAddr;
 
 use crate::Result;
 
-/// How the user who started the server is told from the machine's other users.
+/// How the server distinguishes the user who started it from the machine's other users.
 pub enum Owner {
-    /// The system says whose a connection is.
+    /// The kernel reports which user owns a connection.
     ByConnection,
     /// They know this secret, which is in the link that the server prints.
     BySecret(String),
 }
 
 impl Owner {
-    /// By connection, if the system can say whose the socket that listens on `address` is.
+    /// By connection if the kernel reports the owner of the listener on `address`, else by secret.
     pub fn detect(address: SocketAddr) -> Result<Owner> {
         if sockets::can_identify_users(address) {
             Ok(Owner::ByConnection)
@@ -64,9 +64,8 @@ mod sockets {
     }
 
     pub fn can_identify_users(listener: SocketAddr) -> bool {
-        let server_user = rustix::process::geteuid().as_raw();
-        find(listener, SocketAddr::new(listener.ip(), 0))
-            .is_some_and(|socket| socket.user == server_user)
+        let user = rustix::process::geteuid().as_raw();
+        find(listener, SocketAddr::new(listener.ip(), 0)).is_some_and(|socket| socket.user == user)
     }
 
     pub fn belongs_to_user_or_root(client: SocketAddr, server: SocketAddr) -> bool {

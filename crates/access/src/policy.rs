@@ -16,19 +16,18 @@ pub const EVERY_PROJECT: &str = "*";
 /// Someone who has signed in, or bears a token.
 #[derive(Clone, Debug, Default)]
 pub struct Identity {
-    /// A token need not stand for one.
+    /// None for a token that acts as no user.
     pub user: Option<String>,
     /// Groups of people, not of projects.
     pub groups: Vec<String>,
 }
 
 /// Some projects, and who may read them. Names are compared exactly.
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Rule {
-    /// Their names, or [`EVERY_PROJECT`].
+    /// Names, or [`EVERY_PROJECT`].
     pub projects: Vec<String>,
-    /// These users.
     pub users: Vec<String>,
-    /// The members of these groups.
     pub groups: Vec<String>,
     /// Anyone with an [`Identity`].
     pub signed_in: bool,
@@ -38,7 +37,7 @@ pub struct Rule {
 
 /// How people prove who they are, and what each may read.
 pub struct Policy {
-    /// Someone reads what any of them allows.
+    /// A project is readable if any rule allows it.
     pub rules: Vec<Rule>,
     /// Sign-in at a provider.
     pub oidc: Option<Arc<Oidc>>,
@@ -52,15 +51,21 @@ pub struct Policy {
 
 /// Where a project comes from.
 pub enum Source {
-    /// It may lead through links.
+    /// A path that may contain symbolic links.
     Folder(PathBuf),
-    /// A URL, without credentials; and whether its mirror was seen to have caught up with it.
+    /// A URL without credentials, and a cached flag: whether the mirror has been fetched from it.
     Remote(String, AtomicBool),
 }
 
-/// What one reader may read.
+/// What one reader may read: the listed projects, or all if there is no list.
 #[derive(Clone)]
-pub struct Grant(Option<(Arc<Policy>, BTreeSet<String>)>);
+pub struct Grant(Option<AllowList>);
+
+#[derive(Clone)]
+struct AllowList {
+    policy: Arc<Policy>,
+    names: BTreeSet<String>,
+}
 
 impl Rule {
     fn admits(&self, identity: Option<&Identity>) -> bool {
@@ -74,19 +79,20 @@ impl Rule {
 }
 
 impl Policy {
-    /// What `who` may read. None is someone who has not signed in.
+    /// What `identity` may read. None is someone who has not signed in.
     pub fn grant(self: &Arc<Self>, identity: Option<&Identity>) -> Grant {
         let rules = self.rules.iter().filter(|rule| rule.admits(identity));
         let names: BTreeSet<String> = rules.flat_map(|rule| &rule.projects).cloned().collect();
-        Grant((!names.contains(EVERY_PROJECT)).then(|| (Arc::clone(self), names)))
+        Grant(
+            (!names.contains(EVERY_PROJECT)).then(|| AllowList { policy: Arc::clone(self), names }),
+        )
     }
 
     /// The files that hold its secrets, which must never be indexed.
     pub fn secret_files(&self) -> Vec<PathBuf> {
-        // The tokens are written to a draft first.
-        let draft = self.tokens.as_ref().map(|file| file.with_added_extension("new"));
+        let temporary = self.tokens.as_deref().map(crate::tokens::temporary_path);
         let client_secret = self.oidc.as_ref().and_then(|oidc| oidc.client_secret_file.clone());
-        [self.tokens.clone(), draft, client_secret].into_iter().flatten().collect()
+        [self.tokens.clone(), temporary, client_secret].into_iter().flatten().collect()
     }
 
     /// Whether a rule names `project`.
@@ -101,7 +107,7 @@ impl Policy {
 }
 
 impl Source {
-    /// Rules count at once, and the index follows later. Until then a name that was given to
+    /// Rules apply at once, but the index is updated later. Until then a name that was given to
     /// another source still holds the old one's content.
     fn is_indexed_as(&self, project: Project<'_>) -> bool {
         match self {
@@ -119,7 +125,7 @@ impl Source {
     }
 }
 
-/// For a folder that is not there to be asked, as on a disk that is not mounted.
+/// Resolves `..` lexically, for a folder that is missing, as on a disk that is not mounted.
 fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
@@ -143,7 +149,7 @@ impl Grant {
 
     /// `index`, as if it held only what is granted.
     pub fn narrow(&self, index: &Index) -> Index {
-        let Some((policy, names)) = &self.0 else { return index.clone() };
+        let Some(AllowList { policy, names }) = &self.0 else { return index.clone() };
         index.permitted(|project| {
             names.contains(project.name())
                 && !index.has_reused_name(project)

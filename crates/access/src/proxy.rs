@@ -1,4 +1,4 @@
-//! Believing a reverse proxy about who is asking.
+//! Authentication by the headers of a trusted reverse proxy.
 
 use std::net::IpAddr;
 use std::str::FromStr;
@@ -32,19 +32,19 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// Fails for what cannot name a header.
+    /// Fails if `user` or `groups` is not a valid header name.
     pub fn new(addresses: Vec<Network>, user: &str, groups: Option<&str>) -> Result<Proxy> {
         let header = |name: &str| name.parse().map_err(|_| format!("`{name}` is no header's name"));
         let groups_header = groups.map(header).transpose()?;
         Ok(Proxy { addresses, user_header: header(user)?, groups_header })
     }
 
-    /// Whom the proxy names. It fails if the headers are there, and cannot be believed.
+    /// The identity in the headers. Fails if they are present, but cannot be trusted.
     pub fn identity(&self, peer: IpAddr, headers: &HeaderMap) -> Result<Option<Identity>> {
         let Some(user) = only_value(headers, &self.user_header)? else { return Ok(None) };
         let name = &self.user_header;
         let peer = peer.to_canonical();
-        if !self.addresses.iter().any(|network| network.0.contains(&peer)) {
+        if !self.addresses.iter().any(|Network(range)| range.contains(&peer)) {
             return Err(format!(
                 "`{name}` counts only from the trusted proxy, and {peer} is not it"
             ));
@@ -56,7 +56,7 @@ impl Proxy {
     }
 }
 
-/// Of two, one may be the client's own.
+/// A repeated header is an error, since one of the values may come from the client.
 fn only_value<'h>(headers: &'h HeaderMap, name: &HeaderName) -> Result<Option<&'h str>> {
     let mut values = headers.get_all(name).into_iter();
     let Some(value) = values.next() else { return Ok(None) };

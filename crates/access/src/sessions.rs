@@ -1,13 +1,15 @@
 //! Who has signed in. It is kept in memory, so a restart signs everyone out.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::oidc::Oidc;
-use crate::{Identity, Result, lock};
+use parking_lot::Mutex;
 
-/// One more ends that user's oldest, so that nobody can crowd the others out.
+use crate::oidc::Oidc;
+use crate::{Identity, Result};
+
+/// A further session evicts the user's oldest, so that one user cannot fill the table.
 const MAX_PER_USER: usize = 32;
 const MAX_SESSIONS: usize = 100_000;
 
@@ -18,7 +20,7 @@ struct Session {
     settings: Arc<Oidc>,
 }
 
-/// By the hash of each one's secret.
+/// The open sessions, keyed by the hash of their secrets.
 #[derive(Default)]
 pub struct Sessions(Mutex<HashMap<blake3::Hash, Session>>);
 
@@ -30,10 +32,10 @@ impl Session {
 }
 
 impl Sessions {
-    /// Starts one, and gives its secret.
+    /// Starts a session, and returns its secret.
     pub fn start(&self, settings: &Arc<Oidc>, identity: Identity) -> Result<String> {
         let secret = crate::secret()?;
-        let mut sessions = lock(&self.0);
+        let mut sessions = self.0.lock();
         sessions.retain(|_, session| session.is_valid_under(settings));
         let of_user =
             || sessions.iter().filter(|(_, session)| session.identity.user == identity.user);
@@ -51,15 +53,15 @@ impl Sessions {
         Ok(secret)
     }
 
-    /// Whose session `secret` is of, while it lasts.
+    /// The identity of the session with this secret, if it is still valid.
     pub fn identity(&self, settings: &Oidc, secret: &str) -> Option<Identity> {
-        let sessions = lock(&self.0);
+        let sessions = self.0.lock();
         let session = sessions.get(&blake3::hash(secret.as_bytes()))?;
         session.is_valid_under(settings).then(|| session.identity.clone())
     }
 
-    /// Ends one, and gives the settings that it was started under.
+    /// Ends a session, and returns the settings that it was started under.
     pub fn end(&self, secret: &str) -> Option<Arc<Oidc>> {
-        lock(&self.0).remove(&blake3::hash(secret.as_bytes())).map(|session| session.settings)
+        self.0.lock().remove(&blake3::hash(secret.as_bytes())).map(|session| session.settings)
     }
 }

@@ -3,15 +3,16 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::guard::unreadable;
 use crate::{Identity, Result};
 
-/// Every secret starts so, which tells it from a proxy's own tokens, and lets scanners find it.
+/// The start of every secret. It sets them apart from a proxy's tokens, and lets scanners find them.
 pub const PREFIX: &str = "srcdex_";
 
 /// What is kept of a token.
@@ -22,19 +23,19 @@ pub struct Token {
     pub name: String,
     /// Whether it reads everything, and may make the calls that change something.
     pub admin: bool,
-    /// The user whom the rules take it for.
+    /// The user that it acts as.
     pub user: Option<String>,
-    /// The groups that they take it to be in.
+    /// The groups that it acts as a member of.
     pub groups: Vec<String>,
     /// In seconds since 1970.
     pub created: i64,
-    /// Likewise.
+    /// In seconds since 1970. None if it never expires.
     pub expires: Option<i64>,
     blake3: String,
 }
 
 impl Token {
-    /// A new one, and its secret.
+    /// Returns a new token and its secret, which is not stored.
     pub fn new(name: String, admin: bool, identity: Identity) -> Result<(Token, String)> {
         let secret = format!("{PREFIX}{}", crate::secret()?);
         let Identity { user, groups } = identity;
@@ -48,7 +49,7 @@ impl Token {
         self.expires.is_some_and(|end| end <= Timestamp::now().as_second())
     }
 
-    /// Whom it stands for.
+    /// The identity that the access rules are applied to.
     pub fn identity(&self) -> Identity {
         Identity { user: self.user.clone(), groups: self.groups.clone() }
     }
@@ -81,8 +82,8 @@ pub(crate) fn parse(
     lines.filter(|(line, _)| !line.trim_ascii().is_empty()).map(token).collect()
 }
 
-/// Rewrites `file` as a whole, with what `edit` makes of its tokens. Of two that do so at once, one
-/// waits, so that a revoked token cannot come back.
+/// Applies `edit` to the tokens in `file`, and replaces it atomically. A lock serialises concurrent
+/// edits, so that a revoked token cannot come back.
 pub fn change(file: &Path, edit: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
     let failed = |error: io::Error| format!("cannot write {}: {error}", file.display());
     let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
@@ -90,18 +91,24 @@ pub fn change(file: &Path, edit: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> 
     folder.lock().map_err(failed)?;
     let mut tokens = list(file)?;
     edit(&mut tokens)?;
-    let draft = file.with_added_extension("new");
     let write = || {
-        let mut out = File::create(&draft)?;
+        // The name is fixed, so that `Policy::secret_files` can keep the file out of the index.
+        let path = temporary_path(file);
+        let mut out =
+            NamedTempFile::from_parts(File::create(&path)?, TempPath::try_from_path(path)?);
         if let Ok(old) = fs::metadata(file) {
-            out.set_permissions(old.permissions())?;
+            out.as_file().set_permissions(old.permissions())?;
         }
         for token in &tokens {
             writeln!(out, "{}", serde_json::to_string(token)?)?;
         }
-        out.sync_all()?;
-        fs::rename(&draft, file)?;
+        out.as_file().sync_all()?;
+        out.persist(file)?;
         folder.sync_all()
     };
     write().map_err(failed)
+}
+
+pub(crate) fn temporary_path(file: &Path) -> PathBuf {
+    file.with_added_extension("new")
 }

@@ -1,7 +1,7 @@
 //! A sign-in that is under way. The browser keeps it, so that strangers cannot fill the server.
 //!
 //! Its ticket is `TIME.RANDOM.DESTINATION`. The state, the nonce and PKCE's verifier are hashes of
-//! that under the server's key, so a ticket that was altered fits no state.
+//! that under the server's key, so a ticket that was altered matches no state.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ pub const PATIENCE: Duration = Duration::from_secs(15 * 60);
 pub struct Attempt {
     /// For the browser to keep, in characters that a cookie can hold.
     pub ticket: String,
-    /// What the provider hands back.
+    /// The OAuth `state` parameter, which the provider returns.
     pub state: String,
     /// Where the browser wanted to go.
     pub destination: String,
@@ -53,7 +53,7 @@ impl Attempt {
         Attempt { ticket, state, destination, nonce, verifier }
     }
 
-    /// By the method S256.
+    /// The PKCE code challenge, by the method S256.
     pub(super) fn challenge(&self) -> String {
         BASE64.encode(ring::digest::digest(&ring::digest::SHA256, self.verifier.as_bytes()))
     }

@@ -13,7 +13,7 @@ use crate::Result;
 /// TLS needs `ring` anyway, and each of `jsonwebtoken`'s own back ends would be a second library.
 static RING: CryptoProvider = CryptoProvider {
     signer_factory: |_, _| Err(ErrorKind::InvalidAlgorithm.into()),
-    verifier_factory: |algorithm, key| Ok(Box::new(PublicKey(*algorithm, key.clone()))),
+    verifier_factory: |&algorithm, key| Ok(Box::new(PublicKey { algorithm, key: key.clone() })),
     key_utils: KeyUtils::new_unimplemented(),
 };
 
@@ -50,20 +50,23 @@ pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, attempt: &Attempt) -> 
     Ok(claims)
 }
 
-struct PublicKey(Algorithm, DecodingKey);
+struct PublicKey {
+    algorithm: Algorithm,
+    key: DecodingKey,
+}
 
 impl JwtVerifier for PublicKey {
     fn algorithm(&self) -> Algorithm {
-        self.0
+        self.algorithm
     }
 }
 
 impl Verifier<Vec<u8>> for PublicKey {
-    /// No algorithm with a shared secret passes, nor a key of another algorithm's kind.
+    /// Rejects algorithms with a shared secret, and keys whose type does not fit the algorithm.
     fn verify(&self, message: &[u8], signed: &Vec<u8>) -> signature::Result<()> {
-        let outcome = match self.1.kind() {
+        let outcome = match self.key.kind() {
             DecodingKeyKind::RsaModulusExponent { n, e } => {
-                let parameters = match self.0 {
+                let parameters = match self.algorithm {
                     Algorithm::RS256 => &ring_signature::RSA_PKCS1_2048_8192_SHA256,
                     Algorithm::RS384 => &ring_signature::RSA_PKCS1_2048_8192_SHA384,
                     Algorithm::RS512 => &ring_signature::RSA_PKCS1_2048_8192_SHA512,
@@ -77,7 +80,7 @@ impl Verifier<Vec<u8>> for PublicKey {
                 RsaPublicKeyComponents { n, e: &e[..] }.verify(parameters, message, signed)
             }
             DecodingKeyKind::SecretOrDer(point) => {
-                let algorithm: &dyn ring_signature::VerificationAlgorithm = match self.0 {
+                let algorithm: &dyn ring_signature::VerificationAlgorithm = match self.algorithm {
                     Algorithm::ES256 => &ring_signature::ECDSA_P256_SHA256_FIXED,
                     Algorithm::ES384 => &ring_signature::ECDSA_P384_SHA384_FIXED,
                     Algorithm::EdDSA => &ring_signature::ED25519,

@@ -1,26 +1,27 @@
 //! Sign-in by OpenID Connect: the authorization code flow, with PKCE, a state and a nonce.
 //!
-//! Whatever asks the provider blocks.
+//! Every request to the provider is blocking.
 
 mod attempt;
 mod id_token;
 mod provider;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 pub use url::Url;
 
 pub use self::attempt::{Attempt, PATIENCE};
 use self::provider::Provider;
 use crate::guard::unreadable;
-use crate::{Identity, Result, lock};
+use crate::{Identity, Result};
 
 /// Where the provider sends the browser back to, below the server's address.
 pub const CALLBACK: &str = "/auth/callback";
-/// How long what a provider says of itself is kept.
+/// How long a provider's metadata is cached.
 const DISCOVERY_TTL: Duration = Duration::from_secs(300);
 
 type Claims = serde_json::Map<String, Value>;
@@ -36,7 +37,7 @@ pub struct Oidc {
     pub client_secret_file: Option<PathBuf>,
     /// Where browsers reach this server, with its prefix.
     pub url: Url,
-    /// Beside `openid`.
+    /// The scopes to request in addition to `openid`.
     pub scopes: Vec<String>,
     /// The claim that rules name users by.
     pub user_claim: String,
@@ -83,10 +84,10 @@ impl Oidc {
         needed.all(|name| name.is_none_or(|name| claims.contains_key(name)))
     }
 
-    /// `sources` are what the provider says of one person, the most trusted first.
+    /// `sources` are sets of claims about one person, the most trusted first.
     fn identity(&self, sources: &[Claims]) -> Result<Identity> {
-        let (name, claim) =
-            (&self.user_claim, |name| sources.iter().find_map(|claims| claims.get(name)));
+        let name = &self.user_claim;
+        let claim = |name| sources.iter().find_map(|claims| claims.get(name));
         let user = claim(name).and_then(Value::as_str).filter(|user| !user.is_empty());
         let user = user.ok_or_else(|| {
             format!("the provider gave no `{name}`; check `user_claim` and `scopes`")
@@ -116,19 +117,19 @@ pub struct Client {
 #[derive(Clone)]
 struct Discovered {
     time: Instant,
-    /// An edit of their file makes new ones, and so has the provider asked again.
+    /// Compared by pointer, so any edit of the configuration file invalidates the cache.
     settings: Arc<Oidc>,
     provider: Arc<Provider>,
 }
 
 impl Client {
-    /// It asks no provider until someone signs in.
+    /// No provider is contacted until someone signs in.
     pub fn new() -> Result<Client> {
         Ok(Client { key: crate::random()?, discovered: Mutex::default() })
     }
 
     /// Starts a sign-in that is to end at `destination`, and gives the address to send the browser to.
-    /// With `forces_login`, the provider is told not to go by its own session.
+    /// With `forces_login`, the provider is asked to ignore its own session.
     pub fn begin(
         &self,
         settings: &Arc<Oidc>,
@@ -145,7 +146,7 @@ impl Client {
         Attempt::resume(&self.key, ticket, state)
     }
 
-    /// Asks the provider whom it gave `code` to.
+    /// Exchanges the authorization `code` for the user's identity.
     pub fn finish(&self, settings: &Arc<Oidc>, attempt: &Attempt, code: &str) -> Result<Identity> {
         let provider = self.provider(settings)?;
         let tokens = provider.redeem(settings, attempt, code)?;
@@ -166,13 +167,13 @@ impl Client {
         let is_fresh = |cached: &Discovered| {
             cached.time.elapsed() < DISCOVERY_TTL && Arc::ptr_eq(&cached.settings, settings)
         };
-        if let Some(cached) = lock(&self.discovered).clone().filter(is_fresh) {
+        if let Some(cached) = self.discovered.lock().clone().filter(is_fresh) {
             return Ok(cached.provider);
         }
         let provider = Arc::new(Provider::discover(&settings.issuer)?);
         let time = Instant::now();
         let settings = Arc::clone(settings);
-        *lock(&self.discovered) =
+        *self.discovered.lock() =
             Some(Discovered { time, settings, provider: Arc::clone(&provider) });
         Ok(provider)
     }

@@ -98,8 +98,7 @@ impl Provider {
             ("code_verifier", &attempt.verifier),
         ];
         let methods = &self.metadata.token_endpoint_auth_methods_supported;
-        let takes_basic =
-            methods.is_empty() || methods.iter().any(|method| method == "client_secret_basic");
+        let takes_basic = methods.is_empty() || methods.contains(&"client_secret_basic".into());
         match secret.as_deref() {
             Some(secret) if takes_basic => {
                 let [id, secret] = [&settings.client_id[..], secret]
@@ -115,7 +114,8 @@ impl Provider {
         parse_response(address, request.send_form(form))
     }
 
-    /// They are fetched for each sign-in, so a new key works at once. Unknown kinds are left out.
+    /// The signing keys. Each sign-in fetches them, so a new key works at once.
+    /// Unknown kinds are left out.
     pub fn keys(&self) -> Result<Vec<Jwk>> {
         let address = &self.metadata.jwks_uri;
         let KeySet { keys } = parse_response(address, self.agent.get(address).call())?;
@@ -132,7 +132,7 @@ impl Provider {
     }
 }
 
-/// It trusts the system's certificates, among which a company has its own.
+/// An HTTP client that trusts the system's certificates, which include a company's own.
 fn agent(is_local: bool) -> Agent {
     let roots = rustls_native_certs::load_native_certs().certs;
     let roots: Vec<_> = roots.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
