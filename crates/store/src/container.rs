@@ -70,8 +70,8 @@ impl ContainerWriter {
 
     /// Appends to the current section.
     pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
-        while let Some(filling) = bytes.split_off(..WRITE_BYTES - self.buffer.len()) {
-            self.buffer.extend_from_slice(filling);
+        while let Some(head) = bytes.split_off(..WRITE_BYTES - self.buffer.len()) {
+            self.buffer.extend_from_slice(head);
             self.flush()?;
         }
         self.buffer.extend_from_slice(bytes);
@@ -159,34 +159,36 @@ impl Container {
         let map = unsafe { Mmap::map(&file) }.at(path)?;
         let bounds = Vec::new();
         let checked = Vec::new();
-        let mut this = Container { file: Some(file), map, path: path.to_owned(), bounds, checked };
+        let mut container =
+            Container { file: Some(file), map, path: path.to_owned(), bounds, checked };
         let mut head = [0; HEADER_BYTES];
         let mut tail = [0; TAIL_BYTES];
-        let length = this.map.len();
+        let length = container.map.len();
         let tail = &mut tail[..length.min(TAIL_BYTES)];
-        this.copy(0, &mut head[..length.min(HEADER_BYTES)])?;
-        this.copy(length - tail.len(), tail)?;
-        let version = head.strip_prefix(MAGIC).and_then(|rest| rest.first_chunk());
+        container.copy(0, &mut head[..length.min(HEADER_BYTES)])?;
+        container.copy(length - tail.len(), tail)?;
+        let version = head.strip_prefix(MAGIC).and_then(|bytes| bytes.first_chunk());
         let version = version.filter(|_| length >= HEADER_BYTES);
         let found =
-            u32::from_le_bytes(*version.ok_or_else(|| this.damaged("its header is wrong"))?);
-        let bounds = read_bounds(tail, length).or_else(|| read_bounds(&this.map, length));
+            u32::from_le_bytes(*version.ok_or_else(|| container.damaged("its header is wrong"))?);
+        let bounds = read_bounds(tail, length).or_else(|| read_bounds(&container.map, length));
         if !(1..=kind.version).contains(&found) {
             // A flipped bit in the version must not pass for a newer format.
             return Err(match bounds.and_then(|bounds| bounds.last().copied()) {
-                Some(body) if !page_holds(&this.map, body, 0) => {
-                    this.damaged("a checksum does not match")
+                Some(body) if !page_is_intact(&container.map, body, 0) => {
+                    container.damaged("a checksum does not match")
                 }
                 _ => Error::Version { path: path.to_owned(), found, newest: kind.version },
             });
         }
-        this.bounds = bounds.ok_or_else(|| this.damaged("its end is missing or altered"))?;
-        this.checked.resize_with(this.bounds.len(), OnceLock::new);
-        Ok(this)
+        container.bounds =
+            bounds.ok_or_else(|| container.damaged("its end is missing or altered"))?;
+        container.checked.resize_with(container.bounds.len(), OnceLock::new);
+        Ok(container)
     }
 
     /// Gives up the file's descriptor, of which a process has few. Copying then uses the map.
-    pub fn mapped_only(self) -> Container {
+    pub fn close_descriptor(self) -> Container {
         Container { file: None, ..self }
     }
 
@@ -211,7 +213,7 @@ impl Container {
     }
 
     /// Opens a file that the index names, so that its absence is damage.
-    pub fn open_named(path: &Path, kind: FileKind) -> Result<Container> {
+    pub fn open_required(path: &Path, kind: FileKind) -> Result<Container> {
         let missing = || Error::Damaged { path: path.to_owned(), what: "it is missing" };
         Container::open_if_exists(path, kind)?.ok_or_else(missing)
     }
@@ -383,7 +385,7 @@ impl Container {
             let word = &checked[(page - first) / 64];
             let bit = 1 << ((page - first) % 64);
             if word.load(Relaxed) & bit == 0 {
-                if !page_holds(&self.map, self.body_bytes(), page) {
+                if !page_is_intact(&self.map, self.body_bytes(), page) {
                     return Err(self.damaged("a checksum does not match"));
                 }
                 word.fetch_or(bit, Relaxed);
@@ -405,25 +407,25 @@ pub(crate) fn partition_point(
     Ok(range.start)
 }
 
-fn page_holds(file: &[u8], body_bytes: usize, page: usize) -> bool {
+fn page_is_intact(file: &[u8], body_bytes: usize, page: usize) -> bool {
     let bytes = &file[page * PAGE_BYTES..body_bytes.min((page + 1) * PAGE_BYTES)];
     file[body_bytes + 4 * page..][..4] == crc32fast::hash(bytes).to_le_bytes()
 }
 
 /// `tail` is the end of a file of `length` bytes.
 fn read_bounds(tail: &[u8], length: usize) -> Option<Vec<usize>> {
-    let (rest, sum) = tail.split_last_chunk::<4>()?;
-    let count = u32::from_le_bytes(*rest.last_chunk()?) as usize;
-    let table_start = rest.len().checked_sub(count.checked_mul(8)?.checked_add(4)?)?;
-    let (ends, _) = <[U64]>::ref_from_prefix_with_elems(&rest[table_start..], count).ok()?;
+    let (before_sum, sum) = tail.split_last_chunk::<4>()?;
+    let count = u32::from_le_bytes(*before_sum.last_chunk()?) as usize;
+    let table_start = before_sum.len().checked_sub(count.checked_mul(8)?.checked_add(4)?)?;
+    let (ends, _) = <[U64]>::ref_from_prefix_with_elems(&before_sum[table_start..], count).ok()?;
     let ends = ends.iter().map(|end| end.get() as usize);
     let bounds: Vec<usize> = std::iter::once(HEADER_BYTES).chain(ends).collect();
     let body = bounds[count];
-    let sound = crc32fast::hash(&rest[table_start..]).to_le_bytes() == *sum
+    let is_valid = crc32fast::hash(&before_sum[table_start..]).to_le_bytes() == *sum
         && bounds.is_sorted()
         && body.checked_add(4 * body.div_ceil(PAGE_BYTES))
             == Some(length - tail.len() + table_start);
-    sound.then_some(bounds)
+    is_valid.then_some(bounds)
 }
 
 #[cfg(test)]
@@ -464,11 +466,11 @@ mod tests {
         writer.finish().unwrap();
         assert_eq!(Container::open(&path, SEGMENT).unwrap().all::<u8>(1).unwrap(), b"second");
 
-        let sound = std::fs::read(&path).unwrap();
-        for at in 0..sound.len() {
-            let mut flipped = sound.clone();
+        let intact = std::fs::read(&path).unwrap();
+        for at in 0..intact.len() {
+            let mut flipped = intact.clone();
             flipped[at] ^= 1 << (at % 8);
-            for bytes in [&flipped[..], &sound[..at]] {
+            for bytes in [&flipped[..], &intact[..at]] {
                 std::fs::write(&path, bytes).unwrap();
                 let outcome = Container::open(&path, SEGMENT).and_then(|file| file.verify());
                 assert!(matches!(outcome, Err(Error::Damaged { .. })), "at {at}: {outcome:?}");

@@ -41,8 +41,8 @@ pub fn holds_index(directory: &Path) -> bool {
 
 /// Whether `folder` is some index's, going by content as well as by names.
 pub fn is_index_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
-    let is_ours = |name: &str| has(name) && container::has_magic(&folder.join(name));
-    has(LOCK) && [MANIFEST.name, SETTINGS.name].into_iter().any(is_ours)
+    let is_index = |name: &str| has(name) && container::has_magic(&folder.join(name));
+    has(LOCK) && [MANIFEST.name, SETTINGS.name].into_iter().any(is_index)
 }
 
 /// Makes a folder that only its owner can enter. One that exists keeps its mode.
@@ -62,10 +62,10 @@ pub fn create_private(folder: &Path) -> Result<()> {
 pub fn claim(directory: &Path) -> Result<()> {
     match Store::read_manifest(directory) {
         Ok(_) => Ok(()),
-        Err(Error::Damaged { .. }) => ensure_ours(directory),
+        Err(Error::Damaged { .. }) => ensure_index_folder(directory),
         Err(Error::Missing(_)) => {
             create_private(directory)?;
-            ensure_ours(directory)?;
+            ensure_index_folder(directory)?;
             let lock = directory.join(LOCK);
             File::options().create(true).append(true).open(&lock).map(drop).at(&lock)
         }
@@ -75,7 +75,7 @@ pub fn claim(directory: &Path) -> Result<()> {
 
 /// Fails unless `directory` is an index, the remains of one, or empty. Names alone do not tell,
 /// since other programs have a `manifest` and a `lock` too.
-pub(crate) fn ensure_ours(directory: &Path) -> Result<()> {
+pub(crate) fn ensure_index_folder(directory: &Path) -> Result<()> {
     let mut names = file_names(directory)?;
     names.retain(|name| name != "lost+found");
     let is_container =
@@ -84,16 +84,16 @@ pub(crate) fn ensure_ours(directory: &Path) -> Result<()> {
     let is_blank = |name: &String| {
         name == MIRRORS || directory.join(name).metadata().is_ok_and(|file| file.len() == 0)
     };
-    let is_known = |name: &String| {
+    let is_index_name = |name: &String| {
         is_container(name) || [LOCK, MIRRORS, DAMAGE_MARK, PROTECTED].contains(&&**name)
     };
     // The lock is the first file made. A power cut may leave every file empty.
-    let is_ours = names.is_empty()
+    let is_index = names.is_empty()
         || names.iter().any(|name| is_container(name) && has_magic(name))
         || names.iter().any(|name| name == LOCK)
-            && names.iter().all(is_known)
+            && names.iter().all(is_index_name)
             && (names.iter().all(is_blank) || lock::is_signed(directory));
-    if is_ours { Ok(()) } else { Err(Error::Foreign(directory.to_owned())) }
+    if is_index { Ok(()) } else { Err(Error::Foreign(directory.to_owned())) }
 }
 
 /// A number that changes whenever a state is published in `directory`, or its settings change.
@@ -133,7 +133,8 @@ pub fn root_paths(directory: &Path) -> Vec<PathBuf> {
 /// Checks every checksum of one index file, and returns its size.
 pub fn verify_file(path: &Path) -> Result<u64> {
     let kind = path.file_name().and_then(|name| FileKind::of(name.to_str()?));
-    let file = Container::open_named(path, kind.ok_or_else(|| Error::Foreign(path.to_owned()))?)?;
+    let file =
+        Container::open_required(path, kind.ok_or_else(|| Error::Foreign(path.to_owned()))?)?;
     file.verify().map(|()| file.file_bytes())
 }
 
@@ -162,7 +163,7 @@ impl Store {
                 return Err(Error::Missing(directory.to_owned()));
             }
             // The list is written after the first manifest, so that is lost or was just published.
-            None => Container::open_named(&path, MANIFEST)?,
+            None => Container::open_required(&path, MANIFEST)?,
         };
         let mut manifest = Manifest::read(&file)?;
         mirrors::set_roots(directory, manifest.sources_mut());
@@ -188,15 +189,16 @@ impl Store {
 
     /// Opens the files that `manifest` names.
     pub fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
-        let open = |number, kind| Container::open_named(&numbered(directory, number, kind), kind);
+        let open =
+            |number, kind| Container::open_required(&numbered(directory, number, kind), kind);
         let segments =
             manifest.segments.iter().map(|entry| Segment::new(entry, open(entry.number, SEGMENT)?));
         let snapshots = manifest
             .snapshots()
-            .map(|entry| Ok(Snapshot::new(open(entry.number, SNAPSHOT)?.mapped_only())));
+            .map(|entry| Ok(Snapshot::new(open(entry.number, SNAPSHOT)?.close_descriptor())));
         let segments = segments.collect::<Result<_>>()?;
         let snapshots = snapshots.collect::<Result<_>>()?;
-        let history = History::hold(directory, manifest.history)?;
+        let history = History::lock(directory, manifest.history)?;
         Ok(Store { manifest, segments, snapshots, history, directory: directory.to_owned() })
     }
 
@@ -229,7 +231,9 @@ impl StoreWriter {
     pub fn open(directory: &Path) -> Result<StoreWriter> {
         create_private(directory)?;
         let published_number = || match Store::read_manifest(directory) {
-            Err(Error::Missing(_) | Error::Damaged { .. }) => ensure_ours(directory).map(|()| 0),
+            Err(Error::Missing(_) | Error::Damaged { .. }) => {
+                ensure_index_folder(directory).map(|()| 0)
+            }
             published => published.map(|manifest| manifest.next_number),
         };
         // Not even a lock goes into another's folder, or into an index of a later format.

@@ -239,7 +239,7 @@ pub(crate) mod any_path {
 
     #[derive(Deserialize)]
     #[serde(untagged)]
-    enum Spelling {
+    enum StoredPath {
         Text(String),
         Bytes(Vec<u8>),
     }
@@ -252,9 +252,9 @@ pub(crate) mod any_path {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<PathBuf, D::Error> {
-        Ok(match Spelling::deserialize(input)? {
-            Spelling::Text(text) => text.into(),
-            Spelling::Bytes(bytes) => bstr::ByteVec::into_path_buf_lossy(bytes),
+        Ok(match StoredPath::deserialize(input)? {
+            StoredPath::Text(text) => text.into(),
+            StoredPath::Bytes(bytes) => bstr::ByteVec::into_path_buf_lossy(bytes),
         })
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use crate::container::{Container, ContainerWriter};
-use crate::directory::{STAGED, Store, ensure_ours, file_paths};
+use crate::directory::{STAGED, Store, ensure_index_folder, file_paths};
 use crate::error::{At, Result};
 use crate::format::{MANIFEST, PROJECT_LIST};
 use crate::manifest::{Manifest, ProjectSource};
@@ -43,7 +43,7 @@ pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Resu
 
 /// Has the next update check the whole index in `directory`, and repair it.
 pub fn mark_damaged(directory: &Path) -> Result<()> {
-    ensure_ours(directory)?;
+    ensure_index_folder(directory)?;
     let path = directory.join(DAMAGE_MARK);
     File::options().create(true).append(true).open(&path).map(drop).at(&path)
 }

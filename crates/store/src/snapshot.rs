@@ -128,15 +128,16 @@ impl Links<'_> {
         /// Blobs that are nearer than this are found in one pass over the links between them.
         const NEAR: u32 = 256;
         blobs = self.within_reach(blobs)?;
-        let mut left = self.range.clone();
-        while let (Some(&first), false) = (blobs.first(), left.is_empty()) {
+        let mut remaining = self.range.clone();
+        while let (Some(&first), false) = (blobs.first(), remaining.is_empty()) {
             let near = blobs.array_windows().take_while(|[a, b]| b - a < NEAR).count();
             let mut run = &blobs[..=near];
             let last = blobs[near];
             blobs = &blobs[near + 1..];
-            let start = partition_point(left.clone(), |link| Ok(self.blob_at(link)? < first))?;
-            left.start = partition_point(start..left.end, |link| Ok(self.blob_at(link)? <= last))?;
-            for (blob, file) in (Links { range: start..left.start, ..*self }).all()? {
+            let start = partition_point(remaining.clone(), |link| Ok(self.blob_at(link)? < first))?;
+            remaining.start =
+                partition_point(start..remaining.end, |link| Ok(self.blob_at(link)? <= last))?;
+            for (blob, file) in (Links { range: start..remaining.start, ..*self }).all()? {
                 while run.first().is_some_and(|&wanted| wanted < blob) {
                     run = &run[1..];
                 }

@@ -33,13 +33,13 @@ pub(crate) fn write(path: &Path, old: &Snapshot, patch: &Patch<'_>) -> Result<()
     let pieces = pieces(old, patch)?;
     let mut out = ContainerWriter::create(path, SNAPSHOT)?;
     write_paths(&mut out, old, &pieces)?;
-    let mut column = |section, width: usize, of: fn(&FileEntry<'_>) -> Vec<u8>| {
+    let mut column = |section, width: usize, encode: fn(&FileEntry<'_>) -> Vec<u8>| {
         for piece in &pieces {
             match piece {
                 Piece::Kept(Range { start, end }) => {
                     out.write(old.file.records(section, start * width..end * width)?)?
                 }
-                Piece::Added(file) => out.write(&of(file))?,
+                Piece::Added(file) => out.write(&encode(file))?,
             }
         }
         out.end_section();
@@ -60,7 +60,7 @@ fn pieces<'a>(old: &Snapshot, patch: &Patch<'a>) -> Result<Vec<Piece<'a>>> {
     let count = old.file_count();
     for gap in patch.dropped.iter().chain([&(count..count)]) {
         while let Some(file) = added.peek().filter(|_| start < gap.start) {
-            let end = partition_point(start..gap.start, |own| Ok(old.path(own)? < file.path))?;
+            let end = partition_point(start..gap.start, |kept| Ok(old.path(kept)? < file.path))?;
             pieces.push(Piece::Kept(std::mem::replace(&mut start, end)..end));
             pieces.extend(added.next_if(|_| end < gap.start).map(Piece::Added));
         }
@@ -108,7 +108,10 @@ fn write_links(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) 
     for piece in pieces {
         match piece {
             Piece::Kept(files) => {
-                moved[files.clone()].iter_mut().zip(count..).for_each(|(place, new)| *place = new);
+                moved[files.clone()]
+                    .iter_mut()
+                    .zip(count..)
+                    .for_each(|(position, new)| *position = new);
                 count += files.len() as u32;
             }
             Piece::Added(file) => {
@@ -129,7 +132,7 @@ fn write_links(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) 
     for of_segment in old.links()? {
         for (blob, file) in of_segment.all()?.filter(|&(_, file)| moved[file] != DROPPED) {
             let link = [of_segment.segment, blob, moved[file]];
-            while let Some(earlier) = fresh.next_if(|own| *own < link) {
+            while let Some(earlier) = fresh.next_if(|kept| *kept < link) {
                 push(earlier);
             }
             push(link);

@@ -16,9 +16,9 @@ const LEVEL: i32 = 3;
 /// About what an entry of a table takes beside its key: its slot, and two allocations.
 const ENTRY_BYTES: usize = 112;
 /// Keeps every list's offsets within 32 bits.
-const LARGEST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
-struct Pending {
+struct PendingCommit {
     id: ObjectId,
     time: i64,
     parents: Vec<ObjectId>,
@@ -28,7 +28,7 @@ struct Pending {
 
 struct Postings {
     last: u32,
-    steps: Vec<u8>,
+    deltas: Vec<u8>,
 }
 
 /// A file of commits that is being written.
@@ -38,7 +38,7 @@ pub struct CommitsBuilder {
     compressor: zstd::bulk::Compressor<'static>,
     block: Vec<u8>,
     block_ends: Vec<U32>,
-    commits: Vec<Pending>,
+    commits: Vec<PendingCommit>,
     paths: HashMap<Box<[u8]>, u32>,
     terms: HashMap<Box<[u8]>, Postings>,
     memory: usize,
@@ -59,13 +59,13 @@ impl CommitsBuilder {
             paths: HashMap::default(),
             terms: HashMap::default(),
             memory: 0,
-            limit: memory.min(LARGEST_BYTES),
+            limit: memory.min(MAX_BYTES),
         })
     }
 
     /// Whether it should be finished.
     pub fn is_full(&self) -> bool {
-        self.memory >= self.limit || self.text_bytes() as usize >= LARGEST_BYTES
+        self.memory >= self.limit || self.text_bytes() as usize >= MAX_BYTES
     }
 
     /// Adds a commit.
@@ -75,8 +75,14 @@ impl CommitsBuilder {
             (change.kind, self.path_number(&change.path), from)
         });
         let (changes, parents): (Vec<_>, _) = (changes.collect(), commit.parents.clone());
-        self.memory += 2 * size_of::<Pending>() + size_of_val(&*changes) + size_of_val(&*parents);
-        self.commits.push(Pending { id: commit.id, time: commit.committer.time, parents, changes });
+        self.memory +=
+            2 * size_of::<PendingCommit>() + size_of_val(&*changes) + size_of_val(&*parents);
+        self.commits.push(PendingCommit {
+            id: commit.id,
+            time: commit.committer.time,
+            parents,
+            changes,
+        });
         push_text(&mut self.block, commit);
         if self.commits.len().is_multiple_of(BLOCK_COMMITS) { self.end_block() } else { Ok(()) }
     }
@@ -87,14 +93,14 @@ impl CommitsBuilder {
         match self.terms.get_mut(term) {
             Some(postings) if postings.last == commit => {}
             Some(postings) => {
-                varint::push(&mut postings.steps, commit - postings.last);
+                varint::push(&mut postings.deltas, commit - postings.last);
                 postings.last = commit;
                 self.memory += 3;
             }
             None => {
-                let mut steps = Vec::new();
-                varint::push(&mut steps, commit);
-                self.terms.insert(term.into(), Postings { last: commit, steps });
+                let mut deltas = Vec::new();
+                varint::push(&mut deltas, commit);
+                self.terms.insert(term.into(), Postings { last: commit, deltas });
                 self.memory += term.len() + ENTRY_BYTES;
             }
         }
@@ -112,7 +118,7 @@ impl CommitsBuilder {
         let mut terms = Vec::from_iter(terms);
         terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         write_list(&mut out, &terms, |(term, _), item| item.extend_from_slice(term))?;
-        write_list(&mut out, &terms, |(_, postings), item| item.extend(&postings.steps))?;
+        write_list(&mut out, &terms, |(_, postings), item| item.extend(&postings.deltas))?;
 
         let path = out.path().to_owned();
         out.finish_and_sync()?;
@@ -145,7 +151,7 @@ impl CommitsBuilder {
 }
 
 /// Sections 2 to 6.
-fn write_graph(out: &mut ContainerWriter, commits: &[Pending]) -> Result<()> {
+fn write_graph(out: &mut ContainerWriter, commits: &[PendingCommit]) -> Result<()> {
     commits.iter().try_for_each(|commit| out.write(commit.id.as_bytes()))?;
     out.end_section();
     let id_at = |position: &U32| commits[position.get() as usize].id;
@@ -167,7 +173,7 @@ fn write_graph(out: &mut ContainerWriter, commits: &[Pending]) -> Result<()> {
 /// Sections 7 to 11.
 fn write_changes(
     out: &mut ContainerWriter,
-    commits: &[Pending],
+    commits: &[PendingCommit],
     paths: HashMap<Box<[u8]>, u32>,
 ) -> Result<()> {
     let mut paths = Vec::from_iter(paths);
@@ -184,7 +190,7 @@ fn write_changes(
         }
     })?;
     write_list(out, &paths, |(path, _), item| item.extend_from_slice(path))?;
-    let renames = |commit: &Pending| commit.changes.iter().any(|(_, _, from)| from.is_some());
+    let renames = |commit: &PendingCommit| commit.changes.iter().any(|(_, _, from)| from.is_some());
     let renamers = (0..).zip(commits).filter(|(_, commit)| renames(commit));
     out.section(renamers.map(|(position, _)| U32::new(position)).collect::<Vec<_>>().as_bytes())
 }

@@ -91,7 +91,7 @@ impl Catalog {
     /// The catalog with this number, or an empty one.
     pub fn read(directory: &Path, number: Option<u32>) -> Result<Catalog> {
         let Some(number) = number else { return Ok(Catalog::default()) };
-        let file = Container::open_named(&numbered(directory, number, CATALOG), CATALOG)?;
+        let file = Container::open_required(&numbered(directory, number, CATALOG), CATALOG)?;
         let mut catalog: Catalog = file.json("its JSON is not a catalog")?;
         mirrors::rebase(catalog.storages_mut(), Path::new(""), directory);
         // Where the mirrors belong in this order depends on where the index is.
@@ -115,14 +115,15 @@ impl Catalog {
 
     /// A project's checkouts. None if it was not searched for any yet.
     pub fn checkouts(&self, project: &str) -> Option<&[Checkout]> {
-        let found = self.projects.binary_search_by(|own| own.name.as_str().cmp(project));
-        Some(&self.projects[found.ok()?].checkouts)
+        let index = self.projects.binary_search_by(|entry| entry.name.as_str().cmp(project));
+        Some(&self.projects[index.ok()?].checkouts)
     }
 
     /// The commits that are stored of the repository at `storage`.
     pub fn repository(&self, storage: &Path) -> Option<&StoredRepository> {
-        let found = self.repositories.binary_search_by(|own| own.storage.as_path().cmp(storage));
-        Some(&self.repositories[found.ok()?])
+        let index =
+            self.repositories.binary_search_by(|entry| entry.storage.as_path().cmp(storage));
+        Some(&self.repositories[index.ok()?])
     }
 }
 

@@ -69,7 +69,7 @@ pub struct TextBlock {
 
 impl CommitsFile {
     pub(super) fn open(path: &Path) -> Result<CommitsFile> {
-        Ok(CommitsFile(Container::open_named(path, COMMITS)?.mapped_only()))
+        Ok(CommitsFile(Container::open_required(path, COMMITS)?.close_descriptor()))
     }
 
     #[cold]
@@ -187,7 +187,7 @@ impl CommitsFile {
         let mut input = self.item(POSTINGS, term)?;
         let mut commit = 0;
         while !input.is_empty() {
-            let next = varint::take(&mut input).map(|step| commit + step as usize);
+            let next = varint::take(&mut input).map(|delta| commit + delta as usize);
             commit = next.filter(|&next| next < self.count()).ok_or_else(|| self.malformed())?;
             visit(commit);
         }
@@ -219,7 +219,7 @@ impl CommitsFile {
         read().ok_or_else(|| self.malformed())
     }
 
-    pub(super) fn owned(&self, change: StoredChange) -> Result<Change> {
+    pub(super) fn resolve(&self, change: StoredChange) -> Result<Change> {
         let from = change.from.map(|from| self.path(from).map(<[u8]>::to_vec)).transpose()?;
         Ok(Change { kind: change.kind, path: self.path(change.path)?.to_vec(), from })
     }

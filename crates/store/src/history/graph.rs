@@ -47,9 +47,9 @@ impl Graph {
     /// Which of [`Graph::files`] holds a commit, that file, and the commit's position in it.
     #[inline]
     pub fn locate(&self, commit: usize) -> (usize, &CommitsFile, usize) {
-        let which = self.files.partition_point(|(base, _)| *base <= commit) - 1;
-        let (base, file) = &self.files[which];
-        (which, file, commit - base)
+        let index = self.files.partition_point(|(base, _)| *base <= commit) - 1;
+        let (base, file) = &self.files[index];
+        (index, file, commit - base)
     }
 
     /// The position of a commit.
@@ -64,31 +64,31 @@ impl Graph {
 
     /// A commit's id.
     pub fn id(&self, commit: usize) -> Result<ObjectId> {
-        let (_, file, own) = self.locate(commit);
-        file.id(own)
+        let (_, file, local) = self.locate(commit);
+        file.id(local)
     }
 
     /// When a commit was made.
     #[inline]
     pub fn time(&self, commit: usize) -> Result<i64> {
-        let (_, file, own) = self.locate(commit);
-        file.time(own)
+        let (_, file, local) = self.locate(commit);
+        file.time(local)
     }
 
     /// A commit without its parents and changes.
     pub fn text(&self, commit: usize, block: &mut TextBlock) -> Result<Commit> {
-        let (_, file, own) = self.locate(commit);
-        file.text(own, commit - own, block)
+        let (_, file, local) = self.locate(commit);
+        file.text(local, commit - local, block)
     }
 
     /// All of a commit.
     pub fn commit(&self, commit: usize, block: &mut TextBlock) -> Result<Commit> {
-        let (_, file, own) = self.locate(commit);
-        let parents = file.parents(own)?.map(|parent| match parent? {
+        let (_, file, local) = self.locate(commit);
+        let parents = file.parents(local)?.map(|parent| match parent? {
             Parent::Here(parent) => file.id(parent),
             Parent::Elsewhere(id) => Ok(id),
         });
-        let changes = file.changes(own)?.map(|change| file.owned(change?));
+        let changes = file.changes(local)?.map(|change| file.resolve(change?));
         let parents = parents.collect::<Result<_>>()?;
         let changes = changes.collect::<Result<_>>()?;
         Ok(Commit { parents, changes, ..self.text(commit, block)? })
@@ -97,9 +97,9 @@ impl Graph {
     /// The parents of a commit.
     #[inline]
     pub fn parents(&self, commit: usize) -> Result<impl Iterator<Item = Result<usize>>> {
-        let (_, file, own) = self.locate(commit);
-        Ok(file.parents(own)?.map(move |parent| match parent? {
-            Parent::Here(parent) => Ok(commit - own + parent),
+        let (_, file, local) = self.locate(commit);
+        Ok(file.parents(local)?.map(move |parent| match parent? {
+            Parent::Here(parent) => Ok(commit - local + parent),
             Parent::Elsewhere(id) => self.find(id)?.ok_or_else(|| file.incomplete()),
         }))
     }
@@ -107,18 +107,18 @@ impl Graph {
     /// Whether a commit has several parents. Its stored changes are those against the first.
     #[inline]
     pub fn is_merge(&self, commit: usize) -> Result<bool> {
-        let (_, file, own) = self.locate(commit);
-        Ok(file.parents(own)?.nth(1).is_some())
+        let (_, file, local) = self.locate(commit);
+        Ok(file.parents(local)?.nth(1).is_some())
     }
 
     /// The commits that `tips` reach. None if one of those is not stored.
     pub fn walk(&self, tips: &[ObjectId]) -> Result<Option<Walk<'_>>> {
         let seen = FixedBitSet::with_capacity(self.count);
         let queue = BinaryHeap::new();
-        let mut walk = Walk { graph: self, seen, queue, arrivals: 0 };
+        let mut walk = Walk { graph: self, seen, queue, enqueued: 0 };
         for &tip in tips {
             let Some(commit) = self.find(tip)? else { return Ok(None) };
-            walk.reach(commit)?;
+            walk.enqueue(commit)?;
         }
         Ok(Some(walk))
     }
@@ -130,22 +130,22 @@ pub struct Walk<'a> {
     graph: &'a Graph,
     seen: FixedBitSet,
     queue: BinaryHeap<(i64, Reverse<u32>, u32)>,
-    arrivals: u32,
+    enqueued: u32,
 }
 
 impl Walk<'_> {
     #[inline]
-    fn reach(&mut self, commit: usize) -> Result<()> {
+    fn enqueue(&mut self, commit: usize) -> Result<()> {
         if !self.seen.put(commit) {
-            self.arrivals += 1;
-            self.queue.push((self.graph.time(commit)?, Reverse(self.arrivals), commit as u32));
+            self.enqueued += 1;
+            self.queue.push((self.graph.time(commit)?, Reverse(self.enqueued), commit as u32));
         }
         Ok(())
     }
 
-    fn reach_parents(&mut self, commit: usize) -> Result<()> {
+    fn enqueue_parents(&mut self, commit: usize) -> Result<()> {
         let graph = self.graph;
-        graph.parents(commit)?.try_for_each(|parent| self.reach(parent?))
+        graph.parents(commit)?.try_for_each(|parent| self.enqueue(parent?))
     }
 }
 
@@ -154,6 +154,6 @@ impl Iterator for Walk<'_> {
 
     fn next(&mut self) -> Option<Result<usize>> {
         let commit = self.queue.pop()?.2 as usize;
-        Some(self.reach_parents(commit).map(|()| commit))
+        Some(self.enqueue_parents(commit).map(|()| commit))
     }
 }

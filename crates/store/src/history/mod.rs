@@ -37,7 +37,7 @@ pub struct History {
 }
 
 impl History {
-    pub(crate) fn hold(directory: &Path, catalog: Option<u32>) -> Result<History> {
+    pub(crate) fn lock(directory: &Path, catalog: Option<u32>) -> Result<History> {
         let Some(number) = catalog else { return Ok(History::default()) };
         let path = numbered(directory, number, CATALOG);
         let file = match File::open(&path) {
@@ -48,10 +48,10 @@ impl History {
         };
         // A writer may be removing it, or have done so since it was opened. Where the file system
         // has no locks, a reader goes on without.
-        let is_held = |file: &File| {
+        let take_lock = |file: &File| {
             !matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) && path.exists()
         };
-        let file = file.filter(is_held).ok_or(Error::Damaged { path, what: "it is missing" })?;
+        let file = file.filter(take_lock).ok_or(Error::Damaged { path, what: "it is missing" })?;
         let directory = directory.to_owned();
         let catalog = OnceLock::new();
         Ok(History { directory, held: Some((number, file)), catalog })

@@ -78,11 +78,11 @@ impl PageWriter {
 
             while scopes.next_if(|scope| scope.extent.end <= start).is_some() {}
             let open = scopes.peek().copied().filter(|scope| scope.span.start < start);
-            let own;
-            (own, definitions) =
+            let on_page;
+            (on_page, definitions) =
                 definitions.split_at(definitions.partition_point(|d| d.span.start < end));
             previous = 0;
-            for definition in open.into_iter().chain(own) {
+            for definition in open.into_iter().chain(on_page) {
                 self.push_definition(definition, previous);
                 previous = definition.span.start;
             }
@@ -125,9 +125,9 @@ impl PageWriter {
             self.push_span(SIGNATURES, span.end, *signature);
         }
         if let Some(container) = container {
-            let known = self.containers.iter().rev().position(|known| known == container);
-            self.containers.extend(known.is_none().then_some(container));
-            push(&mut self.columns[CONTAINERS], known.map_or(0, |back| back as u32 + 1));
+            let distance = self.containers.iter().rev().position(|used| used == container);
+            self.containers.extend(distance.is_none().then_some(container));
+            push(&mut self.columns[CONTAINERS], distance.map_or(0, |back| back as u32 + 1));
         }
         if let Some(spelling) = spelling {
             push_bytes(&mut self.columns[SPELLINGS], spelling.as_bytes());

@@ -11,7 +11,7 @@ use super::blob::{BlobRecord, NewBlob};
 use super::content::{self, Compressor};
 use super::postings::Roles;
 use super::signature::SignatureBuilder;
-use super::terms::{Places, TermCollector, opening_term};
+use super::terms::{RoleCursor, TermCollector, opening_term};
 use super::{Chunk, dictionary, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
@@ -83,11 +83,11 @@ impl SegmentBuilder {
         self.add_chunks(
             blob.text,
             blob.language,
-            Places::new(&analysis.regions),
+            RoleCursor::new(&analysis.regions),
             &analysis.definitions,
         )?;
         let text_chunks = self.chunks.len() - first_chunk;
-        self.add_chunks(blob.original, blob.language, Places::nowhere(), &[])?;
+        self.add_chunks(blob.original, blob.language, RoleCursor::without_roles(), &[])?;
 
         let annotated = !analysis.regions.is_empty() || !analysis.definitions.is_empty();
         let first_page = annotated.then_some(self.page_offsets.len() - 1);
@@ -110,7 +110,7 @@ impl SegmentBuilder {
         &mut self,
         text: &[u8],
         language: Language,
-        mut places: Places<'_>,
+        mut cursor: RoleCursor<'_>,
         definitions: &[Definition],
     ) -> Result<()> {
         let mut definitions = definitions.iter().peekable();
@@ -128,7 +128,7 @@ impl SegmentBuilder {
 
             grams::add_grams(chunk, &mut self.folded, &mut self.signatures);
             self.signatures.end_item();
-            self.terms.add_tokens(chunk, offset, language, &mut places).at(self.out.path())?;
+            self.terms.add_tokens(chunk, offset, language, &mut cursor).at(self.out.path())?;
             if offset > 0
                 && let Some(token) = words::searchable_tokens(chunk).next()
             {
@@ -157,7 +157,7 @@ impl SegmentBuilder {
 
     /// Completes the file. `full` says that it ends for want of memory, not of blobs.
     pub fn finish(self, full: bool) -> Result<SegmentEntry> {
-        let (spellings, log) = self.terms.finish();
+        let (arena, log) = self.terms.finish();
         let mut by_key: Vec<U32> = (0..self.blobs.len() as u32).map(U32::new).collect();
         by_key.sort_unstable_by_key(|blob| &self.blobs[blob.get() as usize].key);
         let mut out = self.out;
@@ -171,11 +171,11 @@ impl SegmentBuilder {
         out.section(&{ self.pages })?;
         out.section(self.page_offsets.as_bytes())?;
         self.signatures.write(&mut out)?;
-        vocabulary_writer::write(&spellings, &log, &mut out)?;
+        vocabulary_writer::write(&arena, &log, &mut out)?;
         let in_part = self.blobs.iter().zip(0..).filter(|(record, _)| record.shortfall != 0);
         out.section(in_part.map(|(_, blob)| U32::new(blob)).collect::<Vec<_>>().as_bytes())?;
         out.finish()?;
-        let dictionary = dictionary::name_of(&self.dictionary);
+        let dictionary = dictionary::hash_of(&self.dictionary);
         Ok(SegmentEntry { number: self.number, dictionary, text_bytes: self.text_bytes, full })
     }
 }

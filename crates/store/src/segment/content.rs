@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DParameter, DictAttachPref, FrameFormat};
 
-use super::dictionary::Prepared;
+use super::dictionary::PreparedDictionary;
 use super::{Segment, section};
 use crate::error::Result;
 
@@ -21,20 +21,20 @@ const LEVEL: i32 = 1;
 /// The level's own table would hold only a small part of the dictionary.
 const HASH_BITS: u32 = 15;
 /// The most dictionaries that a thread keeps ready.
-const PREPARED: usize = 8;
+const MAX_CACHED_DICTIONARIES: usize = 8;
 
 /// The chunks of `text`.
 pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let size = if text.len() > LARGE_TEXT_BYTES { 2 * CHUNK_BYTES } else { CHUNK_BYTES };
     std::iter::from_fn(move || {
-        let beyond = text.get(size..).filter(|rest| rest.len() > size / 2);
-        let line_feed = beyond.and_then(|rest| memchr::memchr(b'\n', rest));
+        let beyond = text.get(size..).filter(|tail| tail.len() > size / 2);
+        let line_feed = beyond.and_then(|tail| memchr::memchr(b'\n', tail));
         let length = line_feed.map_or(text.len(), |line_feed| size + line_feed + 1);
         text.split_off(..length).filter(|chunk| !chunk.is_empty())
     })
 }
 
-fn failure(code: usize) -> io::Error {
+fn io_error(code: usize) -> io::Error {
     io::Error::other(zstd_safe::get_error_name(code))
 }
 
@@ -46,23 +46,23 @@ pub(super) struct Compressor {
 impl Compressor {
     pub fn new(dictionary: &[u8]) -> io::Result<Compressor> {
         let mut context = CCtx::create();
-        context.set_parameter(CParameter::CompressionLevel(LEVEL)).map_err(failure)?;
-        context.set_parameter(CParameter::HashLog(HASH_BITS)).map_err(failure)?;
-        context.set_parameter(CParameter::DictIdFlag(false)).map_err(failure)?;
-        context.set_parameter(CParameter::Format(FrameFormat::Magicless)).map_err(failure)?;
-        context.set_parameter(CParameter::ContentSizeFlag(false)).map_err(failure)?;
+        context.set_parameter(CParameter::CompressionLevel(LEVEL)).map_err(io_error)?;
+        context.set_parameter(CParameter::HashLog(HASH_BITS)).map_err(io_error)?;
+        context.set_parameter(CParameter::DictIdFlag(false)).map_err(io_error)?;
+        context.set_parameter(CParameter::Format(FrameFormat::Magicless)).map_err(io_error)?;
+        context.set_parameter(CParameter::ContentSizeFlag(false)).map_err(io_error)?;
         // Otherwise its tables are copied for each large chunk.
         context
             .set_parameter(CParameter::ForceAttachDict(DictAttachPref::ForceAttach))
-            .map_err(failure)?;
-        context.load_dictionary(dictionary).map_err(failure)?;
+            .map_err(io_error)?;
+        context.load_dictionary(dictionary).map_err(io_error)?;
         Ok(Compressor { context, frame: Vec::new() })
     }
 
     pub fn compress(&mut self, bytes: &[u8]) -> io::Result<&[u8]> {
         self.frame.clear();
         self.frame.reserve(zstd_safe::compress_bound(bytes.len()));
-        self.context.compress2(&mut self.frame, bytes).map_err(failure)?;
+        self.context.compress2(&mut self.frame, bytes).map_err(io_error)?;
         Ok(&self.frame)
     }
 }
@@ -74,7 +74,7 @@ pub struct Decompressor {
     /// Its own, since zstd is slow to take a dictionary up again.
     page_context: Option<DCtx<'static>>,
     /// Each beside its name, the latest first.
-    dictionaries: Vec<(u128, Prepared)>,
+    dictionaries: Vec<(u128, PreparedDictionary)>,
     frames: Vec<u8>,
 }
 
@@ -101,12 +101,12 @@ impl Segment {
     ) -> Result<()> {
         let Decompressor { context, dictionaries, frames, .. } = decompressor;
         let malformed = || self.file.damaged("a chunk does not decompress");
-        match dictionaries.iter().position(|(name, _)| *name == self.dictionary_name) {
+        match dictionaries.iter().position(|(name, _)| *name == self.dictionary_hash) {
             Some(position) => dictionaries[..=position].rotate_right(1),
             None => {
-                let prepared = Prepared::new(self.file.all(section::DICTIONARY)?);
-                dictionaries.truncate(PREPARED - 1);
-                dictionaries.insert(0, (self.dictionary_name, prepared.ok_or_else(malformed)?));
+                let prepared = PreparedDictionary::new(self.file.all(section::DICTIONARY)?);
+                dictionaries.truncate(MAX_CACHED_DICTIONARIES - 1);
+                dictionaries.insert(0, (self.dictionary_hash, prepared.ok_or_else(malformed)?));
             }
         }
         let context = context.get_or_insert_with(new_context);

@@ -9,10 +9,10 @@ const DICTIONARY_BYTES: usize = 112 * 1024;
 /// and gains nothing.
 const PIECE_BYTES: u32 = 400;
 /// Room for all chunks but those with very long lines.
-const ROOM_BYTES: usize = 16 * 1024;
+const OUTPUT_BYTES: usize = 16 * 1024;
 
 /// What the manifest knows `dictionary` by.
-pub(super) fn name_of(dictionary: &[u8]) -> String {
+pub(super) fn hash_of(dictionary: &[u8]) -> String {
     blake3::hash(dictionary).to_hex()[..32].to_owned()
 }
 
@@ -46,32 +46,32 @@ pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
 
 /// A dictionary with room for a chunk right after it. There zstd takes the two for one text, and
 /// copies from the dictionary without a call, which saves a sixth of the time.
-pub(super) struct Prepared {
+pub(super) struct PreparedDictionary {
     /// It reads the start of `_memory`, so it is dropped first.
     tables: Option<DDict<'static>>,
-    room: NonNull<[u8]>,
+    output: NonNull<[u8]>,
     _memory: Vec<u8>,
 }
 
 #[allow(unsafe_code)]
 // SAFETY: `room` points into memory that this owns, and that nothing else can reach.
-unsafe impl Send for Prepared {}
+unsafe impl Send for PreparedDictionary {}
 
-impl Prepared {
+impl PreparedDictionary {
     /// `None` if `dictionary` is malformed.
-    pub fn new(dictionary: &[u8]) -> Option<Prepared> {
+    pub fn new(dictionary: &[u8]) -> Option<PreparedDictionary> {
         // The call below would panic at malformed tables, which are all in the first bytes.
         DDict::try_create(&dictionary[..dictionary.len().min(2048)])?;
-        let mut memory = Vec::with_capacity(dictionary.len() + ROOM_BYTES);
+        let mut memory = Vec::with_capacity(dictionary.len() + OUTPUT_BYTES);
         memory.extend_from_slice(dictionary);
-        memory.resize(dictionary.len() + ROOM_BYTES, 0);
+        memory.resize(dictionary.len() + OUTPUT_BYTES, 0);
         let whole = std::ptr::slice_from_raw_parts_mut(memory.as_mut_ptr(), memory.len());
         #[allow(unsafe_code)]
         // SAFETY: the vector is never touched again, so its bytes stay where they are until it is
         // dropped, after the two parts of it. Those do not overlap.
-        let (text, room) = unsafe { (*whole).split_at_mut(dictionary.len()) };
+        let (text, output) = unsafe { (*whole).split_at_mut(dictionary.len()) };
         let tables = if text.is_empty() { None } else { Some(DDict::create_by_reference(text)) };
-        Some(Prepared { tables, room: room.into(), _memory: memory })
+        Some(PreparedDictionary { tables, output: output.into(), _memory: memory })
     }
 
     /// Puts the content of `frame` at the start of `out`, and returns its length.
@@ -84,11 +84,11 @@ impl Prepared {
         let Some(tables) = &self.tables else { return context.decompress(out, frame).ok() };
         #[allow(unsafe_code)]
         // SAFETY: the room lives as long as `self`, which is borrowed alone.
-        let room = unsafe { self.room.as_mut() };
-        match context.decompress_using_ddict(room, frame, tables) {
+        let output = unsafe { self.output.as_mut() };
+        match context.decompress_using_ddict(output, frame, tables) {
             Ok(length) => out
                 .get_mut(..length)
-                .map(|out| out.copy_from_slice(&room[..length]))
+                .map(|out| out.copy_from_slice(&output[..length]))
                 .map(|()| length),
             Err(_) => context.decompress_using_ddict(out, frame, tables).ok(),
         }

@@ -65,12 +65,12 @@ fn fold(text: &[u8], out: &mut Vec<u8>) -> usize {
     out.resize(out.len().max(text.len() + 2 * BLOCK), 0);
     let mut length = 0;
     let mut before = (0, 0);
-    let (blocks, rest) = text.as_chunks::<BLOCK>();
+    let (blocks, remainder) = text.as_chunks::<BLOCK>();
     let mut last = [0; BLOCK];
-    last[..rest.len()].copy_from_slice(rest);
+    last[..remainder.len()].copy_from_slice(remainder);
     let mut folded = [0; 2 * BLOCK];
     for (block, present) in
-        blocks.iter().map(|block| (block, u64::MAX)).chain([(&last, (1 << rest.len()) - 1)])
+        blocks.iter().map(|block| (block, u64::MAX)).chain([(&last, (1 << remainder.len()) - 1)])
     {
         let (digits, spaces) = fold_block(block, &mut folded);
         let repeats = digits & (digits << 1 | before.0) | spaces & (spaces << 1 | before.1);

@@ -96,20 +96,20 @@ pub struct Segment {
     number: u32,
     file: Container,
     /// Alike in segments with the same dictionary.
-    dictionary_name: u128,
+    dictionary_hash: u128,
 }
 
 impl Segment {
     pub(crate) fn new(entry: &SegmentEntry, file: Container) -> Result<Segment> {
         let name = u128::from_str_radix(&entry.dictionary, 16);
-        let dictionary_name =
+        let dictionary_hash =
             name.map_err(|_| file.damaged("the manifest misnames its dictionary"))?;
-        Ok(Segment { number: entry.number, file, dictionary_name })
+        Ok(Segment { number: entry.number, file, dictionary_hash })
     }
 
     /// A manifest's entry for a segment that has none, and the key of each of its blobs.
     pub(crate) fn describe(number: u32, file: Container) -> Result<(SegmentEntry, Vec<BlobKey>)> {
-        let segment = Segment { number, file, dictionary_name: 0 };
+        let segment = Segment { number, file, dictionary_hash: 0 };
         let mut text_bytes = 0;
         let mut keys = Vec::with_capacity(segment.blob_count());
         for blob in 0..segment.blob_count() as u32 {
@@ -117,7 +117,7 @@ impl Segment {
             text_bytes += blob.bytes(View::Text) as u64;
             keys.push(blob.key);
         }
-        let dictionary = dictionary::name_of(&segment.dictionary()?);
+        let dictionary = dictionary::hash_of(&segment.dictionary()?);
         Ok((SegmentEntry { number, dictionary, text_bytes, full: false }, keys))
     }
 
@@ -153,10 +153,10 @@ impl Segment {
     /// Which chunks belong to which blob.
     pub fn chunk_owners(&self) -> Result<ChunkOwners<'_>> {
         let first_chunks: &[U32] = self.file.all(section::FIRST_CHUNKS)?;
-        let sound = first_chunks.len() == self.blob_count() + 1
+        let is_valid = first_chunks.len() == self.blob_count() + 1
             && first_chunks[0] == 0
             && first_chunks[self.blob_count()].get() as usize == self.chunk_count();
-        sound
+        is_valid
             .then_some(ChunkOwners(first_chunks))
             .ok_or_else(|| self.file.damaged("its blobs miss chunks"))
     }

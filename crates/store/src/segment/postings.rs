@@ -106,14 +106,14 @@ impl Posting {
 
     /// Appends this as a term's first posting, with the size of its others. `previous` is the first
     /// of the term before, which is often in the same chunk.
-    pub fn push_first(self, previous: Posting, rest_bytes: u32, out: &mut Vec<u8>) {
-        let step = self.chunk.wrapping_sub(previous.chunk) as i32;
+    pub fn push_first(self, previous: Posting, tail_bytes: u32, out: &mut Vec<u8>) {
+        let delta = self.chunk.wrapping_sub(previous.chunk) as i32;
         let changed = self.roles != previous.roles;
-        let zigzag = (step << 1 ^ step >> 31) as u32;
-        varint::push(out, zigzag << 2 | u32::from(changed) << 1 | u32::from(rest_bytes > 0));
+        let zigzag = (delta << 1 ^ delta >> 31) as u32;
+        varint::push(out, zigzag << 2 | u32::from(changed) << 1 | u32::from(tail_bytes > 0));
         out.extend(changed.then_some(self.roles.0));
-        if rest_bytes > 0 {
-            varint::push(out, rest_bytes);
+        if tail_bytes > 0 {
+            varint::push(out, tail_bytes);
         }
     }
 
@@ -121,10 +121,10 @@ impl Posting {
     #[inline(always)]
     pub fn take_first(self, input: &mut &[u8]) -> Option<(Posting, usize)> {
         let value = varint::take(input)?;
-        let step = (value >> 3) ^ (value >> 2 & 1).wrapping_neg();
+        let delta = (value >> 3) ^ (value >> 2 & 1).wrapping_neg();
         let roles = if value & 2 != 0 { Roles(*input.split_off_first()?) } else { self.roles };
-        let rest_bytes = if value & 1 != 0 { varint::take(input)? } else { 0 };
-        Some((Posting { chunk: self.chunk.wrapping_add(step), roles }, rest_bytes as usize))
+        let tail_bytes = if value & 1 != 0 { varint::take(input)? } else { 0 };
+        Some((Posting { chunk: self.chunk.wrapping_add(delta), roles }, tail_bytes as usize))
     }
 }
 
@@ -132,13 +132,13 @@ impl Posting {
 #[derive(Clone, Debug)]
 pub struct Postings {
     pub(super) first: Posting,
-    pub(super) rest: Range<usize>,
+    pub(super) tail: Range<usize>,
 }
 
 impl Postings {
     /// Their size on disk, which is about their number.
     pub fn bytes(&self) -> usize {
-        1 + self.rest.len()
+        1 + self.tail.len()
     }
 }
 
@@ -151,22 +151,25 @@ impl Segment {
         mut visit: impl FnMut(usize, Roles),
     ) -> Result<()> {
         /// Lists that end within this many bytes of a list's start are read with it.
-        const NEARBY: usize = 8192;
+        const BATCH_BYTES: usize = 8192;
         let mut buffer = Vec::new();
-        while let [Postings { rest: lead, .. }, others @ ..] = lists {
+        while let [Postings { tail: first_tail, .. }, others @ ..] = lists {
             let is_near = |list: &&Postings| {
-                lead.end <= list.rest.start && list.rest.end <= lead.start + NEARBY
+                first_tail.end <= list.tail.start && list.tail.end <= first_tail.start + BATCH_BYTES
             };
-            let together;
-            (together, lists) = lists.split_at(1 + others.iter().take_while(is_near).count());
-            let stored = together.iter().filter(|list| !list.rest.is_empty());
-            let bytes = match stored.map(|list| list.rest.end).max() {
-                Some(end) => self.file.read(section::POSTINGS, lead.start..end, &mut buffer)?,
+            let batch;
+            (batch, lists) = lists.split_at(1 + others.iter().take_while(is_near).count());
+            let stored = batch.iter().filter(|list| !list.tail.is_empty());
+            let bytes = match stored.map(|list| list.tail.end).max() {
+                Some(end) => {
+                    self.file.read(section::POSTINGS, first_tail.start..end, &mut buffer)?
+                }
                 None => &[],
             };
-            for Postings { first, rest } in together {
-                let input =
-                    bytes.get(rest.start - lead.start..rest.end - lead.start).unwrap_or_default();
+            for Postings { first, tail } in batch {
+                let input = bytes
+                    .get(tail.start - first_tail.start..tail.end - first_tail.start)
+                    .unwrap_or_default();
                 decode(*first, input, self.chunk_count(), &mut visit)
                     .ok_or_else(|| self.file.damaged("a posting is malformed"))?;
             }

@@ -4,7 +4,7 @@ use super::postings::Roles;
 use super::term_table::Entry;
 
 #[derive(Default)]
-pub(super) struct Log {
+pub(super) struct TermLog {
     /// Past `length`, these two are room to write in.
     pub terms: Vec<u32>,
     pub roles: Vec<Roles>,
@@ -15,38 +15,38 @@ pub(super) struct Log {
 }
 
 /// The log, with room for some more entries.
-pub(super) struct Room<'a> {
+pub(super) struct Appender<'a> {
     terms: &'a mut [u32],
     roles: &'a mut [Roles],
     length: u32,
     chunk_start: u32,
 }
 
-impl Log {
+impl TermLog {
     pub fn end_chunk(&mut self) {
         self.chunk_start = self.length;
         self.chunk_ends.push(self.length);
     }
 
     #[inline]
-    pub fn with_room(&mut self, entries: usize, write: impl FnOnce(&mut Room<'_>)) {
+    pub fn append(&mut self, entries: usize, write: impl FnOnce(&mut Appender<'_>)) {
         let needed = self.length as usize + entries;
         if self.terms.len() < needed {
             self.terms.resize(needed + 4096, 0);
             self.roles.resize(needed + 4096, Roles::NONE);
         }
-        let Log { terms, roles, length, chunk_start, .. } = self;
-        let mut room = Room { terms, roles, length: *length, chunk_start: *chunk_start };
-        write(&mut room);
-        *length = room.length;
+        let TermLog { terms, roles, length, chunk_start, .. } = self;
+        let mut appender = Appender { terms, roles, length: *length, chunk_start: *chunk_start };
+        write(&mut appender);
+        *length = appender.length;
     }
 }
 
-impl Room<'_> {
+impl Appender<'_> {
     /// Notes that the current chunk has a term. It has no branch: no processor can foresee which
     /// terms are new.
     #[inline]
-    pub fn note(&mut self, entry: &mut Entry, roles: Roles) {
+    pub fn record(&mut self, entry: &mut Entry, roles: Roles) {
         let is_new = entry.logged <= self.chunk_start;
         self.terms[self.length as usize] = entry.id;
         self.length += u32::from(is_new);

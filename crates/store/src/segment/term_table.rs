@@ -10,11 +10,11 @@ use memmap2::MmapMut;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 /// Terms up to this long are their own key.
-const SHORT_BYTES: usize = 14;
+const MAX_INLINE_BYTES: usize = 14;
 const KEY_MASK: u128 = u128::MAX >> 16;
-const FIRST_SLOTS: usize = 1 << 12;
+const INITIAL_SLOTS: usize = 1 << 12;
 /// A table of up to this size doubles within the memory that an update sets aside.
-const UNNOTICED_BYTES: usize = 48 << 20;
+const BUDGETED_BYTES: usize = 48 << 20;
 
 /// Stands for a term. A long term's is 104 bits of a randomly seeded hash, after a zero byte, which
 /// no term starts with. A clash within a segment is far less likely than a fault of the hardware.
@@ -52,12 +52,12 @@ impl Slot {
 
 /// Every distinct term, by id.
 #[derive(Default)]
-pub(super) struct Spellings {
+pub(super) struct TermArena {
     bytes: Vec<u8>,
     ends: Vec<u32>,
 }
 
-impl Spellings {
+impl TermArena {
     pub fn count(&self) -> usize {
         self.ends.len()
     }
@@ -108,7 +108,7 @@ impl TermTable {
     pub fn new() -> io::Result<TermTable> {
         let random = std::hash::RandomState::new();
         Ok(TermTable {
-            memory: zeroed(FIRST_SLOTS)?,
+            memory: zeroed(INITIAL_SLOTS)?,
             used: 0,
             seeds: [0, 1].map(|n| random.hash_one(n)),
         })
@@ -118,7 +118,7 @@ impl TermTable {
     pub fn memory(&self) -> usize {
         let bytes = self.memory.len();
         let grows_soon = self.used * 16 > bytes / size_of::<Slot>() * 11;
-        if grows_soon && bytes > UNNOTICED_BYTES { 3 * bytes } else { bytes }
+        if grows_soon && bytes > BUDGETED_BYTES { 3 * bytes } else { bytes }
     }
 
     /// Makes room for `more` terms.
@@ -137,8 +137,8 @@ impl TermTable {
             Slots { slots: slots_of(&mut self.memory), used: &mut self.used, seeds: self.seeds };
         // Homes ascend with the hash at any size, so this reads and writes in order.
         for slot in slots_of(&mut old).iter().filter(|slot| slot.key() != 0) {
-            let place = new.probe(slot.key(), new.home(Key(slot.key())));
-            new.slots[place] = *slot;
+            let index = new.probe(slot.key(), new.home(Key(slot.key())));
+            new.slots[index] = *slot;
         }
         Ok(())
     }
@@ -148,10 +148,10 @@ impl Slots<'_> {
     /// The key of the first `length` bytes of `text`.
     #[inline(always)]
     pub fn key(&self, text: &[u8], length: usize) -> Key {
-        const MASKS: [u128; SHORT_BYTES + 1] = {
-            let mut masks = [0; SHORT_BYTES + 1];
+        const MASKS: [u128; MAX_INLINE_BYTES + 1] = {
+            let mut masks = [0; MAX_INLINE_BYTES + 1];
             let mut length = 0;
-            while length <= SHORT_BYTES {
+            while length <= MAX_INLINE_BYTES {
                 masks[length] = (1 << (8 * length)) - 1;
                 length += 1;
             }
@@ -195,24 +195,24 @@ impl Slots<'_> {
     /// The slot of a key. If it is new, `add` gives its entry.
     #[inline]
     pub fn find(&mut self, Key(key): Key, home: usize, add: impl FnOnce() -> Entry) -> &mut Slot {
-        let mut place = home;
-        if self.slots[place].key() != key {
-            place = self.probe(key, home);
-            if self.slots[place].key() == 0 {
-                self.slots[place].key.copy_from_slice(&key.to_le_bytes()[..14]);
-                self.slots[place].entry = add();
+        let mut index = home;
+        if self.slots[index].key() != key {
+            index = self.probe(key, home);
+            if self.slots[index].key() == 0 {
+                self.slots[index].key.copy_from_slice(&key.to_le_bytes()[..14]);
+                self.slots[index].entry = add();
                 *self.used += 1;
             }
         }
-        &mut self.slots[place]
+        &mut self.slots[index]
     }
 
     /// The place of a key, or the free one where it belongs.
     #[inline]
-    fn probe(&self, key: u128, mut place: usize) -> usize {
-        while self.slots[place].key() != key && self.slots[place].key() != 0 {
-            place = if place + 1 == self.slots.len() { 0 } else { place + 1 };
+    fn probe(&self, key: u128, mut index: usize) -> usize {
+        while self.slots[index].key() != key && self.slots[index].key() != 0 {
+            index = if index + 1 == self.slots.len() { 0 } else { index + 1 };
         }
-        place
+        index
     }
 }

@@ -15,8 +15,8 @@ use srcdex_syntax::words::{self, Stretch};
 use srcdex_syntax::{Language, Region};
 
 use super::postings::Roles;
-use super::term_log::Log;
-use super::term_table::{Entry, Key, Slots, Spellings, TermTable};
+use super::term_log::TermLog;
+use super::term_table::{Entry, Key, Slots, TermArena, TermTable};
 
 /// The first byte of a term for a run of symbols.
 pub const SYMBOL_TERM: u8 = 1;
@@ -55,24 +55,24 @@ const BATCH: usize = 128;
 const SYMBOL_RUNS: usize = 1 << (5 * SYMBOL_RUN);
 
 /// Tells the roles that words have at each place of a text, from left to right.
-pub(super) struct Places<'a> {
+pub(super) struct RoleCursor<'a> {
     regions: &'a [Region],
     /// The roles outside them.
     outside: Roles,
 }
 
-impl<'a> Places<'a> {
-    pub fn new(regions: &'a [Region]) -> Places<'a> {
-        Places { regions, outside: Roles::CODE | Roles::REFERENCE }
+impl<'a> RoleCursor<'a> {
+    pub fn new(regions: &'a [Region]) -> RoleCursor<'a> {
+        RoleCursor { regions, outside: Roles::CODE | Roles::REFERENCE }
     }
 
     /// For bytes that only `grep` reads.
-    pub fn nowhere() -> Places<'a> {
-        Places { regions: &[], outside: Roles::NONE }
+    pub fn without_roles() -> RoleCursor<'a> {
+        RoleCursor { regions: &[], outside: Roles::NONE }
     }
 
     /// Replaces `roles` with those at each of `offsets`.
-    fn paint(&mut self, offsets: Range<usize>, roles: &mut Vec<u8>) {
+    fn fill(&mut self, offsets: Range<usize>, roles: &mut Vec<u8>) {
         roles.clear();
         roles.resize(offsets.len(), self.outside.0);
         while let Some(Region { span, kind }) = self.regions.first() {
@@ -90,7 +90,7 @@ impl<'a> Places<'a> {
 
 /// A word or number whose slot is being loaded.
 #[derive(Clone, Copy, Default)]
-struct Waiting {
+struct PendingWord {
     key: Key,
     home: usize,
     start: u32,
@@ -98,13 +98,13 @@ struct Waiting {
     roles: u8,
 }
 
-impl Waiting {
+impl PendingWord {
     #[inline(always)]
-    fn start(slots: &Slots<'_>, chunk: &[u8], word: Range<usize>, roles: Roles) -> Waiting {
+    fn start(slots: &Slots<'_>, chunk: &[u8], word: Range<usize>, roles: Roles) -> PendingWord {
         let key = slots.key(&chunk[word.start..], word.end - word.start);
         let home = slots.home(key);
         slots.prefetch(home);
-        Waiting { key, home, start: word.start as u32, end: word.end as u32, roles: roles.0 }
+        PendingWord { key, home, start: word.start as u32, end: word.end as u32, roles: roles.0 }
     }
 }
 
@@ -112,11 +112,11 @@ pub(super) struct TermCollector {
     words: TermTable,
     /// By the codes of a run's symbols, five bits each.
     symbols: Box<[Entry; SYMBOL_RUNS]>,
-    spellings: Spellings,
-    log: Log,
+    arena: TermArena,
+    log: TermLog,
     /// The rest is working memory.
     stretch: Stretch,
-    waiting: Box<[Waiting; 2 * BATCH]>,
+    pending: Box<[PendingWord; 2 * BATCH]>,
     roles: Vec<u8>,
     /// The roles of each run of symbols in the stretch, with the top bit set if it is there.
     run_roles: Box<[u8; SYMBOL_RUNS]>,
@@ -130,22 +130,22 @@ impl TermCollector {
             words: TermTable::new()?,
             symbols: Box::new([Entry::default(); SYMBOL_RUNS]),
             stretch: Stretch::default(),
-            waiting: Box::new([Waiting::default(); _]),
+            pending: Box::new([PendingWord::default(); _]),
             roles: Vec::new(),
             run_roles: Box::new([0; SYMBOL_RUNS]),
             runs: Vec::new(),
-            spellings: Spellings::default(),
-            log: Log::default(),
+            arena: TermArena::default(),
+            log: TermLog::default(),
         })
     }
 
     /// The most memory that it takes, now or while it is written out.
     pub fn memory(&self) -> usize {
         // Sorting and encoding take the table's place, and may take more.
-        let terms = self.spellings.count();
+        let terms = self.arena.count();
         let postings = self.log.terms.len();
         let working = self.words.memory().max(24 * terms).max(12 * terms + 2 * postings);
-        working + self.spellings.memory() + 5 * postings
+        working + self.arena.memory() + 5 * postings
     }
 
     /// Adds the tokens of a chunk that starts at `offset` in its text.
@@ -154,9 +154,9 @@ impl TermCollector {
         chunk: &[u8],
         offset: usize,
         language: Language,
-        places: &mut Places<'_>,
+        cursor: &mut RoleCursor<'_>,
     ) -> io::Result<()> {
-        places.paint(offset..offset + chunk.len(), &mut self.roles);
+        cursor.fill(offset..offset + chunk.len(), &mut self.roles);
         let mut from = 0;
         while from < chunk.len() {
             from = self.stretch.cut(chunk, from);
@@ -168,7 +168,7 @@ impl TermCollector {
 
     #[inline(never)]
     fn add_words(&mut self, chunk: &[u8], language: Language) -> io::Result<()> {
-        let TermCollector { words: table, spellings, log, stretch, roles, waiting, .. } = self;
+        let TermCollector { words: table, arena, log, stretch, roles, pending, .. } = self;
         let has_suffixes = language.has_number_suffixes();
         let always = Roles::of_language(language);
         let mut is_joiner = [false; 256];
@@ -186,27 +186,28 @@ impl TermCollector {
                 let is_number =
                     is_digit(start) | (is_digit(start.saturating_sub(1)) & has_suffixes);
                 let roles = Roles(roles_at[start] & !(u8::from(is_number) * Roles::REFERENCE.0));
-                waiting[count] = Waiting::start(&slots, chunk, start..end, roles | always);
+                pending[count] = PendingWord::start(&slots, chunk, start..end, roles | always);
                 count += 1;
                 let may_join = chunk.get(end).is_some_and(|&next| is_joiner[usize::from(next)]);
                 if may_join & roles.intersects(Roles::REFERENCE)
                     && let Some(name) = language.joined_name(chunk, start..end)
-                    && roles_at[name.clone()].iter().all(|&own| own == roles.0)
+                    && roles_at[name.clone()].iter().all(|&other| other == roles.0)
                 {
-                    waiting[count] = Waiting::start(&slots, chunk, name, Roles::REFERENCE | always);
+                    pending[count] =
+                        PendingWord::start(&slots, chunk, name, Roles::REFERENCE | always);
                     count += 1;
                 }
             }
-            log.with_room(count + 1, |log| {
-                for &Waiting { key, home, start, end, roles } in &waiting[..count] {
+            log.append(count + 1, |log| {
+                for &PendingWord { key, home, start, end, roles } in &pending[..count] {
                     let word = || &chunk[start as usize..end as usize];
-                    let slot = slots.find(key, home, || spellings.add(word()));
+                    let slot = slots.find(key, home, || arena.add(word()));
                     if slot.language != language.code().wrapping_add(1) {
                         slot.language = language.code().wrapping_add(1);
                         slot.roles =
                             if language.is_name(word()) { u8::MAX } else { !Roles::REFERENCE.0 };
                     }
-                    log.note(&mut slot.entry, Roles(roles & slot.roles));
+                    log.record(&mut slot.entry, Roles(roles & slot.roles));
                 }
             });
         }
@@ -215,7 +216,7 @@ impl TermCollector {
 
     #[inline(never)]
     fn add_symbols(&mut self, chunk: &[u8]) {
-        let TermCollector { symbols, spellings, log, stretch, roles, run_roles, runs, .. } = self;
+        let TermCollector { symbols, arena, log, stretch, roles, run_roles, runs, .. } = self;
         runs.resize(runs.len().max(stretch.symbols().len() + 1), (0, 0));
         let mut count = 0;
         for &at in stretch.symbols() {
@@ -224,14 +225,14 @@ impl TermCollector {
             count += usize::from(run_roles[code] == 0);
             run_roles[code] |= roles[at as usize] | 0x80;
         }
-        log.with_room(count + 1, |log| {
+        log.append(count + 1, |log| {
             for &(code, at) in &runs[..count] {
                 let entry = &mut symbols[code as usize];
                 if entry.logged == 0 {
                     let run = &chunk[at as usize..][..=code.ilog2() as usize / 5];
-                    *entry = spellings.add(&[&[SYMBOL_TERM], run].concat());
+                    *entry = arena.add(&[&[SYMBOL_TERM], run].concat());
                 }
-                log.note(
+                log.record(
                     entry,
                     Roles(std::mem::take(&mut run_roles[code as usize]) & Roles::TOKEN.0),
                 );
@@ -243,8 +244,8 @@ impl TermCollector {
         let mut slots = self.words.reserve(1)?;
         let key = slots.key(term, term.len());
         if !term.is_empty() {
-            let slot = slots.find(key, slots.home(key), || self.spellings.add(term));
-            self.log.with_room(1, |log| log.note(&mut slot.entry, roles));
+            let slot = slots.find(key, slots.home(key), || self.arena.add(term));
+            self.log.append(1, |log| log.record(&mut slot.entry, roles));
         }
         Ok(())
     }
@@ -253,8 +254,8 @@ impl TermCollector {
         self.log.end_chunk();
     }
 
-    pub fn finish(self) -> (Spellings, Log) {
-        (self.spellings, self.log)
+    pub fn finish(self) -> (TermArena, TermLog) {
+        (self.arena, self.log)
     }
 
     fn add_characters(&mut self, mut text: &[u8]) -> io::Result<()> {

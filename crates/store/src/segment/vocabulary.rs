@@ -88,12 +88,14 @@ impl Segment {
         may_start: impl Fn(&[u8]) -> bool,
     ) -> Result<Vec<usize>> {
         /// Reading this many blocks costs about as much as asking whether to.
-        const FEW: usize = 8;
+        const MIN_SPLIT: usize = 8;
         let mut kept = Vec::new();
         let mut buffer = Vec::new();
         let mut first_of = |block: Option<&usize>| {
             let mut head = Vec::new();
-            block.map_or(Ok(()), |&own| self.first_term(own, &mut buffer, &mut head)).map(|()| head)
+            block
+                .map_or(Ok(()), |&block| self.first_term(block, &mut buffer, &mut head))
+                .map(|()| head)
         };
         // Each run comes with its first term and the next run's, of which the last has none.
         let mut runs = vec![(blocks, first_of(blocks.first())?, Vec::new())];
@@ -102,7 +104,7 @@ impl Segment {
             if !may_start(&low[..shared]) {
                 continue;
             }
-            if run.len() <= FEW {
+            if run.len() <= MIN_SPLIT {
                 kept.extend(run);
                 continue;
             }
@@ -125,20 +127,20 @@ impl Segment {
     pub fn scan_terms(
         &self,
         blocks: &[usize],
-        piece: &[u8],
-        longest: Option<usize>,
+        needle: &[u8],
+        max_chars: Option<usize>,
         mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
         let mut buffer = Vec::new();
-        let mut spellings = Spellings::default();
-        let finder = Finder::new(piece);
+        let mut buffers = ScanBuffers::default();
+        let finder = Finder::new(needle);
         for run in blocks.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(32)) {
             for block in self.term_blocks(run[0]..run[0] + run.len(), &mut buffer)? {
-                let flow = Block::read(block).and_then(|block| match longest {
-                    Some(longest) if block.are_all_longer(longest) => {
+                let flow = Block::read(block).and_then(|block| match max_chars {
+                    Some(max_chars) if block.are_all_longer(max_chars) => {
                         Some(ControlFlow::Continue(()))
                     }
-                    _ => block.scan(&finder, &mut spellings, &mut visit),
+                    _ => block.scan(&finder, &mut buffers, &mut visit),
                 });
                 if flow
                     .ok_or_else(|| self.file.damaged("a block of terms is malformed"))?
@@ -162,11 +164,11 @@ impl Segment {
 
 /// A block's terms in full, in both cases, with a zero byte before and after each.
 #[derive(Default)]
-struct Spellings {
+struct ScanBuffers {
     /// Past the last term, these two are room to write in.
     text: Vec<u8>,
     lowered: Vec<u8>,
-    unusual: Vec<u8>,
+    non_ascii: Vec<u8>,
 }
 
 struct Block<'a> {
@@ -195,40 +197,41 @@ impl<'a> Block<'a> {
     }
 
     /// Whether it is plain from their lengths that all terms have more than `most` characters.
-    fn are_all_longer(&self, most: usize) -> bool {
+    fn are_all_longer(&self, max_chars: usize) -> bool {
         let shortest = || {
             let pairs = self.lengths.as_chunks().0.iter();
-            pairs.map(|&[shared, own]: &[u8; 2]| shared.saturating_add(own)).min()
+            pairs.map(|&[shared, suffix]: &[u8; 2]| shared.saturating_add(suffix)).min()
         };
         self.is_ascii
             && self.lengths.is_ascii()
-            && shortest().is_some_and(|own| usize::from(own) > most)
+            && shortest().is_some_and(|length| usize::from(length) > max_chars)
     }
 
     /// Writes the terms to `text`, and returns where each starts, and where one more would.
-    fn spell(&self, text: &mut Vec<u8>) -> Option<[usize; BLOCK_TERMS + 1]> {
+    fn decode_terms(&self, text: &mut Vec<u8>) -> Option<[usize; BLOCK_TERMS + 1]> {
         // Copies of fixed size need no call and no branch.
         const SHARED: usize = 64;
-        const OWN: usize = 32;
+        const SUFFIX: usize = 32;
         let mut lengths = self.lengths;
         let mut bytes = self.bytes;
         let mut starts = [1; BLOCK_TERMS + 1];
         let mut previous = 1;
         let mut at = 1;
         for next in &mut starts[1..=self.count] {
-            let (shared, own) = match lengths.first_chunk() {
-                Some(&[shared, own]) if (shared | own) < 0x80 => {
+            let (shared, suffix) = match lengths.first_chunk() {
+                Some(&[shared, suffix]) if (shared | suffix) < 0x80 => {
                     lengths = &lengths[2..];
-                    (usize::from(shared), usize::from(own))
+                    (usize::from(shared), usize::from(suffix))
                 }
                 _ => (varint::take(&mut lengths)? as usize, varint::take(&mut lengths)? as usize),
             };
-            (previous + shared <= at && own <= bytes.len()).then_some(())?;
-            let end = at + shared + own;
+            (previous + shared <= at && suffix <= bytes.len()).then_some(())?;
+            let end = at + shared + suffix;
             if text.len() <= end + SHARED {
                 text.resize(2 * end + 4096, 0);
             }
-            match bytes.first_chunk::<OWN>().filter(|_| (shared <= SHARED) & (own <= OWN)) {
+            match bytes.first_chunk::<SUFFIX>().filter(|_| (shared <= SHARED) & (suffix <= SUFFIX))
+            {
                 Some(stride) => {
                     let before = *text[previous..].first_chunk::<SHARED>()?;
                     *text[at..].first_chunk_mut()? = before;
@@ -236,11 +239,11 @@ impl<'a> Block<'a> {
                 }
                 None => {
                     text.copy_within(previous..previous + shared, at);
-                    text[at + shared..end].copy_from_slice(&bytes[..own]);
+                    text[at + shared..end].copy_from_slice(&bytes[..suffix]);
                 }
             }
             text[end] = 0;
-            (bytes, previous, at, *next) = (&bytes[own..], at, end + 1, end + 1);
+            (bytes, previous, at, *next) = (&bytes[suffix..], at, end + 1, end + 1);
         }
         Some(starts)
     }
@@ -248,37 +251,37 @@ impl<'a> Block<'a> {
     #[inline]
     fn scan(
         mut self,
-        piece: &Finder<'_>,
-        Spellings { text, lowered, unusual }: &mut Spellings,
+        needle: &Finder<'_>,
+        ScanBuffers { text, lowered, non_ascii }: &mut ScanBuffers,
         mut visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Option<ControlFlow<()>> {
-        let starts = self.spell(text)?;
+        let starts = self.decode_terms(text)?;
         let text = text.get(..starts[self.count])?;
         lowered.clear();
         lowered.extend(text.iter().map(u8::to_ascii_lowercase));
         let first = Posting::ORIGIN;
         let end = varint::take(&mut self.postings)? as usize;
-        let mut postings = Postings { first, rest: end..end };
-        let mut passed = 0;
-        while passed < self.count {
+        let mut postings = Postings { first, tail: end..end };
+        let mut decoded = 0;
+        while decoded < self.count {
             // Other letters may have another length in lower case, so every such term is offered.
-            let from = starts[passed] - 1;
-            let found = if self.is_ascii { piece.find(&lowered[from..]) } else { Some(0) };
-            let Some(found) = found.map(|found| from + found) else { break };
+            let from = starts[decoded] - 1;
+            let offset = if self.is_ascii { needle.find(&lowered[from..]) } else { Some(0) };
+            let Some(offset) = offset.map(|offset| from + offset) else { break };
             // A piece that starts between two terms is in the second.
-            while passed < self.count && starts[passed] <= found + 1 {
+            while decoded < self.count && starts[decoded] <= offset + 1 {
                 let (first, size) = postings.first.take_first(&mut self.postings)?;
-                postings = Postings { first, rest: postings.rest.end..postings.rest.end + size };
-                passed += 1;
+                postings = Postings { first, tail: postings.tail.end..postings.tail.end + size };
+                decoded += 1;
             }
-            let place = starts[passed - 1]..starts[passed] - 1;
-            let mut folded = &lowered[place.clone()];
+            let range = starts[decoded - 1]..starts[decoded] - 1;
+            let mut folded = &lowered[range.clone()];
             if !self.is_ascii {
-                unusual.clear();
-                fold_into(&text[place.clone()], unusual);
-                folded = unusual;
+                non_ascii.clear();
+                fold_into(&text[range.clone()], non_ascii);
+                folded = non_ascii;
             }
-            if visit(Term { text: &text[place], folded, postings: postings.clone() }).is_break() {
+            if visit(Term { text: &text[range], folded, postings: postings.clone() }).is_break() {
                 return Some(ControlFlow::Break(()));
             }
         }

@@ -6,18 +6,18 @@ use zerocopy::little_endian::U32;
 
 use super::postings::Posting;
 use super::signature::SignatureBuilder;
-use super::term_log::Log;
-use super::term_table::Spellings;
+use super::term_log::TermLog;
+use super::term_table::TermArena;
 use super::vocabulary::{BLOCK_TERMS, NOT_ASCII, trigrams};
 use crate::container::ContainerWriter;
 use crate::error::Result;
 use crate::varint;
 
 /// Writes the term blocks, their offsets, the postings and the blocks' signatures.
-pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter) -> Result<()> {
-    let order = sorted(spellings);
-    let mut lists = vec![List::UNSEEN; spellings.count()];
-    let mut firsts = vec![Posting::ORIGIN; spellings.count()];
+pub(super) fn write(arena: &TermArena, log: &TermLog, out: &mut ContainerWriter) -> Result<()> {
+    let order = sorted(arena);
+    let mut lists = vec![ListState::UNSEEN; arena.count()];
+    let mut firsts = vec![Posting::ORIGIN; arena.count()];
     replay(log, &mut lists, |id, first| firsts[id] = first, |size, _| *size += 1);
 
     let mut signatures = SignatureBuilder::new();
@@ -26,40 +26,39 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
     let mut block = Vec::new();
     let mut folded = Vec::new();
     let mut postings_end = 0;
-    let [mut lengths, mut bytes, mut places] = [const { Vec::new() }; 3];
+    let [mut lengths, mut bytes, mut heads] = [const { Vec::new() }; 3];
     for ids in order.chunks(BLOCK_TERMS) {
-        [&mut block, &mut lengths, &mut bytes, &mut places].into_iter().for_each(Vec::clear);
-        varint::push(&mut places, postings_end);
+        [&mut block, &mut lengths, &mut bytes, &mut heads].into_iter().for_each(Vec::clear);
+        varint::push(&mut heads, postings_end);
         // Fetched in a loop of their own, so that the cache misses overlap.
         terms.clear();
         terms.extend(
-            ids.iter()
-                .map(|&id| (spellings.get(id), lists[id as usize].counter, firsts[id as usize])),
+            ids.iter().map(|&id| (arena.get(id), lists[id as usize].counter, firsts[id as usize])),
         );
-        let all_ascii = terms.iter().fold(true, |all, (term, ..)| all & term.is_ascii());
+        let all_ascii = terms.iter().fold(true, |so_far, (term, ..)| so_far & term.is_ascii());
         block.push(ids.len() as u8 | if all_ascii { 0 } else { NOT_ASCII });
         let mut previous = &[][..];
         let mut previous_first = Posting::ORIGIN;
         for (&id, &(term, size, first)) in ids.iter().zip(&terms) {
             let shared = shared_length(previous, term);
-            lists[id as usize] = List { counter: postings_end, ..List::UNSEEN };
+            lists[id as usize] = ListState { counter: postings_end, ..ListState::UNSEEN };
             varint::push(&mut lengths, shared as u32);
             varint::push(&mut lengths, (term.len() - shared) as u32);
             bytes.extend_from_slice(&term[shared..]);
-            first.push_first(previous_first, size, &mut places);
+            first.push_first(previous_first, size, &mut heads);
             postings_end += size;
             (previous, previous_first) = (term, first);
 
             folded.clear();
-            let known = if all_ascii { shared.saturating_sub(2) } else { 0 };
-            fold_into(&term[known..], &mut folded);
+            let seen = if all_ascii { shared.saturating_sub(2) } else { 0 };
+            fold_into(&term[seen..], &mut folded);
             folded.push(0);
             trigrams(&folded).for_each(|key| signatures.add_key(key));
         }
         signatures.end_item();
         varint::push_bytes(&mut block, &lengths);
         varint::push_bytes(&mut block, &bytes);
-        block.extend_from_slice(&places);
+        block.extend_from_slice(&heads);
         out.write(&block)?;
         offsets.push(offsets[offsets.len() - 1] + block.len() as u32);
     }
@@ -68,9 +67,9 @@ pub(super) fn write(spellings: &Spellings, log: &Log, out: &mut ContainerWriter)
 
     drop((firsts, order));
     let mut postings = vec![0; postings_end as usize];
-    let put = |place: &mut u32, byte| {
-        postings[*place as usize] = byte;
-        *place += 1;
+    let put = |offset: &mut u32, byte| {
+        postings[*offset as usize] = byte;
+        *offset += 1;
     };
     replay(log, &mut lists, |_, _| {}, put);
     out.section(&postings)?;
@@ -85,20 +84,21 @@ fn shared_length(a: &[u8], b: &[u8]) -> usize {
 
 /// A term's postings, while the log is replayed.
 #[derive(Clone, Copy)]
-struct List {
+struct ListState {
     /// Their size, and in the second replay the place of the next.
     counter: u32,
     last: Posting,
 }
 
-impl List {
-    const UNSEEN: List = List { counter: 0, last: Posting { chunk: u32::MAX, ..Posting::ORIGIN } };
+impl ListState {
+    const UNSEEN: ListState =
+        ListState { counter: 0, last: Posting { chunk: u32::MAX, ..Posting::ORIGIN } };
 }
 
 /// Hands over each term's first posting, and each byte of its others with the term's counter.
 fn replay(
-    log: &Log,
-    lists: &mut [List],
+    log: &TermLog,
+    lists: &mut [ListState],
     mut first: impl FnMut(usize, Posting),
     mut emit: impl FnMut(&mut u32, u8),
 ) {
@@ -106,7 +106,7 @@ fn replay(
     for (chunk, &end) in (0..).zip(&log.chunk_ends) {
         let entries = start..end as usize;
         for (&id, &roles) in log.terms[entries.clone()].iter().zip(&log.roles[entries]) {
-            let List { counter, last } = &mut lists[id as usize];
+            let ListState { counter, last } = &mut lists[id as usize];
             let posting = Posting { chunk, roles };
             match std::mem::replace(last, posting) {
                 Posting { chunk: u32::MAX, .. } => first(id as usize, posting),
@@ -117,7 +117,7 @@ fn replay(
     }
 }
 
-struct Keyed {
+struct SortEntry {
     key: u64,
     id: u32,
     is_ascii: bool,
@@ -125,24 +125,24 @@ struct Keyed {
 
 /// The term ids in the vocabulary's order. It sorts by eight bytes at a time, so that most
 /// comparisons are of integers, however long the prefixes that terms share.
-fn sorted(spellings: &Spellings) -> Vec<u32> {
-    let mut keyed: Vec<Keyed> =
-        (0..spellings.count() as u32).map(|id| Keyed { key: 0, id, is_ascii: true }).collect();
+fn sorted(arena: &TermArena) -> Vec<u32> {
+    let mut entries: Vec<SortEntry> =
+        (0..arena.count() as u32).map(|id| SortEntry { key: 0, id, is_ascii: true }).collect();
     let mut folded = Vec::new();
-    let mut unsorted = vec![(0..keyed.len(), 0)];
+    let mut unsorted = vec![(0..entries.len(), 0)];
     while let Some((range, depth)) = unsorted.pop() {
         let mut start = range.start;
-        let run = &mut keyed[range];
+        let run = &mut entries[range];
         if depth >= 256 {
-            run.sort_by_cached_key(|&Keyed { id, .. }| {
+            run.sort_by_cached_key(|&SortEntry { id, .. }| {
                 let mut folded = Vec::new();
-                fold_into(spellings.get(id), &mut folded);
-                (folded, spellings.get(id))
+                fold_into(arena.get(id), &mut folded);
+                (folded, arena.get(id))
             });
             continue;
         }
-        for Keyed { key, id, is_ascii } in run.iter_mut() {
-            let mut term = spellings.get(*id);
+        for SortEntry { key, id, is_ascii } in run.iter_mut() {
+            let mut term = arena.get(*id);
             if depth == 0 {
                 *is_ascii = term.is_ascii();
             }
@@ -151,24 +151,24 @@ fn sorted(spellings: &Spellings) -> Vec<u32> {
                 fold_into(term, &mut folded);
                 term = &folded;
             }
-            let rest = term.get(depth..).unwrap_or_default();
-            let bytes = rest
+            let suffix = term.get(depth..).unwrap_or_default();
+            let bytes = suffix
                 .first_chunk()
                 .copied()
-                .unwrap_or_else(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
+                .unwrap_or_else(|| std::array::from_fn(|at| *suffix.get(at).unwrap_or(&0)));
             *key = u64::from_be_bytes(bytes.map(|byte: u8| byte.to_ascii_lowercase()));
         }
-        run.sort_unstable_by_key(|keyed| keyed.key);
+        run.sort_unstable_by_key(|entry| entry.key);
         for equal in run.chunk_by_mut(|a, b| a.key == b.key) {
             match equal {
                 [_] => {}
-                [Keyed { key, .. }, ..] if *key & 0xff != 0 => {
+                [SortEntry { key, .. }, ..] if *key & 0xff != 0 => {
                     unsorted.push((start..start + equal.len(), depth + 8))
                 }
-                _ => equal.sort_unstable_by_key(|&Keyed { id, .. }| spellings.get(id)),
+                _ => equal.sort_unstable_by_key(|&SortEntry { id, .. }| arena.get(id)),
             }
             start += equal.len();
         }
     }
-    keyed.iter().map(|&Keyed { id, .. }| id).collect()
+    entries.iter().map(|&SortEntry { id, .. }| id).collect()
 }
