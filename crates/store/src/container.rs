@@ -37,6 +37,7 @@ const PAGE_BYTES: usize = 1024;
 const WRITE_BYTES: usize = 2 << 20;
 /// How much of a file's end is read to find its table of sections.
 const TAIL_BYTES: usize = 512;
+const BAD_CHECKSUM: &str = "a checksum does not match";
 
 /// A fixed-size record that can be read in place.
 pub(crate) trait Record: FromBytes + Immutable + KnownLayout + Unaligned {}
@@ -45,7 +46,7 @@ impl<T: FromBytes + Immutable + KnownLayout + Unaligned> Record for T {}
 /// Writes sections in order.
 pub(crate) struct ContainerWriter {
     file: File,
-    path: PathBuf,
+    pub path: PathBuf,
     buffer: Vec<u8>,
     flushed: u64,
     page_sums: Vec<U32>,
@@ -62,10 +63,6 @@ impl ContainerWriter {
             page_sums: Vec::new(),
             ends: Vec::new(),
         })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     /// Appends to the current section.
@@ -85,6 +82,16 @@ impl ContainerWriter {
     /// Writes one whole section.
     pub fn section(&mut self, bytes: &[u8]) -> Result<()> {
         self.write(bytes)?;
+        self.end_section();
+        Ok(())
+    }
+
+    /// Writes one whole section, a record at a time.
+    pub fn records<T: IntoBytes + Immutable>(
+        &mut self,
+        mut records: impl Iterator<Item = T>,
+    ) -> Result<()> {
+        records.try_for_each(|record| self.write(record.as_bytes()))?;
         self.end_section();
         Ok(())
     }
@@ -144,7 +151,7 @@ pub(crate) struct Container {
     /// For reading by copying, unless it was closed.
     file: Option<File>,
     map: Mmap,
-    path: PathBuf,
+    pub path: PathBuf,
     /// Where each section starts, and where the last ends.
     bounds: Vec<usize>,
     /// For each section that was read through the map, a bit for each of its pages that held.
@@ -157,34 +164,39 @@ impl Container {
         #[allow(unsafe_code)]
         // SAFETY: a published index file is never written to or truncated, only unlinked.
         let map = unsafe { Mmap::map(&file) }.at(path)?;
-        let bounds = Vec::new();
-        let checked = Vec::new();
-        let mut container =
-            Container { file: Some(file), map, path: path.to_owned(), bounds, checked };
-        let mut head = [0; HEADER_BYTES];
-        let mut tail = [0; TAIL_BYTES];
-        let length = container.map.len();
-        let tail = &mut tail[..length.min(TAIL_BYTES)];
-        container.copy(0, &mut head[..length.min(HEADER_BYTES)])?;
-        container.copy(length - tail.len(), tail)?;
-        let version = head.strip_prefix(MAGIC).and_then(|bytes| bytes.first_chunk());
-        let version = version.filter(|_| length >= HEADER_BYTES);
-        let found =
-            u32::from_le_bytes(*version.ok_or_else(|| container.damaged("its header is wrong"))?);
-        let bounds = read_bounds(tail, length).or_else(|| read_bounds(&container.map, length));
-        if !(1..=kind.version).contains(&found) {
-            // A flipped bit in the version must not pass for a newer format.
-            return Err(match bounds.and_then(|bounds| bounds.last().copied()) {
-                Some(body) if !page_is_intact(&container.map, body, 0) => {
-                    container.damaged("a checksum does not match")
-                }
-                _ => Error::Version { path: path.to_owned(), found, newest: kind.version },
-            });
-        }
-        container.bounds =
-            bounds.ok_or_else(|| container.damaged("its end is missing or altered"))?;
+        let mut container = Container {
+            file: Some(file),
+            map,
+            path: path.to_owned(),
+            bounds: Vec::new(),
+            checked: Vec::new(),
+        };
+        container.bounds = container.read_envelope(kind)?;
         container.checked.resize_with(container.bounds.len(), OnceLock::new);
         Ok(container)
+    }
+
+    /// Checks the header, and returns the bounds of the sections.
+    fn read_envelope(&self, kind: FileKind) -> Result<Vec<usize>> {
+        let length = self.map.len();
+        let mut head = [0; HEADER_BYTES];
+        let head = &mut head[..length.min(HEADER_BYTES)];
+        self.copy(0, head)?;
+        let mut tail = [0; TAIL_BYTES];
+        let tail = &mut tail[..length.min(TAIL_BYTES)];
+        self.copy(length - tail.len(), tail)?;
+        let version = head.strip_prefix(MAGIC).and_then(|bytes| bytes.first_chunk());
+        let found =
+            u32::from_le_bytes(*version.ok_or_else(|| self.damaged("its header is wrong"))?);
+        let bounds = read_bounds(tail, length).or_else(|| read_bounds(&self.map, length));
+        if (1..=kind.version).contains(&found) {
+            return bounds.ok_or_else(|| self.damaged("its end is missing or altered"));
+        }
+        // A flipped bit in the version must not pass for a newer format.
+        Err(match bounds.and_then(|mut bounds| bounds.pop()) {
+            Some(body) if !page_is_intact(&self.map, body, 0) => self.damaged(BAD_CHECKSUM),
+            _ => Error::Version { path: self.path.clone(), found, newest: kind.version },
+        })
     }
 
     /// Gives up the file's descriptor, of which a process has few. Copying then uses the map.
@@ -216,10 +228,6 @@ impl Container {
     pub fn open_required(path: &Path, kind: FileKind) -> Result<Container> {
         let missing = || Error::Damaged { path: path.to_owned(), what: "it is missing" };
         Container::open_if_exists(path, kind)?.ok_or_else(missing)
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     pub fn file_bytes(&self) -> u64 {
@@ -294,7 +302,8 @@ impl Container {
     /// Like [`Container::item`], for a run of items, copied into `buffer`.
     pub fn read_items<'a>(
         &'a self,
-        (offsets, data): (usize, usize),
+        offsets: usize,
+        data: usize,
         items: Range<usize>,
         buffer: &'a mut Vec<u8>,
     ) -> Result<impl Iterator<Item = &'a [u8]>> {
@@ -311,10 +320,10 @@ impl Container {
     pub fn verify(&self) -> Result<()> {
         let mut buffer = Vec::new();
         let end = self.body_bytes();
-        let mut starts = (0..end).step_by(WRITE_BYTES);
-        starts.try_for_each(|start| {
-            self.read_pages(start..end.min(start + WRITE_BYTES), &mut buffer).map(drop)
-        })
+        for start in (0..end).step_by(WRITE_BYTES) {
+            self.read_pages(start..end.min(start + WRITE_BYTES), &mut buffer)?;
+        }
+        Ok(())
     }
 
     /// The place in the file of a range of a section's records.
@@ -334,12 +343,9 @@ impl Container {
         let pages = &mut buffer[..length];
         self.copy(start, pages)?;
         let sums = &self.map[self.body_bytes() + start / PAGE_BYTES * 4..];
-        if pages
-            .chunks(PAGE_BYTES)
-            .zip(sums.chunks(4))
-            .any(|(page, sum)| crc32fast::hash(page).to_le_bytes() != sum)
-        {
-            return Err(self.damaged("a checksum does not match"));
+        let mut pairs = pages.chunks(PAGE_BYTES).zip(sums.chunks(4));
+        if pairs.any(|(page, sum)| crc32fast::hash(page).to_le_bytes() != sum) {
+            return Err(self.damaged(BAD_CHECKSUM));
         }
         Ok(&pages[bytes.start - start..bytes.end - start])
     }
@@ -386,7 +392,7 @@ impl Container {
             let bit = 1 << ((page - first) % 64);
             if word.load(Relaxed) & bit == 0 {
                 if !page_is_intact(&self.map, self.body_bytes(), page) {
-                    return Err(self.damaged("a checksum does not match"));
+                    return Err(self.damaged(BAD_CHECKSUM));
                 }
                 word.fetch_or(bit, Relaxed);
             }

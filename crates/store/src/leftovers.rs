@@ -4,11 +4,11 @@
 use std::fs;
 
 use crate::container::{self, Container};
-use crate::directory::{StoreWriter, file_names, numbered};
+use crate::directory::{file_names, numbered};
 use crate::error::Result;
 use crate::format::SEGMENT;
-use crate::manifest::{Manifest, SegmentEntry};
 use crate::segment::{BlobKey, Segment};
+use crate::{Manifest, SegmentEntry, StoreWriter};
 
 /// A segment that is whole and on disk, so that a manifest may name it.
 pub struct Leftover {

@@ -46,6 +46,7 @@ mod leftovers;
 mod lock;
 mod manifest;
 mod mirrors;
+mod reader;
 mod recovery;
 mod revisions;
 pub mod segment;
@@ -55,10 +56,11 @@ mod snapshot;
 mod snapshot_patch;
 mod snapshot_writer;
 mod varint;
+mod writer;
 
 pub use directory::{
-    Store, StoreWriter, claim, create_private, file_paths, holds_index, is_index_folder,
-    publication_mark, root_paths, verify_file,
+    claim, create_private, file_paths, holds_index, is_index_folder, publication_mark, root_paths,
+    verify_file,
 };
 pub use error::{Error, Result};
 pub use format::FORMAT_VERSION;
@@ -68,6 +70,7 @@ pub use manifest::{
     Selection, SnapshotEntry, fingerprint,
 };
 pub use mirrors::{MIRRORS, mirror_root};
+pub use reader::Store;
 pub use recovery::{is_suspect, mark_damaged, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use settings::{Run, RunKind, StoredSettings, is_protected, mark_protected, settings_path};
@@ -75,3 +78,4 @@ pub use skip::{EXCLUSION_PREFIX, Skip, SkipReason};
 pub use snapshot::{BlobAddress, FileEntry, Links, Snapshot, Stamp};
 pub use snapshot_patch::Patch;
 pub use snapshot_writer::SnapshotWriter;
+pub use writer::StoreWriter;

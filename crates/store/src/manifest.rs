@@ -208,7 +208,7 @@ impl Manifest {
             file.optional_json(FEATURES, "its features are malformed")?;
         let is_unknown = |feature: &String| !KNOWN_FEATURES.contains(&feature.as_str());
         match features.into_iter().flatten().find(is_unknown) {
-            Some(feature) => Err(Error::Feature { path: file.path().to_owned(), feature }),
+            Some(feature) => Err(Error::Feature { path: file.path.clone(), feature }),
             None => file.json("its JSON is not a manifest"),
         }
     }

@@ -9,11 +9,10 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use crate::container::{Container, ContainerWriter};
-use crate::directory::{STAGED, Store, ensure_index_folder, file_paths};
+use crate::directory::{STAGED, ensure_index_folder, file_paths};
 use crate::error::{At, Result};
 use crate::format::{MANIFEST, PROJECT_LIST};
-use crate::manifest::{Manifest, ProjectSource};
-use crate::mirrors;
+use crate::{Manifest, ProjectSource, Store, mirrors};
 
 pub(crate) const DAMAGE_MARK: &str = "damaged";
 

@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use zerocopy::TryFromBytes;
+
+use self::SkipReason::*;
+use crate::varint;
+
 /// What the detail of an ignored path starts with, if an exclusion names it.
 pub const EXCLUSION_PREFIX: &str = "--exclude ";
 
@@ -17,7 +22,7 @@ pub struct Skip {
 }
 
 /// Why content was skipped. The codes are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, TryFromBytes)]
 #[repr(u8)]
 pub enum SkipReason {
     /// It is not text.
@@ -55,122 +60,97 @@ pub enum SkipReason {
 }
 
 impl SkipReason {
-    pub(crate) const ALL: [SkipReason; 16] = {
-        use SkipReason::*;
-        [
-            Binary,
-            BinaryTail,
-            Symlink,
-            Special,
-            TooLarge,
-            Unreadable,
-            Unstable,
-            Ignored,
-            Submodule,
-            Secret,
-            OutsideLink,
-            NotCheckedOut,
-            LfsPointer,
-            BinarySource,
-            UnpackedInPart,
-            Internal,
-        ]
-    };
-
     /// Whether it may hide text that a user expects to find.
     pub fn is_gap(self) -> bool {
-        use SkipReason::*;
-        self.is_transient()
-            || matches!(
-                self,
-                Submodule
-                    | OutsideLink
-                    | NotCheckedOut
-                    | LfsPointer
-                    | BinarySource
-                    | UnpackedInPart
-            )
+        let is_elsewhere = matches!(self, Submodule | OutsideLink | NotCheckedOut | LfsPointer);
+        self.is_transient() || is_elsewhere || matches!(self, BinarySource | UnpackedInPart)
     }
 
     /// Whether the next update may fare better with the same file.
     pub fn is_transient(self) -> bool {
-        matches!(self, SkipReason::TooLarge | SkipReason::Unreadable | SkipReason::Unstable)
+        matches!(self, TooLarge | SkipReason::Unreadable | SkipReason::Unstable)
     }
 
     /// Whether it follows from a file's content, and so holds while that stays the same.
     pub fn is_of_content(self) -> bool {
-        use SkipReason::*;
-        matches!(
-            self,
-            Binary
-                | BinaryTail
-                | Symlink
-                | OutsideLink
-                | LfsPointer
-                | BinarySource
-                | UnpackedInPart
-        )
+        let is_link = matches!(self, Symlink | OutsideLink | LfsPointer);
+        is_link || matches!(self, Binary | BinaryTail | BinarySource | UnpackedInPart)
     }
 }
 
 impl Skip {
+    /// Encodes a snapshot's section of skips.
+    pub(crate) fn encode_list(skips: &[Skip]) -> Vec<u8> {
+        let mut out = Vec::new();
+        for skip in skips {
+            out.push(skip.reason as u8);
+            varint::push_bytes(&mut out, &skip.path);
+            varint::push_bytes(&mut out, skip.detail.as_bytes());
+        }
+        out
+    }
+
+    pub(crate) fn decode_list(mut input: &[u8]) -> Option<Vec<Skip>> {
+        let mut skips = Vec::new();
+        while let Some(code) = input.split_off(..1) {
+            let reason = SkipReason::try_read_from_bytes(code).ok()?;
+            let path = varint::take_bytes(&mut input)?.to_vec();
+            skips.push(Skip { path, reason, detail: varint::take_string(&mut input)? });
+        }
+        Some(skips)
+    }
+
     /// Whether an exclusion names it. Readers of a server must not even learn that it exists.
     pub fn is_excluded(&self) -> bool {
-        self.reason == SkipReason::Ignored && self.detail.starts_with(EXCLUSION_PREFIX)
+        self.reason == Ignored && self.detail.starts_with(EXCLUSION_PREFIX)
     }
 
     /// Whether it is a folder, so that the names in it are missing too.
     pub fn is_folder(&self) -> bool {
-        self.path.ends_with(b"/") || self.reason == SkipReason::Submodule
+        self.path.ends_with(b"/") || self.reason == Submodule
     }
 
     /// Whether this is the file or folder at `path`, or lies below it. The empty path is the root.
     pub fn is_within(&self, path: &[u8]) -> bool {
-        path.is_empty()
-            || self
-                .path
-                .strip_prefix(path)
-                .is_some_and(|rest| rest.first().is_none_or(|&byte| byte == b'/'))
+        path.is_empty() || is_at_or_below(&self.path, path)
     }
 
     /// Whether this is the file or folder at `path`, or something above it.
     pub fn covers(&self, path: &[u8]) -> bool {
-        let own = self.path.strip_suffix(b"/").unwrap_or(&self.path);
-        path.strip_prefix(own).is_some_and(|rest| rest.first().is_none_or(|&byte| byte == b'/'))
+        is_at_or_below(path, self.path.strip_suffix(b"/").unwrap_or(&self.path))
     }
+}
+
+fn is_at_or_below(path: &[u8], folder: &[u8]) -> bool {
+    matches!(path.strip_prefix(folder), Some([] | [b'/', ..]))
 }
 
 impl fmt::Display for SkipReason {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            SkipReason::Binary => "binary",
-            SkipReason::BinaryTail => "partly binary",
-            SkipReason::Symlink => "symlink",
-            SkipReason::Special => "not a regular file",
-            SkipReason::TooLarge => "too large",
-            SkipReason::Unreadable => "unreadable",
-            SkipReason::Unstable => "changing while read",
-            SkipReason::Ignored => "ignored",
-            SkipReason::Submodule => "submodule",
-            SkipReason::Secret => "secret",
-            SkipReason::OutsideLink => "link out of the project",
-            SkipReason::NotCheckedOut => "not checked out",
-            SkipReason::LfsPointer => "Git LFS pointer",
-            SkipReason::BinarySource => "binary data in a source file",
-            SkipReason::UnpackedInPart => "unpacked in part",
-            SkipReason::Internal => "not source",
+            Binary => "binary",
+            BinaryTail => "partly binary",
+            Symlink => "symlink",
+            Special => "not a regular file",
+            TooLarge => "too large",
+            Unreadable => "unreadable",
+            Unstable => "changing while read",
+            Ignored => "ignored",
+            Submodule => "submodule",
+            Secret => "secret",
+            OutsideLink => "link out of the project",
+            NotCheckedOut => "not checked out",
+            LfsPointer => "Git LFS pointer",
+            BinarySource => "binary data in a source file",
+            UnpackedInPart => "unpacked in part",
+            Internal => "not source",
         })
     }
 }
 
 impl fmt::Display for Skip {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "{}{}{}",
-            self.reason,
-            if self.detail.is_empty() { "" } else { ", " },
-            self.detail
-        )
+        let separator = if self.detail.is_empty() { "" } else { ", " };
+        write!(out, "{}{separator}{}", self.reason, self.detail)
     }
 }

@@ -14,15 +14,14 @@
 //! | 9, 10 | u32 offsets as in section 1, and each file's runs of revisions, as `revisions.rs` says |
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
+use once_cell::sync::OnceCell;
 use zerocopy::little_endian::{U16, U32, U64};
 
 use crate::container::{Container, partition_point};
 use crate::error::{Error, Result};
 use crate::revisions::{self, IndexedRevision, RevisionTable};
-use crate::skip::{Skip, SkipReason};
-use crate::varint;
+use crate::skip::Skip;
 
 pub(crate) const PATHS: usize = 0;
 pub(crate) const PATH_OFFSETS: usize = 1;
@@ -129,7 +128,9 @@ impl Links<'_> {
         const NEAR: u32 = 256;
         blobs = self.within_reach(blobs)?;
         let mut remaining = self.range.clone();
-        while let (Some(&first), false) = (blobs.first(), remaining.is_empty()) {
+        while let Some(&first) = blobs.first()
+            && !remaining.is_empty()
+        {
             let near = blobs.array_windows().take_while(|[a, b]| b - a < NEAR).count();
             let mut run = &blobs[..=near];
             let last = blobs[near];
@@ -153,21 +154,13 @@ impl Links<'_> {
 /// An open snapshot. Files are known by their position.
 pub struct Snapshot {
     pub(crate) file: Container,
-    skips: OnceLock<Vec<Skip>>,
-    revisions: OnceLock<Vec<IndexedRevision>>,
+    skips: OnceCell<Vec<Skip>>,
+    revisions: OnceCell<Option<Vec<IndexedRevision>>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(file: Container) -> Snapshot {
-        Snapshot { file, skips: OnceLock::new(), revisions: OnceLock::new() }
-    }
-
-    pub(crate) fn damaged(&self, what: &'static str) -> Error {
-        self.file.damaged(what)
-    }
-
-    pub(crate) fn release_pages(&self) {
-        self.file.release_pages();
+        Snapshot { file, skips: OnceCell::new(), revisions: OnceCell::new() }
     }
 
     /// The size of the snapshot on disk.
@@ -219,12 +212,9 @@ impl Snapshot {
     pub fn links(&self) -> Result<impl Iterator<Item = Links<'_>>> {
         let mut start = 0;
         Ok(self.file.all::<[U32; 2]>(LINKED_SEGMENTS)?.iter().map(move |[segment, end]| {
-            let end = end.get() as usize;
-            Links {
-                snapshot: self,
-                segment: segment.get(),
-                range: std::mem::replace(&mut start, end)..end,
-            }
+            let range = start..end.get() as usize;
+            start = range.end;
+            Links { snapshot: self, segment: segment.get(), range }
         }))
     }
 
@@ -240,11 +230,8 @@ impl Snapshot {
 
     /// The revisions that it was read from, the oldest first. A folder's has none.
     pub fn revisions(&self) -> Result<&[IndexedRevision]> {
-        if let Some(revisions) = self.revisions.get() {
-            return Ok(revisions);
-        }
-        let revisions = self.file.optional_json(REVISIONS, "its list of revisions is malformed")?;
-        Ok(self.revisions.get_or_init(|| revisions.unwrap_or_default()))
+        let read = || self.file.optional_json(REVISIONS, "its list of revisions is malformed");
+        Ok(self.revisions.get_or_try_init(read)?.as_deref().unwrap_or_default())
     }
 
     /// The runs of [`Snapshot::revisions`] that have a file, ascending.
@@ -278,22 +265,8 @@ impl Snapshot {
 
     /// Everything that was left out.
     pub fn skips(&self) -> Result<&[Skip]> {
-        if let Some(skips) = self.skips.get() {
-            return Ok(skips);
-        }
-        let mut input: &[u8] = self.file.all(SKIPS)?;
-        let mut skips = Vec::new();
-        while let Some(&code) = input.split_off_first() {
-            let mut read = || {
-                let reason = *SkipReason::ALL.get(usize::from(code))?;
-                let path = varint::take_bytes(&mut input)?.to_vec();
-                let detail = String::from_utf8_lossy(varint::take_bytes(&mut input)?).into_owned();
-                Some(Skip { path, reason, detail })
-            };
-            skips.push(
-                read().ok_or_else(|| self.damaged("its list of skipped files is malformed"))?,
-            );
-        }
-        Ok(self.skips.get_or_init(|| skips))
+        let malformed = || self.file.damaged("its list of skipped files is malformed");
+        let read = || Skip::decode_list(self.file.all(SKIPS)?).ok_or_else(malformed);
+        Ok(self.skips.get_or_try_init(read)?)
     }
 }

@@ -9,9 +9,9 @@ use zerocopy::little_endian::{U16, U32, U64};
 use crate::container::{ContainerWriter, partition_point};
 use crate::error::{At, Result};
 use crate::format::SNAPSHOT;
-use crate::skip::Skip;
-use crate::snapshot::{BLOBS, FileEntry, PATH_OFFSETS, PATHS, STAMPS, Snapshot, TRAITS};
-use crate::snapshot_writer::{TOO_MANY_PATHS, encode_skips};
+use crate::snapshot::{BLOBS, PATH_OFFSETS, PATHS, STAMPS, TRAITS};
+use crate::snapshot_writer::{Link, path_offset, write_links};
+use crate::{BlobAddress, FileEntry, Skip, Snapshot};
 
 /// How a snapshot differs from the one before.
 pub struct Patch<'a> {
@@ -48,8 +48,8 @@ pub(crate) fn write(path: &Path, old: &Snapshot, patch: &Patch<'_>) -> Result<()
     column(BLOBS, size_of::<[U32; 2]>(), |file| file.blob_record().as_bytes().into())?;
     column(TRAITS, size_of::<U16>(), |file| U16::new(file.traits).as_bytes().into())?;
     column(STAMPS, size_of::<[U64; 4]>(), |file| file.stamp_record().as_bytes().into())?;
-    write_links(&mut out, old, &pieces)?;
-    out.section(&encode_skips(patch.skips))?;
+    write_links(&mut out, links(old, &pieces)?)?;
+    out.section(&Skip::encode_list(patch.skips))?;
     out.finish_and_sync()
 }
 
@@ -92,53 +92,74 @@ fn write_paths(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) 
             }
         };
         written += bytes.len();
-        u32::try_from(written).map_err(|_| std::io::Error::other(TOO_MANY_PATHS)).at(out.path())?;
+        path_offset(written).at(&out.path)?;
         out.write(bytes)?;
     }
     out.end_section();
     out.section(ends.as_bytes())
 }
 
-/// The links, and then the segments that have some. Renumbering files keeps their order.
-fn write_links(out: &mut ContainerWriter, old: &Snapshot, pieces: &[Piece<'_>]) -> Result<()> {
+/// The links of the new snapshot. Those of the kept files come first, and are still in order.
+fn links(old: &Snapshot, pieces: &[Piece<'_>]) -> Result<Vec<Link>> {
     const DROPPED: u32 = u32::MAX;
-    let mut moved = vec![DROPPED; old.file_count()];
-    let mut fresh = Vec::new();
+    let mut new_positions = vec![DROPPED; old.file_count()];
+    let mut added = Vec::new();
     let mut count = 0;
     for piece in pieces {
         match piece {
             Piece::Kept(files) => {
-                moved[files.clone()]
-                    .iter_mut()
-                    .zip(count..)
-                    .for_each(|(position, new)| *position = new);
+                let slots = new_positions[files.clone()].iter_mut();
+                slots.zip(count..).for_each(|(slot, position)| *slot = position);
                 count += files.len() as u32;
             }
             Piece::Added(file) => {
-                fresh.extend(file.blob.map(|address| [address.segment, address.blob, count]));
+                added.extend(file.blob.map(|address| Link { address, file: count }));
                 count += 1;
             }
         }
     }
-    fresh.sort_unstable();
     let mut links = Vec::with_capacity(count as usize);
-    let mut segments = Vec::<[U32; 2]>::new();
-    let mut push = |[segment, blob, file]: [u32; 3]| {
-        links.push([blob, file].map(U32::new));
-        segments.pop_if(|last| last[0] == segment);
-        segments.push([segment, links.len() as u32].map(U32::new));
-    };
-    let mut fresh = fresh.into_iter().peekable();
     for of_segment in old.links()? {
-        for (blob, file) in of_segment.all()?.filter(|&(_, file)| moved[file] != DROPPED) {
-            let link = [of_segment.segment, blob, moved[file]];
-            while let Some(earlier) = fresh.next_if(|kept| *kept < link) {
-                push(earlier);
-            }
-            push(link);
+        for (blob, file) in of_segment.all()?.filter(|&(_, file)| new_positions[file] != DROPPED) {
+            let address = BlobAddress { segment: of_segment.segment, blob };
+            links.push(Link { address, file: new_positions[file] });
         }
     }
-    fresh.for_each(push);
-    out.section(links.as_bytes())?;
-    out.section(segments.as_bytes())
+    links.extend(added);
+    Ok(links)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::container::Container;
+    use crate::directory::numbered;
+    use crate::{SkipReason, Stamp, StoreWriter};
+
+    fn entry(path: &str, segment: u32, blob: u32) -> FileEntry<'_> {
+        let blob = (segment != 0).then_some(BlobAddress { segment, blob });
+        FileEntry { path: path.as_bytes(), blob, traits: 3, stamp: Stamp::default() }
+    }
+
+    #[test]
+    fn a_patch_gives_the_bytes_of_a_snapshot_that_is_written_in_full() {
+        let folder = tempfile::tempdir().unwrap();
+        let writer = StoreWriter::open(folder.path()).unwrap();
+        let path_of = |number| numbered(folder.path(), number, SNAPSHOT);
+        let skips = [Skip { path: b"e".into(), reason: SkipReason::Binary, detail: "why".into() }];
+        let write_in_full = |files: &[FileEntry<'_>]| {
+            let mut snapshot = writer.new_snapshot().unwrap();
+            files.iter().for_each(|file| snapshot.push(file).unwrap());
+            path_of(snapshot.finish(&skips).unwrap())
+        };
+        let [b, c, e, f] = [entry("b", 2, 5), entry("c", 4, 0), entry("e", 0, 0), entry("f", 1, 7)];
+        let added @ [a, d, g] = [entry("a", 2, 5), entry("d", 9, 1), entry("g", 1, 2)];
+        let old = Snapshot::new(Container::open(&write_in_full(&[b, c, e, f]), SNAPSHOT).unwrap());
+        assert_eq!(old.skips().unwrap(), skips);
+
+        let patch = Patch { dropped: &[1..2, 3..3], added: &added, skips: &skips };
+        let patched = path_of(writer.patch_snapshot(&old, &patch).unwrap());
+        let expected = write_in_full(&[a, b, d, e, f, g]);
+        assert_eq!(std::fs::read(patched).unwrap(), std::fs::read(expected).unwrap());
+    }
 }

@@ -1,7 +1,7 @@
 //! Writing a snapshot a file at a time. All but the paths wait in a nameless file, not in memory.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use zerocopy::little_endian::{U16, U32, U64};
@@ -10,13 +10,9 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
 use crate::format::SNAPSHOT;
-use crate::revisions::RevisionTable;
-use crate::skip::Skip;
-use crate::snapshot::FileEntry;
-use crate::varint;
+use crate::{BlobAddress, FileEntry, RevisionTable, Skip};
 
 const BUFFER_BYTES: usize = 64 * 1024;
-pub(crate) const TOO_MANY_PATHS: &str = "a project's paths take over 4 GiB; split it";
 
 /// A file's part of sections 1 to 4.
 #[derive(FromBytes, IntoBytes, Immutable)]
@@ -34,7 +30,7 @@ pub struct SnapshotWriter {
     out: ContainerWriter,
     rows: BufWriter<File>,
     count: u32,
-    path_bytes: u32,
+    path_bytes: usize,
 }
 
 impl SnapshotWriter {
@@ -46,19 +42,17 @@ impl SnapshotWriter {
     }
 
     /// Adds a file whose path comes before no earlier one's.
-    pub fn push(&mut self, file @ &FileEntry { path, traits, .. }: &FileEntry<'_>) -> Result<()> {
-        self.out.write(path)?;
-        let end = u32::try_from(self.path_bytes as usize + path.len());
-        let too_many = |_| std::io::Error::other(TOO_MANY_PATHS);
-        (self.path_bytes, self.count) =
-            (end.map_err(too_many).at(self.out.path())?, self.count + 1);
+    pub fn push(&mut self, file: &FileEntry<'_>) -> Result<()> {
+        self.out.write(file.path)?;
+        self.path_bytes += file.path.len();
+        self.count += 1;
         let row = Row {
-            path_end: U32::new(self.path_bytes),
+            path_end: path_offset(self.path_bytes).at(&self.out.path)?,
             blob: file.blob_record(),
-            traits: U16::new(traits),
+            traits: U16::new(file.traits),
             stamp: file.stamp_record(),
         };
-        self.rows.write_all(row.as_bytes()).at(self.out.path())
+        self.rows.write_all(row.as_bytes()).at(&self.out.path)
     }
 
     /// Completes the file, waits until it is on disk, and returns its number.
@@ -68,7 +62,7 @@ impl SnapshotWriter {
 
     /// Like [`SnapshotWriter::finish`], perhaps for files that were read from a repository.
     pub fn finish_with(self, skips: &[Skip], revisions: Option<&RevisionTable>) -> Result<u32> {
-        let path = &self.out.path().to_owned();
+        let path = &self.out.path.clone();
         let mut out = self.out;
         let rows = self.rows.into_inner().map_err(|error| error.into_error()).at(path)?;
         let mut rows = BufReader::with_capacity(BUFFER_BYTES, rows);
@@ -88,35 +82,39 @@ impl SnapshotWriter {
                 rows.read_exact(row.as_mut_bytes()).at(path)?;
                 out.write(column(&row))?;
                 let [segment, blob] = row.blob.map(U32::get);
-                links.extend((pass == 0 && segment != 0).then_some([segment, blob, file]));
+                let link = Link { address: BlobAddress { segment, blob }, file };
+                links.extend((pass == 0 && segment != 0).then_some(link));
             }
             out.end_section();
         }
 
-        links.sort();
-        links
-            .iter()
-            .try_for_each(|&[_, blob, file]| out.write([blob, file].map(U32::new).as_bytes()))?;
-        out.end_section();
-        let mut end = 0;
-        for of_segment in links.chunk_by(|a, b| a[0] == b[0]) {
-            end += of_segment.len() as u32;
-            out.write([of_segment[0][0], end].map(U32::new).as_bytes())?;
-        }
-        out.end_section();
-
-        out.section(&encode_skips(skips))?;
+        write_links(&mut out, links)?;
+        out.section(&Skip::encode_list(skips))?;
         revisions.map(|table| table.write(&mut out)).transpose()?;
         out.finish_and_sync().map(|()| self.number)
     }
 }
 
-pub(crate) fn encode_skips(skips: &[Skip]) -> Vec<u8> {
-    let mut listed = Vec::new();
-    for skip in skips {
-        listed.push(skip.reason as u8);
-        varint::push_bytes(&mut listed, &skip.path);
-        varint::push_bytes(&mut listed, skip.detail.as_bytes());
-    }
-    listed
+/// Says that a blob is the content of the file at a position.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Link {
+    pub address: BlobAddress,
+    pub file: u32,
+}
+
+/// Writes sections 5 and 6.
+pub(crate) fn write_links(out: &mut ContainerWriter, mut links: Vec<Link>) -> Result<()> {
+    // The links are mostly in order, which the stable sort takes advantage of.
+    links.sort();
+    out.records(links.iter().map(|link| [link.address.blob, link.file].map(U32::new)))?;
+    let mut end = 0;
+    out.records(links.chunk_by(|a, b| a.address.segment == b.address.segment).map(|run| {
+        end += run.len() as u32;
+        [run[0].address.segment, end].map(U32::new)
+    }))
+}
+
+pub(crate) fn path_offset(offset: usize) -> io::Result<U32> {
+    let too_large = |_| io::Error::other("a project's paths take over 4 GiB; split it");
+    u32::try_from(offset).map(U32::new).map_err(too_large)
 }

@@ -39,3 +39,8 @@ pub(crate) fn take_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = take(input)? as usize;
     input.split_off(..length)
 }
+
+/// Like [`take_bytes`], replacing what is not UTF-8.
+pub(crate) fn take_string(input: &mut &[u8]) -> Option<String> {
+    Some(String::from_utf8_lossy(take_bytes(input)?).into_owned())
+}

@@ -23,7 +23,13 @@ struct PendingCommit {
     time: i64,
     parents: Vec<ObjectId>,
     /// Paths are numbered in the order in which they were first seen.
-    changes: Vec<(ChangeKind, u32, Option<u32>)>,
+    changes: Vec<PendingChange>,
+}
+
+struct PendingChange {
+    kind: ChangeKind,
+    path: u32,
+    from: Option<u32>,
 }
 
 struct Postings {
@@ -72,17 +78,14 @@ impl CommitsBuilder {
     pub fn add(&mut self, commit: &Commit) -> Result<()> {
         let changes = commit.changes.iter().map(|change| {
             let from = change.from.as_ref().map(|from| self.path_number(from));
-            (change.kind, self.path_number(&change.path), from)
+            PendingChange { kind: change.kind, path: self.path_number(&change.path), from }
         });
-        let (changes, parents): (Vec<_>, _) = (changes.collect(), commit.parents.clone());
-        self.memory +=
-            2 * size_of::<PendingCommit>() + size_of_val(&*changes) + size_of_val(&*parents);
-        self.commits.push(PendingCommit {
-            id: commit.id,
-            time: commit.committer.time,
-            parents,
-            changes,
-        });
+        let changes: Vec<_> = changes.collect();
+        let parents = commit.parents.clone();
+        let time = commit.committer.time;
+        let heap_bytes = size_of_val(&*changes) + size_of_val(&*parents);
+        self.memory += 2 * size_of::<PendingCommit>() + heap_bytes;
+        self.commits.push(PendingCommit { id: commit.id, time, parents, changes });
         push_text(&mut self.block, commit);
         if self.commits.len().is_multiple_of(BLOCK_COMMITS) { self.end_block() } else { Ok(()) }
     }
@@ -116,11 +119,11 @@ impl CommitsBuilder {
         write_graph(&mut out, &commits)?;
         write_changes(&mut out, &commits, paths)?;
         let mut terms = Vec::from_iter(terms);
-        terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        terms.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         write_list(&mut out, &terms, |(term, _), item| item.extend_from_slice(term))?;
         write_list(&mut out, &terms, |(_, postings), item| item.extend(&postings.deltas))?;
 
-        let path = out.path().to_owned();
+        let path = out.path.clone();
         out.finish_and_sync()?;
         let bytes = path.metadata().at(&path)?.len();
         Ok(CommitsEntry { number, commits: commits.len(), bytes, full })
@@ -141,7 +144,7 @@ impl CommitsBuilder {
 
     fn end_block(&mut self) -> Result<()> {
         if !self.block.is_empty() {
-            let frame = self.compressor.compress(&self.block).at(self.out.path())?;
+            let frame = self.compressor.compress(&self.block).at(&self.out.path)?;
             self.out.write(&frame)?;
             self.block_ends.push(U32::new(self.text_bytes() + frame.len() as u32));
             self.block.clear();
@@ -158,8 +161,7 @@ fn write_graph(out: &mut ContainerWriter, commits: &[PendingCommit]) -> Result<(
     let mut by_id: Vec<U32> = (0..commits.len() as u32).map(U32::new).collect();
     by_id.sort_unstable_by_key(id_at);
     out.section(by_id.as_bytes())?;
-    commits.iter().try_for_each(|commit| out.write(I64::new(commit.time).as_bytes()))?;
-    out.end_section();
+    out.records(commits.iter().map(|commit| I64::new(commit.time)))?;
     write_list(out, commits, |commit, item| {
         for parent in &commit.parents {
             match by_id.binary_search_by_key(parent, id_at) {
@@ -181,18 +183,17 @@ fn write_changes(
     let mut ranks = vec![0; paths.len()];
     (0..).zip(&paths).for_each(|(rank, (_, number))| ranks[*number as usize] = rank);
     write_list(out, commits, |commit, item| {
-        for &(kind, path, from) in &commit.changes {
+        for &PendingChange { kind, path, from } in &commit.changes {
             item.push(kind as u8);
-            [path]
-                .into_iter()
-                .chain(from)
-                .for_each(|path| varint::push(item, ranks[path as usize]));
+            varint::push(item, ranks[path as usize]);
+            from.inspect(|&from| varint::push(item, ranks[from as usize]));
         }
     })?;
     write_list(out, &paths, |(path, _), item| item.extend_from_slice(path))?;
-    let renames = |commit: &PendingCommit| commit.changes.iter().any(|(_, _, from)| from.is_some());
+    let renames =
+        |commit: &PendingCommit| commit.changes.iter().any(|change| change.from.is_some());
     let renamers = (0..).zip(commits).filter(|(_, commit)| renames(commit));
-    out.section(renamers.map(|(position, _)| U32::new(position)).collect::<Vec<_>>().as_bytes())
+    out.records(renamers.map(|(position, _)| U32::new(position)))
 }
 
 fn write_list<T>(

@@ -21,13 +21,13 @@
 use std::ops::Range;
 use std::path::Path;
 
-use srcdex_vcs::{Change, ChangeKind, Commit, ObjectId, Signature};
+use srcdex_vcs::{ChangeKind, Commit, ObjectId, Signature};
 use zerocopy::little_endian::{I64, U32};
 
 use crate::container::{Container, partition_point};
 use crate::error::{Error, Result};
 use crate::format::COMMITS;
-use crate::varint;
+use crate::varint::{self, take_string};
 
 pub(super) const BLOCK_COMMITS: usize = 16;
 
@@ -43,7 +43,9 @@ const TERMS: usize = 12;
 const POSTINGS: usize = 14;
 
 /// An open file of commits.
-pub struct CommitsFile(Container);
+pub struct CommitsFile {
+    pub(super) file: Container,
+}
 
 /// A change, with paths as positions in its file's list of them.
 #[derive(Clone, Copy, Debug)]
@@ -69,31 +71,22 @@ pub struct TextBlock {
 
 impl CommitsFile {
     pub(super) fn open(path: &Path) -> Result<CommitsFile> {
-        Ok(CommitsFile(Container::open_required(path, COMMITS)?.close_descriptor()))
+        Ok(CommitsFile { file: Container::open_required(path, COMMITS)?.close_descriptor() })
     }
 
     #[cold]
-    pub(super) fn malformed(&self) -> Error {
-        self.0.damaged("a commit's record is malformed")
-    }
-
-    #[cold]
-    pub(super) fn incomplete(&self) -> Error {
-        self.0.damaged("a commit's parent is in none of its repository's files")
+    fn malformed(&self) -> Error {
+        self.file.damaged("a commit's record is malformed")
     }
 
     #[inline]
     fn item(&self, list: usize, index: usize) -> Result<&[u8]> {
-        self.0.item(list + 1, list, index)
-    }
-
-    fn items(&self, list: usize) -> usize {
-        self.0.count::<U32>(list + 1).saturating_sub(1)
+        self.file.item(list + 1, list, index)
     }
 
     /// The items of a sorted list that start with `prefix`.
     fn starting_with(&self, list: usize, prefix: &[u8]) -> Result<Range<usize>> {
-        let count = self.items(list);
+        let count = self.file.count::<U32>(list + 1).saturating_sub(1);
         let item = |index| self.item(list, index);
         let start = partition_point(0..count, |index| Ok(item(index)? < prefix))?;
         Ok(start..partition_point(start..count, |index| Ok(item(index)?.starts_with(prefix)))?)
@@ -101,47 +94,54 @@ impl CommitsFile {
 
     /// The number of commits.
     pub fn count(&self) -> usize {
-        self.0.count::<I64>(TIMES)
+        self.file.count::<I64>(TIMES)
     }
 
     fn id_bytes(&self) -> usize {
-        self.0.count::<u8>(IDS) / self.count().max(1)
+        self.file.count::<u8>(IDS) / self.count().max(1)
     }
 
     pub(super) fn id(&self, commit: usize) -> Result<ObjectId> {
         let length = self.id_bytes();
-        let bytes = self.0.records(IDS, commit * length..(commit + 1) * length)?;
+        let bytes = self.file.records(IDS, commit * length..(commit + 1) * length)?;
         ObjectId::from_bytes(bytes).ok_or_else(|| self.malformed())
     }
 
     pub(super) fn find(&self, id: ObjectId) -> Result<Option<usize>> {
-        let at = |rank| Ok(self.0.record::<U32>(BY_ID, rank)?.get() as usize);
+        let at = |rank| Ok(self.file.record::<U32>(BY_ID, rank)?.get() as usize);
         let rank = partition_point(0..self.count(), |rank| Ok(self.id(at(rank)?)? < id))?;
         if rank < self.count() && self.id(at(rank)?)? == id { at(rank).map(Some) } else { Ok(None) }
     }
 
     #[inline]
     pub(super) fn time(&self, commit: usize) -> Result<i64> {
-        Ok(self.0.record::<I64>(TIMES, commit)?.get())
+        Ok(self.file.record::<I64>(TIMES, commit)?.get())
     }
 
     #[inline]
     pub(super) fn parents(&self, commit: usize) -> Result<impl Iterator<Item = Result<Parent>>> {
-        let mut input = self.item(PARENTS, commit)?;
-        let next = |input: &mut &[u8]| match varint::take(input)? as usize {
+        Ok(self.decode_each(self.item(PARENTS, commit)?, |input| match varint::take(input)? {
             0 => ObjectId::from_bytes(input.split_off(..self.id_bytes())?).map(Parent::Elsewhere),
-            after => (after <= self.count()).then_some(Parent::Here(after - 1)),
-        };
-        Ok(std::iter::from_fn(move || {
-            (!input.is_empty()).then(|| next(&mut input).ok_or_else(|| self.malformed()))
+            next => (next as usize <= self.count()).then_some(Parent::Here(next as usize - 1)),
         }))
+    }
+
+    /// Decodes one value after another from `input`, until it ends.
+    #[inline]
+    fn decode_each<T>(
+        &self,
+        mut input: &[u8],
+        decode: impl Fn(&mut &[u8]) -> Option<T>,
+    ) -> impl Iterator<Item = Result<T>> {
+        std::iter::from_fn(move || {
+            (!input.is_empty()).then(|| decode(&mut input).ok_or_else(|| self.malformed()))
+        })
     }
 
     /// What a commit changed.
     #[inline]
     pub fn changes(&self, commit: usize) -> Result<impl Iterator<Item = Result<StoredChange>>> {
-        let mut input = self.item(CHANGES, commit)?;
-        let next = |input: &mut &[u8]| {
+        Ok(self.decode_each(self.item(CHANGES, commit)?, |input| {
             let kind = ChangeKind::from_letter(*input.split_off_first()?)?;
             let path = varint::take(input)? as usize;
             let from = match kind {
@@ -149,15 +149,12 @@ impl CommitsFile {
                 _ => None,
             };
             Some(StoredChange { kind, path, from })
-        };
-        Ok(std::iter::from_fn(move || {
-            (!input.is_empty()).then(|| next(&mut input).ok_or_else(|| self.malformed()))
         }))
     }
 
     /// The commits that rename something.
     pub fn renamers(&self) -> Result<impl Iterator<Item = usize>> {
-        Ok(self.0.all::<U32>(RENAMERS)?.iter().map(|commit| commit.get() as usize))
+        Ok(self.file.all::<U32>(RENAMERS)?.iter().map(|commit| commit.get() as usize))
     }
 
     /// The path at a position.
@@ -218,11 +215,6 @@ impl CommitsFile {
         };
         read().ok_or_else(|| self.malformed())
     }
-
-    pub(super) fn resolve(&self, change: StoredChange) -> Result<Change> {
-        let from = change.from.map(|from| self.path(from).map(<[u8]>::to_vec)).transpose()?;
-        Ok(Change { kind: change.kind, path: self.path(change.path)?.to_vec(), from })
-    }
 }
 
 pub(super) fn push_text(out: &mut Vec<u8>, commit: &Commit) {
@@ -242,10 +234,6 @@ fn skip_text(input: &mut &[u8]) -> Option<()> {
         varint::take_bytes(input)?;
         input.split_off(..fixed).map(drop)
     })
-}
-
-fn take_string(input: &mut &[u8]) -> Option<String> {
-    Some(String::from_utf8_lossy(varint::take_bytes(input)?).into_owned())
 }
 
 fn take_signature(input: &mut &[u8]) -> Option<Signature> {

@@ -5,10 +5,10 @@ use std::collections::BinaryHeap;
 use std::path::Path;
 
 use fixedbitset::FixedBitSet;
-use srcdex_vcs::{Commit, ObjectId};
+use srcdex_vcs::{Change, Commit, ObjectId};
 
 use super::CommitsEntry;
-use super::file::{CommitsFile, Parent, TextBlock};
+use super::file::{CommitsFile, Parent, StoredChange, TextBlock};
 use crate::directory::numbered;
 use crate::error::Result;
 use crate::format::COMMITS;
@@ -88,7 +88,11 @@ impl Graph {
             Parent::Here(parent) => file.id(parent),
             Parent::Elsewhere(id) => Ok(id),
         });
-        let changes = file.changes(local)?.map(|change| file.resolve(change?));
+        let changes = file.changes(local)?.map(|change| {
+            let StoredChange { kind, path, from } = change?;
+            let from = from.map(|from| file.path(from).map(<[u8]>::to_vec)).transpose()?;
+            Ok(Change { kind, path: file.path(path)?.to_vec(), from })
+        });
         let parents = parents.collect::<Result<_>>()?;
         let changes = changes.collect::<Result<_>>()?;
         Ok(Commit { parents, changes, ..self.text(commit, block)? })
@@ -98,9 +102,11 @@ impl Graph {
     #[inline]
     pub fn parents(&self, commit: usize) -> Result<impl Iterator<Item = Result<usize>>> {
         let (_, file, local) = self.locate(commit);
+        let missing =
+            || file.file.damaged("a commit's parent is in none of its repository's files");
         Ok(file.parents(local)?.map(move |parent| match parent? {
             Parent::Here(parent) => Ok(commit - local + parent),
-            Parent::Elsewhere(id) => self.find(id)?.ok_or_else(|| file.incomplete()),
+            Parent::Elsewhere(id) => self.find(id)?.ok_or_else(missing),
         }))
     }
 
@@ -129,8 +135,15 @@ impl Graph {
 pub struct Walk<'a> {
     graph: &'a Graph,
     seen: FixedBitSet,
-    queue: BinaryHeap<(i64, Reverse<u32>, u32)>,
+    queue: BinaryHeap<Queued>,
     enqueued: u32,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Queued {
+    time: i64,
+    order: Reverse<u32>,
+    commit: u32,
 }
 
 impl Walk<'_> {
@@ -138,7 +151,8 @@ impl Walk<'_> {
     fn enqueue(&mut self, commit: usize) -> Result<()> {
         if !self.seen.put(commit) {
             self.enqueued += 1;
-            self.queue.push((self.graph.time(commit)?, Reverse(self.enqueued), commit as u32));
+            let time = self.graph.time(commit)?;
+            self.queue.push(Queued { time, order: Reverse(self.enqueued), commit: commit as u32 });
         }
         Ok(())
     }
@@ -153,7 +167,7 @@ impl Iterator for Walk<'_> {
     type Item = Result<usize>;
 
     fn next(&mut self) -> Option<Result<usize>> {
-        let commit = self.queue.pop()?.2 as usize;
+        let commit = self.queue.pop()?.commit as usize;
         Some(self.enqueue_parents(commit).map(|()| commit))
     }
 }

@@ -16,7 +16,8 @@ use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+
+use once_cell::sync::OnceCell;
 
 pub use builder::CommitsBuilder;
 pub use catalog::{Catalog, Checkout, CommitsEntry, ProjectHistory, StoredRepository};
@@ -31,14 +32,15 @@ use crate::format::{CATALOG, COMMITS, FileKind};
 #[derive(Default)]
 pub struct History {
     directory: PathBuf,
-    /// The catalog's number, and the open file that holds the lock.
-    held: Option<(u32, File)>,
-    catalog: OnceLock<Catalog>,
+    catalog_number: Option<u32>,
+    /// The open catalog, which holds the shared lock.
+    _lock: Option<File>,
+    catalog: OnceCell<Catalog>,
 }
 
 impl History {
-    pub(crate) fn lock(directory: &Path, catalog: Option<u32>) -> Result<History> {
-        let Some(number) = catalog else { return Ok(History::default()) };
+    pub(crate) fn lock(directory: &Path, catalog_number: Option<u32>) -> Result<History> {
+        let Some(number) = catalog_number else { return Ok(History::default()) };
         let path = numbered(directory, number, CATALOG);
         let file = match File::open(&path) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => {
@@ -53,17 +55,12 @@ impl History {
         };
         let file = file.filter(take_lock).ok_or(Error::Damaged { path, what: "it is missing" })?;
         let directory = directory.to_owned();
-        let catalog = OnceLock::new();
-        Ok(History { directory, held: Some((number, file)), catalog })
+        Ok(History { directory, catalog_number, _lock: Some(file), catalog: OnceCell::new() })
     }
 
     /// The catalog, which is read on first use.
     pub fn catalog(&self) -> Result<&Catalog> {
-        if let Some(catalog) = self.catalog.get() {
-            return Ok(catalog);
-        }
-        let catalog = Catalog::read(&self.directory, self.held.as_ref().map(|held| held.0))?;
-        Ok(self.catalog.get_or_init(|| catalog))
+        self.catalog.get_or_try_init(|| Catalog::read(&self.directory, self.catalog_number))
     }
 
     /// Opens a repository's commits.
@@ -87,19 +84,16 @@ pub(crate) fn remove_unused(directory: &Path, names: &[String], published: Optio
     for number in numbers(CATALOG).filter(|&number| Some(number) != published) {
         let path = numbered(directory, number, CATALOG);
         let Ok(file) = File::options().write(true).open(&path) else { continue };
-        if matches!(file.try_lock(), Err(TryLockError::WouldBlock))
-            || fs::remove_file(path).is_err()
-        {
+        let is_in_use = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        if is_in_use || fs::remove_file(path).is_err() {
             kept.push(number);
         }
     }
     let mut needed = HashSet::new();
     for number in kept {
-        match paths(directory, Some(number)) {
-            Ok(paths) => needed.extend(paths),
-            // What it names is not known, so everything stays until the next update.
-            Err(_) => return,
-        }
+        // If a catalog is unreadable, any file may be in use, so all stay until the next update.
+        let Ok(paths) = paths(directory, Some(number)) else { return };
+        needed.extend(paths);
     }
     for path in numbers(COMMITS).map(|number| numbered(directory, number, COMMITS)) {
         if !needed.contains(&path) {

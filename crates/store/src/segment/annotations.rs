@@ -78,18 +78,16 @@ impl PageWriter {
 
             while scopes.next_if(|scope| scope.extent.end <= start).is_some() {}
             let open = scopes.peek().copied().filter(|scope| scope.span.start < start);
-            let on_page;
-            (on_page, definitions) =
-                definitions.split_at(definitions.partition_point(|d| d.span.start < end));
+            let count = definitions.partition_point(|definition| definition.span.start < end);
+            let on_page = definitions.split_off(..count).unwrap_or_default();
             previous = 0;
             for definition in open.into_iter().chain(on_page) {
                 self.push_definition(definition, previous);
                 previous = definition.span.start;
             }
 
-            for container in
-                self.containers.drain(..).map(|index| &analysis.containers[index as usize])
-            {
+            for index in self.containers.drain(..) {
+                let container = &analysis.containers[index as usize];
                 push(&mut self.columns[CONTAINER_KINDS], container.kind as u32);
                 push_bytes(&mut self.columns[CONTAINER_NAMES], container.name.as_bytes());
             }
@@ -136,19 +134,21 @@ impl PageWriter {
 }
 
 /// What is left to read of each column of a page.
-struct PageReader<'a>([&'a [u8]; COLUMNS]);
+struct PageReader<'a> {
+    columns: [&'a [u8]; COLUMNS],
+}
 
 impl PageReader<'_> {
     /// Adds a page to `analysis`, leaving out what starts before `from`, which earlier pages gave.
     fn decode(mut page: &[u8], from: u32, analysis: &mut Analysis) -> Option<()> {
         use RegionKind::{Comment, Include, Keyword, String};
-        let mut reader = PageReader([&[]; COLUMNS]);
-        for column in &mut reader.0 {
+        let mut reader = PageReader { columns: [&[]; COLUMNS] };
+        for column in &mut reader.columns {
             *column = take_bytes(&mut page)?;
         }
         let mut previous = 0;
-        analysis.regions.reserve(reader.0[REGION_KINDS].len());
-        while !reader.0[REGION_KINDS].is_empty() {
+        analysis.regions.reserve(reader.columns[REGION_KINDS].len());
+        while !reader.columns[REGION_KINDS].is_empty() {
             let span = reader.span(REGIONS, previous)?;
             let kind =
                 *[Comment, String, Include, Keyword].get(reader.number(REGION_KINDS)? as usize)?;
@@ -157,17 +157,15 @@ impl PageReader<'_> {
         }
         let mut containers = analysis.containers.len() as u32;
         previous = 0;
-        analysis.definitions.reserve(reader.0[FLAGS].len());
-        while !reader.0[FLAGS].is_empty() {
+        analysis.definitions.reserve(reader.columns[FLAGS].len());
+        while !reader.columns[FLAGS].is_empty() {
             let definition = reader.definition(previous, &mut containers)?;
             previous = definition.span.start;
             analysis.definitions.extend((previous >= from).then_some(definition));
         }
         while analysis.containers.len() < containers as usize {
-            analysis.containers.push(Container {
-                kind: reader.kind(CONTAINER_KINDS)?,
-                name: reader.text(CONTAINER_NAMES)?,
-            });
+            let kind = reader.kind(CONTAINER_KINDS)?;
+            analysis.containers.push(Container { kind, name: reader.text(CONTAINER_NAMES)? });
         }
         Some(())
     }
@@ -199,7 +197,7 @@ impl PageReader<'_> {
 
     #[inline]
     fn number(&mut self, column: usize) -> Option<u32> {
-        take(&mut self.0[column])
+        take(&mut self.columns[column])
     }
 
     #[inline]
@@ -213,7 +211,7 @@ impl PageReader<'_> {
     }
 
     fn text(&mut self, column: usize) -> Option<String> {
-        String::from_utf8(take_bytes(&mut self.0[column])?.to_vec()).ok()
+        String::from_utf8(take_bytes(&mut self.columns[column])?.to_vec()).ok()
     }
 }
 

@@ -132,27 +132,33 @@ pub struct Blob {
     pub has_nul: bool,
     /// The number of lines in its text.
     pub lines: usize,
-    text: (Range<usize>, usize),
-    original: (Range<usize>, usize),
+    text: Extent,
+    original: Extent,
     pub(super) first_page: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct Extent {
+    chunks: Range<usize>,
+    bytes: usize,
 }
 
 impl Blob {
     /// The chunks of a view.
     pub fn chunks(&self, view: View) -> Range<usize> {
-        self.view(view).0.clone()
+        self.view(view).chunks.clone()
     }
 
     /// The size of a view.
     pub fn bytes(&self, view: View) -> usize {
-        self.view(view).1
+        self.view(view).bytes
     }
 
-    fn view(&self, view: View) -> &(Range<usize>, usize) {
-        match (view, self.decoding) {
-            (View::Original, _) | (View::Grep, Decoding::Legacy | Decoding::Unpacked) => {
-                &self.original
-            }
+    fn view(&self, view: View) -> &Extent {
+        let is_converted = matches!(self.decoding, Decoding::Legacy | Decoding::Unpacked);
+        match view {
+            View::Original => &self.original,
+            View::Grep if is_converted => &self.original,
             _ => &self.text,
         }
     }
@@ -177,9 +183,9 @@ impl Segment {
             decoding: decoding.ok_or_else(|| self.file.damaged("a blob's record is malformed"))?,
             has_lone_returns: record.flags & HAS_LONE_RETURNS != 0,
             has_nul: record.flags & HAS_NUL != 0,
-            text: (first..middle, record.text_bytes.get() as usize),
+            text: Extent { chunks: first..middle, bytes: record.text_bytes.get() as usize },
             lines: record.lines.get() as usize,
-            original: (middle..end, record.original_bytes.get() as usize),
+            original: Extent { chunks: middle..end, bytes: record.original_bytes.get() as usize },
             first_page: (record.first_page != u32::MAX).then(|| record.first_page.get() as usize),
         })
     }

@@ -16,8 +16,7 @@ use super::{Chunk, dictionary, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
 use crate::format::SEGMENT;
-use crate::manifest::SegmentEntry;
-use crate::snapshot::BlobAddress;
+use crate::{BlobAddress, SegmentEntry, varint};
 
 /// Offsets are 32 bits wide, so a segment takes no new blob once any part of it is this large.
 const MAX_SECTION_BYTES: usize = 1 << 30;
@@ -80,12 +79,8 @@ impl SegmentBuilder {
     pub fn add(&mut self, blob: &NewBlob<'_>) -> Result<()> {
         let analysis = blob.analysis;
         let first_chunk = self.chunks.len();
-        self.add_chunks(
-            blob.text,
-            blob.language,
-            RoleCursor::new(&analysis.regions),
-            &analysis.definitions,
-        )?;
+        let cursor = RoleCursor::new(&analysis.regions);
+        self.add_chunks(blob.text, blob.language, cursor, &analysis.definitions)?;
         let text_chunks = self.chunks.len() - first_chunk;
         self.add_chunks(blob.original, blob.language, RoleCursor::without_roles(), &[])?;
 
@@ -93,9 +88,9 @@ impl SegmentBuilder {
         let first_page = annotated.then_some(self.page_offsets.len() - 1);
         if annotated {
             self.page_writer.encode(analysis, blob.text.len(), |page| {
-                crate::varint::push(&mut self.pages, page.len() as u32);
-                self.pages
-                    .extend_from_slice(self.page_compressor.compress(page).at(self.out.path())?);
+                varint::push(&mut self.pages, page.len() as u32);
+                let frame = self.page_compressor.compress(page).at(&self.out.path)?;
+                self.pages.extend_from_slice(frame);
                 self.page_offsets.push(U32::new(self.pages.len() as u32));
                 Ok(())
             })?;
@@ -115,36 +110,28 @@ impl SegmentBuilder {
     ) -> Result<()> {
         let mut definitions = definitions.iter().peekable();
         let mut offset = 0;
-        let mut lines_before = 0;
+        let mut lines_before = U32::ZERO;
         for chunk in content::split(text) {
             let frames_end = self.frames_end();
-            let frame = self.chunk_compressor.compress(chunk).at(self.out.path())?;
+            let frame = self.chunk_compressor.compress(chunk).at(&self.out.path)?;
             self.out.write(frame)?;
             self.frame_offsets.push(U32::new(frames_end + frame.len() as u32));
-            self.chunks.push(Chunk {
-                offset: U32::new(offset as u32),
-                lines_before: U32::new(lines_before),
-            });
+            self.chunks.push(Chunk { offset: U32::new(offset as u32), lines_before });
 
             grams::add_grams(chunk, &mut self.folded, &mut self.signatures);
             self.signatures.end_item();
-            self.terms.add_tokens(chunk, offset, language, &mut cursor).at(self.out.path())?;
+            self.terms.add_tokens(chunk, offset, language, &mut cursor).at(&self.out.path)?;
             if offset > 0
                 && let Some(token) = words::searchable_tokens(chunk).next()
             {
-                self.terms
-                    .add(&opening_term(&chunk[token.range()]), Roles::NONE)
-                    .at(self.out.path())?;
+                let term = opening_term(&chunk[token.range()]);
+                self.terms.add(&term, Roles::NONE).at(&self.out.path)?;
             }
             offset += chunk.len();
             lines_before += memchr::memchr_iter(b'\n', chunk).count() as u32;
             while let Some(definition) = definitions.next_if(|d| d.span.range().start < offset) {
-                self.terms
-                    .add(
-                        definition.name(text),
-                        Roles::of_definition(definition.kind) | Roles::of_language(language),
-                    )
-                    .at(self.out.path())?;
+                let roles = Roles::of_definition(definition.kind) | Roles::of_language(language);
+                self.terms.add(definition.name(text), roles).at(&self.out.path)?;
             }
             self.terms.end_chunk();
         }
@@ -168,12 +155,14 @@ impl SegmentBuilder {
         out.section(self.blobs.as_bytes())?;
         out.section(self.first_chunks.as_bytes())?;
         out.section(by_key.as_bytes())?;
-        out.section(&{ self.pages })?;
+        out.section(&self.pages)?;
+        // Writing the vocabulary needs the memory.
+        drop(self.pages);
         out.section(self.page_offsets.as_bytes())?;
         self.signatures.write(&mut out)?;
         vocabulary_writer::write(&arena, &log, &mut out)?;
         let in_part = self.blobs.iter().zip(0..).filter(|(record, _)| record.shortfall != 0);
-        out.section(in_part.map(|(_, blob)| U32::new(blob)).collect::<Vec<_>>().as_bytes())?;
+        out.records(in_part.map(|(_, blob)| U32::new(blob)))?;
         out.finish()?;
         let dictionary = dictionary::hash_of(&self.dictionary);
         Ok(SegmentEntry { number: self.number, dictionary, text_bytes: self.text_bytes, full })

@@ -46,15 +46,17 @@ pub(super) struct Compressor {
 impl Compressor {
     pub fn new(dictionary: &[u8]) -> io::Result<Compressor> {
         let mut context = CCtx::create();
-        context.set_parameter(CParameter::CompressionLevel(LEVEL)).map_err(io_error)?;
-        context.set_parameter(CParameter::HashLog(HASH_BITS)).map_err(io_error)?;
-        context.set_parameter(CParameter::DictIdFlag(false)).map_err(io_error)?;
-        context.set_parameter(CParameter::Format(FrameFormat::Magicless)).map_err(io_error)?;
-        context.set_parameter(CParameter::ContentSizeFlag(false)).map_err(io_error)?;
-        // Otherwise its tables are copied for each large chunk.
-        context
-            .set_parameter(CParameter::ForceAttachDict(DictAttachPref::ForceAttach))
-            .map_err(io_error)?;
+        for parameter in [
+            CParameter::CompressionLevel(LEVEL),
+            CParameter::HashLog(HASH_BITS),
+            CParameter::DictIdFlag(false),
+            CParameter::Format(FrameFormat::Magicless),
+            CParameter::ContentSizeFlag(false),
+            // Otherwise the dictionary's tables are copied for each large chunk.
+            CParameter::ForceAttachDict(DictAttachPref::ForceAttach),
+        ] {
+            context.set_parameter(parameter).map_err(io_error)?;
+        }
         context.load_dictionary(dictionary).map_err(io_error)?;
         Ok(Compressor { context, frame: Vec::new() })
     }
@@ -73,8 +75,8 @@ pub struct Decompressor {
     context: Option<DCtx<'static>>,
     /// Its own, since zstd is slow to take a dictionary up again.
     page_context: Option<DCtx<'static>>,
-    /// Each beside its name, the latest first.
-    dictionaries: Vec<(u128, PreparedDictionary)>,
+    /// A cache, the most recently used first.
+    dictionaries: Vec<PreparedDictionary>,
     frames: Vec<u8>,
 }
 
@@ -101,18 +103,20 @@ impl Segment {
     ) -> Result<()> {
         let Decompressor { context, dictionaries, frames, .. } = decompressor;
         let malformed = || self.file.damaged("a chunk does not decompress");
-        match dictionaries.iter().position(|(name, _)| *name == self.dictionary_hash) {
+        match dictionaries.iter().position(|cached| cached.hash == self.dictionary_hash) {
             Some(position) => dictionaries[..=position].rotate_right(1),
             None => {
-                let prepared = PreparedDictionary::new(self.file.all(section::DICTIONARY)?);
+                let bytes = self.file.all(section::DICTIONARY)?;
+                let prepared = PreparedDictionary::new(self.dictionary_hash, bytes);
                 dictionaries.truncate(MAX_CACHED_DICTIONARIES - 1);
-                dictionaries.insert(0, (self.dictionary_hash, prepared.ok_or_else(malformed)?));
+                dictionaries.insert(0, prepared.ok_or_else(malformed)?);
             }
         }
         let context = context.get_or_insert_with(new_context);
-        let dictionary = &mut dictionaries[0].1;
-        let sections = (section::FRAME_OFFSETS, section::FRAMES);
-        for frame in self.file.read_items(sections, chunks, frames)? {
+        let dictionary = &mut dictionaries[0];
+        for frame in
+            self.file.read_items(section::FRAME_OFFSETS, section::FRAMES, chunks, frames)?
+        {
             let length = dictionary.decompress(context, frame, out).ok_or_else(malformed)?;
             out = &mut out[length..];
         }
@@ -126,19 +130,16 @@ impl Segment {
         decompressor: &mut Decompressor,
         out: &mut Vec<u8>,
     ) -> Result<()> {
-        let mut frames = self.file.read_items(
-            (section::PAGE_OFFSETS, section::PAGES),
-            page..page + 1,
-            &mut decompressor.frames,
-        )?;
-        let expanded = frames.next().and_then(|mut frame| {
+        let Decompressor { page_context, frames, .. } = decompressor;
+        let mut frames =
+            self.file.read_items(section::PAGE_OFFSETS, section::PAGES, page..page + 1, frames)?;
+        let decompressed = frames.next().and_then(|mut frame| {
             let length = crate::varint::take(&mut frame)?;
             out.clear();
             out.try_reserve(length as usize).ok()?;
-            decompressor.page_context.get_or_insert_with(new_context).decompress(out, frame).ok()
+            page_context.get_or_insert_with(new_context).decompress(out, frame).ok()
         });
-        expanded
-            .map(drop)
-            .ok_or_else(|| self.file.damaged("a page of annotations does not decompress"))
+        let malformed = || self.file.damaged("a page of annotations does not decompress");
+        decompressed.map(drop).ok_or_else(malformed)
     }
 }

@@ -47,6 +47,7 @@ pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
 /// A dictionary with room for a chunk right after it. There zstd takes the two for one text, and
 /// copies from the dictionary without a call, which saves a sixth of the time.
 pub(super) struct PreparedDictionary {
+    pub hash: u128,
     /// It reads the start of `_memory`, so it is dropped first.
     tables: Option<DDict<'static>>,
     output: NonNull<[u8]>,
@@ -59,7 +60,7 @@ unsafe impl Send for PreparedDictionary {}
 
 impl PreparedDictionary {
     /// `None` if `dictionary` is malformed.
-    pub fn new(dictionary: &[u8]) -> Option<PreparedDictionary> {
+    pub fn new(hash: u128, dictionary: &[u8]) -> Option<PreparedDictionary> {
         // The call below would panic at malformed tables, which are all in the first bytes.
         DDict::try_create(&dictionary[..dictionary.len().min(2048)])?;
         let mut memory = Vec::with_capacity(dictionary.len() + OUTPUT_BYTES);
@@ -71,7 +72,7 @@ impl PreparedDictionary {
         // dropped, after the two parts of it. Those do not overlap.
         let (text, output) = unsafe { (*whole).split_at_mut(dictionary.len()) };
         let tables = if text.is_empty() { None } else { Some(DDict::create_by_reference(text)) };
-        Some(PreparedDictionary { tables, output: output.into(), _memory: memory })
+        Some(PreparedDictionary { hash, tables, output: output.into(), _memory: memory })
     }
 
     /// Puts the content of `frame` at the start of `out`, and returns its length.
@@ -85,12 +86,11 @@ impl PreparedDictionary {
         #[allow(unsafe_code)]
         // SAFETY: the room lives as long as `self`, which is borrowed alone.
         let output = unsafe { self.output.as_mut() };
-        match context.decompress_using_ddict(output, frame, tables) {
-            Ok(length) => out
-                .get_mut(..length)
-                .map(|out| out.copy_from_slice(&output[..length]))
-                .map(|()| length),
-            Err(_) => context.decompress_using_ddict(out, frame, tables).ok(),
-        }
+        let Ok(length) = context.decompress_using_ddict(output, frame, tables) else {
+            // The chunk may be too large for the output buffer.
+            return context.decompress_using_ddict(out, frame, tables).ok();
+        };
+        out.get_mut(..length)?.copy_from_slice(&output[..length]);
+        Some(length)
     }
 }

@@ -37,12 +37,8 @@ impl Gram {
 impl Segment {
     /// Removes from `chunks`, which has a bit for each, most of those that lack one of `grams`.
     pub fn retain_grams(&self, grams: &[Gram], chunks: &mut FixedBitSet) -> Result<()> {
-        signature::retain(
-            &self.file,
-            section::CHUNK_SIGNATURES,
-            grams.iter().map(|gram| gram.0),
-            chunks,
-        )
+        let keys = grams.iter().map(|gram| gram.0);
+        signature::retain(&self.file, section::CHUNK_SIGNATURES, keys, chunks)
     }
 }
 
@@ -64,17 +60,19 @@ pub(super) fn add_grams(chunk: &[u8], folded: &mut Vec<u8>, signatures: &mut Sig
 fn fold(text: &[u8], out: &mut Vec<u8>) -> usize {
     out.resize(out.len().max(text.len() + 2 * BLOCK), 0);
     let mut length = 0;
-    let mut before = (0, 0);
+    // Whether the previous block ended in a digit, or in white space.
+    let mut digit_carry = 0;
+    let mut space_carry = 0;
     let (blocks, remainder) = text.as_chunks::<BLOCK>();
     let mut last = [0; BLOCK];
     last[..remainder.len()].copy_from_slice(remainder);
     let mut folded = [0; 2 * BLOCK];
-    for (block, present) in
-        blocks.iter().map(|block| (block, u64::MAX)).chain([(&last, (1 << remainder.len()) - 1)])
-    {
+    let full_blocks = blocks.iter().map(|block| (block, u64::MAX));
+    for (block, present) in full_blocks.chain([(&last, (1 << remainder.len()) - 1)]) {
         let (digits, spaces) = fold_block(block, &mut folded);
-        let repeats = digits & (digits << 1 | before.0) | spaces & (spaces << 1 | before.1);
-        before = (digits >> 63, spaces >> 63);
+        let repeats = digits & (digits << 1 | digit_carry) | spaces & (spaces << 1 | space_carry);
+        digit_carry = digits >> 63;
+        space_carry = spaces >> 63;
         let mut kept = present & !repeats;
         while kept != 0 {
             let start = kept.trailing_zeros();
@@ -97,9 +95,8 @@ fn fold_block(block: &[u8; BLOCK], out: &mut [u8; 2 * BLOCK]) -> (u64, u64) {
     };
     let mut digits = 0;
     let mut spaces = 0;
-    for (index, (lane, out)) in
-        block.as_chunks::<16>().0.iter().zip(out.as_chunks_mut::<16>().0).enumerate()
-    {
+    let lanes = block.as_chunks::<16>().0.iter().zip(out.as_chunks_mut::<16>().0);
+    for (index, (lane, out)) in lanes.enumerate() {
         let bytes = u8x16::new(*lane);
         let digit = within(bytes, b'0', b'9');
         let letter = within(bytes | splat(0x20), b'a', b'z');

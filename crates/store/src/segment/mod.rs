@@ -94,16 +94,15 @@ impl Chunk {
 /// An open segment.
 pub struct Segment {
     number: u32,
-    file: Container,
+    pub(crate) file: Container,
     /// Alike in segments with the same dictionary.
     dictionary_hash: u128,
 }
 
 impl Segment {
     pub(crate) fn new(entry: &SegmentEntry, file: Container) -> Result<Segment> {
-        let name = u128::from_str_radix(&entry.dictionary, 16);
-        let dictionary_hash =
-            name.map_err(|_| file.damaged("the manifest misnames its dictionary"))?;
+        let dictionary_hash = u128::from_str_radix(&entry.dictionary, 16)
+            .map_err(|_| file.damaged("the manifest misnames its dictionary"))?;
         Ok(Segment { number: entry.number, file, dictionary_hash })
     }
 
@@ -119,10 +118,6 @@ impl Segment {
         }
         let dictionary = dictionary::hash_of(&segment.dictionary()?);
         Ok((SegmentEntry { number, dictionary, text_bytes, full: false }, keys))
-    }
-
-    pub(crate) fn release_pages(&self) {
-        self.file.release_pages();
     }
 
     /// The number that snapshots know it by.
@@ -156,9 +151,8 @@ impl Segment {
         let is_valid = first_chunks.len() == self.blob_count() + 1
             && first_chunks[0] == 0
             && first_chunks[self.blob_count()].get() as usize == self.chunk_count();
-        is_valid
-            .then_some(ChunkOwners(first_chunks))
-            .ok_or_else(|| self.file.damaged("its blobs miss chunks"))
+        let owners = is_valid.then_some(ChunkOwners { first_chunks });
+        owners.ok_or_else(|| self.file.damaged("its blobs miss chunks"))
     }
 
     /// The blobs with a shortfall, ascending.
@@ -168,25 +162,25 @@ impl Segment {
 
     /// The blob with this key.
     pub fn find_blob(&self, key: &BlobKey) -> Result<Option<u32>> {
-        let at = |rank| -> Result<(u32, BlobKey)> {
-            let blob = self.file.record::<U32>(section::BLOBS_BY_KEY, rank)?.get();
-            Ok((blob, self.blob(blob)?.key))
-        };
-        let rank = partition_point(0..self.blob_count(), |rank| Ok(at(rank)?.1 < *key))?;
-        let found = (rank < self.blob_count()).then(|| at(rank)).transpose()?;
-        Ok(found.filter(|(_, found)| found == key).map(|(blob, _)| blob))
+        let blob_at = |rank| Ok(self.file.record::<U32>(section::BLOBS_BY_KEY, rank)?.get());
+        let key_at = |rank| Ok(self.blob(blob_at(rank)?)?.key);
+        let rank = partition_point(0..self.blob_count(), |rank| Ok(key_at(rank)? < *key))?;
+        let is_match = rank < self.blob_count() && key_at(rank)? == *key;
+        is_match.then(|| blob_at(rank)).transpose()
     }
 }
 
 /// See [`Segment::chunk_owners`].
 #[derive(Clone, Copy)]
-pub struct ChunkOwners<'a>(&'a [U32]);
+pub struct ChunkOwners<'a> {
+    first_chunks: &'a [U32],
+}
 
 impl ChunkOwners<'_> {
     /// All the chunks of a blob, of either view.
     #[inline]
     pub fn chunks_of(self, blob: u32) -> Range<usize> {
-        let bounds = self.0.get(blob as usize..blob as usize + 2);
+        let bounds = self.first_chunks.get(blob as usize..blob as usize + 2);
         bounds.map_or(0..0, |bounds| bounds[0].get() as usize..bounds[1].get() as usize)
     }
 
@@ -196,7 +190,7 @@ impl ChunkOwners<'_> {
         let mut next = 0;
         chunks.filter_map(move |chunk| {
             let started = |first: &U32| first.get() as usize <= chunk;
-            let ahead = &self.0[next..];
+            let ahead = &self.first_chunks[next..];
             let near = ahead.iter().take(4).take_while(|first| started(first)).count();
             let passed = if near < 4 { near } else { ahead.partition_point(started) };
             next += passed;

@@ -157,8 +157,8 @@ impl Segment {
             let is_near = |list: &&Postings| {
                 first_tail.end <= list.tail.start && list.tail.end <= first_tail.start + BATCH_BYTES
             };
-            let batch;
-            (batch, lists) = lists.split_at(1 + others.iter().take_while(is_near).count());
+            let (batch, later) = lists.split_at(1 + others.iter().take_while(is_near).count());
+            lists = later;
             let stored = batch.iter().filter(|list| !list.tail.is_empty());
             let bytes = match stored.map(|list| list.tail.end).max() {
                 Some(end) => {
@@ -167,9 +167,8 @@ impl Segment {
                 None => &[],
             };
             for Postings { first, tail } in batch {
-                let input = bytes
-                    .get(tail.start - first_tail.start..tail.end - first_tail.start)
-                    .unwrap_or_default();
+                let range = tail.start - first_tail.start..tail.end - first_tail.start;
+                let input = bytes.get(range).unwrap_or_default();
                 decode(*first, input, self.chunk_count(), &mut visit)
                     .ok_or_else(|| self.file.damaged("a posting is malformed"))?;
             }
@@ -195,8 +194,8 @@ fn decode(
         let value = varint::take(&mut input)?;
         // Without a branch, which would often be foreseen wrongly.
         let changed = value & 1 != 0;
-        roles =
-            std::hint::select_unpredictable(changed, Roles(*input.first().unwrap_or(&0)), roles);
+        let next_roles = Roles(*input.first().unwrap_or(&0));
+        roles = std::hint::select_unpredictable(changed, next_roles, roles);
         input = input.get(usize::from(changed)..)?;
         chunk += (value >> 1) as usize;
     }

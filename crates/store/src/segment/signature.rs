@@ -57,11 +57,8 @@ impl SignatureBuilder {
     pub fn add_windows(&mut self, bytes: &[u8; 67]) {
         for start in [0, 1] {
             let pairs = |from: usize| {
-                bytes[from..from + 64]
-                    .as_chunks::<2>()
-                    .0
-                    .iter()
-                    .map(|pair| u16::from_le_bytes(*pair))
+                let (pairs, _) = bytes[from..from + 64].as_chunks::<2>();
+                pairs.iter().map(|pair| u16::from_le_bytes(*pair))
             };
             let mut rows = [0; 32];
             for (row, (a, b)) in rows.iter_mut().zip(pairs(start).zip(pairs(start + 2))) {

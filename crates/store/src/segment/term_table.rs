@@ -107,11 +107,8 @@ fn slots_of(memory: &mut MmapMut) -> &mut [Slot] {
 impl TermTable {
     pub fn new() -> io::Result<TermTable> {
         let random = std::hash::RandomState::new();
-        Ok(TermTable {
-            memory: zeroed(INITIAL_SLOTS)?,
-            used: 0,
-            seeds: [0, 1].map(|n| random.hash_one(n)),
-        })
+        let seeds = [0, 1].map(|index| random.hash_one(index));
+        Ok(TermTable { memory: zeroed(INITIAL_SLOTS)?, used: 0, seeds })
     }
 
     /// The most that it may take soon: while it doubles, the old slots and the new are both held.
@@ -127,14 +124,18 @@ impl TermTable {
         if (self.used + more) * 4 > self.memory.len() / size_of::<Slot>() * 3 {
             self.grow(self.used + more)?;
         }
-        Ok(Slots { slots: slots_of(&mut self.memory), used: &mut self.used, seeds: self.seeds })
+        Ok(self.slots())
+    }
+
+    #[inline]
+    fn slots(&mut self) -> Slots<'_> {
+        Slots { slots: slots_of(&mut self.memory), used: &mut self.used, seeds: self.seeds }
     }
 
     #[cold]
     fn grow(&mut self, terms: usize) -> io::Result<()> {
         let mut old = std::mem::replace(&mut self.memory, zeroed(terms * 5 / 2)?);
-        let new =
-            Slots { slots: slots_of(&mut self.memory), used: &mut self.used, seeds: self.seeds };
+        let new = self.slots();
         // Homes ascend with the hash at any size, so this reads and writes in order.
         for slot in slots_of(&mut old).iter().filter(|slot| slot.key() != 0) {
             let index = new.probe(slot.key(), new.home(Key(slot.key())));

@@ -121,7 +121,14 @@ pub(super) struct TermCollector {
     /// The roles of each run of symbols in the stretch, with the top bit set if it is there.
     run_roles: Box<[u8; SYMBOL_RUNS]>,
     /// The code of each of those runs, beside where it first stands.
-    runs: Vec<(u32, u32)>,
+    runs: Vec<SymbolRun>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct SymbolRun {
+    code: u32,
+    /// Where it first occurs.
+    at: u32,
 }
 
 impl TermCollector {
@@ -217,25 +224,23 @@ impl TermCollector {
     #[inline(never)]
     fn add_symbols(&mut self, chunk: &[u8]) {
         let TermCollector { symbols, arena, log, stretch, roles, run_roles, runs, .. } = self;
-        runs.resize(runs.len().max(stretch.symbols().len() + 1), (0, 0));
+        runs.resize(runs.len().max(stretch.symbols().len() + 1), SymbolRun::default());
         let mut count = 0;
         for &at in stretch.symbols() {
             let code = run_code(&chunk[at as usize..]);
-            runs[count] = (code as u32, at);
+            runs[count] = SymbolRun { code: code as u32, at };
             count += usize::from(run_roles[code] == 0);
             run_roles[code] |= roles[at as usize] | 0x80;
         }
         log.append(count + 1, |log| {
-            for &(code, at) in &runs[..count] {
+            for &SymbolRun { code, at } in &runs[..count] {
                 let entry = &mut symbols[code as usize];
                 if entry.logged == 0 {
                     let run = &chunk[at as usize..][..=code.ilog2() as usize / 5];
                     *entry = arena.add(&[&[SYMBOL_TERM], run].concat());
                 }
-                log.record(
-                    entry,
-                    Roles(std::mem::take(&mut run_roles[code as usize]) & Roles::TOKEN.0),
-                );
+                let roles = std::mem::take(&mut run_roles[code as usize]);
+                log.record(entry, Roles(roles & Roles::TOKEN.0));
             }
         });
     }

@@ -33,6 +33,7 @@ use crate::varint;
 
 pub(super) const BLOCK_TERMS: usize = 64;
 pub(super) const NOT_ASCII: u8 = 128;
+const MALFORMED: &str = "a block of terms is malformed";
 
 pub(super) fn trigrams(bytes: &[u8]) -> impl Iterator<Item = [u8; 4]> {
     bytes.array_windows().map(|&[a, b, c]| [a, b, c, 0])
@@ -76,7 +77,7 @@ impl Segment {
     fn first_term(&self, block: usize, buffer: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<()> {
         let bytes = self.term_blocks(block..block + 1, buffer)?.next().unwrap_or_default();
         let first = Block::read(bytes).and_then(Block::first_term);
-        fold_into(first.ok_or_else(|| self.file.damaged("a block of terms is malformed"))?, out);
+        fold_into(first.ok_or_else(|| self.file.damaged(MALFORMED))?, out);
         Ok(())
     }
 
@@ -136,16 +137,12 @@ impl Segment {
         let finder = Finder::new(needle);
         for run in blocks.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(32)) {
             for block in self.term_blocks(run[0]..run[0] + run.len(), &mut buffer)? {
-                let flow = Block::read(block).and_then(|block| match max_chars {
-                    Some(max_chars) if block.are_all_longer(max_chars) => {
-                        Some(ControlFlow::Continue(()))
-                    }
-                    _ => block.scan(&finder, &mut buffers, &mut visit),
-                });
-                if flow
-                    .ok_or_else(|| self.file.damaged("a block of terms is malformed"))?
-                    .is_break()
-                {
+                let block = Block::read(block).ok_or_else(|| self.file.damaged(MALFORMED))?;
+                if max_chars.is_some_and(|max_chars| block.are_all_longer(max_chars)) {
+                    continue;
+                }
+                let flow = block.scan(&finder, &mut buffers, &mut visit);
+                if flow.ok_or_else(|| self.file.damaged(MALFORMED))?.is_break() {
                     return Ok(());
                 }
             }
@@ -158,7 +155,7 @@ impl Segment {
         blocks: Range<usize>,
         buffer: &'a mut Vec<u8>,
     ) -> Result<impl Iterator<Item = &'a [u8]>> {
-        self.file.read_items((section::TERM_BLOCK_OFFSETS, section::TERM_BLOCKS), blocks, buffer)
+        self.file.read_items(section::TERM_BLOCK_OFFSETS, section::TERM_BLOCKS, blocks, buffer)
     }
 }
 
@@ -198,13 +195,12 @@ impl<'a> Block<'a> {
 
     /// Whether it is plain from their lengths that all terms have more than `most` characters.
     fn are_all_longer(&self, max_chars: usize) -> bool {
-        let shortest = || {
-            let pairs = self.lengths.as_chunks().0.iter();
-            pairs.map(|&[shared, suffix]: &[u8; 2]| shared.saturating_add(suffix)).min()
-        };
+        let (pairs, _) = self.lengths.as_chunks();
+        let lengths = pairs.iter().map(|&[shared, suffix]: &[u8; 2]| shared.saturating_add(suffix));
+        // If the lengths are all below 128, each takes one byte.
         self.is_ascii
             && self.lengths.is_ascii()
-            && shortest().is_some_and(|length| usize::from(length) > max_chars)
+            && lengths.min().is_some_and(|shortest| usize::from(shortest) > max_chars)
     }
 
     /// Writes the terms to `text`, and returns where each starts, and where one more would.
@@ -243,7 +239,10 @@ impl<'a> Block<'a> {
                 }
             }
             text[end] = 0;
-            (bytes, previous, at, *next) = (&bytes[suffix..], at, end + 1, end + 1);
+            bytes = &bytes[suffix..];
+            previous = at;
+            at = end + 1;
+            *next = at;
         }
         Some(starts)
     }

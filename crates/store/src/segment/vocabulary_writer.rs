@@ -47,7 +47,8 @@ pub(super) fn write(arena: &TermArena, log: &TermLog, out: &mut ContainerWriter)
             bytes.extend_from_slice(&term[shared..]);
             first.push_first(previous_first, size, &mut heads);
             postings_end += size;
-            (previous, previous_first) = (term, first);
+            previous = term;
+            previous_first = first;
 
             folded.clear();
             let seen = if all_ascii { shared.saturating_sub(2) } else { 0 };
@@ -152,10 +153,8 @@ fn sorted(arena: &TermArena) -> Vec<u32> {
                 term = &folded;
             }
             let suffix = term.get(depth..).unwrap_or_default();
-            let bytes = suffix
-                .first_chunk()
-                .copied()
-                .unwrap_or_else(|| std::array::from_fn(|at| *suffix.get(at).unwrap_or(&0)));
+            let padded = || std::array::from_fn(|at| *suffix.get(at).unwrap_or(&0));
+            let bytes = suffix.first_chunk().copied().unwrap_or_else(padded);
             *key = u64::from_be_bytes(bytes.map(|byte: u8| byte.to_ascii_lowercase()));
         }
         run.sort_unstable_by_key(|entry| entry.key);
