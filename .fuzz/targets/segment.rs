@@ -9,21 +9,26 @@ use std::sync::LazyLock;
 use srcdex_store::segment::{Decompressor, Segment, View};
 use srcdex_store::{Result, Store, file_paths};
 
-/// The index's folder, its segment's path, and that file's sound bytes.
-static SOUND: LazyLock<(PathBuf, PathBuf, Vec<u8>)> = LazyLock::new(|| {
+struct Fixture {
+    directory: PathBuf,
+    segment_path: PathBuf,
+    segment_bytes: Vec<u8>,
+}
+
+static FIXTURE: LazyLock<Fixture> = LazyLock::new(|| {
     let directory = srcdex_fuzz::small_index();
-    let path = file_paths(&directory, &Store::read_manifest(&directory).unwrap()).remove(0);
-    let bytes = fs::read(&path).unwrap();
-    (directory, path, bytes)
+    let segment_path = file_paths(&directory, &Store::read_manifest(&directory).unwrap()).remove(0);
+    let segment_bytes = fs::read(&segment_path).unwrap();
+    Fixture { directory, segment_path, segment_bytes }
 });
 
 /// Makes each edit, which is a section, an offset in it and a byte, and renews the checksums.
-fn edited(sound: &[u8], edits: &[u8]) -> Vec<u8> {
-    let number = |at: usize| u32::from_le_bytes(*sound[at..].first_chunk().unwrap()) as usize;
-    let count = number(sound.len() - 8);
-    let ends = (0..count).map(|section| number(sound.len() - 8 - 8 * (count - section)));
+fn edited(intact: &[u8], edits: &[u8]) -> Vec<u8> {
+    let number = |at: usize| u32::from_le_bytes(*intact[at..].first_chunk().unwrap()) as usize;
+    let count = number(intact.len() - 8);
+    let ends = (0..count).map(|section| number(intact.len() - 8 - 8 * (count - section)));
     let bounds: Vec<usize> = [12].into_iter().chain(ends).collect();
-    let mut bytes = sound.to_vec();
+    let mut bytes = intact.to_vec();
     for &[section, low, high, byte] in edits.as_chunks().0 {
         let section = usize::from(section) % count;
         let within = &mut bytes[bounds[section]..bounds[section + 1]];
@@ -40,7 +45,7 @@ fn edited(sound: &[u8], edits: &[u8]) -> Vec<u8> {
 
 fn read_blob(segment: &Segment, number: u32) -> Result<()> {
     let blob = segment.blob(number)?;
-let mut decompressor = Decompressor::default();
+    let mut decompressor = Decompressor::default();
     segment.find_blob(&blob.key)?;
     for view in [View::Text, View::Original] {
         segment.chunks(blob.chunks(view))?;
@@ -53,7 +58,7 @@ let mut decompressor = Decompressor::default();
 fn read_terms(segment: &Segment) -> Result<()> {
     segment.term_blocks_between(b"p", b"s")?;
     let blocks = Vec::from_iter(0..segment.term_block_count());
-let mut lists = Vec::new();
+    let mut lists = Vec::new();
     segment.scan_terms(&blocks, b"", None, |term| {
         lists.push(term.postings);
         ControlFlow::Continue(())
@@ -67,8 +72,8 @@ let mut lists = Vec::new();
 }
 
 libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
-    let (directory, path, sound) = &*SOUND;
-    fs::write(path, edited(sound, edits)).unwrap();
+    let Fixture { directory, segment_path, segment_bytes } = &*FIXTURE;
+    fs::write(segment_path, edited(segment_bytes, edits)).unwrap();
     let store = Store::open(directory).unwrap();
     let segment = &store.segments[0];
     let blobs = (0..segment.blob_count() as u32).map(|blob| read_blob(segment, blob));

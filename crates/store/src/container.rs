@@ -11,7 +11,7 @@
 //! ```
 //!
 //! A reader checks a page the first time that it uses it. So opening a file reads almost nothing,
-//! and still no damaged byte is ever believed. Small tables are read through a memory map. Large
+//! and still no damaged byte is ever returned. Small tables are read through a memory map. Large
 //! sections are read by copying, since mapping and unmapping a page costs several such reads.
 
 use std::fs::File;
@@ -33,7 +33,7 @@ use crate::format::FileKind;
 const MAGIC: &[u8; 8] = b"srcdex\0\0";
 const HEADER_BYTES: usize = 12;
 const PAGE_BYTES: usize = 1024;
-/// A huge page, so that the system may cache and map the file in those.
+/// The size of a huge page, so that the system can cache and map the file in huge pages.
 const WRITE_BYTES: usize = 2 << 20;
 /// How much of a file's end is read to find its table of sections.
 const TAIL_BYTES: usize = 512;
@@ -138,7 +138,7 @@ pub(crate) fn sync(path: &Path) -> Result<()> {
     File::options().write(true).open(path).and_then(|file| file.sync_all()).at(path)
 }
 
-/// Whether `path` is a file that starts as those of every format do.
+/// Whether `path` starts with the magic number, which all versions share.
 pub(crate) fn has_magic(path: &Path) -> bool {
     let mut head = [0; MAGIC.len()];
     path.is_file()
@@ -154,7 +154,7 @@ pub(crate) struct Container {
     pub path: PathBuf,
     /// Where each section starts, and where the last ends.
     bounds: Vec<usize>,
-    /// For each section that was read through the map, a bit for each of its pages that held.
+    /// For each section, a bit for each mapped page whose checksum has been verified.
     checked: Vec<OnceLock<Box<[AtomicU64]>>>,
 }
 
@@ -199,12 +199,12 @@ impl Container {
         })
     }
 
-    /// Gives up the file's descriptor, of which a process has few. Copying then uses the map.
+    /// Closes the file to save a descriptor. Reads then copy from the map.
     pub fn close_descriptor(self) -> Container {
         Container { file: None, ..self }
     }
 
-    /// Takes the pages that were read out of the process's memory. They are mapped again on use.
+    /// Evicts the mapped pages from the process's memory. They are faulted in again on use.
     pub fn release_pages(&self) {
         #[cfg(unix)]
         #[allow(unsafe_code)]
@@ -326,7 +326,7 @@ impl Container {
         Ok(())
     }
 
-    /// The place in the file of a range of a section's records.
+    /// The byte range in the file of a range of a section's records.
     #[inline]
     fn locate<T: Record>(&self, section: usize, range: Range<usize>) -> Result<Range<usize>> {
         if range.start > range.end || range.end > self.count::<T>(section) {
@@ -401,7 +401,7 @@ impl Container {
     }
 }
 
-/// The first of `range` that is not `before`: a binary search whose reads may fail.
+/// Like `slice::partition_point`, over indexes and with a predicate that may fail.
 pub(crate) fn partition_point(
     mut range: Range<usize>,
     mut before: impl FnMut(usize) -> Result<bool>,

@@ -12,7 +12,7 @@ use crate::recovery::DAMAGE_MARK;
 use crate::settings::{PROTECTED, STAGED_SETTINGS};
 use crate::{MIRRORS, Manifest, Store, history};
 
-/// A file that is being written to replace another.
+/// The next manifest or project list, until it is renamed into place.
 pub(crate) const STAGED: &str = "manifest.new";
 
 pub(crate) fn numbered(directory: &Path, number: u32, kind: FileKind) -> PathBuf {
@@ -29,7 +29,8 @@ pub fn holds_index(directory: &Path) -> bool {
     directory.join(MANIFEST.name).exists() || directory.join(PROJECT_LIST.name).exists()
 }
 
-/// Whether `folder` is some index's, going by content as well as by names.
+/// Whether `folder` holds an index, judged by content as well as by names. `has` says whether the
+/// folder has an entry of some name.
 pub fn is_index_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
     let is_index = |name: &str| has(name) && container::has_magic(&folder.join(name));
     has(LOCK) && [MANIFEST.name, SETTINGS.name].into_iter().any(is_index)
@@ -44,11 +45,11 @@ pub fn create_private(folder: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    // Recursive, so that it is no error if another process was quicker.
+    // Recursive, so that it is no error if another process has just created it.
     builder.recursive(true).create(folder).at(folder)
 }
 
-/// Makes sure that `directory` is an index's, before anything but an update writes into it.
+/// Creates or validates the index folder, before anything but an update writes into it.
 pub fn claim(directory: &Path) -> Result<()> {
     match Store::read_manifest(directory) {
         Ok(_) => Ok(()),
@@ -63,8 +64,8 @@ pub fn claim(directory: &Path) -> Result<()> {
     }
 }
 
-/// Fails unless `directory` is an index, the remains of one, or empty. Names alone do not tell,
-/// since other programs have a `manifest` and a `lock` too.
+/// Fails unless `directory` is an index, the remains of one, or empty. Names are not enough, since
+/// other programs have a `manifest` and a `lock` too.
 pub(crate) fn ensure_index_folder(directory: &Path) -> Result<()> {
     let mut names = file_names(directory)?;
     names.retain(|name| name != "lost+found");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// The result of a store operation.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A fault of the index folder or one of its files.
+/// An error in the index folder or one of its files.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
@@ -32,7 +32,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// The number in the name of the file that is damaged, if that is the fault.
+    /// The number of the damaged file, if this error is about one.
     pub fn damaged_number(&self) -> Option<u32> {
         let Error::Damaged { path, .. } = self else { return None };
         path.file_stem()?.to_str()?.parse().ok()

@@ -1,5 +1,5 @@
 //! The segments that an interrupted writer had finished. No manifest names them, so no reader
-//! knows of them, and nothing but their checksums says that they are whole.
+//! sees them, and only their checksums show that they are complete.
 
 use std::fs;
 
@@ -10,11 +10,11 @@ use crate::format::SEGMENT;
 use crate::segment::{BlobKey, Segment};
 use crate::{Manifest, SegmentEntry, StoreWriter};
 
-/// A segment that is whole and on disk, so that a manifest may name it.
+/// A segment that is complete and synced, so that a manifest may name it.
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Leftover {
-    /// It is never `full`, since only its writer knew that.
+    /// `full` is always false, since only the interrupted writer knew it.
     pub entry: SegmentEntry,
-    /// Its size on disk.
     pub file_bytes: u64,
     /// The key of each of its blobs.
     pub keys: Vec<BlobKey>,
@@ -31,7 +31,7 @@ impl StoreWriter {
         Ok(numbers)
     }
 
-    /// Checks one of those. If it is not whole, its space is given back.
+    /// Verifies a leftover segment. An incomplete one is deleted.
     pub fn recover_segment(&self, number: u32) -> Option<Leftover> {
         let path = numbered(self.directory(), number, SEGMENT);
         let recover = || -> Result<Leftover> {

@@ -1,5 +1,5 @@
 //! The writer's lock. Its file has the holder's process id, padded to ten bytes, and a line feed.
-//! A writer that ends in good order leaves blanks there.
+//! A writer that exits cleanly leaves blanks there.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -40,7 +40,7 @@ impl Lock {
         Ok(lock)
     }
 
-    /// Writes in place, which a full disk allows.
+    /// Overwrites in place, which works on a full disk too.
     fn sign(&mut self, holder: &str) -> io::Result<()> {
         self.file.rewind()?;
         self.file.write_all(format!("{holder:<WIDTH$}\n").as_bytes())
@@ -49,12 +49,12 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // At worst the next writer looks for debris that is not there.
+        // If this fails, the next writer only searches for leftover files in vain.
         let _ = self.sign("");
     }
 }
 
-/// Whether the lock in `directory` has content that a writer gave it.
+/// Whether the lock file in `directory` has the content that a writer gives it.
 pub(crate) fn is_signed(directory: &Path) -> bool {
     let path = directory.join(LOCK);
     path.metadata().is_ok_and(|file| file.len() == WIDTH as u64 + 1)

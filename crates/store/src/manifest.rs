@@ -30,15 +30,15 @@ pub struct Manifest {
     /// Why the last attempt to update a project failed, by its name. Some may never have been indexed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub failures: BTreeMap<String, String>,
-    /// Those of the failed projects whose content is from before an exclusion. Readers leave them out.
+    /// The failed projects whose content predates an exclusion. Readers leave them out.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub withheld: BTreeSet<String>,
 }
 
-/// A segment file.
+/// What the manifest records of `NUMBER.segment`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct SegmentEntry {
-    /// Its file number.
     pub number: u32,
     /// The first 32 hex digits of the BLAKE3 hash of its compression dictionary.
     pub dictionary: String,
@@ -50,35 +50,34 @@ pub struct SegmentEntry {
 
 /// An indexed project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct ProjectEntry {
-    /// How it was asked for.
     pub source: ProjectSource,
-    /// Its folder, or the head of a bare repository; then all its indexed revisions, if it has any.
+    /// The first is of its folder, or of a bare repository's head. A second, if any, is of all its
+    /// indexed revisions.
     pub snapshots: Vec<SnapshotEntry>,
 }
 
 /// A folder to index under a name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct ProjectSource {
     /// The first part of its files' addresses.
     pub name: String,
     /// Its absolute path. A mirror's is stored relative to the index.
     #[serde(with = "any_path")]
     pub root: PathBuf,
-    /// Whether it is one of the folders of a folder of projects.
+    /// Whether it was found inside a folder of projects.
     pub discovered: bool,
-    /// Which of its files were asked for.
     pub selection: Selection,
-    /// Whether its version history is left out.
     pub no_history: bool,
     /// Globs for the branches and tags that are indexed too.
     pub revisions: Vec<String>,
-    /// How they are read.
     pub rules: Rules,
     /// The configuration file that was named for it, or else the empty path.
     #[serde(with = "any_path")]
     pub configuration: PathBuf,
-    /// Whether that file is what names it as a project.
+    /// Whether that file lists it as a project.
     pub listed: bool,
     /// What the command line asked for, if a configuration added to that.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +88,6 @@ pub struct ProjectSource {
     /// What becomes a link in its commit messages.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<LinkPattern>,
-    /// What it is, in its owner's words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// The URL that its root is a mirror of, without credentials.
@@ -98,17 +96,16 @@ pub struct ProjectSource {
     /// The path of its [`Run`](crate::Run), if that leads through a link; else the empty path.
     #[serde(default, with = "any_path")]
     pub link: PathBuf,
-    /// Differs once another folder has taken the place of a discovered project's.
+    /// Identifies a discovered project's folder, to notice when another replaces it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder_id: Option<u64>,
 }
 
 /// The options of a command line that a later one repeats.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Options {
-    /// Which files.
     pub selection: Selection,
-    /// Whether version history is left out.
     pub no_history: bool,
     /// Globs for branches and tags.
     pub revisions: Vec<String>,
@@ -150,7 +147,7 @@ impl Selection {
     }
 }
 
-/// A project's own rules for reading its files.
+/// How a project's files are decoded and analysed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
     /// Globs, each with the name of the language of the files that match. The last match wins.
@@ -178,12 +175,12 @@ pub struct MacroSetting {
     pub container: Option<usize>,
 }
 
-/// A snapshot file.
+/// What the manifest records of `NUMBER.snapshot`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct SnapshotEntry {
-    /// Its file number.
     pub number: u32,
-    /// If it was read from a repository: while this stays the same, so do its revisions.
+    /// For a snapshot of revisions: changes whenever the set of revisions may have.
     pub refs_stamp: Option<u64>,
     /// When the tree was last compared with it, in seconds since 1970.
     pub checked_at: i64,
@@ -191,7 +188,7 @@ pub struct SnapshotEntry {
     pub rules: u32,
     /// How many of its skips may hide matches.
     pub gaps: usize,
-    /// Whether it is of revisions, in a project that has other repositories inside.
+    /// Whether it is a snapshot of revisions that leaves out the project's nested repositories.
     pub omits_nested: bool,
 }
 

@@ -10,18 +10,17 @@ use crate::history::History;
 use crate::segment::Segment;
 use crate::{Manifest, Snapshot, mirrors};
 
-/// One published state of an index. It stays whole whatever writers do later.
+/// One published state of an index. It stays readable whatever writers do later.
 #[derive(Default)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Store {
-    /// What was published.
     pub manifest: Manifest,
     /// In the manifest's order.
     pub segments: Vec<Segment>,
     /// In the order of [`Manifest::snapshots`].
     pub snapshots: Vec<Snapshot>,
-    /// Read only when it is asked for.
+    /// Loaded lazily.
     pub history: History,
-    /// The folder that it was opened in.
     pub directory: PathBuf,
 }
 
@@ -74,7 +73,7 @@ impl Store {
         Ok(Store { manifest, segments, snapshots, history, directory: directory.to_owned() })
     }
 
-    /// Takes what was read so far out of the process's memory.
+    /// Evicts the pages that were read from the process's memory.
     pub fn release_pages(&self) {
         self.segments.iter().for_each(|segment| segment.file.release_pages());
         self.snapshots.iter().for_each(|snapshot| snapshot.file.release_pages());

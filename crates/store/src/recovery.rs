@@ -1,7 +1,7 @@
-//! What serves to mend a damaged index.
+//! The files that help to repair a damaged index.
 //!
 //! `manifest.projects` repeats how each project was asked for, as the JSON of its only section, so
-//! that a lost manifest loses no project and no option. It follows the manifest, whenever that
+//! that a lost manifest loses no project and no option. It is written after the manifest, if that
 //! list changes. An empty file `damaged` asks the next writer to check every file.
 
 use std::fs::{self, File};
@@ -16,7 +16,7 @@ use crate::{Manifest, ProjectSource, Store, mirrors};
 
 pub(crate) const DAMAGE_MARK: &str = "damaged";
 
-/// The projects that were last published, without the manifest's help.
+/// The projects that were last published, read without the manifest.
 pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
     let file = Container::open(&directory.join(PROJECT_LIST.name), PROJECT_LIST)?;
     let mut sources: Vec<ProjectSource> = file.json("its JSON is not a list")?;
@@ -24,7 +24,7 @@ pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
     Ok(sources)
 }
 
-/// Brings the list in line with `published`.
+/// Rewrites the project list if it differs from `published`.
 pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Result<()> {
     let path = directory.join(PROJECT_LIST.name);
     let staged = directory.join(STAGED);
@@ -40,7 +40,7 @@ pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Resu
     fs::rename(&staged, path).at(&staged)
 }
 
-/// Has the next update check the whole index in `directory`, and repair it.
+/// Makes the next update verify the whole index in `directory`, and repair it.
 pub fn mark_damaged(directory: &Path) -> Result<()> {
     ensure_index_folder(directory)?;
     let path = directory.join(DAMAGE_MARK);
@@ -53,7 +53,8 @@ pub fn is_suspect(directory: &Path) -> bool {
     let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let has_later_file = |manifest: Manifest| {
         let published = written(&directory.join(MANIFEST.name));
-        // After the clock was set back, a time in the future would cost every update a check.
+        // Times in the future are ignored, or a clock that was set back would make every update
+        // verify the index.
         let is_later = |time: SystemTime| Some(time) > published && time.elapsed().is_ok();
         file_paths(directory, &manifest).iter().any(|path| written(path).is_none_or(is_later))
     };

@@ -22,7 +22,7 @@ pub struct IndexedRevision {
     pub name: String,
     /// `refs/tags/v1.0`, or `HEAD`.
     pub full_name: String,
-    /// What it named when it was indexed.
+    /// The commit that it pointed at when it was indexed.
     pub commit: ObjectId,
     /// When that commit was made, in seconds since 1970.
     pub time: i64,
@@ -49,7 +49,7 @@ impl RevisionTable {
         RevisionTable { revisions, ..RevisionTable::default() }
     }
 
-    /// Says which revisions have the next file. The runs are ascending, and apart.
+    /// Records which revisions have the next file. The runs are ascending and disjoint.
     pub fn push(&mut self, runs: impl IntoIterator<Item = Range<u32>>) {
         let mut end = 0;
         for run in runs {
@@ -67,7 +67,7 @@ impl RevisionTable {
     }
 }
 
-/// The runs in `bytes`, as far as they lie among `count` revisions.
+/// Decodes the runs in `bytes`, up to the first that exceeds `count` revisions.
 pub(crate) fn runs(mut bytes: &[u8], count: usize) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {

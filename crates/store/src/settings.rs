@@ -19,7 +19,7 @@ use crate::manifest::{Options, any_path};
 pub(crate) const STAGED_SETTINGS: &str = "settings.new";
 pub(crate) const PROTECTED: &str = "protected";
 
-/// The settings of an index.
+/// What every update of an index repeats.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredSettings {
     /// One for each folder or file that was indexed, the latest last.
@@ -33,11 +33,11 @@ pub struct StoredSettings {
 
 /// How a folder or a file of projects is indexed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Run {
     /// Absolute, with its links unresolved, since they may be pointed elsewhere.
     #[serde(with = "any_path")]
     pub path: PathBuf,
-    /// What `path` is.
     pub kind: RunKind,
     /// The file of `--config`, or else the empty path.
     #[serde(with = "any_path")]
@@ -46,7 +46,7 @@ pub struct Run {
     pub options: Options,
 }
 
-/// What says which projects a [`Run`] has.
+/// How the path of a [`Run`] maps to projects.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RunKind {
     /// A folder that is one project.
@@ -63,14 +63,14 @@ pub fn settings_path(directory: &Path) -> PathBuf {
 }
 
 impl StoredSettings {
-    /// Those of the index in `directory`. They are empty if it has none.
+    /// Reads the settings of the index in `directory`. They are empty if it has none.
     pub fn read(directory: &Path) -> Result<StoredSettings> {
         let file = Container::open_if_exists(&settings_path(directory), SETTINGS)?;
         file.map_or(Ok(StoredSettings::default()), |file| file.json("its JSON is not settings"))
     }
 
-    /// Stores what `edit` makes of them, starting from none if they are damaged. It does not wait
-    /// for an update.
+    /// Applies `edit` to the stored settings, or to empty ones if those are damaged. It does not
+    /// take the writer's lock.
     pub fn change(directory: &Path, edit: impl FnOnce(&mut StoredSettings)) -> Result<()> {
         claim(directory)?;
         let folder = File::open(directory).at(directory)?;
@@ -96,7 +96,7 @@ pub fn is_protected(directory: &Path) -> bool {
     directory.join(PROTECTED).exists()
 }
 
-/// Records for good that the index in `directory` has access rules.
+/// Records permanently that the index in `directory` has access rules.
 pub fn mark_protected(directory: &Path) -> Result<()> {
     if is_protected(directory) {
         return Ok(());

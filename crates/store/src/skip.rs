@@ -7,17 +7,17 @@ use zerocopy::TryFromBytes;
 use self::SkipReason::*;
 use crate::varint;
 
-/// What the detail of an ignored path starts with, if an exclusion names it.
+/// The prefix of [`Skip::detail`] for a path that an exclusion names.
 pub const EXCLUSION_PREFIX: &str = "--exclude ";
 
 /// Something in the tree whose content is not, or not wholly, indexed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Skip {
     /// Relative to the project. A folder's ends in a slash.
     pub path: Vec<u8>,
-    /// Why.
     pub reason: SkipReason,
-    /// What the system said, if anything.
+    /// The system's message, a link's target or the like. May be empty.
     pub detail: String,
 }
 
@@ -66,12 +66,12 @@ impl SkipReason {
         self.is_transient() || is_elsewhere || matches!(self, BinarySource | UnpackedInPart)
     }
 
-    /// Whether the next update may fare better with the same file.
+    /// Whether the next update may succeed with the same file.
     pub fn is_transient(self) -> bool {
         matches!(self, TooLarge | SkipReason::Unreadable | SkipReason::Unstable)
     }
 
-    /// Whether it follows from a file's content, and so holds while that stays the same.
+    /// Whether it depends only on a file's content, and so is valid while that is unchanged.
     pub fn is_of_content(self) -> bool {
         let is_link = matches!(self, Symlink | OutsideLink | LfsPointer);
         is_link || matches!(self, Binary | BinaryTail | BinarySource | UnpackedInPart)
@@ -100,7 +100,7 @@ impl Skip {
         Some(skips)
     }
 
-    /// Whether an exclusion names it. Readers of a server must not even learn that it exists.
+    /// Whether an exclusion names it. A server must hide even that such a path exists.
     pub fn is_excluded(&self) -> bool {
         self.reason == Ignored && self.detail.starts_with(EXCLUSION_PREFIX)
     }

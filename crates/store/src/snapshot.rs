@@ -44,8 +44,9 @@ pub struct BlobAddress {
     pub blob: u32,
 }
 
-/// What tells that a file is unchanged without reading it. For one from a repository, `modified` is
-/// the time of its oldest revision, and the last two fields hold the start of its object's id.
+/// Metadata that shows a file to be unchanged without reading it. For a file from a repository,
+/// `modified` is the time of its oldest revision, and the last two fields hold the start of its
+/// object's id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
     /// In bytes.
@@ -60,6 +61,7 @@ pub struct Stamp {
 
 /// One file of a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct FileEntry<'a> {
     /// Relative to the project.
     pub path: &'a [u8],
@@ -67,7 +69,6 @@ pub struct FileEntry<'a> {
     pub blob: Option<BlobAddress>,
     /// Bits that the engine defines.
     pub traits: u16,
-    /// How it stood on disk.
     pub stamp: Stamp,
 }
 
@@ -82,7 +83,7 @@ impl FileEntry<'_> {
     }
 }
 
-/// The way from the blobs of one segment to the files of one snapshot.
+/// Maps the blobs of one segment to the files of one snapshot.
 #[derive(Clone)]
 pub struct Links<'a> {
     snapshot: &'a Snapshot,
@@ -92,7 +93,7 @@ pub struct Links<'a> {
 }
 
 impl Links<'_> {
-    /// Each blob beside a file whose content it is, ascending.
+    /// Each pair of a blob and a file with that content, ascending.
     pub fn all(&self) -> Result<impl Iterator<Item = (u32, usize)>> {
         let links = self.snapshot.file.records::<[U32; 2]>(LINKS, self.range.clone())?;
         let count = self.snapshot.file_count();
@@ -100,8 +101,8 @@ impl Links<'_> {
         Ok(links.filter(move |&(_, file)| file < count))
     }
 
-    /// The part of `blobs`, which are ascending, from its first blob to its last. A segment may hold
-    /// many projects.
+    /// Trims `blobs`, which are ascending, to the range that has links. A segment may hold many
+    /// projects.
     pub fn within_reach<'b>(&self, blobs: &'b [u32]) -> Result<&'b [u32]> {
         if blobs.is_empty() || self.range.is_empty() {
             return Ok(&[]);
@@ -124,7 +125,7 @@ impl Links<'_> {
         mut blobs: &[u32],
         mut visit: impl FnMut(u32, usize) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        /// Blobs that are nearer than this are found in one pass over the links between them.
+        /// Blobs closer than this are found by one scan of the links between them.
         const NEAR: u32 = 256;
         blobs = self.within_reach(blobs)?;
         let mut remaining = self.range.clone();
@@ -151,7 +152,7 @@ impl Links<'_> {
     }
 }
 
-/// An open snapshot. Files are known by their position.
+/// An open snapshot. A file is identified by its position.
 pub struct Snapshot {
     pub(crate) file: Container,
     skips: OnceCell<Vec<Skip>>,
@@ -173,7 +174,7 @@ impl Snapshot {
         self.file.count::<U16>(TRAITS)
     }
 
-    /// A file's path.
+    /// A file's path, relative to the project.
     #[inline]
     pub fn path(&self, file: usize) -> Result<&[u8]> {
         self.file.item(PATH_OFFSETS, PATHS, file)
@@ -186,13 +187,13 @@ impl Snapshot {
         Ok((segment != 0).then_some(BlobAddress { segment, blob }))
     }
 
-    /// A file's traits.
+    /// A file's bits for ranking, which the engine defines.
     #[inline]
     pub fn traits(&self, file: usize) -> Result<u16> {
         Ok(self.file.record::<U16>(TRAITS, file)?.get())
     }
 
-    /// How a file stood on disk.
+    /// A file's metadata at the time of indexing.
     #[inline]
     pub fn stamp(&self, file: usize) -> Result<Stamp> {
         let [size, modified, changed, inode] =
@@ -200,7 +201,7 @@ impl Snapshot {
         Ok(Stamp { size, modified: modified as i64, changed: changed as i64, inode })
     }
 
-    /// All that it says of a file.
+    /// Everything that is stored about a file.
     #[inline]
     pub fn entry(&self, file: usize) -> Result<FileEntry<'_>> {
         let path = self.path(file)?;
@@ -242,7 +243,7 @@ impl Snapshot {
         Ok(revisions::runs(bytes, count))
     }
 
-    /// All that it says of revisions, for a snapshot of the same files.
+    /// Copies the revisions and runs, for a new snapshot of the same files.
     pub fn revision_table(&self) -> Result<Option<RevisionTable>> {
         let revisions @ [_, ..] = self.revisions()? else { return Ok(None) };
         let mut table = RevisionTable::new(revisions.to_vec());

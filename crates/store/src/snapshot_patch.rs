@@ -15,11 +15,11 @@ use crate::{BlobAddress, FileEntry, Skip, Snapshot};
 
 /// How a snapshot differs from the one before.
 pub struct Patch<'a> {
-    /// The positions of the files that go: ascending, and apart.
+    /// The positions of the files to remove, ascending and disjoint.
     pub dropped: &'a [Range<usize>],
     /// Ascending by path. No file that stays has one of their paths.
     pub added: &'a [FileEntry<'a>],
-    /// All that the new snapshot leaves out.
+    /// The complete list of skips of the new snapshot.
     pub skips: &'a [Skip],
 }
 

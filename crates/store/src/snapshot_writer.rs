@@ -1,4 +1,4 @@
-//! Writing a snapshot a file at a time. All but the paths wait in a nameless file, not in memory.
+//! Writing a snapshot a file at a time. All but the paths are buffered in a temporary file.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
@@ -41,7 +41,7 @@ impl SnapshotWriter {
         Ok(SnapshotWriter { number, out, rows, count: 0, path_bytes: 0 })
     }
 
-    /// Adds a file whose path comes before no earlier one's.
+    /// Adds a file. Paths must be added in ascending order.
     pub fn push(&mut self, file: &FileEntry<'_>) -> Result<()> {
         self.out.write(file.path)?;
         self.path_bytes += file.path.len();
@@ -60,7 +60,7 @@ impl SnapshotWriter {
         self.finish_with(skips, None)
     }
 
-    /// Like [`SnapshotWriter::finish`], perhaps for files that were read from a repository.
+    /// Like [`SnapshotWriter::finish`], with the revisions of files that came from a repository.
     pub fn finish_with(self, skips: &[Skip], revisions: Option<&RevisionTable>) -> Result<u32> {
         let path = &self.out.path.clone();
         let mut out = self.out;

@@ -17,9 +17,9 @@ use crate::{container, create_private, history, mirrors, snapshot_patch};
 /// The one writer of an index folder. What it writes is invisible until it is published.
 pub struct StoreWriter {
     directory: PathBuf,
-    /// Files with lower numbers are earlier writers'.
+    /// Files with lower numbers come from earlier writers.
     pub(crate) first_number: u32,
-    /// Files from this number on are its own, and in no manifest.
+    /// Files from this number on come from this writer, and are in no manifest yet.
     first_unpublished: AtomicU32,
     next_number: AtomicU32,
     lock: Lock,
@@ -35,7 +35,7 @@ impl StoreWriter {
             }
             published => published.map(|manifest| manifest.next_number),
         };
-        // Not even a lock goes into another's folder, or into an index of a later format.
+        // Check before locking, so that no lock file is left in a foreign folder or a newer index.
         published_number()?;
         let lock = Lock::take(directory)?;
         // Numbers are never used twice: a reader may still be opening an older manifest's files.
@@ -51,7 +51,7 @@ impl StoreWriter {
         })
     }
 
-    /// Whether the writer before it was killed.
+    /// Whether the previous writer was killed.
     pub fn follows_crash(&self) -> bool {
         self.lock.was_abandoned
     }
@@ -108,8 +108,8 @@ impl StoreWriter {
         recovery::write_project_list(&self.directory, &manifest)
     }
 
-    /// After a failure, removes what it has written and not published. Replaced files stay, since
-    /// the manifest that replaced them may not be on disk.
+    /// After a failure, removes the unpublished files. Replaced files stay, since the manifest that
+    /// replaced them may not be on disk.
     pub fn discard_unpublished(&self) {
         let first = self.first_unpublished.load(Relaxed);
         for name in file_names(&self.directory).unwrap_or_default() {
@@ -119,13 +119,13 @@ impl StoreWriter {
         }
     }
 
-    /// Takes back [`mark_damaged`](crate::mark_damaged).
+    /// Undoes [`mark_damaged`](crate::mark_damaged).
     pub fn mark_sound(&self) {
         // If it stays, the next update only checks the files again.
         let _ = fs::remove_file(self.directory.join(DAMAGE_MARK));
     }
 
-    /// Removes the files that `published` does not name, but for history that a reader holds.
+    /// Removes the files that `published` does not name, except history that a reader has locked.
     pub fn remove_unnamed(&self, published: &Manifest) -> Result<()> {
         let named: HashSet<PathBuf> = code_paths(&self.directory, published).into_iter().collect();
         let names = file_names(&self.directory)?;
@@ -133,7 +133,7 @@ impl StoreWriter {
         for name in names {
             let path = self.directory.join(&name);
             if number_of(&name, &[SEGMENT, SNAPSHOT]).is_some() && !named.contains(&path) {
-                // Some systems keep a file that a reader has open. The next update tries again.
+                // Some systems cannot remove an open file. The next update tries again.
                 let _ = fs::remove_file(path);
             }
         }

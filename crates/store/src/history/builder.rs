@@ -13,7 +13,7 @@ use crate::format::COMMITS;
 use crate::{StoreWriter, varint};
 
 const LEVEL: i32 = 3;
-/// About what an entry of a table takes beside its key: its slot, and two allocations.
+/// The estimated overhead of a hash map's entry: its slot, and two allocations.
 const ENTRY_BYTES: usize = 112;
 /// Keeps every list's offsets within 32 bits.
 const MAX_BYTES: usize = 1 << 30;
@@ -90,7 +90,7 @@ impl CommitsBuilder {
         if self.commits.len().is_multiple_of(BLOCK_COMMITS) { self.end_block() } else { Ok(()) }
     }
 
-    /// Says that the commit which was added last has `term`.
+    /// Adds `term` to the commit that was added last.
     pub fn add_term(&mut self, term: &[u8]) {
         let commit = self.commits.len().saturating_sub(1) as u32;
         match self.terms.get_mut(term) {

@@ -18,14 +18,14 @@ use crate::{StoreWriter, mirrors};
 pub struct Catalog {
     /// The projects that were searched for repositories, ascending by name.
     pub projects: Vec<ProjectHistory>,
-    /// Ascending by where they are. Work trees and projects that share one share its entry.
+    /// Ascending by `storage`. Work trees and projects that share a repository share its entry.
     pub repositories: Vec<StoredRepository>,
 }
 
 /// The repositories of a project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct ProjectHistory {
-    /// The project's name.
     pub name: String,
     /// Ascending by folder. A file belongs to the innermost.
     pub checkouts: Vec<Checkout>,
@@ -38,10 +38,10 @@ pub struct Checkout {
     pub folder: Vec<u8>,
     /// The same folder, from the top of the repository.
     pub prefix: Vec<u8>,
-    /// Its [`StoredRepository`]; empty if it could not be opened.
+    /// The key of its [`StoredRepository`]; empty if the repository could not be opened.
     #[serde(with = "any_path")]
     pub storage: PathBuf,
-    /// While this stays the same, so does `head`.
+    /// Changes whenever `head` may have.
     pub stamp: u64,
     /// The commit that was checked out when the project was indexed.
     pub head: Option<ObjectId>,
@@ -51,7 +51,7 @@ pub struct Checkout {
     pub stored_head: Option<ObjectId>,
     /// Whether the history of `head` and `tips` is stored.
     pub is_complete: bool,
-    /// Why it is not, unless it is only still being read.
+    /// Why the history is incomplete. `None` if it is still being read.
     pub fault: Option<String>,
 }
 
@@ -61,25 +61,24 @@ pub struct StoredRepository {
     /// The git folder that holds them. A mirror's is stored relative to the index.
     #[serde(with = "any_path")]
     pub storage: PathBuf,
-    /// Tells at which commits a shallow clone ended.
+    /// A hash of the commits at which a shallow clone is cut.
     pub boundary: u64,
-    /// Names the way in which its commits were read. When that changes, they are read again.
+    /// The revision and settings of the commit reader. When they change, the commits are read again.
     #[serde(default)]
     pub reader: String,
     /// Ascending. Every commit that these reach is in `files`.
     pub tips: Vec<ObjectId>,
     /// The number of those commits.
     pub commits: usize,
-    /// They may hold others too, which no tip reaches any more.
+    /// These may also hold commits that no tip reaches any more.
     pub files: Vec<CommitsEntry>,
 }
 
-/// A file of commits.
+/// What the catalog records of `NUMBER.commits`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct CommitsEntry {
-    /// Its file number.
     pub number: u32,
-    /// How many it holds.
     pub commits: usize,
     /// Its size on disk.
     pub bytes: u64,
@@ -113,7 +112,7 @@ impl Catalog {
         checkouts.map(|checkout| &mut checkout.storage).chain(repositories)
     }
 
-    /// A project's checkouts. None if it was not searched for any yet.
+    /// A project's checkouts. `None` if it has not been searched for repositories yet.
     pub fn checkouts(&self, project: &str) -> Option<&[Checkout]> {
         let index = self.projects.binary_search_by(|entry| entry.name.as_str().cmp(project));
         Some(&self.projects[index.ok()?].checkouts)

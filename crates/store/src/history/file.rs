@@ -11,7 +11,7 @@
 //! | 9, 10 | a list of paths, ascending |
 //! | 11 | u32 positions of the commits that rename something |
 //! | 12, 13 | a list of terms, ascending |
-//! | 14, 15 | a list with each term's commits: varints, each the step from the one before |
+//! | 14, 15 | a list with each term's commits: varints, each the delta from the one before |
 //!
 //! A list is its items back to back, and then a section with a u32 for the start of each and the
 //! end of the last. A commit's text is its author, its committer, its message and a byte that is 1
@@ -61,7 +61,7 @@ pub(super) enum Parent {
     Elsewhere(ObjectId),
 }
 
-/// The texts that were last decompressed. It serves one [`Graph`](super::Graph).
+/// A cache of the last decompressed block of texts. Use it with one [`Graph`](super::Graph) only.
 #[derive(Default)]
 pub struct TextBlock {
     /// The position in the graph of the first commit.

@@ -13,9 +13,9 @@ use crate::directory::numbered;
 use crate::error::Result;
 use crate::format::COMMITS;
 
-/// The commits of a repository, which are known by their position in all its files together.
+/// The commits of a repository. A commit is identified by its position across all the files.
 pub struct Graph {
-    /// Each after the position of its first commit.
+    /// As [`Graph::files`] returns them.
     files: Vec<(usize, CommitsFile)>,
     count: usize,
 }
@@ -39,7 +39,7 @@ impl Graph {
         self.count
     }
 
-    /// The files, each after the position of its first commit.
+    /// Pairs of the position of a file's first commit, and that file.
     pub fn files(&self) -> &[(usize, CommitsFile)] {
         &self.files
     }
@@ -81,7 +81,7 @@ impl Graph {
         file.text(local, commit - local, block)
     }
 
-    /// All of a commit.
+    /// A commit with its parents and changes.
     pub fn commit(&self, commit: usize, block: &mut TextBlock) -> Result<Commit> {
         let (_, file, local) = self.locate(commit);
         let parents = file.parents(local)?.map(|parent| match parent? {
@@ -117,7 +117,7 @@ impl Graph {
         Ok(file.parents(local)?.nth(1).is_some())
     }
 
-    /// The commits that `tips` reach. None if one of those is not stored.
+    /// The commits that `tips` reach. `None` if a tip is not stored.
     pub fn walk(&self, tips: &[ObjectId]) -> Result<Option<Walk<'_>>> {
         let seen = FixedBitSet::with_capacity(self.count);
         let queue = BinaryHeap::new();
@@ -130,8 +130,8 @@ impl Graph {
     }
 }
 
-/// Gives commits in the order of `git log`: always the newest of those whose child was given, and
-/// of equals the one that was reached first.
+/// Yields commits in the order of `git log`: the newest in the queue, and of equally new ones the
+/// first that was queued. A commit is queued once a child is yielded.
 pub struct Walk<'a> {
     graph: &'a Graph,
     seen: FixedBitSet,

@@ -48,8 +48,8 @@ impl History {
             }
             opened => opened.ok(),
         };
-        // A writer may be removing it, or have done so since it was opened. Where the file system
-        // has no locks, a reader goes on without.
+        // A writer may be removing the catalog, or have removed it since it was opened. On a file
+        // system without locks, the reader goes on without one.
         let take_lock = |file: &File| {
             !matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) && path.exists()
         };
@@ -69,7 +69,7 @@ impl History {
     }
 }
 
-/// A catalog and the files that it names, or else why they are not known.
+/// The paths of a catalog and of the files that it names.
 pub(crate) fn paths(directory: &Path, catalog: Option<u32>) -> Result<Vec<PathBuf>> {
     let repositories = Catalog::read(directory, catalog)?.repositories;
     let files = repositories.iter().flat_map(|repository| &repository.files);

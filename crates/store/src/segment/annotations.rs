@@ -45,7 +45,7 @@ const SPELLINGS: usize = 12;
 const CONTAINER_KINDS: usize = 13;
 const CONTAINER_NAMES: usize = 14;
 
-/// A page being written. One serves a whole segment, for its memory.
+/// A page being written. One writer serves a whole segment, to reuse its buffers.
 #[derive(Default)]
 pub(super) struct PageWriter {
     columns: [Vec<u8>; COLUMNS],
@@ -101,7 +101,7 @@ impl PageWriter {
         Ok(())
     }
 
-    /// Takes `column` and the next.
+    /// Writes to `column` and the next one.
     #[inline]
     fn push_span(&mut self, column: usize, base: u32, span: Span) {
         push(&mut self.columns[column], span.start.wrapping_sub(base));
@@ -139,7 +139,7 @@ struct PageReader<'a> {
 }
 
 impl PageReader<'_> {
-    /// Adds a page to `analysis`, leaving out what starts before `from`, which earlier pages gave.
+    /// Adds a page to `analysis`. What starts before `from` is skipped, since earlier pages had it.
     fn decode(mut page: &[u8], from: u32, analysis: &mut Analysis) -> Option<()> {
         use RegionKind::{Comment, Include, Keyword, String};
         let mut reader = PageReader { columns: [&[]; COLUMNS] };
@@ -170,7 +170,7 @@ impl PageReader<'_> {
         Some(())
     }
 
-    /// `containers` counts those that are known.
+    /// `containers` is the number of containers seen so far.
     fn definition(&mut self, previous: u32, containers: &mut u32) -> Option<Definition> {
         let kind = self.kind(KINDS)?;
         let flags = self.number(FLAGS)?;
@@ -221,7 +221,8 @@ impl Segment {
         text.start / PAGE_BYTES * PAGE_BYTES..text.end.next_multiple_of(PAGE_BYTES)
     }
 
-    /// The part of a blob's analysis that bears on a range of its text, with the scope open there.
+    /// The part of a blob's analysis that covers a range of its text, with the scope that is open
+    /// there.
     pub fn analysis(
         &self,
         blob: &Blob,

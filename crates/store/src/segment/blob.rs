@@ -35,20 +35,17 @@ impl BlobKey {
 }
 
 /// A blob to be written.
+#[allow(missing_docs, reason = "the names say it")]
 pub struct NewBlob<'a> {
-    /// Its identity.
     pub key: BlobKey,
     /// The decoded text.
     pub text: &'a [u8],
     /// The bytes that `text` was converted from, or nothing.
     pub original: &'a [u8],
-    /// How `text` was made.
     pub decoding: Decoding,
-    /// What it was read as.
     pub language: Language,
     /// The format that `text` was unpacked from.
     pub container: Option<Language>,
-    /// The structure of `text`.
     pub analysis: &'a Analysis,
 }
 
@@ -60,12 +57,12 @@ pub(super) struct BlobRecord {
     pub text_chunks: U32,
     pub text_bytes: U32,
     pub original_bytes: U32,
-    /// Each ends at LF, CRLF or CR, or else with the text.
+    /// A line ends at LF, CRLF or CR, or at the end of the text.
     pub lines: U32,
     /// `u32::MAX` if the analysis is empty.
     pub first_page: U32,
     pub language: u8,
-    /// 0 for none, here and in the next.
+    /// This and `shortfall` are 0 for none.
     pub container: u8,
     pub shortfall: u8,
     pub decoding: u8,
@@ -115,16 +112,14 @@ pub enum View {
 
 /// A stored blob.
 #[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Blob {
-    /// Its identity.
     pub key: BlobKey,
-    /// What it was read as.
     pub language: Language,
     /// The format that its text was unpacked from.
     pub container: Option<Language>,
     /// Why its analysis is incomplete.
     pub shortfall: Option<Shortfall>,
-    /// How its text was made.
     pub decoding: Decoding,
     /// Whether some line ends in a carriage return alone, which chunks do not count as a line.
     pub has_lone_returns: bool,

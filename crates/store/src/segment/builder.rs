@@ -142,7 +142,7 @@ impl SegmentBuilder {
         self.frame_offsets[self.chunks.len()].get()
     }
 
-    /// Completes the file. `full` says that it ends for want of memory, not of blobs.
+    /// Completes the file. `full` says that it reached its memory limit.
     pub fn finish(self, full: bool) -> Result<SegmentEntry> {
         let (arena, log) = self.terms.finish();
         let mut by_key: Vec<U32> = (0..self.blobs.len() as u32).map(U32::new).collect();

@@ -18,9 +18,9 @@ pub const CHUNK_BYTES: usize = 4096;
 const LARGE_TEXT_BYTES: usize = 1 << 20;
 /// Level 3 saves a twentieth of the space, and takes two thirds longer.
 const LEVEL: i32 = 1;
-/// The level's own table would hold only a small part of the dictionary.
+/// The level's default hash table would cover only a small part of the dictionary.
 const HASH_BITS: u32 = 15;
-/// The most dictionaries that a thread keeps ready.
+/// For each thread.
 const MAX_CACHED_DICTIONARIES: usize = 8;
 
 /// The chunks of `text`.
@@ -73,7 +73,8 @@ impl Compressor {
 #[derive(Default)]
 pub struct Decompressor {
     context: Option<DCtx<'static>>,
-    /// Its own, since zstd is slow to take a dictionary up again.
+    /// Pages have no dictionary. They get a context of their own, since switching back to a
+    /// dictionary is slow.
     page_context: Option<DCtx<'static>>,
     /// A cache, the most recently used first.
     dictionaries: Vec<PreparedDictionary>,
@@ -82,7 +83,7 @@ pub struct Decompressor {
 
 fn new_context() -> DCtx<'static> {
     let mut context = DCtx::create();
-    // A refusal shows as a frame that does not decompress.
+    // If this fails, decompression fails too, and reports it.
     let _ = context.set_parameter(DParameter::Format(FrameFormat::Magicless));
     context
 }

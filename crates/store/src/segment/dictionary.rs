@@ -5,13 +5,13 @@ use std::ptr::NonNull;
 use zstd::zstd_safe::{DCtx, DDict, zstd_sys};
 
 const DICTIONARY_BYTES: usize = 112 * 1024;
-/// The length of the pieces that it is made of. Searching for the best takes five times as long,
-/// and gains nothing.
+/// The length of the pieces of a dictionary, zstd's `k`. Letting zstd search for the best takes five
+/// times as long, and gains nothing.
 const PIECE_BYTES: u32 = 400;
-/// Room for all chunks but those with very long lines.
+/// Enough for every chunk without very long lines.
 const OUTPUT_BYTES: usize = 16 * 1024;
 
-/// What the manifest knows `dictionary` by.
+/// The hash that identifies `dictionary` in the manifest.
 pub(super) fn hash_of(dictionary: &[u8]) -> String {
     blake3::hash(dictionary).to_hex()[..32].to_owned()
 }
@@ -44,18 +44,18 @@ pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
     dictionary.get(..length).unwrap_or_default().to_vec()
 }
 
-/// A dictionary with room for a chunk right after it. There zstd takes the two for one text, and
-/// copies from the dictionary without a call, which saves a sixth of the time.
+/// A dictionary followed in memory by an output buffer. zstd treats the two as contiguous text, and
+/// copies from the dictionary without a function call, which saves a sixth of the time.
 pub(super) struct PreparedDictionary {
     pub hash: u128,
-    /// It reads the start of `_memory`, so it is dropped first.
+    /// It borrows the start of `_memory`, so it must be dropped first.
     tables: Option<DDict<'static>>,
     output: NonNull<[u8]>,
     _memory: Vec<u8>,
 }
 
 #[allow(unsafe_code)]
-// SAFETY: `room` points into memory that this owns, and that nothing else can reach.
+// SAFETY: `output` points into memory that this owns, and that nothing else can reach.
 unsafe impl Send for PreparedDictionary {}
 
 impl PreparedDictionary {
@@ -84,7 +84,7 @@ impl PreparedDictionary {
     ) -> Option<usize> {
         let Some(tables) = &self.tables else { return context.decompress(out, frame).ok() };
         #[allow(unsafe_code)]
-        // SAFETY: the room lives as long as `self`, which is borrowed alone.
+        // SAFETY: the buffer lives as long as `self`, which is borrowed exclusively.
         let output = unsafe { self.output.as_mut() };
         let Ok(length) = context.decompress_using_ddict(output, frame, tables) else {
             // The chunk may be too large for the output buffer.

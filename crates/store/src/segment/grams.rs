@@ -22,7 +22,7 @@ const BETWEEN_WORDS: u8 = 0x80;
 pub struct Gram([u8; 4]);
 
 impl Gram {
-    /// Grams of every chunk that holds `text`.
+    /// The grams that any chunk which contains `text` must have.
     pub fn all_in(text: &[u8]) -> Vec<Gram> {
         let mut folded = Vec::new();
         let length = fold(text, &mut folded);
@@ -35,7 +35,7 @@ impl Gram {
 }
 
 impl Segment {
-    /// Removes from `chunks`, which has a bit for each, most of those that lack one of `grams`.
+    /// Clears the bits of chunks that lack one of `grams`. Some false positives remain.
     pub fn retain_grams(&self, grams: &[Gram], chunks: &mut FixedBitSet) -> Result<()> {
         let keys = grams.iter().map(|gram| gram.0);
         signature::retain(&self.file, section::CHUNK_SIGNATURES, keys, chunks)

@@ -71,7 +71,7 @@ mod section {
     pub const ANALYSED_IN_PART: usize = 14;
 }
 
-/// Where a chunk stands in its text: the offset and the line feeds before it, a u32 each.
+/// A chunk's position in its text: its offset and the line feeds before it, a u32 each.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
 pub struct Chunk {
@@ -95,7 +95,7 @@ impl Chunk {
 pub struct Segment {
     number: u32,
     pub(crate) file: Container,
-    /// Alike in segments with the same dictionary.
+    /// The key of its dictionary in a [`Decompressor`]'s cache.
     dictionary_hash: u128,
 }
 
@@ -106,7 +106,7 @@ impl Segment {
         Ok(Segment { number: entry.number, file, dictionary_hash })
     }
 
-    /// A manifest's entry for a segment that has none, and the key of each of its blobs.
+    /// Rebuilds the manifest's entry for a leftover segment, and lists its blobs' keys.
     pub(crate) fn describe(number: u32, file: Container) -> Result<(SegmentEntry, Vec<BlobKey>)> {
         let segment = Segment { number, file, dictionary_hash: 0 };
         let mut text_bytes = 0;
@@ -120,7 +120,7 @@ impl Segment {
         Ok((SegmentEntry { number, dictionary, text_bytes, full: false }, keys))
     }
 
-    /// The number that snapshots know it by.
+    /// Its file number, by which snapshots refer to it.
     pub fn number(&self) -> u32 {
         self.number
     }
@@ -140,7 +140,7 @@ impl Segment {
         self.file.count::<U32>(section::BLOBS_BY_KEY)
     }
 
-    /// The places of a run of chunks.
+    /// The positions of a run of chunks in their text.
     pub fn chunks(&self, chunks: Range<usize>) -> Result<&[Chunk]> {
         self.file.records(section::CHUNKS, chunks)
     }
@@ -155,7 +155,7 @@ impl Segment {
         owners.ok_or_else(|| self.file.damaged("its blobs miss chunks"))
     }
 
-    /// The blobs with a shortfall, ascending.
+    /// The blobs whose analysis is incomplete, ascending.
     pub fn blobs_analysed_in_part(&self) -> Result<Vec<u32>> {
         Ok(self.file.all::<U32>(section::ANALYSED_IN_PART)?.iter().map(|blob| blob.get()).collect())
     }

@@ -62,7 +62,7 @@ impl Roles {
         }
     }
 
-    /// These roles, but for those of `other`.
+    /// These roles without those of `other`.
     pub fn without(self, other: Roles) -> Roles {
         Roles(self.0 & !other.0)
     }
@@ -91,7 +91,7 @@ pub(super) struct Posting {
 }
 
 impl Posting {
-    /// Stands before the first posting of a block's first term.
+    /// The base from which a block's first posting is encoded.
     pub const ORIGIN: Posting = Posting { chunk: 0, roles: Roles::NONE };
 
     /// Emits this as the posting that follows `previous` in a list.
@@ -104,8 +104,8 @@ impl Posting {
         }
     }
 
-    /// Appends this as a term's first posting, with the size of its others. `previous` is the first
-    /// of the term before, which is often in the same chunk.
+    /// Appends this as a term's first posting, with the size of the list's tail. `previous` is the
+    /// preceding term's first posting, which is often in the same chunk.
     pub fn push_first(self, previous: Posting, tail_bytes: u32, out: &mut Vec<u8>) {
         let delta = self.chunk.wrapping_sub(previous.chunk) as i32;
         let changed = self.roles != previous.roles;
@@ -128,7 +128,7 @@ impl Posting {
     }
 }
 
-/// A term's first posting, and where its others are.
+/// A term's first posting, and the byte range of the later ones.
 #[derive(Clone, Debug)]
 pub struct Postings {
     pub(super) first: Posting,
@@ -192,7 +192,7 @@ fn decode(
             return Some(());
         }
         let value = varint::take(&mut input)?;
-        // Without a branch, which would often be foreseen wrongly.
+        // Branchless, since a branch here would often be mispredicted.
         let changed = value & 1 != 0;
         let next_roles = Roles(*input.first().unwrap_or(&0));
         roles = std::hint::select_unpredictable(changed, next_roles, roles);

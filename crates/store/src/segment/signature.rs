@@ -16,7 +16,7 @@ const ROW_BITS: u32 = 11;
 const SPACE: u16 = b' ' as u16;
 const ROWS: usize = 1 << ROW_BITS;
 
-/// In 16 bits, so that every processor's vector unit does eight at once.
+/// Uses 16-bit arithmetic, so that any SIMD unit computes eight rows at once.
 #[inline]
 fn row_of(a: u16, b: u16) -> u16 {
     let mixed = a.wrapping_mul(0x9E37) ^ ((u32::from(a) * 0x9E37) >> 16) as u16;
@@ -29,8 +29,8 @@ fn row_of_key([a, b, c, d]: [u8; 4]) -> usize {
 }
 
 pub(super) struct SignatureBuilder {
-    /// The rows that the current item sets. Those above take the keys that do not count; with one
-    /// for every u16, no index needs checking.
+    /// The rows that the current item sets. Windows that are no grams land above `ROWS`. There is a
+    /// slot for every u16, so indexing needs no bounds check.
     current: Box<[u8; 1 << 16]>,
     /// For every eight items, their byte of each row. Boxed, so that growing copies little.
     #[allow(clippy::vec_box)]
@@ -65,7 +65,7 @@ impl SignatureBuilder {
                 let is_plain = ((a | b) & 0x8080 == 0) & (a >> 8 != SPACE) & (b & 0xff != SPACE);
                 *row = row_of(a, b) | u16::from(is_plain) << ROW_BITS;
             }
-            // Kept in memory: taking lanes out of a vector one by one is slower.
+            // Forced through memory, since extracting a vector's lanes one by one is slower.
             for &row in std::hint::black_box(&rows) {
                 self.current[usize::from(row)] = u8::MAX;
             }
@@ -101,7 +101,7 @@ impl SignatureBuilder {
     }
 }
 
-/// Removes from `items` some of those that lack one of `keys`.
+/// Clears the bits of items that lack one of `keys`. Some false positives remain.
 pub(super) fn retain(
     file: &Container,
     section: usize,

@@ -5,7 +5,7 @@ use super::term_table::Entry;
 
 #[derive(Default)]
 pub(super) struct TermLog {
-    /// Past `length`, these two are room to write in.
+    /// In these two, everything past `length` is spare capacity.
     pub terms: Vec<u32>,
     pub roles: Vec<Roles>,
     /// Where each chunk's entries end.
@@ -14,7 +14,7 @@ pub(super) struct TermLog {
     chunk_start: u32,
 }
 
-/// The log, with room for some more entries.
+/// Appends to the log, within capacity that was reserved.
 pub(super) struct Appender<'a> {
     terms: &'a mut [u32],
     roles: &'a mut [Roles],
@@ -43,8 +43,8 @@ impl TermLog {
 }
 
 impl Appender<'_> {
-    /// Notes that the current chunk has a term. It has no branch: no processor can foresee which
-    /// terms are new.
+    /// Records that the current chunk has a term. It is branchless, since new terms are
+    /// unpredictable.
     #[inline]
     pub fn record(&mut self, entry: &mut Entry, roles: Roles) {
         let is_new = entry.logged <= self.chunk_start;

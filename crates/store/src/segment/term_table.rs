@@ -13,11 +13,11 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 const MAX_INLINE_BYTES: usize = 14;
 const KEY_MASK: u128 = u128::MAX >> 16;
 const INITIAL_SLOTS: usize = 1 << 12;
-/// A table of up to this size doubles within the memory that an update sets aside.
+/// An update's memory budget has slack for doubling a table of up to this size.
 const BUDGETED_BYTES: usize = 48 << 20;
 
-/// Stands for a term. A long term's is 104 bits of a randomly seeded hash, after a zero byte, which
-/// no term starts with. A clash within a segment is far less likely than a fault of the hardware.
+/// A short term's bytes. For a long term, it is a zero byte, which no term starts with, and 104 bits
+/// of a randomly seeded hash. A collision in a segment is far less likely than a hardware fault.
 #[derive(Clone, Copy, Default, PartialEq, FromBytes, IntoBytes, Immutable)]
 #[repr(C, packed)]
 pub(super) struct Key(u128);
@@ -34,12 +34,11 @@ pub(super) struct Slot {
     pub entry: Entry,
 }
 
-/// What is kept for each term.
 #[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub(super) struct Entry {
     pub id: u32,
-    /// One past the term's latest place in the log; 0 before its first.
+    /// One past the term's latest index in the log; 0 if it has none.
     pub logged: u32,
 }
 
@@ -85,7 +84,7 @@ pub(super) struct TermTable {
     seeds: [u64; 2],
 }
 
-/// The table, with room for some more terms.
+/// A view of the table, with capacity reserved for some more terms.
 pub(super) struct Slots<'a> {
     slots: &'a mut [Slot],
     used: &'a mut usize,
@@ -94,7 +93,7 @@ pub(super) struct Slots<'a> {
 
 fn zeroed(slots: usize) -> io::Result<MmapMut> {
     let memory = MmapMut::map_anon(slots * size_of::<Slot>())?;
-    // Random access to ordinary pages would mostly wait for address translation.
+    // Random access to ordinary pages would be dominated by TLB misses.
     #[cfg(target_os = "linux")]
     let _ = memory.advise(memmap2::Advice::HugePage);
     Ok(memory)
@@ -111,7 +110,7 @@ impl TermTable {
         Ok(TermTable { memory: zeroed(INITIAL_SLOTS)?, used: 0, seeds })
     }
 
-    /// The most that it may take soon: while it doubles, the old slots and the new are both held.
+    /// The peak memory to expect soon: while the table doubles, the old and new slots both exist.
     pub fn memory(&self) -> usize {
         let bytes = self.memory.len();
         let grows_soon = self.used * 16 > bytes / size_of::<Slot>() * 11;
@@ -136,7 +135,7 @@ impl TermTable {
     fn grow(&mut self, terms: usize) -> io::Result<()> {
         let mut old = std::mem::replace(&mut self.memory, zeroed(terms * 5 / 2)?);
         let new = self.slots();
-        // Homes ascend with the hash at any size, so this reads and writes in order.
+        // Home slots ascend with the hash at any size, so this reads and writes sequentially.
         for slot in slots_of(&mut old).iter().filter(|slot| slot.key() != 0) {
             let index = new.probe(slot.key(), new.home(Key(slot.key())));
             new.slots[index] = *slot;
@@ -170,7 +169,7 @@ impl Slots<'_> {
         })
     }
 
-    /// Where the search for a key starts.
+    /// The slot at which probing for a key starts.
     #[inline]
     pub fn home(&self, Key(key): Key) -> usize {
         let product =
@@ -208,7 +207,7 @@ impl Slots<'_> {
         &mut self.slots[index]
     }
 
-    /// The place of a key, or the free one where it belongs.
+    /// The index of a key's slot, or of the free slot where it belongs.
     #[inline]
     fn probe(&self, key: u128, mut index: usize) -> usize {
         while self.slots[index].key() != key && self.slots[index].key() != 0 {

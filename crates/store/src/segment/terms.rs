@@ -50,11 +50,11 @@ const SYMBOL_CODES: [u8; 256] = {
     table
 };
 
-/// Words are looked up this many at a time, so that their slots have time to load.
+/// Words are looked up in batches, so that prefetching their slots has time to finish.
 const BATCH: usize = 128;
 const SYMBOL_RUNS: usize = 1 << (5 * SYMBOL_RUN);
 
-/// Tells the roles that words have at each place of a text, from left to right.
+/// Finds the roles of the words in a text, from left to right.
 pub(super) struct RoleCursor<'a> {
     regions: &'a [Region],
     /// The roles outside them.
@@ -88,7 +88,7 @@ impl<'a> RoleCursor<'a> {
     }
 }
 
-/// A word or number whose slot is being loaded.
+/// A word or number whose slot is being prefetched.
 #[derive(Clone, Copy, Default)]
 struct PendingWord {
     key: Key,
@@ -110,25 +110,24 @@ impl PendingWord {
 
 pub(super) struct TermCollector {
     words: TermTable,
-    /// By the codes of a run's symbols, five bits each.
+    /// Indexed by the codes of a run's symbols, five bits each.
     symbols: Box<[Entry; SYMBOL_RUNS]>,
     arena: TermArena,
     log: TermLog,
-    /// The rest is working memory.
+    /// This and the following fields are scratch space.
     stretch: Stretch,
     pending: Box<[PendingWord; 2 * BATCH]>,
     roles: Vec<u8>,
     /// The roles of each run of symbols in the stretch, with the top bit set if it is there.
     run_roles: Box<[u8; SYMBOL_RUNS]>,
-    /// The code of each of those runs, beside where it first stands.
+    /// The distinct runs in the stretch.
     runs: Vec<SymbolRun>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct SymbolRun {
     code: u32,
-    /// Where it first occurs.
-    at: u32,
+    first_offset: u32,
 }
 
 impl TermCollector {
@@ -189,7 +188,8 @@ impl TermCollector {
             for (&start, &end) in starts.iter().zip(ends) {
                 let start = start as usize;
                 let end = end as usize;
-                // As `Language::is_reference` has it. Keywords wait for the slot, which knows.
+                // This mirrors `Language::is_reference`. Keywords are handled below, where the slot
+                // caches the answer.
                 let is_number =
                     is_digit(start) | (is_digit(start.saturating_sub(1)) & has_suffixes);
                 let roles = Roles(roles_at[start] & !(u8::from(is_number) * Roles::REFERENCE.0));
@@ -228,15 +228,15 @@ impl TermCollector {
         let mut count = 0;
         for &at in stretch.symbols() {
             let code = run_code(&chunk[at as usize..]);
-            runs[count] = SymbolRun { code: code as u32, at };
+            runs[count] = SymbolRun { code: code as u32, first_offset: at };
             count += usize::from(run_roles[code] == 0);
             run_roles[code] |= roles[at as usize] | 0x80;
         }
         log.append(count + 1, |log| {
-            for &SymbolRun { code, at } in &runs[..count] {
+            for &SymbolRun { code, first_offset } in &runs[..count] {
                 let entry = &mut symbols[code as usize];
                 if entry.logged == 0 {
-                    let run = &chunk[at as usize..][..=code.ilog2() as usize / 5];
+                    let run = &chunk[first_offset as usize..][..=code.ilog2() as usize / 5];
                     *entry = arena.add(&[&[SYMBOL_TERM], run].concat());
                 }
                 let roles = std::mem::take(&mut run_roles[code as usize]);

@@ -1,12 +1,12 @@
 //! The vocabulary: every term, ascending by its lower case and then by its own bytes.
 //!
-//! Terms come in blocks of 64, whose spellings can be searched without reading the rest:
+//! Terms come in blocks of 64, whose text can be searched without reading the rest:
 //!
 //! ```text
 //! byte     the number of terms, plus 128 if some are not ASCII
 //! varint   the size of the lengths; then for each term a varint of the bytes that it shares with
 //!          the one before, and one of the number of its other bytes
-//! varint   the size of those other bytes; then they
+//! varint   the size of those other bytes; then the bytes
 //! varint   where the terms' postings start; then for each term:
 //!   varint   step << 2 | changed << 1 | more, where `step` is the zigzag-coded distance of its
 //!            first chunk from the previous term's (at first, from 0)
@@ -15,7 +15,8 @@
 //! ```
 //!
 //! Each block has a signature. Its keys are the trigrams of its terms, in lower case and with a
-//! zero byte appended; each key ends in one more. That is how a substring finds the terms that hold it.
+//! zero byte appended; a fourth byte, zero, completes each key. Substring searches use
+//! signatures to skip blocks.
 
 use std::ops::{ControlFlow, Range};
 
@@ -40,12 +41,12 @@ pub(super) fn trigrams(bytes: &[u8]) -> impl Iterator<Item = [u8; 4]> {
 }
 
 /// A term of the vocabulary.
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Term<'a> {
     /// As it is written.
     pub text: &'a [u8],
     /// In lower case.
     pub folded: &'a [u8],
-    /// Where it occurs.
     pub postings: Postings,
 }
 
@@ -81,14 +82,14 @@ impl Segment {
         Ok(())
     }
 
-    /// `blocks`, which are ascending, less the long runs in which all terms start with something
-    /// that `may_start` refuses in lower case.
+    /// Filters `blocks`, which are ascending: drops long runs whose terms all share a lower-case
+    /// prefix that `may_start` rejects.
     pub fn term_blocks_starting(
         &self,
         blocks: &[usize],
         may_start: impl Fn(&[u8]) -> bool,
     ) -> Result<Vec<usize>> {
-        /// Reading this many blocks costs about as much as asking whether to.
+        /// Reading this many blocks costs about as much as testing their prefix.
         const MIN_SPLIT: usize = 8;
         let mut kept = Vec::new();
         let mut buffer = Vec::new();
@@ -116,15 +117,15 @@ impl Segment {
         Ok(kept)
     }
 
-    /// Removes from `blocks` most of those where no term's lower case holds `folded`.
-    /// A zero byte stands for the end of the term.
+    /// Clears the bits of blocks in which no lower-case term contains `folded`. Some false positives
+    /// remain. A zero byte stands for the end of the term.
     pub fn retain_term_blocks(&self, folded: &[u8], blocks: &mut FixedBitSet) -> Result<()> {
         signature::retain(&self.file, section::TERM_SIGNATURES, trigrams(folded), blocks)
     }
 
-    /// Visits terms of `blocks`, which are ascending, until `visit` breaks: at least all whose lower
-    /// case holds `piece`, where a zero byte stands for either end of the term, and that have no
-    /// more than `longest` characters.
+    /// Visits terms of `blocks`, which are ascending, until `visit` breaks. It visits at least those
+    /// of up to `max_chars` characters whose lower case contains `needle`. A zero byte in `needle`
+    /// stands for either end of the term.
     pub fn scan_terms(
         &self,
         blocks: &[usize],
@@ -162,7 +163,7 @@ impl Segment {
 /// A block's terms in full, in both cases, with a zero byte before and after each.
 #[derive(Default)]
 struct ScanBuffers {
-    /// Past the last term, these two are room to write in.
+    /// Past the last term, these two have spare capacity.
     text: Vec<u8>,
     lowered: Vec<u8>,
     non_ascii: Vec<u8>,
@@ -172,7 +173,7 @@ struct Block<'a> {
     count: usize,
     is_ascii: bool,
     lengths: &'a [u8],
-    /// The terms' own bytes, and then `postings`.
+    /// The terms' suffixes, and then `postings`.
     bytes: &'a [u8],
     postings: &'a [u8],
 }
@@ -193,7 +194,7 @@ impl<'a> Block<'a> {
         self.bytes.get(..varint::take(&mut self.lengths)? as usize)
     }
 
-    /// Whether it is plain from their lengths that all terms have more than `most` characters.
+    /// Whether the stored lengths prove that every term has more than `max_chars` characters.
     fn are_all_longer(&self, max_chars: usize) -> bool {
         let (pairs, _) = self.lengths.as_chunks();
         let lengths = pairs.iter().map(|&[shared, suffix]: &[u8; 2]| shared.saturating_add(suffix));
@@ -203,7 +204,7 @@ impl<'a> Block<'a> {
             && lengths.min().is_some_and(|shortest| usize::from(shortest) > max_chars)
     }
 
-    /// Writes the terms to `text`, and returns where each starts, and where one more would.
+    /// Expands the terms into `text`. Returns where each starts, and then the end.
     fn decode_terms(&self, text: &mut Vec<u8>) -> Option<[usize; BLOCK_TERMS + 1]> {
         // Copies of fixed size need no call and no branch.
         const SHARED: usize = 64;
@@ -263,11 +264,11 @@ impl<'a> Block<'a> {
         let mut postings = Postings { first, tail: end..end };
         let mut decoded = 0;
         while decoded < self.count {
-            // Other letters may have another length in lower case, so every such term is offered.
+            // Lower-casing may change the length of non-ASCII terms, so all of those are visited.
             let from = starts[decoded] - 1;
             let offset = if self.is_ascii { needle.find(&lowered[from..]) } else { Some(0) };
             let Some(offset) = offset.map(|offset| from + offset) else { break };
-            // A piece that starts between two terms is in the second.
+            // A match that starts at the separator between two terms belongs to the second.
             while decoded < self.count && starts[decoded] <= offset + 1 {
                 let (first, size) = postings.first.take_first(&mut self.postings)?;
                 postings = Postings { first, tail: postings.tail.end..postings.tail.end + size };

@@ -86,7 +86,7 @@ fn shared_length(a: &[u8], b: &[u8]) -> usize {
 /// A term's postings, while the log is replayed.
 #[derive(Clone, Copy)]
 struct ListState {
-    /// Their size, and in the second replay the place of the next.
+    /// Their size in the first replay; in the second, the offset of their next byte.
     counter: u32,
     last: Posting,
 }
@@ -96,7 +96,8 @@ impl ListState {
         ListState { counter: 0, last: Posting { chunk: u32::MAX, ..Posting::ORIGIN } };
 }
 
-/// Hands over each term's first posting, and each byte of its others with the term's counter.
+/// Passes each term's first posting to `first`, and each byte of its later ones to `emit`, with the
+/// term's counter.
 fn replay(
     log: &TermLog,
     lists: &mut [ListState],
