@@ -1,14 +1,14 @@
 //! The command line of the running process, and the file names that choose its parsers.
 
-use crate::own_parsers::{OWN_PARSERS, OwnParser, Role};
+use crate::regex_parsers::{REGEX_PARSERS, RegexParser, Role};
 
 /// Only as the first arguments do these stop option files from being loaded, without a notice.
 pub(crate) const NO_OPTION_FILES: [&str; 2] = ["--quiet", "--options=NONE"];
 /// Starts the names of our own parsers, and of the files that ctags is told that it reads.
-pub(crate) const OWN_PREFIX: &str = "Srcdex";
+pub(crate) const NAME_PREFIX: &str = "Srcdex";
 const MAX_EXTENSION_BYTES: usize = 16;
 
-const FIXED: [&str; 4] = [
+const FIXED_ARGUMENTS: [&str; 4] = [
     "--_interactive",
     "--sort=no",
     // Name, line, kind, signature, scope and its kind, last line, and parser.
@@ -41,21 +41,21 @@ pub(crate) struct Parsers {
 impl Parsers {
     pub fn new(built_in: &[&str]) -> Parsers {
         let mut names: Vec<_> = built_in.iter().map(|&name| (name.into(), name.into())).collect();
-        let mut arguments = Vec::from(FIXED.map(String::from));
-        for parser in OWN_PARSERS {
-            let own_name = format!("{OWN_PREFIX}{}", parser.name);
+        let mut arguments = Vec::from(FIXED_ARGUMENTS.map(String::from));
+        for parser in REGEX_PARSERS {
+            let ctags_name = format!("{NAME_PREFIX}{}", parser.name);
             match (parser.role, built_in.contains(&parser.name)) {
-                (Role::StandIn, false) => {
-                    arguments.push(format!("--langdef={own_name}"));
-                    names.push((parser.name.into(), own_name.clone()));
+                (Role::Fallback, false) => {
+                    arguments.push(format!("--langdef={ctags_name}"));
+                    names.push((parser.name.into(), ctags_name.clone()));
                 }
                 (Role::Supplement, true) => {
                     let base = parser.name;
-                    arguments.push(format!("--langdef={own_name}{{base={base}}}{{shared}}"));
+                    arguments.push(format!("--langdef={ctags_name}{{base={base}}}{{shared}}"));
                 }
                 _ => continue,
             }
-            push_patterns(parser, &own_name, &mut arguments);
+            push_patterns(parser, &ctags_name, &mut arguments);
         }
         // Only now: a parser whose kinds have been set takes no more supplements.
         for (parser, kinds) in KINDS.iter().filter(|(parser, _)| built_in.contains(parser)) {
@@ -63,7 +63,7 @@ impl Parsers {
         }
         // A request cannot name its parser, but patterns of names count before extensions.
         for (position, (_, parser)) in names.iter().enumerate() {
-            arguments.push(format!("--map-{parser}=+({OWN_PREFIX}{position}.*)"));
+            arguments.push(format!("--map-{parser}=+({NAME_PREFIX}{position}.*)"));
         }
         Parsers { names, arguments }
     }
@@ -79,31 +79,32 @@ impl Parsers {
             .and_then(|dot| str::from_utf8(&file_name[dot + 1..]).ok())
             .filter(|extension| (1..=MAX_EXTENSION_BYTES).contains(&extension.len()))
             .filter(|extension| extension.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-        Some(format!("{OWN_PREFIX}{}.{}", self.position(parser)?, extension.unwrap_or("txt")))
+        Some(format!("{NAME_PREFIX}{}.{}", self.position(parser)?, extension.unwrap_or("txt")))
     }
 }
 
 /// Whether `name` is one that a parser made from a file's alias, as OCaml's does for its module.
 pub(crate) fn is_from_alias(name: &str) -> bool {
-    name.strip_prefix(OWN_PREFIX).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    name.strip_prefix(NAME_PREFIX)
+        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-fn push_patterns(parser: &OwnParser, own_name: &str, arguments: &mut Vec<String>) {
+fn push_patterns(parser: &RegexParser, ctags_name: &str, arguments: &mut Vec<String>) {
     let case = if parser.ignores_case { "{icase}" } else { "" };
     let mut kinds = Vec::new();
     for &(kind, pattern) in parser.patterns {
-        let position = kinds.iter().position(|&known| known == kind).unwrap_or(kinds.len());
+        let position = kinds.iter().position(|&defined| defined == kind).unwrap_or(kinds.len());
         let letter = char::from(b'a' + position as u8);
         if position == kinds.len() {
             kinds.push(kind);
-            arguments.push(format!("--kinddef-{own_name}={letter},{0},{0}", kind.name()));
+            arguments.push(format!("--kinddef-{ctags_name}={letter},{0},{0}", kind.name()));
         }
         let (before, after) = pattern.split_once("NAME").unwrap_or((pattern, ""));
-        let before = format!("{}{before}", parser.opening);
+        let before = format!("{}{before}", parser.prefix);
         // POSIX has only groups that capture.
         let group = before.matches('(').count() - before.matches("\\(").count() + 1;
         let regex = format!("{before}({}){after}", parser.name_pattern);
         arguments
-            .push(format!("--regex-{own_name}=/{regex}/\\{group}/{letter}/{{exclusive}}{case}"));
+            .push(format!("--regex-{ctags_name}=/{regex}/\\{group}/{letter}/{{exclusive}}{case}"));
     }
 }

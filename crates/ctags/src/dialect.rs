@@ -22,7 +22,7 @@ pub(crate) struct Dialect {
     pub keywords: &'static [&'static str],
 }
 
-const USUAL: Dialect = Dialect {
+const DEFAULT: Dialect = Dialect {
     parser: "",
     separators: &[],
     has_parameter_lists: true,
@@ -38,10 +38,10 @@ const DIALECTS: &[Dialect] = &[
         parser: "Ada",
         separators: &["."],
         continuations: &["is", "begin", "exception"],
-        ..USUAL
+        ..DEFAULT
     },
-    Dialect { parser: "Clojure", has_parameter_lists: false, ..USUAL },
-    Dialect { parser: "Fortran", has_end_statements: true, ..USUAL },
+    Dialect { parser: "Clojure", has_parameter_lists: false, ..DEFAULT },
+    Dialect { parser: "Fortran", has_end_statements: true, ..DEFAULT },
     Dialect {
         parser: "Haskell",
         separators: &["."],
@@ -51,31 +51,31 @@ const DIALECTS: &[Dialect] = &[
             "class", "data", "default", "deriving", "family", "foreign", "import", "infix",
             "infixl", "infixr", "instance", "module", "newtype", "pattern", "type", "where",
         ],
-        ..USUAL
+        ..DEFAULT
     },
-    Dialect { parser: "JSON", names_elements: true, ..USUAL },
-    Dialect { parser: "Lua", separators: &[".", ":"], ..USUAL },
-    Dialect { parser: "OCaml", has_parameter_lists: false, ..USUAL },
+    Dialect { parser: "JSON", names_elements: true, ..DEFAULT },
+    Dialect { parser: "Lua", separators: &[".", ":"], ..DEFAULT },
+    Dialect { parser: "OCaml", has_parameter_lists: false, ..DEFAULT },
     Dialect {
         parser: "Pascal",
         separators: &["."],
         continuations: &["var", "const", "label", "begin"],
-        ..USUAL
+        ..DEFAULT
     },
     // It takes `format => 1` for a format without a name, and calls that STDOUT.
-    Dialect { parser: "Perl", separators: &["::"], keywords: &["STDOUT"], ..USUAL },
-    Dialect { parser: "Scheme", has_parameter_lists: false, ..USUAL },
+    Dialect { parser: "Perl", separators: &["::"], keywords: &["STDOUT"], ..DEFAULT },
+    Dialect { parser: "Scheme", has_parameter_lists: false, ..DEFAULT },
     Dialect {
         parser: "SQL",
         continuations: &["returns", "return", "is", "as", "declare", "begin", "exception"],
-        ..USUAL
+        ..DEFAULT
     },
 ];
 
 impl Dialect {
     pub fn of(parser: &str) -> Dialect {
         let named = |dialect: &&Dialect| dialect.parser.eq_ignore_ascii_case(parser);
-        *DIALECTS.iter().find(named).unwrap_or(&USUAL)
+        *DIALECTS.iter().find(named).unwrap_or(&DEFAULT)
     }
 }
 

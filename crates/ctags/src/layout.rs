@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::dialect::Dialect;
-use crate::locate::is_in_word;
+use crate::locate::is_word_byte;
 use crate::source::Source;
 
 const MAX_SIGNATURE_BYTES: usize = 4096;
@@ -22,45 +22,45 @@ pub(crate) fn signature(
         _ => (b'(', b')'),
     };
     let end = source.text.len().min(from + MAX_SIGNATURE_BYTES);
-    let rest = &source.tidied[from..end];
+    let after_name = &source.sanitized[from..end];
     let gap = match reported {
-        Some(_) => memchr::memchr2(open, b'\n', rest),
-        None => rest.iter().position(|byte| !b" \t".contains(byte)),
+        Some(_) => memchr::memchr2(open, b'\n', after_name),
+        None => after_name.iter().position(|byte| !b" \t".contains(byte)),
     };
-    let start = from + gap.filter(|&gap| rest[gap] == open)?;
+    let start = from + gap.filter(|&gap| after_name[gap] == open)?;
     let mut depth = 0;
-    let mut brackets = memchr::memchr2_iter(open, close, &source.tidied[start..end])
+    let mut brackets = memchr::memchr2_iter(open, close, &source.sanitized[start..end])
         .map(|at| start + at)
         .filter(|&at| source.region_at(at).is_none());
     let last = brackets.find(|&at| {
-        depth += if source.tidied[at] == open { 1 } else { -1 };
+        depth += if source.sanitized[at] == open { 1 } else { -1 };
         depth <= 0
     })?;
     (depth == 0).then_some(start..last + 1)
 }
 
 /// Finds the last lines of routines, which it must be given in their order.
-pub(crate) struct Ends<'a> {
+pub(crate) struct EndFinder<'a> {
     source: &'a Source<'a>,
     dialect: Dialect,
     /// No line is read twice, so a routine inside another gets no end. It opens no scope either.
-    unread: usize,
+    first_unread: usize,
 }
 
-impl<'a> Ends<'a> {
-    pub fn new(source: &'a Source, dialect: Dialect) -> Ends<'a> {
-        Ends { source, dialect, unread: 0 }
+impl<'a> EndFinder<'a> {
+    pub fn new(source: &'a Source, dialect: Dialect) -> EndFinder<'a> {
+        EndFinder { source, dialect, first_unread: 0 }
     }
 
     /// The last line of the routine that starts on line `first`, if it has more than one. The
     /// next routine starts on line `next`.
     pub fn last_line(&mut self, first: usize, next: usize) -> Option<usize> {
-        if first < self.unread {
+        if first < self.first_unread {
             return None;
         }
         let by_statement = self.dialect.has_end_statements.then(|| self.end_statement(first, next));
         let last = by_statement.flatten().or_else(|| self.by_indentation(first, next));
-        self.unread = self.unread.max(last.unwrap_or(first) + 1);
+        self.first_unread = self.first_unread.max(last.unwrap_or(first) + 1);
         last
     }
 
@@ -84,17 +84,18 @@ impl<'a> Ends<'a> {
         let indentation = self.source.trimmed_line(first)?.start - self.source.line(first)?.start;
         let mut last = None;
         for number in first + 1..=self.source.line_count() {
-            self.unread = number;
-            let Some((own_indentation, code)) = self.code(number) else { continue };
-            let word = &code[..code.iter().take_while(|byte| is_in_word(byte)).count()];
-            let is_among =
-                |words: &[&str]| words.iter().any(|w| word.eq_ignore_ascii_case(w.as_bytes()));
-            let is_level = own_indentation == indentation && number != next;
+            self.first_unread = number;
+            let Some((line_indentation, code)) = self.code(number) else { continue };
+            let word = &code[..code.iter().take_while(|byte| is_word_byte(byte)).count()];
+            let is_among = |words: &[&str]| {
+                words.iter().any(|candidate| word.eq_ignore_ascii_case(candidate.as_bytes()))
+            };
+            let is_level = line_indentation == indentation && number != next;
             if is_level && (code[0] == b'}' || is_among(&END_WORDS)) {
                 return Some(number);
             }
             let continues = b"{)".contains(&code[0]) || is_among(self.dialect.continuations);
-            if own_indentation <= indentation && !(is_level && continues) {
+            if line_indentation <= indentation && !(is_level && continues) {
                 break;
             }
             last = Some(number);
@@ -109,6 +110,6 @@ impl<'a> Ends<'a> {
         self.source
             .region_at(code.start)
             .is_none()
-            .then(|| (indentation, &self.source.tidied[code]))
+            .then(|| (indentation, &self.source.sanitized[code]))
     }
 }

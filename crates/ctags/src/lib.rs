@@ -3,15 +3,15 @@
 //! Each [`Session`] keeps one process running in ctags' interactive mode, and hands it texts
 //! through a pipe. The process reads no option file and is never told a path.
 
-mod allowance;
 mod arguments;
+mod budget;
 mod definitions;
 mod dialect;
 mod layout;
 mod locate;
-mod own_parsers;
 mod probe;
 mod process;
+mod regex_parsers;
 mod session;
 mod source;
 

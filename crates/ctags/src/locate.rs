@@ -8,7 +8,7 @@ use crate::source::Source;
 
 /// What an occurrence of a name is part of, the likeliest place of a definition first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Setting {
+pub(crate) enum Context {
     Code,
     /// As `test` is in Lisp's `define-test`.
     HyphenatedName,
@@ -27,49 +27,50 @@ pub(crate) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn new(source: &'a Source, line: Range<usize>) -> Line<'a> {
-        Line { source, start: line.start, lower_case: source.tidied[line].to_ascii_lowercase() }
+        Line { source, start: line.start, lower_case: source.sanitized[line].to_ascii_lowercase() }
     }
 
     /// Where `name` stands as a whole word, in any case, with the likeliest place first.
-    pub fn occurrences(&self, name: &str) -> Vec<(Setting, Range<usize>)> {
+    pub fn occurrences(&self, name: &str) -> Vec<(Context, Range<usize>)> {
         let name = name.as_bytes();
         let wanted = name.to_ascii_lowercase();
-        let mut found: Vec<_> = memchr::memmem::find_iter(&self.lower_case, &wanted)
+        let mut occurrences: Vec<_> = memchr::memmem::find_iter(&self.lower_case, &wanted)
             .filter_map(|at| {
                 let before = at.checked_sub(1).map(|before| &self.lower_case[before]);
                 let after = self.lower_case.get(at + name.len());
                 let joins = |inner: Option<&u8>, outer: Option<&u8>| {
-                    inner.is_some_and(is_in_word) && outer.is_some_and(is_in_word)
+                    inner.is_some_and(is_word_byte) && outer.is_some_and(is_word_byte)
                 };
                 if joins(name.first(), before) || joins(name.last(), after) {
                     return None;
                 }
                 let start = self.start + at;
                 let is_hyphenated = [before, after].contains(&Some(&b'-'));
-                Some((self.setting(start, is_hyphenated), start..start + name.len()))
+                Some((self.context(start, is_hyphenated), start..start + name.len()))
             })
             .collect();
-        found.sort_by_key(|(setting, span)| (*setting, &self.source.text[span.clone()] != name));
-        found
+        occurrences
+            .sort_by_key(|(context, span)| (*context, &self.source.text[span.clone()] != name));
+        occurrences
     }
 
     /// What stands in for a name that the line does not spell: its first word, or else all of it.
-    pub fn stand_in(&self) -> (Setting, Range<usize>) {
+    pub fn fallback_span(&self) -> (Context, Range<usize>) {
         let line = &self.lower_case;
-        let word = line.iter().position(is_in_word).map(|start| {
-            start..start + line[start..].iter().take_while(|byte| is_in_word(byte)).count()
+        let word = line.iter().position(is_word_byte).map(|start| {
+            start..start + line[start..].iter().take_while(|byte| is_word_byte(byte)).count()
         });
         let Range { start, end } = word.unwrap_or(0..line.len());
-        (self.setting(self.start + start, false), self.start + start..self.start + end)
+        (self.context(self.start + start, false), self.start + start..self.start + end)
     }
 
-    fn setting(&self, at: usize, is_hyphenated: bool) -> Setting {
+    fn context(&self, at: usize, is_hyphenated: bool) -> Context {
         match self.source.region_at(at) {
-            None if is_hyphenated => Setting::HyphenatedName,
-            None => Setting::Code,
-            Some(region) if region.kind == RegionKind::Comment => Setting::Comment,
-            Some(region) if (region.span.start as usize) < self.start => Setting::LongString,
-            Some(_) => Setting::String,
+            None if is_hyphenated => Context::HyphenatedName,
+            None => Context::Code,
+            Some(region) if region.kind == RegionKind::Comment => Context::Comment,
+            Some(region) if (region.span.start as usize) < self.start => Context::LongString,
+            Some(_) => Context::String,
         }
     }
 }
@@ -82,12 +83,13 @@ pub(crate) fn split_qualified(
     separators: &[&str],
 ) -> (Option<Range<usize>>, Range<usize>) {
     let separator_at = |at: usize| {
-        let separator = separators.iter().find(|s| text[at..].starts_with(s.as_bytes()))?;
-        text.get(at + separator.len()).is_some_and(is_in_word).then_some(separator.len())
+        let separator =
+            separators.iter().find(|separator| text[at..].starts_with(separator.as_bytes()))?;
+        text.get(at + separator.len()).is_some_and(is_word_byte).then_some(separator.len())
     };
     while let Some(length) = separator_at(name.end) {
         name.end += length;
-        name.end += text[name.end..].iter().take_while(|byte| is_in_word(byte)).count();
+        name.end += text[name.end..].iter().take_while(|byte| is_word_byte(byte)).count();
     }
     let last = (name.start + 1..name.end).rev().find_map(|at| Some((at, separator_at(at)?)));
     match last {
@@ -98,6 +100,6 @@ pub(crate) fn split_qualified(
     }
 }
 
-pub(crate) fn is_in_word(byte: &u8) -> bool {
+pub(crate) fn is_word_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii()
 }

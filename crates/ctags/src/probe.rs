@@ -9,7 +9,7 @@ use std::{env, io, thread};
 
 use crate::Installation;
 use crate::arguments::{NO_OPTION_FILES, Parsers};
-use crate::process::{Process, Running};
+use crate::process::{ChildGuard, Process};
 
 const PROGRAM_NAMES: [&str; 3] = ["ctags", "universal-ctags", "uctags"];
 const NEEDED_FEATURES: [&str; 2] = ["json", "interactive"];
@@ -41,14 +41,14 @@ pub enum Unavailable {
 
 pub(crate) fn find(program: Option<&Path>) -> Result<Installation, Unavailable> {
     let Some(program) = program else {
-        let mut first_refusal = None;
+        let mut first_error = None;
         for program in candidates(None) {
             match check(program) {
                 Ok(installation) => return Ok(installation),
-                Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+                Err(unavailable) => first_error = first_error.or(Some(unavailable)),
             }
         }
-        return Err(first_refusal.unwrap_or(Unavailable::NotInstalled));
+        return Err(first_error.unwrap_or(Unavailable::NotInstalled));
     };
     let absolute = if program.parent() == Some(Path::new("")) {
         let missing = || io::Error::new(io::ErrorKind::NotFound, "it is not on PATH");
@@ -81,26 +81,28 @@ fn on_path(name: &Path) -> Vec<PathBuf> {
 }
 
 fn check(program: PathBuf) -> Result<Installation, Unavailable> {
-    let ask = |arguments: &[&str]| {
+    let run = |arguments: &[&str]| {
         output(&program, arguments).map_err(|error| Unavailable::CannotRun(program.clone(), error))
     };
     let [quiet, no_options] = NO_OPTION_FILES;
     // Exuberant Ctags has no `--quiet`.
-    let banner = ask(&[no_options, "--version"])?;
+    let banner = run(&[no_options, "--version"])?;
     let Some(version) = banner.strip_prefix("Universal Ctags ") else {
         let is_exuberant = banner.starts_with("Exuberant Ctags");
-        let refusal = if is_exuberant { Unavailable::Exuberant } else { Unavailable::NotUniversal };
-        return Err(refusal(program));
+        let unavailable =
+            if is_exuberant { Unavailable::Exuberant } else { Unavailable::NotUniversal };
+        return Err(unavailable(program));
     };
     let version = version.split([',', '\n']).next().unwrap_or_default().trim().to_owned();
 
-    let features = ask(&[quiet, no_options, "--list-features"])?;
-    let is_missing = |needed: &&str| !features.lines().any(|l| l.split(' ').next() == Some(needed));
+    let features = run(&[quiet, no_options, "--list-features"])?;
+    let is_missing =
+        |needed: &&str| !features.lines().any(|line| line.split(' ').next() == Some(needed));
     if let Some(feature) = NEEDED_FEATURES.into_iter().find(is_missing) {
         return Err(Unavailable::MissingFeature(program, feature));
     }
 
-    let languages = ask(&[quiet, no_options, "--list-languages"])?;
+    let languages = run(&[quiet, no_options, "--list-languages"])?;
     // A parser that is disabled has a note after its name.
     let enabled: Vec<_> =
         languages.lines().filter(|line| !line.is_empty() && !line.contains(' ')).collect();
@@ -114,7 +116,7 @@ fn check(program: PathBuf) -> Result<Installation, Unavailable> {
 
 /// What the program prints, whether or not it succeeds.
 fn output(program: &Path, arguments: &[&str]) -> io::Result<String> {
-    let (_running, stdout) = Running::start(program, arguments, Stdio::null())?;
+    let (_guard, stdout) = ChildGuard::start(program, arguments, Stdio::null())?;
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new().name("ctags probe".into()).spawn(move || {
         let mut output = Vec::new();

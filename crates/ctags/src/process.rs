@@ -16,11 +16,11 @@ use srcdex_syntax::Shortfall;
 use tempfile::TempDir;
 
 use crate::Installation;
-use crate::allowance::{Allowance, LONGEST_STEP};
 use crate::arguments::NO_OPTION_FILES;
+use crate::budget::{POLL_INTERVAL, TimeBudget};
 
 /// About a million tags. More is a parser that has run away.
-const MAX_ANSWER_BYTES: u64 = 128 << 20;
+const MAX_RESPONSE_BYTES: u64 = 128 << 20;
 
 /// A line of output. Most are tags.
 #[derive(Debug, Default, Deserialize)]
@@ -51,17 +51,17 @@ enum Role {
 }
 
 /// A child with a folder of its own for its temporary files. Both go when this is dropped.
-pub(crate) struct Running {
+pub(crate) struct ChildGuard {
     child: Child,
     _folder: TempDir,
 }
 
-impl Running {
+impl ChildGuard {
     pub fn start(
         program: &Path,
         arguments: &[&str],
         stdin: Stdio,
-    ) -> io::Result<(Running, ChildStdout)> {
+    ) -> io::Result<(ChildGuard, ChildStdout)> {
         // The id tells a later update whether the folder is still in use.
         let prefix = format!("srcdex-ctags-{}-", std::process::id());
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir()?;
@@ -75,12 +75,12 @@ impl Running {
             .stderr(Stdio::null())
             .spawn()?;
         let stdout = child.stdout.take();
-        let running = Running { child, _folder: folder };
-        Ok((running, stdout.ok_or(io::ErrorKind::BrokenPipe)?))
+        let guard = ChildGuard { child, _folder: folder };
+        Ok((guard, stdout.ok_or(io::ErrorKind::BrokenPipe)?))
     }
 }
 
-impl Drop for Running {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         // These fail only if it has ended already.
         let _ = self.child.kill();
@@ -94,31 +94,31 @@ struct Request {
 }
 
 pub(crate) struct Process {
-    _running: Running,
+    _guard: ChildGuard,
     requests: Sender<Request>,
-    answers: Receiver<Vec<Tag>>,
+    responses: Receiver<Vec<Tag>>,
     /// The size of all the texts that it has answered.
     pub bytes_parsed: usize,
 }
 
 impl Process {
     pub fn start(installation: &Installation) -> io::Result<Process> {
-        let own = installation.parsers.arguments.iter().map(String::as_str);
-        let arguments: Vec<_> = NO_OPTION_FILES.into_iter().chain(own).collect();
-        let (mut running, stdout) =
-            Running::start(&installation.program, &arguments, Stdio::piped())?;
-        let stdin = running.child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        let (requests, to_write) = mpsc::channel();
-        let (read, answers) = mpsc::channel();
+        let options = installation.parsers.arguments.iter().map(String::as_str);
+        let arguments: Vec<_> = NO_OPTION_FILES.into_iter().chain(options).collect();
+        let (mut guard, stdout) =
+            ChildGuard::start(&installation.program, &arguments, Stdio::piped())?;
+        let stdin = guard.child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let (requests, request_receiver) = mpsc::channel();
+        let (response_sender, responses) = mpsc::channel();
         let named = |name: &str| thread::Builder::new().name(name.into());
-        named("ctags input").spawn(move || write_requests(stdin, to_write))?;
-        named("ctags output").spawn(move || read_answers(stdout, read))?;
-        Ok(Process { _running: running, requests, answers, bytes_parsed: 0 })
+        named("ctags input").spawn(move || write_requests(stdin, request_receiver))?;
+        named("ctags output").spawn(move || read_responses(stdout, response_sender))?;
+        Ok(Process { _guard: guard, requests, responses, bytes_parsed: 0 })
     }
 
     /// Whether it has taken its options, and answers.
     pub fn is_ready(&mut self, limit: Duration) -> bool {
-        self.tags("empty.txt", &Arc::new(b"\n".to_vec()), &Allowance::of(limit)).is_ok()
+        self.tags("empty.txt", &Arc::new(b"\n".to_vec()), &TimeBudget::of(limit)).is_ok()
     }
 
     /// The tags of `text`. After an error the process is of no more use.
@@ -126,17 +126,17 @@ impl Process {
         &mut self,
         alias: &str,
         text: &Arc<Vec<u8>>,
-        time: &Allowance,
+        budget: &TimeBudget,
     ) -> Result<Vec<Tag>, Shortfall> {
         let request = Request { alias: alias.into(), text: Arc::clone(text) };
         self.requests.send(request).map_err(|_| Shortfall::CtagsFailed)?;
         loop {
-            match self.answers.recv_timeout(time.left().min(LONGEST_STEP)) {
+            match self.responses.recv_timeout(budget.remaining().min(POLL_INTERVAL)) {
                 Ok(tags) => {
                     self.bytes_parsed += text.len();
                     return Ok(tags);
                 }
-                Err(RecvTimeoutError::Timeout) if time.left().is_zero() => {
+                Err(RecvTimeoutError::Timeout) if budget.remaining().is_zero() => {
                     return Err(Shortfall::TimeLimit);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
@@ -157,8 +157,8 @@ fn write_requests(mut stdin: ChildStdin, requests: Receiver<Request>) -> io::Res
 }
 
 /// Ends at the first sign of failure, which the caller sees as a closed channel.
-fn read_answers(stdout: ChildStdout, answers: Sender<Vec<Tag>>) -> Option<()> {
-    let mut output = BufReader::new(stdout).take(MAX_ANSWER_BYTES);
+fn read_responses(stdout: ChildStdout, responses: Sender<Vec<Tag>>) -> Option<()> {
+    let mut output = BufReader::new(stdout).take(MAX_RESPONSE_BYTES);
     let mut line = Vec::new();
     let mut tags = Vec::new();
     loop {
@@ -169,8 +169,8 @@ fn read_answers(stdout: ChildStdout, answers: Sender<Vec<Tag>>) -> Option<()> {
             _ if tag.fatal => return None,
             Role::Tag => tags.push(tag),
             Role::Completed => {
-                answers.send(std::mem::take(&mut tags)).ok()?;
-                output.set_limit(MAX_ANSWER_BYTES);
+                responses.send(std::mem::take(&mut tags)).ok()?;
+                output.set_limit(MAX_RESPONSE_BYTES);
             }
             // The greeting, and warnings.
             Role::Other => {}

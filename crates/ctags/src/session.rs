@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use srcdex_syntax::{Analysis, Shortfall};
 
-use crate::allowance::Allowance;
+use crate::budget::TimeBudget;
 use crate::dialect::{self, Dialect};
 use crate::process::{Process, Tag};
 use crate::source::Source;
@@ -39,7 +39,7 @@ impl Session {
         limit: Duration,
         analysis: &mut Analysis,
     ) -> Result<(), Shortfall> {
-        let time = &Allowance::of(limit);
+        let budget = &TimeBudget::of(limit);
         let parsers = &self.installation.parsers;
         let alias = dialect::variant(parser, text)
             .and_then(|variant| parsers.alias(variant, file_name))
@@ -49,14 +49,14 @@ impl Session {
             return Ok(());
         }
         let source = Source::new(text, &analysis.regions);
-        let is_used = self.process.is_some();
-        let tags = match self.tags(&alias, &source, time) {
+        let is_reused = self.process.is_some();
+        let tags = match self.tags(&alias, &source, budget) {
             // An earlier text, or someone else, may be what ended it.
-            Err(Shortfall::CtagsFailed) if is_used => self.tags(&alias, &source, time),
+            Err(Shortfall::CtagsFailed) if is_reused => self.tags(&alias, &source, budget),
             outcome => outcome,
         }?;
-        let found = definitions::from_tags(tags, &source, Dialect::of(parser), time)?;
-        found.add_to(analysis);
+        let definitions = definitions::from_tags(tags, &source, Dialect::of(parser), budget)?;
+        definitions.add_to(analysis);
         Ok(())
     }
 
@@ -64,13 +64,13 @@ impl Session {
         &mut self,
         alias: &str,
         source: &Source,
-        time: &Allowance,
+        budget: &TimeBudget,
     ) -> Result<Vec<Tag>, Shortfall> {
         let mut process = match self.process.take() {
             Some(process) => process,
             None => Process::start(&self.installation).map_err(|_| Shortfall::CtagsFailed)?,
         };
-        let tags = process.tags(alias, &source.tidied, time)?;
+        let tags = process.tags(alias, &source.sanitized, budget)?;
         self.process = (process.bytes_parsed < MAX_BYTES_PER_PROCESS).then_some(process);
         Ok(tags)
     }

@@ -9,32 +9,32 @@ pub(crate) struct Source<'a> {
     pub text: &'a [u8],
     /// The text with every byte in its place, and a last line feed. Ctags ends lines only at line
     /// feeds, stops at a NUL and drops tags that are not UTF-8, so all that is mended.
-    pub tidied: Arc<Vec<u8>>,
-    /// Where each line of `tidied` starts, and where the last ends.
+    pub sanitized: Arc<Vec<u8>>,
+    /// Where each line of `sanitized` starts, and where the last ends.
     line_starts: Vec<u32>,
     regions: &'a [Region],
 }
 
 impl<'a> Source<'a> {
     pub fn new(text: &'a [u8], regions: &'a [Region]) -> Source<'a> {
-        let mut tidied = Vec::with_capacity(text.len() + 1);
+        let mut sanitized = Vec::with_capacity(text.len() + 1);
         for chunk in text.utf8_chunks() {
-            tidied.extend_from_slice(chunk.valid().as_bytes());
-            tidied.extend(chunk.invalid().iter().map(|_| b' '));
+            sanitized.extend_from_slice(chunk.valid().as_bytes());
+            sanitized.extend(chunk.invalid().iter().map(|_| b' '));
         }
         for at in memchr::memchr2_iter(b'\r', 0, text) {
-            tidied[at] = match text[at..] {
+            sanitized[at] = match text[at..] {
                 [b'\r', b'\n', ..] => b'\r',
                 [b'\r', ..] => b'\n',
                 _ => b' ',
             };
         }
-        if tidied.last() != Some(&b'\n') {
-            tidied.push(b'\n');
+        if sanitized.last() != Some(&b'\n') {
+            sanitized.push(b'\n');
         }
-        let ends = memchr::memchr_iter(b'\n', &tidied).map(|at| at as u32 + 1);
+        let ends = memchr::memchr_iter(b'\n', &sanitized).map(|at| at as u32 + 1);
         let line_starts = [0].into_iter().chain(ends).collect();
-        Source { text, tidied: Arc::new(tidied), line_starts, regions }
+        Source { text, sanitized: Arc::new(sanitized), line_starts, regions }
     }
 
     pub fn line_count(&self) -> usize {
@@ -45,15 +45,15 @@ impl<'a> Source<'a> {
     pub fn line(&self, number: usize) -> Option<Range<usize>> {
         let start = *self.line_starts.get(number.checked_sub(1)?)? as usize;
         let end = *self.line_starts.get(number)? as usize - 1;
-        Some(start..end - usize::from(self.tidied[start..end].ends_with(b"\r")))
+        Some(start..end - usize::from(self.sanitized[start..end].ends_with(b"\r")))
     }
 
     /// The line without the space around it, unless that is all it has.
     pub fn trimmed_line(&self, number: usize) -> Option<Range<usize>> {
         let line = self.line(number)?;
-        let rest = self.tidied[line.clone()].trim_ascii_start();
-        let start = line.end - rest.len();
-        (!rest.is_empty()).then(|| start..start + rest.trim_ascii_end().len())
+        let unindented = self.sanitized[line.clone()].trim_ascii_start();
+        let start = line.end - unindented.len();
+        (!unindented.is_empty()).then(|| start..start + unindented.trim_ascii_end().len())
     }
 
     /// The comment or string that the byte at `at` is in.

@@ -15,13 +15,13 @@ pub(crate) struct Grammar {
     /// What nodes mean, under their kinds, which spaces separate. Later rows win.
     pub rules: &'static [&'static [(&'static str, Rule)]],
     /// Where a function or a closure has its parameters.
-    pub parameters: &'static [Pick],
+    pub parameters: &'static [Selector],
     /// Where a list of parameters has each one.
-    pub parameter: Pick,
+    pub parameter: Selector,
     /// Where a function has its body. The parameters of one without define nothing.
-    pub body: Pick,
+    pub body: Selector,
     /// Keywords that a defined name follows, for where a syntax error has left them loose.
-    pub introducers: &'static [(&'static str, Kind)],
+    pub keywords: &'static [(&'static str, Kind)],
     /// What joins a container's name to that of the one around it.
     pub separator: &'static str,
     /// What may stand before a name without being part of it.
@@ -31,9 +31,9 @@ pub(crate) struct Grammar {
     /// Whether locals are never declared, so that the first assignment defines each.
     pub defines_by_assignment: bool,
     /// The code that a node in a literal starts, where the grammar makes no hole of it.
-    pub unmarked_hole: fn(Node, &[u8]) -> Option<Range<usize>>,
+    pub interpolation_in: fn(Node, &[u8]) -> Option<Range<usize>>,
     /// Rewrites what the grammar cannot read, moving nothing. `None` if that cannot be done.
-    pub prepare: fn(&mut [u8]) -> Option<()>,
+    pub preprocess: fn(&mut [u8]) -> Option<()>,
 }
 
 impl Grammar {
@@ -43,16 +43,16 @@ impl Grammar {
             name,
             language,
             rules: &[],
-            parameters: &[Pick::Field("parameters")],
-            parameter: Pick::All,
-            body: Pick::Field("body"),
-            introducers: &[],
+            parameters: &[Selector::Field("parameters")],
+            parameter: Selector::All,
+            body: Selector::Field("body"),
+            keywords: &[],
             separator: ".",
             sigils: b"",
             is_variable: |name| name != b"_",
             defines_by_assignment: false,
-            unmarked_hole: |_, _| None,
-            prepare: |_| Some(()),
+            interpolation_in: |_, _| None,
+            preprocess: |_| Some(()),
         }
     }
 }
@@ -64,13 +64,13 @@ pub(crate) enum Rule {
     /// A string, but for the holes in it.
     Literal,
     /// Code, even inside a literal.
-    Hole,
+    Interpolation,
     /// Defines the picked name. A function, type or namespace contains the rest of the node.
-    Define(Kind, Pick),
+    Define(Kind, Selector),
     /// Defines the picked name, which contains the rest of the file if the node has no body.
-    Package(Kind, Pick),
+    Package(Kind, Selector),
     /// Defines the names in the picked patterns.
-    Bind(Kind, Pick),
+    Bind(Kind, Selector),
     /// A function without a name, or other code whose variables are local.
     Closure,
     /// The body of a type without a name.
@@ -78,18 +78,18 @@ pub(crate) enum Rule {
     /// Belongs to the extent of the definition inside it, as `export` does.
     Wrapper,
     /// In a pattern or a parameter list: the picked children are patterns too.
-    Pattern(Pick),
+    Pattern(Selector),
     /// In a pattern or a parameter list: a name to define.
     Name,
     /// Both a name and a hole, as PHP's `$name` is.
-    NameOrHole,
+    NameOrInterpolation,
     /// What a table cannot say.
     Custom(for<'a> fn(&mut Outline<'a>, Node<'a>)),
 }
 
 /// Some of a node's named children.
 #[derive(Clone, Copy)]
-pub(crate) enum Pick {
+pub(crate) enum Selector {
     /// Those in this field.
     Field(&'static str),
     /// Those of this kind.
@@ -101,37 +101,37 @@ pub(crate) enum Pick {
 }
 
 /// Where most grammars put a defined name.
-pub(crate) const NAME: Pick = Pick::Field("name");
+pub(crate) const NAME: Selector = Selector::Field("name");
 
-impl Pick {
-    pub fn all<'a>(self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+impl Selector {
+    pub fn find_all<'a>(self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
         let mut cursor = node.walk();
         let mut has_more = cursor.goto_first_child();
-        let picked = std::iter::from_fn(move || {
+        let selected = std::iter::from_fn(move || {
             while has_more {
                 let child = cursor.node();
-                let is_picked = child.is_named()
+                let is_selected = child.is_named()
                     && !child.is_extra()
                     && match self {
-                        Pick::Field(field) => cursor.field_name() == Some(field),
-                        Pick::Child(kind) => child.kind() == kind,
-                        Pick::Except(kind) => child.kind() != kind,
-                        Pick::First | Pick::All => true,
+                        Selector::Field(field) => cursor.field_name() == Some(field),
+                        Selector::Child(kind) => child.kind() == kind,
+                        Selector::Except(kind) => child.kind() != kind,
+                        Selector::First | Selector::All => true,
                     };
                 has_more = cursor.goto_next_sibling();
-                if is_picked {
+                if is_selected {
                     return Some(child);
                 }
             }
             None
         });
-        picked.take(if matches!(self, Pick::First) { 1 } else { usize::MAX })
+        selected.take(if matches!(self, Selector::First) { 1 } else { usize::MAX })
     }
 
-    pub fn one(self, node: Node<'_>) -> Option<Node<'_>> {
+    pub fn find(self, node: Node<'_>) -> Option<Node<'_>> {
         match self {
-            Pick::Field(field) => node.child_by_field_name(field),
-            _ => self.all(node).next(),
+            Selector::Field(field) => node.child_by_field_name(field),
+            _ => self.find_all(node).next(),
         }
     }
 }
@@ -142,14 +142,14 @@ pub(crate) fn token<'a>(node: Node<'a>, token: &str) -> Option<Node<'a>> {
 }
 
 /// A grammar in use, with its rules under the numbers of their kinds.
-pub(crate) struct Loaded {
+pub(crate) struct LoadedGrammar {
     pub grammar: &'static Grammar,
     pub language: Language,
     rules: Vec<Option<Rule>>,
 }
 
-impl Loaded {
-    pub fn new(grammar: &'static Grammar) -> Loaded {
+impl LoadedGrammar {
+    pub fn new(grammar: &'static Grammar) -> LoadedGrammar {
         let language = (grammar.language)();
         let mut rules = vec![None; language.node_kind_count()];
         for (kinds, rule) in grammar.rules.iter().copied().flatten() {
@@ -159,7 +159,7 @@ impl Loaded {
                 rules[usize::from(id)] = Some(*rule);
             }
         }
-        Loaded { grammar, language, rules }
+        LoadedGrammar { grammar, language, rules }
     }
 
     pub fn rule(&self, node: Node) -> Option<Rule> {

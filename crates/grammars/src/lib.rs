@@ -7,7 +7,7 @@ mod deadline;
 mod grammar;
 mod languages;
 mod outline;
-mod salvage;
+mod recovery;
 mod walk;
 
 use std::time::Duration;
@@ -16,7 +16,7 @@ use srcdex_syntax::Analysis;
 use tree_sitter::{ParseOptions, ParseState, Tree};
 
 use deadline::Deadline;
-use grammar::Loaded;
+use grammar::LoadedGrammar;
 use languages::GRAMMARS;
 
 /// Raised whenever [`Parser::analyse`] changes its answer, so that files are analysed again.
@@ -33,7 +33,7 @@ pub fn language_names() -> impl Iterator<Item = &'static str> {
 #[derive(Default)]
 pub struct Parser {
     parser: Option<tree_sitter::Parser>,
-    loaded: [Option<Loaded>; GRAMMARS.len()],
+    loaded: [Option<LoadedGrammar>; GRAMMARS.len()],
     /// What tree-sitter reads in place of the text. Every offset means the same in both.
     input: Vec<u8>,
     met_syntax_error: bool,
@@ -54,9 +54,9 @@ impl Parser {
         self.met_syntax_error = false;
         let index = GRAMMARS.iter().position(|grammar| grammar.name == language_name)?;
         u32::try_from(text.len() + 1).ok()?;
-        let loaded = self.loaded[index].get_or_insert_with(|| Loaded::new(GRAMMARS[index]));
+        let loaded = self.loaded[index].get_or_insert_with(|| LoadedGrammar::new(GRAMMARS[index]));
         copy_with_line_feeds(text, &mut self.input);
-        (loaded.grammar.prepare)(&mut self.input)?;
+        (loaded.grammar.preprocess)(&mut self.input)?;
         let parser = self.parser.get_or_insert_with(tree_sitter::Parser::new);
         // This also drops what a parse that ran out of time has left.
         parser.set_language(&loaded.language).ok()?;

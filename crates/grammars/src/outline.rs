@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use srcdex_syntax::{Analysis, Containers, Definition, Kind, Span};
 use tree_sitter::Node;
 
-use crate::grammar::{Grammar, Loaded, Pick, Rule};
-use crate::salvage;
+use crate::grammar::{Grammar, LoadedGrammar, Rule, Selector};
+use crate::recovery;
 
 /// Wrappers nest no deeper than this in a text that means anything.
-const MOST_WRAPPERS: usize = 4;
+const MAX_WRAPPERS: usize = 4;
 
 /// What a definition stands directly in, which refines its kind.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -38,7 +38,7 @@ struct Frame<'a> {
 }
 
 pub(crate) struct Outline<'a> {
-    loaded: &'a Loaded,
+    loaded: &'a LoadedGrammar,
     grammar: &'static Grammar,
     text: &'a [u8],
     definitions: Vec<Definition>,
@@ -53,7 +53,7 @@ pub(crate) struct Outline<'a> {
 
 /// What the walk calls.
 impl<'a> Outline<'a> {
-    pub fn new(loaded: &'a Loaded, text: &'a [u8]) -> Outline<'a> {
+    pub fn new(loaded: &'a LoadedGrammar, text: &'a [u8]) -> Outline<'a> {
         Outline {
             loaded,
             grammar: loaded.grammar,
@@ -68,19 +68,19 @@ impl<'a> Outline<'a> {
     }
 
     pub fn enter(&mut self, node: Node<'a>, rule: Option<Rule>) {
-        let is_loose = self.frames.last().is_some_and(|parent| parent.node.is_error());
-        if is_loose
+        let is_in_error = self.frames.last().is_some_and(|parent| parent.node.is_error());
+        if is_in_error
             && node.child_count() == 0
             && !matches!(rule, Some(Rule::Comment | Rule::Literal))
         {
-            self.salvage(node);
+            self.recover(node);
         }
         self.frames.push(Frame { node, outer: self.scope });
         match rule {
-            Some(Rule::Define(kind, name)) => self.define(kind, name.one(node), node),
-            Some(Rule::Package(kind, name)) => self.package(kind, name.one(node), node),
+            Some(Rule::Define(kind, name)) => self.define(kind, name.find(node), node),
+            Some(Rule::Package(kind, name)) => self.package(kind, name.find(node), node),
             Some(Rule::Bind(kind, patterns)) => self.bind_all(kind, patterns, node),
-            Some(Rule::Closure) => self.closure(node),
+            Some(Rule::Closure) => self.enter_function(node),
             Some(Rule::Members) => self.scope.place = Place::Type,
             Some(Rule::Custom(apply)) => apply(self, node),
             _ => {}
@@ -101,9 +101,13 @@ impl<'a> Outline<'a> {
         Analysis { definitions: self.definitions, containers, ..Analysis::default() }
     }
 
-    fn salvage(&mut self, token: Node) {
-        for found in salvage::find(self.text, self.span(token), self.grammar.introducers) {
-            self.record(found.kind, found.name, Span { start: found.keyword_start, ..found.name });
+    fn recover(&mut self, token: Node) {
+        for definition in recovery::find(self.text, self.span(token), self.grammar.keywords) {
+            self.record(
+                definition.kind,
+                definition.name,
+                Span { start: definition.keyword_start, ..definition.name },
+            );
         }
     }
 }
@@ -115,8 +119,8 @@ impl<'a> Outline<'a> {
     }
 
     /// The text of the picked child of `node`, or nothing.
-    pub fn text_of(&self, pick: Pick, node: Node) -> &'a [u8] {
-        pick.one(node).map_or(&[], |child| self.text(child))
+    pub fn text_of(&self, selector: Selector, node: Node) -> &'a [u8] {
+        selector.find(node).map_or(&[], |child| self.text(child))
     }
 
     /// The parser's input is one line feed longer than the text.
@@ -137,10 +141,10 @@ impl<'a> Outline<'a> {
         self.ancestors().next().map_or("", |parent| parent.kind())
     }
 
-    /// Defines `name`, and makes it the container if its kind is one. `holder` has the parameters.
-    pub fn define(&mut self, kind: Kind, name: Option<Node<'a>>, holder: Node<'a>) {
+    /// Defines `name`, and makes it the container if its kind is one. `function` has the parameters.
+    pub fn define(&mut self, kind: Kind, name: Option<Node<'a>>, function: Node<'a>) {
         let name = name.map_or(Span::default(), |name| self.name(name));
-        self.define_spelled(kind, name, None, holder);
+        self.define_spelled(kind, name, None, function);
     }
 
     /// As `define`, for a name that is no single node or is not spelled as it stands.
@@ -149,15 +153,15 @@ impl<'a> Outline<'a> {
         kind: Kind,
         name: Span,
         spelling: Option<Box<str>>,
-        holder: Node<'a>,
+        function: Node<'a>,
     ) {
         let inside = place_inside(kind);
         let mut extent = self.extent();
         let mut signature = None;
         if inside == Some(Place::Function) {
             // Two functions in one declaration are two scopes.
-            extent.end = self.span(holder).end;
-            let list = self.parameters(holder).map(|list| self.span(list));
+            extent.end = self.span(function).end;
+            let list = self.parameters(function).map(|list| self.span(list));
             signature = list.filter(|list| name.end <= list.start && list.start < list.end);
         }
         let word = &self.text[name.range()];
@@ -166,11 +170,11 @@ impl<'a> Outline<'a> {
             definition.spelling.clone_from(&spelling);
             let kind = definition.kind;
             if inside.is_some() {
-                self.open(spelling.as_deref().map_or(word, str::as_bytes), Some(kind));
+                self.open_container(spelling.as_deref().map_or(word, str::as_bytes), Some(kind));
             }
         }
         match inside {
-            Some(Place::Function) => self.closure(holder),
+            Some(Place::Function) => self.enter_function(function),
             Some(place) => self.scope.place = place,
             None => {}
         }
@@ -178,7 +182,7 @@ impl<'a> Outline<'a> {
 
     /// Defines `name`, which contains the rest of the file if `node` has no body.
     pub fn package(&mut self, kind: Kind, name: Option<Node<'a>>, node: Node<'a>) {
-        let is_file_wide = self.grammar.body.one(node).is_none();
+        let is_file_wide = self.grammar.body.find(node).is_none();
         if is_file_wide {
             self.scope.container = None;
         }
@@ -189,26 +193,26 @@ impl<'a> Outline<'a> {
     }
 
     /// Defines `name`, which `keyword` only implies, and which contains nothing.
-    pub fn imply(&mut self, kind: Kind, name: &str, keyword: Node) {
+    pub fn define_implicit(&mut self, kind: Kind, name: &str, keyword: Node) {
         if let Some(definition) = self.record(kind, self.span(keyword), self.extent()) {
             definition.spelling = Some(name.into());
         }
     }
 
     /// Defines `name` outside every container.
-    pub fn mention_globally(&mut self, kind: Kind, name: Node<'a>) {
+    pub fn define_global(&mut self, kind: Kind, name: Node<'a>) {
         let scope = std::mem::take(&mut self.scope);
-        self.mention(kind, name, self.extent());
+        self.define_leaf(kind, name, self.extent());
         self.scope = scope;
     }
 
     /// Defines `name`, which contains nothing.
-    pub fn mention(&mut self, kind: Kind, name: Node<'a>, extent: Span) {
+    pub fn define_leaf(&mut self, kind: Kind, name: Node<'a>, extent: Span) {
         self.record(kind, self.name(name), extent);
     }
 
     /// Makes `word` the container. With no `kind`, it is a type that may be defined elsewhere.
-    pub fn open(&mut self, word: &[u8], kind: Option<Kind>) {
+    pub fn open_container(&mut self, word: &[u8], kind: Option<Kind>) {
         let scope = &mut self.scope;
         scope.container =
             self.containers.child(scope.container, self.grammar.separator, word, kind);
@@ -219,7 +223,7 @@ impl<'a> Outline<'a> {
 
     /// Makes the variable or property `name` the container.
     pub fn open_named(&mut self, name: Node, kind: Kind) {
-        self.open(&self.text[self.name(name).range()], Some(kind));
+        self.open_container(&self.text[self.name(name).range()], Some(kind));
     }
 
     /// Goes to the innermost type, to define a member from within a method. False if there is none.
@@ -243,24 +247,24 @@ impl<'a> Outline<'a> {
     }
 
     /// Enters the function `node`, and defines its parameters.
-    pub fn closure(&mut self, node: Node<'a>) {
+    pub fn enter_function(&mut self, node: Node<'a>) {
         (self.scope.place, self.scope.end) = (Place::Function, self.span(node).end);
         let Some(list) = self.parameters(node) else { return };
-        if self.grammar.body.one(node).is_none() && !self.is_closure(node) {
+        if self.grammar.body.find(node).is_none() && !self.is_closure(node) {
             return;
         }
         if matches!(self.loaded.rule(list), Some(Rule::Name)) {
             self.bind(Kind::Argument, list, self.span(list));
         }
-        for parameter in self.grammar.parameter.all(list) {
+        for parameter in self.grammar.parameter.find_all(list) {
             self.bind(Kind::Argument, parameter, self.span(parameter));
         }
     }
 
     /// Defines the names in the picked patterns of `node`.
-    pub fn bind_all(&mut self, kind: Kind, patterns: Pick, node: Node<'a>) {
+    pub fn bind_all(&mut self, kind: Kind, patterns: Selector, node: Node<'a>) {
         let extent = self.extent();
-        for pattern in patterns.all(node) {
+        for pattern in patterns.find_all(node) {
             self.bind(kind, pattern, extent);
         }
     }
@@ -270,11 +274,11 @@ impl<'a> Outline<'a> {
         self.patterns.push(pattern);
         while let Some(node) = self.patterns.pop() {
             match self.loaded.rule(node) {
-                Some(Rule::Pattern(pick)) => self.patterns.extend(pick.all(node)),
-                Some(Rule::Name | Rule::NameOrHole)
+                Some(Rule::Pattern(selector)) => self.patterns.extend(selector.find_all(node)),
+                Some(Rule::Name | Rule::NameOrInterpolation)
                     if (self.grammar.is_variable)(self.text(node)) =>
                 {
-                    self.mention(kind, node, extent);
+                    self.define_leaf(kind, node, extent);
                 }
                 _ => {}
             }
@@ -284,7 +288,7 @@ impl<'a> Outline<'a> {
     /// The node that the rule was given, with its wrappers.
     pub fn extent(&self) -> Span {
         let is_wrapper = |node: &Node| matches!(self.loaded.rule(*node), Some(Rule::Wrapper));
-        let outermost = self.ancestors().take(MOST_WRAPPERS).take_while(is_wrapper).last();
+        let outermost = self.ancestors().take(MAX_WRAPPERS).take_while(is_wrapper).last();
         let node = outermost.or(self.frames.last().map(|frame| frame.node));
         node.map_or(Span::default(), |node| self.span(node))
     }
@@ -294,7 +298,7 @@ impl<'a> Outline<'a> {
     }
 
     fn parameters(&self, node: Node<'a>) -> Option<Node<'a>> {
-        self.grammar.parameters.iter().find_map(|pick| pick.one(node))
+        self.grammar.parameters.iter().find_map(|selector| selector.find(node))
     }
 
     /// Where `node` has its name: after its sigils, and between its quotes.
@@ -326,11 +330,11 @@ impl<'a> Outline<'a> {
         if kind == Kind::Field {
             self.assigned.insert((container, name), u32::MAX);
         } else if kind.is_local() && self.grammar.defines_by_assignment {
-            let holds_until = self.assigned.entry((container, name)).or_default();
-            if kind == Kind::Local && span.start < *holds_until {
+            let scope_end = self.assigned.entry((container, name)).or_default();
+            if kind == Kind::Local && span.start < *scope_end {
                 return None;
             }
-            *holds_until = end.max(*holds_until);
+            *scope_end = end.max(*scope_end);
         }
         let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
         let spelling = None;

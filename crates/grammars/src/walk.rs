@@ -4,22 +4,23 @@ use srcdex_syntax::{Analysis, Region, RegionKind, Span};
 use tree_sitter::{Node, Tree};
 
 use crate::deadline::Deadline;
-use crate::grammar::{Loaded, Rule};
+use crate::grammar::{LoadedGrammar, Rule};
 use crate::outline::Outline;
 
-const NODES_PER_CLOCK_READING: usize = 512;
+const NODES_PER_DEADLINE_CHECK: usize = 512;
 
 pub(crate) fn analyse(
-    loaded: &Loaded,
+    loaded: &LoadedGrammar,
     tree: &Tree,
     text: &[u8],
     deadline: Deadline,
 ) -> Option<Analysis> {
     let mut outline = Outline::new(loaded, text);
-    let mut regions = Regions { text, found: Vec::new(), literal_start: None, open: Vec::new() };
+    let mut regions =
+        Regions { text, regions: Vec::new(), literal_start: None, open_nodes: Vec::new() };
     let mut cursor = tree.walk();
     'nodes: for count in 0_usize.. {
-        if count % NODES_PER_CLOCK_READING == 0 && deadline.has_passed() {
+        if count % NODES_PER_DEADLINE_CHECK == 0 && deadline.has_passed() {
             return None;
         }
         let node = cursor.node();
@@ -40,24 +41,24 @@ pub(crate) fn analyse(
             }
         }
     }
-    Some(Analysis { regions: regions.found, ..outline.finish() })
+    Some(Analysis { regions: regions.regions, ..outline.finish() })
 }
 
 struct Regions<'a> {
     text: &'a [u8],
-    found: Vec<Region>,
+    regions: Vec<Region>,
     /// Inside a literal and outside its holes: where this piece of it starts.
     literal_start: Option<usize>,
     /// For each open node, its end if it has switched between code and literal.
-    open: Vec<Option<usize>>,
+    open_nodes: Vec<Option<usize>>,
 }
 
 impl Regions<'_> {
-    fn enter(&mut self, node: Node, rule: Option<Rule>, loaded: &Loaded) {
+    fn enter(&mut self, node: Node, rule: Option<Rule>, loaded: &LoadedGrammar) {
         let is_in_literal = self.literal_start.is_some();
-        let switches = match rule {
+        let toggles = match rule {
             Some(Rule::Literal) => !is_in_literal,
-            Some(Rule::Hole | Rule::NameOrHole) => is_in_literal,
+            Some(Rule::Interpolation | Rule::NameOrInterpolation) => is_in_literal,
             Some(Rule::Comment) if !is_in_literal => {
                 let comment =
                     self.text.get(node.start_byte()..node.end_byte().min(self.text.len()));
@@ -67,23 +68,24 @@ impl Regions<'_> {
             }
             _ => false,
         };
-        if switches {
-            self.switch(node.start_byte());
-        } else if is_in_literal && let Some(hole) = (loaded.grammar.unmarked_hole)(node, self.text)
+        if toggles {
+            self.toggle(node.start_byte());
+        } else if is_in_literal
+            && let Some(code) = (loaded.grammar.interpolation_in)(node, self.text)
         {
-            self.switch(hole.start);
-            self.switch(hole.end);
+            self.toggle(code.start);
+            self.toggle(code.end);
         }
-        self.open.push(switches.then(|| node.end_byte()));
+        self.open_nodes.push(toggles.then(|| node.end_byte()));
     }
 
     fn leave(&mut self) {
-        if let Some(end) = self.open.pop().flatten() {
-            self.switch(end);
+        if let Some(end) = self.open_nodes.pop().flatten() {
+            self.toggle(end);
         }
     }
 
-    fn switch(&mut self, at: usize) {
+    fn toggle(&mut self, at: usize) {
         match self.literal_start.take() {
             Some(start) => self.push(RegionKind::String, start, at),
             None => self.literal_start = Some(at),
@@ -91,10 +93,10 @@ impl Regions<'_> {
     }
 
     fn push(&mut self, kind: RegionKind, start: usize, end: usize) {
-        let start = start.max(self.found.last().map_or(0, |last| last.span.end as usize));
+        let start = start.max(self.regions.last().map_or(0, |last| last.span.end as usize));
         let end = end.min(self.text.len());
         if start < end {
-            self.found.push(Region { span: Span::new(start, end), kind });
+            self.regions.push(Region { span: Span::new(start, end), kind });
         }
     }
 }

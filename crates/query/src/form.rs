@@ -66,7 +66,8 @@ impl Form {
             (Field::Refs, &self.refs),
             (Field::Type, &self.r#type),
         ];
-        let filled: Vec<_> = alphabetical.iter().filter(|(_, t)| !t.trim().is_empty()).collect();
+        let filled: Vec<_> =
+            alphabetical.iter().filter(|(_, text)| !text.trim().is_empty()).collect();
         let mut queries = Vec::new();
         for (index, (field, text)) in filled.iter().enumerate() {
             let text = text.replace(['\t', '\n', '\r'], " ");
@@ -85,17 +86,19 @@ impl Form {
         }
         match filled.len() {
             0 | 1 => queries.pop().ok_or_else(ParseError::empty),
-            _ => Ok(Query::List(queries.into_iter().flat_map(contribution).collect())),
+            _ => Ok(Query::List(queries.into_iter().flat_map(into_clauses).collect())),
         }
     }
 }
 
 /// The clauses that one field adds to the merged list.
-fn contribution(mut query: Query) -> Vec<Clause> {
+fn into_clauses(mut query: Query) -> Vec<Clause> {
     match &mut query {
         Query::List(clauses) => {
             // `case:no` selects no file, so it does not make the alternatives beside it optional.
-            let has = |occur| clauses.iter().any(|c| c.occur == occur && !c.query.is_modifier());
+            let has = |occur| {
+                clauses.iter().any(|clause| clause.occur == occur && !clause.query.is_modifier())
+            };
             if has(Occur::Must) || !has(Occur::Should) {
                 return std::mem::take(clauses);
             }

@@ -62,7 +62,9 @@ impl Query {
     pub fn is_modifier(&self) -> bool {
         match self {
             Query::Case(_) | Query::In(_) | Query::Kind(_) => true,
-            Query::List(list) => !list.is_empty() && list.iter().all(|c| c.query.is_modifier()),
+            Query::List(list) => {
+                !list.is_empty() && list.iter().all(|clause| clause.query.is_modifier())
+            }
             Query::Boost(query, _) => query.is_modifier(),
             _ => false,
         }

@@ -59,11 +59,11 @@ pub(crate) fn is_credential_file(path: &[u8], root: &Path) -> bool {
     let original = original_of(path);
     let name = original.rsplit_str("/").next().unwrap_or_default();
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with_str(ending));
-    let is_named = |known: &&str| {
-        let before = original.strip_suffix(known.as_bytes());
+    let is_named = |file: &&str| {
+        let before = original.strip_suffix(file.as_bytes());
         before.is_some_and(|before| before.is_empty() || before.ends_with(b"/"))
     };
-    let holds_key = || {
+    let contains_key = || {
         let sample = read_sample(&crate::path_of(root, path), 0, KEY_SAMPLE_BYTES);
         sample.is_ok_and(|sample| sample.contains_str("PRIVATE KEY-----"))
     };
@@ -73,7 +73,7 @@ pub(crate) fn is_credential_file(path: &[u8], root: &Path) -> bool {
     FILES.iter().any(is_named)
         || ends_in(&ENDINGS)
         || is_env_variant && !ends_in(&TEMPLATE_ENDINGS)
-        || (ends_in(&KEY_ENDINGS) || may_be_ssh_key) && holds_key()
+        || (ends_in(&KEY_ENDINGS) || may_be_ssh_key) && contains_key()
 }
 
 /// Whether these are the bytes of a file that `srcdex token` keeps.

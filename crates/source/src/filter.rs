@@ -16,11 +16,11 @@ use crate::{Error, Exclusions, path_of};
 /// Version control keeps its own files under these names.
 const VERSION_CONTROL: [&str; 7] = [".git", ".hg", ".svn", ".bzr", ".jj", ".repo", ".bk"];
 /// How far below an ignored folder other repositories are looked for.
-const PROBE_DEPTH: usize = 3;
+const MAX_PROBE_DEPTH: usize = 3;
 
 /// Whether version control keeps its own files under this name.
 pub fn is_version_control(name: &[u8]) -> bool {
-    VERSION_CONTROL.iter().any(|known| known.as_bytes() == name)
+    VERSION_CONTROL.iter().any(|reserved| reserved.as_bytes() == name)
 }
 
 /// What holds for a whole project.
@@ -46,9 +46,9 @@ struct Untracked {
 }
 
 /// What to do with an entry of a folder.
-pub(crate) enum Verdict {
+pub(crate) enum Decision {
     /// For a folder, these are the rules that it inherits.
-    Take(Option<FolderRules>),
+    Include(Option<FolderRules>),
     Skip(Skip),
 }
 
@@ -90,21 +90,23 @@ impl Filter {
             return FolderKind::Source(self.rules_inside(outer, &location, has));
         }
         let internal = |what| FolderKind::Skipped(skip(path, true, SkipReason::Internal, what));
-        let around = outer.work_tree.as_deref();
+        let outer_tree = outer.work_tree.as_deref();
         let shares_storage = |repository: &dyn Repository| {
-            around.is_some_and(|around| {
-                around.repository.location().storage == repository.location().storage
+            outer_tree.is_some_and(|outer_tree| {
+                outer_tree.repository.location().storage == repository.location().storage
             })
         };
         // A tracked one is somebody's test data.
-        let is_tracked = || around.is_some_and(|around| around.tracks_below(&location));
+        let is_tracked = || outer_tree.is_some_and(|outer_tree| outer_tree.tracks_below(&location));
         if srcdex_store::is_index_folder(&location, &has) && !is_tracked() {
             return internal("an index of srcdex");
         }
         if srcdex_vcs::is_git_folder(&location, &has) && !is_tracked() {
             return match srcdex_vcs::open(&location) {
-                Ok(Some(found)) if found.is_declared_bare() && !shares_storage(&*found) => {
-                    FolderKind::BareRepository(found)
+                Ok(Some(repository))
+                    if repository.is_declared_bare() && !shares_storage(&*repository) =>
+                {
+                    FolderKind::BareRepository(repository)
                 }
                 Ok(_) => internal("a git folder"),
                 Err(error) => FolderKind::Skipped(skip(path, true, SkipReason::Unreadable, error)),
@@ -112,7 +114,7 @@ impl Filter {
         }
         let rules = self.rules_inside(outer, &location, &has);
         let is_second_work_tree = has(".git")
-            && around.is_some_and(|around| !around.repository.is_declared_bare())
+            && outer_tree.is_some_and(|outer_tree| !outer_tree.repository.is_declared_bare())
             && rules.work_tree.as_ref().is_some_and(|inner| shares_storage(&*inner.repository));
         if is_second_work_tree {
             return internal("another work tree of the same repository");
@@ -151,38 +153,38 @@ impl Filter {
     }
 
     /// Decides on the entry at `path`, of a folder that has these `rules`.
-    pub fn judge(&self, path: &[u8], is_folder: bool, rules: &FolderRules) -> Verdict {
+    pub fn decide(&self, path: &[u8], is_folder: bool, rules: &FolderRules) -> Decision {
         if let Some(excluded) = self.exclusions.skip_of(path, is_folder) {
-            return Verdict::Skip(excluded);
+            return Decision::Skip(excluded);
         }
         let location = || path_of(&self.root, path);
         let ignored = |detail| Arc::new(Untracked { reason: SkipReason::Ignored, detail });
-        let rule = match rules.ignores.rule_against(location, is_folder) {
+        let rule = match rules.ignores.matching_rule(location, is_folder) {
             Some(Rule { description, from_git: false }) => {
-                return Verdict::Skip(skip(path, is_folder, SkipReason::Ignored, description));
+                return Decision::Skip(skip(path, is_folder, SkipReason::Ignored, description));
             }
             other => other,
         };
         let untracked = self
-            .as_credentials(path, is_folder)
+            .credentials_reason(path, is_folder)
             .or_else(|| rules.untracked.clone())
             .or_else(|| rule.map(|rule| ignored(rule.description)));
         let Some(untracked) = untracked else {
-            return Verdict::Take(is_folder.then(|| rules.clone()));
+            return Decision::Include(is_folder.then(|| rules.clone()));
         };
         let location = location();
         let is_tracked = rules.work_tree.as_ref().is_some_and(|work_tree| {
             work_tree.tracks_file(&location) || is_folder && work_tree.tracks_below(&location)
         });
         let may_hold_source = is_folder && untracked.reason == SkipReason::Ignored;
-        if is_tracked || may_hold_source && holds_repository(&location, PROBE_DEPTH) {
+        if is_tracked || may_hold_source && contains_repository(&location, MAX_PROBE_DEPTH) {
             let inherited = || FolderRules { untracked: Some(untracked), ..rules.clone() };
-            return Verdict::Take(is_folder.then(inherited));
+            return Decision::Include(is_folder.then(inherited));
         }
-        Verdict::Skip(skip(path, is_folder, untracked.reason, &untracked.detail))
+        Decision::Skip(skip(path, is_folder, untracked.reason, &untracked.detail))
     }
 
-    fn as_credentials(&self, path: &[u8], is_folder: bool) -> Option<Arc<Untracked>> {
+    fn credentials_reason(&self, path: &[u8], is_folder: bool) -> Option<Arc<Untracked>> {
         let holds_credentials = match is_folder {
             true => is_credential_folder(path.rsplit_str("/").next().unwrap_or_default()),
             false => is_credential_file(path, &self.root),
@@ -196,10 +198,10 @@ impl Filter {
 
 /// Whether `folder`, or one at most `depth` levels below it, is the top of a work tree. Tools that
 /// check out several repositories have the outer one ignore the others.
-fn holds_repository(folder: &Path, depth: usize) -> bool {
+fn contains_repository(folder: &Path, depth: usize) -> bool {
     let holds = |entry: std::fs::DirEntry| {
         entry.file_type().is_ok_and(|kind| kind.is_dir())
-            && holds_repository(&entry.path(), depth - 1)
+            && contains_repository(&entry.path(), depth - 1)
     };
     // It has thousands of folders, and npm puts no repository there.
     !folder.ends_with("node_modules")

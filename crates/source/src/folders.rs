@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use srcdex_store::{Selection, SkipReason};
 
-use crate::filter::{Filter, FolderKind, FolderRules, Verdict, is_version_control};
+use crate::filter::{Decision, Filter, FolderKind, FolderRules, is_version_control};
 use crate::walk::child_path;
 use crate::{Error, path_of, slashed};
 
 /// The folders of a tree that are neither ignored nor excluded. Paths are relative to its root.
 pub struct Folders {
     filter: Filter,
-    avoid: PathBuf,
+    excluded_folder: PathBuf,
     no_ignore: bool,
     /// Each with the rules inside it. A folder that proved to hold no source files has none.
-    known: BTreeMap<Vec<u8>, Option<FolderRules>>,
+    rules_by_folder: BTreeMap<Vec<u8>, Option<FolderRules>>,
     repositories: BTreeSet<Vec<u8>>,
 }
 
@@ -25,13 +25,17 @@ fn parent_and_name(path: &[u8]) -> (&[u8], &[u8]) {
 }
 
 impl Folders {
-    /// It knows none yet. It leaves out the folder `avoid`.
-    pub fn new(root: &Path, selection: &Selection, avoid: &Path) -> Result<Folders, Error> {
+    /// It knows none yet. It leaves out the folder `excluded_folder`.
+    pub fn new(
+        root: &Path,
+        selection: &Selection,
+        excluded_folder: &Path,
+    ) -> Result<Folders, Error> {
         Ok(Folders {
             filter: Filter::new(root, selection)?,
-            avoid: avoid.to_owned(),
+            excluded_folder: excluded_folder.to_owned(),
             no_ignore: selection.no_ignore,
-            known: BTreeMap::new(),
+            rules_by_folder: BTreeMap::new(),
             repositories: BTreeSet::new(),
         })
     }
@@ -43,7 +47,7 @@ impl Folders {
 
     /// Whether `path` is one of them.
     pub fn contains(&self, path: &[u8]) -> bool {
-        self.known.contains_key(path)
+        self.rules_by_folder.contains_key(path)
     }
 
     /// Those that hold a `.git` or are bare repositories.
@@ -54,14 +58,15 @@ impl Folders {
     /// Forgets those at and below `path`, and returns where they are.
     pub fn forget(&mut self, path: &[u8]) -> Vec<PathBuf> {
         let start = if path.is_empty() { Vec::new() } else { [path, b"/"].concat() };
-        let below = self.known.range(start.clone()..).map(|(own, _)| own);
-        let mut gone: Vec<_> = below.take_while(|own| own.starts_with(&start)).cloned().collect();
-        gone.push(path.to_vec());
-        gone.retain(|own| self.known.remove(own).is_some());
-        for own in &gone {
-            self.repositories.remove(own);
+        let below = self.rules_by_folder.range(start.clone()..).map(|(folder, _)| folder);
+        let mut removed: Vec<_> =
+            below.take_while(|folder| folder.starts_with(&start)).cloned().collect();
+        removed.push(path.to_vec());
+        removed.retain(|folder| self.rules_by_folder.remove(folder).is_some());
+        for folder in &removed {
+            self.repositories.remove(folder);
         }
-        gone.iter().map(|own| path_of(&self.filter.root, own)).collect()
+        removed.iter().map(|folder| path_of(&self.filter.root, folder)).collect()
     }
 
     /// Finds those at and below `path`. Each is given to `enter` before it is read, so that a watch
@@ -71,8 +76,8 @@ impl Folders {
             [] => Some(self.filter.rules_above()),
             _ => self.is_folder(path).then(|| self.rules_for(path)).flatten(),
         };
-        let mut waiting = Vec::from_iter(inherited.map(|rules| (path.to_vec(), rules)));
-        while let Some((folder, inherited)) = waiting.pop() {
+        let mut pending = Vec::from_iter(inherited.map(|rules| (path.to_vec(), rules)));
+        while let Some((folder, inherited)) = pending.pop() {
             let location = path_of(&self.filter.root, &folder);
             enter(&location);
             let entries = location.read_dir().into_iter().flatten().flatten();
@@ -84,11 +89,11 @@ impl Folders {
                 FolderKind::Skipped(_) => (None, false),
             };
             self.repositories.extend(is_repository.then(|| folder.clone()));
-            self.known.insert(folder.clone(), rules);
+            self.rules_by_folder.insert(folder.clone(), rules);
             for (name, entry) in &entries {
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     let child = child_path(&folder, name);
-                    waiting.extend(self.rules_for(&child).map(|rules| (child, rules)));
+                    pending.extend(self.rules_for(&child).map(|rules| (child, rules)));
                 }
             }
         }
@@ -106,7 +111,7 @@ impl Folders {
             // A git folder is taking shape, so its parent may no longer be source.
             b"HEAD" | b"objects" | b"refs" => {
                 let location = path_of(&self.filter.root, parent);
-                self.known.get(parent).is_some_and(Option::is_some)
+                self.rules_by_folder.get(parent).is_some_and(Option::is_some)
                     && srcdex_vcs::is_git_folder(&location, |name| location.join(name).exists())
             }
             _ => false,
@@ -115,36 +120,36 @@ impl Folders {
             return self.contains(parent).then_some(parent);
         }
         let mut kinds = [false, true].into_iter().filter(|&kind| is_folder != Some(!kind));
-        let counts = path.is_empty() || self.contains(path);
-        (counts || kinds.any(|is_folder| self.is_listed(path, is_folder))).then_some(path)
+        let is_entered = path.is_empty() || self.contains(path);
+        (is_entered || kinds.any(|is_folder| self.is_listed(path, is_folder))).then_some(path)
     }
 
     fn is_folder(&self, path: &[u8]) -> bool {
-        path_of(&self.filter.root, path).symlink_metadata().is_ok_and(|found| found.is_dir())
+        path_of(&self.filter.root, path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
     }
 
     /// Whether a listing would have `path`: as a file or folder, or as a secret that history must hide.
     fn is_listed(&self, path: &[u8], is_folder: bool) -> bool {
-        self.verdict(path, is_folder).is_some_and(|verdict| match verdict {
-            Verdict::Take(_) => true,
-            Verdict::Skip(skip) => skip.reason == SkipReason::Secret,
+        self.decision(path, is_folder).is_some_and(|decision| match decision {
+            Decision::Include(_) => true,
+            Decision::Skip(skip) => skip.reason == SkipReason::Secret,
         })
     }
 
     /// The rules that the folder at `path` inherits, unless it is left out.
     fn rules_for(&self, path: &[u8]) -> Option<FolderRules> {
-        match self.verdict(path, true)? {
-            Verdict::Take(rules) => rules,
-            Verdict::Skip(_) => None,
+        match self.decision(path, true)? {
+            Decision::Include(rules) => rules,
+            Decision::Skip(_) => None,
         }
     }
 
     /// None for a path that a listing does not even look at.
-    fn verdict(&self, path: &[u8], is_folder: bool) -> Option<Verdict> {
+    fn decision(&self, path: &[u8], is_folder: bool) -> Option<Decision> {
         let (parent, name) = parent_and_name(path);
-        let rules = self.known.get(parent)?.as_ref()?;
-        let is_passed_over =
-            is_version_control(name) || path_of(&self.filter.root, path) == self.avoid;
-        (!is_passed_over).then(|| self.filter.judge(path, is_folder, rules))
+        let rules = self.rules_by_folder.get(parent)?.as_ref()?;
+        let is_never_listed =
+            is_version_control(name) || path_of(&self.filter.root, path) == self.excluded_folder;
+        (!is_never_listed).then(|| self.filter.decide(path, is_folder, rules))
     }
 }

@@ -48,7 +48,7 @@ impl Ignores {
     }
 
     /// The rule that leaves `path` out.
-    pub fn rule_against(&self, path: impl FnOnce() -> PathBuf, is_folder: bool) -> Option<Rule> {
+    pub fn matching_rule(&self, path: impl FnOnce() -> PathBuf, is_folder: bool) -> Option<Rule> {
         if self.layers.is_empty() {
             return None;
         }

@@ -7,9 +7,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use srcdex_store::Stamp;
 
-const ATTEMPTS: usize = 3;
+const MAX_ATTEMPTS: usize = 3;
 #[cfg(target_os = "linux")]
-const AHEAD_BYTES: u64 = 2 << 20;
+const READAHEAD_BYTES: u64 = 2 << 20;
 const SECOND: i64 = 1_000_000_000;
 
 /// What reading a file gave.
@@ -44,8 +44,8 @@ pub fn read_file(
         (&file).take(if partial { head } else { limit + 1 }).read_to_end(bytes)?;
         let before = std::mem::replace(&mut stamp, stamp_of(&file.metadata()?));
         let unstable = stamp != before;
-        if !unstable || attempt == ATTEMPTS {
-            if unstable || may_change_unseen(stamp, started) {
+        if !unstable || attempt == MAX_ATTEMPTS {
+            if unstable || is_racy(stamp, started) {
                 stamp.changed = 0;
             }
             return Ok(Reading { stamp, partial: partial || bytes.len() as u64 > limit, unstable });
@@ -61,7 +61,7 @@ pub fn open_ahead(path: &Path) -> Option<File> {
     let _ = rustix::fs::fadvise(
         &file,
         0,
-        std::num::NonZero::new(AHEAD_BYTES),
+        std::num::NonZero::new(READAHEAD_BYTES),
         rustix::fs::Advice::WillNeed,
     );
     Some(file)
@@ -89,7 +89,7 @@ pub fn read_sample(path: &Path, offset: u64, length: usize) -> io::Result<Vec<u8
 }
 
 /// Whether a write just after `read_at` could fall in the clock tick that `stamp` already shows.
-fn may_change_unseen(stamp: Stamp, read_at: i64) -> bool {
+fn is_racy(stamp: Stamp, read_at: i64) -> bool {
     let tick = if stamp.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 100 };
     read_at.abs_diff(stamp.changed) <= tick as u64
 }

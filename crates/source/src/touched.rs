@@ -16,12 +16,12 @@ pub struct Touched {
 impl Touched {
     /// Whether `path` is one of them, or below one.
     pub fn covers(&self, path: &[u8]) -> bool {
-        self.paths.contains(path) || self.is_below_one(path)
+        self.paths.contains(path) || self.has_touched_ancestor(path)
     }
 
     /// Those that are below no other.
     pub fn outermost(&self) -> impl Iterator<Item = &[u8]> {
-        self.paths.iter().map(|path| &path[..]).filter(|path| !self.is_below_one(path))
+        self.paths.iter().map(|path| &path[..]).filter(|path| !self.has_touched_ancestor(path))
     }
 
     /// Whether one of them is below `folder`, which is not the root.
@@ -30,7 +30,7 @@ impl Touched {
         self.paths.range(start.clone()..).next().is_some_and(|path| path.starts_with(&start))
     }
 
-    fn is_below_one(&self, path: &[u8]) -> bool {
+    fn has_touched_ancestor(&self, path: &[u8]) -> bool {
         let mut ends = [0].into_iter().chain(path.find_iter("/"));
         !path.is_empty() && ends.any(|end| self.paths.contains(&path[..end]))
     }

@@ -15,7 +15,7 @@ pub(crate) struct WorkTree {
 }
 
 /// A file or folder that the repository has, and that may be missing from its work tree.
-pub(crate) struct Absent<'a> {
+pub(crate) struct SparseEntry<'a> {
     pub name: &'a [u8],
     pub is_folder: bool,
 }
@@ -34,7 +34,7 @@ impl WorkTree {
     }
 
     /// Why git did not tell the tracked paths, if it was asked.
-    pub fn fault(&self) -> Option<&str> {
+    pub fn git_error(&self) -> Option<&str> {
         self.tracked.get()?.as_ref().err().map(String::as_str)
     }
 
@@ -52,22 +52,25 @@ impl WorkTree {
     }
 
     /// The entries of the folder at `location` that a sparse checkout leaves out, wholly or in part.
-    pub fn sparse_entries(&self, location: &Path) -> Vec<Absent<'_>> {
+    pub fn sparse_entries(&self, location: &Path) -> Vec<SparseEntry<'_>> {
         let prefix = self.prefix_of(location);
         let sparse = self.starting_with(&prefix).iter().filter(|tracked| tracked.is_sparse);
         let entries = sparse.map(|tracked| {
-            let rest = &tracked.path[prefix.len()..];
-            let slash = rest.find_byte(b'/');
-            Absent { name: &rest[..slash.unwrap_or(rest.len())], is_folder: slash.is_some() }
+            let relative = &tracked.path[prefix.len()..];
+            let slash = relative.find_byte(b'/');
+            SparseEntry {
+                name: &relative[..slash.unwrap_or(relative.len())],
+                is_folder: slash.is_some(),
+            }
         });
         let mut entries: Vec<_> = entries.filter(|entry| !entry.name.is_empty()).collect();
         entries.dedup_by_key(|entry| entry.name);
         entries
     }
 
-    fn all(&self) -> &[TrackedPath] {
-        let ask = || self.repository.tracked().map_err(|error| error.to_string());
-        self.tracked.get_or_init(ask).as_deref().unwrap_or_default()
+    fn tracked_paths(&self) -> &[TrackedPath] {
+        let load = || self.repository.tracked().map_err(|error| error.to_string());
+        self.tracked.get_or_init(load).as_deref().unwrap_or_default()
     }
 
     fn find(&self, location: &Path) -> Option<&TrackedPath> {
@@ -76,9 +79,9 @@ impl WorkTree {
     }
 
     fn starting_with(&self, prefix: &[u8]) -> &[TrackedPath] {
-        let all = self.all();
-        let rest = &all[all.partition_point(|tracked| *tracked.path < *prefix)..];
-        &rest[..rest.partition_point(|tracked| tracked.path.starts_with(prefix))]
+        let paths = self.tracked_paths();
+        let from_prefix = &paths[paths.partition_point(|tracked| *tracked.path < *prefix)..];
+        &from_prefix[..from_prefix.partition_point(|tracked| tracked.path.starts_with(prefix))]
     }
 
     fn path_at(&self, location: &Path) -> Vec<u8> {

@@ -15,9 +15,9 @@ use srcdex_vcs::EntryKind;
 
 use crate::committed::{self, Committed};
 use crate::exclusions::skip;
-use crate::filter::{Filter, FolderKind, FolderRules, Verdict, is_version_control};
+use crate::filter::{Decision, Filter, FolderKind, FolderRules, is_version_control};
 use crate::read::stamp_of;
-use crate::tracked::{Absent, WorkTree};
+use crate::tracked::{SparseEntry, WorkTree};
 use crate::{Error, Touched};
 
 /// A regular file or a symbolic link.
@@ -79,63 +79,66 @@ pub fn slashed(relative: &Path) -> Vec<u8> {
 
 /// Lists a tree a part at a time, in the order of its paths, so that it need not fit in memory.
 pub struct Walker<'a> {
-    walk: Walk<'a>,
+    lister: Lister<'a>,
     /// The folders that wait, by what the paths in them start with.
-    waiting: BTreeMap<Vec<u8>, Folder>,
+    pending: BTreeMap<Vec<u8>, Folder>,
     /// Ascending. They were found, but a waiting folder may hold some that come before.
-    early: Vec<FoundFile>,
-    top: Option<Listing>,
+    buffered: Vec<FoundFile>,
+    root_listing: Option<Listing>,
 }
 
 impl<'a> Walker<'a> {
-    /// Starts on `root`. It follows no links, and leaves out the folder `avoid`. Files count in `found`.
-    /// With `only`, it lists just those parts.
+    /// Starts on `root`. It follows no links, and leaves out the folder `excluded_folder`. Files count in `file_count`.
+    /// With `touched`, it lists just those parts.
     pub fn new(
         root: &'a Path,
         selection: &Selection,
-        avoid: &'a Path,
-        found: &'a AtomicU64,
-        only: Option<&'a Touched>,
+        excluded_folder: &'a Path,
+        file_count: &'a AtomicU64,
+        touched: Option<&'a Touched>,
     ) -> Result<Walker<'a>, Error> {
-        let walk = Walk { filter: Filter::new(root, selection)?, avoid, found, only };
-        let rules = walk.filter.rules_above();
-        let mut top = Listing::default();
-        top.repositories.extend(only.iter().flat_map(|only| only.repositories.iter().cloned()));
-        let folders = walk.list(&Folder { path: Vec::new(), rules }, &mut top);
+        let lister =
+            Lister { filter: Filter::new(root, selection)?, excluded_folder, file_count, touched };
+        let rules = lister.filter.rules_above();
+        let mut root_listing = Listing::default();
+        root_listing
+            .repositories
+            .extend(touched.iter().flat_map(|touched| touched.repositories.iter().cloned()));
+        let folders = lister.list(&Folder { path: Vec::new(), rules }, &mut root_listing);
         let folders = folders.map_err(|cause| Error::Root { path: root.to_owned(), cause })?;
-        let waiting = folders.into_iter().map(Folder::keyed).collect();
-        Ok(Walker { walk, waiting, early: Vec::new(), top: Some(top) })
+        let pending = folders.into_iter().map(Folder::keyed).collect();
+        Ok(Walker { lister, pending, buffered: Vec::new(), root_listing: Some(root_listing) })
     }
 
     /// Whether every file has been given.
     pub fn is_done(&self) -> bool {
-        self.top.is_none() && self.waiting.is_empty()
+        self.root_listing.is_none() && self.pending.is_empty()
     }
 
     /// About `wanted` more files, perhaps none, which all come after those returned before.
     /// With one thread it works on the caller's; with more, on rayon's global pool.
     pub fn next_part(&mut self, wanted: usize, threads: usize) -> Listing {
-        let folder_count = self.waiting.len();
+        let folder_count = self.pending.len();
         let is_parallel = threads > 1 && folder_count > 0;
         let round = Mutex::new(Round {
-            waiting: &mut self.waiting,
-            listing: self.top.take().unwrap_or_default(),
+            pending: &mut self.pending,
+            listing: self.root_listing.take().unwrap_or_default(),
             wanted: wanted.max(1),
         });
         if is_parallel {
-            rayon::scope(|scope| self.walk.spawn_tasks(folder_count, scope, &round));
+            rayon::scope(|scope| self.lister.spawn_tasks(folder_count, scope, &round));
         } else {
-            while self.walk.list_next(&round).is_some() {}
+            while self.lister.list_next(&round).is_some() {}
         }
         let mut listing = round.into_inner().listing;
-        listing.files.append(&mut self.early);
+        listing.files.append(&mut self.buffered);
         if is_parallel {
             listing.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
         } else {
             listing.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         }
-        if let Some((next, _)) = self.waiting.first_key_value() {
-            self.early =
+        if let Some((next, _)) = self.pending.first_key_value() {
+            self.buffered =
                 listing.files.split_off(listing.files.partition_point(|file| *file.path < **next));
         }
         listing
@@ -156,7 +159,7 @@ impl Folder {
 
 /// What the tasks of one [`Walker::next_part`] share.
 struct Round<'a> {
-    waiting: &'a mut BTreeMap<Vec<u8>, Folder>,
+    pending: &'a mut BTreeMap<Vec<u8>, Folder>,
     listing: Listing,
     /// How many more files are wanted.
     wanted: usize,
@@ -167,18 +170,18 @@ impl Round<'_> {
         if self.wanted == 0 {
             return None;
         }
-        self.waiting.pop_first().map(|(_, folder)| folder)
+        self.pending.pop_first().map(|(_, folder)| folder)
     }
 }
 
-struct Walk<'a> {
+struct Lister<'a> {
     filter: Filter,
-    avoid: &'a Path,
-    found: &'a AtomicU64,
-    only: Option<&'a Touched>,
+    excluded_folder: &'a Path,
+    file_count: &'a AtomicU64,
+    touched: Option<&'a Touched>,
 }
 
-impl Walk<'_> {
+impl Lister<'_> {
     /// Spawns a task for each of `count` waiting folders. A task is not tied to its folder but
     /// takes the first in path order, so that few files are found ahead of their part.
     fn spawn_tasks<'s>(&'s self, count: usize, scope: &rayon::Scope<'s>, round: &'s Mutex<Round>) {
@@ -199,7 +202,7 @@ impl Walk<'_> {
         });
         let child_count = children.len();
         let mut round = round.lock();
-        round.waiting.extend(children.into_iter().map(Folder::keyed));
+        round.pending.extend(children.into_iter().map(Folder::keyed));
         round.wanted = round.wanted.saturating_sub(listing.files.len());
         round.listing.append(&mut listing);
         Some(child_count)
@@ -208,21 +211,21 @@ impl Walk<'_> {
     /// Adds the files of one folder to `listing`, which has none yet, and returns its subfolders.
     fn list(&self, folder: &Folder, listing: &mut Listing) -> io::Result<Vec<Folder>> {
         let location = path_of(&self.filter.root, &folder.path);
-        if location == self.avoid {
+        if location == self.excluded_folder {
             return Ok(Vec::new());
         }
         let entries =
             fs::read_dir(&location)?.map(|entry| entry.map(|entry| (entry.file_name(), entry)));
         let entries: Vec<(OsString, DirEntry)> = entries.collect::<io::Result<_>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        let only = self.only.filter(|only| !only.covers(&folder.path));
+        let touched = self.touched.filter(|touched| !touched.covers(&folder.path));
         let rules = match self.filter.enter(&folder.path, &folder.rules, has) {
             FolderKind::Source(rules) => rules,
             FolderKind::Skipped(skip) => {
                 listing.skips.push(skip);
                 return Ok(Vec::new());
             }
-            FolderKind::BareRepository(_) if only.is_some() => return Ok(Vec::new()),
+            FolderKind::BareRepository(_) if touched.is_some() => return Ok(Vec::new()),
             FolderKind::BareRepository(repository) => {
                 listing.repositories.push(folder.path.clone());
                 let exclusions = &self.filter.exclusions;
@@ -239,37 +242,38 @@ impl Walk<'_> {
             }
             let path = child_path(&folder.path, name);
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let is_wanted = only.is_none_or(|only| only.paths.contains(&path));
-            if !(is_wanted || is_folder && only.is_some_and(|only| only.is_reached_through(&path)))
+            let is_wanted = touched.is_none_or(|touched| touched.paths.contains(&path));
+            if !(is_wanted
+                || is_folder && touched.is_some_and(|touched| touched.is_reached_through(&path)))
             {
                 continue;
             }
-            match self.filter.judge(&path, is_folder, &rules) {
-                Verdict::Take(Some(rules)) => children.push(Folder { path, rules }),
-                Verdict::Take(None) => add_file(entry, path, listing),
-                Verdict::Skip(skip) if is_wanted => {
+            match self.filter.decide(&path, is_folder, &rules) {
+                Decision::Include(Some(rules)) => children.push(Folder { path, rules }),
+                Decision::Include(None) => add_file(entry, path, listing),
+                Decision::Skip(skip) if is_wanted => {
                     listing.skips.push(skip);
                     has_skips = true;
                 }
-                Verdict::Skip(_) => {}
+                Decision::Skip(_) => {}
             }
         }
         if let Some(work_tree) = &rules.work_tree {
             if work_tree.may_lack_paths {
-                self.add_absent(work_tree, &folder.path, &entries, listing);
+                self.skip_missing(work_tree, &folder.path, &entries, listing);
             }
-            if let Some(fault) = work_tree.fault().filter(|_| has_skips) {
-                let detail = format!("its ignored files may be tracked: {fault}");
+            if let Some(git_error) = work_tree.git_error().filter(|_| has_skips) {
+                let detail = format!("its ignored files may be tracked: {git_error}");
                 let path = child_path(&folder.path, ".git".as_ref());
                 listing.skips.push(skip(&path, true, SkipReason::Unreadable, detail));
             }
         }
-        self.found.fetch_add(listing.files.len() as u64, Relaxed);
+        self.file_count.fetch_add(listing.files.len() as u64, Relaxed);
         Ok(children)
     }
 
     /// Records what the repository has in `folder`, and its work tree lacks.
-    fn add_absent(
+    fn skip_missing(
         &self,
         work_tree: &WorkTree,
         folder: &[u8],
@@ -280,10 +284,10 @@ impl Walk<'_> {
         if entries.is_empty() && work_tree.has_submodule_at(&location) {
             listing.skips.push(skip(folder, true, SkipReason::NotCheckedOut, "a submodule"));
         }
-        for Absent { name, is_folder } in work_tree.sparse_entries(&location) {
+        for SparseEntry { name, is_folder } in work_tree.sparse_entries(&location) {
             let path = child_path(folder, &name.to_os_str_lossy());
-            let is_there = entries.iter().any(|(present, _)| present.as_encoded_bytes() == name);
-            if !is_there && self.filter.exclusions.skip_of(&path, is_folder).is_none() {
+            let is_present = entries.iter().any(|(present, _)| present.as_encoded_bytes() == name);
+            if !is_present && self.filter.exclusions.skip_of(&path, is_folder).is_none() {
                 let detail = "outside the sparse checkout";
                 listing.skips.push(skip(&path, is_folder, SkipReason::NotCheckedOut, detail));
             }

@@ -36,13 +36,13 @@ pub(crate) struct ClassFile<'a> {
     pub interfaces: Vec<Index>,
     pub fields: Vec<Member>,
     pub methods: Vec<Member>,
-    pub is_whole: bool,
+    pub is_complete: bool,
 }
 
 impl<'a> ClassFile<'a> {
     pub fn parse(bytes: &'a [u8]) -> ClassFile<'a> {
         let mut class = ClassFile::default();
-        class.is_whole = class.read(&mut Input(bytes)).is_some();
+        class.is_complete = class.read(&mut Input(bytes)).is_some();
         class
     }
 

@@ -21,10 +21,10 @@ const NOISY_SECTIONS: [&str; 5] = [".eh_frame", ".gcc_except_table", ".got", ".d
 const TEXT_SECTIONS: [&str; 4] = [".comment", ".debug_str", ".debug_line_str", ".dynstr"];
 
 pub(crate) fn list(bytes: &[u8], listing: &mut Listing) {
-    let reads_left = bytes.len().saturating_mul(MAX_READS_PER_BYTE);
-    let mut lister = Lister { listing, listed: HashSet::new(), reads_left };
-    let is_wide = bytes.get(4) == Some(&2);
-    let has_sections = if is_wide {
+    let read_budget = bytes.len().saturating_mul(MAX_READS_PER_BYTE);
+    let mut lister = Lister { listing, listed: HashSet::new(), read_budget };
+    let is_64_bit = bytes.get(4) == Some(&2);
+    let has_sections = if is_64_bit {
         lister.list_file::<elf::FileHeader64<Endianness>>(bytes)
     } else {
         lister.list_file::<elf::FileHeader32<Endianness>>(bytes)
@@ -38,7 +38,7 @@ struct Lister<'a> {
     listing: &'a mut Listing,
     /// Each name or string, with the label that it was listed under.
     listed: HashSet<(&'a [u8], &'static str)>,
-    reads_left: usize,
+    read_budget: usize,
 }
 
 impl<'a> Lister<'a> {
@@ -68,8 +68,8 @@ impl<'a> Lister<'a> {
     /// What was read, nothing if it is damaged, or `None` to stop. To find the damage, all of
     /// `searched` may have been read.
     fn read(&mut self, outcome: object::Result<&'a [u8]>, searched: &[u8]) -> Option<&'a [u8]> {
-        self.reads_left = self.reads_left.saturating_sub(outcome.unwrap_or(searched).len());
-        let stops = self.reads_left == 0 || self.listing.is_full();
+        self.read_budget = self.read_budget.saturating_sub(outcome.unwrap_or(searched).len());
+        let stops = self.read_budget == 0 || self.listing.is_full();
         if stops || outcome.is_err() {
             self.listing.mark_partial();
         }
@@ -92,7 +92,7 @@ impl<'a> Lister<'a> {
         if self.listed.insert((name, label)) {
             // The table of names is read for strings too.
             self.listed.insert((name, ""));
-            self.listing.keyword(label);
+            self.listing.label(label);
             let span = self.listing.code(&String::from_utf8_lossy(name));
             if let Some(kind) = kind {
                 self.listing.define(span, kind, None, None);

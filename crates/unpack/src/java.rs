@@ -16,7 +16,7 @@ pub(crate) fn list(bytes: &[u8], listing: &mut Listing) {
     let class = ClassFile::parse(bytes);
     let name = class.text(class.this_class).unwrap_or_default();
     let mut lister = Lister { class: &class, listing, simple_name: simple_name(&name) };
-    if lister.list_class(&name).is_none() || !class.is_whole {
+    if lister.list_class(&name).is_none() || !class.is_complete {
         listing.mark_partial();
     }
 }
@@ -58,7 +58,7 @@ impl Lister<'_> {
 
     fn list_heading(&mut self, name: &str, kind: Kind) -> Option<()> {
         let qualifier = &name[..name.len() - self.simple_name.len()];
-        self.listing.keyword(kind.name());
+        self.listing.label(kind.name());
         self.class_name(qualifier);
         let span = self.listing.code(self.simple_name);
         self.supertypes("extends", &[self.class.super_class]);
@@ -71,14 +71,14 @@ impl Lister<'_> {
         self.end_line()
     }
 
-    fn supertypes(&mut self, keyword: &str, classes: &[Index]) {
+    fn supertypes(&mut self, label: &str, classes: &[Index]) {
         let class = self.class;
         for (position, name) in classes.iter().filter_map(|&index| class.text(index)).enumerate() {
             if self.listing.is_full() {
                 break;
             } else if position == 0 {
                 self.listing.code(" ");
-                self.listing.keyword(keyword);
+                self.listing.label(label);
             } else {
                 self.listing.code(", ");
             }
@@ -155,7 +155,7 @@ impl Lister<'_> {
         };
         let is_constructor = member.as_deref() == Some(CONSTRUCTOR);
         self.listing.code("  ");
-        self.listing.keyword(if is_constructor { "new" } else { "uses" });
+        self.listing.label(if is_constructor { "new" } else { "uses" });
         if class.starts_with('[') {
             self.first_type(&class);
         } else {
@@ -179,7 +179,7 @@ impl Lister<'_> {
                 rest
             }
             letter => {
-                self.listing.reserved(letter.map_or("", primitive));
+                self.listing.keyword(letter.map_or("", primitive));
                 rest.as_str()
             }
         };

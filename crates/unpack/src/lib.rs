@@ -3,22 +3,22 @@
 //! Nothing in a file is trusted: the text that is kept, the bytes that are inflated and the depth
 //! of nesting all have a cap. Reaching one, or meeting damage, keeps what was read until then.
 
+mod budget;
 mod class_file;
 mod compressed;
 mod elf;
 mod format;
 mod java;
 mod listing;
-mod meter;
 mod tarball;
 mod zip;
 
 use srcdex_syntax::{Analysis, Language, Shortfall};
 
-use crate::compressed::Inside;
+use crate::budget::ByteBudget;
+use crate::compressed::Payload;
 use crate::format::Format;
 use crate::listing::Listing;
-use crate::meter::Allowance;
 
 /// Raised whenever [`unpack`] changes its answer for some file, so that files are read again.
 pub const REVISION: u32 = 1;
@@ -61,24 +61,24 @@ pub fn unpack(path: &[u8], bytes: &[u8], limit: usize) -> Option<Unpacked> {
     let format = Format::of(bytes)?;
     // Spans have 32 bits.
     let limit = limit.min(i32::MAX as usize);
-    let allowance = Allowance::for_inflating(bytes.len(), limit);
+    let budget = ByteBudget::for_inflating(bytes.len(), limit);
     let mut listing = Listing::new(limit);
     let mut is_compiled = format.is_compiled();
     let container = if let Format::Compressed(compression) = format {
         let container = format.language();
-        let layers = compressed::Layers::new(compression, path, bytes, &allowance);
+        let layers = compressed::Layers::new(compression, path, bytes, &budget);
         match layers.open(&mut listing) {
-            Inside::Text(compressed::Text { path, text, is_whole }) => {
-                let shortfall = (!is_whole).then_some(Shortfall::UnpackedInPart);
+            Payload::Text(compressed::Text { path, text, is_complete }) => {
+                let shortfall = (!is_complete).then_some(Shortfall::UnpackedInPart);
                 let content = Content::Inner { path, text };
                 return Some(Unpacked { container, content, shortfall, is_compiled });
             }
-            Inside::CompiledCode => is_compiled = true,
-            Inside::Other => {}
+            Payload::CompiledCode => is_compiled = true,
+            Payload::Other => {}
         }
         container
     } else {
-        list(format, path, bytes, &allowance, &mut listing).language()
+        list(format, path, bytes, &budget, &mut listing).language()
     };
     let (text, analysis) = listing.finish();
     let shortfall = analysis.shortfall;
@@ -95,11 +95,11 @@ fn list(
     format: Format,
     path: &[u8],
     bytes: &[u8],
-    allowance: &Allowance,
+    budget: &ByteBudget,
     listing: &mut Listing,
 ) -> Format {
     match format {
-        Format::Zip | Format::Jar => return zip::list(path, bytes, allowance, listing),
+        Format::Zip | Format::Jar => return zip::list(path, bytes, budget, listing),
         Format::Tar => tarball::list(bytes, listing),
         Format::JavaClass => java::list(bytes, listing),
         Format::Elf => elf::list(bytes, listing),

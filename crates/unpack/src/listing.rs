@@ -42,13 +42,13 @@ impl Listing {
     }
 
     /// Adds a word that is no reference.
-    pub fn reserved(&mut self, word: &str) {
+    pub fn keyword(&mut self, word: &str) {
         self.region(word, RegionKind::Keyword);
     }
 
     /// Adds a word that says what follows, and a space.
-    pub fn keyword(&mut self, word: &str) {
-        self.reserved(word);
+    pub fn label(&mut self, word: &str) {
+        self.keyword(word);
         self.code(" ");
     }
 

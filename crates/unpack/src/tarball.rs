@@ -2,25 +2,25 @@
 
 use std::io::{self, Read};
 
+use crate::budget::ByteBudget;
 use crate::listing::Listing;
-use crate::meter::Allowance;
 
 /// The library holds a member's long name and attributes in memory, whatever size they claim.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 pub(crate) fn list(stream: impl Read, listing: &mut Listing) {
-    let until_next_member = Allowance::default();
+    let until_next_member = ByteBudget::default();
     let mut archive = tar::Archive::new(until_next_member.meter(stream));
     let outcome = list_members(&mut archive, &until_next_member, listing);
     // A whole archive says where it ends.
-    if outcome.is_err() || archive.into_inner().met_end {
+    if outcome.is_err() || archive.into_inner().reached_eof {
         listing.mark_partial();
     }
 }
 
 fn list_members(
     archive: &mut tar::Archive<impl Read>,
-    until_next_member: &Allowance,
+    until_next_member: &ByteBudget,
     listing: &mut Listing,
 ) -> io::Result<()> {
     until_next_member.set(MAX_HEADER_BYTES);

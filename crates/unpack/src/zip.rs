@@ -2,10 +2,10 @@
 
 use rawzip::{CompressionMethod, ZipArchive, ZipFileHeaderRecord, ZipSliceArchive};
 
+use crate::budget::{ByteBudget, fill, max_buffered_bytes};
 use crate::format::{Format, strip_suffix};
 use crate::java;
 use crate::listing::Listing;
-use crate::meter::{Allowance, fill, max_held_bytes};
 
 const JAR_EXTENSIONS: [&str; 3] = [".jar", ".war", ".ear"];
 const JAR_MANIFEST: &[u8] = b"META-INF/MANIFEST.MF";
@@ -16,7 +16,7 @@ const LOCAL_HEADER_BYTES: usize = 30;
 pub(crate) fn list(
     path: &[u8],
     bytes: &[u8],
-    allowance: &Allowance,
+    budget: &ByteBudget,
     listing: &mut Listing,
 ) -> Format {
     let mut is_jar = JAR_EXTENSIONS.iter().any(|jar| strip_suffix(path, jar).is_some());
@@ -33,7 +33,7 @@ pub(crate) fn list(
             listing.mark_partial();
         }
         if is_jar {
-            list_classes(&archive, allowance, listing);
+            list_classes(&archive, budget, listing);
         }
     } else {
         listing.mark_partial();
@@ -42,18 +42,18 @@ pub(crate) fn list(
     if is_jar { Format::Jar } else { Format::Zip }
 }
 
-fn list_classes(archive: &ZipSliceArchive<&[u8]>, allowance: &Allowance, listing: &mut Listing) {
+fn list_classes(archive: &ZipSliceArchive<&[u8]>, budget: &ByteBudget, listing: &mut Listing) {
     let mut class = Vec::new();
     for member in archive.entries().map_while(Result::ok) {
         if !member.file_path().as_bytes().ends_with(b".class") {
             continue;
         }
-        if listing.is_full() || allowance.is_spent() {
+        if listing.is_full() || budget.is_exhausted() {
             return listing.mark_partial();
         }
         class.clear();
-        let most = max_held_bytes(listing.limit());
-        if read_member(archive, &member, allowance, most, &mut class).is_none() {
+        let max_bytes = max_buffered_bytes(listing.limit());
+        if read_member(archive, &member, budget, max_bytes, &mut class).is_none() {
             listing.mark_partial();
         }
         if Format::of(&class) == Some(Format::JavaClass) {
@@ -66,22 +66,22 @@ fn list_classes(archive: &ZipSliceArchive<&[u8]>, allowance: &Allowance, listing
 fn read_member(
     archive: &ZipSliceArchive<&[u8]>,
     member: &ZipFileHeaderRecord,
-    allowance: &Allowance,
-    most: usize,
+    budget: &ByteBudget,
+    max_bytes: usize,
     content: &mut Vec<u8>,
 ) -> Option<()> {
     let entry = archive.get_entry(member.wayfinder()).ok()?;
     // Members can share their data, so reading it counts too.
-    let stored = allowance.meter(entry.data());
+    let stored = budget.meter(entry.data());
     let size = match member.compression_method() {
-        CompressionMethod::STORE => fill(content, most, entry.verifying_reader(stored)),
+        CompressionMethod::STORE => fill(content, max_bytes, entry.verifying_reader(stored)),
         CompressionMethod::DEFLATE => {
-            let inflated = allowance.meter(flate2::read::DeflateDecoder::new(stored));
-            fill(content, most, entry.verifying_reader(inflated))
+            let inflated = budget.meter(flate2::read::DeflateDecoder::new(stored));
+            fill(content, max_bytes, entry.verifying_reader(inflated))
         }
         _ => return None,
     };
-    (size.ok()? < most).then_some(())
+    (size.ok()? < max_bytes).then_some(())
 }
 
 /// The directory is at the end, so a file that is cut short has only the names before each member.

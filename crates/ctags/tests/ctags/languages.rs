@@ -145,9 +145,9 @@ fn each_parser_finds_its_definitions() {
     let mut wrong = Vec::new();
     for (parser, source, expected) in FIXTURES {
         let (text, regions) = unmark(source);
-        let found = outline(&analyse(&mut session, parser, text.as_bytes(), regions), &text);
-        if found != *expected {
-            wrong.push(format!("{parser} gives {found}\n  and not {expected}"));
+        let actual = outline(&analyse(&mut session, parser, text.as_bytes(), regions), &text);
+        if actual != *expected {
+            wrong.push(format!("{parser} gives {actual}\n  and not {expected}"));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

@@ -82,12 +82,12 @@ fn other_programs_are_refused_with_a_reason() {
         (&MOCK.replace("while read", "exit 1; while read"), "9.1(abc)) does not work"),
     ];
     for (body, reason) in cases {
-        let refusal = Script::new(body).find().unwrap_err().to_string();
-        assert!(refusal.contains(reason), "{refusal}");
+        let message = Script::new(body).find().unwrap_err().to_string();
+        assert!(message.contains(reason), "{message}");
     }
     for missing in ["/no/such/ctags", "no-such-ctags"] {
-        let refusal = Ctags::find(Some(Path::new(missing))).unwrap_err().to_string();
-        assert!(refusal.starts_with(&format!("cannot run {missing}: ")), "{refusal}");
+        let message = Ctags::find(Some(Path::new(missing))).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("cannot run {missing}: ")), "{message}");
     }
 }
 

@@ -3,18 +3,18 @@
 use srcdex_syntax::Span;
 
 use super::prelude::*;
-use crate::salvage::leading_word;
+use crate::recovery::leading_word;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
-    introducers: &[
+    keywords: &[
         ("class", Kind::Class),
         ("struct", Kind::Struct),
         ("interface", Kind::Interface),
         ("enum", Kind::Enum),
     ],
     sigils: b"@",
-    prepare: flatten_conditionals,
+    preprocess: flatten_conditionals,
     ..Grammar::new("csharp", || tree_sitter_c_sharp::LANGUAGE.into())
 };
 
@@ -25,8 +25,8 @@ const RULES: &[(&str, Rule)] = &[
          interpolated_string_expression interpolation_format_clause",
         Literal,
     ),
-    ("interpolation", Hole),
-    ("preproc_define", Custom(symbol)),
+    ("interpolation", Interpolation),
+    ("preproc_define", Custom(preprocessor_symbol)),
     ("namespace_declaration file_scoped_namespace_declaration", Package(Kind::Namespace, NAME)),
     ("class_declaration", Custom(|outline, node| class(outline, Kind::Class, node))),
     ("struct_declaration", Custom(|outline, node| class(outline, Kind::Struct, node))),
@@ -36,7 +36,10 @@ const RULES: &[(&str, Rule)] = &[
     ("enum_member_declaration", Define(Kind::Enumerator, NAME)),
     ("delegate_declaration using_directive", Define(Kind::Typedef, NAME)),
     ("method_declaration constructor_declaration", Define(Kind::Method, NAME)),
-    ("destructor_declaration", Custom(|outline, node| special(outline, "~", NAME.one(node), node))),
+    (
+        "destructor_declaration",
+        Custom(|outline, node| special_method(outline, "~", NAME.find(node), node)),
+    ),
     ("operator_declaration conversion_operator_declaration", Custom(operator)),
     ("local_function_statement", Define(Kind::Function, NAME)),
     ("property_declaration", Define(Kind::Property, NAME)),
@@ -58,31 +61,36 @@ const RULES: &[(&str, Rule)] = &[
     ("tuple_pattern parenthesized_variable_designation parameter_list", Pattern(All)),
 ];
 
-const DEEPEST_CONDITIONAL: usize = 64;
+const MAX_CONDITIONAL_DEPTH: usize = 64;
 
-fn symbol<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    if let Some(rest) = First.one(node)
-        && let Some(name) = leading_word(outline.text(rest))
+fn preprocessor_symbol<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    if let Some(argument) = First.find(node)
+        && let Some(name) = leading_word(outline.text(argument))
     {
-        let name = Span::new(rest.start_byte(), rest.start_byte() + name.len());
+        let name = Span::new(argument.start_byte(), argument.start_byte() + name.len());
         outline.define_spelled(Kind::Macro, name, None, node);
     }
 }
 
 /// The parameters of a record are its properties.
 fn class<'a>(outline: &mut Outline<'a>, kind: Kind, node: Node<'a>) {
-    outline.define(kind, NAME.one(node), node);
+    outline.define(kind, NAME.find(node), node);
     let parameters = if kind == Kind::Record { Kind::Property } else { Kind::Argument };
     outline.bind_all(parameters, Child("parameter_list"), node);
 }
 
 fn operator<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let last = Field("operator").one(node).or_else(|| Field("type").one(node));
-    special(outline, "operator ", last, node);
+    let last = Field("operator").find(node).or_else(|| Field("type").find(node));
+    special_method(outline, "operator ", last, node);
 }
 
 /// A method whose name runs from the token `prefix` to `last`.
-fn special<'a>(outline: &mut Outline<'a>, prefix: &str, last: Option<Node<'a>>, node: Node<'a>) {
+fn special_method<'a>(
+    outline: &mut Outline<'a>,
+    prefix: &str,
+    last: Option<Node<'a>>,
+    node: Node<'a>,
+) {
     let (Some(first), Some(last)) = (token(node, prefix.trim_end()), last) else { return };
     let start = outline.span(first).start;
     let name = Span { start, end: outline.span(last).end.max(start) };
@@ -114,7 +122,7 @@ fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
         match directive.map(|rest| leading_word(rest.trim_ascii_start()).unwrap_or_default()) {
             Some(b"if") => {
                 // The bound keeps the blanking linear.
-                if open.len() < DEEPEST_CONDITIONAL {
+                if open.len() < MAX_CONDITIONAL_DEPTH {
                     open.push(None);
                 }
                 last_code = b';';

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
-    introducers: &[("func", Kind::Function), ("type", Kind::Type)],
+    keywords: &[("func", Kind::Function), ("type", Kind::Type)],
     ..Grammar::new("go", || tree_sitter_go::LANGUAGE.into())
 };
 
@@ -30,16 +30,16 @@ const RULES: &[(&str, Rule)] = &[
 ];
 
 fn function<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    outline.define(Kind::Function, NAME.one(node), node);
+    outline.define(Kind::Function, NAME.find(node), node);
     named_results(outline, node);
 }
 
 fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let receiver = Field("receiver").one(node).and_then(|list| First.one(list));
+    let receiver = Field("receiver").find(node).and_then(|list| First.find(list));
     if let Some(owner) = receiver.and_then(type_name) {
-        outline.open(outline.text(owner), None);
+        outline.open_container(outline.text(owner), None);
     }
-    outline.define(Kind::Method, NAME.one(node), node);
+    outline.define(Kind::Method, NAME.find(node), node);
     if let Some(receiver) = receiver {
         outline.bind(Kind::Argument, receiver, outline.span(receiver));
     }
@@ -47,23 +47,24 @@ fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 }
 
 fn named_results<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    if let Some(results) = Field("result").one(node).filter(|_| Field("body").one(node).is_some()) {
+    if let Some(results) = Field("result").find(node).filter(|_| Field("body").find(node).is_some())
+    {
         outline.bind(Kind::Local, results, outline.span(results));
     }
 }
 
 fn named_type<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let kind = match Field("type").one(node).map(|meaning| meaning.kind()) {
+    let kind = match Field("type").find(node).map(|underlying| underlying.kind()) {
         Some("struct_type") => Kind::Struct,
         Some("interface_type") => Kind::Interface,
         _ => Kind::Type,
     };
-    outline.define(kind, NAME.one(node), node);
+    outline.define(kind, NAME.find(node), node);
 }
 
 /// An embedded field goes by the name of its type.
 fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    match NAME.one(node) {
+    match NAME.find(node) {
         Some(_) => outline.bind_all(Kind::Member, NAME, node),
         None => outline.define(Kind::Member, type_name(node), node),
     }
@@ -77,9 +78,9 @@ fn short_declaration<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 
 /// `T` in a declaration whose type is `*pkg.T[U]`.
 fn type_name(declaration: Node<'_>) -> Option<Node<'_>> {
-    let mut node = Field("type").one(declaration)?;
+    let mut node = Field("type").find(declaration)?;
     while node.kind() != "type_identifier" {
-        node = NAME.one(node).or_else(|| First.one(node))?;
+        node = NAME.find(node).or_else(|| First.find(node))?;
     }
     Some(node)
 }

@@ -4,14 +4,14 @@ use super::prelude::*;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
-    introducers: &[("class", Kind::Class), ("interface", Kind::Interface), ("enum", Kind::Enum)],
+    keywords: &[("class", Kind::Class), ("interface", Kind::Interface), ("enum", Kind::Enum)],
     ..Grammar::new("java", || tree_sitter_java::LANGUAGE.into())
 };
 
 const RULES: &[(&str, Rule)] = &[
     ("line_comment block_comment", Comment),
     ("string_literal character_literal", Literal),
-    ("string_interpolation", Hole),
+    ("string_interpolation", Interpolation),
     ("package_declaration", Custom(package)),
     ("module_declaration", Define(Kind::Module, NAME)),
     ("class_declaration", Define(Kind::Class, NAME)),
@@ -41,10 +41,10 @@ const RULES: &[(&str, Rule)] = &[
 
 /// Annotations may come before the name.
 fn package<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    outline.package(Kind::Package, All.all(node).last(), node);
+    outline.package(Kind::Package, All.find_all(node).last(), node);
 }
 
 fn record<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    outline.define(Kind::Record, NAME.one(node), node);
+    outline.define(Kind::Record, NAME.find(node), node);
     outline.bind_all(Kind::Field, Field("parameters"), node);
 }

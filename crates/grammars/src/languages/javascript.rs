@@ -13,7 +13,7 @@ pub(super) const fn dialect(
 ) -> Grammar {
     Grammar {
         parameters: &[Field("parameters"), Field("parameter")],
-        introducers: &[
+        keywords: &[
             ("function", Kind::Function),
             ("class", Kind::Class),
             ("interface", Kind::Interface),
@@ -29,7 +29,7 @@ pub(super) const JSX: &[(&str, Rule)] = &[("jsx_text html_character_reference", 
 pub(super) const SHARED: &[(&str, Rule)] = &[
     ("comment html_comment hash_bang_line", Comment),
     ("string template_string regex", Literal),
-    ("template_substitution", Hole),
+    ("template_substitution", Interpolation),
     ("function_declaration function_expression", Define(Kind::Function, NAME)),
     ("generator_function_declaration generator_function", Define(Kind::Generator, NAME)),
     ("class_declaration class", Define(Kind::Class, NAME)),
@@ -49,11 +49,11 @@ pub(super) const SHARED: &[(&str, Rule)] = &[
 ];
 
 /// The keys of objects nested more deeply than this are data, not definitions.
-const DEEPEST_LISTED_OBJECT: usize = 6;
+const MAX_OBJECT_DEPTH: usize = 6;
 
 /// The function or class in the `field` of `node`, which gives its kind to the name it is bound to.
-fn definable<'a>(field: &'static str, node: Node<'a>) -> Option<(Kind, Node<'a>)> {
-    let mut value = Field(field).one(node)?;
+fn function_or_class<'a>(field: &'static str, node: Node<'a>) -> Option<(Kind, Node<'a>)> {
+    let mut value = Field(field).find(node)?;
     // Far enough for `a = b = (function () {})`.
     for _ in 0..4 {
         value = match value.kind() {
@@ -61,9 +61,9 @@ fn definable<'a>(field: &'static str, node: Node<'a>) -> Option<(Kind, Node<'a>)
             "generator_function" => return Some((Kind::Generator, value)),
             "class" => return Some((Kind::Class, value)),
             "parenthesized_expression" | "as_expression" | "satisfies_expression" => {
-                First.one(value)?
+                First.find(value)?
             }
-            "assignment_expression" => Field("right").one(value)?,
+            "assignment_expression" => Field("right").find(value)?,
             _ => return None,
         };
     }
@@ -72,13 +72,13 @@ fn definable<'a>(field: &'static str, node: Node<'a>) -> Option<(Kind, Node<'a>)
 
 /// The name of a member, unless it is computed.
 pub(super) fn key(node: Node<'_>) -> Option<Node<'_>> {
-    let key = ["name", "key", "property"].iter().find_map(|field| Field(field).one(node));
+    let key = ["name", "key", "property"].iter().find_map(|field| Field(field).find(node));
     key.filter(|key| !matches!(key.kind(), "computed_property_name" | "number"))
 }
 
 pub(super) fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let kind = if token(node, "*").is_some() { Kind::Generator } else { Kind::Method };
-    outline.define(kind, NAME.one(node), node);
+    outline.define(kind, NAME.find(node), node);
 }
 
 pub(super) fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
@@ -87,17 +87,17 @@ pub(super) fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 
 /// Data in an object is a definition only where the object has a name outside every function.
 fn pair<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let holder =
-        (outline.ancestors().take(2 * DEEPEST_LISTED_OBJECT)).map(|outer| outer.kind()).find(
-            |outer| !matches!(*outer, "object" | "pair" | "as_expression" | "satisfies_expression"),
-        );
+    let owner_kind =
+        (outline.ancestors().take(2 * MAX_OBJECT_DEPTH)).map(|outer| outer.kind()).find(|outer| {
+            !matches!(*outer, "object" | "pair" | "as_expression" | "satisfies_expression")
+        });
     let is_listed = outline.place() != Place::Function
         && matches!(
-            holder,
+            owner_kind,
             Some("variable_declarator" | "assignment_expression" | "export_statement")
         );
     member(outline, is_listed.then_some(Kind::Property), node);
-    if let Some(key) = key(node).filter(|_| is_listed && is_object(Field("value").one(node))) {
+    if let Some(key) = key(node).filter(|_| is_listed && is_object(Field("value").find(node))) {
         outline.open_named(key, Kind::Property);
     }
 }
@@ -108,7 +108,7 @@ fn is_object(value: Option<Node>) -> bool {
 
 /// Defines a method, or else something of the kind `data`.
 fn member<'a>(outline: &mut Outline<'a>, data: Option<Kind>, node: Node<'a>) {
-    match (definable("value", node), data) {
+    match (function_or_class("value", node), data) {
         (Some((Kind::Function, value)), _) => outline.define(Kind::Method, key(node), value),
         (Some((kind, value)), _) => outline.define(kind, key(node), value),
         (None, Some(kind)) => outline.define(kind, key(node), node),
@@ -117,27 +117,29 @@ fn member<'a>(outline: &mut Outline<'a>, data: Option<Kind>, node: Node<'a>) {
 }
 
 fn variable<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let name = NAME.one(node).filter(|name| name.kind() == "identifier");
-    if let (Some(_), Some((kind, value))) = (name, definable("value", node)) {
+    let name = NAME.find(node).filter(|name| name.kind() == "identifier");
+    if let (Some(_), Some((kind, value))) = (name, function_or_class("value", node)) {
         return outline.define(kind, name, value);
     }
-    let is_constant =
-        outline.ancestors().next().is_some_and(|all| outline.text(all).starts_with(b"const"));
+    let is_constant = outline
+        .ancestors()
+        .next()
+        .is_some_and(|declaration| outline.text(declaration).starts_with(b"const"));
     let kind = if is_constant { Kind::Constant } else { Kind::Variable };
     outline.bind_all(kind, NAME, node);
-    if let Some(name) = name.filter(|_| is_object(Field("value").one(node))) {
+    if let Some(name) = name.filter(|_| is_object(Field("value").find(node))) {
         outline.open_named(name, kind);
     }
 }
 
 fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let Some(left) = Field("left").one(node) else { return };
-    let value = definable("right", node);
+    let Some(left) = Field("left").find(node) else { return };
+    let value = function_or_class("right", node);
     if let (Some((kind, value)), "identifier") = (value, left.kind()) {
         return outline.define(kind, Some(left), value);
     }
-    let quoted = || Field("index").one(left).filter(|index| index.kind() == "string");
-    let Some(name) = Field("property").one(left).or_else(quoted) else { return };
+    let quoted = || Field("index").find(left).filter(|index| index.kind() == "string");
+    let Some(name) = Field("property").find(left).or_else(quoted) else { return };
     let object = outline.text_of(Field("object"), left);
     let class = object.strip_suffix(b".prototype");
     let is_export = matches!(object, b"exports" | b"module.exports");
@@ -154,12 +156,12 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
             }
             outline.define(if is_method { Kind::Method } else { kind }, Some(name), value);
         }
-        _ if is_export => outline.mention(Kind::Variable, name, outline.extent()),
+        _ if is_export => outline.define_leaf(Kind::Variable, name, outline.extent()),
         _ if class.is_some()
-            || outline.place() == Place::Top && is_object(Field("right").one(node)) =>
+            || outline.place() == Place::Top && is_object(Field("right").find(node)) =>
         {
             open_path(outline, class.unwrap_or(object));
-            outline.mention(Kind::Property, name, outline.extent());
+            outline.define_leaf(Kind::Property, name, outline.extent());
             outline.open_named(name, Kind::Property);
         }
         _ => {}
@@ -171,12 +173,12 @@ fn open_path(outline: &mut Outline, path: &[u8]) {
     let is_plain =
         |byte: &u8| byte.is_ascii_alphanumeric() || b"_$.".contains(byte) || *byte > 0x7f;
     if path.iter().all(is_plain) {
-        outline.open(path, None);
+        outline.open_container(path, None);
     }
 }
 
 fn loop_variable<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    if Field("kind").one(node).is_some() {
+    if Field("kind").find(node).is_some() {
         outline.bind_all(Kind::Local, Field("left"), node);
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prelude::*;
-use crate::salvage::leading_word;
+use crate::recovery::leading_word;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
@@ -11,14 +11,14 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     // A default value stands beside its parameter.
     parameter: Except("identifier"),
     body: Child("function_body"),
-    introducers: &[
+    keywords: &[
         ("class", Kind::Class),
         ("interface", Kind::Interface),
         ("object", Kind::Object),
         ("fun", Kind::Function),
     ],
-    unmarked_hole: name_after_dollar,
-    prepare: |input| {
+    interpolation_in: name_after_dollar,
+    preprocess: |input| {
         break_before_braces(input);
         disguise_soft_keywords(input);
         Some(())
@@ -29,7 +29,7 @@ pub(super) const GRAMMAR: Grammar = Grammar {
 const RULES: &[(&str, Rule)] = &[
     ("line_comment block_comment shebang", Comment),
     ("string_literal multiline_string_literal character_literal", Literal),
-    ("interpolation", Hole),
+    ("interpolation", Interpolation),
     ("package_header", Package(Kind::Package, Child("qualified_identifier"))),
     ("class_declaration", Custom(class)),
     ("object_declaration", Define(Kind::Object, NAME)),
@@ -56,20 +56,20 @@ fn class<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
         None if has_modifier(outline, node, b"annotation") => Kind::Annotation,
         None => Kind::Class,
     };
-    outline.define(kind, NAME.one(node), node);
+    outline.define(kind, NAME.find(node), node);
 }
 
 /// The members of a companion without a name count as its class's, which is how they are called.
 fn companion<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    match (NAME.one(node), token(node, "companion")) {
-        (None, Some(keyword)) => outline.imply(Kind::Object, "Companion", keyword),
+    match (NAME.find(node), token(node, "companion")) {
+        (None, Some(keyword)) => outline.define_implicit(Kind::Object, "Companion", keyword),
         (name, _) => outline.define(Kind::Object, name, node),
     }
 }
 
 fn has_modifier(outline: &Outline, node: Node, modifier: &[u8]) -> bool {
-    let list = Child("modifiers").one(node);
-    list.is_some_and(|list| All.all(list).any(|one| outline.text(one) == modifier))
+    let list = Child("modifiers").find(node);
+    list.is_some_and(|list| All.find_all(list).any(|child| outline.text(child) == modifier))
 }
 
 fn property<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
@@ -89,7 +89,7 @@ fn variables<'a>(outline: &mut Outline<'a>, kind: Kind, node: Node<'a>) {
 fn class_parameter<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let is_property = token(node, "val").or_else(|| token(node, "var")).is_some();
     let kind = if is_property { Kind::Property } else { Kind::Argument };
-    outline.define(kind, Child("identifier").one(node), node);
+    outline.define(kind, Child("identifier").find(node), node);
 }
 
 /// In a string of one line, the grammar reads `$name` as two pieces of text.

@@ -36,8 +36,8 @@ mod prelude {
     pub(super) use srcdex_syntax::Kind;
     pub(super) use tree_sitter::Node;
 
-    pub(super) use crate::grammar::Pick::{All, Child, Except, Field, First};
     pub(super) use crate::grammar::Rule::*;
+    pub(super) use crate::grammar::Selector::{All, Child, Except, Field, First};
     pub(super) use crate::grammar::{Grammar, NAME, Rule, token};
     pub(super) use crate::outline::{Outline, Place};
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
-    introducers: &[
+    keywords: &[
         ("function", Kind::Function),
         ("class", Kind::Class),
         ("interface", Kind::Interface),
@@ -23,9 +23,9 @@ const RULES: &[(&str, Rule)] = &[
         "dynamic_variable_name member_access_expression nullsafe_member_access_expression
          subscript_expression member_call_expression nullsafe_member_call_expression
          scoped_call_expression scoped_property_access_expression",
-        Hole,
+        Interpolation,
     ),
-    ("variable_name", NameOrHole),
+    ("variable_name", NameOrInterpolation),
     ("namespace_definition", Package(Kind::Namespace, NAME)),
     ("namespace_use_clause", Define(Kind::Alias, Field("alias"))),
     ("class_declaration", Define(Kind::Class, NAME)),
@@ -61,19 +61,19 @@ fn call_of_define<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     if !matches!(outline.text_of(Field("function"), node), b"define" | b"\\define") {
         return;
     }
-    let name = Field("arguments").one(node).and_then(|list| First.one(First.one(list)?));
+    let name = Field("arguments").find(node).and_then(|list| First.find(First.find(list)?));
     if let Some(name) = name.filter(|name| matches!(name.kind(), "string" | "encapsed_string"))
         && name.named_child_count() == 1
     {
-        outline.mention_globally(Kind::Constant, name);
+        outline.define_global(Kind::Constant, name);
     }
 }
 
 fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let closure = Field("right")
-        .one(node)
+        .find(node)
         .filter(|right| matches!(right.kind(), "anonymous_function" | "arrow_function"));
-    match (Field("left").one(node).filter(|left| left.kind() == "variable_name"), closure) {
+    match (Field("left").find(node).filter(|left| left.kind() == "variable_name"), closure) {
         (Some(name), Some(closure)) => outline.define(Kind::Function, Some(name), closure),
         _ => outline.bind_all(Kind::Variable, Field("left"), node),
     }
@@ -81,7 +81,7 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 
 /// The first child is what the loop goes over.
 fn loop_variables<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    if let Some(pattern) = All.all(node).nth(1) {
+    if let Some(pattern) = All.find_all(node).nth(1) {
         outline.bind(Kind::Local, pattern, outline.span(pattern));
     }
 }

@@ -6,17 +6,17 @@ use super::prelude::*;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
-    introducers: &[("def", Kind::Function), ("class", Kind::Class)],
+    keywords: &[("def", Kind::Function), ("class", Kind::Class)],
     is_variable: |_| true,
     defines_by_assignment: true,
-    prepare: |input| has_few_indents(input).then_some(()),
+    preprocess: |input| has_few_indents(input).then_some(()),
     ..Grammar::new("python", || tree_sitter_python::LANGUAGE.into())
 };
 
 const RULES: &[(&str, Rule)] = &[
     ("comment", Comment),
     ("string format_specifier type_conversion", Literal),
-    ("interpolation format_expression", Hole),
+    ("interpolation format_expression", Interpolation),
     ("function_definition", Define(Kind::Function, NAME)),
     ("class_definition", Define(Kind::Class, NAME)),
     ("decorated_definition", Wrapper),
@@ -38,18 +38,18 @@ const RULES: &[(&str, Rule)] = &[
 ];
 
 /// With more open blocks than this, the grammar's scanner can overrun its state and abort.
-const MOST_INDENTS: usize = 380;
+const MAX_INDENTS: usize = 380;
 
 fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let Some(left) = Field("left").one(node) else { return };
-    let lambda = Field("right").one(node).filter(|right| right.kind() == "lambda");
+    let Some(left) = Field("left").find(node) else { return };
+    let lambda = Field("right").find(node).filter(|right| right.kind() == "lambda");
     if let Some(lambda) = lambda.filter(|_| left.kind() == "identifier") {
         return outline.define(Kind::Function, Some(left), lambda);
     }
     outline.bind(Kind::Variable, left, outline.extent());
-    let several = (left.kind() == "pattern_list").then(|| All.all(left));
-    for target in several.into_iter().flatten().chain([left]) {
-        if let Some(attribute) = Field("attribute").one(target)
+    let targets = (left.kind() == "pattern_list").then(|| All.find_all(left));
+    for target in targets.into_iter().flatten().chain([left]) {
+        if let Some(attribute) = Field("attribute").find(target)
             && outline.text_of(Field("object"), target) == b"self"
         {
             outline.assign_field(attribute);
@@ -58,7 +58,7 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 }
 
 fn type_alias<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let name = std::iter::successors(Field("left").one(node), |outer| First.one(*outer)).last();
+    let name = std::iter::successors(Field("left").find(node), |outer| First.find(*outer)).last();
     outline.define(Kind::Alias, name, node);
 }
 
@@ -68,5 +68,5 @@ fn has_few_indents(input: &[u8]) -> bool {
         let indent = &line[..line.len() - line.trim_ascii_start().len()];
         indent.iter().map(|byte| if *byte == b'\t' { 8 } else { 1 }).sum::<usize>()
     };
-    input.split(|byte| *byte == b'\n').map(width).collect::<HashSet<_>>().len() <= MOST_INDENTS
+    input.split(|byte| *byte == b'\n').map(width).collect::<HashSet<_>>().len() <= MAX_INDENTS
 }

@@ -4,11 +4,11 @@ use super::prelude::*;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
-    introducers: &[("def", Kind::Method), ("class", Kind::Class), ("module", Kind::Module)],
+    keywords: &[("def", Kind::Method), ("class", Kind::Class), ("module", Kind::Module)],
     separator: "::",
     sigils: b"@$:",
     defines_by_assignment: true,
-    prepare: defuse_long_heredocs,
+    preprocess: break_long_heredocs,
     ..Grammar::new("ruby", super::ruby_state::guarded_language)
 };
 
@@ -19,9 +19,9 @@ const RULES: &[(&str, Rule)] = &[
          heredoc_body",
         Literal,
     ),
-    ("interpolation", Hole),
-    ("class", Custom(|outline, node| qualified(outline, Kind::Class, NAME.one(node), node))),
-    ("module", Custom(|outline, node| qualified(outline, Kind::Module, NAME.one(node), node))),
+    ("interpolation", Interpolation),
+    ("class", Custom(|outline, node| qualified(outline, Kind::Class, NAME.find(node), node))),
+    ("module", Custom(|outline, node| qualified(outline, Kind::Module, NAME.find(node), node))),
     ("method", Custom(method)),
     ("singleton_method", Define(Kind::SingletonMethod, NAME)),
     ("alias", Define(Kind::Alias, NAME)),
@@ -42,15 +42,15 @@ const RULES: &[(&str, Rule)] = &[
 ];
 
 /// The grammar's scanner aborts on a heredoc's name of over 255 bytes, or on 1,024 bytes of them.
-const HEREDOC_BYTES_PER_LINE: usize = 255;
+const MAX_HEREDOC_BYTES_PER_LINE: usize = 255;
 
 /// `class A::B` defines `B` in `A`.
 fn qualified<'a>(outline: &mut Outline<'a>, kind: Kind, name: Option<Node<'a>>, node: Node<'a>) {
     let path = name.filter(|name| name.kind() == "scope_resolution");
-    if let Some(qualifier) = path.and_then(|path| Field("scope").one(path)) {
-        outline.open(outline.text(qualifier), None);
+    if let Some(qualifier) = path.and_then(|path| Field("scope").find(path)) {
+        outline.open_container(outline.text(qualifier), None);
     }
-    outline.define(kind, path.map_or(name, |path| NAME.one(path)), node);
+    outline.define(kind, path.map_or(name, |path| NAME.find(path)), node);
 }
 
 fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
@@ -59,7 +59,7 @@ fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let owner = outline.ancestors().take(6).find(is_type);
     let is_singleton = owner.is_some_and(|owner| owner.kind() == "singleton_class");
     let kind = if is_singleton { Kind::SingletonMethod } else { Kind::Method };
-    outline.define(kind, NAME.one(node), node);
+    outline.define(kind, NAME.find(node), node);
 }
 
 fn defining_call<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
@@ -71,30 +71,30 @@ fn defining_call<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
         b"define_method" => (Kind::Method, 1),
         _ => return,
     };
-    let Some(arguments) = Field("arguments").one(node) else { return };
-    for name in All.all(arguments).take(count) {
+    let Some(arguments) = Field("arguments").find(node) else { return };
+    for name in All.find_all(arguments).take(count) {
         let is_literal = matches!(name.kind(), "simple_symbol" | "delimited_symbol" | "string");
-        if is_literal && Child("interpolation").one(name).is_none() {
-            outline.mention(kind, name, outline.extent());
+        if is_literal && Child("interpolation").find(name).is_none() {
+            outline.define_leaf(kind, name, outline.extent());
         }
     }
 }
 
 fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let Some(left) = Field("left").one(node) else { return };
+    let Some(left) = Field("left").find(node) else { return };
     if !matches!(outline.text_of(Field("operator"), node), b"" | b"||=") {
         return;
     }
-    let several = (left.kind() == "left_assignment_list").then(|| All.all(left));
-    for target in several.into_iter().flatten().chain([left]) {
+    let targets = (left.kind() == "left_assignment_list").then(|| All.find_all(left));
+    for target in targets.into_iter().flatten().chain([left]) {
         match target.kind() {
             "instance_variable" | "class_variable" => outline.assign_field(target),
-            "constant" => outline.mention(Kind::Constant, target, outline.extent()),
+            "constant" => outline.define_leaf(Kind::Constant, target, outline.extent()),
             "scope_resolution" if target == left => {
                 qualified(outline, Kind::Constant, Some(left), node)
             }
             "global_variable" if outline.place() != Place::Function => {
-                outline.mention(Kind::Variable, target, outline.extent());
+                outline.define_leaf(Kind::Variable, target, outline.extent());
             }
             _ => {}
         }
@@ -104,7 +104,7 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 
 /// Turns `<<` into `< ` before what would be too long a name. In a real text that is a string or
 /// an operator, and reads the same afterwards.
-fn defuse_long_heredocs(input: &mut [u8]) -> Option<()> {
+fn break_long_heredocs(input: &mut [u8]) -> Option<()> {
     let mut on_this_line = 0;
     for at in 0..input.len() {
         if input[at] == b'\n' {
@@ -112,7 +112,7 @@ fn defuse_long_heredocs(input: &mut [u8]) -> Option<()> {
         }
         let Some(rest) = input[at..].strip_prefix(b"<<") else { continue };
         let rest = rest.strip_prefix(b"~").or(rest.strip_prefix(b"-")).unwrap_or(rest);
-        let name = rest.iter().take(HEREDOC_BYTES_PER_LINE + 1);
+        let name = rest.iter().take(MAX_HEREDOC_BYTES_PER_LINE + 1);
         let length = match rest.first() {
             Some(quote @ (b'"' | b'\'' | b'`')) => {
                 name.skip(1).take_while(|b| *b != quote).count() + 1
@@ -121,7 +121,7 @@ fn defuse_long_heredocs(input: &mut [u8]) -> Option<()> {
                 name.take_while(|b| b.is_ascii_alphanumeric() || **b == b'_' || **b > 0x7f).count()
             }
         };
-        if on_this_line + length <= HEREDOC_BYTES_PER_LINE {
+        if on_this_line + length <= MAX_HEREDOC_BYTES_PER_LINE {
             on_this_line += length + 4;
         } else if length > 0 {
             input[at + 1] = b' ';

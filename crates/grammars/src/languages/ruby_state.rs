@@ -41,8 +41,8 @@ unsafe extern "C" {
 
 /// Saves no state where it does not fit, as the scanner means to.
 unsafe extern "C" fn serialize(scanner: *mut c_void, buffer: *mut u8) -> c_uint {
-    let mut roomy = std::mem::MaybeUninit::<[u8; 2 * STATE_BYTES]>::uninit();
-    let state = roomy.as_mut_ptr().cast();
+    let mut scratch = std::mem::MaybeUninit::<[u8; 2 * STATE_BYTES]>::uninit();
+    let state = scratch.as_mut_ptr().cast();
     // SAFETY: tree-sitter passes the scanner and its buffer. The scanner writes `length` bytes,
     // at most a few more than that buffer takes, and only what fits is copied.
     unsafe {

@@ -6,7 +6,7 @@ use super::prelude::*;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
-    introducers: ITEMS,
+    keywords: ITEMS,
     separator: "::",
     // `None` and `MAX` in a pattern are not new.
     is_variable: |name| !name.first().is_some_and(u8::is_ascii_uppercase),
@@ -56,9 +56,9 @@ const ITEMS: &[(&str, Kind)] = &[
 /// An `impl` goes by the name of its type, without path, arguments or `&`.
 fn implementation<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let inner = |outer: &Node<'a>| {
-        ["type", "name", "trait", "element"].iter().find_map(|field| Field(field).one(*outer))
+        ["type", "name", "trait", "element"].iter().find_map(|field| Field(field).find(*outer))
     };
-    let name = std::iter::successors(Field("type").one(node), inner).last();
+    let name = std::iter::successors(Field("type").find(node), inner).last();
     let name = name.filter(|name| matches!(name.kind(), "type_identifier" | "primitive_type"));
     outline.define(Kind::Implementation, name, node);
 }
@@ -84,6 +84,6 @@ fn items_in_macro<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
         }
         let last = tokens.find(|next| matches!(outline.text(*next), [b';'] | [b'{', ..]));
         let end = outline.span(last.unwrap_or(name)).end;
-        outline.mention(kind, name, Span { start: outline.span(keyword).start, end });
+        outline.define_leaf(kind, name, Span { start: outline.span(keyword).start, end });
     }
 }

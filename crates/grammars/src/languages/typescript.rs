@@ -15,7 +15,7 @@ pub(super) const TSX: Grammar = Grammar {
 
 const RULES: &[(&str, Rule)] = &[
     ("template_literal_type", Literal),
-    ("template_type", Hole),
+    ("template_type", Interpolation),
     ("function_signature", Define(Kind::Function, NAME)),
     ("abstract_class_declaration", Define(Kind::Class, NAME)),
     ("interface_declaration", Define(Kind::Interface, NAME)),
@@ -36,17 +36,21 @@ const RULES: &[(&str, Rule)] = &[
 ];
 
 fn enumerators<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    for member in All.all(node).filter(|member| !member.is_error()) {
-        outline.mention(Kind::Enumerator, NAME.one(member).unwrap_or(member), outline.span(member));
+    for member in All.find_all(node).filter(|member| !member.is_error()) {
+        outline.define_leaf(
+            Kind::Enumerator,
+            NAME.find(member).unwrap_or(member),
+            outline.span(member),
+        );
     }
 }
 
 /// `constructor(private size: number)` defines a field.
 fn method_or_constructor<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let is_constructor = outline.text_of(NAME, node) == b"constructor";
-    let list = Field("parameters").one(node).filter(|_| is_constructor);
-    for parameter in list.into_iter().flat_map(|list| All.all(list)) {
-        let modifier = Child("accessibility_modifier").one(parameter);
+    let list = Field("parameters").find(node).filter(|_| is_constructor);
+    for parameter in list.into_iter().flat_map(|list| All.find_all(list)) {
+        let modifier = Child("accessibility_modifier").find(parameter);
         if modifier.or_else(|| token(parameter, "readonly")).is_some() {
             outline.bind(Kind::Field, parameter, outline.span(parameter));
         }

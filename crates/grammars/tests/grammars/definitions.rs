@@ -155,8 +155,8 @@ fn syntax_errors_leave_what_can_be_found() {
         ("java", "class A { void b() { if (", "class A"),
         ("javascript", "function a() { call(", "function a"),
     ] {
-        let found = outline(language, source);
-        assert!(found.iter().any(|entry| entry == expected), "{found:?} in {source}");
+        let entries = outline(language, source);
+        assert!(entries.iter().any(|entry| entry == expected), "{entries:?} in {source}");
     }
 }
 

@@ -42,7 +42,7 @@ fn outline(language: &str, source: &str) -> Vec<String> {
 fn check(language: &str, source: &str, expected: &str) {
     let expected: Vec<_> = expected.split(';').map(str::trim).filter(|e| !e.is_empty()).collect();
     for ending in ["\n", "\r\n", "\r"] {
-        let found = outline(language, &source.replace('\n', ending));
-        assert_eq!(found.join("; "), expected.join("; "), "with {ending:?} in:\n{source}");
+        let actual = outline(language, &source.replace('\n', ending));
+        assert_eq!(actual.join("; "), expected.join("; "), "with {ending:?} in:\n{source}");
     }
 }

@@ -15,8 +15,8 @@ const MAX_WORK: usize = 4_000_000;
 #[derive(Clone, Debug)]
 pub(super) struct Automaton {
     /// The first character of each stretch that the regex treats alike, ascending from `\0`.
-    stretch_starts: Vec<char>,
-    ascii_stretches: Box<[u8; 128]>,
+    interval_starts: Vec<char>,
+    ascii_intervals: Box<[u8; 128]>,
     /// A row for each state and a column for each stretch. A state is the offset of its row.
     transitions: Vec<u32>,
     /// By row.
@@ -29,28 +29,28 @@ pub(super) struct Automaton {
 impl Automaton {
     pub fn new(regex: &Regex) -> Result<Automaton, PatternError> {
         let mut starts = BTreeSet::from(['\0']);
-        add_stretch_starts(regex, &mut starts);
-        let stretch_starts: Vec<char> = starts.into_iter().collect();
-        let width = stretch_starts.len();
+        add_interval_starts(regex, &mut starts);
+        let interval_starts: Vec<char> = starts.into_iter().collect();
+        let width = interval_starts.len();
 
-        let mut terms = Terms::new();
-        let root = terms.lower(regex);
+        let mut arena = Arena::new();
+        let root = arena.lower(regex);
         // The first two rows are the states whose answer no further character changes.
         let mut states = vec![NOTHING, ANYTHING];
         let mut rows = HashMap::from([(NOTHING, 0), (ANYTHING, 1)]);
-        let mut offset_of = |term: Id, states: &mut Vec<Id>| {
+        let mut offset_of = |node: NodeId, states: &mut Vec<NodeId>| {
             width
-                * *rows.entry(term).or_insert_with(|| {
-                    states.push(term);
+                * *rows.entry(node).or_insert_with(|| {
+                    states.push(node);
                     states.len() - 1
                 })
         };
         let start = offset_of(root, &mut states);
         let mut transitions = Vec::new();
         while let Some(&state) = states.get(transitions.len() / width) {
-            for &c in &stretch_starts {
-                let next = terms.derive(state, c);
-                if states.len() > MAX_STATES || terms.work > MAX_WORK {
+            for &c in &interval_starts {
+                let next = arena.derive(state, c);
+                if states.len() > MAX_STATES || arena.work > MAX_WORK {
                     let message = "the regex is too complex; use smaller counts, or re:/.../";
                     return Err(PatternError::new(0, message));
                 }
@@ -58,26 +58,26 @@ impl Automaton {
             }
         }
         Ok(Automaton {
-            cost: terms.work + transitions.len(),
-            ascii_stretches: Box::new(std::array::from_fn(|byte| {
-                stretch_of(&stretch_starts, char::from(byte as u8)) as u8
+            cost: arena.work + transitions.len(),
+            ascii_intervals: Box::new(std::array::from_fn(|byte| {
+                interval_of(&interval_starts, char::from(byte as u8)) as u8
             })),
-            stretch_starts,
+            interval_starts,
             transitions,
-            accepting: states.iter().map(|&state| terms.matches_empty[state]).collect(),
+            accepting: states.iter().map(|&state| arena.matches_empty[state]).collect(),
             start,
         })
     }
 
     pub fn matches(&self, token: &str) -> bool {
-        let width = self.stretch_starts.len();
+        let width = self.interval_starts.len();
         let mut state = self.start;
         for c in token.chars() {
-            let stretch = match self.ascii_stretches.get(c as usize) {
-                Some(&stretch) => usize::from(stretch),
-                None => stretch_of(&self.stretch_starts, c),
+            let interval = match self.ascii_intervals.get(c as usize) {
+                Some(&interval) => usize::from(interval),
+                None => interval_of(&self.interval_starts, c),
             };
-            state = self.transitions[state + stretch] as usize;
+            state = self.transitions[state + interval] as usize;
             if state <= width {
                 return state == width;
             }
@@ -87,27 +87,27 @@ impl Automaton {
 
     /// The characters up to the first choice.
     pub fn prefix(&self) -> String {
-        let width = self.stretch_starts.len();
+        let width = self.interval_starts.len();
         let mut prefix = String::new();
         let mut state = self.start;
         // A regex that matches nothing may go round in circles.
         for _ in 0..self.accepting.len() {
             let row = &self.transitions[state..state + width];
-            let mut live = (0..width).filter(|&stretch| row[stretch] != 0);
-            let (Some(stretch), None) = (live.next(), live.next()) else { break };
-            let c = self.stretch_starts[stretch];
-            let is_alone = self.stretch_starts.get(stretch + 1).copied() == successor(c);
+            let mut live = (0..width).filter(|&interval| row[interval] != 0);
+            let (Some(interval), None) = (live.next(), live.next()) else { break };
+            let c = self.interval_starts[interval];
+            let is_alone = self.interval_starts.get(interval + 1).copied() == successor(c);
             if self.accepting[state / width] || !is_alone {
                 break;
             }
             prefix.push(c);
-            state = row[stretch] as usize;
+            state = row[interval] as usize;
         }
         prefix
     }
 }
 
-fn stretch_of(starts: &[char], c: char) -> usize {
+fn interval_of(starts: &[char], c: char) -> usize {
     starts.partition_point(|&start| start <= c) - 1
 }
 
@@ -115,98 +115,100 @@ fn successor(c: char) -> Option<char> {
     (c..=char::MAX).nth(1)
 }
 
-fn add_stretch_starts(regex: &Regex, starts: &mut BTreeSet<char>) {
+fn add_interval_starts(regex: &Regex, starts: &mut BTreeSet<char>) {
     if let Regex::Class(class) = regex {
-        starts.extend(class.iter().flat_map(|r| [Some(r.start()), successor(r.end())]).flatten());
+        starts.extend(
+            class.iter().flat_map(|range| [Some(range.start()), successor(range.end())]).flatten(),
+        );
     }
-    regex.children().iter().for_each(|child| add_stretch_starts(child, starts));
+    regex.children().iter().for_each(|child| add_interval_starts(child, starts));
 }
 
-/// An index into [`Terms`]. Equal terms have equal ids.
-type Id = usize;
+/// An index into [`Arena`]. Equal terms have equal ids.
+type NodeId = usize;
 
-const NOTHING: Id = 0;
-const ANYTHING: Id = 1;
-const EMPTY: Id = 2;
+const NOTHING: NodeId = 0;
+const ANYTHING: NodeId = 1;
+const EMPTY: NodeId = 2;
 
 /// A regex in normal form. Sorted, flat sets keep the number of derivatives finite.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Term {
+enum Node {
     Empty,
     Class(Vec<(char, char)>),
-    Then(Id, Id),
-    Any(Vec<Id>),
-    All(Vec<Id>),
-    Not(Id),
-    Repeat(Id, u32, Option<u32>),
+    Concat(NodeId, NodeId),
+    Union(Vec<NodeId>),
+    Intersection(Vec<NodeId>),
+    Not(NodeId),
+    Repeat(NodeId, u32, Option<u32>),
 }
 
 #[derive(Default)]
-struct Terms {
-    terms: Vec<Term>,
+struct Arena {
+    nodes: Vec<Node>,
     matches_empty: Vec<bool>,
-    ids: HashMap<Term, Id>,
-    derivatives: HashMap<(Id, char), Id>,
+    ids: HashMap<Node, NodeId>,
+    derivatives: HashMap<(NodeId, char), NodeId>,
     work: usize,
 }
 
-impl Terms {
-    fn new() -> Terms {
-        let mut terms = Terms::default();
-        for constant in [Term::Any(Vec::new()), Term::Not(NOTHING), Term::Empty] {
-            terms.intern(constant);
+impl Arena {
+    fn new() -> Arena {
+        let mut nodes = Arena::default();
+        for constant in [Node::Union(Vec::new()), Node::Not(NOTHING), Node::Empty] {
+            nodes.intern(constant);
         }
-        terms
+        nodes
     }
 
-    fn lower(&mut self, regex: &Regex) -> Id {
-        let parts: Vec<Id> = regex.children().iter().map(|child| self.lower(child)).collect();
+    fn lower(&mut self, regex: &Regex) -> NodeId {
+        let parts: Vec<NodeId> = regex.children().iter().map(|child| self.lower(child)).collect();
         match regex {
-            Regex::Class(class) => {
-                self.intern(Term::Class(class.iter().map(|r| (r.start(), r.end())).collect()))
-            }
+            Regex::Class(class) => self.intern(Node::Class(
+                class.iter().map(|range| (range.start(), range.end())).collect(),
+            )),
             Regex::Sequence(_) => {
-                parts.into_iter().rfold(EMPTY, |rest, part| self.then(part, rest))
+                parts.into_iter().rfold(EMPTY, |tail, part| self.concat(part, tail))
             }
-            Regex::Any(_) => self.any(parts),
-            Regex::All(_) => self.all(parts),
+            Regex::Union(_) => self.union(parts),
+            Regex::Intersection(_) => self.intersection(parts),
             Regex::Not(_) => self.not(parts[0]),
             Regex::Repeat { min, max, .. } => self.repeat(parts[0], *min, *max),
         }
     }
 
     /// The term for what may follow `c`. Meaningless once the work is over its limit.
-    fn derive(&mut self, id: Id, c: char) -> Id {
+    fn derive(&mut self, id: NodeId, c: char) -> NodeId {
         self.work += 1;
         if self.work > MAX_WORK {
             return NOTHING;
         }
-        if let Term::Class(ranges) = &self.terms[id] {
+        if let Node::Class(ranges) = &self.nodes[id] {
             let range = ranges.get(ranges.partition_point(|&(_, high)| high < c));
             return if range.is_some_and(|&(low, _)| low <= c) { EMPTY } else { NOTHING };
         }
-        if let Some(&known) = self.derivatives.get(&(id, c)) {
-            return known;
+        if let Some(&cached) = self.derivatives.get(&(id, c)) {
+            return cached;
         }
-        let derivative = match self.terms[id].clone() {
-            Term::Empty | Term::Class(_) => NOTHING,
-            Term::Then(..) => self.derive_sequence(id, c),
-            Term::Any(parts) => {
+        let derivative = match self.nodes[id].clone() {
+            Node::Empty | Node::Class(_) => NOTHING,
+            Node::Concat(..) => self.derive_sequence(id, c),
+            Node::Union(parts) => {
                 let parts = parts.into_iter().map(|part| self.derive(part, c)).collect();
-                self.any(parts)
+                self.union(parts)
             }
-            Term::All(parts) => {
+            Node::Intersection(parts) => {
                 let parts = parts.into_iter().map(|part| self.derive(part, c)).collect();
-                self.all(parts)
+                self.intersection(parts)
             }
-            Term::Not(body) => {
+            Node::Not(body) => {
                 let body = self.derive(body, c);
                 self.not(body)
             }
-            Term::Repeat(body, min, max) => {
+            Node::Repeat(body, min, max) => {
                 let first = self.derive(body, c);
-                let rest = self.repeat(body, min.saturating_sub(1), max.map(|max| max - 1));
-                self.then(first, rest)
+                let tail = self.repeat(body, min.saturating_sub(1), max.map(|max| max - 1));
+                self.concat(first, tail)
             }
         };
         self.derivatives.insert((id, c), derivative);
@@ -214,41 +216,49 @@ impl Terms {
     }
 
     /// A loop, because a sequence is as deep as it is long.
-    fn derive_sequence(&mut self, mut id: Id, c: char) -> Id {
+    fn derive_sequence(&mut self, mut id: NodeId, c: char) -> NodeId {
         let mut choices = Vec::new();
-        while let Term::Then(head, tail) = self.terms[id] {
+        while let Node::Concat(head, tail) = self.nodes[id] {
             let first = self.derive(head, c);
-            choices.push(self.then(first, tail));
+            choices.push(self.concat(first, tail));
             id = if self.matches_empty[head] { tail } else { NOTHING };
         }
         choices.push(self.derive(id, c));
-        self.any(choices)
+        self.union(choices)
     }
 
-    fn then(&mut self, head: Id, tail: Id) -> Id {
+    fn concat(&mut self, head: NodeId, tail: NodeId) -> NodeId {
         match (head, tail) {
             (NOTHING, _) | (_, NOTHING) => NOTHING,
             (EMPTY, other) | (other, EMPTY) => other,
-            _ => self.intern(Term::Then(head, tail)),
+            _ => self.intern(Node::Concat(head, tail)),
         }
     }
 
-    fn any(&mut self, parts: Vec<Id>) -> Id {
-        self.set(parts, Term::Any, NOTHING, ANYTHING)
+    fn union(&mut self, parts: Vec<NodeId>) -> NodeId {
+        self.set(parts, Node::Union, NOTHING, ANYTHING)
     }
 
-    fn all(&mut self, parts: Vec<Id>) -> Id {
-        self.set(parts, Term::All, ANYTHING, NOTHING)
+    fn intersection(&mut self, parts: Vec<NodeId>) -> NodeId {
+        self.set(parts, Node::Intersection, ANYTHING, NOTHING)
     }
 
-    /// A union or an intersection: `neutral` changes nothing in it, and `decisive` settles it.
-    fn set(&mut self, parts: Vec<Id>, join: fn(Vec<Id>) -> Term, neutral: Id, decisive: Id) -> Id {
+    /// A union or an intersection: `identity` changes nothing in it, and `absorbing` settles it.
+    fn set(
+        &mut self,
+        parts: Vec<NodeId>,
+        join: fn(Vec<NodeId>) -> Node,
+        identity: NodeId,
+        absorbing: NodeId,
+    ) -> NodeId {
         let mut members = Vec::new();
         for part in parts {
-            match (&self.terms[part], neutral) {
-                _ if part == decisive => return decisive,
-                _ if part == neutral => {}
-                (Term::Any(inner), NOTHING) | (Term::All(inner), ANYTHING) => members.extend(inner),
+            match (&self.nodes[part], identity) {
+                _ if part == absorbing => return absorbing,
+                _ if part == identity => {}
+                (Node::Union(inner), NOTHING) | (Node::Intersection(inner), ANYTHING) => {
+                    members.extend(inner)
+                }
                 _ => members.push(part),
             }
         }
@@ -256,45 +266,46 @@ impl Terms {
         members.sort_unstable();
         members.dedup();
         match members[..] {
-            [] => neutral,
+            [] => identity,
             [only] => only,
             _ => self.intern(join(members)),
         }
     }
 
-    fn not(&mut self, body: Id) -> Id {
-        match self.terms[body] {
-            Term::Not(inner) => inner,
-            _ => self.intern(Term::Not(body)),
+    fn not(&mut self, body: NodeId) -> NodeId {
+        match self.nodes[body] {
+            Node::Not(inner) => inner,
+            _ => self.intern(Node::Not(body)),
         }
     }
 
-    fn repeat(&mut self, body: Id, min: u32, max: Option<u32>) -> Id {
-        let is_dot = matches!(&self.terms[body], Term::Class(r) if r[..] == [('\0', char::MAX)]);
+    fn repeat(&mut self, body: NodeId, min: u32, max: Option<u32>) -> NodeId {
+        let is_dot =
+            matches!(&self.nodes[body], Node::Class(range) if range[..] == [('\0', char::MAX)]);
         match (min, max) {
             (_, Some(0)) => EMPTY,
             (1, Some(1)) => body,
             (0, None) if is_dot => ANYTHING,
-            _ => self.intern(Term::Repeat(body, min, max)),
+            _ => self.intern(Node::Repeat(body, min, max)),
         }
     }
 
-    fn intern(&mut self, term: Term) -> Id {
-        if let Some(&id) = self.ids.get(&term) {
+    fn intern(&mut self, node: Node) -> NodeId {
+        if let Some(&id) = self.ids.get(&node) {
             return id;
         }
-        let matches_empty = |id: &Id| self.matches_empty[*id];
-        self.matches_empty.push(match &term {
-            Term::Empty => true,
-            Term::Class(_) => false,
-            Term::Then(head, tail) => matches_empty(head) && matches_empty(tail),
-            Term::Any(parts) => parts.iter().any(matches_empty),
-            Term::All(parts) => parts.iter().all(matches_empty),
-            Term::Not(body) => !matches_empty(body),
-            Term::Repeat(body, min, _) => *min == 0 || matches_empty(body),
+        let matches_empty = |id: &NodeId| self.matches_empty[*id];
+        self.matches_empty.push(match &node {
+            Node::Empty => true,
+            Node::Class(_) => false,
+            Node::Concat(head, tail) => matches_empty(head) && matches_empty(tail),
+            Node::Union(parts) => parts.iter().any(matches_empty),
+            Node::Intersection(parts) => parts.iter().all(matches_empty),
+            Node::Not(body) => !matches_empty(body),
+            Node::Repeat(body, min, _) => *min == 0 || matches_empty(body),
         });
-        self.terms.push(term.clone());
-        self.ids.insert(term, self.terms.len() - 1);
-        self.terms.len() - 1
+        self.nodes.push(node.clone());
+        self.ids.insert(node, self.nodes.len() - 1);
+        self.nodes.len() - 1
     }
 }

@@ -2,24 +2,25 @@
 
 /// The texts that are within some edits of a term.
 #[derive(Clone, Debug)]
-pub(super) struct Near {
+pub(super) struct Fuzzy {
     term: String,
     edits: u8,
     /// A bit for each ASCII character that the term lacks.
-    foreign: u128,
+    absent_mask: u128,
 }
 
-impl Near {
-    pub fn new(term: &str, edits: u8) -> Near {
-        let own = term.bytes().filter(u8::is_ascii).fold(0, |own, byte| own | 1 << byte);
-        Near { term: term.to_owned(), edits, foreign: !own }
+impl Fuzzy {
+    pub fn new(term: &str, edits: u8) -> Fuzzy {
+        let present = term.bytes().filter(u8::is_ascii).fold(0, |mask, byte| mask | 1 << byte);
+        Fuzzy { term: term.to_owned(), edits, absent_mask: !present }
     }
 
     #[inline]
-    pub fn admits(&self, text: &str) -> bool {
+    pub fn matches(&self, text: &str) -> bool {
         // Each such character takes an edit, and counting them rules out nearly every text.
-        let foreign = text.bytes().filter(|&byte| byte.is_ascii() && self.foreign >> byte & 1 != 0);
-        foreign.count() <= usize::from(self.edits) && is_within(&self.term, text, self.edits)
+        let absent_mask =
+            text.bytes().filter(|&byte| byte.is_ascii() && self.absent_mask >> byte & 1 != 0);
+        absent_mask.count() <= usize::from(self.edits) && is_within(&self.term, text, self.edits)
     }
 }
 

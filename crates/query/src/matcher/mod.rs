@@ -34,18 +34,18 @@ impl PatternError {
 /// A compiled [`Pattern`], with facts about its matches that let an index skip most tokens.
 #[derive(Clone, Debug)]
 pub struct TermMatcher {
-    test: Test,
+    strategy: Strategy,
     prefix: String,
     required: Vec<String>,
     lengths: (usize, Option<usize>),
 }
 
 #[derive(Clone, Debug)]
-enum Test {
+enum Strategy {
     Equal(String),
     Wildcard(Wildcard),
     Regex(Automaton),
-    Fuzzy(fuzzy::Near),
+    Fuzzy(fuzzy::Fuzzy),
     Range { low: Bound<String>, high: Bound<String> },
 }
 
@@ -53,10 +53,10 @@ impl Pattern {
     /// Compiles any pattern but a phrase. `folded` says that tokens will come in lower case, as
     /// [`Field::is_folded`](crate::Field::is_folded) tells.
     pub fn matcher(&self, folded: bool) -> Result<TermMatcher, PatternError> {
-        let (test, prefix, mut required, lengths) = match self {
+        let (strategy, prefix, mut required, lengths) = match self {
             Pattern::Term(term) => {
                 let length = term.chars().count();
-                (Test::Equal(term.clone()), term.clone(), Vec::new(), (length, Some(length)))
+                (Strategy::Equal(term.clone()), term.clone(), Vec::new(), (length, Some(length)))
             }
             Pattern::Phrase { .. } => {
                 return Err(PatternError::new(0, "a phrase has several tokens; match each"));
@@ -66,13 +66,13 @@ impl Pattern {
                 let prefix = wildcard.prefix();
                 let literals = wildcard.literals();
                 let lengths = wildcard.lengths();
-                (Test::Wildcard(wildcard), prefix, literals, lengths)
+                (Strategy::Wildcard(wildcard), prefix, literals, lengths)
             }
             Pattern::Regex(text) => {
                 let regex = regex::parse(text, folded)?;
                 let automaton = Automaton::new(&regex)?;
                 let prefix = automaton.prefix();
-                (Test::Regex(automaton), prefix, regex.literals(), regex.lengths())
+                (Strategy::Regex(automaton), prefix, regex.literals(), regex.lengths())
             }
             Pattern::Fuzzy { edits, .. } if *edits > MAX_EDITS => {
                 return Err(PatternError::new(0, format!("use at most {MAX_EDITS} edits")));
@@ -82,17 +82,17 @@ impl Pattern {
                 let slack = usize::from(*edits);
                 let prefix = if slack == 0 { term.clone() } else { String::new() };
                 let lengths = (length.saturating_sub(slack), Some(length + slack));
-                (Test::Fuzzy(fuzzy::Near::new(term, *edits)), prefix, Vec::new(), lengths)
+                (Strategy::Fuzzy(fuzzy::Fuzzy::new(term, *edits)), prefix, Vec::new(), lengths)
             }
             Pattern::Range { low, high } => {
-                let test = Test::Range { low: low.clone(), high: high.clone() };
-                (test, shared_prefix(low, high), Vec::new(), (0, None))
+                let strategy = Strategy::Range { low: low.clone(), high: high.clone() };
+                (strategy, shared_prefix(low, high), Vec::new(), (0, None))
             }
         };
         if !prefix.is_empty() && !required.iter().any(|piece| piece.contains(&prefix)) {
             required.insert(0, prefix.clone());
         }
-        Ok(TermMatcher { test, prefix, required, lengths })
+        Ok(TermMatcher { strategy, prefix, required, lengths })
     }
 }
 
@@ -104,15 +104,15 @@ impl TermMatcher {
         if token.len() < self.lengths.0 {
             return false;
         }
-        match &self.test {
-            Test::Equal(term) => token == term,
-            Test::Wildcard(wildcard) => wildcard.matches(token),
-            Test::Regex(automaton) => automaton.matches(token),
-            Test::Fuzzy(near) => {
-                let is_short_enough = |most| token.len() <= most || !token.is_ascii();
-                self.lengths.1.is_none_or(is_short_enough) && near.admits(token)
+        match &self.strategy {
+            Strategy::Equal(term) => token == term,
+            Strategy::Wildcard(wildcard) => wildcard.matches(token),
+            Strategy::Regex(automaton) => automaton.matches(token),
+            Strategy::Fuzzy(fuzzy) => {
+                let is_short_enough = |max_length| token.len() <= max_length || !token.is_ascii();
+                self.lengths.1.is_none_or(is_short_enough) && fuzzy.matches(token)
             }
-            Test::Range { low, high } => {
+            Strategy::Range { low, high } => {
                 (low.as_ref().map(String::as_str), high.as_ref().map(String::as_str))
                     .contains(&token)
             }
@@ -121,7 +121,7 @@ impl TermMatcher {
 
     /// The steps that compiling it took, if that can be many.
     pub(crate) fn cost(&self) -> usize {
-        if let Test::Regex(automaton) = &self.test { automaton.cost } else { 0 }
+        if let Strategy::Regex(automaton) = &self.strategy { automaton.cost } else { 0 }
     }
 
     /// A text that every match starts with. It may be empty.

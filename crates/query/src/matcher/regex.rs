@@ -19,8 +19,8 @@ pub(super) enum Regex {
     /// One character of the class.
     Class(ClassUnicode),
     Sequence(Vec<Regex>),
-    Any(Vec<Regex>),
-    All(Vec<Regex>),
+    Union(Vec<Regex>),
+    Intersection(Vec<Regex>),
     Not(Box<Regex>),
     Repeat {
         body: Box<Regex>,
@@ -38,16 +38,16 @@ pub(super) fn parse(text: &str, folded: bool) -> Result<Regex, PatternError> {
     if text.is_empty() {
         return Ok(Regex::Sequence(Vec::new()));
     }
-    let mut parser = Parser { text, at: 0, folded, depth: 0 };
+    let mut parser = Parser { text, position: 0, folded, depth: 0 };
     let regex = parser.alternatives()?;
     match parser.rest() {
         "" => Ok(regex),
-        _ => Err(invalid(parser.at, r"this `)` closes nothing; write \) for the character")),
+        _ => Err(invalid(parser.position, r"this `)` closes nothing; write \) for the character")),
     }
 }
 
-fn invalid(position: usize, fault: &str) -> PatternError {
-    PatternError::new(position, format!("invalid regex: {fault}"))
+fn invalid(position: usize, reason: &str) -> PatternError {
+    PatternError::new(position, format!("invalid regex: {reason}"))
 }
 
 fn class_of(ranges: &[(char, char)]) -> ClassUnicode {
@@ -68,7 +68,7 @@ fn joined(mut parts: Vec<Regex>, join: fn(Vec<Regex>) -> Regex) -> Regex {
 
 struct Parser<'a> {
     text: &'a str,
-    at: usize,
+    position: usize,
     folded: bool,
     depth: usize,
 }
@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
         while self.eat('|') {
             parts.push(self.intersection()?);
         }
-        Ok(joined(parts, Regex::Any))
+        Ok(joined(parts, Regex::Union))
     }
 
     fn intersection(&mut self) -> Result<Regex, PatternError> {
@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
         while self.eat('&') {
             parts.push(self.sequence()?);
         }
-        Ok(joined(parts, Regex::All))
+        Ok(joined(parts, Regex::Intersection))
     }
 
     fn sequence(&mut self) -> Result<Regex, PatternError> {
@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
     fn repetition(&mut self) -> Result<Regex, PatternError> {
         let mut regex = self.atom()?;
         while self.rest().starts_with(['?', '*', '+', '{']) {
-            let start = self.at;
+            let start = self.position;
             self.check_height(regex.height())?;
             let (min, max) = match self.next()? {
                 '?' => (0, Some(1)),
@@ -133,14 +133,14 @@ impl<'a> Parser<'a> {
         if let Some(class) = self.named_class()? {
             return Ok(Regex::Class(class));
         }
-        let start = self.at;
+        let start = self.position;
         let unclosed =
             |c| invalid(start, &format!("this `{c}` is never closed; close or escape it"));
         Ok(match self.next()? {
             '~' => Regex::Not(Box::new(self.nested(Self::atom)?)),
             '.' => between('\0', char::MAX),
             '@' => repeated(between('\0', char::MAX), 0, None),
-            '#' => Regex::Any(Vec::new()),
+            '#' => Regex::Union(Vec::new()),
             '(' if self.eat(')') => Regex::Sequence(Vec::new()),
             '(' if self.rest().is_empty() => return Err(unclosed('(')),
             '(' => {
@@ -183,7 +183,7 @@ impl<'a> Parser<'a> {
     }
 
     fn class_range(&mut self) -> Result<ClassUnicode, PatternError> {
-        let start = self.at;
+        let start = self.position;
         let low = self.class_char()?;
         let is_range = !self.rest().starts_with("-]") && self.eat('-');
         let high = if is_range { self.class_char()? } else { low };
@@ -206,15 +206,15 @@ impl<'a> Parser<'a> {
             b's' => class_of(&[('\t', '\n'), ('\r', '\r'), (' ', ' ')]),
             b'w' => class_of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]),
             b'a'..=b'z' => {
-                let fault = r"a regex term knows only \d \s \w \D \S \W; use re:/.../ for more";
-                return Err(invalid(self.at, fault));
+                let reason = r"a regex term knows only \d \s \w \D \S \W; use re:/.../ for more";
+                return Err(invalid(self.position, reason));
             }
             _ => return Ok(None),
         };
         if name.is_ascii_uppercase() {
             class.negate();
         }
-        self.at += 2;
+        self.position += 2;
         Ok(Some(class))
     }
 
@@ -224,8 +224,10 @@ impl<'a> Parser<'a> {
             ranges = vec![(fold_char(low), fold_char(low))];
         } else if self.folded {
             // The Kelvin sign folds to `k`, but a range of non-ASCII letters does not mean `k`.
-            let other_case =
-                |c| Some(fold_char(c)).filter(|&f| f != c && f.is_ascii() == c.is_ascii());
+            let other_case = |c| {
+                Some(fold_char(c))
+                    .filter(|&folded| folded != c && folded.is_ascii() == c.is_ascii())
+            };
             ranges.extend((low..=high.min(LAST_CASED)).filter_map(other_case).map(|c| (c, c)));
         }
         class_of(&ranges)
@@ -248,7 +250,7 @@ impl<'a> Parser<'a> {
             let padding = repeated(between('0', '0'), zeros, Some(zeros));
             Regex::Sequence(vec![padding, of_width(width(high))])
         } else {
-            let widths = Regex::Any((width(low)..=width(high)).map(of_width).collect());
+            let widths = Regex::Union((width(low)..=width(high)).map(of_width).collect());
             Regex::Sequence(vec![repeated(between('0', '0'), 0, None), widths])
         })
     }
@@ -268,29 +270,30 @@ impl<'a> Parser<'a> {
         if height < MAX_HEIGHT {
             return Ok(());
         }
-        Err(PatternError::new(self.at, "the regex is nested too deeply; flatten it"))
+        Err(PatternError::new(self.position, "the regex is nested too deeply; flatten it"))
     }
 
     fn rest(&self) -> &'a str {
-        &self.text[self.at..]
+        &self.text[self.position..]
     }
 
     fn next(&mut self) -> Result<char, PatternError> {
-        let ended = || invalid(self.at, "it ends too soon; complete it, or escape the last sign");
+        let ended =
+            || invalid(self.position, "it ends too soon; complete it, or escape the last sign");
         let c = self.rest().chars().next().ok_or_else(ended)?;
-        self.at += c.len_utf8();
+        self.position += c.len_utf8();
         Ok(c)
     }
 
     fn eat(&mut self, c: char) -> bool {
         let is_next = self.rest().starts_with(c);
-        self.at += usize::from(is_next);
+        self.position += usize::from(is_next);
         is_next
     }
 
     fn until(&mut self, close: char) -> Option<&'a str> {
         let (inside, _) = self.rest().split_once(close)?;
-        self.at += inside.len() + 1;
+        self.position += inside.len() + 1;
         Some(inside)
     }
 }
@@ -305,7 +308,7 @@ fn digits_between(low: &[u8], high: &[u8]) -> Regex {
         return Regex::Sequence(Vec::new());
     };
     let starting =
-        |from: u8, to: u8, rest| Regex::Sequence(vec![between(from.into(), to.into()), rest]);
+        |from: u8, to: u8, tail| Regex::Sequence(vec![between(from.into(), to.into()), tail]);
     let width = low_rest.len();
     let zeros = vec![b'0'; width];
     let nines = vec![b'9'; width];
@@ -323,14 +326,14 @@ fn digits_between(low: &[u8], high: &[u8]) -> Regex {
     if last - first > 1 {
         choices.push(starting(first + 1, last - 1, any_digits));
     }
-    Regex::Any(choices)
+    Regex::Union(choices)
 }
 
 impl Regex {
     pub fn children(&self) -> &[Regex] {
         match self {
             Regex::Class(_) => &[],
-            Regex::Sequence(parts) | Regex::Any(parts) | Regex::All(parts) => parts,
+            Regex::Sequence(parts) | Regex::Union(parts) | Regex::Intersection(parts) => parts,
             Regex::Not(body) | Regex::Repeat { body, .. } => std::slice::from_ref(body),
         }
     }
@@ -359,7 +362,7 @@ impl Regex {
                 body.extend_literals(literals);
                 literals.push(String::new());
             }
-            Regex::All(parts) => {
+            Regex::Intersection(parts) => {
                 literals.extend(parts.iter().flat_map(Regex::literals));
                 literals.push(String::new());
             }
@@ -376,16 +379,18 @@ impl Regex {
             Regex::Sequence(_) => parts.fold((0, Some(0)), |a, b| {
                 (a.0.saturating_add(b.0), a.1.zip(b.1).and_then(|(a, b)| a.checked_add(b)))
             }),
-            Regex::Any(_) => parts
+            Regex::Union(_) => parts
                 .reduce(|a, b| (a.0.min(b.0), a.1.zip(b.1).map(|(a, b)| a.max(b))))
                 .unwrap_or((0, Some(0))),
-            Regex::All(_) => {
+            Regex::Intersection(_) => {
                 parts.fold((0, None), |a, b| (a.0.max(b.0), a.1.into_iter().chain(b.1).min()))
             }
             Regex::Repeat { body, min, max } => {
-                let (fewest, most) = body.lengths();
-                let most = most.zip(*max).and_then(|(most, max)| most.checked_mul(max as usize));
-                (fewest.saturating_mul(*min as usize), most)
+                let (min_length, max_length) = body.lengths();
+                let max_length = max_length
+                    .zip(*max)
+                    .and_then(|(max_length, max)| max_length.checked_mul(max as usize));
+                (min_length.saturating_mul(*min as usize), max_length)
             }
         }
     }

@@ -48,7 +48,9 @@ impl Wildcard {
         let Some((tail, middle)) = self.after_stars.split_last() else { return rest.is_empty() };
         // The earliest place of each segment leaves the most room for the others.
         tail.strip_from_end(rest)
-            .and_then(|rest| middle.iter().try_fold(rest, |rest, s| s.after_first(rest)))
+            .and_then(|rest| {
+                middle.iter().try_fold(rest, |rest, segment| segment.after_first(rest))
+            })
             .is_some()
     }
 
@@ -57,12 +59,16 @@ impl Wildcard {
     }
 
     pub fn literals(&self) -> Vec<String> {
-        self.segments().flat_map(|s| &s.literals).filter(|l| !l.is_empty()).cloned().collect()
+        self.segments()
+            .flat_map(|segment| &segment.literals)
+            .filter(|literal| !literal.is_empty())
+            .cloned()
+            .collect()
     }
 
     pub fn lengths(&self) -> (usize, Option<usize>) {
-        let fewest = self.segments().map(Segment::length).sum();
-        (fewest, self.after_stars.is_empty().then_some(fewest))
+        let min_length = self.segments().map(Segment::length).sum();
+        (min_length, self.after_stars.is_empty().then_some(min_length))
     }
 
     fn segments(&self) -> impl Iterator<Item = &Segment> {

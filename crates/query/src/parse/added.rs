@@ -105,10 +105,12 @@ impl AddedField {
             AddedField::In => (Place::ALL.iter())
                 .find(|place| place.name().eq_ignore_ascii_case(&value))
                 .map(|&place| Query::In(place))
-                .ok_or_else(|| unknown("place", Place::ALL.iter().map(|p| p.name()).collect())),
+                .ok_or_else(|| {
+                    unknown("place", Place::ALL.iter().map(|place| place.name()).collect())
+                }),
             AddedField::Kind => Kind::from_name(&value)
                 .map(Query::Kind)
-                .ok_or_else(|| unknown("kind", Kind::ALL.iter().map(|k| k.name()).collect())),
+                .ok_or_else(|| unknown("kind", Kind::ALL.iter().map(|kind| kind.name()).collect())),
             AddedField::Lang => Language::from_name(&value)
                 .map(Query::Lang)
                 .ok_or_else(|| unknown("language", Language::all().map(Language::name).collect())),
@@ -158,12 +160,17 @@ impl AddedField {
 /// Checks the regex as typed, so that positions are exact: `\/` and `\"` are valid escapes in it.
 fn check_regex(raw: Token<'_>) -> Result<(), ParseError> {
     let mut parser = regex_syntax::ParserBuilder::new().utf8(false).build();
-    let (offset, fault) = match parser.parse(raw.text) {
+    let (offset, reason) = match parser.parse(raw.text) {
         Ok(_) => return Ok(()),
-        Err(regex_syntax::Error::Parse(e)) => (e.span().start.offset, e.kind().to_string()),
-        Err(regex_syntax::Error::Translate(e)) => (e.span().start.offset, e.kind().to_string()),
+        Err(regex_syntax::Error::Parse(error)) => {
+            (error.span().start.offset, error.kind().to_string())
+        }
+        Err(regex_syntax::Error::Translate(error)) => {
+            (error.span().start.offset, error.kind().to_string())
+        }
         Err(other) => (0, other.to_string()),
     };
-    let message = format!("invalid regex: {fault}; correct it, or use text:\"...\" for exact text");
+    let message =
+        format!("invalid regex: {reason}; correct it, or use text:\"...\" for exact text");
     Err(ParseError::value(raw.start + offset, message))
 }

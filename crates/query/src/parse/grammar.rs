@@ -68,22 +68,22 @@ impl<'a> Parser<'a> {
     /// changes whether its two neighbours are required.
     fn list(&mut self, scope: &Scope) -> Parsed {
         let mut clauses: Vec<Clause> = Vec::new();
-        let mut starts_plainly = false;
+        let mut first_is_unsigned = false;
         for index in 0.. {
             let next = self.lexer.peek(scope.is_path()).kind;
             if index > 0 && matches!(next, TokenKind::Close | TokenKind::End) {
                 break;
             }
-            let is_plain = match self.word_run(scope)? {
+            let is_unsigned = match self.word_run(scope)? {
                 Some(run) => {
                     clauses.extend(run);
                     true
                 }
                 None => self.clause(scope, index == 0, &mut clauses)?,
             };
-            starts_plainly |= index == 0 && is_plain && !clauses.is_empty();
+            first_is_unsigned |= index == 0 && is_unsigned && !clauses.is_empty();
         }
-        if starts_plainly && clauses.len() == 1 {
+        if first_is_unsigned && clauses.len() == 1 {
             return Ok(clauses.pop().map(|clause| with_inline(clause.query, false)));
         }
         Ok((!clauses.is_empty()).then_some(Query::List(clauses)))
@@ -136,7 +136,9 @@ impl<'a> Parser<'a> {
         let mut ahead = self.lexer;
         // In `text:(a OR http://b)` the colon is part of the value.
         let is_added = matches!(scope, Scope::Added(_));
-        if let Some(name) = ahead.field_prefix().filter(|n| !is_added || is_known_field(n.text)) {
+        if let Some(name) =
+            ahead.field_prefix().filter(|name| !is_added || is_known_field(name.text))
+        {
             self.lexer = ahead;
             return self.value(&Scope::named(&unescape(name.text, name.start)?));
         }
@@ -268,7 +270,7 @@ impl<'a> Parser<'a> {
                 _ if end.text == "*" => return Ok(Bound::Unbounded),
                 _ => unescape(end.text, end.start)?,
             };
-            let term = terms::in_case_of(field, term);
+            let term = terms::fold_for(field, term);
             Ok(if is_included { Bound::Included(term) } else { Bound::Excluded(term) })
         };
         Ok(Pattern::Range {
@@ -298,7 +300,8 @@ impl<'a> Parser<'a> {
     /// Consumes the next token if it is of one of these kinds.
     fn accept(&mut self, scope: &Scope, kinds: &[TokenKind]) -> Option<Token<'a>> {
         let mut ahead = self.lexer;
-        let token = Some(ahead.next(scope.is_path())).filter(|t| kinds.contains(&t.kind))?;
+        let token =
+            Some(ahead.next(scope.is_path())).filter(|token| kinds.contains(&token.kind))?;
         self.lexer = ahead;
         Some(token)
     }

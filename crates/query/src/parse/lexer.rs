@@ -112,7 +112,8 @@ impl<'a> Lexer<'a> {
         self.skip_space();
         let rest = self.rest();
         let Some(first) = rest.chars().next() else { return self.take(TokenKind::End, 0) };
-        let delimited = |kind| delimited_length(rest).map_or((TokenKind::Stray, 1), |n| (kind, n));
+        let delimited =
+            |kind| delimited_length(rest).map_or((TokenKind::Stray, 1), |length| (kind, length));
         let (kind, length) = match first {
             '+' | '-' | '!' if rest[1..].starts_with(is_space) => (TokenKind::LoneSign, 1),
             '+' => (TokenKind::Plus, 1),
@@ -170,28 +171,28 @@ impl<'a> Lexer<'a> {
     }
 
     /// The length of the word that starts `text`, and whether it has a wildcard.
-    fn word(&self, text: &str, in_path: bool, may_be_wild: bool) -> (usize, bool) {
-        let mut is_wild = false;
+    fn word(&self, text: &str, in_path: bool, allow_wildcards: bool) -> (usize, bool) {
+        let mut has_wildcard = false;
         let mut chars = text.char_indices();
         while let Some((at, c)) = chars.next() {
-            let goes_on = match c {
+            let continues = match c {
                 '\\' => chars.next().is_some(),
                 ':' if !self.has_prefixes => true,
                 ':' if selects_field(&text[..at], &text[at..]) => false,
                 ':' => text[at..].starts_with("::") && chars.next().is_some(),
                 '/' => in_path,
                 '*' | '?' => {
-                    is_wild = true;
-                    may_be_wild
+                    has_wildcard = true;
+                    allow_wildcards
                 }
                 '!' | '(' | ')' | '^' | '[' | ']' | '"' | '{' | '}' | '~' => false,
                 _ => !is_space(c),
             };
-            if !goes_on {
-                return (at, is_wild);
+            if !continues {
+                return (at, has_wildcard);
             }
         }
-        (text.len(), is_wild)
+        (text.len(), has_wildcard)
     }
 
     /// Tells `path:/re/` from `path:/src/util` and from `path:/src path:util/`.
@@ -243,7 +244,8 @@ pub(super) fn unescape(text: &str, start: usize) -> Result<String, ParseError> {
 /// The character that `\uXXXX`, or a surrogate pair of them, stands for, and the escape's length.
 fn unicode_escape(text: &str) -> Option<(char, usize)> {
     let unit = |at: usize| {
-        let digits = text.get(at..at + 6)?.strip_prefix(r"\u").filter(|d| !d.starts_with('+'))?;
+        let digits =
+            text.get(at..at + 6)?.strip_prefix(r"\u").filter(|digits| !digits.starts_with('+'))?;
         u16::from_str_radix(digits, 16).ok()
     };
     let c = char::decode_utf16(std::iter::once(unit(0)?).chain(unit(6))).next()?.ok()?;

@@ -61,7 +61,7 @@ pub(super) fn wildcard(field: &Field, token: Token<'_>) -> Result<Pattern, Parse
         }
         wildcard.push(c);
     }
-    Ok(Pattern::Wildcard(in_case_of(field, wildcard)))
+    Ok(Pattern::Wildcard(fold_for(field, wildcard)))
 }
 
 pub(super) fn fuzzy(
@@ -69,7 +69,7 @@ pub(super) fn fuzzy(
     word: Token<'_>,
     tilde: Token<'_>,
 ) -> Result<Pattern, ParseError> {
-    let term = in_case_of(field, unescape(word.text, word.start)?);
+    let term = fold_for(field, unescape(word.text, word.start)?);
     let edits = match distance(tilde)? {
         None => MAX_EDITS,
         Some(edits) if edits.fract() == 0.0 => edits as u8,
@@ -99,6 +99,6 @@ fn bad_distance(tilde: Token<'_>) -> ParseError {
     ParseError::grammar(tilde.start, message)
 }
 
-pub(super) fn in_case_of(field: &Field, text: String) -> String {
+pub(super) fn fold_for(field: &Field, text: String) -> String {
     if field.is_folded() { words::fold(&text) } else { text }
 }

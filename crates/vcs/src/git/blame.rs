@@ -5,48 +5,48 @@ use std::collections::HashMap;
 use bstr::ByteSlice;
 
 use super::layout::read_small;
-use super::objects::Batch;
+use super::objects::CatFile;
 use super::process::Process;
 use super::{Git, number, path_argument, text, zone_minutes};
 use crate::{Blame, BlameOrigin, BlameRequest, BlameSpan, Object, ObjectId, Result, Signature};
 
 const IGNORE_FILE: &str = ".git-blame-ignore-revs";
-const IGNORE_FILE_BYTES: u64 = 16 << 20;
+const MAX_IGNORE_FILE_BYTES: u64 = 16 << 20;
 
 pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
     // Git 2.39 compares edited contents with `HEAD` only, so the commit is made that.
-    let mut run = match request.contents {
+    let mut sandbox = match request.contents {
         Some(contents) => {
-            let mut run = git.command_at("blame", request.commit)?;
-            let file = run.write("contents", contents)?;
-            run.command.arg("--contents").arg(file);
-            run
+            let mut sandbox = git.command_at("blame", request.commit)?;
+            let file = sandbox.write("contents", contents)?;
+            sandbox.command.arg("--contents").arg(file);
+            sandbox
         }
         None => {
-            let mut run = git.command("blame")?;
-            run.command.arg(request.commit.to_string());
-            run
+            let mut sandbox = git.command("blame")?;
+            sandbox.command.arg(request.commit.to_string());
+            sandbox
         }
     };
     let (ignored, bad_ignore_lines) = ignored_commits(git)?;
-    let file = run.write("ignored", ignored.as_bytes())?;
-    run.command.args(["--incremental", "--no-textconv", "--ignore-revs-file"]).arg(file);
+    let file = sandbox.write("ignored", ignored.as_bytes())?;
+    sandbox.command.args(["--incremental", "--no-textconv", "--ignore-revs-file"]).arg(file);
     if let Some(lines) = &request.lines {
-        run.command.arg(format!("-L{},{}", lines.start(), lines.end()));
+        sandbox.command.arg(format!("-L{},{}", lines.start(), lines.end()));
     }
-    run.command.arg("--").args(path_argument(request.path)?);
+    sandbox.command.arg("--").args(path_argument(request.path)?);
 
-    let mut process = run.start(b"")?;
+    let mut process = sandbox.start(b"")?;
     let mut blame = Blame { bad_ignore_lines, ..Blame::default() };
-    let mut known = HashMap::new();
-    while let Some(header) = process.next(b'\n')? {
-        let (id, mut span) = parse_header(&header).ok_or_else(|| process.garbled())?;
+    let mut origin_indexes = HashMap::new();
+    while let Some(header) = process.read_field(b'\n')? {
+        let (id, mut span) = parse_header(&header).ok_or_else(|| process.abort())?;
         let (author, committer) = Default::default();
         let mut origin = BlameOrigin { id, author, committer, summary: String::new() };
-        span.original_path = read_facts(git, &mut process, &mut origin)?;
+        span.original_path = read_origin(git, &mut process, &mut origin)?;
         // Git describes a commit only the first time.
         span.origin = id.nonzero().map(|id| {
-            *known.entry(id).or_insert_with(|| {
+            *origin_indexes.entry(id).or_insert_with(|| {
                 blame.origins.push(origin);
                 blame.origins.len() - 1
             })
@@ -63,21 +63,23 @@ fn ignored_commits(git: &Git) -> Result<(String, Vec<usize>)> {
     let list = if git.location.work_tree.is_some() {
         git.work_tree_file(IGNORE_FILE).and_then(|file| read_small(&file)).unwrap_or_default()
     } else {
-        match Batch::start(git)?.read_named(format!("HEAD:{IGNORE_FILE}"), IGNORE_FILE_BYTES)? {
+        match CatFile::start(git)?
+            .read_named(format!("HEAD:{IGNORE_FILE}"), MAX_IGNORE_FILE_BYTES)?
+        {
             Object::Content(list) => list,
             Object::TooLarge(_) | Object::Missing => Vec::new(),
         }
     };
-    let mut sound = String::new();
+    let mut valid = String::new();
     let mut bad = Vec::new();
     for (number, line) in (1..).zip(list.lines()) {
         let line = line.split_str("#").next().unwrap_or_default().trim_ascii();
         match ObjectId::from_hex(line).filter(|id| id.as_bytes().len() == git.format.id_bytes()) {
-            Some(id) => sound += &format!("{id}\n"),
+            Some(id) => valid += &format!("{id}\n"),
             None => bad.extend((!line.is_empty()).then_some(number)),
         }
     }
-    Ok((sound, bad))
+    Ok((valid, bad))
 }
 
 /// Reads `ID ORIGINAL_LINE LINE LINES`.
@@ -92,25 +94,25 @@ fn parse_header(header: &[u8]) -> Option<(ObjectId, BlameSpan)> {
 }
 
 /// Reads lines of a key and a value into `origin`, up to the last, and returns its path.
-fn read_facts(git: &Git, process: &mut Process, origin: &mut BlameOrigin) -> Result<Vec<u8>> {
+fn read_origin(git: &Git, process: &mut Process, origin: &mut BlameOrigin) -> Result<Vec<u8>> {
     loop {
-        let line = process.expect(b'\n')?;
+        let line = process.expect_field(b'\n')?;
         let (key, value) = line.split_once_str(" ").unwrap_or((&line, b""));
         if let Some(part) = key.strip_prefix(b"author") {
-            set_part(git, &mut origin.author, part, value);
+            set_signature_field(git, &mut origin.author, part, value);
         } else if let Some(part) = key.strip_prefix(b"committer") {
-            set_part(git, &mut origin.committer, part, value);
+            set_signature_field(git, &mut origin.committer, part, value);
         } else if key == b"summary" {
-            origin.summary = git.prose(value);
+            origin.summary = git.decode_text(value);
         } else if key == b"filename" {
-            return Ok(unquoted(value));
+            return Ok(unquote(value));
         }
     }
 }
 
-fn set_part(git: &Git, signature: &mut Signature, part: &[u8], value: &[u8]) {
+fn set_signature_field(git: &Git, signature: &mut Signature, part: &[u8], value: &[u8]) {
     match part {
-        b"" => signature.name = git.prose(value),
+        b"" => signature.name = git.decode_text(value),
         b"-mail" => signature.email = text(value.trim_with(|c| c == '<' || c == '>')),
         b"-time" => signature.time = number(value).unwrap_or(0),
         b"-tz" => signature.offset = zone_minutes(value),
@@ -119,7 +121,7 @@ fn set_part(git: &Git, signature: &mut Signature, part: &[u8], value: &[u8]) {
 }
 
 /// Undoes the quotes and escapes, as in C, that git gives an unusual path.
-fn unquoted(path: &[u8]) -> Vec<u8> {
+fn unquote(path: &[u8]) -> Vec<u8> {
     let [b'"', quoted @ .., b'"'] = path else { return path.to_vec() };
     let mut bytes = quoted.iter().copied();
     let mut plain = Vec::new();

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::log::read_change;
 use super::process::Process;
-use super::tree::kind_of;
+use super::tree::entry_kind;
 use super::{Git, number, path_argument};
 use crate::{
     Change, ChangeKind, DiffLine, DiffRequest, EntryKind, FileDiff, Hunk, LineKind, ObjectId,
@@ -22,44 +22,44 @@ const HEADER_BYTES: usize = 1024;
 
 pub(super) fn diff(git: &Git, request: &DiffRequest<'_>, visit: Visit<'_, FileDiff>) -> Result<()> {
     let empty = if git.format.is_sha256 { EMPTY_SHA256 } else { EMPTY_SHA1 };
-    let mut run = git.command("diff-tree")?;
+    let mut sandbox = git.command("diff-tree")?;
     // Git compares in memory, and calls what is larger than this binary.
-    run.set("core.bigFileThreshold", "64m");
-    run.command.args(["-r", "-z", "--raw", "--patch", "--no-ext-diff", "--no-textconv"]);
-    run.command.args([git.rename_option(), &format!("-U{}", request.context.min(1 << 28))]);
-    run.command.arg(request.from.map_or(empty.to_owned(), |from| from.to_string()));
-    run.command.args([&request.to.to_string(), "--"]);
+    sandbox.set("core.bigFileThreshold", "64m");
+    sandbox.command.args(["-r", "-z", "--raw", "--patch", "--no-ext-diff", "--no-textconv"]);
+    sandbox.command.args([git.rename_option(), &format!("-U{}", request.context.min(1 << 28))]);
+    sandbox.command.arg(request.from.map_or(empty.to_owned(), |from| from.to_string()));
+    sandbox.command.args([&request.to.to_string(), "--"]);
     if request.paths.iter().all(|path| !path.is_empty()) {
         for path in request.paths {
-            run.command.args(path_argument(path)?);
+            sandbox.command.args(path_argument(path)?);
         }
     }
-    let mut process = run.start(b"")?;
+    let mut process = sandbox.start(b"")?;
     let mut files = read_files(&mut process)?.into_iter();
     let mut line = Vec::new();
     let mut current = None::<FileDiff>;
-    let mut room = 0;
-    while let Some(length) = process.read_until(b'\n', room.max(HEADER_BYTES), &mut line)? {
+    let mut bytes_left = 0;
+    while let Some(length) = process.read_until(b'\n', bytes_left.max(HEADER_BYTES), &mut line)? {
         if line.starts_with(b"diff --git ") {
             if current.take().is_some_and(|done| visit(done).is_break()) {
                 return Ok(());
             }
-            (current, room) = (files.next(), request.file_bytes);
+            (current, bytes_left) = (files.next(), request.file_bytes);
             continue;
         }
-        let file = current.as_mut().ok_or_else(|| process.garbled())?;
+        let file = current.as_mut().ok_or_else(|| process.abort())?;
         let is_header = file.hunks.is_empty() && !line.starts_with(b"@@");
         if is_header || file.is_cut {
             file.is_binary |= line.starts_with(b"Binary files ");
-        } else if let Some(left) = room.checked_sub(length + size_of::<DiffLine>()) {
-            room = left;
-            add_line(&line, &mut file.hunks).ok_or_else(|| process.garbled())?;
+        } else if let Some(left) = bytes_left.checked_sub(length + size_of::<DiffLine>()) {
+            bytes_left = left;
+            add_line(&line, &mut file.hunks).ok_or_else(|| process.abort())?;
         } else {
             file.is_cut = true;
         }
     }
     if files.next().is_some() {
-        return Err(process.garbled());
+        return Err(process.abort());
     }
     process.finish()?;
     let _ = current.map(visit);
@@ -69,14 +69,14 @@ pub(super) fn diff(git: &Git, request: &DiffRequest<'_>, visit: Visit<'_, FileDi
 /// Reads records of `:MODE MODE ID ID STATUS` and paths, up to an empty one.
 fn read_files(process: &mut Process) -> Result<Vec<FileDiff>> {
     let mut files = Vec::new();
-    while let Some(record) = process.next(0)?.filter(|record| !record.is_empty()) {
+    while let Some(record) = process.read_field(0)?.filter(|record| !record.is_empty()) {
         let fields: Vec<_> = record[1..].split_str(" ").collect();
         let [old_mode, new_mode, old_id, new_id, status] = fields[..] else {
-            return Err(process.garbled());
+            return Err(process.abort());
         };
         let change = read_change(status, process)?;
-        let old = kind_of(old_mode);
-        let new = kind_of(new_mode);
+        let old = entry_kind(old_mode);
+        let new = entry_kind(new_mode);
         let file = |kind, old_kind, new_kind| {
             let change = Change { kind, ..change.clone() };
             let hunks = Vec::new();

@@ -11,7 +11,7 @@ use crate::error::At;
 use crate::{Error, Location, ObjectId, Result};
 
 /// The most that is read of one of git's own small files.
-const SMALL_FILE_BYTES: u64 = 16 << 20;
+const MAX_SMALL_FILE_BYTES: u64 = 16 << 20;
 
 /// All that is taken from a repository's configuration.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +34,9 @@ impl Format {
         let mut section = String::new();
         for line in config.to_str_lossy().to_lowercase().lines() {
             let mut line = line.split(['#', ';']).next().unwrap_or_default().trim();
-            if let Some((header, rest)) = line.strip_prefix('[').and_then(|l| l.split_once(']')) {
+            if let Some((header, rest)) =
+                line.strip_prefix('[').and_then(|text| text.split_once(']'))
+            {
                 section = header.split_whitespace().next().unwrap_or_default().to_owned();
                 line = rest;
             }
@@ -64,7 +66,7 @@ impl Format {
 pub(super) fn read_small(path: &Path) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-    file.take(SMALL_FILE_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
+    file.take(MAX_SMALL_FILE_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
 /// The content of `HEAD` in `folder`. Very old repositories have a link there.
@@ -112,15 +114,15 @@ impl Git {
         let marker = top.join(".git");
         let unusable = |why: String| Error::Unusable { path: top.to_owned(), why };
         let has_head = |folder: &Path| folder.join("HEAD").symlink_metadata().is_ok();
-        let (own, is_bare) = match marker.metadata() {
-            Ok(found) if found.is_file() => {
+        let (git_folder, is_bare) = match marker.metadata() {
+            Ok(metadata) if metadata.is_file() => {
                 let pointer = read_small(&marker).unwrap_or_default();
                 let name = pointer.strip_prefix(b"gitdir: ");
                 let name = name.ok_or_else(|| unusable("its .git file names no folder".into()))?;
                 (named_folder(top, name), false)
             }
             Ok(_) if has_head(&marker) => (marker, false),
-            Ok(found) if found.is_dir() && marker.read_dir().is_err() => {
+            Ok(metadata) if metadata.is_dir() && marker.read_dir().is_err() => {
                 return Err(unusable("its .git folder cannot be read".into()));
             }
             Err(_) if marker.is_symlink() => {
@@ -131,14 +133,14 @@ impl Git {
             }
             _ => return Ok(None),
         };
-        let real = |folder: PathBuf| {
-            let real = folder.canonicalize();
-            real.map_err(|cause| unusable(format!("{}: {cause}", folder.display())))
+        let canonical = |folder: PathBuf| {
+            let canonical = folder.canonicalize();
+            canonical.map_err(|cause| unusable(format!("{}: {cause}", folder.display())))
         };
-        let own = real(own)?;
-        let storage = match read_small(&own.join("commondir")) {
-            Some(name) => real(named_folder(&own, &name))?,
-            None => own.clone(),
+        let git_folder = canonical(git_folder)?;
+        let storage = match read_small(&git_folder.join("commondir")) {
+            Some(name) => canonical(named_folder(&git_folder, &name))?,
+            None => git_folder.clone(),
         };
         if !storage.join("objects").is_dir() {
             return Err(unusable(format!("{} has no objects", storage.display())));
@@ -147,12 +149,12 @@ impl Git {
         let format = Format::parse(&config).map_err(unusable)?;
         let work_tree = (!is_bare).then(|| top.to_owned());
         let location = Location { work_tree, storage, prefix: Vec::new() };
-        Ok(Some(Git { location, own, format, interrupt: None, encoding: None }))
+        Ok(Some(Git { location, git_folder, format, interrupt: None, encoding: None }))
     }
 
     /// A regular file at the top of the work tree. A link could lead out of it.
     pub(super) fn work_tree_file(&self, name: &str) -> Option<PathBuf> {
         let path = self.location.work_tree.as_ref()?.join(name);
-        path.symlink_metadata().is_ok_and(|found| found.is_file()).then_some(path)
+        path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()).then_some(path)
     }
 }

@@ -11,8 +11,8 @@ use std::time::Duration;
 use bstr::ByteSlice;
 use percent_encoding::percent_decode_str;
 
-use super::process::{complaint, spawn_error};
-use super::sandbox::git_without;
+use super::process::{error_summary, spawn_error};
+use super::sandbox::git_without_env;
 use super::supervised::run_supervised;
 use crate::error::At;
 use crate::{Error, ObjectId, Result};
@@ -20,7 +20,7 @@ use crate::{Error, ObjectId, Result};
 /// Tells a mirror from a repository of the user's, whose branches a refresh would overwrite.
 const MARKER: &str = "srcdex-mirror";
 /// The user's variables that say how to reach a server, and not where a repository is.
-const KEPT: [&str; 5] = ["GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_CONFIG_"];
+const KEPT_VARIABLES: [&str; 5] = ["GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_CONFIG_"];
 const SETTINGS: [&str; 8] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -42,7 +42,7 @@ struct Remote {
     /// Without any secret.
     url: String,
     login: Option<Login>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 /// The credentials of an HTTP address.
@@ -55,16 +55,16 @@ struct Login {
 
 /// Makes `folder` a bare copy of the branches and tags at `url`, or brings that copy up to date.
 /// What is gone there goes here too. It never prompts, speaks only git's own protocols, and gives
-/// up on a server that is silent for `patience`.
-pub fn mirror(url: &str, folder: &Path, patience: Duration) -> Result<()> {
-    let refusal = |why: String| Error::Mirror { url: without_credentials(url), why };
-    let remote = Remote::new(url, patience).ok_or_else(|| refusal("that is no URL".into()))?;
+/// up on a server that is silent for `timeout`.
+pub fn mirror(url: &str, folder: &Path, timeout: Duration) -> Result<()> {
+    let mirror_error = |why: String| Error::Mirror { url: without_credentials(url), why };
+    let remote = Remote::new(url, timeout).ok_or_else(|| mirror_error("that is no URL".into()))?;
     let folder = &std::path::absolute(folder).at(folder)?;
     if folder.join(MARKER).is_file() {
         return remote.refresh(folder);
     }
     if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(refusal(format!("{} holds other files", folder.display())));
+        return Err(mirror_error(format!("{} holds other files", folder.display())));
     }
     // Beside its place, so that a copy that is cut short is never taken for a mirror.
     let parent = folder.parent().unwrap_or(folder);
@@ -80,34 +80,34 @@ pub fn mirror(url: &str, folder: &Path, patience: Duration) -> Result<()> {
 }
 
 impl Remote {
-    fn new(url: &str, patience: Duration) -> Option<Remote> {
+    fn new(url: &str, timeout: Duration) -> Option<Remote> {
         if url.is_empty() || url.starts_with('-') || url.contains(char::is_control) {
             return None;
         }
-        let Some((scheme, user_info, rest)) = split_user_info(url) else {
-            return Some(Remote { url: url.to_owned(), login: None, patience });
+        let Some((scheme, user_info, address)) = split_user_info(url) else {
+            return Some(Remote { url: url.to_owned(), login: None, timeout });
         };
         let mut parts = user_info.splitn(2, ':');
         let user = parts.next().unwrap_or_default();
-        if !["http", "https"].iter().any(|known| known.eq_ignore_ascii_case(scheme)) {
+        if !["http", "https"].iter().any(|http| http.eq_ignore_ascii_case(scheme)) {
             // Ssh needs the user, and takes no password.
             return Some(Remote {
-                url: format!("{scheme}://{user}@{rest}"),
+                url: format!("{scheme}://{user}@{address}"),
                 login: None,
-                patience,
+                timeout,
             });
         }
         if percent_decode_str(user_info).any(|byte| byte.is_ascii_control()) {
             return None;
         }
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let host = rest.split('/').next().unwrap_or_default();
+        let host = address.split('/').next().unwrap_or_default();
         let login = Login {
             origin: format!("{scheme}://{host}"),
             user: decode(user),
             password: parts.next().map(decode),
         };
-        Some(Remote { url: format!("{scheme}://{rest}"), login: Some(login), patience })
+        Some(Remote { url: format!("{scheme}://{address}"), login: Some(login), timeout })
     }
 
     fn refresh(&self, folder: &Path) -> Result<()> {
@@ -144,10 +144,11 @@ impl Remote {
     }
 
     fn git(&self) -> Command {
-        let mut command = git_without(|name| !KEPT.iter().any(|kept| name.starts_with(kept)));
+        let mut command =
+            git_without_env(|name| !KEPT_VARIABLES.iter().any(|kept| name.starts_with(kept)));
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         // The helper for HTTP outlives a git that is killed, unless it gives up by itself.
-        command.args(["-c", &format!("http.lowSpeedTime={}", self.patience.as_secs() + 1)]);
+        command.args(["-c", &format!("http.lowSpeedTime={}", self.timeout.as_secs() + 1)]);
         command.envs([
             ("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"),
             ("GIT_ASKPASS", ""),
@@ -176,10 +177,10 @@ impl Remote {
     }
 
     fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
-        let why = match run_supervised(command, self.patience).map_err(spawn_error)? {
+        let why = match run_supervised(command, self.timeout).map_err(spawn_error)? {
             Some(output) if output.status.success() => return Ok(output.stdout),
-            Some(output) => complaint(&without_progress(&output.stderr)),
-            None => format!("the server was silent for {:?}", self.patience),
+            Some(output) => error_summary(&without_progress(&output.stderr)),
+            None => format!("the server was silent for {:?}", self.timeout),
         };
         Err(Error::Mirror { url: without_credentials(&self.url), why })
     }
@@ -193,12 +194,13 @@ fn without_progress(errors: &[u8]) -> Vec<u8> {
 
 /// The scheme, the user and password, and the rest of a URL that has a user.
 fn split_user_info(url: &str) -> Option<(&str, &str, &str)> {
-    let (scheme, rest) = url.split_once("://")?;
-    let at = rest.split('/').next()?.rfind('@')?;
-    Some((scheme, &rest[..at], &rest[at + 1..]))
+    let (scheme, address) = url.split_once("://")?;
+    let at = address.split('/').next()?.rfind('@')?;
+    Some((scheme, &address[..at], &address[at + 1..]))
 }
 
 /// `url` as it may be shown: without the user and password before its host.
 pub fn without_credentials(url: &str) -> String {
-    split_user_info(url).map_or(url.to_owned(), |(scheme, _, rest)| format!("{scheme}://{rest}"))
+    split_user_info(url)
+        .map_or(url.to_owned(), |(scheme, _, address)| format!("{scheme}://{address}"))
 }

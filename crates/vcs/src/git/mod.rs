@@ -30,7 +30,7 @@ use crate::{
 pub(crate) struct Git {
     location: Location,
     /// The folder with this work tree's `HEAD`. The rest is in [`Location::storage`].
-    own: PathBuf,
+    git_folder: PathBuf,
     format: Format,
     interrupt: Option<Interrupt>,
     encoding: Option<&'static Encoding>,
@@ -38,7 +38,7 @@ pub(crate) struct Git {
 
 impl Git {
     /// A message or a name. Git passes on the bytes of a commit that declares no encoding.
-    fn prose(&self, bytes: &[u8]) -> String {
+    fn decode_text(&self, bytes: &[u8]) -> String {
         match srcdex_syntax::decode_with(bytes, self.encoding) {
             Some(decoded) => text(&decoded.text),
             None => text(bytes),
@@ -60,7 +60,7 @@ impl Repository for Git {
     }
 
     fn is_declared_bare(&self) -> bool {
-        self.format.is_bare && self.own == self.location.storage
+        self.format.is_bare && self.git_folder == self.location.storage
     }
 
     fn tracked(&self) -> Result<Vec<TrackedPath>> {
@@ -72,7 +72,7 @@ impl Repository for Git {
     }
 
     fn may_lack_paths(&self) -> bool {
-        self.own.join("info/sparse-checkout").exists()
+        self.git_folder.join("info/sparse-checkout").exists()
             || self.work_tree_file(".gitmodules").is_some()
     }
 
@@ -98,7 +98,7 @@ impl Repository for Git {
     }
 
     fn busy_for(&self) -> Option<std::time::Duration> {
-        let written = self.own.join("index.lock").metadata().ok()?.modified().ok()?;
+        let written = self.git_folder.join("index.lock").metadata().ok()?.modified().ok()?;
         Some(written.elapsed().unwrap_or_else(|ahead| ahead.duration()))
     }
 
@@ -131,7 +131,7 @@ impl Repository for Git {
     }
 
     fn objects(&self) -> Result<Box<dyn ObjectReader>> {
-        Ok(Box::new(objects::Batch::start(self)?))
+        Ok(Box::new(objects::CatFile::start(self)?))
     }
 
     fn ancestry(&self, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>> {

@@ -9,23 +9,24 @@ use super::{Git, number};
 use crate::{Error, Object, ObjectId, ObjectReader, Result};
 
 pub(super) fn sizes(git: &Git, ids: &[ObjectId]) -> Result<Vec<Option<u64>>> {
-    let mut run = git.command("cat-file")?;
-    run.command.args(["--batch-check=%(objectsize)", "--buffer"]);
+    let mut sandbox = git.command("cat-file")?;
+    sandbox.command.args(["--batch-check=%(objectsize)", "--buffer"]);
     let mut process =
-        run.start(ids.iter().map(|id| format!("{id}\n")).collect::<String>().as_bytes())?;
-    let sizes = ids.iter().map(|_| Ok(number(&process.expect(b'\n')?))).collect::<Result<_>>()?;
+        sandbox.start(ids.iter().map(|id| format!("{id}\n")).collect::<String>().as_bytes())?;
+    let sizes =
+        ids.iter().map(|_| Ok(number(&process.expect_field(b'\n')?))).collect::<Result<_>>()?;
     process.finish().map(|()| sizes)
 }
 
-pub(super) struct Batch(Process);
+pub(super) struct CatFile(Process);
 
-impl Batch {
-    pub fn start(git: &Git) -> Result<Batch> {
-        let mut run = git.command("cat-file")?;
-        run.command.arg("--batch=%(objectsize)");
+impl CatFile {
+    pub fn start(git: &Git) -> Result<CatFile> {
+        let mut sandbox = git.command("cat-file")?;
+        sandbox.command.arg("--batch=%(objectsize)");
         // Git streams what is larger than this, where it can.
-        run.set("core.bigFileThreshold", "32m");
-        run.start_dialogue().map(Batch)
+        sandbox.set("core.bigFileThreshold", "32m");
+        sandbox.start_interactive().map(CatFile)
     }
 
     /// The content of whatever git knows as `name`, which is one line.
@@ -39,32 +40,32 @@ impl Batch {
     }
 
     fn request(&mut self, name: impl std::fmt::Display) -> Result<Option<u64>> {
-        let header = self.0.ask(name)?;
+        let header = self.0.request(name)?;
         if header.ends_with_str(" missing") {
             return Ok(None);
         }
-        number(&header).map(Some).ok_or_else(|| self.0.garbled())
+        number(&header).map(Some).ok_or_else(|| self.0.abort())
     }
 
-    fn transfer(&mut self, mut left: u64, out: &mut dyn Write) -> Result<()> {
-        while left > 0 {
+    fn transfer(&mut self, mut remaining: u64, out: &mut dyn Write) -> Result<()> {
+        while remaining > 0 {
             let Ok(ready @ [_, ..]) = self.0.output.fill_buf() else {
-                return Err(self.0.garbled());
+                return Err(self.0.abort());
             };
-            let length = left.min(ready.len() as u64) as usize;
+            let length = remaining.min(ready.len() as u64) as usize;
             if let Err(cause) = out.write_all(&ready[..length]) {
                 // The rest of this content must not pass for the next answer.
-                self.0.garbled();
+                self.0.abort();
                 return Err(Error::Output(cause));
             }
             self.0.output.consume(length);
-            left -= length as u64;
+            remaining -= length as u64;
         }
-        self.0.expect(b'\n').map(drop)
+        self.0.expect_field(b'\n').map(drop)
     }
 }
 
-impl ObjectReader for Batch {
+impl ObjectReader for CatFile {
     fn read(&mut self, id: ObjectId, limit: u64) -> Result<Object> {
         self.read_named(id, limit)
     }

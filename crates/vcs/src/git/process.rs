@@ -17,7 +17,7 @@ use crate::interrupt::lock;
 use crate::{Error, Result};
 
 /// More than any path, name or header line has.
-const FIELD_BYTES: usize = 1 << 20;
+const MAX_FIELD_BYTES: usize = 1 << 20;
 
 /// Dropping it ends the process.
 pub(super) struct Process {
@@ -26,7 +26,7 @@ pub(super) struct Process {
     input: Option<ChildStdin>,
     pub output: BufReader<ChildStdout>,
     name: &'static str,
-    shown: PathBuf,
+    repository_path: PathBuf,
     folder: TempDir,
 }
 
@@ -40,13 +40,13 @@ impl Sandbox {
         self.spawn(file.into())
     }
 
-    /// Starts git, to answer one [`Process::ask`] after another.
-    pub fn start_dialogue(self) -> Result<Process> {
+    /// Starts git, to answer one [`Process::request`] after another.
+    pub fn start_interactive(self) -> Result<Process> {
         self.spawn(Stdio::piped())
     }
 
     fn spawn(self, input: Stdio) -> Result<Process> {
-        let Sandbox { mut command, name, shown, folder, interrupt } = self;
+        let Sandbox { mut command, name, repository_path, folder, interrupt } = self;
         let errors = File::create(folder.path().join("errors")).at(folder.path())?;
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
         let mut child = spawned.map_err(spawn_error)?;
@@ -59,7 +59,7 @@ impl Sandbox {
             input,
             output: BufReader::with_capacity(1 << 16, output),
             name,
-            shown,
+            repository_path,
             folder,
         })
     }
@@ -73,7 +73,7 @@ pub(super) fn spawn_error(cause: io::Error) -> Error {
 }
 
 /// The last few things that git said, on one line.
-pub(super) fn complaint(errors: &[u8]) -> String {
+pub(super) fn error_summary(errors: &[u8]) -> String {
     let lines =
         ByteSlice::lines(errors).filter(|line| !line.is_empty() && !line.starts_with(b"hint:"));
     let lines: Vec<_> = lines.map(|line| line.strip_prefix(b"fatal: ").unwrap_or(line)).collect();
@@ -81,74 +81,74 @@ pub(super) fn complaint(errors: &[u8]) -> String {
 }
 
 impl Process {
-    /// Reads up to `end` into `into`, keeping at most `limit` bytes. Returns how many there were,
+    /// Reads up to `delimiter` into `buffer`, keeping at most `limit` bytes. Returns how many there were,
     /// or none at the end of the output.
     pub fn read_until(
         &mut self,
-        end: u8,
+        delimiter: u8,
         limit: usize,
-        into: &mut Vec<u8>,
+        buffer: &mut Vec<u8>,
     ) -> Result<Option<usize>> {
-        into.clear();
+        buffer.clear();
         let mut reader = self.output.by_ref().take(limit as u64 + 1);
-        if reader.read_until(end, into).at(&self.shown)? == 0 {
+        if reader.read_until(delimiter, buffer).at(&self.repository_path)? == 0 {
             return Ok(None);
         }
-        if into.pop_if(|last| *last == end).is_some() || into.len() <= limit {
-            return Ok(Some(into.len()));
+        if buffer.pop_if(|last| *last == delimiter).is_some() || buffer.len() <= limit {
+            return Ok(Some(buffer.len()));
         }
-        into.truncate(limit);
-        Ok(Some(limit + self.output.skip_until(end).at(&self.shown)?.max(1)))
+        buffer.truncate(limit);
+        Ok(Some(limit + self.output.skip_until(delimiter).at(&self.repository_path)?.max(1)))
     }
 
-    /// The output up to the next `end`, if there is any left.
-    pub fn next(&mut self, end: u8) -> Result<Option<Vec<u8>>> {
+    /// The output up to the next `delimiter`, if there is any left.
+    pub fn read_field(&mut self, delimiter: u8) -> Result<Option<Vec<u8>>> {
         let mut field = Vec::new();
-        Ok(self.read_until(end, FIELD_BYTES, &mut field)?.map(|_| field))
+        Ok(self.read_until(delimiter, MAX_FIELD_BYTES, &mut field)?.map(|_| field))
     }
 
-    /// Like [`Process::next`], where the output must go on.
-    pub fn expect(&mut self, end: u8) -> Result<Vec<u8>> {
-        self.next(end)?.ok_or_else(|| self.garbled())
+    /// Like [`Process::read_field`], where the output must go on.
+    pub fn expect_field(&mut self, delimiter: u8) -> Result<Vec<u8>> {
+        self.read_field(delimiter)?.ok_or_else(|| self.abort())
     }
 
     /// The next byte, which stays unread.
     pub fn peek(&mut self) -> Result<Option<u8>> {
-        Ok(self.output.fill_buf().at(&self.shown)?.first().copied())
+        Ok(self.output.fill_buf().at(&self.repository_path)?.first().copied())
     }
 
     /// Sends one line, and reads one.
-    pub fn ask(&mut self, question: impl std::fmt::Display) -> Result<Vec<u8>> {
+    pub fn request(&mut self, line: impl std::fmt::Display) -> Result<Vec<u8>> {
         let input = self.input.as_mut();
-        match input.map(|input| input.write_all(format!("{question}\n").as_bytes())) {
-            Some(Ok(())) => self.expect(b'\n'),
-            _ => Err(self.garbled()),
+        match input.map(|input| input.write_all(format!("{line}\n").as_bytes())) {
+            Some(Ok(())) => self.expect_field(b'\n'),
+            _ => Err(self.abort()),
         }
     }
 
     /// Waits for git after the end of its output, and returns its exit status.
     pub fn status(&mut self) -> Result<Option<i32>> {
         self.input = None;
-        Ok(lock(&self.child).wait().at(&self.shown)?.code())
+        Ok(lock(&self.child).wait().at(&self.repository_path)?.code())
     }
 
     /// Fails unless git, whose output has ended, succeeded.
     pub fn finish(mut self) -> Result<()> {
-        if self.status()? == Some(0) { Ok(()) } else { Err(self.garbled()) }
+        if self.status()? == Some(0) { Ok(()) } else { Err(self.abort()) }
     }
 
     /// Ends git, whose output was not as expected, and tells what it said.
-    pub fn garbled(&mut self) -> Error {
+    pub fn abort(&mut self) -> Error {
         self.stop();
-        let mut message = self.complaint();
+        let mut message = self.error_summary();
         if message.is_empty() {
             message = "it ended early, or its output is not understood".into();
         }
-        Error::Failed { command: self.name, path: self.shown.clone(), message }
+        Error::Failed { command: self.name, path: self.repository_path.clone(), message }
     }
 
-    pub fn complaint(&self) -> String {
-        complaint(&read_small(&self.folder.path().join("errors")).unwrap_or_default())
+    pub fn error_summary(&self) -> String {
+        error_summary(&read_small(&self.folder.path().join("errors")).unwrap_or_default())
     }
 
     fn stop(&mut self) {

@@ -16,15 +16,15 @@ const FORMAT: &str = "--format=%(refname) %(symref) %(creatordate:unix) \
     %(objecttype) %(objectname) %(*objecttype) %(*objectname) %(*committerdate:unix)";
 
 pub(super) fn head(git: &Git) -> Result<Option<ObjectId>> {
-    let mut run = git.command("rev-parse")?;
-    run.command.args(["--verify", "--quiet", "HEAD"]);
-    let mut process = run.start(b"")?;
-    let id = process.next(b'\n')?.and_then(ObjectId::from_hex);
+    let mut sandbox = git.command("rev-parse")?;
+    sandbox.command.args(["--verify", "--quiet", "HEAD"]);
+    let mut process = sandbox.start(b"")?;
+    let id = process.read_field(b'\n')?.and_then(ObjectId::from_hex);
     match process.status()? {
         Some(0) => Ok(id),
         // Git is silent of a branch without commits, but not of a broken one.
-        Some(1) if process.complaint().is_empty() => Ok(None),
-        _ => Err(process.garbled()),
+        Some(1) if process.error_summary().is_empty() => Ok(None),
+        _ => Err(process.abort()),
     }
 }
 
@@ -34,29 +34,30 @@ pub(super) fn resolve(git: &Git, name: &str) -> Result<ObjectId> {
         return Err(unknown());
     }
     // On standard input a name cannot be an option.
-    let mut run = git.command("cat-file")?;
-    run.command.arg("--batch-check=%(objectname)");
-    run.set("core.disambiguate", "committish");
-    let mut process = run.start_dialogue()?;
-    let answer = process.ask(name)?;
+    let mut sandbox = git.command("cat-file")?;
+    sandbox.command.arg("--batch-check=%(objectname)");
+    sandbox.set("core.disambiguate", "committish");
+    let mut process = sandbox.start_interactive()?;
+    let answer = process.request(name)?;
     if answer.ends_with(b" ambiguous") {
         return Err(Error::AmbiguousRevision(name.to_owned()));
     }
     // In two steps, since after `:/text` a suffix would be part of the text.
     let object = ObjectId::from_hex(answer).ok_or_else(unknown)?;
-    ObjectId::from_hex(process.ask(format_args!("{object}^{{commit}}"))?).ok_or_else(unknown)
+    ObjectId::from_hex(process.request(format_args!("{object}^{{commit}}"))?).ok_or_else(unknown)
 }
 
 pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
-    let mut run = git.command("for-each-ref")?;
-    run.command.arg(FORMAT).args(KINDS.map(|(prefix, _)| prefix));
-    let mut process = run.start(b"")?;
+    let mut sandbox = git.command("for-each-ref")?;
+    sandbox.command.arg(FORMAT).args(KINDS.map(|(prefix, _)| prefix));
+    let mut process = sandbox.start(b"")?;
     let mut refs = Vec::new();
-    while let Some(line) = process.next(b'\n')? {
+    while let Some(line) = process.read_field(b'\n')? {
         let fields: Vec<_> = line.split_str(" ").collect();
-        let [full_name, alias_of, time, own_type, own, inner_type, inner, inner_time] = fields[..]
+        let [full_name, alias_of, time, object_type, object, inner_type, inner, inner_time] =
+            fields[..]
         else {
-            return Err(process.garbled());
+            return Err(process.abort());
         };
         let named = KINDS.iter().find_map(|&(prefix, kind)| {
             Some((kind, text(full_name.strip_prefix(prefix.as_bytes())?)))
@@ -64,10 +65,10 @@ pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
         // `origin/HEAD` is only another name for a remote branch.
         let named = named.filter(|(kind, _)| *kind != RefKind::RemoteBranch || alias_of.is_empty());
         let dated = |id, time| Some((ObjectId::from_hex(id)?, number(time).unwrap_or(0)));
-        let target = match (own_type, inner_type) {
-            (b"commit", _) => dated(own, time),
+        let target = match (object_type, inner_type) {
+            (b"commit", _) => dated(object, time),
             (_, b"commit") => dated(inner, inner_time),
-            (_, b"tag") => behind_tags(git, inner)?,
+            (_, b"tag") => peel_tags(git, inner)?,
             _ => None,
         };
         if let (Some((kind, name)), Some((commit, commit_time))) = (named, target) {
@@ -79,12 +80,12 @@ pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
 }
 
 /// The commit behind a tag of a tag, with its time. Before 2.45, git's star peels only one.
-fn behind_tags(git: &Git, tag: &[u8]) -> Result<Option<(ObjectId, i64)>> {
+fn peel_tags(git: &Git, tag: &[u8]) -> Result<Option<(ObjectId, i64)>> {
     let commit = match resolve(git, &text(tag)) {
         Err(Error::UnknownRevision(_)) => return Ok(None),
         other => other?,
     };
-    let mut run = git.command("log")?;
-    run.command.args(["-1", "--format=%ct", &commit.to_string(), "--"]);
-    Ok(Some((commit, number(&run.start(b"")?.expect(b'\n')?).unwrap_or(0))))
+    let mut sandbox = git.command("log")?;
+    sandbox.command.args(["-1", "--format=%ct", &commit.to_string(), "--"]);
+    Ok(Some((commit, number(&sandbox.start(b"")?.expect_field(b'\n')?).unwrap_or(0))))
 }

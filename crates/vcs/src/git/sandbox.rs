@@ -18,9 +18,9 @@ use crate::error::At;
 use crate::{Error, Interrupt, ObjectId, Result};
 
 /// What all work trees of a repository share.
-const SHARED: [&str; 5] = ["refs", "packed-refs", "reftable", "logs", "shallow"];
+const SHARED_FILES: [&str; 5] = ["refs", "packed-refs", "reftable", "logs", "shallow"];
 /// What a linked work tree has of its own.
-const OWN: [&str; 2] = ["reftable", "logs"];
+const PER_WORK_TREE_FILES: [&str; 2] = ["reftable", "logs"];
 /// Revision names that are files beside `HEAD`.
 const OTHER_HEADS: [&str; 6] =
     ["ORIG_HEAD", "FETCH_HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
@@ -30,7 +30,7 @@ pub(super) struct Sandbox {
     pub command: Command,
     pub name: &'static str,
     /// The repository, for messages.
-    pub shown: PathBuf,
+    pub repository_path: PathBuf,
     pub folder: TempDir,
     pub interrupt: Option<Interrupt>,
 }
@@ -39,26 +39,26 @@ impl Git {
     /// Prepares `git NAME`, which sees the repository's refs.
     pub(super) fn command(&self, name: &'static str) -> Result<Sandbox> {
         let mut sandbox = self.sandbox(name, true)?;
-        let head = read_head(&self.own).ok_or_else(|| Error::Unusable {
-            path: sandbox.shown.clone(),
+        let head = read_head(&self.git_folder).ok_or_else(|| Error::Unusable {
+            path: sandbox.repository_path.clone(),
             why: "its HEAD cannot be read".into(),
         })?;
         let top = sandbox.folder.path().to_owned();
         let storage = &self.location.storage;
-        let mut own = top.join("repository");
-        link_all(storage, &own, &SHARED).at(&top)?;
-        if !own.join("refs").exists() {
-            fs::create_dir(own.join("refs")).at(&top)?;
+        let mut private = top.join("repository");
+        link_all(storage, &private, &SHARED_FILES).at(&top)?;
+        if !private.join("refs").exists() {
+            fs::create_dir(private.join("refs")).at(&top)?;
         }
-        if self.own != *storage {
-            own = top.join("repository/worktrees/linked");
-            fs::create_dir_all(&own).at(&top)?;
-            fs::write(own.join("commondir"), "../..\n").at(&top)?;
-            link_all(&self.own, &own, &OWN).at(&top)?;
-            sandbox.command.env("GIT_DIR", &own);
+        if self.git_folder != *storage {
+            private = top.join("repository/worktrees/linked");
+            fs::create_dir_all(&private).at(&top)?;
+            fs::write(private.join("commondir"), "../..\n").at(&top)?;
+            link_all(&self.git_folder, &private, &PER_WORK_TREE_FILES).at(&top)?;
+            sandbox.command.env("GIT_DIR", &private);
         }
-        link_all(&self.own, &own, &OTHER_HEADS).at(&top)?;
-        fs::write(own.join("HEAD"), head).at(&top)?;
+        link_all(&self.git_folder, &private, &OTHER_HEADS).at(&top)?;
+        fs::write(private.join("HEAD"), head).at(&top)?;
         Ok(sandbox)
     }
 
@@ -87,7 +87,7 @@ impl Git {
         let folder = folder.at(&std::env::temp_dir())?;
         let top = folder.path();
         fs::create_dir(top.join("repository")).at(top)?;
-        let mut command = git_without(|_| true);
+        let mut command = git_without_env(|_| true);
         command.arg(name).current_dir(top).env("GIT_DIR", top.join("repository"));
         command.env("GIT_OBJECT_DIRECTORY", self.location.storage.join("objects"));
         // With these here, the user's own configuration and attributes are not found.
@@ -100,9 +100,9 @@ impl Git {
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_ALLOW_PROTOCOL", ""),
         ]);
-        let shown = self.location.work_tree.as_ref().unwrap_or(&self.own).clone();
+        let repository_path = self.location.work_tree.as_ref().unwrap_or(&self.git_folder).clone();
         let mut sandbox =
-            Sandbox { command, name, shown, folder, interrupt: self.interrupt.clone() };
+            Sandbox { command, name, repository_path, folder, interrupt: self.interrupt.clone() };
         let config = [
             "[core]\nrepositoryformatversion = 1\n",
             if sees_refs { "bare = true\n" } else { "" },
@@ -123,7 +123,7 @@ impl Git {
 }
 
 /// The `git` program, without those of the user's `GIT_*` variables that are `unwanted`.
-pub(super) fn git_without(unwanted: impl Fn(&str) -> bool) -> Command {
+pub(super) fn git_without_env(unwanted: impl Fn(&str) -> bool) -> Command {
     let mut command = Command::new("git");
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_ascii_uppercase();
@@ -157,7 +157,7 @@ impl Sandbox {
 pub(super) fn link_all(real: &Path, private: &Path, names: &[&str]) -> io::Result<()> {
     for name in names {
         let target = real.join(name);
-        if target.metadata().is_ok_and(|found| found.is_file() || found.is_dir()) {
+        if target.metadata().is_ok_and(|metadata| metadata.is_file() || metadata.is_dir()) {
             link(&target, &private.join(name))?;
         }
     }
@@ -177,7 +177,7 @@ fn link(target: &Path, name: &Path) -> io::Result<()> {
     }
     fs::create_dir(name)?;
     target.read_dir()?.try_for_each(|entry| {
-        let own = entry?.file_name();
-        link(&target.join(&own), &name.join(&own))
+        let file_name = entry?.file_name();
+        link(&target.join(&file_name), &name.join(&file_name))
     })
 }

@@ -15,15 +15,17 @@ use super::layout::{read_head, read_small};
 use crate::HeadStamp;
 
 /// How many symbolic refs in a row git follows.
-const SYMBOLIC_DEPTH: usize = 5;
+const MAX_SYMREF_DEPTH: usize = 5;
 
 pub(super) fn head(git: &Git) -> HeadStamp {
     let mut hasher = Xxh3::new();
     let storage = &git.location.storage;
-    let mut content = read_head(&git.own);
-    for _ in 0..=SYMBOLIC_DEPTH {
+    let mut content = read_head(&git.git_folder);
+    for _ in 0..=MAX_SYMREF_DEPTH {
         add_content(content.as_deref(), &mut hasher);
-        let Some(name) = content.as_ref().and_then(|own| own.strip_prefix(b"ref:")) else { break };
+        let Some(name) = content.as_ref().and_then(|text| text.strip_prefix(b"ref:")) else {
+            break;
+        };
         content = read_small(&storage.join(name.trim_ascii().to_path_lossy()));
     }
     if content.is_none() {
@@ -69,7 +71,7 @@ fn add_packed_refs(git: &Git, hasher: &mut Xxh3) {
         add_number(std::os::unix::fs::MetadataExt::ino(&packed), hasher);
     }
     if git.format.has_reftable {
-        for folder in [&git.own, &git.location.storage] {
+        for folder in [&git.git_folder, &git.location.storage] {
             add_content(read_small(&folder.join("reftable/tables.list")).as_deref(), hasher);
         }
     }

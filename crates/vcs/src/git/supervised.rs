@@ -6,33 +6,33 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 /// How much of the end of standard error is kept. The rest is progress.
-const ERROR_BYTES: usize = 16 << 10;
+const MAX_STDERR_BYTES: usize = 16 << 10;
 
-enum Piece {
+enum Chunk {
     Output(Vec<u8>),
     Error(Vec<u8>),
 }
 
-/// Runs `command` to its end. If it writes nothing for `patience`, it is killed, and there is no output.
+/// Runs `command` to its end. If it writes nothing for `timeout`, it is killed, and there is no output.
 pub(super) fn run_supervised(
     command: &mut Command,
-    patience: Duration,
+    timeout: Duration,
 ) -> io::Result<Option<Output>> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     #[cfg(target_os = "linux")]
-    end_with_parent(command);
+    kill_on_parent_exit(command);
     let mut child = command.spawn()?;
-    let (sender, pieces) = mpsc::channel();
-    forward(child.stdout.take(), Piece::Output, sender.clone());
-    forward(child.stderr.take(), Piece::Error, sender);
+    let (sender, chunks) = mpsc::channel();
+    forward(child.stdout.take(), Chunk::Output, sender.clone());
+    forward(child.stderr.take(), Chunk::Error, sender);
     let mut stdout = Vec::new();
     let mut stderr = Vec::new();
     loop {
-        match pieces.recv_timeout(patience) {
-            Ok(Piece::Output(bytes)) => stdout.extend(bytes),
-            Ok(Piece::Error(bytes)) => {
+        match chunks.recv_timeout(timeout) {
+            Ok(Chunk::Output(bytes)) => stdout.extend(bytes),
+            Ok(Chunk::Error(bytes)) => {
                 stderr.extend(bytes);
-                stderr.drain(..stderr.len().saturating_sub(ERROR_BYTES));
+                stderr.drain(..stderr.len().saturating_sub(MAX_STDERR_BYTES));
             }
             Err(RecvTimeoutError::Disconnected) => {
                 return Ok(Some(Output { status: child.wait()?, stdout, stderr }));
@@ -53,7 +53,7 @@ pub(super) fn run_supervised(
 /// Once this process is gone, nothing else would time the program out.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
-fn end_with_parent(command: &mut Command) {
+fn kill_on_parent_exit(command: &mut Command) {
     use std::os::unix::process::CommandExt;
 
     use rustix::process::{Signal, set_parent_process_death_signal};
@@ -65,8 +65,8 @@ fn end_with_parent(command: &mut Command) {
 /// Nothing waits for the thread, which ends with the pipe.
 fn forward(
     pipe: Option<impl Read + Send + 'static>,
-    wrap: fn(Vec<u8>) -> Piece,
-    sender: Sender<Piece>,
+    wrap: fn(Vec<u8>) -> Chunk,
+    sender: Sender<Chunk>,
 ) {
     let Some(mut pipe) = pipe else { return };
     std::thread::spawn(move || {

@@ -17,12 +17,12 @@ pub(super) fn entry(git: &Git, commit: ObjectId, path: &[u8]) -> Result<Option<E
             size: None,
         }));
     }
-    let mut found = None;
+    let mut matching = None;
     list(git, commit, path_argument(path)?, false, &mut |entry| {
-        found = found.take().or(Some(entry).filter(|entry| entry.path == path));
+        matching = matching.take().or(Some(entry).filter(|entry| entry.path == path));
         ControlFlow::Continue(())
     })?;
-    Ok(found)
+    Ok(matching)
 }
 
 pub(super) fn entries(git: &Git, commit: ObjectId, folder: &[u8]) -> Result<Vec<Entry>> {
@@ -55,12 +55,12 @@ fn list(
     is_recursive: bool,
     visit: Visit<'_, Entry>,
 ) -> Result<()> {
-    let mut run = git.command("ls-tree")?;
-    run.command.args(["-z", if is_recursive { "-r" } else { "--long" }]);
-    run.command.args([&commit.to_string(), "--"]).args(path);
-    let mut process = run.start(b"")?;
-    while let Some(record) = process.next(0)? {
-        if visit(parse(&record).ok_or_else(|| process.garbled())?).is_break() {
+    let mut sandbox = git.command("ls-tree")?;
+    sandbox.command.args(["-z", if is_recursive { "-r" } else { "--long" }]);
+    sandbox.command.args([&commit.to_string(), "--"]).args(path);
+    let mut process = sandbox.start(b"")?;
+    while let Some(record) = process.read_field(0)? {
+        if visit(parse(&record).ok_or_else(|| process.abort())?).is_break() {
             return Ok(());
         }
     }
@@ -69,15 +69,15 @@ fn list(
 
 /// Reads `MODE TYPE ID`, perhaps a size, a tab and the path.
 fn parse(record: &[u8]) -> Option<Entry> {
-    let (facts, path) = record.split_once_str("\t")?;
-    let mut facts = facts.split_str(" ").filter(|fact| !fact.is_empty());
-    let kind = kind_of(facts.next()?)?;
-    let id = ObjectId::from_hex(facts.nth(1)?)?;
-    Some(Entry { path: path.to_vec(), kind, id, size: facts.next().and_then(number) })
+    let (fields, path) = record.split_once_str("\t")?;
+    let mut fields = fields.split_str(" ").filter(|field| !field.is_empty());
+    let kind = entry_kind(fields.next()?)?;
+    let id = ObjectId::from_hex(fields.nth(1)?)?;
+    Some(Entry { path: path.to_vec(), kind, id, size: fields.next().and_then(number) })
 }
 
 /// What an octal mode stands for. All zeros stand for nothing.
-pub(super) fn kind_of(mode: &[u8]) -> Option<EntryKind> {
+pub(super) fn entry_kind(mode: &[u8]) -> Option<EntryKind> {
     match mode {
         b"100755" => Some(EntryKind::Executable),
         b"120000" => Some(EntryKind::Symlink),

@@ -10,40 +10,40 @@ use bstr::ByteSlice;
 
 use super::Git;
 use super::layout::read_small;
-use super::sandbox::{git_without, link_all};
+use super::sandbox::{git_without_env, link_all};
 use super::supervised::run_supervised;
 use crate::error::At;
 use crate::{Result, TrackedPath};
 
 /// A configuration may include a pipe, which would never end.
-const CONFIG_PATIENCE: Duration = Duration::from_secs(5);
+const CONFIG_TIMEOUT: Duration = Duration::from_secs(5);
 const SYSTEM_CONFIGS: [&str; 3] =
     ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
 
 pub(super) fn tracked(git: &Git) -> Result<Vec<TrackedPath>> {
-    if !git.own.join("index").is_file() {
+    if !git.git_folder.join("index").is_file() {
         return Ok(Vec::new());
     }
-    let mut run = git.command_with_work_tree("ls-files")?;
+    let mut sandbox = git.command_with_work_tree("ls-files")?;
     // A split index keeps most of its entries in a second file.
-    let entries = git.own.read_dir().at(&git.own)?.flatten();
+    let entries = git.git_folder.read_dir().at(&git.git_folder)?.flatten();
     let names: Vec<String> =
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     let parts = names.iter().map(String::as_str);
     let parts = parts.filter(|name| *name == "index" || name.starts_with("sharedindex."));
-    let private = run.folder.path().join("repository");
-    link_all(&git.own, &private, &parts.collect::<Vec<_>>()).at(&private)?;
-    run.command.args(["-z", "-t", "--stage", "--sparse"]);
+    let private = sandbox.folder.path().join("repository");
+    link_all(&git.git_folder, &private, &parts.collect::<Vec<_>>()).at(&private)?;
+    sandbox.command.args(["-z", "-t", "--stage", "--sparse"]);
 
-    let mut process = run.start(b"")?;
+    let mut process = sandbox.start(b"")?;
     let mut paths = Vec::new();
-    while let Some(record) = process.next(0)? {
+    while let Some(record) = process.read_field(0)? {
         // `TAG MODE ID STAGE`, a tab and the path.
-        let (facts, path) = record.split_once_str("\t").ok_or_else(|| process.garbled())?;
+        let (fields, path) = record.split_once_str("\t").ok_or_else(|| process.abort())?;
         paths.push(TrackedPath {
             path: path.into(),
-            is_sparse: facts.starts_with(b"S "),
-            is_submodule: facts.get(2..8) == Some(b"160000"),
+            is_sparse: fields.starts_with(b"S "),
+            is_submodule: fields.get(2..8) == Some(b"160000"),
         });
     }
     process.finish().map(|()| paths)
@@ -51,7 +51,7 @@ pub(super) fn tracked(git: &Git) -> Result<Vec<TrackedPath>> {
 
 pub(super) fn tracked_stamp(git: &Git) -> u64 {
     let mut hasher = DefaultHasher::new();
-    if let Ok(index) = git.own.join("index").metadata() {
+    if let Ok(index) = git.git_folder.join("index").metadata() {
         (index.len(), index.modified().ok()).hash(&mut hasher);
     }
     hasher.finish()
@@ -72,7 +72,8 @@ fn user_folder() -> Option<PathBuf> {
 
 /// Most configurations plainly do not, which spares a process for each repository of each update.
 fn may_name_excludes_file(git: &Git) -> bool {
-    let mut files = vec![git.location.storage.join("config"), git.own.join("config.worktree")];
+    let mut files =
+        vec![git.location.storage.join("config"), git.git_folder.join("config.worktree")];
     files.extend(SYSTEM_CONFIGS.map(PathBuf::from));
     files.extend(user_folder().map(|folder| folder.join("config")));
     files.extend(env::home_dir().map(|home| home.join(".gitconfig")));
@@ -88,9 +89,9 @@ fn may_name_excludes_file(git: &Git) -> bool {
 /// The one question for which git reads the real configuration. `git config` runs nothing.
 fn configured_excludes_file(git: &Git) -> Option<PathBuf> {
     let top = git.location.work_tree.as_ref()?;
-    let mut command = git_without(|name| !name.starts_with("GIT_CONFIG_"));
+    let mut command = git_without_env(|name| !name.starts_with("GIT_CONFIG_"));
     command.args(["config", "--null", "--type=path", "--get", "core.excludesFile"]);
-    command.env("GIT_DIR", &git.own).current_dir(top);
-    let output = run_supervised(&mut command, CONFIG_PATIENCE).ok()??;
+    command.env("GIT_DIR", &git.git_folder).current_dir(top);
+    let output = run_supervised(&mut command, CONFIG_TIMEOUT).ok()??;
     Some(top.join(output.stdout.strip_suffix(b"\0")?.to_path_lossy()))
 }

@@ -15,9 +15,13 @@ fn tripwire(fixture: &Fixture) -> String {
     path.display().to_string()
 }
 
-fn contents(folder: &Path, all: &mut Vec<(PathBuf, std::time::SystemTime)>) {
-    all.push((folder.to_owned(), folder.metadata().unwrap().modified().unwrap()));
-    folder.read_dir().into_iter().flatten().for_each(|entry| contents(&entry.unwrap().path(), all));
+fn contents(folder: &Path, entries: &mut Vec<(PathBuf, std::time::SystemTime)>) {
+    entries.push((folder.to_owned(), folder.metadata().unwrap().modified().unwrap()));
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .for_each(|entry| contents(&entry.unwrap().path(), entries));
 }
 
 #[test]
@@ -51,7 +55,7 @@ fn nothing_in_a_repository_is_obeyed_or_changed() {
     assert_eq!(messages(&*repository), ["three", "two", "one"]);
     assert_eq!(diff(&*repository, Some(first), third)[0].hunks[0].lines.len(), 2);
     let search = LogRequest { changed_text: Some(b"2"), ..LogRequest::of(Commits::From(third)) };
-    assert_eq!(gathered(|visit| repository.log(&search, visit)).len(), 2);
+    assert_eq!(collect_stream(|visit| repository.log(&search, visit)).len(), 2);
     for contents in [None, Some(&b"3\n4\n"[..])] {
         repository
             .blame(&BlameRequest { commit: third, path: b"a", contents, lines: None })
@@ -78,7 +82,11 @@ fn names_are_neither_options_nor_patterns() {
     for name in names {
         let path = name.as_bytes();
         let request = LogRequest { path, changes: true, ..LogRequest::of(Commits::From(head)) };
-        assert_eq!(gathered(|visit| repository.log(&request, visit))[0].changes.len(), 1, "{name}");
+        assert_eq!(
+            collect_stream(|visit| repository.log(&request, visit))[0].changes.len(),
+            1,
+            "{name}"
+        );
         assert_eq!(repository.entry(head, path).unwrap().unwrap().path, path);
         repository
             .blame(&BlameRequest { commit: head, path, contents: None, lines: None })
@@ -96,7 +104,7 @@ fn a_url_is_never_a_command() {
     let program = tripwire(&fixture);
     for url in [format!("ext::{program}"), format!("--upload-pack={program}")] {
         assert!(matches!(
-            mirror(&url, &fixture.beside("copy"), PATIENCE),
+            mirror(&url, &fixture.beside("copy"), TIMEOUT),
             Err(Error::Mirror { .. })
         ));
     }

@@ -97,29 +97,35 @@ fn stamps_change_when_refs_move() {
 fn a_mirror_follows_its_source() {
     let fixture = Fixture::new();
     let folder = fixture.beside("mirrors/copy");
-    mirror(&fixture.url(), &folder, PATIENCE).unwrap();
+    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
     fixture.commit("one", &[]);
     fixture.git(&["branch", "doomed"]);
     fixture.git(&["tag", "v1"]);
-    mirror(&fixture.url(), &folder, PATIENCE).unwrap();
-    let names =
-        || open(&folder).refs().unwrap().into_iter().map(|own| own.name).collect::<Vec<_>>();
+    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
+    let names = || {
+        open(&folder)
+            .refs()
+            .unwrap()
+            .into_iter()
+            .map(|reference| reference.name)
+            .collect::<Vec<_>>()
+    };
     assert_eq!(names(), ["doomed", "main", "v1"]);
 
     fixture.git(&["branch", "-D", "doomed"]);
     fixture.git(&["tag", "-d", "v1"]);
     fixture.git(&["branch", "-m", "trunk"]);
     fixture.git(&["commit", "--amend", "--allow-empty", "-m", "rewritten"]);
-    mirror(&fixture.url(), &folder, PATIENCE).unwrap();
+    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
     assert_eq!(names(), ["trunk"]);
     assert_eq!(messages(&*open(&folder)), ["rewritten"]);
     fixture.git(&["checkout", "--detach"]);
     fixture.commit("detached", &[]);
-    mirror(&fixture.url(), &folder, PATIENCE).unwrap();
+    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
     assert_eq!(messages(&*open(&folder)), ["detached", "rewritten"]);
 
-    let refusal = mirror(&fixture.url(), &fixture.root, PATIENCE).unwrap_err().to_string();
-    assert!(refusal.contains("holds other files"), "{refusal}");
+    let message = mirror(&fixture.url(), &fixture.root, TIMEOUT).unwrap_err().to_string();
+    assert!(message.contains("holds other files"), "{message}");
     let shown = srcdex_vcs::without_credentials("https://user:secret@example.org/a@b");
     assert_eq!(shown, "https://example.org/a@b");
 }
@@ -132,9 +138,9 @@ fn a_mirror_follows_a_shallow_source() {
     let url = format!("file://{}", shallow.display());
     fixture.commit("one", &[]);
     fixture.git(&["clone", "--bare", "--depth=1", &fixture.url(), "../shallow"]);
-    mirror(&url, &folder, PATIENCE).unwrap();
+    mirror(&url, &folder, TIMEOUT).unwrap();
     ["two", "three"].iter().for_each(|message| _ = fixture.commit(message, &[]));
     git_in(&shallow, &["fetch", "--depth=1", &fixture.url(), "+main:main"]);
-    mirror(&url, &folder, PATIENCE).unwrap();
+    mirror(&url, &folder, TIMEOUT).unwrap();
     assert_eq!(messages(&*open(&folder)), ["three"]);
 }

@@ -13,7 +13,7 @@ use srcdex_vcs::{Commit, Commits, DiffRequest, FileDiff, LogRequest, ObjectId, R
 use tempfile::TempDir;
 
 /// How long a mirror's source may be silent.
-const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(60);
 
 /// A work tree called `work`, with room beside it.
 struct Fixture {
@@ -81,7 +81,9 @@ fn open(folder: &Path) -> Box<dyn Repository> {
     srcdex_vcs::open(folder).unwrap().unwrap()
 }
 
-fn gathered<T>(stream: impl FnOnce(srcdex_vcs::Visit<'_, T>) -> srcdex_vcs::Result<()>) -> Vec<T> {
+fn collect_stream<T>(
+    stream: impl FnOnce(srcdex_vcs::Visit<'_, T>) -> srcdex_vcs::Result<()>,
+) -> Vec<T> {
     let mut items = Vec::new();
     stream(&mut |item| {
         items.push(item);
@@ -94,7 +96,9 @@ fn gathered<T>(stream: impl FnOnce(srcdex_vcs::Visit<'_, T>) -> srcdex_vcs::Resu
 /// Every commit from the head, with its changes.
 fn history(repository: &dyn Repository) -> Vec<Commit> {
     let head = Commits::From(repository.head().unwrap().unwrap());
-    gathered(|visit| repository.log(&LogRequest { changes: true, ..LogRequest::of(head) }, visit))
+    collect_stream(|visit| {
+        repository.log(&LogRequest { changes: true, ..LogRequest::of(head) }, visit)
+    })
 }
 
 fn messages(repository: &dyn Repository) -> Vec<String> {
@@ -103,5 +107,5 @@ fn messages(repository: &dyn Repository) -> Vec<String> {
 
 fn diff(repository: &dyn Repository, from: Option<ObjectId>, to: ObjectId) -> Vec<FileDiff> {
     let request = DiffRequest { from, to, paths: &[], context: 3, file_bytes: 4096 };
-    gathered(|visit| repository.diff(&request, visit))
+    collect_stream(|visit| repository.diff(&request, visit))
 }

@@ -18,7 +18,8 @@ fn refs_and_revision_names() {
 
     let repository = fixture.open();
     let refs = repository.refs().unwrap();
-    let seen: Vec<_> = refs.iter().map(|own| (own.kind, &*own.name, own.commit)).collect();
+    let seen: Vec<_> =
+        refs.iter().map(|reference| (reference.kind, &*reference.name, reference.commit)).collect();
     let expected = [
         (RefKind::Branch, "--all", first),
         (RefKind::Branch, "main", second),
@@ -27,7 +28,10 @@ fn refs_and_revision_names() {
         (RefKind::Tag, "v1.0+é", first),
     ];
     assert_eq!(seen, expected);
-    assert!(refs.iter().all(|own| (own.time, own.commit_time) == (1700000060, 1700000060)));
+    assert!(
+        refs.iter()
+            .all(|reference| (reference.time, reference.commit_time) == (1700000060, 1700000060))
+    );
     for name in ["--all", "v1.0+é", "nested", "HEAD~", "main@{1}", ":/first wo", &first.short()] {
         assert_eq!(repository.resolve(name).unwrap(), first, "{name}");
     }
@@ -52,7 +56,7 @@ fn files_and_their_content() {
 
     let repository = fixture.open();
     let head = repository.head().unwrap().unwrap();
-    let files = gathered(|visit| repository.files(head, b"", visit));
+    let files = collect_stream(|visit| repository.files(head, b"", visit));
     // A submodule's id is no content, so one that no repository has stands in for it.
     let absent = srcdex_vcs::ObjectId::from_bytes(&[7; 20]).unwrap();
     let ids =
@@ -68,7 +72,7 @@ fn files_and_their_content() {
         (b"run\t\"me", EntryKind::Executable, Some(2)),
     ];
     assert_eq!(seen, expected);
-    assert_eq!(gathered(|visit| repository.files(head, b"d", visit)), files[1..2]);
+    assert_eq!(collect_stream(|visit| repository.files(head, b"d", visit)), files[1..2]);
     assert_eq!(repository.entry(head, b"d").unwrap().unwrap().kind, EntryKind::Folder);
     assert_eq!(repository.entry(head, b"d/y").unwrap(), None);
 
@@ -96,11 +100,14 @@ fn a_log_has_people_changes_and_filters() {
     assert_eq!((rename.kind, rename.from.as_deref()), (ChangeKind::Renamed, Some(&b"old"[..])));
 
     let ids = |request: LogRequest<'_>| -> Vec<_> {
-        gathered(|visit| repository.log(&request, visit)).iter().map(|commit| commit.id).collect()
+        collect_stream(|visit| repository.log(&request, visit))
+            .iter()
+            .map(|commit| commit.id)
+            .collect()
     };
-    let all = LogRequest::of(Commits::From(third));
-    assert_eq!(ids(LogRequest { path: b"new", follow: true, ..all }), [second, first]);
-    assert_eq!(ids(LogRequest { changed_text: Some(b"-c"), ..all }), [first]);
+    let whole_log = LogRequest::of(Commits::From(third));
+    assert_eq!(ids(LogRequest { path: b"new", follow: true, ..whole_log }), [second, first]);
+    assert_eq!(ids(LogRequest { changed_text: Some(b"-c"), ..whole_log }), [first]);
     assert_eq!(ids(LogRequest::of(Commits::Exactly(&[first, third]))), [first, third]);
 }
 

@@ -4,63 +4,63 @@ use std::cell::Cell;
 use std::io::{self, Read};
 
 /// What any file may inflate to, beside the text that is kept.
-const FREE_BYTES: u64 = 32 << 20;
+const BASE_BYTES: u64 = 32 << 20;
 /// Source code shrinks to a fifth or a tenth. Only padding and bombs shrink this much.
 const MAX_RATIO: u64 = 200;
 const MAX_INFLATED_BYTES: u64 = 4 << 30;
 
 /// A number of bytes that several readers share.
 #[derive(Default)]
-pub(crate) struct Allowance(Cell<u64>);
+pub(crate) struct ByteBudget(Cell<u64>);
 
-impl Allowance {
+impl ByteBudget {
     /// What a file of `size` bytes may inflate to, over all its layers and members.
-    pub fn for_inflating(size: usize, text_limit: usize) -> Allowance {
-        let earned = (size as u64).saturating_mul(MAX_RATIO);
-        let bytes = earned.saturating_add(FREE_BYTES + text_limit as u64);
-        Allowance(Cell::new(bytes.min(MAX_INFLATED_BYTES)))
+    pub fn for_inflating(size: usize, text_limit: usize) -> ByteBudget {
+        let proportional = (size as u64).saturating_mul(MAX_RATIO);
+        let bytes = proportional.saturating_add(BASE_BYTES + text_limit as u64);
+        ByteBudget(Cell::new(bytes.min(MAX_INFLATED_BYTES)))
     }
 
     pub fn set(&self, bytes: u64) {
         self.0.set(bytes);
     }
 
-    pub fn is_spent(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.0.get() == 0
     }
 
     /// `reader`, failing once the allowance is spent.
-    pub fn meter<R: Read>(&self, reader: R) -> Metered<'_, R> {
-        Metered { reader, allowance: self, met_end: false }
+    pub fn meter<R: Read>(&self, reader: R) -> BudgetedReader<'_, R> {
+        BudgetedReader { reader, budget: self, reached_eof: false }
     }
 }
 
-/// See [`Allowance::meter`].
-pub(crate) struct Metered<'a, R> {
+/// See [`ByteBudget::meter`].
+pub(crate) struct BudgetedReader<'a, R> {
     reader: R,
-    allowance: &'a Allowance,
+    budget: &'a ByteBudget,
     /// Whether more was asked for than the stream had.
-    pub met_end: bool,
+    pub reached_eof: bool,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for BudgetedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.allowance.is_spent() {
+        if self.budget.is_exhausted() {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let left = &self.allowance.0;
+        let left = &self.budget.0;
         let wanted = left.get().min(buffer.len() as u64) as usize;
         let count = self.reader.read(&mut buffer[..wanted])?;
         // The layers below draw on the same allowance, and may have just done so.
         left.set(left.get().saturating_sub(count as u64));
-        self.met_end |= count == 0 && wanted > 0;
+        self.reached_eof |= count == 0 && wanted > 0;
         Ok(count)
     }
 }
 
 /// The most that is held in memory of a file that cannot be read as a stream.
-pub(crate) fn max_held_bytes(text_limit: usize) -> usize {
-    text_limit.max(FREE_BYTES as usize)
+pub(crate) fn max_buffered_bytes(text_limit: usize) -> usize {
+    text_limit.max(BASE_BYTES as usize)
 }
 
 /// Reads on until `buffer` holds `size` bytes or the stream ends. An error keeps what was read.

@@ -5,38 +5,38 @@ use srcdex_syntax::Kind;
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
     /// Used if ctags has no parser of the name.
-    StandIn,
+    Fallback,
     /// Runs beside ctags' parser of the name.
     Supplement,
 }
 
 /// All patterns are POSIX extended regexes, in which `\t` is a tab.
-pub(crate) struct OwnParser {
+pub(crate) struct RegexParser {
     pub name: &'static str,
     pub role: Role,
     pub ignores_case: bool,
     /// What every pattern starts with.
-    pub opening: &'static str,
+    pub prefix: &'static str,
     /// What `NAME` stands for.
     pub name_pattern: &'static str,
     /// The first that matches a line counts. At most eight groups may open before `NAME`.
     pub patterns: &'static [(Kind, &'static str)],
 }
 
-const SUPPLEMENT: OwnParser = OwnParser {
+const SUPPLEMENT: RegexParser = RegexParser {
     name: "",
     role: Role::Supplement,
     ignores_case: false,
-    opening: r"^[ \t]*",
+    prefix: r"^[ \t]*",
     // By what it lacks, so that it takes the bytes of other scripts too.
     name_pattern: r"([^[:space:][:punct:]]|_)+",
     patterns: &[],
 };
 
-pub(crate) const OWN_PARSERS: &[OwnParser] = &[
-    OwnParser {
+pub(crate) const REGEX_PARSERS: &[RegexParser] = &[
+    RegexParser {
         name: "Terraform",
-        role: Role::StandIn,
+        role: Role::Fallback,
         name_pattern: r#"[^[:space:]"{=]+"#,
         patterns: &[
             (Kind::Resource, r#"resource[ \t]+[^ \t=]+[ \t]+"?NAME"#),
@@ -48,9 +48,9 @@ pub(crate) const OWN_PARSERS: &[OwnParser] = &[
         ],
         ..SUPPLEMENT
     },
-    OwnParser {
+    RegexParser {
         name: "Haskell",
-        opening: "^",
+        prefix: "^",
         name_pattern: r"[A-Za-z_][A-Za-z0-9_']*",
         patterns: &[
             (Kind::Class, r"class[ \t]+(.*=>[ \t]*)?NAME"),
@@ -59,9 +59,9 @@ pub(crate) const OWN_PARSERS: &[OwnParser] = &[
         ],
         ..SUPPLEMENT
     },
-    OwnParser {
+    RegexParser {
         name: "Clojure",
-        opening: r"^[ \t]*\(",
+        prefix: r"^[ \t]*\(",
         name_pattern: r"[^][:space:](){}[^]+",
         patterns: &[
             (Kind::Function, r"def(n-?|multi)[ \t]+(\^(\{[^}]*\}|[^ {]+)[ \t]+)*NAME"),
@@ -72,10 +72,10 @@ pub(crate) const OWN_PARSERS: &[OwnParser] = &[
         ],
         ..SUPPLEMENT
     },
-    OwnParser {
+    RegexParser {
         name: "Pascal",
         ignores_case: true,
-        opening: r"^[ \t]*(type[ \t]+)?",
+        prefix: r"^[ \t]*(type[ \t]+)?",
         patterns: &[
             (Kind::Class, r"NAME[ \t]*=[ \t]*(class|object)([ \t(]|$)"),
             (Kind::Interface, r"NAME[ \t]*=[ \t]*interface([ \t(]|$)"),
@@ -84,10 +84,10 @@ pub(crate) const OWN_PARSERS: &[OwnParser] = &[
         ],
         ..SUPPLEMENT
     },
-    OwnParser {
+    RegexParser {
         name: "Basic",
         ignores_case: true,
-        opening: concat!(
+        prefix: concat!(
             r"^[ \t]*((public|private|protected|friend|shared|static|partial|overrides|overloads|",
             r"overridable|mustoverride|mustinherit|notinheritable|readonly|default|async)[ \t]+)*",
         ),
@@ -101,7 +101,7 @@ pub(crate) const OWN_PARSERS: &[OwnParser] = &[
         ],
         ..SUPPLEMENT
     },
-    OwnParser {
+    RegexParser {
         name: "PowerShell",
         ignores_case: true,
         patterns: &[(Kind::Class, r"class[ \t]+NAME"), (Kind::Enum, r"enum[ \t]+NAME")],

@@ -3,12 +3,12 @@
 use srcdex_syntax::{Kind, Span, words};
 
 /// A definition's name stands within this many bytes of its keyword.
-const LONGEST_HEAD: usize = 200;
+const MAX_HEAD_BYTES: usize = 200;
 
-type Introducers = &'static [(&'static str, Kind)];
+type Keywords = &'static [(&'static str, Kind)];
 
 /// A definition that is known by its keyword alone.
-pub(crate) struct Salvaged {
+pub(crate) struct Recovered {
     pub kind: Kind,
     pub name: Span,
     pub keyword_start: u32,
@@ -19,18 +19,18 @@ pub(crate) struct Salvaged {
 pub(crate) fn find(
     text: &[u8],
     token: Span,
-    introducers: Introducers,
-) -> impl Iterator<Item = Salvaged> {
+    keywords: Keywords,
+) -> impl Iterator<Item = Recovered> {
     let mut next_line = token.start as usize;
     text[token.range()].split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(move |line| {
         let mut at = next_line + line.len() - line.trim_ascii_start().len();
         next_line += line.len() + 1;
         // Modifiers may come first.
         for word in line.trim_ascii_start().split(|byte| *byte == b' ') {
-            if let Some(kind) = introduced_by(word, introducers)
-                && let Some(name) = name_after(text, at + word.len(), kind, introducers)
+            if let Some(kind) = keyword_kind(word, keywords)
+                && let Some(name) = name_after(text, at + word.len(), kind, keywords)
             {
-                return Some(Salvaged { kind, name, keyword_start: at as u32 });
+                return Some(Recovered { kind, name, keyword_start: at as u32 });
             }
             word.iter().all(u8::is_ascii_lowercase).then_some(())?;
             at += word.len() + 1;
@@ -39,20 +39,15 @@ pub(crate) fn find(
     })
 }
 
-fn introduced_by(word: &[u8], introducers: Introducers) -> Option<Kind> {
-    introducers.iter().find(|(keyword, _)| keyword.as_bytes() == word).map(|(_, kind)| *kind)
+fn keyword_kind(word: &[u8], keywords: Keywords) -> Option<Kind> {
+    keywords.iter().find(|(keyword, _)| keyword.as_bytes() == word).map(|(_, kind)| *kind)
 }
 
-fn name_after(
-    text: &[u8],
-    keyword_end: usize,
-    kind: Kind,
-    introducers: Introducers,
-) -> Option<Span> {
+fn name_after(text: &[u8], keyword_end: usize, kind: Kind, keywords: Keywords) -> Option<Span> {
     let start = keyword_end + 1;
     let rest = text[keyword_end..].strip_prefix(b" ")?;
     // In `fun <T> List<T>.second()` the name comes last.
-    let head_end = rest.iter().take(LONGEST_HEAD).position(|byte| b"({=\r\n".contains(byte));
+    let head_end = rest.iter().take(MAX_HEAD_BYTES).position(|byte| b"({=\r\n".contains(byte));
     if let Some(end) = head_end.filter(|end| kind.opens_scope() && rest[*end] == b'(')
         && let Some(last) = words::tokens(&rest[..end]).last()
         && last.kind == words::TokenKind::Word
@@ -60,7 +55,7 @@ fn name_after(
         return Some(Span::new(start + last.start, start + last.end));
     }
     // The first of two keywords, as in `enum class`, defines nothing.
-    let name = leading_word(rest).filter(|name| introduced_by(name, introducers).is_none())?;
+    let name = leading_word(rest).filter(|name| keyword_kind(name, keywords).is_none())?;
     Some(Span::new(start, start + name.len()))
 }
 
