@@ -33,21 +33,23 @@ const KINDS: &[(&str, &str)] = &[
 /// The parsers of an installation, with our own.
 #[derive(Debug)]
 pub(crate) struct Parsers {
-    /// The name that callers use, and the name that ctags does.
-    names: Vec<(String, String)>,
+    /// The names that callers use. A parser's position here is part of its files' aliases.
+    names: Vec<String>,
     pub arguments: Vec<String>,
 }
 
 impl Parsers {
     pub fn new(built_in: &[&str]) -> Parsers {
-        let mut names: Vec<_> = built_in.iter().map(|&name| (name.into(), name.into())).collect();
+        let mut names: Vec<String> = built_in.iter().map(|&name| name.into()).collect();
+        let mut ctags_names = names.clone();
         let mut arguments = Vec::from(FIXED_ARGUMENTS.map(String::from));
         for parser in REGEX_PARSERS {
             let ctags_name = format!("{NAME_PREFIX}{}", parser.name);
             match (parser.role, built_in.contains(&parser.name)) {
                 (Role::Fallback, false) => {
                     arguments.push(format!("--langdef={ctags_name}"));
-                    names.push((parser.name.into(), ctags_name.clone()));
+                    names.push(parser.name.into());
+                    ctags_names.push(ctags_name.clone());
                 }
                 (Role::Supplement, true) => {
                     let base = parser.name;
@@ -62,14 +64,14 @@ impl Parsers {
             arguments.push(format!("--kinds-{parser}={kinds}"));
         }
         // A request cannot name its parser, but patterns of names count before extensions.
-        for (position, (_, parser)) in names.iter().enumerate() {
+        for (position, parser) in ctags_names.iter().enumerate() {
             arguments.push(format!("--map-{parser}=+({NAME_PREFIX}{position}.*)"));
         }
         Parsers { names, arguments }
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.names.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))
+        self.names.iter().position(|parser| parser.eq_ignore_ascii_case(name))
     }
 
     /// The name under which `parser` gets a file. Of `file_name` it keeps a plain extension only:
@@ -104,7 +106,7 @@ fn push_patterns(parser: &RegexParser, ctags_name: &str, arguments: &mut Vec<Str
         // POSIX has only groups that capture.
         let group = before.matches('(').count() - before.matches("\\(").count() + 1;
         let regex = format!("{before}({}){after}", parser.name_pattern);
-        arguments
-            .push(format!("--regex-{ctags_name}=/{regex}/\\{group}/{letter}/{{exclusive}}{case}"));
+        let flags = format!("{{exclusive}}{case}");
+        arguments.push(format!("--regex-{ctags_name}=/{regex}/\\{group}/{letter}/{flags}"));
     }
 }

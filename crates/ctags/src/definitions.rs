@@ -56,9 +56,10 @@ pub(crate) fn from_tags(
         || if budget.remaining().is_zero() { Err(Shortfall::TimeLimit) } else { Ok(()) };
     let is_array = dialect.names_elements && source.text.trim_ascii_start().starts_with(b"[");
     tags.retain(|tag| is_named_by_text(tag, dialect, is_array));
-    tags.sort_by(|a, b| {
-        (a.line, &a.name, is_from_regex_parser(a)).cmp(&(b.line, &b.name, is_from_regex_parser(b)))
-    });
+    fn order(tag: &Tag) -> impl Ord {
+        (tag.line, &tag.name, is_from_regex_parser(tag))
+    }
+    tags.sort_by(|a, b| order(a).cmp(&order(b)));
     // Where ctags' parser knows a name, ours has nothing to add.
     tags.dedup_by(|later, kept| {
         is_from_regex_parser(later) && (later.line, &later.name) == (kept.line, &kept.name)
@@ -77,9 +78,8 @@ pub(crate) fn from_tags(
             }
             for (tag, (context, name)) in same_name.iter_mut().zip(places) {
                 // Parsers that go by lines do not see that one is commented out.
-                if context == Context::Comment
-                    || context == Context::LongString && is_from_regex_parser(tag)
-                {
+                let is_misread = context == Context::LongString && is_from_regex_parser(tag);
+                if context == Context::Comment || is_misread {
                     continue;
                 }
                 let is_qualifiable = is_verbatim && context < Context::String;
@@ -87,14 +87,8 @@ pub(crate) fn from_tags(
                 let (qualifier, name) = split_qualified(&source.sanitized, name, separators);
                 let kind = kind_named(&tag.kind);
                 let tag = std::mem::take(tag);
-                located.push(LocatedTag {
-                    tag,
-                    kind,
-                    line: range.clone(),
-                    name,
-                    is_verbatim,
-                    qualifier,
-                });
+                let line = range.clone();
+                located.push(LocatedTag { tag, kind, line, name, is_verbatim, qualifier });
             }
         }
     }
@@ -110,9 +104,9 @@ pub(crate) fn from_tags(
         output: Definitions::default(),
         container_indexes: HashMap::new(),
     };
-    for located in located {
+    for tag in located {
         check_budget()?;
-        builder.add(located);
+        builder.add(tag);
     }
     Ok(builder.output)
 }

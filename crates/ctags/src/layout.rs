@@ -71,10 +71,8 @@ impl<'a> EndFinder<'a> {
                 let letters = code.iter().take_while(|&&byte| byte != b'!');
                 let letters = letters.filter(|byte| !byte.is_ascii_digit() && **byte != b' ');
                 let letters = letters.map(u8::to_ascii_lowercase);
-                letters.clone().eq(*b"end")
-                    || FORTRAN_ENDS
-                        .iter()
-                        .any(|end| letters.clone().take(end.len()).eq(end.bytes()))
+                let starts_with = |end: &&str| letters.clone().take(end.len()).eq(end.bytes());
+                letters.clone().eq(*b"end") || FORTRAN_ENDS.iter().any(starts_with)
             })
         })
     }
@@ -107,9 +105,7 @@ impl<'a> EndFinder<'a> {
     fn code(&self, number: usize) -> Option<(usize, &'a [u8])> {
         let code = self.source.trimmed_line(number)?;
         let indentation = code.start - self.source.line(number)?.start;
-        self.source
-            .region_at(code.start)
-            .is_none()
-            .then(|| (indentation, &self.source.sanitized[code]))
+        let is_code = self.source.region_at(code.start).is_none();
+        is_code.then(|| (indentation, &self.source.sanitized[code]))
     }
 }

@@ -27,7 +27,7 @@ const MAX_RESPONSE_BYTES: u64 = 128 << 20;
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Tag {
     #[serde(rename = "_type")]
-    role: Role,
+    message_type: MessageType,
     fatal: bool,
     pub name: String,
     /// From 1.
@@ -42,7 +42,7 @@ pub(crate) struct Tag {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Role {
+enum MessageType {
     Tag,
     Completed,
     #[default]
@@ -165,15 +165,15 @@ fn read_responses(stdout: ChildStdout, responses: Sender<Vec<Tag>>) -> Option<()
         line.clear();
         output.read_until(b'\n', &mut line).ok()?;
         let tag: Tag = serde_json::from_slice(&line).ok()?;
-        match tag.role {
+        match tag.message_type {
             _ if tag.fatal => return None,
-            Role::Tag => tags.push(tag),
-            Role::Completed => {
+            MessageType::Tag => tags.push(tag),
+            MessageType::Completed => {
                 responses.send(std::mem::take(&mut tags)).ok()?;
                 output.set_limit(MAX_RESPONSE_BYTES);
             }
             // The greeting, and warnings.
-            Role::Other => {}
+            MessageType::Other => {}
         }
     }
 }

@@ -69,11 +69,11 @@ impl<'a> Outline<'a> {
 
     pub fn enter(&mut self, node: Node<'a>, rule: Option<Rule>) {
         let is_in_error = self.frames.last().is_some_and(|parent| parent.node.is_error());
-        if is_in_error
-            && node.child_count() == 0
-            && !matches!(rule, Some(Rule::Comment | Rule::Literal))
-        {
-            self.recover(node);
+        let is_code = !matches!(rule, Some(Rule::Comment | Rule::Literal));
+        if is_in_error && is_code && node.child_count() == 0 {
+            for definition in recovery::find(self.text, self.span(node), self.grammar.keywords) {
+                self.record(definition.kind, definition.name, definition.extent);
+            }
         }
         self.frames.push(Frame { node, outer: self.scope });
         match rule {
@@ -100,16 +100,6 @@ impl<'a> Outline<'a> {
         let containers = self.containers.finish(&mut self.definitions);
         Analysis { definitions: self.definitions, containers, ..Analysis::default() }
     }
-
-    fn recover(&mut self, token: Node) {
-        for definition in recovery::find(self.text, self.span(token), self.grammar.keywords) {
-            self.record(
-                definition.kind,
-                definition.name,
-                Span { start: definition.keyword_start, ..definition.name },
-            );
-        }
-    }
 }
 
 /// What rules call. A change of scope lasts to the end of the node that the rule was given.
@@ -135,10 +125,6 @@ impl<'a> Outline<'a> {
     /// The nodes around the one that the rule was given, from its parent outwards.
     pub fn ancestors(&self) -> impl Iterator<Item = Node<'a>> {
         self.frames.iter().rev().skip(1).map(|frame| frame.node)
-    }
-
-    pub fn parent_kind(&self) -> &'a str {
-        self.ancestors().next().map_or("", |parent| parent.kind())
     }
 
     /// Defines `name`, and makes it the container if its kind is one. `function` has the parameters.
@@ -229,7 +215,8 @@ impl<'a> Outline<'a> {
     /// Goes to the innermost type, to define a member from within a method. False if there is none.
     pub fn return_to_type(&mut self) -> bool {
         if self.scope.owner.is_some() {
-            (self.scope.container, self.scope.place) = (self.scope.owner, Place::Type);
+            self.scope.container = self.scope.owner;
+            self.scope.place = Place::Type;
         }
         self.scope.owner.is_some()
     }
@@ -248,9 +235,11 @@ impl<'a> Outline<'a> {
 
     /// Enters the function `node`, and defines its parameters.
     pub fn enter_function(&mut self, node: Node<'a>) {
-        (self.scope.place, self.scope.end) = (Place::Function, self.span(node).end);
+        self.scope.place = Place::Function;
+        self.scope.end = self.span(node).end;
         let Some(list) = self.parameters(node) else { return };
-        if self.grammar.body.find(node).is_none() && !self.is_closure(node) {
+        let is_closure = matches!(self.loaded.rule(node), Some(Rule::Closure));
+        if !is_closure && self.grammar.body.find(node).is_none() {
             return;
         }
         if matches!(self.loaded.rule(list), Some(Rule::Name)) {
@@ -291,10 +280,6 @@ impl<'a> Outline<'a> {
         let outermost = self.ancestors().take(MAX_WRAPPERS).take_while(is_wrapper).last();
         let node = outermost.or(self.frames.last().map(|frame| frame.node));
         node.map_or(Span::default(), |node| self.span(node))
-    }
-
-    fn is_closure(&self, node: Node) -> bool {
-        matches!(self.loaded.rule(node), Some(Rule::Closure))
     }
 
     fn parameters(&self, node: Node<'a>) -> Option<Node<'a>> {

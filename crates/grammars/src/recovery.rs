@@ -11,7 +11,8 @@ type Keywords = &'static [(&'static str, Kind)];
 pub(crate) struct Recovered {
     pub kind: Kind,
     pub name: Span,
-    pub keyword_start: u32,
+    /// From the keyword to the name.
+    pub extent: Span,
 }
 
 /// The definitions that start in `token`, which is one keyword or else many lines that the parser
@@ -30,7 +31,7 @@ pub(crate) fn find(
             if let Some(kind) = keyword_kind(word, keywords)
                 && let Some(name) = name_after(text, at + word.len(), kind, keywords)
             {
-                return Some(Recovered { kind, name, keyword_start: at as u32 });
+                return Some(Recovered { kind, name, extent: Span { start: at as u32, ..name } });
             }
             word.iter().all(u8::is_ascii_lowercase).then_some(())?;
             at += word.len() + 1;
@@ -39,7 +40,7 @@ pub(crate) fn find(
     })
 }
 
-fn keyword_kind(word: &[u8], keywords: Keywords) -> Option<Kind> {
+pub(crate) fn keyword_kind(word: &[u8], keywords: Keywords) -> Option<Kind> {
     keywords.iter().find(|(keyword, _)| keyword.as_bytes() == word).map(|(_, kind)| *kind)
 }
 

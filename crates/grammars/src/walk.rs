@@ -16,8 +16,7 @@ pub(crate) fn analyse(
     deadline: Deadline,
 ) -> Option<Analysis> {
     let mut outline = Outline::new(loaded, text);
-    let mut regions =
-        Regions { text, regions: Vec::new(), literal_start: None, open_nodes: Vec::new() };
+    let mut marker = RegionMarker { text, ..RegionMarker::default() };
     let mut cursor = tree.walk();
     'nodes: for count in 0_usize.. {
         if count % NODES_PER_DEADLINE_CHECK == 0 && deadline.has_passed() {
@@ -25,13 +24,13 @@ pub(crate) fn analyse(
         }
         let node = cursor.node();
         let rule = loaded.rule(node);
-        regions.enter(node, rule, loaded);
+        marker.enter(node, rule, loaded);
         outline.enter(node, rule);
         if !matches!(rule, Some(Rule::Comment)) && cursor.goto_first_child() {
             continue;
         }
         loop {
-            regions.leave();
+            marker.leave();
             outline.leave();
             if cursor.goto_next_sibling() {
                 break;
@@ -41,10 +40,11 @@ pub(crate) fn analyse(
             }
         }
     }
-    Some(Analysis { regions: regions.regions, ..outline.finish() })
+    Some(Analysis { regions: marker.regions, ..outline.finish() })
 }
 
-struct Regions<'a> {
+#[derive(Default)]
+struct RegionMarker<'a> {
     text: &'a [u8],
     regions: Vec<Region>,
     /// Inside a literal and outside its holes: where this piece of it starts.
@@ -53,7 +53,7 @@ struct Regions<'a> {
     open_nodes: Vec<Option<usize>>,
 }
 
-impl Regions<'_> {
+impl RegionMarker<'_> {
     fn enter(&mut self, node: Node, rule: Option<Rule>, loaded: &LoadedGrammar) {
         let is_in_literal = self.literal_start.is_some();
         let toggles = match rule {

@@ -96,9 +96,8 @@ fn into_clauses(mut query: Query) -> Vec<Clause> {
     match &mut query {
         Query::List(clauses) => {
             // `case:no` selects no file, so it does not make the alternatives beside it optional.
-            let has = |occur| {
-                clauses.iter().any(|clause| clause.occur == occur && !clause.query.is_modifier())
-            };
+            let selecting = || clauses.iter().filter(|clause| !clause.query.is_modifier());
+            let has = |occur| selecting().any(|clause| clause.occur == occur);
             if has(Occur::Must) || !has(Occur::Should) {
                 return std::mem::take(clauses);
             }

@@ -8,13 +8,13 @@ use crate::{Clause, Field, Occur, Pattern, Query};
 impl Display for Query {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Query::List(clauses) => spaced(f, clauses, |f, clause| clause.fmt(f)),
+            Query::List(clauses) => spaced(f, clauses),
             Query::Boost(query, factor) => write!(f, "({query})^{factor:?}"),
             Query::Everything => f.write_str("*:*"),
             Query::Match { field, pattern } => write!(f, "{field}:{pattern}"),
             Query::Compound { field, parts, .. } => match parts.as_slice() {
                 [only] => write!(f, "{field}:{only}"),
-                _ => spaced(f, parts, |f, part| write!(f, "+{field}:{part}")),
+                _ => spaced(f, parts.iter().map(|part| format!("+{field}:{part}"))),
             },
             Query::Text(text) => write!(f, "text:{}", quoted(text)),
             Query::Regex(regex) => write!(f, "re:/{}/", with_slashes_escaped(regex)),
@@ -59,7 +59,7 @@ impl Display for Pattern {
             Pattern::Term(term) => f.write_str(term),
             Pattern::Phrase { terms, slop } => {
                 f.write_char('"')?;
-                spaced(f, terms, |f, term| f.write_str(if term.is_empty() { "?" } else { term }))?;
+                spaced(f, terms.iter().map(|term| if term.is_empty() { "?" } else { term }))?;
                 f.write_char('"')?;
                 if *slop == 0 { Ok(()) } else { write!(f, "~{slop}") }
             }
@@ -81,18 +81,10 @@ impl Display for Pattern {
     }
 }
 
-fn spaced<T>(
-    f: &mut Formatter<'_>,
-    items: &[T],
-    write_item: impl Fn(&mut Formatter<'_>, &T) -> fmt::Result,
-) -> fmt::Result {
-    for (index, item) in items.iter().enumerate() {
-        if index > 0 {
-            f.write_char(' ')?;
-        }
-        write_item(f, item)?;
-    }
-    Ok(())
+fn spaced(f: &mut Formatter<'_>, items: impl IntoIterator<Item = impl Display>) -> fmt::Result {
+    let mut items = items.into_iter();
+    items.next().map_or(Ok(()), |first| first.fmt(f))?;
+    items.try_for_each(|item| write!(f, " {item}"))
 }
 
 fn range_end(bound: &Bound<String>) -> &str {

@@ -6,6 +6,7 @@ use srcdex_syntax::{Kind, Language};
 
 /// A parsed query. `Display` gives its printed form.
 #[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Query {
     /// Clauses side by side. With a required clause, the optional ones only rank and highlight;
     /// without one, some optional clause must match. Prohibited clauses alone match nothing.
@@ -14,18 +15,12 @@ pub enum Query {
     Boost(Box<Query>, f32),
     /// `*:*`: every file.
     Everything,
-    /// A pattern over the tokens of one field.
-    Match {
-        /// Where to look.
-        field: Field,
-        /// What to look for, already folded if the field is.
-        pattern: Pattern,
-    },
+    /// A pattern over the tokens of one field. It is already folded if the field is.
+    Match { field: Field, pattern: Pattern },
     /// One typed term that gave several tokens: the AND of `parts`, each a [`Pattern::Term`].
     ///
     /// In `defs` and `refs` this also stands for one token that is not the whole term (`~Foo`).
     Compound {
-        /// Where to look.
         field: Field,
         /// The term as typed, without its escapes.
         spelling: String,
@@ -62,9 +57,8 @@ impl Query {
     pub fn is_modifier(&self) -> bool {
         match self {
             Query::Case(_) | Query::In(_) | Query::Kind(_) => true,
-            Query::List(list) => {
-                !list.is_empty() && list.iter().all(|clause| clause.query.is_modifier())
-            }
+            Query::List(list) if list.is_empty() => false,
+            Query::List(list) => list.iter().all(|clause| clause.query.is_modifier()),
             Query::Boost(query, _) => query.is_modifier(),
             _ => false,
         }
@@ -73,21 +67,18 @@ impl Query {
 
 /// One member of a [`Query::List`].
 #[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Clause {
-    /// What the list demands of it.
     pub occur: Occur,
-    /// What it matches.
     pub query: Query,
 }
 
-/// What a list demands of a clause.
+/// Whether a clause is required, optional or prohibited, as in Lucene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Occur {
-    /// Required.
     Must,
-    /// Optional.
     Should,
-    /// Prohibited.
     MustNot,
 }
 
@@ -140,16 +131,10 @@ pub enum Field {
 impl Field {
     /// The field that `name` names.
     pub fn from_name(name: &str) -> Field {
-        match name {
-            "full" => Field::Full,
-            "defs" => Field::Defs,
-            "refs" => Field::Refs,
-            "path" => Field::Path,
-            "hist" => Field::Hist,
-            "type" => Field::Type,
-            "date" => Field::Date,
-            _ => Field::Unknown(name.to_owned()),
-        }
+        use Field::*;
+        let fields = [Full, Defs, Refs, Path, Hist, Type, Date];
+        let named = fields.into_iter().find(|field| field.name() == name);
+        named.unwrap_or_else(|| Unknown(name.to_owned()))
     }
 
     /// The name that stands before the colon.
@@ -174,6 +159,7 @@ impl Field {
 
 /// What a [`Query::Match`] looks for. All but a phrase describe one whole token.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Pattern {
     /// This token.
     Term(String),
@@ -188,18 +174,9 @@ pub enum Pattern {
     Wildcard(String),
     /// A regex in Lucene's dialect, as typed: folding would change what `\W` means.
     Regex(String),
-    /// Tokens that are a few edits away.
-    Fuzzy {
-        /// The token to start from.
-        term: String,
-        /// At most 2. Insertion, deletion, substitution and transposition each cost 1.
-        edits: u8,
-    },
+    /// Tokens within `edits`, at most 2, of `term`. Insertion, deletion, substitution and
+    /// transposition each cost 1.
+    Fuzzy { term: String, edits: u8 },
     /// Tokens between two others, in byte order.
-    Range {
-        /// The lower end.
-        low: Bound<String>,
-        /// The upper end.
-        high: Bound<String>,
-    },
+    Range { low: Bound<String>, high: Bound<String> },
 }

@@ -11,24 +11,18 @@ use crate::{Exclusions, FileKind, FoundFile, Listing};
 
 /// Where a file is that no folder has.
 #[derive(Clone)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Committed {
-    /// Its repository.
     pub repository: Arc<dyn Repository>,
-    /// Its content.
     pub id: ObjectId,
 }
 
 /// The stamp of a file from a repository, as yet without a size or a time.
 pub fn object_stamp(id: ObjectId) -> Stamp {
-    let word = |at: usize| {
-        id.as_bytes().get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; 8])
-    };
-    Stamp {
-        size: 0,
-        modified: 0,
-        changed: i64::from_le_bytes(word(0)),
-        inode: u64::from_le_bytes(word(8)),
-    }
+    let (words, _) = id.as_bytes().as_chunks();
+    let word = |index: usize| words.get(index).copied().unwrap_or([0; 8]);
+    let changed = i64::from_le_bytes(word(0));
+    Stamp { size: 0, modified: 0, changed, inode: u64::from_le_bytes(word(1)) }
 }
 
 /// Adds the files of the head of `repository`, which is the project's `folder`, to `listing`.

@@ -2,6 +2,7 @@
 //! every ignore file, and hold for revisions and history too.
 
 use bstr::ByteSlice;
+use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use srcdex_store::{EXCLUSION_PREFIX, Selection, Skip, SkipReason};
 
@@ -47,15 +48,14 @@ impl Exclusions {
         if self.secret_files.iter().any(is_secret) {
             return Some(skip(path, is_folder, SkipReason::Secret, "one of srcdex's own files"));
         }
-        match (!self.globs.is_empty())
-            .then(|| self.globs.matched(path.to_path_lossy(), is_folder))?
-        {
-            ignore::Match::Ignore(glob) => {
-                let detail = format!("{EXCLUSION_PREFIX}{}", glob.original());
-                Some(skip(path, is_folder, SkipReason::Ignored, detail))
-            }
-            _ => None,
+        if self.globs.is_empty() {
+            return None;
         }
+        let Match::Ignore(glob) = self.globs.matched(path.to_path_lossy(), is_folder) else {
+            return None;
+        };
+        let detail = format!("{EXCLUSION_PREFIX}{}", glob.original());
+        Some(skip(path, is_folder, SkipReason::Ignored, detail))
     }
 
     /// Whether a glob that starts with `!` asks for `path`.

@@ -91,11 +91,9 @@ impl Filter {
         }
         let internal = |what| FolderKind::Skipped(skip(path, true, SkipReason::Internal, what));
         let outer_tree = outer.work_tree.as_deref();
-        let shares_storage = |repository: &dyn Repository| {
-            outer_tree.is_some_and(|outer_tree| {
-                outer_tree.repository.location().storage == repository.location().storage
-            })
-        };
+        let outer_storage = outer_tree.map(|tree| &tree.repository.location().storage);
+        let shares_storage =
+            |inner: &dyn Repository| Some(&inner.location().storage) == outer_storage;
         // A tracked one is somebody's test data.
         let is_tracked = || outer_tree.is_some_and(|outer_tree| outer_tree.tracks_below(&location));
         if srcdex_store::is_index_folder(&location, &has) && !is_tracked() {
@@ -131,10 +129,8 @@ impl Filter {
         let mut rules = outer.clone();
         if has(".git") {
             rules.work_tree = WorkTree::at(folder).map(Arc::new);
-            let is_ignored =
-                |untracked: &mut Arc<Untracked>| untracked.reason == SkipReason::Ignored;
             if rules.work_tree.is_some() {
-                rules.untracked.take_if(is_ignored);
+                rules.untracked.take_if(|untracked| untracked.reason == SkipReason::Ignored);
             }
             if !self.no_ignore {
                 let repository = rules.work_tree.as_ref().map(|work_tree| &work_tree.repository);

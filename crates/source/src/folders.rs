@@ -119,9 +119,10 @@ impl Folders {
         if sets_rules {
             return self.contains(parent).then_some(parent);
         }
-        let mut kinds = [false, true].into_iter().filter(|&kind| is_folder != Some(!kind));
+        let may_be_listed =
+            |as_folder: bool| is_folder != Some(!as_folder) && self.is_listed(path, as_folder);
         let is_entered = path.is_empty() || self.contains(path);
-        (is_entered || kinds.any(|is_folder| self.is_listed(path, is_folder))).then_some(path)
+        (is_entered || may_be_listed(false) || may_be_listed(true)).then_some(path)
     }
 
     fn is_folder(&self, path: &[u8]) -> bool {

@@ -53,10 +53,8 @@ impl Ignores {
             return None;
         }
         let path = path();
-        let (layer, glob) = self
-            .layers
-            .iter()
-            .rev()
+        let mut layers = self.layers.iter().rev();
+        let (layer, glob) = layers
             .find_map(|layer| Some((layer, *layer.rules.matched(&path, is_folder).inner()?)))?;
         let file = glob.from().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         (!glob.is_whitelist()).then(|| Rule {

@@ -2,9 +2,13 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+#[cfg(target_os = "linux")]
+use rustix::fs::{Advice, fadvise};
 use srcdex_store::Stamp;
 
 const MAX_ATTEMPTS: usize = 3;
@@ -35,8 +39,8 @@ pub fn read_file(
 ) -> io::Result<Reading> {
     let mut attempt = 1;
     loop {
-        let (file, started) =
-            (opened.take().map_or_else(|| open(path), Ok)?, nanoseconds(SystemTime::now()));
+        let file = opened.take().map_or_else(|| open(path), Ok)?;
+        let started = nanoseconds(SystemTime::now());
         let partial = stamp.size > limit;
         bytes.clear();
         // One byte more than expected, so that the end shows in the same read.
@@ -46,6 +50,7 @@ pub fn read_file(
         let unstable = stamp != before;
         if !unstable || attempt == MAX_ATTEMPTS {
             if unstable || is_racy(stamp, started) {
+                // No file has this time, so the next update reads it again.
                 stamp.changed = 0;
             }
             return Ok(Reading { stamp, partial: partial || bytes.len() as u64 > limit, unstable });
@@ -58,12 +63,7 @@ pub fn read_file(
 pub fn open_ahead(path: &Path) -> Option<File> {
     let file = open(path).ok()?;
     #[cfg(target_os = "linux")]
-    let _ = rustix::fs::fadvise(
-        &file,
-        0,
-        std::num::NonZero::new(READAHEAD_BYTES),
-        rustix::fs::Advice::WillNeed,
-    );
+    let _ = fadvise(&file, 0, std::num::NonZero::new(READAHEAD_BYTES), Advice::WillNeed);
     Some(file)
 }
 
@@ -83,7 +83,8 @@ pub fn open_unchanged(root: &Path, path: &[u8], stamp: Stamp) -> io::Result<Opti
 
 /// Up to `length` bytes from `offset` of a file.
 pub fn read_sample(path: &Path, offset: u64, length: usize) -> io::Result<Vec<u8>> {
-    let (mut file, mut sample) = (open(path)?, Vec::with_capacity(length));
+    let mut file = open(path)?;
+    let mut sample = Vec::with_capacity(length);
     file.seek(SeekFrom::Start(offset))?;
     file.take(length as u64).read_to_end(&mut sample).map(|_| sample)
 }
@@ -98,10 +99,7 @@ fn open(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     // The file may have become a pipe or a link since it was listed.
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(
-        &mut options,
-        libc::O_NONBLOCK | libc::O_NOFOLLOW,
-    );
+    options.custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW);
     options.read(true).open(path)
 }
 
@@ -113,14 +111,9 @@ fn nanoseconds(time: SystemTime) -> i64 {
 pub(crate) fn stamp_of(metadata: &Metadata) -> Stamp {
     let modified = metadata.modified().map_or(0, nanoseconds);
     #[cfg(unix)]
-    let (changed, inode) = {
-        use std::os::unix::fs::MetadataExt;
-        (
-            metadata.ctime().saturating_mul(SECOND).saturating_add(metadata.ctime_nsec()),
-            metadata.ino(),
-        )
-    };
+    let changed = metadata.ctime().saturating_mul(SECOND).saturating_add(metadata.ctime_nsec());
+    #[cfg(unix)]
+    return Stamp { size: metadata.len(), modified, changed, inode: metadata.ino() };
     #[cfg(not(unix))]
-    let (changed, inode) = (modified, 0);
-    Stamp { size: metadata.len(), modified, changed, inode }
+    return Stamp { size: metadata.len(), modified, changed: modified, inode: 0 };
 }

@@ -25,12 +25,8 @@ impl WorkTree {
     pub fn at(folder: &Path) -> Option<WorkTree> {
         let repository = srcdex_vcs::open(folder).ok()??;
         let may_lack_paths = repository.may_lack_paths();
-        Some(WorkTree {
-            top: folder.to_owned(),
-            repository,
-            may_lack_paths,
-            tracked: OnceLock::new(),
-        })
+        let top = folder.to_owned();
+        Some(WorkTree { top, repository, may_lack_paths, tracked: OnceLock::new() })
     }
 
     /// Why git did not tell the tracked paths, if it was asked.
@@ -57,11 +53,8 @@ impl WorkTree {
         let sparse = self.starting_with(&prefix).iter().filter(|tracked| tracked.is_sparse);
         let entries = sparse.map(|tracked| {
             let relative = &tracked.path[prefix.len()..];
-            let slash = relative.find_byte(b'/');
-            SparseEntry {
-                name: &relative[..slash.unwrap_or(relative.len())],
-                is_folder: slash.is_some(),
-            }
+            let name = relative.split_str("/").next().unwrap_or_default();
+            SparseEntry { name, is_folder: name.len() < relative.len() }
         });
         let mut entries: Vec<_> = entries.filter(|entry| !entry.name.is_empty()).collect();
         entries.dedup_by_key(|entry| entry.name);

@@ -24,9 +24,9 @@ use crate::{Error, Touched};
 pub struct FoundFile {
     /// Relative to the root, with `/` between its parts.
     pub path: Box<[u8]>,
-    /// How it stood when it was listed.
+    /// Its size, times and inode when it was listed.
     pub stamp: Stamp,
-    /// Which of the two it is.
+    /// Whether it is a file or a link.
     pub kind: FileKind,
     /// Set if it is in a bare repository inside the tree.
     pub committed: Option<Box<Committed>>,
@@ -100,10 +100,8 @@ impl<'a> Walker<'a> {
         let lister =
             Lister { filter: Filter::new(root, selection)?, excluded_folder, file_count, touched };
         let rules = lister.filter.rules_above();
-        let mut root_listing = Listing::default();
-        root_listing
-            .repositories
-            .extend(touched.iter().flat_map(|touched| touched.repositories.iter().cloned()));
+        let repositories = touched.map(|touched| touched.repositories.clone()).unwrap_or_default();
+        let mut root_listing = Listing { repositories, ..Listing::default() };
         let folders = lister.list(&Folder { path: Vec::new(), rules }, &mut root_listing);
         let folders = folders.map_err(|cause| Error::Root { path: root.to_owned(), cause })?;
         let pending = folders.into_iter().map(Folder::keyed).collect();
@@ -138,8 +136,8 @@ impl<'a> Walker<'a> {
             listing.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         }
         if let Some((next, _)) = self.pending.first_key_value() {
-            self.buffered =
-                listing.files.split_off(listing.files.partition_point(|file| *file.path < **next));
+            let ready = listing.files.partition_point(|file| *file.path < **next);
+            self.buffered = listing.files.split_off(ready);
         }
         listing
     }
@@ -214,9 +212,8 @@ impl Lister<'_> {
         if location == self.excluded_folder {
             return Ok(Vec::new());
         }
-        let entries =
-            fs::read_dir(&location)?.map(|entry| entry.map(|entry| (entry.file_name(), entry)));
-        let entries: Vec<(OsString, DirEntry)> = entries.collect::<io::Result<_>>()?;
+        let with_name = |entry: io::Result<DirEntry>| entry.map(|entry| (entry.file_name(), entry));
+        let entries = fs::read_dir(&location)?.map(with_name).collect::<io::Result<Vec<_>>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let touched = self.touched.filter(|touched| !touched.covers(&folder.path));
         let rules = match self.filter.enter(&folder.path, &folder.rules, has) {
@@ -243,9 +240,8 @@ impl Lister<'_> {
             let path = child_path(&folder.path, name);
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_wanted = touched.is_none_or(|touched| touched.paths.contains(&path));
-            if !(is_wanted
-                || is_folder && touched.is_some_and(|touched| touched.is_reached_through(&path)))
-            {
+            let is_ancestor = |touched: &Touched| is_folder && touched.is_reached_through(&path);
+            if !is_wanted && !touched.is_some_and(is_ancestor) {
                 continue;
             }
             match self.filter.decide(&path, is_folder, &rules) {

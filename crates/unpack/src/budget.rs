@@ -11,22 +11,24 @@ const MAX_INFLATED_BYTES: u64 = 4 << 30;
 
 /// A number of bytes that several readers share.
 #[derive(Default)]
-pub(crate) struct ByteBudget(Cell<u64>);
+pub(crate) struct ByteBudget {
+    remaining: Cell<u64>,
+}
 
 impl ByteBudget {
     /// What a file of `size` bytes may inflate to, over all its layers and members.
     pub fn for_inflating(size: usize, text_limit: usize) -> ByteBudget {
         let proportional = (size as u64).saturating_mul(MAX_RATIO);
         let bytes = proportional.saturating_add(BASE_BYTES + text_limit as u64);
-        ByteBudget(Cell::new(bytes.min(MAX_INFLATED_BYTES)))
+        ByteBudget { remaining: Cell::new(bytes.min(MAX_INFLATED_BYTES)) }
     }
 
     pub fn set(&self, bytes: u64) {
-        self.0.set(bytes);
+        self.remaining.set(bytes);
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.0.get() == 0
+        self.remaining.get() == 0
     }
 
     /// `reader`, failing once the allowance is spent.
@@ -48,11 +50,11 @@ impl<R: Read> Read for BudgetedReader<'_, R> {
         if self.budget.is_exhausted() {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let left = &self.budget.0;
-        let wanted = left.get().min(buffer.len() as u64) as usize;
+        let remaining = &self.budget.remaining;
+        let wanted = remaining.get().min(buffer.len() as u64) as usize;
         let count = self.reader.read(&mut buffer[..wanted])?;
         // The layers below draw on the same allowance, and may have just done so.
-        left.set(left.get().saturating_sub(count as u64));
+        remaining.set(remaining.get().saturating_sub(count as u64));
         self.reached_eof |= count == 0 && wanted > 0;
         Ok(count)
     }

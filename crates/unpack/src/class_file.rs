@@ -42,7 +42,7 @@ pub(crate) struct ClassFile<'a> {
 impl<'a> ClassFile<'a> {
     pub fn parse(bytes: &'a [u8]) -> ClassFile<'a> {
         let mut class = ClassFile::default();
-        class.is_complete = class.read(&mut Input(bytes)).is_some();
+        class.is_complete = class.read(&mut Input { bytes }).is_some();
         class
     }
 
@@ -117,11 +117,13 @@ impl<'a> ClassFile<'a> {
     }
 }
 
-struct Input<'a>(&'a [u8]);
+struct Input<'a> {
+    bytes: &'a [u8],
+}
 
 impl<'a> Input<'a> {
     fn take(&mut self, count: usize) -> Option<&'a [u8]> {
-        self.0.split_off(..count)
+        self.bytes.split_off(..count)
     }
 
     fn u16(&mut self) -> Option<u16> {

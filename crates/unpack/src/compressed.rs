@@ -142,8 +142,10 @@ fn truncation_point(text: &[u8], limit: usize) -> usize {
 }
 
 fn inner_path(path: &[u8]) -> Vec<u8> {
-    let renamed = EXTENSIONS
-        .iter()
-        .find_map(|(outer, inner)| Some([strip_suffix(path, outer)?, inner.as_bytes()].concat()));
-    renamed.unwrap_or_else(|| path.to_vec())
+    for (outer, inner) in EXTENSIONS {
+        if let Some(stem) = strip_suffix(path, outer) {
+            return [stem, inner.as_bytes()].concat();
+        }
+    }
+    path.to_vec()
 }

@@ -16,7 +16,10 @@ pub(crate) fn list(bytes: &[u8], listing: &mut Listing) {
     let class = ClassFile::parse(bytes);
     let name = class.text(class.this_class).unwrap_or_default();
     let mut lister = Lister { class: &class, listing, simple_name: simple_name(&name) };
-    if lister.list_class(&name).is_none() || !class.is_complete {
+    let declarations = lister.list_declarations(&name);
+    // Even a class that is damaged before its members has constants.
+    let constants = lister.list_constants();
+    if declarations.is_none() || constants.is_none() || !class.is_complete {
         listing.mark_partial();
     }
 }
@@ -29,12 +32,6 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    fn list_class(&mut self, name: &str) -> Option<()> {
-        // Even a class that is damaged before its members has constants.
-        let declarations = self.list_declarations(name);
-        self.list_constants().and(declarations)
-    }
-
     fn list_declarations(&mut self, name: &str) -> Option<()> {
         let class = self.class;
         let kind = match class.flags {
@@ -171,18 +168,16 @@ impl Lister<'_> {
     /// Writes the type that `descriptor` starts with, and returns the rest.
     fn first_type<'d>(&mut self, descriptor: &'d str) -> &'d str {
         let element = descriptor.trim_start_matches('[');
-        let mut rest = element.chars();
-        let rest = match rest.next() {
-            Some('L') => {
-                let (name, rest) = rest.as_str().split_once(';').unwrap_or((rest.as_str(), ""));
-                self.class_name(name);
-                rest
-            }
-            letter => {
-                self.listing.keyword(letter.map_or("", primitive));
-                rest.as_str()
-            }
-        };
+        let mut chars = element.chars();
+        let letter = chars.next();
+        let mut rest = chars.as_str();
+        if letter == Some('L') {
+            let (name, after_name) = rest.split_once(';').unwrap_or((rest, ""));
+            self.class_name(name);
+            rest = after_name;
+        } else {
+            self.listing.keyword(letter.map_or("", primitive));
+        }
         for _ in element.len()..descriptor.len() {
             self.listing.code("[]");
         }

@@ -82,12 +82,8 @@ pub fn unpack(path: &[u8], bytes: &[u8], limit: usize) -> Option<Unpacked> {
     };
     let (text, analysis) = listing.finish();
     let shortfall = analysis.shortfall;
-    Some(Unpacked {
-        container,
-        content: Content::Listing { text, analysis },
-        shortfall,
-        is_compiled,
-    })
+    let content = Content::Listing { text, analysis };
+    Some(Unpacked { container, content, shortfall, is_compiled })
 }
 
 /// Lists a file that is all in memory, and returns the format that it proved to have.

@@ -3,6 +3,7 @@
 use srcdex_syntax::{Analysis, Container, Definition, Kind, Region, RegionKind, Shortfall, Span};
 
 /// A text that grows by whole lines, up to a limit.
+#[derive(Default)]
 pub(crate) struct Listing {
     text: String,
     analysis: Analysis,
@@ -13,8 +14,7 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub fn new(limit: usize) -> Listing {
-        let (text, analysis) = Default::default();
-        Listing { text, analysis, limit, line_start: 0, is_full: false }
+        Listing { limit, ..Listing::default() }
     }
 
     pub fn limit(&self) -> usize {
@@ -62,9 +62,8 @@ impl Listing {
 
     /// The index of a new container.
     pub fn container(&mut self, name: &str, kind: Kind) -> u32 {
-        self.analysis
-            .containers
-            .push(Container { name: name.replace(char::is_control, " "), kind });
+        let name = name.replace(char::is_control, " ");
+        self.analysis.containers.push(Container { name, kind });
         self.analysis.containers.len() as u32 - 1
     }
 

@@ -36,11 +36,8 @@ const RULES: &[(&str, Rule)] = &[
     ("enum_member_declaration", Define(Kind::Enumerator, NAME)),
     ("delegate_declaration using_directive", Define(Kind::Typedef, NAME)),
     ("method_declaration constructor_declaration", Define(Kind::Method, NAME)),
-    (
-        "destructor_declaration",
-        Custom(|outline, node| special_method(outline, "~", NAME.find(node), node)),
-    ),
-    ("operator_declaration conversion_operator_declaration", Custom(operator)),
+    ("destructor_declaration", Custom(special_method)),
+    ("operator_declaration conversion_operator_declaration", Custom(special_method)),
     ("local_function_statement", Define(Kind::Function, NAME)),
     ("property_declaration", Define(Kind::Property, NAME)),
     ("event_declaration", Define(Kind::Event, NAME)),
@@ -79,18 +76,10 @@ fn class<'a>(outline: &mut Outline<'a>, kind: Kind, node: Node<'a>) {
     outline.bind_all(parameters, Child("parameter_list"), node);
 }
 
-fn operator<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let last = Field("operator").find(node).or_else(|| Field("type").find(node));
-    special_method(outline, "operator ", last, node);
-}
-
-/// A method whose name runs from the token `prefix` to `last`.
-fn special_method<'a>(
-    outline: &mut Outline<'a>,
-    prefix: &str,
-    last: Option<Node<'a>>,
-    node: Node<'a>,
-) {
+/// A destructor or an operator, whose name starts at the token `~` or `operator`.
+fn special_method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
+    let prefix = if node.kind() == "destructor_declaration" { "~" } else { "operator " };
+    let last = ["name", "operator", "type"].iter().find_map(|field| Field(field).find(node));
     let (Some(first), Some(last)) = (token(node, prefix.trim_end()), last) else { return };
     let start = outline.span(first).start;
     let name = Span { start, end: outline.span(last).end.max(start) };
@@ -99,9 +88,9 @@ fn special_method<'a>(
 }
 
 fn variables<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let kind = match outline.parent_kind() {
-        "field_declaration" => Kind::Field,
-        "event_field_declaration" => Kind::Event,
+    let kind = match outline.ancestors().next().map(|parent| parent.kind()) {
+        Some("field_declaration") => Kind::Field,
+        Some("event_field_declaration") => Kind::Event,
         _ => Kind::Local,
     };
     outline.bind_all(kind, Child("variable_declarator"), node);

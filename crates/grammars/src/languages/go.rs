@@ -47,8 +47,8 @@ fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 }
 
 fn named_results<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    if let Some(results) = Field("result").find(node).filter(|_| Field("body").find(node).is_some())
-    {
+    let has_body = Field("body").find(node).is_some();
+    if has_body && let Some(results) = Field("result").find(node) {
         outline.bind(Kind::Local, results, outline.span(results));
     }
 }

@@ -87,23 +87,20 @@ pub(super) fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 
 /// Data in an object is a definition only where the object has a name outside every function.
 fn pair<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let owner_kind =
-        (outline.ancestors().take(2 * MAX_OBJECT_DEPTH)).map(|outer| outer.kind()).find(|outer| {
-            !matches!(*outer, "object" | "pair" | "as_expression" | "satisfies_expression")
-        });
+    let literal_kinds = ["object", "pair", "as_expression", "satisfies_expression"];
+    let naming_kinds = ["variable_declarator", "assignment_expression", "export_statement"];
     let is_listed = outline.place() != Place::Function
-        && matches!(
-            owner_kind,
-            Some("variable_declarator" | "assignment_expression" | "export_statement")
-        );
+        && (outline.ancestors().take(2 * MAX_OBJECT_DEPTH).map(|outer| outer.kind()))
+            .find(|kind| !literal_kinds.contains(kind))
+            .is_some_and(|kind| naming_kinds.contains(&kind));
     member(outline, is_listed.then_some(Kind::Property), node);
-    if let Some(key) = key(node).filter(|_| is_listed && is_object(Field("value").find(node))) {
+    if let Some(key) = key(node).filter(|_| is_listed && has_object("value", node)) {
         outline.open_named(key, Kind::Property);
     }
 }
 
-fn is_object(value: Option<Node>) -> bool {
-    value.is_some_and(|value| value.kind() == "object")
+fn has_object(field: &'static str, node: Node) -> bool {
+    Field(field).find(node).is_some_and(|value| value.kind() == "object")
 }
 
 /// Defines a method, or else something of the kind `data`.
@@ -121,13 +118,11 @@ fn variable<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     if let (Some(_), Some((kind, value))) = (name, function_or_class("value", node)) {
         return outline.define(kind, name, value);
     }
-    let is_constant = outline
-        .ancestors()
-        .next()
-        .is_some_and(|declaration| outline.text(declaration).starts_with(b"const"));
+    let declaration = outline.ancestors().next();
+    let is_constant = declaration.is_some_and(|parent| outline.text(parent).starts_with(b"const"));
     let kind = if is_constant { Kind::Constant } else { Kind::Variable };
     outline.bind_all(kind, NAME, node);
-    if let Some(name) = name.filter(|_| is_object(Field("value").find(node))) {
+    if let Some(name) = name.filter(|_| has_object("value", node)) {
         outline.open_named(name, kind);
     }
 }
@@ -157,9 +152,7 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
             outline.define(if is_method { Kind::Method } else { kind }, Some(name), value);
         }
         _ if is_export => outline.define_leaf(Kind::Variable, name, outline.extent()),
-        _ if class.is_some()
-            || outline.place() == Place::Top && is_object(Field("right").find(node)) =>
-        {
+        _ if class.is_some() || outline.place() == Place::Top && has_object("right", node) => {
             open_path(outline, class.unwrap_or(object));
             outline.define_leaf(Kind::Property, name, outline.extent());
             outline.open_named(name, Kind::Property);

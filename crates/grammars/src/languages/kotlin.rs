@@ -118,8 +118,8 @@ fn disguise_soft_keywords(input: &mut [u8]) {
     let mut at = 0;
     while at < input.len() {
         let rest = &input[at..];
-        let (word, after) =
-            rest.split_at(rest.iter().take_while(|b| b.is_ascii_alphabetic()).count());
+        let length = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let (word, after) = rest.split_at(length);
         let next = after.iter().take(2).find(|byte| **byte != b' ');
         let is_name = match word {
             b"in" | b"is" | b"as" | b"by" | b"else" | b"where" => {
@@ -130,7 +130,6 @@ fn disguise_soft_keywords(input: &mut [u8]) {
             b"open" | b"final" | b"inline" => matches!(after, [b'(' | b'.', ..]),
             _ => false,
         };
-        let length = word.len();
         if is_name {
             input[at + 1].make_ascii_uppercase();
         }

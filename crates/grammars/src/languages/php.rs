@@ -70,9 +70,8 @@ fn call_of_define<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 }
 
 fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let closure = Field("right")
-        .find(node)
-        .filter(|right| matches!(right.kind(), "anonymous_function" | "arrow_function"));
+    let is_closure = |right: &Node| matches!(right.kind(), "anonymous_function" | "arrow_function");
+    let closure = Field("right").find(node).filter(is_closure);
     match (Field("left").find(node).filter(|left| left.kind() == "variable_name"), closure) {
         (Some(name), Some(closure)) => outline.define(Kind::Function, Some(name), closure),
         _ => outline.bind_all(Kind::Variable, Field("left"), node),

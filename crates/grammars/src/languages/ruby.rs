@@ -113,13 +113,12 @@ fn break_long_heredocs(input: &mut [u8]) -> Option<()> {
         let Some(rest) = input[at..].strip_prefix(b"<<") else { continue };
         let rest = rest.strip_prefix(b"~").or(rest.strip_prefix(b"-")).unwrap_or(rest);
         let name = rest.iter().take(MAX_HEREDOC_BYTES_PER_LINE + 1);
+        let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || **byte > 0x7f;
         let length = match rest.first() {
             Some(quote @ (b'"' | b'\'' | b'`')) => {
-                name.skip(1).take_while(|b| *b != quote).count() + 1
+                name.skip(1).take_while(|byte| *byte != quote).count() + 1
             }
-            _ => {
-                name.take_while(|b| b.is_ascii_alphanumeric() || **b == b'_' || **b > 0x7f).count()
-            }
+            _ => name.take_while(is_word).count(),
         };
         if on_this_line + length <= MAX_HEREDOC_BYTES_PER_LINE {
             on_this_line += length + 4;

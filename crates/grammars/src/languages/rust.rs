@@ -3,6 +3,7 @@
 use srcdex_syntax::Span;
 
 use super::prelude::*;
+use crate::recovery::keyword_kind;
 
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
@@ -72,7 +73,7 @@ fn items_in_macro<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
         let kind = match word {
             b"const" => Some(Kind::Constant),
             b"static" => Some(Kind::Variable),
-            _ => ITEMS.iter().find(|item| item.0.as_bytes() == word).map(|item| item.1),
+            _ => keyword_kind(word, ITEMS),
         };
         let Some(kind) = kind else { continue };
         tokens.next_if(|next| matches!(outline.text(*next), b"mut" | b"ref"));

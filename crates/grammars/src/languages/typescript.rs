@@ -37,11 +37,8 @@ const RULES: &[(&str, Rule)] = &[
 
 fn enumerators<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     for member in All.find_all(node).filter(|member| !member.is_error()) {
-        outline.define_leaf(
-            Kind::Enumerator,
-            NAME.find(member).unwrap_or(member),
-            outline.span(member),
-        );
+        let name = NAME.find(member).unwrap_or(member);
+        outline.define_leaf(Kind::Enumerator, name, outline.span(member));
     }
 }
 

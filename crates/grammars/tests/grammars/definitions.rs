@@ -108,7 +108,7 @@ pub const FIXTURES: &[(&str, &str, &str)] = &[
 
 #[test]
 fn every_language_has_a_fixture() {
-    assert!(srcdex_grammars::language_names().eq(FIXTURES.iter().map(|fixture| fixture.0)));
+    assert!(srcdex_grammars::language_names().eq(FIXTURES.iter().map(|&(language, ..)| language)));
 }
 
 #[test]

@@ -39,11 +39,11 @@ impl Automaton {
         let mut states = vec![NOTHING, ANYTHING];
         let mut rows = HashMap::from([(NOTHING, 0), (ANYTHING, 1)]);
         let mut offset_of = |node: NodeId, states: &mut Vec<NodeId>| {
-            width
-                * *rows.entry(node).or_insert_with(|| {
-                    states.push(node);
-                    states.len() - 1
-                })
+            let row = *rows.entry(node).or_insert_with(|| {
+                states.push(node);
+                states.len() - 1
+            });
+            row * width
         };
         let start = offset_of(root, &mut states);
         let mut transitions = Vec::new();
@@ -117,9 +117,10 @@ fn successor(c: char) -> Option<char> {
 
 fn add_interval_starts(regex: &Regex, starts: &mut BTreeSet<char>) {
     if let Regex::Class(class) = regex {
-        starts.extend(
-            class.iter().flat_map(|range| [Some(range.start()), successor(range.end())]).flatten(),
-        );
+        for range in class.iter() {
+            starts.insert(range.start());
+            starts.extend(successor(range.end()));
+        }
     }
     regex.children().iter().for_each(|child| add_interval_starts(child, starts));
 }
@@ -154,11 +155,12 @@ struct Arena {
 
 impl Arena {
     fn new() -> Arena {
-        let mut nodes = Arena::default();
+        let mut arena = Arena::default();
+        // In the order of `NOTHING`, `ANYTHING` and `EMPTY`.
         for constant in [Node::Union(Vec::new()), Node::Not(NOTHING), Node::Empty] {
-            nodes.intern(constant);
+            arena.intern(constant);
         }
-        nodes
+        arena
     }
 
     fn lower(&mut self, regex: &Regex) -> NodeId {
@@ -236,21 +238,16 @@ impl Arena {
     }
 
     fn union(&mut self, parts: Vec<NodeId>) -> NodeId {
-        self.set(parts, Node::Union, NOTHING, ANYTHING)
+        self.set(parts, NOTHING)
     }
 
     fn intersection(&mut self, parts: Vec<NodeId>) -> NodeId {
-        self.set(parts, Node::Intersection, ANYTHING, NOTHING)
+        self.set(parts, ANYTHING)
     }
 
-    /// A union or an intersection: `identity` changes nothing in it, and `absorbing` settles it.
-    fn set(
-        &mut self,
-        parts: Vec<NodeId>,
-        join: fn(Vec<NodeId>) -> Node,
-        identity: NodeId,
-        absorbing: NodeId,
-    ) -> NodeId {
+    /// A union if `identity` is [`NOTHING`], and an intersection if it is [`ANYTHING`].
+    fn set(&mut self, parts: Vec<NodeId>, identity: NodeId) -> NodeId {
+        let absorbing = if identity == NOTHING { ANYTHING } else { NOTHING };
         let mut members = Vec::new();
         for part in parts {
             match (&self.nodes[part], identity) {
@@ -268,7 +265,8 @@ impl Arena {
         match members[..] {
             [] => identity,
             [only] => only,
-            _ => self.intern(join(members)),
+            _ if identity == NOTHING => self.intern(Node::Union(members)),
+            _ => self.intern(Node::Intersection(members)),
         }
     }
 
@@ -281,7 +279,7 @@ impl Arena {
 
     fn repeat(&mut self, body: NodeId, min: u32, max: Option<u32>) -> NodeId {
         let is_dot =
-            matches!(&self.nodes[body], Node::Class(range) if range[..] == [('\0', char::MAX)]);
+            matches!(&self.nodes[body], Node::Class(class) if class[..] == [('\0', char::MAX)]);
         match (min, max) {
             (_, Some(0)) => EMPTY,
             (1, Some(1)) => body,

@@ -18,9 +18,9 @@ impl Fuzzy {
     #[inline]
     pub fn matches(&self, text: &str) -> bool {
         // Each such character takes an edit, and counting them rules out nearly every text.
-        let absent_mask =
-            text.bytes().filter(|&byte| byte.is_ascii() && self.absent_mask >> byte & 1 != 0);
-        absent_mask.count() <= usize::from(self.edits) && is_within(&self.term, text, self.edits)
+        let is_absent = |byte: &u8| byte.is_ascii() && self.absent_mask >> byte & 1 != 0;
+        text.bytes().filter(is_absent).count() <= usize::from(self.edits)
+            && is_within(&self.term, text, self.edits)
     }
 }
 

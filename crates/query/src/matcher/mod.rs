@@ -9,6 +9,7 @@ use std::ops::{Bound, RangeBounds};
 
 use crate::Pattern;
 use automaton::Automaton;
+use fuzzy::Fuzzy;
 pub use fuzzy::starts_near;
 use wildcard::Wildcard;
 
@@ -37,7 +38,22 @@ pub struct TermMatcher {
     strategy: Strategy,
     prefix: String,
     required: Vec<String>,
-    lengths: (usize, Option<usize>),
+    lengths: Lengths,
+}
+
+/// Inclusive bounds on the characters in a match. A `max` of `usize::MAX` is no bound.
+#[derive(Clone, Copy, Debug)]
+struct Lengths {
+    min: usize,
+    max: usize,
+}
+
+impl Lengths {
+    const ANY: Lengths = Lengths { min: 0, max: usize::MAX };
+
+    fn exactly(length: usize) -> Lengths {
+        Lengths { min: length, max: length }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +61,7 @@ enum Strategy {
     Equal(String),
     Wildcard(Wildcard),
     Regex(Automaton),
-    Fuzzy(fuzzy::Fuzzy),
+    Fuzzy(Fuzzy),
     Range { low: Bound<String>, high: Bound<String> },
 }
 
@@ -53,10 +69,10 @@ impl Pattern {
     /// Compiles any pattern but a phrase. `folded` says that tokens will come in lower case, as
     /// [`Field::is_folded`](crate::Field::is_folded) tells.
     pub fn matcher(&self, folded: bool) -> Result<TermMatcher, PatternError> {
-        let (strategy, prefix, mut required, lengths) = match self {
+        Ok(match self {
             Pattern::Term(term) => {
-                let length = term.chars().count();
-                (Strategy::Equal(term.clone()), term.clone(), Vec::new(), (length, Some(length)))
+                let lengths = Lengths::exactly(term.chars().count());
+                TermMatcher::new(Strategy::Equal(term.clone()), term.clone(), Vec::new(), lengths)
             }
             Pattern::Phrase { .. } => {
                 return Err(PatternError::new(0, "a phrase has several tokens; match each"));
@@ -66,13 +82,13 @@ impl Pattern {
                 let prefix = wildcard.prefix();
                 let literals = wildcard.literals();
                 let lengths = wildcard.lengths();
-                (Strategy::Wildcard(wildcard), prefix, literals, lengths)
+                TermMatcher::new(Strategy::Wildcard(wildcard), prefix, literals, lengths)
             }
             Pattern::Regex(text) => {
                 let regex = regex::parse(text, folded)?;
-                let automaton = Automaton::new(&regex)?;
-                let prefix = automaton.prefix();
-                (Strategy::Regex(automaton), prefix, regex.literals(), regex.lengths())
+                let dfa = Automaton::new(&regex)?;
+                let prefix = dfa.prefix();
+                TermMatcher::new(Strategy::Regex(dfa), prefix, regex.literals(), regex.lengths())
             }
             Pattern::Fuzzy { edits, .. } if *edits > MAX_EDITS => {
                 return Err(PatternError::new(0, format!("use at most {MAX_EDITS} edits")));
@@ -81,27 +97,36 @@ impl Pattern {
                 let length = term.chars().count();
                 let slack = usize::from(*edits);
                 let prefix = if slack == 0 { term.clone() } else { String::new() };
-                let lengths = (length.saturating_sub(slack), Some(length + slack));
-                (Strategy::Fuzzy(fuzzy::Fuzzy::new(term, *edits)), prefix, Vec::new(), lengths)
+                let lengths = Lengths { min: length.saturating_sub(slack), max: length + slack };
+                let strategy = Strategy::Fuzzy(Fuzzy::new(term, *edits));
+                TermMatcher::new(strategy, prefix, Vec::new(), lengths)
             }
             Pattern::Range { low, high } => {
                 let strategy = Strategy::Range { low: low.clone(), high: high.clone() };
-                (strategy, shared_prefix(low, high), Vec::new(), (0, None))
+                TermMatcher::new(strategy, shared_prefix(low, high), Vec::new(), Lengths::ANY)
             }
-        };
-        if !prefix.is_empty() && !required.iter().any(|piece| piece.contains(&prefix)) {
-            required.insert(0, prefix.clone());
-        }
-        Ok(TermMatcher { strategy, prefix, required, lengths })
+        })
     }
 }
 
 impl TermMatcher {
+    fn new(
+        strategy: Strategy,
+        prefix: String,
+        mut required: Vec<String>,
+        lengths: Lengths,
+    ) -> Self {
+        if !prefix.is_empty() && !required.iter().any(|piece| piece.contains(&prefix)) {
+            required.insert(0, prefix.clone());
+        }
+        TermMatcher { strategy, prefix, required, lengths }
+    }
+
     /// Whether the whole of `token` matches. Never allocates.
     #[inline]
     pub fn matches(&self, token: &str) -> bool {
         // A character takes at least one byte.
-        if token.len() < self.lengths.0 {
+        if token.len() < self.lengths.min {
             return false;
         }
         match &self.strategy {
@@ -109,8 +134,7 @@ impl TermMatcher {
             Strategy::Wildcard(wildcard) => wildcard.matches(token),
             Strategy::Regex(automaton) => automaton.matches(token),
             Strategy::Fuzzy(fuzzy) => {
-                let is_short_enough = |max_length| token.len() <= max_length || !token.is_ascii();
-                self.lengths.1.is_none_or(is_short_enough) && fuzzy.matches(token)
+                (token.len() <= self.lengths.max || !token.is_ascii()) && fuzzy.matches(token)
             }
             Strategy::Range { low, high } => {
                 (low.as_ref().map(String::as_str), high.as_ref().map(String::as_str))
@@ -136,7 +160,7 @@ impl TermMatcher {
 
     /// No match has fewer characters than the first number, or more than the second.
     pub fn length_bounds(&self) -> (usize, Option<usize>) {
-        self.lengths
+        (self.lengths.min, Some(self.lengths.max).filter(|&max| max != usize::MAX))
     }
 }
 

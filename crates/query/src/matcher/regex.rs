@@ -6,7 +6,9 @@
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 use srcdex_syntax::words::fold_char;
 
-use super::PatternError;
+use super::{Lengths, PatternError};
+
+type Result<T> = std::result::Result<T, PatternError>;
 
 const MAX_BYTES: usize = 10_000;
 /// Every walk over a [`Regex`] recurses, so its height is capped.
@@ -14,23 +16,19 @@ const MAX_HEIGHT: usize = 50;
 /// Unicode has no cased letter beyond its first two planes.
 const LAST_CASED: char = '\u{1ffff}';
 
+/// A parsed regex. A `Class` matches one character.
 #[derive(Clone, Debug)]
 pub(super) enum Regex {
-    /// One character of the class.
     Class(ClassUnicode),
     Sequence(Vec<Regex>),
     Union(Vec<Regex>),
     Intersection(Vec<Regex>),
     Not(Box<Regex>),
-    Repeat {
-        body: Box<Regex>,
-        min: u32,
-        max: Option<u32>,
-    },
+    Repeat { body: Box<Regex>, min: u32, max: Option<u32> },
 }
 
 /// Parses `text`. With `folded`, each letter stands for its lower case.
-pub(super) fn parse(text: &str, folded: bool) -> Result<Regex, PatternError> {
+pub(super) fn parse(text: &str, folded: bool) -> Result<Regex> {
     if text.len() > MAX_BYTES {
         let message = format!("the regex is longer than {MAX_BYTES} bytes; split it with OR");
         return Err(PatternError::new(0, message));
@@ -74,7 +72,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn alternatives(&mut self) -> Result<Regex, PatternError> {
+    fn alternatives(&mut self) -> Result<Regex> {
         let mut parts = vec![self.intersection()?];
         while self.eat('|') {
             parts.push(self.intersection()?);
@@ -82,7 +80,7 @@ impl<'a> Parser<'a> {
         Ok(joined(parts, Regex::Union))
     }
 
-    fn intersection(&mut self) -> Result<Regex, PatternError> {
+    fn intersection(&mut self) -> Result<Regex> {
         let mut parts = vec![self.sequence()?];
         while self.eat('&') {
             parts.push(self.sequence()?);
@@ -90,7 +88,7 @@ impl<'a> Parser<'a> {
         Ok(joined(parts, Regex::Intersection))
     }
 
-    fn sequence(&mut self) -> Result<Regex, PatternError> {
+    fn sequence(&mut self) -> Result<Regex> {
         let mut parts = vec![self.repetition()?];
         while self.rest().starts_with(|c| !matches!(c, ')' | '|' | '&')) {
             parts.push(self.repetition()?);
@@ -98,7 +96,7 @@ impl<'a> Parser<'a> {
         Ok(joined(parts, Regex::Sequence))
     }
 
-    fn repetition(&mut self) -> Result<Regex, PatternError> {
+    fn repetition(&mut self) -> Result<Regex> {
         let mut regex = self.atom()?;
         while self.rest().starts_with(['?', '*', '+', '{']) {
             let start = self.position;
@@ -118,18 +116,13 @@ impl<'a> Parser<'a> {
 
     fn counts(&mut self) -> Option<(u32, Option<u32>)> {
         let inside = self.until('}')?;
-        match inside.split_once(',') {
-            None => number(inside).map(|count| (count, Some(count))),
-            Some((min, "")) => Some((number(min)?, None)),
-            Some((min, max)) => {
-                let min = number(min)?;
-                let max = number(max)?;
-                (min <= max).then_some((min, Some(max)))
-            }
-        }
+        let (min, max) = inside.split_once(',').unwrap_or((inside, inside));
+        let min = number(min)?;
+        let max = if max.is_empty() { None } else { Some(number(max)?) };
+        max.is_none_or(|max| min <= max).then_some((min, max))
     }
 
-    fn atom(&mut self) -> Result<Regex, PatternError> {
+    fn atom(&mut self) -> Result<Regex> {
         if let Some(class) = self.named_class()? {
             return Ok(Regex::Class(class));
         }
@@ -163,7 +156,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows `[`, or `None` if it is never closed.
-    fn class(&mut self) -> Result<Option<ClassUnicode>, PatternError> {
+    fn class(&mut self) -> Result<Option<ClassUnicode>> {
         let is_negated = self.eat('^');
         let mut class = ClassUnicode::empty();
         while !self.rest().is_empty() {
@@ -182,7 +175,7 @@ impl<'a> Parser<'a> {
         Ok(None)
     }
 
-    fn class_range(&mut self) -> Result<ClassUnicode, PatternError> {
+    fn class_range(&mut self) -> Result<ClassUnicode> {
         let start = self.position;
         let low = self.class_char()?;
         let is_range = !self.rest().starts_with("-]") && self.eat('-');
@@ -193,13 +186,13 @@ impl<'a> Parser<'a> {
         Ok(self.range(low, high))
     }
 
-    fn class_char(&mut self) -> Result<char, PatternError> {
+    fn class_char(&mut self) -> Result<char> {
         self.eat('\\');
         self.next()
     }
 
     /// `\d`, `\s`, `\w` or a negation of one. They are ASCII only, and folding leaves them alone.
-    fn named_class(&mut self) -> Result<Option<ClassUnicode>, PatternError> {
+    fn named_class(&mut self) -> Result<Option<ClassUnicode>> {
         let &[b'\\', name, ..] = self.rest().as_bytes() else { return Ok(None) };
         let mut class = match name.to_ascii_lowercase() {
             b'd' => class_of(&[('0', '9')]),
@@ -225,8 +218,7 @@ impl<'a> Parser<'a> {
         } else if self.folded {
             // The Kelvin sign folds to `k`, but a range of non-ASCII letters does not mean `k`.
             let other_case = |c| {
-                Some(fold_char(c))
-                    .filter(|&folded| folded != c && folded.is_ascii() == c.is_ascii())
+                Some(fold_char(c)).filter(|&lower| lower != c && lower.is_ascii() == c.is_ascii())
             };
             ranges.extend((low..=high.min(LAST_CASED)).filter_map(other_case).map(|c| (c, c)));
         }
@@ -255,10 +247,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn nested(
-        &mut self,
-        parse: fn(&mut Self) -> Result<Regex, PatternError>,
-    ) -> Result<Regex, PatternError> {
+    fn nested(&mut self, parse: fn(&mut Self) -> Result<Regex>) -> Result<Regex> {
         self.check_height(self.depth)?;
         self.depth += 1;
         let regex = parse(self);
@@ -266,7 +255,7 @@ impl<'a> Parser<'a> {
         regex
     }
 
-    fn check_height(&self, height: usize) -> Result<(), PatternError> {
+    fn check_height(&self, height: usize) -> Result<()> {
         if height < MAX_HEIGHT {
             return Ok(());
         }
@@ -277,7 +266,7 @@ impl<'a> Parser<'a> {
         &self.text[self.position..]
     }
 
-    fn next(&mut self) -> Result<char, PatternError> {
+    fn next(&mut self) -> Result<char> {
         let ended =
             || invalid(self.position, "it ends too soon; complete it, or escape the last sign");
         let c = self.rest().chars().next().ok_or_else(ended)?;
@@ -371,26 +360,26 @@ impl Regex {
     }
 
     /// Bounds on the characters in a match.
-    pub fn lengths(&self) -> (usize, Option<usize>) {
+    pub fn lengths(&self) -> Lengths {
         let parts = self.children().iter().map(Regex::lengths);
         match self {
-            Regex::Class(_) => (1, Some(1)),
-            Regex::Not(_) => (0, None),
-            Regex::Sequence(_) => parts.fold((0, Some(0)), |a, b| {
-                (a.0.saturating_add(b.0), a.1.zip(b.1).and_then(|(a, b)| a.checked_add(b)))
+            Regex::Class(_) => Lengths::exactly(1),
+            Regex::Not(_) => Lengths::ANY,
+            Regex::Sequence(_) => parts.fold(Lengths::exactly(0), |a, b| Lengths {
+                min: a.min.saturating_add(b.min),
+                max: a.max.saturating_add(b.max),
             }),
             Regex::Union(_) => parts
-                .reduce(|a, b| (a.0.min(b.0), a.1.zip(b.1).map(|(a, b)| a.max(b))))
-                .unwrap_or((0, Some(0))),
-            Regex::Intersection(_) => {
-                parts.fold((0, None), |a, b| (a.0.max(b.0), a.1.into_iter().chain(b.1).min()))
-            }
+                .reduce(|a, b| Lengths { min: a.min.min(b.min), max: a.max.max(b.max) })
+                .unwrap_or(Lengths::exactly(0)),
+            Regex::Intersection(_) => parts.fold(Lengths::ANY, |a, b| Lengths {
+                min: a.min.max(b.min),
+                max: a.max.min(b.max),
+            }),
             Regex::Repeat { body, min, max } => {
-                let (min_length, max_length) = body.lengths();
-                let max_length = max_length
-                    .zip(*max)
-                    .and_then(|(max_length, max)| max_length.checked_mul(max as usize));
-                (min_length.saturating_mul(*min as usize), max_length)
+                let once = body.lengths();
+                let max = max.map_or(usize::MAX, |max| once.max.saturating_mul(max as usize));
+                Lengths { min: once.min.saturating_mul(*min as usize), max }
             }
         }
     }

@@ -1,6 +1,10 @@
 //! Patterns with `*` and `?`.
 
+use std::mem::take;
+
 use memchr::memmem::Finder;
+
+use super::Lengths;
 
 /// A wildcard pattern, cut at its stars.
 #[derive(Clone, Debug)]
@@ -28,12 +32,11 @@ impl Wildcard {
         loop {
             match chars.next() {
                 Some('\\') => literal.push(chars.next().unwrap_or('\\')),
-                Some('?') => literals.push(std::mem::take(&mut literal)),
+                Some('?') => literals.push(take(&mut literal)),
                 end @ (Some('*') | None) => {
-                    literals.push(std::mem::take(&mut literal));
+                    literals.push(take(&mut literal));
                     let first_literal = Box::new(Finder::new(&literals[0]).into_owned());
-                    segments
-                        .push(Segment { literals: std::mem::take(&mut literals), first_literal });
+                    segments.push(Segment { literals: take(&mut literals), first_literal });
                     if end.is_none() {
                         return Wildcard { head: segments.remove(0), after_stars: segments };
                     }
@@ -47,11 +50,8 @@ impl Wildcard {
         let Some(rest) = self.head.strip_from_start(token) else { return false };
         let Some((tail, middle)) = self.after_stars.split_last() else { return rest.is_empty() };
         // The earliest place of each segment leaves the most room for the others.
-        tail.strip_from_end(rest)
-            .and_then(|rest| {
-                middle.iter().try_fold(rest, |rest, segment| segment.after_first(rest))
-            })
-            .is_some()
+        let Some(between) = tail.strip_from_end(rest) else { return false };
+        middle.iter().try_fold(between, |text, segment| segment.after_first(text)).is_some()
     }
 
     pub fn prefix(&self) -> String {
@@ -59,16 +59,13 @@ impl Wildcard {
     }
 
     pub fn literals(&self) -> Vec<String> {
-        self.segments()
-            .flat_map(|segment| &segment.literals)
-            .filter(|literal| !literal.is_empty())
-            .cloned()
-            .collect()
+        let literals = self.segments().flat_map(|segment| &segment.literals);
+        literals.filter(|literal| !literal.is_empty()).cloned().collect()
     }
 
-    pub fn lengths(&self) -> (usize, Option<usize>) {
-        let min_length = self.segments().map(Segment::length).sum();
-        (min_length, self.after_stars.is_empty().then_some(min_length))
+    pub fn lengths(&self) -> Lengths {
+        let min = self.segments().map(Segment::length).sum();
+        Lengths { min, max: if self.after_stars.is_empty() { min } else { usize::MAX } }
     }
 
     fn segments(&self) -> impl Iterator<Item = &Segment> {

@@ -1,5 +1,6 @@
 //! The fields that srcdex adds to OpenGrok's. Their values are read raw, not as tokens.
 
+use regex_syntax::{Error, ParserBuilder};
 use srcdex_syntax::{Kind, Language};
 
 use super::lexer::{Lexer, Token, TokenKind, delimited_length, ends_clause, is_space};
@@ -19,36 +20,28 @@ pub(super) enum AddedField {
     Rev,
 }
 
+/// Each field with an example of its use, which starts with its name.
+const EXAMPLES: [(AddedField, &str); 10] = [
+    (AddedField::Text, "text:\"p->len\""),
+    (AddedField::Regex, "re:/a.*b/"),
+    (AddedField::Case, "case:yes"),
+    (AddedField::In, "in:comment"),
+    (AddedField::Kind, "kind:function"),
+    (AddedField::Lang, "lang:cpp"),
+    (AddedField::File, "file:*.h"),
+    (AddedField::Project, "project:linux"),
+    (AddedField::Group, "group:kernels"),
+    (AddedField::Rev, "rev:v1.0"),
+];
+
 impl AddedField {
     pub fn from_name(name: &str) -> Option<AddedField> {
-        Some(match name {
-            "text" => AddedField::Text,
-            "re" => AddedField::Regex,
-            "case" => AddedField::Case,
-            "in" => AddedField::In,
-            "kind" => AddedField::Kind,
-            "lang" => AddedField::Lang,
-            "file" => AddedField::File,
-            "project" => AddedField::Project,
-            "group" => AddedField::Group,
-            "rev" => AddedField::Rev,
-            _ => return None,
-        })
+        let is_named = |example: &str| example.split(':').next() == Some(name);
+        EXAMPLES.iter().find_map(|&(field, example)| is_named(example).then_some(field))
     }
 
     fn example(self) -> &'static str {
-        match self {
-            AddedField::Text => "text:\"p->len\"",
-            AddedField::Regex => "re:/a.*b/",
-            AddedField::Case => "case:yes",
-            AddedField::In => "in:comment",
-            AddedField::Kind => "kind:function",
-            AddedField::Lang => "lang:cpp",
-            AddedField::File => "file:*.h",
-            AddedField::Project => "project:linux",
-            AddedField::Group => "group:kernels",
-            AddedField::Rev => "rev:v1.0",
-        }
+        EXAMPLES.iter().find(|(field, _)| *field == self).map_or("", |(_, example)| example)
     }
 
     /// Whether `rest` starts a group of values. In `text:(void)` and `re:(a|b)c` it does not: a
@@ -106,7 +99,7 @@ impl AddedField {
                 .find(|place| place.name().eq_ignore_ascii_case(&value))
                 .map(|&place| Query::In(place))
                 .ok_or_else(|| {
-                    unknown("place", Place::ALL.iter().map(|place| place.name()).collect())
+                    unknown("place", Place::ALL.iter().copied().map(Place::name).collect())
                 }),
             AddedField::Kind => Kind::from_name(&value)
                 .map(Query::Kind)
@@ -159,15 +152,10 @@ impl AddedField {
 
 /// Checks the regex as typed, so that positions are exact: `\/` and `\"` are valid escapes in it.
 fn check_regex(raw: Token<'_>) -> Result<(), ParseError> {
-    let mut parser = regex_syntax::ParserBuilder::new().utf8(false).build();
-    let (offset, reason) = match parser.parse(raw.text) {
+    let (offset, reason) = match ParserBuilder::new().utf8(false).build().parse(raw.text) {
         Ok(_) => return Ok(()),
-        Err(regex_syntax::Error::Parse(error)) => {
-            (error.span().start.offset, error.kind().to_string())
-        }
-        Err(regex_syntax::Error::Translate(error)) => {
-            (error.span().start.offset, error.kind().to_string())
-        }
+        Err(Error::Parse(error)) => (error.span().start.offset, error.kind().to_string()),
+        Err(Error::Translate(error)) => (error.span().start.offset, error.kind().to_string()),
         Err(other) => (0, other.to_string()),
     };
     let message =

@@ -136,9 +136,8 @@ impl<'a> Parser<'a> {
         let mut ahead = self.lexer;
         // In `text:(a OR http://b)` the colon is part of the value.
         let is_added = matches!(scope, Scope::Added(_));
-        if let Some(name) =
-            ahead.field_prefix().filter(|name| !is_added || is_known_field(name.text))
-        {
+        let prefix = ahead.field_prefix();
+        if let Some(name) = prefix.filter(|name| !is_added || is_known_field(name.text)) {
             self.lexer = ahead;
             return self.value(&Scope::named(&unescape(name.text, name.start)?));
         }
@@ -191,10 +190,8 @@ impl<'a> Parser<'a> {
         self.depth += 1;
         let query = self.list(scope)?;
         self.depth -= 1;
-        match self.accept(scope, &[TokenKind::Close]) {
-            Some(_) => Ok(query),
-            None => Err(unclosed(open)),
-        }
+        self.accept(scope, &[TokenKind::Close]).ok_or_else(|| unclosed(open))?;
+        Ok(query)
     }
 
     /// A term, phrase, wildcard, regex or range, with its `~` and `^` in either order.
@@ -299,11 +296,8 @@ impl<'a> Parser<'a> {
 
     /// Consumes the next token if it is of one of these kinds.
     fn accept(&mut self, scope: &Scope, kinds: &[TokenKind]) -> Option<Token<'a>> {
-        let mut ahead = self.lexer;
-        let token =
-            Some(ahead.next(scope.is_path())).filter(|token| kinds.contains(&token.kind))?;
-        self.lexer = ahead;
-        Some(token)
+        let is_next = kinds.contains(&self.lexer.peek(scope.is_path()).kind);
+        is_next.then(|| self.lexer.next(scope.is_path()))
     }
 }
 
@@ -332,17 +326,14 @@ fn with_inline(mut query: Query, value: bool) -> Query {
 }
 
 fn boosted(query: Option<Query>, factor: Option<f32>) -> Option<Query> {
-    match factor {
-        Some(factor) => Some(Query::Boost(Box::new(query?), factor)),
-        None => query,
-    }
+    let Some(factor) = factor else { return query };
+    Some(Query::Boost(Box::new(query?), factor))
 }
 
 fn unclosed(open: Token<'_>) -> ParseError {
-    let message = format!(
-        "this `{0}` is never closed; close it, or write \\{0} for the character",
-        open.text
-    );
+    let text = open.text;
+    let message =
+        format!("this `{text}` is never closed; close it, or write \\{text} for the character");
     ParseError::grammar(open.start, message)
 }
 

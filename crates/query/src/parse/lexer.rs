@@ -122,7 +122,10 @@ impl<'a> Lexer<'a> {
             ')' => (TokenKind::Close, 1),
             '[' | '{' => (TokenKind::RangeStart, 1),
             '^' => (TokenKind::Caret, 1),
-            '~' => (TokenKind::Tilde, 1 + self.word(&rest[1..], in_path, false).0),
+            '~' => {
+                let (length, _) = self.word(&rest[1..], in_path, false);
+                (TokenKind::Tilde, 1 + length)
+            }
             '"' => delimited(TokenKind::Quoted),
             '/' if !in_path || self.is_at_path_regex() => delimited(TokenKind::Regex),
             _ => match self.word(rest, in_path, true) {
@@ -161,13 +164,13 @@ impl<'a> Lexer<'a> {
     pub fn range_word(&mut self) -> Token<'a> {
         self.skip_space();
         let rest = self.rest();
-        match rest.starts_with('"').then(|| delimited_length(rest)).flatten() {
-            Some(length) => self.take(TokenKind::Quoted, length),
-            None => {
-                let end = rest.find(|c| is_space(c) || matches!(c, ']' | '}'));
-                self.take(TokenKind::Word, end.unwrap_or(rest.len()))
-            }
+        if rest.starts_with('"')
+            && let Some(length) = delimited_length(rest)
+        {
+            return self.take(TokenKind::Quoted, length);
         }
+        let end = rest.find(|c| is_space(c) || matches!(c, ']' | '}'));
+        self.take(TokenKind::Word, end.unwrap_or(rest.len()))
     }
 
     /// The length of the word that starts `text`, and whether it has a wildcard.
@@ -244,9 +247,8 @@ pub(super) fn unescape(text: &str, start: usize) -> Result<String, ParseError> {
 /// The character that `\uXXXX`, or a surrogate pair of them, stands for, and the escape's length.
 fn unicode_escape(text: &str) -> Option<(char, usize)> {
     let unit = |at: usize| {
-        let digits =
-            text.get(at..at + 6)?.strip_prefix(r"\u").filter(|digits| !digits.starts_with('+'))?;
-        u16::from_str_radix(digits, 16).ok()
+        let digits = text.get(at..at + 6)?.strip_prefix(r"\u")?;
+        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
     };
     let c = char::decode_utf16(std::iter::once(unit(0)?).chain(unit(6))).next()?.ok()?;
     Some((c, 6 * c.len_utf16()))

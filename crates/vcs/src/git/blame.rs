@@ -22,11 +22,7 @@ pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
             sandbox.command.arg("--contents").arg(file);
             sandbox
         }
-        None => {
-            let mut sandbox = git.command("blame")?;
-            sandbox.command.arg(request.commit.to_string());
-            sandbox
-        }
+        None => git.command("blame")?.args(&[&request.commit.to_string()]),
     };
     let (ignored, bad_ignore_lines) = ignored_commits(git)?;
     let file = sandbox.write("ignored", ignored.as_bytes())?;
@@ -41,9 +37,8 @@ pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
     let mut origin_indexes = HashMap::new();
     while let Some(header) = process.read_field(b'\n')? {
         let (id, mut span) = parse_header(&header).ok_or_else(|| process.abort())?;
-        let (author, committer) = Default::default();
-        let mut origin = BlameOrigin { id, author, committer, summary: String::new() };
-        span.original_path = read_origin(git, &mut process, &mut origin)?;
+        let (origin, original_path) = read_origin(git, &mut process, id)?;
+        span.original_path = original_path;
         // Git describes a commit only the first time.
         span.origin = id.nonzero().map(|id| {
             *origin_indexes.entry(id).or_insert_with(|| {
@@ -93,19 +88,22 @@ fn parse_header(header: &[u8]) -> Option<(ObjectId, BlameSpan)> {
     Some((id, BlameSpan { line, lines, origin: None, original_path: Vec::new(), original_line }))
 }
 
-/// Reads lines of a key and a value into `origin`, up to the last, and returns its path.
-fn read_origin(git: &Git, process: &mut Process, origin: &mut BlameOrigin) -> Result<Vec<u8>> {
+/// Reads the `key value` lines about the commit `id`. The last one has the file's path there.
+fn read_origin(git: &Git, process: &mut Process, id: ObjectId) -> Result<(BlameOrigin, Vec<u8>)> {
+    let mut author = Signature::default();
+    let mut committer = Signature::default();
+    let mut summary = String::new();
     loop {
         let line = process.expect_field(b'\n')?;
         let (key, value) = line.split_once_str(" ").unwrap_or((&line, b""));
         if let Some(part) = key.strip_prefix(b"author") {
-            set_signature_field(git, &mut origin.author, part, value);
+            set_signature_field(git, &mut author, part, value);
         } else if let Some(part) = key.strip_prefix(b"committer") {
-            set_signature_field(git, &mut origin.committer, part, value);
+            set_signature_field(git, &mut committer, part, value);
         } else if key == b"summary" {
-            origin.summary = git.decode_text(value);
+            summary = git.decode_text(value);
         } else if key == b"filename" {
-            return Ok(unquote(value));
+            return Ok((BlameOrigin { id, author, committer, summary }, unquote(value)));
         }
     }
 }

@@ -44,7 +44,8 @@ pub(super) fn diff(git: &Git, request: &DiffRequest<'_>, visit: Visit<'_, FileDi
             if current.take().is_some_and(|done| visit(done).is_break()) {
                 return Ok(());
             }
-            (current, bytes_left) = (files.next(), request.file_bytes);
+            current = files.next();
+            bytes_left = request.file_bytes;
             continue;
         }
         let file = current.as_mut().ok_or_else(|| process.abort())?;
@@ -77,24 +78,21 @@ fn read_files(process: &mut Process) -> Result<Vec<FileDiff>> {
         let change = read_change(status, process)?;
         let old = entry_kind(old_mode);
         let new = entry_kind(new_mode);
-        let file = |kind, old_kind, new_kind| {
-            let change = Change { kind, ..change.clone() };
-            let hunks = Vec::new();
-            let contents = [content(old_kind, old_id), content(new_kind, new_id)];
-            FileDiff {
-                change,
-                old_kind,
-                new_kind,
-                contents,
-                is_binary: false,
-                is_cut: false,
-                hunks,
-            }
+        let file = |kind, old_kind, new_kind| FileDiff {
+            change: Change { kind, ..change.clone() },
+            old_kind,
+            new_kind,
+            contents: [content(old_kind, old_id), content(new_kind, new_id)],
+            is_binary: false,
+            is_cut: false,
+            hunks: Vec::new(),
         };
         match change.kind {
             // Git prints two patches for it.
-            ChangeKind::TypeChanged => files
-                .extend([file(ChangeKind::Deleted, old, None), file(ChangeKind::Added, None, new)]),
+            ChangeKind::TypeChanged => {
+                files.push(file(ChangeKind::Deleted, old, None));
+                files.push(file(ChangeKind::Added, None, new));
+            }
             kind => files.push(file(kind, old, new)),
         }
     }

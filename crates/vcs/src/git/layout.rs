@@ -34,11 +34,11 @@ impl Format {
         let mut section = String::new();
         for line in config.to_str_lossy().to_lowercase().lines() {
             let mut line = line.split(['#', ';']).next().unwrap_or_default().trim();
-            if let Some((header, rest)) =
-                line.strip_prefix('[').and_then(|text| text.split_once(']'))
+            if line.starts_with('[')
+                && let Some((header, setting)) = line[1..].split_once(']')
             {
                 section = header.split_whitespace().next().unwrap_or_default().to_owned();
-                line = rest;
+                line = setting;
             }
             let (key, value) = line.split_once('=').unwrap_or((line, "true"));
             match (&*section, key.trim(), value.trim().trim_matches('"')) {

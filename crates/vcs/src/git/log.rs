@@ -1,11 +1,9 @@
 //! Streams of commits.
 
-use std::fmt::Write;
-
 use bstr::{ByteSlice, ByteVec};
 
 use super::process::Process;
-use super::{Git, number, path_argument, zone_minutes};
+use super::{Git, id_lines, number, path_argument, zone_minutes};
 use crate::{Change, ChangeKind, Commit, Commits, LogRequest, ObjectId, Result, Signature, Visit};
 
 /// Starts each commit. The status of a change, which may stand in its place, never does.
@@ -13,19 +11,11 @@ const COMMIT_MARKER: u8 = 1;
 const AS_WRITTEN: &str = "--format=%x01%H %P%x00%an%x00%ae%x00%ad%x00%cn%x00%ce%x00%cd%x00%B";
 const MAILMAPPED: &str = "--format=%x01%H %P%x00%aN%x00%aE%x00%ad%x00%cN%x00%cE%x00%cd%x00%B";
 
-fn id_lines(sign: &str, ids: &[ObjectId]) -> String {
-    ids.iter().fold(String::new(), |mut lines, id| {
-        let _ = writeln!(lines, "{sign}{id}");
-        lines
-    })
-}
-
 pub(super) fn ancestry(git: &Git, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>> {
     // `--ignore-missing` would pass over a missing tip too, so the known ones are sifted here.
     let mut present = Vec::new();
     if !known.is_empty() {
-        let mut sandbox = git.command("cat-file")?;
-        sandbox.command.arg("--batch-check=%(objectname)");
+        let sandbox = git.command("cat-file")?.args(&["--batch-check=%(objectname)"]);
         let mut process = sandbox.start(id_lines("", known).as_bytes())?;
         while let Some(line) = process.read_field(b'\n')? {
             present.extend(ObjectId::from_hex(line));
@@ -36,9 +26,8 @@ pub(super) fn ancestry(git: &Git, tips: &[ObjectId], known: &[ObjectId]) -> Resu
     if tips.is_empty() {
         return Ok(ids);
     }
-    let mut sandbox = git.command("rev-list")?;
-    sandbox.command.args(["--stdin", "--"]);
-    let mut process = sandbox.start((id_lines("", tips) + &id_lines("^", &present)).as_bytes())?;
+    let input = id_lines("", tips) + &id_lines("^", &present);
+    let mut process = git.command("rev-list")?.args(&["--stdin", "--"]).start(input.as_bytes())?;
     while let Some(line) = process.read_field(b'\n')? {
         ids.push(ObjectId::from_hex(line).ok_or_else(|| process.abort())?);
     }
@@ -54,9 +43,9 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
     sandbox.command.args(request.merge_changes.then_some("--diff-merges=first-parent"));
     sandbox.command.args(request.follow.then_some("--follow"));
     // Otherwise git writes each commit to a pipe by itself.
-    sandbox
-        .command
-        .envs(matches!(request.commits, Commits::Exactly(_)).then_some(("GIT_FLUSH", "0")));
+    if matches!(request.commits, Commits::Exactly(_)) {
+        sandbox.command.env("GIT_FLUSH", "0");
+    }
     if let Some(changed @ [_, ..]) = request.changed_text {
         // In one argument: git looks for `--` and its log's own options before it reads `-S`.
         sandbox.command.arg([b"-S", changed].concat().into_os_string_lossy());

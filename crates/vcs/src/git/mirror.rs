@@ -91,11 +91,8 @@ impl Remote {
         let user = parts.next().unwrap_or_default();
         if !["http", "https"].iter().any(|http| http.eq_ignore_ascii_case(scheme)) {
             // Ssh needs the user, and takes no password.
-            return Some(Remote {
-                url: format!("{scheme}://{user}@{address}"),
-                login: None,
-                timeout,
-            });
+            let url = format!("{scheme}://{user}@{address}");
+            return Some(Remote { url, login: None, timeout });
         }
         if percent_decode_str(user_info).any(|byte| byte.is_ascii_control()) {
             return None;
@@ -128,10 +125,9 @@ impl Remote {
         fetch(&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
         let listed = run(&["ls-remote", "--symref", "--", &self.url, "HEAD"])?;
         let heads = || listed.lines().filter_map(|line| line.strip_suffix(b"\tHEAD"));
-        let mut defaults = heads().filter_map(|head| head.strip_prefix(b"ref: ")?.to_os_str().ok());
-        if let Some(name) =
-            defaults.find(|name| name.as_encoded_bytes().starts_with(b"refs/heads/"))
-        {
+        let mut targets = heads().filter_map(|head| head.strip_prefix(b"ref: "));
+        let branch = targets.find(|target| target.starts_with(b"refs/heads/"));
+        if let Some(name) = branch.and_then(|branch| branch.to_os_str().ok()) {
             self.run(self.git_in(folder).args(["symbolic-ref", "HEAD"]).arg(name))?;
         } else if let Some(detached) = heads().find_map(ObjectId::from_hex) {
             fetch(&["HEAD"])?;

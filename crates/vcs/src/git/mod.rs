@@ -39,10 +39,8 @@ pub(crate) struct Git {
 impl Git {
     /// A message or a name. Git passes on the bytes of a commit that declares no encoding.
     fn decode_text(&self, bytes: &[u8]) -> String {
-        match srcdex_syntax::decode_with(bytes, self.encoding) {
-            Some(decoded) => text(&decoded.text),
-            None => text(bytes),
-        }
+        let decoded = srcdex_syntax::decode_with(bytes, self.encoding);
+        text(decoded.as_ref().map_or(bytes, |decoded| &decoded.text))
     }
 }
 
@@ -161,6 +159,11 @@ fn path_argument(path: &[u8]) -> Result<Option<OsString>> {
         return Err(Error::BadPath(text(path)));
     }
     Ok(Some(path.to_vec().into_os_string_lossy()))
+}
+
+/// One line for each id, for git's standard input.
+fn id_lines(prefix: &str, ids: &[ObjectId]) -> String {
+    ids.iter().map(|id| format!("{prefix}{id}\n")).collect()
 }
 
 fn text(bytes: &[u8]) -> String {

@@ -5,28 +5,27 @@ use std::io::{BufRead, Write};
 use bstr::ByteSlice;
 
 use super::process::Process;
-use super::{Git, number};
+use super::{Git, id_lines, number};
 use crate::{Error, Object, ObjectId, ObjectReader, Result};
 
 pub(super) fn sizes(git: &Git, ids: &[ObjectId]) -> Result<Vec<Option<u64>>> {
-    let mut sandbox = git.command("cat-file")?;
-    sandbox.command.args(["--batch-check=%(objectsize)", "--buffer"]);
-    let mut process =
-        sandbox.start(ids.iter().map(|id| format!("{id}\n")).collect::<String>().as_bytes())?;
+    let sandbox = git.command("cat-file")?.args(&["--batch-check=%(objectsize)", "--buffer"]);
+    let mut process = sandbox.start(id_lines("", ids).as_bytes())?;
     let sizes =
         ids.iter().map(|_| Ok(number(&process.expect_field(b'\n')?))).collect::<Result<_>>()?;
     process.finish().map(|()| sizes)
 }
 
-pub(super) struct CatFile(Process);
+pub(super) struct CatFile {
+    process: Process,
+}
 
 impl CatFile {
     pub fn start(git: &Git) -> Result<CatFile> {
-        let mut sandbox = git.command("cat-file")?;
-        sandbox.command.arg("--batch=%(objectsize)");
+        let mut sandbox = git.command("cat-file")?.args(&["--batch=%(objectsize)"]);
         // Git streams what is larger than this, where it can.
         sandbox.set("core.bigFileThreshold", "32m");
-        sandbox.start_interactive().map(CatFile)
+        Ok(CatFile { process: sandbox.start_interactive()? })
     }
 
     /// The content of whatever git knows as `name`, which is one line.
@@ -40,28 +39,28 @@ impl CatFile {
     }
 
     fn request(&mut self, name: impl std::fmt::Display) -> Result<Option<u64>> {
-        let header = self.0.request(name)?;
+        let header = self.process.request(name)?;
         if header.ends_with_str(" missing") {
             return Ok(None);
         }
-        number(&header).map(Some).ok_or_else(|| self.0.abort())
+        number(&header).map(Some).ok_or_else(|| self.process.abort())
     }
 
     fn transfer(&mut self, mut remaining: u64, out: &mut dyn Write) -> Result<()> {
         while remaining > 0 {
-            let Ok(ready @ [_, ..]) = self.0.output.fill_buf() else {
-                return Err(self.0.abort());
+            let Ok(ready @ [_, ..]) = self.process.output.fill_buf() else {
+                return Err(self.process.abort());
             };
             let length = remaining.min(ready.len() as u64) as usize;
             if let Err(cause) = out.write_all(&ready[..length]) {
                 // The rest of this content must not pass for the next answer.
-                self.0.abort();
+                self.process.abort();
                 return Err(Error::Output(cause));
             }
-            self.0.output.consume(length);
+            self.process.output.consume(length);
             remaining -= length as u64;
         }
-        self.0.expect_field(b'\n').map(drop)
+        self.process.expect_field(b'\n').map(drop)
     }
 }
 

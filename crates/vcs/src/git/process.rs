@@ -51,17 +51,11 @@ impl Sandbox {
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
         let mut child = spawned.map_err(spawn_error)?;
         let output = child.stdout.take().expect("the output is piped");
+        let output = BufReader::with_capacity(1 << 16, output);
         let input = child.stdin.take();
         let child = Arc::new(Mutex::new(child));
         interrupt.iter().for_each(|interrupt| interrupt.cover(&child));
-        Ok(Process {
-            child,
-            input,
-            output: BufReader::with_capacity(1 << 16, output),
-            name,
-            repository_path,
-            folder,
-        })
+        Ok(Process { child, input, output, name, repository_path, folder })
     }
 }
 

@@ -16,9 +16,8 @@ const FORMAT: &str = "--format=%(refname) %(symref) %(creatordate:unix) \
     %(objecttype) %(objectname) %(*objecttype) %(*objectname) %(*committerdate:unix)";
 
 pub(super) fn head(git: &Git) -> Result<Option<ObjectId>> {
-    let mut sandbox = git.command("rev-parse")?;
-    sandbox.command.args(["--verify", "--quiet", "HEAD"]);
-    let mut process = sandbox.start(b"")?;
+    let mut process =
+        git.command("rev-parse")?.args(&["--verify", "--quiet", "HEAD"]).start(b"")?;
     let id = process.read_field(b'\n')?.and_then(ObjectId::from_hex);
     match process.status()? {
         Some(0) => Ok(id),
@@ -34,8 +33,7 @@ pub(super) fn resolve(git: &Git, name: &str) -> Result<ObjectId> {
         return Err(unknown());
     }
     // On standard input a name cannot be an option.
-    let mut sandbox = git.command("cat-file")?;
-    sandbox.command.arg("--batch-check=%(objectname)");
+    let mut sandbox = git.command("cat-file")?.args(&["--batch-check=%(objectname)"]);
     sandbox.set("core.disambiguate", "committish");
     let mut process = sandbox.start_interactive()?;
     let answer = process.request(name)?;
@@ -48,9 +46,8 @@ pub(super) fn resolve(git: &Git, name: &str) -> Result<ObjectId> {
 }
 
 pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
-    let mut sandbox = git.command("for-each-ref")?;
-    sandbox.command.arg(FORMAT).args(KINDS.map(|(prefix, _)| prefix));
-    let mut process = sandbox.start(b"")?;
+    let prefixes = KINDS.map(|(prefix, _)| prefix);
+    let mut process = git.command("for-each-ref")?.args(&[FORMAT]).args(&prefixes).start(b"")?;
     let mut refs = Vec::new();
     while let Some(line) = process.read_field(b'\n')? {
         let fields: Vec<_> = line.split_str(" ").collect();
@@ -85,7 +82,7 @@ fn peel_tags(git: &Git, tag: &[u8]) -> Result<Option<(ObjectId, i64)>> {
         Err(Error::UnknownRevision(_)) => return Ok(None),
         other => other?,
     };
-    let mut sandbox = git.command("log")?;
-    sandbox.command.args(["-1", "--format=%ct", &commit.to_string(), "--"]);
-    Ok(Some((commit, number(&sandbox.start(b"")?.expect_field(b'\n')?).unwrap_or(0))))
+    let sandbox = git.command("log")?.args(&["-1", "--format=%ct", &commit.to_string(), "--"]);
+    let time = sandbox.start(b"")?.expect_field(b'\n')?;
+    Ok(Some((commit, number(&time).unwrap_or(0))))
 }

@@ -136,6 +136,11 @@ pub(super) fn git_without_env(unwanted: impl Fn(&str) -> bool) -> Command {
 }
 
 impl Sandbox {
+    pub fn args(mut self, arguments: &[&str]) -> Sandbox {
+        self.command.args(arguments);
+        self
+    }
+
     /// Sets one of git's options. Through the environment, a value needs no quoting.
     pub fn set(&mut self, key: &str, value: impl AsRef<OsStr>) {
         let is_key = |name: &OsStr| name.as_encoded_bytes().starts_with(b"GIT_CONFIG_KEY_");
@@ -154,7 +159,7 @@ impl Sandbox {
     }
 }
 
-pub(super) fn link_all(real: &Path, private: &Path, names: &[&str]) -> io::Result<()> {
+pub(super) fn link_all(real: &Path, private: &Path, names: &[impl AsRef<Path>]) -> io::Result<()> {
     for name in names {
         let target = real.join(name);
         if target.metadata().is_ok_and(|metadata| metadata.is_file() || metadata.is_dir()) {

@@ -10,28 +10,26 @@ use crate::{Entry, EntryKind, ObjectId, Result, Visit};
 
 pub(super) fn entry(git: &Git, commit: ObjectId, path: &[u8]) -> Result<Option<Entry>> {
     if path.is_empty() {
-        return Ok(Some(Entry {
-            path: Vec::new(),
-            kind: EntryKind::Folder,
-            id: commit,
-            size: None,
-        }));
+        let root = Entry { path: Vec::new(), kind: EntryKind::Folder, id: commit, size: None };
+        return Ok(Some(root));
     }
-    let mut matching = None;
-    list(git, commit, path_argument(path)?, false, &mut |entry| {
-        matching = matching.take().or(Some(entry).filter(|entry| entry.path == path));
-        ControlFlow::Continue(())
-    })?;
-    Ok(matching)
+    let entries = list_one_level(git, commit, path_argument(path)?)?;
+    Ok(entries.into_iter().find(|entry| entry.path == path))
 }
 
 pub(super) fn entries(git: &Git, commit: ObjectId, folder: &[u8]) -> Result<Vec<Entry>> {
     let mut inside = path_argument(folder)?;
-    let mut entries = Vec::new();
     inside.iter_mut().for_each(|folder| folder.push("/"));
-    list(git, commit, inside, false, &mut |entry| {
-        // Asked for what a submodule holds, git names the submodule.
-        entries.extend(Some(entry).filter(|entry| entry.path != folder));
+    let mut entries = list_one_level(git, commit, inside)?;
+    // Given a submodule as the folder, git lists the submodule itself.
+    entries.retain(|entry| entry.path != folder);
+    Ok(entries)
+}
+
+fn list_one_level(git: &Git, commit: ObjectId, path: Option<OsString>) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    list(git, commit, path, false, &mut |entry| {
+        entries.push(entry);
         ControlFlow::Continue(())
     })?;
     Ok(entries)

@@ -24,18 +24,14 @@ pub(super) fn tracked(git: &Git) -> Result<Vec<TrackedPath>> {
     if !git.git_folder.join("index").is_file() {
         return Ok(Vec::new());
     }
-    let mut sandbox = git.command_with_work_tree("ls-files")?;
+    let sandbox = git.command_with_work_tree("ls-files")?;
     // A split index keeps most of its entries in a second file.
     let entries = git.git_folder.read_dir().at(&git.git_folder)?.flatten();
-    let names: Vec<String> =
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    let parts = names.iter().map(String::as_str);
-    let parts = parts.filter(|name| *name == "index" || name.starts_with("sharedindex."));
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.retain(|name| name == "index" || name.as_encoded_bytes().starts_with(b"sharedindex."));
     let private = sandbox.folder.path().join("repository");
-    link_all(&git.git_folder, &private, &parts.collect::<Vec<_>>()).at(&private)?;
-    sandbox.command.args(["-z", "-t", "--stage", "--sparse"]);
-
-    let mut process = sandbox.start(b"")?;
+    link_all(&git.git_folder, &private, &names).at(&private)?;
+    let mut process = sandbox.args(&["-z", "-t", "--stage", "--sparse"]).start(b"")?;
     let mut paths = Vec::new();
     while let Some(record) = process.read_field(0)? {
         // `TAG MODE ID STAGE`, a tab and the path.

@@ -82,15 +82,17 @@ fn stamps_change_when_refs_move() {
     fixture.commit("one", &[]);
     let repository = fixture.open();
     let stamps = || (repository.head_stamp(), repository.refs_stamp());
-    let before = stamps();
-    assert_eq!(stamps(), before);
+    let (first_head, first_refs) = stamps();
+    assert_eq!(stamps(), (first_head, first_refs));
     fixture.git(&["tag", "release/1"]);
-    assert!(stamps().0 == before.0 && stamps().1 != before.1);
+    assert_eq!(repository.head_stamp(), first_head);
+    assert_ne!(repository.refs_stamp(), first_refs);
     fixture.git(&["pack-refs", "--all"]);
-    let packed = stamps();
+    let (packed_head, packed_refs) = stamps();
     fixture.commit("two", &[]);
     fixture.git(&["pack-refs", "--all"]);
-    assert!(stamps().0 != packed.0 && stamps().1 != packed.1);
+    assert_ne!(repository.head_stamp(), packed_head);
+    assert_ne!(repository.refs_stamp(), packed_refs);
 }
 
 #[test]
