@@ -2,9 +2,9 @@
 
 use crate::regex_parsers::{REGEX_PARSERS, RegexParser, Role};
 
-/// Only as the first arguments do these stop option files from being loaded, without a notice.
+/// These stop ctags from loading option files, silently. They work only as the first arguments.
 pub(crate) const NO_OPTION_FILES: [&str; 2] = ["--quiet", "--options=NONE"];
-/// Starts the names of our own parsers, and of the files that ctags is told that it reads.
+/// The prefix of our regex parsers' names, and of the file names (aliases) that ctags is given.
 pub(crate) const NAME_PREFIX: &str = "Srcdex";
 const MAX_EXTENSION_BYTES: usize = 16;
 
@@ -16,12 +16,12 @@ const FIXED_ARGUMENTS: [&str; 4] = [
     "--extras=-{pseudo}-{anonymous}",
 ];
 
-/// Where the default kinds of a parser are not those wanted.
+/// Changes to the kinds of tags that a parser reports by default.
 const KINDS: &[(&str, &str)] = &[
     ("Ada", "+{entryspec}"),
     ("Eiffel", "+{local}"),
     ("Fortran", "+{local}{prototype}"),
-    // It misses those that follow a type, and takes other words for them.
+    // Ctags misses functions that follow a type signature, and takes other words for functions.
     ("Haskell", "-{function}"),
     ("Perl", "+{subroutineDeclaration}"),
     ("R", "+{parameter}"),
@@ -30,7 +30,7 @@ const KINDS: &[(&str, &str)] = &[
     ("Tcl", "+{parameter}"),
 ];
 
-/// The parsers of an installation, with our own.
+/// The parsers of an installation, with our regex parsers.
 #[derive(Debug)]
 pub(crate) struct Parsers {
     /// The names that callers use. A parser's position here is part of its files' aliases.
@@ -59,11 +59,12 @@ impl Parsers {
             }
             push_patterns(parser, &ctags_name, &mut arguments);
         }
-        // Only now: a parser whose kinds have been set takes no more supplements.
+        // Kinds are set last, since ctags accepts no supplement for a parser after that.
         for (parser, kinds) in KINDS.iter().filter(|(parser, _)| built_in.contains(parser)) {
             arguments.push(format!("--kinds-{parser}={kinds}"));
         }
-        // A request cannot name its parser, but patterns of names count before extensions.
+        // A request cannot name its parser, so a file name pattern selects it. Patterns win over
+        // extensions.
         for (position, parser) in ctags_names.iter().enumerate() {
             arguments.push(format!("--map-{parser}=+({NAME_PREFIX}{position}.*)"));
         }
@@ -74,8 +75,8 @@ impl Parsers {
         self.names.iter().position(|parser| parser.eq_ignore_ascii_case(name))
     }
 
-    /// The name under which `parser` gets a file. Of `file_name` it keeps a plain extension only:
-    /// definitions are stored by content, so they must not come from a name.
+    /// The file name that makes ctags use `parser`. Only a plain extension of `file_name` is kept:
+    /// definitions are stored by content, so they must not depend on a name.
     pub fn alias(&self, parser: &str, file_name: &[u8]) -> Option<String> {
         let extension = memchr::memrchr(b'.', file_name)
             .and_then(|dot| str::from_utf8(&file_name[dot + 1..]).ok())

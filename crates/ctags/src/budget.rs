@@ -1,9 +1,9 @@
-//! The time that one file may take.
+//! The time budget for one file.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-/// The most that passes between two looks at the clock, unless the machine was paused.
+/// The longest time between two readings of the clock, unless the machine was paused.
 pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Counts wall time, since the work is another process's, but leaves pauses of the machine out.
@@ -17,7 +17,7 @@ impl TimeBudget {
         TimeBudget { remaining: Cell::new(limit), last_poll: Cell::new(Instant::now()) }
     }
 
-    /// What is left. Ask at least once in each [`POLL_INTERVAL`].
+    /// The time that is left. Call it at least once in each [`POLL_INTERVAL`].
     pub fn remaining(&self) -> Duration {
         let now = Instant::now();
         let step = now - self.last_poll.replace(now);

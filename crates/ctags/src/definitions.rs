@@ -21,7 +21,7 @@ pub(crate) struct Definitions {
 }
 
 impl Definitions {
-    /// A name that `analysis` defines already keeps that definition.
+    /// Merges these into `analysis`. A name that it defines already keeps that definition.
     pub fn add_to(self, analysis: &mut Analysis) {
         let first_container = analysis.containers.len() as u32;
         analysis.containers.extend(self.containers);
@@ -44,8 +44,8 @@ struct LocatedTag {
     qualifier: Option<Range<usize>>,
 }
 
-/// A line is searched once for each of its names, which takes long for a huge line of many: hence
-/// the limit on `budget`.
+/// Locates each tag's name in `source`. A line is searched once for each of its names, which is
+/// slow for a huge line with many, so `budget` is checked throughout.
 pub(crate) fn from_tags(
     mut tags: Vec<Tag>,
     source: &Source,
@@ -60,7 +60,7 @@ pub(crate) fn from_tags(
         (tag.line, &tag.name, is_from_regex_parser(tag))
     }
     tags.sort_by(|a, b| order(a).cmp(&order(b)));
-    // Where ctags' parser knows a name, ours has nothing to add.
+    // Our regex parser's tag is dropped where ctags' own parser found the same name.
     tags.dedup_by(|later, kept| {
         is_from_regex_parser(later) && (later.line, &later.name) == (kept.line, &kept.name)
     });
@@ -77,7 +77,7 @@ pub(crate) fn from_tags(
                 places.push(line.fallback_span());
             }
             for (tag, (context, name)) in same_name.iter_mut().zip(places) {
-                // Parsers that go by lines do not see that one is commented out.
+                // Line-based parsers do not notice that a line is commented out.
                 let is_misread = context == Context::LongString && is_from_regex_parser(tag);
                 if context == Context::Comment || is_misread {
                     continue;
@@ -111,7 +111,7 @@ pub(crate) fn from_tags(
     Ok(builder.output)
 }
 
-/// `is_array` says whether the whole text is one.
+/// Whether the tag's name comes from the text. `is_array` says that the whole text is an array.
 fn is_named_by_text(tag: &Tag, dialect: Dialect, is_array: bool) -> bool {
     let is_element = if tag.scope.is_some() { tag.scope_kind == "array" } else { is_array };
     !(tag.name.trim().is_empty()
@@ -128,7 +128,7 @@ fn kind_named(name: &str) -> Kind {
     Kind::from_name(name).unwrap_or(Kind::Unknown)
 }
 
-/// Leaves the first of a run of clauses, with the end of the last.
+/// Merges consecutive clauses of one function into the first, which then ends where the last does.
 fn merge_clauses(located: &mut Vec<LocatedTag>, source: &Source, dialect: Dialect) {
     let mut ends = EndFinder::new(source, dialect);
     located.dedup_by(|later, kept| {

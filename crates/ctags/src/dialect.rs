@@ -1,4 +1,4 @@
-//! What must be known of a language to make sense of its parser's tags.
+//! The traits of each language that are needed to interpret its parser's tags.
 
 /// How much of a file is read to choose among parsers.
 const SNIFFED_LINES: usize = 200;
@@ -10,15 +10,15 @@ pub(crate) struct Dialect {
     pub separators: &'static [&'static str],
     /// Whether brackets after a routine's name hold all its parameters.
     pub has_parameter_lists: bool,
-    /// Whether a routine is written as several clauses, each reported. The first stands for all.
+    /// Whether a routine is written as several clauses, each reported. Only the first is kept.
     pub has_clauses: bool,
     /// Whether a routine runs to an `end` statement, however it is indented.
     pub has_end_statements: bool,
     /// Whether the parser reports the elements of arrays, with their positions as names.
     pub names_elements: bool,
-    /// Words that carry a routine on at the indentation of its first line.
+    /// Words that continue a routine at the indentation of its first line.
     pub continuations: &'static [&'static str],
-    /// Words that the parser, or our patterns, take for names.
+    /// Words that the parser, or our patterns, mistake for names.
     pub keywords: &'static [&'static str],
 }
 
@@ -62,7 +62,7 @@ const DIALECTS: &[Dialect] = &[
         continuations: &["var", "const", "label", "begin"],
         ..DEFAULT
     },
-    // It takes `format => 1` for a format without a name, and calls that STDOUT.
+    // The parser mistakes `format => 1` for an unnamed format, which it calls STDOUT.
     Dialect { parser: "Perl", separators: &["::"], keywords: &["STDOUT"], ..DEFAULT },
     Dialect { parser: "Scheme", has_parameter_lists: false, ..DEFAULT },
     Dialect {

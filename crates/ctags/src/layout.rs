@@ -1,4 +1,4 @@
-//! What few parsers report of a routine: where its parameters are, and where it ends.
+//! Infers what few parsers report: where a routine's parameters are, and where it ends.
 
 use std::ops::Range;
 
@@ -39,7 +39,7 @@ pub(crate) fn signature(
     (depth == 0).then_some(start..last + 1)
 }
 
-/// Finds the last lines of routines, which it must be given in their order.
+/// Finds the last lines of routines, which must be passed in source order.
 pub(crate) struct EndFinder<'a> {
     source: &'a Source<'a>,
     dialect: Dialect,
@@ -67,7 +67,7 @@ impl<'a> EndFinder<'a> {
     fn end_statement(&self, first: usize, next: usize) -> Option<usize> {
         (first + 1..next).find(|&number| {
             self.code(number).is_some_and(|(_, code)| {
-                // Spaces mean nothing, and a label may come first.
+                // Fortran ignores spaces, and a label may come first.
                 let letters = code.iter().take_while(|&&byte| byte != b'!');
                 let letters = letters.filter(|byte| !byte.is_ascii_digit() && **byte != b' ');
                 let letters = letters.map(u8::to_ascii_lowercase);

@@ -25,7 +25,7 @@ pub use session::Session;
 /// Raised whenever the same ctags gives other definitions for some file.
 pub const REVISION: u32 = 1;
 
-/// An installation of Universal Ctags that can do all that is asked of it. Cheap to clone.
+/// An installation of Universal Ctags that has the required features. Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Ctags(Arc<Installation>);
 
@@ -38,8 +38,8 @@ struct Installation {
 }
 
 impl Ctags {
-    /// Checks `program` or, without one, finds the first of `ctags`, `universal-ctags` and
-    /// `uctags` on `PATH` that will do.
+    /// Checks `program` or, without one, finds the first of `ctags`, `universal-ctags` and `uctags`
+    /// on `PATH` that is suitable.
     pub fn find(program: Option<&Path>) -> Result<Ctags, Unavailable> {
         probe::find(program).map(|installation| Ctags(Arc::new(installation)))
     }
@@ -70,7 +70,7 @@ impl Ctags {
         self.0.parsers.position(name).is_some()
     }
 
-    /// A session for one thread. Its process starts with the first text and ends when it is dropped.
+    /// A session for one thread. Its process starts with the first text and ends on drop.
     pub fn session(&self) -> Session {
         Session::new(Arc::clone(&self.0))
     }

@@ -6,14 +6,14 @@ use srcdex_syntax::RegionKind;
 
 use crate::source::Source;
 
-/// What an occurrence of a name is part of, the likeliest place of a definition first.
+/// The context of an occurrence of a name. Those likelier to be a definition come first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Context {
     Code,
     /// As `test` is in Lisp's `define-test`.
     HyphenatedName,
     String,
-    /// One that starts on an earlier line.
+    /// A string that starts on an earlier line.
     LongString,
     Comment,
 }
@@ -54,7 +54,7 @@ impl<'a> Line<'a> {
         occurrences
     }
 
-    /// What stands in for a name that the line does not spell: its first word, or else all of it.
+    /// The span to use for a name that is not on its line: the first word, or else the whole line.
     pub fn fallback_span(&self) -> (Context, Range<usize>) {
         let line = &self.lower_case;
         let word = line.iter().position(is_word_byte).map(|start| {
@@ -75,7 +75,7 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Parts a name such as `A::B::c` into its qualifier and its last part. Parsers report all of such
+/// Splits a name such as `A::B::c` into its qualifier and its last part. Parsers report all of such
 /// a name, or only its start.
 pub(crate) fn split_qualified(
     text: &[u8],

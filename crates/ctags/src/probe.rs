@@ -1,4 +1,4 @@
-//! Finds the program, and checks that it is one that will do.
+//! Finds the ctags program, and checks that it is suitable.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -25,10 +25,10 @@ pub enum Unavailable {
     /// The program does not start, or does not answer.
     #[error("cannot run {0}: {1}")]
     CannotRun(PathBuf, io::Error),
-    /// The program is Universal Ctags' forerunner.
+    /// The program is Universal Ctags' predecessor.
     #[error("{0} is Exuberant Ctags, not Universal Ctags")]
     Exuberant(PathBuf),
-    /// The program is some other.
+    /// The program is another ctags, or none at all.
     #[error("{0} is not Universal Ctags; the ctags of BSD, macOS or Emacs will not do")]
     NotUniversal(PathBuf),
     /// The program was built without this feature.

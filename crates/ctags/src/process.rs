@@ -19,7 +19,7 @@ use crate::Installation;
 use crate::arguments::NO_OPTION_FILES;
 use crate::budget::{POLL_INTERVAL, TimeBudget};
 
-/// About a million tags. More is a parser that has run away.
+/// About a million tags. More means a runaway parser.
 const MAX_RESPONSE_BYTES: u64 = 128 << 20;
 
 /// A line of output. Most are tags.
@@ -30,7 +30,7 @@ pub(crate) struct Tag {
     message_type: MessageType,
     fatal: bool,
     pub name: String,
-    /// From 1.
+    /// 1-based.
     pub line: usize,
     pub end: Option<usize>,
     pub kind: String,
@@ -50,7 +50,8 @@ enum MessageType {
     Other,
 }
 
-/// A child with a folder of its own for its temporary files. Both go when this is dropped.
+/// A child with a folder of its own for its temporary files. Dropping it kills the child and
+/// removes the folder.
 pub(crate) struct ChildGuard {
     child: Child,
     _folder: TempDir,
@@ -62,7 +63,7 @@ impl ChildGuard {
         arguments: &[&str],
         stdin: Stdio,
     ) -> io::Result<(ChildGuard, ChildStdout)> {
-        // The id tells a later update whether the folder is still in use.
+        // The process id lets a later update see whether the folder is still in use.
         let prefix = format!("srcdex-ctags-{}-", std::process::id());
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir()?;
         let mut child = Command::new(program)
@@ -97,7 +98,7 @@ pub(crate) struct Process {
     _guard: ChildGuard,
     requests: Sender<Request>,
     responses: Receiver<Vec<Tag>>,
-    /// The size of all the texts that it has answered.
+    /// The total size of the texts that it has parsed.
     pub bytes_parsed: usize,
 }
 
@@ -116,7 +117,7 @@ impl Process {
         Ok(Process { _guard: guard, requests, responses, bytes_parsed: 0 })
     }
 
-    /// Whether it has taken its options, and answers.
+    /// Whether the process accepted its options and responds.
     pub fn is_ready(&mut self, limit: Duration) -> bool {
         self.tags("empty.txt", &Arc::new(b"\n".to_vec()), &TimeBudget::of(limit)).is_ok()
     }

@@ -1,4 +1,4 @@
-//! Parsers made of line patterns, for what ctags does not know.
+//! Parsers made of one regex for each kind of definition, for what ctags misses.
 
 use srcdex_syntax::Kind;
 
@@ -17,7 +17,7 @@ pub(crate) struct RegexParser {
     pub ignores_case: bool,
     /// What every pattern starts with.
     pub prefix: &'static str,
-    /// What `NAME` stands for.
+    /// The regex that replaces `NAME` in the patterns.
     pub name_pattern: &'static str,
     /// The first that matches a line counts. At most eight groups may open before `NAME`.
     pub patterns: &'static [(Kind, &'static str)],
@@ -28,7 +28,7 @@ const SUPPLEMENT: RegexParser = RegexParser {
     role: Role::Supplement,
     ignores_case: false,
     prefix: r"^[ \t]*",
-    // By what it lacks, so that it takes the bytes of other scripts too.
+    // A negated class, so that it matches non-ASCII bytes too.
     name_pattern: r"([^[:space:][:punct:]]|_)+",
     patterns: &[],
 };

@@ -51,7 +51,8 @@ impl Session {
         let source = Source::new(text, &analysis.regions);
         let is_reused = self.process.is_some();
         let tags = match self.tags(&alias, &source, budget) {
-            // An earlier text, or someone else, may be what ended it.
+            // The process may have died of an earlier text, or been killed, so retry with a new
+            // one.
             Err(Shortfall::CtagsFailed) if is_reused => self.tags(&alias, &source, budget),
             outcome => outcome,
         }?;

@@ -7,8 +7,8 @@ use srcdex_syntax::{Region, RegionKind};
 
 pub(crate) struct Source<'a> {
     pub text: &'a [u8],
-    /// The text with every byte in its place, and a last line feed. Ctags ends lines only at line
-    /// feeds, stops at a NUL and drops tags that are not UTF-8, so all that is mended.
+    /// The text with the same offsets, and a final line feed. Lone CRs, NULs and invalid UTF-8 are
+    /// replaced: ctags ends lines only at line feeds, stops at a NUL and drops non-UTF-8 tags.
     pub sanitized: Arc<Vec<u8>>,
     /// Where each line of `sanitized` starts, and where the last ends.
     line_starts: Vec<u32>,
@@ -41,14 +41,14 @@ impl<'a> Source<'a> {
         self.line_starts.len() - 1
     }
 
-    /// The line of this number, from 1, without its terminator.
+    /// The line with this 1-based number, without its terminator.
     pub fn line(&self, number: usize) -> Option<Range<usize>> {
         let start = *self.line_starts.get(number.checked_sub(1)?)? as usize;
         let end = *self.line_starts.get(number)? as usize - 1;
         Some(start..end - usize::from(self.sanitized[start..end].ends_with(b"\r")))
     }
 
-    /// The line without the space around it, unless that is all it has.
+    /// The line without the white space around it. `None` if it is blank.
     pub fn trimmed_line(&self, number: usize) -> Option<Range<usize>> {
         let line = self.line(number)?;
         let unindented = self.sanitized[line.clone()].trim_ascii_start();

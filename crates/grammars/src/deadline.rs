@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
-/// Counts the thread's processor time, so that a busy or paused machine costs no file its
-/// definitions.
+/// Counts the thread's processor time, so that a busy or paused machine causes no timeouts.
 #[derive(Clone, Copy)]
 pub(crate) struct Deadline {
     limit: Duration,

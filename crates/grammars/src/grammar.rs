@@ -1,4 +1,4 @@
-//! The form of a language's table.
+//! The types that a language's table is written in.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ pub(crate) struct Grammar {
     /// As [`srcdex_syntax::Language::name`] gives it.
     pub name: &'static str,
     pub language: fn() -> Language,
-    /// What nodes mean, under their kinds, which spaces separate. Later rows win.
+    /// The rule for each node kind. A row lists its kinds with spaces between them. Later rows win.
     pub rules: &'static [&'static [(&'static str, Rule)]],
     /// Where a function or a closure has its parameters.
     pub parameters: &'static [Selector],
@@ -20,7 +20,7 @@ pub(crate) struct Grammar {
     pub parameter: Selector,
     /// Where a function has its body. The parameters of one without define nothing.
     pub body: Selector,
-    /// Keywords that a defined name follows, for where a syntax error has left them loose.
+    /// Keywords that precede a defined name, for recovering definitions from syntax errors.
     pub keywords: &'static [(&'static str, Kind)],
     /// What joins a container's name to that of the one around it.
     pub separator: &'static str,
@@ -30,14 +30,14 @@ pub(crate) struct Grammar {
     pub is_variable: fn(&[u8]) -> bool,
     /// Whether locals are never declared, so that the first assignment defines each.
     pub defines_by_assignment: bool,
-    /// The code that a node in a literal starts, where the grammar makes no hole of it.
+    /// Finds an interpolation that starts at a node in a literal, if the grammar does not mark it.
     pub interpolation_in: fn(Node, &[u8]) -> Option<Range<usize>>,
-    /// Rewrites what the grammar cannot read, moving nothing. `None` if that cannot be done.
+    /// Rewrites in place what the grammar cannot parse, keeping offsets. `None` if it cannot.
     pub preprocess: fn(&mut [u8]) -> Option<()>,
 }
 
 impl Grammar {
-    /// A grammar without rules, and with the usual answer to everything else.
+    /// A grammar without rules, and with defaults for everything else.
     pub const fn new(name: &'static str, language: fn() -> Language) -> Grammar {
         Grammar {
             name,
@@ -61,15 +61,15 @@ impl Grammar {
 #[derive(Clone, Copy)]
 pub(crate) enum Rule {
     Comment,
-    /// A string, but for the holes in it.
+    /// A string, except for its interpolations.
     Literal,
     /// Code, even inside a literal.
     Interpolation,
-    /// Defines the picked name. A function, type or namespace contains the rest of the node.
+    /// Defines the selected name. A function, type or namespace contains the rest of the node.
     Define(Kind, Selector),
-    /// Defines the picked name, which contains the rest of the file if the node has no body.
+    /// Defines the selected name. If the node has no body, it contains the rest of the file.
     Package(Kind, Selector),
-    /// Defines the names in the picked patterns.
+    /// Defines the names in the selected patterns.
     Bind(Kind, Selector),
     /// A function without a name, or other code whose variables are local.
     Closure,
@@ -77,17 +77,17 @@ pub(crate) enum Rule {
     Members,
     /// Belongs to the extent of the definition inside it, as `export` does.
     Wrapper,
-    /// In a pattern or a parameter list: the picked children are patterns too.
+    /// In a pattern or a parameter list: the selected children are patterns too.
     Pattern(Selector),
     /// In a pattern or a parameter list: a name to define.
     Name,
-    /// Both a name and a hole, as PHP's `$name` is.
+    /// Both a name and an interpolation, as PHP's `$name` is.
     NameOrInterpolation,
-    /// What a table cannot say.
+    /// A function, for what the other rules cannot express.
     Custom(for<'a> fn(&mut Outline<'a>, Node<'a>)),
 }
 
-/// Some of a node's named children.
+/// Selects some of a node's named children.
 #[derive(Clone, Copy)]
 pub(crate) enum Selector {
     /// Those in this field.
@@ -141,7 +141,7 @@ pub(crate) fn token<'a>(node: Node<'a>, token: &str) -> Option<Node<'a>> {
     node.children(&mut node.walk()).find(|child| !child.is_named() && child.kind() == token)
 }
 
-/// A grammar in use, with its rules under the numbers of their kinds.
+/// A grammar in use, with its rules indexed by node kind id.
 pub(crate) struct LoadedGrammar {
     pub grammar: &'static Grammar,
     pub language: Language,

@@ -71,7 +71,7 @@ impl Parser {
     }
 }
 
-/// Grammars take no lone CR for a line's end, and Kotlin's can loop on a last line without one.
+/// Grammars do not end a line at a lone CR, and Kotlin's can loop without a final line feed.
 fn copy_with_line_feeds(text: &[u8], input: &mut Vec<u8>) {
     input.clear();
     input.extend_from_slice(text);
@@ -86,7 +86,7 @@ fn copy_with_line_feeds(text: &[u8], input: &mut Vec<u8>) {
 fn parse(parser: &mut tree_sitter::Parser, input: &[u8], deadline: Deadline) -> Option<Tree> {
     let mut should_stop = |_: &ParseState| deadline.has_passed();
     let options = ParseOptions::new().progress_callback(&mut should_stop);
-    // A scanner may read far ahead between two calls of `should_stop`, so the input ends too.
+    // A scanner may read far between two calls of `should_stop`, so a timeout ends the input too.
     let mut last_line_feed = Some(&b"\n"[..]);
     let mut read = |at: usize, _| match deadline.has_passed() {
         true => last_line_feed.take().unwrap_or_default(),

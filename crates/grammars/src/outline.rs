@@ -8,10 +8,10 @@ use tree_sitter::Node;
 use crate::grammar::{Grammar, LoadedGrammar, Rule, Selector};
 use crate::recovery;
 
-/// Wrappers nest no deeper than this in a text that means anything.
+/// Real code nests wrappers no deeper than this.
 const MAX_WRAPPERS: usize = 4;
 
-/// What a definition stands directly in, which refines its kind.
+/// The kind of scope that directly contains a definition, which refines the definition's kind.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Place {
     /// A file or a namespace.
@@ -31,7 +31,7 @@ struct Scope {
     end: u32,
 }
 
-/// An open node, and the scope that returns after it.
+/// An open node, and the scope to restore after it.
 struct Frame<'a> {
     node: Node<'a>,
     outer: Scope,
@@ -45,13 +45,13 @@ pub(crate) struct Outline<'a> {
     containers: Containers,
     scope: Scope,
     frames: Vec<Frame<'a>>,
-    /// The names that assignments have defined in each container, and up to where they hold.
+    /// The names that assignments have defined in each container, and where their scopes end.
     assigned: HashMap<(Option<u32>, &'a [u8]), u32>,
     /// The patterns that `bind` has yet to look at.
     patterns: Vec<Node<'a>>,
 }
 
-/// What the walk calls.
+/// Methods for the tree walk.
 impl<'a> Outline<'a> {
     pub fn new(loaded: &'a LoadedGrammar, text: &'a [u8]) -> Outline<'a> {
         Outline {
@@ -94,7 +94,7 @@ impl<'a> Outline<'a> {
     }
 
     pub fn finish(mut self) -> Analysis {
-        // Of two rules that find one name, the outer knows more, and came first.
+        // If two rules find one name, keep the outer one's, which came first and has more context.
         self.definitions.sort_by_key(|definition| definition.span.start);
         self.definitions.dedup_by_key(|definition| definition.span.start);
         let containers = self.containers.finish(&mut self.definitions);
@@ -102,18 +102,18 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// What rules call. A change of scope lasts to the end of the node that the rule was given.
+/// Methods for rules. A change of scope lasts to the end of the node that the rule was given.
 impl<'a> Outline<'a> {
     pub fn text(&self, node: Node) -> &'a [u8] {
         &self.text[self.span(node).range()]
     }
 
-    /// The text of the picked child of `node`, or nothing.
+    /// The text of the selected child of `node`, or nothing.
     pub fn text_of(&self, selector: Selector, node: Node) -> &'a [u8] {
         selector.find(node).map_or(&[], |child| self.text(child))
     }
 
-    /// The parser's input is one line feed longer than the text.
+    /// The span of `node`, clamped because the parser's input has an extra line feed.
     pub fn span(&self, node: Node) -> Span {
         Span::new(node.start_byte().min(self.text.len()), node.end_byte().min(self.text.len()))
     }
@@ -127,13 +127,14 @@ impl<'a> Outline<'a> {
         self.frames.iter().rev().skip(1).map(|frame| frame.node)
     }
 
-    /// Defines `name`, and makes it the container if its kind is one. `function` has the parameters.
+    /// Defines `name`, and opens it as a container if its kind is one. `function` has its
+    /// parameters.
     pub fn define(&mut self, kind: Kind, name: Option<Node<'a>>, function: Node<'a>) {
         let name = name.map_or(Span::default(), |name| self.name(name));
         self.define_spelled(kind, name, None, function);
     }
 
-    /// As `define`, for a name that is no single node or is not spelled as it stands.
+    /// As `define`, for a name that is no single node or differs from its text.
     pub fn define_spelled(
         &mut self,
         kind: Kind,
@@ -250,7 +251,7 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// Defines the names in the picked patterns of `node`.
+    /// Defines the names in the selected patterns of `node`.
     pub fn bind_all(&mut self, kind: Kind, patterns: Selector, node: Node<'a>) {
         let extent = self.extent();
         for pattern in patterns.find_all(node) {
@@ -286,7 +287,7 @@ impl<'a> Outline<'a> {
         self.grammar.parameters.iter().find_map(|selector| selector.find(node))
     }
 
-    /// Where `node` has its name: after its sigils, and between its quotes.
+    /// The span of the name in `node`, without sigils and quotes.
     fn name(&self, node: Node) -> Span {
         let mut span = self.span(node);
         let text = self.text(node);

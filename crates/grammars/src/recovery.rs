@@ -1,4 +1,4 @@
-//! Definitions in text that a syntax error has left without structure.
+//! Recovers definitions from text that a syntax error left unparsed.
 
 use srcdex_syntax::{Kind, Span, words};
 

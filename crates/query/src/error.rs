@@ -6,17 +6,17 @@ use crate::Field;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct ParseError {
-    /// What sort of fault it is.
+    /// The category, which decides whether the text can be searched literally instead.
     pub kind: ErrorKind,
     /// What is wrong and what to do about it.
     pub message: String,
-    /// The byte at which the fault lies: a character boundary, at most the text's length.
+    /// The byte offset of the error: a character boundary, at most the text's length.
     pub position: usize,
     /// The field of a [`Form`](crate::Form) that `position` is in.
     pub form_field: Option<Field>,
 }
 
-/// The sorts of [`ParseError`].
+/// The kinds of [`ParseError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// The text breaks the grammar or holds no token. Most often it is pasted code, so this is
@@ -54,8 +54,8 @@ impl ParseError {
         ParseError::grammar(0, message)
     }
 
-    /// Two lines: `text`, the one that failed to parse, and a caret under the fault. Of a long
-    /// text it shows only the part around that.
+    /// Two lines: `text`, the one that failed to parse, and a caret under the error. Of a long text
+    /// it shows only the part around that.
     pub fn pointer(&self, text: &str) -> String {
         const MARGIN: usize = 200;
         let column = text.char_indices().take_while(|&(at, _)| at < self.position).count();

@@ -1,8 +1,8 @@
 //! Query text to tree, and its printed form. No I/O.
 //!
-//! The language is OpenGrok's with some added fields; `docs/queries.md` describes it. [`parse`]
-//! and [`Form::parse`] give a [`Query`], whose `Display` is the printed form, and
-//! [`Pattern::matcher`] decides which tokens of an index a pattern stands for.
+//! The language is OpenGrok's with some added fields; `docs/queries.md` describes it. [`parse`] and
+//! [`Form::parse`] give a [`Query`], whose `Display` is the printed form, and [`Pattern::matcher`]
+//! decides which tokens of an index a pattern matches.
 
 mod error;
 mod form;

@@ -40,7 +40,7 @@ pub fn is_history_stop_word(token: &str) -> bool {
     STOP_WORDS.contains(&token)
 }
 
-/// Whether `text` may be the start of a commit's id. Git shortens one to no fewer than seven digits.
+/// Whether `text` may be a prefix of a commit id. Git shortens ids to at least seven digits.
 pub fn may_be_commit_id(text: &str) -> bool {
     (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

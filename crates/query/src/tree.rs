@@ -33,7 +33,7 @@ pub enum Query {
     Text(String),
     /// `re:`: a valid regex over the text, in ripgrep's dialect.
     Regex(String),
-    /// `case:`: whether `text:` and `re:` tell upper from lower case.
+    /// `case:`: whether `text:` and `re:` are case-sensitive.
     Case(bool),
     /// `in:`: where matches must lie.
     In(Place),
@@ -94,7 +94,7 @@ pub enum Place {
 }
 
 impl Place {
-    /// Every place.
+    /// Every value that `in:` takes.
     pub const ALL: &[Place] = &[Place::Code, Place::Comment, Place::String];
 
     /// The name that `in:` takes.

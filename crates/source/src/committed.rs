@@ -1,4 +1,4 @@
-//! A bare repository inside a project, which stands for the files of its head.
+//! A bare repository inside a project, which is listed as the files of its head commit.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use srcdex_vcs::{Commits, EntryKind, LogRequest, ObjectId, Repository, Result};
 use crate::exclusions::skip;
 use crate::{Exclusions, FileKind, FoundFile, Listing};
 
-/// Where a file is that no folder has.
+/// The location of a file that exists only in a repository.
 #[derive(Clone)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Committed {
@@ -17,7 +17,7 @@ pub struct Committed {
     pub id: ObjectId,
 }
 
-/// The stamp of a file from a repository, as yet without a size or a time.
+/// A stamp that identifies a file by its object id. The caller fills in the size and the time.
 pub fn object_stamp(id: ObjectId) -> Stamp {
     let (words, _) = id.as_bytes().as_chunks();
     let word = |index: usize| words.get(index).copied().unwrap_or([0; 8]);

@@ -1,4 +1,4 @@
-//! Telling the files that hold passwords and keys.
+//! Detects files that hold passwords and keys.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use crate::read::read_sample;
 
 const FOLDERS: [&str; 3] = [".ssh", ".gnupg", ".aws"];
-/// The last parts of paths.
+/// Matched against the last components of a path.
 const FILES: [&str; 17] = [
     ".envrc",
     ".netrc",
@@ -28,13 +28,13 @@ const FILES: [&str; 17] = [
     "id_ed25519",
 ];
 const ENDINGS: [&str; 6] = [".env", ".tfstate", ".p12", ".pfx", ".jks", ".keystore"];
-/// These mark a copy of `.env` that is meant to be read.
+/// Endings of a `.env` template, which holds no secrets.
 const TEMPLATE_ENDINGS: [&str; 4] = ["example", "sample", "template", "dist"];
-/// Such a file may be a mere certificate, so its content decides.
+/// Such a file may be only a certificate, so its content is checked.
 const KEY_ENDINGS: [&str; 3] = [".pem", ".key", "credentials.json"];
 /// Private keys for ssh have no extension, and names like these.
 const KEY_NAME_PARTS: [&str; 6] = ["key", "id_", "rsa", "dsa", "ed25519", "identity"];
-/// What editors and people add to the name of a copy.
+/// Suffixes of backup copies.
 const COPY_ENDINGS: [&str; 7] = ["~", ".bak", ".backup", ".old", ".orig", ".save", ".gz"];
 const KEY_SAMPLE_BYTES: usize = 32 << 10;
 

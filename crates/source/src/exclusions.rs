@@ -16,7 +16,7 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
-    /// Those of `selection`.
+    /// Compiles the exclusions of `selection`.
     pub fn new(selection: &Selection) -> Result<Exclusions, Error> {
         let mut builder = GitignoreBuilder::new("");
         for glob in &selection.excludes {
@@ -26,12 +26,12 @@ impl Exclusions {
         Ok(Exclusions { globs, secret_files: selection.secret_files.clone() })
     }
 
-    /// Whether it leaves nothing out.
+    /// Whether nothing is excluded.
     pub fn is_empty(&self) -> bool {
         self.globs.is_empty() && self.secret_files.is_empty()
     }
 
-    /// What a listing would skip on its way to `path`: a folder above it, or itself.
+    /// The skip that hides `path`: that of its outermost excluded ancestor, or else its own.
     pub fn skip_on_way_to(&self, path: &[u8], is_folder: bool) -> Option<Skip> {
         if self.is_empty() || path.is_empty() {
             return None;
@@ -58,7 +58,7 @@ impl Exclusions {
         Some(skip(path, is_folder, SkipReason::Ignored, detail))
     }
 
-    /// Whether a glob that starts with `!` asks for `path`.
+    /// Whether a negated glob, one that starts with `!`, includes `path`.
     pub(crate) fn asks_for(&self, path: &[u8], is_folder: bool) -> bool {
         self.globs.matched(path.to_path_lossy(), is_folder).is_whitelist()
     }

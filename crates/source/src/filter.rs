@@ -1,4 +1,4 @@
-//! The one decision on which paths of a folder belong to its project. Listing and watching share it.
+//! Decides which paths of a folder belong to its project. Listing and watching share this.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,14 +23,14 @@ pub fn is_version_control(name: &[u8]) -> bool {
     VERSION_CONTROL.iter().any(|reserved| reserved.as_bytes() == name)
 }
 
-/// What holds for a whole project.
+/// The settings that apply to a whole project.
 pub(crate) struct Filter {
     pub root: PathBuf,
     pub exclusions: Exclusions,
     no_ignore: bool,
 }
 
-/// What holds in one folder.
+/// The rules that apply inside one folder.
 #[derive(Clone, Default)]
 pub(crate) struct FolderRules {
     ignores: Ignores,
@@ -52,10 +52,10 @@ pub(crate) enum Decision {
     Skip(Skip),
 }
 
-/// What a folder proves to be, once its entries are known.
+/// The classification of a folder, which needs the names of its entries.
 pub(crate) enum FolderKind {
     Source(FolderRules),
-    /// Its content is the files of its head.
+    /// Listed as the files of its head commit.
     BareRepository(Box<dyn Repository>),
     Skipped(Skip),
 }
@@ -78,7 +78,7 @@ impl Filter {
         rules
     }
 
-    /// Looks at the folder at `path`, where `has` tells which names it holds.
+    /// Classifies the folder at `path`. `has` says whether it has an entry of some name.
     pub fn enter(
         &self,
         path: &[u8],
@@ -94,7 +94,7 @@ impl Filter {
         let outer_storage = outer_tree.map(|tree| &tree.repository.location().storage);
         let shares_storage =
             |inner: &dyn Repository| Some(&inner.location().storage) == outer_storage;
-        // A tracked one is somebody's test data.
+        // An index or git folder that is tracked is test data.
         let is_tracked = || outer_tree.is_some_and(|outer_tree| outer_tree.tracks_below(&location));
         if srcdex_store::is_index_folder(&location, &has) && !is_tracked() {
             return internal("an index of srcdex");
@@ -199,7 +199,7 @@ fn contains_repository(folder: &Path, depth: usize) -> bool {
         entry.file_type().is_ok_and(|kind| kind.is_dir())
             && contains_repository(&entry.path(), depth - 1)
     };
-    // It has thousands of folders, and npm puts no repository there.
+    // `node_modules` has thousands of folders, and npm puts no repository there.
     !folder.ends_with("node_modules")
         && (folder.join(".git").exists()
             || depth > 0 && folder.read_dir().into_iter().flatten().flatten().any(holds))

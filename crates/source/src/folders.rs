@@ -1,4 +1,4 @@
-//! The folders that a listing enters, kept in memory to judge changes as they are reported.
+//! The folders that a listing enters, kept in memory to filter change events as they are reported.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ pub struct Folders {
     filter: Filter,
     excluded_folder: PathBuf,
     no_ignore: bool,
-    /// Each with the rules inside it. A folder that proved to hold no source files has none.
+    /// The rules inside each folder. `None` for one that is skipped or is a bare repository.
     rules_by_folder: BTreeMap<Vec<u8>, Option<FolderRules>>,
     repositories: BTreeSet<Vec<u8>>,
 }
@@ -25,7 +25,7 @@ fn parent_and_name(path: &[u8]) -> (&[u8], &[u8]) {
 }
 
 impl Folders {
-    /// It knows none yet. It leaves out the folder `excluded_folder`.
+    /// An empty set, which [`Folders::explore`] fills. `excluded_folder` is never entered.
     pub fn new(
         root: &Path,
         selection: &Selection,
@@ -45,17 +45,17 @@ impl Folders {
         location.strip_prefix(&self.filter.root).ok().map(slashed)
     }
 
-    /// Whether `path` is one of them.
+    /// Whether `path` is one of the explored folders.
     pub fn contains(&self, path: &[u8]) -> bool {
         self.rules_by_folder.contains_key(path)
     }
 
-    /// Those that hold a `.git` or are bare repositories.
+    /// The folders that hold a `.git` or are bare repositories.
     pub fn repositories(&self) -> impl Iterator<Item = &[u8]> {
         self.repositories.iter().map(|path| &path[..])
     }
 
-    /// Forgets those at and below `path`, and returns where they are.
+    /// Removes the folders at and below `path`, and returns their locations.
     pub fn forget(&mut self, path: &[u8]) -> Vec<PathBuf> {
         let start = if path.is_empty() { Vec::new() } else { [path, b"/"].concat() };
         let below = self.rules_by_folder.range(start.clone()..).map(|(folder, _)| folder);
@@ -69,8 +69,8 @@ impl Folders {
         removed.iter().map(|folder| path_of(&self.filter.root, folder)).collect()
     }
 
-    /// Finds those at and below `path`. Each is given to `enter` before it is read, so that a watch
-    /// that starts there misses no folder.
+    /// Adds the folders at and below `path`. Each is passed to `enter` before it is read, so that a
+    /// watch that starts there misses no subfolder.
     pub fn explore(&mut self, path: &[u8], mut enter: impl FnMut(&Path)) {
         let inherited = match path {
             [] => Some(self.filter.rules_above()),
@@ -99,8 +99,8 @@ impl Folders {
         }
     }
 
-    /// What must be listed again after a change at `path`, if anything. `is_folder` is what is known
-    /// of the thing that changed.
+    /// The path to list again after a change at `path`, if any. `is_folder` is `None` if the event
+    /// does not say.
     pub fn affected_by<'p>(&self, path: &'p [u8], is_folder: Option<bool>) -> Option<&'p [u8]> {
         let (parent, name) = parent_and_name(path);
         let sets_rules = match name {
@@ -108,7 +108,7 @@ impl Folders {
                 path_of(&self.filter.root, path).exists() != self.repositories.contains(parent)
             }
             b".gitignore" | b".ignore" => !self.no_ignore,
-            // A git folder is taking shape, so its parent may no longer be source.
+            // The parent may be turning into a git folder, which is not source.
             b"HEAD" | b"objects" | b"refs" => {
                 let location = path_of(&self.filter.root, parent);
                 self.rules_by_folder.get(parent).is_some_and(Option::is_some)
@@ -129,7 +129,7 @@ impl Folders {
         path_of(&self.filter.root, path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
     }
 
-    /// Whether a listing would have `path`: as a file or folder, or as a secret that history must hide.
+    /// Whether a listing has `path`: as a file or folder, or as a secret that history must hide.
     fn is_listed(&self, path: &[u8], is_folder: bool) -> bool {
         self.decision(path, is_folder).is_some_and(|decision| match decision {
             Decision::Include(_) => true,

@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 struct Layer {
     rules: Gitignore,
-    /// Whether the rules end at the edge of their repository, and spare what it tracks.
+    /// Git's rules stop at nested repositories, and do not apply to tracked files.
     from_git: bool,
 }
 
@@ -21,9 +21,9 @@ pub(crate) struct Ignores {
     ignores_case: bool,
 }
 
-/// A rule that names a path.
+/// An ignore rule that matches a path.
 pub(crate) struct Rule {
-    /// The rule and its file, in words.
+    /// The glob and the name of its file, for display.
     pub description: String,
     pub from_git: bool,
 }
@@ -37,7 +37,7 @@ impl Ignores {
         files.iter().for_each(|file| self.read(top, file, true));
     }
 
-    /// Adds the rules of `folder`, where `has` tells which names it holds.
+    /// Adds the rules of `folder`. `has` says whether it has an entry of some name.
     pub fn enter_folder(&mut self, folder: &Path, has: impl Fn(&str) -> bool) {
         if self.in_work_tree && has(".gitignore") {
             self.read(folder, &folder.join(".gitignore"), true);
@@ -69,7 +69,7 @@ impl Ignores {
             return;
         };
         let mut builder = GitignoreBuilder::new(folder);
-        // It never fails.
+        // This setter never fails.
         let _ = builder.case_insensitive(from_git && self.ignores_case);
         for line in bytes.to_str_lossy().trim_start_matches('\u{feff}').lines() {
             let line = if from_git { with_plain_braces(line) } else { line.to_owned() };
@@ -81,7 +81,7 @@ impl Ignores {
     }
 }
 
-/// To git, `{a,b}` is no choice but five characters.
+/// Escapes braces: git takes `{a,b}` literally, while `ignore` reads it as alternatives.
 fn with_plain_braces(line: &str) -> String {
     let mut escaped = String::with_capacity(line.len());
     let mut follows_backslash = false;

@@ -23,7 +23,7 @@ pub use read::{Reading, open_ahead, open_unchanged, read_file, read_sample};
 pub use touched::Touched;
 pub use walk::{FileKind, FoundFile, Listing, Walker, path_of, slashed};
 
-/// Why a folder cannot be listed at all. Trouble further down becomes a skip instead.
+/// Why a folder cannot be listed at all. An error below the root becomes a skip instead.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {

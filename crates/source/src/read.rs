@@ -16,10 +16,10 @@ const MAX_ATTEMPTS: usize = 3;
 const READAHEAD_BYTES: u64 = 2 << 20;
 const SECOND: i64 = 1_000_000_000;
 
-/// What reading a file gave.
+/// The outcome of [`read_file`].
 #[derive(Clone, Copy, Debug)]
 pub struct Reading {
-    /// How the file stood.
+    /// The file's size, times and inode after the read.
     pub stamp: Stamp,
     /// Whether it is larger than the limit, so that only its start was read.
     pub partial: bool,
@@ -59,7 +59,7 @@ pub fn read_file(
     }
 }
 
-/// Opens a file that will be read soon, and has the disk start on it meanwhile.
+/// Opens a file that will be read soon, and starts the kernel's readahead.
 pub fn open_ahead(path: &Path) -> Option<File> {
     let file = open(path).ok()?;
     #[cfg(target_os = "linux")]
@@ -89,7 +89,8 @@ pub fn read_sample(path: &Path, offset: u64, length: usize) -> io::Result<Vec<u8
     file.take(length as u64).read_to_end(&mut sample).map(|_| sample)
 }
 
-/// Whether a write just after `read_at` could fall in the clock tick that `stamp` already shows.
+/// Whether a write just after `read_at` could leave `stamp` unchanged, because timestamps are
+/// coarse. Git calls such a file racily clean.
 fn is_racy(stamp: Stamp, read_at: i64) -> bool {
     let tick = if stamp.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 100 };
     read_at.abs_diff(stamp.changed) <= tick as u64

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 
-/// Some files and folders of a tree, which need not exist. All else is known to be as it was.
+/// The files and folders that may have changed, which need not exist. All others are unchanged.
 #[derive(Clone, Debug, Default)]
 pub struct Touched {
     /// Relative to the root. A folder stands for all in it, and the empty path for the whole tree.
@@ -14,17 +14,17 @@ pub struct Touched {
 }
 
 impl Touched {
-    /// Whether `path` is one of them, or below one.
+    /// Whether `path` is a touched path, or below one.
     pub fn covers(&self, path: &[u8]) -> bool {
         self.paths.contains(path) || self.has_touched_ancestor(path)
     }
 
-    /// Those that are below no other.
+    /// The touched paths that have no touched ancestor.
     pub fn outermost(&self) -> impl Iterator<Item = &[u8]> {
         self.paths.iter().map(|path| &path[..]).filter(|path| !self.has_touched_ancestor(path))
     }
 
-    /// Whether one of them is below `folder`, which is not the root.
+    /// Whether a touched path is below `folder`, which is not the root.
     pub fn is_reached_through(&self, folder: &[u8]) -> bool {
         let start = [folder, b"/"].concat();
         self.paths.range(start.clone()..).next().is_some_and(|path| path.starts_with(&start))

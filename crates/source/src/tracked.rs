@@ -29,7 +29,7 @@ impl WorkTree {
         Some(WorkTree { top, repository, may_lack_paths, tracked: OnceLock::new() })
     }
 
-    /// Why git did not tell the tracked paths, if it was asked.
+    /// The error from listing the tracked paths, if that was tried and failed.
     pub fn git_error(&self) -> Option<&str> {
         self.tracked.get()?.as_ref().err().map(String::as_str)
     }
@@ -47,7 +47,7 @@ impl WorkTree {
         self.find(location).is_some_and(|tracked| tracked.is_submodule)
     }
 
-    /// The entries of the folder at `location` that a sparse checkout leaves out, wholly or in part.
+    /// The entries of the folder at `location` that a sparse checkout omits, wholly or in part.
     pub fn sparse_entries(&self, location: &Path) -> Vec<SparseEntry<'_>> {
         let prefix = self.prefix_of(location);
         let sparse = self.starting_with(&prefix).iter().filter(|tracked| tracked.is_sparse);

@@ -32,12 +32,12 @@ pub struct FoundFile {
     pub committed: Option<Box<Committed>>,
 }
 
-/// The sorts of [`FoundFile`].
+/// The kinds of [`FoundFile`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     /// Its content is indexed.
     Regular,
-    /// Only its name is.
+    /// Only its name is indexed.
     Link,
 }
 
@@ -48,14 +48,14 @@ impl FileKind {
     }
 }
 
-/// What a part of a tree holds.
+/// The contents of one part of a tree.
 #[derive(Default)]
 pub struct Listing {
     /// Ascending by path.
     pub files: Vec<FoundFile>,
     /// Everything else but folders and version control's own files.
     pub skips: Vec<Skip>,
-    /// The folders that hold a `.git` or are bare repositories, in no order. The root's path is empty.
+    /// The folders that hold a `.git` or are bare repositories, unsorted. The root's path is empty.
     pub repositories: Vec<Vec<u8>>,
 }
 
@@ -72,7 +72,7 @@ pub fn path_of(root: &Path, path: &[u8]) -> PathBuf {
     if path.is_empty() { root.to_owned() } else { root.join(path.to_path_lossy()) }
 }
 
-/// A `relative` path as an index spells it, with `/` between its parts.
+/// A `relative` path as the index stores it, with `/` between its parts.
 pub fn slashed(relative: &Path) -> Vec<u8> {
     relative.iter().map(Vec::from_os_str_lossy).collect::<Vec<_>>().join(&b'/')
 }
@@ -80,16 +80,16 @@ pub fn slashed(relative: &Path) -> Vec<u8> {
 /// Lists a tree a part at a time, in the order of its paths, so that it need not fit in memory.
 pub struct Walker<'a> {
     lister: Lister<'a>,
-    /// The folders that wait, by what the paths in them start with.
+    /// Folders not yet listed, by their paths with a trailing slash, which sort as their files do.
     pending: BTreeMap<Vec<u8>, Folder>,
-    /// Ascending. They were found, but a waiting folder may hold some that come before.
+    /// Sorted files that are held back, because a pending folder may have files that sort earlier.
     buffered: Vec<FoundFile>,
     root_listing: Option<Listing>,
 }
 
 impl<'a> Walker<'a> {
-    /// Starts on `root`. It follows no links, and leaves out the folder `excluded_folder`. Files count in `file_count`.
-    /// With `touched`, it lists just those parts.
+    /// Starts a walk of `root` that follows no links and leaves out `excluded_folder`. Files are
+    /// counted in `file_count`. With `touched`, only those paths are listed.
     pub fn new(
         root: &'a Path,
         selection: &Selection,
@@ -108,7 +108,7 @@ impl<'a> Walker<'a> {
         Ok(Walker { lister, pending, buffered: Vec::new(), root_listing: Some(root_listing) })
     }
 
-    /// Whether every file has been given.
+    /// Whether every file has been returned.
     pub fn is_done(&self) -> bool {
         self.root_listing.is_none() && self.pending.is_empty()
     }
@@ -180,7 +180,7 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    /// Spawns a task for each of `count` waiting folders. A task is not tied to its folder but
+    /// Spawns a task for each of `count` pending folders. A task is not tied to its folder but
     /// takes the first in path order, so that few files are found ahead of their part.
     fn spawn_tasks<'s>(&'s self, count: usize, scope: &rayon::Scope<'s>, round: &'s Mutex<Round>) {
         for _ in 0..count {

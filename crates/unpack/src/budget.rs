@@ -3,13 +3,13 @@
 use std::cell::Cell;
 use std::io::{self, Read};
 
-/// What any file may inflate to, beside the text that is kept.
+/// The bytes that any file may inflate to, in addition to the text that is kept.
 const BASE_BYTES: u64 = 32 << 20;
 /// Source code shrinks to a fifth or a tenth. Only padding and bombs shrink this much.
 const MAX_RATIO: u64 = 200;
 const MAX_INFLATED_BYTES: u64 = 4 << 30;
 
-/// A number of bytes that several readers share.
+/// A number of bytes that several readers draw on together.
 #[derive(Default)]
 pub(crate) struct ByteBudget {
     remaining: Cell<u64>,
@@ -31,7 +31,7 @@ impl ByteBudget {
         self.remaining.get() == 0
     }
 
-    /// `reader`, failing once the allowance is spent.
+    /// `reader`, failing once the allowance is exhausted.
     pub fn meter<R: Read>(&self, reader: R) -> BudgetedReader<'_, R> {
         BudgetedReader { reader, budget: self, reached_eof: false }
     }
@@ -41,7 +41,7 @@ impl ByteBudget {
 pub(crate) struct BudgetedReader<'a, R> {
     reader: R,
     budget: &'a ByteBudget,
-    /// Whether more was asked for than the stream had.
+    /// Whether a read reached the end of the stream.
     pub reached_eof: bool,
 }
 
@@ -53,14 +53,14 @@ impl<R: Read> Read for BudgetedReader<'_, R> {
         let remaining = &self.budget.remaining;
         let wanted = remaining.get().min(buffer.len() as u64) as usize;
         let count = self.reader.read(&mut buffer[..wanted])?;
-        // The layers below draw on the same allowance, and may have just done so.
+        // The layers below draw on the same budget, and may have just done so.
         remaining.set(remaining.get().saturating_sub(count as u64));
         self.reached_eof |= count == 0 && wanted > 0;
         Ok(count)
     }
 }
 
-/// The most that is held in memory of a file that cannot be read as a stream.
+/// The most bytes that are buffered of a file that cannot be read as a stream.
 pub(crate) fn max_buffered_bytes(text_limit: usize) -> usize {
     text_limit.max(BASE_BYTES as usize)
 }

@@ -1,7 +1,7 @@
 //! Reads the constants and members of a Java class file.
 //!
 //! Attributes are skipped unread. They can nest without end, and parsers that follow them recurse
-//! as deep and give up on the whole class at the first fault.
+//! as deep and give up on the whole class at the first error.
 
 use std::borrow::Cow;
 
@@ -100,7 +100,7 @@ impl<'a> ClassFile<'a> {
                     let _descriptor = input.u16()?;
                     Constant::NameAndType { name }
                 }
-                // A long or a double fills two places.
+                // A long or a double takes two slots.
                 5 | 6 => {
                     self.constants.push(Constant::Other);
                     input.skip_constant(8)?

@@ -35,7 +35,7 @@ pub(crate) enum Payload {
 /// The stream inside one or more layers of compression.
 pub(crate) struct Layers<'a> {
     path: Vec<u8>,
-    /// The start of the stream, which `stream` is past.
+    /// The start of the content, already read from `stream`.
     head: Vec<u8>,
     stream: Box<dyn BufRead + 'a>,
     depth: usize,
@@ -110,14 +110,14 @@ impl<'a> Layers<'a> {
     fn read_up_to(&mut self, size: usize) -> bool {
         if fill(&mut self.head, size + 1, &mut self.stream).is_err() {
             self.is_damaged = true;
-            // A decoder that has failed is not asked again.
+            // A decoder that has failed must not be read again.
             self.stream = Box::new(std::io::empty());
         }
         self.head.len() <= size
     }
 
     fn into_text(mut self, limit: usize) -> Text {
-        // UTF-16 takes up to twice the room of its text, and a mark.
+        // UTF-16 takes up to twice the room of its text, plus a byte order mark.
         let is_utf16 = matches!(self.head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
         let is_all_read = self.read_up_to(limit.saturating_mul(1 + usize::from(is_utf16)) + 3);
         let decoded = decode(&self.head);

@@ -42,7 +42,7 @@ struct Lister<'a> {
 }
 
 impl<'a> Lister<'a> {
-    /// Says whether the file has sections to go by.
+    /// Lists the symbols and sections, and returns whether the file has any sections.
     fn list_file<Header: FileHeader>(&mut self, bytes: &'a [u8]) -> bool {
         let Ok(file) = ElfFile::<Header>::parse(bytes) else {
             self.listing.mark_partial();
@@ -65,8 +65,8 @@ impl<'a> Lister<'a> {
         file.sections().next().is_some()
     }
 
-    /// What was read, nothing if it is damaged, or `None` to stop. To find the damage, all of
-    /// `searched` may have been read.
+    /// Charges a read to the budget. Returns its bytes, an empty slice on damage, or `None` to
+    /// stop. A failed read is charged for all of `searched`, which it may have scanned.
     fn read(&mut self, outcome: object::Result<&'a [u8]>, searched: &[u8]) -> Option<&'a [u8]> {
         self.read_budget = self.read_budget.saturating_sub(outcome.unwrap_or(searched).len());
         let stops = self.read_budget == 0 || self.listing.is_full();

@@ -1,4 +1,4 @@
-//! Tells formats by their first bytes.
+//! Detects formats by their first bytes.
 
 use srcdex_syntax::Language;
 

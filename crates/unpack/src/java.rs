@@ -1,4 +1,4 @@
-//! Lists a Java class: what it defines, much as its source would, then what it uses and its strings.
+//! Lists a Java class: its definitions, much as in source, then what it uses and its strings.
 
 use srcdex_syntax::{Kind, Span};
 

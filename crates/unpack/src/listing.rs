@@ -21,7 +21,7 @@ impl Listing {
         self.limit
     }
 
-    /// Whether a line has been refused. No later one is taken.
+    /// Whether a line did not fit. All later lines are dropped too.
     pub fn is_full(&self) -> bool {
         self.is_full
     }
@@ -41,7 +41,7 @@ impl Listing {
         Span::new(start, self.text.len())
     }
 
-    /// Adds a word that is no reference.
+    /// Adds a keyword, which is not indexed as a reference.
     pub fn keyword(&mut self, word: &str) {
         self.region(word, RegionKind::Keyword);
     }
@@ -60,7 +60,7 @@ impl Listing {
         }
     }
 
-    /// The index of a new container.
+    /// Adds a container, and returns its index.
     pub fn container(&mut self, name: &str, kind: Kind) -> u32 {
         let name = name.replace(char::is_control, " ");
         self.analysis.containers.push(Container { name, kind });
@@ -83,7 +83,7 @@ impl Listing {
         }
     }
 
-    /// Ends the line, or takes it back if it did not fit.
+    /// Ends the line, or removes it if it did not fit.
     pub fn end_line(&mut self) {
         if self.is_full {
             let start = self.line_start as u32;

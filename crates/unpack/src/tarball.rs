@@ -12,7 +12,7 @@ pub(crate) fn list(stream: impl Read, listing: &mut Listing) {
     let until_next_member = ByteBudget::default();
     let mut archive = tar::Archive::new(until_next_member.meter(stream));
     let outcome = list_members(&mut archive, &until_next_member, listing);
-    // A whole archive says where it ends.
+    // A complete archive has an end marker, so reading never reaches the end of the stream.
     if outcome.is_err() || archive.into_inner().reached_eof {
         listing.mark_partial();
     }

@@ -21,7 +21,7 @@ pub(crate) fn list(
 ) -> Format {
     let mut is_jar = JAR_EXTENSIONS.iter().any(|jar| strip_suffix(path, jar).is_some());
     if let Ok(archive) = ZipArchive::from_slice(bytes) {
-        // All the names come first, so that the limit takes from the classes before them.
+        // All the names come first, so that the limit cuts classes rather than names.
         let mut count = 0;
         for member in archive.entries().map_while(Result::ok) {
             is_jar |= member.file_path().as_bytes().eq_ignore_ascii_case(JAR_MANIFEST);
@@ -84,7 +84,7 @@ fn read_member(
     (size.ok()? < max_bytes).then_some(())
 }
 
-/// The directory is at the end, so a file that is cut short has only the names before each member.
+/// The directory is at the end, so a truncated file has names only in its local headers.
 fn list_local_names(mut bytes: &[u8], listing: &mut Listing) -> Option<()> {
     while !listing.is_full() {
         let start = memchr::memmem::find(bytes, LOCAL_HEADER_MAGIC)?;

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// The result of asking a repository.
+/// The result of a call to a repository.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why a repository gave no answer.
+/// Why a call to a repository failed.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {

@@ -28,7 +28,7 @@ pub use id::ObjectId;
 pub use interrupt::Interrupt;
 pub use request::{BlameRequest, Commits, DiffRequest, LogRequest};
 
-/// Takes the items of a stream until it breaks.
+/// A callback for the items of a stream. `Break` ends the stream.
 pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
 
 /// Where a repository is.
@@ -38,7 +38,7 @@ pub struct Location {
     pub work_tree: Option<PathBuf>,
     /// Where its commits are kept. Linked work trees share this.
     pub storage: PathBuf,
-    /// The way from the top to the folder that was asked for, with `/` between its parts.
+    /// The path from the top to the folder that was asked for, with `/` between its parts.
     pub prefix: Vec<u8>,
 }
 
@@ -54,13 +54,13 @@ pub struct HeadStamp {
 /// A repository. Paths are bytes from its top, whatever [`Location::prefix`] is, and the empty
 /// path is the top itself. It holds no resources, and each call sees the repository as it is then.
 pub trait Repository: Send + Sync {
-    /// Where it is.
+    /// The repository's work tree and storage.
     fn location(&self) -> &Location;
 
-    /// From now on, a call that is under way fails once `interrupt` is raised.
+    /// Makes calls fail, even running ones, once `interrupt` is raised.
     fn heed(&mut self, interrupt: Interrupt);
 
-    /// From now on, messages and names that are not UTF-8 are read in `encoding`, and not guessed.
+    /// Decodes messages and names that are not UTF-8 with `encoding`, instead of guessing.
     fn assume_encoding(&mut self, encoding: Option<&'static Encoding>);
 
     /// Whether it was made to have no work tree of its own, though it may have linked ones.
@@ -69,14 +69,14 @@ pub trait Repository: Send + Sync {
     /// The paths that its work tree tracks, ascending.
     fn tracked(&self) -> Result<Vec<TrackedPath>>;
 
-    /// Tells cheaply whether [`Repository::tracked`] may have changed.
+    /// A cheap stamp that changes whenever [`Repository::tracked`] may have.
     fn tracked_stamp(&self) -> u64;
 
-    /// Tells cheaply whether some tracked path may not be checked out.
+    /// A cheap check of whether some tracked path may not be checked out.
     fn may_lack_paths(&self) -> bool;
 
-    /// The files of ignore rules that hold for its whole work tree, the weakest first. They need
-    /// not exist.
+    /// The files of ignore rules that hold for its whole work tree, lowest precedence first. They
+    /// need not exist.
     fn ignore_files(&self) -> Vec<PathBuf>;
 
     /// Whether its ignore rules match a name in any case.
@@ -85,13 +85,13 @@ pub trait Repository: Send + Sync {
     /// The commits at which a shallow clone's history is cut.
     fn cut_commits(&self) -> Vec<ObjectId>;
 
-    /// Tells cheaply whether [`Repository::head`] may have changed. Read it before asking.
+    /// A cheap stamp that changes whenever [`Repository::head`] may have. Read it before the head.
     fn head_stamp(&self) -> HeadStamp;
 
-    /// Tells cheaply whether [`Repository::refs`] or the head may have changed.
+    /// A cheap stamp that changes whenever [`Repository::refs`] or the head may have.
     fn refs_stamp(&self) -> u64;
 
-    /// For how long some command has had the work tree locked, as a checkout does. Cheap too.
+    /// How long a command, such as a checkout, has had the work tree locked. It is cheap.
     fn busy_for(&self) -> Option<std::time::Duration>;
 
     /// The commit that is checked out, or a bare repository's default. None before the first.
@@ -116,11 +116,11 @@ pub trait Repository: Send + Sync {
     /// The size of each content, unless a partial clone lacks it.
     fn sizes(&self, ids: &[ObjectId]) -> Result<Vec<Option<u64>>>;
 
-    /// A reader of content. It is costly to start and quick to ask, so keep one for each thread.
+    /// A reader of content. It is slow to start and fast to use, so keep one for each thread.
     fn objects(&self) -> Result<Box<dyn ObjectReader>>;
 
     /// The commits that `tips` reach and `known` do not, newest first. It may give too many.
-    /// Commits in `known` that no longer exist are passed over.
+    /// Commits in `known` that no longer exist are ignored.
     fn ancestry(&self, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>>;
 
     /// Streams commits.

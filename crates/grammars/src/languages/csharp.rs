@@ -96,8 +96,8 @@ fn variables<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     outline.bind_all(kind, Child("variable_declarator"), node);
 }
 
-/// The grammar takes `#if` only around whole declarations and statements, so the directives go and
-/// the branches follow each other. Of branches that start one construct, only the first stays.
+/// The grammar accepts `#if` only around whole declarations and statements, so the directives are
+/// blanked. If several branches start the same construct, only the first is kept.
 fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
     // For each open `#if`, where the branches to drop start.
     let mut open: Vec<Option<usize>> = Vec::new();

@@ -62,7 +62,7 @@ fn named_type<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     outline.define(kind, NAME.find(node), node);
 }
 
-/// An embedded field goes by the name of its type.
+/// An embedded field is named after its type.
 fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     match NAME.find(node) {
         Some(_) => outline.bind_all(Kind::Member, NAME, node),

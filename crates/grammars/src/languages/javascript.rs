@@ -54,7 +54,7 @@ const MAX_OBJECT_DEPTH: usize = 6;
 /// The function or class in the `field` of `node`, which gives its kind to the name it is bound to.
 fn function_or_class<'a>(field: &'static str, node: Node<'a>) -> Option<(Kind, Node<'a>)> {
     let mut value = Field(field).find(node)?;
-    // Far enough for `a = b = (function () {})`.
+    // Four steps reach the function in `a = b = (function () {})`.
     for _ in 0..4 {
         value = match value.kind() {
             "function_expression" | "arrow_function" => return Some((Kind::Function, value)),

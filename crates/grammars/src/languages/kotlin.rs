@@ -113,7 +113,7 @@ fn break_before_braces(input: &mut [u8]) {
 }
 
 /// The grammar takes some names for keywords, and then loses the rest of the file: `set = 0`,
-/// `in1`, `suspend { }`. A capital in second place makes plain names of them.
+/// `in1`, `suspend { }`. Upper-casing the second letter makes them plain names.
 fn disguise_soft_keywords(input: &mut [u8]) {
     let mut at = 0;
     while at < input.len() {

@@ -62,7 +62,7 @@ fn type_alias<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     outline.define(Kind::Alias, name, node);
 }
 
-/// Each open block has an indent of its own width.
+/// Bounds the open blocks by the number of distinct indent widths.
 fn has_few_indents(input: &[u8]) -> bool {
     let width = |line: &[u8]| {
         let indent = &line[..line.len() - line.trim_ascii_start().len()];

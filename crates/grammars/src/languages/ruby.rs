@@ -54,7 +54,7 @@ fn qualified<'a>(outline: &mut Outline<'a>, kind: Kind, name: Option<Node<'a>>, 
 }
 
 fn method<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    // Far enough for `private def` and `if` in `class << self`.
+    // Six ancestors cover `private def` and `if` inside `class << self`.
     let is_type = |outer: &Node| matches!(outer.kind(), "singleton_class" | "class" | "module");
     let owner = outline.ancestors().take(6).find(is_type);
     let is_singleton = owner.is_some_and(|owner| owner.kind() == "singleton_class");

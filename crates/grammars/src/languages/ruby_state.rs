@@ -39,7 +39,7 @@ unsafe extern "C" {
     fn tree_sitter_ruby_external_scanner_serialize(scanner: *mut c_void, out: *mut u8) -> c_uint;
 }
 
-/// Saves no state where it does not fit, as the scanner means to.
+/// Saves no state if it does not fit, which is what the scanner intends.
 unsafe extern "C" fn serialize(scanner: *mut c_void, buffer: *mut u8) -> c_uint {
     let mut scratch = std::mem::MaybeUninit::<[u8; 2 * STATE_BYTES]>::uninit();
     let state = scratch.as_mut_ptr().cast();

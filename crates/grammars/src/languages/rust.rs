@@ -9,7 +9,7 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
     keywords: ITEMS,
     separator: "::",
-    // `None` and `MAX` in a pattern are not new.
+    // `None` and `MAX` in a pattern are not new variables.
     is_variable: |name| !name.first().is_some_and(u8::is_ascii_uppercase),
     ..Grammar::new("rust", || tree_sitter_rust::LANGUAGE.into())
 };
@@ -54,7 +54,7 @@ const ITEMS: &[(&str, Kind)] = &[
     ("macro", Kind::Macro),
 ];
 
-/// An `impl` goes by the name of its type, without path, arguments or `&`.
+/// An `impl` is named after its type, without path, arguments or `&`.
 fn implementation<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let inner = |outer: &Node<'a>| {
         ["type", "name", "trait", "element"].iter().find_map(|field| Field(field).find(*outer))

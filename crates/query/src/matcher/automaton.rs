@@ -14,12 +14,12 @@ const MAX_WORK: usize = 4_000_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Automaton {
-    /// The first character of each stretch that the regex treats alike, ascending from `\0`.
+    /// The first character of each interval that the regex treats alike, ascending from `\0`.
     interval_starts: Vec<char>,
     ascii_intervals: Box<[u8; 128]>,
-    /// A row for each state and a column for each stretch. A state is the offset of its row.
+    /// A row for each state and a column for each interval. A state is the offset of its row.
     transitions: Vec<u32>,
-    /// By row.
+    /// Whether each row's state is a match.
     accepting: Vec<bool>,
     start: usize,
     /// The steps that building it took.
@@ -35,7 +35,8 @@ impl Automaton {
 
         let mut arena = Arena::new();
         let root = arena.lower(regex);
-        // The first two rows are the states whose answer no further character changes.
+        // The first two rows are the dead state and the always-matching state, which no input
+        // leaves.
         let mut states = vec![NOTHING, ANYTHING];
         let mut rows = HashMap::from([(NOTHING, 0), (ANYTHING, 1)]);
         let mut offset_of = |node: NodeId, states: &mut Vec<NodeId>| {
@@ -85,12 +86,12 @@ impl Automaton {
         self.accepting[state / width]
     }
 
-    /// The characters up to the first choice.
+    /// The literal prefix of every match.
     pub fn prefix(&self) -> String {
         let width = self.interval_starts.len();
         let mut prefix = String::new();
         let mut state = self.start;
-        // A regex that matches nothing may go round in circles.
+        // A regex that matches nothing may have a cycle of single transitions.
         for _ in 0..self.accepting.len() {
             let row = &self.transitions[state..state + width];
             let mut live = (0..width).filter(|&interval| row[interval] != 0);
@@ -125,7 +126,7 @@ fn add_interval_starts(regex: &Regex, starts: &mut BTreeSet<char>) {
     regex.children().iter().for_each(|child| add_interval_starts(child, starts));
 }
 
-/// An index into [`Arena`]. Equal terms have equal ids.
+/// An index into [`Arena`]. Equal nodes have equal ids.
 type NodeId = usize;
 
 const NOTHING: NodeId = 0;
@@ -179,7 +180,7 @@ impl Arena {
         }
     }
 
-    /// The term for what may follow `c`. Meaningless once the work is over its limit.
+    /// The derivative of `id` by `c`. The result is meaningless once `work` is over its limit.
     fn derive(&mut self, id: NodeId, c: char) -> NodeId {
         self.work += 1;
         if self.work > MAX_WORK {
@@ -217,7 +218,7 @@ impl Arena {
         derivative
     }
 
-    /// A loop, because a sequence is as deep as it is long.
+    /// Iterative, because a long sequence is a deep chain that would overflow the stack.
     fn derive_sequence(&mut self, mut id: NodeId, c: char) -> NodeId {
         let mut choices = Vec::new();
         while let Node::Concat(head, tail) = self.nodes[id] {

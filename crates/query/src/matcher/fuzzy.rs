@@ -1,6 +1,6 @@
 //! Edit distance, for the small budgets of fuzzy terms.
 
-/// The texts that are within some edits of a term.
+/// Matches the texts within some edits of a term.
 #[derive(Clone, Debug)]
 pub(super) struct Fuzzy {
     term: String,
@@ -17,7 +17,7 @@ impl Fuzzy {
 
     #[inline]
     pub fn matches(&self, text: &str) -> bool {
-        // Each such character takes an edit, and counting them rules out nearly every text.
+        // Each character that the term lacks costs an edit, which rules out nearly every text.
         let is_absent = |byte: &u8| byte.is_ascii() && self.absent_mask >> byte & 1 != 0;
         text.bytes().filter(is_absent).count() <= usize::from(self.edits)
             && is_within(&self.term, text, self.edits)

@@ -1,4 +1,4 @@
-//! Deciding which tokens a pattern stands for.
+//! Matches tokens against a pattern.
 
 mod automaton;
 mod fuzzy;
@@ -16,13 +16,13 @@ use wildcard::Wildcard;
 /// The largest distance of a fuzzy term.
 pub(crate) const MAX_EDITS: u8 = 2;
 
-/// A pattern that has no [`TermMatcher`]. Of those that parsing gives, only a phrase has none.
+/// Why a pattern cannot be compiled. Of the patterns that parsing gives, only a phrase cannot.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct PatternError {
     /// What is wrong and what to do about it.
     pub message: String,
-    /// The byte of the regex at which the fault lies, or 0.
+    /// The byte offset of the error in the regex, or 0.
     pub position: usize,
 }
 
@@ -143,7 +143,7 @@ impl TermMatcher {
         }
     }
 
-    /// The steps that compiling it took, if that can be many.
+    /// The steps that compiling a regex took. 0 for other patterns.
     pub(crate) fn cost(&self) -> usize {
         if let Strategy::Regex(automaton) = &self.strategy { automaton.cost } else { 0 }
     }
@@ -158,7 +158,7 @@ impl TermMatcher {
         &self.required
     }
 
-    /// No match has fewer characters than the first number, or more than the second.
+    /// The minimum number of characters in a match, and the maximum if there is one.
     pub fn length_bounds(&self) -> (usize, Option<usize>) {
         (self.lengths.min, Some(self.lengths.max).filter(|&max| max != usize::MAX))
     }

@@ -1,4 +1,4 @@
-//! Lucene's regex dialect: its syntax, and what can be said of every match.
+//! Lucene's regex dialect: its syntax, and the literals and lengths of its matches.
 //!
 //! From loosest to tightest: `|`, `&`, concatenation, repetition, `~`. A character that has no
 //! meaning where it stands is literal, so `/+/` finds the token `+`.

@@ -15,10 +15,10 @@ pub(super) struct Wildcard {
     after_stars: Vec<Segment>,
 }
 
-/// A stretch without stars, which matches a fixed number of characters.
+/// A part without stars, which matches a fixed number of characters.
 #[derive(Clone, Debug)]
 struct Segment {
-    /// The texts between which one `?` each stands. Never empty, though a text may be.
+    /// The literals, with one `?` between each two. There is at least one, which may be empty.
     literals: Vec<String>,
     first_literal: Box<Finder<'static>>,
 }
@@ -49,7 +49,7 @@ impl Wildcard {
     pub fn matches(&self, token: &str) -> bool {
         let Some(rest) = self.head.strip_from_start(token) else { return false };
         let Some((tail, middle)) = self.after_stars.split_last() else { return rest.is_empty() };
-        // The earliest place of each segment leaves the most room for the others.
+        // The leftmost match of each segment leaves the most room for the others.
         let Some(between) = tail.strip_from_end(rest) else { return false };
         middle.iter().try_fold(between, |text, segment| segment.after_first(text)).is_some()
     }

@@ -46,7 +46,7 @@ struct Parser<'a> {
     depth: usize,
     terms: usize,
     regex_cost: usize,
-    /// Held back until the grammar has proved sound: in `x = a / (b / c)` no regex was meant.
+    /// Reported only if the rest parses: in `x = a / (b / c)` no regex was meant.
     invalid_regex: Option<ParseError>,
 }
 
@@ -108,7 +108,7 @@ impl<'a> Parser<'a> {
         Ok(Some(run))
     }
 
-    /// Adds one clause with its operator and sign, and tells whether it had no sign.
+    /// Adds one clause with its operator and sign, and returns whether it had no sign.
     fn clause(
         &mut self,
         scope: &Scope,
@@ -301,7 +301,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Consumes a word that names no field and that no following operator or suffix claims.
+/// Consumes a word that names no field and that no operator or suffix follows.
 fn bare_word<'a>(lexer: &mut Lexer<'a>, in_path: bool) -> Option<Token<'a>> {
     use TokenKind::{And, Caret, Or, Tilde, Word};
 

@@ -45,7 +45,7 @@ impl<'a> Token<'a> {
     }
 }
 
-/// A place in the text. Looking ahead is done on a copy.
+/// A position in the text. Looking ahead is done on a copy.
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
     text: &'a str,
@@ -198,7 +198,7 @@ impl<'a> Lexer<'a> {
         (text.len(), has_wildcard)
     }
 
-    /// Tells `path:/re/` from `path:/src/util` and from `path:/src path:util/`.
+    /// Distinguishes `path:/re/` from `path:/src/util` and from `path:/src path:util/`.
     fn is_at_path_regex(&self) -> bool {
         let rest = self.rest();
         self.has_path_regexes
@@ -209,7 +209,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-/// Whether `name` is one of the fields that mean something.
+/// Whether `name` is a field that can be searched.
 pub(super) fn is_known_field(name: &str) -> bool {
     AddedField::from_name(name).is_some() || !matches!(Field::from_name(name), Field::Unknown(_))
 }

@@ -32,7 +32,7 @@ pub(crate) fn parse_field(field: &Field, text: &str) -> Result<Option<Query>, Pa
     grammar::parse(lexer::Lexer::new(field, text), field)
 }
 
-/// What stands in for `text` in the form field `field` when it breaks the grammar.
+/// The literal query for `text` in the form field `field`, for when it breaks the grammar.
 pub(crate) fn literal(field: &Field, text: &str) -> Option<Query> {
     match field {
         Field::Full => Some(Query::Text(text.to_owned())),

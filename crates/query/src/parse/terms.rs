@@ -73,7 +73,7 @@ pub(super) fn fuzzy(
     let edits = match distance(tilde)? {
         None => MAX_EDITS,
         Some(edits) if edits.fract() == 0.0 => edits as u8,
-        // The older spelling: the share of the term that must stay the same.
+        // Lucene's similarity syntax: the share of the term that must stay the same.
         Some(share) if share < 1.0 => {
             ((1.0 - f64::from(share)) * term.chars().count() as f64) as u8
         }

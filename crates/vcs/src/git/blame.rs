@@ -14,7 +14,8 @@ const IGNORE_FILE: &str = ".git-blame-ignore-revs";
 const MAX_IGNORE_FILE_BYTES: u64 = 16 << 20;
 
 pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
-    // Git 2.39 compares edited contents with `HEAD` only, so the commit is made that.
+    // Git 2.39 compares edited contents with `HEAD` only, so the commit becomes the sandbox's
+    // `HEAD`.
     let mut sandbox = match request.contents {
         Some(contents) => {
             let mut sandbox = git.command_at("blame", request.commit)?;
@@ -52,8 +53,8 @@ pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
     process.finish().map(|()| blame)
 }
 
-/// The sound lines of the list of commits to ignore, and the numbers of the others, any one of
-/// which would make git refuse the whole list.
+/// The valid lines of the list of commits to ignore, and the numbers of the invalid ones. One
+/// invalid line would make git reject the whole list.
 fn ignored_commits(git: &Git) -> Result<(String, Vec<usize>)> {
     let list = if git.location.work_tree.is_some() {
         git.work_tree_file(IGNORE_FILE).and_then(|file| read_small(&file)).unwrap_or_default()

@@ -17,7 +17,7 @@ use crate::{
 /// The tree without files, which git knows in every repository.
 const EMPTY_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const EMPTY_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
-/// Enough of a line to tell what sort it is, and to read a hunk's header.
+/// Enough of a line to classify it, and to read a hunk's header.
 const HEADER_BYTES: usize = 1024;
 
 pub(super) fn diff(git: &Git, request: &DiffRequest<'_>, visit: Visit<'_, FileDiff>) -> Result<()> {

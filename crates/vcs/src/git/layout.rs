@@ -13,7 +13,7 @@ use crate::{Error, Location, ObjectId, Result};
 /// The most that is read of one of git's own small files.
 const MAX_SMALL_FILE_BYTES: u64 = 16 << 20;
 
-/// All that is taken from a repository's configuration.
+/// The only settings that are read from a repository's configuration.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Format {
     pub is_sha256: bool,
@@ -62,7 +62,7 @@ impl Format {
     }
 }
 
-/// The content of a regular file. Opening a pipe in its place would never end.
+/// The content of a regular file. Opening a pipe in its place would block.
 pub(super) fn read_small(path: &Path) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
@@ -84,7 +84,7 @@ fn named_folder(base: &Path, name: &[u8]) -> PathBuf {
     base.join(name.trim_end_with(|c| c == '\n' || c == '\r').to_path_lossy())
 }
 
-/// Whether `folder` is git's own, whatever it is called. `has` tells which names it holds.
+/// Whether `folder` is git's own, whatever it is called. `has` looks up its entries.
 pub fn is_git_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
     let is_head = |head: Vec<u8>| {
         head.starts_with(b"ref:") || ObjectId::from_hex(head.trim_ascii_end()).is_some()

@@ -6,13 +6,13 @@ use super::process::Process;
 use super::{Git, id_lines, number, path_argument, zone_minutes};
 use crate::{Change, ChangeKind, Commit, Commits, LogRequest, ObjectId, Result, Signature, Visit};
 
-/// Starts each commit. The status of a change, which may stand in its place, never does.
+/// Starts each commit's record. A change's status, which may come next instead, never starts so.
 const COMMIT_MARKER: u8 = 1;
 const AS_WRITTEN: &str = "--format=%x01%H %P%x00%an%x00%ae%x00%ad%x00%cn%x00%ce%x00%cd%x00%B";
 const MAILMAPPED: &str = "--format=%x01%H %P%x00%aN%x00%aE%x00%ad%x00%cN%x00%cE%x00%cd%x00%B";
 
 pub(super) fn ancestry(git: &Git, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>> {
-    // `--ignore-missing` would pass over a missing tip too, so the known ones are sifted here.
+    // `--ignore-missing` would ignore a missing tip too, so missing `known` ids are removed here.
     let mut present = Vec::new();
     if !known.is_empty() {
         let sandbox = git.command("cat-file")?.args(&["--batch-check=%(objectname)"]);
@@ -42,7 +42,7 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
     sandbox.command.args(request.changes.then_some("--name-status"));
     sandbox.command.args(request.merge_changes.then_some("--diff-merges=first-parent"));
     sandbox.command.args(request.follow.then_some("--follow"));
-    // Otherwise git writes each commit to a pipe by itself.
+    // Otherwise git flushes the pipe after each commit.
     if matches!(request.commits, Commits::Exactly(_)) {
         sandbox.command.env("GIT_FLUSH", "0");
     }
@@ -69,7 +69,7 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
 }
 
 impl Git {
-    /// Likeness takes the content, which a partial clone may lack. Identity takes only the ids.
+    /// Similarity needs the content, which a partial clone may lack. Exact renames need only ids.
     pub(super) fn rename_option(&self) -> &'static str {
         if self.format.is_partial { "--find-renames=100%" } else { "--find-renames" }
     }

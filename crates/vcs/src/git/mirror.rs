@@ -1,6 +1,6 @@
 //! Bare copies of remote repositories.
 //!
-//! Unlike everything else here, this heeds the user's and the system's git configuration, which is
+//! Unlike everything else here, this reads the user's and the system's git configuration, which is
 //! where credentials, proxies and certificates are.
 
 use std::fs;
@@ -17,7 +17,8 @@ use super::supervised::run_supervised;
 use crate::error::At;
 use crate::{Error, ObjectId, Result};
 
-/// Tells a mirror from a repository of the user's, whose branches a refresh would overwrite.
+/// Distinguishes a mirror from a repository of the user's, whose branches a refresh would
+/// overwrite.
 const MARKER: &str = "srcdex-mirror";
 /// The user's variables that say how to reach a server, and not where a repository is.
 const KEPT_VARIABLES: [&str; 5] = ["GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_CONFIG_"];
@@ -28,7 +29,7 @@ const SETTINGS: [&str; 8] = [
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
     "fetch.recurseSubmodules=false",
-    // Git shows no progress while it unpacks loose objects, which would pass for silence.
+    // Git shows no progress while it unpacks loose objects, which would trigger the timeout.
     "fetch.unpackLimit=1",
     "http.lowSpeedLimit=1",
 ];
@@ -37,7 +38,7 @@ const SETTINGS: [&str; 8] = [
 const CREDENTIAL_HELPER: &str =
     r#"!f() { printf 'username=%s\npassword=%s\n' "$SRCDEX_USER" "$SRCDEX_PASSWORD"; }; f"#;
 
-/// A remote repository, and how to ask it.
+/// A remote repository, and how to reach it.
 struct Remote {
     /// Without any secret.
     url: String,
@@ -54,8 +55,8 @@ struct Login {
 }
 
 /// Makes `folder` a bare copy of the branches and tags at `url`, or brings that copy up to date.
-/// What is gone there goes here too. It never prompts, speaks only git's own protocols, and gives
-/// up on a server that is silent for `timeout`.
+/// Refs that were deleted there are pruned. It never prompts, speaks only git's own protocols, and
+/// gives up on a server that is silent for `timeout`.
 pub fn mirror(url: &str, folder: &Path, timeout: Duration) -> Result<()> {
     let mirror_error = |why: String| Error::Mirror { url: without_credentials(url), why };
     let remote = Remote::new(url, timeout).ok_or_else(|| mirror_error("that is no URL".into()))?;
@@ -66,14 +67,14 @@ pub fn mirror(url: &str, folder: &Path, timeout: Duration) -> Result<()> {
     if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(mirror_error(format!("{} holds other files", folder.display())));
     }
-    // Beside its place, so that a copy that is cut short is never taken for a mirror.
+    // Cloned beside its destination, so that an interrupted clone is never taken for a mirror.
     let parent = folder.parent().unwrap_or(folder);
     fs::create_dir_all(parent).at(parent)?;
     let staging = tempfile::Builder::new().prefix(".cloning-").tempdir_in(parent).at(parent)?;
     let staged = staging.path().join("mirror");
     let options = ["clone", "--progress", "--bare", "--no-local", "--template=", "--origin=origin"];
     remote.run(remote.git().args(options).args(["--", &remote.url]).arg(&staged))?;
-    // The URL is given anew each time.
+    // The URL is passed on each fetch, not stored.
     remote.run(remote.git_in(&staged).args(["config", "--remove-section", "remote.origin"]))?;
     fs::write(staged.join(MARKER), "").at(&staged)?;
     fs::rename(&staged, folder).at(folder)
@@ -115,7 +116,7 @@ impl Remote {
             "--no-tags",
             "--no-write-fetch-head",
             "--no-auto-maintenance",
-            // Otherwise git passes over the new commits of a shallow source, and still succeeds.
+            // Otherwise git skips the new commits of a shallow source, and still succeeds.
             "--update-shallow",
             "--",
             &self.url,

@@ -37,7 +37,7 @@ pub(crate) struct Git {
 }
 
 impl Git {
-    /// A message or a name. Git passes on the bytes of a commit that declares no encoding.
+    /// Decodes a message or a name. Git passes on the bytes of a commit that declares no encoding.
     fn decode_text(&self, bytes: &[u8]) -> String {
         let decoded = srcdex_syntax::decode_with(bytes, self.encoding);
         text(decoded.as_ref().map_or(bytes, |decoded| &decoded.text))

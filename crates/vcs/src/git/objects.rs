@@ -53,7 +53,7 @@ impl CatFile {
             };
             let length = remaining.min(ready.len() as u64) as usize;
             if let Err(cause) = out.write_all(&ready[..length]) {
-                // The rest of this content must not pass for the next answer.
+                // The rest of this content must not be read as the next response.
                 self.process.abort();
                 return Err(Error::Output(cause));
             }

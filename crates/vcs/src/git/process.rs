@@ -16,7 +16,7 @@ use crate::error::At;
 use crate::interrupt::lock;
 use crate::{Error, Result};
 
-/// More than any path, name or header line has.
+/// Longer than any path, name or header line.
 const MAX_FIELD_BYTES: usize = 1 << 20;
 
 /// Dropping it ends the process.
@@ -66,7 +66,7 @@ pub(super) fn spawn_error(cause: io::Error) -> Error {
     }
 }
 
-/// The last few things that git said, on one line.
+/// The last few lines of git's standard error, joined into one.
 pub(super) fn error_summary(errors: &[u8]) -> String {
     let lines =
         ByteSlice::lines(errors).filter(|line| !line.is_empty() && !line.starts_with(b"hint:"));
@@ -75,8 +75,8 @@ pub(super) fn error_summary(errors: &[u8]) -> String {
 }
 
 impl Process {
-    /// Reads up to `delimiter` into `buffer`, keeping at most `limit` bytes. Returns how many there were,
-    /// or none at the end of the output.
+    /// Reads up to `delimiter`, keeping at most `limit` bytes in `buffer`. Returns the field's
+    /// whole length, or `None` at the end of the output.
     pub fn read_until(
         &mut self,
         delimiter: u8,
@@ -101,7 +101,7 @@ impl Process {
         Ok(self.read_until(delimiter, MAX_FIELD_BYTES, &mut field)?.map(|_| field))
     }
 
-    /// Like [`Process::read_field`], where the output must go on.
+    /// Like [`Process::read_field`], but the end of the output is an error.
     pub fn expect_field(&mut self, delimiter: u8) -> Result<Vec<u8>> {
         self.read_field(delimiter)?.ok_or_else(|| self.abort())
     }
@@ -131,7 +131,7 @@ impl Process {
         if self.status()? == Some(0) { Ok(()) } else { Err(self.abort()) }
     }
 
-    /// Ends git, whose output was not as expected, and tells what it said.
+    /// Kills git after unexpected output, and returns an error with git's own message.
     pub fn abort(&mut self) -> Error {
         self.stop();
         let mut message = self.error_summary();

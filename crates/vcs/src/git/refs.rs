@@ -11,7 +11,7 @@ const KINDS: [(&str, RefKind); 3] = [
     ("refs/tags/", RefKind::Tag),
 ];
 
-/// A star asks of the object that an annotated tag names. No field can hold a space.
+/// A field with `*` describes the object that an annotated tag points to. No field holds a space.
 const FORMAT: &str = "--format=%(refname) %(symref) %(creatordate:unix) \
     %(objecttype) %(objectname) %(*objecttype) %(*objectname) %(*committerdate:unix)";
 
@@ -21,7 +21,7 @@ pub(super) fn head(git: &Git) -> Result<Option<ObjectId>> {
     let id = process.read_field(b'\n')?.and_then(ObjectId::from_hex);
     match process.status()? {
         Some(0) => Ok(id),
-        // Git is silent of a branch without commits, but not of a broken one.
+        // Git prints no error for a branch without commits, but does for a broken one.
         Some(1) if process.error_summary().is_empty() => Ok(None),
         _ => Err(process.abort()),
     }
@@ -76,7 +76,7 @@ pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
     process.finish().map(|()| refs)
 }
 
-/// The commit behind a tag of a tag, with its time. Before 2.45, git's star peels only one.
+/// The commit behind a tag of a tag, with its time. Before 2.45, git's `*` peels only one.
 fn peel_tags(git: &Git, tag: &[u8]) -> Result<Option<(ObjectId, i64)>> {
     let commit = match resolve(git, &text(tag)) {
         Err(Error::UnknownRevision(_)) => return Ok(None),

@@ -1,9 +1,9 @@
 //! A private git folder for one run of git, which only points at the real objects and refs.
 //!
-//! A list of settings to override would always be one short. Instead git reads no configuration
-//! but ours: not the repository's, the user's or the system's. So it knows of no hook, filter,
-//! pager, monitor, signing program or remote, attributes name drivers that do not exist, and who
-//! owns the repository does not matter. `info/grafts` is not linked, and replace refs are off.
+//! A list of settings to override would never be complete. Instead git reads no configuration but
+//! ours: not the repository's, the user's or the system's. So it knows of no hook, filter, pager,
+//! monitor, signing program or remote, attributes name drivers that do not exist, and who owns the
+//! repository does not matter. `info/grafts` is not linked, and replace refs are off.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -81,7 +81,7 @@ impl Git {
     }
 
     fn sandbox(&self, name: &'static str, sees_refs: bool) -> Result<Sandbox> {
-        // The id tells a later update whether the folder is still in use.
+        // The process id lets a later update see whether the folder is still in use.
         let prefix = format!("srcdex-git-{}-", std::process::id());
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir();
         let folder = folder.at(&std::env::temp_dir())?;
@@ -174,7 +174,7 @@ fn link(target: &Path, name: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, name)
 }
 
-/// Elsewhere a link takes privileges, so this copies.
+/// Creating a symbolic link needs privileges on other systems, so this copies.
 #[cfg(not(unix))]
 fn link(target: &Path, name: &Path) -> io::Result<()> {
     if target.is_file() {

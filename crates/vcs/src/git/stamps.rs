@@ -1,4 +1,4 @@
-//! Telling from a few files whether refs have moved.
+//! Detects from a few files whether refs have moved.
 //!
 //! Small files count by their content, since two writes within one tick of the clock leave the
 //! same times. Stamps are stored in the index, so they hash explicit bytes: what `Hash` feeds a

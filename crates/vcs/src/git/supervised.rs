@@ -1,4 +1,4 @@
-//! Running a program that may fall silent for ever.
+//! Runs a program with a timeout on inactivity.
 
 use std::io::{self, Read};
 use std::process::{Command, Output, Stdio};
@@ -13,7 +13,7 @@ enum Chunk {
     Error(Vec<u8>),
 }
 
-/// Runs `command` to its end. If it writes nothing for `timeout`, it is killed, and there is no output.
+/// Runs `command` to its end. If it writes nothing for `timeout`, kills it and returns `None`.
 pub(super) fn run_supervised(
     command: &mut Command,
     timeout: Duration,
@@ -50,7 +50,7 @@ pub(super) fn run_supervised(
     }
 }
 
-/// Once this process is gone, nothing else would time the program out.
+/// If this process dies, nothing else would enforce the timeout.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn kill_on_parent_exit(command: &mut Command) {

@@ -15,7 +15,7 @@ use super::supervised::run_supervised;
 use crate::error::At;
 use crate::{Result, TrackedPath};
 
-/// A configuration may include a pipe, which would never end.
+/// A configuration may include a pipe, which would block.
 const CONFIG_TIMEOUT: Duration = Duration::from_secs(5);
 const SYSTEM_CONFIGS: [&str; 3] =
     ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
@@ -66,7 +66,7 @@ fn user_folder() -> Option<PathBuf> {
     Some(base.join("git"))
 }
 
-/// Most configurations plainly do not, which spares a process for each repository of each update.
+/// A quick text search, which for most configurations saves a process per repository and update.
 fn may_name_excludes_file(git: &Git) -> bool {
     let mut files =
         vec![git.location.storage.join("config"), git.git_folder.join("config.worktree")];
@@ -82,7 +82,7 @@ fn may_name_excludes_file(git: &Git) -> bool {
         || files.iter().filter_map(|file| read_small(file)).any(may_name)
 }
 
-/// The one question for which git reads the real configuration. `git config` runs nothing.
+/// The only command for which git reads the real configuration. `git config` runs nothing.
 fn configured_excludes_file(git: &Git) -> Option<PathBuf> {
     let top = git.location.work_tree.as_ref()?;
     let mut command = git_without_env(|name| !name.starts_with("GIT_CONFIG_"));

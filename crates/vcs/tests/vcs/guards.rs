@@ -68,7 +68,7 @@ fn nothing_in_a_repository_is_obeyed_or_changed() {
     contents(&fixture.root, &mut after);
     assert_eq!(before, after);
     assert!(!fixture.beside("ran").exists());
-    // The trap is live: git by itself walks into it.
+    // Check that the tripwire works: plain git runs it.
     fixture.git(&["log", "--patch"]);
     assert!(fixture.beside("ran").exists());
 }
