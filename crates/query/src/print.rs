@@ -12,10 +12,10 @@ impl Display for Query {
             Query::Boost(query, factor) => write!(f, "({query})^{factor:?}"),
             Query::Everything => f.write_str("*:*"),
             Query::Match { field, pattern } => write!(f, "{field}:{pattern}"),
-            Query::Compound { field, parts, .. } => match parts.as_slice() {
-                [only] => write!(f, "{field}:{only}"),
-                _ => spaced(f, parts.iter().map(|part| format!("+{field}:{part}"))),
-            },
+            Query::Compound { field, parts, .. } => {
+                let sign = if parts.len() == 1 { "" } else { "+" };
+                spaced(f, parts.iter().map(|part| format!("{sign}{field}:{part}")))
+            }
             Query::Text(text) => write!(f, "text:{}", quoted(text)),
             Query::Regex(regex) => write!(f, "re:/{}/", with_slashes_escaped(regex)),
             Query::Case(exact) => write!(f, "case:{}", if *exact { "yes" } else { "no" }),

@@ -55,10 +55,8 @@ pub(crate) fn terms(field: &Field, text: &str) -> Vec<String> {
             let has_word =
                 words::tokens(text.as_bytes()).any(|token| token.kind == TokenKind::Word);
             let wanted = if has_word { TokenKind::Word } else { TokenKind::Number };
-            tokens
-                .filter(|token| token.kind == wanted)
-                .map(|token| text[token.range()].to_owned())
-                .collect()
+            let names = tokens.filter(|token| token.kind == wanted);
+            names.map(|token| text[token.range()].to_owned()).collect()
         }
         Field::Hist => {
             let mut terms: Vec<String> = tokens

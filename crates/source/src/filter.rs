@@ -95,16 +95,14 @@ impl Filter {
         let shares_storage =
             |inner: &dyn Repository| Some(&inner.location().storage) == outer_storage;
         // An index or git folder that is tracked is test data.
-        let is_tracked = || outer_tree.is_some_and(|outer_tree| outer_tree.tracks_below(&location));
+        let is_tracked = || outer_tree.is_some_and(|tree| tree.tracks_below(&location));
         if srcdex_store::is_index_folder(&location, &has) && !is_tracked() {
             return internal("an index of srcdex");
         }
         if srcdex_vcs::is_git_folder(&location, &has) && !is_tracked() {
             return match srcdex_vcs::open(&location) {
-                Ok(Some(repository))
-                    if repository.is_declared_bare() && !shares_storage(&*repository) =>
-                {
-                    FolderKind::BareRepository(repository)
+                Ok(Some(inner)) if inner.is_declared_bare() && !shares_storage(&*inner) => {
+                    FolderKind::BareRepository(inner)
                 }
                 Ok(_) => internal("a git folder"),
                 Err(error) => FolderKind::Skipped(skip(path, true, SkipReason::Unreadable, error)),
@@ -112,7 +110,7 @@ impl Filter {
         }
         let rules = self.rules_inside(outer, &location, &has);
         let is_second_work_tree = has(".git")
-            && outer_tree.is_some_and(|outer_tree| !outer_tree.repository.is_declared_bare())
+            && outer_tree.is_some_and(|tree| !tree.repository.is_declared_bare())
             && rules.work_tree.as_ref().is_some_and(|inner| shares_storage(&*inner.repository));
         if is_second_work_tree {
             return internal("another work tree of the same repository");

@@ -142,10 +142,7 @@ fn truncation_point(text: &[u8], limit: usize) -> usize {
 }
 
 fn inner_path(path: &[u8]) -> Vec<u8> {
-    for (outer, inner) in EXTENSIONS {
-        if let Some(stem) = strip_suffix(path, outer) {
-            return [stem, inner.as_bytes()].concat();
-        }
-    }
-    path.to_vec()
+    let stripped = |&(outer, inner)| Some((strip_suffix(path, outer)?, inner));
+    let (stem, extension) = EXTENSIONS.iter().find_map(stripped).unwrap_or((path, ""));
+    [stem, extension.as_bytes()].concat()
 }

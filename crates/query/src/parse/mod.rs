@@ -19,11 +19,10 @@ pub fn parse(text: &str) -> Result<Query, ParseError> {
 /// stands. The error then comes with the query, to show as a notice.
 pub fn parse_or_literal(text: &str) -> Result<(Query, Option<ParseError>), ParseError> {
     match parse(text) {
-        Ok(query) => Ok((query, None)),
         Err(error) if error.kind == ErrorKind::Grammar => {
             Ok((Query::Text(text.to_owned()), Some(error)))
         }
-        Err(error) => Err(error),
+        outcome => Ok((outcome?, None)),
     }
 }
 

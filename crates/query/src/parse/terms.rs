@@ -44,10 +44,8 @@ pub(super) fn phrase(field: &Field, text: &str, slop: u32) -> Option<Query> {
 /// extension, whose dot is a token of its own.
 fn or_extension(field: &Field, text: &str, query: Query) -> Query {
     let starts_name = |rest: &&str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-    let Some(extension) = text.strip_prefix('.').filter(starts_name) else { return query };
-    if *field != Field::Path {
-        return query;
-    }
+    let extension = text.strip_prefix('.').filter(starts_name);
+    let (Field::Path, Some(extension)) = (field, extension) else { return query };
     let terms = std::iter::once(".".to_owned()).chain(tokens::terms(field, extension)).collect();
     let phrase = Query::Match { field: Field::Path, pattern: Pattern::Phrase { terms, slop: 0 } };
     Query::List([query, phrase].map(|query| Clause { occur: Occur::Should, query }).into())

@@ -59,9 +59,8 @@ fn ignored_commits(git: &Git) -> Result<(String, Vec<usize>)> {
     let list = if git.location.work_tree.is_some() {
         git.work_tree_file(IGNORE_FILE).and_then(|file| read_small(&file)).unwrap_or_default()
     } else {
-        match CatFile::start(git)?
-            .read_named(format!("HEAD:{IGNORE_FILE}"), MAX_IGNORE_FILE_BYTES)?
-        {
+        let name = format!("HEAD:{IGNORE_FILE}");
+        match CatFile::start(git)?.read_named(name, MAX_IGNORE_FILE_BYTES)? {
             Object::Content(list) => list,
             Object::TooLarge(_) | Object::Missing => Vec::new(),
         }

@@ -29,6 +29,7 @@ pub(super) fn diff(git: &Git, request: &DiffRequest<'_>, visit: Visit<'_, FileDi
     sandbox.command.args([git.rename_option(), &format!("-U{}", request.context.min(1 << 28))]);
     sandbox.command.arg(request.from.map_or(empty.to_owned(), |from| from.to_string()));
     sandbox.command.args([&request.to.to_string(), "--"]);
+    // The empty path is the whole repository, which makes the others redundant.
     if request.paths.iter().all(|path| !path.is_empty()) {
         for path in request.paths {
             sandbox.command.args(path_argument(path)?);
