@@ -3,6 +3,6 @@
 mod node;
 
 #[test]
-fn the_pages_work_in_a_browser() {
-    node::run("test", "playwright-core", &["chromium"]);
+fn requires_node_the_pages_work_in_a_browser() {
+    node::run("test", "playwright-core", &["chromium", "openssl"]);
 }

@@ -3,23 +3,16 @@
 use std::path::Path;
 use std::process::Command;
 
-fn answers(program: &str) -> bool {
-    Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
-}
-
-/// Runs a script of `package.json`, which needs one of its packages and some programs.
+/// Runs a script of `package.json`. Fails if its `package` or one of `programs` is missing.
 pub fn run(script: &str, package: &str, programs: &[&str]) {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let missing = ["npm"].iter().chain(programs).find(|program| !answers(program));
-    let is_installed = root.join("node_modules").join(package).exists();
-    let need = missing.map(|program| format!("{program} on PATH"));
-    if let Some(need) = need.or((!is_installed).then(|| "`npm ci` to have run".to_owned())) {
-        let complaint = format!("the {} tests need {need}", env!("CARGO_CRATE_NAME"));
-        assert!(std::env::var_os("CI").is_none(), "{complaint}");
-        // Unlike `eprintln!`, this is not captured.
-        let notice = format!("SKIPPED: {complaint}\n");
-        return std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
+    const SKIP: &str = "or pass `-- --skip requires_node`";
+    for program in ["npm"].iter().chain(programs) {
+        let is_installed = Command::new(program).arg("--version").output().is_ok();
+        assert!(is_installed, "install `{program}`, {SKIP}");
     }
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    assert!(root.join("node_modules").join(package).exists(), "run `npm ci`, {SKIP}");
+
     let mut npm = Command::new("npm");
     npm.args(["run", "--silent", script]).current_dir(root);
     let output = npm.env("SRCDEX", env!("CARGO_BIN_EXE_srcdex")).output().unwrap();

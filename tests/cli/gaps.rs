@@ -194,11 +194,9 @@ fn blame_says_where_a_shallow_clone_is_cut() {
 
 /// The program stands in for a ctags that hangs once, as on a machine that is short of memory.
 #[test]
-fn an_analysis_that_timed_out_is_tried_again() {
+fn requires_ctags_an_analysis_that_timed_out_is_tried_again() {
     let tree = Tree::indexed(&[("srcdex.toml", "parse_seconds = 1")]);
-    if tree.lacks_ctags() {
-        return;
-    }
+    tree.require_ctags();
     let script = r#"#!/bin/sh
 ctags "$@" | while IFS= read -r line; do
   case $line in *'"tea"'*) [ -e "${0%/*}/hangs" ] && sleep 5 ;; esac

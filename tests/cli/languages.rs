@@ -111,7 +111,7 @@ fn a_parser_out_of_time_leaves_the_lexer_and_a_report() {
 }
 
 #[test]
-fn ctags_gives_definitions_when_it_is_there() {
+fn requires_ctags_definitions_come_once_it_is_there() {
     let tree = Tree::new(&[
         ("a.f90", "subroutine MixTank()\nend subroutine\n"),
         ("b.f90", "call MIXTANK() ! MixTank\n"),
@@ -124,9 +124,7 @@ fn ctags_gives_definitions_when_it_is_there() {
     tree.check(&[("refs:mixtank", "a.f90:1 b.f90:1"), ("defs:MIXTANK", "")]);
     tree.run(&["index", "--ctags", "./absent"]).fails_with("cannot run");
 
-    if tree.lacks_ctags() {
-        return;
-    }
+    tree.require_ctags();
     assert!(tree.index(&[]).contains("and analysed 2 in"));
     tree.check(&[("defs:MIXTANK", "a.f90:1"), ("defs:MixTank", "a.f90:1 c.c:1")]);
 }

@@ -25,7 +25,6 @@ mod watch;
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -159,16 +158,11 @@ impl Tree {
         run.err
     }
 
-    /// Whether the rest of a test has to be skipped for want of ctags, which it then says.
-    fn lacks_ctags(&self) -> bool {
-        let is_missing = self.run(&["status", "--json"]).json()[0]["ctags"].is_null();
-        if is_missing {
-            assert!(std::env::var_os("CI").is_none(), "Universal Ctags is not installed");
-            // Straight to the stream, past the test runner's capture.
-            let notice = b"SKIPPED in part: Universal Ctags is not installed\n";
-            std::io::stderr().write_all(notice).unwrap();
-        }
-        is_missing
+    /// Fails unless srcdex finds Universal Ctags.
+    #[track_caller]
+    fn require_ctags(&self) {
+        let is_installed = !self.run(&["status", "--json"]).json()[0]["ctags"].is_null();
+        assert!(is_installed, "install Universal Ctags, or pass `-- --skip requires_ctags`");
     }
 
     fn index_folder(&self) -> PathBuf {

@@ -4,6 +4,6 @@
 mod node;
 
 #[test]
-fn the_tools_work_with_the_official_client() {
+fn requires_node_the_tools_work_with_the_official_client() {
     node::run("test:mcp", "@modelcontextprotocol/sdk", &[]);
 }

@@ -43,18 +43,27 @@ fn configuration_and_environment_are_not_obeyed() {
     assert!(!ran.exists());
 }
 
-/// Only root can give files away. For anyone else the repository is one that cannot be written.
 #[test]
-fn a_repository_need_not_be_ours() {
+fn requires_root_a_repository_need_not_be_ours() {
     let repo = Repo::new();
     repo.commit("first", &[("a", "1\n")]);
-    let folder = repo.root.join(".git");
-    if [&folder, &repo.root]
-        .iter()
-        .all(|own| std::os::unix::fs::chown(own, Some(54321), None).is_ok())
-    {
-        assert!(repo.try_git("", &["log"]).err.contains("dubious ownership"));
+    for folder in [&repo.root.join(".git"), &repo.root] {
+        std::os::unix::fs::chown(folder, Some(54321), None)
+            .expect("only root can give files away; pass `-- --skip requires_root`");
     }
+    assert!(repo.try_git("", &["log"]).err.contains("dubious ownership"));
+    assert_has_history_while_read_only(&repo);
+}
+
+#[test]
+fn a_repository_need_not_be_writable() {
+    let repo = Repo::new();
+    repo.commit("first", &[("a", "1\n")]);
+    assert_has_history_while_read_only(&repo);
+}
+
+fn assert_has_history_while_read_only(repo: &Repo) {
+    let folder = repo.root.join(".git");
     fs::set_permissions(&folder, fs::Permissions::from_mode(0o555)).unwrap();
     repo.index(&[]);
     assert_eq!((repo.found("hist:first"), repo.log(&["a"])), ("a".into(), "first".into()));

@@ -132,10 +132,8 @@ function go(reader: Reader) { ⟨a⟩parse(); b.⟨b⟩parse(); reader.⟨read�
 }
 
 #[test]
-fn fortran_ignores_case() {
-    if crate::Tree::indexed(&[("a", "")]).lacks_ctags() {
-        return;
-    }
+fn requires_ctags_fortran_ignores_case() {
+    crate::Tree::indexed(&[("a", "")]).require_ctags();
     resolves(&[
         ("a.f90", "subroutine ⟦tank⟧MixTank()\nend subroutine\n"),
         ("b.f90", "program p\ncall ⟨tank⟩MIXTANK()\nend program\n"),

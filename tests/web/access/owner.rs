@@ -4,8 +4,16 @@ use crate::harness::Tree;
 
 #[cfg(target_os = "linux")]
 #[test]
-fn other_users_of_the_machine_are_refused() {
-    use std::io::Write;
+fn the_user_who_started_it_needs_no_secret() {
+    let tree = Tree::new(&[("a.c", "int tea;\n")]);
+    let server = tree.serve(&[]);
+    assert_eq!(server.secret, "");
+    assert_eq!(server.get("/raw/proj/a.c").text, "int tea;\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn requires_root_other_users_of_the_machine_are_refused() {
     use std::os::unix::fs::MetadataExt;
     use std::os::unix::process::CommandExt;
 
@@ -13,14 +21,9 @@ fn other_users_of_the_machine_are_refused() {
 
     const NOBODY: u32 = 65534;
     let tree = Tree::new(&[("a.c", "int tea;\n")]);
+    let is_root = tree.root.metadata().unwrap().uid() == 0;
+    assert!(is_root, "only root can act as another user; pass `-- --skip requires_root`");
     let private = tree.serve(&[]);
-    assert_eq!((&*private.secret, &*private.get("/raw/proj/a.c").text), ("", "int tea;\n"));
-    if tree.root.metadata().unwrap().uid() != 0 {
-        // Straight to the stream, past the test runner's capture.
-        return std::io::stderr()
-            .write_all(b"SKIPPED in part: only root can be another user\n")
-            .unwrap();
-    }
     let ask_as_nobody = |server: &Server, path: &str| {
         let client = r#"exec 3<>"/dev/tcp/$0" && printf 'GET %s HTTP/1.0\r\nHost: localhost\r\n\r\n' "$1" >&3 && cat <&3"#;
         let mut bash = std::process::Command::new("bash");
