@@ -41,7 +41,7 @@ export async function startProvider(scratch) {
   after(() => server.close().closeAllConnections());
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
 
-  const own = {
+  const handle = {
     // To a browser, this is another site than 127.0.0.1.
     issuer: `https://localhost:${port}`,
     certificate,
@@ -53,20 +53,20 @@ export async function startProvider(scratch) {
      * @param {Partial<import("oidc-provider").ClientMetadata>} client
      */
     register(callback, client = {}) {
-      const provider = configured(own.issuer, callback, client);
+      const provider = configured(handle.issuer, callback, client);
       provider.use(async (context, next) => {
         await next();
-        own.alter(context.path, /** @type {Fields} */ (context.body));
+        handle.alter(context.path, /** @type {Fields} */ (context.body));
         // Its forms would fetch a font from another host.
         if (typeof context.body === "string") {
           context.body = context.body.replace(/@import[^;]*;/g, "");
         }
       });
-      own.alter = () => {};
+      handle.alter = () => {};
       server.removeAllListeners("request").on("request", provider.callback());
     },
   };
-  return own;
+  return handle;
 }
 
 /**

@@ -338,7 +338,9 @@ scenario("a faulty answer of the provider is refused", async (page) => {
     await assertRefused(page, cause);
   }
   const signature = /\.[^.]*$/;
-  alterToken((own) => reissued(own, { a: 1 }).replace(signature, signature.exec(own)?.[0] ?? ""));
+  alterToken((token) =>
+    reissued(token, { a: 1 }).replace(signature, signature.exec(token)?.[0] ?? ""),
+  );
   await assertRefused(page, "no key of the provider");
 
   // Claims in the token itself come first, and a key need not be named.

@@ -54,7 +54,10 @@ export async function startSite(commits, flags = []) {
     page.setDefaultTimeout(15_000);
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("request", (own) => own.url().startsWith(address) || errors.push(own.url()));
+    page.on(
+      "request",
+      (request) => request.url().startsWith(address) || errors.push(request.url()),
+    );
     try {
       await page.goto(address + path);
       await steps(page);

@@ -78,7 +78,7 @@ fn refuses_and_cancels_as_the_protocol_says() {
         json!({"id": 2, "method": "initialize", "params": {"rootPath": tree.root}}),
         json!({"method": "initialized"}),
     ];
-    let rest = [
+    let session = [
         request(3, "workspace/symbol"),
         json!({"method": "$/cancelRequest", "params": {"id": 3}}),
         request(4, "textDocument/rename"),
@@ -91,12 +91,12 @@ fn refuses_and_cancels_as_the_protocol_says() {
             status,
             responses
                 .iter()
-                .map(|own| own["error"]["code"].as_i64().unwrap_or(0))
+                .map(|response| response["error"]["code"].as_i64().unwrap_or(0))
                 .collect::<Vec<_>>(),
         )
     };
-    let all = converse(&tree, &["--index", "../index"], &[&opening[..], &rest].concat());
-    assert_eq!(codes(all), (0, vec![-32002, 0, -32800, -32601, 0, -32600]));
+    let outcome = converse(&tree, &["--index", "../index"], &[&opening[..], &session].concat());
+    assert_eq!(codes(outcome), (0, vec![-32002, 0, -32800, -32601, 0, -32600]));
     assert_eq!(codes(converse(&tree, &["--no-index"], &opening)), (1, vec![-32002, 0]));
 
     tree.index(&[]);

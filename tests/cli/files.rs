@@ -175,7 +175,7 @@ mod unix {
             .into_iter()
             .for_each(|(path, mode)| set_mode(path, mode));
         let indexed = run(&["index"]);
-        let found = run(&["grep", "-l", "tea"]);
+        let grep = run(&["grep", "-l", "tea"]);
         [("secret", 0o644), ("vault", 0o755)]
             .into_iter()
             .for_each(|(path, mode)| set_mode(path, mode));
@@ -183,10 +183,7 @@ mod unix {
             indexed.status == 0 && indexed.err.contains("vault/: unreadable, Permission denied"),
             "{indexed:?}"
         );
-        assert!(
-            found.out == "open\n" && found.err.contains("may be incomplete: secret"),
-            "{found:?}"
-        );
+        assert!(grep.out == "open\n" && grep.err.contains("may be incomplete: secret"), "{grep:?}");
         run(&["index"]);
         assert_eq!(run(&["grep", "-l", "tea"]).out, "open\nsecret\nvault/a\n");
     }

@@ -14,11 +14,14 @@ const TEA: &str = "int tea(void) { return 1; }\n";
 
 /// Each of `commands` finds something, and says in one line what it may lack.
 #[track_caller]
-fn assert_told(tree: &Tree, commands: &[&str], gap: &str) {
+fn assert_gap_reported(tree: &Tree, commands: &[&str], gap: &str) {
     for command in commands {
         let run = tree.run(&command.split(' ').collect::<Vec<_>>());
-        let is_told = run.err.contains("results may be incomplete") && run.err.contains(gap);
-        assert!(run.status == 0 && is_told && run.err.lines().count() == 1, "{command}: {run:#?}");
+        let is_reported = run.err.contains("results may be incomplete") && run.err.contains(gap);
+        assert!(
+            run.status == 0 && is_reported && run.err.lines().count() == 1,
+            "{command}: {run:#?}"
+        );
     }
 }
 
@@ -36,7 +39,7 @@ fn a_source_file_with_a_nul_is_searched_and_grep_says_what_ripgrep_leaves_out() 
     ]);
     tree.check(&[("defs:join", "key.ts:1"), ("join", "key.ts:1 use.ts:1")]);
     assert_eq!(tree.out(&["grep", "-l", "join"]), "use.ts\n");
-    assert_told(&tree, &["grep join"], "key.ts");
+    assert_gap_reported(&tree, &["grep join"], "key.ts");
     assert_silent(&tree, &["grep", "1, 2"]);
     assert_eq!(tree.out(&["grep", "-l", "join", "key.ts"]), "key.ts\n");
 }
@@ -117,7 +120,7 @@ fn a_gap_is_told_with_each_answer_that_it_bears_on() {
         repo.index(&[]);
         let commands =
             ["search tea", "search defs:tea", "grep tea", "def tea", "refs tea", "callers tea"];
-        assert_told(&repo, &commands, gap);
+        assert_gap_reported(&repo, &commands, gap);
         assert_silent(&repo, &["search", "tea file:/src/**"]);
         assert_silent(&repo, &["grep", "tea", "src"]);
     }
@@ -130,7 +133,7 @@ fn an_archive_that_is_cut_may_hide_text_but_no_definition() {
     let packed = encoder.finish().unwrap();
     let tree =
         Tree::indexed(&[("a.c", TEA.as_bytes()), ("log.txt.gz", &packed[..packed.len() / 2])]);
-    assert_told(&tree, &["search tea"], "log.txt.gz");
+    assert_gap_reported(&tree, &["search tea"], "log.txt.gz");
     assert_silent(&tree, &["search", "tea lang:c"]);
     assert_silent(&tree, &["def", "tea"]);
 }
@@ -153,14 +156,14 @@ fn compiled_code_that_is_cut_hides_no_source() {
 fn a_file_without_definitions_is_told_of_only_if_it_has_the_name() {
     let deep = format!("{} int tea; {}", "namespace n {".repeat(5000), "}".repeat(5000));
     let tree = Tree::indexed(&[("a.c", format!("{TEA}int pot;\n")), ("deep.cpp", deep)]);
-    assert_told(&tree, &["search defs:tea", "def tea", "refs tea"], "deep.cpp");
+    assert_gap_reported(&tree, &["search defs:tea", "def tea", "refs tea"], "deep.cpp");
     assert_silent(&tree, &["search", "tea"]);
     assert_silent(&tree, &["search", "defs:pot"]);
     assert_silent(&tree, &["def", "pot"]);
 
     let tree = Tree::new(&[("a.c", TEA), ("b.pas", "procedure tea;\nbegin end;\n")]);
     tree.run_limited("PATH=/nowhere", &["index", "."]).says("proj: 2 files");
-    assert_told(&tree, &["search defs:tea", "def tea"], "b.pas");
+    assert_gap_reported(&tree, &["search defs:tea", "def tea"], "b.pas");
 }
 
 #[test]
@@ -169,7 +172,11 @@ fn a_stale_project_is_told_of_until_it_is_mended() {
     tree.index(&["--projects"]);
     tree.write("q/srcdex.toml", "nonsense");
     tree.run(&["index"]).fails_with("srcdex.toml:1");
-    assert_told(&tree, &["search tea", "grep tea", "def tea"], "project q is not up to date");
+    assert_gap_reported(
+        &tree,
+        &["search tea", "grep tea", "def tea"],
+        "project q is not up to date",
+    );
     assert_silent(&tree, &["search", "tea project:p"]);
     assert_eq!(tree.run(&["status", "--json"]).json()[0]["failures"][0]["project"], "q");
     tree.write("q/srcdex.toml", "");
@@ -244,7 +251,7 @@ fn an_update_that_cannot_write_is_told_with_later_answers() {
     let mut random = fastrand::Rng::with_seed(1);
     tree.write("b.txt", (0..50_000).map(|_| format!("{}\n", random.u64(..))).collect::<String>());
     tree.run_limited("ulimit -f 60", &["index"]).fails_with("File too large");
-    assert_told(&tree, &["search tea", "grep tea"], "is not up to date");
+    assert_gap_reported(&tree, &["search tea", "grep tea"], "is not up to date");
     tree.run(&["outline", "b.txt"]).fails_with("File too large");
     tree.index(&[]);
     assert_silent(&tree, &["search", "tea"]);

@@ -102,6 +102,8 @@ impl Repo {
     /// The index's files of commits.
     fn commit_files(&self) -> Vec<std::path::PathBuf> {
         let paths = self.index_folder().read_dir().unwrap().map(|entry| entry.unwrap().path());
-        paths.filter(|path| path.extension().is_some_and(|own| own == "commits")).collect()
+        paths
+            .filter(|path| path.extension().is_some_and(|extension| extension == "commits"))
+            .collect()
     }
 }

@@ -45,7 +45,7 @@ fn the_manual_has_every_command_with_its_flags() {
     let tree = Tree::empty();
     let page = tree.out(&["manual"]);
     let sections = page.lines().filter_map(|line| line.strip_prefix(".SH \"SRCDEX "));
-    let sections = sections.map(|rest| rest.trim_end_matches('"').to_lowercase());
+    let sections = sections.map(|title| title.trim_end_matches('"').to_lowercase());
     assert!(sections.eq(commands(&tree).into_iter().map(|(name, _)| name)));
     assert!(page.contains(".TH srcdex 1") && page.contains(r"\-\-listen"));
 }

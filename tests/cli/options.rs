@@ -145,8 +145,8 @@ fn a_part_of_an_indexed_tree_starts_with_its_exclusions() {
     tree.index(&[&["--projects"][..], &globs.each_ref().map(String::as_str)].concat());
     for folder in ["kit/lib", "kit"] {
         tree.run_in(folder, &["index", "."]).says("the same exclusions");
-        let found = tree.run_in(folder, &["grep", "-l", "tea"]).out.replace("lib/", "");
-        assert_eq!(found, "a.c\ntmp/f.c\nx/out/d.c\n", "{folder}");
+        let paths = tree.run_in(folder, &["grep", "-l", "tea"]).out.replace("lib/", "");
+        assert_eq!(paths, "a.c\ntmp/f.c\nx/out/d.c\n", "{folder}");
     }
 }
 

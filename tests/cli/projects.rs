@@ -61,8 +61,11 @@ fn a_file_of_projects_may_be_named_in_capitals() {
 #[test]
 fn projects_inherit_the_top_and_add_to_it() {
     let tree = two("exclude = [\"z.*\"]\nencoding = \"gbk\"\ndescription = \"Second\"\n");
-    let rest = fs::read_to_string(tree.root.join("all.toml")).unwrap();
-    tree.write("all.toml", format!("exclude = [\"gen/\"]\n[languages]\n\"*.t\" = \"c\"\n{rest}"));
+    let configuration = fs::read_to_string(tree.root.join("all.toml")).unwrap();
+    tree.write(
+        "all.toml",
+        format!("exclude = [\"gen/\"]\n[languages]\n\"*.t\" = \"c\"\n{configuration}"),
+    );
     tree.write("a/srcdex.toml", "[languages]\n\"*.u\" = \"c\"");
     for path in ["a/gen/g.c", "a/z.t", "a/w.u", "deep/b/gen/g.c", "deep/b/z.c"] {
         tree.write(path, "int pot;");

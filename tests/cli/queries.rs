@@ -216,7 +216,7 @@ fn a_page_reads_only_its_own_files_and_counts_all() {
         [("struct", 1), ("refs:spin_lock", 1), ("defs:pot*", 7), ("*_lock", 12)]
     {
         let page = tree.run(&["search", "--limit", "5", "--explain", query]);
-        let all = tree.out(&["search", query]);
+        let unlimited = tree.out(&["search", query]);
         let blocks = page
             .err
             .split_once("read: ")
@@ -228,7 +228,8 @@ fn a_page_reads_only_its_own_files_and_counts_all() {
         assert!(blocks.is_some_and(|blocks: usize| blocks <= most_blocks), "{page:#?}");
         // A file that matches in a small part of itself comes last.
         assert!(
-            all.starts_with(&page.out) && all.lines().last().unwrap().starts_with("f250.c"),
+            unlimited.starts_with(&page.out)
+                && unlimited.lines().last().unwrap().starts_with("f250.c"),
             "{query}"
         );
     }
@@ -255,8 +256,16 @@ fn a_fuzzy_term_skips_most_of_a_large_vocabulary_and_misses_nothing() {
         );
     }
     let blocks = |query| {
-        let told = tree.run(&["search", "-l", "--explain", query]).err;
-        told.split("read: ").nth(1).unwrap().split(' ').next().unwrap().parse::<usize>().unwrap()
+        let explanation = tree.run(&["search", "-l", "--explain", query]).err;
+        explanation
+            .split("read: ")
+            .nth(1)
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()
     };
     assert!(blocks("abcdef~2") * 3 < blocks("/.*/") * 2);
 }

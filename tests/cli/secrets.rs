@@ -141,9 +141,9 @@ fn an_exclusion_may_be_spelled_as_any_path() {
     let absolute = format!("{}/out", tree.root.display());
     for spelling in ["./out", "./out/", "/out", "proj/out/", "../proj/out", "~/proj/out", &absolute]
     {
-        let said = tree.index(&["--reset", "--exclude", spelling]);
+        let summary = tree.index(&["--reset", "--exclude", spelling]);
         assert_eq!(tree.hits("tea"), "src/out/b.c:1", "{spelling}");
-        assert!(!said.contains("matches nothing"), "{spelling}: {said}");
+        assert!(!summary.contains("matches nothing"), "{spelling}: {summary}");
     }
     assert!(tree.index(&["--exclude", "otu/"]).contains("the exclusion `otu/` matches nothing"));
 }

@@ -37,11 +37,11 @@ fn outlines() {
         tree.out(&["outline", "pot.cpp"]),
         "2 class    Pot\n3 function pour(int cups, bool hot)  in Pot\n"
     );
-    let all = tree.run(&["outline", "--all", "--json", "pot.cpp"]).json();
-    let kinds: Vec<_> = all.iter().map(|symbol| symbol["kind"].as_str().unwrap()).collect();
+    let definitions = tree.run(&["outline", "--all", "--json", "pot.cpp"]).json();
+    let kinds: Vec<_> = definitions.iter().map(|symbol| symbol["kind"].as_str().unwrap()).collect();
     assert_eq!(kinds, ["prototype", "class", "function", "argument", "argument", "local"]);
     assert_eq!(
-        all[2],
+        definitions[2],
         json!({"name": "pour", "kind": "function", "line": 3, "end_line": 6, "container": "Pot", "signature": "(int cups, bool hot)"})
     );
     assert_eq!(tree.run(&["outline", "notes"]).status, 1);

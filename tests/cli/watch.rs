@@ -35,7 +35,7 @@ impl Watch<'_> {
         watch
     }
 
-    fn said(&self) -> String {
+    fn stderr(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }
 
@@ -43,14 +43,14 @@ impl Watch<'_> {
     fn until(&self, what: &str, holds: impl Fn() -> bool) {
         let start = Instant::now();
         while !holds() {
-            assert!(start.elapsed().as_secs() < 25, "never: {what}\n{}", self.said());
+            assert!(start.elapsed().as_secs() < 25, "never: {what}\n{}", self.stderr());
             sleep(Duration::from_millis(30));
         }
     }
 
     #[track_caller]
     fn says(&self, text: &str) {
-        self.until(text, || self.said().contains(text));
+        self.until(text, || self.stderr().contains(text));
     }
 
     #[track_caller]
@@ -97,15 +97,15 @@ fn random_changes_end_as_a_fresh_index_would() {
     };
     for round in 0..12 {
         for _ in 0..12 {
-            let one = path(&mut random);
+            let chosen = path(&mut random);
             let other = path(&mut random);
             // Many of these fail, for a file in a folder's place or the like.
             let _ = match random.u8(..8) {
-                0 => fs::remove_dir_all(&one).or_else(|_| fs::remove_file(&one)),
-                1 | 2 => fs::rename(one, other),
-                kind => fs::create_dir_all(one.parent().unwrap()).and_then(|()| {
+                0 => fs::remove_dir_all(&chosen).or_else(|_| fs::remove_file(&chosen)),
+                1 | 2 => fs::rename(chosen, other),
+                kind => fs::create_dir_all(chosen.parent().unwrap()).and_then(|()| {
                     fs::write(
-                        one,
+                        chosen,
                         if kind == 3 { "\0".into() } else { format!("tea {}", random.u8(..9)) },
                     )
                 }),
@@ -176,7 +176,7 @@ fn a_switch_is_one_update_and_commits_and_tags_follow() {
     repo.git(&["switch", "main"]);
     watch.finds("tea", "a.c:1 d/b.c:1");
     repo.check(&[("pot rev:v1", "a.c:1 d/b.c:1")]);
-    assert!(!watch.said().contains("1 changed"), "{}", watch.said());
+    assert!(!watch.stderr().contains("1 changed"), "{}", watch.stderr());
 
     let left_over = File::create(repo.root.join(".git/index.lock")).unwrap();
     left_over.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();

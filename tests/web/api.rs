@@ -85,12 +85,12 @@ fn capped_rows_are_the_first_of_all_rows() {
         let file = |lines: usize| {
             server.api(&format!("search?q={}&lines={lines}", escaped(query)))["files"][0].clone()
         };
-        let all = file(32_767)["lines"].as_array().unwrap().clone();
-        for lines in [0, 1, 7, 40, all.len() - 1, all.len()] {
+        let every_line = file(32_767)["lines"].as_array().unwrap().clone();
+        for lines in [0, 1, 7, 40, every_line.len() - 1, every_line.len()] {
             let capped = file(lines);
-            let expected = &all[..lines.min(all.len())];
+            let expected = &every_line[..lines.min(every_line.len())];
             assert_eq!(capped["lines"].as_array().unwrap(), expected, "{query} {lines}");
-            assert_eq!(capped["more_lines"], lines < all.len(), "{query} {lines}");
+            assert_eq!(capped["more_lines"], lines < every_line.len(), "{query} {lines}");
         }
     }
 }
@@ -101,8 +101,8 @@ fn grep_finds_lines_with_context() {
     let places = |call: &str| {
         let answer = server.api(&format!("grep?{call}"));
         let files = answer["files"].as_array().unwrap().iter();
-        let files = files.map(|own| {
-            format!("{}:{}", own["path"].as_str().unwrap(), column(&own["lines"], "line"))
+        let files = files.map(|file| {
+            format!("{}:{}", file["path"].as_str().unwrap(), column(&file["lines"], "line"))
         });
         files.chain((answer["more"] == true).then(|| "more".into())).collect::<Vec<_>>().join(", ")
     };
@@ -225,22 +225,22 @@ fn conforms(value: &Value, schema: &Value, document: &Value) -> bool {
     fn properties<'a>(schema: &'a Value, document: &'a Value) -> Vec<(&'a String, &'a Value)> {
         let named = schema["$ref"].as_str().and_then(|name| document.pointer(&name[1..]));
         let parts = schema["allOf"].as_array().into_iter().flatten().chain(named);
-        let own = schema["properties"].as_object().into_iter().flatten();
-        own.chain(parts.flat_map(|part| properties(part, document))).collect()
+        let direct = schema["properties"].as_object().into_iter().flatten();
+        direct.chain(parts.flat_map(|part| properties(part, document))).collect()
     }
     let has_type = |name: &str| schema["type"].to_string().contains(name);
     match (value, schema["$ref"].as_str(), schema["oneOf"].as_array()) {
         (_, Some(name), _) => conforms(value, document.pointer(&name[1..]).unwrap(), document),
-        (_, _, Some(choices)) => choices.iter().any(|own| conforms(value, own, document)),
+        (_, _, Some(choices)) => choices.iter().any(|choice| conforms(value, choice, document)),
         (Value::Object(fields), ..) => {
-            let known = properties(schema, document);
-            let has = |(name, own): &(&String, &Value)| {
-                fields.get(*name).is_some_and(|value| conforms(value, own, document))
+            let declared = properties(schema, document);
+            let has = |(name, property): &(&String, &Value)| {
+                fields.get(*name).is_some_and(|value| conforms(value, property, document))
             };
-            known.len() == fields.len() && known.iter().all(has)
+            declared.len() == fields.len() && declared.iter().all(has)
         }
         (Value::Array(items), ..) => {
-            items.iter().all(|own| conforms(own, &schema["items"], document))
+            items.iter().all(|item| conforms(item, &schema["items"], document))
         }
         (Value::Null, ..) => has_type("null"),
         (Value::Bool(_), ..) => has_type("boolean"),

@@ -49,14 +49,14 @@ fn qualified_names_and_other_encodings() {
             json!([{"line": "<b>geo::Pin</b> home;", "lineNumber": "2", "tag": null}])
         );
     }
-    let found = server.rest(&format!("search?full={}", escaped("缓存")));
+    let answer = server.rest(&format!("search?full={}", escaped("缓存")));
     assert!(
-        found["results"]["/proj/gbk.c"][0]["line"]
+        answer["results"]["/proj/gbk.c"][0]["line"]
             .as_str()
             .unwrap()
             .starts_with("// 清空<b>缓存</b>")
     );
-    assert_eq!(found["results"]["/proj/gbk.c"], found["results"]["/proj/utf8.c"]);
+    assert_eq!(answer["results"]["/proj/gbk.c"], answer["results"]["/proj/utf8.c"]);
     assert_eq!(server.get("/api/v1/file/content?path=/proj/gbk.c").bytes, *legacy);
 }
 
@@ -70,9 +70,9 @@ fn every_address_opens_its_file() {
         "pebble caf\u{fffd}/a.c\n",
     );
     let server = tree.serve(&[]);
-    let found = server.api("search?q=pebble");
-    assert_eq!(found["total"], names.len() + usize::from(cfg!(target_os = "linux")));
-    for file in found["files"].as_array().unwrap() {
+    let answer = server.api("search?q=pebble");
+    assert_eq!(answer["total"], names.len() + usize::from(cfg!(target_os = "linux")));
+    for file in answer["files"].as_array().unwrap() {
         let content =
             server.get(&format!("/api/v1/file/content?path={}", file["address"].as_str().unwrap()));
         assert_eq!(content.text, format!("pebble {}\n", file["path"].as_str().unwrap()));

@@ -65,8 +65,11 @@ fn completes_the_words_of_commits() {
     let server = tree.serve(&["--projects"]);
     commit(&["--amend", "--message", "Polish again"]);
     tree.run(&["index"]);
-    let found = &server.api("complete?q=hist:POL")["completions"];
-    assert_eq!([column(found, "text"), column(found, "count")], ["polish polite", "2 1"]);
+    let completions = &server.api("complete?q=hist:POL")["completions"];
+    assert_eq!(
+        [column(completions, "text"), column(completions, "count")],
+        ["polish polite", "2 1"]
+    );
     assert_eq!(
         server.rest("suggest?field=hist&hist=pol&projects[]=q")["suggestions"],
         json!([{"phrase": "polite", "projects": ["q"], "score": 1}])

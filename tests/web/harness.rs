@@ -119,10 +119,10 @@ impl Tree {
         let folder = self.scratch.path().join("bin");
         let script = format!(
             r#"#!/bin/sh
-own=${{0%/*}} PATH=${{PATH#*:}}
-if [ "$1" = {subcommand} ] && [ -e "$own/held" ]; then
-  echo $$ >"$own/process"
-  while [ -e "$own/held" ]; do sleep 0.05; done
+folder=${{0%/*}} PATH=${{PATH#*:}}
+if [ "$1" = {subcommand} ] && [ -e "$folder/held" ]; then
+  echo $$ >"$folder/process"
+  while [ -e "$folder/held" ]; do sleep 0.05; done
 fi
 exec git "$@"
 "#
@@ -166,7 +166,7 @@ exec git "$@"
     /// Serves the tree, and waits until all of it is indexed.
     pub fn serve(&self, options: &[&str]) -> Server {
         let server = self.start(&[&["."], options].concat());
-        server.settle();
+        server.wait_until_idle();
         server
     }
 
@@ -221,7 +221,7 @@ fn succeed(mut command: Command) -> String {
 
 impl Server {
     /// Waits until the indexer has nothing left to do.
-    pub fn settle(&self) {
+    pub fn wait_until_idle(&self) {
         eventually("the index is ready", || self.get("/readyz?idle=true").status == 200);
     }
 
@@ -255,7 +255,8 @@ impl Server {
     pub fn fetch(&self, method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> Reply {
         assert!(url.starts_with(&format!("http://{}/", self.host)), "{url} is not this server");
         let request = Request::builder().method(method).uri(url);
-        let request = headers.iter().fold(request, |own, (name, value)| own.header(*name, *value));
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         // Without a length, an empty body is sent in chunks, and one left unread ends the connection.
         let response = match (method, body) {
             ("GET", "") => self.agent.run(request.body(()).unwrap()),

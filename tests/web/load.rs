@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::escaped;
 use crate::harness::{Tree, eventually};
-use crate::serving::{endless, metric, send};
+use crate::serving::{endless_search, metric, send};
 
 /// Reads until the server closes the connection, and gives the number of bytes.
 #[track_caller]
@@ -29,7 +29,7 @@ fn is_served(stream: &TcpStream) -> bool {
 
 #[test]
 fn cheap_requests_pass_searches_that_take_every_slot() {
-    let (tree, endless) = endless();
+    let (tree, endless) = endless_search();
     let server = tree.serve(&["--timeout", "1h", "--searches", "2"]);
     let slow: Vec<_> = (0..4).map(|_| send(&server, &endless)).collect();
     eventually("they all run", || metric(&server, "srcdex_searches_running") == 4);
@@ -90,7 +90,7 @@ fn silent_connections_are_closed() {
 fn more_connections_than_the_file_limit_allows_hold_nobody_up() {
     let server = Tree::new(&[("a.c", "int tea;\n")])
         .start_limited("ulimit -n 128", &[".", "--timeout", "1h"]);
-    server.settle();
+    server.wait_until_idle();
     let idle: Vec<_> = (0..150).map(|_| TcpStream::connect(&server.host).unwrap()).collect();
     let mut status = [0; 12];
     send(&server, "/api/srcdex/v1/search?q=tea").read_exact(&mut status).unwrap();

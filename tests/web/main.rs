@@ -38,7 +38,8 @@ fn two_projects() -> (Tree, [String; 3]) {
 /// One field of each element of an array, joined by spaces.
 #[track_caller]
 fn column(array: &Value, field: &str) -> String {
-    let text = |own: &Value| own[field].as_str().map_or(own[field].to_string(), str::to_owned);
+    let text =
+        |element: &Value| element[field].as_str().map_or(element[field].to_string(), str::to_owned);
     array.as_array().unwrap().iter().map(text).collect::<Vec<_>>().join(" ")
 }
 

@@ -26,9 +26,9 @@ pub fn tea_room() -> Tree {
 #[test]
 fn a_position_is_resolved_and_a_name_is_guessed() {
     let server = tea_room().serve(&[]);
-    let found = server.api("definition?path=/proj/tea.c&line=3&column=31");
+    let answer = server.api("definition?path=/proj/tea.c&line=3&column=31");
     assert_eq!(
-        (&found["certain"], &found["definitions"][0]["path"]),
+        (&answer["certain"], &answer["definitions"][0]["path"]),
         (&json!(true), &json!("tea.c"))
     );
     let guessed = server.api("definition?name=rinse&n=1");

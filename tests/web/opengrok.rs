@@ -173,7 +173,7 @@ fn projects_groups_and_the_system() {
     assert_eq!(column(&server.api("search?q=add&group=core")["files"], "project"), "p p");
     let time = server.rest("system/indextime");
     assert!(
-        time.as_str().is_some_and(|own| own.len() == 29 && own.ends_with(".000+00:00")),
+        time.as_str().is_some_and(|text| text.len() == 29 && text.ends_with(".000+00:00")),
         "{time}"
     );
     for (call, cause) in [
@@ -222,8 +222,8 @@ fn the_requests_of_clients() {
                 .starts_with("def")
         );
         // One quotes and escapes a selection, and finds its column by the markers.
-        let found =
+        let answer =
             server.rest(&format!("search?full={}&projects=p", escaped(r#""q\->n = add\(1\)""#)));
-        assert_eq!(found["results"]["/p/a.c"][0]["line"], "  <b>q-&gt;n = add(1)</b> + add(2);");
+        assert_eq!(answer["results"]["/p/a.c"][0]["line"], "  <b>q-&gt;n = add(1)</b> + add(2);");
     }
 }

@@ -23,11 +23,11 @@ impl Html {
                 let readable = source.replace("<br/>", "<br>");
                 let dom = tl::parse(&readable, Default::default()).unwrap();
                 let nodes =
-                    dom.query_selector(step).unwrap().filter_map(|own| own.get(dom.parser()));
-                let found = nodes.filter_map(|node| {
+                    dom.query_selector(step).unwrap().filter_map(|handle| handle.get(dom.parser()));
+                let matches = nodes.filter_map(|node| {
                     Some(node.as_tag()?.raw().as_utf8_str().replace("<br>", "<br/>"))
                 });
-                found.filter(|own| own != source).map(Html).collect::<Vec<_>>()
+                matches.filter(|markup| markup != source).map(Html).collect::<Vec<_>>()
             });
             inner.collect()
         })
@@ -63,8 +63,8 @@ impl Html {
     /// Where the first link with this text leads.
     #[track_caller]
     fn link(&self, text: &str) -> String {
-        let found = self.all("a").into_iter().find(|link| link.text() == text);
-        found.unwrap_or_else(|| panic!("no link {text} in {}", self.0)).attribute("href")
+        let link = self.all("a").into_iter().find(|link| link.text() == text);
+        link.unwrap_or_else(|| panic!("no link {text} in {}", self.0)).attribute("href")
     }
 }
 

@@ -161,7 +161,7 @@ fn it_listens_before_there_is_an_index() {
     });
     assert_eq!(server.api("status")["indexing"]["phase"], "listing");
     drop(lock);
-    server.settle();
+    server.wait_until_idle();
     assert_eq!(server.hits("full=early"), "/proj/a.c:1");
     assert!(server.api("status")["error"].is_null());
     eventually("the summary is written", || server.log().contains("proj: 1 file"));
@@ -204,12 +204,15 @@ fn searches_see_whole_updates() {
     let is_over = AtomicBool::new(false);
     std::thread::scope(|scope| {
         let search = || {
-            let found = server.api("search?q=steady+round*&n=100");
-            let files = found["files"].as_array().unwrap().iter();
+            let answer = server.api("search?q=steady+round*&n=100");
+            let files = answer["files"].as_array().unwrap().iter();
             let rounds: Vec<_> = files
-                .map(|own| own["lines"][0]["text"].as_str().unwrap().split(' ').nth(1))
+                .map(|file| file["lines"][0]["text"].as_str().unwrap().split(' ').nth(1))
                 .collect();
-            assert!(rounds.len() == 40 && rounds.iter().all(|own| *own == rounds[0]), "{rounds:?}");
+            assert!(
+                rounds.len() == 40 && rounds.iter().all(|round| *round == rounds[0]),
+                "{rounds:?}"
+            );
         };
         for _ in 0..4 {
             let is_over = &is_over;
@@ -234,7 +237,7 @@ pub fn metric(server: &Server, name: &str) -> u64 {
 }
 
 /// A tree, and a search of it that would take far longer than any test waits.
-pub fn endless() -> (Tree, String) {
+pub fn endless_search() -> (Tree, String) {
     let (tree, query) = endless_query();
     (tree, format!("/api/srcdex/v1/search?q={}", escaped(&query)))
 }
@@ -270,7 +273,7 @@ fn ask(server: &Server, path: &str) -> TcpStream {
 
 #[test]
 fn a_search_ends_at_its_deadline_or_when_its_client_leaves() {
-    let (tree, endless) = endless();
+    let (tree, endless) = endless_search();
     let server = tree.serve(&["--timeout", "1h", "--searches", "1"]);
     let client = ask(&server, &endless);
     assert_eq!(server.get("/api/v1/file/genre?path=/proj/1.txt").text, "PLAIN");
@@ -308,10 +311,10 @@ fn git_is_ended_when_its_client_leaves() {
     let tree = Tree::new(&[("a.c", "int a;\n")]);
     tree.commit("", "Start");
     let server = tree.serve(&["--timeout", "1h"]);
-    let held = tree.hold_git("blame");
+    let held_git = tree.hold_git("blame");
     let client = send(&server, "/xref/proj/a.c?a=true");
     let mut exists = std::process::Command::new("sh");
-    exists.args(["-c", &format!("kill -0 {}", held.process())]);
+    exists.args(["-c", &format!("kill -0 {}", held_git.process())]);
     assert!(exists.output().unwrap().status.success());
     drop(client);
     eventually("git is gone", || !exists.output().unwrap().status.success());
@@ -320,7 +323,7 @@ fn git_is_ended_when_its_client_leaves() {
 #[cfg(unix)]
 #[test]
 fn a_signal_ends_it_after_the_requests_under_way() {
-    let (tree, endless) = endless();
+    let (tree, endless) = endless_search();
     let mut server = tree.serve(&["--timeout", "2s"]);
     let client = ask(&server, &endless);
     server.signal("TERM");

@@ -12,7 +12,7 @@ use crate::serving::metric;
 
 impl Server {
     #[track_caller]
-    fn comes_to_find(&self, word: &str, hits: &str) {
+    fn wait_for_hits(&self, word: &str, hits: &str) {
         eventually(&format!("{word} is in {hits}"), || self.hits(&format!("full={word}")) == hits);
     }
 
@@ -34,7 +34,7 @@ impl Tree {
 fn edits_are_followed_by_default() {
     let server = Tree::new(&[("a.c", "int tea;\n")]).serve(&[]);
     server.tree.write("a.c", "int pot;\n");
-    server.comes_to_find("pot", "/proj/a.c:1");
+    server.wait_for_hits("pot", "/proj/a.c:1");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_failing_project_is_told_of_for_as_long_as_it_fails() {
     eventually("it fails", || server.gaps("tea") == "stale q");
     // Another project's success does not clear it.
     tree.write("p/a.c", "int tea, pot;\n");
-    server.comes_to_find("pot", "/p/a.c:1");
+    server.wait_for_hits("pot", "/p/a.c:1");
     assert_eq!([server.gaps("tea"), server.gaps("tea+project:p")], ["stale q", ""]);
     assert_eq!(column(&server.api("status")["failures"], "project"), "q");
     assert_eq!(metric(&server, "srcdex_projects_failing"), 1);
@@ -106,7 +106,7 @@ fn a_silent_remote_stops_no_other_project() {
         let (mut never_answered, _) = silent.accept().unwrap();
         eventually("it is ready", || server.get("/readyz").status == 200);
         tree.write("p/a.c", word);
-        server.comes_to_find(word, "/p/a.c:1");
+        server.wait_for_hits(word, "/p/a.c:1");
         assert_eq!(server.gaps(word), "stale far");
         let notices = &server.api("search?q=tea&project=far")["notices"];
         assert!(notices.to_string().contains("first fetch is not done"), "{notices}");
@@ -119,7 +119,7 @@ fn a_silent_remote_stops_no_other_project() {
     }
     configure("1s");
     let server = tree.start(&["all.toml"]);
-    server.settle();
+    server.wait_until_idle();
     let failures = &server.api("status")["failures"];
     assert!(column(failures, "reason").contains("silent for 1s"), "{failures}");
     assert_eq!(column(failures, "project"), "far");
@@ -134,12 +134,12 @@ fn a_linked_file_of_projects_is_followed_when_the_link_is_swapped() {
     tree.point("..data", "..1");
     tree.point("projects.toml", "..data/projects.toml");
     let server = tree.start(&["projects.toml"]);
-    server.settle();
-    server.comes_to_find("tea", "/p/a.c:1 /q/b.c:1");
+    server.wait_until_idle();
+    server.wait_for_hits("tea", "/p/a.c:1 /q/b.c:1");
     tree.write("..2/projects.toml", entry("p"));
     tree.point("..data", "..2");
     fs::remove_dir_all(tree.root.join("..1")).unwrap();
-    server.comes_to_find("tea", "/p/a.c:1");
+    server.wait_for_hits("tea", "/p/a.c:1");
 }
 
 #[test]
@@ -147,19 +147,19 @@ fn a_linked_folder_is_followed_when_the_link_is_swapped() {
     let tree = Tree::new(&[("one/a.c", "int tea;\n"), ("two/b.c", "int tea;\n")]);
     tree.point("current", "one");
     let server = tree.start(&["current"]);
-    server.settle();
-    server.comes_to_find("tea", "/current/a.c:1");
+    server.wait_until_idle();
+    server.wait_for_hits("tea", "/current/a.c:1");
     tree.point("current", "two");
-    server.comes_to_find("tea", "/current/b.c:1");
+    server.wait_for_hits("tea", "/current/b.c:1");
     tree.write("two/b.c", "int pot;\n");
-    server.comes_to_find("pot", "/current/b.c:1");
+    server.wait_for_hits("pot", "/current/b.c:1");
 }
 
 #[test]
 fn an_update_that_cannot_write_is_counted_and_told_with_answers() {
     let tree = Tree::new(&[("a.c", "int tea;\n")]);
     let server = tree.start_limited("ulimit -f 200", &["."]);
-    server.settle();
+    server.wait_until_idle();
     tree.write("large.txt", String::from_iter((0..200_000).map(|n| format!("w{n}\n"))));
     eventually("it fails", || server.gaps("tea") == "stale proj");
     assert!(metric(&server, "srcdex_update_failures_total") > 0);
@@ -175,7 +175,7 @@ fn serve_with_panics(tree: &Tree, options: &[&str]) -> Server {
     let preload =
         "cc -shared -fPIC -o ../panics.so ../panics.c -ldl && export LD_PRELOAD=$HOME/panics.so";
     let server = tree.start_limited(preload, &[&[".", "--threads", "2"], options].concat());
-    server.settle();
+    server.wait_until_idle();
     server
 }
 
@@ -205,6 +205,6 @@ fn the_watch_outlasts_a_panic() {
     eventually("answers say so", || server.gaps("tea") == "stale proj");
     fs::remove_file(tree.root.join("../no-threads")).unwrap();
     tree.write("b.c", "int pot;\n");
-    server.comes_to_find("pot", "/proj/a.c:1 /proj/b.c:1");
+    server.wait_for_hits("pot", "/proj/a.c:1 /proj/b.c:1");
     eventually("it is mended", || server.gaps("pot").is_empty());
 }

@@ -9,10 +9,10 @@ use serde_json::Value;
 use crate::bench::statistics::median;
 use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
 use crate::process::Run;
-use crate::repository::{Tools, Trial, objects};
+use crate::repository::{CommonOptions, Tools, json_lines};
 
 /// Indexing history may take this many times as long as `git log --name-status`.
-const TARGET: f64 = 2.0;
+const MAX_RATIO: f64 = 2.0;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,12 +22,12 @@ pub struct Options {
     #[arg(long, default_value_t = 100)]
     files: usize,
     #[command(flatten)]
-    trial: Trial,
+    common: CommonOptions,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let tools = Tools::new(&options.repository, &options.trial)?;
-    let is_quick = time_indexing(&tools, options.trial.runs)?;
+    let tools = Tools::new(&options.repository, &options.common)?;
+    let is_quick = time_indexing(&tools, options.common.runs)?;
     let agrees = compare(&tools, &sample(&tools, options)?)?;
     Ok(if is_quick && agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -62,7 +62,7 @@ fn time_indexing(tools: &Tools<'_>, runs: u8) -> Result<bool> {
         let share = ratio(wall(runs) / wall(&steps[0].1));
         print_row(&[name.to_string(), duration(wall(runs)), duration(cpu), peak, share]);
     }
-    Ok(wall(&steps[1].1) <= TARGET * wall(&steps[0].1))
+    Ok(wall(&steps[1].1) <= MAX_RATIO * wall(&steps[0].1))
 }
 
 /// Files that git tracks and srcdex has the text of.
@@ -72,7 +72,7 @@ fn sample(tools: &Tools<'_>, options: &Options) -> Result<Vec<String>> {
     let indexed = text(tools.srcdex(&["search", "-l", "*:*"])?);
     let indexed: std::collections::HashSet<&str> = indexed.lines().collect();
     let mut files: Vec<_> = tracked.split('\0').filter(|path| indexed.contains(path)).collect();
-    fastrand::Rng::with_seed(options.trial.seed).shuffle(&mut files);
+    fastrand::Rng::with_seed(options.common.seed).shuffle(&mut files);
     Ok(files.into_iter().take(options.files).map(str::to_owned).collect())
 }
 
@@ -81,7 +81,7 @@ fn sample(tools: &Tools<'_>, options: &Options) -> Result<Vec<String>> {
 struct Tally {
     equal: usize,
     items: usize,
-    own_seconds: Vec<f64>,
+    srcdex_seconds: Vec<f64>,
     git_seconds: Vec<f64>,
 }
 
@@ -90,25 +90,26 @@ impl Tally {
     fn add(
         &mut self,
         (path, keys): (&str, &[&str]),
-        (own, git): (Run, Run),
+        (srcdex, git): (Run, Run),
         read: fn(&str) -> Vec<String>,
     ) -> Result<()> {
         let word = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-        let item =
-            |own: &Value| keys.iter().map(|key| word(&own[key])).collect::<Vec<_>>().join(" ");
-        let found: Vec<String> = objects(&own)?.iter().map(item).collect();
+        let item = |object: &Value| {
+            keys.iter().map(|key| word(&object[key])).collect::<Vec<_>>().join(" ")
+        };
+        let actual: Vec<String> = json_lines(&srcdex)?.iter().map(item).collect();
         let expected = read(&String::from_utf8_lossy(&git.stdout));
-        if found != expected {
-            let same = found.iter().zip(&expected).take_while(|(a, b)| a == b).count();
+        if actual != expected {
+            let same = actual.iter().zip(&expected).take_while(|(a, b)| a == b).count();
             eprintln!(
                 "{path}: srcdex has {:?} where git has {:?}",
-                found.get(same),
+                actual.get(same),
                 expected.get(same)
             );
         }
-        self.equal += usize::from(found == expected);
+        self.equal += usize::from(actual == expected);
         self.items += expected.len();
-        self.own_seconds.push(own.wall_seconds);
+        self.srcdex_seconds.push(srcdex.wall_seconds);
         self.git_seconds.push(git.wall_seconds);
         Ok(())
     }
@@ -136,17 +137,21 @@ fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
     let ignored = tools.repository.join(".git-blame-ignore-revs").is_file();
     let ignored = if ignored { ".git-blame-ignore-revs" } else { "" };
     for path in files {
-        let own = tools.srcdex(&["log", "--json", "--", path])?;
-        log.add((path, keys), (own, tools.git(&["log", "--follow", format, "--", path])?), lines)?;
-        let own = tools.srcdex(&["blame", "--json", "--", path])?;
+        let srcdex = tools.srcdex(&["log", "--json", "--", path])?;
+        log.add(
+            (path, keys),
+            (srcdex, tools.git(&["log", "--follow", format, "--", path])?),
+            lines,
+        )?;
+        let srcdex = tools.srcdex(&["blame", "--json", "--", path])?;
         let git =
             tools.git(&["blame", "--line-porcelain", "--ignore-revs-file", ignored, "--", path])?;
-        blame.add((path, &["commit", "original_line", "author"]), (own, git), blamed_lines)?;
+        blame.add((path, &["commit", "original_line", "author"]), (srcdex, git), blamed_lines)?;
     }
     let parents = files.iter().filter_map(|path| Some(path.rsplit_once('/')?.0));
     for path in parents.collect::<std::collections::BTreeSet<_>>() {
-        let own = tools.srcdex(&["log", "--json", "--", path])?;
-        folders.add((path, keys), (own, tools.git(&["log", format, "--", path])?), lines)?;
+        let srcdex = tools.srcdex(&["log", "--json", "--", path])?;
+        folders.add((path, keys), (srcdex, tools.git(&["log", format, "--", path])?), lines)?;
     }
     whole.add(
         (".", keys),
@@ -158,13 +163,13 @@ fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
     let mut agrees = true;
     let names = ["log of a file", "blame", "log of its folder", "log of the project"];
     let tallies = names.into_iter().zip([log, blame, folders, whole]);
-    for (name, tally) in tallies.filter(|(_, tally)| !tally.own_seconds.is_empty()) {
-        let Tally { equal, items, own_seconds, git_seconds } = tally;
-        agrees &= equal == own_seconds.len();
-        let equal = format!("{equal} of {}", own_seconds.len());
-        let own = duration(median(&own_seconds));
+    for (name, tally) in tallies.filter(|(_, tally)| !tally.srcdex_seconds.is_empty()) {
+        let Tally { equal, items, srcdex_seconds, git_seconds } = tally;
+        agrees &= equal == srcdex_seconds.len();
+        let equal = format!("{equal} of {}", srcdex_seconds.len());
+        let srcdex = duration(median(&srcdex_seconds));
         let git = duration(median(&git_seconds));
-        print_row(&[name.into(), equal, items.to_string(), own, git]);
+        print_row(&[name.into(), equal, items.to_string(), srcdex, git]);
     }
     Ok(agrees)
 }

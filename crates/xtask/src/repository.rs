@@ -12,7 +12,7 @@ use crate::workspace::srcdex_binary;
 
 /// The options of every task that compares srcdex with git.
 #[derive(clap::Args)]
-pub struct Trial {
+pub struct CommonOptions {
     /// Chooses what is compared
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
@@ -31,9 +31,9 @@ pub struct Tools<'a> {
 }
 
 impl<'a> Tools<'a> {
-    pub fn new(repository: &'a Path, trial: &Trial) -> Result<Tools<'a>> {
+    pub fn new(repository: &'a Path, common: &CommonOptions) -> Result<Tools<'a>> {
         require("git", "install it")?;
-        let srcdex = srcdex_binary(trial.srcdex.as_deref())?;
+        let srcdex = srcdex_binary(common.srcdex.as_deref())?;
         Ok(Tools { repository, srcdex, scratch: tempfile::tempdir()? })
     }
 
@@ -43,7 +43,7 @@ impl<'a> Tools<'a> {
 
     /// What `srcdex status --json` says.
     pub fn status(&self) -> Result<Value> {
-        objects(&self.srcdex(&["status", "--json"])?)?.pop().context("srcdex printed no status")
+        json_lines(&self.srcdex(&["status", "--json"])?)?.pop().context("srcdex printed no status")
     }
 
     pub fn git(&self, arguments: &[&str]) -> Result<Run> {
@@ -62,7 +62,7 @@ impl<'a> Tools<'a> {
     }
 }
 
-pub fn objects(run: &Run) -> Result<Vec<Value>> {
+pub fn json_lines(run: &Run) -> Result<Vec<Value>> {
     let lines = run.stdout.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
     lines.map(|line| serde_json::from_slice(line).context("srcdex printed no JSON")).collect()
 }

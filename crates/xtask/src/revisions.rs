@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::bench::statistics::median;
 use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
-use crate::repository::{Tools, Trial, objects};
+use crate::repository::{CommonOptions, Tools, json_lines};
 
 /// Tags may take this many times the time and space of their distinct files in one folder.
-const TARGET: f64 = 1.5;
+const MAX_RATIO: f64 = 1.5;
 const TAGS_COMPARED: usize = 10;
 const TEXTS_COMPARED: usize = 10;
 
@@ -24,16 +24,16 @@ pub struct Options {
     #[arg(long, default_value_t = 50)]
     tags: usize,
     #[command(flatten)]
-    trial: Trial,
+    common: CommonOptions,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let tools = Tools::new(&options.repository, &options.trial)?;
+    let tools = Tools::new(&options.repository, &options.common)?;
     let listed = records(&tools, &["tag", "--list", "--sort=-creatordate"], '\n')?;
     let tags = &listed[..options.tags.min(listed.len())];
     ensure!(!tags.is_empty(), "the repository has no tags");
-    let is_cheap = time_indexing(&tools, tags, options.trial.runs)?;
-    let agrees = compare(&tools, tags, &mut fastrand::Rng::with_seed(options.trial.seed))?;
+    let is_cheap = time_indexing(&tools, tags, options.common.runs)?;
+    let agrees = compare(&tools, tags, &mut fastrand::Rng::with_seed(options.common.seed))?;
     Ok(if is_cheap && agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -54,10 +54,10 @@ fn write_distinct(tools: &Tools<'_>, tags: &[String], folder: &Path) -> Result<(
     }
     let mut bytes = 0;
     for (id, path) in &files {
-        let own = folder.join(path).with_added_extension("versions").join(id);
+        let version_folder = folder.join(path).with_added_extension("versions").join(id);
         let content = tools.git(&["cat-file", "blob", id])?.stdout;
-        fs::create_dir_all(&own)?;
-        fs::write(own.join(path.file_name().context("a path has no name")?), &content)?;
+        fs::create_dir_all(&version_folder)?;
+        fs::write(version_folder.join(path.file_name().context("a path has no name")?), &content)?;
         bytes += content.len() as u64;
     }
     Ok((files.len(), bytes))
@@ -94,7 +94,7 @@ fn time_indexing(tools: &Tools<'_>, tags: &[String], runs: u8) -> Result<bool> {
         "An update with nothing new takes {}.",
         duration(tools.srcdex(&as_tags)?.wall_seconds)
     );
-    Ok(time <= TARGET && space <= TARGET)
+    Ok(time <= MAX_RATIO && space <= MAX_RATIO)
 }
 
 /// Searches some tags for pieces of their own lines.
@@ -103,26 +103,26 @@ fn compare(tools: &Tools<'_>, tags: &[String], random: &mut fastrand::Rng) -> Re
     let mut equal = 0;
     let mut lines = 0;
     for tag in random.choose_multiple(tags, TAGS_COMPARED) {
-        let all = records(tools, &["grep", "-hIo", "[A-Za-z_][ -~]\\{3,11\\}", tag], '\n')?;
-        for text in random.choose_multiple(&all, TEXTS_COMPARED) {
-            let found = records(tools, &["grep", "-nIzF", "-e", text, tag], '\n')?;
+        let texts = records(tools, &["grep", "-hIo", "[A-Za-z_][ -~]\\{3,11\\}", tag], '\n')?;
+        for text in random.choose_multiple(&texts, TEXTS_COMPARED) {
+            let git_hits = records(tools, &["grep", "-nIzF", "-e", text, tag], '\n')?;
             let place = |record: &String| {
                 let mut fields = record.get(tag.len() + 1..)?.split('\0');
                 Some((fields.next()?.to_owned(), fields.next()?.parse::<u64>().ok()?))
             };
-            let expected: BTreeSet<_> = found.iter().filter_map(place).collect();
+            let expected: BTreeSet<_> = git_hits.iter().filter_map(place).collect();
             let quoted = text.replace('\\', "\\\\").replace('"', "\\\"");
             let query = format!("text:\"{quoted}\" case:yes rev:\"{tag}\"");
-            let hits = objects(&tools.srcdex(&["search", "--json", &query])?)?;
+            let hits = json_lines(&tools.srcdex(&["search", "--json", &query])?)?;
             let place = |hit: &serde_json::Value| {
                 Some((hit["path"].as_str()?.to_owned(), hit["line"].as_u64()?))
             };
-            let found: BTreeSet<_> = hits.iter().filter_map(place).collect();
-            if let Some((path, line)) = found.symmetric_difference(&expected).next() {
+            let actual: BTreeSet<_> = hits.iter().filter_map(place).collect();
+            if let Some((path, line)) = actual.symmetric_difference(&expected).next() {
                 println!("{query} differs from git grep at {path}:{line}");
             }
             (searches, equal, lines) =
-                (searches + 1, equal + usize::from(found == expected), lines + expected.len());
+                (searches + 1, equal + usize::from(actual == expected), lines + expected.len());
         }
     }
     println!("{equal} of {searches} searches name the lines that `git grep` does, {lines} in all.");

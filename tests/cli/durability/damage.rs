@@ -55,7 +55,7 @@ fn flip_middle(path: &Path) {
 /// The files of one kind, the oldest first.
 fn files_of(folder: &Path, kind: &str) -> Vec<PathBuf> {
     let mut names: Vec<_> =
-        contents(folder).into_keys().filter(|own| own.ends_with(kind)).collect();
+        contents(folder).into_keys().filter(|name| name.ends_with(kind)).collect();
     names.sort_by_key(String::len);
     names.iter().map(|name| folder.join(name)).collect()
 }
@@ -74,35 +74,35 @@ fn no_damage_gives_a_wrong_answer() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut files = contents(&folder);
     files.remove("lock");
-    for (name, sound) in &files {
+    for (name, intact) in &files {
         let path = folder.join(name);
-        let length = sound.len();
+        let length = intact.len();
         // Both ends, and pages all over a large file.
         let stride = (length / 12).max(1024);
         let inside =
             (0..length).step_by(stride).map(|at| random.usize(at..length.min(at + stride)));
-        let flips = inside.chain([8, length - 6]).map(|at| Some(flipped(sound, at)));
-        let cuts = [0, length / 2].map(|length| Some(sound[..length].to_vec()));
+        let flips = inside.chain([8, length - 6]).map(|at| Some(flipped(intact, at)));
+        let cuts = [0, length / 2].map(|length| Some(intact[..length].to_vec()));
         let absence = (name != "manifest.projects" && name != "settings").then_some(None);
         for damaged in flips.chain(cuts).chain(absence) {
             match damaged {
                 Some(bytes) => fs::write(&path, bytes).unwrap(),
                 None => fs::remove_file(&path).unwrap(),
             }
-            let told = format!("{name} is damaged");
-            repo.run(&["verify"]).fails_with(&told);
+            let message = format!("{name} is damaged");
+            repo.run(&["verify"]).fails_with(&message);
             for (question, right) in QUESTIONS.iter().zip(&right) {
                 match repo.run(question) {
                     run if run.status == 0 => assert_eq!(run.out, *right, "{name}: {question:?}"),
                     run => {
-                        run.fails_with(&told);
+                        run.fails_with(&message);
                         run.fails_with("run `srcdex index`");
                         assert!(right.starts_with(&run.out), "{name}: {question:?}: {run:#?}");
                     }
                 }
             }
         }
-        fs::write(path, sound).unwrap();
+        fs::write(path, intact).unwrap();
     }
     // The mark that all this left costs a check, and no more.
     assert!(!repo.run(&["index"]).err.contains("repaired") && !folder.join("damaged").exists());

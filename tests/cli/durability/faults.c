@@ -103,8 +103,8 @@ int unlink(const char *path) { return fails(step("remove", path)) ? -1 : REAL(un
 ssize_t pread64(int file, void *bytes, size_t count, off64_t offset) {
     char path[PATH_MAX], name[32];
     snprintf(name, sizeof name, "/%d.segment", fault_at);
-    const char *own = inside(path_of(file, path));
-    if (own && is_kind("unreadable") && strcmp(own, name) == 0) {
+    const char *relative = inside(path_of(file, path));
+    if (relative && is_kind("unreadable") && strcmp(relative, name) == 0) {
         errno = EIO;
         return -1;
     }

@@ -13,7 +13,7 @@ use crate::Run;
 
 const STAGES: [Stage; 3] = [Stage::FirstBuild, Stage::Update, Stage::Merge];
 /// With so little memory, a segment holds a file or two.
-const CRAMPED: &[&str] = &["--memory", "1"];
+const LOW_MEMORY: &[&str] = &["--memory", "1"];
 const SIGINT: i32 = 2;
 const SIGKILL: i32 = 9;
 
@@ -49,30 +49,31 @@ impl Disk {
     }
 
     /// The steps that the indexer takes from `stage` if nothing goes wrong.
-    fn rehearse(&self, stage: Stage, options: &[&str]) -> Vec<String> {
+    fn dry_run(&self, stage: Stage, options: &[&str]) -> Vec<String> {
         self.rig.reset(stage).unwrap();
         assert!(self.indexer(options, ("none", 1 << 30)).output().unwrap().status.success());
         self.steps()
     }
 
-    /// Has a fault of some `kind` hit each step that `is_wanted`, and gives `judge` the outcome
+    /// Has a fault of some `kind` hit each step that `is_wanted`, and gives `check` the outcome
     /// and the step. Then a whole state must be there, and the next run must mend all.
     fn fail_each_step(
         &self,
         kind: &str,
         is_wanted: fn(&str) -> bool,
-        judge: impl Fn(Output, &str),
+        check: impl Fn(Output, &str),
     ) {
         for stage in STAGES {
-            let steps = self.rehearse(stage, &[]);
+            let steps = self.dry_run(stage, &[]);
             let mut states = HashSet::new();
             for (number, _) in (1..).zip(&steps).filter(|(_, step)| is_wanted(step)) {
                 self.rig.reset(stage).unwrap();
                 let output = self.indexer(&[], (kind, number)).output().unwrap();
-                let fault = self.steps().into_iter().find(|own| own.starts_with("fault")).unwrap();
+                let fault =
+                    self.steps().into_iter().find(|step| step.starts_with("fault")).unwrap();
                 // It is shown if the test fails.
                 println!("{stage:?}, step {number}: {fault}");
-                judge(output, &fault);
+                check(output, &fault);
                 states.insert(self.rig.check(stage).unwrap());
                 self.rig.finish(&[]).unwrap();
             }
@@ -94,26 +95,28 @@ fn a_kill_at_any_step_leaves_a_whole_state() {
 
 #[test]
 fn a_failed_sync_rename_or_removal_is_reported_or_harmless() {
-    let judge = |output: Output, fault: &str| match Run::from(output) {
+    let check = |output: Output, fault: &str| match Run::from(output) {
         run if fault.starts_with("fault remove") => assert_eq!(run.status, 0, "{run:#?}"),
         run => run.fails_with("Input/output error"),
     };
-    Disk::new(6).fail_each_step("error", |step| !step.starts_with("write"), judge);
+    Disk::new(6).fail_each_step("error", |step| !step.starts_with("write"), check);
 }
 
 #[test]
 fn a_full_disk_is_reported_and_gets_its_space_back() {
     let disk = Disk::new(6);
-    let judge = |output: Output, _: &str| {
+    let check = |output: Output, _: &str| {
         Run::from(output).fails_with("No space left on device");
         let index = disk.rig.index();
         let steps = disk.steps();
-        let since_published = steps.iter().rev().take_while(|own| !own.starts_with("rename"));
-        for name in since_published.filter_map(|own| own.split_once("write ./")).map(|own| own.1) {
+        let since_published = steps.iter().rev().take_while(|step| !step.starts_with("rename"));
+        for name in
+            since_published.filter_map(|step| step.split_once("write ./")).map(|parts| parts.1)
+        {
             assert!(name == "lock" || !index.join(name).exists(), "{name} is left");
         }
     };
-    disk.fail_each_step("full", |step| step.starts_with("write") && !step.ends_with("lock"), judge);
+    disk.fail_each_step("full", |step| step.starts_with("write") && !step.ends_with("lock"), check);
 }
 
 /// What a power cut needs: a manifest comes after all that it names, and before any removal.
@@ -124,7 +127,7 @@ fn nothing_is_published_or_removed_before_it_is_safe() {
         let mut unsynced = HashSet::new();
         let mut publications = 0;
         let mut may_remove = false;
-        let steps = disk.rehearse(stage, CRAMPED);
+        let steps = disk.dry_run(stage, LOW_MEMORY);
         for step in steps.iter().filter(|step| !is_nameless(step) && !step.ends_with("lock")) {
             match step.split_once(' ').unwrap() {
                 ("write", name) => unsynced.extend([name, "."]),
@@ -147,12 +150,13 @@ fn nothing_is_published_or_removed_before_it_is_safe() {
 #[test]
 fn a_build_holds_its_lock_stops_at_an_interrupt_and_resumes() {
     let disk = Disk::new(40);
-    let steps = disk.rehearse(Stage::FirstBuild, CRAMPED);
+    let steps = disk.dry_run(Stage::FirstBuild, LOW_MEMORY);
     let segments = (1..).zip(&steps).filter(|(_, step)| step.ends_with(".segment"));
     let writes: Vec<_> = segments.filter(|(_, step)| step.starts_with("write")).collect();
     let (halfway, _) = writes[writes.len() / 2];
     disk.rig.reset(Stage::FirstBuild).unwrap();
-    let mut first = disk.indexer(CRAMPED, ("hang", halfway)).stderr(Stdio::null()).spawn().unwrap();
+    let mut first =
+        disk.indexer(LOW_MEMORY, ("hang", halfway)).stderr(Stdio::null()).spawn().unwrap();
     let started = Instant::now();
     while !disk.steps().iter().any(|step| step.starts_with("fault")) {
         assert!(started.elapsed().as_secs() < 60 && first.try_wait().unwrap().is_none());
@@ -168,11 +172,12 @@ fn a_build_holds_its_lock_stops_at_an_interrupt_and_resumes() {
 
     // A power cut may leave a segment with its end, and a hole before that.
     let names = names_in(&disk.rig.index()).unwrap();
-    let holed = disk.rig.index().join(names.iter().find(|own| own.ends_with(".segment")).unwrap());
+    let holed =
+        disk.rig.index().join(names.iter().find(|name| name.ends_with(".segment")).unwrap());
     let mut bytes = fs::read(&holed).unwrap();
     bytes[100..200].fill(0);
     fs::write(&holed, bytes).unwrap();
-    let run = Run::from(disk.indexer(CRAMPED, ("none", 1 << 30)).output().unwrap());
+    let run = Run::from(disk.indexer(LOW_MEMORY, ("none", 1 << 30)).output().unwrap());
     let number_after = |words: &str| {
         let (_, rest) = run.err.split_once(words).unwrap_or_else(|| panic!("{run:#?}"));
         rest.split(' ').next().unwrap().parse::<usize>().unwrap()
@@ -186,7 +191,7 @@ fn a_build_holds_its_lock_stops_at_an_interrupt_and_resumes() {
         assert!(steps.contains(&format!("sync ./{name}")), "{name} in {steps:#?}");
     }
     assert!(!holed.exists());
-    disk.rig.finish(CRAMPED).unwrap();
+    disk.rig.finish(LOW_MEMORY).unwrap();
 }
 
 #[test]
@@ -194,7 +199,7 @@ fn a_file_that_the_disk_cannot_read_is_replaced() {
     let disk = Disk::new(6);
     disk.rig.reset(Stage::Update).unwrap();
     let run = Run::from(disk.indexer(&[], ("unreadable", 1)).output().unwrap());
-    let told = "1.segment is damaged: the disk cannot read it; the index was repaired";
-    assert!(run.status == 0 && run.err.contains(told), "{run:#?}");
+    let message = "1.segment is damaged: the disk cannot read it; the index was repaired";
+    assert!(run.status == 0 && run.err.contains(message), "{run:#?}");
     disk.rig.finish(&[]).unwrap();
 }

@@ -54,7 +54,7 @@ function stop()
 end
 
 -- What the server has shown since this was last called.
-function said()
+function take_messages()
   local text = table.concat(messages, '\n')
   messages = {}
   return text
@@ -133,5 +133,5 @@ local passed, failure = xpcall(function()
   dofile(vim.env.SCRIPT)
   stop()
 end, debug.traceback)
-io.stderr:write(passed and 'passed' or failure .. '\nshown: ' .. said() .. '\n')
+io.stderr:write(passed and 'passed' or failure .. '\nshown: ' .. take_messages() .. '\n')
 vim.cmd(passed and 'qall!' or 'cquit')

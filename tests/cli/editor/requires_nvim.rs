@@ -42,7 +42,7 @@ fn jumps_to_definitions_and_declarations() {
         eq(definition(4, 'pot'), { 'main.cpp:3:pot' })
         eq(definition(5, 'level'), { 'pot.h:7:level' })
         eq(definition(5, 'return'), {})
-        eq(said(), '')
+        eq(take_messages(), '')
         at(4, 'boil')
         vim.lsp.buf.definition()
         await('the jump', function() return vim.fn.expand '%:t' == 'pot.cpp' end)
@@ -67,7 +67,7 @@ fn a_guess_is_never_presented_as_certain() {
         has(hover(5, 'level;'), '**A guess: the likeliest of 2 symbols.**')
         eq(names(ask('textDocument/prepareCallHierarchy', at(5, 'level;')))[1], 'level (a guess)')
         eq(references(5, 'level', false), { 'main.cpp:5:level', 'main.cpp:5:level' })
-        has(said(), '1 of these 2 references may mean another `level`')",
+        has(take_messages(), '1 of these 2 references may mean another `level`')",
     );
 }
 
@@ -76,7 +76,7 @@ fn lists_references() {
     in_kitchen(
         "eq(sorted(references(4, 'boil', false)), { 'main.cpp:4:boil', 'pot.cpp:4:boil', 'pot.cpp:4:boil' })
         eq({ unpack(references(4, 'boil', true), 1, 2) }, { 'pot.cpp:2:boil', 'pot.h:10:boil' })
-        eq(said(), '')",
+        eq(take_messages(), '')",
     );
 }
 
@@ -106,7 +106,7 @@ fn a_plain_editor_gets_plain_answers() {
         start { capabilities = capabilities }
         open 'main.cpp'
         await('the index', function() return pcall(symbols, 'Urn') end)
-        has(said(), 'building the index')
+        has(take_messages(), 'building the index')
         assert(not hover(4, 'pour'):find '[`\\\\]')
         local document = { textDocument = vim.lsp.util.make_text_document_params() }
         local outline = ask('textDocument/documentSymbol', document)
@@ -248,7 +248,7 @@ fn indexes_neither_a_home_folder_nor_into_an_index_of_other_trees() {
         "start { '--index', 'shared' }
         open 'main.cpp'
         eq({ definition(4, 'boil'), definition(4, 'pour'), symbols 'cup' }, { {}, {}, { 'cup' } })
-        eq(said(), 'srcdex: ' .. vim.env.ROOT .. '/main.cpp is outside every indexed project')",
+        eq(take_messages(), 'srcdex: ' .. vim.env.ROOT .. '/main.cpp is outside every indexed project')",
     );
 }
 

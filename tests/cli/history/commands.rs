@@ -3,27 +3,28 @@
 use super::*;
 
 /// Branches, merges, renames, copies and deletions, on a clock that stalls and jumps back.
-fn tangled(seed: u64) -> Repo {
+fn random_history(seed: u64) -> Repo {
     let repo = Repo::new();
     let mut random = fastrand::Rng::with_seed(seed);
     repo.commit("start", &[]);
     ["b1", "b2"].iter().for_each(|branch| drop(repo.git(&["branch", branch])));
     for step in 0..45 {
         let branch = |random: &mut fastrand::Rng| ["main", "b1", "b2"][random.usize(..3)];
-        let [one, other] = [(); 2].map(|()| format!("d{}/f{}", random.u8(..2), random.u8(..3)));
-        let text = fs::read_to_string(repo.root.join(&one));
+        let [path, other_path] =
+            [(); 2].map(|()| format!("d{}/f{}", random.u8(..2), random.u8(..3)));
+        let text = fs::read_to_string(repo.root.join(&path));
         match (random.u8(..9), text) {
             (0, _) => drop(repo.git(&["checkout", branch(&mut random)])),
             (1, _) => drop(repo.try_git("", &["merge", "--no-commit", branch(&mut random)])),
-            (2, Ok(_)) => fs::remove_file(repo.root.join(&one)).unwrap(),
-            (3, Ok(text)) => repo.write(&other, text),
+            (2, Ok(_)) => fs::remove_file(repo.root.join(&path)).unwrap(),
+            (3, Ok(text)) => repo.write(&other_path, text),
             (4, Ok(text)) => {
-                fs::remove_file(repo.root.join(&one)).unwrap();
-                repo.write(&other, text);
+                fs::remove_file(repo.root.join(&path)).unwrap();
+                repo.write(&other_path, text);
             }
             (_, text) => {
                 let fresh = || format!("made in {step}\n").repeat(5);
-                repo.write(&one, text.unwrap_or_else(|_| fresh()) + &format!("{step}\n"));
+                repo.write(&path, text.unwrap_or_else(|_| fresh()) + &format!("{step}\n"));
             }
         }
         repo.clock.set(1_700_000_000 + 1000 * (step / 2 + random.u64(..2)));
@@ -43,13 +44,14 @@ fn tangled(seed: u64) -> Repo {
 #[test]
 fn logs_are_gits_own() {
     for seed in 0..4 {
-        let repo = tangled(seed);
-        let check = |own: &[&str], gits: &[&str]| {
-            let expected = repo.git(&[&["log", "--format=%H"], gits].concat()).replace('\n', ", ");
+        let repo = random_history(seed);
+        let check = |arguments: &[&str], git_arguments: &[&str]| {
+            let expected =
+                repo.git(&[&["log", "--format=%H"], git_arguments].concat()).replace('\n', ", ");
             assert_eq!(
-                repo.column("commit", &[&["log"], own].concat()),
+                repo.column("commit", &[&["log"], arguments].concat()),
                 expected,
-                "{seed}: {own:?}"
+                "{seed}: {arguments:?}"
             );
         };
         check(&[], &[]);

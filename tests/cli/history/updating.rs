@@ -107,7 +107,7 @@ fn submodules_and_nested_repositories_are_interleaved() {
     let project = index.projects().next().unwrap();
     let latest = index.last_commits(project, b"").unwrap();
     let latest: Vec<_> =
-        latest.iter().map(|own| (&own.name[..], &own.commit.message[..])).collect();
+        latest.iter().map(|entry| (&entry.name[..], &entry.commit.message[..])).collect();
     let expected: [(&[u8], _); 4] = [
         (b".gitmodules", "outer two"),
         (b"a", "outer one"),
@@ -217,7 +217,7 @@ fn code_is_searchable_while_history_is_read() {
 
     let seen = fs::read_to_string(seen).unwrap();
     assert!(
-        ["proj/a", "proj/b", "not fully indexed yet"].iter().all(|own| seen.contains(own)),
+        ["proj/a", "proj/b", "not fully indexed yet"].iter().all(|part| seen.contains(part)),
         "{seen}"
     );
     assert_eq!(repo.run(&["search", "hist:second"]).err, "");

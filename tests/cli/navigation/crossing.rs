@@ -50,8 +50,8 @@ define void @f() {
     for target in ["int_toy_mix", "@llvm.toy.mix.f32", "Intrinsic::toy_mix", marked.at("mix")] {
         let mut places = marked.fields(&["refs", target], &["path", "line"]);
         places.sort();
-        let all = "Intrinsics.td 1, Intrinsics.td 3, lower.cpp 1, test/emit.c 2, test/mix.ll 1, test/mix.ll 3, test/mix.ll 5";
-        assert_eq!(places.join(", "), all, "{target}");
+        let references = "Intrinsics.td 1, Intrinsics.td 3, lower.cpp 1, test/emit.c 2, test/mix.ll 1, test/mix.ll 3, test/mix.ll 5";
+        assert_eq!(places.join(", "), references, "{target}");
         assert_eq!(marked.fields(&["def", target], &["line", "certain"]), ["1 true"], "{target}");
     }
 }

@@ -9,7 +9,7 @@ use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
 
 /// What tells of the folder when nothing excludes it. `v1` is indexed, and `v2` is only in git.
-const TELLING: &str = "
+const REVEALING: &str = "
     / /index.jsp /status.jsp /xref/ /xref/open/ /xref/open/?r=v1 /xref/open/?r=v2 /metrics
     /search?full=shared /s?full=crown /search?full=crowm /search?full=crown+rev:v1 /search?hist=polish
     /search?path=jewels /search?defs=unlock /search?full=re:/cr.wn/
@@ -100,19 +100,19 @@ fn every_route_answers_as_if_an_excluded_path_were_not_there() {
         r"[\d.]+ [kM]B",
         r"(?m)^srcdex_(http|index_)\S+ .*\n",
     ]);
-    let mut faults = Vec::new();
-    let mut compare = |name: &str, is_telling: bool, ask: &dyn Fn(&Server) -> Reply| {
+    let mut problems = Vec::new();
+    let mut compare = |name: &str, is_revealing: bool, ask: &dyn Fn(&Server) -> Reply| {
         let [seen, expected, shown] =
             [&excluding, &lacking, &showing].map(|server| noise.without(&ask(server)));
-        faults.extend(leak(name, &seen, &expected));
-        if is_telling && shown == expected {
-            faults.push(format!("{name} would tell nothing anyway: {shown:.600}"));
+        problems.extend(leak(name, &seen, &expected));
+        if is_revealing && shown == expected {
+            problems.push(format!("{name} would tell nothing anyway: {shown:.600}"));
         }
     };
     let headers = [READER, ("host", "localhost")];
-    for (table, is_telling) in [(TELLING, true), (HARMLESS, false), (OTHERS, false)] {
+    for (table, is_revealing) in [(REVEALING, true), (HARMLESS, false), (OTHERS, false)] {
         for (method, path) in requests(table, "v2") {
-            compare(&path, is_telling, &|server| server.send(&method, &path, &headers, ""));
+            compare(&path, is_revealing, &|server| server.send(&method, &path, &headers, ""));
         }
     }
     for (tool, arguments) in tool_calls() {
@@ -120,7 +120,7 @@ fn every_route_answers_as_if_an_excluded_path_were_not_there() {
             mcp::call(server, tool, arguments.clone(), &headers)
         });
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
     let uncovered: Vec<_> =
         all_routes().difference(&asked_routes(&excluding, 405)).cloned().collect();
     assert!(uncovered.is_empty(), "add a request to the lists for each of {uncovered:?}");
@@ -144,7 +144,7 @@ fn an_index_from_before_an_exclusion_is_not_served_meanwhile() {
     assert_eq!(server.get("/raw/proj/secrets/key.txt").status, 503);
     server.get("/api/v1/search?full=tea").fails_with(503, "new exclusions");
     drop(lock);
-    server.settle();
+    server.wait_until_idle();
     assert_eq!(server.hits("full=tea"), "/proj/a.c:1");
 }
 

@@ -11,7 +11,7 @@ use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
 
 /// What tells someone who may read `vault` of it. `COMMIT` is one of its commits.
-const TELLING: &str = "
+const REVEALING: &str = "
     / /index.jsp /status.jsp /xref/ /metrics
     /search?full=shared /s?full=shared /search?full=crown /search?full=crowm /search?full=shared&live=1
     /search?full=twin_only /search?full=shared&project=vault /search?full=shared&group=inner
@@ -146,8 +146,8 @@ fn servers() -> (Server, Server, String) {
         // With one thread, the projects share their segment.
         let server = tree.serve_as_admin(&[&format!("../{name}"), "--threads", "1"]);
         let main = json!({"text": "Maintenance", "tags": ([&["main"], tags].concat())});
-        let own = tags.iter().map(|tag| json!({"text": format!("About {tag}"), "tags": [tag]}));
-        for message in own.chain([main]) {
+        let tagged = tags.iter().map(|tag| json!({"text": format!("About {tag}"), "tags": [tag]}));
+        for message in tagged.chain([main]) {
             assert_eq!(
                 server.send("POST", "/api/v1/messages", &[ADMIN], &message.to_string()).status,
                 201
@@ -212,7 +212,7 @@ pub fn leak(name: &str, seen: &str, expected: &str) -> Option<String> {
 pub fn all_routes() -> BTreeSet<String> {
     let printed = format!("{:?}", srcdex_web::routes());
     let printed = printed.split("fallback_router").next().unwrap();
-    printed.split('"').filter(|own| own.starts_with('/')).map(str::to_owned).collect()
+    printed.split('"').filter(|part| part.starts_with('/')).map(str::to_owned).collect()
 }
 
 /// The patterns of the routes that `server` has been asked for, whatever it answered but `status`.
@@ -226,26 +226,27 @@ pub fn asked_routes(server: &Server, status: u16) -> BTreeSet<String> {
 #[test]
 fn every_route_answers_as_if_a_hidden_project_were_not_there() {
     let ((with, without, commit), noise) = (servers(), Noise::with(&[]));
-    let mut faults = Vec::new();
+    let mut problems = Vec::new();
     let mut compare = |name: &str,
-                       is_telling: bool,
+                       is_revealing: bool,
                        ask: &dyn Fn(&Server, Headers<'_>) -> Reply| {
-        let answers = |who| [&with, &without].map(|own| ask(own, &[who, ("host", "localhost")]));
+        let answers =
+            |who| [&with, &without].map(|server| ask(server, &[who, ("host", "localhost")]));
         let hidden = answers(ANN);
-        let shown = answers(BOSS).map(|own| noise.without(&own));
-        let [seen, expected] = hidden.each_ref().map(|own| noise.without(own));
-        faults.extend(leak(name, &seen, &expected));
-        if is_telling == (shown[0] == shown[1]) {
-            faults.push(format!("{name} is in the wrong list: {:.600}", shown[0]));
+        let shown = answers(BOSS).map(|reply| noise.without(&reply));
+        let [seen, expected] = hidden.each_ref().map(|reply| noise.without(reply));
+        problems.extend(leak(name, &seen, &expected));
+        if is_revealing == (shown[0] == shown[1]) {
+            problems.push(format!("{name} is in the wrong list: {:.600}", shown[0]));
         }
         let caching = hidden[0].header("cache-control");
         if !name.starts_with("/assets/") && !["private, no-cache", "no-store"].contains(&caching) {
-            faults.push(format!("{name} may be kept by a shared cache: {caching}"));
+            problems.push(format!("{name} may be kept by a shared cache: {caching}"));
         }
     };
-    for (table, is_telling) in [(TELLING, true), (OTHERS, false)] {
+    for (table, is_revealing) in [(REVEALING, true), (OTHERS, false)] {
         for (method, path) in requests(table, &commit) {
-            compare(&path, is_telling, &|server, who| server.send(&method, &path, who, ""));
+            compare(&path, is_revealing, &|server, who| server.send(&method, &path, who, ""));
         }
     }
     for (tool, arguments) in tool_calls() {
@@ -253,12 +254,12 @@ fn every_route_answers_as_if_a_hidden_project_were_not_there() {
             |server: &Server, who: Headers<'_>| mcp::call(server, tool, arguments.clone(), who);
         compare(&format!("{tool} {arguments}"), true, &ask);
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
 
     let mut asked = asked_routes(&with, 405);
     assert!(asked.remove("other"));
-    let all = all_routes();
-    let uncovered: Vec<_> = all.symmetric_difference(&asked).collect();
+    let routes = all_routes();
+    let uncovered: Vec<_> = routes.symmetric_difference(&asked).collect();
     assert!(uncovered.is_empty(), "add a request to the lists for each of {uncovered:?}");
     let headers = [
         ANN,
@@ -277,7 +278,7 @@ fn every_route_answers_as_if_a_hidden_project_were_not_there() {
         "add a call of each new tool"
     );
 
-    for (method, path) in requests(&[TELLING, OTHERS, "POST+/mcp"].concat(), &commit) {
+    for (method, path) in requests(&[REVEALING, OTHERS, "POST+/mcp"].concat(), &commit) {
         let reply = with.send(&method, &path, &[], "");
         assert_eq!(reply.status != 401, OPEN.contains(&&path[..]), "{path}: {}", reply.text);
         assert!(!reply.text.contains("Maintenance") && !reply.text.contains("unmounted"), "{path}");
@@ -289,13 +290,14 @@ fn a_tag_or_a_date_of_a_hidden_file_is_not_confirmed() {
     let rules = [PROXY, &rule("'*'", "users = ['boss']")].concat();
     let server = super::three_projects().serve_ruled(&rules, &[]);
     let shown = server.get_with("/raw/a/a.c", &[BOSS]);
-    for known in [
+    for condition in [
         ("if-none-match", shown.header("etag")),
         ("if-none-match", "*"),
         ("if-modified-since", shown.header("last-modified")),
     ] {
-        let statuses = [BOSS, ANN].map(|who| server.get_with("/raw/a/a.c", &[who, known]).status);
-        assert_eq!(statuses, [304, 404], "{known:?}");
+        let statuses =
+            [BOSS, ANN].map(|who| server.get_with("/raw/a/a.c", &[who, condition]).status);
+        assert_eq!(statuses, [304, 404], "{condition:?}");
     }
 }
 

@@ -27,10 +27,10 @@ fn it_says_who_read_what_and_holds_no_secret() {
         assert!(!text.contains(secret) && !server.log().contains(secret), "{text}");
     }
     let lines = text.lines().skip(earlier).map(|line| {
-        let own: Value = serde_json::from_str(line).unwrap();
-        assert!(own["time"].as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
-        assert!(own["peer"] == "127.0.0.1" && own["milliseconds"].is_u64());
-        json!(["user", "token", "method", "path", "parameters", "status"].map(|key| &own[key]))
+        let entry: Value = serde_json::from_str(line).unwrap();
+        assert!(entry["time"].as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
+        assert!(entry["peer"] == "127.0.0.1" && entry["milliseconds"].is_u64());
+        json!(["user", "token", "method", "path", "parameters", "status"].map(|key| &entry[key]))
     });
     let expected = json!([
         ["ann", "laptop", "GET", "/api/v1/file/content", {"path": ["/a/a.c"]}, 200],

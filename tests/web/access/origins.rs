@@ -9,8 +9,8 @@ fn everywhere(options: &[&str], configuration: &str) -> Server {
     let tree = three_projects();
     tree.configure(configuration);
     tree.run(&["index", ".", "--projects"]);
-    let own = ["--no-index", "--config", "../site.toml", "--listen", "0.0.0.0:0"];
-    let mut server = tree.start(&[&own, options].concat());
+    let arguments = ["--no-index", "--config", "../site.toml", "--listen", "0.0.0.0:0"];
+    let mut server = tree.start(&[&arguments, options].concat());
     server.host = server.host.replace("0.0.0.0", "127.0.0.1");
     server
 }
@@ -51,8 +51,8 @@ fn another_site_may_only_link() {
     for site in ["same-origin", "none"] {
         assert_eq!(status("GET", &fetched(site, "cors", "empty")), 200);
     }
-    let own = format!("http://{}", server.host);
-    for (origin, expected) in [(&own[..], 405), ("http://127.0.0.1", 403), ("null", 403)] {
+    let same_origin = format!("http://{}", server.host);
+    for (origin, expected) in [(&same_origin[..], 405), ("http://127.0.0.1", 403), ("null", 403)] {
         assert_eq!(status("POST", &[("origin", origin)]), expected, "{origin}");
         let read = server.get_with("/assets/1/main.js", &[("origin", origin)]);
         assert_eq!((read.status, read.header("access-control-allow-origin")), (200, ""));

@@ -65,8 +65,9 @@ fn faulty_or_vanished_rules_let_nobody_in() {
         assert_eq!(server.get("/healthz").status, 200);
         eventually(cause, || {
             let log = server.log();
-            let said: Vec<_> = log.lines().filter(|own| own.contains("nobody is let in")).collect();
-            said.len() == count + 1 && said[count].contains(cause)
+            let complaints: Vec<_> =
+                log.lines().filter(|line| line.contains("nobody is let in")).collect();
+            complaints.len() == count + 1 && complaints[count].contains(cause)
         });
         tree.configure(&sound);
         assert_eq!(server.sees(&[ANN]), "a b");
@@ -122,8 +123,8 @@ fn a_name_that_passes_to_another_source_does_not_open_the_old_one() {
     tree.commit("c", "Start");
     let configure = |folder: &str, remote: &str, rules: &str| {
         let url = format!("file://{}/{remote}", tree.root.display());
-        let own = format!("[[projects]]\nname = 'x'\npath = 'proj/{folder}'\n");
-        tree.configure(&format!("{own}[[projects]]\nname = 'y'\nurl = '{url}'\n{rules}"));
+        let local_project = format!("[[projects]]\nname = 'x'\npath = 'proj/{folder}'\n");
+        tree.configure(&format!("{local_project}[[projects]]\nname = 'y'\nurl = '{url}'\n{rules}"));
     };
     let index = || tree.command(&["index", "../site.toml"]).output().unwrap().status.success();
     configure("b", "b", PROXY);

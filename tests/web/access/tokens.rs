@@ -36,7 +36,7 @@ fn a_token_reads_as_its_user_until_it_is_revoked() {
     let secret = ann.strip_prefix("Bearer srcdex_").unwrap();
     assert!(secret.len() == 64 && !stored.contains(secret) && !listed.contains(secret));
     let listed: Vec<_> =
-        listed.lines().map(|own| own.split("\tcreated=2").next().unwrap()).collect();
+        listed.lines().map(|line| line.split("\tcreated=2").next().unwrap()).collect();
     assert_eq!(listed, ["laptop\tread\tuser=ann", "ann\tread\tgroup=crew"]);
 
     tree.run(&words(&["revoke", "laptop"]));
@@ -67,7 +67,7 @@ fn a_token_expires() {
     let server = serve();
     let long = ["long", "--expires", "90d"];
     let brief = ["brief", "--expires", "1s"];
-    let [long, brief] = [long, brief].map(|own| create(&server.tree, &own));
+    let [long, brief] = [long, brief].map(|arguments| create(&server.tree, &arguments));
     eventually("it expires", || server.projects(&[("authorization", &brief)]).status == 401);
     assert_eq!(server.sees(&[("authorization", &long)]), "c");
     let listed = server.tree.run(&words(&["list"]));

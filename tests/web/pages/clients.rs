@@ -94,7 +94,8 @@ fn projects_are_listed_by_group() {
         Tree::new(&[("tea/a.c", "pot"), ("soup/a.c", "pot"), ("srcdex.toml", configuration)]);
     let server = tree.serve(&["--projects", "--config", "srcdex.toml"]);
     let groups = server.page("/").all("select#project optgroup");
-    let groups: Vec<_> = groups.iter().map(|own| (own.attribute("label"), own.text())).collect();
+    let groups: Vec<_> =
+        groups.iter().map(|group| (group.attribute("label"), group.text())).collect();
     assert_eq!(groups, [("drinks".into(), "tea".into()), ("Other".into(), "soup".into())]);
     assert_eq!(server.page("/search?full=pot&group=drinks&xrd=1").texts("tr.dir"), ["/tea/"]);
     assert_eq!(server.page("/xref/").texts("#dirlist td.name"), ["soup", "tea"]);

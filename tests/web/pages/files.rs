@@ -3,8 +3,8 @@ use crate::harness::Tree;
 
 /// Each line of a file's page, after its number.
 fn lines(page: &Html) -> Vec<String> {
-    let line = |own: &Html| {
-        format!("{}:{}", own.one("a").text(), &own.text()[own.one("a").text().len()..])
+    let line = |row: &Html| {
+        format!("{}:{}", row.one("a").text(), &row.text()[row.one("a").text().len()..])
     };
     page.all("div.block div").iter().map(line).collect()
 }
@@ -68,7 +68,7 @@ fn names_that_are_no_words_are_found() {
     {
         let page = server.follow(&server.link_in(&format!("/xref/proj/{file}"), name));
         // A guess is listed rather than jumped to.
-        let guess = page.all("ol.candidates a").first().map(|own| own.attribute("href"));
+        let guess = page.all("ol.candidates a").first().map(|link| link.attribute("href"));
         let page = guess.map_or(page, |href| server.follow(&href));
         assert!(page.one("title").text().starts_with(target), "{name}");
     }

@@ -22,7 +22,7 @@ fn a_revision_reads_alike_whether_indexed_or_not() {
         assert_eq!(server.get("/raw/proj/logo.png?r=v2").bytes, b"\0picture");
         let listed = server.page("/history/proj/src?part=revisions").texts("a");
         assert!(
-            listed.iter().any(|own| own.starts_with("v1 "))
+            listed.iter().any(|label| label.starts_with("v1 "))
                 && listed.contains(&"main branch".into())
         );
         if !options.is_empty() {
@@ -57,7 +57,7 @@ fn a_renamed_file_is_compared_in_every_format() {
 
     let log = server.page("/history/proj/c%20d.txt");
     let sides: Vec<_> =
-        log.all("td.compare input").iter().map(|own| own.attribute("value")).collect();
+        log.all("td.compare input").iter().map(|input| input.attribute("value")).collect();
     assert_eq!(sides[2], format!("/proj/a@b.txt@{first}"));
     assert_eq!(log.link("https://example.org/why"), "https://example.org/why");
     assert_eq!(server.page("/history/proj/c%20d.txt?grep=start").all("td.revision").len(), 1);

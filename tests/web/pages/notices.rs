@@ -20,7 +20,7 @@ fn every_page_shows_the_first_run_until_it_is_done() {
     eventually("it says what it waits for", || server.get("/").text.contains("being updated"));
     server.page("/help.jsp");
     drop(lock);
-    server.settle();
+    server.wait_until_idle();
     for path in paths {
         let reply = server.get(path);
         assert_eq!((reply.status, reply.header("refresh")), (200, ""), "{path}");
@@ -40,13 +40,13 @@ fn a_watch_shows_its_updates() {
     let tree = Tree::new(&[("a.c", "int a;\n")]);
     tree.commit("", "Start");
     let server = tree.serve(&["--watch"]);
-    let held = tree.hold_git("log");
+    let held_git = tree.hold_git("log");
     tree.git("", &["commit", "--allow-empty", "--message", "Go on"]);
-    held.process();
+    held_git.process();
     assert_eq!(server.api("status")["indexing"]["phase"], "history");
     assert!(server.page("/status.jsp").one("p.notice").text().contains("An update is under way"));
-    drop(held);
-    server.settle();
+    drop(held_git);
+    server.wait_until_idle();
     assert!(server.page("/status.jsp").text().contains("2 commits"));
 }
 

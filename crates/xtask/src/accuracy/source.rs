@@ -79,7 +79,8 @@ impl Source {
     pub fn tags(&self, analysis: &Analysis) -> Vec<Tag> {
         let mut line = 1;
         let mut counted = 0;
-        let definitions = analysis.definitions.iter().filter(|one| !one.kind.is_declaration());
+        let definitions =
+            analysis.definitions.iter().filter(|definition| !definition.kind.is_declaration());
         let tags = definitions.map(|definition| {
             let start = definition.span.start as usize;
             line += self.text[counted..start].iter().filter(|byte| **byte == b'\n').count();

@@ -10,7 +10,7 @@ use super::Runs;
 use super::queries::GrepQuery;
 use super::search::time;
 use super::statistics::{largest, median};
-use super::tools::{SEARCHED, Tools};
+use super::tools::{SEARCH_EXIT_CODES, Tools};
 use crate::markdown::{code, duration, figure, megabytes, print_header, print_row};
 use crate::process::measure;
 use crate::server::{Server, client};
@@ -93,7 +93,7 @@ fn time_request(server: &Server, client: &ureq::Agent, path: &str) -> Result<f64
 
 /// Lists every reference to `name`.
 pub fn report_references(tools: &Tools, name: &str) -> Result<()> {
-    let run = measure(&mut tools.srcdex_references(name), SEARCHED)?;
+    let run = measure(&mut tools.srcdex_references(name), SEARCH_EXIT_CODES)?;
     println!(
         "\n## References\n\n{} prints {} lines in {}, with {} of memory at its peak.",
         code(&format!("refs {name}")),

@@ -6,11 +6,11 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::files::{self, chill, copy_tree, remove, warm};
+use super::files::{self, copy_tree, evict, remove, warm};
 use super::indexing::{Build, build, print_build_header};
 use super::queries::GrepQuery;
 use super::statistics::{geometric_mean, largest, median};
-use super::tools::{SEARCHED, Tools};
+use super::tools::{SEARCH_EXIT_CODES, Tools};
 use crate::markdown::{duration, megabytes, ratio};
 use crate::process::measure;
 
@@ -25,7 +25,7 @@ pub struct Baseline<'a> {
 }
 
 fn seconds(mut command: Command) -> Result<f64> {
-    Ok(measure(&mut command, SEARCHED)?.wall_seconds)
+    Ok(measure(&mut command, SEARCH_EXIT_CODES)?.wall_seconds)
 }
 
 fn print_against(usual: Build, other: Build) {
@@ -109,7 +109,7 @@ impl Baseline<'_> {
             "\n## Cold cache\n\nThe content of files is dropped before each run; folders stay cached."
         );
         let tools = self.tools.on(&self.tools.tree, "other-index");
-        chill(&tools.tree)?;
+        evict(&tools.tree)?;
         print_build_header();
         print_against(
             self.build,
@@ -120,7 +120,7 @@ impl Baseline<'_> {
         // The run before leaves in the cache just what the query needs.
         let warmed =
             |command: &dyn Fn() -> Command| seconds(command()).and_then(|_| seconds(command()));
-        let cold = |command| chill(&tools.srcdex_index).and_then(|()| seconds(command));
+        let cold = |command| evict(&tools.srcdex_index).and_then(|()| seconds(command));
         self.compare(
             ("grep", self.greps),
             |query| warmed(&|| tools.srcdex_grep(query)),
@@ -131,7 +131,7 @@ impl Baseline<'_> {
             |query| warmed(&|| tools.srcdex_search(query)),
             |query| cold(tools.srcdex_search(query)),
         )?;
-        chill(&tools.tree)?;
+        evict(&tools.tree)?;
         println!("- one ripgrep scan: {}", duration(seconds(tools.ripgrep(&GrepQuery::absent()))?));
         Ok(())
     }
@@ -198,11 +198,15 @@ impl Baseline<'_> {
         );
         println!("They may not fit in the cache, so one copy and all are each read from the disk.");
         print_build_header();
-        let one = self.tools.on(&copies.join("0"), "other-index");
-        chill(&one.tree)?;
-        let first =
-            build("one copy", one.srcdex_index(), &one.srcdex_index, size.bytes / count as u64)?;
-        chill(&copies)?;
+        let single = self.tools.on(&copies.join("0"), "other-index");
+        evict(&single.tree)?;
+        let first = build(
+            "one copy",
+            single.srcdex_index(),
+            &single.srcdex_index,
+            size.bytes / count as u64,
+        )?;
+        evict(&copies)?;
         print_against(first, build("all", tools.srcdex_index(), &tools.srcdex_index, size.bytes)?);
         self.compare_indexes(self.tools, &tools)?;
         remove(&copies).and(remove(&tools.srcdex_index))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 /// Some systems drop pages that were read only once.
-const MOST_WARMING_PASSES: usize = 5;
+const MAX_WARMING_PASSES: usize = 5;
 
 #[derive(Default)]
 pub struct Size {
@@ -45,7 +45,7 @@ pub fn bytes_from_disk() -> u64 {
 
 /// Reads every file at or under `root`, until next to nothing comes from the disk.
 pub fn warm(root: &Path) -> Result<()> {
-    for _ in 0..MOST_WARMING_PASSES {
+    for _ in 0..MAX_WARMING_PASSES {
         let before = bytes_from_disk();
         let mut bytes = 0;
         each_file(root, |path| {
@@ -60,13 +60,13 @@ pub fn warm(root: &Path) -> Result<()> {
 
 /// Takes the content of every file at or under `root` out of the page cache.
 #[cfg(target_os = "linux")]
-pub fn chill(root: &Path) -> Result<()> {
+pub fn evict(root: &Path) -> Result<()> {
     use rustix::fs::{Advice, fadvise};
     each_file(root, |path| Ok(fadvise(File::open(path)?, 0, None, Advice::DontNeed)?))
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn chill(_: &Path) -> Result<()> {
+pub fn evict(_: &Path) -> Result<()> {
     anyhow::bail!("only Linux can take single files out of the page cache")
 }
 

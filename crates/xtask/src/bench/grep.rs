@@ -8,7 +8,7 @@ use super::Runs;
 use super::agreement::Hits;
 use super::queries::GrepQuery;
 use super::statistics::{geometric_mean, largest, median};
-use super::tools::{SEARCHED, Tools};
+use super::tools::{SEARCH_EXIT_CODES, Tools};
 use crate::markdown::{code, duration, print_header, print_row, ratio};
 use crate::process::{Run, measure};
 
@@ -23,7 +23,7 @@ struct Trial {
 
 impl Trial {
     fn repeat(&mut self, mut command: Command) -> Result<()> {
-        let run = measure(&mut command, SEARCHED)?;
+        let run = measure(&mut command, SEARCH_EXIT_CODES)?;
         self.seconds.push(run.wall_seconds);
         self.first.get_or_insert(run);
         Ok(())
@@ -45,12 +45,12 @@ struct Score {
 impl Score {
     fn new(trial: &Trial, root: &[u8], ripgrep: &Trial, expected: &Hits<'_>) -> Score {
         let seconds = median(&trial.seconds);
-        let found = trial.hits(root);
+        let actual = trial.hits(root);
         Score {
             seconds,
             speedup: median(&ripgrep.seconds) / seconds,
-            missing: expected.not_in(&found),
-            extra: found.not_in(expected),
+            missing: expected.not_in(&actual),
+            extra: actual.not_in(expected),
         }
     }
 

@@ -8,7 +8,7 @@ use super::Runs;
 use super::files::warm;
 use super::queries::GrepQuery;
 use super::statistics::{largest, median};
-use super::tools::{SEARCHED, Tools};
+use super::tools::{SEARCH_EXIT_CODES, Tools};
 use crate::markdown::{code, duration, figure, print_header, print_row};
 use crate::process::measure;
 
@@ -37,7 +37,7 @@ pub fn time(mut command: Command, runs: usize) -> Result<(f64, usize)> {
     let mut seconds = Vec::new();
     let mut lines = 0;
     for _ in 0..runs {
-        let run = measure(&mut command, SEARCHED)?;
+        let run = measure(&mut command, SEARCH_EXIT_CODES)?;
         seconds.push(run.wall_seconds);
         lines = run.stdout.iter().filter(|&&byte| byte == b'\n').count();
     }

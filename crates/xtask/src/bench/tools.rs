@@ -13,7 +13,7 @@ use crate::process::{measure, require};
 use crate::workspace;
 
 /// The exit codes of a search that found something, or nothing.
-pub const SEARCHED: &[i32] = &[0, 1];
+pub const SEARCH_EXIT_CODES: &[i32] = &[0, 1];
 
 #[derive(Clone)]
 pub struct Tools {

@@ -31,7 +31,7 @@ pub fn report(tools: &Tools, searches: &[String], runs: Runs, load: Duration) ->
     let escaped = |bytes: &[u8]| percent_encode(bytes, NON_ALPHANUMERIC).to_string();
     let results = searches
         .iter()
-        .map(|own| (own.clone(), format!("/search?full={}", escaped(own.as_bytes()))));
+        .map(|query| (query.clone(), format!("/search?full={}", escaped(query.as_bytes()))));
     let results = results.collect::<Vec<Page>>();
     let files = file_pages(tools, &server)?;
     warm(&tools.srcdex_index)?;
@@ -68,8 +68,10 @@ fn file_pages(tools: &Tools, server: &Server) -> Result<Vec<Page>> {
     let status = server.get(&client(), "/api/srcdex/v1/status", false)?;
     let status: serde_json::Value = serde_json::from_slice(&status)?;
     let projects = status["projects"].as_array().context("the server names no projects")?;
-    let project =
-        projects.first().filter(|_| projects.len() == 1).and_then(|own| own["name"].as_str());
+    let project = projects
+        .first()
+        .filter(|_| projects.len() == 1)
+        .and_then(|project| project["name"].as_str());
     let mut files = Vec::new();
     each_file(&tools.tree, |path| {
         let bytes = std::fs::read(path)?;
@@ -88,7 +90,7 @@ fn file_pages(tools: &Tools, server: &Server) -> Result<Vec<Page>> {
         let parts = project
             .map(str::as_bytes)
             .into_iter()
-            .chain(path.iter().map(|own| own.as_encoded_bytes()));
+            .chain(path.iter().map(|part| part.as_encoded_bytes()));
         let address: String =
             parts.map(|part| format!("/{}", percent_encode(part, NON_ALPHANUMERIC))).collect();
         (format!("{}, {lines} lines", path.display()), format!("/xref{address}"))
@@ -126,12 +128,13 @@ fn report_load(tools: &Tools, server: &Server, pages: &[Page], time: Duration) -
     let (published, outcomes) = std::thread::scope(|scope| {
         let clients: Vec<_> = (0..CLIENTS).map(|seed| scope.spawn(move || browse(seed))).collect();
         let published = update();
-        let outcomes = clients.into_iter().flat_map(|own| own.join().expect("no client panics"));
+        let outcomes =
+            clients.into_iter().flat_map(|client| client.join().expect("no client panics"));
         (published, outcomes.collect::<Vec<_>>())
     });
     let mut times: Vec<f64> = outcomes.iter().flatten().copied().collect();
     times.sort_by(f64::total_cmp);
-    let errors: Vec<_> = outcomes.iter().filter_map(|own| own.as_ref().err()).collect();
+    let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
     println!(
         "\n{CLIENTS} clients for {}, while updates ran and {} ended: {} answers, {} errors.",
         duration(time.as_secs_f64()),

@@ -27,41 +27,41 @@ pub struct Tally {
 pub fn kill_often(rig: &Rig, stage: Stage, count: usize, seed: u64) -> Result<Tally> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut tally = Tally::default();
-    let mut spans = [Duration::ZERO; SETTINGS.len()];
-    for (options, span) in SETTINGS.iter().zip(&mut spans) {
+    let mut run_times = [Duration::ZERO; SETTINGS.len()];
+    for (options, run_time) in SETTINGS.iter().zip(&mut run_times) {
         rig.reset(stage)?;
         let mut indexer = start(rig, stage, options)?;
         let started = Instant::now();
         ensure!(indexer.wait()?.success(), "the indexer fails by itself");
-        *span = started.elapsed();
+        *run_time = started.elapsed();
     }
     while tally.before + tally.after < count {
         rig.reset(stage)?;
         let setting = random.usize(..SETTINGS.len());
         let options = SETTINGS[setting];
-        let span = &mut spans[setting];
-        let mut story = format!("{stage:?} with {options:?} and seed {seed}");
+        let run_time = &mut run_times[setting];
+        let mut context = format!("{stage:?} with {options:?} and seed {seed}");
         for turn in 0..if random.u8(..4) == 0 { 2 } else { 1 } {
             if tally.before + tally.after == count {
                 break;
             }
             let mut indexer = start(rig, stage, options)?;
-            let delay = span.mul_f64(random.f64());
+            let delay = run_time.mul_f64(random.f64());
             sleep(delay);
             indexer.kill()?;
             if let Some(code) = indexer.wait()?.code() {
-                ensure!(code == 0, "{story}: the indexer failed by itself");
+                ensure!(code == 0, "{context}: the indexer failed by itself");
                 // It was quicker than the run that was timed.
-                *span = span.mul_f64(if turn == 0 { 0.9 } else { 1.0 });
+                *run_time = run_time.mul_f64(if turn == 0 { 0.9 } else { 1.0 });
                 break;
             }
-            story += &format!(", killed after {delay:?}");
-            match rig.check(stage).context(story.clone())? {
+            context += &format!(", killed after {delay:?}");
+            match rig.check(stage).context(context.clone())? {
                 true => tally.after += 1,
                 false => tally.before += 1,
             }
         }
-        tally.resumed += usize::from(rig.finish(options).context(story)?);
+        tally.resumed += usize::from(rig.finish(options).context(context)?);
     }
     Ok(tally)
 }

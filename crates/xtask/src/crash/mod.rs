@@ -45,7 +45,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         let count = (options.kills + stages.len() - 1 - number) / stages.len();
         match kills::kill_often(&rig, stage, count, options.seed) {
             Ok(kills::Tally { before, after, resumed }) => {
-                let figures = [before + after, before, after, resumed].map(|own| own.to_string());
+                let figures =
+                    [before + after, before, after, resumed].map(|count| count.to_string());
                 print_row(&[&[name.to_owned()], &figures[..]].concat());
             }
             Err(fault) => {

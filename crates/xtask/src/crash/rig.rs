@@ -35,7 +35,7 @@ pub struct Rig {
 }
 
 /// What a command printed.
-struct Said {
+struct Output {
     failed: bool,
     out: String,
     errors: String,
@@ -73,8 +73,8 @@ impl Rig {
     }
 
     fn save(&self, stage: Stage) -> Result<()> {
-        let said = run(&mut self.indexer(&[]))?;
-        ensure!(!said.failed, "cannot index: {}", said.errors);
+        let output = run(&mut self.indexer(&[]))?;
+        ensure!(!output.failed, "cannot index: {}", output.errors);
         Ok(fs::rename(self.index(), self.saved(stage))?)
     }
 
@@ -112,10 +112,10 @@ impl Rig {
         command
     }
 
-    fn ask(&self, arguments: &[&str]) -> Result<Said> {
-        let said = run(&mut self.command(arguments))?;
-        ensure!(!said.failed, "{arguments:?} failed: {}", said.errors);
-        Ok(said)
+    fn ask(&self, arguments: &[&str]) -> Result<Output> {
+        let output = run(&mut self.command(arguments))?;
+        ensure!(!output.failed, "{arguments:?} failed: {}", output.errors);
+        Ok(output)
     }
 
     /// Fails unless the index is wholly as before `stage` or wholly as after it. Tells if the latter.
@@ -148,25 +148,25 @@ impl Rig {
             let hit: Value = serde_json::from_str(line).ok()?;
             Some((hit["path"].as_str()?.to_owned(), hit["text"].as_str()?.to_owned()))
         };
-        let found = self.ask(&["search", "--json", query])?.out.lines().map(row).collect();
-        let row = |(&file, &own)| Some((generated::path(file), generated::heading(own)));
+        let actual = self.ask(&["search", "--json", query])?.out.lines().map(row).collect();
+        let row = |(&file, &version)| Some((generated::path(file), generated::heading(version)));
         let expected = versions.iter().map(row).collect();
-        ensure!(sorted(found) == sorted(expected), "`{query}` finds other lines than it should");
+        ensure!(sorted(actual) == sorted(expected), "`{query}` finds other lines than it should");
         Ok(())
     }
 
-    fn is_second_commit(&self, said: &Said) -> bool {
+    fn is_second_commit(&self, output: &Output) -> bool {
         let edited = self.current.iter().filter(|(_, version)| **version == 2);
         let expected = edited.map(|(&file, _)| generated::path(file)).collect();
-        sorted(said.out.lines().map(str::to_owned).collect()) == sorted(expected)
+        sorted(output.out.lines().map(str::to_owned).collect()) == sorted(expected)
     }
 
     /// Runs the indexer to its end. Fails unless all is then up to date, and nothing else is left
     /// on the disk. Tells if it took over work of an earlier run.
     pub fn finish(&self, options: &[&str]) -> Result<bool> {
-        let said = run(&mut self.indexer(options))?;
-        ensure!(!said.failed, "the next run failed: {}", said.errors);
-        ensure!(!said.errors.contains("damaged"), "the next run found damage: {}", said.errors);
+        let output = run(&mut self.indexer(options))?;
+        ensure!(!output.failed, "the next run failed: {}", output.errors);
+        ensure!(!output.errors.contains("damaged"), "the next run found damage: {}", output.errors);
         ensure!(self.check(Stage::Update)?, "the next run left the old state");
         let history = self.ask(&["search", "-l", "hist:second"])?;
         ensure!(history.errors.is_empty() && self.is_second_commit(&history), "history is missing");
@@ -183,26 +183,26 @@ impl Rig {
         let size = size_of(&self.index())?;
         let padded = size_of(&self.saved(Stage::Merge))?;
         ensure!(size < padded * 4 / 5, "the space of removed files was not given back");
-        Ok(said.errors.contains("resumed"))
+        Ok(output.errors.contains("resumed"))
     }
 }
 
-fn run(command: &mut Command) -> Result<Said> {
+fn run(command: &mut Command) -> Result<Output> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     let [out, errors] = [output.stdout, output.stderr].map(String::from_utf8);
-    Ok(Said { failed: !matches!(output.status.code(), Some(0 | 1)), out: out?, errors: errors? })
+    Ok(Output { failed: !matches!(output.status.code(), Some(0 | 1)), out: out?, errors: errors? })
 }
 
 /// Every line of every file, as `grep` prints them.
 fn lines_of(versions: &Versions) -> String {
     let files = versions.iter().map(|(&file, &version)| (generated::path(file), file, version));
-    let mut all = String::new();
+    let mut lines = String::new();
     for (path, file, version) in sorted(files.collect()) {
         generated::text(file, version)
             .lines()
-            .for_each(|line| all.extend([&*path, ":", line, "\n"]));
+            .for_each(|line| lines.extend([&*path, ":", line, "\n"]));
     }
-    all
+    lines
 }
 
 fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
@@ -212,7 +212,8 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
 
 /// Ascending.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
-    let names = folder.read_dir()?.map(|own| Ok(own?.file_name().to_string_lossy().into_owned()));
+    let names =
+        folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     names.collect::<Result<_>>().map(sorted)
 }
 

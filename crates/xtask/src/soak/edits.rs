@@ -7,44 +7,44 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::questions::Asker;
+use super::client::Client;
 use super::{FILES, Soak, lock, wait_until};
 
 /// Only these are edited, and all of them within minutes, so that the index comes to a steady state.
 const BUSY_FILES: usize = FILES / 2;
 /// The numbers of the files that come and go follow those of the others.
-pub const GUESTS: usize = 20;
+pub const TRANSIENT_FILES: usize = 20;
 
 pub fn keep_editing(soak: &Soak, seed: u64) {
-    let asker = Asker::new(soak);
+    let client = Client::new(soak);
     let mut random = Rng::with_seed(seed);
-    let mut guests = [false; GUESTS];
+    let mut is_present = [false; TRANSIENT_FILES];
     let mut commits = 0;
     soak.repeat(|| {
         match random.u8(..40) {
-            0 => edit(soak, &asker, 100, &mut random)?,
+            0 => edit(soak, &client, 100, &mut random)?,
             // A lull, in which the server merges.
             1 => sleep(Duration::from_secs(3)),
             2 | 3 => {
                 commits += 1;
                 soak.tree.commit(&format!("round{commits}"))?;
-                let found = || asker.has_commit(&format!("round{commits}"));
-                wait_until(&format!("commit {commits}"), found)?;
+                let is_shown = || client.has_commit(&format!("round{commits}"));
+                wait_until(&format!("commit {commits}"), is_shown)?;
             }
             4..10 => {
-                let guest = random.usize(..GUESTS);
-                let file = FILES + guest;
-                let is_here = &mut guests[guest];
+                let transient = random.usize(..TRANSIENT_FILES);
+                let file = FILES + transient;
+                let is_here = &mut is_present[transient];
                 *is_here = !*is_here;
                 if *is_here {
                     soak.tree.write(file, 0)?
                 } else {
                     soak.tree.remove(file)?
                 }
-                let is_shown = || Ok(asker.version_of(file)?.is_some() == *is_here);
+                let is_shown = || Ok(client.version_of(file)?.is_some() == *is_here);
                 wait_until(&format!("file {file} to come or go"), is_shown)?;
             }
-            _ => edit(soak, &asker, random.usize(1..4), &mut random)?,
+            _ => edit(soak, &client, random.usize(1..4), &mut random)?,
         }
         sleep(Duration::from_millis(random.u64(100..500)));
         Ok(())
@@ -52,7 +52,7 @@ pub fn keep_editing(soak: &Soak, seed: u64) {
 }
 
 /// Writes `count` files, and waits until the server shows them.
-fn edit(soak: &Soak, asker: &Asker<'_>, count: usize, random: &mut Rng) -> Result<()> {
+fn edit(soak: &Soak, client: &Client<'_>, count: usize, random: &mut Rng) -> Result<()> {
     let files = random.choose_multiple(0..BUSY_FILES, count);
     for &file in &files {
         soak.tree.write(file, soak.files[file].written.fetch_add(1, SeqCst) + 1)?;
@@ -60,7 +60,7 @@ fn edit(soak: &Soak, asker: &Asker<'_>, count: usize, random: &mut Rng) -> Resul
     let written = Instant::now();
     for (rank, &file) in files.iter().rev().enumerate() {
         let version = soak.files[file].written.load(SeqCst);
-        let is_shown = || Ok(asker.version_of(file)? == Some(version));
+        let is_shown = || Ok(client.version_of(file)? == Some(version));
         wait_until(&format!("version {version} of file {file}"), is_shown)?;
         soak.files[file].shown.store(version, SeqCst);
         if rank == 0 {

@@ -3,8 +3,8 @@
 //! The exit status is 1 at the first error, complaint or wrong answer, and if what the server takes
 //! keeps growing.
 
+mod client;
 mod edits;
-mod questions;
 mod usage;
 
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
-use self::questions::Asker;
+use self::client::Client;
 use self::usage::Usage;
 use crate::generated::Tree;
 use crate::markdown::duration;
@@ -27,9 +27,9 @@ use crate::workspace::srcdex_binary;
 const FILES: usize = 1000;
 const CLIENTS: u32 = 4;
 /// How long the server may take to start, or to show an edit.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// A shorter run is over before memory and disk have settled.
-const SHORTEST_JUDGED: Duration = Duration::from_secs(10 * 60);
+const MIN_JUDGED_TIME: Duration = Duration::from_secs(10 * 60);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -62,7 +62,7 @@ struct Soak {
     tree: Tree,
     files: Vec<Bounds>,
     end: Instant,
-    fault: OnceLock<anyhow::Error>,
+    failure: OnceLock<anyhow::Error>,
     /// In seconds: for each request, and from each burst of edits until it showed.
     answer_times: Mutex<Vec<f64>>,
     edit_times: Mutex<Vec<f64>>,
@@ -73,21 +73,21 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Soak {
-    /// Repeats `step` until the time is over, or some thread meets a fault.
+    /// Repeats `step` until the time is over, or some thread meets a failure.
     fn repeat(&self, mut step: impl FnMut() -> Result<()>) {
-        while Instant::now() < self.end && self.fault.get().is_none() {
-            if let Err(fault) = step() {
-                self.fault.get_or_init(|| fault);
+        while Instant::now() < self.end && self.failure.get().is_none() {
+            if let Err(failure) = step() {
+                self.failure.get_or_init(|| failure);
             }
         }
     }
 
     fn browse(&self, seed: u64, pause: Duration) {
-        let asker = Asker::new(self);
+        let client = Client::new(self);
         let mut random = fastrand::Rng::with_seed(seed);
         self.repeat(|| {
             let asked = Instant::now();
-            asker.ask_any(&mut random)?;
+            client.check_random_request(&mut random)?;
             lock(&self.answer_times).push(asked.elapsed().as_secs_f64());
             sleep(pause.saturating_sub(asked.elapsed()));
             Ok(())
@@ -98,7 +98,7 @@ impl Soak {
 fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()> {
     let started = Instant::now();
     while !holds()? {
-        ensure!(started.elapsed() < PATIENCE, "waited {PATIENCE:?} for {what}");
+        ensure!(started.elapsed() < TIMEOUT, "waited {TIMEOUT:?} for {what}");
         sleep(Duration::from_millis(20));
     }
     Ok(())
@@ -124,7 +124,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         tree,
         files: (0..FILES).map(|_| Bounds::default()).collect(),
         end: Instant::now() + time,
-        fault: OnceLock::new(),
+        failure: OnceLock::new(),
         answer_times: Mutex::default(),
         edit_times: Mutex::default(),
     };
@@ -143,19 +143,19 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             usage.sample()
         });
     });
-    if let Some(fault) = soak.fault.get() {
-        eprintln!("fault: {fault:#}");
+    if let Some(failure) = soak.failure.get() {
+        eprintln!("fault: {failure:#}");
         return Ok(ExitCode::FAILURE);
     }
-    let edits: u32 = soak.files.iter().map(|own| own.written.load(SeqCst)).sum();
+    let edits: u32 = soak.files.iter().map(|file| file.written.load(SeqCst)).sum();
     println!("\nNo error and no wrong answer in {} min, with {edits} edits.", options.minutes);
     print_times("requests", &mut lock(&soak.answer_times));
     print_times("bursts of edits, until they showed", &mut lock(&soak.edit_times));
     let is_flat = usage.report_growth();
-    if time < SHORTEST_JUDGED {
+    if time < MIN_JUDGED_TIME {
         println!("That is too short a run to judge.");
     }
-    Ok(if is_flat || time < SHORTEST_JUDGED { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if is_flat || time < MIN_JUDGED_TIME { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn print_times(what: &str, times: &mut [f64]) {

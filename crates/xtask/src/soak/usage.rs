@@ -12,7 +12,7 @@ use crate::markdown::{megabytes, print_header, print_row, ratio};
 
 const ROWS: u32 = 10;
 /// How much the median of the last third may exceed that of the middle third. Merges make peaks.
-const GROWTH: f64 = 1.25;
+const MAX_GROWTH: f64 = 1.25;
 
 /// A name, whether it counts bytes, and a change that is too small to matter.
 const MEASURES: [(&str, bool, u64); 6] = [
@@ -30,27 +30,29 @@ pub struct Usage<'a> {
     soak: &'a Soak,
     index: PathBuf,
     started: Instant,
-    time: Duration,
+    run_time: Duration,
     samples: Vec<Sample>,
     /// The rows that are printed, and the samples in them.
     printed: (u32, usize),
 }
 
 fn peaks(samples: &[Sample]) -> Sample {
-    std::array::from_fn(|measure| samples.iter().map(|own| own[measure]).max().unwrap_or(0))
+    std::array::from_fn(|measure| samples.iter().map(|sample| sample[measure]).max().unwrap_or(0))
 }
 
 fn medians(samples: &[Sample]) -> [f64; MEASURES.len()] {
-    std::array::from_fn(|at| median(&Vec::from_iter(samples.iter().map(|own| own[at] as f64))))
+    std::array::from_fn(|at| {
+        median(&Vec::from_iter(samples.iter().map(|sample| sample[at] as f64)))
+    })
 }
 
 impl<'a> Usage<'a> {
-    /// Starts a table, each row of which has the peaks of a tenth of `time`.
-    pub fn new(soak: &'a Soak, index: &Path, time: Duration) -> Usage<'a> {
-        print_header(&[&["Until", "Requests"], &MEASURES.map(|own| own.0)[..]].concat());
+    /// Starts a table, each row of which has the peaks of a tenth of `run_time`.
+    pub fn new(soak: &'a Soak, index: &Path, run_time: Duration) -> Usage<'a> {
+        print_header(&[&["Until", "Requests"], &MEASURES.map(|measure| measure.0)[..]].concat());
         let index = index.to_owned();
-        let started = soak.end - time;
-        Usage { soak, index, started, time, samples: Vec::new(), printed: (0, 0) }
+        let started = soak.end - run_time;
+        Usage { soak, index, started, run_time, samples: Vec::new(), printed: (0, 0) }
     }
 
     pub fn sample(&mut self) -> Result<()> {
@@ -58,7 +60,7 @@ impl<'a> Usage<'a> {
         let status = fs::read_to_string(process.join("status")).context("cannot read /proc")?;
         let number = |key: &str| {
             let line = status.lines().find_map(|line| line.strip_prefix(key));
-            let number = line.and_then(|own| own.split_whitespace().next()?.parse::<u64>().ok());
+            let number = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok());
             number.context("the server has ended")
         };
         // A file may go while the folder is read.
@@ -73,7 +75,7 @@ impl<'a> Usage<'a> {
             number("Threads:")?,
         ]);
 
-        let until = self.time * (self.printed.0 + 1) / ROWS;
+        let until = self.run_time * (self.printed.0 + 1) / ROWS;
         if self.started.elapsed() >= until {
             let until = format!("{}:{:02}", until.as_secs() / 60, until.as_secs() % 60);
             let mut cells = vec![until, lock(&self.soak.answer_times).len().to_string()];
@@ -98,7 +100,7 @@ impl<'a> Usage<'a> {
             medians(middle).into_iter().zip(medians(last)).zip(MEASURES)
         {
             let growth = last / middle;
-            let grows = growth > GROWTH && last > middle + slack as f64;
+            let grows = growth > MAX_GROWTH && last > middle + slack as f64;
             println!("- {name}: {}{}", ratio(growth), if grows { ", which is growth" } else { "" });
             is_flat &= !grows;
         }

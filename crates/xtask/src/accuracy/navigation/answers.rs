@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::Options;
-use super::findings::Place;
+use super::findings::Position;
 use super::sample::Case;
 use crate::process::{measure, require};
 use crate::workspace;
@@ -19,7 +19,7 @@ pub const LIMIT: usize = 5;
 /// One line of `srcdex def --json`.
 #[derive(Clone)]
 pub struct Answer {
-    pub place: Place,
+    pub place: Position,
     pub name: String,
     pub kind: String,
     pub container: String,
@@ -32,7 +32,11 @@ impl Answer {
         let text = |key: &str| value[key].as_str().map(str::to_owned);
         let number = |key: &str| value[key].as_u64().map(|number| number as usize);
         Some(Answer {
-            place: Place { path: text("path")?, line: number("line")?, column: number("column")? },
+            place: Position {
+                path: text("path")?,
+                line: number("line")?,
+                column: number("column")?,
+            },
             name: text("name")?,
             kind: text("kind").unwrap_or_default(),
             container: text("container").unwrap_or_default(),

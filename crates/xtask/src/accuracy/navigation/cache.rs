@@ -27,9 +27,9 @@ pub enum Part {
 }
 
 /// The folder of findings.
-pub struct Shelf<'a>(pub &'a Path);
+pub struct Store<'a>(pub &'a Path);
 
-impl Shelf<'_> {
+impl Store<'_> {
     fn file(&self, part: Part, source: &str) -> PathBuf {
         let folder = match part {
             Part::Uses => "",
@@ -87,14 +87,14 @@ impl<'a> Cache<'a> {
                 .join("navigation")
                 .join(tree.file_name().unwrap_or_default()),
         };
-        let real = |own: &PathBuf| {
-            own.canonicalize().with_context(|| format!("cannot find {}", own.display()))
+        let real = |folder: &PathBuf| {
+            folder.canonicalize().with_context(|| format!("cannot find {}", folder.display()))
         };
         let generated: Vec<_> = options.generated.iter().map(real).collect::<Result<_>>()?;
         let file = folder.join("settings");
         let settings = format!("{tree:?} {generated:?} {:?}\n", options.flags);
         ensure!(
-            fs::read_to_string(&file).ok().is_none_or(|known| known == settings),
+            fs::read_to_string(&file).ok().is_none_or(|stored| stored == settings),
             "{} has findings for another tree or other flags; remove it, or pass another --scratch",
             folder.display()
         );
@@ -104,20 +104,20 @@ impl<'a> Cache<'a> {
         Ok(Cache { tree, options, folder, generated })
     }
 
-    pub fn shelf(&self) -> Shelf<'_> {
-        Shelf(&self.folder)
+    pub fn store(&self) -> Store<'_> {
+        Store(&self.folder)
     }
 
     /// Afterwards each of `files` has uses or errors.
     pub fn collect_uses(&self, files: &[String]) -> Result<()> {
         let is_known = |file: &str| {
-            [Part::Uses, Part::Errors].iter().any(|&part| self.shelf().has(part, file))
+            [Part::Uses, Part::Errors].iter().any(|&part| self.store().has(part, file))
         };
         self.parse_all(Part::Uses, files.iter().filter(|file| !is_known(file)).collect())
     }
 
     pub fn collect_declarations(&self, files: &[String]) -> Result<()> {
-        let missing = files.iter().filter(|file| !self.shelf().has(Part::Declarations, file));
+        let missing = files.iter().filter(|file| !self.store().has(Part::Declarations, file));
         self.parse_all(Part::Declarations, missing.collect())
     }
 
@@ -127,7 +127,7 @@ impl<'a> Cache<'a> {
             let number = next.fetch_add(1, Relaxed);
             let Some(file) = files.get(number) else { return Ok(()) };
             let time = markdown::duration(self.parse(part, file)?);
-            let remark = if self.shelf().has(Part::Errors, file) { ", with errors" } else { "" };
+            let remark = if self.store().has(Part::Errors, file) { ", with errors" } else { "" };
             eprintln!("parsed {} of {} in {time}{remark}: {file}", number + 1, files.len());
         };
         std::thread::scope(|scope| {

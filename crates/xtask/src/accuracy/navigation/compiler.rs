@@ -11,8 +11,8 @@ use clang::diagnostic::Severity;
 use clang::source::{File, Location};
 use clang::{Clang, Entity, EntityKind, EntityVisitResult, Index, TranslationUnit};
 
-use super::cache::{Part, Shelf};
-use super::findings::{Declaration, Origin, Place, Use, starts_with_name};
+use super::cache::{Part, Store};
+use super::findings::{Declaration, Origin, Position, Use, starts_with_name};
 
 /// The current folder is the tree.
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let mut flags = ["-xc++", "-w", "-ferror-limit=0"].map(String::from).to_vec();
     flags.extend_from_slice(&options.flags);
     flags.extend(options.generated.iter().map(|folder| format!("-I{}", folder.display())));
-    let shelf = Shelf(&options.scratch);
+    let store = Store(&options.scratch);
     let path = &options.file;
     let mut parser = index.parser(path);
     parser.arguments(&flags).keep_going(true);
@@ -44,9 +44,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let unit = match parser.parse() {
         Ok(unit) => unit,
         Err(_) if options.declarations => {
-            return done(shelf.write(Part::Declarations, path, [""; 0]));
+            return done(store.write(Part::Declarations, path, [""; 0]));
         }
-        Err(error) => return done(shelf.write(Part::Errors, path, [error])),
+        Err(error) => return done(store.write(Part::Errors, path, [error])),
     };
     let mut reader = Reader {
         tree: std::env::current_dir()?,
@@ -56,18 +56,18 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     };
     // A file from anywhere in the tree may lack headers. What it does declare still counts.
     if options.declarations {
-        return done(shelf.write(Part::Declarations, path, reader.declarations(&unit)));
+        return done(store.write(Part::Declarations, path, reader.declarations(&unit)));
     }
     let mut errors = unit.get_diagnostics();
     errors.retain(|diagnostic| {
         matches!(diagnostic.get_severity(), Severity::Error | Severity::Fatal)
     });
     if !errors.is_empty() {
-        return done(shelf.write(Part::Errors, path, errors.iter().map(|error| error.get_text())));
+        return done(store.write(Part::Errors, path, errors.iter().map(|error| error.get_text())));
     }
     let (uses, defined) = reader.uses(&unit);
-    shelf.write(Part::Defined, path, defined)?;
-    done(shelf.write(Part::Uses, path, uses))
+    store.write(Part::Defined, path, defined)?;
+    done(store.write(Part::Uses, path, uses))
 }
 
 fn done(written: Result<()>) -> Result<ExitCode> {
@@ -122,7 +122,9 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let Some(used) = self.describe(token, symbol) else { continue };
-            if !used.is_local && lineage(symbol).any(|own| own.get_definition().is_some()) {
+            if !used.is_local
+                && template_chain(symbol).any(|entity| entity.get_definition().is_some())
+            {
                 defined.insert(used.usr.clone());
             }
             uses.push(used);
@@ -163,9 +165,12 @@ impl<'a> Reader<'a> {
         let (here, _) = self.place(token)?;
         let mut places = Vec::new();
         let mut origins = Vec::new();
-        for own in lineage(symbol) {
-            let known = [Some(own.get_canonical_entity()), Some(own), own.get_definition()];
-            for (place, origin) in known.into_iter().flatten().flat_map(|one| self.places(one)) {
+        for entity in template_chain(symbol) {
+            let declarations =
+                [Some(entity.get_canonical_entity()), Some(entity), entity.get_definition()];
+            for (place, origin) in
+                declarations.into_iter().flatten().flat_map(|declaration| self.places(declaration))
+            {
                 if !places.contains(&place) {
                     places.push(place);
                     origins.push(origin);
@@ -191,21 +196,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Where a declaration's name is. One from a macro's body is also where the macro is used.
-    fn places(&mut self, declaration: Entity<'a>) -> Vec<(Place, Origin)> {
+    fn places(&mut self, declaration: Entity<'a>) -> Vec<(Position, Origin)> {
         let Some(location) = declaration.get_location() else { return Vec::new() };
         let mut both = vec![location.get_file_location(), location.get_spelling_location()];
         both.dedup();
         both.into_iter().filter_map(|location| self.place(location)).collect()
     }
 
-    fn place(&mut self, location: Location<'a>) -> Option<(Place, Origin)> {
+    fn place(&mut self, location: Location<'a>) -> Option<(Position, Origin)> {
         let source = self.source(location.file?);
         let end = location.offset as usize;
         let before = source.text.get((end + 1).checked_sub(location.column as usize)?..end)?;
         let column =
             String::from_utf8_lossy(before).trim_start_matches('\u{feff}').chars().count() + 1;
         Some((
-            Place { path: source.path.clone(), line: location.line as usize, column },
+            Position { path: source.path.clone(), line: location.line as usize, column },
             source.origin,
         ))
     }
@@ -215,7 +220,7 @@ impl<'a> Reader<'a> {
             let path = file.get_path().canonicalize().unwrap_or_else(|_| file.get_path());
             let text = std::fs::read(&path).unwrap_or_default();
             let (origin, shown): (_, &Path) = match path.strip_prefix(&self.tree) {
-                _ if self.generated.iter().any(|own| path.starts_with(own)) => {
+                _ if self.generated.iter().any(|folder| path.starts_with(folder)) => {
                     (Origin::Generated, &path)
                 }
                 Ok(within) => (Origin::Tree, within),
@@ -245,12 +250,18 @@ fn referenced(entity: Entity<'_>) -> Option<Entity<'_>> {
 }
 
 /// A symbol, then the template that it was instantiated from, and so on.
-fn lineage(symbol: Entity<'_>) -> impl Iterator<Item = Entity<'_>> {
-    std::iter::successors(Some(symbol), |own| own.get_template().filter(|next| next != own))
+fn template_chain(symbol: Entity<'_>) -> impl Iterator<Item = Entity<'_>> {
+    std::iter::successors(Some(symbol), |entity| {
+        entity.get_template().filter(|next| next != entity)
+    })
 }
 
 fn usr(symbol: Entity<'_>) -> String {
-    lineage(symbol).last().and_then(|own| own.get_usr()).map(|usr| usr.0).unwrap_or_default()
+    template_chain(symbol)
+        .last()
+        .and_then(|entity| entity.get_usr())
+        .map(|usr| usr.0)
+        .unwrap_or_default()
 }
 
 fn is_local(symbol: Entity<'_>) -> bool {

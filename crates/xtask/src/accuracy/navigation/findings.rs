@@ -7,29 +7,29 @@ use anyhow::{Context, Error, Result, bail};
 
 /// A character of a file: `path:line:column`. Columns count characters from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct Position {
     /// Relative to the tree, or absolute if it lies outside.
     pub path: String,
     pub line: usize,
     pub column: usize,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Position {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path.replace('%', "%25").replace(' ', "%20");
         write!(out, "{path}:{}:{}", self.line, self.column)
     }
 }
 
-impl FromStr for Place {
+impl FromStr for Position {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Place> {
+    fn from_str(text: &str) -> Result<Position> {
         let [column, line, path] = text.rsplitn(3, ':').collect::<Vec<_>>()[..] else {
             bail!("`{text}` is no place")
         };
         let path = percent_encoding::percent_decode_str(path).decode_utf8()?.into_owned();
-        Ok(Place { path, line: line.parse()?, column: column.parse()? })
+        Ok(Position { path, line: line.parse()?, column: column.parse()? })
     }
 }
 
@@ -65,7 +65,7 @@ pub struct Use {
     /// Of an instantiation, that of its template. Empty if the symbol has none.
     pub usr: String,
     /// The declarations and definitions that the parse knows.
-    pub places: Vec<Place>,
+    pub places: Vec<Position>,
 }
 
 impl fmt::Display for Use {
@@ -73,7 +73,7 @@ impl fmt::Display for Use {
         let Use { line, column, name, kind, usr, .. } = self;
         let class = if self.is_local { "local" } else { "other" };
         let origin = self.origin.name();
-        let places = self.places.iter().map(Place::to_string).collect::<Vec<_>>().join(" ");
+        let places = self.places.iter().map(Position::to_string).collect::<Vec<_>>().join(" ");
         write!(out, "{line}\t{column}\t{name}\t{class}\t{kind}\t{origin}\t{usr}\t{places}")
     }
 }
@@ -93,7 +93,9 @@ impl FromStr for Use {
             name: name.to_owned(),
             is_local: class == "local",
             kind: kind.to_owned(),
-            origin: origins.find(|own| own.name() == origin).context("unknown origin")?,
+            origin: origins
+                .find(|candidate| candidate.name() == origin)
+                .context("unknown origin")?,
             usr: usr.to_owned(),
             places: places.split_terminator(' ').map(str::parse).collect::<Result<_>>()?,
         })
@@ -102,7 +104,7 @@ impl FromStr for Use {
 
 /// A declaration outside function bodies.
 pub struct Declaration {
-    pub place: Place,
+    pub place: Position,
     pub usr: String,
 }
 

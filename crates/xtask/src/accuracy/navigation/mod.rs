@@ -4,7 +4,7 @@ mod answers;
 mod cache;
 pub mod compiler;
 mod findings;
-mod judge;
+mod grader;
 mod report;
 mod sample;
 
@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::answers::Srcdex;
 use self::cache::Cache;
-use self::judge::Judge;
+use self::grader::Grader;
 use self::report::Report;
 use self::sample::{Sample, Set};
 
@@ -80,9 +80,9 @@ pub fn run(tree: &Path, options: &Options, seed: u64, show: usize) -> Result<Exi
     ensure!(!sample.cases.is_empty(), "no file compiles and has uses; check the flags");
     let replies = srcdex.ask(&sample.cases)?;
     let scan_seconds = answers::time_scan(&tree, &sample.cases[0].used.name)?;
-    let judge = Judge::new(&tree, &cache, &options.record_prefixes);
-    let verdicts = judge.judge(&sample.cases, &replies)?;
-    let report = Report { sample: &sample, replies: &replies, verdicts: &verdicts };
+    let grader = Grader::new(&tree, &cache, &options.record_prefixes);
+    let ranks = grader.grade(&sample.cases, &replies)?;
+    let report = Report { sample: &sample, replies: &replies, ranks: &ranks };
     report.print(scan_seconds);
     report.print_misses(show, seed);
     Ok(ExitCode::SUCCESS)

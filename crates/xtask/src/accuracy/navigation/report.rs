@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::answers::{LIMIT, Reply};
 use super::findings::{Origin, Use};
-use super::judge::Verdict;
+use super::grader::Ranks;
 use super::sample::Sample;
 use crate::bench::statistics::median;
 use crate::markdown::{code, duration, print_header, print_row};
@@ -14,7 +14,7 @@ use crate::markdown::{code, duration, print_header, print_row};
 pub struct Report<'a> {
     pub sample: &'a Sample,
     pub replies: &'a [Reply],
-    pub verdicts: &'a [Verdict],
+    pub ranks: &'a [Ranks],
 }
 
 fn share(part: usize, whole: usize) -> String {
@@ -56,17 +56,17 @@ impl Report<'_> {
     }
 
     fn print_group(&self, title: &str, includes: impl Fn(&Use) -> bool) {
-        let all = 0..self.sample.cases.len();
-        let group: Vec<_> = all.filter(|&case| includes(&self.sample.cases[case].used)).collect();
+        let cases = 0..self.sample.cases.len();
+        let group: Vec<_> = cases.filter(|&case| includes(&self.sample.cases[case].used)).collect();
         let count = |test: &dyn Fn(usize) -> bool| group.iter().filter(|&&case| test(case)).count();
         let part = |test: &dyn Fn(usize) -> bool| share(count(test), group.len());
         print_row(&[
             title.to_owned(),
             group.len().to_string(),
             part(&|case| self.is_right(case)),
-            part(&|case| self.verdicts[case].by_position.is_some()),
-            part(&|case| self.verdicts[case].by_name == Some(0)),
-            part(&|case| self.verdicts[case].by_name.is_some()),
+            part(&|case| self.ranks[case].by_position.is_some()),
+            part(&|case| self.ranks[case].by_name == Some(0)),
+            part(&|case| self.ranks[case].by_name.is_some()),
             part(&|case| self.is_certain(case)),
             count(&|case| self.is_certain(case) && !self.is_right(case)).to_string(),
         ]);
@@ -75,7 +75,7 @@ impl Report<'_> {
     /// Prints up to `count` uses whose first answer is wrong, the certain ones first.
     pub fn print_misses(&self, count: usize, seed: u64) {
         let mut misses: Vec<_> =
-            (0..self.verdicts.len()).filter(|&case| !self.is_right(case)).collect();
+            (0..self.ranks.len()).filter(|&case| !self.is_right(case)).collect();
         fastrand::Rng::with_seed(seed).shuffle(&mut misses);
         misses.sort_by_key(|&case| !self.is_certain(case));
         misses.truncate(count);
@@ -87,7 +87,7 @@ impl Report<'_> {
             let first = self.replies[miss].by_position.first();
             let given = first.map_or("nothing".to_owned(), |answer| answer.place.to_string());
             let certainty = if self.is_certain(miss) { ", as certain" } else { "" };
-            let rank = self.verdicts[miss].by_position;
+            let rank = self.ranks[miss].by_position;
             let rank =
                 rank.map(|rank| format!("; answer {} is right", rank + 1)).unwrap_or_default();
             let places: Vec<_> = case.used.places.iter().map(ToString::to_string).collect();
@@ -102,7 +102,7 @@ impl Report<'_> {
     }
 
     fn is_right(&self, case: usize) -> bool {
-        self.verdicts[case].by_position == Some(0)
+        self.ranks[case].by_position == Some(0)
     }
 
     fn is_certain(&self, case: usize) -> bool {

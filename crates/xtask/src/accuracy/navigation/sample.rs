@@ -31,7 +31,7 @@ impl Set {
 }
 
 /// Each file has numbers of its own, so a larger sample holds the smaller.
-fn numbers_for(path: &str, seed: u64) -> Rng {
+fn random_for(path: &str, seed: u64) -> Rng {
     Rng::with_seed(xxh3_64_with_seed(path.as_bytes(), seed))
 }
 
@@ -54,7 +54,7 @@ pub fn draw_files(tree: &Path, options: &Options, seed: u64) -> Result<Vec<Strin
 /// Each file waits a random time, at a rate of its size, and the first are taken.
 fn draw_by_size(files: Vec<(String, u64)>, count: usize, seed: u64) -> Vec<String> {
     let wait =
-        |(path, size): (String, u64)| (-numbers_for(&path, seed).f64().ln() / size as f64, path);
+        |(path, size): (String, u64)| (-random_for(&path, seed).f64().ln() / size as f64, path);
     let mut waits: Vec<_> = files.into_iter().map(wait).collect();
     waits.sort_by(|a, b| a.0.total_cmp(&b.0));
     waits.dedup();
@@ -91,22 +91,22 @@ pub struct Sample {
 
 impl Sample {
     pub fn draw(cache: &Cache<'_>, files: &[String], count: usize, seed: u64) -> Result<Sample> {
-        let shelf = cache.shelf();
+        let store = cache.store();
         let mut sample = Sample::default();
         let mut turns = Vec::new();
         for file in files {
-            if !shelf.has(Part::Uses, file) {
+            if !store.has(Part::Uses, file) {
                 sample.broken_files += 1;
                 continue;
             }
-            let mut uses: Vec<Use> = shelf.read(Part::Uses, file)?;
-            let defined: HashSet<String> = HashSet::from_iter(shelf.read(Part::Defined, file)?);
-            let all = uses.len();
+            let mut uses: Vec<Use> = store.read(Part::Uses, file)?;
+            let defined: HashSet<String> = HashSet::from_iter(store.read(Part::Defined, file)?);
+            let total = uses.len();
             uses.retain(|used| used.origin != Origin::System);
             sample.files += 1;
-            sample.all_uses += all;
-            sample.system_uses += all - uses.len();
-            numbers_for(file, !seed).shuffle(&mut uses);
+            sample.all_uses += total;
+            sample.system_uses += total - uses.len();
+            random_for(file, !seed).shuffle(&mut uses);
             turns.extend(uses.into_iter().take(count).enumerate().map(|(turn, used)| {
                 (turn, Case { file: file.clone(), is_defined: defined.contains(&used.usr), used })
             }));

@@ -7,13 +7,13 @@ use fastrand::Rng;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::edits::GUESTS;
+use super::edits::TRANSIENT_FILES;
 use super::{FILES, Soak};
 use crate::generated::{PROJECT, heading, path, text};
 use crate::server::client;
 
 /// One client.
-pub struct Asker<'a> {
+pub struct Client<'a> {
     soak: &'a Soak,
     client: ureq::Agent,
 }
@@ -37,9 +37,9 @@ fn row(file: usize, version: u32, line: usize) -> Value {
     json!([[address(file), line, text(file, version).lines().nth(line - 1)]])
 }
 
-impl<'a> Asker<'a> {
-    pub fn new(soak: &'a Soak) -> Asker<'a> {
-        Asker { soak, client: client() }
+impl<'a> Client<'a> {
+    pub fn new(soak: &'a Soak) -> Client<'a> {
+        Client { soak, client: client() }
     }
 
     fn get(&self, route: &str, parameters: &[(&str, &str)]) -> Result<String> {
@@ -63,7 +63,7 @@ impl<'a> Asker<'a> {
     pub fn version_of(&self, file: usize) -> Result<Option<u32>> {
         let rows = self.search(&format!("defs:version file:{}", path(file)))?;
         let Some(heading) = rows[0][2].as_str() else { return Ok(None) };
-        let version = heading.trim_matches(|own: char| !own.is_ascii_digit()).parse();
+        let version = heading.trim_matches(|c: char| !c.is_ascii_digit()).parse();
         version.map(Some).with_context(|| format!("file {file} starts with {heading}"))
     }
 
@@ -75,7 +75,7 @@ impl<'a> Asker<'a> {
 
     /// Asks about some file. The answer must be true of a version that it had meanwhile, and of
     /// none older than the server has shown before.
-    pub fn ask_any(&self, random: &mut Rng) -> Result<()> {
+    pub fn check_random_request(&self, random: &mut Rng) -> Result<()> {
         let file = random.usize(..FILES);
         let kind = random.u8(..16);
         let bounds = &self.soak.files[file];
@@ -84,31 +84,33 @@ impl<'a> Asker<'a> {
         let entry = &*format!("entry_{file}");
         let step = &*format!("step_{file}");
         let (answer, expected): (Value, &dyn Fn(u32) -> Value) = match kind {
-            0 => (self.search(&format!("defs:{entry}"))?, &|own| row(file, own, 2)),
-            1 => (self.search(&format!("\"return {step}\""))?, &|own| row(file, own, 2)),
-            2 => (self.search(&format!("*try_{file}"))?, &|own| row(file, own, 2)),
-            3 => (self.version_of(file)?.into(), &|own| own.into()),
+            0 => (self.search(&format!("defs:{entry}"))?, &|version| row(file, version, 2)),
+            1 => (self.search(&format!("\"return {step}\""))?, &|version| row(file, version, 2)),
+            2 => (self.search(&format!("*try_{file}"))?, &|version| row(file, version, 2)),
+            3 => (self.version_of(file)?.into(), &|version| version.into()),
             4 => {
                 let query = format!("defs:version rev:v1 file:{}", path(file));
                 (self.search(&query)?, &|_| row(file, 0, 1))
             }
             5 => {
                 let pattern = format!(r"^int {step}\(\w+ n\)");
-                (rows(&self.api("grep", &[("pattern", &pattern)])?), &|own| row(file, own, 3))
+                (rows(&self.api("grep", &[("pattern", &pattern)])?), &|version| {
+                    row(file, version, 3)
+                })
             }
             6 => {
                 let answer = self.api("file", &[("path", place)])?;
-                (answer["lines"].clone(), &|own| text(file, own).lines().collect())
+                (answer["lines"].clone(), &|version| text(file, version).lines().collect())
             }
             7 => {
                 let answer = self.api("search", &[("q", "refs:version"), ("facets", "true")])?;
                 let total = answer["total"].as_u64().unwrap_or(0) as usize;
-                (total.clamp(FILES, FILES + GUESTS).eq(&total).into(), &|_| true.into())
+                (total.clamp(FILES, FILES + TRANSIENT_FILES).eq(&total).into(), &|_| true.into())
             }
             8 => {
                 let position = [("path", place), ("line", "2"), ("column", &*column_of_call(file))];
-                let found = &self.api("definition", &position)?["definitions"][0];
-                (json!([found["address"], found["line"]]), &|_| json!([place, 3]))
+                let definition = &self.api("definition", &position)?["definitions"][0];
+                (json!([definition["address"], definition["line"]]), &|_| json!([place, 3]))
             }
             9 => {
                 let answer = self.api("outline", &[("path", place)])?;
@@ -124,7 +126,7 @@ impl<'a> Asker<'a> {
             }
             12 => {
                 let page = self.get(&format!("/raw{place}"), &[])?;
-                (page.lines().next().into(), &|own| heading(own).into())
+                (page.lines().next().into(), &|version| heading(version).into())
             }
             13 => {
                 (self.get(&format!("/xref{place}"), &[])?.contains(step).into(), &|_| true.into())
@@ -138,7 +140,8 @@ impl<'a> Asker<'a> {
                 (answer["results"][place][0]["lineNumber"].clone(), &|_| "2".into())
             }
         };
-        let is_right = (oldest..=bounds.written.load(SeqCst)).any(|own| expected(own) == answer);
+        let is_right =
+            (oldest..=bounds.written.load(SeqCst)).any(|version| expected(version) == answer);
         ensure!(is_right, "request {kind} for {place} gave {answer}, not {}", expected(oldest));
         Ok(())
     }

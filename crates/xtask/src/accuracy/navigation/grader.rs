@@ -7,19 +7,19 @@ use anyhow::Result;
 
 use super::answers::{Answer, Reply};
 use super::cache::{Cache, Part};
-use super::findings::{Declaration, Origin, Place, starts_with_name};
+use super::findings::{Declaration, Origin, Position, starts_with_name};
 use super::sample::Case;
 
 /// The files that are worth a parse of their own.
 const EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "inc"];
 
 /// The rank, from 0, of the first right answer.
-pub struct Verdict {
+pub struct Ranks {
     pub by_position: Option<usize>,
     pub by_name: Option<usize>,
 }
 
-pub struct Judge<'a> {
+pub struct Grader<'a> {
     tree: &'a Path,
     cache: &'a Cache<'a>,
     record_prefixes: &'a [String],
@@ -28,9 +28,9 @@ pub struct Judge<'a> {
     wanted: BTreeSet<String>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(tree: &'a Path, cache: &'a Cache<'a>, record_prefixes: &'a [String]) -> Judge<'a> {
-        Judge {
+impl<'a> Grader<'a> {
+    pub fn new(tree: &'a Path, cache: &'a Cache<'a>, record_prefixes: &'a [String]) -> Grader<'a> {
+        Grader {
             tree,
             cache,
             record_prefixes,
@@ -40,20 +40,20 @@ impl<'a> Judge<'a> {
     }
 
     /// Goes in rounds, so that no file is parsed for an answer that follows a right one.
-    pub fn judge(mut self, cases: &[Case], replies: &[Reply]) -> Result<Vec<Verdict>> {
+    pub fn grade(mut self, cases: &[Case], replies: &[Reply]) -> Result<Vec<Ranks>> {
         loop {
-            let verdicts = cases.iter().zip(replies).map(|(case, reply)| Verdict {
+            let ranks = cases.iter().zip(replies).map(|(case, reply)| Ranks {
                 by_position: self.rank(case, &reply.by_position),
                 by_name: self.rank(case, &reply.by_name),
             });
-            let verdicts = verdicts.collect();
+            let ranks = ranks.collect();
             let files = Vec::from_iter(std::mem::take(&mut self.wanted));
             if files.is_empty() {
-                return Ok(verdicts);
+                return Ok(ranks);
             }
             self.cache.collect_declarations(&files)?;
             for file in files {
-                let declarations = self.cache.shelf().read(Part::Declarations, &file)?;
+                let declarations = self.cache.store().read(Part::Declarations, &file)?;
                 self.declarations.insert(file, declarations);
             }
         }
@@ -75,7 +75,7 @@ impl<'a> Judge<'a> {
             };
             if declarations
                 .iter()
-                .any(|own| own.usr == case.used.usr && self.is_at(answer, &own.place))
+                .any(|other| other.usr == case.used.usr && self.is_at(answer, &other.place))
             {
                 return Some(rank);
             }
@@ -84,8 +84,8 @@ impl<'a> Judge<'a> {
     }
 
     /// A name that a macro makes up is spelled nowhere, so any column of the macro's line will do.
-    fn is_at(&self, answer: &Answer, place: &Place) -> bool {
-        let is_spelled = || {
+    fn is_at(&self, answer: &Answer, place: &Position) -> bool {
+        let is_written = || {
             let text = std::fs::read(self.tree.join(&place.path)).unwrap_or_default();
             let text = String::from_utf8_lossy(&text);
             let line = text.lines().nth(place.line - 1).unwrap_or_default();
@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
             )
         };
         (&answer.place.path, answer.place.line) == (&place.path, place.line)
-            && (answer.place.column == place.column || !is_spelled())
+            && (answer.place.column == place.column || !is_written())
     }
 
     fn is_record(&self, case: &Case, answer: &Answer) -> bool {
@@ -103,7 +103,7 @@ impl<'a> Judge<'a> {
         case.used.origin == Origin::Generated
             && matches!(&*answer.kind, "def" | "defm")
             && prefix.is_some_and(|prefix| {
-                prefix.is_empty() || self.record_prefixes.iter().any(|own| own == prefix)
+                prefix.is_empty() || self.record_prefixes.iter().any(|allowed| allowed == prefix)
             })
     }
 }
@@ -115,7 +115,7 @@ impl<'a> Judge<'a> {
 fn may_be_elsewhere(case: &Case, answer: &Answer) -> bool {
     let Case { used, is_defined, .. } = case;
     let extension = answer.place.path.rsplit('.').next().unwrap_or_default();
-    let owner = answer.container.split('<').next().and_then(|own| own.rsplit("::").next());
+    let owner = answer.container.split('<').next().and_then(|name| name.rsplit("::").next());
     // The USR of what only one file can see starts with that file's name.
     used.usr.starts_with("c:@")
         && (!is_defined || used.kind == "Namespace")
@@ -134,7 +134,7 @@ mod tests {
             let used =
                 format!("1\t1\tbrew\tother\tMethod\ttree\t{usr}\tpot.h:2:8").parse().unwrap();
             let answer = Answer {
-                place: Place { path: path.into(), line: 5, column: 11 },
+                place: Position { path: path.into(), line: 5, column: 11 },
                 name: "brew".into(),
                 kind: "function".into(),
                 container: container.into(),
