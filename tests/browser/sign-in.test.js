@@ -76,7 +76,7 @@ function configure(changes = {}, more = "") {
  */
 function scenario(name, steps, settings = {}) {
   test(name, async () => {
-    // As an edit, this has the server look at the provider anew.
+    // Editing the file makes the server discover the provider again.
     configure({}, `# ${name}`);
     provider.register(`${site}/auth/callback`);
     const context = await browser.newContext({ ignoreHTTPSErrors: true, ...settings });

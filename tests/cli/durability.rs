@@ -1,4 +1,4 @@
-//! Nothing is lost: not to a crash, a failing disk, damage, a source that is away, or an upgrade.
+//! Nothing is lost: not to a crash, a failing disk, damage, a missing source, or an upgrade.
 
 mod absence;
 mod damage;

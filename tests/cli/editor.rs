@@ -63,11 +63,11 @@ fn converse(tree: &Tree, flags: &[&str], messages: &[Value]) -> (i32, Vec<Value>
     (run.status, responses)
 }
 
-/// What no editor shows: the codes of errors, and the status.
+/// Checks what no editor shows: the error codes and the exit status.
 #[test]
 fn refuses_and_cancels_as_the_protocol_says() {
     let tree = Tree::new(KITCHEN);
-    // While another holds the lock there is no index, so a request waits.
+    // While another writer holds the lock there is no index, so a request waits.
     tree.write("../index/lock", "");
     let lock = File::open(tree.root.join("../index/lock")).unwrap();
     lock.lock().unwrap();

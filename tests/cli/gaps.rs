@@ -1,4 +1,4 @@
-//! What is indexed though it is unusual, and what an answer says of the rest.
+//! Unusual content that is indexed, and how answers report content that is not.
 
 #![cfg(unix)]
 

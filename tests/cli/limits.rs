@@ -1,4 +1,4 @@
-//! What is beyond a limit is refused, and what is just within it is done, in bounded memory and time.
+//! Input beyond a limit is refused. Input just within it takes bounded memory and time.
 
 #![cfg(unix)]
 

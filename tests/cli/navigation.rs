@@ -12,10 +12,11 @@ use std::collections::HashMap;
 
 use crate::Tree;
 
-/// An indexed tree, and the positions that its marks stood at.
+/// An indexed tree, and the positions of its marks, which are taken out of the files.
 struct Marked {
     tree: Tree,
     definitions: HashMap<String, String>,
+    /// The expected label of each use, and its position.
     uses: Vec<(String, String)>,
 }
 
@@ -56,7 +57,8 @@ impl Marked {
         let Some(first) = run.json().into_iter().next() else { return String::new() };
         let place =
             format!("{}:{}:{}", first["path"].as_str().unwrap(), first["line"], first["column"]);
-        let label = self.definitions.iter().find(|own| *own.1 == place).map_or(&place, |own| own.0);
+        let definition = self.definitions.iter().find(|(_, position)| **position == place);
+        let label = definition.map_or(&place, |(label, _)| label);
         format!("{label}{}", if first["certain"] == true { "" } else { "?" })
     }
 

@@ -75,7 +75,7 @@ fn projects_inherit_the_top_and_add_to_it() {
     tree.check(&[("defs:pot", "a/w.u:1 a/z.t:1"), ("缓存", "bee/old.c:1")]);
     assert!(tree.out(&["status"]).contains("description: Second"));
 
-    // What the file said does not stick as if it were an option, and an option does.
+    // The index keeps command-line options, but not settings that were removed from the file.
     indexed(&tree, &["--exclude", "w.u"]);
     tree.write("all.toml", TWO);
     tree.out(&["index"]);
@@ -220,7 +220,7 @@ fn a_mirror_is_fetched_when_due_and_outlives_its_server() {
     repo.check(&[("pot", "up/a.c:1"), ("tea", ""), ("tea rev:v1", "up/a.c:1")]);
     assert_eq!(repo.log(&[]), "second, first");
 
-    // Neither a rebuild nor a lost manifest takes the mirror for another's files.
+    // Neither a rebuild nor a lost manifest mistakes the mirror for someone else's files.
     let folder = repo.index_folder();
     fs::remove_file(folder.join("manifest")).unwrap();
     fs::remove_dir_all(repo.root.join("up")).unwrap();

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::Tree;
 use crate::history::Repo;
 
-/// Long enough for an update that must not happen to show.
+/// How long to wait before concluding that no update has happened.
 const A_WHILE: Duration = Duration::from_millis(800);
 
 struct Watch<'a> {
@@ -128,7 +128,7 @@ fn random_changes_end_as_a_fresh_index_would() {
 #[test]
 fn only_what_is_reported_is_looked_at_until_a_rescan() {
     let tree = Tree::new(&[("a.c", "tea"), ("d/b.c", "tea"), ("../outside", "")]);
-    // A write through a link elsewhere is reported to no watch on the tree.
+    // The system reports no event in the tree for a write through a hard link outside it.
     fs::hard_link(tree.root.join("../outside"), tree.root.join("d/linked")).unwrap();
     let watch = Watch::start(&tree, &[]);
     tree.write("../outside", "unseen");

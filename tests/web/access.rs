@@ -19,7 +19,7 @@ type Headers<'a> = &'a [(&'a str, &'a str)];
 
 const ADMIN: (&str, &str) = ("authorization", "Bearer placeholder-token");
 const ANN: (&str, &str) = ("x-user", "ann");
-/// The tests are the proxy.
+/// Trusts the headers of loopback connections, so the tests can act as the sign-in proxy.
 const PROXY: &str = "[access.proxy]\naddresses = ['127.0.0.1']\nuser_header = 'X-User'\ngroups_header = 'X-Groups'\n";
 
 /// The projects `a`, `b` and `c`.

@@ -30,7 +30,7 @@ fn finish(server: &Server, accepted: Reply) -> u16 {
 
 #[test]
 fn changes_need_the_token() {
-    let (tree, _) = two_projects();
+    let tree = two_projects();
     let without = tree.serve(&["--projects"]);
     let with = serve(&tree, &["--projects"]);
     for (method, call) in [
@@ -56,7 +56,7 @@ fn changes_need_the_token() {
 
 #[test]
 fn projects_are_added_updated_and_removed() {
-    let (tree, _) = two_projects();
+    let tree = two_projects();
     let server = serve(&tree, &["--projects", "--prefix", "/source", "--no-watch"]);
     tree.write("r/new.c", "int fresh;\n");
     tree.write("q/more.c", "int fresh;\n");
@@ -94,7 +94,7 @@ fn projects_are_added_updated_and_removed() {
 
 #[test]
 fn a_removed_project_stays_out_until_it_is_added() {
-    let (tree, _) = two_projects();
+    let tree = two_projects();
     let server = serve(&tree, &["--projects", "--rescan", "200ms"]);
     assert_eq!(finish(&server, call(&server, "DELETE", "projects/q", "")), 204);
     for word in ["first", "second"] {
@@ -115,7 +115,7 @@ fn a_removed_project_stays_out_until_it_is_added() {
 
 #[test]
 fn messages_come_and_go() {
-    let server = serve(&two_projects().0, &["--projects"]);
+    let server = serve(&two_projects(), &["--projects"]);
     let post = |body: serde_json::Value| call(&server, "POST", "messages", &body.to_string());
     let texts = |tag: &str| column(&server.rest(&format!("messages?tag={tag}")), "text");
     assert_eq!(post(json!({"tags": ["main", "p"], "text": "one", "messageLevel": "warning", "duration": "P1D"})).status, 201);
@@ -142,7 +142,7 @@ fn messages_come_and_go() {
 
 #[test]
 fn the_other_calls_name_what_replaces_them() {
-    let (tree, _) = two_projects();
+    let tree = two_projects();
     let server = serve(&tree, &["--projects"]);
     assert_eq!(call(&server, "GET", "configuration/sourceRoot", "").json(), json!(tree.root));
     assert!(

@@ -7,7 +7,7 @@ use crate::{column, escaped, two_projects};
 
 #[test]
 fn search_gives_ranges_and_revisions() {
-    let server = two_projects().0.serve(&["--projects", "--rev", "v*"]);
+    let server = two_projects().serve(&["--projects", "--rev", "v*"]);
     assert_eq!(
         server.api("search?q=refs:add+lang:c&lines=1"),
         json!({
@@ -97,7 +97,7 @@ fn capped_rows_are_the_first_of_all_rows() {
 
 #[test]
 fn grep_finds_lines_with_context() {
-    let server = two_projects().0.serve(&["--projects"]);
+    let server = two_projects().serve(&["--projects"]);
     let places = |call: &str| {
         let answer = server.api(&format!("grep?{call}"));
         let files = answer["files"].as_array().unwrap().iter();
@@ -122,7 +122,7 @@ fn grep_finds_lines_with_context() {
 
 #[test]
 fn files_outlines_and_folders() {
-    let server = two_projects().0.serve(&["--projects"]);
+    let server = two_projects().serve(&["--projects"]);
     let part = server.api("file?path=/p/a.c&line=3&n=2");
     assert_eq!(
         (&part["total"], &part["lines"]),
@@ -152,7 +152,7 @@ fn files_outlines_and_folders() {
 
 #[test]
 fn history() {
-    let (tree, [first, second, third]) = two_projects();
+    let (tree, [first, second, third]) = crate::two_projects_and_commits();
     let server = tree.serve(&["--projects"]);
     let log = |call: &str| {
         let answer = server.api(&format!("log?{call}"));
@@ -188,7 +188,7 @@ fn history() {
 
 #[test]
 fn bad_parameters_name_their_cause() {
-    let server = two_projects().0.serve(&["--projects"]);
+    let server = two_projects().serve(&["--projects"]);
     for (call, status, cause) in [
         ("search", 400, "`q` is missing"),
         ("search?q=a)", 400, "position"),
@@ -251,7 +251,7 @@ fn conforms(value: &Value, schema: &Value, document: &Value) -> bool {
 
 #[test]
 fn every_answer_is_as_the_openapi_document_says() {
-    let server = two_projects().0.serve(&["--projects"]);
+    let server = two_projects().serve(&["--projects"]);
     let document = server.api("openapi.json");
     let calls = [
         "blame?path=/p/a.c",

@@ -28,19 +28,21 @@ pub struct Server {
     /// Empty, or like `/source`.
     pub prefix: String,
     pub child: Child,
-    /// That of the printed link, if it has one.
+    /// The secret in the printed link, or empty.
     pub secret: String,
     log: Arc<Mutex<String>>,
     agent: ureq::Agent,
 }
 
-/// Git goes on when this is dropped.
-pub struct HeldGit(PathBuf);
+/// Keeps runs of git paused until it is dropped.
+pub struct HeldGit {
+    folder: PathBuf,
+}
 
 impl HeldGit {
     /// Waits until a git is held, and gives the id of its process.
     pub fn process(&self) -> String {
-        let read = || fs::read_to_string(self.0.join("process")).unwrap_or_default();
+        let read = || fs::read_to_string(self.folder.join("process")).unwrap_or_default();
         eventually("git is started", || read().ends_with('\n'));
         read().trim().to_owned()
     }
@@ -48,7 +50,7 @@ impl HeldGit {
 
 impl Drop for HeldGit {
     fn drop(&mut self) {
-        let _ = fs::remove_file(self.0.join("held"));
+        let _ = fs::remove_file(self.folder.join("held"));
     }
 }
 
@@ -131,7 +133,7 @@ exec git "$@"
         fs::write(folder.join("held"), "").unwrap();
         fs::write(folder.join("git"), script).unwrap();
         fs::set_permissions(folder.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
-        HeldGit(folder)
+        HeldGit { folder }
     }
 
     /// The output of a command that must succeed.

@@ -110,7 +110,7 @@ fn clients_that_stop_reading_are_dropped() {
     assert!(bytes_until_closed(&stalled) < text.len());
     assert_eq!(server.get("/raw/proj/a.txt").bytes.len(), text.len());
 
-    // Together these hold too much memory to be waited for.
+    // Together these unread answers exceed the server's memory limit.
     let server = tree.serve(&["--timeout", "1h"]);
     let stalled: Vec<_> = (0..8).map(|_| send(&server, "/raw/proj/a.txt")).collect();
     eventually("some are closed", || {

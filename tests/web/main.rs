@@ -22,7 +22,13 @@ use crate::harness::{Server, Tree};
 const ADDER: &str = "int add(int x) {\n  return x < 1 && x;\n}\nint twice(struct q *q) {\n  q->n = add(1) + add(2);\n}\n";
 
 /// Two projects: `p` with three commits, of which the second is tagged, and `q` with no history.
-fn two_projects() -> (Tree, [String; 3]) {
+fn two_projects() -> Tree {
+    let (tree, _) = two_projects_and_commits();
+    tree
+}
+
+/// The same, with the ids of the commits.
+fn two_projects_and_commits() -> (Tree, [String; 3]) {
     let tree = Tree::new(&[("p/old.c", ADDER), ("q/lib/b.py", "def adder():\n    return 'add'\n")]);
     let first = tree.commit("p", "Add adder");
     tree.git("p", &["mv", "old.c", "a.c"]);

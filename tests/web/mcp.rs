@@ -6,7 +6,7 @@ use crate::harness::{Reply, Server, Tree, eventually};
 use crate::serving::{endless_query, metric};
 use crate::two_projects;
 
-/// Calls a tool as a client of the protocol's version without a handshake does.
+/// Calls a tool, in the version of the protocol that has no handshake.
 pub fn call(server: &Server, tool: &str, arguments: Value, more: &[(&str, &str)]) -> Reply {
     let version = "2026-07-28";
     let meta = json!({
@@ -28,7 +28,7 @@ pub fn call(server: &Server, tool: &str, arguments: Value, more: &[(&str, &str)]
 
 #[test]
 fn paths_start_with_their_projects() {
-    let server = two_projects().0.serve(&["--projects"]);
+    let server = two_projects().serve(&["--projects"]);
     let text = |tool, arguments| {
         let answer = call(&server, tool, arguments, &[]).json();
         answer["result"]["content"][0]["text"].as_str().unwrap().to_owned()

@@ -16,7 +16,7 @@ fn exact(server: &Server, call: &str) -> String {
 
 #[test]
 fn search_has_its_shape_and_parameters() {
-    let server = two_projects().0.serve(&["--projects"]);
+    let server = two_projects().serve(&["--projects"]);
     assert_eq!(
         exact(&server, "search?symbol=add&projects=p&type=c"),
         r#"{"resultCount":1,"results":{"/p/a.c":[{"line":"int <b>add</b>(int x) {","lineNumber":"1","tag":"function"},{"line":"  q-&gt;n = <b>add</b>(1) + <b>add</b>(2);","lineNumber":"5","tag":null}]},"startDocument":0,"endDocument":0}"#
@@ -80,7 +80,7 @@ fn results_keep_their_rank() {
 
 #[test]
 fn files_and_folders() {
-    let (tree, _) = two_projects();
+    let tree = two_projects();
     let server = tree.serve(&["--projects"]);
     let content = |path: &str, accept| {
         server.get_with(&format!("/api/v1/file/content?path={path}"), &[("accept", accept)])
@@ -120,7 +120,7 @@ fn files_and_folders() {
 
 #[test]
 fn history_and_annotation() {
-    let (tree, ids) = two_projects();
+    let (tree, ids) = crate::two_projects_and_commits();
     let server = tree.serve(&["--projects"]);
     let [first, second, third] = ids.map(|id| id[..8].to_owned());
     assert_eq!(
@@ -147,7 +147,7 @@ fn history_and_annotation() {
 
 #[test]
 fn projects_groups_and_the_system() {
-    let (tree, _) = two_projects();
+    let tree = two_projects();
     let file = tree.scratch.path().join("site.toml");
     std::fs::write(&file, "[[groups]]\nname = \"core\"\npattern = \"p\"\n").unwrap();
     let server = tree.serve(&["--projects", "--config", file.to_str().unwrap()]);
@@ -190,7 +190,7 @@ fn projects_groups_and_the_system() {
 /// What editor plug-ins and MCP servers send, with and without the usual prefix.
 #[test]
 fn the_requests_of_clients() {
-    let (tree, _) = two_projects();
+    let tree = two_projects();
     for options in [&["--projects"][..], &["--projects", "--prefix", "/source"]] {
         let server = tree.serve(options);
         // One sends the web form's names, joins projects by commas, and has Basic credentials.

@@ -12,14 +12,20 @@ use crate::harness::{Server, Tree};
 
 /// A piece of HTML or XML.
 #[derive(Clone, Debug)]
-struct Html(String);
+struct Html {
+    source: String,
+}
 
 impl Html {
+    fn new(source: String) -> Html {
+        Html { source }
+    }
+
     /// The matches of a selector of descendants, such as `td.f a`.
     fn all(&self, selector: &str) -> Vec<Html> {
         selector.split(' ').fold(vec![self.clone()], |outer, step| {
-            let inner = outer.iter().flat_map(|Html(source)| {
-                // The parser takes the slash for a part of the name.
+            let inner = outer.iter().flat_map(|Html { source }| {
+                // The parser would read `<br/>` as a tag called `br/`.
                 let readable = source.replace("<br/>", "<br>");
                 let dom = tl::parse(&readable, Default::default()).unwrap();
                 let nodes =
@@ -27,7 +33,7 @@ impl Html {
                 let matches = nodes.filter_map(|node| {
                     Some(node.as_tag()?.raw().as_utf8_str().replace("<br>", "<br/>"))
                 });
-                matches.filter(|markup| markup != source).map(Html).collect::<Vec<_>>()
+                matches.filter(|markup| markup != source).map(Html::new).collect::<Vec<_>>()
             });
             inner.collect()
         })
@@ -38,7 +44,7 @@ impl Html {
         self.all(selector)
             .into_iter()
             .next()
-            .unwrap_or_else(|| panic!("no {selector} in {}", self.0))
+            .unwrap_or_else(|| panic!("no {selector} in {}", self.source))
     }
 
     fn texts(&self, selector: &str) -> Vec<String> {
@@ -46,7 +52,7 @@ impl Html {
     }
 
     fn text(&self) -> String {
-        let source = self.0.replace("<br/>", "\n");
+        let source = self.source.replace("<br/>", "\n");
         let pieces =
             source.split('<').map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
         unescaped(&pieces.collect::<String>())
@@ -54,7 +60,7 @@ impl Html {
 
     /// Empty if it is missing.
     fn attribute(&self, name: &str) -> String {
-        let tag = self.0.split('>').next().unwrap();
+        let tag = self.source.split('>').next().unwrap();
         let value =
             tag.split_once(&format!(" {name}=\"")).and_then(|(_, rest)| rest.split('"').next());
         unescaped(value.unwrap_or_default())
@@ -64,7 +70,7 @@ impl Html {
     #[track_caller]
     fn link(&self, text: &str) -> String {
         let link = self.all("a").into_iter().find(|link| link.text() == text);
-        link.unwrap_or_else(|| panic!("no link {text} in {}", self.0)).attribute("href")
+        link.unwrap_or_else(|| panic!("no link {text} in {}", self.source)).attribute("href")
     }
 }
 
@@ -88,7 +94,7 @@ impl Server {
     fn page(&self, path: &str) -> Html {
         let reply = self.get(path);
         assert_eq!(reply.status, 200, "{path}: {} {}", reply.header("location"), reply.text);
-        Html(reply.text)
+        Html::new(reply.text)
     }
 
     /// The page that a link leads to, through any redirects.
@@ -118,8 +124,14 @@ int boil(int degrees) {
 }
 ";
 
-/// Two commits, of which the first has the tag `v1`, and their ids.
-fn kitchen() -> (Tree, [String; 2]) {
+/// A project with two commits, of which the first has the tag `v1`.
+fn kitchen() -> Tree {
+    let (tree, _) = kitchen_and_commits();
+    tree
+}
+
+/// The same, with the ids of the commits.
+fn kitchen_and_commits() -> (Tree, [String; 2]) {
     let tree = Tree::new(&[
         ("src/kettle.c", KETTLE),
         ("src/tea.c", "void brew(void) { boil(1); }\n"),

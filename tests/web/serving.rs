@@ -190,7 +190,7 @@ fn an_index_is_served_without_its_sources() {
     assert!(server.api("status")["error"].as_str().unwrap().contains("damaged"));
 }
 
-/// Every state has the word in as many files, so any other count is a mix of two.
+/// Each published state has the word in the same number of files, so another count mixes states.
 #[test]
 fn searches_see_whole_updates() {
     let tree = Tree::new(&[("first", "")]);
@@ -264,7 +264,7 @@ pub fn send(server: &Server, path: &str) -> TcpStream {
     stream
 }
 
-/// Like [`send`], for a search, which is then at work.
+/// Like [`send`], and waits until the search is running.
 fn ask(server: &Server, path: &str) -> TcpStream {
     let stream = send(server, path);
     eventually("the search runs", || metric(server, "srcdex_searches_running") == 1);

@@ -1,11 +1,11 @@
-//! Projects whose disk is away.
+//! Projects whose disk is not mounted.
 
 use std::fs;
 
 use crate::Tree;
 use crate::history::Repo;
 
-/// Leaves an empty folder in the place of `name`, and returns the way back.
+/// Leaves an empty folder in the place of `name`, and returns a function that undoes that.
 fn unmount(tree: &Tree, name: &str) -> impl FnOnce() {
     let place = tree.root.join(name);
     let disk = tree.root.with_file_name(format!("disk-{name}"));
@@ -24,7 +24,8 @@ fn an_empty_mount_point_does_not_empty_its_project() {
     fs::create_dir(repo.root.join("always-empty")).unwrap();
     repo.index(&["--projects"]);
 
-    let (mount, _) = (unmount(&repo, "disk"), unmount(&repo, "bare"));
+    let mount = unmount(&repo, "disk");
+    let _ = unmount(&repo, "bare");
     repo.write("local/c.c", "tea");
     let run = repo.run(&["index"]);
     run.fails_with("disk is empty, as if its disk were not mounted");

@@ -7,7 +7,7 @@ use super::contents;
 use crate::history::Repo;
 use crate::{Run, Tree, generated};
 
-/// Between them they read every kind of file.
+/// Commands that together read every kind of index file.
 const QUESTIONS: [&[&str]; 8] = [
     &["grep", "-n", "^"],
     &["grep", "-c", r"return step_\d"],
@@ -104,7 +104,7 @@ fn no_damage_gives_a_wrong_answer() {
         }
         fs::write(path, intact).unwrap();
     }
-    // The mark that all this left costs a check, and no more.
+    // The failed reads marked the index as damaged. The next update finds it intact, and unmarks it.
     assert!(!repo.run(&["index"]).err.contains("repaired") && !folder.join("damaged").exists());
 }
 
@@ -139,7 +139,7 @@ fn index_sees_by_itself_that_a_file_is_gone_or_was_written_to() {
     let folder = repo.index_folder();
     for kind in ["segment", "snapshot", "commits"] {
         let path = files_of(&folder, kind).remove(0);
-        // The clock of file times must have ticked since the manifest.
+        // The file's modification time must be later than the manifest's.
         std::thread::sleep(std::time::Duration::from_millis(50));
         fs::write(&path, flipped(&fs::read(&path).unwrap(), 100)).unwrap();
         repairs(repo.run(&["index"]));
@@ -234,7 +234,7 @@ fn the_remains_of_an_index_are_taken_over() {
     }
     repairs(run_on(&tree, &["index", "src"]));
 
-    // A backup may lack the lock, and have a note of its owner's.
+    // A backup may lack the lock, and hold a file that is not srcdex's.
     fs::rename(folder.join("lock"), folder.join("note")).unwrap();
     fs::write(folder.join("manifest"), "").unwrap();
     repairs(run_on(&tree, &["index", "src"]));

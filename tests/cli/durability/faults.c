@@ -31,9 +31,9 @@ __attribute__((constructor)) static void start(void) {
     kind = getenv("FAULT_KIND");
     fault_at = atoi(getenv("FAULT_AT"));
     log_file = open(getenv("FAULT_LOG"), O_WRONLY | O_APPEND | O_CLOEXEC);
-    /* Git is left alone. */
+    /* Child processes, such as git, must not load this library. */
     unsetenv("LD_PRELOAD");
-    /* A shell starts its background jobs deaf to this. */
+    /* A shell starts its background jobs with SIGINT ignored. */
     signal(SIGINT, SIG_DFL);
 }
 
@@ -52,7 +52,7 @@ static const char *path_of(int file, char path[PATH_MAX]) {
     return path;
 }
 
-/* Logs a step. Tells how far past the fault it is, which is negative before it. */
+/* Logs a step. Returns how far past the fault it is, which is negative before it. */
 static int step(const char *what, const char *path) {
     if (!inside(path))
         return -1;
@@ -63,7 +63,7 @@ static int step(const char *what, const char *path) {
     return past;
 }
 
-/* Lets the fault happen, if it is due. Tells whether the step fails. */
+/* Lets the fault happen, if it is due. Returns whether the step fails. */
 static int fails(int past) {
     if (past != 0)
         return 0;

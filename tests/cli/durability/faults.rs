@@ -14,6 +14,8 @@ use crate::Run;
 const STAGES: [Stage; 3] = [Stage::FirstBuild, Stage::Update, Stage::Merge];
 /// With so little memory, a segment holds a file or two.
 const LOW_MEMORY: &[&str] = &["--memory", "1"];
+/// A step that no run reaches.
+const NEVER: usize = 1 << 30;
 const SIGINT: i32 = 2;
 const SIGKILL: i32 = 9;
 
@@ -32,7 +34,7 @@ impl Disk {
         Disk { rig: super::rig(files), scratch }
     }
 
-    fn indexer(&self, options: &[&str], (kind, step): (&str, usize)) -> Command {
+    fn indexer(&self, options: &[&str], kind: &str, step: usize) -> Command {
         let mut indexer = self.rig.indexer(options);
         let log = self.scratch.path().join("log");
         fs::write(&log, "").unwrap();
@@ -51,12 +53,12 @@ impl Disk {
     /// The steps that the indexer takes from `stage` if nothing goes wrong.
     fn dry_run(&self, stage: Stage, options: &[&str]) -> Vec<String> {
         self.rig.reset(stage).unwrap();
-        assert!(self.indexer(options, ("none", 1 << 30)).output().unwrap().status.success());
+        assert!(self.indexer(options, "none", NEVER).output().unwrap().status.success());
         self.steps()
     }
 
-    /// Has a fault of some `kind` hit each step that `is_wanted`, and gives `check` the outcome
-    /// and the step. Then a whole state must be there, and the next run must mend all.
+    /// Injects a fault of `kind` at each step that `is_wanted`, and passes the output and the step
+    /// to `check`. The index must then be consistent, and the next run must complete the update.
     fn fail_each_step(
         &self,
         kind: &str,
@@ -68,10 +70,10 @@ impl Disk {
             let mut states = HashSet::new();
             for (number, _) in (1..).zip(&steps).filter(|(_, step)| is_wanted(step)) {
                 self.rig.reset(stage).unwrap();
-                let output = self.indexer(&[], (kind, number)).output().unwrap();
+                let output = self.indexer(&[], kind, number).output().unwrap();
                 let fault =
                     self.steps().into_iter().find(|step| step.starts_with("fault")).unwrap();
-                // It is shown if the test fails.
+                // The test runner shows this only on failure.
                 println!("{stage:?}, step {number}: {fault}");
                 check(output, &fault);
                 states.insert(self.rig.check(stage).unwrap());
@@ -82,7 +84,8 @@ impl Disk {
     }
 }
 
-/// A snapshot's rows wait in such a file. Its one write is no different from the snapshot's.
+/// Whether a step is on an unlinked temporary file, where a snapshot's rows are buffered. A fault
+/// at its one write has the same effect as one at the snapshot's.
 fn is_nameless(step: &str) -> bool {
     step.ends_with("(deleted)")
 }
@@ -110,16 +113,15 @@ fn a_full_disk_is_reported_and_gets_its_space_back() {
         let index = disk.rig.index();
         let steps = disk.steps();
         let since_published = steps.iter().rev().take_while(|step| !step.starts_with("rename"));
-        for name in
-            since_published.filter_map(|step| step.split_once("write ./")).map(|parts| parts.1)
-        {
+        for (_, name) in since_published.filter_map(|step| step.split_once("write ./")) {
             assert!(name == "lock" || !index.join(name).exists(), "{name} is left");
         }
     };
     disk.fail_each_step("full", |step| step.starts_with("write") && !step.ends_with("lock"), check);
 }
 
-/// What a power cut needs: a manifest comes after all that it names, and before any removal.
+/// To survive a power cut, a manifest must be synced after all files that it names, and before
+/// any file is removed.
 #[test]
 fn nothing_is_published_or_removed_before_it_is_safe() {
     let disk = Disk::new(6);
@@ -156,28 +158,28 @@ fn a_build_holds_its_lock_stops_at_an_interrupt_and_resumes() {
     let (halfway, _) = writes[writes.len() / 2];
     disk.rig.reset(Stage::FirstBuild).unwrap();
     let mut first =
-        disk.indexer(LOW_MEMORY, ("hang", halfway)).stderr(Stdio::null()).spawn().unwrap();
+        disk.indexer(LOW_MEMORY, "hang", halfway).stderr(Stdio::null()).spawn().unwrap();
     let started = Instant::now();
     while !disk.steps().iter().any(|step| step.starts_with("fault")) {
         assert!(started.elapsed().as_secs() < 60 && first.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(10));
     }
     let second = Run::from(disk.rig.indexer(&[]).output().unwrap());
-    // It ends even in the midst of a step that never would.
+    // The signal must end the process even while a step hangs.
     let interrupt = format!("kill -INT {}", first.id());
     assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
     assert_eq!(first.wait().unwrap().signal(), Some(SIGINT));
     second.fails_with(&format!("is being updated by process {}\n", first.id()));
     assert!(!disk.rig.check(Stage::FirstBuild).unwrap());
 
-    // A power cut may leave a segment with its end, and a hole before that.
+    // After a power cut, a segment's end may be on the disk while an earlier part is not.
     let names = names_in(&disk.rig.index()).unwrap();
     let holed =
         disk.rig.index().join(names.iter().find(|name| name.ends_with(".segment")).unwrap());
     let mut bytes = fs::read(&holed).unwrap();
     bytes[100..200].fill(0);
     fs::write(&holed, bytes).unwrap();
-    let run = Run::from(disk.indexer(LOW_MEMORY, ("none", 1 << 30)).output().unwrap());
+    let run = Run::from(disk.indexer(LOW_MEMORY, "none", NEVER).output().unwrap());
     let number_after = |words: &str| {
         let (_, rest) = run.err.split_once(words).unwrap_or_else(|| panic!("{run:#?}"));
         rest.split(' ').next().unwrap().parse::<usize>().unwrap()
@@ -198,7 +200,7 @@ fn a_build_holds_its_lock_stops_at_an_interrupt_and_resumes() {
 fn a_file_that_the_disk_cannot_read_is_replaced() {
     let disk = Disk::new(6);
     disk.rig.reset(Stage::Update).unwrap();
-    let run = Run::from(disk.indexer(&[], ("unreadable", 1)).output().unwrap());
+    let run = Run::from(disk.indexer(&[], "unreadable", 1).output().unwrap());
     let message = "1.segment is damaged: the disk cannot read it; the index was repaired";
     assert!(run.status == 0 && run.err.contains(message), "{run:#?}");
     disk.rig.finish(&[]).unwrap();

@@ -41,7 +41,7 @@ fn rewritten_commits_vanish_but_not_from_an_open_reader() {
     let query = srcdex_query::parse("hist:doomed").unwrap();
     assert_eq!(reader.search(&query).unwrap().rank(Sort::FullPath, 9).unwrap().total, 1);
     drop(reader);
-    // A process that another test is starting may hold the reader's lock for a moment more.
+    // A child that another test has just forked may briefly inherit the reader's lock.
     let is_reclaimed = |_| {
         repo.index(&[]);
         before.iter().filter(|file| file.exists()).count() == 1

@@ -1,4 +1,4 @@
-//! Whatever is unclear about the rules keeps people out.
+//! Access fails closed: faulty or missing rules admit nobody.
 
 use std::fs;
 

@@ -8,7 +8,7 @@ use super::{ADMIN, PROXY, rule};
 use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
 
-/// What tells of the folder when nothing excludes it. `v1` is indexed, and `v2` is only in git.
+/// Requests that reveal the folder unless it is excluded. `v1` is indexed, and `v2` is only in git.
 const REVEALING: &str = "
     / /index.jsp /status.jsp /xref/ /xref/open/ /xref/open/?r=v1 /xref/open/?r=v2 /metrics
     /search?full=shared /s?full=crown /search?full=crowm /search?full=crown+rev:v1 /search?hist=polish

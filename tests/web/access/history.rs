@@ -9,7 +9,7 @@ fn rules() -> String {
     [PROXY, &rule("'a'", "users = ['ann']"), &rule("'a', 'b'", "users = ['bob']")].concat()
 }
 
-/// Each of `paths` tells Bob, who reads both projects, what it must not tell Ann.
+/// Each of `paths` must show history to Bob, who reads both projects, and withhold it from Ann.
 #[track_caller]
 fn assert_withheld(server: &Server, paths: &[String]) {
     for path in paths {
@@ -44,7 +44,7 @@ fn folders_of_one_repository() {
     assert_withheld(&server, &paths);
     let notices = &server.get_with("/api/srcdex/v1/search?q=hist:start", &[ANN]).json()["notices"];
     assert!(notices.to_string().contains("may read only in part"), "{notices}");
-    // Choosing a project is not being kept from the others.
+    // Bob still gets history when he narrows a search to one project.
     assert!(server.get_with("/search?hist=start&project=a", &[BOB]).text.contains("takeover"));
 
     let projects =

@@ -10,7 +10,7 @@ use super::{ADMIN, ANN, Headers, PROXY, rule};
 use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
 
-/// What tells someone who may read `vault` of it. `COMMIT` is one of its commits.
+/// Requests that reveal `vault` to someone who may read it. `COMMIT` is one of its commits.
 const REVEALING: &str = "
     / /index.jsp /status.jsp /xref/ /metrics
     /search?full=shared /s?full=shared /search?full=crown /search?full=crowm /search?full=shared&live=1
@@ -54,7 +54,7 @@ const REVEALING: &str = "
     REST/messages?tag=vault REST/messages?tag=inner
 ";
 
-/// What tells nobody without an admin token of it, and must stay so. A `+` joins a method.
+/// Requests that must reveal `vault` to nobody without an admin token. A `+` follows a method.
 pub const OTHERS: &str = "
     /healthz /readyz /readyz?idle=true /help.jsp /settings.jsp /opensearch?project=vault /assets/1/main.js
     /xref /more /more/ /raw /raw/ /download /download/ /history /history/ /commit /commit/ /diff /diff/ /rss /rss/
@@ -72,7 +72,7 @@ pub const OTHERS: &str = "
     PUT+REST/system/includes/reload POST+REST/system/pathdesc
 ";
 
-/// What answers someone who has not signed in.
+/// The routes that need no sign-in.
 const OPEN: [&str; 6] = [
     "/healthz",
     "/readyz",
@@ -90,7 +90,7 @@ pub const JEWELS: &str =
 
 const BOSS: (&str, &str) = ("x-user", "boss");
 
-/// Calls of MCP's tools, all of them telling.
+/// Calls of MCP's tools, each of which reveals `vault` to its readers.
 fn tool_calls() -> Vec<(&'static str, Value)> {
     vec![
         ("search", json!({"query": "shared"})),
@@ -125,7 +125,7 @@ fn servers() -> (Server, Server, String) {
         ("vault/seal.bin", "\0\x01"),
         ("vault/broken.zip", "PK\x03\x04\0"),
     ]);
-    // So many words, each commoner than any of `open`, that a bounded look at the commonest finds only these.
+    // Completion reads only the most common words. These outnumber and outrank all of `open`'s.
     let words: String = (0..1500).map(|number| format!("shared_{number} ")).collect();
     (0..4)
         .for_each(|file| tree.write(format!("vault/words{file}.txt"), format!("{words}{file}\n")));
@@ -155,7 +155,7 @@ fn servers() -> (Server, Server, String) {
         }
         server
     };
-    // `attic` comes before `open`, and `unmounted` gives the indexer a failure to tell of.
+    // `attic` comes before `open`, and `unmounted` gives the indexer a failure to report.
     let hidden = "[[projects]]\npath = 'proj/vault'\nrevisions = ['secret-*']\ndescription = 'Jewels'\n\
         [[projects]]\npath = 'proj/attic'\n[[projects]]\npath = 'proj/unmounted'\n\
         [[groups]]\nname = 'inner'\nprojects = ['vault']\n";
@@ -186,7 +186,7 @@ impl Noise {
         Noise(Regex::new_many(&[&patterns, more].concat()).unwrap())
     }
 
-    /// All of `reply` but that, and but the headers that follow from a body with noise.
+    /// `reply` as text, without the noise and without the headers that are derived from it.
     pub fn without(&self, reply: &Reply) -> String {
         let parts: Vec<_> =
             self.0.split(&reply.text).map(|span| &reply.text[span.range()]).collect();
@@ -199,7 +199,7 @@ impl Noise {
     }
 }
 
-/// What is wrong with the reply `seen`, if it is not the `expected` one or is a 500. Both come from
+/// Describes the problem if `seen` differs from `expected` or is a 500. Both come from
 /// [`Noise::without`].
 pub fn leak(name: &str, seen: &str, expected: &str) -> Option<String> {
     if let Some((seen, expected)) = seen.lines().zip(expected.lines()).find(|(a, b)| a != b) {
@@ -215,7 +215,7 @@ pub fn all_routes() -> BTreeSet<String> {
     printed.split('"').filter(|part| part.starts_with('/')).map(str::to_owned).collect()
 }
 
-/// The patterns of the routes that `server` has been asked for, whatever it answered but `status`.
+/// The patterns of the routes that `server` has answered with any status other than `status`.
 pub fn asked_routes(server: &Server, status: u16) -> BTreeSet<String> {
     let metrics = server.get_with("/metrics", &[ADMIN]).text;
     let lines = metrics.lines().filter(|line| !line.contains(&format!("status=\"{status}\"")));
@@ -225,7 +225,8 @@ pub fn asked_routes(server: &Server, status: u16) -> BTreeSet<String> {
 
 #[test]
 fn every_route_answers_as_if_a_hidden_project_were_not_there() {
-    let ((with, without, commit), noise) = (servers(), Noise::with(&[]));
+    let (with, without, commit) = servers();
+    let noise = Noise::with(&[]);
     let mut problems = Vec::new();
     let mut compare = |name: &str,
                        is_revealing: bool,

@@ -62,9 +62,10 @@ fn another_site_may_only_link() {
 
 #[test]
 fn a_named_site_needs_a_token_of_its_own() {
-    let origin = ("origin", "https://tools.example.org");
+    let site = "https://tools.example.org";
+    let origin = ("origin", site);
     let configuration = [TOKENS, PROXY, &rule("'a'", "signed_in = true")].concat();
-    let server = three_projects().serve_ruled(&configuration, &["--cors", origin.1]);
+    let server = three_projects().serve_ruled(&configuration, &["--cors", site]);
     let path = "/api/srcdex/v1/search?q=in_a";
     let asking = [origin, ("access-control-request-headers", "authorization")];
     let preflight = server.send("OPTIONS", path, &asking, "");
@@ -75,6 +76,6 @@ fn a_named_site_needs_a_token_of_its_own() {
     let token = create(&server.tree, &["tools"]);
     let reply = server.get_with(path, &[origin, ("authorization", &token)]);
     assert_eq!(reply.json()["total"], 1);
-    assert_eq!(reply.header("access-control-allow-origin"), origin.1);
+    assert_eq!(reply.header("access-control-allow-origin"), site);
     assert_eq!(reply.header("access-control-allow-credentials"), "");
 }

@@ -26,8 +26,8 @@ fn serve() -> Server {
 fn a_token_reads_as_its_user_until_it_is_revoked() {
     let server = serve();
     let tree = &server.tree;
-    let (ann, crew) =
-        (create(tree, &["laptop", "--user", "ann"]), create(tree, &["ann", "--group", "crew"]));
+    let ann = create(tree, &["laptop", "--user", "ann"]);
+    let crew = create(tree, &["ann", "--group", "crew"]);
     assert_eq!(server.sees(&[("authorization", &ann)]), "a c");
     assert_eq!(server.sees(&[("authorization", &crew), ANN]), "b c");
 

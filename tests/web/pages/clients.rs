@@ -1,11 +1,11 @@
 //! The requests and selectors that OpenGrok's clients scrape, at the root and under a prefix.
 
-use super::{Html, kitchen};
+use super::Html;
 use crate::harness::{Server, Tree};
 
 #[test]
 fn scraped_pages_keep_their_shape() {
-    let (tree, ids) = kitchen();
+    let (tree, ids) = super::kitchen_and_commits();
     for options in [&[][..], &["--prefix", "/source"]] {
         let server = tree.serve(options);
         searches(&server);
@@ -29,10 +29,10 @@ fn searches(server: &Server) {
     assert_eq!(server.target("/search?defs=limit"), "/xref/proj/src/kettle.c?fi=3#3");
     let file = server.page("/xref/proj/src/kettle.c?fi=3");
     assert_eq!(file.texts("title"), ["kettle.c - cross reference for /proj/src/kettle.c"]);
-    assert!(!file.0.contains("pagetitle") && !file.0.contains("id=\"results\""));
-    assert!(file.0.contains("<a class=\"l\" name=\"3\" href=\"#3\">"));
+    assert!(!file.source.contains("pagetitle") && !file.source.contains("id=\"results\""));
+    assert!(file.source.contains("<a class=\"l\" name=\"3\" href=\"#3\">"));
     assert_eq!(file.texts("a.intelliWindow-symbol"), ["limit", "boil", "degrees"]);
-    assert!(file.0.contains("class=\"xf intelliWindow-symbol\" name=\"boil\""));
+    assert!(file.source.contains("class=\"xf intelliWindow-symbol\" name=\"boil\""));
 
     let more = server.page("/more/proj/src/kettle.c?refs=limit");
     assert_eq!(more.texts("#more a.s span.l"), ["3", "5"]);
@@ -41,7 +41,7 @@ fn searches(server: &Server) {
 fn listings(server: &Server) {
     let home = server.page("/");
     assert_eq!(home.one("select#project option").attribute("value"), "proj");
-    assert!(home.0.contains("<meta name=\"generator\" content=\"{OpenGrok 1."));
+    assert!(home.source.contains("<meta name=\"generator\" content=\"{OpenGrok 1."));
     let links = server.page("/xref/proj/").all("table#dirlist td.name a");
     let links: Vec<_> = links.iter().map(|link| link.attribute("href")).collect();
     let expected = ["include/", "src/", "tools/deep/down/"];
@@ -71,9 +71,9 @@ fn history(server: &Server, [first, second]: [&str; 2]) {
     assert_eq!([diff.texts("del.d"), diff.texts("span.a")], [["3"], ["3"]]);
     assert_eq!(diff.texts("span.it"), ["1", "2", "3", "4", "5", "6"]);
     assert_eq!(diff.texts("td.removed"), ["3static int limit = 90;\n"]);
-    assert!(diff.0.contains("<mark>90</mark>;<br/>"));
+    assert!(diff.source.contains("<mark>90</mark>;<br/>"));
 
-    let feed = server.page("/rss/proj/src/").0;
+    let feed = server.page("/rss/proj/src/").source;
     for part in [
         &format!("<title>{first} - Add the kettle</title>"),
         "<dc:creator>Author One ",
@@ -84,7 +84,7 @@ fn history(server: &Server, [first, second]: [&str; 2]) {
         assert!(feed.contains(part), "{part} is not in {feed}");
     }
     let template = server.url("/search?project=proj&#38;full={searchTerms}");
-    assert!(server.page("/opensearch?project=proj").0.contains(&template));
+    assert!(server.page("/opensearch?project=proj").source.contains(&template));
 }
 
 #[test]

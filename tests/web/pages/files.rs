@@ -11,7 +11,7 @@ fn lines(page: &Html) -> Vec<String> {
 
 #[test]
 fn every_name_is_a_link() {
-    let server = kitchen().0.serve(&[]);
+    let server = kitchen().serve(&[]);
     let code = server.page("/xref/proj/src/kettle.c").one("div.code");
     assert_eq!(code.link("boil"), "/s?refs=boil&project=proj");
     assert_eq!(code.link("heat"), "?name=heat&at=5:28");
@@ -118,7 +118,7 @@ fn a_long_file_comes_in_parts_that_agree() {
         let block = server.page(&format!("/xref/proj/long.c?part=block&from={from}"));
         let expected: Vec<_> =
             (from..from + 200).map(|line| format!("{line}:  step({line}); // on")).collect();
-        assert_eq!(lines(&Html(format!("<p>{}</p>", block.0))), expected);
+        assert_eq!(lines(&Html::new(format!("<p>{}</p>", block.source))), expected);
         assert_eq!(block.attribute("data-scopes"), r#"[[1,30000,"walk"]]"#);
         assert_eq!(block.all("span.c").len(), 200);
     }
@@ -134,7 +134,7 @@ fn a_long_file_comes_in_parts_that_agree() {
 
 #[test]
 fn a_folder_has_totals_and_last_commits() {
-    let server = kitchen().0.serve(&[]);
+    let server = kitchen().serve(&[]);
     let rows = server.page("/xref/proj/").all("#dirlist tbody tr");
     assert_eq!(rows[1].texts("td"), ["src", "183 B", "7 lines", "2023-11-14", "Boil <hotter>"]);
     let tree = server.page("/xref/proj/src/tea.c?part=tree");

@@ -1,9 +1,7 @@
-use super::kitchen;
 use crate::harness::Tree;
-
 #[test]
 fn a_revision_reads_alike_whether_indexed_or_not() {
-    let (tree, [first, _]) = kitchen();
+    let (tree, [first, _]) = super::kitchen_and_commits();
     tree.write("src/new.c", "int fresh;\n");
     tree.write("logo.png", b"\0picture");
     tree.commit("", "Add more");
@@ -36,7 +34,7 @@ fn a_revision_reads_alike_whether_indexed_or_not() {
 
 #[test]
 fn a_permanent_link_is_to_the_very_lines() {
-    let (tree, [_, second]) = kitchen();
+    let (tree, [_, second]) = super::kitchen_and_commits();
     tree.write("src/tea.c", "/* edited */\n");
     let server = tree.serve(&[]);
     let target = server.target("/xref/proj/src/kettle.c?permalink=1");

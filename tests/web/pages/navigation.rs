@@ -61,7 +61,7 @@ fn references_are_grouped_and_keep_to_their_revision() {
     assert_eq!(old.texts("a.use small"), ["function", "in serve()"]);
     assert_eq!(server.follow(&old.link("Callers")).texts("div.branches a.name"), ["serve"]);
 
-    // What only git has keeps its searches by name.
+    // In a revision that is not indexed, a name links to a search.
     assert_eq!(server.link_in("/xref/proj/tea.c?r=HEAD~0", "brew"), "#brew");
     server.get("/references/proj/tea.c?name=brew&r=HEAD~0").fails_with(404, "not indexed");
 

@@ -14,7 +14,7 @@ fn every_page_shows_the_first_run_until_it_is_done() {
     for path in paths {
         let reply = server.get(path);
         assert_eq!((reply.status, reply.header("refresh")), (503, "2"), "{path}");
-        let page = Html(reply.text);
+        let page = Html::new(reply.text);
         assert_eq!((page.one("h1").text(), page.all("progress").len()), ("Indexing".into(), 1));
     }
     eventually("it says what it waits for", || server.get("/").text.contains("being updated"));
@@ -32,7 +32,7 @@ fn a_failed_first_run_is_named_on_every_page() {
     let tree = Tree::new(&[("a.c", "int a;\n")]);
     let server = tree.start_limited("ulimit -f 2", &["."]);
     eventually("it fails", || server.get("/").text.contains("File too large"));
-    assert!(Html(server.get("/").text).all("progress").is_empty());
+    assert!(Html::new(server.get("/").text).all("progress").is_empty());
 }
 
 #[test]

@@ -28,10 +28,13 @@ fn every_link_opens_the_right_file() {
         let others =
             [file.link("Raw"), file.link("Permalink"), log.one("td.compare a").attribute("href")];
         for href in links.iter().chain(&others) {
-            assert!(server.follow(href).0.contains(&mark), "{href}");
+            assert!(server.follow(href).source.contains(&mark), "{href}");
         }
         let folder = server.follow(&file.all("h1 a").pop().unwrap().attribute("href"));
-        assert!(server.follow(&folder.one("#dirlist").link(&name)).0.contains(&mark), "{name}");
+        assert!(
+            server.follow(&folder.one("#dirlist").link(&name)).source.contains(&mark),
+            "{name}"
+        );
     }
 }
 
@@ -90,7 +93,11 @@ fn a_readme_is_rendered_and_sanitised() {
     let images: Vec<_> = shown.all("img").iter().map(|image| image.attribute("src")).collect();
     assert_eq!(images, ["/source/download/proj/docs/p%20q.png"]);
     assert!(shown.text().contains("there"));
-    assert!(shown.0.contains("<p>Kept</p>") && !shown.0.contains("go()"), "{}", shown.0);
+    assert!(
+        shown.source.contains("<p>Kept</p>") && !shown.source.contains("go()"),
+        "{}",
+        shown.source
+    );
 }
 
 #[test]

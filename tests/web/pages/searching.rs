@@ -3,7 +3,7 @@ use crate::harness::Tree;
 
 #[test]
 fn a_single_hit_leads_to_its_file() {
-    let server = kitchen().0.serve(&[]);
+    let server = kitchen().serve(&[]);
     for (asked, target) in [
         ("/s?defs=limit", "/xref/proj/src/kettle.c?fi=limit#limit"),
         ("/search?path=tea.c", "/xref/proj/src/tea.c"),
@@ -25,7 +25,7 @@ fn a_single_hit_leads_to_its_file() {
 
 #[test]
 fn all_lines_read_as_the_command_prints_them() {
-    let (tree, _) = kitchen();
+    let tree = kitchen();
     let long = format!("void f(int pot) {{\n\t{} pot < '\"';\n}}\n", "x".repeat(150));
     tree.write("a.c", long);
     let server = tree.serve(&[]);
@@ -43,7 +43,7 @@ fn all_lines_read_as_the_command_prints_them() {
 
 #[test]
 fn links_narrow_page_and_widen_a_search() {
-    let server = kitchen().0.serve(&["--prefix", "/source"]);
+    let server = kitchen().serve(&["--prefix", "/source"]);
     let first = server.page("/search?full=boil&n=3&sort=fullpath");
     assert_eq!(server.follow(&first.link("Next")).texts("td.f"), ["order.py"]);
     assert_eq!(server.follow(&first.link("python 1")).texts("td.f"), ["order.py"]);
@@ -97,7 +97,7 @@ fn faults_are_named_on_a_page() {
 
 #[test]
 fn each_result_leads_to_its_matching_lines_and_back() {
-    let server = crate::two_projects().0.serve(&["--projects", "--rev", "v1"]);
+    let server = crate::two_projects().serve(&["--projects", "--rev", "v1"]);
     let link = |page: &str, before: &str| {
         let (_, rest) = page.split_once(before).unwrap_or_else(|| panic!("no {before} in {page}"));
         rest.split('"').next().unwrap().replace("&#38;", "&").replace("&amp;", "&")
