@@ -46,7 +46,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// An empty one in `scratch`.
+    /// Makes an empty repository in `scratch`.
     pub fn new(scratch: &Path) -> Result<Tree> {
         let tree = Tree { root: scratch.canonicalize()?.join(PROJECT) };
         fs::create_dir(&tree.root)?;
@@ -54,7 +54,7 @@ impl Tree {
         Ok(tree)
     }
 
-    /// No reader sees half of it.
+    /// Writes through a rename, so that no reader sees half of the file.
     pub fn write(&self, file: usize, version: u32) -> Result<()> {
         let staged = self.root.with_extension("staged");
         let path = self.root.join(path(file));

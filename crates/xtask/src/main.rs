@@ -1,6 +1,7 @@
 //! Development tasks, run as `cargo xtask`.
 //!
-//! Each task is a module with an `Options` and a `run`. The other modules serve them all.
+//! Each task is a module with an `Options` and a `run`, which returns whether its checks passed.
+//! The other modules are shared.
 
 mod accuracy;
 mod bench;
@@ -13,6 +14,7 @@ mod repository;
 mod revisions;
 mod server;
 mod soak;
+mod statistics;
 mod workspace;
 
 use std::process::ExitCode;
@@ -42,16 +44,19 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
-        Task::Accuracy(options) => accuracy::run(&options),
+        Task::Accuracy(options) => accuracy::run(&options).map(|()| true),
         Task::Bench(options) => bench::run(&options),
         Task::Crash(options) => crash::run(&options),
         Task::History(options) => history::run(&options),
-        Task::Parse(options) => accuracy::compiler::run(&options),
+        Task::Parse(options) => accuracy::compiler::run(&options).map(|()| true),
         Task::Revisions(options) => revisions::run(&options),
         Task::Soak(options) => soak::run(&options),
     };
-    outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::from(2)
-    })
+    match outcome {
+        Ok(passed) => ExitCode::from(u8::from(!passed)),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
 }

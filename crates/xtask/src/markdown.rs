@@ -1,9 +1,15 @@
 //! Markdown tables, printed a row at a time so that a long task shows its progress.
 
-/// Starts a table whose first column is text and whose others are figures.
-pub fn print_header(titles: &[&str]) {
-    println!("\n| {} |\n|---|{}", titles.join(" | "), "---:|".repeat(titles.len() - 1));
+/// Starts a table with `titles` such as `"Step | Time"`. All columns but the first hold figures.
+pub fn print_header(titles: &str) {
+    println!("\n| {titles} |\n|---|{}", "---:|".repeat(titles.matches('|').count()));
 }
+
+/// Prints a row of values that implement `Display`.
+macro_rules! row {
+    ($($cell:expr),+ $(,)?) => { $crate::markdown::print_row(&[$($cell.to_string()),+]) };
+}
+pub(crate) use row;
 
 pub fn print_row(cells: &[String]) {
     println!("| {} |", cells.join(" | ").trim_end());
@@ -27,8 +33,13 @@ pub fn ratio(value: f64) -> String {
     figure(value) + "x"
 }
 
+/// `part` as a unit fraction of `whole`, such as `1/55.0`.
+pub fn fraction(part: f64, whole: f64) -> String {
+    format!("1/{}", figure(whole / part))
+}
+
 /// About three significant digits.
-pub fn figure(value: f64) -> String {
+fn figure(value: f64) -> String {
     let decimals = usize::from(value < 100.0) + usize::from(value < 10.0);
     format!("{value:.decimals$}")
 }

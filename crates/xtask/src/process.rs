@@ -4,8 +4,12 @@ use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
 use wait4::Wait4;
+
+/// The exit codes of a search that found something, or nothing.
+pub const SEARCH_EXIT_CODES: &[i32] = &[0, 1];
 
 /// One whole process, from its start to its exit.
 pub struct Run {
@@ -16,6 +20,26 @@ pub struct Run {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
     pub stderr: String,
+}
+
+impl Run {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+
+    pub fn json_lines<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let values = serde_json::Deserializer::from_slice(&self.stdout).into_iter();
+        values.collect::<Result<_, _>>().context("srcdex printed no JSON")
+    }
+}
+
+pub fn count_lines(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| byte == b'\n').count()
+}
+
+/// The wall time of a search or an update, in seconds.
+pub fn time(command: &mut Command) -> Result<f64> {
+    Ok(measure(command, SEARCH_EXIT_CODES)?.wall_seconds)
 }
 
 /// Runs `command` with no input and its output drained from pipes. It must exit with one of
@@ -57,8 +81,7 @@ fn read_all(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {
 pub fn require(program: &str, remedy: &str) -> Result<()> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    if !std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file()) {
-        bail!("`{program}` is not on the PATH; {remedy}");
-    }
+    let is_found = std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file());
+    ensure!(is_found, "`{program}` is not on the PATH; {remedy}");
     Ok(())
 }

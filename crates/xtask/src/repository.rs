@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::process::{Run, measure, require};
+use crate::process::{Run, SEARCH_EXIT_CODES, measure, require};
 use crate::workspace::srcdex_binary;
 
 /// The options of every task that compares srcdex with git.
@@ -41,16 +41,16 @@ impl<'a> Tools<'a> {
         self.scratch.path().join("index")
     }
 
-    /// What `srcdex status --json` says.
+    /// The output of `srcdex status --json`.
     pub fn status(&self) -> Result<Value> {
-        json_lines(&self.srcdex(&["status", "--json"])?)?.pop().context("srcdex printed no status")
+        self.srcdex(&["status", "--json"])?.json_lines()?.pop().context("srcdex printed no status")
     }
 
     pub fn git(&self, arguments: &[&str]) -> Result<Run> {
         let mut command = Command::new("git");
         command.envs(["HOME", "XDG_CONFIG_HOME"].map(|name| (name, self.scratch.path())));
         // Only for grep does 1 mean that nothing was found.
-        let good_codes: &[i32] = if arguments.first() == Some(&"grep") { &[0, 1] } else { &[0] };
+        let good_codes = if arguments.first() == Some(&"grep") { SEARCH_EXIT_CODES } else { &[0] };
         command.arg("--literal-pathspecs").args(arguments).current_dir(self.repository);
         measure(&mut command, good_codes)
     }
@@ -58,11 +58,6 @@ impl<'a> Tools<'a> {
     pub fn srcdex(&self, arguments: &[&str]) -> Result<Run> {
         let mut command = Command::new(&self.srcdex);
         command.env("SRCDEX_INDEX", self.index_folder());
-        measure(command.args(arguments).current_dir(self.repository), &[0, 1])
+        measure(command.args(arguments).current_dir(self.repository), SEARCH_EXIT_CODES)
     }
-}
-
-pub fn json_lines(run: &Run) -> Result<Vec<Value>> {
-    let lines = run.stdout.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
-    lines.map(|line| serde_json::from_slice(line).context("srcdex printed no JSON")).collect()
 }

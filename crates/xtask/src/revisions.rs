@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
-use crate::bench::statistics::median;
-use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
-use crate::repository::{CommonOptions, Tools, json_lines};
+use crate::markdown::{duration, megabytes, print_header, ratio, row};
+use crate::repository::{CommonOptions, Tools};
+use crate::statistics::median;
 
 /// Tags may take this many times the time and space of their distinct files in one folder.
 const MAX_RATIO: f64 = 1.5;
@@ -27,23 +27,23 @@ pub struct Options {
     common: CommonOptions,
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options) -> Result<bool> {
     let tools = Tools::new(&options.repository, &options.common)?;
     let listed = records(&tools, &["tag", "--list", "--sort=-creatordate"], '\n')?;
     let tags = &listed[..options.tags.min(listed.len())];
     ensure!(!tags.is_empty(), "the repository has no tags");
     let is_cheap = time_indexing(&tools, tags, options.common.runs)?;
     let agrees = compare(&tools, tags, &mut fastrand::Rng::with_seed(options.common.seed))?;
-    Ok(if is_cheap && agrees { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(is_cheap && agrees)
 }
 
+/// The output of git, split at `end`.
 fn records(tools: &Tools<'_>, arguments: &[&str], end: char) -> Result<Vec<String>> {
-    let output = tools.git(arguments)?.stdout;
-    Ok(String::from_utf8_lossy(&output).split_terminator(end).map(str::to_owned).collect())
+    Ok(tools.git(arguments)?.text().split_terminator(end).map(str::to_owned).collect())
 }
 
 /// Writes each distinct file of `tags` and of the head once, the versions of a path side by side.
-fn write_distinct(tools: &Tools<'_>, tags: &[String], folder: &Path) -> Result<(usize, u64)> {
+fn write_distinct(tools: &Tools<'_>, tags: &[String], folder: &Path) -> Result<()> {
     let mut files = BTreeMap::new();
     for revision in tags.iter().map(String::as_str).chain(["HEAD"]) {
         let format = "--format=%(objectmode) %(objectname) %(path)";
@@ -60,40 +60,47 @@ fn write_distinct(tools: &Tools<'_>, tags: &[String], folder: &Path) -> Result<(
         fs::write(version_folder.join(path.file_name().context("a path has no name")?), &content)?;
         bytes += content.len() as u64;
     }
-    Ok((files.len(), bytes))
+    let size = megabytes(bytes);
+    println!("{} tags and the head have {} distinct files, of {size}.", tags.len(), files.len());
+    Ok(())
+}
+
+/// The times of building one index repeatedly, and its size.
+#[derive(Default)]
+struct Builds {
+    seconds: Vec<f64>,
+    bytes: u64,
+}
+
+impl Builds {
+    fn add(&mut self, tools: &Tools<'_>, arguments: &[&str]) -> Result<()> {
+        let _ = fs::remove_dir_all(tools.index_folder());
+        self.seconds.push(tools.srcdex(arguments)?.wall_seconds);
+        self.bytes = tools.status()?["bytes"].as_u64().context("the status has no size")?;
+        Ok(())
+    }
 }
 
 fn time_indexing(tools: &Tools<'_>, tags: &[String], runs: u8) -> Result<bool> {
     let folder = tools.scratch.path().join("distinct");
-    let (files, bytes) = write_distinct(tools, tags, &folder)?;
-    println!(
-        "{} tags and the head have {files} distinct files, of {}.",
-        tags.len(),
-        megabytes(bytes)
-    );
+    write_distinct(tools, tags, &folder)?;
     let as_tree = ["index", folder.to_str().context("the scratch folder's name is not UTF-8")?];
     let named = tags.iter().flat_map(|tag| ["--rev", tag]);
     let as_tags: Vec<&str> = ["index", ".", "--no-history"].into_iter().chain(named).collect();
-    let mut ways =
-        [("as one folder", &as_tree[..], Vec::new(), 0), ("`--rev`", &as_tags, Vec::new(), 0)];
+    let mut tree = Builds::default();
+    let mut tagged = Builds::default();
     for _ in 0..runs {
-        for (_, arguments, seconds, size) in &mut ways {
-            let _ = fs::remove_dir_all(tools.index_folder());
-            seconds.push(tools.srcdex(arguments)?.wall_seconds);
-            *size = tools.status()?["bytes"].as_u64().context("the status has no size")?;
-        }
+        tree.add(tools, &as_tree)?;
+        tagged.add(tools, &as_tags)?;
     }
-    print_header(&["Indexed", "Wall time", "Index"]);
-    for (name, _, seconds, size) in &ways {
-        print_row(&[name.to_string(), duration(median(seconds)), megabytes(*size)]);
-    }
-    let time = median(&ways[1].2) / median(&ways[0].2);
-    let space = ways[1].3 as f64 / ways[0].3 as f64;
+    print_header("Indexed | Wall time | Index");
+    row!("as one folder", duration(median(&tree.seconds)), megabytes(tree.bytes));
+    row!("`--rev`", duration(median(&tagged.seconds)), megabytes(tagged.bytes));
+    let time = median(&tagged.seconds) / median(&tree.seconds);
+    let space = tagged.bytes as f64 / tree.bytes as f64;
     println!("\nThe tags take {} the time and {} the space.", ratio(time), ratio(space));
-    println!(
-        "An update with nothing new takes {}.",
-        duration(tools.srcdex(&as_tags)?.wall_seconds)
-    );
+    let update = tools.srcdex(&as_tags)?;
+    println!("An update with nothing new takes {}.", duration(update.wall_seconds));
     Ok(time <= MAX_RATIO && space <= MAX_RATIO)
 }
 
@@ -113,16 +120,16 @@ fn compare(tools: &Tools<'_>, tags: &[String], random: &mut fastrand::Rng) -> Re
             let expected: BTreeSet<_> = git_hits.iter().filter_map(place).collect();
             let quoted = text.replace('\\', "\\\\").replace('"', "\\\"");
             let query = format!("text:\"{quoted}\" case:yes rev:\"{tag}\"");
-            let hits = json_lines(&tools.srcdex(&["search", "--json", &query])?)?;
-            let place = |hit: &serde_json::Value| {
-                Some((hit["path"].as_str()?.to_owned(), hit["line"].as_u64()?))
-            };
+            let hits = tools.srcdex(&["search", "--json", &query])?.json_lines()?;
+            let place =
+                |hit: &Value| Some((hit["path"].as_str()?.to_owned(), hit["line"].as_u64()?));
             let actual: BTreeSet<_> = hits.iter().filter_map(place).collect();
             if let Some((path, line)) = actual.symmetric_difference(&expected).next() {
                 println!("{query} differs from git grep at {path}:{line}");
             }
-            (searches, equal, lines) =
-                (searches + 1, equal + usize::from(actual == expected), lines + expected.len());
+            searches += 1;
+            equal += usize::from(actual == expected);
+            lines += expected.len();
         }
     }
     println!("{equal} of {searches} searches name the lines that `git grep` does, {lines} in all.");

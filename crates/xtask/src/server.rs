@@ -3,10 +3,11 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
 /// A running server, which ends when this is dropped.
 pub struct Server {
@@ -42,9 +43,9 @@ impl Server {
         self.child.id()
     }
 
-    /// The next thing that it has complained of.
+    /// The next warning, error or panic on the server's standard error.
     pub fn notice(&self) -> Option<String> {
-        self.notices.lock().unwrap_or_else(PoisonError::into_inner).try_recv().ok()
+        self.notices.lock().try_recv().ok()
     }
 
     /// The body of a page, as a browser would get it if `compressed`.
@@ -56,6 +57,18 @@ impl Server {
             request.call().and_then(|response| response.into_body().with_config().read_to_vec());
         body.with_context(|| format!("GET {path}"))
     }
+
+    /// The seconds to the last byte of a compressed page, and its size.
+    pub fn time(&self, client: &ureq::Agent, path: &str) -> Result<(f64, usize)> {
+        let started = Instant::now();
+        let body = self.get(client, path, true)?;
+        Ok((started.elapsed().as_secs_f64(), body.len()))
+    }
+}
+
+/// Percent-encodes a parameter's value, or one part of a path.
+pub fn encode(text: impl AsRef<[u8]>) -> String {
+    percent_encode(text.as_ref(), NON_ALPHANUMERIC).to_string()
 }
 
 /// One connection, kept open. It follows redirects.

@@ -104,7 +104,7 @@ fn no_damage_gives_a_wrong_answer() {
         }
         fs::write(path, intact).unwrap();
     }
-    // The failed reads marked the index as damaged. The next update finds it intact, and unmarks it.
+    // The failed reads marked the index as damaged. The next update only checks and unmarks it.
     assert!(!repo.run(&["index"]).err.contains("repaired") && !folder.join("damaged").exists());
 }
 

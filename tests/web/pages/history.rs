@@ -1,4 +1,5 @@
 use crate::harness::Tree;
+
 #[test]
 fn a_revision_reads_alike_whether_indexed_or_not() {
     let (tree, [first, _]) = super::kitchen_and_commits();

@@ -35,8 +35,7 @@ impl Ctags {
     /// Pairs each language whose definitions srcdex finds itself with the parser of its name.
     pub fn find() -> Result<Ctags> {
         require("ctags", "install Universal Ctags")?;
-        let listed = measure(command().arg("--list-languages"), &[0])?.stdout;
-        let listed = String::from_utf8_lossy(&listed);
+        let listed = measure(command().arg("--list-languages"), &[0])?.text();
         let enabled = listed.lines().filter(|name| !name.contains("[disabled]"));
         let same_name = enabled.filter_map(|name| Some((Language::from_name(name)?, name)));
         let other_name = [("csharp", "C#"), ("tsx", "TypeScript")]
@@ -72,16 +71,13 @@ impl Ctags {
             command.arg(format!("--kinds-{parser}=-{{prototype}}"));
         }
         command.args(["--extras=-{subparser}", "--sort=no", "-x", FORMAT]).args(&paths);
-        let output = measure(&mut command, &[0])?.stdout;
-        let output = String::from_utf8_lossy(&output);
+        let output = measure(&mut command, &[0])?.text();
         let mut by_path = HashMap::<&str, Vec<Tag>>::new();
         for (path, tag) in output.lines().filter_map(|line| parse(language, line)) {
             by_path.entry(path).or_default().push(tag);
         }
-        Ok(paths
-            .iter()
-            .map(|path| by_path.remove(&*path.to_string_lossy()).unwrap_or_default())
-            .collect())
+        let tags = paths.iter().map(|path| by_path.remove(&*path.to_string_lossy()));
+        Ok(tags.map(Option::unwrap_or_default).collect())
     }
 }
 
@@ -101,11 +97,8 @@ fn parse(language: Language, line: &str) -> Option<(&str, Tag)> {
         return None;
     }
     // In `int IList.Count`, ctags keeps the interface as part of the name.
-    let name = if language.name() == "csharp" && kind != "namespace" {
-        name.rsplit('.').next()?
-    } else {
-        name
-    };
+    let is_qualified = language.name() == "csharp" && kind != "namespace";
+    let name = if is_qualified { name.rsplit('.').next()? } else { name };
     let is_macro_use = kind == "function"
         && C_FAMILY.iter().any(|(member, _)| *member == language)
         && matches!(type_name?, "" | "-")

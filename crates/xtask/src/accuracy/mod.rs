@@ -1,7 +1,7 @@
 //! `cargo xtask accuracy`: srcdex's definitions beside those of Universal Ctags, on real trees.
 //!
 //! Two definitions agree when file, name and line do. The report goes to standard output as
-//! Markdown. With `--navigation` the comparison is another: see [`navigation`].
+//! Markdown. For the comparison with a compiler, see [`navigation`].
 
 mod ctags;
 mod groups;
@@ -12,7 +12,6 @@ mod tally;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use srcdex_syntax::Language;
@@ -49,7 +48,7 @@ pub struct Options {
     navigation_options: navigation::Options,
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options) -> Result<()> {
     if options.navigation {
         ensure!(options.trees.len() == 1, "--navigation takes one tree");
         let Options { trees, navigation_options, seed, show, .. } = options;
@@ -67,7 +66,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
     ensure!(!comparison.tally.is_empty(), "there is no file to compare");
     comparison.tally.print();
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 struct Comparison {

@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use srcdex_syntax::{Analysis, DefinitionSource, Language, Shortfall};
 
 use super::groups::Group;
+use crate::process::count_lines;
 
 /// Long, so that the figures do not depend on the machine or on an unoptimised build.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// A definition, whoever found it.
+/// A definition that ctags or srcdex found.
 #[derive(Debug, PartialEq)]
 pub struct Tag {
     pub line: usize,
@@ -83,7 +84,7 @@ impl Source {
             analysis.definitions.iter().filter(|definition| !definition.kind.is_declaration());
         let tags = definitions.map(|definition| {
             let start = definition.span.start as usize;
-            line += self.text[counted..start].iter().filter(|byte| **byte == b'\n').count();
+            line += count_lines(&self.text[counted..start]);
             counted = start;
             let name = definition.name(&self.text);
             let kind = definition.kind.name();

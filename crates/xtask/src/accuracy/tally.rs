@@ -6,11 +6,12 @@ use srcdex_syntax::DefinitionSource;
 
 use super::groups::Group;
 use super::source::{Source, Tag};
-use crate::markdown::{code, megabytes, print_header, print_row};
+use crate::markdown::{code, megabytes, print_header, row};
 
 /// How much of a line a disagreement quotes.
 const QUOTED_CHARS: usize = 110;
 
+#[derive(Default)]
 pub struct Tally {
     sampler: Sampler,
     languages: BTreeMap<&'static str, Files>,
@@ -42,13 +43,14 @@ struct Disagreements {
     sample: Vec<String>,
 }
 
+#[derive(Default)]
 struct Sampler {
     size: usize,
     random: fastrand::Rng,
 }
 
 impl Sampler {
-    /// Counts `tag`, and gives it the same chance of being shown as every other.
+    /// Counts `tag`, and keeps it by reservoir sampling.
     fn add(&mut self, to: &mut Disagreements, source: &Source, tag: &Tag) {
         to.count += 1;
         let slot = if to.count <= self.size { to.count - 1 } else { self.random.usize(..to.count) };
@@ -66,12 +68,8 @@ impl Sampler {
 
 impl Tally {
     pub fn new(show: usize, seed: u64) -> Tally {
-        Tally {
-            sampler: Sampler { size: show, random: fastrand::Rng::with_seed(seed) },
-            languages: BTreeMap::new(),
-            groups: BTreeMap::new(),
-            introductions: BTreeMap::new(),
-        }
+        let sampler = Sampler { size: show, random: fastrand::Rng::with_seed(seed) };
+        Tally { sampler, ..Tally::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -121,32 +119,24 @@ impl Tally {
 
     pub fn print(&self) {
         println!("# Accuracy");
-        print_header(&["Language", "Files", "Text", "Analysed in part", "With syntax errors"]);
+        print_header("Language | Files | Text | Analysed in part | With syntax errors");
         for (language, Files { count, bytes, incomplete, with_syntax_errors }) in &self.languages {
-            print_row(&[
-                language.to_string(),
-                count.to_string(),
-                megabytes(*bytes),
-                incomplete.to_string(),
-                with_syntax_errors.to_string(),
-            ]);
+            row!(language, count, megabytes(*bytes), incomplete, with_syntax_errors);
         }
         let by_group: Vec<_> = (self.groups.iter())
             .map(|((language, group), row)| (format!("{language} {}", group.title()), row))
             .collect();
         if !by_group.is_empty() {
-            print_header(&["Definitions", "Ctags", "We find", "In the same group", "Only ours"]);
+            print_header("Definitions | Ctags | We find | In the same group | Only ours");
         }
         for (title, row) in &by_group {
-            let alike = row.share(row.alike);
-            let extra = row.extra.count.to_string();
-            print_row(&[title.clone(), row.expected.to_string(), row.found(), alike, extra]);
+            row!(title, row.expected, row.found(), row.share(row.alike), row.extra.count);
         }
         if !self.introductions.is_empty() {
-            print_header(&["Introduced by", "Names", "We find"]);
+            print_header("Introduced by | Names | We find");
         }
         for (keyword, row) in &self.introductions {
-            print_row(&[code(keyword), row.expected.to_string(), row.found()]);
+            row!(code(keyword), row.expected, row.found());
         }
         let rows = by_group.iter().map(|(title, row)| (title, *row)).chain(&self.introductions);
         for (title, row) in rows {

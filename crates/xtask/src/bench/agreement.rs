@@ -22,7 +22,8 @@ impl<'a> Hits<'a> {
     }
 }
 
-/// A line without a number, as `-l` prints, counts whole, so that no output goes unchecked.
+/// The `path:line` that starts `line`. A line without a number, as `-l` prints, is taken whole, so
+/// that no output goes unchecked.
 fn hit(line: &[u8]) -> Option<&[u8]> {
     let number_end = (0..line.len()).filter(|&at| line[at] == b':').find_map(|colon| {
         let digits = line[colon + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();

@@ -1,19 +1,16 @@
 //! What one request costs the others, and what a large answer costs in memory.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Runs;
-use super::queries::GrepQuery;
-use super::search::time;
-use super::statistics::{largest, median};
-use super::tools::{SEARCH_EXIT_CODES, Tools};
-use crate::markdown::{code, duration, figure, megabytes, print_header, print_row};
-use crate::process::measure;
-use crate::server::{Server, client};
+use super::tools::Tools;
+use crate::markdown::{code, duration, fraction, megabytes, print_header, row};
+use crate::process::{SEARCH_EXIT_CODES, count_lines, measure};
+use crate::server::{Server, client, encode};
+use crate::statistics::{largest, median};
 
 const SCANS: usize = 4;
 /// It has no text that the index could look up, and hardly a line matches it.
@@ -24,29 +21,25 @@ const PAUSE: Duration = Duration::from_millis(100);
 
 /// Times a search for `name`, and a completion of it, while other clients scan the whole index.
 pub fn report_contention(tools: &Tools, name: &str, runs: Runs) -> Result<()> {
-    let (ripgrep_seconds, _) = time(tools.ripgrep(&GrepQuery::absent()), runs.peers)?;
-    let server = Server::start(&mut tools.srcdex_serve())?;
-    let call = |call: &str, query: &str| {
-        format!("/api/srcdex/v1/{call}?q={}", utf8_percent_encode(query, NON_ALPHANUMERIC))
-    };
-    let start_of_name: String = name.chars().take(name.chars().count().div_ceil(2)).collect();
-    let requests = [
-        (format!("Search {}", code(name)), call("search", name)),
-        (format!("Complete {}", code(&start_of_name)), call("complete", &start_of_name)),
-    ];
-    let time_each = || -> Result<Vec<Vec<f64>>> {
-        requests.iter().map(|(_, path)| time_requests(&server, path)).collect()
-    };
+    let ripgrep_seconds = tools.time_scan(runs.peers)?;
+    let server = tools.start_server()?;
+    let call = |call: &str, query: &str| format!("/api/srcdex/v1/{call}?q={}", encode(query));
+    let prefix: String = name.chars().take(name.chars().count().div_ceil(2)).collect();
+    let labels = [format!("Search {}", code(name)), format!("Complete {}", code(&prefix))];
+    let paths = [call("search", name), call("complete", &prefix)];
+    let time_each =
+        || Result::<Vec<_>>::from_iter(paths.iter().map(|path| time_requests(&server, path)));
     let alone = time_each()?;
 
     let is_over = AtomicBool::new(false);
     let scan = || {
         let client = client();
-        let mut seconds = Vec::new();
+        let mut times = Vec::new();
         while !is_over.load(Relaxed) {
-            seconds.push(time_request(&server, &client, &call("search", SCAN_QUERY))?);
+            let (seconds, _) = server.time(&client, &call("search", SCAN_QUERY))?;
+            times.push(seconds);
         }
-        anyhow::Ok(seconds)
+        anyhow::Ok(times)
     };
     let (during, scans) = std::thread::scope(|scope| {
         let scanners: Vec<_> = (0..SCANS).map(|_| scope.spawn(scan)).collect();
@@ -61,17 +54,11 @@ pub fn report_contention(tools: &Tools, name: &str, runs: Runs) -> Result<()> {
         duration(median(&scans?.concat())),
         duration(ripgrep_seconds),
     );
-    print_header(&["Request", "Alone", "Median", "Slowest", "Slowest, of a ripgrep scan"]);
-    for (((label, _), alone), during) in requests.into_iter().zip(alone).zip(during?) {
+    print_header("Request | Alone | Median | Slowest | Slowest, of a ripgrep scan");
+    for ((label, alone), during) in labels.into_iter().zip(alone).zip(during?) {
         let slowest = largest(&during);
-        let share = format!("1/{}", figure(ripgrep_seconds / slowest));
-        print_row(&[
-            label,
-            duration(median(&alone)),
-            duration(median(&during)),
-            duration(slowest),
-            share,
-        ]);
+        let share = fraction(slowest, ripgrep_seconds);
+        row!(label, duration(median(&alone)), duration(median(&during)), duration(slowest), share);
     }
     Ok(())
 }
@@ -80,24 +67,18 @@ fn time_requests(server: &Server, path: &str) -> Result<Vec<f64>> {
     let client = client();
     let after_pause = |_| {
         std::thread::sleep(PAUSE);
-        time_request(server, &client, path)
+        server.time(&client, path).map(|(seconds, _)| seconds)
     };
     (0..REQUESTS).map(after_pause).collect()
 }
 
-fn time_request(server: &Server, client: &ureq::Agent, path: &str) -> Result<f64> {
-    let started = Instant::now();
-    server.get(client, path, true)?;
-    Ok(started.elapsed().as_secs_f64())
-}
-
 /// Lists every reference to `name`.
 pub fn report_references(tools: &Tools, name: &str) -> Result<()> {
-    let run = measure(&mut tools.srcdex_references(name), SEARCH_EXIT_CODES)?;
+    let run = measure(&mut tools.srcdex("refs", ["--", name]), SEARCH_EXIT_CODES)?;
     println!(
         "\n## References\n\n{} prints {} lines in {}, with {} of memory at its peak.",
         code(&format!("refs {name}")),
-        run.stdout.iter().filter(|&&byte| byte == b'\n').count(),
+        count_lines(&run.stdout),
         duration(run.wall_seconds),
         megabytes(run.peak_bytes),
     );

@@ -30,13 +30,14 @@ pub fn each_file(root: &Path, mut visit: impl FnMut(&Path) -> io::Result<()>) ->
 pub fn size(root: &Path) -> Result<Size> {
     let mut size = Size::default();
     each_file(root, |path| {
-        (size.files, size.bytes) = (size.files + 1, size.bytes + path.metadata()?.len());
+        size.files += 1;
+        size.bytes += path.metadata()?.len();
         Ok(())
     })?;
     Ok(size)
 }
 
-/// What this process and those that it waited for have read from disks, where the system tells.
+/// The bytes that this process and its finished children have read from disks, or 0 if unknown.
 pub fn bytes_from_disk() -> u64 {
     let counts = fs::read_to_string("/proc/self/io").unwrap_or_default();
     let count = counts.lines().find_map(|line| line.strip_prefix("read_bytes: "));
@@ -81,7 +82,7 @@ pub fn copy_tree(tree: &Path, copy: &Path, suffix: &str) -> Result<Vec<PathBuf>>
         copies.push(target);
         out.write_all(suffix.as_bytes())
     })?;
-    // Writing them out must not fall on what is timed next.
+    // Flush now, so that writeback does not slow what is timed next.
     #[cfg(target_os = "linux")]
     rustix::fs::syncfs(File::open(copy)?)?;
     Ok(copies)

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::Runs;
 use super::agreement::Hits;
-use super::queries::GrepQuery;
-use super::statistics::{geometric_mean, largest, median};
-use super::tools::{SEARCH_EXIT_CODES, Tools};
-use crate::markdown::{code, duration, print_header, print_row, ratio};
-use crate::process::{Run, measure};
+use super::queries::{GrepQuery, Query};
+use super::tools::Tools;
+use crate::markdown::{code, duration, print_header, print_row, ratio, row};
+use crate::process::{Run, SEARCH_EXIT_CODES, measure};
+use crate::statistics::{geometric_mean, largest, median};
 
 const DIFFERENCES_SHOWN: usize = 5;
 
@@ -27,6 +27,11 @@ impl Trial {
         self.seconds.push(run.wall_seconds);
         self.first.get_or_insert(run);
         Ok(())
+    }
+
+    /// csearch exits with 1 both when it finds nothing and when it rejects the regex.
+    fn has_answered(&self) -> bool {
+        self.first.as_ref().is_some_and(|run| run.status.success() || run.stderr.is_empty())
     }
 
     fn hits(&self, root: &[u8]) -> Hits<'_> {
@@ -67,41 +72,38 @@ impl Score {
     }
 }
 
-/// Prints the tables, and tells whether srcdex named ripgrep's lines for every query.
+/// Prints the tables, and returns whether srcdex named ripgrep's lines for every query.
 pub fn report(tools: &Tools, queries: &[GrepQuery], runs: Runs) -> Result<bool> {
     println!("\n## Grep\n\nSpeed and lines are against ripgrep's.");
     let mut titles = vec!["Query", "Matches", "ripgrep", "srcdex", "Speed", "Lines"];
     if tools.codesearch_index.is_some() {
         titles.extend(["csearch", "Speed", "Lines"]);
     }
-    print_header(&titles);
+    print_header(&titles.join(" | "));
     // csearch prints absolute paths.
     let root = tools.tree.join("").into_os_string().into_encoded_bytes();
     let mut ripgrep_scores = vec![];
     let mut srcdex_scores = vec![];
     let mut csearch_scores = vec![];
     for query in queries {
-        let (srcdex, ripgrep, csearch) = run_in_turn(tools, query, runs)?;
+        let Trials { srcdex, ripgrep, csearch } = run_in_turn(tools, query, runs)?;
         let expected = ripgrep.hits(b"");
         let score = |trial: &Trial, root: &[u8]| Score::new(trial, root, &ripgrep, &expected);
         let baseline = score(&ripgrep, b"");
         let srcdex = score(&srcdex, b"");
-        let csearch = csearch.map(|trial| score(&trial, &root));
+        let csearch = csearch.has_answered().then(|| score(&csearch, &root));
 
-        let mut row = vec![
-            code(&query.to_string()),
-            expected.count().to_string(),
-            duration(baseline.seconds),
-        ];
-        row.extend(srcdex.cells());
-        row.extend(csearch.iter().flat_map(Score::cells));
-        row.resize(titles.len(), "n/a".to_owned());
-        print_row(&row);
+        let mut cells = vec![code(&query.to_string()), expected.count().to_string()];
+        cells.push(duration(baseline.seconds));
+        cells.extend(srcdex.cells());
+        cells.extend(csearch.iter().flat_map(Score::cells));
+        cells.resize(titles.len(), "n/a".to_owned());
+        print_row(&cells);
         ripgrep_scores.push(baseline);
         srcdex_scores.push(srcdex);
         csearch_scores.extend(csearch);
     }
-    print_header(&["Searcher", "Geometric mean", "Speed", "Slowest", "Worst speed", "Same lines"]);
+    print_header("Searcher | Geometric mean | Speed | Slowest | Worst speed | Same lines");
     print_summary("ripgrep", &ripgrep_scores);
     print_summary("srcdex", &srcdex_scores);
     print_summary("csearch", &csearch_scores);
@@ -111,42 +113,42 @@ pub fn report(tools: &Tools, queries: &[GrepQuery], runs: Runs) -> Result<bool> 
     Ok(srcdex_scores.iter().all(Score::agrees))
 }
 
-/// The trials of srcdex, ripgrep and, if it can answer, csearch. They alternate, so that a noisy
-/// spell falls on all of them.
-fn run_in_turn(
-    tools: &Tools,
-    query: &GrepQuery,
-    runs: Runs,
-) -> Result<(Trial, Trial, Option<Trial>)> {
-    let [mut srcdex, mut ripgrep, mut csearch]: [Trial; 3] = Default::default();
+#[derive(Default)]
+struct Trials {
+    srcdex: Trial,
+    ripgrep: Trial,
+    csearch: Trial,
+}
+
+/// Alternates between the programs, so that noise on the machine affects them all.
+fn run_in_turn(tools: &Tools, query: &GrepQuery, runs: Runs) -> Result<Trials> {
+    let mut trials = Trials::default();
     for round in 0..runs.srcdex.max(runs.peers) {
         if round < runs.srcdex {
-            srcdex.repeat(tools.srcdex_grep(query))?;
+            trials.srcdex.repeat(tools.srcdex_query(Query::Grep(query)))?;
         }
         if round < runs.peers {
-            ripgrep.repeat(tools.ripgrep(query))?;
-            tools.csearch(query).map(|command| csearch.repeat(command)).transpose()?;
+            trials.ripgrep.repeat(tools.ripgrep(query))?;
+            tools.csearch(query).map(|command| trials.csearch.repeat(command)).transpose()?;
         }
     }
-    // csearch exits with 1 both when it finds nothing and when it rejects the regex.
-    let answered = |run: &Run| run.status.success() || run.stderr.is_empty();
-    Ok((srcdex, ripgrep, csearch.first.as_ref().is_some_and(answered).then_some(csearch)))
+    Ok(trials)
 }
 
 fn print_summary(name: &str, scores: &[Score]) {
     if scores.is_empty() {
         return;
     }
-    let (seconds, speedups): (Vec<_>, Vec<_>) =
-        scores.iter().map(|s| (s.seconds, s.speedup)).unzip();
-    print_row(&[
-        name.to_owned(),
+    let seconds = Vec::from_iter(scores.iter().map(|score| score.seconds));
+    let speedups = Vec::from_iter(scores.iter().map(|score| score.speedup));
+    row!(
+        name,
         duration(geometric_mean(&seconds)),
         ratio(geometric_mean(&speedups)),
         duration(largest(&seconds)),
         ratio(speedups.into_iter().fold(f64::MAX, f64::min)),
         format!("{} of {}", scores.iter().filter(|score| score.agrees()).count(), scores.len()),
-    ]);
+    );
 }
 
 fn print_differences(query: &GrepQuery, score: &Score) {

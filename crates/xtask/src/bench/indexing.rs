@@ -6,10 +6,10 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use super::files::{bytes_from_disk, remove, warm};
-use super::statistics::median;
 use super::tools::Tools;
-use crate::markdown::{duration, megabytes, print_header, print_row, ratio};
+use crate::markdown::{duration, megabytes, print_header, ratio, row};
 use crate::process::measure;
+use crate::statistics::median;
 
 /// What building an index took.
 #[derive(Clone, Copy)]
@@ -19,34 +19,24 @@ pub struct Build {
     pub index_bytes: u64,
 }
 
-pub fn print_build_header() {
-    print_header(&[
-        "Indexer",
-        "Wall time",
-        "CPU time",
-        "Read from disk",
-        "Peak memory",
-        "Index",
-        "Against source",
-    ]);
+pub const BUILD_TITLES: &str =
+    "Indexer | Wall time | CPU time | Read from disk | Peak memory | Index | Against source";
+
+/// Builds srcdex's index from nothing, and prints a row.
+pub fn build_srcdex(name: &str, tools: &Tools, source_bytes: u64) -> Result<Build> {
+    build(name, tools.srcdex_index(), &tools.srcdex_index, source_bytes)
 }
 
 /// Replaces `index` by running `command`, and prints a row.
-pub fn build(name: &str, mut command: Command, index: &Path, source_bytes: u64) -> Result<Build> {
+fn build(name: &str, mut command: Command, index: &Path, source_bytes: u64) -> Result<Build> {
     remove(index)?;
     let before = bytes_from_disk();
     let run = measure(&mut command, &[0])?;
     let read = bytes_from_disk() - before;
     let index_bytes = super::files::size(index)?.bytes;
-    print_row(&[
-        name.to_owned(),
-        duration(run.wall_seconds),
-        duration(run.cpu_seconds),
-        megabytes(read),
-        megabytes(run.peak_bytes),
-        megabytes(index_bytes),
-        ratio(index_bytes as f64 / source_bytes as f64),
-    ]);
+    let [wall, cpu] = [run.wall_seconds, run.cpu_seconds].map(duration);
+    let [read, peak, size] = [read, run.peak_bytes, index_bytes].map(megabytes);
+    row!(name, wall, cpu, read, peak, size, ratio(index_bytes as f64 / source_bytes as f64));
     Ok(Build { seconds: run.wall_seconds, peak_bytes: run.peak_bytes, index_bytes })
 }
 
@@ -59,15 +49,13 @@ pub fn require_indexes(tools: &Tools) -> Result<()> {
 
 pub fn report_build(tools: &Tools, source_bytes: u64) -> Result<Build> {
     println!("\n## Indexing");
-    print_build_header();
-    let srcdex = build("srcdex", tools.srcdex_index(), &tools.srcdex_index, source_bytes)?;
+    print_header(BUILD_TITLES);
+    let srcdex = build_srcdex("srcdex", tools, source_bytes)?;
     if let Some((command, index)) = tools.cindex().zip(tools.codesearch_index.as_ref()) {
         warm(&tools.tree)?;
         let cindex = build("cindex", command, index, source_bytes)?;
-        println!(
-            "\nsrcdex takes {} the wall time of cindex.",
-            ratio(srcdex.seconds / cindex.seconds)
-        );
+        let share = ratio(srcdex.seconds / cindex.seconds);
+        println!("\nsrcdex takes {share} the wall time of cindex.");
     }
     Ok(srcdex)
 }

@@ -11,19 +11,18 @@ mod grep;
 mod indexing;
 mod queries;
 mod search;
-pub mod statistics;
 mod tools;
 mod web;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::markdown::megabytes;
 use conditions::Baseline;
+use queries::Query;
 use tools::Tools;
 
 #[derive(clap::Args)]
@@ -89,7 +88,7 @@ struct Runs {
     peers: usize,
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options) -> Result<bool> {
     let greps = queries::read_greps(&options.queries)?;
     let searches =
         options.searches.as_deref().map(queries::read_searches).transpose()?.unwrap_or_default();
@@ -131,15 +130,18 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let load = Duration::from_secs(options.web_seconds);
     let serves = !options.web || web::report(&tools, &searches, runs, load)?;
     if let Some(build) = build {
-        let tools = &tools;
-        let greps = &greps;
-        let searches = &searches;
-        let runs = runs.srcdex;
-        let baseline = Baseline { tools, build, source_bytes: source.bytes, greps, searches, runs };
+        let baseline = Baseline {
+            tools: &tools,
+            build,
+            source_bytes: source.bytes,
+            greps: greps.iter().map(Query::Grep).collect(),
+            searches: searches.iter().map(|query| Query::Search(query)).collect(),
+            runs: runs.srcdex,
+        };
         options.one_thread.then(|| baseline.report_one_thread()).transpose()?;
         options.cold.then(|| baseline.report_cold()).transpose()?;
         options.updates.map(|count| baseline.report_updates(count.get())).transpose()?;
         options.copies.map(|count| baseline.report_copies(count.get())).transpose()?;
     }
-    Ok(if agrees && serves { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(agrees && serves)
 }

@@ -11,6 +11,12 @@ pub struct GrepQuery {
     pub pattern: String,
 }
 
+#[derive(Clone, Copy)]
+pub enum Query<'a> {
+    Grep(&'a GrepQuery),
+    Search(&'a str),
+}
+
 pub fn read_greps(path: &Path) -> Result<Vec<GrepQuery>> {
     let query = |(number, line): (usize, String)| {
         let (flags, pattern) = line.split_once('\t').with_context(|| {
@@ -38,16 +44,11 @@ fn numbered_lines(path: &Path) -> Result<Vec<(usize, String)>> {
 }
 
 impl GrepQuery {
-    /// A literal that is nowhere, which makes ripgrep read everything and print nothing.
-    pub fn absent() -> GrepQuery {
-        GrepQuery { flags: "-F".into(), pattern: "Zq7_absent_from_every_tree".into() }
-    }
-
     pub fn arguments(&self) -> impl Iterator<Item = &str> {
         ["-n"].into_iter().chain(self.flags.split_whitespace()).chain(["-e", &self.pattern])
     }
 
-    /// One RE2 regex that says what the flags and the pattern do, if the flags allow.
+    /// One RE2 regex with the meaning of the flags and the pattern, if the flags allow.
     pub fn as_re2(&self) -> Option<String> {
         let mut letters = String::new();
         for flag in self.flags.split_whitespace() {

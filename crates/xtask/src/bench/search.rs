@@ -1,45 +1,48 @@
 //! The first page of ranked results, as a fraction of one ripgrep scan.
 
-use std::process::Command;
-
 use anyhow::Result;
 
 use super::Runs;
 use super::files::warm;
-use super::queries::GrepQuery;
-use super::statistics::{largest, median};
-use super::tools::{SEARCH_EXIT_CODES, Tools};
-use crate::markdown::{code, duration, figure, print_header, print_row};
-use crate::process::measure;
+use super::queries::Query;
+use super::tools::Tools;
+use crate::markdown::{code, duration, fraction, print_header, row};
+use crate::process::{SEARCH_EXIT_CODES, count_lines, measure};
+use crate::statistics::{largest, median};
 
 pub fn report(tools: &Tools, queries: &[String], runs: Runs) -> Result<()> {
     warm(&tools.tree)?;
-    let (scan, _) = time(tools.ripgrep(&GrepQuery::absent()), runs.peers)?;
+    let scan = tools.time_scan(runs.peers)?;
     warm(&tools.srcdex_index)?;
-    let share = |seconds: f64| format!("1/{}", figure(scan / seconds));
 
     println!("\n## Search\n\nThe first 25 files. One ripgrep scan takes {}.", duration(scan));
-    print_header(&["Query", "Lines", "srcdex", "Of a scan"]);
-    let mut times = Vec::new();
-    for query in queries {
-        let (seconds, lines) = time(tools.srcdex_search(query), runs.srcdex)?;
-        print_row(&[code(query), lines.to_string(), duration(seconds), share(seconds)]);
-        times.push(seconds);
-    }
-    for (label, seconds) in [("Median", median(&times)), ("Worst", largest(&times))] {
-        print_row(&[label.to_owned(), String::new(), duration(seconds), share(seconds)]);
-    }
-    Ok(())
+    print_header("Query | Lines | srcdex | Of a scan");
+    print_against_scan(queries, String::as_str, scan, runs.srcdex, |query| {
+        let run = measure(&mut tools.srcdex_query(Query::Search(query)), SEARCH_EXIT_CODES)?;
+        Ok((run.wall_seconds, count_lines(&run.stdout)))
+    })
 }
 
-/// The median wall time, and the number of lines printed.
-pub fn time(mut command: Command, runs: usize) -> Result<(f64, usize)> {
-    let mut seconds = Vec::new();
-    let mut lines = 0;
-    for _ in 0..runs {
-        let run = measure(&mut command, SEARCH_EXIT_CODES)?;
-        seconds.push(run.wall_seconds);
-        lines = run.stdout.iter().filter(|&&byte| byte == b'\n').count();
+/// Prints a row for each request, and then the median and the worst of them. `time` returns the
+/// seconds that one run took, and the size of its output.
+pub fn print_against_scan<R>(
+    requests: &[R],
+    label: fn(&R) -> &str,
+    scan_seconds: f64,
+    runs: usize,
+    time: impl Fn(&R) -> Result<(f64, usize)>,
+) -> Result<()> {
+    let share = |seconds| fraction(seconds, scan_seconds);
+    let mut medians = Vec::new();
+    for request in requests {
+        let (times, sizes): (Vec<f64>, Vec<usize>) =
+            (0..runs).map(|_| time(request)).collect::<Result<_>>()?;
+        let seconds = median(&times);
+        row!(code(label(request)), sizes[runs - 1], duration(seconds), share(seconds));
+        medians.push(seconds);
     }
-    Ok((median(&seconds), lines))
+    for (label, seconds) in [("Median", median(&medians)), ("Worst", largest(&medians))] {
+        row!(label, "", duration(seconds), share(seconds));
+    }
+    Ok(())
 }

@@ -8,12 +8,11 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::Options;
-use super::queries::GrepQuery;
-use crate::process::{measure, require};
+use super::queries::{GrepQuery, Query};
+use crate::process::{measure, require, time};
+use crate::server::Server;
+use crate::statistics::median;
 use crate::workspace;
-
-/// The exit codes of a search that found something, or nothing.
-pub const SEARCH_EXIT_CODES: &[i32] = &[0, 1];
 
 #[derive(Clone)]
 pub struct Tools {
@@ -24,7 +23,7 @@ pub struct Tools {
     /// For indexes and copies of the tree.
     pub scratch: PathBuf,
     srcdex: PathBuf,
-    index_args: Vec<String>,
+    pub index_args: Vec<String>,
 }
 
 impl Tools {
@@ -55,33 +54,25 @@ impl Tools {
     }
 
     pub fn srcdex_index(&self) -> Command {
-        let mut command = self.srcdex("index");
-        command.args(&self.index_args).arg(&self.tree);
-        command
+        self.srcdex("index", self.index_args.iter().map(Path::new).chain([&*self.tree]))
     }
 
-    pub fn srcdex_grep(&self, query: &GrepQuery) -> Command {
-        let mut command = self.srcdex("grep");
-        command.args(query.arguments());
-        command
+    pub fn srcdex_query(&self, query: Query<'_>) -> Command {
+        match query {
+            Query::Grep(query) => self.srcdex("grep", query.arguments()),
+            Query::Search(query) => self.srcdex("search", ["--limit", "25", "--", query]),
+        }
     }
 
-    pub fn srcdex_search(&self, query: &str) -> Command {
-        let mut command = self.srcdex("search");
-        command.args(["--limit", "25", "--", query]);
-        command
+    pub fn start_server(&self) -> Result<Server> {
+        Server::start(&mut self.srcdex("serve", ["--no-index", "--listen", "127.0.0.1:0"]))
     }
 
-    pub fn srcdex_references(&self, name: &str) -> Command {
-        let mut command = self.srcdex("refs");
-        command.args(["--", name]);
-        command
-    }
-
-    pub fn srcdex_serve(&self) -> Command {
-        let mut command = self.srcdex("serve");
-        command.args(["--no-index", "--listen", "127.0.0.1:0"]);
-        command
+    /// The median seconds that ripgrep takes to read the whole tree, and print nothing.
+    pub fn time_scan(&self, runs: usize) -> Result<f64> {
+        let absent = GrepQuery { flags: "-F".into(), pattern: "Zq7_absent_from_every_tree".into() };
+        let seconds = (0..runs).map(|_| time(&mut self.ripgrep(&absent)));
+        Ok(median(&seconds.collect::<Result<Vec<_>>>()?))
     }
 
     pub fn ripgrep(&self, query: &GrepQuery) -> Command {
@@ -93,20 +84,16 @@ impl Tools {
 
     pub fn ripgrep_version(&self) -> Result<String> {
         let run = measure(Command::new("rg").arg("--version"), &[0])?;
-        Ok(String::from_utf8_lossy(&run.stdout).lines().next().unwrap_or_default().to_owned())
+        Ok(run.text().lines().next().unwrap_or_default().to_owned())
     }
 
     pub fn cindex(&self) -> Option<Command> {
-        let mut command = self.codesearch("cindex")?;
-        command.arg(&self.tree);
-        Some(command)
+        self.codesearch("cindex", &[&self.tree])
     }
 
     /// `None` also when csearch has nothing for one of the query's flags.
     pub fn csearch(&self, query: &GrepQuery) -> Option<Command> {
-        let mut command = self.codesearch("csearch")?;
-        command.args(["-n", "--", &query.as_re2()?]);
-        Some(command)
+        self.codesearch("csearch", &["-n", "--", &query.as_re2()?])
     }
 
     /// Stats every file, and prints none that is younger than a century.
@@ -116,15 +103,15 @@ impl Tools {
         command
     }
 
-    fn srcdex(&self, subcommand: &str) -> Command {
+    pub fn srcdex(&self, subcommand: &str, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let mut command = self.in_tree(&self.srcdex);
-        command.args([subcommand, "--index"]).arg(&self.srcdex_index);
+        command.args([subcommand, "--index"]).arg(&self.srcdex_index).args(args);
         command
     }
 
-    fn codesearch(&self, program: &str) -> Option<Command> {
+    fn codesearch(&self, program: &str, args: &[impl AsRef<OsStr>]) -> Option<Command> {
         let mut command = self.in_tree(program);
-        command.env("CSEARCHINDEX", self.codesearch_index.as_ref()?);
+        command.env("CSEARCHINDEX", self.codesearch_index.as_ref()?).args(args);
         Some(command)
     }
 

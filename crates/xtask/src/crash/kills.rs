@@ -14,16 +14,16 @@ const SETTINGS: [&[&str]; 2] = [&["--threads", "2"], &["--memory", "4"]];
 /// What the kills of one stage led to.
 #[derive(Debug, Default)]
 pub struct Tally {
-    /// Those that left the state before the run, or no index.
+    /// Kills that left the state before the run, or no index.
     pub before: usize,
-    /// Those that left the new state.
+    /// Kills that left the new state.
     pub after: usize,
     /// The runs after them that took over finished segments.
     pub resumed: usize,
 }
 
-/// Kills `count` runs that start from `stage`, some of them one after the other. It fails at the
-/// first fault.
+/// Kills `count` runs that start from `stage`, sometimes two in a row without a recovery between.
+/// Returns an error at the first failed check.
 pub fn kill_often(rig: &Rig, stage: Stage, count: usize, seed: u64) -> Result<Tally> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut tally = Tally::default();
@@ -66,7 +66,7 @@ pub fn kill_often(rig: &Rig, stage: Stage, count: usize, seed: u64) -> Result<Ta
     Ok(tally)
 }
 
-/// Starts the indexer, and returns when it has come to `stage`.
+/// Starts the indexer, and returns when it has reached `stage`.
 fn start(rig: &Rig, stage: Stage, options: &[&str]) -> Result<Child> {
     let published = || std::fs::read(rig.index().join("manifest")).ok();
     let old = published();

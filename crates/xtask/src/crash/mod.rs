@@ -1,17 +1,16 @@
-//! `cargo xtask crash`: kills the indexer, and checks what it leaves and what the next run makes of
-//! that. The exit status is 1 at the first fault.
+//! `cargo xtask crash`: kills the indexer, and checks the index that is left and the next run's
+//! recovery. The exit status is 1 at the first failed check.
 
 mod kills;
 mod rig;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Result;
 
 use self::rig::{Rig, Stage};
-use crate::markdown::{duration, print_header, print_row};
+use crate::markdown::{duration, print_header, row};
 use crate::process::require;
 use crate::workspace::srcdex_binary;
 
@@ -31,7 +30,7 @@ pub struct Options {
     srcdex: Option<PathBuf>,
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options) -> Result<bool> {
     require("git", "install it")?;
     let rig = Rig::new(&srcdex_binary(options.srcdex.as_deref())?, FILES)?;
     let stages = [
@@ -40,21 +39,19 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         ("a merge", Stage::Merge),
     ];
     let started = Instant::now();
-    print_header(&["Killed during", "Kills", "Left the old state", "Left the new", "Resumed"]);
+    print_header("Killed during | Kills | Left the old state | Left the new | Resumed");
     for (number, (name, stage)) in stages.into_iter().enumerate() {
         let count = (options.kills + stages.len() - 1 - number) / stages.len();
         match kills::kill_often(&rig, stage, count, options.seed) {
             Ok(kills::Tally { before, after, resumed }) => {
-                let figures =
-                    [before + after, before, after, resumed].map(|count| count.to_string());
-                print_row(&[&[name.to_owned()], &figures[..]].concat());
+                row!(name, before + after, before, after, resumed);
             }
             Err(fault) => {
                 eprintln!("fault: {fault:#}");
-                return Ok(ExitCode::FAILURE);
+                return Ok(false);
             }
         }
     }
     println!("\nNo fault in {}.", duration(started.elapsed().as_secs_f64()));
-    Ok(ExitCode::SUCCESS)
+    Ok(true)
 }

@@ -118,7 +118,7 @@ impl Rig {
         Ok(output)
     }
 
-    /// Fails unless the index is wholly as before `stage` or wholly as after it. Tells if the latter.
+    /// Fails unless the index is wholly as before `stage` or as after it. Returns true if after.
     pub fn check(&self, stage: Stage) -> Result<bool> {
         let everything = run(&mut self.command(&["grep", "--no-line-number", "^"]))?;
         if stage == Stage::FirstBuild && everything.errors.contains("there is no index") {
@@ -162,7 +162,7 @@ impl Rig {
     }
 
     /// Runs the indexer to its end. Fails unless all is then up to date, and nothing else is left
-    /// on the disk. Tells if it took over work of an earlier run.
+    /// on the disk. Returns whether it resumed the work of an earlier run.
     pub fn finish(&self, options: &[&str]) -> Result<bool> {
         let output = run(&mut self.indexer(options))?;
         ensure!(!output.failed, "the next run failed: {}", output.errors);
@@ -198,9 +198,8 @@ fn lines_of(versions: &Versions) -> String {
     let files = versions.iter().map(|(&file, &version)| (generated::path(file), file, version));
     let mut lines = String::new();
     for (path, file, version) in sorted(files.collect()) {
-        generated::text(file, version)
-            .lines()
-            .for_each(|line| lines.extend([&*path, ":", line, "\n"]));
+        let text = generated::text(file, version);
+        lines.extend(text.lines().flat_map(|line| [&*path, ":", line, "\n"]));
     }
     lines
 }
@@ -210,7 +209,7 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items
 }
 
-/// Ascending.
+/// The names in `folder`, sorted.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     let names =
         folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));

@@ -4,15 +4,14 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::edits::TRANSIENT_FILES;
 use super::{FILES, Soak};
 use crate::generated::{PROJECT, heading, path, text};
-use crate::server::client;
+use crate::server::{client, encode};
 
-/// One client.
+/// One connection to the server.
 pub struct Client<'a> {
     soak: &'a Soak,
     client: ureq::Agent,
@@ -43,9 +42,7 @@ impl<'a> Client<'a> {
     }
 
     fn get(&self, route: &str, parameters: &[(&str, &str)]) -> Result<String> {
-        let pair = |(key, value): &(_, &str)| {
-            format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC))
-        };
+        let pair = |(key, value): &(_, &str)| format!("{key}={}", encode(value));
         let query = parameters.iter().map(pair).collect::<Vec<_>>().join("&");
         let body = self.soak.server.get(&self.client, &format!("{route}?{query}"), false)?;
         Ok(String::from_utf8(body)?)
@@ -73,8 +70,8 @@ impl<'a> Client<'a> {
         Ok(log["commits"][0]["message"] == message)
     }
 
-    /// Asks about some file. The answer must be true of a version that it had meanwhile, and of
-    /// none older than the server has shown before.
+    /// Sends a request about a random file. The answer must fit some version of it, from the last
+    /// that the server has shown to the last that was written.
     pub fn check_random_request(&self, random: &mut Rng) -> Result<()> {
         let file = random.usize(..FILES);
         let kind = random.u8(..16);
@@ -105,7 +102,7 @@ impl<'a> Client<'a> {
             7 => {
                 let answer = self.api("search", &[("q", "refs:version"), ("facets", "true")])?;
                 let total = answer["total"].as_u64().unwrap_or(0) as usize;
-                (total.clamp(FILES, FILES + TRANSIENT_FILES).eq(&total).into(), &|_| true.into())
+                ((FILES..=FILES + TRANSIENT_FILES).contains(&total).into(), &|_| true.into())
             }
             8 => {
                 let position = [("path", place), ("line", "2"), ("column", &*column_of_call(file))];

@@ -8,11 +8,11 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::client::Client;
-use super::{FILES, Soak, lock, wait_until};
+use super::{FILES, Soak, wait_until};
 
 /// Only these are edited, and all of them within minutes, so that the index comes to a steady state.
 const BUSY_FILES: usize = FILES / 2;
-/// The numbers of the files that come and go follow those of the others.
+/// How many files are created and deleted in turn. They are numbered from `FILES`.
 pub const TRANSIENT_FILES: usize = 20;
 
 pub fn keep_editing(soak: &Soak, seed: u64) {
@@ -23,7 +23,7 @@ pub fn keep_editing(soak: &Soak, seed: u64) {
     soak.repeat(|| {
         match random.u8(..40) {
             0 => edit(soak, &client, 100, &mut random)?,
-            // A lull, in which the server merges.
+            // A pause that lets the server merge segments.
             1 => sleep(Duration::from_secs(3)),
             2 | 3 => {
                 commits += 1;
@@ -64,7 +64,7 @@ fn edit(soak: &Soak, client: &Client<'_>, count: usize, random: &mut Rng) -> Res
         wait_until(&format!("version {version} of file {file}"), is_shown)?;
         soak.files[file].shown.store(version, SeqCst);
         if rank == 0 {
-            lock(&soak.edit_times).push(written.elapsed().as_secs_f64());
+            soak.edit_times.lock().push(written.elapsed().as_secs_f64());
         }
     }
     Ok(())

@@ -1,20 +1,20 @@
 //! `cargo xtask soak`: checked requests to `serve --watch` on loopback, while its tree is edited.
 //!
-//! The exit status is 1 at the first error, complaint or wrong answer, and if what the server takes
-//! keeps growing.
+//! The exit status is 1 at the first error, warning or wrong answer, and if the server's use of
+//! memory, disk, files or threads keeps growing.
 
 mod client;
 mod edits;
 mod usage;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
+use parking_lot::Mutex;
 
 use self::client::Client;
 use self::usage::Usage;
@@ -68,12 +68,8 @@ struct Soak {
     edit_times: Mutex<Vec<f64>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Soak {
-    /// Repeats `step` until the time is over, or some thread meets a failure.
+    /// Repeats `step` until the time is over, or some thread has failed.
     fn repeat(&self, mut step: impl FnMut() -> Result<()>) {
         while Instant::now() < self.end && self.failure.get().is_none() {
             if let Err(failure) = step() {
@@ -88,7 +84,7 @@ impl Soak {
         self.repeat(|| {
             let asked = Instant::now();
             client.check_random_request(&mut random)?;
-            lock(&self.answer_times).push(asked.elapsed().as_secs_f64());
+            self.answer_times.lock().push(asked.elapsed().as_secs_f64());
             sleep(pause.saturating_sub(asked.elapsed()));
             Ok(())
         });
@@ -104,7 +100,7 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()>
     Ok(())
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options) -> Result<bool> {
     require("git", "install it")?;
     let srcdex = srcdex_binary(options.srcdex.as_deref())?;
     let scratch = tempfile::tempdir()?;
@@ -145,17 +141,17 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     });
     if let Some(failure) = soak.failure.get() {
         eprintln!("fault: {failure:#}");
-        return Ok(ExitCode::FAILURE);
+        return Ok(false);
     }
     let edits: u32 = soak.files.iter().map(|file| file.written.load(SeqCst)).sum();
     println!("\nNo error and no wrong answer in {} min, with {edits} edits.", options.minutes);
-    print_times("requests", &mut lock(&soak.answer_times));
-    print_times("bursts of edits, until they showed", &mut lock(&soak.edit_times));
+    print_times("requests", &mut soak.answer_times.lock());
+    print_times("bursts of edits, until they showed", &mut soak.edit_times.lock());
     let is_flat = usage.report_growth();
     if time < MIN_JUDGED_TIME {
         println!("That is too short a run to judge.");
     }
-    Ok(if is_flat || time < MIN_JUDGED_TIME { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(is_flat || time < MIN_JUDGED_TIME)
 }
 
 fn print_times(what: &str, times: &mut [f64]) {

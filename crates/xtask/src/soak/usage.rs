@@ -1,39 +1,44 @@
-//! What the server takes of the machine, over time. Linux tells it in `/proc`.
+//! The server's use of resources over time, from Linux's `/proc`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Soak, lock};
-use crate::bench::statistics::median;
+use super::Soak;
 use crate::markdown::{megabytes, print_header, print_row, ratio};
+use crate::statistics::median;
 
 const ROWS: u32 = 10;
 /// How much the median of the last third may exceed that of the middle third. Merges make peaks.
 const MAX_GROWTH: f64 = 1.25;
 
-/// A name, whether it counts bytes, and a change that is too small to matter.
-const MEASURES: [(&str, bool, u64); 6] = [
-    ("Resident", true, 8_000_000),
-    ("Heap", true, 8_000_000),
-    ("Index", true, 1_000_000),
-    ("Its files", false, 10),
-    ("Open files", false, 30),
-    ("Threads", false, 8),
+struct Measure {
+    name: &'static str,
+    is_bytes: bool,
+    /// A change that is too small to count as growth.
+    slack: u64,
+}
+
+const MEASURES: [Measure; 6] = [
+    Measure { name: "Resident", is_bytes: true, slack: 8_000_000 },
+    Measure { name: "Heap", is_bytes: true, slack: 8_000_000 },
+    Measure { name: "Index", is_bytes: true, slack: 1_000_000 },
+    Measure { name: "Its files", is_bytes: false, slack: 10 },
+    Measure { name: "Open files", is_bytes: false, slack: 30 },
+    Measure { name: "Threads", is_bytes: false, slack: 8 },
 ];
 
 type Sample = [u64; MEASURES.len()];
 
 pub struct Usage<'a> {
     soak: &'a Soak,
-    index: PathBuf,
-    started: Instant,
+    index: &'a Path,
     run_time: Duration,
     samples: Vec<Sample>,
-    /// The rows that are printed, and the samples in them.
-    printed: (u32, usize),
+    rows_printed: u32,
+    samples_printed: usize,
 }
 
 fn peaks(samples: &[Sample]) -> Sample {
@@ -48,11 +53,10 @@ fn medians(samples: &[Sample]) -> [f64; MEASURES.len()] {
 
 impl<'a> Usage<'a> {
     /// Starts a table, each row of which has the peaks of a tenth of `run_time`.
-    pub fn new(soak: &'a Soak, index: &Path, run_time: Duration) -> Usage<'a> {
-        print_header(&[&["Until", "Requests"], &MEASURES.map(|measure| measure.0)[..]].concat());
-        let index = index.to_owned();
-        let started = soak.end - run_time;
-        Usage { soak, index, started, run_time, samples: Vec::new(), printed: (0, 0) }
+    pub fn new(soak: &'a Soak, index: &'a Path, run_time: Duration) -> Usage<'a> {
+        let titles = MEASURES.map(|measure| measure.name).join(" | ");
+        print_header(&format!("Until | Requests | {titles}"));
+        Usage { soak, index, run_time, samples: Vec::new(), rows_printed: 0, samples_printed: 0 }
     }
 
     pub fn sample(&mut self) -> Result<()> {
@@ -75,30 +79,31 @@ impl<'a> Usage<'a> {
             number("Threads:")?,
         ]);
 
-        let until = self.run_time * (self.printed.0 + 1) / ROWS;
-        if self.started.elapsed() >= until {
+        let until = self.run_time * (self.rows_printed + 1) / ROWS;
+        let started = self.soak.end - self.run_time;
+        if started.elapsed() >= until {
             let until = format!("{}:{:02}", until.as_secs() / 60, until.as_secs() % 60);
-            let mut cells = vec![until, lock(&self.soak.answer_times).len().to_string()];
-            let peaks = peaks(&self.samples[self.printed.1..]).into_iter().zip(MEASURES);
-            cells.extend(peaks.map(|(peak, (_, is_bytes, _))| match is_bytes {
+            let mut cells = vec![until, self.soak.answer_times.lock().len().to_string()];
+            let peaks = peaks(&self.samples[self.samples_printed..]).into_iter().zip(MEASURES);
+            cells.extend(peaks.map(|(peak, measure)| match measure.is_bytes {
                 true => megabytes(peak),
                 false => peak.to_string(),
             }));
             print_row(&cells);
-            self.printed = (self.printed.0 + 1, self.samples.len());
+            self.rows_printed += 1;
+            self.samples_printed = self.samples.len();
         }
         Ok(())
     }
 
-    /// Says whether every measure is flat.
+    /// Prints the growth of each measure, and returns whether all are flat.
     pub fn report_growth(&self) -> bool {
         let third = self.samples.len() / 3;
         let (middle, last) = self.samples[third..].split_at(third);
         println!("\nThe median of the last third, against that of the middle third:");
         let mut is_flat = true;
-        for ((middle, last), (name, _, slack)) in
-            medians(middle).into_iter().zip(medians(last)).zip(MEASURES)
-        {
+        let pairs = medians(middle).into_iter().zip(medians(last));
+        for ((middle, last), Measure { name, slack, .. }) in pairs.zip(MEASURES) {
             let growth = last / middle;
             let grows = growth > MAX_GROWTH && last > middle + slack as f64;
             println!("- {name}: {}{}", ratio(growth), if grows { ", which is growth" } else { "" });

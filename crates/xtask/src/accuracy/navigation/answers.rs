@@ -4,52 +4,34 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::Result;
 
 use super::Options;
 use super::findings::Position;
 use super::sample::Case;
-use crate::process::{measure, require};
+use crate::process::{Run, SEARCH_EXIT_CODES, measure, require, time};
 use crate::workspace;
 
 /// How many answers are looked at.
 pub const LIMIT: usize = 5;
 
 /// One line of `srcdex def --json`.
-#[derive(Clone)]
+#[derive(Clone, serde::Deserialize)]
 pub struct Answer {
+    #[serde(flatten)]
     pub place: Position,
     pub name: String,
-    pub kind: String,
-    pub container: String,
+    pub kind: Option<String>,
+    pub container: Option<String>,
+    #[serde(rename = "certain")]
     pub is_certain: bool,
 }
 
-impl Answer {
-    fn parse(line: &str) -> Option<Answer> {
-        let value: Value = serde_json::from_str(line).ok()?;
-        let text = |key: &str| value[key].as_str().map(str::to_owned);
-        let number = |key: &str| value[key].as_u64().map(|number| number as usize);
-        Some(Answer {
-            place: Position {
-                path: text("path")?,
-                line: number("line")?,
-                column: number("column")?,
-            },
-            name: text("name")?,
-            kind: text("kind").unwrap_or_default(),
-            container: text("container").unwrap_or_default(),
-            is_certain: value["certain"].as_bool()?,
-        })
-    }
-}
-
-/// What srcdex says of one use.
+/// srcdex's answers for one use.
 pub struct Reply {
     pub by_position: Vec<Answer>,
     pub by_name: Vec<Answer>,
-    /// Of the whole process that was asked by position.
+    /// The wall time of `srcdex def` for the position.
     pub seconds: f64,
 }
 
@@ -71,27 +53,28 @@ impl<'a> Srcdex<'a> {
         let mut names = HashMap::new();
         let mut replies = Vec::new();
         for case in cases {
-            let (by_position, seconds) = self.definitions(&case.position())?;
+            let run = self.run_def(&case.position())?;
             let name = &case.used.name;
             if !names.contains_key(name) {
-                names.insert(name, self.definitions(name)?.0);
+                names.insert(name, self.run_def(name)?.json_lines()?);
             }
-            replies.push(Reply { by_position, by_name: names[name].clone(), seconds });
+            let by_position = run.json_lines()?;
+            replies.push(Reply {
+                by_position,
+                by_name: names[name].clone(),
+                seconds: run.wall_seconds,
+            });
         }
         Ok(replies)
     }
 
-    fn definitions(&self, target: &str) -> Result<(Vec<Answer>, f64)> {
+    fn run_def(&self, target: &str) -> Result<Run> {
         let mut command = Command::new(&self.program);
         command.current_dir(self.tree).args(["def", "--json", "--limit", &LIMIT.to_string()]);
         if let Some(index) = &self.index {
             command.arg("--index").arg(index);
         }
-        let run = measure(command.args(["--", target]), &[0, 1])?;
-        let parse =
-            |line| Answer::parse(line).with_context(|| format!("cannot read the answer {line}"));
-        let printed = String::from_utf8_lossy(&run.stdout);
-        Ok((printed.lines().map(parse).collect::<Result<_>>()?, run.wall_seconds))
+        measure(command.args(["--", target]), SEARCH_EXIT_CODES)
     }
 }
 
@@ -100,6 +83,6 @@ pub fn time_scan(tree: &Path, name: &str) -> Result<f64> {
     let mut command = Command::new("rg");
     command.current_dir(tree).env_remove("RIPGREP_CONFIG_PATH");
     command.args(["--no-ignore", "--hidden", "--count", "--fixed-strings", "--", name, "."]);
-    measure(&mut command, &[0, 1])?;
-    Ok(measure(&mut command, &[0, 1])?.wall_seconds)
+    time(&mut command)?;
+    time(&mut command)
 }

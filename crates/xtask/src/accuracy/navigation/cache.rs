@@ -18,7 +18,7 @@ use crate::{markdown, workspace};
 pub enum Part {
     /// Its uses, if it compiles.
     Uses,
-    /// The USRs of those of their symbols whose definition the parse saw.
+    /// The USRs of the used symbols whose definition the parse saw.
     Defined,
     /// Why it does not compile.
     Errors,
@@ -26,10 +26,12 @@ pub enum Part {
     Declarations,
 }
 
-/// The folder of findings.
-pub struct Store<'a>(pub &'a Path);
+/// The files of findings, which the parsing processes write.
+pub struct Store {
+    pub folder: PathBuf,
+}
 
-impl Store<'_> {
+impl Store {
     fn file(&self, part: Part, source: &str) -> PathBuf {
         let folder = match part {
             Part::Uses => "",
@@ -37,14 +39,14 @@ impl Store<'_> {
             Part::Errors => "errors",
             Part::Declarations => "declarations",
         };
-        self.0.join(folder).join(source.replace('/', "%") + ".tsv")
+        self.folder.join(folder).join(source.replace('/', "%") + ".tsv")
     }
 
     pub fn has(&self, part: Part, source: &str) -> bool {
         self.file(part, source).exists()
     }
 
-    /// Writes all of it or nothing, so that a run may be ended at any time.
+    /// Writes atomically, so that a run may be interrupted at any time.
     pub fn write(
         &self,
         part: Part,
@@ -54,7 +56,7 @@ impl Store<'_> {
         let file = self.file(part, source);
         let partial = file.with_added_extension("partial");
         let text: String = lines.into_iter().map(|line| format!("{line}\n")).collect();
-        fs::create_dir_all(file.parent().unwrap_or(self.0))
+        fs::create_dir_all(file.parent().unwrap_or(&self.folder))
             .and_then(|()| fs::write(&partial, text))
             .and_then(|()| fs::rename(&partial, &file))
             .with_context(|| format!("cannot write {}", file.display()))
@@ -63,10 +65,8 @@ impl Store<'_> {
     pub fn read<T: FromStr<Err: Into<Error>>>(&self, part: Part, source: &str) -> Result<Vec<T>> {
         let file = self.file(part, source);
         let read = || -> Result<Vec<T>> {
-            fs::read_to_string(&file)?
-                .lines()
-                .map(|line| T::from_str(line).map_err(Into::into))
-                .collect()
+            let text = fs::read_to_string(&file)?;
+            text.lines().map(|line| T::from_str(line).map_err(Into::into)).collect()
         };
         read().with_context(|| format!("cannot read {}", file.display()))
     }
@@ -75,7 +75,7 @@ impl Store<'_> {
 pub struct Cache<'a> {
     tree: &'a Path,
     options: &'a Options,
-    folder: PathBuf,
+    pub store: Store,
     generated: Vec<PathBuf>,
 }
 
@@ -101,23 +101,18 @@ impl<'a> Cache<'a> {
         fs::create_dir_all(&folder)
             .and_then(|()| fs::write(&file, settings))
             .with_context(|| format!("cannot write {}", file.display()))?;
-        Ok(Cache { tree, options, folder, generated })
-    }
-
-    pub fn store(&self) -> Store<'_> {
-        Store(&self.folder)
+        Ok(Cache { tree, options, store: Store { folder }, generated })
     }
 
     /// Afterwards each of `files` has uses or errors.
     pub fn collect_uses(&self, files: &[String]) -> Result<()> {
-        let is_known = |file: &str| {
-            [Part::Uses, Part::Errors].iter().any(|&part| self.store().has(part, file))
-        };
+        let is_known =
+            |file: &str| self.store.has(Part::Uses, file) || self.store.has(Part::Errors, file);
         self.parse_all(Part::Uses, files.iter().filter(|file| !is_known(file)).collect())
     }
 
     pub fn collect_declarations(&self, files: &[String]) -> Result<()> {
-        let missing = files.iter().filter(|file| !self.store().has(Part::Declarations, file));
+        let missing = files.iter().filter(|file| !self.store.has(Part::Declarations, file));
         self.parse_all(Part::Declarations, missing.collect())
     }
 
@@ -127,21 +122,19 @@ impl<'a> Cache<'a> {
             let number = next.fetch_add(1, Relaxed);
             let Some(file) = files.get(number) else { return Ok(()) };
             let time = markdown::duration(self.parse(part, file)?);
-            let remark = if self.store().has(Part::Errors, file) { ", with errors" } else { "" };
+            let remark = if self.store.has(Part::Errors, file) { ", with errors" } else { "" };
             eprintln!("parsed {} of {} in {time}{remark}: {file}", number + 1, files.len());
         };
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..self.options.jobs.get()).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().expect("waiting does not panic"))
+            workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
         })
     }
 
-    /// Gives the seconds that it took.
+    /// Parses `file` in a child process, and returns the seconds that it took.
     fn parse(&self, part: Part, file: &str) -> Result<f64> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.current_dir(self.tree).args(["parse", file, "--scratch"]).arg(&self.folder);
+        command.current_dir(self.tree).args(["parse", file, "--scratch"]).arg(&self.store.folder);
         command.args((part == Part::Declarations).then_some("--declarations"));
         for folder in &self.generated {
             command.arg("--generated").arg(folder);

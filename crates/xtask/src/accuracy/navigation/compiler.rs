@@ -1,10 +1,9 @@
 //! One parse with libclang, which is loaded at run time.
 //!
-//! Each is a process of its own: the `clang` crate serves one thread, and a parse may crash.
+//! Each parse runs in its own process: the `clang` crate serves one thread, and a parse may crash.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
 use clang::diagnostic::Severity;
@@ -29,13 +28,13 @@ pub struct Options {
     flags: Vec<String>,
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
+pub fn run(options: &Options) -> Result<()> {
     let clang = Clang::new().map_err(|why| anyhow!("cannot load libclang: {why}"))?;
     let index = Index::new(&clang, false, false);
     let mut flags = ["-xc++", "-w", "-ferror-limit=0"].map(String::from).to_vec();
     flags.extend_from_slice(&options.flags);
     flags.extend(options.generated.iter().map(|folder| format!("-I{}", folder.display())));
-    let store = Store(&options.scratch);
+    let store = Store { folder: options.scratch.clone() };
     let path = &options.file;
     let mut parser = index.parser(path);
     parser.arguments(&flags).keep_going(true);
@@ -43,10 +42,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     parser.detailed_preprocessing_record(!options.declarations);
     let unit = match parser.parse() {
         Ok(unit) => unit,
-        Err(_) if options.declarations => {
-            return done(store.write(Part::Declarations, path, [""; 0]));
-        }
-        Err(error) => return done(store.write(Part::Errors, path, [error])),
+        Err(_) if options.declarations => return store.write(Part::Declarations, path, [""; 0]),
+        Err(error) => return store.write(Part::Errors, path, [error]),
     };
     let mut reader = Reader {
         tree: std::env::current_dir()?,
@@ -56,22 +53,16 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     };
     // A file from anywhere in the tree may lack headers. What it does declare still counts.
     if options.declarations {
-        return done(store.write(Part::Declarations, path, reader.declarations(&unit)));
+        return store.write(Part::Declarations, path, reader.declarations(&unit));
     }
     let mut errors = unit.get_diagnostics();
-    errors.retain(|diagnostic| {
-        matches!(diagnostic.get_severity(), Severity::Error | Severity::Fatal)
-    });
+    errors.retain(|error| matches!(error.get_severity(), Severity::Error | Severity::Fatal));
     if !errors.is_empty() {
-        return done(store.write(Part::Errors, path, errors.iter().map(|error| error.get_text())));
+        return store.write(Part::Errors, path, errors.iter().map(|error| error.get_text()));
     }
     let (uses, defined) = reader.uses(&unit);
     store.write(Part::Defined, path, defined)?;
-    done(store.write(Part::Uses, path, uses))
-}
-
-fn done(written: Result<()>) -> Result<ExitCode> {
-    written.map(|()| ExitCode::SUCCESS)
+    store.write(Part::Uses, path, uses)
 }
 
 /// A file that the parse read.
@@ -99,7 +90,7 @@ impl<'a> Reader<'a> {
         declarations
     }
 
-    /// The uses, and the USRs of those of their symbols whose definition the parse saw.
+    /// The uses, and the USRs of the used symbols whose definition the parse saw.
     fn uses(&mut self, unit: &'a TranslationUnit<'a>) -> (Vec<Use>, BTreeSet<String>) {
         let mut meanings = BTreeMap::<u32, Vec<(Location<'a>, Entity<'a>)>>::new();
         let mut declared = HashSet::new();
@@ -149,7 +140,7 @@ impl<'a> Reader<'a> {
         entities
     }
 
-    /// Where `entity` spells the name of `symbol`, if that is in the main file and in no `#define`.
+    /// Where `entity` has the name of `symbol`, if that is in the main file and in no `#define`.
     fn token(&mut self, entity: Entity<'a>, symbol: Entity<'a>) -> Option<Location<'a>> {
         let location = entity.get_location()?;
         let token = location.get_file_location();
@@ -177,7 +168,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        // A system's macro may spell a name of the tree's, so the declaration itself decides.
+        // A system macro may expand to a name that the tree declares, so go by the declaration.
         let origin = match origins.first() {
             None | Some(Origin::System) => Origin::System,
             _ if origins.contains(&Origin::Tree) => Origin::Tree,
@@ -209,20 +200,17 @@ impl<'a> Reader<'a> {
         let before = source.text.get((end + 1).checked_sub(location.column as usize)?..end)?;
         let column =
             String::from_utf8_lossy(before).trim_start_matches('\u{feff}').chars().count() + 1;
-        Some((
-            Position { path: source.path.clone(), line: location.line as usize, column },
-            source.origin,
-        ))
+        let position = Position { path: source.path.clone(), line: location.line as usize, column };
+        Some((position, source.origin))
     }
 
     fn source(&mut self, file: File<'a>) -> &Source {
         self.sources.entry(file).or_insert_with(|| {
             let path = file.get_path().canonicalize().unwrap_or_else(|_| file.get_path());
             let text = std::fs::read(&path).unwrap_or_default();
+            let is_generated = self.generated.iter().any(|folder| path.starts_with(folder));
             let (origin, shown): (_, &Path) = match path.strip_prefix(&self.tree) {
-                _ if self.generated.iter().any(|folder| path.starts_with(folder)) => {
-                    (Origin::Generated, &path)
-                }
+                _ if is_generated => (Origin::Generated, &path),
                 Ok(within) => (Origin::Tree, within),
                 Err(_) => (Origin::System, &path),
             };

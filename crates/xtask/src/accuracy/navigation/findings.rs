@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, bail};
 
 /// A character of a file: `path:line:column`. Columns count characters from 1.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
 pub struct Position {
     /// Relative to the tree, or absolute if it lies outside.
     pub path: String,
@@ -62,7 +62,7 @@ pub struct Use {
     /// The kind of the symbol's cursor.
     pub kind: String,
     pub origin: Origin,
-    /// Of an instantiation, that of its template. Empty if the symbol has none.
+    /// Clang's unique name for the symbol, or for the template that it instantiates. May be empty.
     pub usr: String,
     /// The declarations and definitions that the parse knows.
     pub places: Vec<Position>,

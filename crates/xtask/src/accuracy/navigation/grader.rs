@@ -13,57 +13,57 @@ use super::sample::Case;
 /// The files that are worth a parse of their own.
 const EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "inc"];
 
-/// The rank, from 0, of the first right answer.
-pub struct Ranks {
+/// A use, srcdex's reply, and the rank from 0 of the first right answer in each of its lists.
+pub struct Outcome<'a> {
+    pub case: &'a Case,
+    pub reply: &'a Reply,
     pub by_position: Option<usize>,
     pub by_name: Option<usize>,
 }
 
-pub struct Grader<'a> {
+/// Works in rounds, so that no file is parsed for an answer that follows a right one.
+pub fn grade<'a>(
+    tree: &Path,
+    cache: &Cache<'_>,
+    record_prefixes: &[String],
+    cases: &'a [Case],
+    replies: &'a [Reply],
+) -> Result<Vec<Outcome<'a>>> {
+    let mut grader =
+        Grader { tree, record_prefixes, declarations: HashMap::new(), wanted: BTreeSet::new() };
+    loop {
+        let outcomes = cases.iter().zip(replies).map(|(case, reply)| Outcome {
+            case,
+            reply,
+            by_position: grader.rank(case, &reply.by_position),
+            by_name: grader.rank(case, &reply.by_name),
+        });
+        let outcomes = outcomes.collect();
+        let files = Vec::from_iter(std::mem::take(&mut grader.wanted));
+        if files.is_empty() {
+            return Ok(outcomes);
+        }
+        cache.collect_declarations(&files)?;
+        for file in files {
+            let declarations = cache.store.read(Part::Declarations, &file)?;
+            grader.declarations.insert(file, declarations);
+        }
+    }
+}
+
+struct Grader<'a> {
     tree: &'a Path,
-    cache: &'a Cache<'a>,
     record_prefixes: &'a [String],
     declarations: HashMap<String, Vec<Declaration>>,
     /// The files whose declarations the last round lacked.
     wanted: BTreeSet<String>,
 }
 
-impl<'a> Grader<'a> {
-    pub fn new(tree: &'a Path, cache: &'a Cache<'a>, record_prefixes: &'a [String]) -> Grader<'a> {
-        Grader {
-            tree,
-            cache,
-            record_prefixes,
-            declarations: HashMap::new(),
-            wanted: BTreeSet::new(),
-        }
-    }
-
-    /// Goes in rounds, so that no file is parsed for an answer that follows a right one.
-    pub fn grade(mut self, cases: &[Case], replies: &[Reply]) -> Result<Vec<Ranks>> {
-        loop {
-            let ranks = cases.iter().zip(replies).map(|(case, reply)| Ranks {
-                by_position: self.rank(case, &reply.by_position),
-                by_name: self.rank(case, &reply.by_name),
-            });
-            let ranks = ranks.collect();
-            let files = Vec::from_iter(std::mem::take(&mut self.wanted));
-            if files.is_empty() {
-                return Ok(ranks);
-            }
-            self.cache.collect_declarations(&files)?;
-            for file in files {
-                let declarations = self.cache.store().read(Part::Declarations, &file)?;
-                self.declarations.insert(file, declarations);
-            }
-        }
-    }
-
+impl Grader<'_> {
     fn rank(&mut self, case: &Case, answers: &[Answer]) -> Option<usize> {
         for (rank, answer) in answers.iter().enumerate() {
-            if case.used.places.iter().any(|place| self.is_at(answer, place))
-                || self.is_record(case, answer)
-            {
+            let is_declared = case.used.places.iter().any(|place| self.is_at(answer, place));
+            if is_declared || self.is_record(case, answer) {
                 return Some(rank);
             }
             if !may_be_elsewhere(case, answer) {
@@ -73,35 +73,32 @@ impl<'a> Grader<'a> {
                 self.wanted.insert(answer.place.path.clone());
                 return None;
             };
-            if declarations
-                .iter()
-                .any(|other| other.usr == case.used.usr && self.is_at(answer, &other.place))
-            {
+            let mut same_symbol = declarations.iter().filter(|other| other.usr == case.used.usr);
+            if same_symbol.any(|declaration| self.is_at(answer, &declaration.place)) {
                 return Some(rank);
             }
         }
         None
     }
 
-    /// A name that a macro makes up is spelled nowhere, so any column of the macro's line will do.
+    /// A name that a macro generates is not in the text, so any column of the macro's line matches.
     fn is_at(&self, answer: &Answer, place: &Position) -> bool {
         let is_written = || {
             let text = std::fs::read(self.tree.join(&place.path)).unwrap_or_default();
             let text = String::from_utf8_lossy(&text);
             let line = text.lines().nth(place.line - 1).unwrap_or_default();
-            starts_with_name(
-                String::from_iter(line.chars().skip(place.column - 1)).as_bytes(),
-                &answer.name,
-            )
+            let from_column: String = line.chars().skip(place.column - 1).collect();
+            starts_with_name(from_column.as_bytes(), &answer.name)
         };
         (&answer.place.path, answer.place.line) == (&place.path, place.line)
             && (answer.place.column == place.column || !is_written())
     }
 
+    /// Whether `answer` is the TableGen record from which the symbol was generated.
     fn is_record(&self, case: &Case, answer: &Answer) -> bool {
         let prefix = answer.name.strip_suffix(&case.used.name);
         case.used.origin == Origin::Generated
-            && matches!(&*answer.kind, "def" | "defm")
+            && matches!(answer.kind.as_deref(), Some("def" | "defm"))
             && prefix.is_some_and(|prefix| {
                 prefix.is_empty() || self.record_prefixes.iter().any(|allowed| allowed == prefix)
             })
@@ -115,7 +112,8 @@ impl<'a> Grader<'a> {
 fn may_be_elsewhere(case: &Case, answer: &Answer) -> bool {
     let Case { used, is_defined, .. } = case;
     let extension = answer.place.path.rsplit('.').next().unwrap_or_default();
-    let owner = answer.container.split('<').next().and_then(|name| name.rsplit("::").next());
+    let container = answer.container.as_deref().unwrap_or_default();
+    let owner = container.split('<').next().and_then(|name| name.rsplit("::").next());
     // The USR of what only one file can see starts with that file's name.
     used.usr.starts_with("c:@")
         && (!is_defined || used.kind == "Namespace")
@@ -136,8 +134,8 @@ mod tests {
             let answer = Answer {
                 place: Position { path: path.into(), line: 5, column: 11 },
                 name: "brew".into(),
-                kind: "function".into(),
-                container: container.into(),
+                kind: Some("function".into()),
+                container: Some(container.into()),
                 is_certain: true,
             };
             may_be_elsewhere(&Case { file: "main.cpp".into(), used, is_defined }, &answer)

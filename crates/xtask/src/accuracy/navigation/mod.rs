@@ -10,14 +10,11 @@ mod sample;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
 use self::answers::Srcdex;
 use self::cache::Cache;
-use self::grader::Grader;
-use self::report::Report;
 use self::sample::{Sample, Set};
 
 #[derive(clap::Args)]
@@ -65,14 +62,13 @@ pub struct Options {
     flags: Vec<String>,
 }
 
-pub fn run(tree: &Path, options: &Options, seed: u64, show: usize) -> Result<ExitCode> {
+pub fn run(tree: &Path, options: &Options, seed: u64, show: usize) -> Result<()> {
     let tree = tree.canonicalize().with_context(|| format!("cannot find {}", tree.display()))?;
     let cache = Cache::open(&tree, options)?;
     let files = sample::draw_files(&tree, options, seed)?;
     ensure!(!files.is_empty(), "there is no .cpp file to sample");
     if options.collect {
-        cache.collect_uses(&files)?;
-        return Ok(ExitCode::SUCCESS);
+        return cache.collect_uses(&files);
     }
     let srcdex = Srcdex::new(&tree, options)?;
     cache.collect_uses(&files)?;
@@ -80,10 +76,8 @@ pub fn run(tree: &Path, options: &Options, seed: u64, show: usize) -> Result<Exi
     ensure!(!sample.cases.is_empty(), "no file compiles and has uses; check the flags");
     let replies = srcdex.ask(&sample.cases)?;
     let scan_seconds = answers::time_scan(&tree, &sample.cases[0].used.name)?;
-    let grader = Grader::new(&tree, &cache, &options.record_prefixes);
-    let ranks = grader.grade(&sample.cases, &replies)?;
-    let report = Report { sample: &sample, replies: &replies, ranks: &ranks };
-    report.print(scan_seconds);
-    report.print_misses(show, seed);
-    Ok(ExitCode::SUCCESS)
+    let outcomes = grader::grade(&tree, &cache, &options.record_prefixes, &sample.cases, &replies)?;
+    report::print(&sample, &outcomes, scan_seconds);
+    report::print_misses(&outcomes, show, seed);
+    Ok(())
 }

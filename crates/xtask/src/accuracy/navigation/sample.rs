@@ -30,7 +30,7 @@ impl Set {
     }
 }
 
-/// Each file has numbers of its own, so a larger sample holds the smaller.
+/// Each file has its own generator, so a larger sample contains the smaller.
 fn random_for(path: &str, seed: u64) -> Rng {
     Rng::with_seed(xxh3_64_with_seed(path.as_bytes(), seed))
 }
@@ -51,12 +51,13 @@ pub fn draw_files(tree: &Path, options: &Options, seed: u64) -> Result<Vec<Strin
     Ok(draw_by_size(sized, options.files, seed))
 }
 
-/// Each file waits a random time, at a rate of its size, and the first are taken.
+/// Weighted sampling: each file gets an exponential delay with its size as the rate, and the
+/// earliest are taken.
 fn draw_by_size(files: Vec<(String, u64)>, count: usize, seed: u64) -> Vec<String> {
     let wait =
         |(path, size): (String, u64)| (-random_for(&path, seed).f64().ln() / size as f64, path);
     let mut waits: Vec<_> = files.into_iter().map(wait).collect();
-    waits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    waits.sort_by(|(a, _), (b, _)| a.total_cmp(b));
     waits.dedup();
     waits.into_iter().take(count).map(|(_, path)| path).collect()
 }
@@ -85,13 +86,13 @@ pub struct Sample {
     pub broken_files: usize,
     /// All the uses in those that compile.
     pub all_uses: usize,
-    /// Those of them whose symbols are the system's, and so outside the index.
+    /// How many of those uses are of symbols in system headers, which the index lacks.
     pub system_uses: usize,
 }
 
 impl Sample {
     pub fn draw(cache: &Cache<'_>, files: &[String], count: usize, seed: u64) -> Result<Sample> {
-        let store = cache.store();
+        let store = &cache.store;
         let mut sample = Sample::default();
         let mut turns = Vec::new();
         for file in files {

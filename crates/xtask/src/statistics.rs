@@ -1,4 +1,4 @@
-//! Summaries of timings. Each wants at least one value.
+//! Summaries of timings. Each needs at least one value.
 
 pub fn median(values: &[f64]) -> f64 {
     let mut sorted = values.to_vec();
