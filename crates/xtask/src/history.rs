@@ -40,9 +40,10 @@ fn time_indexing(tools: &Tools<'_>, runs: u8) -> Result<bool> {
         git.push(Run { stdout: Vec::new(), ..tools.git(&["log", "--name-status"])? });
         tools.srcdex(&["index", ".", "--no-history"])?;
         no_history.push(tools.srcdex(&["index", ".", "--no-history"])?);
-        one_thread.push(tools.srcdex(&["index", ".", "--threads", "1"])?);
+        // The index keeps `--no-history` until `--reset`.
+        one_thread.push(tools.srcdex(&["index", ".", "--reset", "--threads", "1"])?);
         tools.srcdex(&["index", ".", "--no-history"])?;
-        history.push(tools.srcdex(&["index", "."])?);
+        history.push(tools.srcdex(&["index", ".", "--reset"])?);
         unchanged.push(tools.srcdex(&["index", "."])?);
     }
     let stored = &tools.status()?["projects"][0]["history"][0];
