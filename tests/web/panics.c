@@ -8,21 +8,25 @@
 #include <time.h>
 #include <unistd.h>
 
-typedef int Create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 typedef int GetTime(clockid_t, struct timespec *);
 
-// While the file exists, the thread called "indexer" cannot start others.
-int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *),
-                   void *argument) {
+// Whether this thread is in an update's pool. Such threads inherit the name "indexer" from the
+// thread that starts them, which is the first of that name to read a clock.
+static int is_update_worker(void) {
+  static _Atomic pid_t indexer;
   char name[16] = "";
   pthread_getname_np(pthread_self(), name, sizeof name);
-  if (strcmp(name, "indexer") == 0 && access("../no-threads", F_OK) == 0) return EAGAIN;
-  return ((Create *)dlsym(RTLD_NEXT, "pthread_create"))(thread, attributes, start, argument);
+  if (strcmp(name, "indexer") != 0) return 0;
+  if (indexer == 0) indexer = gettid();
+  return gettid() != indexer;
 }
 
-// While the file exists, the analysers that use tree-sitter cannot read their clock.
+// While `no-date` exists, an update cannot read the date. While `no-clock` exists, the analysers
+// that use tree-sitter cannot read their clock.
 int clock_gettime(clockid_t clock, struct timespec *time) {
-  if (clock == CLOCK_THREAD_CPUTIME_ID && access("../no-clock", F_OK) == 0) {
+  int lacks_date = is_update_worker() && clock == CLOCK_REALTIME && access("../no-date", F_OK) == 0;
+  int lacks_clock = clock == CLOCK_THREAD_CPUTIME_ID && access("../no-clock", F_OK) == 0;
+  if (lacks_date || lacks_clock) {
     errno = EINVAL;
     return -1;
   }

@@ -199,11 +199,11 @@ fn a_panic_in_an_analyser_costs_one_file_its_definitions_for_a_while() {
 fn the_watch_outlasts_a_panic() {
     let tree = Tree::new(&[("a.c", "int tea;\n")]);
     let server = serve_with_panics(&tree, &[]);
-    tree.write("../no-threads", "");
+    tree.write("../no-date", "");
     tree.write("a.c", "int pot;\n");
     eventually("it panics", || server.log().contains("panicked"));
     eventually("answers say so", || server.gaps("tea") == "stale proj");
-    fs::remove_file(tree.root.join("../no-threads")).unwrap();
+    fs::remove_file(tree.root.join("../no-date")).unwrap();
     tree.write("b.c", "int pot;\n");
     server.wait_for_hits("pot", "/proj/a.c:1 /proj/b.c:1");
     eventually("it is mended", || server.gaps("pot").is_empty());
