@@ -7,8 +7,8 @@ use encoding_rs::UTF_8;
 
 /// A NUL this early makes a file binary. It is the size of ripgrep's buffer, so the two agree.
 pub const BINARY_PROBE_BYTES: usize = 64 * 1024;
-/// How much non-ASCII text the encoding detector reads. It is slow, and soon sure.
-const DETECTOR_SAMPLE_BYTES: usize = 16 * 1024;
+/// How many non-ASCII lines the encoding detector reads. It is too slow for whole files.
+const DETECTOR_SAMPLE_LINES: usize = 256;
 
 /// How a file's bytes relate to its text. The codes are stored in the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +93,7 @@ pub fn decode_file<'a>(
     }
     if decoding == Decoding::Verbatim
         && Encoding::utf8_valid_up_to(&text) < text.len()
-        && (legacy.is_some() || is_legacy(&text))
+        && (legacy.is_some() || !is_damaged_utf8(&text))
     {
         original = &bytes[..text.len()];
         let encoding = legacy.unwrap_or_else(|| detect_encoding(original));
@@ -114,36 +114,21 @@ fn convert(encoding: &'static Encoding, bytes: &[u8]) -> Cow<'static, [u8]> {
     Cow::Owned(encoding.decode_without_bom_handling(bytes).0.into_owned().into_bytes())
 }
 
-/// Whether `bytes` is in another encoding, rather than UTF-8 with some damage.
-fn is_legacy(bytes: &[u8]) -> bool {
-    let mut valid = 0;
-    let mut invalid = 0;
-    for run in bytes.split(u8::is_ascii).filter(|run| !run.is_empty()) {
-        // Double-byte encodings often hit on a two-byte sequence by chance, but seldom on a Western
-        // letter or a longer sequence, and seldom for a whole run.
-        let telling = run
-            .utf8_chunks()
-            .flat_map(|piece| piece.valid().chars())
-            .filter(|c| matches!(c, 'À'..='ÿ' | '\u{800}'..));
-        let sound =
-            if str::from_utf8(run).is_ok() { run.len() } else { telling.map(char::len_utf8).sum() };
-        valid += sound;
-        invalid += run.len() - sound;
-    }
-    invalid > valid
+/// Whether at least half of the non-ASCII bytes are UTF-8. `chardetng` rules UTF-8 out at the first
+/// error, so one stray byte would garble every other character of a file.
+fn is_damaged_utf8(bytes: &[u8]) -> bool {
+    // Double-byte encodings often form a valid sequence by chance, but seldom a whole run of them.
+    let errors = |run: &[u8]| run.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    let runs = bytes.split(u8::is_ascii).filter(|run| errors(run) <= 1);
+    let valid: usize = runs.flat_map(<[u8]>::utf8_chunks).map(|chunk| chunk.valid().len()).sum();
+    2 * valid >= bytes.iter().filter(|byte| !byte.is_ascii()).count()
 }
 
 fn detect_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = chardetng::EncodingDetector::new();
-    let mut budget = DETECTOR_SAMPLE_BYTES;
-    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
-        let from = Encoding::ascii_valid_up_to(line).saturating_sub(16);
-        let sample = &line[from..line.len().min(from + budget)];
-        detector.feed(sample, false);
-        budget -= sample.len();
-        if budget == 0 {
-            break;
-        }
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    for line in lines.filter(|line| !line.is_ascii()).take(DETECTOR_SAMPLE_LINES) {
+        detector.feed(line, false);
     }
     detector.guess(None, false)
 }
@@ -162,6 +147,7 @@ mod tests {
         assert_eq!(text(b"\xff\xfea\0\xe9\0").unwrap(), "aé");
         assert_eq!(text(b"\xfe\xff\0a\0\xe9").unwrap(), "aé");
         assert_eq!(text(b"/* un caf\xe9 tr\xe8s fort */").unwrap(), "/* un café très fort */");
+        assert_eq!(text(b"// Author: Ren\xe9 Martin\n").unwrap(), "// Author: René Martin\n");
         for (encoding, sentence) in [
             (encoding_rs::GBK, "// 清空缓存队列，然后重新读取配置文件。\n"),
             (encoding_rs::GBK, "// 系统时钟\n// 位图\n// 模块状态\n"),
@@ -175,6 +161,8 @@ mod tests {
     fn damaged_utf8_stays_utf8() {
         assert_eq!(text(b"na\xc3\xafve \xff caf\xc3\xa9").unwrap(), "naïve \u{fffd} café");
         assert_eq!(text(b"caf\xc3\xa9\xff").unwrap(), "café\u{fffd}");
+        assert_eq!(text(b"Ren\xc3\xa9 \xa9 2003").unwrap(), "René \u{fffd} 2003");
+        assert_eq!(text(&"// 模块状态".as_bytes()[..14]).unwrap(), "// 模块状\u{fffd}");
     }
 
     #[test]
