@@ -130,7 +130,7 @@ impl Shortfall {
     /// The shortfall stored under `code`.
     pub fn from_code(code: u8) -> Option<Shortfall> {
         use Shortfall::*;
-        let all = [
+        let shortfalls = [
             TooDeep,
             TimeLimit,
             CtagsFailed,
@@ -140,7 +140,7 @@ impl Shortfall {
             TooLarge,
             Crashed,
         ];
-        all.into_iter().find(|shortfall| *shortfall as u8 == code)
+        shortfalls.into_iter().find(|shortfall| *shortfall as u8 == code)
     }
 }
 

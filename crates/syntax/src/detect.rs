@@ -12,7 +12,7 @@ use crate::language::Claim;
 use crate::tables::sniff;
 
 /// No name or extension in the table is longer.
-const LONGEST_KEY: usize = 32;
+const MAX_KEY_BYTES: usize = 32;
 
 /// The table of languages, turned round for look-up.
 #[derive(Default)]
@@ -56,8 +56,8 @@ pub(crate) fn language(path: &[u8], text: &[u8]) -> Language {
     };
     let is_bare = memchr::memchr(b'.', name).is_none();
     (is_bare.then(|| keys.by_interpreter(text)).flatten())
-        .or_else(|| in_any_case(&keys.names, name))
-        .or_else(|| inner_name().and_then(|inner| in_any_case(&keys.names, inner)))
+        .or_else(|| get_any_case(&keys.names, name))
+        .or_else(|| inner_name().and_then(|inner| get_any_case(&keys.names, inner)))
         .or_else(|| keys.by_extension(inner_name().unwrap_or(name), text))
         .or_else(|| keys.by_interpreter(text))
         .or_else(|| sniff::opening(text))
@@ -72,21 +72,21 @@ impl Keys {
         // As in `vmlinux.lds.S`.
         let by_two_parts = || {
             let dot = memchr::memrchr(b'.', before)?;
-            in_any_case(&self.extensions, &name[dot + 1..]).filter(|_| !extension.is_empty())
+            get_any_case(&self.extensions, &name[dot + 1..]).filter(|_| !extension.is_empty())
         };
         // `.C` and `.H` are C++, whatever `.c` and `.h` are.
         let by_capitals = || {
             let has_capitals = extension.iter().any(u8::is_ascii_uppercase);
             has_capitals.then(|| self.extensions.get(extension).copied())?
         };
-        let mut buffer = [0; LONGEST_KEY];
+        let mut buffer = [0; MAX_KEY_BYTES];
         let lowered = lower_case(extension, &mut buffer);
         let owner = lowered.and_then(|key| self.extensions.get(key).copied());
         let by_stem = || {
             let stem = name.split(|byte| b".-_".contains(byte)).next()?;
             // `Makefile.PL` is Perl.
-            let is_settled = owner.is_some() || is_prose(name) || lowered == Some(b"pl");
-            (!is_settled).then(|| self.stems.get(stem).copied())?
+            let is_decided = owner.is_some() || is_prose(name) || lowered == Some(b"pl");
+            (!is_decided).then(|| self.stems.get(stem).copied())?
         };
         let by_claim =
             || self.claims.get(lowered?)?.iter().find_map(|claim| (claim.recognise)(text));
@@ -105,17 +105,19 @@ fn by_mode_line(name: &[u8], text: &[u8]) -> Option<Language> {
 }
 
 fn is_prose(name: &[u8]) -> bool {
-    [b"txt".as_slice(), b"md", b"rst"].iter().any(|own| own.eq_ignore_ascii_case(extension(name)))
+    [b"txt".as_slice(), b"md", b"rst"]
+        .iter()
+        .any(|prose| prose.eq_ignore_ascii_case(extension(name)))
 }
 
 /// A key in lower case matches in any case, and any other as it is.
-fn in_any_case(map: &HashMap<&'static [u8], Language>, key: &[u8]) -> Option<Language> {
-    let mut buffer = [0; LONGEST_KEY];
+fn get_any_case(map: &HashMap<&'static [u8], Language>, key: &[u8]) -> Option<Language> {
+    let mut buffer = [0; MAX_KEY_BYTES];
     let lowered = lower_case(key, &mut buffer)?;
     map.get(key).or_else(|| (lowered != key).then(|| map.get(lowered))?).copied()
 }
 
-fn lower_case<'a>(key: &[u8], buffer: &'a mut [u8; LONGEST_KEY]) -> Option<&'a [u8]> {
+fn lower_case<'a>(key: &[u8], buffer: &'a mut [u8; MAX_KEY_BYTES]) -> Option<&'a [u8]> {
     let lowered = buffer.get_mut(..key.len())?;
     lowered.copy_from_slice(key);
     lowered.make_ascii_lowercase();
@@ -147,7 +149,7 @@ mod tests {
             let extensions = row.extensions.iter().map(|key| (&KEYS.extensions, *key));
             let interpreters = row.interpreters.iter().map(|key| (&KEYS.interpreters, *key));
             for (map, key) in names.chain(extensions).chain(interpreters) {
-                assert_eq!(in_any_case(map, key.as_bytes()), Some(language), "{key}");
+                assert_eq!(get_any_case(map, key.as_bytes()), Some(language), "{key}");
             }
             for name in row.aliases.iter().chain([&row.name]) {
                 assert_eq!(Language::from_name(name), Some(language), "{name}");

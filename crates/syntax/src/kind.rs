@@ -2,7 +2,7 @@
 
 /// How far a kind of name is visible, which decides where it is listed and how it ranks.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
+enum Visibility {
     Global,
     Member,
     Local,
@@ -10,7 +10,7 @@ enum Reach {
 }
 
 macro_rules! kinds {
-    ($($code:literal $variant:ident $name:literal $reach:ident,)*) => {
+    ($($code:literal $variant:ident $name:literal $visibility:ident,)*) => {
         /// What a definition defines. The codes are stored in the index: add, never renumber.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
@@ -33,8 +33,8 @@ macro_rules! kinds {
                 match code { $($code => Some(Kind::$variant),)* _ => None }
             }
 
-            fn reach(self) -> Reach {
-                match self { $(Kind::$variant => Reach::$reach,)* }
+            fn visibility(self) -> Visibility {
+                match self { $(Kind::$variant => Visibility::$visibility,)* }
             }
         }
     };
@@ -223,17 +223,17 @@ impl Kind {
 
     /// Whether this only announces a name that is defined elsewhere. `defs:` leaves these out.
     pub fn is_declaration(self) -> bool {
-        self.reach() == Reach::Declaration
+        self.visibility() == Visibility::Declaration
     }
 
     /// Whether the name is visible in one function only.
     pub fn is_local(self) -> bool {
-        self.reach() == Reach::Local
+        self.visibility() == Visibility::Local
     }
 
     /// Whether someone who searches for the name most likely wants this definition.
     pub fn is_prominent(self) -> bool {
-        self.reach() == Reach::Global
+        self.visibility() == Visibility::Global
     }
 
     /// Whether listings say `in NAME()` for the lines of such a definition.

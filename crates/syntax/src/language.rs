@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::{Analysis, MacroRules, c_family, compiler, containers, detect, tables};
+use crate::{Analysis, MacroRules, archives, c_family, compiler, detect, tables};
 
 /// A language that files are read as. The codes are stored in the index: add, never renumber.
 #[derive(
@@ -98,8 +98,7 @@ const BASIC: &[Row] = &[
 ];
 
 /// The families of languages. Each keeps its own rows.
-const FAMILIES: &[&[Row]] =
-    &[BASIC, c_family::ROWS, compiler::ROWS, tables::ROWS, containers::ROWS];
+const FAMILIES: &[&[Row]] = &[BASIC, c_family::ROWS, compiler::ROWS, tables::ROWS, archives::ROWS];
 
 static BY_CODE: [Option<&Row>; 256] = {
     let mut by_code = [None; 256];
@@ -155,8 +154,10 @@ impl Language {
 
     /// The language that `name` or one of its usual aliases names.
     pub fn from_name(name: &str) -> Option<Language> {
-        let named = |known: &&str| known.eq_ignore_ascii_case(name);
-        Language::all().find(|l| named(&l.row().name) || l.row().aliases.iter().any(named))
+        let named = |candidate: &&str| candidate.eq_ignore_ascii_case(name);
+        Language::all().find(|language| {
+            named(&language.row().name) || language.row().aliases.iter().any(named)
+        })
     }
 
     /// The code under which the index stores this language.
@@ -171,13 +172,13 @@ impl Language {
 
     /// The names under which `type:` finds a file of this language at `path`.
     pub fn opengrok_types(self, path: &[u8]) -> impl Iterator<Item = &'static str> {
-        let own = self.row().opengrok_type;
+        let primary = self.row().opengrok_type;
         // To OpenGrok these are always C, and saved queries rely on that.
         let is_c = |extension: &[u8]| extension.eq_ignore_ascii_case(detect::extension(path));
-        let also_c = own != "c"
+        let also_c = primary != "c"
             && (is_c(b"h")
-                || own == "cxx" && [b"c", b"d", b"x"].iter().any(|extension| is_c(*extension)));
-        also_c.then_some("c").into_iter().chain([own])
+                || primary == "cxx" && [b"c", b"d", b"x"].iter().any(|extension| is_c(*extension)));
+        also_c.then_some("c").into_iter().chain([primary])
     }
 
     /// Raised whenever the analyser changes its answer, so that files are analysed again.
@@ -218,7 +219,7 @@ impl Language {
 
     /// Whether this is a language of text, and not a format such as zip.
     pub fn is_text(self) -> bool {
-        self != Language::BINARY && containers::ROWS.iter().all(|row| row.code != self.0)
+        self != Language::BINARY && archives::ROWS.iter().all(|row| row.code != self.0)
     }
 
     /// Whether [`Language::joined_name`] finds anything in this language.
@@ -242,9 +243,9 @@ impl Language {
         if text[..word.start].iter().rev().find(|byte| !is_joiner(byte)).is_some_and(in_word) {
             return None;
         }
-        let rest = &text[word.end..];
-        let run = rest.iter().take_while(|byte| in_word(byte) || is_joiner(byte)).count();
-        Some(word.start..word.end + rest[..run].iter().rposition(in_word)? + 1)
+        let tail = &text[word.end..];
+        let run = tail.iter().take_while(|byte| in_word(byte) || is_joiner(byte)).count();
+        Some(word.start..word.end + tail[..run].iter().rposition(in_word)? + 1)
     }
 
     /// Whether names that differ only in case are the same name.

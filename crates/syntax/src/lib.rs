@@ -3,6 +3,7 @@
 //! Text is a byte slice that is UTF-8 by convention: stray bytes are kept, and belong to no token.
 
 mod analysis;
+mod archives;
 pub mod c_family;
 mod compiler;
 mod containers;
@@ -12,16 +13,15 @@ mod detect;
 pub mod filecheck;
 mod kind;
 mod language;
-mod nesting;
 mod scan;
 mod tables;
 pub mod words;
 
 pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Shortfall, Span};
+pub use containers::Containers;
 pub use decode::{
     BINARY_PROBE_BYTES, Decoded, Decoding, Encoding, decode, decode_file, decode_with,
 };
 pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
 pub use kind::Kind;
 pub use language::{DefinitionSource, Language};
-pub use nesting::Containers;

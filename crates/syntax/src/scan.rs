@@ -19,10 +19,10 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
 #[inline(always)]
 fn find(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> i32) -> usize {
     loop {
-        let rest = text.get(at..).unwrap_or_default();
-        let Some(lane) = rest.first_chunk::<16>() else {
+        let tail = text.get(at..).unwrap_or_default();
+        let Some(lane) = tail.first_chunk::<16>() else {
             let mut padded = [0; 16];
-            padded[..rest.len()].copy_from_slice(rest);
+            padded[..tail.len()].copy_from_slice(tail);
             return text.len().min(at + stops(u8x16::new(padded)).trailing_zeros() as usize);
         };
         let mask = stops(u8x16::new(*lane)) as u16;
@@ -35,7 +35,7 @@ fn find(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> i32) -> usize {
 
 #[inline(always)]
 fn any_of<const N: usize>(lane: u8x16, bytes: [u8; N]) -> i32 {
-    let equal = |found, byte| found | lane.cmp_eq(u8x16::splat(byte));
+    let equal = |mask, byte| mask | lane.cmp_eq(u8x16::splat(byte));
     bytes.into_iter().fold(u8x16::splat(0), equal).move_mask()
 }
 
@@ -89,7 +89,7 @@ pub(crate) fn name_end<const N: usize>(text: &[u8], at: usize, symbols: [u8; N])
         let plain = within(lane | u8x16::splat(0x20), b'a', b'z') | within(lane, b'0', b'9');
         !symbols
             .into_iter()
-            .fold(plain, |all, byte| all | lane.cmp_eq(u8x16::splat(byte)))
+            .fold(plain, |mask, byte| mask | lane.cmp_eq(u8x16::splat(byte)))
             .move_mask()
     })
 }
@@ -165,7 +165,7 @@ pub(crate) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
         at = find(text, at, |lane| any_of(lane, [quote, b'\\', b'\n', b'\r']));
         match byte(text, at) {
             b'\\' => at = next_line(text, at + 1),
-            found if found == quote => return Ok(at + 1),
+            closer if closer == quote => return Ok(at + 1),
             _ => return Err(at),
         }
     }
@@ -173,15 +173,18 @@ pub(crate) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
 
 /// The delimiter of a raw string whose quote is at `start`, if it is well formed.
 pub(crate) fn raw_delimiter(text: &[u8], start: usize) -> Option<&[u8]> {
-    let rest = &text[start + 1..];
-    let length = rest.iter().take(17).position(|&byte| byte == b'(')?;
-    let delimiter = &rest[..length];
-    delimiter.iter().all(|b| b.is_ascii_graphic() && !b")\\".contains(b)).then_some(delimiter)
+    let inside = &text[start + 1..];
+    let length = inside.iter().take(17).position(|&byte| byte == b'(')?;
+    let delimiter = &inside[..length];
+    delimiter
+        .iter()
+        .all(|byte| byte.is_ascii_graphic() && !b")\\".contains(byte))
+        .then_some(delimiter)
 }
 
 pub(crate) fn raw_string_end(text: &[u8], start: usize, delimiter: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b')', &text[start..]).find_map(|offset| {
-        let rest = text[start + offset + 1..].strip_prefix(delimiter)?.strip_prefix(b"\"")?;
-        Some(text.len() - rest.len())
+        let tail = text[start + offset + 1..].strip_prefix(delimiter)?.strip_prefix(b"\"")?;
+        Some(text.len() - tail.len())
     })
 }

@@ -5,7 +5,7 @@ use memchr::memmem;
 use crate::Language;
 
 /// How much of a file is looked at.
-const SAMPLE: usize = 32 * 1024;
+const SAMPLE_BYTES: usize = 32 * 1024;
 
 /// A `.h` file.
 pub(crate) fn header(text: &[u8]) -> Option<Language> {
@@ -29,7 +29,7 @@ pub(crate) fn fragment(text: &[u8]) -> Option<Language> {
 }
 
 pub(crate) fn cpp_fragment(text: &[u8]) -> Option<Language> {
-    (looks_like_family(text) || has_c_marks(text) || code_lines(text).any(is_cpp))
+    (looks_like_family(text) || has_c_markers(text) || code_lines(text).any(is_cpp))
         .then_some(Language::CPP)
 }
 
@@ -51,15 +51,15 @@ pub(crate) fn opencl(text: &[u8]) -> Option<Language> {
 
 /// A `.m` file, unless it is MATLAB, Mathematica or Mercury.
 pub(crate) fn objc(text: &[u8]) -> Option<Language> {
-    has_c_marks(text).then_some(Language::OBJC)
+    has_c_markers(text).then_some(Language::OBJC)
 }
 
 /// A `.mm` file, unless it is troff or a mind map.
 pub(crate) fn objcpp(text: &[u8]) -> Option<Language> {
-    (has_c_marks(text) || code_lines(text).any(is_cpp)).then_some(Language::OBJCPP)
+    (has_c_markers(text) || code_lines(text).any(is_cpp)).then_some(Language::OBJCPP)
 }
 
-fn has_c_marks(text: &[u8]) -> bool {
+fn has_c_markers(text: &[u8]) -> bool {
     let starts_c = ["void ", "int ", "static ", "typedef ", "extern "];
     starts_with_any(text.trim_ascii_start(), &["//", "/*"])
         || code_lines(text)
@@ -75,23 +75,24 @@ fn has_cpp_mode_line(text: &[u8]) -> bool {
 
 /// Weighs the lines that look like C against those that only other languages have.
 fn looks_like_family(text: &[u8]) -> bool {
-    let mut ours = 0;
-    let mut foreign = 0;
-    let mut all = 0;
+    let mut c_lines = 0;
+    let mut foreign_lines = 0;
+    let mut total_lines = 0;
     for line in code_lines(text) {
         if starts_with_any(line, &["import std", "import core", "module "]) && line != b"module ;" {
             return false;
         }
-        all += 1;
+        total_lines += 1;
         if is_foreign(line) {
-            foreign += 1;
+            foreign_lines += 1;
         } else if b";{}(),\\".contains(&line[line.len() - 1]) || is_directive(line) || is_cpp(line)
         {
-            ours += 1;
+            c_lines += 1;
         }
     }
     let commented = starts_with_any(text.trim_ascii_start(), &["//", "/*"]);
-    has_cpp_mode_line(text) || foreign * 8 <= ours && (commented || ours * 2 > all)
+    has_cpp_mode_line(text)
+        || foreign_lines * 8 <= c_lines && (commented || c_lines * 2 > total_lines)
 }
 
 fn is_foreign(line: &[u8]) -> bool {
@@ -112,7 +113,7 @@ fn is_foreign(line: &[u8]) -> bool {
 fn is_directive(line: &[u8]) -> bool {
     let names =
         ["include", "import", "define", "undef", "if", "else", "elif", "endif", "pragma", "error"];
-    line.strip_prefix(b"#").is_some_and(|rest| starts_with_any(rest.trim_ascii_start(), &names))
+    line.strip_prefix(b"#").is_some_and(|name| starts_with_any(name.trim_ascii_start(), &names))
 }
 
 fn is_objc(line: &[u8]) -> bool {
@@ -130,21 +131,22 @@ fn is_cpp(line: &[u8]) -> bool {
             .strip_prefix(b"#include <")
             .is_some_and(|name| !name.contains(&b'.') && name.contains(&b'>'));
     }
-    let (first, rest) = split_word(line);
-    let (second, after) = split_word(rest);
+    let (first, after_first) = split_word(line);
+    let (second, after_second) = split_word(after_first);
     let starts_cpp = match first {
-        b"template" => rest.starts_with(b"<"),
+        b"template" => after_first.starts_with(b"<"),
         b"namespace" => {
-            matches!(after.first(), Some(b'{')) || !second.is_empty() && after.is_empty()
+            matches!(after_second.first(), Some(b'{'))
+                || !second.is_empty() && after_second.is_empty()
         }
-        b"class" => !second.is_empty() && !after.starts_with(b"="),
-        b"using" => second == b"namespace" || !second.is_empty() && after.starts_with(b"="),
-        b"public" | b"protected" | b"private" => rest == b":",
-        b"enum" => second == b"class" && !after.starts_with(b"{"),
-        b"struct" => !second.is_empty() && after.starts_with(b":"),
+        b"class" => !second.is_empty() && !after_second.starts_with(b"="),
+        b"using" => second == b"namespace" || !second.is_empty() && after_second.starts_with(b"="),
+        b"public" | b"protected" | b"private" => after_first == b":",
+        b"enum" => second == b"class" && !after_second.starts_with(b"{"),
+        b"struct" => !second.is_empty() && after_second.starts_with(b":"),
         b"constexpr" | b"virtual" => !second.is_empty(),
         b"static" | b"inline" => second == b"constexpr",
-        b"extern" => rest.starts_with(b"\"C++\""),
+        b"extern" => after_first.starts_with(b"\"C++\""),
         _ => false,
     };
     starts_cpp || has_qualified_name(line)
@@ -159,7 +161,8 @@ fn has_qualified_name(line: &[u8]) -> bool {
 }
 
 fn split_word(line: &[u8]) -> (&[u8], &[u8]) {
-    let length = line.iter().take_while(|&&b| b.is_ascii_alphanumeric() || b == b'_').count();
+    let length =
+        line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
     (&line[..length], line[length..].trim_ascii_start())
 }
 
@@ -170,14 +173,14 @@ fn starts_with_any(line: &[u8], starts: &[&str]) -> bool {
 /// The first lines, trimmed and cut short at any comment. None is empty.
 fn code_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-    let mut rest = &text[..text.len().min(SAMPLE)];
+    let mut unread = &text[..text.len().min(SAMPLE_BYTES)];
     std::iter::from_fn(move || {
-        while !rest.is_empty() {
+        while !unread.is_empty() {
             let mut end = 0;
             let resume = loop {
-                end +=
-                    memchr::memchr3(b'\n', b'\r', b'/', &rest[end..]).unwrap_or(rest.len() - end);
-                let tail = &rest[end..];
+                end += memchr::memchr3(b'\n', b'\r', b'/', &unread[end..])
+                    .unwrap_or(unread.len() - end);
+                let tail = &unread[end..];
                 match tail {
                     [b'/', b'*', ..] => {
                         break memmem::find(&tail[2..], b"*/").map(|at| end + at + 4);
@@ -190,8 +193,8 @@ fn code_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
                     _ => break Some(end + 1),
                 }
             };
-            let line = rest[..end].trim_ascii();
-            rest = resume.map_or(&[], |at| &rest[at..]);
+            let line = unread[..end].trim_ascii();
+            unread = resume.map_or(&[], |at| &unread[at..]);
             if !line.is_empty() {
                 return Some(line);
             }

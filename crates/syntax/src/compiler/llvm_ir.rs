@@ -2,29 +2,29 @@
 //!
 //! Numbered values, arguments and labels are left out: they are legion, and say nothing.
 
-use super::findings::{Findings, Name, text_start};
+use super::builder::{AnalysisBuilder, Name, text_start};
 use crate::scan::{self, byte};
 use crate::{Analysis, Kind, RegionKind};
 
-const NAME_SYMBOLS: [u8; 4] = *b"_.$-";
+const NAME_PUNCTUATION: [u8; 4] = *b"_.$-";
 
 /// How many lines may part `define` from its name before it is taken for a mistake.
-const LONGEST_HEAD: usize = 8;
+const MAX_HEAD_LINES: usize = 8;
 
 pub(super) fn analyse(text: &[u8]) -> Analysis {
-    let mut findings = Findings::new(text);
-    read_module(text, text_start(text), &mut findings);
-    findings.analysis
+    let mut builder = AnalysisBuilder::new(text);
+    read_module(text, text_start(text), &mut builder);
+    builder.analysis
 }
 
 /// Reads the module that fills `text` from `start`.
-pub(super) fn read_module(text: &[u8], start: usize, findings: &mut Findings<'_>) {
-    let mut reader = Reader { text, findings, function: None, depth: 0 };
+pub(super) fn read_module(text: &[u8], start: usize, builder: &mut AnalysisBuilder<'_>) {
+    let mut reader = Reader { text, builder, function: None, depth: 0 };
     let mut at = scan::space_end(text, start);
     while at < text.len() {
         at = scan::space_end(text, reader.statement(at));
     }
-    reader.abandon_function(text.len());
+    reader.close_open_function(text.len());
 }
 
 struct Function {
@@ -36,7 +36,7 @@ struct Function {
 
 struct Reader<'a, 'b> {
     text: &'a [u8],
-    findings: &'a mut Findings<'b>,
+    builder: &'a mut AnalysisBuilder<'b>,
     function: Option<Function>,
     /// How many braces are open in the function.
     depth: u32,
@@ -48,19 +48,19 @@ impl Reader<'_, '_> {
     fn statement(&mut self, at: usize) -> usize {
         let text = self.text;
         match text[at] {
-            b';' => self.findings.line_comment(at),
+            b';' => self.builder.line_comment(at),
             // Not IR, but the YAML around an embedded module has them.
-            b'#' if !byte(text, at + 1).is_ascii_digit() => self.findings.line_comment(at),
+            b'#' if !byte(text, at + 1).is_ascii_digit() => self.builder.line_comment(at),
             b'%' | b'@' | b'!' => self.assignment(at),
             b'}' if matches!(text[..at], [.., b'\n' | b'\r']) => {
                 self.depth = self.depth.min(1);
                 self.rest_of_line(at)
             }
-            _ => match Name::at(text, at, NAME_SYMBOLS) {
+            _ => match Name::at(text, at, NAME_PUNCTUATION) {
                 Some(name) if byte(text, name.end) == b':' => {
                     if let Some(function) = self.function.as_ref().filter(|_| !name.is_number(text))
                     {
-                        self.findings.define(name.trimmed(text), Kind::Label, function.container);
+                        self.builder.define(name.trimmed(text), Kind::Label, function.container);
                     }
                     name.end + 1
                 }
@@ -79,7 +79,7 @@ impl Reader<'_, '_> {
     #[inline]
     fn assignment(&mut self, sigil: usize) -> usize {
         let text = self.text;
-        let Some(name) = Name::at(text, sigil + 1, NAME_SYMBOLS) else {
+        let Some(name) = Name::at(text, sigil + 1, NAME_PUNCTUATION) else {
             return self.rest_of_line(sigil);
         };
         let equals = scan::blanks_end(text, name.end);
@@ -98,35 +98,37 @@ impl Reader<'_, '_> {
             (b'#', _) => (Kind::Attributes, None),
             _ => return self.rest_of_line(sigil),
         };
-        let index = self.findings.open(sigil, name.trimmed(text), kind, container);
+        let index = self.builder.open(sigil, name.trimmed(text), kind, container);
         let end = self.rest_of_line(equals);
-        self.findings.extend(index, end);
+        self.builder.extend(index, end);
         end
     }
 
     /// Reads from `define` or `declare` to the end of the line on which the parameters end.
     fn function(&mut self, start: usize, keyword_end: usize, kind: Kind) -> usize {
         let text = self.text;
-        self.abandon_function(start);
-        let mut at = self.findings.region(start, keyword_end, RegionKind::Keyword);
+        self.close_open_function(start);
+        let mut at = self.builder.region(start, keyword_end, RegionKind::Keyword);
         let mut lines = 0;
         loop {
             at = scan::next_of(text, at, *b"@;\"\n\r");
             at = match byte(text, at) {
                 b'@' => break,
-                b';' => self.findings.line_comment(at),
-                b'"' => quoted(text, at, self.findings),
-                _ if lines == LONGEST_HEAD || self.ends_head(at) => return at,
+                b';' => self.builder.line_comment(at),
+                b'"' => quoted(text, at, self.builder),
+                _ if lines == MAX_HEAD_LINES || self.ends_head(at) => return at,
                 _ => {
                     lines += 1;
                     scan::space_end(text, at)
                 }
             };
         }
-        let Some(name) = Name::at(text, at + 1, NAME_SYMBOLS) else { return self.rest_of_line(at) };
-        let index = self.findings.open(start, name.trimmed(text), kind, None);
+        let Some(name) = Name::at(text, at + 1, NAME_PUNCTUATION) else {
+            return self.rest_of_line(at);
+        };
+        let index = self.builder.open(start, name.trimmed(text), kind, None);
         if kind == Kind::Function {
-            let container = self.findings.container(index);
+            let container = self.builder.container(index);
             self.function = Some(Function { index, container, has_closed: false });
         }
         at = scan::space_end(text, name.end);
@@ -134,14 +136,16 @@ impl Reader<'_, '_> {
             return name.end;
         }
         let end = self.parameters(at);
-        self.findings.set_signature(index, at, end);
+        self.builder.set_signature(index, at, end);
         self.rest_of_line(end)
     }
 
     /// Whether what follows the line end at `at` cannot be more of a function's head.
     fn ends_head(&self, at: usize) -> bool {
-        let rest = &self.text[scan::space_end(self.text, at)..];
-        rest.is_empty() || rest.starts_with(b"define") || rest.starts_with(b"declare")
+        let next_line = &self.text[scan::space_end(self.text, at)..];
+        next_line.is_empty()
+            || next_line.starts_with(b"define")
+            || next_line.starts_with(b"declare")
     }
 
     /// Reads the brackets that open at `open` and returns their end.
@@ -156,8 +160,8 @@ impl Reader<'_, '_> {
                 b'(' => depth += 1,
                 b')' => depth -= 1,
                 b'%' => self.argument(stop),
-                b';' => at = self.findings.line_comment(stop),
-                b'"' => at = quoted(text, stop, self.findings),
+                b';' => at = self.builder.line_comment(stop),
+                b'"' => at = quoted(text, stop, self.builder),
                 _ if self.ends_head(stop) => return stop,
                 _ => at = scan::space_end(text, stop),
             }
@@ -169,15 +173,15 @@ impl Reader<'_, '_> {
     fn argument(&mut self, sigil: usize) {
         let text = self.text;
         let (Some(function), Some(name)) =
-            (&self.function, Name::at(text, sigil + 1, NAME_SYMBOLS))
+            (&self.function, Name::at(text, sigil + 1, NAME_PUNCTUATION))
         else {
             return;
         };
         if !matches!(text[..sigil].trim_ascii_end().last(), Some(b'(' | b',' | b'{'))
-            && matches!(name.follower(text), b',' | b')' | b';' | b'\n' | b'\r')
+            && matches!(name.next_non_blank(text), b',' | b')' | b';' | b'\n' | b'\r')
             && !name.is_number(text)
         {
-            self.findings.define(name.trimmed(text), Kind::Argument, function.container);
+            self.builder.define(name.trimmed(text), Kind::Argument, function.container);
         }
     }
 
@@ -188,9 +192,9 @@ impl Reader<'_, '_> {
         loop {
             at = scan::next_of(text, at, *b"\n\r;\"{}/");
             at = match byte(text, at) {
-                b';' => self.findings.line_comment(at),
-                b'"' => quoted(text, at, self.findings),
-                b'/' => self.findings.slash(text, at),
+                b';' => self.builder.line_comment(at),
+                b'"' => quoted(text, at, self.builder),
+                b'/' => self.builder.slash(text, at),
                 b'{' => {
                     self.depth += 1;
                     at + 1
@@ -199,7 +203,7 @@ impl Reader<'_, '_> {
                     self.depth = self.depth.saturating_sub(1);
                     if let Some(function) = self.function.as_mut().filter(|_| self.depth == 0) {
                         function.has_closed = true;
-                        self.findings.extend(function.index, at + 1);
+                        self.builder.extend(function.index, at + 1);
                     }
                     at + 1
                 }
@@ -213,9 +217,9 @@ impl Reader<'_, '_> {
     }
 
     /// Ends a function that is still open at `limit`.
-    fn abandon_function(&mut self, limit: usize) {
+    fn close_open_function(&mut self, limit: usize) {
         if let Some(function) = self.function.take() {
-            self.findings.extend_before(function.index, limit);
+            self.builder.extend_before(function.index, limit);
         }
         self.depth = 0;
     }
@@ -223,13 +227,13 @@ impl Reader<'_, '_> {
 
 /// Steps over the quotes that open at `quote`, which hold a string unless they follow a sigil.
 /// A backslash never hides a quote in IR.
-pub(super) fn quoted(text: &[u8], quote: usize, findings: &mut Findings<'_>) -> usize {
+pub(super) fn quoted(text: &[u8], quote: usize, builder: &mut AnalysisBuilder<'_>) -> usize {
     let close = scan::next_of(text, quote + 1, *b"\"\n\r");
     let end = close + usize::from(byte(text, close) == b'"');
     match text[..quote] {
         [.., b'@' | b'%' | b'$' | b'.'] => end,
-        [.., b' ' | b'\t', b'c'] => findings.region(quote - 1, end, RegionKind::String),
-        _ => findings.region(quote, end, RegionKind::String),
+        [.., b' ' | b'\t', b'c'] => builder.region(quote - 1, end, RegionKind::String),
+        _ => builder.region(quote, end, RegionKind::String),
     }
 }
 

@@ -1,19 +1,19 @@
 //! Machine IR: YAML documents, each a function, after an optional module of LLVM IR.
 
-use super::findings::{Findings, Name, text_start};
+use super::builder::{AnalysisBuilder, Name, text_start};
 use super::llvm_ir;
 use crate::scan::{self, byte};
 use crate::{Analysis, Kind, Span};
 
 pub(super) fn analyse(text: &[u8]) -> Analysis {
-    let findings = Findings::new(text);
-    let mut reader = Reader { text, findings, document: Document::default() };
+    let builder = AnalysisBuilder::new(text);
+    let mut reader = Reader { text, builder, document: Document::default() };
     let mut at = scan::space_end(text, text_start(text));
     while at < text.len() {
         at = scan::space_end(text, reader.line(at));
     }
     reader.end_document(text.len());
-    reader.findings.analysis
+    reader.builder.analysis
 }
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ struct Document {
 
 struct Reader<'a> {
     text: &'a [u8],
-    findings: Findings<'a>,
+    builder: AnalysisBuilder<'a>,
     document: Document,
 }
 
@@ -37,10 +37,10 @@ impl Reader<'_> {
     fn line(&mut self, at: usize) -> usize {
         let text = self.text;
         match text[at] {
-            b';' | b'#' => return self.findings.line_comment(at),
+            b';' | b'#' => return self.builder.line_comment(at),
             b'-' | b'.' if is_marker(text, at) => return self.marker(at),
             b'b' if text[at..].starts_with(b"bb.") => self.block(at),
-            _ if self.document.function.is_none() => return self.early_key(at),
+            _ if self.document.function.is_none() => return self.header_line(at),
             _ => {}
         }
         self.rest_of_line(at)
@@ -63,12 +63,12 @@ impl Reader<'_> {
         while end < text.len() && !is_marker(text, end) {
             end = scan::space_end(text, scan::line_end(text, end));
         }
-        llvm_ir::read_module(&text[..end], bar + 1, &mut self.findings);
+        llvm_ir::read_module(&text[..end], bar + 1, &mut self.builder);
         end
     }
 
     /// Reads a line of a document that has not given its name yet.
-    fn early_key(&mut self, at: usize) -> usize {
+    fn header_line(&mut self, at: usize) -> usize {
         let text = self.text;
         let indent = at - scan::line_start(text, at).max(text_start(text));
         let start = *self.document.start.get_or_insert(at);
@@ -87,15 +87,15 @@ impl Reader<'_> {
             return self.rest_of_line(at);
         }
         let name = Name { span: Span::new(first, end), end }.trimmed(text);
-        let index = self.findings.open(start, name, Kind::Function, None);
+        let index = self.builder.open(start, name, Kind::Function, None);
         self.document.function = Some(index);
-        self.document.container = self.findings.container(index);
+        self.document.container = self.builder.container(index);
         self.rest_of_line(end + usize::from(matches!(byte(text, end), b'"' | b'\'')))
     }
 
     fn end_document(&mut self, limit: usize) {
         if let Some(index) = std::mem::take(&mut self.document).function {
-            self.findings.extend_before(index, limit);
+            self.builder.extend_before(index, limit);
         }
     }
 
@@ -105,7 +105,7 @@ impl Reader<'_> {
         let digits = self.text[number..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         if digits > 0 {
             let name = Span::new(at, number + digits);
-            self.findings.define(name, Kind::Block, self.document.container);
+            self.builder.define(name, Kind::Block, self.document.container);
         }
     }
 
@@ -116,7 +116,7 @@ impl Reader<'_> {
             let name = at + sigil + 1;
             let end = scan::name_end(self.text, name, *b"_-");
             if end > name {
-                self.findings.define(Span::new(name, end), Kind::Register, self.document.container);
+                self.builder.define(Span::new(name, end), Kind::Register, self.document.container);
             }
         }
     }
@@ -134,9 +134,9 @@ impl Reader<'_> {
                     stop + 1
                 }
                 b'#' if !matches!(text[..stop], [.., b' ' | b'\t']) => stop + 1,
-                b';' | b'#' => self.findings.line_comment(stop),
-                b'"' => llvm_ir::quoted(text, stop, &mut self.findings),
-                b'/' if byte(text, stop + 1) == b'*' => self.findings.slash(text, stop),
+                b';' | b'#' => self.builder.line_comment(stop),
+                b'"' => llvm_ir::quoted(text, stop, &mut self.builder),
+                b'/' if byte(text, stop + 1) == b'*' => self.builder.slash(text, stop),
                 b'/' => stop + 1,
                 _ => return stop,
             };

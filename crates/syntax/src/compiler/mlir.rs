@@ -2,23 +2,23 @@
 //!
 //! Numbered values are left out, as in LLVM IR.
 
-use super::findings::{Findings, Name, text_start};
+use super::builder::{AnalysisBuilder, Name, text_start};
 use crate::scan::{self, byte};
 use crate::{Analysis, Kind, RegionKind, Span};
 
-const SYMBOL: [u8; 3] = *b"_.$";
-const VALUE: [u8; 4] = *b"_.$-";
+const SYMBOL_PUNCTUATION: [u8; 3] = *b"_.$";
+const VALUE_PUNCTUATION: [u8; 4] = *b"_.$-";
 
 pub(super) fn analyse(text: &[u8]) -> Analysis {
-    let findings = Findings::new(text);
-    let mut reader = Reader { text, findings, bodies: Vec::new(), depth: 0 };
+    let builder = AnalysisBuilder::new(text);
+    let mut reader = Reader { text, builder, bodies: Vec::new(), depth: 0 };
     let mut at = scan::space_end(text, text_start(text));
     while at < text.len() {
-        let rest = reader.statement(at);
-        at = scan::space_end(text, reader.rest_of_line(rest));
+        let head_end = reader.statement(at);
+        at = scan::space_end(text, reader.rest_of_line(head_end));
     }
-    reader.abandon_bodies(text.len());
-    reader.findings.analysis
+    reader.close_open_bodies(text.len());
+    reader.builder.analysis
 }
 
 /// The open braces of a symbol.
@@ -32,7 +32,7 @@ struct Body {
 
 struct Reader<'a> {
     text: &'a [u8],
-    findings: Findings<'a>,
+    builder: AnalysisBuilder<'a>,
     bodies: Vec<Body>,
     depth: u32,
 }
@@ -52,13 +52,13 @@ impl Reader<'_> {
         match text[at] {
             // A test's inputs are parted by this line, and some do not balance on purpose.
             b'/' if self.is_separator(at) => {
-                self.abandon_bodies(at);
+                self.close_open_bodies(at);
             }
             b'#' | b'!' => {
-                if let Some(name) = Name::at(text, at + 1, VALUE)
-                    && name.follower(text) == b'='
+                if let Some(name) = Name::at(text, at + 1, VALUE_PUNCTUATION)
+                    && name.next_non_blank(text) == b'='
                 {
-                    self.findings.open(at, name.trimmed(text), Kind::Alias, None);
+                    self.builder.open(at, name.trimmed(text), Kind::Alias, None);
                 }
             }
             b'^' => return self.block(at),
@@ -76,34 +76,34 @@ impl Reader<'_> {
 
     fn block(&mut self, caret: usize) -> usize {
         let text = self.text;
-        let Some(name) = Name::at(text, caret + 1, VALUE) else { return caret };
+        let Some(name) = Name::at(text, caret + 1, VALUE_PUNCTUATION) else { return caret };
         let next = scan::blanks_end(text, name.end);
         if !matches!(byte(text, next), b':' | b'(') {
             return caret;
         }
-        self.findings.open(caret, name.trimmed(text), Kind::Block, self.container());
+        self.builder.open(caret, name.trimmed(text), Kind::Block, self.container());
         if text[next] == b'(' { self.arguments(next, self.container()) } else { next }
     }
 
-    /// Reads the head of an operation without results, if it is `NAME WORD... @SYMBOL`.
+    /// Reads the head of an operation without results, if it is `NAME WORD... @SYMBOL_PUNCTUATION`.
     fn operation(&mut self, start: usize) -> usize {
         let text = self.text;
-        let operation_end = scan::name_end(text, start, SYMBOL);
+        let operation_end = scan::name_end(text, start, SYMBOL_PUNCTUATION);
         let sigil = scan::name_end(text, operation_end, *b"_ \t\"");
         if byte(text, sigil) != b'@' {
             return start;
         }
         let kind = symbol_kind(&text[start..operation_end], self.in_function());
-        let (Some(kind), Some(name)) = (kind, Name::at(text, sigil + 1, SYMBOL)) else {
+        let (Some(kind), Some(name)) = (kind, Name::at(text, sigil + 1, SYMBOL_PUNCTUATION)) else {
             return start;
         };
-        let index = self.findings.open(start, name.trimmed(text), kind, self.container());
-        let container = self.findings.container(index);
+        let index = self.builder.open(start, name.trimmed(text), kind, self.container());
+        let container = self.builder.container(index);
         let mut at = name.end;
         let open = scan::space_end(text, at);
         if kind == Kind::Function && byte(text, open) == b'(' {
             at = self.arguments(open, container);
-            self.findings.set_signature(index, open, at);
+            self.builder.set_signature(index, open, at);
         }
         let end;
         (end, at) = self.head_end(at);
@@ -111,11 +111,11 @@ impl Reader<'_> {
             let in_function = kind == Kind::Function || self.in_function();
             self.bodies.push(Body { index, container, depth: self.depth, in_function });
         } else if kind == Kind::Function {
-            let definitions = &mut self.findings.analysis.definitions;
+            let definitions = &mut self.builder.analysis.definitions;
             definitions.truncate(index + 1);
             definitions[index].kind = Kind::Prototype;
         }
-        self.findings.extend(index, end);
+        self.builder.extend(index, end);
         at
     }
 
@@ -131,13 +131,15 @@ impl Reader<'_> {
                 b'(' => depth += 1,
                 b')' => depth -= 1,
                 b'%' => {
-                    if let Some(name) = Name::at(text, at, VALUE).filter(|n| !n.is_number(text)) {
-                        self.findings.define(name.trimmed(text), Kind::Argument, container);
+                    if let Some(name) =
+                        Name::at(text, at, VALUE_PUNCTUATION).filter(|name| !name.is_number(text))
+                    {
+                        self.builder.define(name.trimmed(text), Kind::Argument, container);
                     }
                 }
                 b'/' => at = self.slash(stop),
                 b'"' => at = self.quoted(stop),
-                _ if self.starts_anew(stop) => return stop,
+                _ if self.starts_top_level(stop) => return stop,
                 _ => at = scan::space_end(text, stop),
             }
         }
@@ -165,7 +167,7 @@ impl Reader<'_> {
                 b')' | b'}' | b'>' => depth = depth.saturating_sub(1),
                 b'/' => at = self.slash(stop),
                 b'"' => at = self.quoted(stop),
-                _ if self.starts_anew(stop) => break stop,
+                _ if self.starts_top_level(stop) => break stop,
                 _ => {
                     at = scan::space_end(text, stop);
                     if depth == 0 && !continues_head(text, at) {
@@ -181,9 +183,11 @@ impl Reader<'_> {
     }
 
     /// Whether what follows the line end at `at` cannot be inside brackets, however unclosed.
-    fn starts_anew(&self, at: usize) -> bool {
-        let rest = &self.text[scan::space_end(self.text, at)..];
-        rest.is_empty() || rest.starts_with(b"// -----") || rest.starts_with(b"func.func ")
+    fn starts_top_level(&self, at: usize) -> bool {
+        let next_line = &self.text[scan::space_end(self.text, at)..];
+        next_line.is_empty()
+            || next_line.starts_with(b"// -----")
+            || next_line.starts_with(b"func.func ")
     }
 
     fn rest_of_line(&mut self, mut at: usize) -> usize {
@@ -199,7 +203,7 @@ impl Reader<'_> {
                 b'}' => {
                     self.depth = self.depth.saturating_sub(1);
                     if let Some(body) = self.bodies.pop_if(|body| body.depth >= self.depth) {
-                        self.findings.extend(body.index, at);
+                        self.builder.extend(body.index, at);
                     }
                 }
                 _ => return stop,
@@ -211,12 +215,12 @@ impl Reader<'_> {
     /// results, or a loop's variables.
     fn values(&mut self, start: usize) -> usize {
         let text = self.text;
-        let known = self.findings.analysis.definitions.len();
+        let count_before = self.builder.analysis.definitions.len();
         let mut at = start;
         while byte(text, at) == b'%' {
-            let Some(name) = Name::at(text, at + 1, VALUE) else { break };
+            let Some(name) = Name::at(text, at + 1, VALUE_PUNCTUATION) else { break };
             if !name.is_number(text) {
-                self.findings.define(name.trimmed(text), Kind::Local, self.container());
+                self.builder.define(name.trimmed(text), Kind::Local, self.container());
             }
             at = name.end;
             if byte(text, at) == b':' {
@@ -229,13 +233,13 @@ impl Reader<'_> {
         }
         let next = scan::blanks_end(text, at + usize::from(byte(text, at) == b')'));
         if byte(text, next) != b'=' || byte(text, next + 1) == b'=' {
-            self.findings.analysis.definitions.truncate(known);
+            self.builder.analysis.definitions.truncate(count_before);
         }
         at.max(start + 1)
     }
 
     fn slash(&mut self, at: usize) -> usize {
-        if byte(self.text, at + 1) == b'/' { self.findings.line_comment(at) } else { at + 1 }
+        if byte(self.text, at + 1) == b'/' { self.builder.line_comment(at) } else { at + 1 }
     }
 
     /// Steps over quotes. They hold a string, unless it is a symbol or a generic operation.
@@ -243,25 +247,25 @@ impl Reader<'_> {
         let text = self.text;
         let end = match scan::quoted_end(text, quote) {
             Ok(end) => end,
-            Err(end) => return self.findings.region(quote, end, RegionKind::String),
+            Err(end) => return self.builder.region(quote, end, RegionKind::String),
         };
         let content = &text[quote + 1..end - 1];
         if text[..quote].ends_with(b"sym_name = ")
             && !content.is_empty()
             && !content.contains(&b'\\')
         {
-            self.findings.define(Span::new(quote + 1, end - 1), Kind::Operation, self.container());
+            self.builder.define(Span::new(quote + 1, end - 1), Kind::Operation, self.container());
         } else if !text[..quote].ends_with(b"@") && byte(text, scan::blanks_end(text, end)) != b'('
         {
-            self.findings.region(quote, end, RegionKind::String);
+            self.builder.region(quote, end, RegionKind::String);
         }
         end
     }
 
-    fn abandon_bodies(&mut self, limit: usize) {
+    fn close_open_bodies(&mut self, limit: usize) {
         let end = self.text[..limit].trim_ascii_end().len();
         for body in self.bodies.drain(..) {
-            self.findings.extend(body.index, end);
+            self.builder.extend(body.index, end);
         }
         self.depth = 0;
     }
@@ -269,7 +273,7 @@ impl Reader<'_> {
 
 /// Whether the line at `at` goes on with a symbol's head, and is no operation of its own.
 fn continues_head(text: &[u8], at: usize) -> bool {
-    match &text[at..scan::name_end(text, at, SYMBOL)] {
+    match &text[at..scan::name_end(text, at, SYMBOL_PUNCTUATION)] {
         b"" => matches!(text[at..], [b'{' | b'-' | b'(' | b':' | b'=', ..] | [b'/', b'/', ..]),
         word => matches!(word, b"attributes" | b"kernel" | b"workgroup" | b"private"),
     }
@@ -279,13 +283,13 @@ fn continues_head(text: &[u8], at: usize) -> bool {
 fn symbol_kind(operation: &[u8], in_function: bool) -> Option<Kind> {
     const USES: [&str; 8] =
         ["call", "invoke", "include", "launch", "global_", "declare_func", "Entry", "Execution"];
-    let own = operation.rsplit(|&byte| byte == b'.').next()?;
-    match own {
+    let mnemonic = operation.rsplit(|&byte| byte == b'.').next()?;
+    match mnemonic {
         b"func" | b"named_sequence" | b"subgraph" => Some(Kind::Function),
         b"module" => Some(Kind::Module),
         b"global" | b"GlobalVariable" | b"variable" => Some(Kind::Variable),
-        _ if in_function || own == operation => None,
-        _ if USES.iter().any(|start| own.starts_with(start.as_bytes())) => None,
+        _ if in_function || mnemonic == operation => None,
+        _ if USES.iter().any(|start| mnemonic.starts_with(start.as_bytes())) => None,
         _ => Some(Kind::Operation),
     }
 }

@@ -4,7 +4,7 @@
 //! `@select`, `ret:`), and opcodes and directives are themselves worth searching for.
 
 mod assembly;
-mod findings;
+mod builder;
 mod llvm_ir;
 mod machine_ir;
 mod mlir;

@@ -37,8 +37,9 @@ pub(super) fn in_command(text: &[u8], start: usize, definitions: &mut Vec<Defini
         let end = scan::next_of(text, at, *b" \t\n\r");
         match &line[at..end] {
             b"|" | b"&&" | b"||" | b";" => in_filecheck = false,
-            [b'-', b'D', rest @ ..] if in_filecheck => {
-                let name = if rest.starts_with(b"#") { after_format(line, at + 3) } else { at + 2 };
+            [b'-', b'D', assignment @ ..] if in_filecheck => {
+                let name =
+                    if assignment.starts_with(b"#") { after_format(line, at + 3) } else { at + 2 };
                 if let Some((start, end)) = variable(line, name)
                     && byte(line, end) == b'='
                 {

@@ -9,7 +9,7 @@ use crate::scan::{self, byte};
 use crate::{Definition, Span};
 
 /// The most that a directive, or the comment marker before it, is believed to take.
-const LONGEST: usize = 128;
+const MAX_DIRECTIVE_BYTES: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Directive {
@@ -41,7 +41,7 @@ pub(super) fn is_test(text: &[u8]) -> bool {
 /// Whether only blanks and punctuation precede `at` on its line.
 fn follows_marker(text: &[u8], at: usize) -> bool {
     let in_marker = |byte: &&u8| !byte.is_ascii_alphanumeric() && !b"_\"\n\r".contains(byte);
-    let length = text[..at].iter().rev().take(LONGEST).take_while(in_marker).count();
+    let length = text[..at].iter().rev().take(MAX_DIRECTIVE_BYTES).take_while(in_marker).count();
     let before = &text[..at - length];
     // Fortran's fixed form starts comments with a letter.
     let before = before.strip_suffix(b"C").filter(|_| length > 0).unwrap_or(before);
@@ -50,18 +50,19 @@ fn follows_marker(text: &[u8], at: usize) -> bool {
 
 /// A check's directive that was seen lately, as the bytes that end with its colon.
 #[derive(Clone, Copy)]
-struct Recent {
+struct CachedDirective {
     window: [u8; 32],
     /// The directive's length. The byte before it has to match too.
     length: usize,
 }
 
-impl Recent {
+impl CachedDirective {
     #[inline]
     fn matches(&self, window: &[u8; 32]) -> bool {
-        let own = self.window.as_chunks::<16>().0;
-        let other = window.as_chunks::<16>().0;
-        let equal = |half: usize| u8x16::new(own[half]).cmp_eq(u8x16::new(other[half])).move_mask();
+        let cached = self.window.as_chunks::<16>().0;
+        let current = window.as_chunks::<16>().0;
+        let equal =
+            |half: usize| u8x16::new(cached[half]).cmp_eq(u8x16::new(current[half])).move_mask();
         let equal = equal(0) as u32 | (equal(1) as u32) << 16;
         equal.leading_ones() as usize > self.length
     }
@@ -74,12 +75,13 @@ pub(super) struct Reader<'a> {
     /// Whether a directive may start with each byte.
     initials: [bool; 256],
     /// Most lines repeat one of these, and need no look-up.
-    recent: [Recent; 4],
+    cache: [CachedDirective; 4],
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a [u8], declared: &[Definition]) -> Reader<'a> {
-        let mut prefixes: Vec<_> = declared.iter().map(|found| &text[found.span.range()]).collect();
+        let mut prefixes: Vec<_> =
+            declared.iter().map(|prefix| &text[prefix.span.range()]).collect();
         prefixes.push(b"CHECK");
         prefixes.sort_unstable();
         prefixes.dedup();
@@ -87,7 +89,12 @@ impl<'a> Reader<'a> {
         for &initial in prefixes.iter().map(|prefix| &prefix[0]).chain(b"ACDRUX") {
             initials[usize::from(initial)] = true;
         }
-        Reader { text, prefixes, initials, recent: [Recent { window: [0; 32], length: 32 }; 4] }
+        Reader {
+            text,
+            prefixes,
+            initials,
+            cache: [CachedDirective { window: [0; 32], length: 32 }; 4],
+        }
     }
 
     /// The first directive from `from`, and its span up to and including the colon.
@@ -100,14 +107,19 @@ impl<'a> Reader<'a> {
             let before = text.get(from..at)?;
             let window = text[..at].last_chunk();
             if let Some(window) = window
-                && let Some(recent) = self.recent.iter().find(|recent| recent.matches(window))
-                && recent.length <= before.len()
+                && let Some(cached) = self.cache.iter().find(|cached| cached.matches(window))
+                && cached.length <= before.len()
             {
-                return Some((Directive::Check, Span::new(at - recent.length, at)));
+                return Some((Directive::Check, Span::new(at - cached.length, at)));
             }
             let before = &before[..before.len() - 1];
             let plain = before.strip_suffix(b"{LITERAL}").unwrap_or(before);
-            let length = plain.iter().rev().take(LONGEST).take_while(|b| in_prefix(b)).count();
+            let length = plain
+                .iter()
+                .rev()
+                .take(MAX_DIRECTIVE_BYTES)
+                .take_while(|byte| in_prefix(byte))
+                .count();
             let word = &plain[plain.len() - length..];
             let start = from + plain.len() - length;
             let directive = match self.classify(word) {
@@ -116,8 +128,8 @@ impl<'a> Reader<'a> {
                 None => continue,
             };
             if let Some(&window) = window.filter(|_| directive == Directive::Check) {
-                self.recent.rotate_right(1);
-                self.recent[0] = Recent { window, length: at - start };
+                self.cache.rotate_right(1);
+                self.cache[0] = CachedDirective { window, length: at - start };
             }
             return Some((directive, Span::new(start, at)));
         }

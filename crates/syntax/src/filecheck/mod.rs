@@ -21,7 +21,7 @@ pub fn overlay(text: &[u8], analysis: &mut Analysis) {
     }
     let mut definitions = prefixes::declared(text);
     let mut reader = directives::Reader::new(text, &definitions);
-    let mut cutter = Cutter::new(text, &analysis.regions);
+    let mut cutter = RegionCutter::new(text, &analysis.regions);
     let mut at = 0;
     while let Some((directive, head)) = reader.next(at) {
         let start = head.start as usize;
@@ -54,20 +54,20 @@ fn definition(start: usize, end: usize, kind: Kind) -> Definition {
 }
 
 /// Copies regions from left to right, leaving out parts of comments.
-struct Cutter<'a> {
+struct RegionCutter<'a> {
     text: &'a [u8],
     /// The regions that are not wholly passed.
-    rest: &'a [Region],
+    remaining: &'a [Region],
     /// Where the last cut ended.
     cut_to: u32,
     kept: Vec<Region>,
 }
 
-impl<'a> Cutter<'a> {
-    fn new(text: &'a [u8], regions: &'a [Region]) -> Cutter<'a> {
-        Cutter {
+impl<'a> RegionCutter<'a> {
+    fn new(text: &'a [u8], regions: &'a [Region]) -> RegionCutter<'a> {
+        RegionCutter {
             text,
-            rest: regions,
+            remaining: regions,
             cut_to: 0,
             kept: Vec::with_capacity(regions.len() + text.len() / 128),
         }
@@ -77,8 +77,8 @@ impl<'a> Cutter<'a> {
     /// none. Inside a string it is no directive.
     #[inline]
     fn limit(&mut self, at: usize) -> Option<usize> {
-        self.pass(at);
-        match self.rest.first().filter(|region| region.span.start as usize <= at) {
+        self.advance_to(at);
+        match self.remaining.first().filter(|region| region.span.start as usize <= at) {
             Some(Region { span, kind: RegionKind::Comment }) => {
                 let comment = &self.text[span.range()];
                 let is_block = comment.starts_with(b"/*") && comment.ends_with(b"*/");
@@ -89,10 +89,11 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    /// Makes code of the text from `start` up to `end`, after [`Cutter::limit`] of `start`.
+    /// Makes code of the text from `start` up to `end`, after [`RegionCutter::limit`] of `start`.
     #[inline]
     fn cut(&mut self, start: usize, end: usize) {
-        if let Some(region) = self.rest.first().filter(|region| region.span.start as usize <= start)
+        if let Some(region) =
+            self.remaining.first().filter(|region| region.span.start as usize <= start)
         {
             self.keep(region.span.start, start as u32, region.kind);
             self.cut_to = end as u32;
@@ -101,12 +102,12 @@ impl<'a> Cutter<'a> {
 
     /// Keeps what is left of the regions that end by `at`.
     #[inline]
-    fn pass(&mut self, at: usize) {
-        while let [region, rest @ ..] = self.rest
+    fn advance_to(&mut self, at: usize) {
+        while let [region, rest @ ..] = self.remaining
             && region.span.end as usize <= at
         {
             self.keep(region.span.start, region.span.end, region.kind);
-            self.rest = rest;
+            self.remaining = rest;
         }
     }
 
@@ -121,7 +122,7 @@ impl<'a> Cutter<'a> {
     }
 
     fn finish(mut self) -> Vec<Region> {
-        self.pass(usize::MAX);
+        self.advance_to(usize::MAX);
         self.kept
     }
 }

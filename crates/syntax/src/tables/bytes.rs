@@ -40,7 +40,7 @@ pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
 }
 
 /// Past the byte at `at`, or past both of a CRLF.
-pub(super) fn step(text: &[u8], at: usize) -> usize {
+pub(super) fn step_over(text: &[u8], at: usize) -> usize {
     text.len().min(at + 1 + usize::from(text[at..].starts_with(b"\r\n")))
 }
 
@@ -48,20 +48,20 @@ pub(super) fn step(text: &[u8], at: usize) -> usize {
 pub(super) fn lines(text: &[u8], mut from: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let line = (from < text.len()).then(|| from..line_end(text, from))?;
-        from = step(text, line.end);
+        from = step_over(text, line.end);
         Some(line)
     })
 }
 
 /// Past the next `close`, or the end of the text.
-pub(super) fn past(text: &[u8], from: usize, close: &[u8]) -> usize {
+pub(super) fn after_next(text: &[u8], from: usize, close: &[u8]) -> usize {
     let mut candidates = memchr::memchr_iter(close[0], &text[from..]).map(|offset| from + offset);
     candidates.find(|&at| text[at..].starts_with(close)).map_or(text.len(), |at| at + close.len())
 }
 
 /// Whether `word` is one of those that spaces part in `list`.
-pub(super) fn is_among(word: &[u8], list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word)
+pub(super) fn is_one_of(word: &[u8], list: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)
 }
 
 pub(super) fn closing_delimiter(open: u8) -> u8 {

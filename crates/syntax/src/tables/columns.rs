@@ -7,7 +7,7 @@ use super::lexer::{self, Lexer};
 use crate::{Analysis, Language, MacroRules, RegionKind};
 
 /// How many lines decide the form.
-const SAMPLE: usize = 1000;
+const SAMPLE_LINES: usize = 1000;
 /// Where a card's sequence number starts.
 const RIGHT_MARGIN: usize = 72;
 const CARD_WIDTH: usize = 80;
@@ -56,7 +56,7 @@ pub(super) fn cobol(language: Language, text: &[u8], rules: &MacroRules) -> Anal
 }
 
 fn sample(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    lines(text, 0).take(SAMPLE).map(|line| &text[line]).filter(|line| !line.is_empty())
+    lines(text, 0).take(SAMPLE_LINES).map(|line| &text[line]).filter(|line| !line.is_empty())
 }
 
 /// Compilers also take longer lines, so only what looks like a sequence number is cut off.
@@ -75,7 +75,7 @@ fn read_cards(language: Language, text: &[u8], code: impl Fn(&[u8]) -> Range<usi
         let start = line.start + columns.start;
         let end = line.start + columns.end;
         lexer.mark(line.start..start, RegionKind::Comment);
-        lexer.confined(end, |lexer| lexer.run(start));
+        lexer.with_text_end(end, |lexer| lexer.run(start));
         lexer.mark(end..line.end, RegionKind::Comment);
     }
     lexer.finish()

@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use super::bytes::{byte_before, is_blank, is_word_byte, lines, run_end};
-use super::form::Form;
 use super::lexer::Lexer;
+use super::rule::Rule;
 use crate::RegionKind;
 
 pub(super) struct Heredoc {
-    form: &'static Form,
+    rule: &'static Rule,
     tag: Range<usize>,
-    has_holes: bool,
+    interpolates: bool,
 }
 
 /// `<<TAG`, with any of the marks and quotes that shells, Perl, Ruby, PHP and HCL allow.
-pub(super) fn heredoc(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+pub(super) fn heredoc(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
-    let mut start = at + form.open.len();
+    let mut start = at + rule.open.len();
     start += usize::from(matches!(text.get(start)?, b'-' | b'~'));
     start = run_end(text, start, is_blank);
     let first = *text.get(start)?;
@@ -33,14 +33,14 @@ pub(super) fn heredoc(lexer: &mut Lexer, form: &'static Form, at: usize) -> Opti
         return None;
     }
     let end = tag.end + usize::from(is_quoted);
-    lexer.heredocs.push(Heredoc { form, tag, has_holes: !matches!(first, b'\'' | b'\\') });
+    lexer.heredocs.push(Heredoc { rule, tag, interpolates: !matches!(first, b'\'' | b'\\') });
     Some(lexer.mark(start..end, RegionKind::String))
 }
 
 /// As [`heredoc`], where `list << item` appends.
-pub(super) fn tight_heredoc(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
-    let is_tight = !is_blank(*lexer.text.get(at + form.open.len())?);
-    is_tight.then(|| heredoc(lexer, form, at))?
+pub(super) fn tight_heredoc(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
+    let is_tight = !is_blank(*lexer.text.get(at + rule.open.len())?);
+    is_tight.then(|| heredoc(lexer, rule, at))?
 }
 
 /// Whether the `<<` at `at` is that of `1<<bits` or `$((a << bits))`.
@@ -52,17 +52,17 @@ fn is_shift(text: &[u8], at: usize, tag: &Range<usize>) -> bool {
 /// Reads the waiting documents from the line at `at`. One that never ends is taken for none.
 pub(super) fn read_bodies(lexer: &mut Lexer, mut at: usize) -> usize {
     let text = lexer.text;
-    for Heredoc { form, tag, has_holes } in std::mem::take(&mut lexer.heredocs) {
+    for Heredoc { rule, tag, interpolates } in std::mem::take(&mut lexer.heredocs) {
         let tag = text[tag].trim_ascii();
         let tag_end = |line: Range<usize>| {
-            let rest = text[line.clone()].trim_ascii_start().strip_prefix(tag)?;
+            let after_tag = text[line.clone()].trim_ascii_start().strip_prefix(tag)?;
             // PHP goes on with the expression on the tag's line.
-            let ends = matches!(rest.trim_ascii(), [] | [b';' | b',' | b')', ..]);
-            ends.then_some(line.end - rest.len())
+            let ends = matches!(after_tag.trim_ascii(), [] | [b';' | b',' | b')', ..]);
+            ends.then_some(line.end - after_tag.len())
         };
         let search = || lines(text, at).find_map(tag_end).ok_or(text.len() - at);
-        match lexer.attempt(search) {
-            Some(end) if has_holes => at = lexer.mark_with_holes(at..end, form),
+        match lexer.budgeted_search(search) {
+            Some(end) if interpolates => at = lexer.mark_interpolated(at..end, rule),
             Some(end) => at = lexer.mark(at..end, RegionKind::String),
             None => {}
         }

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::Lexicon;
 use super::bytes::{
-    byte_before, is_blank, is_line_break, is_word_byte, line_end, lines, past, run_end, run_start,
-    starts_line, step, word_before,
+    after_next, byte_before, is_blank, is_line_break, is_word_byte, line_end, lines, run_end,
+    run_start, starts_line, step_over, word_before,
 };
-use super::form::{Body, Escape, Form, Hole, Place};
 use super::heredoc::{self, Heredoc};
+use super::rule::{Body, Escape, Escaped, Expression, Formatted, Place, Rule, Variable};
 use crate::{Analysis, Language, MacroRules, Region, RegionKind, Span};
 
 /// The analysis of a language that has no definitions of its own.
@@ -20,8 +20,8 @@ pub(super) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analys
 }
 
 /// A string that is waiting for the code in it to end.
-struct OpenHole {
-    string: &'static Form,
+struct OpenInterpolation {
+    string: &'static Rule,
     close: u8,
     takes_format: bool,
     open_brackets: u32,
@@ -34,9 +34,9 @@ pub(super) struct Lexer<'a> {
     /// Those whose text starts on the next line.
     pub heredocs: Vec<Heredoc>,
     lexicon: &'static Lexicon,
-    holes: Vec<OpenHole>,
+    interpolations: Vec<OpenInterpolation>,
     /// How many more bytes may be searched in vain for a closer, so that time stays linear.
-    patience: usize,
+    search_budget: usize,
     is_within_literal: bool,
 }
 
@@ -47,8 +47,8 @@ impl<'a> Lexer<'a> {
             regions: Vec::new(),
             heredocs: Vec::new(),
             lexicon: language.row().lexicon,
-            holes: Vec::new(),
-            patience: text.len().saturating_mul(32),
+            interpolations: Vec::new(),
+            search_budget: text.len().saturating_mul(32),
             is_within_literal: false,
         }
     }
@@ -62,24 +62,24 @@ impl<'a> Lexer<'a> {
         let text = self.text;
         let lexicon = self.lexicon;
         loop {
-            if self.holes.is_empty() && self.heredocs.is_empty() {
+            if self.interpolations.is_empty() && self.heredocs.is_empty() {
                 at = run_end(text, at, |byte| !lexicon.may_open(byte));
             }
             let Some(&byte) = text.get(at) else { return };
             at = if is_line_break(byte) && !self.heredocs.is_empty() {
-                heredoc::read_bodies(self, step(text, at))
+                heredoc::read_bodies(self, step_over(text, at))
             } else {
-                self.leave_hole(at).or_else(|| self.read_any(at)).unwrap_or(at + 1)
+                self.leave_interpolation(at).or_else(|| self.read_any(at)).unwrap_or(at + 1)
             };
         }
     }
 
     /// Runs `read` as if the text ended at `end`, with nothing left open before or after.
-    pub fn confined(&mut self, end: usize, read: impl FnOnce(&mut Self)) {
-        let outer = (self.text, mem::take(&mut self.holes), mem::take(&mut self.heredocs));
+    pub fn with_text_end(&mut self, end: usize, read: impl FnOnce(&mut Self)) {
+        let outer = (self.text, mem::take(&mut self.interpolations), mem::take(&mut self.heredocs));
         self.text = &self.text[..end];
         read(self);
-        (self.text, self.holes, self.heredocs) = outer;
+        (self.text, self.interpolations, self.heredocs) = outer;
     }
 
     /// Records a region, less what is in one already, and returns its end.
@@ -91,15 +91,15 @@ impl<'a> Lexer<'a> {
         range.end
     }
 
-    /// Records a string whose end is known, but for the holes of `form`, and returns its end.
-    pub fn mark_with_holes(&mut self, range: Range<usize>, form: &'static Form) -> usize {
+    /// Records a string whose end is known, but for the holes of `rule`, and returns its end.
+    pub fn mark_interpolated(&mut self, range: Range<usize>, rule: &'static Rule) -> usize {
         // One level is enough, and bounds both the stack and how often a byte is read.
-        if form.holes.is_empty() || self.is_within_literal {
+        if rule.interpolations.is_empty() || self.is_within_literal {
             return self.mark(range, RegionKind::String);
         }
         self.is_within_literal = true;
-        self.confined(range.end, |lexer| {
-            let resume = lexer.read_string(form, range.start, range.start);
+        self.with_text_end(range.end, |lexer| {
+            let resume = lexer.read_string(rule, range.start, range.start);
             lexer.run(resume);
         });
         self.is_within_literal = false;
@@ -111,41 +111,43 @@ impl<'a> Lexer<'a> {
     }
 
     /// Runs a search that, when it fails, says how many bytes it read.
-    pub fn attempt<T>(&mut self, search: impl FnOnce() -> Result<T, usize>) -> Option<T> {
-        let outcome = (self.patience > 0).then(search)?;
-        outcome.map_err(|wasted| self.patience = self.patience.saturating_sub(wasted)).ok()
+    pub fn budgeted_search<T>(&mut self, search: impl FnOnce() -> Result<T, usize>) -> Option<T> {
+        let outcome = (self.search_budget > 0).then(search)?;
+        outcome
+            .map_err(|wasted| self.search_budget = self.search_budget.saturating_sub(wasted))
+            .ok()
     }
 
     fn read_any(&mut self, at: usize) -> Option<usize> {
-        self.lexicon.forms_from(self.text[at]).find_map(|form| self.read(form, at))
+        self.lexicon.rules_starting_with(self.text[at]).find_map(|rule| self.read(rule, at))
     }
 
-    fn read(&mut self, form: &'static Form, at: usize) -> Option<usize> {
+    fn read(&mut self, rule: &'static Rule, at: usize) -> Option<usize> {
         let text = self.text;
-        let open = form.open.as_bytes();
-        let close = form.close.as_bytes();
-        if !opens(text, at, open) || !self.is_at(form.place, at) {
+        let open = rule.open.as_bytes();
+        let close = rule.close.as_bytes();
+        if !matches_at(text, at, open) || !self.is_at(rule.place, at) {
             return None;
         }
         let mut start = at;
-        if !form.prefixes.is_empty() {
+        if !rule.prefixes.is_empty() {
             let word = word_before(text, at);
-            form.prefixes.iter().find(|prefix| prefix.as_bytes().eq_ignore_ascii_case(word))?;
+            rule.prefixes.iter().find(|prefix| prefix.as_bytes().eq_ignore_ascii_case(word))?;
             start -= word.len();
         }
         let inside = at + open.len();
-        let end = match form.body {
+        let end = match rule.body {
             Body::Line => line_end(text, inside),
-            Body::Block => past(text, inside, close),
+            Body::Block => after_next(text, inside, close),
             Body::NestedBlock => nested_end(text, inside, open, close),
             Body::Lines => lines(text, at)
                 .find(|line| !close.is_empty() && text[line.clone()].starts_with(close))
                 .map_or(text.len(), |line| line.end),
-            Body::Quoted => return Some(self.read_string(form, start, inside)),
+            Body::Quoted => return Some(self.read_string(rule, start, inside)),
             Body::Code => return Some(inside),
-            Body::Special(reader) => return reader(self, form, at),
+            Body::Special(reader) => return reader(self, rule, at),
         };
-        Some(self.mark(start..end, form.kind))
+        Some(self.mark(start..end, rule.kind))
     }
 
     fn is_at(&self, place: Place, at: usize) -> bool {
@@ -165,37 +167,46 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads a string from `at` up to its end or its next hole. Its region starts at `start`.
-    fn read_string(&mut self, form: &'static Form, mut start: usize, mut at: usize) -> usize {
+    fn read_string(&mut self, rule: &'static Rule, mut start: usize, mut at: usize) -> usize {
         let text = self.text;
-        let close = form.close.as_bytes();
-        let stops = stops_of(form);
+        let close = rule.close.as_bytes();
+        let stops = stop_mask(rule);
         let end = loop {
             at = run_end(text, at, |byte| !byte.is_ascii() || stops >> byte & 1 == 0);
-            let rest = &text[at..];
-            let Some(&byte) = rest.first().filter(|&&byte| !is_line_break(byte)) else { break at };
-            if let Some(&hole) = form.holes.iter().find(|hole| opens(text, at, hole.opener())) {
-                at += hole.opener().len();
-                let (close, takes_format) = match hole {
-                    Hole::Code(_, close) => (close, false),
-                    Hole::Formatted => (b'}', true),
-                    Hole::Name(_) if text.get(at).is_some_and(|&byte| is_word_byte(byte)) => {
-                        self.mark(start..at, form.kind);
+            let tail = &text[at..];
+            let Some(&byte) = tail.first().filter(|&&byte| !is_line_break(byte)) else { break at };
+            if let Some(&interpolation) = rule
+                .interpolations
+                .iter()
+                .find(|interpolation| matches_at(text, at, interpolation.opener()))
+            {
+                at += interpolation.opener().len();
+                let (close, takes_format) = match interpolation {
+                    Expression(_, close) => (close, false),
+                    Formatted => (b'}', true),
+                    Variable(_) if text.get(at).is_some_and(|&byte| is_word_byte(byte)) => {
+                        self.mark(start..at, rule.kind);
                         at = run_end(text, at, is_word_byte);
                         start = at;
                         continue;
                     }
-                    Hole::Name(_) | Hole::Text(_) => continue,
+                    Variable(_) | Escaped(_) => continue,
                 };
-                self.holes.push(OpenHole { string: form, close, takes_format, open_brackets: 0 });
+                self.interpolations.push(OpenInterpolation {
+                    string: rule,
+                    close,
+                    takes_format,
+                    open_brackets: 0,
+                });
                 break at;
-            } else if form.escape == Escape::With(byte) {
-                at = step(text, at + 1);
-            } else if close.is_empty() || !opens(text, at, close) {
+            } else if rule.escape == Escape::With(byte) {
+                at = step_over(text, at + 1);
+            } else if close.is_empty() || !matches_at(text, at, close) {
                 at += 1;
-            } else if form.escape == Escape::Doubled && opens(text, at + close.len(), close) {
+            } else if rule.escape == Escape::Doubled && matches_at(text, at + close.len(), close) {
                 at += 2 * close.len();
-            } else if form.escape == Escape::Never
-                && rest.starts_with(b"\"\"\"\"")
+            } else if rule.escape == Escape::Never
+                && tail.starts_with(b"\"\"\"\"")
                 && close.len() == 3
             {
                 // Of a longer run of quotes, the last three close.
@@ -204,25 +215,29 @@ impl<'a> Lexer<'a> {
                 break at + close.len();
             }
         };
-        self.mark(start..end, form.kind)
+        self.mark(start..end, rule.kind)
     }
 
     /// Counts the bracket at `at`, and goes back into the string if its hole ends there.
-    fn leave_hole(&mut self, at: usize) -> Option<usize> {
-        let hole = self.holes.last_mut()?;
+    fn leave_interpolation(&mut self, at: usize) -> Option<usize> {
+        let interpolation = self.interpolations.last_mut()?;
         let byte = self.text[at];
-        let string = hole.string;
+        let string = interpolation.string;
         let starts_format =
             || byte == b':' || byte == b'!' && matches!(self.text.get(at + 2), Some(b'}' | b':'));
-        if hole.open_brackets == 0 && (byte == hole.close || hole.takes_format && starts_format()) {
-            self.holes.pop();
+        if interpolation.open_brackets == 0
+            && (byte == interpolation.close || interpolation.takes_format && starts_format())
+        {
+            self.interpolations.pop();
             return Some(self.read_string(string, at, at + 1));
         }
         match byte {
-            b'(' | b'[' | b'{' => hole.open_brackets += 1,
-            b')' | b']' | b'}' => hole.open_brackets = hole.open_brackets.saturating_sub(1),
-            b'\n' | b'\r' if !string.spans_lines && hole.open_brackets == 0 => {
-                self.holes.pop();
+            b'(' | b'[' | b'{' => interpolation.open_brackets += 1,
+            b')' | b']' | b'}' => {
+                interpolation.open_brackets = interpolation.open_brackets.saturating_sub(1)
+            }
+            b'\n' | b'\r' if !string.spans_lines && interpolation.open_brackets == 0 => {
+                self.interpolations.pop();
             }
             _ => {}
         }
@@ -232,17 +247,21 @@ impl<'a> Lexer<'a> {
 
 /// Delimiters are too short to be worth a call of `memcmp`.
 #[inline]
-fn opens(text: &[u8], at: usize, delimiter: &[u8]) -> bool {
+fn matches_at(text: &[u8], at: usize, delimiter: &[u8]) -> bool {
     text.len() - at >= delimiter.len() && delimiter.iter().zip(&text[at..]).all(|(a, b)| a == b)
 }
 
 /// One bit for each ASCII byte that may mean something in a string.
-fn stops_of(form: &Form) -> u128 {
-    let mut stops = if form.spans_lines { 0 } else { 1 << b'\n' | 1 << b'\r' };
-    if let Escape::With(escape) = form.escape {
+fn stop_mask(rule: &Rule) -> u128 {
+    let mut stops = if rule.spans_lines { 0 } else { 1 << b'\n' | 1 << b'\r' };
+    if let Escape::With(escape) = rule.escape {
         stops |= 1 << escape;
     }
-    let firsts = form.holes.iter().map(|hole| hole.opener()[0]).chain(form.close.bytes().next());
+    let firsts = rule
+        .interpolations
+        .iter()
+        .map(|interpolation| interpolation.opener()[0])
+        .chain(rule.close.bytes().next());
     firsts.fold(stops, |stops, byte| stops | 1 << byte)
 }
 
@@ -253,7 +272,7 @@ fn nested_end(text: &[u8], mut at: usize, open: &[u8], close: &[u8]) -> usize {
             return text.len();
         };
         at += offset;
-        (at, depth) = match (opens(text, at, close), opens(text, at, open)) {
+        (at, depth) = match (matches_at(text, at, close), matches_at(text, at, open)) {
             (true, _) => (at + close.len(), depth - 1),
             (_, true) => (at + open.len(), depth + 1),
             _ => (at + 1, depth),

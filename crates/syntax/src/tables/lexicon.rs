@@ -1,13 +1,13 @@
 //! A language's forms and keywords, with the look-up tables that are built at compile time.
 
-use super::form::Form;
+use super::rule::Rule;
 
 const SLOTS: usize = 512;
-const VACANT: u16 = u16::MAX;
+const EMPTY_SLOT: u16 = u16::MAX;
 
 /// What the table-driven lexer knows of one language.
 pub(crate) struct Lexicon {
-    forms: &'static [Form],
+    rules: &'static [Rule],
     /// For each byte, one bit for every form whose opener starts with it.
     openers: [u32; 256],
     /// Parted by single spaces.
@@ -18,15 +18,15 @@ pub(crate) struct Lexicon {
 
 impl Lexicon {
     /// `keywords` are parted by single spaces.
-    pub(crate) const fn new(forms: &'static [Form], keywords: &'static str) -> Lexicon {
+    pub(crate) const fn new(rules: &'static [Rule], keywords: &'static str) -> Lexicon {
         let mut openers = [0; 256];
         let mut index = 0;
-        while index < forms.len() {
-            openers[forms[index].open.as_bytes()[0] as usize] |= 1 << index;
+        while index < rules.len() {
+            openers[rules[index].open.as_bytes()[0] as usize] |= 1 << index;
             index += 1;
         }
         let keywords = keywords.as_bytes();
-        let mut slots = [VACANT; SLOTS];
+        let mut slots = [EMPTY_SLOT; SLOTS];
         let mut start = 0;
         let mut count = 0;
         while start < keywords.len() {
@@ -35,14 +35,14 @@ impl Lexicon {
                 end += 1;
             }
             let mut slot = first_slot(keywords.split_at(end).0.split_at(start).1);
-            while slots[slot] != VACANT {
+            while slots[slot] != EMPTY_SLOT {
                 slot = (slot + 1) % SLOTS;
             }
             slots[slot] = start as u16;
             (start, count) = (end + 1, count + 1);
             assert!(count <= SLOTS / 2, "too many keywords for the table");
         }
-        Lexicon { forms, openers, keywords, slots }
+        Lexicon { rules, openers, keywords, slots }
     }
 
     #[inline]
@@ -52,13 +52,16 @@ impl Lexicon {
 
     /// The forms whose opener starts with `byte`, in their order.
     #[inline]
-    pub(super) fn forms_from(&self, byte: u8) -> impl Iterator<Item = &'static Form> + use<> {
-        let forms = self.forms;
+    pub(super) fn rules_starting_with(
+        &self,
+        byte: u8,
+    ) -> impl Iterator<Item = &'static Rule> + use<> {
+        let rules = self.rules;
         let mut bits = self.openers[usize::from(byte)];
         std::iter::from_fn(move || {
-            let form = forms.get(bits.trailing_zeros() as usize)?;
+            let rule = rules.get(bits.trailing_zeros() as usize)?;
             bits &= bits - 1;
-            Some(form)
+            Some(rule)
         })
     }
 
@@ -68,10 +71,10 @@ impl Lexicon {
             return false;
         }
         let mut slot = first_slot(word);
-        while self.slots[slot] != VACANT {
+        while self.slots[slot] != EMPTY_SLOT {
             let listed = &self.keywords[usize::from(self.slots[slot])..];
-            if let Some((known, [] | [b' ', ..])) = listed.split_at_checked(word.len())
-                && (known == word || ignores_case && known.eq_ignore_ascii_case(word))
+            if let Some((keyword, [] | [b' ', ..])) = listed.split_at_checked(word.len())
+                && (keyword == word || ignores_case && keyword.eq_ignore_ascii_case(word))
             {
                 return true;
             }

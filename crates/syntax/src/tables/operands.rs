@@ -1,25 +1,25 @@
 //! The literals that open with what is elsewhere an operator or a name: `/…/`, `%w[…]`, `s{…}{…}`.
 
 use super::bytes::{
-    byte_before, closing_delimiter, is_among, is_blank, is_line_break, is_word_byte, run_end,
-    run_start, step, word_before,
+    byte_before, closing_delimiter, is_blank, is_line_break, is_one_of, is_word_byte, run_end,
+    run_start, step_over, word_before,
 };
-use super::form::Form;
 use super::lexer::Lexer;
+use super::rule::Rule;
 use crate::RegionKind;
 
 /// `/…/flags`, where an operand may stand and if it ends on its line.
-pub(super) fn regex(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
-    expects_operand(lexer, at).then(|| read_regex(lexer, form, at))?
+pub(super) fn regex(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
+    expects_operand(lexer, at).then(|| read_regex(lexer, rule, at))?
 }
 
 /// As [`regex`], in a language whose calls need no brackets.
-pub(super) fn ruby_regex(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+pub(super) fn ruby_regex(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let is_operand = starts_argument(lexer.text, at) || expects_operand(lexer, at);
-    is_operand.then(|| read_regex(lexer, form, at))?
+    is_operand.then(|| read_regex(lexer, rule, at))?
 }
 
-fn read_regex(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+fn read_regex(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let search = || {
         let mut end = at + 1;
@@ -36,8 +36,8 @@ fn read_regex(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize
             end += 1;
         }
     };
-    let end = lexer.attempt(search)?;
-    Some(lexer.mark_with_holes(at..run_end(text, end, |byte| byte.is_ascii_lowercase()), form))
+    let end = lexer.budgeted_search(search)?;
+    Some(lexer.mark_interpolated(at..run_end(text, end, |byte| byte.is_ascii_lowercase()), rule))
 }
 
 /// Whether the symbol at `at` starts a literal rather than being an operator.
@@ -63,7 +63,7 @@ fn expects_operand(lexer: &Lexer, at: usize) -> bool {
         [.., last, b'!'] if is_word_byte(last) || last == b')' => false,
         [.., last] if is_word_byte(last) => {
             let word = word_before(text, end);
-            is_among(word, INTRODUCERS)
+            is_one_of(word, INTRODUCERS)
                 && !matches!(byte_before(text, end - word.len()), Some(b'.' | b'$' | b'@'))
         }
         _ => true,
@@ -89,13 +89,13 @@ fn delimited_end(text: &[u8], at: usize) -> Result<usize, usize> {
             byte if byte == close => depth -= 1,
             _ => depth += 1,
         }
-        end = step(text, end);
+        end = step_over(text, end);
     }
     Ok(end)
 }
 
 /// Ruby's `%w[…]`, `%q(…)`, `%r{…}` and their like.
-pub(super) fn percent_literal(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+pub(super) fn percent_literal(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let letter = *text.get(at + 1)?;
     let open = at + 1 + usize::from(b"qQwWiIrsx".contains(&letter));
@@ -104,24 +104,24 @@ pub(super) fn percent_literal(lexer: &mut Lexer, form: &'static Form, at: usize)
     if !(is_lettered || starts_argument(text, at) || expects_operand(lexer, at)) {
         return None;
     }
-    let end = lexer.attempt(|| delimited_end(text, open))?;
+    let end = lexer.budgeted_search(|| delimited_end(text, open))?;
     Some(match letter {
-        b'q' | b'w' | b'i' | b's' => lexer.mark(at..end, form.kind),
-        _ => lexer.mark_with_holes(at..end, form),
+        b'q' | b'w' | b'i' | b's' => lexer.mark(at..end, rule.kind),
+        _ => lexer.mark_interpolated(at..end, rule),
     })
 }
 
 /// Ruby's `?"`, which is one character.
-pub(super) fn query_character(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+pub(super) fn char_literal(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let is_literal = matches!(
         lexer.text[at + 1..],
         [b'"' | b'\'' | b'`' | b'#' | b'/', b' ' | b',' | b')' | b']' | b'\n' | b'\r', ..]
     );
-    is_literal.then(|| lexer.mark(at..at + 2, form.kind))
+    is_literal.then(|| lexer.mark(at..at + 2, rule.kind))
 }
 
 /// Perl's `q{…}`, `m!…!`, `s/…/…/` and their like, met at their first letter.
-pub(super) fn quote_like(lexer: &mut Lexer, form: &'static Form, at: usize) -> Option<usize> {
+pub(super) fn quote_like(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let is_within_name = |byte| is_word_byte(byte) || b"$@%&*#>:-\\".contains(&byte);
     if byte_before(text, at).is_some_and(is_within_name) {
@@ -132,24 +132,26 @@ pub(super) fn quote_like(lexer: &mut Lexer, form: &'static Form, at: usize) -> O
     let open = run_end(text, word_end, is_blank);
     let delimiters: &[u8] = if open == word_end { b"([{</|!'\"#~@%^:+*?`,$" } else { b"([{/|!'\"" };
     let delimiter = *text.get(open).filter(|byte| delimiters.contains(byte))?;
-    if !is_among(word, "q qq qw qr qx m s tr y")
+    if !is_one_of(word, "q qq qw qr qx m s tr y")
         || text[open..].starts_with(b"::")
         || text[open..].starts_with(b", ")
         || text[..at].ends_with(b"sub ")
     {
         return None;
     }
-    let mut end = lexer.attempt(|| delimited_end(text, open))?;
+    let mut end = lexer.budgeted_search(|| delimited_end(text, open))?;
     if matches!(word, b"s" | b"tr" | b"y") {
         let second = match closing_delimiter(delimiter) == delimiter {
             true => end - 1,
             false => run_end(text, end, |byte| byte.is_ascii_whitespace()),
         };
         text.get(second)?;
-        end = lexer.attempt(|| delimited_end(text, second))?;
+        end = lexer.budgeted_search(|| delimited_end(text, second))?;
     }
     Some(match word {
-        b"q" | b"qw" => lexer.mark(at..end, form.kind),
-        _ => lexer.mark_with_holes(at..run_end(text, end, |byte| byte.is_ascii_lowercase()), form),
+        b"q" | b"qw" => lexer.mark(at..end, rule.kind),
+        _ => {
+            lexer.mark_interpolated(at..run_end(text, end, |byte| byte.is_ascii_lowercase()), rule)
+        }
     })
 }

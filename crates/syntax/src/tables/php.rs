@@ -1,8 +1,8 @@
 //! PHP, whose code lies between tags in a text of markup.
 
-use super::bytes::{is_line_break, past};
-use super::form::Form;
+use super::bytes::{after_next, is_line_break};
 use super::lexer::Lexer;
+use super::rule::Rule;
 use crate::{Analysis, Language, MacroRules, RegionKind};
 
 pub(super) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
@@ -13,15 +13,15 @@ pub(super) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analys
 }
 
 /// From `?>` to where the code resumes.
-pub(super) fn markup(lexer: &mut Lexer, _: &'static Form, at: usize) -> Option<usize> {
+pub(super) fn markup(lexer: &mut Lexer, _: &'static Rule, at: usize) -> Option<usize> {
     Some(read_markup(lexer, at))
 }
 
 fn read_markup(lexer: &mut Lexer, at: usize) -> usize {
     let text = lexer.text;
-    let mut tag_end = past(text, at, b"<?");
+    let mut tag_end = after_next(text, at, b"<?");
     while text[tag_end..].starts_with(b"xml") {
-        tag_end = past(text, tag_end, b"<?");
+        tag_end = after_next(text, tag_end, b"<?");
     }
     if !text[at..tag_end].ends_with(b"<?") {
         return lexer.mark(at..tag_end, RegionKind::String);
@@ -32,7 +32,7 @@ fn read_markup(lexer: &mut Lexer, at: usize) -> usize {
 }
 
 /// A line comment, which `?>` ends too.
-pub(super) fn comment(lexer: &mut Lexer, _: &'static Form, at: usize) -> Option<usize> {
+pub(super) fn comment(lexer: &mut Lexer, _: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let ends = |&end: &usize| is_line_break(text[end]) || text[end..].starts_with(b"?>");
     let end = (at..text.len()).find(ends).unwrap_or(text.len());

@@ -2,18 +2,19 @@
 
 use memchr::memmem;
 
-use super::bytes::{is_among, is_blank, line_end, lines, run_end};
+use super::bytes::{is_blank, is_one_of, line_end, lines, run_end};
 use crate::Language;
 
 /// How much of a file a claim looks at.
-const SAMPLE: usize = 16 * 1024;
+const SAMPLE_BYTES: usize = 16 * 1024;
 /// How far into a file a mode line may be.
-const TOP: usize = 256;
+const TOP_BYTES: usize = 256;
 
 /// The program that a `#!` line names, past any `env` and without its version.
 pub(crate) fn interpreter(text: &[u8]) -> Option<&[u8]> {
     let line = top(text).strip_prefix(b"#!")?;
-    let mut words = line[..line_end(line, 0)].split(|&b| is_blank(b)).filter(|w| !w.is_empty());
+    let mut words =
+        line[..line_end(line, 0)].split(|&byte| is_blank(byte)).filter(|word| !word.is_empty());
     // Rust's `#![attribute]` is no path.
     let path = words.next().filter(|path| !path.starts_with(b"["))?;
     let mut program = base_name(path);
@@ -55,7 +56,9 @@ fn manual_page(text: &[u8]) -> Option<&'static str> {
 /// A tag or a comment alone is not enough: Markdown starts with those too.
 pub(super) fn is_markup(text: &[u8]) -> bool {
     let start = top(text).trim_ascii_start();
-    ["<?xml", "<!doctype", "<html", "<svg"].iter().any(|opening| starts_like(start, opening))
+    ["<?xml", "<!doctype", "<html", "<svg"]
+        .iter()
+        .any(|opening| starts_with_any_case(start, opening))
 }
 
 /// The language that an Emacs or Vim mode line near the top names.
@@ -100,7 +103,7 @@ pub(super) fn is_verilog(text: &[u8]) -> bool {
 /// A `.e` file, unless it is Specman, Euphoria or a job's log.
 pub(super) fn is_eiffel(text: &[u8]) -> bool {
     let starts_class =
-        |line| is_among(first_word(line), "class deferred expanded frozen note indexing");
+        |line| is_one_of(first_word(line), "class deferred expanded frozen note indexing");
     sample(text).any(starts_class)
 }
 
@@ -119,7 +122,7 @@ pub(super) fn is_visual_basic(text: &[u8]) -> bool {
 
 /// A file that may as well be a debugger's script or an RPC specification.
 pub(super) fn is_linker_script(text: &[u8]) -> bool {
-    sample(text).any(|line| is_among(first_word(line), "SECTIONS MEMORY PHDRS OUTPUT_FORMAT"))
+    sample(text).any(|line| is_one_of(first_word(line), "SECTIONS MEMORY PHDRS OUTPUT_FORMAT"))
 }
 
 /// A `.spec` file, unless it is PyInstaller's or a test.
@@ -129,13 +132,13 @@ pub(super) fn is_rpm_spec(text: &[u8]) -> bool {
 
 fn top(text: &[u8]) -> &[u8] {
     let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-    &text[..text.len().min(TOP)]
+    &text[..text.len().min(TOP_BYTES)]
 }
 
 /// The first lines, trimmed.
 fn sample(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-    let text = &text[..text.len().min(SAMPLE)];
+    let text = &text[..text.len().min(SAMPLE_BYTES)];
     lines(text, 0).map(|line| text[line].trim_ascii())
 }
 
@@ -144,9 +147,9 @@ fn first_word(line: &[u8]) -> &[u8] {
 }
 
 fn has_line_starting(text: &[u8], starts: &[&str]) -> bool {
-    sample(text).any(|line| starts.iter().any(|start| starts_like(line, start)))
+    sample(text).any(|line| starts.iter().any(|start| starts_with_any_case(line, start)))
 }
 
-fn starts_like(text: &[u8], start: &str) -> bool {
+fn starts_with_any_case(text: &[u8], start: &str) -> bool {
     text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes()))
 }

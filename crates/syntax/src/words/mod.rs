@@ -124,7 +124,8 @@ pub fn tokens(text: &[u8]) -> Tokens<'_> {
 
 /// The tokens that `full:` searches: all but quotes and backslashes.
 pub fn searchable_tokens(text: &[u8]) -> impl Iterator<Item = Token> {
-    tokens(text).filter(|t| t.kind != TokenKind::Symbol || is_searchable_symbol(text[t.start]))
+    tokens(text)
+        .filter(|token| token.kind != TokenKind::Symbol || is_searchable_symbol(text[token.start]))
 }
 
 /// One bit for each of 64 bytes.
@@ -193,7 +194,7 @@ impl Iterator for Tokens<'_> {
             while self.masks.pending == 0 {
                 self.block = self.resume.max(self.block + 64);
                 self.masks =
-                    Masks::of(self.text.get(self.block..).filter(|rest| !rest.is_empty())?);
+                    Masks::of(self.text.get(self.block..).filter(|tail| !tail.is_empty())?);
             }
             let bit = self.masks.pending.trailing_zeros();
             let start = self.block + bit as usize;
@@ -214,8 +215,11 @@ impl Iterator for Tokens<'_> {
             let mut kind = Some(TokenKind::Word);
             if first <= b'9' {
                 (end, kind) = (number_end(self.text, start), Some(TokenKind::Number));
-            } else if run == 64 || run == 0 || self.text.get(end).is_some_and(|b| !b.is_ascii()) {
-                (end, kind) = unusual_word(self.text, start);
+            } else if run == 64
+                || run == 0
+                || self.text.get(end).is_some_and(|byte| !byte.is_ascii())
+            {
+                (end, kind) = scan_word_slowly(self.text, start);
             }
             self.resume = end;
             self.masks.pending &= u64::MAX.unbounded_shl((end - self.block).min(64) as u32);
@@ -229,7 +233,7 @@ impl Iterator for Tokens<'_> {
 #[inline]
 fn number_end(text: &[u8], start: usize) -> usize {
     let digits_end =
-        |from: usize| from + text[from..].iter().take_while(|b| b.is_ascii_digit()).count();
+        |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let end = digits_end(start);
     match text.get(end..end + 2) {
         Some([b'.', digit]) if digit.is_ascii_digit() => digits_end(end + 1),
@@ -239,7 +243,7 @@ fn number_end(text: &[u8], start: usize) -> usize {
 
 /// The end of a very long or non-ASCII word at `start`, or of the character there that is none.
 #[cold]
-fn unusual_word(text: &[u8], start: usize) -> (usize, Option<TokenKind>) {
+fn scan_word_slowly(text: &[u8], start: usize) -> (usize, Option<TokenKind>) {
     let class_at = |at: usize| {
         if let Some(&byte) = text.get(at).filter(|byte| byte.is_ascii()) {
             return (classify(byte.into()), 1);
@@ -306,7 +310,7 @@ mod tests {
                 let (end, kind) = match byte {
                     b'0'..=b'9' => (number_end(text.as_bytes(), at), Some(TokenKind::Number)),
                     _ if is_symbol(byte) => (at + 1, Some(TokenKind::Symbol)),
-                    _ => unusual_word(text.as_bytes(), at),
+                    _ => scan_word_slowly(text.as_bytes(), at),
                 };
                 expected.extend(kind.map(|kind| Token { start: at, end, kind }));
                 at = end;

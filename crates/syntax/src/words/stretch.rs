@@ -3,7 +3,7 @@
 use super::{TokenKind, in_word, masks, tokens, within};
 
 /// A stretch ends at about this many bytes.
-const LONGEST: usize = 16 * 1024;
+const MAX_STRETCH_BYTES: usize = 16 * 1024;
 
 /// Ascending offsets. Past `count` is room to write in.
 #[derive(Default)]
@@ -14,7 +14,7 @@ struct Offsets {
 
 impl Offsets {
     fn reset(&mut self) {
-        self.offsets.resize(LONGEST + 2 * 64, 0);
+        self.offsets.resize(MAX_STRETCH_BYTES + 2 * 64, 0);
         self.count = 0;
     }
 
@@ -62,14 +62,14 @@ impl Stretch {
     /// Takes the stretch of `text` that starts at `from`, and returns where the next does.
     pub fn cut(&mut self, text: &[u8], from: usize) -> usize {
         [&mut self.starts, &mut self.ends, &mut self.symbols].into_iter().for_each(Offsets::reset);
-        let rest = &text[from..];
-        if rest.len() <= LONGEST && rest.is_ascii() {
+        let tail = &text[from..];
+        if tail.len() <= MAX_STRETCH_BYTES && tail.is_ascii() {
             cut_ascii(self, text, from);
             return text.len();
         }
-        for token in tokens(rest) {
+        for token in tokens(tail) {
             match token.kind {
-                _ if token.start >= LONGEST => return from + token.start,
+                _ if token.start >= MAX_STRETCH_BYTES => return from + token.start,
                 TokenKind::Symbol => self.symbols.push(from + token.start),
                 _ => {
                     self.starts.push(from + token.start);
@@ -131,19 +131,19 @@ mod tests {
             let kinds = 11 + round % 2 * 2;
             let pieces = (0..random.usize(..count)).map(|_| pieces[random.usize(..kinds)]);
             let text = pieces.collect::<String>();
-            let mut found = Vec::new();
+            let mut actual = Vec::new();
             let mut from = 0;
             while from < text.len() {
                 from = stretch.cut(text.as_bytes(), from);
                 let (starts, ends) = stretch.words();
-                found.extend(starts.iter().zip(ends).map(|(&start, &end)| (start, end, false)));
-                found.extend(stretch.symbols().iter().map(|&at| (at, at + 1, true)));
+                actual.extend(starts.iter().zip(ends).map(|(&start, &end)| (start, end, false)));
+                actual.extend(stretch.symbols().iter().map(|&at| (at, at + 1, true)));
             }
-            found.sort();
+            actual.sort();
             let expected = tokens(text.as_bytes()).map(|token| {
                 (token.start as u32, token.end as u32, token.kind == TokenKind::Symbol)
             });
-            assert_eq!(found, expected.collect::<Vec<_>>(), "{text:?}");
+            assert_eq!(actual, expected.collect::<Vec<_>>(), "{text:?}");
         }
     }
 }

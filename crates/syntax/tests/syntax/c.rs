@@ -135,10 +135,15 @@ fn opencl() {
 fn extents_and_signatures() {
     let source = "static int\nf(int a)\n{ }\n#define M(x) x \\\n + 1\nstruct s { int m, n; } v;";
     let analysis = crate::analyse(Language::C, source.as_bytes());
-    let found: Vec<_> = analysis
+    let actual: Vec<_> = analysis
         .definitions
         .iter()
-        .map(|d| (&source[d.extent.range()], d.signature.map(|span| &source[span.range()])))
+        .map(|definition| {
+            (
+                &source[definition.extent.range()],
+                definition.signature.map(|span| &source[span.range()]),
+            )
+        })
         .collect();
     let expected = [
         ("static int\nf(int a)\n{ }", Some("(int a)")),
@@ -149,5 +154,5 @@ fn extents_and_signatures() {
         ("int m, n;", None),
         ("struct s { int m, n; } v;", None),
     ];
-    assert_eq!(found, expected);
+    assert_eq!(actual, expected);
 }

@@ -69,7 +69,7 @@ fn members_defined_outside() {
 #[test]
 fn a_qualifier_is_a_class_unless_the_text_says_otherwise() {
     let analysis = Language::CPP.analyse(b"namespace n {} void n::f() {} void C::g() {}");
-    let kinds = analysis.definitions.iter().filter_map(|d| d.container);
+    let kinds = analysis.definitions.iter().filter_map(|definition| definition.container);
     let kinds: Vec<_> = kinds.map(|index| analysis.containers[index as usize].kind).collect();
     assert_eq!(kinds, [Kind::Namespace, Kind::Class]);
 }

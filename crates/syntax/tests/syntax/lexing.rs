@@ -31,10 +31,11 @@ fn check(language: &str, source: &str, expected: &str) {
 fn regions_have_their_kinds_and_delimiters() {
     let source = "x = rb'a' # b\nf\"c{d}e\"";
     let regions = analyse(named("python"), source.as_bytes()).regions;
-    let found: Vec<_> = regions.iter().map(|r| (r.kind, &source[r.span.range()])).collect();
+    let actual: Vec<_> =
+        regions.iter().map(|region| (region.kind, &source[region.span.range()])).collect();
     let string = RegionKind::String;
     let comment = RegionKind::Comment;
-    assert_eq!(found, [(string, "rb'a'"), (comment, "# b"), (string, "f\"c{"), (string, "}e\"")]);
+    assert_eq!(actual, [(string, "rb'a'"), (comment, "# b"), (string, "f\"c{"), (string, "}e\"")]);
 }
 
 #[test]

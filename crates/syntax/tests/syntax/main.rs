@@ -21,7 +21,8 @@ use srcdex_syntax::{Analysis, Language, RegionKind};
 /// Checks every definition, each written as `kind name` or `kind name in container`.
 #[track_caller]
 fn check(language: Language, source: &str, expected: &str) {
-    let expected: Vec<_> = expected.split(';').map(str::trim).filter(|e| !e.is_empty()).collect();
+    let expected: Vec<_> =
+        expected.split(';').map(str::trim).filter(|entry| !entry.is_empty()).collect();
     assert_eq!(outline(&analyse(language, source.as_bytes()), source), expected, "in:\n{source}");
 }
 
@@ -42,7 +43,7 @@ fn check_scopes(language: Language, source: &str, expected: &str) {
 fn check_marked(marked: &str, analyse: impl Fn(&[u8]) -> Analysis) {
     let marks = ["«c", "«s", "«i", "«k", "»"];
     let source = marks.iter().fold(marked.to_owned(), |source, mark| source.replace(mark, ""));
-    let mut found = source.clone();
+    let mut actual = source.clone();
     for region in analyse(source.as_bytes()).regions.iter().rev() {
         let mark = match region.kind {
             RegionKind::Comment => "«c",
@@ -50,10 +51,10 @@ fn check_marked(marked: &str, analyse: impl Fn(&[u8]) -> Analysis) {
             RegionKind::Include => "«i",
             RegionKind::Keyword => "«k",
         };
-        found.insert(region.span.end as usize, '»');
-        found.insert_str(region.span.start as usize, mark);
+        actual.insert(region.span.end as usize, '»');
+        actual.insert_str(region.span.start as usize, mark);
     }
-    assert_eq!(found, marked);
+    assert_eq!(actual, marked);
 }
 
 /// Some of `pieces` in any order, among spaces and stray bytes.

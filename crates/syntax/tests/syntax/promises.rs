@@ -8,16 +8,16 @@ pub fn check_promises(analysis: &Analysis, text: &[u8]) {
     let mut previous_end = 0;
     for region in &analysis.regions {
         let span = region.span;
-        let is_sound =
+        let is_valid =
             previous_end <= span.start && span.start < span.end && span.end as usize <= text.len();
-        assert!(is_sound, "{region:?} in {:?}", context());
+        assert!(is_valid, "{region:?} in {:?}", context());
         previous_end = span.end;
     }
     assert!(analysis.definitions.is_sorted_by_key(|definition| definition.span.start));
     for definition in &analysis.definitions {
         let span = definition.span;
         let extent = definition.extent;
-        let is_sound = span.start < span.end
+        let is_valid = span.start < span.end
             && extent.start <= span.start
             && span.end <= extent.end
             && extent.end as usize <= text.len()
@@ -30,6 +30,6 @@ pub fn check_promises(analysis: &Analysis, text: &[u8]) {
                     && signature.start < signature.end
                     && signature.end <= extent.end
             });
-        assert!(is_sound, "{definition:?} in {:?}", context());
+        assert!(is_valid, "{definition:?} in {:?}", context());
     }
 }

@@ -4,8 +4,8 @@ use srcdex_syntax::Language;
 
 #[track_caller]
 fn check(path: &str, text: &str, expected: &str) {
-    let found = Language::detect(path.as_bytes(), text.as_bytes());
-    assert_eq!(found.name(), expected, "{path}: {text}");
+    let language = Language::detect(path.as_bytes(), text.as_bytes());
+    assert_eq!(language.name(), expected, "{path}: {text}");
 }
 
 #[test]

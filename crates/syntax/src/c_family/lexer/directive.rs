@@ -93,7 +93,7 @@ impl Lexer<'_> {
                 b'/' => at + 1,
                 b'"' | b'\'' => {
                     let touching = text[from..at].iter().rev();
-                    let word = at - touching.take_while(|&&b| scan::is_word_byte(b)).count();
+                    let word = at - touching.take_while(|&&byte| scan::is_word_byte(byte)).count();
                     if text[at] == b'\'' && text[word].is_ascii_digit() {
                         scan::number_end(text, word).max(at + 1)
                     } else {
@@ -107,7 +107,7 @@ impl Lexer<'_> {
     }
 
     pub(super) fn starts_assembler_macro(&self, dot: usize) -> bool {
-        self.assembler_macros
+        self.assembler_macros_enabled
             && matches!(self.text[dot..].strip_prefix(b".macro"), Some([b' ' | b'\t', ..]))
             && scan::is_word_byte(byte(self.text, scan::blanks_end(self.text, dot + 6)))
     }
@@ -119,7 +119,7 @@ impl Lexer<'_> {
         let first = self.analysis.definitions.len();
         let name_end = self.assembler_macro_name(dot);
         let length = memchr::memmem::find(&text[name_end..], b".endm");
-        self.assembler_macros = length.is_some();
+        self.assembler_macros_enabled = length.is_some();
         let mut at = self.rest_of_line(name_end);
         while at < name_end + length.unwrap_or(0) {
             let mut line = scan::blanks_end(text, scan::next_line(text, at));

@@ -8,7 +8,7 @@ use crate::c_family::token::{Tag, Token};
 use crate::scan;
 
 /// How many tokens may lie between the start of a definition and its brace.
-const LONGEST_HEAD: usize = 64;
+const MAX_HEAD_TOKENS: usize = 64;
 
 impl Stream {
     pub(super) fn open_by_layout(&mut self, text: &[u8], token: Token) {
@@ -29,7 +29,7 @@ impl Stream {
             }
         } else if margin_depth == self.openers.len()
             && token.has(Token::STARTS_LINE)
-            && body_goes_on(text, start + 1)
+            && body_continues(text, start + 1)
         {
             return self.push(Token { tag: Tag::Semicolon, ..token });
         }
@@ -67,7 +67,7 @@ impl Stream {
     /// Whether the statement that the tokens end with has a line, not a label, at the margin.
     fn head_is_at_margin(&self, text: &[u8]) -> bool {
         let mut next = Tag::OpenBrace;
-        for token in self.tokens.iter().rev().take(LONGEST_HEAD) {
+        for token in self.tokens.iter().rev().take(MAX_HEAD_TOKENS) {
             let start = token.start as usize;
             if matches!(scan::byte(text, start), b';' | b'{' | b'}') {
                 break;
@@ -86,7 +86,7 @@ fn is_at_margin(text: &[u8], at: usize) -> bool {
 }
 
 /// Whether the code that follows `at`, directives aside, is indented or closes a body.
-fn body_goes_on(text: &[u8], at: usize) -> bool {
+fn body_continues(text: &[u8], at: usize) -> bool {
     let near = &text[at..text.len().min(at + 256)];
     let mut lines = near.split(|&byte| byte == b'\n' || byte == b'\r').skip(1);
     let next = lines.find(|line| !matches!(line.trim_ascii_start(), [] | [b'#', ..]));

@@ -11,7 +11,7 @@ use crate::scan::{self, byte};
 use crate::{Analysis, Region, RegionKind, Span};
 
 /// The longest character literal that is believed: longer ones are two apostrophes in prose.
-const LONGEST_CHARACTER: usize = 48;
+const MAX_CHAR_LITERAL_BYTES: usize = 48;
 
 /// The tokens, which balance, and an analysis that holds the regions and the macros.
 pub(super) fn lex(text: &[u8], dialect: Dialect) -> (Vec<Token>, Analysis) {
@@ -31,9 +31,9 @@ struct Lexer<'a> {
     stream: Stream,
     analysis: Analysis,
     /// Cleared once a search for the end of one fails, so that the text is searched only once.
-    raw_strings: bool,
+    raw_strings_enabled: bool,
     /// Likewise.
-    assembler_macros: bool,
+    assembler_macros_enabled: bool,
 }
 
 impl<'a> Lexer<'a> {
@@ -43,8 +43,8 @@ impl<'a> Lexer<'a> {
             dialect,
             stream: Stream::new(text.len()),
             analysis: Analysis::default(),
-            raw_strings: true,
-            assembler_macros: true,
+            raw_strings_enabled: true,
+            assembler_macros_enabled: true,
         }
     }
 
@@ -189,7 +189,7 @@ impl<'a> Lexer<'a> {
         let end = if text[quote] == b'\'' {
             // After a word, as in `don't`, it takes the look of one character to convince.
             let is_escape = byte(text, quote + 1) == b'\\';
-            let longest = if is_prefix || is_escape { LONGEST_CHARACTER } else { 3 };
+            let longest = if is_prefix || is_escape { MAX_CHAR_LITERAL_BYTES } else { 3 };
             scan::quoted_end(&text[..text.len().min(quote + longest)], quote).ok()?
         } else if let Some(end) = is_raw.then(|| self.raw_string_end(quote)).flatten() {
             end
@@ -201,9 +201,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn raw_string_end(&mut self, quote: usize) -> Option<usize> {
-        let delimiter = scan::raw_delimiter(self.text, quote).filter(|_| self.raw_strings)?;
+        let delimiter =
+            scan::raw_delimiter(self.text, quote).filter(|_| self.raw_strings_enabled)?;
         let end = scan::raw_string_end(self.text, quote, delimiter);
-        self.raw_strings = end.is_some();
+        self.raw_strings_enabled = end.is_some();
         end
     }
 }

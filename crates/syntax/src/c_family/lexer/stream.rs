@@ -42,7 +42,7 @@ pub(super) struct Stream {
     /// The [`Tag::ArmEnd`]s that await their `#endif`.
     arm_ends: Vec<usize>,
     /// How many tokens came before the latest conditional directive.
-    settled: usize,
+    directive_end: usize,
     mismatched: bool,
 }
 
@@ -69,7 +69,7 @@ impl Stream {
     #[inline]
     pub fn push_number(&mut self, token: Token) {
         if let [.., Token { tag: Tag::Literal, .. }, Token { tag: Tag::Comma, .. }] =
-            self.tokens[self.settled..]
+            self.tokens[self.directive_end..]
             && self.openers.last().is_none_or(|opener| opener.tag == Tag::OpenBrace)
         {
             self.tokens.truncate(self.tokens.len() - 2);
@@ -117,7 +117,7 @@ impl Stream {
 
     #[inline(always)]
     fn close_innermost(&mut self, token: Token) {
-        self.forget_angles();
+        self.discard_angles();
         let Some(opener) = self.openers.pop() else { return };
         let index = self.tokens.len() as u32;
         let opening = &mut self.tokens[opener.index as usize];
@@ -125,7 +125,7 @@ impl Stream {
         if opener.semicolons != self.semicolons {
             opening.flags |= Token::HOLDS_STATEMENTS;
         }
-        if (opener.index as usize) < self.settled {
+        if (opener.index as usize) < self.directive_end {
             self.closed_across_arms.push(opener);
         }
         self.push(Token { partner: opener.index, ..token });
@@ -134,19 +134,19 @@ impl Stream {
     /// Supplies closing brackets until `depth` stay open.
     pub fn close_down_to(&mut self, depth: usize) {
         while self.openers.len() > depth {
-            self.close_innermost(self.supplied(Tag::Close));
+            self.close_innermost(self.synthetic(Tag::Close));
         }
     }
 
     /// A token that the text lacks, just after the last one.
-    fn supplied(&self, tag: Tag) -> Token {
+    fn synthetic(&self, tag: Tag) -> Token {
         Token { start: self.tokens.last().map_or(0, |last| last.end()), tag, ..Token::END }
     }
 
     #[inline]
     pub fn semicolon(&mut self, token: Token) {
         self.semicolons += 1;
-        self.forget_angles();
+        self.discard_angles();
         self.push(token);
     }
 
@@ -190,14 +190,14 @@ impl Stream {
     }
 
     #[inline]
-    fn forget_angles(&mut self) {
+    fn discard_angles(&mut self) {
         while self.open_angle().is_some() {
             self.angles.pop();
         }
     }
 
     pub fn begin_conditional(&mut self, disabled: bool) {
-        self.settled = self.tokens.len();
+        self.directive_end = self.tokens.len();
         let at_boundary = self.tokens.last().is_none_or(|last| match last.tag {
             Tag::Close => self.tokens[last.partner as usize].tag == Tag::OpenBrace,
             tag => {
@@ -205,7 +205,7 @@ impl Stream {
             }
         });
         self.conditionals.push(Conditional {
-            arm_start: self.settled,
+            arm_start: self.directive_end,
             closed_start: self.closed_across_arms.len(),
             arm_ends_start: self.arm_ends.len(),
             at_boundary,
@@ -216,8 +216,12 @@ impl Stream {
     pub fn next_arm(&mut self, disabled: bool) {
         let Some(conditional) = self.conditionals.pop() else { return };
         self.undo_arm(&conditional);
-        self.settled = self.tokens.len();
-        self.conditionals.push(Conditional { arm_start: self.settled, disabled, ..conditional });
+        self.directive_end = self.tokens.len();
+        self.conditionals.push(Conditional {
+            arm_start: self.directive_end,
+            disabled,
+            ..conditional
+        });
     }
 
     pub fn end_conditional(&mut self) {
@@ -225,9 +229,9 @@ impl Stream {
         if conditional.disabled {
             self.undo_arm(&conditional);
         }
-        self.settled = self.tokens.len();
+        self.directive_end = self.tokens.len();
         for arm_end in self.arm_ends.drain(conditional.arm_ends_start..) {
-            self.tokens[arm_end].partner = self.settled as u32;
+            self.tokens[arm_end].partner = self.directive_end as u32;
         }
     }
 
@@ -248,7 +252,7 @@ impl Stream {
         };
         if is_cut_short {
             self.arm_ends.push(self.tokens.len());
-            self.push(self.supplied(Tag::ArmEnd));
+            self.push(self.synthetic(Tag::ArmEnd));
         }
     }
 }

@@ -53,7 +53,7 @@ impl Parser<'_> {
             Tag::Jump | Tag::Case | Tag::Assign => self.initialiser(at + 1, scope),
             _ => {
                 let head = self.head(at, Role::Leading, scope);
-                self.declared(start, &head, scope).unwrap_or(head.end)
+                self.try_declaration(start, &head, scope).unwrap_or(head.end)
             }
         }
     }
@@ -68,12 +68,17 @@ impl Parser<'_> {
     }
 
     /// Defines what `head` and the declarators after it declare, if anything.
-    pub(super) fn declared(&mut self, start: usize, head: &Head, scope: Scope) -> Option<usize> {
+    pub(super) fn try_declaration(
+        &mut self,
+        start: usize,
+        head: &Head,
+        scope: Scope,
+    ) -> Option<usize> {
         if let Some(open) = head.bindings {
             return Some(self.bindings(open, scope));
         }
-        let declarator = head.declarator.filter(|&found| {
-            scope.place == Place::Record || !self.annotates_type(start, head, found)
+        let declarator = head.declarator.filter(|&declarator| {
+            scope.place == Place::Record || !self.annotates_type(start, head, declarator)
         })?;
         if let Some((open, _)) = declarator.call {
             if let Some(end) = self.invocation(start, head, declarator, open, scope) {
@@ -204,7 +209,8 @@ impl Parser<'_> {
         }
         let is_macro = || matches!(self.style(name), Style::MacroCase | Style::Capitals);
         if specifiers.is_typedef {
-            let is_macro_use = call.is_some_and(|(_, held)| held == Contents::Values) && is_macro();
+            let is_macro_use =
+                call.is_some_and(|(_, contents)| contents == Contents::Values) && is_macro();
             return (!is_macro_use).then_some(Kind::Typedef);
         }
         let has_value = self.tag(end) == Tag::Assign;

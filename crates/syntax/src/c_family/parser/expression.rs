@@ -7,7 +7,7 @@ use crate::c_family::Dialect;
 use crate::c_family::token::Tag;
 
 /// How many tokens may lie between a lambda's parameters and its body.
-const LONGEST_LAMBDA_SUFFIX: usize = 32;
+const MAX_LAMBDA_SUFFIX_TOKENS: usize = 32;
 
 impl Parser<'_> {
     /// Reads to the end of a statement, which a macro may leave without a semicolon.
@@ -105,7 +105,7 @@ impl Parser<'_> {
     }
 
     fn lambda_body(&self, mut at: usize) -> Option<usize> {
-        for _ in 0..LONGEST_LAMBDA_SUFFIX {
+        for _ in 0..MAX_LAMBDA_SUFFIX_TOKENS {
             at = match self.tag(at) {
                 Tag::OpenBrace => return Some(at),
                 Tag::Word | Tag::Type | Tag::TypeOf | Tag::Attribute => {

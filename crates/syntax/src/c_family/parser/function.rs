@@ -7,7 +7,7 @@ use crate::Kind;
 use crate::c_family::token::Tag;
 
 /// How many tokens may declare the parameters of a K&R definition.
-const LONGEST_OLD_STYLE: usize = 160;
+const MAX_OLD_STYLE_TOKENS: usize = 160;
 
 impl Parser<'_> {
     /// Reads the function that `head` starts, if it has a body.
@@ -110,7 +110,7 @@ impl Parser<'_> {
         if contents != Contents::Unclear
             || scope.place != Place::File
             || self.after(open) != end
-            || end - open > LONGEST_OLD_STYLE
+            || end - open > MAX_OLD_STYLE_TOKENS
             || matches!(self.tag(end), Tag::Semicolon | Tag::OpenBrace)
         {
             return None;
@@ -121,7 +121,7 @@ impl Parser<'_> {
         }
         let mut at = end;
         let mut declares_parameter = false;
-        for _ in 0..LONGEST_OLD_STYLE {
+        for _ in 0..MAX_OLD_STYLE_TOKENS {
             match self.tag(at) {
                 Tag::Semicolon if !declares_parameter => break,
                 Tag::Semicolon if self.tag(at + 1) == Tag::OpenBrace => return Some(at + 1),

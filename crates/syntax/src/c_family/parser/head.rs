@@ -34,7 +34,7 @@ pub(super) struct Declarator {
     pub call: Option<(usize, Contents)>,
     /// Whether a type precedes it.
     pub typed: bool,
-    conviction: u8,
+    score: u8,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -63,15 +63,14 @@ pub(super) struct Head {
 }
 
 impl Head {
-    fn saw_type(&mut self) {
+    fn mark_typed(&mut self) {
         (self.typed, self.typed_by_macro, self.declarator) = (true, false, None);
     }
 
     fn offer(&mut self, candidate: Declarator) {
         // Of equals, a plain name is a type to the next, and a call is followed by its attributes.
         let wins = self.declarator.is_none_or(|best| {
-            candidate.conviction > best.conviction
-                || candidate.conviction == best.conviction && best.call.is_none()
+            candidate.score > best.score || candidate.score == best.score && best.call.is_none()
         });
         if wins {
             self.declarator = Some(candidate);
@@ -79,12 +78,12 @@ impl Head {
     }
 
     fn has_function(&self) -> bool {
-        self.declarator.is_some_and(|best| best.call.is_some() && best.conviction >= LIKELY_CALL)
+        self.declarator.is_some_and(|best| best.call.is_some() && best.score >= LIKELY_CALL_SCORE)
     }
 }
 
-const LIKELY_CALL: u8 = 60;
-const CERTAIN: u8 = 110;
+const LIKELY_CALL_SCORE: u8 = 60;
+const CERTAIN_SCORE: u8 = 110;
 
 impl Parser<'_> {
     pub(super) fn head(&mut self, start: usize, role: Role, scope: Scope) -> Head {
@@ -108,15 +107,15 @@ impl Parser<'_> {
                     }
                 }
                 Tag::Type => {
-                    head.saw_type();
+                    head.mark_typed();
                     at + 1
                 }
                 Tag::TypeOf => {
-                    head.saw_type();
+                    head.mark_typed();
                     self.after_optional(Tag::OpenParen, at + 1)
                 }
                 Tag::Struct | Tag::Union | Tag::Class | Tag::Enum => {
-                    head.saw_type();
+                    head.mark_typed();
                     self.tagged_type(start, at, role, scope, &mut head)
                 }
                 Tag::Amp | Tag::AmpAmp if head.has_function() => at + 1,
@@ -124,7 +123,7 @@ impl Parser<'_> {
                     if !head.typed && head.declarator.is_none() {
                         break;
                     }
-                    head.saw_type();
+                    head.mark_typed();
                     head.has_pointer = true;
                     at + 1
                 }
@@ -169,8 +168,8 @@ impl Parser<'_> {
         if is_last && head.declarator.is_none() {
             // The usual case, in which there is nothing to weigh.
             if head.typed {
-                let conviction = if next == Tag::OpenBracket { 95 } else { 50 };
-                head.offer(Declarator { name, call: None, typed: true, conviction });
+                let score = if next == Tag::OpenBracket { 95 } else { 50 };
+                head.offer(Declarator { name, call: None, typed: true, score });
             }
             head.typed = true;
             return;
@@ -179,7 +178,7 @@ impl Parser<'_> {
         let is_macro = style != Style::Ordinary;
         if !head.typed {
             if !head.has_function() {
-                head.saw_type();
+                head.mark_typed();
                 head.typed_by_macro = is_macro;
             }
             return;
@@ -192,7 +191,7 @@ impl Parser<'_> {
         if is_type && next == Tag::Word && !head.has_function() {
             return;
         }
-        let conviction = match style {
+        let score = match style {
             _ if next == Tag::OpenBracket && self.tag(name.end + 1) != Tag::OpenBracket => 95,
             Style::Ordinary => 50,
             Style::Capitals => 40,
@@ -200,7 +199,7 @@ impl Parser<'_> {
             Style::MacroCase => 30,
             Style::Reserved => 20,
         };
-        head.offer(Declarator { name, call: None, typed: true, conviction });
+        head.offer(Declarator { name, call: None, typed: true, score });
     }
 
     /// Reads a name that brackets follow.
@@ -210,23 +209,23 @@ impl Parser<'_> {
         let is_special = self.tag(name.last) != Tag::Word;
         if !is_special && !head.has_function() {
             if self.is_pointer_declarator(open, head, scope) {
-                head.saw_type();
+                head.mark_typed();
                 return open;
             }
             // `int PREFIXED(name)(int)` and `Size (name)(int)`
             let wraps_word = end == open + 3 && self.tag(open + 1) == Tag::Word;
             if wraps_word && self.tag(end) == Tag::OpenParen && scope.place != Place::Block {
-                let call = Some((end, self.contents(end, scope)));
+                let call = Some((end, self.classify_contents(end, scope)));
                 let name = Name::word(open + 1);
-                head.offer(Declarator { name, call, typed: true, conviction: 100 });
+                head.offer(Declarator { name, call, typed: true, score: 100 });
                 return self.after(end);
             }
         }
-        let contents = self.contents(open, scope);
+        let contents = self.classify_contents(open, scope);
         let is_ordinary = self.style(name) == Style::Ordinary;
         let is_constructor = self.is_constructor(name, scope);
-        let conviction = match contents {
-            _ if is_special || is_constructor => CERTAIN,
+        let score = match contents {
+            _ if is_special || is_constructor => CERTAIN_SCORE,
             Contents::Parameters | Contents::Empty if is_ordinary => 100,
             Contents::Parameters | Contents::Empty if head.typed => 90,
             _ if is_ordinary && head.typed => 70,
@@ -238,10 +237,10 @@ impl Parser<'_> {
         };
         let is_first = !head.typed && head.declarator.is_none();
         let call = Some((open, contents));
-        head.offer(Declarator { name, call, typed: head.typed, conviction });
-        if is_first && conviction != CERTAIN {
+        head.offer(Declarator { name, call, typed: head.typed, score });
+        if is_first && score != CERTAIN_SCORE {
             head.is_invocation = role == Role::Leading && self.stands_alone(name, end, scope, head);
-            if !head.is_invocation && self.tag(end) == Tag::Word && conviction < LIKELY_CALL {
+            if !head.is_invocation && self.tag(end) == Tag::Word && score < LIKELY_CALL_SCORE {
                 // `VECTOR_OF(int) sizes`
                 head.typed = true;
                 head.typed_by_macro = true;
@@ -293,7 +292,7 @@ impl Parser<'_> {
         let touches = self.token(open - 1).end() == self.token(open).start;
         match self.tag(self.after(open)) {
             Tag::OpenParen => {
-                at == open + 1 || self.tag(self.seek(at, |t| t == Tag::Comma)) != Tag::Comma
+                at == open + 1 || self.tag(self.seek(at, |tag| tag == Tag::Comma)) != Tag::Comma
             }
             Tag::OpenBracket => {
                 self.tag(self.after(open) + 1) != Tag::OpenBracket
@@ -312,17 +311,17 @@ impl Parser<'_> {
         {
             let is_called = self.tag(end) == Tag::OpenParen;
             if is_called && !inner.has_pointer && declarator.call.is_none() {
-                declarator.call = Some((end, self.contents(end, scope)));
+                declarator.call = Some((end, self.classify_contents(end, scope)));
             }
             if is_called || inner.has_pointer || scope.place != Place::Block {
-                head.offer(Declarator { conviction: CERTAIN, ..declarator });
+                head.offer(Declarator { score: CERTAIN_SCORE, ..declarator });
             }
         }
         self.after_optional(Tag::OpenParen, end)
     }
 
     /// Judges the brackets at `open` by the first item in them that gives itself away.
-    pub(super) fn contents(&self, open: usize, scope: Scope) -> Contents {
+    pub(super) fn classify_contents(&self, open: usize, scope: Scope) -> Contents {
         let mut at = open + 1;
         if self.tag(at) == Tag::Close {
             return Contents::Empty;

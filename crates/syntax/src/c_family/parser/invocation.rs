@@ -133,8 +133,10 @@ impl Parser<'_> {
     /// The argument numbered `index`, if it is one word, or an array's name and size.
     fn word_argument(&self, open: usize, index: usize) -> Option<usize> {
         self.argument(open, index).filter(|&at| {
-            let is_word =
-                self.word(at).first().is_some_and(|&b| b.is_ascii_alphabetic() || b == b'_');
+            let is_word = self
+                .word(at)
+                .first()
+                .is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_');
             is_word
                 && self.tag(at) != Tag::Literal
                 && matches!(self.tag(at + 1), Tag::Comma | Tag::Close | Tag::OpenBracket)

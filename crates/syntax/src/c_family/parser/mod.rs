@@ -23,7 +23,7 @@ use crate::Containers;
 use crate::{Analysis, Definition, Kind, MacroRules, Shortfall, Span};
 
 /// Bodies nested deeper than this are skipped and reported, which bounds the stack.
-const DEEPEST: u32 = 100;
+const MAX_DEPTH: u32 = 100;
 
 /// Adds the definitions in `tokens`, and their containers, to `analysis`.
 pub(super) fn parse(
@@ -43,7 +43,7 @@ pub(super) fn parse(
         containers: Containers::default(),
         depth: 0,
         shortfall: None,
-        unentered: 0,
+        entered_to: 0,
     };
     parser.declarations(0, Scope { place: Place::File, container: None });
     analysis.shortfall = parser.shortfall;
@@ -95,7 +95,7 @@ struct Parser<'a> {
     depth: u32,
     shortfall: Option<Shortfall>,
     /// The token after the bracket that was entered last.
-    unentered: usize,
+    entered_to: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -180,7 +180,7 @@ impl<'a> Parser<'a> {
     /// Runs `read` one level deeper, unless that is too deep.
     #[inline]
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= DEEPEST {
+        if self.depth >= MAX_DEPTH {
             self.shortfall = Some(Shortfall::TooDeep);
             return None;
         }
@@ -194,8 +194,8 @@ impl<'a> Parser<'a> {
     /// them are understood, that happens only once.
     #[inline]
     fn enter(&mut self, open: usize, read: impl FnOnce(&mut Self)) -> usize {
-        if open >= self.unentered {
-            self.unentered = open + 1;
+        if open >= self.entered_to {
+            self.entered_to = open + 1;
             self.nested(read);
         }
         self.after(open)
@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
 
     /// Records a definition of `name`, and returns it for any further detail.
     fn define(&mut self, name: Name, kind: Kind, extent: Span, scope: Scope) -> &mut Definition {
-        let (span, spelling) = self.spell(name);
+        let (span, spelling) = self.name_span(name);
         let container = self.container_of(name, scope);
         let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
         self.definitions.push_mut(Definition {

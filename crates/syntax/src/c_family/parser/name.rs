@@ -5,10 +5,10 @@ use crate::Span;
 use crate::c_family::token::Tag;
 
 /// How many tokens may name the type of a conversion operator.
-const LONGEST_CONVERSION: usize = 32;
+const MAX_CONVERSION_TOKENS: usize = 32;
 
 /// A bound on `a::b::...`, so that a chain that ends in no name is not read again and again.
-const MOST_QUALIFIERS: usize = 24;
+const MAX_QUALIFIERS: usize = 24;
 
 /// A possibly qualified name, as indices of tokens.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ impl Parser<'_> {
 
     fn compound_name(&self, start: usize) -> Option<Name> {
         let mut last = self.after_optional(Tag::Scope, start);
-        for _ in 0..MOST_QUALIFIERS {
+        for _ in 0..MAX_QUALIFIERS {
             let end = match self.tag(last) {
                 Tag::Word => self.after_angles(last + 1),
                 Tag::Tilde if self.tag(last + 1) == Tag::Word => {
@@ -80,7 +80,7 @@ impl Parser<'_> {
     /// Where the parameters of the `operator` at `keyword` open.
     fn operator_end(&self, keyword: usize) -> Option<usize> {
         let mut at = keyword + 1;
-        for _ in 0..LONGEST_CONVERSION {
+        for _ in 0..MAX_CONVERSION_TOKENS {
             match self.tag(at) {
                 Tag::Close | Tag::End | Tag::Semicolon | Tag::OpenBrace => break,
                 Tag::OpenParen if at > keyword + 1 => return Some(at),
@@ -107,18 +107,25 @@ impl Parser<'_> {
 
     /// Where the unqualified part of `name` stands, and its usual spelling if the text differs.
     #[inline]
-    pub(super) fn spell(&self, name: Name) -> (Span, Option<Box<str>>) {
+    pub(super) fn name_span(&self, name: Name) -> (Span, Option<Box<str>>) {
         match self.tag(name.last) {
             Tag::Tilde => {
                 let spelling = [b"~", self.word(name.last + 1)].concat();
-                self.respell(name.last, name.last + 2, &spelling)
+                self.span_with_spelling(name.last, name.last + 2, &spelling)
             }
-            Tag::Operator => self.respell(name.last, name.end, &self.operator_spelling(name)),
+            Tag::Operator => {
+                self.span_with_spelling(name.last, name.end, &self.operator_spelling(name))
+            }
             _ => (self.token(name.last).span(), None),
         }
     }
 
-    fn respell(&self, start: usize, end: usize, spelling: &[u8]) -> (Span, Option<Box<str>>) {
+    fn span_with_spelling(
+        &self,
+        start: usize,
+        end: usize,
+        spelling: &[u8],
+    ) -> (Span, Option<Box<str>>) {
         let mut span = self.span(start, end);
         if memchr::memchr2(b'\n', b'\r', &self.text[span.range()]).is_some() {
             span = self.token(start).span();

@@ -72,7 +72,7 @@ impl Parser<'_> {
         let is_conjunction = head.declarator.is_some_and(|declarator| {
             declarator.call.is_some() && self.tag_before(declarator.name.start) == Tag::AmpAmp
         });
-        if !is_conjunction && let Some(end) = self.declared(start, &head, scope) {
+        if !is_conjunction && let Some(end) = self.try_declaration(start, &head, scope) {
             return end;
         }
         let unread = head.after_body.unwrap_or(start);

@@ -152,7 +152,7 @@ impl Parser<'_> {
                 // A macro that expands to enumerators, with or without a comma after it.
                 (Tag::Word, Tag::OpenParen) => self.after(at + 1),
                 (Tag::Word, Tag::Word)
-                    if self.starts_line(at + 1) && !self.is_annotation(at + 1) =>
+                    if self.starts_line(at + 1) && !self.has_arguments(at + 1) =>
                 {
                     at + 1
                 }
@@ -169,7 +169,7 @@ impl Parser<'_> {
         self.after(open)
     }
 
-    fn is_annotation(&self, word: usize) -> bool {
+    fn has_arguments(&self, word: usize) -> bool {
         self.tag(word + 1) == Tag::OpenParen
     }
 }

@@ -12,12 +12,12 @@ const MARKERS: [u8; 5] = *b"#;@!|";
 pub(super) struct Comments<'a> {
     text: &'a [u8],
     /// For each of the markers, whether the file has shown that it starts comments.
-    habits: OnceCell<[bool; MARKERS.len()]>,
+    used_markers: OnceCell<[bool; MARKERS.len()]>,
 }
 
 impl<'a> Comments<'a> {
     pub fn new(text: &'a [u8]) -> Comments<'a> {
-        Comments { text, habits: OnceCell::new() }
+        Comments { text, used_markers: OnceCell::new() }
     }
 
     /// Whether the marker at `at`, which follows code on its line, starts a comment.
@@ -25,7 +25,7 @@ impl<'a> Comments<'a> {
     pub fn starts_at(&self, at: usize) -> bool {
         let text = self.text;
         let previous = byte(text, at.wrapping_sub(1));
-        let is_apart = matches!(previous, b' ' | b'\t');
+        let follows_blank = matches!(previous, b' ' | b'\t');
         let ends_word = |at| matches!(byte(text, at), b' ' | b'\t' | b'\n' | b'\r' | 0);
         let starts_operand = || matches!(text[..at].trim_ascii_end(), [.., b',' | b'(' | b'=']);
         match text[at] {
@@ -34,19 +34,22 @@ impl<'a> Comments<'a> {
                 ends_word(at + 1 + usize::from(byte(text, at + 1) == b'#')) && !starts_operand()
             }
             // Also a separator of statements.
-            b';' => self.is_habit(b';'),
+            b';' => self.is_used(b';'),
             // Also in `f@PLT`, `@function`, `\@` and `@r1`.
             b'@' if ends_word(at + 1) => previous != b'\\',
-            b'@' => is_apart && !starts_operand() && self.is_habit(b'@'),
+            b'@' => follows_blank && !starts_operand() && self.is_used(b'@'),
             // Also operators, and Arm's write-back.
-            b'!' => is_apart && ends_word(at + 1) && (previous == b'\t' || self.is_habit(b'!')),
-            _ => previous == b'\t' && self.is_habit(b'|'),
+            b'!' => follows_blank && ends_word(at + 1) && (previous == b'\t' || self.is_used(b'!')),
+            _ => previous == b'\t' && self.is_used(b'|'),
         }
     }
 
-    fn is_habit(&self, marker: u8) -> bool {
-        let habits = self.habits.get_or_init(|| habits(self.text));
-        MARKERS.iter().zip(habits).any(|(&known, &is_habit)| is_habit && known == marker)
+    fn is_used(&self, marker: u8) -> bool {
+        let used_markers = self.used_markers.get_or_init(|| find_used_markers(self.text));
+        MARKERS
+            .iter()
+            .zip(used_markers)
+            .any(|(&candidate, &is_used)| is_used && candidate == marker)
     }
 }
 
@@ -57,8 +60,8 @@ pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
     MARKERS.contains(&text[at]) && !text[at..].starts_with(b"@feat.")
 }
 
-fn habits(text: &[u8]) -> [bool; MARKERS.len()] {
-    let mut habits = [false; MARKERS.len()];
+fn find_used_markers(text: &[u8]) -> [bool; MARKERS.len()] {
+    let mut used_markers = [false; MARKERS.len()];
     let mut at = scan::space_end(text, 0);
     while at < text.len() {
         let end = scan::line_end(text, at);
@@ -75,10 +78,10 @@ fn habits(text: &[u8]) -> [bool; MARKERS.len()] {
             }
             _ => 0,
         };
-        if let Some(index) = MARKERS.iter().position(|&known| known == marker) {
-            habits[index] = true;
+        if let Some(index) = MARKERS.iter().position(|&candidate| candidate == marker) {
+            used_markers[index] = true;
         }
         at = scan::space_end(text, end);
     }
-    habits
+    used_markers
 }

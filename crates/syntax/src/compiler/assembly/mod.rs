@@ -8,20 +8,20 @@ use std::cell::OnceCell;
 
 use self::comments::Comments;
 use self::symbols::Symbols;
-use super::findings::{Findings, Name, text_start};
+use super::builder::{AnalysisBuilder, Name, text_start};
 use crate::scan::{self, byte};
 use crate::{Analysis, Kind, MacroRules, RegionKind, Span};
 
-const NAME_SYMBOLS: [u8; 3] = *b"_.$";
+const NAME_PUNCTUATION: [u8; 3] = *b"_.$";
 
 /// The longest literal of one character, as `'\n'`.
-const LONGEST_CHARACTER: usize = 4;
+const MAX_CHAR_LITERAL_BYTES: usize = 4;
 
 pub(super) fn analyse(text: &[u8], rules: &MacroRules) -> Analysis {
     let mut reader = Reader {
         text,
         rules,
-        findings: Findings::new(text),
+        builder: AnalysisBuilder::new(text),
         comments: Comments::new(text),
         symbols: Symbols::default(),
         macros: Vec::new(),
@@ -32,15 +32,15 @@ pub(super) fn analyse(text: &[u8], rules: &MacroRules) -> Analysis {
     while at < text.len() {
         at = scan::space_end(text, reader.line(at));
     }
-    let Reader { mut findings, symbols, .. } = reader;
-    symbols.apply(text, &mut findings);
-    findings.analysis
+    let Reader { mut builder, symbols, .. } = reader;
+    symbols.apply(text, &mut builder);
+    builder.analysis
 }
 
 struct Reader<'a> {
     text: &'a [u8],
     rules: &'a MacroRules,
-    findings: Findings<'a>,
+    builder: AnalysisBuilder<'a>,
     comments: Comments<'a>,
     symbols: Symbols<'a>,
     /// The assembler macros that are open.
@@ -61,16 +61,16 @@ impl<'a> Reader<'a> {
             return end;
         }
         if comments::starts_line(text, at) || text[at..].starts_with(b"//") {
-            return self.findings.line_comment(at);
+            return self.builder.line_comment(at);
         }
         at = self.statement(at);
         loop {
             at = scan::next_of(text, at, *b"\n\r/\"'#;@!|");
             at = match byte(text, at) {
                 b'\n' | b'\r' | 0 => return at,
-                b'/' => self.findings.slash(text, at),
+                b'/' => self.builder.slash(text, at),
                 b'"' | b'\'' => self.literal(at),
-                _ if self.comments.starts_at(at) => self.findings.line_comment(at),
+                _ if self.comments.starts_at(at) => self.builder.line_comment(at),
                 b';' => self.statement(scan::blanks_end(text, at + 1)),
                 _ => at + 1,
             };
@@ -83,13 +83,16 @@ impl<'a> Reader<'a> {
         let end = match text[quote] {
             b'"' => scan::quoted_end(text, quote).unwrap_or_else(|line_end| line_end),
             _ => {
-                match scan::quoted_end(&text[..text.len().min(quote + LONGEST_CHARACTER)], quote) {
+                match scan::quoted_end(
+                    &text[..text.len().min(quote + MAX_CHAR_LITERAL_BYTES)],
+                    quote,
+                ) {
                     Ok(end) => end,
                     Err(_) => return quote + 1,
                 }
             }
         };
-        self.findings.region(quote, end, RegionKind::String)
+        self.builder.region(quote, end, RegionKind::String)
     }
 
     /// Reads any labels at `at` and the head of the statement after them, and returns its end.
@@ -99,14 +102,14 @@ impl<'a> Reader<'a> {
         loop {
             // NASM's directives start with a percent sign.
             let sigil = usize::from(byte(text, at) == b'%');
-            let Some(name) = Name::at(text, at + sigil, NAME_SYMBOLS) else { return at };
+            let Some(name) = Name::at(text, at + sigil, NAME_PUNCTUATION) else { return at };
             let word = &text[name.span.range()];
             let next = scan::blanks_end(text, name.end);
             match (byte(text, next), byte(text, next + 1)) {
                 _ if sigil == 1 => return self.directive(at, word, next),
                 (b':', after) if is_label(word, after) => {
                     if !word[0].is_ascii_digit() {
-                        self.findings.open(at, name.trimmed(text), Kind::Label, None);
+                        self.builder.open(at, name.trimmed(text), Kind::Label, None);
                     }
                     at = scan::blanks_end(text, next + 1);
                     continue;
@@ -115,7 +118,7 @@ impl<'a> Reader<'a> {
                 (b'=', after) if after != b'=' => {
                     let value = scan::blanks_end(text, next + 1);
                     if is_constant(word, byte(text, value)) {
-                        self.findings.open(at, name.trimmed(text), Kind::Constant, None);
+                        self.builder.open(at, name.trimmed(text), Kind::Constant, None);
                     }
                 }
                 _ if word[0] == b'.' => return self.directive(at, &word[1..], next),
@@ -139,7 +142,7 @@ impl<'a> Reader<'a> {
             b"macro" | b"define" | b"equ" | b"set" | b"equiv" | b"eqv" | b"comm" | b"lcomm"
             | b"globl" | b"global" | b"weak" | b"type" | b"size" | b"ent" | b"proc" | b"end"
             | b"endp" => {
-                if let Some(name) = Name::at(text, operand, NAME_SYMBOLS) {
+                if let Some(name) = Name::at(text, operand, NAME_PUNCTUATION) {
                     return self.naming_directive(start, word, name);
                 }
             }
@@ -153,21 +156,21 @@ impl<'a> Reader<'a> {
         let text = self.text;
         let span = name.trimmed(text);
         let word = &text[span.range()];
-        let follower = name.follower(text);
+        let next_byte = name.next_non_blank(text);
         match directive {
             // With a backslash, the name is made of another macro's arguments.
             b"macro" if byte(text, name.end) != b'\\' => {
-                let index = self.findings.open(start, span, Kind::Macro, None);
+                let index = self.builder.open(start, span, Kind::Macro, None);
                 self.macros.push(index);
                 return self.macro_parameters(index, name.end);
             }
-            b"define" => _ = self.findings.open(start, span, Kind::Macro, None),
+            b"define" => _ = self.builder.open(start, span, Kind::Macro, None),
             // Without a comma, `.set` chooses an option.
-            b"equ" | b"set" | b"equiv" | b"eqv" if follower == b',' => {
-                self.findings.open(start, span, Kind::Constant, None);
+            b"equ" | b"set" | b"equiv" | b"eqv" if next_byte == b',' => {
+                self.builder.open(start, span, Kind::Constant, None);
             }
-            b"comm" | b"lcomm" if follower == b',' => {
-                self.findings.open(start, span, Kind::Variable, None);
+            b"comm" | b"lcomm" if next_byte == b',' => {
+                self.builder.open(start, span, Kind::Variable, None);
             }
             b"globl" | b"global" | b"weak" => self.symbols.declare(word, Kind::Symbol),
             b"ent" | b"proc" => self.symbols.declare(word, Kind::Function),
@@ -182,8 +185,8 @@ impl<'a> Reader<'a> {
 
     /// Reads what `.type` says of `name`, from `at`.
     fn symbol_type(&mut self, name: &'a [u8], at: usize) -> usize {
-        let rest = &self.text[at..];
-        let start = at + rest.iter().take_while(|byte| b" \t,@%#\"".contains(byte)).count();
+        let operands = &self.text[at..];
+        let start = at + operands.iter().take_while(|byte| b" \t,@%#\"".contains(byte)).count();
         let end = scan::word_end(self.text, start);
         let kind = match &self.text[start..end] {
             b"function" | b"STT_FUNC" | b"gnu_indirect_function" | b"STT_GNU_IFUNC" => {
@@ -199,14 +202,14 @@ impl<'a> Reader<'a> {
     /// Defines the parameters that follow a macro's name, and returns their end.
     fn macro_parameters(&mut self, index: usize, mut at: usize) -> usize {
         let text = self.text;
-        let container = self.findings.container(index);
+        let container = self.builder.container(index);
         loop {
             let start = at + text[at..].iter().take_while(|byte| b" \t,".contains(byte)).count();
             let end = scan::word_end(text, start);
             if end == start || text[start].is_ascii_digit() {
                 return at;
             }
-            self.findings.define(Span::new(start, end), Kind::Argument, container);
+            self.builder.define(Span::new(start, end), Kind::Argument, container);
             // Past any `:req` or `=default`.
             at = scan::name_end(text, end, *b"_.$:=%-\\");
         }
@@ -214,7 +217,7 @@ impl<'a> Reader<'a> {
 
     fn end_macro(&mut self, end: usize) {
         if let Some(index) = self.macros.pop() {
-            self.findings.extend(index, end);
+            self.builder.extend(index, end);
         }
     }
 
@@ -222,7 +225,7 @@ impl<'a> Reader<'a> {
     fn infix(&mut self, start: usize, name: Name, next: usize) {
         let text = self.text;
         let span = name.trimmed(text);
-        let end = scan::name_end(text, next, NAME_SYMBOLS);
+        let end = scan::name_end(text, next, NAME_PUNCTUATION);
         let kind = match lower_case(&text[next..end], &mut [0; 8]) {
             b".req" => Kind::Alias,
             b"equ" | b".equ" => Kind::Constant,
@@ -231,7 +234,7 @@ impl<'a> Reader<'a> {
             b"endp" => return self.symbols.close(&text[span.range()], end),
             _ => return,
         };
-        let index = self.findings.open(start, span, kind, None);
+        let index = self.builder.open(start, span, kind, None);
         if kind == Kind::Macro {
             self.macros.push(index);
         }

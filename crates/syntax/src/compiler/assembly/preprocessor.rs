@@ -1,7 +1,7 @@
 //! The C preprocessor's lines, and the macros that define names.
 
-use super::{NAME_SYMBOLS, Reader};
-use crate::compiler::findings::Name;
+use super::{NAME_PUNCTUATION, Reader};
+use crate::compiler::builder::Name;
 use crate::scan::{self, byte};
 use crate::{Kind, RegionKind, Span};
 
@@ -24,7 +24,7 @@ impl Reader<'_> {
             b"error" | b"warning" | b"pragma" | b"line" => {}
             _ => return None,
         }
-        self.findings.region(hash, end, RegionKind::Keyword);
+        self.builder.region(hash, end, RegionKind::Keyword);
         let name_end = scan::word_end(text, operand);
         Some(match directive {
             b"include" => {
@@ -33,13 +33,13 @@ impl Reader<'_> {
             }
             b"define" if name_end > operand => {
                 let index =
-                    self.findings.open(hash, Span::new(operand, name_end), Kind::Macro, None);
+                    self.builder.open(hash, Span::new(operand, name_end), Kind::Macro, None);
                 let close = scan::next_of(text, name_end, *b")\n\r");
                 if byte(text, name_end) == b'(' && byte(text, close) == b')' {
-                    self.findings.set_signature(index, name_end, close + 1);
+                    self.builder.set_signature(index, name_end, close + 1);
                 }
                 let end = self.logical_line(name_end);
-                self.findings.extend(index, end);
+                self.builder.extend(index, end);
                 end
             }
             _ => self.logical_line(operand),
@@ -55,7 +55,7 @@ impl Reader<'_> {
         };
         let close = scan::next_of(self.text, at + 1, [closer, b'\n', b'\r']);
         let end = close + usize::from(byte(self.text, close) == closer);
-        self.findings.region(at, end, RegionKind::Include)
+        self.builder.region(at, end, RegionKind::Include)
     }
 
     /// Goes to the end of a directive, in which only C's comments count.
@@ -64,7 +64,7 @@ impl Reader<'_> {
         loop {
             at = scan::directive_stop(text, at);
             at = match byte(text, at) {
-                b'/' => self.findings.slash(text, at),
+                b'/' => self.builder.slash(text, at),
                 b'"' | b'\'' => self.literal(at),
                 b'\n' | b'\r' if text[at - 1] == b'\\' => scan::next_line(text, at),
                 _ => return at,
@@ -81,8 +81,8 @@ impl Reader<'_> {
                 return;
             }
             let span = argument.trimmed(text);
-            let index = self.findings.open(start, span, rule.kind, None);
-            self.findings.analysis.definitions[index].spelling = rule.spelling(&text[span.range()]);
+            let index = self.builder.open(start, span, rule.kind, None);
+            self.builder.analysis.definitions[index].spelling = rule.spelling(&text[span.range()]);
         } else if name.split(|&byte| byte == b'_').any(|part| matches!(part, b"END" | b"ENDPROC"))
             && let Some(argument) = argument(text, open, 0)
         {
@@ -108,6 +108,6 @@ fn argument(text: &[u8], open: usize, position: usize) -> Option<Name> {
             return None;
         }
     }
-    Name::at(text, scan::blanks_end(text, at + 1), NAME_SYMBOLS)
-        .filter(|name| matches!(name.follower(text), b',' | b')'))
+    Name::at(text, scan::blanks_end(text, at + 1), NAME_PUNCTUATION)
+        .filter(|name| matches!(name.next_non_blank(text), b',' | b')'))
 }

@@ -1,6 +1,6 @@
 //! What directives say of labels, before or after them: which are functions, and where they end.
 
-use crate::compiler::findings::Findings;
+use crate::compiler::builder::AnalysisBuilder;
 use crate::{Definition, Kind};
 
 #[derive(Default)]
@@ -21,14 +21,14 @@ impl<'a> Symbols<'a> {
     }
 
     /// Gives labels their kinds, and functions and data their extents.
-    pub fn apply(mut self, text: &[u8], findings: &mut Findings<'_>) {
+    pub fn apply(mut self, text: &[u8], builder: &mut AnalysisBuilder<'_>) {
         // `Symbol` sorts after `Function` and `Variable`, so a type wins over an export.
         self.kinds.sort_unstable();
         self.ends.sort_unstable();
         // A function that nothing closes runs up to the next name that is not a plain label.
         let mut unclosed = None;
-        for index in 0..findings.analysis.definitions.len() {
-            let Definition { span, kind, extent, .. } = &mut findings.analysis.definitions[index];
+        for index in 0..builder.analysis.definitions.len() {
+            let Definition { span, kind, extent, .. } = &mut builder.analysis.definitions[index];
             let name = &text[span.range()];
             if *kind == Kind::Label {
                 let declared = self.kinds.get(self.kinds.partition_point(|entry| entry.0 < name));
@@ -41,16 +41,16 @@ impl<'a> Symbols<'a> {
                 continue;
             }
             if let Some(function) = unclosed.take() {
-                findings.extend_before(function, start);
+                builder.extend_before(function, start);
             }
             match self.ends.get(self.ends.partition_point(|entry| *entry < wanted)) {
-                Some(&(closed, end)) if closed == name => findings.extend(index, end as usize),
+                Some(&(closed, end)) if closed == name => builder.extend(index, end as usize),
                 _ if kind == Kind::Function => unclosed = Some(index),
                 _ => {}
             }
         }
         if let Some(function) = unclosed {
-            findings.extend_before(function, text.len());
+            builder.extend_before(function, text.len());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! TableGen's tokens. Comments, strings and preprocessor lines are recorded as they are passed.
 
-use crate::compiler::findings::{Findings, text_start};
+use crate::compiler::builder::{AnalysisBuilder, text_start};
 use crate::scan::{self, byte};
 use crate::{Kind, RegionKind, Span};
 
@@ -22,17 +22,17 @@ pub(super) struct Token {
 
 pub(super) struct Lexer<'a> {
     text: &'a [u8],
-    pub findings: Findings<'a>,
+    pub builder: AnalysisBuilder<'a>,
     /// The token that is next to be read.
     pub token: Token,
     /// The end of the token before it.
-    pub read_to: usize,
+    pub previous_end: usize,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8]) -> Lexer<'a> {
         let token = Token { tag: Tag::End, start: 0, end: text_start(text) };
-        let mut lexer = Lexer { text, findings: Findings::new(text), token, read_to: 0 };
+        let mut lexer = Lexer { text, builder: AnalysisBuilder::new(text), token, previous_end: 0 };
         lexer.advance();
         lexer
     }
@@ -47,7 +47,7 @@ impl<'a> Lexer<'a> {
     pub fn advance(&mut self) {
         let text = self.text;
         let mut start = self.token.end;
-        self.read_to = start;
+        self.previous_end = start;
         let (tag, end) = loop {
             start += usize::from(byte(text, start) == b' ');
             let Some(&first) = text.get(start) else { break (Tag::End, start) };
@@ -57,13 +57,13 @@ impl<'a> Lexer<'a> {
                 }
                 (b' ' | b'\t' | b'\n' | b'\r', _) => scan::space_end(text, start),
                 (b'$' | b'!', _) => break (Tag::Value, scan::name_end(text, start + 1, *b"_")),
-                (b'/', b'/') => self.findings.line_comment(start),
-                (b'/', b'*') => self.findings.comment(start, nested_comment_end(text, start)),
+                (b'/', b'/') => self.builder.line_comment(start),
+                (b'/', b'*') => self.builder.comment(start, nested_comment_end(text, start)),
                 (b'"', _) => {
                     let end = scan::quoted_end(text, start).unwrap_or_else(|end| end);
                     let is_include = self.word() == b"include";
                     let kind = if is_include { RegionKind::Include } else { RegionKind::String };
-                    break (Tag::Value, self.findings.region(start, end, kind));
+                    break (Tag::Value, self.builder.region(start, end, kind));
                 }
                 (b'[', b'{') => break (Tag::Value, self.code(start + 2)),
                 (b'#', _) if let Some(end) = self.directive(start) => end,
@@ -82,9 +82,9 @@ impl<'a> Lexer<'a> {
             at = match byte(text, at) {
                 // Prose has addresses and stray quotes.
                 b'/' if text[at - 1] == b':' => at + 2,
-                b'/' => self.findings.slash(text, at),
+                b'/' => self.builder.slash(text, at),
                 b'"' => match scan::quoted_end(text, at) {
-                    Ok(end) => self.findings.region(at, end, RegionKind::String),
+                    Ok(end) => self.builder.region(at, end, RegionKind::String),
                     Err(line_end) => line_end,
                 },
                 _ => return self.text.len().min(text.len() + 2),
@@ -101,14 +101,14 @@ impl<'a> Lexer<'a> {
             b"else" | b"endif" => false,
             _ => return None,
         };
-        self.findings.region(hash, end, RegionKind::Keyword);
+        self.builder.region(hash, end, RegionKind::Keyword);
         if !has_operand {
             return Some(end);
         }
         let name = scan::blanks_end(text, end);
         let name_end = scan::name_end(text, name, *b"_");
         if text[hash + 1] == b'd' && name_end > name {
-            self.findings.open(hash, Span::new(name, name_end), Kind::Macro, None);
+            self.builder.open(hash, Span::new(name, name_end), Kind::Macro, None);
         }
         Some(name_end)
     }

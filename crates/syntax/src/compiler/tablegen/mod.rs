@@ -10,13 +10,13 @@ pub(super) fn analyse(text: &[u8]) -> Analysis {
     while parser.lexer.token.tag != Tag::End {
         parser.statement();
     }
-    let mut findings = parser.lexer.findings;
+    let mut builder = parser.lexer.builder;
     for index in parser.bodies.iter().filter_map(|body| body.index) {
-        findings.extend(index, text.len());
+        builder.extend(index, text.len());
     }
     // The lexer reads one token ahead, so it may have defined a macro early.
-    findings.analysis.definitions.sort_by_key(|definition| definition.span.start);
-    findings.analysis
+    builder.analysis.definitions.sort_by_key(|definition| definition.span.start);
+    builder.analysis
 }
 
 /// `code`, `dag`, `dump`, `field`, `list` and `string` are reserved too, but they are names in the
@@ -115,7 +115,7 @@ impl Parser<'_> {
 
     fn close_body(&mut self) {
         if let Some(index) = self.bodies.pop().and_then(|body| body.index) {
-            self.lexer.findings.extend(index, self.lexer.read_to);
+            self.lexer.builder.extend(index, self.lexer.previous_end);
         }
     }
 
@@ -126,7 +126,7 @@ impl Parser<'_> {
             return None;
         }
         let name = Span::new(token.start, token.end);
-        let index = self.lexer.findings.open(start, name, kind, container);
+        let index = self.lexer.builder.open(start, name, kind, container);
         self.lexer.advance();
         Some(index)
     }
@@ -141,8 +141,8 @@ impl Parser<'_> {
     }
 
     fn extend_over_semicolon(&mut self, index: usize) {
-        let end = if self.is_at(b';') { self.lexer.token.end } else { self.lexer.read_to };
-        self.lexer.findings.extend(index, end);
+        let end = if self.is_at(b';') { self.lexer.token.end } else { self.lexer.previous_end };
+        self.lexer.builder.extend(index, end);
     }
 
     /// Reads what follows the keyword of a record, up to its semicolon or into its braces.
@@ -150,17 +150,17 @@ impl Parser<'_> {
         let outer = self.body().container;
         let index = match kind {
             Kind::Class | Kind::Multiclass => self.define(start, kind, outer),
-            _ => self.record_name().map(|name| self.lexer.findings.open(start, name, kind, outer)),
+            _ => self.record_name().map(|name| self.lexer.builder.open(start, name, kind, outer)),
         };
         let mut container = None;
         if let Some(index) = index.filter(|_| self.is_at(b'<')) {
-            container = self.lexer.findings.container(index);
+            container = self.lexer.builder.container(index);
             self.template_arguments(index, container);
         }
         self.skip_until(b"{");
         if self.is_at(b'{') {
             let container = match index {
-                Some(index) => container.or_else(|| self.lexer.findings.container(index)),
+                Some(index) => container.or_else(|| self.lexer.builder.container(index)),
                 None => outer,
             };
             let holds_fields = kind != Kind::Multiclass;
@@ -176,7 +176,7 @@ impl Parser<'_> {
     fn record_name(&mut self) -> Option<Span> {
         let first = self.lexer.token;
         self.skip_until(b":{");
-        let written = self.text.get(first.start..self.lexer.read_to)?;
+        let written = self.text.get(first.start..self.lexer.previous_end)?;
         if written.iter().any(|byte| b"<([".contains(byte)) {
             return None;
         }
@@ -201,7 +201,7 @@ impl Parser<'_> {
         if self.is_at(b'>') {
             self.lexer.advance();
         }
-        self.lexer.findings.set_signature(index, open, self.lexer.read_to);
+        self.lexer.builder.set_signature(index, open, self.lexer.previous_end);
     }
 
     fn skip_type_arguments(&mut self) {

@@ -1,7 +1,7 @@
 //! CMake's functions, macros, variables, options, targets and projects.
 
 use super::{Code, Outline, analyse_with};
-use crate::tables::bytes::is_among;
+use crate::tables::bytes::is_one_of;
 use crate::{Analysis, Kind, Language, MacroRules};
 
 pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
@@ -42,7 +42,7 @@ fn recognise(code: &Code, outline: &mut Outline) {
             }
             (b"set", Some(name))
                 if outline.is_in_function()
-                    && !(first..close).any(|at| is_among(code.name(at), "CACHE PARENT_SCOPE")) =>
+                    && !(first..close).any(|at| is_one_of(code.name(at), "CACHE PARENT_SCOPE")) =>
             {
                 outline.define(name, Kind::Local, extent);
             }

@@ -1,7 +1,7 @@
 //! A text as names, strings and symbols, without its comments and preprocessor lines.
 
 use super::outline::Outline;
-use crate::tables::bytes::{is_blank, is_line_break, is_word_byte, run_end, run_start, step};
+use crate::tables::bytes::{is_blank, is_line_break, is_word_byte, run_end, run_start, step_over};
 use crate::{Kind, Region, RegionKind, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,11 +32,11 @@ impl<'a> Code<'a> {
     pub fn new(
         text: &'a [u8],
         regions: &[Region],
-        name_marks: &[u8],
+        name_punctuation: &[u8],
         outline: &mut Outline,
     ) -> Self {
         let mut in_name: [bool; 256] = std::array::from_fn(|byte| is_word_byte(byte as u8));
-        name_marks.iter().for_each(|&mark| in_name[usize::from(mark)] = true);
+        name_punctuation.iter().for_each(|&mark| in_name[usize::from(mark)] = true);
         let mut tokens = Vec::with_capacity(text.len() / 8);
         let mut regions = regions.iter().peekable();
         let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
@@ -44,43 +44,45 @@ impl<'a> Code<'a> {
         let mut directives = Directives::default();
         while at < text.len() {
             let start = at;
-            let tag = if let Some(region) = regions.next_if(|r| r.span.start as usize <= at) {
-                at = at.max(region.span.end as usize);
-                match region.kind {
-                    RegionKind::Comment => continue,
-                    RegionKind::Keyword if text[start] == b'#' => {
-                        directives.current = Some(tokens.len())
+            let tag =
+                if let Some(region) = regions.next_if(|region| region.span.start as usize <= at) {
+                    at = at.max(region.span.end as usize);
+                    match region.kind {
+                        RegionKind::Comment => continue,
+                        RegionKind::Keyword if text[start] == b'#' => {
+                            directives.current = Some(tokens.len())
+                        }
+                        _ => {}
                     }
-                    _ => {}
-                }
-                Tag::String
-            } else {
-                let code = &text[..regions.peek().map_or(text.len(), |r| r.span.start as usize)];
-                match code[at..] {
-                    [b'\n' | b'\r', ..] => {
-                        (at, starts_line) = (at + 1, true);
-                        directives.end_line(text, &mut tokens, outline);
-                        continue;
+                    Tag::String
+                } else {
+                    let code =
+                        &text[..regions.peek().map_or(text.len(), |next| next.span.start as usize)];
+                    match code[at..] {
+                        [b'\n' | b'\r', ..] => {
+                            (at, starts_line) = (at + 1, true);
+                            directives.end_line(text, &mut tokens, outline);
+                            continue;
+                        }
+                        [b'\\', b'\n' | b'\r', ..] => {
+                            at = step_over(code, at + 1);
+                            continue;
+                        }
+                        [b' ' | b'\t', ..] => {
+                            at = run_end(code, at, is_blank);
+                            continue;
+                        }
+                        [byte, ..] if in_name[usize::from(byte)] => {
+                            at = run_end(code, at, |byte| in_name[usize::from(byte)]);
+                            Tag::Name
+                        }
+                        _ => {
+                            // An escaped symbol means nothing.
+                            at = code.len().min(at + 1 + usize::from(code[at] == b'\\'));
+                            Tag::Symbol(code[start])
+                        }
                     }
-                    [b'\\', b'\n' | b'\r', ..] => {
-                        at = step(code, at + 1);
-                        continue;
-                    }
-                    [b' ' | b'\t', ..] => {
-                        at = run_end(code, at, is_blank);
-                        continue;
-                    }
-                    [byte, ..] if in_name[usize::from(byte)] => {
-                        at = run_end(code, at, |byte| in_name[usize::from(byte)]);
-                        Tag::Name
-                    }
-                    _ => {
-                        // An escaped symbol means nothing.
-                        at = code.len().min(at + 1 + usize::from(code[at] == b'\\'));
-                        Tag::Symbol(code[start])
-                    }
-                }
-            };
+                };
             tokens.push(Token { span: Span::new(start, at), tag, starts_line });
             starts_line = false;
         }

@@ -1,7 +1,7 @@
 //! Kconfig's symbols and variables.
 
 use super::{Code, Outline, analyse_with};
-use crate::tables::bytes::is_among;
+use crate::tables::bytes::is_one_of;
 use crate::{Analysis, Kind, Language, MacroRules, Span};
 
 /// The words that start an entry, and so end the one before.
@@ -30,7 +30,7 @@ fn recognise(code: &Code, outline: &mut Outline) {
 
 /// Up to the next entry, and so with the help text.
 fn entry(code: &Code, first: usize) -> Span {
-    let starts_entry = |&at: &usize| code.starts_line(at) && is_among(code.name(at), ENTRIES);
+    let starts_entry = |&at: &usize| code.starts_line(at) && is_one_of(code.name(at), ENTRIES);
     let next = (first + 1..code.len()).find(starts_entry).unwrap_or(code.len());
     let end = code.text[..code.span(next).start as usize].trim_ascii_end().len();
     Span { start: code.span(first).start, end: end as u32 }

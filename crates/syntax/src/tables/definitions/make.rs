@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::code::Tag;
 use super::{Code, Outline, analyse_with};
-use crate::tables::bytes::is_among;
+use crate::tables::bytes::is_one_of;
 use crate::{Analysis, Kind, Language, MacroRules};
 
 /// Directives that may stand among the lines of a recipe.
@@ -19,7 +19,7 @@ fn recognise(code: &Code, outline: &mut Outline) {
     while first < code.len() {
         let mut last = code.line_last(first);
         let is_modifier = |&index: &usize| {
-            is_among(code.name(index), "export override private") && code.is_name(index + 1)
+            is_one_of(code.name(index), "export override private") && code.is_name(index + 1)
         };
         let start = (first..last).find(|index| !is_modifier(index)).unwrap_or(last);
         if code.name(start) == b"define" && start < last {
@@ -28,7 +28,7 @@ fn recognise(code: &Code, outline: &mut Outline) {
                 outline.define(code.span(start + 1), Kind::Function, code.extent(first, end));
             }
             last = end;
-        } else if !is_among(code.name(start), CONDITIONALS) {
+        } else if !is_one_of(code.name(start), CONDITIONALS) {
             match operator(code, start..last + 1) {
                 Some((at, Operator::Assignment)) if at == start + 1 && code.is_name(start) => {
                     outline.define(code.span(start), Kind::Variable, code.extent(first, last));
@@ -82,7 +82,7 @@ fn rule(code: &Code, targets: Range<usize>, mut last: usize, outline: &mut Outli
     let mut next = last + 1;
     while next < code.len() {
         let is_command = code.indentation(next).starts_with(b"\t");
-        if !is_command && !is_among(code.name(next), CONDITIONALS) {
+        if !is_command && !is_one_of(code.name(next), CONDITIONALS) {
             break;
         }
         next = code.line_last(next) + 1;

@@ -5,12 +5,12 @@
 pub(super) mod cmake;
 mod code;
 pub(super) mod devicetree;
-pub(super) mod introduced;
 pub(super) mod kconfig;
 pub(super) mod linker;
 pub(super) mod make;
 mod outline;
 pub(super) mod protobuf;
+pub(super) mod scala_swift;
 pub(super) mod shell;
 pub(super) mod soong;
 pub(super) mod starlark;
@@ -20,16 +20,16 @@ use crate::{Analysis, Language, MacroRules};
 use code::Code;
 use outline::Outline;
 
-/// Lexes `text`, and has `recognise` walk its code. Names may also hold the `name_marks`.
+/// Lexes `text`, and has `recognise` walk its code. Names may also hold the `name_punctuation`.
 fn analyse_with(
     language: Language,
     text: &[u8],
-    name_marks: &[u8],
+    name_punctuation: &[u8],
     recognise: impl FnOnce(&Code, &mut Outline),
 ) -> Analysis {
     let regions = lexer::analyse(language, text, MacroRules::built_in()).regions;
     let mut outline = Outline::new(text);
-    let code = Code::new(text, &regions, name_marks, &mut outline);
+    let code = Code::new(text, &regions, name_punctuation, &mut outline);
     recognise(&code, &mut outline);
     outline.finish(regions)
 }

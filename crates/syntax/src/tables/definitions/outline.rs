@@ -3,7 +3,7 @@
 use crate::{Analysis, Container, Definition, Kind, Region, Span};
 
 /// Longer names qualify no others, so that deep nesting takes linear space.
-const LONGEST_QUALIFIER: usize = 256;
+const MAX_QUALIFIER_BYTES: usize = 256;
 
 /// A named block that has not ended yet.
 struct Block {
@@ -111,13 +111,13 @@ impl<'a> Outline<'a> {
     fn container(&mut self) -> Option<u32> {
         let block = self.blocks.last_mut()?;
         if block.container.is_none() {
-            let own = String::from_utf8_lossy(&self.text[block.name.range()]);
+            let unqualified = String::from_utf8_lossy(&self.text[block.name.range()]);
             let outer = block.outer.map(|index| &self.containers[index as usize].name);
             let name = match (outer, self.separator) {
-                (Some(outer), Some(separator)) if outer.len() <= LONGEST_QUALIFIER => {
-                    format!("{outer}{separator}{own}")
+                (Some(outer), Some(separator)) if outer.len() <= MAX_QUALIFIER_BYTES => {
+                    format!("{outer}{separator}{unqualified}")
                 }
-                _ => own.into_owned(),
+                _ => unqualified.into_owned(),
             };
             block.container = Some(self.containers.len() as u32);
             self.containers.push(Container { name, kind: block.kind });

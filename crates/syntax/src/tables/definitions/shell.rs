@@ -2,7 +2,7 @@
 
 use super::code::Tag;
 use super::{Code, Outline, analyse_with};
-use crate::tables::bytes::{is_among, is_word_byte};
+use crate::tables::bytes::{is_one_of, is_word_byte};
 use crate::{Analysis, Kind, Language, MacroRules};
 
 pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
@@ -70,7 +70,7 @@ fn starts_command(code: &Code, at: usize) -> bool {
         || match code.tag(at - 1) {
             Tag::Symbol(b';' | b'&' | b'|') => true,
             Tag::Symbol(b'{' | b')') => !code.touches_next(at - 1),
-            _ => is_among(code.name(at - 1), "then do else if elif while until"),
+            _ => is_one_of(code.name(at - 1), "then do else if elif while until"),
         }
 }
 
@@ -96,7 +96,7 @@ fn variable(code: &Code, at: usize, kind: Kind, outline: &mut Outline) {
     let name = code.name(at);
     let span = code.span(at);
     if name.first().is_some_and(|first| !first.is_ascii_digit())
-        && name.iter().all(|&b| is_word_byte(b))
+        && name.iter().all(|&byte| is_word_byte(byte))
     {
         match kind {
             Kind::Local => outline.define(span, kind, span),

@@ -1,26 +1,26 @@
 //! What system trees are built from. Each has definitions of its own. Codes 50 to 69.
 
-use super::{LEXED, own};
+use super::{LEXED, claim_if};
 use crate::RegionKind;
 use crate::language::{Claim, Row};
 use crate::tables::definitions::{
     cmake, devicetree, kconfig, linker, make, protobuf, shell, soong, starlark,
 };
-use crate::tables::form::*;
 use crate::tables::heredoc::heredoc;
 use crate::tables::literals::{self, BACKSLASH, DIRECTIVE};
+use crate::tables::rule::*;
 use crate::tables::{Lexicon, sniff};
 
 const FIRST: Place = Place::FirstOrAfter(b"");
 
-const SHELL_HOLES: &[Hole] = &[
-    Hole::Text("$$"),
-    Hole::Code("$(", b')'),
-    Hole::Code("`", b'`'),
-    Hole::Name("${#"),
-    Hole::Name("${!"),
-    Hole::Name("${"),
-    Hole::Name("$"),
+const IN_SHELL_STRING: &[Interpolation] = &[
+    Escaped("$$"),
+    Expression("$(", b')'),
+    Expression("`", b'`'),
+    Variable("${#"),
+    Variable("${!"),
+    Variable("${"),
+    Variable("$"),
 ];
 
 pub(super) const ROWS: &[Row] = &[
@@ -56,7 +56,7 @@ pub(super) const ROWS: &[Row] = &[
                 special("#[", literals::long_bracket).of_kind(RegionKind::Comment),
                 HASH,
                 special("[", literals::long_bracket).at(Place::AfterSpaceOr(b"(")),
-                DOUBLE.multiline().with(&[Hole::Name("${"), Hole::Name("$ENV{"), Hole::Name("@")]),
+                DOUBLE.multiline().with(&[Variable("${"), Variable("$ENV{"), Variable("@")]),
             ],
             "break continue else elseif endforeach endfunction endif endmacro endwhile foreach \
             function if macro return while AND ELSE ELSEIF ENDFOREACH ENDFUNCTION ENDIF ENDMACRO \
@@ -75,7 +75,7 @@ pub(super) const ROWS: &[Row] = &[
                 HASH,
                 special("help", literals::help_text).at(FIRST),
                 special("---help---", literals::help_text).at(FIRST),
-                DOUBLE.with(&[Hole::Name("$(")]),
+                DOUBLE.with(&[Variable("$(")]),
                 SINGLE,
             ],
             "bool choice comment config def_bool def_tristate default depends endchoice endif \
@@ -102,7 +102,7 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["lds", "ld", "ldscript", "lds.s", "ld.s"],
         claims: &[Claim {
             extensions: &["x", "script"],
-            recognise: |text| own(54, sniff::is_linker_script(text)),
+            recognise: |text| claim_if(54, sniff::is_linker_script(text)),
         }],
         analyse: linker::analyse,
         lexicon: &Lexicon::new(
@@ -185,8 +185,8 @@ pub(super) const ROWS: &[Row] = &[
                 HASH.at(Place::AfterSpaceOr(b";")),
                 quoted("$'", "'").multiline(),
                 SINGLE.raw().multiline(),
-                DOUBLE.multiline().with(SHELL_HOLES),
-                special("<<", heredoc).with(SHELL_HOLES),
+                DOUBLE.multiline().with(IN_SHELL_STRING),
+                special("<<", heredoc).with(IN_SHELL_STRING),
             ],
             "break case continue declare do done elif else esac export fi for function if in \
             local readonly return select then typeset until while",

@@ -1,18 +1,18 @@
 //! Compiled languages without a grammar, and those that describe hardware. Codes 110 to 139.
 
-use super::{LEXED, own};
+use super::{LEXED, claim_if};
 use crate::DefinitionSource::Ctags;
 use crate::language::{Claim, Row};
-use crate::tables::definitions::introduced;
-use crate::tables::form::*;
+use crate::tables::definitions::scala_swift;
 use crate::tables::literals::{self, CHARACTER, DIRECTIVE};
+use crate::tables::rule::*;
 use crate::tables::{Lexicon, columns, sniff};
 
-const SCALA_HOLES: &[Hole] = &[Hole::Text("$$"), Hole::Code("${", b'}'), Hole::Name("$")];
+const IN_SCALA_STRING: &[Interpolation] = &[Escaped("$$"), Expression("${", b'}'), Variable("$")];
 const SCALA_INTERPOLATORS: &[&str] = &["s", "f", "raw"];
-const SWIFT_HOLES: &[Hole] = &[Hole::Code("\\(", b')')];
+const IN_SWIFT_STRING: &[Interpolation] = &[Expression("\\(", b')')];
 
-const VERILOG_FORMS: &[Form] = &[SLASHES, SLASH_STAR, DOUBLE, special("'", literals::based_number)];
+const VERILOG_RULES: &[Rule] = &[SLASHES, SLASH_STAR, DOUBLE, special("'", literals::based_number)];
 
 macro_rules! verilog_keywords {
     () => {
@@ -31,14 +31,14 @@ pub(super) const ROWS: &[Row] = &[
         opengrok_type: "scala",
         extensions: &["scala", "sbt"],
         interpreters: &["scala"],
-        analyse: introduced::scala,
+        analyse: scala_swift::scala,
         lexicon: &Lexicon::new(
             &[
                 SLASHES,
                 NESTED_SLASH_STAR,
-                TRIPLE_DOUBLE.raw().prefixed(SCALA_INTERPOLATORS).with(SCALA_HOLES),
+                TRIPLE_DOUBLE.raw().prefixed(SCALA_INTERPOLATORS).with(IN_SCALA_STRING),
                 TRIPLE_DOUBLE.raw(),
-                DOUBLE.prefixed(SCALA_INTERPOLATORS).with(SCALA_HOLES),
+                DOUBLE.prefixed(SCALA_INTERPOLATORS).with(IN_SCALA_STRING),
                 DOUBLE,
                 CHARACTER,
                 special("`", literals::quoted_name),
@@ -55,14 +55,14 @@ pub(super) const ROWS: &[Row] = &[
         opengrok_type: "swift",
         extensions: &["swift"],
         interpreters: &["swift"],
-        analyse: introduced::swift,
+        analyse: scala_swift::swift,
         lexicon: &Lexicon::new(
             &[
                 SLASHES,
                 NESTED_SLASH_STAR,
                 special("\"", literals::fenced_string),
-                TRIPLE_DOUBLE.with(SWIFT_HOLES),
-                DOUBLE.with(SWIFT_HOLES),
+                TRIPLE_DOUBLE.with(IN_SWIFT_STRING),
+                DOUBLE.with(IN_SWIFT_STRING),
             ],
             "Self as associatedtype async await break case catch class continue default defer \
             deinit do else enum extension fallthrough false fileprivate for func guard if import in \
@@ -111,7 +111,10 @@ pub(super) const ROWS: &[Row] = &[
         code: 114,
         name: "eiffel",
         opengrok_type: "eiffel",
-        claims: &[Claim { extensions: &["e"], recognise: |text| own(114, sniff::is_eiffel(text)) }],
+        claims: &[Claim {
+            extensions: &["e"],
+            recognise: |text| claim_if(114, sniff::is_eiffel(text)),
+        }],
         lexicon: &Lexicon::new(
             &[
                 line("--"),
@@ -178,9 +181,9 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["vh"],
         claims: &[Claim {
             extensions: &["v"],
-            recognise: |text| own(117, sniff::is_verilog(text)),
+            recognise: |text| claim_if(117, sniff::is_verilog(text)),
         }],
-        lexicon: &Lexicon::new(VERILOG_FORMS, verilog_keywords!()),
+        lexicon: &Lexicon::new(VERILOG_RULES, verilog_keywords!()),
         definitions: Ctags("Verilog"),
         ..LEXED
     },
@@ -191,7 +194,7 @@ pub(super) const ROWS: &[Row] = &[
         opengrok_type: "verilog",
         extensions: &["sv", "svh"],
         lexicon: &Lexicon::new(
-            VERILOG_FORMS,
+            VERILOG_RULES,
             concat!(
                 verilog_keywords!(),
                 " always_comb always_ff always_latch assert bit break byte class const constraint \

@@ -1,18 +1,18 @@
 //! Data, markup and configuration. Codes 140 to 169.
 
-use super::{LEXED, own};
+use super::{LEXED, claim_if};
 use crate::DefinitionSource::Ctags;
 use crate::language::{Claim, Row, TEXT};
-use crate::tables::form::*;
 use crate::tables::heredoc::heredoc;
+use crate::tables::rule::*;
 use crate::tables::{Lexicon, sniff};
 
-const SPACED_HASH: Form = HASH.at(Place::AfterSpaceOr(b""));
+const SPACED_HASH: Rule = HASH.at(Place::AfterSpaceOr(b""));
 const AS_SCALAR: Place = Place::FirstOrAfter(b":-[{,");
 const AS_ATTRIBUTE: Place = Place::FirstOrAfter(b"=");
 
-const HCL_HOLES: &[Hole] =
-    &[Hole::Text("$${"), Hole::Text("%%{"), Hole::Code("${", b'}'), Hole::Code("%{", b'}')];
+const IN_HCL_STRING: &[Interpolation] =
+    &[Escaped("$${"), Escaped("%%{"), Expression("${", b'}'), Expression("%{", b'}')];
 
 const HCL: Row = Row {
     lexicon: &Lexicon::new(
@@ -20,8 +20,8 @@ const HCL: Row = Row {
             HASH,
             SLASHES,
             SLASH_STAR,
-            DOUBLE.with(HCL_HOLES),
-            special("<<", heredoc).raw().with(HCL_HOLES),
+            DOUBLE.with(IN_HCL_STRING),
+            special("<<", heredoc).raw().with(IN_HCL_STRING),
         ],
         "else endfor endif false for if in null true",
     ),
@@ -85,7 +85,7 @@ pub(super) const ROWS: &[Row] = &[
         ],
         claims: &[Claim {
             extensions: &["master"],
-            recognise: |text| own(144, text.iter().take(8).any(|&byte| byte == b'<')),
+            recognise: |text| claim_if(144, text.iter().take(8).any(|&byte| byte == b'<')),
         }],
         lexicon: &Lexicon::new(
             &[
@@ -135,7 +135,7 @@ pub(super) const ROWS: &[Row] = &[
         aliases: &["rpm-spec"],
         claims: &[Claim {
             extensions: &["spec"],
-            recognise: |text| own(149, sniff::is_rpm_spec(text)),
+            recognise: |text| claim_if(149, sniff::is_rpm_spec(text)),
         }],
         definitions: Ctags("RpmSpec"),
         ..SETTINGS

@@ -5,10 +5,10 @@ use crate::DefinitionSource::Ctags;
 use crate::RegionKind;
 use crate::language::Row;
 use crate::tables::Lexicon;
-use crate::tables::form::*;
 use crate::tables::literals::{self, BACKSLASH, CHARACTER, DIRECTIVE};
+use crate::tables::rule::*;
 
-const LISP_FORMS: &[Form] = &[BACKSLASH, line(";"), nested("#|", "|#"), DOUBLE.multiline()];
+const LISP_RULES: &[Rule] = &[BACKSLASH, line(";"), nested("#|", "|#"), DOUBLE.multiline()];
 
 const LISP: Row = Row { opengrok_type: "lisp", joiners: b"-", ..LEXED };
 
@@ -20,7 +20,7 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["lisp", "lsp"],
         interpreters: &["sbcl", "clisp"],
         lexicon: &Lexicon::new(
-            LISP_FORMS,
+            LISP_RULES,
             "and cond defclass defconstant defgeneric defmacro defmethod defpackage defparameter \
             defstruct defun defvar flet if labels lambda let loop nil or progn quote setf setq t \
             unless when",
@@ -54,7 +54,7 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["scm"],
         interpreters: &["guile"],
         lexicon: &Lexicon::new(
-            LISP_FORMS,
+            LISP_RULES,
             "and begin case cond define do else if lambda let letrec or quote unless when",
         ),
         definitions: Ctags("Scheme"),

@@ -3,28 +3,28 @@
 //! A word that is reserved only in some places and often names things, as `type` or `get` does, is
 //! left out of the keywords, so that its references are found.
 
-use super::{LEXED, own};
+use super::{LEXED, claim_if};
 use crate::DefinitionSource;
 use crate::language::{Claim, Row};
-use crate::tables::form::*;
 use crate::tables::heredoc::{heredoc, tight_heredoc};
 use crate::tables::literals::{self, CHARACTER, DIRECTIVE};
+use crate::tables::rule::*;
 use crate::tables::sniff;
 use crate::tables::{Lexicon, operands, php};
 
 const PARSED: Row = Row { definitions: DefinitionSource::Grammar, ..LEXED };
 
-const SHEBANG: Form = line("#!/").at(Place::LineStart);
+const SHEBANG: Rule = line("#!/").at(Place::LineStart);
 
-const DOLLAR_HOLES: &[Hole] = &[Hole::Code("${", b'}'), Hole::Name("$")];
-const BRACE_HOLES: &[Hole] = &[Hole::Text("{{"), Hole::Formatted];
-const RUBY_HOLES: &[Hole] = &[Hole::Code("#{", b'}'), Hole::Name("#@"), Hole::Name("#$")];
-const PHP_HOLES: &[Hole] = &[Hole::Code("{$", b'}'), Hole::Name("${"), Hole::Name("$")];
+const IN_KOTLIN_STRING: &[Interpolation] = &[Expression("${", b'}'), Variable("$")];
+const IN_FORMAT_STRING: &[Interpolation] = &[Escaped("{{"), Formatted];
+const IN_RUBY_STRING: &[Interpolation] = &[Expression("#{", b'}'), Variable("#@"), Variable("#$")];
+const IN_PHP_STRING: &[Interpolation] = &[Expression("{$", b'}'), Variable("${"), Variable("$")];
 
 const PYTHON_PLAIN: &[&str] = &["", "r", "b", "u", "br", "rb", "ur"];
 const PYTHON_FORMATTED: &[&str] = &["f", "fr", "rf", "t", "tr", "rt"];
 
-const ECMASCRIPT: &[Form] = &[
+const ECMASCRIPT: &[Rule] = &[
     SLASHES,
     SLASH_STAR,
     SHEBANG,
@@ -33,7 +33,7 @@ const ECMASCRIPT: &[Form] = &[
     // The text of an element may hold an apostrophe.
     SINGLE.prefixed(&["from", "of", "as"]),
     SINGLE.at(Place::ApartFromName),
-    BACKTICK.multiline().with(&[Hole::Code("${", b'}')]),
+    BACKTICK.multiline().with(&[Expression("${", b'}')]),
 ];
 
 macro_rules! ecmascript_keywords {
@@ -118,8 +118,8 @@ pub(super) const ROWS: &[Row] = &[
             &[
                 SLASHES,
                 NESTED_SLASH_STAR,
-                TRIPLE_DOUBLE.raw().with(DOLLAR_HOLES),
-                DOUBLE.with(DOLLAR_HOLES),
+                TRIPLE_DOUBLE.raw().with(IN_KOTLIN_STRING),
+                DOUBLE.with(IN_KOTLIN_STRING),
                 SINGLE,
                 special("`", literals::quoted_name),
             ],
@@ -142,16 +142,16 @@ pub(super) const ROWS: &[Row] = &[
             &[
                 HASH,
                 TRIPLE_DOUBLE.prefixed(PYTHON_PLAIN),
-                TRIPLE_DOUBLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                TRIPLE_DOUBLE.prefixed(PYTHON_FORMATTED).with(IN_FORMAT_STRING),
                 TRIPLE_DOUBLE,
                 DOUBLE.prefixed(PYTHON_PLAIN),
-                DOUBLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                DOUBLE.prefixed(PYTHON_FORMATTED).with(IN_FORMAT_STRING),
                 DOUBLE,
                 TRIPLE_SINGLE.prefixed(PYTHON_PLAIN),
-                TRIPLE_SINGLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                TRIPLE_SINGLE.prefixed(PYTHON_FORMATTED).with(IN_FORMAT_STRING),
                 TRIPLE_SINGLE,
                 SINGLE.prefixed(PYTHON_PLAIN),
-                SINGLE.prefixed(PYTHON_FORMATTED).with(BRACE_HOLES),
+                SINGLE.prefixed(PYTHON_FORMATTED).with(IN_FORMAT_STRING),
                 SINGLE,
             ],
             "False None True and as assert async await break class continue def del elif else \
@@ -177,7 +177,7 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["mts", "cts"],
         claims: &[Claim {
             extensions: &["ts"],
-            recognise: |text| own(36, !sniff::is_markup(text)),
+            recognise: |text| claim_if(36, !sniff::is_markup(text)),
         }],
         interpreters: &["ts-node", "deno"],
         ..TYPESCRIPT
@@ -194,10 +194,10 @@ pub(super) const ROWS: &[Row] = &[
                 SLASHES,
                 SLASH_STAR,
                 DIRECTIVE,
-                quoted("$\"\"\"", "\"\"\"").multiline().raw().with(&[Hole::Formatted]),
-                quoted("$@\"", "\"").multiline().doubled().with(BRACE_HOLES),
-                quoted("@$\"", "\"").multiline().doubled().with(BRACE_HOLES),
-                quoted("$\"", "\"").with(BRACE_HOLES),
+                quoted("$\"\"\"", "\"\"\"").multiline().raw().with(&[Formatted]),
+                quoted("$@\"", "\"").multiline().doubled().with(IN_FORMAT_STRING),
+                quoted("@$\"", "\"").multiline().doubled().with(IN_FORMAT_STRING),
+                quoted("$\"", "\"").with(IN_FORMAT_STRING),
                 quoted("@\"", "\"").multiline().doubled(),
                 TRIPLE_DOUBLE.raw(),
                 DOUBLE,
@@ -227,13 +227,13 @@ pub(super) const ROWS: &[Row] = &[
                 paragraph("=begin", "=end"),
                 paragraph("__END__", ""),
                 special("$", literals::escaped),
-                special("?", operands::query_character).at(Place::AfterSpaceOr(b"([,")),
-                DOUBLE.multiline().with(RUBY_HOLES),
+                special("?", operands::char_literal).at(Place::AfterSpaceOr(b"([,")),
+                DOUBLE.multiline().with(IN_RUBY_STRING),
                 SINGLE.multiline(),
-                BACKTICK.with(RUBY_HOLES),
-                special("/", operands::ruby_regex).with(RUBY_HOLES),
-                special("%", operands::percent_literal).with(RUBY_HOLES),
-                special("<<", tight_heredoc).with(RUBY_HOLES),
+                BACKTICK.with(IN_RUBY_STRING),
+                special("/", operands::ruby_regex).with(IN_RUBY_STRING),
+                special("%", operands::percent_literal).with(IN_RUBY_STRING),
+                special("<<", tight_heredoc).with(IN_RUBY_STRING),
             ],
             "BEGIN END alias and begin break case class def defined do else elsif end ensure false \
             for if in module next nil not or redo rescue retry return self super then true undef \
@@ -255,10 +255,10 @@ pub(super) const ROWS: &[Row] = &[
                 special("//", php::comment),
                 SLASH_STAR,
                 special("?>", php::markup),
-                DOUBLE.multiline().with(PHP_HOLES),
+                DOUBLE.multiline().with(IN_PHP_STRING),
                 SINGLE.multiline(),
-                BACKTICK.with(PHP_HOLES),
-                special("<<<", heredoc).with(PHP_HOLES),
+                BACKTICK.with(IN_PHP_STRING),
+                special("<<<", heredoc).with(IN_PHP_STRING),
             ],
             "FALSE NULL TRUE abstract and as break case catch class clone const continue declare default do echo \
             else elseif endfor endforeach endif endswitch endwhile extends false final finally fn \

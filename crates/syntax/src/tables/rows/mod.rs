@@ -22,8 +22,8 @@ const LEXED: Row = Row {
 };
 
 /// The answer to a row's claim on an extension.
-fn own(code: u8, is_own: bool) -> Option<Language> {
-    Language::from_code(code).filter(|_| is_own)
+fn claim_if(code: u8, is_match: bool) -> Option<Language> {
+    Language::from_code(code).filter(|_| is_match)
 }
 
 const GROUPS: &[&[Row]] =

@@ -1,26 +1,27 @@
 //! Scripting and query languages. Codes 70 to 89.
 
-use super::{LEXED, own};
+use super::{LEXED, claim_if};
 use crate::DefinitionSource::Ctags;
 use crate::RegionKind;
 use crate::language::{Claim, Row};
-use crate::tables::form::*;
 use crate::tables::heredoc::heredoc;
 use crate::tables::literals::{self, BACKSLASH};
+use crate::tables::rule::*;
 use crate::tables::{Lexicon, operands, sniff};
 
-const PERL_HOLES: &[Hole] = &[Hole::Name("${"), Hole::Name("$"), Hole::Name("@")];
-const POWERSHELL_HOLES: &[Hole] = &[Hole::Code("$(", b')'), Hole::Name("${"), Hole::Name("$")];
+const IN_PERL_STRING: &[Interpolation] = &[Variable("${"), Variable("$"), Variable("@")];
+const IN_POWERSHELL_STRING: &[Interpolation] =
+    &[Expression("$(", b')'), Variable("${"), Variable("$")];
 
-const fn quote_like(letter: &'static str) -> Form {
-    special(letter, operands::quote_like).with(PERL_HOLES)
+const fn quote_like(letter: &'static str) -> Rule {
+    special(letter, operands::quote_like).with(IN_PERL_STRING)
 }
 
-const fn remark(word: &'static str) -> Form {
+const fn remark(word: &'static str) -> Rule {
     line(word).at(Place::FirstOrAfter(b":"))
 }
 
-const SQL_FORMS: &[Form] = &[
+const SQL_RULES: &[Rule] = &[
     line("--"),
     SLASH_STAR,
     special("'", literals::oracle_string).prefixed(&["q", "nq"]),
@@ -51,7 +52,10 @@ pub(super) const ROWS: &[Row] = &[
         aliases: &["pl", "cperl"],
         opengrok_type: "perl",
         extensions: &["plx", "perl", "pm", "ph"],
-        claims: &[Claim { extensions: &["pl"], recognise: |text| own(70, sniff::is_perl(text)) }],
+        claims: &[Claim {
+            extensions: &["pl"],
+            recognise: |text| claim_if(70, sniff::is_perl(text)),
+        }],
         interpreters: &["perl"],
         lexicon: &Lexicon::new(
             &[
@@ -68,11 +72,11 @@ pub(super) const ROWS: &[Row] = &[
                 paragraph("=encoding", "=cut"),
                 paragraph("__END__", ""),
                 paragraph("__DATA__", ""),
-                DOUBLE.multiline().with(PERL_HOLES),
+                DOUBLE.multiline().with(IN_PERL_STRING),
                 SINGLE.multiline(),
-                BACKTICK.multiline().with(PERL_HOLES),
-                special("/", operands::regex).with(PERL_HOLES),
-                special("<<", heredoc).with(PERL_HOLES),
+                BACKTICK.multiline().with(IN_PERL_STRING),
+                special("/", operands::regex).with(IN_PERL_STRING),
+                special("<<", heredoc).with(IN_PERL_STRING),
                 quote_like("q"),
                 quote_like("m"),
                 quote_like("s"),
@@ -111,7 +115,7 @@ pub(super) const ROWS: &[Row] = &[
         name: "r",
         opengrok_type: "r",
         extensions: &["rdata", "rda", "rds"],
-        claims: &[Claim { extensions: &["r"], recognise: |text| own(72, sniff::is_r(text)) }],
+        claims: &[Claim { extensions: &["r"], recognise: |text| claim_if(72, sniff::is_r(text)) }],
         interpreters: &["Rscript"],
         lexicon: &Lexicon::new(
             &[
@@ -139,9 +143,9 @@ pub(super) const ROWS: &[Row] = &[
                 HASH.at(Place::FirstOrAfter(b";")),
                 // Braces quote too, so a lone quote must not reach past its line.
                 DOUBLE.at(Place::AfterSpaceOr(b"[{(")).with(&[
-                    Hole::Code("[", b']'),
-                    Hole::Name("${"),
-                    Hole::Name("$"),
+                    Expression("[", b']'),
+                    Variable("${"),
+                    Variable("$"),
                 ]),
             ],
             "break catch continue else elseif expr for foreach global if namespace proc return set \
@@ -162,9 +166,9 @@ pub(super) const ROWS: &[Row] = &[
                 special("`", literals::escaped),
                 block("<#", "#>"),
                 HASH.at(Place::AfterSpaceOr(b";(){}")),
-                quoted("@\"", "\"@").multiline().escaped_by(b'`').with(POWERSHELL_HOLES),
+                quoted("@\"", "\"@").multiline().escaped_by(b'`').with(IN_POWERSHELL_STRING),
                 quoted("@'", "'@").multiline().raw(),
-                DOUBLE.multiline().escaped_by(b'`').with(POWERSHELL_HOLES),
+                DOUBLE.multiline().escaped_by(b'`').with(IN_POWERSHELL_STRING),
                 SINGLE.multiline().doubled(),
             ],
             "begin break catch class continue do else elseif end enum exit false finally for \
@@ -183,7 +187,7 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["vb", "bas", "vbs"],
         claims: &[Claim {
             extensions: &["cls", "ctl", "frm"],
-            recognise: |text| own(75, sniff::is_visual_basic(text)),
+            recognise: |text| claim_if(75, sniff::is_visual_basic(text)),
         }],
         lexicon: &Lexicon::new(
             &[line("'"), remark("REM "), remark("Rem "), remark("rem "), DOUBLE.doubled()],
@@ -225,7 +229,7 @@ pub(super) const ROWS: &[Row] = &[
         name: "sql",
         opengrok_type: "sql",
         extensions: &["sql"],
-        lexicon: &Lexicon::new(SQL_FORMS, sql_keywords!()),
+        lexicon: &Lexicon::new(SQL_RULES, sql_keywords!()),
         ..SQL
     },
     Row {
@@ -235,7 +239,7 @@ pub(super) const ROWS: &[Row] = &[
         opengrok_type: "plsql",
         extensions: &["pls", "plb", "pld", "pks", "pkb", "pck"],
         lexicon: &Lexicon::new(
-            SQL_FORMS,
+            SQL_RULES,
             concat!(
                 sql_keywords!(),
                 " body constant cursor elsif exception exit fetch for loop of out package pragma \

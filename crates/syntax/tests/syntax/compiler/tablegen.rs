@@ -46,7 +46,7 @@ fn recovers_from_missing_brackets() {
 fn extents() {
     let source = "class A<int x> { int y = 1; }\ndef B : A<1>;";
     let definitions = language("td").analyse(source.as_bytes()).definitions;
-    let extents: Vec<_> = definitions.iter().map(|found| &source[found.extent.range()]).collect();
+    let extents: Vec<_> = definitions.iter().map(|record| &source[record.extent.range()]).collect();
     assert_eq!(extents, ["class A<int x> { int y = 1; }", "int x", "int y = 1;", "def B : A<1>;"]);
     assert_eq!(&source[definitions[0].signature.unwrap().range()], "<int x>");
 }

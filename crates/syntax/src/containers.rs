@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::{Container, Definition, Kind};
 
 /// A longer name is not recorded, or everything under it would repeat it.
-const LONGEST_NAME: usize = 512;
+const MAX_NAME_BYTES: usize = 512;
 
 /// The containers of a text, while it is analysed.
 #[derive(Default)]
@@ -25,17 +25,17 @@ impl Containers {
         kind: Option<Kind>,
     ) -> Option<u32> {
         let outer = parent.map_or("", |index| &self.list[index as usize].name);
-        if word.is_empty() || outer.len() + word.len() > LONGEST_NAME {
+        if word.is_empty() || outer.len() + word.len() > MAX_NAME_BYTES {
             return parent;
         }
         let separator = if outer.is_empty() { "" } else { separator };
         let name = [outer, separator, &String::from_utf8_lossy(word)].concat();
         let index = self.list.len() as u32;
         if !kind.is_some_and(Kind::opens_scope) {
-            if let Some(&known) = self.by_name.get(&name)
-                && kind.is_none_or(|kind| kind == self.list[known as usize].kind)
+            if let Some(&existing) = self.by_name.get(&name)
+                && kind.is_none_or(|kind| kind == self.list[existing as usize].kind)
             {
-                return Some(known);
+                return Some(existing);
             }
             self.by_name.insert(name.clone(), index);
         }
@@ -49,8 +49,8 @@ impl Containers {
 
     /// Whether `word` is the unqualified name of `container`.
     pub(crate) fn is_named(&self, container: Option<u32>, word: &[u8]) -> bool {
-        let outer =
-            container.and_then(|i| self.list[i as usize].name.as_bytes().strip_suffix(word));
+        let outer = container
+            .and_then(|index| self.list[index as usize].name.as_bytes().strip_suffix(word));
         outer.is_some_and(|outer| outer.is_empty() || outer.ends_with(b"::"))
     }
 

@@ -86,13 +86,13 @@ fn statement_ends(code: &Code) -> Vec<u32> {
     for at in (0..code.len()).rev() {
         let is_opener = matches!(code.tag(at), Tag::Symbol(b'(' | b'[' | b'{'));
         let mut last = if is_opener { partners[at] as usize } else { at };
-        let goes_on = |next: usize| match code.tag(next) {
+        let continues = |next: usize| match code.tag(next) {
             Tag::Nothing | Tag::Symbol(b')' | b']' | b'}' | b';') => false,
             Tag::Symbol(b'{') => true,
             _ => !code.starts_line(next) || indentations[next] > indentations[at],
         };
         // A statement that is passed over here is not looked at again from further out.
-        while goes_on(last + 1) {
+        while continues(last + 1) {
             last = ends[last + 1] as usize;
         }
         ends[at] = last as u32;

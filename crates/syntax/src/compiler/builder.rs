@@ -4,16 +4,16 @@ use crate::scan::{self, byte};
 use crate::{Analysis, Container, Definition, Kind, Region, RegionKind, Span};
 
 /// A longer name is not recorded, or every page of definitions under it would repeat it.
-const LONGEST_CONTAINER: usize = 512;
+const MAX_CONTAINER_BYTES: usize = 512;
 
-pub(super) struct Findings<'a> {
+pub(super) struct AnalysisBuilder<'a> {
     text: &'a [u8],
     pub analysis: Analysis,
 }
 
-impl<'a> Findings<'a> {
-    pub fn new(text: &'a [u8]) -> Findings<'a> {
-        Findings { text, analysis: Analysis::default() }
+impl<'a> AnalysisBuilder<'a> {
+    pub fn new(text: &'a [u8]) -> AnalysisBuilder<'a> {
+        AnalysisBuilder { text, analysis: Analysis::default() }
     }
 
     /// Records a region and returns its end.
@@ -61,7 +61,7 @@ impl<'a> Findings<'a> {
         self.analysis.definitions.len() - 1
     }
 
-    /// As [`Findings::define`], for a construct that begins at `start`.
+    /// As [`AnalysisBuilder::define`], for a construct that begins at `start`.
     pub fn open(&mut self, start: usize, span: Span, kind: Kind, container: Option<u32>) -> usize {
         let index = self.define(span, kind, container);
         self.analysis.definitions[index].extent.start = start as u32;
@@ -89,12 +89,12 @@ impl<'a> Findings<'a> {
     pub fn container(&mut self, index: usize) -> Option<u32> {
         let Analysis { definitions, containers, .. } = &mut self.analysis;
         let definition = &definitions[index];
-        let own = String::from_utf8_lossy(definition.name(self.text));
+        let unqualified = String::from_utf8_lossy(definition.name(self.text));
         let name = match definition.container {
-            Some(outer) => format!("{}::{own}", containers[outer as usize].name),
-            None => own.into_owned(),
+            Some(outer) => format!("{}::{unqualified}", containers[outer as usize].name),
+            None => unqualified.into_owned(),
         };
-        (name.len() <= LONGEST_CONTAINER).then(|| {
+        (name.len() <= MAX_CONTAINER_BYTES).then(|| {
             containers.push(Container { name, kind: definition.kind });
             containers.len() as u32 - 1
         })
@@ -146,7 +146,7 @@ impl Name {
 
     /// The first byte after the name and any blanks.
     #[inline]
-    pub fn follower(self, text: &[u8]) -> u8 {
+    pub fn next_non_blank(self, text: &[u8]) -> u8 {
         byte(text, scan::blanks_end(text, self.end))
     }
 }
