@@ -6,10 +6,9 @@ use crate::Kind;
 
 /// A half-open range of bytes in a text of less than 4 GiB.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Span {
-    /// The first byte.
     pub start: u32,
-    /// One past the last byte.
     pub end: u32,
 }
 
@@ -24,6 +23,12 @@ impl Span {
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// The smallest span that holds both.
+    #[inline]
+    pub(crate) fn cover(self, other: Span) -> Span {
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 }
 
@@ -77,6 +82,12 @@ pub struct Definition {
 }
 
 impl Definition {
+    /// A definition with no spelling, signature or container.
+    #[inline]
+    pub(crate) fn new(span: Span, kind: Kind, extent: Span) -> Definition {
+        Definition { span, spelling: None, kind, extent, signature: None, container: None }
+    }
+
     /// The defined name, given the text that was analysed.
     pub fn name<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {
         match &self.spelling {
@@ -130,17 +141,9 @@ impl Shortfall {
     /// The shortfall stored under `code`.
     pub fn from_code(code: u8) -> Option<Shortfall> {
         use Shortfall::*;
-        let shortfalls = [
-            TooDeep,
-            TimeLimit,
-            CtagsFailed,
-            UnpackedInPart,
-            NoCtags,
-            SyntaxError,
-            TooLarge,
-            Crashed,
-        ];
-        shortfalls.into_iter().find(|shortfall| *shortfall as u8 == code)
+        [TooDeep, TimeLimit, CtagsFailed, UnpackedInPart, NoCtags, SyntaxError, TooLarge, Crashed]
+            .into_iter()
+            .find(|shortfall| *shortfall as u8 == code)
     }
 }
 

@@ -97,7 +97,8 @@ pub fn decode_file<'a>(
     {
         original = &bytes[..text.len()];
         let encoding = legacy.unwrap_or_else(|| detect_encoding(original));
-        (text, decoding) = (convert(encoding, original), Decoding::Legacy);
+        text = convert(encoding, original);
+        decoding = Decoding::Legacy;
     }
     Some(Decoded { text, original, decoding, truncated: first_nul.is_some() })
 }
@@ -111,7 +112,8 @@ fn has_few_nuls(text: &[u8]) -> bool {
 }
 
 fn convert(encoding: &'static Encoding, bytes: &[u8]) -> Cow<'static, [u8]> {
-    Cow::Owned(encoding.decode_without_bom_handling(bytes).0.into_owned().into_bytes())
+    let (text, _had_errors) = encoding.decode_without_bom_handling(bytes);
+    Cow::Owned(text.into_owned().into_bytes())
 }
 
 /// Whether at least half of the non-ASCII bytes are UTF-8. `chardetng` rules UTF-8 out at the first

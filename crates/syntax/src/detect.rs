@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use crate::Language;
 use crate::language::Claim;
+use crate::scan::lower_case;
 use crate::tables::sniff;
 
 /// No name or extension in the table is longer.
@@ -105,9 +106,7 @@ fn by_mode_line(name: &[u8], text: &[u8]) -> Option<Language> {
 }
 
 fn is_prose(name: &[u8]) -> bool {
-    [b"txt".as_slice(), b"md", b"rst"]
-        .iter()
-        .any(|prose| prose.eq_ignore_ascii_case(extension(name)))
+    matches!(lower_case(extension(name), &mut [0; 3]), Some(b"txt" | b"md" | b"rst"))
 }
 
 /// A key in lower case matches in any case, and any other as it is.
@@ -117,20 +116,13 @@ fn get_any_case(map: &HashMap<&'static [u8], Language>, key: &[u8]) -> Option<La
     map.get(key).or_else(|| (lowered != key).then(|| map.get(lowered))?).copied()
 }
 
-fn lower_case<'a>(key: &[u8], buffer: &'a mut [u8; MAX_KEY_BYTES]) -> Option<&'a [u8]> {
-    let lowered = buffer.get_mut(..key.len())?;
-    lowered.copy_from_slice(key);
-    lowered.make_ascii_lowercase();
-    Some(lowered)
-}
-
 /// What follows the last dot of the file's name, or nothing.
 pub(crate) fn extension(path: &[u8]) -> &[u8] {
     let name = file_name(path);
     memchr::memrchr(b'.', name).map_or(&[], |dot| &name[dot + 1..])
 }
 
-fn file_name(path: &[u8]) -> &[u8] {
+pub(crate) fn file_name(path: &[u8]) -> &[u8] {
     memchr::memrchr(b'/', path).map_or(path, |slash| &path[slash + 1..])
 }
 

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use crate::{Analysis, MacroRules, archives, c_family, compiler, detect, tables};
+use crate::tables::{Lexicon, rows};
+use crate::{Analysis, MacroRules, archives, c_family, compiler, detect};
 
 /// A language that files are read as. The codes are stored in the index: add, never renumber.
 #[derive(
@@ -42,7 +43,7 @@ pub(crate) struct Row {
     pub analyse: fn(Language, &[u8], &MacroRules) -> Analysis,
     pub is_keyword: fn(Language, &[u8]) -> bool,
     /// The comments, literals and keywords of a language that the table-driven lexer reads.
-    pub lexicon: &'static tables::Lexicon,
+    pub lexicon: &'static Lexicon,
     /// False where no word is a name, as in markup.
     pub has_references: bool,
     /// The symbols that join words into one name, as the dots of `llvm.sqrt.f32` do.
@@ -85,7 +86,7 @@ pub(crate) const TEXT: Row = Row {
     claims: &[],
     analyse: |_, _, _| Analysis::default(),
     is_keyword: |_, _| false,
-    lexicon: &tables::Lexicon::new(&[], ""),
+    lexicon: &Lexicon::new(&[], ""),
     has_references: true,
     joiners: b"",
     ignores_case: false,
@@ -98,7 +99,18 @@ const BASIC: &[Row] = &[
 ];
 
 /// The families of languages. Each keeps its own rows.
-const FAMILIES: &[&[Row]] = &[BASIC, c_family::ROWS, compiler::ROWS, tables::ROWS, archives::ROWS];
+const FAMILIES: &[&[Row]] = &[
+    BASIC,
+    c_family::ROWS,
+    compiler::ROWS,
+    rows::mainstream::ROWS,
+    rows::builds::ROWS,
+    rows::scripts::ROWS,
+    rows::functional::ROWS,
+    rows::compiled::ROWS,
+    rows::data::ROWS,
+    archives::ROWS,
+];
 
 static BY_CODE: [Option<&Row>; 256] = {
     let mut by_code = [None; 256];
@@ -115,6 +127,7 @@ static BY_CODE: [Option<&Row>; 256] = {
     by_code
 };
 
+#[allow(missing_docs, reason = "the names say it")]
 impl Language {
     /// A file that is not text. Only its path is indexed.
     pub const BINARY: Language = Language(0);
@@ -122,18 +135,15 @@ impl Language {
     pub const PLAIN: Language = Language(1);
     /// C, and the lex and yacc files that embed it.
     pub const C: Language = Language(2);
-    /// C++.
     pub const CPP: Language = Language(3);
-    /// CUDA.
     pub const CUDA: Language = Language(4);
-    /// HIP.
     pub const HIP: Language = Language(5);
-    /// OpenCL.
     pub const OPENCL: Language = Language(6);
-    /// Objective-C.
     pub const OBJC: Language = Language(7);
-    /// Objective-C++.
     pub const OBJCPP: Language = Language(8);
+}
+
+impl Language {
     /// Raised whenever [`Language::detect`] changes its answer for some file.
     pub const DETECTION_REVISION: u32 = 4;
 
@@ -154,10 +164,10 @@ impl Language {
 
     /// The language that `name` or one of its usual aliases names.
     pub fn from_name(name: &str) -> Option<Language> {
-        let named = |candidate: &&str| candidate.eq_ignore_ascii_case(name);
-        Language::all().find(|language| {
-            named(&language.row().name) || language.row().aliases.iter().any(named)
-        })
+        let is_name = |candidate: &&str| candidate.eq_ignore_ascii_case(name);
+        let mut rows = BY_CODE.iter().flatten();
+        let row = rows.find(|row| is_name(&row.name) || row.aliases.iter().any(is_name))?;
+        Some(Language(row.code))
     }
 
     /// The code under which the index stores this language.
@@ -174,10 +184,9 @@ impl Language {
     pub fn opengrok_types(self, path: &[u8]) -> impl Iterator<Item = &'static str> {
         let primary = self.row().opengrok_type;
         // To OpenGrok these are always C, and saved queries rely on that.
-        let is_c = |extension: &[u8]| extension.eq_ignore_ascii_case(detect::extension(path));
-        let also_c = primary != "c"
-            && (is_c(b"h")
-                || primary == "cxx" && [b"c", b"d", b"x"].iter().any(|extension| is_c(*extension)));
+        let has_extension = |wanted: &[u8]| wanted.eq_ignore_ascii_case(detect::extension(path));
+        let has_c_extension = has_extension(b"c") || has_extension(b"d") || has_extension(b"x");
+        let also_c = primary != "c" && (has_extension(b"h") || primary == "cxx" && has_c_extension);
         also_c.then_some("c").into_iter().chain([primary])
     }
 

@@ -10,9 +10,46 @@ pub(crate) fn byte(text: &[u8], at: usize) -> u8 {
     text.get(at).copied().unwrap_or(0)
 }
 
+/// The character at `at`, unless the bytes there are not UTF-8.
+pub(crate) fn char_at(text: &[u8], at: usize) -> Option<char> {
+    text[at..text.len().min(at + 4)].utf8_chunks().next()?.valid().chars().next()
+}
+
+#[inline]
+pub(crate) fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
 #[inline]
 pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+    is_name_byte(byte) || byte == b'$'
+}
+
+/// Where the text starts, after any byte-order mark.
+pub(crate) fn text_start(text: &[u8]) -> usize {
+    if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 }
+}
+
+/// At most `limit` bytes from the start of `text`, after any byte-order mark.
+pub(crate) fn head(text: &[u8], limit: usize) -> &[u8] {
+    let start = text_start(text);
+    &text[start..text.len().min(start + limit)]
+}
+
+/// `word` in ASCII lower case, if it fits in `buffer`.
+#[inline]
+pub(crate) fn lower_case<'a>(word: &[u8], buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+    let lowered = buffer.get_mut(..word.len())?;
+    lowered.copy_from_slice(word);
+    lowered.make_ascii_lowercase();
+    Some(lowered)
+}
+
+/// Sets the lanes whose byte is in `low..=high`.
+#[inline(always)]
+pub(crate) fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
+    let offset = bytes - u8x16::splat(low);
+    offset.min(u8x16::splat(high - low)).cmp_eq(offset)
 }
 
 /// The first position from `at` whose bit `stops` sets, or the end of `text`.
@@ -70,53 +107,39 @@ pub(crate) fn space_end(text: &[u8], at: usize) -> usize {
 /// The next byte that may end a directive, or start a comment or literal in it.
 #[inline]
 pub(crate) fn directive_stop(text: &[u8], at: usize) -> usize {
-    find(text, at, |lane| any_of(lane, *b"\n\r/\"'"))
-}
-
-#[inline(always)]
-fn ascii_word_end(text: &[u8], at: usize) -> usize {
-    name_end(text, at, *b"_$")
+    next_of(text, at, *b"\n\r/\"'")
 }
 
 /// The end of the run of ASCII letters, digits and `symbols` at `at`.
 #[inline(always)]
 pub(crate) fn name_end<const N: usize>(text: &[u8], at: usize, symbols: [u8; N]) -> usize {
     find(text, at, |lane| {
-        let within = |bytes: u8x16, low: u8, high: u8| {
-            let offset = bytes - u8x16::splat(low);
-            offset.min(u8x16::splat(high - low)).cmp_eq(offset)
-        };
         let plain = within(lane | u8x16::splat(0x20), b'a', b'z') | within(lane, b'0', b'9');
-        !symbols
-            .into_iter()
-            .fold(plain, |mask, byte| mask | lane.cmp_eq(u8x16::splat(byte)))
-            .move_mask()
+        let add_symbol = |mask, byte| mask | lane.cmp_eq(u8x16::splat(byte));
+        !symbols.into_iter().fold(plain, add_symbol).move_mask()
     })
 }
 
 /// The end of the word at `at`, which is `at` if there is none.
 #[inline(always)]
 pub(crate) fn word_end(text: &[u8], at: usize) -> usize {
-    let end = ascii_word_end(text, at);
+    let end = name_end(text, at, *b"_$");
     if byte(text, end).is_ascii() { end } else { unicode_word_end(text, end) }
 }
 
 #[cold]
 fn unicode_word_end(text: &[u8], mut at: usize) -> usize {
-    loop {
-        let head = &text[at..text.len().min(at + 4)];
-        match head.utf8_chunks().next().and_then(|piece| piece.valid().chars().next()) {
-            Some(c) if classify(c) != CharClass::Other => at += c.len_utf8(),
-            _ => return at,
-        }
+    while let Some(c) = char_at(text, at).filter(|&c| classify(c) != CharClass::Other) {
+        at += c.len_utf8();
     }
+    at
 }
 
 /// The end of a number with its suffix and digit separators.
 #[inline]
 pub(crate) fn number_end(text: &[u8], mut at: usize) -> usize {
     loop {
-        at = ascii_word_end(text, at);
+        at = name_end(text, at, *b"_$");
         match byte(text, at) {
             b'.' => at += 1,
             b'\'' if byte(text, at + 1).is_ascii_hexdigit() => at += 1,
@@ -134,7 +157,7 @@ pub(crate) fn next_line(text: &[u8], at: usize) -> usize {
 /// The end of a `//` comment, which a final backslash continues.
 pub(crate) fn line_comment_end(text: &[u8], mut at: usize) -> usize {
     loop {
-        at = find(text, at, |lane| any_of(lane, *b"\n\r"));
+        at = line_end(text, at);
         if at == text.len() || text[at - 1] != b'\\' {
             return at;
         }
@@ -146,7 +169,7 @@ pub(crate) fn line_comment_end(text: &[u8], mut at: usize) -> usize {
 pub(crate) fn block_comment_end(text: &[u8], start: usize) -> usize {
     let mut at = start + 3;
     loop {
-        at = find(text, at, |lane| any_of(lane, *b"/"));
+        at = next_of(text, at, *b"/");
         if at == text.len() {
             return at;
         }
@@ -162,7 +185,7 @@ pub(crate) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
     let quote = text[start];
     let mut at = start + 1;
     loop {
-        at = find(text, at, |lane| any_of(lane, [quote, b'\\', b'\n', b'\r']));
+        at = next_of(text, at, [quote, b'\\', b'\n', b'\r']);
         match byte(text, at) {
             b'\\' => at = next_line(text, at + 1),
             closer if closer == quote => return Ok(at + 1),
@@ -176,10 +199,8 @@ pub(crate) fn raw_delimiter(text: &[u8], start: usize) -> Option<&[u8]> {
     let inside = &text[start + 1..];
     let length = inside.iter().take(17).position(|&byte| byte == b'(')?;
     let delimiter = &inside[..length];
-    delimiter
-        .iter()
-        .all(|byte| byte.is_ascii_graphic() && !b")\\".contains(byte))
-        .then_some(delimiter)
+    let is_allowed = |byte: &u8| byte.is_ascii_graphic() && !b")\\".contains(byte);
+    delimiter.iter().all(is_allowed).then_some(delimiter)
 }
 
 pub(crate) fn raw_string_end(text: &[u8], start: usize, delimiter: &[u8]) -> Option<usize> {

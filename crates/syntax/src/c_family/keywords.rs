@@ -130,26 +130,24 @@ static TABLE: Table = {
 
 impl Table {
     const fn add_groups(&mut self, mut groups: &[Group], are_reserved: bool) {
-        while let &[(dialect, tag, words), ref rest @ ..] = groups {
-            self.add(words, tag, if are_reserved { dialect } else { Dialect::NONE }, dialect);
-            groups = rest;
+        while let &[(tagged_in, tag, mut words), ref later_groups @ ..] = groups {
+            let reserved_in = if are_reserved { tagged_in } else { Dialect::NONE };
+            while let &[text, ref later_words @ ..] = words {
+                self.insert(Keyword { text, tag, reserved_in, tagged_in });
+                words = later_words;
+            }
+            groups = later_groups;
         }
     }
 
-    const fn add(&mut self, words: &[&'static str], tag: Tag, reserved: Dialect, tagged: Dialect) {
-        let mut index = 0;
-        while index < words.len() {
-            let text = words[index];
-            let mut slot = hash(text.as_bytes());
-            while self.slots[slot] != 0 {
-                slot = (slot + 1) & SLOT_MASK;
-            }
-            self.count += 1;
-            self.slots[slot] = self.count as u8;
-            self.keywords[self.count] =
-                Keyword { text, tag, reserved_in: reserved, tagged_in: tagged };
-            index += 1;
+    const fn insert(&mut self, keyword: Keyword) {
+        let mut slot = hash(keyword.text.as_bytes());
+        while self.slots[slot] != 0 {
+            slot = (slot + 1) & SLOT_MASK;
         }
+        self.count += 1;
+        self.slots[slot] = self.count as u8;
+        self.keywords[self.count] = keyword;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use crate::Language;
+use crate::{Language, scan};
 
 /// How much of a file is looked at.
 const SAMPLE_BYTES: usize = 32 * 1024;
@@ -161,8 +161,7 @@ fn has_qualified_name(line: &[u8]) -> bool {
 }
 
 fn split_word(line: &[u8]) -> (&[u8], &[u8]) {
-    let length =
-        line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    let length = line.iter().take_while(|&&byte| scan::is_name_byte(byte)).count();
     (&line[..length], line[length..].trim_ascii_start())
 }
 
@@ -172,22 +171,17 @@ fn starts_with_any(line: &[u8], starts: &[&str]) -> bool {
 
 /// The first lines, trimmed and cut short at any comment. None is empty.
 fn code_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-    let mut unread = &text[..text.len().min(SAMPLE_BYTES)];
+    let mut unread = scan::head(text, SAMPLE_BYTES);
     std::iter::from_fn(move || {
         while !unread.is_empty() {
             let mut end = 0;
             let resume = loop {
-                end += memchr::memchr3(b'\n', b'\r', b'/', &unread[end..])
-                    .unwrap_or(unread.len() - end);
-                let tail = &unread[end..];
-                match tail {
-                    [b'/', b'*', ..] => {
-                        break memmem::find(&tail[2..], b"*/").map(|at| end + at + 4);
+                end = scan::next_of(unread, end, *b"\n\r/");
+                match &unread[end..] {
+                    [b'/', b'*', inside @ ..] => {
+                        break memmem::find(inside, b"*/").map(|at| end + at + 4);
                     }
-                    [b'/', b'/', ..] => {
-                        break memchr::memchr2(b'\n', b'\r', tail).map(|at| end + at);
-                    }
+                    [b'/', b'/', ..] => break Some(scan::line_end(unread, end)),
                     [b'/', ..] => end += 1,
                     [] => break None,
                     _ => break Some(end + 1),

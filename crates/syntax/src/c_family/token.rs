@@ -94,14 +94,13 @@ impl Tag {
 
 /// Twelve bytes, because a file's tokens are all held at once.
 #[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Token {
-    /// The first byte.
     pub start: u32,
     /// The index of the matching bracket, or 0.
     pub partner: u32,
     /// Falls short for a huge literal.
     pub length: u16,
-    /// Its class.
     pub tag: Tag,
     /// A set of the constants below.
     pub flags: u8,

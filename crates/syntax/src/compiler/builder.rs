@@ -55,9 +55,9 @@ impl<'a> AnalysisBuilder<'a> {
     /// Records a definition that so far extends over its name alone, and returns its index.
     #[inline]
     pub fn define(&mut self, span: Span, kind: Kind, container: Option<u32>) -> usize {
-        let definition =
-            Definition { span, spelling: None, kind, extent: span, signature: None, container };
-        self.analysis.definitions.push(definition);
+        self.analysis
+            .definitions
+            .push(Definition { container, ..Definition::new(span, kind, span) });
         self.analysis.definitions.len() - 1
     }
 
@@ -149,9 +149,4 @@ impl Name {
     pub fn next_non_blank(self, text: &[u8]) -> u8 {
         byte(text, scan::blanks_end(text, self.end))
     }
-}
-
-/// Where the text starts, after any byte-order mark.
-pub(super) fn text_start(text: &[u8]) -> usize {
-    if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 }
 }

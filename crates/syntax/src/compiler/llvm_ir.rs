@@ -2,8 +2,8 @@
 //!
 //! Numbered values, arguments and labels are left out: they are legion, and say nothing.
 
-use super::builder::{AnalysisBuilder, Name, text_start};
-use crate::scan::{self, byte};
+use super::builder::{AnalysisBuilder, Name};
+use crate::scan::{self, byte, text_start};
 use crate::{Analysis, Kind, RegionKind};
 
 const NAME_PUNCTUATION: [u8; 4] = *b"_.$-";

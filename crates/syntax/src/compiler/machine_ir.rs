@@ -1,8 +1,8 @@
 //! Machine IR: YAML documents, each a function, after an optional module of LLVM IR.
 
-use super::builder::{AnalysisBuilder, Name, text_start};
+use super::builder::{AnalysisBuilder, Name};
 use super::llvm_ir;
-use crate::scan::{self, byte};
+use crate::scan::{self, byte, text_start};
 use crate::{Analysis, Kind, Span};
 
 pub(super) fn analyse(text: &[u8]) -> Analysis {

@@ -2,8 +2,8 @@
 //!
 //! Numbered values are left out, as in LLVM IR.
 
-use super::builder::{AnalysisBuilder, Name, text_start};
-use crate::scan::{self, byte};
+use super::builder::{AnalysisBuilder, Name};
+use crate::scan::{self, byte, text_start};
 use crate::{Analysis, Kind, RegionKind, Span};
 
 const SYMBOL_PUNCTUATION: [u8; 3] = *b"_.$";
@@ -105,9 +105,8 @@ impl Reader<'_> {
             at = self.arguments(open, container);
             self.builder.set_signature(index, open, at);
         }
-        let end;
-        (end, at) = self.head_end(at);
-        if byte(text, at) == b'{' {
+        let (end, resume) = self.head_end(at);
+        if byte(text, resume) == b'{' {
             let in_function = kind == Kind::Function || self.in_function();
             self.bodies.push(Body { index, container, depth: self.depth, in_function });
         } else if kind == Kind::Function {
@@ -116,7 +115,7 @@ impl Reader<'_> {
             definitions[index].kind = Kind::Prototype;
         }
         self.builder.extend(index, end);
-        at
+        resume
     }
 
     /// Defines the values in the brackets that open at `open`, and returns their end.

@@ -57,10 +57,9 @@ impl MacroRule {
     }
 
     fn matches(&self, name: &[u8]) -> bool {
-        let (pattern, fits) = match self.pattern.strip_suffix('*') {
-            Some(prefix) => (prefix, name.len() >= prefix.len()),
-            None => (self.pattern.as_str(), name.len() == self.pattern.len()),
-        };
+        let prefix = self.pattern.strip_suffix('*');
+        let pattern = prefix.unwrap_or(&self.pattern);
+        let fits = name.len() == pattern.len() || prefix.is_some() && name.len() > pattern.len();
         fits && pattern.bytes().zip(name).all(|(wanted, &byte)| wanted == byte || wanted == b'?')
     }
 }

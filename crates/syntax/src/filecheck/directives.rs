@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use wide::u8x16;
 
-use crate::scan::{self, byte};
+use crate::scan::{self, byte, is_name_byte};
 use crate::{Definition, Span};
 
 /// The most that a directive, or the comment marker before it, is believed to take.
@@ -40,7 +40,7 @@ pub(super) fn is_test(text: &[u8]) -> bool {
 
 /// Whether only blanks and punctuation precede `at` on its line.
 fn follows_marker(text: &[u8], at: usize) -> bool {
-    let in_marker = |byte: &&u8| !byte.is_ascii_alphanumeric() && !b"_\"\n\r".contains(byte);
+    let in_marker = |byte: &&u8| !is_name_byte(**byte) && !b"\"\n\r".contains(byte);
     let length = text[..at].iter().rev().take(MAX_DIRECTIVE_BYTES).take_while(in_marker).count();
     let before = &text[..at - length];
     // Fortran's fixed form starts comments with a letter.
@@ -59,11 +59,10 @@ struct CachedDirective {
 impl CachedDirective {
     #[inline]
     fn matches(&self, window: &[u8; 32]) -> bool {
-        let cached = self.window.as_chunks::<16>().0;
-        let current = window.as_chunks::<16>().0;
-        let equal =
-            |half: usize| u8x16::new(cached[half]).cmp_eq(u8x16::new(current[half])).move_mask();
-        let equal = equal(0) as u32 | (equal(1) as u32) << 16;
+        let (cached, _) = self.window.as_chunks::<16>();
+        let (current, _) = window.as_chunks::<16>();
+        let compare = |half: usize| u8x16::new(cached[half]).cmp_eq(u8x16::new(current[half]));
+        let equal = compare(0).move_mask() as u32 | (compare(1).move_mask() as u32) << 16;
         equal.leading_ones() as usize > self.length
     }
 }
@@ -89,12 +88,8 @@ impl<'a> Reader<'a> {
         for &initial in prefixes.iter().map(|prefix| &prefix[0]).chain(b"ACDRUX") {
             initials[usize::from(initial)] = true;
         }
-        Reader {
-            text,
-            prefixes,
-            initials,
-            cache: [CachedDirective { window: [0; 32], length: 32 }; 4],
-        }
+        let never_matches = CachedDirective { window: [0; 32], length: 32 };
+        Reader { text, prefixes, initials, cache: [never_matches; 4] }
     }
 
     /// The first directive from `from`, and its span up to and including the colon.
@@ -114,12 +109,8 @@ impl<'a> Reader<'a> {
             }
             let before = &before[..before.len() - 1];
             let plain = before.strip_suffix(b"{LITERAL}").unwrap_or(before);
-            let length = plain
-                .iter()
-                .rev()
-                .take(MAX_DIRECTIVE_BYTES)
-                .take_while(|byte| in_prefix(byte))
-                .count();
+            let backwards = plain.iter().rev().take(MAX_DIRECTIVE_BYTES);
+            let length = backwards.take_while(|&&byte| is_name_byte(byte) || byte == b'-').count();
             let word = &plain[plain.len() - length..];
             let start = from + plain.len() - length;
             let directive = match self.classify(word) {
@@ -151,9 +142,4 @@ impl<'a> Reader<'a> {
                 .then_some(Directive::Check),
         }
     }
-}
-
-#[inline]
-fn in_prefix(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }

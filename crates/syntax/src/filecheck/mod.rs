@@ -50,7 +50,7 @@ pub fn overlay(text: &[u8], analysis: &mut Analysis) {
 #[inline]
 fn definition(start: usize, end: usize, kind: Kind) -> Definition {
     let span = Span::new(start, end);
-    Definition { span, spelling: None, kind, extent: span, signature: None, container: None }
+    Definition::new(span, kind, span)
 }
 
 /// Copies regions from left to right, leaving out parts of comments.
@@ -65,12 +65,8 @@ struct RegionCutter<'a> {
 
 impl<'a> RegionCutter<'a> {
     fn new(text: &'a [u8], regions: &'a [Region]) -> RegionCutter<'a> {
-        RegionCutter {
-            text,
-            remaining: regions,
-            cut_to: 0,
-            kept: Vec::with_capacity(regions.len() + text.len() / 128),
-        }
+        let kept = Vec::with_capacity(regions.len() + text.len() / 128);
+        RegionCutter { text, remaining: regions, cut_to: 0, kept }
     }
 
     /// How far a directive at `at` may reach: to the end of its comment, or anywhere if it is in

@@ -47,7 +47,7 @@ fn read_list(text: &[u8], mut at: usize, definitions: &mut Vec<Definition>) -> u
             at = start;
             continue;
         }
-        if !byte(text, at).is_ascii_alphanumeric() && byte(text, at) != b'_' {
+        if !scan::is_name_byte(byte(text, at)) {
             return at;
         }
         let end = scan::name_end(text, at, *b"_-");

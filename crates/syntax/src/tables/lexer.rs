@@ -9,7 +9,9 @@ use super::bytes::{
     run_start, starts_line, step_over, word_before,
 };
 use super::heredoc::{self, Heredoc};
-use super::rule::{Body, Escape, Escaped, Expression, Formatted, Place, Rule, Variable};
+use super::rule::{
+    Body, Escape, Escaped, Expression, Formatted, Interpolation, Place, Rule, Variable,
+};
 use crate::{Analysis, Language, MacroRules, Region, RegionKind, Span};
 
 /// The analysis of a language that has no definitions of its own.
@@ -24,7 +26,8 @@ struct OpenInterpolation {
     string: &'static Rule,
     close: u8,
     takes_format: bool,
-    open_brackets: u32,
+    /// How many brackets are open inside it.
+    depth: u32,
 }
 
 pub(super) struct Lexer<'a> {
@@ -76,10 +79,14 @@ impl<'a> Lexer<'a> {
 
     /// Runs `read` as if the text ended at `end`, with nothing left open before or after.
     pub fn with_text_end(&mut self, end: usize, read: impl FnOnce(&mut Self)) {
-        let outer = (self.text, mem::take(&mut self.interpolations), mem::take(&mut self.heredocs));
-        self.text = &self.text[..end];
+        let text = self.text;
+        let interpolations = mem::take(&mut self.interpolations);
+        let heredocs = mem::take(&mut self.heredocs);
+        self.text = &text[..end];
         read(self);
-        (self.text, self.interpolations, self.heredocs) = outer;
+        self.text = text;
+        self.interpolations = interpolations;
+        self.heredocs = heredocs;
     }
 
     /// Records a region, less what is in one already, and returns its end.
@@ -113,9 +120,8 @@ impl<'a> Lexer<'a> {
     /// Runs a search that, when it fails, says how many bytes it read.
     pub fn budgeted_search<T>(&mut self, search: impl FnOnce() -> Result<T, usize>) -> Option<T> {
         let outcome = (self.search_budget > 0).then(search)?;
-        outcome
-            .map_err(|wasted| self.search_budget = self.search_budget.saturating_sub(wasted))
-            .ok()
+        let charge = |wasted| self.search_budget = self.search_budget.saturating_sub(wasted);
+        outcome.map_err(charge).ok()
     }
 
     fn read_any(&mut self, at: usize) -> Option<usize> {
@@ -175,11 +181,8 @@ impl<'a> Lexer<'a> {
             at = run_end(text, at, |byte| !byte.is_ascii() || stops >> byte & 1 == 0);
             let tail = &text[at..];
             let Some(&byte) = tail.first().filter(|&&byte| !is_line_break(byte)) else { break at };
-            if let Some(&interpolation) = rule
-                .interpolations
-                .iter()
-                .find(|interpolation| matches_at(text, at, interpolation.opener()))
-            {
+            let opens_here = |syntax: &&Interpolation| matches_at(text, at, syntax.opener());
+            if let Some(&interpolation) = rule.interpolations.iter().find(opens_here) {
                 at += interpolation.opener().len();
                 let (close, takes_format) = match interpolation {
                     Expression(_, close) => (close, false),
@@ -192,12 +195,8 @@ impl<'a> Lexer<'a> {
                     }
                     Variable(_) | Escaped(_) => continue,
                 };
-                self.interpolations.push(OpenInterpolation {
-                    string: rule,
-                    close,
-                    takes_format,
-                    open_brackets: 0,
-                });
+                let open = OpenInterpolation { string: rule, close, takes_format, depth: 0 };
+                self.interpolations.push(open);
                 break at;
             } else if rule.escape == Escape::With(byte) {
                 at = step_over(text, at + 1);
@@ -220,23 +219,19 @@ impl<'a> Lexer<'a> {
 
     /// Counts the bracket at `at`, and goes back into the string if its hole ends there.
     fn leave_interpolation(&mut self, at: usize) -> Option<usize> {
-        let interpolation = self.interpolations.last_mut()?;
+        let open = self.interpolations.last_mut()?;
         let byte = self.text[at];
-        let string = interpolation.string;
+        let string = open.string;
         let starts_format =
             || byte == b':' || byte == b'!' && matches!(self.text.get(at + 2), Some(b'}' | b':'));
-        if interpolation.open_brackets == 0
-            && (byte == interpolation.close || interpolation.takes_format && starts_format())
-        {
+        if open.depth == 0 && (byte == open.close || open.takes_format && starts_format()) {
             self.interpolations.pop();
             return Some(self.read_string(string, at, at + 1));
         }
         match byte {
-            b'(' | b'[' | b'{' => interpolation.open_brackets += 1,
-            b')' | b']' | b'}' => {
-                interpolation.open_brackets = interpolation.open_brackets.saturating_sub(1)
-            }
-            b'\n' | b'\r' if !string.spans_lines && interpolation.open_brackets == 0 => {
+            b'(' | b'[' | b'{' => open.depth += 1,
+            b')' | b']' | b'}' => open.depth = open.depth.saturating_sub(1),
+            b'\n' | b'\r' if !string.spans_lines && open.depth == 0 => {
                 self.interpolations.pop();
             }
             _ => {}
@@ -257,12 +252,8 @@ fn stop_mask(rule: &Rule) -> u128 {
     if let Escape::With(escape) = rule.escape {
         stops |= 1 << escape;
     }
-    let firsts = rule
-        .interpolations
-        .iter()
-        .map(|interpolation| interpolation.opener()[0])
-        .chain(rule.close.bytes().next());
-    firsts.fold(stops, |stops, byte| stops | 1 << byte)
+    let openers = rule.interpolations.iter().map(|interpolation| interpolation.opener()[0]);
+    openers.chain(rule.close.bytes().next()).fold(stops, |stops, byte| stops | 1 << byte)
 }
 
 fn nested_end(text: &[u8], mut at: usize, open: &[u8], close: &[u8]) -> usize {
@@ -272,11 +263,15 @@ fn nested_end(text: &[u8], mut at: usize, open: &[u8], close: &[u8]) -> usize {
             return text.len();
         };
         at += offset;
-        (at, depth) = match (matches_at(text, at, close), matches_at(text, at, open)) {
-            (true, _) => (at + close.len(), depth - 1),
-            (_, true) => (at + open.len(), depth + 1),
-            _ => (at + 1, depth),
-        };
+        if matches_at(text, at, close) {
+            at += close.len();
+            depth -= 1;
+        } else if matches_at(text, at, open) {
+            at += open.len();
+            depth += 1;
+        } else {
+            at += 1;
+        }
     }
     at
 }

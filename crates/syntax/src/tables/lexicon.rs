@@ -30,16 +30,19 @@ impl Lexicon {
         let mut start = 0;
         let mut count = 0;
         while start < keywords.len() {
-            let mut end = start;
-            while end < keywords.len() && keywords[end] != b' ' {
-                end += 1;
+            let (_, tail) = keywords.split_at(start);
+            let mut length = 0;
+            while length < tail.len() && tail[length] != b' ' {
+                length += 1;
             }
-            let mut slot = first_slot(keywords.split_at(end).0.split_at(start).1);
+            let (keyword, _) = tail.split_at(length);
+            let mut slot = first_slot(keyword);
             while slots[slot] != EMPTY_SLOT {
                 slot = (slot + 1) % SLOTS;
             }
             slots[slot] = start as u16;
-            (start, count) = (end + 1, count + 1);
+            start += length + 1;
+            count += 1;
             assert!(count <= SLOTS / 2, "too many keywords for the table");
         }
         Lexicon { rules, openers, keywords, slots }
@@ -66,7 +69,7 @@ impl Lexicon {
     }
 
     #[inline]
-    pub(super) fn is_keyword(&self, word: &[u8], ignores_case: bool) -> bool {
+    pub(crate) fn is_keyword(&self, word: &[u8], ignores_case: bool) -> bool {
         if word.is_empty() {
             return false;
         }

@@ -14,9 +14,8 @@ mod lexicon;
 mod literals;
 mod operands;
 mod php;
-mod rows;
+pub(crate) mod rows;
 mod rule;
 pub(crate) mod sniff;
 
 pub(crate) use lexicon::Lexicon;
-pub(crate) use rows::ROWS;

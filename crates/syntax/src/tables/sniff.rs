@@ -3,7 +3,8 @@
 use memchr::memmem;
 
 use super::bytes::{is_blank, is_one_of, line_end, lines, run_end};
-use crate::Language;
+use crate::detect::file_name;
+use crate::{Language, scan};
 
 /// How much of a file a claim looks at.
 const SAMPLE_BYTES: usize = 16 * 1024;
@@ -12,27 +13,23 @@ const TOP_BYTES: usize = 256;
 
 /// The program that a `#!` line names, past any `env` and without its version.
 pub(crate) fn interpreter(text: &[u8]) -> Option<&[u8]> {
-    let line = top(text).strip_prefix(b"#!")?;
-    let mut words =
-        line[..line_end(line, 0)].split(|&byte| is_blank(byte)).filter(|word| !word.is_empty());
+    let text = top(text).strip_prefix(b"#!")?;
+    let line = &text[..line_end(text, 0)];
+    let mut words = line.split(|&byte| is_blank(byte)).filter(|word| !word.is_empty());
     // Rust's `#![attribute]` is no path.
     let path = words.next().filter(|path| !path.starts_with(b"["))?;
-    let mut program = base_name(path);
+    let mut program = file_name(path);
     if program == b"env" {
-        program = base_name(words.find(|word| word[0] != b'-' && !word.contains(&b'='))?);
+        program = file_name(words.find(|word| word[0] != b'-' && !word.contains(&b'='))?);
     }
     let version = program.iter().position(|byte| byte.is_ascii_digit() || *byte == b'.');
     Some(&program[..version.unwrap_or(program.len())])
 }
 
-fn base_name(path: &[u8]) -> &[u8] {
-    memchr::memrchr(b'/', path).map_or(path, |slash| &path[slash + 1..])
-}
-
 /// The language that the first bytes announce.
 pub(crate) fn opening(text: &[u8]) -> Option<Language> {
     let name = match top(text) {
-        [b'<', b'?', b'p', b'h', b'p', ..] => "php",
+        top if top.starts_with(b"<?php") => "php",
         [b'.' | b'\'', ..] => manual_page(text)?,
         [b'b', b'e', b'g', b'i', b'n', b' ', b'0'..=b'7', b'0'..=b'7', b'0'..=b'7', ..] => {
             "uuencode"
@@ -131,14 +128,12 @@ pub(super) fn is_rpm_spec(text: &[u8]) -> bool {
 }
 
 fn top(text: &[u8]) -> &[u8] {
-    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-    &text[..text.len().min(TOP_BYTES)]
+    scan::head(text, TOP_BYTES)
 }
 
 /// The first lines, trimmed.
 fn sample(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-    let text = &text[..text.len().min(SAMPLE_BYTES)];
+    let text = scan::head(text, SAMPLE_BYTES);
     lines(text, 0).map(|line| text[line].trim_ascii())
 }
 

@@ -10,6 +10,7 @@ use std::ops::Range;
 use wide::u8x16;
 
 pub use self::stretch::Stretch;
+use crate::scan::{char_at, is_name_byte, within};
 
 /// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,12 +25,10 @@ pub enum TokenKind {
 
 /// A token of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Token {
-    /// The first byte.
     pub start: usize,
-    /// One past the last byte.
     pub end: usize,
-    /// What it is.
     pub kind: TokenKind,
 }
 
@@ -124,8 +123,9 @@ pub fn tokens(text: &[u8]) -> Tokens<'_> {
 
 /// The tokens that `full:` searches: all but quotes and backslashes.
 pub fn searchable_tokens(text: &[u8]) -> impl Iterator<Item = Token> {
-    tokens(text)
-        .filter(|token| token.kind != TokenKind::Symbol || is_searchable_symbol(text[token.start]))
+    let is_searchable =
+        |token: &Token| token.kind != TokenKind::Symbol || is_searchable_symbol(text[token.start]);
+    tokens(text).filter(is_searchable)
 }
 
 /// One bit for each of 64 bytes.
@@ -143,12 +143,6 @@ impl Masks {
         let [word, pending] = masks(text, |bytes| [in_word(bytes), within(bytes, 0x21, 0xff)]);
         Masks { word, pending }
     }
-}
-
-#[inline(always)]
-fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
-    let offset = bytes - u8x16::splat(low);
-    offset.min(u8x16::splat(high - low)).cmp_eq(offset)
 }
 
 #[inline(always)]
@@ -214,7 +208,8 @@ impl Iterator for Tokens<'_> {
             let mut end = start + run as usize;
             let mut kind = Some(TokenKind::Word);
             if first <= b'9' {
-                (end, kind) = (number_end(self.text, start), Some(TokenKind::Number));
+                end = number_end(self.text, start);
+                kind = Some(TokenKind::Number);
             } else if run == 64
                 || run == 0
                 || self.text.get(end).is_some_and(|byte| !byte.is_ascii())
@@ -248,17 +243,12 @@ fn scan_word_slowly(text: &[u8], start: usize) -> (usize, Option<TokenKind>) {
         if let Some(&byte) = text.get(at).filter(|byte| byte.is_ascii()) {
             return (classify(byte.into()), 1);
         }
-        let head = &text[at..text.len().min(at + 4)];
-        let c = head.utf8_chunks().next().and_then(|piece| piece.valid().chars().next());
-        c.map_or((CharClass::Other, 1), |c| (classify(c), c.len_utf8()))
+        char_at(text, at).map_or((CharClass::Other, 1), |c| (classify(c), c.len_utf8()))
     };
     let (first, width) = class_at(start);
     let mut end = start + width;
     if first == CharClass::Letter {
-        end += text[end..]
-            .iter()
-            .take_while(|byte| byte.is_ascii_alphanumeric() | (**byte == b'_'))
-            .count();
+        end += text[end..].iter().take_while(|&&byte| is_name_byte(byte)).count();
     }
     if matches!(first, CharClass::Other | CharClass::Numeral) {
         return (end, None);

@@ -90,9 +90,8 @@ fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
     let mut fraction_end = usize::MAX;
     for base in (from..=text.len()).step_by(64) {
         let [word, digit, visible, dot] = masks(&text[base..], |bytes| {
-            let [digit, visible, dot] = [(b'0', b'9'), (b'!', b'~'), (b'.', b'.')]
-                .map(|(low, high)| within(bytes, low, high));
-            [in_word(bytes), digit, visible, dot]
+            let digit = within(bytes, b'0', b'9');
+            [in_word(bytes), digit, within(bytes, b'!', b'~'), within(bytes, b'.', b'.')]
         });
         let after_word = word << 1 | last_word;
         // Adding one to a run of digits carries through all of it.
@@ -105,7 +104,8 @@ fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
             let at = base + dots.trailing_zeros() as usize;
             let digits = text[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
             if digits > 0 && at != fraction_end {
-                (points, fraction_end) = (points | dots & dots.wrapping_neg(), at + 1 + digits);
+                points |= dots & dots.wrapping_neg();
+                fraction_end = at + 1 + digits;
             }
             dots &= dots - 1;
         }
@@ -113,7 +113,9 @@ fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
         stretch.starts.extend(base, word & !after_word & !(points << 1 | last_point) | suffixes);
         stretch.ends.extend(base, after_word & !word & !points | suffixes);
         stretch.symbols.extend(base, visible & !word & !points);
-        (last_word, last_number, last_point) = (word >> 63, number >> 63, points >> 63);
+        last_word = word >> 63;
+        last_number = number >> 63;
+        last_point = points >> 63;
     }
 }
 

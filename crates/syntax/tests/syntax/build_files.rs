@@ -1,24 +1,24 @@
 //! The definitions of the table-driven languages that find their own.
 
-use crate::lexing::named;
+use crate::language;
 
 /// Checks the definitions with each kind of line break.
 #[track_caller]
-fn check(language: &str, source: &str, expected: &str) {
+fn check(name: &str, source: &str, expected: &str) {
     for line_break in ["\n", "\r\n", "\r"] {
-        crate::check(named(language), &source.replace('\n', line_break), expected);
+        crate::check(language(name), &source.replace('\n', line_break), expected);
     }
 }
 
 #[track_caller]
-fn check_scopes(language: &str, source: &str, expected: &str) {
-    crate::check_scopes(named(language), source, expected);
+fn check_scopes(name: &str, source: &str, expected: &str) {
+    crate::check_scopes(language(name), source, expected);
 }
 
 /// Checks the text of the first definition's whole construct.
 #[track_caller]
-fn check_extent(language: &str, source: &str, expected: &str) {
-    let analysis = crate::analyse(named(language), source.as_bytes());
+fn check_extent(name: &str, source: &str, expected: &str) {
+    let analysis = crate::analyse(language(name), source.as_bytes());
     assert_eq!(&source[analysis.definitions[0].extent.range()], expected);
 }
 

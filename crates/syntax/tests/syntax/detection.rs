@@ -3,12 +3,9 @@
 use srcdex_syntax::Language;
 
 #[track_caller]
-fn check(path: &str, text: &str, expected: &str) {
-    assert_eq!(
-        Language::detect(path.as_bytes(), text.as_bytes()).name(),
-        expected,
-        "{path}: {text}"
-    );
+pub(crate) fn check(path: &str, text: &str, expected: &str) {
+    let language = Language::detect(path.as_bytes(), text.as_bytes());
+    assert_eq!(language.name(), expected, "{path}: {text}");
 }
 
 #[test]

@@ -1,18 +1,14 @@
 //! What the table-driven lexer takes for code: a fixture for each language.
 
+use srcdex_syntax::RegionKind;
 use srcdex_syntax::words::{self, TokenKind};
-use srcdex_syntax::{Language, RegionKind};
 
-use crate::analyse;
-
-pub(crate) fn named(name: &str) -> Language {
-    Language::from_name(name).unwrap_or_else(|| panic!("no language is named {name}"))
-}
+use crate::{analyse, language};
 
 /// Checks every reference, with each kind of line break.
 #[track_caller]
-fn check(language: &str, source: &str, expected: &str) {
-    let language = named(language);
+fn check(name: &str, source: &str, expected: &str) {
+    let language = language(name);
     for line_break in ["\n", "\r\n", "\r"] {
         let source = source.replace('\n', line_break);
         let text = source.as_bytes();
@@ -30,7 +26,7 @@ fn check(language: &str, source: &str, expected: &str) {
 #[test]
 fn regions_have_their_kinds_and_delimiters() {
     let source = "x = rb'a' # b\nf\"c{d}e\"";
-    let regions = analyse(named("python"), source.as_bytes()).regions;
+    let regions = analyse(language("python"), source.as_bytes()).regions;
     let actual: Vec<_> =
         regions.iter().map(|region| (region.kind, &source[region.span.range()])).collect();
     let string = RegionKind::String;
@@ -206,7 +202,7 @@ fn data_and_markup() {
 
 #[test]
 fn names_may_be_joined_or_in_any_case() {
-    assert_eq!(named("lisp").joined_name(b"(make-list 1)", 1..5), Some(1..10));
-    assert_eq!(named("make").joined_name(b"obj-y += a.o", 0..3), Some(0..5));
-    assert!(named("fortran").ignores_case() && !named("cmake").ignores_case());
+    assert_eq!(language("lisp").joined_name(b"(make-list 1)", 1..5), Some(1..10));
+    assert_eq!(language("make").joined_name(b"obj-y += a.o", 0..3), Some(0..5));
+    assert!(language("fortran").ignores_case() && !language("cmake").ignores_case());
 }

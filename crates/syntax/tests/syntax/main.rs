@@ -18,6 +18,10 @@ mod table_robustness;
 use promises::check_promises;
 use srcdex_syntax::{Analysis, Language, RegionKind};
 
+fn language(name: &str) -> Language {
+    Language::from_name(name).unwrap_or_else(|| panic!("no language is named {name}"))
+}
+
 /// Checks every definition, each written as `kind name` or `kind name in container`.
 #[track_caller]
 fn check(language: Language, source: &str, expected: &str) {

@@ -2,11 +2,7 @@
 
 use srcdex_syntax::Language;
 
-#[track_caller]
-fn check(path: &str, text: &str, expected: &str) {
-    let language = Language::detect(path.as_bytes(), text.as_bytes());
-    assert_eq!(language.name(), expected, "{path}: {text}");
-}
+use crate::detection::check;
 
 #[test]
 fn extensions_have_the_types_that_saved_queries_use() {

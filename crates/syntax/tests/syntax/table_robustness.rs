@@ -21,18 +21,7 @@ fn random_input() {
     let pieces: Vec<_> = PIECES.split(' ').chain(["      "]).collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..10_000 {
-        // Few pieces at a time meet each other more often.
-        let chosen: Vec<_> =
-            (0..random.usize(2..25)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let mut text = Vec::new();
-        for _ in 0..random.usize(..40) {
-            text.extend(chosen[random.usize(..chosen.len())].bytes());
-            match random.u8(..40) {
-                0 => text.push(random.u8(..)),
-                1..12 => text.push(b' '),
-                _ => {}
-            }
-        }
+        let text = crate::random_text(&mut random, &pieces);
         Language::detect(
             [b"a".as_slice(), b"a.v", b"a.pl", b"a.1", &text][random.usize(..5)],
             &text,

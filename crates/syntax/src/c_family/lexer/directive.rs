@@ -58,14 +58,8 @@ impl Lexer<'_> {
 
     #[inline]
     fn macro_definition(&mut self, span: Span, extent: Span, signature: Option<Span>) {
-        self.analysis.definitions.push(Definition {
-            span,
-            spelling: None,
-            kind: Kind::Macro,
-            extent,
-            signature,
-            container: None,
-        });
+        let definition = Definition { signature, ..Definition::new(span, Kind::Macro, extent) };
+        self.analysis.definitions.push(definition);
     }
 
     fn include(&mut self, target: usize) -> usize {

@@ -50,7 +50,7 @@ impl<'a> Lexer<'a> {
 
     fn run<const BY_LAYOUT: bool>(&mut self) {
         let text = self.text;
-        let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+        let mut at = scan::text_start(text);
         let mut flags = Token::STARTS_LINE;
         loop {
             // Stepping over one space without a branch saves a misprediction on most tokens.

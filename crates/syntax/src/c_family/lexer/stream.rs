@@ -155,10 +155,8 @@ impl Stream {
             Some(Tag::Template) => true,
             // Inside template arguments, a spaced `<` compares: `enable_if<N < 3>`.
             Some(Tag::Word | Tag::Close) => {
-                !spaced
-                    || self
-                        .open_angle()
-                        .is_none_or(|outer| self.tokens[outer as usize].has(Token::SPACED))
+                let is_spaced = |less: u32| self.tokens[less as usize].has(Token::SPACED);
+                !spaced || self.open_angle().is_none_or(is_spaced)
             }
             // A cast's keyword, which is longer than any operator.
             Some(Tag::Other) => !spaced && self.tokens[self.tokens.len() - 1].length > 3,
@@ -200,9 +198,7 @@ impl Stream {
         self.directive_end = self.tokens.len();
         let at_boundary = self.tokens.last().is_none_or(|last| match last.tag {
             Tag::Close => self.tokens[last.partner as usize].tag == Tag::OpenBrace,
-            tag => {
-                matches!(tag, Tag::Semicolon | Tag::OpenBrace | Tag::Comma | Tag::ArmEnd)
-            }
+            tag => matches!(tag, Tag::Semicolon | Tag::OpenBrace | Tag::Comma | Tag::ArmEnd),
         });
         self.conditionals.push(Conditional {
             arm_start: self.directive_end,
@@ -217,11 +213,8 @@ impl Stream {
         let Some(conditional) = self.conditionals.pop() else { return };
         self.undo_arm(&conditional);
         self.directive_end = self.tokens.len();
-        self.conditionals.push(Conditional {
-            arm_start: self.directive_end,
-            disabled,
-            ..conditional
-        });
+        let arm_start = self.directive_end;
+        self.conditionals.push(Conditional { arm_start, disabled, ..conditional });
     }
 
     pub fn end_conditional(&mut self) {

@@ -1,6 +1,6 @@
 //! Declarations, and the lists of them that files, namespaces and records are.
 
-use super::head::{Contents, Declarator, Head, Role, Specifiers};
+use super::head::{Call, Contents, Declarator, Head, Role, Specifiers};
 use super::name::{Name, Style};
 use super::{Parser, Place, Scope};
 use crate::c_family::Dialect;
@@ -80,7 +80,7 @@ impl Parser<'_> {
         let declarator = head.declarator.filter(|&declarator| {
             scope.place == Place::Record || !self.annotates_type(start, head, declarator)
         })?;
-        if let Some((open, _)) = declarator.call {
+        if let Some(Call { open, .. }) = declarator.call {
             if let Some(end) = self.invocation(start, head, declarator, open, scope) {
                 return Some(end);
             }
@@ -182,7 +182,7 @@ impl Parser<'_> {
             end = self.after_function_suffix(end);
         }
         let kind = self.declared_kind(declarator, end, specifiers, scope);
-        let open = declarator.call.map(|(open, _)| open);
+        let open = declarator.call.map(|call| call.open);
         if let Some(kind) = kind {
             let has_signature = matches!(kind, Kind::Prototype | Kind::Function | Kind::Typedef);
             let signature = open.filter(|_| has_signature).map(|open| self.brackets(open));
@@ -210,11 +210,11 @@ impl Parser<'_> {
         let is_macro = || matches!(self.style(name), Style::MacroCase | Style::Capitals);
         if specifiers.is_typedef {
             let is_macro_use =
-                call.is_some_and(|(_, contents)| contents == Contents::Values) && is_macro();
+                call.is_some_and(|call| call.contents == Contents::Values) && is_macro();
             return (!is_macro_use).then_some(Kind::Typedef);
         }
         let has_value = self.tag(end) == Tag::Assign;
-        if let Some((_, contents)) = call {
+        if let Some(Call { contents, .. }) = call {
             let is_void = self.word(name.start.wrapping_sub(1)) == b"void";
             let may_construct = self.is_cpp() && typed && !is_special && !has_value && !is_void;
             let constructs = match (contents, scope.place) {

@@ -62,7 +62,10 @@ impl Parser<'_> {
                     self.block(at, scope)
                 }
                 Tag::Condition | Tag::For => self.header(at, scope.at(Place::Block)),
-                Tag::Struct | Tag::Union | Tag::Class => self.after_unnamed_body(at + 1),
+                // The members in `sizeof(struct { int a; })` are not locals.
+                Tag::Struct | Tag::Union | Tag::Class => {
+                    self.after_optional(Tag::OpenBrace, at + 1)
+                }
                 _ => at + 1,
             };
         }
@@ -73,11 +76,6 @@ impl Parser<'_> {
         let last = self.after(open) - 2;
         matches!(self.tag_before(open), Tag::Assign | Tag::Word | Tag::Greater | Tag::OpenBrace)
             && self.tag(last) != Tag::Semicolon
-    }
-
-    /// The members in `sizeof(struct { int a; })` are not locals.
-    fn after_unnamed_body(&self, at: usize) -> usize {
-        self.after_optional(Tag::OpenBrace, at)
     }
 
     /// Reads the C++ lambda or Objective-C block at `start`, if there is one.

@@ -1,6 +1,6 @@
 //! Function definitions: their parameters, and all that can stand before their bodies.
 
-use super::head::{Contents, Declarator, Head, Role};
+use super::head::{Call, Contents, Declarator, Head, Role};
 use super::name::{Name, Style};
 use super::{Parser, Place, Scope};
 use crate::Kind;
@@ -18,7 +18,7 @@ impl Parser<'_> {
         declarator: Declarator,
         scope: Scope,
     ) -> Option<usize> {
-        let (open, contents) = declarator.call?;
+        let Call { open, contents } = declarator.call?;
         if scope.place == Place::Block
             && (self.tag(head.end) != Tag::OpenBrace
                 || !matches!(contents, Contents::Parameters | Contents::Empty))
@@ -106,7 +106,7 @@ impl Parser<'_> {
 
     /// The body of `f(a, b) int a; char *b; {`, if `head` is that up to `end`.
     pub(super) fn old_style_body(&self, head: &Head, end: usize, scope: Scope) -> Option<usize> {
-        let (open, contents) = head.declarator?.call?;
+        let Call { open, contents } = head.declarator?.call?;
         if contents != Contents::Unclear
             || scope.place != Place::File
             || self.after(open) != end

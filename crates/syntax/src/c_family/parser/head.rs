@@ -27,13 +27,21 @@ pub(super) enum Contents {
     Values,
 }
 
+/// The brackets that make a name a function, a macro invocation or a constructed variable.
+#[derive(Clone, Copy)]
+pub(super) struct Call {
+    pub open: usize,
+    pub contents: Contents,
+}
+
+/// A candidate for the declared name.
 #[derive(Clone, Copy)]
 pub(super) struct Declarator {
     pub name: Name,
-    /// The `(` that makes this a function, a macro's use or a constructed variable.
-    pub call: Option<(usize, Contents)>,
+    pub call: Option<Call>,
     /// Whether a type precedes it.
     pub typed: bool,
+    /// How likely it is to be the declared name, up to [`CERTAIN_SCORE`].
     score: u8,
 }
 
@@ -63,8 +71,11 @@ pub(super) struct Head {
 }
 
 impl Head {
-    fn mark_typed(&mut self) {
-        (self.typed, self.typed_by_macro, self.declarator) = (true, false, None);
+    /// Notes whether a type has been seen, and drops any candidate, since the name comes later.
+    fn set_typed(&mut self, typed: bool) {
+        self.typed = typed;
+        self.typed_by_macro = false;
+        self.declarator = None;
     }
 
     fn offer(&mut self, candidate: Declarator) {
@@ -107,15 +118,15 @@ impl Parser<'_> {
                     }
                 }
                 Tag::Type => {
-                    head.mark_typed();
+                    head.set_typed(true);
                     at + 1
                 }
                 Tag::TypeOf => {
-                    head.mark_typed();
+                    head.set_typed(true);
                     self.after_optional(Tag::OpenParen, at + 1)
                 }
                 Tag::Struct | Tag::Union | Tag::Class | Tag::Enum => {
-                    head.mark_typed();
+                    head.set_typed(true);
                     self.tagged_type(start, at, role, scope, &mut head)
                 }
                 Tag::Amp | Tag::AmpAmp if head.has_function() => at + 1,
@@ -123,13 +134,13 @@ impl Parser<'_> {
                     if !head.typed && head.declarator.is_none() {
                         break;
                     }
-                    head.mark_typed();
+                    head.set_typed(true);
                     head.has_pointer = true;
                     at + 1
                 }
                 Tag::Storage | Tag::Typedef | Tag::Extern | Tag::Friend => {
                     if head.typed_by_macro {
-                        (head.typed, head.typed_by_macro, head.declarator) = (false, false, None);
+                        head.set_typed(false);
                     }
                     head.specifiers.is_typedef |= tag == Tag::Typedef;
                     head.specifiers.is_extern |= tag == Tag::Extern;
@@ -178,7 +189,7 @@ impl Parser<'_> {
         let is_macro = style != Style::Ordinary;
         if !head.typed {
             if !head.has_function() {
-                head.mark_typed();
+                head.set_typed(true);
                 head.typed_by_macro = is_macro;
             }
             return;
@@ -209,19 +220,19 @@ impl Parser<'_> {
         let is_special = self.tag(name.last) != Tag::Word;
         if !is_special && !head.has_function() {
             if self.is_pointer_declarator(open, head, scope) {
-                head.mark_typed();
+                head.set_typed(true);
                 return open;
             }
             // `int PREFIXED(name)(int)` and `Size (name)(int)`
             let wraps_word = end == open + 3 && self.tag(open + 1) == Tag::Word;
             if wraps_word && self.tag(end) == Tag::OpenParen && scope.place != Place::Block {
-                let call = Some((end, self.classify_contents(end, scope)));
+                let call = Some(Call { open: end, contents: self.contents(end, scope) });
                 let name = Name::word(open + 1);
                 head.offer(Declarator { name, call, typed: true, score: 100 });
                 return self.after(end);
             }
         }
-        let contents = self.classify_contents(open, scope);
+        let contents = self.contents(open, scope);
         let is_ordinary = self.style(name) == Style::Ordinary;
         let is_constructor = self.is_constructor(name, scope);
         let score = match contents {
@@ -236,7 +247,7 @@ impl Parser<'_> {
             _ => 10,
         };
         let is_first = !head.typed && head.declarator.is_none();
-        let call = Some((open, contents));
+        let call = Some(Call { open, contents });
         head.offer(Declarator { name, call, typed: head.typed, score });
         if is_first && score != CERTAIN_SCORE {
             head.is_invocation = role == Role::Leading && self.stands_alone(name, end, scope, head);
@@ -311,7 +322,7 @@ impl Parser<'_> {
         {
             let is_called = self.tag(end) == Tag::OpenParen;
             if is_called && !inner.has_pointer && declarator.call.is_none() {
-                declarator.call = Some((end, self.classify_contents(end, scope)));
+                declarator.call = Some(Call { open: end, contents: self.contents(end, scope) });
             }
             if is_called || inner.has_pointer || scope.place != Place::Block {
                 head.offer(Declarator { score: CERTAIN_SCORE, ..declarator });
@@ -321,7 +332,7 @@ impl Parser<'_> {
     }
 
     /// Judges the brackets at `open` by the first item in them that gives itself away.
-    pub(super) fn classify_contents(&self, open: usize, scope: Scope) -> Contents {
+    pub(super) fn contents(&self, open: usize, scope: Scope) -> Contents {
         let mut at = open + 1;
         if self.tag(at) == Tag::Close {
             return Contents::Empty;

@@ -84,7 +84,8 @@ impl Parser<'_> {
         let spelling = rule.spelling(self.word(name));
         let extent = self.span(extent.start, extent.end);
         let definition = self.define(Name::word(name), kind, extent, scope);
-        (definition.spelling, definition.signature) = (spelling, signature);
+        definition.spelling = spelling;
+        definition.signature = signature;
     }
 
     fn macro_parameters(&mut self, parameters: MacroParameters, open: usize, scope: Scope) {
@@ -107,12 +108,8 @@ impl Parser<'_> {
                     && let Some(name) = self.next_argument(start)
                 {
                     if self.tag(name) == Tag::Word {
-                        self.define(
-                            Name::word(name),
-                            Kind::Argument,
-                            self.span(start, name + 1),
-                            scope,
-                        );
+                        let extent = self.span(start, name + 1);
+                        self.define(Name::word(name), Kind::Argument, extent, scope);
                     }
                     next = self.next_argument(name);
                 }
@@ -133,12 +130,7 @@ impl Parser<'_> {
     /// The argument numbered `index`, if it is one word, or an array's name and size.
     fn word_argument(&self, open: usize, index: usize) -> Option<usize> {
         self.argument(open, index).filter(|&at| {
-            let is_word = self
-                .word(at)
-                .first()
-                .is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_');
-            is_word
-                && self.tag(at) != Tag::Literal
+            self.is_name_or_keyword(at)
                 && matches!(self.tag(at + 1), Tag::Comma | Tag::Close | Tag::OpenBracket)
         })
     }

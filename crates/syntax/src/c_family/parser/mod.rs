@@ -19,8 +19,7 @@ mod types;
 use self::name::Name;
 use super::Dialect;
 use super::token::{Tag, Token};
-use crate::Containers;
-use crate::{Analysis, Definition, Kind, MacroRules, Shortfall, Span};
+use crate::{Analysis, Containers, Definition, Kind, MacroRules, Shortfall, Span};
 
 /// Bodies nested deeper than this are skipped and reported, which bounds the stack.
 const MAX_DEPTH: u32 = 100;
@@ -118,6 +117,11 @@ impl<'a> Parser<'a> {
         &self.text[self.token(at).span().range()]
     }
 
+    fn is_name_or_keyword(&self, at: usize) -> bool {
+        let starts_name = |&byte: &u8| byte.is_ascii_alphabetic() || byte == b'_';
+        self.tag(at) != Tag::Literal && self.word(at).first().is_some_and(starts_name)
+    }
+
     fn starts_line(&self, at: usize) -> bool {
         self.token(at).has(Token::STARTS_LINE)
     }
@@ -205,14 +209,7 @@ impl<'a> Parser<'a> {
     fn define(&mut self, name: Name, kind: Kind, extent: Span, scope: Scope) -> &mut Definition {
         let (span, spelling) = self.name_span(name);
         let container = self.container_of(name, scope);
-        let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
-        self.definitions.push_mut(Definition {
-            span,
-            spelling,
-            kind,
-            extent,
-            signature: None,
-            container,
-        })
+        let definition = Definition::new(span, kind, extent.cover(span));
+        self.definitions.push_mut(Definition { spelling, container, ..definition })
     }
 }

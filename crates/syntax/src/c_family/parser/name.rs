@@ -1,8 +1,8 @@
 //! Names: qualified ones, destructors and operators, and what their spelling suggests.
 
 use super::Parser;
-use crate::Span;
 use crate::c_family::token::Tag;
+use crate::{Span, scan};
 
 /// How many tokens may name the type of a conversion operator.
 const MAX_CONVERSION_TOKENS: usize = 32;
@@ -108,39 +108,27 @@ impl Parser<'_> {
     /// Where the unqualified part of `name` stands, and its usual spelling if the text differs.
     #[inline]
     pub(super) fn name_span(&self, name: Name) -> (Span, Option<Box<str>>) {
-        match self.tag(name.last) {
-            Tag::Tilde => {
-                let spelling = [b"~", self.word(name.last + 1)].concat();
-                self.span_with_spelling(name.last, name.last + 2, &spelling)
-            }
-            Tag::Operator => {
-                self.span_with_spelling(name.last, name.end, &self.operator_spelling(name))
-            }
-            _ => (self.token(name.last).span(), None),
-        }
-    }
-
-    fn span_with_spelling(
-        &self,
-        start: usize,
-        end: usize,
-        spelling: &[u8],
-    ) -> (Span, Option<Box<str>>) {
+        let start = name.last;
+        let (end, spelling) = match self.tag(start) {
+            Tag::Tilde => (start + 2, [b"~", self.word(start + 1)].concat()),
+            Tag::Operator => (name.end, self.operator_spelling(name)),
+            _ => return (self.token(start).span(), None),
+        };
         let mut span = self.span(start, end);
         if memchr::memchr2(b'\n', b'\r', &self.text[span.range()]).is_some() {
             span = self.token(start).span();
         }
-        let differs = &self.text[span.range()] != spelling;
-        (span, differs.then(|| String::from_utf8_lossy(spelling).into()))
+        let differs = self.text[span.range()] != spelling;
+        (span, differs.then(|| String::from_utf8_lossy(&spelling).into()))
     }
 
     /// `operator +`, `operator new[]`, `operator const char*`.
     fn operator_spelling(&self, name: Name) -> Vec<u8> {
         let mut spelling = b"operator ".to_vec();
-        let is_word_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let in_name = |byte: &u8| scan::is_name_byte(*byte);
         for at in name.last + 1..name.end {
             let word = self.word(at);
-            if word.first().is_some_and(is_word_byte) && spelling.last().is_some_and(is_word_byte) {
+            if word.first().is_some_and(in_name) && spelling.last().is_some_and(in_name) {
                 spelling.push(b' ');
             }
             spelling.extend_from_slice(word);

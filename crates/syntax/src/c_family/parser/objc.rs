@@ -94,7 +94,7 @@ impl Parser<'_> {
     /// which is the word that a reader searches for, and the rest is its signature.
     pub(super) fn objc_method(&mut self, sign: usize, scope: Scope) -> usize {
         let name = self.after_optional(Tag::OpenParen, sign + 1);
-        if !self.is_selector_word(name) {
+        if !self.is_name_or_keyword(name) {
             return name;
         }
         let stop = self.seek(name + 1, |tag| {
@@ -103,8 +103,8 @@ impl Parser<'_> {
         // A semicolon may stand before the body.
         let body = self.after_optional(Tag::Semicolon, stop);
         let has_body = self.tag(body) == Tag::OpenBrace;
-        let (kind, end) =
-            if has_body { (Kind::Method, self.after(body)) } else { (Kind::Prototype, body) };
+        let kind = if has_body { Kind::Method } else { Kind::Prototype };
+        let end = self.after_optional(Tag::OpenBrace, body);
         let signature = (self.tag(name + 1) == Tag::Colon).then(|| self.span(name + 1, stop));
         self.define(Name::word(name), kind, self.span(sign, end), scope).signature = signature;
         if !has_body {
@@ -115,21 +115,11 @@ impl Parser<'_> {
         while at < stop {
             let argument = self.after_optional(Tag::OpenParen, at + 1);
             if self.tag(at) == Tag::Colon && self.tag(argument) == Tag::Word {
-                self.define(
-                    Name::word(argument),
-                    Kind::Argument,
-                    self.span(at + 1, argument + 1),
-                    inside,
-                );
+                let extent = self.span(at + 1, argument + 1);
+                self.define(Name::word(argument), Kind::Argument, extent, inside);
             }
             at = self.after(at);
         }
         self.block(body, inside)
-    }
-
-    /// Keywords serve in selectors too.
-    fn is_selector_word(&self, at: usize) -> bool {
-        self.tag(at) != Tag::Literal
-            && self.word(at).first().is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_')
     }
 }

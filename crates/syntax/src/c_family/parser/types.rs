@@ -101,11 +101,8 @@ impl Parser<'_> {
                         let is_macro = self.style(name) != Style::Ordinary
                             && !matches!(self.tag(name.end + 1), Tag::Star | Tag::Caret);
                         names.ends_in_call = names.first.is_some() || !is_macro;
-                        names.first.get_or_insert(if is_macro {
-                            Name { end, ..name }
-                        } else {
-                            name
-                        });
+                        let first = if is_macro { Name { end, ..name } } else { name };
+                        names.first.get_or_insert(first);
                         if !is_macro {
                             break;
                         }
@@ -118,7 +115,8 @@ impl Parser<'_> {
                                     && self.style(earlier) == Style::Ordinary
                         });
                         if !is_suffix {
-                            (names.defined, names.ends_in_call) = (Some(name), false);
+                            names.defined = Some(name);
+                            names.ends_in_call = false;
                         }
                         name.end
                     }
@@ -152,7 +150,7 @@ impl Parser<'_> {
                 // A macro that expands to enumerators, with or without a comma after it.
                 (Tag::Word, Tag::OpenParen) => self.after(at + 1),
                 (Tag::Word, Tag::Word)
-                    if self.starts_line(at + 1) && !self.has_arguments(at + 1) =>
+                    if self.starts_line(at + 1) && self.tag(at + 2) != Tag::OpenParen =>
                 {
                     at + 1
                 }
@@ -167,9 +165,5 @@ impl Parser<'_> {
             };
         }
         self.after(open)
-    }
-
-    fn has_arguments(&self, word: usize) -> bool {
-        self.tag(word + 1) == Tag::OpenParen
     }
 }

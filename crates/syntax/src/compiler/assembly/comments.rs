@@ -46,10 +46,7 @@ impl<'a> Comments<'a> {
 
     fn is_used(&self, marker: u8) -> bool {
         let used_markers = self.used_markers.get_or_init(|| find_used_markers(self.text));
-        MARKERS
-            .iter()
-            .zip(used_markers)
-            .any(|(&candidate, &is_used)| is_used && candidate == marker)
+        MARKERS.iter().position(|&listed| listed == marker).is_some_and(|index| used_markers[index])
     }
 }
 

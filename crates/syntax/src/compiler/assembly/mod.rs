@@ -8,14 +8,16 @@ use std::cell::OnceCell;
 
 use self::comments::Comments;
 use self::symbols::Symbols;
-use super::builder::{AnalysisBuilder, Name, text_start};
-use crate::scan::{self, byte};
+use super::builder::{AnalysisBuilder, Name};
+use crate::scan::{self, byte, lower_case, text_start};
 use crate::{Analysis, Kind, MacroRules, RegionKind, Span};
 
 const NAME_PUNCTUATION: [u8; 3] = *b"_.$";
 
 /// The longest literal of one character, as `'\n'`.
 const MAX_CHAR_LITERAL_BYTES: usize = 4;
+/// No directive that defines or closes a name is longer.
+const MAX_DIRECTIVE_BYTES: usize = 8;
 
 pub(super) fn analyse(text: &[u8], rules: &MacroRules) -> Analysis {
     let mut reader = Reader {
@@ -80,19 +82,12 @@ impl<'a> Reader<'a> {
     /// Records the literal at `quote` and returns its end. A stray quote opens none.
     fn literal(&mut self, quote: usize) -> usize {
         let text = self.text;
+        let limit = text.len().min(quote + MAX_CHAR_LITERAL_BYTES);
         let end = match text[quote] {
-            b'"' => scan::quoted_end(text, quote).unwrap_or_else(|line_end| line_end),
-            _ => {
-                match scan::quoted_end(
-                    &text[..text.len().min(quote + MAX_CHAR_LITERAL_BYTES)],
-                    quote,
-                ) {
-                    Ok(end) => end,
-                    Err(_) => return quote + 1,
-                }
-            }
+            b'"' => Ok(scan::quoted_end(text, quote).unwrap_or_else(|line_end| line_end)),
+            _ => scan::quoted_end(&text[..limit], quote),
         };
-        self.builder.region(quote, end, RegionKind::String)
+        end.map_or(quote + 1, |end| self.builder.region(quote, end, RegionKind::String))
     }
 
     /// Reads any labels at `at` and the head of the statement after them, and returns its end.
@@ -134,8 +129,8 @@ impl<'a> Reader<'a> {
     /// Reads the directive `word`, which began at `start`, and returns where to go on.
     fn directive(&mut self, start: usize, word: &[u8], operand: usize) -> usize {
         let text = self.text;
-        let mut buffer = [0; 8];
-        let word = lower_case(word, &mut buffer);
+        let mut buffer = [0; MAX_DIRECTIVE_BYTES];
+        let word = lower_case(word, &mut buffer).unwrap_or_default();
         match word {
             b"include" | b"incbin" => return self.include(operand),
             b"endm" | b"endmacro" => self.end_macro(start + 1 + word.len()),
@@ -226,28 +221,20 @@ impl<'a> Reader<'a> {
         let text = self.text;
         let span = name.trimmed(text);
         let end = scan::name_end(text, next, NAME_PUNCTUATION);
-        let kind = match lower_case(&text[next..end], &mut [0; 8]) {
-            b".req" => Kind::Alias,
-            b"equ" | b".equ" => Kind::Constant,
-            b"proc" => Kind::Function,
-            b"macro" => Kind::Macro,
-            b"endp" => return self.symbols.close(&text[span.range()], end),
-            _ => return,
-        };
+        let kind =
+            match lower_case(&text[next..end], &mut [0; MAX_DIRECTIVE_BYTES]).unwrap_or_default() {
+                b".req" => Kind::Alias,
+                b"equ" | b".equ" => Kind::Constant,
+                b"proc" => Kind::Function,
+                b"macro" => Kind::Macro,
+                b"endp" => return self.symbols.close(&text[span.range()], end),
+                _ => return,
+            };
         let index = self.builder.open(start, span, kind, None);
         if kind == Kind::Macro {
             self.macros.push(index);
         }
     }
-}
-
-/// `word` in lower case, or nothing if it is too long to be a directive that matters.
-#[inline]
-fn lower_case<'a>(word: &[u8], buffer: &'a mut [u8; 8]) -> &'a [u8] {
-    let Some(lower) = buffer.get_mut(..word.len()) else { return b"" };
-    lower.copy_from_slice(word);
-    lower.make_ascii_lowercase();
-    lower
 }
 
 /// Whether `word`, a colon and `after` are a label, and not Hexagon's `r1:0` or `jump:nt`.
@@ -260,7 +247,8 @@ fn is_label(word: &[u8], after: u8) -> bool {
 fn is_constant(word: &[u8], value: u8) -> bool {
     let register = word.split(|&byte| byte == b'.').next().unwrap_or(word);
     let digits = register.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let is_register = match lower_case(&register[..register.len() - digits], &mut [0; 8]) {
+    let letters = &register[..register.len() - digits];
+    let is_register = match lower_case(letters, &mut [0; 8]).unwrap_or_default() {
         b"r" | b"p" | b"v" | b"q" | b"w" | b"m" | b"c" | b"cs" | b"lc" | b"sa" => digits > 0,
         b"sp" | b"fp" | b"lr" | b"gp" | b"usr" | b"vtmp" => digits == 0,
         _ => false,

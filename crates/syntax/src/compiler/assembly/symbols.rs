@@ -3,21 +3,28 @@
 use crate::compiler::builder::AnalysisBuilder;
 use crate::{Definition, Kind};
 
+/// A symbol's name, and what a directive says of it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entry<'a, T> {
+    name: &'a [u8],
+    value: T,
+}
+
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
-    /// Names that are exported, or typed as functions or data.
-    kinds: Vec<(&'a [u8], Kind)>,
-    /// Names, and the ends of the statements that close them.
-    ends: Vec<(&'a [u8], u32)>,
+    /// The kinds of the names that are exported, or typed as functions or data.
+    kinds: Vec<Entry<'a, Kind>>,
+    /// Where each statement that closes a name ends.
+    ends: Vec<Entry<'a, u32>>,
 }
 
 impl<'a> Symbols<'a> {
     pub fn declare(&mut self, name: &'a [u8], kind: Kind) {
-        self.kinds.push((name, kind));
+        self.kinds.push(Entry { name, value: kind });
     }
 
     pub fn close(&mut self, name: &'a [u8], end: usize) {
-        self.ends.push((name, end as u32));
+        self.ends.push(Entry { name, value: end as u32 });
     }
 
     /// Gives labels their kinds, and functions and data their extents.
@@ -31,12 +38,12 @@ impl<'a> Symbols<'a> {
             let Definition { span, kind, extent, .. } = &mut builder.analysis.definitions[index];
             let name = &text[span.range()];
             if *kind == Kind::Label {
-                let declared = self.kinds.get(self.kinds.partition_point(|entry| entry.0 < name));
-                *kind = declared.filter(|entry| entry.0 == name).map_or(*kind, |entry| entry.1);
+                let first = self.kinds.get(self.kinds.partition_point(|entry| entry.name < name));
+                *kind = first.filter(|entry| entry.name == name).map_or(*kind, |entry| entry.value);
             }
             let kind = *kind;
             let start = extent.start as usize;
-            let wanted = (name, span.end);
+            let wanted = Entry { name, value: span.end };
             if !matches!(kind, Kind::Function | Kind::Variable | Kind::Symbol) {
                 continue;
             }
@@ -44,7 +51,7 @@ impl<'a> Symbols<'a> {
                 builder.extend_before(function, start);
             }
             match self.ends.get(self.ends.partition_point(|entry| *entry < wanted)) {
-                Some(&(closed, end)) if closed == name => builder.extend(index, end as usize),
+                Some(end) if end.name == name => builder.extend(index, end.value as usize),
                 _ if kind == Kind::Function => unclosed = Some(index),
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! TableGen's tokens. Comments, strings and preprocessor lines are recorded as they are passed.
 
-use crate::compiler::builder::{AnalysisBuilder, text_start};
-use crate::scan::{self, byte};
+use crate::compiler::builder::AnalysisBuilder;
+use crate::scan::{self, byte, text_start};
 use crate::{Kind, RegionKind, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 mod lexer;
 
 use self::lexer::{Lexer, Tag};
+use crate::tables::Lexicon;
 use crate::{Analysis, Kind, Span};
 
 pub(super) fn analyse(text: &[u8]) -> Analysis {
@@ -22,25 +23,12 @@ pub(super) fn analyse(text: &[u8]) -> Analysis {
 /// `code`, `dag`, `dump`, `field`, `list` and `string` are reserved too, but they are names in the
 /// C++ of code blocks.
 pub(super) fn is_keyword(word: &[u8]) -> bool {
-    starts_record(word)
-        || matches!(
-            word,
-            b"bit"
-                | b"bits"
-                | b"defset"
-                | b"deftype"
-                | b"defvar"
-                | b"else"
-                | b"false"
-                | b"foreach"
-                | b"if"
-                | b"in"
-                | b"include"
-                | b"int"
-                | b"let"
-                | b"then"
-                | b"true"
-        )
+    static KEYWORDS: Lexicon = Lexicon::new(
+        &[],
+        "bit bits class def defm defset deftype defvar else false foreach if in include int let \
+        multiclass then true",
+    );
+    KEYWORDS.is_keyword(word, false)
 }
 
 fn starts_record(word: &[u8]) -> bool {

@@ -1,14 +1,10 @@
 //! CMake's functions, macros, variables, options, targets and projects.
 
-use super::{Code, Outline, analyse_with};
+use super::{Code, Outline};
+use crate::Kind;
 use crate::tables::bytes::is_one_of;
-use crate::{Analysis, Kind, Language, MacroRules};
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b"-.+", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     let partners = code.partners();
     let mut at = 0;
     let mut depth = 0_usize;

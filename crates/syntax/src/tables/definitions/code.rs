@@ -2,10 +2,10 @@
 
 use super::outline::Outline;
 use crate::tables::bytes::{is_blank, is_line_break, is_word_byte, run_end, run_start, step_over};
-use crate::{Kind, Region, RegionKind, Span};
+use crate::{Kind, Region, RegionKind, Span, scan};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tag {
+pub(in crate::tables) enum Tag {
     /// A run of word bytes and name marks. It may be a number.
     Name,
     String,
@@ -22,7 +22,7 @@ struct Token {
 }
 
 /// Tokens by index. Any index is valid, so that a recogniser can look around freely.
-pub(super) struct Code<'a> {
+pub(in crate::tables) struct Code<'a> {
     pub text: &'a [u8],
     tokens: Vec<Token>,
 }
@@ -39,7 +39,7 @@ impl<'a> Code<'a> {
         name_punctuation.iter().for_each(|&mark| in_name[usize::from(mark)] = true);
         let mut tokens = Vec::with_capacity(text.len() / 8);
         let mut regions = regions.iter().peekable();
-        let mut at = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+        let mut at = scan::text_start(text);
         let mut starts_line = true;
         let mut directives = Directives::default();
         while at < text.len() {
@@ -60,7 +60,8 @@ impl<'a> Code<'a> {
                         &text[..regions.peek().map_or(text.len(), |next| next.span.start as usize)];
                     match code[at..] {
                         [b'\n' | b'\r', ..] => {
-                            (at, starts_line) = (at + 1, true);
+                            at += 1;
+                            starts_line = true;
                             directives.end_line(text, &mut tokens, outline);
                             continue;
                         }

@@ -1,14 +1,10 @@
 //! A devicetree's labels and nodes. A node is named without its unit address.
 
 use super::code::Tag;
-use super::{Code, Outline, analyse_with};
-use crate::{Analysis, Kind, Language, MacroRules, Span};
+use super::{Code, Outline};
+use crate::{Kind, Span};
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b"-,.+@", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     let mut depth = 0_usize;
     let mut in_value = false;
     for at in 0..code.len() {

@@ -1,18 +1,14 @@
 //! Kconfig's symbols and variables.
 
-use super::{Code, Outline, analyse_with};
+use super::{Code, Outline};
 use crate::tables::bytes::is_one_of;
-use crate::{Analysis, Kind, Language, MacroRules, Span};
+use crate::{Kind, Span};
 
 /// The words that start an entry, and so end the one before.
 const ENTRIES: &str =
     "config menuconfig choice endchoice comment menu endmenu if endif source mainmenu";
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b"-", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     for at in (0..code.len()).filter(|&at| code.starts_line(at) && code.is_name(at)) {
         let is_named = code.is_name(at + 1) && !code.starts_line(at + 1);
         if is_named && matches!(code.name(at), b"config" | b"menuconfig" | b"choice") {

@@ -3,14 +3,10 @@
 //! A section is named without its leading dot, as the references to it are.
 
 use super::code::Tag;
-use super::{Code, Outline, analyse_with};
-use crate::{Analysis, Kind, Language, MacroRules, Span};
+use super::{Code, Outline};
+use crate::{Kind, Span};
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b".$", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     // `command` is the name before the outermost brace, and `head` starts the statement in it.
     let mut depth = 0_usize;
     let mut command = b"".as_slice();
@@ -24,18 +20,18 @@ fn recognise(code: &Code, outline: &mut Outline) {
         match code.tag(at) {
             Tag::Symbol(b'{') => {
                 command = if depth == 0 { code.name(before) } else { command };
-                (depth, head) = (depth + 1, None);
+                depth += 1;
+                head = None;
             }
             Tag::Symbol(b'}') => {
-                (depth, head) = (depth.saturating_sub(1), None);
+                depth = depth.saturating_sub(1);
+                head = None;
                 outline.close(code.span(at).end, |level| level >= depth);
             }
             Tag::Symbol(b'=' | b'?' | b';' | b'>') => head = None,
             Tag::Symbol(b':') if depth == 1 => {
-                let Some((head, name)) = head.take().and_then(|at| Some((at, undotted(code, at)?)))
-                else {
-                    continue;
-                };
+                let Some(head) = head.take() else { continue };
+                let Some(name) = undotted(code, head) else { continue };
                 let start = code.span(head).start;
                 if command == b"MEMORY" {
                     outline.define(name, Kind::Section, code.extent(head, at));

@@ -3,18 +3,14 @@
 use std::ops::Range;
 
 use super::code::Tag;
-use super::{Code, Outline, analyse_with};
+use super::{Code, Outline};
+use crate::Kind;
 use crate::tables::bytes::is_one_of;
-use crate::{Analysis, Kind, Language, MacroRules};
 
 /// Directives that may stand among the lines of a recipe.
 const CONDITIONALS: &str = "ifeq ifneq ifdef ifndef else endif";
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b"-./", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     let mut first = 0;
     while first < code.len() {
         let mut last = code.line_last(first);

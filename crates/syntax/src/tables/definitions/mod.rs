@@ -21,7 +21,7 @@ use code::Code;
 use outline::Outline;
 
 /// Lexes `text`, and has `recognise` walk its code. Names may also hold the `name_punctuation`.
-fn analyse_with(
+pub(super) fn analyse_with(
     language: Language,
     text: &[u8],
     name_punctuation: &[u8],

@@ -18,7 +18,8 @@ struct Block {
     level: usize,
 }
 
-pub(super) struct Outline<'a> {
+#[derive(Default)]
+pub(in crate::tables) struct Outline<'a> {
     text: &'a [u8],
     definitions: Vec<Definition>,
     containers: Vec<Container>,
@@ -29,8 +30,7 @@ pub(super) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        let (definitions, containers, blocks) = Default::default();
-        Outline { text, definitions, containers, blocks, separator: None }
+        Outline { text, ..Outline::default() }
     }
 
     /// Defines a name in the innermost block. The extent grows to hold the name.
@@ -43,38 +43,22 @@ impl<'a> Outline<'a> {
 
     /// Defines a name that belongs to no block, wherever it stands.
     pub fn define_globally(&mut self, span: Span, kind: Kind, extent: Span) -> &mut Definition {
-        let extent = Span { start: extent.start.min(span.start), end: extent.end.max(span.end) };
-        let spelling = None;
-        let signature = None;
-        let container = None;
-        self.definitions.push_mut(Definition { span, spelling, kind, extent, signature, container })
+        self.definitions.push_mut(Definition::new(span, kind, extent.cover(span)))
     }
 
     /// Defines a name whose construct starts at `start` and holds what follows until it is closed.
     pub fn open(&mut self, name: Span, kind: Kind, start: u32, level: usize) -> &mut Definition {
         let outer = self.define(name, kind, Span { start, end: 0 }).container;
         let index = self.definitions.len() - 1;
-        self.blocks.push(Block {
-            name,
-            kind,
-            definition: Some(index),
-            outer,
-            container: None,
-            level,
-        });
+        let definition = Some(index);
+        self.blocks.push(Block { name, kind, definition, outer, container: None, level });
         &mut self.definitions[index]
     }
 
     /// As [`Outline::open`], for a name that is defined elsewhere.
     pub fn reopen(&mut self, name: Span, kind: Kind, level: usize) {
-        self.blocks.push(Block {
-            name,
-            kind,
-            definition: None,
-            outer: None,
-            container: None,
-            level,
-        });
+        let block = Block { name, kind, definition: None, outer: None, container: None, level };
+        self.blocks.push(block);
     }
 
     /// Ends at `end` the innermost blocks, as long as `has_ended` says so of their levels.
@@ -88,24 +72,19 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// The kind and the level of the innermost block.
-    pub fn innermost(&self) -> Option<(Kind, usize)> {
-        self.blocks.last().map(|block| (block.kind, block.level))
+    pub fn innermost_kind(&self) -> Option<Kind> {
+        self.blocks.last().map(|block| block.kind)
     }
 
     pub fn is_in_function(&self) -> bool {
-        self.innermost().is_some_and(|(kind, _)| kind.opens_scope())
+        self.innermost_kind().is_some_and(Kind::opens_scope)
     }
 
     pub fn finish(mut self, regions: Vec<Region>) -> Analysis {
         self.close(self.text.len() as u32, |_| true);
         self.definitions.sort_by_key(|definition| definition.span.start);
-        Analysis {
-            regions,
-            definitions: self.definitions,
-            containers: self.containers,
-            shortfall: None,
-        }
+        let Outline { definitions, containers, .. } = self;
+        Analysis { regions, definitions, containers, shortfall: None }
     }
 
     fn container(&mut self) -> Option<u32> {

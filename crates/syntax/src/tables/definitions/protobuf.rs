@@ -1,14 +1,10 @@
 //! The packages, messages, enumerations, services and their members in Protocol Buffers.
 
 use super::code::Tag;
-use super::{Code, Outline, analyse_with};
-use crate::{Analysis, Kind, Language, MacroRules};
+use super::{Code, Outline};
+use crate::Kind;
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b".", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     outline.separator = Some('.');
     let partners = code.partners();
     let mut first = 0;
@@ -42,10 +38,8 @@ fn recognise(code: &Code, outline: &mut Outline) {
                 let sign = (first + 1..last).find(|&at| code.is(at, b'='));
                 let is_numbered =
                     |&at: &usize| code.is_name(at - 1) && code.tag(at + 1) != Tag::String;
-                let kind = match outline.innermost() {
-                    Some((Kind::Enum, _)) => Kind::Enumerator,
-                    _ => Kind::Field,
-                };
+                let in_enum = outline.innermost_kind() == Some(Kind::Enum);
+                let kind = if in_enum { Kind::Enumerator } else { Kind::Field };
                 if let Some(sign) = sign.filter(is_numbered) {
                     outline.define(code.span(sign - 1), kind, extent);
                 }

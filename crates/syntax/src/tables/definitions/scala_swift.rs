@@ -45,7 +45,7 @@ fn recognise(language: Language, text: &[u8], introduces: fn(&[u8]) -> Option<Ki
             if !is_named || language.is_keyword(name) || code.is(at.wrapping_sub(1), b'.') {
                 continue;
             }
-            let in_enum = matches!(outline.innermost(), Some((Kind::Enum, _)));
+            let in_enum = outline.innermost_kind() == Some(Kind::Enum);
             let is_case = in_enum && code.name(at) == b"case" && code.starts_line(at);
             if let Some(kind) = introduces(code.name(at)).or(is_case.then_some(Kind::Enumerator)) {
                 define(code, at, last as usize, kind, outline);
@@ -67,7 +67,7 @@ fn define(code: &Code, keyword: usize, last: usize, kind: Kind, outline: &mut Ou
             outline.define(name, kind, extent);
         }
         Kind::Implementation => outline.reopen(name, Kind::Class, last),
-        Kind::Function if !in_function && outline.innermost().is_some() => {
+        Kind::Function if !in_function && outline.innermost_kind().is_some() => {
             outline.open(name, Kind::Method, extent.start, last);
         }
         _ => _ = outline.open(name, kind, extent.start, last),

@@ -1,26 +1,23 @@
 //! A shell script's functions, and the variables that it assigns or declares.
 
 use super::code::Tag;
-use super::{Code, Outline, analyse_with};
+use super::{Code, Outline};
+use crate::Kind;
 use crate::tables::bytes::{is_one_of, is_word_byte};
-use crate::{Analysis, Kind, Language, MacroRules};
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b"-.:", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     let mut braces = 0_usize;
     let mut parentheses = 0_usize;
-    // What the names are that follow a command such as `local`, and in how many brackets it stands.
+    // The kind of name that a command such as `local` declares, and that command's depth.
     let mut declared = None;
+    let mut declared_depth = 0;
     for at in 0..code.len() {
         let span = code.span(at);
         let before = at.wrapping_sub(1);
         if code.starts_line(at) {
             declared = None;
         }
-        let kind = declared.filter(|&(_, depth)| depth >= parentheses).map(|(kind, _)| kind);
+        let kind = declared.filter(|_| declared_depth >= parentheses);
         match code.tag(at) {
             Tag::Symbol(b'{') => braces += 1,
             Tag::Symbol(b'}') => {
@@ -42,10 +39,12 @@ fn recognise(code: &Code, outline: &mut Outline) {
                     function(code, at, at, braces, outline);
                 }
                 b"local" | b"declare" | b"typeset" if outline.is_in_function() => {
-                    declared = Some((Kind::Local, parentheses));
+                    declared = Some(Kind::Local);
+                    declared_depth = parentheses;
                 }
                 b"declare" | b"typeset" | b"export" | b"readonly" => {
-                    declared = Some((Kind::Variable, parentheses))
+                    declared = Some(Kind::Variable);
+                    declared_depth = parentheses;
                 }
                 b"for" => variable(code, at + 1, Kind::Variable, outline),
                 _ if is_assigned(code, at) => variable(code, at, Kind::Variable, outline),

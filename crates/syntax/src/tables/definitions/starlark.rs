@@ -1,14 +1,10 @@
 //! Starlark's functions and variables, and the targets that Bazel's rules name.
 
 use super::code::Tag;
-use super::{Code, Outline, analyse_with};
-use crate::{Analysis, Kind, Language, MacroRules};
+use super::{Code, Outline};
+use crate::Kind;
 
-pub(in crate::tables) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
-    analyse_with(language, text, b"", recognise)
-}
-
-fn recognise(code: &Code, outline: &mut Outline) {
+pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     let partners = code.partners();
     let mut at = 0;
     while at < code.len() {

@@ -4,7 +4,7 @@ use super::{LEXED, claim_if};
 use crate::RegionKind;
 use crate::language::{Claim, Row};
 use crate::tables::definitions::{
-    cmake, devicetree, kconfig, linker, make, protobuf, shell, soong, starlark,
+    analyse_with, cmake, devicetree, kconfig, linker, make, protobuf, shell, soong, starlark,
 };
 use crate::tables::heredoc::heredoc;
 use crate::tables::literals::{self, BACKSLASH, DIRECTIVE};
@@ -23,7 +23,7 @@ const IN_SHELL_STRING: &[Interpolation] = &[
     Variable("$"),
 ];
 
-pub(super) const ROWS: &[Row] = &[
+pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 50,
         name: "make",
@@ -32,7 +32,7 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["mk", "gmk", "mak", "make", "am"],
         file_names: &["makefile", "Makefile*", "makefile*", "gnumakefile", "Kbuild*", "Build"],
         interpreters: &["make", "gmake"],
-        analyse: make::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b"-./", make::recognise),
         // Quotes mean nothing to Make, and variables are expanded within them.
         lexicon: &Lexicon::new(
             &[special("#", literals::make_comment)
@@ -49,7 +49,7 @@ pub(super) const ROWS: &[Row] = &[
         name: "cmake",
         extensions: &["cmake"],
         file_names: &["cmakelists.txt"],
-        analyse: cmake::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b"-.+", cmake::recognise),
         lexicon: &Lexicon::new(
             &[
                 BACKSLASH,
@@ -69,7 +69,7 @@ pub(super) const ROWS: &[Row] = &[
         code: 52,
         name: "kconfig",
         file_names: &["Kconfig*", "Config.in", "Config.in.host", "Config.src"],
-        analyse: kconfig::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b"-", kconfig::recognise),
         lexicon: &Lexicon::new(
             &[
                 HASH,
@@ -90,7 +90,7 @@ pub(super) const ROWS: &[Row] = &[
         name: "devicetree",
         aliases: &["dts"],
         extensions: &["dts", "dtsi", "dtso"],
-        analyse: devicetree::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b"-,.+@", devicetree::recognise),
         lexicon: &Lexicon::new(&[SLASHES, SLASH_STAR, DIRECTIVE, DOUBLE], ""),
         joiners: b"-,",
         ..LEXED
@@ -104,7 +104,7 @@ pub(super) const ROWS: &[Row] = &[
             extensions: &["x", "script"],
             recognise: |text| claim_if(54, sniff::is_linker_script(text)),
         }],
-        analyse: linker::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b".$", linker::recognise),
         lexicon: &Lexicon::new(
             // A file pattern may hold `/*`.
             &[
@@ -128,7 +128,7 @@ pub(super) const ROWS: &[Row] = &[
         aliases: &["bazel", "bzl"],
         extensions: &["bzl", "bazel", "star", "BUILD"],
         file_names: &["BUILD", "WORKSPACE", "WORKSPACE.bzlmod", "BUCK"],
-        analyse: starlark::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b"", starlark::recognise),
         lexicon: &Lexicon::new(
             &[
                 HASH,
@@ -149,7 +149,7 @@ pub(super) const ROWS: &[Row] = &[
         name: "soong",
         aliases: &["blueprint", "bp"],
         extensions: &["bp"],
-        analyse: soong::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b"", soong::recognise),
         lexicon: &Lexicon::new(
             &[SLASHES, SLASH_STAR, DOUBLE, BACKTICK.raw().multiline()],
             "false true",
@@ -161,7 +161,7 @@ pub(super) const ROWS: &[Row] = &[
         name: "protobuf",
         aliases: &["proto"],
         extensions: &["proto"],
-        analyse: protobuf::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b".", protobuf::recognise),
         lexicon: &Lexicon::new(
             &[SLASHES, SLASH_STAR, DOUBLE, SINGLE],
             "bool bytes double enum extend false fixed32 fixed64 float import int32 int64 oneof \
@@ -178,7 +178,7 @@ pub(super) const ROWS: &[Row] = &[
         extensions: &["sh", "bash", "ksh", "kshlib", "zsh", "csh", "tcsh", "bats"],
         file_names: &[".bashrc", ".bash_profile", ".profile", ".zshrc", "PKGBUILD"],
         interpreters: &["sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "csh", "tcsh"],
-        analyse: shell::analyse,
+        analyse: |language, text, _| analyse_with(language, text, b"-.:", shell::recognise),
         lexicon: &Lexicon::new(
             &[
                 BACKSLASH,

@@ -24,7 +24,7 @@ macro_rules! verilog_keywords {
     };
 }
 
-pub(super) const ROWS: &[Row] = &[
+pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 110,
         name: "scala",

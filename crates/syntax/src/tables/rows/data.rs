@@ -41,7 +41,7 @@ const TROFF: Row = Row {
 const SETTINGS: Row =
     Row { opengrok_type: "sh", lexicon: &Lexicon::new(&[SPACED_HASH], ""), ..LEXED };
 
-pub(super) const ROWS: &[Row] = &[
+pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 140,
         name: "json",

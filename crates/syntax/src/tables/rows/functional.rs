@@ -12,7 +12,7 @@ const LISP_RULES: &[Rule] = &[BACKSLASH, line(";"), nested("#|", "|#"), DOUBLE.m
 
 const LISP: Row = Row { opengrok_type: "lisp", joiners: b"-", ..LEXED };
 
-pub(super) const ROWS: &[Row] = &[
+pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 90,
         name: "lisp",

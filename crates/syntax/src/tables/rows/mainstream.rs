@@ -57,7 +57,7 @@ const TYPESCRIPT: Row = Row {
     ..PARSED
 };
 
-pub(super) const ROWS: &[Row] = &[
+pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 30,
         name: "rust",

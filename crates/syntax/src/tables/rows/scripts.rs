@@ -45,7 +45,7 @@ macro_rules! sql_keywords {
 
 const SQL: Row = Row { ignores_case: true, definitions: Ctags("SQL"), ..LEXED };
 
-pub(super) const ROWS: &[Row] = &[
+pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 70,
         name: "perl",

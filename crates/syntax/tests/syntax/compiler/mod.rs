@@ -10,9 +10,7 @@ mod tablegen;
 
 use srcdex_syntax::{Analysis, Language, words};
 
-fn language(name: &str) -> Language {
-    Language::from_name(name).unwrap()
-}
+use crate::language;
 
 /// Checks the definitions, whichever way lines end.
 #[track_caller]
