@@ -1,4 +1,4 @@
-//! Our own lexers and recognisers keep their promises on any text.
+//! Our own lexers and recognisers give a valid analysis of any text.
 #![no_main]
 
 use srcdex_fuzz::{check_promises, split_language};

@@ -1,4 +1,4 @@
-//! What an analyser says about a text. Everything is in byte offsets.
+//! The result of analysing a text: regions, definitions and containers, as byte offsets.
 
 use std::ops::Range;
 
@@ -32,7 +32,7 @@ impl Span {
     }
 }
 
-/// A stretch of text whose words are not references. The codes are stored in the index.
+/// A kind of region, whose words are not references. The codes are stored in the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum RegionKind {
@@ -42,7 +42,7 @@ pub enum RegionKind {
     String = 1,
     /// The file that an include names, with its delimiters. Counts as a string.
     Include = 2,
-    /// Code that is reserved only where it stands, such as `#define`.
+    /// A word that is a keyword only in context, such as `#define`.
     Keyword = 3,
 }
 
@@ -51,7 +51,7 @@ pub enum RegionKind {
 pub struct Region {
     /// Never empty.
     pub span: Span,
-    /// What the text is.
+    /// Decides how the region is highlighted, and which `in:` filter finds it.
     pub kind: RegionKind,
 }
 
@@ -64,12 +64,12 @@ pub struct Container {
     pub kind: Kind,
 }
 
-/// A definition or, where its kind says so, a declaration.
+/// A definition, or a declaration if [`Kind::is_declaration`] is true of its kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
-    /// Where the unqualified name stands. Never empty, and within one line.
+    /// The unqualified name. Never empty, and within one line.
     pub span: Span,
-    /// The name, where it is not the text of `span`: `operator +` for `operator+`.
+    /// The canonical name, if it differs from the text of `span`: `operator +` for `operator+`.
     pub spelling: Option<Box<str>>,
     /// What is defined.
     pub kind: Kind,
@@ -121,19 +121,19 @@ pub struct Analysis {
 pub enum Shortfall {
     /// The text nests more deeply than the analyser follows.
     TooDeep = 1,
-    /// The parser ran out of time, so only the lexer's findings are there.
+    /// The parser ran out of time, so only the lexer's results are present.
     TimeLimit = 2,
-    /// Universal Ctags failed on it.
+    /// Universal Ctags failed on the file.
     CtagsFailed = 3,
-    /// What it unpacks to is over the limit, or damaged, so only the start is there.
+    /// The unpacked content is over the size limit or damaged, so only its start is present.
     UnpackedInPart = 4,
-    /// Its language's definitions come from Universal Ctags, which was not there.
+    /// The language needs Universal Ctags for definitions, and that was not found.
     NoCtags = 5,
-    /// The grammar rejected some of it.
+    /// The grammar reported syntax errors.
     SyntaxError = 6,
-    /// It is too large for the parser's memory, so only the lexer's findings are there.
+    /// The file is too large to parse in memory, so only the lexer's results are present.
     TooLarge = 7,
-    /// Its analyser has a fault that it set off, so only its words are there.
+    /// The analyser panicked, so only the file's words are indexed.
     Crashed = 8,
 }
 
@@ -163,7 +163,7 @@ impl std::fmt::Display for Shortfall {
 }
 
 impl Analysis {
-    /// The functions that give lines their scope. Scopes never nest: the outermost wins.
+    /// The functions that listings name as a line's scope. Nested functions are left out.
     pub fn scopes(&self) -> impl Iterator<Item = &Definition> {
         let mut open_until = 0;
         self.definitions.iter().filter(move |definition| {

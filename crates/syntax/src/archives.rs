@@ -1,7 +1,7 @@
-//! The kinds of file that are not text, but have names or text inside.
+//! The rows for archives and compiled code, which are not text but have names or text inside.
 //!
-//! They are known by their first bytes, when they are unpacked. No row has extensions, so that a
-//! text is never taken for one of them.
+//! They are recognised by their magic bytes during unpacking. No row has extensions, so a text file
+//! is never detected as one of them.
 
 use crate::language::{Row, TEXT};
 

@@ -1,10 +1,10 @@
-//! The qualified names of what encloses definitions.
+//! Interns the qualified names of the namespaces, types and functions that enclose definitions.
 
 use std::collections::HashMap;
 
 use crate::{Container, Definition, Kind};
 
-/// A longer name is not recorded, or everything under it would repeat it.
+/// Longer names are not recorded, because every nested container would repeat them.
 const MAX_NAME_BYTES: usize = 512;
 
 /// The containers of a text, while it is analysed.
@@ -16,7 +16,7 @@ pub struct Containers {
 }
 
 impl Containers {
-    /// The container `word` inside `parent`. With no `kind`, whichever the text has defined.
+    /// The container `word` inside `parent`. With no `kind`, an existing one of any kind is reused.
     pub fn child(
         &mut self,
         parent: Option<u32>,

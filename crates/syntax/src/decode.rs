@@ -43,7 +43,7 @@ pub struct Decoded<'a> {
     pub original: &'a [u8],
     /// How `text` was made.
     pub decoding: Decoding,
-    /// Whether the text stops early, before the first line of binary data.
+    /// Whether the text was cut off before the first line of binary data.
     pub truncated: bool,
 }
 
@@ -52,7 +52,8 @@ pub fn decode(bytes: &[u8]) -> Option<Decoded<'_>> {
     decode_with(bytes, None)
 }
 
-/// Like [`decode`], but a file that is neither marked nor valid UTF-8 is in `legacy`, if given.
+/// Like [`decode`], but a file that has no byte-order mark and is not valid UTF-8 is decoded as
+/// `legacy`, if that is given.
 pub fn decode_with<'a>(bytes: &'a [u8], legacy: Option<&'static Encoding>) -> Option<Decoded<'a>> {
     decode_file(bytes, legacy, || false)
 }
@@ -67,7 +68,7 @@ pub fn decode_file<'a>(
     let wide = legacy.filter(|encoding| !encoding.is_ascii_compatible());
     let legacy = legacy.filter(|encoding| encoding.is_ascii_compatible());
     let (mut text, mut original, mut decoding) = match Encoding::for_bom(bytes) {
-        // UTF-16 without a mark shows in its many NULs. The project's other files have none.
+        // UTF-16 without a byte-order mark has many NULs. The project's other files have none.
         None if let Some(encoding) = wide
             && bytes.contains(&0)
             && !has_few_nuls(bytes) =>
@@ -103,8 +104,8 @@ pub fn decode_file<'a>(
     Some(Decoded { text, original, decoding, truncated: first_nul.is_some() })
 }
 
-/// Whether `text` reads as text around its NULs. Compressed data has few of them too, but it has
-/// as many of each other control character.
+/// Whether `text` is text with a few stray NULs. All control characters are counted, because
+/// compressed data also has few NULs, but as many of each other control character.
 fn has_few_nuls(text: &[u8]) -> bool {
     let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26 | 28..=31);
     let controls = text.iter().filter(is_control).count();

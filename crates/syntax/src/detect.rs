@@ -1,7 +1,7 @@
 //! Chooses a file's language from the names and claims in the table of languages.
 //!
-//! The first of these that says anything decides: the `#!` line of a file without an extension,
-//! the whole name, the extension, the inner name of a template, and the start of the text.
+//! The first of these that gives an answer wins: the `#!` line of a file without an extension, the
+//! whole name, the extension, the inner name of a template, and the start of the text.
 
 use std::sync::LazyLock;
 
@@ -15,7 +15,7 @@ use crate::tables::sniff;
 /// No name or extension in the table is longer.
 const MAX_KEY_BYTES: usize = 32;
 
-/// The table of languages, turned round for look-up.
+/// The table of languages, inverted for look-up.
 #[derive(Default)]
 struct Keys {
     names: HashMap<&'static [u8], Language>,
@@ -27,7 +27,7 @@ struct Keys {
 
 static KEYS: LazyLock<Keys> = LazyLock::new(|| {
     let mut keys = Keys::default();
-    // The highest code's claims come first, and the lowest code has the last word on a key.
+    // In reverse: the highest code's claims are tried first, and the lowest code wins a key.
     for language in Language::all().rev() {
         let row = language.row();
         for name in row.file_names {
@@ -101,7 +101,7 @@ impl Keys {
 }
 
 fn by_mode_line(name: &[u8], text: &[u8]) -> Option<Language> {
-    // A mode line can make a text a language, but not a binary or an archive.
+    // A mode line may name a text language, but not `binary` or an archive format.
     (!is_prose(name)).then(|| sniff::mode_line(text))?.filter(|language| language.is_text())
 }
 
@@ -109,7 +109,7 @@ fn is_prose(name: &[u8]) -> bool {
     matches!(lower_case(extension(name), &mut [0; 3]), Some(b"txt" | b"md" | b"rst"))
 }
 
-/// A key in lower case matches in any case, and any other as it is.
+/// Looks up `key`. A lower-case entry matches in any case, and any other entry only exactly.
 fn get_any_case(map: &HashMap<&'static [u8], Language>, key: &[u8]) -> Option<Language> {
     let mut buffer = [0; MAX_KEY_BYTES];
     let lowered = lower_case(key, &mut buffer)?;

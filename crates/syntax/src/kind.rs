@@ -221,7 +221,7 @@ impl Kind {
         Kind::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name))
     }
 
-    /// Whether this only announces a name that is defined elsewhere. `defs:` leaves these out.
+    /// Whether this only declares a name that is defined elsewhere. `defs:` leaves these out.
     pub fn is_declaration(self) -> bool {
         self.visibility() == Visibility::Declaration
     }

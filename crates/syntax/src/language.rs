@@ -22,7 +22,7 @@ impl TryFrom<u8> for Language {
     }
 }
 
-/// All that is known of one language.
+/// The definition of one language: how to detect it, and how to analyse it.
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
     /// Stored in the index.
@@ -31,10 +31,11 @@ pub(crate) struct Row {
     pub aliases: &'static [&'static str],
     pub opengrok_type: &'static str,
     pub revision: u32,
-    /// Extensions that settle the language. One in lower case also matches in any other case.
+    /// Extensions that identify the language. One in lower case also matches in any other case.
     pub extensions: &'static [&'static str],
-    /// Whole file names that settle the language, with the same rule of case. `Name*` stands for
-    /// `Name`, then `.`, `-` or `_` and more, unless the extension settles the language.
+    /// Whole file names that identify the language, with the same rule for case. `Name*` also
+    /// matches `Name` followed by `.`, `-` or `_` and more, unless the extension identifies a
+    /// language.
     pub file_names: &'static [&'static str],
     /// The programs that run it from a `#!` line, without their versions.
     pub interpreters: &'static [&'static str],
@@ -64,12 +65,12 @@ pub enum DefinitionSource {
     Ctags(&'static str),
 }
 
-/// Extensions under which the content decides. The highest code's claims are heard first, and all
-/// claims before any row's `extensions`.
+/// A content heuristic for ambiguous extensions. The claims of the highest language code are tried
+/// first, and all claims are tried before any row's `extensions`.
 pub(crate) struct Claim {
     /// In lower case. The empty one stands for a name without an extension.
     pub extensions: &'static [&'static str],
-    /// The language of a text, or `None` to leave it to other rows.
+    /// Returns the language of a text, or `None` to leave it to other rows.
     pub recognise: fn(&[u8]) -> Option<Language>,
 }
 
@@ -241,8 +242,8 @@ impl Language {
         self.row().joiners
     }
 
-    /// The longer name that starts with the word at `word`, if it is joined to more: the whole of
-    /// `llvm.sqrt.f32`. It is a reference beside its parts.
+    /// The compound name that starts with the word at `word`, such as all of `llvm.sqrt.f32`. It is
+    /// indexed as a reference in addition to its parts.
     #[inline]
     pub fn joined_name(self, text: &[u8], word: Range<usize>) -> Option<Range<usize>> {
         let joiners = self.row().joiners;
@@ -262,7 +263,7 @@ impl Language {
         self.row().ignores_case
     }
 
-    /// What finds its definitions.
+    /// Which analyser finds this language's definitions.
     pub fn definition_source(self) -> DefinitionSource {
         self.row().definitions
     }

@@ -52,7 +52,8 @@ pub(crate) fn within(bytes: u8x16, low: u8, high: u8) -> u8x16 {
     offset.min(u8x16::splat(high - low)).cmp_eq(offset)
 }
 
-/// The first position from `at` whose bit `stops` sets, or the end of `text`.
+/// The first position from `at` that `stops` flags, or the end of `text`. `stops` maps 16 bytes to
+/// a bit mask.
 #[inline(always)]
 fn find(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> i32) -> usize {
     loop {
@@ -180,7 +181,8 @@ pub(crate) fn block_comment_end(text: &[u8], start: usize) -> usize {
     }
 }
 
-/// The end of the literal that opens at `start`, or else of the line on which it stays open.
+/// `Ok` with the end of the literal that opens at `start`, or `Err` with the line's end if
+/// unclosed.
 pub(crate) fn quoted_end(text: &[u8], start: usize) -> Result<usize, usize> {
     let quote = text[start];
     let mut at = start + 1;

@@ -7,9 +7,9 @@ use super::token::Tag;
 pub(super) struct Keyword {
     text: &'static str,
     pub tag: Tag,
-    /// Where the word is no reference.
+    /// The dialects in which the word is reserved, and so is not a reference.
     pub reserved_in: Dialect,
-    /// Where the parser sees `tag` and not a name.
+    /// The dialects in which the parser sees `tag` instead of [`Tag::Word`].
     pub tagged_in: Dialect,
 }
 
@@ -96,7 +96,7 @@ const RESERVED: &[Group] = &[
     ]),
 ];
 
-/// Macros, by convention, that stand where their shape alone would pass for a name.
+/// Well-known attribute macros, which the parser would otherwise take for the declared name.
 #[rustfmt::skip]
 const ANNOTATIONS: &[Group] = &[
     (COMMON, Tag::Qualifier, &["__packed", "__maybe_unused", "__always_unused"]),
@@ -111,7 +111,7 @@ const ANNOTATIONS: &[Group] = &[
 const SLOT_BITS: u32 = 12;
 const SLOT_MASK: usize = (1 << SLOT_BITS) - 1;
 
-/// So sparse that most names meet an empty slot, and are never compared.
+/// Open-addressed and sparse, so that most names hit an empty slot and need no comparison.
 struct Table {
     /// Indices into `keywords`, where 0 is unused.
     slots: [u8; 1 << SLOT_BITS],

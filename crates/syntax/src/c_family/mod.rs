@@ -55,7 +55,7 @@ pub(crate) fn analyse(language: Language, text: &[u8], rules: &MacroRules) -> An
     let (tokens, mut analysis) = lexer::lex(text, dialect);
     parser::parse(text, &tokens, dialect, rules, &mut analysis);
     if !analysis.definitions.is_sorted_by_key(|definition| definition.span.start) {
-        // The stable sort merges runs, and the macros and the rest are nearly two runs.
+        // The macros and the rest are nearly two sorted runs, which the stable sort merges.
         analysis.definitions.sort_by_key(|definition| definition.span.start);
     }
     analysis

@@ -23,7 +23,7 @@ pub(crate) fn header(text: &[u8]) -> Option<Language> {
     })
 }
 
-/// A file made to be included, which may as well be assembly, Make or a list of exports.
+/// A file that is meant to be included, and could also be assembly, Make or a list of exports.
 pub(crate) fn fragment(text: &[u8]) -> Option<Language> {
     looks_like_family(text).then(|| header(text))?
 }
@@ -73,7 +73,7 @@ fn has_cpp_mode_line(text: &[u8]) -> bool {
     })
 }
 
-/// Weighs the lines that look like C against those that only other languages have.
+/// Compares the number of lines that look like C with those that only other languages have.
 fn looks_like_family(text: &[u8]) -> bool {
     let mut c_lines = 0;
     let mut foreign_lines = 0;

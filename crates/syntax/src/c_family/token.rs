@@ -2,7 +2,7 @@
 
 use crate::Span;
 
-/// The class of a token. Whatever plays the same part in declarations shares one.
+/// The class of a token. Tokens that play the same role in declarations share a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the others are named after their one token")]
 pub enum Tag {
@@ -16,7 +16,7 @@ pub enum Tag {
     OpenBrace,
     /// The partner of any of the three above.
     Close,
-    /// Ends an arm of `#if` that stops short of a semicolon. Its partner follows the `#endif`.
+    /// Ends an `#if` arm that lacks a final semicolon. Its partner follows the `#endif`.
     ArmEnd,
     End,
 
@@ -50,7 +50,7 @@ pub enum Tag {
     Qualifier,
     /// `static`, `inline`
     Storage,
-    /// Says nothing of the name, and may take brackets: `__attribute__`, `noexcept`.
+    /// Does not affect the name, and may take arguments: `__attribute__`, `noexcept`.
     Attribute,
     Typedef,
     Extern,
@@ -68,7 +68,7 @@ pub enum Tag {
     /// `public`
     Access,
 
-    /// Takes a header that may declare: `if`, `while`, `switch`.
+    /// Takes a header that may hold a declaration: `if`, `while`, `switch`.
     Condition,
     For,
     Catch,
@@ -81,7 +81,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    /// Whether it is an opening bracket.
+    /// Whether the token is an opening bracket.
     pub fn opens(self) -> bool {
         matches!(self, Tag::OpenParen | Tag::OpenBracket | Tag::OpenBrace)
     }
@@ -92,14 +92,15 @@ impl Tag {
     }
 }
 
-/// Twelve bytes, because a file's tokens are all held at once.
+/// A C-family token. It is kept to twelve bytes, because all of a file's tokens are in memory at
+/// once.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Token {
     pub start: u32,
     /// The index of the matching bracket, or 0.
     pub partner: u32,
-    /// Falls short for a huge literal.
+    /// In bytes, capped at `u16::MAX` for a huge literal.
     pub length: u16,
     pub tag: Tag,
     /// A set of the constants below.
@@ -114,7 +115,7 @@ impl Token {
     /// A `<` with space on both sides, as comparisons usually have.
     pub const SPACED: u8 = 4;
 
-    /// Stands beyond the last token.
+    /// The sentinel for any index past the last token.
     pub const END: Token = Token { start: 0, partner: 0, length: 0, tag: Tag::End, flags: 0 };
 
     #[inline]
@@ -128,7 +129,7 @@ impl Token {
         self.start + u32::from(self.length)
     }
 
-    /// Its text.
+    /// The token's range in the text.
     pub fn span(self) -> Span {
         Span { start: self.start, end: self.end() }
     }

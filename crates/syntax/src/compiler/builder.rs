@@ -3,7 +3,7 @@
 use crate::scan::{self, byte};
 use crate::{Analysis, Container, Definition, Kind, Region, RegionKind, Span};
 
-/// A longer name is not recorded, or every page of definitions under it would repeat it.
+/// Longer container names are not recorded, because every stored page of definitions repeats them.
 const MAX_CONTAINER_BYTES: usize = 512;
 
 pub(super) struct AnalysisBuilder<'a> {
@@ -23,7 +23,7 @@ impl<'a> AnalysisBuilder<'a> {
         end
     }
 
-    /// Records a comment, as part of the last if only white space parts them, and returns its end.
+    /// Records a comment and returns its end. Comments separated only by white space are merged.
     #[inline]
     pub fn comment(&mut self, start: usize, end: usize) -> usize {
         match self.analysis.regions.last_mut() {
@@ -37,7 +37,7 @@ impl<'a> AnalysisBuilder<'a> {
         }
     }
 
-    /// Records the comment from `start` to the end of its line, and returns that.
+    /// Records the comment from `start` to the end of its line, and returns its end.
     #[inline]
     pub fn line_comment(&mut self, start: usize) -> usize {
         self.comment(start, scan::line_end(self.text, start))
@@ -68,14 +68,14 @@ impl<'a> AnalysisBuilder<'a> {
         index
     }
 
-    /// Makes a definition reach at least to `end`.
+    /// Extends a definition's extent to at least `end`.
     #[inline]
     pub fn extend(&mut self, index: usize, end: usize) {
         let extent = &mut self.analysis.definitions[index].extent;
         extent.end = extent.end.max(end as u32);
     }
 
-    /// Makes a definition reach to the last visible byte before `limit`.
+    /// Extends a definition's extent to the last visible byte before `limit`.
     pub fn extend_before(&mut self, index: usize, limit: usize) {
         self.extend(index, self.text[..limit].trim_ascii_end().len());
     }
@@ -85,7 +85,7 @@ impl<'a> AnalysisBuilder<'a> {
         self.extend(index, end);
     }
 
-    /// Makes a container of a definition.
+    /// Adds the container that the definition at `index` forms, unless its name is too long.
     pub fn container(&mut self, index: usize) -> Option<u32> {
         let Analysis { definitions, containers, .. } = &mut self.analysis;
         let definition = &definitions[index];
@@ -101,12 +101,12 @@ impl<'a> AnalysisBuilder<'a> {
     }
 }
 
-/// A name as the IRs and assembly write it after any sigil.
+/// A name in an IR or in assembly, without any sigil.
 #[derive(Clone, Copy)]
 pub(super) struct Name {
     /// Without quotes.
     pub span: Span,
-    /// Where the text goes on.
+    /// The offset after the name and any closing quote.
     pub end: usize,
 }
 
@@ -126,8 +126,8 @@ impl Name {
         (end > at).then(|| Name { span: Span::new(at, end), end })
     }
 
-    /// The name as references spell it. They start and end with a word, so the dot of `.Lloop`
-    /// counts as a sigil.
+    /// The name without outer `.` and `$`, so that it equals the indexed references, which start
+    /// and end with a word: `.Lloop` becomes `Lloop`.
     #[inline]
     pub fn trimmed(self, text: &[u8]) -> Span {
         let in_word = |byte: &u8| !matches!(byte, b'.' | b'$');

@@ -1,6 +1,7 @@
-//! LLVM IR, a line at a time: how a line starts says what it defines.
+//! LLVM IR, a line at a time: the start of a line shows what it defines.
 //!
-//! Numbered values, arguments and labels are left out: they are legion, and say nothing.
+//! Numbered values, arguments and labels are left out: there are very many, and nobody searches for
+//! them.
 
 use super::builder::{AnalysisBuilder, Name};
 use crate::scan::{self, byte, text_start};
@@ -8,7 +9,7 @@ use crate::{Analysis, Kind, RegionKind};
 
 const NAME_PUNCTUATION: [u8; 4] = *b"_.$-";
 
-/// How many lines may part `define` from its name before it is taken for a mistake.
+/// How many lines may separate `define` from the function's name before the reader gives up.
 const MAX_HEAD_LINES: usize = 8;
 
 pub(super) fn analyse(text: &[u8]) -> Analysis {
@@ -30,7 +31,7 @@ pub(super) fn read_module(text: &[u8], start: usize, builder: &mut AnalysisBuild
 struct Function {
     index: usize,
     container: Option<u32>,
-    /// Whether a pair of braces has closed. They are the body's unless more follow on their line.
+    /// Whether a top-level `}` was seen. It ends the body unless another `{` follows on its line.
     has_closed: bool,
 }
 
@@ -49,7 +50,7 @@ impl Reader<'_, '_> {
         let text = self.text;
         match text[at] {
             b';' => self.builder.line_comment(at),
-            // Not IR, but the YAML around an embedded module has them.
+            // `#` comments are not IR, but the YAML around an embedded module has them.
             b'#' if !byte(text, at + 1).is_ascii_digit() => self.builder.line_comment(at),
             b'%' | b'@' | b'!' => self.assignment(at),
             b'}' if matches!(text[..at], [.., b'\n' | b'\r']) => {
@@ -169,7 +170,8 @@ impl Reader<'_, '_> {
         at
     }
 
-    /// Defines the name at `sigil` if it ends a parameter without being all of it, as a type is.
+    /// Defines the name at `sigil` if it ends a parameter. A parameter that is only a name is a
+    /// type.
     fn argument(&mut self, sigil: usize) {
         let text = self.text;
         let (Some(function), Some(name)) =
@@ -237,7 +239,7 @@ pub(super) fn quoted(text: &[u8], quote: usize, builder: &mut AnalysisBuilder<'_
     }
 }
 
-/// What a global is, from the words after its `=`.
+/// The kind of a global, from the keywords after its `=`.
 fn global_kind(text: &[u8], mut at: usize) -> Kind {
     let mut is_external = false;
     loop {

@@ -18,9 +18,9 @@ pub(super) fn analyse(text: &[u8]) -> Analysis {
 
 #[derive(Default)]
 struct Document {
-    /// Its `---`, or else its first key.
+    /// The offset of the document's `---`, or else of its first key.
     start: Option<usize>,
-    /// The indentation of its own keys.
+    /// The indentation of the top-level keys.
     indent: Option<usize>,
     function: Option<usize>,
     container: Option<u32>,
@@ -67,7 +67,7 @@ impl Reader<'_> {
         end
     }
 
-    /// Reads a line of a document that has not given its name yet.
+    /// Reads a line that precedes the document's `name:` key, or that holds it.
     fn header_line(&mut self, at: usize) -> usize {
         let text = self.text;
         let indent = at - scan::line_start(text, at).max(text_start(text));

@@ -1,4 +1,4 @@
-//! MLIR. Dialects bring their own syntax, so the shapes that they share decide.
+//! MLIR. Each dialect has its own syntax, so only the patterns that they share are recognised.
 //!
 //! Numbered values are left out, as in LLVM IR.
 
@@ -21,7 +21,7 @@ pub(super) fn analyse(text: &[u8]) -> Analysis {
     reader.builder.analysis
 }
 
-/// The open braces of a symbol.
+/// The body of a symbol, whose `}` has not been seen yet.
 struct Body {
     index: usize,
     container: Option<u32>,
@@ -50,7 +50,7 @@ impl Reader<'_> {
     fn statement(&mut self, at: usize) -> usize {
         let text = self.text;
         match text[at] {
-            // A test's inputs are parted by this line, and some do not balance on purpose.
+            // This line separates a test's inputs, and some do not balance on purpose.
             b'/' if self.is_separator(at) => {
                 self.close_open_bodies(at);
             }
@@ -68,7 +68,7 @@ impl Reader<'_> {
         at
     }
 
-    /// Whether the line at `at` holds only the mark that parts inputs.
+    /// Whether the line at `at` holds only the marker that separates a test's inputs.
     fn is_separator(&self, at: usize) -> bool {
         let line = &self.text[at..scan::line_end(self.text, at)];
         line.trim_ascii_end() == b"// -----"
@@ -145,7 +145,7 @@ impl Reader<'_> {
         at
     }
 
-    /// Where the code of a symbol's head ends, and where to go on: at its body, if it has one.
+    /// Returns the end of a symbol's head, and where to continue: at its body, if it has one.
     fn head_end(&mut self, mut at: usize) -> (usize, usize) {
         let text = self.text;
         let mut end = at;
@@ -181,7 +181,8 @@ impl Reader<'_> {
         (end, stop)
     }
 
-    /// Whether what follows the line end at `at` cannot be inside brackets, however unclosed.
+    /// Whether what follows the line end at `at` is top-level code, even if brackets are still
+    /// open.
     fn starts_top_level(&self, at: usize) -> bool {
         let next_line = &self.text[scan::space_end(self.text, at)..];
         next_line.is_empty()
@@ -270,7 +271,7 @@ impl Reader<'_> {
     }
 }
 
-/// Whether the line at `at` goes on with a symbol's head, and is no operation of its own.
+/// Whether the line at `at` continues a symbol's head, rather than starting an operation.
 fn continues_head(text: &[u8], at: usize) -> bool {
     match &text[at..scan::name_end(text, at, SYMBOL_PUNCTUATION)] {
         b"" => matches!(text[at..], [b'{' | b'-' | b'(' | b':' | b'=', ..] | [b'/', b'/', ..]),
@@ -278,7 +279,7 @@ fn continues_head(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// What `operation` makes of the symbol that follows it, unless it only uses that.
+/// The kind of symbol that `operation` defines, or `None` if it only refers to one.
 fn symbol_kind(operation: &[u8], in_function: bool) -> Option<Kind> {
     const USES: [&str; 8] =
         ["call", "invoke", "include", "launch", "global_", "declare_func", "Entry", "Execution"];

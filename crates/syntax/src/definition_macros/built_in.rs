@@ -6,7 +6,7 @@ use crate::Kind::{self, Enum, ExternVar, Function, Symbol, Variable};
 
 const NONE: MacroParameters = MacroParameters::None;
 
-/// Patterns apart by white space, then the other fields of a [`MacroRule`].
+/// The fields of a [`MacroRule`]: patterns (space-separated), argument, template, kind, parameters.
 type Row = (&'static str, usize, &'static str, Kind, MacroParameters);
 
 const ROWS: &[Row] = &[
@@ -65,7 +65,7 @@ const ROWS: &[Row] = &[
     ("BOOST_AUTO_TEST_CASE BOOST_FIXTURE_TEST_CASE", 0, "{}", Function, NONE),
 ];
 
-/// Macros whose names are too ordinary to be believed outside assembly.
+/// Macros whose names are too common to be trusted outside assembly.
 const ASSEMBLY_ROWS: &[Row] = &[
     (
         "ENTRY ENTRY_CFI GLOBAL_ENTRY LOCAL_ENTRY WEAK_ENTRY LEAF NESTED _GLOBAL _GLOBAL_TOC

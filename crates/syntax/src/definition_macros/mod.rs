@@ -20,12 +20,12 @@ pub enum MacroParameters {
     List(usize),
 }
 
-/// Says that using a macro defines a name. Arguments count from 0.
+/// A rule that an invocation of a macro defines a name. Arguments count from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MacroRule {
     /// The macro's name. `?` stands for any one character, and a final `*` for any ending.
     pub pattern: String,
-    /// The argument where the definition stands. The rule applies only if that is a single word.
+    /// The argument that holds the defined name. The rule applies only if that is a single word.
     pub argument: usize,
     /// The defined name, in which `{}` stands for that word: `sys_{}`.
     pub template: String,

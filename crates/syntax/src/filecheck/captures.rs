@@ -20,7 +20,7 @@ pub(super) fn in_pattern(text: &[u8], mut at: usize, definitions: &mut Vec<Defin
         let name = if is_numeric { after_format(text, at + 2) } else { at + 1 };
         let Some((start, end)) = variable(text, name) else { continue };
         at = if is_numeric { scan::blanks_end(text, end) } else { end };
-        // Two colons make an attribute of C++.
+        // With two colons it is a C++ attribute, such as `[[gnu::cold]]`.
         if byte(text, at) == b':' && byte(text, at + 1) != b':' {
             definitions.push(definition(start, end, Kind::Capture));
         }

@@ -8,7 +8,7 @@ use wide::u8x16;
 use crate::scan::{self, byte, is_name_byte};
 use crate::{Definition, Span};
 
-/// The most that a directive, or the comment marker before it, is believed to take.
+/// The maximum length of a directive, and of the comment marker before it.
 const MAX_DIRECTIVE_BYTES: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub(super) enum Directive {
     Condition,
     /// A check prefix, with any suffix.
     Check,
-    /// A check that is matched as it stands.
+    /// A `{LITERAL}` check, which cannot define variables.
     Literal,
     /// `COM`, which disables the rest of its line.
     Comment,
@@ -48,7 +48,7 @@ fn follows_marker(text: &[u8], at: usize) -> bool {
     matches!(before.last(), None | Some(b'\n' | b'\r'))
 }
 
-/// A check's directive that was seen lately, as the bytes that end with its colon.
+/// A recently seen check directive, stored as the 32 bytes that end with its colon.
 #[derive(Clone, Copy)]
 struct CachedDirective {
     window: [u8; 32],

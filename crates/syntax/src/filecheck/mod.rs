@@ -1,6 +1,7 @@
 //! The lines that lit and FileCheck read in a test, whatever its language.
 //!
-//! They stand in comments, but to whoever works on the test they are code.
+//! They are written in comments, but are indexed as code, because that is how test authors use
+//! them.
 
 mod captures;
 mod directives;
@@ -41,7 +42,7 @@ pub fn overlay(text: &[u8], analysis: &mut Analysis) {
     }
     analysis.regions = cutter.finish();
     if !definitions.is_empty() {
-        // The stable sort merges runs, and there are three.
+        // There are three sorted runs, which the stable sort merges quickly.
         analysis.definitions.append(&mut definitions);
         analysis.definitions.sort_by_key(|definition| definition.span.start);
     }
@@ -56,7 +57,7 @@ fn definition(start: usize, end: usize, kind: Kind) -> Definition {
 /// Copies regions from left to right, leaving out parts of comments.
 struct RegionCutter<'a> {
     text: &'a [u8],
-    /// The regions that are not wholly passed.
+    /// The regions that have not been fully copied yet.
     remaining: &'a [Region],
     /// Where the last cut ended.
     cut_to: u32,
@@ -69,8 +70,8 @@ impl<'a> RegionCutter<'a> {
         RegionCutter { text, remaining: regions, cut_to: 0, kept }
     }
 
-    /// How far a directive at `at` may reach: to the end of its comment, or anywhere if it is in
-    /// none. Inside a string it is no directive.
+    /// How far a directive at `at` may extend: to the end of its comment, or to the end of the text
+    /// if it is outside any region. `None` inside a string.
     #[inline]
     fn limit(&mut self, at: usize) -> Option<usize> {
         self.advance_to(at);
@@ -85,7 +86,7 @@ impl<'a> RegionCutter<'a> {
         }
     }
 
-    /// Makes code of the text from `start` up to `end`, after [`RegionCutter::limit`] of `start`.
+    /// Removes `start..end` from its comment. Call [`RegionCutter::limit`] on `start` first.
     #[inline]
     fn cut(&mut self, start: usize, end: usize) {
         if let Some(region) =

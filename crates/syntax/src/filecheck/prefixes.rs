@@ -12,7 +12,7 @@ use crate::{Definition, Kind};
 pub(super) fn declared(text: &[u8]) -> Vec<Definition> {
     static OPTION: LazyLock<Finder> = LazyLock::new(|| Finder::new("-check-prefix"));
     let mut definitions = Vec::new();
-    // How far the text is read, and the end of the last line known to be a command or not.
+    // Skip options inside a list that was already read, and classify each line only once.
     let mut read_to = 0;
     let mut line_end = 0;
     let mut is_command = false;

@@ -1,4 +1,4 @@
-//! Small scans of text, in which a line ends at LF, CRLF or CR.
+//! Byte-level helpers for the table-driven lexer. A line ends at LF, CRLF or CR.
 
 use std::ops::Range;
 
@@ -39,7 +39,7 @@ pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
     byte_before(text, at).is_none_or(is_line_break)
 }
 
-/// Past the byte at `at`, or past both of a CRLF.
+/// The offset after the byte at `at`, or after both bytes of a CRLF.
 pub(super) fn step_over(text: &[u8], at: usize) -> usize {
     text.len().min(at + 1 + usize::from(text[at..].starts_with(b"\r\n")))
 }
@@ -53,13 +53,13 @@ pub(super) fn lines(text: &[u8], mut from: usize) -> impl Iterator<Item = Range<
     })
 }
 
-/// Past the next `close`, or the end of the text.
+/// The offset after the next `close`, or the end of the text.
 pub(super) fn after_next(text: &[u8], from: usize, close: &[u8]) -> usize {
     let mut candidates = memchr::memchr_iter(close[0], &text[from..]).map(|offset| from + offset);
     candidates.find(|&at| text[at..].starts_with(close)).map_or(text.len(), |at| at + close.len())
 }
 
-/// Whether `word` is one of those that spaces part in `list`.
+/// Whether `word` is in the space-separated `list`.
 pub(super) fn is_one_of(word: &[u8], list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)
 }

@@ -6,7 +6,7 @@ use super::bytes::{is_blank, lines};
 use super::lexer::{self, Lexer};
 use crate::{Analysis, Language, MacroRules, RegionKind};
 
-/// How many lines decide the form.
+/// How many lines are read to choose between fixed and free form.
 const SAMPLE_LINES: usize = 1000;
 /// Where a card's sequence number starts.
 const RIGHT_MARGIN: usize = 72;

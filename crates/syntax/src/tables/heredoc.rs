@@ -49,14 +49,14 @@ fn is_shift(text: &[u8], at: usize, tag: &Range<usize>) -> bool {
         || text[tag.end..].trim_ascii_start().starts_with(b"))")
 }
 
-/// Reads the waiting documents from the line at `at`. One that never ends is taken for none.
+/// Reads the bodies of the pending here-documents from `at`. An unterminated one is ignored.
 pub(super) fn read_bodies(lexer: &mut Lexer, mut at: usize) -> usize {
     let text = lexer.text;
     for Heredoc { rule, tag, interpolates } in std::mem::take(&mut lexer.heredocs) {
         let tag = text[tag].trim_ascii();
         let tag_end = |line: Range<usize>| {
             let after_tag = text[line.clone()].trim_ascii_start().strip_prefix(tag)?;
-            // PHP goes on with the expression on the tag's line.
+            // PHP continues the expression on the tag's line.
             let ends = matches!(after_tag.trim_ascii(), [] | [b';' | b',' | b')', ..]);
             ends.then_some(line.end - after_tag.len())
         };

@@ -14,14 +14,14 @@ use super::rule::{
 };
 use crate::{Analysis, Language, MacroRules, Region, RegionKind, Span};
 
-/// The analysis of a language that has no definitions of its own.
+/// Finds only regions, for a language whose definitions come from elsewhere.
 pub(super) fn analyse(language: Language, text: &[u8], _: &MacroRules) -> Analysis {
     let mut lexer = Lexer::new(language, text);
     lexer.run(0);
     lexer.finish()
 }
 
-/// A string that is waiting for the code in it to end.
+/// An interpolation whose end has not been seen yet. Its string resumes after it.
 struct OpenInterpolation {
     string: &'static Rule,
     close: u8,
@@ -31,14 +31,14 @@ struct OpenInterpolation {
 }
 
 pub(super) struct Lexer<'a> {
-    /// Cut short while a part of it is read by itself.
+    /// Truncated during [`Lexer::with_text_end`].
     pub text: &'a [u8],
     pub regions: Vec<Region>,
-    /// Those whose text starts on the next line.
+    /// The here-documents whose bodies start on the next line.
     pub heredocs: Vec<Heredoc>,
     lexicon: &'static Lexicon,
     interpolations: Vec<OpenInterpolation>,
-    /// How many more bytes may be searched in vain for a closer, so that time stays linear.
+    /// How many more bytes failed searches for a closer may read, so that time stays linear.
     search_budget: usize,
     is_within_literal: bool,
 }
@@ -89,7 +89,7 @@ impl<'a> Lexer<'a> {
         self.heredocs = heredocs;
     }
 
-    /// Records a region, less what is in one already, and returns its end.
+    /// Records a region, minus any overlap with the previous one, and returns its end.
     pub fn mark(&mut self, range: Range<usize>, kind: RegionKind) -> usize {
         let start = range.start.max(self.marked_end());
         if start < range.end {
@@ -98,7 +98,7 @@ impl<'a> Lexer<'a> {
         range.end
     }
 
-    /// Records a string whose end is known, but for the holes of `rule`, and returns its end.
+    /// Records a string whose end is known, leaving out its interpolations, and returns its end.
     pub fn mark_interpolated(&mut self, range: Range<usize>, rule: &'static Rule) -> usize {
         // One level is enough, and bounds both the stack and how often a byte is read.
         if rule.interpolations.is_empty() || self.is_within_literal {
@@ -117,7 +117,8 @@ impl<'a> Lexer<'a> {
         self.regions.last().map_or(0, |region| region.span.end as usize)
     }
 
-    /// Runs a search that, when it fails, says how many bytes it read.
+    /// Runs `search` unless the budget is spent. A failure returns the bytes read, which are
+    /// charged.
     pub fn budgeted_search<T>(&mut self, search: impl FnOnce() -> Result<T, usize>) -> Option<T> {
         let outcome = (self.search_budget > 0).then(search)?;
         let charge = |wasted| self.search_budget = self.search_budget.saturating_sub(wasted);
@@ -172,7 +173,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Reads a string from `at` up to its end or its next hole. Its region starts at `start`.
+    /// Reads a string from `at` to its end or next interpolation. Its region starts at `start`.
     fn read_string(&mut self, rule: &'static Rule, mut start: usize, mut at: usize) -> usize {
         let text = self.text;
         let close = rule.close.as_bytes();
@@ -217,7 +218,7 @@ impl<'a> Lexer<'a> {
         self.mark(start..end, rule.kind)
     }
 
-    /// Counts the bracket at `at`, and goes back into the string if its hole ends there.
+    /// Counts the bracket at `at`, and resumes the string if the interpolation ends there.
     fn leave_interpolation(&mut self, at: usize) -> Option<usize> {
         let open = self.interpolations.last_mut()?;
         let byte = self.text[at];

@@ -1,4 +1,4 @@
-//! A language's forms and keywords, with the look-up tables that are built at compile time.
+//! A language's lexer rules and keywords, with the look-up tables that are built at compile time.
 
 use super::rule::Rule;
 
@@ -8,16 +8,16 @@ const EMPTY_SLOT: u16 = u16::MAX;
 /// What the table-driven lexer knows of one language.
 pub(crate) struct Lexicon {
     rules: &'static [Rule],
-    /// For each byte, one bit for every form whose opener starts with it.
+    /// For each byte, one bit for every rule whose opener starts with it.
     openers: [u32; 256],
-    /// Parted by single spaces.
+    /// Separated by single spaces.
     keywords: &'static [u8],
     /// An open-addressed table of offsets into `keywords`.
     slots: [u16; SLOTS],
 }
 
 impl Lexicon {
-    /// `keywords` are parted by single spaces.
+    /// `keywords` are separated by single spaces.
     pub(crate) const fn new(rules: &'static [Rule], keywords: &'static str) -> Lexicon {
         let mut openers = [0; 256];
         let mut index = 0;
@@ -53,7 +53,7 @@ impl Lexicon {
         self.openers[usize::from(byte)] != 0
     }
 
-    /// The forms whose opener starts with `byte`, in their order.
+    /// The rules whose opener starts with `byte`, in their order.
     #[inline]
     pub(super) fn rules_starting_with(
         &self,
@@ -87,7 +87,7 @@ impl Lexicon {
     }
 }
 
-/// The same in any case.
+/// The slot at which probing starts. The hash ignores ASCII case.
 #[inline]
 const fn first_slot(word: &[u8]) -> usize {
     let length = word.len();

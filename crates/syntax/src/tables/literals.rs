@@ -1,5 +1,5 @@
 //! The literals that a pair of delimiters does not describe. Each function is a
-//! [`ReadFn`](super::form::Reader).
+//! [`ReadFn`](super::rule::ReadFn).
 
 use super::bytes::{
     after_next, byte_before, closing_delimiter, is_blank, is_line_break, is_one_of, is_word_byte,
@@ -12,7 +12,7 @@ use crate::RegionKind;
 /// `'a'` and `'\n'`, in a language whose other quotes are lifetimes, primes or attributes.
 pub(super) const CHARACTER: Rule = special("'", character);
 
-/// A backslash in code, which takes the meaning from what follows.
+/// A backslash in code, which escapes the next character.
 pub(super) const BACKSLASH: Rule = special("\\", escaped);
 
 /// A directive of the C preprocessor, or of C#'s.
@@ -43,7 +43,7 @@ pub(super) fn escaped(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Opti
     Some(next + usize::from(lexer.text.get(next).is_some_and(u8::is_ascii_punctuation)))
 }
 
-/// Rust's `r#"…"#`, met at its quote.
+/// Rust's `r#"…"#`, where `at` is the quote.
 pub(super) fn raw_string(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let fence = run_start(lexer.text, at, |byte| byte == b'#');
     let prefix = word_before(lexer.text, fence);
@@ -53,7 +53,7 @@ pub(super) fn raw_string(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> O
     })
 }
 
-/// Past the next `first` that `width` of `filler` and then `last` follow.
+/// The offset after the next closing fence: `first`, then `width` times `filler`, then `last`.
 fn fenced_end(text: &[u8], from: usize, first: u8, filler: u8, width: usize, last: &[u8]) -> usize {
     let closes = |offset: usize| {
         let fence = from + offset + 1;
@@ -63,7 +63,7 @@ fn fenced_end(text: &[u8], from: usize, first: u8, filler: u8, width: usize, las
     memchr::memchr_iter(first, &text[from..]).find_map(closes).unwrap_or(text.len())
 }
 
-/// What an `#include` names is a region too.
+/// A preprocessor directive. The file name of an `#include` becomes a region too.
 fn directive(lexer: &mut Lexer, _: &'static Rule, at: usize) -> Option<usize> {
     const NAMES: &str = "include define undef if ifdef ifndef elif else endif pragma error \
         warning line region endregion nullable";
@@ -86,14 +86,14 @@ fn directive(lexer: &mut Lexer, _: &'static Rule, at: usize) -> Option<usize> {
     })
 }
 
-/// A name between two of the opener, which is code whatever it holds.
+/// A quoted identifier, which is code whatever it holds.
 pub(super) fn quoted_name(lexer: &mut Lexer, _: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let end = run_end(text, at + 1, |byte| byte != text[at] && !is_line_break(byte));
     (text.get(end) == Some(&text[at])).then_some(end + 1)
 }
 
-/// Swift's `#"…"#`, met at its quote.
+/// Swift's `#"…"#`, where `at` is the quote.
 pub(super) fn fenced_string(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let fence = run_start(lexer.text, at, |byte| byte == b'#').max(lexer.marked_end());
     (fence < at).then(|| {
@@ -102,7 +102,7 @@ pub(super) fn fenced_string(lexer: &mut Lexer, rule: &'static Rule, at: usize) -
     })
 }
 
-/// Lua's and CMake's `[==[…]==]`. The form's opener ends with the first bracket.
+/// Lua's and CMake's `[==[…]==]`. The rule's opener ends with the first bracket.
 pub(super) fn long_bracket(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let fence = at + rule.open.len();
@@ -128,7 +128,7 @@ pub(super) fn tagged_string(lexer: &mut Lexer, rule: &'static Rule, at: usize) -
     Some(lexer.mark(at..end.unwrap_or(text.len()), rule.kind))
 }
 
-/// Oracle's `q'[…]'`, met at its quote.
+/// Oracle's `q'[…]'`, where `at` is the quote.
 pub(super) fn oracle_string(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let end =
@@ -136,7 +136,7 @@ pub(super) fn oracle_string(lexer: &mut Lexer, rule: &'static Rule, at: usize) -
     Some(lexer.mark(at - word_before(text, at).len()..end, rule.kind))
 }
 
-/// The base and digits of Verilog's `8'hff`, which are no name.
+/// The base and digits of Verilog's `8'hff`, which are not a name.
 pub(super) fn based_number(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let end = run_end(lexer.text, at + 1, is_word_byte);
     (end > at + 1).then(|| lexer.mark(at..end, rule.kind))
@@ -169,7 +169,7 @@ pub(super) fn make_comment(lexer: &mut Lexer, rule: &'static Rule, at: usize) ->
     Some(lexer.mark(at..end, rule.kind))
 }
 
-/// Kconfig's `help`, whose text lasts while it is indented as far as its first line.
+/// Kconfig's `help`, whose text continues while it is indented as far as its first line.
 pub(super) fn help_text(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let keyword_end = at + rule.open.len();

@@ -1,4 +1,4 @@
-//! The literals that open with what is elsewhere an operator or a name: `/…/`, `%w[…]`, `s{…}{…}`.
+//! The literals whose opener can also be an operator or a name: `/…/`, `%w[…]`, `s{…}{…}`.
 
 use super::bytes::{
     byte_before, closing_delimiter, is_blank, is_line_break, is_one_of, is_word_byte, run_end,
@@ -76,7 +76,7 @@ fn starts_argument(text: &[u8], at: usize) -> bool {
         && text.get(at + 1).is_some_and(|byte| !b" =".contains(byte))
 }
 
-/// Past the partner of the delimiter at `at`. Brackets nest.
+/// The offset after the closer of the delimiter at `at`, or the bytes read. Brackets nest.
 fn delimited_end(text: &[u8], at: usize) -> Result<usize, usize> {
     let open = text[at];
     let close = closing_delimiter(open);
@@ -120,7 +120,7 @@ pub(super) fn char_literal(lexer: &mut Lexer, rule: &'static Rule, at: usize) ->
     is_literal.then(|| lexer.mark(at..at + 2, rule.kind))
 }
 
-/// Perl's `q{…}`, `m!…!`, `s/…/…/` and their like, met at their first letter.
+/// Perl's `q{…}`, `m!…!`, `s/…/…/` and their like, where `at` is the first letter.
 pub(super) fn quote_like(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;
     let is_within_name = |byte| is_word_byte(byte) || b"$@%&*#>:-\\".contains(&byte);

@@ -1,13 +1,14 @@
-//! The vocabulary in which a row describes its comments and literals.
+//! The lexer rules with which a language's row describes its comments and literals.
 
 pub(super) use self::Interpolation::{Escaped, Expression, Formatted, Variable};
 use super::lexer::Lexer;
 use crate::RegionKind;
 
-/// Reads what opens at an offset and says where code resumes, or declines.
+/// Reads the construct at an offset, and returns where code resumes, or `None` if it does not
+/// match.
 pub(super) type ReadFn = fn(&mut Lexer, &'static Rule, usize) -> Option<usize>;
 
-/// One way to write a comment or a literal. Of those that open at a place, the first listed wins.
+/// A lexer rule for one kind of comment or literal. If several match, the first listed wins.
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {
     pub(super) open: &'static str,
@@ -15,14 +16,14 @@ pub(crate) struct Rule {
     pub(super) body: Body,
     pub(super) kind: RegionKind,
     pub(super) place: Place,
-    /// If there are any, one of these words must touch the opener, in either case.
+    /// If not empty, one of these words (in any case) must directly precede the opener.
     pub(super) prefixes: &'static [&'static str],
     pub(super) escape: Escape,
     pub(super) spans_lines: bool,
     pub(super) interpolations: &'static [Interpolation],
 }
 
-/// How the end of a form is found.
+/// How the end of the comment or literal is found.
 #[derive(Clone, Copy)]
 pub(super) enum Body {
     Line,
@@ -36,7 +37,7 @@ pub(super) enum Body {
     Special(ReadFn),
 }
 
-/// Where an opener counts.
+/// Where an opener is recognised.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Anywhere,
@@ -45,11 +46,11 @@ pub(super) enum Place {
     AfterSpaceOr(&'static [u8]),
     /// First on its line or after one of these, blanks aside.
     FirstOrAfter(&'static [u8]),
-    /// Not touching a name, where a quote is a prime or an apostrophe.
+    /// Not directly after a name, where a quote is a prime or an apostrophe.
     ApartFromName,
 }
 
-/// How a string holds its own closer.
+/// How a string escapes its own closing delimiter.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Escape {
     Never,
@@ -57,7 +58,7 @@ pub(super) enum Escape {
     With(u8),
 }
 
-/// Code within a string.
+/// A syntax for embedding code in a string.
 #[derive(Clone, Copy)]
 pub(super) enum Interpolation {
     /// An expression, from an opener to the closer that balances it.
@@ -66,7 +67,7 @@ pub(super) enum Interpolation {
     Formatted,
     /// One name after a sigil.
     Variable(&'static str),
-    /// Text that only looks like a hole.
+    /// Plain text that looks like an interpolation, such as `$$`.
     Escaped(&'static str),
 }
 
@@ -104,7 +105,7 @@ pub(super) const fn block(open: &'static str, close: &'static str) -> Rule {
     Rule { body: Body::Block, kind: RegionKind::Comment, ..quoted(open, close) }
 }
 
-/// A comment that may hold more of its kind.
+/// A block comment that can be nested.
 pub(super) const fn nested(open: &'static str, close: &'static str) -> Rule {
     Rule { body: Body::NestedBlock, ..block(open, close) }
 }
@@ -119,7 +120,7 @@ pub(super) const fn code(text: &'static str) -> Rule {
     Rule { body: Body::Code, ..quoted(text, "") }
 }
 
-/// A literal that a function reads.
+/// A literal that needs its own reading function.
 pub(super) const fn special(open: &'static str, reader: ReadFn) -> Rule {
     Rule { body: Body::Special(reader), ..quoted(open, "").multiline() }
 }

@@ -1,4 +1,4 @@
-//! Tells languages from the start of a text, where its name says too little.
+//! Detects languages from the start of a text, where the file name is not enough.
 
 use memchr::memmem;
 
@@ -16,7 +16,7 @@ pub(crate) fn interpreter(text: &[u8]) -> Option<&[u8]> {
     let text = top(text).strip_prefix(b"#!")?;
     let line = &text[..line_end(text, 0)];
     let mut words = line.split(|&byte| is_blank(byte)).filter(|word| !word.is_empty());
-    // Rust's `#![attribute]` is no path.
+    // Rust's `#![attribute]` is not a path.
     let path = words.next().filter(|path| !path.starts_with(b"["))?;
     let mut program = file_name(path);
     if program == b"env" {
@@ -26,7 +26,7 @@ pub(crate) fn interpreter(text: &[u8]) -> Option<&[u8]> {
     Some(&program[..version.unwrap_or(program.len())])
 }
 
-/// The language that the first bytes announce.
+/// The language that a signature in the first bytes identifies, such as `<?php`.
 pub(crate) fn opening(text: &[u8]) -> Option<Language> {
     let name = match top(text) {
         top if top.starts_with(b"<?php") => "php",
@@ -117,7 +117,7 @@ pub(super) fn is_visual_basic(text: &[u8]) -> bool {
     has_line_starting(text, &starts)
 }
 
-/// A file that may as well be a debugger's script or an RPC specification.
+/// A `.x` or `.script` file, unless it is a debugger's script or an RPC specification.
 pub(super) fn is_linker_script(text: &[u8]) -> bool {
     sample(text).any(|line| is_one_of(first_word(line), "SECTIONS MEMORY PHDRS OUTPUT_FORMAT"))
 }

@@ -12,7 +12,7 @@ use wide::u8x16;
 pub use self::stretch::Stretch;
 use crate::scan::{char_at, is_name_byte, within};
 
-/// What a [`Token`] is.
+/// The classes of [`Token`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     /// A letter or `_`, then letters, numerals or `_`.
@@ -40,7 +40,7 @@ impl Token {
     }
 }
 
-/// The part that a character plays in words.
+/// The role of a character in words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CharClass {
     /// Starts or continues a word.
@@ -133,7 +133,7 @@ pub fn searchable_tokens(text: &[u8]) -> impl Iterator<Item = Token> {
 struct Masks {
     /// ASCII letters, digits and `_`.
     word: u64,
-    /// Bytes not yet passed that may belong to a token.
+    /// Bytes that are not consumed yet, and may belong to a token.
     pending: u64,
 }
 
@@ -152,7 +152,7 @@ fn in_word(bytes: u8x16) -> u8x16 {
         | bytes.cmp_eq(u8x16::splat(b'_'))
 }
 
-/// For each of some tests, a bit for each of the first 64 bytes of `text`. Zeros follow its end.
+/// One bit mask per test, over the first 64 bytes of `text`, which is padded with zeros.
 #[inline(always)]
 fn masks<const N: usize>(text: &[u8], tests: impl Fn(u8x16) -> [u8x16; N]) -> [u64; N] {
     let mut padded = [0; 64];
@@ -199,7 +199,7 @@ impl Iterator for Tokens<'_> {
             }
             let run = (self.masks.word >> bit).trailing_ones();
             if bit + run == 64 && bit > 0 {
-                // The run may go on, so look at it again from its start.
+                // The run may continue in the next block, so look at it again from its start.
                 self.resume = start;
                 self.block = start;
                 self.masks = Masks::of(&self.text[start..]);
@@ -236,7 +236,7 @@ fn number_end(text: &[u8], start: usize) -> usize {
     }
 }
 
-/// The end of a very long or non-ASCII word at `start`, or of the character there that is none.
+/// The end of a very long or non-ASCII word at `start`, or of the non-word character there.
 #[cold]
 fn scan_word_slowly(text: &[u8], start: usize) -> (usize, Option<TokenKind>) {
     let class_at = |at: usize| {

@@ -1,11 +1,11 @@
-//! Cutting much text into tokens at once, with no branch for each.
+//! Tokenises text in batches, without a branch for each token.
 
 use super::{TokenKind, in_word, masks, tokens, within};
 
 /// A stretch ends at about this many bytes.
 const MAX_STRETCH_BYTES: usize = 16 * 1024;
 
-/// Ascending offsets. Past `count` is room to write in.
+/// Ascending offsets. The entries past `count` are scratch space.
 #[derive(Default)]
 struct Offsets {
     offsets: Vec<u32>,
@@ -23,7 +23,7 @@ impl Offsets {
         self.count += 1;
     }
 
-    /// Adds `base` plus the place of each bit. Writing too many is quicker than stopping in time.
+    /// Appends `base` plus each set bit's index. Writing 8 at a time beats testing after each.
     #[inline(always)]
     fn extend(&mut self, base: usize, mut bits: u64) {
         let room = &mut self.offsets[self.count..self.count + 64];
@@ -40,7 +40,7 @@ impl Offsets {
     }
 }
 
-/// The tokens that [`tokens`] gives for a stretch of a text, sorted by kind.
+/// The tokens that [`tokens`] gives for one batch of text, grouped by kind.
 #[derive(Default)]
 pub struct Stretch {
     starts: Offsets,
@@ -59,7 +59,7 @@ impl Stretch {
         &self.symbols.offsets[..self.symbols.count]
     }
 
-    /// Takes the stretch of `text` that starts at `from`, and returns where the next does.
+    /// Tokenises the stretch of `text` that starts at `from`, and returns the start of the next.
     pub fn cut(&mut self, text: &[u8], from: usize) -> usize {
         [&mut self.starts, &mut self.ends, &mut self.symbols].into_iter().for_each(Offsets::reset);
         let tail = &text[from..];
@@ -83,7 +83,7 @@ impl Stretch {
 
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
-    // What the last byte of the block before was, each as the lowest bit.
+    // Carries from the previous block: the class of its last byte, each in the lowest bit.
     let mut last_word = 0;
     let mut last_number = 0;
     let mut last_point = 0;

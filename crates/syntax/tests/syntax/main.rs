@@ -61,9 +61,9 @@ fn check_marked(marked: &str, analyse: impl Fn(&[u8]) -> Analysis) {
     assert_eq!(actual, marked);
 }
 
-/// Some of `pieces` in any order, among spaces and stray bytes.
+/// A random sequence of some of `pieces`, mixed with spaces and stray bytes.
 fn random_text(random: &mut fastrand::Rng, pieces: &[&str]) -> Vec<u8> {
-    // Few pieces at a time meet each other more often.
+    // A small subset makes each combination of pieces more likely.
     let chosen: Vec<_> =
         (0..random.usize(3..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
     let spacing = random.u8(1..40);
@@ -91,7 +91,7 @@ fn outline(analysis: &Analysis, source: &str) -> Vec<String> {
     entries.collect()
 }
 
-/// Analyses `text`, and checks all that [`Analysis`] promises.
+/// Analyses `text`, and checks the invariants of [`Analysis`].
 #[track_caller]
 fn analyse(language: Language, text: &[u8]) -> Analysis {
     let analysis = language.analyse(text);

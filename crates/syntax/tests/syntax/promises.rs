@@ -1,4 +1,4 @@
-//! What [`Analysis`] promises, whoever made it. The other analysers' tests include this file.
+//! The invariants of any [`Analysis`]. The other analysers' tests include this file.
 
 use srcdex_syntax::Analysis;
 

@@ -1,4 +1,4 @@
-//! Whatever the input, analysis ends soon and keeps its promises.
+//! Whatever the input, analysis finishes quickly and its result is valid.
 
 use srcdex_syntax::{Language, Shortfall};
 
@@ -6,7 +6,7 @@ use crate::analyse;
 
 const LANGUAGES: [Language; 3] = [Language::C, Language::CPP, Language::OBJCPP];
 
-/// Apart by spaces.
+/// Separated by spaces.
 const PIECES: &str = "a b A_B __x é 1 1'0 ( ) ( ) { } { } [ ] < > ; ; , , : :: = * & && ^ ~ - -> ... \
     f(a) f(){ [](){ int auto const static typedef extern struct class enum namespace using template \
     operator requires concept try catch if for case return default public friend throw typeof asm \

@@ -1,4 +1,4 @@
-//! Whatever the input, the table-driven languages end soon and keep the promises of an analysis.
+//! Whatever the input, the table-driven languages finish quickly and give a valid analysis.
 
 use srcdex_syntax::Language;
 
@@ -8,7 +8,7 @@ fn languages() -> impl Iterator<Item = Language> {
     Language::all().filter(|language| (30..200).contains(&language.code()))
 }
 
-/// Apart by spaces.
+/// Separated by spaces.
 const PIECES: &str = "a b X é \u{feff} 1 . ( ) ( ) { } { } [ ] < > ; , : = := + - * / / \\ \\ ! ? @ & | % ` $ # \
     \" \" ' ' \"\"\" ''' \"a\" r f q s y b' r#\" \"# f\" $\" @\" ${ $( #{ \\( {$ {| |} [[ ]] [=[ --[[ #[[ %w \
     // /* */ (* *) {- -} -- <!-- <?php ?> <<X <<'X' <<<X \nX\n \n \n \r \r\n \t \n\t =pod =cut __END__ \

@@ -22,7 +22,7 @@ impl Lexer<'_> {
             b"if" | b"ifdef" | b"ifndef" => self.stream.begin_conditional(is_zero(text, operand)),
             b"else" | b"elif" | b"elifdef" | b"elifndef" => {
                 let end = self.rest_of_line(operand);
-                // An arm that only refuses to compile must not undo the brackets of the last.
+                // An arm that only holds `#error` must not undo the previous arm's brackets.
                 if !starts_with_error(text, end) {
                     self.stream.next_arm(is_zero(text, operand));
                 }
@@ -77,7 +77,7 @@ impl Lexer<'_> {
         }
     }
 
-    /// Records the comments and literals up to the end of the logical line, and returns that.
+    /// Records the comments and literals in the rest of the logical line, and returns its end.
     fn rest_of_line(&mut self, mut from: usize) -> usize {
         let text = self.text;
         loop {
@@ -117,7 +117,7 @@ impl Lexer<'_> {
         let mut at = self.rest_of_line(name_end);
         while at < name_end + length.unwrap_or(0) {
             let mut line = scan::blanks_end(text, scan::next_line(text, at));
-            // A nested macro, or the same one's head in another arm of a conditional.
+            // A nested macro, or a second head for this macro in another `#if` arm.
             if self.starts_assembler_macro(line) {
                 line = self.assembler_macro_name(line);
             }

@@ -1,7 +1,7 @@
-//! Pairs braces by their layout, in a file where counting them failed.
+//! Pairs braces by indentation, as a fallback for files whose braces do not balance.
 //!
-//! Macros and separate `#if`s can hide a brace. What starts at the left margin nearly always ends
-//! there too, which confines the damage to one definition.
+//! Macros and separate `#if`s can hide a brace. A block that starts in column 0 (the margin) nearly
+//! always ends there too, which limits the damage to one definition.
 
 use super::stream::Stream;
 use crate::c_family::token::{Tag, Token};
@@ -64,7 +64,7 @@ impl Stream {
         self.openers.last().map_or(0, |opener| opener.margin_depth as usize)
     }
 
-    /// Whether the statement that the tokens end with has a line, not a label, at the margin.
+    /// Whether the current statement has a line that starts at the margin and is not a label.
     fn head_is_at_margin(&self, text: &[u8]) -> bool {
         let mut next = Tag::OpenBrace;
         for token in self.tokens.iter().rev().take(MAX_HEAD_TOKENS) {

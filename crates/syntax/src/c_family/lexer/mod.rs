@@ -10,15 +10,15 @@ use super::{Dialect, keywords};
 use crate::scan::{self, byte};
 use crate::{Analysis, Region, RegionKind, Span};
 
-/// The longest character literal that is believed: longer ones are two apostrophes in prose.
+/// Two apostrophes further apart than this are taken for prose, not for a character literal.
 const MAX_CHAR_LITERAL_BYTES: usize = 48;
 
-/// The tokens, which balance, and an analysis that holds the regions and the macros.
+/// Returns the tokens, with balanced brackets, and an analysis that holds the regions and macros.
 pub(super) fn lex(text: &[u8], dialect: Dialect) -> (Vec<Token>, Analysis) {
     let mut lexer = Lexer::new(text, dialect);
     lexer.run::<false>();
     if !lexer.stream.is_balanced() {
-        // Layout is a poor guide where brackets tell the truth, so it is only a second resort.
+        // Indentation is less reliable than balanced brackets, so it is only the fallback.
         lexer = Lexer::new(text, dialect);
         lexer.run::<true>();
     }
@@ -30,9 +30,9 @@ struct Lexer<'a> {
     dialect: Dialect,
     stream: Stream,
     analysis: Analysis,
-    /// Cleared once a search for the end of one fails, so that the text is searched only once.
+    /// Cleared after an unterminated raw string, so that the failing search runs only once.
     raw_strings_enabled: bool,
-    /// Likewise.
+    /// Cleared after a `.macro` without `.endm`, for the same reason.
     assembler_macros_enabled: bool,
 }
 
@@ -179,15 +179,15 @@ impl<'a> Lexer<'a> {
         end
     }
 
-    /// Records the literal that opens at `quote`, which the word from `word` touches, and
-    /// returns its end. A stray apostrophe opens none.
+    /// Records the literal at `quote` and returns its end, or `None` for a stray apostrophe. `word`
+    /// is the start of any word just before the quote, which may be a prefix such as `L`.
     fn literal(&mut self, word: usize, quote: usize) -> Option<usize> {
         let text = self.text;
         let prefix = &text[word..quote];
         let is_prefix = is_literal_prefix(prefix);
         let is_raw = is_prefix && prefix.ends_with(b"R");
         let end = if text[quote] == b'\'' {
-            // After a word, as in `don't`, it takes the look of one character to convince.
+            // Without a prefix or an escape, accept only one character: `don't` is prose.
             let is_escape = byte(text, quote + 1) == b'\\';
             let longest = if is_prefix || is_escape { MAX_CHAR_LITERAL_BYTES } else { 3 };
             scan::quoted_end(&text[..text.len().min(quote + longest)], quote).ok()?

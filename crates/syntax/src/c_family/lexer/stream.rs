@@ -6,14 +6,14 @@
 
 use crate::c_family::token::{Tag, Token};
 
-/// A bracket that awaits its partner.
+/// An opening bracket that is not closed yet.
 #[derive(Clone, Copy)]
 pub(super) struct Opener {
     pub index: u32,
     tag: Tag,
     /// How many semicolons came before it.
     semicolons: u32,
-    /// The depth just inside the innermost brace, up to this one, that belongs to the left margin.
+    /// The depth inside the innermost block, this one included, that starts at the margin.
     pub margin_depth: u32,
 }
 
@@ -23,7 +23,7 @@ struct Conditional {
     /// Where its entries start in [`Stream::closed_across_arms`] and [`Stream::arm_ends`].
     closed_start: usize,
     arm_ends_start: usize,
-    /// Whether it stands between declarations, rather than inside one.
+    /// Whether the `#if` is between declarations, rather than inside one.
     at_boundary: bool,
     /// Whether the current arm is `#if 0`, and so may hold anything.
     disabled: bool,
@@ -33,13 +33,13 @@ struct Conditional {
 pub(super) struct Stream {
     pub tokens: Vec<Token>,
     pub openers: Vec<Opener>,
-    /// Each `<` that may yet meet its `>`.
+    /// The index of each `<` that is not paired with a `>` yet.
     angles: Vec<u32>,
     semicolons: u32,
     conditionals: Vec<Conditional>,
     /// Brackets closed in a later arm than the one that opened them.
     closed_across_arms: Vec<Opener>,
-    /// The [`Tag::ArmEnd`]s that await their `#endif`.
+    /// The [`Tag::ArmEnd`]s whose `#endif` has not been seen yet.
     arm_ends: Vec<usize>,
     /// How many tokens came before the latest conditional directive.
     directive_end: usize,
@@ -65,7 +65,7 @@ impl Stream {
         self.tokens.push(token);
     }
 
-    /// A table of numbers becomes one token, however long it is.
+    /// Collapses a list of numbers into one token, so that large tables take no memory.
     #[inline]
     pub fn push_number(&mut self, token: Token) {
         if let [.., Token { tag: Tag::Literal, .. }, Token { tag: Tag::Comma, .. }] =
@@ -97,7 +97,7 @@ impl Stream {
         }
     }
 
-    /// Braces outrank the other brackets: they close them, and are never closed by them.
+    /// A `}` closes any open `(` and `[`, but `)` and `]` never close a `{`.
     #[cold]
     fn close_mismatched(&mut self, opening: Tag, token: Token) {
         self.mismatched = true;
@@ -131,14 +131,14 @@ impl Stream {
         self.push(Token { partner: opener.index, ..token });
     }
 
-    /// Supplies closing brackets until `depth` stay open.
+    /// Inserts closing brackets until `depth` stay open.
     pub fn close_down_to(&mut self, depth: usize) {
         while self.openers.len() > depth {
             self.close_innermost(self.synthetic(Tag::Close));
         }
     }
 
-    /// A token that the text lacks, just after the last one.
+    /// An empty token that is not in the text, placed just after the last one.
     fn synthetic(&self, tag: Tag) -> Token {
         Token { start: self.tokens.last().map_or(0, |last| last.end()), tag, ..Token::END }
     }

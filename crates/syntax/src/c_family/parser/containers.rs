@@ -1,4 +1,4 @@
-//! Which container a definition is in.
+//! Resolves the container of a definition from its scope and qualifiers.
 
 use super::name::Name;
 use super::{Parser, Place, Scope};

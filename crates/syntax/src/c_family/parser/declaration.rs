@@ -1,4 +1,4 @@
-//! Declarations, and the lists of them that files, namespaces and records are.
+//! Declarations, and the bodies that consist of them: files, namespaces and records.
 
 use super::head::{Call, Contents, Declarator, Head, Role, Specifiers};
 use super::name::{Name, Style};
@@ -48,7 +48,7 @@ impl Parser<'_> {
             Tag::AtWord => self.objc_directive(at, scope),
             Tag::Sign if self.dialect.has(Dialect::OBJC) => self.objc_method(at, scope),
             Tag::OpenBrace if self.holds_statements(at) => self.block(at, scope),
-            // Statements, where a macro hides the start of their function.
+            // Statements can appear here when a macro hides the start of their function.
             Tag::Condition | Tag::For | Tag::Catch => self.after_optional(Tag::OpenParen, at + 1),
             Tag::Jump | Tag::Case | Tag::Assign => self.initialiser(at + 1, scope),
             _ => {
@@ -154,7 +154,7 @@ impl Parser<'_> {
             declarator = next.declarator.filter(|&next| self.ends_declarator(at, next, scope));
             if declarator.is_none() && scope.place == Place::File && self.tag(at) != Tag::Semicolon
             {
-                // No declaration after all, but an instruction or prose: `mov r1, [r2]`.
+                // Not a declaration after all, but an instruction or prose: `mov r1, [r2]`.
                 self.definitions.truncate(first);
                 return at;
             }

@@ -1,4 +1,4 @@
-//! Function definitions: their parameters, and all that can stand before their bodies.
+//! Function definitions: their parameters, and everything else that precedes the body.
 
 use super::head::{Call, Contents, Declarator, Head, Role};
 use super::name::{Name, Style};
@@ -10,7 +10,7 @@ use crate::c_family::token::Tag;
 const MAX_OLD_STYLE_TOKENS: usize = 160;
 
 impl Parser<'_> {
-    /// Reads the function that `head` starts, if it has a body.
+    /// Reads the function definition that `head` starts, if it has a body.
     pub(super) fn function(
         &mut self,
         start: usize,
@@ -104,7 +104,7 @@ impl Parser<'_> {
         }
     }
 
-    /// The body of `f(a, b) int a; char *b; {`, if `head` is that up to `end`.
+    /// The body of a K&R definition, `f(a, b) int a; char *b; {`, whose `)` is just before `end`.
     pub(super) fn old_style_body(&self, head: &Head, end: usize, scope: Scope) -> Option<usize> {
         let Call { open, contents } = head.declarator?.call?;
         if contents != Contents::Unclear

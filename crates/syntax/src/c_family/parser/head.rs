@@ -1,7 +1,7 @@
 //! Finds the declared name among the specifiers, attributes and unknown macros around it.
 //!
 //! A head runs up to the `;`, `,`, `=`, `:` or `{` that shows what is declared. The name follows
-//! the last sure sign of a type; of several candidates, the most convincing wins.
+//! the last token that is certainly a type. Of several candidates, the highest score wins.
 
 use super::name::{Name, Style};
 use super::{Parser, Place, Scope};
@@ -58,14 +58,14 @@ pub(super) struct Head {
     pub declarator: Option<Declarator>,
     /// The `[` of a structured binding.
     pub bindings: Option<usize>,
-    /// Whether this is a macro's use that stands alone, with no semicolon.
+    /// Whether this is a complete macro invocation without a semicolon.
     pub is_invocation: bool,
-    /// After the body of a type, which has been read and must not be again.
+    /// The token after a type's body. The body has been parsed, and must not be parsed again.
     pub after_body: Option<usize>,
     pub end: usize,
-    /// Whether a keyword, a pointer or a name has given the type.
+    /// Whether a type has been seen: a keyword, a pointer or a name.
     pub typed: bool,
-    /// Whether only a name has, and that one may be a macro.
+    /// Whether the only type so far is a name that may be a macro.
     typed_by_macro: bool,
     has_pointer: bool,
 }
@@ -79,7 +79,8 @@ impl Head {
     }
 
     fn offer(&mut self, candidate: Declarator) {
-        // Of equals, a plain name is a type to the next, and a call is followed by its attributes.
+        // On a tie, a later name beats a plain name (its type), but not a call (it is an
+        // attribute).
         let wins = self.declarator.is_none_or(|best| {
             candidate.score > best.score || candidate.score == best.score && best.call.is_none()
         });
@@ -177,7 +178,7 @@ impl Parser<'_> {
         let next = self.tag(name.end);
         let is_last = !matches!(next, Tag::Word | Tag::Qualifier | Tag::Attribute | Tag::Storage);
         if is_last && head.declarator.is_none() {
-            // The usual case, in which there is nothing to weigh.
+            // The usual case, with only one candidate.
             if head.typed {
                 let score = if next == Tag::OpenBracket { 95 } else { 50 };
                 head.offer(Declarator { name, call: None, typed: true, score });
@@ -213,7 +214,7 @@ impl Parser<'_> {
         head.offer(Declarator { name, call: None, typed: true, score });
     }
 
-    /// Reads a name that brackets follow.
+    /// Scores a name that is followed by `(`, and returns the token at which to continue.
     fn called_name(&mut self, name: Name, role: Role, scope: Scope, head: &mut Head) -> usize {
         let open = name.end;
         let end = self.after(open);
@@ -241,7 +242,7 @@ impl Parser<'_> {
             Contents::Parameters | Contents::Empty if head.typed => 90,
             _ if is_ordinary && head.typed => 70,
             Contents::Unclear if head.typed && head.declarator.is_none() => {
-                // Reserved names are attributes in C, but a C++ library's own names.
+                // Reserved names are attributes in C, but ordinary names in a C++ library.
                 if self.is_cpp() { 45 } else { 25 }
             }
             _ => 10,
@@ -331,7 +332,7 @@ impl Parser<'_> {
         self.after_optional(Tag::OpenParen, end)
     }
 
-    /// Judges the brackets at `open` by the first item in them that gives itself away.
+    /// Classifies the brackets at `open` by the first item in them that is unambiguous.
     pub(super) fn contents(&self, open: usize, scope: Scope) -> Contents {
         let mut at = open + 1;
         if self.tag(at) == Tag::Close {

@@ -1,4 +1,4 @@
-//! Uses of macros that define names, or that wrap members.
+//! Invocations of macros that define names, or that wrap members.
 
 use std::ops::Range;
 
@@ -9,7 +9,8 @@ use crate::c_family::token::Tag;
 use crate::{Kind, MacroParameters, MacroRule};
 
 impl Parser<'_> {
-    /// Reads the macro's use in `head`, whose arguments open at `open`, if it defines anything.
+    /// Reads the macro invocation in `head`, whose arguments open at `open`, if it defines
+    /// anything.
     pub(super) fn invocation(
         &mut self,
         start: usize,

@@ -1,9 +1,9 @@
 //! Recognises declarations and scopes in balanced tokens.
 //!
-//! Nothing is known of any name, so shapes and naming habits decide. Methods take the index of a
+//! There is no symbol table, so syntax and naming conventions decide. Methods take the index of a
 //! token and return the index after what they read; none reads past the bracket that encloses it.
 //! Looking ahead steps over brackets in constant time, and each body is entered once, which keeps
-//! the whole linear.
+//! parsing linear.
 
 mod containers;
 mod declaration;
@@ -49,7 +49,7 @@ pub(super) fn parse(
     analysis.containers = parser.containers.finish(&mut parser.definitions[macros..]);
 }
 
-/// What kind of body a declaration stands in.
+/// The kind of body that encloses a declaration.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
     /// The file or a namespace.
@@ -73,7 +73,7 @@ impl Scope {
         Scope { place, ..self }
     }
 
-    /// What a variable is called here.
+    /// The kind of a variable that is declared in this scope.
     fn variable_kind(self) -> Kind {
         match self.place {
             Place::File => Kind::Variable,
@@ -93,7 +93,7 @@ struct Parser<'a> {
     containers: Containers,
     depth: u32,
     shortfall: Option<Shortfall>,
-    /// The token after the bracket that was entered last.
+    /// The token after the last bracket that was entered. Earlier brackets are not entered again.
     entered_to: usize,
 }
 
@@ -154,7 +154,7 @@ impl<'a> Parser<'a> {
         if token.tag == Tag::Less && token.partner != 0 { token.partner as usize + 1 } else { at }
     }
 
-    /// The first token from `at`, outside any brackets, that `stops` accepts or that closes.
+    /// The first token from `at`, outside any brackets, that `stops` accepts, or else the closer.
     #[inline]
     fn seek(&self, mut at: usize, stops: impl Fn(Tag) -> bool) -> usize {
         loop {
@@ -194,8 +194,8 @@ impl<'a> Parser<'a> {
         Some(result)
     }
 
-    /// Runs `read` on the brackets at `open`, and returns their end. However the tokens around
-    /// them are understood, that happens only once.
+    /// Runs `read` on the brackets at `open`, and returns their end. Each pair is read at most
+    /// once, even if the tokens around it are parsed again.
     #[inline]
     fn enter(&mut self, open: usize, read: impl FnOnce(&mut Self)) -> usize {
         if open >= self.entered_to {
@@ -205,7 +205,7 @@ impl<'a> Parser<'a> {
         self.after(open)
     }
 
-    /// Records a definition of `name`, and returns it for any further detail.
+    /// Records a definition of `name`, and returns it so that the caller can add to it.
     fn define(&mut self, name: Name, kind: Kind, extent: Span, scope: Scope) -> &mut Definition {
         let (span, spelling) = self.name_span(name);
         let container = self.container_of(name, scope);

@@ -34,7 +34,7 @@ impl Name {
     }
 }
 
-/// How a word is written, which is all that tells an unknown macro from a name.
+/// A word's naming convention, which is the only way to tell an unknown macro from a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
     Ordinary,
@@ -105,7 +105,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Where the unqualified part of `name` stands, and its usual spelling if the text differs.
+    /// The span of the unqualified part of `name`, and its canonical spelling if the text differs.
     #[inline]
     pub(super) fn name_span(&self, name: Name) -> (Span, Option<Box<str>>) {
         let start = name.last;

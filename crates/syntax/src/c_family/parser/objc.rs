@@ -90,8 +90,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads the method whose `+` or `-` is at `sign`. It goes by the first word of its selector,
-    /// which is the word that a reader searches for, and the rest is its signature.
+    /// Reads the method whose `+` or `-` is at `sign`. It is named by the first word of its
+    /// selector, which is what users search for. The rest is its signature.
     pub(super) fn objc_method(&mut self, sign: usize, scope: Scope) -> usize {
         let name = self.after_optional(Tag::OpenParen, sign + 1);
         if !self.is_name_or_keyword(name) {

@@ -19,7 +19,7 @@ impl Parser<'_> {
         })
     }
 
-    /// Reads a statement, or only the header of one that governs another.
+    /// Reads a statement, or only the header of a control statement such as `if`.
     pub(super) fn statement(&mut self, at: usize, scope: Scope) -> usize {
         match self.tag(at) {
             Tag::Semicolon | Tag::Prefix | Tag::ArmEnd | Tag::Colon | Tag::Default => at + 1,
@@ -68,7 +68,7 @@ impl Parser<'_> {
 
     fn declaration_or_expression(&mut self, start: usize, scope: Scope) -> usize {
         let head = self.head(start, Role::Leading, scope);
-        // `ready && start(x);` would pass for a constructed reference.
+        // `ready && start(x);` would otherwise parse as the declaration of a reference.
         let is_conjunction = head.declarator.is_some_and(|declarator| {
             declarator.call.is_some() && self.tag_before(declarator.name.start) == Tag::AmpAmp
         });

@@ -6,12 +6,12 @@ use super::{Parser, Place, Scope};
 use crate::Kind;
 use crate::c_family::token::Tag;
 
-/// What stands between `struct` and the next punctuation.
+/// The names between `struct` and the next punctuation.
 struct TypeNames {
     first: Option<Name>,
     /// The type's name, if a body follows.
     defined: Option<Name>,
-    /// Whether they end as a function's head does.
+    /// Whether the last name is followed by `(...)`, as in a function's head.
     ends_in_call: bool,
     end: usize,
 }

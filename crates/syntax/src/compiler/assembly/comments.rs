@@ -1,7 +1,8 @@
 //! Tells comments from code without knowing the target.
 //!
-//! A marker that starts a line is a comment everywhere. Later in a line, its neighbours decide,
-//! and whether the file starts any line with it. In doubt it is code, so no reference is lost.
+//! A marker that starts a line is a comment everywhere. Later in a line, it depends on the adjacent
+//! bytes and on whether any line of the file starts with it. In doubt it is code, so no reference
+//! is lost.
 
 use std::cell::OnceCell;
 
@@ -11,7 +12,7 @@ const MARKERS: [u8; 5] = *b"#;@!|";
 
 pub(super) struct Comments<'a> {
     text: &'a [u8],
-    /// For each of the markers, whether the file has shown that it starts comments.
+    /// For each marker, whether the file uses it to start comments. Computed on first use.
     used_markers: OnceCell<[bool; MARKERS.len()]>,
 }
 
@@ -50,7 +51,7 @@ impl<'a> Comments<'a> {
     }
 }
 
-/// Whether the line whose first visible byte is at `at` is a comment, if it is no directive.
+/// Whether the line whose first visible byte is at `at` is a comment, unless it is a directive.
 #[inline]
 pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
     // `@feat.00` is a symbol of COFF.

@@ -45,7 +45,7 @@ struct Reader<'a> {
     builder: AnalysisBuilder<'a>,
     comments: Comments<'a>,
     symbols: Symbols<'a>,
-    /// The assembler macros that are open.
+    /// The definition index of each `.macro` whose `.endm` has not been seen yet.
     macros: Vec<usize>,
     /// How many of the preprocessor's conditionals are open.
     conditionals: u32,
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads the directive `word`, which began at `start`, and returns where to go on.
+    /// Reads the directive `word`, which began at `start`, and returns where to continue.
     fn directive(&mut self, start: usize, word: &[u8], operand: usize) -> usize {
         let text = self.text;
         let mut buffer = [0; MAX_DIRECTIVE_BYTES];
@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
         name.end
     }
 
-    /// Reads what `.type` says of `name`, from `at`.
+    /// Reads the type that a `.type` directive gives to `name`, starting at `at`.
     fn symbol_type(&mut self, name: &'a [u8], at: usize) -> usize {
         let operands = &self.text[at..];
         let start = at + operands.iter().take_while(|byte| b" \t,@%#\"".contains(byte)).count();

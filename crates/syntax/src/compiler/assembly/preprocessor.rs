@@ -6,7 +6,7 @@ use crate::scan::{self, byte};
 use crate::{Kind, RegionKind, Span};
 
 impl Reader<'_> {
-    /// Reads the directive at `hash` and returns its end, unless it is a comment.
+    /// Reads the directive at `hash` and returns its end, or `None` if the `#` starts a comment.
     pub(super) fn preprocessor_line(&mut self, hash: usize) -> Option<usize> {
         let text = self.text;
         let start = scan::blanks_end(text, hash + 1);
@@ -46,7 +46,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Records the name of a file, if one is at `at`, and returns its end.
+    /// Records the included file's name, if one is at `at`, and returns its end.
     pub(super) fn include(&mut self, at: usize) -> usize {
         let closer = match byte(self.text, at) {
             b'<' => b'>',
@@ -58,7 +58,7 @@ impl Reader<'_> {
         self.builder.region(at, end, RegionKind::Include)
     }
 
-    /// Goes to the end of a directive, in which only C's comments count.
+    /// Skips to the end of a directive, in which only C's comment syntax applies.
     fn logical_line(&mut self, mut at: usize) -> usize {
         let text = self.text;
         loop {
@@ -72,7 +72,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Looks at `NAME(...)`, where the name runs from `start` and the bracket is at `open`.
+    /// Reads a macro invocation, `NAME(...)`, where the name runs from `start` and the bracket is
+    /// at `open`.
     pub(super) fn invocation(&mut self, start: usize, name: &[u8], open: usize) {
         let text = self.text;
         if let Some(rule) = self.rules.find_in_assembly(name) {

@@ -1,9 +1,9 @@
-//! What directives say of labels, before or after them: which are functions, and where they end.
+//! Applies directives such as `.type` and `.size` to labels, which they may precede or follow.
 
 use crate::compiler::builder::AnalysisBuilder;
 use crate::{Definition, Kind};
 
-/// A symbol's name, and what a directive says of it.
+/// A symbol's name, and a value that a directive gives it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry<'a, T> {
     name: &'a [u8],

@@ -1,4 +1,4 @@
-//! TableGen's tokens. Comments, strings and preprocessor lines are recorded as they are passed.
+//! TableGen's tokens. Comments, strings and preprocessor lines are recorded along the way.
 
 use crate::compiler::builder::AnalysisBuilder;
 use crate::scan::{self, byte, text_start};
@@ -80,7 +80,7 @@ impl<'a> Lexer<'a> {
         loop {
             at = scan::next_of(text, at, *b"/\"");
             at = match byte(text, at) {
-                // Prose has addresses and stray quotes.
+                // Prose has URLs and stray quotes.
                 b'/' if text[at - 1] == b':' => at + 2,
                 b'/' => self.builder.slash(text, at),
                 b'"' => match scan::quoted_end(text, at) {

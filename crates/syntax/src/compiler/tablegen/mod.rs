@@ -38,11 +38,11 @@ fn starts_record(word: &[u8]) -> bool {
 /// A pair of braces that holds statements.
 #[derive(Clone, Copy, Default)]
 struct Body {
-    /// The definition that they belong to.
+    /// The index of the definition that owns the body.
     index: Option<usize>,
     container: Option<u32>,
     holds_fields: bool,
-    /// Whether they are, or are inside, a record or a multiclass.
+    /// Whether the body is, or is inside, a record or a multiclass.
     is_local: bool,
 }
 
@@ -159,8 +159,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads the name of a `def` or `defm`. One that is pasted together stays as it is written,
-    /// and one that is computed is none.
+    /// Reads the name of a `def` or `defm`. A name that is pasted with `#` is kept as written, and
+    /// a computed name gives `None`.
     fn record_name(&mut self) -> Option<Span> {
         let first = self.lexer.token;
         self.skip_until(b":{");
@@ -202,8 +202,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Goes to one of `symbols` or a closing bracket, outside any brackets, or to whatever no
-    /// value holds: a semicolon, `in`, `then` or the start of a record.
+    /// Skips to one of `symbols` or a closing bracket, outside any nested brackets. It also stops
+    /// at tokens that cannot be in a value: a semicolon, `in`, `then` or the start of a record.
     fn skip_until(&mut self, symbols: &[u8]) {
         let mut depth = 0u32;
         loop {

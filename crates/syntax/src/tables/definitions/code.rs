@@ -6,11 +6,11 @@ use crate::{Kind, Region, RegionKind, Span, scan};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::tables) enum Tag {
-    /// A run of word bytes and name marks. It may be a number.
+    /// A run of word bytes and name punctuation. It may be a number.
     Name,
     String,
     Symbol(u8),
-    /// What lies beyond either end.
+    /// The tag of any index that is out of range.
     Nothing,
 }
 
@@ -28,7 +28,7 @@ pub(in crate::tables) struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    /// Also puts the preprocessor's macros in `outline`.
+    /// Tokenises `text`, and adds the preprocessor's macros to `outline`.
     pub fn new(
         text: &'a [u8],
         regions: &[Region],
@@ -138,7 +138,7 @@ impl<'a> Code<'a> {
         &self.text[run_start(self.text, start, is_blank)..start]
     }
 
-    /// Whether nothing parts the token from the next.
+    /// Whether the next token follows with no space in between.
     pub fn touches_next(&self, index: usize) -> bool {
         index < self.len().saturating_sub(1) && self.span(index).end == self.span(index + 1).start
     }
@@ -159,7 +159,7 @@ impl<'a> Code<'a> {
             .then(|| Span { start: span.start + 1, end: span.end - 1 })
     }
 
-    /// For every opening bracket the index of its partner, or the length where it has none.
+    /// For each opening bracket, the index of its closer, or the token count if it has none.
     pub fn partners(&self) -> Vec<u32> {
         let mut partners = vec![self.len() as u32; self.len()];
         let mut open = Vec::new();
@@ -208,7 +208,7 @@ impl Directives {
         match (directive, self.conditionals.last()) {
             (b"if" | b"ifdef" | b"ifndef", _) => self.conditionals.push(self.depth),
             (b"endif", _) => _ = self.conditionals.pop(),
-            // Arms may each open or close the same block, so the braces of the last are undone.
+            // Arms may each open or close the same block, so undo the previous arm's braces.
             (b"else" | b"elif", Some(&depth)) => {
                 let tag = Tag::Symbol(if self.depth > depth { b'}' } else { b'{' });
                 let span = Span { end: keyword.start, ..keyword };

@@ -24,7 +24,7 @@ pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     }
 }
 
-/// Up to the next entry, and so with the help text.
+/// The extent of the entry at `first`: up to the next entry, so that it includes the help text.
 fn entry(code: &Code, first: usize) -> Span {
     let starts_entry = |&at: &usize| code.starts_line(at) && is_one_of(code.name(at), ENTRIES);
     let next = (first + 1..code.len()).find(starts_entry).unwrap_or(code.len());

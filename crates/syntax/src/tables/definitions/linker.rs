@@ -52,7 +52,7 @@ pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     }
 }
 
-/// None for `.` itself, and for a number.
+/// The name at `at` without its leading dots. `None` for `.` itself, and for a number.
 fn undotted(code: &Code, at: usize) -> Option<Span> {
     let name = code.name(at);
     let span = code.span(at);

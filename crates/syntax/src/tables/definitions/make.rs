@@ -96,7 +96,7 @@ fn rule(code: &Code, targets: Range<usize>, mut last: usize, outline: &mut Outli
     last
 }
 
-/// Whether the token is a name that no `$(…)` or `%` up to `last` goes on with.
+/// Whether the token is a complete name, with no `$(…)` or `%` attached to it up to `last`.
 fn is_whole_name(code: &Code, at: usize, last: usize) -> bool {
     code.is_name(at)
         && (code.starts_line(at) || !code.touches_next(at - 1))

@@ -20,7 +20,7 @@ use crate::{Analysis, Language, MacroRules};
 use code::Code;
 use outline::Outline;
 
-/// Lexes `text`, and has `recognise` walk its code. Names may also hold the `name_punctuation`.
+/// Lexes `text`, and runs `recognise` on its tokens. Names may also hold `name_punctuation`.
 pub(super) fn analyse_with(
     language: Language,
     text: &[u8],

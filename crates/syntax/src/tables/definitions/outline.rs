@@ -2,7 +2,7 @@
 
 use crate::{Analysis, Container, Definition, Kind, Region, Span};
 
-/// Longer names qualify no others, so that deep nesting takes linear space.
+/// Longer names are not used as qualifiers, so that deep nesting takes linear space.
 const MAX_QUALIFIER_BYTES: usize = 256;
 
 /// A named block that has not ended yet.
@@ -14,7 +14,7 @@ struct Block {
     outer: Option<u32>,
     /// Made when something is first defined in the block.
     container: Option<u32>,
-    /// What the recogniser needs to see its end: a depth, an indentation or a token.
+    /// How the recogniser finds the block's end: a depth, an indentation or a token index.
     level: usize,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Outline<'a> {
         self.blocks.push(block);
     }
 
-    /// Ends at `end` the innermost blocks, as long as `has_ended` says so of their levels.
+    /// Closes the innermost blocks at `end`, for as long as `has_ended` is true of their levels.
     pub fn close(&mut self, end: u32, has_ended: impl Fn(usize) -> bool) {
         while let Some(block) = self.blocks.pop_if(|block| has_ended(block.level)) {
             if let Some(index) = block.definition {

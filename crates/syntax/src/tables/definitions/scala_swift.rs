@@ -1,6 +1,6 @@
 //! Scala and Swift, in which a keyword introduces every definition.
 //!
-//! A definition lasts to its closing brace or, without one, as long as its lines are indented.
+//! A definition extends to its closing brace or, without one, as long as its lines are indented.
 
 use super::code::Tag;
 use super::{Code, Outline, analyse_with};
@@ -74,7 +74,7 @@ fn define(code: &Code, keyword: usize, last: usize, kind: Kind, outline: &mut Ou
     }
 }
 
-/// For each token, the last of the statement that it is in.
+/// For each token, the index of the last token of its statement.
 fn statement_ends(code: &Code) -> Vec<u32> {
     let partners = code.partners();
     let mut ends = vec![0; code.len()];
@@ -91,7 +91,7 @@ fn statement_ends(code: &Code) -> Vec<u32> {
             Tag::Symbol(b'{') => true,
             _ => !code.starts_line(next) || indentations[next] > indentations[at],
         };
-        // A statement that is passed over here is not looked at again from further out.
+        // Jumping over inner statements by their known ends keeps this linear.
         while continues(last + 1) {
             last = ends[last + 1] as usize;
         }

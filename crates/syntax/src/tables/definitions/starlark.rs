@@ -37,7 +37,8 @@ pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
     }
 }
 
-/// Defines what the `name` attribute says, in the bracket at `open` that follows a rule's type.
+/// Defines the target in the `name` attribute, within the bracket at `open` that follows a rule's
+/// type.
 pub(super) fn define_target(
     code: &Code,
     partners: &[u32],

@@ -1,4 +1,4 @@
-//! What system trees are built from. Each has definitions of its own. Codes 50 to 69.
+//! Build and system configuration languages, each with its own recogniser. Codes 50 to 69.
 
 use super::{LEXED, claim_if};
 use crate::RegionKind;

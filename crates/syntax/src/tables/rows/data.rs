@@ -37,7 +37,7 @@ const TROFF: Row = Row {
     ..LEXED
 };
 
-/// Files of many syntaxes, which agree on comments alone.
+/// Configuration files of many syntaxes, which share only `#` comments.
 const SETTINGS: Row =
     Row { opengrok_type: "sh", lexicon: &Lexicon::new(&[SPACED_HASH], ""), ..LEXED };
 

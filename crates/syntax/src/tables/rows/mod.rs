@@ -21,7 +21,7 @@ const LEXED: Row = Row {
     ..TEXT
 };
 
-/// The answer to a row's claim on an extension.
+/// The result of a claim: the language `code` if `is_match`.
 fn claim_if(code: u8, is_match: bool) -> Option<Language> {
     Language::from_code(code).filter(|_| is_match)
 }

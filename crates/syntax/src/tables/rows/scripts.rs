@@ -216,7 +216,7 @@ pub(crate) const ROWS: &[Row] = &[
         definitions: Ctags("Awk"),
         ..LEXED
     },
-    // What an unknown interpreter runs.
+    // A script whose `#!` line names an unknown interpreter.
     Row {
         code: 77,
         name: "script",

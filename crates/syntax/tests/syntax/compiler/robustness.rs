@@ -1,10 +1,10 @@
-//! Whatever the input, analysis ends soon and keeps its promises.
+//! Whatever the input, analysis finishes quickly and its result is valid.
 
 use super::overlaid;
 
 const LANGUAGES: [&str; 7] = ["llvm", "mir", "tablegen", "mlir", "asm", "c", "text"];
 
-/// Apart by spaces.
+/// Separated by spaces.
 const PIECES: &str = "a b.c . $ é 0 1: a: % %a %0 @ @f @\" ! !a # #0 ^ ^b ( ) { } [ ] < > -> = , : ; \
     \" ' \\ | / // /* */ \n \n \n \r \r\n \t \ndefine\t \ndeclare\t \nattributes\t type external \n} \
     \n--- \n---\t| \n... \nname: bb.0 \nfunc.func\t@f \nmodule\t@m \nx.y\t@s \n//\t----- sym_name \
