@@ -13,7 +13,7 @@ use crate::source::Site;
 use crate::{Call, CallTree, Location, Role, Symbol, Target};
 
 /// The most functions of one name whose callees are listed together.
-const MOST_NAMESAKES: usize = 32;
+const MAX_NAMESAKES: usize = 32;
 
 /// One level of a tree, and whether the limit cut it.
 type Level<'a> = (Vec<Call<'a>>, bool);
@@ -32,8 +32,10 @@ fn add<'a>(
     site: Location<'a>,
 ) {
     let key = function.as_ref().map(place);
-    let is_same = |own: &&mut Call<'a>| {
-        own.name == name && own.is_certain == is_certain && own.function.as_ref().map(place) == key
+    let is_same = |call: &&mut Call<'a>| {
+        call.name == name
+            && call.is_certain == is_certain
+            && call.function.as_ref().map(place) == key
     };
     match calls.iter_mut().rev().take(256).find(is_same) {
         Some(call) => call.sites.push(site),
@@ -60,13 +62,13 @@ impl<'a> Resolver<'a> {
         let root = resolution.symbols.into_iter().next().filter(|_| resolution.is_certain);
         let mut expanded: HashSet<_> = root.iter().map(place).collect();
         let (mut calls, mut is_cut) = level(target, limit)?;
-        let size = |calls: &[Call<'a>]| calls.iter().map(|own| own.sites.len()).sum::<usize>();
+        let size = |calls: &[Call<'a>]| calls.iter().map(|call| call.sites.len()).sum::<usize>();
         let mut room = limit.saturating_sub(size(&calls));
         let mut edge: Vec<&mut Call<'a>> = calls.iter_mut().collect();
         for _ in 1..depth {
             let mut next = Vec::new();
             // A guess would fill the tree with the calls of some other function.
-            for call in edge.into_iter().filter(|own| own.is_certain) {
+            for call in edge.into_iter().filter(|call| call.is_certain) {
                 let Some(function) = &call.function else { continue };
                 call.is_repeated = !expanded.insert(place(function));
                 if call.is_repeated {
@@ -83,7 +85,7 @@ impl<'a> Resolver<'a> {
                 break;
             }
         }
-        self.library.checked(CallTree { name: resolution.name, root, calls, is_cut })
+        self.cache.checked(CallTree { name: resolution.name, root, calls, is_cut })
     }
 
     pub fn callers(&self, target: &Target<'a>, limit: usize) -> Result<Level<'a>> {
@@ -94,25 +96,25 @@ impl<'a> Resolver<'a> {
                 let name = caller.as_ref().map(|symbol| symbol.name.clone()).unwrap_or_default();
                 add(&mut calls, name, caller, reference.role == Role::Call, reference.location);
             })?;
-        calls.sort_by_key(|own| !own.is_certain);
+        calls.sort_by_key(|call| !call.is_certain);
         Ok((calls, unread > 0))
     }
 
     pub fn callees(&self, target: &Target<'a>, limit: usize) -> Result<Level<'a>> {
-        let (_, verdict) = self.verdict(target, MOST_NAMESAKES)?;
+        let (_, resolved) = self.resolve_target(target, MAX_NAMESAKES)?;
         let is_named = matches!(target, Target::Name(_));
-        let meant = verdict.sites.iter().take(if is_named { MOST_NAMESAKES } else { 1 });
+        let meant = resolved.sites.iter().take(if is_named { MAX_NAMESAKES } else { 1 });
         let mut bodies: Vec<Site> =
-            meant.flat_map(|own| self.definitions_of(own, own.file).sites).collect();
+            meant.flat_map(|site| self.definitions_of(site, site.file).sites).collect();
         let mut seen = HashSet::default();
-        bodies.retain(|own| {
-            (own.kind.opens_scope() || own.kind == Kind::Macro) && seen.insert(own.place())
+        bodies.retain(|body| {
+            (body.kind.opens_scope() || body.kind == Kind::Macro) && seen.insert(body.key())
         });
         let mut calls = Vec::new();
         let mut count = 0;
         for function in &bodies {
-            let Some(source) = self.library.source(function.file) else { continue };
-            let start = function.signature.map_or(function.span.end, |own| own.end);
+            let Some(source) = self.cache.source(function.file) else { continue };
+            let start = function.signature.map_or(function.span.end, |signature| signature.end);
             let mut passed = 0;
             for word in words(&source, Span { start, end: function.extent.end }) {
                 let occurrence =
@@ -128,27 +130,27 @@ impl<'a> Resolver<'a> {
                 if count >= limit {
                     return Ok((calls, true));
                 }
-                let verdict = self.resolve(&occurrence);
+                let resolved = self.resolve(&occurrence);
                 let first =
-                    verdict.sites.first().filter(|_| verdict.certainty != Certainty::Outside);
+                    resolved.sites.first().filter(|_| resolved.certainty != Certainty::External);
                 // A conversion, or the making of an object, in a language that tells them from calls.
-                let is_type = |own: &Site| {
-                    is_record(own.kind) || matches!(own.kind, Kind::Typedef | Kind::Parameter)
+                let is_type = |site: &Site| {
+                    is_record(site.kind) || matches!(site.kind, Kind::Typedef | Kind::Parameter)
                 };
-                if first.is_some_and(|own| {
-                    is_type(own) && srcdex_syntax::c_family::includes(own.language)
+                if first.is_some_and(|site| {
+                    is_type(site) && srcdex_syntax::c_family::includes(site.language)
                 }) {
                     continue;
                 }
-                let defined = first.map(|own| self.definitions_of(own, source.file));
-                let callee = defined.and_then(|own| self.symbol(own.sites.first()?));
-                let is_certain = verdict.certainty == Certainty::Sure || first.is_none();
+                let defined = first.map(|site| self.definitions_of(site, source.file));
+                let callee = defined.and_then(|defined| self.symbol(defined.sites.first()?));
+                let is_certain = resolved.certainty == Certainty::Certain || first.is_none();
                 let name = occurrence.name().to_str_lossy().into_owned();
                 add(&mut calls, name, callee, is_certain, self.location(&source, occurrence.span));
                 count += 1;
             }
         }
-        calls.sort_by_key(|own| !own.is_certain);
-        Ok((calls, verdict.is_cut || is_named && verdict.sites.len() > MOST_NAMESAKES))
+        calls.sort_by_key(|call| !call.is_certain);
+        Ok((calls, resolved.is_cut || is_named && resolved.sites.len() > MAX_NAMESAKES))
     }
 }

@@ -5,41 +5,42 @@ use srcdex_engine::Result;
 use srcdex_syntax::{Kind, RegionKind, Span};
 
 use crate::names::Name;
-use crate::resolver::{Certainty, Occurrence, Resolver, Verdict};
+use crate::resolver::{Certainty, Occurrence, Resolved, Resolver};
 use crate::source::{FileNumber, Site, unquoted};
 use crate::{Resolution, Target};
 
 impl<'a> Resolver<'a> {
     /// The name at a target's position, if it has one, and what the target may stand for.
-    pub fn verdict(
+    pub fn resolve_target(
         &self,
         target: &Target<'a>,
         limit: usize,
-    ) -> Result<(Option<Occurrence<'a>>, Verdict)> {
+    ) -> Result<(Option<Occurrence<'a>>, Resolved)> {
         let position = match target {
             Target::Name(name) => return Ok((None, self.named(&Name::new(name), limit))),
             Target::Position(position) => position,
         };
         let (source, offset) = self.offset_of(position)?;
         if let Some(include) =
-            source.region_at(offset).filter(|own| own.kind == RegionKind::Include)
+            source.region_at(offset).filter(|region| region.kind == RegionKind::Include)
         {
             let file =
-                self.library.included(source.file, &[unquoted(source.slice(include.span))]).pop();
-            let sites = file.and_then(|own| self.whole_file(own)).into_iter().collect();
-            return Ok((Some(Occurrence { source, span: include.span }), Verdict::of(sites)));
+                self.cache.included(source.file, &[unquoted(source.slice(include.span))]).pop();
+            let sites = file.and_then(|file| self.whole_file(file)).into_iter().collect();
+            return Ok((Some(Occurrence { source, span: include.span }), Resolved::of(sites)));
         }
         let occurrence = Occurrence::at(&source, offset);
-        let verdict = occurrence.as_ref().map(|own| self.resolve(own)).unwrap_or_default();
-        Ok((occurrence, verdict))
+        let resolved =
+            occurrence.as_ref().map(|occurrence| self.resolve(occurrence)).unwrap_or_default();
+        Ok((occurrence, resolved))
     }
 
     /// A site at the start of a file, under its name.
     fn whole_file(&self, file: FileNumber) -> Option<Site> {
         let start = Span::default();
         let mut site =
-            (*self.library.source_near(file, start)?.implied(start, Kind::Module, start)).clone();
-        site.name = self.library.path(file).rsplit_str("/").next()?.into();
+            (*self.cache.source_near(file, start)?.implied(start, Kind::Module, start)).clone();
+        site.name = self.cache.path(file).rsplit_str("/").next()?.into();
         Some(site.into())
     }
 
@@ -48,38 +49,42 @@ impl<'a> Resolver<'a> {
         &self,
         target: &Target<'a>,
         limit: usize,
-        twins: impl Fn(&Self, &Site, FileNumber) -> Verdict,
+        twins: impl Fn(&Self, &Site, FileNumber) -> Resolved,
     ) -> Result<Resolution<'a>> {
-        let (occurrence, verdict) = self.verdict(target, limit)?;
+        let (occurrence, resolved) = self.resolve_target(target, limit)?;
         let mut sites = Vec::new();
-        let mut unread = verdict.sites.iter();
+        let mut unread = resolved.sites.iter();
         let mut is_sure = true;
         while sites.len() <= limit
             && let Some(site) = unread.next()
         {
-            let found =
-                twins(self, site, occurrence.as_ref().map_or(site.file, |own| own.source.file));
-            is_sure &= found.certainty == Certainty::Sure;
-            for twin in found.sites {
+            let linked = twins(
+                self,
+                site,
+                occurrence.as_ref().map_or(site.file, |origin| origin.source.file),
+            );
+            is_sure &= linked.certainty == Certainty::Certain;
+            for twin in linked.sites {
                 sites.extend((!sites.contains(&twin)).then_some(twin));
             }
         }
         // A name is certain where all that has it is one symbol.
         let is_singled_out = match &occurrence {
-            Some(_) => verdict.certainty == Certainty::Sure,
-            None => verdict.certainty != Certainty::Guess && !verdict.is_cut,
+            Some(_) => resolved.certainty == Certainty::Certain,
+            None => resolved.certainty != Certainty::Guess && !resolved.is_cut,
         };
         let name = match (target, &occurrence) {
             (Target::Name(name), _) => Name::new(name).whole.to_owned(),
-            (_, found) => {
-                found.as_ref().map(|own| own.name().to_str_lossy().into_owned()).unwrap_or_default()
-            }
+            (_, origin) => origin
+                .as_ref()
+                .map(|origin| origin.name().to_str_lossy().into_owned())
+                .unwrap_or_default(),
         };
-        self.library.checked(Resolution {
+        self.cache.checked(Resolution {
             name,
-            origin: occurrence.map(|own| self.location(&own.source, own.span)),
+            origin: occurrence.map(|origin| self.location(&origin.source, origin.span)),
             is_certain: is_singled_out && is_sure && sites.len() == 1,
-            is_cut: verdict.is_cut || sites.len() > limit,
+            is_cut: resolved.is_cut || sites.len() > limit,
             symbols: sites.iter().take(limit).filter_map(|site| self.symbol(site)).collect(),
         })
     }

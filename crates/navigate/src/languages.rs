@@ -19,7 +19,7 @@ pub(crate) fn parts(name: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// Whether code in one can name what the other defines, with no rule to translate the name.
-pub(crate) fn are_kin(a: Language, b: Language) -> bool {
+pub(crate) fn same_family(a: Language, b: Language) -> bool {
     let family = |language: Language| match language.name() {
         _ if c_family::includes(language) => "c",
         "asm" | "ldscript" | "devicetree" => "c",
@@ -55,7 +55,7 @@ pub(crate) fn is_header(path: &[u8]) -> bool {
         ["h", "hh", "hpp", "hxx", "h++", "H", "inc", "def", "inl", "ipp", "tcc", "cuh", "in"];
     let name = &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
     let extension = name.rsplit_once_str(".").map(|(_, extension)| extension);
-    extension.is_none_or(|own| HEADERS.iter().any(|header| header.as_bytes() == own))
+    extension.is_none_or(|extension| HEADERS.iter().any(|header| header.as_bytes() == extension))
 }
 
 pub(crate) fn is_word_byte(byte: u8) -> bool {

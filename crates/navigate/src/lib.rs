@@ -5,16 +5,17 @@
 
 mod answer;
 mod buffers;
+mod cache;
 mod calls;
-mod checks;
 mod corpus;
 mod cpp;
-mod crossing;
+mod cross_language;
 mod definitions;
 mod describe;
+mod file_check;
 mod hierarchy;
 mod languages;
-mod library;
+mod linker;
 mod low_level;
 mod mainstream;
 mod names;
@@ -25,7 +26,6 @@ mod references;
 mod resolver;
 mod roles;
 mod source;
-mod twins;
 
 use bstr::ByteSlice;
 use srcdex_engine::{Gaps, Index, Mention, Project, Result};
@@ -35,8 +35,8 @@ pub use self::answer::{
     Resolution, Role, Symbol, Target,
 };
 pub use self::buffers::Buffers;
+use self::cache::FileCache;
 use self::corpus::IndexCorpus;
-use self::library::Library;
 use self::names::Name;
 use self::references::Wanted;
 use self::resolver::{Occurrence, Resolver};
@@ -49,31 +49,31 @@ impl<'a> Navigator<'a> {
     pub fn new(index: &'a Index) -> Navigator<'a> {
         let corpus = IndexCorpus::new(index);
         let projects = corpus.projects();
-        Navigator(Resolver::new(Library::new(Box::new(corpus), projects, None)))
+        Navigator(Resolver::new(FileCache::new(Box::new(corpus), projects, None)))
     }
 
     /// Reads these unsaved texts in place of their files.
     pub fn with_buffers(self, buffers: &'a Buffers) -> Navigator<'a> {
-        let Library { corpus, projects, .. } = self.0.library;
-        Navigator(Resolver::new(Library::new(corpus, projects, Some(buffers))))
+        let FileCache { corpus, projects, .. } = self.0.cache;
+        Navigator(Resolver::new(FileCache::new(corpus, projects, Some(buffers))))
     }
 
     /// Looks names up only in these projects, which may be at some revision.
     pub fn within(self, projects: Vec<Project<'a>>) -> Navigator<'a> {
-        let Library { corpus, buffers, .. } = self.0.library;
-        Navigator(Resolver::new(Library::new(corpus, projects, buffers)))
+        let FileCache { corpus, buffers, .. } = self.0.cache;
+        Navigator(Resolver::new(FileCache::new(corpus, projects, buffers)))
     }
 
     /// The definitions of a target, or its declaration where the index has none. The path in an
     /// include stands for the start of its file.
     pub fn definitions(&self, target: &Target<'a>, limit: usize) -> Result<Resolution<'a>> {
-        self.0.shed();
+        self.0.evict();
         self.0.resolution(target, limit, Resolver::definitions_of)
     }
 
     /// The declarations of a target, or its definition where there is no other.
     pub fn declarations(&self, target: &Target<'a>, limit: usize) -> Result<Resolution<'a>> {
-        self.0.shed();
+        self.0.evict();
         self.0.resolution(target, limit, |resolver, site, _| resolver.declarations_of(site))
     }
 
@@ -81,22 +81,22 @@ impl<'a> Navigator<'a> {
     pub fn describe(&self, symbol: &Symbol<'a>) -> Result<Description> {
         let (source, offset) = self.0.offset_of(&symbol.location.position)?;
         let occurrence = Occurrence::at(&source, offset)
-            .filter(|own| !symbol.location.mark.is_empty() && own.span.start == offset);
-        let site = occurrence.map(|own| match source.definition_at(offset) {
+            .filter(|name| !symbol.location.mark.is_empty() && name.span.start == offset);
+        let site = occurrence.map(|name| match source.definition_at(offset) {
             Some(definition) => source.site(definition),
-            None => source.implied(own.span, symbol.kind, source.line_at(offset)),
+            None => source.implied(name.span, symbol.kind, source.line_at(offset)),
         });
         let file = || Description { signature: symbol.name.clone(), documentation: None };
-        self.0.library.checked(site.map_or_else(file, |own| self.0.describe(&own)))
+        self.0.cache.checked(site.map_or_else(file, |site| self.0.describe(&site)))
     }
 
     /// The occurrences of a target, `limit` at most.
     pub fn references(&self, target: &Target<'a>, limit: usize) -> Result<References<'a>> {
         let mut references = Vec::new();
-        let found =
-            self.each_reference(target, &Role::ALL, limit, |found| references.push(found))?;
+        let answer =
+            self.each_reference(target, &Role::ALL, limit, |reference| references.push(reference))?;
         references.sort_by_key(|reference| reference.role);
-        Ok(References { references, ..found })
+        Ok(References { references, ..answer })
     }
 
     /// Gives `visit` up to `limit` occurrences that have one of `roles`, and the unresolved ones
@@ -112,11 +112,11 @@ impl<'a> Navigator<'a> {
         let subject = resolver.subject(target)?;
         let wanted = Wanted { only_calls: false, roles, limit };
         let unread_files =
-            resolver.uses(target, &subject, wanted, |found| visit(found.reference))?;
+            resolver.uses(target, &subject, wanted, |usage| visit(usage.reference))?;
         let defined = subject.only().map(|site| resolver.definitions_of(site, site.file).sites);
         let symbol = defined.and_then(|sites| resolver.symbol(sites.first()?));
         let name = subject.name.to_str_lossy().into_owned();
-        resolver.library.checked(References { name, symbol, references: Vec::new(), unread_files })
+        resolver.cache.checked(References { name, symbol, references: Vec::new(), unread_files })
     }
 
     /// What is missing from the index, and might bear on an answer about `target`. A front must
@@ -127,10 +127,12 @@ impl<'a> Navigator<'a> {
             Target::Position(position) => {
                 let (source, offset) = self.0.offset_of(position)?;
                 let occurrence = Occurrence::at(&source, offset);
-                occurrence.map(|found| found.name().to_str_lossy().into_owned()).unwrap_or_default()
+                occurrence
+                    .map(|occurrence| occurrence.name().to_str_lossy().into_owned())
+                    .unwrap_or_default()
             }
         };
-        self.0.library.corpus.gaps(&self.0.library.projects, &name)
+        self.0.cache.corpus.gaps(&self.0.cache.projects, &name)
     }
 
     /// The functions that call a target, to `depth` levels and about `limit` calls in all.
@@ -152,9 +154,11 @@ impl<'a> Navigator<'a> {
     pub fn outline(&self, project: Project<'a>, path: &[u8]) -> Result<Vec<Symbol<'a>>> {
         let start = Position { project, path: path.to_vec(), line: 1, column: 1 };
         let (source, _) = self.0.offset_of(&start)?;
-        let symbols =
-            source.definitions().iter().filter_map(|own| self.0.symbol(&source.site(own)));
-        self.0.library.checked(symbols.collect())
+        let symbols = source
+            .definitions()
+            .iter()
+            .filter_map(|definition| self.0.symbol(&source.site(definition)));
+        self.0.cache.checked(symbols.collect())
     }
 
     /// The definitions, but for locals, whose names start with `prefix` in any case, and whether
@@ -162,26 +166,26 @@ impl<'a> Navigator<'a> {
     pub fn symbols(&self, prefix: &str, limit: usize) -> Result<(Vec<Symbol<'a>>, bool)> {
         let resolver = &self.0;
         let typed = Name::new(prefix);
-        let completions = resolver.library.corpus.complete(typed.last, limit)?;
+        let completions = resolver.cache.corpus.complete(typed.last, limit)?;
         let mut words: Vec<&str> = completions
             .words
             .iter()
             .map(|(word, _)| &word[..])
-            .filter(|own| *own != typed.last)
+            .filter(|word| *word != typed.last)
             .collect();
-        words.sort_by_key(|own| own.len());
+        words.sort_by_key(|word| word.len());
         let mut sites = Vec::new();
         let mut is_cut = completions.is_partial || completions.words.len() >= limit;
         for last in [typed.last].into_iter().chain(words) {
             let name = Name { whole: last, qualifiers: typed.qualifiers.clone(), last };
-            let found = resolver.sites_named(&name, Mention::Shared, limit - sites.len());
-            sites.extend(found.sites.into_iter().filter(|own| !own.kind.is_declaration()));
-            is_cut |= found.is_cut || sites.len() > limit;
+            let named = resolver.sites_named(&name, Mention::Shared, limit - sites.len());
+            sites.extend(named.sites.into_iter().filter(|site| !site.kind.is_declaration()));
+            is_cut |= named.is_cut || sites.len() > limit;
             if sites.len() >= limit {
                 break;
             }
         }
         let symbols = sites.iter().take(limit).filter_map(|site| resolver.symbol(site)).collect();
-        resolver.library.checked((symbols, is_cut))
+        resolver.cache.checked((symbols, is_cut))
     }
 }

@@ -2,8 +2,8 @@
 
 use srcdex_syntax::{Definition, Kind, Language, Span};
 
-use crate::resolver::{Occurrence, Resolver, Verdict, find_words};
-use crate::source::{Source, holds};
+use crate::resolver::{Occurrence, Resolved, Resolver, find_words};
+use crate::source::{Source, contains};
 
 pub(crate) fn includes(language: Language) -> bool {
     matches!(language.name(), "llvm" | "mir" | "mlir" | "asm")
@@ -29,9 +29,10 @@ fn numbered(source: &Source<'_>, function: &Definition, name: &[u8], offset: u32
     let defines = |&at: &usize| {
         let before = &body[..at];
         let after = body[at + name.len()..].trim_ascii_start();
-        let is_parameter = function.signature.is_some_and(|own| holds(own, base + at as u32));
-        let line =
-            &before[before.iter().rposition(|&byte| byte == b'\n').map_or(0, |own| own + 1)..];
+        let is_parameter =
+            function.signature.is_some_and(|signature| contains(signature, base + at as u32));
+        let line = &before
+            [before.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1)..];
         match line.trim_ascii_start() {
             b"%" => after.starts_with(b"=") || after.starts_with(b":"),
             b"" => after.starts_with(b":"),
@@ -40,12 +41,12 @@ fn numbered(source: &Source<'_>, function: &Definition, name: &[u8], offset: u32
     };
     let places: Vec<u32> =
         find_words(body, name).filter(defines).map(|at| base + at as u32).collect();
-    let start = *places.iter().rfind(|&&own| own <= offset).or(places.first())?;
+    let start = *places.iter().rfind(|&&start| start <= offset).or(places.first())?;
     Some(Span { start, end: start + name.len() as u32 })
 }
 
 impl<'a> Resolver<'a> {
-    pub fn resolve_low_level(&self, occurrence: &Occurrence<'a>) -> Verdict {
+    pub fn resolve_low_level(&self, occurrence: &Occurrence<'a>) -> Resolved {
         let source = &*occurrence.source;
         let offset = occurrence.span.start;
         let before = &source.text()[..offset as usize];
@@ -56,7 +57,7 @@ impl<'a> Resolver<'a> {
             .find(|byte| !b".\"".contains(byte))
             .copied()
             .filter(|_| !is_assembly);
-        let sigil = sigil.filter(|own| b"%^@!#".contains(own));
+        let sigil = sigil.filter(|sigil| b"%^@!#".contains(sigil));
         let function = source.function_at(offset);
         // `%bb.2.loop` names `bb.2`, and `%5.sub0` a part of `%5`.
         let shorter = |name: &&'_ [u8]| -> Option<&[u8]> {
@@ -64,23 +65,26 @@ impl<'a> Resolver<'a> {
             (source.language().name() == "mir").then(|| &occurrence.name()[..dot])
         };
         for name in std::iter::successors(Some(occurrence.name()), shorter) {
-            let is_visible = |own: &&Definition| {
-                let is_scoped = own.container.is_some() && own.kind.is_local() && !is_assembly;
-                (sigil.is_some() || is_assembly || !own.kind.is_local())
-                    && fits(sigil.unwrap_or(b' '), own.kind)
+            let is_visible = |definition: &&Definition| {
+                let is_scoped =
+                    definition.container.is_some() && definition.kind.is_local() && !is_assembly;
+                (sigil.is_some() || is_assembly || !definition.kind.is_local())
+                    && fits(sigil.unwrap_or(b' '), definition.kind)
                     && (!is_scoped
-                        || function.is_some_and(|function| holds(function.extent, own.span.start)))
+                        || function.is_some_and(|function| {
+                            contains(function.extent, definition.span.start)
+                        }))
             };
             let visible: Vec<&Definition> = source.named(name).filter(is_visible).collect();
-            let earlier = visible.iter().find(|own| own.span.start <= offset);
-            if let Some(own) = earlier.or(visible.last()) {
-                return Verdict::of(vec![source.site(own)]);
+            let earlier = visible.iter().find(|definition| definition.span.start <= offset);
+            if let Some(definition) = earlier.or(visible.last()) {
+                return Resolved::of(vec![source.site(definition)]);
             }
             let number = function
                 .filter(|_| sigil == Some(b'%'))
-                .and_then(|own| numbered(source, own, name, offset));
+                .and_then(|function| numbered(source, function, name, offset));
             if let Some(span) = number {
-                return Verdict::of(vec![source.implied(span, Kind::Local, span)]);
+                return Resolved::of(vec![source.implied(span, Kind::Local, span)]);
             }
         }
         match sigil {
@@ -88,20 +92,20 @@ impl<'a> Resolver<'a> {
             Some(b'@') | None => self.guess(occurrence, |site| {
                 (sigil.is_some() || !includes(site.language)).then_some(0)
             }),
-            _ => Verdict::default(),
+            _ => Resolved::default(),
         }
     }
 
     /// What assembly means by a name that it does not define: a macro, or what the linker finds.
-    fn linked_symbol(&self, occurrence: &Occurrence<'a>) -> Verdict {
+    fn linked_symbol(&self, occurrence: &Occurrence<'a>) -> Resolved {
         let is_linkable = |site: &crate::source::Site| {
             site.kind == Kind::Macro || site.container.is_none() && !self.is_file_private(site)
         };
-        let verdict = self.guess(occurrence, |site| is_linkable(site).then_some(0));
-        if verdict.sites.len() == 1 && !verdict.is_cut {
-            Verdict::of(verdict.sites)
+        let resolved = self.guess(occurrence, |site| is_linkable(site).then_some(0));
+        if resolved.sites.len() == 1 && !resolved.is_cut {
+            Resolved::of(resolved.sites)
         } else {
-            verdict
+            resolved
         }
     }
 }

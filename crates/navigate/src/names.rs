@@ -4,7 +4,7 @@ use srcdex_engine::Mention;
 use srcdex_syntax::Kind;
 
 use crate::languages::{parts, stem};
-use crate::resolver::{Resolver, Verdict};
+use crate::resolver::{Resolved, Resolver};
 use crate::source::Site;
 
 /// A name as a user writes it, perhaps after qualifiers.
@@ -29,25 +29,26 @@ impl<'n> Name<'n> {
         let is_in = |skipped: usize| {
             let mut pairs =
                 site.qualifiers().rev().skip(skipped).zip(self.qualifiers.iter().rev()).peekable();
-            pairs.peek().is_some() && pairs.all(|(own, wanted)| own == *wanted)
+            pairs.peek().is_some() && pairs.all(|(part, wanted)| part == *wanted)
         };
-        let is_in_enum = site.container.as_ref().is_some_and(|own| own.kind == Kind::Enum);
+        let is_in_enum =
+            site.container.as_ref().is_some_and(|container| container.kind == Kind::Enum);
         self.qualifiers.is_empty() || is_in(0) || is_in_enum && is_in(1)
     }
 }
 
 impl Resolver<'_> {
     /// What a name stands for by the rules between languages.
-    pub fn crossed(&self, name: &Name<'_>, marked: bool) -> Verdict {
+    pub fn crossed(&self, name: &Name<'_>, marked: bool) -> Resolved {
         let (qualifier, last) = match name.whole.contains("::") {
-            true => (name.qualifiers.last().map(|own| own.as_bytes()), name.last),
+            true => (name.qualifiers.last().map(|qualifier| qualifier.as_bytes()), name.last),
             false => (None, name.whole),
         };
         self.cross_name(None, qualifier, last.as_bytes(), marked)
     }
 
     /// About `limit` of the sites of a name, the most likely to be wanted first.
-    pub fn named(&self, name: &Name<'_>, limit: usize) -> Verdict {
+    pub fn named(&self, name: &Name<'_>, limit: usize) -> Resolved {
         // Dots may be part of a name, as in `str.1`.
         let dotted = Name { whole: name.whole, qualifiers: Vec::new(), last: name.whole };
         let is_dotted = name.whole != name.last && !name.whole.contains("::");
@@ -56,13 +57,13 @@ impl Resolver<'_> {
                 if is_dotted {
                     self.sites_named(&dotted, Mention::Shared, limit)
                 } else {
-                    Verdict::default()
+                    Resolved::default()
                 }
             })
             .or_else(|| self.sites_named(name, Mention::Shared, limit))
             .or_else(|| {
                 if name.qualifiers.is_empty() {
-                    Verdict::default()
+                    Resolved::default()
                 } else {
                     self.crossed(name, false)
                 }
@@ -70,16 +71,16 @@ impl Resolver<'_> {
             .or_else(|| self.sites_named(name, Mention::Defined, limit))
     }
 
-    pub fn sites_named(&self, name: &Name<'_>, mention: Mention, limit: usize) -> Verdict {
-        let library = &self.library;
+    pub fn sites_named(&self, name: &Name<'_>, mention: Mention, limit: usize) -> Resolved {
+        let cache = &self.cache;
         let last = name.last.as_bytes();
         let namesake = name.qualifiers.last().unwrap_or(&name.last).as_bytes();
-        let mut candidates = library.candidates(last, mention).to_vec();
-        let rank = |own: &crate::library::Candidate<'_>| {
+        let mut candidates = cache.candidates(last, mention).to_vec();
+        let rank = |candidate: &crate::cache::Candidate<'_>| {
             (
-                !own.is_source,
-                !own.defines,
-                !stem(library.path(own.file)).eq_ignore_ascii_case(namesake),
+                !candidate.is_source,
+                !candidate.defines,
+                !stem(cache.path(candidate.file)).eq_ignore_ascii_case(namesake),
             )
         };
         candidates.sort_by_cached_key(rank);
@@ -91,9 +92,9 @@ impl Resolver<'_> {
             && ranked.len() / 16 <= limit
             && let Some(candidate) = unread.next()
         {
-            let sites = library.sites(candidate, last);
-            let is_wanted = |own: &&Site| {
-                name.qualifies(own) && (mention != Mention::Shared || !own.kind.is_local())
+            let sites = cache.sites(candidate, last);
+            let is_wanted = |site: &&Site| {
+                name.qualifies(site) && (mention != Mention::Shared || !site.kind.is_local())
             };
             for site in sites.iter().filter(is_wanted) {
                 prominent += usize::from(site.kind.is_prominent());
@@ -108,6 +109,6 @@ impl Resolver<'_> {
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         let is_cut = unread.next().is_some();
-        Verdict { is_cut, ..Verdict::of(ranked.into_iter().map(|(_, site)| site).collect()) }
+        Resolved { is_cut, ..Resolved::of(ranked.into_iter().map(|(_, site)| site).collect()) }
     }
 }

@@ -8,12 +8,12 @@ use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 use srcdex_syntax::Span;
 
+use crate::cache::{Candidate, FileCache, Memo};
 use crate::languages::{is_header, stem};
-use crate::library::{Candidate, Library, Memo};
 use crate::source::FileNumber;
 
 /// The include graph of one file is followed through no more files than this.
-const MOST_INCLUDED: usize = 600;
+const MAX_INCLUDED: usize = 600;
 
 const EVERYTHING: Span = Span { start: 0, end: u32::MAX };
 
@@ -36,13 +36,13 @@ pub(crate) enum Reach {
 pub(crate) struct Distance {
     pub reach: Reach,
     /// A test, or generated or vendored, and not in the same folder.
-    pub is_aside: bool,
+    pub is_secondary: bool,
     /// How many folder names the paths share: `Target/ARM` is near `test/CodeGen/ARM`.
     pub shared: Reverse<usize>,
 }
 
 /// What one file can see.
-pub(crate) struct Outlook<'a> {
+pub(crate) struct Viewpoint<'a> {
     pub file: FileNumber,
     project: &'a str,
     folders: Vec<&'a [u8]>,
@@ -53,7 +53,7 @@ pub(crate) struct Outlook<'a> {
 
 #[derive(Default)]
 pub(crate) struct Nearness<'a> {
-    outlooks: Memo<FileNumber, Rc<Outlook<'a>>>,
+    viewpoints: Memo<FileNumber, Rc<Viewpoint<'a>>>,
     includes: Memo<FileNumber, Rc<[Vec<u8>]>>,
     included: Memo<FileNumber, Rc<[FileNumber]>>,
 }
@@ -65,53 +65,53 @@ fn folders(path: &[u8]) -> Vec<&[u8]> {
 }
 
 fn ends_with_path(path: &[u8], ending: &[u8]) -> bool {
-    path.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with(b"/"))
+    path.strip_suffix(ending).is_some_and(|folder| folder.is_empty() || folder.ends_with(b"/"))
 }
 
 impl<'a> Nearness<'a> {
-    pub fn outlook(&self, library: &Library<'a>, file: FileNumber) -> Rc<Outlook<'a>> {
-        self.outlooks.get(file, || {
-            let entry = library.entry(file);
-            Rc::new(Outlook {
+    pub fn viewpoint(&self, cache: &FileCache<'a>, file: FileNumber) -> Rc<Viewpoint<'a>> {
+        self.viewpoints.get_or_insert_with(file, || {
+            let entry = cache.entry(file);
+            Rc::new(Viewpoint {
                 file,
                 project: entry.project.name(),
                 folders: folders(entry.path),
-                includes: self.includes(library, file),
+                includes: self.includes(cache, file),
                 graph: RefCell::new(([(file, 0)].into_iter().collect(), vec![file])),
             })
         })
     }
 
     /// What a file includes, as it is written. Of a very large one, only what its start does.
-    fn includes(&self, library: &Library<'a>, file: FileNumber) -> Rc<[Vec<u8>]> {
-        self.includes.get(file, || {
-            let source = library.source_near(file, Span::default());
+    fn includes(&self, cache: &FileCache<'a>, file: FileNumber) -> Rc<[Vec<u8>]> {
+        self.includes.get_or_insert_with(file, || {
+            let source = cache.source_near(file, Span::default());
             source.iter().flat_map(|source| source.includes(EVERYTHING)).map(Vec::from).collect()
         })
     }
 
-    /// Those of `files` that the fewest includes lead to from `outlook`'s file. The graph is read
+    /// Those of `files` that the fewest includes lead to from `viewpoint`'s file. The graph is read
     /// only as far as that takes.
     pub fn first_included(
         &self,
-        library: &Library<'a>,
-        outlook: &Outlook<'a>,
+        cache: &FileCache<'a>,
+        viewpoint: &Viewpoint<'a>,
         files: &HashSet<FileNumber>,
     ) -> Vec<FileNumber> {
-        let (depths, unread) = &mut *outlook.graph.borrow_mut();
+        let (depths, unread) = &mut *viewpoint.graph.borrow_mut();
         loop {
             let reached = files.iter().filter_map(|file| Some((*depths.get(file)?, *file)));
             if let Some((least, _)) = reached.clone().min() {
-                return reached.filter(|own| own.0 == least).map(|own| own.1).collect();
+                return reached.filter(|entry| entry.0 == least).map(|entry| entry.1).collect();
             }
-            if unread.is_empty() || depths.len() > MOST_INCLUDED {
+            if unread.is_empty() || depths.len() > MAX_INCLUDED {
                 return Vec::new();
             }
             for file in std::mem::take(unread) {
-                let included = self.included.get(file, || {
-                    let targets = self.includes(library, file);
+                let included = self.included.get_or_insert_with(file, || {
+                    let targets = self.includes(cache, file);
                     let targets: Vec<&[u8]> = targets.iter().map(Vec::as_slice).collect();
-                    library.included(file, &targets).into()
+                    cache.included(file, &targets).into()
                 });
                 let depth = depths[&file] + 1;
                 for &next in included.iter() {
@@ -125,19 +125,19 @@ impl<'a> Nearness<'a> {
     }
 }
 
-impl<'a> Outlook<'a> {
-    pub fn distance(&self, library: &Library<'a>, file: FileNumber, is_source: bool) -> Distance {
-        let entry = library.entry(file);
+impl<'a> Viewpoint<'a> {
+    pub fn distance(&self, cache: &FileCache<'a>, file: FileNumber, is_source: bool) -> Distance {
+        let entry = cache.entry(file);
         let theirs = folders(entry.path);
         let common = self.folders.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
         let is_shared = |name: &&&[u8]| self.folders[common..].contains(name);
         let shared = common + theirs[common..].iter().filter(is_shared).count();
         let include = theirs.iter().rposition(|&name| name == b"include");
         let is_on_path = common == theirs.len() || include.is_some_and(|root| root <= common);
-        let names_it = |target: &Vec<u8>| self.names(library, target, file, is_on_path);
+        let names_it = |target: &Vec<u8>| self.names(cache, target, file, is_on_path);
         let in_library = |name: &&[u8]| {
             let is_in =
-                |own: &Vec<u8>| own.strip_prefix(*name).is_some_and(|r| r.starts_with(b"/"));
+                |target: &Vec<u8>| target.strip_prefix(*name).is_some_and(|r| r.starts_with(b"/"));
             self.includes.iter().any(is_in)
         };
         let reach = match include.and_then(|root| theirs.get(root + 1)) {
@@ -150,17 +150,17 @@ impl<'a> Outlook<'a> {
             _ => Reach::Elsewhere,
         };
         let is_beside = common == theirs.len() && common == self.folders.len();
-        Distance { reach, is_aside: !is_source && !is_beside, shared: Reverse(shared) }
+        Distance { reach, is_secondary: !is_source && !is_beside, shared: Reverse(shared) }
     }
 
     /// Whether an include of `target` can mean `file`.
-    fn names(&self, library: &Library<'a>, target: &[u8], file: FileNumber, is_near: bool) -> bool {
+    fn names(&self, cache: &FileCache<'a>, target: &[u8], file: FileNumber, is_near: bool) -> bool {
         let mut ending = target;
-        while let Some(rest) = ending.strip_prefix(b"../").or(ending.strip_prefix(b"./")) {
-            ending = rest;
+        while let Some(shorter) = ending.strip_prefix(b"../").or(ending.strip_prefix(b"./")) {
+            ending = shorter;
         }
-        ends_with_path(library.path(file), ending)
-            && match library.included(self.file, &[target]).pop() {
+        ends_with_path(cache.path(file), ending)
+            && match cache.included(self.file, &[target]).pop() {
                 Some(meant) => meant == file,
                 // A bare `util.h` is no evidence for every file of that name.
                 None => is_near || ending.contains(&b'/'),
@@ -171,14 +171,15 @@ impl<'a> Outlook<'a> {
     /// after `namesake` leads.
     pub fn order<'c>(
         &self,
-        library: &Library<'a>,
+        cache: &FileCache<'a>,
         candidates: impl Iterator<Item = &'c Candidate<'a>>,
         namesake: &[u8],
     ) -> Vec<(Distance, &'c Candidate<'a>)> {
-        let mut ordered: Vec<_> =
-            candidates.map(|own| (self.distance(library, own.file, own.is_source), own)).collect();
-        ordered.sort_by_cached_key(|(distance, own)| {
-            (*distance, !stem(library.path(own.file)).eq_ignore_ascii_case(namesake))
+        let mut ordered: Vec<_> = candidates
+            .map(|candidate| (self.distance(cache, candidate.file, candidate.is_source), candidate))
+            .collect();
+        ordered.sort_by_cached_key(|(distance, candidate)| {
+            (*distance, !stem(cache.path(candidate.file)).eq_ignore_ascii_case(namesake))
         });
         ordered
     }

@@ -17,20 +17,20 @@ impl<'a> Resolver<'a> {
     /// The text that `position` is in, and its offset there.
     pub fn offset_of(&self, position: &Position<'a>) -> Result<(Rc<Source<'a>>, u32)> {
         let Position { project, path, line, column } = position;
-        let file = self.library.find(*project, path);
-        let source = self.library.checked(file.and_then(|file| self.library.source(file)))?;
-        let fault = |what: String| Error::Query(format!("{}: {what}", path.as_bstr()));
-        let source = source.ok_or_else(|| fault("no such text in the index".into()))?;
-        let span = source.line(*line).ok_or_else(|| fault(format!("it has no line {line}")))?;
+        let file = self.cache.find(*project, path);
+        let source = self.cache.checked(file.and_then(|file| self.cache.source(file)))?;
+        let error = |what: String| Error::Query(format!("{}: {what}", path.as_bstr()));
+        let source = source.ok_or_else(|| error("no such text in the index".into()))?;
+        let span = source.line(*line).ok_or_else(|| error(format!("it has no line {line}")))?;
         let text = source.slice(span);
-        let starts = text.char_indices().map(|own| own.0).chain([text.len()]);
+        let starts = text.char_indices().map(|character| character.0).chain([text.len()]);
         let offset = column.checked_sub(1).and_then(|before| starts.clone().nth(before));
-        let offset = offset.ok_or_else(|| fault(format!("line {line} has no column {column}")))?;
+        let offset = offset.ok_or_else(|| error(format!("line {line} has no column {column}")))?;
         Ok((source.clone(), span.start + offset as u32))
     }
 
     pub fn location(&self, source: &Source<'a>, span: Span) -> Location<'a> {
-        let entry = self.library.entry(source.file);
+        let entry = self.cache.entry(source.file);
         let line = source.line_at(span.start);
         let end = span.end.clamp(span.start, line.end.max(span.start));
         let before = source.slice(Span { end: span.start, ..line });
@@ -48,7 +48,7 @@ impl<'a> Resolver<'a> {
         let lead = before[from.unwrap_or(0)..].to_str_lossy();
         let scope = source
             .function_at(span.start)
-            .map(|own| own.name(source.text()).to_str_lossy().into_owned());
+            .map(|function| function.name(source.text()).to_str_lossy().into_owned());
         Location {
             position: Position {
                 project: entry.project,
@@ -64,11 +64,11 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn symbol(&self, site: &Site) -> Option<Symbol<'a>> {
-        let source = self.library.source_near(site.file, site.extent)?;
+        let source = self.cache.source_near(site.file, site.extent)?;
         Some(Symbol {
             name: site.name.to_str_lossy().into_owned(),
             kind: site.kind,
-            container: site.container.as_ref().map(|own| own.name.clone()),
+            container: site.container.as_ref().map(|container| container.name.clone()),
             language: site.language,
             location: self.location(&source, site.span),
             first_line: source.line_of(site.extent.start),

@@ -10,18 +10,18 @@ use parking_lot::Mutex;
 use srcdex_engine::{Mention, Project, Result};
 use srcdex_syntax::{Kind, Span};
 
-use crate::crossing::{Spelling, spellings};
-use crate::languages::{are_kin, is_header};
-use crate::library::Library;
+use crate::cache::FileCache;
+use crate::cross_language::{Variant, variants_of};
+use crate::languages::{is_header, same_family};
 use crate::names::Name;
 use crate::resolver::{Certainty, Occurrence, Resolver, find_words};
 use crate::source::{FileNumber, Site, Source};
 use crate::{Reference, Role, Symbol, Target};
 
 /// Fewer files than this are not worth another thread, which has to read for itself what they share.
-const FILES_FOR_A_THREAD: usize = 48;
+const MIN_FILES_PER_THREAD: usize = 48;
 /// The most symbols that a qualified name narrows to.
-const MOST_SYMBOLS: usize = 64;
+const MAX_SYMBOLS: usize = 64;
 
 /// What is looked for.
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub(crate) struct Subject {
     pub sites: Vec<Site>,
     /// Whether the name alone is enough, and `sites` decide only for the other spellings.
     takes_namesakes: bool,
-    spellings: Vec<Spelling>,
+    variants: Vec<Variant>,
 }
 
 impl Subject {
@@ -74,14 +74,14 @@ impl<'a, Visit: FnMut(Use<'a>)> InOrder<'a, '_, Visit> {
         while !self.is_cut
             && let Some(uses) = self.waiting.remove(&self.complete)
         {
-            for found in uses {
-                let counts = self.wanted.roles.contains(&found.reference.role);
+            for usage in uses {
+                let counts = self.wanted.roles.contains(&usage.reference.role);
                 if counts && self.wanted.limit == 0 {
                     self.is_cut = true;
                     return;
                 }
                 self.wanted.limit -= usize::from(counts);
-                (self.visit)(found);
+                (self.visit)(usage);
             }
             self.complete += 1;
         }
@@ -90,82 +90,85 @@ impl<'a, Visit: FnMut(Use<'a>)> InOrder<'a, '_, Visit> {
 
 impl<'a> Resolver<'a> {
     pub fn subject(&self, target: &Target<'a>) -> Result<Subject> {
-        let (name, verdict, takes_namesakes) = match target {
+        let (name, resolved, takes_namesakes) = match target {
             Target::Position(position) => {
                 let (source, offset) = self.offset_of(position)?;
                 let Some(occurrence) = Occurrence::at(&source, offset) else {
                     return Ok(Subject::default());
                 };
-                let verdict = self.resolve(&occurrence);
-                let is_guess = verdict.certainty < Certainty::Among;
+                let resolved = self.resolve(&occurrence);
+                let is_guess = resolved.certainty < Certainty::Ambiguous;
                 (
                     occurrence.name().to_vec(),
-                    if is_guess { Default::default() } else { verdict },
+                    if is_guess { Default::default() } else { resolved },
                     is_guess,
                 )
             }
             Target::Name(typed) => {
                 let name = Name::new(typed);
-                let mut verdict = self.named(&name, MOST_SYMBOLS);
+                let mut resolved = self.named(&name, MAX_SYMBOLS);
                 let is_own = |site: &Site| *site.name == *name.whole.as_bytes();
-                let is_plain = name.qualifiers.is_empty() || verdict.sites.iter().any(is_own);
+                let is_plain = name.qualifiers.is_empty() || resolved.sites.iter().any(is_own);
                 if is_plain {
-                    verdict.sites.retain(|site| spellings(site).is_some());
-                } else if verdict.sites.is_empty() {
+                    resolved.sites.retain(|site| variants_of(site).is_some());
+                } else if resolved.sites.is_empty() {
                     return Ok(Subject { name: name.whole.into(), ..Subject::default() });
                 }
-                (if is_plain { name.whole } else { name.last }.into(), verdict, is_plain)
+                (if is_plain { name.whole } else { name.last }.into(), resolved, is_plain)
             }
         };
-        let plain = |text: &[u8]| Spelling { text: text.to_vec(), is_dotted: false };
-        let mut all: Vec<Spelling> = takes_namesakes.then(|| plain(&name)).into_iter().collect();
-        for site in &verdict.sites {
-            all.extend(
-                [plain(&site.name)].into_iter().chain(spellings(site).into_iter().flatten()),
+        let plain = |text: &[u8]| Variant { text: text.to_vec(), is_dotted: false };
+        let mut variants: Vec<Variant> =
+            takes_namesakes.then(|| plain(&name)).into_iter().collect();
+        for site in &resolved.sites {
+            variants.extend(
+                [plain(&site.name)].into_iter().chain(variants_of(site).into_iter().flatten()),
             );
         }
         let mut seen = HashSet::default();
-        all.retain(|own| !own.text.is_empty() && seen.insert(own.text.clone()));
-        Ok(Subject { name, sites: verdict.sites, takes_namesakes, spellings: all })
+        variants.retain(|variant| !variant.text.is_empty() && seen.insert(variant.text.clone()));
+        Ok(Subject { name, sites: resolved.sites, takes_namesakes, variants })
     }
 
     /// The files that may have `subject`: its own, then the nearest to those.
     fn files_of(&self, subject: &Subject) -> Vec<FileNumber> {
-        let library = &self.library;
+        let cache = &self.cache;
         let is_confined = |site: &Site| {
-            let in_function = site.container.as_ref().is_some_and(|own| own.kind.opens_scope());
+            let in_function =
+                site.container.as_ref().is_some_and(|container| container.kind.opens_scope());
             let is_exported = site.kind == Kind::Label && site.language.name() == "asm";
             (site.kind.is_local() || in_function) && !is_exported
-                || !is_header(library.path(site.file)) && self.is_file_private(site)
+                || !is_header(cache.path(site.file)) && self.is_file_private(site)
         };
         let mut files: Vec<FileNumber> = subject.sites.iter().map(|site| site.file).collect();
         if subject.takes_namesakes || !subject.sites.iter().all(is_confined) {
-            let holding = |own: &Spelling| match own.is_dotted {
-                true => library.holding(
-                    &own.text
+            let holding = |variant: &Variant| match variant.is_dotted {
+                true => cache.holding(
+                    &variant
+                        .text
                         .split_str(".")
                         .filter(|part| !part.first().is_some_and(u8::is_ascii_digit))
                         .collect::<Vec<_>>(),
                     Mention::Used,
                 ),
-                false => library.holding(&[&own.text], Mention::Used),
+                false => cache.holding(&[&variant.text], Mention::Used),
             };
-            let candidates: Vec<_> = subject.spellings.iter().flat_map(holding).collect();
-            let outlook = files
+            let candidates: Vec<_> = subject.variants.iter().flat_map(holding).collect();
+            let viewpoint = files
                 .first()
                 .filter(|_| !subject.takes_namesakes)
-                .map(|&own| self.nearness.outlook(library, own));
+                .map(|&file| self.nearness.viewpoint(cache, file));
             let mut ranked: Vec<_> = (candidates.iter())
-                .map(|own| {
+                .map(|candidate| {
                     (
                         (
-                            !own.defines,
-                            !own.is_source,
-                            outlook
+                            !candidate.defines,
+                            !candidate.is_source,
+                            viewpoint
                                 .as_ref()
-                                .map(|from| from.distance(library, own.file, true).shared),
+                                .map(|from| from.distance(cache, candidate.file, true).shared),
                         ),
-                        own.file,
+                        candidate.file,
                     )
                 })
                 .collect();
@@ -186,8 +189,8 @@ impl<'a> Resolver<'a> {
         wanted: Wanted<'_>,
         visit: impl FnMut(Use<'a>) + Send,
     ) -> Result<usize> {
-        let library = &self.library;
-        let place = |file| (library.entry(file).project, library.path(file));
+        let cache = &self.cache;
+        let place = |file| (cache.entry(file).project, cache.path(file));
         let files: Vec<(Project<'a>, &[u8])> =
             self.files_of(subject).into_iter().map(place).collect();
         let next = AtomicUsize::new(0);
@@ -200,27 +203,27 @@ impl<'a> Resolver<'a> {
                 let number = next.fetch_add(1, Relaxed);
                 let Some(&(project, path)) = files.get(number) else { break };
                 let uses_in = |source: &Rc<Source<'a>>| resolver.uses_in(source, subject, wanted);
-                let file = resolver.library.find(project, path);
+                let file = resolver.cache.find(project, path);
                 let uses =
-                    file.and_then(|file| resolver.library.scan(file, uses_in)).unwrap_or_default();
+                    file.and_then(|file| resolver.cache.scan(file, uses_in)).unwrap_or_default();
                 let counted =
-                    uses.iter().filter(|found| wanted.roles.contains(&found.reference.role));
+                    uses.iter().filter(|usage| wanted.roles.contains(&usage.reference.role));
                 count.fetch_add(counted.count(), Relaxed);
-                let uses = resolver.library.checked(uses)?;
+                let uses = resolver.cache.checked(uses)?;
                 in_order.lock().add(number, uses);
-                resolver.shed();
+                resolver.evict();
             }
             Result::Ok(())
         };
-        let corpus = &*library.corpus;
-        let projects = &library.projects;
-        let buffers = library.buffers;
+        let corpus = &*cache.corpus;
+        let projects = &cache.projects;
+        let buffers = cache.buffers;
         let help = || {
-            let resolver = Resolver::new(Library::new(corpus.fork(), projects.clone(), buffers));
+            let resolver = Resolver::new(FileCache::new(corpus.fork(), projects.clone(), buffers));
             work(&resolver, &resolver.subject(target)?)
         };
         std::thread::scope(|scope| {
-            let threads = 1..corpus.max_threads().min(1 + files.len() / FILES_FOR_A_THREAD);
+            let threads = 1..corpus.max_threads().min(1 + files.len() / MIN_FILES_PER_THREAD);
             // A thread that the system refuses leaves its share to the others.
             let helpers: Vec<_> = threads
                 .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, help).ok())
@@ -239,12 +242,12 @@ impl<'a> Resolver<'a> {
         subject: &Subject,
         wanted: Wanted<'_>,
     ) -> Vec<Use<'a>> {
-        let mut found = Vec::new();
+        let mut uses = Vec::new();
         let mut counted = 0;
         for (span, is_name) in spans(source, subject) {
             // One over the limit tells that there are more.
             if counted > wanted.limit
-                || self.library.attempt(self.library.corpus.check_cancelled()).is_none()
+                || self.cache.ok_or_record(self.cache.corpus.check_cancelled()).is_none()
             {
                 break;
             }
@@ -267,8 +270,8 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             let caller = source.function_at(span.start).filter(|_| wanted.only_calls);
-            found.push(Use {
-                caller: caller.and_then(|own| self.symbol(&source.site(own))),
+            uses.push(Use {
+                caller: caller.and_then(|function| self.symbol(&source.site(function))),
                 reference: Reference {
                     location: self.location(source, occurrence.span),
                     role,
@@ -276,29 +279,29 @@ impl<'a> Resolver<'a> {
                 },
             });
         }
-        found
+        uses
     }
 
     /// Whether `occurrence` surely means `subject`. `None` if it means something else.
     fn means(&self, occurrence: &Occurrence<'a>, subject: &Subject) -> Option<bool> {
         let language = occurrence.source.language();
         let can_name =
-            |site: &Site| are_kin(site.language, language) && *site.name == *occurrence.name();
+            |site: &Site| same_family(site.language, language) && *site.name == *occurrence.name();
         let is_native = subject.sites.iter().any(can_name);
         let is_crossing = || {
             subject
                 .sites
                 .iter()
-                .any(|site| spellings(site).is_some() || site.span == occurrence.span)
+                .any(|site| variants_of(site).is_some() || site.span == occurrence.span)
         };
         (is_native || is_crossing()).then_some(())?;
-        let verdict = self.resolve(occurrence);
-        let is_meant = |site: &Site| subject.sites.iter().any(|own| self.are_same(own, site));
-        let meant = verdict.sites.iter().filter(|site| is_meant(site)).count();
-        match verdict.certainty {
+        let resolved = self.resolve(occurrence);
+        let is_meant = |site: &Site| subject.sites.iter().any(|wanted| self.are_same(wanted, site));
+        let meant = resolved.sites.iter().filter(|site| is_meant(site)).count();
+        match resolved.certainty {
             Certainty::Guess => (is_native || meant > 0).then_some(false),
-            Certainty::Outside => (meant > 0).then_some(false),
-            _ => (meant > 0).then_some(meant == verdict.sites.len()),
+            Certainty::External => (meant > 0).then_some(false),
+            _ => (meant > 0).then_some(meant == resolved.sites.len()),
         }
     }
 }
@@ -307,7 +310,7 @@ impl<'a> Resolver<'a> {
 fn spans(source: &Source<'_>, subject: &Subject) -> Vec<(Span, bool)> {
     let folded = source.language().ignores_case().then(|| source.text().to_ascii_lowercase());
     let mut spans = Vec::new();
-    for Spelling { text, .. } in &subject.spellings {
+    for Variant { text, .. } in &subject.variants {
         let is_name = *text == subject.name;
         let word = if folded.is_some() { text.to_ascii_lowercase() } else { text.clone() };
         let starts = find_words(folded.as_deref().unwrap_or(source.text()), &word);
@@ -315,7 +318,7 @@ fn spans(source: &Source<'_>, subject: &Subject) -> Vec<(Span, bool)> {
         let is_reference =
             |span: &Span| source.region_at(span.start).is_none() && source.language().is_name(text);
         // A macro or a rule may define a name that is not written out.
-        let defined = source.named(text).map(|own| own.span);
+        let defined = source.named(text).map(|definition| definition.span);
         spans.extend(written.filter(is_reference).chain(defined).map(|span| (span, is_name)));
     }
     spans.sort_by_key(|&(span, is_name)| (span.start, !is_name));

@@ -5,30 +5,30 @@ use std::rc::Rc;
 use srcdex_engine::Mention;
 use srcdex_syntax::{Kind, RegionKind, Span, c_family};
 
+use crate::cache::{FileCache, Memo};
 use crate::cpp;
-use crate::languages::{are_kin, is_word_byte};
-use crate::library::{Library, Memo};
+use crate::languages::{is_word_byte, same_family};
 use crate::nearness::{Distance, Nearness};
 use crate::source::{FileNumber, Site, Source};
 
 /// A guess looks into no more files than this, once it has found something.
-const MOST_GUESSED_FILES: usize = 96;
+const MAX_GUESSED_FILES: usize = 96;
 
 /// How far the source shows what a name means. Later is surer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Certainty {
     /// It belongs to a library that need not be in the index.
-    Outside,
+    External,
     /// Only the name is known to be the same.
     #[default]
     Guess,
     /// It is one of several: overloads, or the arms of an `#if`.
-    Among,
-    Sure,
+    Ambiguous,
+    Certain,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Verdict {
+pub(crate) struct Resolved {
     /// The likeliest first.
     pub sites: Vec<Site>,
     pub certainty: Certainty,
@@ -36,23 +36,23 @@ pub(crate) struct Verdict {
     pub is_cut: bool,
 }
 
-impl Verdict {
+impl Resolved {
     /// One of `sites`, which the language's own rules led to.
-    pub fn of(sites: Vec<Site>) -> Verdict {
+    pub fn of(sites: Vec<Site>) -> Resolved {
         let certainty = match sites.len() {
             0 => Certainty::Guess,
-            1 => Certainty::Sure,
-            _ => Certainty::Among,
+            1 => Certainty::Certain,
+            _ => Certainty::Ambiguous,
         };
-        Verdict { sites, certainty, is_cut: false }
+        Resolved { sites, certainty, is_cut: false }
     }
 
-    pub fn or_else(self, other: impl FnOnce() -> Verdict) -> Verdict {
+    pub fn or_else(self, other: impl FnOnce() -> Resolved) -> Resolved {
         if self.sites.is_empty() { other() } else { self }
     }
 
-    pub fn guessed(self) -> Verdict {
-        Verdict { certainty: Certainty::Guess, ..self }
+    pub fn guessed(self) -> Resolved {
+        Resolved { certainty: Certainty::Guess, ..self }
     }
 }
 
@@ -75,8 +75,8 @@ impl<'a> Occurrence<'a> {
             None => {
                 let inside = nearby.into_iter().flatten().find(is_word)?;
                 let joiners = source.language().joiners();
-                let dotted = crate::crossing::dotted_name(text, inside);
-                dotted.unwrap_or_else(|| run(text, inside, |own| joiners.contains(&own)))
+                let dotted = crate::cross_language::dotted_name(text, inside);
+                dotted.unwrap_or_else(|| run(text, inside, |byte| joiners.contains(&byte)))
             }
         };
         Some(Occurrence { source: source.clone(), span })
@@ -117,7 +117,7 @@ pub(crate) fn run(text: &[u8], inside: u32, is_joiner: impl Fn(u8) -> bool) -> S
 type Namesakes = (Rc<[(Distance, Site)]>, bool);
 
 pub(crate) struct Resolver<'a> {
-    pub library: Library<'a>,
+    pub cache: FileCache<'a>,
     pub nearness: Nearness<'a>,
     pub cpp: cpp::Memory<'a>,
     pub imports: Memo<FileNumber, Rc<[crate::mainstream::Import]>>,
@@ -125,36 +125,37 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(library: Library<'a>) -> Resolver<'a> {
+    pub fn new(cache: FileCache<'a>) -> Resolver<'a> {
         let (nearness, cpp, imports, namesakes) = Default::default();
-        Resolver { library, nearness, cpp, imports, namesakes }
+        Resolver { cache, nearness, cpp, imports, namesakes }
     }
 
     /// Keeps memory bounded. Whatever goes through many files calls this between them.
-    pub fn shed(&self) {
-        if self.library.shed() {
+    pub fn evict(&self) {
+        if self.cache.evict() {
             self.cpp.clear();
             self.namesakes.clear();
         }
     }
 
-    pub fn resolve(&self, occurrence: &Occurrence<'a>) -> Verdict {
+    pub fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved {
         let source = &occurrence.source;
         let language = occurrence.source.language();
-        let own = source.definition_at(occurrence.span.start);
-        if let Some(own) = own.filter(|own| !own.kind.is_declaration()) {
-            return Verdict::of(vec![source.site(own)]);
+        let definition = source.definition_at(occurrence.span.start);
+        if let Some(definition) = definition.filter(|definition| !definition.kind.is_declaration())
+        {
+            return Resolved::of(vec![source.site(definition)]);
         }
         let marked = self.check_variable(occurrence).or_else(|| self.cross(occurrence, true));
         marked.or_else(|| {
-            let native = match (own, source.region_at(occurrence.span.start)) {
-                (Some(own), _) => Verdict::of(vec![source.site(own)]),
-                (_, Some(region)) if region.kind == RegionKind::Keyword => Verdict::default(),
+            let native = match (definition, source.region_at(occurrence.span.start)) {
+                (Some(definition), _) => Resolved::of(vec![source.site(definition)]),
+                (_, Some(region)) if region.kind == RegionKind::Keyword => Resolved::default(),
                 (_, Some(_)) => self.guess(occurrence, |_| Some(0)),
                 _ if !language.is_name(occurrence.name())
                     && language.is_keyword(occurrence.name()) =>
                 {
-                    return Verdict::default();
+                    return Resolved::default();
                 }
                 _ if c_family::includes(language) => self.resolve_cpp(occurrence),
                 _ if crate::low_level::includes(language) => self.resolve_low_level(occurrence),
@@ -169,24 +170,24 @@ impl<'a> Resolver<'a> {
 
     /// The definitions and declarations of `name` in the files nearest to `from`, but for locals.
     pub fn namesakes(&self, from: FileNumber, name: &[u8]) -> Namesakes {
-        self.namesakes.get((from, name.to_vec()), || {
-            let library = &self.library;
-            let mut found = Vec::new();
-            let candidates = library.candidates(name, Mention::Shared);
+        self.namesakes.get_or_insert_with((from, name.to_vec()), || {
+            let cache = &self.cache;
+            let mut namesakes = Vec::new();
+            let candidates = cache.candidates(name, Mention::Shared);
             let ordered =
-                self.nearness.outlook(library, from).order(library, candidates.iter(), name);
-            let nearest = &ordered[..ordered.len().min(MOST_GUESSED_FILES)];
-            library.prefetch_sites(nearest.iter().map(|&(_, candidate)| candidate), name);
+                self.nearness.viewpoint(cache, from).order(cache, candidates.iter(), name);
+            let nearest = &ordered[..ordered.len().min(MAX_GUESSED_FILES)];
+            cache.prefetch_sites(nearest.iter().map(|&(_, candidate)| candidate), name);
             for (distance, candidate) in nearest {
-                let sites = library.sites(candidate, name);
-                found.extend(
+                let sites = cache.sites(candidate, name);
+                namesakes.extend(
                     sites
                         .iter()
-                        .filter(|own| !own.kind.is_local())
-                        .map(|own| (*distance, own.clone())),
+                        .filter(|site| !site.kind.is_local())
+                        .map(|site| (*distance, site.clone())),
                 );
             }
-            (found.into(), nearest.len() < ordered.len())
+            (namesakes.into(), nearest.len() < ordered.len())
         })
     }
 
@@ -195,21 +196,22 @@ impl<'a> Resolver<'a> {
     pub fn guess(
         &self,
         occurrence: &Occurrence<'a>,
-        faults: impl Fn(&Site) -> Option<u32>,
-    ) -> Verdict {
+        penalty: impl Fn(&Site) -> Option<u32>,
+    ) -> Resolved {
         let source = &occurrence.source;
         let (namesakes, is_cut) = self.namesakes(source.file, occurrence.name());
-        let around = source.function_at(occurrence.span.start).map(|own| source.slice(own.extent));
+        let around =
+            source.function_at(occurrence.span.start).map(|function| source.slice(function.extent));
         let rank = |(distance, site): &(Distance, Site)| {
             let container = site.qualifiers().next_back().map(str::as_bytes);
-            let is_in = |text: &[u8]| container.is_none_or(|own| has_word(text, own));
+            let is_in = |text: &[u8]| container.is_none_or(|name| has_word(text, name));
             let strangeness = match around.is_some_and(is_in) {
                 true => 0,
                 false => 1 + u8::from(!is_in(source.text())),
             };
-            let is_foreign = !are_kin(site.language, source.language());
+            let is_foreign = !same_family(site.language, source.language());
             Some((
-                (is_foreign, faults(site)?, distance.is_aside, strangeness, *distance),
+                (is_foreign, penalty(site)?, distance.is_secondary, strangeness, *distance),
                 site.clone(),
             ))
         };
@@ -219,7 +221,7 @@ impl<'a> Resolver<'a> {
             ranked.retain(|((is_foreign, ..), _)| !is_foreign);
         }
         let sites = self.distinct(ranked.into_iter().map(|(_, site)| site));
-        Verdict { sites, certainty: Certainty::Guess, is_cut }
+        Resolved { sites, certainty: Certainty::Guess, is_cut }
     }
 
     /// Whether two sites are of one symbol.

@@ -12,7 +12,7 @@ use srcdex_syntax::{Container, Definition, Kind, Language, Region, RegionKind, S
 
 use crate::languages;
 
-/// A file, as one [`Library`](crate::library::Library) numbers it.
+/// A file, as one [`FileCache`](crate::cache::FileCache) numbers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileNumber(pub u32);
 
@@ -33,7 +33,7 @@ pub(crate) struct SiteData {
 
 impl PartialEq for SiteData {
     fn eq(&self, other: &SiteData) -> bool {
-        self.place() == other.place()
+        self.key() == other.key()
     }
 }
 
@@ -49,7 +49,7 @@ impl SiteData {
     }
 
     /// What tells it from every other site.
-    pub fn place(&self) -> (FileNumber, u32) {
+    pub fn key(&self) -> (FileNumber, u32) {
         (self.file, self.span.start)
     }
 
@@ -68,7 +68,7 @@ impl SiteData {
     }
 }
 
-pub(crate) fn holds(outer: Span, offset: u32) -> bool {
+pub(crate) fn contains(outer: Span, offset: u32) -> bool {
     outer.start <= offset && offset < outer.end
 }
 
@@ -165,13 +165,14 @@ impl<'a> Source<'a> {
         let Chains { last, earlier } = self.by_name.get_or_init(|| {
             let mut last = HashMap::with_capacity(self.definitions().len());
             let numbered = self.definitions().iter().zip(0..);
-            let earlier = numbered.map(|(own, at)| last.insert(hash(own.name(self.text())), at));
+            let earlier = numbered
+                .map(|(definition, at)| last.insert(hash(definition.name(self.text())), at));
             let earlier = earlier.collect();
             Chains { last, earlier }
         });
         std::iter::successors(last.get(&hash(name)).copied(), |&at| earlier[at as usize])
             .map(|at| &self.definitions()[at as usize])
-            .filter(move |own| self.is_same_name(own.name(self.text()), name))
+            .filter(move |definition| self.is_same_name(definition.name(self.text()), name))
     }
 
     pub fn is_same_name(&self, a: &[u8], b: &[u8]) -> bool {
@@ -180,56 +181,62 @@ impl<'a> Source<'a> {
 
     /// The definitions whose names start within `span`.
     pub fn definitions_in(&self, span: Span) -> &[Definition] {
-        let all = self.definitions();
-        let rest = &all[all.partition_point(|own| own.span.start < span.start)..];
-        &rest[..rest.partition_point(|own| own.span.start < span.end)]
+        let definitions = self.definitions();
+        let tail = &definitions
+            [definitions.partition_point(|definition| definition.span.start < span.start)..];
+        &tail[..tail.partition_point(|definition| definition.span.start < span.end)]
     }
 
     /// The definition whose name holds `offset`.
     pub fn definition_at(&self, offset: u32) -> Option<&Definition> {
         let before = self.definitions_in(Span { start: 0, end: offset.saturating_add(1) });
         let last = before.last()?.span;
-        self.definitions_in(last).first().filter(|own| holds(own.span, offset))
+        self.definitions_in(last).first().filter(|definition| contains(definition.span, offset))
     }
 
     /// The functions, types, namespaces and macros around `offset`, the innermost first.
     pub fn enclosing(&self, offset: u32) -> impl Iterator<Item = &Definition> {
         let nests = self.nests.get_or_init(|| self.nest());
-        let all = self.definitions();
-        let of = |nest: usize| &all[nests[nest].definition as usize];
-        let started =
-            nests.partition_point(|own| all[own.definition as usize].extent.start <= offset);
+        let definitions = self.definitions();
+        let definition_of = |nest: usize| &definitions[nests[nest].definition as usize];
+        let started = nests
+            .partition_point(|nest| definitions[nest.definition as usize].extent.start <= offset);
         let outer = |&nest: &usize| nests[nest].outer.map(|outer| outer as usize);
         std::iter::successors(started.checked_sub(1), outer)
-            .map(of)
-            .filter(move |own| holds(own.extent, offset))
+            .map(definition_of)
+            .filter(move |scope| contains(scope.extent, offset))
     }
 
     /// What `definition` stands directly in.
     pub fn parent(&self, definition: &Definition) -> Option<&Definition> {
-        self.enclosing(definition.span.start).find(|own| own.span.start < definition.span.start)
+        self.enclosing(definition.span.start).find(|scope| scope.span.start < definition.span.start)
     }
 
     /// The outermost function around `offset`, which is what listings call its scope.
     pub fn function_at(&self, offset: u32) -> Option<&Definition> {
-        self.enclosing(offset).filter(|own| own.kind.opens_scope()).last()
+        self.enclosing(offset).filter(|scope| scope.kind.opens_scope()).last()
     }
 
     fn nest(&self) -> Vec<Nest> {
-        let all = self.definitions();
-        let encloses = |own: &Definition| {
-            languages::has_members(own.kind)
-                || own.kind.opens_scope()
-                || own.signature.is_some()
-                || matches!(own.kind, Kind::Typedef | Kind::Def | Kind::Defm | Kind::Multiclass)
+        let definitions = self.definitions();
+        let encloses = |definition: &Definition| {
+            languages::has_members(definition.kind)
+                || definition.kind.opens_scope()
+                || definition.signature.is_some()
+                || matches!(
+                    definition.kind,
+                    Kind::Typedef | Kind::Def | Kind::Defm | Kind::Multiclass
+                )
         };
-        let mut order: Vec<u32> = (0..all.len() as u32).collect();
-        order.retain(|&at| encloses(&all[at as usize]));
-        order.sort_by_key(|&at| (all[at as usize].extent.start, !all[at as usize].extent.end));
+        let mut order: Vec<u32> = (0..definitions.len() as u32).collect();
+        order.retain(|&at| encloses(&definitions[at as usize]));
+        order.sort_by_key(|&at| {
+            (definitions[at as usize].extent.start, !definitions[at as usize].extent.end)
+        });
         let mut nests = Vec::<Nest>::new();
         let mut open = Vec::<(u32, u32)>::new();
         for definition in order {
-            let extent = all[definition as usize].extent;
+            let extent = definitions[definition as usize].extent;
             while open.pop_if(|&mut (_, end)| end <= extent.start).is_some() {}
             nests.push(Nest { definition, outer: open.last().map(|&(nest, _)| nest) });
             open.push((nests.len() as u32 - 1, extent.end));
@@ -279,11 +286,11 @@ impl<'a> Source<'a> {
         let mut regions = self.regions_from(span.start);
         let mut at = span.start;
         std::iter::from_fn(move || {
-            while let [region, rest @ ..] = regions
+            while let [region, later @ ..] = regions
                 && region.span.start <= at
             {
                 at = if region.kind == RegionKind::Keyword { at } else { at.max(region.span.end) };
-                regions = rest;
+                regions = later;
             }
             let byte = *self.text().get(at as usize).filter(|_| at < span.end)?;
             at += 1;

@@ -35,9 +35,9 @@ impl<'a> Resolver<'a> {
         site: &Site,
         bindings: Option<Rc<Instance<'a>>>,
     ) -> Option<Code<'a>> {
-        let source = match self.library.source_near(site.file, site.extent)? {
+        let source = match self.cache.source_near(site.file, site.extent)? {
             // The brackets of a part need not balance.
-            part if part.extent().len() < part.text().len() => self.library.source(site.file)?,
+            part if part.extent().len() < part.text().len() => self.cache.source(site.file)?,
             whole => whole,
         };
         Some(Code::around(source, site.span.start).with(bindings))
@@ -58,7 +58,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn with(&self, bindings: Option<Rc<Instance<'a>>>) -> Code<'a> {
-        Code { bindings: bindings.filter(|own| !own.is_plain()), ..self.clone() }
+        Code { bindings: bindings.filter(|instance| !instance.is_plain()), ..self.clone() }
     }
 
     pub fn is_cpp(&self) -> bool {
@@ -232,12 +232,12 @@ impl<'a> Code<'a> {
 fn directive_around(source: &Source<'_>, offset: u32) -> Option<Span> {
     let continues =
         |number: usize| source.line(number).is_some_and(|line| source.slice(line).ends_with(b"\\"));
-    let own = source.line_of(offset);
-    let first = (1..=own).rev().find(|&number| !continues(number - 1))?;
+    let current = source.line_of(offset);
+    let first = (1..=current).rev().find(|&number| !continues(number - 1))?;
     let line = source.line(first)?;
     let indent = source.slice(line).len() - source.slice(line).trim_ascii_start().len();
     let keyword = source.region_at(line.start + indent as u32)?;
-    let last = source.line((own..).find(|&number| !continues(number))?)?;
+    let last = source.line((current..).find(|&number| !continues(number))?)?;
     (keyword.kind == RegionKind::Keyword && source.slice(keyword.span).starts_with(b"#"))
         .then_some(Span { start: keyword.span.end, end: last.end })
 }

@@ -4,7 +4,7 @@ use srcdex_syntax::c_family::Tag;
 
 use super::code::Code;
 use super::declared::Base;
-use super::meaning::Found;
+use super::lookup::Entity;
 use super::types::{Argument, Instance, Shape, Type};
 use crate::resolver::Resolver;
 use crate::source::Site;
@@ -32,7 +32,7 @@ fn is_map(name: &[u8]) -> bool {
 }
 
 fn pair<'a>(first: Argument<'a>, second: Argument<'a>) -> Type<'a> {
-    Type::foreign(b"pair", vec![first, second])
+    Type::external(b"pair", vec![first, second])
 }
 
 impl Code<'_> {
@@ -64,68 +64,69 @@ impl<'a> Resolver<'a> {
             return Some(Some(Type::builtin(builtin)));
         }
         code.is_standard(word).then(|| {
-            let standard = Type::foreign(
+            let standard = Type::external(
                 name.strip_suffix(b"_t").unwrap_or(name),
                 code.template_arguments(word),
             );
             if name.ends_with(b"_t") && !standard.arguments().is_empty() {
-                return self.foreign_member_type(&standard, b"type");
+                return self.external_member_type(&standard, b"type");
             }
             Some(standard)
         })
     }
 
     /// What a foreign container holds, or a foreign pointer points to.
-    fn foreign_element(&self, of: &Type<'a>) -> Option<Type<'a>> {
-        let element = match (&of.shape, of.arguments()) {
-            (Shape::Foreign(own), [key, value, ..]) if is_map(&own.name) => {
-                pair(key.clone(), value.clone()).guessed_if(of.is_guess)
+    fn external_element(&self, container: &Type<'a>) -> Option<Type<'a>> {
+        let element = match (&container.shape, container.arguments()) {
+            (Shape::External(external), [key, value, ..]) if is_map(&external.name) => {
+                pair(key.clone(), value.clone()).guessed_if(container.is_guess)
             }
-            (Shape::Foreign(own), _) if own.name.ends_with(b"_ptr") => {
-                return self.argument_at(of, 0);
+            (Shape::External(external), _) if external.name.ends_with(b"_ptr") => {
+                return self.argument_at(container, 0);
             }
-            (Shape::Foreign(own), _) if own.name == b"string" => Type::builtin("char"),
-            _ => self.argument_at(of, 0)?,
+            (Shape::External(external), _) if external.name == b"string" => Type::builtin("char"),
+            _ => self.argument_at(container, 0)?,
         };
-        Some(element.const_if(of.is_const))
+        Some(element.const_if(container.is_const))
     }
 
     /// `of::name`, for a foreign type.
-    pub(super) fn foreign_member_type(&self, of: &Type<'a>, name: &[u8]) -> Option<Type<'a>> {
-        let Shape::Foreign(foreign) = &of.shape else { return None };
-        let element = match (&foreign.name[..], name) {
+    pub(super) fn external_member_type(&self, owner: &Type<'a>, name: &[u8]) -> Option<Type<'a>> {
+        let Shape::External(external) = &owner.shape else { return None };
+        let element = match (&external.name[..], name) {
             (b"conditional" | b"enable_if", b"type") => {
-                return self.argument_at(of, of.arguments().len().checked_sub(1)?);
+                return self.argument_at(owner, owner.arguments().len().checked_sub(1)?);
             }
-            (b"remove_pointer", b"type") => return self.argument_at(of, 0).map(Type::pointee),
-            (_, b"type") => return self.argument_at(of, 0),
-            (b"iterator_traits", _) => self.dereferenced(&self.argument_at(of, 0)?)?,
-            _ => self.foreign_element(of)?,
+            (b"remove_pointer", b"type") => return self.argument_at(owner, 0).map(Type::pointee),
+            (_, b"type") => return self.argument_at(owner, 0),
+            (b"iterator_traits", _) => self.dereferenced(&self.argument_at(owner, 0)?)?,
+            _ => self.external_element(owner)?,
         };
         container_type(element, name)
     }
 
     /// A member typedef that could not be followed, in a template that may be a container.
-    pub(super) fn conventional_member_type(&self, found: &Found<'a>) -> Option<Type<'a>> {
-        let owner = found.owner.as_ref()?.chain().find(|own| !own.arguments.is_empty())?;
-        let like = Type::foreign(&owner.site.name, owner.arguments.clone());
-        Some(container_type(self.foreign_element(&like)?, &found.site.name)?.guessed_if(true))
+    pub(super) fn conventional_member_type(&self, typedef: &Entity<'a>) -> Option<Type<'a>> {
+        let owner =
+            typedef.owner.as_ref()?.chain().find(|instance| !instance.arguments.is_empty())?;
+        let like = Type::external(&owner.site.name, owner.arguments.clone());
+        Some(container_type(self.external_element(&like)?, &typedef.site.name)?.guessed_if(true))
     }
 
     /// The type of a foreign type's field, or what its method returns.
-    pub(super) fn foreign_member(&self, of: &Type<'a>, name: &[u8]) -> Option<Type<'a>> {
-        let Shape::Foreign(foreign) = &of.shape else { return None };
-        let element = || self.foreign_element(of);
+    pub(super) fn external_member(&self, owner: &Type<'a>, name: &[u8]) -> Option<Type<'a>> {
+        let Shape::External(external) = &owner.shape else { return None };
+        let element = || self.external_element(owner);
         let pointer = || Some(element()?.with_pointers(1));
         match name {
-            b"first" | b"second" => {
-                Some(self.argument_at(of, usize::from(name == b"second"))?.const_if(of.is_const))
-            }
-            b"at" if is_map(&foreign.name) => self.argument_at(of, 1),
+            b"first" | b"second" => Some(
+                self.argument_at(owner, usize::from(name == b"second"))?.const_if(owner.is_const),
+            ),
+            b"at" if is_map(&external.name) => self.argument_at(owner, 1),
             b"front" | b"back" | b"top" | b"at" | b"value" | b"value_or" | b"emplace_back" => {
                 element()
             }
-            b"get" if foreign.name == b"reference_wrapper" => element(),
+            b"get" if external.name == b"reference_wrapper" => element(),
             b"get" | b"release" | b"data" | b"begin" | b"end" | b"rbegin" | b"rend" | b"cbegin"
             | b"cend" | b"find" | b"lower_bound" | b"upper_bound" => pointer(),
             b"insert" | b"emplace" | b"try_emplace" => {
@@ -149,11 +150,11 @@ impl<'a> Resolver<'a> {
         let arguments = code.template_arguments(word);
         let first = || self.argument(values.first()?);
         match code.word(word) {
-            b"make_unique" | b"make_shared" => Some(Type::foreign(b"unique_ptr", arguments)),
-            b"make_pair" | b"make_tuple" | b"tie" => Some(Type::foreign(b"pair", values.clone())),
+            b"make_unique" | b"make_shared" => Some(Type::external(b"unique_ptr", arguments)),
+            b"make_pair" | b"make_tuple" | b"tie" => Some(Type::external(b"pair", values.clone())),
             b"declval" => self.argument(arguments.first()?),
             b"get" => match str::from_utf8(code.word(word + 2)).ok()?.parse() {
-                Ok(index) => self.argument_at(&self.foreign_part(&first()?)?, index),
+                Ok(index) => self.argument_at(&self.external_part(&first()?)?, index),
                 Err(_) => self.argument(arguments.first()?),
             },
             b"begin" | b"end" => Some(self.element(&first()?)?.with_pointers(1)),
@@ -168,14 +169,15 @@ impl<'a> Resolver<'a> {
     /// casts do, or else something like its first value, as adaptors of ranges do.
     pub(super) fn conventional_result(&self, call: &Instance<'a>) -> Option<Type<'a>> {
         let value = || self.argument(call.values.first()?);
-        let Some(given) = call.arguments.first().and_then(|own| self.argument(own)) else {
+        let Some(given) = call.arguments.first().and_then(|argument| self.argument(argument))
+        else {
             return Some(value()?.guessed_if(true));
         };
         if given.pointers > 0 {
             return Some(given);
         }
         let (is_const, pointers) =
-            value().map_or((false, 1), |own| (own.is_const, own.pointers.min(1)));
+            value().map_or((false, 1), |value| (value.is_const, value.pointers.min(1)));
         Some(given.const_if(is_const).with_pointers(pointers.into()))
     }
 
@@ -184,16 +186,16 @@ impl<'a> Resolver<'a> {
     pub(super) fn expansion_type(
         &self,
         code: &Code<'a>,
-        found: &Found<'a>,
+        entity: &Entity<'a>,
         open: usize,
     ) -> Option<Type<'a>> {
         let mut items = code.items(open).into_iter();
         if let Some(named) =
-            items.find(|own| matches!(code.tag(own.start), Tag::Struct | Tag::Union))
+            items.find(|item| matches!(code.tag(item.start), Tag::Struct | Tag::Union))
         {
             return Some(self.type_written(code, named)?.with_pointers(1));
         }
-        let site = &found.site;
+        let site = &entity.site;
         let instance = Instance::new(site.clone(), code.written(open, true), None);
         let body = self.code_of(site, Some(instance))?;
         let expanded = self.type_of(&body, body.index_at(site.signature?.end)..body.count());
@@ -208,13 +210,13 @@ impl<'a> Resolver<'a> {
         if value.pointers > 0 {
             return Some(Type { pointers: value.pointers - 1, ..value.clone() });
         }
-        let foreign = || self.foreign_element(&self.foreign_part(value)?);
+        let external = || self.external_element(&self.external_part(value)?);
         // A range that stands for its iterator, after `conventional_result`.
         let range = || self.element(value).filter(|_| value.is_guess);
-        self.deeper(|| {
+        self.recurse(|| {
             self.method_result(value, b"operator *")
                 .filter(Type::is_known)
-                .or_else(foreign)
+                .or_else(external)
                 .or_else(range)
         })
     }
@@ -225,8 +227,8 @@ impl<'a> Resolver<'a> {
             return self.dereferenced(value);
         }
         self.method_result(value, b"operator []").or_else(|| {
-            let foreign = self.foreign_part(value)?;
-            self.foreign_member(&foreign, b"at")
+            let external = self.external_part(value)?;
+            self.external_member(&external, b"at")
         })
     }
 
@@ -235,16 +237,16 @@ impl<'a> Resolver<'a> {
         if range.pointers > 0 {
             return self.dereferenced(range);
         }
-        self.deeper(|| {
+        self.recurse(|| {
             let iterator = self.method_result(range, b"begin");
-            let element = iterator.and_then(|own| {
-                self.dereferenced(&Type { is_guess: false, ..own.clone() })
-                    .map(|element| element.guessed_if(own.is_guess))
+            let element = iterator.and_then(|iterator| {
+                self.dereferenced(&Type { is_guess: false, ..iterator.clone() })
+                    .map(|element| element.guessed_if(iterator.is_guess))
             });
-            let foreign = || self.foreign_element(&self.foreign_part(range)?);
+            let external = || self.external_element(&self.external_part(range)?);
             element
                 .filter(Type::is_known)
-                .or_else(foreign)
+                .or_else(external)
                 .or_else(|| Some(self.argument_at(range, 0)?.guessed_if(true)))
         })
     }

@@ -8,7 +8,7 @@ use srcdex_syntax::{Kind, Span};
 
 use super::code::{Code, Path};
 use super::conventions::builtin_named;
-use super::meaning::{Found, Want};
+use super::lookup::{Entity, Want};
 use super::types::{Argument, Instance, Shape, Type};
 use crate::languages::is_record;
 use crate::resolver::{Occurrence, Resolver};
@@ -144,7 +144,7 @@ impl<'a> Resolver<'a> {
     /// The type that `tokens` start with. A parameter's name and default may follow.
     pub(super) fn type_written(&self, code: &Code<'a>, tokens: Range<usize>) -> Option<Type<'a>> {
         let specifiers = code.specifiers(tokens.clone());
-        let base = self.deeper(|| self.specified(code, &specifiers));
+        let base = self.recurse(|| self.specified(code, &specifiers));
         let stops = |tag| {
             matches!(
                 tag,
@@ -152,10 +152,10 @@ impl<'a> Resolver<'a> {
             )
         };
         let stop = code.level(specifiers.end..tokens.end).find(|&at| stops(code.tag(at)));
-        let rest = specifiers.end..stop.unwrap_or(tokens.end);
+        let declarator = specifiers.end..stop.unwrap_or(tokens.end);
         let arrays =
-            code.level(rest.clone()).filter(|&at| code.tag(at) == Tag::OpenBracket).count();
-        let written = base.map(|base| base.with_pointers(code.stars(rest) + arrays));
+            code.level(declarator.clone()).filter(|&at| code.tag(at) == Tag::OpenBracket).count();
+        let written = base.map(|base| base.with_pointers(code.stars(declarator) + arrays));
         match stop.map(|at| code.tag(at)) {
             Some(Tag::OpenParen) => Some(Type::callable(written)),
             _ => written,
@@ -167,17 +167,17 @@ impl<'a> Resolver<'a> {
         if let Some(standard) = self.standard_type(code, word) {
             return standard;
         }
-        let meaning = self.meaning(code, word, Want::Scope);
+        let lookup = self.lookup(code, word, Want::Scope);
         let arguments = code.template_arguments(word);
-        let Some(found) = meaning.found.first() else {
-            let owner = meaning.receiver.and_then(|own| self.foreign_part(&own));
+        let Some(entity) = lookup.entities.first() else {
+            let owner = lookup.receiver.and_then(|receiver| self.external_part(&receiver));
             return match owner {
-                Some(owner) => self.foreign_member_type(&owner, code.word(word)),
+                Some(owner) => self.external_member_type(&owner, code.word(word)),
                 None => self.guessed_type(code, word, arguments),
             };
         };
-        let named = self.type_meant(found, arguments)?;
-        Some(named.guessed_if(meaning.is_guess()))
+        let named = self.type_meant(entity, arguments)?;
+        Some(named.guessed_if(lookup.is_guess()))
     }
 
     /// A type that no file in sight defines.
@@ -191,9 +191,9 @@ impl<'a> Resolver<'a> {
         let is_bare = code.qualifier_of(word).is_none();
         let guess =
             is_bare.then(|| self.guess(&occurrence, |site| is_record(site.kind).then_some(0)));
-        Some(match guess.as_ref().map_or(&[][..], |own| &own.sites) {
+        Some(match guess.as_ref().map_or(&[][..], |guess| &guess.sites) {
             [] if !is_bare && arguments.is_empty() => return None,
-            [] => Type::foreign(code.word(word), arguments).guessed_if(true),
+            [] => Type::external(code.word(word), arguments).guessed_if(true),
             [site, others @ ..] => {
                 let record = Type::of(Shape::Record(Instance::new(site.clone(), arguments, None)));
                 record.guessed_if(!others.is_empty())
@@ -204,13 +204,13 @@ impl<'a> Resolver<'a> {
     /// The type that `found` is, if it is one.
     pub(super) fn type_meant(
         &self,
-        found: &Found<'a>,
+        entity: &Entity<'a>,
         arguments: Vec<Argument<'a>>,
     ) -> Option<Type<'a>> {
-        let site = &found.site;
-        let instance = |arguments| Instance::new(site.clone(), arguments, found.owner.clone());
-        match (&found.value, site.kind) {
-            (_, kind) if is_record(kind) && (found.value.is_none() || !arguments.is_empty()) => {
+        let site = &entity.site;
+        let instance = |arguments| Instance::new(site.clone(), arguments, entity.owner.clone());
+        match (&entity.value, site.kind) {
+            (_, kind) if is_record(kind) && (entity.value.is_none() || !arguments.is_empty()) => {
                 Some(Type::of(Shape::Record(instance(arguments))))
             }
             (Some(value), _) => self.argument(value),
@@ -218,21 +218,21 @@ impl<'a> Resolver<'a> {
             (None, Kind::Typedef) => {
                 let code = self.code_of(site, Some(instance(arguments)))?;
                 let name = code.index_at(site.span.start);
-                let aliased = self.deeper(|| match code.tag(name + 1) {
+                let aliased = self.recurse(|| match code.tag(name + 1) {
                     Tag::Assign => {
                         self.type_written(&code, name + 2..code.index_at(site.extent.end))
                     }
-                    _ => self.declared_type(&code, found),
+                    _ => self.declared_type(&code, entity),
                 });
-                aliased.filter(Type::is_known).or_else(|| self.conventional_member_type(found))
+                aliased.filter(Type::is_known).or_else(|| self.conventional_member_type(entity))
             }
             _ => None,
         }
     }
 
     /// The type of a variable, or what a function returns. `code` is what it stands in.
-    pub(super) fn declared_type(&self, code: &Code<'a>, found: &Found<'a>) -> Option<Type<'a>> {
-        let site = &found.site;
+    pub(super) fn declared_type(&self, code: &Code<'a>, entity: &Entity<'a>) -> Option<Type<'a>> {
+        let site = &entity.site;
         let start = code.index_at(site.extent.start);
         let name = code.index_at(site.span.start);
         if code.tag(start) == Tag::OpenBracket && code.tag(start + 1) != Tag::OpenBracket {
@@ -245,7 +245,7 @@ impl<'a> Resolver<'a> {
         };
         let marks = (specifiers.end..first).rev().take_while(is_mark).last().unwrap_or(first);
         if matches!(specifiers.base, Base::Auto | Base::None) {
-            let deduced = self.deeper(|| self.deduced_type(code, found, name))?;
+            let deduced = self.recurse(|| self.deduced_type(code, entity, name))?;
             let is_const = deduced.is_const
                 || specifiers.is_const && deduced.pointers as usize <= code.stars(marks..first);
             return Some(Type { is_const, ..deduced });
@@ -266,8 +266,8 @@ impl<'a> Resolver<'a> {
     }
 
     /// What `auto` stands for in the declaration of the name at `name`.
-    fn deduced_type(&self, code: &Code<'a>, found: &Found<'a>, name: usize) -> Option<Type<'a>> {
-        match found.site.signature {
+    fn deduced_type(&self, code: &Code<'a>, entity: &Entity<'a>, name: usize) -> Option<Type<'a>> {
+        match entity.site.signature {
             Some(signature) => self.result_type(code, code.index_at(signature.end)),
             None => self.initial_type(code, name + 1),
         }
@@ -298,7 +298,7 @@ impl<'a> Resolver<'a> {
                 };
                 returns
                     .filter_map(value)
-                    .find(|own| !matches!(own.shape, Shape::Builtin("nullptr")))
+                    .find(|result| !matches!(result.shape, Shape::Builtin("nullptr")))
             }
             _ => None,
         }
@@ -306,15 +306,15 @@ impl<'a> Resolver<'a> {
 
     /// The type of the name at `name` in the structured binding that opens at `open`.
     fn bound_type(&self, code: &Code<'a>, open: usize, name: usize) -> Option<Type<'a>> {
-        let whole = self.deeper(|| self.initial_type(code, code.after(open)))?;
+        let whole = self.recurse(|| self.initial_type(code, code.after(open)))?;
         let index = (name - open) / 2;
-        if let Some(foreign) = self.foreign_part(&whole) {
-            return self.argument_at(&foreign, index);
+        if let Some(external) = self.external_part(&whole) {
+            return self.argument_at(&external, index);
         }
         let record = whole.record()?;
         let inner = self.code_of(&record.site, Some(Rc::clone(record)))?;
         let members = inner.source.definitions_in(record.site.extent).iter();
-        let member = members.filter(|own| own.kind == Kind::Member).nth(index)?;
+        let member = members.filter(|member| member.kind == Kind::Member).nth(index)?;
         let member = self.declared_type(&inner, &inner.source.site(member).into())?;
         Some(member.guessed_if(whole.is_guess))
     }

@@ -7,7 +7,7 @@ use srcdex_syntax::Kind;
 use srcdex_syntax::c_family::Tag;
 
 use super::code::Code;
-use super::meaning::{Found, Meaning, Want};
+use super::lookup::{Entity, Lookup, Want};
 use super::types::{Argument, Instance, Shape, Type};
 use crate::languages::is_record;
 use crate::resolver::Resolver;
@@ -51,14 +51,15 @@ impl<'a> Resolver<'a> {
         if tokens.is_empty() {
             return None;
         }
-        self.deeper(|| {
+        self.recurse(|| {
             let level = code.level(tokens.clone());
             if let Some(question) = level.clone().find(|&at| code.word(at) == b"?") {
                 let colon =
                     code.level(question..tokens.end).find(|&at| code.tag(at) == Tag::Colon)?;
                 let branches = [question + 1..colon, colon + 1..tokens.end];
-                let mut types = branches.into_iter().filter_map(|own| self.type_of(code, own));
-                return types.find(|own| !matches!(own.shape, Shape::Builtin("nullptr")));
+                let mut types =
+                    branches.into_iter().filter_map(|branch| self.type_of(code, branch));
+                return types.find(|branch| !matches!(branch.shape, Shape::Builtin("nullptr")));
             }
             let compares = |at: usize| {
                 let is_shift = code.word(at + 1) == b">" || code.word_before(at) == b">";
@@ -76,7 +77,7 @@ impl<'a> Resolver<'a> {
     fn unary(&self, code: &Code<'a>, tokens: Range<usize>) -> Option<Type<'a>> {
         let Range { start, end } = tokens;
         let operand =
-            || self.deeper(|| self.unary(code, start + 1..end).filter(|_| start + 1 < end));
+            || self.recurse(|| self.unary(code, start + 1..end).filter(|_| start + 1 < end));
         match (code.tag(start), code.word(start)) {
             (Tag::Star, _) => self.dereferenced(&operand()?),
             (Tag::Amp, _) => Some(operand()?.with_pointers(1)),
@@ -92,8 +93,8 @@ impl<'a> Resolver<'a> {
                 self.type_written(code, start + 1..code.after(start) - 1)
             }
             (Tag::OpenBracket, _) => {
-                let rest = code.after_optional(Tag::OpenParen, code.after(start));
-                Some(Type::callable(self.result_type(code, rest)))
+                let after_parameters = code.after_optional(Tag::OpenParen, code.after(start));
+                Some(Type::callable(self.result_type(code, after_parameters)))
             }
             _ => self.ending_at(code, code.operand_end(start, end).checked_sub(1)?),
         }
@@ -101,7 +102,7 @@ impl<'a> Resolver<'a> {
 
     /// The type of the name, literal, call or the like whose last token is `last`.
     fn ending_at(&self, code: &Code<'a>, last: usize) -> Option<Type<'a>> {
-        self.deeper(|| {
+        self.recurse(|| {
             if let Some(word) = code.word_ending_at(last) {
                 return self.value_named(code, word);
             }
@@ -145,46 +146,48 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// [`Resolver::meaning`], or else the best guess for a member.
-    fn likeliest(&self, code: &Code<'a>, word: usize) -> Meaning<'a> {
-        let meaning = self.meaning(code, word, Want::Any);
-        let is_foreign =
-            meaning.receiver.as_ref().is_some_and(|own| matches!(own.shape, Shape::Foreign(_)));
-        if !meaning.found.is_empty() || is_foreign || code.qualifier_of(word).is_some() {
-            return meaning;
+    /// [`Resolver::lookup`], or else the best guess for a member.
+    fn lookup_or_guess(&self, code: &Code<'a>, word: usize) -> Lookup<'a> {
+        let lookup = self.lookup(code, word, Want::Any);
+        let is_external = lookup
+            .receiver
+            .as_ref()
+            .is_some_and(|receiver| matches!(receiver.shape, Shape::External(_)));
+        if !lookup.entities.is_empty() || is_external || code.qualifier_of(word).is_some() {
+            return lookup;
         }
-        let guess = self.guess_at(code, word, &meaning);
-        let found = guess.sites.into_iter().take(1).map(Found::from).collect();
-        Meaning { found, certainty: guess.certainty, receiver: None }
+        let guess = self.guess_at(code, word, &lookup);
+        let entities = guess.sites.into_iter().take(1).map(Entity::from).collect();
+        Lookup { entities, certainty: guess.certainty, receiver: None }
     }
 
     fn value_named(&self, code: &Code<'a>, word: usize) -> Option<Type<'a>> {
         if code.word(word) == b"NULL" {
             return Some(Type::builtin("nullptr"));
         }
-        let meaning = self.likeliest(code, word);
-        let Some(found) = meaning.found.first() else {
-            return self.foreign_member(&self.foreign_part(&meaning.receiver?)?, code.word(word));
+        let lookup = self.lookup_or_guess(code, word);
+        let Some(entity) = lookup.entities.first() else {
+            return self.external_member(&self.external_part(&lookup.receiver?)?, code.word(word));
         };
-        let is_const = found.site.kind == Kind::Member
-            && meaning.receiver.as_ref().is_some_and(|own| own.is_const);
-        Some(self.value_type(found, is_const)?.guessed_if(meaning.is_guess()))
+        let is_const = entity.site.kind == Kind::Member
+            && lookup.receiver.as_ref().is_some_and(|receiver| receiver.is_const);
+        Some(self.value_type(entity, is_const)?.guessed_if(lookup.is_guess()))
     }
 
     /// `in_const` says that it is a member of a const object.
-    fn value_type(&self, found: &Found<'a>, in_const: bool) -> Option<Type<'a>> {
-        let site = &found.site;
-        if let Some(value) = &found.value {
+    fn value_type(&self, entity: &Entity<'a>, in_const: bool) -> Option<Type<'a>> {
+        let site = &entity.site;
+        if let Some(value) = &entity.value {
             return self.argument(value);
         }
         if site.is_function() {
             return Some(Type::callable(None));
         }
-        let code = self.code_of(site, found.owner.clone())?;
+        let code = self.code_of(site, entity.owner.clone())?;
         match site.kind {
             Kind::Enumerator => Some(match code.source.enclosing(site.span.start).next() {
-                Some(own) if own.kind == Kind::Enum => {
-                    Type::of(Shape::Record(Instance::plain(code.source.site(own))))
+                Some(parent) if parent.kind == Kind::Enum => {
+                    Type::of(Shape::Record(Instance::plain(code.source.site(parent))))
                 }
                 _ => Type::builtin("int"),
             }),
@@ -195,7 +198,7 @@ impl<'a> Resolver<'a> {
             Kind::Macro | Kind::Namespace => None,
             kind if Want::Scope.accepts(kind) && kind != Kind::Parameter => None,
             _ => {
-                let declared = self.declared_type(&code, found)?;
+                let declared = self.declared_type(&code, entity)?;
                 let is_reference = code.tag_before(code.index_at(site.span.start)) == Tag::Amp;
                 Some(declared.const_if(in_const && !is_reference))
             }
@@ -207,29 +210,29 @@ impl<'a> Resolver<'a> {
         if code.is_standard(word) {
             return self.standard_call(code, word, open);
         }
-        let meaning = self.likeliest(code, word);
-        let Some(found) = meaning.found.first() else {
-            let owner = meaning.receiver.and_then(|own| self.foreign_part(&own));
-            return owner.and_then(|own| self.foreign_member(&own, code.word(word)));
+        let lookup = self.lookup_or_guess(code, word);
+        let Some(entity) = lookup.entities.first() else {
+            let owner = lookup.receiver.and_then(|receiver| self.external_part(&receiver));
+            return owner.and_then(|owner| self.external_member(&owner, code.word(word)));
         };
         let arguments = code.template_arguments(word);
-        let result = match found.site.kind {
-            _ if found.site.is_function() && found.value.is_none() => {
-                self.returned(found, arguments, code.written(open, true))
+        let result = match entity.site.kind {
+            _ if entity.site.is_function() && entity.value.is_none() => {
+                self.returned(entity, arguments, code.written(open, true))
             }
             kind if is_record(kind) || matches!(kind, Kind::Typedef | Kind::Parameter) => {
-                self.type_meant(found, arguments)
+                self.type_meant(entity, arguments)
             }
-            Kind::Macro => self.expansion_type(code, found, open),
-            _ => self.called(&self.value_type(found, false)?),
+            Kind::Macro => self.expansion_type(code, entity, open),
+            _ => self.called(&self.value_type(entity, false)?),
         };
-        Some(result?.guessed_if(meaning.is_guess()))
+        Some(result?.guessed_if(lookup.is_guess()))
     }
 
     /// What a function returns when it is called with these template arguments and values.
     pub(super) fn returned(
         &self,
-        function: &Found<'a>,
+        function: &Entity<'a>,
         arguments: Vec<Argument<'a>>,
         mut values: Vec<Argument<'a>>,
     ) -> Option<Type<'a>> {
@@ -244,7 +247,7 @@ impl<'a> Resolver<'a> {
         });
         let code = code.with(Some(call.clone()));
         let declared =
-            || self.deeper(|| self.declared_type(&code, function)).filter(Type::is_known);
+            || self.recurse(|| self.declared_type(&code, function)).filter(Type::is_known);
         match is_template && code.computes_result(&function.site) {
             true => self.conventional_result(&call).or_else(declared),
             false => declared().or_else(|| self.conventional_result(&call)),
@@ -263,16 +266,16 @@ impl<'a> Resolver<'a> {
     }
 
     /// What a method without arguments to speak of returns, for an object of type `of`.
-    pub(super) fn method_result(&self, of: &Type<'a>, name: &[u8]) -> Option<Type<'a>> {
-        let mut methods = self.member(of, name, Want::Any).found;
-        methods.retain(|own| {
-            own.site.is_function() && (name != b"operator *" || self.takes(&own.site, 0))
+    pub(super) fn method_result(&self, object: &Type<'a>, name: &[u8]) -> Option<Type<'a>> {
+        let mut methods = self.member(object, name, Want::Any).entities;
+        methods.retain(|method| {
+            method.site.is_function() && (name != b"operator *" || self.takes(&method.site, 0))
         });
-        methods.sort_by_cached_key(|own| {
-            self.code_of(&own.site, None)
-                .is_none_or(|code| code.is_const_method(own.site.signature) != of.is_const)
+        methods.sort_by_cached_key(|method| {
+            self.code_of(&method.site, None)
+                .is_none_or(|code| code.is_const_method(method.site.signature) != object.is_const)
         });
-        Some(self.returned(methods.first()?, Vec::new(), Vec::new())?.guessed_if(of.is_guess))
+        Some(self.returned(methods.first()?, Vec::new(), Vec::new())?.guessed_if(object.is_guess))
     }
 
     /// What the `.` or `->` at `link` looks into.
@@ -285,14 +288,15 @@ impl<'a> Resolver<'a> {
         if code.tag(link) != Tag::Arrow || value.pointers > 0 {
             return Some(value.pointee());
         }
-        let pointer = self.method_result(&value, b"operator ->").filter(|own| own.pointers == 1);
+        let pointer =
+            self.method_result(&value, b"operator ->").filter(|result| result.pointers == 1);
         let target = pointer.or_else(|| self.dereferenced(&value));
         Some(target.map_or_else(|| value.guessed_if(true), Type::pointee))
     }
 
     /// The record that the braces at `open` initialise.
     fn initialised_by(&self, code: &Code<'a>, open: usize) -> Option<Type<'a>> {
-        let outer = || self.deeper(|| self.initialised_by(code, code.opener_around(open)?));
+        let outer = || self.recurse(|| self.initialised_by(code, code.opener_around(open)?));
         let mut name = open.checked_sub(1 + usize::from(code.tag_before(open) == Tag::Assign))?;
         if code.tag(name) == Tag::Close
             && code.tag(code.partner(name)) == Tag::OpenParen

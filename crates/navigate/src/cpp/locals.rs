@@ -7,10 +7,10 @@ use srcdex_syntax::c_family::Tag;
 use srcdex_syntax::{Definition, Kind};
 
 use super::code::Code;
-use super::meaning::{Found, Meaning, Want};
+use super::lookup::{Entity, Lookup, Want};
 use super::types::{Argument, Instance, Type};
 use crate::resolver::Resolver;
-use crate::source::{Site, holds};
+use crate::source::{Site, contains};
 
 impl Code<'_> {
     /// Whether the bracket at `open` starts a lambda.
@@ -81,7 +81,7 @@ impl Code<'_> {
     /// Whether the token at `at` can see `local`, which is defined in `function`.
     fn sees(&self, at: usize, local: &Definition, function: &Definition) -> bool {
         let offset = self.token(at).start;
-        if function.signature.is_some_and(|own| holds(own, local.span.start)) {
+        if function.signature.is_some_and(|signature| contains(signature, local.span.start)) {
             return true;
         }
         // The tokens of a directive are apart from those of the function around it.
@@ -127,51 +127,54 @@ impl<'a> Resolver<'a> {
         at: usize,
         want: Want,
         function: &Definition,
-    ) -> Meaning<'a> {
+    ) -> Lookup<'a> {
         let source = &code.source;
         let offset = code.token(at).start;
-        let earlier = source.named(code.word(at)).skip_while(|own| own.span.start > offset);
-        let within = earlier.take_while(|own| own.span.start > function.span.start);
-        let mut visible =
-            within.filter(|own| want.accepts(own.kind) && own.kind != Kind::Macro).filter(|own| {
-                match source.parent(own) {
+        let earlier = source.named(code.word(at)).skip_while(|local| local.span.start > offset);
+        let within = earlier.take_while(|local| local.span.start > function.span.start);
+        let mut visible = within
+            .filter(|local| want.accepts(local.kind) && local.kind != Kind::Macro)
+            .filter(|local| {
+                match source.parent(local) {
                     // An enumerator holds wherever its enum does.
                     Some(parent) if parent.kind == Kind::Enum => code.sees(at, parent, function),
                     Some(parent) if parent.span != function.span => false,
-                    _ if own.kind == Kind::Enumerator => true,
-                    _ => own.kind != Kind::Member && code.sees(at, own, function),
+                    _ if local.kind == Kind::Enumerator => true,
+                    _ => local.kind != Kind::Member && code.sees(at, local, function),
                 }
             });
-        let found = visible
-            .next()
-            .map(|own| Found { owner: code.bindings.clone(), ..Found::from(source.site(own)) });
-        Meaning::of(found.into_iter().collect())
+        let entity = visible.next().map(|local| Entity {
+            owner: code.bindings.clone(),
+            ..Entity::from(source.site(local))
+        });
+        Lookup::of(entity.into_iter().collect())
     }
 
     /// A local of code that is in no function that we know, such as a lambda that initialises a
     /// global, or the body after a macro.
-    pub(super) fn stray_local(&self, code: &Code<'a>, at: usize) -> Meaning<'a> {
+    pub(super) fn orphan_local(&self, code: &Code<'a>, at: usize) -> Lookup<'a> {
         let source = &code.source;
         let offset = code.token(at).start;
-        let earlier = source.named(code.word(at)).skip_while(|own| own.span.start > offset);
+        let earlier = source.named(code.word(at)).skip_while(|local| local.span.start > offset);
         let mut strays = earlier
-            .filter(|own| matches!(own.kind, Kind::Local | Kind::Argument))
-            .take_while(|own| source.function_at(own.span.start).is_none());
-        let nowhere = |own: &Definition| Definition { signature: None, ..own.clone() };
-        let found = strays.find(|own| code.sees(at, own, &nowhere(own)));
-        found.map(|own| Meaning::sure(source.site(own))).unwrap_or_default()
+            .filter(|local| matches!(local.kind, Kind::Local | Kind::Argument))
+            .take_while(|local| source.function_at(local.span.start).is_none());
+        let nowhere = |local: &Definition| Definition { signature: None, ..local.clone() };
+        let visible = strays.find(|local| code.sees(at, local, &nowhere(local)));
+        visible.map(|local| Lookup::certain(source.site(local))).unwrap_or_default()
     }
 
     /// The label after `goto`.
-    pub(super) fn label(&self, code: &Code<'a>, at: usize) -> Meaning<'a> {
+    pub(super) fn label(&self, code: &Code<'a>, at: usize) -> Lookup<'a> {
         let source = &code.source;
         let Some(function) = source.function_at(code.token(at).start) else {
-            return Meaning::default();
+            return Lookup::default();
         };
-        let is_own =
-            |own: &&Definition| own.kind == Kind::Label && holds(function.extent, own.span.start);
+        let is_own = |label: &&Definition| {
+            label.kind == Kind::Label && contains(function.extent, label.span.start)
+        };
         let labels = source.named(code.word(at)).filter(is_own);
-        Meaning::of(labels.map(|own| source.site(own).into()).collect())
+        Lookup::of(labels.map(|label| source.site(label).into()).collect())
     }
 
     /// The parameter of the template `owner` that is called `name`, with its argument if known.
@@ -180,11 +183,11 @@ impl<'a> Resolver<'a> {
         code: &Code<'a>,
         name: &[u8],
         owner: &Definition,
-    ) -> Meaning<'a> {
+    ) -> Lookup<'a> {
         let lists = code.template_parameters(owner.extent.start);
         for (list, parameters) in lists.iter().enumerate().rev() {
             let is_it =
-                |(own, _): &(Option<usize>, _)| own.is_some_and(|own| code.word(own) == name);
+                |(word, _): &(Option<usize>, _)| word.is_some_and(|word| code.word(word) == name);
             let Some(index) = parameters.iter().position(is_it) else { continue };
             let (Some(word), tokens) = &parameters[index] else { continue };
             let site = code.source.implied(
@@ -192,17 +195,18 @@ impl<'a> Resolver<'a> {
                 Kind::Parameter,
                 code.span(tokens.clone()),
             );
-            let is_owner =
-                |own: &&Rc<Instance<'a>>| own.site.place() == (code.source.file, owner.span.start);
+            let is_owner = |instance: &&Rc<Instance<'a>>| {
+                instance.site.key() == (code.source.file, owner.span.start)
+            };
             let instance = code.bindings.iter().flat_map(Instance::chain).find(is_owner);
             let value = instance.filter(|_| list + 1 == lists.len()).and_then(|instance| {
                 let default = || self.type_written(code, word + 2..tokens.end.max(word + 2));
                 let implied = || self.deduce(code, name, instance).or_else(default);
                 instance.arguments.get(index).cloned().or_else(|| implied().map(Argument::Known))
             });
-            return Meaning::sure(Found { site, owner: None, value });
+            return Lookup::certain(Entity { site, owner: None, value });
         }
-        Meaning::default()
+        Lookup::default()
     }
 
     /// The type that a call gives the template parameter `name`, from a parameter of that type.
@@ -223,7 +227,7 @@ impl Code<'_> {
     pub fn parameters(&self, function: &Site) -> Vec<Range<usize>> {
         let Some(signature) = function.signature else { return Vec::new() };
         let mut items = self.items(self.index_at(signature.start));
-        items.retain(|own| own.len() != 1 || self.word(own.start) != b"void");
+        items.retain(|item| item.len() != 1 || self.word(item.start) != b"void");
         items
     }
 }

@@ -7,7 +7,7 @@ use srcdex_syntax::c_family::Tag;
 use srcdex_syntax::{Container, Definition, Kind, Span};
 
 use super::code::Code;
-use super::meaning::{Found, Meaning, Want};
+use super::lookup::{Entity, Lookup, Want};
 use super::scopes::full_name;
 use super::types::Instance;
 use crate::resolver::Resolver;
@@ -20,27 +20,29 @@ impl<'a> Resolver<'a> {
         code: &Code<'a>,
         at: usize,
         owner: &Definition,
-    ) -> Meaning<'a> {
-        let Some(signature) = owner.signature else { return Meaning::default() };
+    ) -> Lookup<'a> {
+        let Some(signature) = owner.signature else { return Lookup::default() };
         let parameters = code.items(code.index_at(signature.start));
-        let Some(index) = parameters.iter().position(|own| code.word(own.start) == code.word(at))
+        let Some(index) =
+            parameters.iter().position(|tokens| code.word(tokens.start) == code.word(at))
         else {
-            return Meaning::default();
+            return Lookup::default();
         };
         let span = code.token(parameters[index].start).span();
         let mut bound = code.bindings.iter().flat_map(Instance::chain);
-        let use_of_it = bound.find(|own| own.site.place() == (code.source.file, owner.span.start));
-        let value = use_of_it.and_then(|own| own.arguments.get(index).cloned());
+        let use_of_it =
+            bound.find(|instance| instance.site.key() == (code.source.file, owner.span.start));
+        let value = use_of_it.and_then(|instance| instance.arguments.get(index).cloned());
         let kind = if value.is_some() { Kind::Parameter } else { Kind::Argument };
-        Meaning::sure(Found { site: code.source.implied(span, kind, span), owner: None, value })
+        Lookup::certain(Entity { site: code.source.implied(span, kind, span), owner: None, value })
     }
 
     /// The `link` of `offsetof(struct node, link)` or of `for_each(node, &list, link)`.
-    pub(super) fn member_named_by_macro(&self, code: &Code<'a>, at: usize) -> Meaning<'a> {
+    pub(super) fn member_named_by_macro(&self, code: &Code<'a>, at: usize) -> Lookup<'a> {
         let is_last = code.tag_before(at) == Tag::Comma && code.tag(at + 1) == Tag::Close;
         let open = code.partner(at + 1);
         if !is_last || code.tag(open) != Tag::OpenParen || code.tag_before(open) != Tag::Word {
-            return Meaning::default();
+            return Lookup::default();
         }
         let name = code.word(at);
         let items = code.items(open);
@@ -48,14 +50,14 @@ impl<'a> Resolver<'a> {
         if matches!(code.tag(before.start), Tag::Struct | Tag::Union)
             || code.word_before(open) == b"offsetof"
         {
-            let owner = self.type_written(code, before).filter(|own| own.pointers == 0);
-            return owner.map(|own| self.member(&own, name, Want::Any)).unwrap_or_default();
+            let owner = self.type_written(code, before).filter(|owner| owner.pointers == 0);
+            return owner.map(|owner| self.member(&owner, name, Want::Any)).unwrap_or_default();
         }
         // Such macros head a loop, or are the only way for the name to mean anything.
         let heads_loop = !matches!(code.tag(at + 2), Tag::Semicolon | Tag::Close | Tag::Comma)
             && code.word_before(open).contains_str("for_each");
         let cursor = heads_loop.then(|| self.type_of(code, items[0].clone())).flatten();
-        cursor.map(|own| self.member(&own.pointee(), name, Want::Any)).unwrap_or_default()
+        cursor.map(|cursor| self.member(&cursor.pointee(), name, Want::Any)).unwrap_or_default()
     }
 
     /// The methods called `name` that macros in the body of a record declare.
@@ -64,9 +66,9 @@ impl<'a> Resolver<'a> {
         code: &Code<'a>,
         record: &Rc<Instance<'a>>,
         name: &[u8],
-    ) -> Vec<Found<'a>> {
+    ) -> Vec<Entity<'a>> {
         let body = code.body_of(record.site.span);
-        let uses = self.cpp.macro_uses.get(record.site.place(), || {
+        let uses = self.cpp.macro_uses.get_or_insert_with(record.site.key(), || {
             let is_use = |&at: &usize| {
                 code.tag(at) == Tag::Word
                     && code.tag(at + 1) == Tag::OpenParen
@@ -79,17 +81,17 @@ impl<'a> Resolver<'a> {
             let scope = |at: usize| {
                 Some((
                     at,
-                    self.in_open_namespaces(code, at, Want::Any, "").found.first()?.site.clone(),
+                    self.in_open_namespaces(code, at, Want::Any, "").entities.first()?.site.clone(),
                 ))
             };
             let uses = code.level(body + 1..code.after(body)).filter(is_use).filter_map(scope);
             uses.filter(|(_, site)| site.kind == Kind::Macro).collect()
         });
-        let mut found = Vec::new();
+        let mut methods = Vec::new();
         for (at, definition) in uses.iter() {
-            let source = self.library.source_near(definition.file, definition.extent);
+            let source = self.cache.source_near(definition.file, definition.extent);
             let has_name =
-                source.is_some_and(|own| own.slice(definition.extent).contains_str(name));
+                source.is_some_and(|source| source.slice(definition.extent).contains_str(name));
             let Some(inner) = has_name.then(|| self.code_of(definition, None)).flatten() else {
                 continue;
             };
@@ -98,8 +100,9 @@ impl<'a> Resolver<'a> {
                 code.written(at + 1, false),
                 Some(record.clone()),
             );
-            let mut start =
-                inner.index_at(definition.signature.map_or(definition.span.end, |own| own.end));
+            let mut start = inner.index_at(
+                definition.signature.map_or(definition.span.end, |signature| signature.end),
+            );
             for word in inner.level(start..inner.count()) {
                 if matches!(inner.tag_before(word), Tag::Semicolon | Tag::Colon)
                     || inner.word_before(word) == b"}"
@@ -118,11 +121,11 @@ impl<'a> Resolver<'a> {
                     let signature: Option<Span> = Some(inner.span(word + 1..inner.after(word + 1)));
                     let container = Some(as_container(&record.site));
                     let site = Rc::new(SiteData { signature, container, ..(*site).clone() });
-                    found.push(Found { site, owner: Some(owner.clone()), value: None });
+                    methods.push(Entity { site, owner: Some(owner.clone()), value: None });
                 }
             }
         }
-        found
+        methods
     }
 }
 

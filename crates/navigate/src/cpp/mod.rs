@@ -9,33 +9,33 @@ mod code;
 mod conventions;
 mod declared;
 mod expression;
-mod identity;
-mod lists;
+mod linkage;
 mod locals;
+mod lookup;
 mod macros;
-mod meaning;
 mod members;
 mod namespaces;
 mod overloads;
 mod scopes;
 mod specialisations;
 mod types;
+mod x_macros;
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use self::code::Code;
-use self::meaning::{Meaning, Want};
+use self::lookup::{Lookup, Want};
 use self::namespaces::Using;
 use self::types::Type;
-use crate::library::Memo;
-use crate::resolver::{Occurrence, Resolver, Verdict};
+use crate::cache::Memo;
+use crate::resolver::{Occurrence, Resolved, Resolver};
 use crate::source::{FileNumber, Site};
 
 /// How deeply questions may rest on others, which bounds the stack.
-const DEEPEST: u32 = 64;
+const MAX_DEPTH: u32 = 64;
 /// How many questions one name may lead to.
-const MOST_STEPS: u32 = 20_000;
+const MAX_STEPS: u32 = 20_000;
 
 /// A token that uses a macro, and that macro.
 type MacroUse = (usize, Site);
@@ -44,9 +44,9 @@ type MacroUse = (usize, Site);
 #[derive(Default)]
 pub(crate) struct Memory<'a> {
     /// By the offset of a name, where no template's arguments bear on it.
-    meanings: Memo<(FileNumber, u32, Want), Meaning<'a>>,
+    lookups: Memo<(FileNumber, u32, Want), Lookup<'a>>,
     /// By the name, and the namespaces that were searched.
-    globals: Memo<(FileNumber, Vec<u8>, String, Want), Meaning<'a>>,
+    globals: Memo<(FileNumber, Vec<u8>, String, Want), Lookup<'a>>,
     usings: Memo<FileNumber, Rc<[Using]>>,
     /// Of records that are no templates.
     bases: Memo<(FileNumber, u32), Rc<[Type<'a>]>>,
@@ -61,7 +61,7 @@ pub(crate) struct Memory<'a> {
 impl Memory<'_> {
     /// Lets go of all that keeps texts in memory.
     pub fn clear(&self) {
-        self.meanings.clear();
+        self.lookups.clear();
         self.globals.clear();
         self.usings.clear();
         self.bases.clear();
@@ -70,19 +70,19 @@ impl Memory<'_> {
 
 impl<'a> Resolver<'a> {
     /// What a name in a file of the C family stands for.
-    pub(crate) fn resolve_cpp(&self, occurrence: &Occurrence<'a>) -> Verdict {
+    pub(crate) fn resolve_cpp(&self, occurrence: &Occurrence<'a>) -> Resolved {
         self.cpp.steps.set(0);
         let code = Code::around(occurrence.source.clone(), occurrence.span.start);
         let at = code.index_at(occurrence.span.start);
         if code.token(at).start != occurrence.span.start {
             return self.guess(occurrence, |_| Some(0));
         }
-        let meaning = self.meaning(&code, at, Want::Any);
-        if meaning.found.is_empty() {
-            return self.guess_at(&code, at, &meaning);
+        let lookup = self.lookup(&code, at, Want::Any);
+        if lookup.entities.is_empty() {
+            return self.guess_at(&code, at, &lookup);
         }
-        let sites = meaning.found.iter().map(|found| found.site.clone()).collect();
-        Verdict { sites, certainty: meaning.certainty, is_cut: false }
+        let sites = lookup.entities.iter().map(|entity| entity.site.clone()).collect();
+        Resolved { sites, certainty: lookup.certainty, is_cut: false }
     }
 
     /// The direct bases of a record.
@@ -100,9 +100,9 @@ impl<'a> Resolver<'a> {
     }
 
     /// Runs `work` one level deeper, unless a bound is reached.
-    fn deeper<T: Default>(&self, work: impl FnOnce() -> T) -> T {
+    fn recurse<T: Default>(&self, work: impl FnOnce() -> T) -> T {
         let Memory { depth, steps, cuts, .. } = &self.cpp;
-        if depth.get() >= DEEPEST || steps.get() >= MOST_STEPS {
+        if depth.get() >= MAX_DEPTH || steps.get() >= MAX_STEPS {
             cuts.set(cuts.get().wrapping_add(1));
             return T::default();
         }
@@ -113,20 +113,20 @@ impl<'a> Resolver<'a> {
         result
     }
 
-    /// [`Resolver::deeper`], with a memory. `None` is a key for what is not to be remembered.
-    fn remembered<K: Eq + std::hash::Hash, V: Clone + Default>(
+    /// [`Resolver::recurse`], with a memory. `None` is a key for what is not to be remembered.
+    fn memoized<K: Eq + std::hash::Hash, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,
         key: Option<K>,
         work: impl FnOnce() -> V,
     ) -> V {
-        if let Some(known) = key.as_ref().and_then(|key| memo.known(key)) {
-            return known;
+        if let Some(cached) = key.as_ref().and_then(|key| memo.get(key)) {
+            return cached;
         }
         let cuts = self.cpp.cuts.get();
-        let value = self.deeper(work);
+        let value = self.recurse(work);
         match key.filter(|_| self.cpp.cuts.get() == cuts) {
-            Some(key) => memo.set(key, value),
+            Some(key) => memo.insert(key, value),
             None => value,
         }
     }

@@ -8,7 +8,7 @@ use srcdex_syntax::c_family::{self, Tag};
 use srcdex_syntax::{Definition, Kind, Span};
 
 use super::code::Code;
-use super::meaning::{Found, Meaning, Want};
+use super::lookup::{Entity, Lookup, Want};
 use super::scopes::full_name;
 use crate::languages::is_record;
 use crate::nearness::{Distance, Reach};
@@ -40,7 +40,7 @@ fn outer_namespace(name: &str) -> Option<&str> {
 /// The position among `opened` of the namespace that `site` can be named from.
 fn rank(site: &Site, opened: &[Opened<'_>]) -> Option<usize> {
     let container = site.container.as_ref();
-    if site.kind == Kind::Member && container.is_none_or(|own| own.kind != Kind::Class)
+    if site.kind == Kind::Member && container.is_none_or(|container| container.kind != Kind::Class)
         || site.kind.is_local()
         || !c_family::includes(site.language)
     {
@@ -48,16 +48,16 @@ fn rank(site: &Site, opened: &[Opened<'_>]) -> Option<usize> {
     }
     // In C, what is defined inside a struct is not its member.
     let is_global = !c_family::is_cpp(site.language)
-        && container.is_some_and(|own| is_record(own.kind))
+        && container.is_some_and(|container| is_record(container.kind))
         && site.kind != Kind::Member;
-    let name = container.filter(|_| !is_global).map_or("", |own| &own.name);
+    let name = container.filter(|_| !is_global).map_or("", |container| &container.name);
     let position = |name: &str| {
-        opened.iter().position(|own| match name.strip_suffix(own.name) {
-            Some(outer) => outer.is_empty() || own.is_relative && outer.ends_with("::"),
+        opened.iter().position(|namespace| match name.strip_suffix(namespace.name) {
+            Some(outer) => outer.is_empty() || namespace.is_relative && outer.ends_with("::"),
             None => false,
         })
     };
-    let is_in_enum = container.is_some_and(|own| own.kind == Kind::Enum);
+    let is_in_enum = container.is_some_and(|container| container.kind == Kind::Enum);
     position(name).or_else(|| position(outer_namespace(name).filter(|_| is_in_enum)?))
 }
 
@@ -69,20 +69,21 @@ impl<'a> Resolver<'a> {
         at: usize,
         want: Want,
         namespace: &str,
-    ) -> Meaning<'a> {
+    ) -> Lookup<'a> {
         let name = code.word(at);
         let offset = code.token(at).start;
         let whole = Code::whole(code.source.clone());
-        let usings = self.cpp.usings.get(code.source.file, || usings(&whole).into());
-        let holding = || usings.iter().rev().filter(|own| own.reach.contains(&offset));
-        let declared =
-            holding().filter(|own| own.namespace.is_none()).map(|own| whole.index_at(own.last));
+        let usings = self.cpp.usings.get_or_insert_with(code.source.file, || usings(&whole).into());
+        let holding = || usings.iter().rev().filter(|using| using.reach.contains(&offset));
+        let declared = holding()
+            .filter(|using| using.namespace.is_none())
+            .map(|using| whole.index_at(using.last));
         let declared = declared.filter(|&word| whole.word(word) == name);
-        let found: Vec<Found<'a>> =
-            declared.flat_map(|word| self.meaning(&whole, word, want).found).collect();
-        Meaning::of(found).or_else(|| {
+        let entities: Vec<Entity<'a>> =
+            declared.flat_map(|word| self.lookup(&whole, word, want).entities).collect();
+        Lookup::of(entities).or_else(|| {
             let around = std::iter::successors(Some(namespace), |name| outer_namespace(name));
-            let used = holding().filter_map(|own| own.namespace.as_deref());
+            let used = holding().filter_map(|using| using.namespace.as_deref());
             let opened: Vec<Opened<'_>> = (around.map(|name| Opened { name, is_relative: false }))
                 .chain(used.map(|name| Opened { name, is_relative: true }))
                 .collect();
@@ -97,7 +98,7 @@ impl<'a> Resolver<'a> {
         name: &[u8],
         want: Want,
         namespace: &str,
-    ) -> Meaning<'a> {
+    ) -> Lookup<'a> {
         self.visible(code, name, want, &[Opened { name: namespace, is_relative: false }])
     }
 
@@ -108,17 +109,17 @@ impl<'a> Resolver<'a> {
         name: &[u8],
         want: Want,
         site: &Site,
-    ) -> Meaning<'a> {
+    ) -> Lookup<'a> {
         self.in_namespace(code, name, want, &full_name(site)).or_else(|| {
-            let Some(home) = self.code_of(site, None) else { return Meaning::default() };
+            let Some(home) = self.code_of(site, None) else { return Lookup::default() };
             let next = home.index_at(site.span.end);
             let aliased = home.path(next + 1).filter(|_| home.tag(next) == Tag::Assign);
             let Some(aliased) = aliased else { return self.listed_by_include(&home, site, name) };
-            let meant = self.meaning(&home, aliased.last, Want::Scope);
-            let meant = meant.found.first().filter(|own| own.site != *site);
-            self.deeper(|| {
+            let meant = self.lookup(&home, aliased.last, Want::Scope);
+            let meant = meant.entities.first().filter(|entity| entity.site != *site);
+            self.recurse(|| {
                 meant
-                    .map(|own| self.in_namespace_at(code, name, want, &own.site))
+                    .map(|entity| self.in_namespace_at(code, name, want, &entity.site))
                     .unwrap_or_default()
             })
         })
@@ -130,14 +131,15 @@ impl<'a> Resolver<'a> {
         name: &[u8],
         want: Want,
         opened: &[Opened<'_>],
-    ) -> Meaning<'a> {
-        let names = opened.iter().fold(String::new(), |all, own| all + own.name + " ");
+    ) -> Lookup<'a> {
+        let names =
+            opened.iter().fold(String::new(), |names, namespace| names + namespace.name + " ");
         let key = (code.source.file, name.to_vec(), names, want);
-        self.remembered(&self.cpp.globals, Some(key), || {
-            let found = self.nearest(code, name, |site| {
+        self.memoized(&self.cpp.globals, Some(key), || {
+            let ranked = self.nearest(code, name, |site| {
                 want.accepts(site.kind).then(|| rank(site, opened)).flatten()
             });
-            self.settle(code, found)
+            self.select(code, ranked)
         })
     }
 
@@ -148,28 +150,29 @@ impl<'a> Resolver<'a> {
         name: &[u8],
         rank: impl Fn(&Site) -> Option<usize>,
     ) -> Vec<(usize, Distance, Site)> {
-        let library = &self.library;
+        let cache = &self.cache;
         let file = code.source.file;
-        let outlook = self.nearness.outlook(library, file);
-        let mut found = Vec::new();
-        let take = |found: &mut Vec<_>, distance: Distance, sites: &[Site]| {
+        let viewpoint = self.nearness.viewpoint(cache, file);
+        let mut matches = Vec::new();
+        let take = |matches: &mut Vec<_>, distance: Distance, sites: &[Site]| {
             let ranked =
                 sites.iter().filter_map(|site| Some((rank(site)?, distance, site.clone())));
-            found.extend(ranked.filter(|(_, _, site)| !self.is_scoped_enumerator(site)));
+            matches.extend(ranked.filter(|(_, _, site)| !self.is_scoped_enumerator(site)));
         };
         // Only functions and specialisations of C++ have rivals in farther files.
         let has_rivals =
             |site: &Site| code.is_cpp() && (site.is_function() || self.is_specialisation(site));
-        let is_final =
-            |found: &[(usize, Distance, Site)]| found.iter().any(|(_, _, site)| !has_rivals(site));
-        take(&mut found, outlook.distance(library, file, true), &library.sites_in(file, name));
-        if is_final(&found) {
-            return found;
+        let is_final = |matches: &[(usize, Distance, Site)]| {
+            matches.iter().any(|(_, _, site)| !has_rivals(site))
+        };
+        take(&mut matches, viewpoint.distance(cache, file, true), &cache.sites_in(file, name));
+        if is_final(&matches) {
+            return matches;
         }
-        let candidates = library.candidates(name, Mention::Shared);
-        let others = candidates.iter().filter(|own| own.file != file);
+        let candidates = cache.candidates(name, Mention::Shared);
+        let others = candidates.iter().filter(|candidate| candidate.file != file);
         let mut last = Reach::Same;
-        for (distance, candidate) in outlook.order(library, others, name) {
+        for (distance, candidate) in viewpoint.order(cache, others, name) {
             // What a namespace holds is defined only once, so the first will do.
             let is_unique = |(_, _, site): &(_, _, Site)| {
                 site.kind == Kind::Namespace
@@ -180,44 +183,48 @@ impl<'a> Resolver<'a> {
             };
             if distance.reach >= Reach::Elsewhere
                 || distance.reach > last
-                    && (is_final(&found) || last == Reach::OnPath && !found.is_empty())
-                || found.iter().any(is_unique)
+                    && (is_final(&matches) || last == Reach::OnPath && !matches.is_empty())
+                || matches.iter().any(is_unique)
             {
                 break;
             }
             last = distance.reach;
-            take(&mut found, distance, &library.sites(candidate, name));
+            take(&mut matches, distance, &cache.sites(candidate, name));
         }
-        found
+        matches
     }
 
     /// Whether `site` needs the name of its `enum class`.
     fn is_scoped_enumerator(&self, site: &Site) -> bool {
-        let is_in_enum = site.container.as_ref().is_some_and(|own| own.kind == Kind::Enum);
+        let is_in_enum =
+            site.container.as_ref().is_some_and(|container| container.kind == Kind::Enum);
         is_in_enum
             && c_family::is_cpp(site.language)
-            && self.library.source_near(site.file, site.extent).is_some_and(|source| {
-                source.enclosing(site.span.start).next().is_some_and(|own| is_scoped(&source, own))
+            && self.cache.source_near(site.file, site.extent).is_some_and(|source| {
+                source
+                    .enclosing(site.span.start)
+                    .next()
+                    .is_some_and(|parent| is_scoped(&source, parent))
             })
     }
 
     /// Keeps what the innermost namespace and the include graph favour.
-    fn settle(&self, code: &Code<'a>, mut found: Vec<(usize, Distance, Site)>) -> Meaning<'a> {
-        found.sort_by_key(|(rank, distance, _)| (*rank, *distance));
-        let Some((best, _, first)) = found.first().cloned() else { return Meaning::default() };
+    fn select(&self, code: &Code<'a>, mut matches: Vec<(usize, Distance, Site)>) -> Lookup<'a> {
+        matches.sort_by_key(|(rank, distance, _)| (*rank, *distance));
+        let Some((best, _, first)) = matches.first().cloned() else { return Lookup::default() };
         let is_overloaded = code.is_cpp() && first.is_function();
-        found.retain(|(rank, _, site)| *rank == best || is_overloaded && site.is_function());
+        matches.retain(|(rank, _, site)| *rank == best || is_overloaded && site.is_function());
         let mut sites =
-            self.prefer_primary(self.distinct(found.into_iter().map(|(_, _, site)| site)));
+            self.prefer_primary(self.distinct(matches.into_iter().map(|(_, _, site)| site)));
         let files: HashSet<_> = sites.iter().map(|site| site.file).collect();
         if files.len() > 1 && !is_overloaded {
-            let outlook = self.nearness.outlook(&self.library, code.source.file);
-            let included = self.nearness.first_included(&self.library, &outlook, &files);
+            let viewpoint = self.nearness.viewpoint(&self.cache, code.source.file);
+            let included = self.nearness.first_included(&self.cache, &viewpoint, &files);
             if sites.iter().any(|site| included.contains(&site.file)) {
                 sites.retain(|site| included.contains(&site.file));
             }
         }
-        Meaning::of(sites.into_iter().map(Found::from).collect())
+        Lookup::of(sites.into_iter().map(Entity::from).collect())
     }
 
     /// Drops the specialisations of a template, and a struct's name where a typedef repeats it.
@@ -248,7 +255,7 @@ fn usings(code: &Code<'_>) -> Vec<Using> {
             code.source
                 .enclosing(code.token(keyword).start)
                 .next()
-                .is_some_and(|own| is_record(own.kind))
+                .is_some_and(|scope| is_record(scope.kind))
         };
         (code.tag(path.end) == Tag::Semicolon && !in_record()).then_some(())?;
         let words = (path.start..path.end).filter(|&at| code.tag(at) == Tag::Word);

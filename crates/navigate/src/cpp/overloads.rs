@@ -6,7 +6,7 @@ use srcdex_syntax::Kind;
 use srcdex_syntax::c_family::{self, Tag};
 
 use super::code::Code;
-use super::meaning::{Found, Meaning};
+use super::lookup::{Entity, Lookup};
 use super::types::{Argument, Shape, Type};
 use crate::resolver::{Certainty, Resolver};
 use crate::source::Site;
@@ -31,9 +31,10 @@ impl Code<'_> {
         let has = |tag: Tag, tokens: &Range<usize>| {
             self.level(tokens.clone()).any(|at| self.tag(at) == tag)
         };
-        let needed =
-            parameters.iter().take_while(|own| !has(Tag::Assign, own) && !has(Tag::Ellipsis, own));
-        let is_open = parameters.iter().any(|own| has(Tag::Ellipsis, own))
+        let needed = parameters
+            .iter()
+            .take_while(|tokens| !has(Tag::Assign, tokens) && !has(Tag::Ellipsis, tokens));
+        let is_open = parameters.iter().any(|tokens| has(Tag::Ellipsis, tokens))
             || parameters.is_empty() && !self.is_cpp();
         needed.count()..=if is_open { usize::MAX } else { parameters.len() }
     }
@@ -46,34 +47,37 @@ impl<'a> Resolver<'a> {
             || self.code_of(function, None).is_none_or(|code| code.arity(function).contains(&count))
     }
 
-    /// Orders the functions of `meaning` for the call of the name at `at`, and drops those that
+    /// Orders the functions of `lookup` for the call of the name at `at`, and drops those that
     /// cannot take it.
     pub(super) fn choose_overload(
         &self,
         code: &Code<'a>,
         at: usize,
-        mut meaning: Meaning<'a>,
-    ) -> Meaning<'a> {
-        if meaning.found.len() < 2 || !code.is_cpp() {
-            return meaning;
+        mut lookup: Lookup<'a>,
+    ) -> Lookup<'a> {
+        if lookup.entities.len() < 2 || !code.is_cpp() {
+            return lookup;
         }
         let Some(open) = code.call_of(at) else {
-            meaning
-                .found
-                .sort_by_key(|own| own.site.is_function() && code.tag(at + 1) == Tag::Word);
-            return meaning;
+            lookup
+                .entities
+                .sort_by_key(|entity| entity.site.is_function() && code.tag(at + 1) == Tag::Word);
+            return lookup;
         };
         let values = code.written(open, true);
-        let mut viable = meaning.found.clone();
-        viable.retain(|own| own.site.is_function() && self.takes(&own.site, values.len()));
-        let (certainty, found) = match viable.len() {
-            0 => return meaning,
-            1 => (Certainty::Sure, viable),
+        let mut viable = lookup.entities.clone();
+        viable.retain(|entity| entity.site.is_function() && self.takes(&entity.site, values.len()));
+        let (certainty, entities) = match viable.len() {
+            0 => return lookup,
+            1 => (Certainty::Certain, viable),
             _ => {
-                let receiver_is_const = meaning.receiver.as_ref().is_some_and(|own| own.is_const);
+                let receiver_is_const =
+                    lookup.receiver.as_ref().is_some_and(|receiver| receiver.is_const);
                 let explicit = code.template_arguments(at).len();
                 let mut scored: Vec<_> = (viable.into_iter())
-                    .map(|own| (self.score(&own, &values, explicit, receiver_is_const), own))
+                    .map(|function| {
+                        (self.score(&function, &values, explicit, receiver_is_const), function)
+                    })
                     .collect();
                 scored.sort_by_key(|((score, _), _)| -score);
                 let (best, is_informed) = scored[0].0;
@@ -83,18 +87,19 @@ impl<'a> Resolver<'a> {
                     && (is_informed || best - second > -fit::IMPOSSIBLE / 2)
                     && best >= 0;
                 let keep = if is_clear { 1 } else { scored.len() };
-                let found = scored.into_iter().take(keep).map(|(_, own)| own).collect();
-                (if is_clear { Certainty::Sure } else { Certainty::Among }, found)
+                let entities =
+                    scored.into_iter().take(keep).map(|(_, function)| function).collect();
+                (if is_clear { Certainty::Certain } else { Certainty::Ambiguous }, entities)
             }
         };
-        let is_guess = meaning.is_guess();
-        Meaning { found, certainty, ..meaning }.guessed_if(is_guess)
+        let is_guess = lookup.is_guess();
+        Lookup { entities, certainty, ..lookup }.guessed_if(is_guess)
     }
 
     /// How well a function suits a call, and whether every argument's type had a say in that.
     fn score(
         &self,
-        function: &Found<'a>,
+        function: &Entity<'a>,
         values: &[Argument<'a>],
         explicit: usize,
         on_const: bool,
@@ -139,7 +144,7 @@ impl<'a> Resolver<'a> {
             let value = self.argument(value).filter(Type::is_known);
             let wanted = self.type_written(&code, parameter.clone());
             let is_reference = code.level(parameter).any(|at| code.tag(at) == Tag::Amp);
-            is_informed &= value.as_ref().is_some_and(|own| !own.is_guess) && wanted.is_some();
+            is_informed &= value.as_ref().is_some_and(|value| !value.is_guess) && wanted.is_some();
             score += match (value, wanted) {
                 (Some(value), Some(wanted)) => self.fit(&value, &wanted, is_reference),
                 // Most values that are not seen through are pointers.
@@ -162,7 +167,9 @@ impl<'a> Resolver<'a> {
             (false, true) => -1,
             _ => 0,
         };
-        let is_enum = |own: &Type<'a>| own.record().is_some_and(|own| own.site.kind == Kind::Enum);
+        let is_enum = |operand: &Type<'a>| {
+            operand.record().is_some_and(|record| record.site.kind == Kind::Enum)
+        };
         let is_class = wanted.pointers == 0 && !is_enum(wanted);
         let otherwise = if value.is_guess { 0 } else { fit::IMPOSSIBLE };
         constness
@@ -174,28 +181,30 @@ impl<'a> Resolver<'a> {
                 }
                 (_, Shape::Parameter) => fit::DEDUCED + 3 * i32::from(wanted.pointers),
                 (Shape::Builtin("nullptr"), _) if wanted.pointers > 0 => fit::DERIVED,
-                (Shape::Record(own), Shape::Record(other)) if value.pointers == wanted.pointers => {
-                    match self.steps_up(own, &other.site) {
+                (Shape::Record(given), Shape::Record(other))
+                    if value.pointers == wanted.pointers =>
+                {
+                    match self.steps_up(given, &other.site) {
                         Some(0) => fit::EXACT + self.fit_of_arguments(value, wanted),
                         Some(steps) => fit::DERIVED - 2 * steps as i32,
                         None if is_class => self.fit_by_constructor(value, wanted),
                         None => otherwise,
                     }
                 }
-                (Shape::Builtin(own), Shape::Builtin(other))
+                (Shape::Builtin(given), Shape::Builtin(other))
                     if value.pointers == wanted.pointers =>
                 {
                     let is_real = |name: &str| matches!(name, "float" | "double");
-                    match own == other {
+                    match given == other {
                         true => fit::EXACT,
                         false if value.pointers > 0 && *other != "void" => otherwise,
                         false => {
                             fit::CONVERTED
-                                - i32::from(is_real(own) != is_real(other) || *other == "bool")
+                                - i32::from(is_real(given) != is_real(other) || *other == "bool")
                         }
                     }
                 }
-                (Shape::Foreign(own), Shape::Foreign(other)) if own.name == other.name => {
+                (Shape::External(given), Shape::External(other)) if given.name == other.name => {
                     fit::EXACT
                 }
                 (Shape::Callable(_), Shape::Callable(_)) => fit::EXACT,
@@ -206,14 +215,14 @@ impl<'a> Resolver<'a> {
                 (_, Shape::Builtin("bool")) if value.pointers > 0 && wanted.pointers == 0 => {
                     fit::CONSTRUCTED / 2
                 }
-                (_, Shape::Record(_) | Shape::Foreign(_)) if is_class => {
+                (_, Shape::Record(_) | Shape::External(_)) if is_class => {
                     self.fit_by_constructor(value, wanted)
                 }
                 // An enum whose values are listed elsewhere counts as a number.
                 (Shape::Builtin("int"), _) if is_enum(wanted) && value.pointers == 0 => {
                     fit::CONSTRUCTED
                 }
-                (Shape::Record(_) | Shape::Foreign(_), _) if value.pointers == 0 => {
+                (Shape::Record(_) | Shape::External(_), _) if value.pointers == 0 => {
                     self.fit_by_conversion(value, wanted)
                 }
                 _ => otherwise,
@@ -222,10 +231,10 @@ impl<'a> Resolver<'a> {
 
     /// Tells `Span<Item>` from `Span<int>`: 0 unless their first arguments clash.
     fn fit_of_arguments(&self, value: &Type<'a>, wanted: &Type<'a>) -> i32 {
-        let own = self.argument_at(value, 0).filter(Type::is_known);
-        let fit = own
+        let given = self.argument_at(value, 0).filter(Type::is_known);
+        let fit = given
             .zip(self.argument_at(wanted, 0))
-            .map(|(own, other)| self.deeper(|| self.fit(&own, &other, false)));
+            .map(|(given, other)| self.recurse(|| self.fit(&given, &other, false)));
         fit.map_or(0, |fit| (fit.max(0) - fit::EXACT) / 4)
     }
 
@@ -233,37 +242,41 @@ impl<'a> Resolver<'a> {
     fn fit_by_constructor(&self, value: &Type<'a>, wanted: &Type<'a>) -> i32 {
         if let Some(item) = self.argument_at(wanted, 0) {
             let is_container = value.pointers == 0 && !value.arguments().is_empty();
-            let own = if is_container { self.argument_at(value, 0) } else { Some(value.clone()) };
-            let fit = own.map_or(fit::UNKNOWN, |own| self.deeper(|| self.fit(&own, &item, false)));
-            let is_foreign = matches!(wanted.shape, Shape::Foreign(_));
-            return fit::CONSTRUCTED + (fit.max(0) - fit::EXACT) / 4 - i32::from(is_foreign) * 5;
+            let given = if is_container { self.argument_at(value, 0) } else { Some(value.clone()) };
+            let fit =
+                given.map_or(fit::UNKNOWN, |given| self.recurse(|| self.fit(&given, &item, false)));
+            let is_external = matches!(wanted.shape, Shape::External(_));
+            return fit::CONSTRUCTED + (fit.max(0) - fit::EXACT) / 4 - i32::from(is_external) * 5;
         }
         let Some(record) = wanted.record() else { return fit::CONSTRUCTED - 10 };
         let Some(code) = self.code_of(&record.site, None) else { return fit::CONSTRUCTED };
         let within = code.source.definitions_in(record.site.extent).iter();
-        let constructors = within.filter(|own| {
-            own.signature.is_some() && code.source.slice(own.span) == &*record.site.name
+        let constructors = within.filter(|member| {
+            member.signature.is_some() && code.source.slice(member.span) == &*record.site.name
         });
         let takes_it = constructors
-            .filter(|own| code.word(code.index_at(own.extent.start)) != b"explicit")
-            .any(|own| {
-                let site = code.source.site(own);
+            .filter(|constructor| code.word(code.index_at(constructor.extent.start)) != b"explicit")
+            .any(|constructor| {
+                let site = code.source.site(constructor);
                 let first = code
                     .parameters(&site)
                     .first()
                     .filter(|_| code.arity(&site).contains(&1))
                     .cloned();
-                first.and_then(|own| self.type_written(&code, own)).is_some_and(|first| {
-                    let is_class = matches!(first.shape, Shape::Record(_) | Shape::Foreign(_))
+                first.and_then(|tokens| self.type_written(&code, tokens)).is_some_and(|first| {
+                    let is_class = matches!(first.shape, Shape::Record(_) | Shape::External(_))
                         && first.pointers == 0;
                     match (&value.shape, &first.shape) {
-                        (Shape::Record(own), Shape::Record(other)) if is_class => {
-                            value.pointers == 0 && self.steps_up(own, &other.site).is_some()
+                        (Shape::Record(given), Shape::Record(other)) if is_class => {
+                            value.pointers == 0 && self.steps_up(given, &other.site).is_some()
                         }
-                        (Shape::Foreign(own), Shape::Foreign(other)) => own.name == other.name,
+                        (Shape::External(given), Shape::External(other)) => {
+                            given.name == other.name
+                        }
                         _ => {
                             !is_class
-                                && self.deeper(|| self.fit(value, &first, false)) > fit::CONSTRUCTED
+                                && self.recurse(|| self.fit(value, &first, false))
+                                    > fit::CONSTRUCTED
                         }
                     }
                 })
@@ -274,10 +287,8 @@ impl<'a> Resolver<'a> {
     /// Whether a class has a conversion that may lead to `wanted`.
     fn fit_by_conversion(&self, value: &Type<'a>, wanted: &Type<'a>) -> i32 {
         let converts = match value.record() {
-            Some(record) => self
-                .library
-                .source_near(record.site.file, record.site.extent)
-                .is_some_and(|source| {
+            Some(record) => {
+                self.cache.source_near(record.site.file, record.site.extent).is_some_and(|source| {
                     let is_conversion = |name: &[u8]| {
                         let target = name.strip_prefix(b"operator ").unwrap_or_default();
                         target.first().is_some_and(u8::is_ascii_alphabetic)
@@ -286,8 +297,9 @@ impl<'a> Resolver<'a> {
                     source
                         .definitions_in(record.site.extent)
                         .iter()
-                        .any(|own| is_conversion(own.name(source.text())))
-                }),
+                        .any(|member| is_conversion(member.name(source.text())))
+                })
+            }
             None => false,
         };
         if converts && value.pointers == 0 { fit::CONSTRUCTED - 1 } else { -fit::CONSTRUCTED }

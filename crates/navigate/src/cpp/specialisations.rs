@@ -25,10 +25,10 @@ enum Applies {
 impl<'a> Resolver<'a> {
     /// Whether `site` is a record whose name has arguments.
     pub(super) fn is_specialisation(&self, site: &Site) -> bool {
-        let source = is_record(site.kind).then(|| self.library.source_near(site.file, site.extent));
-        source.flatten().is_some_and(|own| {
-            let rest = own.text().get(site.span.end as usize..).unwrap_or_default();
-            rest.trim_ascii_start().starts_with(b"<")
+        let source = is_record(site.kind).then(|| self.cache.source_near(site.file, site.extent));
+        source.flatten().is_some_and(|source| {
+            let after_name = source.text().get(site.span.end as usize..).unwrap_or_default();
+            after_name.trim_ascii_start().starts_with(b"<")
         })
     }
 
@@ -37,22 +37,24 @@ impl<'a> Resolver<'a> {
         let file = record.site.file;
         let name = &record.site.name;
         !record.arguments.is_empty()
-            && self.library.candidates(name, Mention::Shared).iter().any(|own| {
+            && self.cache.candidates(name, Mention::Shared).iter().any(|candidate| {
                 let is_special = |site: &Site| self.is_specialisation(site);
-                own.defines
-                    && own.file != file
-                    && self.library.sites(own, name).iter().any(is_special)
+                candidate.defines
+                    && candidate.file != file
+                    && self.cache.sites(candidate, name).iter().any(is_special)
             })
     }
 
     /// What `record` may be: the specialisation that applies, or else itself and those that might.
-    pub(super) fn readings(&self, record: &Rc<Instance<'a>>) -> Vec<Rc<Instance<'a>>> {
-        let mut readings = vec![record.clone()];
+    pub(super) fn instantiations(&self, record: &Rc<Instance<'a>>) -> Vec<Rc<Instance<'a>>> {
+        let mut instantiations = vec![record.clone()];
         let has_rivals = !record.arguments.is_empty() && !self.is_specialisation(&record.site);
         let Some(code) = has_rivals.then(|| self.code_of(&record.site, None)).flatten() else {
-            return readings;
+            return instantiations;
         };
-        for definition in code.source.named(&record.site.name).filter(|own| is_record(own.kind)) {
+        for definition in
+            code.source.named(&record.site.name).filter(|definition| is_record(definition.kind))
+        {
             let site = code.source.site(definition);
             if site.container != record.site.container || !self.is_specialisation(&site) {
                 continue;
@@ -61,11 +63,11 @@ impl<'a> Resolver<'a> {
             let special = Instance::new(site, arguments, record.outer.clone());
             match applies {
                 Applies::Yes => return vec![special],
-                Applies::Perhaps => readings.push(special),
+                Applies::Perhaps => instantiations.push(special),
                 Applies::No => {}
             }
         }
-        readings
+        instantiations
     }
 
     /// Whether `special` is for the arguments of `record`, and the arguments that it then has.
@@ -81,28 +83,29 @@ impl<'a> Resolver<'a> {
         for (index, pattern) in code.items(code.index_at(special.span.end)).into_iter().enumerate()
         {
             let given = record.arguments.get(index);
-            let known = || self.argument(given?).filter(|own| own.is_known() && !own.is_guess);
-            let is_it = |(own, _): &(Option<usize>, _)| {
-                own.is_some_and(|own| code.word(own) == code.word(pattern.start))
+            let given_type =
+                || self.argument(given?).filter(|given| given.is_known() && !given.is_guess);
+            let is_it = |(word, _): &(Option<usize>, _)| {
+                word.is_some_and(|word| code.word(word) == code.word(pattern.start))
             };
             let stars = pattern.len().saturating_sub(1);
             let is_simple = pattern.clone().skip(1).all(|at| code.tag(at) == Tag::Star);
-            let own = match parameters.iter().position(is_it).filter(|_| is_simple) {
+            let matches = match parameters.iter().position(is_it).filter(|_| is_simple) {
                 Some(parameter) if stars == 0 => {
                     arguments[parameter] = given.unwrap_or(&arguments[parameter]).clone();
                     Applies::Yes
                 }
-                Some(parameter) => known().map_or(Applies::Perhaps, |own| {
-                    let Some(pointers) = usize::from(own.pointers).checked_sub(stars) else {
+                Some(parameter) => given_type().map_or(Applies::Perhaps, |given| {
+                    let Some(pointers) = usize::from(given.pointers).checked_sub(stars) else {
                         return Applies::No;
                     };
-                    arguments[parameter] = Argument::Known(own.pointee().with_pointers(pointers));
+                    arguments[parameter] = Argument::Known(given.pointee().with_pointers(pointers));
                     Applies::Yes
                 }),
                 None if given.is_none() => self.matches_default(code, pattern, record, index),
-                None => self.matches_type(code, pattern, known()),
+                None => self.matches_type(code, pattern, given_type()),
             };
-            applies = applies.min(own);
+            applies = applies.min(matches);
         }
         (applies, arguments)
     }
@@ -122,9 +125,9 @@ impl<'a> Resolver<'a> {
         let is_same = match (&given.shape, &wanted.shape) {
             (_, Shape::Parameter | Shape::Callable(_)) => return Applies::Perhaps,
             _ if wanted.is_guess => return Applies::Perhaps,
-            (Shape::Record(own), Shape::Record(other)) => own.site == other.site,
-            (Shape::Builtin(own), Shape::Builtin(other)) => own == other,
-            (Shape::Foreign(own), Shape::Foreign(other)) => own.name == other.name,
+            (Shape::Record(record), Shape::Record(other)) => record.site == other.site,
+            (Shape::Builtin(name), Shape::Builtin(other)) => name == other,
+            (Shape::External(external), Shape::External(other)) => external.name == other.name,
             _ => false,
         };
         match is_same && given.pointers == wanted.pointers {
@@ -149,11 +152,12 @@ impl<'a> Resolver<'a> {
             let text = code.source.slice(code.span(tokens.clone()));
             text.contains_str("std::is_trivial") && !text.contains(&b'!')
         });
-        let first = || self.argument(record.arguments.first()?).filter(|own| !own.is_guess);
-        let is_scalar = |own: Type<'a>| {
-            own.pointers > 0
-                || matches!(own.shape, Shape::Builtin(_))
-                || own.record().is_some_and(|own| own.site.kind == Kind::Enum)
+        let first =
+            || self.argument(record.arguments.first()?).filter(|argument| !argument.is_guess);
+        let is_scalar = |argument: Type<'a>| {
+            argument.pointers > 0
+                || matches!(argument.shape, Shape::Builtin(_))
+                || argument.record().is_some_and(|record| record.site.kind == Kind::Enum)
         };
         match code.word(pattern.start) {
             _ if !asks_trivial || !first().is_some_and(is_scalar) => Applies::Perhaps,

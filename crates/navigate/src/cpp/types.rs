@@ -28,14 +28,14 @@ pub(super) enum Shape<'a> {
     /// Under one of its usual names.
     Builtin(&'static str),
     /// A type that the index does not define, such as those of the standard library.
-    Foreign(Rc<Foreign<'a>>),
+    External(Rc<External<'a>>),
     /// A function or a lambda, with what it returns.
     Callable(Option<Rc<Type<'a>>>),
     /// A parameter of a template, whose argument is not known.
     Parameter,
 }
 
-pub(super) struct Foreign<'a> {
+pub(super) struct External<'a> {
     pub name: Vec<u8>,
     pub arguments: Vec<Argument<'a>>,
 }
@@ -74,8 +74,8 @@ impl<'a> Type<'a> {
         Type::of(Shape::Builtin(name))
     }
 
-    pub fn foreign(name: &[u8], arguments: Vec<Argument<'a>>) -> Type<'a> {
-        Type::of(Shape::Foreign(Rc::new(Foreign { name: name.to_vec(), arguments })))
+    pub fn external(name: &[u8], arguments: Vec<Argument<'a>>) -> Type<'a> {
+        Type::of(Shape::External(Rc::new(External { name: name.to_vec(), arguments })))
     }
 
     pub fn callable(result: Option<Type<'a>>) -> Type<'a> {
@@ -111,7 +111,7 @@ impl<'a> Type<'a> {
     pub fn arguments(&self) -> &[Argument<'a>] {
         match &self.shape {
             Shape::Record(instance) => &instance.arguments,
-            Shape::Foreign(foreign) => &foreign.arguments,
+            Shape::External(external) => &external.arguments,
             _ => &[],
         }
     }
@@ -133,12 +133,12 @@ impl<'a> Instance<'a> {
 
     /// Itself, and what it is a member of.
     pub fn chain(self: &Rc<Self>) -> impl Iterator<Item = &Rc<Self>> {
-        std::iter::successors(Some(self), |own| own.outer.as_ref())
+        std::iter::successors(Some(self), |instance| instance.outer.as_ref())
     }
 
     /// Whether no argument bears on it.
     pub fn is_plain(self: &Rc<Self>) -> bool {
-        self.chain().all(|own| own.arguments.is_empty() && own.values.is_empty())
+        self.chain().all(|instance| instance.arguments.is_empty() && instance.values.is_empty())
     }
 }
 
@@ -170,8 +170,13 @@ impl<'a> Code<'a> {
     pub fn written(&self, open: usize, are_values: bool) -> Vec<Argument<'a>> {
         let argument = |tokens| {
             let code = self.clone();
-            let known = OnceCell::new();
-            Argument::Written(Rc::new(Written { code, tokens, is_value: are_values, known }))
+            let evaluated = OnceCell::new();
+            Argument::Written(Rc::new(Written {
+                code,
+                tokens,
+                is_value: are_values,
+                known: evaluated,
+            }))
         };
         self.items(open).into_iter().map(argument).collect()
     }
@@ -179,23 +184,23 @@ impl<'a> Code<'a> {
 
 impl<'a> Resolver<'a> {
     pub(super) fn argument(&self, argument: &Argument<'a>) -> Option<Type<'a>> {
-        let Written { code, tokens, is_value, known } = match argument {
-            Argument::Known(known) => return Some(known.clone()),
+        let Written { code, tokens, is_value, known: cached } = match argument {
+            Argument::Known(evaluated) => return Some(evaluated.clone()),
             Argument::Written(written) => &**written,
         };
-        if let Some(known) = known.get() {
-            return known.clone();
+        if let Some(evaluated) = cached.get() {
+            return evaluated.clone();
         }
-        let found = match is_value {
+        let evaluated = match is_value {
             true => self.type_of(code, tokens.clone()),
             false => self.type_written(code, tokens.clone()),
         };
         // Working it out may have come back here.
-        known.get_or_init(|| found).clone()
+        cached.get_or_init(|| evaluated).clone()
     }
 
     /// The template argument of `of` at `index`.
-    pub(super) fn argument_at(&self, of: &Type<'a>, index: usize) -> Option<Type<'a>> {
-        Some(self.argument(of.arguments().get(index)?)?.guessed_if(of.is_guess))
+    pub(super) fn argument_at(&self, template: &Type<'a>, index: usize) -> Option<Type<'a>> {
+        Some(self.argument(template.arguments().get(index)?)?.guessed_if(template.is_guess))
     }
 }

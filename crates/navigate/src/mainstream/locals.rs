@@ -3,7 +3,7 @@
 use srcdex_syntax::{Definition, Kind, Span};
 
 use crate::languages::is_word_byte;
-use crate::source::{Source, holds};
+use crate::source::{Source, contains};
 
 /// Whether every local of a function holds throughout it.
 fn has_flat_functions(source: &Source<'_>, local: &Definition) -> bool {
@@ -29,11 +29,12 @@ fn heads_block(source: &Source<'_>, local: &Definition) -> bool {
 /// Whether the code at `offset` can see `local`, which is defined earlier in the same function.
 pub(super) fn sees(source: &Source<'_>, offset: u32, local: &Definition) -> bool {
     let parent = source.parent(local);
-    if parent.is_some_and(|own| !holds(own.extent, offset)) {
+    if parent.is_some_and(|parent| !contains(parent.extent, offset)) {
         return false;
     }
-    let is_own_argument =
-        parent.and_then(|own| own.signature).is_some_and(|own| holds(own, local.span.start));
+    let is_own_argument = parent
+        .and_then(|parent| parent.signature)
+        .is_some_and(|span| contains(span, local.span.start));
     if is_own_argument || has_flat_functions(source, local) {
         return true;
     }
@@ -41,14 +42,14 @@ pub(super) fn sees(source: &Source<'_>, offset: u32, local: &Definition) -> bool
         && !source.slice(local.extent).starts_with(b"let")
         && local.kind == Kind::Local;
     if is_arm {
-        return holds(local.extent, offset);
+        return contains(local.extent, offset);
     }
     let heads_block = heads_block(source, local);
     // `let count = count + 1` reads the earlier one.
     if !heads_block
         && local.kind == Kind::Local
         && matches!(source.language().name(), "rust" | "go")
-        && holds(local.extent, offset)
+        && contains(local.extent, offset)
     {
         return false;
     }

@@ -1,6 +1,6 @@
 //! The index as resolvers see it: numbered files, whose texts and names are read once.
 //!
-//! A failure to read is kept, and what failed counts as absent until [`Library::checked`] turns
+//! A failure to read is kept, and what failed counts as absent until [`FileCache::checked`] turns
 //! the whole answer into that failure. So resolvers deal in options alone.
 
 use std::borrow::Cow;
@@ -19,7 +19,7 @@ use crate::corpus::Corpus;
 use crate::source::{FileNumber, Site, SiteData, Source};
 
 /// The texts that are kept are let go when they take more than this.
-const KEPT_BYTES: usize = 48 << 20;
+const MAX_CACHED_BYTES: usize = 48 << 20;
 /// How much of a large file is read on either side of a definition.
 const MARGIN_BYTES: usize = 16 << 10;
 
@@ -33,15 +33,15 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    pub fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        self.known(&key).unwrap_or_else(|| self.set(key, work()))
+    pub fn get_or_insert_with(&self, key: K, work: impl FnOnce() -> V) -> V {
+        self.get(&key).unwrap_or_else(|| self.insert(key, work()))
     }
 
-    pub fn known(&self, key: &K) -> Option<V> {
+    pub fn get(&self, key: &K) -> Option<V> {
         self.0.borrow().get(key).cloned()
     }
 
-    pub fn set(&self, key: K, value: V) -> V {
+    pub fn insert(&self, key: K, value: V) -> V {
         self.0.borrow_mut().insert(key, value.clone());
         value
     }
@@ -78,7 +78,7 @@ pub(crate) struct Candidate<'a> {
     holder: Option<Holder<'a>>,
 }
 
-pub(crate) struct Library<'a> {
+pub(crate) struct FileCache<'a> {
     pub corpus: Box<dyn Corpus<'a> + 'a>,
     pub projects: Vec<Project<'a>>,
     pub buffers: Option<&'a Buffers>,
@@ -88,13 +88,13 @@ pub(crate) struct Library<'a> {
     /// The unsaved texts are the first files.
     unsaved: usize,
     sources: Memo<FileNumber, Option<Rc<Source<'a>>>>,
-    kept_bytes: Cell<usize>,
+    cached_bytes: Cell<usize>,
     candidates: Memo<(Vec<u8>, Mention), Rc<[Candidate<'a>]>>,
     sites: Memo<(Vec<u8>, FileNumber, usize), Rc<[Site]>>,
     failure: RefCell<Option<Error>>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> FileCache<'a> {
     pub fn new(
         corpus: Box<dyn Corpus<'a> + 'a>,
         projects: Vec<Project<'a>>,
@@ -107,7 +107,7 @@ impl<'a> Library<'a> {
                 Some(FileEntry { project, path, content: Content::Unsaved(passage) })
             })
             .collect();
-        Library {
+        FileCache {
             corpus,
             projects,
             buffers,
@@ -115,7 +115,7 @@ impl<'a> Library<'a> {
             files: RefCell::new(files),
             numbers: Memo::default(),
             sources: Memo::default(),
-            kept_bytes: Cell::new(0),
+            cached_bytes: Cell::new(0),
             candidates: Memo::default(),
             sites: Memo::default(),
             failure: RefCell::default(),
@@ -129,8 +129,8 @@ impl<'a> Library<'a> {
         Err(failure)
     }
 
-    /// The value of `result`. Its failure is kept for [`Library::checked`].
-    pub fn attempt<T>(&self, result: Result<T>) -> Option<T> {
+    /// The value of `result`. Its failure is kept for [`FileCache::checked`].
+    pub fn ok_or_record<T>(&self, result: Result<T>) -> Option<T> {
         let keep = |error| {
             self.failure.borrow_mut().get_or_insert(error);
         };
@@ -153,7 +153,7 @@ impl<'a> Library<'a> {
     ) {
         let holders = candidates.iter().filter_map(|candidate| candidate.holder.as_ref());
         let ids: Vec<FileId> = holders.map(|holder| holder.file.id).collect();
-        let mut languages = self.attempt(self.corpus.languages(&ids)).into_iter().flatten();
+        let mut languages = self.ok_or_record(self.corpus.languages(&ids)).into_iter().flatten();
         candidates.retain(|candidate| match self.entry(candidate.file).content {
             Content::Unsaved(passage) => accepts(passage.language),
             Content::Indexed(_) => languages.next().is_some_and(&accepts),
@@ -172,7 +172,7 @@ impl<'a> Library<'a> {
     }
 
     pub fn number(&self, file: srcdex_engine::File<'a>) -> FileNumber {
-        self.numbers.get(file.id, || {
+        self.numbers.get_or_insert_with(file.id, || {
             self.unsaved_at(file.project, file.path).unwrap_or_else(|| {
                 let mut files = self.files.borrow_mut();
                 let content = Content::Indexed(file.id);
@@ -183,7 +183,7 @@ impl<'a> Library<'a> {
     }
 
     pub fn find(&self, project: Project<'a>, path: &[u8]) -> Option<FileNumber> {
-        let indexed = || Some(self.number(self.attempt(self.corpus.find(project, path))??));
+        let indexed = || Some(self.number(self.ok_or_record(self.corpus.find(project, path))??));
         self.unsaved_at(project, path).or_else(indexed)
     }
 
@@ -195,7 +195,7 @@ impl<'a> Library<'a> {
             let (sibling, _) = target.split_once_str("/")?;
             self.find(project, &[sibling, b"/include/", target].concat())
         };
-        let files = self.attempt(self.corpus.find_included(project, path, targets));
+        let files = self.ok_or_record(self.corpus.find_included(project, path, targets));
         let files = files.into_iter().flatten().zip(targets);
         files
             .filter_map(|(file, target)| {
@@ -207,8 +207,8 @@ impl<'a> Library<'a> {
     /// All of a file's text.
     pub fn source(&self, file: FileNumber) -> Option<Rc<Source<'a>>> {
         let is_whole = |source: &Rc<Source<'a>>| source.extent().len() == source.text().len();
-        match self.sources.known(&file) {
-            Some(known) if known.as_ref().is_none_or(is_whole) => known,
+        match self.sources.get(&file) {
+            Some(cached) if cached.as_ref().is_none_or(is_whole) => cached,
             _ => self.read(file, 0..u32::MAX as usize),
         }
     }
@@ -218,8 +218,8 @@ impl<'a> Library<'a> {
         let covers = |source: &Rc<Source<'a>>| {
             source.extent().start <= span.range().start && span.range().end <= source.extent().end
         };
-        match self.sources.known(&file) {
-            Some(known) if known.as_ref().is_none_or(covers) => known,
+        match self.sources.get(&file) {
+            Some(cached) if cached.as_ref().is_none_or(covers) => cached,
             _ => {
                 let Range { start, end } = span.range();
                 self.read(file, start.saturating_sub(MARGIN_BYTES)..end + MARGIN_BYTES)
@@ -231,46 +231,48 @@ impl<'a> Library<'a> {
         let passage = match self.entry(file).content {
             Content::Unsaved(passage) => Some(Cow::Borrowed(passage)),
             Content::Indexed(id) => {
-                self.attempt(self.corpus.read(id, wanted)).flatten().map(Cow::Owned)
+                self.ok_or_record(self.corpus.read(id, wanted)).flatten().map(Cow::Owned)
             }
         };
         let bytes = passage.as_ref().map_or(0, |passage| passage.extent.len());
-        self.kept_bytes.set(self.kept_bytes.get() + bytes);
-        self.sources.set(file, passage.map(|passage| Rc::new(Source::new(file, passage))))
+        self.cached_bytes.set(self.cached_bytes.get() + bytes);
+        self.sources.insert(file, passage.map(|passage| Rc::new(Source::new(file, passage))))
     }
 
     /// Gives `visit` all of a file's text, and caches it only if something else needs it too.
     /// A scan reads most files just once, and they would fill the cache for nothing.
     pub fn scan<T>(&self, file: FileNumber, visit: impl FnOnce(&Rc<Source<'a>>) -> T) -> Option<T> {
-        let was_cached = self.sources.known(&file).is_some();
+        let was_cached = self.sources.get(&file).is_some();
         let source = self.source(file)?;
         let outcome = visit(&source);
         // One reference is the cache's, and the other is `source`.
         if !was_cached && Rc::strong_count(&source) == 2 {
             self.sources.remove(&file);
-            self.kept_bytes.set(self.kept_bytes.get().saturating_sub(source.extent().len()));
+            self.cached_bytes.set(self.cached_bytes.get().saturating_sub(source.extent().len()));
         }
         Some(outcome)
     }
 
     /// Lets go of the texts that were read, if they take much memory, and says whether it did.
-    pub fn shed(&self) -> bool {
-        let is_full = self.kept_bytes.get() > KEPT_BYTES;
+    pub fn evict(&self) -> bool {
+        let is_full = self.cached_bytes.get() > MAX_CACHED_BYTES;
         if is_full {
             self.sources.clear();
-            self.kept_bytes.set(0);
+            self.cached_bytes.set(0);
         }
         is_full
     }
 
     /// The files that mention `name`.
     pub fn candidates(&self, name: &[u8], mention: Mention) -> Rc<[Candidate<'a>]> {
-        self.candidates.get((name.to_vec(), mention), || self.holding(&[name], mention).into())
+        self.candidates
+            .get_or_insert_with((name.to_vec(), mention), || self.holding(&[name], mention).into())
     }
 
     /// The files that mention all of `names`.
     pub fn holding(&self, names: &[&[u8]], mention: Mention) -> Vec<Candidate<'a>> {
-        let holders = self.attempt(self.corpus.files_mentioning(&self.projects, names, mention));
+        let holders =
+            self.ok_or_record(self.corpus.files_mentioning(&self.projects, names, mention));
         let indexed = holders.into_iter().flatten().map(|holder| Candidate {
             file: self.number(holder.file),
             is_source: holder.is_source,
@@ -281,17 +283,21 @@ impl<'a> Library<'a> {
             let source = self.source(file)?;
             let has =
                 |name: &&[u8]| mention == Mention::Used || source.named(name).next().is_some();
-            let defines = source.named(names.first()?).any(|own| !own.kind.is_declaration());
+            let defines =
+                source.named(names.first()?).any(|definition| !definition.kind.is_declaration());
             let candidate = Candidate { file, is_source: true, defines, holder: None };
             names.iter().all(has).then_some(candidate)
         });
-        indexed.filter(|own| own.file.0 as usize >= self.unsaved).chain(unsaved).collect()
+        indexed
+            .filter(|candidate| candidate.file.0 as usize >= self.unsaved)
+            .chain(unsaved)
+            .collect()
     }
 
     /// Whether `test` accepts some whole lines in which a file has the name that it was found for.
     pub fn any_mention(&self, candidate: &Candidate<'a>, test: impl Fn(&[u8]) -> bool) -> bool {
         let Some(holder) = &candidate.holder else { return true };
-        self.attempt(self.corpus.any_mention(holder, &test)).unwrap_or(false)
+        self.ok_or_record(self.corpus.any_mention(holder, &test)).unwrap_or(false)
     }
 
     /// The definitions and declarations of `name` in a file that was found for it, in their order.
@@ -299,12 +305,12 @@ impl<'a> Library<'a> {
         let Some(holder) = &candidate.holder else {
             return self.sites_in(candidate.file, name).into();
         };
-        self.sites.get((name.to_vec(), candidate.file, holder.size()), || {
+        self.sites.get_or_insert_with((name.to_vec(), candidate.file, holder.size()), || {
             self.read_sites(&[holder], name).pop().unwrap_or_default()
         })
     }
 
-    /// Reads in one batch what [`Library::sites`] will be asked for.
+    /// Reads in one batch what [`FileCache::sites`] will be asked for.
     pub fn prefetch_sites<'c>(
         &self,
         candidates: impl Iterator<Item = &'c Candidate<'a>>,
@@ -315,14 +321,14 @@ impl<'a> Library<'a> {
         let key = |holder: &Holder<'a>| (name.to_vec(), self.number(holder.file), holder.size());
         let holders = candidates.filter_map(|candidate| candidate.holder.as_ref());
         let missing: Vec<_> =
-            holders.filter(|holder| self.sites.known(&key(holder)).is_none()).collect();
+            holders.filter(|holder| self.sites.get(&key(holder)).is_none()).collect();
         for (holder, sites) in missing.iter().zip(self.read_sites(&missing, name)) {
-            self.sites.set(key(holder), sites);
+            self.sites.insert(key(holder), sites);
         }
     }
 
     fn read_sites(&self, holders: &[&Holder<'a>], name: &[u8]) -> Vec<Rc<[Site]>> {
-        let batch = self.attempt(self.corpus.definitions(holders, name)).unwrap_or_default();
+        let batch = self.ok_or_record(self.corpus.definitions(holders, name)).unwrap_or_default();
         let sites = holders.iter().zip(batch).map(|(holder, (language, definitions))| {
             let file = self.number(holder.file);
             let site = |(definition, container)| {
@@ -336,7 +342,8 @@ impl<'a> Library<'a> {
     /// The definitions and declarations of `name` in a file, in their order.
     pub fn sites_in(&self, file: FileNumber, name: &[u8]) -> Vec<Site> {
         let Some(source) = self.source(file) else { return Vec::new() };
-        let mut sites: Vec<Site> = source.named(name).map(|own| source.site(own)).collect();
+        let mut sites: Vec<Site> =
+            source.named(name).map(|definition| source.site(definition)).collect();
         sites.reverse();
         sites
     }

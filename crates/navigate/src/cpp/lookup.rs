@@ -8,7 +8,7 @@ use srcdex_syntax::{Definition, Kind};
 use super::code::Code;
 use super::types::{Argument, Instance, Shape, Type};
 use crate::languages::{has_members, is_header, is_record};
-use crate::resolver::{Certainty, Occurrence, Resolver, Verdict};
+use crate::resolver::{Certainty, Occurrence, Resolved, Resolver};
 use crate::source::Site;
 
 /// Which kinds of name a lookup sees.
@@ -39,7 +39,7 @@ impl Want {
 }
 
 #[derive(Clone)]
-pub(super) struct Found<'a> {
+pub(super) struct Entity<'a> {
     pub site: Site,
     /// The record that it was found in, with its arguments.
     pub owner: Option<Rc<Instance<'a>>>,
@@ -47,42 +47,42 @@ pub(super) struct Found<'a> {
     pub value: Option<Argument<'a>>,
 }
 
-impl From<Site> for Found<'_> {
+impl From<Site> for Entity<'_> {
     fn from(site: Site) -> Self {
-        Found { site, owner: None, value: None }
+        Entity { site, owner: None, value: None }
     }
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Meaning<'a> {
+pub(super) struct Lookup<'a> {
     /// The likeliest first.
-    pub found: Vec<Found<'a>>,
+    pub entities: Vec<Entity<'a>>,
     pub certainty: Certainty,
     /// What it was looked for in, if it is a member.
     pub receiver: Option<Type<'a>>,
 }
 
-impl<'a> Meaning<'a> {
+impl<'a> Lookup<'a> {
     /// One of `found`, which the language's own rules led to.
-    pub fn of(found: Vec<Found<'a>>) -> Meaning<'a> {
-        let certainty = match found.len() {
+    pub fn of(entities: Vec<Entity<'a>>) -> Lookup<'a> {
+        let certainty = match entities.len() {
             0 => Certainty::Guess,
-            1 => Certainty::Sure,
-            _ => Certainty::Among,
+            1 => Certainty::Certain,
+            _ => Certainty::Ambiguous,
         };
-        Meaning { found, certainty, receiver: None }
+        Lookup { entities, certainty, receiver: None }
     }
 
-    pub fn sure(found: impl Into<Found<'a>>) -> Meaning<'a> {
-        Meaning::of(vec![found.into()])
+    pub fn certain(entity: impl Into<Entity<'a>>) -> Lookup<'a> {
+        Lookup::of(vec![entity.into()])
     }
 
-    pub fn guessed_if(self, is_guess: bool) -> Meaning<'a> {
-        Meaning { certainty: if is_guess { Certainty::Guess } else { self.certainty }, ..self }
+    pub fn guessed_if(self, is_guess: bool) -> Lookup<'a> {
+        Lookup { certainty: if is_guess { Certainty::Guess } else { self.certainty }, ..self }
     }
 
-    pub fn or_else(self, other: impl FnOnce() -> Meaning<'a>) -> Meaning<'a> {
-        if self.found.is_empty() { other() } else { self }
+    pub fn or_else(self, other: impl FnOnce() -> Lookup<'a>) -> Lookup<'a> {
+        if self.entities.is_empty() { other() } else { self }
     }
 
     pub fn is_guess(&self) -> bool {
@@ -92,7 +92,7 @@ impl<'a> Meaning<'a> {
 
 impl<'a> Resolver<'a> {
     /// What the word at `at` means. Of overloads, the best for its arguments comes first.
-    pub(super) fn meaning(&self, code: &Code<'a>, at: usize, want: Want) -> Meaning<'a> {
+    pub(super) fn lookup(&self, code: &Code<'a>, at: usize, want: Want) -> Lookup<'a> {
         let next = code.tag(code.after_angles(at + 1));
         let want = match code.tag_before(at) {
             _ if next == Tag::Scope => Want::Scope,
@@ -108,25 +108,27 @@ impl<'a> Resolver<'a> {
             _ => want,
         };
         let key = code.bindings.is_none().then(|| (code.source.file, code.token(at).start, want));
-        self.remembered(&self.cpp.meanings, key, || {
-            self.choose_overload(code, at, self.look_up(code, at, want))
+        self.memoized(&self.cpp.lookups, key, || {
+            self.choose_overload(code, at, self.lookup_uncached(code, at, want))
         })
     }
 
-    fn look_up(&self, code: &Code<'a>, at: usize, want: Want) -> Meaning<'a> {
+    fn lookup_uncached(&self, code: &Code<'a>, at: usize, want: Want) -> Lookup<'a> {
         let name = code.word(at);
         let link = code.link_before(at);
-        let own = code.source.definition_at(code.token(at).start);
-        if let Some(own) = own.filter(|own| want.accepts(own.kind) || own.kind == Kind::Label) {
-            return Meaning::sure(code.source.site(own));
+        let definition = code.source.definition_at(code.token(at).start);
+        if let Some(definition) = definition
+            .filter(|definition| want.accepts(definition.kind) || definition.kind == Kind::Label)
+        {
+            return Lookup::certain(code.source.site(definition));
         }
         match code.tag(link) {
             Tag::Scope => self.qualified(code, at, want),
             Tag::Arrow if self.starts_result_type(code, link) => self.unqualified(code, at, want),
             _ if code.is_access(link) => {
-                let Some(receiver) = self.receiver(code, link) else { return Meaning::default() };
-                let meaning = self.member_of_value(&receiver, name, want);
-                Meaning { receiver: meaning.receiver.or(Some(receiver)), ..meaning }
+                let Some(receiver) = self.receiver(code, link) else { return Lookup::default() };
+                let lookup = self.member_of_value(&receiver, name, want);
+                Lookup { receiver: lookup.receiver.or(Some(receiver)), ..lookup }
             }
             Tag::Jump if code.word(link) == b"goto" => self.label(code, at),
             _ => (self.initialised_member(code, at))
@@ -148,14 +150,15 @@ impl<'a> Resolver<'a> {
             code.tag(close) == Tag::Close && code.opens_lambda(open)
         };
         let start = code.token(open).start;
-        let is_own = |own: &&Definition| own.signature.is_some_and(|own| own.start == start);
+        let is_own =
+            |function: &&Definition| function.signature.is_some_and(|span| span.start == start);
         is_lambda(close)
             || is_lambda(open.wrapping_sub(1))
-            || code.source.enclosing(start).any(|own| is_own(&own))
+            || code.source.enclosing(start).any(|scope| is_own(&scope))
     }
 
     /// The name at `at`, which follows `::`.
-    fn qualified(&self, code: &Code<'a>, at: usize, want: Want) -> Meaning<'a> {
+    fn qualified(&self, code: &Code<'a>, at: usize, want: Want) -> Lookup<'a> {
         let name = code.word(at);
         let link = code.link_before(at);
         let Some(qualifier) = code.qualifier_of(at) else {
@@ -167,42 +170,46 @@ impl<'a> Resolver<'a> {
             }
             return self.in_namespace(code, name, want, "");
         };
-        let scope = self.meaning(code, qualifier, Want::Scope);
-        let found = match scope.found.first() {
-            Some(found) if found.site.kind == Kind::Namespace => {
-                self.in_namespace_at(code, name, want, &found.site)
+        let scope = self.lookup(code, qualifier, Want::Scope);
+        let member = match scope.entities.first() {
+            Some(entity) if entity.site.kind == Kind::Namespace => {
+                self.in_namespace_at(code, name, want, &entity.site)
             }
             _ => match self.type_named(code, qualifier) {
                 Some(owner) => {
                     // Traits are specialised wherever a type needs them.
-                    let is_open =
-                        owner.record().is_some_and(|own| self.may_be_specialised_elsewhere(own));
+                    let is_open = owner
+                        .record()
+                        .is_some_and(|record| self.may_be_specialised_elsewhere(record));
                     let member = self.member(&owner, name, want).guessed_if(is_open);
-                    Meaning { receiver: Some(owner), ..member }
+                    Lookup { receiver: Some(owner), ..member }
                 }
-                None => Meaning::default(),
+                None => Lookup::default(),
             },
         };
         // `Widget::draw(...)` within a method is called on `this`.
-        let this = found.found.first().filter(|found| found.site.is_function());
-        let is_const = this.and_then(|_| self.this_type(code, at)).is_some_and(|own| own.is_const);
-        let receiver = found.receiver.clone().map(|receiver| receiver.const_if(is_const));
-        Meaning { receiver, ..found }.guessed_if(scope.is_guess())
+        let this = member.entities.first().filter(|entity| entity.site.is_function());
+        let is_const =
+            this.and_then(|_| self.this_type(code, at)).is_some_and(|this| this.is_const);
+        let receiver = member.receiver.clone().map(|receiver| receiver.const_if(is_const));
+        Lookup { receiver, ..member }.guessed_if(scope.is_guess())
     }
 
-    /// Ranks all that has the name at `at`, for which `meaning` found nothing.
-    pub(super) fn guess_at(&self, code: &Code<'a>, at: usize, meaning: &Meaning<'a>) -> Verdict {
+    /// Ranks all that has the name at `at`, for which `lookup` found nothing.
+    pub(super) fn guess_at(&self, code: &Code<'a>, at: usize, lookup: &Lookup<'a>) -> Resolved {
         let occurrence = Occurrence { source: code.source.clone(), span: code.token(at).span() };
         let link = code.link_before(at);
         let is_member = code.is_access(link);
-        let outside = meaning.receiver.as_ref().filter(|own| !own.is_guess).and_then(|own| {
-            let Shape::Foreign(foreign) = &own.shape else { return None };
-            Some(foreign.name.clone())
-        });
+        let outside =
+            lookup.receiver.as_ref().filter(|receiver| !receiver.is_guess).and_then(|receiver| {
+                let Shape::External(external) = &receiver.shape else { return None };
+                Some(external.name.clone())
+            });
         let qualifier = code.qualifier_of(at).map(|word| code.word(word));
         let count = code.call_of(at).map(|open| code.items(open).len());
-        let mut verdict = self.guess(&occurrence, |site| {
-            let in_record = site.container.as_ref().is_some_and(|own| is_record(own.kind));
+        let mut resolved = self.guess(&occurrence, |site| {
+            let in_record =
+                site.container.as_ref().is_some_and(|container| is_record(container.kind));
             let is_field = site.kind == Kind::Member || in_record && site.is_function();
             let is_callable = site.is_function() || site.signature.is_some();
             if outside.as_ref().is_some_and(|name| !site.is_directly_in(name))
@@ -210,31 +217,31 @@ impl<'a> Resolver<'a> {
             {
                 return None;
             }
-            let faults = [
+            let mismatches = [
                 qualifier.is_some_and(|name| !site.is_directly_in(name)),
                 qualifier.is_none() && is_member != is_field,
                 count.is_some() != is_callable && (is_member || count.is_none()),
                 count.is_some_and(|count| site.is_function() && !self.takes(site, count)),
                 !is_member && self.is_hidden(site, code),
             ];
-            Some(faults.iter().fold(0, |all, &fault| 2 * all + u32::from(fault)))
+            Some(mismatches.iter().fold(0, |penalty, &mismatch| 2 * penalty + u32::from(mismatch)))
         });
         if outside.is_some() {
-            verdict.certainty = Certainty::Outside;
-        } else if let [only] = &verdict.sites[..]
+            resolved.certainty = Certainty::External;
+        } else if let [only] = &resolved.sites[..]
             && !is_member
-            && !verdict.is_cut
+            && !resolved.is_cut
             && self.is_plainly_meant(code, at, only)
         {
-            verdict.certainty = Certainty::Sure;
+            resolved.certainty = Certainty::Certain;
         }
-        verdict
+        resolved
     }
 
     /// Whether `site` is private to another file than `code`'s.
     fn is_hidden(&self, site: &Site, code: &Code<'a>) -> bool {
         site.file != code.source.file
-            && !is_header(self.library.path(site.file))
+            && !is_header(self.cache.path(site.file))
             && self.is_file_private(site)
     }
 
@@ -244,7 +251,7 @@ impl<'a> Resolver<'a> {
             && (only.is_function() || matches!(only.kind, Kind::Variable));
         only.container.is_none()
             && code.qualifier_of(at).is_none()
-            && (is_linked || is_header(self.library.path(only.file)))
+            && (is_linked || is_header(self.cache.path(only.file)))
             && !self.is_hidden(only, code)
     }
 }

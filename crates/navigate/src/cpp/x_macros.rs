@@ -12,15 +12,15 @@ use srcdex_syntax::c_family::Tag;
 use srcdex_syntax::{Definition, Kind, Span};
 
 use super::code::Code;
+use super::lookup::{Entity, Lookup};
 use super::macros::as_container;
-use super::meaning::{Found, Meaning};
 use super::namespaces::is_scoped;
 use super::types::{Argument, Type};
 use crate::resolver::{Resolver, find_words};
 use crate::source::{Site, SiteData, Source};
 
 /// How a macro's body comes to declare a name.
-struct Making<'n> {
+struct Expansion<'n> {
     kind: Kind,
     /// The tokens of its type.
     head: Range<usize>,
@@ -40,11 +40,11 @@ impl Code<'_> {
     }
 
     /// How the macro with `signature`, whose tokens these are, can declare `name`.
-    fn making<'n>(&self, signature: Span, name: &'n [u8]) -> Option<Making<'n>> {
+    fn expansion<'n>(&self, signature: Span, name: &'n [u8]) -> Option<Expansion<'n>> {
         let parameters = self.items(self.index_at(signature.start));
         let start = self.index_at(signature.end);
         let index_of =
-            |word| parameters.iter().position(|own| self.word(own.start) == self.word(word));
+            |word| parameters.iter().position(|tokens| self.word(tokens.start) == self.word(word));
         let mut words = self.level(start..self.count()).filter(|&at| self.tag(at) == Tag::Word);
         words.find_map(|first| {
             let parts = self.pasted(first);
@@ -65,19 +65,24 @@ impl Code<'_> {
             };
             let argument = name.strip_prefix(&*text(&|&at| at < varying))?;
             let argument = argument.strip_suffix(&*text(&|&at| at > varying))?;
-            (!argument.is_empty()).then_some(Making { kind, head: start..first, index, argument })
+            (!argument.is_empty()).then_some(Expansion {
+                kind,
+                head: start..first,
+                index,
+                argument,
+            })
         })
     }
 
     /// The token of the entry's argument. A list may pass its entries on to `macro_name`, so one
     /// of another macro will do.
-    fn entry(&self, macro_name: &[u8], making: &Making<'_>) -> Option<(usize, usize)> {
-        let offsets = find_words(self.source.text(), making.argument);
+    fn entry(&self, macro_name: &[u8], expansion: &Expansion<'_>) -> Option<(usize, usize)> {
+        let offsets = find_words(self.source.text(), expansion.argument);
         let entries = offsets.filter_map(|offset| {
             let at = self.index_at(offset as u32);
             (self.token(at).start as usize == offset).then_some(())?;
             let open = self.opener_around(at).filter(|&open| self.tag(open) == Tag::OpenParen)?;
-            (self.items(open).get(making.index) == Some(&(at..at + 1))).then_some((open, at))
+            (self.items(open).get(expansion.index) == Some(&(at..at + 1))).then_some((open, at))
         });
         let family =
             |open| self.word_before(open).iter().zip(macro_name).take_while(|(a, b)| a == b);
@@ -90,14 +95,14 @@ impl Code<'_> {
 /// Whether what `definition` declares is named from `owner`.
 fn declares_in(code: &Code<'_>, definition: &Definition, owner: &Site) -> bool {
     let source = &code.source;
-    let is_passed = |own: &&Definition| {
-        own.span != owner.span
-            && (own.kind == Kind::Macro || own.kind == Kind::Enum && !is_scoped(source, own))
+    let is_passed = |scope: &&Definition| {
+        scope.span != owner.span
+            && (scope.kind == Kind::Macro || scope.kind == Kind::Enum && !is_scoped(source, scope))
     };
     let whole = Code::whole(source.clone());
     let opener = whole.opener_around(whole.index_at(definition.extent.end));
-    let around = source.enclosing(definition.span.start).find(|own| !is_passed(own));
-    around.is_some_and(|own| own.span == owner.span)
+    let around = source.enclosing(definition.span.start).find(|scope| !is_passed(scope));
+    around.is_some_and(|scope| scope.span == owner.span)
         && opener.is_none_or(|open| whole.tag_before(open) != Tag::Assign)
 }
 
@@ -108,53 +113,59 @@ impl<'a> Resolver<'a> {
         code: &Code<'a>,
         owner: &Site,
         name: &[u8],
-    ) -> Meaning<'a> {
+    ) -> Lookup<'a> {
         let source = &code.source;
         if source.includes(owner.extent).next().is_none() {
-            return Meaning::default();
+            return Lookup::default();
         }
-        let mut macros =
-            source.definitions_in(owner.extent).iter().filter(|own| own.kind == Kind::Macro);
-        let made = macros.find_map(|own| self.made_from_list(code, owner, own, name));
+        let mut macros = source
+            .definitions_in(owner.extent)
+            .iter()
+            .filter(|definition| definition.kind == Kind::Macro);
+        let made =
+            macros.find_map(|definition| self.expanded_from_list(code, owner, definition, name));
         let written = || {
-            let mut lists = source.includes(owner.extent).filter_map(|own| self.list(owner, own));
+            let mut lists =
+                source.includes(owner.extent).filter_map(|target| self.list(owner, target));
             lists.find_map(|list| {
-                let is_member = |own: &&Definition| !own.kind.is_local() && own.kind != Kind::Macro;
+                let is_member = |definition: &&Definition| {
+                    !definition.kind.is_local() && definition.kind != Kind::Macro
+                };
                 Some(list.site(list.named(name).find(is_member)?).into())
             })
         };
-        made.or_else(written).map(Meaning::sure).unwrap_or_default()
+        made.or_else(written).map(Lookup::certain).unwrap_or_default()
     }
 
     fn list(&self, owner: &Site, target: &[u8]) -> Option<Rc<Source<'a>>> {
-        self.library.source(self.library.included(owner.file, &[target]).pop()?)
+        self.cache.source(self.cache.included(owner.file, &[target]).pop()?)
     }
 
-    fn made_from_list(
+    fn expanded_from_list(
         &self,
         code: &Code<'a>,
         owner: &Site,
         definition: &Definition,
         name: &[u8],
-    ) -> Option<Found<'a>> {
+    ) -> Option<Entity<'a>> {
         let source = &code.source;
         let body = Code::around(source.clone(), definition.span.start);
-        let making = body.making(definition.signature?, name)?;
+        let expansion = body.expansion(definition.signature?, name)?;
         declares_in(code, definition, owner).then_some(())?;
         let target =
             source.includes(Span { start: definition.extent.end, ..owner.extent }).next()?;
         let list = Code::whole(self.list(owner, target)?);
-        let (open, at) = list.entry(source.slice(definition.span), &making)?;
+        let (open, at) = list.entry(source.slice(definition.span), &expansion)?;
         let extent = list.span(open.saturating_sub(1)..list.after(open));
-        let entry = list.source.implied(list.token(at).span(), making.kind, extent);
+        let entry = list.source.implied(list.token(at).span(), expansion.kind, extent);
         let name = name.into();
         let container = Some(as_container(owner));
         let site = Rc::new(SiteData { name, container, ..(*entry).clone() });
-        let value = match making.kind {
+        let value = match expansion.kind {
             Kind::Enumerator => Some(Type::builtin("int")),
-            Kind::Function => Some(Type::callable(self.type_written(&body, making.head))),
-            _ => self.type_written(&body, making.head),
+            Kind::Function => Some(Type::callable(self.type_written(&body, expansion.head))),
+            _ => self.type_written(&body, expansion.head),
         };
-        Some(Found { site, owner: None, value: value.map(Argument::Known) })
+        Some(Entity { site, owner: None, value: value.map(Argument::Known) })
     }
 }

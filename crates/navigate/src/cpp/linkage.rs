@@ -28,8 +28,9 @@ fn linked(site: &Site) -> Option<Linked> {
 
 /// A definition's qualifier may leave out the namespaces that `using` opened.
 fn containers_agree(a: &Site, b: &Site) -> bool {
-    let is_written =
-        |site: &Site| site.container.as_ref().is_some_and(|own| own.kind == Kind::Class);
+    let is_written = |site: &Site| {
+        site.container.as_ref().is_some_and(|container| container.kind == Kind::Class)
+    };
     let of_a = a.qualifiers().count();
     let of_b = b.qualifiers().count();
     (of_a == of_b || is_written(if of_a < of_b { a } else { b }))
@@ -82,9 +83,9 @@ impl Code<'_> {
 
 impl<'a> Resolver<'a> {
     fn head_has(&self, site: &Site, word: &[u8]) -> bool {
-        self.library.source_near(site.file, site.extent).is_some_and(|source| {
+        self.cache.source_near(site.file, site.extent).is_some_and(|source| {
             let head = source.slice(Span { end: site.span.start, ..site.extent });
-            head.split(|&byte| !is_word_byte(byte)).any(|own| own == word)
+            head.split(|&byte| !is_word_byte(byte)).any(|part| part == word)
         })
     }
 
@@ -97,12 +98,12 @@ impl<'a> Resolver<'a> {
         if !c_family::includes(site.language) {
             return false;
         }
-        let Some(source) = self.library.source_near(site.file, site.extent) else { return false };
-        let in_record = source.enclosing(site.span.start).any(|own| is_record(own.kind));
+        let Some(source) = self.cache.source_near(site.file, site.extent) else { return false };
+        let in_record = source.enclosing(site.span.start).any(|scope| is_record(scope.kind));
         match linked(site) {
             None => true,
             Some(Linked::Namespace) => false,
-            Some(_) if in_record => !is_header(self.library.path(site.file)),
+            Some(_) if in_record => !is_header(self.cache.path(site.file)),
             Some(_) => self.is_static(site) || self.is_in_unnamed_namespace(site),
         }
     }
@@ -130,13 +131,13 @@ impl<'a> Resolver<'a> {
     pub(crate) fn may_link(&self, a: &Site, b: &Site) -> bool {
         let is_field = |site: &Site| {
             site.kind == Kind::Member && !self.is_static(site) && {
-                let source = self.library.source_near(site.file, site.extent);
-                source
-                    .is_none_or(|own| own.enclosing(site.span.start).any(|own| is_record(own.kind)))
-                    || site.container.is_none()
+                let source = self.cache.source_near(site.file, site.extent);
+                source.is_none_or(|source| {
+                    source.enclosing(site.span.start).any(|scope| is_record(scope.kind))
+                }) || site.container.is_none()
             }
         };
-        linked(a).is_some_and(|own| Some(own) == linked(b))
+        linked(a).is_some_and(|kind| Some(kind) == linked(b))
             && c_family::includes(a.language)
             && c_family::includes(b.language)
             && containers_agree(a, b)
@@ -154,10 +155,10 @@ impl<'a> Resolver<'a> {
     pub(crate) fn distinct(&self, sites: impl Iterator<Item = Site>) -> Vec<Site> {
         let mut kept: Vec<Site> = Vec::new();
         for site in sites {
-            let is_twin = |own: &&mut Site| {
+            let is_twin = |other: &&mut Site| {
                 // Two bodies are the arms of an `#if`, or templates that differ elsewhere.
-                let are_rivals = own.kind == Kind::Function && site.kind == Kind::Function;
-                **own == site || !are_rivals && self.are_linked(own, &site)
+                let are_rivals = other.kind == Kind::Function && site.kind == Kind::Function;
+                **other == site || !are_rivals && self.are_linked(other, &site)
             };
             match kept.iter_mut().find(is_twin) {
                 Some(twin) if !twin.kind.is_declaration() && site.kind.is_declaration() => {

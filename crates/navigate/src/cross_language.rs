@@ -6,7 +6,7 @@ use srcdex_syntax::{Language, Span};
 
 use crate::languages::is_word_byte;
 use crate::naming::{Form, Qualifier, RULES, Rule};
-use crate::resolver::{Certainty, Occurrence, Resolver, Verdict, run};
+use crate::resolver::{Certainty, Occurrence, Resolved, Resolver, run};
 use crate::source::{FileNumber, Site};
 
 /// The whole of a dotted name such as `@llvm.sqrt.f32` that holds the byte at `inside`, in
@@ -35,15 +35,15 @@ impl Form {
         let is_qualified = match self.qualifier {
             Qualifier::None => qualifier.is_none(),
             Qualifier::Any => qualifier.is_some(),
-            Qualifier::Named(own) => qualifier == Some(own.as_bytes()),
+            Qualifier::Named(expected) => qualifier == Some(expected.as_bytes()),
         };
-        let applies = is_qualified && language.is_none_or(|own| (self.languages)(own));
+        let applies = is_qualified && language.is_none_or(|language| (self.languages)(language));
         let Some(stem) = name.strip_prefix(self.prefix.as_bytes()).filter(|_| applies) else {
             return Vec::new();
         };
         let mut stems = vec![(stem.replace(".", "_"), true)];
-        let bare = self.suffixes.iter().filter_map(|own| stem.strip_suffix(own.as_bytes()));
-        stems.extend(bare.map(|own| (own.to_vec(), true)));
+        let bare = self.suffixes.iter().filter_map(|suffix| stem.strip_suffix(suffix.as_bytes()));
+        stems.extend(bare.map(|stem| (stem.to_vec(), true)));
         if self.is_dotted {
             stems.extend(stem.rfind_iter(".").map(|dot| (stem[..dot].replace(".", "_"), true)));
         }
@@ -53,7 +53,7 @@ impl Form {
 
 /// How some other language writes a symbol.
 #[derive(Clone)]
-pub(crate) struct Spelling {
+pub(crate) struct Variant {
     /// The text to look for.
     pub text: Vec<u8>,
     /// Whether the index knows it only by its parts.
@@ -61,14 +61,14 @@ pub(crate) struct Spelling {
 }
 
 /// The other spellings of the symbol that `site` defines. `None` if no rule covers it.
-pub(crate) fn spellings(site: &Site) -> Option<Vec<Spelling>> {
+pub(crate) fn variants_of(site: &Site) -> Option<Vec<Variant>> {
     let mut rules = RULES.iter().filter(|rule| rule.covers(site)).peekable();
     rules.peek()?;
     let of_rule = |rule: &'static Rule| {
         let stem = &site.name[rule.prefix.len()..];
         rule.forms.iter().flat_map(move |form| {
             let stem = if form.is_dotted { stem.replace("_", ".") } else { stem.to_vec() };
-            [&""].into_iter().chain(form.suffixes).map(move |suffix| Spelling {
+            [&""].into_iter().chain(form.suffixes).map(move |suffix| Variant {
                 text: [form.prefix.as_bytes(), &stem, suffix.as_bytes()].concat(),
                 is_dotted: form.is_dotted,
             })
@@ -88,17 +88,17 @@ impl Rule {
 impl<'a> Resolver<'a> {
     /// What `occurrence` stands for in another language: by a spelling that shows the rule if
     /// `marked`, or else by one that might be anything.
-    pub fn cross(&self, occurrence: &Occurrence<'a>, marked: bool) -> Verdict {
+    pub fn cross(&self, occurrence: &Occurrence<'a>, marked: bool) -> Resolved {
         let source = &occurrence.source;
         let name = occurrence.name();
         let qualifier = occurrence.before().strip_suffix(b"::").map(|before| {
             let before = before.trim_ascii_end();
-            &before
-                [before.len() - before.iter().rev().take_while(|&&own| is_word_byte(own)).count()..]
+            &before[before.len()
+                - before.iter().rev().take_while(|&&byte| is_word_byte(byte)).count()..]
         });
-        let is_own = || source.named(name).any(|own| !own.kind.is_declaration());
+        let is_own = || source.named(name).any(|definition| !definition.kind.is_declaration());
         if marked && qualifier.is_none() && is_own() {
-            return Verdict::default();
+            return Resolved::default();
         }
         self.cross_name(Some((source.file, source.language())), qualifier, name, marked)
     }
@@ -110,10 +110,10 @@ impl<'a> Resolver<'a> {
         qualifier: Option<&[u8]>,
         name: &[u8],
         marked: bool,
-    ) -> Verdict {
+    ) -> Resolved {
         for rule in RULES {
             for form in rule.forms.iter().filter(|form| form.is_marked() == marked) {
-                let mut stems = form.stems(origin.map(|own| own.1), qualifier, name);
+                let mut stems = form.stems(origin.map(|origin| origin.1), qualifier, name);
                 if let Some((whole, _)) =
                     stems.first().cloned().filter(|_| rule.has_families && !marked)
                 {
@@ -124,59 +124,66 @@ impl<'a> Resolver<'a> {
                             .map(|at| (whole[..at].to_vec(), false)),
                     );
                 }
-                for (stem, is_sure) in stems {
+                for (stem, is_certain) in stems {
                     let home = [rule.prefix.as_bytes(), &stem].concat();
-                    let verdict =
-                        self.homes(rule, &home, origin.map(|own| own.0), qualifier, is_sure);
-                    if !verdict.sites.is_empty() {
-                        return if is_sure { verdict } else { verdict.guessed() };
+                    let resolved = self.definitions_under(
+                        rule,
+                        &home,
+                        origin.map(|origin| origin.0),
+                        qualifier,
+                        is_certain,
+                    );
+                    if !resolved.sites.is_empty() {
+                        return if is_certain { resolved } else { resolved.guessed() };
                     }
                 }
             }
         }
-        Verdict::default()
+        Resolved::default()
     }
 
     /// The definitions of `name` that `rule` covers: in a folder that is named like the qualifier,
     /// then the nearest. Unless `is_whole`, only those that define families of names.
-    fn homes(
+    fn definitions_under(
         &self,
         rule: &Rule,
         name: &[u8],
         from: Option<FileNumber>,
         qualifier: Option<&[u8]>,
         is_whole: bool,
-    ) -> Verdict {
-        let library = &self.library;
-        let outlook = from.map(|from| self.nearness.outlook(library, from));
+    ) -> Resolved {
+        let cache = &self.cache;
+        let viewpoint = from.map(|from| self.nearness.viewpoint(cache, from));
         let mut ranked = Vec::new();
-        let mut candidates = library.candidates(name, Mention::Shared).to_vec();
+        let mut candidates = cache.candidates(name, Mention::Shared).to_vec();
         candidates.retain(|candidate| candidate.defines);
-        library.retain_language(&mut candidates, |language| language.name() == rule.language);
-        library.prefetch_sites(candidates.iter(), name);
+        cache.retain_language(&mut candidates, |language| language.name() == rule.language);
+        cache.prefetch_sites(candidates.iter(), name);
         for candidate in &candidates {
-            let mut folders = library.path(candidate.file).split_str("/");
-            let is_elsewhere = !folders
-                .any(|folder| qualifier.is_some_and(|own| own.eq_ignore_ascii_case(folder)));
-            let shared =
-                outlook.as_ref().map(|own| own.distance(library, candidate.file, true).shared);
-            let sites = library.sites(candidate, name);
-            let covered = sites.iter().filter(|own| {
-                rule.covers(own) && (is_whole || own.kind == srcdex_syntax::Kind::Defm)
+            let mut folders = cache.path(candidate.file).split_str("/");
+            let is_elsewhere = !folders.any(|folder| {
+                qualifier.is_some_and(|qualifier| qualifier.eq_ignore_ascii_case(folder))
+            });
+            let shared = viewpoint
+                .as_ref()
+                .map(|viewpoint| viewpoint.distance(cache, candidate.file, true).shared);
+            let sites = cache.sites(candidate, name);
+            let covered = sites.iter().filter(|site| {
+                rule.covers(site) && (is_whole || site.kind == srcdex_syntax::Kind::Defm)
             });
             ranked.extend(
-                covered.map(|own| ((!candidate.is_source, is_elsewhere, shared), own.clone())),
+                covered.map(|site| ((!candidate.is_source, is_elsewhere, shared), site.clone())),
             );
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         // A qualifier that names no folder may as well be a class's, so nearness says little.
         let is_clear = matches!(&ranked[..], [(first, _), (second, _), ..]
             if first < second && (qualifier.is_none() || !first.1 || first.0 != second.0));
-        let mut verdict = Verdict::of(ranked.into_iter().map(|(_, site)| site).collect());
+        let mut resolved = Resolved::of(ranked.into_iter().map(|(_, site)| site).collect());
         if is_clear {
-            verdict.sites.truncate(1);
-            verdict.certainty = Certainty::Sure;
+            resolved.sites.truncate(1);
+            resolved.certainty = Certainty::Certain;
         }
-        verdict
+        resolved
     }
 }
