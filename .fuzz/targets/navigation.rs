@@ -14,7 +14,8 @@ const EXTENSIONS: &[&str] =
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((choice, text)) = input.split_first() else { return };
     let path = format!("a.{}", EXTENSIONS[usize::from(*choice) % EXTENSIONS.len()]).into_bytes();
-    let (project, mut buffers) = (INDEX.projects().next().unwrap(), Buffers::default());
+    let project = INDEX.projects().next().unwrap();
+    let mut buffers = Buffers::default();
     buffers.set(project, &path, text).unwrap();
     let navigator = Navigator::new(&INDEX).with_buffers(&buffers);
     for (line, row) in (1..).zip(text.split(|&byte| byte == b'\n')) {
@@ -26,7 +27,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     for symbol in navigator.outline(project, &path).unwrap_or_default().iter().take(4) {
         let target = symbol.target();
-        let _ = (navigator.describe(symbol), navigator.references(&target, 9));
-        let _ = (navigator.callees(&target, 2, 9), navigator.hierarchy(&target, 9));
+        let _ = navigator.describe(symbol);
+        let _ = navigator.references(&target, 9);
+        let _ = navigator.callees(&target, 2, 9);
+        let _ = navigator.hierarchy(&target, 9);
     }
 });

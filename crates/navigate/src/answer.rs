@@ -1,4 +1,4 @@
-//! What navigation is asked, and the plain data that it answers with.
+//! The targets of navigation, and the plain data of its answers.
 
 use std::ops::Range;
 
@@ -8,9 +8,9 @@ use srcdex_syntax::{Kind, Language};
 /// What a question is about.
 #[derive(Clone)]
 pub enum Target<'a> {
-    /// Whatever has this name, which may be qualified with `::` or `.`.
+    /// Every symbol with this name, which may be qualified with `::` or `.`.
     Name(String),
-    /// The one symbol that the name at this position stands for.
+    /// The one symbol that the name at this position means.
     Position(Position<'a>),
 }
 
@@ -23,11 +23,11 @@ pub struct Position<'a> {
     pub path: Vec<u8>,
     /// From 1.
     pub line: usize,
-    /// In characters, from 1. Just after a name counts as on it.
+    /// In characters, from 1. The column just after a name also means that name.
     pub column: usize,
 }
 
-/// A name where it stands.
+/// A name in its line.
 #[derive(Clone)]
 pub struct Location<'a> {
     /// Its first character.
@@ -47,17 +47,17 @@ pub struct Location<'a> {
 pub struct Symbol<'a> {
     /// Unqualified.
     pub name: String,
-    /// What it is.
+    /// Such as function, class or macro.
     pub kind: Kind,
     /// The qualified name of what encloses it.
     pub container: Option<String>,
-    /// What its file was read as.
+    /// The language of its file.
     pub language: Language,
-    /// Where its name stands.
+    /// The location of its name.
     pub location: Location<'a>,
     /// The first line of the whole construct.
     pub first_line: usize,
-    /// The last one.
+    /// The last line of the whole construct.
     pub last_line: usize,
 }
 
@@ -74,17 +74,17 @@ impl<'a> Symbol<'a> {
     }
 }
 
-/// What a target may stand for.
+/// The symbols that a target may mean.
 #[derive(Clone, Default)]
 pub struct Resolution<'a> {
     /// The name that was looked for. Empty if there is none at the position.
     pub name: String,
-    /// Where that name stands, if the target was a position.
+    /// The location of that name, if the target was a position.
     pub origin: Option<Location<'a>>,
     /// The likeliest first.
     pub symbols: Vec<Symbol<'a>>,
-    /// Whether the source itself singles out the first, so that a front may jump to it. If not,
-    /// they are guesses, and a front has to say so.
+    /// Whether the source shows that the first symbol is meant, so that a front may jump to it.
+    /// If not, the symbols are guesses, and a front has to say so.
     pub is_certain: bool,
     /// Whether the limit left some out.
     pub is_cut: bool,
@@ -100,15 +100,13 @@ pub struct Description {
 }
 
 /// How a name is used. References are listed in this order.
+#[allow(missing_docs, reason = "the names say it")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
-    /// It is defined.
     Definition,
-    /// It is announced, and defined elsewhere.
     Declaration,
-    /// It is called.
     Call,
-    /// It is assigned to or stepped.
+    /// An assignment, increment or decrement.
     Write,
     /// Any other use.
     Use,
@@ -147,11 +145,10 @@ impl Role {
 }
 
 /// One occurrence of a name.
+#[allow(missing_docs, reason = "the names say it")]
 #[derive(Clone)]
 pub struct Reference<'a> {
-    /// Where it is.
     pub location: Location<'a>,
-    /// What it does there.
     pub role: Role,
     /// For a definition or a declaration, its kind.
     pub kind: Option<Kind>,
@@ -162,7 +159,7 @@ pub struct Reference<'a> {
 pub struct References<'a> {
     /// The name that was looked for. Empty if there is none at the position.
     pub name: String,
-    /// The symbol that they were narrowed to. Without one they are all that have the name.
+    /// The symbol that they were narrowed to. Without one, they are all occurrences of the name.
     pub symbol: Option<Symbol<'a>>,
     /// By role, then the nearest file first, then by line.
     pub references: Vec<Reference<'a>>,
@@ -173,11 +170,11 @@ pub struct References<'a> {
 /// A function that calls, or is called by, the one above it in a tree.
 #[derive(Clone)]
 pub struct Call<'a> {
-    /// Its name. Empty for calls that stand outside every function.
+    /// The function's name. Empty for calls outside every function.
     pub name: String,
     /// Its definition, or its declaration. `None` if the index has neither.
     pub function: Option<Symbol<'a>>,
-    /// Where the calls stand, in the caller. Never empty.
+    /// The call sites, in the caller. Never empty.
     pub sites: Vec<Location<'a>>,
     /// Whether the source shows that the calls mean this function, and not another of its name.
     pub is_certain: bool,
@@ -192,7 +189,7 @@ pub struct Call<'a> {
 pub struct CallTree<'a> {
     /// The name that was looked for. Empty if there is none at the position.
     pub name: String,
-    /// The function at the root, if the target stands for just one.
+    /// The function at the root, if the target means just one.
     pub root: Option<Symbol<'a>>,
     /// The first level: the certain ones first.
     pub calls: Vec<Call<'a>>,
@@ -203,7 +200,7 @@ pub struct CallTree<'a> {
 /// A type's or a method's place in its hierarchy.
 #[derive(Clone, Default)]
 pub struct Hierarchy<'a> {
-    /// The type or method, if the target stands for one.
+    /// The type or method, if the target means one.
     pub root: Option<Symbol<'a>>,
     /// Its bases, or the methods that it overrides.
     pub above: Vec<Relative<'a>>,
@@ -213,7 +210,7 @@ pub struct Hierarchy<'a> {
     pub is_cut: bool,
 }
 
-/// A node of a [`Hierarchy`], which lists each before those that are reached through it.
+/// A node of a [`Hierarchy`], whose lists are in depth-first order.
 #[derive(Clone)]
 pub struct Relative<'a> {
     /// The type or method.

@@ -17,7 +17,7 @@ impl Buffers {
         Ok(())
     }
 
-    /// Lets the indexed file count again.
+    /// Drops a buffer, so that the indexed file is read again.
     pub fn remove(&mut self, project: &str, path: &[u8]) {
         self.0.remove(&(project.to_owned(), path.to_vec()));
     }

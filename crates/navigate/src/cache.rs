@@ -1,59 +1,26 @@
-//! The index as resolvers see it: numbered files, whose texts and names are read once.
+//! The cache of parsed files, through which resolvers read the corpus and unsaved buffers.
 //!
-//! A failure to read is kept, and what failed counts as absent until [`FileCache::checked`] turns
-//! the whole answer into that failure. So resolvers deal in options alone.
+//! A read that fails is recorded and treated as absent, until [`FileCache::checked`] fails the
+//! whole answer. So resolvers handle `Option`s and no errors.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::cell::{Cell, RefCell};
-use std::hash::Hash;
 use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
-use srcdex_engine::{Error, FileId, Holder, Mention, Passage, Project, Result};
+use srcdex_engine::{Error, File, FileId, Holder, Mention, Passage, Project, Result};
 use srcdex_syntax::{Language, Span};
 
 use crate::Buffers;
 use crate::corpus::Corpus;
-use crate::source::{FileNumber, Site, SiteData, Source};
+use crate::memo::Memo;
+use crate::site::{FileNumber, Site, SiteData};
+use crate::source::Source;
 
-/// The texts that are kept are let go when they take more than this.
 const MAX_CACHED_BYTES: usize = 48 << 20;
 /// How much of a large file is read on either side of a definition.
 const MARGIN_BYTES: usize = 16 << 10;
-
-/// Values that are worked out once. The work may itself ask for other keys.
-pub(crate) struct Memo<K, V>(RefCell<HashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Memo(RefCell::default())
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    pub fn get_or_insert_with(&self, key: K, work: impl FnOnce() -> V) -> V {
-        self.get(&key).unwrap_or_else(|| self.insert(key, work()))
-    }
-
-    pub fn get(&self, key: &K) -> Option<V> {
-        self.0.borrow().get(key).cloned()
-    }
-
-    pub fn insert(&self, key: K, value: V) -> V {
-        self.0.borrow_mut().insert(key, value.clone());
-        value
-    }
-
-    pub fn remove(&self, key: &K) {
-        self.0.borrow_mut().remove(key);
-    }
-
-    pub fn clear(&self) {
-        self.0.take();
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct FileEntry<'a> {
@@ -68,13 +35,14 @@ enum Content<'a> {
     Unsaved(&'a Passage),
 }
 
-/// A file that has some name.
+/// A file that mentions some name.
 #[derive(Clone)]
 pub(crate) struct Candidate<'a> {
     pub file: FileNumber,
+    /// Whether it is hand-written, and neither a test nor vendored.
     pub is_source: bool,
     pub defines: bool,
-    /// `None` for an unsaved text.
+    /// `None` for an unsaved buffer.
     holder: Option<Holder<'a>>,
 }
 
@@ -82,36 +50,35 @@ pub(crate) struct FileCache<'a> {
     pub corpus: Box<dyn Corpus<'a> + 'a>,
     pub projects: Vec<Project<'a>>,
     pub buffers: Option<&'a Buffers>,
-
+    /// The unsaved buffers come first.
     files: RefCell<Vec<FileEntry<'a>>>,
+    unsaved_count: usize,
     numbers: Memo<FileId, FileNumber>,
-    /// The unsaved texts are the first files.
-    unsaved: usize,
     sources: Memo<FileNumber, Option<Rc<Source<'a>>>>,
     cached_bytes: Cell<usize>,
     candidates: Memo<(Vec<u8>, Mention), Rc<[Candidate<'a>]>>,
+    /// By name, file, and the number of chunks searched, which depends on the [`Mention`].
     sites: Memo<(Vec<u8>, FileNumber, usize), Rc<[Site]>>,
     failure: RefCell<Option<Error>>,
 }
 
 impl<'a> FileCache<'a> {
     pub fn new(
-        corpus: Box<dyn Corpus<'a> + 'a>,
+        corpus: &dyn Corpus<'a>,
         projects: Vec<Project<'a>>,
         buffers: Option<&'a Buffers>,
     ) -> Self {
         let unsaved = buffers.into_iter().flat_map(Buffers::iter);
-        let files: Vec<_> = unsaved
-            .filter_map(|(name, path, passage)| {
-                let project = *projects.iter().find(|project| project.name() == name)?;
-                Some(FileEntry { project, path, content: Content::Unsaved(passage) })
-            })
-            .collect();
+        let unsaved = unsaved.filter_map(|(name, path, passage)| {
+            let project = *projects.iter().find(|project| project.name() == name)?;
+            Some(FileEntry { project, path, content: Content::Unsaved(passage) })
+        });
+        let files: Vec<_> = unsaved.collect();
         FileCache {
-            corpus,
+            corpus: corpus.fork(),
             projects,
             buffers,
-            unsaved: files.len(),
+            unsaved_count: files.len(),
             files: RefCell::new(files),
             numbers: Memo::default(),
             sources: Memo::default(),
@@ -122,62 +89,37 @@ impl<'a> FileCache<'a> {
         }
     }
 
-    /// `answer`, unless something could not be read on the way to it.
+    /// `answer`, unless a read has failed. After a failure, every later answer fails too.
     pub fn checked<T>(&self, answer: T) -> Result<T> {
         let Some(failure) = self.failure.take() else { return Ok(answer) };
         *self.failure.borrow_mut() = Some(Error::Query(failure.to_string()));
         Err(failure)
     }
 
-    /// The value of `result`. Its failure is kept for [`FileCache::checked`].
+    /// Like `Result::ok`, but records the first error for [`FileCache::checked`].
     pub fn ok_or_record<T>(&self, result: Result<T>) -> Option<T> {
-        let keep = |error| {
-            self.failure.borrow_mut().get_or_insert(error);
-        };
-        result.map_err(keep).ok()
+        result.map_err(|error| _ = self.failure.borrow_mut().get_or_insert(error)).ok()
     }
 
     pub fn entry(&self, file: FileNumber) -> FileEntry<'a> {
-        self.files.borrow()[file.0 as usize]
+        self.files.borrow()[file]
     }
 
     pub fn path(&self, file: FileNumber) -> &'a [u8] {
         self.entry(file).path
     }
 
-    /// Keeps the candidates whose language `accepts`.
-    pub fn retain_language(
-        &self,
-        candidates: &mut Vec<Candidate<'a>>,
-        accepts: impl Fn(Language) -> bool,
-    ) {
-        let holders = candidates.iter().filter_map(|candidate| candidate.holder.as_ref());
-        let ids: Vec<FileId> = holders.map(|holder| holder.file.id).collect();
-        let mut languages = self.ok_or_record(self.corpus.languages(&ids)).into_iter().flatten();
-        candidates.retain(|candidate| match self.entry(candidate.file).content {
-            Content::Unsaved(passage) => accepts(passage.language),
-            Content::Indexed(_) => languages.next().is_some_and(&accepts),
-        });
-    }
-
-    fn unsaved_files(&self) -> impl Iterator<Item = FileNumber> + use<> {
-        (0..self.unsaved as u32).map(FileNumber)
-    }
-
     fn unsaved_at(&self, project: Project<'a>, path: &[u8]) -> Option<FileNumber> {
-        self.unsaved_files().find(|&file| {
-            let entry = self.entry(file);
-            entry.path == path && entry.project.name() == project.name()
-        })
+        let unsaved = &self.files.borrow()[..self.unsaved_count];
+        unsaved.iter().position(|file| file.path == path && file.project.name() == project.name())
     }
 
-    pub fn number(&self, file: srcdex_engine::File<'a>) -> FileNumber {
-        self.numbers.get_or_insert_with(file.id, || {
-            self.unsaved_at(file.project, file.path).unwrap_or_else(|| {
+    fn number(&self, File { id, project, path }: File<'a>) -> FileNumber {
+        self.numbers.get_or_insert_with(id, || {
+            self.unsaved_at(project, path).unwrap_or_else(|| {
                 let mut files = self.files.borrow_mut();
-                let content = Content::Indexed(file.id);
-                files.push(FileEntry { project: file.project, path: file.path, content });
-                FileNumber(files.len() as u32 - 1)
+                files.push(FileEntry { project, path, content: Content::Indexed(id) });
+                files.len() - 1
             })
         })
     }
@@ -190,52 +132,48 @@ impl<'a> FileCache<'a> {
     /// The files that `targets` mean in includes of `from`, without those that are not found.
     pub fn included(&self, from: FileNumber, targets: &[&[u8]]) -> Vec<FileNumber> {
         let FileEntry { project, path, .. } = self.entry(from);
-        // A sibling of the same tree, as `clang` includes `llvm/IR/Use.h` from `llvm/include`.
-        let in_sibling = |target: &[u8]| {
-            let (sibling, _) = target.split_once_str("/")?;
-            self.find(project, &[sibling, b"/include/", target].concat())
+        let number = |(file, target): (Option<File<'a>>, &&[u8])| match file {
+            Some(file) => Some(self.number(file)),
+            // A sibling of the same tree, as `clang` includes `llvm/IR/Use.h` from `llvm/include`.
+            None => {
+                let (sibling, _) = target.split_once_str("/")?;
+                self.find(project, &[sibling, b"/include/", target].concat())
+            }
         };
         let files = self.ok_or_record(self.corpus.find_included(project, path, targets));
-        let files = files.into_iter().flatten().zip(targets);
-        files
-            .filter_map(|(file, target)| {
-                file.map(|file| self.number(file)).or_else(|| in_sibling(target))
-            })
-            .collect()
+        files.into_iter().flatten().zip(targets).filter_map(number).collect()
     }
 
-    /// All of a file's text.
+    /// A file with all of its text.
     pub fn source(&self, file: FileNumber) -> Option<Rc<Source<'a>>> {
-        let is_whole = |source: &Rc<Source<'a>>| source.extent().len() == source.text().len();
         match self.sources.get(&file) {
-            Some(cached) if cached.as_ref().is_none_or(is_whole) => cached,
+            Some(cached) if cached.as_ref().is_none_or(|source| source.is_whole()) => cached,
             _ => self.read(file, 0..u32::MAX as usize),
         }
     }
 
-    /// The text around `span`, which of a large file may not be all.
+    /// A file with at least the text around `span`. A large file may be read only in part.
     pub fn source_near(&self, file: FileNumber, span: Span) -> Option<Rc<Source<'a>>> {
-        let covers = |source: &Rc<Source<'a>>| {
-            source.extent().start <= span.range().start && span.range().end <= source.extent().end
-        };
+        let Range { start, end } = span.range();
+        let covers = |read: Range<usize>| read.start <= start && end <= read.end;
         match self.sources.get(&file) {
-            Some(cached) if cached.as_ref().is_none_or(covers) => cached,
-            _ => {
-                let Range { start, end } = span.range();
-                self.read(file, start.saturating_sub(MARGIN_BYTES)..end + MARGIN_BYTES)
-            }
+            Some(cached) if cached.as_ref().is_none_or(|source| covers(source.extent())) => cached,
+            _ => self.read(file, start.saturating_sub(MARGIN_BYTES)..end + MARGIN_BYTES),
         }
     }
 
-    fn read(&self, file: FileNumber, wanted: Range<usize>) -> Option<Rc<Source<'a>>> {
+    pub fn source_of(&self, site: &Site) -> Option<Rc<Source<'a>>> {
+        self.source_near(site.file, site.extent)
+    }
+
+    fn read(&self, file: FileNumber, range: Range<usize>) -> Option<Rc<Source<'a>>> {
+        let read = |id| self.ok_or_record(self.corpus.read(id, range)).flatten();
         let passage = match self.entry(file).content {
             Content::Unsaved(passage) => Some(Cow::Borrowed(passage)),
-            Content::Indexed(id) => {
-                self.ok_or_record(self.corpus.read(id, wanted)).flatten().map(Cow::Owned)
-            }
+            Content::Indexed(id) => read(id).map(Cow::Owned),
         };
         let bytes = passage.as_ref().map_or(0, |passage| passage.extent.len());
-        self.cached_bytes.set(self.cached_bytes.get() + bytes);
+        self.cached_bytes.update(|cached| cached + bytes);
         self.sources.insert(file, passage.map(|passage| Rc::new(Source::new(file, passage))))
     }
 
@@ -248,12 +186,13 @@ impl<'a> FileCache<'a> {
         // One reference is the cache's, and the other is `source`.
         if !was_cached && Rc::strong_count(&source) == 2 {
             self.sources.remove(&file);
-            self.cached_bytes.set(self.cached_bytes.get().saturating_sub(source.extent().len()));
+            self.cached_bytes.update(|cached| cached.saturating_sub(source.extent().len()));
         }
         Some(outcome)
     }
 
-    /// Lets go of the texts that were read, if they take much memory, and says whether it did.
+    /// Evicts every text if the cache is full, and returns whether it did. Evicting only the least
+    /// recently used would free little, since memoized lookups hold on to texts as well.
     pub fn evict(&self) -> bool {
         let is_full = self.cached_bytes.get() > MAX_CACHED_BYTES;
         if is_full {
@@ -263,88 +202,75 @@ impl<'a> FileCache<'a> {
         is_full
     }
 
-    /// The files that mention `name`.
+    /// The files that mention `name`, memoized.
     pub fn candidates(&self, name: &[u8], mention: Mention) -> Rc<[Candidate<'a>]> {
-        self.candidates
-            .get_or_insert_with((name.to_vec(), mention), || self.holding(&[name], mention).into())
+        let search = || self.files_mentioning(&[name], mention).into();
+        self.candidates.get_or_insert_with((name.to_vec(), mention), search)
     }
 
     /// The files that mention all of `names`.
-    pub fn holding(&self, names: &[&[u8]], mention: Mention) -> Vec<Candidate<'a>> {
-        let holders =
-            self.ok_or_record(self.corpus.files_mentioning(&self.projects, names, mention));
-        let indexed = holders.into_iter().flatten().map(|holder| Candidate {
+    pub fn files_mentioning(&self, names: &[&[u8]], mention: Mention) -> Vec<Candidate<'a>> {
+        let holders = self.corpus.files_mentioning(&self.projects, names, mention);
+        let indexed = self.ok_or_record(holders).into_iter().flatten().map(|holder| Candidate {
             file: self.number(holder.file),
             is_source: holder.is_source,
             defines: holder.defines,
             holder: Some(holder),
         });
-        let unsaved = self.unsaved_files().filter_map(|file| {
+        let unsaved = (0..self.unsaved_count).filter_map(|file| {
             let source = self.source(file)?;
-            let has =
-                |name: &&[u8]| mention == Mention::Used || source.named(name).next().is_some();
-            let defines =
-                source.named(names.first()?).any(|definition| !definition.kind.is_declaration());
-            let candidate = Candidate { file, is_source: true, defines, holder: None };
-            names.iter().all(has).then_some(candidate)
+            let has_names = mention == Mention::Used || names.iter().all(|name| source.has(name));
+            let defines = source.defines(names.first()?);
+            has_names.then_some(Candidate { file, is_source: true, defines, holder: None })
         });
-        indexed
-            .filter(|candidate| candidate.file.0 as usize >= self.unsaved)
-            .chain(unsaved)
-            .collect()
+        indexed.filter(|candidate| candidate.file >= self.unsaved_count).chain(unsaved).collect()
     }
 
-    /// Whether `test` accepts some whole lines in which a file has the name that it was found for.
+    /// Keeps the candidates whose language passes `test`.
+    pub fn retain_language(&self, files: &mut Vec<Candidate<'a>>, test: impl Fn(Language) -> bool) {
+        let holders = files.iter().filter_map(|candidate| candidate.holder.as_ref());
+        let ids: Vec<FileId> = holders.map(|holder| holder.file.id).collect();
+        let mut languages = self.ok_or_record(self.corpus.languages(&ids)).into_iter().flatten();
+        files.retain(|candidate| match self.entry(candidate.file).content {
+            Content::Unsaved(passage) => test(passage.language),
+            Content::Indexed(_) => languages.next().is_some_and(&test),
+        });
+    }
+
+    /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
     pub fn any_mention(&self, candidate: &Candidate<'a>, test: impl Fn(&[u8]) -> bool) -> bool {
         let Some(holder) = &candidate.holder else { return true };
         self.ok_or_record(self.corpus.any_mention(holder, &test)).unwrap_or(false)
     }
 
-    /// The definitions and declarations of `name` in a file that was found for it, in their order.
+    /// Like [`FileCache::sites_in`], but reads only the chunks that mention `name`.
     pub fn sites(&self, candidate: &Candidate<'a>, name: &[u8]) -> Rc<[Site]> {
-        let Some(holder) = &candidate.holder else {
-            return self.sites_in(candidate.file, name).into();
-        };
-        self.sites.get_or_insert_with((name.to_vec(), candidate.file, holder.size()), || {
-            self.read_sites(&[holder], name).pop().unwrap_or_default()
+        let &Candidate { file, ref holder, .. } = candidate;
+        let Some(holder) = holder else { return self.sites_in(file, name).into() };
+        let key = (name.to_vec(), file, holder.size());
+        self.sites.get(&key).unwrap_or_else(|| {
+            self.prefetch_sites(&[candidate], name);
+            self.sites.get(&key).unwrap_or_default()
         })
     }
 
     /// Reads in one batch what [`FileCache::sites`] will be asked for.
-    pub fn prefetch_sites<'c>(
-        &self,
-        candidates: impl Iterator<Item = &'c Candidate<'a>>,
-        name: &[u8],
-    ) where
-        'a: 'c,
-    {
+    pub fn prefetch_sites(&self, candidates: &[impl Borrow<Candidate<'a>>], name: &[u8]) {
         let key = |holder: &Holder<'a>| (name.to_vec(), self.number(holder.file), holder.size());
-        let holders = candidates.filter_map(|candidate| candidate.holder.as_ref());
-        let missing: Vec<_> =
-            holders.filter(|holder| self.sites.get(&key(holder)).is_none()).collect();
-        for (holder, sites) in missing.iter().zip(self.read_sites(&missing, name)) {
-            self.sites.insert(key(holder), sites);
+        let holders = candidates.iter().filter_map(|candidate| candidate.borrow().holder.as_ref());
+        let missing: Vec<_> = holders.filter(|file| self.sites.get(&key(file)).is_none()).collect();
+        let batch = self.ok_or_record(self.corpus.definitions(&missing, name)).unwrap_or_default();
+        for (holder, (language, definitions)) in missing.into_iter().zip(batch) {
+            let file = self.number(holder.file);
+            let sites = definitions.into_iter().map(|(definition, container)| {
+                SiteData::new(file, language, name, &definition, container)
+            });
+            self.sites.insert(key(holder), sites.collect());
         }
     }
 
-    fn read_sites(&self, holders: &[&Holder<'a>], name: &[u8]) -> Vec<Rc<[Site]>> {
-        let batch = self.ok_or_record(self.corpus.definitions(holders, name)).unwrap_or_default();
-        let sites = holders.iter().zip(batch).map(|(holder, (language, definitions))| {
-            let file = self.number(holder.file);
-            let site = |(definition, container)| {
-                SiteData::of((file, language), name, &definition, container)
-            };
-            definitions.into_iter().map(site).collect()
-        });
-        sites.collect()
-    }
-
-    /// The definitions and declarations of `name` in a file, in their order.
+    /// The definitions and declarations of `name` in a file, in the order of its text.
     pub fn sites_in(&self, file: FileNumber, name: &[u8]) -> Vec<Site> {
-        let Some(source) = self.source(file) else { return Vec::new() };
-        let mut sites: Vec<Site> =
-            source.named(name).map(|definition| source.site(definition)).collect();
-        sites.reverse();
-        sites
+        self.source(file).map(|source| source.sites(name)).unwrap_or_default()
     }
 }

@@ -18,7 +18,7 @@ pub(crate) fn parts(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     name.split([':', '.', '\\']).filter(|part| !part.is_empty())
 }
 
-/// Whether code in one can name what the other defines, with no rule to translate the name.
+/// Whether code in one language can use what the other defines, under the same name.
 pub(crate) fn same_family(a: Language, b: Language) -> bool {
     let family = |language: Language| match language.name() {
         _ if c_family::includes(language) => "c",
@@ -58,6 +58,9 @@ pub(crate) fn is_header(path: &[u8]) -> bool {
     extension.is_none_or(|extension| HEADERS.iter().any(|header| header.as_bytes() == extension))
 }
 
-pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+/// The folders on the way to the file at `path`.
+pub(crate) fn folders(path: &[u8]) -> Vec<&[u8]> {
+    let mut parts: Vec<&[u8]> = path.split_str("/").collect();
+    parts.pop();
+    parts
 }

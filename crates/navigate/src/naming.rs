@@ -1,4 +1,4 @@
-//! The table of names that one language defines and others spell in their own way.
+//! The table of names that one language defines and others write in their own way.
 //!
 //! A symbol has a stem. Its definition is a prefix and the stem; each use is one of the forms.
 //! Functions that C declares and assembly defines need no row: they keep their name.
@@ -10,7 +10,7 @@ pub(crate) struct Rule {
     pub language: &'static str,
     pub kinds: &'static [Kind],
     pub prefix: &'static str,
-    /// Whether a `defm` of a shorter stem may be what makes the name.
+    /// Whether a `defm` of a shorter stem may generate the name.
     pub has_families: bool,
     pub forms: &'static [Form],
 }
@@ -19,13 +19,13 @@ pub(crate) struct Form {
     pub languages: fn(Language) -> bool,
     pub qualifier: Qualifier,
     pub prefix: &'static str,
-    /// Endings that it may have.
+    /// Optional endings.
     pub suffixes: &'static [&'static str],
     /// Whether dots stand for the stem's underscores, and more dotted parts may follow.
     pub is_dotted: bool,
 }
 
-/// What stands before a form and `::`.
+/// What comes before a form and `::`.
 pub(crate) enum Qualifier {
     None,
     Any,

@@ -1,85 +1,29 @@
-//! One file's text with its definitions, and the tables that answer questions about a place in it.
+//! One parsed file: its text and definitions, and tables for looking up offsets and names in it.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt};
 use srcdex_engine::Passage;
 use srcdex_syntax::c_family::{self, Token};
-use srcdex_syntax::{Container, Definition, Kind, Language, Region, RegionKind, Span};
+use srcdex_syntax::{Definition, Kind, Language, Region, RegionKind, Span};
 
-use crate::languages;
+use crate::languages::{has_members, is_record};
+use crate::site::{FileNumber, Site, SiteData};
+use crate::text::{contains, is_word_byte, leading_word, unquoted};
 
-/// A file, as one [`FileCache`](crate::cache::FileCache) numbers it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct FileNumber(pub u32);
-
-/// A definition or declaration that can be passed around without its text.
-pub(crate) type Site = Rc<SiteData>;
-
-#[derive(Clone, Debug)]
-pub(crate) struct SiteData {
-    pub file: FileNumber,
-    pub language: Language,
-    pub name: Box<[u8]>,
-    pub kind: Kind,
-    pub span: Span,
-    pub extent: Span,
-    pub signature: Option<Span>,
-    pub container: Option<Container>,
-}
-
-impl PartialEq for SiteData {
-    fn eq(&self, other: &SiteData) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl SiteData {
-    pub fn of(
-        (file, language): (FileNumber, Language),
-        name: &[u8],
-        &Definition { kind, span, extent, signature, .. }: &Definition,
-        container: Option<Container>,
-    ) -> Site {
-        let name = name.into();
-        Rc::new(SiteData { file, language, name, kind, span, extent, signature, container })
-    }
-
-    /// What tells it from every other site.
-    pub fn key(&self) -> (FileNumber, u32) {
-        (self.file, self.span.start)
-    }
-
-    /// The parts of its container's name, the outermost first.
-    pub fn qualifiers(&self) -> impl DoubleEndedIterator<Item = &str> {
-        languages::parts(self.container.as_ref().map_or("", |container| &container.name))
-    }
-
-    /// Whether a qualifier of `name` can stand for its container.
-    pub fn is_directly_in(&self, name: &[u8]) -> bool {
-        self.qualifiers().next_back().is_some_and(|last| last.as_bytes() == name)
-    }
-
-    pub fn is_function(&self) -> bool {
-        self.kind.opens_scope() || matches!(self.kind, Kind::Prototype | Kind::Constructor)
-    }
-}
-
-pub(crate) fn contains(outer: Span, offset: u32) -> bool {
-    outer.start <= offset && offset < outer.end
-}
-
-/// A definition that others can stand in.
-struct Nest {
+/// A definition that can enclose others.
+struct Scope {
     definition: u32,
-    outer: Option<u32>,
+    /// The position of the scope around it.
+    parent: Option<u32>,
 }
 
-/// The definitions of each name, linked backwards.
-struct Chains {
+/// A hash table of definitions by name, chained from the last definition to the first.
+struct NameTable {
     /// By the hash of a name.
     last: HashMap<u64, u32>,
     /// For each definition.
@@ -90,29 +34,33 @@ pub(crate) struct Source<'a> {
     pub file: FileNumber,
     passage: Cow<'a, Passage>,
     line_starts: OnceCell<Vec<u32>>,
-    by_name: OnceCell<Chains>,
+    by_name: OnceCell<NameTable>,
     /// Ascending by their starts.
-    nests: OnceCell<Vec<Nest>>,
+    scopes: OnceCell<Vec<Scope>>,
     tokens: OnceCell<Rc<[Token]>>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(file: FileNumber, passage: Cow<'a, Passage>) -> Source<'a> {
-        let (line_starts, by_name, nests, tokens) = Default::default();
-        Source { file, passage, line_starts, by_name, nests, tokens }
+        let (line_starts, by_name, scopes, tokens) = Default::default();
+        Source { file, passage, line_starts, by_name, scopes, tokens }
     }
 
     pub fn language(&self) -> Language {
         self.passage.language
     }
 
-    /// The whole text, of which only [`Source::extent`] means anything.
+    /// The whole text. It is zero outside [`Source::extent`], the part that was read.
     pub fn text(&self) -> &[u8] {
         &self.passage.text
     }
 
     pub fn extent(&self) -> Range<usize> {
         self.passage.extent.clone()
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.extent().len() == self.text().len()
     }
 
     pub fn slice(&self, span: Span) -> &[u8] {
@@ -137,7 +85,12 @@ impl<'a> Source<'a> {
         self.regions_from(offset).first().filter(|region| region.span.start <= offset).copied()
     }
 
-    /// What it includes within `span`, without the delimiters.
+    /// Whether `word`, at `offset`, is an identifier and in neither a comment nor a literal.
+    pub fn is_name_in_code(&self, offset: u32, word: &[u8]) -> bool {
+        self.region_at(offset).is_none() && self.language().is_name(word)
+    }
+
+    /// The targets of the includes within `span`, without their delimiters.
     pub fn includes(&self, span: Span) -> impl Iterator<Item = &[u8]> {
         let within = self.regions_from(span.start).iter();
         within
@@ -150,7 +103,7 @@ impl<'a> Source<'a> {
         let containers = &self.passage.analysis.containers;
         let container = definition.container.map(|index| containers[index as usize].clone());
         let name = definition.name(self.text());
-        SiteData::of((self.file, self.language()), name, definition, container)
+        SiteData::new(self.file, self.language(), name, definition, container)
     }
 
     /// A definition that the analysis does not record, such as that of a template's parameter.
@@ -160,34 +113,50 @@ impl<'a> Source<'a> {
         self.site(&definition)
     }
 
-    /// The definitions of `name`, the last first.
+    /// The definitions and declarations of `name`, the last first.
     pub fn named(&self, name: &[u8]) -> impl Iterator<Item = &Definition> {
-        let Chains { last, earlier } = self.by_name.get_or_init(|| {
+        let NameTable { last, earlier } = self.by_name.get_or_init(|| {
             let mut last = HashMap::with_capacity(self.definitions().len());
-            let numbered = self.definitions().iter().zip(0..);
-            let earlier = numbered
-                .map(|(definition, at)| last.insert(hash(definition.name(self.text())), at));
-            let earlier = earlier.collect();
-            Chains { last, earlier }
+            let names = self.definitions().iter().map(|definition| definition.name(self.text()));
+            let earlier = names.zip(0..).map(|(name, at)| last.insert(hash(name), at)).collect();
+            NameTable { last, earlier }
         });
+        let is_name = move |other: &[u8]| {
+            other == name || self.language().ignores_case() && other.eq_ignore_ascii_case(name)
+        };
         std::iter::successors(last.get(&hash(name)).copied(), |&at| earlier[at as usize])
             .map(|at| &self.definitions()[at as usize])
-            .filter(move |definition| self.is_same_name(definition.name(self.text()), name))
+            .filter(move |definition| is_name(definition.name(self.text())))
     }
 
-    pub fn is_same_name(&self, a: &[u8], b: &[u8]) -> bool {
-        a == b || self.language().ignores_case() && a.eq_ignore_ascii_case(b)
+    pub fn named_of_kind(&self, name: &[u8], kind: Kind) -> impl Iterator<Item = &Definition> {
+        self.named(name).filter(move |definition| definition.kind == kind)
+    }
+
+    /// The definitions and declarations of `name`, in the order of the text.
+    pub fn sites(&self, name: &[u8]) -> Vec<Site> {
+        let mut sites: Vec<_> = self.named(name).map(|definition| self.site(definition)).collect();
+        sites.reverse();
+        sites
+    }
+
+    pub fn defines(&self, name: &[u8]) -> bool {
+        self.named(name).any(|definition| !definition.kind.is_declaration())
+    }
+
+    /// Whether it defines or declares `name`.
+    pub fn has(&self, name: &[u8]) -> bool {
+        self.named(name).next().is_some()
     }
 
     /// The definitions whose names start within `span`.
     pub fn definitions_in(&self, span: Span) -> &[Definition] {
-        let definitions = self.definitions();
-        let tail = &definitions
-            [definitions.partition_point(|definition| definition.span.start < span.start)..];
-        &tail[..tail.partition_point(|definition| definition.span.start < span.end)]
+        let first = self.definitions().partition_point(|next| next.span.start < span.start);
+        let tail = &self.definitions()[first..];
+        &tail[..tail.partition_point(|next| next.span.start < span.end)]
     }
 
-    /// The definition whose name holds `offset`.
+    /// The definition whose name contains `offset`.
     pub fn definition_at(&self, offset: u32) -> Option<&Definition> {
         let before = self.definitions_in(Span { start: 0, end: offset.saturating_add(1) });
         let last = before.last()?.span;
@@ -196,60 +165,57 @@ impl<'a> Source<'a> {
 
     /// The functions, types, namespaces and macros around `offset`, the innermost first.
     pub fn enclosing(&self, offset: u32) -> impl Iterator<Item = &Definition> {
-        let nests = self.nests.get_or_init(|| self.nest());
-        let definitions = self.definitions();
-        let definition_of = |nest: usize| &definitions[nests[nest].definition as usize];
-        let started = nests
-            .partition_point(|nest| definitions[nest.definition as usize].extent.start <= offset);
-        let outer = |&nest: &usize| nests[nest].outer.map(|outer| outer as usize);
-        std::iter::successors(started.checked_sub(1), outer)
-            .map(definition_of)
+        let scopes = self.scopes.get_or_init(|| self.build_scopes());
+        let definition = |scope: &Scope| &self.definitions()[scope.definition as usize];
+        let started = scopes.partition_point(|scope| definition(scope).extent.start <= offset);
+        std::iter::successors(scopes[..started].last(), |scope| scopes.get(scope.parent? as usize))
+            .map(definition)
             .filter(move |scope| contains(scope.extent, offset))
     }
 
-    /// What `definition` stands directly in.
+    /// The scope that `definition` is directly in.
     pub fn parent(&self, definition: &Definition) -> Option<&Definition> {
         self.enclosing(definition.span.start).find(|scope| scope.span.start < definition.span.start)
     }
 
-    /// The outermost function around `offset`, which is what listings call its scope.
+    /// The outermost function around `offset`, which listings show as its scope.
     pub fn function_at(&self, offset: u32) -> Option<&Definition> {
         self.enclosing(offset).filter(|scope| scope.kind.opens_scope()).last()
     }
 
-    fn nest(&self) -> Vec<Nest> {
-        let definitions = self.definitions();
-        let encloses = |definition: &Definition| {
-            languages::has_members(definition.kind)
-                || definition.kind.opens_scope()
-                || definition.signature.is_some()
-                || matches!(
-                    definition.kind,
-                    Kind::Typedef | Kind::Def | Kind::Defm | Kind::Multiclass
-                )
-        };
-        let mut order: Vec<u32> = (0..definitions.len() as u32).collect();
-        order.retain(|&at| encloses(&definitions[at as usize]));
-        order.sort_by_key(|&at| {
-            (definitions[at as usize].extent.start, !definitions[at as usize].extent.end)
-        });
-        let mut nests = Vec::<Nest>::new();
-        let mut open = Vec::<(u32, u32)>::new();
-        for definition in order {
-            let extent = definitions[definition as usize].extent;
-            while open.pop_if(|&mut (_, end)| end <= extent.start).is_some() {}
-            nests.push(Nest { definition, outer: open.last().map(|&(nest, _)| nest) });
-            open.push((nests.len() as u32 - 1, extent.end));
-        }
-        nests
+    /// The innermost class, struct or the like around `offset`.
+    pub fn record_at(&self, offset: u32) -> Option<Site> {
+        self.enclosing(offset).find(|scope| is_record(scope.kind)).map(|record| self.site(record))
     }
 
-    /// The tokens of a text of the C family.
+    fn build_scopes(&self) -> Vec<Scope> {
+        let can_enclose = |&Definition { kind, signature, .. }: &Definition| {
+            has_members(kind)
+                || kind.opens_scope()
+                || signature.is_some()
+                || matches!(kind, Kind::Typedef | Kind::Def | Kind::Defm | Kind::Multiclass)
+        };
+        let extent = |definition: u32| self.definitions()[definition as usize].extent;
+        let mut order: Vec<u32> = (0..self.definitions().len() as u32).collect();
+        order.retain(|&at| can_enclose(&self.definitions()[at as usize]));
+        order.sort_by_key(|&at| (extent(at).start, Reverse(extent(at).end)));
+        let mut scopes = Vec::<Scope>::new();
+        let mut open = Vec::<u32>::new();
+        for definition in order {
+            let end_of = |scope: u32| extent(scopes[scope as usize].definition).end;
+            while open.pop_if(|scope| end_of(*scope) <= extent(definition).start).is_some() {}
+            scopes.push(Scope { definition, parent: open.last().copied() });
+            open.push(scopes.len() as u32 - 1);
+        }
+        scopes
+    }
+
+    /// The tokens of a file of the C family.
     pub fn tokens(&self) -> &Rc<[Token]> {
         self.tokens.get_or_init(|| self.tokens_of(self.extent()))
     }
 
-    /// The tokens of a part of the text, read as if it were all.
+    /// The tokens of a part of the text, lexed on its own.
     pub fn tokens_of(&self, part: Range<usize>) -> Rc<[Token]> {
         let text = self.text().get(part.clone()).unwrap_or_default();
         let tokens = c_family::tokens(self.language(), text).into_iter();
@@ -260,7 +226,7 @@ impl<'a> Source<'a> {
         self.line_starts.get_or_init(|| self.passage.line_starts().map(|at| at as u32).collect())
     }
 
-    /// The number, from 1, of the line that holds `offset`.
+    /// The number, from 1, of the line that contains `offset`.
     pub fn line_of(&self, offset: u32) -> usize {
         let started = self.line_starts().partition_point(|&start| start <= offset);
         self.passage.first_line + started.saturating_sub(1)
@@ -276,12 +242,16 @@ impl<'a> Source<'a> {
         Some(Span { start, end: start + line.strip_suffix(b"\r").unwrap_or(line).len() as u32 })
     }
 
-    /// The line that holds `offset`.
     pub fn line_at(&self, offset: u32) -> Span {
         self.line(self.line_of(offset)).unwrap_or(Span { start: offset, end: offset })
     }
 
-    /// The bytes of code from `span.start` on, each with its offset.
+    /// The text from the start of its line up to `offset`.
+    pub fn line_before(&self, offset: u32) -> &[u8] {
+        self.slice(Span { end: offset, ..self.line_at(offset) })
+    }
+
+    /// The bytes of `span` outside comments and literals, each with its offset.
     pub fn code(&self, span: Span) -> impl Iterator<Item = (u32, u8)> {
         let mut regions = self.regions_from(span.start);
         let mut at = span.start;
@@ -297,17 +267,26 @@ impl<'a> Source<'a> {
             Some((at - 1, byte))
         })
     }
+
+    /// `span`, cut before its first byte of code that is one of `stops`.
+    pub fn until(&self, span: Span, stops: &[u8]) -> Span {
+        let stop = self.code(span).find(|(_, byte)| stops.contains(byte));
+        Span { end: stop.map_or(span.end, |(at, _)| at), ..span }
+    }
+
+    /// The words of the code in `span`.
+    pub fn words(&self, span: Span) -> impl Iterator<Item = Span> {
+        self.code(span).filter_map(|(start, _)| {
+            let (before, after) = self.text().split_at(start as usize);
+            (!before.last().copied().is_some_and(is_word_byte)).then_some(())?;
+            let end = start + leading_word(after).len() as u32;
+            (start < end).then_some(Span { start, end })
+        })
+    }
 }
 
-/// Alike for names that differ only in case.
+/// FNV-1a, made equal for names that differ only in case.
 fn hash(name: &[u8]) -> u64 {
     let mix = |hash: u64, byte: &u8| (hash ^ u64::from(byte | 0x20)).wrapping_mul(0x100_0000_01b3);
     name.iter().fold(0xcbf2_9ce4_8422_2325, mix)
-}
-
-pub(crate) fn unquoted(text: &[u8]) -> &[u8] {
-    match text {
-        [b'"' | b'<' | b'\'' | b'`', inner @ .., b'"' | b'>' | b'\'' | b'`'] => inner,
-        _ => text,
-    }
 }

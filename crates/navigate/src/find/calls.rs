@@ -1,0 +1,169 @@
+//! Trees of callers and of callees, built breadth first so that a limit cuts the deepest levels.
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+use srcdex_engine::Result;
+use srcdex_syntax::Kind;
+
+use super::definitions::{resolution, resolve_target};
+use super::references::{Filter, ReferenceFinder, Use};
+use crate::languages::is_record;
+use crate::occurrence::Occurrence;
+use crate::resolve::{Certainty, Resolver};
+use crate::site::Site;
+use crate::{Call, CallTree, Location, Role, Symbol, Target};
+
+/// The most functions of one name whose callees are listed together.
+const MAX_FUNCTIONS: usize = 32;
+/// How many of the latest nodes are searched for the one that a call belongs to.
+const MERGE_WINDOW: usize = 256;
+
+/// The children of one node of a tree.
+#[derive(Default)]
+pub(crate) struct Level<'a> {
+    calls: Vec<Call<'a>>,
+    is_cut: bool,
+}
+
+impl<'a> Level<'a> {
+    /// Adds a call site to the node of its function.
+    fn add(
+        &mut self,
+        name: String,
+        function: Option<Symbol<'a>>,
+        is_certain: bool,
+        site: Location<'a>,
+    ) {
+        let wanted = function.as_ref().map(key);
+        let node = self.calls.iter_mut().rev().take(MERGE_WINDOW).find(|call| {
+            call.name == name
+                && call.is_certain == is_certain
+                && call.function.as_ref().map(key) == wanted
+        });
+        if let Some(call) = node {
+            return call.sites.push(site);
+        }
+        let sites = vec![site];
+        let calls = Vec::new();
+        self.calls.push(Call { name, function, sites, is_certain, is_repeated: false, calls });
+    }
+
+    fn site_count(&self) -> usize {
+        self.calls.iter().map(|call| call.sites.len()).sum()
+    }
+}
+
+/// What identifies a function: the position of its name.
+fn key<'a>(symbol: &Symbol<'a>) -> (&'a str, Vec<u8>, usize, usize) {
+    let position = &symbol.location.position;
+    (position.project.name(), position.path.clone(), position.line, position.column)
+}
+
+pub(crate) struct CallFinder<'r, 'a> {
+    pub resolver: &'r Resolver<'a>,
+}
+
+impl<'a> CallFinder<'_, 'a> {
+    /// The tree below `target`, where `expand` gives the children of a function up to a limit.
+    pub fn tree(
+        &self,
+        target: &Target<'a>,
+        depth: usize,
+        limit: usize,
+        expand: fn(&Self, &Target<'a>, usize) -> Result<Level<'a>>,
+    ) -> Result<CallTree<'a>> {
+        let link = |site: &Site, from| self.resolver.linker.definitions_of(site, from);
+        let resolution = resolution(self.resolver, target, 2, link)?;
+        let root = resolution.symbols.into_iter().next().filter(|_| resolution.is_certain);
+        let mut expanded: HashSet<_> = root.iter().map(key).collect();
+        let first = expand(self, target, limit)?;
+        let mut remaining = limit.saturating_sub(first.site_count());
+        let Level { mut calls, mut is_cut } = first;
+        let mut frontier: Vec<&mut Call<'a>> = calls.iter_mut().collect();
+        for _ in 1..depth {
+            // Expanding a guess would fill the tree with the calls of some other function.
+            for call in std::mem::take(&mut frontier).into_iter().filter(|call| call.is_certain) {
+                let Some(function) = &call.function else { continue };
+                call.is_repeated = !expanded.insert(key(function));
+                if call.is_repeated || remaining == 0 {
+                    is_cut |= !call.is_repeated;
+                    continue;
+                }
+                let level = expand(self, &function.target(), remaining)?;
+                remaining = remaining.saturating_sub(level.site_count());
+                is_cut |= level.is_cut;
+                call.calls = level.calls;
+                frontier.extend(&mut call.calls);
+            }
+            if frontier.is_empty() {
+                break;
+            }
+        }
+        self.resolver.cache.checked(CallTree { name: resolution.name, root, calls, is_cut })
+    }
+
+    pub fn callers(&self, target: &Target<'a>, limit: usize) -> Result<Level<'a>> {
+        let filter = Filter { only_calls: true, roles: &Role::ALL, limit };
+        let mut level = Level::default();
+        let finder = ReferenceFinder::new(self.resolver, target)?;
+        let unread_files = finder.run(filter, |Use { reference, caller }| {
+            let name = caller.as_ref().map(|symbol| symbol.name.clone()).unwrap_or_default();
+            level.add(name, caller, reference.role == Role::Call, reference.location);
+        })?;
+        level.calls.sort_by_key(|call| !call.is_certain);
+        Ok(Level { is_cut: unread_files > 0, ..level })
+    }
+
+    pub fn callees(&self, target: &Target<'a>, limit: usize) -> Result<Level<'a>> {
+        let Resolver { cache, linker, .. } = self.resolver;
+        let (_, callers) = resolve_target(self.resolver, target, MAX_FUNCTIONS)?;
+        let is_name = matches!(target, Target::Name(_));
+        let sites = callers.sites.iter().take(if is_name { MAX_FUNCTIONS } else { 1 });
+        let definitions = sites.flat_map(|site| linker.definitions_of(site, site.file).sites);
+        let bodies = definitions.filter(|site| site.kind.opens_scope() || site.kind == Kind::Macro);
+        let mut seen = HashSet::default();
+        let mut level = Level::default();
+        let mut count = 0;
+        for function in bodies.filter(|site| seen.insert(site.key())) {
+            let Some(source) = cache.source(function.file) else { continue };
+            let mut previous_end = 0;
+            for word in source.words(function.tail()) {
+                // A name may consist of several words.
+                let name =
+                    (word.start >= previous_end).then(|| Occurrence::at(&source, word.start));
+                let Some(occurrence) = name.flatten() else { continue };
+                previous_end = occurrence.span.end;
+                if !source.is_name_in_code(occurrence.span.start, occurrence.name())
+                    || !matches!(occurrence.role(), (Role::Call, _))
+                {
+                    continue;
+                }
+                if count >= limit {
+                    return Ok(Level { is_cut: true, ..level });
+                }
+                count += usize::from(self.add_callee(&mut level, &occurrence));
+            }
+        }
+        level.calls.sort_by_key(|call| !call.is_certain);
+        level.is_cut = callers.is_cut || is_name && callers.sites.len() > MAX_FUNCTIONS;
+        Ok(level)
+    }
+
+    /// Adds the call at `occurrence`, and returns whether it is one.
+    fn add_callee(&self, level: &mut Level<'a>, occurrence: &Occurrence<'a>) -> bool {
+        let Resolver { cache, linker, .. } = self.resolver;
+        let resolved = self.resolver.resolve(occurrence);
+        let site = resolved.sites.first().filter(|_| resolved.certainty != Certainty::External);
+        // In the C family, `Type(...)` is a cast or a construction.
+        let is_type = |kind| is_record(kind) || matches!(kind, Kind::Typedef | Kind::Parameter);
+        if site.is_some_and(|site| is_type(site.kind) && site.is_c_family()) {
+            return false;
+        }
+        let defined = site.map(|site| linker.definitions_of(site, occurrence.source.file));
+        let callee = defined.and_then(|defined| cache.symbol(defined.sites.first()?));
+        let is_certain = resolved.certainty == Certainty::Certain || site.is_none();
+        let name = occurrence.name().to_str_lossy().into_owned();
+        level.add(name, callee, is_certain, cache.location(&occurrence.source, occurrence.span));
+        true
+    }
+}

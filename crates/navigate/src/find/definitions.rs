@@ -1,0 +1,82 @@
+//! From a target to its definitions or declarations.
+
+use bstr::ByteSlice;
+use srcdex_engine::Result;
+use srcdex_syntax::{Kind, RegionKind, Span};
+
+use crate::cache::FileCache;
+use crate::occurrence::Occurrence;
+use crate::resolve::{Certainty, Name, Resolved, Resolver};
+use crate::site::{FileNumber, Site, SiteData};
+use crate::text::unquoted;
+use crate::{Resolution, Target};
+
+/// The name at a target's position, if it has one, and what the target means.
+pub(super) fn resolve_target<'a>(
+    resolver: &Resolver<'a>,
+    target: &Target<'a>,
+    limit: usize,
+) -> Result<(Option<Occurrence<'a>>, Resolved)> {
+    let cache = &resolver.cache;
+    let (source, offset) = match target {
+        Target::Name(name) => return Ok((None, Name::new(name).resolve(resolver, limit))),
+        Target::Position(position) => cache.offset_of(position)?,
+    };
+    if let Some(region) = source.region_at(offset)
+        && region.kind == RegionKind::Include
+    {
+        let file = cache.included(source.file, &[unquoted(source.slice(region.span))]).pop();
+        let site = file.and_then(|file| start_of_file(cache, file));
+        return Ok((Some(Occurrence::new(&source, region.span)), Resolved::of(site)));
+    }
+    let occurrence = Occurrence::at(&source, offset);
+    let resolved = occurrence.as_ref().map(|name| resolver.resolve(name)).unwrap_or_default();
+    Ok((occurrence, resolved))
+}
+
+/// A site at the start of a file, named after the file.
+fn start_of_file(cache: &FileCache<'_>, file: FileNumber) -> Option<Site> {
+    let start = Span::default();
+    let site = cache.source_near(file, start)?.implied(start, Kind::Module, start);
+    let name = cache.path(file).rsplit_str("/").next()?.into();
+    Some(Site::new(SiteData { name, ..Site::unwrap_or_clone(site) }))
+}
+
+/// The symbols of a target. `link` leads from each site that it means, and the file that it is used
+/// in, to the definitions or to the declaration.
+pub(crate) fn resolution<'a>(
+    resolver: &Resolver<'a>,
+    target: &Target<'a>,
+    limit: usize,
+    link: impl Fn(&Site, FileNumber) -> Resolved,
+) -> Result<Resolution<'a>> {
+    let cache = &resolver.cache;
+    let (origin, resolved) = resolve_target(resolver, target, limit)?;
+    let mut is_certain = match &origin {
+        Some(_) => resolved.certainty == Certainty::Certain,
+        // A bare name is certain if all its sites turn out to be one symbol.
+        None => resolved.certainty != Certainty::Guess && !resolved.is_cut,
+    };
+    let mut sites = Vec::new();
+    for site in &resolved.sites {
+        if sites.len() > limit {
+            break;
+        }
+        let linked = link(site, origin.as_ref().map_or(site.file, |origin| origin.source.file));
+        is_certain &= linked.certainty == Certainty::Certain;
+        for site in linked.sites {
+            sites.extend((!sites.contains(&site)).then_some(site));
+        }
+    }
+    let name = match target {
+        Target::Name(name) => Name::new(name).whole.as_bytes(),
+        Target::Position(_) => origin.as_ref().map(Occurrence::name).unwrap_or_default(),
+    };
+    cache.checked(Resolution {
+        name: name.to_str_lossy().into_owned(),
+        origin: origin.map(|origin| cache.location(&origin.source, origin.span)),
+        is_certain: is_certain && sites.len() == 1,
+        is_cut: resolved.is_cut || sites.len() > limit,
+        symbols: sites.iter().take(limit).filter_map(|site| cache.symbol(site)).collect(),
+    })
+}

@@ -1,0 +1,7 @@
+//! The answers to a front's questions, built on a [`Resolver`](crate::resolve::Resolver).
+
+pub(crate) mod calls;
+pub(crate) mod definitions;
+pub(crate) mod describe;
+pub(crate) mod hierarchy;
+pub(crate) mod references;

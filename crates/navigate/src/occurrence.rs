@@ -1,0 +1,49 @@
+//! A name at a position in a file.
+
+use std::rc::Rc;
+
+use srcdex_syntax::Span;
+
+use crate::resolve::dotted_name;
+use crate::source::Source;
+use crate::text::{is_word_byte, word_around};
+
+#[derive(Clone)]
+pub(crate) struct Occurrence<'a> {
+    pub source: Rc<Source<'a>>,
+    pub span: Span,
+}
+
+impl<'a> Occurrence<'a> {
+    pub fn new(source: &Rc<Source<'a>>, span: Span) -> Occurrence<'a> {
+        Occurrence { source: source.clone(), span }
+    }
+
+    /// The name that contains `offset`, or that ends there, or whose sigil is there.
+    pub fn at(source: &Rc<Source<'a>>, offset: u32) -> Option<Occurrence<'a>> {
+        if let Some(definition) = source.definition_at(offset) {
+            return Some(Occurrence::new(source, definition.span));
+        }
+        let text = source.text();
+        let is_word = |at: &u32| text.get(*at as usize).is_some_and(|&byte| is_word_byte(byte));
+        let is_sigil = text.get(offset as usize).is_some_and(|byte| b"@%$!#^".contains(byte));
+        let nearby = [Some(offset), is_sigil.then_some(offset + 1), offset.checked_sub(1)];
+        let inside = nearby.into_iter().flatten().find(is_word)?;
+        let word = || word_around(text, inside, source.language().joiners());
+        Some(Occurrence::new(source, dotted_name(text, inside).unwrap_or_else(word)))
+    }
+
+    pub fn name(&self) -> &[u8] {
+        self.source.slice(self.span)
+    }
+
+    /// The text before it, without trailing white space.
+    pub fn before(&self) -> &[u8] {
+        self.source.text()[..self.span.start as usize].trim_ascii_end()
+    }
+
+    /// The text after it, without leading white space.
+    pub fn after(&self) -> &[u8] {
+        self.source.text()[self.span.end as usize..].trim_ascii_start()
+    }
+}

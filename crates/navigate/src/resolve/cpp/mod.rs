@@ -1,0 +1,121 @@
+//! Resolving names in the C family, like a compiler that tolerates every error.
+//!
+//! Everything is lazy. A name is looked up where it stands. A member first needs the type of its
+//! receiver, which is parsed from a declaration's tokens, whose names are looked up in turn. Where
+//! that fails, as in deep template code, a heuristic takes over and marks the result as a guess.
+
+mod budget;
+mod code;
+mod conventions;
+mod declared;
+mod expression;
+mod linkage;
+mod locals;
+mod lookup;
+mod macros;
+mod members;
+mod namespaces;
+mod overloads;
+mod scopes;
+mod specialisations;
+mod types;
+mod x_macros;
+
+use std::rc::Rc;
+
+use self::budget::Budget;
+use self::code::Code;
+use self::lookup::{Lookup, Want};
+use self::namespaces::Using;
+use self::types::{Instance, Type};
+use super::guess::Guesser;
+use super::linker::Linker;
+use super::{LanguageResolver, Resolved};
+use crate::cache::FileCache;
+use crate::memo::Memo;
+use crate::nearness::Nearness;
+use crate::occurrence::Occurrence;
+use crate::site::{FileNumber, Site, SiteKey};
+
+/// Looks up names and infers types. Each needs the other, so they are one type over several files.
+pub(super) struct CppResolver<'a> {
+    cache: Rc<FileCache<'a>>,
+    nearness: Rc<Nearness<'a>>,
+    linker: Linker<'a>,
+    guesser: Rc<Guesser<'a>>,
+    budget: Budget,
+    memos: Memos<'a>,
+}
+
+#[derive(Default)]
+struct Memos<'a> {
+    /// By the offset of a name, where no template arguments affect it.
+    lookups: Memo<(FileNumber, u32, Want), Lookup<'a>>,
+    /// By the name, and the namespaces that were searched.
+    globals: Memo<(FileNumber, Vec<u8>, String, Want), Lookup<'a>>,
+    usings: Memo<FileNumber, Rc<[Using]>>,
+    /// Of records without template arguments.
+    bases: Memo<SiteKey, Rc<[Type<'a>]>>,
+    /// The macros that a record's body invokes, each with the token that invokes it.
+    macro_uses: Memo<SiteKey, Rc<[(usize, Site)]>>,
+}
+
+impl<'a> CppResolver<'a> {
+    pub fn new(
+        cache: Rc<FileCache<'a>>,
+        nearness: Rc<Nearness<'a>>,
+        linker: Linker<'a>,
+        guesser: Rc<Guesser<'a>>,
+    ) -> Self {
+        let budget = Budget::default();
+        CppResolver { cache, nearness, linker, guesser, budget, memos: Memos::default() }
+    }
+
+    fn recurse<T: Default>(&self, work: impl FnOnce() -> T) -> T {
+        self.budget.recurse(work)
+    }
+
+    /// The code around `site`, under the template arguments of `bindings`.
+    fn code_of(&self, site: &Site, bindings: Option<Rc<Instance<'a>>>) -> Option<Code<'a>> {
+        Some(Code::of(&self.cache, site)?.with(bindings))
+    }
+
+    /// The code around a record, under its own template arguments.
+    fn code_in(&self, record: &Rc<Instance<'a>>) -> Option<Code<'a>> {
+        self.code_of(&record.site, Some(record.clone()))
+    }
+}
+
+impl<'a> LanguageResolver<'a> for CppResolver<'a> {
+    fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved {
+        self.budget.reset();
+        let code = Code::around(occurrence.source.clone(), occurrence.span.start);
+        let Some(at) = code.token_at(occurrence.span.start) else {
+            return self.guesser.guess(occurrence, |_| Some(0));
+        };
+        let lookup = self.lookup(&code, at, Want::Any);
+        if lookup.entities.is_empty() {
+            return self.guess(&code, at, &lookup);
+        }
+        let sites = lookup.entities.into_iter().map(|entity| entity.site).collect();
+        Resolved { sites, certainty: lookup.certainty, is_cut: false }
+    }
+
+    fn direct_bases(&self, record: &Site) -> Vec<Site> {
+        self.budget.reset();
+        let bases = self.bases(&Instance::plain(record.clone()));
+        bases.iter().filter_map(|base| Some(base.record()?.site.clone())).collect()
+    }
+
+    fn owner(&self, method: &Site) -> Option<Site> {
+        self.budget.reset();
+        Some(self.record_around(&self.code_of(method, None)?, method.span.start)?.site.clone())
+    }
+
+    fn evict(&self) {
+        self.memos.lookups.clear();
+        self.memos.globals.clear();
+        self.memos.usings.clear();
+        self.memos.bases.clear();
+    }
+}

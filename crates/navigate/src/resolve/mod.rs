@@ -1,0 +1,165 @@
+//! From an occurrence of a name to the sites that it means.
+
+mod cpp;
+mod cross_language;
+mod file_check;
+mod guess;
+mod linker;
+mod low_level;
+mod mainstream;
+mod names;
+
+use std::rc::Rc;
+
+use srcdex_syntax::{Language, RegionKind, c_family};
+
+use self::cpp::CppResolver;
+use self::cross_language::CrossLanguage;
+pub(crate) use self::cross_language::{Variant, dotted_name, has_variants, variants_of};
+use self::guess::Guesser;
+use self::linker::Linker;
+use self::low_level::LowLevelResolver;
+use self::mainstream::MainstreamResolver;
+pub(crate) use self::names::Name;
+use crate::cache::FileCache;
+use crate::nearness::Nearness;
+use crate::occurrence::Occurrence;
+use crate::site::Site;
+
+/// How clearly the source shows what a name means, in ascending order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Certainty {
+    /// It belongs to a library that need not be in the index.
+    External,
+    /// Only the name is known to be the same.
+    #[default]
+    Guess,
+    /// It is one of several: overloads, or the arms of an `#if`.
+    Ambiguous,
+    Certain,
+}
+
+impl Certainty {
+    /// The certainty of a name for which the language's rules give `count` sites.
+    fn of_count(count: usize) -> Certainty {
+        match count {
+            0 => Certainty::Guess,
+            1 => Certainty::Certain,
+            _ => Certainty::Ambiguous,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Resolved {
+    /// The likeliest first.
+    pub sites: Vec<Site>,
+    pub certainty: Certainty,
+    /// Whether farther files may have more.
+    pub is_cut: bool,
+}
+
+impl Resolved {
+    /// The sites that the language's rules led to.
+    pub fn of(sites: impl IntoIterator<Item = Site>) -> Resolved {
+        let sites = Vec::from_iter(sites);
+        Resolved { certainty: Certainty::of_count(sites.len()), sites, is_cut: false }
+    }
+
+    fn or_else(self, other: impl FnOnce() -> Resolved) -> Resolved {
+        if self.sites.is_empty() { other() } else { self }
+    }
+
+    fn guessed(self) -> Resolved {
+        Resolved { certainty: Certainty::Guess, ..self }
+    }
+}
+
+/// The rules of one family of languages.
+pub(crate) trait LanguageResolver<'a> {
+    /// What a name means that is used in code: it is no keyword, definition or declaration.
+    fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved;
+
+    fn direct_bases(&self, _record: &Site) -> Vec<Site> {
+        Vec::new()
+    }
+
+    /// The type that a method belongs to.
+    fn owner(&self, _method: &Site) -> Option<Site> {
+        None
+    }
+
+    /// Drops whatever keeps evicted texts in memory.
+    fn evict(&self) {}
+}
+
+/// Resolves names in any language, on one thread.
+pub(crate) struct Resolver<'a> {
+    pub cache: Rc<FileCache<'a>>,
+    pub nearness: Rc<Nearness<'a>>,
+    pub linker: Linker<'a>,
+    guesser: Rc<Guesser<'a>>,
+    cross_language: CrossLanguage<'a>,
+    cpp: CppResolver<'a>,
+    low_level: LowLevelResolver<'a>,
+    mainstream: MainstreamResolver<'a>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(cache: FileCache<'a>) -> Resolver<'a> {
+        let cache = Rc::new(cache);
+        let nearness = Rc::new(Nearness::new(cache.clone()));
+        let linker = Linker { cache: cache.clone(), nearness: nearness.clone() };
+        let guesser = Rc::new(Guesser::new(cache.clone(), nearness.clone(), linker.clone()));
+        Resolver {
+            cross_language: CrossLanguage { cache: cache.clone(), nearness: nearness.clone() },
+            cpp: CppResolver::new(cache.clone(), nearness.clone(), linker.clone(), guesser.clone()),
+            low_level: LowLevelResolver { linker: linker.clone(), guesser: guesser.clone() },
+            mainstream: MainstreamResolver::new(cache.clone(), nearness.clone(), guesser.clone()),
+            cache,
+            nearness,
+            linker,
+            guesser,
+        }
+    }
+
+    pub fn for_language(&self, language: Language) -> &dyn LanguageResolver<'a> {
+        match language {
+            _ if c_family::includes(language) => &self.cpp,
+            _ if low_level::includes(language) => &self.low_level,
+            _ => &self.mainstream,
+        }
+    }
+
+    /// Keeps memory bounded. A loop over many files must call this between them.
+    pub fn evict(&self) {
+        if self.cache.evict() {
+            self.guesser.evict();
+            self.cpp.evict();
+            self.low_level.evict();
+            self.mainstream.evict();
+        }
+    }
+
+    pub fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved {
+        let Occurrence { source, span } = occurrence;
+        let site = source.definition_at(span.start).map(|definition| source.site(definition));
+        if site.as_ref().is_some_and(|site| !site.kind.is_declaration()) {
+            return Resolved::of(site);
+        }
+        let across = |marked| self.cross_language.resolve(occurrence, marked);
+        file_check::resolve(occurrence).or_else(|| across(true)).or_else(|| {
+            let language = source.language();
+            let is_keyword = |word| !language.is_name(word) && language.is_keyword(word);
+            let native = match source.region_at(span.start) {
+                _ if site.is_some() => Resolved::of(site),
+                Some(region) if region.kind == RegionKind::Keyword => Resolved::default(),
+                Some(_) => self.guesser.guess(occurrence, |_| Some(0)),
+                None if is_keyword(occurrence.name()) => return Resolved::default(),
+                None => self.for_language(language).resolve(occurrence),
+            };
+            let is_guess = native.certainty == Certainty::Guess;
+            if is_guess { across(false).or_else(|| native) } else { native }
+        })
+    }
+}
