@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use srcdex_engine::{Error, Index, ProjectSource, StoreError, StoredSettings};
+pub use srcdex_paths::real_path;
 
 /// The current folder, and the index that was named, if any.
 #[derive(Clone)]
@@ -161,29 +162,20 @@ impl Location {
         Ok(found.map(|(_, directory)| directory))
     }
 
-    /// Calls `read` with the folder of the index, and explains how to make one if there is none.
-    pub fn read<T>(
-        &self,
-        hint: Option<&Path>,
-        read: impl FnOnce(&Path) -> srcdex_engine::Result<T>,
-    ) -> Result<T> {
+    /// Like [`Location::existing`], and explains how to make an index if there is none.
+    pub fn find_index(&self, hint: Option<&Path>) -> Result<PathBuf> {
         let Some(directory) = self.existing(hint)? else {
             let current = self.current.display();
-            return Err(anyhow!(
+            bail!(
                 "no index covers {current}; make one with `srcdex index DIR`, or name one with --index"
-            ));
+            );
         };
-        read(&directory).map_err(|error| match error {
-            Error::Store(StoreError::Missing(_)) => {
-                anyhow!("{error}; make one with `srcdex index --index {} DIR`", directory.display())
-            }
-            other => other.into(),
-        })
-    }
-
-    /// The index stays open until the process ends, which unmaps it quicker than closing it would.
-    pub fn open(&self, hint: Option<&Path>) -> Result<&'static mut Index> {
-        Ok(Box::leak(Box::new(self.read(hint, Index::open)?)))
+        if !srcdex_engine::holds_index(&directory)
+            && let Err(error @ Error::Store(StoreError::Missing(_))) = Index::open(&directory)
+        {
+            bail!("{error}; make one with `srcdex index --index {} DIR`", directory.display());
+        }
+        Ok(directory)
     }
 }
 
@@ -199,16 +191,6 @@ pub fn is_configured_in(project: &ProjectSource, folder: &Path) -> bool {
     project.listed
         && (file.parent().is_some_and(|parent| real_path(parent) == folder)
             || real_path(file).parent() == Some(folder))
-}
-
-/// `path`, absolute and without links, whether or not its last parts exist yet.
-pub fn real_path(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = path.ancestors().find_map(|start| {
-        let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
-    });
-    real.unwrap_or(path)
 }
 
 /// Whether `path` is named like a file of projects.

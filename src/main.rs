@@ -1,26 +1,27 @@
-//! The `srcdex` command: arguments in, terminal output out. The work is the engine's.
+//! The `srcdex` command: arguments in, terminal output out. The work is the service's.
 
 mod allocator;
+mod backend;
 mod commands;
 mod configuration;
 mod location;
+mod log;
 mod output;
 mod plan;
-mod viewpoint;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
-use srcdex_engine::StoreError;
+use anyhow::Context;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use srcdex_api::ErrorKind;
+use srcdex_api::navigation::Direction;
 
-use crate::commands::navigation::calls::{self, Direction};
-use crate::commands::navigation::{Question, definitions, hierarchy, references};
+use crate::backend::Backend;
+use crate::commands::navigation::{Question, calls, definitions, hierarchy, references};
 use crate::commands::{
-    Outcome, blame, diff, grep, index, lines, log, lsp, manual, outline, search, serve, show,
-    status, verify,
+    Outcome, blame, diff, grep, index, lines, lsp, manual, mcp, outline, search, serve, show,
+    status, token, verify,
 };
-use crate::location::Location;
 use crate::output::notice;
 
 /// Search and cross-reference source code.
@@ -29,9 +30,8 @@ use crate::output::notice;
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
 struct Arguments {
-    /// The index's folder [default: in your cache folder, found from anywhere in the tree]
-    #[arg(long, global = true, env = "SRCDEX_INDEX", value_name = "DIR", display_order = 900)]
-    index: Option<PathBuf>,
+    #[command(flatten)]
+    backend: backend::Arguments,
     #[command(subcommand)]
     command: Command,
 }
@@ -64,7 +64,7 @@ enum Command {
     /// Answer an editor, as a language server on standard input and output
     Lsp(lsp::Arguments),
     /// List the commits of a file, a folder or a project
-    Log(log::Arguments),
+    Log(commands::log::Arguments),
     /// Show the commit that each line of a file comes from
     Blame(blame::Arguments),
     /// Show a commit with its changes, or a file at a revision
@@ -72,9 +72,9 @@ enum Command {
     /// Show the differences between two revisions
     Diff(diff::Arguments),
     /// Serve tools to a coding agent, on standard input and output
-    Mcp(commands::mcp::Arguments),
+    Mcp(mcp::Arguments),
     /// Make, list and revoke the tokens of a server's APIs
-    Token(commands::token::Arguments),
+    Token(token::Arguments),
     /// Show what the index holds, and what it skipped
     Status(status::Arguments),
     /// Check every checksum of the index
@@ -88,35 +88,61 @@ enum Command {
     Manual,
 }
 
-fn run(Arguments { index, command }: Arguments) -> anyhow::Result<Outcome> {
-    let location = Location::new(index)?;
+fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyhow::Result<Outcome> {
+    use Command::*;
+    if matches!(command, Serve(_) | Index(_) | Lsp(_) | Mcp(_)) {
+        log::start().context("cannot read SRCDEX_LOG")?;
+    }
+    let is_local =
+        matches!(command, Serve(_) | Index(_) | Token(_) | Verify | Completions { .. } | Manual);
+    let backend = &Backend::new(backend, matches, is_local)?;
     match command {
-        Command::Serve(arguments) => serve::run(&location, *arguments),
-        Command::Index(arguments) => index::run(&location, arguments),
-        Command::Search(arguments) => search::run(&location, &arguments),
-        Command::Grep(arguments) => grep::run(&location, &arguments),
-        Command::Lines(arguments) => lines::run(&location, &arguments),
-        Command::Outline(arguments) => outline::run(&location, &arguments),
-        Command::Def(arguments) => definitions::run(&location, &arguments),
-        Command::Refs(arguments) => references::run(&location, &arguments),
-        Command::Callers(arguments) => calls::run(&location, &arguments, Direction::Callers),
-        Command::Callees(arguments) => calls::run(&location, &arguments, Direction::Callees),
-        Command::Hierarchy(question) => hierarchy::run(&location, &question),
-        Command::Lsp(arguments) => lsp::run(&location, &arguments),
-        Command::Log(arguments) => log::run(&location, &arguments),
-        Command::Blame(arguments) => blame::run(&location, &arguments),
-        Command::Show(arguments) => show::run(&location, &arguments),
-        Command::Diff(arguments) => diff::run(&location, &arguments),
-        Command::Mcp(arguments) => commands::mcp::run(&location, arguments),
-        Command::Token(arguments) => commands::token::run(arguments),
-        Command::Status(arguments) => status::run(&location, &arguments),
-        Command::Verify => verify::run(&location),
-        Command::Completions { shell } => manual::completions(Arguments::command(), shell),
-        Command::Manual => manual::manual(Arguments::command()),
+        Serve(arguments) => serve::run(&backend.location, *arguments),
+        Index(arguments) => index::run(&backend.location, arguments),
+        Search(arguments) => search::run(backend, &arguments),
+        Grep(arguments) => grep::run(backend, &arguments),
+        Lines(arguments) => lines::run(backend, &arguments),
+        Outline(arguments) => outline::run(backend, &arguments),
+        Def(arguments) => definitions::run(backend, &arguments),
+        Refs(arguments) => references::run(backend, &arguments),
+        Callers(arguments) => calls::run(backend, &arguments, Direction::Callers),
+        Callees(arguments) => calls::run(backend, &arguments, Direction::Callees),
+        Hierarchy(question) => hierarchy::run(backend, &question),
+        Lsp(arguments) => lsp::run(backend, &arguments),
+        Log(arguments) => commands::log::run(backend, &arguments),
+        Blame(arguments) => blame::run(backend, &arguments),
+        Show(arguments) => show::run(backend, &arguments),
+        Diff(arguments) => diff::run(backend, &arguments),
+        Mcp(arguments) => mcp::run(backend, arguments),
+        Token(arguments) => token::run(arguments),
+        Status(arguments) => status::run(backend, &arguments),
+        Verify => verify::run(&backend.location),
+        Completions { shell } => manual::completions(Arguments::command(), shell),
+        Manual => manual::manual(Arguments::command()),
     }
 }
 
-/// Has a write past `ulimit -f` fail with an error, rather than end the process without a word.
+/// Prints an error, with what to do about it on the command line.
+fn report(error: anyhow::Error) {
+    let message = format!("{error:#}");
+    let error = error.downcast::<srcdex_engine::Error>().map(srcdex_api::Error::from);
+    match error.or_else(anyhow::Error::downcast).map(|error| error.kind) {
+        Ok(ErrorKind::Query { pointer, .. }) => notice(format_args!("{message}\n{pointer}")),
+        Ok(ErrorKind::PatternSyntax) => {
+            notice(format_args!("{message}\nto search for it as plain text, add -F"))
+        }
+        Ok(ErrorKind::PatternLineBreak) => {
+            notice(format_args!("{message}; add -U (--multiline) to let matches span lines"))
+        }
+        Ok(ErrorKind::Damaged(path)) => {
+            notice(message);
+            verify::ask_for_repair(&path);
+        }
+        _ => notice(message),
+    }
+}
+
+/// Makes a write past `ulimit -f` return an error. By default, the signal kills the process.
 fn ignore_file_size_signal() {
     #[cfg(unix)]
     #[allow(unsafe_code)]
@@ -128,23 +154,19 @@ fn ignore_file_size_signal() {
 
 fn main() -> ExitCode {
     ignore_file_size_signal();
-    let arguments = Arguments::parse();
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     allocator::release_blocks_from(match arguments.command {
         Command::Serve(_) => allocator::SERVING_BYTES,
         _ => allocator::LEAN_BYTES,
     });
-    match run(arguments) {
+    match run(arguments, &matches) {
         Ok(Outcome::Found) => ExitCode::SUCCESS,
         Ok(Outcome::Nothing) => ExitCode::from(1),
         Ok(Outcome::Failed) => ExitCode::from(2),
         Err(error) if error.is::<output::PipeClosed>() => ExitCode::SUCCESS,
         Err(error) => {
-            notice(format_args!("{error:#}"));
-            if let Some(srcdex_engine::Error::Store(StoreError::Damaged { path, .. })) =
-                error.downcast_ref()
-            {
-                verify::ask_for_repair(path);
-            }
+            report(error);
             ExitCode::from(2)
         }
     }

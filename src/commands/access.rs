@@ -20,7 +20,10 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
         directory: directory.to_owned(),
         is_public,
         parse: policy,
-        report: |message| notice(message),
+        is_protected: srcdex_engine::is_protected,
+        mark_protected: |directory| {
+            srcdex_engine::mark_protected(directory).map_err(|error| error.to_string())
+        },
     });
     let guard = guard.map_err(Error::msg)?;
     match (guard.has_rules(), is_public) {
@@ -33,7 +36,7 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
     Ok(guard)
 }
 
-/// Says which names in the rules stand for nothing in the index in `directory`.
+/// Warns of the names in the rules that match no project of the index in `directory`.
 pub fn mention_idle_rules(guard: &Guard, directory: &Path) {
     if let Regime::Ruled(policy) = guard.regime() {
         let projects = srcdex_engine::known_projects(directory);
@@ -79,14 +82,15 @@ fn policy(file: &Path, bytes: &[u8]) -> Result<Option<Policy>, String> {
 
 /// A forgotten `--config`, or a file that has vanished, must not open an index up.
 fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
-    let files = srcdex_engine::known_projects(directory).into_iter().map(|own| own.configuration);
+    let files =
+        srcdex_engine::known_projects(directory).into_iter().map(|project| project.configuration);
     let files: BTreeSet<PathBuf> = files.filter(|file| file.file_name().is_some()).collect();
     let advice = "name the file of its rules with --config, or add --public to serve all to anyone";
     for file in files.iter().filter(|file| !has_file || file.exists()) {
         let name = file.display();
         let read = configuration::read(file).map_err(|error| {
-            let doubt = format!("this index was made with {name}, which may have had [access]");
-            Error::msg(format!("{error:#}\n{doubt}; {advice}"))
+            let cause = format!("this index was made with {name}, which may have had [access]");
+            Error::msg(format!("{error:#}\n{cause}; {advice}"))
         })?;
         ensure!(
             read.access.is_none(),

@@ -4,15 +4,13 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use bstr::ByteSlice;
-use serde::Serialize;
-use srcdex_engine::history::{BlameLine, BlameOrigin, BlameQuery, ObjectId};
 
-use super::Outcome;
-use super::history::{date, day};
-use crate::location::Location;
-use crate::output::{ColorChoice, Output, Painter, Style, notice, push_json};
-use crate::viewpoint::Viewpoint;
+use serde::Serialize;
+use srcdex_api::history::{BlameLine, BlameOrigin, BlameRequest, ObjectId};
+
+use super::{Outcome, report};
+use crate::backend::Backend;
+use crate::output::{ColorChoice, Output, Painter, Style, push_json};
 
 const UNCOMMITTED: &str = "not committed";
 /// A longer date and name push their own lines aside, and not all the others.
@@ -60,27 +58,24 @@ struct Entry<'a> {
     original_line: Option<usize>,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let index = location.open(Some(&arguments.path))?;
-    let viewpoint = Viewpoint::new(index, &location.current);
-    let places = match arguments.rev {
-        Some(_) => viewpoint.resolve_past(&arguments.path)?,
-        None => viewpoint.resolve(&arguments.path)?,
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let viewpoint = backend.open(Some(&arguments.path), None)?;
+    let files = match arguments.rev {
+        Some(_) => viewpoint.resolve_in_history(&arguments.path)?,
+        None => vec![viewpoint.resolve_file(&arguments.path)?.target],
     };
-    let (project, path) = match &places[..] {
-        [(project, path)] if arguments.rev.is_some() || !project.has_folder(path)? => {
-            (*project, path)
-        }
-        _ => bail!("{}: is a folder; name one file", arguments.path.display()),
+    let [file] = &files[..] else {
+        bail!("{}: is a folder; name one file", arguments.path.display());
     };
-    let query = BlameQuery { revision: arguments.rev.as_deref(), lines: arguments.lines.clone() };
-    let blame = index.blame(project, path, &query)?;
-    blame.notices().iter().for_each(notice);
+    let lines = arguments.lines.clone();
+    let request = BlameRequest { file: file.at(arguments.rev.as_deref()), lines };
+    let blame = viewpoint.service().blame(&request)?;
+    report(&viewpoint, &blame.caveats);
 
-    let show = |path: &Vec<u8>| viewpoint.show(project, path).to_str_lossy().into_owned();
-    let (path, paths): (_, Vec<_>) =
-        (show(path), blame.paths.iter().map(|path| path.as_ref().map(show)).collect());
-    let byline = |origin: &BlameOrigin| format!("{} {}", day(&origin.author), origin.author.name);
+    let show = |path: &Vec<u8>| viewpoint.show_text(&file.project, path);
+    let path = show(&file.path);
+    let paths: Vec<_> = blame.paths.iter().map(|path| path.as_ref().map(show)).collect();
+    let byline = |origin: &BlameOrigin| format!("{} {}", origin.author.day(), origin.author.name);
     let bylines: Vec<String> = blame.commits.iter().map(byline).collect();
     let width = bylines.iter().map(|own| own.chars().count()).max().unwrap_or(UNCOMMITTED.len());
     let width = width.min(WIDEST_BYLINE);
@@ -94,14 +89,14 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         if arguments.json {
             let author = origin.map(|origin| &origin.author);
             let entry = Entry {
-                project: project.name(),
+                project: &file.project,
                 path: &path,
                 line: *line,
                 text,
                 commit: origin.map(|origin| origin.id),
                 author: author.map(|author| &*author.name),
                 email: author.map(|author| &*author.email),
-                date: author.map(date),
+                date: author.map(|author| author.date()),
                 summary: origin.map(|origin| &*origin.summary),
                 original_path: origin.and(paths[*original_path].as_deref()),
                 original_line: origin.and(Some(*original_line)),

@@ -5,16 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bstr::ByteSlice;
 use serde_json::{Value, json};
-use srcdex_engine::Index;
-use srcdex_engine::history::{
-    DiffLine, DiffQuery, EntryKind, FileDiff, Hunk, LineKind, ObjectId, Revision,
-};
+use srcdex_api::FileRef;
+use srcdex_api::history::{DiffLine, DiffRequest, EntryKind, FileDiff, Hunk, LineKind};
+use srcdex_paths::Viewpoint;
 
 use super::Outcome;
-use super::history::{find_revision, kind_name};
-use crate::location::Location;
+use super::history::find_revision;
+use crate::backend::Backend;
 use crate::output::{ColorChoice, Output, Painter, Style, notice, push_json};
-use crate::viewpoint::Viewpoint;
 
 /// The most memory that one file's changes take.
 const FILE_BYTES: usize = 64 << 20;
@@ -46,33 +44,30 @@ pub struct Format {
     pub color: ColorChoice,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let index = location.open(arguments.path.as_deref())?;
-    let viewpoint = Viewpoint::new(index, &location.current);
-    let (old, path) =
-        find_revision((index, &viewpoint), &arguments.old, arguments.path.as_deref())?;
-    let sides = (Some(old.id), old.resolve(&arguments.new)?);
-    print((index, &viewpoint), sides, &path, &arguments.format).map(Outcome::found_if)
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let typed = arguments.path.as_deref();
+    let viewpoint = backend.open(typed, None)?;
+    let old = find_revision(&viewpoint, &arguments.old, typed)?;
+    let paths = Vec::from_iter(typed.map(|_| old.path.clone()));
+    let to = FileRef { revision: Some(arguments.new.clone()), ..old };
+    let request = DiffRequest { to, from: old.revision, paths, ..DiffRequest::default() };
+    print(&viewpoint, request, &arguments.format).map(Outcome::found_if)
 }
 
-/// Prints how `path` differs, and returns whether it does.
-pub fn print(
-    (index, viewpoint): (&Index, &Viewpoint<'_>),
-    (from, to): (Option<ObjectId>, Revision<'_>),
-    path: &[u8],
-    format: &Format,
-) -> Result<bool> {
-    let query = DiffQuery { from, paths: &[path], context: format.unified, bytes: FILE_BYTES };
+/// Prints how the two sides differ, and returns whether they do.
+pub fn print(viewpoint: &Viewpoint<'_>, sides: DiffRequest, format: &Format) -> Result<bool> {
+    let request = DiffRequest { context: format.unified, file_bytes: FILE_BYTES, ..sides };
+    let project = &request.to.project;
     let painter = Painter::new(format.color);
     let mut output = Output::new();
     let mut differs = false;
-    let compared = index.diff_each(to, &query, |file| {
-        let show = |path| viewpoint.show(to.project(), path);
+    let compared = viewpoint.service().diff(&request, &mut |file| {
+        let show = |path| viewpoint.working_folder().show(project, path);
         let mut out = Vec::new();
         let new = show(&file.change.path);
         let old = file.change.from.as_deref().map(show);
         if format.json {
-            push_json(&mut out, &to_json(&file, to.project().name(), old.as_deref(), &new));
+            push_json(&mut out, &to_json(&file, project, old.as_deref(), &new));
         } else {
             push_header(&mut out, painter, &file, old.as_deref().unwrap_or(&new), &new);
             file.hunks.iter().for_each(|hunk| push_hunk(&mut out, painter, hunk));
@@ -84,7 +79,7 @@ pub fn print(
         output.write(&out)
     });
     output.finish(b"")?;
-    Ok(compared.map(|()| differs)?)
+    Ok(compared.map(|_| differs)?)
 }
 
 fn mode(kind: EntryKind) -> &'static str {
@@ -185,7 +180,7 @@ fn to_json(file: &FileDiff, project: &str, old: Option<&[u8]>, new: &[u8]) -> Va
         "project": project,
         "path": new.to_str_lossy(),
         "old_path": old.map(|old| old.to_str_lossy()),
-        "change": kind_name(file.change.kind),
+        "change": file.change.kind.name(),
         "old_mode": file.old_kind.map(mode),
         "new_mode": file.new_kind.map(mode),
         "binary": file.is_binary,

@@ -5,108 +5,77 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanCount};
-use jiff::Timestamp;
-use jiff::tz::Offset;
+
 use serde::Serialize;
 use serde_json::{Value, json};
-use srcdex_engine::history::{
-    Change, ChangeKind, CommitRow, HistoryState, HistoryStatus, HistorySummary, LogEntry,
-    MatchingCommits, ObjectId, RepositoryStatus, Revision, Signature,
-};
-use srcdex_engine::{Index, Linker};
+use srcdex_api::history::{Change, LogEntry, MessageLink, ObjectId, Signature};
+use srcdex_api::search::{CommitRow, MatchingCommits};
+use srcdex_api::status::{HistoryState, HistoryStatus, RepositoryStatus};
+use srcdex_api::{FileRef, ProjectPath};
+use srcdex_engine::history::HistorySummary;
+use srcdex_paths::Viewpoint;
 
 use crate::output::{Painter, Style, counted, remark};
-use crate::viewpoint::{Place, Viewpoint};
 
-/// The time on the person's own clock, in RFC 3339.
-pub fn date(person: &Signature) -> String {
-    let offset = Offset::from_seconds(person.offset.saturating_mul(60)).unwrap_or(Offset::UTC);
-    Timestamp::from_second(person.time).unwrap_or_default().display_with_offset(offset).to_string()
-}
-
-/// The first part of [`date`].
-pub fn day(person: &Signature) -> String {
-    date(person).split('T').next().unwrap_or_default().to_owned()
-}
-
-/// The revision called `name`, with the path in its project: of `typed`, or else of the repository
-/// around the current folder.
-pub fn find_revision<'a>(
-    (index, viewpoint): (&'a Index, &Viewpoint<'a>),
+/// The revision called `name`: in the repository of `typed`, or else around the current folder.
+pub fn find_revision(
+    viewpoint: &Viewpoint<'_>,
     name: &str,
     typed: Option<&Path>,
-) -> Result<(Revision<'a>, Vec<u8>)> {
-    let places = match typed {
-        Some(typed) => viewpoint.resolve_past(typed)?,
+) -> Result<FileRef> {
+    let paths = match typed {
+        Some(typed) => viewpoint.resolve_in_history(typed)?,
         None => here(viewpoint),
     };
-    let mut found = Vec::new();
+    let resolve = |file: FileRef| viewpoint.service().version(&file).map(|_| file);
+    let mut revisions = Vec::new();
     let mut failure = None;
-    for (project, path) in places {
-        let mut revision = index.revision(project, &path, name);
-        if typed.is_none() && !path.is_empty() && revision.is_err() {
-            revision = index.revision(project, b"", name).or(revision);
+    for path in paths {
+        let mut revision = resolve(path.at(Some(name)));
+        if typed.is_none() && !path.path.is_empty() && revision.is_err() {
+            revision = resolve(ProjectPath::new(&path.project, b"").at(Some(name))).or(revision);
         }
         match revision {
-            Ok(revision) => found.push((revision, if typed.is_some() { path } else { Vec::new() })),
+            Ok(revision) => revisions.push(revision),
             Err(error) => failure = Some(error),
         }
     }
-    if let [(one, _), (other, _), ..] = &found[..] {
-        let one = one.project().name();
-        let other = other.project().name();
+    if let [FileRef { project: one, .. }, FileRef { project: other, .. }, ..] = &revisions[..] {
         bail!("both {one} and {other} have a commit called `{name}`; name a path in one of them");
     }
-    match (found.pop(), failure) {
-        (Some(found), _) => Ok(found),
+    match (revisions.pop(), failure) {
+        (Some(revision), _) => Ok(revision),
         (None, Some(failure)) => Err(failure.into()),
         (None, None) => bail!("the index has no projects"),
     }
 }
 
 /// The current folder, or outside the tree, every project.
-pub fn here<'a>(viewpoint: &Viewpoint<'a>) -> Vec<Place<'a>> {
-    viewpoint.resolve_past(Path::new(".")).unwrap_or_else(|_| viewpoint.all_places())
-}
-
-pub fn kind_name(kind: ChangeKind) -> &'static str {
-    match kind {
-        ChangeKind::Added => "added",
-        ChangeKind::Modified => "modified",
-        ChangeKind::Deleted => "deleted",
-        ChangeKind::Renamed => "renamed",
-        ChangeKind::Copied => "copied",
-        ChangeKind::TypeChanged => "type changed",
-    }
+pub fn here(viewpoint: &Viewpoint<'_>) -> Vec<ProjectPath> {
+    viewpoint.resolve_in_history(Path::new(".")).unwrap_or_else(|_| viewpoint.all_projects())
 }
 
 /// A commit as a line of `--json`. It has `files` only if they were asked for.
-pub fn commit_json(
-    entry: &LogEntry<'_>,
-    viewpoint: &Viewpoint<'_>,
-    linker: &Linker,
-    with_files: bool,
-) -> Value {
+pub fn commit_json(entry: &LogEntry, viewpoint: &Viewpoint<'_>, with_files: bool) -> Value {
     let LogEntry { project, commit, .. } = entry;
-    let show = |path: &Vec<u8>| viewpoint.show(*project, path).to_str_lossy().into_owned();
-    let file = |Change { kind, path, from }: &Change| json!({"change": kind_name(*kind), "path": show(path), "old_path": from.as_ref().map(show)});
-    let links = linker.split(&commit.message).into_iter();
-    let links = links.filter_map(|piece| Some(json!({"text": piece.text, "url": piece.url?})));
+    let show = |path: &Vec<u8>| viewpoint.show_text(project, path);
+    let file = |Change { kind, path, from }: &Change| json!({"change": kind.name(), "path": show(path), "old_path": from.as_ref().map(show)});
+    let link = |link: &MessageLink| json!({"text": commit.message.get(link.range.clone()), "url": link.url});
     json!({
-        "project": project.name(),
+        "project": project,
         "repository": entry.repository.to_str_lossy(),
         "path": entry.path.as_ref().map(show),
         "commit": commit.id,
         "parents": commit.parents,
         "author": commit.author.name,
         "email": commit.author.email,
-        "date": date(&commit.author),
+        "date": commit.author.date(),
         "committer": commit.committer.name,
         "committer_email": commit.committer.email,
-        "committer_date": date(&commit.committer),
+        "committer_date": commit.committer.date(),
         "message": commit.message,
         "message_cut": commit.message_is_cut,
-        "links": links.collect::<Vec<_>>(),
+        "links": entry.links.iter().map(link).collect::<Vec<_>>(),
         "tags": entry.tags,
         "files": with_files.then(|| commit.changes.iter().map(file).collect::<Vec<_>>()),
     })
@@ -135,7 +104,7 @@ impl CommitHit<'_> {
     pub fn all(commits: &MatchingCommits) -> impl Iterator<Item = (&str, CommitHit<'_>)> {
         commits.rows.iter().map(|CommitRow { commit, text, .. }| {
             let Signature { name: author, email, .. } = &commit.author;
-            let date = date(&commit.author);
+            let date = commit.author.date();
             let matching_commits = commits.total;
             (&text[..], CommitHit { commit: commit.id, author, email, date, matching_commits })
         })
@@ -160,7 +129,7 @@ pub fn push_commit_rows(
     for CommitRow { commit, text, marks } in &commits.rows {
         start(out, &commit.id.short());
         painter.marked(out, text.as_bytes(), 0..text.len(), marks);
-        let aside = format!("  {}, {}", commit.author.name, day(&commit.author));
+        let aside = format!("  {}, {}", commit.author.name, commit.author.day());
         painter.styled(out, Style::Aside, aside.as_bytes());
         out.push(b'\n');
     }

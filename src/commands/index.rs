@@ -68,10 +68,11 @@ fn carry_out(directory: &Path, request: &Update) -> srcdex_engine::Result<Outcom
 }
 
 fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
-    let directory = location.read(None, |directory| match Index::open(directory) {
-        Ok(_) | Err(Error::Store(StoreError::Damaged { .. })) => Ok(directory.to_owned()),
-        Err(error) => Err(error),
-    })?;
+    let directory = location.find_index(None)?;
+    match Index::open(&directory) {
+        Ok(_) | Err(Error::Store(StoreError::Damaged { .. })) => {}
+        Err(error) => return Err(error.into()),
+    }
     let known = srcdex_engine::known_projects(&directory);
     for name in &removals {
         let names = || known.iter().map(|project| &*project.name);
@@ -99,18 +100,18 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
 /// Says what a watch did: a line for each project that changed.
 pub fn report(event: &WatchEvent) {
     match event {
-        WatchEvent::Watching => remark("watching for changes; Ctrl-C ends it"),
+        WatchEvent::Watching => tracing::info!("watching for changes; Ctrl-C ends it"),
         WatchEvent::Updating(_)
         | WatchEvent::Idle
         | WatchEvent::Settled
         | WatchEvent::Failed
         | WatchEvent::Health(_) => {}
-        WatchEvent::Trouble(message) => notice(message),
+        WatchEvent::Trouble(message) => tracing::warn!("{message}"),
         WatchEvent::Updated(summary) => {
             if let Some(damage) = &summary.repaired {
-                notice(format_args!("{damage}; the index was repaired"));
+                tracing::warn!("{damage}; the index was repaired");
             }
-            summary.removed.iter().for_each(|name| remark(format_args!("{name}: removed")));
+            summary.removed.iter().for_each(|name| tracing::info!("{name}: removed"));
             for project in &summary.projects {
                 let history = summary.history.iter().find(|own| own.project == project.name);
                 let commits = history.filter(|own| own.added > 0);
@@ -120,7 +121,7 @@ pub fn report(event: &WatchEvent) {
                 let news: Vec<_> =
                     changes(project).into_iter().chain(commits).chain(moved).collect();
                 if !news.is_empty() {
-                    remark(format_args!("{}: {}", project.name, news.join(", ")));
+                    tracing::info!("{}: {}", project.name, news.join(", "));
                 }
             }
         }

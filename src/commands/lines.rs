@@ -1,15 +1,14 @@
 //! `srcdex lines`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use srcdex_engine::{Excerpt, Index, Row};
-use srcdex_query::Query;
+use anyhow::Result;
+use srcdex_api::search::{LinesRequest, QueryText};
+use srcdex_api::{ErrorKind, Excerpt, Row, RowLimits};
 
-use super::{Outcome, parse_query, report_gaps};
-use crate::location::Location;
+use super::{Outcome, report, require_analysis};
+use crate::backend::Backend;
 use crate::output::{ColorChoice, Output, Painter, Style};
-use crate::viewpoint::Viewpoint;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,45 +27,29 @@ pub struct Arguments {
     color: ColorChoice,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let query = parse_query(&arguments.query)?;
-    let index = location.open(Some(&arguments.file))?;
-    let viewpoint = Viewpoint::new(index, &location.current);
-    let revision = match &arguments.rev {
-        Some(name) => Some(&name[..]),
-        None => revision_in(&query, index, &viewpoint, &arguments.file)?,
-    };
-    let viewpoint = viewpoint.at(revision)?;
-    let file = viewpoint.resolve_file(&arguments.file)?;
-    let rows = index.lines(&query, file)?;
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let typed = &arguments.file;
+    let viewpoint = backend.open(Some(typed), arguments.rev.as_deref())?;
+    // The file may exist only in a revision that the query names.
+    let file = viewpoint.file_ref(&viewpoint.resolve_in_history(typed)?[0]);
+    let query = QueryText::Text(arguments.query.clone());
+    let request = LinesRequest { query, file, row_limits: RowLimits::default() };
+    let lines = viewpoint.service().lines(&request).map_err(|error| match error.kind {
+        ErrorKind::NotFound | ErrorKind::IsFolder => {
+            viewpoint.resolve_file(typed).err().unwrap_or(error)
+        }
+        _ => error,
+    })?;
+    require_analysis(&viewpoint, &lines.file)?;
 
     let painter = Painter::new(arguments.color);
     let mut out = Vec::new();
-    painter.text(&mut out, format!("Lines Matching {query}").as_bytes());
+    painter.text(&mut out, format!("Lines Matching {}", lines.query).as_bytes());
     out.extend_from_slice(b"\n\n");
-    rows.iter().for_each(|row| push_row(&mut out, painter, row, !arguments.plain));
+    lines.rows.iter().for_each(|row| push_row(&mut out, painter, row, !arguments.plain));
     Output::new().finish(&out)?;
-    report_gaps(&viewpoint, &index.gaps_of(file)?);
-    Ok(Outcome::found_if(!rows.is_empty()))
-}
-
-/// The newest revision with the file at `typed` that the query's `rev:` chooses, if it has one.
-fn revision_in<'a>(
-    query: &Query,
-    index: &Index,
-    viewpoint: &Viewpoint<'a>,
-    typed: &Path,
-) -> Result<Option<&'a str>> {
-    let Some((project, path)) = viewpoint.resolve_past(typed).unwrap_or_default().pop() else {
-        return Ok(None);
-    };
-    let Some(chosen) = index.revisions_chosen(query, project)? else { return Ok(None) };
-    for name in chosen {
-        if project.at(name)?.map(|view| view.find(&path)).transpose()?.flatten().is_some() {
-            return Ok(Some(name));
-        }
-    }
-    bail!("{}: in no indexed revision that the query names", typed.display())
+    report(&viewpoint, &lines.caveats);
+    Ok(Outcome::found_if(!lines.rows.is_empty()))
 }
 
 /// Appends a row of a listing: the number, the shortened line and, if `annotated`, scope and tag.

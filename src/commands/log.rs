@@ -1,19 +1,19 @@
 //! `srcdex log`
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use srcdex_engine::history::{LogEntry, LogQuery};
+use srcdex_api::history::{LogEntry, LogRequest};
+use srcdex_api::{ProjectPath, Scope};
+use srcdex_paths::Viewpoint;
 
-use super::Outcome;
-use super::history::{commit_json, day, here, push_tags};
-use crate::location::Location;
-use crate::output::{ColorChoice, Output, Painter, Style, notice, push_json};
-use crate::viewpoint::Viewpoint;
+use super::history::{commit_json, here, push_tags};
+use super::{Outcome, report};
+use crate::backend::Backend;
+use crate::output::{ColorChoice, Output, Painter, Style, push_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,39 +50,37 @@ fn some_text() -> impl TypedValueParser<Value = OsString> {
         .try_map(|text| Some(text).filter(|t| !t.is_empty()).ok_or("it is empty"))
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let index = location.open(arguments.path.as_deref())?;
-    let viewpoint = Viewpoint::new(index, &location.current);
-    let places = match &arguments.path {
-        Some(path) => viewpoint.resolve_past(path)?,
-        None => here(&viewpoint).into_iter().map(|(project, _)| (project, Vec::new())).collect(),
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let viewpoint = backend.open(arguments.path.as_deref(), None)?;
+    let paths = match &arguments.path {
+        Some(path) => viewpoint.resolve_in_history(path)?,
+        None => here(&viewpoint).iter().map(|path| ProjectPath::new(&path.project, b"")).collect(),
     };
-    let query = LogQuery {
-        revision: arguments.rev.as_deref(),
-        grep: arguments.grep.as_deref(),
-        author: arguments.author.as_deref(),
-        changed: arguments.changed.as_ref().map(|text| text.as_encoded_bytes()),
+    let has_many_projects = paths.len() > 1;
+    let request = LogRequest {
+        scope: Scope { paths, revision: arguments.rev.clone(), ..Scope::default() },
+        grep: arguments.grep.clone(),
+        author: arguments.author.clone(),
+        changed: arguments.changed.clone().map(OsString::into_encoded_bytes),
         files: arguments.files,
+        limit: arguments.limit.map_or(usize::MAX, NonZero::get),
+        ..LogRequest::default()
     };
-    let limit = arguments.limit.map_or(usize::MAX, NonZero::get);
     let painter = Painter::new(arguments.color);
     let mut output = Output::new();
     let mut found = false;
-    let linked = places.iter().filter(|_| arguments.json);
-    let linkers = linked.map(|(project, _)| Ok((project.name(), project.linker()?)));
-    let linkers: HashMap<_, _> = linkers.collect::<Result<_>>()?;
-    let notices = index.log(&places, &query, limit, |entry| {
+    let summary = viewpoint.service().log(&request, &mut |entry| {
         let mut out = Vec::new();
-        if let Some(linker) = linkers.get(entry.project.name()) {
-            push_json(&mut out, &commit_json(&entry, &viewpoint, linker, arguments.files));
+        if arguments.json {
+            push_json(&mut out, &commit_json(&entry, &viewpoint, arguments.files));
         } else {
-            push_entry(&mut out, painter, &viewpoint, &entry, places.len() > 1);
+            push_entry(&mut out, painter, &viewpoint, &entry, has_many_projects);
         }
         found = true;
         output.write(&out)
     });
     output.finish(b"")?;
-    notices?.iter().for_each(notice);
+    report(&viewpoint, &summary?.caveats);
     Ok(Outcome::found_if(found))
 }
 
@@ -91,16 +89,16 @@ fn push_entry(
     out: &mut Vec<u8>,
     painter: Painter,
     viewpoint: &Viewpoint<'_>,
-    LogEntry { project, repository, commit, tags, .. }: &LogEntry<'_>,
+    LogEntry { project, repository, commit, tags, .. }: &LogEntry,
     has_many_projects: bool,
 ) {
     painter.styled(out, Style::Commit, commit.id.short().as_bytes());
-    let byline = format!(" {} {}: ", day(&commit.author), commit.author.name);
+    let byline = format!(" {} {}: ", commit.author.day(), commit.author.name);
     painter.styled(out, Style::Aside, byline.as_bytes());
     painter.text(out, commit.summary().as_bytes());
     push_tags(out, painter, tags);
     if has_many_projects || !repository.is_empty() {
-        let name = if has_many_projects { project.name().as_bytes() } else { b"" };
+        let name = if has_many_projects { project.as_bytes() } else { b"" };
         let parts: Vec<_> = [name, repository].into_iter().filter(|own| !own.is_empty()).collect();
         painter.styled(out, Style::Path, &[b"  [", &parts.join(&b'/')[..], b"]"].concat());
     }
@@ -108,10 +106,10 @@ fn push_entry(
     for change in &commit.changes {
         out.extend([b' ', b' ', change.kind as u8, b' ']);
         if let Some(from) = &change.from {
-            painter.styled(out, Style::Path, &viewpoint.show(*project, from));
+            painter.styled(out, Style::Path, &viewpoint.working_folder().show(project, from));
             out.extend_from_slice(b" -> ");
         }
-        painter.styled(out, Style::Path, &viewpoint.show(*project, &change.path));
+        painter.styled(out, Style::Path, &viewpoint.working_folder().show(project, &change.path));
         out.push(b'\n');
     }
 }

@@ -1,14 +1,15 @@
 //! `srcdex lsp`
 
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use srcdex_engine::{Index, WatchEvent};
-use srcdex_lsp::{Ending, Sources, Workspace};
+use srcdex_api::Host;
+use srcdex_lsp::Ending;
 
-use super::Outcome;
+use super::{Outcome, supervised};
+use crate::backend::Backend;
 use crate::location::Location;
 use crate::plan::{self, Indexing, Plan};
 
@@ -25,33 +26,28 @@ pub struct Arguments {
     stdio: bool,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let open =
-        |root: Option<&Path>| open(location, root, arguments).map_err(|error| format!("{error:#}"));
+        |root: Option<&Path>| open(backend, root, arguments).map_err(|error| format!("{error:#}"));
     // The protocol wants the status 1 of a server that was not shut down.
     Ok(Outcome::found_if(
         srcdex_lsp::serve(open).context("the language server ended")? == Ending::Orderly,
     ))
 }
 
-fn open(location: &Location, root: Option<&Path>, arguments: &Arguments) -> Result<Workspace> {
-    let mut location = location.clone();
+fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result<Arc<dyn Host>> {
+    let mut backend = backend.clone();
     if let Some(root) = root {
-        location.current =
+        backend.location.current =
             root.canonicalize().with_context(|| format!("cannot find {}", root.display()))?;
     }
-    if !arguments.no_index && is_to_be_kept(&location, root.is_some())? {
-        let mut indexing = Indexing::as_before()?;
-        indexing.threads = arguments.threads;
-        return Ok(Workspace::Kept(Box::new(Plan::new(&location, indexing)?)));
+    let location = &backend.location;
+    if arguments.no_index || backend.is_remote() || !is_to_be_kept(location, root.is_some())? {
+        return backend.reading_host();
     }
-    Ok(Workspace::Read(Box::new(move || {
-        let found = |directory: &Path| match srcdex_engine::holds_index(directory) {
-            true => Ok(directory.to_owned()),
-            false => Index::open(directory).map(|_| directory.to_owned()),
-        };
-        location.read(None, found).map_err(|error| format!("{error:#}"))
-    })))
+    let mut indexing = Indexing::as_before()?;
+    indexing.threads = arguments.threads;
+    supervised::embedded_host(Plan::new(location, indexing)?)
 }
 
 /// Opening an editor must not add to an index of other trees, or index a whole home folder, as
@@ -62,14 +58,4 @@ fn is_to_be_kept(location: &Location, is_named: bool) -> Result<bool> {
     }
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     Ok(is_named && !home.is_some_and(|home| home.starts_with(&location.current)))
-}
-
-impl Sources for Plan {
-    fn directory(&self) -> PathBuf {
-        self.directory.clone()
-    }
-
-    fn watch(&self, report: &mut dyn FnMut(WatchEvent)) {
-        Plan::watch(self, &AtomicBool::new(false), report);
-    }
 }

@@ -19,15 +19,19 @@ pub mod search;
 pub mod serve;
 pub mod show;
 pub mod status;
+mod supervised;
 pub mod token;
 pub mod verify;
 
-use anyhow::{Result, anyhow};
-use srcdex_engine::{GapKind, Gaps, Work};
-use srcdex_query::Query;
+use anyhow::{Result, bail};
+use bstr::ByteSlice;
+use srcdex_api::files::PathInfo;
+use srcdex_api::search::{Explanation, ReadStats};
+use srcdex_api::{Caveats, GapKind};
+use srcdex_paths::Viewpoint;
+use srcdex_syntax::Language;
 
 use crate::output::{notice, remark};
-use crate::viewpoint::Viewpoint;
 
 /// How a command ended, when it has said all that there is to say.
 #[derive(Clone, Copy)]
@@ -43,25 +47,44 @@ impl Outcome {
     }
 }
 
-fn parse_query(text: &str) -> Result<Query> {
-    let parsed = srcdex_query::parse_or_literal(text);
-    let (query, fault) = parsed.map_err(|error| anyhow!("{error}\n{}", error.pointer(text)))?;
-    if let Some(fault) = fault {
-        notice(format_args!("searching for the literal text, since it is no query: {fault}"));
-    }
-    Ok(query)
-}
-
 /// Says what an answer may lack, if anything.
-fn report_gaps(viewpoint: &Viewpoint<'_>, gaps: &Gaps) {
-    if let Some(summary) = gaps.summary(|gap| viewpoint.show_gap(gap)) {
-        let has_unnamed = gaps.all().iter().skip(1).any(|gap| gap.kind != GapKind::BinaryMatch);
+fn report(viewpoint: &Viewpoint<'_>, caveats: &Caveats) {
+    caveats.notices.iter().for_each(notice);
+    if let Some(summary) = viewpoint.gap_summary(caveats) {
+        let has_unnamed = caveats.gaps.iter().skip(1).any(|gap| gap.kind != GapKind::BinaryMatch);
         notice(summary + if has_unnamed { "; `srcdex status` lists them" } else { "" });
     }
 }
 
-fn explain_work(work: Work) {
-    let Work { term_blocks, posting_bytes, chunks, text_bytes } = work;
+/// Fails, with the reason, for a file that is indexed by its path alone. Says so if only its start is.
+fn require_text(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
+    let shown = viewpoint.show(&info.target);
+    match &info.skip {
+        Some(skip) if info.file()?.format.language == Language::BINARY => {
+            bail!("{}: its content is not indexed: {skip}", shown.as_bstr())
+        }
+        // The caveats of the answer have the gaps.
+        Some(skip) if !skip.is_gap && skip.path == info.target.path => {
+            notice(format_args!("{}: only its start is indexed: {skip}", shown.as_bstr()))
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Like [`require_text`], and says so if the file was analysed only in part.
+fn require_analysis(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
+    if let Some(shortfall) = info.file()?.format.shortfall {
+        notice(format_args!("definitions may be missing in a file {shortfall}"));
+    }
+    require_text(viewpoint, info)
+}
+
+/// `--explain`. `count` says how many files were left.
+fn explain(Explanation { plan, stats }: &Explanation, count: std::fmt::Arguments<'_>) {
+    let ReadStats { term_blocks, posting_bytes, chunks, text_bytes } = stats;
+    plan.iter().for_each(|step| remark(format_args!("plan: {step}")));
+    remark(count);
     remark(format_args!(
         "read: {term_blocks} term blocks, {posting_bytes} bytes of postings, {chunks} chunks, {text_bytes} bytes of text"
     ));

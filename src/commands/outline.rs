@@ -4,13 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use srcdex_engine::Symbol;
-use srcdex_syntax::Kind;
+use srcdex_api::files::{Definition, Outline};
 
-use super::{Outcome, report_gaps};
-use crate::location::Location;
+use super::{Outcome, report, require_analysis};
+use crate::backend::Backend;
 use crate::output::{ColorChoice, Output, Painter, Style, push_json};
-use crate::viewpoint::Viewpoint;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,18 +39,19 @@ struct Entry<'a> {
     signature: Option<&'a str>,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let index = location.open(Some(&arguments.file))?;
-    let viewpoint = Viewpoint::new(index, &location.current).at(arguments.rev.as_deref())?;
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let viewpoint = backend.open(Some(&arguments.file), arguments.rev.as_deref())?;
     let file = viewpoint.resolve_file(&arguments.file)?;
-    let mut symbols = index.outline(file.id)?;
-    symbols.retain(|symbol| arguments.all || is_structural(symbol.kind));
+    require_analysis(&viewpoint, &file)?;
+    let Outline { definitions: mut symbols, caveats, .. } =
+        viewpoint.service().outline(&viewpoint.file_ref(&file.target))?;
+    symbols.retain(|symbol| arguments.all || symbol.is_structural());
 
     let painter = Painter::new(arguments.color);
     let mut out = Vec::new();
     let kind_width = symbols.iter().map(|symbol| symbol.kind.name().len()).max().unwrap_or(0);
     let line_width = symbols.last().map_or(0, |symbol| symbol.line.to_string().len());
-    for Symbol { name, kind, line, end_line, container, signature } in &symbols {
+    for Definition { name, kind, line, end_line, container, signature } in &symbols {
         let kind = kind.name();
         let container = container.as_deref();
         let signature = signature.as_deref();
@@ -74,11 +73,6 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         out.push(b'\n');
     }
     Output::new().finish(&out)?;
-    report_gaps(&viewpoint, &index.gaps_of(file)?);
+    report(&viewpoint, &caveats);
     Ok(Outcome::found_if(!symbols.is_empty()))
-}
-
-/// Labels count: in assembly and devicetree they are most of a file's structure.
-fn is_structural(kind: Kind) -> bool {
-    kind == Kind::Label || !(kind.is_local() || kind.is_declaration())
 }

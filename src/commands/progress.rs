@@ -5,7 +5,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
-use srcdex_engine::{Phase, Progress};
+use srcdex_api::host::{Phase, UpdateProgress};
+use srcdex_engine::Progress;
 
 use crate::output::{counted, remark};
 
@@ -44,10 +45,10 @@ fn beside<T>(
 fn log(progress: &Progress, ended: &Receiver<()>) {
     let mut pause = FIRST_LINE;
     while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-        let (phase, total) = progress.phase();
-        let done = progress.bytes();
+        let UpdateProgress { phase, files, done, total } = progress.snapshot();
+
         let extent = match phase {
-            Phase::Listing | Phase::Publishing => counted(progress.files(), "file"),
+            Phase::Listing | Phase::Publishing => counted(files, "file"),
             Phase::Indexing | Phase::Merging => {
                 format!("{} of {}", DecimalBytes(done), DecimalBytes(total))
             }
@@ -62,15 +63,15 @@ fn draw(progress: &Progress, ended: &Receiver<()>) {
     let bar = ProgressBar::no_length();
     let mut drawn = None;
     while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
-        let (phase, total) = progress.phase();
+        let UpdateProgress { phase, files, done, total } = progress.snapshot();
         if drawn.replace(phase) != Some(phase) {
             begin(&bar, phase);
         }
         if phase == Phase::Listing {
-            bar.set_message(counted(progress.files(), "file"));
+            bar.set_message(counted(files, "file"));
         }
         bar.set_length(total);
-        bar.set_position(progress.bytes());
+        bar.set_position(done);
         bar.tick();
     }
     bar.finish_and_clear();

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 use serde_json::{Value, json};
-use srcdex_engine::{IndexedRevision, ProjectStatus, RevisionSummary};
+use srcdex_api::status::{IndexedRevision, ProjectStatus};
+use srcdex_engine::RevisionSummary;
 
 use crate::output::{counted, notice, remark};
 
@@ -10,7 +11,7 @@ use crate::output::{counted, notice, remark};
 const NAMES_SHOWN: usize = 6;
 
 /// Names for a heading: all of a few, or the first and last of many.
-pub(super) fn abridged(names: &[&str]) -> String {
+pub(super) fn abridged(names: &[String]) -> String {
     match names {
         [first, between @ .., last] if names.len() > NAMES_SHOWN => {
             format!("{first},{last} and {} more", between.len())
@@ -46,17 +47,17 @@ pub(super) fn summarise(project: &str, summary: &RevisionSummary) {
     }
 }
 
-pub(super) fn describe_status(status: &ProjectStatus<'_>, lines: &mut Vec<String>) {
+pub(super) fn describe_status(status: &ProjectStatus, lines: &mut Vec<String>) {
     if !status.revisions.is_empty() {
         lines.push(format!("  indexed revisions: {}", status.revisions.len()));
     }
     let newest_first = status.revisions.iter().rev();
     lines.extend(newest_first.map(|own| format!("    {} {}", own.commit.short(), own.name)));
-    let gaps = status.revision_gaps.iter();
+    let gaps = status.contents.revision_gaps.iter();
     lines.extend(gaps.map(|skip| format!("    {}, in some revision: {skip}", skip.path.as_bstr())));
 }
 
-pub(super) fn status_json(status: &ProjectStatus<'_>) -> Value {
+pub(super) fn status_json(status: &ProjectStatus) -> Value {
     let revision = |IndexedRevision { name, full_name, commit, time }: &IndexedRevision| json!({"name": name, "ref": full_name, "commit": commit, "time": time});
     status.revisions.iter().rev().map(revision).collect()
 }

@@ -5,15 +5,16 @@ use std::num::NonZero;
 use anyhow::Result;
 use bstr::ByteSlice;
 use serde::Serialize;
-use srcdex_engine::{Found, Listing, Ranking, Row, Search, Sort};
+use srcdex_api::Row;
+use srcdex_api::search::{Detail, FileMatch, QueryText, SearchRequest, Sort};
+use srcdex_paths::Viewpoint;
 
 use super::history::{CommitHit, push_commit_rows};
 use super::lines::push_row;
 use super::revisions::abridged;
-use super::{Outcome, explain_work, parse_query, report_gaps};
-use crate::location::Location;
+use super::{Outcome, explain, report};
+use crate::backend::Backend;
 use crate::output::{ColorChoice, Output, Painter, Style, counted, notice, push_json, remark};
-use crate::viewpoint::Viewpoint;
 
 const EXAMPLES: &str = r#"Examples:
   srcdex search 'defs:parse_args kind:function'    where a function is defined
@@ -80,86 +81,68 @@ struct Hit<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<usize>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    revisions: &'a [&'a str],
+    revisions: &'a [String],
     #[serde(flatten)]
     commit: Option<CommitHit<'a>>,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let query = parse_query(&arguments.query.join(" "))?;
-    let index = location.open(None)?;
-    let viewpoint = Viewpoint::new(index, &location.current);
-    let search = index.search(&query)?;
-    search.notices().iter().for_each(notice);
-    let sort = match arguments.sort {
-        Order::Relevancy => Sort::Relevancy,
-        Order::Lastmodtime => Sort::LastModTime,
-        Order::Fullpath => Sort::FullPath,
-    };
-    let Ranking { files, total } =
-        search.rank(sort, arguments.limit.map_or(usize::MAX, NonZero::get))?;
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let viewpoint = backend.open(None, None)?;
     let painter = Painter::new(arguments.color);
-    let spans_revisions = search.spans_revisions();
-    print(
-        &search,
-        &files,
-        &Printer { arguments, viewpoint: &viewpoint, painter, spans_revisions },
-    )?;
-
-    if files.len() < total {
-        notice(format_args!("showing {} of {}", files.len(), counted(total, "file")));
-    }
-    report_gaps(&viewpoint, &search.gaps()?);
-    if arguments.explain {
-        remark(format_args!("query: {query}"));
-        search
-            .plan()
-            .iter()
-            .for_each(|(part, chunks)| remark(format_args!("plan: {part}: {chunks} chunks")));
-        remark(format_args!("matched: {total} files"));
-        explain_work(search.work());
-    }
-    Ok(Outcome::found_if(!files.is_empty()))
-}
-
-fn print(search: &Search<'_>, files: &[Found], printer: &Printer<'_>) -> Result<()> {
+    let request = SearchRequest {
+        sort: match arguments.sort {
+            Order::Relevancy => Sort::Relevancy,
+            Order::Lastmodtime => Sort::LastModTime,
+            Order::Fullpath => Sort::FullPath,
+        },
+        limit: arguments.limit.map_or(usize::MAX, NonZero::get),
+        detail: match arguments {
+            Arguments { files_with_matches: true, .. } => Detail::Paths,
+            Arguments { count: false, json, .. } if *json || painter.is_terminal => {
+                Detail::Annotated
+            }
+            _ => Detail::Rows,
+        },
+        explain: arguments.explain,
+        ..SearchRequest::new(QueryText::Text(arguments.query.join(" ")))
+    };
+    let printer = Printer { arguments, viewpoint: &viewpoint, painter };
     let mut output = Output::new();
-    let mut rest = Vec::new();
-    if printer.arguments.files_with_matches {
-        for &Found { file, score } in files {
-            let file = search.file(file)?;
-            let (rows, has_more, commits) = Default::default();
-            let revisions = search.revisions_of(file)?;
-            printer.push(&mut rest, &Listing { file, revisions, score, rows, has_more, commits });
-        }
-    } else {
-        let annotate =
-            !printer.arguments.count && (printer.arguments.json || printer.painter.is_terminal);
-        let gather = |batch: &mut Vec<u8>, listing: Listing<'_>| printer.push(batch, &listing);
-        search.list(files, annotate, gather, |batch| output.write(&batch))?;
+    let mut out = Vec::new();
+    let summary = viewpoint.service().search(&request, &mut |file| {
+        out.clear();
+        printer.push(&mut out, &file);
+        output.write(&out)
+    });
+    output.finish(b"")?;
+    let mut summary = summary?;
+    let total = summary.total;
+    summary.caveats.notices.drain(..).for_each(notice);
+    if request.limit < total {
+        notice(format_args!("showing {} of {}", request.limit, counted(total, "file")));
     }
-    output.finish(&rest)
+    report(&viewpoint, &summary.caveats);
+    if arguments.explain {
+        remark(format_args!("query: {}", summary.query));
+        explain(&summary.explanation, format_args!("matched: {total} files"));
+    }
+    Ok(Outcome::found_if(total > 0))
 }
 
 struct Printer<'a> {
     arguments: &'a Arguments,
     viewpoint: &'a Viewpoint<'a>,
     painter: Painter,
-    /// Whether paths need their revisions to tell them apart.
-    spans_revisions: bool,
 }
 
 impl Printer<'_> {
-    fn push(
-        &self,
-        out: &mut Vec<u8>,
-        Listing { file, revisions, rows, commits, .. }: &Listing<'_>,
-    ) {
-        let path = self.viewpoint.show_file(*file);
+    fn push(&self, out: &mut Vec<u8>, found: &FileMatch) {
+        let FileMatch { file, revisions, rows, commits, .. } = found;
+        let path = self.viewpoint.show(file);
         let painter = self.painter;
         let path = match (self.arguments.json, painter.is_terminal) {
             (true, _) => path,
-            _ if revisions.is_empty() || !self.spans_revisions => path,
+            _ if revisions.is_empty() || !found.spans_revisions => path,
             (_, true) => [path, format!("@{}", abridged(revisions)).into()].concat(),
             (_, false) => [path, format!("@{}", revisions.join(",")).into()].concat(),
         };
@@ -169,13 +152,8 @@ impl Printer<'_> {
         let is_bare = rows.is_empty() && commits.is_none();
         if self.arguments.json {
             let path = path.to_str_lossy();
-            let hit = || Hit {
-                project: file.project.name(),
-                path: &path,
-                count,
-                revisions,
-                ..Hit::default()
-            };
+            let hit =
+                || Hit { project: &file.project, path: &path, count, revisions, ..Hit::default() };
             if is_bare {
                 push_json(out, &hit());
             }

@@ -2,18 +2,18 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use srcdex_engine::{Index, Progress, Update, UpdateSummary, WatchEvent};
-use srcdex_web::indexing::Sources;
+use srcdex_service::{Indexer, Local, LocalHost};
 use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
 
-use super::{Outcome, access, index, progress};
+use super::supervised::LoggedPlan;
+use super::{Outcome, access};
 use crate::configuration;
 use crate::location::Location;
-use crate::output::{notice, remark};
+use crate::output::remark;
 use crate::plan::{Indexing, Plan};
 
 const TOKEN_VARIABLE: &str = "SRCDEX_ADMIN_TOKEN";
@@ -67,25 +67,36 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         log_file.chain(&arguments.admin_token_file).cloned().collect();
     arguments.indexing.watch = !arguments.no_watch;
     let admin_token = admin_token(arguments.admin_token_file.as_deref())?;
-    let own_secrets = arguments.indexing.secret_files.clone();
+    let secret_files = arguments.indexing.secret_files.clone();
     let named = arguments.indexing.named_file().map(|file| location.current.join(file));
-    let (directory, plan) = if arguments.no_index {
-        let opened = |directory: &Path| Index::open(directory).map(|_| directory.to_owned());
-        (location.read(arguments.indexing.folder.as_deref(), opened)?, None)
-    } else {
-        let plan = Plan::new(location, arguments.indexing)?;
-        (plan.directory.clone(), Some((plan.first_request()?, plan)))
+    let folder = arguments.indexing.folder.clone();
+    let plan =
+        (!arguments.no_index).then(|| Plan::new(location, arguments.indexing)).transpose()?;
+    let first = plan.as_ref().map(Plan::first_request).transpose()?;
+    let directory = match &plan {
+        Some(plan) => plan.directory.clone(),
+        None => location.find_index(folder.as_deref())?,
     };
-    let file = named.or_else(|| plan.as_ref()?.1.configuration().map(Path::to_owned));
+    if plan.is_none() {
+        Local::open(&directory)?;
+    }
+    let file = named.or_else(|| plan.as_ref()?.configuration().map(Path::to_owned));
     let guard = access::guard(file.as_deref(), &directory, arguments.public)?;
     if plan.is_none() {
-        access::keep_secrets_out(&directory, own_secrets, file.as_deref())?;
+        access::keep_secrets_out(&directory, secret_files, file.as_deref())?;
         access::mention_idle_rules(&guard, &directory);
     }
+    let sources = plan.map(|plan| Box::new(LoggedPlan { plan, is_embedded: false }));
+    let indexer = sources.map(|sources| Indexer::new(sources, first.as_ref()));
+    let served = directory.clone();
+    let host = match &indexer {
+        Some(indexer) => LocalHost::indexing(Arc::clone(indexer)),
+        None => LocalHost::reading(move || Ok(served.clone())),
+    };
     let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
     let prefix = arguments.prefix.unwrap_or_default();
     let settings = Settings {
-        directory,
+        host: Arc::new(host),
         prefix: prefix.clone(),
         deadline: arguments.timeout,
         searches: arguments.searches.map_or(cores.saturating_add(cores.get()), NonZero::from),
@@ -105,11 +116,11 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         server.address()?,
         server.secret_query()
     ));
-    if let Some((first, plan)) = plan {
-        if !srcdex_engine::holds_index(&plan.directory) {
-            remark(format_args!("building the index in {}", plan.directory.display()));
+    if let Some(indexer) = indexer {
+        if !srcdex_engine::holds_index(&directory) {
+            tracing::info!("building the index in {}", directory.display());
         }
-        server.keep_indexed(plan, first).context("cannot start the indexer")?;
+        indexer.start(first).context("cannot start the indexer")?;
     }
     server.run()?;
     Ok(Outcome::Found)
@@ -123,40 +134,4 @@ fn admin_token(file: Option<&Path>) -> Result<Option<AdminToken>> {
     let name = file.display();
     let text = std::fs::read_to_string(file).with_context(|| format!("cannot read {name}"))?;
     AdminToken::new(&text).map(Some).with_context(|| format!("{name} holds no token"))
-}
-
-impl Sources for Plan {
-    fn request(&self) -> Result<Update, String> {
-        Plan::request(self).map_err(|error| format!("{error:#}"))
-    }
-
-    fn update(
-        &self,
-        request: &Update,
-        progress: &Progress,
-    ) -> srcdex_engine::Result<UpdateSummary> {
-        progress::logged(progress, || srcdex_engine::update(&self.directory, request, progress))
-    }
-
-    fn report(&self, outcome: Result<&UpdateSummary, &str>, time: Duration) {
-        match outcome {
-            Ok(summary) => {
-                index::summarise(summary, &self.directory, time);
-                summary.failures.iter().for_each(notice);
-                self.review();
-            }
-            Err(error) => notice(error),
-        }
-    }
-
-    fn watches(&self) -> bool {
-        Plan::watches(self)
-    }
-
-    fn watch(&self, stop: &AtomicBool, report: &dyn Fn(&WatchEvent)) {
-        Plan::watch(self, stop, |event| {
-            index::report(&event);
-            report(&event);
-        });
-    }
 }

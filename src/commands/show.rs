@@ -1,21 +1,22 @@
 //! `srcdex show`
 
-use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
 use serde_json::json;
-use srcdex_engine::Index;
-use srcdex_engine::history::{LogEntry, Revision, Signature};
+use srcdex_api::FileRef;
+use srcdex_api::files::RawRequest;
+use srcdex_api::history::{DiffRequest, LogEntry, Signature};
+use srcdex_paths::Viewpoint;
 
 use super::Outcome;
 use super::diff::{self, Format};
-use super::history::{commit_json, date, find_revision, push_tags};
-use crate::location::Location;
+use super::history::{commit_json, find_revision, push_tags};
+use crate::backend::Backend;
 use crate::output::{Output, Painter, Style, notice, push_json};
-use crate::viewpoint::Viewpoint;
 
 /// A file in JSON is one line, which is held in memory.
 const JSON_FILE_BYTES: u64 = 64 << 20;
@@ -31,19 +32,19 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let typed = arguments.path.as_deref();
     let format = &arguments.format;
-    let index = location.open(typed)?;
-    let viewpoint = Viewpoint::new(index, &location.current);
-    let (revision, path) = find_revision((index, &viewpoint), &arguments.revision, typed)?;
+    let viewpoint = backend.open(typed, None)?;
+    let revision = find_revision(&viewpoint, &arguments.revision, typed)?;
     if typed.is_some() {
-        return print_file((index, &viewpoint), revision, &path, format).map(|()| Outcome::Found);
+        return print_file(&viewpoint, revision, format).map(|()| Outcome::Found);
     }
-    let entry = index.commit(revision)?;
+
+    let entry = viewpoint.service().commit(&revision)?;
     let mut out = Vec::new();
     if format.json {
-        push_json(&mut out, &commit_json(&entry, &viewpoint, &entry.project.linker()?, false));
+        push_json(&mut out, &commit_json(&entry, &viewpoint, false));
     } else {
         push_commit(&mut out, Painter::new(format.color), &entry);
     }
@@ -52,14 +53,15 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
         notice("the message is cut: it has more than 1 MiB");
     }
     // A merge is shown by what it brought to the branch.
-    let parent = entry.commit.parents.first().copied();
-    diff::print((index, &viewpoint), (parent, revision), b"", format).map(|_| Outcome::Found)
+    let from = entry.commit.parents.first().map(ToString::to_string);
+    let sides = DiffRequest { to: revision, from, ..DiffRequest::default() };
+    diff::print(&viewpoint, sides, format).map(|_| Outcome::Found)
 }
 
-fn push_commit(out: &mut Vec<u8>, painter: Painter, LogEntry { commit, tags, .. }: &LogEntry<'_>) {
+fn push_commit(out: &mut Vec<u8>, painter: Painter, LogEntry { commit, tags, .. }: &LogEntry) {
     painter.styled(out, Style::Commit, format!("commit {}", commit.id).as_bytes());
     push_tags(out, painter, tags);
-    let person = |own: &Signature| format!("{} <{}>, {}", own.name, own.email, date(own));
+    let person = |own: &Signature| format!("{} <{}>, {}", own.name, own.email, own.date());
     let mut lines = vec![String::new()];
     lines.extend(commit.parents.iter().map(|parent| format!("Parent:    {parent}")));
     lines.push(format!("Author:    {}", person(&commit.author)));
@@ -73,30 +75,25 @@ fn push_commit(out: &mut Vec<u8>, painter: Painter, LogEntry { commit, tags, .. 
     }
 }
 
-fn print_file(
-    (index, viewpoint): (&Index, &Viewpoint<'_>),
-    revision: Revision<'_>,
-    path: &[u8],
-    format: &Format,
-) -> Result<()> {
+fn print_file(viewpoint: &Viewpoint<'_>, file: FileRef, format: &Format) -> Result<()> {
+    let service = viewpoint.service();
+    let max_repository_bytes = format.json.then_some(JSON_FILE_BYTES);
+    let request = RawRequest { file, from_repository: true, max_repository_bytes, offset: 0 };
     if !format.json {
-        let output = Output::new();
         let painter = Painter::new(format.color);
-        let mut sink = Sink { output, painter, pending: Vec::new() };
-        let copied = index.copy_file_at(revision, path, &mut sink);
-        let rest = sink.painted(sink.pending.len());
-        sink.output.finish(&rest)?;
-        return Ok(copied?);
+        let mut printer = FilePrinter { output: Output::new(), painter, pending: Vec::new() };
+        let copied = service.raw(&request, &mut |bytes| printer.write(&bytes));
+        let rest = printer.painted(printer.pending.len());
+        printer.output.finish(&rest)?;
+        return Ok(copied.map(drop)?);
     }
-    let project = revision.project();
-    let bytes = index.file_at(revision, path, JSON_FILE_BYTES)?;
-    let path = viewpoint.show(project, path);
+    let bytes = srcdex_api::collect(|sink| service.raw(&request, sink))?.0.concat();
     let text = bytes.to_str().ok();
     let mut out = Vec::new();
     let file = json!({
-        "project": project.name(),
-        "path": path.to_str_lossy(),
-        "commit": revision.id,
+        "project": request.file.project,
+        "path": viewpoint.show_text(&request.file.project, &request.file.path),
+        "commit": service.version(&request.file)?.commit,
         "text": text,
         "base64": text.is_none().then(|| BASE64_STANDARD.encode(&bytes)),
     });
@@ -105,14 +102,14 @@ fn print_file(
 }
 
 /// Standard output for a file: exact for a program, and harmless for a terminal.
-struct Sink {
+struct FilePrinter {
     output: Output,
     painter: Painter,
     /// The start of a line, which may end in the middle of a character.
     pending: Vec<u8>,
 }
 
-impl Sink {
+impl FilePrinter {
     /// Takes the first `length` pending bytes.
     fn painted(&mut self, length: usize) -> Vec<u8> {
         let mut out = Vec::with_capacity(length);
@@ -124,22 +121,14 @@ impl Sink {
         self.pending.drain(..length);
         out
     }
-}
 
-impl Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+    fn write(&mut self, bytes: &[u8]) -> ControlFlow<()> {
         const LONGEST_LINE: usize = 1 << 16;
         self.pending.extend_from_slice(bytes);
         let out = self.painted(match self.pending.len() {
             all @ LONGEST_LINE.. if !bytes.contains(&b'\n') => all,
             _ => self.pending.rfind_byte(b'\n').map_or(0, |line_feed| line_feed + 1),
         });
-        // The output remembers its own error, which is the one to report.
-        let is_open = self.output.write(&out).is_continue();
-        if is_open { Ok(bytes.len()) } else { Err(io::ErrorKind::BrokenPipe.into()) }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.output.write(&out)
     }
 }

@@ -1,21 +1,24 @@
 //! `srcdex status`
 
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
-use bstr::ByteSlice;
+
 use indicatif::{DecimalBytes, HumanDuration};
+use jiff::Timestamp;
 use serde_json::{Value, json};
-use srcdex_engine::{
-    Failure, File, Index, LanguageTotal, MirrorState, Project, ProjectStatus, Skip,
+use srcdex_api::Failure;
+use srcdex_api::files::Skip;
+use srcdex_api::status::{
+    LanguageTotal, MirrorStatus, ProjectContents, ProjectStatus, SourceStatus, StatusRequest,
+    Storage,
 };
+use srcdex_paths::Viewpoint;
 use srcdex_syntax::Shortfall;
 
 use super::{Outcome, history, revisions};
-use crate::location::Location;
+use crate::backend::Backend;
 use crate::output::{ColorChoice, Output, Painter, counted, push_json};
-use crate::viewpoint::Viewpoint;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,40 +30,41 @@ pub struct Arguments {
     ctags: Option<PathBuf>,
 }
 
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
-    let (directory, index) =
-        location.read(None, |directory| Ok((directory.to_owned(), Index::open(directory)?)))?;
-    let status = index.status()?;
-    let viewpoint = Viewpoint::new(&index, &location.current);
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let viewpoint = backend.open(None, None)?;
+    let request = StatusRequest { contents: true, ..StatusRequest::default() };
+    let status = viewpoint.service().status(&request)?;
+    let storage = status.storage.as_ref();
     let ctags = srcdex_engine::ctags_version(arguments.ctags.as_deref());
-    let failures = index.failures();
+
     let mut out = Vec::new();
     if arguments.json {
-        let projects: Vec<Value> =
-            status.projects.iter().map(|project| to_json(project, &viewpoint)).collect();
-        let index = directory.to_string_lossy();
-        let format = status.format;
-        let bytes = status.index_bytes;
-        let failure =
-            |failure: &Failure| json!({"project": failure.project, "reason": failure.reason});
-        let failures: Vec<Value> = failures.iter().map(failure).collect();
-        let whole = json!({"index": index, "format": format, "bytes": bytes, "segments": status.segments, "ctags": ctags.ok(), "projects": projects, "failures": failures});
+        let projects = status.projects.iter().map(|project| to_json(project, &viewpoint));
+        let whole = json!({
+            "index": storage.map(|storage| &storage.directory),
+            "format": storage.map(|storage| storage.format),
+            "bytes": storage.map(|storage| storage.bytes),
+            "segments": storage.map(|storage| storage.segments),
+            "ctags": ctags.ok(),
+            "projects": projects.collect::<Value>(),
+            "failures": status.failures,
+        });
         push_json(&mut out, &whole);
     } else {
-        let size = DecimalBytes(status.index_bytes);
-        let segments = counted(status.segments, "segment");
-        let mut lines = vec![format!(
-            "index {}: {size} in {segments}, format {}",
-            directory.display(),
-            status.format
-        )];
+        let mut lines =
+            Vec::from_iter(storage.map(|Storage { directory, format, bytes, segments }| {
+                let segments = counted(*segments, "segment");
+                let directory =
+                    directory.as_ref().map(|path| format!(" {path}")).unwrap_or_default();
+                format!("index{directory}: {} in {segments}, format {format}", DecimalBytes(*bytes))
+            }));
         lines.push(match ctags {
             Ok(version) => format!("ctags: Universal Ctags {version}"),
             Err(reason) => {
                 format!("ctags: {reason}; the languages that need it get no definitions")
             }
         });
-        lines.extend(failures.iter().map(Failure::to_string));
+        lines.extend(status.failures.iter().map(Failure::to_string));
         status.projects.iter().for_each(|project| describe(project, &viewpoint, &mut lines));
         let painter = Painter::new(ColorChoice::Never);
         for line in lines {
@@ -72,39 +76,32 @@ pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
 }
 
 /// The number of a project's files, and their size.
-fn totals(status: &ProjectStatus<'_>) -> (usize, u64) {
-    status
-        .languages
-        .iter()
-        .fold((0, 0), |(files, bytes), total| (files + total.files, bytes + total.bytes))
+fn totals(status: &ProjectStatus) -> (usize, u64) {
+    let languages = status.contents.languages.iter();
+    (languages.clone().map(|total| total.files).sum(), languages.map(|total| total.bytes).sum())
 }
 
-fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut Vec<String>) {
-    let project = status.project;
+fn age(time: Timestamp) -> HumanDuration {
+    HumanDuration(Timestamp::now().duration_since(time).try_into().unwrap_or_default())
+}
+
+fn describe(status: &ProjectStatus, viewpoint: &Viewpoint<'_>, lines: &mut Vec<String>) {
+    let project = &status.project;
+    let ProjectContents { languages, skips, shortfalls, .. } = &status.contents;
     let (files, bytes) = totals(status);
-    let age = HumanDuration(status.checked_at.elapsed().unwrap_or_default());
+    let root = project.root.as_ref().map(|root| format!(": {}", root.display()));
     lines.push(String::new());
-    lines.push(format!("project {}: {}", project.name(), project.root().display()));
-    describe_origin(project, lines);
-    lines.push(format!(
-        "  revision: {}, indexed {age} ago",
-        status.revision.unwrap_or("working tree")
-    ));
+    lines.push(format!("project {}{}", project.name, root.unwrap_or_default()));
+    describe_origin(status, lines);
+    let revision = if status.is_bare { "HEAD" } else { "working tree" };
+    lines.push(format!("  revision: {revision}, indexed {} ago", age(project.checked_at)));
     lines.push(format!("  size: {}, {}", counted(files, "file"), DecimalBytes(bytes)));
-    let excludes = status.selection.excludes.iter().map(|glob| format!(" --exclude {glob}"));
-    let options: String = status
-        .selection
-        .no_ignore
-        .then(|| " --no-ignore".into())
-        .into_iter()
-        .chain(excludes)
-        .chain(status.revision_patterns.iter().map(|glob| format!(" --rev {glob}")))
-        .collect();
-    lines.extend((!options.is_empty()).then(|| format!("  options:{options}")));
+    let source = status.source.as_ref().filter(|source| !source.options.is_empty());
+    lines.extend(source.map(|source| format!("  options: {}", source.options.join(" "))));
     revisions::describe_status(status, lines);
     history::describe_status(&status.history, lines);
     lines.push("  languages:".into());
-    for LanguageTotal { language, files, bytes } in &status.languages {
+    for LanguageTotal { language, files, bytes } in languages {
         lines.push(format!(
             "    {:<12} {:>14} {:>10}",
             language.name(),
@@ -112,75 +109,62 @@ fn describe(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>, lines: &mut V
             DecimalBytes(*bytes).to_string()
         ));
     }
-    if !status.shortfalls.is_empty() {
-        lines.push(format!("  analysed in part: {}", counted(status.shortfalls.len(), "file")));
+    let show = |path| viewpoint.show_text(&project.name, path);
+    if !shortfalls.is_empty() {
+        lines.push(format!("  analysed in part: {}", counted(shortfalls.len(), "file")));
     }
-    for (file, shortfall) in &status.shortfalls {
-        lines.push(format!("    {}: {shortfall}", viewpoint.show_file(*file).as_bstr()));
-    }
-    lines.push(format!("  skipped: {}", counted(status.skips.len(), "path")));
-    lines.extend(
-        status
-            .skips
-            .iter()
-            .map(|skip| format!("    {}: {skip}", viewpoint.show(project, &skip.path).as_bstr())),
-    );
+    lines.extend(shortfalls.iter().map(|(path, why)| format!("    {}: {why}", show(path))));
+    lines.push(format!("  skipped: {}", counted(skips.len(), "path")));
+    lines.extend(skips.iter().map(|skip| format!("    {}: {skip}", show(&skip.path))));
 }
 
-/// What its configuration says, and how its mirror stands.
-fn describe_origin(project: Project<'_>, lines: &mut Vec<String>) {
-    lines.extend(project.description().map(|text| format!("  description: {text}")));
-    lines
-        .extend(project.configuration().map(|file| format!("  configuration: {}", file.display())));
-    if !project.groups().is_empty() {
-        lines.push(format!("  groups: {}", project.groups().join(", ")));
+/// What its configuration says, and the state of its mirror.
+fn describe_origin(ProjectStatus { project, source, .. }: &ProjectStatus, lines: &mut Vec<String>) {
+    lines.extend(project.description.as_ref().map(|text| format!("  description: {text}")));
+    let configuration = source.as_ref().and_then(|source| source.configuration.as_ref());
+    lines.extend(configuration.map(|file| format!("  configuration: {file}")));
+    if !project.groups.is_empty() {
+        lines.push(format!("  groups: {}", project.groups.join(", ")));
     }
-    lines.extend(
-        project.links().iter().map(|link| format!("  link: {} to {}", link.pattern, link.url)),
-    );
-    if let Some((url, MirrorState { fetched_at, fault })) =
-        project.remote().zip(project.mirror_state())
-    {
-        let age = fetched_at.map(|time| HumanDuration(time.elapsed().unwrap_or_default()));
-        let age = age.map_or(String::new(), |age| format!(", fetched {age} ago"));
-        lines.push(format!("  mirror of: {url}{age}"));
-        lines.extend(fault.map(|fault| format!("  the last fetch failed: {fault}")));
+    let Some(SourceStatus { links, mirror, is_missing, .. }) = source else { return };
+    lines.extend(links.iter().map(|link| format!("  link: {} to {}", link.pattern, link.url)));
+    if let Some(MirrorStatus { url, fetched_at, error }) = mirror {
+        let fetched = fetched_at.map(|time| format!(", fetched {} ago", age(time)));
+        lines.push(format!("  mirror of: {url}{}", fetched.unwrap_or_default()));
+        lines.extend(error.as_ref().map(|error| format!("  the last fetch failed: {error}")));
     }
-    if !project.root().exists() {
+    if *is_missing {
         lines.push("  its folder is missing; this is its last content".into());
     }
 }
 
-fn seconds(time: SystemTime) -> u64 {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
-}
-
-fn to_json(status: &ProjectStatus<'_>, viewpoint: &Viewpoint<'_>) -> Value {
-    let project = status.project;
+fn to_json(status: &ProjectStatus, viewpoint: &Viewpoint<'_>) -> Value {
+    let project = &status.project;
+    let source = status.source.as_ref();
+    let ProjectContents { languages, skips, shortfalls, .. } = &status.contents;
     let (files, bytes) = totals(status);
+    let show = |path: &[u8]| viewpoint.show_text(&project.name, path);
     let language = |total: &LanguageTotal| json!({"name": total.language.name(), "files": total.files, "bytes": total.bytes});
-    let skip = |skip: &Skip| {
-        let path = viewpoint.show(project, &skip.path);
-        json!({"path": path.to_str_lossy(), "reason": skip.reason.to_string(), "detail": skip.detail})
-    };
-    let shortfall = |(file, shortfall): &(File<'_>, Shortfall)| json!({"path": viewpoint.show_file(*file).to_str_lossy(), "reason": shortfall.to_string()});
-    let mirror = |state: MirrorState| json!({"url": project.remote(), "fetched_at": state.fetched_at.map(seconds), "fault": state.fault});
+    let skip = |skip: &Skip| json!({"path": show(&skip.path), "reason": skip.reason, "detail": skip.detail});
+    let shortfall =
+        |(path, why): &(Vec<u8>, Shortfall)| json!({"path": show(path), "reason": why.to_string()});
+    let mirror = |MirrorStatus { url, fetched_at, error }: &MirrorStatus| json!({"url": url, "fetched_at": fetched_at.map(Timestamp::as_second), "fault": error});
     json!({
-        "name": project.name(),
-        "root": project.root().to_string_lossy(),
-        "description": project.description(),
-        "configuration": project.configuration().map(|file| file.to_string_lossy()),
-        "groups": project.groups(),
-        "links": project.links(),
-        "mirror": project.mirror_state().map(mirror),
-        "revision": status.revision,
+        "name": project.name,
+        "root": project.root.as_ref().map(|root| root.to_string_lossy()),
+        "description": project.description,
+        "configuration": source.map(|source| &source.configuration),
+        "groups": project.groups,
+        "links": source.map_or(&[][..], |source| &source.links),
+        "mirror": source.and_then(|source| source.mirror.as_ref()).map(mirror),
+        "revision": status.is_bare.then_some("HEAD"),
         "revisions": revisions::status_json(status),
-        "indexed_at": seconds(status.checked_at),
+        "indexed_at": project.checked_at.as_second(),
         "files": files,
         "bytes": bytes,
-        "languages": status.languages.iter().map(language).collect::<Vec<_>>(),
+        "languages": languages.iter().map(language).collect::<Vec<_>>(),
         "history": history::status_json(&status.history),
-        "analysed_in_part": status.shortfalls.iter().map(shortfall).collect::<Vec<_>>(),
-        "skipped": status.skips.iter().map(skip).collect::<Vec<_>>(),
+        "analysed_in_part": shortfalls.iter().map(shortfall).collect::<Vec<_>>(),
+        "skipped": skips.iter().map(skip).collect::<Vec<_>>(),
     })
 }

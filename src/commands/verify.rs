@@ -20,7 +20,7 @@ pub fn ask_for_repair(damaged: &Path) {
 }
 
 pub fn run(location: &Location) -> Result<Outcome> {
-    let verification = location.read(None, srcdex_engine::verify)?;
+    let verification = srcdex_engine::verify(&location.find_index(None)?)?;
     if !verification.faults.is_empty() {
         verification.faults.iter().for_each(notice);
         let mut faults = verification.faults.iter();

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use srcdex_access::oidc::{Oidc, Url, secure_url};
-use srcdex_access::{EVERY_PROJECT, Policy, Proxy, Rule, Source};
+use srcdex_access::{EVERY_PROJECT, Policy, Proxy, Rule};
+use srcdex_api::host::Source;
 use toml::Spanned;
 
 use super::errors::{ConfigError, Result, bail_at, unknown_projects};
@@ -94,9 +95,7 @@ pub fn idle_rules(policy: &Policy, projects: &[&str]) -> Vec<String> {
 fn source(project: &ListedProject) -> Source {
     match &project.origin {
         Origin::Folder { path, .. } => Source::Folder(path.clone()),
-        Origin::Remote(url) => {
-            Source::Remote(srcdex_engine::without_credentials(url), false.into())
-        }
+        Origin::Remote(url) => Source::Remote(srcdex_engine::without_credentials(url)),
     }
 }
 

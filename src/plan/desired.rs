@@ -6,7 +6,8 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail, ensure};
 use srcdex_access::Policy;
-use srcdex_engine::{Failure, Mirror, ProjectSource, Run, RunKind, Selection, Update, slashed};
+use srcdex_api::Failure;
+use srcdex_engine::{Mirror, ProjectSource, Run, RunKind, Selection, Update, slashed};
 
 use super::unused::{Applied, ProjectGlob};
 use super::{exclusions, runs};

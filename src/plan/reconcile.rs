@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use srcdex_engine::{Failure, Index, Likeness, ProjectSource, Run, StoredSettings, Update};
+use srcdex_api::Failure;
+use srcdex_engine::{Index, Likeness, ProjectSource, Run, StoredSettings, Update};
 
 use super::desired::{DesiredState, requested_names};
 use super::runs;

@@ -47,8 +47,16 @@ int serve(Pot &pot) {
     ),
 ];
 
-/// Sends `messages` at once, and gives the status and the responses.
-fn converse(tree: &Tree, flags: &[&str], messages: &[Value]) -> (i32, Vec<Value>) {
+/// What the server did with a batch of messages.
+struct Conversation {
+    status: i32,
+    /// The error code of each response, by id. It is 0 for a success.
+    codes: Vec<i64>,
+    output: String,
+}
+
+/// Sends `messages` at once.
+fn converse(tree: &Tree, flags: &[&str], messages: &[Value]) -> Conversation {
     let mut command = tree.command("", &[&["lsp"], flags].concat());
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let frame = |text: String| format!("Content-Length: {}\r\n\r\n{text}", text.len());
@@ -60,14 +68,15 @@ fn converse(tree: &Tree, flags: &[&str], messages: &[Value]) -> (i32, Vec<Value>
         bodies.map(|(_, body)| serde_json::from_str(body).unwrap()).collect();
     responses.retain(|message| message["method"].is_null());
     responses.sort_by_key(|response| response["id"].as_u64());
-    (run.status, responses)
+    let codes = responses.iter().map(|response| response["error"]["code"].as_i64().unwrap_or(0));
+    Conversation { status: run.status, codes: codes.collect(), output: run.out }
 }
 
-/// Checks what no editor shows: the error codes and the exit status.
+/// What no editor shows: the codes of errors, and the status.
 #[test]
 fn refuses_and_cancels_as_the_protocol_says() {
     let tree = Tree::new(KITCHEN);
-    // While another writer holds the lock there is no index, so a request waits.
+    // While another holds the lock there is no index, so a request waits.
     tree.write("../index/lock", "");
     let lock = File::open(tree.root.join("../index/lock")).unwrap();
     lock.lock().unwrap();
@@ -78,7 +87,7 @@ fn refuses_and_cancels_as_the_protocol_says() {
         json!({"id": 2, "method": "initialize", "params": {"rootPath": tree.root}}),
         json!({"method": "initialized"}),
     ];
-    let session = [
+    let closing = [
         request(3, "workspace/symbol"),
         json!({"method": "$/cancelRequest", "params": {"id": 3}}),
         request(4, "textDocument/rename"),
@@ -86,20 +95,15 @@ fn refuses_and_cancels_as_the_protocol_says() {
         request(6, "workspace/symbol"),
         json!({"method": "exit"}),
     ];
-    let codes = |(status, responses): (i32, Vec<Value>)| {
-        (
-            status,
-            responses
-                .iter()
-                .map(|response| response["error"]["code"].as_i64().unwrap_or(0))
-                .collect::<Vec<_>>(),
-        )
-    };
-    let outcome = converse(&tree, &["--index", "../index"], &[&opening[..], &session].concat());
-    assert_eq!(codes(outcome), (0, vec![-32002, 0, -32800, -32601, 0, -32600]));
-    assert_eq!(codes(converse(&tree, &["--no-index"], &opening)), (1, vec![-32002, 0]));
+    let whole = converse(&tree, &["--index", "../index"], &[&opening[..], &closing].concat());
+    assert_eq!((whole.status, whole.codes), (0, vec![-32002, 0, -32800, -32601, 0, -32600]));
+    // This editor cannot show progress.
+    assert!(whole.output.contains("building the index"), "{}", whole.output);
+    let abandoned = converse(&tree, &["--no-index"], &opening);
+    assert_eq!((abandoned.status, abandoned.codes), (1, vec![-32002, 0]));
 
     tree.index(&[]);
     let malformed = [opening[1].clone(), request(3, "textDocument/hover"), request(4, "shutdown")];
-    assert_eq!(codes(converse(&tree, &["--no-index"], &malformed)), (0, vec![0, -32602, 0]));
+    let refused = converse(&tree, &["--no-index"], &malformed);
+    assert_eq!((refused.status, refused.codes), (0, vec![0, -32602, 0]));
 }

@@ -109,6 +109,7 @@ impl Tree {
             .env("HOME", self.scratch.path());
         command
             .env_remove("SRCDEX_INDEX")
+            .env_remove("SRCDEX_SERVER")
             .env_remove("SRCDEX_CTAGS")
             .env_remove("XDG_CACHE_HOME")
             .env_remove("XDG_CONFIG_HOME");

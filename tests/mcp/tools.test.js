@@ -33,6 +33,21 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     await assert.rejects(client.callTool({ name: "cook" }), /there are search, grep/);
   });
 
+  test(`${transport}: schemas are flat, and arguments are read leniently`, async () => {
+    for (const { name, inputSchema } of (await client.listTools()).tools) {
+      assert.equal(inputSchema.additionalProperties, false, name);
+      for (const property of Object.values(inputSchema.properties ?? {})) {
+        const shape = /^description (enum )?(maximum )?(minimum )?type$/;
+        assert.match(Object.keys(property).sort().join(" "), shape, name);
+        assert.match(JSON.stringify(property), /"type":"(string|integer|boolean)"/, name);
+      }
+    }
+    assert.equal(
+      await ask("grep", { pattern: 100, word: "true", limit: "1", path: null, rev: "" }),
+      await ask("grep", { pattern: "100", word: true, limit: 1 }),
+    );
+  });
+
   test(`${transport}: search ranks, and says where it is cut`, async () => {
     assert.equal(
       await ask("search", { query: "boil", limit: 1 }),
@@ -45,7 +60,7 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     assert.match(await ask("search", { query: "boil", offset: 9 }), /Nothing at offset=9.* has 4/);
     const within = await ask("search", { query: "boil OR tick", path: `${prefix}ware` });
     assert.match(within, /^\S*steps\.c\n(.*\n){4} {2}\[more lines\]\n\[For a file's other/);
-    assert.match(await ask("search", { query: "boil(" }), /^\[Searched as literal text/);
+    assert.match(await ask("search", { query: "boil(" }), /^\[searching for the literal text/);
     assert.match(await ask("search", { query: "hist:hotter" }), /commit \w+: Boil hotter/);
     assert.match(await ask("search", { query: "boi" }), /^No file matches.*wildcard/);
     assert.match(await ask("search", { query: "defs:simmre" }), /nearly alike: simmer\]/);
@@ -190,7 +205,13 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
   test(`${transport}: an error says what to do instead`, async () => {
     for (const [tool, given, advice] of /** @type {const} */ ([
       ["search", {}, "`query` is missing"],
-      ["search", { q: "a" }, "it takes query, path"],
+      ["search", { q: "a" }, "no argument `q`; it takes limit, lines, offset, path, query"],
+      ["search", { query: "" }, "`query` is missing"],
+      ["search", { query: ["a"] }, "`query` must be one string"],
+      ["grep", { pattern: "a", fixed: "yes" }, "`fixed` must be true or false"],
+      ["callers", { symbol: "a", direction: "up" }, "`direction` must be one of callers, callees"],
+      ["callers", { symbol: "a", lime: 1 }, "no argument `lime`"],
+      ["blame", { path: TEA, start_line: 0 }, "`start_line` must be a whole number from 1"],
       ["search", { query: "a", limit: 0 }, "from 1 to 200"],
       ["search", { query: "lang:nonesuch" }, "use `grep`"],
       ["grep", { pattern: "boil(" }, "fixed=true"],
@@ -203,6 +224,7 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
       ["read", { path: TEA, start_line: 9, end_line: 2 }, "not a count"],
       ["read", { path: TEA, rev: "nonesuch" }, "as `log` lists them"],
       ["definition", { symbol: "boil", path: TEA, line: 7 }, "it reads: rinse();"],
+      ["definition", { symbol: "fry", path: TEA }, `${TEA}: the code has no \`fry\`; leave`],
       ["definition", { path: TEA, line: 2, column: 1 }, "give `symbol`"],
       ["references", { symbol: "pot", path: TEA }, "add the `line` of one"],
       ["hierarchy", { symbol: "rinse" }, "`definition` lists"],

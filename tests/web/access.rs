@@ -5,6 +5,7 @@ mod exclusions;
 mod history;
 mod leaks;
 mod log;
+mod methods;
 mod origins;
 mod owner;
 mod proxy;

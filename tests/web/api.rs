@@ -1,6 +1,8 @@
 //! Our own JSON API.
 
 use serde_json::{Value, json};
+use srcdex_api::search::{QueryText, SearchRequest};
+use srcdex_api::{RowLimits, Service, collect};
 
 use crate::harness::Tree;
 use crate::{column, escaped, two_projects};
@@ -82,17 +84,33 @@ fn capped_rows_are_the_first_of_all_rows() {
     let text: String = (0..6000).map(|_| format!("{} {}\n", word(), word())).collect();
     let server = Tree::new(&[("a.txt", text)]).serve(&[]);
     for query in ["red", "red OR blue", "\"green blue\" red", "\"blue red\"~9", "re:/gre+n/ blue"] {
-        let file = |lines: usize| {
-            server.api(&format!("search?q={}&lines={lines}", escaped(query)))["files"][0].clone()
+        let file = |rows: usize| {
+            let row_limits = RowLimits { rows, ..RowLimits::default() };
+            let request =
+                SearchRequest { row_limits, ..SearchRequest::new(QueryText::Text(query.into())) };
+            let (mut files, _) =
+                collect(|sink| server.remote(None).search(&request, sink)).unwrap();
+            files.remove(0)
         };
-        let every_line = file(32_767)["lines"].as_array().unwrap().clone();
-        for lines in [0, 1, 7, 40, every_line.len() - 1, every_line.len()] {
-            let capped = file(lines);
-            let expected = &every_line[..lines.min(every_line.len())];
-            assert_eq!(capped["lines"].as_array().unwrap(), expected, "{query} {lines}");
-            assert_eq!(capped["more_lines"], lines < every_line.len(), "{query} {lines}");
+        let every_row = file(usize::MAX).rows;
+        for rows in [0, 1, 7, 40, every_row.len() - 1, every_row.len()] {
+            let capped = file(rows);
+            assert_eq!(capped.rows, every_row[..rows.min(every_row.len())], "{query} {rows}");
+            assert_eq!(capped.has_more, rows < every_row.len(), "{query} {rows}");
         }
     }
+}
+
+#[test]
+fn a_file_lists_its_best_lines_and_for_opengrok_its_first() {
+    let text = "// tea\n".repeat(12) + "int tea;\n";
+    let server = Tree::new(&[("a.c", text)]).serve(&[]);
+    let file = &server.api("search?q=tea&lines=2")["files"][0];
+    assert_eq!(column(&file["lines"], "line"), "1 13");
+    assert_eq!(file["more_lines"], true);
+    let page = server.get("/search?full=tea").text;
+    assert!(page.contains("a.c#13\"") && !page.contains("a.c#10\""));
+    assert_eq!(server.hits("full=tea&maxhitsperfile=2"), "/proj/a.c:1,2");
 }
 
 #[test]

@@ -98,7 +98,15 @@ impl Tree {
     fn program(&self, name: &str) -> Command {
         let mut command = Command::new(name);
         command.current_dir(&self.root).env("HOME", self.scratch.path());
-        for name in ["SRCDEX_INDEX", "SRCDEX_CTAGS", "SRCDEX_ADMIN_TOKEN", "XDG_CACHE_HOME"] {
+        for name in [
+            "SRCDEX_INDEX",
+            "SRCDEX_SERVER",
+            "SRCDEX_TOKEN",
+            "SRCDEX_TOKEN_FILE",
+            "SRCDEX_CTAGS",
+            "SRCDEX_ADMIN_TOKEN",
+            "XDG_CACHE_HOME",
+        ] {
             command.env_remove(name);
         }
         let inherited = std::env::var_os("PATH").unwrap_or_default();

@@ -4,6 +4,7 @@ mod access;
 mod admin;
 mod api;
 mod cases;
+mod client;
 mod completion;
 mod harness;
 mod limits;
@@ -12,6 +13,7 @@ mod mcp;
 mod navigation;
 mod opengrok;
 mod pages;
+mod remote;
 mod serving;
 mod updating;
 

@@ -36,7 +36,8 @@ fn paths_start_with_their_projects() {
     assert_eq!(text("grep", json!({"pattern": "adder"})), "q/lib/b.py\n  1: def adder():");
     assert_eq!(text("search", json!({"query": "add", "path": "/q", "lines": 0})), "q/lib/b.py");
     assert!(text("read", json!({"path": "a.c"})).contains("similar paths: p/a.c"));
-    assert!(text("read", json!({"path": "q/../p/a.c"})).contains("the index has no"));
+    assert_eq!(text("read", json!({"path": "q/../p/a.c"})), text("read", json!({"path": "p/a.c"})));
+    assert!(text("read", json!({"path": "p/../../proj/p/a.c"})).contains("the index has no"));
     assert!(text("log", json!({"path": "q"})).contains("the other tools work"));
 }
 

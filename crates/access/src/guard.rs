@@ -23,7 +23,7 @@ pub enum Regime {
     Closed,
 }
 
-/// What a [`Guard`] reads, and where it reports problems.
+/// What a [`Guard`] reads.
 pub struct GuardSettings {
     /// The configuration file.
     pub file: Option<PathBuf>,
@@ -33,8 +33,10 @@ pub struct GuardSettings {
     pub is_public: bool,
     /// Parses the configuration file.
     pub parse: Parser,
-    /// Logs a problem for the operator.
-    pub report: fn(&str),
+    /// Whether the index in a folder is marked as one that has had rules.
+    pub is_protected: fn(&Path) -> bool,
+    /// Sets that mark.
+    pub mark_protected: fn(&Path) -> Result<()>,
 }
 
 /// Gives the current rules and tokens, from a configuration file and the token file that it names.
@@ -47,7 +49,7 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// Fails if the files are invalid now. Later errors are reported to the operator.
+    /// Fails if the files are invalid now. Later errors are logged.
     pub fn new(settings: GuardSettings) -> Result<Guard> {
         let mut policy = None;
         if let Some(file) = &settings.file {
@@ -72,11 +74,6 @@ impl Guard {
         self.had_rules.load(SeqCst)
     }
 
-    /// Logs a message for the operator.
-    pub fn report(&self, message: &str) {
-        (self.settings.report)(message);
-    }
-
     /// Who may read now.
     pub fn regime(&self) -> Regime {
         let regime = match &self.settings.file {
@@ -84,11 +81,10 @@ impl Guard {
             None => Regime::Open,
         };
         // Another process may give the index rules while this one serves it.
-        let needs_rules =
-            || !self.settings.is_public && srcdex_engine::is_protected(&self.settings.directory);
-        if matches!(regime, Regime::Open) && needs_rules() {
+        let GuardSettings { is_public, is_protected, directory, .. } = &self.settings;
+        if matches!(regime, Regime::Open) && !is_public && is_protected(directory) {
             if !self.has_reported_protection.swap(true, SeqCst) {
-                self.report(
+                tracing::warn!(
                     "nobody is let in: the index has access rules, and this server has none",
                 );
             }
@@ -102,8 +98,8 @@ impl Guard {
         let problem = match readable.and_then(|bytes| (self.settings.parse)(file, bytes)) {
             Ok(Some(policy)) => {
                 self.had_rules.store(true, SeqCst);
-                if let Err(error) = srcdex_engine::mark_protected(&self.settings.directory) {
-                    self.report(&format!("the index cannot remember that it has rules: {error}"));
+                if let Err(error) = (self.settings.mark_protected)(&self.settings.directory) {
+                    tracing::warn!("the index cannot remember that it has rules: {error}");
                 }
                 return Regime::Ruled(Arc::new(policy));
             }
@@ -112,10 +108,10 @@ impl Guard {
             Err(problem) => problem,
         };
         if self.has_rules() || bytes.ok().is_none_or(may_hold_rules) {
-            self.report(&format!("nobody is let in until this is mended: {problem}"));
+            tracing::warn!("nobody is let in until this is mended: {problem}");
             Regime::Closed
         } else {
-            self.report(&format!("still serving without access rules: {problem}"));
+            tracing::warn!("still serving without access rules: {problem}");
             Regime::Open
         }
     }
@@ -125,7 +121,7 @@ impl Guard {
         let Some(file) = &policy.tokens else { return Ok(None) };
         let tokens = self.tokens.get(file, |bytes| {
             let parsed = tokens::parse(file, bytes).map(Arc::from);
-            parsed.inspect_err(|error| self.report(&format!("no token works: {error}")))
+            parsed.inspect_err(|error| tracing::warn!("no token works: {error}"))
         })?;
         let hash = blake3::hash(text.as_bytes());
         Ok(tokens.iter().find(|token| token.has_hash(&hash) && !token.has_expired()).cloned())

@@ -1,7 +1,7 @@
 //! Who is asking, and which projects they may read.
 //!
 //! An [`Identity`] comes from a session, a [`Proxy`] or a token. A [`Policy`] turns it into a
-//! [`Grant`], which narrows an index. Rules only ever allow, so a project in no rule is closed.
+//! grant, which the service applies. Rules only ever allow, so a project in no rule is closed.
 
 mod cached_file;
 mod guard;
@@ -14,7 +14,7 @@ pub mod tokens;
 
 pub use guard::{Guard, GuardSettings, Regime};
 pub use owner::Owner;
-pub use policy::{EVERY_PROJECT, Grant, Identity, Policy, Rule, Source};
+pub use policy::{EVERY_PROJECT, Identity, Policy, Rule};
 pub use proxy::{Network, Proxy};
 pub use sessions::Sessions;
 

@@ -96,6 +96,12 @@ impl Failure {
     }
 }
 
+impl From<Failure> for Gap {
+    fn from(Failure { project, reason }: Failure) -> Gap {
+        Gap { project, path: Vec::new(), kind: GapKind::Stale, reason }
+    }
+}
+
 impl std::fmt::Display for Failure {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "project {} was not updated: {}", self.project, self.reason)

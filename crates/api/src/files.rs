@@ -141,6 +141,12 @@ pub struct FolderEntry {
     pub last_commit: Option<Commit>,
 }
 
+impl FolderEntry {
+    pub fn new(name: &[u8], is_folder: bool) -> FolderEntry {
+        FolderEntry { name: name.to_vec(), chain: name.to_vec(), is_folder, ..Default::default() }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReadRequest {
     pub file: FileRef,
@@ -291,7 +297,7 @@ pub struct RawRequest {
     /// The limit for a file from a repository, which then comes as one item. So does a file that
     /// the index holds. Any other comes from the disk, in items of 1 MiB.
     pub max_repository_bytes: Option<u64>,
-    /// How many bytes of a file on the disk to skip, to resume after a break.
+    /// How many bytes of a file on the disk to skip, to resume after a break. It may exceed the size.
     pub offset: u64,
 }
 

@@ -21,7 +21,7 @@ pub struct GrepRequest {
     pub max_files: Option<usize>,
     /// Whether ignored files are wanted too. It gives a notice if the index lacks some.
     pub no_ignore: bool,
-    /// Whether to fill in [`GrepSummary::explanation`].
+    /// Whether to fill in [`GrepSummary::explanation`] and [`GrepSummary::candidate_files`].
     pub explain: bool,
 }
 

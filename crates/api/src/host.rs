@@ -29,6 +29,8 @@ pub trait Host: Send + Sync {
 pub enum Grant {
     /// Everything, and also which paths are excluded. It is for those who can read the index's files.
     Owner,
+    /// All projects, with their folders and settings on this machine.
+    Admin,
     AllProjects,
     /// Only these projects. Where a source is given, only while the index has the project from there.
     Projects(Arc<BTreeMap<String, Option<Source>>>),

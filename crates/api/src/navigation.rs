@@ -44,7 +44,7 @@ pub struct Buffer {
     pub text: Arc<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub file: ProjectPath,
     pub line: usize,

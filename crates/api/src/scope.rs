@@ -56,7 +56,7 @@ impl fmt::Display for ProjectPath {
 }
 
 /// A file or folder in some revision. Symbolic links inside an indexed revision are followed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileRef {
     pub project: String,
     pub path: Vec<u8>,

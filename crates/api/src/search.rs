@@ -19,6 +19,16 @@ pub enum QueryText {
     Form(Form),
 }
 
+impl QueryText {
+    /// One text is the field `full`.
+    pub fn to_form(&self) -> Form {
+        match self {
+            QueryText::Text(text) => Form { full: text.clone(), ..Form::default() },
+            QueryText::Form(form) => form.clone(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SearchRequest {
     pub query: QueryText,
@@ -154,7 +164,7 @@ pub struct Suggestion {
     pub form: Form,
 }
 
-/// How a query was answered.
+/// How a query was answered. It is empty for a caller with a limited grant.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Explanation {
     /// What was looked up in the index, a line for each part of the query.

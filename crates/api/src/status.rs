@@ -1,12 +1,12 @@
 //! The projects of an index, and what it holds of them.
 //!
-//! What describes the machine, such as a folder's path, is left out for a caller with a limited
-//! [`Grant`](crate::host::Grant). What names an excluded path is only for the index's owner.
+//! What describes the machine, such as a folder's path, needs [`Grant::Admin`](crate::host::Grant).
+//! What names an excluded path is only for the index's owner.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::files::Skip;
@@ -32,9 +32,23 @@ pub struct ProjectInfo {
     /// When it was last compared with its source.
     pub checked_at: Timestamp,
     /// The folder that it was read from.
+    #[serde(serialize_with = "none_unless_utf8")]
     pub root: Option<PathBuf>,
-    /// The folder of projects in which it was found, if it was indexed that way.
-    pub parent: Option<PathBuf>,
+    /// Whether it was indexed as one of the folders in a folder of projects.
+    pub is_discovered: bool,
+}
+
+impl ProjectInfo {
+    /// The folder that was named to index it: its root, or the folder of projects.
+    pub fn tree(&self) -> Option<&Path> {
+        let root = self.root.as_deref()?;
+        root.parent().filter(|_| self.is_discovered).or(Some(root))
+    }
+}
+
+/// Serde refuses a path that is not UTF-8.
+fn none_unless_utf8<S: Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
+    path.as_ref().and_then(|path| path.to_str()).serialize(out)
 }
 
 /// The names of the groups at `paths`. A group inside another also goes by its own name alone.
@@ -45,7 +59,7 @@ pub fn group_names(paths: &[String]) -> impl Iterator<Item = &str> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StatusRequest {
     pub scope: Scope,
-    /// Whether to fill in [`ProjectStatus::contents`], which looks at every file.
+    /// Whether to fill in the storage, and each project's source and contents. It looks at every file.
     pub contents: bool,
 }
 
@@ -61,7 +75,7 @@ pub struct Status {
 /// The index on its disk.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Storage {
-    pub directory: String,
+    pub directory: Option<String>,
     pub format: u32,
     pub bytes: u64,
     pub segments: usize,

@@ -45,3 +45,26 @@ pub enum Error {
     #[error("the search was interrupted")]
     Interrupted,
 }
+
+impl From<Error> for srcdex_api::Error {
+    fn from(error: Error) -> srcdex_api::Error {
+        use srcdex_api::ErrorKind;
+        use srcdex_vcs::Error as Vcs;
+        let kind = match &error {
+            Error::Store(srcdex_store::Error::Damaged { path, .. }) => {
+                ErrorKind::Damaged(path.clone())
+            }
+            Error::Store(srcdex_store::Error::Missing(_)) => ErrorKind::Unavailable,
+            Error::Pattern(PatternError::Syntax(_)) => ErrorKind::PatternSyntax,
+            Error::Pattern(PatternError::LineBreak) => ErrorKind::PatternLineBreak,
+            Error::Pattern(_) | Error::Query(_) | Error::History(_) => ErrorKind::Invalid,
+            Error::Vcs(Vcs::AmbiguousRevision(_) | Vcs::BadPath(_)) => ErrorKind::Invalid,
+            Error::Vcs(Vcs::UnknownRevision(_)) => ErrorKind::UnknownRevision,
+            Error::NoHistory(_) => ErrorKind::NoHistory,
+            Error::NoSuchFile(_) => ErrorKind::NotFound,
+            Error::Interrupted => ErrorKind::Cancelled,
+            _ => ErrorKind::Internal,
+        };
+        kind.with(error)
+    }
+}

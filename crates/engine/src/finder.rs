@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use srcdex_api::files::{FoundPaths, PathMatch};
 
 use crate::search::merge_marks;
-use crate::{File, Index, Project, Result, parallel};
+use crate::{Index, Project, Result, parallel};
 
 /// Matching a path takes about a tenth of a microsecond.
 const PATHS_PER_TASK: usize = 4096;
@@ -23,22 +24,6 @@ struct Rank {
     file: usize,
 }
 
-/// A file whose path matches.
-pub struct PathMatch<'a> {
-    /// The file.
-    pub file: File<'a>,
-    /// The bytes of its path that match, ascending and apart.
-    pub marks: Vec<Range<usize>>,
-}
-
-/// The outcome of [`Index::find_paths`].
-pub struct PathMatches<'a> {
-    /// The best first.
-    pub best: Vec<PathMatch<'a>>,
-    /// The number of all that match.
-    pub total: usize,
-}
-
 impl Index {
     /// The files whose paths contain each word of `text` as a subsequence, ignoring ASCII case.
     /// Contiguous matches, and matches in the file name, rank first.
@@ -47,7 +32,7 @@ impl Index {
         projects: &[Project<'a>],
         text: &str,
         limit: usize,
-    ) -> Result<PathMatches<'a>> {
+    ) -> Result<FoundPaths> {
         let text = text.to_ascii_lowercase();
         let words: Vec<&str> = text.split_whitespace().collect();
         let mut tasks = Vec::new();
@@ -56,7 +41,7 @@ impl Index {
             tasks.extend(starts.map(|start| (position, start)));
         }
         let search = |task: usize| {
-            self.proceed()?;
+            self.check_cancelled()?;
             let (project, start) = tasks[task];
             let mut ranks = Vec::new();
             let snapshot = projects[project].snapshot;
@@ -89,9 +74,9 @@ impl Index {
             let mut matcher = Matcher::default();
             matcher.score(file.path, &words);
             merge_marks(&mut matcher.runs);
-            Ok(PathMatch { file, marks: matcher.runs })
+            Ok(PathMatch { file: file.project_path(), marks: matcher.runs })
         });
-        Ok(PathMatches { best: best.collect::<Result<_>>()?, total })
+        Ok(FoundPaths { best: best.collect::<Result<_>>()?, total, caveats: Default::default() })
     }
 }
 

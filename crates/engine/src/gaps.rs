@@ -1,5 +1,6 @@
 //! What an answer may be missing. Every front reports this with the answer.
 
+use srcdex_api::{Caveats, Gap, GapKind};
 use srcdex_store::{Skip, SkipReason};
 use srcdex_syntax::{Language, Shortfall};
 
@@ -8,97 +9,21 @@ use crate::{Failure, File, Index, Project, Result};
 /// Replaces the cause of a failed update for a user who may not read the whole index.
 const REDACTED_REASON: &str = "its last update failed";
 
-/// Something that may hide a match.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Gap {
-    /// The name of its project.
-    pub project: String,
-    /// Relative to the project. It is empty for a whole project.
-    pub path: Vec<u8>,
-    /// What sort of gap it is.
-    pub kind: GapKind,
-    /// Why it is one, in words.
-    pub reason: String,
+pub(crate) fn skipped(project: Project<'_>, skip: &Skip) -> Gap {
+    let project = project.name().to_owned();
+    Gap { project, path: skip.path.clone(), kind: GapKind::Skipped, reason: skip.to_string() }
 }
 
-/// The kinds of [`Gap`], the most serious first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum GapKind {
-    /// A project's last update failed, so it is out of date or not indexed at all.
-    Stale,
-    /// `grep` has lines in a file that ripgrep calls binary, and leaves them out as ripgrep does.
-    BinaryMatch,
-    /// A file has the name that was asked for, and was analysed only in part.
-    Unanalysed,
-    /// The content of a file or folder is not indexed, or only in part.
-    Skipped,
+pub(crate) fn unanalysed(file: File<'_>, shortfall: Shortfall) -> Gap {
+    of_file(file, GapKind::Unanalysed, shortfall.to_string())
 }
 
-/// The gaps that affect one answer, the most serious first. Usually there are none.
-#[derive(Clone, Debug, Default)]
-pub struct Gaps(Vec<Gap>);
-
-impl Gap {
-    pub(crate) fn skipped(project: Project<'_>, skip: &Skip) -> Gap {
-        let project = project.name().to_owned();
-        Gap { project, path: skip.path.clone(), kind: GapKind::Skipped, reason: skip.to_string() }
-    }
-
-    pub(crate) fn unanalysed(file: File<'_>, shortfall: Shortfall) -> Gap {
-        Gap::of_file(file, GapKind::Unanalysed, shortfall.to_string())
-    }
-
-    pub(crate) fn binary_match(file: File<'_>) -> Gap {
-        Gap::of_file(file, GapKind::BinaryMatch, "it matches, but has a NUL byte".to_owned())
-    }
-
-    fn of_file(file: File<'_>, kind: GapKind, reason: String) -> Gap {
-        Gap { project: file.project.name().to_owned(), path: file.path.to_vec(), kind, reason }
-    }
-
-    fn stale(Failure { project, reason }: Failure) -> Gap {
-        Gap { project, path: Vec::new(), kind: GapKind::Stale, reason }
-    }
+pub(crate) fn binary_match(file: File<'_>) -> Gap {
+    of_file(file, GapKind::BinaryMatch, "it matches, but has a NUL byte".to_owned())
 }
 
-impl Gaps {
-    /// The gaps, sorted by kind, project and path.
-    pub fn all(&self) -> &[Gap] {
-        &self.0
-    }
-
-    /// A one-line summary, unless there are no gaps. `show` formats a gap's path.
-    pub fn summary(&self, show: impl Fn(&Gap) -> String) -> Option<String> {
-        let (stale, paths) =
-            self.0.split_at(self.0.partition_point(|gap| gap.kind == GapKind::Stale));
-        let more = |gaps: &[Gap], noun: &str| match gaps.len() - 1 {
-            0 => String::new(),
-            1 => format!(", and 1 more {noun}"),
-            count => format!(", and {count} more {noun}s"),
-        };
-        let of_projects = stale.first().map(|Gap { project, reason, .. }| {
-            let reason = reason.lines().next().unwrap_or_default();
-            format!("project {project} is not up to date ({reason}){}", more(stale, "project"))
-        });
-        let of_paths = paths.first().map(|gap| {
-            let state = match gap.kind {
-                GapKind::BinaryMatch => "is left out unless you name it",
-                GapKind::Unanalysed => "may lack definitions",
-                GapKind::Skipped | GapKind::Stale => "is not fully indexed",
-            };
-            format!("{} ({}) {state}{}", show(gap), gap.reason, more(paths, "path"))
-        });
-        let parts: Vec<String> = of_projects.into_iter().chain(of_paths).collect();
-        (!parts.is_empty()).then(|| format!("results may be incomplete: {}", parts.join("; ")))
-    }
-}
-
-impl Extend<Gap> for Gaps {
-    fn extend<I: IntoIterator<Item = Gap>>(&mut self, more: I) {
-        self.0.extend(more);
-        self.0.sort_by(|a, b| (a.kind, &a.project, &a.path).cmp(&(b.kind, &b.project, &b.path)));
-        self.0.dedup_by(|a, b| (a.kind, &a.project, &a.path) == (b.kind, &b.project, &b.path));
-    }
+fn of_file(file: File<'_>, kind: GapKind, reason: String) -> Gap {
+    Gap { project: file.project.name().to_owned(), path: file.path.to_vec(), kind, reason }
 }
 
 impl<'a> Project<'a> {
@@ -143,10 +68,10 @@ impl Index {
     }
 
     /// The gaps of the stale projects that `is_covered` accepts.
-    pub fn stale_gaps(&self, is_covered: impl Fn(&str) -> bool) -> Gaps {
+    pub fn stale_caveats(&self, is_covered: impl Fn(&str) -> bool) -> Caveats {
         let failures = self.failures().into_iter().filter(|failure| is_covered(&failure.project));
-        let mut gaps = Gaps::default();
-        gaps.extend(failures.map(Gap::stale));
+        let mut gaps = Caveats::default();
+        gaps.add_gaps(failures.map(Gap::from));
         gaps
     }
 
@@ -155,36 +80,36 @@ impl Index {
         &self,
         places: &[(Project<'_>, Vec<u8>)],
         is_wanted: impl Fn(Project<'_>, &Skip) -> bool,
-    ) -> Result<Gaps> {
+    ) -> Result<Caveats> {
         let wholes = places.iter().filter(|(_, path)| path.is_empty());
         let covers_all = wholes.count() >= self.projects().count();
-        let mut gaps = self.stale_gaps(|name| {
+        let mut gaps = self.stale_caveats(|name| {
             covers_all || places.iter().any(|(project, _)| project.name() == name)
         });
-        let mut skipped = Vec::new();
+        let mut skips = Vec::new();
         for (project, path) in places {
             let inside = project.gaps()?.into_iter().filter(|skip| skip.is_within(path));
             let wanted = inside.filter(|skip| is_wanted(*project, skip));
-            skipped.extend(wanted.map(|skip| Gap::skipped(*project, skip)));
+            skips.extend(wanted.map(|skip| skipped(*project, skip)));
         }
-        gaps.extend(skipped);
+        gaps.add_gaps(skips);
         Ok(gaps)
     }
 
     /// Why the text of `file` may be out of date, or only a part of it.
-    pub fn gaps_of(&self, file: File<'_>) -> Result<Gaps> {
+    pub fn caveats_of(&self, file: File<'_>) -> Result<Caveats> {
         self.gaps_in(&[(file.project, file.path.to_vec())], |_, _| true)
     }
 
     /// What may hide the paths of files in `projects`.
-    pub fn gaps_for_paths(&self, projects: &[Project<'_>]) -> Result<Gaps> {
+    pub fn caveats_for_paths(&self, projects: &[Project<'_>]) -> Result<Caveats> {
         self.gaps_in(&roots_of(projects), |_, skip| {
             skip.is_folder() || skip.reason == SkipReason::NotCheckedOut
         })
     }
 
     /// What may hide a definition or a use of `name`, which may be qualified, in `projects`.
-    pub fn gaps_for_name(&self, projects: &[Project<'_>], name: &str) -> Result<Gaps> {
+    pub fn caveats_for_name(&self, projects: &[Project<'_>], name: &str) -> Result<Caveats> {
         let mut gaps = self.gaps_in(&roots_of(projects), |_, skip| may_hide_code(skip))?;
         let last = name.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(name);
         let blobs = self.unanalysed_blobs_with(last.as_bytes())?;
@@ -196,17 +121,17 @@ impl Index {
                 }
             }
         }
-        gaps.extend(unanalysed);
+        gaps.add_gaps(unanalysed);
         Ok(gaps)
     }
 
     /// The gap of a file whose analysis may lack definitions.
     pub(crate) fn unanalysed(&self, file: File<'_>) -> Result<Option<Gap>> {
-        let shortfall = self.reading(file.id)?.shortfall;
+        let shortfall = self.format(file.id)?.shortfall;
         // A truncated archive is reported as a skip, and the part that was unpacked is fully
         // analysed.
         let shortfall = shortfall.filter(|&shortfall| shortfall != Shortfall::UnpackedInPart);
-        Ok(shortfall.map(|shortfall| Gap::unanalysed(file, shortfall)))
+        Ok(shortfall.map(|shortfall| unanalysed(file, shortfall)))
     }
 }
 

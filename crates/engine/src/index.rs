@@ -7,15 +7,15 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
+use srcdex_api::ProjectPath;
 use srcdex_store::segment::{Blob, Segment, View};
 use srcdex_store::{
     BlobAddress, ProjectEntry, ProjectSource, Skip, Snapshot, SnapshotEntry, Store, StoredSettings,
 };
-use srcdex_syntax::{Language, Shortfall};
 
-use crate::Result;
 use crate::scope::Scope;
 use crate::text::{Reader, Text};
+use crate::{FileFormat, Result};
 
 /// Starting and joining a thread takes about half of this.
 const MIN_MICROSECONDS_PER_THREAD: usize = 300;
@@ -69,23 +69,19 @@ pub struct File<'a> {
     pub path: &'a [u8],
 }
 
-/// How a file was read.
-#[derive(Clone, Copy, Debug)]
-pub struct Reading {
-    /// Binary, if only its path is indexed.
-    pub language: Language,
-    /// The format that its text was unpacked from.
-    pub container: Option<Language>,
-    /// Why some of its definitions may be missing.
-    pub shortfall: Option<Shortfall>,
-}
-
 /// A file's content.
 pub(crate) struct Content<'a> {
     /// The position of `segment` in the store.
     pub position: usize,
     pub segment: &'a Segment,
     pub number: u32,
+}
+
+impl File<'_> {
+    /// Its project's name and its path.
+    pub fn project_path(&self) -> ProjectPath {
+        ProjectPath::new(self.project.name(), self.path)
+    }
 }
 
 impl Content<'_> {
@@ -122,11 +118,6 @@ impl Index {
         let read = || StoredSettings::read(&self.store.directory).ok().map(|stored| stored.retired);
         let retired = || self.retired.get_or_init(read).as_ref();
         project.is_discovered() && retired().is_none_or(|names| names.contains(project.name()))
-    }
-
-    /// Searches on at most this many threads.
-    pub fn set_threads(&mut self, threads: NonZero<usize>) {
-        self.threads = threads.get();
     }
 
     /// The limit on threads for one request.
@@ -196,12 +187,12 @@ impl Index {
     }
 
     /// How a file was read.
-    pub fn reading(&self, id: FileId) -> Result<Reading> {
+    pub fn format(&self, id: FileId) -> Result<FileFormat> {
         let Some(content) = self.content(id)? else {
-            return Ok(Reading { language: Language::BINARY, container: None, shortfall: None });
+            return Ok(FileFormat::BINARY);
         };
         let Blob { language, container, shortfall, .. } = content.blob()?;
-        Ok(Reading { language, container, shortfall })
+        Ok(FileFormat { language, container, shortfall })
     }
 
     /// A file's content, unless that was skipped.

@@ -6,16 +6,9 @@ use regex_automata::PatternID;
 use regex_automata::meta::Regex;
 use regex_automata::util::{captures::Captures, interpolate};
 
-use crate::{Error, LinkPattern, Project, Result};
+use srcdex_api::history::MessageLink;
 
-/// A part of a text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Piece<'a> {
-    /// Never empty.
-    pub text: &'a str,
-    /// Where it leads: always an http or https URL.
-    pub url: Option<String>,
-}
+use crate::{Error, LinkPattern, Project, Result};
 
 /// Compiled link patterns. Reuse one for many texts.
 #[derive(Clone, Debug, Default)]
@@ -32,14 +25,29 @@ impl<'a> Project<'a> {
     pub fn links(&self) -> &'a [LinkPattern] {
         &self.entry.source.links
     }
-
-    /// Compiles its link patterns.
-    pub fn linker(&self) -> Result<Linker> {
-        Linker::new(self.links())
-    }
 }
 
 impl Linker {
+    /// The links in `text`. Of matches that overlap the first wins, and of those that start
+    /// together the earlier pattern's.
+    pub fn find(&self, text: &str) -> Vec<MessageLink> {
+        let mut links = Vec::new();
+        for LinkRule { regex, template } in &self.0 {
+            for captures in regex.captures_iter(text) {
+                let Some(span) = captures.get_match().filter(|span| !span.is_empty()) else {
+                    continue;
+                };
+                links.push(MessageLink {
+                    range: span.range(),
+                    url: fill(template, &captures, text),
+                });
+            }
+        }
+        links.sort_by_key(|link| link.range.start);
+        links.dedup_by(|next, kept| next.range.start < kept.range.end);
+        links
+    }
+
     /// Fails for a pattern that is no regex, and for a URL whose scheme and host are not fixed or
     /// that names a group which its pattern lacks.
     pub fn new(patterns: &[LinkPattern]) -> Result<Linker> {
@@ -48,31 +56,6 @@ impl Linker {
             Ok(LinkRule { regex, template: link.url.clone() })
         });
         rules.collect::<Result<_>>().map(Linker)
-    }
-
-    /// Splits `text` into links and plain pieces. Of overlapping matches the leftmost wins, and
-    /// then the earlier pattern.
-    pub fn split<'a>(&self, text: &'a str) -> Vec<Piece<'a>> {
-        let mut links = Vec::new();
-        for LinkRule { regex, template } in &self.0 {
-            for captures in regex.captures_iter(text) {
-                let found = captures.get_match().filter(|found| !found.is_empty());
-                links.extend(found.map(|found| (found.range(), fill(template, &captures, text))));
-            }
-        }
-        links.sort_by_key(|(range, _)| range.start);
-        let mut pieces = Vec::new();
-        let mut done = 0;
-        for (range, url) in links {
-            if range.start >= done {
-                pieces.push(Piece { text: &text[done..range.start], url: None });
-                done = range.end;
-                pieces.push(Piece { text: &text[range], url: Some(url) });
-            }
-        }
-        pieces.push(Piece { text: &text[done..], url: None });
-        pieces.retain(|piece| !piece.text.is_empty());
-        pieces
     }
 }
 

@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use srcdex_query::starts_near;
 use srcdex_store::segment::{Segment, Term};
 
-use crate::{Result, Work};
+use crate::{ReadStats, Result};
 
 /// Constraints on a set of lower-case terms, which rule out blocks of the vocabulary.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -70,7 +70,7 @@ impl TermBounds {
         &self,
         segment: &Segment,
         blocks: &[usize],
-        work: &mut Work,
+        work: &mut ReadStats,
         visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
         // The prefix rules out little within the range, so prefer another substring.

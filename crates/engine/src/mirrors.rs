@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fmt, io};
 
+use srcdex_api::status::MirrorStatus;
 use srcdex_store::{MIRRORS, ProjectSource, StoreWriter};
 
 use crate::{Failure, Project, Result, parallel};
@@ -33,15 +34,6 @@ pub struct Mirror {
     pub timeout: Duration,
 }
 
-/// The state of a project's copy of its remote repository.
-#[derive(Clone, Debug)]
-pub struct MirrorState {
-    /// When it was last fetched.
-    pub fetched_at: Option<SystemTime>,
-    /// Why the last attempt failed, if it did.
-    pub fault: Option<String>,
-}
-
 impl fmt::Debug for Mirror {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Mirror({}, {})", self.project, without_credentials(&self.url))
@@ -49,6 +41,15 @@ impl fmt::Debug for Mirror {
 }
 
 impl<'a> Project<'a> {
+    /// None unless it is a mirror.
+    pub fn mirror_status(&self) -> Option<MirrorStatus> {
+        Some(MirrorStatus {
+            url: self.remote()?.to_owned(),
+            fetched_at: fetched_at(self.root().parent()?).and_then(|time| time.try_into().ok()),
+            error: fetch_error(&self.entry.source),
+        })
+    }
+
     /// The URL that it is a mirror of, without credentials.
     pub fn remote(&self) -> Option<&'a str> {
         self.entry.source.remote.as_deref()
@@ -57,12 +58,6 @@ impl<'a> Project<'a> {
     /// Whether its copy is still that of an earlier URL, since no fetch of the present one worked.
     pub fn mirrors_another(&self) -> bool {
         self.remote().is_some_and(|url| is_of_another_url(self.root(), url))
-    }
-
-    /// None unless it is a mirror.
-    pub fn mirror_state(&self) -> Option<MirrorState> {
-        let folder = self.remote().and(self.root().parent())?;
-        Some(MirrorState { fetched_at: fetched_at(folder), fault: fetch_error(&self.entry.source) })
     }
 }
 

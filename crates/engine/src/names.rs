@@ -7,7 +7,7 @@ use srcdex_syntax::words;
 
 use crate::lookup::TermBounds;
 use crate::text::Text;
-use crate::{File, Index, Project, Result, Work, file_traits};
+use crate::{File, Index, Project, ReadStats, Result, file_traits};
 
 /// How a file mentions a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +58,7 @@ impl Index {
         names: &[&[u8]],
         mention: Mention,
     ) -> Result<Vec<Holder<'a>>> {
-        self.proceed()?;
+        self.check_cancelled()?;
         let wanted = match mention {
             Mention::Shared => Roles::SHARED,
             Mention::Defined => Roles::SHARED | Roles::DEFINITION,
@@ -154,7 +154,7 @@ fn postings_of(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<Post
     let mut spellings = Vec::new();
     words::fold_into(name, &mut folded);
     let bounds = TermBounds::exactly(&folded);
-    bounds.scan(segment, &bounds.blocks(segment)?, &mut Work::default(), |term| {
+    bounds.scan(segment, &bounds.blocks(segment)?, &mut ReadStats::default(), |term| {
         spellings.extend((term.folded == folded).then(|| (term.text == name, term.postings)));
         ControlFlow::Continue(())
     })?;

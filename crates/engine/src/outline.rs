@@ -1,45 +1,15 @@
 //! The definitions of one file.
 
-use std::ops::Range;
-
 use bstr::ByteSlice;
-use srcdex_syntax::{Analysis, Definition, Kind};
+use srcdex_api::files::{Definition as Symbol, DefinitionSite};
+use srcdex_syntax::{Analysis, Definition};
 
+use crate::search::tag_of;
 use crate::text::{Reader, line_ends};
-use crate::{FileId, Index, Result, Tag};
+use crate::{FileId, Index, Result};
 
 /// A site keeps at most this much of its line: a minified line may have thousands of definitions.
 const MAX_LINE_BYTES: usize = 1024;
-
-/// A definition or declaration. Lines count from 1.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Symbol {
-    /// Unqualified.
-    pub name: String,
-    /// What it is.
-    pub kind: Kind,
-    /// The line of its name.
-    pub line: usize,
-    /// The last line of the whole construct.
-    pub end_line: usize,
-    /// The qualified name of what encloses it.
-    pub container: Option<String>,
-    /// Its parameter list, with white space collapsed.
-    pub signature: Option<String>,
-}
-
-/// Where a name is defined.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DefinitionSite {
-    /// What is defined.
-    pub symbol: Symbol,
-    /// Its kind, as a listing shows it.
-    pub tag: Tag,
-    /// The characters of its line that the name takes, from 0.
-    pub columns: Range<usize>,
-    /// The start of that line, without its terminator.
-    pub text: String,
-}
 
 impl Index {
     /// A file's definitions and declarations, in the order of their names in the text.
@@ -65,8 +35,8 @@ impl Index {
             offset = name.start;
             let line = bytes[start..end.min(start + MAX_LINE_BYTES)].to_str_lossy();
             DefinitionSite {
-                symbol,
-                tag: Tag::of(definition, analysis),
+                definition: symbol,
+                tag: tag_of(definition, analysis),
                 columns: column..column + characters(name),
                 text: line.trim_end_matches(['\r', '\n']).to_owned(),
             }
@@ -87,7 +57,7 @@ impl Index {
         let source = Source { bytes, analysis, line_starts };
         let line_of = |offset: u32| source.line_starts.partition_point(|&at| at <= offset as usize);
         let convert = |definition| {
-            convert(&source, Symbol::of(definition, analysis, bytes, line_of), definition)
+            convert(&source, outline_entry(definition, analysis, bytes, line_of), definition)
         };
         Ok(analysis.definitions.iter().map(convert).collect())
     }
@@ -99,23 +69,21 @@ struct Source<'a> {
     line_starts: Vec<usize>,
 }
 
-impl Symbol {
-    pub(crate) fn of(
-        definition: &Definition,
-        analysis: &Analysis,
-        bytes: &[u8],
-        line_of: impl Fn(u32) -> usize,
-    ) -> Symbol {
-        let collapsed =
-            |text: &[u8]| text.to_str_lossy().split_whitespace().collect::<Vec<_>>().join(" ");
-        let container = definition.container.map(|index| &analysis.containers[index as usize]);
-        Symbol {
-            name: definition.name(bytes).to_str_lossy().into_owned(),
-            kind: definition.kind,
-            line: line_of(definition.span.start),
-            end_line: line_of(definition.extent.end.saturating_sub(1)),
-            container: container.map(|container| container.name.clone()),
-            signature: definition.signature.and_then(|span| bytes.get(span.range())).map(collapsed),
-        }
+pub(crate) fn outline_entry(
+    definition: &Definition,
+    analysis: &Analysis,
+    bytes: &[u8],
+    line_of: impl Fn(u32) -> usize,
+) -> Symbol {
+    let collapsed =
+        |text: &[u8]| text.to_str_lossy().split_whitespace().collect::<Vec<_>>().join(" ");
+    let container = definition.container.map(|index| &analysis.containers[index as usize]);
+    Symbol {
+        name: definition.name(bytes).to_str_lossy().into_owned(),
+        kind: definition.kind,
+        line: line_of(definition.span.start),
+        end_line: line_of(definition.extent.end.saturating_sub(1)),
+        container: container.map(|container| container.name.clone()),
+        signature: definition.signature.and_then(|span| bytes.get(span.range())).map(collapsed),
     }
 }

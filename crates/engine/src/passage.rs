@@ -55,7 +55,7 @@ impl Index {
 impl PassageReader<'_> {
     /// At least the bytes `wanted` of a file, unless its content is not indexed.
     pub fn read(&mut self, file: FileId, wanted: Range<usize>) -> Result<Option<Passage>> {
-        self.index.proceed()?;
+        self.index.check_cancelled()?;
         let Some(content) = self.index.content(file)? else { return Ok(None) };
         let blob = content.blob()?;
         let language = blob.language;
@@ -82,7 +82,7 @@ impl PassageReader<'_> {
         holder: &Holder<'_>,
         test: impl Fn(&[u8]) -> bool,
     ) -> Result<bool> {
-        self.index.proceed()?;
+        self.index.check_cancelled()?;
         let Some(content) = self.index.content(holder.file.id)? else { return Ok(false) };
         let mut text = content.text(&mut self.reader)?;
         for chunk in holder.chunks_of(&text) {
@@ -101,7 +101,7 @@ impl PassageReader<'_> {
         holder: &Holder<'_>,
         name: &[u8],
     ) -> Result<(Language, Vec<Contained>)> {
-        self.index.proceed()?;
+        self.index.check_cancelled()?;
         let Some(content) = self.index.content(holder.file.id)? else {
             return Ok((Language::BINARY, Vec::new()));
         };

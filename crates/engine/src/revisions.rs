@@ -29,8 +29,12 @@ impl RevisionPattern {
     }
 
     /// `HEAD` is only an alias for some revision, so globs do not match it.
-    pub fn matches(&self, IndexedRevision { name, full_name, .. }: &IndexedRevision) -> bool {
+    pub fn matches(
+        &self,
+        IndexedRevision { name, full_name, commit, .. }: &IndexedRevision,
+    ) -> bool {
         match self.typed.starts_with("refs/") {
+            _ if srcdex_vcs::ObjectId::from_hex(&self.typed) == Some(*commit) => true,
             _ if full_name == HEAD => self.typed == HEAD,
             true => self.glob.is_match(full_name),
             false => self.glob.is_match(name),
@@ -51,11 +55,16 @@ impl<'a> Project<'a> {
         Ok(tree.snapshot.revisions()?)
     }
 
-    /// The project at the indexed revision with this name.
+    /// The project at the indexed revision with this name, or with this whole commit id.
     pub fn at(&self, name: &str) -> Result<Option<Project<'a>>> {
         let is_named =
             |revision: &IndexedRevision| revision.name == name || revision.full_name == name;
-        let Some(number) = self.revisions()?.iter().position(is_named) else { return Ok(None) };
+        let revisions = self.revisions()?;
+        let commit = srcdex_vcs::ObjectId::from_hex(name);
+        let by_id = || revisions.iter().position(|revision| Some(revision.commit) == commit);
+        let Some(number) = revisions.iter().position(is_named).or_else(by_id) else {
+            return Ok(None);
+        };
         Ok(self.revision_tree().map(|tree| Project { only: Some(number as u32), ..tree }))
     }
 

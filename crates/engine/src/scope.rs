@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
+use srcdex_api::Budget;
 use srcdex_vcs::Interrupt;
 
 use crate::history::withheld::HiddenLocations;
@@ -53,6 +54,16 @@ impl Scope {
 }
 
 impl Index {
+    /// The same state, on which work keeps within `budget`.
+    pub fn with_budget(&self, budget: Budget) -> Index {
+        let memory = |limit| Arc::new(MemoryBudget { limit, used: AtomicUsize::new(0) });
+        let mut index = self.clone();
+        index.scope.interrupt = budget.cancel;
+        index.scope.memory = budget.memory.map(memory);
+        index.threads = budget.threads.map_or(self.threads, std::num::NonZero::get);
+        index
+    }
+
     /// The same state, as if it held only the projects that `keep` accepts.
     pub fn restricted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
         let kept = self.projects().filter(|&project| keep(project));
@@ -88,17 +99,6 @@ impl Index {
         index
     }
 
-    /// The same state, on which searches and runs of git end when `interrupt` is raised.
-    pub fn interruptible(&self, interrupt: Interrupt) -> Index {
-        Index { scope: Scope { interrupt: Some(interrupt), ..self.scope.clone() }, ..self.clone() }
-    }
-
-    /// The same state, on which a query that needs more than `bytes` of memory fails.
-    pub fn within_memory(&self, bytes: usize) -> Index {
-        let memory = Some(Arc::new(MemoryBudget { limit: bytes, used: AtomicUsize::new(0) }));
-        Index { scope: Scope { memory, ..self.scope.clone() }, ..self.clone() }
-    }
-
     /// The same state, whose answers say that no project is being updated, and why.
     pub fn outdated(&self, reason: &str) -> Index {
         let outdated = Some(reason.into());
@@ -108,7 +108,7 @@ impl Index {
     /// Checks for cancellation, and blocks while the request is paused. Long operations call this
     /// between steps, and must not hold a lock that other requests need.
     #[inline]
-    pub fn proceed(&self) -> Result<()> {
+    pub fn check_cancelled(&self) -> Result<()> {
         match &self.scope.interrupt {
             Some(interrupt) if interrupt.checkpoint() => Err(Error::Interrupted),
             _ => Ok(()),

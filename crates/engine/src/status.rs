@@ -2,65 +2,58 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
+use srcdex_api::status::{LanguageTotal, ProjectContents, Storage};
 use srcdex_store::Store;
-use srcdex_syntax::{Language, Shortfall};
 
-use crate::history::HistoryStatus;
-use crate::{
-    File, Index, IndexedRevision, Project, Reading, Result, Selection, Skip, StoreError, parallel,
-};
+use crate::{FileFormat, Index, Project, Result, Skip, StoreError, parallel};
 
-/// The state of an index.
-pub struct Status<'a> {
-    /// The version of its format.
-    pub format: u32,
-    /// Its size on disk.
-    pub index_bytes: u64,
-    /// The number of its segments.
-    pub segments: usize,
-    /// Its projects.
-    pub projects: Vec<ProjectStatus<'a>>,
+impl Index {
+    /// Its folder, format and size.
+    pub fn storage(&self) -> Result<Storage> {
+        let Store { directory, segments, snapshots, .. } = &*self.store;
+        let segment_bytes: u64 = segments.iter().map(|segment| segment.file_bytes()).sum();
+        let snapshot_bytes: u64 = snapshots.iter().map(|snapshot| snapshot.file_bytes()).sum();
+        Ok(Storage {
+            directory: Some(directory.display().to_string()),
+            format: srcdex_store::FORMAT_VERSION,
+            bytes: segment_bytes + snapshot_bytes + self.history_bytes()?,
+            segments: segments.len(),
+        })
+    }
+
+    /// A project's languages, and its files that were analysed only in part.
+    pub fn contents(&self, project: Project<'_>) -> Result<ProjectContents> {
+        let mut totals = BTreeMap::new();
+        let mut contents = ProjectContents::default();
+        for file in 0..project.file_count() {
+            let FileFormat { language, shortfall, .. } = self.format(project.id(file))?;
+            if let Some(shortfall) = shortfall {
+                contents.shortfalls.push((project.file(file)?.path.to_vec(), shortfall));
+            }
+            let total =
+                totals.entry(language).or_insert(LanguageTotal { language, files: 0, bytes: 0 });
+            total.files += 1;
+            total.bytes += project.snapshot.stamp(file)?.size;
+        }
+        contents.languages.extend(totals.into_values());
+        contents.languages.sort_by_key(|total| std::cmp::Reverse(total.bytes));
+        Ok(contents)
+    }
 }
 
-/// The state of a project.
-pub struct ProjectStatus<'a> {
-    /// Which it is.
-    pub project: Project<'a>,
-    /// `HEAD` for a bare repository; none for the working tree.
-    pub revision: Option<&'a str>,
-    /// The globs for the revisions that were asked for.
-    pub revision_patterns: &'a [String],
-    /// The branches and tags that are indexed, the oldest first.
-    pub revisions: &'a [IndexedRevision],
-    /// What is left out of those, and may hide matches.
-    pub revision_gaps: Vec<&'a Skip>,
-    /// Which of its files were asked for.
-    pub selection: &'a Selection,
-    /// When it was last compared with its folder.
-    pub checked_at: SystemTime,
-    /// Its files by language, the largest total first. Those without content count as binary.
-    pub languages: Vec<LanguageTotal>,
-    /// Everything that is left out.
-    pub skips: &'a [Skip],
-    /// Its version history.
-    pub history: HistoryStatus,
-    /// The files that were analysed only in part.
-    pub shortfalls: Vec<(File<'a>, Shortfall)>,
-}
+impl<'a> Project<'a> {
+    /// Whether its files are those of a bare repository's head.
+    pub fn is_bare(&self) -> bool {
+        self.state.refs_stamp.is_some()
+    }
 
-/// The files of one language.
-pub struct LanguageTotal {
-    /// The language.
-    pub language: Language,
-    /// Their number.
-    pub files: usize,
-    /// Their size in the source tree.
-    pub bytes: u64,
-}
+    /// What is left out of its indexed revisions, and may hide matches.
+    pub fn revision_gaps(&self) -> Result<Vec<&'a Skip>> {
+        let revisions = self.revision_tree().filter(|tree| !tree.is_default());
+        revisions.map_or(Ok(Vec::new()), |tree| tree.gaps())
+    }
 
-impl Project<'_> {
     /// The number of files in its tree. In a tree of revisions, each content of a path is one.
     pub fn file_count(&self) -> usize {
         self.snapshot.file_count()
@@ -73,58 +66,8 @@ impl Project<'_> {
 
     /// When it was last known to be current. A mirror is only as current as its last fetch.
     pub fn current_at(&self) -> jiff::Timestamp {
-        let fetched = self.mirror_state().and_then(|state| state.fetched_at?.try_into().ok());
+        let fetched = self.mirror_status().and_then(|status| status.fetched_at);
         fetched.map_or(self.checked_at(), |fetched| self.checked_at().min(fetched))
-    }
-}
-
-impl Index {
-    /// What the index holds.
-    pub fn status(&self) -> Result<Status<'_>> {
-        let Store { segments, snapshots, .. } = &*self.store;
-        let sizes =
-            segments.iter().map(|s| s.file_bytes()).chain(snapshots.iter().map(|s| s.file_bytes()));
-        let projects = self.projects().map(|project| self.project_status(project));
-        Ok(Status {
-            format: srcdex_store::FORMAT_VERSION,
-            index_bytes: sizes.sum::<u64>() + self.history_bytes()?,
-            segments: segments.len(),
-            projects: projects.collect::<Result<_>>()?,
-        })
-    }
-
-    fn project_status<'a>(&self, project: Project<'a>) -> Result<ProjectStatus<'a>> {
-        let mut totals = BTreeMap::new();
-        let mut shortfalls = Vec::new();
-        for file in 0..project.snapshot.file_count() {
-            let Reading { language, shortfall, .. } = self.reading(project.id(file))?;
-            if let Some(shortfall) = shortfall {
-                shortfalls.push((project.file(file)?, shortfall));
-            }
-            let total =
-                totals.entry(language).or_insert(LanguageTotal { language, files: 0, bytes: 0 });
-            total.files += 1;
-            total.bytes += project.snapshot.stamp(file)?.size;
-        }
-        let mut languages: Vec<LanguageTotal> = totals.into_values().collect();
-        languages.sort_by_key(|total| std::cmp::Reverse(total.bytes));
-        Ok(ProjectStatus {
-            project,
-            revision: project.state.refs_stamp.map(|_| crate::revisions::HEAD),
-            revision_patterns: &project.entry.source.revisions,
-            revisions: project.revisions()?,
-            revision_gaps: match project.revision_tree().filter(|tree| !tree.is_default()) {
-                Some(tree) => tree.gaps()?,
-                None => Vec::new(),
-            },
-            selection: &project.entry.source.selection,
-            checked_at: SystemTime::UNIX_EPOCH
-                + Duration::from_secs(project.state.checked_at.max(0) as u64),
-            languages,
-            shortfalls,
-            history: self.history_status(project)?,
-            skips: project.skips()?,
-        })
     }
 }
 

@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use srcdex_store::segment::{Blob, Chunk, Decompressor, Segment, View};
 use srcdex_syntax::{Analysis, Definition, RegionKind};
 
-use crate::{Result, Work};
+use crate::{ReadStats, Result};
 
 const CHUNKS_PER_READ: usize = 64;
 
@@ -17,7 +17,7 @@ pub(crate) struct Reader {
     /// Each loaded chunk at its own offset. The rest is left over from other texts.
     buffer: Vec<u8>,
     loaded: FixedBitSet,
-    pub work: Work,
+    pub work: ReadStats,
     /// For putting short texts together.
     pub scratch: Vec<u8>,
 }

@@ -2,18 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
 
 use gen_lsp_types::{
-    LogMessageNotification, LogMessageParams, MessageType, Notification, Request,
-    ShowMessageNotification, ShowMessageParams,
+    MessageType, Notification, Request, ShowMessageNotification, ShowMessageParams,
 };
 use lsp_server::{ErrorCode, Message, RequestId, Response};
+use parking_lot::Mutex;
 use serde_json::Value;
+use srcdex_api::ErrorKind;
 
-use crate::lock;
+/// How long the editor may take to answer a request of ours.
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub type Result<T> = std::result::Result<T, Failure>;
 
 /// Why a request has no result.
 pub struct Failure {
@@ -35,21 +39,19 @@ impl Failure {
     }
 }
 
-impl From<srcdex_engine::Error> for Failure {
-    fn from(error: srcdex_engine::Error) -> Failure {
-        match error {
-            srcdex_engine::Error::Interrupted => Failure::cancelled(),
-            other => Failure::new(other),
-        }
+impl From<srcdex_api::Error> for Failure {
+    fn from(error: srcdex_api::Error) -> Failure {
+        if error.kind == ErrorKind::Cancelled { Failure::cancelled() } else { Failure::new(error) }
     }
 }
 
+#[derive(Default)]
 pub struct Client {
     pub shows_markdown: bool,
     pub shows_progress: bool,
     pub nests_symbols: bool,
     next_id: AtomicI32,
-    /// Who waits to hear whether a request of ours succeeded.
+    /// For each request of ours that has no response yet, where to send whether it succeeded.
     waiting: Mutex<HashMap<RequestId, Sender<bool>>>,
     warned: Mutex<HashSet<String>>,
 }
@@ -63,9 +65,7 @@ impl Client {
             shows_markdown: formats.is_some_and(|formats| formats.contains(&"markdown".into())),
             shows_progress: capabilities["window"]["workDoneProgress"] == true,
             nests_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
-            next_id: AtomicI32::new(1),
-            waiting: Mutex::default(),
-            warned: Mutex::default(),
+            ..Client::default()
         }
     }
 
@@ -74,7 +74,7 @@ impl Client {
         let _ = message.into().write(&mut std::io::stdout().lock());
     }
 
-    pub fn respond(&self, id: RequestId, outcome: Result<Value, Failure>) {
+    pub fn respond(&self, id: RequestId, outcome: Result<Value>) {
         self.send(match outcome {
             Ok(result) => Response::new_ok(id, result),
             Err(Failure { code, message }) => Response::new_err(id, code as i32, message),
@@ -85,17 +85,21 @@ impl Client {
         self.send(lsp_server::Notification::new(N::METHOD.into(), params));
     }
 
-    /// The receiver is told whether the request succeeded.
-    pub fn request<R: Request>(&self, params: R::Params) -> Receiver<bool> {
-        let id = RequestId::from(self.next_id.fetch_add(1, Relaxed));
+    pub fn next_id(&self) -> i32 {
+        self.next_id.fetch_add(1, Relaxed)
+    }
+
+    /// Waits for the response, and returns whether the request succeeded.
+    pub fn request<R: Request>(&self, params: R::Params) -> bool {
+        let id = RequestId::from(self.next_id());
         let (sender, receiver) = mpsc::channel();
-        lock(&self.waiting).insert(id.clone(), sender);
+        self.waiting.lock().insert(id.clone(), sender);
         self.send(lsp_server::Request::new(id, R::METHOD.into(), params));
-        receiver
+        receiver.recv_timeout(RESPONSE_TIMEOUT) == Ok(true)
     }
 
     pub fn on_response(&self, response: &Response) {
-        if let Some(waiting) = lock(&self.waiting).remove(&response.id) {
+        if let Some(waiting) = self.waiting.lock().remove(&response.id) {
             let _ = waiting.send(response.response_result.is_ok());
         }
     }
@@ -105,16 +109,14 @@ impl Client {
         self.notify::<ShowMessageNotification>(ShowMessageParams { kind, message });
     }
 
-    /// For what would else be said at every move of the cursor.
+    /// For a warning that would otherwise repeat at every move of the cursor.
     pub fn warn_once(&self, message: String) {
-        if lock(&self.warned).insert(message.clone()) {
+        if self.warned.lock().insert(message.clone()) {
             self.show(MessageType::Warning, message);
         }
     }
 
-    pub fn log(&self, message: impl Display) {
-        let kind = MessageType::Info;
-        let message = message.to_string();
-        self.notify::<LogMessageNotification>(LogMessageParams { kind, message });
+    pub fn inform(&self, message: impl Display) {
+        self.show(MessageType::Info, message);
     }
 }

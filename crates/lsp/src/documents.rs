@@ -1,95 +1,55 @@
 //! The files that the editor has open, whose texts take the place of the indexed ones.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, Uri};
-use srcdex_engine::{Index, Result};
-use srcdex_navigate::Buffers;
+use srcdex_api::ProjectPath;
+use srcdex_api::status::ProjectInfo;
 
-use crate::{paths, text};
+use crate::{text, uris};
 
-/// A project's name, and a path in it.
-type Key = (String, Vec<u8>);
-
-struct Document {
-    text: String,
-    /// What the buffers hold it as.
-    key: Option<Key>,
-    is_analysed: bool,
+pub struct Document {
+    pub uri: Uri,
+    pub text: Arc<String>,
 }
 
+/// The one that was opened or changed last comes last.
 #[derive(Default)]
-pub struct Documents {
-    open: HashMap<Uri, Document>,
-    /// The document that each buffer was made from. Two may be one file, through a link.
-    owners: HashMap<Key, Uri>,
-    buffers: Buffers,
-}
+pub struct Documents(Vec<Document>);
 
 impl Documents {
     pub fn open(&mut self, uri: Uri, text: String) {
-        self.release(&uri);
-        self.open.insert(uri, Document { text, key: None, is_analysed: false });
+        self.close(&uri);
+        self.0.push(Document { uri, text: Arc::new(text) });
     }
 
     pub fn change(&mut self, uri: &Uri, changes: Vec<Change>) {
-        let Some(document) = self.open.get_mut(uri) else { return };
-        document.is_analysed = false;
+        let Some(Document { uri, text }) = self.close(uri) else { return };
+        let mut text = Arc::unwrap_or_clone(text);
         for change in changes {
             match change {
                 Change::TextDocumentContentChangePartial(part) => {
-                    text::replace(&mut document.text, part.range, &part.text)
+                    text::replace(&mut text, part.range, &part.text)
                 }
-                Change::TextDocumentContentChangeWholeDocument(whole) => document.text = whole.text,
+                Change::TextDocumentContentChangeWholeDocument(whole) => text = whole.text,
             }
         }
+        self.open(uri, text);
     }
 
-    pub fn close(&mut self, uri: &Uri) {
-        self.release(uri);
-        self.open.remove(uri);
+    pub fn close(&mut self, uri: &Uri) -> Option<Document> {
+        let position = self.0.iter().position(|document| document.uri == *uri)?;
+        Some(self.0.remove(position))
     }
 
-    /// Drops the buffer that was made from `uri`.
-    fn release(&mut self, uri: &Uri) {
-        let key = self.open.get_mut(uri).and_then(|document| document.key.take());
-        if let Some(key) = key.filter(|key| self.owners.get(key) == Some(uri)) {
-            self.buffers.remove(&key.0, &key.1);
-            self.owners.remove(&key);
+    /// Those that are in a project. Where links make two of them one file, the later one counts.
+    pub fn by_file(&self, projects: &[ProjectInfo]) -> BTreeMap<ProjectPath, &Document> {
+        let mut by_file = BTreeMap::new();
+        for document in &self.0 {
+            by_file
+                .extend(uris::to_local_file(projects, &document.uri).map(|file| (file, document)));
         }
-    }
-
-    /// Analyses what has changed. This waits for a request, since most keystrokes bring none.
-    pub fn analyse(&mut self, index: &Index) -> Result<()> {
-        let is_current = |Document { key, is_analysed, .. }: &Document| {
-            let is_held = |key: &Key| {
-                self.owners.contains_key(key) && index.projects().any(|own| own.name() == key.0)
-            };
-            *is_analysed && key.as_ref().is_some_and(is_held)
-        };
-        let stale = self.open.iter().filter(|(_, document)| !is_current(document));
-        for uri in stale.map(|(uri, _)| uri.clone()).collect::<Vec<_>>() {
-            self.release(&uri);
-            let (Some((project, path)), Some(document)) =
-                (paths::place_of(index, &uri), self.open.get_mut(&uri))
-            else {
-                continue;
-            };
-            self.buffers.set(project, &path, document.text.as_bytes())?;
-            let key = (project.name().to_owned(), path);
-            (document.key, document.is_analysed) = (Some(key.clone()), true);
-            self.owners.insert(key, uri);
-        }
-        Ok(())
-    }
-
-    pub fn buffers(&self) -> &Buffers {
-        &self.buffers
-    }
-
-    /// The URI and the text that a file is open with.
-    pub fn find(&self, project: &str, path: &[u8]) -> Option<(&Uri, &str)> {
-        let uri = self.owners.get(&(project.to_owned(), path.to_owned()))?;
-        Some((uri, &self.open.get(uri)?.text))
+        by_file
     }
 }

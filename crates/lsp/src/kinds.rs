@@ -1,10 +1,10 @@
 //! The protocol's nearest kind for each of ours.
 
 use gen_lsp_types::SymbolKind;
-use srcdex_navigate::Symbol;
+use srcdex_api::navigation::Symbol;
 use srcdex_syntax::Kind::*;
 
-pub fn of(symbol: &Symbol<'_>) -> SymbolKind {
+pub fn of(symbol: &Symbol) -> SymbolKind {
     match symbol.kind {
         Method | SingletonMethod | Rpc => SymbolKind::Method,
         Constructor => SymbolKind::Constructor,

@@ -1,88 +1,90 @@
-//! Showing an update's progress in the editor.
+//! Showing the indexer's progress and warnings in the editor.
 
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gen_lsp_types::{
-    ProgressNotification, ProgressParams, ProgressToken, WorkDoneProgressBegin,
+    MessageType, ProgressNotification, ProgressParams, ProgressToken, WorkDoneProgressBegin,
     WorkDoneProgressCreateParams, WorkDoneProgressCreateRequest, WorkDoneProgressEnd,
     WorkDoneProgressReport,
 };
 use serde_json::{Value, json};
-use srcdex_engine::{Phase, Progress};
+use srcdex_api::Host;
+use srcdex_api::host::{Phase, UpdateProgress};
 
 use crate::client::Client;
 
-const REFRESH: Duration = Duration::from_millis(250);
-/// An update that is over by then, as that of a saved file is, would only flicker.
-const BRIEF: Duration = Duration::from_secs(1);
-/// How long the editor may take to accept the token.
-const PATIENCE: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// A shorter update, such as that of a saved file, would only flicker.
+const MIN_SHOWN_UPDATE: Duration = Duration::from_secs(1);
 
-/// Shows the first update, and any later one that takes a while, such as after a checkout.
-pub struct Display {
-    client: Arc<Client>,
-    updates: usize,
-    /// Dropping it, however the update ends, ends the reports.
-    running: Option<Sender<()>>,
-}
-
-impl Display {
-    pub fn new(client: Arc<Client>) -> Display {
-        Display { client, updates: 0, running: None }
-    }
-
-    pub fn start(&mut self, progress: Arc<Progress>) {
-        if !self.client.shows_progress {
-            return;
+/// Shows each new warning, the first update, and any later one that takes a while.
+pub fn follow_indexer(host: &dyn Host, client: &Client) -> ! {
+    let mut status = host.indexer_status();
+    // The first update is shown even if it is over, so that the editor learns that it is.
+    let mut bar = (status.is_starting || status.updates > 0).then(|| ProgressBar::begin(client));
+    let mut last_idle = Instant::now();
+    let mut last_warning = None;
+    loop {
+        if let Some(warning) = status.last_warning.take_if(|new| last_warning.as_ref() != Some(new))
+        {
+            client.show(MessageType::Warning, &warning);
+            last_warning = Some(warning);
         }
-        let client = Arc::clone(&self.client);
-        let number = self.updates;
-        let (running, ended) = mpsc::channel();
-        (self.running, self.updates) = (Some(running), number + 1);
-        let show = move || {
-            if number == 0 || ended.recv_timeout(BRIEF) == Err(RecvTimeoutError::Timeout) {
-                report(&client, number, &progress, &ended);
+        match status.progress {
+            None => {
+                bar = None;
+                last_idle = Instant::now();
             }
-        };
-        // Without a thread, the update just goes unseen.
-        drop(std::thread::Builder::new().name("progress".into()).spawn(show));
-    }
-
-    pub fn end(&mut self) {
-        self.running = None;
+            Some(progress) if bar.is_some() || last_idle.elapsed() > MIN_SHOWN_UPDATE => {
+                bar.get_or_insert_with(|| ProgressBar::begin(client)).report(progress);
+            }
+            Some(_) => {}
+        }
+        std::thread::sleep(POLL_INTERVAL);
+        status = host.indexer_status();
     }
 }
 
-fn report(client: &Client, number: usize, progress: &Progress, ended: &Receiver<()>) {
-    let token = ProgressToken::String(format!("srcdex/indexing/{number}"));
-    let accepted = client.request::<WorkDoneProgressCreateRequest>(WorkDoneProgressCreateParams {
-        token: token.clone(),
-    });
-    if accepted.recv_timeout(PATIENCE) != Ok(true) {
-        return;
-    }
-    let send = |value: Value| {
-        client.notify::<ProgressNotification>(ProgressParams { token: token.clone(), value })
-    };
-    send(json!(WorkDoneProgressBegin { title: "Indexing".to_owned(), ..Default::default() }));
-    while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
-        // A percentage of the protocol's must only rise, and ours starts anew with each phase.
-        let message = Some(describe(progress));
-        send(json!(WorkDoneProgressReport { message, cancellable: None, percentage: None }));
-    }
-    send(json!(WorkDoneProgressEnd::default()));
+/// It ends when it is dropped.
+struct ProgressBar<'a> {
+    client: &'a Client,
+    /// `None` if the editor does not show it.
+    token: Option<ProgressToken>,
 }
 
-fn describe(progress: &Progress) -> String {
-    let (phase, total) = progress.phase();
-    let percent = (progress.bytes() * 100).checked_div(total).unwrap_or(0).min(100);
-    match phase {
-        Phase::Listing => format!("listing files: {}", progress.files()),
-        Phase::Indexing => format!("reading files: {percent}%"),
-        Phase::Publishing => "writing".to_owned(),
-        Phase::Merging => format!("merging: {percent}%"),
-        Phase::History => format!("reading history: {percent}%"),
+impl ProgressBar<'_> {
+    fn begin(client: &Client) -> ProgressBar<'_> {
+        let token = ProgressToken::String(format!("srcdex/indexing/{}", client.next_id()));
+        let params = WorkDoneProgressCreateParams { token: token.clone() };
+        let is_shown =
+            client.shows_progress && client.request::<WorkDoneProgressCreateRequest>(params);
+        let bar = ProgressBar { client, token: is_shown.then_some(token) };
+        bar.send(json!(WorkDoneProgressBegin { title: "Indexing".into(), ..Default::default() }));
+        bar
+    }
+
+    fn report(&self, UpdateProgress { phase, files, done, total }: UpdateProgress) {
+        let percent = (done * 100).checked_div(total).unwrap_or(0).min(100);
+        let message = Some(match phase {
+            Phase::Listing => format!("listing files: {files}"),
+            Phase::Indexing => format!("reading files: {percent}%"),
+            Phase::Publishing => "writing".to_owned(),
+            Phase::Merging => format!("merging: {percent}%"),
+            Phase::History => format!("reading history: {percent}%"),
+        });
+        // The protocol's percentage must only rise, and ours starts again with each phase.
+        self.send(json!(WorkDoneProgressReport { message, cancellable: None, percentage: None }));
+    }
+
+    fn send(&self, value: Value) {
+        if let Some(token) = self.token.clone() {
+            self.client.notify::<ProgressNotification>(ProgressParams { token, value });
+        }
+    }
+}
+
+impl Drop for ProgressBar<'_> {
+    fn drop(&mut self) {
+        self.send(json!(WorkDoneProgressEnd::default()));
     }
 }

@@ -3,18 +3,20 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex};
+use std::thread;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
-use srcdex_engine::Interrupt;
+use srcdex_api::host::Grant;
+use srcdex_api::{CancelToken, Host};
 
 use crate::client::{Client, Failure};
-use crate::indexer::Indexer;
-use crate::paths::{self, Paths};
-use crate::worker::{Task, Worker};
-use crate::{Workspace, lock};
+use crate::progress::follow_indexer;
+use crate::uris::{self, Aliases};
+use crate::worker::{Task, Worker, is_temporary};
 
 /// How the editor left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,45 +28,47 @@ pub enum Ending {
 }
 
 /// The requests that have no response yet, each with what cancels it.
-pub(crate) type Pending = Arc<Mutex<HashMap<RequestId, Interrupt>>>;
+pub(crate) type Pending = Arc<Mutex<HashMap<RequestId, CancelToken>>>;
 
-/// Serves one editor until it leaves. `open` is given the editor's folder, if it names one.
-pub fn serve(open: impl FnOnce(Option<&Path>) -> Result<Workspace, String>) -> io::Result<Ending> {
+/// Serves one editor until it leaves. `open` is given the editor's folder, if it names one,
+/// and returns a host whose indexer, if it has one, is running.
+pub fn serve(
+    open: impl FnOnce(Option<&Path>) -> Result<Arc<dyn Host>, String>,
+) -> io::Result<Ending> {
     let mut input = io::stdin().lock();
     let Some(Request { id, params, .. }) = await_initialize(&mut input)? else {
         return Ok(Ending::Abrupt);
     };
     let client = Arc::new(Client::new(&params["capabilities"]));
     let root = root_of(&params);
-    let workspace = open(root.as_deref()).map_err(|why| {
+    let host = open(root.as_deref()).map_err(|why| {
         client.respond(id.clone(), Err(Failure::new(&why)));
         io::Error::other(why)
     })?;
     client.respond(id, Ok(capabilities()));
+    if !client.shows_progress
+        && host.open(&Grant::Owner).is_err_and(|why| is_temporary(&*host, &why))
+    {
+        client.inform("building the index; answers come once it is done");
+    }
 
     let (tasks, queue) = mpsc::channel();
     let pending = Pending::default();
-    let mut connection = Connection {
-        client: Arc::clone(&client),
-        indexer: Indexer::default(),
-        pending: Arc::clone(&pending),
-        tasks,
-        ending: Ending::Abrupt,
-    };
-    let locate = connection.indexer.adopt(workspace);
-    let worker =
-        Worker::new(client, Paths::new(root.as_deref()), locate, connection.indexer.first_run());
-    let thread = std::thread::Builder::new().name("answers".into());
-    let worker = thread.spawn(move || worker.run(queue, &pending))?;
+    let worker = Worker::new(host.clone(), client.clone(), Aliases::new(root.as_deref()));
+    let worker_pending = pending.clone();
+    let builder = thread::Builder::new().name("answers".into());
+    let worker = builder.spawn(move || worker.run(queue, &worker_pending))?;
+    let mut connection =
+        Connection { client, host: Some(host), pending, tasks, ending: Ending::Abrupt };
     let outcome = connection.read_all(&mut input);
 
     // What was asked before a shutdown is still answered. An update may be ended at any moment.
     if connection.ending == Ending::Abrupt {
-        lock(&connection.pending).values().for_each(Interrupt::raise);
+        connection.pending.lock().values().for_each(CancelToken::raise);
     }
     drop(connection.tasks);
     worker.join().map_err(|_| io::Error::other("a fault in srcdex ended the server"))?;
-    // The indexer's thread may still report, and must not be half through a message at the exit.
+    // The progress thread goes on. Keeping the lock stops it from writing half a message at exit.
     std::mem::forget(io::stdout().lock());
     outcome.map(|()| connection.ending)
 }
@@ -78,7 +82,7 @@ fn await_initialize(input: &mut impl io::BufRead) -> io::Result<Option<Request>>
             Message::Request(Request { id, .. }) => {
                 let failure =
                     Failure::of(ErrorCode::ServerNotInitialized, "`initialize` must come first");
-                Client::new(&Value::Null).respond(id, Err(failure));
+                Client::default().respond(id, Err(failure));
             }
             Message::Notification(notification) if notification.method == "exit" => break,
             _ => {}
@@ -89,7 +93,7 @@ fn await_initialize(input: &mut impl io::BufRead) -> io::Result<Option<Request>>
 
 fn root_of(params: &Value) -> Option<PathBuf> {
     let uri = params["workspaceFolders"][0]["uri"].as_str().or(params["rootUri"].as_str());
-    uri.and_then(paths::path_of).or_else(|| params["rootPath"].as_str().map(PathBuf::from))
+    uri.and_then(uris::to_path).or_else(|| params["rootPath"].as_str().map(PathBuf::from))
 }
 
 fn capabilities() -> Value {
@@ -113,7 +117,8 @@ fn capabilities() -> Value {
 
 struct Connection {
     client: Arc<Client>,
-    indexer: Indexer,
+    /// The progress thread takes it.
+    host: Option<Arc<dyn Host>>,
     pending: Pending,
     tasks: Sender<Task>,
     ending: Ending,
@@ -140,19 +145,24 @@ impl Connection {
         if request.method == "shutdown" {
             self.ending = Ending::Orderly;
         }
-        let interrupt = Interrupt::default();
-        lock(&self.pending).insert(request.id.clone(), interrupt.clone());
-        let _ = self.tasks.send(Task::Request(request, interrupt));
+        let cancel = CancelToken::default();
+        self.pending.lock().insert(request.id.clone(), cancel.clone());
+        let _ = self.tasks.send(Task::Request(request, cancel));
     }
 
     fn on_notification(&mut self, notification: Notification) -> io::Result<()> {
         match &*notification.method {
             // Until then the server may ask nothing of the editor, not even to show progress.
-            "initialized" => self.indexer.start(Arc::clone(&self.client))?,
+            "initialized" => {
+                let Some(host) = self.host.take() else { return Ok(()) };
+                let client = self.client.clone();
+                let builder = thread::Builder::new().name("progress".into());
+                builder.spawn(move || follow_indexer(&*host, &client))?;
+            }
             "$/cancelRequest" => {
                 let id = serde_json::from_value::<RequestId>(notification.params["id"].clone());
-                if let Some(interrupt) = id.ok().and_then(|id| lock(&self.pending).remove(&id)) {
-                    interrupt.raise();
+                if let Some(cancel) = id.ok().and_then(|id| self.pending.lock().remove(&id)) {
+                    cancel.raise();
                 }
             }
             _ => drop(self.tasks.send(Task::Notification(notification))),

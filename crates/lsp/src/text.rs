@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use gen_lsp_types::Position;
+use gen_lsp_types::{self as lsp, Position};
+use srcdex_api::navigation::{Location, Symbol};
 
-/// The bytes of a line, counted from 0, without its terminator. After the last they are none.
+/// The bytes of a line, counted from 0, without its terminator. Past the end, it is empty.
 pub fn line_at(text: &str, line: u32) -> Range<usize> {
     let end_from =
         |start: usize| text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
@@ -29,16 +30,31 @@ pub fn before(line: &str, unit: u32) -> &str {
     &line[..after.map_or(line.len(), |(offset, _)| offset)]
 }
 
-/// A position beyond its line, or beyond the text, is at that one's end.
+/// A position past the end of its line, or of the text, is clamped to that end.
 fn offset_of(text: &str, Position { line, character }: Position) -> usize {
     let line = line_at(text, line);
     line.start + before(&text[line], character).len()
 }
 
-pub fn replace(text: &mut String, range: gen_lsp_types::Range, replacement: &str) {
+pub fn replace(text: &mut String, range: lsp::Range, replacement: &str) {
     let start = offset_of(text, range.start);
     let end = offset_of(text, range.end);
     text.replace_range(start.min(end)..start.max(end), replacement);
+}
+
+pub fn name_range(Location { position, utf16, .. }: &Location) -> lsp::Range {
+    lsp::Range { start: at(position.line, utf16.start), end: at(position.line, utf16.end) }
+}
+
+/// The whole lines of a construct, which always hold its name.
+pub fn whole_range(Symbol { location, first_line, last_line, .. }: &Symbol) -> lsp::Range {
+    let line = location.position.line;
+    lsp::Range { start: at(line.min(*first_line), 0), end: at(line.max(*last_line) + 1, 0) }
+}
+
+/// `line` counts from 1.
+fn at(line: usize, unit: usize) -> Position {
+    Position { line: line.saturating_sub(1) as u32, character: unit as u32 }
 }
 
 #[cfg(test)]
@@ -49,7 +65,7 @@ mod tests {
     fn check(text: &str, start: (u32, u32), end: (u32, u32), expected: &str) {
         let mut text = text.to_owned();
         let at = |(line, character)| Position { line, character };
-        replace(&mut text, gen_lsp_types::Range { start: at(start), end: at(end) }, "_");
+        replace(&mut text, lsp::Range { start: at(start), end: at(end) }, "_");
         assert_eq!(text, expected);
     }
 

@@ -10,40 +10,37 @@ use gen_lsp_types::{
 };
 use lsp_server::{ErrorCode, Notification, Request};
 use serde_json::{Value, from_value};
-use srcdex_engine::{Index, Interrupt, Published};
+use srcdex_api::host::Grant;
+use srcdex_api::{Budget, CancelToken, Error, ErrorKind, Host, Service};
 
-use crate::client::{Client, Failure};
+use crate::client::{Client, Failure, Result};
+use crate::context::Context;
 use crate::documents::Documents;
-use crate::handlers::{self, Context};
-use crate::indexer::{FirstRun, Locate};
-use crate::lock;
-use crate::paths::Paths;
+use crate::handlers;
 use crate::server::Pending;
+use crate::uris::Aliases;
 
 /// How long after the server's start a request waits for the first index. An editor asks as soon
 /// as a file is open, and a small tree is indexed by then.
-const PATIENCE: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_millis(20);
+const FIRST_INDEX_TIMEOUT: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub enum Task {
-    Request(Request, Interrupt),
+    Request(Request, CancelToken),
     Notification(Notification),
 }
 
 pub struct Worker {
+    host: Arc<dyn Host>,
     client: Arc<Client>,
-    paths: Paths,
-    locate: Locate,
-    first_run: FirstRun,
-    started: Instant,
+    aliases: Aliases,
     documents: Documents,
-    published: Published,
+    started: Instant,
 }
 
 impl Worker {
-    pub fn new(client: Arc<Client>, paths: Paths, locate: Locate, first_run: FirstRun) -> Worker {
-        let (documents, published) = Default::default();
-        Worker { client, paths, locate, first_run, started: Instant::now(), documents, published }
+    pub fn new(host: Arc<dyn Host>, client: Arc<Client>, aliases: Aliases) -> Worker {
+        Worker { host, client, aliases, documents: Documents::default(), started: Instant::now() }
     }
 
     pub fn run(mut self, queue: Receiver<Task>, pending: &Pending) {
@@ -51,21 +48,17 @@ impl Worker {
             match task {
                 Task::Notification(Notification { method, params }) => {
                     if let Err(error) = self.on_notification(&method, params) {
-                        self.client.show(
-                            MessageType::Error,
-                            format_args!("cannot read `{method}`: {error}"),
-                        );
+                        let message = format!("cannot read `{method}`: {error}");
+                        self.client.show(MessageType::Error, message);
                     }
                 }
-                Task::Request(Request { id, method, params }, interrupt) => {
-                    let answer = || self.answer(&method, params, &interrupt);
+                Task::Request(Request { id, method, params }, cancel) => {
+                    let answer = || self.answer(&method, params, cancel);
                     let outcome = catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| {
-                        Err(Failure::of(
-                            ErrorCode::InternalError,
-                            "a fault in srcdex ended the request",
-                        ))
+                        let message = "a fault in srcdex ended the request";
+                        Err(Failure::of(ErrorCode::InternalError, message))
                     });
-                    lock(pending).remove(&id);
+                    pending.lock().remove(&id);
                     self.client.respond(id, outcome);
                 }
             }
@@ -92,55 +85,33 @@ impl Worker {
         Ok(())
     }
 
-    fn answer(
-        &mut self,
-        method: &str,
-        params: Value,
-        interrupt: &Interrupt,
-    ) -> Result<Value, Failure> {
+    fn answer(&self, method: &str, params: Value, cancel: CancelToken) -> Result<Value> {
         if method == "shutdown" {
             return Ok(Value::Null);
         }
         let unknown =
-            || Failure::of(ErrorCode::MethodNotFound, format_args!("srcdex has no `{method}`"));
-        let handler = handlers::handler(method).ok_or_else(unknown)?;
-        let index = self.await_index(interrupt)?.interruptible(interrupt.clone());
-        self.documents.analyse(&index)?;
-        handler(&Context::new(&index, &self.documents, &self.paths, &self.client), params)
+            || Failure::of(ErrorCode::MethodNotFound, format!("srcdex has no `{method}`"));
+        let handler = handlers::find(method).ok_or_else(unknown)?;
+        let service = self.await_index(&cancel)?;
+        let service = service.with_budget(Budget { cancel: Some(cancel), ..Budget::default() });
+        handler(&Context::new(service, &self.client, &self.documents, &self.aliases)?, params)
     }
 
-    fn await_index(&mut self, interrupt: &Interrupt) -> Result<Index, Failure> {
-        loop {
-            if interrupt.is_raised() {
-                return Err(Failure::cancelled());
+    fn await_index(&self, cancel: &CancelToken) -> Result<Box<dyn Service>> {
+        while !cancel.is_raised() {
+            let may_wait = self.started.elapsed() < FIRST_INDEX_TIMEOUT;
+            match self.host.open(&Grant::Owner) {
+                Err(error) if may_wait && is_temporary(&*self.host, &error) => {}
+                outcome => return Ok(outcome?),
             }
-            let first_run = self.first_run.get().cloned();
-            match (self.latest_index(), first_run) {
-                (Ok(index), _) => return Ok(index),
-                (Err(_), None) if self.started.elapsed() < PATIENCE => std::thread::sleep(POLL),
-                (Err(_), None) => {
-                    return Err(Failure::new("the first indexing run is not done yet"));
-                }
-                (Err(_), Some(Err(why))) => {
-                    return Err(Failure::new(format_args!("there is no index: {why}")));
-                }
-                (Err(why), Some(Ok(()))) => return Err(Failure::new(why)),
-            }
+            std::thread::sleep(POLL_INTERVAL);
         }
+        Err(Failure::cancelled())
     }
+}
 
-    /// The state that is published now, whoever wrote it. If that cannot be opened, the last one.
-    fn latest_index(&mut self) -> Result<Index, String> {
-        let opened = (self.locate)().and_then(|directory| {
-            self.published.open(&directory).map_err(|error| error.to_string())
-        });
-        match (opened, self.published.last()) {
-            (Err(why), Some(index)) => {
-                self.client
-                    .warn_once(format!("answers are from an earlier state of the index: {why}"));
-                Ok(index.clone())
-            }
-            (opened, _) => opened,
-        }
-    }
+/// Whether the index that `host` could not open may be there soon. A stalled indexer tries again,
+/// and mostly waits for another process that is building the same index.
+pub fn is_temporary(host: &dyn Host, error: &Error) -> bool {
+    error.kind == ErrorKind::NotReady || host.indexer_status().stalled.is_some()
 }

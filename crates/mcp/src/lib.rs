@@ -1,21 +1,20 @@
 //! The front for coding agents: a few tools, over the Model Context Protocol.
 //!
-//! A tool is a plain function from an index and its arguments to text. A transport turns a message
-//! into a [`Call`], and leaves it to its host to find an index and run that.
+//! A tool is a struct of arguments, which asks the service and prints its answer as text. A
+//! transport turns a message into a [`Call`], and a [`Runner`] opens a service and runs the call.
 
-mod arguments;
+mod context;
 mod page;
-mod paths;
 mod protocol;
-mod request;
+mod schema;
+mod stdio;
 mod target;
 mod tools;
-mod transports;
 
-pub use paths::{Paths, Place, ProjectPaths};
-pub use protocol::{Pending, Runner};
+pub use protocol::{Pending, Runner, answer_http};
+use srcdex_api::ErrorKind;
+pub use stdio::serve_stdio;
 pub use tools::Call;
-pub use transports::{answer_http, serve_stdio};
 
 /// The result of a tool.
 pub type Result<T> = std::result::Result<T, Failure>;
@@ -24,16 +23,24 @@ pub type Result<T> = std::result::Result<T, Failure>;
 #[derive(Clone, Debug)]
 pub struct Failure(pub String);
 
-impl From<srcdex_engine::Error> for Failure {
-    fn from(error: srcdex_engine::Error) -> Failure {
-        use srcdex_engine::history::VcsError;
-        use srcdex_engine::{Error, StoreError};
-        let advice = match &error {
-            Error::Store(StoreError::Damaged { .. }) => "; ask the user to run `srcdex verify`",
-            Error::NoHistory(_) => "; only `log` and `blame` need history, the other tools work",
-            Error::Vcs(VcsError::UnknownRevision(_)) => {
+impl From<srcdex_api::Error> for Failure {
+    fn from(error: srcdex_api::Error) -> Failure {
+        let advice = match &error.kind {
+            ErrorKind::Query { pointer, .. } => {
+                &format!("\n{pointer}\nCorrect that, or use `grep` with fixed=true.")
+            }
+            ErrorKind::PatternSyntax => "\nCorrect that, or set fixed=true.",
+            ErrorKind::PatternLineBreak => "; set multiline=true",
+            ErrorKind::Skipped => "; no tool here can read it",
+            ErrorKind::IsFolder => "; name a file in it, which `outline` lists",
+            ErrorKind::NameNotOnLine => "\nCorrect `line`, or leave it out.",
+            ErrorKind::NameNotInFile => "; leave `path` out to look everywhere",
+            ErrorKind::AmbiguousName => "\nTo choose, add the `line` of one.",
+            ErrorKind::NoHistory => "; only `log` and `blame` need history, the other tools work",
+            ErrorKind::UnknownRevision => {
                 "; `rev` takes a branch, a tag or a commit's id, as `log` lists them"
             }
+            ErrorKind::Damaged(_) => "; ask the user to run `srcdex verify`",
             _ => "",
         };
         Failure(format!("{error}{advice}"))

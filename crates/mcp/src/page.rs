@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use srcdex_engine::Row;
-
-use crate::arguments::Arguments;
+use srcdex_api::Row;
 
 /// A page ends after the item that takes it beyond this: some 5,000 tokens.
 pub const PAGE_BYTES: usize = 20_000;
 /// A longer line in a list is cut around its match.
 pub const MAX_ROW_BYTES: usize = 200;
 
-/// Leaving out less than this would not make up for saying so.
+/// About the length of the remark on a truncated text. Cutting off less would save nothing.
 const REMARK_BYTES: usize = 25;
 
+#[derive(Default)]
 pub struct Page {
     pub offset: usize,
     pub limit: usize,
@@ -21,21 +20,13 @@ pub struct Page {
     /// How many items were offered, the skipped ones too.
     offered: usize,
     shown: usize,
-    /// Those of the last item that was shown.
+    /// The headings of the last item that was shown.
     headings: Vec<String>,
 }
 
 impl Page {
-    /// The page that `offset` and `limit` ask for.
-    pub fn new(arguments: &Arguments, default_limit: usize) -> Page {
-        Page {
-            offset: arguments.number("offset").unwrap_or(0),
-            limit: arguments.number("limit").unwrap_or(default_limit),
-            text: String::new(),
-            offered: 0,
-            shown: 0,
-            headings: Vec::new(),
-        }
+    pub fn new(offset: Option<usize>, limit: usize) -> Page {
+        Page { offset: offset.unwrap_or(0), limit, ..Page::default() }
     }
 
     /// How many items of the list it takes to fill this page, and to know whether more follow.
@@ -48,14 +39,11 @@ impl Page {
         self.offered = self.offset;
     }
 
-    /// Offers the list's next item, which stands under `headings`. False once the page is full.
-    pub fn offer(&mut self, headings: &[&str], item: &str) -> bool {
+    /// Offers the list's next item, which stands under `headings`. Only this page's are kept.
+    pub fn offer(&mut self, headings: &[&str], item: &str) {
         self.offered += 1;
-        if self.offered <= self.offset {
-            return true;
-        }
-        if self.shown == self.limit || self.text.len() > PAGE_BYTES {
-            return false;
+        if self.offered <= self.offset || self.shown == self.limit || self.text.len() > PAGE_BYTES {
+            return;
         }
         let same = self.headings.iter().zip(headings).take_while(|(a, b)| a == *b).count();
         self.headings.truncate(same);
@@ -65,19 +53,16 @@ impl Page {
         }
         self.text.extend([item, "\n"]);
         self.shown += 1;
-        true
-    }
-
-    /// Whether the list has nothing at all.
-    pub fn is_empty(&self) -> bool {
-        self.offered == 0
     }
 
     /// The items, and how to get the next. `total` is the list's length, if that is known.
-    pub fn finish(self, nouns: &str, total: Option<usize>) -> String {
+    pub fn finish(self, nouns: &str, total: Option<usize>, if_empty: &str) -> String {
+        let length = total.unwrap_or(self.offered);
+        if length == 0 {
+            return if_empty.to_owned();
+        }
         let first = self.offset + 1;
         let end = self.offset + self.shown;
-        let length = total.unwrap_or(self.offered);
         let of = total.map(|total| format!(" of {total}")).unwrap_or_default();
         let remark = match self.shown {
             0 if self.offset > 0 => {
@@ -93,7 +78,7 @@ impl Page {
     }
 }
 
-/// A line of its own, which is no content.
+/// A line that is about the answer, and no part of its content.
 pub fn remark(text: impl std::fmt::Display) -> String {
     format!("[{text}]\n")
 }
@@ -109,13 +94,13 @@ pub fn row_text(row: &Row) -> String {
 }
 
 /// A line, or the part of a long one around `mark`.
-pub fn around(text: &str, mark: Range<usize>) -> String {
-    let mut row = Row { text: text.to_owned(), marks: vec![mark], ..Row::default() };
+pub fn line_around(line: &[u8], mark: Range<usize>) -> String {
+    let mut row = Row::new(0, line, std::iter::once(mark));
     row.cut_to(MAX_ROW_BYTES);
     row_text(&row)
 }
 
-/// The start of a text, which says how much is left out.
+/// The first `bytes` of a text, with a remark on how much is left out.
 pub fn truncated(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {
         (_, omitted) if omitted.len() <= REMARK_BYTES => text.to_owned(),
@@ -127,6 +112,6 @@ pub fn truncated(text: &str, bytes: usize) -> String {
 
 /// Each line of `text`, after `indent`.
 pub fn indented(indent: &str, text: &str) -> String {
-    let lines: Vec<_> = text.lines().map(|line| [indent, line].concat()).collect();
-    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+    let lines = text.lines().map(|line| format!("{indent}{line}").trim_end().to_owned());
+    Vec::from_iter(lines).join("\n")
 }

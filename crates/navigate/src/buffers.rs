@@ -1,28 +1,34 @@
 //! Texts that an editor has not saved.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use srcdex_engine::{Passage, Project, Result};
+use srcdex_api::ProjectPath;
+use srcdex_api::navigation::Buffer;
+use srcdex_engine::{Index, Passage, Result};
 
-/// Unsaved texts, which take the place of their files.
-#[derive(Clone, Default)]
-pub struct Buffers(BTreeMap<(String, Vec<u8>), Passage>);
+/// Unsaved texts with their analyses, which take the place of their files.
+#[derive(Default)]
+pub struct Buffers(BTreeMap<ProjectPath, (Arc<String>, Passage)>);
 
 impl Buffers {
-    /// Analyses `text` as the file at `path`, which need not be in the index.
-    pub fn set(&mut self, project: Project<'_>, path: &[u8], text: &[u8]) -> Result<()> {
-        self.remove(project.name(), path);
-        let key = (project.name().to_owned(), path.to_vec());
-        self.0.extend(project.analyse(path, text)?.map(|passage| (key, passage)));
+    /// Makes it hold just `buffers`. Only those whose text has changed are analysed.
+    pub fn update(&mut self, index: &Index, buffers: &[Buffer]) -> Result<()> {
+        let mut previous = std::mem::take(&mut self.0);
+        for Buffer { file, text } in buffers {
+            index.check_cancelled()?;
+            let project = index.projects().find(|project| project.name() == file.project);
+            let passage = match (previous.remove(file), project) {
+                (_, None) => None,
+                (Some((old_text, passage)), _) if old_text == *text => Some(passage),
+                (_, Some(project)) => project.analyse(&file.path, text.as_bytes())?,
+            };
+            self.0.extend(passage.map(|passage| (file.clone(), (Arc::clone(text), passage))));
+        }
         Ok(())
     }
 
-    /// Drops a buffer, so that the indexed file is read again.
-    pub fn remove(&mut self, project: &str, path: &[u8]) {
-        self.0.remove(&(project.to_owned(), path.to_vec()));
-    }
-
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &[u8], &Passage)> {
-        self.0.iter().map(|((project, path), passage)| (&project[..], &path[..], passage))
+        self.0.iter().map(|(file, (_, passage))| (&file.project[..], &file.path[..], passage))
     }
 }

@@ -49,7 +49,7 @@ pub(crate) struct Candidate<'a> {
 pub(crate) struct FileCache<'a> {
     pub corpus: Box<dyn Corpus<'a> + 'a>,
     pub projects: Vec<Project<'a>>,
-    pub buffers: Option<&'a Buffers>,
+    pub buffers: &'a Buffers,
     /// The unsaved buffers come first.
     files: RefCell<Vec<FileEntry<'a>>>,
     unsaved_count: usize,
@@ -63,13 +63,8 @@ pub(crate) struct FileCache<'a> {
 }
 
 impl<'a> FileCache<'a> {
-    pub fn new(
-        corpus: &dyn Corpus<'a>,
-        projects: Vec<Project<'a>>,
-        buffers: Option<&'a Buffers>,
-    ) -> Self {
-        let unsaved = buffers.into_iter().flat_map(Buffers::iter);
-        let unsaved = unsaved.filter_map(|(name, path, passage)| {
+    pub fn new(corpus: &dyn Corpus<'a>, projects: Vec<Project<'a>>, buffers: &'a Buffers) -> Self {
+        let unsaved = buffers.iter().filter_map(|(name, path, passage)| {
             let project = *projects.iter().find(|project| project.name() == name)?;
             Some(FileEntry { project, path, content: Content::Unsaved(passage) })
         });

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use parking_lot::Mutex;
+use srcdex_api::Caveats;
 use srcdex_engine::{
-    File, FileId, Gaps, Holder, Index, Mention, Passage, PassageReader, Project, Result, WordQuery,
-    Words,
+    File, FileId, Holder, Index, Mention, Passage, PassageReader, Project, Result, WordQuery, Words,
 };
 use srcdex_query::Field;
 use srcdex_syntax::{Container, Definition, Language};
@@ -48,12 +48,15 @@ pub(crate) trait Corpus<'a>: Sync {
     fn complete(&self, prefix: &str, limit: usize) -> Result<Words>;
 
     /// What is missing from the index, and may hide a definition or a use of `name`.
-    fn gaps(&self, projects: &[Project<'a>], name: &str) -> Result<Gaps>;
+    fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats>;
 
     /// Fails if the request was cancelled, and blocks while it is paused.
     fn check_cancelled(&self) -> Result<()>;
 
     fn max_threads(&self) -> usize;
+
+    /// The project of this name, whether or not names are looked up in it.
+    fn project(&self, name: &str) -> Result<Option<Project<'a>>>;
 
     /// The same corpus with its own read buffers, for another thread.
     fn fork(&self) -> Box<dyn Corpus<'a> + 'a>;
@@ -61,17 +64,14 @@ pub(crate) trait Corpus<'a>: Sync {
 
 pub(crate) struct IndexCorpus<'a> {
     index: &'a Index,
+    revision: Option<&'a str>,
     /// Never contended, since each thread reads through its own fork.
     reader: Mutex<PassageReader<'a>>,
 }
 
 impl<'a> IndexCorpus<'a> {
-    pub fn new(index: &'a Index) -> Self {
-        IndexCorpus { index, reader: Mutex::new(index.passages()) }
-    }
-
-    pub fn projects(&self) -> Vec<Project<'a>> {
-        self.index.projects().collect()
+    pub fn new(index: &'a Index, revision: Option<&'a str>) -> Self {
+        IndexCorpus { index, revision, reader: Mutex::new(index.passages()) }
     }
 }
 
@@ -99,7 +99,7 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
     }
 
     fn languages(&self, files: &[FileId]) -> Result<Vec<Language>> {
-        files.iter().map(|&file| Ok(self.index.reading(file)?.language)).collect()
+        files.iter().map(|&file| Ok(self.index.format(file)?.language)).collect()
     }
 
     fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>> {
@@ -118,12 +118,12 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
         self.index.complete(prefix, WordQuery { field: &Field::Defs, files: None, limit })
     }
 
-    fn gaps(&self, projects: &[Project<'a>], name: &str) -> Result<Gaps> {
-        self.index.gaps_for_name(projects, name)
+    fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats> {
+        self.index.caveats_for_name(projects, name)
     }
 
     fn check_cancelled(&self) -> Result<()> {
-        self.index.proceed()
+        self.index.check_cancelled()
     }
 
     fn max_threads(&self) -> usize {
@@ -131,6 +131,11 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
     }
 
     fn fork(&self) -> Box<dyn Corpus<'a> + 'a> {
-        Box::new(IndexCorpus::new(self.index))
+        Box::new(IndexCorpus::new(self.index, self.revision))
+    }
+
+    fn project(&self, name: &str) -> Result<Option<Project<'a>>> {
+        let project = self.index.projects().find(|project| project.name() == name);
+        project.zip(self.revision).map_or(Ok(project), |(project, revision)| project.at(revision))
     }
 }

@@ -7,18 +7,20 @@ use srcdex_engine::{Error, Result};
 use srcdex_syntax::Span;
 
 use crate::cache::{FileCache, FileEntry};
+use crate::languages::separator;
 use crate::site::Site;
 use crate::source::Source;
-use crate::{Location, Position, Symbol};
+use crate::{Location, Position, ProjectPath, Symbol};
 
 /// How much of a long line is kept on either side of a name.
 const CONTEXT_BYTES: usize = 1024;
 
 impl<'a> FileCache<'a> {
     /// The file that `position` is in, and its offset there.
-    pub fn offset_of(&self, position: &Position<'a>) -> Result<(Rc<Source<'a>>, u32)> {
-        let Position { project, path, line, column } = position;
-        let source = self.checked(self.find(*project, path).and_then(|file| self.source(file)))?;
+    pub fn offset_of(&self, position: &Position) -> Result<(Rc<Source<'a>>, u32)> {
+        let Position { file: ProjectPath { project, path }, line, column } = position;
+        let file = self.corpus.project(project)?.and_then(|project| self.find(project, path));
+        let source = self.checked(file.and_then(|file| self.source(file)))?;
         let error = |message: String| Error::Query(format!("{}: {message}", path.as_bstr()));
         let source = source.ok_or_else(|| error("no such text in the index".into()))?;
         let span = source.line(*line).ok_or_else(|| error(format!("it has no line {line}")))?;
@@ -29,7 +31,7 @@ impl<'a> FileCache<'a> {
         Ok((source.clone(), span.start + offset as u32))
     }
 
-    pub fn location(&self, source: &Source<'a>, span: Span) -> Location<'a> {
+    pub fn location(&self, source: &Source<'a>, span: Span) -> Location {
         let FileEntry { project, path, .. } = self.entry(source.file);
         let line = source.line_at(span.start);
         let end = span.end.clamp(span.start, line.end.max(span.start));
@@ -49,7 +51,11 @@ impl<'a> FileCache<'a> {
         let line = source.line_of(span.start);
         let function = source.function_at(span.start);
         Location {
-            position: Position { project, path: path.to_vec(), line, column: characters + 1 },
+            position: Position {
+                file: ProjectPath::new(project.name(), path),
+                line,
+                column: characters + 1,
+            },
             mark: lead.len()..lead.len() + name.len(),
             utf16: units..units + name.encode_utf16().count(),
             text: [lead, name, trail].concat(),
@@ -57,10 +63,16 @@ impl<'a> FileCache<'a> {
         }
     }
 
-    pub fn symbol(&self, site: &Site) -> Option<Symbol<'a>> {
+    pub fn symbol(&self, site: &Site) -> Option<Symbol> {
         let source = self.source_of(site)?;
+        let name = site.name.to_str_lossy().into_owned();
+        let qualified_name = match &site.container {
+            Some(container) => [&container.name, separator(site.language), &name].concat(),
+            None => name.clone(),
+        };
         Some(Symbol {
-            name: site.name.to_str_lossy().into_owned(),
+            name,
+            qualified_name,
             kind: site.kind,
             container: site.container.as_ref().map(|container| container.name.clone()),
             language: site.language,

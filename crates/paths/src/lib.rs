@@ -7,7 +7,8 @@ use bstr::ByteSlice;
 use srcdex_api::files::{PathInfo, PathKind};
 use srcdex_api::status::{ProjectInfo, Projects};
 use srcdex_api::{
-    Caveats, Error, ErrorKind, Failure, Gap, ProjectPath, Result, Scope, Service, WorkingFolder,
+    Caveats, Error, ErrorKind, Failure, FileRef, Gap, ProjectPath, Result, Scope, Service,
+    WorkingFolder,
 };
 
 /// Translates between a user's paths and those of an index.
@@ -38,6 +39,16 @@ impl<'a> Viewpoint<'a> {
             projects = service.projects(&scope)?.projects;
         }
         Ok(Viewpoint { service, projects, failures, revision, current, working_folder })
+    }
+
+    /// The service whose paths it translates.
+    pub fn service(&self) -> &'a dyn Service {
+        self.service
+    }
+
+    /// `file` in its revision.
+    pub fn file_ref(&self, file: &ProjectPath) -> FileRef {
+        file.at(self.revision.as_deref())
     }
 
     /// The projects that have its revision, ascending by name.
@@ -81,7 +92,8 @@ impl<'a> Viewpoint<'a> {
         !self.working_folder.projects.is_empty()
     }
 
-    /// The indexed file or folder that `typed` names. A folder may hold several projects.
+    /// The indexed file or folder that `typed` names. A folder may hold several projects. One that
+    /// is empty on the disk comes as [`PathKind::Missing`].
     pub fn resolve(&self, typed: &Path) -> Result<Vec<PathInfo>> {
         let readings = self.readings(typed);
         let mut skip = None;
@@ -110,7 +122,7 @@ impl<'a> Viewpoint<'a> {
             (_, Some(failure), ..) => format!("not in the index; {failure}"),
             // The index has no empty folders, and yet searching one is no error.
             (.., Some(path), Some(reading)) if is_empty(&path) => {
-                return Ok(vec![PathInfo::folder(reading[0].clone())]);
+                return Ok(vec![self.stat(&reading[0])?]);
             }
             (.., Some(_), Some(_)) => "not in the index yet; run `srcdex index`".to_owned(),
             (.., Some(_), None) => "outside every indexed project".to_owned(),
@@ -143,7 +155,7 @@ impl<'a> Viewpoint<'a> {
     }
 
     fn stat(&self, path: &ProjectPath) -> Result<PathInfo> {
-        self.service.stat(&path.at(self.revision.as_deref()))
+        self.service.stat(&self.file_ref(path))
     }
 
     /// The ways to read a typed path, the likeliest first. None is empty.
@@ -191,17 +203,14 @@ fn error(kind: ErrorKind, typed: &Path, why: &str) -> Error {
 
 /// The innermost indexed tree that holds `current`.
 fn working_folder(projects: &[ProjectInfo], current: &Path) -> Option<WorkingFolder> {
-    fn tree(project: &ProjectInfo) -> Option<&PathBuf> {
-        project.parent.as_ref().or(project.root.as_ref())
-    }
-    let around = projects.iter().filter(|p| tree(p).is_some_and(|tree| current.starts_with(tree)));
-    let innermost = around.max_by_key(|project| tree(project))?;
-    let mut path = relative(&innermost.name, current, tree(innermost)?)?.path;
+    let around = projects.iter().filter(|p| p.tree().is_some_and(|tree| current.starts_with(tree)));
+    let innermost = around.max_by_key(|project| project.tree())?;
+    let mut path = relative(&innermost.name, current, innermost.tree()?)?.path;
     path.extend((!path.is_empty()).then_some(b'/'));
-    let in_tree = projects.iter().filter(|project| tree(project) == tree(innermost));
+    let in_tree = projects.iter().filter(|project| project.tree() == innermost.tree());
     Some(WorkingFolder {
         projects: in_tree.map(|project| project.name.clone()).collect(),
-        is_folder_of_projects: innermost.parent.is_some(),
+        is_folder_of_projects: innermost.is_discovered,
         path,
     })
 }

@@ -1,23 +1,40 @@
-//! Recognising the user's own checkout of a server's project.
+//! Recognising the user's own copy of a server's project.
 
 use std::path::Path;
 
+use bstr::ByteSlice;
+use srcdex_api::files::FolderRequest;
 use srcdex_api::status::ProjectInfo;
+use srcdex_api::{ProjectPath, Service};
 
-/// Gives a project the root of the repository around `current`, if the two have the same name. Paths
-/// are then read and shown as with a local index. It changes nothing on the server's own machine,
-/// where `current` lies in the indexed tree.
-pub(crate) fn adopt(projects: &mut [ProjectInfo], current: &Path) {
-    let mut trees = projects.iter().filter_map(|p| p.parent.as_ref().or(p.root.as_ref()));
-    if trees.any(|tree| current.starts_with(tree)) {
+/// If a folder around `current` is a copy of the project of its name, it becomes that project's
+/// root. Paths are then read and shown as with a local index.
+pub(crate) fn adopt(service: &dyn Service, projects: &mut [ProjectInfo], current: &Path) {
+    // On the server's own machine, its administrator may stand in the indexed tree.
+    if projects.iter().filter_map(ProjectInfo::tree).any(|tree| current.starts_with(tree)) {
         return;
     }
-    for root in current.ancestors().filter(|folder| folder.join(".git").exists()) {
-        let name = root.file_name().unwrap_or_default();
-        if let Some(project) = projects.iter_mut().find(|project| *project.name == *name) {
-            project.root = Some(root.to_owned());
-            project.parent = None;
-            return;
+    let copy = current.ancestors().find_map(|root| {
+        let name = root.file_name()?;
+        let project = projects.iter().find(|project| *project.name == *name)?;
+        is_copy(service, &project.name, root).then(|| (root, project.clone()))
+    });
+    let Some((copy_root, copied)) = copy else { return };
+    for project in projects {
+        let root = copy_root.with_file_name(&project.name);
+        let is_sibling = copied.is_discovered && project.is_discovered && root.is_dir();
+        if project.name == copied.name || is_sibling {
+            project.root = Some(root);
         }
     }
+}
+
+/// A name alone proves little, since a project may be called `src`. So `root` must also have most
+/// of what the top of the project has.
+fn is_copy(service: &dyn Service, project: &str, root: &Path) -> bool {
+    let folder = ProjectPath::new(project, b"").at(None);
+    let top = service.folder(&FolderRequest { folder, ..FolderRequest::default() });
+    let entries = top.map(|top| top.entries).unwrap_or_default();
+    let present = entries.iter().filter(|entry| root.join(entry.name.to_path_lossy()).exists());
+    2 * present.count() > entries.len()
 }

@@ -69,7 +69,7 @@ impl Remote {
     }
 
     pub(crate) fn with_checkout(&self, mut answer: Projects) -> Projects {
-        crate::checkout::adopt(&mut answer.projects, &self.current);
+        crate::checkout::adopt(self, &mut answer.projects, &self.current);
         answer
     }
 

@@ -15,7 +15,7 @@ use srcdex_api::{Budget, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, 
 
 use crate::Remote;
 
-/// Raise it whenever a type of `srcdex-api` changes: a server ignores fields that it does not know.
+/// Raise it whenever a type of `srcdex-api` changes: a client ignores fields that it does not know.
 pub const PROTOCOL: &str = "1";
 /// Holds [`PROTOCOL`], in requests and in responses.
 pub const PROTOCOL_HEADER: &str = "srcdex-protocol";
@@ -48,13 +48,18 @@ pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 /// Decodes a request, runs it, and gives `send` each frame of the response.
-fn respond<Request: DeserializeOwned, Item: Serialize, Answer: Serialize>(
+fn respond<Request: Serialize + DeserializeOwned, Item: Serialize, Answer: Serialize>(
     body: &[u8],
     send: Sink<'_, Vec<u8>>,
     run: impl FnOnce(&Request, Sink<'_, Item>) -> Result<Answer>,
 ) -> Result<()> {
     let request = rmp_serde::from_slice(body);
     let request = request.map_err(|why| ErrorKind::Invalid.with(format!("bad request: {why}")))?;
+    // A filter that was dropped in decoding would give a wrong answer.
+    if encode(&request)? != body {
+        let message = "the request has fields that this server does not know; upgrade the server";
+        return Err(ErrorKind::Invalid.with(message));
+    }
     let mut failure = None;
     let answer = run(&request, &mut |item| match encode(&Frame::<Item, ()>::Item(item)) {
         Ok(frame) => send(frame),

@@ -4,17 +4,14 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use srcdex_engine::history::VcsError;
-use srcdex_query::ParseError;
+use srcdex_api::ErrorKind;
 
-/// The result of handling a request.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A failure. As a response it is JSON, and is also among the extensions, so that a layer can
 /// make a page of it.
 #[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct Error {
-    /// The response's status.
     #[serde(skip)]
     pub status: StatusCode,
     /// What is wrong, and what to do about it.
@@ -28,22 +25,18 @@ pub struct Error {
 }
 
 impl Error {
-    /// A failure with any status.
     pub fn new(status: StatusCode, message: impl Into<String>) -> Error {
         Error { status, message: message.into(), field: None, position: None }
     }
 
-    /// 400.
     pub fn bad_request(message: impl Into<String>) -> Error {
         Error::new(StatusCode::BAD_REQUEST, message)
     }
 
-    /// 404.
     pub fn not_found(message: impl Into<String>) -> Error {
         Error::new(StatusCode::NOT_FOUND, message)
     }
 
-    /// 500.
     pub fn internal(message: impl Into<String>) -> Error {
         Error::new(StatusCode::INTERNAL_SERVER_ERROR, message)
     }
@@ -62,30 +55,24 @@ impl std::fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-impl From<srcdex_engine::Error> for Error {
-    fn from(error: srcdex_engine::Error) -> Error {
-        use srcdex_engine::Error as Engine;
-        let status = match &error {
-            Engine::Query(_)
-            | Engine::Pattern(_)
-            | Engine::History(_)
-            | Engine::Vcs(VcsError::AmbiguousRevision(_) | VcsError::BadPath(_)) => {
-                StatusCode::BAD_REQUEST
+impl From<srcdex_api::Error> for Error {
+    fn from(srcdex_api::Error { kind, message }: srcdex_api::Error) -> Error {
+        use ErrorKind::*;
+        let status = match kind {
+            Query { field, position, .. } => {
+                let position = field.is_some().then_some(position);
+                return Error { field, position, ..Error::bad_request(message) };
             }
-            Engine::NoHistory(_)
-            | Engine::NoSuchFile(_)
-            | Engine::Vcs(VcsError::UnknownRevision(_)) => StatusCode::NOT_FOUND,
-            Engine::Interrupted => StatusCode::GATEWAY_TIMEOUT,
-            _ => StatusCode::INTERNAL_SERVER_ERROR,
+            Invalid | PatternSyntax | PatternLineBreak => StatusCode::BAD_REQUEST,
+            NameNotOnLine | NameNotInFile | AmbiguousName => StatusCode::BAD_REQUEST,
+            NotFound | IsFolder | Skipped => StatusCode::NOT_FOUND,
+            NoHistory | UnknownRevision | RevisionNotIndexed => StatusCode::NOT_FOUND,
+            ReadOnly => StatusCode::CONFLICT,
+            NotReady | Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Cancelled => StatusCode::GATEWAY_TIMEOUT,
+            Damaged(_) | Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Error::new(status, error.to_string())
-    }
-}
-
-impl From<ParseError> for Error {
-    fn from(ParseError { message, position, form_field, .. }: ParseError) -> Error {
-        let field = form_field.map(|field| field.name().to_owned());
-        Error { position: field.as_ref().map(|_| position), field, ..Error::bad_request(message) }
+        Error::new(status, message)
     }
 }
 

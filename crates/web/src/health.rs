@@ -17,8 +17,8 @@ async fn ready(view: View, params: Params) -> Result<&'static str> {
     if wants_idle {
         view.visitor.require_all()?;
     }
-    view.index()?;
-    if wants_idle && view.indexing().running.is_some() {
+    view.service()?;
+    if wants_idle && view.indexer_status().progress.is_some() {
         return Err(Error::unavailable("an update is under way"));
     }
     Ok("ready\n")

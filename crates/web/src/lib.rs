@@ -1,48 +1,43 @@
-//! The web front: pages, OpenGrok's REST API and our own.
+//! The web front: pages, OpenGrok's REST API, our own, `/mcp`, and the route behind `--server`.
 //!
-//! [`Server`] listens, and keeps the index up to date on a thread of its own. A handler reaches the
-//! index only through [`View`], which fixes the state that the request sees and runs the engine off
-//! the async threads.
+//! [`Server`] listens, and `router.rs` has what every request passes through. A handler reaches the
+//! index only through a `View`, which fixes the state and the projects that the request sees, and
+//! calls the service off the async threads.
 
 mod access;
-pub mod address;
+mod address;
 mod api;
-mod completion;
+mod base;
 mod connections;
-pub mod error;
-mod folders;
+mod download;
+mod error;
 mod health;
-pub mod indexing;
 mod mcp;
 mod messages;
 mod metrics;
 mod opengrok;
 mod origins;
 mod pages;
-pub mod params;
+mod params;
+mod remote;
 mod router;
 mod scheduler;
-pub mod search;
+mod search;
 mod server;
 mod signals;
-pub mod site;
-pub mod view;
+mod site;
+mod view;
 
 pub use access::AdminToken;
 pub use access::log::AccessLog;
-pub use address::{Address, Target};
-pub use error::{Error, Result};
+pub use base::Base;
+use error::{Error, Result};
 pub use origins::{AllowedOrigin, HostName};
-pub use params::Params;
+use params::Params;
 pub use router::routes;
 pub use server::Server;
 pub use site::{Settings, Site};
-pub use view::{Base, View};
+use view::View;
 
 /// Routes, as seen from the base path.
 pub type Router = axum::Router<std::sync::Arc<Site>>;
-
-/// Nothing that a lock here guards is left half changed by a panic.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -1,10 +1,11 @@
 //! Notices that administrators post, and that expire. They are kept in memory.
 
-use std::sync::Mutex;
-
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
-use crate::{Error, Result, lock};
+use srcdex_api::status::{ProjectInfo, group_names};
+
+use crate::{Error, Result};
 
 const MAX_MESSAGES: usize = 500;
 
@@ -29,9 +30,16 @@ pub struct Message {
 pub struct Messages(Mutex<Vec<Message>>);
 
 impl Messages {
+    /// Those about a project or one of its groups, each text once.
+    pub fn about(&self, project: &ProjectInfo) -> Vec<Message> {
+        let mut messages = Vec::new();
+        tags_of(project).for_each(|tag| extend_unique(&mut messages, self.tagged(tag)));
+        messages
+    }
+
     /// Those with `tag` that have not expired, the oldest first.
     pub fn tagged(&self, tag: &str) -> Vec<Message> {
-        let messages = lock(&self.0);
+        let messages = self.0.lock();
         let now = Timestamp::now();
         let shown = messages
             .iter()
@@ -40,7 +48,7 @@ impl Messages {
     }
 
     pub(crate) fn post(&self, message: Message) -> Result<()> {
-        let mut messages = lock(&self.0);
+        let mut messages = self.0.lock();
         messages.retain(|old| old.expires > message.created);
         if messages.len() == MAX_MESSAGES {
             return Err(Error::bad_request(format!(
@@ -53,11 +61,25 @@ impl Messages {
 
     /// Removes `tag` from the messages that `is_chosen` accepts, and drops those with no tag left.
     pub(crate) fn remove(&self, tag: &str, is_chosen: impl Fn(&Message) -> bool) {
-        lock(&self.0).retain_mut(|message| {
+        self.0.lock().retain_mut(|message| {
             if is_chosen(message) {
                 message.tags.retain(|other| other != tag);
             }
             !message.tags.is_empty()
         });
+    }
+}
+
+/// The tags of the messages that are about a project.
+pub fn tags_of(project: &ProjectInfo) -> impl Iterator<Item = &str> {
+    [&project.name[..]].into_iter().chain(group_names(&project.groups))
+}
+
+/// Adds the messages whose text is not there yet.
+pub fn extend_unique(messages: &mut Vec<Message>, more: Vec<Message>) {
+    for message in more {
+        if messages.iter().all(|old| old.text != message.text) {
+            messages.push(message);
+        }
     }
 }

@@ -10,6 +10,9 @@ use percent_encoding::percent_decode;
 use crate::address::encode;
 use crate::{Error, Result};
 
+/// Offsets and counts in parameters fit 32 bits.
+pub const MAX_NUMBER: usize = i32::MAX as usize;
+
 /// A request's parameters, in order. An empty value counts as none, as a form sends it.
 #[derive(Clone, Debug, Default)]
 pub struct Params(Vec<(String, Vec<u8>)>);
@@ -41,6 +44,11 @@ impl Params {
         self.bytes(key).map(|value| as_text(key, value)).transpose()
     }
 
+    /// Like [`Params::text`], for a request to the service, which owns its fields.
+    pub fn string(&self, key: &str) -> Result<Option<String>> {
+        Ok(self.text(key)?.map(str::to_owned))
+    }
+
     /// The first value of the first of `keys` that has one, or else the empty text.
     pub fn any_of(&self, keys: &[&str]) -> Result<String> {
         let value = keys.iter().find_map(|key| self.text(key).transpose());
@@ -53,8 +61,8 @@ impl Params {
     }
 
     /// Every value of `key`.
-    pub fn all(&self, key: &str) -> Result<Vec<&str>> {
-        self.all_bytes(key).map(|value| as_text(key, value)).collect()
+    pub fn all(&self, key: &str) -> Result<Vec<String>> {
+        self.all_bytes(key).map(|value| as_text(key, value).map(str::to_owned)).collect()
     }
 
     /// A whole number within `range`.

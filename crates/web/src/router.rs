@@ -13,7 +13,7 @@ use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 
-use crate::view::FORWARDED_PREFIX;
+use crate::base::FORWARDED_PREFIX;
 use crate::{Base, Error, Result, Router, Site, access, origins};
 
 /// Added to every response, unless its handler has set them.
@@ -37,6 +37,7 @@ pub fn routes() -> Router {
     crate::pages::router()
         .merge(crate::health::router())
         .merge(access::sign_in::router())
+        .merge(crate::remote::router())
         .nest("/api/v1", crate::opengrok::router())
         .nest("/api/srcdex/v1", crate::api::router().layer(from_fn(origins::allow)))
         .route("/mcp", axum::routing::any(crate::mcp::answer).layer(from_fn(origins::allow)))

@@ -6,13 +6,12 @@
 //! that under overload some finish, instead of all of them timing out together.
 
 use std::num::NonZero;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use srcdex_engine::Interrupt;
+use parking_lot::Mutex;
+use srcdex_api::CancelToken;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-
-use crate::lock;
 
 /// A task drops a level each time that it has run for longer than one of these.
 const LEVELS: [Duration; 3] =
@@ -37,7 +36,7 @@ struct State {
 
 struct Task {
     id: u64,
-    interrupt: Interrupt,
+    cancel: CancelToken,
     /// How long it ran before `running_since`.
     used: Duration,
     /// None while it is paused.
@@ -60,7 +59,7 @@ impl Scheduler {
 
     /// How many tasks are running or paused.
     pub fn started(&self) -> usize {
-        lock(&self.state).tasks.len()
+        self.state.lock().tasks.len()
     }
 
     /// Whether a new task would have to share a slot.
@@ -69,12 +68,12 @@ impl Scheduler {
     }
 
     /// Adds a task as soon as there is room. The task is paused and resumed through its token.
-    pub async fn admit(self: &Arc<Self>, interrupt: Interrupt) -> Option<Permit> {
+    pub async fn admit(self: &Arc<Self>, cancel: CancelToken) -> Option<Permit> {
         let admission = Arc::clone(&self.admissions).acquire_owned().await.ok()?;
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let id = state.next_id;
         state.next_id += 1;
-        state.tasks.push(Task { id, interrupt, used: Duration::ZERO, running_since: None });
+        state.tasks.push(Task { id, cancel, used: Duration::ZERO, running_since: None });
         let is_contended = state.assign(self.slots);
         if is_contended && !state.is_ticking {
             state.is_ticking = true;
@@ -86,7 +85,7 @@ impl Scheduler {
     async fn tick(self: Arc<Self>) {
         loop {
             tokio::time::sleep(TICK).await;
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             state.is_ticking = state.assign(self.slots);
             if !state.is_ticking {
                 return;
@@ -103,11 +102,11 @@ impl State {
             task.used += task.running_since.map_or(Duration::ZERO, |since| now - since);
         }
         // A cancelled task only has to notice and exit, and needs no slot for that.
-        self.tasks.sort_by_key(|task| (task.interrupt.is_raised(), task.level(), task.id));
+        self.tasks.sort_by_key(|task| (task.cancel.is_raised(), task.level(), task.id));
         for (rank, task) in self.tasks.iter_mut().enumerate() {
             let runs = rank < slots;
             task.running_since = runs.then_some(now);
-            task.interrupt.set_paused(!runs);
+            task.cancel.set_paused(!runs);
         }
         self.tasks.len() > slots
     }
@@ -121,7 +120,7 @@ impl Task {
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let mut state = lock(&self.scheduler.state);
+        let mut state = self.scheduler.state.lock();
         state.tasks.retain(|task| task.id != self.id);
         state.assign(self.scheduler.slots);
     }

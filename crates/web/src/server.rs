@@ -6,16 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use srcdex_access::Owner;
-use srcdex_engine::Update;
+use srcdex_api::host::Grant;
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
 use crate::connections::Connections;
-use crate::indexing::Sources;
 use crate::signals::Signals;
+use crate::view::unblock;
 use crate::{Settings, Site};
 
-/// How soon an idle server lets go of a replaced state, whose files take space until then.
+/// How often an idle server opens the index. That releases a replaced state, and its disk space.
 const REFRESH: Duration = Duration::from_secs(2);
 
 /// A server that accepts connections, and answers them once it runs.
@@ -27,7 +27,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Listens on `address`, which is `HOST:PORT`. Beyond loopback, that needs rules or a public site.
+    /// Listens on `address`, which is `HOST:PORT`. Beyond loopback, that needs rules or `--public`.
     pub fn bind(address: &str, settings: Settings) -> io::Result<Server> {
         let addresses: Vec<SocketAddr> = address.to_socket_addrs()?.collect();
         let is_local = addresses.iter().all(|address| crate::origins::is_loopback(address.ip()));
@@ -65,11 +65,6 @@ impl Server {
         self.listener.local_addr()
     }
 
-    /// Does the update `first` in the background, and later those that `sources` call for.
-    pub fn keep_indexed(&self, sources: impl Sources + 'static, first: Update) -> io::Result<()> {
-        self.site.indexing.start(Arc::new(sources), first)
-    }
-
     /// Serves until a signal comes. Requests under way then get until their deadline, or until a
     /// second signal.
     pub fn run(self) -> io::Result<()> {
@@ -81,7 +76,8 @@ impl Server {
             let connections = Connections::new(Arc::clone(&site), application, shutdown.clone());
             let ending = async {
                 while tokio::time::timeout(REFRESH, signals.next()).await.is_err() {
-                    site.current().await;
+                    let host = Arc::clone(&site.settings.host);
+                    let _ = unblock(move || host.open(&Grant::Projects(Arc::default()))).await;
                 }
                 shutdown.cancel();
                 let _ = tokio::time::timeout(site.settings.deadline, signals.next()).await;

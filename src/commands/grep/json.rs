@@ -5,7 +5,7 @@ use std::time::Duration;
 use base64::Engine;
 use bstr::ByteSlice;
 use serde::Serialize;
-use srcdex_engine::FileLines;
+use srcdex_api::grep::GrepFile;
 
 use crate::output::push_json;
 
@@ -92,7 +92,7 @@ impl Statistics {
     }
 }
 
-pub fn push_file(out: &mut Vec<u8>, path: &[u8], found: &FileLines<'_>) -> Statistics {
+pub fn push_file(out: &mut Vec<u8>, path: &[u8], found: &GrepFile) -> Statistics {
     let start = out.len();
     let mut stats = Statistics {
         searches: 1,
@@ -101,7 +101,7 @@ pub fn push_file(out: &mut Vec<u8>, path: &[u8], found: &FileLines<'_>) -> Stati
         ..Default::default()
     };
     push_json(out, &Message::Begin { path: data(path) });
-    for line in found.lines {
+    for line in &found.lines {
         let text = found.text(line);
         let matches = found.matches(line);
         let submatches = matches.iter().map(|at| Submatch {

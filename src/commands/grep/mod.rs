@@ -1,146 +1,135 @@
 //! `srcdex grep`
 
 mod arguments;
-mod filter;
+
 mod json;
 mod text;
 
 use std::ffi::OsString;
-use std::ops::ControlFlow;
+
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use srcdex_engine::{
-    Case, File, FileLines, GrepOptions, GrepScope, Index, Pattern, PatternError, PatternOptions,
-    SkipReason,
-};
+use srcdex_api::files::{PathInfo, PathKind};
+use srcdex_api::grep::{Case, GrepOptions, GrepRequest, GrepSummary, PathFilter, PatternOptions};
+use srcdex_api::{Budget, ErrorKind};
+use srcdex_paths::Viewpoint;
 
 pub use self::arguments::Arguments;
-use self::filter::Filter;
 use self::json::Statistics;
 use self::text::Layout;
-use super::{Outcome, explain_work, report_gaps};
-use crate::location::Location;
-use crate::output::{Output, notice, remark};
-use crate::viewpoint::{Place, Viewpoint};
+use super::{Outcome, explain, report, require_text};
+use crate::backend::Backend;
+use crate::output::{Output, notice};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Quiet,
     Paths,
-    CountLines,
-    CountMatches,
+    Count,
     Json,
     Lines,
 }
 
 impl Mode {
-    fn of(arguments: &Arguments, pattern: &Pattern) -> Mode {
-        let counts_matches =
-            arguments.count_matches || arguments.only_matching || pattern.spans_lines();
+    fn of(arguments: &Arguments) -> Mode {
         match arguments {
             Arguments { quiet: true, .. } => Mode::Quiet,
             Arguments { files_with_matches: true, .. } => Mode::Paths,
             Arguments { json: true, .. } => Mode::Json,
             Arguments { count: false, count_matches: false, .. } => Mode::Lines,
-            Arguments { invert_match: false, .. } if counts_matches => Mode::CountMatches,
-            _ => Mode::CountLines,
+            _ => Mode::Count,
         }
     }
 }
 
-/// The output for some files.
-#[derive(Default)]
-struct Batch {
-    out: Vec<u8>,
-    has_match: bool,
-    statistics: Statistics,
-}
-
-pub fn run(location: &Location, arguments: &Arguments) -> Result<Outcome> {
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     if arguments.type_list {
         return list_types();
     }
     let started = Instant::now();
-    let (pattern, paths) = pattern_and_paths(arguments)?;
-    let index = location.open(paths.first().map(Path::new))?;
-    if let Some(threads) = arguments.threads {
-        index.set_threads(threads);
-    }
-    let viewpoint = Viewpoint::new(index, &location.current).at(arguments.rev.as_deref())?;
-    let (places, all_resolved) = places(index, &viewpoint, paths)?;
-    let is_one_file =
-        matches!((paths, &places[..]), ([_], [(project, path)]) if project.find(path)?.is_some());
-    let named = places
-        .iter()
-        .filter(|_| !paths.is_empty())
-        .map(|(project, path)| viewpoint.show(*project, path));
-    let filter = Filter::new(arguments, named.collect())?;
-    let passes = |file: File<'_>| {
-        filter.as_ref().is_none_or(|filter| filter.passes(&viewpoint.show_file(file)))
-    };
-    let scope = GrepScope { paths: places, filter: &passes };
+    let (patterns, typed_paths) = patterns_and_paths(arguments)?;
+    let viewpoint = backend.open(typed_paths.first().map(Path::new), arguments.rev.as_deref())?;
+    let (mut paths, all_resolved) = resolve_paths(&viewpoint, typed_paths)?;
+    paths.retain(|path| !matches!(path.kind, PathKind::Missing(_)));
+    let is_one_file = matches!((typed_paths, &paths[..]), ([_], [path]) if path.file().is_ok());
+    let has_nothing_to_search =
+        paths.is_empty() && (viewpoint.is_in_tree() || !typed_paths.is_empty());
 
-    let mode = Mode::of(arguments, &pattern);
+    let mode = Mode::of(arguments);
     let mut options = grep_options(arguments, mode);
     let layout = Layout::new(arguments, is_one_file, options.before > 0 || options.after > 0);
-    options.locate_matches |= mode == Mode::Lines && layout.needs_matches();
-    let gather = |batch: &mut Batch, found: &FileLines<'_>| {
-        let out = &mut batch.out;
-        let path = viewpoint.show_file(found.file);
-        batch.has_match = true;
-        match mode {
-            Mode::Quiet => {}
-            Mode::Paths => layout.push_path(out, &path, b'\n'),
-            Mode::CountLines => layout.push_count(out, &path, found.lines.len()),
-            Mode::CountMatches => layout.push_count(
-                out,
-                &path,
-                found.lines.iter().map(|line| found.matches(line).len()).sum(),
-            ),
-            Mode::Json => batch.statistics.add(json::push_file(out, &path, found)),
-            Mode::Lines => layout.push_lines(out, &path, found),
-        }
+    let counts_matches = arguments.count_matches || arguments.only_matching;
+    options.locate_matches = match mode {
+        Mode::Lines => layout.needs_matches(),
+        Mode::Count => !options.invert && (counts_matches || arguments.multiline),
+        _ => mode == Mode::Json,
     };
-    let mut output = Output::new();
-    let mut whole = Batch::default();
-    let emit = |batch: Batch| {
-        let is_first = batch.has_match && !std::mem::replace(&mut whole.has_match, true);
-        whole.statistics.add(batch.statistics);
-        match mode {
-            Mode::Quiet if batch.has_match => ControlFlow::Break(()),
-            Mode::Lines if is_first => output.write(&batch.out[layout.separator().len()..]),
-            _ => output.write(&batch.out),
-        }
+    let request = GrepRequest {
+        patterns,
+        syntax: pattern_options(arguments),
+        options,
+        scope: viewpoint.scope(paths.into_iter().map(|path| path.target).collect()),
+        filter: PathFilter {
+            globs: arguments.glob.clone(),
+            case_insensitive_globs: arguments.iglob.clone(),
+            types: arguments.types.clone(),
+            excluded_types: arguments.type_not.clone(),
+            working_folder: viewpoint.working_folder().clone(),
+        },
+        max_lines: None,
+        max_files: (mode == Mode::Quiet).then_some(1),
+        no_ignore: arguments.no_ignore,
+        explain: arguments.explain,
     };
-    let report = index.grep(&pattern, options, &scope, gather, emit)?;
-    if mode == Mode::Json {
-        json::push_summary(&mut whole.out, whole.statistics, started.elapsed());
-    }
-    output.finish(&whole.out)?;
 
-    report_gaps(&viewpoint, &report.gaps);
-    if arguments.no_ignore {
-        report_ignored(&scope.paths)?;
+    let mut output = Output::new();
+    let mut out = Vec::new();
+    let mut statistics = Statistics::default();
+    let mut has_match = false;
+    let service =
+        viewpoint.service().with_budget(Budget { threads: arguments.threads, ..Budget::default() });
+    let mut summary = Ok(GrepSummary::default());
+    if !has_nothing_to_search {
+        summary = service.grep(&request, &mut |found| {
+            let path = viewpoint.show(&found.file);
+            out.clear();
+            match mode {
+                Mode::Quiet => {}
+                Mode::Paths => layout.push_path(&mut out, &path, b'\n'),
+                Mode::Count if options.locate_matches && (counts_matches || found.is_multiline) => {
+                    let matches = found.lines.iter().map(|line| line.matches.len()).sum();
+                    layout.push_count(&mut out, &path, matches)
+                }
+                Mode::Count => layout.push_count(&mut out, &path, found.lines.len()),
+                Mode::Json => statistics.add(json::push_file(&mut out, &path, &found)),
+                Mode::Lines => layout.push_lines(&mut out, &path, &found, has_match),
+            }
+            has_match = true;
+            output.write(&out)
+        });
     }
+    out.clear();
+    if mode == Mode::Json && summary.is_ok() {
+        json::push_summary(&mut out, statistics, started.elapsed());
+    }
+    output.finish(&out)?;
+
+    let summary = summary?;
+    report(&viewpoint, &summary.caveats);
     if arguments.explain {
-        remark(format_args!(
-            "plan: {}\ncandidates: {} files",
-            pattern.plan(),
-            report.candidate_files
-        ));
-        explain_work(report.work);
+        explain(
+            &summary.explanation,
+            format_args!("candidates: {} files", summary.candidate_files),
+        );
     }
-    Ok(if all_resolved || mode == Mode::Quiet && whole.has_match {
-        Outcome::found_if(whole.has_match)
-    } else {
-        Outcome::Failed
-    })
+    let is_answered = all_resolved || mode == Mode::Quiet && has_match;
+    Ok(if is_answered { Outcome::found_if(has_match) } else { Outcome::Failed })
 }
 
-fn pattern_and_paths(arguments: &Arguments) -> Result<(Pattern, &[OsString])> {
+fn patterns_and_paths(arguments: &Arguments) -> Result<(Vec<String>, &[OsString])> {
     let mut sources = arguments.regexp.clone();
     let mut paths = &arguments.operands[..];
     for file in &arguments.file {
@@ -158,7 +147,11 @@ fn pattern_and_paths(arguments: &Arguments) -> Result<(Pattern, &[OsString])> {
             first.context(r"the pattern is not UTF-8; write such a byte as (?-u:\xFF)")?.to_owned(),
         );
     }
-    let options = PatternOptions {
+    Ok((sources, paths))
+}
+
+fn pattern_options(arguments: &Arguments) -> PatternOptions {
+    PatternOptions {
         fixed_strings: arguments.fixed_strings,
         case: match arguments {
             Arguments { ignore_case: true, .. } => Case::Insensitive,
@@ -170,53 +163,48 @@ fn pattern_and_paths(arguments: &Arguments) -> Result<(Pattern, &[OsString])> {
         multiline: arguments.multiline,
         dot_matches_newline: arguments.multiline_dotall,
         crlf: arguments.crlf,
-    };
-    let pattern = Pattern::new(&sources, options).map_err(|error| match error {
-        PatternError::Syntax(_) => anyhow!("{error}\nto search for it as plain text, add -F"),
-        PatternError::LineBreak => {
-            anyhow!("{error}; add -U (--multiline) to let matches span lines")
-        }
-        PatternError::TooLarge => anyhow!("{error}"),
-    })?;
-    Ok((pattern, paths))
+    }
 }
 
-/// The places to search, and whether every path gave some. Like ripgrep, it goes on past a bad one.
-fn places<'a>(
-    index: &Index,
-    viewpoint: &Viewpoint<'a>,
-    paths: &[OsString],
-) -> Result<(Vec<Place<'a>>, bool)> {
-    if paths.is_empty() {
-        return Ok((viewpoint.default_places()?, true));
+/// What to search, and whether every path gave something. Like ripgrep, it goes on past a bad one.
+/// With no path, that is the current folder, or outside the tree, everything.
+fn resolve_paths(viewpoint: &Viewpoint<'_>, typed: &[OsString]) -> Result<(Vec<PathInfo>, bool)> {
+    if typed.is_empty() && viewpoint.is_in_tree() {
+        return Ok((viewpoint.resolve(Path::new("."))?, true));
     }
-    let mut places = Vec::new();
+    let mut paths = Vec::new();
     let mut all_resolved = true;
-    for path in paths {
-        let resolved = viewpoint.resolve(Path::new(path)).and_then(|found| {
-            for (project, path) in &found {
-                let Some(file) = project.find(path)? else { continue };
-                viewpoint.require_text(file)?;
-                if let Some(format) = index.reading(file.id)?.container.map(|format| format.name())
-                {
-                    bail!(
-                        "{}: grep does not look inside {format} files; `srcdex search` does",
-                        viewpoint.show_file(file).as_bstr()
-                    );
-                }
+    for typed in typed {
+        let resolved = match viewpoint.resolve(Path::new(typed)) {
+            Err(error) if !matches!(error.kind, ErrorKind::NotFound | ErrorKind::Skipped) => {
+                return Err(error.into());
             }
-            Ok(found)
-        });
-        match resolved {
-            Ok(found) => places.extend(found),
-            Err(error) if error.is::<srcdex_engine::Error>() => return Err(error),
+            resolved => resolved.map_err(anyhow::Error::from),
+        };
+        match resolved.and_then(|resolved| require_plain_text(viewpoint, resolved)) {
+            Ok(resolved) => paths.extend(resolved),
             Err(error) => {
                 notice(error);
                 all_resolved = false;
             }
         }
     }
-    Ok((places, all_resolved))
+    Ok((paths, all_resolved))
+}
+
+fn require_plain_text(viewpoint: &Viewpoint<'_>, paths: Vec<PathInfo>) -> Result<Vec<PathInfo>> {
+    for path in &paths {
+        let Ok(file) = path.file() else { continue };
+        require_text(viewpoint, path)?;
+        if let Some(format) = file.format.container.map(|format| format.name()) {
+            let shown = viewpoint.show(&path.target);
+            bail!(
+                "{}: grep does not look inside {format} files; `srcdex search` does",
+                shown.as_bstr()
+            );
+        }
+    }
+    Ok(paths)
 }
 
 fn grep_options(arguments: &Arguments, mode: Mode) -> GrepOptions {
@@ -229,24 +217,12 @@ fn grep_options(arguments: &Arguments, mode: Mode) -> GrepOptions {
         before: context(arguments.before_context),
         after: context(arguments.after_context),
         max_count: first_only.into_iter().chain(arguments.max_count).min(),
-        locate_matches: matches!(mode, Mode::CountMatches | Mode::Json),
+        locate_matches: false,
     }
-}
-
-fn report_ignored(places: &[Place<'_>]) -> Result<()> {
-    for (project, path) in places {
-        if project.skips()?.iter().any(|skip| {
-            skip.reason == SkipReason::Ignored && !skip.is_excluded() && skip.is_within(path)
-        }) {
-            notice("the index leaves out ignored files; `srcdex index --no-ignore` takes them in");
-            break;
-        }
-    }
-    Ok(())
 }
 
 fn list_types() -> Result<Outcome> {
-    let definitions = filter::known_types()?.definitions();
+    let definitions = srcdex_service::file_types().definitions();
     let lines =
         definitions.iter().map(|kind| format!("{}: {}\n", kind.name(), kind.globs().join(", ")));
     Output::new().finish(lines.collect::<String>().as_bytes()).map(|()| Outcome::Found)

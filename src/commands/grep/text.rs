@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use srcdex_engine::{FileLines, GrepLine};
+use srcdex_api::grep::{GrepFile, GrepLine};
 
 use super::Arguments;
 use crate::output::{Painter, Style};
@@ -59,8 +59,8 @@ impl Layout {
         self.painter.is_colored() || self.columns || self.only_matching
     }
 
-    /// What stands between two files' lines. [`Layout::push_lines`] starts with it.
-    pub fn separator(&self) -> &'static [u8] {
+    /// What stands between two files' lines.
+    fn separator(&self) -> &'static [u8] {
         match (self.headings, self.has_context) {
             (true, _) => b"\n",
             (false, true) => b"--\n",
@@ -80,13 +80,21 @@ impl Layout {
         out.extend(format!("{count}\n").bytes());
     }
 
-    pub fn push_lines(&self, out: &mut Vec<u8>, path: &[u8], found: &FileLines<'_>) {
-        out.extend_from_slice(self.separator());
+    pub fn push_lines(
+        &self,
+        out: &mut Vec<u8>,
+        path: &[u8],
+        found: &GrepFile,
+        follows_another: bool,
+    ) {
+        if follows_another {
+            out.extend_from_slice(self.separator());
+        }
         if self.paths == Paths::Heading {
             self.push_path(out, path, b'\n');
         }
         let mut printed_to = None;
-        for line in found.lines {
+        for line in &found.lines {
             if self.has_context && printed_to.is_some_and(|end| end < line.offsets.start) {
                 out.extend_from_slice(b"--\n");
             }

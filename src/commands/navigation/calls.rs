@@ -1,64 +1,49 @@
 //! `srcdex callers` and `srcdex callees`
 
 use anyhow::Result;
-use srcdex_navigate::{Call, CallTree};
+use srcdex_api::navigation::{Call, CallRequest, CallTree, Direction};
 
 use super::printer::{Details, Printer};
 use super::{Question, require_name};
+use crate::backend::Backend;
 use crate::commands::Outcome;
-use crate::location::Location;
 use crate::output::counted;
 
 /// A few levels can reach most of a tree.
 const USUAL_LIMIT_OF_TREES: usize = 2000;
-const DEEPEST: i64 = 64;
+const MAX_DEPTH: i64 = CallRequest::MAX_DEPTH as i64;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     question: Question,
     /// Follow the calls through this many levels
-    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=DEEPEST))]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=MAX_DEPTH))]
     depth: u8,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Callers,
-    Callees,
-}
-
-pub fn run(location: &Location, arguments: &Arguments, direction: Direction) -> Result<Outcome> {
-    let question = &arguments.question;
+pub fn run(backend: &Backend, arguments: &Arguments, direction: Direction) -> Result<Outcome> {
     let depth = usize::from(arguments.depth);
-    question.ask(location, |navigator, target, printer| {
-        let limit = question.limit_or(if depth > 1 { USUAL_LIMIT_OF_TREES } else { usize::MAX });
-        let CallTree { name, calls, is_cut, .. } = match direction {
-            Direction::Callers => navigator.callers(target, depth, limit)?,
-            Direction::Callees => navigator.callees(target, depth, limit)?,
-        };
-        require_name(&name)?;
-        let guesses = print(printer, &calls, direction, 1);
-        if guesses > 0 && !printer.is_grouped() {
-            printer.notice(format!(
-                "{} may be of another function of the same name; `--group` marks them",
-                counted(guesses, "line")
-            ));
-        }
-        if is_cut {
-            printer.notice("stopped at the limit; `--limit` shows more".into());
-        }
-        Ok(!calls.is_empty())
-    })
+    let default_limit = if depth > 1 { USUAL_LIMIT_OF_TREES } else { usize::MAX };
+    let (question, mut printer) = arguments.question.prepare(backend, default_limit)?;
+    let CallTree { name, calls, is_cut, caveats, .. } =
+        printer.service().calls(&CallRequest { question, direction, depth })?;
+    require_name(&name)?;
+    let guesses = print(&mut printer, &calls, direction, 1);
+    if guesses > 0 && !printer.is_grouped() {
+        printer.notice(format!(
+            "{} may be of another function of the same name; `--group` marks them",
+            counted(guesses, "line")
+        ));
+    }
+    if is_cut {
+        printer.notice("stopped at the limit; `--limit` shows more".into());
+    }
+    printer.finish(!calls.is_empty(), &caveats)
 }
 
 /// Prints where each caller calls, or where each callee is defined, and counts the guesses.
-fn print(
-    printer: &mut Printer<'_>,
-    calls: &[Call<'_>],
-    direction: Direction,
-    depth: usize,
-) -> usize {
+fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth: usize) -> usize {
     let mut guesses = 0;
     for Call { name, function, sites, is_certain, is_repeated, calls } in calls {
         let mut details = function.as_ref().map(Details::of).unwrap_or_default();
@@ -67,7 +52,7 @@ fn print(
         let (places, label) = match (direction, function) {
             (Direction::Callers, _) => {
                 details.kind = None;
-                (&sites[..], function.as_ref().map(|own| format!("in {}()", own.qualified_name())))
+                (&sites[..], function.as_ref().map(|own| format!("in {}()", own.qualified_name)))
             }
             (_, Some(function)) => {
                 (std::slice::from_ref(&function.location), Some(counted(sites.len(), "call")))

@@ -1,12 +1,12 @@
 //! `srcdex def`
 
 use anyhow::Result;
-use srcdex_navigate::{Resolution, Target};
+use srcdex_api::navigation::{DefinitionRequest, Resolution, Target};
 
 use super::printer::Details;
 use super::{Question, require_name};
+use crate::backend::Backend;
 use crate::commands::Outcome;
-use crate::location::Location;
 
 const USUAL_LIMIT: usize = 50;
 
@@ -19,35 +19,29 @@ pub struct Arguments {
     declaration: bool,
 }
 
-pub fn run(
-    location: &Location,
-    Arguments { question, declaration }: &Arguments,
-) -> Result<Outcome> {
-    question.ask(location, |navigator, target, printer| {
-        let limit = question.limit_or(USUAL_LIMIT);
-        let Resolution { name, symbols, is_certain, is_cut, .. } = match declaration {
-            true => navigator.declarations(target, limit)?,
-            false => navigator.definitions(target, limit)?,
+pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    let (question, mut printer) = arguments.question.prepare(backend, USUAL_LIMIT)?;
+    let request = DefinitionRequest { question, declarations: arguments.declaration, describe: 0 };
+    let Resolution { name, symbols, is_certain, is_cut, caveats, .. } =
+        printer.service().definitions(&request)?;
+    require_name(&name)?;
+    for symbol in &symbols {
+        printer.symbol(symbol, &Details { certain: Some(is_certain), ..Details::of(symbol) });
+    }
+    if symbols.is_empty() {
+        printer.notice(format!("the index has no definition of `{name}`"));
+    } else if !is_certain && matches!(request.question.target, Target::Position(_)) {
+        printer.notice(format!(
+            "a guess: the source does not show which `{name}` is meant; the likeliest is first"
+        ));
+    }
+    if is_cut && !symbols.is_empty() {
+        let remedy = if symbols.len() < request.question.limit {
+            "`srcdex def NAME` lists all"
+        } else {
+            "`--limit` shows more"
         };
-        require_name(&name)?;
-        for symbol in &symbols {
-            printer.symbol(symbol, &Details { certain: Some(is_certain), ..Details::of(symbol) });
-        }
-        if symbols.is_empty() {
-            printer.notice(format!("the index has no definition of `{name}`"));
-        } else if !is_certain && matches!(target, Target::Position(_)) {
-            printer.notice(format!(
-                "a guess: the source does not show which `{name}` is meant; the likeliest is first"
-            ));
-        }
-        if is_cut && !symbols.is_empty() {
-            let remedy = if symbols.len() < limit {
-                "`srcdex def NAME` lists all"
-            } else {
-                "`--limit` shows more"
-            };
-            printer.notice(format!("there may be more; {remedy}"));
-        }
-        Ok(!symbols.is_empty())
-    })
+        printer.notice(format!("there may be more; {remedy}"));
+    }
+    printer.finish(!symbols.is_empty(), &caveats)
 }

@@ -10,13 +10,13 @@ use std::num::NonZero;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use srcdex_navigate::{Navigator, Position, Target};
+use srcdex_api::navigation::{self, Position, Target};
+use srcdex_paths::Viewpoint;
 
 use self::printer::Printer;
-use super::{Outcome, report_gaps};
-use crate::location::Location;
+use super::require_analysis;
+use crate::backend::Backend;
 use crate::output::{ColorChoice, Painter};
-use crate::viewpoint::Viewpoint;
 
 // The arguments that they all take. A doc comment here would replace their summaries.
 #[derive(clap::Args)]
@@ -41,10 +41,6 @@ pub struct Question {
 }
 
 impl Question {
-    fn limit_or(&self, default: usize) -> usize {
-        self.limit.map_or(default, NonZero::get)
-    }
-
     /// The file, line and column that the target names, unless it is a name.
     fn position(&self) -> Result<Option<(&Path, usize, usize)>> {
         fn numbered(text: &str) -> Option<(&str, usize)> {
@@ -61,39 +57,27 @@ impl Question {
         }
     }
 
-    /// Runs `answer`, which pushes its lines to the printer and says whether it found any.
-    fn ask(
+    /// The request, and a printer for its answer.
+    fn prepare<'a>(
         &self,
-        location: &Location,
-        answer: impl for<'a> FnOnce(&Navigator<'a>, &Target<'a>, &mut Printer<'_>) -> Result<bool>,
-    ) -> Result<Outcome> {
+        backend: &'a Backend,
+        default_limit: usize,
+    ) -> Result<(navigation::Question, Printer<'a>)> {
         let position = self.position()?;
-        let index = &*location.open(position.map(|(path, ..)| path))?;
-        let viewpoint = Viewpoint::new(index, &location.current).at(self.rev.as_deref())?;
+        let viewpoint: Viewpoint<'a> =
+            backend.open(position.map(|(path, ..)| path), self.rev.as_deref())?;
         let target = match position {
             Some((path, line, column)) => {
                 let file = viewpoint.resolve_file(path)?;
-                Target::Position(Position {
-                    project: file.project,
-                    path: file.path.into(),
-                    line,
-                    column,
-                })
+                require_analysis(&viewpoint, &file)?;
+                Target::Position(Position { file: file.target, line, column })
             }
             None if self.target.trim().is_empty() => bail!("the target is empty"),
             None => Target::Name(self.target.clone()),
         };
-        let places = viewpoint.all_places();
-        let navigator = Navigator::new(index).within(places.iter().map(|place| place.0).collect());
-        let painter = Painter::new(self.color);
-        let mut printer =
-            Printer::new(&viewpoint, painter, self.json, self.group || painter.is_terminal);
-        let found = answer(&navigator, &target, &mut printer)?;
-        printer.finish()?;
-        report_gaps(&viewpoint, &navigator.gaps(&target)?);
-        // Freeing what it has read would only delay the end.
-        std::mem::forget(navigator);
-        Ok(Outcome::found_if(found))
+        let limit = self.limit.map_or(default_limit, NonZero::get);
+        let question = navigation::Question::new(target, viewpoint.scope(Vec::new()), limit);
+        Ok((question, Printer::new(viewpoint, Painter::new(self.color), self.json, self.group)))
     }
 }
 

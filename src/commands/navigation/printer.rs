@@ -3,13 +3,15 @@
 use std::io::{self, BufRead};
 
 use anyhow::Result;
-use bstr::ByteSlice;
+
 use serde::Serialize;
-use srcdex_navigate::{Location, Symbol};
+use srcdex_api::navigation::{Location, Symbol};
+use srcdex_api::{Caveats, Service};
+use srcdex_paths::Viewpoint;
 use srcdex_syntax::Kind;
 
+use crate::commands::{Outcome, report};
 use crate::output::{Output, Painter, Style, notice, push_json};
-use crate::viewpoint::Viewpoint;
 
 /// What a line says beside its place.
 #[derive(Clone, Default, Serialize)]
@@ -29,7 +31,7 @@ pub struct Details<'a> {
 }
 
 impl<'a> Details<'a> {
-    pub fn of(symbol: &'a Symbol<'_>) -> Details<'a> {
+    pub fn of(symbol: &'a Symbol) -> Details<'a> {
         let kind = Some(Kind::name(symbol.kind));
         let container = symbol.container.as_deref();
         Details { kind, name: Some(&symbol.name), container, ..Details::default() }
@@ -50,7 +52,7 @@ struct Line<'a> {
 }
 
 pub struct Printer<'a> {
-    viewpoint: &'a Viewpoint<'a>,
+    viewpoint: Viewpoint<'a>,
     painter: Painter,
     is_json: bool,
     is_grouped: bool,
@@ -60,21 +62,20 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(
-        viewpoint: &'a Viewpoint<'a>,
-        painter: Painter,
-        is_json: bool,
-        groups: bool,
-    ) -> Self {
+    pub fn new(viewpoint: Viewpoint<'a>, painter: Painter, is_json: bool, groups: bool) -> Self {
         Printer {
             viewpoint,
             painter,
             is_json,
-            is_grouped: groups && !is_json,
+            is_grouped: (groups || painter.is_terminal) && !is_json,
             output: Output::new(),
             has_printed: false,
             notices: Vec::new(),
         }
+    }
+
+    pub fn service(&self) -> &'a dyn Service {
+        self.viewpoint.service()
     }
 
     /// Whether lines have headings and asides.
@@ -113,7 +114,7 @@ impl<'a> Printer<'a> {
     }
 
     /// `aside` follows the text where lines are grouped.
-    pub fn line(&mut self, location: &Location<'_>, details: &Details<'_>, aside: &str) {
+    pub fn line(&mut self, location: &Location, details: &Details<'_>, aside: &str) {
         let mut out = Vec::new();
         self.render(&mut out, location, details, aside);
         self.print(&out);
@@ -123,16 +124,16 @@ impl<'a> Printer<'a> {
     pub fn render(
         &self,
         out: &mut Vec<u8>,
-        location: &Location<'_>,
+        location: &Location,
         details: &Details<'_>,
         aside: &str,
     ) {
         let Location { position, text, mark, scope, .. } = location;
-        let path = self.viewpoint.show(position.project, &position.path);
+        let path = self.viewpoint.show(&position.file);
         let painter = self.painter;
         if self.is_json {
-            let project = position.project.name();
-            let path = &path.to_str_lossy();
+            let project = &position.file.project;
+            let path = &String::from_utf8_lossy(&path);
             let scope = scope.as_deref();
             return push_json(
                 out,
@@ -163,15 +164,16 @@ impl<'a> Printer<'a> {
         out.push(b'\n');
     }
 
-    pub fn symbol(&mut self, symbol: &Symbol<'_>, details: &Details<'_>) {
+    pub fn symbol(&mut self, symbol: &Symbol, details: &Details<'_>) {
         let container =
             symbol.container.as_ref().map(|own| format!(" in {own}")).unwrap_or_default();
         self.line(&symbol.location, details, &format!("{}{container}", symbol.kind.name()));
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(self, has_found: bool, caveats: &Caveats) -> Result<Outcome> {
         self.output.finish(b"")?;
         self.notices.iter().for_each(notice);
-        Ok(())
+        report(&self.viewpoint, caveats);
+        Ok(Outcome::found_if(has_found))
     }
 }

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufReader, BufWriter, Seek, Write};
 
+use std::ops::ControlFlow;
+
 use anyhow::{Context, Result};
-use srcdex_navigate::{Reference, References, Role, Target};
+use srcdex_api::navigation::{Reference, ReferenceRequest, ReferenceSummary, Role, Target};
 use srcdex_syntax::Kind;
 use tempfile::SpooledTempFile;
 
 use super::printer::{Details, Printer};
 use super::{Question, require_name};
+use crate::backend::Backend;
 use crate::commands::Outcome;
-use crate::location::Location;
 use crate::output::counted;
 
 /// A group's lines go to a temporary file once they take this much memory.
@@ -42,7 +44,7 @@ impl Group {
         Group { count: 0, lines: BufWriter::new(SpooledTempFile::new(GROUP_BYTES)) }
     }
 
-    fn add(&mut self, printer: &Printer<'_>, reference: &Reference<'_>) -> io::Result<()> {
+    fn add(&mut self, printer: &Printer<'_>, reference: &Reference) -> io::Result<()> {
         let Reference { location, role, kind } = reference;
         let details =
             Details { kind: kind.map(Kind::name), role: Some(role.name()), ..Details::default() };
@@ -62,48 +64,47 @@ impl Group {
     }
 }
 
-pub fn run(location: &Location, Arguments { question, roles }: &Arguments) -> Result<Outcome> {
+pub fn run(backend: &Backend, Arguments { question, roles }: &Arguments) -> Result<Outcome> {
     let is_wanted = |role: &Role| roles.is_empty() || roles.iter().any(|name| name == role.name());
-    let wanted: Vec<Role> = Role::ALL.into_iter().filter(is_wanted).collect();
-    question.ask(location, |navigator, target, printer| {
-        let mut groups = BTreeMap::new();
-        let mut unresolved = 0_usize;
-        let mut spooling = Ok(());
-        let collect = |reference: Reference<'_>| {
+    let roles = Role::ALL.into_iter().filter(is_wanted).collect();
+    let (question, mut printer) = question.prepare(backend, usize::MAX)?;
+    let request = ReferenceRequest { question, roles };
+    let mut groups = BTreeMap::new();
+    let mut unresolved = 0_usize;
+    let mut spooling = Ok(());
+    let ReferenceSummary { name, symbol, unread_files, caveats } =
+        printer.service().references(&request, &mut |reference| {
             unresolved += usize::from(reference.role == Role::Unresolved);
-            if spooling.is_ok() && wanted.contains(&reference.role) {
+            if spooling.is_ok() && request.roles.contains(&reference.role) {
                 let group = groups.entry(reference.role).or_insert_with(Group::new);
-                spooling = group.add(printer, &reference);
+                spooling = group.add(&printer, &reference);
             }
-        };
-        let References { name, symbol, unread_files, .. } =
-            navigator.each_reference(target, &wanted, question.limit_or(usize::MAX), collect)?;
-        require_name(&name)?;
-        let has_references = !groups.is_empty();
-        let are_listed = groups.contains_key(&Role::Unresolved);
-        spooling
-            .and_then(|()| {
-                groups.into_iter().try_for_each(|(role, group)| group.print(role, printer))
-            })
-            .context("cannot keep the references in a temporary file; `--limit` asks for fewer")?;
-        if unresolved > 0 && !(are_listed && printer.is_grouped()) {
-            let place = if are_listed { "listed last" } else { "not listed" };
-            printer.notice(format!(
-                "{} of `{name}`, {place}, may mean this symbol or another",
-                counted(unresolved, "unresolved use")
-            ));
-        }
-        if symbol.is_none() && matches!(target, Target::Position(_)) && has_references {
-            printer.notice(format!(
-                "the source does not show which `{name}` is meant, so these may be uses of several"
-            ));
-        }
-        if unread_files > 0 {
-            printer.notice(format!(
-                "stopped at the limit, with {} unread",
-                counted(unread_files, "file")
-            ));
-        }
-        Ok(has_references)
-    })
+            ControlFlow::Continue(())
+        })?;
+    require_name(&name)?;
+    let has_references = !groups.is_empty();
+    let are_listed = groups.contains_key(&Role::Unresolved);
+    spooling
+        .and_then(|()| {
+            groups.into_iter().try_for_each(|(role, group)| group.print(role, &mut printer))
+        })
+        .context("cannot keep the references in a temporary file; `--limit` asks for fewer")?;
+    if unresolved > 0 && !(are_listed && printer.is_grouped()) {
+        let place = if are_listed { "listed last" } else { "not listed" };
+        printer.notice(format!(
+            "{} of `{name}`, {place}, may mean this symbol or another",
+            counted(unresolved, "unresolved use")
+        ));
+    }
+    if symbol.is_none() && matches!(request.question.target, Target::Position(_)) && has_references
+    {
+        printer.notice(format!(
+            "the source does not show which `{name}` is meant, so these may be uses of several"
+        ));
+    }
+    if unread_files > 0 {
+        printer
+            .notice(format!("stopped at the limit, with {} unread", counted(unread_files, "file")));
+    }
+    printer.finish(has_references, &caveats)
 }

@@ -1,8 +1,9 @@
 //! `srcdex lsp`, driven by headless Neovim. Deadlines only end a test that would hang.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use super::KITCHEN;
 use crate::{Run, Tree};
@@ -106,7 +107,6 @@ fn a_plain_editor_gets_plain_answers() {
         start { capabilities = capabilities }
         open 'main.cpp'
         await('the index', function() return pcall(symbols, 'Urn') end)
-        has(take_messages(), 'building the index')
         assert(not hover(4, 'pour'):find '[`\\\\]')
         local document = { textDocument = vim.lsp.util.make_text_document_params() }
         local outline = ask('textDocument/documentSymbol', document)
@@ -263,4 +263,55 @@ fn answers_with_the_link_that_the_editor_came_through() {
         &link,
         "start(); open 'main.cpp'; eq(definition(4, 'boil'), { 'pot.cpp:2:boil' })",
     );
+}
+
+#[test]
+fn shows_a_warning_of_the_indexer() {
+    let tree = Tree::new(KITCHEN);
+    tree.write("../index/lock", "");
+    let lock = fs::File::open(tree.root.join("../index/lock")).unwrap();
+    lock.lock().unwrap();
+    edit(
+        &tree,
+        "start { '--index', 'index' }
+        await('the warning', function() return take_messages():find 'trying again' end)",
+    );
+}
+
+struct KillOnDrop(Child);
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn a_server_answers_for_a_checkout_and_lists_its_other_projects() {
+    let cup = "int sip(void) { return boil(); }\n";
+    let served = Tree::new(&[
+        ("all/proj/cup.c", cup),
+        ("all/stove/pot.c", "int heat(void) { return 1; }\nint boil(void) { return heat(); }\n"),
+    ]);
+    served.run_in("all", &["index", "--projects", "--index", "../../index"]);
+    // The server's folders are not on the editor's machine.
+    fs::remove_dir_all(served.root.join("all")).unwrap();
+    let flags = ["serve", "--no-index", "--index", "../index", "--listen", "127.0.0.1:0"];
+    let mut server = KillOnDrop(served.command("", &flags).stderr(Stdio::piped()).spawn().unwrap());
+    let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let url = log.find_map(|line| line.strip_prefix("listening on ").map(str::to_owned)).unwrap();
+
+    let script = "
+        open 'cup.c'
+        vim.api.nvim_buf_set_lines(0, 0, 0, true, { 'int gulp(void) { return sip(); }' })
+        await('the edit', function() return #symbols 'gulp' == 1 end)
+        eq(definition(1, 'sip'), { 'cup.c:2:sip' })
+        eq(take_messages(), '')
+        local boil = ask('textDocument/prepareCallHierarchy', at(2, 'boil'))[1]
+        eq(boil.uri, 'srcdex:///stove/pot.c')
+        has(take_messages(), 'project stove is not on this machine')
+        eq(ask('callHierarchy/outgoingCalls', { item = boil })[1].to.name, 'heat')
+        eq(take_messages(), '')";
+    let checkout = Tree::new(&[("cup.c", cup), (".git/HEAD", "")]);
+    edit(&checkout, &format!("start {{ '--server', '{url}' }}{script}"));
 }

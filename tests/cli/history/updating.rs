@@ -1,6 +1,10 @@
 //! Keeping stored history current, in every shape of repository.
 
-use srcdex_engine::{Index, Sort};
+use srcdex_api::files::FolderRequest;
+use srcdex_api::history::LogRequest;
+use srcdex_api::search::{QueryText, SearchRequest};
+use srcdex_api::{ProjectPath, Scope, Service, collect};
+use srcdex_service::Local;
 
 use super::*;
 
@@ -28,7 +32,7 @@ fn rewritten_commits_vanish_but_not_from_an_open_reader() {
     repo.index(&[]);
     let doomed = repo.commit("doomed", &[("a", "2")]);
     repo.index(&[]);
-    let reader = Index::open(&repo.index_folder()).unwrap();
+    let reader = Local::open(&repo.index_folder()).unwrap();
     let before = repo.commit_files();
 
     repo.git(&["commit", "--amend", "-m", "amended"]);
@@ -38,8 +42,8 @@ fn rewritten_commits_vanish_but_not_from_an_open_reader() {
     assert!(repo.index(&[]).contains("2 commits (1 new)"));
     assert_eq!((repo.found("hist:doomed"), repo.found("hist:amended")), ("".into(), "a".into()));
 
-    let query = srcdex_query::parse("hist:doomed").unwrap();
-    assert_eq!(reader.search(&query).unwrap().rank(Sort::FullPath, 9).unwrap().total, 1);
+    let request = SearchRequest::new(QueryText::Text("hist:doomed".into()));
+    assert_eq!(collect(|sink| reader.search(&request, sink)).unwrap().1.total, 1);
     drop(reader);
     // A child that another test has just forked may briefly inherit the reader's lock.
     let is_reclaimed = |_| {
@@ -103,11 +107,15 @@ fn submodules_and_nested_repositories_are_interleaved() {
     let partial = repo.run(&["log", "--rev", "HEAD~"]);
     assert!(partial.status == 0 && partial.err.contains("tools/nested is left out"), "{partial:?}");
 
-    let index = Index::open(&repo.index_folder()).unwrap();
-    let project = index.projects().next().unwrap();
-    let latest = index.last_commits(project, b"").unwrap();
-    let latest: Vec<_> =
-        latest.iter().map(|entry| (&entry.name[..], &entry.commit.message[..])).collect();
+    let index = Local::open(&repo.index_folder()).unwrap();
+    let project = &index.projects(&Scope::default()).unwrap().projects[0].name;
+    let folder = ProjectPath::new(project, b"").at(None);
+    let request = FolderRequest { folder, last_commits: true, ..FolderRequest::default() };
+    let entries = index.folder(&request).unwrap().entries;
+    let latest = entries.iter().filter_map(|entry| Some((entry, entry.last_commit.as_ref()?)));
+    let mut latest: Vec<_> =
+        latest.map(|(entry, commit)| (&entry.name[..], &commit.message[..])).collect();
+    latest.sort();
     let expected: [(&[u8], _); 4] = [
         (b".gitmodules", "outer two"),
         (b"a", "outer one"),
@@ -115,10 +123,10 @@ fn submodules_and_nested_repositories_are_interleaved() {
         (b"tools", "nested one"),
     ];
     assert_eq!(latest, expected);
-    let query = srcdex_engine::history::LogQuery { files: true, ..Default::default() };
-    let page = index.log_page(project, b"", &query, (1, 2)).unwrap();
-    assert_eq!((page.total, page.entries.len()), (5, 2));
-    assert_eq!(page.entries[0].commit.changes[0].path, b"tools/nested/n");
+    let request = LogRequest { files: true, start: 1, limit: 2, count: true, ..Default::default() };
+    let (entries, summary) = collect(|sink| index.log(&request, sink)).unwrap();
+    assert_eq!((summary.total, entries.len()), (Some(5), 2));
+    assert_eq!(entries[0].commit.changes[0].path, b"tools/nested/n");
 }
 
 #[test]

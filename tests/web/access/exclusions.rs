@@ -2,9 +2,11 @@
 //! project never had that folder.
 
 use serde_json::{Value, json};
+use srcdex_api::ProjectPath;
 
 use super::leaks::{JEWELS, MAIN, Noise, OTHERS, all_routes, asked_routes, leak, requests};
-use super::{ADMIN, PROXY, rule};
+use super::tokens::{TOKENS, create};
+use super::{ADMIN, PROXY, methods, rule};
 use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
 
@@ -84,7 +86,7 @@ fn serve(has_secrets: bool, options: &[&str]) -> Server {
         tree.commit("open", message);
         tree.git("open", &["tag", tag]);
     }
-    let rules = PROXY.to_owned() + &rule("'*'", "users = ['ann']");
+    let rules = [TOKENS, PROXY, &rule("'*'", "users = ['ann']")].concat();
     tree.serve_ruled(&rules, &[&["--rev", "v1", "--no-watch"], options].concat())
 }
 
@@ -119,6 +121,22 @@ fn every_route_answers_as_if_an_excluded_path_were_not_there() {
         compare(&format!("{tool} {arguments}"), true, &|server| {
             mcp::call(server, tool, arguments.clone(), &headers)
         });
+    }
+    // The files' times differ too, and so do the sizes of the index and of the stored commits.
+    let noise =
+        Noise::with(&[r"\b[0-9a-f]{7,40}\b", r"/\.tmp\w+", r"(format|commits): \d+,\s+bytes: \d+"]);
+    let [seen, expected, shown] = [&excluding, &lacking, &showing].map(|server| {
+        let header = create(&server.tree, &["laptop", "--user", "ann"]);
+        let file = ProjectPath::new("open", b"secrets/jewels.cc");
+        methods::ask_all(&server.remote(header.strip_prefix("Bearer ")), &file, &["v1", "v2"])
+    });
+    for (method, answer) in &expected {
+        let answer = noise.mask(answer);
+        problems.extend(leak(method, &noise.mask(&seen[method]), &answer));
+        // These two answer for a repository, whether or not it has the path.
+        if noise.mask(&shown[method]) == answer && !["version", "refs"].contains(method) {
+            problems.push(format!("{method} would tell nothing anyway: {answer:.600}"));
+        }
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));
     let uncovered: Vec<_> =

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 
 use regex_automata::meta::Regex;
 use serde_json::{Value, json};
+use srcdex_api::ProjectPath;
 
-use super::{ADMIN, ANN, Headers, PROXY, rule};
+use super::tokens::TOKENS;
+use super::{ADMIN, ANN, Headers, PROXY, methods, rule};
 use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
 
@@ -142,7 +144,7 @@ fn servers() -> (Server, Server, String) {
         let open =
             "[[groups]]\nname = 'everything'\npattern = '.*'\n[[projects]]\npath = 'proj/open'\n";
         let rules = rule("'open'", "users = ['ann']") + &rule("'*'", "users = ['boss']");
-        std::fs::write(tree.beside(name), [open, hidden, PROXY, &rules].concat()).unwrap();
+        std::fs::write(tree.beside(name), [open, hidden, TOKENS, PROXY, &rules].concat()).unwrap();
         // With one thread, the projects share their segment.
         let server = tree.serve_as_admin(&[&format!("../{name}"), "--threads", "1"]);
         let main = json!({"text": "Maintenance", "tags": ([&["main"], tags].concat())});
@@ -188,14 +190,17 @@ impl Noise {
 
     /// `reply` as text, without the noise and without the headers that are derived from it.
     pub fn without(&self, reply: &Reply) -> String {
-        let parts: Vec<_> =
-            self.0.split(&reply.text).map(|span| &reply.text[span.range()]).collect();
+        let text = self.mask(&reply.text);
         let headers = reply.headers.iter().filter(|(name, _)| match name.as_str() {
             "date" => false,
-            "etag" | "content-length" => parts.len() == 1,
+            "etag" | "content-length" => text == reply.text,
             _ => true,
         });
-        format!("{} {:?}\n{}", reply.status, headers.collect::<Vec<_>>(), parts.join("#"))
+        format!("{} {:?}\n{text}", reply.status, headers.collect::<Vec<_>>())
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.0.split(text).map(|span| &text[span.range()]).collect::<Vec<_>>().join("#")
     }
 }
 
@@ -255,6 +260,21 @@ fn every_route_answers_as_if_a_hidden_project_were_not_there() {
             |server: &Server, who: Headers<'_>| mcp::call(server, tool, arguments.clone(), who);
         compare(&format!("{tool} {arguments}"), true, &ask);
     }
+    let [ann, boss] = ["ann", "boss"].map(|user| {
+        let token =
+            with.tree.run(&["token", "create", user, "--user", user, "--config", "../with.toml"]);
+        let file = ProjectPath::new("vault", b"jewels.cc");
+        let ask = |server: &Server| {
+            methods::ask_all(&server.remote(Some(token.trim())), &file, &["secret-1", &commit])
+        };
+        [&with, &without].map(ask)
+    });
+    for method in ann[0].keys() {
+        problems.extend(leak(method, &noise.mask(&ann[0][method]), &noise.mask(&ann[1][method])));
+        if noise.mask(&boss[0][method]) == noise.mask(&boss[1][method]) {
+            problems.push(format!("{method} would tell nothing anyway: {:.600}", boss[0][method]));
+        }
+    }
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 
     let mut asked = asked_routes(&with, 405);
@@ -279,7 +299,9 @@ fn every_route_answers_as_if_a_hidden_project_were_not_there() {
         "add a call of each new tool"
     );
 
-    for (method, path) in requests(&[REVEALING, OTHERS, "POST+/mcp"].concat(), &commit) {
+    for (method, path) in
+        requests(&[REVEALING, OTHERS, "POST+/mcp POST+/api/service/projects"].concat(), &commit)
+    {
         let reply = with.send(&method, &path, &[], "");
         assert_eq!(reply.status != 401, OPEN.contains(&&path[..]), "{path}: {}", reply.text);
         assert!(!reply.text.contains("Maintenance") && !reply.text.contains("unmounted"), "{path}");

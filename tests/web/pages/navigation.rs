@@ -63,7 +63,7 @@ fn references_are_grouped_and_keep_to_their_revision() {
 
     // In a revision that is not indexed, a name links to a search.
     assert_eq!(server.link_in("/xref/proj/tea.c?r=HEAD~0", "brew"), "#brew");
-    server.get("/references/proj/tea.c?name=brew&r=HEAD~0").fails_with(404, "not indexed");
+    server.get("/references/proj/tea.c?name=brew&r=HEAD~0").fails_with(404, "no indexed revision");
 
     let results = server.page("/search?refs=brew&rev=v1").one("nav.symbol-links");
     assert_eq!(results.link("References"), "/references/proj?name=brew&r=v1");

@@ -3,32 +3,18 @@
 mod scan;
 
 use std::collections::BTreeMap;
-use std::ops::{ControlFlow, Range};
 
 use fixedbitset::FixedBitSet;
 use parking_lot::Mutex;
+use srcdex_api::Sink;
+use srcdex_api::grep::{GrepFile, GrepLine, GrepOptions};
 use srcdex_store::segment::View;
 use srcdex_store::{Skip, SkipReason};
 
 use self::scan::Scan;
 use crate::text::{Reader, Text};
 use crate::work::cost;
-use crate::{File, Gap, Gaps, Index, Pattern, Project, Result, Work, parallel};
-
-/// Which lines to report.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct GrepOptions {
-    /// Report the lines that do not match.
-    pub invert: bool,
-    /// Lines of context before each.
-    pub before: usize,
-    /// Lines of context after each.
-    pub after: usize,
-    /// The most to report for one file.
-    pub max_count: Option<usize>,
-    /// Whether to find where in its line each match is.
-    pub locate_matches: bool,
-}
+use crate::{Caveats, File, Index, Pattern, Project, ReadStats, Result, parallel};
 
 /// Which files to search.
 pub struct GrepScope<'a> {
@@ -38,70 +24,32 @@ pub struct GrepScope<'a> {
     pub filter: &'a (dyn Fn(File<'_>) -> bool + Sync),
 }
 
-/// A matching line, a line of context, or the lines of neighbouring multi-line matches.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct GrepLine {
-    /// The number of its first line, counting line feeds only, from 1.
-    pub number: usize,
-    /// Its offsets in the file, with the line feed.
-    pub offsets: Range<usize>,
-    /// Whether it is only context.
-    pub is_context: bool,
-    matches: Range<usize>,
-}
-
-/// What was found in one file.
-pub struct FileLines<'a> {
-    /// The file.
-    pub file: File<'a>,
-    /// The size of its text.
-    pub length: usize,
-    /// Ascending, and never empty.
-    pub lines: &'a [GrepLine],
-    text: &'a [u8],
-    matches: &'a [Range<usize>],
-}
-
-impl<'a> FileLines<'a> {
-    /// The bytes of one of [`FileLines::lines`], with the line feed.
-    pub fn text(&self, line: &GrepLine) -> &'a [u8] {
-        &self.text[line.offsets.clone()]
-    }
-
-    /// The matches within [`FileLines::text`], if they were asked for.
-    pub fn matches(&self, line: &GrepLine) -> &'a [Range<usize>] {
-        &self.matches[line.matches.clone()]
-    }
-}
-
 /// What a grep took, and what it may have missed.
 #[derive(Clone, Debug, Default)]
 pub struct GrepReport {
     /// A front must report these with the lines.
-    pub gaps: Gaps,
+    pub caveats: Caveats,
     /// The files that the index could not rule out.
     pub candidate_files: usize,
     /// The reading that was done.
-    pub work: Work,
+    pub stats: ReadStats,
 }
 
 /// The parts of one segment that the index cannot rule out.
 struct Candidates {
     chunks: FixedBitSet,
     blobs: Vec<u32>,
-    work: Work,
+    work: ReadStats,
 }
 
 impl Index {
-    /// Searches `scope`. On any thread, `gather` adds a file's lines to a batch; then `emit` gets
-    /// the batches in the order of their files, until it breaks.
-    pub fn grep<Batch: Default + Send>(
+    /// Gives `sink` each file of `scope` that has lines to report, in order, until it breaks.
+    pub fn grep(
         &self,
         pattern: &Pattern,
         options: GrepOptions,
         scope: &GrepScope<'_>,
-        gather: impl Fn(&mut Batch, &FileLines<'_>) + Sync,
-        emit: impl FnMut(Batch) -> ControlFlow<()> + Send,
+        sink: Sink<'_, GrepFile>,
     ) -> Result<GrepReport> {
         let segments = &self.store.segments;
         let in_scope = self.files_in(scope)?;
@@ -109,7 +57,7 @@ impl Index {
         let threads = self.threads_for(segments.len() * cost::LOOKUP);
         let narrowed = parallel::map(threads, segments.len(), |position| {
             let mut chunks = reachable[position].clone();
-            let mut work = Work::default();
+            let mut work = ReadStats::default();
             if !options.invert && !chunks.is_clear() {
                 pattern.narrow(&segments[position], &mut chunks, &mut work)?;
             }
@@ -132,9 +80,9 @@ impl Index {
         };
         let binary_matches = Mutex::new(Vec::new());
         let search = |(reader, scan): &mut (Reader, Scan), batch: usize| {
-            let mut gathered = Batch::default();
+            let mut gathered = Vec::new();
             for &id in batches[batch] {
-                self.proceed()?;
+                self.check_cancelled()?;
                 let project = projects[projects.partition_point(|project| project.tree < id.tree)];
                 let file = project.file(id.file as usize)?;
                 if !(scope.filter)(file) {
@@ -144,17 +92,15 @@ impl Index {
                 let mut text = Text::open(content.segment, content.blob()?, View::Grep, reader)?;
                 scan.run(self, &mut text, &narrowed[content.position].chunks, pattern, options)?;
                 if text.blob.has_nul && !is_named(file) && scan.drop_binary_lines(&mut text)? {
-                    binary_matches.lock().push(Gap::binary_match(file));
+                    binary_matches.lock().push(crate::gaps::binary_match(file));
                 }
                 if !scan.lines.is_empty() {
-                    let Scan { lines, matches, .. } = &*scan;
-                    let length = text.length();
-                    let text = text.bytes();
-                    gather(&mut gathered, &FileLines { file, length, lines, text, matches });
+                    gathered.push(copy_out(file, scan, &text, pattern));
                 }
             }
             Ok(gathered)
         };
+        let emit = |batch: Vec<GrepFile>| batch.into_iter().try_for_each(&mut *sink);
         let readers = parallel::in_order(threads, batches.len(), search, emit)?;
         let lookups = narrowed.iter().map(|segment| segment.work);
         let works = lookups.chain(readers.iter().map(|(reader, _)| reader.work));
@@ -166,8 +112,8 @@ impl Index {
                 && (may_be_folder || file.is_none_or(scope.filter))
         };
         let mut gaps = self.gaps_in(&scope.paths, is_searched)?;
-        gaps.extend(binary_matches.into_inner());
-        Ok(GrepReport { gaps, candidate_files: files.len(), work: works.sum() })
+        gaps.add_gaps(binary_matches.into_inner());
+        Ok(GrepReport { caveats: gaps, candidate_files: files.len(), stats: works.sum() })
     }
 
     fn files_in<'a>(&self, scope: &GrepScope<'a>) -> Result<Vec<(Project<'a>, FixedBitSet)>> {
@@ -206,5 +152,23 @@ impl Index {
             }
         }
         Ok(chunks)
+    }
+}
+
+/// Copies what `scan` found, since the reader's buffer is used again for the next file.
+fn copy_out(file: File<'_>, scan: &Scan, text: &Text<'_>, pattern: &Pattern) -> GrepFile {
+    let mut lines = scan.lines.clone();
+    let mut copied = Vec::with_capacity(lines.iter().map(|line| line.offsets.len()).sum());
+    for line in &mut lines {
+        line.text_start = copied.len();
+        copied.extend_from_slice(&text.bytes()[line.offsets.clone()]);
+    }
+    GrepFile {
+        file: file.project_path(),
+        length: text.length(),
+        is_multiline: pattern.spans_lines(),
+        lines,
+        text: copied,
+        matches: scan.matches.clone(),
     }
 }

@@ -39,7 +39,7 @@ impl Scan {
             if remaining == 0 {
                 break;
             }
-            index.proceed()?;
+            index.check_cancelled()?;
             let chunks = self.windows[position].clone();
             let offsets = text.load(chunks.clone())?;
             let mut window = Window {
@@ -239,6 +239,6 @@ impl Window<'_> {
         }
         let offsets = self.base + lines.start..self.base + lines.end;
         let matches = first_match..self.scan.matches.len();
-        self.scan.lines.push(GrepLine { number, offsets, is_context, matches });
+        self.scan.lines.push(GrepLine { text_start: 0, number, offsets, is_context, matches });
     }
 }

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
+use srcdex_api::history::{Blame, BlameLine};
 use srcdex_store::SkipReason;
 use srcdex_syntax::Decoding;
-use srcdex_vcs::{Blame, BlameOrigin, BlameRequest, ObjectId};
+use srcdex_vcs::{BlameRequest, ObjectId};
 
 use super::Revision;
 use super::checkout::{ProjectRepo, display_path, encoding_of, strip_folder};
@@ -27,36 +28,6 @@ pub struct BlameQuery<'q> {
     pub lines: Option<RangeInclusive<usize>>,
 }
 
-/// Where the lines of a file come from.
-#[derive(Clone, Debug, Default)]
-pub struct FileBlame {
-    /// The commits that `lines` name, newest first, with the mailmap applied.
-    pub commits: Vec<BlameOrigin>,
-    /// The paths that `lines` name. None for one that is outside the project.
-    pub paths: Vec<Option<Vec<u8>>>,
-    /// Ascending.
-    pub lines: Vec<BlameLine>,
-    /// The lines of `.git-blame-ignore-revs` that were passed over, being no commit ids.
-    pub bad_ignore_lines: Vec<usize>,
-    /// Those of `commits` at which a shallow clone ends. They have no author or summary.
-    pub cut_at: Vec<ObjectId>,
-}
-
-/// A line, as git counts them: only a line feed ends one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BlameLine {
-    /// From 1.
-    pub line: usize,
-    /// Decoded, and without its terminator.
-    pub text: String,
-    /// A position in [`FileBlame::commits`]. None if the line is not committed.
-    pub commit: Option<usize>,
-    /// A position in [`FileBlame::paths`]: what the file was called in that commit.
-    pub original_path: usize,
-    /// The line's number there.
-    pub original_line: usize,
-}
-
 /// The version of a file that is blamed.
 struct BlameTarget {
     bytes: Vec<u8>,
@@ -72,7 +43,7 @@ impl Index {
         project: Project<'_>,
         path: &[u8],
         query: &BlameQuery<'_>,
-    ) -> Result<FileBlame> {
+    ) -> Result<Blame> {
         let repo = self.repos(project, path)?[0];
         let name = display_path(project, path);
         if strip_folder(&repo.checkout.folder, path).is_none_or(<[u8]>::is_empty) {
@@ -106,14 +77,14 @@ impl Index {
         });
         let lines = lines.collect();
         let paths = vec![Some(path.to_vec())];
-        let mut blame = FileBlame { lines, paths, ..FileBlame::default() };
+        let mut blame = Blame { lines, paths, ..Blame::default() };
         if let Some(commit) = target.commit.filter(|_| !wanted.is_empty()) {
             let contents = target.is_edited.then_some(&target.bytes[..]);
             let path = &repo.repo_path(path);
             let lines = query.lines.as_ref().map(|_| wanted);
             let blamed = repository.blame(&BlameRequest { commit, path, contents, lines })?;
-            blame.assign(blamed, repo, &Visibility::of(project)?);
-            blame.mark_cut(&repository.cut_commits());
+            assign(&mut blame, blamed, repo, &Visibility::of(project)?);
+            mark_cut(&mut blame, &repository.cut_commits());
         }
         Ok(blame)
     }
@@ -155,53 +126,50 @@ impl Index {
     }
 }
 
-impl FileBlame {
-    /// Caveats about this blame. A front must show them.
-    pub fn notices(&self) -> Vec<String> {
-        let cut = self.cut_at.first().map(|commit| {
-            format!(
-                "history is cut at {} in this shallow clone, so lines from that commit or before have no author",
-                commit.short()
-            )
-        });
-        let ignored = self.bad_ignore_lines.first().map(|first| {
-            let count = self.bad_ignore_lines.len();
-            let lines = if count == 1 { "line" } else { "lines" };
-            format!(
-                "passed over {count} {lines} of .git-blame-ignore-revs without a whole commit id, from line {first}"
-            )
-        });
-        cut.into_iter().chain(ignored).collect()
+/// Takes the author off the commits at which a shallow clone ends.
+fn mark_cut(blame: &mut Blame, cut_commits: &[ObjectId]) {
+    for origin in blame.commits.iter_mut().filter(|origin| cut_commits.contains(&origin.id)) {
+        origin.author.name = UNKNOWN_AUTHOR.to_owned();
+        origin.author.email.clear();
+        origin.summary.clear();
+        blame.cut_at.push(origin.id);
     }
+    if let Some(commit) = blame.cut_at.first().map(ObjectId::short) {
+        let notice = format!(
+            "history is cut at {commit} in this shallow clone, so lines from that commit or before have no author"
+        );
+        blame.caveats.notices.insert(0, notice);
+    }
+}
 
-    fn mark_cut(&mut self, cut_commits: &[ObjectId]) {
-        for origin in self.commits.iter_mut().filter(|origin| cut_commits.contains(&origin.id)) {
-            origin.author.name = UNKNOWN_AUTHOR.to_owned();
-            origin.author.email.clear();
-            origin.summary.clear();
-            self.cut_at.push(origin.id);
+/// Gives the lines of `blame` the commits that git found.
+fn assign(
+    blame: &mut Blame,
+    found: srcdex_vcs::Blame,
+    repo: ProjectRepo<'_>,
+    visibility: &Visibility<'_>,
+) {
+    let first = blame.lines.first().map_or(1, |line| line.line);
+    for span in found.spans {
+        let path = repo.project_path(&span.original_path, visibility);
+        let position = blame.paths.iter().position(|other| *other == path);
+        let original_path = position.unwrap_or_else(|| {
+            blame.paths.push(path);
+            blame.paths.len() - 1
+        });
+        let lines = blame.lines.iter_mut().skip(span.line.saturating_sub(first)).take(span.lines);
+        for (line, original_line) in lines.zip(span.original_line..) {
+            line.commit = span.origin;
+            line.original_path = original_path;
+            line.original_line = original_line;
         }
     }
-
-    fn assign(&mut self, blame: Blame, repo: ProjectRepo<'_>, visibility: &Visibility<'_>) {
-        let Blame { origins, spans, bad_ignore_lines } = blame;
-        let first = self.lines.first().map_or(1, |line| line.line);
-        for span in spans {
-            let path = repo.project_path(&span.original_path, visibility);
-            let position = self.paths.iter().position(|other| *other == path);
-            let original_path = position.unwrap_or_else(|| {
-                self.paths.push(path);
-                self.paths.len() - 1
-            });
-            let lines =
-                self.lines.iter_mut().skip(span.line.saturating_sub(first)).take(span.lines);
-            for (line, original_line) in lines.zip(span.original_line..) {
-                line.commit = span.origin;
-                line.original_path = original_path;
-                line.original_line = original_line;
-            }
-        }
-        self.commits = origins;
-        self.bad_ignore_lines = bad_ignore_lines;
+    blame.commits = found.origins;
+    if let Some(first) = found.bad_ignore_lines.first() {
+        let count = found.bad_ignore_lines.len();
+        let lines = if count == 1 { "line" } else { "lines" };
+        blame.caveats.notices.push(format!(
+            "passed over {count} {lines} of .git-blame-ignore-revs without a whole commit id, from line {first}"
+        ));
     }
 }

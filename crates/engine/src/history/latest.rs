@@ -1,6 +1,6 @@
 //! The last commit of each entry of a folder, from the index alone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use bstr::ByteSlice;
 use srcdex_store::history::{Graph, TextBlock};
@@ -9,25 +9,20 @@ use srcdex_vcs::{Commit, ObjectId};
 use super::checkout::{ProjectRepo, checkouts_for, innermost_checkout, join_path, strip_folder};
 use crate::{Index, Project, Result};
 
-/// The newest commit, merges aside, that changed a file, or anything in a folder.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LastCommit {
-    /// The entry's name in its folder.
-    pub name: Vec<u8>,
-    /// As it was written, without its parents and changes.
-    pub commit: Commit,
-}
-
 fn first_part(path: &[u8]) -> &[u8] {
     &path[..path.find_byte(b'/').unwrap_or(path.len())]
 }
 
 impl Index {
-    /// The last commits of the indexed files and folders in `folder`, ascending by name. An entry
+    /// The last commits of the indexed files and folders in `folder`, by name. An entry
     /// without history is left out. One that is or holds a repository counts that one's head too.
-    pub fn last_commits(&self, project: Project<'_>, folder: &[u8]) -> Result<Vec<LastCommit>> {
+    pub fn last_commits(
+        &self,
+        project: Project<'_>,
+        folder: &[u8],
+    ) -> Result<HashMap<Vec<u8>, Commit>> {
         if self.withholds_history(project)? {
-            return Ok(Vec::new());
+            return Ok(HashMap::new());
         }
         let history = &self.store.history;
         let mut names = BTreeSet::new();
@@ -77,7 +72,7 @@ impl Index {
             }
         }
         let entries = latest.into_iter();
-        Ok(entries.map(|(name, commit)| LastCommit { name: name.to_vec(), commit }).collect())
+        Ok(entries.map(|(name, commit)| (name.to_vec(), commit)).collect())
     }
 }
 

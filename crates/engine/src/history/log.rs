@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
+use srcdex_api::history::{LogEntry, LogSummary};
 use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
 
 use super::HistoryStatus;
@@ -33,31 +34,6 @@ pub struct LogQuery<'q> {
     pub files: bool,
 }
 
-/// A commit in a log.
-#[derive(Clone)]
-pub struct LogEntry<'a> {
-    /// The project that it is in.
-    pub project: Project<'a>,
-    /// The folder of its repository.
-    pub repository: &'a [u8],
-    /// With the mailmap applied.
-    pub commit: Commit,
-    /// The tags that name it.
-    pub tags: Vec<String>,
-    /// In a file's log: what the file is called in this commit, unless it was outside the project.
-    pub path: Option<Vec<u8>>,
-}
-
-/// A part of a log.
-pub struct LogPage<'a> {
-    /// Newest first.
-    pub entries: Vec<LogEntry<'a>>,
-    /// The number of commits in the whole log.
-    pub total: usize,
-    /// The repositories that are left out, and why. A front must show these.
-    pub notices: Vec<String>,
-}
-
 /// The part of a log that comes from one repository.
 pub(super) struct RepoLog<'a> {
     repo: ProjectRepo<'a>,
@@ -70,7 +46,7 @@ pub(super) struct RepoLog<'a> {
 }
 
 type Tags = HashMap<ObjectId, Vec<String>>;
-type Visit<'v, 'a> = &'v mut dyn FnMut(LogEntry<'a>) -> ControlFlow<()>;
+type Visit<'v, 'a> = &'v mut dyn FnMut(LogEntry) -> ControlFlow<()>;
 
 struct Filter {
     grep: Option<Regex>,
@@ -99,58 +75,48 @@ impl Filter {
 }
 
 impl Index {
-    /// Gives `visit` the first `limit` commits of files and folders, newest first, until it breaks.
-    /// A file is followed through renames, and need not exist any more. Returns notices, as in
-    /// [`LogPage`].
+    /// Gives `visit` the commits at the positions `page` of a log, newest first, until it breaks.
+    /// A file is followed through renames, and need not exist any more.
     pub fn log<'a>(
         &'a self,
-        places: &[(Project<'a>, Vec<u8>)],
+        paths: &[(Project<'a>, Vec<u8>)],
         query: &LogQuery<'_>,
-        limit: usize,
-        mut visit: impl FnMut(LogEntry<'a>) -> ControlFlow<()>,
-    ) -> Result<Vec<String>> {
+        page: Range<usize>,
+        counts_all: bool,
+        visit: &mut dyn FnMut(LogEntry) -> ControlFlow<()>,
+    ) -> Result<LogSummary> {
         let filter = Filter::new(query)?;
-        let mut notices = Vec::new();
-        let logs = self.logs(places, query, &mut notices)?;
+        let mut summary = LogSummary::default();
+        let notices = &mut summary.caveats.notices;
+        let logs = self.logs(paths, query, notices)?;
+        let limit = if counts_all { usize::MAX } else { page.end };
+        let can_stream = !query.files && !counts_all && !page.is_empty();
         let commits = match &logs[..] {
-            [log] if !query.files && limit > 0 => match self.stored_commits(log, query, limit)? {
+            [log] if can_stream => match self.stored_commits(log, query, limit)? {
                 Some(commits) => commits.into_iter().map(|commit| (0, commit)).collect(),
                 // Git may take minutes, so each commit is passed on as it is found.
                 None => {
                     let tags = log.tags()?;
-                    let mut left = limit;
+                    let mut position = 0;
                     log.stream(query, &filter, &mut |commit, path| {
-                        visit(log.entry(commit, path.as_deref(), &tags))?;
-                        left -= 1;
-                        if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                        if page.contains(&position) {
+                            visit(log.entry(commit, path.as_deref(), &tags))?;
+                        }
+                        position += 1;
+                        if position == limit {
+                            ControlFlow::Break(())
+                        } else {
+                            ControlFlow::Continue(())
+                        }
                     })?;
                     Vec::new()
                 }
             },
-            _ => self.commits(&logs, query, &filter, limit, &mut notices)?,
+            _ => self.commits(&logs, query, &filter, limit, notices)?,
         };
-        describe(&logs, &commits, query.files, &mut visit).map(|()| notices)
-    }
-
-    /// `count` commits of the log of a file or folder, after the first `start`.
-    pub fn log_page<'a>(
-        &'a self,
-        project: Project<'a>,
-        path: &[u8],
-        query: &LogQuery<'_>,
-        (start, count): (usize, usize),
-    ) -> Result<LogPage<'a>> {
-        let filter = Filter::new(query)?;
-        let mut notices = Vec::new();
-        let mut entries = Vec::new();
-        let logs = self.logs(&[(project, path.to_vec())], query, &mut notices)?;
-        let commits = self.commits(&logs, query, &filter, usize::MAX, &mut notices)?;
-        let from_start = commits.get(start..).unwrap_or_default();
-        describe(&logs, &from_start[..count.min(from_start.len())], query.files, &mut |entry| {
-            entries.push(entry);
-            ControlFlow::Continue(())
-        })?;
-        Ok(LogPage { entries, total: commits.len(), notices })
+        summary.total = counts_all.then_some(commits.len());
+        let shown = commits.get(page.start..page.end.min(commits.len())).unwrap_or_default();
+        describe(&logs, shown, query.files, visit).map(|()| summary)
     }
 
     fn logs<'a>(
@@ -419,14 +385,15 @@ impl<'a> RepoLog<'a> {
         Ok(tags)
     }
 
-    fn entry(&self, mut commit: Commit, path: Option<&[u8]>, tags: &Tags) -> LogEntry<'a> {
+    fn entry(&self, mut commit: Commit, path: Option<&[u8]>, tags: &Tags) -> LogEntry {
         let repo = self.repo;
         let changes = commit.changes.iter();
         commit.changes =
             changes.filter_map(|change| repo.project_change(change, &self.visibility)).collect();
         LogEntry {
-            project: repo.project,
-            repository: &repo.checkout.folder,
+            project: repo.project.name().to_owned(),
+            repository: repo.checkout.folder.clone(),
+            links: Vec::new(),
             tags: tags.get(&commit.id).cloned().unwrap_or_default(),
             path: path.and_then(|path| repo.project_path(path, &self.visibility)),
             commit,

@@ -5,9 +5,9 @@
 //! merges that brought it a change, since their messages often name the ticket.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
+use srcdex_api::search::{CommitRow, MatchingCommits};
 use srcdex_store::history::{Checkout, Graph, StoredRepository, TextBlock};
 use srcdex_vcs::{Commit, ObjectId};
 
@@ -28,26 +28,6 @@ const UNFINISHED: &str = "`hist:` may miss commits: history is not fully indexed
 const SHALLOW: &str = "`hist:` may miss commits: the history of a shallow clone is cut";
 const FAILED: &str =
     "`hist:` may miss commits: some history could not be read; `srcdex status` says why";
-
-/// The commits of a file that a query's `hist:` terms match.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MatchingCommits {
-    /// The newest ten.
-    pub rows: Vec<CommitRow>,
-    /// How many there are.
-    pub total: usize,
-}
-
-/// A commit that matches.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CommitRow {
-    /// The commit, as it was written, without its parents and changes.
-    pub commit: Commit,
-    /// The first line of its message that has a match, or else the first.
-    pub text: String,
-    /// The matches in `text`, ascending and apart. None if only its id, date or author matches.
-    pub marks: Vec<Range<usize>>,
-}
 
 /// Sorts in log order, the newest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -288,7 +268,7 @@ impl RepoMatches {
         for commits in matching {
             let mut touches = ByPath::new();
             for commit in ranked(commits.into_iter(), &ranks) {
-                index.proceed()?;
+                index.check_cancelled()?;
                 let (_, file, local) = graph.locate(commit.position as usize);
                 for change in file.changes(local)? {
                     let change = change?;

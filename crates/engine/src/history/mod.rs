@@ -21,17 +21,11 @@ mod update;
 mod vocabulary;
 pub(crate) mod withheld;
 
-pub use blame::{BlameLine, BlameQuery, FileBlame};
-pub use latest::LastCommit;
-pub use log::{LogEntry, LogPage, LogQuery};
+pub use blame::BlameQuery;
+pub use log::LogQuery;
 pub(crate) use matching::HistoryHits;
-pub use matching::{CommitRow, MatchingCommits};
-pub use revision::{Diff, DiffQuery, PastEntry, Revision};
-pub use srcdex_vcs::{
-    BlameOrigin, Change, ChangeKind, Commit, DiffLine, EntryKind, Error as VcsError, FileDiff,
-    Hunk, LineKind, ObjectId, Ref, RefKind, Signature,
-};
-pub use status::{HistoryState, HistoryStatus, RepositoryStatus};
+pub use revision::{DiffQuery, Revision};
+use srcdex_api::status::HistoryStatus;
 pub(crate) use text::HistoryTest;
 pub use update::HistorySummary;
 pub(crate) use update::{HistoryJob, HistoryUpdate};

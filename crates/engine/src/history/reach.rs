@@ -27,7 +27,7 @@ pub(super) fn of_tips(
 
     let mut reached_from = HashMap::<usize, FixedBitSet>::new();
     for start in starts {
-        index.proceed()?;
+        index.check_cancelled()?;
         let mut reached = FixedBitSet::with_capacity(graph.count());
         let mut queue = BinaryHeap::from([(Reverse(ranks[start]), start)]);
         while let Some((_, commit)) = queue.pop() {

@@ -4,12 +4,14 @@ use std::io::Write;
 use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
+use srcdex_api::files::{FileStats, FolderEntry};
+use srcdex_api::history::LogEntry;
 use srcdex_vcs::{
     DiffRequest, EntryKind, FileDiff, Object, ObjectId, ObjectReader, Ref, Repository,
 };
 
 use super::checkout::{ProjectRepo, display_path, join_path, require_visible, strip_folder};
-use super::log::{LogEntry, RepoLog, describe};
+use super::log::{RepoLog, describe};
 use super::stored_log::CommitRef;
 use crate::visibility::Visibility;
 use crate::{Error, Index, Project, Result, parallel};
@@ -73,17 +75,6 @@ impl<'a> Revision<'a> {
     }
 }
 
-/// A file or folder in a folder of some commit.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PastEntry {
-    /// Its own name.
-    pub name: Vec<u8>,
-    /// Else it is a file or a link.
-    pub is_folder: bool,
-    /// The size of a file, unless a partial clone lacks it.
-    pub bytes: Option<u64>,
-}
-
 /// What to compare.
 #[derive(Clone, Copy, Debug)]
 pub struct DiffQuery<'q> {
@@ -93,15 +84,8 @@ pub struct DiffQuery<'q> {
     pub paths: &'q [&'q [u8]],
     /// The unchanged lines around each change.
     pub context: u32,
-    /// About the most memory that one file's hunks take, and in a [`Diff`], all files'.
-    pub bytes: usize,
-}
-
-/// The differences between two revisions.
-#[derive(Clone, Debug, Default)]
-pub struct Diff {
-    /// Every file that differs. Those beyond the limit are marked as cut, and have no hunks.
-    pub files: Vec<FileDiff>,
+    /// About the most memory that one file's hunks take.
+    pub file_bytes: usize,
 }
 
 impl Index {
@@ -135,13 +119,23 @@ impl Index {
         }
     }
 
+    /// A revision that [`Index::revision`] has resolved before, from its repository and its id.
+    pub fn resolved_revision<'a>(
+        &'a self,
+        project: Project<'a>,
+        repository: &[u8],
+        id: ObjectId,
+    ) -> Result<Revision<'a>> {
+        Ok(Revision { repo: self.repos(project, repository)?[0], id })
+    }
+
     /// The branches and tags of the repository that holds `path`, or else of the first below it.
     pub fn refs(&self, project: Project<'_>, path: &[u8]) -> Result<Vec<Ref>> {
         Ok(self.repos(project, path)?[0].open()?.refs()?)
     }
 
     /// A revision's commit, with its tags and the files that it changed.
-    pub fn commit<'a>(&self, revision: Revision<'a>) -> Result<LogEntry<'a>> {
+    pub fn commit<'a>(&self, revision: Revision<'a>) -> Result<LogEntry> {
         let log = RepoLog::whole(revision.repo, revision.id)?;
         let mut described = None;
         let commit = CommitRef { id: revision.id, time: 0, path: None };
@@ -167,26 +161,26 @@ impl Index {
     }
 
     /// The files and folders in `folder`, in no order. Without any, there is no such folder.
-    pub fn entries_at(&self, revision: Revision<'_>, folder: &[u8]) -> Result<Vec<PastEntry>> {
+    pub fn entries_at(&self, revision: Revision<'_>, folder: &[u8]) -> Result<Vec<FolderEntry>> {
         let repo = revision.repo;
         if strip_folder(revision.repository(), folder).is_none() {
             // The folder is above the repository, so its only entry is the one that leads there.
             let child = strip_folder(folder, revision.repository())
                 .and_then(|child| child.split_str("/").next());
-            let entry =
-                |name: &[u8]| PastEntry { name: name.to_vec(), is_folder: true, bytes: None };
+            let entry = |name: &[u8]| FolderEntry::new(name, true);
             return Ok(Vec::from_iter(child.map(entry)));
         }
         let entries = repo.open()?.entries(revision.id, &repo.repo_path(folder))?.into_iter();
         let entries = entries.filter(|entry| entry.kind != EntryKind::Submodule);
-        let entries = entries.map(|entry| PastEntry {
-            name: entry.path.rsplit_str("/").next().unwrap_or_default().to_vec(),
-            is_folder: entry.kind == EntryKind::Folder,
-            bytes: entry.size,
+        let entries = entries.map(|entry| {
+            let name = entry.path.rsplit_str("/").next().unwrap_or_default();
+            let stats = entry.size.map(|bytes| FileStats { bytes, ..FileStats::default() });
+            FolderEntry { stats, ..FolderEntry::new(name, entry.kind == EntryKind::Folder) }
         });
         let visibility = Visibility::of(repo.project)?;
-        let is_shown =
-            |entry: &PastEntry| !visibility.hides(&join_path(folder, &entry.name), entry.is_folder);
+        let is_shown = |entry: &FolderEntry| {
+            !visibility.hides(&join_path(folder, &entry.name), entry.is_folder)
+        };
         Ok(entries.filter(is_shown).collect())
     }
 
@@ -203,7 +197,7 @@ impl Index {
     }
 
     /// Gives `visit` each file that differs, until it breaks.
-    pub fn diff_each(
+    pub fn diff(
         &self,
         to: Revision<'_>,
         query: &DiffQuery<'_>,
@@ -219,7 +213,7 @@ impl Index {
             return Ok(());
         }
         let paths: Vec<&[u8]> = paths.iter().map(|path| &path[..]).collect();
-        let DiffQuery { from, context, bytes: file_bytes, .. } = *query;
+        let DiffQuery { from, context, file_bytes, .. } = *query;
         let request = DiffRequest { from, to: to.id, paths: &paths, context, file_bytes };
         let repository = repo.open()?;
         let visibility = Visibility::of(repo.project)?;
@@ -243,21 +237,5 @@ impl Index {
             if outcome.is_ok() { flow } else { ControlFlow::Break(()) }
         })?;
         Ok(outcome?)
-    }
-
-    /// All the differences at once.
-    pub fn diff(&self, to: Revision<'_>, query: &DiffQuery<'_>) -> Result<Diff> {
-        let mut diff = Diff::default();
-        let mut budget = query.bytes;
-        self.diff_each(to, query, |mut file| {
-            let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
-            match budget.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
-                Some(left) => budget = left,
-                None => file = FileDiff { hunks: Vec::new(), is_cut: true, ..file },
-            }
-            diff.files.push(file);
-            ControlFlow::Continue(())
-        })?;
-        Ok(diff)
     }
 }

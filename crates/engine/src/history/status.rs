@@ -1,45 +1,8 @@
 //! How much history an index holds.
 
-use srcdex_vcs::ObjectId;
+use srcdex_api::status::{HistoryState, HistoryStatus, RepositoryStatus};
 
 use crate::{Index, Project, Result};
-
-/// The history of a project.
-#[derive(Clone, Debug)]
-pub enum HistoryStatus {
-    /// It was indexed with none, on request; or this handle may not read it.
-    Off,
-    /// Its repositories were not looked for yet.
-    Unknown,
-    /// Its repositories, ascending by folder. None if it is under no version control.
-    Repositories(Vec<RepositoryStatus>),
-}
-
-/// The history of one repository in a project.
-#[derive(Clone, Debug)]
-pub struct RepositoryStatus {
-    /// Relative to the project.
-    pub folder: Vec<u8>,
-    /// The commit that was checked out when the project was indexed.
-    pub head: Option<ObjectId>,
-    /// The number of its stored commits.
-    pub commits: usize,
-    /// Their size in the index. Work trees of one repository share them.
-    pub bytes: u64,
-    /// Whether they are all there.
-    pub state: HistoryState,
-}
-
-/// How much of a repository's history is stored.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum HistoryState {
-    /// Every commit is stored.
-    Complete,
-    /// Indexing is still running, or was interrupted.
-    Unfinished,
-    /// It failed, for this reason.
-    Failed(String),
-}
 
 impl Index {
     /// What is stored of a project's history.

@@ -121,12 +121,12 @@ impl HistoryTest {
     pub(super) fn commits(&self, index: &Index, graph: &Graph) -> Result<Vec<usize>> {
         let tests = self.terms.iter().flatten();
         let is_one_term = tests.clone().count() == 1;
-        let by_term = tests.map(|test| index.proceed().and_then(|()| test.commits(graph)));
+        let by_term = tests.map(|test| index.check_cancelled().and_then(|()| test.commits(graph)));
         let with_all = by_term.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
         let mut matching = Vec::new();
         let mut block = TextBlock::default();
         for commit in with_all.unwrap_or_default().ones() {
-            index.proceed()?;
+            index.check_cancelled()?;
             if is_one_term
                 || !self.marks(index, &searched_text(&graph.text(commit, &mut block)?)).is_empty()
             {
@@ -164,7 +164,7 @@ impl HistoryTest {
         {
             marks.push(ID_OFFSET..ID_OFFSET + digits.len());
         }
-        let should_continue = || index.proceed().is_ok();
+        let should_continue = || index.check_cancelled().is_ok();
         find_phrases(&positions, self.slop, should_continue, |occurrence| {
             for (place, _) in tests() {
                 let found = tokens.partition_point(|(position, _)| *position < occurrence[place]);

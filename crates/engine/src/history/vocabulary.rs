@@ -51,7 +51,7 @@ impl Index {
         for (base, file) in graph.files() {
             let mut counted = Vec::new();
             for term in file.terms_starting_with(prefix.as_bytes())? {
-                self.proceed()?;
+                self.check_cancelled()?;
                 let mut commits = 0;
                 file.commits_with(term, |local| commits += usize::from(reached[base + local]))?;
                 counted.extend((commits > 0).then_some((Reverse(commits), term)));

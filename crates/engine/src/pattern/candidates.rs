@@ -13,7 +13,7 @@ use super::Pattern;
 use super::plan::Plan;
 use super::probe::{Probes, TermProbe};
 use crate::lookup::TermBounds;
-use crate::{Result, Work};
+use crate::{ReadStats, Result};
 
 // Costs, in the time that one byte of postings takes.
 const TERM_BLOCK_COST: usize = 600;
@@ -27,7 +27,7 @@ impl Pattern {
         &self,
         segment: &Segment,
         chunks: &mut FixedBitSet,
-        work: &mut Work,
+        work: &mut ReadStats,
     ) -> Result<()> {
         let mut search =
             Prefilter { segment, spans_lines: self.spans_lines, cache: HashMap::new(), work };
@@ -39,7 +39,7 @@ struct Prefilter<'a> {
     segment: &'a Segment,
     spans_lines: bool,
     cache: HashMap<&'a TermProbe, FixedBitSet>,
-    work: &'a mut Work,
+    work: &'a mut ReadStats,
 }
 
 impl<'a> Prefilter<'a> {
@@ -170,7 +170,9 @@ impl<'a> Prefilter<'a> {
             return Ok(None);
         }
         let mut chunks = FixedBitSet::with_capacity(self.segment.chunk_count());
-        self.work.read_postings(self.segment, &lists, |chunk, _| chunks.insert(chunk))?;
+        crate::work::read_postings(self.work, self.segment, &lists, |chunk, _| {
+            chunks.insert(chunk)
+        })?;
         Ok(Some(chunks))
     }
 }

@@ -21,36 +21,7 @@ const AUTOMATON_LIMIT_BYTES: usize = 100 << 20;
 /// The size of each thread's cache for the lazy DFA.
 const CACHE_BYTES: usize = 16 << 20;
 
-/// Whether upper and lower case differ.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Case {
-    /// They do.
-    #[default]
-    Sensitive,
-    /// They do not.
-    Insensitive,
-    /// They do if the pattern has an upper-case letter.
-    Smart,
-}
-
-/// How to read a pattern. The names are ripgrep's.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PatternOptions {
-    /// It is plain text, not a regex.
-    pub fixed_strings: bool,
-    /// Whether case matters.
-    pub case: Case,
-    /// No word character may stand beside a match.
-    pub word: bool,
-    /// A match must be a whole line.
-    pub whole_line: bool,
-    /// A match may span lines.
-    pub multiline: bool,
-    /// `.` matches a line feed too.
-    pub dot_matches_newline: bool,
-    /// `^`, `$` and `.` take a carriage return for a line's end too.
-    pub crlf: bool,
-}
+use crate::{Case, PatternOptions};
 
 /// Why a pattern cannot be searched for.
 #[derive(Debug, thiserror::Error)]

@@ -19,7 +19,7 @@ use super::token_test::TokenTest;
 use crate::index::Content;
 use crate::lookup::TermBounds;
 use crate::work::cost;
-use crate::{FileId, Index, Result, Work, parallel};
+use crate::{FileId, Index, ReadStats, Result, parallel};
 
 /// The limit on terms whose postings are read, for each segment.
 const MAX_CANDIDATES: usize = 512;
@@ -98,7 +98,7 @@ impl Index {
                 return Ok((counts, false));
             }
             let count_chunks = |postings: &Postings| {
-                self.proceed()?;
+                self.check_cancelled()?;
                 let mut chunks = 0;
                 segment.read_postings(std::slice::from_ref(postings), |chunk, roles| {
                     chunks += usize::from(roles.intersects(role) & wanted.contains(chunk));
@@ -200,7 +200,7 @@ fn largest_terms(
     for bounds in bounds {
         let blocks = bounds.blocks(segment)?;
         let blocks = if blocks.len() > max_blocks { &[] } else { &blocks[..] };
-        bounds.scan(segment, blocks, &mut Work::default(), |term| {
+        bounds.scan(segment, blocks, &mut ReadStats::default(), |term| {
             if term.postings.bytes() > threshold && is_word(&term) && passes(&term) {
                 let text = term.text.to_str_lossy().into_owned();
                 terms.push(Candidate { text, postings: term.postings });
@@ -230,7 +230,7 @@ fn commonest_terms(
     let mut best = BinaryHeap::<(Reverse<usize>, String)>::new();
     let mut outcome = Ok(());
     for bounds in bounds {
-        bounds.scan(segment, &bounds.blocks(segment)?, &mut Work::default(), |term| {
+        bounds.scan(segment, &bounds.blocks(segment)?, &mut ReadStats::default(), |term| {
             // A posting takes at least a byte, so the size is an upper bound on the count.
             let at_best = (Reverse(term.postings.bytes()), term.text);
             let last = best.peek().filter(|_| best.len() >= limit);

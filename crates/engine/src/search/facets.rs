@@ -5,32 +5,12 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use fixedbitset::FixedBitSet;
+use srcdex_api::ProjectPath;
+use srcdex_api::search::Facets;
 use srcdex_syntax::Language;
 
 use super::Search;
 use crate::{FileId, Result};
-
-/// Where the matching files are. Each list has its largest count first.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Facets {
-    /// Files without indexed content count as binary.
-    pub languages: Vec<(Language, usize)>,
-    /// By name.
-    pub projects: Vec<(String, usize)>,
-    /// For each project, the folders in the deepest one that holds all its matches.
-    pub folders: Vec<FolderCount>,
-}
-
-/// The matching files at any depth below a folder.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FolderCount {
-    /// The project's name.
-    pub project: String,
-    /// Relative to the project, without a final slash.
-    pub path: Vec<u8>,
-    /// Their number.
-    pub files: usize,
-}
 
 impl Search<'_> {
     /// Counts `files`, which [`Search::rank_all`] gave.
@@ -45,7 +25,7 @@ impl Search<'_> {
         let mut by_code = [0; 256];
         let mut projects = BTreeMap::<&str, Vec<Vec<FileId>>>::new();
         for (tree, set) in trees {
-            self.index.proceed()?;
+            self.index.check_cancelled()?;
             let ids: Vec<_> = set.ones().map(|file| FileId { tree, file: file as u32 }).collect();
             self.count_languages(&ids, &mut by_code)?;
             projects.entry(self.project(ids[0]).name()).or_default().push(ids);
@@ -58,13 +38,15 @@ impl Search<'_> {
         };
         for (name, trees) in projects {
             facets.projects.push((name.to_owned(), trees.iter().map(Vec::len).sum()));
-            facets.folders.extend(self.folders(&trees)?.into_iter().map(|(path, files)| {
-                FolderCount { project: name.to_owned(), path: path.to_vec(), files }
-            }));
+            facets.folders.extend(
+                self.folders(&trees)?
+                    .into_iter()
+                    .map(|(path, files)| (ProjectPath::new(name, path), files)),
+            );
         }
         facets.languages.sort_by_key(|&(language, count)| (Reverse(count), language.name()));
         facets.projects.sort_by_key(|&(_, count)| Reverse(count));
-        facets.folders.sort_by_key(|folder| Reverse(folder.files));
+        facets.folders.sort_by_key(|&(_, count)| Reverse(count));
         Ok(facets)
     }
 
@@ -73,7 +55,7 @@ impl Search<'_> {
     fn count_languages(&self, ids: &[FileId], by_code: &mut [usize; 256]) -> Result<()> {
         let project = self.project(ids[0]);
         let cache = &self.index.languages[ids[0].tree as usize];
-        let code = |id| Result::Ok(self.index.reading(id)?.language.code());
+        let code = |id| Result::Ok(self.index.format(id)?.language.code());
         let count = project.snapshot.file_count();
         if cache.get().is_none() && ids.len() > count / 4 {
             let codes = (0..count).map(|file| code(project.id(file))).collect::<Result<_>>()?;

@@ -8,7 +8,7 @@ use srcdex_syntax::{Language, words};
 use super::Search;
 use super::phrase::find_phrases;
 use super::token_test::TokenTest;
-use crate::{Error, File, Reading, Result};
+use crate::{Error, File, FileFormat, Result};
 
 pub(super) enum FileTest {
     /// A token or a phrase of the path, project included.
@@ -107,7 +107,7 @@ impl Search<'_> {
         Ok(match test {
             FileTest::Path { tests, slop } => path_has(tests, *slop, project, file.path, scratch),
             FileTest::Type(tests) => {
-                let Reading { language, container, .. } = self.index.reading(file.id)?;
+                let FileFormat { language, container, .. } = self.index.format(file.id)?;
                 let languages = [language].into_iter().chain(container);
                 let mut types = languages.flat_map(|language| language.opengrok_types(file.path));
                 types.any(|name| is_token(tests, name))
@@ -118,7 +118,7 @@ impl Search<'_> {
                 is_token(tests, &modified.strftime("%Y%m%d%H%M%S%3f").to_string())
             }
             FileTest::Language(language) => {
-                let reading = self.index.reading(file.id)?;
+                let reading = self.index.format(file.id)?;
                 reading.language == *language || reading.container == Some(*language)
             }
             FileTest::Glob(glob) => glob.matches(project, file.path, scratch),

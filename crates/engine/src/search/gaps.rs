@@ -10,7 +10,7 @@ use super::file_test::{FileTest, path_has};
 use super::leaf::Leaf;
 use super::tree::{Node, clauses_with};
 use crate::gaps::may_hide_code;
-use crate::{Gap, Gaps, Project, Result};
+use crate::{Caveats, Gap, Project, Result};
 
 /// A file or folder of which little but the name is known.
 #[derive(Clone, Copy)]
@@ -25,9 +25,9 @@ struct UnreadPath<'a> {
 }
 
 impl Search<'_> {
-    /// What is missing from the index, and might have matched.
-    pub fn gaps(&self) -> Result<Gaps> {
-        let mut gaps = self.index.stale_gaps(|project_name| {
+    /// How the query was read, and what is missing from the index that might have matched.
+    pub fn caveats(&self) -> Result<Caveats> {
+        let mut gaps = self.index.stale_caveats(|project_name| {
             let mut trees = self.projects.iter().filter(|tree| tree.name() == project_name);
             let project = trees.next_back().copied();
             let whole = UnreadPath { project_name, project, path: b"", language: None };
@@ -37,10 +37,10 @@ impl Search<'_> {
         for &project in &self.projects {
             let skips =
                 project.gaps()?.into_iter().filter(|skip| self.is_affected_by(project, skip));
-            skipped.extend(skips.map(|skip| Gap::skipped(project, skip)));
+            skipped.extend(skips.map(|skip| crate::gaps::skipped(project, skip)));
         }
-        gaps.extend(skipped.into_iter().chain(self.unanalysed()?));
-        Ok(gaps)
+        gaps.add_gaps(skipped.into_iter().chain(self.unanalysed()?));
+        Ok(gaps.with_notices(self.tree.notices.iter().map(|notice| notice.to_string())))
     }
 
     fn is_affected_by(&self, project: Project<'_>, skip: &Skip) -> bool {

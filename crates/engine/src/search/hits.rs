@@ -11,7 +11,8 @@ use srcdex_syntax::words::is_searchable_symbol;
 use super::leaf::{Leaf, Stream, Tokens};
 use super::token_test::TokenTest;
 use crate::lookup::TermBounds;
-use crate::{Index, Result, Work};
+use crate::work::read_postings;
+use crate::{Index, ReadStats, Result};
 
 /// The ranks of definitions, the best first. Each implies those after it.
 const DEFINITION_RANKS: [Roles; 3] = [Roles::PROMINENT, Roles::SHARED, Roles::DEFINITION];
@@ -32,9 +33,9 @@ impl<'a> Hits<'a> {
         index: &Index,
         leaf: &Leaf,
         segment: &'a Segment,
-        work: &mut Work,
+        work: &mut ReadStats,
     ) -> Result<Hits<'a>> {
-        index.proceed()?;
+        index.check_cancelled()?;
         let hits = match leaf {
             Leaf::Tokens(tokens) => Hits::of_tokens(index, tokens, segment, work)?,
             Leaf::Text { pattern, name, places } => {
@@ -99,11 +100,11 @@ impl<'a> Hits<'a> {
         index: &Index,
         tokens: &Tokens,
         segment: &'a Segment,
-        work: &mut Work,
+        work: &mut ReadStats,
     ) -> Result<Hits<'a>> {
         let mut by_term = Vec::new();
         for test in &tokens.tests {
-            index.proceed()?;
+            index.check_cancelled()?;
             let mut hits = Hits::none(segment)?;
             hits.add(test, tokens.stream == Stream::Full, tokens.roles(), segment, work)?;
             if tokens.tests.len() > 1 {
@@ -142,7 +143,7 @@ impl<'a> Hits<'a> {
         symbols: bool,
         wanted: Roles,
         segment: &Segment,
-        work: &mut Work,
+        work: &mut ReadStats,
     ) -> Result<()> {
         let mut passing = Vec::new();
         let mut in_other_case = Vec::new();
@@ -159,10 +160,10 @@ impl<'a> Hits<'a> {
                 passing.extend(term.text.starts_with(&prefix).then_some(term.postings));
             })?;
         }
-        work.read_postings(segment, &passing, |chunk, roles| {
+        read_postings(work, segment, &passing, |chunk, roles| {
             self.add_posting(chunk, roles, wanted)
         })?;
-        work.read_postings(segment, &in_other_case, |chunk, roles| {
+        read_postings(work, segment, &in_other_case, |chunk, roles| {
             if roles.intersects(Roles::ANY_CASE) {
                 self.add_posting(chunk, roles, wanted);
             }
@@ -197,7 +198,7 @@ fn crossings(
     terms: &[&str],
     by_term: &[Hits<'_>],
     segment: &Segment,
-    work: &mut Work,
+    work: &mut ReadStats,
 ) -> Result<FixedBitSet> {
     let mut chunks = FixedBitSet::with_capacity(segment.chunk_count());
     for (place, term) in terms.iter().enumerate().skip(1) {
@@ -206,7 +207,7 @@ fn crossings(
         scan(&[TermBounds::exactly(&opening)], segment, work, |term| {
             lists.extend((term.text == opening).then_some(term.postings))
         })?;
-        work.read_postings(segment, &lists, |chunk, _| {
+        read_postings(work, segment, &lists, |chunk, _| {
             // An opening term stores only the first letters of the chunk's first token.
             if by_term[place].chunks.contains(chunk) {
                 chunks.insert(chunk);
@@ -220,7 +221,7 @@ fn crossings(
 fn scan(
     bounds: &[TermBounds],
     segment: &Segment,
-    work: &mut Work,
+    work: &mut ReadStats,
     mut visit: impl FnMut(Term<'_>),
 ) -> Result<()> {
     for bounds in bounds {

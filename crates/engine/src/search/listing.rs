@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use srcdex_api::search::MatchingCommits;
+use srcdex_api::{Row, Tag};
 use srcdex_query::Occur;
 use srcdex_syntax::words::{CharClass, classify};
 use srcdex_syntax::{Analysis, Definition, Kind};
@@ -12,82 +14,9 @@ use super::file_test::FileTest;
 use super::hits::Hits;
 use super::marks::{self, MatchLimit, definitions_in};
 use super::tree::Node;
-use crate::history::MatchingCommits;
+
 use crate::text::{Reader, Text, line_ends, line_start, trim_terminator};
-use crate::{File, FileId, Result};
-
-/// A file that matches, with its lines. One that matches by its path alone has none.
-pub struct Listing<'a> {
-    /// The file.
-    pub file: File<'a>,
-    /// The chosen revisions that have it, the oldest first. None without `rev:`.
-    pub revisions: Vec<&'a str>,
-    /// How well it matches.
-    pub score: f32,
-    /// Ascending.
-    pub rows: Vec<Row>,
-    /// Whether the limits left rows out.
-    pub has_more: bool,
-    /// Its commits that `hist:` matches.
-    pub commits: MatchingCommits,
-}
-
-/// A line that holds a match.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Row {
-    /// From 1. Lines end at LF, CRLF or CR.
-    pub line: usize,
-    /// The line, without its terminator. It is whole unless limits were set.
-    pub text: String,
-    /// How many characters were cut off before `text`.
-    pub cut_before: usize,
-    /// Whether any were cut off after it.
-    pub cut_after: bool,
-    /// The matches in `text`: ascending, apart, and at least one.
-    pub marks: Vec<Range<usize>>,
-    /// Whether the first match started on an earlier line.
-    pub continued: bool,
-    /// Whether the last match ends on a later line.
-    pub continues: bool,
-    /// The function that the line is in.
-    pub scope: Option<String>,
-    /// The line of that function's name.
-    pub scope_line: usize,
-    /// What a marked name is defined as here.
-    pub tag: Option<Tag>,
-}
-
-impl Row {
-    /// Where the first match starts, in characters from 1.
-    pub fn column(&self) -> usize {
-        1 + self.cut_before
-            + self.text[..self.marks.first().map_or(0, |mark| mark.start)].chars().count()
-    }
-}
-
-/// The kind of a definition. It prints as `function`, or `function in Widget`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tag {
-    /// What is defined.
-    pub kind: Kind,
-    /// The class that it is a member of.
-    pub class: Option<String>,
-}
-
-impl Tag {
-    pub(crate) fn of(definition: &Definition, analysis: &Analysis) -> Tag {
-        let container = definition.container.map(|index| &analysis.containers[index as usize]);
-        let class = container.filter(|container| container.kind == Kind::Class);
-        Tag { kind: definition.kind, class: class.map(|class| class.name.clone()) }
-    }
-}
-
-impl std::fmt::Display for Tag {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(self.kind.name())?;
-        self.class.iter().try_for_each(|class| write!(out, " in {class}"))
-    }
-}
+use crate::{FileId, Result};
 
 impl Search<'_> {
     /// The commits that a file lists for `hist:`.
@@ -122,7 +51,7 @@ impl Search<'_> {
         while let Some(first) = pending.first()
             && rows.len() < self.limits.rows
         {
-            self.index.proceed()?;
+            self.index.check_cancelled()?;
             let line = lines.line_at(first.start.max(done), &mut text)?;
             let is_unterminated = line.next == line.end;
             let touches = |mark: &&Range<usize>| mark.start < line.next || is_unterminated;
@@ -239,28 +168,22 @@ impl LineCursor {
 }
 
 fn row(bytes: &[u8], line: &Line, marks: &[Range<usize>]) -> Row {
-    let mut row = Row {
-        line: line.number,
+    let in_line = |offset: usize| offset.saturating_sub(line.start);
+    Row {
         continued: marks.first().is_some_and(|mark| mark.start < line.start),
         continues: marks.last().is_some_and(|mark| mark.end > line.next),
-        ..Row::default()
-    };
-    // Piece by piece, since replacing stray bytes moves what follows them.
-    let mut copied = 0;
-    let mut copy_to = |offset: usize, text: &mut String| {
-        let mut offset = (offset.clamp(line.start, line.end) - line.start).max(copied);
-        while bytes.get(offset).is_some_and(|byte| byte & 0xc0 == 0x80) && offset > copied {
-            offset += 1;
-        }
-        text.push_str(&bytes[std::mem::replace(&mut copied, offset)..offset].to_str_lossy());
-        text.len()
-    };
-    row.text.reserve(bytes.len());
-    for mark in marks {
-        row.marks.push(copy_to(mark.start, &mut row.text)..copy_to(mark.end, &mut row.text));
+        ..Row::new(
+            line.number,
+            bytes,
+            marks.iter().map(|mark| in_line(mark.start)..in_line(mark.end)),
+        )
     }
-    copy_to(line.end, &mut row.text);
-    row
+}
+
+pub(crate) fn tag_of(definition: &Definition, analysis: &Analysis) -> Tag {
+    let container = definition.container.map(|index| &analysis.containers[index as usize]);
+    let class = container.filter(|container| container.kind == Kind::Class);
+    Tag { kind: definition.kind, class: class.map(|class| class.name.clone()) }
 }
 
 /// The first definition on the line whose name begins some marked text.
@@ -274,7 +197,7 @@ fn tag(text: &mut Text<'_>, line: &Line, row: &Row) -> Result<Option<Tag>> {
     let mut definitions = definitions_in(analysis, line.start..line.next);
     let marked =
         definitions.find(|definition| bytes.get(definition.span.range()).is_some_and(is_marked));
-    Ok(marked.map(|definition| Tag::of(definition, analysis)))
+    Ok(marked.map(|definition| tag_of(definition, analysis)))
 }
 
 /// Finds the scopes of lines, in ascending order.

@@ -9,7 +9,6 @@ use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Definition};
 
 use super::leaf::{Leaf, Stream, Tokens};
-use super::limits::lines_marked;
 use super::phrase::{find_phrases, lines_with};
 use crate::text::{Text, definitions_starting_in, line_end, line_start, region_at};
 use crate::{Index, Pattern, Result};
@@ -45,7 +44,7 @@ pub(super) fn find(
         if chunk < searched {
             continue;
         }
-        index.proceed()?;
+        index.check_cancelled()?;
         match leaf {
             Leaf::Text { pattern, places, .. } if pattern.spans_lines() => {
                 return find_text(pattern, *places, text, text.all_chunks(), marks);
@@ -278,7 +277,7 @@ impl TokenMatches {
             self.tokens[self.tokens.partition_point(is_before)].mark.clone()
         };
         let last = leaf.tests.len() - 1;
-        let should_continue = || index.proceed().is_ok();
+        let should_continue = || index.check_cancelled().is_ok();
         let mut marked = HashSet::default();
         find_phrases(&positions, leaf.slop, should_continue, |occurrence| match leaf.slop {
             0 if leaf.stream == Stream::Full => {
@@ -291,7 +290,7 @@ impl TokenMatches {
                 marks.extend(words.filter(|mark| marked.insert(mark.clone())));
             }
         });
-        index.proceed()
+        index.check_cancelled()
     }
 
     fn then(mut self, next: TokenMatches) -> TokenMatches {
@@ -344,14 +343,14 @@ fn find_phrase(
     let mut end = chunk + 1;
     let mut searched = chunk + 1;
     while before < reach && start > 0 {
-        index.proceed()?;
+        index.check_cancelled()?;
         start -= 1;
         let earlier = TokenMatches::in_chunk(leaf, text, start)?;
         before += earlier.length;
         matches = earlier.then(matches);
     }
     while after < reach && end < text.all_chunks().end {
-        index.proceed()?;
+        index.check_cancelled()?;
         let later = TokenMatches::in_chunk(leaf, text, end)?;
         after += later.length;
         if let Some(last) =
@@ -365,4 +364,13 @@ fn find_phrase(
     }
     matches.mark_phrases(index, leaf, marks)?;
     Ok(searched)
+}
+
+/// A lower bound on the number of lines of `text[within]` in which one of `marks` starts.
+fn lines_marked(text: &[u8], within: Range<usize>, marks: &[Range<usize>]) -> usize {
+    let mut starts: Vec<_> =
+        marks.iter().map(|mark| mark.start).filter(|start| within.contains(start)).collect();
+    starts.sort_unstable();
+    let apart = starts.array_windows().filter(|&&[a, b]| text[a..b].contains(&b'\n'));
+    apart.count() + usize::from(!starts.is_empty())
 }

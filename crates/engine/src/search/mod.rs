@@ -6,13 +6,13 @@
 //! come last, and only for the files that are shown (`listing`).
 
 mod completion;
-mod excerpt;
+
 mod facets;
 mod file_test;
 mod gaps;
 mod hits;
 mod leaf;
-mod limits;
+
 mod listing;
 mod marks;
 mod phrase;
@@ -25,23 +25,21 @@ mod tree;
 use std::ops::ControlFlow;
 
 use parking_lot::Mutex;
+use srcdex_api::search::{Detail, Explanation, FileMatch};
+use srcdex_api::{Row, RowLimits, Sink};
 use srcdex_query::Query;
 
 pub use self::completion::{WordQuery, Words};
-pub use self::excerpt::Excerpt;
-pub use self::facets::{Facets, FolderCount};
 use self::hits::Hits;
-pub use self::limits::RowLimits;
-pub(crate) use self::listing::merge_marks;
-pub use self::listing::{Listing, Row, Tag};
+pub(crate) use self::listing::{merge_marks, tag_of};
 pub(crate) use self::phrase::find_phrases;
-pub use self::ranking::{Found, Ranking, Sort};
+pub use self::ranking::{Found, Ranking};
 pub(crate) use self::revisions::SelectedRevisions;
 use self::tree::{Purpose, Tree};
 use crate::history::HistoryHits;
 use crate::text::Reader;
 use crate::work::cost;
-use crate::{File, FileId, Index, Project, Result, Work, parallel};
+use crate::{File, FileId, Index, Project, ReadStats, Result, parallel};
 
 /// A query, and where in an index it may match.
 pub struct Search<'a> {
@@ -54,7 +52,7 @@ pub struct Search<'a> {
     candidates: Option<Vec<Vec<u32>>>,
     history: HistoryHits<'a>,
     selected: SelectedRevisions,
-    work: Mutex<Work>,
+    work: Mutex<ReadStats>,
     limits: RowLimits,
 }
 
@@ -66,13 +64,8 @@ impl Index {
         Search::new(self, tree, |position| visible[position])
     }
 
-    /// The "Lines Matching" listing of one file. For `defs:` it has the uses too.
-    pub fn lines(&self, query: &Query, file: File<'_>) -> Result<Vec<Row>> {
-        self.lines_within(query, file, RowLimits::default()).map(|(rows, _)| rows)
-    }
-
-    /// The first rows of [`Index::lines`], and whether there are more.
-    pub fn lines_within(
+    /// The "Lines Matching" listing of one file, and whether `limits` left rows out.
+    pub fn lines(
         &self,
         query: &Query,
         file: File<'_>,
@@ -98,7 +91,7 @@ impl<'a> Search<'a> {
         let threads = index.threads_for(lookups * cost::LOOKUP);
         let by_segment = parallel::map(threads, segments.len(), |position| {
             let segment = &segments[position];
-            let mut segment_work = Work::default();
+            let mut segment_work = ReadStats::default();
             let leaves = tree.leaves.iter().filter(|_| includes_segment(position));
             let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut segment_work));
             let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
@@ -123,55 +116,59 @@ impl<'a> Search<'a> {
         Search { limits, ..self }
     }
 
-    /// Lists the lines of `files`, with scopes and tags if `annotate`. On any thread, `gather` adds
-    /// a listing to a batch; then `emit` gets the batches in order, until it breaks.
-    pub fn list<Batch: Default + Send>(
+    /// Gives `sink` each of `files` in order, until it breaks. `refine` runs first, on any thread.
+    pub fn list(
         &self,
         files: &[Found],
-        annotate: bool,
-        gather: impl Fn(&mut Batch, Listing<'a>) + Sync,
-        emit: impl FnMut(Batch) -> ControlFlow<()> + Send,
+        detail: Detail,
+        refine: impl Fn(&mut FileMatch) + Sync,
+        sink: Sink<'_, FileMatch>,
     ) -> Result<()> {
-        let threads = self.index.threads_for(files.len() * cost::LISTING);
+        let cost_per_file = if detail == Detail::Paths { 1 } else { cost::LISTING };
+        let threads = self.index.threads_for(files.len() * cost_per_file);
         let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
-        let list = |reader: &mut Reader, batch: usize| {
-            let mut gathered = Batch::default();
-            for &Found { file: id, score } in batches[batch] {
-                let file = self.file(id)?;
-                let (rows, has_more) = self.rows(id, annotate, reader)?;
-                let revisions = self.revisions_of(file)?;
-                let commits = self.commits(id)?;
-                gather(&mut gathered, Listing { file, revisions, score, rows, has_more, commits });
+        let spans_revisions = self.spans_revisions();
+        let list_file = |reader: &mut Reader, id: FileId| {
+            let file = self.file(id)?;
+            let mut found = FileMatch {
+                file: file.project_path(),
+                language: self.index.format(id)?.language,
+                revisions: self.revisions_of(file)?.into_iter().map(str::to_owned).collect(),
+                spans_revisions,
+                rows: Vec::new(),
+                has_more: false,
+                commits: Default::default(),
+            };
+            if detail != Detail::Paths {
+                (found.rows, found.has_more) =
+                    self.rows(id, detail == Detail::Annotated, reader)?;
+                found.commits = self.commits(id)?;
             }
-            Ok(gathered)
+            refine(&mut found);
+            Ok(found)
         };
-        self.in_order(threads, batches.len(), list, emit)
+        let list_batch = |reader: &mut Reader, batch: usize| -> Result<Vec<FileMatch>> {
+            batches[batch].iter().map(|found| list_file(reader, found.file)).collect()
+        };
+        self.in_order(threads, batches.len(), list_batch, |batch| {
+            batch.into_iter().try_for_each(&mut *sink)
+        })
+    }
+
+    /// What each part of the query asked of the index, and how much was read so far.
+    pub fn explain(&self) -> Explanation {
+        let step = |(number, leaf): (usize, _)| {
+            let by_segment = self.hits.iter().filter_map(|hits| hits.get(number));
+            let chunks: usize = by_segment.map(|hits| hits.chunks.count_ones(..)).sum();
+            format!("{leaf}: {chunks} chunks")
+        };
+        let plan = self.tree.leaves.iter().enumerate().map(step).collect();
+        Explanation { plan, stats: *self.work.lock() }
     }
 
     /// The project and path of a file that was found.
     pub fn file(&self, id: FileId) -> Result<File<'a>> {
         self.project(id).file(id.file as usize)
-    }
-
-    /// Caveats about how the query was interpreted.
-    pub fn notices(&self) -> &[&'static str] {
-        &self.tree.notices
-    }
-
-    /// For each part of the query that looks at content: what it asks of the index, and the number
-    /// of chunks that gave.
-    pub fn plan(&self) -> Vec<(String, usize)> {
-        let chunks = |leaf: usize| {
-            let by_segment = self.hits.iter().filter_map(|hits| hits.get(leaf));
-            by_segment.map(|hits| hits.chunks.count_ones(..)).sum()
-        };
-        let leaves = self.tree.leaves.iter().enumerate();
-        leaves.map(|(number, leaf)| (leaf.to_string(), chunks(number))).collect()
-    }
-
-    /// The reading that was done so far.
-    pub fn work(&self) -> Work {
-        *self.work.lock()
     }
 
     fn project(&self, id: FileId) -> Project<'a> {
@@ -189,15 +186,16 @@ impl<'a> Search<'a> {
         work: impl Fn(&mut Reader, usize) -> Result<T> + Sync,
         consume: impl FnMut(T) -> ControlFlow<()> + Send,
     ) -> Result<()> {
-        let work =
-            |reader: &mut Reader, task| self.index.proceed().and_then(|()| work(reader, task));
+        let work = |reader: &mut Reader, task| {
+            self.index.check_cancelled().and_then(|()| work(reader, task))
+        };
         let readers = parallel::in_order(threads, tasks, work, consume)?;
         add_work(&self.work, readers.iter().map(|reader| reader.work).sum());
         Ok(())
     }
 }
 
-fn add_work(total: &Mutex<Work>, more: Work) {
+fn add_work(total: &Mutex<ReadStats>, more: ReadStats) {
     let mut total = total.lock();
     *total = [*total, more].into_iter().sum();
 }

@@ -2,6 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
+use srcdex_api::search::Sort;
 use srcdex_store::Links;
 
 use super::Search;
@@ -14,18 +15,6 @@ use crate::{FileId, Project, Result, parallel};
 const FILES_PER_MICROSECOND: usize = 8;
 /// The size of a task in that case.
 const FILES_PER_TASK: usize = 2048;
-
-/// The order of a search's files. The names are OpenGrok's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sort {
-    /// Definitions first, then source before tests, generated and vendored files.
-    #[default]
-    Relevancy,
-    /// The newest first.
-    LastModTime,
-    /// Ascending by the bytes of project and path.
-    FullPath,
-}
 
 /// A file that matches.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -168,7 +168,7 @@ fn requires_revision(node: &Node) -> bool {
 
 impl Index {
     /// The revisions of `project` that `query` selects, newest first; `None` if it has no `rev:`.
-    pub fn revisions_chosen<'a>(
+    pub fn selected_revisions<'a>(
         &self,
         query: &Query,
         project: Project<'a>,

@@ -133,7 +133,7 @@ impl Tree {
     }
 
     fn node(&mut self, query: &Query, modifiers: &Modifiers) -> Result<Node> {
-        self.index.proceed()?;
+        self.index.check_cancelled()?;
         Ok(match query {
             Query::List(clauses) => self.list(clauses, modifiers)?,
             Query::Case(_) | Query::In(_) | Query::Kind(_) => {

@@ -1,7 +1,6 @@
 //! Running an update so that one project's failure does not stop the others.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::Path;
 
 use srcdex_store::{Manifest, ProjectSource, Store, StoreWriter};
@@ -9,34 +8,10 @@ use srcdex_store::{Manifest, ProjectSource, Store, StoreWriter};
 use super::{
     Progress, Update, UpdateSummary, availability, known_projects, repair, temp_folders, update_all,
 };
-use crate::{Error, Mirror, Result, StoreError, mirrors};
-
-/// The reason given for a mirror that has not failed, but has no content yet.
-const FETCHING: &str = "its first fetch is not done yet";
+use crate::{Error, Failure, Mirror, Result, StoreError, mirrors};
 
 /// The prefix of the reason for a project that is hidden from readers.
 const WITHHELD: &str = "it is hidden until an update applies its new exclusions";
-
-/// Why a project keeps the content that it had.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct Failure {
-    pub project: String,
-    pub reason: String,
-}
-
-impl Failure {
-    /// Whether nothing is wrong, and the project only waits for its first fetch.
-    pub fn is_pending(&self) -> bool {
-        self.reason == FETCHING
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "project {} was not updated: {}", self.project, self.reason)
-    }
-}
 
 /// Builds or updates the index in `directory`. Searches see all of a project's update or none of
 /// it. A project that cannot be read or fetched is no error, but one of the summary's failures.
@@ -79,7 +54,7 @@ pub(crate) fn update_fetched(
     let mut failures = request.failures.clone();
     let uncopied = available.projects.extract_if(.., |project| mirrors::lacks_copy(project));
     failures.extend(uncopied.map(|project| Failure {
-        reason: mirrors::fetch_error(&project).unwrap_or_else(|| FETCHING.to_owned()),
+        reason: mirrors::fetch_error(&project).unwrap_or_else(|| Failure::FETCHING.to_owned()),
         project: project.name,
     }));
     failures.extend(availability::failures(directory, &available.projects));

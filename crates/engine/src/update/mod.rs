@@ -35,10 +35,10 @@ use srcdex_store::{ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
 
 use self::analyse::Tools;
 use self::budget::Budget;
+pub use self::failures::update;
 pub(crate) use self::failures::update_fetched;
-pub use self::failures::{Failure, update};
 use self::ingest::Ingester;
-pub use self::progress::{Phase, Progress};
+pub use self::progress::Progress;
 use self::retries::Retries;
 use self::revisions::RevisionUpdate;
 pub use self::rules::language_glob_matches;
@@ -46,6 +46,7 @@ pub use self::similarity::Likeness;
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
 use crate::{Error, Index, Mirror, Project, Result};
+use crate::{Failure, Phase};
 
 /// What to update. Projects that it does not name stay as they are.
 #[derive(Clone, Debug, Default)]

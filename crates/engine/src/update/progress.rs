@@ -3,22 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
-
-/// What an update is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Phase {
-    /// Finding the files. Only their number is known.
-    #[default]
-    Listing,
-    /// Reading and indexing those that changed.
-    Indexing,
-    /// Writing the new state.
-    Publishing,
-    /// Rewriting small and mostly outdated segments.
-    Merging,
-    /// Reading commits, which count as one byte each. The code is searchable already.
-    History,
-}
+use srcdex_api::host::{Phase, UpdateProgress};
 
 /// The counters of a running update.
 #[derive(Debug, Default)]
@@ -29,19 +14,11 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// The current phase and its total in bytes.
-    pub fn phase(&self) -> (Phase, u64) {
-        *self.phase.lock()
-    }
-
-    /// The files that were found so far.
-    pub fn files(&self) -> u64 {
-        self.listed.load(Relaxed)
-    }
-
-    /// The bytes done in this phase.
-    pub fn bytes(&self) -> u64 {
-        self.bytes.load(Relaxed)
+    /// The counters as they stand.
+    pub fn snapshot(&self) -> UpdateProgress {
+        let (phase, total) = *self.phase.lock();
+        let files = self.listed.load(Relaxed);
+        UpdateProgress { phase, files, done: self.bytes.load(Relaxed), total }
     }
 
     pub(crate) fn begin(&self, phase: Phase, total_bytes: u64) {
@@ -51,7 +28,8 @@ impl Progress {
 
     /// Begins `phase`, or adds to its total: a very large tree is listed in parts.
     pub(super) fn extend(&self, phase: Phase, more_bytes: u64) {
-        match self.phase() {
+        let phase_and_total = *self.phase.lock();
+        match phase_and_total {
             (current, total) if current == phase => {
                 *self.phase.lock() = (phase, total + more_bytes)
             }

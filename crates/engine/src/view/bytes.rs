@@ -1,7 +1,5 @@
 //! The bytes that a file had when it was indexed.
 
-use std::io::Read;
-
 use bstr::ByteSlice;
 use srcdex_store::SkipReason;
 use srcdex_store::segment::View;
@@ -20,19 +18,6 @@ pub enum FileBytes {
     Stored(Vec<u8>),
     /// The file itself, unchanged since it was listed, and its size. It may be very large.
     OnDisk(std::fs::File, u64),
-}
-
-impl FileBytes {
-    /// Reads the whole file into memory.
-    pub fn into_vec(self) -> std::io::Result<Vec<u8>> {
-        match self {
-            FileBytes::Stored(bytes) => Ok(bytes),
-            FileBytes::OnDisk(file, size) => {
-                let mut bytes = Vec::new();
-                file.take(size).read_to_end(&mut bytes).map(|_| bytes)
-            }
-        }
-    }
 }
 
 impl Index {

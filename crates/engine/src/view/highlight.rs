@@ -3,39 +3,12 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
+use srcdex_api::files::{Token, TokenClass};
 use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Definition, Kind, Language, Region, RegionKind};
 
 /// No token starts further into a line than this. Such lines are data, or minified.
 const MAX_HIGHLIGHTED_BYTES: usize = 2000;
-
-/// What a [`Token`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    /// A line's share of a comment.
-    Comment,
-    /// A line's share of a literal.
-    String,
-    /// The file that an include names, with its delimiters.
-    Include,
-    /// A reserved word, or a directive.
-    Keyword,
-    /// A number, with its prefix and suffix.
-    Number,
-    /// A name. It has a kind if the file is shown whole, and defines the name exactly once.
-    Reference(Option<Kind>),
-    /// A name where it is defined or declared.
-    Definition(Kind),
-}
-
-/// A stretch of a line. What lies between tokens is white space and punctuation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Token {
-    /// In [`FileView::text`](super::FileView::text).
-    pub text: Range<usize>,
-    /// What it is.
-    pub class: Class,
-}
 
 /// Highlights lines, which must come in ascending order.
 pub(super) struct Highlighter<'t> {
@@ -91,14 +64,14 @@ impl<'t> Highlighter<'t> {
             let end = definition.as_ref().map_or(line.end, |(name, _)| name.start.min(line.end));
             at = match (definition, self.regions.first()) {
                 (Some((name, kind)), _) if name.start == at && name.end > at => {
-                    self.push(at..name.end.min(line.end), Class::Definition(kind))
+                    self.push(at..name.end.min(line.end), TokenClass::Definition(kind))
                 }
                 (_, Some(region)) if region.span.range().start <= at => {
                     let class = match region.kind {
-                        RegionKind::Comment => Class::Comment,
-                        RegionKind::String => Class::String,
-                        RegionKind::Include => Class::Include,
-                        RegionKind::Keyword => Class::Keyword,
+                        RegionKind::Comment => TokenClass::Comment,
+                        RegionKind::String => TokenClass::String,
+                        RegionKind::Include => TokenClass::Include,
+                        RegionKind::Keyword => TokenClass::Keyword,
                     };
                     self.push(at..end.min(region.span.range().end), class)
                 }
@@ -125,15 +98,15 @@ impl<'t> Highlighter<'t> {
                 TokenKind::Number if language.has_number_suffixes() => {
                     let goes_on = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
                     range.end += text[range.end..].iter().take_while(goes_on).count();
-                    Class::Number
+                    TokenClass::Number
                 }
                 TokenKind::Word => {
                     range = language.joined_name(text, range.clone()).unwrap_or(range);
                     match &text[range.clone()] {
                         word if language.is_reference(text, range.clone()) => {
-                            Class::Reference(self.defined.get(word).copied().flatten())
+                            TokenClass::Reference(self.defined.get(word).copied().flatten())
                         }
-                        word if language.is_keyword(word) => Class::Keyword,
+                        word if language.is_keyword(word) => TokenClass::Keyword,
                         _ => continue,
                     }
                 }
@@ -146,7 +119,7 @@ impl<'t> Highlighter<'t> {
     }
 
     /// Returns the token's end.
-    fn push(&mut self, text: Range<usize>, class: Class) -> usize {
+    fn push(&mut self, text: Range<usize>, class: TokenClass) -> usize {
         self.tokens.push(Token { text: text.start - self.base..text.end - self.base, class });
         text.end
     }

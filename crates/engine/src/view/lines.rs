@@ -3,96 +3,39 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use srcdex_api::files::{FileView, FunctionLines, Line, Window};
 use srcdex_syntax::Analysis;
 
-use super::highlight::{Highlighter, Token};
+use super::highlight::Highlighter;
 use crate::text::{Reader, Text, line_ends, trim_terminator};
 use crate::update::analyse::{Analyser, Document, Tools};
 use crate::update::rules::ProjectRules;
-use crate::{FileId, Index, Project, Reading, Result, Symbol};
+use crate::{FileFormat, FileId, Index, Project, Result};
 
 /// The most text that is unpacked from an archive that is not in the index.
 const MAX_UNPACKED_BYTES: usize = 16 << 20;
 
-/// Which lines to show.
-#[derive(Clone, Debug)]
-pub struct Window {
-    /// From 1. They need not exist.
-    pub lines: Range<usize>,
-    /// A file of at most this many lines and bytes is shown whole instead.
-    pub whole_up_to: (usize, usize),
-}
-
-impl Window {
-    fn lines_of(&self, lines: usize, bytes: usize) -> Range<usize> {
-        let (max_lines, max_bytes) = self.whole_up_to;
-        if lines <= max_lines && bytes <= max_bytes {
-            return 1..lines + 1;
-        }
-        let start = self.lines.start.clamp(1, lines + 1);
-        start..self.lines.end.clamp(start, lines + 1)
+fn lines_in(window: &Window, lines: usize, bytes: usize) -> Range<usize> {
+    if lines <= window.whole_lines && bytes <= window.whole_bytes {
+        return 1..lines + 1;
     }
+    let start = window.lines.start.clamp(1, lines + 1);
+    start..window.lines.end.clamp(start, lines + 1)
 }
 
-/// Some lines of a file.
-#[derive(Clone, Debug)]
-pub struct FileView {
-    /// How it was read.
-    pub reading: Reading,
-    /// The number of lines in the whole file.
-    pub line_count: usize,
-    /// What `lines` and `tokens` point into.
-    pub text: Vec<u8>,
-    /// Ascending, and without gaps.
-    pub lines: Vec<Line>,
-    /// Ascending and disjoint. None spans lines.
-    pub tokens: Vec<Token>,
-    /// The functions that touch these lines, ascending.
-    pub scopes: Vec<Scope>,
-    /// The file's definitions but the local ones, if it is shown whole.
-    pub outline: Vec<Symbol>,
-}
-
-impl FileView {
-    /// A view of a document that is wholly in memory.
-    pub(super) fn of(document: &Document<'_>, analysis: &Analysis, window: &Window) -> FileView {
-        let bytes = &document.decoded.text[..];
-        let language = document.language;
-        let container = document.container;
-        let line_count = line_spans(bytes, 0..bytes.len()).count();
-        let part = LoadedText { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
-        let reading = Reading { language, container, shortfall: analysis.shortfall };
-        part.view(reading, window.lines_of(line_count, bytes.len()), line_count, &[])
-    }
-
-    /// Whether it has every line of the file.
-    pub fn is_whole(&self) -> bool {
-        self.lines.len() == self.line_count
-    }
-}
-
-/// A line of a [`FileView`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
-    /// From 1.
-    pub number: usize,
-    /// Its number where only line feeds end lines, as in a blame.
-    pub feed_number: usize,
-    /// In [`FileView::text`], without the terminator.
-    pub text: Range<usize>,
-    /// In [`FileView::tokens`]. Those far into a very long line are left out.
-    pub tokens: Range<usize>,
-}
-
-/// A function, by its lines.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Scope {
-    /// Unqualified.
-    pub name: String,
-    /// The line of its name.
-    pub line: usize,
-    /// Its last line.
-    pub end_line: usize,
+/// A view of a document that is wholly in memory.
+pub(super) fn view_of_document(
+    document: &Document<'_>,
+    analysis: &Analysis,
+    window: &Window,
+) -> FileView {
+    let bytes = &document.decoded.text[..];
+    let language = document.language;
+    let container = document.container;
+    let line_count = line_spans(bytes, 0..bytes.len()).count();
+    let part = LoadedText { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
+    let format = FileFormat { language, container, shortfall: analysis.shortfall };
+    part.view(format, lines_in(window, line_count, bytes.len()), line_count, &[])
 }
 
 /// A text of which at least `loaded` can be read.
@@ -112,7 +55,7 @@ impl Index {
         let mut text = content.text(&mut reader)?;
         let line_count = text.blob.lines;
         let mut chunks = text.all_chunks();
-        let wanted = window.lines_of(line_count, text.length());
+        let wanted = lines_in(window, line_count, text.length());
         if !text.blob.has_lone_returns {
             let starting_by =
                 |line| chunks.clone().take_while(|&chunk| text.lines_before(chunk) < line).count();
@@ -133,7 +76,7 @@ impl Index {
             }
         }
         let part = LoadedText { bytes: text.bytes(), loaded, lines_before, analysis: &analysis };
-        Ok(Some(part.view(self.reading(file)?, wanted, line_count, &outside)))
+        Ok(Some(part.view(self.format(file)?, wanted, line_count, &outside)))
     }
 
     /// Like [`Index::view`], for `bytes` that the file at `path` has in some revision. They are
@@ -141,7 +84,8 @@ impl Index {
     pub fn view_of(
         &self,
         project: Project<'_>,
-        (path, bytes): (&[u8], &[u8]),
+        path: &[u8],
+        bytes: &[u8],
         window: &Window,
     ) -> Result<Option<FileView>> {
         let rules = ProjectRules::new(&project.entry.source.rules)?;
@@ -149,24 +93,7 @@ impl Index {
             return Ok(None);
         };
         let analysis = Analyser::new(&Tools::new(None)).analyse(&mut document, &rules);
-        Ok(Some(FileView::of(&document, &analysis, window)))
-    }
-
-    /// The line of an indexed file that holds the UTF-16 unit at `offset`, or else the last.
-    pub fn line_at_unit(&self, file: FileId, mut offset: usize) -> Result<usize> {
-        let Some(content) = self.content(file)? else { return Ok(1) };
-        let mut reader = Reader::default();
-        let mut text = content.text(&mut reader)?;
-        let bytes = text.read(0..text.length())?;
-        let mut number = 0;
-        for line in line_spans(bytes, 0..bytes.len()) {
-            number += 1;
-            match offset.checked_sub(bytes[line].chars().map(char::len_utf16).sum()) {
-                Some(left) => offset = left,
-                None => break,
-            }
-        }
-        Ok(number.max(1))
+        Ok(Some(view_of_document(&document, &analysis, window)))
     }
 }
 
@@ -194,7 +121,7 @@ impl LoadedText<'_> {
     /// `outside` has the lines of the offsets of scopes that are not loaded.
     fn view(
         &self,
-        reading: Reading,
+        format: FileFormat,
         wanted: Range<usize>,
         line_count: usize,
         outside: &[(u32, usize)],
@@ -211,7 +138,7 @@ impl LoadedText<'_> {
         let is_whole = shown.len() == line_count;
 
         let mut highlighter =
-            Highlighter::new(reading.language, bytes, extent.start, analysis, is_whole);
+            Highlighter::new(format.language, bytes, extent.start, analysis, is_whole);
         let ends_in_feed = |line: &Range<usize>| bytes[line.end - 1] == b'\n';
         let mut feed_number = lines_before + 1 + passed.iter().filter(|l| ends_in_feed(l)).count();
         let mut lines = Vec::with_capacity(shown.len());
@@ -223,16 +150,17 @@ impl LoadedText<'_> {
             feed_number += usize::from(ends_in_feed(span));
         }
         let scopes = analysis.scopes().filter(|scope| touches(scope.extent.range(), &extent));
-        let scopes = scopes.map(|scope| Scope {
+        let scopes = scopes.map(|scope| FunctionLines {
             name: scope.name(bytes).to_str_lossy().into_owned(),
             line: line_of(scope.span.start),
             end_line: line_of(scope.extent.end.saturating_sub(1)),
         });
         let listed = analysis.definitions.iter().take_while(|_| is_whole);
         let listed = listed.filter(|definition| !definition.kind.is_local());
-        let outline = listed.map(|definition| Symbol::of(definition, analysis, bytes, line_of));
+        let outline = listed
+            .map(|definition| crate::outline::outline_entry(definition, analysis, bytes, line_of));
         FileView {
-            reading,
+            format,
             line_count,
             text: bytes[extent.clone()].to_vec(),
             lines,

@@ -8,7 +8,4 @@ mod lines;
 mod sides;
 
 pub use bytes::FileBytes;
-pub use folder::{FileFacts, FolderEntry};
-pub use highlight::{Class, Token};
-pub use include::normalised;
-pub use lines::{FileView, Line, Scope, Window};
+use srcdex_api::files::{FileView, Window};

@@ -29,7 +29,7 @@ impl Index {
         let mut budget = MAX_TOTAL_BYTES;
         let mut analyser = Analyser::new(&tools);
         let mut view = |file: &FileDiff, side: usize| -> Result<Option<FileView>> {
-            self.proceed()?;
+            self.check_cancelled()?;
             let (Some(id), Some(window)) = (file.contents[side], window(&file.hunks, side)) else {
                 return Ok(None);
             };
@@ -54,7 +54,7 @@ impl Index {
                 }
                 _ => analyser.analyse(&mut document, &rules),
             };
-            Ok(Some(FileView::of(&document, &analysis, &window)))
+            Ok(Some(super::lines::view_of_document(&document, &analysis, &window)))
         };
         files.iter().map(|file| Ok([view(file, 0)?, view(file, 1)?])).collect()
     }
@@ -66,5 +66,5 @@ fn window(hunks: &[Hunk], side: usize) -> Option<Window> {
         _ => hunk.new_start..hunk.new_start + hunk.new_lines,
     };
     let lines = lines(hunks.first()?).start..lines(hunks.last()?).end;
-    Some(Window { lines, whole_up_to: (0, 0) })
+    Some(Window::of(lines))
 }

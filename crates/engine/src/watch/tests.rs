@@ -13,7 +13,8 @@ use notify::{Config, ErrorKind, Event, EventHandler, EventKind, RecursiveMode, W
 use super::WatchEvent;
 use super::notifier::{Handler, Notifier, QUEUE_CAPACITY};
 use super::session::Session;
-use crate::{Index, ProjectSource, Sort, Update};
+use crate::{Index, ProjectSource, Update};
+use srcdex_api::search::Sort;
 
 /// No rescan comes by itself within a test.
 const RESCAN: Duration = Duration::from_secs(3600);

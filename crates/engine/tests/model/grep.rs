@@ -1,10 +1,10 @@
 //! `grep` against ripgrep's own libraries, run over every file.
 
-use std::ops::ControlFlow;
-
 use grep_regex::RegexMatcherBuilder;
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
-use srcdex_engine::{Case, FileLines, GrepOptions, GrepScope, Index, Pattern, PatternOptions};
+use srcdex_api::collect;
+use srcdex_api::grep::{Case, GrepOptions, PatternOptions};
+use srcdex_engine::{GrepScope, Index, Pattern};
 
 use crate::world::World;
 
@@ -114,22 +114,16 @@ fn check_random_pattern(world: &mut World, index: &Index) -> usize {
         paths: index.projects().map(|project| (project, Vec::new())).collect(),
         filter: &|_| true,
     };
-    let gather =
-        |batch: &mut Vec<Line>, file_lines: &FileLines<'_>| {
-            for block in file_lines.lines {
-                let numbered = (block.number..)
-                    .zip(file_lines.text(block).split_inclusive(|&byte| byte == b'\n'));
-                batch.extend(numbered.map(|(number, text)| {
-                    line(file_lines.file.path, number, block.is_context, text)
-                }));
-            }
-        };
+    let (files, _) = collect(|sink| Ok(index.grep(&pattern, options, &scope, sink)?)).unwrap();
     let mut actual = Vec::new();
-    let emit = |batch| {
-        actual.extend(batch);
-        ControlFlow::Continue(())
-    };
-    index.grep(&pattern, options, &scope, gather, emit).unwrap();
+    for found in &files {
+        for block in &found.lines {
+            let texts = found.text(block).split_inclusive(|&byte| byte == b'\n');
+            for (number, text) in (block.number..).zip(texts) {
+                actual.push(line(&found.file.path, number, block.is_context, text));
+            }
+        }
+    }
     let same = actual.iter().zip(&expected).take_while(|(a, b)| a == b).count();
     assert_eq!(
         actual.get(same),

@@ -36,7 +36,7 @@ fn merges_keep_segments_few_and_readers_whole() {
     let first_files = world.files.clone();
     for _ in 0..60 {
         world.edit();
-        assert!(world.update().status().unwrap().segments <= 5);
+        assert!(world.update().storage().unwrap().segments <= 5);
     }
     let last = world.update();
     (0..20).for_each(|_| search::check_random_query(&mut world, &last));

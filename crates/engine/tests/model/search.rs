@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{ControlFlow, Range};
 
-use srcdex_engine::{Index, Listing, Sort};
+use srcdex_api::search::{Detail, Sort};
+use srcdex_engine::Index;
 use srcdex_query::{Clause, Field, Occur, Pattern, Place, Query};
 use srcdex_syntax::words::{self, TokenKind};
 use srcdex_syntax::{Analysis, Language, RegionKind};
@@ -229,20 +230,13 @@ pub fn check_random_query(world: &mut World, index: &Index) {
     let query = random_query(world, 0);
     let search = index.search(&query).unwrap();
     let mut actual = BTreeMap::new();
-    let gather = |batch: &mut Vec<(String, BTreeSet<usize>)>,
-                  Listing { file, rows, .. }: Listing<'_>| {
-        batch.push((
-            String::from_utf8_lossy(file.path).into(),
-            rows.iter().map(|row| row.line).collect(),
-        ));
-    };
-    let emit = |batch| {
-        actual.extend(batch);
+    let files = search.rank(Sort::Relevancy, usize::MAX).unwrap().files;
+    let listed = search.list(&files, Detail::Annotated, |_| {}, &mut |found| {
+        let lines: BTreeSet<usize> = found.rows.iter().map(|row| row.line).collect();
+        actual.insert(String::from_utf8(found.file.path).unwrap(), lines);
         ControlFlow::Continue(())
-    };
-    search
-        .list(&search.rank(Sort::Relevancy, usize::MAX).unwrap().files, true, gather, emit)
-        .unwrap();
+    });
+    listed.unwrap();
 
     for (path, text) in &world.files {
         let language = Language::detect(path.as_bytes(), text);

@@ -6,87 +6,79 @@ use gen_lsp_types::{
     CallHierarchyOutgoingCall, CallHierarchyOutgoingCallsParams, CallHierarchyPrepareParams,
     SymbolKind,
 };
-use srcdex_navigate::{Call, Location, Symbol, Target};
+use srcdex_api::navigation::{Call, CallRequest, Direction, Location, Symbol};
 
-use super::{Context, MAX_LOCATIONS, Result, labelled, name_range, whole_range};
+use super::{labelled, prepare_hierarchy};
+use crate::client::Result;
+use crate::context::Context;
 use crate::kinds;
+use crate::text::{name_range, whole_range};
 
 pub fn prepare(
     context: &Context<'_>,
     params: CallHierarchyPrepareParams,
 ) -> Result<Option<Vec<CallHierarchyItem>>> {
-    context.items(&params.text_document_position_params, item)
+    prepare_hierarchy(context, &params.text_document_position_params, item)
 }
 
 pub fn incoming(
     context: &Context<'_>,
     params: CallHierarchyIncomingCallsParams,
 ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
-    let Some(target) = target_of(context, &params.item)? else { return Ok(None) };
-    let tree = context.navigator.callers(&target, 1, MAX_LOCATIONS)?;
-    let mut calls = Vec::new();
-    context.report_limits(&target, "calls", tree.is_cut)?;
-    let is_one_file = |a: &Location<'_>, b: &Location<'_>| {
-        (a.position.project.name(), &a.position.path)
-            == (b.position.project.name(), &b.position.path)
-    };
-    for Call { function, sites, is_certain, .. } in &tree.calls {
+    let Some(calls) = calls_of(context, &params.item, Direction::Callers)? else { return Ok(None) };
+    let mut incoming = Vec::new();
+    for Call { function, sites, is_certain, .. } in calls {
         // The ranges have no file of their own, so each file needs an item.
-        for sites in sites.chunk_by(is_one_file) {
-            let from = match function {
-                Some(function) if is_one_file(&function.location, &sites[0]) => {
-                    item(context, function, *is_certain)
+        for sites in sites.chunk_by(|a, b| a.position.file == b.position.file) {
+            let file = &sites[0].position.file;
+            let from = match &function {
+                Some(function) if function.location.position.file == *file => {
+                    item(context, function, is_certain)
                 }
                 _ => {
-                    let name = labelled(&sites[0].position.path.to_str_lossy(), *is_certain);
+                    let name = labelled(&file.path.to_str_lossy(), is_certain);
                     item_at(context, &sites[0], name, SymbolKind::File)
                 }
             };
-            calls.push(CallHierarchyIncomingCall {
-                from,
-                from_ranges: sites.iter().map(name_range).collect(),
-            });
+            let from_ranges = sites.iter().map(name_range).collect();
+            incoming.push(CallHierarchyIncomingCall { from, from_ranges });
         }
     }
-    Ok(Some(calls))
+    Ok(Some(incoming))
 }
 
 pub fn outgoing(
     context: &Context<'_>,
     params: CallHierarchyOutgoingCallsParams,
 ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
-    let Some(target) = target_of(context, &params.item)? else { return Ok(None) };
-    let tree = context.navigator.callees(&target, 1, MAX_LOCATIONS)?;
-    context.report_limits(&target, "calls", tree.is_cut)?;
-    let calls =
-        tree.calls.iter().filter_map(|Call { name, function, sites, is_certain, .. }| {
-            let to = match function {
-                Some(function) => item(context, function, *is_certain),
-                None => item_at(
-                    context,
-                    sites.first()?,
-                    format!("{name} (not indexed)"),
-                    SymbolKind::Function,
-                ),
-            };
-            Some(CallHierarchyOutgoingCall {
-                to,
-                from_ranges: sites.iter().map(name_range).collect(),
-            })
-        });
-    Ok(Some(calls.collect()))
+    let Some(calls) = calls_of(context, &params.item, Direction::Callees)? else { return Ok(None) };
+    let outgoing = calls.into_iter().map(|Call { name, function, sites, is_certain, .. }| {
+        let to = match function {
+            Some(function) => item(context, &function, is_certain),
+            None => item_at(context, &sites[0], name + " (not indexed)", SymbolKind::Function),
+        };
+        CallHierarchyOutgoingCall { to, from_ranges: sites.iter().map(name_range).collect() }
+    });
+    Ok(Some(outgoing.collect()))
 }
 
-/// A file's item stands at a call, which is not what it names.
-fn target_of<'a>(context: &Context<'a>, item: &CallHierarchyItem) -> Result<Option<Target<'a>>> {
+fn calls_of(
+    context: &Context<'_>,
+    item: &CallHierarchyItem,
+    direction: Direction,
+) -> Result<Option<Vec<Call>>> {
+    // A file's item has the position of a call, which would be taken for the called function.
     if item.kind == SymbolKind::File {
-        Ok(None)
-    } else {
-        context.target_at(&item.uri, item.selection_range.start)
+        return Ok(None);
     }
+    let question = context.question_at(&item.uri, item.selection_range.start)?;
+    let Some(question) = question else { return Ok(None) };
+    let tree = context.service.calls(&CallRequest { question, direction, depth: 1 })?;
+    context.report_limits("calls", tree.is_cut, &tree.caveats);
+    Ok(Some(tree.calls))
 }
 
-fn item<'a>(context: &Context<'a>, symbol: &Symbol<'a>, is_certain: bool) -> CallHierarchyItem {
+fn item(context: &Context<'_>, symbol: &Symbol, is_certain: bool) -> CallHierarchyItem {
     CallHierarchyItem {
         detail: symbol.container.clone(),
         range: whole_range(symbol),
@@ -94,20 +86,18 @@ fn item<'a>(context: &Context<'a>, symbol: &Symbol<'a>, is_certain: bool) -> Cal
     }
 }
 
-fn item_at<'a>(
-    context: &Context<'a>,
-    location: &Location<'a>,
+fn item_at(
+    context: &Context<'_>,
+    location: &Location,
     name: String,
     kind: SymbolKind,
 ) -> CallHierarchyItem {
-    let uri = context.uri(&location.position);
-    let range = name_range(location);
     CallHierarchyItem {
         name,
         kind,
-        uri,
-        range,
-        selection_range: range,
+        uri: context.uri(&location.position.file),
+        range: name_range(location),
+        selection_range: name_range(location),
         detail: None,
         tags: None,
         data: None,

@@ -4,14 +4,16 @@ use gen_lsp_types::{
     BaseSymbolInformation, DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse,
     SymbolInformation, WorkspaceSymbolParams, WorkspaceSymbolResponse,
 };
-use srcdex_navigate::Symbol;
+use srcdex_api::navigation::{Symbol, SymbolRequest, SymbolSelection, Symbols};
 use srcdex_syntax::Kind;
 
-use super::{Context, Result, name_range, whole_range};
+use crate::client::Result;
+use crate::context::Context;
 use crate::kinds;
+use crate::text::{name_range, whole_range};
 
 /// An editor asks again at each keystroke, so a short list will do.
-const MAX_WORKSPACE_SYMBOLS: usize = 200;
+const MAX_MATCHES: usize = 200;
 /// Deeper symbols are listed at this depth, since JSON is written and read by recursion.
 const MAX_DEPTH: usize = 32;
 
@@ -19,8 +21,8 @@ pub fn of_document(
     context: &Context<'_>,
     params: DocumentSymbolParams,
 ) -> Result<Option<DocumentSymbolResponse>> {
-    let Some((project, path)) = context.place(&params.text_document.uri) else { return Ok(None) };
-    let mut symbols = context.navigator.outline(project, &path)?;
+    let Some(file) = context.file(&params.text_document.uri) else { return Ok(None) };
+    let mut symbols = select(context, SymbolSelection::File(file))?.symbols;
     symbols.retain(|symbol| !symbol.kind.is_local() && !symbol.name.trim().is_empty());
     Ok(Some(match context.client.nests_symbols {
         true => DocumentSymbolResponse::DocumentSymbolList(nested(&symbols)),
@@ -32,23 +34,27 @@ pub fn of_workspace(
     context: &Context<'_>,
     params: WorkspaceSymbolParams,
 ) -> Result<Option<WorkspaceSymbolResponse>> {
-    let prefix = params.query.trim();
-    let (symbols, is_cut) = if prefix.is_empty() {
-        Default::default()
-    } else {
-        context.navigator.symbols(prefix, MAX_WORKSPACE_SYMBOLS)?
+    let Symbols { symbols, is_cut } = match params.query.trim().to_owned() {
+        prefix if prefix.is_empty() => Symbols::default(),
+        prefix => select(context, SymbolSelection::Prefix { prefix, limit: MAX_MATCHES })?,
     };
     if is_cut {
         context.client.warn_once(format!(
-            "a search for symbols lists only the first {MAX_WORKSPACE_SYMBOLS}; type more to narrow it"
+            "a search for symbols lists only the first {MAX_MATCHES}; type more to narrow it"
         ));
     }
     Ok(Some(WorkspaceSymbolResponse::SymbolInformationList(flat(context, &symbols))))
 }
 
+fn select(context: &Context<'_>, selection: SymbolSelection) -> Result<Symbols> {
+    let request =
+        SymbolRequest { selection, scope: Default::default(), buffers: context.buffers() };
+    Ok(context.service.symbols(&request)?)
+}
+
 #[expect(deprecated, reason = "the field has to be given")]
-fn flat<'a>(context: &Context<'a>, symbols: &[Symbol<'a>]) -> Vec<SymbolInformation> {
-    let information = |symbol: &Symbol<'a>| SymbolInformation {
+fn flat(context: &Context<'_>, symbols: &[Symbol]) -> Vec<SymbolInformation> {
+    let information = |symbol: &Symbol| SymbolInformation {
         base_symbol_information: BaseSymbolInformation {
             name: symbol.name.clone(),
             kind: kinds::of(symbol),
@@ -62,19 +68,21 @@ fn flat<'a>(context: &Context<'a>, symbols: &[Symbol<'a>]) -> Vec<SymbolInformat
 }
 
 #[expect(deprecated, reason = "the field has to be given")]
-fn nested(symbols: &[Symbol<'_>]) -> Vec<DocumentSymbol> {
-    // The last list is that of the top level. Going backwards, each symbol's own is complete.
+fn nested(symbols: &[Symbol]) -> Vec<DocumentSymbol> {
+    // A list of children for each symbol, and one for the top level. Children follow their parent,
+    // so going backwards completes each list before it is taken.
     let mut lists: Vec<Vec<DocumentSymbol>> = vec![Vec::new(); symbols.len() + 1];
     for (number, parent) in parents(symbols).into_iter().enumerate().rev() {
         let symbol = &symbols[number];
         let mut children = std::mem::take(&mut lists[number]);
         children.reverse();
-        // A method that is defined outside its class still says whose it is.
-        let is_placed =
-            parent.is_some_and(|parent| Some(symbols[parent].qualified_name()) == symbol.container);
+        // A method that is defined outside its class has the class as its detail.
+        let is_in_container = parent.is_some_and(|parent| {
+            symbol.container.as_ref() == Some(&symbols[parent].qualified_name)
+        });
         lists[parent.unwrap_or(symbols.len())].push(DocumentSymbol {
             name: symbol.name.clone(),
-            detail: symbol.container.clone().filter(|_| !is_placed),
+            detail: symbol.container.clone().filter(|_| !is_in_container),
             kind: kinds::of(symbol),
             range: whole_range(symbol),
             selection_range: name_range(&symbol.location),
@@ -87,23 +95,23 @@ fn nested(symbols: &[Symbol<'_>]) -> Vec<DocumentSymbol> {
 }
 
 /// For each symbol, the innermost earlier one that has its lines and is named in its container.
-fn parents(symbols: &[Symbol<'_>]) -> Vec<Option<usize>> {
-    let mut open = Vec::<usize>::new();
+fn parents(symbols: &[Symbol]) -> Vec<Option<usize>> {
+    let mut enclosing = Vec::<usize>::new();
     let mut parents = Vec::new();
     for (number, symbol) in symbols.iter().enumerate() {
         let holds = |&outer: &usize| {
             let outer = &symbols[outer];
             let container = symbol.container.as_deref().unwrap_or_default();
             let is_named = container.split([':', '.', '\\']).any(|part| part == outer.name)
-                || container.ends_with(&outer.qualified_name());
+                || container.ends_with(&outer.qualified_name);
             is_named && outer.first_line <= symbol.first_line && symbol.last_line <= outer.last_line
         };
-        let depth = open.iter().rposition(holds);
-        parents.push(depth.map(|depth| open[depth]));
-        // A macro may stand anywhere, and ends nothing.
+        let depth = enclosing.iter().rposition(holds);
+        parents.push(depth.map(|depth| enclosing[depth]));
+        // A macro may stand anywhere, and does not end the symbols around it.
         if symbol.kind != Kind::Macro {
-            open.truncate(depth.map_or(0, |depth| depth + 1));
-            open.extend((open.len() < MAX_DEPTH).then_some(number));
+            enclosing.truncate(depth.map_or(0, |depth| depth + 1));
+            enclosing.extend((enclosing.len() < MAX_DEPTH).then_some(number));
         }
     }
     parents

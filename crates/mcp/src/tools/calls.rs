@@ -1,12 +1,16 @@
 //! `callers` and `hierarchy`
 
-use srcdex_navigate::{Call, Symbol};
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use srcdex_api::Service;
+use srcdex_api::navigation::{Call, CallRequest, Direction, Location, Relative, Symbol};
 
 use super::Tool;
-use crate::arguments::{INDEXED_REVISION, OFFSET, Shape, parameter};
+use crate::context::Context;
 use crate::page::{Page, remark};
-use crate::request::Request;
-use crate::target::{COLUMN, LINE, PATH, SYMBOL, line_text, require_name};
+use crate::target::{SymbolArguments, line_text, require_name};
 use crate::{Result, fail};
 
 /// How many call sites and relatives are looked for. Every page asks for as many.
@@ -15,165 +19,156 @@ const MAX_RELATIVES: usize = 1000;
 /// How many lines of one function's calls are named.
 const MAX_LISTED_SITES: usize = 12;
 
-pub const CALLERS: Tool = Tool {
-    name: "callers",
-    description: "Show the functions that call a function, or with direction=callees those that \
-        it calls, as an indented tree with the lines of the calls. Calls that the source does not \
-        tie to this very function are marked as guesses. Calls through pointers are not seen.",
-    parameters: &[
-        SYMBOL,
-        PATH,
-        LINE,
-        COLUMN,
-        parameter("direction", Shape::Choice(&["callers", "callees"]), "By default callers"),
-        parameter("depth", Shape::Number(1, 6), "How many levels: 1"),
-        INDEXED_REVISION,
-        parameter("limit", Shape::Number(1, 500), "The most functions: 50"),
-        OFFSET,
-    ],
-    is_search: true,
-    run: callers,
-};
+const NO_SINGLE_FUNCTION: &str = "Guesses: the name stands for no single function. `definition` \
+    lists the candidates; give the `path` and `line` of one.";
 
-pub const HIERARCHY: Tool = Tool {
-    name: "hierarchy",
-    description: "Show the bases of a class or interface and the types derived from it; or the \
-        methods that a method overrides and those that override it.",
-    parameters: &[
-        SYMBOL,
-        PATH,
-        LINE,
-        COLUMN,
-        INDEXED_REVISION,
-        parameter("limit", Shape::Number(1, 500), "The most entries: 100"),
-        OFFSET,
-    ],
-    is_search: true,
-    run: hierarchy,
-};
-
-fn callers(request: &Request<'_>) -> Result<String> {
-    let arguments = request.arguments;
-    let navigator = request.navigator()?;
-    let target = request.target(&navigator)?;
-    let depth = arguments.number("depth").unwrap_or(1);
-    let are_callees = arguments.text("direction") == Some("callees");
-    let (title, tree) = match are_callees {
-        true => ("Callees", navigator.callees(&target, depth, MAX_CALLS)?),
-        false => ("Callers", navigator.callers(&target, depth, MAX_CALLS)?),
-    };
-    require_name(&tree.name)?;
-    let mut answer = match &tree.root {
-        Some(root) => format!("{title} of {}\n", request.symbol_heading(root)),
-        None => {
-            format!("{title} of `{}`\n", tree.name)
-                + &remark(
-                    "Guesses: the name stands for no single function. `definition` lists the candidates; give the `path` and `line` of one.",
-                )
-        }
-    };
-    let mut items = Vec::new();
-    flatten(request, (tree.root.as_ref(), &tree.calls), (are_callees, 0), &mut items);
-    let mut page = Page::new(arguments, 50);
-    items.iter().all(|item| page.offer(&[], item));
-    answer += &match page.is_empty() {
-        true => "None found. `references` also lists uses that are no calls.\n".to_owned(),
-        false => page.finish("functions", Some(items.len())),
-    };
-    if tree.is_cut {
-        answer += &remark(format!(
-            "Incomplete: only about {MAX_CALLS} calls were followed. Lower `depth`, or ask about one branch."
-        ));
-    }
-    Ok(answer + &request.gaps(&navigator.gaps(&target)?))
+/// Show the functions that call a function, or with direction=callees those that it calls, as an
+/// indented tree with the lines of the calls. Calls that the source does not tie to this very
+/// function are marked as guesses. Calls through pointers are not seen.
+#[derive(Deserialize, JsonSchema)]
+pub struct Callers {
+    #[serde(flatten)]
+    target: SymbolArguments,
+    /// By default callers
+    #[schemars(extend("enum" = ["callers", "callees"]))]
+    direction: Option<String>,
+    /// How many levels: 1
+    #[schemars(range(min = 1, max = 6))]
+    depth: Option<usize>,
+    /// The most functions: 50
+    #[schemars(range(min = 1, max = 500))]
+    limit: Option<usize>,
+    /// For the next page, as a cut answer gives it
+    offset: Option<usize>,
 }
 
-fn flatten<'a>(
-    request: &Request<'_>,
-    (parent, calls): (Option<&Symbol<'a>>, &[Call<'a>]),
-    (are_callees, level): (bool, usize),
-    items: &mut Vec<String>,
-) {
-    let indent = "  ".repeat(level);
+impl Tool for Callers {
+    fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
+        let context = Context::new(service, current, self.target.rev.as_deref())?;
+        let (title, direction) = match self.direction.as_deref() {
+            Some("callees") => ("Callees", Direction::Callees),
+            _ => ("Callers", Direction::Callers),
+        };
+        let tree = context.ask(&self.target, MAX_CALLS, |question| {
+            service.calls(&CallRequest { question, direction, depth: self.depth.unwrap_or(1) })
+        })?;
+        require_name(&tree.name)?;
+        let mut answer = match &tree.root {
+            Some(root) => format!("{title} of {}\n", context.symbol_heading(root)),
+            None => format!("{title} of `{}`\n{}", tree.name, remark(NO_SINGLE_FUNCTION)),
+        };
+        let items = format_calls(&context, direction, tree.root.as_ref(), &tree.calls, "");
+        let mut page = Page::new(self.offset, self.limit.unwrap_or(50));
+        items.iter().for_each(|item| page.offer(&[], item));
+        let if_empty = "None found. `references` also lists uses that are no calls.\n";
+        answer += &page.finish("functions", Some(items.len()), if_empty);
+        if tree.is_cut {
+            answer += &remark(format!(
+                "Incomplete: only about {MAX_CALLS} calls were followed. Lower `depth`, or ask \
+                 about one branch."
+            ));
+        }
+        Ok(context.with_caveats(&answer, &tree.caveats))
+    }
+}
+
+/// An item for each of the calls below `parent`, depth first.
+fn format_calls(
+    context: &Context<'_>,
+    direction: Direction,
+    parent: Option<&Symbol>,
+    calls: &[Call],
+    indent: &str,
+) -> Vec<String> {
+    let deeper = format!("{indent}  ");
+    let mut items = Vec::new();
     for call in calls {
-        let mut item = format!("{indent}- ");
-        item += &match &call.function {
-            Some(function) => {
-                format!(
-                    "{} at {}",
-                    function.qualified_name(),
-                    request.path_and_line(&function.location)
-                )
+        let function = call.function.as_ref();
+        let mut item = match function {
+            Some(Symbol { qualified_name, location, .. }) => {
+                format!("{indent}- {qualified_name} at {}", context.path_and_line(location))
             }
-            None if call.name.is_empty() => "(outside any function)".to_owned(),
-            None => format!("{} (not defined in the index)", call.name),
+            None if call.name.is_empty() => format!("{indent}- (outside any function)"),
+            None => format!("{indent}- {} (not defined in the index)", call.name),
         };
         item += if call.is_certain { "" } else { "  [guess]" };
         item += if call.is_repeated { "  [expanded elsewhere]" } else { "" };
-        let caller = if are_callees { parent } else { call.function.as_ref() };
-        let called = if are_callees { "called at " } else { "" };
-        item.extend(sites(request, call, caller).map(|text| format!("\n{indent}  {called}{text}")));
+        let (label, caller) = match direction {
+            Direction::Callers => ("", function),
+            Direction::Callees => ("called at ", parent),
+        };
+        let sites = format_sites(context, &call.sites, caller);
+        item.extend(sites.map(|sites| format!("\n{deeper}{label}{sites}")));
         items.push(item);
-        flatten(request, (call.function.as_ref(), &call.calls), (are_callees, level + 1), items);
+        items.extend(format_calls(context, direction, function, &call.calls, &deeper));
     }
+    items
 }
 
 /// The first call, and the lines of the others. Their file is named unless it is that of `caller`.
-fn sites(request: &Request<'_>, call: &Call<'_>, caller: Option<&Symbol<'_>>) -> Option<String> {
-    let first = call.sites.first()?;
-    let path = request.path_of(first);
-    let is_named = caller.is_some_and(|caller| request.path_of(&caller.location) == path);
-    let shown = if is_named { String::new() } else { format!("{path}:") };
-    let mut others: Vec<_> = call
-        .sites
-        .iter()
-        .map(|site| match request.path_of(site) == path {
-            true => format!(" {}", site.position.line),
-            false => format!(" {}", request.path_and_line(site)),
-        })
-        .collect();
-    others.dedup();
-    others.remove(0);
-    let named = others[..others.len().min(MAX_LISTED_SITES)].concat();
+fn format_sites(
+    context: &Context<'_>,
+    sites: &[Location],
+    caller: Option<&Symbol>,
+) -> Option<String> {
+    let first = sites.first()?;
+    let relative_to = |known: Option<&Location>, site: &Location| match known {
+        Some(known) if known.position.file == site.position.file => site.position.line.to_string(),
+        _ => context.path_and_line(site),
+    };
+    let mut lines: Vec<_> = sites.iter().map(|site| relative_to(Some(first), site)).collect();
+    lines.dedup();
+    let others = &lines[1..];
+    let listed = others[..others.len().min(MAX_LISTED_SITES)].join(" ");
     let also = match others.len() {
         0 => String::new(),
-        1..=MAX_LISTED_SITES => format!("  [also at{named}]"),
-        count => format!("  [also at{named} and {} more]", count - MAX_LISTED_SITES),
+        1..=MAX_LISTED_SITES => format!("  [also at {listed}]"),
+        count => format!("  [also at {listed} and {} more]", count - MAX_LISTED_SITES),
     };
-    Some(format!("{shown}{}: {}{also}", first.position.line, line_text(first)))
+    let line = relative_to(caller.map(|caller| &caller.location), first);
+    Some(format!("{line}: {}{also}", line_text(first)))
 }
 
-fn hierarchy(request: &Request<'_>) -> Result<String> {
-    let navigator = request.navigator()?;
-    let target = request.target(&navigator)?;
-    let hierarchy = navigator.hierarchy(&target, MAX_RELATIVES)?;
-    let Some(root) = &hierarchy.root else {
-        fail!(
-            "that stands for no single type or method; `definition` lists the candidates, and you \
-             can give the `path` and `line` of one"
-        );
-    };
-    let headings = match root.kind.opens_scope() || root.kind.is_declaration() {
-        true => ["## Overrides", "## Overridden by"],
-        false => ["## Bases", "## Derived types"],
-    };
-    let mut page = Page::new(request.arguments, 100);
-    for (heading, relatives) in headings.into_iter().zip([&hierarchy.above, &hierarchy.below]) {
-        for relative in relatives {
-            let indent = "  ".repeat(relative.distance.saturating_sub(1));
-            page.offer(
-                &[heading],
-                &format!("{indent}- {}", request.symbol_heading(&relative.symbol)),
-            );
+/// Show the bases of a class or interface and the types derived from it; or the methods that a
+/// method overrides and those that override it.
+#[derive(Deserialize, JsonSchema)]
+pub struct Hierarchy {
+    #[serde(flatten)]
+    target: SymbolArguments,
+    /// The most entries: 100
+    #[schemars(range(min = 1, max = 500))]
+    limit: Option<usize>,
+    /// For the next page, as a cut answer gives it
+    offset: Option<usize>,
+}
+
+impl Tool for Hierarchy {
+    fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
+        let context = Context::new(service, current, self.target.rev.as_deref())?;
+        let tree =
+            context.ask(&self.target, MAX_RELATIVES, |question| service.hierarchy(&question))?;
+        let Some(root) = &tree.root else {
+            let message = "that stands for no single type or method; `definition` lists the \
+                candidates, and you can give the `path` and `line` of one\n";
+            fail!("{}", context.with_caveats(message, &tree.caveats));
+        };
+        let headings = match root.kind.opens_scope() || root.kind.is_declaration() {
+            true => ["## Overrides", "## Overridden by"],
+            false => ["## Bases", "## Derived types"],
+        };
+        let mut page = Page::new(self.offset, self.limit.unwrap_or(100));
+        for (heading, relatives) in headings.into_iter().zip([&tree.above, &tree.below]) {
+            for Relative { symbol, distance } in relatives {
+                let indent = "  ".repeat(distance.saturating_sub(1));
+                page.offer(&[heading], &format!("{indent}- {}", context.symbol_heading(symbol)));
+            }
         }
+        let mut answer = format!("Hierarchy of {}\n", context.symbol_heading(root));
+        let if_empty = "The index has nothing above or below it.\n";
+        answer += &page.finish("entries", Some(tree.above.len() + tree.below.len()), if_empty);
+        if tree.is_cut {
+            answer += &remark("Incomplete: there are more; ask about one branch.");
+        }
+        Ok(context.with_caveats(&answer, &tree.caveats))
     }
-    let mut answer = format!("Hierarchy of {}\n", request.symbol_heading(root));
-    answer += &match page.is_empty() {
-        true => "The index has nothing above or below it.\n".to_owned(),
-        false => page.finish("entries", Some(hierarchy.above.len() + hierarchy.below.len())),
-    };
-    answer.extend(
-        hierarchy.is_cut.then(|| remark("Incomplete: there are more; ask about one branch.")),
-    );
-    Ok(answer + &request.gaps(&navigator.gaps(&target)?))
 }

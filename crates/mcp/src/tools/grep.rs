@@ -1,141 +1,123 @@
 //! `grep`
 
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use bstr::ByteSlice;
-use globset::{GlobBuilder, GlobMatcher};
-use srcdex_engine::{
-    Case, File, FileLines, GrepOptions, GrepScope, Pattern, PatternError, PatternOptions,
-};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use srcdex_api::Service;
+use srcdex_api::grep::{Case, GrepFile, GrepRequest};
 
 use super::Tool;
-use crate::arguments::{Arguments, INDEXED_REVISION, OFFSET, Shape, parameter};
-use crate::page::{Page, around, pluralized};
-use crate::request::Request;
-use crate::{Failure, Result};
+use crate::Result;
+use crate::context::Context;
+use crate::page::{Page, line_around, pluralized};
 
-pub const GREP: Tool = Tool {
-    name: "grep",
-    description: "Find every line that matches a regex, as ripgrep would but from the index, in \
-        the order of the paths. Matching lines are `12: text`, context is `12- text`. To get the \
-        best files first, use `search`.",
-    parameters: &[
-        parameter("pattern", Shape::Required, "A regex in ripgrep's dialect"),
-        parameter("path", Shape::Text, "Only this file or folder"),
-        parameter("glob", Shape::Text, "Only paths that end like `*.{c,h}`; after `!`, all others"),
-        parameter("fixed", Shape::Switch, "The pattern is plain text"),
-        parameter("ignore_case", Shape::Switch, "Upper and lower case are the same"),
-        parameter("word", Shape::Switch, "Only whole words match"),
-        parameter("multiline", Shape::Switch, "A match may span lines"),
-        parameter("context", Shape::Number(0, 50), "Lines to show around each match"),
-        parameter("files_only", Shape::Switch, "List only the files, with their counts of lines"),
-        INDEXED_REVISION,
-        parameter("limit", Shape::Number(1, 1000), "The most lines, or files: 100"),
-        OFFSET,
-    ],
-    is_search: true,
-    run,
-};
-
-/// The items of some files, each after its file's path.
-#[derive(Default)]
-struct Batch {
-    files: Vec<(String, Vec<String>)>,
-    items: usize,
+/// Find every line that matches a regex, as ripgrep would but from the index, in the order of the
+/// paths. Matching lines are `12: text`, context is `12- text`. To get the best files first, use
+/// `search`.
+#[derive(Deserialize, JsonSchema)]
+pub struct Grep {
+    /// A regex in ripgrep's dialect
+    pattern: String,
+    /// Only this file or folder
+    path: Option<String>,
+    /// Only paths that end like `*.{c,h}`; after `!`, all others
+    glob: Option<String>,
+    /// The pattern is plain text
+    #[serde(default)]
+    fixed: bool,
+    /// Upper and lower case are the same
+    #[serde(default)]
+    ignore_case: bool,
+    /// Only whole words match
+    #[serde(default)]
+    word: bool,
+    /// A match may span lines
+    #[serde(default)]
+    multiline: bool,
+    /// Lines to show around each match
+    #[schemars(range(max = 50))]
+    context: Option<usize>,
+    /// List only the files, with their counts of lines
+    #[serde(default)]
+    files_only: bool,
+    /// An indexed branch or tag, instead of the working tree
+    rev: Option<String>,
+    /// The most lines, or files: 100
+    #[schemars(range(min = 1, max = 1000))]
+    limit: Option<usize>,
+    /// For the next page, as a cut answer gives it
+    offset: Option<usize>,
 }
 
-fn run(request: &Request<'_>) -> Result<String> {
-    let arguments = request.arguments;
-    let pattern = pattern(arguments)?;
-    let files_only = arguments.is_on("files_only");
-    let glob = arguments.text("glob").map(glob).transpose()?;
-    let filter = |file: File<'_>| {
-        let Some((glob, is_wanted)) = &glob else { return true };
-        let path = [file.project.name().as_bytes(), b"/", file.path].concat();
-        glob.is_match(path.to_path_lossy()) == *is_wanted
-    };
-    let scope = GrepScope { paths: request.places(arguments.text("path"))?, filter: &filter };
-    let mut page = Page::new(arguments, 100);
-    let needed = page.needed();
-    let context = arguments.number("context").unwrap_or(0);
-    let options = match files_only {
-        true => GrepOptions::default(),
-        false => GrepOptions {
-            before: context,
-            after: context,
-            max_count: Some(needed),
-            locate_matches: true,
-            invert: false,
-        },
-    };
-    let gather = |batch: &mut Batch, file_lines: &FileLines<'_>| {
-        let path = request.show(file_lines.file);
-        let items = match files_only {
-            true => vec![format!("{path}: {}", pluralized(file_lines.lines.len(), "line"))],
-            false => rows(file_lines).take(needed.saturating_sub(batch.items)).collect(),
+impl Tool for Grep {
+    fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
+        let context = Context::new(service, current, self.rev.as_deref())?;
+        let mut page = Page::new(self.offset, self.limit.unwrap_or(100));
+        let needed = page.needed();
+        let scope = context.scope(self.path.as_deref())?;
+        let summary =
+            service.grep(&GrepRequest { scope, ..self.request(needed) }, &mut |file| {
+                let path = context.show(&file.file);
+                if self.files_only {
+                    page.offer(&[], &format!("{path}: {}", pluralized(file.lines.len(), "line")));
+                } else {
+                    rows(&file).take(needed).for_each(|row| page.offer(&[&path], &row));
+                }
+                ControlFlow::Continue(())
+            })?;
+        let no_match = match self.ignore_case {
+            true => "No line matches.\n",
+            false => "No line matches. Case matters, unless ignore_case=true.\n",
         };
-        batch.items += items.len();
-        batch.files.push((path, items));
-    };
-    let report = request.index.grep(&pattern, options, &scope, gather, |batch| {
-        let has_room = batch.files.iter().all(|(path, items)| {
-            let headings = if files_only { &[][..] } else { &[&path[..]] };
-            items.iter().all(|item| page.offer(headings, item))
-        });
-        if has_room { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    })?;
-    let answer = match page.is_empty() {
-        true if arguments.is_on("ignore_case") => "No line matches.\n".to_owned(),
-        true => "No line matches. Case matters, unless ignore_case=true.\n".to_owned(),
-        false => page.finish(if files_only { "files" } else { "lines" }, None),
-    };
-    Ok(answer + &request.gaps(&report.gaps))
-}
-
-fn pattern(arguments: &Arguments) -> Result<Pattern> {
-    let options = PatternOptions {
-        case: if arguments.is_on("ignore_case") { Case::Insensitive } else { Case::Sensitive },
-        fixed_strings: arguments.is_on("fixed"),
-        word: arguments.is_on("word"),
-        multiline: arguments.is_on("multiline"),
-        ..PatternOptions::default()
-    };
-    Pattern::new(&[arguments.required("pattern")], options).map_err(|error| {
-        Failure(match error {
-            PatternError::Syntax(_) => format!("{error}\nCorrect that, or set fixed=true."),
-            PatternError::LineBreak => format!("{error}; set multiline=true"),
-            PatternError::TooLarge => error.to_string(),
-        })
-    })
-}
-
-/// A matcher for the ends of paths, and whether those that match are the wanted ones.
-fn glob(typed: &str) -> Result<(GlobMatcher, bool)> {
-    let (glob, is_wanted) = typed.strip_prefix('!').map_or((typed, true), |rest| (rest, false));
-    let below = if glob.ends_with('/') { "**" } else { "" };
-    let whole = format!("**/{}{below}", glob.trim_start_matches("./").trim_start_matches('/'));
-    match GlobBuilder::new(&whole).literal_separator(true).build() {
-        Ok(glob) => Ok((glob.compile_matcher(), is_wanted)),
-        Err(error) => Err(Failure(format!("`{typed}` is no glob: {}", error.kind()))),
+        let answer = page.finish(if self.files_only { "files" } else { "lines" }, None, no_match);
+        Ok(context.with_caveats(&answer, &summary.caveats))
     }
 }
 
+impl Grep {
+    /// Asks for at least `count` lines, or files.
+    fn request(&self, count: usize) -> GrepRequest {
+        let mut request =
+            GrepRequest { patterns: vec![self.pattern.clone()], ..Default::default() };
+        request.syntax.case = if self.ignore_case { Case::Insensitive } else { Case::Sensitive };
+        request.syntax.fixed_strings = self.fixed;
+        request.syntax.word = self.word;
+        request.syntax.multiline = self.multiline;
+        request.filter.globs.extend(self.glob.as_deref().map(unanchored));
+        if self.files_only {
+            request.max_files = Some(count);
+        } else {
+            request.max_lines = Some(count);
+            request.options.max_count = Some(count);
+            request.options.before = self.context.unwrap_or(0);
+            request.options.after = self.context.unwrap_or(0);
+            request.options.locate_matches = true;
+        }
+        request
+    }
+}
+
+/// A glob of ripgrep's for the paths that end like `typed`, or lie in a folder that does.
+fn unanchored(typed: &str) -> String {
+    let (negation, glob) = typed.split_at(usize::from(typed.starts_with('!')));
+    let below = if glob.ends_with('/') { "**" } else { "" };
+    format!("{negation}**/{}{below}", glob.trim_start_matches("./").trim_start_matches('/'))
+}
+
 /// Each line that was found. A match that spans lines gives several.
-fn rows(file: &FileLines<'_>) -> impl Iterator<Item = String> {
+fn rows(file: &GrepFile) -> impl Iterator<Item = String> {
     file.lines.iter().flat_map(|line| {
         let sign = if line.is_context { '-' } else { ':' };
-        let mut start = 0;
         let matches = file.matches(line);
+        let mut offset = 0;
         (line.number..).zip(file.text(line).lines_with_terminator()).map(move |(number, bytes)| {
-            let first = matches.get(matches.partition_point(|range| range.end <= start));
-            let at = first.map_or(0, |range| range.start.saturating_sub(start)).min(bytes.len());
-            let end = first.map_or(0, |range| range.end - start).clamp(at, bytes.len());
-            start += bytes.len();
-            // Piece by piece, since replacing stray bytes moves what follows them.
-            let pieces =
-                [&bytes[..at], &bytes[at..end], &bytes[end..]].map(|piece| piece.to_str_lossy());
-            let mark = pieces[0].len()..pieces[0].len() + pieces[1].len();
-            format!("  {number}{sign} {}", around(&pieces.concat(), mark))
+            let first = matches.get(matches.partition_point(|range| range.end <= offset));
+            let mark = first.map(|range| range.start.saturating_sub(offset)..range.end - offset);
+            offset += bytes.len();
+            format!("  {number}{sign} {}", line_around(bytes, mark.unwrap_or_default()))
         })
     })
 }

@@ -1,4 +1,4 @@
-//! The tools. Each has its description and parameters beside its function.
+//! The tools. Each is a struct of its arguments, whose doc comments are what the agent reads.
 
 mod calls;
 mod grep;
@@ -8,12 +8,15 @@ mod read;
 mod search;
 mod symbols;
 
-use serde_json::{Map, Value};
-use srcdex_engine::Index;
+use std::path::Path;
+use std::sync::LazyLock;
 
-use crate::arguments::{Arguments, Parameter};
-use crate::request::Request;
-use crate::{Paths, Result};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use srcdex_api::Service;
+
+use crate::{Failure, Result, schema};
 
 pub const INSTRUCTIONS: &str = "srcdex answers from an index of source code, quickly even in the \
     largest trees, and needs no build. For a name, use `definition`, `references` or `callers` \
@@ -23,46 +26,66 @@ pub const INSTRUCTIONS: &str = "srcdex answers from an index of source code, qui
     reading a whole file. Pass paths as the tools print them. Answers are as of the index's last \
     update. A line in square brackets is a remark, such as that an answer is cut or a guess.";
 
-pub const TOOLS: [&Tool; 10] = [
-    &search::SEARCH,
-    &grep::GREP,
-    &read::READ,
-    &outline::OUTLINE,
-    &symbols::DEFINITION,
-    &symbols::REFERENCES,
-    &calls::CALLERS,
-    &calls::HIERARCHY,
-    &history::LOG,
-    &history::BLAME,
-];
+pub static TOOLS: LazyLock<[ToolInfo; 10]> = LazyLock::new(|| {
+    [
+        ToolInfo::of::<search::Search>("search"),
+        ToolInfo::of::<grep::Grep>("grep"),
+        ToolInfo::of::<read::Read>("read"),
+        ToolInfo::of::<outline::Outline>("outline"),
+        ToolInfo::of::<symbols::Definition>("definition"),
+        ToolInfo::of::<symbols::References>("references"),
+        ToolInfo::of::<calls::Callers>("callers"),
+        ToolInfo::of::<calls::Hierarchy>("hierarchy"),
+        ToolInfo::of::<history::Log>("log"),
+        ToolInfo::of::<history::Blame>("blame"),
+    ]
+});
 
-pub struct Tool {
-    pub name: &'static str,
-    pub description: &'static str,
-    pub parameters: &'static [Parameter],
-    /// Whether it may read the whole index.
-    is_search: bool,
-    run: fn(&Request<'_>) -> Result<String>,
+/// The tools that never read the whole index.
+const CHEAP_TOOLS: [&str; 4] = ["read", "outline", "log", "blame"];
+
+trait Tool: Send + Sync {
+    fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String>;
 }
 
-/// A tool, with arguments that fit it.
+/// How a tool is listed, and how its arguments are parsed.
+pub struct ToolInfo {
+    pub name: &'static str,
+    pub description: String,
+    pub schema: Map<String, Value>,
+    parse: fn(Value) -> serde_json::Result<Box<dyn Tool>>,
+}
+
+impl ToolInfo {
+    fn of<T: Tool + DeserializeOwned + JsonSchema + 'static>(name: &'static str) -> ToolInfo {
+        let mut schema = schema::of::<T>();
+        let comment = schema.remove("description").unwrap_or_default();
+        let description = comment.as_str().unwrap_or_default().replace('\n', " ");
+        ToolInfo { name, description, schema, parse: |json| Ok(Box::new(T::deserialize(json)?)) }
+    }
+}
+
+/// A tool, with valid arguments.
 pub struct Call {
-    tool: &'static Tool,
-    arguments: Arguments,
+    name: &'static str,
+    tool: Box<dyn Tool>,
 }
 
 impl Call {
-    pub(crate) fn new(tool: &'static Tool, arguments: Map<String, Value>) -> Result<Call> {
-        Ok(Call { tool, arguments: Arguments::check(tool.parameters, arguments)? })
+    pub(crate) fn new(info: &ToolInfo, mut arguments: Map<String, Value>) -> Result<Call> {
+        schema::validate(&info.schema, &mut arguments)?;
+        let tool = (info.parse)(arguments.into()).map_err(|error| Failure(error.to_string()))?;
+        Ok(Call { name: info.name, tool })
     }
 
     /// Whether it may read the whole index.
     pub fn is_search(&self) -> bool {
-        self.tool.is_search
+        !CHEAP_TOOLS.contains(&self.name)
     }
 
-    /// The text that the agent gets.
-    pub fn run(&self, index: &Index, paths: &dyn Paths) -> Result<String> {
-        (self.tool.run)(&Request { index, paths, arguments: &self.arguments })
+    /// The text that the agent gets. Paths are relative to the folder `current`. Without one, as
+    /// for an agent on another machine, they are `project/path`.
+    pub fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
+        self.tool.run(service, current)
     }
 }

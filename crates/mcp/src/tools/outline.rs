@@ -1,116 +1,124 @@
 //! `outline`
 
+use std::path::Path;
+
 use bstr::ByteSlice;
-use srcdex_engine::{File, Project};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use srcdex_api::files::{FolderRequest, PathInfo};
+use srcdex_api::status::{ProjectInfo, StatusRequest};
+use srcdex_api::{Caveats, FileRef, Gap, Service};
 
 use super::Tool;
-use crate::arguments::{INDEXED_REVISION, OFFSET, Shape, parameter};
+use crate::Result;
+use crate::context::Context;
 use crate::page::{MAX_ROW_BYTES, Page, pluralized, remark, truncated};
-use crate::request::Request;
-use crate::{Place, Result};
 
-pub const OUTLINE: Tool = Tool {
-    name: "outline",
-    description: "List what a file defines and declares, with kinds, signatures and ranges of \
-        lines, so that you can `read` only what you need. For a folder, list its entries. Without \
-        `path`, list the projects, with their indexed revisions and when they were last updated.",
-    parameters: &[
-        parameter("path", Shape::Text, "A file or folder"),
-        parameter("locals", Shape::Switch, "Add local variables and arguments"),
-        INDEXED_REVISION,
-        parameter("limit", Shape::Number(1, 1000), "The most entries: 200"),
-        OFFSET,
-    ],
-    is_search: false,
-    run,
-};
-
-/// How many of a project's revisions are named.
 const MAX_LISTED_REVISIONS: usize = 10;
 
-fn run(request: &Request<'_>) -> Result<String> {
-    let typed = request.arguments.text("path");
-    let page = Page::new(request.arguments, 200);
-    match &request.places(typed)?[..] {
-        [(project, path)] if typed.is_some() => match project.find(path)? {
-            Some(file) => definitions(request, file, page),
-            None => entries(request, *project, path, page),
-        },
-        roots => projects(request, roots, page),
+/// List what a file defines and declares, with kinds, signatures and ranges of lines, so that you
+/// can `read` only what you need. For a folder, list its entries. Without `path`, list the
+/// projects, with their indexed revisions and when they were last updated.
+#[derive(Deserialize, JsonSchema)]
+pub struct Outline {
+    /// A file or folder
+    path: Option<String>,
+    /// Add local variables and arguments
+    #[serde(default)]
+    locals: bool,
+    /// An indexed branch or tag, instead of the working tree
+    rev: Option<String>,
+    /// The most entries: 200
+    #[schemars(range(min = 1, max = 1000))]
+    limit: Option<usize>,
+    /// For the next page, as a cut answer gives it
+    offset: Option<usize>,
+}
+
+impl Tool for Outline {
+    fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
+        let context = Context::new(service, current, self.rev.as_deref())?;
+        let page = Page::new(self.offset, self.limit.unwrap_or(200));
+        let infos = self.path.as_deref().map(|typed| context.resolve(typed)).transpose()?;
+        let infos = infos.unwrap_or_default();
+        let [info] = &infos[..] else { return list_projects(&context, infos, page) };
+        let path = info.target.at(self.rev.as_deref());
+        match info.file().is_ok() {
+            true => self.list_definitions(&context, &path, page),
+            false => list_entries(&context, path, page),
+        }
     }
 }
 
-fn definitions(request: &Request<'_>, file: File<'_>, mut page: Page) -> Result<String> {
-    let view = request.lines(file, 1, 1)?;
-    let mut symbols = request.index.outline(file.id)?;
-    symbols.retain(|symbol| request.arguments.is_on("locals") || !symbol.kind.is_local());
-    for symbol in &symbols {
-        let mut item = symbol.line.to_string();
-        item.extend((symbol.end_line > symbol.line).then(|| format!("-{}", symbol.end_line)));
-        let signature = truncated(symbol.signature.as_deref().unwrap_or_default(), MAX_ROW_BYTES);
-        item += &format!(" {} {}{signature}", symbol.kind.name(), symbol.name);
-        item.extend(symbol.container.as_ref().map(|container| format!("  [in {container}]")));
-        if !page.offer(&[], &item) {
-            break;
+impl Outline {
+    fn list_definitions(
+        &self,
+        context: &Context<'_>,
+        file: &FileRef,
+        mut page: Page,
+    ) -> Result<String> {
+        let mut outline = context.service.outline(file)?;
+        let info = outline.file.file()?;
+        let line_count = info.stats.lines.ok_or_else(|| context.no_text(&outline.file))?;
+        outline.definitions.retain(|definition| self.locals || !definition.kind.is_local());
+        for symbol in &outline.definitions {
+            let mut item = symbol.line.to_string();
+            item.extend((symbol.end_line > symbol.line).then(|| format!("-{}", symbol.end_line)));
+            let signature = truncated(symbol.signature.as_deref().unwrap_or(""), MAX_ROW_BYTES);
+            item += &format!(" {} {}{signature}", symbol.kind.name(), symbol.name);
+            item.extend(symbol.container.as_ref().map(|container| format!("  [in {container}]")));
+            page.offer(&[], &item);
         }
+        let path = context.show(&outline.file.target);
+        let lines = pluralized(line_count as usize, "line");
+        let mut answer = format!("{path}, {}, {lines}\n", info.format.language.name());
+        let if_empty = "It defines nothing. Use `read` for its text.\n";
+        answer += &page.finish("definitions", Some(outline.definitions.len()), if_empty);
+        if let Some(cause) = info.format.shortfall {
+            answer += &remark(format!("Some may be missing in a file {cause}."));
+        }
+        Ok(context.with_caveats(&answer, &outline.caveats))
     }
-    let language = view.reading.language.name();
-    let lines = pluralized(view.line_count, "line");
-    let mut answer = format!("{}, {language}, {lines}\n", request.show(file));
-    answer += &match page.is_empty() {
-        true => "It defines nothing. Use `read` for its text.\n".to_owned(),
-        false => page.finish("definitions", Some(symbols.len())),
-    };
-    let shortfall = view.reading.shortfall;
-    answer.extend(shortfall.map(|cause| remark(format!("Some may be missing in a file {cause}."))));
-    Ok(answer + &request.gaps(&request.index.gaps_of(file)?))
 }
 
-fn entries(
-    request: &Request<'_>,
-    project: Project<'_>,
-    folder: &[u8],
-    mut page: Page,
-) -> Result<String> {
-    let entries = project.entries(folder)?.unwrap_or_default();
-    for entry in &entries {
-        let slash = if entry.file.is_some() { "" } else { "/" };
-        if !page.offer(&[], &format!("  {}{slash}", entry.chain.as_bstr())) {
-            break;
-        }
+fn list_entries(context: &Context<'_>, folder: FileRef, mut page: Page) -> Result<String> {
+    let path = folder_path(context, &folder.project, &folder.path);
+    let folder = context.service.folder(&FolderRequest { folder, ..FolderRequest::default() })?;
+    for entry in &folder.entries {
+        let slash = if entry.is_folder { "/" } else { "" };
+        page.offer(&[], &format!("  {}{slash}", entry.chain.as_bstr()));
     }
-    let listing = page.finish("entries", Some(entries.len()));
-    let gaps = request.gaps(&request.index.stale_gaps(|name| name == project.name()));
-    Ok(format!("{}\n{listing}{gaps}", folder_path(request, project, folder)))
+    let answer = format!("{path}\n{}", page.finish("entries", Some(folder.entries.len()), ""));
+    Ok(context.with_caveats(&answer, &folder.caveats))
 }
 
-fn projects(request: &Request<'_>, roots: &[Place<'_>], mut page: Page) -> Result<String> {
-    for (project, _) in roots {
-        let name = project.name();
-        let path = folder_path(request, *project, b"");
-        let mut item = format!("{path}  project {name}, updated {}", project.checked_at());
-        let revisions = project.revisions()?;
-        let named =
-            revisions.iter().rev().take(MAX_LISTED_REVISIONS).map(|revision| &revision.name[..]);
-        if !revisions.is_empty() {
-            item += &format!(", revisions {}", named.collect::<Vec<_>>().join(" "));
+/// With no `roots`, it lists every project.
+fn list_projects(context: &Context<'_>, roots: Vec<PathInfo>, mut page: Page) -> Result<String> {
+    let scope = context.viewpoint.scope(roots.into_iter().map(|root| root.target).collect());
+    let status = context.service.status(&StatusRequest { scope, contents: false })?;
+    for project in &status.projects {
+        let ProjectInfo { name, checked_at, .. } = &project.project;
+        let path = folder_path(context, name, b"");
+        let mut item = format!("{path}  project {name}, updated {checked_at}");
+        let newest = project.revisions.iter().rev().take(MAX_LISTED_REVISIONS);
+        let names: Vec<_> = newest.map(|revision| &*revision.name).collect();
+        if !names.is_empty() {
+            item += &format!(", revisions {}", names.join(" "));
         }
-        if let left @ 1.. = revisions.len().saturating_sub(MAX_LISTED_REVISIONS) {
-            item += &format!(" and {left} older");
+        if let omitted @ 1.. = project.revisions.len() - names.len() {
+            item += &format!(" and {omitted} older");
         }
-        if !page.offer(&[], &item) {
-            break;
-        }
+        page.offer(&[], &item);
     }
-    Ok(match page.is_empty() {
-        true => "The index has no projects.".to_owned(),
-        false => page.finish("projects", Some(roots.len())),
-    })
+    let answer =
+        page.finish("projects", Some(status.projects.len()), "The index has no projects.\n");
+    let gaps = status.failures.into_iter().map(Gap::from).collect();
+    Ok(context.with_caveats(&answer, &Caveats { gaps, notices: Vec::new() }))
 }
 
 /// With a final slash.
-fn folder_path(request: &Request<'_>, project: Project<'_>, folder: &[u8]) -> String {
+fn folder_path(context: &Context<'_>, project: &str, folder: &[u8]) -> String {
     let slash = if folder.is_empty() { "" } else { "/" };
-    let path = request.paths.show(project, &[folder, slash.as_bytes()].concat());
+    let path = context.viewpoint.show_text(project, &[folder, slash.as_bytes()].concat());
     if path.is_empty() { "./".to_owned() } else { path }
 }

@@ -1,162 +1,164 @@
 //! `definition` and `references`
 
-use srcdex_navigate::Role;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use srcdex_api::navigation::{DefinitionRequest, Reference, ReferenceRequest, Resolution, Role};
+use srcdex_api::{Service, collect};
 
 use super::Tool;
 use crate::Result;
-use crate::arguments::{INDEXED_REVISION, OFFSET, Shape, parameter};
+use crate::context::Context;
 use crate::page::{Page, indented, pluralized, remark, truncated};
-use crate::request::Request;
-use crate::target::{COLUMN, LINE, PATH, SYMBOL, line_text, require_name};
+use crate::target::{SymbolArguments, line_text, require_name};
 
 /// How many definitions and references are looked for. Every page asks for as many, since a
 /// longer list need not start like a shorter one.
-pub const MAX_CANDIDATES: usize = 200;
+const MAX_CANDIDATES: usize = 200;
 const MAX_REFERENCES: usize = 3000;
 
-pub const DEFINITION: Tool = Tool {
-    name: "definition",
-    description: "Find where a name is defined, with its signature and doc comment. Give the \
-        `path` and `line` where you saw it: scopes, types and imports then single out the right \
-        one, also across languages. Otherwise candidates are listed, the likeliest first, and \
-        marked as guesses. For the body, use `read` with the same arguments.",
-    parameters: &[
-        SYMBOL,
-        PATH,
-        LINE,
-        COLUMN,
-        INDEXED_REVISION,
-        parameter("limit", Shape::Number(1, 100), "The most candidates: 8"),
-        OFFSET,
-    ],
-    is_search: true,
-    run: definition,
-};
+const BY_NAME_ALONE: &str = "By name alone, so they may be of several symbols. The `path` and \
+    `line` of a definition narrow them.";
 
-pub const REFERENCES: Tool = Tool {
-    name: "references",
-    description: "List the uses of a name in code, grouped as definitions, declarations, calls, \
-        writes and other uses, each with its enclosing function, the nearest files first. With \
-        `path` and `line`, only those of that one symbol; uses that may or may not mean it come \
-        last, as unresolved.",
-    parameters: &[
-        SYMBOL,
-        PATH,
-        LINE,
-        COLUMN,
-        parameter(
-            "role",
-            Shape::Choice(&["definition", "declaration", "call", "write", "use", "unresolved"]),
-            "Only this group",
-        ),
-        INDEXED_REVISION,
-        parameter("limit", Shape::Number(1, 500), "The most references: 60"),
-        OFFSET,
-    ],
-    is_search: true,
-    run: references,
-};
+/// Find where a name is defined, with its signature and doc comment. Give the `path` and `line`
+/// where you saw it: scopes, types and imports then single out the right one, also across
+/// languages. Otherwise candidates are listed, the likeliest first, and marked as guesses. For the
+/// body, use `read` with the same arguments.
+#[derive(Deserialize, JsonSchema)]
+pub struct Definition {
+    #[serde(flatten)]
+    target: SymbolArguments,
+    /// The most candidates: 8
+    #[schemars(range(min = 1, max = 100))]
+    limit: Option<usize>,
+    /// For the next page, as a cut answer gives it
+    offset: Option<usize>,
+}
 
-pub fn undefined(name: &str) -> String {
-    format!(
+impl Tool for Definition {
+    fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
+        let context = Context::new(service, current, self.target.rev.as_deref())?;
+        let mut page = Page::new(self.offset, self.limit.unwrap_or(8));
+        let resolution = find_definitions(&context, &self.target, page.offset + page.limit)?;
+        let symbols = match &resolution.symbols[..] {
+            [] => return Ok(undefined(&context, &resolution)),
+            // Beside a certain answer, other candidates are noise.
+            symbols if resolution.is_certain => &symbols[..1],
+            symbols => symbols,
+        };
+        for (symbol, description) in symbols.iter().zip(&resolution.descriptions) {
+            let mut item = context.symbol_heading(symbol);
+            if symbol.last_line > symbol.first_line {
+                item += &format!(", lines {}-{}", symbol.first_line, symbol.last_line);
+            }
+            item += &format!("\n{}", indented("  ", &truncated(&description.signature, 600)));
+            if let Some(text) = &description.documentation {
+                let bytes = if symbols.len() == 1 { 2000 } else { 200 };
+                item += &format!("\n{}", indented("  | ", &truncated(text, bytes)));
+            }
+            page.offer(&[], &item);
+        }
+        let mut answer = match resolution.origin {
+            _ if resolution.is_certain => String::new(),
+            Some(_) => remark("Guesses, the likeliest first: the source does not single one out."),
+            None => remark("Guesses by name alone. To resolve a use, give its `path` and `line`."),
+        };
+        answer += &page.finish("candidates", Some(symbols.len()), "");
+        if resolution.is_cut && !resolution.is_certain {
+            let text = format!("There are over {MAX_CANDIDATES}; qualify the name to narrow them.");
+            answer += &remark(text);
+        }
+        Ok(context.with_caveats(&answer, &resolution.caveats))
+    }
+}
+
+/// The first `describe` of them come with a description.
+pub fn find_definitions(
+    context: &Context<'_>,
+    target: &SymbolArguments,
+    describe: usize,
+) -> Result<Resolution> {
+    let resolution = context.ask(target, MAX_CANDIDATES, |question| {
+        context.service.definitions(&DefinitionRequest { question, declarations: false, describe })
+    })?;
+    require_name(&resolution.name)?;
+    Ok(resolution)
+}
+
+/// The answer for a name that has no definition.
+pub fn undefined(context: &Context<'_>, Resolution { name, caveats, .. }: &Resolution) -> String {
+    let answer = format!(
         "The index has no definition of `{name}`. It may be generated, or come from a library. \
          Check its spelling and case with `search` for defs:*part*, or `grep` for it.\n"
-    )
+    );
+    context.with_caveats(&answer, caveats)
 }
 
-fn definition(request: &Request<'_>) -> Result<String> {
-    let navigator = request.navigator()?;
-    let target = request.target(&navigator)?;
-    let resolution = navigator.definitions(&target, MAX_CANDIDATES)?;
-    require_name(&resolution.name)?;
-    let gaps = request.gaps(&navigator.gaps(&target)?);
-    if resolution.symbols.is_empty() {
-        return Ok(undefined(&resolution.name) + &gaps);
-    }
-    // Beside a certain answer, other candidates are noise.
-    let symbols =
-        if resolution.is_certain { &resolution.symbols[..1] } else { &resolution.symbols[..] };
-    let mut page = Page::new(request.arguments, 8);
-    page.skip_to_offset();
-    for symbol in symbols.iter().skip(page.offset).take(page.limit) {
-        let description = navigator.describe(symbol)?;
-        let mut item = request.symbol_heading(symbol);
-        if symbol.last_line > symbol.first_line {
-            item += &format!(", lines {}-{}", symbol.first_line, symbol.last_line);
-        }
-        item += &format!("\n{}", indented("  ", &truncated(&description.signature, 600)));
-        if let Some(text) = description.documentation {
-            let bytes = if symbols.len() == 1 { 2000 } else { 200 };
-            item += &format!("\n{}", indented("  | ", &truncated(&text, bytes)));
-        }
-        if !page.offer(&[], &item) {
-            break;
-        }
-    }
-    let mut answer = match (resolution.is_certain, &resolution.origin) {
-        (true, _) => String::new(),
-        (_, Some(_)) => remark("Guesses, the likeliest first: the source does not single one out."),
-        (_, None) => remark("Guesses by name alone. To resolve a use, give its `path` and `line`."),
-    };
-    answer += &page.finish("candidates", Some(symbols.len()));
-    if resolution.is_cut && !resolution.is_certain {
-        answer +=
-            &remark(format!("There are over {MAX_CANDIDATES}; qualify the name to narrow them."));
-    }
-    Ok(answer + &gaps)
+/// List the uses of a name in code, grouped as definitions, declarations, calls, writes and other
+/// uses, each with its enclosing function, the nearest files first. With `path` and `line`, only
+/// those of that one symbol; uses that may or may not mean it come last, as unresolved.
+#[derive(Deserialize, JsonSchema)]
+pub struct References {
+    #[serde(flatten)]
+    target: SymbolArguments,
+    /// Only this group
+    #[schemars(extend("enum" = Role::ALL.map(Role::name)))]
+    role: Option<String>,
+    /// The most references: 60
+    #[schemars(range(min = 1, max = 500))]
+    limit: Option<usize>,
+    /// For the next page, as a cut answer gives it
+    offset: Option<usize>,
 }
 
-fn references(request: &Request<'_>) -> Result<String> {
-    let navigator = request.navigator()?;
-    let target = request.target(&navigator)?;
-    let mut found = navigator.references(&target, MAX_REFERENCES)?;
-    let name = &found.name;
-    require_name(name)?;
-    let groups = found.references.chunk_by(|a, b| a.role == b.role);
-    let counts: Vec<_> =
-        groups.map(|group| format!("{} {}", group[0].role.name(), group.len())).collect();
-    let mut answer = match &found.symbol {
-        _ if counts.is_empty() => format!(
-            "No code has `{name}`. Check its spelling and case; `grep` also reads comments and strings.\n"
-        ),
-        Some(symbol) => {
-            format!("References to {}: {}\n", request.symbol_heading(symbol), counts.join(", "))
+impl Tool for References {
+    fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
+        let context = Context::new(service, current, self.target.rev.as_deref())?;
+        let (mut references, summary) = context.ask(&self.target, MAX_REFERENCES, |question| {
+            let request = ReferenceRequest { question, roles: Role::ALL.to_vec() };
+            collect(|sink| service.references(&request, sink))
+        })?;
+        let name = &summary.name;
+        require_name(name)?;
+        references.sort_by_key(|reference| reference.role);
+        let groups = references.chunk_by(|a, b| a.role == b.role);
+        let counts = groups.map(|group| format!("{} {}", group[0].role.name(), group.len()));
+        let counts = Vec::from_iter(counts).join(", ");
+        let mut answer = match &summary.symbol {
+            _ if references.is_empty() => format!(
+                "No code has `{name}`. Check its spelling and case; `grep` also reads comments \
+                 and strings.\n"
+            ),
+            Some(symbol) => format!("References to {}: {counts}\n", context.symbol_heading(symbol)),
+            None => format!("References to `{name}`: {counts}\n{}", remark(BY_NAME_ALONE)),
+        };
+        if let Some(role) = &self.role {
+            references.retain(|reference| reference.role.name() == role);
+            answer.extend(references.is_empty().then(|| format!("None has the role `{role}`.\n")));
         }
-        None => {
-            format!("References to `{name}`: {}\n", counts.join(", "))
-                + &remark(
-                    "By name alone, so they may be of several symbols. The `path` and `line` of a definition narrow them.",
-                )
+        let mut page = Page::new(self.offset, self.limit.unwrap_or(60));
+        for Reference { location, role, kind } in &references {
+            let mut heading = format!("## {}", role.heading());
+            if *role == Role::Unresolved {
+                heading += " (guesses: only the name is the same)";
+            }
+            let mut item = format!("  {}: {}", location.position.line, line_text(location));
+            match (kind, &location.scope) {
+                (Some(kind), _) => item += &format!("  [{}]", kind.name()),
+                (None, Some(scope)) => item += &format!("  [in {scope}]"),
+                (None, None) => {}
+            }
+            page.offer(&[&heading, &context.show(&location.position.file)], &item);
         }
-    };
-    if let Some(role) = request.arguments.text("role") {
-        found.references.retain(|reference| reference.role.name() == role);
-        answer
-            .extend(found.references.is_empty().then(|| format!("None has the role `{role}`.\n")));
+        answer += &page.finish("references", Some(references.len()), "");
+        if summary.unread_files > 0 {
+            answer += &remark(format!(
+                "Incomplete: the name is in {} too. `search` for refs:{name} with a `path` reaches \
+                 those.",
+                pluralized(summary.unread_files, "more file")
+            ));
+        }
+        Ok(context.with_caveats(&answer, &summary.caveats))
     }
-    let mut page = Page::new(request.arguments, 60);
-    for reference in &found.references {
-        let location = &reference.location;
-        let role = reference.role;
-        let caveat =
-            if role == Role::Unresolved { " (guesses: only the name is the same)" } else { "" };
-        let mut item = format!("  {}: {}", location.position.line, line_text(location));
-        match (reference.kind, &location.scope) {
-            (Some(kind), _) => item += &format!("  [{}]", kind.name()),
-            (None, Some(scope)) => item += &format!("  [in {scope}]"),
-            (None, None) => {}
-        }
-        let heading = format!("## {}{caveat}", role.heading());
-        if !page.offer(&[&heading, &request.path_of(location)], &item) {
-            break;
-        }
-    }
-    answer += &page.finish("references", Some(found.references.len()));
-    if found.unread_files > 0 {
-        answer += &remark(format!(
-            "Incomplete: the name is in {} too. `search` for refs:{name} with a `path` reaches those.",
-            pluralized(found.unread_files, "more file")
-        ));
-    }
-    Ok(answer + &request.gaps(&navigator.gaps(&target)?))
 }

@@ -11,7 +11,7 @@ use crate::languages::is_record;
 use crate::occurrence::Occurrence;
 use crate::resolve::{Certainty, Resolver};
 use crate::site::Site;
-use crate::{Call, CallTree, Location, Role, Symbol, Target};
+use crate::{Call, CallTree, Location, Position, Role, Symbol, Target};
 
 /// The most functions of one name whose callees are listed together.
 const MAX_FUNCTIONS: usize = 32;
@@ -20,20 +20,14 @@ const MERGE_WINDOW: usize = 256;
 
 /// The children of one node of a tree.
 #[derive(Default)]
-pub(crate) struct Level<'a> {
-    calls: Vec<Call<'a>>,
+pub(crate) struct Level {
+    calls: Vec<Call>,
     is_cut: bool,
 }
 
-impl<'a> Level<'a> {
+impl Level {
     /// Adds a call site to the node of its function.
-    fn add(
-        &mut self,
-        name: String,
-        function: Option<Symbol<'a>>,
-        is_certain: bool,
-        site: Location<'a>,
-    ) {
+    fn add(&mut self, name: String, function: Option<Symbol>, is_certain: bool, site: Location) {
         let wanted = function.as_ref().map(key);
         let node = self.calls.iter_mut().rev().take(MERGE_WINDOW).find(|call| {
             call.name == name
@@ -54,9 +48,8 @@ impl<'a> Level<'a> {
 }
 
 /// What identifies a function: the position of its name.
-fn key<'a>(symbol: &Symbol<'a>) -> (&'a str, Vec<u8>, usize, usize) {
-    let position = &symbol.location.position;
-    (position.project.name(), position.path.clone(), position.line, position.column)
+fn key(symbol: &Symbol) -> Position {
+    symbol.location.position.clone()
 }
 
 pub(crate) struct CallFinder<'r, 'a> {
@@ -67,11 +60,11 @@ impl<'a> CallFinder<'_, 'a> {
     /// The tree below `target`, where `expand` gives the children of a function up to a limit.
     pub fn tree(
         &self,
-        target: &Target<'a>,
+        target: &Target,
         depth: usize,
         limit: usize,
-        expand: fn(&Self, &Target<'a>, usize) -> Result<Level<'a>>,
-    ) -> Result<CallTree<'a>> {
+        expand: fn(&Self, &Target, usize) -> Result<Level>,
+    ) -> Result<CallTree> {
         let link = |site: &Site, from| self.resolver.linker.definitions_of(site, from);
         let resolution = resolution(self.resolver, target, 2, link)?;
         let root = resolution.symbols.into_iter().next().filter(|_| resolution.is_certain);
@@ -79,7 +72,7 @@ impl<'a> CallFinder<'_, 'a> {
         let first = expand(self, target, limit)?;
         let mut remaining = limit.saturating_sub(first.site_count());
         let Level { mut calls, mut is_cut } = first;
-        let mut frontier: Vec<&mut Call<'a>> = calls.iter_mut().collect();
+        let mut frontier: Vec<&mut Call> = calls.iter_mut().collect();
         for _ in 1..depth {
             // Expanding a guess would fill the tree with the calls of some other function.
             for call in std::mem::take(&mut frontier).into_iter().filter(|call| call.is_certain) {
@@ -89,7 +82,8 @@ impl<'a> CallFinder<'_, 'a> {
                     is_cut |= !call.is_repeated;
                     continue;
                 }
-                let level = expand(self, &function.target(), remaining)?;
+                let level =
+                    expand(self, &Target::Position(function.location.position.clone()), remaining)?;
                 remaining = remaining.saturating_sub(level.site_count());
                 is_cut |= level.is_cut;
                 call.calls = level.calls;
@@ -99,10 +93,16 @@ impl<'a> CallFinder<'_, 'a> {
                 break;
             }
         }
-        self.resolver.cache.checked(CallTree { name: resolution.name, root, calls, is_cut })
+        self.resolver.cache.checked(CallTree {
+            name: resolution.name,
+            root,
+            calls,
+            is_cut,
+            ..Default::default()
+        })
     }
 
-    pub fn callers(&self, target: &Target<'a>, limit: usize) -> Result<Level<'a>> {
+    pub fn callers(&self, target: &Target, limit: usize) -> Result<Level> {
         let filter = Filter { only_calls: true, roles: &Role::ALL, limit };
         let mut level = Level::default();
         let finder = ReferenceFinder::new(self.resolver, target)?;
@@ -114,7 +114,7 @@ impl<'a> CallFinder<'_, 'a> {
         Ok(Level { is_cut: unread_files > 0, ..level })
     }
 
-    pub fn callees(&self, target: &Target<'a>, limit: usize) -> Result<Level<'a>> {
+    pub fn callees(&self, target: &Target, limit: usize) -> Result<Level> {
         let Resolver { cache, linker, .. } = self.resolver;
         let (_, callers) = resolve_target(self.resolver, target, MAX_FUNCTIONS)?;
         let is_name = matches!(target, Target::Name(_));
@@ -150,7 +150,7 @@ impl<'a> CallFinder<'_, 'a> {
     }
 
     /// Adds the call at `occurrence`, and returns whether it is one.
-    fn add_callee(&self, level: &mut Level<'a>, occurrence: &Occurrence<'a>) -> bool {
+    fn add_callee(&self, level: &mut Level, occurrence: &Occurrence<'a>) -> bool {
         let Resolver { cache, linker, .. } = self.resolver;
         let resolved = self.resolver.resolve(occurrence);
         let site = resolved.sites.first().filter(|_| resolved.certainty != Certainty::External);

@@ -14,7 +14,7 @@ use crate::{Resolution, Target};
 /// The name at a target's position, if it has one, and what the target means.
 pub(super) fn resolve_target<'a>(
     resolver: &Resolver<'a>,
-    target: &Target<'a>,
+    target: &Target,
     limit: usize,
 ) -> Result<(Option<Occurrence<'a>>, Resolved)> {
     let cache = &resolver.cache;
@@ -46,10 +46,10 @@ fn start_of_file(cache: &FileCache<'_>, file: FileNumber) -> Option<Site> {
 /// in, to the definitions or to the declaration.
 pub(crate) fn resolution<'a>(
     resolver: &Resolver<'a>,
-    target: &Target<'a>,
+    target: &Target,
     limit: usize,
     link: impl Fn(&Site, FileNumber) -> Resolved,
-) -> Result<Resolution<'a>> {
+) -> Result<Resolution> {
     let cache = &resolver.cache;
     let (origin, resolved) = resolve_target(resolver, target, limit)?;
     let mut is_certain = match &origin {
@@ -78,5 +78,6 @@ pub(crate) fn resolution<'a>(
         is_certain: is_certain && sites.len() == 1,
         is_cut: resolved.is_cut || sites.len() > limit,
         symbols: sites.iter().take(limit).filter_map(|site| cache.symbol(site)).collect(),
+        ..Resolution::default()
     })
 }

@@ -39,7 +39,7 @@ pub(crate) struct HierarchyFinder<'r, 'a> {
 }
 
 impl<'a> HierarchyFinder<'_, 'a> {
-    pub fn run(&self, target: &Target<'a>) -> Result<Hierarchy<'a>> {
+    pub fn run(&self, target: &Target) -> Result<Hierarchy> {
         let Resolver { cache, linker, .. } = self.resolver;
         let (_, resolved) = resolve_target(self.resolver, target, 16)?;
         let root = resolved.sites.iter().find(|site| has_bases(site.kind) || site.is_function());
@@ -53,7 +53,13 @@ impl<'a> HierarchyFinder<'_, 'a> {
         let (above, is_cut_above) = self.relatives(&record, method, Self::bases);
         let (below, is_cut_below) = self.relatives(&record, method, Self::derived_types);
         let root = root.and_then(|site| cache.symbol(&linker.definition_of(site)));
-        cache.checked(Hierarchy { root, above, below, is_cut: is_cut_above || is_cut_below })
+        cache.checked(Hierarchy {
+            root,
+            above,
+            below,
+            is_cut: is_cut_above || is_cut_below,
+            ..Default::default()
+        })
     }
 
     /// The types that `step` leads to from `record`, depth first, or their overrides of `method`.
@@ -63,7 +69,7 @@ impl<'a> HierarchyFinder<'_, 'a> {
         record: &Site,
         method: Option<&Site>,
         step: fn(&Self, &Site) -> Vec<Site>,
-    ) -> (Vec<Relative<'a>>, bool) {
+    ) -> (Vec<Relative>, bool) {
         let max_types = if method.is_some() { MAX_TYPES } else { self.limit };
         let mut types = Vec::new();
         let mut stack = vec![(record.clone(), 0)];

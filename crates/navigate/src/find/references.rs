@@ -25,9 +25,9 @@ const MIN_FILES_PER_THREAD: usize = 48;
 const MAX_SYMBOLS: usize = 64;
 
 /// A reference, and for a call tree the function that it is in.
-pub(crate) struct Use<'a> {
-    pub reference: Reference<'a>,
-    pub caller: Option<Symbol<'a>>,
+pub(crate) struct Use {
+    pub reference: Reference,
+    pub caller: Option<Symbol>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,26 +39,29 @@ pub(crate) struct Filter<'r> {
 }
 
 impl Filter<'_> {
-    fn counts(&self, usage: &Use<'_>) -> bool {
+    fn counts(&self, usage: &Use) -> bool {
         self.roles.contains(&usage.reference.role)
     }
 }
 
 /// Passes on the uses that threads find, in the order of the files and up to the limit.
-struct OrderedSink<'a, 'r, Visit> {
+struct OrderedSink<'r, Visit> {
     /// Its limit is what remains.
     filter: Filter<'r>,
     visit: Visit,
     /// The files that were read before their turn, by their position.
-    waiting: BTreeMap<usize, Vec<Use<'a>>>,
+    waiting: BTreeMap<usize, Vec<Use>>,
     /// How many files were passed on whole. It stays at the file in which the limit is exceeded.
     complete: usize,
 }
 
-impl<'a, Visit: FnMut(Use<'a>)> OrderedSink<'a, '_, Visit> {
-    fn add(&mut self, position: usize, uses: Vec<Use<'a>>) {
+impl<Visit: FnMut(Use)> OrderedSink<'_, Visit> {
+    fn add(&mut self, position: usize, uses: Vec<Use>) {
         self.waiting.insert(position, uses);
-        while let Some(uses) = self.waiting.remove(&self.complete) {
+        // Whether files beyond the limit were read depends on timing, so they never count.
+        while self.filter.limit > 0
+            && let Some(uses) = self.waiting.remove(&self.complete)
+        {
             for usage in uses {
                 let cost = usize::from(self.filter.counts(&usage));
                 let Some(remaining) = self.filter.limit.checked_sub(cost) else { return };
@@ -73,7 +76,7 @@ impl<'a, Visit: FnMut(Use<'a>)> OrderedSink<'a, '_, Visit> {
 /// Finds the references to one target.
 pub(crate) struct ReferenceFinder<'r, 'a> {
     resolver: &'r Resolver<'a>,
-    target: &'r Target<'a>,
+    target: &'r Target,
     pub name: Vec<u8>,
     /// The symbols that the target means.
     sites: Vec<Site>,
@@ -83,7 +86,7 @@ pub(crate) struct ReferenceFinder<'r, 'a> {
 }
 
 impl<'r, 'a> ReferenceFinder<'r, 'a> {
-    pub fn new(resolver: &'r Resolver<'a>, target: &'r Target<'a>) -> Result<Self> {
+    pub fn new(resolver: &'r Resolver<'a>, target: &'r Target) -> Result<Self> {
         let mut name = Vec::new();
         let mut sites = Vec::new();
         let mut matches_by_name = false;
@@ -119,14 +122,14 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
     }
 
     /// The target's symbol, if it was narrowed to just one.
-    pub fn symbol(&self) -> Option<Symbol<'a>> {
+    pub fn symbol(&self) -> Option<Symbol> {
         let site = self.sites.first().filter(|_| self.sites.len() == 1 && !self.matches_by_name)?;
         self.resolver.cache.symbol(&self.resolver.linker.definition_of(site))
     }
 
     /// Gives `visit` the uses, file by file and on any thread. Returns how many files the limit
     /// left unread, or read only in part.
-    pub fn run(&self, filter: Filter<'_>, visit: impl FnMut(Use<'a>) + Send) -> Result<usize> {
+    pub fn run(&self, filter: Filter<'_>, visit: impl FnMut(Use) + Send) -> Result<usize> {
         let FileCache { corpus, projects, buffers, .. } = &*self.resolver.cache;
         let target = self.target;
         let files = self.files().into_iter().map(|file| self.resolver.cache.entry(file));
@@ -149,7 +152,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             Result::Ok(())
         };
         let help = || {
-            let resolver = Resolver::new(FileCache::new(&**corpus, projects.clone(), *buffers));
+            let resolver = Resolver::new(FileCache::new(&**corpus, projects.clone(), buffers));
             work(&ReferenceFinder::new(&resolver, target)?)
         };
         // These are no pool's threads: a paused request blocks them in the check for cancellation.
@@ -198,7 +201,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
         files
     }
 
-    fn uses_in(&self, source: &Rc<Source<'a>>, filter: Filter<'_>) -> Vec<Use<'a>> {
+    fn uses_in(&self, source: &Rc<Source<'a>>, filter: Filter<'_>) -> Vec<Use> {
         let cache = &self.resolver.cache;
         let mut uses = Vec::new();
         let mut count = 0;

@@ -6,18 +6,19 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use axum::extract::{ConnectInfo, Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
 use bstr::ByteSlice;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::{Credential, Visitor};
 use crate::metrics::CLIENT_LEFT;
-use crate::{Params, Site, lock};
+use crate::{Params, Site};
 
 const LOGGED_PARAMETERS: [&str; 6] = ["path", "project", "projects", "group", "r", "rev"];
 
@@ -42,7 +43,6 @@ struct VisitorSlot(Arc<OnceLock<Arc<Visitor>>>);
 
 /// Writes its line when it is dropped, so that a request whose client left is logged too.
 struct Entry<'a> {
-    site: &'a Site,
     log: &'a AccessLog,
     started: Instant,
     visitor_slot: VisitorSlot,
@@ -74,10 +74,10 @@ impl Drop for Entry<'_> {
         }
         let mut bytes = serde_json::to_vec(line).unwrap_or_default();
         bytes.push(b'\n');
-        let Sink { out, is_failing } = &mut *lock(&self.log.0);
+        let Sink { out, is_failing } = &mut *self.log.0.lock();
         let outcome = out.write_all(&bytes);
         if let (Err(why), false) = (&outcome, *is_failing) {
-            self.site.settings.guard.report(&format!("cannot write the access log: {why}"));
+            tracing::warn!("cannot write the access log: {why}");
         }
         *is_failing = outcome.is_err();
     }
@@ -107,7 +107,7 @@ pub async fn record(State(site): State<Arc<Site>>, mut request: Request, next: N
     };
     let visitor_slot = VisitorSlot::default();
     request.extensions_mut().insert(visitor_slot.clone());
-    let mut entry = Entry { site: &site, log, started: Instant::now(), visitor_slot, line };
+    let mut entry = Entry { log, started: Instant::now(), visitor_slot, line };
     let response = next.run(request).await;
     entry.line.status = response.status().as_u16();
     response

@@ -14,7 +14,8 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use srcdex_access::oidc::CALLBACK;
-use srcdex_access::{Grant, Identity, Policy, Regime, tokens};
+use srcdex_access::{Identity, Policy, Regime, tokens};
+use srcdex_api::host::Grant;
 
 use crate::{Error, Result, Site, View, origins, pages};
 
@@ -88,7 +89,7 @@ impl Visitor {
 
     /// Whether they may learn of the index as a whole: its size, its updates and their failures.
     pub fn reads_all(&self) -> bool {
-        self.grant.as_ref().is_some_and(Grant::is_all)
+        matches!(self.grant, Some(Grant::AllProjects | Grant::Admin))
     }
 
     /// Fails unless [`Visitor::reads_all`].
@@ -172,7 +173,7 @@ async fn reject(
     if for_programs.iter().any(|start| request.uri.path().starts_with(start)) {
         return error.into_response();
     }
-    match View::of(site, &request.headers, visitor).await {
+    match View::new(site, &request.headers, visitor).await {
         Ok(view) => pages::refusal(&view, error, link),
         Err(_) => error.into_response(),
     }
@@ -195,7 +196,9 @@ fn authenticate(
             if let (Some(owner), Credential::None) = (&site.owner, &visitor.credential) {
                 owner::require(owner, request)?;
             }
-            visitor.grant = Some(Grant::ALL);
+            // Unless the server is public, only its owner or an administrator comes this far.
+            let is_admin = site.owner.is_some() || visitor.credential != Credential::None;
+            visitor.grant = Some(if is_admin { Grant::Admin } else { Grant::AllProjects });
             return Ok(());
         }
         Regime::Ruled(policy) => policy,
@@ -211,7 +214,7 @@ fn authenticate(
         return Ok(());
     }
     let is_admin = matches!(visitor.credential, Credential::AdminToken(_));
-    visitor.grant = Some(if is_admin { Grant::ALL } else { policy.grant(identity.as_ref()) });
+    visitor.grant = Some(if is_admin { Grant::Admin } else { policy.grant(identity.as_ref()) });
     visitor.user = identity.and_then(|identity| identity.user);
     Ok(())
 }

@@ -131,7 +131,7 @@ async fn call_provider<T: Send + 'static>(
         work(&site.client, &oidc)
     });
     task.await.unwrap_or_else(|panic| Err(panic.to_string())).map_err(|why| {
-        view.site.settings.guard.report(&format!("a sign-in failed: {why}"));
+        tracing::warn!("a sign-in failed: {why}");
         Error::new(StatusCode::BAD_GATEWAY, "the sign-in failed; the server's log says why")
     })
 }

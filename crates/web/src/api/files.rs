@@ -3,13 +3,13 @@
 use axum::Json;
 use jiff::Timestamp;
 use serde::Serialize;
-use srcdex_engine::view::Window;
-use srcdex_engine::{File, Index};
+use srcdex_api::files::{FolderEntry, FolderRequest, ReadRequest, Window};
 use utoipa::ToSchema;
 
-use super::wire::{Gap, Place, address, at_revision, lossy};
-use crate::search::MAX_NUMBER;
-use crate::{Address, Error, Params, Result, Target, View};
+use super::wire::{Gap, Place, lossy, parse_file};
+use crate::params::MAX_NUMBER;
+use crate::view::Workload;
+use crate::{Error, Params, Result, View, address};
 
 /// Some lines of a file.
 #[derive(Serialize, ToSchema)]
@@ -27,18 +27,6 @@ pub struct FileText {
     gaps: Vec<Gap>,
 }
 
-fn gaps_of(index: &Index, file: File<'_>) -> Result<Vec<Gap>> {
-    Ok(Gap::list(&index.gaps_of(file)?))
-}
-
-fn file_in<'a>(index: &'a Index, params: &Params) -> Result<File<'a>> {
-    let address = address(params)?;
-    match address.within(at_revision(address.project(index)?, params)?)? {
-        Target::File(file) => Ok(file),
-        _ => Err(Error::not_found(format!("{address} is a folder, not a file"))),
-    }
-}
-
 /// Reads lines of a file as it was indexed.
 #[utoipa::path(
     get,
@@ -54,19 +42,20 @@ fn file_in<'a>(index: &'a Index, params: &Params) -> Result<File<'a>> {
 pub async fn file(view: View, params: Params) -> Result<Json<FileText>> {
     let line = params.number("line", 1..=MAX_NUMBER)?.unwrap_or(1);
     let lines = line..line + params.number("n", 0..=MAX_NUMBER)?.unwrap_or(MAX_NUMBER);
-    view.run(move |index| {
-        let file = file_in(index, &params)?;
-        let address = Address::of(file);
-        let text = index.view(file.id, &Window { lines, whole_up_to: (0, 0) })?;
+    let request = ReadRequest { file: parse_file(&params)?, window: Window::of(lines) };
+    view.run(Workload::Read, move |service| {
+        // Unlike `read`, it fails for a revision that is not indexed.
+        let target = service.stat(&request.file)?.target;
+        let answer = service.read(&request)?;
         let text =
-            text.ok_or_else(|| Error::not_found(format!("{address} has no indexed text")))?;
+            answer.view.ok_or_else(|| Error::not_found(format!("{target} has no indexed text")))?;
         Ok(Json(FileText {
-            place: Place::from(&address),
-            language: text.reading.language.name(),
+            place: Place::from(&target),
+            language: text.format.language.name(),
             total: text.line_count,
             line,
-            lines: text.lines.iter().map(|line| lossy(&text.text[line.text.clone()])).collect(),
-            gaps: gaps_of(index, file)?,
+            lines: text.lines.iter().map(|line| text.line_text(line).into_owned()).collect(),
+            gaps: Gap::list(&answer.caveats),
         }))
     })
     .await
@@ -107,23 +96,22 @@ struct Symbol {
     responses((status = 200, body = Outline), (status = "default", body = Error))
 )]
 pub async fn outline(view: View, params: Params) -> Result<Json<Outline>> {
-    let all = params.flag("all")?;
-    view.run(move |index| {
-        let file = file_in(index, &params)?;
-        let mut symbols = index.outline(file.id)?;
-        symbols.retain(|own| all || !(own.kind.is_local() || own.kind.is_declaration()));
-        let symbols = symbols.into_iter().map(|own| Symbol {
-            name: own.name,
-            kind: own.kind.name(),
-            line: own.line,
-            end_line: own.end_line,
-            container: own.container,
-            signature: own.signature,
-        });
-        let shortfall = index.reading(file.id)?.shortfall.map(|own| own.to_string());
-        Ok(Json(Outline { symbols: symbols.collect(), shortfall, gaps: gaps_of(index, file)? }))
-    })
-    .await
+    let wants_all = params.flag("all")?;
+    let file = parse_file(&params)?;
+    let mut outline = view.run(Workload::Read, move |service| Ok(service.outline(&file)?)).await?;
+    outline
+        .definitions
+        .retain(|symbol| wants_all || !(symbol.kind.is_local() || symbol.kind.is_declaration()));
+    let symbols = outline.definitions.into_iter().map(|symbol| Symbol {
+        name: symbol.name,
+        kind: symbol.kind.name(),
+        line: symbol.line,
+        end_line: symbol.end_line,
+        container: symbol.container,
+        signature: symbol.signature,
+    });
+    let shortfall = outline.file.file()?.format.shortfall.map(|cause| cause.to_string());
+    Ok(Json(Outline { symbols: symbols.collect(), shortfall, gaps: Gap::list(&outline.caveats) }))
 }
 
 /// The entries of a folder.
@@ -160,21 +148,31 @@ struct Entry {
     responses((status = 200, body = Folder), (status = "default", body = Error))
 )]
 pub async fn tree(view: View, params: Params) -> Result<Json<Folder>> {
-    let address = Address::parse(params.bytes("path").unwrap_or_default())?;
-    view.run(move |index| {
-        let project =
-            (!address.project.is_empty()).then(|| at_revision(address.project(index)?, &params));
-        let entries = crate::folders::entries(index, &address, project.transpose()?)?;
-        let entries = entries.into_iter().map(|own| Entry {
-            name: own.name(),
-            place: Place::from(&own.address),
-            folder: own.is_folder,
-            bytes: own.bytes,
-            lines: own.lines,
-            modified: own.modified.map(|time: Timestamp| format!("{time:.0}")),
-        });
-        let stale = index.stale_gaps(|name| address.project.is_empty() || name == address.project);
-        Ok(Json(Folder { entries: entries.collect(), gaps: Gap::list(&stale) }))
+    let path = address::parse(params.bytes("path").unwrap_or_default())?;
+    let folder = path.at(params.text("rev")?);
+    view.run(Workload::Read, move |service| {
+        if !folder.project.is_empty() {
+            // Unlike `folder`, it fails for a revision that is not indexed, which has no totals.
+            service.stat(&folder)?;
+        }
+        let listing =
+            service.folder(&FolderRequest { folder, stats: true, ..FolderRequest::default() })?;
+        let entries =
+            listing.entries.into_iter().map(|FolderEntry { name, is_folder, stats, .. }| {
+                let stats = stats.unwrap_or_default();
+                let modified = Timestamp::from_nanosecond(stats.modified.into()).ok();
+                Entry {
+                    name: lossy(&name),
+                    place: Place::from(&address::child(&path, &name)),
+                    folder: is_folder,
+                    bytes: stats.bytes,
+                    lines: stats.lines,
+                    modified: modified
+                        .filter(|_| stats.modified != 0)
+                        .map(|time| format!("{time:.0}")),
+                }
+            });
+        Ok(Json(Folder { entries: entries.collect(), gaps: Gap::list(&listing.caveats) }))
     })
     .await
 }

@@ -2,13 +2,15 @@
 
 use axum::Json;
 use serde::Serialize;
-use srcdex_query::Field;
+use srcdex_api::Scope;
+use srcdex_api::completion::{CompletionKind, CompletionRequest};
+use srcdex_api::files::FindRequest;
 use utoipa::ToSchema;
 
-use super::wire::{Gap, Place, at_revision, ranges, selected};
-use crate::completion::{Caret, ChoiceKind, text_of};
-use crate::search::{MAX_FILES, parse_form};
-use crate::{Address, Error, Params, Result, View};
+use super::wire::{Gap, Place, ranges};
+use crate::search::{MAX_FILES, field_text, parse_form, parse_scope};
+use crate::view::Workload;
+use crate::{Error, Params, Result, View};
 
 /// What could stand at a caret.
 #[derive(Serialize, ToSchema)]
@@ -29,6 +31,15 @@ struct Completion {
     count: usize,
 }
 
+/// A word of the index, a field's name with its colon, or a value that the field takes.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum ChoiceKind {
+    Word,
+    Field,
+    Value,
+}
+
 /// Completes a word, a field's name or a field's value.
 ///
 /// Words come from the files that the rest of the query matches.
@@ -47,24 +58,31 @@ struct Completion {
 )]
 pub async fn complete(view: View, params: Params) -> Result<Json<Completions>> {
     let mut form = parse_form(&params)?;
-    let field = Field::from_name(params.text("field")?.unwrap_or("full"));
-    let text = text_of(&mut form, &field)?.clone();
-    let caret = params.number("caret", 0..=text.chars().count())?;
-    let offset =
-        caret.and_then(|caret| text.char_indices().nth(caret)).map_or(text.len(), |(at, _)| at);
-    let limit = params.number("n", 1..=100)?.unwrap_or(10);
-    view.run_search(move |index| {
-        let found = Caret { form, field, offset }.complete(&selected(index, &params)?.0, limit)?;
-        let choices = found.choices.into_iter();
-        Ok(Json(Completions {
-            replace: ranges(text.as_bytes(), &[found.token])[0],
-            completions: choices
-                .map(|own| Completion { text: own.text, kind: own.kind, count: own.count })
-                .collect(),
-            partial: found.is_partial,
-        }))
-    })
-    .await
+    let field = params.text("field")?.unwrap_or("full").to_owned();
+    let text = field_text(&mut form, &field)?;
+    let characters = params.number("caret", 0..=text.chars().count())?.unwrap_or(usize::MAX);
+    let request = CompletionRequest {
+        scope: Scope { revision: None, ..parse_scope(&params)? },
+        form,
+        field,
+        caret: text.chars().take(characters).map(char::len_utf8).sum(),
+        limit: params.number("n", 1..=100)?.unwrap_or(10),
+    };
+    let answer = view.run(Workload::Search, move |service| Ok(service.complete(&request)?)).await?;
+    let completions = answer.choices.into_iter().map(|choice| Completion {
+        text: choice.text,
+        kind: match choice.kind {
+            CompletionKind::Word => ChoiceKind::Word,
+            CompletionKind::Field => ChoiceKind::Field,
+            CompletionKind::Value => ChoiceKind::Value,
+        },
+        count: choice.count,
+    });
+    Ok(Json(Completions {
+        replace: ranges(text.as_bytes(), &[answer.token])[0],
+        completions: completions.collect(),
+        partial: answer.is_partial,
+    }))
 }
 
 /// Files whose paths have some letters.
@@ -95,25 +113,28 @@ struct FoundFile {
         ("q" = Option<String>, Query, description = "Words, whose letters a path must have in order"),
         ("project" = Option<Vec<String>>, Query, description = "Only these projects"),
         ("group" = Option<Vec<String>>, Query, description = "Only these groups of projects"),
-        ("rev" = Option<String>, Query, description = "An indexed revision that all of them have"),
+        ("rev" = Option<String>, Query, description = "An indexed revision; only the projects that have it are looked in"),
         ("n" = Option<usize>, Query, description = "The most files: 50, up to 1,000"),
     ),
     responses((status = 200, body = FoundFiles), (status = "default", body = Error))
 )]
 pub async fn find(view: View, params: Params) -> Result<Json<FoundFiles>> {
-    let text = params.any_of(&["q"])?;
-    let limit = params.number("n", 1..=MAX_FILES)?.unwrap_or(50);
-    view.run_search(move |index| {
-        let (index, notices) = selected(index, &params)?;
-        let projects = index.projects().map(|project| at_revision(project, &params));
-        let projects = projects.collect::<Result<Vec<_>>>()?;
-        let found = index.find_paths(&projects, &text, limit)?;
-        let gaps = Gap::list(&index.gaps_for_paths(&projects)?);
-        let files = found.best.iter().map(|own| FoundFile {
-            place: Place::from(&Address::of(own.file)),
-            matches: ranges(own.file.path, &own.marks),
-        });
-        Ok(Json(FoundFiles { total: found.total, files: files.collect(), notices, gaps }))
-    })
-    .await
+    let request = FindRequest {
+        scope: parse_scope(&params)?,
+        text: params.any_of(&["q"])?,
+        limit: params.number("n", 1..=MAX_FILES)?.unwrap_or(50),
+    };
+    let paths =
+        view.run(Workload::Search, move |service| Ok(service.find_paths(&request)?)).await?;
+    let files = paths.best.iter().map(|hit| FoundFile {
+        place: Place::from(&hit.file),
+        matches: ranges(&hit.file.path, &hit.marks),
+    });
+    let gaps = Gap::list(&paths.caveats);
+    Ok(Json(FoundFiles {
+        total: paths.total,
+        files: files.collect(),
+        notices: paths.caveats.notices,
+        gaps,
+    }))
 }

@@ -1,16 +1,17 @@
 //! `log`, `commit`, `diff` and `blame`
 
-use std::ops::ControlFlow;
-
 use axum::Json;
 use serde::Serialize;
-use srcdex_engine::history::{
-    self, BlameQuery, ChangeKind, DiffLine, DiffQuery, LogEntry, LogQuery,
+use srcdex_api::history::{
+    self, BlameRequest, ChangeKind, DiffLine, DiffRequest, LogEntry, LogRequest,
 };
+use srcdex_api::{Scope, collect};
 use utoipa::ToSchema;
 
-use super::wire::{Person, Place, address, lossy};
-use crate::search::MAX_NUMBER;
+use super::wire::{Person, Place, lossy, parse_file, parse_path};
+use crate::params::MAX_NUMBER;
+use crate::search::warnings;
+use crate::view::Workload;
 use crate::{Error, Params, Result, View};
 
 /// About the most that the hunks of one answer take.
@@ -69,15 +70,15 @@ impl Change {
     }
 }
 
-impl From<LogEntry<'_>> for Commit {
-    fn from(LogEntry { project, repository, commit, tags, .. }: LogEntry<'_>) -> Commit {
+impl From<LogEntry> for Commit {
+    fn from(LogEntry { project, repository, commit, tags, .. }: LogEntry) -> Commit {
         Commit {
             commit: commit.id.to_string(),
-            repository: lossy(repository),
+            repository: lossy(&repository),
             parents: commit.parents.iter().map(ToString::to_string).collect(),
             author: Person::from(&commit.author),
             committer: Person::from(&commit.committer),
-            files: commit.changes.iter().map(|own| Change::new(project.name(), own)).collect(),
+            files: commit.changes.iter().map(|change| Change::new(&project, change)).collect(),
             message: commit.message,
             message_cut: commit.message_is_cut,
             tags,
@@ -101,29 +102,22 @@ impl From<LogEntry<'_>> for Commit {
     responses((status = 200, body = Log), (status = "default", body = Error))
 )]
 pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
-    let address = address(&params)?;
-    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
+    let paths = vec![parse_path(&params)?];
     let limit = params.number("n", 1..=1000)?.unwrap_or(50);
-    view.run(move |index| {
-        let query = LogQuery {
-            revision: params.text("rev")?,
-            grep: params.text("grep")?,
-            author: params.text("author")?,
-            files: params.flag("files")?,
-            changed: None,
-        };
-        let places = [(address.project(index)?, address.path)];
-        let mut commits = Vec::new();
-        let mut passed = 0;
-        let notices = index.log(&places, &query, start + limit + 1, |entry| {
-            passed += 1;
-            commits.extend((passed > start).then(|| Commit::from(entry)));
-            if index.proceed().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        index.proceed()?;
-        let more = commits.len() > limit;
-        commits.truncate(limit);
-        Ok(Json(Log { commits, more, notices }))
+    let request = LogRequest {
+        scope: Scope { paths, revision: params.string("rev")?, ..Scope::default() },
+        grep: params.string("grep")?,
+        author: params.string("author")?,
+        files: params.flag("files")?,
+        start: params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0),
+        limit: limit + 1,
+        ..LogRequest::default()
+    };
+    view.run(Workload::Read, move |service| {
+        let (entries, summary) = collect(|sink| service.log(&request, sink))?;
+        let more = entries.len() > limit;
+        let commits = entries.into_iter().take(limit).map(Commit::from).collect();
+        Ok(Json(Log { commits, more, notices: warnings(&summary.caveats) }))
     })
     .await
 }
@@ -139,13 +133,8 @@ pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
     responses((status = 200, body = Commit), (status = "default", body = Error))
 )]
 pub async fn commit(view: View, params: Params) -> Result<Json<Commit>> {
-    let address = address(&params)?;
-    view.run(move |index| {
-        let revision =
-            index.revision(address.project(index)?, &address.path, params.required("rev")?)?;
-        Ok(Json(index.commit(revision)?.into()))
-    })
-    .await
+    let path = parse_path(&params)?.at(Some(params.required("rev")?));
+    view.run(Workload::Read, move |service| Ok(Json(service.commit(&path)?.into()))).await
 }
 
 /// How two commits differ.
@@ -205,28 +194,26 @@ impl From<history::Hunk> for Hunk {
     responses((status = 200, body = Diff), (status = "default", body = Error))
 )]
 pub async fn diff(view: View, params: Params) -> Result<Json<Diff>> {
-    let address = address(&params)?;
-    let context = params.number("context", 0..=1_000_000)?;
-    view.run(move |index| {
-        let to = index.revision(address.project(index)?, &address.path, params.required("to")?)?;
-        let from = match params.text("from")? {
-            Some(name) => Some(to.resolve(name)?.id),
-            None => index.commit(to)?.commit.parents.first().copied(),
-        };
-        let paths = &[&address.path[..]];
-        let context = context.unwrap_or(3) as u32;
-        let diff = index.diff(to, &DiffQuery { from, paths, context, bytes: MAX_DIFF_BYTES })?;
-        let files = diff.files.into_iter().map(|own| FileDiff {
-            change: Change::new(&address.project, &own.change),
-            binary: own.is_binary,
-            cut: own.is_cut,
-            hunks: own.hunks.into_iter().map(Hunk::from).collect(),
+    let path = parse_path(&params)?;
+    let request = DiffRequest {
+        to: path.at(Some(params.required("to")?)),
+        from: params.string("from")?,
+        paths: vec![path.path],
+        context: params.number("context", 0..=1_000_000)?.unwrap_or(3) as u32,
+        file_bytes: MAX_DIFF_BYTES,
+        total_bytes: Some(MAX_DIFF_BYTES),
+        highlight: 0..0,
+    };
+    view.run(Workload::Read, move |service| {
+        let (files, summary) = collect(|sink| service.diff(&request, sink))?;
+        let files = files.into_iter().map(|file| FileDiff {
+            change: Change::new(&request.to.project, &file.change),
+            binary: file.is_binary,
+            cut: file.is_cut,
+            hunks: file.hunks.into_iter().map(Hunk::from).collect(),
         });
-        Ok(Json(Diff {
-            from: from.map(|id| id.to_string()),
-            to: to.id.to_string(),
-            files: files.collect(),
-        }))
+        let from = summary.from.map(|id| id.to_string());
+        Ok(Json(Diff { from, to: summary.to.to_string(), files: files.collect() }))
     })
     .await
 }
@@ -277,26 +264,25 @@ pub async fn blame(view: View, params: Params) -> Result<Json<Blame>> {
     let count = params.number("n", 1..=MAX_NUMBER)?;
     let start = first.unwrap_or(1);
     let lines = first.or(count).map(|_| start..=start + count.unwrap_or(MAX_NUMBER) - 1);
-    let address = address(&params)?;
-    view.run(move |index| {
-        let query = BlameQuery { revision: params.text("rev")?, lines };
-        let blame = index.blame(address.project(index)?, &address.path, &query)?;
-        let notices = blame.notices();
-        let lines = blame.lines.into_iter().map(|own| BlameLine {
-            line: own.line,
-            text: own.text,
-            commit: own.commit.map(|commit| blame.commits[commit].id.to_string()),
-            original_path: own
-                .commit
-                .and_then(|_| blame.paths[own.original_path].as_deref())
-                .map(lossy),
-            original_line: own.commit.map(|_| own.original_line),
+    let request = BlameRequest { file: parse_file(&params)?, lines };
+    view.run(Workload::Read, move |service| {
+        let blame = service.blame(&request)?;
+        let lines = blame.lines.into_iter().map(|line| {
+            let path = line.commit.and_then(|_| blame.paths[line.original_path].as_deref());
+            BlameLine {
+                line: line.line,
+                text: line.text,
+                commit: line.commit.map(|commit| blame.commits[commit].id.to_string()),
+                original_path: path.map(lossy),
+                original_line: line.commit.map(|_| line.original_line),
+            }
         });
-        let commits = blame.commits.iter().map(|own| Origin {
-            commit: own.id.to_string(),
-            author: Person::from(&own.author),
-            summary: own.summary.clone(),
+        let commits = blame.commits.iter().map(|commit| Origin {
+            commit: commit.id.to_string(),
+            author: Person::from(&commit.author),
+            summary: commit.summary.clone(),
         });
+        let notices = warnings(&blame.caveats);
         Ok(Json(Blame { commits: commits.collect(), lines: lines.collect(), notices }))
     })
     .await

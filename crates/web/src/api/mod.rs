@@ -1,4 +1,4 @@
-//! Our own JSON API. Its types are its own, so that a change in the engine cannot break a client.
+//! Our own JSON API. It has separate types, so that a change in the service cannot break a client.
 
 mod files;
 mod finding;

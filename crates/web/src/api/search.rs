@@ -2,12 +2,13 @@
 
 use axum::Json;
 use serde::Serialize;
-use srcdex_engine::Row;
-use srcdex_engine::history::CommitRow;
+use srcdex_api::Row;
+use srcdex_api::search::{CommitRow, FileMatch, SearchRequest};
 use utoipa::ToSchema;
 
 use super::wire::{Gap, Person, Place, ranges};
-use crate::search::{FileHit, MAX_ROWS, SearchRequest, SearchResults};
+use crate::search::{self, DEFAULT_ROWS, MAX_ROWS};
+use crate::view::Workload;
 use crate::{Error, Params, Result, View};
 
 /// One page of a search.
@@ -112,45 +113,47 @@ struct FolderCount {
     responses((status = 200, body = Results), (status = "default", body = Error))
 )]
 pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
-    let mut request = SearchRequest::from_params(&params)?;
-    if request.is_blank() {
+    let request = search::parse_request(&params)?;
+    if search::is_blank(&request.query.to_form()) {
         return Err(crate::params::missing("q"));
     }
-    request.lines_per_file =
-        params.number("lines", 0..=MAX_ROWS)?.unwrap_or(request.lines_per_file);
-    (request.guidance, request.strict) = (params.flag("facets")?, true);
-    view.run_search(move |index| Ok(Json(Results::of(request.run(index)?, request.guidance)))).await
+    let rows = params.number("lines", 0..=MAX_ROWS)?.unwrap_or(DEFAULT_ROWS);
+    let facets = params.flag("facets")?;
+    let row_limits = search::row_limits(rows);
+    let request = SearchRequest { strict: true, row_limits, facets, suggest: facets, ..request };
+    view.run(Workload::Search, move |service| {
+        let (files, summary) = search::run(service, &request)?;
+        Ok(Json(Results {
+            query: summary.query,
+            total: summary.total,
+            files: files.into_iter().map(FileResult::from).collect(),
+            facets: facets.then(|| summary.facets.into()),
+            suggestions: summary.suggestions.into_iter().map(|spelling| spelling.word).collect(),
+            gaps: Gap::list(&summary.caveats),
+            notices: summary.caveats.notices,
+        }))
+    })
+    .await
 }
 
-impl Results {
-    fn of(results: SearchResults, with_facets: bool) -> Results {
-        let srcdex_engine::Facets { languages, projects, folders } = results.facets;
-        let count = |(name, files)| NameCount { name, files };
-        let folder = |own: srcdex_engine::FolderCount| FolderCount {
-            place: Place::new(&own.project, &own.path),
-            files: own.files,
-        };
-        Results {
-            query: results.query.to_string(),
-            total: results.total,
-            files: results.files.into_iter().map(FileResult::from).collect(),
-            facets: with_facets.then(|| Facets {
-                languages: languages
-                    .iter()
-                    .map(|(own, n)| count((own.name().into(), *n)))
-                    .collect(),
-                projects: projects.into_iter().map(count).collect(),
-                folders: folders.into_iter().map(folder).collect(),
-            }),
-            suggestions: results.suggestions.into_iter().map(|own| own.word).collect(),
-            notices: results.notices,
-            gaps: Gap::list(&results.gaps),
+impl From<srcdex_api::search::Facets> for Facets {
+    fn from(facets: srcdex_api::search::Facets) -> Facets {
+        let count = |name: &str, files| NameCount { name: name.to_owned(), files };
+        let folder = |(path, files)| FolderCount { place: Place::from(&path), files };
+        Facets {
+            languages: facets
+                .languages
+                .iter()
+                .map(|(language, files)| count(language.name(), *files))
+                .collect(),
+            projects: facets.projects.iter().map(|(name, files)| count(name, *files)).collect(),
+            folders: facets.folders.into_iter().map(folder).collect(),
         }
     }
 }
 
-impl From<FileHit> for FileResult {
-    fn from(hit: FileHit) -> FileResult {
+impl From<FileMatch> for FileResult {
+    fn from(hit: FileMatch) -> FileResult {
         let commit = |CommitRow { commit, text, marks }| CommitResult {
             commit: commit.id.to_string(),
             author: Person::from(&commit.author),
@@ -158,7 +161,7 @@ impl From<FileHit> for FileResult {
             text,
         };
         FileResult {
-            place: Place::from(&hit.address),
+            place: Place::from(&hit.file),
             language: hit.language.name(),
             revisions: hit.revisions,
             lines: hit.rows.into_iter().map(LineResult::from).collect(),

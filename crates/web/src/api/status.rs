@@ -2,10 +2,12 @@
 
 use axum::Json;
 use serde::Serialize;
-use srcdex_engine::{Failure, Index, Phase, Project};
+use srcdex_api::Failure;
+use srcdex_api::host::{Phase, UpdateProgress};
+use srcdex_api::status::{self, StatusRequest};
 use utoipa::ToSchema;
 
-use crate::indexing::Running;
+use crate::view::Workload;
 use crate::{Error, Result, View};
 
 /// The state of the server.
@@ -67,43 +69,49 @@ struct Revision {
     responses((status = 200, body = Status), (status = "default", body = Error))
 )]
 pub async fn status(view: View) -> Result<Json<Status>> {
-    let indexing = view.indexing();
-    let ready = view.index().is_ok();
-    let all = |index: &Index| index.projects().map(project).collect();
-    let failures = view.failures();
-    let of_projects = crate::indexing::describe(&failures);
+    let indexer = view.indexer_status();
+    let ready = view.service().is_ok();
+    let mut projects = Vec::new();
+    let mut failures = indexer.failures;
+    if ready {
+        let status = view
+            .run(Workload::Read, |service| Ok(service.status(&StatusRequest::default())?))
+            .await?;
+        projects.extend(status.projects.into_iter().map(ProjectStatus::from));
+        failures = status.failures;
+    }
+    let error = indexer.open_error.or(indexer.stalled).or(indexer.misconfigured);
     let failure = |Failure { project, reason }| ProjectFailure { project, reason };
     Ok(Json(Status {
         version: env!("CARGO_PKG_VERSION"),
         ready,
-        indexing: indexing.running.map(Indexing::from),
-        error: (view.failure().map(str::to_owned))
-            .or(indexing.health.stalled)
-            .or(indexing.health.misconfigured)
-            .or(of_projects),
+        indexing: indexer.progress.map(Indexing::from),
+        error: error.or(Failure::join(&failures)),
         failures: failures.into_iter().map(failure).collect(),
-        projects: if ready { view.run(all).await? } else { Vec::new() },
+        projects,
     }))
 }
 
-fn project(project: Project<'_>) -> Result<ProjectStatus> {
-    let revisions = project.revisions()?.iter().map(|own| Revision {
-        name: own.name.clone(),
-        commit: own.commit.to_string(),
-        tag: own.is_tag(),
-    });
-    Ok(ProjectStatus {
-        name: project.name().to_owned(),
-        description: project.description().map(str::to_owned),
-        groups: project.groups().to_vec(),
-        files: project.file_count(),
-        checked: project.checked_at().to_string(),
-        revisions: revisions.collect(),
-    })
+impl From<status::ProjectStatus> for ProjectStatus {
+    fn from(status::ProjectStatus { project, revisions, .. }: status::ProjectStatus) -> Self {
+        let revisions = revisions.into_iter().map(|revision| Revision {
+            name: revision.name,
+            commit: revision.commit.to_string(),
+            tag: revision.full_name.starts_with("refs/tags/"),
+        });
+        ProjectStatus {
+            name: project.name,
+            description: project.description,
+            groups: project.groups,
+            files: project.files,
+            checked: project.checked_at.to_string(),
+            revisions: revisions.collect(),
+        }
+    }
 }
 
-impl From<Running> for Indexing {
-    fn from(Running { phase, files, done, total }: Running) -> Indexing {
+impl From<UpdateProgress> for Indexing {
+    fn from(UpdateProgress { phase, files, done, total }: UpdateProgress) -> Indexing {
         let phase = match phase {
             Phase::Listing => "listing",
             Phase::Indexing => "indexing",

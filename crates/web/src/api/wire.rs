@@ -6,12 +6,12 @@ use bstr::ByteSlice;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
-use srcdex_engine::history::Signature;
-use srcdex_engine::{GapKind, Gaps, Index, Project};
+use srcdex_api::history::Signature;
+use srcdex_api::{Caveats, FileRef, GapKind, ProjectPath};
 use utoipa::ToSchema;
 
-use crate::search::select;
-use crate::{Address, Params, Result};
+use crate::params::missing;
+use crate::{Params, Result, address};
 
 const MAX_GAPS: usize = 1000;
 
@@ -25,17 +25,19 @@ pub struct Place {
     address: String,
 }
 
-impl From<&Address> for Place {
-    fn from(address: &Address) -> Place {
-        let project = address.project.clone();
-        let path = lossy(&address.path);
-        Place { project, path, address: address.encoded() }
+impl From<&ProjectPath> for Place {
+    fn from(file: &ProjectPath) -> Place {
+        Place {
+            project: file.project.clone(),
+            path: lossy(&file.path),
+            address: address::to_url(file),
+        }
     }
 }
 
 impl Place {
     pub fn new(project: &str, path: &[u8]) -> Place {
-        Place::from(&Address::new(project, path))
+        Place::from(&ProjectPath::new(project, path))
     }
 }
 
@@ -51,9 +53,9 @@ pub struct Gap {
 }
 
 impl Gap {
-    /// The gravest of `gaps`.
-    pub fn list(gaps: &Gaps) -> Vec<Gap> {
-        let gap = |gap: &srcdex_engine::Gap| Gap {
+    /// The most serious gaps of an answer.
+    pub fn list(caveats: &Caveats) -> Vec<Gap> {
+        let gap = |gap: &srcdex_api::Gap| Gap {
             place: Place::new(&gap.project, &gap.path),
             kind: match gap.kind {
                 GapKind::Stale => "stale",
@@ -63,7 +65,7 @@ impl Gap {
             },
             reason: gap.reason.clone(),
         };
-        gaps.all().iter().take(MAX_GAPS).map(gap).collect()
+        caveats.gaps.iter().take(MAX_GAPS).map(gap).collect()
     }
 }
 
@@ -88,34 +90,25 @@ pub fn lossy(bytes: &[u8]) -> String {
     bytes.to_str_lossy().into_owned()
 }
 
-/// Ascending ranges of bytes, in characters.
+/// Converts ascending ranges of bytes to ranges of characters.
 pub fn ranges(text: &[u8], marks: &[Range<usize>]) -> Vec<[usize; 2]> {
-    let mut passed = 0;
-    let mut count = 0;
-    let mut place = |offset: usize| {
-        let offset = offset.clamp(passed, text.len());
-        count += text[std::mem::replace(&mut passed, offset)..offset].chars().count();
-        count
+    let mut counted_bytes = 0;
+    let mut characters = 0;
+    let mut convert = |offset: usize| {
+        let offset = offset.clamp(counted_bytes, text.len());
+        characters += text[counted_bytes..offset].chars().count();
+        counted_bytes = offset;
+        characters
     };
-    marks.iter().map(|mark| [place(mark.start), place(mark.end)]).collect()
+    marks.iter().map(|mark| [convert(mark.start), convert(mark.end)]).collect()
 }
 
-/// The address in `path`, which must be given.
-pub fn address(params: &Params) -> Result<Address> {
-    Address::parse(params.bytes("path").ok_or_else(|| crate::params::missing("path"))?)
+/// The required parameter `path`.
+pub fn parse_path(params: &Params) -> Result<ProjectPath> {
+    address::parse(params.bytes("path").ok_or_else(|| missing("path"))?)
 }
 
-/// The index within `project` and `group`, and a notice for each name that is not known.
-pub fn selected(index: &Index, params: &Params) -> Result<(Index, Vec<String>)> {
-    let names =
-        |key| Result::Ok(params.all(key)?.into_iter().map(str::to_owned).collect::<Vec<_>>());
-    Ok(select(index, &names("project")?, &names("group")?))
-}
-
-/// `project` at the indexed revision in `rev`.
-pub fn at_revision<'a>(project: Project<'a>, params: &Params) -> Result<Project<'a>> {
-    let Some(name) = params.text("rev")? else { return Ok(project) };
-    project.at(name)?.ok_or_else(|| {
-        crate::Error::not_found(format!("`{name}` is no indexed revision of {}", project.name()))
-    })
+/// The same, in the revision `rev`.
+pub fn parse_file(params: &Params) -> Result<FileRef> {
+    Ok(parse_path(params)?.at(params.text("rev")?))
 }

@@ -2,14 +2,13 @@
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
-
-use crate::lock;
 
 /// A client that reads at least this many bytes a second may take as long as it needs.
 const MIN_READ_RATE: f64 = 16_384.0;
@@ -115,7 +114,7 @@ impl AsyncWrite for ObservedStream {
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
         let outcome = Pin::new(&mut self.stream).poll_write_vectored(context, slices);
-        lock(&self.activity).record_write(&outcome);
+        self.activity.lock().record_write(&outcome);
         outcome
     }
 

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use axum::body::{Body, HttpBody};
@@ -15,10 +15,13 @@ use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::activity::{Activity, ObservedStream, Phase};
-use crate::lock;
+
+/// About how much of a streamed body is in memory at a time.
+const STREAM_BUFFER_BYTES: u64 = 1 << 20;
 
 /// The two ends of a request's connection.
 #[derive(Clone, Copy)]
@@ -36,13 +39,13 @@ struct IdleOnDrop(Arc<Mutex<Activity>>);
 
 impl Drop for IdleOnDrop {
     fn drop(&mut self) {
-        lock(&self.0).phase = Phase::Idle(Instant::now());
+        self.0.lock().phase = Phase::Idle(Instant::now());
     }
 }
 
 /// Records a body's size, which compression hides.
 pub async fn record_size(mut response: Response) -> Response {
-    let size = response.body().size_hint().exact().unwrap_or(0);
+    let size = response.body().size_hint().exact().unwrap_or(STREAM_BUFFER_BYTES);
     response.extensions_mut().insert(BufferedBytes(size));
     response
 }
@@ -78,7 +81,7 @@ async fn answer(
 ) -> Result<Response, Infallible> {
     let has_body = !request.body().is_end_stream();
     let phase = if has_body { Phase::Receiving(Instant::now()) } else { Phase::Answering };
-    *lock(&activity) = Activity::new(phase);
+    *activity.lock() = Activity::new(phase);
     request.extensions_mut().insert(ConnectInfo(endpoints.client));
     request.extensions_mut().insert(endpoints);
 
@@ -86,7 +89,7 @@ async fn answer(
 
     let mut sending = Activity::new(Phase::Answering);
     sending.buffered_bytes = response.extensions().get().map_or(0, |&BufferedBytes(bytes)| bytes);
-    *lock(&activity) = sending;
+    *activity.lock() = sending;
     let guard = IdleOnDrop(activity);
     // The closure only owns the guard, which thus lives as long as the body.
     let hold_guard = move |error| {

@@ -6,7 +6,7 @@ mod exchange;
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use exchange::{Endpoints, record_size};
@@ -15,7 +15,8 @@ use tokio::task::{AbortHandle, Id, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use self::activity::{Activity, ObservedStream, Phase};
-use crate::{Site, lock};
+use crate::Site;
+use parking_lot::Mutex;
 
 /// The most connections, however many files the process may open.
 const MAX_CONNECTIONS: u64 = 10_000;
@@ -102,7 +103,7 @@ impl Connections {
     }
 
     fn activities(&self) -> impl Iterator<Item = (Id, Activity)> {
-        self.open.iter().map(|(&id, connection)| (id, *lock(&connection.activity)))
+        self.open.iter().map(|(&id, connection)| (id, *connection.activity.lock()))
     }
 
     fn close(&mut self, id: Id) {
@@ -151,7 +152,7 @@ impl Connections {
 
     fn report(&mut self, message: String) {
         if self.reported.get(&message).is_none_or(|time| time.elapsed() > REPORT_INTERVAL) {
-            self.site.settings.guard.report(&message);
+            tracing::warn!("{message}");
             self.reported.insert(message, Instant::now());
         }
     }

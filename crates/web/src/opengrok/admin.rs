@@ -8,9 +8,11 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
+use srcdex_api::host::{JobKind, JobState};
+
 use super::PathParams;
 use crate::access::{Credential, bearer};
-use crate::indexing::{Change, JobState};
+use crate::view::unblock;
 use crate::{Error, Result, Site, View};
 
 /// Requires an admin token. A cookie never counts, so another site cannot forge such a request.
@@ -38,7 +40,7 @@ impl FromRequestParts<Arc<Site>> for Admin {
 pub async fn add(_: Admin, view: View, headers: HeaderMap, body: Bytes) -> Result<Response> {
     let name = str::from_utf8(&body).map(str::trim).ok().filter(|name| !name.is_empty());
     let name = name.ok_or_else(|| Error::bad_request("the body must be the project's name"))?;
-    start(view, &headers, Change::Add, name.to_owned()).await
+    start(view, &headers, JobKind::Add, name.to_owned()).await
 }
 
 pub async fn reindex(
@@ -47,7 +49,7 @@ pub async fn reindex(
     headers: HeaderMap,
     PathParams(name): PathParams<String>,
 ) -> Result<Response> {
-    start(view, &headers, Change::Reindex, name).await
+    start(view, &headers, JobKind::Reindex, name).await
 }
 
 pub async fn remove(
@@ -56,7 +58,7 @@ pub async fn remove(
     headers: HeaderMap,
     PathParams(name): PathParams<String>,
 ) -> Result<Response> {
-    start(view, &headers, Change::Remove, name).await
+    start(view, &headers, JobKind::Remove, name).await
 }
 
 pub async fn remove_data(
@@ -65,25 +67,24 @@ pub async fn remove_data(
     headers: HeaderMap,
     PathParams(name): PathParams<String>,
 ) -> Result<Response> {
-    start(view, &headers, Change::RemoveData, name).await
+    start(view, &headers, JobKind::RemoveData, name).await
 }
 
 async fn start(
     view: View,
     headers: &HeaderMap,
-    change: Change,
+    kind: JobKind,
     project: String,
 ) -> Result<Response> {
-    let start = format!("{}{}/api/v1/status", crate::view::origin(headers)?, view.base);
-    let job = tokio::task::spawn_blocking(move || view.site.indexing.submit(change, &project));
-    let job = job.await.map_err(|panic| Error::internal(panic.to_string()))??;
-    Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("{start}/{job}"))]).into_response())
+    let status_url = format!("{}{}/api/v1/status", crate::base::origin(headers)?, view.base);
+    let job = unblock(move || view.site.settings.host.submit_job(kind, &project)).await??;
+    Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("{status_url}/{job}"))]).into_response())
 }
 
 pub async fn poll(_: Admin, view: View, PathParams(job): PathParams<String>) -> Result<StatusCode> {
-    match view.site.indexing.job(&job)? {
+    match view.site.settings.host.job_state(&job)? {
         JobState::Pending => Ok(StatusCode::ACCEPTED),
-        JobState::Done(Change::Add) => Ok(StatusCode::CREATED),
+        JobState::Done(JobKind::Add) => Ok(StatusCode::CREATED),
         JobState::Done(_) => Ok(StatusCode::NO_CONTENT),
         JobState::Failed(why) => Err(Error::internal(why)),
     }
@@ -94,5 +95,6 @@ pub async fn forget(
     view: View,
     PathParams(job): PathParams<String>,
 ) -> Result<StatusCode> {
-    view.site.indexing.forget(&job).map(|()| StatusCode::OK)
+    view.site.settings.host.forget_job(&job)?;
+    Ok(StatusCode::OK)
 }

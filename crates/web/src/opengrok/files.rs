@@ -1,60 +1,52 @@
 //! `file/content`, `file/genre`, `file/defs` and `list`
 
 use axum::Json;
-use axum::body::Body;
+
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use srcdex_engine::Symbol;
-use srcdex_engine::view::FileBytes;
+use srcdex_api::files::{self, FolderEntry, FolderRequest};
 use srcdex_syntax::Kind;
-use tokio::io::AsyncReadExt;
-use tokio_util::io::ReaderStream;
 
-use super::address;
-use crate::{Error, Params, Result, View};
+use super::parse_path;
+use crate::view::Workload;
+use crate::{Error, Params, Result, View, address, download};
 
 const TEXT: &str = "text/plain";
 const BYTES: &str = "application/octet-stream";
 
 pub async fn content(view: View, params: Params, headers: HeaderMap) -> Result<Response> {
-    let address = address(&params)?;
-    let accepted = headers.get(header::ACCEPT).and_then(|own| own.to_str().ok()).unwrap_or("*/*");
+    let path = parse_path(&params)?;
+    let accepted =
+        headers.get(header::ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or("*/*");
     let accepts_any = accepted.contains("*/*");
     let accepts_bytes = accepts_any || accepted.contains(BYTES);
     let accepts_text = accepts_any || accepted.contains(TEXT) || accepted.contains("text/*");
-    let (kind, bytes) = view
-        .run(move |index| {
-            let file = address.file(index)?;
-            let reading = index.reading(file.id)?;
-            let kind = match reading.language.is_text() && reading.container.is_none() {
+    view.clone()
+        .run(Workload::Read, move |service| {
+            let format = service.stat(&path.at(None))?.file()?.format;
+            let media_type = match format.language.is_text() && format.container.is_none() {
                 true if accepts_text => TEXT,
                 _ if accepts_bytes => BYTES,
                 _ => {
                     let message =
-                        format!("{address} is not of a type that `Accept` names; ask for {BYTES}");
+                        format!("{path} is not of a type that `Accept` names; ask for {BYTES}");
                     return Err(Error::new(StatusCode::NOT_ACCEPTABLE, message));
                 }
             };
-            Ok((kind, index.bytes(file)?))
+            let content = download::open(&view, service, path.at(None))?.response;
+            Ok(([(header::CONTENT_TYPE, media_type), (header::VARY, "accept")], content)
+                .into_response())
         })
-        .await?;
-    let (size, body) = match bytes {
-        FileBytes::Stored(bytes) => (bytes.len() as u64, Body::from(bytes)),
-        FileBytes::OnDisk(file, size) => {
-            (size, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file).take(size))))
-        }
-    };
-    let size = [(header::CONTENT_LENGTH, size)];
-    Ok(([(header::CONTENT_TYPE, kind), (header::VARY, "accept")], size, body).into_response())
+        .await
 }
 
 pub async fn genre(view: View, params: Params) -> Result<&'static str> {
-    let address = address(&params)?;
-    view.run(move |index| match index.reading(address.file(index)?.id)? {
-        reading if reading.container.is_some() => Ok("XREFABLE"),
-        reading if reading.language.is_text() => Ok("PLAIN"),
-        _ => Err(Error::not_found(format!("{address} has no indexed text, and so no genre"))),
+    let path = parse_path(&params)?;
+    view.run(Workload::Read, move |service| match service.stat(&path.at(None))?.file()?.format {
+        format if format.container.is_some() => Ok("XREFABLE"),
+        format if format.language.is_text() => Ok("PLAIN"),
+        _ => Err(Error::not_found(format!("{path} has no indexed text, and so no genre"))),
     })
     .await
 }
@@ -73,17 +65,18 @@ pub struct Definition {
 }
 
 pub async fn definitions(view: View, params: Params) -> Result<Json<Vec<Definition>>> {
-    let address = address(&params)?;
-    view.run(move |index| {
+    let path = parse_path(&params)?;
+    view.run(Workload::Read, move |service| {
         let mut definitions = Vec::new();
         let mut function = None;
-        for site in index.definition_sites(address.file(index)?.id)? {
-            let Symbol { name, kind, line, container, mut signature, .. } = site.symbol;
+        for site in service.definition_sites(&path.at(None))? {
+            let files::Definition { name, kind, line, container, mut signature, .. } =
+                site.definition;
             let mut text = site.text.split_whitespace().collect::<Vec<_>>().join(" ");
             match (&signature, &function) {
                 (_, Some((owner, parameters))) if kind == Kind::Argument => {
-                    (text, signature) =
-                        (format!("{owner}{parameters}"), Some(String::clone(parameters)));
+                    text = format!("{owner}{parameters}");
+                    signature = Some(String::clone(parameters));
                 }
                 (Some(parameters), _) => function = Some((name.clone(), parameters.clone())),
                 _ => {}
@@ -118,21 +111,23 @@ pub struct Entry {
 }
 
 pub async fn list(view: View, params: Params) -> Result<Json<Vec<Entry>>> {
-    let address = address(&params)?;
-    view.run(move |index| {
-        let project = (!address.project.is_empty()).then(|| address.project(index)).transpose()?;
-        let entries =
-            crate::folders::entries(index, &address, project)?.into_iter().map(|own| Entry {
-                path: own.address.to_string(),
-                num_lines: own.lines,
+    let path = parse_path(&params)?;
+    let request = FolderRequest { folder: path.at(None), stats: true, ..FolderRequest::default() };
+    view.run(Workload::Read, move |service| {
+        let entry = |FolderEntry { name, is_folder, stats, .. }| {
+            let stats = stats.unwrap_or_default();
+            Entry {
+                path: address::child(&path, &name).to_string(),
+                num_lines: stats.lines,
                 loc: (),
-                date: own.modified.map(|time| time.as_millisecond()),
+                date: (stats.modified != 0).then_some(stats.modified / 1_000_000),
                 description: (),
                 path_description: "",
-                is_directory: own.is_folder,
-                size: (!own.is_folder).then_some(own.bytes),
-            });
-        Ok(Json(entries.collect()))
+                is_directory: is_folder,
+                size: (!is_folder).then_some(stats.bytes),
+            }
+        };
+        Ok(Json(service.folder(&request)?.entries.into_iter().map(entry).collect()))
     })
     .await
 }

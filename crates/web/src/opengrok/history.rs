@@ -5,11 +5,14 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use serde::Serialize;
-use srcdex_engine::history::{BlameLine, BlameOrigin, BlameQuery, LogEntry, LogQuery, Signature};
+use srcdex_api::history::{BlameLine, BlameOrigin, BlameRequest, LogEntry, LogRequest, Signature};
+use srcdex_api::{ErrorKind, ProjectPath, Scope, collect};
 
-use super::address;
-use crate::search::MAX_NUMBER;
-use crate::{Address, Params, Result, View};
+use super::parse_path;
+use crate::params::MAX_NUMBER;
+use crate::search::warnings;
+use crate::view::Workload;
+use crate::{Params, Result, View};
 
 #[derive(Serialize)]
 struct History {
@@ -17,7 +20,7 @@ struct History {
     start: usize,
     count: usize,
     total: usize,
-    /// Ours: the repositories that are left out, and why.
+    /// Not in OpenGrok: the repositories that are left out, and why.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notices: Vec<String>,
 }
@@ -32,17 +35,17 @@ struct Entry {
     files: Vec<String>,
 }
 
-fn with_address(Signature { name, email, .. }: &Signature) -> String {
+fn name_and_email(Signature { name, email, .. }: &Signature) -> String {
     format!("{name} <{email}>")
 }
 
-impl From<LogEntry<'_>> for Entry {
-    fn from(LogEntry { project, commit, tags, .. }: LogEntry<'_>) -> Entry {
-        let files = commit.changes.iter().map(|own| Address::new(project.name(), &own.path));
+impl From<LogEntry> for Entry {
+    fn from(LogEntry { project, commit, tags, .. }: LogEntry) -> Entry {
+        let files = commit.changes.iter().map(|change| ProjectPath::new(&project, &change.path));
         Entry {
             revision: commit.id.short(),
             date: commit.author.time.saturating_mul(1000),
-            author: with_address(&commit.author),
+            author: name_and_email(&commit.author),
             tags: (!tags.is_empty()).then(|| tags.join(", ")),
             files: files.map(|address| address.to_string()).collect(),
             message: commit.message,
@@ -51,25 +54,30 @@ impl From<LogEntry<'_>> for Entry {
 }
 
 pub async fn history(view: View, params: Params) -> Result<Response> {
-    let address = address(&params)?;
-    let files = params.flag("withFiles")?;
-    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
-    let count = params.number("max", 0..=MAX_NUMBER)?.unwrap_or(1000);
-    view.run(move |index| {
-        address.resolve(index)?;
-        let query = LogQuery { files, ..LogQuery::default() };
-        Ok(match index.log_page(address.project(index)?, &address.path, &query, (start, count)) {
-            Err(srcdex_engine::Error::NoHistory(_)) => StatusCode::NO_CONTENT.into_response(),
-            Ok(page) if page.total == 0 && page.notices.is_empty() => {
-                StatusCode::NO_CONTENT.into_response()
-            }
-            page => {
-                let page = page?;
-                let entries = page.entries.into_iter().map(Entry::from).collect();
-                Json(History { entries, start, count, total: page.total, notices: page.notices })
-                    .into_response()
-            }
-        })
+    let path = parse_path(&params)?;
+    let request = LogRequest {
+        scope: Scope { paths: vec![path.clone()], ..Scope::default() },
+        files: params.flag("withFiles")?,
+        start: params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0),
+        limit: params.number("max", 0..=MAX_NUMBER)?.unwrap_or(1000),
+        count: true,
+        ..LogRequest::default()
+    };
+    view.run(Workload::Read, move |service| {
+        service.stat(&path.at(None))?.existing()?;
+        let (entries, summary) = match collect(|sink| service.log(&request, sink)) {
+            Err(error) if error.kind == ErrorKind::NoHistory => Default::default(),
+            log => log?,
+        };
+        let total = summary.total.unwrap_or(0);
+        let notices = warnings(&summary.caveats);
+        if total == 0 && notices.is_empty() {
+            return Ok(StatusCode::NO_CONTENT.into_response());
+        }
+        let entries = entries.into_iter().map(Entry::from).collect();
+        let history =
+            History { entries, start: request.start, count: request.limit, total, notices };
+        Ok(Json(history).into_response())
     })
     .await
 }
@@ -83,14 +91,13 @@ pub struct Annotation {
 }
 
 pub async fn annotation(view: View, params: Params) -> Result<Json<Vec<Annotation>>> {
-    let address = address(&params)?;
-    view.run(move |index| {
-        let query = BlameQuery { revision: params.text("revision")?, lines: None };
-        let blame = index.blame(address.project(index)?, &address.path, &query)?;
+    let file = parse_path(&params)?.at(params.text("revision")?);
+    view.run(Workload::Read, move |service| {
+        let blame = service.blame(&BlameRequest { file, lines: None })?;
         let count = blame.commits.len();
-        let describe = |(place, BlameOrigin { id, author, summary, .. }): (usize, &BlameOrigin)| {
+        let describe = |(rank, BlameOrigin { id, author, summary, .. }): (usize, &BlameOrigin)| {
             let revision = id.short();
-            let user = with_address(author);
+            let user = name_and_email(author);
             let date = Timestamp::from_second(author.time).unwrap_or_default();
             let date = date.strftime("%a %b %d %H:%M:%S UTC %Y");
             Annotation {
@@ -99,12 +106,12 @@ pub async fn annotation(view: View, params: Params) -> Result<Json<Vec<Annotatio
                 ),
                 revision,
                 author: author.name.clone(),
-                version: format!("{}/{count}", count - place),
+                version: format!("{}/{count}", count - rank),
             }
         };
         let commits: Vec<_> = blame.commits.iter().enumerate().map(describe).collect();
         let of_line =
-            |line: &BlameLine| line.commit.map(|own| commits[own].clone()).unwrap_or_default();
+            |line: &BlameLine| line.commit.map(|rank| commits[rank].clone()).unwrap_or_default();
         Ok(Json(blame.lines.iter().map(of_line).collect()))
     })
     .await

@@ -6,9 +6,12 @@ use axum::http::StatusCode;
 use jiff::{Span, SpanRelativeTo, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use srcdex_api::Scope;
+
 use super::admin::Admin;
 use super::java_time;
-use crate::messages::{MAIN_TAG, Message};
+use crate::access::Credential;
+use crate::messages::{MAIN_TAG, Message, tags_of};
 use crate::{Error, Params, Result, View};
 
 const LEVELS: [&str; 4] = ["success", "info", "warning", "error"];
@@ -65,9 +68,22 @@ pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
     Ok(StatusCode::CREATED)
 }
 
+/// An admin reads any tag. Others read those of the projects and groups that they see.
 pub async fn list(view: View, params: Params) -> Result<Json<Vec<MessageJson>>> {
-    let messages = view.messages(params.text("tag")?.unwrap_or(MAIN_TAG)).into_iter();
-    let listed = messages.map(|message| MessageJson {
+    let tag = params.text("tag")?.unwrap_or(MAIN_TAG);
+    let listing = view
+        .service()
+        .map_or(Ok(Default::default()), |service| service.projects(&Scope::default()))?;
+    let is_visible = |tag: &str| {
+        matches!(view.visitor.credential, Credential::AdminToken(_))
+            || tag == MAIN_TAG
+            || listing.projects.iter().flat_map(tags_of).any(|visible| visible == tag)
+    };
+    let mut messages = if is_visible(tag) { view.site.messages.tagged(tag) } else { Vec::new() };
+    if !view.visitor.reads_all() {
+        messages.iter_mut().for_each(|message| message.tags.retain(|tag| is_visible(tag)));
+    }
+    let listed = messages.into_iter().map(|message| MessageJson {
         text: message.text,
         message_level: message.level,
         tags: message.tags,

@@ -17,8 +17,9 @@ use axum::http::request::Parts;
 use axum::middleware::from_fn;
 use axum::routing::{MethodRouter, any, delete, get, post, put};
 use jiff::Timestamp;
+use srcdex_api::ProjectPath;
 
-use crate::{Address, Error, Params, Result, Router, Site};
+use crate::{Error, Params, Result, Router, Site, address};
 
 const CONFIGURE: &str = "set the server's flags or edit its srcdex.toml, and restart it";
 const NO_CACHE: &str = "srcdex keeps no such cache; PUT projects/{name}/indexed updates a project";
@@ -80,10 +81,10 @@ fn replaced(advice: &'static str) -> MethodRouter<Arc<Site>> {
     any(async move || Error::new(StatusCode::NOT_IMPLEMENTED, format!("not implemented: {advice}")))
 }
 
-/// The address in `path`.
-fn address(params: &Params) -> Result<Address> {
+/// The required parameter `path`.
+fn parse_path(params: &Params) -> Result<ProjectPath> {
     let missing = || Error { status: StatusCode::NOT_ACCEPTABLE, ..crate::params::missing("path") };
-    Address::parse(params.bytes("path").ok_or_else(missing)?)
+    address::parse(params.bytes("path").ok_or_else(missing)?)
 }
 
 /// A time as Java writes it in JSON.
@@ -98,7 +99,8 @@ impl<T: serde::de::DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> 
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<PathParams<T>> {
-        let names = axum::extract::Path::from_request_parts(parts, state).await;
-        names.map(|names| PathParams(names.0)).map_err(|why| Error::bad_request(why.body_text()))
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|axum::extract::Path(values)| PathParams(values))
+            .map_err(|why| Error::bad_request(why.body_text()))
     }
 }

@@ -1,82 +1,78 @@
 //! Projects, their repositories and their groups.
 
+use std::collections::BTreeSet;
+
 use axum::Json;
 use serde_json::{Value, json};
-use srcdex_engine::history::{HistoryState, HistoryStatus, RepositoryStatus};
-use srcdex_engine::{Index, Project};
+use srcdex_api::files::FolderRequest;
+use srcdex_api::status::{HistoryState, HistoryStatus, ProjectInfo, StatusRequest, group_names};
+use srcdex_api::{ProjectPath, Scope};
 
 use super::PathParams;
-use crate::search::is_in_group;
-use crate::{Address, Error, Params, Result, View};
+use crate::view::Workload;
+use crate::{Error, Params, Result, View, address};
 
 type List = Result<Json<Vec<String>>>;
 
-fn project<'a>(index: &'a Index, name: &str) -> Result<Project<'a>> {
-    Address::new(name, b"").project(index)
+pub(super) fn visible_projects(view: &View) -> Result<Vec<ProjectInfo>> {
+    Ok(view.service()?.projects(&Scope::default())?.projects)
 }
 
 pub async fn indexed(view: View) -> List {
-    Ok(Json(view.index()?.projects().map(|project| project.name().to_owned()).collect()))
+    Ok(Json(visible_projects(&view)?.into_iter().map(|project| project.name).collect()))
 }
 
 pub async fn files(view: View, PathParams(name): PathParams<String>) -> List {
-    view.run(move |index| {
-        let files = project(index, &name)?.files_below(b"")?;
-        Ok(Json(files.map(|file| Ok(Address::of(file?).to_string())).collect::<Result<_>>()?))
+    let folder = ProjectPath::new(&name, b"").at(None);
+    let request = FolderRequest { folder, recursive: true, ..FolderRequest::default() };
+    view.run(Workload::Read, move |service| {
+        let files = service.folder(&request)?.entries.into_iter();
+        Ok(Json(files.map(|file| ProjectPath::new(&name, &file.name).to_string()).collect()))
     })
     .await
 }
 
-fn repositories_of(index: &Index, name: &str) -> Result<Vec<RepositoryStatus>> {
-    Ok(match index.history_status(project(index, name)?)? {
-        HistoryStatus::Repositories(repositories) => repositories,
-        HistoryStatus::Off | HistoryStatus::Unknown => Vec::new(),
-    })
+async fn history_status(view: &View, project: &str) -> Result<HistoryStatus> {
+    let request = StatusRequest { scope: Scope::project(project), contents: false };
+    let mut status = view.run(Workload::Read, move |service| Ok(service.status(&request)?)).await?;
+    Ok(status.projects.pop().map_or(HistoryStatus::Unknown, |project| project.history))
 }
 
 pub async fn repositories(view: View, PathParams(name): PathParams<String>) -> List {
-    view.run(move |index| {
-        let all = repositories_of(index, &name)?.into_iter();
-        Ok(Json(all.map(|own| Address::new(&name, &own.folder).to_string()).collect()))
-    })
-    .await
+    let history = history_status(&view, &name).await?;
+    let folders = history.repositories().iter().map(|repository| &repository.folder);
+    Ok(Json(folders.map(|folder| ProjectPath::new(&name, folder).to_string()).collect()))
 }
 
 pub async fn repository_types(view: View, PathParams(name): PathParams<String>) -> List {
-    view.run(move |index| {
-        Ok(Json(Vec::from_iter(repositories_of(index, &name)?.first().map(|_| "git".to_owned()))))
-    })
-    .await
+    let history = history_status(&view, &name).await?;
+    Ok(Json(Vec::from_iter(history.repositories().first().map(|_| "git".to_owned()))))
 }
 
-/// The value of `name` among `known`.
-pub(super) fn lookup<const N: usize>(name: &str, known: [(&str, Value); N]) -> Result<Json<Value>> {
-    let names = known.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-    let found = known.into_iter().find(|(own, _)| *own == name).map(|(_, value)| Json(value));
-    found.ok_or_else(|| {
-        Error::not_found(format!("there is no property `{name}`; there are {names}"))
+/// The value of the property called `name`.
+pub(super) fn lookup(name: &str, properties: &[(&str, Value)]) -> Result<Json<Value>> {
+    let property = properties.iter().find(|(key, _)| *key == name);
+    property.map(|(_, value)| Json(value.clone())).ok_or_else(|| {
+        let keys: Vec<_> = properties.iter().map(|(key, _)| *key).collect();
+        Error::not_found(format!("there is no property `{name}`; there are {}", keys.join(", ")))
     })
 }
 
 pub async fn property(
     view: View,
-    PathParams((owner, name)): PathParams<(String, String)>,
+    PathParams((project, name)): PathParams<(String, String)>,
 ) -> Result<Json<Value>> {
-    view.run(move |index| {
-        let has_history =
-            !matches!(index.history_status(project(index, &owner)?)?, HistoryStatus::Off);
-        let known = [
-            ("name", json!(owner)),
-            ("path", json!(format!("/{owner}"))),
-            ("indexed", json!(true)),
-            ("historyEnabled", json!(has_history)),
-            ("handleRenamedFiles", json!(true)),
-            ("mergeCommitsEnabled", json!(true)),
-            ("tabSize", json!(0)),
-        ];
-        lookup(&name, known)
-    })
-    .await
+    let has_history = !matches!(history_status(&view, &project).await?, HistoryStatus::Off);
+    let properties = [
+        ("name", json!(project)),
+        ("path", json!(format!("/{project}"))),
+        ("indexed", json!(true)),
+        ("historyEnabled", json!(has_history)),
+        ("handleRenamedFiles", json!(true)),
+        ("mergeCommitsEnabled", json!(true)),
+        ("tabSize", json!(0)),
+    ];
+    lookup(&name, &properties)
 }
 
 pub async fn repository_property(
@@ -84,45 +80,42 @@ pub async fn repository_property(
     PathParams(name): PathParams<String>,
     params: Params,
 ) -> Result<Json<Value>> {
-    let address = Address::parse(params.required("repository")?.as_bytes())?;
-    view.run(move |index| {
-        let mut all = repositories_of(index, &address.project)?.into_iter();
-        let own = all.find(|own| own.folder == address.path);
-        let own = own.ok_or_else(|| Error::not_found(format!("{address} is no repository")))?;
-        let known = [
-            ("type", json!("git")),
-            ("directoryNameRelative", json!(address.to_string())),
-            ("working", json!(!matches!(own.state, HistoryState::Failed(_)))),
-            ("currentVersion", json!(own.head.map(|head| head.short()))),
-            ("historyEnabled", json!(true)),
-            ("handleRenamedFiles", json!(true)),
-        ];
-        lookup(&name, known)
-    })
-    .await
+    let folder = address::parse(params.required("repository")?.as_bytes())?;
+    let history = history_status(&view, &folder.project).await?;
+    let repository =
+        history.repositories().iter().find(|repository| repository.folder == folder.path);
+    let repository =
+        repository.ok_or_else(|| Error::not_found(format!("{folder} is no repository")))?;
+    let properties = [
+        ("type", json!("git")),
+        ("directoryNameRelative", json!(folder.to_string())),
+        ("working", json!(!matches!(repository.state, HistoryState::Failed(_)))),
+        ("currentVersion", json!(repository.head.map(|head| head.short()))),
+        ("historyEnabled", json!(true)),
+        ("handleRenamedFiles", json!(true)),
+    ];
+    lookup(&name, &properties)
 }
 
-/// OpenGrok's groups go by their own names, however they nest.
+/// OpenGrok names a nested group without its parents.
 pub async fn groups(view: View) -> List {
-    let groups = view.index()?.groups().into_iter();
-    let mut names: Vec<String> =
-        groups.filter_map(|group| group.path.rsplit('/').next()).map(str::to_owned).collect();
-    names.sort();
-    names.dedup();
-    Ok(Json(names))
+    let projects = visible_projects(&view)?;
+    let paths = projects.iter().flat_map(|project| &project.groups);
+    let names: BTreeSet<&str> = paths.filter_map(|path| path.rsplit('/').next()).collect();
+    Ok(Json(names.into_iter().map(str::to_owned).collect()))
 }
 
 pub async fn members(view: View, PathParams(group): PathParams<String>) -> List {
-    let members = view.index()?.projects().filter(|&project| is_in_group(project, &group));
-    let names: Vec<String> = members.map(|project| project.name().to_owned()).collect();
-    if names.is_empty() {
+    let mut projects = visible_projects(&view)?;
+    projects.retain(|project| group_names(&project.groups).any(|name| name == group));
+    if projects.is_empty() {
         return Err(Error::not_found(format!("no group is called `{group}`")));
     }
-    Ok(Json(names))
+    Ok(Json(projects.into_iter().map(|project| project.name).collect()))
 }
 
 /// The index holds only the members, so this is a regex for just those.
 pub async fn pattern(view: View, group: PathParams<String>) -> Result<String> {
-    let names = members(view, group).await?.0;
+    let Json(names) = members(view, group).await?;
     Ok(names.iter().map(|name| regex_syntax::escape(name)).collect::<Vec<_>>().join("|"))
 }

@@ -1,12 +1,16 @@
 //! `search`
 
 use std::ops::Range;
+use std::time::Instant;
 
 use axum::Json;
 use serde::{Serialize, Serializer};
-use srcdex_query::Form;
+use srcdex_api::Scope;
+use srcdex_api::search::{FileMatch, Form, QueryText, SearchRequest};
 
-use crate::search::{FileHit, MAX_NUMBER, MAX_ROWS, SearchRequest, parse_sort, summarise};
+use crate::params::MAX_NUMBER;
+use crate::search::{self, MAX_ROWS};
+use crate::view::Workload;
 use crate::{Error, Params, Result, View};
 
 #[derive(Serialize)]
@@ -18,7 +22,7 @@ pub struct Results {
     results: Vec<(String, Vec<Hit>)>,
     start_document: usize,
     end_document: usize,
-    /// Ours: why the answer may not be what was meant, or not all.
+    /// Not in OpenGrok: why the answer may not be what was meant, or not all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notices: Vec<String>,
 }
@@ -42,7 +46,7 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
     let form = Form {
         defs: params.any_of(&["def", "defs"])?,
         refs: params.any_of(&["symbol", "refs"])?,
-        ..crate::search::parse_form(&params)?
+        ..search::parse_form(&params)?
     };
     let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
     let page_size = params.number("maxresults", 0..=MAX_NUMBER)?.unwrap_or(125);
@@ -51,50 +55,47 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
             "`start` and `maxresults` add up to over {MAX_NUMBER}"
         )));
     }
-    let most_hits = params.number("maxhitsperfile", 0..=MAX_NUMBER)?.filter(|&most| most > 0);
+    let max_hits = params.number("maxhitsperfile", 0..=MAX_NUMBER)?.filter(|&count| count > 0);
     let only_definitions = !form.defs.trim().is_empty();
     let request = SearchRequest {
-        form,
-        projects: params.all("projects")?.into_iter().map(str::to_owned).collect(),
-        sort: params.text("sort")?.and_then(parse_sort).unwrap_or_default(),
+        scope: Scope { projects: params.all("projects")?, ..Scope::default() },
+        sort: params.text("sort")?.and_then(search::parse_sort).unwrap_or_default(),
         start,
-        page_size,
+        limit: page_size,
         // The definitions may come after any number of other lines.
-        lines_per_file: most_hits.filter(|_| !only_definitions).unwrap_or(MAX_ROWS),
+        row_limits: search::row_limits(max_hits.filter(|_| !only_definitions).unwrap_or(MAX_ROWS)),
         strict: true,
-        guidance: false,
-        ..SearchRequest::default()
+        ..SearchRequest::new(QueryText::Form(form))
     };
-    view.run_search(move |index| {
-        let mut found = request.run(index)?;
-        found.notices.extend(summarise(&found.gaps));
-        let file =
-            |file: FileHit| (file.address.to_string(), hits(file, only_definitions, most_hits));
+    view.run(Workload::Search, move |service| {
+        let started = Instant::now();
+        let (files, summary) = search::run(service, &request)?;
+        let entry = |hit: FileMatch| (hit.file.to_string(), hits(hit, only_definitions, max_hits));
         Ok(Json(Results {
-            time: found.elapsed.as_millis(),
-            result_count: found.total,
+            time: started.elapsed().as_millis(),
+            result_count: summary.total,
             start_document: start,
-            end_document: start + found.files.len().saturating_sub(1),
-            results: found.files.into_iter().map(file).collect(),
-            notices: found.notices,
+            end_document: start + files.len().saturating_sub(1),
+            results: files.into_iter().map(entry).collect(),
+            notices: search::warnings(&summary.caveats),
         }))
     })
     .await
 }
 
-fn hits(mut file: FileHit, only_definitions: bool, most: Option<usize>) -> Vec<Hit> {
+fn hits(mut file: FileMatch, only_definitions: bool, max_hits: Option<usize>) -> Vec<Hit> {
     let is_capped = file.has_more && file.rows.len() == MAX_ROWS;
     if only_definitions && file.rows.iter().any(|row| row.tag.is_some()) {
         file.rows.retain(|row| row.tag.is_some());
     }
     let mut hits = Vec::new();
-    let mut room = most.unwrap_or(usize::MAX);
+    let mut hits_left = max_hits.unwrap_or(usize::MAX);
     for row in &file.rows {
-        let marks = &row.marks[..row.marks.len().min(room)];
+        let marks = &row.marks[..row.marks.len().min(hits_left)];
         if marks.is_empty() {
             break;
         }
-        room -= marks.len();
+        hits_left -= marks.len();
         let ellipsis = |is_cut| if is_cut { "…" } else { "" };
         let line =
             [ellipsis(row.cut_before > 0), &marked(&row.text, marks), ellipsis(row.cut_after)];
@@ -103,7 +104,7 @@ fn hits(mut file: FileHit, only_definitions: bool, most: Option<usize>) -> Vec<H
     }
     let unnumbered = |line| Hit { line, line_number: String::new(), tag: None };
     hits.extend(file.commits.rows.iter().map(|row| unnumbered(marked(&row.text, &row.marks))));
-    if hits.is_empty() || is_capped && room > 0 {
+    if hits.is_empty() || is_capped && hits_left > 0 {
         hits.push(unnumbered("...".to_owned()));
     }
     hits

@@ -4,14 +4,16 @@ use std::time::Instant;
 
 use axum::Json;
 use serde::Serialize;
-use srcdex_engine::{Index, Sort};
-use srcdex_query::{Field, Pattern, Query};
+use srcdex_api::completion::{CompletionKind, CompletionRequest};
+use srcdex_api::search::{QueryText, SearchRequest};
+use srcdex_api::{Scope, Service};
+use srcdex_query::Field;
 use srcdex_syntax::words::fold;
 
 use super::PathParams;
-use crate::completion::{Caret, ChoiceKind, text_of};
-use crate::search::{parse_form, select};
-use crate::{Address, Error, Params, Result, View};
+use crate::search::{self, field_text, parse_form, term};
+use crate::view::Workload;
+use crate::{Error, Params, Result, View};
 
 const MAX_RESULTS: usize = 10;
 
@@ -35,14 +37,14 @@ struct Suggestion {
 pub async fn suggest(view: View, params: Params) -> Result<Json<Suggestions>> {
     let started = Instant::now();
     let mut form = parse_form(&params)?;
-    let field = Field::from_name(params.required("field")?);
-    if field == Field::Type {
+    let field = params.required("field")?.to_owned();
+    if field == "type" {
         return Err(Error::bad_request(
             "`field` must be full, defs, refs, path or hist, not `type`",
         ));
     }
-    let text = text_of(&mut form, &field)?.clone();
-    // As a browser counts it.
+    let text = field_text(&mut form, &field)?;
+    // A browser counts the caret in UTF-16 units.
     let caret = params.number("caret", 0..=text.encode_utf16().count())?;
     let mut units = 0;
     let offset = text.char_indices().find(|(_, c)| {
@@ -51,38 +53,52 @@ pub async fn suggest(view: View, params: Params) -> Result<Json<Suggestions>> {
     });
     let offset = offset.map_or(text.len(), |(offset, _)| offset);
     let projects = [params.all("projects[]")?, params.all("projects")?].concat();
-    let projects: Vec<String> = projects.into_iter().map(str::to_owned).collect();
-    view.run_search(move |index| {
-        let (index, _) = select(index, &projects, &[]);
-        let found = Caret { form, field, offset }.complete(&index, 2 * MAX_RESULTS)?;
-        let words = found.choices.into_iter().filter(|own| own.kind != ChoiceKind::Field);
-        let suggestions = words.take(MAX_RESULTS).map(|own| {
-            let is_word = own.kind == ChoiceKind::Word;
-            let phrase =
-                if is_word && found.field.is_folded() { fold(&own.text) } else { own.text };
-            let projects = projects_with(&index, &found.field, &phrase)?;
-            Ok(Suggestion { phrase, projects, score: own.count })
+    let scope = Scope { projects, ..Scope::default() };
+    let request = CompletionRequest { scope, form, field, caret: offset, limit: 2 * MAX_RESULTS };
+    view.run(Workload::Search, move |service| {
+        let completions = service.complete(&request)?;
+        let field = Field::from_name(&completions.field);
+        let projects = service.projects(&request.scope)?.projects;
+        let choices =
+            completions.choices.into_iter().filter(|choice| choice.kind != CompletionKind::Field);
+        let suggestions = choices.take(MAX_RESULTS).map(|choice| {
+            let is_folded = choice.kind == CompletionKind::Word && field.is_folded();
+            let phrase = if is_folded { fold(&choice.text) } else { choice.text };
+            let projects = match &projects[..] {
+                [only] => vec![only.name.clone()],
+                _ => projects_with(service, &request.scope, &field, &phrase)?,
+            };
+            Ok(Suggestion { phrase, projects, score: choice.count })
         });
+        // As in OpenGrok, five random letters mark the caret in `queryText`.
         let letters: String = std::iter::repeat_with(fastrand::lowercase).take(5).collect();
         let query_text = [&text[..offset], &letters, &text[offset..]].concat();
         Ok(Json(Suggestions {
             suggestions: suggestions.collect::<Result<_>>()?,
             time: started.elapsed().as_millis(),
-            identifier: query_text[found.token.start..found.token.end + letters.len()].to_owned(),
+            identifier: query_text[completions.token.start..completions.token.end + letters.len()]
+                .to_owned(),
             query_text,
-            partial_result: found.is_partial,
+            partial_result: completions.is_partial,
         }))
     })
     .await
 }
 
-fn projects_with(index: &Index, field: &Field, word: &str) -> Result<Vec<String>> {
-    if index.projects().nth(1).is_none() {
-        return Ok(index.projects().map(|project| project.name().to_owned()).collect());
+fn projects_with(
+    service: &dyn Service,
+    scope: &Scope,
+    field: &Field,
+    word: &str,
+) -> Result<Vec<String>> {
+    if matches!(field, Field::Unknown(_)) {
+        return Ok(Vec::new());
     }
-    let search = index
-        .search(&Query::Match { field: field.clone(), pattern: Pattern::Term(word.into()) })?;
-    let projects = search.facets(&search.rank_all(Sort::Relevancy, 0)?.1)?.projects;
+    let query = QueryText::Text(format!("{}:{}", field.name(), term(word)));
+    let request =
+        SearchRequest { scope: scope.clone(), limit: 0, facets: true, ..SearchRequest::new(query) };
+    let (_, summary) = search::run(service, &request)?;
+    let projects = summary.facets.projects;
     let mut names: Vec<String> = projects.into_iter().map(|(name, _)| name).collect();
     names.sort();
     Ok(names)
@@ -135,6 +151,6 @@ pub async fn popularity(
     view: View,
     PathParams(project): PathParams<String>,
 ) -> Result<Json<[(); 0]>> {
-    Address::new(&project, b"").project(view.index()?)?;
+    view.service()?.projects(&Scope::project(&project))?;
     Ok(Json([]))
 }

@@ -5,14 +5,18 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
+use srcdex_api::status::StatusRequest;
+
 use super::admin::Admin;
+use super::projects::{lookup, visible_projects};
 use super::search::escaped;
 use super::{PathParams, java_time};
-use crate::search::SearchRequest;
+use crate::search::{DEFAULT_FILES, DEFAULT_ROWS};
+use crate::view::Workload;
 use crate::{Error, Result, View};
 
 pub async fn index_time(view: View) -> Result<Json<String>> {
-    let latest = view.index()?.projects().map(|project| project.checked_at()).max();
+    let latest = visible_projects(&view)?.iter().map(|project| project.checked_at).max();
     Ok(Json(java_time(latest.ok_or_else(|| Error::not_found("no project is indexed"))?)))
 }
 
@@ -21,25 +25,20 @@ pub async fn version() -> &'static str {
 }
 
 /// What OpenGrok's settings would be. They name the server's folders, so only an admin reads them.
-fn settings(view: &View) -> Result<[(&'static str, Value); 6]> {
-    let index = view.index()?;
-    let page = SearchRequest::default();
-    let parents: Vec<_> = index.projects().map(|project| project.root().parent()).collect();
-    let root = parents.first().filter(|first| parents.iter().all(|own| own == *first));
+async fn settings(view: &View) -> Result<[(&'static str, Value); 6]> {
+    let request = StatusRequest { contents: true, ..StatusRequest::default() };
+    let status = view.run(Workload::Read, move |service| Ok(service.status(&request)?)).await?;
+    let mut parents = status.projects.iter().map(|status| status.project.root.as_ref()?.parent());
+    let source_root =
+        parents.next().filter(|&first| parents.all(|parent| parent == first)).flatten();
+    let data_root = status.storage.and_then(|storage| std::path::absolute(storage.directory?).ok());
     Ok([
-        ("sourceRoot", json!(root.copied().flatten().map(|root| root.to_string_lossy()))),
-        (
-            "dataRoot",
-            json!(
-                std::path::absolute(&view.site.settings.directory)
-                    .unwrap_or_default()
-                    .to_string_lossy()
-            ),
-        ),
+        ("sourceRoot", json!(source_root.map(|root| root.to_string_lossy()))),
+        ("dataRoot", json!(data_root.unwrap_or_default().to_string_lossy())),
         ("projectsEnabled", json!(true)),
         ("allowLeadingWildcard", json!(true)),
-        ("hitsPerPage", json!(page.page_size)),
-        ("contextLimit", json!(page.lines_per_file)),
+        ("hitsPerPage", json!(DEFAULT_FILES)),
+        ("contextLimit", json!(DEFAULT_ROWS)),
     ])
 }
 
@@ -48,7 +47,7 @@ pub async fn setting(
     view: View,
     PathParams(name): PathParams<String>,
 ) -> Result<Json<Value>> {
-    super::projects::lookup(&name, settings(&view)?)
+    lookup(&name, &settings(&view).await?)
 }
 
 /// As `java.beans.XMLEncoder` writes an object.
@@ -57,7 +56,7 @@ pub async fn configuration(_: Admin, view: View) -> Result<impl IntoResponse> {
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<java class=\"java.beans.XMLDecoder\">\n \
         <object class=\"org.opengrok.indexer.configuration.Configuration\">\n"
             .to_owned();
-    for (name, value) in settings(&view)? {
+    for (name, value) in settings(&view).await? {
         let value = match value {
             Value::String(text) => format!("<string>{}</string>", escaped(&text)),
             Value::Bool(switch) => format!("<boolean>{switch}</boolean>"),

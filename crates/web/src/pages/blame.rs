@@ -1,41 +1,39 @@
 //! The column that says which commit each line comes from.
 
-use srcdex_engine::Index;
-use srcdex_engine::history::{BlameQuery, FileBlame};
-use srcdex_engine::view::FileView;
+use srcdex_api::Service;
+use srcdex_api::files::FileView;
+use srcdex_api::history::{Blame, BlameRequest, Version};
 
 use super::failure::sentence;
 use super::html::Markup;
 use super::place::Place;
 use super::units::LocalTime;
-use super::version::Version;
+
 use crate::Result;
 
 /// How many shades tell new commits from old ones.
 const AGES: usize = 5;
 
 pub struct Gutter {
-    blame: FileBlame,
-    /// For each commit: the cell, from the end of its class.
+    blame: Blame,
+    /// For each commit, the HTML of its cell that follows the value of `class`.
     cells: Vec<Markup>,
 }
 
 impl Gutter {
     /// For the lines of `view`.
     pub fn new(
-        index: &Index,
-        version: Version<'_>,
+        service: &dyn Service,
+        version: &Version,
         place: &Place,
         view: &FileView,
     ) -> Result<Gutter> {
-        let project = version.project();
         let ends = view.lines.first().zip(view.lines.last()).filter(|_| !view.is_whole());
         let lines = ends.map(|(first, last)| first.feed_number..=last.feed_number);
-        // A view of an indexed revision knows its commit, wherever its branch is now.
-        let is_indexed = project.revision()?.is_some() && matches!(version, Version::Indexed(_));
-        let query =
-            BlameQuery { revision: place.revision.as_deref().filter(|_| !is_indexed), lines };
-        let blame = index.blame(project, &place.address.path, &query)?;
+        // A branch may have moved since it was indexed, so it is named by the commit that is shown.
+        let commit = version.commit.filter(|_| place.revision.is_some());
+        let file = commit.map_or_else(|| place.file(), |commit| place.in_commit(commit).file());
+        let blame = service.blame(&BlameRequest { file, lines })?;
         let cells = blame.commits.iter().enumerate().map(|(rank, commit)| {
             let id = commit.id.short();
             let author = &commit.author;
@@ -57,9 +55,8 @@ impl Gutter {
         Ok(Gutter { cells: cells.collect(), blame })
     }
 
-    /// What the reader should know of it.
     pub fn notices(&self) -> Vec<String> {
-        self.blame.notices().iter().map(|notice| sentence(notice)).collect()
+        self.blame.caveats.notices.iter().map(|notice| sentence(notice)).collect()
     }
 
     /// The cell of a line, as git numbers them.

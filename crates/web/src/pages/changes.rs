@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
-use srcdex_engine::history::{DiffLine, FileDiff, Hunk, LineKind};
-use srcdex_engine::view::{Class, FileView, Token};
+use srcdex_api::files::{FileView, Token, TokenClass};
+use srcdex_api::history::{DiffLine, FileDiff, Hunk, LineKind};
 
 use super::code::class_of;
 use super::html::Markup;
@@ -64,7 +64,7 @@ pub fn table(file: &FileDiff, views: &Views, format: Format, whole: &str) -> Mar
                 .raw("</code></td></tr>");
         }
         next = first + hunk.new_lines;
-        let mut lines = shown(hunk, views);
+        let mut lines = diff_rows(hunk, views);
         let is_context = |row: &DiffRow<'_>| row.line.kind == LineKind::Context;
         for run in lines.chunk_by_mut(|a, b| is_context(a) == is_context(b)) {
             push_run(&mut out, run, format);
@@ -74,7 +74,7 @@ pub fn table(file: &FileDiff, views: &Views, format: Format, whole: &str) -> Mar
     out
 }
 
-fn shown<'a>(hunk: &'a Hunk, views: &Views) -> Vec<DiffRow<'a>> {
+fn diff_rows<'a>(hunk: &'a Hunk, views: &Views) -> Vec<DiffRow<'a>> {
     let mut next = [hunk.old_start, hunk.new_start];
     let lines = hunk.lines.iter().map(|line| {
         let numbers = next;
@@ -99,12 +99,12 @@ fn coloured(view: &FileView, number: usize) -> Option<(String, Highlights)> {
     let colour = |token: &Token| {
         let range = token.text.start - line.text.start..token.text.end - line.text.start;
         let class = match token.class {
-            Class::Comment => "c",
-            Class::String | Class::Include => "s",
-            Class::Keyword => "k",
-            Class::Number => "n",
-            Class::Definition(kind) if !kind.is_local() => class_of(kind),
-            Class::Definition(_) | Class::Reference(_) => return None,
+            TokenClass::Comment => "c",
+            TokenClass::String | TokenClass::Include => "s",
+            TokenClass::Keyword => "k",
+            TokenClass::Number => "n",
+            TokenClass::Definition(kind) if !kind.is_local() => class_of(kind),
+            TokenClass::Definition(_) | TokenClass::Reference(_) => return None,
         };
         text.get(range.clone()).map(|_| (range, class))
     };
@@ -196,7 +196,7 @@ fn mark_words(old: &mut DiffRow<'_>, new: &mut DiffRow<'_>) {
     let old_words = words(&old.text);
     let new_words = words(&new.text);
     let mut marks = [Vec::new(), Vec::new()];
-    let mut kept = 0;
+    let mut common_bytes = 0;
     let mut offsets = [0, 0];
     for operation in capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
         let (tag, old_range, new_range) = operation.as_tag_tuple();
@@ -205,12 +205,14 @@ fn mark_words(old: &mut DiffRow<'_>, new: &mut DiffRow<'_>) {
             let start = offsets[side];
             offsets[side] += words.iter().map(|word| word.len()).sum::<usize>();
             match tag {
-                DiffTag::Equal => kept += words.iter().map(|word| word.trim().len()).sum::<usize>(),
+                DiffTag::Equal => {
+                    common_bytes += words.iter().map(|word| word.trim().len()).sum::<usize>()
+                }
                 _ => marks[side].push(start..offsets[side]),
             }
         }
     }
-    if 3 * kept >= old.text.trim().len() + new.text.trim().len() {
+    if 3 * common_bytes >= old.text.trim().len() + new.text.trim().len() {
         [old.marks, new.marks] = marks;
     }
 }
@@ -220,13 +222,13 @@ fn words(mut text: &str) -> Vec<&str> {
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut words = Vec::new();
     while let Some(first) = text.chars().next() {
-        let rest = match first {
+        let after_word = match first {
             c if is_in_word(c) => text.trim_start_matches(is_in_word),
             c if c.is_whitespace() => text.trim_start(),
             c => &text[c.len_utf8()..],
         };
-        words.push(&text[..text.len() - rest.len()]);
-        text = rest;
+        words.push(&text[..text.len() - after_word.len()]);
+        text = after_word;
     }
     words
 }

@@ -4,10 +4,8 @@ use askama::Template;
 use axum::response::Response;
 use bstr::ByteSlice;
 use percent_encoding::percent_decode;
-use srcdex_engine::Index;
-use srcdex_engine::history::{
-    ChangeKind, DiffQuery, FileDiff, LineKind, LogEntry, ObjectId, Revision,
-};
+use srcdex_api::history::{ChangeKind, DiffRequest, DiffSummary, FileDiff, LineKind, LogEntry};
+use srcdex_api::{FileRef, Service, collect};
 
 use super::changes::{self, Format, Views};
 use super::frame::Frame;
@@ -15,29 +13,38 @@ use super::html::{Markup, icon};
 use super::message::Message;
 use super::place::{Link, Place};
 use super::units::{Count, LocalTime};
-use super::version::Version;
 use super::{PageRequest, paging, raw, render};
-use crate::params::missing;
-use crate::search::MAX_NUMBER;
-use crate::{Address, Error, Params, Result};
+use crate::params::{MAX_NUMBER, missing};
+use crate::{Error, Params, Result, address};
 
-const FORMATS: [(&str, Format, &str); 5] = [
-    ("s", Format::Sides, "Split"),
-    ("u", Format::Unified, "Unified"),
-    ("t", Format::Text, "Text"),
-    ("o", Format::Old, "Old"),
-    ("n", Format::New, "New"),
+/// A value of the parameter `format`.
+struct Layout {
+    key: &'static str,
+    label: &'static str,
+    format: Format,
+}
+
+const LAYOUTS: [Layout; 5] = [
+    Layout { key: "s", label: "Split", format: Format::Sides },
+    Layout { key: "u", label: "Unified", format: Format::Unified },
+    Layout { key: "t", label: "Text", format: Format::Text },
+    Layout { key: "o", label: "Old", format: Format::Old },
+    Layout { key: "n", label: "New", format: Format::New },
 ];
 const FILES_PER_PAGE: usize = 100;
+/// The most bytes of hunks on a commit's page, in a comparison and in a patch.
+const MAX_COMMIT_BYTES: usize = 2 << 20;
+const MAX_COMPARISON_BYTES: usize = 16 << 20;
+const MAX_PATCH_BYTES: usize = 64 << 20;
 /// More unchanged lines than any file that git compares has.
 const ALL_LINES: u32 = 1 << 26;
 
 #[derive(Template)]
 #[template(path = "diff.html")]
-struct DiffPage<'a> {
+struct DiffPage {
     frame: Frame,
     place: Place,
-    commit: Option<CommitCard<'a>>,
+    commit: Option<CommitCard>,
     /// The old side and the new, unless it is a commit's page.
     sides: Vec<Place>,
     formats: Vec<Link>,
@@ -47,8 +54,8 @@ struct DiffPage<'a> {
     pages: Vec<Link>,
 }
 
-struct CommitCard<'a> {
-    entry: LogEntry<'a>,
+struct CommitCard {
+    entry: LogEntry,
     message: Message,
     written: LocalTime,
     committed: LocalTime,
@@ -63,9 +70,9 @@ struct ChangedFile {
     kind: Option<&'static str>,
     /// The file in the last revision that has it.
     href: String,
-    /// Its own comparison, with every line.
+    /// The link to this file's diff alone, with every line.
     whole: String,
-    /// Whether that has lines which this lacks.
+    /// Whether that link may show more lines.
     may_hide_lines: bool,
     added: usize,
     removed: usize,
@@ -74,139 +81,135 @@ struct ChangedFile {
     is_asked_for: bool,
 }
 
-/// What is compared, and how much of it is shown.
-struct Comparison<'a> {
-    from: Option<ObjectId>,
-    to: Revision<'a>,
-    paths: Vec<Vec<u8>>,
-    context: u32,
-    bytes: usize,
-}
-
 /// A place in a revision, as `r1` and `r2` name it.
 pub fn side(place: &Place) -> String {
-    let address = place.address.bytes();
     // A form cannot send bytes that are not UTF-8.
-    let address = address.to_str().map_or_else(|_| place.address.encoded(), str::to_owned);
+    let address = String::from_utf8(address::to_bytes(&place.address));
+    let address = address.unwrap_or_else(|_| address::to_url(&place.address));
     format!("{address}@{}", place.revision.as_deref().unwrap_or_default())
 }
 
 /// Reads `/project/path@REVISION`, or a revision alone.
 fn parse_side(request: &PageRequest, key: &str) -> Result<Place> {
     let text = request.params.bytes(key).ok_or_else(|| missing(key))?;
-    let own = request.place()?;
-    let of_own_path =
-        text.strip_prefix(&own.address.bytes()[..]).and_then(|rest| rest.strip_prefix(b"@"));
-    let (address, revision) = match (of_own_path, text.rsplit_once_str("@")) {
-        (Some(revision), _) => (own.address.clone(), revision),
-        (None, Some((address, revision))) if text.starts_with(b"/") => {
-            let decoded: Vec<u8> = percent_decode(address).collect();
-            (Address::parse(if decoded.is_utf8() { address } else { &decoded })?, revision)
+    let requested = &request.address;
+    let after_path = text.strip_prefix(&address::to_bytes(requested)[..]);
+    let (address, revision) = match (after_path, text.rsplit_once_str("@")) {
+        (Some([b'@', revision @ ..]), _) => (requested.clone(), revision),
+        (_, Some((path, revision))) if text.starts_with(b"/") => {
+            let decoded: Vec<u8> = percent_decode(path).collect();
+            (address::parse(if decoded.is_utf8() { path } else { &decoded })?, revision)
         }
-        _ => (own.address.clone(), text),
+        _ => (requested.clone(), text),
     };
-    if address.project != own.address.project {
+    if address.project != requested.project {
         return Err(Error::bad_request(format!(
             "`{key}` must be in the project {}",
-            own.address.project
+            requested.project
         )));
     }
-    Ok(Place { address, revision: Some(revision.to_str_lossy().into_owned()), ..own })
+    Ok(Place { revision: Some(revision.to_str_lossy().into_owned()), ..request.place_of(address) })
 }
 
-pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
-    let project = request.address.project(index)?;
-    let sides = vec![parse_side(request, "r1")?, parse_side(request, "r2")?];
-    let name = |side: &Place| side.revision.clone().unwrap_or_default();
-    let to = index.revision(project, &sides[1].address.path, &name(&sides[1]))?;
-    let comparison = Comparison {
-        from: Some(to.resolve(&name(&sides[0]))?.id),
-        to,
-        paths: sides.iter().map(|side| side.address.path.clone()).collect(),
-        context: 8,
-        bytes: 16 << 20,
+pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let old = parse_side(request, "r1")?;
+    let new = parse_side(request, "r2")?;
+    let diff = DiffRequest {
+        from: old.revision.clone(),
+        paths: vec![old.address.path.clone(), new.address.path.clone()],
+        ..diff_request(request, new.file(), 8, MAX_COMPARISON_BYTES)?
     };
-    show(request, index, &comparison, None, sides)
+    show(request, service, &diff, None, vec![old, new])
 }
 
 /// The path chooses the repository, and the file that the page points to.
-pub fn commit(request: &PageRequest, index: &Index) -> Result<Response> {
-    let project = request.address.project(index)?;
+pub fn commit(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let place = request.place()?;
-    let to = index.revision(project, &place.address.path, request.params.required("r")?)?;
-    let entry = index.commit(to)?;
-    let from = entry.commit.parents.first().copied();
-    let described = CommitCard {
-        message: Message::of(&entry.commit, &project.linker()?),
+    let file = place.address.at(Some(request.params.required("r")?));
+    let entry = service.commit(&file)?;
+    let card = CommitCard {
+        message: Message::of(&entry),
         written: LocalTime::of(&entry.commit.author),
         committed: LocalTime::of(&entry.commit.committer),
-        top: place.at(to.repository()).in_commit(to.id),
+        top: place.at(&entry.repository).in_commit(entry.commit.id),
         parents: entry.commit.parents.iter().map(|&id| place.in_commit(id)).collect(),
         entry,
     };
-    let comparison = Comparison { from, to, paths: Vec::new(), context: 3, bytes: 2 << 20 };
-    show(request, index, &comparison, Some(described), Vec::new())
+    let diff = diff_request(request, file, 3, MAX_COMMIT_BYTES)?;
+    show(request, service, &diff, Some(card), Vec::new())
+}
+
+fn is_download(request: &PageRequest) -> Result<bool> {
+    Ok(request.params.text("action")? == Some("download"))
+}
+
+/// All that `to` changed. The parameters `full` and `action` override `context` and `max_bytes`.
+fn diff_request(
+    request: &PageRequest,
+    to: FileRef,
+    context: u32,
+    max_bytes: usize,
+) -> Result<DiffRequest> {
+    let start = request.params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
+    let (max_bytes, highlight) = match is_download(request)? {
+        true => (MAX_PATCH_BYTES, 0..0),
+        false => (max_bytes, start..start + FILES_PER_PAGE),
+    };
+    Ok(DiffRequest {
+        to,
+        context: if request.params.flag("full")? { ALL_LINES } else { context },
+        file_bytes: max_bytes,
+        total_bytes: Some(max_bytes),
+        highlight,
+        ..DiffRequest::default()
+    })
 }
 
 fn show(
     request: &PageRequest,
-    index: &Index,
-    comparison: &Comparison<'_>,
-    commit: Option<CommitCard<'_>>,
+    service: &dyn Service,
+    diff: &DiffRequest,
+    commit: Option<CommitCard>,
     sides: Vec<Place>,
 ) -> Result<Response> {
     let params = &request.params;
-    let &Comparison { from, to, .. } = comparison;
     let key = params.text("format")?.unwrap_or("s");
-    let format = FORMATS.iter().find(|own| own.0 == key).map(|own| own.1);
-    let format = format.ok_or_else(|| {
+    let layout = LAYOUTS.iter().find(|layout| layout.key == key).ok_or_else(|| {
         Error::bad_request(format!("`format` must be s, u, t, o or n, not `{key}`"))
     })?;
-    let is_download = params.text("action")? == Some("download");
-    let paths: Vec<&[u8]> = comparison.paths.iter().map(|path| &path[..]).collect();
-    let context = if params.flag("full")? { ALL_LINES } else { comparison.context };
-    let bytes = if is_download { 64 << 20 } else { comparison.bytes };
-    let diff = index.diff(to, &DiffQuery { from, paths: &paths, context, bytes })?;
-    if is_download {
-        if diff.files.iter().any(|file| file.is_cut) {
+    let (files, summary) = collect(|sink| service.diff(diff, sink))?;
+    if is_download(request)? {
+        if files.iter().any(|file| file.is_cut) {
             return Err(Error::bad_request(
                 "the changes are too large to download; use `srcdex diff`",
             ));
         }
-        let patch: Vec<u8> = diff
-            .files
-            .iter()
-            .filter(|own| !own.hunks.is_empty())
-            .flat_map(changes::patch)
-            .collect();
-        return Ok(raw::attachment(&format!("{}.diff", to.id.short()), "text/plain", patch));
+        let files = files.iter().filter(|file| !file.hunks.is_empty());
+        let patch: Vec<u8> = files.flat_map(changes::patch).collect();
+        return Ok(raw::attachment(&format!("{}.diff", summary.to.short()), "text/plain", patch));
     }
 
     let place = request.place()?.in_default();
-    let start = params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
-    let shown = diff.files.get(start..).unwrap_or_default();
-    let shown = &shown[..shown.len().min(FILES_PER_PAGE)];
-    let shown = shown.iter().zip(index.view_sides(to, shown)?);
-    let files = shown.map(|(file, views)| {
-        ChangedFile::new(&place, (from, to.id), (file, &views), (key, format))
-    });
+    let start = diff.highlight.start;
+    let shown = files.iter().skip(start).zip(&summary.sides);
+    let shown = shown.map(|(file, views)| ChangedFile::new(&place, &summary, file, views, layout));
     let title = match &commit {
-        Some(own) => format!("{} – {}", to.id.short(), own.entry.commit.summary()),
+        Some(card) => format!("{} – {}", summary.to.short(), card.entry.commit.summary()),
         None => format!("Changes to {}", place.address),
     };
-    let formats = FORMATS.iter().take(if commit.is_some() { 2 } else { FORMATS.len() });
-    let formats = formats.map(|&(key, own, label)| Link {
-        label: label.into(),
-        href: request.link(&params.with("format", key)),
-        is_current: own == format,
+    let layouts = LAYOUTS.iter().take(if commit.is_some() { 2 } else { LAYOUTS.len() });
+    let formats = layouts.map(|layout| Link {
+        label: layout.label.into(),
+        href: request.link(&params.with("format", layout.key)),
+        is_current: layout.key == key,
     });
     render(&DiffPage {
-        frame: Frame::within(&request.view, title, Version::Past(to), &place.at(b"")),
+        frame: Frame::within(&request.view, service, title, &place.at(b""))?,
         formats: formats.collect(),
         download: request.link(&params.with("format", "t").with("action", "download")),
-        summary: Count::of(diff.files.len()).with("changed file"),
-        files: files.collect(),
-        pages: paging::links(request, params, start, FILES_PER_PAGE, diff.files.len()),
+        summary: Count::of(files.len()).with("changed file"),
+        files: shown.collect(),
+        pages: paging::links(request, params, start, FILES_PER_PAGE, files.len()),
         place,
         commit,
         sides,
@@ -215,32 +218,31 @@ fn show(
 
 impl ChangedFile {
     fn new(
-        asked: &Place,
-        (from, to): (Option<ObjectId>, ObjectId),
-        (file, views): (&FileDiff, &Views),
-        (key, format): (&str, Format),
-    ) -> ChangedFile {
+        requested: &Place,
+        diff: &DiffSummary,
+        file: &FileDiff,
+        views: &Views,
+        layout: &Layout,
+    ) -> Self {
         let path = &file.change.path;
         let old_path = file.change.from.as_ref();
-        let new = asked.at(path).in_commit(to);
-        let old = from.map(|from| asked.at(old_path.unwrap_or(path)).in_commit(from));
+        let new = requested.at(path).in_commit(diff.to);
+        let old = diff.from.map(|from| requested.at(old_path.unwrap_or(path)).in_commit(from));
         let whole = old.as_ref().map_or(new.link("xref"), |old| {
             let params = Params::default().and("r1", side(old)).and("r2", side(&new));
-            new.in_default().link_with("diff", &params.and("format", key).and("full", "1"))
+            new.in_default().link_with("diff", &params.and("format", layout.key).and("full", "1"))
         });
-        let count = |kind| {
-            file.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|own| own.kind == kind).count()
-        };
+        let lines = || file.hunks.iter().flat_map(|hunk| &hunk.lines);
+        let count = |kind| lines().filter(|line| line.kind == kind).count();
         let has_both_sides = file.old_kind.is_some() && file.new_kind.is_some();
-        let format =
-            if format == Format::Sides && !has_both_sides { Format::Unified } else { format };
+        let format = match layout.format {
+            Format::Sides if !has_both_sides => Format::Unified,
+            format => format,
+        };
+        let names: Vec<_> =
+            old_path.into_iter().chain([path]).map(|path| path.to_str_lossy()).collect();
         ChangedFile {
-            label: old_path
-                .into_iter()
-                .chain([path])
-                .map(|own| own.to_str_lossy())
-                .collect::<Vec<_>>()
-                .join(" → "),
+            label: names.join(" → "),
             kind: match file.change.kind {
                 ChangeKind::Added => Some("added"),
                 ChangeKind::Deleted => Some("deleted"),
@@ -262,7 +264,7 @@ impl ChangedFile {
                 _ => file.hunks.is_empty().then_some("No line changed."),
             },
             may_hide_lines: has_both_sides && !file.hunks.is_empty() && !shows_all(file, views),
-            is_asked_for: *path == asked.address.path,
+            is_asked_for: *path == requested.address.path,
             whole,
         }
     }

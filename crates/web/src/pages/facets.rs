@@ -1,7 +1,7 @@
 //! The facets beside the results, which narrow a search, and the chips that remove a filter.
 
 use bstr::ByteSlice;
-use srcdex_engine::Facets;
+use srcdex_api::search::Facets;
 
 use super::PageRequest;
 use super::place::Link;
@@ -49,14 +49,14 @@ pub fn facets(request: &PageRequest, params: &Params, facets: &Facets, total: us
     let languages = languages.map(|(language, count)| {
         item(language.name(), params.with("lang", language.name()), *count)
     });
-    let folders = facets.folders.iter().map(|folder| {
+    let folders = facets.folders.iter().map(|(folder, files)| {
         let path = folder.path.to_str_lossy();
         let title = format!("{}/{path}/", folder.project);
         let name = format!("{}/", path.rsplit('/').next().unwrap_or_default());
         let params = within(&folder.project).with("folder", &folder.path);
         Item {
             title: title.clone(),
-            ..item(if is_one_project { &name } else { &title }, params, folder.files)
+            ..item(if is_one_project { &name } else { &title }, params, *files)
         }
     });
     let groups: [(_, Vec<_>); 3] = [

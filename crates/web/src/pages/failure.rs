@@ -3,13 +3,13 @@
 use askama::Template;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use srcdex_engine::Phase;
+use srcdex_api::host::{Phase, UpdateProgress};
 
 use super::frame::Frame;
 use super::html::icon;
 use super::render;
 use super::units::{Count, Size};
-use crate::indexing::Running;
+
 use crate::{Error, View};
 
 #[derive(Template)]
@@ -17,18 +17,18 @@ use crate::{Error, View};
 struct FailurePage {
     frame: Frame,
     reason: String,
-    progress: Option<Running>,
+    progress: Option<UpdateProgress>,
     /// Why the first run is stalled.
     stall_reason: Option<String>,
 }
 
 pub fn page(view: &View, error: Error) -> Response {
     let is_waiting = error.status == StatusCode::SERVICE_UNAVAILABLE;
-    let indexing = view.indexing();
-    let progress = indexing.running.filter(|_| is_waiting && view.index().is_err());
-    let stall_reason = indexing.health.stalled.as_deref().map(sentence);
+    let indexer = view.indexer_status();
+    let progress = indexer.progress.filter(|_| is_waiting && view.service().is_err());
+    let stall_reason = indexer.stalled.as_deref().map(sentence);
     let (title, reason) = match progress {
-        Some(running) => ("Indexing", describe(running)),
+        Some(progress) => ("Indexing", describe(progress)),
         None => (error.status.canonical_reason().unwrap_or("Error"), sentence(&error.message)),
     };
     let Ok(page) =
@@ -45,7 +45,7 @@ pub fn page(view: &View, error: Error) -> Response {
 }
 
 /// What an update is doing.
-pub fn describe(Running { phase, files, done, total }: Running) -> String {
+pub fn describe(UpdateProgress { phase, files, done, total }: UpdateProgress) -> String {
     let files = Count(files).with("file");
     match phase {
         Phase::Listing => format!("Found {files} so far."),

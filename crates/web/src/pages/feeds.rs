@@ -1,18 +1,16 @@
 //! What other programs subscribe to: a log as RSS, and the search as OpenSearch.
 
-use std::ops::ControlFlow;
-
 use askama::Template;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use srcdex_engine::Index;
-use srcdex_engine::history::{LogEntry, LogQuery};
+use srcdex_api::history::{LogEntry, LogRequest};
+use srcdex_api::{ProjectPath, Scope, Service, collect};
 
 use super::PageRequest;
 use super::frame::Frame;
 use super::units::LocalTime;
-use crate::view::origin;
-use crate::{Address, Params, Result};
+use crate::base::origin;
+use crate::{Params, Result, address};
 
 const MAX_COMMITS: usize = 20;
 /// The most files that an item lists.
@@ -21,7 +19,7 @@ const MAX_FILES: usize = 500;
 #[derive(Template)]
 #[template(path = "rss.xml")]
 struct Feed {
-    address: Address,
+    address: ProjectPath,
     link: String,
     items: Vec<Item>,
 }
@@ -42,24 +40,22 @@ struct Descriptor {
     template: String,
 }
 
-pub fn rss(request: &PageRequest, index: &Index) -> Result<Response> {
-    let mut places = vec![(request.address.project(index)?, request.address.path.clone())];
-    for also in request.params.all("also")?.into_iter().flat_map(str::split_whitespace) {
-        let address = Address::parse(also.as_bytes())?;
-        places.push((address.project(index)?, address.path));
+pub fn rss(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let mut paths = vec![request.address.clone()];
+    for path in request.params.all("also")?.iter().flat_map(|paths| paths.split_whitespace()) {
+        paths.push(address::parse(path.as_bytes())?);
     }
+    let scope = Scope { paths, revision: request.params.string("r")?, ..Scope::default() };
+    let log = LogRequest { scope, files: true, limit: MAX_COMMITS, ..LogRequest::default() };
+    let (entries, _) = collect(|sink| service.log(&log, sink))?;
     let origin = origin(&request.headers)?;
     let mut items = Vec::<Item>::new();
-    let query =
-        LogQuery { revision: request.params.text("r")?, files: true, ..LogQuery::default() };
-    index.log(&places, &query, MAX_COMMITS, |entry| {
-        let item = item(request, &origin, &entry);
-        // A commit may change several of the places.
-        if items.iter().all(|own| own.link != item.link) {
+    for item in entries.iter().map(|entry| item(request, &origin, entry)) {
+        // A commit may change several of the paths.
+        if items.iter().all(|earlier| earlier.link != item.link) {
             items.push(item);
         }
-        ControlFlow::Continue(())
-    })?;
+    }
     let link = origin + &request.place()?.link("history");
     xml(
         "application/rss+xml; charset=utf-8",
@@ -70,12 +66,12 @@ pub fn rss(request: &PageRequest, index: &Index) -> Result<Response> {
 fn item(
     request: &PageRequest,
     origin: &str,
-    LogEntry { project, repository, commit, .. }: &LogEntry<'_>,
+    LogEntry { project, repository, commit, .. }: &LogEntry,
 ) -> Item {
-    let place = request.place_of(Address::new(project.name(), repository)).in_commit(commit.id);
+    let place = request.place_of(ProjectPath::new(project, repository)).in_commit(commit.id);
     let mut description = format!("{}\n\nList of files:\n", commit.message);
     for change in commit.changes.iter().take(MAX_FILES) {
-        description += &format!("{}\n", Address::new(project.name(), &change.path));
+        description += &format!("{}\n", ProjectPath::new(project, &change.path));
     }
     if commit.changes.len() > MAX_FILES {
         description += &format!("… and {} more\n", commit.changes.len() - MAX_FILES);

@@ -1,43 +1,41 @@
-//! A file: its lines, its outline and the ways on from it.
+//! A file's page: its lines, its outline and its permanent link.
 
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use bstr::ByteSlice;
-use srcdex_engine::history::Revision;
-use srcdex_engine::view::{FileView, Window};
-use srcdex_engine::{Error as EngineError, File, Index, RowLimits, Symbol};
-use srcdex_query::{Field, Pattern, Query};
+use srcdex_api::files::{
+    Definition, FileInfo, FileStats, FileText, RawRequest, ReadRequest, Window,
+};
+use srcdex_api::history::Version;
+use srcdex_api::search::{Form, LinesRequest, QueryText};
+use srcdex_api::{ErrorKind, Service, collect};
 use srcdex_syntax::Kind;
 
 use super::blame::Gutter;
 use super::code::{BLOCK_LINES, CodeRenderer, class_of};
 use super::frame::{Frame, Switcher};
 use super::html::{Markup, icon};
+use super::mentions::FileLinks;
 use super::place::{Link, Place};
 use super::units::{Count, Size};
-use super::version::{MAX_REPOSITORY_BYTES, Version};
 use super::{PageRequest, raw, redirect, render};
-use crate::search::{MAX_NUMBER, MAX_ROW_BYTES};
+use crate::download::MAX_REPOSITORY_BYTES;
+use crate::params::MAX_NUMBER;
+use crate::search::{row_limits, term};
 use crate::{Error, Result};
 
-/// A file of more lines or bytes is sent a part at a time.
-const WHOLE: (usize, usize) = (20_000, 1 << 20);
-/// The lines of such a part.
+/// A file of more lines or bytes is paged: it is sent a part at a time.
+const MAX_WHOLE_LINES: usize = 20_000;
+const MAX_WHOLE_BYTES: usize = 1 << 20;
 const PART_LINES: usize = 5 * BLOCK_LINES;
 const MAX_OUTLINE_ENTRIES: usize = 2000;
 /// An outline reads all of a file, so a larger one has none.
 const MAX_OUTLINED_BYTES: u64 = 8 << 20;
 
-/// Where a file's content is.
-pub enum Source<'a> {
-    Indexed(File<'a>),
-    Past(Revision<'a>, Vec<u8>),
-}
-
 #[derive(Template)]
 #[template(path = "file.html")]
-struct FilePage<'a> {
+struct FilePage {
     frame: Frame,
     place: Place,
     switcher: Option<Switcher>,
@@ -49,7 +47,7 @@ struct FilePage<'a> {
     notices: Vec<String>,
     /// None for a binary file.
     text: Option<Text>,
-    outline: Vec<&'a Symbol>,
+    outline: Vec<Definition>,
     pages: Vec<Link>,
 }
 
@@ -58,11 +56,12 @@ struct Text {
     lines: usize,
     /// Where a script gets the other blocks, if there are any.
     source: Option<String>,
-    version: String,
+    /// It changes when the file does.
+    stamp: String,
 }
 
-impl FilePage<'_> {
-    fn class_of(&self, symbol: &Symbol) -> &'static str {
+impl FilePage {
+    fn class_of(&self, symbol: &Definition) -> &'static str {
         class_of(symbol.kind)
     }
 
@@ -71,112 +70,83 @@ impl FilePage<'_> {
     }
 }
 
-impl<'a> Source<'a> {
-    fn version(&self) -> Version<'a> {
-        match self {
-            Source::Indexed(file) => Version::Indexed(file.project),
-            Source::Past(revision, _) => Version::Past(*revision),
-        }
-    }
-
-    fn view(&self, index: &Index, path: &[u8], window: &Window) -> Result<Option<FileView>> {
-        Ok(match self {
-            Source::Indexed(file) => index.view(file.id, window)?,
-            Source::Past(revision, bytes) => {
-                index.view_of(revision.project(), (path, bytes), window)?
-            }
-        })
-    }
-
-    /// Its size, and something that changes when it does.
-    fn stamp(&self, index: &Index) -> Result<(u64, String)> {
-        Ok(match self {
-            Source::Past(revision, bytes) => (bytes.len() as u64, revision.id.short()),
-            Source::Indexed(file) => {
-                let facts = index.facts(*file)?;
-                (facts.bytes, format!("{:x}-{:x}", facts.bytes, facts.modified))
-            }
-        })
-    }
-}
-
-pub fn page(
-    request: &PageRequest,
-    index: &Index,
-    place: Place,
-    source: Source<'_>,
-) -> Result<Response> {
+pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> Result<Response> {
     let params = &request.params;
-    let version = source.version();
-    let path = &place.address.path;
+    let place = request.place()?;
+    let is_block = params.text("part")? == Some("block");
+    let window = window(request, service, version, is_block)?;
+    let FileText { file, view, caveats } =
+        service.read(&ReadRequest { file: place.file(), window: window.clone() })?;
     if params.flag("permalink")? {
-        return permalink(index, &place, &source);
+        return permalink(service, &place, version);
     }
-    if let (Some(offset), Source::Indexed(file)) = (params.number("mo", 0..=MAX_NUMBER)?, &source) {
-        let line = index.line_at_unit(file.id, offset)?.to_string();
+    if let Some(offset) = params.number("mo", 0..=MAX_NUMBER)?.filter(|_| version.is_indexed) {
+        let line = line_at_offset(service, &place, offset)?.to_string();
         return redirect(format!(
             "{}#{line}",
             request.link(&params.without("mo").with("fi", &line))
         ));
     }
-    let is_block = params.text("part")? == Some("block");
-    let window = window(request, index, &source, is_block)?;
-    let view = source.view(index, path, &window)?;
-    let (size, stamp) = source.stamp(index)?;
 
-    let at = place.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default();
-    let title = format!("{}{at} - cross reference for {}", place.name(), place.address);
-    let frame =
-        Frame::within(&request.view, title, version, &place.parent()).with_staleness(&request.view);
-    let project = version.project();
+    let FileInfo { format, stats } = file.file()?;
     let is_blamed = params.flag("a")?;
-    let mut facts = vec![Size(size).to_string()];
+    let mut facts = vec![Size(stats.bytes).to_string()];
     let mut notices = Vec::new();
     let mut pages = Vec::new();
     let mut text = None;
-    if let Some(view) = &view {
-        let gutter = is_blamed.then(|| Gutter::new(index, version, &place, view)).transpose()?;
-        let painter = CodeRenderer::new(version, &place, &frame.revision);
-        let blocks = painter.blocks(view, gutter.as_ref(), &stamp)?;
+    let mut outline = Vec::new();
+    if let Some(view) = view {
+        let stamp = match version.commit {
+            Some(commit) if !version.is_indexed => commit.short(),
+            _ => format!("{:x}-{:x}", stats.bytes, stats.modified),
+        };
+        let gutter = is_blamed.then(|| Gutter::new(service, version, &place, &view)).transpose()?;
+        let links = FileLinks::resolve(service, &place, &view)?;
+        let blocks =
+            CodeRenderer::new(&place, version, links).blocks(&view, gutter.as_ref(), &stamp);
         if is_block {
             return Ok(blocks.into_response());
         }
         facts.insert(0, Count::of(view.line_count).with("line"));
-        facts.push(view.reading.language.name().to_owned());
-        facts.extend(view.reading.container.map(|own| format!("unpacked from {}", own.name())));
-        facts
-            .extend(view.reading.shortfall.map(|own| format!("definitions may be missing: {own}")));
+        facts.push(format.language.name().to_owned());
+        facts.extend(format.container.map(|archive| format!("unpacked from {}", archive.name())));
+        facts.extend(format.shortfall.map(|cause| format!("definitions may be missing: {cause}")));
         notices.extend(gutter.iter().flat_map(Gutter::notices));
         let source = (!view.is_whole()).then(|| {
             facts.push("loaded in parts, so your browser's own search sees only some".to_owned());
             pages = part_links(request, &window, view.line_count);
             request.link(&params.without("fi").without("h").without("from").with("part", "block"))
         });
-        text = Some(Text { blocks, lines: view.line_count, source, version: stamp });
+        outline = match source.is_some() && version.is_indexed && stats.bytes <= MAX_OUTLINED_BYTES
+        {
+            true => service.outline(&place.file())?.definitions,
+            false => view.outline,
+        };
+        text = Some(Text { blocks, lines: view.line_count, source, stamp });
     }
-    if let Source::Indexed(file) = &source
-        && let Some(skip) = file.project.skip_covering(path)?
-    {
-        if file.is_link()? {
+    match file.skip {
+        Some(skip) if file.is_link => {
             notices
                 .push(format!("This is a link {}, which this project does not hold.", skip.detail));
-        } else if text.is_some() || skip.reason.is_gap() {
+        }
+        Some(skip) if text.is_some() || skip.is_gap => {
             notices.push(format!("The index does not hold all of this file: {skip}."));
         }
+        _ => {}
     }
-    let outline = match (view, &source) {
-        (Some(view), Source::Indexed(file)) if !view.is_whole() && size <= MAX_OUTLINED_BYTES => {
-            index.outline(file.id)?
-        }
-        (view, _) => view.map(|view| view.outline).unwrap_or_default(),
-    };
-    let outline = outline.iter().filter(|symbol| is_outlined(symbol.kind));
-    let outline: Vec<_> = outline.take(MAX_OUTLINE_ENTRIES + 1).collect();
+    outline.retain(|symbol| is_outlined(symbol.kind));
+    outline.truncate(MAX_OUTLINE_ENTRIES + 1);
     facts.extend((outline.len() > MAX_OUTLINE_ENTRIES).then(|| "the outline is cut".to_owned()));
+
+    let title =
+        format!("{}{} - cross reference for {}", place.name(), place.title_suffix(), place.address);
+    let mut frame = Frame::within(&request.view, service, title, &place.parent())?;
+    frame.revision = place.search_revision(version);
+    frame.warn_if_stale(&caveats);
     render(&FilePage {
-        switcher: Switcher::new(index, project, &place)?,
-        is_indexed: matches!(source, Source::Indexed(_)),
-        has_history: version.commit(index, path)?.is_some(),
+        switcher: Switcher::new(service, &place, version)?,
+        is_indexed: version.is_indexed,
+        has_history: version.commit.is_some(),
         is_blamed,
         is_image: raw::media_type(&place.name()).starts_with("image/"),
         frame,
@@ -195,46 +165,65 @@ fn is_outlined(kind: Kind) -> bool {
 }
 
 /// Whether a page holds only some of the file's lines.
-pub fn is_paged(index: &Index, file: File<'_>) -> Result<bool> {
-    let facts = index.facts(file)?;
-    Ok(facts.lines.unwrap_or(0) > WHOLE.0 as u64 || facts.bytes > WHOLE.1 as u64)
+pub fn is_paged(stats: FileStats) -> bool {
+    stats.lines.unwrap_or(0) > MAX_WHOLE_LINES as u64 || stats.bytes > MAX_WHOLE_BYTES as u64
 }
 
-/// The lines to show if the file is long: from `from`, or around what `fi` or `h` names.
+/// The lines to show if the file is paged: from `from`, or around what `fi` or `h` names.
 fn window(
     request: &PageRequest,
-    index: &Index,
-    source: &Source<'_>,
+    service: &dyn Service,
+    version: &Version,
     is_block: bool,
 ) -> Result<Window> {
-    let wanted = match request.params.number("from", 1..=MAX_NUMBER)? {
-        Some(from) => from,
-        None => line_named(index, source, &request.params.any_of(&["fi", "h"])?)?.unwrap_or(1),
+    let anchor = request.params.any_of(&["fi", "h"])?;
+    let number = anchor.split('-').next().and_then(|number| number.parse::<u32>().ok());
+    let line = match (request.params.number("from", 1..=MAX_NUMBER)?, number) {
+        (Some(from), _) => from,
+        (None, Some(number)) => number as usize,
+        _ if anchor.is_empty() || !version.is_indexed => 1,
+        _ => line_of_definition(service, &request.place()?, &anchor)?.unwrap_or(1),
     };
-    let start = wanted.saturating_sub(1) / BLOCK_LINES * BLOCK_LINES + 1;
-    let (lines, whole_up_to) = if is_block { (BLOCK_LINES, (0, 0)) } else { (PART_LINES, WHOLE) };
-    Ok(Window { lines: start..start + lines, whole_up_to })
+    let start = line.saturating_sub(1) / BLOCK_LINES * BLOCK_LINES + 1;
+    if is_block {
+        return Ok(Window::of(start..start + BLOCK_LINES));
+    }
+    let lines = start..start + PART_LINES;
+    Ok(Window { lines, whole_lines: MAX_WHOLE_LINES, whole_bytes: MAX_WHOLE_BYTES })
 }
 
-/// The line that an anchor stands for, where that matters.
-fn line_named(index: &Index, source: &Source<'_>, anchor: &str) -> Result<Option<usize>> {
-    if let Some(Ok(line)) = anchor.split('-').next().map(str::parse::<u32>) {
-        return Ok(Some(line as usize));
-    }
-    let (Source::Indexed(file), false) = (source, anchor.is_empty()) else { return Ok(None) };
-    if !is_paged(index, *file)? {
+/// Where a paged file defines `name`. In any other file, the browser finds the anchor.
+fn line_of_definition(service: &dyn Service, place: &Place, name: &str) -> Result<Option<usize>> {
+    if !is_paged(service.stat(&place.file())?.file()?.stats) {
         return Ok(None);
     }
-    let query = Query::Match { field: Field::Defs, pattern: Pattern::Term(anchor.to_owned()) };
-    let (rows, _) = index.lines_within(
-        &query,
-        *file,
-        RowLimits { rows: PART_LINES, row_bytes: MAX_ROW_BYTES },
-    )?;
-    Ok(rows.iter().find(|row| row.tag.is_some()).map(|row| row.line))
+    let query = QueryText::Form(Form { defs: term(name), ..Form::default() });
+    let request = LinesRequest { query, file: place.file(), row_limits: row_limits(PART_LINES) };
+    Ok(service.lines(&request)?.rows.iter().find(|row| row.tag.is_some()).map(|row| row.line))
 }
 
-/// For a reader without scripts.
+/// The line of an offset in UTF-16 units, which OpenGrok's links have as `mo`.
+fn line_at_offset(service: &dyn Service, place: &Place, mut offset: usize) -> Result<usize> {
+    let mut start = 1;
+    loop {
+        // A line ends where the next one starts, so the windows overlap by one line.
+        let window = Window::of(start..start + MAX_WHOLE_LINES + 1);
+        let text = service.read(&ReadRequest { file: place.file(), window })?;
+        let Some(view) = text.view else { return Ok(1) };
+        for [line, next] in view.lines.array_windows() {
+            let units =
+                view.text[line.text.start..next.text.start].chars().map(char::len_utf16).sum();
+            let Some(remaining) = offset.checked_sub(units) else { return Ok(line.number) };
+            offset = remaining;
+        }
+        start += MAX_WHOLE_LINES;
+        if start >= view.line_count {
+            return Ok(view.line_count.max(1));
+        }
+    }
+}
+
+/// The links to the neighbouring parts, for a browser without scripts.
 fn part_links(request: &PageRequest, window: &Window, line_count: usize) -> Vec<Link> {
     let start = window.lines.start.min(line_count + 1);
     let params = request.params.without("fi").without("h");
@@ -249,30 +238,31 @@ fn part_links(request: &PageRequest, window: &Window, line_count: usize) -> Vec<
     earlier.into_iter().chain(later).collect()
 }
 
-/// Leads to the file in a commit, but only if that has the very lines that were shown.
-fn permalink(index: &Index, place: &Place, source: &Source<'_>) -> Result<Response> {
-    let version = source.version();
-    let path = &place.address.path;
+/// Redirects to the file in a commit, but only if that has the very lines that were shown.
+fn permalink(service: &dyn Service, place: &Place, version: &Version) -> Result<Response> {
     let refusal = |why| {
-        Error::new(
-            StatusCode::CONFLICT,
-            format!("{} {why}, so no link to it is permanent", place.address),
-        )
+        let message = format!("{} {why}, so no link to it is permanent", place.address);
+        Error::new(StatusCode::CONFLICT, message)
     };
-    let commit =
-        version.commit(index, path)?.ok_or_else(|| refusal("is not under version control"))?;
-    if let Source::Indexed(file) = source {
-        let revision = index.revision(file.project, path, &commit.to_string())?;
-        let committed = match index.file_at(revision, path, MAX_REPOSITORY_BYTES) {
-            Err(EngineError::NoSuchFile(_)) => return Err(refusal("is not committed")),
+    let commit = version.commit.ok_or_else(|| refusal("is not under version control"))?;
+    let permanent = place.in_commit(commit);
+    if version.is_indexed {
+        let bytes = |place: &Place, from_repository| {
+            let max_repository_bytes = Some(MAX_REPOSITORY_BYTES);
+            let request =
+                RawRequest { file: place.file(), from_repository, max_repository_bytes, offset: 0 };
+            collect(|sink| service.raw(&request, sink)).map(|(pieces, _)| pieces.concat())
+        };
+        let committed = match bytes(&permanent, true) {
+            Err(error) if error.kind == ErrorKind::NotFound => {
+                return Err(refusal("is not committed"));
+            }
             committed => committed?,
         };
-        let shown =
-            index.bytes(*file)?.into_vec().map_err(|error| Error::internal(error.to_string()))?;
         // Git may add carriage returns on checkout.
-        if !shown.lines().eq(committed.lines()) {
+        if !bytes(place, false)?.lines().eq(committed.lines()) {
             return Err(refusal("has changes that are not committed"));
         }
     }
-    redirect(place.in_commit(commit).link("xref"))
+    redirect(permanent.link("xref"))
 }

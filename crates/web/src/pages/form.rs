@@ -1,12 +1,14 @@
 //! The search form, filled in.
 
-use srcdex_engine::{Index, Project};
-use srcdex_query::Form;
+use std::collections::{BTreeMap, HashSet};
+
+use srcdex_api::search::{Form, SearchRequest};
+use srcdex_api::status::ProjectInfo;
+use srcdex_api::{Scope, Service};
 use srcdex_syntax::Language;
 
-use super::version::indexed_revisions;
-use crate::search::SearchRequest;
-use crate::{Params, Result};
+use super::frame::indexed_revisions;
+use crate::{Params, Result, search};
 
 /// The parameters that the form has no field for, and keeps as they are.
 const HIDDEN_PARAMETERS: [&str; 5] = ["lang", "folder", "sort", "n", "context"];
@@ -14,14 +16,19 @@ const HIDDEN_PARAMETERS: [&str; 5] = ["lang", "folder", "sort", "n", "context"];
 /// For `templates/form.html`.
 pub struct SearchForm {
     pub fields: Form,
-    /// By group. The label is empty if there are no groups.
-    pub projects: Vec<(String, Vec<Choice>)>,
+    pub sections: Vec<Section>,
     pub project_label: String,
     pub project_rows: usize,
     pub groups: Vec<Choice>,
     pub revisions: Vec<Choice>,
     pub types: Vec<Choice>,
     pub hidden_fields: Vec<(&'static str, String)>,
+}
+
+/// The projects of one group. The label is empty if there are no groups.
+pub struct Section {
+    pub label: String,
+    pub projects: Vec<Choice>,
 }
 
 pub struct Choice {
@@ -31,56 +38,73 @@ pub struct Choice {
 
 impl SearchForm {
     pub fn new(
-        index: &Index,
-        search_request: &SearchRequest,
+        service: &dyn Service,
+        projects: &[ProjectInfo],
+        search: &SearchRequest,
         params: &Params,
     ) -> Result<SearchForm> {
+        let scope = &search.scope;
         let is_chosen = |name: &str| {
-            search_request
+            scope
                 .projects
                 .iter()
-                .any(|own| own == name || own.split(',').any(|own| own == name))
+                .any(|list| list == name || list.split(',').any(|part| part == name))
         };
-        let choice =
-            |own: Project<'_>| Choice { name: own.name().into(), is_chosen: is_chosen(own.name()) };
-        let groups = index.groups();
-        let mut projects: Vec<(String, Vec<Choice>)> = groups
-            .iter()
-            .map(|group| (group.path.into(), group.projects.iter().copied().map(choice).collect()))
-            .collect();
-        let others: Vec<_> =
-            index.projects().filter(|own| own.groups().is_empty()).map(choice).collect();
-        let label = if groups.is_empty() { "" } else { "Other" };
-        projects.extend((!others.is_empty()).then(|| (label.to_owned(), others)));
-
-        let chosen: Vec<_> =
-            index.projects().map(|own| own.name()).filter(|own| is_chosen(own)).collect();
-        let mut revisions = Vec::new();
-        for project in index.projects().filter(|own| chosen.is_empty() || is_chosen(own.name())) {
-            revisions.extend(indexed_revisions(project)?);
+        let choice = |project: &ProjectInfo| Choice {
+            name: project.name.clone(),
+            is_chosen: is_chosen(&project.name),
+        };
+        // Sorting by the parts of its path puts a group before those inside it.
+        let mut groups = BTreeMap::<Vec<&str>, Section>::new();
+        for project in projects {
+            for path in &project.groups {
+                let empty = || Section { label: path.clone(), projects: Vec::new() };
+                groups
+                    .entry(path.split('/').collect())
+                    .or_insert_with(empty)
+                    .projects
+                    .push(choice(project));
+            }
         }
-        revisions.extend((!revisions.is_empty()).then_some("*"));
-        let mut types: Vec<_> = Language::all().flat_map(|own| own.opengrok_types(b"")).collect();
+        let mut sections: Vec<_> = groups.into_values().collect();
+        let groups =
+            choices(sections.iter().map(|group| &group.label[..]), &scope.groups.join(","));
+        let ungrouped: Vec<_> =
+            projects.iter().filter(|project| project.groups.is_empty()).map(choice).collect();
+        if !ungrouped.is_empty() {
+            let label = if sections.is_empty() { "" } else { "Other" };
+            sections.push(Section { label: label.to_owned(), projects: ungrouped });
+        }
+
+        let names = projects.iter().map(|project| &project.name);
+        let chosen: Vec<String> = names.filter(|name| is_chosen(name)).cloned().collect();
+        let project_label = match &chosen[..] {
+            [] => "All projects".into(),
+            [name] => name.clone(),
+            _ => format!("{} projects", chosen.len()),
+        };
+        let mut revisions =
+            indexed_revisions(service, Scope { projects: chosen, ..Scope::default() })?;
+        revisions.extend((!revisions.is_empty()).then(|| "*".to_owned()));
+        let mut types: Vec<_> =
+            Language::all().flat_map(|language| language.opengrok_types(b"")).collect();
         types.sort_unstable();
-        // A folder's name need not be UTF-8. What replaces its stray bytes matches them.
-        let hidden_fields =
-            |key| Some((key, String::from_utf8_lossy(params.bytes(key)?).into_owned()));
+        // A folder's name need not be UTF-8. The replacement character matches its stray bytes.
+        let hidden = |key| Some((key, String::from_utf8_lossy(params.bytes(key)?).into_owned()));
+        let fields = search.query.to_form();
+        let rows: usize = sections.iter().map(|section| section.projects.len() + 1).sum();
         Ok(SearchForm {
-            fields: search_request.form.clone(),
-            project_rows: projects.iter().map(|(_, own)| own.len() + 1).sum::<usize>().clamp(2, 12),
-            projects,
-            project_label: match chosen[..] {
-                [] => "All projects".into(),
-                [one] => one.into(),
-                _ => format!("{} projects", chosen.len()),
-            },
-            groups: choices(
-                groups.iter().map(|group| group.path),
-                &search_request.groups.join(","),
+            project_rows: rows.clamp(2, 12),
+            sections,
+            project_label,
+            groups,
+            revisions: choices(
+                revisions.iter().map(String::as_str),
+                scope.revision.as_deref().unwrap_or_default(),
             ),
-            revisions: choices(revisions, search_request.revision.as_deref().unwrap_or_default()),
-            types: choices(types, &search_request.form.r#type),
-            hidden_fields: HIDDEN_PARAMETERS.into_iter().filter_map(hidden_fields).collect(),
+            types: choices(types, &fields.r#type),
+            hidden_fields: HIDDEN_PARAMETERS.into_iter().filter_map(hidden).collect(),
+            fields,
         })
     }
 
@@ -103,22 +127,15 @@ impl SearchForm {
 
 /// Each name once. The chosen one is among them, whatever it is, so that the form keeps it.
 fn choices<'a>(names: impl IntoIterator<Item = &'a str>, chosen: &'a str) -> Vec<Choice> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let names =
-        names.into_iter().chain([chosen]).filter(|own| !own.is_empty() && seen.insert(*own));
+        names.into_iter().chain([chosen]).filter(|name| !name.is_empty() && seen.insert(*name));
     names.map(|name| Choice { name: name.into(), is_chosen: name == chosen }).collect()
 }
 
 /// `params`, with these six fields in place of its own.
 pub fn with_fields(params: &Params, form: &Form) -> Params {
-    let Form { full, defs, refs, path, hist, r#type } = form;
-    let all = [
-        ("full", full),
-        ("defs", defs),
-        ("refs", refs),
-        ("path", path),
-        ("hist", hist),
-        ("type", r#type),
-    ];
-    all.into_iter().fold(params.without("q"), |params, (key, value)| params.with(key, value))
+    search::fields(form)
+        .into_iter()
+        .fold(params.without("q"), |params, (key, value)| params.with(key, value))
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use srcdex_engine::{Failure, Index, Project};
+use srcdex_api::history::Version;
+use srcdex_api::status::{ProjectInfo, StatusRequest};
+use srcdex_api::{Caveats, Gap, GapKind, Scope, Service};
 
 use super::assets;
 use super::place::{Link, Place};
-use super::version::{Version, has_history, indexed_revisions};
 use crate::access::Visitor;
-use crate::messages::{MAIN_TAG, Message};
+use crate::messages::{MAIN_TAG, Message, extend_unique};
 use crate::{Base, Params, Result, View};
 
 /// The release of OpenGrok whose pages clients may take these for.
@@ -23,23 +24,25 @@ pub struct Frame {
     pub visitor: Arc<Visitor>,
     pub title: String,
     pub announcements: Vec<Message>,
-    /// Says that the page's project is not up to date, if it is not.
-    pub staleness: Option<String>,
+    /// Says that what the page shows is not up to date.
+    pub stale_notice: Option<String>,
     /// What the search box and the file finder are limited to. Empty stands for all.
     pub project: String,
     pub revision: String,
-    /// What the box can be limited to as well.
+    /// The search box offers to limit the search to it.
     pub folder: String,
 }
 
 impl Frame {
     pub fn new(view: &View, title: impl Into<String>) -> Frame {
+        let mut announcements = view.site.messages.tagged(MAIN_TAG);
+        announcements.retain(|_| view.visitor.grant.is_some());
         Frame {
             base: view.base.clone(),
             visitor: Arc::clone(&view.visitor),
             title: title.into(),
-            announcements: view.messages(MAIN_TAG),
-            staleness: None,
+            announcements,
+            stale_notice: None,
             project: String::new(),
             revision: String::new(),
             folder: String::new(),
@@ -47,38 +50,31 @@ impl Frame {
     }
 
     /// For a page about something in `folder`.
-    pub fn within(view: &View, title: String, version: Version<'_>, folder: &Place) -> Frame {
+    pub fn within(
+        view: &View,
+        service: &dyn Service,
+        title: String,
+        folder: &Place,
+    ) -> Result<Frame> {
         let mut frame = Frame::new(view, title);
-        frame.announce(view, version.project());
+        frame.announce(view, &service.projects(&Scope::project(&folder.address.project))?.projects);
         frame.project = folder.address.project.clone();
         frame.folder = folder.address.path.to_str_lossy().into_owned();
-        if let (Version::Indexed(project), Some(_)) = (version, &folder.revision)
-            && let Ok(Some(revision)) = project.revision()
-        {
-            frame.revision = revision.name.clone();
-        }
-        frame
+        Ok(frame)
     }
 
-    /// For a page that shows what the index holds, and has no other notice of gaps.
-    pub fn with_staleness(self, view: &View) -> Frame {
-        let failure = view.failures().into_iter().find(|failure| failure.project == self.project);
-        let staleness = failure.map(|Failure { project, reason }| {
+    /// For a page about one project that has no other notice of gaps.
+    pub fn warn_if_stale(&mut self, caveats: &Caveats) {
+        let gap = caveats.gaps.iter().find(|gap| gap.kind == GapKind::Stale);
+        self.stale_notice = gap.map(|Gap { project, reason, .. }| {
             format!("Project {project} is not up to date: {reason}")
         });
-        Frame { staleness, ..self }
     }
 
-    /// Adds the messages for a project and its groups.
-    pub fn announce(&mut self, view: &View, project: Project<'_>) {
-        // A group inside another also goes by its own name alone.
-        let groups = project.groups().iter();
-        let groups = groups.flat_map(|path| [Some(&path[..]), path.rsplit('/').next()]).flatten();
-        let tags = [project.name()].into_iter().chain(groups);
-        for message in tags.flat_map(|tag| view.messages(tag)) {
-            if self.announcements.iter().all(|own| own.text != message.text) {
-                self.announcements.push(message);
-            }
+    /// Adds the messages about some projects and their groups.
+    pub fn announce(&mut self, view: &View, projects: &[ProjectInfo]) {
+        for project in projects {
+            extend_unique(&mut self.announcements, view.site.messages.about(project));
         }
     }
 
@@ -86,7 +82,7 @@ impl Frame {
         format!("{}/assets/{}/{name}", self.base, *assets::VERSION)
     }
 
-    /// A search of its project and revision, as yet for nothing.
+    /// The URL of a search of its project and revision, without a query.
     pub fn search(&self) -> String {
         let params = Params::default().and("project", &self.project).and("rev", &self.revision);
         format!("{}/search?{}", self.base, params.and("xrd", "1"))
@@ -97,7 +93,14 @@ impl Frame {
     }
 }
 
-/// For `templates/switcher.html`: the ways to another revision of a file or folder.
+/// The names of the indexed revisions of the projects in `scope`, each project's newest first.
+pub fn indexed_revisions(service: &dyn Service, scope: Scope) -> Result<Vec<String>> {
+    let projects = service.status(&StatusRequest { scope, contents: false })?.projects;
+    let revisions = projects.into_iter().flat_map(|project| project.revisions.into_iter().rev());
+    Ok(revisions.map(|revision| revision.name).collect())
+}
+
+/// For `templates/switcher.html`: the menu that leads to another revision of a file or folder.
 pub struct Switcher {
     pub label: String,
     /// Where a typed name goes.
@@ -109,12 +112,18 @@ pub struct Switcher {
 
 impl Switcher {
     /// None without history.
-    pub fn new(index: &Index, project: Project<'_>, place: &Place) -> Result<Option<Switcher>> {
-        let names = indexed_revisions(project)?;
-        if names.is_empty() && !has_history(index, project, &place.address.path)? {
+    pub fn new(
+        service: &dyn Service,
+        place: &Place,
+        version: &Version,
+    ) -> Result<Option<Switcher>> {
+        let names = indexed_revisions(service, Scope::project(&place.address.project))?;
+        if names.is_empty() && !version.has_history {
             return Ok(None);
         }
-        let names = [None].into_iter().chain(names.into_iter().take(INITIAL_REVISIONS).map(Some));
+        let names = [None]
+            .into_iter()
+            .chain(names.iter().take(INITIAL_REVISIONS).map(|name| Some(&name[..])));
         Ok(Some(Switcher {
             label: place.revision_label().unwrap_or(Switcher::DEFAULT).to_owned(),
             action: place.in_default().link("xref"),

@@ -2,10 +2,10 @@
 
 use askama::Template;
 use axum::response::Response;
-use srcdex_engine::history::HistoryStatus;
-use srcdex_engine::{Index, Project};
+use srcdex_api::status::{ProjectInfo, ProjectStatus, StatusRequest};
+use srcdex_api::{ProjectPath, Service};
 
-use super::form::SearchForm;
+use super::form::{SearchForm, Section};
 use super::frame::Frame;
 use super::help::{Example, FIRST_EXAMPLES, examples};
 use super::html::icon;
@@ -13,59 +13,50 @@ use super::place::Place;
 use super::units::Count;
 use super::{PageRequest, render};
 use crate::messages::Message;
-use crate::search::SearchRequest;
-use crate::{Address, Result};
+use crate::{Result, search};
 
 #[derive(Template)]
 #[template(path = "home.html")]
-struct HomePage<'a> {
+struct HomePage {
     frame: Frame,
     form: SearchForm,
-    projects: Vec<ProjectRow<'a>>,
+    projects: Vec<ProjectRow>,
     examples: Vec<Example>,
 }
 
-struct ProjectRow<'a> {
-    project: Project<'a>,
+struct ProjectRow {
+    project: ProjectInfo,
     place: Place,
     files: Count,
     commits: Count,
     messages: Vec<Message>,
 }
 
-impl HomePage<'_> {
+impl HomePage {
     fn has_remarks(&self) -> bool {
         self.projects.iter().any(|ProjectRow { project, .. }| {
-            project.description().is_some() || !project.groups().is_empty()
+            project.description.is_some() || !project.groups.is_empty()
         })
     }
 }
 
-pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
-    let mut projects = Vec::new();
-    for project in index.projects() {
-        let commits = match index.history_status(project)? {
-            HistoryStatus::Repositories(all) => all.iter().map(|own| own.commits).sum(),
-            _ => 0,
-        };
-        let mut own = Frame { announcements: Vec::new(), ..Frame::new(&request.view, "") };
-        own.announce(&request.view, project);
-        projects.push(ProjectRow {
-            project,
-            place: request.place_of(Address::new(project.name(), b"")),
-            files: Count::of(project.file_count()),
-            commits: Count::of(commits),
-            messages: own.announcements,
-        });
-    }
+pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let statuses = service.status(&StatusRequest::default())?.projects;
+    let projects: Vec<_> = statuses.iter().map(|status| status.project.clone()).collect();
+    let rows = statuses.into_iter().map(|ProjectStatus { project, history, .. }| ProjectRow {
+        place: request.place_of(ProjectPath::new(&project.name, b"")),
+        files: Count::of(project.files),
+        commits: Count::of(
+            history.repositories().iter().map(|repository| repository.commits).sum(),
+        ),
+        messages: request.view.site.messages.about(&project),
+        project,
+    });
+    let search = search::parse_request(&request.params)?;
     render(&HomePage {
         frame: Frame::new(&request.view, "Search – srcdex"),
-        form: SearchForm::new(
-            index,
-            &SearchRequest::from_params(&request.params)?,
-            &request.params,
-        )?,
-        projects,
+        form: SearchForm::new(service, &projects, &search, &request.params)?,
+        projects: rows.collect(),
         examples: examples(&request.view.base, FIRST_EXAMPLES),
     })
 }

@@ -1,10 +1,15 @@
-//! Web addresses and paths in running text.
+//! URLs, includes and paths in a text, and where they lead.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use srcdex_engine::Project;
+use bstr::ByteSlice;
+use linkify::{LinkFinder, LinkKind};
+use srcdex_api::Service;
+use srcdex_api::files::{FileView, LinkName, LinkRequest, TokenClass};
+use srcdex_syntax::Language;
 
+use super::code::MAX_LINE_BYTES;
 use super::html::Markup;
 use super::place::Place;
 use crate::Result;
@@ -12,10 +17,10 @@ use crate::Result;
 /// The most words of one page that are looked up as paths.
 const MAX_PATHS: usize = 1000;
 
-/// A part of a text that leads somewhere.
+/// A part of a text that is a link.
 pub struct Mention {
     pub range: Range<usize>,
-    /// The page of a file. A web address leads to itself.
+    /// The page of a file. None for a URL, which is its own target.
     file: Option<String>,
 }
 
@@ -27,93 +32,116 @@ impl Mention {
     }
 }
 
-/// Finds what the prose of one file mentions.
-pub struct Mentions<'a> {
-    project: Project<'a>,
-    place: &'a Place,
-    /// Where the words that look like paths lead.
-    pages: HashMap<String, Option<String>>,
+/// The pages of the indexed files that some lines name.
+#[derive(Default)]
+pub struct FileLinks {
+    pub includes: HashMap<String, String>,
+    words: HashMap<String, String>,
 }
 
-impl<'a> Mentions<'a> {
-    pub fn new(project: Project<'a>, place: &'a Place) -> Mentions<'a> {
-        Mentions { project, place, pages: HashMap::new() }
+impl FileLinks {
+    /// Looks up all the names in `view` with one request.
+    pub fn resolve(service: &dyn Service, place: &Place, view: &FileView) -> Result<FileLinks> {
+        let request = LinkRequest { from: place.file(), names: link_names(view) };
+        let targets = service.link_targets(&request)?;
+        let mut links = FileLinks::default();
+        for (name, target) in request.names.into_iter().zip(targets) {
+            let Some(href) = target.map(|path| place.at(&path).link("xref")) else { continue };
+            match name {
+                LinkName::Include(name) => links.includes.insert(name, href),
+                LinkName::Word(word) => links.words.insert(word, href),
+            };
+        }
+        Ok(links)
     }
 
-    /// The web addresses and the paths of indexed files, in order.
-    pub fn find(&mut self, text: &str) -> Result<Vec<Mention>> {
-        let mut found = Vec::new();
-        let mut done = 0;
-        for url in urls(text).map(Some).chain([None]) {
-            let end = url.as_ref().map_or(text.len(), |url| url.range.start);
-            for range in paths(&text[done..end]).map(|own| done + own.start..done + own.end) {
-                let file = self.page_of(&text[range.clone()])?;
-                found.extend(file.is_some().then_some(Mention { range, file }));
+    /// The URLs in `text` and its paths of indexed files, in order.
+    pub fn mentions(&self, text: &str) -> Vec<Mention> {
+        let files = path_words(text).filter_map(|range| {
+            let href = self.words.get(&text[range.clone()])?;
+            Some(Mention { range, file: Some(href.clone()) })
+        });
+        let mut mentions: Vec<_> = urls(text).chain(files).collect();
+        mentions.sort_by_key(|mention| mention.range.start);
+        mentions
+    }
+}
+
+/// The includes of `view`, and the words of its prose that look like paths.
+fn link_names(view: &FileView) -> Vec<LinkName> {
+    let text = |range: &Range<usize>| {
+        view.text[range.start..range.end.min(range.start + MAX_LINE_BYTES)].to_str_lossy()
+    };
+    let mut includes = HashSet::new();
+    let mut prose = Vec::new();
+    if view.format.language == Language::PLAIN {
+        prose.extend(view.lines.iter().map(|line| text(&line.text)));
+    }
+    for token in &view.tokens {
+        match token.class {
+            TokenClass::Include => {
+                _ = includes.insert(include_target(&text(&token.text)).to_owned())
             }
-            done = url.as_ref().map_or(end, |url| url.range.end);
-            found.extend(url);
+            TokenClass::Comment | TokenClass::String => prose.push(text(&token.text)),
+            _ => {}
         }
-        Ok(found)
     }
-
-    fn page_of(&mut self, word: &str) -> Result<Option<String>> {
-        if self.pages.len() < MAX_PATHS && !self.pages.contains_key(word) {
-            let file = self.project.mentioned(&self.place.address.path, word.as_bytes())?;
-            let page = file.map(|file| self.place.at(file.path).link("xref"));
-            self.pages.insert(word.to_owned(), page);
-        }
-        Ok(self.pages.get(word).cloned().flatten())
-    }
+    let mut seen = HashSet::new();
+    let words = prose.iter().flat_map(|text| path_words(text).map(|range| &text[range]));
+    let words = words.filter(|&word| seen.insert(word)).take(MAX_PATHS);
+    let words = words.map(|word| LinkName::Word(word.to_owned()));
+    includes.into_iter().map(LinkName::Include).chain(words).collect()
 }
 
-/// Text, in which its `mentions` are links.
+/// An include's token without its delimiters.
+pub fn include_target(token: &str) -> &str {
+    token.trim_start_matches(['<', '"', '\'']).trim_end_matches(['>', '"', '\''])
+}
+
+/// Writes text, with its `mentions` as links.
 pub fn linked<'m>(out: &'m mut Markup, text: &str, mentions: &[Mention]) -> &'m mut Markup {
-    let mut done = 0;
+    let mut written = 0;
     for mention in mentions {
-        mention.push(out.text(&text[done..mention.range.start]), &text[mention.range.clone()]);
-        done = mention.range.end;
+        mention.push(out.text(&text[written..mention.range.start]), &text[mention.range.clone()]);
+        written = mention.range.end;
     }
-    out.text(&text[done..])
+    out.text(&text[written..])
 }
 
-/// Text, in which web addresses are links.
+/// Writes text, with its URLs as links.
 pub fn with_urls<'m>(out: &'m mut Markup, text: &str) -> &'m mut Markup {
     linked(out, text, &Vec::from_iter(urls(text)))
 }
 
+/// Only http and https, since another scheme could run a script.
 fn urls(text: &str) -> impl Iterator<Item = Mention> {
-    let mut done = 0;
-    std::iter::from_fn(move || {
-        let url = first_url(&text[done..])?;
-        let range = done + url.start..done + url.end;
-        done = range.end;
-        Some(Mention { range, file: None })
+    let links = LinkFinder::new().kinds(&[LinkKind::Url]).url_can_be_iri(false).links(text);
+    links.filter_map(|link| {
+        // In a string literal, a backslash starts an escape.
+        let url = link.as_str().split('\\').next()?;
+        let is_web = url.starts_with("http://") || url.starts_with("https://");
+        is_web.then(|| Mention { range: link.start()..link.start() + url.len(), file: None })
     })
 }
 
-fn first_url(text: &str) -> Option<Range<usize>> {
-    text.match_indices(':').find_map(|(colon, _)| {
-        let start = ["https", "http"].iter().find_map(|own| text[..colon].strip_suffix(own))?.len();
-        let rest = text[colon..].strip_prefix("://")?;
-        let ends_it = |c: char| !c.is_ascii_graphic() || "\"'`<>\\()[]{}".contains(c);
-        let rest = rest.split(ends_it).next()?.trim_end_matches(['.', ',', ';', ':', '!', '?']);
-        (!rest.is_empty()).then_some(start..colon + "://".len() + rest.len())
-    })
-}
-
-/// The words of `text` that end as a file's name does, with a dot and an extension.
-fn paths(text: &str) -> impl Iterator<Item = Range<usize>> {
+/// The words outside URLs that end like a file's name, with a dot and an extension.
+fn path_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '/' | '+' | '-');
-    let mut done = 0;
+    let mut urls = urls(text).map(|url| url.range).peekable();
+    let mut end = 0;
     std::iter::from_fn(move || {
         loop {
-            let dot = done + text[done..].find('.')?;
-            let start = done + text[done..dot].trim_end_matches(is_part).len();
-            done = text.len() - text[dot..].trim_start_matches(is_part).len();
-            let word = text[start..done].trim_end_matches(['.', '-']);
-            if word.rsplit_once('.').is_some_and(|(_, extension)| {
-                extension.starts_with(|c: char| c.is_ascii_alphabetic()) && !extension.contains('/')
-            }) {
+            let dot = end + text[end..].find('.')?;
+            let start = end + text[end..dot].trim_end_matches(is_part).len();
+            end = text.len() - text[dot..].trim_start_matches(is_part).len();
+            let word = text[start..end].trim_end_matches(['.', '-']);
+            let Some((_, extension)) = word.rsplit_once('.') else { continue };
+            if !extension.starts_with(|c: char| c.is_ascii_alphabetic()) || extension.contains('/')
+            {
+                continue;
+            }
+            while urls.next_if(|url| url.end <= start).is_some() {}
+            if urls.peek().is_none_or(|url| start + word.len() <= url.start) {
                 return Some(start..start + word.len());
             }
         }

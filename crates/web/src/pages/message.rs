@@ -1,7 +1,8 @@
 //! A commit's message, with the project's patterns and web addresses as links.
 
-use srcdex_engine::Linker;
-use srcdex_engine::history::Commit;
+use std::ops::Range;
+
+use srcdex_api::history::{LogEntry, MessageLink};
 
 use super::html::Markup;
 use super::mentions::with_urls;
@@ -17,35 +18,37 @@ pub struct Message {
 }
 
 impl Message {
-    pub fn of(commit: &Commit, linker: &Linker) -> Message {
-        let text = commit.message.trim_start().replace("\r\n", "\n");
-        let (subject, body) = text.split_once('\n').unwrap_or((&text, ""));
-        let mut body = Some(body.trim_start_matches('\n'))
-            .filter(|own| !own.is_empty())
-            .map(|own| linked(own, linker));
-        if commit.message_is_cut {
+    pub fn of(entry: &LogEntry) -> Message {
+        let whole = &entry.commit.message;
+        let text = whole.trim_start();
+        let start = whole.len() - text.len();
+        let subject = text.lines().next().unwrap_or_default();
+        let body = text[subject.len()..].trim_start_matches(['\r', '\n']);
+        let mut body =
+            (!body.is_empty()).then(|| linked(entry, whole.len() - body.len()..whole.len()));
+        if entry.commit.message_is_cut {
             body.get_or_insert_default().raw("\n… The rest of this message is left out.");
         }
         Message {
-            subject: linked(subject, linker),
+            subject: linked(entry, start..start + subject.len()),
             body,
             is_long: text.chars().nth(MAX_UNFOLDED_CHARS).is_some(),
         }
     }
 }
 
-fn linked(text: &str, linker: &Linker) -> Markup {
+/// The HTML of a part of the message.
+fn linked(entry: &LogEntry, part: Range<usize>) -> Markup {
+    let text = |range: Range<usize>| entry.commit.message[range].replace("\r\n", "\n");
     let mut out = Markup::default();
-    for piece in linker.split(text) {
-        match &piece.url {
-            Some(url) => out
-                .raw("<a rel=\"noreferrer\" href=\"")
-                .text(url)
-                .raw("\">")
-                .text(piece.text)
-                .raw("</a>"),
-            None => with_urls(&mut out, piece.text),
-        };
+    let mut written = part.start;
+    for MessageLink { range, url } in &entry.links {
+        if part.start <= range.start && range.end <= part.end {
+            with_urls(&mut out, &text(written..range.start)).raw("<a rel=\"noreferrer\" href=\"");
+            out.text(url).raw("\">").text(&text(range.clone())).raw("</a>");
+            written = range.end;
+        }
     }
+    with_urls(&mut out, &text(written..part.end));
     out
 }

@@ -1,6 +1,7 @@
 //! The pages, at OpenGrok's addresses. Each is rendered here, and works without scripts.
 //!
-//! A template escapes whatever it is given. What is written by hand, for speed, is [`html::Markup`].
+//! Templates escape all they are given. HTML that is written by hand, for speed, is
+//! [`html::Markup`].
 
 mod assets;
 mod blame;
@@ -32,7 +33,7 @@ mod sign_in;
 mod status;
 mod tree;
 mod units;
-mod version;
+
 mod xref;
 
 use std::sync::Arc;
@@ -41,11 +42,13 @@ use askama::Template;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
-use srcdex_engine::Index;
+use percent_encoding::percent_decode_str;
+use srcdex_api::{ProjectPath, Service};
 
 pub use self::failure::page as failure;
 pub use self::sign_in::{refusal, signed_out};
-use crate::{Address, Error, Params, Result, Router, Site, View};
+use crate::view::Workload;
+use crate::{Error, Params, Result, Router, Site, View, address};
 
 pub fn router() -> Router {
     let with_paths = [
@@ -80,31 +83,31 @@ pub fn router() -> Router {
         .fallback(without_index(|_| Err(Error::not_found("there is no page at this address"))))
 }
 
-/// What a page was asked for.
 struct PageRequest {
     view: View,
-    /// What follows the route's name.
-    address: Address,
+    /// What follows the route's first segment: `/p/a.c` of `/xref/p/a.c`.
+    address: ProjectPath,
     params: Params,
     headers: HeaderMap,
     uri: Uri,
 }
 
-type Page = fn(&PageRequest, &Index) -> Result<Response>;
+type Page = fn(&PageRequest, &dyn Service) -> Result<Response>;
 
 fn reading(page: Page) -> MethodRouter<Arc<Site>> {
-    route(move |request| async move {
-        request.view.clone().run(move |index| page(&request, index)).await
-    })
+    scheduled(Workload::Read, page)
 }
 
 fn searching(page: Page) -> MethodRouter<Arc<Site>> {
+    scheduled(Workload::Search, page)
+}
+
+fn scheduled(workload: Workload, page: Page) -> MethodRouter<Arc<Site>> {
     route(move |request| async move {
-        request.view.clone().run_search(move |index| page(&request, index)).await
+        request.view.clone().run(workload, move |service| page(&request, service)).await
     })
 }
 
-/// For a page that needs no index.
 fn without_index(page: fn(&PageRequest) -> Result<Response>) -> MethodRouter<Arc<Site>> {
     route(move |request| async move { page(&request) })
 }
@@ -113,8 +116,9 @@ fn without_index(page: fn(&PageRequest) -> Result<Response>) -> MethodRouter<Arc
 fn route<F: Future<Output = Result<Response>> + Send>(
     handler: impl Fn(PageRequest) -> F + Copy + Send + Sync + 'static,
 ) -> MethodRouter<Arc<Site>> {
-    get(move |view: View, address: Result<Address>, params, headers, uri| async move {
-        let outcome = match address {
+    get(move |view: View, params, headers, uri: Uri| async move {
+        let encoded = uri.path().splitn(3, '/').nth(2).unwrap_or_default();
+        let outcome = match address::parse(&percent_decode_str(encoded).collect::<Vec<u8>>()) {
             Ok(address) => {
                 handler(PageRequest { view: view.clone(), address, params, headers, uri }).await
             }

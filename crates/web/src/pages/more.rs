@@ -2,7 +2,9 @@
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use srcdex_engine::{Index, RowLimits};
+use srcdex_api::Service;
+use srcdex_api::files::FileInfo;
+use srcdex_api::search::{Lines, LinesRequest, QueryText};
 
 use super::failure::sentence;
 use super::file::is_paged;
@@ -12,10 +14,10 @@ use super::html::{Markup, icon};
 use super::place::{Link, Place};
 use super::rows::LineLinks;
 use super::units::Count;
-use super::version::Version;
+
 use super::{PageRequest, render, rows};
-use crate::search::{MAX_ROW_BYTES, MAX_ROWS, parse_form, summarise};
-use crate::{Error, Params, Result, Target};
+use crate::search::{MAX_ROWS, gap_summary, parse_form, row_limits};
+use crate::{Params, Result};
 
 #[derive(Template)]
 #[template(path = "more.html")]
@@ -30,53 +32,51 @@ struct MorePage {
     search: String,
 }
 
-pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
+pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let params = &request.params;
     let place = request.place()?;
-    let form = parse_form(&request.params)?;
-    let version = Version::of(index, &place)?;
-    let Version::Indexed(project) = version else {
-        return Err(Error::not_found("that revision is not indexed, so it cannot be searched"));
-    };
-    let Target::File(file) = place.address.within(project)? else {
-        return Err(Error::not_found(format!("{} is a folder, not a file", place.address)));
-    };
-    let (query, fault) = form.parse_or_literal()?;
-    let limits = RowLimits { rows: MAX_ROWS, row_bytes: MAX_ROW_BYTES };
-    let (mut found, has_more) = index.lines_within(&query, file, limits)?;
-    // The results ask for the context of just the lines that they show.
-    let only =
-        request.params.text("lines")?.filter(|_| request.params.bytes("part") == Some(b"rows"));
-    if let Some(only) = only {
-        let only: Vec<usize> = only.split('.').filter_map(|line| line.parse().ok()).collect();
-        found.retain(|row| only.contains(&row.line));
+    let form = parse_form(params)?;
+    let query = QueryText::Form(form.clone());
+    let Lines { query, file, mut rows, has_more, caveats } = service.lines(&LinesRequest {
+        query,
+        file: place.file(),
+        row_limits: row_limits(MAX_ROWS),
+    })?;
+    let FileInfo { format, stats } = file.file()?;
+    // The results page asks for the context of just the lines that it shows.
+    let selected = params.text("lines")?.filter(|_| params.bytes("part") == Some(b"rows"));
+    if let Some(selected) = selected {
+        let lines: Vec<usize> = selected.split('.').filter_map(|line| line.parse().ok()).collect();
+        rows.retain(|row| lines.contains(&row.line));
     }
-    let around = rows::context_lines(&request.params)?;
-    let links = LineLinks::new(&place, is_paged(index, file)?);
-    let listing = rows::listing(&links, &found, &rows::context(index, file.id, &found, around)?);
-    if only.is_some() {
+    let around = rows::context_lines(params)?;
+    let context = rows::context(service, &place, &rows, around)?;
+    let listing = rows::listing(&LineLinks::new(&place, is_paged(stats)), &rows, &context);
+    if selected.is_some() {
         let mut part = Markup::default();
         part.raw("<body>").append(&listing);
         return Ok(part.into_response());
     }
-    let shortfall = index.reading(file.id)?.shortfall;
-    let notices = [
-        fault.map(|fault| format!("searching for the literal text, since it is no query: {fault}")),
+    let mut notices = caveats.notices.clone();
+    notices.extend(
         has_more.then(|| format!("only the first {} lines are listed", Count::of(MAX_ROWS))),
-        summarise(&index.gaps_of(file)?),
-        shortfall.map(|shortfall| format!("definitions may be missing in a file {shortfall}")),
-    ];
-    let at = place.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default();
-    let title = format!("Lines Matching {query} in {}{at}", place.address);
-    let frame = Frame::within(&request.view, title, version, &place.parent());
+    );
+    notices.extend(gap_summary(&caveats));
+    notices.extend(
+        format.shortfall.map(|cause| format!("definitions may be missing in a file {cause}")),
+    );
+    let title = format!("Lines Matching {query} in {}{}", place.address, place.title_suffix());
+    let mut frame = Frame::within(&request.view, service, title, &place.parent())?;
+    frame.revision = place.search_revision(&service.version(&place.file())?);
     let search = search_params(&with_fields(&request.params, &form), &frame);
     render(&MorePage {
         search: format!("{}/search?{search}", frame.base),
         frame,
         place,
-        query: query.to_string(),
-        notices: notices.into_iter().flatten().map(|notice| sentence(&notice)).collect(),
-        count: Count::of(found.len()).with("line"),
-        rows: (!found.is_empty()).then_some(listing),
+        query,
+        notices: notices.iter().map(|notice| sentence(notice)).collect(),
+        count: Count::of(rows.len()).with("line"),
+        rows: (!rows.is_empty()).then_some(listing),
         contexts: context_links(request, &request.params.without("lines"), around),
     })
 }

@@ -1,16 +1,17 @@
 //! The links that lead to a file or folder.
 
 use bstr::ByteSlice;
-use srcdex_engine::history::ObjectId;
+use srcdex_api::history::{ObjectId, Version};
+use srcdex_api::{FileRef, ProjectPath};
 
 use super::PageRequest;
-use crate::{Address, Base, Params, Result};
+use crate::{Base, Params, Result, address};
 
 /// A file or folder, perhaps in some revision.
 #[derive(Clone)]
 pub struct Place {
     pub base: Base,
-    pub address: Address,
+    pub address: ProjectPath,
     pub revision: Option<String>,
 }
 
@@ -32,11 +33,11 @@ pub fn with_query(path: String, params: &Params) -> String {
 impl PageRequest {
     /// The address that was asked for, in the revision `r`.
     pub fn place(&self) -> Result<Place> {
-        let revision = self.params.text("r")?.map(str::to_owned);
+        let revision = self.params.string("r")?;
         Ok(Place { revision, ..self.place_of(self.address.clone()) })
     }
 
-    pub fn place_of(&self, address: Address) -> Place {
+    pub fn place_of(&self, address: ProjectPath) -> Place {
         Place { base: self.view.base.clone(), address, revision: None }
     }
 
@@ -47,20 +48,29 @@ impl PageRequest {
 }
 
 impl Place {
+    /// How a request to the service names it.
+    pub fn file(&self) -> FileRef {
+        self.address.at(self.revision.as_deref())
+    }
+
+    /// The revision that searches from its page are limited to. Empty unless it has an indexed one.
+    pub fn search_revision(&self, version: &Version) -> String {
+        self.revision.as_ref().and(version.indexed_name.clone()).unwrap_or_default()
+    }
+
+    /// What a title says about its revision.
+    pub fn title_suffix(&self) -> String {
+        self.revision_label().map(|name| format!(" (revision {name})")).unwrap_or_default()
+    }
+
     /// Another path of the same project and revision.
     pub fn at(&self, path: &[u8]) -> Place {
-        Place { address: Address::new(&self.address.project, path), ..self.clone() }
+        Place { address: ProjectPath::new(&self.address.project, path), ..self.clone() }
     }
 
     /// Something in this folder.
     pub fn child(&self, name: &[u8]) -> Place {
-        match &self.address {
-            Address { project, .. } if project.is_empty() => {
-                Place { address: Address::new(&name.to_str_lossy(), b""), ..self.clone() }
-            }
-            Address { path, .. } if path.is_empty() => self.at(name),
-            Address { path, .. } => self.at(&[path, &b"/"[..], name].concat()),
-        }
+        Place { address: address::child(&self.address, name), ..self.clone() }
     }
 
     /// The parent folder. That of a project is the project itself.
@@ -78,7 +88,7 @@ impl Place {
 
     /// The last part of its address.
     pub fn name(&self) -> String {
-        let bytes = self.address.bytes();
+        let bytes = address::to_bytes(&self.address);
         bytes.rsplit_str("/").next().unwrap_or_default().to_str_lossy().into_owned()
     }
 
@@ -113,7 +123,7 @@ impl Place {
 
     fn url(&self, route: &str, end: &str, params: &Params) -> String {
         let params = params.with("r", self.revision.as_deref().unwrap_or_default());
-        with_query(format!("{}/{route}{}{end}", self.base, self.address.encoded()), &params)
+        with_query(format!("{}/{route}{}{end}", self.base, address::to_url(&self.address)), &params)
     }
 
     /// The breadcrumbs: a link to each ancestor folder, and then to itself.
@@ -121,21 +131,15 @@ impl Place {
         let path = &self.address.path;
         let ends = [0].into_iter().filter(|_| !path.is_empty()).chain(path.find_iter("/"));
         let folders = ends.map(|end| self.at(&path[..end]));
-        let link = |own: Place| Link { label: own.name(), href: own.listing(), is_current: false };
+        let link = |folder: Place| Link {
+            label: folder.name(),
+            href: folder.listing(),
+            is_current: false,
+        };
         let label = if self.address.project.is_empty() { "Projects".into() } else { self.name() };
         folders
             .map(link)
             .chain([Link { label, href: self.link("xref"), is_current: true }])
             .collect()
     }
-}
-
-/// Escapes a name, so that it is one term of a query.
-pub fn term(name: &str) -> String {
-    let mut term = String::from(if matches!(name, "AND" | "OR" | "NOT") { "\\" } else { "" });
-    for c in name.chars() {
-        term.extend("+-!():^[]\"{}~*?\\/&| ".contains(c).then_some('\\'));
-        term.push(c);
-    }
-    term
 }

@@ -6,12 +6,12 @@ use ammonia::{Builder, UrlRelative};
 use bstr::ByteSlice;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use srcdex_engine::Index;
-use srcdex_engine::view::Window;
+use srcdex_api::Service;
+use srcdex_api::files::{FolderEntry, ReadRequest, Window};
 
 use super::html::Markup;
 use super::place::Place;
-use super::version::Version;
+
 use crate::Result;
 
 const MAX_FILES: usize = 3;
@@ -24,33 +24,27 @@ pub struct Readme {
     pub content: Markup,
 }
 
-/// Those among `files`, which are names with sizes.
-pub fn all<'n>(
-    index: &Index,
-    version: Version<'_>,
+pub fn render_all(
+    service: &dyn Service,
     folder: &Place,
-    files: impl Iterator<Item = (&'n [u8], u64)>,
+    entries: &[FolderEntry],
 ) -> Result<Vec<Readme>> {
-    let window = Window { lines: 1..usize::MAX, whole_up_to: (0, 0) };
-    let is_readme = |name: &[u8]| name.starts_with(b"readme") || name.ends_with(b"readme");
-    let files =
-        files.filter(|(name, size)| *size <= MAX_BYTES && is_readme(&name.to_ascii_lowercase()));
+    let is_readme = |entry: &&FolderEntry| {
+        let name = entry.name.to_ascii_lowercase();
+        let is_small = entry.stats.is_some_and(|stats| stats.bytes <= MAX_BYTES);
+        !entry.is_folder && is_small && (name.starts_with(b"readme") || name.ends_with(b"readme"))
+    };
     let mut readmes = Vec::new();
-    for (name, _) in files.take(MAX_FILES) {
-        let place = folder.child(name);
-        let path = &place.address.path[..];
-        let view = match version {
-            Version::Indexed(project) => match project.find(path)? {
-                Some(file) => index.view(file.id, &window)?,
-                None => None,
-            },
-            Version::Past(revision) => {
-                let bytes = index.file_at(revision, path, MAX_BYTES)?;
-                index.view_of(revision.project(), (path, &bytes), &window)?
-            }
-        };
-        let Some(view) = view.filter(|view| view.reading.container.is_none()) else { continue };
-        let name = name.to_ascii_lowercase();
+    for entry in entries.iter().filter(is_readme).take(MAX_FILES) {
+        let place = folder.child(&entry.name);
+        // A symbolic link has no text of its own, and its target may be of any size.
+        if service.stat(&place.file()).is_ok_and(|info| info.is_link) {
+            continue;
+        }
+        let text =
+            service.read(&ReadRequest { file: place.file(), window: Window::of(1..usize::MAX) })?;
+        let Some(view) = text.view.filter(|view| view.format.container.is_none()) else { continue };
+        let name = entry.name.to_ascii_lowercase();
         let mut content = Markup::default();
         if name.ends_with(b".md") || name.ends_with(b".markdown") {
             content = sanitised(&html_of(&view.text.to_str_lossy()), folder.clone());
@@ -101,7 +95,7 @@ fn html_of(markdown: &str) -> String {
     html
 }
 
-/// As GitHub makes them, since tables of contents count on that.
+/// A heading's anchor as GitHub makes it, which tables of contents rely on.
 fn anchor(title: &str) -> String {
     let kept = title.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
     kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
@@ -135,6 +129,13 @@ fn local_link(folder: &Place, route: &str, link: &str) -> Option<String> {
     }
     let path: Vec<u8> = percent_decode_str(path.split('?').next()?).collect();
     let start = if path.starts_with(b"/") { &[][..] } else { &folder.address.path };
-    let path = srcdex_engine::view::normalised(start.split_str("/").chain(path.split_str("/")))?;
-    Some(folder.at(&path).link(route))
+    let mut parts = Vec::new();
+    for part in start.split_str("/").chain(path.split_str("/")) {
+        match part {
+            b"" | b"." => {}
+            b".." => _ = parts.pop()?,
+            part => parts.push(part),
+        }
+    }
+    Some(folder.at(&parts.join(&b'/')).link(route))
 }

@@ -1,26 +1,29 @@
-//! The results of a search, and the short cuts that a single hit takes.
+//! The results of a search, and the redirect to a single hit.
+
+use std::time::{Duration, Instant};
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use srcdex_engine::{Index, Sort};
+use srcdex_api::search::{FileMatch, SearchRequest, SearchSummary, Sort};
+use srcdex_api::{Scope, Service};
 use srcdex_query::{Field, Form, Pattern, Query};
 
+use super::code::is_anchor;
 use super::facets::{self, Facet};
 use super::failure::sentence;
 use super::file::is_paged;
-use super::form::{SearchForm, with_fields};
+use super::form::{SearchForm, Section, with_fields};
 use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::more::context_links;
 use super::place::{Link, Place};
-use super::rows::LineLinks;
+use super::rows::{LineLinks, MAX_CONTEXT};
 use super::units::Count;
-use super::version::{Version, has_history};
-use super::{PageRequest, paging, redirect, render, rows};
+use super::{PageRequest, navigation, paging, redirect, render, rows};
 use crate::address::encode;
-use crate::search::{FileHit, SearchRequest, SearchResults, select, summarise};
-use crate::{Error, Params, Result};
+use crate::{Error, Params, Result, search};
 
+/// Each order, with its value of `sort` and its label.
 const SORTS: [(Sort, &str, &str); 3] = [
     (Sort::Relevancy, "", "relevance"),
     (Sort::LastModTime, "lastmodtime", "last modified time"),
@@ -35,14 +38,29 @@ struct ResultsPage {
     frame: Frame,
     form: SearchForm,
     chips: Vec<Link>,
-    /// Else why the search failed, and where in the query.
-    outcome: std::result::Result<Outcome, (String, Option<String>)>,
+    outcome: std::result::Result<Outcome, QueryError>,
+}
+
+struct QueryError {
+    reason: String,
+    /// The text of the field that has the error, above a caret.
+    pointer: Option<String>,
+}
+
+/// The service's answer for one page.
+struct Answer {
+    /// The parsed form.
+    query: Query,
+    files: Vec<FileMatch>,
+    summary: SearchSummary,
+    elapsed: Duration,
 }
 
 struct Outcome {
     query: String,
-    /// From 1, and inclusive.
-    shown: (usize, usize),
+    /// The ranks of the page's first and last file, from 1.
+    first: usize,
+    last: usize,
     total: usize,
     order: &'static str,
     milliseconds: String,
@@ -58,8 +76,13 @@ struct Outcome {
     sorts: Vec<Link>,
     contexts: Vec<Link>,
     /// In the order of their first hits.
-    folders: Vec<(Place, Vec<Hit>)>,
+    folders: Vec<FolderHits>,
     pages: Vec<Link>,
+}
+
+struct FolderHits {
+    folder: Place,
+    hits: Vec<Hit>,
 }
 
 struct Hit {
@@ -67,93 +90,105 @@ struct Hit {
     revisions: String,
     has_history: bool,
     rows: Markup,
-    /// Leads to its "Lines Matching" page.
+    /// The link to its "Lines Matching" page.
     lines: String,
-    /// Leads to the same rows with context.
+    /// The link to the same rows with context.
     context: Option<String>,
-    /// Leads to what was left out.
+    /// The link to the lines or commits that are left out.
     more: Option<Link>,
 }
 
-pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
-    let mut search_request = SearchRequest::from_params(&request.params)?;
-    if search_request.is_blank() {
+pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let mut search =
+        SearchRequest { facets: true, suggest: true, ..search::parse_request(&request.params)? };
+    let form = search.query.to_form();
+    if search::is_blank(&form) {
         return redirect(format!("{}/", request.view.base));
     }
-    // A link of this page leads to a list again, even if that has only one hit.
+    // With `xrd`, a link from this page gives a list again, even if that has only one hit.
     let params = request.params.without("live").without("start").with("xrd", "1");
-    let has_choice = index.projects().nth(1).is_some();
+    let projects = service.projects(&Scope::default())?.projects;
+    let has_choice = projects.len() > 1;
     if !has_choice {
-        search_request.projects.clear();
+        search.scope.projects.clear();
     }
-    let outcome = match search_request.run(index) {
-        Ok(results) => match single_hit_redirect(request, &search_request, &results) {
+    let outcome = match run(service, &search) {
+        Ok(answer) => match single_hit_redirect(request, &search, &answer) {
             Some(location) => return redirect(location),
-            None => Ok(Outcome::new((request, &params), index, &search_request, results)?),
+            None => Ok(Outcome::new(request, service, &params, &search, answer)?),
         },
         Err(error) => Err(error),
     };
-    let Form { full, defs, refs, path, hist, r#type } = &search_request.form;
-    let typed = [full, defs, refs, path, hist, r#type].map(|text| text.trim());
+
+    let typed = search::fields(&form).map(|(_, text)| text.trim());
     let typed: Vec<_> = typed.into_iter().filter(|text| !text.is_empty()).collect();
     let mut frame = Frame::new(&request.view, format!("{} – Search", typed.join(" ")));
-    if !(has_choice && search_request.projects.is_empty() && search_request.groups.is_empty()) {
-        let (chosen, _) = select(index, &search_request.projects, &search_request.groups);
-        chosen.projects().for_each(|project| frame.announce(&request.view, project));
+    let scope = Scope { revision: None, ..search.scope.clone() };
+    if !(has_choice && scope.projects.is_empty() && scope.groups.is_empty()) {
+        frame.announce(&request.view, &service.projects(&scope)?.projects);
     }
-    // While a query is being typed, a fault in it is no failure.
-    let status = outcome
-        .as_ref()
-        .err()
-        .filter(|_| request.params.bytes("live").is_none())
-        .map(|error| error.status);
+    // A query that is still being typed often does not parse, and that is no failed request.
+    let is_live = request.params.bytes("live").is_some();
+    let status = outcome.as_ref().err().filter(|_| !is_live).map(|error| error.status);
     let page = render(&ResultsPage {
         frame,
-        form: SearchForm::new(index, &search_request, &request.params)?,
+        form: SearchForm::new(service, &projects, &search, &request.params)?,
         chips: facets::chips(request, &params, has_choice)?,
-        outcome: outcome
-            .map_err(|error| (sentence(&error.message), pointer(&request.params, &error))),
+        outcome: outcome.map_err(|error| QueryError {
+            reason: sentence(&error.message),
+            pointer: pointer(&request.params, &error),
+        }),
     })?;
     Ok((status.unwrap_or_default(), page).into_response())
 }
 
-/// The field that is at fault, above a caret.
+fn run(service: &dyn Service, search: &SearchRequest) -> Result<Answer> {
+    let started = Instant::now();
+    let (files, summary) = search::run(service, search)?;
+    let elapsed = started.elapsed();
+    // The page's links depend on the query's tree, which the answer only has as text.
+    let parsed = search.query.to_form().parse_or_literal();
+    let (query, _) = parsed.map_err(|error| Error::bad_request(error.message))?;
+    Ok(Answer { query, files, summary, elapsed })
+}
+
 fn pointer(params: &Params, error: &Error) -> Option<String> {
     let text = params.text(error.field.as_deref()?).ok()??;
     let column = text.get(..error.position?)?.chars().count();
     Some(format!("{}\n{}^", text.replace(char::is_control, " "), " ".repeat(column)))
 }
 
-fn place_of(request: &PageRequest, search_request: &SearchRequest, hit: &FileHit) -> Place {
-    let asked = hit.revisions.iter().find(|&name| Some(name) == search_request.revision.as_ref());
-    let revision = asked.or(hit.revisions.last()).cloned();
-    Place { revision, ..request.place_of(hit.address.clone()) }
+/// A hit in the requested revision, or else in the newest one that has it.
+fn place_of(request: &PageRequest, search: &SearchRequest, hit: &FileMatch) -> Place {
+    let requested = search.scope.revision.as_ref().filter(|name| hit.revisions.contains(name));
+    let revision = requested.or(hit.revisions.last()).cloned();
+    Place { revision, ..request.place_of(hit.file.clone()) }
 }
 
-/// Where to go instead, if there is just one thing to see.
+/// Where to go instead, if there is just one match to see.
 fn single_hit_redirect(
     request: &PageRequest,
-    search_request: &SearchRequest,
-    results: &SearchResults,
+    search: &SearchRequest,
+    answer: &Answer,
 ) -> Option<String> {
-    let ([hit], 1) = (&results.files[..], results.total) else { return None };
+    let ([hit], 1) = (&answer.files[..], answer.summary.total) else { return None };
+    let form = search.query.to_form();
+    let caveats = &answer.summary.caveats;
     let is_link = request.uri.path() == "/s";
-    let has_warnings = !results.notices.is_empty() || !(is_link || results.gaps.all().is_empty());
-    let is_about_history = !search_request.form.hist.trim().is_empty() || hit.commits.total > 0;
+    let has_warnings = !caveats.notices.is_empty() || !(is_link || caveats.gaps.is_empty());
+    let is_about_history = !form.hist.trim().is_empty() || hit.commits.total > 0;
     if request.params.bytes("xrd").is_some() || has_warnings || is_about_history {
         return None;
     }
-    let place = place_of(request, search_request, hit);
-    if search_request.form == (Form { path: search_request.form.path.clone(), ..Form::default() }) {
+    let place = place_of(request, search, hit);
+    if form == (Form { path: form.path.clone(), ..Form::default() }) {
         return Some(place.link("xref"));
     }
     let ([row], false) = (&hit.rows[..], hit.has_more) else { return None };
     let [mark] = &row.marks[..] else { return None };
-    let anchor = match &results.query {
+    let anchor = match &answer.query {
         Query::Match { field: Field::Defs, pattern: Pattern::Term(name) }
-            if is_link
-                && row.text.get(mark.clone()) == Some(name)
-                && super::code::is_anchor(name) =>
+            if is_link && row.text.get(mark.clone()) == Some(name) && is_anchor(name) =>
         {
             name.clone()
         }
@@ -163,17 +198,18 @@ fn single_hit_redirect(
 }
 
 /// The form with its text in quotes, if that is one term of several tokens, such as `p->len`.
-fn phrase(query: &Query, form: &Form) -> Option<Form> {
+fn phrase(query: &Query, form: Form) -> Option<Form> {
     let typed = form.full.trim();
     let is_typed = |query: &Query| match query {
         Query::Compound { field: Field::Full, spelling, .. } => spelling == typed,
         _ => false,
     };
-    let has_it = match query {
+    let is_compound = match query {
         Query::List(clauses) => clauses.iter().any(|clause| is_typed(&clause.query)),
         query => is_typed(query),
     };
-    has_it.then(|| Form { full: format!("\"{typed}\""), ..form.clone() })
+    let full = format!("\"{typed}\"");
+    is_compound.then_some(Form { full, ..form })
 }
 
 impl Outcome {
@@ -182,25 +218,24 @@ impl Outcome {
     }
 
     fn new(
-        (request, params): (&PageRequest, &Params),
-        index: &Index,
-        search_request: &SearchRequest,
-        results: SearchResults,
+        request: &PageRequest,
+        service: &dyn Service,
+        params: &Params,
+        search: &SearchRequest,
+        Answer { query, files, summary, elapsed }: Answer,
     ) -> Result<Outcome> {
         let around = rows::context_lines(params)?;
-        let mut folders = Vec::<(Place, Vec<Hit>)>::new();
-        for hit in &results.files {
-            let hit = Hit::new((request, index), search_request, hit, around)?;
+        let mut folders = Vec::<FolderHits>::new();
+        for file in &files {
+            let hit = Hit::new(request, service, search, file, around)?;
             let folder = hit.place.parent();
             // In order of time, a folder's files are together only if they follow each other.
-            let skipped = if search_request.sort == Sort::LastModTime {
-                folders.len().saturating_sub(1)
-            } else {
-                0
-            };
-            match folders[skipped..].iter_mut().find(|(own, _)| own.address == folder.address) {
-                Some((_, hits)) => hits.push(hit),
-                None => folders.push((folder, vec![hit])),
+            let closed =
+                if search.sort == Sort::LastModTime { folders.len().saturating_sub(1) } else { 0 };
+            match folders[closed..].iter_mut().find(|group| group.folder.address == folder.address)
+            {
+                Some(group) => group.hits.push(hit),
+                None => folders.push(FolderHits { folder, hits: vec![hit] }),
             }
         }
         let link = |label: &str, params: Params, is_current| Link {
@@ -208,78 +243,78 @@ impl Outcome {
             href: request.link(&params),
             is_current,
         };
-        let sort = |(sort, key, name): (Sort, &str, &str)| {
-            link(&format!("By {name}"), params.with("sort", key), sort == search_request.sort)
+        let sort_link = |(sort, key, label): (Sort, &str, &str)| {
+            link(&format!("By {label}"), params.with("sort", key), sort == search.sort)
         };
-        let suggestions = results.suggestions.iter();
-        let start = search_request.start;
-        let total = results.total;
-        let here = params.with("start", if start == 0 { String::new() } else { start.to_string() });
+        let search_link = |label: &str, form: &Form| link(label, with_fields(params, form), false);
+        let suggestions =
+            summary.suggestions.iter().map(|other| search_link(&other.word, &other.form));
+        let start = search.start;
+        let total = summary.total;
+        let phrase = phrase(&query, search.query.to_form()).filter(|_| total > 0);
+        let this_page =
+            params.with("start", if start == 0 { String::new() } else { start.to_string() });
+        let first_folder = folders.first().map(|group| &group.folder);
         Ok(Outcome {
-            query: results.query.to_string(),
-            shown: (start + 1, start + results.files.len()),
+            first: start + 1,
+            last: start + files.len(),
             total,
-            order: SORTS.iter().find(|own| own.0 == search_request.sort).map_or("", |own| own.2),
-            milliseconds: format!("{:.1}", results.elapsed.as_secs_f64() * 1000.0),
-            notices: results.notices.iter().map(|notice| sentence(notice)).collect(),
-            gaps: summarise(&results.gaps).as_deref().map(sentence),
-            suggestions: suggestions
-                .map(|own| link(&own.word, with_fields(params, &own.form), false))
-                .collect(),
-            phrase: phrase(&results.query, &search_request.form)
-                .filter(|_| total > 0)
-                .map(|form| link(&form.full, with_fields(params, &form), false)),
-            symbol: folders.first().map_or_else(Vec::new, |(place, _)| {
-                super::navigation::links_for(&results.query, place)
-            }),
-            facets: facets::facets(request, params, &results.facets, total),
-            sorts: SORTS.map(sort).into(),
-            contexts: context_links(request, &here, around),
+            order: SORTS
+                .iter()
+                .find(|(sort, ..)| *sort == search.sort)
+                .map_or("", |(.., label)| label),
+            milliseconds: format!("{:.1}", elapsed.as_secs_f64() * 1000.0),
+            notices: summary.caveats.notices.iter().map(|notice| sentence(notice)).collect(),
+            gaps: search::gap_summary(&summary.caveats).as_deref().map(sentence),
+            suggestions: suggestions.collect(),
+            phrase: phrase.map(|form| search_link(&form.full, &form)),
+            symbol: first_folder
+                .map_or_else(Vec::new, |folder| navigation::links_for(&query, folder)),
+            facets: facets::facets(request, params, &summary.facets, total),
+            sorts: SORTS.map(sort_link).into(),
+            contexts: context_links(request, &this_page, around),
             folders,
-            pages: paging::links(request, params, start, search_request.page_size, total),
+            pages: paging::links(request, params, start, search.limit, total),
+            query: summary.query,
         })
     }
 }
 
 impl Hit {
     fn new(
-        (request, index): (&PageRequest, &Index),
-        search_request: &SearchRequest,
-        hit: &FileHit,
+        request: &PageRequest,
+        service: &dyn Service,
+        search: &SearchRequest,
+        hit: &FileMatch,
         around: usize,
     ) -> Result<Hit> {
-        let place = place_of(request, search_request, hit);
-        let project = Version::of(index, &place)?.project();
-        let (context, is_paged) = match project.find(&hit.address.path)? {
-            Some(file) => {
-                (rows::context(index, file.id, &hit.rows, around)?, is_paged(index, file)?)
-            }
-            None => Default::default(),
-        };
+        let place = place_of(request, search, hit);
+        let is_paged = service.stat(&place.file())?.file().is_ok_and(|file| is_paged(file.stats));
+        let context = rows::context(service, &place, &hit.rows, around)?;
         let mut listing = rows::listing(&LineLinks::new(&place, is_paged), &hit.rows, &context);
         rows::push_commits(&mut listing, &place, &hit.commits);
 
-        let fields = with_fields(&Params::default(), &search_request.form);
+        let form = search.query.to_form();
         let lines: Vec<_> = hit.rows.iter().map(|row| row.line.to_string()).collect();
-        let wider =
-            fields.with("context", (around + 3).min(20).to_string()).and("lines", lines.join("."));
-        // That page leads back to this very search.
-        let search = request.params.without("live").without("xrd").without("lines").without("part");
-        let all_lines =
-            place.link_with("more", &with_fields(&search, &search_request.form).and("back", "1"));
+        let wider = with_fields(&Params::default(), &form)
+            .and("context", (around + 3).min(MAX_CONTEXT).to_string())
+            .and("lines", lines.join("."));
+        // "Lines Matching" keeps the parameters, so that it can link back to this search.
+        let kept = request.params.without("live").without("xrd").without("lines").without("part");
+        let all_lines = place.link_with("more", &with_fields(&kept, &form).and("back", "1"));
         let link = |label, href| Some(Link { label, href, is_current: false });
         let more = match hit.commits.total - hit.commits.rows.len() {
             _ if hit.has_more => link("All matching lines…".into(), all_lines.clone()),
             0 => None,
-            left => link(Count::of(left).with("more commit") + "…", place.link("history")),
+            omitted => link(Count::of(omitted).with("more commit") + "…", place.link("history")),
         };
         let named: Vec<_> = hit.revisions.iter().rev().take(NAMED_REVISIONS).cloned().collect();
         Ok(Hit {
             revisions: match hit.revisions.len() - named.len() {
                 0 => named.join(", "),
-                left => format!("{} and {left} more", named.join(", ")),
+                omitted => format!("{} and {omitted} more", named.join(", ")),
             },
-            has_history: has_history(index, project, &hit.address.path)?,
+            has_history: service.version(&place.file())?.has_history,
             rows: listing,
             lines: all_lines,
             context: (!lines.is_empty()).then(|| place.link_with("more", &wider)),

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
-use srcdex_engine::history::{CommitRow, MatchingCommits};
-use srcdex_engine::view::Window;
-use srcdex_engine::{Excerpt, FileId, Index, Row};
+use srcdex_api::files::{ReadRequest, Window};
+use srcdex_api::search::{CommitRow, MatchingCommits};
+use srcdex_api::{Excerpt, Row, Service};
 
 use super::html::Markup;
 use super::place::Place;
@@ -13,7 +13,7 @@ use super::units::LocalTime;
 use crate::{Params, Result};
 
 /// The most lines that may be asked for on each side of a match.
-const MAX_CONTEXT: usize = 20;
+pub const MAX_CONTEXT: usize = 20;
 /// Rows that are nearer than this many lines are read in one go.
 const MAX_RUN_GAP: usize = 200;
 /// The most characters of a line of context.
@@ -27,12 +27,17 @@ pub fn context_lines(params: &Params) -> Result<usize> {
     Ok(params.number("context", 0..=MAX_CONTEXT)?.unwrap_or(0))
 }
 
-pub fn context(index: &Index, file: FileId, rows: &[Row], around: usize) -> Result<Context> {
+pub fn context(
+    service: &dyn Service,
+    place: &Place,
+    rows: &[Row],
+    around: usize,
+) -> Result<Context> {
     let mut context = Context::new();
     for run in rows.chunk_by(|a, b| b.line - a.line < MAX_RUN_GAP).filter(|_| around > 0) {
-        index.proceed()?;
         let lines = run[0].line.saturating_sub(around)..run[run.len() - 1].line + around + 1;
-        let Some(view) = index.view(file, &Window { lines, whole_up_to: (0, 0) })? else { break };
+        let text = service.read(&ReadRequest { file: place.file(), window: Window::of(lines) })?;
+        let Some(view) = text.view else { break };
         for line in &view.lines {
             let next = run.get(run.partition_point(|row| row.line + around < line.number));
             if next.is_some_and(|row| row.line <= line.number + around) {
@@ -77,20 +82,20 @@ impl LineLinks {
 /// Without context, its text is what `srcdex lines` prints.
 pub fn listing(links: &LineLinks, rows: &[Row], context: &Context) -> Markup {
     let mut out = Markup::default();
-    let mut lines: Vec<(usize, std::result::Result<&Row, &str>)> =
-        rows.iter().map(|row| (row.line, Ok(row))).collect();
-    lines.extend(context.iter().map(|(&line, text)| (line, Err(&text[..]))));
-    lines.sort_by_key(|&(line, _)| line);
+    let mut lines: Vec<usize> =
+        rows.iter().map(|row| row.line).chain(context.keys().copied()).collect();
+    lines.sort_unstable();
+    let mut rows = rows.iter().peekable();
     let mut previous = None;
-    for (line, content) in lines {
+    for line in lines {
         let is_apart =
-            previous.replace(line).is_some_and(|own| own + 1 < line) && !context.is_empty();
+            previous.replace(line).is_some_and(|last| last + 1 < line) && !context.is_empty();
         out.raw("<span class=\"row").raw(if is_apart { " apart" } else { "" });
-        match content {
-            Ok(row) => push_row(out.raw("\">"), links, row),
-            Err(text) => {
+        match rows.next_if(|row| row.line == line) {
+            Some(row) => push_row(out.raw("\">"), links, row),
+            None => {
                 links.push(out.raw(" near\"><a"), line).raw("<span class=\"n\">");
-                out.number(line).raw("</span> ").text(text).raw("</a>");
+                out.number(line).raw("</span> ").text(&context[&line]).raw("</a>");
             }
         }
         out.raw("</span><br/>");

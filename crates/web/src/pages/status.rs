@@ -1,20 +1,18 @@
 //! What the index holds, and what it leaves out.
 
-use std::time::UNIX_EPOCH;
-
 use askama::Template;
 use axum::response::Response;
 use bstr::ByteSlice;
-use srcdex_engine::history::{HistoryState, HistoryStatus};
-use srcdex_engine::{Index, ProjectStatus, SkipReason};
+use srcdex_api::status::{HistoryState, ProjectContents, ProjectStatus, StatusRequest};
+use srcdex_api::{ProjectPath, Service};
 
 use super::failure::{describe, sentence};
 use super::frame::Frame;
 use super::html::icon;
-use super::units::{Count, LocalTime, Size};
-use super::version::indexed_revisions;
+use super::units::{Count, Size};
+
 use super::{PageRequest, render};
-use crate::{Address, Result};
+use crate::Result;
 
 /// The most rows of one table.
 const MAX_ROWS: usize = 200;
@@ -23,7 +21,7 @@ const MAX_ROWS: usize = 200;
 #[template(path = "status.html")]
 struct StatusPage {
     frame: Frame,
-    /// Each after its level.
+    /// Each is a level and a text.
     notices: Vec<(&'static str, String)>,
     figures: Vec<(&'static str, String)>,
     projects: Vec<ProjectCard>,
@@ -47,10 +45,10 @@ impl Table {
     fn new(
         title: &'static str,
         headings: [&'static str; 2],
-        mut all: impl Iterator<Item = [String; 2]>,
+        mut source: impl Iterator<Item = [String; 2]>,
     ) -> Table {
-        let rows: Vec<_> = all.by_ref().take(MAX_ROWS).collect();
-        Table { title, headings, total: Count::of(rows.len() + all.count()), rows }
+        let rows: Vec<_> = source.by_ref().take(MAX_ROWS).collect();
+        Table { title, headings, total: Count::of(rows.len() + source.count()), rows }
     }
 
     fn is_cut(&self) -> bool {
@@ -58,84 +56,79 @@ impl Table {
     }
 }
 
-pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
-    let status = index.status()?;
-    let indexing = request.view.indexing();
+pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let status = service.status(&StatusRequest { contents: true, ..StatusRequest::default() })?;
+    let indexer = request.view.indexer_status();
+    let error = |subject: &str, cause: Option<String>| {
+        cause.map(|cause| ("error", format!("{subject}: {cause}")))
+    };
     let notices = [
-        indexing.running.map(|own| ("info", format!("An update is under way. {}", describe(own)))),
-        indexing.health.stalled.map(|error| ("error", format!("The last update failed: {error}"))),
-        indexing.health.misconfigured.map(|error| {
-            ("error", format!("The configuration is faulty, so the last sound one holds: {error}"))
-        }),
-        request
-            .view
-            .failure()
-            .map(|error| ("error", format!("The newest index cannot be opened: {error}"))),
+        indexer
+            .progress
+            .map(|progress| ("info", format!("An update is under way. {}", describe(progress)))),
+        error("The last update failed", indexer.stalled),
+        error("The configuration is faulty, so the last sound one holds", indexer.misconfigured),
+        error("The newest index cannot be opened", indexer.open_error),
     ];
-    let failures = index.failures().into_iter().map(|failure| {
+    let failures = status.failures.iter().map(|failure| {
         (if failure.is_pending() { "info" } else { "error" }, sentence(&failure.to_string()))
     });
-    let of_all = request.view.visitor.reads_all();
-    let figures = [
-        Some(("Projects", Count::of(index.projects().count()).to_string())),
-        of_all.then(|| ("Index size", Size(status.index_bytes).to_string())),
-        of_all.then(|| ("Segments", Count::of(status.segments).to_string())),
-        Some(("Version", env!("CARGO_PKG_VERSION").to_owned())),
-    ];
+    let mut figures = vec![("Projects", Count::of(status.projects.len()).to_string())];
+    if let Some(storage) = status.storage {
+        figures.push(("Index size", Size(storage.bytes).to_string()));
+        figures.push(("Segments", Count::of(storage.segments).to_string()));
+    }
+    figures.push(("Version", env!("CARGO_PKG_VERSION").to_owned()));
     render(&StatusPage {
         frame: Frame::new(&request.view, "Status"),
         notices: notices.into_iter().flatten().chain(failures).collect(),
-        figures: figures.into_iter().flatten().collect(),
-        projects: status
-            .projects
-            .iter()
-            .map(|own| project_card(request, own))
-            .collect::<Result<_>>()?,
+        figures,
+        projects: status.projects.iter().map(|project| project_card(request, project)).collect(),
     })
 }
 
-fn project_card(request: &PageRequest, status: &ProjectStatus<'_>) -> Result<ProjectCard> {
-    let ProjectStatus { project, languages, skips, shortfalls, history, .. } = status;
-    let shown =
+fn project_card(request: &PageRequest, status: &ProjectStatus) -> ProjectCard {
+    let ProjectStatus { project, revisions, history, contents, .. } = status;
+    let ProjectContents { languages, skips, shortfalls, .. } = contents;
+    let show =
         |path: &[u8]| if path.is_empty() { ".".into() } else { path.to_str_lossy().into_owned() };
-    let repositories = match history {
-        HistoryStatus::Repositories(all) => &all[..],
-        _ => &[],
-    };
-    let checked = status.checked_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let checked = LocalTime::from_seconds(checked as i64).to_string();
+    let commits = history.repositories().iter().map(|repository| repository.commits).sum();
     let figures = vec![
-        ("Files", Count::of(languages.iter().map(|own| own.files).sum()).to_string()),
-        ("Source size", Size(languages.iter().map(|own| own.bytes).sum()).to_string()),
-        ("Commits", Count::of(repositories.iter().map(|own| own.commits).sum()).to_string()),
-        ("Indexed revisions", Count::of(indexed_revisions(*project)?.len()).to_string()),
-        ("Last checked, UTC", checked.chars().take("2000-01-01 00:00".len()).collect()),
+        ("Files", Count::of(languages.iter().map(|total| total.files).sum()).to_string()),
+        ("Source size", Size(languages.iter().map(|total| total.bytes).sum()).to_string()),
+        ("Commits", Count::of(commits).to_string()),
+        ("Indexed revisions", Count::of(revisions.len()).to_string()),
+        ("Last checked, UTC", project.checked_at.strftime("%Y-%m-%d %H:%M").to_string()),
     ];
-    let languages = languages.iter().map(|own| {
-        let files = Count::of(own.files).with("file");
-        [own.language.name().to_owned(), format!("{files}, {}", Size(own.bytes))]
+    let languages = languages.iter().map(|total| {
+        let files = Count::of(total.files).with("file");
+        [total.language.name().to_owned(), format!("{files}, {}", Size(total.bytes))]
     });
-    let repositories = repositories.iter().map(|own| {
-        let state = match &own.state {
-            HistoryState::Complete => Count::of(own.commits).with("commit"),
+    let repositories = history.repositories().iter().map(|repository| {
+        let state = match &repository.state {
+            HistoryState::Complete => Count::of(repository.commits).with("commit"),
             HistoryState::Unfinished => "not read to its end yet".to_owned(),
             HistoryState::Failed(reason) => reason.clone(),
         };
-        [shown(&own.folder), state]
+        [show(&repository.folder), state]
     });
-    let skipped = |title, is_listed: fn(SkipReason) -> bool| {
-        let listed = skips.iter().filter(|skip| is_listed(skip.reason) && !skip.is_excluded());
-        Table::new(title, ["Path", "Reason"], listed.map(|own| [shown(&own.path), own.to_string()]))
+    let skipped = |title, is_gap: bool| {
+        let skips = skips.iter().filter(|skip| skip.is_gap == is_gap);
+        Table::new(
+            title,
+            ["Path", "Reason"],
+            skips.map(|skip| [show(&skip.path), skip.to_string()]),
+        )
     };
-    let shortfalls = shortfalls.iter().map(|(file, why)| [shown(file.path), why.to_string()]);
+    let shortfalls = shortfalls.iter().map(|(path, cause)| [show(path), cause.to_string()]);
     let mut tables = vec![
         Table::new("Languages", ["Language", "Amount"], languages),
         Table::new("Repositories", ["Folder", "History"], repositories),
-        skipped("Not searched, though they may hold text", SkipReason::is_gap),
-        skipped("Binary, linked or ignored", |reason| !reason.is_gap()),
+        skipped("Not searched, though they may hold text", true),
+        skipped("Binary, linked or ignored", false),
         Table::new("Analysed in part", ["Path", "Reason"], shortfalls),
     ];
     tables.retain(|table| !table.rows.is_empty());
-    let href = request.place_of(Address::new(project.name(), b"")).listing();
-    Ok(ProjectCard { name: project.name().to_owned(), href, figures, tables })
+    let href = request.place_of(ProjectPath::new(&project.name, b"")).listing();
+    ProjectCard { name: project.name.clone(), href, figures, tables }
 }

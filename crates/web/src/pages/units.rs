@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use bytesize::ByteSize;
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
-use srcdex_engine::history::Signature;
+use srcdex_api::history::Signature;
 
 use super::html::Markup;
 
@@ -38,11 +39,7 @@ pub struct Size(pub u64);
 
 impl fmt::Display for Size {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
-        match units.into_iter().find(|(unit, _)| self.0 as f64 >= *unit) {
-            Some((unit, name)) => write!(out, "{:.1} {name}", self.0 as f64 / unit),
-            None => write!(out, "{} B", self.0),
-        }
+        ByteSize(self.0).display().si().fmt(out)
     }
 }
 

@@ -1,56 +1,56 @@
-//! `/xref`: finds out whether an address is a file or a folder.
+//! `/xref`: finds out whether an address is a file or a folder. A folder's URL ends in a slash.
 
+use axum::http::StatusCode;
 use axum::response::Response;
-use srcdex_engine::{Error as EngineError, Index};
+use srcdex_api::Service;
+use srcdex_api::files::FolderRequest;
 
-use super::file::{self, Source};
-use super::version::{MAX_REPOSITORY_BYTES, Version};
-use super::{PageRequest, folder, redirect, tree};
-use crate::{Error, Result, Target};
+use super::{PageRequest, file, folder, redirect, tree};
+use crate::Result;
 
-pub fn page(request: &PageRequest, index: &Index) -> Result<Response> {
+pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let params = &request.params;
     // The links of a file's names are relative, which keeps its page small.
-    if request.params.bytes("at").is_some() {
-        return super::navigation::definition(request, index);
+    if params.bytes("at").is_some() {
+        return super::navigation::definition(request, service);
     }
     let place = request.place()?;
     let has_slash = request.uri.path().ends_with('/');
     if place.address.project.is_empty() {
         return if has_slash {
-            folder::projects(request, index)
+            folder::projects(request, service)
         } else {
             redirect(place.listing())
         };
     }
-    let version = Version::of(index, &place)?;
-    let source = match version {
-        Version::Indexed(project) => {
-            if let Some(target) = project.follow_links(&place.address.path)? {
-                return redirect(place.at(&target).link_with("xref", &request.params));
-            }
-            match (place.address.within(project)?, request.params.text("part")?) {
-                (_, Some("tree")) => return tree::down_to(project, &place),
-                (_, Some("entries")) => return tree::entries(project, &place),
-                (Target::File(file), _) => Some(Source::Indexed(file)),
-                _ => None,
-            }
+    let version = service.version(&place.file())?;
+    let is_file = if version.is_indexed {
+        let info = service.stat(&place.file())?;
+        if info.target != place.address {
+            return redirect(place.at(&info.target.path).link_with("xref", params));
         }
-        Version::Past(_) if has_slash || place.address.path.is_empty() => None,
-        Version::Past(revision) => {
-            match index.file_at(revision, &place.address.path, MAX_REPOSITORY_BYTES) {
-                Ok(bytes) => Some(Source::Past(revision, bytes)),
-                Err(EngineError::NoSuchFile(why)) => {
-                    let is_folder = !index.entries_at(revision, &place.address.path)?.is_empty();
-                    is_folder.then_some(None).ok_or_else(|| Error::not_found(why))?
-                }
-                Err(error) => return Err(error.into()),
-            }
+        let is_file = info.existing()?.file().is_ok();
+        match params.text("part")? {
+            Some("tree") => return tree::down_to(service, &place),
+            Some("entries") => return tree::entries(service, &place),
+            _ => is_file,
         }
+    } else {
+        // Only git knows, so the URL is believed until the file turns out to be missing.
+        !has_slash && !place.address.path.is_empty()
     };
-    match (source, has_slash) {
-        (Some(source), false) => file::page(request, index, place, source),
-        (Some(_), true) => redirect(place.link_with("xref", &request.params)),
-        (None, true) => folder::page(request, index, place, version),
-        (None, false) => redirect(place.listing_with(&request.params)),
+    let listing = FolderRequest { folder: place.file(), ..FolderRequest::default() };
+    match (is_file, has_slash) {
+        (true, false) => match file::page(request, service, &version) {
+            Err(error)
+                if error.status == StatusCode::NOT_FOUND && service.folder(&listing).is_ok() =>
+            {
+                redirect(place.listing_with(params))
+            }
+            page => page,
+        },
+        (true, true) => redirect(place.link_with("xref", params)),
+        (false, true) => folder::page(request, service, &version),
+        (false, false) => redirect(place.listing_with(params)),
     }
 }

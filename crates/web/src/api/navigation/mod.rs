@@ -5,11 +5,15 @@ mod symbols;
 
 use axum::Json;
 use serde::Serialize;
-use srcdex_navigate as navigate;
+use srcdex_api::collect;
+use srcdex_api::navigation::{
+    self, CallRequest, DefinitionRequest, Description, Direction, ReferenceRequest, Role,
+};
 use utoipa::ToSchema;
 
-use self::question::{Asked, Caveats, Question, ask};
+use self::question::{Caveats, QuestionParams};
 use self::symbols::{Definition, Occurrence};
+use crate::view::Workload;
 use crate::{Error, Params, Result, View};
 
 /// What a name may stand for.
@@ -42,28 +46,31 @@ struct Candidate {
     get,
     path = "/definition",
     params(
-        Question,
+        QuestionParams,
         ("declaration" = Option<bool>, Query, description = "Prefer declarations"),
         ("n" = Option<usize>, Query, description = "The most definitions: 20"),
     ),
     responses((status = 200, body = Resolution), (status = "default", body = Error))
 )]
 pub async fn definition(view: View, params: Params) -> Result<Json<Resolution>> {
-    let declaration = params.flag("declaration")?;
-    ask((view, params), 20, move |Asked { navigator, target, caveats }, limit| {
-        let found = match declaration {
-            true => navigator.declarations(&target, limit)?,
-            false => navigator.definitions(&target, limit)?,
-        };
-        let definitions = found.symbols.into_iter().map(|symbol| {
-            let navigate::Description { signature, documentation } = navigator.describe(&symbol)?;
-            Ok(Candidate { definition: symbol.into(), signature, documentation })
-        });
-        let definitions = definitions.collect::<Result<_>>()?;
-        let certain = found.is_certain;
-        Ok(Resolution { name: found.name, definitions, certain, more: found.is_cut, caveats })
-    })
-    .await
+    let request = DefinitionRequest {
+        question: question::parse(&params, 20)?,
+        declarations: params.flag("declaration")?,
+        describe: usize::MAX,
+    };
+    let answer =
+        view.run(Workload::Search, move |service| Ok(service.definitions(&request)?)).await?;
+    let described = answer.symbols.into_iter().zip(answer.descriptions);
+    let definitions = described.map(|(symbol, Description { signature, documentation })| {
+        Candidate { definition: symbol.into(), signature, documentation }
+    });
+    Ok(Json(Resolution {
+        name: answer.name,
+        definitions: definitions.collect(),
+        certain: answer.is_certain,
+        more: answer.is_cut,
+        caveats: answer.caveats.into(),
+    }))
 }
 
 /// The occurrences of a name, or of one symbol.
@@ -96,26 +103,29 @@ struct Reference {
     get,
     path = "/references",
     params(
-        Question,
+        QuestionParams,
         ("n" = Option<usize>, Query, description = "The most uses: 1,000"),
     ),
     responses((status = 200, body = References), (status = "default", body = Error))
 )]
 pub async fn references(view: View, params: Params) -> Result<Json<References>> {
-    ask((view, params), 1000, |Asked { navigator, target, caveats }, limit| {
-        let found = navigator.references(&target, limit)?;
-        let references = found.references.into_iter().map(|own| Reference {
-            role: own.role.name(),
-            kind: own.kind.map(|kind| kind.name()),
-            occurrence: own.location.into(),
+    let request =
+        ReferenceRequest { question: question::parse(&params, 1000)?, roles: Role::ALL.into() };
+    view.run(Workload::Search, move |service| {
+        let (mut references, summary) = collect(|sink| service.references(&request, sink))?;
+        references.sort_by_key(|reference| reference.role);
+        let references = references.into_iter().map(|reference| Reference {
+            role: reference.role.name(),
+            kind: reference.kind.map(|kind| kind.name()),
+            occurrence: reference.location.into(),
         });
-        Ok(References {
-            name: found.name,
-            symbol: found.symbol.map(Definition::from),
+        Ok(Json(References {
+            name: summary.name,
+            symbol: summary.symbol.map(Definition::from),
             references: references.collect(),
-            unread_files: found.unread_files,
-            caveats,
-        })
+            unread_files: summary.unread_files,
+            caveats: summary.caveats.into(),
+        }))
     })
     .await
 }
@@ -152,8 +162,8 @@ struct Call {
     calls: Vec<Call>,
 }
 
-impl From<navigate::Call<'_>> for Call {
-    fn from(call: navigate::Call<'_>) -> Call {
+impl From<navigation::Call> for Call {
+    fn from(call: navigation::Call) -> Call {
         Call {
             name: call.name,
             function: call.function.map(Definition::from),
@@ -165,18 +175,17 @@ impl From<navigate::Call<'_>> for Call {
     }
 }
 
-async fn calls(view: View, params: Params, are_callers: bool) -> Result<Json<CallTree>> {
+async fn calls(view: View, params: Params, direction: Direction) -> Result<Json<CallTree>> {
     let depth = params.number("depth", 1..=10)?.unwrap_or(1);
-    ask((view, params), 1000, move |Asked { navigator, target, caveats }, limit| {
-        let tree = match are_callers {
-            true => navigator.callers(&target, depth, limit)?,
-            false => navigator.callees(&target, depth, limit)?,
-        };
-        let root = tree.root.map(Definition::from);
-        let calls = tree.calls.into_iter().map(Call::from);
-        Ok(CallTree { name: tree.name, root, calls: calls.collect(), more: tree.is_cut, caveats })
-    })
-    .await
+    let request = CallRequest { question: question::parse(&params, 1000)?, direction, depth };
+    let tree = view.run(Workload::Search, move |service| Ok(service.calls(&request)?)).await?;
+    Ok(Json(CallTree {
+        name: tree.name,
+        root: tree.root.map(Definition::from),
+        calls: tree.calls.into_iter().map(Call::from).collect(),
+        more: tree.is_cut,
+        caveats: tree.caveats.into(),
+    }))
 }
 
 /// Finds the functions that call a function.
@@ -184,14 +193,14 @@ async fn calls(view: View, params: Params, are_callers: bool) -> Result<Json<Cal
     get,
     path = "/callers",
     params(
-        Question,
+        QuestionParams,
         ("depth" = Option<usize>, Query, description = "How many levels: 1, up to 10"),
         ("n" = Option<usize>, Query, description = "The most calls in the whole tree: 1,000"),
     ),
     responses((status = 200, body = CallTree), (status = "default", body = Error))
 )]
 pub async fn callers(view: View, params: Params) -> Result<Json<CallTree>> {
-    calls(view, params, true).await
+    calls(view, params, Direction::Callers).await
 }
 
 /// Finds the functions that a function calls.
@@ -199,14 +208,14 @@ pub async fn callers(view: View, params: Params) -> Result<Json<CallTree>> {
     get,
     path = "/callees",
     params(
-        Question,
+        QuestionParams,
         ("depth" = Option<usize>, Query, description = "How many levels: 1, up to 10"),
         ("n" = Option<usize>, Query, description = "The most calls in the whole tree: 1,000"),
     ),
     responses((status = 200, body = CallTree), (status = "default", body = Error))
 )]
 pub async fn callees(view: View, params: Params) -> Result<Json<CallTree>> {
-    calls(view, params, false).await
+    calls(view, params, Direction::Callees).await
 }
 
 /// A type's or a method's place in its hierarchy.
@@ -237,19 +246,23 @@ struct Relative {
 #[utoipa::path(
     get,
     path = "/hierarchy",
-    params(Question, ("n" = Option<usize>, Query, description = "The most relatives: 1,000")),
+    params(
+        QuestionParams, ("n" = Option<usize>, Query, description = "The most relatives: 1,000")),
     responses((status = 200, body = Hierarchy), (status = "default", body = Error))
 )]
 pub async fn hierarchy(view: View, params: Params) -> Result<Json<Hierarchy>> {
-    ask((view, params), 1000, |Asked { navigator, target, caveats }, limit| {
-        let found = navigator.hierarchy(&target, limit)?;
-        let [above, below] = [found.above, found.below].map(|relatives| {
-            let each = relatives.into_iter();
-            each.map(|own| Relative { definition: own.symbol.into(), distance: own.distance })
-                .collect()
-        });
-        let root = found.root.map(Definition::from);
-        Ok(Hierarchy { root, above, below, more: found.is_cut, caveats })
-    })
-    .await
+    let question = question::parse(&params, 1000)?;
+    let answer =
+        view.run(Workload::Search, move |service| Ok(service.hierarchy(&question)?)).await?;
+    let relative = |navigation::Relative { symbol, distance }| Relative {
+        definition: symbol.into(),
+        distance,
+    };
+    Ok(Json(Hierarchy {
+        root: answer.root.map(Definition::from),
+        above: answer.above.into_iter().map(relative).collect(),
+        below: answer.below.into_iter().map(relative).collect(),
+        more: answer.is_cut,
+        caveats: answer.caveats.into(),
+    }))
 }

@@ -1,7 +1,7 @@
 //! The parts that the answers share.
 
 use serde::Serialize;
-use srcdex_navigate::{self as navigate, Position};
+use srcdex_api::navigation::{Location, Position, Symbol};
 use utoipa::ToSchema;
 
 use crate::api::wire::{Place, ranges};
@@ -22,12 +22,10 @@ pub struct Occurrence {
     scope: Option<String>,
 }
 
-impl From<navigate::Location<'_>> for Occurrence {
-    fn from(
-        navigate::Location { position, text, mark, scope, .. }: navigate::Location<'_>,
-    ) -> Self {
-        let Position { project, path, line, column } = position;
-        let place = Place::new(project.name(), &path);
+impl From<Location> for Occurrence {
+    fn from(Location { position, text, mark, scope, .. }: Location) -> Self {
+        let Position { file, line, column } = position;
+        let place = Place::from(&file);
         let matches = ranges(text.as_bytes(), &[mark]);
         Occurrence { place, line, column, text, matches, scope }
     }
@@ -49,8 +47,8 @@ pub struct Definition {
     end_line: usize,
 }
 
-impl From<navigate::Symbol<'_>> for Definition {
-    fn from(symbol: navigate::Symbol<'_>) -> Definition {
+impl From<Symbol> for Definition {
+    fn from(symbol: Symbol) -> Definition {
         Definition {
             name: symbol.name,
             kind: symbol.kind.name(),

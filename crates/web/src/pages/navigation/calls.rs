@@ -1,9 +1,9 @@
-//! The tree of callers or callees. Which of its nodes are open is in the address, so a link opens
-//! one, and the diagram always agrees with the list.
+//! The tree of callers or callees. The URL says which nodes are open, so a plain link opens one,
+//! and the diagram always agrees with the list.
 
 use axum::response::Response;
-use srcdex_engine::Index;
-use srcdex_navigate::{Call, CallTree, Target};
+use srcdex_api::Service;
+use srcdex_api::navigation::{Call, CallRequest, CallTree, Direction, Question, Target};
 
 use super::diagram::Diagram;
 use super::{Answer, Entry, SymbolQuery, SymbolResult};
@@ -15,7 +15,7 @@ use crate::{Error, Params, Result};
 /// The most calls in the first levels, and below each node that is opened.
 const DEFAULT_LIMIT: usize = 300;
 const MAX_DEPTH: usize = 4;
-/// Each node that is opened is one more search.
+/// Each opened node costs one more request to the service.
 const MAX_OPENED: usize = 40;
 /// How many of a function's calls are shown as lines. The others are only numbered.
 const SHOWN_SITES: usize = 2;
@@ -32,128 +32,135 @@ pub struct Node {
     pub href: String,
     pub is_certain: bool,
     pub children: Vec<Node>,
-    /// Its place in each level, as in `call-0-2`.
+    /// Its position in each level, as in `call-0-2`.
     id: String,
     entry: Option<Entry>,
     sites: Markup,
-    /// Whether it is open, and the page on which it is not, or is.
-    toggle: Option<(bool, String)>,
+    toggle: Option<Toggle>,
     remark: &'static str,
 }
 
-struct TreeBuilder<'q, 'a> {
-    question: &'q SymbolQuery<'a>,
+/// The link that opens or closes a node.
+struct Toggle {
+    is_open: bool,
+    href: String,
+}
+
+struct TreeBuilder<'a> {
+    query: &'a SymbolQuery<'a>,
     route: &'static str,
-    limit: usize,
-    /// The nodes that were opened below the first levels, and closed within them.
-    opened: Vec<&'a str>,
-    closed: Vec<&'a str>,
+    /// The ids of the nodes that were opened below the first levels, and closed within them.
+    opened: Vec<String>,
+    closed: Vec<String>,
     is_cut: bool,
 }
 
-pub fn callers(request: &PageRequest, index: &Index) -> Result<Response> {
-    page(SymbolQuery::new(request, index)?, "callers")
+pub fn callers(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    page(SymbolQuery::new(request, service, DEFAULT_LIMIT)?, "callers")
 }
 
-pub fn callees(request: &PageRequest, index: &Index) -> Result<Response> {
-    page(SymbolQuery::new(request, index)?, "callees")
+pub fn callees(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    page(SymbolQuery::new(request, service, DEFAULT_LIMIT)?, "callees")
 }
 
-fn page(question: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
-    let params = &question.ask.params;
-    let limit = question.limit(DEFAULT_LIMIT)?;
+fn page(query: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
+    let params = &query.request.params;
+
     let depth = params.number("depth", 1..=MAX_DEPTH)?.unwrap_or(1);
     let opened = params.all("open")?;
     let closed = params.all("close")?;
     if opened.len() > MAX_OPENED {
         return Err(Error::bad_request(format!("at most {MAX_OPENED} functions can be open")));
     }
-    let mut builder =
-        TreeBuilder { question: &question, route, limit, opened, closed, is_cut: false };
-    let CallTree { name, root, calls, is_cut } = builder.find(&question.target, depth)?;
+    let mut builder = TreeBuilder { query: &query, route, opened, closed, is_cut: false };
+    let CallTree { name, root, calls, is_cut, caveats } =
+        builder.find(query.question.target.clone(), depth)?;
     let nodes = builder.nodes(calls, "call", if is_cut { 0 } else { depth - 1 })?;
-    let cut = builder.is_cut.then(|| question.cut(route, limit, "There are more calls.".into()));
+    let cut = builder.is_cut.then(|| query.truncation(route, Some("There are more calls.".into())));
     let answer = if nodes.is_empty() {
         Answer::Nothing(format!("No {route} were found. Calls through pointers are not seen."))
     } else {
         let link = |levels: usize| Link {
             label: levels.to_string(),
-            href: question
+            href: query
                 .place
-                .link_with(route, &question.params(route).and("depth", levels.to_string())),
+                .link_with(route, &query.params(route).and("depth", levels.to_string())),
             is_current: levels == depth,
         };
         let mut list = Markup::default();
         push_list(&mut list, &nodes, route);
-        let label = root.as_ref().map_or_else(|| name.clone(), |root| root.qualified_name());
+        let label = root.as_ref().map_or_else(|| name.clone(), |root| root.qualified_name.clone());
         let diagram = Diagram::new(&label, &nodes, route == "callers");
         Answer::Calls(Calls { depths: (1..=MAX_DEPTH).map(link).collect(), list, diagram })
     };
-    question.render(SymbolResult { route, name, subject: root, cut, answer })
+    query.render(SymbolResult { route, name, subject: root, cut, answer, caveats })
 }
 
-impl<'a> TreeBuilder<'_, 'a> {
-    fn find(&mut self, target: &Target<'a>, depth: usize) -> Result<CallTree<'a>> {
-        let tree = match self.route {
-            "callers" => self.question.navigator.callers(target, depth, self.limit)?,
-            _ => self.question.navigator.callees(target, depth, self.limit)?,
-        };
+impl TreeBuilder<'_> {
+    fn find(&mut self, target: Target, depth: usize) -> Result<CallTree> {
+        let direction =
+            if self.route == "callers" { Direction::Callers } else { Direction::Callees };
+        let question = Question { target, ..self.query.question.clone() };
+        let tree = self.query.service.calls(&CallRequest { question, direction, depth })?;
         self.is_cut |= tree.is_cut;
         Ok(tree)
     }
 
-    /// `known` is how many levels below `calls` were found in full.
+    /// `complete_levels` is how many levels below `calls` were found in full.
     fn nodes(
         &mut self,
-        calls: Vec<Call<'a>>,
+        calls: Vec<Call>,
         parent: &str,
         complete_levels: usize,
     ) -> Result<Vec<Node>> {
-        let each = calls.into_iter().enumerate();
-        each.map(|(position, call)| {
-            self.node(call, format!("{parent}-{position}"), complete_levels)
-        })
-        .collect()
+        let numbered = calls.into_iter().enumerate();
+        numbered
+            .map(|(position, call)| {
+                self.node(call, format!("{parent}-{position}"), complete_levels)
+            })
+            .collect()
     }
 
-    fn node(&mut self, mut call: Call<'a>, id: String, complete_levels: usize) -> Result<Node> {
-        let question = self.question;
-        let below = std::mem::take(&mut call.calls);
+    fn node(&mut self, mut call: Call, id: String, complete_levels: usize) -> Result<Node> {
+        let query = self.query;
+        let mut below = std::mem::take(&mut call.calls);
         let mut remark = if call.is_repeated { "repeated" } else { "" };
-        let (toggle, below) = match &call.function {
-            None => (None, Vec::new()),
-            Some(_) if self.closed.contains(&&id[..]) => {
-                (Some((false, self.without("close", &id))), Vec::new())
-            }
-            Some(_) if !below.is_empty() => {
-                (Some((true, question.ask.params.clone().and("close", &id))), below)
-            }
-            Some(function) if self.opened.contains(&&id[..]) => {
-                let below = self.find(&function.target(), 1)?.calls;
-                remark = if below.is_empty() { "no more" } else { remark };
-                (Some((true, self.without("open", &id))), below)
-            }
-            Some(_) if complete_levels > 0 && !call.is_repeated && call.is_certain => {
-                (None, Vec::new())
-            }
-            // The tree starts anew at that function.
-            Some(function) if self.opened.len() == MAX_OPENED => {
-                let href = question.link_about(&function.location, self.route);
-                return Ok(Node { toggle: Some((false, href)), ..self.leaf(&call, id, remark) });
-            }
-            Some(_) => (Some((false, question.ask.params.clone().and("open", &id))), Vec::new()),
+        let params = &query.request.params;
+        let route = self.route;
+        let toggle = |is_open, params: Params| {
+            Some(Toggle {
+                is_open,
+                href: format!("{}#{id}", query.place.link_with(route, &params)),
+            })
         };
-        let href = |params| format!("{}#{id}", question.place.link_with(self.route, &params));
-        let toggle = toggle.map(|(is_open, params)| (is_open, href(params)));
+        let toggle = match &call.function {
+            None => None,
+            Some(_) if self.closed.contains(&id) => {
+                below.clear();
+                toggle(false, self.without("close", &id))
+            }
+            Some(_) if !below.is_empty() => toggle(true, params.clone().and("close", &id)),
+            Some(function) if self.opened.contains(&id) => {
+                below = self.find(function.target(), 1)?.calls;
+                remark = if below.is_empty() { "no more" } else { remark };
+                toggle(true, self.without("open", &id))
+            }
+            Some(_) if complete_levels > 0 && !call.is_repeated && call.is_certain => None,
+            // No more nodes can be opened, so the link starts a new tree at this function.
+            Some(function) if self.opened.len() == MAX_OPENED => {
+                Some(Toggle { is_open: false, href: query.link_about(&function.location, route) })
+            }
+            Some(_) => toggle(false, params.clone().and("open", &id)),
+        };
         let levels_below =
-            if self.opened.contains(&&id[..]) { 0 } else { complete_levels.saturating_sub(1) };
+            if self.opened.contains(&id) { 0 } else { complete_levels.saturating_sub(1) };
         let children = self.nodes(below, &id, levels_below)?;
         Ok(Node { toggle, children, ..self.leaf(&call, id, remark) })
     }
 
-    /// The parameters, in which `key` names neither a node nor those below it.
+    /// The parameters, without the node `id` and its descendants among the values of `key`.
     fn without(&self, key: &str, id: &str) -> Params {
-        let params = &self.question.ask.params;
+        let params = &self.query.request.params;
         let below = format!("{id}-");
         let kept = params.all_bytes(key);
         let kept =
@@ -161,18 +168,18 @@ impl<'a> TreeBuilder<'_, 'a> {
         kept.fold(params.without(key), |params, node| params.and(key, node))
     }
 
-    fn leaf(&self, call: &Call<'_>, id: String, remark: &'static str) -> Node {
-        let question = self.question;
-        let entry = call.function.as_ref().map(|function| question.entry(function));
+    fn leaf(&self, call: &Call, id: String, remark: &'static str) -> Node {
+        let query = self.query;
+        let entry = call.function.as_ref().map(|function| query.entry(function));
         let mut lines: Vec<_> = call.sites.iter().collect();
-        lines.dedup_by_key(|site| (&site.position.path, site.position.line));
+        lines.dedup_by_key(|site| (&site.position.file, site.position.line));
         let (shown, others) = lines.split_at(lines.len().min(SHOWN_SITES));
         let mut sites = Markup::default();
-        shown.iter().for_each(|site| _ = sites.append(&question.row(site, "")));
+        shown.iter().for_each(|site| _ = sites.append(&query.row(site, "")));
         if !others.is_empty() {
             sites.raw("<p class=\"also\">and on line").raw(if others.len() > 1 { "s" } else { "" });
             for site in others {
-                sites.raw(" <a href=\"").text(&question.href(site)).raw("\">");
+                sites.raw(" <a href=\"").text(&query.href(site)).raw("\">");
                 sites.number(site.position.line).raw("</a>");
             }
             sites.raw("</p>");
@@ -181,11 +188,9 @@ impl<'a> TreeBuilder<'_, 'a> {
         let (label, href) = match (&entry, site) {
             (Some(entry), _) => (entry.name.clone(), entry.href.clone()),
             (None, Some(site)) if call.name.is_empty() => {
-                (question.place_of(site).name(), question.href(site))
+                (query.place_of(site).name(), query.href(site))
             }
-            (None, _) => {
-                (call.name.clone(), site.map(|site| question.href(site)).unwrap_or_default())
-            }
+            (None, _) => (call.name.clone(), site.map(|site| query.href(site)).unwrap_or_default()),
         };
         let remark = match (&entry, call.name.is_empty()) {
             (Some(_), _) => remark,
@@ -202,7 +207,7 @@ fn push_list(out: &mut Markup, nodes: &[Node], route: &'static str) {
     out.raw("<ul>");
     for node in nodes {
         out.raw("<li><div class=\"entry\">");
-        if let Some((is_open, href)) = &node.toggle {
+        if let Some(Toggle { is_open, href }) = &node.toggle {
             out.raw("<a class=\"toggle\" rel=\"nofollow\" data-stays id=\"").text(&node.id);
             out.raw("\" href=\"").text(href).raw("\" aria-label=\"The ").raw(route).raw(" of ");
             out.text(&node.label).raw("\" aria-expanded=\"");

@@ -2,8 +2,8 @@
 
 use askama::Template;
 use axum::response::Response;
-use srcdex_engine::Index;
-use srcdex_navigate::{Description, Location, Resolution};
+use srcdex_api::Service;
+use srcdex_api::navigation::{DefinitionRequest, Description, Resolution};
 
 use super::comment::reflowed;
 use super::{Answer, Entry, SymbolQuery, SymbolResult};
@@ -33,24 +33,31 @@ pub struct Candidate {
 struct Card {
     name: String,
     first: Option<Candidate>,
-    /// If the first is only a guess: among how many.
+    /// Says that the first is only a guess, and among how many.
     guess_notice: Option<String>,
     tabs: Vec<Link>,
 }
 
-pub fn definition(request: &PageRequest, index: &Index) -> Result<Response> {
-    let question = SymbolQuery::new(request, index)?;
-    let limit = question.limit(DEFAULT_LIMIT)?;
-    let Resolution { name, origin, mut symbols, is_certain, is_cut } =
-        question.navigator.definitions(&question.target, limit)?;
-    let is_certain = is_certain && question.notice.is_none();
+pub fn definition(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let query = SymbolQuery::new(request, service, DEFAULT_LIMIT)?;
+    let resolve = |describe| {
+        let question = query.question.clone();
+        service.definitions(&DefinitionRequest { question, declarations: false, describe })
+    };
     let is_card = request.params.text("part")? == Some("card");
-    let is_listed = is_card || request.params.bytes("xrd").is_some();
-    if let Some(first) = symbols.first().filter(|_| is_certain && !is_listed)
-        && !origin.is_some_and(|origin| is_same(&origin, &first.location))
-    {
-        return redirect(question.href(&first.location));
+    // Most clicks end in a redirect, which needs no descriptions.
+    if !is_card && request.params.bytes("xrd").is_none() && query.notice.is_none() {
+        let Resolution { origin, symbols, is_certain, .. } = resolve(0)?;
+        if let Some(first) = symbols.first().filter(|_| is_certain)
+            && origin.is_none_or(|origin| origin.position != first.location.position)
+        {
+            return redirect(query.href(&first.location));
+        }
     }
+
+    let Resolution { name, mut symbols, descriptions, is_certain, is_cut, caveats, .. } =
+        resolve(if is_card { 1 } else { usize::MAX })?;
+    let is_certain = is_certain && query.notice.is_none();
     let guess_notice = (!is_certain).then(|| match symbols.len() {
         1 => "A guess: nothing shows that this one is meant.".to_owned(),
         count if is_cut => format!("A guess: the likeliest of over {}.", Count::of(count)),
@@ -59,19 +66,15 @@ pub fn definition(request: &PageRequest, index: &Index) -> Result<Response> {
     if is_certain || is_card {
         symbols.truncate(1);
     }
-    let candidates = symbols.iter().map(|symbol| {
-        let mut description = question.navigator.describe(symbol)?;
+    let candidates = symbols.iter().zip(descriptions).map(|(symbol, mut description)| {
         description.documentation = description.documentation.as_deref().map(reflowed);
-        Ok(Candidate {
-            entry: question.entry(symbol),
-            description,
-            references: question.link_about(&symbol.location, "references"),
-        })
+        let references = query.link_about(&symbol.location, "references");
+        Candidate { entry: query.entry(symbol), description, references }
     });
-    let mut candidates = candidates.collect::<Result<Vec<_>>>()?;
+    let mut candidates: Vec<_> = candidates.collect();
     if is_card {
-        let name = question.name.clone();
-        let tabs = question.tabs("");
+        let name = query.name.clone();
+        let tabs = query.tabs("");
         return render(&Card { name, first: candidates.pop(), guess_notice, tabs });
     }
     let answer = match candidates.is_empty() {
@@ -81,13 +84,6 @@ pub fn definition(request: &PageRequest, index: &Index) -> Result<Response> {
         ),
         false => Answer::Definitions(Definitions { is_certain, candidates }),
     };
-    let cut = (is_cut && !is_certain).then(|| {
-        question.cut(ROUTE, limit, format!("Only the first {} are listed.", Count::of(limit)))
-    });
-    question.render(SymbolResult { route: ROUTE, name, subject: None, cut, answer })
-}
-
-fn is_same(Location { position: a, .. }: &Location<'_>, b: &Location<'_>) -> bool {
-    let b = &b.position;
-    (a.line, a.column, &a.path, a.project.name()) == (b.line, b.column, &b.path, b.project.name())
+    let cut = (is_cut && !is_certain).then(|| query.truncation(ROUTE, None));
+    query.render(SymbolResult { route: ROUTE, name, subject: None, cut, answer, caveats })
 }

@@ -10,22 +10,23 @@ mod references;
 
 use askama::Template;
 use axum::response::Response;
-use srcdex_engine::{Excerpt, Row};
-use srcdex_navigate::{Location, Symbol};
+use srcdex_api::navigation::{Location, Symbol};
+use srcdex_api::{Caveats, Excerpt, Row};
 use srcdex_query::{Field, Pattern, Query};
 
 pub use self::calls::{callees, callers};
 pub use self::definition::definition;
 pub use self::hierarchy::hierarchy;
-use self::query::SymbolQuery;
+use self::query::{MAX_ANSWERS, SymbolQuery};
 pub use self::references::references;
 use super::code::class_of;
 use super::failure::sentence;
 use super::frame::Frame;
 use super::html::{Markup, icon};
-use super::place::{Link, Place, term};
+use super::place::{Link, Place};
 use super::render;
-use crate::search::summarise;
+use super::units::Count;
+use crate::search::{term, warnings};
 use crate::{Params, Result};
 
 /// Each page's route and title.
@@ -36,8 +37,6 @@ const TABS: [(&str, &str); 5] = [
     ("callees", "Callees"),
     ("hierarchy", "Hierarchy"),
 ];
-/// The most that `n` may ask for.
-const MAX_ANSWERS: usize = 20_000;
 
 #[derive(Template)]
 #[template(path = "navigation/page.html")]
@@ -64,13 +63,14 @@ enum Answer {
 }
 
 /// What a page is about, and what it found.
-struct SymbolResult<'a> {
+struct SymbolResult {
     route: &'static str,
     name: String,
     /// The one symbol that the name stands for, if that is known.
-    subject: Option<Symbol<'a>>,
+    subject: Option<Symbol>,
     cut: Option<Truncation>,
     answer: Answer,
+    caveats: Caveats,
 }
 
 /// What a limit left out, and the page with a higher one, if there is any.
@@ -115,12 +115,12 @@ pub fn links_for(query: &Query, place: &Place) -> Vec<Link> {
     TABS[1..].iter().map(link).collect()
 }
 
-impl<'a> SymbolQuery<'a> {
-    fn entry(&self, symbol: &Symbol<'_>) -> Entry {
+impl SymbolQuery<'_> {
+    fn entry(&self, symbol: &Symbol) -> Entry {
         let place = self.place_of(&symbol.location);
         let line = symbol.location.position.line;
         Entry {
-            name: symbol.qualified_name(),
+            name: symbol.qualified_name.clone(),
             kind: symbol.kind.name(),
             class: class_of(symbol.kind),
             href: self.href(&symbol.location),
@@ -129,7 +129,7 @@ impl<'a> SymbolQuery<'a> {
     }
 
     /// A line with its name marked, as a link to it.
-    fn row(&self, location: &Location<'_>, aside: &str) -> Markup {
+    fn row(&self, location: &Location, aside: &str) -> Markup {
         let text = &location.text;
         let mark = &location.mark;
         let indent = (text.len() - text.trim_start().len()).min(mark.start);
@@ -148,15 +148,13 @@ impl<'a> SymbolQuery<'a> {
         out
     }
 
-    /// The limit that `n` sets.
-    fn limit(&self, default: usize) -> Result<usize> {
-        Ok(self.ask.params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default))
-    }
-
-    fn cut(&self, route: &str, limit: usize, reason: String) -> Truncation {
-        let params = self.ask.params.with("n", (4 * limit).min(MAX_ANSWERS).to_string());
+    /// Says that the limit left answers out. Without a `reason`, it gives their number.
+    fn truncation(&self, route: &str, reason: Option<String>) -> Truncation {
+        let limit = self.question.limit;
+        let params = self.request.params.with("n", (4 * limit).min(MAX_ANSWERS).to_string());
         Truncation {
-            reason,
+            reason: reason
+                .unwrap_or_else(|| format!("Only the first {} are listed.", Count::of(limit))),
             further: (limit < MAX_ANSWERS).then(|| self.place.link_with(route, &params)),
         }
     }
@@ -170,18 +168,18 @@ impl<'a> SymbolQuery<'a> {
         TABS.map(tab).into()
     }
 
-    fn render(self, findings: SymbolResult<'a>) -> Result<Response> {
-        let SymbolResult { route, name, subject, cut, mut answer } = findings;
+    fn render(self, result: SymbolResult) -> Result<Response> {
+        let SymbolResult { route, name, subject, cut, mut answer, caveats } = result;
         if name.is_empty() {
             answer = Answer::Nothing("No name stands at that position.".to_owned());
         }
         let name = if name.is_empty() { self.name.clone() } else { name };
         let tabs = self.tabs(route);
         let title = tabs.iter().find(|tab| tab.is_current).map_or("", |tab| &tab.label);
-        let frame = self.frame(format!("{name} – {title}"));
+        let frame = self.frame(format!("{name} – {title}"))?;
         let search = Params::default().and("full", term(&name));
         let mut notices = Vec::from_iter(self.notice.clone());
-        notices.extend(summarise(&self.navigator.gaps(&self.target)?).as_deref().map(sentence));
+        notices.extend(warnings(&caveats).iter().map(|warning| sentence(warning)));
         render(&SymbolPage {
             search: format!("{}&{search}", frame.search()),
             subject: subject.map(|symbol| self.entry(&symbol)),

@@ -1,8 +1,8 @@
 //! A symbol's references, by role and then by file.
 
 use axum::response::Response;
-use srcdex_engine::Index;
-use srcdex_navigate::{Reference, Role};
+use srcdex_api::navigation::{Reference, ReferenceRequest, ReferenceSummary, Role};
+use srcdex_api::{Service, collect};
 
 use super::{Answer, SymbolQuery, SymbolResult};
 use crate::Result;
@@ -22,41 +22,32 @@ pub struct Group {
     pub files: Vec<(Place, Vec<Markup>)>,
 }
 
-pub fn references(request: &PageRequest, index: &Index) -> Result<Response> {
-    let question = SymbolQuery::new(request, index)?;
-    let limit = question.limit(DEFAULT_LIMIT)?;
-    let found = question.navigator.references(&question.target, limit)?;
-    let groups = found.references.chunk_by(|a, b| a.role == b.role);
-    let answer = match groups.map(|all| group(&question, all)).collect::<Vec<_>>() {
-        groups if groups.is_empty() => Answer::Nothing("No code has this name.".into()),
-        groups => Answer::References(groups),
+pub fn references(request: &PageRequest, service: &dyn Service) -> Result<Response> {
+    let query = SymbolQuery::new(request, service, DEFAULT_LIMIT)?;
+    let request = ReferenceRequest { question: query.question.clone(), roles: Role::ALL.into() };
+    let (mut references, summary) = collect(|sink| service.references(&request, sink))?;
+    let ReferenceSummary { name, symbol, unread_files, caveats } = summary;
+    references.sort_by_key(|reference| reference.role);
+    let groups = references.chunk_by(|a, b| a.role == b.role).map(|run| group(&query, run));
+    let answer = match references.is_empty() {
+        true => Answer::Nothing("No code has this name.".into()),
+        false => Answer::References(groups.collect()),
     };
-    let cut = (found.unread_files > 0).then(|| {
-        let files = Count::of(found.unread_files).with("file");
-        question.cut(ROUTE, limit, format!("This is not all: there is more in {files}."))
+    let cut = (unread_files > 0).then(|| {
+        let files = Count::of(unread_files).with("file");
+        query.truncation(ROUTE, Some(format!("This is not all: there is more in {files}.")))
     });
-    question.render(SymbolResult {
-        route: ROUTE,
-        name: found.name,
-        subject: found.symbol,
-        cut,
-        answer,
-    })
+    query.render(SymbolResult { route: ROUTE, name, subject: symbol, cut, answer, caveats })
 }
 
-fn group(question: &SymbolQuery<'_>, references: &[Reference<'_>]) -> Group {
-    let row = |Reference { location, kind, .. }: &Reference<'_>| {
+fn group(query: &SymbolQuery<'_>, references: &[Reference]) -> Group {
+    let row = |Reference { location, kind, .. }: &Reference| {
         let scope = location.scope.as_ref().map(|scope| format!("in {scope}()"));
         let aside = kind.map(|kind| kind.name().to_owned()).or(scope);
-        question.row(location, &aside.unwrap_or_default())
+        query.row(location, &aside.unwrap_or_default())
     };
-    let files = references.chunk_by(|a, b| {
-        let a = &a.location.position;
-        let b = &b.location.position;
-        a.path == b.path && a.project.name() == b.project.name()
-    });
-    let files =
-        files.map(|all| (question.place_of(&all[0].location), all.iter().map(row).collect()));
+    let files = references.chunk_by(|a, b| a.location.position.file == b.location.position.file);
+    let files = files.map(|run| (query.place_of(&run[0].location), run.iter().map(row).collect()));
     Group {
         heading: references[0].role.heading(),
         count: Count::of(references.len()),

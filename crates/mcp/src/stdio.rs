@@ -1,0 +1,94 @@
+//! Serving one agent on standard input and output.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rmcp::service::ServerInitializeError;
+use srcdex_api::host::Grant;
+use srcdex_api::{Budget, CancelToken, ErrorKind, Host};
+
+use crate::page::remark;
+use crate::protocol::Handler;
+use crate::{Call, Failure, Result, Runner};
+
+/// How long a call waits for the first update. Clients commonly give up after a minute.
+const FIRST_UPDATE_TIMEOUT: Duration = Duration::from_secs(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// Serves until standard input ends. Paths are relative to `current`, which is absolute and has no
+/// links. Each call runs on a thread of its own.
+pub fn serve_stdio(host: Arc<dyn Host>, current: PathBuf) -> io::Result<()> {
+    let session = Arc::new(Session { host, current, started: Instant::now() });
+    let runner: Runner = Arc::new(move |call| {
+        let session = Arc::clone(&session);
+        Box::pin(async move {
+            let cancel = CancelToken::default();
+            let _guard = CancelOnDrop(cancel.clone());
+            let outcome = tokio::task::spawn_blocking(move || session.answer(&call, cancel)).await;
+            outcome.unwrap_or_else(|panic| Err(Failure(format!("a fault in srcdex: {panic}"))))
+        })
+    });
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let outcome = runtime.block_on(async {
+        match rmcp::serve_server(Handler(runner), rmcp::transport::stdio()).await {
+            Ok(server) => server.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    });
+    // A read of standard input cannot be cancelled, so it is not waited for.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Stops the thread of a call whose future is dropped, as it is when the client cancels.
+struct CancelOnDrop(CancelToken);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
+}
+
+struct Session {
+    host: Arc<dyn Host>,
+    current: PathBuf,
+    started: Instant,
+}
+
+impl Session {
+    fn answer(&self, call: &Call, cancel: CancelToken) -> Result<String> {
+        self.wait_for_first_update(&cancel);
+        let status = self.host.indexer_status();
+        let service = self.host.open(&Grant::Admin).map_err(|error| {
+            Failure(match (&status.last_warning, &error.kind) {
+                (Some(warning), _) => format!("indexing failed: {warning}; tell the user"),
+                (None, ErrorKind::NotReady) => "the index is still being built; call again".into(),
+                (None, _) => format!("{error}. These tools use it as soon as it exists."),
+            })
+        })?;
+        let service = service.with_budget(Budget { cancel: Some(cancel), ..Budget::default() });
+        let mut text = call.run(&*service, Some(&self.current))?;
+        if let Some(reason) = status.misconfigured {
+            text += &remark(format!("The index may be out of date: {reason}"));
+        } else if status.is_starting {
+            text += &remark("The index is being updated, so this may be out of date.");
+        }
+        Ok(text)
+    }
+
+    /// The timeout counts from the server's start, or from the call while there is no older index.
+    fn wait_for_first_update(&self, cancel: &CancelToken) {
+        let called = Instant::now();
+        while self.host.indexer_status().is_starting && !cancel.is_raised() {
+            let has_index = || self.host.open(&Grant::Admin).is_ok();
+            let is_late = self.started.elapsed() >= FIRST_UPDATE_TIMEOUT;
+            if called.elapsed() >= FIRST_UPDATE_TIMEOUT || is_late && has_index() {
+                return;
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+}

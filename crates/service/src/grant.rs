@@ -1,0 +1,42 @@
+//! Narrowing an index to the projects that a caller may read.
+
+use std::collections::HashSet;
+
+use parking_lot::Mutex;
+use srcdex_api::host::{Grant, Source};
+use srcdex_engine::{Index, Project};
+use srcdex_paths::normalised;
+
+/// The mirrors of one state of the index that were seen to hold their present URL's content. Seeing
+/// that takes a read of the disk.
+pub(crate) type FetchedMirrors = Mutex<HashSet<String>>;
+
+/// `index`, as if it held only what is granted.
+pub(crate) fn narrow(index: Index, grant: &Grant, fetched: &FetchedMirrors) -> Index {
+    let Grant::Projects(granted) = grant else { return index };
+    index.permitted(|project| {
+        granted.get(project.name()).is_some_and(|source| {
+            !index.has_reused_name(project)
+                && source.as_ref().is_none_or(|source| is_indexed_from(project, source, fetched))
+        })
+    })
+}
+
+/// Rules count at once, and the index follows later. Until then, a name that was given to another
+/// source still holds the old one's content.
+fn is_indexed_from(project: Project<'_>, source: &Source, fetched: &FetchedMirrors) -> bool {
+    match source {
+        Source::Folder(path) => {
+            // The folder may be on a disk that is not mounted.
+            let real = || path.canonicalize().unwrap_or_else(|_| normalised(path));
+            path == project.root() || real() == project.root()
+        }
+        Source::Remote(url) if project.remote() != Some(url) => false,
+        Source::Remote(_) if fetched.lock().contains(project.name()) => true,
+        Source::Remote(_) => {
+            let is_fetched = !project.mirrors_another();
+            fetched.lock().extend(is_fetched.then(|| project.name().to_owned()));
+            is_fetched
+        }
+    }
+}

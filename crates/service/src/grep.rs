@@ -1,0 +1,78 @@
+//! `grep`: which files to scan, and when to stop.
+
+use std::ops::ControlFlow;
+
+use srcdex_api::grep::*;
+use srcdex_api::search::Explanation;
+use srcdex_api::{Gap, GapKind, ProjectPath, Result, Sink};
+use srcdex_engine::{File, GrepScope, Pattern, Project};
+use srcdex_store::SkipReason;
+
+use crate::Local;
+use crate::path_filter::Matcher;
+use crate::scope::Selection;
+
+const LACKS_IGNORED: &str =
+    "the index leaves out ignored files; `srcdex index --no-ignore` takes them in";
+
+pub(crate) fn grep(
+    local: &Local,
+    request: &GrepRequest,
+    sink: Sink<'_, GrepFile>,
+) -> Result<GrepSummary> {
+    let pattern =
+        Pattern::new(&request.patterns, request.syntax).map_err(srcdex_engine::Error::from)?;
+    let Selection { index, mut notices } = local.select(&request.scope);
+    let projects = local.projects_in(&index, &request.scope)?;
+    let mut paths = Vec::new();
+    let mut archives = Vec::new();
+    for ProjectPath { project, path } in &request.scope.paths {
+        let Ok(position) = projects.binary_search_by_key(&&project[..], Project::name) else {
+            continue;
+        };
+        let info = local.path_info(projects[position], path)?.existing()?;
+        if let Some(container) = info.file().ok().and_then(|file| file.format.container) {
+            let ProjectPath { project, path } = info.target.clone();
+            let reason = format!("grep does not look inside {} files", container.name());
+            archives.push(Gap { kind: GapKind::Skipped, project, path, reason });
+        }
+        paths.push((projects[position], info.target.path));
+    }
+    if request.scope.paths.is_empty() {
+        paths.extend(projects.iter().map(|&project| (project, Vec::new())));
+    }
+    if request.no_ignore && lacks_ignored_files(&paths)? {
+        notices.push(LACKS_IGNORED.to_owned());
+    }
+
+    let matcher = Matcher::new(&request.filter, &request.scope.paths)?;
+    let filter = |file: File<'_>| matcher.as_ref().is_none_or(|matcher| matcher.passes(file));
+    let mut lines_left = request.max_lines.unwrap_or(usize::MAX);
+    let mut files_left = request.max_files.unwrap_or(usize::MAX);
+    let scope = GrepScope { paths, filter: &filter };
+    let report = index.grep(&pattern, request.options, &scope, &mut |file| {
+        let is_over = file.lines.len() > lines_left || files_left <= 1;
+        lines_left = lines_left.saturating_sub(file.lines.len());
+        files_left = files_left.saturating_sub(1);
+        sink(file)?;
+        if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+
+    let mut caveats = report.caveats.with_notices(notices);
+    caveats.add_gaps(archives);
+    if !local.may_explain(request.explain, &mut caveats) {
+        return Ok(GrepSummary { caveats, ..GrepSummary::default() });
+    }
+    let explanation = Explanation { plan: vec![pattern.plan().to_string()], stats: report.stats };
+    Ok(GrepSummary { candidate_files: report.candidate_files, explanation, caveats })
+}
+
+fn lacks_ignored_files(paths: &[(Project<'_>, Vec<u8>)]) -> Result<bool> {
+    for (project, path) in paths {
+        let mut ignored = project.skips()?.iter().filter(|skip| skip.reason == SkipReason::Ignored);
+        if ignored.any(|skip| !skip.is_excluded() && skip.is_within(path)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,129 @@
+//! Requests about version history.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use srcdex_api::history::*;
+use srcdex_api::{Caveats, FileRef, Result, Sink, is_within};
+use srcdex_engine::history::{BlameQuery, DiffQuery, LogQuery};
+use srcdex_engine::{Linker, Project};
+
+use crate::Local;
+use crate::files::MAX_COMMITTED_BYTES;
+use crate::scope::{Selection, Tree};
+
+pub(crate) fn version(local: &Local, file: &FileRef) -> Result<Version> {
+    let has_history = has_history(local, local.project(&file.project)?, &file.path)?;
+    let project = match local.tree(file)? {
+        Tree::Indexed(project) => project,
+        Tree::Committed(revision) => {
+            let commit = Some(revision.id);
+            return Ok(Version { is_indexed: false, indexed_name: None, commit, has_history });
+        }
+    };
+    let history = local.index.history_status(project)?;
+    let repositories = history.repositories();
+    let innermost =
+        repositories.iter().rfind(|repository| is_within(&file.path, &repository.folder));
+    let revision = project.revision()?;
+    let commit = revision.map(|revision| revision.commit).filter(|_| !repositories.is_empty());
+    Ok(Version {
+        is_indexed: true,
+        indexed_name: revision.map(|revision| revision.name.clone()),
+        commit: commit.or(innermost.and_then(|repository| repository.head)),
+        has_history,
+    })
+}
+
+pub(crate) fn has_history(local: &Local, project: Project<'_>, path: &[u8]) -> Result<bool> {
+    let history = local.index.history_status(project)?;
+    let mut committed =
+        history.repositories().iter().filter(|repository| repository.head.is_some());
+    Ok(committed.any(|repo| is_within(path, &repo.folder) || is_within(&repo.folder, path)))
+}
+
+pub(crate) fn log(
+    local: &Local,
+    request: &LogRequest,
+    sink: Sink<'_, LogEntry>,
+) -> Result<LogSummary> {
+    let Selection { index, notices } = local.select(&request.scope);
+    let mut paths = Vec::new();
+    for path in &request.scope.paths {
+        paths.push((local.project(&path.project)?, path.path.clone()));
+    }
+    if paths.is_empty() {
+        paths.extend(index.projects().map(|project| (project, Vec::new())));
+    }
+    let mut linkers = HashMap::new();
+    for (project, _) in &paths {
+        linkers.insert(project.name(), Linker::new(project.links())?);
+    }
+    let query = LogQuery {
+        revision: request.scope.revision.as_deref(),
+        grep: request.grep.as_deref(),
+        author: request.author.as_deref(),
+        changed: request.changed.as_deref(),
+        files: request.files,
+    };
+    let page = request.start..request.start.saturating_add(request.limit);
+    let mut summary = index.log(&paths, &query, page, request.count, &mut |mut entry| {
+        entry.links = linkers[&entry.project[..]].find(&entry.commit.message);
+        if index.check_cancelled().is_ok() { sink(entry) } else { ControlFlow::Break(()) }
+    })?;
+    index.check_cancelled()?;
+    summary.caveats = summary.caveats.with_notices(notices);
+    Ok(summary)
+}
+
+pub(crate) fn commit(local: &Local, file: &FileRef) -> Result<LogEntry> {
+    let revision = local.revision(file)?;
+    let entry = local.index.commit(revision)?;
+    let links = Linker::new(revision.project().links())?.find(&entry.commit.message);
+    Ok(LogEntry { links, ..entry })
+}
+
+pub(crate) fn diff(
+    local: &Local,
+    request: &DiffRequest,
+    sink: Sink<'_, FileDiff>,
+) -> Result<DiffSummary> {
+    let index = &local.index;
+    let to = local.revision(&request.to)?;
+    let from = match &request.from {
+        Some(name) => Some(to.resolve(name)?.id),
+        // A merge is shown by what it brought to the branch.
+        None => index.commit(to)?.commit.parents.first().copied(),
+    };
+    let paths: Vec<&[u8]> = request.paths.iter().map(Vec::as_slice).collect();
+    let file_bytes = request.file_bytes.min(MAX_COMMITTED_BYTES as usize);
+    let query = DiffQuery { from, paths: &paths, context: request.context, file_bytes };
+    let mut bytes_left = request.total_bytes.unwrap_or(usize::MAX);
+    let mut position = 0;
+    let mut highlighted = Vec::new();
+    index.diff(to, &query, |mut file| {
+        let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
+        match bytes_left.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
+            Some(left) => bytes_left = left,
+            None => file = FileDiff { hunks: Vec::new(), is_cut: true, ..file },
+        }
+        highlighted.extend(request.highlight.contains(&position).then(|| file.clone()));
+        position += 1;
+        sink(file)
+    })?;
+    let sides =
+        if highlighted.is_empty() { Vec::new() } else { index.view_sides(to, &highlighted)? };
+    Ok(DiffSummary { from, to: to.id, sides })
+}
+
+pub(crate) fn blame(local: &Local, BlameRequest { file, lines }: &BlameRequest) -> Result<Blame> {
+    let project = local.project(&file.project)?;
+    let query = BlameQuery { revision: file.revision.as_deref(), lines: lines.clone() };
+    if file.revision.is_some() {
+        return Ok(local.index.blame(project, &file.path, &query)?);
+    }
+    let target = project.follow_links(&file.path)?;
+    let blame = local.index.blame(project, target.as_ref().unwrap_or(&file.path), &query)?;
+    let gaps = local.index.stale_caveats(|name| name == file.project).gaps;
+    Ok(Blame { caveats: Caveats { gaps, ..blame.caveats }, ..blame })
+}

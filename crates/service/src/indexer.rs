@@ -1,0 +1,232 @@
+//! The one indexer behind the server, MCP and LSP.
+//!
+//! One thread does the first update, and then the administrators' jobs in turn. Between them it may
+//! watch for changes. A panic fails one update, and never ends the thread.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use srcdex_api::host::{IndexerStatus, JobKind, JobState, UpdateProgress};
+use srcdex_api::{ErrorKind, Failure, Result};
+use srcdex_engine::{Index, Progress, Update, UpdateSummary, WatchEvent};
+use srcdex_store::{Selection, StoredSettings};
+
+use crate::jobs::{Job, Jobs};
+
+/// How often an index that another process is writing is tried again.
+const LOCKED_RETRY: Duration = Duration::from_millis(250);
+
+/// What an index should hold. It logs what it does.
+pub trait Sources: Send + Sync {
+    /// The index's folder.
+    fn directory(&self) -> &Path;
+    /// The projects as they are now.
+    fn request(&self) -> std::result::Result<Update, String>;
+    /// Does one update.
+    fn update(&self, request: &Update, progress: &Progress)
+    -> srcdex_engine::Result<UpdateSummary>;
+    /// Whether changes are to be followed.
+    fn watches(&self) -> bool;
+    /// Follows changes until `stop` is set.
+    fn watch(&self, stop: &AtomicBool, report: &dyn Fn(&WatchEvent));
+}
+
+/// Keeps an index current, on a thread that ends with the process. An index survives that at any moment.
+pub struct Indexer {
+    sources: Box<dyn Sources>,
+    state: Mutex<State>,
+    pub(crate) jobs: Jobs,
+}
+
+#[derive(Default)]
+struct State {
+    status: IndexerStatus,
+    /// That of the running update.
+    progress: Option<Arc<Progress>>,
+    /// Whether the watch has yet to fetch the mirrors that the first update left to it.
+    is_fetching: bool,
+    /// By project, the exclusions that no update has applied yet.
+    unapplied: BTreeMap<String, Selection>,
+}
+
+impl State {
+    /// Counts an update that is over. One without a summary failed as a whole.
+    fn record(&mut self, summary: Option<&UpdateSummary>) {
+        let succeeded = summary.is_some_and(|done| done.failures.iter().all(Failure::is_pending));
+        self.status.updates += 1;
+        self.status.failed_updates += u64::from(!succeeded);
+        if let Some(summary) = summary {
+            self.status.failures.clone_from(&summary.failures);
+            // An update applies the exclusions, or else has the index withhold the project.
+            self.unapplied.clear();
+        }
+    }
+}
+
+impl Indexer {
+    /// `first` is the request for the first update. Without one, the watch does that.
+    pub fn new(sources: Box<dyn Sources>, first: Option<&Update>) -> Arc<Indexer> {
+        let mut state = State::default();
+        state.status.is_starting = true;
+        if let Some(first) = first {
+            let selections = first.projects.iter().map(|p| (p.name.clone(), p.selection.clone()));
+            state.unapplied = selections.chain(first.unapplied.clone()).collect();
+            state.is_fetching = sources.watches() && !first.mirrors.is_empty();
+        }
+        Arc::new(Indexer { sources, state: Mutex::new(state), jobs: Jobs::default() })
+    }
+
+    /// Starts its thread, with the same `first` as it was made with.
+    pub fn start(self: &Arc<Self>, first: Option<Update>) -> std::io::Result<()> {
+        let indexer = Arc::clone(self);
+        let thread = std::thread::Builder::new().name("indexer".into());
+        thread.spawn(move || indexer.run(first)).map(drop)
+    }
+
+    pub(crate) fn directory(&self) -> &Path {
+        self.sources.directory()
+    }
+
+    pub(crate) fn status(&self) -> IndexerStatus {
+        let state = self.state.lock();
+        let running = state.progress.as_ref().map(|progress| progress.snapshot());
+        // Work that is about to start counts too, so that nobody takes an old index for a new one.
+        let has_work =
+            state.status.is_starting || state.is_fetching || self.jobs.has_pending.load(SeqCst);
+        let progress = running.or(has_work.then(UpdateProgress::default));
+        IndexerStatus { progress, ..state.status.clone() }
+    }
+
+    /// A project of `index` that may still hold files which this process was started to exclude.
+    pub(crate) fn withheld(&self, index: &Index) -> Option<String> {
+        let state = self.state.lock();
+        let project =
+            index.projects().take_while(|_| !state.unapplied.is_empty()).find(|project| {
+                let wanted = state.unapplied.get(project.name());
+                wanted.is_some_and(|wanted| !project.source().selection.hides_as_much_as(wanted))
+            })?;
+        Some(project.name().to_owned())
+    }
+
+    fn run(&self, first: Option<Update>) -> ! {
+        if let Some(first) = first {
+            // The status has its failure.
+            let _ = self.update(Ok(first));
+        }
+        loop {
+            if self.sources.watches() {
+                self.sources.watch(&self.jobs.has_pending, &|event| self.note(event));
+            }
+            let job = self.jobs.next();
+            let outcome = self.update(self.request_for(&job));
+            let state = outcome.map_or_else(JobState::Failed, |()| JobState::Done(job.kind));
+            self.jobs.finish(&job.id, state);
+        }
+    }
+
+    fn note(&self, event: &WatchEvent) {
+        let mut state = self.state.lock();
+        match event {
+            WatchEvent::Watching => state.status.is_starting = false,
+            WatchEvent::Updating(progress) => state.progress = Some(Arc::clone(progress)),
+            WatchEvent::Idle => state.progress = None,
+            WatchEvent::Settled => state.is_fetching = false,
+            WatchEvent::Updated(summary) => state.record(Some(summary)),
+            WatchEvent::Failed => state.record(None),
+            WatchEvent::Trouble(message) => state.status.last_warning = Some(message.clone()),
+            WatchEvent::Health(health) => {
+                state.status.stalled.clone_from(&health.stalled);
+                state.status.misconfigured.clone_from(&health.misconfigured);
+            }
+        }
+    }
+
+    /// Does one update. It has failed if any project has.
+    fn update(
+        &self,
+        request: std::result::Result<Update, String>,
+    ) -> std::result::Result<(), String> {
+        let progress = Arc::<Progress>::default();
+        self.state.lock().progress = Some(Arc::clone(&progress));
+        let outcome = request.and_then(|request| {
+            let outcome = self.update_when_unlocked(&request, &progress);
+            self.state.lock().status.stalled = outcome.as_ref().err().cloned();
+            outcome
+        });
+        let outcome = outcome.inspect_err(|error| tracing::warn!("{error}"));
+        let mut state = self.state.lock();
+        state.progress = None;
+        state.status.is_starting = false;
+        state.record(outcome.as_ref().ok());
+        Failure::join(&outcome?.failures).map_or(Ok(()), Err)
+    }
+
+    fn update_when_unlocked(
+        &self,
+        request: &Update,
+        progress: &Progress,
+    ) -> std::result::Result<UpdateSummary, String> {
+        use srcdex_engine::Error;
+        loop {
+            let outcome = catch_unwind(AssertUnwindSafe(|| self.sources.update(request, progress)));
+            match outcome.unwrap_or(Err(Error::Panicked)) {
+                Err(busy @ Error::Store(srcdex_store::Error::Locked { .. })) => {
+                    self.state.lock().status.stalled = Some(format!("waiting, since {busy}"));
+                    std::thread::sleep(LOCKED_RETRY);
+                }
+                outcome => return outcome.map_err(|error| error.to_string()),
+            }
+        }
+    }
+
+    fn request_for(&self, Job { kind, project, .. }: &Job) -> std::result::Result<Update, String> {
+        if matches!(kind, JobKind::Remove | JobKind::RemoveData) {
+            return Ok(Update { removals: vec![project.clone()], ..Update::default() });
+        }
+        let mut request =
+            Update { rebuild: false, removals: Vec::new(), ..self.sources.request()? };
+        request.retain(|name| name == project);
+        if request.projects.is_empty() && request.failures.is_empty() {
+            return Err(format!("project {project} is gone"));
+        }
+        // Whoever asks expects the remote's latest state.
+        request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
+        Ok(request)
+    }
+
+    /// `name` is only ever compared with the names that the sources have, so it can lead nowhere else.
+    pub(crate) fn submit(&self, kind: JobKind, name: &str) -> Result<String> {
+        let directory = self.directory();
+        let internal = |error: srcdex_store::Error| ErrorKind::Internal.with(error);
+        let is_deleted = StoredSettings::read(directory).map_err(internal)?.deleted.contains(name);
+        if matches!(kind, JobKind::Add | JobKind::Reindex) {
+            let request =
+                self.sources.request().map_err(|error| ErrorKind::Internal.with(error))?;
+            let is_failing = request.failures.iter().any(|failure| failure.project == name);
+            if !is_deleted && !is_failing && request.projects.iter().all(|p| p.name != name) {
+                return Err(ErrorKind::NotFound.with(format!(
+                    "`{name}` is no project's name: that is a folder in the DIR that is served \
+                     with --projects, or an entry of the served file"
+                )));
+            }
+        } else if srcdex_engine::known_projects(directory).iter().all(|p| p.name != name) {
+            return Err(ErrorKind::NotFound.with(format!("no project is called `{name}`")));
+        }
+        // The index remembers a removal, so that a restart does not bring the project back.
+        let deletes = kind == JobKind::Remove;
+        if kind != JobKind::RemoveData && is_deleted != deletes {
+            let change = |settings: &mut StoredSettings| {
+                settings.deleted.remove(name);
+                settings.deleted.extend(deletes.then(|| name.to_owned()));
+            };
+            StoredSettings::change(directory, change).map_err(internal)?;
+        }
+        self.jobs.push(kind, name)
+    }
+}

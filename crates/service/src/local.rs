@@ -1,0 +1,179 @@
+//! The service on one state of an index. Each request has a module of its own.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use srcdex_api::completion::*;
+use srcdex_api::files::*;
+use srcdex_api::grep::*;
+use srcdex_api::history::*;
+use srcdex_api::host::Grant;
+use srcdex_api::navigation::*;
+use srcdex_api::search::*;
+use srcdex_api::status::*;
+use srcdex_api::{Budget, Caveats, FileRef, ProjectPath, Result, Scope, Service, Sink};
+use srcdex_engine::Index;
+use srcdex_navigate::Buffers;
+
+use crate::{completion, files, folders, grep, history, navigation, search, status};
+
+/// One published state of an index, as one caller may see it.
+#[derive(Clone)]
+pub struct Local {
+    /// It holds only the projects of `grant`.
+    pub(crate) index: Index,
+    pub(crate) grant: Grant,
+    /// The revisions that were resolved. So git is asked once, and
+    /// a branch that moves cannot give one answer two meanings.
+    pub(crate) commits: Arc<Mutex<HashMap<FileRef, ResolvedRevision>>>,
+    /// The analyses of the last request's unsaved buffers.
+    pub(crate) buffers: Arc<Mutex<Buffers>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ResolvedRevision {
+    /// The folder of its repository.
+    pub repository: Vec<u8>,
+    pub commit: ObjectId,
+}
+
+impl Local {
+    /// Opens the index in `directory` for its owner.
+    pub fn open(directory: &Path) -> Result<Local> {
+        Ok(Local::new(Index::open(directory)?, Grant::Owner))
+    }
+
+    pub(crate) fn new(index: Index, grant: Grant) -> Local {
+        Local { index, grant, commits: Arc::default(), buffers: Arc::default() }
+    }
+
+    pub(crate) fn reads_all(&self) -> bool {
+        !matches!(self.grant, Grant::Projects(_))
+    }
+
+    /// Whether an answer gets the explanation that was asked for. Its counts cover whole segments,
+    /// which projects share, so they would reveal what a hidden project holds.
+    pub(crate) fn may_explain(&self, is_requested: bool, caveats: &mut Caveats) -> bool {
+        if is_requested && !self.reads_all() {
+            caveats.notices.push("--explain needs access to all projects".to_owned());
+        }
+        is_requested && self.reads_all()
+    }
+
+    pub(crate) fn is_owner(&self) -> bool {
+        matches!(self.grant, Grant::Owner)
+    }
+}
+
+impl Service for Local {
+    fn with_budget(&self, budget: Budget) -> Box<dyn Service> {
+        Box::new(Local { index: self.index.with_budget(budget), ..self.clone() })
+    }
+
+    fn projects(&self, scope: &Scope) -> Result<Projects> {
+        status::projects(self, scope)
+    }
+
+    fn status(&self, request: &StatusRequest) -> Result<Status> {
+        status::status(self, request)
+    }
+
+    fn search(&self, request: &SearchRequest, sink: Sink<'_, FileMatch>) -> Result<SearchSummary> {
+        search::search(self, request, sink)
+    }
+
+    fn lines(&self, request: &LinesRequest) -> Result<Lines> {
+        search::lines(self, request)
+    }
+
+    fn grep(&self, request: &GrepRequest, sink: Sink<'_, GrepFile>) -> Result<GrepSummary> {
+        grep::grep(self, request, sink)
+    }
+
+    fn complete(&self, request: &CompletionRequest) -> Result<Completions> {
+        completion::complete(&self.select(&request.scope).index, request)
+    }
+
+    fn find_paths(&self, request: &FindRequest) -> Result<FoundPaths> {
+        folders::find_paths(self, request)
+    }
+
+    fn stat(&self, path: &FileRef) -> Result<PathInfo> {
+        self.path_info(self.indexed_project(path)?, &path.path)
+    }
+
+    fn folder(&self, request: &FolderRequest) -> Result<Folder> {
+        folders::folder(self, request)
+    }
+
+    fn read(&self, request: &ReadRequest) -> Result<FileText> {
+        files::read(self, request)
+    }
+
+    fn raw(&self, request: &RawRequest, sink: Sink<'_, Vec<u8>>) -> Result<RawInfo> {
+        files::raw(self, request, sink)
+    }
+
+    fn outline(&self, file: &FileRef) -> Result<Outline> {
+        files::outline(self, file)
+    }
+
+    fn definition_sites(&self, file: &FileRef) -> Result<Vec<DefinitionSite>> {
+        let (file, _) = self.file(self.indexed_project(file)?, &file.path)?;
+        Ok(self.index.definition_sites(file.id)?)
+    }
+
+    fn link_targets(&self, request: &LinkRequest) -> Result<Vec<Option<Vec<u8>>>> {
+        files::link_targets(self, request)
+    }
+
+    fn definitions(&self, request: &DefinitionRequest) -> Result<Resolution> {
+        navigation::definitions(self, request)
+    }
+
+    fn references(
+        &self,
+        request: &ReferenceRequest,
+        sink: Sink<'_, Reference>,
+    ) -> Result<ReferenceSummary> {
+        navigation::references(self, request, sink)
+    }
+
+    fn calls(&self, request: &CallRequest) -> Result<CallTree> {
+        navigation::calls(self, request)
+    }
+
+    fn hierarchy(&self, question: &Question) -> Result<Hierarchy> {
+        navigation::hierarchy(self, question)
+    }
+
+    fn symbols(&self, request: &SymbolRequest) -> Result<Symbols> {
+        navigation::symbols(self, request)
+    }
+
+    fn version(&self, path: &FileRef) -> Result<Version> {
+        history::version(self, path)
+    }
+
+    fn refs(&self, path: &ProjectPath) -> Result<Vec<Ref>> {
+        Ok(self.index.refs(self.project(&path.project)?, &path.path)?)
+    }
+
+    fn log(&self, request: &LogRequest, sink: Sink<'_, LogEntry>) -> Result<LogSummary> {
+        history::log(self, request, sink)
+    }
+
+    fn commit(&self, path: &FileRef) -> Result<LogEntry> {
+        history::commit(self, path)
+    }
+
+    fn diff(&self, request: &DiffRequest, sink: Sink<'_, FileDiff>) -> Result<DiffSummary> {
+        history::diff(self, request, sink)
+    }
+
+    fn blame(&self, request: &BlameRequest) -> Result<Blame> {
+        history::blame(self, request)
+    }
+}

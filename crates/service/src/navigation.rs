@@ -1,0 +1,93 @@
+//! Requests about a name. Each makes a navigator on the request's scope and unsaved buffers.
+
+use srcdex_api::navigation::*;
+use srcdex_api::{Caveats, ErrorKind, Result, Scope, Sink};
+use srcdex_navigate::{Navigator, Target as Subject};
+
+use crate::Local;
+
+pub(crate) fn definitions(local: &Local, request: &DefinitionRequest) -> Result<Resolution> {
+    let limit = request.question.limit;
+    let (resolution, caveats) = ask(local, &request.question, |navigator, subject| {
+        let mut resolution = match request.declarations {
+            true => navigator.declarations(subject, limit)?,
+            false => navigator.definitions(subject, limit)?,
+        };
+        for symbol in resolution.symbols.iter().take(request.describe) {
+            resolution.descriptions.push(navigator.describe(symbol)?);
+        }
+        Ok(resolution)
+    })?;
+    Ok(Resolution { caveats, ..resolution })
+}
+
+pub(crate) fn references(
+    local: &Local,
+    ReferenceRequest { question, roles }: &ReferenceRequest,
+    sink: Sink<'_, Reference>,
+) -> Result<ReferenceSummary> {
+    let (summary, caveats) = ask(local, question, |navigator, subject| {
+        Ok(navigator.references(subject, roles, question.limit, sink)?)
+    })?;
+    Ok(ReferenceSummary { caveats, ..summary })
+}
+
+pub(crate) fn calls(local: &Local, request: &CallRequest) -> Result<CallTree> {
+    let CallRequest { question, direction, depth } = request;
+    if !(1..=CallRequest::MAX_DEPTH).contains(depth) {
+        let max = CallRequest::MAX_DEPTH;
+        return Err(ErrorKind::Invalid.with(format!("the depth must be from 1 to {max}")));
+    }
+    let (tree, caveats) = ask(local, question, |navigator, subject| {
+        Ok(navigator.calls(subject, *direction, *depth, question.limit)?)
+    })?;
+    Ok(CallTree { caveats, ..tree })
+}
+
+pub(crate) fn hierarchy(local: &Local, question: &Question) -> Result<Hierarchy> {
+    let (hierarchy, caveats) = ask(local, question, |navigator, subject| {
+        Ok(navigator.hierarchy(subject, question.limit)?)
+    })?;
+    Ok(Hierarchy { caveats, ..hierarchy })
+}
+
+pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols> {
+    navigate(local, &request.scope, &request.buffers, |navigator, _| match &request.selection {
+        SymbolSelection::File(file) => {
+            Ok(Symbols { symbols: navigator.outline(file)?, is_cut: false })
+        }
+        SymbolSelection::Prefix { prefix, limit } => Ok(navigator.symbols(prefix, *limit)?),
+    })
+}
+
+/// Runs `answer` on the question's target, and finds what may be missing from its result.
+fn ask<T>(
+    local: &Local,
+    question: &Question,
+    answer: impl FnOnce(&Navigator<'_>, &Subject) -> Result<T>,
+) -> Result<(T, Caveats)> {
+    navigate(local, &question.scope, &question.buffers, |navigator, notices| {
+        let subject = crate::target::locate(local, navigator, question)?;
+        let answer = answer(navigator, &subject)?;
+        Ok((answer, navigator.caveats(&subject)?.with_notices(notices)))
+    })
+}
+
+/// Gives `run` a navigator, and the notices about the scope.
+fn navigate<T>(
+    local: &Local,
+    scope: &Scope,
+    unsaved: &[Buffer],
+    run: impl FnOnce(&Navigator<'_>, Vec<String>) -> Result<T>,
+) -> Result<T> {
+    let selection = local.select(scope);
+    let projects = local.projects_in(&selection.index, scope)?;
+    // They are taken out, so that no lock is held while the request runs or is paused.
+    let mut buffers = std::mem::take(&mut *local.buffers.lock());
+    buffers.update(&local.index, unsaved)?;
+    let navigator = Navigator::new(&local.index, projects, scope.revision.as_deref(), &buffers);
+    let outcome = run(&navigator, selection.notices);
+    drop(navigator);
+    *local.buffers.lock() = buffers;
+    outcome
+}

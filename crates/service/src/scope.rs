@@ -1,0 +1,166 @@
+//! From the names in a request to projects, revisions and files of the index.
+
+use srcdex_api::files::{FileInfo, PathInfo, PathKind, Skip};
+use srcdex_api::status::group_names;
+use srcdex_api::{Error, ErrorKind, FileRef, ProjectPath, Result, Scope};
+use srcdex_engine::history::Revision;
+use srcdex_engine::{File, Index, Project};
+
+use crate::Local;
+use crate::local::ResolvedRevision;
+
+/// The index, narrowed to the projects and groups of a scope.
+pub(crate) struct Selection {
+    pub index: Index,
+    /// One for each name that is not known.
+    pub notices: Vec<String>,
+}
+
+/// The files of a project in some revision.
+pub(crate) enum Tree<'a> {
+    Indexed(Project<'a>),
+    /// Only its repository has it.
+    Committed(Revision<'a>),
+}
+
+impl Local {
+    pub(crate) fn select(&self, scope: &Scope) -> Selection {
+        let index = &self.index;
+        if scope.projects.is_empty() && scope.groups.is_empty() {
+            return Selection { index: index.clone(), notices: Vec::new() };
+        }
+        let is_in = |project: Project<'_>, name: &str| {
+            group_names(project.groups()).any(|group| group == name)
+        };
+        let (projects, unknown_projects) =
+            split_names(&scope.projects, |name| self.project(name).is_ok());
+        let (groups, unknown_groups) =
+            split_names(&scope.groups, |name| index.projects().any(|project| is_in(project, name)));
+        let mut notices = Vec::new();
+        notices.extend(unknown_projects.iter().map(|name| index.explain_absence(name)));
+        notices.extend(unknown_groups.iter().map(|name| format!("no group is called `{name}`")));
+        let index = index.restricted(|project| {
+            projects.contains(&project.name()) || groups.iter().any(|group| is_in(project, group))
+        });
+        Selection { index, notices }
+    }
+
+    /// The projects of `index` that have a path of `scope`, as they are in its revision.
+    pub(crate) fn projects_in<'a>(
+        &self,
+        index: &'a Index,
+        scope: &Scope,
+    ) -> Result<Vec<Project<'a>>> {
+        let named =
+            scope.paths.iter().map(|path| self.project(&path.project).map(|_| &*path.project));
+        let named = named.collect::<Result<std::collections::HashSet<&str>>>()?;
+        let projects = index.projects().filter(|p| named.is_empty() || named.contains(p.name()));
+        let Some(revision) = &scope.revision else { return Ok(projects.collect()) };
+        let projects = projects.filter_map(|project| project.at(revision).transpose());
+        let projects = projects.collect::<srcdex_engine::Result<Vec<_>>>()?;
+        if projects.is_empty() { Err(not_indexed(revision)) } else { Ok(projects) }
+    }
+
+    pub(crate) fn project(&self, name: &str) -> Result<Project<'_>> {
+        if name.is_empty() {
+            return Err(ErrorKind::Invalid.with("the path must start with a project's name"));
+        }
+        let project = self.index.projects().find(|project| project.name() == name);
+        project.ok_or_else(|| ErrorKind::NotFound.with(self.index.explain_absence(name)))
+    }
+
+    /// The project of `file` in its revision, which must be indexed.
+    pub(crate) fn indexed_project(&self, file: &FileRef) -> Result<Project<'_>> {
+        let project = self.project(&file.project)?;
+        let Some(revision) = &file.revision else { return Ok(project) };
+        project.at(revision)?.ok_or_else(|| not_indexed(revision))
+    }
+
+    /// The revision of `file`: from the index if that has it.
+    pub(crate) fn tree(&self, file: &FileRef) -> Result<Tree<'_>> {
+        match self.indexed_project(file) {
+            Err(Error { kind: ErrorKind::RevisionNotIndexed, .. }) => {
+                self.revision(file).map(Tree::Committed)
+            }
+            project => project.map(Tree::Indexed),
+        }
+    }
+
+    /// The revision of `file` in its repository.
+    pub(crate) fn revision(&self, file: &FileRef) -> Result<Revision<'_>> {
+        let project = self.project(&file.project)?;
+        let resolved = self.commits.lock().get(file).cloned();
+        if let Some(ResolvedRevision { repository, commit }) = resolved {
+            return Ok(self.index.resolved_revision(project, &repository, commit)?);
+        }
+        let name = file.revision.as_deref().unwrap_or("HEAD");
+        let revision = self.index.revision(project, &file.path, name)?;
+        let repository = revision.repository().to_vec();
+        self.commits
+            .lock()
+            .insert(file.clone(), ResolvedRevision { repository, commit: revision.id });
+        Ok(revision)
+    }
+
+    /// What is at `path`, or where its links lead.
+    pub(crate) fn path_info(&self, project: Project<'_>, path: &[u8]) -> Result<PathInfo> {
+        let is_link = project.find(path)?.map(|file| file.is_link()).transpose()? == Some(true);
+        let path = project.follow_links(path)?.unwrap_or_else(|| path.to_vec());
+        let target = ProjectPath { project: project.name().to_owned(), path };
+        let mut skip = None;
+        if !target.path.is_empty() {
+            let mut skips = project.skips()?.iter().filter(|skip| self.may_see(skip));
+            skip = skips.find(|skip| skip.covers(&target.path)).map(describe_skip);
+        }
+        let kind = if let Some(file) = project.find(&target.path)? {
+            let format = self.index.format(file.id)?;
+            PathKind::File(FileInfo { format, stats: self.index.stats(file)? })
+        } else if project.has_folder(&target.path)? {
+            PathKind::Folder
+        } else if let Some(skip) = &skip {
+            PathKind::Missing(format!("{target} is not indexed ({})", skip.reason))
+        } else if project.is_stale {
+            PathKind::Missing(format!(
+                "the index has no {target}, and its project is not up to date"
+            ))
+        } else {
+            PathKind::Missing(format!("there is no {target}"))
+        };
+        Ok(PathInfo { target, is_link, kind, skip })
+    }
+
+    /// The file at `path`, or where its links lead.
+    pub(crate) fn file<'a>(
+        &self,
+        project: Project<'a>,
+        path: &[u8],
+    ) -> Result<(File<'a>, PathInfo)> {
+        let info = self.path_info(project, path)?;
+        info.file()?;
+        let file = project.find(&info.target.path)?;
+        Ok((file.ok_or_else(|| ErrorKind::Internal.with("the file is gone"))?, info))
+    }
+
+    /// Only the owner may learn that an excluded path exists.
+    pub(crate) fn may_see(&self, skip: &srcdex_store::Skip) -> bool {
+        self.is_owner() || !skip.is_excluded()
+    }
+}
+
+pub(crate) fn describe_skip(skip: &srcdex_store::Skip) -> Skip {
+    let srcdex_store::Skip { path, reason, detail } = skip.clone();
+    Skip { path, reason: reason.to_string(), detail, is_gap: reason.is_gap() }
+}
+
+fn not_indexed(revision: &str) -> Error {
+    ErrorKind::RevisionNotIndexed.with(format!("`{revision}` is no indexed revision"))
+}
+
+/// The names in `texts` that exist, and the others. A name may hold a comma itself.
+fn split_names(texts: &[String], exists: impl Fn(&str) -> bool) -> (Vec<&str>, Vec<&str>) {
+    let names = texts.iter().flat_map(|text| match exists(text) {
+        true => vec![&text[..]],
+        false => text.split(',').filter(|name| !name.is_empty()).collect(),
+    });
+    names.partition(|name| exists(name))
+}

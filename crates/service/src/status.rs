@@ -1,0 +1,91 @@
+//! `projects` and `status`, less what the caller's grant does not cover.
+
+use srcdex_api::host::Grant;
+use srcdex_api::status::*;
+use srcdex_api::{Caveats, Result, Scope};
+use srcdex_engine::Project;
+
+use crate::Local;
+use crate::scope::{Selection, describe_skip};
+
+pub(crate) fn projects(local: &Local, scope: &Scope) -> Result<Projects> {
+    let Selection { index, notices } = local.select(scope);
+    let projects = local.projects_in(&index, scope)?;
+    let projects = projects.into_iter().map(|project| project_info(local, project)).collect();
+    Ok(Projects {
+        projects,
+        failures: index.failures(),
+        caveats: Caveats { notices, gaps: Vec::new() },
+    })
+}
+
+pub(crate) fn status(local: &Local, request: &StatusRequest) -> Result<Status> {
+    let index = local.select(&request.scope).index;
+    let mut projects = Vec::new();
+    for project in local.projects_in(&index, &request.scope)? {
+        index.check_cancelled()?;
+        let revisions = project.revisions()?.iter().cloned().map(|revision| {
+            let srcdex_store::IndexedRevision { name, full_name, commit, time } = revision;
+            IndexedRevision { name, full_name, commit, time }
+        });
+        let mut contents = ProjectContents::default();
+        if request.contents {
+            contents = index.contents(project)?;
+            let skips = project.skips()?.iter().filter(|skip| local.may_see(skip));
+            contents.skips = skips.map(describe_skip).collect();
+            contents.revision_gaps =
+                project.revision_gaps()?.into_iter().map(describe_skip).collect();
+        }
+        projects.push(ProjectStatus {
+            project: project_info(local, project),
+            current_at: project.current_at(),
+            is_bare: project.is_bare(),
+            revisions: revisions.collect(),
+            history: index.history_status(project)?,
+            source: (request.contents && is_admin(local)).then(|| source_status(local, project)),
+            contents,
+        });
+    }
+    let mut storage =
+        (request.contents && local.reads_all()).then(|| index.storage()).transpose()?;
+    if let Some(storage) = storage.as_mut().filter(|_| !is_admin(local)) {
+        storage.directory = None;
+    }
+    Ok(Status { storage, projects, failures: index.failures() })
+}
+
+fn is_admin(local: &Local) -> bool {
+    matches!(local.grant, Grant::Owner | Grant::Admin)
+}
+
+fn project_info(local: &Local, project: Project<'_>) -> ProjectInfo {
+    let source = project.source();
+    ProjectInfo {
+        name: source.name.clone(),
+        description: source.description.clone(),
+        groups: source.groups.clone(),
+        files: project.file_count(),
+        checked_at: project.checked_at(),
+        root: is_admin(local).then(|| source.root.clone()),
+        is_discovered: source.discovered,
+    }
+}
+
+fn source_status(local: &Local, project: Project<'_>) -> SourceStatus {
+    let source = project.source();
+    let excludes = source.selection.excludes.iter().filter(|_| local.is_owner());
+    let mut options = Vec::from_iter(source.selection.no_ignore.then(|| "--no-ignore".to_owned()));
+    options.extend(excludes.map(|glob| format!("--exclude {glob}")));
+    options.extend(source.revisions.iter().map(|glob| format!("--rev {glob}")));
+    let links = source.links.iter().cloned();
+    SourceStatus {
+        configuration: source
+            .configuration
+            .file_name()
+            .map(|_| source.configuration.display().to_string()),
+        options,
+        links: links.map(|link| LinkRule { pattern: link.pattern, url: link.url }).collect(),
+        mirror: project.mirror_status(),
+        is_missing: !source.root.exists(),
+    }
+}

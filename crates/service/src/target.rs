@@ -1,0 +1,136 @@
+//! Which symbol a request means. People and models count columns badly, so a name does as well.
+
+use bstr::ByteSlice;
+use srcdex_api::files::{FileView, TokenClass, Window};
+use srcdex_api::navigation::{Position, Question, Symbol, Target};
+use srcdex_api::{ErrorKind, Result, Row};
+use srcdex_engine::File;
+use srcdex_navigate::{Navigator, Target as Subject};
+
+use crate::Local;
+use crate::spelling::whole_words;
+
+/// How much of a line an error quotes, and how many lines it lists.
+const QUOTED_BYTES: usize = 200;
+const LISTED_SYMBOLS: usize = 20;
+
+pub(crate) fn locate(
+    local: &Local,
+    navigator: &Navigator<'_>,
+    question: &Question,
+) -> Result<Subject> {
+    let revision = question.scope.revision.as_deref();
+    match &question.target {
+        Target::Name(name) => Ok(Subject::Name(name.clone())),
+        Target::Position(position) => {
+            let project = local.indexed_project(&position.file.at(revision))?;
+            let mut position = position.clone();
+            if question.buffers.iter().all(|buffer| buffer.file != position.file) {
+                position.file = local.file(project, &position.file.path)?.1.target;
+            }
+            Ok(Subject::Position(position))
+        }
+        Target::NameInFile { name, file, line, column } => {
+            let project = local.indexed_project(&file.at(revision))?;
+            let (file, info) = local.file(project, &file.path)?;
+            let (line, column) = match *line {
+                Some(line) => (line, column_on_line(local, file, name, line, *column)?),
+                None => match defined_at(navigator, file, name)? {
+                    Some(position) => (position.line, position.column),
+                    None => first_use(local, file, name)?,
+                },
+            };
+            Ok(Subject::Position(Position { file: info.target, line, column }))
+        }
+    }
+}
+
+/// Where a line has `symbol`: the place nearest to the column `near`, or else the first in code.
+fn column_on_line(
+    local: &Local,
+    file: File<'_>,
+    symbol: &str,
+    number: usize,
+    near: Option<usize>,
+) -> Result<usize> {
+    let view = view(local, file, Window::of(number..number.saturating_add(1)))?;
+    let Some(line) = view.lines.first() else {
+        let last = view.line_count;
+        return Err(
+            ErrorKind::NameNotOnLine.with(format!("there is no line {number}; the last is {last}"))
+        );
+    };
+    let text = view.line_text(line);
+    let name = unqualified(symbol);
+    let is_prose = |offset: usize| {
+        let token =
+            view.tokens.iter().find(|token| token.text.contains(&(line.text.start + offset)));
+        token.is_some_and(|token| matches!(token.class, TokenClass::Comment | TokenClass::String))
+    };
+    let column = |offset: usize| 1 + text[..offset].chars().count();
+    let best = whole_words(&text, name).min_by_key(|&offset| {
+        let columns = column(offset)..=column(offset) + name.len();
+        let distance = near.map(|near| near.abs_diff(near.clamp(*columns.start(), *columns.end())));
+        let lacks_qualifier = !text[..offset + name.len()].ends_with(symbol);
+        (distance, is_prose(offset), lacks_qualifier)
+    });
+    best.map(column).ok_or_else(|| {
+        let message = format!("line {number} has no `{name}`; it reads: {}", quote(&text, 0..0));
+        ErrorKind::NameNotOnLine.with(message)
+    })
+}
+
+/// Where the file defines `name`. Its definition is preferred to a declaration, and that to a local.
+fn defined_at(navigator: &Navigator<'_>, file: File<'_>, name: &str) -> Result<Option<Position>> {
+    let dotted = |name: &str| format!(".{}", name.replace("::", "."));
+    let mut symbols = navigator.outline(&file.project_path())?;
+    symbols.retain(|symbol| dotted(&symbol.qualified_name).ends_with(&dotted(name)));
+    let rank = |symbol: &Symbol| (symbol.kind.is_local(), symbol.kind.is_declaration());
+    let best = symbols.iter().map(rank).min();
+    symbols.retain(|symbol| Some(rank(symbol)) == best);
+    if symbols.len() <= 1 {
+        return Ok(symbols.pop().map(|symbol| symbol.location.position));
+    }
+    let mut message = format!("{} symbols are called `{name}`:", symbols.len());
+    for Symbol { location, .. } in symbols.iter().take(LISTED_SYMBOLS) {
+        let text = quote(&location.text, location.mark.clone());
+        message += &format!("\n{}: {text}", location.position.line);
+    }
+    Err(ErrorKind::AmbiguousName.with(message))
+}
+
+/// The line and column where the file's code first has `symbol`.
+fn first_use(local: &Local, file: File<'_>, symbol: &str) -> Result<(usize, usize)> {
+    let view = view(local, file, Window::of(1..usize::MAX))?;
+    let name = unqualified(symbol);
+    for line in &view.lines {
+        let token = view.tokens[line.tokens.clone()].iter().find(|token| {
+            matches!(token.class, TokenClass::Reference(_) | TokenClass::Definition(_))
+                && [name, symbol].map(str::as_bytes).contains(&&view.text[token.text.clone()])
+        });
+        if let Some(token) = token {
+            return Ok((
+                line.number,
+                1 + view.text[line.text.start..token.text.start].chars().count(),
+            ));
+        }
+    }
+    Err(ErrorKind::NameNotInFile.with(format!("the code has no `{name}`")))
+}
+
+fn view(local: &Local, file: File<'_>, window: Window) -> Result<FileView> {
+    let view = local.index.view(file.id, &window)?;
+    view.ok_or_else(|| ErrorKind::Skipped.with("the index has no text of the file"))
+}
+
+fn unqualified(symbol: &str) -> &str {
+    symbol.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(symbol)
+}
+
+/// A line, or the part of a long one around `mark`.
+fn quote(text: &str, mark: std::ops::Range<usize>) -> String {
+    let mut row = Row::new(0, text.as_bytes(), std::iter::once(mark));
+    row.cut_to(QUOTED_BYTES);
+    let ellipsis = |is_cut| if is_cut { "…" } else { "" };
+    [ellipsis(row.cut_before > 0), row.text.trim(), ellipsis(row.cut_after)].concat()
+}

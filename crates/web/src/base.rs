@@ -1,0 +1,64 @@
+//! The address of the server as its client sees it, which a proxy may change.
+
+use axum::http::HeaderMap;
+
+use crate::{Error, Result};
+
+pub const FORWARDED_PREFIX: &str = "x-forwarded-prefix";
+
+/// The path that all links start with: empty, or like `/source`. It needs no escaping.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Base(String);
+
+impl std::str::FromStr for Base {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Base, String> {
+        let path = text.strip_suffix('/').unwrap_or(text);
+        let is_plain = |part: &str| {
+            !matches!(part, "" | "." | "..")
+                && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte))
+        };
+        match path.strip_prefix('/') {
+            Some(parts) if parts.split('/').all(is_plain) => Ok(Base(path.to_owned())),
+            _ if path.is_empty() => Ok(Base::default()),
+            _ => Err(format!("`{text}` is no path like /source, of letters, digits and - . _ ~")),
+        }
+    }
+}
+
+impl Base {
+    /// What a proxy says that the base is, or else `configured`.
+    pub(crate) fn external(headers: &HeaderMap, configured: &Base) -> Result<Base> {
+        let Some(value) = headers.get(FORWARDED_PREFIX) else { return Ok(configured.clone()) };
+        let base = String::from_utf8_lossy(value.as_bytes()).parse();
+        base.map_err(|why| Error::bad_request(format!("X-Forwarded-Prefix: {why}")))
+    }
+}
+
+/// `http://host:port` as the client sees it, for the few addresses that must be absolute.
+pub fn origin(headers: &HeaderMap) -> Result<String> {
+    let first = |name| headers.get(name)?.to_str().ok()?.split(',').next().map(str::trim);
+    let scheme = first("x-forwarded-proto").filter(|scheme| *scheme == "https").unwrap_or("http");
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
+    match first("x-forwarded-host").or(first("host")) {
+        Some(host) if !host.is_empty() && host.chars().all(is_plain) => {
+            Ok(format!("{scheme}://{host}"))
+        }
+        _ => Err(Error::bad_request("`Host` or `X-Forwarded-Host` names no host")),
+    }
+}
+
+impl std::ops::Deref for Base {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for Base {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}

@@ -1,0 +1,111 @@
+//! Whether the reading commands ask a local index or a server.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::ArgMatches;
+use clap::parser::ValueSource;
+use srcdex_api::{ErrorKind, Host, Service};
+use srcdex_paths::Viewpoint;
+use srcdex_remote::Remote;
+use srcdex_service::{Local, LocalHost};
+
+use crate::location::Location;
+
+/// There is no flag for the token itself, since any user can read a command line.
+const TOKEN_VARIABLE: &str = "SRCDEX_TOKEN";
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_display_order = 900)]
+pub struct Arguments {
+    /// The index's folder [default: in your cache folder, found from anywhere in the tree]
+    #[arg(long, global = true, env = "SRCDEX_INDEX", value_name = "DIR")]
+    index: Option<PathBuf>,
+
+    /// Ask this server instead of a local index
+    #[arg(long, global = true, env = "SRCDEX_SERVER", hide_env_values = true, value_name = "URL")]
+    server: Option<String>,
+
+    /// A file with your token for the server [default: the token in SRCDEX_TOKEN]
+    #[arg(long, global = true, env = "SRCDEX_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Backend {
+    pub location: Location,
+    /// The URL of the server, and the token for it.
+    server: Option<(String, Option<String>)>,
+}
+
+impl Backend {
+    /// A flag wins over a variable of the environment. A command that `is_local` ignores the variable.
+    pub fn new(arguments: Arguments, matches: &ArgMatches, is_local: bool) -> Result<Backend> {
+        let is_flag = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
+        let url = arguments.server.filter(|url| !url.is_empty());
+        let url = url.filter(|_| is_flag("server") || !(is_local || is_flag("index")));
+        if url.is_some() && is_local {
+            bail!("this command works on the machine that has the index, and takes no --server");
+        }
+        if url.is_some() && arguments.index.is_some() && is_flag("index") == is_flag("server") {
+            bail!(
+                "name either an index (--index, SRCDEX_INDEX) or a server (--server, SRCDEX_SERVER)"
+            );
+        }
+        let token =
+            url.as_ref().map(|_| read_token(arguments.token_file.as_deref())).transpose()?;
+        Ok(Backend { location: Location::new(arguments.index)?, server: url.zip(token) })
+    }
+
+    pub fn remote(&self) -> Result<Option<Remote>> {
+        let Some((url, token)) = &self.server else { return Ok(None) };
+        Ok(Some(Remote::new(url, token.as_deref(), &self.location.current)?))
+    }
+
+    /// The service, as seen from the current folder. `hint` is a path that helps to find the index.
+    pub fn open(&self, hint: Option<&Path>, revision: Option<&str>) -> Result<Viewpoint<'_>> {
+        let service: Box<dyn Service> = match self.remote()? {
+            Some(remote) => Box::new(remote),
+            None => Box::new(Local::open(&self.location.find_index(hint)?)?),
+        };
+        // The end of the process unmaps an index quicker than closing it would.
+        let viewpoint = Viewpoint::new(Box::leak(service), Some(&self.location.current), revision);
+        viewpoint.map_err(|error| match error.kind {
+            ErrorKind::RevisionNotIndexed => {
+                anyhow!("{error}; `srcdex status` lists them, and `srcdex index --rev` adds more")
+            }
+            _ => error.into(),
+        })
+    }
+
+    /// The server, or else the local index as others update it.
+    pub fn reading_host(&self) -> Result<Arc<dyn Host>> {
+        if let Some(remote) = self.remote()? {
+            return Ok(Arc::new(remote));
+        }
+        let location = self.location.clone();
+        Ok(Arc::new(LocalHost::reading(move || {
+            location
+                .find_index(None)
+                .map_err(|error| ErrorKind::Unavailable.with(format!("{error:#}")))
+        })))
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.server.is_some()
+    }
+}
+
+fn read_token(file: Option<&Path>) -> Result<Option<String>> {
+    let text = match file {
+        Some(file) => std::fs::read_to_string(file)
+            .with_context(|| format!("cannot read the token in {}", file.display()))?,
+        None => std::env::var(TOKEN_VARIABLE).unwrap_or_default(),
+    };
+    match (text.trim_start_matches('\u{feff}').trim(), file) {
+        ("", Some(file)) => bail!("{} holds no token", file.display()),
+        (token, _) => Ok((!token.is_empty()).then(|| token.to_owned())),
+    }
+}
