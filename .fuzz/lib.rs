@@ -7,7 +7,8 @@ use std::fs;
 use std::path::PathBuf;
 
 pub use promises::check_promises;
-use srcdex_engine::{Progress, ProjectSource, Update};
+use srcdex_indexer::{Progress, Update};
+use srcdex_store::ProjectSource;
 use srcdex_syntax::Language;
 
 /// The language that an input's first byte stands for, and the rest as its text.
@@ -20,9 +21,10 @@ pub fn split_language(input: &[u8]) -> Option<(Language, &[u8])> {
 pub fn small_index() -> PathBuf {
     let scratch = tempfile::tempdir().unwrap().keep();
     let root = scratch.join("tree");
-let directory = scratch.join("index");
+    let directory = scratch.join("index");
     let header = "namespace tea { template <class T> struct Pot { T *lid; int pour(int cups); }; }";
-    let steps: String = (0..300).map(|n| format!("int step{n}(void) {{ return {n}; }}\n")).collect();
+    let steps: String =
+        (0..300).map(|n| format!("int step{n}(void) {{ return {n}; }}\n")).collect();
     let files: [(&str, &[u8]); 4] = [
         ("pot.h", header.as_bytes()),
         ("steps.c", steps.as_bytes()),
@@ -33,6 +35,6 @@ let directory = scratch.join("index");
     files.iter().for_each(|(path, text)| fs::write(root.join(path), text).unwrap());
     let project = ProjectSource { name: "p".into(), root, ..ProjectSource::default() };
     let update = Update { projects: vec![project], threads: Some(1), ..Update::default() };
-    srcdex_engine::update(&directory, &update, &Progress::default()).unwrap();
+    srcdex_indexer::update(&directory, &update, &Progress::default()).unwrap();
     directory
 }

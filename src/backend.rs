@@ -11,7 +11,7 @@ use srcdex_paths::Viewpoint;
 use srcdex_remote::Remote;
 use srcdex_service::{Local, LocalHost};
 
-use crate::location::Location;
+use srcdex_indexer::Location;
 
 /// There is no flag for the token itself, since any user can read a command line.
 const TOKEN_VARIABLE: &str = "SRCDEX_TOKEN";

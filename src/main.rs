@@ -3,11 +3,8 @@
 mod allocator;
 mod backend;
 mod commands;
-mod configuration;
-mod location;
 mod log;
 mod output;
-mod plan;
 
 use std::process::ExitCode;
 
@@ -125,7 +122,7 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
 /// Prints an error, with what to do about it on the command line.
 fn report(error: anyhow::Error) {
     let message = format!("{error:#}");
-    let error = error.downcast::<srcdex_engine::Error>().map(srcdex_api::Error::from);
+    let error = error.downcast::<srcdex_reader::Error>().map(srcdex_api::Error::from);
     match error.or_else(anyhow::Error::downcast).map(|error| error.kind) {
         Ok(ErrorKind::Query { pointer, .. }) => notice(format_args!("{message}\n{pointer}")),
         Ok(ErrorKind::PatternSyntax) => {

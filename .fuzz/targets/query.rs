@@ -3,10 +3,16 @@
 
 use std::sync::LazyLock;
 
-use srcdex_engine::{Index, Sort};
+use srcdex_api::search::{LinesRequest, QueryText, SearchRequest};
+use srcdex_api::{ErrorKind, RowLimits, Service, collect};
 use srcdex_query::{Form, parse_or_literal};
+use srcdex_service::Local;
 
-static INDEX: LazyLock<Index> = LazyLock::new(|| Index::open(&srcdex_fuzz::small_index()).unwrap());
+static INDEX: LazyLock<Local> = LazyLock::new(|| Local::open(&srcdex_fuzz::small_index()).unwrap());
+
+fn is_refusal(kind: &ErrorKind) -> bool {
+    matches!(kind, ErrorKind::Invalid | ErrorKind::PatternSyntax | ErrorKind::PatternLineBreak)
+}
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let form = Form { defs: text.into(), path: text.into(), hist: text.into(), ..Form::default() };
@@ -15,9 +21,18 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Err(error) => assert!(text.is_char_boundary(error.position), "{}", error.pointer(text)),
         Ok((query, _)) => {
             let _ = query.to_string();
-            let Ok(search) = INDEX.search(&query) else { return };
-            for found in search.rank(Sort::Relevancy, 1).unwrap().files {
-                INDEX.lines(&query, search.file(found.file).unwrap()).unwrap();
+            let query = QueryText::Text(text.into());
+            let request = SearchRequest { limit: 1, ..SearchRequest::new(query.clone()) };
+            let files = match collect(|sink| INDEX.search(&request, sink)) {
+                Ok((files, _)) => files,
+                Err(error) => return assert!(is_refusal(&error.kind), "{error}"),
+            };
+            for found in files {
+                let file = found.file.at(None);
+                let row_limits = RowLimits::default();
+                let lines = INDEX.lines(&LinesRequest { query: query.clone(), file, row_limits });
+                // A `rev:` in the query need not name a revision.
+                lines.err().inspect(|error| assert_eq!(error.kind, ErrorKind::RevisionNotIndexed));
             }
         }
     }

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use srcdex_access::{Guard, GuardSettings, Policy, Regime};
-use srcdex_engine::{Index, slashed};
+use srcdex_indexer::configuration;
+use srcdex_paths::real_path;
+use srcdex_reader::Index;
+use srcdex_source::slashed;
 use srcdex_web::AccessLog;
 
-use crate::location::real_path;
 use crate::output::notice;
-use crate::{configuration, plan};
 
 /// Follows the rules of `file`, for the index in `directory`.
 pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<Guard> {
@@ -20,9 +21,9 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
         directory: directory.to_owned(),
         is_public,
         parse: policy,
-        is_protected: srcdex_engine::is_protected,
+        is_protected: srcdex_store::is_protected,
         mark_protected: |directory| {
-            srcdex_engine::mark_protected(directory).map_err(|error| error.to_string())
+            srcdex_store::mark_protected(directory).map_err(|error| error.to_string())
         },
     });
     let guard = guard.map_err(Error::msg)?;
@@ -39,7 +40,7 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
 /// Warns of the names in the rules that match no project of the index in `directory`.
 pub fn mention_idle_rules(guard: &Guard, directory: &Path) {
     if let Regime::Ruled(policy) = guard.regime() {
-        let projects = srcdex_engine::known_projects(directory);
+        let projects = srcdex_indexer::known_projects(directory);
         let names: Vec<&str> = projects.iter().map(|project| &*project.name).collect();
         configuration::idle_rules(&policy, &names).iter().for_each(notice);
     }
@@ -67,7 +68,8 @@ pub fn keep_secrets_out(
             }
         }
     }
-    let is_recorded = in_trees.is_empty() || plan::add_secret_files(directory, &in_trees).is_ok();
+    let is_recorded =
+        in_trees.is_empty() || srcdex_indexer::add_secret_files(directory, &in_trees).is_ok();
     let Some(secret) = indexed else { return Ok(()) };
     let advice = if is_recorded { "" } else { " with --exclude for it" };
     bail!(
@@ -83,7 +85,7 @@ fn policy(file: &Path, bytes: &[u8]) -> Result<Option<Policy>, String> {
 /// A forgotten `--config`, or a file that has vanished, must not open an index up.
 fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
     let files =
-        srcdex_engine::known_projects(directory).into_iter().map(|project| project.configuration);
+        srcdex_indexer::known_projects(directory).into_iter().map(|project| project.configuration);
     let files: BTreeSet<PathBuf> = files.filter(|file| file.file_name().is_some()).collect();
     let advice = "name the file of its rules with --config, or add --public to serve all to anyone";
     for file in files.iter().filter(|file| !has_file || file.exists()) {
@@ -97,7 +99,7 @@ fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
             "this index was made with {name}, which has [access]; {advice}"
         );
     }
-    ensure!(!srcdex_engine::is_protected(directory), "this index has had access rules; {advice}");
+    ensure!(!srcdex_store::is_protected(directory), "this index has had access rules; {advice}");
     Ok(())
 }
 

@@ -5,14 +5,13 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanCount};
-
 use serde::Serialize;
 use serde_json::{Value, json};
 use srcdex_api::history::{Change, LogEntry, MessageLink, ObjectId, Signature};
 use srcdex_api::search::{CommitRow, MatchingCommits};
 use srcdex_api::status::{HistoryState, HistoryStatus, RepositoryStatus};
 use srcdex_api::{FileRef, ProjectPath};
-use srcdex_engine::history::HistorySummary;
+use srcdex_indexer::HistorySummary;
 use srcdex_paths::Viewpoint;
 
 use crate::output::{Painter, Style, counted, remark};

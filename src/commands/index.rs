@@ -8,15 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanCount};
-use srcdex_engine::{
-    Error, Index, Progress, ProjectSummary, StoreError, Update, UpdateSummary, WatchEvent,
+use srcdex_indexer::configuration::suggestion;
+use srcdex_indexer::{
+    Indexing, Location, Plan, Progress, ProjectSummary, Update, UpdateSummary, WatchEvent,
 };
+use srcdex_reader::{Error, Index};
+use srcdex_store::Error as StoreError;
 
 use super::{Outcome, history, progress, revisions};
-use crate::configuration::suggestion;
-use crate::location::Location;
 use crate::output::{counted, notice, remark};
-use crate::plan::{Indexing, Plan};
 
 /// The closing summary names at most this many paths that may hide matches.
 pub(super) const GAPS_SHOWN: usize = 10;
@@ -55,11 +55,11 @@ pub fn update_once(plan: &Plan) -> Result<Outcome> {
     }
 }
 
-fn carry_out(directory: &Path, request: &Update) -> srcdex_engine::Result<Outcome> {
+fn carry_out(directory: &Path, request: &Update) -> srcdex_reader::Result<Outcome> {
     let started = Instant::now();
     let progress = &Progress::default();
     let summary =
-        progress::shown(progress, || srcdex_engine::update(directory, request, progress))?;
+        progress::shown(progress, || srcdex_indexer::update(directory, request, progress))?;
     if !summary.projects.is_empty() || !summary.removed.is_empty() {
         summarise(&summary, directory, started.elapsed());
     }
@@ -73,7 +73,7 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
         Ok(_) | Err(Error::Store(StoreError::Damaged { .. })) => {}
         Err(error) => return Err(error.into()),
     }
-    let known = srcdex_engine::known_projects(&directory);
+    let known = srcdex_indexer::known_projects(&directory);
     for name in &removals {
         let names = || known.iter().map(|project| &*project.name);
         ensure!(

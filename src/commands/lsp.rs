@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use srcdex_api::Host;
+use srcdex_indexer::{Indexing, Location};
 use srcdex_lsp::Ending;
 
 use super::{Outcome, supervised};
 use crate::backend::Backend;
-use crate::location::Location;
-use crate::plan::{self, Indexing, Plan};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -47,14 +46,14 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
     }
     let mut indexing = Indexing::as_before()?;
     indexing.threads = arguments.threads;
-    supervised::embedded_host(Plan::new(location, indexing)?)
+    supervised::embedded_host(location, indexing)
 }
 
 /// Opening an editor must not add to an index of other trees, or index a whole home folder, as
 /// some editors name for a lone file.
 fn is_to_be_kept(location: &Location, is_named: bool) -> Result<bool> {
-    if location.existing(None)?.is_some_and(|directory| srcdex_engine::holds_index(&directory)) {
-        return plan::is_in_project(location);
+    if location.existing(None)?.is_some_and(|directory| srcdex_store::holds_index(&directory)) {
+        return srcdex_indexer::is_in_project(location);
     }
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     Ok(is_named && !home.is_some_and(|home| home.starts_with(&location.current)))

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use srcdex_indexer::{Indexing, Location};
 
 use super::{Outcome, supervised};
 use crate::backend::Backend;
-use crate::location::Location;
-use crate::plan::{Indexing, Plan};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,15 +28,19 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
         ensure!(location.current.is_dir(), "{shown} is not a folder");
     }
     let only_reads = arguments.no_index || backend.is_remote();
-    let plan = if only_reads { None } else { plan(&backend.location, arguments.folder.is_some())? };
-    let host = plan.map_or_else(|| backend.reading_host(), supervised::embedded_host)?;
+    let location = &backend.location;
+    let indexing = if only_reads { None } else { indexing(location, arguments.folder.is_some())? };
+    let host = match indexing {
+        Some(indexing) => supervised::embedded_host(location, indexing)?,
+        None => backend.reading_host()?,
+    };
     srcdex_mcp::serve_stdio(host, backend.location.current)?;
     Ok(Outcome::Found)
 }
 
 /// What to keep indexed, since an agent edits the files that it asks about. Unless a folder was
 /// named, that is never an index that was named, nor whatever folder a client happens to start in.
-fn plan(location: &Location, is_folder_named: bool) -> Result<Option<Plan>> {
+fn indexing(location: &Location, is_folder_named: bool) -> Result<Option<Indexing>> {
     let mut indexing = Indexing::as_before()?;
     if !is_folder_named && location.tree_around(&location.current)?.is_none() {
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
@@ -47,5 +50,5 @@ fn plan(location: &Location, is_folder_named: bool) -> Result<Option<Plan>> {
             _ => return Ok(None),
         }
     }
-    Plan::new(location, indexing).map(Some)
+    Ok(Some(indexing))
 }

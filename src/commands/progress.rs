@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
 use srcdex_api::host::{Phase, UpdateProgress};
-use srcdex_engine::Progress;
+use srcdex_indexer::Progress;
 
 use crate::output::{counted, remark};
 

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use serde_json::{Value, json};
 use srcdex_api::status::{IndexedRevision, ProjectStatus};
-use srcdex_engine::RevisionSummary;
+use srcdex_indexer::RevisionSummary;
 
 use crate::output::{counted, notice, remark};
 

@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 use srcdex_service::{Indexer, Local, LocalHost};
 use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
 
-use super::supervised::LoggedPlan;
+use super::supervised::REPORTER;
 use super::{Outcome, access};
-use crate::configuration;
-use crate::location::Location;
 use crate::output::remark;
-use crate::plan::{Indexing, Plan};
+use srcdex_indexer::Location;
+use srcdex_indexer::configuration;
+use srcdex_indexer::{Indexing, Plan};
 
 const TOKEN_VARIABLE: &str = "SRCDEX_ADMIN_TOKEN";
 
@@ -86,8 +86,7 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         access::keep_secrets_out(&directory, secret_files, file.as_deref())?;
         access::mention_idle_rules(&guard, &directory);
     }
-    let sources = plan.map(|plan| Box::new(LoggedPlan { plan, is_embedded: false }));
-    let indexer = sources.map(|sources| Indexer::new(sources, first.as_ref()));
+    let indexer = plan.map(|plan| Indexer::new(plan, REPORTER, first.as_ref()));
     let served = directory.clone();
     let host = match &indexer {
         Some(indexer) => LocalHost::indexing(Arc::clone(indexer)),
@@ -117,7 +116,7 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         server.secret_query()
     ));
     if let Some(indexer) = indexer {
-        if !srcdex_engine::holds_index(&directory) {
+        if !srcdex_store::holds_index(&directory) {
             tracing::info!("building the index in {}", directory.display());
         }
         indexer.start(first).context("cannot start the indexer")?;

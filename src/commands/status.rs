@@ -35,7 +35,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let request = StatusRequest { contents: true, ..StatusRequest::default() };
     let status = viewpoint.service().status(&request)?;
     let storage = status.storage.as_ref();
-    let ctags = srcdex_engine::ctags_version(arguments.ctags.as_deref());
+    let ctags = srcdex_reader::analyse::ctags_version(arguments.ctags.as_deref());
 
     let mut out = Vec::new();
     if arguments.json {

@@ -1,65 +1,41 @@
-//! Gives a plan to the supervised indexer, for the commands that keep running.
+//! The indexer of the commands that keep running, and what it logs.
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use srcdex_api::Host;
-use srcdex_engine::{Progress, Update, UpdateSummary, WatchEvent};
-use srcdex_service::{Indexer, LocalHost, Sources};
+use srcdex_indexer::{Indexing, Location, Plan, Progress, Update, UpdateSummary, WatchEvent};
+use srcdex_service::{Indexer, LocalHost, Reporter};
 
 use super::{index, progress};
-use crate::plan::Plan;
 
-/// A plan whose updates are logged.
-pub struct LoggedPlan {
-    pub plan: Plan,
-    /// An editor's or an agent's index always follows changes, and has no terminal to mention.
-    pub is_embedded: bool,
-}
+pub const REPORTER: Reporter = Reporter { update, event: index::report };
 
 /// Starts to keep an index current for an editor or an agent.
-pub fn embedded_host(plan: Plan) -> Result<Arc<dyn Host>> {
-    let indexer = Indexer::new(Box::new(LoggedPlan { plan, is_embedded: true }), None);
+pub fn embedded_host(location: &Location, mut indexing: Indexing) -> Result<Arc<dyn Host>> {
+    indexing.watch = true;
+    // That event's message mentions Ctrl-C, and there is no terminal.
+    let event = |event: &WatchEvent| {
+        if !matches!(event, WatchEvent::Watching) {
+            index::report(event);
+        }
+    };
+    let indexer = Indexer::new(Plan::new(location, indexing)?, Reporter { event, update }, None);
     indexer.start(None).context("cannot start the indexer")?;
     Ok(Arc::new(LocalHost::indexing(indexer)))
 }
 
-impl Sources for LoggedPlan {
-    fn directory(&self) -> &Path {
-        &self.plan.directory
-    }
-
-    fn request(&self) -> Result<Update, String> {
-        self.plan.request().map_err(|error| format!("{error:#}"))
-    }
-
-    fn update(
-        &self,
-        request: &Update,
-        progress: &Progress,
-    ) -> srcdex_engine::Result<UpdateSummary> {
-        let started = Instant::now();
-        let update = || srcdex_engine::update(self.directory(), request, progress);
-        let summary = progress::logged(progress, update)?;
-        index::summarise(&summary, self.directory(), started.elapsed());
-        summary.failures.iter().for_each(|failure| tracing::warn!("{failure}"));
-        self.plan.review();
-        Ok(summary)
-    }
-
-    fn watches(&self) -> bool {
-        self.is_embedded || self.plan.watches()
-    }
-
-    fn watch(&self, stop: &AtomicBool, report: &dyn Fn(&WatchEvent)) {
-        self.plan.watch(stop, |event| {
-            if !(self.is_embedded && matches!(event, WatchEvent::Watching)) {
-                index::report(&event);
-            }
-            report(&event);
-        });
-    }
+fn update(
+    directory: &Path,
+    request: &Update,
+    progress: &Progress,
+) -> srcdex_reader::Result<UpdateSummary> {
+    let started = Instant::now();
+    let summary =
+        progress::logged(progress, || srcdex_indexer::update(directory, request, progress))?;
+    index::summarise(&summary, directory, started.elapsed());
+    summary.failures.iter().for_each(|failure| tracing::warn!("{failure}"));
+    Ok(summary)
 }

@@ -9,8 +9,8 @@ use srcdex_access::Identity;
 use srcdex_access::tokens::{self, Token};
 
 use super::Outcome;
-use crate::configuration::{self, suggestion};
 use crate::output::{Output, notice};
+use srcdex_indexer::configuration::{self, suggestion};
 
 #[derive(clap::Args)]
 pub struct Arguments {

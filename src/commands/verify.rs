@@ -4,15 +4,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use indicatif::DecimalBytes;
-use srcdex_engine::StoreError;
+use srcdex_indexer::Location;
+use srcdex_store::Error as StoreError;
 
 use super::Outcome;
-use crate::location::Location;
 use crate::output::{Output, counted, notice};
 
 /// Has the next update repair the index that `damaged` is a file of, and says so.
 pub fn ask_for_repair(damaged: &Path) {
-    match srcdex_engine::mark_damaged(damaged.parent().unwrap_or(damaged)) {
+    match srcdex_store::mark_damaged(damaged.parent().unwrap_or(damaged)) {
         Ok(()) => notice("to repair the index, run `srcdex index` on its tree"),
         Err(foreign @ StoreError::Foreign(_)) => notice(foreign),
         Err(_) => notice("to repair the index, its owner runs `srcdex verify` and `srcdex index`"),
@@ -20,7 +20,7 @@ pub fn ask_for_repair(damaged: &Path) {
 }
 
 pub fn run(location: &Location) -> Result<Outcome> {
-    let verification = srcdex_engine::verify(&location.find_index(None)?)?;
+    let verification = srcdex_indexer::verify(&location.find_index(None)?)?;
     if !verification.faults.is_empty() {
         verification.faults.iter().for_each(notice);
         let mut faults = verification.faults.iter();

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use srcdex_api::ProjectPath;
 use srcdex_api::navigation::Buffer;
-use srcdex_engine::{Index, Passage, Result};
+use srcdex_reader::{Index, Result};
+use srcdex_search::Passage;
 
 /// Unsaved texts with their analyses, which take the place of their files.
 #[derive(Default)]
@@ -21,7 +22,7 @@ impl Buffers {
             let passage = match (previous.remove(file), project) {
                 (_, None) => None,
                 (Some((old_text, passage)), _) if old_text == *text => Some(passage),
-                (_, Some(project)) => project.analyse(&file.path, text.as_bytes())?,
+                (_, Some(project)) => Passage::analyse(project, &file.path, text.as_bytes())?,
             };
             self.0.extend(passage.map(|passage| (file.clone(), (Arc::clone(text), passage))));
         }

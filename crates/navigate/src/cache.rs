@@ -9,7 +9,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use srcdex_engine::{Error, File, FileId, Holder, Mention, Passage, Project, Result};
+use srcdex_reader::{Error, File, FileId, Project, Result};
+use srcdex_search::{Holder, Mention, Passage};
 use srcdex_syntax::{Language, Span};
 
 use crate::Buffers;

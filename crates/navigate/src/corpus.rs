@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use parking_lot::Mutex;
 use srcdex_api::Caveats;
-use srcdex_engine::{
-    File, FileId, Holder, Index, Mention, Passage, PassageReader, Project, Result, WordQuery, Words,
-};
 use srcdex_query::Field;
+use srcdex_reader::{File, FileId, Index, Project, Result};
+use srcdex_search::{Completer, FileReader, Holder, Mention, NameLookup, Passage, Words};
 use srcdex_syntax::{Container, Definition, Language};
 
 /// The language of a file, and the definitions of one name in it with their containers.
@@ -66,12 +65,12 @@ pub(crate) struct IndexCorpus<'a> {
     index: &'a Index,
     revision: Option<&'a str>,
     /// Never contended, since each thread reads through its own fork.
-    reader: Mutex<PassageReader<'a>>,
+    reader: Mutex<FileReader<'a>>,
 }
 
 impl<'a> IndexCorpus<'a> {
     pub fn new(index: &'a Index, revision: Option<&'a str>) -> Self {
-        IndexCorpus { index, revision, reader: Mutex::new(index.passages()) }
+        IndexCorpus { index, revision, reader: Mutex::new(FileReader::new(index)) }
     }
 }
 
@@ -82,7 +81,7 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
         names: &[&[u8]],
         mention: Mention,
     ) -> Result<Vec<Holder<'a>>> {
-        self.index.holders(projects, names, mention)
+        NameLookup { index: self.index, projects }.holders(names, mention)
     }
 
     fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>> {
@@ -103,7 +102,7 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
     }
 
     fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>> {
-        self.reader.lock().read(file, range)
+        self.reader.lock().passage(file, range)
     }
 
     fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>> {
@@ -115,11 +114,11 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
     }
 
     fn complete(&self, prefix: &str, limit: usize) -> Result<Words> {
-        self.index.complete(prefix, WordQuery { field: &Field::Defs, files: None, limit })
+        Completer { index: self.index, field: &Field::Defs, files: None, limit }.complete(prefix)
     }
 
     fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats> {
-        self.index.caveats_for_name(projects, name)
+        NameLookup { index: self.index, projects }.caveats(name)
     }
 
     fn check_cancelled(&self) -> Result<()> {

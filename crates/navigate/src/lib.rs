@@ -21,11 +21,12 @@ mod text;
 
 use bstr::ByteSlice;
 use srcdex_api::navigation::{
-    Call, CallTree, Description, Direction, Hierarchy, Location, Position, Reference,
-    ReferenceSummary, Relative, Resolution, Role, Symbol, Symbols,
+    CallTree, Description, Direction, Hierarchy, Position, Reference, ReferenceSummary, Resolution,
+    Role, Symbol, Symbols,
 };
 use srcdex_api::{Caveats, ProjectPath, Sink};
-use srcdex_engine::{Index, Mention, Project, Result};
+use srcdex_reader::{Index, Project, Result};
+use srcdex_search::Mention;
 
 pub use self::buffers::Buffers;
 use self::cache::FileCache;

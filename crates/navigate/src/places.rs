@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use srcdex_engine::{Error, Result};
+use srcdex_api::navigation::Location;
+use srcdex_reader::{Error, Result};
 use srcdex_syntax::Span;
 
 use crate::cache::{FileCache, FileEntry};
 use crate::languages::separator;
 use crate::site::Site;
 use crate::source::Source;
-use crate::{Location, Position, ProjectPath, Symbol};
+use crate::{Position, ProjectPath, Symbol};
 
 /// How much of a long line is kept on either side of a name.
 const CONTEXT_BYTES: usize = 1024;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt};
-use srcdex_engine::Passage;
+use srcdex_search::Passage;
 use srcdex_syntax::c_family::{self, Token};
 use srcdex_syntax::{Definition, Kind, Language, Region, RegionKind, Span};
 

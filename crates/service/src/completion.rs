@@ -3,8 +3,9 @@
 use srcdex_api::completion::*;
 use srcdex_api::search::Sort;
 use srcdex_api::{ErrorKind, Result};
-use srcdex_engine::{Index, WordQuery};
 use srcdex_query::{Field, Place};
+use srcdex_reader::Index;
+use srcdex_search::{Completer, Searcher};
 use srcdex_syntax::words::{CharClass, classify};
 use srcdex_syntax::{Kind, Language};
 
@@ -64,11 +65,11 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
         }
         // While a query is typed, it often does not parse.
         let files = match form.parse().ok().filter(|_| name != "hist") {
-            Some(rest) => Some(index.search(&rest)?.rank_all(Sort::Relevancy, 0)?.1),
+            Some(rest) => Some(Searcher::new(index).search(&rest)?.rank_all(Sort::Relevancy, 0)?.1),
             None => None,
         };
         let field = &Field::from_name(if name == "text" { "full" } else { name });
-        let words = index.complete(prefix, WordQuery { field, files: files.as_deref(), limit })?;
+        let words = Completer { index, field, files: files.as_deref(), limit }.complete(prefix)?;
         is_partial = words.is_partial;
         words.words.into_iter().for_each(|(word, count)| offer(word, CompletionKind::Word, count));
     }
@@ -87,7 +88,7 @@ fn values_of<'a>(field: &str, index: &'a Index) -> Result<Option<Vec<&'a str>>> 
         "project" => index.projects().map(|project| project.name()).collect(),
         "rev" => {
             let revisions = index.projects().map(|project| project.revisions());
-            let revisions = revisions.collect::<srcdex_engine::Result<Vec<_>>>()?;
+            let revisions = revisions.collect::<srcdex_reader::Result<Vec<_>>>()?;
             revisions.into_iter().flatten().map(|revision| &revision.name[..]).collect()
         }
         _ => return Ok(None),

@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use srcdex_api::files::*;
 use srcdex_api::{Caveats, Error, ErrorKind, FileRef, ProjectPath, Result, Sink};
-use srcdex_engine::view::FileBytes;
+use srcdex_search::{FileBytes, view_bytes};
 
 use crate::Local;
 use crate::scope::Tree;
@@ -14,16 +14,15 @@ pub(crate) const MAX_COMMITTED_BYTES: u64 = 256 << 20;
 const DISK_CHUNK_BYTES: u64 = 1 << 20;
 
 pub(crate) fn read(local: &Local, ReadRequest { file, window }: &ReadRequest) -> Result<FileText> {
-    let index = &local.index;
     match local.tree(file)? {
         Tree::Indexed(project) => {
             let (file, info) = local.file(project, &file.path)?;
-            let view = index.view(file.id, window)?;
-            Ok(FileText { file: info, view, caveats: index.caveats_of(file)? })
+            let view = local.files().view(file.id, window)?;
+            Ok(FileText { file: info, view, caveats: local.index.caveats_of(file)? })
         }
         Tree::Committed(revision) => {
-            let bytes = index.file_at(revision, &file.path, MAX_COMMITTED_BYTES)?;
-            let view = index.view_of(revision.project(), &file.path, &bytes, window)?;
+            let bytes = revision.read_file(&file.path, MAX_COMMITTED_BYTES)?;
+            let view = view_bytes(revision.project(), &file.path, &bytes, window)?;
             let lines = view.as_ref().map(|view| view.line_count as u64);
             let stats = FileStats { bytes: bytes.len() as u64, lines, modified: 0 };
             let format = view.as_ref().map_or(FileFormat::BINARY, |view| view.format);
@@ -36,7 +35,6 @@ pub(crate) fn read(local: &Local, ReadRequest { file, window }: &ReadRequest) ->
 }
 
 pub(crate) fn raw(local: &Local, request: &RawRequest, sink: Sink<'_, Vec<u8>>) -> Result<RawInfo> {
-    let index = &local.index;
     let path = &request.file.path;
     let tree = match request.from_repository {
         true => Tree::Committed(local.revision(&request.file)?),
@@ -45,15 +43,15 @@ pub(crate) fn raw(local: &Local, request: &RawRequest, sink: Sink<'_, Vec<u8>>) 
     let (content, modified) = match (tree, request.max_repository_bytes) {
         (Tree::Indexed(project), _) => {
             let (file, info) = local.file(project, path)?;
-            (index.bytes(file)?, Some(info.file()?.stats.modified))
+            (local.files().bytes(file)?, Some(info.file()?.stats.modified))
         }
         (Tree::Committed(revision), Some(limit)) => {
-            let bytes = index.file_at(revision, path, limit.min(MAX_COMMITTED_BYTES))?;
+            let bytes = revision.read_file(path, limit.min(MAX_COMMITTED_BYTES))?;
             (FileBytes::Stored(bytes), None)
         }
         (Tree::Committed(revision), None) => {
             let mut writer = SinkWriter { sink, bytes: 0 };
-            index.copy_file_at(revision, path, &mut writer)?;
+            revision.copy_file(path, &mut writer)?;
             return Ok(RawInfo { bytes: writer.bytes, is_on_disk: false, modified: None });
         }
     };
@@ -108,7 +106,7 @@ impl Write for SinkWriter<'_> {
 
 pub(crate) fn outline(local: &Local, file: &FileRef) -> Result<Outline> {
     let (file, info) = local.file(local.indexed_project(file)?, &file.path)?;
-    let definitions = local.index.outline(file.id)?;
+    let definitions = local.files().outline(file.id)?;
     Ok(Outline { file: info, definitions, caveats: local.index.caveats_of(file)? })
 }
 

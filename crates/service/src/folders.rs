@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use srcdex_api::files::*;
 use srcdex_api::{Caveats, ErrorKind, ProjectPath, Result};
-use srcdex_engine::Project;
+use srcdex_reader::Project;
 
 use crate::Local;
 use crate::scope::{Selection, Tree};
@@ -14,7 +14,7 @@ pub(crate) fn folder(local: &Local, request: &FolderRequest) -> Result<Folder> {
     let folder = &request.folder;
     if folder.project.is_empty() {
         let entry = |project: Project<'_>| {
-            let stats = request.stats.then(|| index.project_stats(project)).transpose()?;
+            let stats = request.stats.then(|| local.files().project_stats(project)).transpose()?;
             Ok(FolderEntry { stats, ..FolderEntry::new(project.name().as_bytes(), true) })
         };
         let entries = index.projects().map(entry).collect::<Result<_>>()?;
@@ -30,7 +30,7 @@ pub(crate) fn folder(local: &Local, request: &FolderRequest) -> Result<Folder> {
                 .with("only an indexed revision is listed recursively"))
         }
         Tree::Committed(revision) => {
-            let mut entries = index.entries_at(revision, &folder.path)?;
+            let mut entries = revision.entries(&folder.path)?;
             if entries.is_empty() {
                 let path = ProjectPath::new(&folder.project, &folder.path);
                 let message =
@@ -58,9 +58,9 @@ fn indexed_entries(
         let files = project.files_below(path)?;
         return files.map(|file| Ok(FolderEntry::new(&file?.path[start..], false))).collect();
     }
-    let mut entries = local.index.folder(project, path, request.stats)?;
+    let mut entries = local.files().folder(project, path, request.stats)?;
     if request.last_commits && crate::history::has_history(local, project, path)? {
-        let mut commits: HashMap<_, _> = local.index.last_commits(project, path)?;
+        let mut commits: HashMap<_, _> = local.history().last_commits(project, path)?;
         entries.iter_mut().for_each(|entry| entry.last_commit = commits.remove(&entry.name));
     }
     Ok(entries)
@@ -69,6 +69,6 @@ fn indexed_entries(
 pub(crate) fn find_paths(local: &Local, request: &FindRequest) -> Result<FoundPaths> {
     let Selection { index, notices } = local.select(&request.scope);
     let projects = local.projects_in(&index, &request.scope)?;
-    let found = index.find_paths(&projects, &request.text, request.limit)?;
-    Ok(FoundPaths { caveats: index.caveats_for_paths(&projects)?.with_notices(notices), ..found })
+    let found = srcdex_search::find_paths(&index, &projects, &request.text, request.limit)?;
+    Ok(FoundPaths { caveats: found.caveats.with_notices(notices), ..found })
 }

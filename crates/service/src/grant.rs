@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use parking_lot::Mutex;
 use srcdex_api::host::{Grant, Source};
-use srcdex_engine::{Index, Project};
 use srcdex_paths::normalised;
+use srcdex_reader::{Index, Project};
 
 /// The mirrors of one state of the index that were seen to hold their present URL's content. Seeing
 /// that takes a read of the disk.

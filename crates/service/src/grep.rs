@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use srcdex_api::grep::*;
-use srcdex_api::search::Explanation;
 use srcdex_api::{Gap, GapKind, ProjectPath, Result, Sink};
-use srcdex_engine::{File, GrepScope, Pattern, Project};
+use srcdex_reader::{File, Project, Subtree};
+use srcdex_search::{Grep, Pattern};
 use srcdex_store::SkipReason;
 
 use crate::Local;
@@ -21,10 +21,10 @@ pub(crate) fn grep(
     sink: Sink<'_, GrepFile>,
 ) -> Result<GrepSummary> {
     let pattern =
-        Pattern::new(&request.patterns, request.syntax).map_err(srcdex_engine::Error::from)?;
+        Pattern::new(&request.patterns, request.syntax).map_err(srcdex_reader::Error::from)?;
     let Selection { index, mut notices } = local.select(&request.scope);
     let projects = local.projects_in(&index, &request.scope)?;
-    let mut paths = Vec::new();
+    let mut subtrees = Vec::new();
     let mut archives = Vec::new();
     for ProjectPath { project, path } in &request.scope.paths {
         let Ok(position) = projects.binary_search_by_key(&&project[..], Project::name) else {
@@ -36,12 +36,12 @@ pub(crate) fn grep(
             let reason = format!("grep does not look inside {} files", container.name());
             archives.push(Gap { kind: GapKind::Skipped, project, path, reason });
         }
-        paths.push((projects[position], info.target.path));
+        subtrees.push(Subtree { project: projects[position], path: info.target.path });
     }
     if request.scope.paths.is_empty() {
-        paths.extend(projects.iter().map(|&project| (project, Vec::new())));
+        subtrees = Subtree::roots(projects);
     }
-    if request.no_ignore && lacks_ignored_files(&paths)? {
+    if request.no_ignore && lacks_ignored_files(&subtrees)? {
         notices.push(LACKS_IGNORED.to_owned());
     }
 
@@ -49,8 +49,10 @@ pub(crate) fn grep(
     let filter = |file: File<'_>| matcher.as_ref().is_none_or(|matcher| matcher.passes(file));
     let mut lines_left = request.max_lines.unwrap_or(usize::MAX);
     let mut files_left = request.max_files.unwrap_or(usize::MAX);
-    let scope = GrepScope { paths, filter: &filter };
-    let report = index.grep(&pattern, request.options, &scope, &mut |file| {
+    let options = request.options;
+    let grep =
+        Grep { index: &index, pattern: &pattern, options, subtrees: &subtrees, filter: &filter };
+    let mut summary = grep.run(&mut |file| {
         let is_over = file.lines.len() > lines_left || files_left <= 1;
         lines_left = lines_left.saturating_sub(file.lines.len());
         files_left = files_left.saturating_sub(1);
@@ -58,17 +60,17 @@ pub(crate) fn grep(
         if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
 
-    let mut caveats = report.caveats.with_notices(notices);
+    let mut caveats = summary.caveats.with_notices(notices);
     caveats.add_gaps(archives);
     if !local.may_explain(request.explain, &mut caveats) {
         return Ok(GrepSummary { caveats, ..GrepSummary::default() });
     }
-    let explanation = Explanation { plan: vec![pattern.plan().to_string()], stats: report.stats };
-    Ok(GrepSummary { candidate_files: report.candidate_files, explanation, caveats })
+    summary.explanation.plan.push(pattern.plan());
+    Ok(GrepSummary { caveats, ..summary })
 }
 
-fn lacks_ignored_files(paths: &[(Project<'_>, Vec<u8>)]) -> Result<bool> {
-    for (project, path) in paths {
+fn lacks_ignored_files(subtrees: &[Subtree<'_>]) -> Result<bool> {
+    for Subtree { project, path } in subtrees {
         let mut ignored = project.skips()?.iter().filter(|skip| skip.reason == SkipReason::Ignored);
         if ignored.any(|skip| !skip.is_excluded() && skip.is_within(path)) {
             return Ok(true);

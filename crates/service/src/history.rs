@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use srcdex_api::history::*;
-use srcdex_api::{Caveats, FileRef, Result, Sink, is_within};
-use srcdex_engine::history::{BlameQuery, DiffQuery, LogQuery};
-use srcdex_engine::{Linker, Project};
+use srcdex_api::{Caveats, FileRef, ProjectPath, Result, Sink, is_within};
+use srcdex_history::{DiffQuery, History, Linker};
+use srcdex_reader::{Project, Subtree};
 
 use crate::Local;
 use crate::files::MAX_COMMITTED_BYTES;
@@ -21,7 +21,7 @@ pub(crate) fn version(local: &Local, file: &FileRef) -> Result<Version> {
             return Ok(Version { is_indexed: false, indexed_name: None, commit, has_history });
         }
     };
-    let history = local.index.history_status(project)?;
+    let history = local.history().status(project)?;
     let repositories = history.repositories();
     let innermost =
         repositories.iter().rfind(|repository| is_within(&file.path, &repository.folder));
@@ -36,7 +36,7 @@ pub(crate) fn version(local: &Local, file: &FileRef) -> Result<Version> {
 }
 
 pub(crate) fn has_history(local: &Local, project: Project<'_>, path: &[u8]) -> Result<bool> {
-    let history = local.index.history_status(project)?;
+    let history = local.history().status(project)?;
     let mut committed =
         history.repositories().iter().filter(|repository| repository.head.is_some());
     Ok(committed.any(|repo| is_within(path, &repo.folder) || is_within(&repo.folder, path)))
@@ -48,26 +48,18 @@ pub(crate) fn log(
     sink: Sink<'_, LogEntry>,
 ) -> Result<LogSummary> {
     let Selection { index, notices } = local.select(&request.scope);
-    let mut paths = Vec::new();
-    for path in &request.scope.paths {
-        paths.push((local.project(&path.project)?, path.path.clone()));
+    let mut subtrees = Vec::new();
+    for ProjectPath { project, path } in &request.scope.paths {
+        subtrees.push(Subtree { project: local.project(project)?, path: path.clone() });
     }
-    if paths.is_empty() {
-        paths.extend(index.projects().map(|project| (project, Vec::new())));
+    if subtrees.is_empty() {
+        subtrees = Subtree::roots(index.projects());
     }
     let mut linkers = HashMap::new();
-    for (project, _) in &paths {
-        linkers.insert(project.name(), Linker::new(project.links())?);
+    for Subtree { project, .. } in &subtrees {
+        linkers.insert(project.name(), Linker::new(&project.source().links)?);
     }
-    let query = LogQuery {
-        revision: request.scope.revision.as_deref(),
-        grep: request.grep.as_deref(),
-        author: request.author.as_deref(),
-        changed: request.changed.as_deref(),
-        files: request.files,
-    };
-    let page = request.start..request.start.saturating_add(request.limit);
-    let mut summary = index.log(&paths, &query, page, request.count, &mut |mut entry| {
+    let mut summary = History::new(&index).log(&subtrees, request, &mut |mut entry| {
         entry.links = linkers[&entry.project[..]].find(&entry.commit.message);
         if index.check_cancelled().is_ok() { sink(entry) } else { ControlFlow::Break(()) }
     })?;
@@ -78,8 +70,8 @@ pub(crate) fn log(
 
 pub(crate) fn commit(local: &Local, file: &FileRef) -> Result<LogEntry> {
     let revision = local.revision(file)?;
-    let entry = local.index.commit(revision)?;
-    let links = Linker::new(revision.project().links())?.find(&entry.commit.message);
+    let entry = revision.commit()?;
+    let links = Linker::new(&revision.project().source().links)?.find(&entry.commit.message);
     Ok(LogEntry { links, ..entry })
 }
 
@@ -88,12 +80,11 @@ pub(crate) fn diff(
     request: &DiffRequest,
     sink: Sink<'_, FileDiff>,
 ) -> Result<DiffSummary> {
-    let index = &local.index;
     let to = local.revision(&request.to)?;
     let from = match &request.from {
         Some(name) => Some(to.resolve(name)?.id),
         // A merge is shown by what it brought to the branch.
-        None => index.commit(to)?.commit.parents.first().copied(),
+        None => to.commit()?.commit.parents.first().copied(),
     };
     let paths: Vec<&[u8]> = request.paths.iter().map(Vec::as_slice).collect();
     let file_bytes = request.file_bytes.min(MAX_COMMITTED_BYTES as usize);
@@ -101,7 +92,7 @@ pub(crate) fn diff(
     let mut bytes_left = request.total_bytes.unwrap_or(usize::MAX);
     let mut position = 0;
     let mut highlighted = Vec::new();
-    index.diff(to, &query, |mut file| {
+    to.diff(&query, |mut file| {
         let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
         match bytes_left.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
             Some(left) => bytes_left = left,
@@ -111,19 +102,23 @@ pub(crate) fn diff(
         position += 1;
         sink(file)
     })?;
-    let sides =
-        if highlighted.is_empty() { Vec::new() } else { index.view_sides(to, &highlighted)? };
+    let sides = if highlighted.is_empty() {
+        Vec::new()
+    } else {
+        local.files().view_sides(to, &highlighted)?
+    };
     Ok(DiffSummary { from, to: to.id, sides })
 }
 
 pub(crate) fn blame(local: &Local, BlameRequest { file, lines }: &BlameRequest) -> Result<Blame> {
     let project = local.project(&file.project)?;
-    let query = BlameQuery { revision: file.revision.as_deref(), lines: lines.clone() };
+    let blame =
+        |path| local.history().blame(project, path, file.revision.as_deref(), lines.clone());
     if file.revision.is_some() {
-        return Ok(local.index.blame(project, &file.path, &query)?);
+        return Ok(blame(&file.path)?);
     }
     let target = project.follow_links(&file.path)?;
-    let blame = local.index.blame(project, target.as_ref().unwrap_or(&file.path), &query)?;
+    let blame = blame(target.as_ref().unwrap_or(&file.path))?;
     let gaps = local.index.stale_caveats(|name| name == file.project).gaps;
     Ok(Blame { caveats: Caveats { gaps, ..blame.caveats }, ..blame })
 }

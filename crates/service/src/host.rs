@@ -6,8 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use srcdex_api::host::*;
 use srcdex_api::{Error, ErrorKind, Failure, Result, Service};
-use srcdex_engine::Index;
 use srcdex_navigate::Buffers;
+use srcdex_reader::Index;
 
 use crate::grant::{self, FetchedMirrors};
 use crate::{Indexer, Local};

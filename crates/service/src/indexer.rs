@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use srcdex_api::host::{IndexerStatus, JobKind, JobState, UpdateProgress};
 use srcdex_api::{ErrorKind, Failure, Result};
-use srcdex_engine::{Index, Progress, Update, UpdateSummary, WatchEvent};
+use srcdex_indexer::{Plan, Progress, Update, UpdateSummary, WatchEvent};
+use srcdex_reader::Index;
 use srcdex_store::{Selection, StoredSettings};
 
 use crate::jobs::{Job, Jobs};
@@ -22,24 +22,18 @@ use crate::jobs::{Job, Jobs};
 /// How often an index that another process is writing is tried again.
 const LOCKED_RETRY: Duration = Duration::from_millis(250);
 
-/// What an index should hold. It logs what it does.
-pub trait Sources: Send + Sync {
-    /// The index's folder.
-    fn directory(&self) -> &Path;
-    /// The projects as they are now.
-    fn request(&self) -> std::result::Result<Update, String>;
-    /// Does one update.
-    fn update(&self, request: &Update, progress: &Progress)
-    -> srcdex_engine::Result<UpdateSummary>;
-    /// Whether changes are to be followed.
-    fn watches(&self) -> bool;
-    /// Follows changes until `stop` is set.
-    fn watch(&self, stop: &AtomicBool, report: &dyn Fn(&WatchEvent));
+/// How the caller shows what an [`Indexer`] does.
+pub struct Reporter {
+    /// Runs [`srcdex_indexer::update`], and logs its progress and its summary.
+    pub update: fn(&Path, &Update, &Progress) -> srcdex_reader::Result<UpdateSummary>,
+    /// Logs an event of the watch.
+    pub event: fn(&WatchEvent),
 }
 
 /// Keeps an index current, on a thread that ends with the process. An index survives that at any moment.
 pub struct Indexer {
-    sources: Box<dyn Sources>,
+    plan: Plan,
+    reporter: Reporter,
     state: Mutex<State>,
     pub(crate) jobs: Jobs,
 }
@@ -71,15 +65,15 @@ impl State {
 
 impl Indexer {
     /// `first` is the request for the first update. Without one, the watch does that.
-    pub fn new(sources: Box<dyn Sources>, first: Option<&Update>) -> Arc<Indexer> {
+    pub fn new(plan: Plan, reporter: Reporter, first: Option<&Update>) -> Arc<Indexer> {
         let mut state = State::default();
         state.status.is_starting = true;
         if let Some(first) = first {
             let selections = first.projects.iter().map(|p| (p.name.clone(), p.selection.clone()));
             state.unapplied = selections.chain(first.unapplied.clone()).collect();
-            state.is_fetching = sources.watches() && !first.mirrors.is_empty();
+            state.is_fetching = plan.watches() && !first.mirrors.is_empty();
         }
-        Arc::new(Indexer { sources, state: Mutex::new(state), jobs: Jobs::default() })
+        Arc::new(Indexer { plan, reporter, state: Mutex::new(state), jobs: Jobs::default() })
     }
 
     /// Starts its thread, with the same `first` as it was made with.
@@ -90,7 +84,7 @@ impl Indexer {
     }
 
     pub(crate) fn directory(&self) -> &Path {
-        self.sources.directory()
+        &self.plan.directory
     }
 
     pub(crate) fn status(&self) -> IndexerStatus {
@@ -120,8 +114,8 @@ impl Indexer {
             let _ = self.update(Ok(first));
         }
         loop {
-            if self.sources.watches() {
-                self.sources.watch(&self.jobs.has_pending, &|event| self.note(event));
+            if self.plan.watches() {
+                self.plan.watch(&self.jobs.has_pending, |event| self.note(&event));
             }
             let job = self.jobs.next();
             let outcome = self.update(self.request_for(&job));
@@ -131,6 +125,7 @@ impl Indexer {
     }
 
     fn note(&self, event: &WatchEvent) {
+        (self.reporter.event)(event);
         let mut state = self.state.lock();
         match event {
             WatchEvent::Watching => state.status.is_starting = false,
@@ -172,10 +167,13 @@ impl Indexer {
         request: &Update,
         progress: &Progress,
     ) -> std::result::Result<UpdateSummary, String> {
-        use srcdex_engine::Error;
+        use srcdex_reader::Error;
         loop {
-            let outcome = catch_unwind(AssertUnwindSafe(|| self.sources.update(request, progress)));
-            match outcome.unwrap_or(Err(Error::Panicked)) {
+            let update = || {
+                let outcome = (self.reporter.update)(self.directory(), request, progress);
+                outcome.inspect(|_| self.plan.review())
+            };
+            match catch_unwind(AssertUnwindSafe(update)).unwrap_or(Err(Error::Panicked)) {
                 Err(busy @ Error::Store(srcdex_store::Error::Locked { .. })) => {
                     self.state.lock().status.stalled = Some(format!("waiting, since {busy}"));
                     std::thread::sleep(LOCKED_RETRY);
@@ -189,8 +187,7 @@ impl Indexer {
         if matches!(kind, JobKind::Remove | JobKind::RemoveData) {
             return Ok(Update { removals: vec![project.clone()], ..Update::default() });
         }
-        let mut request =
-            Update { rebuild: false, removals: Vec::new(), ..self.sources.request()? };
+        let mut request = Update { rebuild: false, removals: Vec::new(), ..self.plan.request()? };
         request.retain(|name| name == project);
         if request.projects.is_empty() && request.failures.is_empty() {
             return Err(format!("project {project} is gone"));
@@ -200,14 +197,13 @@ impl Indexer {
         Ok(request)
     }
 
-    /// `name` is only ever compared with the names that the sources have, so it can lead nowhere else.
+    /// `name` is only ever compared with the names that the plan has, so it can lead nowhere else.
     pub(crate) fn submit(&self, kind: JobKind, name: &str) -> Result<String> {
         let directory = self.directory();
         let internal = |error: srcdex_store::Error| ErrorKind::Internal.with(error);
         let is_deleted = StoredSettings::read(directory).map_err(internal)?.deleted.contains(name);
         if matches!(kind, JobKind::Add | JobKind::Reindex) {
-            let request =
-                self.sources.request().map_err(|error| ErrorKind::Internal.with(error))?;
+            let request = self.plan.request().map_err(|error| ErrorKind::Internal.with(error))?;
             let is_failing = request.failures.iter().any(|failure| failure.project == name);
             if !is_deleted && !is_failing && request.projects.iter().all(|p| p.name != name) {
                 return Err(ErrorKind::NotFound.with(format!(
@@ -215,7 +211,7 @@ impl Indexer {
                      with --projects, or an entry of the served file"
                 )));
             }
-        } else if srcdex_engine::known_projects(directory).iter().all(|p| p.name != name) {
+        } else if srcdex_indexer::known_projects(directory).iter().all(|p| p.name != name) {
             return Err(ErrorKind::NotFound.with(format!("no project is called `{name}`")));
         }
         // The index remembers a removal, so that a restart does not bring the project back.

@@ -22,6 +22,6 @@ mod status;
 mod target;
 
 pub use host::LocalHost;
-pub use indexer::{Indexer, Sources};
+pub use indexer::{Indexer, Reporter};
 pub use local::Local;
 pub use path_filter::file_types;

@@ -14,8 +14,10 @@ use srcdex_api::navigation::*;
 use srcdex_api::search::*;
 use srcdex_api::status::*;
 use srcdex_api::{Budget, Caveats, FileRef, ProjectPath, Result, Scope, Service, Sink};
-use srcdex_engine::Index;
+use srcdex_history::History;
 use srcdex_navigate::Buffers;
+use srcdex_reader::Index;
+use srcdex_search::FileReader;
 
 use crate::{completion, files, folders, grep, history, navigation, search, status};
 
@@ -47,6 +49,14 @@ impl Local {
 
     pub(crate) fn new(index: Index, grant: Grant) -> Local {
         Local { index, grant, commits: Arc::default(), buffers: Arc::default() }
+    }
+
+    pub(crate) fn history(&self) -> History<'_> {
+        History::new(&self.index)
+    }
+
+    pub(crate) fn files(&self) -> FileReader<'_> {
+        FileReader::new(&self.index)
     }
 
     pub(crate) fn reads_all(&self) -> bool {
@@ -122,7 +132,7 @@ impl Service for Local {
 
     fn definition_sites(&self, file: &FileRef) -> Result<Vec<DefinitionSite>> {
         let (file, _) = self.file(self.indexed_project(file)?, &file.path)?;
-        Ok(self.index.definition_sites(file.id)?)
+        Ok(self.files().definition_sites(file.id)?)
     }
 
     fn link_targets(&self, request: &LinkRequest) -> Result<Vec<Option<Vec<u8>>>> {
@@ -158,7 +168,7 @@ impl Service for Local {
     }
 
     fn refs(&self, path: &ProjectPath) -> Result<Vec<Ref>> {
-        Ok(self.index.refs(self.project(&path.project)?, &path.path)?)
+        Ok(self.history().refs(self.project(&path.project)?, &path.path)?)
     }
 
     fn log(&self, request: &LogRequest, sink: Sink<'_, LogEntry>) -> Result<LogSummary> {

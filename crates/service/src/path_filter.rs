@@ -7,7 +7,7 @@ use ignore::overrides::{Override, OverrideBuilder};
 use ignore::types::{Types, TypesBuilder};
 use srcdex_api::grep::PathFilter;
 use srcdex_api::{ErrorKind, ProjectPath, Result, WorkingFolder, is_within};
-use srcdex_engine::File;
+use srcdex_reader::File;
 
 /// Types that ripgrep lacks.
 const MORE_TYPES: [(&str, &str); 3] = [("mir", "*.mir"), ("mlir", "*.mlir"), ("tablegen", "*.td")];

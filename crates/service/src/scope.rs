@@ -3,8 +3,8 @@
 use srcdex_api::files::{FileInfo, PathInfo, PathKind, Skip};
 use srcdex_api::status::group_names;
 use srcdex_api::{Error, ErrorKind, FileRef, ProjectPath, Result, Scope};
-use srcdex_engine::history::Revision;
-use srcdex_engine::{File, Index, Project};
+use srcdex_history::Revision;
+use srcdex_reader::{File, Index, Project};
 
 use crate::Local;
 use crate::local::ResolvedRevision;
@@ -30,7 +30,7 @@ impl Local {
             return Selection { index: index.clone(), notices: Vec::new() };
         }
         let is_in = |project: Project<'_>, name: &str| {
-            group_names(project.groups()).any(|group| group == name)
+            group_names(&project.source().groups).any(|group| group == name)
         };
         let (projects, unknown_projects) =
             split_names(&scope.projects, |name| self.project(name).is_ok());
@@ -57,7 +57,7 @@ impl Local {
         let projects = index.projects().filter(|p| named.is_empty() || named.contains(p.name()));
         let Some(revision) = &scope.revision else { return Ok(projects.collect()) };
         let projects = projects.filter_map(|project| project.at(revision).transpose());
-        let projects = projects.collect::<srcdex_engine::Result<Vec<_>>>()?;
+        let projects = projects.collect::<srcdex_reader::Result<Vec<_>>>()?;
         if projects.is_empty() { Err(not_indexed(revision)) } else { Ok(projects) }
     }
 
@@ -91,10 +91,10 @@ impl Local {
         let project = self.project(&file.project)?;
         let resolved = self.commits.lock().get(file).cloned();
         if let Some(ResolvedRevision { repository, commit }) = resolved {
-            return Ok(self.index.resolved_revision(project, &repository, commit)?);
+            return Ok(self.history().resolved_revision(project, &repository, commit)?);
         }
         let name = file.revision.as_deref().unwrap_or("HEAD");
-        let revision = self.index.revision(project, &file.path, name)?;
+        let revision = self.history().revision(project, &file.path, name)?;
         let repository = revision.repository().to_vec();
         self.commits
             .lock()
@@ -114,7 +114,7 @@ impl Local {
         }
         let kind = if let Some(file) = project.find(&target.path)? {
             let format = self.index.format(file.id)?;
-            PathKind::File(FileInfo { format, stats: self.index.stats(file)? })
+            PathKind::File(FileInfo { format, stats: self.files().stats(file)? })
         } else if project.has_folder(&target.path)? {
             PathKind::Folder
         } else if let Some(skip) = &skip {

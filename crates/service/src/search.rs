@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 use srcdex_api::search::*;
 use srcdex_api::{Error, ErrorKind, ProjectPath, Result, Row, RowLimits, Sink};
-use srcdex_engine::Project;
 use srcdex_query::{Clause, Occur, ParseError, Query};
+use srcdex_reader::Project;
+use srcdex_search::Searcher;
 
 use crate::Local;
 use crate::scope::Selection;
@@ -25,7 +26,7 @@ pub(crate) fn search(
     let max_rows = request.row_limits.rows;
     let chooses_rows = request.best_rows && (1..BEST_ROW_CANDIDATES).contains(&max_rows);
     let rows = if chooses_rows { BEST_ROW_CANDIDATES } else { max_rows };
-    let search = index.search(&with_filters(local, request, &query)?)?;
+    let search = Searcher::new(&index).search(&with_filters(local, request, &query)?)?;
     let search = search.within(RowLimits { rows, ..request.row_limits });
 
     let end = request.start.saturating_add(request.limit);
@@ -59,7 +60,7 @@ pub(crate) fn lines(local: &Local, request: &LinesRequest) -> Result<Lines> {
         project = selected_revision(local, &query, project, &request.file.path)?;
     }
     let (file, info) = local.file(project, &request.file.path)?;
-    let (rows, has_more) = local.index.lines(&query, file, request.row_limits)?;
+    let (rows, has_more) = Searcher::new(&local.index).lines(&query, file, request.row_limits)?;
     let caveats = local.index.caveats_of(file)?.with_notices(parse_notice);
     Ok(Lines { query: query.to_string(), file: info, rows, has_more, caveats })
 }
@@ -71,7 +72,9 @@ fn selected_revision<'a>(
     project: Project<'a>,
     path: &[u8],
 ) -> Result<Project<'a>> {
-    let Some(names) = local.index.selected_revisions(query, project)? else { return Ok(project) };
+    let Some(names) = Searcher::new(&local.index).selected_revisions(query, project)? else {
+        return Ok(project);
+    };
     for name in names {
         if let Some(revision) = project.at(name)?
             && revision.find(path)?.is_some()

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use srcdex_api::Result;
 use srcdex_api::search::{QueryText, Sort, Suggestion};
-use srcdex_engine::{Index, WordQuery};
 use srcdex_query::{Field, Occur, Pattern, Query};
+use srcdex_reader::Index;
+use srcdex_search::{Completer, Searcher};
 
 use crate::completion::is_word;
 
@@ -19,10 +20,10 @@ pub(crate) fn suggest(index: &Index, typed: &QueryText, query: &Query) -> Result
     let mut suggestions = Vec::new();
     for (field, term) in terms.into_iter().take(MAX_WORDS) {
         let alone = Query::Match { field: field.clone(), pattern: Pattern::Term(term.to_owned()) };
-        if index.search(&alone)?.rank(Sort::Relevancy, 0)?.total > 0 {
+        if Searcher::new(index).search(&alone)?.rank(Sort::Relevancy, 0)?.total > 0 {
             continue;
         }
-        let mut near = index.near_words(term, WordQuery { field, files: None, limit: 16 })?.words;
+        let mut near = Completer { index, field, files: None, limit: 16 }.near_words(term)?.words;
         near.sort_by_cached_key(|(word, _)| {
             strsim::osa_distance(&word.to_lowercase(), &term.to_lowercase())
         });

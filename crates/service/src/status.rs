@@ -3,7 +3,7 @@
 use srcdex_api::host::Grant;
 use srcdex_api::status::*;
 use srcdex_api::{Caveats, Result, Scope};
-use srcdex_engine::Project;
+use srcdex_reader::Project;
 
 use crate::Local;
 use crate::scope::{Selection, describe_skip};
@@ -41,7 +41,7 @@ pub(crate) fn status(local: &Local, request: &StatusRequest) -> Result<Status> {
             current_at: project.current_at(),
             is_bare: project.is_bare(),
             revisions: revisions.collect(),
-            history: index.history_status(project)?,
+            history: local.history().status(project)?,
             source: (request.contents && is_admin(local)).then(|| source_status(local, project)),
             contents,
         });

@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 use srcdex_api::files::{FileView, TokenClass, Window};
 use srcdex_api::navigation::{Position, Question, Symbol, Target};
 use srcdex_api::{ErrorKind, Result, Row};
-use srcdex_engine::File;
 use srcdex_navigate::{Navigator, Target as Subject};
+use srcdex_reader::File;
 
 use crate::Local;
 use crate::spelling::whole_words;
@@ -119,7 +119,7 @@ fn first_use(local: &Local, file: File<'_>, symbol: &str) -> Result<(usize, usiz
 }
 
 fn view(local: &Local, file: File<'_>, window: Window) -> Result<FileView> {
-    let view = local.index.view(file.id, &window)?;
+    let view = local.files().view(file.id, &window)?;
     view.ok_or_else(|| ErrorKind::Skipped.with("the index has no text of the file"))
 }
 

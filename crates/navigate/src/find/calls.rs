@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 use foldhash::HashSet;
-use srcdex_engine::Result;
+use srcdex_api::navigation::{Call, Location};
+use srcdex_reader::Result;
 use srcdex_syntax::Kind;
 
 use super::definitions::{resolution, resolve_target};
@@ -11,7 +12,7 @@ use crate::languages::is_record;
 use crate::occurrence::Occurrence;
 use crate::resolve::{Certainty, Resolver};
 use crate::site::Site;
-use crate::{Call, CallTree, Location, Position, Role, Symbol, Target};
+use crate::{CallTree, Position, Role, Symbol, Target};
 
 /// The most functions of one name whose callees are listed together.
 const MAX_FUNCTIONS: usize = 32;

@@ -1,7 +1,7 @@
 //! From a target to its definitions or declarations.
 
 use bstr::ByteSlice;
-use srcdex_engine::Result;
+use srcdex_reader::Result;
 use srcdex_syntax::{Kind, RegionKind, Span};
 
 use crate::cache::FileCache;

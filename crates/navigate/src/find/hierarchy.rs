@@ -1,7 +1,9 @@
 //! Bases and derived types, and the methods that override each other along them.
 
 use foldhash::HashSet;
-use srcdex_engine::{Mention, Result};
+use srcdex_api::navigation::Relative;
+use srcdex_reader::Result;
+use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Span};
 
 use super::definitions::resolve_target;
@@ -9,7 +11,7 @@ use crate::languages::{is_header, is_record, same_family};
 use crate::resolve::{Certainty, Resolver};
 use crate::site::Site;
 use crate::text::{contains, find_words, has_word};
-use crate::{Hierarchy, Relative, Target};
+use crate::{Hierarchy, Target};
 
 /// The greatest distance from a type's keyword to the name of a base.
 const MAX_HEAD_BYTES: usize = 1024;

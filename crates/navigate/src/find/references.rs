@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bstr::ByteSlice;
 use foldhash::HashSet;
 use parking_lot::Mutex;
-use srcdex_engine::{Mention, Result};
+use srcdex_reader::Result;
+use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Span};
 
 use crate::cache::FileCache;

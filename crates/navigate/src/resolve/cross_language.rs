@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use srcdex_engine::Mention;
+use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Span};
 
 use super::Resolved;

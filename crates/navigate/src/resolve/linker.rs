@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use srcdex_engine::Mention;
+use srcdex_search::Mention;
 use srcdex_syntax::Kind;
 
 use super::Resolved;

@@ -1,6 +1,6 @@
 //! Resolving a name that a user typed, with no position to narrow it.
 
-use srcdex_engine::Mention;
+use srcdex_search::Mention;
 use srcdex_syntax::Kind;
 
 use super::{Resolved, Resolver};

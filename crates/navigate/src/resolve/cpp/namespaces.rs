@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashSet;
-use srcdex_engine::Mention;
+use srcdex_search::Mention;
 use srcdex_syntax::c_family::Tag;
 use srcdex_syntax::{Definition, Kind, Span};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use srcdex_engine::Mention;
+use srcdex_search::Mention;
 use srcdex_syntax::Definition;
 use srcdex_syntax::c_family::Tag;
 

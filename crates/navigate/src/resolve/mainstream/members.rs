@@ -1,7 +1,7 @@
 //! The members of types, and the types that declarations name.
 
 use bstr::ByteSlice;
-use srcdex_engine::Mention;
+use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Span};
 
 use super::{MAX_DEPTH, MainstreamResolver, is_item};

@@ -1,0 +1,141 @@
+//! Mapping a project's paths to its repositories and their paths.
+
+use bstr::ByteSlice;
+use srcdex_reader::rules::encoding_of;
+use srcdex_reader::{Error, Project, Result, Visibility};
+use srcdex_store::history::Checkout;
+use srcdex_vcs::{Change, ChangeKind, Interrupt, Repository};
+
+use crate::History;
+
+/// `path` relative to `folder`, if it is that folder or lies in it.
+pub(super) fn strip_folder<'p>(folder: &[u8], path: &'p [u8]) -> Option<&'p [u8]> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix(b"/"),
+    }
+}
+
+pub(super) fn join_path(folder: &[u8], path: &[u8]) -> Vec<u8> {
+    let separator: &[u8] = if folder.is_empty() || path.is_empty() { b"" } else { b"/" };
+    [folder, separator, path].concat()
+}
+
+/// The position of the innermost of `checkouts` that holds `path`.
+pub(super) fn innermost_checkout(checkouts: &[Checkout], mut path: &[u8]) -> Option<usize> {
+    loop {
+        match checkouts.binary_search_by(|checkout| checkout.folder[..].cmp(path)) {
+            Ok(position) => return Some(position),
+            Err(_) if path.is_empty() => return None,
+            Err(_) => path = &path[..path.rfind_byte(b'/').unwrap_or(0)],
+        }
+    }
+}
+
+/// The checkout that holds `path`, and then those inside it.
+pub(super) fn checkouts_for<'c>(checkouts: &'c [Checkout], path: &[u8]) -> Vec<&'c Checkout> {
+    let is_inside = |checkout: &&Checkout| {
+        strip_folder(path, &checkout.folder).is_some_and(|rest| !rest.is_empty())
+    };
+    let holder = innermost_checkout(checkouts, path).map(|position| &checkouts[position]);
+    holder.into_iter().chain(checkouts.iter().filter(is_inside)).collect()
+}
+
+/// A repository as it is checked out in a project. It translates paths between the two.
+#[derive(Clone, Copy)]
+pub(super) struct ProjectRepo<'a> {
+    pub project: Project<'a>,
+    pub checkout: &'a Checkout,
+    interrupt: Option<&'a Interrupt>,
+}
+
+impl<'a> ProjectRepo<'a> {
+    pub fn new(project: Project<'a>, checkout: &'a Checkout) -> ProjectRepo<'a> {
+        ProjectRepo { project, checkout, interrupt: None }
+    }
+
+    pub fn open(&self) -> Result<Box<dyn Repository>> {
+        let folder = srcdex_source::path_of(self.project.root(), &self.checkout.folder);
+        let repository = match self.checkout.prefix.is_empty() {
+            true => srcdex_vcs::open(&folder)?,
+            false => srcdex_vcs::discover(&folder)?,
+        };
+        let repository = repository.filter(|repo| repo.location().prefix == self.checkout.prefix);
+        let mut repository = repository.ok_or_else(|| {
+            Error::History(format!("the repository of {} is gone", folder.display()))
+        })?;
+        repository.assume_encoding(encoding_of(self.project.source()));
+        self.interrupt.into_iter().for_each(|interrupt| repository.heed(interrupt.clone()));
+        Ok(repository)
+    }
+
+    /// The repository's path for a project path. A folder above the checkout maps to its root.
+    pub fn repo_path(&self, path: &[u8]) -> Vec<u8> {
+        let relative = strip_folder(&self.checkout.folder, path).unwrap_or_default();
+        join_path(&self.checkout.prefix, relative)
+    }
+
+    /// The project's path for a repository file, unless the file is outside the project or hidden.
+    pub fn project_path(&self, path: &[u8], visibility: &Visibility<'_>) -> Option<Vec<u8>> {
+        let path = join_path(&self.checkout.folder, strip_folder(&self.checkout.prefix, path)?);
+        (!visibility.hides(&path, false)).then_some(path)
+    }
+
+    /// A change as the project sees it: a file that moves in is added, one that moves out deleted.
+    pub fn project_change(&self, change: &Change, visibility: &Visibility<'_>) -> Option<Change> {
+        let Change { kind, path, from } = change;
+        let plain = |kind, path| Some(Change { kind, path, from: None });
+        let project_path = |path: &Vec<u8>| self.project_path(path, visibility);
+        match (project_path(path), from.as_ref().map(project_path)) {
+            (Some(path), Some(None)) => plain(ChangeKind::Added, path),
+            (Some(path), from) => Some(Change { kind: *kind, path, from: from.flatten() }),
+            (None, Some(Some(from))) if *kind == ChangeKind::Renamed => {
+                plain(ChangeKind::Deleted, from)
+            }
+            (None, _) => None,
+        }
+    }
+
+    /// For messages: `project/folder`.
+    pub fn name(&self) -> String {
+        display_path(self.project, &self.checkout.folder)
+    }
+}
+
+/// Fails for a path that the project hides, whether or not any revision has it.
+pub(super) fn require_visible(project: Project<'_>, path: &[u8]) -> Result<()> {
+    if Visibility::of(project)?.hides_either(path)? {
+        let path = display_path(project, path);
+        return Err(Error::NoSuchFile(format!("{path} is excluded from the index")));
+    }
+    Ok(())
+}
+
+pub(super) fn display_path(project: Project<'_>, path: &[u8]) -> String {
+    join_path(project.name().as_bytes(), path).to_str_lossy().into_owned()
+}
+
+impl<'a> History<'a> {
+    /// The checkout that holds `path`, and then those inside it. Never empty.
+    pub(super) fn repos(&self, project: Project<'a>, path: &[u8]) -> Result<Vec<ProjectRepo<'a>>> {
+        let no_history =
+            |why| Err(Error::NoHistory(format!("{} {why}", display_path(project, path))));
+        if project.source().no_history {
+            return no_history("has no history, since it was indexed with --no-history");
+        }
+        if self.index.withholds_history(project)? {
+            return no_history("has no history for you: that needs access to its whole repository");
+        }
+        require_visible(project, path)?;
+        let Some(checkouts) = self.index.history().catalog()?.checkouts(project.name()) else {
+            return no_history("has no history yet; let `srcdex index` finish, or run it");
+        };
+        let interrupt = self.index.cancel_token();
+        let checkouts = checkouts_for(checkouts, path);
+        if checkouts.is_empty() {
+            return no_history("has no history: it is not under version control");
+        }
+        let repo = |checkout| ProjectRepo { project, checkout, interrupt };
+        Ok(checkouts.into_iter().map(repo).collect())
+    }
+}

@@ -1,0 +1,39 @@
+//! Version history: `hist:`, logs, diffs and blame.
+//!
+//! The index stores each commit's text, parents and changed paths, which alone answer `hist:`
+//! (`matching`) and a folder's last commits (`latest`). A log takes its commits from there too when
+//! that gives git's own answer (`stored_log`). Everything else is asked of the repository. Paths
+//! that go in and come out are relative to the project.
+
+mod blame;
+mod checkout;
+mod latest;
+mod links;
+mod log;
+mod matching;
+mod reach;
+mod revision;
+mod status;
+mod stored_log;
+mod text;
+mod vocabulary;
+
+use srcdex_reader::Index;
+
+pub use links::Linker;
+pub use matching::HistoryHits;
+pub use revision::{DiffQuery, Revision};
+pub use text::{HistoryTest, for_each_term, searched_text};
+
+/// Reads the history of an index's projects.
+#[derive(Clone, Copy)]
+pub struct History<'a> {
+    index: &'a Index,
+}
+
+impl<'a> History<'a> {
+    /// It keeps to the restriction and the budget of `index`.
+    pub fn new(index: &'a Index) -> History<'a> {
+        History { index }
+    }
+}

@@ -1,0 +1,388 @@
+//! Logs of files, folders and projects, with the commits of several repositories interleaved.
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::ops::ControlFlow;
+
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
+use srcdex_api::history::{LogEntry, LogRequest as LogQuery, LogSummary};
+use srcdex_api::status::HistoryStatus;
+use srcdex_reader::{Error, Result, Subtree, Visibility, parallel};
+use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
+
+use super::checkout::{ProjectRepo, strip_folder};
+use super::stored_log::{self, CommitRef};
+use crate::History;
+
+/// How many commits to ask git for at once: a screenful at first, then large batches.
+const BATCH_SIZES: [usize; 2] = [128, 4096];
+
+/// The part of a log that comes from one repository.
+pub(super) struct RepoLog<'a> {
+    repo: ProjectRepo<'a>,
+    repository: Box<dyn Repository>,
+    tip: ObjectId,
+    /// In the repository.
+    path: Vec<u8>,
+    follow: bool,
+    visibility: Visibility<'a>,
+}
+
+type Tags = HashMap<ObjectId, Vec<String>>;
+type Visit<'v> = &'v mut dyn FnMut(LogEntry) -> ControlFlow<()>;
+
+struct Filter {
+    grep: Option<Regex>,
+    author: Option<Regex>,
+}
+
+impl Filter {
+    fn new(query: &LogQuery) -> Result<Filter> {
+        let compile = |source: &str| {
+            let mut letters = source.chars().zip(" ".chars().chain(source.chars()));
+            let is_exact = letters.any(|(letter, before)| letter.is_uppercase() && before != '\\');
+            let syntax = syntax::Config::new().multi_line(true).case_insensitive(!is_exact);
+            Regex::builder().syntax(syntax).build(source).map_err(|error| {
+                Error::Query(error.syntax_error().map_or(error.to_string(), ToString::to_string))
+            })
+        };
+        let grep = query.grep.as_deref().map(compile).transpose()?;
+        Ok(Filter { grep, author: query.author.as_deref().map(compile).transpose()? })
+    }
+
+    fn passes(&self, Commit { message, author, .. }: &Commit) -> bool {
+        let is_by = |regex: &Regex| regex.is_match(&format!("{} <{}>", author.name, author.email));
+        self.grep.as_ref().is_none_or(|regex| regex.is_match(message))
+            && self.author.as_ref().is_none_or(is_by)
+    }
+}
+
+impl<'a> History<'a> {
+    /// Gives `visit` the commits of `subtrees`, newest first, until it breaks. A file is followed
+    /// through renames, and need not exist any more.
+    pub fn log(
+        &self,
+        subtrees: &[Subtree<'a>],
+        query: &LogQuery,
+        visit: Visit<'_>,
+    ) -> Result<LogSummary> {
+        let page = query.start..query.start.saturating_add(query.limit);
+        let filter = Filter::new(query)?;
+        let mut summary = LogSummary::default();
+        let notices = &mut summary.caveats.notices;
+        let logs = self.logs(subtrees, query, notices)?;
+        let limit = if query.count { usize::MAX } else { page.end };
+        let can_stream = !query.files && !query.count && !page.is_empty();
+        let commits = match &logs[..] {
+            [log] if can_stream => match self.stored_commits(log, query, limit)? {
+                Some(commits) => commits.into_iter().map(|commit| (0, commit)).collect(),
+                // Git may take minutes, so each commit is passed on as it is found.
+                None => {
+                    let tags = log.tags()?;
+                    let mut position = 0;
+                    log.stream(query, &filter, &mut |commit, path| {
+                        if page.contains(&position) {
+                            visit(log.entry(commit, path.as_deref(), &tags))?;
+                        }
+                        position += 1;
+                        if position == limit {
+                            ControlFlow::Break(())
+                        } else {
+                            ControlFlow::Continue(())
+                        }
+                    })?;
+                    Vec::new()
+                }
+            },
+            _ => self.commits(&logs, query, &filter, limit, notices)?,
+        };
+        summary.total = query.count.then_some(commits.len());
+        let shown = commits.get(page.start..page.end.min(commits.len())).unwrap_or_default();
+        describe(&logs, shown, query.files, visit).map(|()| summary)
+    }
+
+    fn logs(
+        &self,
+        subtrees: &[Subtree<'a>],
+        query: &LogQuery,
+        notices: &mut Vec<String>,
+    ) -> Result<Vec<RepoLog<'a>>> {
+        let mut repos = Vec::new();
+        let mut no_history = None;
+        for Subtree { project, path } in subtrees {
+            match self.repos(*project, path) {
+                Ok(here) => repos.extend(here.into_iter().map(|repo| (repo, path))),
+                Err(none @ Error::NoHistory(_)) => {
+                    // A folder under no version control has no commits to miss.
+                    if !matches!(self.status(*project)?, HistoryStatus::Repositories(_)) {
+                        notices.push(none.to_string());
+                    }
+                    no_history = Some(none);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if let Some(no_history) = no_history.filter(|_| repos.is_empty()) {
+            return Err(no_history);
+        }
+        let logs = parallel::map(self.index.threads(), repos.len(), |number| {
+            let (repo, path) = repos[number];
+            Ok(RepoLog::new(repo, path, query.scope.revision.as_deref()))
+        })?;
+        let named = repos.iter().map(|(repo, _)| *repo).zip(logs);
+        let logs: Vec<RepoLog<'a>> =
+            errors_to_notices(named, notices)?.into_iter().flatten().flatten().collect();
+        let cut = logs.iter().find_map(|log| Some((log, *log.repository.cut_commits().first()?)));
+        notices.extend(cut.map(|(log, commit)| {
+            format!(
+                "{} is a shallow clone, whose history is cut at {}",
+                log.repo.name(),
+                commit.short()
+            )
+        }));
+        Ok(logs)
+    }
+
+    /// The first `limit` commits of all `logs`, each paired with the position of its log.
+    fn commits(
+        &self,
+        logs: &[RepoLog<'_>],
+        query: &LogQuery,
+        filter: &Filter,
+        limit: usize,
+        notices: &mut Vec<String>,
+    ) -> Result<Vec<(usize, CommitRef)>> {
+        let of_log = |log: &RepoLog<'_>| {
+            if let Some(commits) = self.stored_commits(log, query, limit)? {
+                return Ok(commits);
+            }
+            let mut commits = Vec::new();
+            log.stream(query, filter, &mut |commit, path| {
+                commits.push(CommitRef { id: commit.id, time: commit.committer.time, path });
+                if commits.len() >= limit {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })?;
+            Ok(commits)
+        };
+        let lists = parallel::map(self.index.threads(), logs.len(), |log| Ok(of_log(&logs[log])))?;
+        let lists = errors_to_notices(logs.iter().map(|log| log.repo).zip(lists), notices)?;
+        Ok(interleaved(lists).take(limit).collect())
+    }
+
+    fn stored_commits(
+        &self,
+        log: &RepoLog<'_>,
+        query: &LogQuery,
+        limit: usize,
+    ) -> Result<Option<Vec<CommitRef>>> {
+        let is_plain = query.grep.is_none() && query.author.is_none() && query.changed.is_none();
+        let history = self.index.history();
+        let location = log.repository.location();
+        let stored = history.catalog()?.repository(&location.storage).filter(|stored| {
+            is_plain
+                && (log.follow || log.path.is_empty())
+                && stored.tips.contains(&log.tip)
+                && stored.boundary == log.repository.head_stamp().boundary
+        });
+        let Some(stored) = stored else { return Ok(None) };
+        let file = log.follow.then_some(&log.path[..]);
+        let graph = history.graph(stored)?;
+        let mut commits = stored_log::commits(&graph, &*log.repository, log.tip, file, limit)?;
+        if let Some(commits) = &mut commits {
+            commits.retain(|commit| !log.hides(commit.path.as_deref()));
+        }
+        Ok(commits)
+    }
+}
+
+/// Turns the failures of some repositories into notices. If all failed, that is an error.
+fn errors_to_notices<'a, T>(
+    outcomes: impl Iterator<Item = (ProjectRepo<'a>, Result<T>)>,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Option<T>>> {
+    let mut kept = Vec::new();
+    let mut first_error = None;
+    for (repo, outcome) in outcomes {
+        if let Err(error) = &outcome {
+            notices.push(format!("{} is left out: {error}", repo.name()));
+        }
+        kept.push(outcome.map_err(|error| first_error.get_or_insert(error)).ok());
+    }
+    first_error.filter(|_| kept.iter().all(Option::is_none)).map_or(Ok(kept), Err)
+}
+
+/// Merges the lists by commit time, keeping the order within each.
+fn interleaved(lists: Vec<Option<Vec<CommitRef>>>) -> impl Iterator<Item = (usize, CommitRef)> {
+    let mut lists: Vec<_> =
+        lists.into_iter().map(|list| list.unwrap_or_default().into_iter()).collect();
+    let key = |list: &[CommitRef], log| Some((list.first()?.time, Reverse(log)));
+    let firsts = lists.iter().enumerate().filter_map(|(log, list)| key(list.as_slice(), log));
+    let mut queue: BinaryHeap<_> = firsts.collect();
+    std::iter::from_fn(move || {
+        let (_, Reverse(log)) = queue.pop()?;
+        let commit = lists[log].next()?;
+        queue.extend(key(lists[log].as_slice(), log));
+        Some((log, commit))
+    })
+}
+
+/// Loads the details of `commits` from git, and visits them in order.
+pub(super) fn describe(
+    logs: &[RepoLog<'_>],
+    commits: &[(usize, CommitRef)],
+    changes: bool,
+    visit: Visit<'_>,
+) -> Result<()> {
+    let mut tags = HashMap::<usize, Tags>::new();
+    let (first, rest) = commits.split_at(commits.len().min(BATCH_SIZES[0]));
+    for batch in [first].into_iter().chain(rest.chunks(BATCH_SIZES[1])) {
+        let mut wanted = BTreeMap::<usize, Vec<ObjectId>>::new();
+        let mut details = HashMap::new();
+        batch.iter().for_each(|(log, commit)| wanted.entry(*log).or_default().push(commit.id));
+        for (log, ids) in wanted {
+            let request = LogRequest { changes, ..LogRequest::of(Commits::Exactly(&ids)) };
+            logs[log].repository.log(&request, &mut |commit| {
+                details.insert((log, commit.id), commit);
+                ControlFlow::Continue(())
+            })?;
+            if let Entry::Vacant(slot) = tags.entry(log) {
+                slot.insert(logs[log].tags()?);
+            }
+        }
+        for (log, CommitRef { id, path, .. }) in batch {
+            let gone = || Error::History(format!("git did not describe commit {id}"));
+            let commit = details.remove(&(*log, *id)).ok_or_else(gone)?;
+            if visit(logs[*log].entry(commit, path.as_deref(), &tags[log])).is_break() {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+impl<'a> RepoLog<'a> {
+    /// None for a repository without commits.
+    fn new(repo: ProjectRepo<'a>, path: &[u8], revision: Option<&str>) -> Result<Option<Self>> {
+        let repository = repo.open()?;
+        let path = repo.repo_path(path);
+        let checkout = repo.checkout;
+        let stamp = repository.head_stamp().head;
+        let tip = match revision {
+            Some(name) => Some(repository.resolve(name)?),
+            None if checkout.is_complete && checkout.stamp == stamp => checkout.head,
+            None => repository.head()?,
+        };
+        let Some(tip) = tip else { return Ok(None) };
+        let kind = repository.entry(tip, &path)?.map(|entry| entry.kind);
+        let follow = !matches!(kind, Some(EntryKind::Folder | EntryKind::Submodule));
+        let visibility = Visibility::of(repo.project)?;
+        Ok(Some(RepoLog { repo, repository, tip, path, follow, visibility }))
+    }
+
+    /// The log of a whole repository.
+    pub fn whole(repo: ProjectRepo<'a>, tip: ObjectId) -> Result<RepoLog<'a>> {
+        let repository = repo.open()?;
+        let visibility = Visibility::of(repo.project)?;
+        Ok(RepoLog { repo, repository, tip, path: Vec::new(), follow: false, visibility })
+    }
+
+    /// Whether a followed file had a name that the project hides. Its log ends there.
+    fn hides(&self, path: Option<&[u8]>) -> bool {
+        let inside = path.filter(|path| strip_folder(&self.repo.checkout.prefix, path).is_some());
+        inside.is_some_and(|path| self.repo.project_path(path, &self.visibility).is_none())
+    }
+
+    /// Whether a commit that adds or removes `text` does so in a file that may be seen. Otherwise
+    /// `--changed` would let one guess a secret, letter by letter.
+    fn shows_change_of(&self, commit: &Commit, text: &[u8]) -> Result<bool> {
+        for change in &commit.changes {
+            let Some(seen) = self.repo.project_change(change, &self.visibility) else {
+                continue;
+            };
+            if seen.kind == change.kind {
+                return Ok(true);
+            }
+            // It was renamed from or to a hidden name, so git compared it with hidden content.
+            let ids = [commit.id];
+            let path = &self.repo.repo_path(&seen.path);
+            let only = LogRequest::of(Commits::Exactly(&ids));
+            let alone = LogRequest { path, changed_text: Some(text), ..only };
+            let mut is_found = false;
+            self.repository.log(&alone, &mut |_| {
+                is_found = true;
+                ControlFlow::Break(())
+            })?;
+            if is_found {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Asks git for the commits, each with the path of a followed file.
+    fn stream(
+        &self,
+        query: &LogQuery,
+        filter: &Filter,
+        visit: &mut dyn FnMut(Commit, Option<Vec<u8>>) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let guarded_text = query
+            .changed
+            .as_deref()
+            .filter(|text| !text.is_empty() && !self.visibility.hides_nothing());
+        let request = LogRequest {
+            path: &self.path,
+            follow: self.follow,
+            changes: self.follow || guarded_text.is_some(),
+            changed_text: query.changed.as_deref(),
+            ..LogRequest::of(Commits::From(self.tip))
+        };
+        let mut failure = None;
+        // We filter here: git would stop following a file at a rename that its filters leave out.
+        self.repository.log(&request, &mut |mut commit| {
+            match guarded_text.map_or(Ok(true), |text| self.shows_change_of(&commit, text)) {
+                Ok(true) => {}
+                Ok(false) => return ControlFlow::Continue(()),
+                Err(error) => {
+                    failure = Some(error);
+                    return ControlFlow::Break(());
+                }
+            }
+            let last = std::mem::take(&mut commit.changes).pop();
+            let path = last.filter(|_| self.follow).map(|change| change.path);
+            let is_listed = filter.passes(&commit) && !self.hides(path.as_deref());
+            if is_listed { visit(commit, path) } else { ControlFlow::Continue(()) }
+        })?;
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn tags(&self) -> Result<Tags> {
+        let mut tags = Tags::new();
+        for tag in
+            self.repository.refs()?.into_iter().filter(|reference| reference.kind == RefKind::Tag)
+        {
+            tags.entry(tag.commit).or_default().push(tag.name);
+        }
+        Ok(tags)
+    }
+
+    fn entry(&self, mut commit: Commit, path: Option<&[u8]>, tags: &Tags) -> LogEntry {
+        let repo = self.repo;
+        let changes = commit.changes.iter();
+        commit.changes =
+            changes.filter_map(|change| repo.project_change(change, &self.visibility)).collect();
+        LogEntry {
+            project: repo.project.name().to_owned(),
+            repository: repo.checkout.folder.clone(),
+            links: Vec::new(),
+            tags: tags.get(&commit.id).cloned().unwrap_or_default(),
+            path: path.and_then(|path| repo.project_path(path, &self.visibility)),
+            commit,
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! One revision: its commit, its files, and how it differs from another.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+
+use bstr::ByteSlice;
+use srcdex_api::files::{FileStats, FolderEntry};
+use srcdex_api::history::LogEntry;
+use srcdex_reader::{Error, Project, Result, Visibility, parallel};
+use srcdex_vcs::{
+    DiffRequest, EntryKind, FileDiff, Object, ObjectId, ObjectReader, Ref, Repository,
+};
+
+use super::checkout::{ProjectRepo, display_path, join_path, require_visible, strip_folder};
+use super::log::{RepoLog, describe};
+use super::stored_log::CommitRef;
+use crate::History;
+
+/// A commit of one of a project's repositories.
+#[derive(Clone, Copy)]
+pub struct Revision<'a> {
+    pub(super) repo: ProjectRepo<'a>,
+    /// The commit.
+    pub id: ObjectId,
+}
+
+impl<'a> Revision<'a> {
+    /// The project that contains its repository.
+    pub fn project(&self) -> Project<'a> {
+        self.repo.project
+    }
+
+    /// The folder of its repository.
+    pub fn repository(&self) -> &'a [u8] {
+        &self.repo.checkout.folder
+    }
+
+    /// Another commit of the same repository, such as a parent.
+    pub fn beside(&self, id: ObjectId) -> Revision<'a> {
+        Revision { id, ..*self }
+    }
+
+    /// The commit that `name` stands for in the same repository.
+    pub fn resolve(&self, name: &str) -> Result<Revision<'a>> {
+        Ok(self.beside(self.repo.open()?.resolve(name)?))
+    }
+
+    /// A reader of its repository's content.
+    pub fn objects(&self) -> Result<Box<dyn ObjectReader>> {
+        Ok(self.repo.open()?.objects()?)
+    }
+
+    /// The object id and size of a file's content.
+    fn content(&self, repository: &dyn Repository, path: &[u8]) -> Result<(ObjectId, u64)> {
+        require_visible(self.project(), path)?;
+        let entry = match strip_folder(self.repository(), path) {
+            Some(_) => repository.entry(self.id, &self.repo.repo_path(path))?,
+            None => None,
+        };
+        let problem = match entry.map(|entry| (entry.kind, entry.id, entry.size)) {
+            Some((_, id, Some(size))) => return Ok((id, size)),
+            Some((EntryKind::Folder, ..)) => "is a folder",
+            Some((EntryKind::Submodule, ..)) => "is a submodule",
+            Some(_) => return Err(self.missing(path)),
+            None => "does not exist",
+        };
+        let path = display_path(self.project(), path);
+        Err(Error::NoSuchFile(format!("{path} {problem} in commit {}", self.id.short())))
+    }
+
+    fn missing(&self, path: &[u8]) -> Error {
+        let path = display_path(self.project(), path);
+        let id = self.id.short();
+        Error::History(format!("the repository lacks the content of {path} in commit {id}"))
+    }
+}
+
+/// What to compare.
+#[derive(Clone, Copy, Debug)]
+pub struct DiffQuery<'q> {
+    /// The old side, a commit of the new side's repository. With none, every file is new.
+    pub from: Option<ObjectId>,
+    /// Only these files and folders; with none, all. Name both paths of a renamed file.
+    pub paths: &'q [&'q [u8]],
+    /// The unchanged lines around each change.
+    pub context: u32,
+    /// About the most memory that one file's hunks take.
+    pub file_bytes: usize,
+}
+
+impl<'a> History<'a> {
+    /// The commit that `name` stands for in the repository that holds `path`; or else in the one
+    /// repository below `path` that knows it.
+    pub fn revision(&self, project: Project<'a>, path: &[u8], name: &str) -> Result<Revision<'a>> {
+        let repos = self.repos(project, path)?;
+        let resolve =
+            |repo: ProjectRepo<'a>| Ok(Revision { repo, id: repo.open()?.resolve(name)? });
+        let first = resolve(repos[0]);
+        if first.is_ok() && strip_folder(&repos[0].checkout.folder, path).is_some() {
+            return first;
+        }
+        let results =
+            parallel::map(self.index.threads(), repos.len(), |repo| Ok(resolve(repos[repo])))?;
+        let mut revisions = results.into_iter().flatten();
+        match revisions.next() {
+            None => first,
+            Some(revision) => match revisions.find(|other| other.id != revision.id) {
+                None => Ok(revision),
+                Some(other) => Err(Error::History(format!(
+                    "`{name}` is one commit in {} and another in {}; name a path in one of them",
+                    revision.repo.name(),
+                    other.repo.name()
+                ))),
+            },
+        }
+    }
+
+    /// A revision that [`History::revision`] has resolved before, from its repository and its id.
+    pub fn resolved_revision(
+        &self,
+        project: Project<'a>,
+        repository: &[u8],
+        id: ObjectId,
+    ) -> Result<Revision<'a>> {
+        Ok(Revision { repo: self.repos(project, repository)?[0], id })
+    }
+
+    /// The branches and tags of the repository that holds `path`, or else of the first below it.
+    pub fn refs(&self, project: Project<'_>, path: &[u8]) -> Result<Vec<Ref>> {
+        Ok(self.repos(project, path)?[0].open()?.refs()?)
+    }
+}
+
+impl Revision<'_> {
+    /// Its commit, with its tags and the files that it changed.
+    pub fn commit(&self) -> Result<LogEntry> {
+        let log = RepoLog::whole(self.repo, self.id)?;
+        let mut described = None;
+        let commit = CommitRef { id: self.id, time: 0, path: None };
+        describe(&[log], &[(0, commit)], true, &mut |entry| {
+            described = Some(entry);
+            ControlFlow::Break(())
+        })?;
+        described.ok_or_else(|| srcdex_vcs::Error::UnknownRevision(self.id.to_string()).into())
+    }
+
+    /// The bytes of a file, or the target of a link. More than `limit` is an error.
+    pub fn read_file(&self, path: &[u8], limit: u64) -> Result<Vec<u8>> {
+        let repository = self.repo.open()?;
+        let (id, size) = self.content(&*repository, path)?;
+        if size > limit {
+            let path = display_path(self.project(), path);
+            return Err(Error::History(format!("{path} has {size} bytes; the limit is {limit}")));
+        }
+        match repository.objects()?.read(id, limit)? {
+            Object::Content(bytes) => Ok(bytes),
+            Object::TooLarge(_) | Object::Missing => Err(self.missing(path)),
+        }
+    }
+
+    /// The files and folders in `folder`, in no order. Without any, there is no such folder.
+    pub fn entries(&self, folder: &[u8]) -> Result<Vec<FolderEntry>> {
+        let repo = self.repo;
+        if strip_folder(self.repository(), folder).is_none() {
+            // The folder is above the repository, so its only entry is the one that leads there.
+            let child = strip_folder(folder, self.repository())
+                .and_then(|child| child.split_str("/").next());
+            let entry = |name: &[u8]| FolderEntry::new(name, true);
+            return Ok(Vec::from_iter(child.map(entry)));
+        }
+        let entries = repo.open()?.entries(self.id, &repo.repo_path(folder))?.into_iter();
+        let entries = entries.filter(|entry| entry.kind != EntryKind::Submodule);
+        let entries = entries.map(|entry| {
+            let name = entry.path.rsplit_str("/").next().unwrap_or_default();
+            let stats = entry.size.map(|bytes| FileStats { bytes, ..FileStats::default() });
+            FolderEntry { stats, ..FolderEntry::new(name, entry.kind == EntryKind::Folder) }
+        });
+        let visibility = Visibility::of(repo.project)?;
+        let is_shown = |entry: &FolderEntry| {
+            !visibility.hides(&join_path(folder, &entry.name), entry.is_folder)
+        };
+        Ok(entries.filter(is_shown).collect())
+    }
+
+    /// Writes a file to `out`, however large it is.
+    pub fn copy_file(&self, path: &[u8], out: &mut dyn Write) -> Result<()> {
+        let repository = self.repo.open()?;
+        let (id, _) = self.content(&*repository, path)?;
+        repository.objects()?.copy(id, out)?.then_some(()).ok_or_else(|| self.missing(path))
+    }
+
+    /// Gives `visit` each file that differs from `query.from`, until it breaks.
+    pub fn diff(
+        &self,
+        query: &DiffQuery<'_>,
+        mut visit: impl FnMut(FileDiff) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let repo = self.repo;
+        let root = [self.repository()];
+        let asked = if query.paths.is_empty() { &root } else { query.paths };
+        let is_here =
+            |path: &&&[u8]| strip_folder(root[0], path).or(strip_folder(path, root[0])).is_some();
+        let paths: Vec<_> = asked.iter().filter(is_here).map(|path| repo.repo_path(path)).collect();
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let paths: Vec<&[u8]> = paths.iter().map(|path| &path[..]).collect();
+        let DiffQuery { from, context, file_bytes, .. } = *query;
+        let request = DiffRequest { from, to: self.id, paths: &paths, context, file_bytes };
+        let repository = repo.open()?;
+        let visibility = Visibility::of(repo.project)?;
+        let mut outcome = Ok(());
+        repository.diff(&request, &mut |file| {
+            let Some(change) = repo.project_change(&file.change, &visibility) else {
+                return ControlFlow::Continue(());
+            };
+            if change.kind == file.change.kind {
+                return visit(FileDiff { change, ..file });
+            }
+            // It was renamed from or to a hidden name, whose lines are in these hunks.
+            let path = repo.repo_path(&change.path);
+            let mut flow = ControlFlow::Continue(());
+            outcome = repository.diff(&DiffRequest { paths: &[&path], ..request }, &mut |alone| {
+                if alone.change.path == path && alone.change.from.is_none() {
+                    flow = visit(FileDiff { change: change.clone(), ..alone });
+                }
+                flow
+            });
+            if outcome.is_ok() { flow } else { ControlFlow::Break(()) }
+        })?;
+        Ok(outcome?)
+    }
+}

@@ -1,0 +1,32 @@
+//! How much history an index holds.
+
+use srcdex_api::status::{HistoryState, HistoryStatus, RepositoryStatus};
+use srcdex_reader::{Project, Result};
+
+use crate::History;
+
+impl History<'_> {
+    /// What is stored of a project's history.
+    pub fn status(&self, project: Project<'_>) -> Result<HistoryStatus> {
+        if project.source().no_history || self.index.withholds_history(project)? {
+            return Ok(HistoryStatus::Off);
+        }
+        let catalog = self.index.history().catalog()?;
+        let Some(checkouts) = catalog.checkouts(project.name()) else {
+            return Ok(HistoryStatus::Unknown);
+        };
+        let statuses = checkouts.iter().map(|checkout| {
+            let stored = catalog.repository(&checkout.storage);
+            let commits = stored.map_or(0, |stored| stored.commits);
+            let bytes = stored.map_or(0, |stored| stored.bytes());
+            let state = match &checkout.fault {
+                Some(reason) => HistoryState::Failed(reason.clone()),
+                None if checkout.is_complete => HistoryState::Complete,
+                None => HistoryState::Unfinished,
+            };
+            let folder = checkout.folder.clone();
+            RepositoryStatus { folder, head: checkout.head, commits, bytes, state }
+        });
+        Ok(HistoryStatus::Repositories(statuses.collect()))
+    }
+}

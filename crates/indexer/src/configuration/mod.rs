@@ -1,0 +1,138 @@
+//! Configuration files: TOML that names projects, and says how they are indexed and who may read them.
+
+mod access;
+mod errors;
+mod groups;
+mod projects;
+mod rules;
+mod table;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use regex_automata::meta::Regex;
+use srcdex_access::Policy;
+use toml::Spanned;
+
+pub use self::access::idle_rules;
+use self::errors::ConfigError;
+pub use self::errors::suggestion;
+use self::groups::Groups;
+pub(crate) use self::projects::{ListedProject, Origin, path_from};
+pub(crate) use self::table::Settings;
+use self::table::{Table, reject_keys, span_of};
+use crate::mirrors::without_credentials;
+
+/// The name of the in-tree configuration file, at a project's root.
+pub(crate) const FILE_NAME: &str = "srcdex.toml";
+
+/// A file that the user named.
+pub struct Configuration {
+    /// For every project.
+    pub(crate) defaults: Settings,
+    pub(crate) groups: Groups,
+    /// None if it only says how to index the projects of the command line.
+    pub(crate) projects: Option<Vec<ListedProject>>,
+    /// Its `[access]` section.
+    pub access: Option<Policy>,
+}
+
+impl Configuration {
+    /// The files that no project may show: those that `[access]` names, and `file` itself if it
+    /// holds rules or a password.
+    pub fn secret_files(&self, file: &Path) -> Vec<PathBuf> {
+        let has_password = |project: &ListedProject| match &project.origin {
+            Origin::Remote(url) => without_credentials(url) != *url,
+            Origin::Folder { .. } => false,
+        };
+        let is_secret = self.access.is_some() || self.projects.iter().flatten().any(has_password);
+        let mut files = Vec::from_iter(is_secret.then(|| file.to_owned()));
+        files.extend(self.access.iter().flat_map(Policy::secret_files));
+        files
+    }
+}
+
+/// Reads a file that the user named. Its `path` is absolute.
+pub fn read(path: &Path) -> Result<Configuration> {
+    parse_named(path, &bytes_of(path)?)
+}
+
+/// Parses the `bytes` of a named file, and returns its `[access]` section.
+pub fn access_in(path: &Path, bytes: &[u8]) -> Result<Option<Policy>> {
+    Ok(parse_named(path, bytes)?.access)
+}
+
+/// The file may be a link that is later pointed elsewhere. Paths in `[access]` are relative to
+/// `path` as given, but projects' paths are relative to the link's target.
+fn parse_named(path: &Path, bytes: &[u8]) -> Result<Configuration> {
+    let real = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    parse(path, bytes, |mut top, line_of| {
+        let project_keys = [
+            ("name", span_of(&top.name)),
+            ("path", span_of(&top.path)),
+            ("url", span_of(&top.url)),
+        ];
+        reject_keys(&project_keys, "is a key of a project; write [[projects]] above it")?;
+        let base = real.parent().unwrap_or(real);
+        let projects = top.projects.take().map(Spanned::into_inner);
+        let projects = projects.map(|tables| projects::check(tables, base, line_of)).transpose()?;
+        let groups = top.groups.take().map(Spanned::into_inner).unwrap_or_default();
+        let groups = Groups::new(&groups, projects.as_deref())?;
+        let access = top.access.take().map(|table| access::check(table, path, projects.as_deref()));
+        let access = access.transpose()?;
+        Ok(Configuration { defaults: top.settings()?, groups, projects, access })
+    })
+}
+
+/// Reads the in-tree configuration of the project at `root`, if it has one.
+pub(crate) fn read_in_tree(root: &Path) -> Result<Settings> {
+    let path = root.join(FILE_NAME);
+    if !path.is_file() {
+        return Ok(Settings::default());
+    }
+    parse(&path, &bytes_of(&path)?, |top, _| {
+        top.validate_in_tree()?;
+        let name = [("name", span_of(&top.name))];
+        reject_keys(&name, "is for a project of a file named with --config")?;
+        top.settings()
+    })
+}
+
+fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn parse<T>(
+    path: &Path,
+    bytes: &[u8],
+    check: impl FnOnce(Table, &dyn Fn(usize) -> usize) -> Result<T, ConfigError>,
+) -> Result<T> {
+    let decoded =
+        srcdex_syntax::decode(bytes).with_context(|| format!("{} is not text", path.display()))?;
+    let text = String::from_utf8_lossy(&decoded.text);
+    let ends: Vec<usize> = text.match_indices('\n').map(|(end, _)| end).collect();
+    let line_of = |offset: usize| 1 + ends.partition_point(|&end| end < offset);
+    let top = toml::from_str(&text).map_err(|error| errors::explain(&error, &text));
+    top.and_then(|top| check(top, &line_of)).map_err(|ConfigError { span, message }| {
+        let message = without_credentials(&message);
+        anyhow!("{}:{}: {message}", path.display(), line_of(span.start))
+    })
+}
+
+/// Reads a length of time, such as `90s`, `1h 30m` or `2 days`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let days = jiff::SpanRelativeTo::days_are_24_hours();
+    let signed = text.parse::<jiff::Span>().and_then(|span| span.to_duration(days));
+    signed
+        .and_then(Duration::try_from)
+        .map_err(|_| format!("`{text}` is no length of time; write one like 30s, 15m, 2h or 1d"))
+}
+
+fn regex(pattern: &Spanned<String>) -> Result<Regex, ConfigError> {
+    Regex::new(pattern.get_ref()).map_err(|error| {
+        let message = error.syntax_error().map_or(error.to_string(), ToString::to_string);
+        let message = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        ConfigError::new(pattern.span(), format!("`{pattern}` is no regex: {message}"))
+    })
+}

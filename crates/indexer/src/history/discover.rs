@@ -1,0 +1,187 @@
+//! Finding each project's repositories and their heads, and which of them need reading.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use srcdex_reader::rules::encoding_of;
+use srcdex_store::history::{Catalog, Checkout, ProjectHistory, StoredRepository};
+use srcdex_store::{Manifest, ProjectSource};
+use srcdex_vcs::{ObjectId, Repository};
+
+use super::HistoryJob;
+use super::ingest::Task;
+
+/// Raised whenever the same commit would be stored differently.
+const READER_REVISION: u32 = 2;
+
+/// A checkout as it is now, with its repository if that could be opened.
+struct CheckoutState {
+    checkout: Checkout,
+    open: Option<OpenRepository>,
+}
+
+/// A repository, and what its stored commits must agree with.
+struct OpenRepository {
+    repository: Arc<dyn Repository>,
+    boundary: u64,
+    reader: String,
+}
+
+/// Makes `catalog` describe the projects of `manifest`, and returns the work that is left.
+pub(super) fn refresh(
+    catalog: &mut Catalog,
+    manifest: &Manifest,
+    jobs: &[HistoryJob],
+) -> Vec<Task> {
+    let discovered = discover_all(catalog, manifest, jobs);
+    tasks(catalog, &discovered)
+}
+
+pub(super) fn checkouts_mut(catalog: &mut Catalog) -> impl Iterator<Item = &mut Checkout> {
+    catalog.projects.iter_mut().flat_map(|project| &mut project.checkouts)
+}
+
+/// Replaces the projects of `catalog` with those that there are now.
+fn discover_all(
+    catalog: &mut Catalog,
+    manifest: &Manifest,
+    jobs: &[HistoryJob],
+) -> Vec<CheckoutState> {
+    let sources = manifest.projects.iter().map(|project| &project.source);
+    let sources: BTreeMap<&String, &ProjectSource> =
+        sources.filter(|source| !source.no_history).map(|source| (&source.name, source)).collect();
+    let mut projects = BTreeMap::<&String, Vec<Checkout>>::new();
+    let mut folders = Vec::new();
+    for (job, source) in jobs.iter().filter_map(|job| Some((job, *sources.get(&job.name)?))) {
+        let project_folders: BTreeSet<&[u8]> =
+            job.repositories.iter().map(|folder| &folder[..]).chain([&b""[..]]).collect();
+        folders.extend(project_folders.into_iter().map(|folder| (job, source, folder)));
+        projects.insert(&job.name, Vec::new());
+    }
+    let discover = |&(job, source, folder): &(&HistoryJob, &ProjectSource, &[u8])| {
+        let before = catalog.checkouts(&job.name).unwrap_or_default();
+        let before = before
+            .binary_search_by(|checkout| checkout.folder[..].cmp(folder))
+            .map(|position| &before[position]);
+        let tips = if folder.is_empty() { &job.tips[..] } else { &[] };
+        discover_checkout(source, folder, tips, before.ok())
+    };
+    let discovered: Vec<_> = folders.par_iter().map(discover).collect();
+    for ((job, ..), discovered) in folders.iter().zip(&discovered) {
+        projects
+            .entry(&job.name)
+            .or_default()
+            .extend(discovered.iter().map(|state| state.checkout.clone()));
+    }
+    catalog.projects.retain(|project| {
+        sources.contains_key(&project.name) && !projects.contains_key(&project.name)
+    });
+    let fresh = projects.into_iter();
+    catalog
+        .projects
+        .extend(fresh.map(|(name, checkouts)| ProjectHistory { name: name.clone(), checkouts }));
+    catalog.projects.sort_by(|a, b| a.name.cmp(&b.name));
+    discovered.into_iter().flatten().collect()
+}
+
+/// None if the folder is under no version control after all.
+fn discover_checkout(
+    project: &ProjectSource,
+    folder: &[u8],
+    tips: &[ObjectId],
+    before: Option<&Checkout>,
+) -> Option<CheckoutState> {
+    let opened = match folder {
+        [] => srcdex_vcs::discover(&project.root),
+        _ => srcdex_vcs::open(&srcdex_source::path_of(&project.root, folder)),
+    };
+    let failed = |checkout: Checkout, error: srcdex_vcs::Error| {
+        let checkout = Checkout { fault: Some(error.to_string()), is_complete: false, ..checkout };
+        Some(CheckoutState { checkout, open: None })
+    };
+    let blank = Checkout { folder: folder.to_vec(), ..Checkout::default() };
+    let mut repository = match opened {
+        Ok(repository) => repository?,
+        Err(error) => return failed(before.cloned().unwrap_or(blank), error),
+    };
+    let location = repository.location();
+    let stamp = repository.head_stamp();
+    let storage = location.storage.clone();
+    let prefix = location.prefix.clone();
+    let before = before.filter(|checkout| checkout.storage == storage && checkout.prefix == prefix);
+    let mut checkout = before.cloned().unwrap_or(Checkout { storage, prefix, ..blank });
+    if !checkout.is_complete || checkout.stamp != stamp.head {
+        checkout.head = match tracked_head(&*repository) {
+            Ok(head) => head,
+            Err(error) => return failed(checkout, error),
+        };
+    }
+    let checkout = Checkout { stamp: stamp.head, tips: tips.to_vec(), fault: None, ..checkout };
+    repository.assume_encoding(encoding_of(project));
+    let reader =
+        format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
+    let open = OpenRepository { repository: repository.into(), boundary: stamp.boundary, reader };
+    Some(CheckoutState { checkout, open: Some(open) })
+}
+
+/// The head commit, unless it lacks the project's folder, as when that folder is ignored.
+fn tracked_head(repository: &dyn Repository) -> srcdex_vcs::Result<Option<ObjectId>> {
+    let Some(head) = repository.head()? else { return Ok(None) };
+    Ok(repository.entry(head, &repository.location().prefix)?.map(|_| head))
+}
+
+/// The repositories that need work. Drops unused ones, and marks waiting checkouts incomplete.
+fn tasks(catalog: &mut Catalog, discovered: &[CheckoutState]) -> Vec<Task> {
+    let open =
+        discovered.iter().filter_map(|state| Some((&state.checkout.storage, state.open.as_ref()?)));
+    let open: BTreeMap<_, _> = open.collect();
+    let mut wanted = BTreeMap::<PathBuf, BTreeSet<ObjectId>>::new();
+    for checkout in checkouts_mut(catalog) {
+        let tips = wanted.entry(checkout.storage.clone()).or_default();
+        match checkout.fault.is_none()
+            && (checkout.is_complete || open.contains_key(&checkout.storage))
+        {
+            true => tips.extend(checkout.head.iter().chain(&checkout.tips)),
+            false => tips.extend(checkout.stored_head),
+        }
+    }
+    wanted.retain(|_, tips| !tips.is_empty());
+    catalog.repositories.retain(|stored| wanted.contains_key(&stored.storage));
+
+    let mut tasks = Vec::new();
+    for (storage, tips) in wanted {
+        let blank = || StoredRepository { storage: storage.clone(), ..Default::default() };
+        let old = catalog.repository(&storage).cloned().unwrap_or_else(blank);
+        let tips = Vec::from_iter(tips);
+        let open = open.get(&storage);
+        let boundary = open.map_or(old.boundary, |open| open.boundary);
+        let reader = open.map_or(&old.reader, |open| &open.reader).clone();
+        if old.tips != tips || old.boundary != boundary || old.reader != reader {
+            let repository = open.map(|open| Arc::clone(&open.repository));
+            tasks.push(Task { repository, old, tips, boundary, reader });
+        }
+    }
+    let busy = tasks.iter().filter(|task| task.repository.is_some());
+    let busy: BTreeSet<&PathBuf> = busy.map(|task| &task.old.storage).collect();
+    for checkout in checkouts_mut(catalog).filter(|checkout| open.contains_key(&checkout.storage)) {
+        checkout.is_complete = false;
+        if !busy.contains(&checkout.storage) {
+            record_outcome(checkout, None);
+        }
+    }
+    tasks
+}
+
+/// Records how the reading of a checkout's repository ended, if it was waiting for that.
+pub(super) fn record_outcome(checkout: &mut Checkout, error: Option<&String>) {
+    if checkout.is_complete || checkout.fault.is_some() {
+        return;
+    }
+    checkout.fault = error.cloned();
+    if error.is_none() {
+        checkout.stored_head = checkout.head;
+        checkout.is_complete = true;
+    }
+}

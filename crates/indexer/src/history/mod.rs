@@ -1,0 +1,162 @@
+//! History's part in an update.
+//!
+//! The code is published together with a catalog that has each repository's head, and says which
+//! histories are unfinished. Those are read afterwards, and published by themselves. So the code is
+//! searchable first, and no search mistakes outdated history for complete.
+
+mod discover;
+mod ingest;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bstr::ByteSlice;
+use srcdex_reader::{Error, Result};
+use srcdex_store::history::{Catalog, Checkout};
+use srcdex_store::{Error as StoreError, Manifest, Store, StoreWriter};
+use srcdex_vcs::ObjectId;
+
+use self::discover::{checkouts_mut, record_outcome};
+use self::ingest::{CommitIngester, Ingested, Task};
+use crate::Progress;
+
+const REPOSITORIES_PER_BATCH: usize = 64;
+/// Finished repositories are published this often, so that an interrupted update keeps them.
+const PUBLISH_INTERVAL: Duration = Duration::from_secs(30);
+
+/// A project whose history is to be brought up to date.
+pub(crate) struct HistoryJob {
+    pub name: String,
+    /// The folders in it that hold a `.git`. Its root is looked at in any case.
+    pub repositories: Vec<Vec<u8>>,
+    /// Commits of the root's repository to cover beside its head: those of indexed revisions.
+    pub tips: Vec<ObjectId>,
+}
+
+impl HistoryJob {
+    pub fn new(name: &str) -> HistoryJob {
+        HistoryJob { name: name.to_owned(), repositories: Vec::new(), tips: Vec::new() }
+    }
+}
+
+/// What an update did to the history of a project that has some.
+#[derive(Clone, Debug, Default)]
+pub struct HistorySummary {
+    /// The project's name.
+    pub project: String,
+    /// The number of its repositories.
+    pub repositories: usize,
+    /// The number of their commits.
+    pub commits: usize,
+    /// How many of those were read now.
+    pub added: usize,
+    /// The folders whose history could not be read, each with the reason.
+    pub faults: Vec<(String, String)>,
+}
+
+/// The history that an update has still to read.
+pub(crate) struct HistoryUpdate {
+    projects: Vec<String>,
+    catalog: Catalog,
+    tasks: Vec<Task>,
+    /// The number of the file that `catalog` was written to, if it has any project.
+    written: Option<u32>,
+}
+
+impl HistoryUpdate {
+    /// Discovers the repositories of `jobs`, and points `manifest`, which is about to be published,
+    /// at the new catalog. Drops the history of projects that are gone or want none.
+    pub fn begin(
+        writer: &StoreWriter,
+        manifest: &mut Manifest,
+        jobs: &[HistoryJob],
+    ) -> Result<HistoryUpdate> {
+        let published = Catalog::read(writer.directory(), manifest.history)?;
+        let mut catalog = published.clone();
+        let tasks = discover::refresh(&mut catalog, manifest, jobs);
+        if published != catalog {
+            manifest.history = write(&catalog, writer)?;
+        }
+        let projects = jobs.iter().map(|job| job.name.clone()).collect();
+        Ok(HistoryUpdate { projects, catalog, tasks, written: manifest.history })
+    }
+
+    /// Reads and publishes the missing commits. `memory` is for each thread. An error in one
+    /// repository is only recorded in the catalog, but a failure to write the index is returned.
+    pub fn finish(
+        self,
+        writer: &StoreWriter,
+        memory: usize,
+        progress: &Progress,
+    ) -> Result<Vec<HistorySummary>> {
+        let HistoryUpdate { projects, mut catalog, tasks, written } = self;
+        let manifest = Store::read_manifest(writer.directory())?;
+        let publish = |catalog: &Catalog| -> Result<()> {
+            Ok(writer.publish(Manifest { history: write(catalog, writer)?, ..manifest.clone() })?)
+        };
+        let mut added = BTreeMap::new();
+        let mut last_published = Instant::now();
+        for batch in tasks.chunks(REPOSITORIES_PER_BATCH) {
+            if last_published.elapsed() > PUBLISH_INTERVAL {
+                publish(&catalog)?;
+                last_published = Instant::now();
+            }
+            let outcomes = CommitIngester { writer, memory, progress }.run(batch);
+            for (task, outcome) in batch.iter().zip(outcomes) {
+                if let Err(error @ Error::Store(StoreError::Io { .. })) = outcome {
+                    return Err(error);
+                }
+                let storage = &task.old.storage;
+                let error = outcome.as_ref().err().map(ToString::to_string);
+                if let Ok(Ingested { stored, new_commits }) = outcome {
+                    added.insert(storage.clone(), new_commits);
+                    match catalog.repositories.binary_search_by(|other| other.storage.cmp(storage))
+                    {
+                        Ok(position) => catalog.repositories[position] = stored,
+                        Err(position) => catalog.repositories.insert(position, stored),
+                    }
+                }
+                // Without an open repository nothing was read, so its checkouts stay incomplete.
+                if task.repository.is_some() {
+                    let served =
+                        checkouts_mut(&mut catalog).filter(|checkout| checkout.storage == *storage);
+                    served.for_each(|checkout| record_outcome(checkout, error.as_ref()));
+                }
+            }
+        }
+        if tasks.is_empty() && manifest.history == written {
+            // This update had the old catalog locked when it published the code, so old files stayed.
+            writer.remove_unnamed(&manifest)?;
+        } else {
+            publish(&catalog)?;
+        }
+        Ok(projects.iter().filter_map(|name| summary(&catalog, name, &added)).collect())
+    }
+}
+
+fn write(catalog: &Catalog, writer: &StoreWriter) -> Result<Option<u32>> {
+    Ok((!catalog.projects.is_empty()).then(|| catalog.write(writer)).transpose()?)
+}
+
+fn summary(
+    catalog: &Catalog,
+    name: &str,
+    added: &BTreeMap<PathBuf, usize>,
+) -> Option<HistorySummary> {
+    let checkouts = catalog.checkouts(name)?;
+    let storages: BTreeSet<&PathBuf> = checkouts.iter().map(|checkout| &checkout.storage).collect();
+    let stored: Vec<_> =
+        storages.iter().filter_map(|storage| catalog.repository(storage)).collect();
+    let error_of = |checkout: &Checkout| {
+        Some((checkout.folder.to_str_lossy().into_owned(), checkout.fault.clone()?))
+    };
+    let summary = HistorySummary {
+        project: name.to_owned(),
+        repositories: checkouts.len(),
+        commits: stored.iter().map(|stored| stored.commits).sum(),
+        added: storages.iter().filter_map(|&storage| added.get(storage)).sum(),
+        faults: checkouts.iter().filter_map(error_of).collect(),
+    };
+    (summary.commits > 0 || !summary.faults.is_empty()).then_some(summary)
+}

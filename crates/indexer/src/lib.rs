@@ -1,0 +1,23 @@
+//! Writing an index: from options and configuration to a [`Plan`], and from that to updates.
+//!
+//! [`update`] runs one [`Update`]: it fetches mirrors, indexes code, merges segments and stores
+//! history. [`Plan::watch`] does so whenever something changes. Nothing here prints: it returns
+//! what happened, or logs it through `tracing`.
+
+pub mod configuration;
+mod history;
+mod location;
+mod mirrors;
+mod plan;
+mod update;
+mod verify;
+mod watch;
+
+pub use history::HistorySummary;
+pub use location::Location;
+pub use plan::{Indexing, Plan, add_secret_files, is_in_project};
+pub use update::{
+    Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary, known_projects, update,
+};
+pub use verify::{Verification, verify};
+pub use watch::{Health, WatchEvent};

@@ -1,0 +1,135 @@
+//! Fetching remote repositories into the index's folder.
+//!
+//! A fetch takes the mirror's own lock and not the index's, so a slow server blocks no update.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fmt, io};
+
+use srcdex_api::Failure;
+use srcdex_reader::mirrors::{ERROR_FILE, FETCHED_FILE, fetched_at, is_of_another_url};
+use srcdex_reader::{Result, parallel};
+use srcdex_store::{MIRRORS, ProjectSource, StoreWriter};
+
+/// Where the copy of a new URL is made, beside that of the old one.
+const REPLACEMENT: &str = ".replacement";
+const LOCK_FILE: &str = "lock";
+pub(crate) const MAX_CONCURRENT_FETCHES: usize = 4;
+
+/// A remote repository to keep a copy of.
+#[derive(Clone, PartialEq)]
+pub struct Mirror {
+    /// The name of its project.
+    pub project: String,
+    /// It may hold credentials, and is never stored.
+    pub url: String,
+    /// How long a copy stays fresh.
+    pub refresh: Duration,
+    /// How long to wait for a server that sends nothing.
+    pub timeout: Duration,
+}
+
+impl fmt::Debug for Mirror {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Mirror({}, {})", self.project, without_credentials(&self.url))
+    }
+}
+
+/// Whether a project is a mirror that has no copy of its URL yet.
+pub(crate) fn lacks_copy(project: &ProjectSource) -> bool {
+    let root = &project.root;
+    project.remote.as_ref().is_some_and(|url| !root.exists() || is_of_another_url(root, url))
+}
+
+impl Mirror {
+    /// Where the copy is, for the index in `directory`: its project's root.
+    pub fn root(&self, directory: &Path) -> PathBuf {
+        srcdex_store::mirror_root(directory, &self.project)
+    }
+
+    fn folder(&self, directory: &Path) -> PathBuf {
+        directory.join(MIRRORS).join(&self.project)
+    }
+
+    pub(crate) fn is_due(&self, directory: &Path) -> bool {
+        let folder = self.folder(directory);
+        let age = fetched_at(&folder).and_then(|time| time.elapsed().ok());
+        age.is_none_or(|age| age >= self.refresh)
+            || fs::read_to_string(folder.join(FETCHED_FILE)).ok()
+                != Some(without_credentials(&self.url))
+            || folder.join(ERROR_FILE).exists()
+            || !self.root(directory).exists()
+    }
+
+    /// Fetches, unless another process does so first.
+    pub(crate) fn fetch(&self, directory: &Path) -> Option<Failure> {
+        let folder = self.folder(directory);
+        let locked = || {
+            fs::create_dir_all(&folder)?;
+            let lock = File::create(folder.join(LOCK_FILE))?;
+            lock.lock()?;
+            if !self.is_due(directory) {
+                return Ok(None);
+            }
+            self.fetch_into(&folder, &self.root(directory))
+        };
+        let reason =
+            locked().unwrap_or_else(|cause| Some(format!("{}: {cause}", folder.display())));
+        reason.map(|reason| Failure { project: self.project.clone(), reason })
+    }
+
+    /// Returns git's error message if the fetch failed.
+    fn fetch_into(&self, folder: &Path, root: &Path) -> io::Result<Option<String>> {
+        for entry in folder.read_dir()?.flatten() {
+            // What a clone that was interrupted left behind.
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        // Fetching another URL into the old copy would leave the old commits readable by their ids.
+        let is_replaced = root.exists() && is_of_another_url(root, &without_credentials(&self.url));
+        let target = if is_replaced { &folder.join(REPLACEMENT) } else { root };
+        if let Err(error) = srcdex_vcs::mirror(&self.url, target, self.timeout) {
+            let reason = without_credentials(&error.to_string());
+            return fs::write(folder.join(ERROR_FILE), &reason).map(|()| Some(reason));
+        }
+        if is_replaced {
+            fs::remove_dir_all(root)?;
+            fs::rename(target, root)?;
+        }
+        let _ = fs::remove_file(folder.join(ERROR_FILE));
+        fs::write(folder.join(FETCHED_FILE), without_credentials(&self.url)).map(|()| None)
+    }
+}
+
+/// Fetches `mirrors`, a few at a time.
+pub(crate) fn fetch_all(directory: &Path, mirrors: &[&Mirror]) -> Result<Vec<Failure>> {
+    let fetch = |position: usize| Ok(mirrors[position].fetch(directory));
+    Ok(parallel::map(MAX_CONCURRENT_FETCHES, mirrors.len(), fetch)?.into_iter().flatten().collect())
+}
+
+/// Deletes the mirrors that are not wanted, unless they are being fetched. A later update tries again.
+pub(crate) fn remove_unwanted(writer: &StoreWriter, is_wanted: impl Fn(&str) -> bool) {
+    for entry in writer.directory().join(MIRRORS).read_dir().into_iter().flatten().flatten() {
+        if !is_wanted(&entry.file_name().to_string_lossy())
+            && let Ok(lock) = File::open(entry.path().join(LOCK_FILE))
+            && lock.try_lock().is_ok()
+        {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+/// `text` without the user, the password and the query of any URL in it.
+pub fn without_credentials(text: &str) -> String {
+    let clean = |word: &str| match word.split_once("://") {
+        Some((scheme, after_scheme)) => {
+            let kept = after_scheme.split('?').next().unwrap_or_default();
+            let space = &after_scheme[after_scheme.trim_end().len().max(kept.len())..];
+            srcdex_vcs::without_credentials(&format!("{scheme}://{kept}{space}"))
+        }
+        None => word.to_owned(),
+    };
+    text.split_inclusive(char::is_whitespace).map(clean).collect()
+}

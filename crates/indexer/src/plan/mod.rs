@@ -1,0 +1,347 @@
+//! From the options of `index` and `serve` to what an index should hold.
+//!
+//! The options belong to the index. A command adds its own to the stored ones before it updates
+//! anything, and every later request starts from what is stored then.
+
+mod desired;
+mod exclusions;
+mod inheritance;
+mod options;
+mod reconcile;
+mod runs;
+mod unused;
+
+use std::collections::{BTreeSet, HashSet};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use parking_lot::Mutex;
+use srcdex_paths::real_path;
+use srcdex_reader::analyse::ctags_version;
+use srcdex_reader::{Index, RevisionPattern};
+use srcdex_source::Exclusions;
+use srcdex_store::{
+    Error as StoreError, Options, ProjectSource, Run, RunKind, Selection, StoredSettings,
+};
+
+use self::desired::{DesiredState, configuration_of, requested_names};
+use self::exclusions::Root;
+pub use self::options::Indexing;
+use self::reconcile::{Adopted, IndexState, Reconciliation};
+use self::runs::Target;
+pub use self::runs::{add_secret_files, is_in_project};
+use self::unused::Applied;
+use crate::location::Location;
+use crate::{Update, WatchEvent, configuration, known_projects};
+
+/// An index, and the way to work out what it should hold at any time.
+pub struct Plan {
+    /// The index's folder, as it was named.
+    pub directory: PathBuf,
+    location: Location,
+    /// The run as this command stored it.
+    run: Run,
+    arguments: Indexing,
+    /// Notices are given once, however often a watch asks for the request.
+    notified: Mutex<HashSet<String>>,
+    /// The settings of the last request, until [`Plan::review`] has checked them.
+    unreviewed: Mutex<Option<Applied>>,
+}
+
+impl Plan {
+    /// Adds `arguments` to the options that the index has, and stores them if they are valid.
+    pub fn new(location: &Location, arguments: Indexing) -> Result<Plan> {
+        if let Some(program) = &arguments.ctags
+            && let Err(reason) = ctags_version(Some(program))
+        {
+            bail!(reason);
+        }
+        let Target { path, kind, directory } = Target::of(location, &arguments)?;
+        ensure!(
+            real_path(&directory) != real_path(&path),
+            "the index needs a folder of its own, not the one that it indexes"
+        );
+        let run = Run { path, kind, configuration: PathBuf::new(), options: Options::default() };
+        let mut plan = Plan {
+            directory,
+            location: location.clone(),
+            run,
+            arguments,
+            notified: Mutex::default(),
+            unreviewed: Mutex::default(),
+        };
+        plan.mention_outer_index()?;
+        let before = plan.index_state()?;
+        plan.continue_run(&before)?;
+        plan.store(&before)?;
+        Ok(plan)
+    }
+
+    fn mention_outer_index(&self) -> Result<()> {
+        let tree = real_path(&self.run.path);
+        if self.run.kind != RunKind::File
+            && !srcdex_store::holds_index(&self.directory)
+            && let Some((outer, _)) = self.location.tree_around(&tree)?
+        {
+            tracing::warn!(
+                "{} is indexed already, as part of {}; it now gets an index of its own, which starts with the same exclusions and is updated apart",
+                tree.display(),
+                outer.display()
+            );
+        }
+        Ok(())
+    }
+
+    fn index_state(&self) -> Result<IndexState> {
+        let projects = known_projects(&self.directory);
+        let settings = match StoredSettings::read(&self.directory) {
+            Err(damage @ StoreError::Damaged { .. }) => {
+                self.notify_once([format!("{damage}; the options of the last update hold")]);
+                // The list of names that passed to other folders is lost, so assume that all did.
+                let is_protected = srcdex_store::is_protected(&self.directory);
+                let suspects = projects.iter().filter(|project| project.discovered && is_protected);
+                let retired = suspects.map(|project| project.name.clone()).collect();
+                let settings = StoredSettings { retired, ..StoredSettings::default() };
+                StoredSettings::change(&self.directory, |stored| *stored = settings.clone())?;
+                settings
+            }
+            other => other.map_err(srcdex_reader::Error::from)?,
+        };
+        Ok(IndexState { projects, settings, index: Index::open(&self.directory).ok() })
+    }
+
+    /// Merges the stored run, the runs whose projects this one takes over, and the arguments.
+    fn continue_run(&mut self, before: &IndexState) -> Result<()> {
+        let arguments = &self.arguments;
+        let run = &mut self.run;
+        match runs::find(&run.path, &before.settings.runs, &before.projects) {
+            Some(stored) if arguments.reset => {
+                run.options.selection.secret_files = stored.options.selection.secret_files;
+                if run.kind == RunKind::FolderOfProjects {
+                    run.kind = RunKind::Folder;
+                }
+            }
+            Some(stored) => *run = Run { path: run.path.clone(), ..stored },
+            None => {}
+        }
+        if arguments.projects {
+            run.kind = RunKind::FolderOfProjects;
+        }
+        if let Some(file) = arguments.config.as_ref().filter(|_| run.kind != RunKind::File) {
+            run.configuration = self.location.absolute(file);
+        }
+        let is_remembered = arguments.config.is_none() && !run.configuration.as_os_str().is_empty();
+        let mut desired = match DesiredState::of(run, &self.directory, &before.projects) {
+            Err(error) if is_remembered && !run.configuration.exists() => {
+                return Err(error.context("the index keeps its --config until `--reset`"));
+            }
+            other => other?,
+        };
+        let reconciliation = before.reconcile(run, &mut desired, &arguments.replace);
+        if let Some(conflict) = reconciliation.conflicts.first() {
+            bail!("{conflict}");
+        }
+        if !arguments.reset {
+            for Adopted { indexed, name } in &reconciliation.adopted {
+                let earlier = runs::run_of(indexed, &before.settings.runs);
+                inheritance::take_over(run, earlier, indexed, name);
+            }
+            if before.projects.is_empty() && before.settings.runs.is_empty() {
+                inheritance::from_other_indexes(run, &desired.request.projects, &self.location)?;
+            }
+        }
+        let given = self.given_options(&desired.request.projects);
+        runs::merge(&mut self.run.options, given);
+        Ok(check_selection(&self.run.options)?)
+    }
+
+    /// The options of the command line, for a run that has `projects`.
+    fn given_options(&self, projects: &[ProjectSource]) -> Options {
+        let arguments = &self.arguments;
+        let tree = real_path(&self.run.path);
+        let roots = match self.run.kind {
+            RunKind::File => projects.iter().map(Root::of_project).collect(),
+            RunKind::Folder | RunKind::FolderOfProjects => {
+                vec![Root { glob: String::new(), path: &tree }]
+            }
+        };
+        let exclusion =
+            |typed: &String| exclusions::from_command_line(typed, &self.location.current, &roots);
+        let secret_file =
+            |file: &PathBuf| self.location.absolute(file).to_string_lossy().into_owned();
+        Options {
+            selection: Selection {
+                no_ignore: arguments.no_ignore,
+                excludes: arguments.exclude.iter().map(exclusion).collect(),
+                secret_files: arguments.secret_files.iter().map(secret_file).collect(),
+            },
+            no_history: arguments.no_history,
+            revisions: arguments.rev.clone(),
+        }
+    }
+
+    /// Makes the run the index's latest.
+    fn store(&self, before: &IndexState) -> Result<()> {
+        let edit = |settings: &mut StoredSettings| {
+            settings.runs.retain(|run| !runs::is_same(&run.path, &self.run.path));
+            settings.runs.push(self.run.clone());
+            settings.deleted.retain(|name| !self.arguments.replace.contains(name));
+            settings.retired.retain(|name| !self.arguments.replace.contains(name));
+        };
+        let mut edited = before.settings.clone();
+        edit(&mut edited);
+        if edited != before.settings {
+            self.location.prepare_cache(&self.directory)?;
+            StoredSettings::change(&self.directory, edit).map_err(srcdex_reader::Error::from)?;
+        }
+        Ok(())
+    }
+
+    /// The file that configures its projects. If it is a link, it may be pointed elsewhere later.
+    pub fn configuration(&self) -> Option<&Path> {
+        configuration_of(&self.run)
+    }
+
+    /// Whether it follows changes after the first update.
+    pub fn watches(&self) -> bool {
+        self.arguments.watch
+    }
+
+    /// The request that the command starts with.
+    pub fn first_request(&self) -> Result<Update> {
+        let Indexing { fetch, rebuild, watch, .. } = self.arguments;
+        let mut request = self.build_request(true)?;
+        if fetch {
+            request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
+        }
+        Ok(Update { rebuild, postpone_fetching: watch && !fetch && !rebuild, ..request })
+    }
+
+    /// Reads the stored options and the configuration, and finds the projects anew.
+    pub fn request(&self) -> Result<Update, String> {
+        self.build_request(false).map_err(|error| format!("{error:#}"))
+    }
+
+    /// `--replace` and `--reset` hold for the first request only.
+    fn build_request(&self, is_first: bool) -> Result<Update> {
+        let replace: &[String] = if is_first { &self.arguments.replace } else { &[] };
+        let before = self.index_state()?;
+        // Another command may have added options to the stored run.
+        let stored = runs::find(&self.run.path, &before.settings.runs, &[]);
+        let mut run =
+            Run { path: self.run.path.clone(), ..stored.unwrap_or_else(|| self.run.clone()) };
+        let mut desired = DesiredState::of(&run, &self.directory, &before.projects)?;
+        let may_inherit = !(is_first && self.arguments.reset);
+        if may_inherit
+            && inheritance::follow_renames(&mut run, &before.projects, &desired.request.projects)
+        {
+            let store = |settings: &mut StoredSettings| {
+                for stored in &mut settings.runs {
+                    if runs::is_same(&stored.path, &run.path) {
+                        runs::merge(&mut stored.options, run.options.clone());
+                    }
+                }
+            };
+            StoredSettings::change(&self.directory, store)?;
+            desired = DesiredState::of(&run, &self.directory, &before.projects)?;
+        }
+        if desired.policy.is_some() {
+            srcdex_store::mark_protected(&self.directory)?;
+        }
+        let Reconciliation { conflicts, mut vacated, .. } =
+            before.reconcile(&run, &mut desired, replace);
+        vacated.retain(|name| !replace.contains(name));
+        self.retire(&before, &mut desired, vacated)?;
+        self.leave_pointers(&run, &desired.request)?;
+        let DesiredState { request, policy, applied, notices } = desired;
+        *self.unreviewed.lock() = Some(applied);
+        let indexed = before.projects.iter().map(|project| &*project.name);
+        let names: Vec<&str> = indexed.chain(requested_names(&request)).collect();
+        let unused = policy.iter().flat_map(|policy| configuration::idle_rules(policy, &names));
+        self.notify_once(notices.into_iter().chain(conflicts).chain(unused));
+        let arguments = &self.arguments;
+        Ok(Update {
+            ctags: arguments.ctags.clone(),
+            threads: arguments.threads.map(NonZero::get),
+            memory: arguments.memory.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
+            ..request
+        })
+    }
+
+    /// Retires the `vacated` names, so that their access rules do not cover new folders of those names.
+    fn retire(
+        &self,
+        before: &IndexState,
+        desired: &mut DesiredState,
+        vacated: BTreeSet<String>,
+    ) -> Result<()> {
+        if !srcdex_store::is_protected(&self.directory) {
+            return Ok(());
+        }
+        let may_have_rule =
+            |name: &String| desired.policy.as_ref().is_none_or(|policy| policy.names(name));
+        let edit = |retired: &mut BTreeSet<String>| {
+            retired.extend(vacated.iter().cloned());
+            retired.retain(may_have_rule);
+        };
+        let mut retired = before.settings.retired.clone();
+        edit(&mut retired);
+        if retired != before.settings.retired {
+            StoredSettings::change(&self.directory, |settings| edit(&mut settings.retired))?;
+        }
+        let reused =
+            desired.request.projects.iter().filter(|project| retired.contains(&project.name));
+        desired.notices.extend(reused.map(|ProjectSource { name, .. }| {
+            format!(
+                "{name} is not the folder that the access rules for that name were written for, so they do not cover it; `srcdex index --replace {name}` lets them"
+            )
+        }));
+        Ok(())
+    }
+
+    /// Records which index serves the folders of `run`, so that commands run there find it.
+    fn leave_pointers(&self, run: &Run, request: &Update) -> Result<()> {
+        let mut places = vec![run.path.clone(), real_path(&run.path)];
+        if run.kind == RunKind::File {
+            let parents: Vec<_> =
+                places.iter().filter_map(|file| file.parent().map(real_path)).collect();
+            let folders = request.projects.iter().filter(|project| project.remote.is_none());
+            places.extend(parents.into_iter().chain(folders.map(|project| project.root.clone())));
+        }
+        places.iter().try_for_each(|place| self.location.point(place, &self.directory))
+    }
+
+    /// After an update, warns once of the last request's settings that matched nothing.
+    pub fn review(&self) {
+        let Some(applied) = self.unreviewed.lock().take() else { return };
+        // Whatever fails here has failed the update too, or will fail the next.
+        let Ok(index) = Index::open(&self.directory) else { return };
+        self.notify_once(unused::notices(&applied, &index).unwrap_or_default());
+    }
+
+    /// Keeps the index current until `stop` is set.
+    pub fn watch(&self, stop: &AtomicBool, mut report: impl FnMut(WatchEvent)) {
+        let request = || self.request();
+        let mut on_event = |event| {
+            if matches!(event, WatchEvent::Updated(_)) {
+                self.review();
+            }
+            report(event);
+        };
+        crate::watch::watch(&self.directory, &request, self.arguments.rescan, stop, &mut on_event);
+    }
+
+    fn notify_once(&self, messages: impl IntoIterator<Item = String>) {
+        let is_new = |message: &String| self.notified.lock().insert(message.clone());
+        messages.into_iter().filter(is_new).for_each(|message| tracing::warn!("{message}"));
+    }
+}
+
+/// Fails if one of the globs of `options` is malformed.
+fn check_selection(options: &Options) -> srcdex_reader::Result<()> {
+    Exclusions::new(&options.selection)?;
+    options.revisions.iter().try_for_each(|glob| RevisionPattern::new(glob).map(drop))
+}

@@ -1,0 +1,222 @@
+//! Running an update so that one project's failure does not stop the others.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use srcdex_api::Failure;
+use srcdex_reader::mirrors::fetch_error;
+use srcdex_reader::{Error, Result};
+use srcdex_store::{Error as StoreError, Manifest, ProjectSource, Store, StoreWriter};
+
+use super::{
+    Progress, Update, UpdateSummary, availability, known_projects, repair, temp_folders, update_all,
+};
+use crate::mirrors::{self, Mirror};
+
+/// The prefix of the reason for a project that is hidden from readers.
+const WITHHELD: &str = "it is hidden until an update applies its new exclusions";
+
+/// Builds or updates the index in `directory`. Searches see all of a project's update or none of
+/// it. A project that cannot be read or fetched is no error, but one of the summary's failures.
+pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
+    let is_due = |mirror: &&Mirror| !request.postpone_fetching && mirror.is_due(directory);
+    let due: Vec<&Mirror> = request.mirrors.iter().filter(is_due).collect();
+    if due.is_empty() {
+        return update_fetched(directory, request, progress);
+    }
+    srcdex_store::claim(directory)?;
+    // The other projects do not wait for a slow server. A rebuild needs them all at once.
+    let is_fetched =
+        |project: &ProjectSource| due.iter().any(|mirror| mirror.project == project.name);
+    let (fetched, others): (Vec<_>, Vec<_>) =
+        request.projects.iter().cloned().partition(is_fetched);
+    let mut summary = UpdateSummary::default();
+    let mut remaining = request.clone();
+    if !request.rebuild && !others.is_empty() {
+        summary =
+            update_fetched(directory, &Update { projects: others, ..remaining.clone() }, progress)?;
+        remaining =
+            Update { projects: fetched, removals: Vec::new(), failures: Vec::new(), ..remaining };
+    }
+    let unfetched = mirrors::fetch_all(directory, &due)?;
+    summary.merge(update_fetched(directory, &remaining, progress)?);
+    summary
+        .failures
+        .retain(|failure| unfetched.iter().all(|other| other.project != failure.project));
+    summary.failures.extend(unfetched);
+    Ok(summary)
+}
+
+/// Like [`update`], but fetches no mirror.
+pub(crate) fn update_fetched(
+    directory: &Path,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let mut available = request.clone();
+    let mut failures = request.failures.clone();
+    let uncopied = available.projects.extract_if(.., |project| mirrors::lacks_copy(project));
+    failures.extend(uncopied.map(|project| Failure {
+        reason: fetch_error(&project).unwrap_or_else(|| Failure::FETCHING.to_owned()),
+        project: project.name,
+    }));
+    failures.extend(availability::failures(directory, &available.projects));
+    available
+        .projects
+        .retain(|project| failures.iter().all(|failure| failure.project != project.name));
+    let mut summary = UpdateSummary::default();
+    let mut writer = None;
+    if !available.projects.is_empty() || !available.removals.is_empty() || failures.is_empty() {
+        let opened = StoreWriter::open(directory)?;
+        summary = match update_available(&opened, &available, &failures, progress) {
+            Err(error @ Error::Store(StoreError::Io { .. })) => {
+                failures.extend(available.projects.iter().map(|project| Failure {
+                    project: project.name.clone(),
+                    reason: error.to_string(),
+                }));
+                // A disk that is too full for the update may still take a manifest.
+                let _ = record_failures(directory, Some(opened), request, &failures);
+                return Err(error);
+            }
+            other => other?,
+        };
+        writer = Some(opened);
+    }
+    summary.failures.append(&mut failures);
+    // A mirror whose fetch fails is indexed as it was fetched last.
+    for project in &available.projects {
+        if let Some(reason) = fetch_error(project) {
+            summary.failures.push(Failure { project: project.name.clone(), reason });
+        }
+    }
+    record_failures(directory, writer, request, &summary.failures)?;
+    summary.failures.retain(|failure| !failure.is_pending());
+    Ok(summary)
+}
+
+/// Records in the manifest which projects of `request` are stale, so that searches can warn of it.
+fn record_failures(
+    directory: &Path,
+    writer: Option<StoreWriter>,
+    request: &Update,
+    failures: &[Failure],
+) -> Result<()> {
+    let would_change = |old: Manifest| with_failures(old.clone(), request, failures) != old;
+    if !Store::read_manifest(directory).is_ok_and(would_change) {
+        return Ok(());
+    }
+    let writer = writer.map_or_else(|| StoreWriter::open(directory), Ok)?;
+    let manifest = with_failures(Store::read_manifest(directory)?, request, failures);
+    Ok(writer.publish(manifest).inspect_err(|_| writer.discard_unpublished())?)
+}
+
+fn with_failures(mut manifest: Manifest, request: &Update, failures: &[Failure]) -> Manifest {
+    for name in request.projects.iter().map(|project| &project.name).chain(&request.removals) {
+        manifest.failures.remove(name);
+        manifest.withheld.remove(name);
+    }
+    for Failure { project: name, reason } in failures {
+        let stored = manifest.projects.iter().find(|entry| entry.source.name == *name);
+        let is_withheld = match (stored, request.selection_of(name)) {
+            (Some(stored), Some(wanted)) => !stored.source.selection.hides_as_much_as(wanted),
+            _ => manifest.withheld.contains(name),
+        };
+        if is_withheld {
+            manifest.withheld.insert(name.clone());
+            manifest.failures.insert(name.clone(), format!("{WITHHELD}: {reason}"));
+        } else {
+            manifest.withheld.remove(name);
+            manifest.failures.insert(name.clone(), reason.clone());
+        }
+    }
+    manifest
+}
+
+/// Runs `request`, from which the projects in `failures` have been removed.
+fn update_available(
+    writer: &StoreWriter,
+    request: &Update,
+    failures: &[Failure],
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let directory = writer.directory();
+    if writer.follows_crash() {
+        temp_folders::remove_orphaned();
+    }
+    let indexed = known_projects(directory);
+    let is_indexed = |name: &String| indexed.iter().any(|project| project.name == *name);
+    if let Some(failure) =
+        failures.iter().find(|failure| request.rebuild && is_indexed(&failure.project))
+    {
+        return Err(Error::Request(format!("{failure}; {}", repair::REBUILD_ADVICE)));
+    }
+    let mut summary = match request.rebuild {
+        true => repair::rebuild(writer, request, progress)?,
+        false => repair::run_with_repair(writer, request, progress, || {
+            update_isolated(writer, request, progress)
+        })?,
+    };
+    summary.removed = request.removals.iter().filter(|name| is_indexed(name)).cloned().collect();
+
+    let published = known_projects(directory);
+    let mirrored = published.iter().filter(|project| project.remote.is_some());
+    let wanted: HashSet<&str> = (mirrored.map(|project| &*project.name))
+        .chain(request.mirrors.iter().map(|mirror| &*mirror.project))
+        .collect();
+    mirrors::remove_unwanted(writer, |name| wanted.contains(name));
+    Ok(summary)
+}
+
+fn update_isolated(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    match update_together(writer, request, progress) {
+        Err(error) if is_project_error(&error) && !request.projects.is_empty() => {
+            update_one_by_one(writer, request.clone(), progress)
+        }
+        other => other,
+    }
+}
+
+fn update_together(
+    writer: &StoreWriter,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let published = match Store::open(writer.directory()) {
+        Err(StoreError::Missing(_)) => Store::default(),
+        opened => opened?,
+    };
+    update_all(writer, published, request, progress)
+}
+
+fn is_project_error(error: &Error) -> bool {
+    !matches!(error, Error::Store(_))
+}
+
+/// The fallback after a joint update failed, since its error does not name the project.
+fn update_one_by_one(
+    writer: &StoreWriter,
+    mut request: Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let mut total = UpdateSummary::default();
+    for project in std::mem::take(&mut request.projects) {
+        let name = project.name.clone();
+        request.projects = vec![project];
+        match update_together(writer, &request, progress) {
+            Ok(summary) => total.merge(summary),
+            Err(error) if is_project_error(&error) => {
+                total.failures.push(Failure { project: name, reason: error.to_string() })
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    if total.projects.is_empty() && !request.removals.is_empty() {
+        request.projects.clear();
+        total.merge(update_together(writer, &request, progress)?);
+    }
+    Ok(total)
+}

@@ -1,0 +1,216 @@
+//! Bringing an index up to date with its projects' folders.
+
+mod availability;
+mod budget;
+mod dictionary;
+mod diff;
+mod failures;
+mod folders;
+mod ingest;
+mod key_table;
+mod merge;
+mod origin;
+mod partial_diff;
+mod progress;
+mod repair;
+mod resume;
+mod retries;
+mod revisions;
+mod segment_writer;
+mod similarity;
+mod skips;
+mod summary;
+mod temp_folders;
+mod versions;
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use srcdex_api::Failure;
+use srcdex_api::host::Phase;
+use srcdex_reader::analyse::Tools;
+use srcdex_reader::{Error, Index, Project, Result};
+use srcdex_source::Touched;
+use srcdex_store::{ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
+
+use self::budget::Budget;
+pub use self::failures::update;
+pub(crate) use self::failures::update_fetched;
+use self::ingest::Ingester;
+pub use self::progress::Progress;
+use self::retries::Retries;
+use self::revisions::RevisionUpdate;
+pub use self::similarity::{Likeness, resembles};
+pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
+use crate::history::{HistoryJob, HistoryUpdate};
+use crate::mirrors::Mirror;
+
+/// What to update. Projects that it does not name stay as they are.
+#[derive(Clone, Debug, Default)]
+pub struct Update {
+    /// The projects to add or bring up to date.
+    pub projects: Vec<ProjectSource>,
+    /// The names of projects to remove.
+    pub removals: Vec<String>,
+    /// Whether to read every project again, and keep nothing of the stored content.
+    pub rebuild: bool,
+    /// By default, one for each core.
+    pub threads: Option<usize>,
+    /// In bytes. By default 256 MiB for each thread.
+    pub memory: Option<usize>,
+    /// Universal Ctags. By default it is looked for on `PATH`.
+    pub ctags: Option<PathBuf>,
+    /// The remote repositories of some of `projects`. Those that are due are fetched first.
+    pub mirrors: Vec<Mirror>,
+    /// Whether to take the mirrors as they are, since a watch will fetch them.
+    pub postpone_fetching: bool,
+    /// Requested projects that failed before the update began. They keep their content.
+    pub failures: Vec<Failure>,
+    /// By name, the selections that some of those `failures` would have been updated with.
+    pub unapplied: BTreeMap<String, Selection>,
+    /// The files and folders that this update was planned from. A watch polls them.
+    pub inputs: Vec<PathBuf>,
+    /// For some of `projects`, by name, the only paths that may have changed since their last update.
+    pub touched: BTreeMap<String, Touched>,
+    /// Whether to leave merging to a later update.
+    pub postpone_merging: bool,
+}
+
+impl Update {
+    /// Which files of the project `name` are wanted, whether or not it can be updated.
+    pub fn selection_of(&self, name: &str) -> Option<&Selection> {
+        let project = self.projects.iter().find(|project| project.name == name);
+        project.map(|project| &project.selection).or(self.unapplied.get(name))
+    }
+
+    /// Whether this update replaces or removes the project `name`.
+    fn replaces(&self, name: &str) -> bool {
+        self.projects.iter().any(|project| project.name == name)
+            || self.removals.iter().any(|removed| removed == name)
+    }
+
+    /// Leaves out the projects whose names `keep` does not accept.
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.projects.retain(|project| keep(&project.name));
+        self.mirrors.retain(|mirror| keep(&mirror.project));
+        self.failures.retain(|failure| keep(&failure.project));
+    }
+}
+
+/// The projects of the index in `directory`, as last configured. Empty if it is unreadable.
+pub fn known_projects(directory: &Path) -> Vec<ProjectSource> {
+    match Store::read_manifest(directory) {
+        Ok(manifest) => manifest.projects.into_iter().map(|project| project.source).collect(),
+        Err(_) => srcdex_store::read_project_list(directory).unwrap_or_default(),
+    }
+}
+
+/// Publishes `old` with all of the request's projects updated, or else nothing.
+/// Every parallel step runs in the one thread pool that is made here.
+fn update_all(
+    writer: &StoreWriter,
+    old: Store,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let directory = writer.directory();
+    let budget = Budget::new(request.threads, request.memory);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.threads).build();
+    let pool = pool.map_err(|error| Error::Request(format!("cannot start threads: {error}")))?;
+    let attempt = || -> Result<UpdateSummary> {
+        let (summary, history) = apply(writer, old, request, budget, progress)?;
+        if !request.postpone_merging {
+            merge::merge_segments(writer, budget, progress)?;
+        }
+        let history = history.finish(writer, budget.segment_memory(), progress)?;
+        let files = srcdex_store::file_paths(directory, &Store::read_manifest(directory)?);
+        let index_bytes =
+            files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
+        Ok(UpdateSummary { history, index_bytes, ..summary })
+    };
+    let outcome = catch_unwind(AssertUnwindSafe(|| pool.install(attempt)));
+    // Unpublished files are deleted at once, since the error may be a full disk.
+    outcome.unwrap_or(Err(Error::Panicked)).inspect_err(|_| writer.discard_unpublished())
+}
+
+/// What every step of one update needs.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    writer: &'a StoreWriter,
+    /// The state before the update.
+    old: &'a Store,
+    old_index: &'a Index,
+    tools: &'a Tools<'a>,
+    retries: &'a Retries,
+    budget: Budget,
+    progress: &'a Progress,
+    /// When the update began, in seconds since 1970.
+    checked_at: i64,
+}
+
+impl<'a> Context<'a> {
+    fn previous(&self, source: &ProjectSource) -> Option<Project<'a>> {
+        self.old_index.projects().find(|project| project.name() == source.name)
+    }
+}
+
+/// A project whose snapshots are written.
+struct UpdatedProject {
+    entry: ProjectEntry,
+    summary: ProjectSummary,
+    history: HistoryJob,
+}
+
+/// Indexes and publishes the code. Returns the history that is still to be read.
+fn apply(
+    writer: &StoreWriter,
+    old: Store,
+    request: &Update,
+    budget: Budget,
+    progress: &Progress,
+) -> Result<(UpdateSummary, HistoryUpdate)> {
+    let tools = Tools::new(request.ctags.as_deref());
+    let checked_at = jiff::Timestamp::now().as_second();
+    let old = &Arc::new(old);
+    let old_index = &Index::new(Arc::clone(old), budget.threads);
+    let projects = &request.projects;
+    let retries = &Retries::of(old)?;
+    let context =
+        Context { writer, old, old_index, tools: &tools, retries, budget, progress, checked_at };
+    progress.begin(Phase::Listing, 0);
+    let mut manifest = old.manifest.clone();
+    let (updated, mut summary) = std::thread::scope(|scope| {
+        let mut ingester = Ingester::new(scope, context);
+        let (bare, folders): (Vec<_>, Vec<_>) =
+            projects.iter().partition(|source| revisions::is_bare(source));
+        let mut updated = folders::update(context, &folders, &request.touched, &mut ingester)?;
+        for project in
+            updated.iter_mut().filter(|project| !project.entry.source.revisions.is_empty())
+        {
+            let source = &project.entry.source.clone();
+            RevisionUpdate { context, source, ingester: &mut ingester }.add_to_folder(project)?;
+        }
+        for source in bare {
+            updated.push(RevisionUpdate { context, source, ingester: &mut ingester }.bare()?);
+        }
+        Result::Ok((updated, ingester.finish(&mut manifest.segments)?))
+    })?;
+
+    // If a disk was unmounted meanwhile, its files only seemed to be deleted.
+    if let Some(failure) = availability::failures(writer.directory(), projects).pop() {
+        return Err(Error::Request(failure.reason));
+    }
+    progress.begin(Phase::Publishing, 0);
+    let mut jobs = Vec::new();
+    manifest.projects.retain(|project| !request.replaces(&project.source.name));
+    for project in updated {
+        manifest.projects.push(project.entry);
+        summary.projects.push(project.summary);
+        jobs.push(project.history);
+    }
+    let history = HistoryUpdate::begin(writer, &mut manifest, &jobs)?;
+    writer.publish(manifest)?;
+    Ok((summary, history))
+}

@@ -1,0 +1,274 @@
+//! One project under watch: its folders, its repositories, and what has changed in them.
+//!
+//! Git's own folders are not watched. A few of their files are read at intervals instead, which
+//! also serves linked work trees, submodules and bare repositories.
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use srcdex_source::{Folders, Touched, path_of};
+use srcdex_store::ProjectSource;
+use srcdex_vcs::{HeadStamp, Repository};
+
+use super::inputs::FileStamp;
+use super::notifier::{Change, Notifier};
+use super::pending::Pending;
+
+/// An older `index.lock` was left by a crash, or by `git commit` waiting for its message.
+const MAX_LOCK_AGE: Duration = Duration::from_secs(30);
+
+pub(super) struct WatchedProject {
+    pub source: ProjectSource,
+    /// None for a bare repository.
+    folders: Option<Folders>,
+    repositories: BTreeMap<Vec<u8>, WatchedRepository>,
+    /// Changes when another folder takes the root's place.
+    root_inode: Option<u64>,
+    pub pending: Option<Pending>,
+    /// Whether the watches are believed to be in place, so that a rescan need not renew them.
+    trusts_watches: bool,
+    /// When to try again, after a failure.
+    pub retry_at: Option<Instant>,
+}
+
+struct WatchedRepository {
+    repository: Box<dyn Repository>,
+    refs: RefStamps,
+    rules: RepositoryRules,
+}
+
+/// What a repository says about which of its work tree's files are listed.
+struct RepositoryRules {
+    ignore_files: Vec<(PathBuf, Option<FileStamp>)>,
+    tracked_stamp: u64,
+    /// A hash of the tracked paths, once their stamp has changed.
+    tracked: Option<u64>,
+}
+
+impl RepositoryRules {
+    fn of(repository: &dyn Repository) -> RepositoryRules {
+        let files = repository.ignore_files().into_iter();
+        RepositoryRules {
+            ignore_files: files.map(|file| (file.clone(), FileStamp::of(&file))).collect(),
+            tracked_stamp: repository.tracked_stamp(),
+            tracked: None,
+        }
+    }
+
+    /// Whether the rules have changed since the last call.
+    fn have_changed(&mut self, repository: &dyn Repository) -> bool {
+        let mut have_changed = false;
+        for (file, before) in &mut self.ignore_files {
+            let now = FileStamp::of(file);
+            have_changed |= std::mem::replace(before, now) != now;
+        }
+        let stamp = repository.tracked_stamp();
+        // Even `git status` writes git's index, and mostly changes no path.
+        if std::mem::replace(&mut self.tracked_stamp, stamp) != stamp {
+            let mut hasher = DefaultHasher::new();
+            repository.tracked().ok().hash(&mut hasher);
+            have_changed |= self.tracked.replace(hasher.finish()) != Some(hasher.finish());
+        }
+        have_changed
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct RefStamps {
+    head: HeadStamp,
+    /// Only where branches or tags are indexed.
+    all_refs: Option<u64>,
+}
+
+fn refs_of(repository: &dyn Repository, all_refs: bool) -> RefStamps {
+    RefStamps { head: repository.head_stamp(), all_refs: all_refs.then(|| repository.refs_stamp()) }
+}
+
+impl WatchedProject {
+    /// Starts with the whole project pending.
+    pub fn new(source: ProjectSource) -> WatchedProject {
+        let mut project = WatchedProject {
+            source,
+            folders: None,
+            repositories: BTreeMap::new(),
+            root_inode: None,
+            pending: None,
+            trusts_watches: false,
+            retry_at: None,
+        };
+        project.touch(b"");
+        project
+    }
+
+    fn pending(&mut self) -> &mut Pending {
+        self.pending.get_or_insert_with(|| Pending::new(Instant::now()))
+    }
+
+    fn touch(&mut self, path: &[u8]) {
+        self.pending().touch(path, Instant::now());
+    }
+
+    /// Marks the whole project as changed. If events were lost, its watches are renewed too.
+    pub fn rescan(&mut self, has_lost_changes: bool) {
+        self.trusts_watches &= !has_lost_changes;
+        self.touch(b"");
+    }
+
+    /// Schedules a rescan, without waiting for the backoff of an earlier failure.
+    pub fn retry_now(&mut self) {
+        self.retry_at = None;
+        self.rescan(false);
+    }
+
+    pub fn record(&mut self, Change { location, is_folder }: &Change) {
+        let Some(folders) = &self.folders else { return };
+        let Some(path) = folders.path_at(location) else { return };
+        // A folder's watch ends with it, even if another of its name follows.
+        self.trusts_watches &= !folders.contains(&path);
+        if let Some(affected) = folders.affected_by(&path, *is_folder) {
+            self.touch(affected);
+        }
+    }
+
+    fn check_root(&mut self) {
+        let inode = FileStamp::of(&self.source.root).map(|stamp| stamp.inode);
+        if std::mem::replace(&mut self.root_inode, inode) != inode {
+            self.retry_at = None;
+            self.rescan(true);
+        }
+    }
+
+    /// Looks for what no watch reports: moved refs, git's own rules, and a new root.
+    pub fn poll(&mut self) {
+        self.check_root();
+        let mut has_moved = false;
+        let mut stale = Vec::new();
+        for (folder, watched) in &mut self.repositories {
+            let is_bare = watched.repository.location().work_tree.is_none();
+            let mut is_stale = watched.rules.have_changed(&*watched.repository);
+            let all_refs = folder.is_empty() && !self.source.revisions.is_empty();
+            if !self.source.no_history || all_refs || is_bare {
+                let refs = refs_of(&*watched.repository, all_refs);
+                let is_moved = std::mem::replace(&mut watched.refs, refs) != refs;
+                has_moved |= is_moved;
+                is_stale |= is_moved && is_bare;
+            }
+            stale.extend(is_stale.then(|| folder.clone()));
+        }
+        stale.iter().for_each(|folder| self.touch(folder));
+        if has_moved {
+            self.pending();
+        }
+    }
+
+    /// Whether to update it now. Not while git is rewriting a work tree that has changes.
+    pub fn is_ready(&mut self, now: Instant) -> bool {
+        let Some(pending) = self.pending.as_mut().filter(|pending| pending.is_ready(now)) else {
+            return false;
+        };
+        let is_busy = |(folder, watched): (&Vec<u8>, &WatchedRepository)| {
+            let touched = &pending.touched;
+            (folder.is_empty() || touched.covers(folder) || touched.is_reached_through(folder))
+                && watched.repository.busy_for().is_some_and(|age| age < MAX_LOCK_AGE)
+        };
+        if self.repositories.iter().any(is_busy) {
+            pending.reset(now);
+            return false;
+        }
+        self.retry_at.is_none_or(|time| time <= now)
+    }
+
+    /// Whether it needs a watch on `folder`.
+    pub fn watches(&self, folder: &Path) -> bool {
+        self.folders.as_ref().is_some_and(|folders| {
+            folders.path_at(folder).is_some_and(|path| folders.contains(&path))
+        })
+    }
+
+    /// Forgets its folders, and returns them.
+    pub fn release(&mut self) -> Vec<PathBuf> {
+        self.folders.as_mut().map(|folders| folders.forget(b"")).unwrap_or_default()
+    }
+
+    /// Renews the watches of the pending paths, and returns those paths. An update must follow, to
+    /// see what changed before the watches began. `is_shared` is true of another project's folders.
+    pub fn prepare(
+        &mut self,
+        index: &Path,
+        notifier: &mut Notifier,
+        is_shared: impl Fn(&Path) -> bool,
+    ) -> Touched {
+        self.check_root();
+        let mut touched = self.pending.take().map(|pending| pending.touched).unwrap_or_default();
+        let ProjectSource { root, selection, .. } = &self.source.clone();
+        let top = srcdex_vcs::discover(root).ok().flatten();
+        if top.as_ref().is_some_and(|top| top.location().work_tree.is_none()) {
+            self.release().iter().for_each(|folder| notifier.remove(folder));
+            self.folders = None;
+        } else if self.folders.is_none() {
+            self.folders = Folders::new(root, selection, index).ok();
+            touched.paths.insert(Vec::new());
+        }
+        if let Some(folders) = &mut self.folders {
+            // A renamed folder keeps its watch, so those under its old name must end first.
+            let mut old: HashSet<PathBuf> =
+                touched.outermost().flat_map(|path| folders.forget(path)).collect();
+            let unwatch = |old: &mut HashSet<PathBuf>, notifier: &mut Notifier| {
+                old.drain()
+                    .filter(|folder| !is_shared(folder))
+                    .for_each(|folder| notifier.remove(&folder))
+            };
+            if !std::mem::replace(&mut self.trusts_watches, true) {
+                unwatch(&mut old, notifier);
+            }
+            for path in touched.outermost() {
+                folders.explore(path, |folder| {
+                    if !old.remove(folder) {
+                        notifier.add(folder, folder == root);
+                    }
+                });
+            }
+            unwatch(&mut old, notifier);
+            touched.repositories = folders.repositories().map(<[u8]>::to_vec).collect();
+        }
+        self.watch_repositories(top, &touched);
+        touched
+    }
+
+    /// Takes the repositories' stamps before the update reads them, so no later change is missed.
+    fn watch_repositories(&mut self, mut top: Option<Box<dyn Repository>>, touched: &Touched) {
+        let mut before = std::mem::take(&mut self.repositories);
+        let nested = touched.repositories.iter().filter(|folder| !folder.is_empty());
+        for folder in [&Vec::new()].into_iter().chain(nested) {
+            let (repository, rules) =
+                before.remove(folder).map(|old| (old.repository, old.rules)).unzip();
+            let is_listed_anew = touched.covers(folder);
+            let repository = match repository.filter(|_| !is_listed_anew) {
+                _ if folder.is_empty() => top.take(),
+                Some(kept) => Some(kept),
+                None => srcdex_vcs::open(&path_of(&self.source.root, folder)).ok().flatten(),
+            };
+            let Some(repository) = repository else { continue };
+            let refs =
+                refs_of(&*repository, folder.is_empty() && !self.source.revisions.is_empty());
+            let rules = match rules {
+                Some(kept) if !is_listed_anew => kept,
+                Some(old) => RepositoryRules {
+                    tracked_stamp: old.tracked_stamp,
+                    tracked: old.tracked,
+                    ..RepositoryRules::of(&*repository)
+                },
+                None => RepositoryRules::of(&*repository),
+            };
+            self.repositories.insert(folder.clone(), WatchedRepository { repository, refs, rules });
+        }
+    }
+
+    /// Makes the paths from [`WatchedProject::prepare`] pending again, after a failed update.
+    pub fn restore(&mut self, touched: &Touched, retry_at: Instant) {
+        self.pending().touched.paths.extend(touched.paths.iter().cloned());
+        self.retry_at = Some(retry_at);
+    }
+}

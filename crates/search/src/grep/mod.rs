@@ -1,0 +1,171 @@
+//! Finding the lines that ripgrep would, from the index.
+
+mod scan;
+
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
+use parking_lot::Mutex;
+use srcdex_api::grep::{GrepFile, GrepOptions, GrepSummary};
+use srcdex_api::search::{Explanation, ReadStats};
+use srcdex_api::{GapKind, Sink};
+use srcdex_reader::text::{Text, TextReader};
+use srcdex_reader::{File, Index, Project, Result, Subtree, gaps, parallel};
+use srcdex_store::segment::View;
+use srcdex_store::{Skip, SkipReason};
+
+use self::scan::Scan;
+use crate::Pattern;
+use crate::work::cost;
+
+/// A search for the lines that match a pattern.
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Grep<'a> {
+    pub index: &'a Index,
+    pub pattern: &'a Pattern,
+    pub options: GrepOptions,
+    /// The files and folders to search.
+    pub subtrees: &'a [Subtree<'a>],
+    /// A further test for each file.
+    pub filter: &'a (dyn Fn(File<'_>) -> bool + Sync),
+}
+
+/// The parts of one segment that the index cannot rule out.
+struct Candidates {
+    chunks: FixedBitSet,
+    blobs: Vec<u32>,
+    work: ReadStats,
+}
+
+impl<'a> Grep<'a> {
+    /// Gives `sink` each file that has lines to report, in order, until it breaks. The summary's
+    /// plan is left empty; [`Pattern::plan`] has it.
+    pub fn run(&self, sink: Sink<'_, GrepFile>) -> Result<GrepSummary> {
+        let Grep { index, pattern, options, subtrees, filter } = *self;
+        let segments = index.segments();
+        let in_scope = self.files()?;
+        let reachable = self.chunks_of(&in_scope)?;
+        let threads = index.threads_for(segments.len() * cost::LOOKUP);
+        let narrowed = parallel::map(threads, segments.len(), |position| {
+            let mut chunks = reachable[position].clone();
+            let mut work = ReadStats::default();
+            if !options.invert && !chunks.is_clear() {
+                pattern.narrow(&segments[position], &mut chunks, &mut work)?;
+            }
+            let mut blobs = Vec::new();
+            if !chunks.is_clear() {
+                blobs.extend(segments[position].chunk_owners()?.blobs_of(chunks.ones()));
+            }
+            Ok(Candidates { chunks, blobs, work })
+        })?;
+
+        let mut files = Vec::new();
+        let projects: Vec<Project<'_>> = in_scope.iter().map(|(project, _)| *project).collect();
+        for (project, mut wanted) in in_scope {
+            wanted.intersect_with(&index.files_of(project, |position| &narrowed[position].blobs)?);
+            files.extend(wanted.ones().map(|file| project.id(file)));
+        }
+        let chunks: usize = narrowed.iter().map(|segment| segment.chunks.count_ones(..)).sum();
+        let threads = index.threads_for(chunks * cost::CHUNK);
+        let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
+        let is_named = |file: File<'_>| {
+            subtrees
+                .iter()
+                .any(|named| named.project.tree == file.project.tree && named.path == file.path)
+        };
+        let binary_matches = Mutex::new(Vec::new());
+        let search = |(reader, scan): &mut (TextReader, Scan), batch: usize| {
+            let mut gathered = Vec::new();
+            for &id in batches[batch] {
+                index.check_cancelled()?;
+                let project = projects[projects.partition_point(|project| project.tree < id.tree)];
+                let file = project.file(id.file as usize)?;
+                if !filter(file) {
+                    continue;
+                }
+                let Some(content) = index.content(id)? else { continue };
+                let mut text = Text::open(content.segment, content.blob()?, View::Grep, reader)?;
+                scan.run(index, &mut text, &narrowed[content.position].chunks, pattern, options)?;
+                if text.blob.has_nul && !is_named(file) && scan.drop_binary_lines(&mut text)? {
+                    let reason = "it matches, but has a NUL byte".to_owned();
+                    binary_matches.lock().push(gaps::in_file(file, GapKind::BinaryMatch, reason));
+                }
+                if !scan.lines.is_empty() {
+                    gathered.push(copy_out(file, scan, &text, pattern));
+                }
+            }
+            Ok(gathered)
+        };
+        let emit = |batch: Vec<GrepFile>| batch.into_iter().try_for_each(&mut *sink);
+        let readers = parallel::in_order(threads, batches.len(), search, emit)?;
+        let lookups = narrowed.iter().map(|segment| segment.work);
+        let works = lookups.chain(readers.iter().map(|(reader, _)| reader.work));
+        let is_searched = |project: Project<'_>, skip: &Skip| {
+            let file = project.find(&skip.path).ok().flatten();
+            let may_be_folder = skip.reason == SkipReason::OutsideLink;
+            // `grep` never searches inside archives.
+            skip.reason != SkipReason::UnpackedInPart && (may_be_folder || file.is_none_or(filter))
+        };
+        let mut caveats = index.gaps_in(subtrees, is_searched)?;
+        caveats.add_gaps(binary_matches.into_inner());
+        let explanation = Explanation { plan: Vec::new(), stats: works.sum() };
+        Ok(GrepSummary { candidate_files: files.len(), explanation, caveats })
+    }
+
+    /// The files of the subtrees, for each tree.
+    fn files(&self) -> Result<Vec<(Project<'a>, FixedBitSet)>> {
+        let mut trees = BTreeMap::new();
+        for Subtree { project, path } in self.subtrees {
+            let (_, files) = trees
+                .entry(project.tree)
+                .or_insert_with(|| (*project, FixedBitSet::with_capacity(project.file_count())));
+            for range in [project.snapshot.files_at(path)?, project.snapshot.files_below(path)?] {
+                if project.shows_all() {
+                    files.insert_range(range);
+                    continue;
+                }
+                for file in range {
+                    files.extend(project.shows(file)?.then_some(file));
+                }
+            }
+        }
+        Ok(trees.into_values().collect())
+    }
+
+    /// For each segment, at least the chunks of `files`.
+    fn chunks_of(&self, files: &[(Project<'_>, FixedBitSet)]) -> Result<Vec<FixedBitSet>> {
+        let segments = self.index.segments();
+        let mut chunks = self.index.empty_chunk_sets();
+        let wanted: usize = files.iter().map(|(_, files)| files.count_ones(..)).sum();
+        if wanted * 8 > segments.iter().map(|segment| segment.blob_count()).sum() {
+            chunks.iter_mut().for_each(|chunks| chunks.insert_range(..));
+            return Ok(chunks);
+        }
+        for (project, files) in files {
+            for file in files.ones() {
+                if let Some(content) = self.index.content(project.id(file))? {
+                    chunks[content.position].insert_range(content.blob()?.chunks(View::Grep));
+                }
+            }
+        }
+        Ok(chunks)
+    }
+}
+
+/// Copies what `scan` found, since the reader's buffer is used again for the next file.
+fn copy_out(file: File<'_>, scan: &Scan, text: &Text<'_>, pattern: &Pattern) -> GrepFile {
+    let mut lines = scan.lines.clone();
+    let mut copied = Vec::with_capacity(lines.iter().map(|line| line.offsets.len()).sum());
+    for line in &mut lines {
+        line.text_start = copied.len();
+        copied.extend_from_slice(&text.bytes()[line.offsets.clone()]);
+    }
+    GrepFile {
+        file: file.project_path(),
+        length: text.length(),
+        is_multiline: pattern.spans_lines(),
+        lines,
+        text: copied,
+        matches: scan.matches.clone(),
+    }
+}

@@ -1,0 +1,25 @@
+//! Searching an index, and reading its files. Each job has a type that borrows the index:
+//!
+//! - [`Searcher`] answers the query language, and [`Grep`] finds the lines that ripgrep would.
+//! - [`Completer`] suggests words, and [`find_paths`] matches paths fuzzily.
+//! - [`FileReader`] gives folders, and a file's bytes, highlighted lines and outline.
+//! - [`NameLookup`] finds the files that mention a name.
+
+mod completion;
+mod files;
+mod finder;
+mod grep;
+mod lookup;
+mod names;
+mod pattern;
+mod searcher;
+mod token_test;
+mod work;
+
+pub use completion::{Completer, Words};
+pub use files::{FileBytes, FileReader, Passage, view_bytes};
+pub use finder::find_paths;
+pub use grep::Grep;
+pub use names::{Holder, Mention, NameLookup};
+pub use pattern::Pattern;
+pub use searcher::{Found, Ranking, Search, Searcher};

@@ -1,0 +1,211 @@
+//! Finding the files that define or use a name, from postings alone.
+
+use std::ops::{ControlFlow, Range};
+
+use srcdex_api::Caveats;
+use srcdex_api::search::ReadStats;
+use srcdex_reader::text::Text;
+use srcdex_reader::{File, Index, Project, Result, Subtree, file_traits};
+use srcdex_store::segment::{Roles, Segment};
+use srcdex_store::{Skip, SkipReason};
+use srcdex_syntax::{Language, words};
+
+use crate::lookup::TermBounds;
+
+/// How a file mentions a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mention {
+    /// It defines or declares it for more than one function.
+    Shared,
+    /// It defines or declares it, perhaps as a local or a label.
+    Defined,
+    /// It has it in code, or defines it.
+    Used,
+}
+
+/// A file that mentions a name.
+#[derive(Clone)]
+pub struct Holder<'a> {
+    /// The file.
+    pub file: File<'a>,
+    /// Whether it is hand-written, and neither a test nor vendored.
+    pub is_source: bool,
+    /// Whether it has a definition of the name, and not just declarations or uses.
+    pub defines: bool,
+    /// The chunks of its text that mention the name, ascending.
+    chunks: Vec<u32>,
+}
+
+impl Holder<'_> {
+    /// The number of chunks, of a few kilobytes each, that mention the name.
+    pub fn size(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// Those chunks, numbered within the file's `text`.
+    pub(crate) fn chunks_of<'s>(
+        &'s self,
+        text: &Text<'_>,
+    ) -> impl Iterator<Item = usize> + use<'s> {
+        let count = text.all_chunks().end;
+        self.chunks.iter().map(|&chunk| chunk as usize).filter(move |&chunk| chunk < count)
+    }
+}
+
+/// Looks names up in some projects of an index.
+#[allow(missing_docs, reason = "the names say it")]
+pub struct NameLookup<'a, 'p> {
+    pub index: &'a Index,
+    pub projects: &'p [Project<'a>],
+}
+
+impl<'a> NameLookup<'a, '_> {
+    /// The files that mention all of `names` close together, ascending. Case counts, except in the
+    /// languages that ignore it.
+    pub fn holders(&self, names: &[&[u8]], mention: Mention) -> Result<Vec<Holder<'a>>> {
+        self.index.check_cancelled()?;
+        let wanted = match mention {
+            Mention::Shared => Roles::SHARED,
+            Mention::Defined => Roles::SHARED | Roles::DEFINITION,
+            Mention::Used => Roles::SHARED | Roles::DEFINITION | Roles::REFERENCE,
+        };
+        let mut by_segment = vec![None; self.index.segments().len()];
+        let mut holders = Vec::new();
+        for &project in self.projects {
+            for links in project.snapshot.links()? {
+                let position = self.index.segment_position(project, &links)?;
+                let segment = &self.index.segments()[position];
+                let postings = match &mut by_segment[position] {
+                    Some(cached) => cached,
+                    slot => slot.insert(common_postings(segment, names, wanted)?),
+                };
+                if postings.is_empty() {
+                    continue;
+                }
+                let owners = segment.chunk_owners()?;
+                let chunks = postings.iter().map(|posting| posting.chunk);
+                let blobs: Vec<u32> = owners.blobs_of(chunks).collect();
+                links.visit(&blobs, |blob, file| {
+                    let range = owners.chunks_of(blob);
+                    let in_file = within(postings, &range).iter();
+                    if project.shows(file)? {
+                        let chunks = in_file.clone().map(|posting| posting.chunk - range.start);
+                        holders.push(Holder {
+                            file: project.file(file)?,
+                            is_source: file_traits::is_source(project.snapshot.traits(file)?),
+                            defines: in_file.clone().any(Posting::is_definition),
+                            chunks: chunks.map(|chunk| chunk as u32).collect(),
+                        });
+                    }
+                    Result::Ok(())
+                })?;
+            }
+        }
+        holders.sort_unstable_by_key(|holder| holder.file.id);
+        Ok(holders)
+    }
+
+    /// What may hide a definition or a use of `name`, which may be qualified.
+    pub fn caveats(&self, name: &str) -> Result<Caveats> {
+        let projects = self.projects;
+        let roots = Subtree::roots(projects.iter().copied());
+        let mut gaps = self.index.gaps_in(&roots, |_, skip| may_hide_code(skip))?;
+        let last = name.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(name);
+        let blobs = self.unanalysed_blobs_with(last.as_bytes())?;
+        let mut unanalysed = Vec::new();
+        for &project in projects.iter().filter(|_| blobs.iter().any(|blobs| !blobs.is_empty())) {
+            for file in self.index.files_of(project, |position| &blobs[position])?.ones() {
+                if project.shows(file)? {
+                    unanalysed.extend(self.index.unanalysed(project.file(file)?)?);
+                }
+            }
+        }
+        gaps.add_gaps(unanalysed);
+        Ok(gaps)
+    }
+
+    /// For each segment: the blobs, ascending, that were analysed in part and have `name` in code
+    /// without defining it.
+    fn unanalysed_blobs_with(&self, name: &[u8]) -> Result<Vec<Vec<u32>>> {
+        let of_segment = |segment: &Segment| {
+            let mut blobs = segment.blobs_analysed_in_part()?;
+            if !blobs.is_empty() {
+                let postings = postings_of(segment, name, Roles::CODE | Roles::DEFINITION)?;
+                let owners = segment.chunk_owners()?;
+                blobs.retain(|&blob| {
+                    let in_blob = within(&postings, &owners.chunks_of(blob));
+                    !in_blob.is_empty() && !in_blob.iter().any(Posting::is_definition)
+                });
+            }
+            Ok(blobs)
+        };
+        self.index.segments().iter().map(of_segment).collect()
+    }
+}
+
+#[derive(Clone)]
+struct Posting {
+    chunk: usize,
+    roles: Roles,
+}
+
+impl Posting {
+    fn is_definition(&self) -> bool {
+        self.roles.intersects(Roles::DEFINITION)
+    }
+}
+
+fn within<'p>(postings: &'p [Posting], chunks: &Range<usize>) -> &'p [Posting] {
+    let before = |end| postings.partition_point(|posting| posting.chunk < end);
+    &postings[before(chunks.start)..before(chunks.end)]
+}
+
+/// The postings of the first name, ascending, in the chunks where every name has a `wanted` role.
+fn common_postings(segment: &Segment, names: &[&[u8]], wanted: Roles) -> Result<Vec<Posting>> {
+    let Some((first, others)) = names.split_first() else { return Ok(Vec::new()) };
+    let mut postings = postings_of(segment, first, wanted)?;
+    for name in others {
+        if !postings.is_empty() {
+            let other = postings_of(segment, name, wanted)?;
+            postings.retain(|kept| other.binary_search_by_key(&kept.chunk, |p| p.chunk).is_ok());
+        }
+    }
+    Ok(postings)
+}
+
+fn postings_of(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<Posting>> {
+    let mut folded = Vec::new();
+    let mut spellings = Vec::new();
+    words::fold_into(name, &mut folded);
+    let bounds = TermBounds::exactly(&folded);
+    bounds.scan(segment, &bounds.blocks(segment)?, &mut ReadStats::default(), |term| {
+        spellings.extend((term.folded == folded).then(|| (term.text == name, term.postings)));
+        ControlFlow::Continue(())
+    })?;
+    let mut chunks = Vec::new();
+    for (is_exact, postings) in spellings {
+        segment.read_postings(&[postings], |chunk, roles| {
+            if roles.intersects(wanted) && (is_exact || roles.intersects(Roles::ANY_CASE)) {
+                chunks.push(Posting { chunk, roles });
+            }
+        })?;
+    }
+    chunks.sort_by_key(|posting| posting.chunk);
+    chunks.dedup_by(|later, kept| {
+        let is_same = later.chunk == kept.chunk;
+        kept.roles = if is_same { kept.roles | later.roles } else { kept.roles };
+        is_same
+    });
+    Ok(chunks)
+}
+
+/// Whether a skip may hide names, and not only text.
+pub(crate) fn may_hide_code(skip: &Skip) -> bool {
+    match skip.reason {
+        SkipReason::UnpackedInPart => false,
+        SkipReason::LfsPointer | SkipReason::TooLarge => {
+            Language::detect(&skip.path, b"") != Language::PLAIN
+        }
+        _ => true,
+    }
+}

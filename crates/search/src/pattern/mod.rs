@@ -1,0 +1,117 @@
+//! Substring and regex patterns in ripgrep's dialect: what they match, and where they might.
+//!
+//! A pattern goes through four stages, each a plain value: a regex tree (`dialect`), the runs of
+//! text that any match must contain (`plan`), the index lookups for each run (`probe`), and a set
+//! of chunks (`candidates`). Each stage may give false positives, but never false negatives.
+
+mod candidates;
+mod dialect;
+mod plan;
+mod probe;
+
+use std::ops::Range;
+
+use regex_automata::nfa::thompson::WhichCaptures;
+use regex_automata::{Input, meta};
+use srcdex_api::grep::PatternOptions;
+use srcdex_reader::PatternError;
+
+use self::plan::Plan;
+
+/// As in ripgrep.
+const AUTOMATON_LIMIT_BYTES: usize = 100 << 20;
+/// The size of each thread's cache for the lazy DFA.
+const CACHE_BYTES: usize = 16 << 20;
+
+/// A compiled pattern.
+#[derive(Debug)]
+pub struct Pattern {
+    regex: meta::Regex,
+    plan: Plan,
+    spans_lines: bool,
+}
+
+impl Pattern {
+    /// A pattern that matches whatever any of `alternatives` does.
+    pub fn new(
+        alternatives: &[impl AsRef<str>],
+        options: PatternOptions,
+    ) -> Result<Pattern, PatternError> {
+        Pattern::within_budget(&[], alternatives, options)
+    }
+
+    /// Like [`Pattern::new`], within the memory that the `others` of a query leave.
+    pub(crate) fn within_budget(
+        others: &[&Pattern],
+        alternatives: &[impl AsRef<str>],
+        options: PatternOptions,
+    ) -> Result<Pattern, PatternError> {
+        let (tree, spans_lines) = dialect::parse(alternatives, options)?;
+        let used: usize = others.iter().map(|other| other.memory_usage()).sum();
+        let available = AUTOMATON_LIMIT_BYTES.checked_sub(used).ok_or(PatternError::TooLarge)?;
+        let config = meta::Config::new()
+            .utf8_empty(false)
+            .which_captures(WhichCaptures::Implicit)
+            .nfa_size_limit(Some(available))
+            .hybrid_cache_capacity(CACHE_BYTES / (1 + others.len()))
+            // These two engines take longer to build than most searches take to run.
+            .onepass(false)
+            .dfa(false);
+        let regex = meta::Builder::new().configure(config).build_from_hir(&tree);
+        let regex = regex.map_err(|_| PatternError::TooLarge)?;
+        Ok(Pattern { regex, plan: Plan::of(&tree, spans_lines), spans_lines })
+    }
+
+    /// The size of its automata, in bytes.
+    pub(crate) fn memory_usage(&self) -> usize {
+        self.regex.memory_usage()
+    }
+
+    /// Whether a match may hold a line feed, so that a file must be searched whole.
+    pub fn spans_lines(&self) -> bool {
+        self.spans_lines
+    }
+
+    /// The query plan, in words.
+    pub fn plan(&self) -> String {
+        self.plan.to_string()
+    }
+
+    /// The matches that lie in `within`, left to right. `text` starts and ends with whole lines.
+    pub(crate) fn matches<'a>(
+        &'a self,
+        text: &'a [u8],
+        within: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.regex.find_iter(Input::new(text).range(within)).map(|found| found.range())
+    }
+
+    /// The matches of a pattern that spans lines. As in ripgrep, the search for each starts afresh
+    /// where the last ended, so `^` matches there too.
+    pub(crate) fn spanning_matches<'a>(
+        &'a self,
+        text: &'a [u8],
+    ) -> impl Iterator<Item = Range<usize>> + 'a {
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let found = self.regex.find(text.get(start..).filter(|rest| !rest.is_empty())?)?;
+            let found = start + found.start()..start + found.end();
+            start = found.end + usize::from(found.is_empty());
+            Some(found)
+        })
+    }
+
+    /// An offset in the first matching line from `start` on, for a pattern that cannot span lines.
+    /// Each thread keeps its own `cache`: taking one from the regex's pool for each line is slow.
+    #[inline]
+    pub(crate) fn first_match_end(
+        &self,
+        text: &[u8],
+        start: usize,
+        cache: &mut Option<meta::Cache>,
+    ) -> Option<usize> {
+        let cache = cache.get_or_insert_with(|| self.regex.create_cache());
+        let input = Input::new(text).range(start..);
+        self.regex.search_half_with(cache, &input).map(|half| half.offset())
+    }
+}

@@ -1,0 +1,201 @@
+//! The query language: choosing files, ranking them, and listing their lines.
+//!
+//! A query compiles to a tree over leaves (`tree`). Each leaf finds its candidate chunks in every
+//! segment (`hits`). The candidate files are matched and scored (`scorer`), and the top k are kept
+//! (`ranking`). Content is read only for the leaves that the index cannot decide (`marks`). Lines
+//! come last, and only for the files that are shown (`listing`).
+
+mod facets;
+mod file_test;
+mod gaps;
+mod hits;
+mod leaf;
+mod listing;
+mod marks;
+mod phrase;
+mod ranking;
+mod revisions;
+mod scorer;
+
+mod tree;
+
+use std::ops::ControlFlow;
+
+use parking_lot::Mutex;
+use srcdex_api::search::{Detail, Explanation, FileMatch, ReadStats};
+use srcdex_api::{Row, RowLimits, Sink};
+use srcdex_history::HistoryHits;
+use srcdex_query::Query;
+use srcdex_reader::text::TextReader;
+use srcdex_reader::{File, FileId, Index, Project, Result, SelectedRevisions, parallel};
+
+use self::hits::Hits;
+pub(crate) use self::listing::{merge_marks, tag_of};
+use self::tree::{Purpose, Tree};
+use crate::work::cost;
+
+pub use self::ranking::{Found, Ranking};
+
+/// A query, and where in an index it may match.
+pub struct Search<'a> {
+    index: &'a Index,
+    projects: Vec<Project<'a>>,
+    tree: Tree,
+    /// By segment, then by leaf. Empty for a segment that was not asked.
+    hits: Vec<Vec<Hits<'a>>>,
+    /// For each segment, at least the blobs that match, ascending; `None` if any file may.
+    candidates: Option<Vec<Vec<u32>>>,
+    history: HistoryHits<'a>,
+    selected: SelectedRevisions,
+    work: Mutex<ReadStats>,
+    limits: RowLimits,
+}
+
+/// Answers queries from an index.
+pub struct Searcher<'a> {
+    index: &'a Index,
+}
+
+impl<'a> Searcher<'a> {
+    /// It keeps to the restriction and the budget of `index`.
+    pub fn new(index: &'a Index) -> Searcher<'a> {
+        Searcher { index }
+    }
+
+    /// Looks `query` up.
+    pub fn search(&self, query: &Query) -> Result<Search<'a>> {
+        let visible = self.index.visible_segments()?;
+        let tree = Tree::compile(self.index, query, Purpose::Search)?;
+        Search::new(self.index, tree, |position| visible[position])
+    }
+
+    /// The "Lines Matching" listing of one file, and whether `limits` left rows out.
+    pub fn lines(
+        &self,
+        query: &Query,
+        file: File<'_>,
+        limits: RowLimits,
+    ) -> Result<(Vec<Row>, bool)> {
+        let segment = self.index.content(file.id)?.map(|content| content.position);
+        let tree = Tree::compile(self.index, query, Purpose::FileListing)?;
+        let search = Search::new(self.index, tree, |position| Some(position) == segment)?;
+        search.within(limits).rows(file.id, true, &mut TextReader::default())
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(
+        index: &'a Index,
+        mut tree: Tree,
+        includes_segment: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Search<'a>> {
+        let work = Mutex::default();
+        let segments = index.segments();
+        let lookups = (0..segments.len()).filter(|&position| includes_segment(position)).count()
+            * tree.leaves.len();
+        let threads = index.threads_for(lookups * cost::LOOKUP);
+        let by_segment = parallel::map(threads, segments.len(), |position| {
+            let segment = &segments[position];
+            let mut segment_work = ReadStats::default();
+            let leaves = tree.leaves.iter().filter(|_| includes_segment(position));
+            let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut segment_work));
+            let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
+            add_work(&work, segment_work);
+            let candidates = tree.root.candidates(&hits, segment.blob_count());
+            Ok((hits, candidates.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
+        })?;
+        let (hits, candidates): (Vec<_>, Vec<Option<Vec<u32>>>) = by_segment.into_iter().unzip();
+        let candidates =
+            candidates.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
+        let mut projects: Vec<_> = index.projects().collect();
+        let selected = revisions::select(&mut tree, &mut projects)?;
+        let history =
+            HistoryHits::find(index, &projects, &selected, std::mem::take(&mut tree.history))?;
+        tree.notices.extend(&history.notices);
+        let limits = RowLimits::default();
+        Ok(Search { index, projects, tree, hits, candidates, history, selected, work, limits })
+    }
+
+    /// Bounds what is listed of each file.
+    pub fn within(self, limits: RowLimits) -> Search<'a> {
+        Search { limits, ..self }
+    }
+
+    /// Gives `sink` each of `files` in order, until it breaks. `refine` runs first, on any thread.
+    pub fn list(
+        &self,
+        files: &[Found],
+        detail: Detail,
+        refine: impl Fn(&mut FileMatch) + Sync,
+        sink: Sink<'_, FileMatch>,
+    ) -> Result<()> {
+        let cost_per_file = if detail == Detail::Paths { 1 } else { cost::LISTING };
+        let threads = self.index.threads_for(files.len() * cost_per_file);
+        let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
+        let spans_revisions = self.spans_revisions();
+        let list_file = |reader: &mut TextReader, id: FileId| {
+            let file = self.file(id)?;
+            let mut found = FileMatch {
+                file: file.project_path(),
+                language: self.index.format(id)?.language,
+                revisions: self.revisions_of(file)?.into_iter().map(str::to_owned).collect(),
+                spans_revisions,
+                rows: Vec::new(),
+                has_more: false,
+                commits: Default::default(),
+            };
+            if detail != Detail::Paths {
+                (found.rows, found.has_more) =
+                    self.rows(id, detail == Detail::Annotated, reader)?;
+                found.commits = self.commits(id)?;
+            }
+            refine(&mut found);
+            Ok(found)
+        };
+        let list_batch = |reader: &mut TextReader, batch: usize| -> Result<Vec<FileMatch>> {
+            batches[batch].iter().map(|found| list_file(reader, found.file)).collect()
+        };
+        self.in_order(threads, batches.len(), list_batch, |batch| {
+            batch.into_iter().try_for_each(&mut *sink)
+        })
+    }
+
+    /// What each part of the query asked of the index, and how much was read so far.
+    pub fn explain(&self) -> Explanation {
+        let step = |(number, leaf): (usize, _)| {
+            let by_segment = self.hits.iter().filter_map(|hits| hits.get(number));
+            let chunks: usize = by_segment.map(|hits| hits.chunks.count_ones(..)).sum();
+            format!("{leaf}: {chunks} chunks")
+        };
+        let plan = self.tree.leaves.iter().enumerate().map(step).collect();
+        Explanation { plan, stats: *self.work.lock() }
+    }
+
+    fn file(&self, id: FileId) -> Result<File<'a>> {
+        self.project(id).file(id.file as usize)
+    }
+
+    fn project(&self, id: FileId) -> Project<'a> {
+        self.projects[self.projects.partition_point(|project| project.tree < id.tree)]
+    }
+
+    fn in_order<T: Send>(
+        &self,
+        threads: usize,
+        tasks: usize,
+        work: impl Fn(&mut TextReader, usize) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> ControlFlow<()> + Send,
+    ) -> Result<()> {
+        let work = |reader: &mut TextReader, task| {
+            self.index.check_cancelled().and_then(|()| work(reader, task))
+        };
+        let readers = parallel::in_order(threads, tasks, work, consume)?;
+        add_work(&self.work, readers.iter().map(|reader| reader.work).sum());
+        Ok(())
+    }
+}
+
+fn add_work(total: &Mutex<ReadStats>, more: ReadStats) {
+    let mut total = total.lock();
+    *total = [*total, more].into_iter().sum();
+}

@@ -1,0 +1,49 @@
+//! A quick filter for the lines that may hold an exact phrase.
+
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+use srcdex_reader::text::{line_end, line_start};
+use srcdex_syntax::words::is_searchable_symbol;
+
+/// The whole lines of `lowered`, a chunk of ASCII in lower case, that may hold an exact phrase, or
+/// `None` if one may cross its edge. It looks at letters only, which is much quicker than cutting
+/// the chunk into tokens.
+pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usize>>> {
+    let is_kept =
+        |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || is_searchable_symbol(*byte);
+    let forwards = |start: usize| (start..lowered.len()).filter(|&at| is_kept(&lowered[at]));
+    let backwards = |end: usize| (0..end).rev().filter(|&at| is_kept(&lowered[at]));
+    let from = |place: usize| terms[place..].iter().flat_map(|term| term.bytes());
+    let before = |place: usize| terms[..place].iter().flat_map(|term| term.bytes()).rev();
+    // Past the chunk's edge, anything may follow.
+    let agrees = |(at, wanted): (usize, u8)| lowered[at] == wanted;
+    let crosses = |place| {
+        forwards(0).zip(from(place)).all(agrees)
+            || backwards(lowered.len()).zip(before(place)).all(agrees)
+    };
+    if (1..terms.len()).any(crosses) {
+        return None;
+    }
+    let longest = (0..terms.len()).max_by_key(|&place| terms[place].len())?;
+    let finder = Finder::new(terms[longest]);
+    let mut lines = Vec::<Range<usize>>::new();
+    let mut start = 0;
+    while let Some(anchor) = finder.find(&lowered[start..]).map(|offset| start + offset) {
+        let after = forwards(anchor).zip(from(longest));
+        let earlier = backwards(anchor).zip(before(longest));
+        if after.clone().chain(earlier.clone()).all(agrees) {
+            let farthest = |pair: Option<(usize, u8)>| pair.map_or(anchor, |(at, _)| at);
+            let first = farthest(earlier.last());
+            let last = farthest(after.last());
+            // On one long line, each occurrence would otherwise look for the same ends.
+            match lines.last_mut().filter(|lines| first < lines.end) {
+                Some(lines) if last < lines.end => {}
+                Some(lines) => lines.end = line_end(lowered, last),
+                None => lines.push(line_start(lowered, first)..line_end(lowered, last)),
+            }
+        }
+        start = anchor + 1;
+    }
+    Some(lines)
+}

@@ -1,0 +1,178 @@
+//! Counting the files that match, and collecting the top k.
+
+use std::ops::{ControlFlow, Range};
+
+use srcdex_api::search::Sort;
+use srcdex_reader::text::TextReader;
+use srcdex_reader::{Content, FileId, Project, Result, parallel};
+use srcdex_store::Links;
+
+use super::Search;
+use crate::work::cost;
+
+/// The speed of scoring when no content has to be read.
+const FILES_PER_MICROSECOND: usize = 8;
+/// The size of a task in that case.
+const FILES_PER_TASK: usize = 2048;
+
+/// A file that matches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Found {
+    /// Which.
+    pub file: FileId,
+    /// Higher is better. It depends on the file and the query alone.
+    pub score: f32,
+}
+
+/// The outcome of [`Search::rank`].
+#[derive(Clone, Debug, Default)]
+pub struct Ranking {
+    /// The first files, in order.
+    pub files: Vec<Found>,
+    /// The exact number of all that match.
+    pub total: usize,
+}
+
+/// Some files of one project that may match.
+enum Batch<'a, 's> {
+    Files(Range<usize>),
+    /// Those whose content is among some blobs of the segment at a position.
+    Blobs {
+        links: Links<'a>,
+        position: usize,
+        blobs: &'s [u32],
+    },
+}
+
+/// Sorts the first result first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    key: u64,
+    file: FileId,
+}
+
+struct Entry {
+    rank: Rank,
+    score: f32,
+}
+
+/// Collects the top k files, unsorted. It buffers twice as many, then cuts back by selection.
+#[derive(Default)]
+struct TopK {
+    entries: Vec<Entry>,
+    total: usize,
+    /// Every matching file, if the caller wants them.
+    seen: Vec<FileId>,
+    /// A file must sort before this to enter the top k.
+    threshold: Option<Rank>,
+}
+
+impl TopK {
+    #[inline]
+    fn push(&mut self, entry: Entry, limit: usize) {
+        if self.threshold.is_none_or(|threshold| entry.rank < threshold) {
+            self.entries.push(entry);
+            if self.entries.len() / 2 > limit {
+                self.entries.select_nth_unstable_by_key(limit, |entry| entry.rank);
+                self.threshold = Some(self.entries[limit].rank);
+                self.entries.truncate(limit);
+            }
+        }
+    }
+}
+
+impl<'a> Search<'a> {
+    /// Counts the files that match, and gives the first `limit`.
+    pub fn rank(&self, sort: Sort, limit: usize) -> Result<Ranking> {
+        self.collect(sort, limit, false).map(|(ranking, _)| ranking)
+    }
+
+    /// [`Search::rank`], and all the files that match, in no order.
+    pub fn rank_all(&self, sort: Sort, limit: usize) -> Result<(Ranking, Vec<FileId>)> {
+        self.collect(sort, limit, true)
+    }
+
+    fn collect(&self, sort: Sort, limit: usize, keep_all: bool) -> Result<(Ranking, Vec<FileId>)> {
+        let count = match &self.candidates {
+            Some(blobs) => blobs.iter().map(Vec::len).sum(),
+            None => self.projects.iter().map(|project| project.file_count()).sum(),
+        };
+        let (threads, size) = if self.tree.leaves.iter().all(|leaf| leaf.is_exact()) {
+            (self.index.threads_for(count / FILES_PER_MICROSECOND), FILES_PER_TASK)
+        } else {
+            let threads = self.index.threads_for(count * cost::CHUNK);
+            (threads, parallel::batch_size(count, threads))
+        };
+        let batches = self.batches(size)?;
+        // `a-b/x` comes before `a/x`, though project `a` comes before `a-b`.
+        let mut by_path: Vec<String> = self.projects.iter().map(path_start).collect();
+        by_path.sort();
+        let score_batch = |reader: &mut TextReader, batch: usize| {
+            let (project, batch) = &batches[batch];
+            let mut top = TopK::default();
+            let project_rank = by_path.binary_search(&path_start(project)).unwrap_or_default();
+            let mut visit = |file: usize, content: Option<Content<'a>>| {
+                let Some(score) = self.score(project, file, content, reader)? else {
+                    return Ok(());
+                };
+                let key = match sort {
+                    // Scores are not negative, so their bits sort as they do.
+                    Sort::Relevancy => !u64::from(score.to_bits()),
+                    Sort::LastModTime => project.snapshot.stamp(file)?.modified.abs_diff(i64::MAX),
+                    Sort::FullPath => project_rank as u64,
+                };
+                top.total += 1;
+                top.seen.extend(keep_all.then(|| project.id(file)));
+                top.push(Entry { rank: Rank { key, file: project.id(file) }, score }, limit);
+                Result::Ok(())
+            };
+            match *batch {
+                Batch::Files(ref files) => files
+                    .clone()
+                    .try_for_each(|file| visit(file, self.index.content(project.id(file))?))?,
+                Batch::Blobs { ref links, position, blobs } => {
+                    let segment = &self.index.segments()[position];
+                    links.visit(blobs, |number, file| {
+                        visit(file, Some(Content { position, segment, number }))
+                    })?
+                }
+            }
+            Ok(top)
+        };
+        let mut merged = TopK::default();
+        self.in_order(threads, batches.len(), score_batch, |top| {
+            merged.total += top.total;
+            merged.seen.extend(top.seen);
+            top.entries.into_iter().for_each(|entry| merged.push(entry, limit));
+            ControlFlow::Continue(())
+        })?;
+        merged.entries.sort_unstable_by_key(|entry| entry.rank);
+        let first = merged.entries.iter().take(limit);
+        let files =
+            first.map(|entry| Found { file: entry.rank.file, score: entry.score }).collect();
+        Ok((Ranking { files, total: merged.total }, merged.seen))
+    }
+
+    fn batches(&self, size: usize) -> Result<Vec<(Project<'a>, Batch<'a, '_>)>> {
+        let mut batches = Vec::new();
+        for &project in &self.projects {
+            let count = project.file_count();
+            let Some(candidates) = &self.candidates else {
+                let runs = (0..count).step_by(size).map(|start| start..count.min(start + size));
+                batches.extend(runs.map(|files| (project, Batch::Files(files))));
+                continue;
+            };
+            for links in project.snapshot.links()? {
+                let position = self.index.segment_position(project, &links)?;
+                let runs = links.within_reach(&candidates[position])?.chunks(size);
+                let batch = |blobs| Batch::Blobs { links: links.clone(), position, blobs };
+                batches.extend(runs.map(|blobs| (project, batch(blobs))));
+            }
+        }
+        Ok(batches)
+    }
+}
+
+fn path_start(project: &Project<'_>) -> String {
+    format!("{}/", project.name())
+}

@@ -1,0 +1,161 @@
+//! Whether a file matches, and how well.
+//!
+//! A score depends on the file and the query alone, never on the rest of the index.
+
+use fixedbitset::FixedBitSet;
+use srcdex_query::Occur;
+use srcdex_reader::text::TextReader;
+use srcdex_reader::{Content, FileId, Project, Result, file_traits};
+
+use super::Search;
+use super::hits::Hits;
+use super::leaf::{Leaf, Tokens};
+use super::marks::{self, MatchLimit};
+use super::tree::{Node, clauses_with};
+
+/// The bonus for defining a matching name: as a function or type, as a member, as a local.
+const DEFINITION_SCORES: [f32; 3] = [1000.0, 400.0, 4.0];
+/// For being neither a test, nor generated, nor vendored.
+const SOURCE_BONUS: f32 = 200.0;
+/// For each clause that matches.
+const CLAUSE_SCORE: f32 = 40.0;
+/// For a file whose name, up to the first dot, is a term of the query.
+const FILE_NAME_BONUS: f32 = 20.0;
+/// For matching in several chunks, and in a large share of the file.
+const MAX_FREQUENCY_BONUS: f32 = 16.0;
+/// More matching chunks than this say only that a file is large.
+const SATURATION_CHUNKS: f32 = 2.0;
+
+struct Candidate<'a, 'r> {
+    project: &'r Project<'a>,
+    id: FileId,
+    traits: u16,
+    content: Option<Content<'a>>,
+    reader: &'r mut TextReader,
+}
+
+impl Node {
+    /// The candidate blobs of a segment that has `count` blobs and these `hits`. `None` stands for
+    /// every file, with or without content.
+    pub(super) fn candidates(&self, hits: &[Hits<'_>], count: usize) -> Option<FixedBitSet> {
+        let any_of = |nodes: &mut dyn Iterator<Item = &Node>| {
+            let mut sets = nodes.map(|node| node.candidates(hits, count));
+            sets.try_fold(FixedBitSet::with_capacity(count), |a, b| Some(&a | &b?))
+        };
+        match self {
+            Node::List(nodes) => {
+                if clauses_with(nodes, Occur::Must).next().is_none() {
+                    return any_of(&mut clauses_with(nodes, Occur::Should));
+                }
+                let required = clauses_with(nodes, Occur::Must);
+                required.filter_map(|node| node.candidates(hits, count)).reduce(|a, b| &a & &b)
+            }
+            Node::FirstOf(nodes) => any_of(&mut nodes.iter()),
+            Node::Boost(node, _) => node.candidates(hits, count),
+            Node::Leaf(leaf) => {
+                let mut blobs = FixedBitSet::with_capacity(count);
+                let owners = hits.get(*leaf).into_iter().flat_map(Hits::blobs);
+                blobs.extend(owners.map(|blob| blob as usize));
+                Some(blobs)
+            }
+            Node::File(_) | Node::Everything => None,
+        }
+    }
+}
+
+impl<'a> Search<'a> {
+    /// The score of a file with this content, if it matches.
+    #[inline]
+    pub(super) fn score(
+        &self,
+        project: &Project<'a>,
+        file: usize,
+        content: Option<Content<'a>>,
+        reader: &mut TextReader,
+    ) -> Result<Option<f32>> {
+        if !self.selected.covers(project, file)? {
+            return Ok(None);
+        }
+        let id = project.id(file);
+        let traits = project.snapshot.traits(file)?;
+        let mut candidate = Candidate { project, id, traits, content, reader };
+        let score = self.score_node(&self.tree.root, &mut candidate)?;
+        Ok(score
+            .map(|score| score + if file_traits::is_source(traits) { SOURCE_BONUS } else { 0.0 }))
+    }
+
+    fn score_node(&self, node: &Node, file: &mut Candidate<'_, '_>) -> Result<Option<f32>> {
+        Ok(match node {
+            Node::List(nodes) => {
+                let mut total = None;
+                for (occur, node) in nodes {
+                    match (occur, self.score_node(node, file)?) {
+                        (Occur::Must, None) | (Occur::MustNot, Some(_)) => return Ok(None),
+                        (_, Some(score)) => total = Some(total.unwrap_or(0.0) + score),
+                        (_, None) => {}
+                    }
+                }
+                total
+            }
+            Node::FirstOf(nodes) => {
+                for (rank, node) in nodes.iter().enumerate() {
+                    if let Some(score) = self.score_node(node, file)? {
+                        // A match of the name as typed beats a match of its parts, even of their
+                        // definitions.
+                        let is_fallback = rank > 0 && rank == nodes.len() - 1;
+                        let score = if is_fallback { score.min(CLAUSE_SCORE / 2.0) } else { score };
+                        return Ok(Some(score));
+                    }
+                }
+                None
+            }
+            Node::Boost(node, factor) => self.score_node(node, file)?.map(|score| score * factor),
+            Node::Leaf(leaf) => self.score_leaf(*leaf, file)?,
+            Node::File(test) => {
+                let named = file.project.file(file.id.file as usize)?;
+                self.passes(test, named, &mut file.reader.scratch)?.then_some(CLAUSE_SCORE)
+            }
+            Node::Everything => Some(0.0),
+        })
+    }
+
+    fn score_leaf(&self, number: usize, file: &mut Candidate<'_, '_>) -> Result<Option<f32>> {
+        let Some(content) = &file.content else { return Ok(None) };
+        let leaf = &self.tree.leaves[number];
+        let hits = &self.hits[content.position][number];
+        let chunks = hits.count(content.number) as f32;
+        if chunks == 0.0 {
+            return Ok(None);
+        }
+        let mut score = CLAUSE_SCORE;
+        if leaf.is_exact() {
+            // Subtracting one chunk gives all small files the same share.
+            let share = (chunks / (hits.size(content.number) as f32 - 1.0)).min(1.0);
+            score += MAX_FREQUENCY_BONUS / 2.0
+                * (share + chunks.min(SATURATION_CHUNKS) / SATURATION_CHUNKS);
+        } else {
+            let mut text = content.text(file.reader)?;
+            let mut matches = Vec::new();
+            marks::find(
+                self.index,
+                leaf,
+                &hits.chunks,
+                &mut text,
+                MatchLimit::First,
+                &mut matches,
+            )?;
+            if matches.is_empty() {
+                return Ok(None);
+            }
+        }
+        score += hits.definition_rank(content.number).map_or(0.0, |rank| DEFINITION_SCORES[rank]);
+        if let Leaf::Tokens(Tokens { stem_hash, tests, .. }) = leaf
+            && *stem_hash == Some(file.traits & file_traits::STEM_HASH)
+            && file_traits::stem(file.project.snapshot.path(file.id.file as usize)?)
+                .eq_ignore_ascii_case(tests[0].spelling.as_bytes())
+        {
+            score += FILE_NAME_BONUS;
+        }
+        Ok(Some(score))
+    }
+}

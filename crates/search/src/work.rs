@@ -1,0 +1,26 @@
+//! Counting the reading that a query does.
+
+use srcdex_api::search::ReadStats;
+use srcdex_reader::Result;
+use srcdex_store::segment::{Postings, Roles, Segment};
+
+/// About how many microseconds some steps of a query take, for sharing them among threads.
+pub(crate) mod cost {
+    /// Looking one term up in one segment.
+    pub const LOOKUP: usize = 100;
+    /// Decompressing and searching one chunk.
+    pub const CHUNK: usize = 15;
+    /// Listing the lines of one file.
+    pub const LISTING: usize = 60;
+}
+
+/// [`Segment::read_postings`], counted in `stats`.
+pub(crate) fn read_postings(
+    stats: &mut ReadStats,
+    segment: &Segment,
+    lists: &[Postings],
+    visit: impl FnMut(usize, Roles),
+) -> Result<()> {
+    stats.posting_bytes += lists.iter().map(|list| list.bytes() as u64).sum::<u64>();
+    Ok(segment.read_postings(lists, visit)?)
+}
