@@ -9,7 +9,7 @@ use srcdex_access::{Guard, GuardSettings, Policy, Regime};
 use srcdex_indexer::configuration;
 use srcdex_paths::real_path;
 use srcdex_reader::Index;
-use srcdex_source::slashed;
+use srcdex_source::to_slash_path;
 use srcdex_web::AccessLog;
 
 use crate::output::notice;
@@ -63,7 +63,7 @@ pub fn keep_secrets_out(
         for project in index.projects() {
             let Ok(path) = secret.strip_prefix(real_path(project.root())) else { continue };
             in_trees.push(secret.to_string_lossy().into_owned());
-            if project.find(&slashed(path))?.is_some() {
+            if project.find(&to_slash_path(path))?.is_some() {
                 indexed = Some(secret.clone());
             }
         }

@@ -36,7 +36,7 @@ pub struct Parser {
     loaded: [Option<LoadedGrammar>; GRAMMARS.len()],
     /// What tree-sitter reads in place of the text. Every offset means the same in both.
     input: Vec<u8>,
-    met_syntax_error: bool,
+    had_syntax_error: bool,
 }
 
 impl Parser {
@@ -51,7 +51,7 @@ impl Parser {
         limit: Duration,
     ) -> Option<Analysis> {
         let deadline = Deadline::after(limit);
-        self.met_syntax_error = false;
+        self.had_syntax_error = false;
         let index = GRAMMARS.iter().position(|grammar| grammar.name == language_name)?;
         u32::try_from(text.len() + 1).ok()?;
         let loaded = self.loaded[index].get_or_insert_with(|| LoadedGrammar::new(GRAMMARS[index]));
@@ -61,13 +61,13 @@ impl Parser {
         // This also drops what a parse that ran out of time has left.
         parser.set_language(&loaded.language).ok()?;
         let tree = parse(parser, &self.input, deadline)?;
-        self.met_syntax_error = tree.root_node().has_error();
+        self.had_syntax_error = tree.root_node().has_error();
         walk::analyse(loaded, &tree, text, deadline)
     }
 
     /// Whether the grammar rejected some of the latest text, so that definitions may be missing.
-    pub fn met_syntax_error(&self) -> bool {
-        self.met_syntax_error
+    pub fn had_syntax_error(&self) -> bool {
+        self.had_syntax_error
     }
 }
 

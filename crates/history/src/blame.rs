@@ -79,7 +79,7 @@ impl History<'_> {
             let lines = has_range.then_some(wanted);
             let blamed = repository.blame(&BlameRequest { commit, path, contents, lines })?;
             assign(&mut blame, blamed, repo, &Visibility::of(project)?);
-            mark_cut(&mut blame, &repository.cut_commits());
+            mark_cut(&mut blame, &repository.shallow_commits());
         }
         Ok(blame)
     }
@@ -121,8 +121,8 @@ impl History<'_> {
 }
 
 /// Takes the author off the commits at which a shallow clone ends.
-fn mark_cut(blame: &mut Blame, cut_commits: &[ObjectId]) {
-    for origin in blame.commits.iter_mut().filter(|origin| cut_commits.contains(&origin.id)) {
+fn mark_cut(blame: &mut Blame, shallow_commits: &[ObjectId]) {
+    for origin in blame.commits.iter_mut().filter(|origin| shallow_commits.contains(&origin.id)) {
         origin.author.name = UNKNOWN_AUTHOR.to_owned();
         origin.author.email.clear();
         origin.summary.clear();

@@ -64,7 +64,7 @@ impl<'a> ProjectRepo<'a> {
         let mut repository = repository.ok_or_else(|| {
             Error::History(format!("the repository of {} is gone", folder.display()))
         })?;
-        repository.assume_encoding(encoding_of(self.project.source()));
+        repository.set_encoding(encoding_of(self.project.source()));
         self.interrupt.into_iter().for_each(|interrupt| repository.heed(interrupt.clone()));
         Ok(repository)
     }

@@ -134,7 +134,8 @@ impl<'a> History<'a> {
         let named = repos.iter().map(|(repo, _)| *repo).zip(logs);
         let logs: Vec<RepoLog<'a>> =
             errors_to_notices(named, notices)?.into_iter().flatten().flatten().collect();
-        let cut = logs.iter().find_map(|log| Some((log, *log.repository.cut_commits().first()?)));
+        let cut =
+            logs.iter().find_map(|log| Some((log, *log.repository.shallow_commits().first()?)));
         notices.extend(cut.map(|(log, commit)| {
             format!(
                 "{} is a shallow clone, whose history is cut at {}",

@@ -223,7 +223,7 @@ impl<'a> Analyser<'a> {
             }
             DefinitionSource::Grammar => {
                 match self.parser.analyse(language.name(), text, rules.parse_time()) {
-                    Some(parsed) if self.parser.met_syntax_error() => {
+                    Some(parsed) if self.parser.had_syntax_error() => {
                         Analysis { shortfall: Some(Shortfall::SyntaxError), ..parsed }
                     }
                     Some(parsed) => parsed,

@@ -34,7 +34,7 @@ fn resolve(root: &Path, path: &[u8], target: &[u8]) -> Option<Vec<u8>> {
             other => location.push(other),
         }
     }
-    location.strip_prefix(root).ok().map(srcdex_source::slashed)
+    location.strip_prefix(root).ok().map(srcdex_source::to_slash_path)
 }
 
 impl File<'_> {

@@ -34,7 +34,7 @@ impl<'a> Visibility<'a> {
 
     /// Whether `path`, or a folder above it, is hidden.
     pub fn hides(&self, path: &[u8], is_folder: bool) -> bool {
-        self.exclusions.skip_on_way_to(path, is_folder).is_some()
+        self.exclusions.skip_for_path(path, is_folder).is_some()
             || self.secrets.iter().any(|secret| secret.covers(path))
     }
 

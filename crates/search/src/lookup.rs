@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use fixedbitset::FixedBitSet;
 use srcdex_api::search::ReadStats;
-use srcdex_query::starts_near;
+use srcdex_query::is_fuzzy_prefix;
 use srcdex_reader::Result;
 use srcdex_store::segment::{Segment, Term};
 
@@ -53,7 +53,7 @@ impl TermBounds {
     /// Whether a term may start with `prefix`, which may end inside a character.
     fn may_start(&self, prefix: &[u8]) -> bool {
         let prefix = prefix.utf8_chunks().next().map_or("", |whole| whole.valid());
-        self.near.as_ref().is_none_or(|term| starts_near(prefix, term, self.max_edits))
+        self.near.as_ref().is_none_or(|term| is_fuzzy_prefix(prefix, term, self.max_edits))
     }
 
     #[cfg(test)]

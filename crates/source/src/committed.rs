@@ -42,7 +42,7 @@ pub(crate) fn list(
     repository.files(head, b"", &mut |mut entry| {
         entry.path = [folder, b"/", &entry.path].concat();
         let is_submodule = entry.kind == EntryKind::Submodule;
-        match exclusions.skip_on_way_to(&entry.path, is_submodule) {
+        match exclusions.skip_for_path(&entry.path, is_submodule) {
             Some(excluded) => listing.skips.push(excluded),
             None if is_submodule => {
                 listing.skips.push(skip(&entry.path, false, SkipReason::Submodule, ""))

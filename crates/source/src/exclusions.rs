@@ -32,7 +32,7 @@ impl Exclusions {
     }
 
     /// The skip that hides `path`: that of its outermost excluded ancestor, or else its own.
-    pub fn skip_on_way_to(&self, path: &[u8], is_folder: bool) -> Option<Skip> {
+    pub fn skip_for_path(&self, path: &[u8], is_folder: bool) -> Option<Skip> {
         if self.is_empty() || path.is_empty() {
             return None;
         }

@@ -8,7 +8,7 @@ use srcdex_store::{Selection, SkipReason};
 
 use crate::filter::{Decision, Filter, FolderKind, FolderRules, is_version_control};
 use crate::walk::child_path;
-use crate::{Error, path_of, slashed};
+use crate::{Error, path_of, to_slash_path};
 
 /// The folders of a tree that are neither ignored nor excluded. Paths are relative to its root.
 pub struct Folders {
@@ -25,7 +25,7 @@ fn parent_and_name(path: &[u8]) -> (&[u8], &[u8]) {
 }
 
 impl Folders {
-    /// An empty set, which [`Folders::explore`] fills. `excluded_folder` is never entered.
+    /// An empty set, which [`Folders::scan`] fills. `excluded_folder` is never entered.
     pub fn new(
         root: &Path,
         selection: &Selection,
@@ -42,7 +42,7 @@ impl Folders {
 
     /// The path of `location`, if that is in the tree.
     pub fn path_at(&self, location: &Path) -> Option<Vec<u8>> {
-        location.strip_prefix(&self.filter.root).ok().map(slashed)
+        location.strip_prefix(&self.filter.root).ok().map(to_slash_path)
     }
 
     /// Whether `path` is one of the explored folders.
@@ -56,7 +56,7 @@ impl Folders {
     }
 
     /// Removes the folders at and below `path`, and returns their locations.
-    pub fn forget(&mut self, path: &[u8]) -> Vec<PathBuf> {
+    pub fn remove(&mut self, path: &[u8]) -> Vec<PathBuf> {
         let start = if path.is_empty() { Vec::new() } else { [path, b"/"].concat() };
         let below = self.rules_by_folder.range(start.clone()..).map(|(folder, _)| folder);
         let mut removed: Vec<_> =
@@ -71,7 +71,7 @@ impl Folders {
 
     /// Adds the folders at and below `path`. Each is passed to `enter` before it is read, so that a
     /// watch that starts there misses no subfolder.
-    pub fn explore(&mut self, path: &[u8], mut enter: impl FnMut(&Path)) {
+    pub fn scan(&mut self, path: &[u8], mut enter: impl FnMut(&Path)) {
         let inherited = match path {
             [] => Some(self.filter.rules_above()),
             _ => self.is_folder(path).then(|| self.rules_for(path)).flatten(),

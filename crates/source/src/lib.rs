@@ -19,9 +19,9 @@ pub use credentials::{is_credential_folder, is_token_file};
 pub use exclusions::Exclusions;
 pub use filter::is_version_control;
 pub use folders::Folders;
-pub use read::{Reading, open_ahead, open_unchanged, read_file, read_sample};
+pub use read::{ReadOutcome, open_ahead, open_unchanged, read_file, read_sample};
 pub use touched::Touched;
-pub use walk::{FileKind, FoundFile, Listing, Walker, path_of, slashed};
+pub use walk::{FileKind, FoundFile, Listing, Walker, path_of, to_slash_path};
 
 /// Why a folder cannot be listed at all. An error below the root becomes a skip instead.
 #[derive(Debug, thiserror::Error)]

@@ -18,7 +18,7 @@ const SECOND: i64 = 1_000_000_000;
 
 /// The outcome of [`read_file`].
 #[derive(Clone, Copy, Debug)]
-pub struct Reading {
+pub struct ReadOutcome {
     /// The file's size, times and inode after the read.
     pub stamp: Stamp,
     /// Whether it is larger than the limit, so that only its start was read.
@@ -36,7 +36,7 @@ pub fn read_file(
     limit: u64,
     head: u64,
     bytes: &mut Vec<u8>,
-) -> io::Result<Reading> {
+) -> io::Result<ReadOutcome> {
     let mut attempt = 1;
     loop {
         let file = opened.take().map_or_else(|| open(path), Ok)?;
@@ -53,7 +53,11 @@ pub fn read_file(
                 // No file has this time, so the next update reads it again.
                 stamp.changed = 0;
             }
-            return Ok(Reading { stamp, partial: partial || bytes.len() as u64 > limit, unstable });
+            return Ok(ReadOutcome {
+                stamp,
+                partial: partial || bytes.len() as u64 > limit,
+                unstable,
+            });
         }
         attempt += 1;
     }

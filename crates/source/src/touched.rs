@@ -25,7 +25,7 @@ impl Touched {
     }
 
     /// Whether a touched path is below `folder`, which is not the root.
-    pub fn is_reached_through(&self, folder: &[u8]) -> bool {
+    pub fn has_path_below(&self, folder: &[u8]) -> bool {
         let start = [folder, b"/"].concat();
         self.paths.range(start.clone()..).next().is_some_and(|path| path.starts_with(&start))
     }

@@ -78,7 +78,7 @@ impl WorkTree {
     }
 
     fn path_at(&self, location: &Path) -> Vec<u8> {
-        crate::slashed(location.strip_prefix(&self.top).unwrap_or(location))
+        crate::to_slash_path(location.strip_prefix(&self.top).unwrap_or(location))
     }
 
     /// What the paths in the folder at `location` start with.

@@ -73,7 +73,7 @@ pub fn path_of(root: &Path, path: &[u8]) -> PathBuf {
 }
 
 /// A `relative` path as the index stores it, with `/` between its parts.
-pub fn slashed(relative: &Path) -> Vec<u8> {
+pub fn to_slash_path(relative: &Path) -> Vec<u8> {
     relative.iter().map(Vec::from_os_str_lossy).collect::<Vec<_>>().join(&b'/')
 }
 
@@ -240,7 +240,7 @@ impl Lister<'_> {
             let path = child_path(&folder.path, name);
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_wanted = touched.is_none_or(|touched| touched.paths.contains(&path));
-            let is_ancestor = |touched: &Touched| is_folder && touched.is_reached_through(&path);
+            let is_ancestor = |touched: &Touched| is_folder && touched.has_path_below(&path);
             if !is_wanted && !touched.is_some_and(is_ancestor) {
                 continue;
             }

@@ -61,7 +61,7 @@ pub trait Repository: Send + Sync {
     fn heed(&mut self, interrupt: Interrupt);
 
     /// Decodes messages and names that are not UTF-8 with `encoding`, instead of guessing.
-    fn assume_encoding(&mut self, encoding: Option<&'static Encoding>);
+    fn set_encoding(&mut self, encoding: Option<&'static Encoding>);
 
     /// Whether it was made to have no work tree of its own, though it may have linked ones.
     fn is_declared_bare(&self) -> bool;
@@ -83,7 +83,7 @@ pub trait Repository: Send + Sync {
     fn ignores_case(&self) -> bool;
 
     /// The commits at which a shallow clone's history is cut.
-    fn cut_commits(&self) -> Vec<ObjectId>;
+    fn shallow_commits(&self) -> Vec<ObjectId>;
 
     /// A cheap stamp that changes whenever [`Repository::head`] may have. Read it before the head.
     fn head_stamp(&self) -> HeadStamp;
@@ -92,7 +92,7 @@ pub trait Repository: Send + Sync {
     fn refs_stamp(&self) -> u64;
 
     /// How long a command, such as a checkout, has had the work tree locked. It is cheap.
-    fn busy_for(&self) -> Option<std::time::Duration>;
+    fn lock_age(&self) -> Option<std::time::Duration>;
 
     /// The commit that is checked out, or a bare repository's default. None before the first.
     fn head(&self) -> Result<Option<ObjectId>>;

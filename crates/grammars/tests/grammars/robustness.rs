@@ -23,10 +23,10 @@ fn an_unknown_language_gives_nothing() {
 fn syntax_errors_are_reported() {
     let mut parser = Parser::default();
     parser.analyse("rust", b"fn (", Duration::MAX);
-    assert!(parser.met_syntax_error());
+    assert!(parser.had_syntax_error());
     for (language, source, _) in FIXTURES {
         parser.analyse(language, source.as_bytes(), Duration::MAX);
-        assert!(!parser.met_syntax_error(), "{language}");
+        assert!(!parser.had_syntax_error(), "{language}");
     }
 }
 

@@ -119,7 +119,7 @@ fn discover_checkout(
         };
     }
     let checkout = Checkout { stamp: stamp.head, tips: tips.to_vec(), fault: None, ..checkout };
-    repository.assume_encoding(encoding_of(project));
+    repository.set_encoding(encoding_of(project));
     let reader =
         format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
     let open = OpenRepository { repository: repository.into(), boundary: stamp.boundary, reader };

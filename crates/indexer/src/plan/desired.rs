@@ -9,7 +9,7 @@ use srcdex_access::Policy;
 use srcdex_api::Failure;
 use srcdex_paths::real_path;
 use srcdex_reader::Index;
-use srcdex_source::slashed;
+use srcdex_source::to_slash_path;
 use srcdex_store::{ProjectSource, Run, RunKind, Selection};
 
 use super::unused::{Applied, ProjectGlob};
@@ -253,7 +253,7 @@ impl<'a> Builder<'a> {
     fn secrets_in(&self, root: &Path) -> Vec<String> {
         let root = real_path(root);
         let inside = self.secret_files.iter().filter_map(|file| file.strip_prefix(&root).ok());
-        inside.map(|path| String::from_utf8_lossy(&slashed(path)).into_owned()).collect()
+        inside.map(|path| String::from_utf8_lossy(&to_slash_path(path)).into_owned()).collect()
     }
 
     /// The folders in a folder of projects, linked ones too, except those that hold no source.

@@ -69,7 +69,7 @@ fn exclusion_matches(glob: &str, skips: &[Skip]) -> bool {
     let Ok(exclusion) = Exclusions::new(&selection) else { return false };
     skips.iter().any(|skip| {
         let path = skip.path.strip_suffix(b"/").unwrap_or(&skip.path);
-        exclusion.skip_on_way_to(path, skip.is_folder()).is_some()
+        exclusion.skip_for_path(path, skip.is_folder()).is_some()
             || skip.covers(glob.trim_start_matches('/').as_bytes())
     })
 }

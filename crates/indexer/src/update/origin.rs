@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 use srcdex_reader::Result;
-use srcdex_source::{FileKind, FoundFile, Reading, path_of};
+use srcdex_source::{FileKind, FoundFile, ReadOutcome, path_of};
 use srcdex_syntax::BINARY_PROBE_BYTES;
 use srcdex_vcs::{Object, ObjectId, ObjectReader, Repository};
 
@@ -56,9 +56,9 @@ impl ContentReader {
         opened: Option<File>,
         limit: u64,
         bytes: &mut Vec<u8>,
-    ) -> Result<io::Result<Reading>> {
+    ) -> Result<io::Result<ReadOutcome>> {
         let stamp = file.stamp;
-        let reading = |partial| Ok(Reading { stamp, partial, unstable: false });
+        let reading = |partial| Ok(ReadOutcome { stamp, partial, unstable: false });
         Ok(match origin {
             Origin::Folder(root) if file.kind == FileKind::Link => {
                 path_of(root, &file.path).read_link().and_then(|target| {

@@ -157,7 +157,7 @@ impl Versions {
         {
             return version.add(run);
         }
-        let skip = match exclusions.skip_on_way_to(&entry.path, !is_file) {
+        let skip = match exclusions.skip_for_path(&entry.path, !is_file) {
             Some(excluded) => excluded,
             None if !is_file => plain_skip(entry.path, SkipReason::Submodule),
             None => {

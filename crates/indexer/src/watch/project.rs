@@ -170,8 +170,8 @@ impl WatchedProject {
         };
         let is_busy = |(folder, watched): (&Vec<u8>, &WatchedRepository)| {
             let touched = &pending.touched;
-            (folder.is_empty() || touched.covers(folder) || touched.is_reached_through(folder))
-                && watched.repository.busy_for().is_some_and(|age| age < MAX_LOCK_AGE)
+            (folder.is_empty() || touched.covers(folder) || touched.has_path_below(folder))
+                && watched.repository.lock_age().is_some_and(|age| age < MAX_LOCK_AGE)
         };
         if self.repositories.iter().any(is_busy) {
             pending.reset(now);
@@ -189,7 +189,7 @@ impl WatchedProject {
 
     /// Forgets its folders, and returns them.
     pub fn release(&mut self) -> Vec<PathBuf> {
-        self.folders.as_mut().map(|folders| folders.forget(b"")).unwrap_or_default()
+        self.folders.as_mut().map(|folders| folders.remove(b"")).unwrap_or_default()
     }
 
     /// Renews the watches of the pending paths, and returns those paths. An update must follow, to
@@ -214,7 +214,7 @@ impl WatchedProject {
         if let Some(folders) = &mut self.folders {
             // A renamed folder keeps its watch, so those under its old name must end first.
             let mut old: HashSet<PathBuf> =
-                touched.outermost().flat_map(|path| folders.forget(path)).collect();
+                touched.outermost().flat_map(|path| folders.remove(path)).collect();
             let unwatch = |old: &mut HashSet<PathBuf>, notifier: &mut Notifier| {
                 old.drain()
                     .filter(|folder| !is_shared(folder))
@@ -224,7 +224,7 @@ impl WatchedProject {
                 unwatch(&mut old, notifier);
             }
             for path in touched.outermost() {
-                folders.explore(path, |folder| {
+                folders.scan(path, |folder| {
                     if !old.remove(folder) {
                         notifier.add(folder, folder == root);
                     }

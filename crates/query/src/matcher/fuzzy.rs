@@ -25,7 +25,7 @@ impl Fuzzy {
 }
 
 /// Whether some text that starts with `prefix` is within `edits` of `term`.
-pub fn starts_near(prefix: &str, term: &str, edits: u8) -> bool {
+pub fn is_fuzzy_prefix(prefix: &str, term: &str, edits: u8) -> bool {
     let ends = term.char_indices().map(|(at, _)| at).chain([term.len()]);
     let shortest = prefix.chars().count().saturating_sub(edits.into());
     let mut ends = ends.skip(shortest).take(1 + 2 * usize::from(edits));

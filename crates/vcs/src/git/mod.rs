@@ -53,7 +53,7 @@ impl Repository for Git {
         self.interrupt = Some(interrupt);
     }
 
-    fn assume_encoding(&mut self, encoding: Option<&'static Encoding>) {
+    fn set_encoding(&mut self, encoding: Option<&'static Encoding>) {
         self.encoding = encoding;
     }
 
@@ -82,7 +82,7 @@ impl Repository for Git {
         self.format.ignores_case
     }
 
-    fn cut_commits(&self) -> Vec<ObjectId> {
+    fn shallow_commits(&self) -> Vec<ObjectId> {
         let list = layout::read_small(&self.location.storage.join("shallow")).unwrap_or_default();
         list.lines().filter_map(ObjectId::from_hex).collect()
     }
@@ -95,7 +95,7 @@ impl Repository for Git {
         stamps::refs(self)
     }
 
-    fn busy_for(&self) -> Option<std::time::Duration> {
+    fn lock_age(&self) -> Option<std::time::Duration> {
         let written = self.git_folder.join("index.lock").metadata().ok()?.modified().ok()?;
         Some(written.elapsed().unwrap_or_else(|ahead| ahead.duration()))
     }

@@ -84,7 +84,7 @@ impl Tally {
         files.bytes += source.text.len() as u64;
         files.incomplete += usize::from(analysis.shortfall.is_some());
         let is_parsed = source.language.definition_source() == DefinitionSource::Grammar;
-        files.with_syntax_errors += usize::from(is_parsed && parser.met_syntax_error());
+        files.with_syntax_errors += usize::from(is_parsed && parser.had_syntax_error());
         source.tags(&analysis)
     }
 
