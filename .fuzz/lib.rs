@@ -1,12 +1,12 @@
 //! What the targets share.
 
-#[path = "../crates/syntax/tests/syntax/promises.rs"]
-mod promises;
+#[path = "../crates/syntax/tests/syntax/invariants.rs"]
+mod invariants;
 
 use std::fs;
 use std::path::PathBuf;
 
-pub use promises::check_promises;
+pub use invariants::check_invariants;
 use srcdex_indexer::{Progress, Update};
 use srcdex_store::ProjectSource;
 use srcdex_syntax::Language;

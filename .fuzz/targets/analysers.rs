@@ -1,7 +1,7 @@
 //! Our own lexers and recognisers give a valid analysis of any text.
 #![no_main]
 
-use srcdex_fuzz::{check_promises, split_language};
+use srcdex_fuzz::{check_invariants, split_language};
 use srcdex_syntax::{Language, decode, filecheck, words};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -14,5 +14,5 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert!(words::tokens(text).all(|token| token.range().end <= text.len()));
     let mut analysis = language.analyse(text);
     filecheck::overlay(text, &mut analysis);
-    check_promises(&analysis, text);
+    check_invariants(&analysis, text);
 });

@@ -10,6 +10,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         unpack(b"a", bytes, LIMIT).map(|own| own.content)
     {
         assert!(text.len() <= LIMIT && str::from_utf8(&text).is_ok());
-        srcdex_fuzz::check_promises(&analysis, &text);
+        srcdex_fuzz::check_invariants(&analysis, &text);
     }
 });

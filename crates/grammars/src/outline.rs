@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use srcdex_syntax::{Analysis, Containers, Definition, Kind, Span};
+use srcdex_syntax::{Analysis, ContainerInterner, Definition, Kind, Span};
 use tree_sitter::Node;
 
 use crate::grammar::{Grammar, LoadedGrammar, Rule, Selector};
@@ -42,7 +42,7 @@ pub(crate) struct Outline<'a> {
     grammar: &'static Grammar,
     text: &'a [u8],
     definitions: Vec<Definition>,
-    containers: Containers,
+    containers: ContainerInterner,
     scope: Scope,
     frames: Vec<Frame<'a>>,
     /// The names that assignments have defined in each container, and where their scopes end.
@@ -59,7 +59,7 @@ impl<'a> Outline<'a> {
             grammar: loaded.grammar,
             text,
             definitions: Vec::new(),
-            containers: Containers::default(),
+            containers: ContainerInterner::default(),
             scope: Scope { end: u32::MAX, ..Scope::default() },
             frames: Vec::new(),
             assigned: HashMap::new(),

@@ -174,7 +174,7 @@ impl<'a> Analyser<'a> {
             text.len()
         );
         analyser += &match language.definition_source() {
-            DefinitionSource::Own => {
+            DefinitionSource::BuiltIn => {
                 rules.macros_for(text).map(|rule| format!(" {}", key::macro_rule(rule))).collect()
             }
             DefinitionSource::Grammar => format!(" {} {}", srcdex_grammars::REVISION, time()),
@@ -217,7 +217,7 @@ impl<'a> Analyser<'a> {
             Analysis { shortfall: shortfall.or(analysis.shortfall), ..analysis }
         };
         let mut analysis = match language.definition_source() {
-            DefinitionSource::Own => lexed(None),
+            DefinitionSource::BuiltIn => lexed(None),
             DefinitionSource::Grammar if text.len() > MAX_PARSED_BYTES => {
                 lexed(Some(Shortfall::TooLarge))
             }

@@ -183,7 +183,7 @@ impl Index {
         let blob = content.blob()?;
         let (mark, view): (&[u8], _) = match blob.decoding {
             Decoding::Verbatim => (b"", View::Text),
-            Decoding::MarkRemoved => ("\u{feff}".as_bytes(), View::Text),
+            Decoding::BomRemoved => ("\u{feff}".as_bytes(), View::Text),
             Decoding::Legacy | Decoding::Utf16 => (b"", View::Original),
             Decoding::Unpacked => return Ok(None),
         };

@@ -9,13 +9,13 @@ const MAX_NAME_BYTES: usize = 512;
 
 /// The containers of a text, while it is analysed.
 #[derive(Default)]
-pub struct Containers {
+pub struct ContainerInterner {
     list: Vec<Container>,
     /// The types and namespaces, which may be reopened or named by a qualifier.
     by_name: HashMap<String, u32>,
 }
 
-impl Containers {
+impl ContainerInterner {
     /// The container `word` inside `parent`. With no `kind`, an existing one of any kind is reused.
     pub fn child(
         &mut self,

@@ -17,7 +17,7 @@ pub enum Decoding {
     /// The text is the bytes: UTF-8, perhaps with some stray bytes.
     Verbatim = 0,
     /// The text is the bytes after a UTF-8 byte-order mark.
-    MarkRemoved = 1,
+    BomRemoved = 1,
     /// Converted from UTF-16, as ripgrep does too.
     Utf16 = 2,
     /// Converted from a detected encoding such as Latin-1 or GBK, which ripgrep reads as bytes.
@@ -30,7 +30,7 @@ impl Decoding {
     /// The decoding stored under `code`.
     pub fn from_code(code: u8) -> Option<Decoding> {
         use Decoding::*;
-        [Verbatim, MarkRemoved, Utf16, Legacy, Unpacked].get(usize::from(code)).copied()
+        [Verbatim, BomRemoved, Utf16, Legacy, Unpacked].get(usize::from(code)).copied()
     }
 }
 
@@ -77,7 +77,7 @@ pub fn decode_file<'a>(
         }
         None => (Cow::Borrowed(bytes), &[][..], Decoding::Verbatim),
         Some((encoding, mark)) if encoding == UTF_8 => {
-            (Cow::Borrowed(&bytes[mark..]), &[][..], Decoding::MarkRemoved)
+            (Cow::Borrowed(&bytes[mark..]), &[][..], Decoding::BomRemoved)
         }
         Some((encoding, mark)) => (convert(encoding, &bytes[mark..]), bytes, Decoding::Utf16),
     };

@@ -58,7 +58,7 @@ pub(crate) struct Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DefinitionSource {
     /// [`Language::analyse`], if there are any.
-    Own,
+    BuiltIn,
     /// The tree-sitter grammar of the language's name. [`Language::analyse`] is the fallback.
     Grammar,
     /// Universal Ctags' parser of this name. [`Language::analyse`] gives the regions.
@@ -91,7 +91,7 @@ pub(crate) const TEXT: Row = Row {
     has_references: true,
     joiners: b"",
     ignores_case: false,
-    definitions: DefinitionSource::Own,
+    definitions: DefinitionSource::BuiltIn,
 };
 
 const BASIC: &[Row] = &[

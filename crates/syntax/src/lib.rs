@@ -18,7 +18,7 @@ mod tables;
 pub mod words;
 
 pub use analysis::{Analysis, Container, Definition, Region, RegionKind, Shortfall, Span};
-pub use containers::Containers;
+pub use containers::ContainerInterner;
 pub use decode::{
     BINARY_PROBE_BYTES, Decoded, Decoding, Encoding, decode, decode_file, decode_with,
 };

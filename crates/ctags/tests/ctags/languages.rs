@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use srcdex_syntax::Analysis;
 
-use crate::{analyse, check_promises, installed, outline, unmark};
+use crate::{analyse, check_invariants, installed, outline, unmark};
 
 /// Some parsers never finish on some broken texts.
 const BRIEF: Duration = Duration::from_millis(200);
@@ -184,7 +184,7 @@ fn random_input() {
             }
             let mut analysis = Analysis { regions, ..Default::default() };
             let _ = session.definitions(parser, b"a", &text, BRIEF, &mut analysis);
-            check_promises(&analysis, &text);
+            check_invariants(&analysis, &text);
         }
     }
 }

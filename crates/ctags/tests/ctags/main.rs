@@ -2,14 +2,14 @@
 //!
 //! `SRCDEX_TEST_CTAGS` names another installation to test.
 
+#[path = "../../../syntax/tests/syntax/invariants.rs"]
+mod invariants;
 mod languages;
 mod places;
 #[cfg(unix)]
 mod programs;
-#[path = "../../../syntax/tests/syntax/promises.rs"]
-mod promises;
 
-use promises::check_promises;
+use invariants::check_invariants;
 use std::env;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -81,6 +81,6 @@ fn outline(analysis: &Analysis, text: &str) -> String {
 fn analyse(session: &mut Session, parser: &str, text: &[u8], regions: Vec<Region>) -> Analysis {
     let mut analysis = Analysis { regions, ..Analysis::default() };
     session.definitions(parser, b"a", text, LIMIT, &mut analysis).unwrap();
-    check_promises(&analysis, text);
+    check_invariants(&analysis, text);
     analysis
 }

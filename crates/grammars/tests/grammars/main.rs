@@ -1,12 +1,12 @@
 //! Tests of the grammars, through the public interface.
 
 mod definitions;
-#[path = "../../../syntax/tests/syntax/promises.rs"]
-mod promises;
+#[path = "../../../syntax/tests/syntax/invariants.rs"]
+mod invariants;
 mod regions;
 mod robustness;
 
-use promises::check_promises;
+use invariants::check_invariants;
 use std::time::Duration;
 
 use srcdex_grammars::Parser;
@@ -19,7 +19,7 @@ fn analyse(language: &str, text: &[u8]) -> Analysis {
         || format!("{language} {:?}", String::from_utf8_lossy(&text[..text.len().min(2000)]));
     let analysis = Parser::default().analyse(language, text, Duration::from_secs(60));
     let analysis = analysis.unwrap_or_else(|| panic!("no analysis of {}", context()));
-    check_promises(&analysis, text);
+    check_invariants(&analysis, text);
     analysis
 }
 

@@ -11,7 +11,7 @@ use std::io;
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use srcdex_syntax::words::{self, Stretch};
+use srcdex_syntax::words::{self, TokenBatch};
 use srcdex_syntax::{Language, Region};
 
 use super::postings::Roles;
@@ -115,12 +115,12 @@ pub(super) struct TermCollector {
     arena: TermArena,
     log: TermLog,
     /// This and the following fields are scratch space.
-    stretch: Stretch,
+    batch: TokenBatch,
     pending: Box<[PendingWord; 2 * BATCH]>,
     roles: Vec<u8>,
-    /// The roles of each run of symbols in the stretch, with the top bit set if it is there.
+    /// The roles of each run of symbols in the batch, with the top bit set if it is there.
     run_roles: Box<[u8; SYMBOL_RUNS]>,
-    /// The distinct runs in the stretch.
+    /// The distinct runs in the batch.
     runs: Vec<SymbolRun>,
 }
 
@@ -135,7 +135,7 @@ impl TermCollector {
         Ok(TermCollector {
             words: TermTable::new()?,
             symbols: Box::new([Entry::default(); SYMBOL_RUNS]),
-            stretch: Stretch::default(),
+            batch: TokenBatch::default(),
             pending: Box::new([PendingWord::default(); _]),
             roles: Vec::new(),
             run_roles: Box::new([0; SYMBOL_RUNS]),
@@ -165,7 +165,7 @@ impl TermCollector {
         cursor.fill(offset..offset + chunk.len(), &mut self.roles);
         let mut from = 0;
         while from < chunk.len() {
-            from = self.stretch.cut(chunk, from);
+            from = self.batch.fill(chunk, from);
             self.add_words(chunk, language)?;
             self.add_symbols(chunk);
         }
@@ -174,12 +174,12 @@ impl TermCollector {
 
     #[inline(never)]
     fn add_words(&mut self, chunk: &[u8], language: Language) -> io::Result<()> {
-        let TermCollector { words: table, arena, log, stretch, roles, pending, .. } = self;
+        let TermCollector { words: table, arena, log, batch, roles, pending, .. } = self;
         let has_suffixes = language.has_number_suffixes();
         let always = Roles::of_language(language);
         let mut is_joiner = [false; 256];
         language.joiners().iter().for_each(|&byte| is_joiner[usize::from(byte)] = true);
-        let (starts, ends) = stretch.words();
+        let (starts, ends) = batch.words();
         let roles_at = &roles[..chunk.len()];
         let is_digit = |at: usize| chunk[at].wrapping_sub(b'0') < 10;
         for (starts, ends) in starts.chunks(BATCH).zip(ends.chunks(BATCH)) {
@@ -223,10 +223,10 @@ impl TermCollector {
 
     #[inline(never)]
     fn add_symbols(&mut self, chunk: &[u8]) {
-        let TermCollector { symbols, arena, log, stretch, roles, run_roles, runs, .. } = self;
-        runs.resize(runs.len().max(stretch.symbols().len() + 1), SymbolRun::default());
+        let TermCollector { symbols, arena, log, batch, roles, run_roles, runs, .. } = self;
+        runs.resize(runs.len().max(batch.symbols().len() + 1), SymbolRun::default());
         let mut count = 0;
-        for &at in stretch.symbols() {
+        for &at in batch.symbols() {
             let code = run_code(&chunk[at as usize..]);
             runs[count] = SymbolRun { code: code as u32, first_offset: at };
             count += usize::from(run_roles[code] == 0);

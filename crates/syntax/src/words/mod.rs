@@ -3,13 +3,13 @@
 //! The rules are OpenGrok's, but for one: a run of Chinese, Japanese or Thai characters is a word
 //! of its own, so that a Latin name inside such a sentence can be found.
 
-mod stretch;
+mod batch;
 
 use std::ops::Range;
 
 use wide::u8x16;
 
-pub use self::stretch::Stretch;
+pub use self::batch::TokenBatch;
 use crate::scan::{char_at, is_name_byte, within};
 
 /// The classes of [`Token`].

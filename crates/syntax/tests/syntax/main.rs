@@ -5,17 +5,17 @@ mod c;
 mod compiler;
 mod cpp;
 mod detection;
+mod invariants;
 mod lexing;
 mod macro_rules;
 mod objc;
 mod preprocessor;
-mod promises;
 mod recognition;
 mod regions;
 mod robustness;
 mod table_robustness;
 
-use promises::check_promises;
+use invariants::check_invariants;
 use srcdex_syntax::{Analysis, Language, RegionKind};
 
 fn language(name: &str) -> Language {
@@ -95,6 +95,6 @@ fn outline(analysis: &Analysis, source: &str) -> Vec<String> {
 #[track_caller]
 fn analyse(language: Language, text: &[u8]) -> Analysis {
     let analysis = language.analyse(text);
-    check_promises(&analysis, text);
+    check_invariants(&analysis, text);
     analysis
 }

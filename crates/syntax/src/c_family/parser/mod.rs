@@ -19,7 +19,7 @@ mod types;
 use self::name::Name;
 use super::Dialect;
 use super::token::{Tag, Token};
-use crate::{Analysis, Containers, Definition, Kind, MacroRules, Shortfall, Span};
+use crate::{Analysis, ContainerInterner, Definition, Kind, MacroRules, Shortfall, Span};
 
 /// Bodies nested deeper than this are skipped and reported, which bounds the stack.
 const MAX_DEPTH: u32 = 100;
@@ -39,7 +39,7 @@ pub(super) fn parse(
         dialect,
         rules,
         definitions: &mut analysis.definitions,
-        containers: Containers::default(),
+        containers: ContainerInterner::default(),
         depth: 0,
         shortfall: None,
         entered_to: 0,
@@ -90,7 +90,7 @@ struct Parser<'a> {
     dialect: Dialect,
     rules: &'a MacroRules,
     definitions: &'a mut Vec<Definition>,
-    containers: Containers,
+    containers: ContainerInterner,
     depth: u32,
     shortfall: Option<Shortfall>,
     /// The token after the last bracket that was entered. Earlier brackets are not entered again.

@@ -28,7 +28,7 @@ fn check_regions(name: &str, marked: &str) {
 fn overlaid(name: &str, text: &[u8]) -> Analysis {
     let mut analysis = crate::analyse(language(name), text);
     srcdex_syntax::filecheck::overlay(text, &mut analysis);
-    crate::check_promises(&analysis, text);
+    crate::check_invariants(&analysis, text);
     analysis
 }
 

@@ -2,8 +2,8 @@
 
 use super::{TokenKind, in_word, masks, tokens, within};
 
-/// A stretch ends at about this many bytes.
-const MAX_STRETCH_BYTES: usize = 16 * 1024;
+/// A batch ends at about this many bytes.
+const MAX_BATCH_BYTES: usize = 16 * 1024;
 
 /// Ascending offsets. The entries past `count` are scratch space.
 #[derive(Default)]
@@ -14,7 +14,7 @@ struct Offsets {
 
 impl Offsets {
     fn reset(&mut self) {
-        self.offsets.resize(MAX_STRETCH_BYTES + 2 * 64, 0);
+        self.offsets.resize(MAX_BATCH_BYTES + 2 * 64, 0);
         self.count = 0;
     }
 
@@ -42,13 +42,13 @@ impl Offsets {
 
 /// The tokens that [`tokens`] gives for one batch of text, grouped by kind.
 #[derive(Default)]
-pub struct Stretch {
+pub struct TokenBatch {
     starts: Offsets,
     ends: Offsets,
     symbols: Offsets,
 }
 
-impl Stretch {
+impl TokenBatch {
     /// Where each word or number starts, and where each ends.
     pub fn words(&self) -> (&[u32], &[u32]) {
         (&self.starts.offsets[..self.starts.count], &self.ends.offsets[..self.starts.count])
@@ -59,17 +59,17 @@ impl Stretch {
         &self.symbols.offsets[..self.symbols.count]
     }
 
-    /// Tokenises the stretch of `text` that starts at `from`, and returns the start of the next.
-    pub fn cut(&mut self, text: &[u8], from: usize) -> usize {
+    /// Tokenises the batch of `text` that starts at `from`, and returns the start of the next.
+    pub fn fill(&mut self, text: &[u8], from: usize) -> usize {
         [&mut self.starts, &mut self.ends, &mut self.symbols].into_iter().for_each(Offsets::reset);
         let tail = &text[from..];
-        if tail.len() <= MAX_STRETCH_BYTES && tail.is_ascii() {
-            cut_ascii(self, text, from);
+        if tail.len() <= MAX_BATCH_BYTES && tail.is_ascii() {
+            fill_ascii(self, text, from);
             return text.len();
         }
         for token in tokens(tail) {
             match token.kind {
-                _ if token.start >= MAX_STRETCH_BYTES => return from + token.start,
+                _ if token.start >= MAX_BATCH_BYTES => return from + token.start,
                 TokenKind::Symbol => self.symbols.push(from + token.start),
                 _ => {
                     self.starts.push(from + token.start);
@@ -82,7 +82,7 @@ impl Stretch {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
+fn fill_ascii(batch: &mut TokenBatch, text: &[u8], from: usize) {
     // Carries from the previous block: the class of its last byte, each in the lowest bit.
     let mut last_word = 0;
     let mut last_number = 0;
@@ -110,9 +110,9 @@ fn cut_ascii(stretch: &mut Stretch, text: &[u8], from: usize) {
             dots &= dots - 1;
         }
         let suffixes = after_number & word & !digit;
-        stretch.starts.extend(base, word & !after_word & !(points << 1 | last_point) | suffixes);
-        stretch.ends.extend(base, after_word & !word & !points | suffixes);
-        stretch.symbols.extend(base, visible & !word & !points);
+        batch.starts.extend(base, word & !after_word & !(points << 1 | last_point) | suffixes);
+        batch.ends.extend(base, after_word & !word & !points | suffixes);
+        batch.symbols.extend(base, visible & !word & !points);
         last_word = word >> 63;
         last_number = number >> 63;
         last_point = points >> 63;
@@ -127,7 +127,7 @@ mod tests {
     fn gives_the_same_tokens_as_one_by_one() {
         let pieces = ["a", "_Z9", "7", "42", ".", ".", " ", "\n", "->", "\x7f", "\x01", "é", "缓"];
         let mut random = fastrand::Rng::with_seed(3);
-        let mut stretch = Stretch::default();
+        let mut batch = TokenBatch::default();
         for round in 0..3000 {
             let count = if round % 100 < 2 { 30_000 } else { 200 };
             let kinds = 11 + round % 2 * 2;
@@ -136,10 +136,10 @@ mod tests {
             let mut actual = Vec::new();
             let mut from = 0;
             while from < text.len() {
-                from = stretch.cut(text.as_bytes(), from);
-                let (starts, ends) = stretch.words();
+                from = batch.fill(text.as_bytes(), from);
+                let (starts, ends) = batch.words();
                 actual.extend(starts.iter().zip(ends).map(|(&start, &end)| (start, end, false)));
-                actual.extend(stretch.symbols().iter().map(|&at| (at, at + 1, true)));
+                actual.extend(batch.symbols().iter().map(|&at| (at, at + 1, true)));
             }
             actual.sort();
             let expected = tokens(text.as_bytes()).map(|token| {

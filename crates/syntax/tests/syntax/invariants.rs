@@ -3,7 +3,7 @@
 use srcdex_syntax::Analysis;
 
 #[track_caller]
-pub fn check_promises(analysis: &Analysis, text: &[u8]) {
+pub fn check_invariants(analysis: &Analysis, text: &[u8]) {
     let context = || String::from_utf8_lossy(&text[..text.len().min(2000)]);
     let mut previous_end = 0;
     for region in &analysis.regions {
