@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visibility {
     Global,
+    /// Global, and with a body of statements.
+    Routine,
     Member,
     Local,
     Declaration,
@@ -41,7 +43,7 @@ macro_rules! kinds {
 }
 
 kinds! {
-    0 Function "function" Global,
+    0 Function "function" Routine,
     1 Macro "macro" Global,
     2 Variable "variable" Global,
     3 Struct "struct" Global,
@@ -57,7 +59,7 @@ kinds! {
     13 Label "label" Local,
     14 Prototype "prototype" Declaration,
     15 ExternVar "externvar" Declaration,
-    16 Method "method" Global,
+    16 Method "method" Routine,
     17 Interface "interface" Global,
     18 Implementation "implementation" Global,
     19 Protocol "protocol" Global,
@@ -74,8 +76,8 @@ kinds! {
     30 Object "object" Global,
     31 Annotation "annotation" Global,
     32 EnumConstant "enumConstant" Global,
-    33 SingletonMethod "singletonMethod" Global,
-    34 Generator "generator" Global,
+    33 SingletonMethod "singletonMethod" Routine,
+    34 Generator "generator" Routine,
     35 Event "event" Member,
     36 Record "record" Global,
     37 Multiclass "multiclass" Global,
@@ -102,16 +104,16 @@ kinds! {
     // For what Universal Ctags calls by a name that is not here.
     58 Unknown "unknown" Member,
     // Routines.
-    59 Subroutine "subroutine" Global,
-    60 Procedure "procedure" Global,
-    61 Subprogram "subprogram" Global,
-    62 Task "task" Global,
+    59 Subroutine "subroutine" Routine,
+    60 Procedure "procedure" Routine,
+    61 Subprogram "subprogram" Routine,
+    62 Task "task" Routine,
     63 Entry "entry" Global,
-    64 Feature "feature" Global,
-    65 Filter "filter" Global,
-    66 Inline "inline" Global,
-    67 Subst "subst" Global,
-    68 Trigger "trigger" Global,
+    64 Feature "feature" Routine,
+    65 Filter "filter" Routine,
+    66 Inline "inline" Routine,
+    67 Subst "subst" Routine,
+    68 Trigger "trigger" Routine,
     69 Paragraph "paragraph" Global,
     70 Subprogspec "subprogspec" Declaration,
     71 Entryspec "entryspec" Declaration,
@@ -233,26 +235,11 @@ impl Kind {
 
     /// Whether someone who searches for the name most likely wants this definition.
     pub fn is_prominent(self) -> bool {
-        self.visibility() == Visibility::Global
+        matches!(self.visibility(), Visibility::Global | Visibility::Routine)
     }
 
     /// Whether listings say `in NAME()` for the lines of such a definition.
     pub fn opens_scope(self) -> bool {
-        matches!(
-            self,
-            Kind::Function
-                | Kind::Method
-                | Kind::SingletonMethod
-                | Kind::Generator
-                | Kind::Subroutine
-                | Kind::Procedure
-                | Kind::Subprogram
-                | Kind::Task
-                | Kind::Feature
-                | Kind::Filter
-                | Kind::Inline
-                | Kind::Subst
-                | Kind::Trigger
-        )
+        self.visibility() == Visibility::Routine
     }
 }

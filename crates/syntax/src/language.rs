@@ -29,7 +29,8 @@ pub(crate) struct Row {
     pub code: u8,
     pub name: &'static str,
     pub aliases: &'static [&'static str],
-    pub opengrok_type: &'static str,
+    /// The name that `type:` takes, which is OpenGrok's. `None` if it is `name`.
+    pub opengrok_type: Option<&'static str>,
     pub revision: u32,
     /// Extensions that identify the language. One in lower case also matches in any other case.
     pub extensions: &'static [&'static str],
@@ -79,7 +80,7 @@ pub(crate) const TEXT: Row = Row {
     code: 1,
     name: "text",
     aliases: &[],
-    opengrok_type: "plain",
+    opengrok_type: None,
     revision: 1,
     extensions: &[],
     file_names: &[],
@@ -95,8 +96,8 @@ pub(crate) const TEXT: Row = Row {
 };
 
 const BASIC: &[Row] = &[
-    Row { code: 0, name: "binary", opengrok_type: "file", ..TEXT },
-    Row { code: 1, aliases: &["plain", "txt"], ..TEXT },
+    Row { code: 0, name: "binary", opengrok_type: Some("file"), ..TEXT },
+    Row { code: 1, aliases: &["plain", "txt"], opengrok_type: Some("plain"), ..TEXT },
 ];
 
 /// The families of languages. Each keeps its own rows.
@@ -183,7 +184,7 @@ impl Language {
 
     /// The names under which `type:` finds a file of this language at `path`.
     pub fn opengrok_types(self, path: &[u8]) -> impl Iterator<Item = &'static str> {
-        let primary = self.row().opengrok_type;
+        let primary = self.row().opengrok_type.unwrap_or(self.name());
         // To OpenGrok these are always C, and saved queries rely on that.
         let has_extension = |wanted: &[u8]| wanted.eq_ignore_ascii_case(detect::extension(path));
         let has_c_extension = has_extension(b"c") || has_extension(b"d") || has_extension(b"x");

@@ -14,7 +14,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 2,
         name: "c",
-        opengrok_type: "c",
         extensions: &["c", "h", "i", "l", "y", "lex", "yacc", "xs"],
         claims: &[
             Claim { extensions: &["h"], recognise: sniff::header },
@@ -26,7 +25,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 3,
         name: "cpp",
         aliases: &["c++", "cxx", "cc", "cplusplus"],
-        opengrok_type: "cxx",
+        opengrok_type: Some("cxx"),
         extensions: &[
             "C", "H", "cpp", "hpp", "cc", "hh", "c++", "h++", "cxx", "hxx", "txx", "tcc", "ii",
         ],
@@ -40,16 +39,16 @@ pub(crate) const ROWS: &[Row] = &[
         code: 4,
         name: "cuda",
         aliases: &["cu"],
-        opengrok_type: "cxx",
+        opengrok_type: Some("cxx"),
         extensions: &["cu", "cuh"],
         ..C_FAMILY
     },
-    Row { code: 5, name: "hip", opengrok_type: "cxx", extensions: &["hip"], ..C_FAMILY },
+    Row { code: 5, name: "hip", opengrok_type: Some("cxx"), extensions: &["hip"], ..C_FAMILY },
     Row {
         code: 6,
         name: "opencl",
         aliases: &["cl", "ocl"],
-        opengrok_type: "c",
+        opengrok_type: Some("c"),
         extensions: &["clcpp"],
         claims: &[Claim { extensions: &["cl"], recognise: sniff::opencl }],
         ..C_FAMILY
@@ -58,7 +57,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 7,
         name: "objc",
         aliases: &["objective-c", "objectivec", "obj-c"],
-        opengrok_type: "c",
+        opengrok_type: Some("c"),
         claims: &[Claim { extensions: &["m"], recognise: sniff::objc }],
         ..C_FAMILY
     },
@@ -66,7 +65,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 8,
         name: "objcpp",
         aliases: &["objective-c++", "objective-cpp", "objc++", "objcxx", "obj-c++"],
-        opengrok_type: "cxx",
+        opengrok_type: Some("cxx"),
         claims: &[Claim { extensions: &["mm"], recognise: sniff::objcpp }],
         ..C_FAMILY
     },

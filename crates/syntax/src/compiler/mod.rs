@@ -15,7 +15,7 @@ use crate::language::{Claim, Row, TEXT};
 
 const ASSEMBLY: u8 = 14;
 
-const DOTTED: Row = Row { joiners: b".$", ..TEXT };
+const DOTTED: Row = Row { opengrok_type: Some("plain"), joiners: b".$", ..TEXT };
 
 pub(crate) const ROWS: &[Row] = &[
     Row {
@@ -39,6 +39,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 12,
         name: "tablegen",
         aliases: &["td", "tblgen"],
+        opengrok_type: Some("plain"),
         extensions: &["td"],
         analyse: |_, text, _| tablegen::analyse(text),
         is_keyword: |_, word| tablegen::is_keyword(word),
@@ -55,7 +56,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: ASSEMBLY,
         name: "asm",
         aliases: &["assembly", "assembler", "s"],
-        opengrok_type: "asm",
+        opengrok_type: Some("asm"),
         extensions: &["s", "asm"],
         claims: &[Claim { extensions: &["inc"], recognise: assembler_macros }],
         analyse: |_, text, rules| assembly::analyse(text, rules),

@@ -23,12 +23,15 @@ const IN_SHELL_STRING: &[Interpolation] = &[
     Variable("$"),
 ];
 
+/// A language that OpenGrok reads as plain text.
+const PLAIN: Row = Row { opengrok_type: Some("plain"), ..LEXED };
+
 pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 50,
         name: "make",
         aliases: &["makefile", "mk", "kbuild", "makefile-gmake"],
-        opengrok_type: "sh",
+        opengrok_type: Some("sh"),
         extensions: &["mk", "gmk", "mak", "make", "am"],
         file_names: &["makefile", "Makefile*", "makefile*", "gnumakefile", "Kbuild*", "Build"],
         interpreters: &["make", "gmake"],
@@ -63,7 +66,7 @@ pub(crate) const ROWS: &[Row] = &[
             ENDWHILE FOREACH FUNCTION IF MACRO NOT OR WHILE",
         ),
         joiners: b"-",
-        ..LEXED
+        ..PLAIN
     },
     Row {
         code: 52,
@@ -83,7 +86,7 @@ pub(crate) const ROWS: &[Row] = &[
             range select source string tristate visible y",
         ),
         joiners: b"-",
-        ..LEXED
+        ..PLAIN
     },
     Row {
         code: 53,
@@ -93,7 +96,7 @@ pub(crate) const ROWS: &[Row] = &[
         analyse: |language, text, _| analyse_with(language, text, b"-,.+@", devicetree::recognise),
         lexicon: &Lexicon::new(&[SLASHES, SLASH_STAR, DIRECTIVE, DOUBLE], ""),
         joiners: b"-,",
-        ..LEXED
+        ..PLAIN
     },
     Row {
         code: 54,
@@ -120,7 +123,7 @@ pub(crate) const ROWS: &[Row] = &[
             SECTIONS SHORT SIZEOF SIZEOF_HEADERS SORT SUBALIGN VERSION",
         ),
         joiners: b".",
-        ..LEXED
+        ..PLAIN
     },
     Row {
         code: 55,
@@ -142,7 +145,7 @@ pub(crate) const ROWS: &[Row] = &[
             "False None True and break continue def elif else for if in lambda load not or pass \
             return",
         ),
-        ..LEXED
+        ..PLAIN
     },
     Row {
         code: 56,
@@ -154,7 +157,7 @@ pub(crate) const ROWS: &[Row] = &[
             &[SLASHES, SLASH_STAR, DOUBLE, BACKTICK.raw().multiline()],
             "false true",
         ),
-        ..LEXED
+        ..PLAIN
     },
     Row {
         code: 57,
@@ -168,13 +171,13 @@ pub(crate) const ROWS: &[Row] = &[
             option optional repeated required reserved returns rpc sfixed32 sfixed64 sint32 sint64 \
             string syntax true uint32 uint64",
         ),
-        ..LEXED
+        ..PLAIN
     },
     Row {
         code: 58,
         name: "shell",
         aliases: &["sh", "bash", "zsh", "ksh", "shell-script"],
-        opengrok_type: "sh",
+        opengrok_type: Some("sh"),
         extensions: &["sh", "bash", "ksh", "kshlib", "zsh", "csh", "tcsh", "bats"],
         file_names: &[".bashrc", ".bash_profile", ".profile", ".zshrc", "PKGBUILD"],
         interpreters: &["sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "csh", "tcsh"],

@@ -28,7 +28,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 110,
         name: "scala",
-        opengrok_type: "scala",
         extensions: &["scala", "sbt"],
         interpreters: &["scala"],
         analyse: scala_swift::scala,
@@ -52,7 +51,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 111,
         name: "swift",
-        opengrok_type: "swift",
         extensions: &["swift"],
         interpreters: &["swift"],
         analyse: scala_swift::swift,
@@ -75,7 +73,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 112,
         name: "ada",
-        opengrok_type: "ada",
         extensions: &["ada", "adb", "ads"],
         lexicon: &Lexicon::new(
             &[line("--"), DOUBLE.doubled(), CHARACTER],
@@ -94,7 +91,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 113,
         name: "pascal",
         aliases: &["delphi"],
-        opengrok_type: "pascal",
         extensions: &["pas", "dpr"],
         lexicon: &Lexicon::new(
             &[SLASHES, block("{", "}"), block("(*", "*)"), SINGLE.doubled()],
@@ -110,7 +106,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 114,
         name: "eiffel",
-        opengrok_type: "eiffel",
         claims: &[Claim {
             extensions: &["e"],
             recognise: |text| claim_if(114, sniff::is_eiffel(text)),
@@ -136,7 +131,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 115,
         name: "cobol",
-        opengrok_type: "cobol",
         extensions: &["cob", "cbl", "cpy"],
         analyse: columns::cobol,
         lexicon: &Lexicon::new(
@@ -157,7 +151,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 116,
         name: "fortran",
         aliases: &["f90", "f77"],
-        opengrok_type: "fortran",
         extensions: &["f", "for", "f77", "f90", "f95", "f03", "f08", "f15", "f18", "cuf"],
         analyse: columns::fortran,
         // Fortran reserves nothing, so these are the words that hardly ever name anything.
@@ -177,7 +170,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 117,
         name: "verilog",
-        opengrok_type: "verilog",
         extensions: &["vh"],
         claims: &[Claim {
             extensions: &["v"],
@@ -191,7 +183,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 118,
         name: "systemverilog",
         aliases: &["sv"],
-        opengrok_type: "verilog",
+        opengrok_type: Some("verilog"),
         extensions: &["sv", "svh"],
         lexicon: &Lexicon::new(
             VERILOG_RULES,

@@ -39,13 +39,12 @@ const TROFF: Row = Row {
 
 /// Configuration files of many syntaxes, which share only `#` comments.
 const SETTINGS: Row =
-    Row { opengrok_type: "sh", lexicon: &Lexicon::new(&[SPACED_HASH], ""), ..LEXED };
+    Row { opengrok_type: Some("sh"), lexicon: &Lexicon::new(&[SPACED_HASH], ""), ..LEXED };
 
 pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 140,
         name: "json",
-        opengrok_type: "json",
         extensions: &["json", "jsonc", "jsonl"],
         lexicon: &Lexicon::new(&[DOUBLE, SLASHES, SLASH_STAR], "false null true"),
         ..LEXED
@@ -54,7 +53,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 141,
         name: "yaml",
         aliases: &["yml"],
-        opengrok_type: "yaml",
         extensions: &["yaml", "yml"],
         file_names: &[".clang-format", ".clang-tidy"],
         lexicon: &Lexicon::new(
@@ -64,12 +62,11 @@ pub(crate) const ROWS: &[Row] = &[
         joiners: b"-",
         ..LEXED
     },
-    Row { code: 142, name: "hcl", opengrok_type: "hcl", extensions: &["hcl"], ..HCL },
+    Row { code: 142, name: "hcl", extensions: &["hcl"], ..HCL },
     Row {
         code: 143,
         name: "terraform",
         aliases: &["tf"],
-        opengrok_type: "terraform",
         extensions: &["tf", "tfvars"],
         definitions: Ctags("Terraform"),
         ..HCL
@@ -78,7 +75,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 144,
         name: "xml",
         aliases: &["html", "nxml"],
-        opengrok_type: "xml",
         extensions: &[
             "xml", "html", "htm", "xhtml", "xaml", "aspx", "ascx", "asax", "xsl", "xslt", "xsd",
             "svg",
@@ -103,22 +99,13 @@ pub(crate) const ROWS: &[Row] = &[
         code: 145,
         name: "troff",
         aliases: &["man", "nroff", "groff", "roff"],
-        opengrok_type: "troff",
         extensions: &["roff", "tmac"],
         ..TROFF
     },
-    Row {
-        code: 146,
-        name: "mandoc",
-        aliases: &["mdoc"],
-        opengrok_type: "mandoc",
-        extensions: &["mdoc"],
-        ..TROFF
-    },
+    Row { code: 146, name: "mandoc", aliases: &["mdoc"], extensions: &["mdoc"], ..TROFF },
     Row {
         code: 147,
         name: "uuencode",
-        opengrok_type: "uuencode",
         extensions: &["uu", "uue", "base64"],
         has_references: false,
         ..TEXT

@@ -10,7 +10,7 @@ use crate::tables::rule::*;
 
 const LISP_RULES: &[Rule] = &[BACKSLASH, line(";"), nested("#|", "|#"), DOUBLE.multiline()];
 
-const LISP: Row = Row { opengrok_type: "lisp", joiners: b"-", ..LEXED };
+const LISP: Row = Row { opengrok_type: Some("lisp"), joiners: b"-", ..LEXED };
 
 pub(crate) const ROWS: &[Row] = &[
     Row {
@@ -64,7 +64,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 93,
         name: "clojure",
         aliases: &["clj"],
-        opengrok_type: "clojure",
+        opengrok_type: Some("clojure"),
         extensions: &["clj", "cljs", "cljx", "cljc"],
         lexicon: &Lexicon::new(
             &[BACKSLASH, line(";"), DOUBLE.multiline()],
@@ -77,7 +77,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 94,
         name: "erlang",
-        opengrok_type: "erlang",
         extensions: &["erl", "hrl", "escript"],
         interpreters: &["escript"],
         lexicon: &Lexicon::new(
@@ -99,7 +98,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 95,
         name: "haskell",
         aliases: &["hs"],
-        opengrok_type: "haskell",
         extensions: &["hs", "hsc"],
         interpreters: &["runhaskell", "runghc"],
         lexicon: &Lexicon::new(
@@ -120,7 +118,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 96,
         name: "ocaml",
         aliases: &["ml", "tuareg"],
-        opengrok_type: "ocaml",
         extensions: &["ml", "mli"],
         interpreters: &["ocaml"],
         lexicon: &Lexicon::new(

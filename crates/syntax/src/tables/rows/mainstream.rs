@@ -45,7 +45,7 @@ macro_rules! ecmascript_keywords {
 }
 
 const TYPESCRIPT: Row = Row {
-    opengrok_type: "typescript",
+    opengrok_type: Some("typescript"),
     lexicon: &Lexicon::new(
         ECMASCRIPT,
         concat!(
@@ -62,7 +62,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 30,
         name: "rust",
         aliases: &["rs"],
-        opengrok_type: "rust",
         extensions: &["rs"],
         lexicon: &Lexicon::new(
             &[
@@ -83,7 +82,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 31,
         name: "go",
         aliases: &["golang"],
-        opengrok_type: "golang",
+        opengrok_type: Some("golang"),
         extensions: &["go"],
         lexicon: &Lexicon::new(
             &[SLASHES, SLASH_STAR, DOUBLE, SINGLE, BACKTICK.raw().multiline()],
@@ -95,7 +94,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 32,
         name: "java",
-        opengrok_type: "java",
         extensions: &["java", "jav", "aidl"],
         lexicon: &Lexicon::new(
             &[SLASHES, SLASH_STAR, TRIPLE_DOUBLE, DOUBLE, SINGLE],
@@ -111,7 +109,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 33,
         name: "kotlin",
         aliases: &["kt"],
-        opengrok_type: "kotlin",
         extensions: &["kt", "kts"],
         interpreters: &["kotlin"],
         lexicon: &Lexicon::new(
@@ -134,7 +131,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 34,
         name: "python",
         aliases: &["py", "python3"],
-        opengrok_type: "python",
         extensions: &["py", "pyi", "pyw"],
         file_names: &["SConstruct", "SConscript", "lit.cfg", "lit.local.cfg", "lit.site.cfg"],
         interpreters: &["python", "pypy"],
@@ -164,7 +160,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 35,
         name: "javascript",
         aliases: &["js", "jsx", "node"],
-        opengrok_type: "javascript",
         extensions: &["js", "jsx", "mjs", "cjs"],
         interpreters: &["node", "nodejs"],
         lexicon: &Lexicon::new(ECMASCRIPT, ecmascript_keywords!()),
@@ -187,7 +182,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 38,
         name: "csharp",
         aliases: &["c#", "cs"],
-        opengrok_type: "csharp",
         extensions: &["cs", "csx"],
         lexicon: &Lexicon::new(
             &[
@@ -217,7 +211,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 39,
         name: "ruby",
         aliases: &["rb"],
-        opengrok_type: "ruby",
         extensions: &["rb", "ruby", "rake", "gemspec"],
         file_names: &["rakefile", "Gemfile", "Vagrantfile", "Podfile"],
         interpreters: &["ruby", "jruby"],
@@ -244,7 +237,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 40,
         name: "php",
-        opengrok_type: "php",
         extensions: &["php", "php3", "php4", "php5", "phps", "phtml"],
         interpreters: &["php"],
         analyse: php::analyse,

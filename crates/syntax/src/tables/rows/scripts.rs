@@ -50,7 +50,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 70,
         name: "perl",
         aliases: &["pl", "cperl"],
-        opengrok_type: "perl",
         extensions: &["plx", "perl", "pm", "ph"],
         claims: &[Claim {
             extensions: &["pl"],
@@ -92,7 +91,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 71,
         name: "lua",
-        opengrok_type: "lua",
         extensions: &["lua"],
         interpreters: &["lua", "luajit"],
         lexicon: &Lexicon::new(
@@ -113,7 +111,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 72,
         name: "r",
-        opengrok_type: "r",
         extensions: &["rdata", "rda", "rds"],
         claims: &[Claim { extensions: &["r"], recognise: |text| claim_if(72, sniff::is_r(text)) }],
         interpreters: &["Rscript"],
@@ -134,7 +131,6 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 73,
         name: "tcl",
-        opengrok_type: "tcl",
         extensions: &["tcl", "tm", "tk", "wish", "exp", "tclx", "itcl", "itk"],
         interpreters: &["tclsh", "wish", "expect"],
         lexicon: &Lexicon::new(
@@ -158,7 +154,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 74,
         name: "powershell",
         aliases: &["pwsh", "ps1"],
-        opengrok_type: "powershell",
         extensions: &["ps1", "psm1", "psd1"],
         interpreters: &["pwsh"],
         lexicon: &Lexicon::new(
@@ -183,7 +178,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 75,
         name: "vb",
         aliases: &["visualbasic", "vbscript", "basic"],
-        opengrok_type: "vb",
         extensions: &["vb", "bas", "vbs"],
         claims: &[Claim {
             extensions: &["cls", "ctl", "frm"],
@@ -205,7 +199,7 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 76,
         name: "awk",
-        opengrok_type: "sh",
+        opengrok_type: Some("sh"),
         extensions: &["awk"],
         interpreters: &["awk", "gawk", "mawk", "nawk"],
         lexicon: &Lexicon::new(
@@ -220,14 +214,13 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 77,
         name: "script",
-        opengrok_type: "sh",
+        opengrok_type: Some("sh"),
         lexicon: &Lexicon::new(&[HASH.at(Place::AfterSpaceOr(b""))], ""),
         ..LEXED
     },
     Row {
         code: 78,
         name: "sql",
-        opengrok_type: "sql",
         extensions: &["sql"],
         lexicon: &Lexicon::new(SQL_RULES, sql_keywords!()),
         ..SQL
@@ -236,7 +229,6 @@ pub(crate) const ROWS: &[Row] = &[
         code: 79,
         name: "plsql",
         aliases: &["pl/sql"],
-        opengrok_type: "plsql",
         extensions: &["pls", "plb", "pld", "pks", "pkb", "pck"],
         lexicon: &Lexicon::new(
             SQL_RULES,
