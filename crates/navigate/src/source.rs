@@ -108,9 +108,7 @@ impl<'a> Source<'a> {
 
     /// A definition that the analysis does not record, such as that of a template's parameter.
     pub fn implied(&self, span: Span, kind: Kind, extent: Span) -> Site {
-        let definition =
-            Definition { span, spelling: None, kind, extent, signature: None, container: None };
-        self.site(&definition)
+        self.site(&Definition::new(span, kind, extent))
     }
 
     /// The definitions and declarations of `name`, the last first.

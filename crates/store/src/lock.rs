@@ -28,13 +28,10 @@ impl Lock {
         // Some systems let nobody read a file that another has locked.
         let _ = (&file).take(WIDTH as u64).read_to_end(&mut content);
         let holder = str::from_utf8(&content).ok().and_then(|text| text.trim().parse().ok());
-        match outcome {
-            Ok(()) => {}
-            Err(TryLockError::Error(cause)) => return Err(Error::Io { path, cause }),
-            Err(TryLockError::WouldBlock) => {
-                return Err(Error::Locked { directory: directory.to_owned(), holder });
-            }
-        }
+        outcome.map_err(|error| match error {
+            TryLockError::Error(cause) => Error::Io { path: path.clone(), cause },
+            TryLockError::WouldBlock => Error::Locked { directory: directory.to_owned(), holder },
+        })?;
         let mut lock = Lock { file, was_abandoned: holder.is_some() };
         lock.sign(&std::process::id().to_string()).at(&path)?;
         Ok(lock)

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::SystemTime;
 
-use crate::container::{Container, ContainerWriter};
+use crate::container::{Container, write_json};
 use crate::directory::{STAGED, ensure_index_folder, file_paths};
 use crate::error::{At, Result};
 use crate::format::{MANIFEST, PROJECT_LIST};
@@ -34,9 +34,7 @@ pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Resu
     if stored.is_ok_and(|file| file.all::<u8>(0).is_ok_and(|bytes| *bytes == json)) {
         return Ok(());
     }
-    let mut file = ContainerWriter::create(&staged, PROJECT_LIST)?;
-    file.section(&json)?;
-    file.finish_and_sync()?;
+    write_json(&staged, PROJECT_LIST, &sources)?;
     fs::rename(&staged, path).at(&staged)
 }
 

@@ -28,13 +28,6 @@ pub struct IndexedRevision {
     pub time: i64,
 }
 
-impl IndexedRevision {
-    /// Whether it is a tag.
-    pub fn is_tag(&self) -> bool {
-        self.full_name.starts_with("refs/tags/")
-    }
-}
-
 /// The revisions of a snapshot being written.
 #[derive(Default)]
 pub struct RevisionTable {

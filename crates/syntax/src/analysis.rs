@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+use zerocopy::TryFromBytes;
+
 use crate::Kind;
 
 /// A half-open range of bytes in a text of less than 4 GiB.
@@ -84,7 +87,7 @@ pub struct Definition {
 impl Definition {
     /// A definition with no spelling, signature or container.
     #[inline]
-    pub(crate) fn new(span: Span, kind: Kind, extent: Span) -> Definition {
+    pub fn new(span: Span, kind: Kind, extent: Span) -> Definition {
         Definition { span, spelling: None, kind, extent, signature: None, container: None }
     }
 
@@ -115,7 +118,7 @@ pub struct Analysis {
 
 /// Why an analysis is incomplete. The codes are stored in the index.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TryFromBytes,
 )]
 #[repr(u8)]
 pub enum Shortfall {
@@ -135,16 +138,6 @@ pub enum Shortfall {
     TooLarge = 7,
     /// The analyser panicked, so only the file's words are indexed.
     Crashed = 8,
-}
-
-impl Shortfall {
-    /// The shortfall stored under `code`.
-    pub fn from_code(code: u8) -> Option<Shortfall> {
-        use Shortfall::*;
-        [TooDeep, TimeLimit, CtagsFailed, UnpackedInPart, NoCtags, SyntaxError, TooLarge, Crashed]
-            .into_iter()
-            .find(|shortfall| *shortfall as u8 == code)
-    }
 }
 
 impl std::fmt::Display for Shortfall {

@@ -11,7 +11,7 @@ pub const BINARY_PROBE_BYTES: usize = 64 * 1024;
 const DETECTOR_SAMPLE_LINES: usize = 256;
 
 /// How a file's bytes relate to its text. The codes are stored in the index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, zerocopy::TryFromBytes)]
 #[repr(u8)]
 pub enum Decoding {
     /// The text is the bytes: UTF-8, perhaps with some stray bytes.
@@ -24,14 +24,6 @@ pub enum Decoding {
     Legacy = 3,
     /// Taken out of a compressed file, an archive or compiled code, which ripgrep does not do.
     Unpacked = 4,
-}
-
-impl Decoding {
-    /// The decoding stored under `code`.
-    pub fn from_code(code: u8) -> Option<Decoding> {
-        use Decoding::*;
-        [Verbatim, BomRemoved, Utf16, Legacy, Unpacked].get(usize::from(code)).copied()
-    }
 }
 
 /// A file as text.

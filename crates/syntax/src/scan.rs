@@ -99,6 +99,11 @@ pub(crate) fn line_start(text: &[u8], at: usize) -> usize {
     memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |end| end + 1)
 }
 
+#[inline]
+pub(crate) fn starts_line(text: &[u8], at: usize) -> bool {
+    matches!(text[..at], [] | [.., b'\n' | b'\r'])
+}
+
 /// The end of any white space at `at`, line ends included.
 #[inline(always)]
 pub(crate) fn space_end(text: &[u8], at: usize) -> usize {

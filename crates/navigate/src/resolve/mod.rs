@@ -150,12 +150,12 @@ impl<'a> Resolver<'a> {
         let across = |marked| self.cross_language.resolve(occurrence, marked);
         file_check::resolve(occurrence).or_else(|| across(true)).or_else(|| {
             let language = source.language();
-            let is_keyword = |word| !language.is_name(word) && language.is_keyword(word);
+
             let native = match source.region_at(span.start) {
                 _ if site.is_some() => Resolved::of(site),
                 Some(region) if region.kind == RegionKind::Keyword => Resolved::default(),
                 Some(_) => self.guesser.guess(occurrence, |_| Some(0)),
-                None if is_keyword(occurrence.name()) => return Resolved::default(),
+                None if language.is_keyword(occurrence.name()) => return Resolved::default(),
                 None => self.for_language(language).resolve(occurrence),
             };
             let is_guess = native.certainty == Certainty::Guess;

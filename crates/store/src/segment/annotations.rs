@@ -179,8 +179,7 @@ impl PageReader<'_> {
             start: span.start.checked_sub(self.number(BEFORE_NAMES)?)?,
             end: span.start.checked_add(self.number(FROM_NAMES)?)?,
         };
-        let mut definition =
-            Definition { span, spelling: None, kind, extent, signature: None, container: None };
+        let mut definition = Definition::new(span, kind, extent);
         if flags & HAS_SIGNATURE != 0 {
             definition.signature = Some(self.span(SIGNATURES, span.end)?);
         }

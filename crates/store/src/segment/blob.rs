@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use srcdex_syntax::{Analysis, Decoding, Language, Shortfall};
 use zerocopy::little_endian::U32;
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, TryFromBytes, Unaligned};
 
 use super::{Segment, section};
 use crate::error::Result;
@@ -168,13 +168,14 @@ impl Segment {
         let first = bounds[0].get() as usize;
         let end = bounds[1].get() as usize;
         let middle = first + record.text_chunks.get() as usize;
-        let decoding = Decoding::from_code(record.decoding).filter(|_| middle <= end);
+        let decoding =
+            Decoding::try_read_from_bytes(&[record.decoding]).ok().filter(|_| middle <= end);
         Ok(Blob {
             key: BlobKey(record.key),
             // A later release may know more languages.
             language: Language::from_code(record.language).unwrap_or(Language::PLAIN),
             container: Language::from_code(record.container).filter(|_| record.container != 0),
-            shortfall: Shortfall::from_code(record.shortfall),
+            shortfall: Shortfall::try_read_from_bytes(&[record.shortfall]).ok(),
             decoding: decoding.ok_or_else(|| self.file.damaged("a blob's record is malformed"))?,
             has_lone_returns: record.flags & HAS_LONE_RETURNS != 0,
             has_nul: record.flags & HAS_NUL != 0,

@@ -15,9 +15,6 @@ pub use token::{Tag, Token};
 
 use crate::{Analysis, Language, MacroRules};
 
-/// See [`Language::revision`].
-pub(crate) const REVISION: u32 = 2;
-
 /// A set of the family's extensions to C.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Dialect(u8);

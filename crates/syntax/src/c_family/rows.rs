@@ -3,12 +3,8 @@
 use super::sniff;
 use crate::language::{Claim, Row, TEXT};
 
-const C_FAMILY: Row = Row {
-    revision: super::REVISION,
-    analyse: super::analyse,
-    is_keyword: super::is_keyword,
-    ..TEXT
-};
+const C_FAMILY: Row =
+    Row { revision: 2, analyse: super::analyse, is_keyword: super::is_keyword, ..TEXT };
 
 pub(crate) const ROWS: &[Row] = &[
     Row {

@@ -51,9 +51,7 @@ impl Reader<'_> {
         let text = self.text;
         match text[at] {
             // This line separates a test's inputs, and some do not balance on purpose.
-            b'/' if self.is_separator(at) => {
-                self.close_open_bodies(at);
-            }
+            b'/' if self.is_separator(at) => self.close_open_bodies(at),
             b'#' | b'!' => {
                 if let Some(name) = Name::at(text, at + 1, VALUE_PUNCTUATION)
                     && name.next_non_blank(text) == b'='
@@ -85,7 +83,7 @@ impl Reader<'_> {
         if text[next] == b'(' { self.arguments(next, self.container()) } else { next }
     }
 
-    /// Reads the head of an operation without results, if it is `NAME WORD... @SYMBOL_PUNCTUATION`.
+    /// Reads the head of an operation without results, if it is `NAME WORD... @SYMBOL`.
     fn operation(&mut self, start: usize) -> usize {
         let text = self.text;
         let operation_end = scan::name_end(text, start, SYMBOL_PUNCTUATION);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub(super) use crate::scan::line_end;
+pub(super) use crate::scan::{line_end, starts_line};
 
 pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
@@ -33,10 +33,6 @@ pub(super) fn word_before(text: &[u8], end: usize) -> &[u8] {
 
 pub(super) fn byte_before(text: &[u8], at: usize) -> Option<u8> {
     text[..at].last().copied()
-}
-
-pub(super) fn starts_line(text: &[u8], at: usize) -> bool {
-    byte_before(text, at).is_none_or(is_line_break)
 }
 
 /// The offset after the byte at `at`, or after both bytes of a CRLF.

@@ -257,7 +257,8 @@ fn stop_mask(rule: &Rule) -> u128 {
     openers.chain(rule.close.bytes().next()).fold(stops, |stops, byte| stops | 1 << byte)
 }
 
-fn nested_end(text: &[u8], mut at: usize, open: &[u8], close: &[u8]) -> usize {
+/// The end of a comment that can nest, where `at` is just after its opener.
+pub(crate) fn nested_end(text: &[u8], mut at: usize, open: &[u8], close: &[u8]) -> usize {
     let mut depth = 1;
     while depth > 0 {
         let Some(offset) = memchr::memchr2(open[0], close[0], &text[at..]) else {

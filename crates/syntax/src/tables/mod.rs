@@ -18,4 +18,5 @@ pub(crate) mod rows;
 mod rule;
 pub(crate) mod sniff;
 
+pub(crate) use lexer::nested_end;
 pub(crate) use lexicon::Lexicon;

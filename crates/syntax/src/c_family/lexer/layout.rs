@@ -5,14 +5,14 @@
 
 use super::stream::Stream;
 use crate::c_family::token::{Tag, Token};
-use crate::scan;
+use crate::scan::{self, starts_line};
 
 /// How many tokens may lie between the start of a definition and its brace.
 const MAX_HEAD_TOKENS: usize = 64;
 
 impl Stream {
     pub(super) fn open_by_layout(&mut self, text: &[u8], token: Token) {
-        let at_margin = is_at_margin(text, token.start as usize) || self.head_is_at_margin(text);
+        let at_margin = starts_line(text, token.start as usize) || self.head_is_at_margin(text);
         self.open(token);
         let depth = self.openers.len();
         if at_margin {
@@ -23,7 +23,7 @@ impl Stream {
     pub(super) fn close_by_layout(&mut self, text: &[u8], token: Token) {
         let start = token.start as usize;
         let margin_depth = self.margin_depth();
-        if is_at_margin(text, start) {
+        if starts_line(text, start) {
             if margin_depth > 0 {
                 self.close_down_to(margin_depth);
             }
@@ -38,7 +38,7 @@ impl Stream {
 
     /// A declaration that starts at the margin ends an indented body that was left open.
     pub(super) fn close_before_word(&mut self, text: &[u8], start: usize, end: usize) {
-        if !is_at_margin(text, start) || scan::byte(text, scan::blanks_end(text, end)) == b':' {
+        if !starts_line(text, start) || scan::byte(text, scan::blanks_end(text, end)) == b':' {
             return;
         }
         let follows_statement = self.tokens.last().is_some_and(|last| {
@@ -54,7 +54,7 @@ impl Stream {
             let brace = self.openers[outside].index as usize;
             let is_function = brace > 0 && self.tokens[brace - 1].tag == Tag::Close;
             let first = self.tokens.get(brace + 1);
-            if is_function && first.is_some_and(|first| !is_at_margin(text, first.start as usize)) {
+            if is_function && first.is_some_and(|first| !starts_line(text, first.start as usize)) {
                 self.close_down_to(outside);
             }
         }
@@ -72,17 +72,13 @@ impl Stream {
             if matches!(scan::byte(text, start), b';' | b'{' | b'}') {
                 break;
             }
-            if token.length > 0 && is_at_margin(text, start) {
+            if token.length > 0 && starts_line(text, start) {
                 return next != Tag::Colon;
             }
             next = token.tag;
         }
         false
     }
-}
-
-fn is_at_margin(text: &[u8], at: usize) -> bool {
-    at == 0 || matches!(text[at - 1], b'\n' | b'\r')
 }
 
 /// Whether the code that follows `at`, directives aside, is indented or closes a body.

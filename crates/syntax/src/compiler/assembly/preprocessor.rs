@@ -94,7 +94,7 @@ impl Reader<'_> {
 
     /// Linker scripts are named `.S` to be preprocessed, and their `ENTRY` defines nothing.
     fn is_linker_script(&self) -> bool {
-        let starts_line = |at| matches!(self.text[..at], [] | [.., b'\n' | b'\r']);
+        let starts_line = |at| scan::starts_line(self.text, at);
         let search = || memchr::memmem::find_iter(self.text, b"SECTIONS").any(starts_line);
         *self.linker_script.get_or_init(search)
     }

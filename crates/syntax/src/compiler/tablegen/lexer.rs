@@ -2,6 +2,7 @@
 
 use crate::compiler::builder::AnalysisBuilder;
 use crate::scan::{self, byte, text_start};
+use crate::tables::nested_end;
 use crate::{Kind, RegionKind, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +59,9 @@ impl<'a> Lexer<'a> {
                 (b' ' | b'\t' | b'\n' | b'\r', _) => scan::space_end(text, start),
                 (b'$' | b'!', _) => break (Tag::Value, scan::name_end(text, start + 1, *b"_")),
                 (b'/', b'/') => self.builder.line_comment(start),
-                (b'/', b'*') => self.builder.comment(start, nested_comment_end(text, start)),
+                (b'/', b'*') => {
+                    self.builder.comment(start, nested_end(text, start + 2, b"/*", b"*/"))
+                }
                 (b'"', _) => {
                     let end = scan::quoted_end(text, start).unwrap_or_else(|end| end);
                     let is_include = self.word() == b"include";
@@ -112,20 +115,4 @@ impl<'a> Lexer<'a> {
         }
         Some(name_end)
     }
-}
-
-fn nested_comment_end(text: &[u8], start: usize) -> usize {
-    let mut at = start + 2;
-    let mut depth = 1;
-    while depth > 0 && at < text.len() {
-        at = scan::next_of(text, at, *b"/*");
-        let change = match text[at..] {
-            [b'/', b'*', ..] => 1,
-            [b'*', b'/', ..] => -1,
-            _ => 0,
-        };
-        depth += change;
-        at += if change == 0 { 1 } else { 2 };
-    }
-    at.min(text.len())
 }
