@@ -41,10 +41,15 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, std::num::NonZero::get)
 }
 
-/// Runs `work` on `threads` threads, this one among them, and returns what each returned.
-fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+/// Runs `work_here` on this thread and `work` on `threads - 1` new ones, and returns what each
+/// returned. The threads are no pool's, since a paused request blocks them.
+pub fn on_threads<T: Send>(
+    threads: usize,
+    work_here: impl FnOnce() -> T,
+    work: impl Fn() -> T + Sync,
+) -> Vec<T> {
     if threads <= 1 {
-        return vec![work()];
+        return vec![work_here()];
     }
     let leave_parent_cpu = cpu_affinity_nudge();
     let worker = || {
@@ -56,7 +61,7 @@ fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
         let start = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
         let workers: Vec<_> = (1..threads).filter_map(start).collect();
         std::thread::yield_now();
-        let result = work();
+        let result = work_here();
         let join = |handle: ScopedJoinHandle<'_, T>| {
             handle.join().unwrap_or_else(|panic| resume_unwind(panic))
         };
@@ -131,7 +136,7 @@ pub fn in_order<S: Default + Send, T: Send>(
         }
         outcome.map(|()| state)
     };
-    on_threads(threads.min(tasks), run).into_iter().collect()
+    on_threads(threads.min(tasks), run, run).into_iter().collect()
 }
 
 /// How many of `items` make one task: enough to pay for scheduling, few enough to balance the load.

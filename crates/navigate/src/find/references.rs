@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use foldhash::HashSet;
 use parking_lot::Mutex;
 use srcdex_reader::Result;
+use srcdex_reader::parallel::on_threads;
 use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Span};
 
@@ -157,17 +158,9 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             let resolver = Resolver::new(FileCache::new(&**corpus, projects.clone(), buffers));
             work(&ReferenceFinder::new(&resolver, target)?)
         };
-        // These are no pool's threads: a paused request blocks them in the check for cancellation.
-        std::thread::scope(|scope| {
-            let threads = corpus.max_threads().min(1 + files.len() / MIN_FILES_PER_THREAD);
-            // A thread that the system refuses leaves its share to the others.
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, help).ok();
-            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-            work(self)?;
-            helpers.into_iter().try_for_each(|helper| {
-                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-        })?;
+        let threads = corpus.max_threads().min(1 + files.len() / MIN_FILES_PER_THREAD);
+        // This thread goes on with its own resolver, whose cache is warm.
+        on_threads(threads, || work(self), help).into_iter().collect::<Result<()>>()?;
         Ok(files.len() - sink.into_inner().complete)
     }
 
