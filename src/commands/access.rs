@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use srcdex_access::{Guard, GuardSettings, Policy, Regime};
+use srcdex_access::{AccessMode, Guard, GuardSettings, Policy};
 use srcdex_indexer::configuration;
 use srcdex_paths::real_path;
 use srcdex_reader::Index;
@@ -39,7 +39,7 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
 
 /// Warns of the names in the rules that match no project of the index in `directory`.
 pub fn mention_idle_rules(guard: &Guard, directory: &Path) {
-    if let Regime::Ruled(policy) = guard.regime() {
+    if let AccessMode::Restricted(policy) = guard.mode() {
         let projects = srcdex_indexer::known_projects(directory);
         let names: Vec<&str> = projects.iter().map(|project| &*project.name).collect();
         configuration::idle_rules(&policy, &names).iter().for_each(notice);

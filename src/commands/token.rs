@@ -105,7 +105,7 @@ fn create(Creation { name, user, group, admin, expires, configured }: Creation) 
         all.push(token);
         Ok(())
     };
-    tokens::change(&file, add).map_err(Error::msg)?;
+    tokens::edit(&file, add).map_err(Error::msg)?;
     Output::new().finish(format!("{secret}\n").as_bytes())?;
     notice("only its hash is kept, so it cannot be shown again");
     Ok(Outcome::Found)
@@ -136,6 +136,6 @@ fn revoke(file: &Path, name: &str) -> Result<Outcome> {
         let advice = suggestion(name, all.iter().map(|own| &*own.name));
         Err(format!("no token is called `{name}`{advice}"))
     };
-    tokens::change(file, remove).map_err(Error::msg)?;
+    tokens::edit(file, remove).map_err(Error::msg)?;
     Ok(Outcome::Found)
 }

@@ -14,11 +14,11 @@ type Parser = fn(&Path, &[u8]) -> Result<Option<Policy>>;
 
 /// Who may read.
 #[derive(Clone)]
-pub enum Regime {
+pub enum AccessMode {
     /// There are no rules, and either there never were any or the site is public.
     Open,
     /// Those whom the rules name.
-    Ruled(Arc<Policy>),
+    Restricted(Arc<Policy>),
     /// There were rules, and they are invalid or gone, so nobody may.
     Closed,
 }
@@ -44,7 +44,7 @@ pub struct Guard {
     settings: GuardSettings,
     had_rules: AtomicBool,
     has_reported_protection: AtomicBool,
-    regime: CachedFile<Regime>,
+    mode: CachedFile<AccessMode>,
     tokens: CachedFile<Result<Arc<[Token]>>>,
 }
 
@@ -64,7 +64,7 @@ impl Guard {
             settings,
             had_rules: policy.is_some().into(),
             has_reported_protection: false.into(),
-            regime: CachedFile::new(),
+            mode: CachedFile::new(),
             tokens: CachedFile::new(),
         })
     }
@@ -75,25 +75,25 @@ impl Guard {
     }
 
     /// Who may read now.
-    pub fn regime(&self) -> Regime {
-        let regime = match &self.settings.file {
-            Some(file) => self.regime.get(file, |bytes| self.read_regime(file, bytes)),
-            None => Regime::Open,
+    pub fn mode(&self) -> AccessMode {
+        let mode = match &self.settings.file {
+            Some(file) => self.mode.get(file, |bytes| self.read_mode(file, bytes)),
+            None => AccessMode::Open,
         };
         // Another process may give the index rules while this one serves it.
         let GuardSettings { is_public, is_protected, directory, .. } = &self.settings;
-        if matches!(regime, Regime::Open) && !is_public && is_protected(directory) {
+        if matches!(mode, AccessMode::Open) && !is_public && is_protected(directory) {
             if !self.has_reported_protection.swap(true, SeqCst) {
                 tracing::warn!(
                     "nobody is let in: the index has access rules, and this server has none",
                 );
             }
-            return Regime::Closed;
+            return AccessMode::Closed;
         }
-        regime
+        mode
     }
 
-    fn read_regime(&self, file: &Path, bytes: std::result::Result<&[u8], &io::Error>) -> Regime {
+    fn read_mode(&self, file: &Path, bytes: std::result::Result<&[u8], &io::Error>) -> AccessMode {
         let readable = bytes.map_err(|error| unreadable(file, error));
         let problem = match readable.and_then(|bytes| (self.settings.parse)(file, bytes)) {
             Ok(Some(policy)) => {
@@ -101,18 +101,18 @@ impl Guard {
                 if let Err(error) = (self.settings.mark_protected)(&self.settings.directory) {
                     tracing::warn!("the index cannot remember that it has rules: {error}");
                 }
-                return Regime::Ruled(Arc::new(policy));
+                return AccessMode::Restricted(Arc::new(policy));
             }
-            Ok(None) if !self.has_rules() => return Regime::Open,
+            Ok(None) if !self.has_rules() => return AccessMode::Open,
             Ok(None) => format!("{} has lost its [access]", file.display()),
             Err(problem) => problem,
         };
         if self.has_rules() || bytes.ok().is_none_or(may_hold_rules) {
             tracing::warn!("nobody is let in until this is mended: {problem}");
-            Regime::Closed
+            AccessMode::Closed
         } else {
             tracing::warn!("still serving without access rules: {problem}");
-            Regime::Open
+            AccessMode::Open
         }
     }
 

@@ -12,7 +12,7 @@ mod proxy;
 mod sessions;
 pub mod tokens;
 
-pub use guard::{Guard, GuardSettings, Regime};
+pub use guard::{AccessMode, Guard, GuardSettings};
 pub use owner::Owner;
 pub use policy::{EVERY_PROJECT, Identity, Policy, Rule};
 pub use proxy::{Network, Proxy};

@@ -82,15 +82,15 @@ pub(crate) fn parse(
     lines.filter(|(line, _)| !line.trim_ascii().is_empty()).map(token).collect()
 }
 
-/// Applies `edit` to the tokens in `file`, and replaces it atomically. A lock serialises concurrent
+/// Applies `change` to the tokens in `file`, and replaces it atomically. A lock serialises concurrent
 /// edits, so that a revoked token cannot come back.
-pub fn change(file: &Path, edit: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
+pub fn edit(file: &Path, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
     let failed = |error: io::Error| format!("cannot write {}: {error}", file.display());
     let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let folder = File::open(file.parent().unwrap_or(file)).map_err(failed)?;
     folder.lock().map_err(failed)?;
     let mut tokens = list(file)?;
-    edit(&mut tokens)?;
+    change(&mut tokens)?;
     let write = || {
         // The name is fixed, so that `Policy::secret_files` can keep the file out of the index.
         let path = temporary_path(file);

@@ -13,7 +13,7 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use srcdex_access::Regime;
+use srcdex_access::AccessMode;
 
 use crate::{Error, Result, Site};
 
@@ -43,7 +43,7 @@ impl HostName {
     }
 
     fn is_sign_in_host(&self, site: &Site) -> bool {
-        let Regime::Ruled(policy) = site.settings.guard.regime() else { return false };
+        let AccessMode::Restricted(policy) = site.settings.guard.mode() else { return false };
         policy.oidc.as_ref().is_some_and(|oidc| oidc.url.host_str() == Some(&self.0))
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Every request to the provider is blocking.
 
-mod attempt;
 mod id_token;
+mod pending;
 mod provider;
 
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 pub use url::Url;
 
-pub use self::attempt::{Attempt, PATIENCE};
+pub use self::pending::{PendingSignIn, SIGN_IN_TIMEOUT};
 use self::provider::Provider;
 use crate::guard::unreadable;
 use crate::{Identity, Result};
@@ -135,23 +135,28 @@ impl Client {
         settings: &Arc<Oidc>,
         destination: &str,
         forces_login: bool,
-    ) -> Result<(Attempt, String)> {
-        let attempt = Attempt::new(&self.key, destination)?;
-        let address = self.provider(settings)?.authorization(settings, &attempt, forces_login)?;
-        Ok((attempt, address))
+    ) -> Result<(PendingSignIn, String)> {
+        let pending = PendingSignIn::new(&self.key, destination)?;
+        let address = self.provider(settings)?.authorization(settings, &pending, forces_login)?;
+        Ok((pending, address))
     }
 
-    /// The attempt that a browser kept as `ticket`, if `state` is of that one and it is not too old.
-    pub fn resume(&self, ticket: &str, state: &str) -> Option<Attempt> {
-        Attempt::resume(&self.key, ticket, state)
+    /// The sign-in that a browser kept as `ticket`, if `state` is of that one and it is not too old.
+    pub fn resume(&self, ticket: &str, state: &str) -> Option<PendingSignIn> {
+        PendingSignIn::resume(&self.key, ticket, state)
     }
 
     /// Exchanges the authorization `code` for the user's identity.
-    pub fn finish(&self, settings: &Arc<Oidc>, attempt: &Attempt, code: &str) -> Result<Identity> {
+    pub fn finish(
+        &self,
+        settings: &Arc<Oidc>,
+        pending: &PendingSignIn,
+        code: &str,
+    ) -> Result<Identity> {
         let provider = self.provider(settings)?;
-        let tokens = provider.redeem(settings, attempt, code)?;
+        let tokens = provider.redeem(settings, pending, code)?;
         let keys = provider.keys()?;
-        let mut sources = vec![id_token::verify(&tokens.id_token, &keys, settings, attempt)?];
+        let mut sources = vec![id_token::verify(&tokens.id_token, &keys, settings, pending)?];
         if !settings.is_complete(&sources[0])
             && let Some(more) = provider.user_info(&tokens.access_token)?
         {

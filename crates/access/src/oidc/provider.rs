@@ -14,7 +14,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 use url::form_urlencoded::byte_serialize;
 
-use super::{Attempt, CALLBACK, Claims, Oidc, is_local, secure_url};
+use super::{CALLBACK, Claims, Oidc, PendingSignIn, is_local, secure_url};
 use crate::Result;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -66,7 +66,7 @@ impl Provider {
     pub fn authorization(
         &self,
         settings: &Oidc,
-        attempt: &Attempt,
+        pending: &PendingSignIn,
         forces_login: bool,
     ) -> Result<String> {
         let others = settings.scopes.iter().map(String::as_str).filter(|scope| *scope != "openid");
@@ -77,16 +77,16 @@ impl Provider {
             ("client_id", &settings.client_id),
             ("redirect_uri", &settings.address(CALLBACK)),
             ("scope", &scopes.join(" ")),
-            ("state", &attempt.state),
-            ("nonce", &attempt.nonce),
-            ("code_challenge", &attempt.challenge()),
+            ("state", &pending.state),
+            ("nonce", &pending.nonce),
+            ("code_challenge", &pending.challenge()),
             ("code_challenge_method", "S256"),
         ]);
         address.query_pairs_mut().extend_pairs(forces_login.then_some(("prompt", "login")));
         Ok(address.into())
     }
 
-    pub fn redeem(&self, settings: &Oidc, attempt: &Attempt, code: &str) -> Result<Tokens> {
+    pub fn redeem(&self, settings: &Oidc, pending: &PendingSignIn, code: &str) -> Result<Tokens> {
         let address = &self.metadata.token_endpoint;
         let callback = settings.address(CALLBACK);
         let secret = settings.client_secret()?;
@@ -95,7 +95,7 @@ impl Provider {
             ("grant_type", "authorization_code"),
             ("code", code),
             ("redirect_uri", &callback),
-            ("code_verifier", &attempt.verifier),
+            ("code_verifier", &pending.verifier),
         ];
         let methods = &self.metadata.token_endpoint_auth_methods_supported;
         let takes_basic = methods.is_empty() || methods.contains(&"client_secret_basic".into());

@@ -15,8 +15,8 @@ impl Cookie {
         Cookie::new("session", oidc.url.as_str(), oidc.url.scheme() == "https")
     }
 
-    /// Each sign-in attempt has its own cookie, since several tabs may sign in at once.
-    pub fn attempt(oidc: &Oidc, state: &str) -> Cookie {
+    /// Each pending sign-in has its own cookie, since several tabs may sign in at once.
+    pub fn pending(oidc: &Oidc, state: &str) -> Cookie {
         Cookie::new("attempt", state, oidc.url.scheme() == "https")
     }
 

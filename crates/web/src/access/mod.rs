@@ -14,7 +14,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use srcdex_access::oidc::CALLBACK;
-use srcdex_access::{Identity, Policy, Regime, tokens};
+use srcdex_access::{AccessMode, Identity, Policy, tokens};
 use srcdex_api::host::Grant;
 
 use crate::{Error, Result, Site, View, origins, pages};
@@ -123,15 +123,15 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     }
     let address = request.uri().path_and_query().map_or("/", |target| target.as_str()).to_owned();
     let mut visitor = Visitor::stranger(None, address);
-    let regime = site.settings.guard.regime();
-    let outcome = authenticate(&site, &regime, &request, &mut visitor);
+    let mode = site.settings.guard.mode();
+    let outcome = authenticate(&site, &mode, &request, &mut visitor);
     let visitor = Arc::new(visitor);
     log::attribute(&request, &visitor);
     request.extensions_mut().insert(Arc::clone(&visitor));
 
     let route = request.extensions().get().map_or("", MatchedPath::as_str);
     let is_open = CONSTANT_ROUTES.contains(&route)
-        || OPEN_ROUTES.contains(&route) && !matches!(regime, Regime::Closed);
+        || OPEN_ROUTES.contains(&route) && !matches!(mode, AccessMode::Closed);
     // After signing out, the browser's Back must find nothing to show.
     let must_not_be_stored = visitor.has_session() && route != ASSETS;
     let mut response = if is_open || visitor.grant.is_some() {
@@ -142,7 +142,7 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     if must_not_be_stored {
         let no_store = HeaderValue::from_static("private, no-store");
         response.headers_mut().insert(header::CACHE_CONTROL, no_store);
-    } else if !matches!(regime, Regime::Open) {
+    } else if !matches!(mode, AccessMode::Open) {
         let private = HeaderValue::from_static("private, no-cache");
         response.headers_mut().entry(header::CACHE_CONTROL).or_insert(private);
     }
@@ -182,7 +182,7 @@ async fn reject(
 /// Fills `visitor` in, with a grant if they are let in.
 fn authenticate(
     site: &Site,
-    regime: &Regime,
+    mode: &AccessMode,
     request: &Request,
     visitor: &mut Visitor,
 ) -> Result<()> {
@@ -191,8 +191,8 @@ fn authenticate(
     if server_token.is_some() && secret.and_then(AdminToken::new).as_ref() == server_token {
         visitor.credential = Credential::AdminToken("--admin-token-file".to_owned());
     }
-    let policy = match regime {
-        Regime::Open => {
+    let policy = match mode {
+        AccessMode::Open => {
             if let (Some(owner), Credential::None) = (&site.owner, &visitor.credential) {
                 owner::require(owner, request)?;
             }
@@ -201,8 +201,8 @@ fn authenticate(
             visitor.grant = Some(if is_admin { Grant::Admin } else { Grant::AllProjects });
             return Ok(());
         }
-        Regime::Ruled(policy) => policy,
-        Regime::Closed => return Err(cannot_read("access rules")),
+        AccessMode::Restricted(policy) => policy,
+        AccessMode::Closed => return Err(cannot_read("access rules")),
     };
     visitor.policy = Some(Arc::clone(policy));
     let identity = match visitor.credential {

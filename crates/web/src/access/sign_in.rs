@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use srcdex_access::oidc::{CALLBACK, Client, Oidc, PATIENCE};
+use srcdex_access::oidc::{CALLBACK, Client, Oidc, SIGN_IN_TIMEOUT};
 
 use super::cookies::{self, Cookie};
 use super::{SessionEnd, Visitor};
@@ -62,20 +62,21 @@ async fn begin(view: &View, params: Params) -> Result<Response> {
     let destination = params.text("to")?.filter(is_usable).unwrap_or("/").to_owned();
     // The provider still has a session for the user who signed out, and the next user may differ.
     let forces_login = view.visitor.session_end == Some(SessionEnd::SignedOut);
-    let (attempt, address) = call_provider(view, &oidc, move |client, oidc| {
+    let (pending, address) = call_provider(view, &oidc, move |client, oidc| {
         client.begin(oidc, &destination, forces_login)
     })
     .await?;
-    let cookie = Cookie::attempt(&oidc, &attempt.state).set(&attempt.ticket, PATIENCE);
+    let cookie = Cookie::pending(&oidc, &pending.state).set(&pending.ticket, SIGN_IN_TIMEOUT);
     Ok(redirect([cookie], &address))
 }
 
 async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Response> {
     let oidc = settings(view)?;
     let state = params.required("state")?;
-    let pending = Cookie::attempt(&oidc, state);
-    let attempt = pending.value(&headers).and_then(|ticket| view.site.client.resume(ticket, state));
-    let attempt = attempt.ok_or_else(|| {
+    let pending_cookie = Cookie::pending(&oidc, state);
+    let pending =
+        pending_cookie.value(&headers).and_then(|ticket| view.site.client.resume(ticket, state));
+    let pending = pending.ok_or_else(|| {
         Error::bad_request(
             "this sign-in is over, or was not begun in this browser; allow cookies, and sign in again",
         )
@@ -87,9 +88,9 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
         return Err(Error::new(StatusCode::FORBIDDEN, format!("the provider refused: {code}")));
     }
     let code = params.required("code")?.to_owned();
-    let destination = attempt.destination.clone();
+    let destination = pending.destination.clone();
     let identity =
-        call_provider(view, &oidc, move |client, oidc| client.finish(oidc, &attempt, &code))
+        call_provider(view, &oidc, move |client, oidc| client.finish(oidc, &pending, &code))
             .await?;
     let sessions = &view.site.sessions;
     let session = Cookie::session(&oidc);
@@ -98,7 +99,7 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
     }
     let secret = sessions.start(&oidc, identity).map_err(Error::unavailable)?;
     let cookie = session.set(&secret, oidc.session.saturating_add(COOKIE_GRACE_PERIOD));
-    Ok(redirect([cookie, pending.clear()], &oidc.address(&destination)))
+    Ok(redirect([cookie, pending_cookie.clear()], &oidc.address(&destination)))
 }
 
 fn end(view: &View, headers: HeaderMap) -> Result<Response> {

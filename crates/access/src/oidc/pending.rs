@@ -12,10 +12,10 @@ use jiff::Timestamp;
 use crate::Result;
 
 /// How long someone may take at the provider.
-pub const PATIENCE: Duration = Duration::from_secs(15 * 60);
+pub const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 /// One sign-in.
-pub struct Attempt {
+pub struct PendingSignIn {
     /// For the browser to keep, in characters that a cookie can hold.
     pub ticket: String,
     /// The OAuth `state` parameter, which the provider returns.
@@ -26,31 +26,31 @@ pub struct Attempt {
     pub(super) verifier: String,
 }
 
-impl Attempt {
-    pub(super) fn new(key: &[u8; 32], destination: &str) -> Result<Attempt> {
+impl PendingSignIn {
+    pub(super) fn new(key: &[u8; 32], destination: &str) -> Result<PendingSignIn> {
         let now = Timestamp::now().as_second();
         let random = BASE64.encode(crate::random()?);
         let ticket = format!("{now}.{random}.{}", BASE64.encode(destination));
-        Ok(Attempt::of(key, ticket, destination.to_owned()))
+        Ok(PendingSignIn::of(key, ticket, destination.to_owned()))
     }
 
-    pub(super) fn resume(key: &[u8; 32], ticket: &str, state: &str) -> Option<Attempt> {
+    pub(super) fn resume(key: &[u8; 32], ticket: &str, state: &str) -> Option<PendingSignIn> {
         let started = ticket.split('.').next()?;
         let destination = ticket.rsplit('.').next()?;
         let age = Timestamp::now().as_second().abs_diff(started.parse().ok()?);
         let destination = String::from_utf8(BASE64.decode(destination).ok()?).ok()?;
-        let attempt = Attempt::of(key, ticket.to_owned(), destination);
+        let pending = PendingSignIn::of(key, ticket.to_owned(), destination);
         // Hashes compare in constant time.
         let matches_state =
-            blake3::hash(attempt.state.as_bytes()) == blake3::hash(state.as_bytes());
-        (matches_state && age < PATIENCE.as_secs()).then_some(attempt)
+            blake3::hash(pending.state.as_bytes()) == blake3::hash(state.as_bytes());
+        (matches_state && age < SIGN_IN_TIMEOUT.as_secs()).then_some(pending)
     }
 
-    fn of(key: &[u8; 32], ticket: String, destination: String) -> Attempt {
+    fn of(key: &[u8; 32], ticket: String, destination: String) -> PendingSignIn {
         let [state, nonce, verifier] = ["state", "nonce", "verifier"].map(|purpose| {
             blake3::keyed_hash(key, format!("{purpose} {ticket}").as_bytes()).to_string()
         });
-        Attempt { ticket, state, destination, nonce, verifier }
+        PendingSignIn { ticket, state, destination, nonce, verifier }
     }
 
     /// The PKCE code challenge, by the method S256.
