@@ -82,8 +82,8 @@ pub(crate) fn parse(
     lines.filter(|(line, _)| !line.trim_ascii().is_empty()).map(token).collect()
 }
 
-/// Applies `change` to the tokens in `file`, and replaces it atomically. A lock serialises concurrent
-/// edits, so that a revoked token cannot come back.
+/// Applies `change` to the tokens in `file`, and replaces it atomically. A lock serialises
+/// concurrent edits, so that a revoked token cannot come back.
 pub fn edit(file: &Path, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
     let failed = |error: io::Error| format!("cannot write {}: {error}", file.display());
     let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());

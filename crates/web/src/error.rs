@@ -10,7 +10,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// A failure. As a response it is JSON, and is also among the extensions, so that a layer can
 /// make a page of it.
-#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize, thiserror::Error, utoipa::ToSchema)]
+#[error("{message}")]
 pub struct Error {
     #[serde(skip)]
     pub status: StatusCode,
@@ -46,14 +47,6 @@ impl Error {
         Error::new(StatusCode::SERVICE_UNAVAILABLE, message)
     }
 }
-
-impl std::fmt::Display for Error {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl From<srcdex_api::Error> for Error {
     fn from(srcdex_api::Error { kind, message }: srcdex_api::Error) -> Error {

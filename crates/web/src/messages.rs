@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-
+use serde::Serialize;
 use srcdex_api::status::{ProjectInfo, group_names};
 
+use crate::opengrok::JavaTime;
 use crate::{Error, Result};
 
 const MAX_MESSAGES: usize = 500;
@@ -12,17 +13,18 @@ const MAX_MESSAGES: usize = 500;
 /// The tag of the messages that every page shows.
 pub const MAIN_TAG: &str = "main";
 
-/// A notice for the users of the site.
-#[derive(Clone, Debug)]
+/// A notice for the users of the site. Its JSON is OpenGrok's.
+#[derive(Clone, Debug, Serialize)]
 pub struct Message {
     /// Plain text, not HTML.
     pub text: String,
     /// `success`, `info`, `warning` or `error`.
+    #[serde(rename = "messageLevel")]
     pub level: &'static str,
     /// [`MAIN_TAG`], or the names of the projects and groups that it is about.
     pub tags: Vec<String>,
-    pub created: Timestamp,
-    pub expires: Timestamp,
+    pub created: JavaTime,
+    pub expiration: JavaTime,
 }
 
 /// The notices of a server.
@@ -40,16 +42,16 @@ impl Messages {
     /// Those with `tag` that have not expired, the oldest first.
     pub fn tagged(&self, tag: &str) -> Vec<Message> {
         let messages = self.0.lock();
-        let now = Timestamp::now();
+        let now = JavaTime(Timestamp::now());
         let shown = messages
             .iter()
-            .filter(|message| message.expires > now && message.tags.iter().any(|t| t == tag));
+            .filter(|message| message.expiration > now && message.tags.iter().any(|t| t == tag));
         shown.cloned().collect()
     }
 
     pub(crate) fn post(&self, message: Message) -> Result<()> {
         let mut messages = self.0.lock();
-        messages.retain(|old| old.expires > message.created);
+        messages.retain(|old| old.expiration > message.created);
         if messages.len() == MAX_MESSAGES {
             return Err(Error::bad_request(format!(
                 "there are {MAX_MESSAGES} messages; delete some"

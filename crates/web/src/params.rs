@@ -68,14 +68,9 @@ impl Params {
     /// A whole number within `range`.
     pub fn number(&self, key: &str, range: RangeInclusive<usize>) -> Result<Option<usize>> {
         let Some(text) = self.text(key)? else { return Ok(None) };
-        let low = range.start();
-        let high = range.end();
-        match text.parse() {
-            Ok(number) if range.contains(&number) => Ok(Some(number)),
-            _ => Err(Error::bad_request(format!(
-                "`{key}` must be a whole number from {low} to {high}, not `{text}`"
-            ))),
-        }
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        let expected = || format!("a whole number from {} to {}", range.start(), range.end());
+        number.map(Some).ok_or_else(|| invalid(key, &expected(), text))
     }
 
     /// A boolean, false by default.
@@ -83,9 +78,7 @@ impl Params {
         match self.text(key)?.map(str::to_ascii_lowercase).as_deref() {
             Some("true" | "1" | "on" | "yes") => Ok(true),
             Some("false" | "0" | "off" | "no") | None => Ok(false),
-            Some(other) => {
-                Err(Error::bad_request(format!("`{key}` must be true or false, not `{other}`")))
-            }
+            Some(other) => Err(invalid(key, "true or false", other)),
         }
     }
 
@@ -99,6 +92,11 @@ impl Params {
         self.without(key).and(key, value)
     }
 
+    /// Like [`Params::with`], for a number whose default is 0 and is left out.
+    pub fn with_number(&self, key: &str, number: usize) -> Params {
+        if number == 0 { self.without(key) } else { self.with(key, number.to_string()) }
+    }
+
     /// These parameters with one more.
     pub fn and(mut self, key: &str, value: impl AsRef<[u8]>) -> Params {
         let value = Some(value.as_ref()).filter(|value| !value.is_empty());
@@ -109,6 +107,10 @@ impl Params {
 
 pub(crate) fn missing(key: &str) -> Error {
     Error::bad_request(format!("the parameter `{key}` is missing"))
+}
+
+pub(crate) fn invalid(key: &str, expected: &str, value: &str) -> Error {
+    Error::bad_request(format!("`{key}` must be {expected}, not `{value}`"))
 }
 
 fn as_text<'a>(key: &str, value: &'a [u8]) -> Result<&'a str> {
@@ -125,12 +127,9 @@ impl std::fmt::Display for Params {
 }
 
 impl<S: Sync> FromRequestParts<S> for Params {
-    type Rejection = std::convert::Infallible;
+    type Rejection = Error;
 
-    async fn from_request_parts(
-        parts: &mut Parts,
-        _: &S,
-    ) -> std::result::Result<Params, Self::Rejection> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Params> {
         Ok(Params::parse(parts.uri.query().unwrap_or_default()))
     }
 }

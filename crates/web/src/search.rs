@@ -6,7 +6,7 @@ use srcdex_api::search::{FileMatch, Form, QueryText, SearchRequest, SearchSummar
 use srcdex_api::{Caveats, ProjectPath, Row, RowLimits, Scope, Service};
 use srcdex_syntax::Language;
 
-use crate::params::MAX_NUMBER;
+use crate::params::{MAX_NUMBER, invalid};
 use crate::{Error, Params, Result};
 
 /// A longer line is cut around its first match.
@@ -47,11 +47,8 @@ pub fn fields(form: &Form) -> [(&'static str, &str); 6] {
 
 /// The text of the field that the parameter `field` names.
 pub fn field_text(form: &mut Form, name: &str) -> Result<String> {
-    form.field_mut(name).cloned().ok_or_else(|| {
-        Error::bad_request(format!(
-            "`field` must be full, defs, refs, path, hist or type, not `{name}`"
-        ))
-    })
+    let text = form.field_mut(name).cloned();
+    text.ok_or_else(|| invalid("field", "full, defs, refs, path, hist or type", name))
 }
 
 pub fn is_blank(form: &Form) -> bool {
@@ -99,11 +96,8 @@ pub fn parse_request(params: &Params) -> Result<SearchRequest> {
             .ok_or_else(|| Error::bad_request(format!("`lang`: no language is called `{name}`")))
     });
     let sort = params.text("sort")?.unwrap_or("relevancy");
-    let sort = parse_sort(sort).ok_or_else(|| {
-        Error::bad_request(format!(
-            "`sort` must be relevancy, lastmodtime or fullpath, not `{sort}`"
-        ))
-    })?;
+    let sort = parse_sort(sort)
+        .ok_or_else(|| invalid("sort", "relevancy, lastmodtime or fullpath", sort))?;
     Ok(SearchRequest {
         scope,
         language: language.transpose()?,

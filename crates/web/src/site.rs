@@ -69,7 +69,6 @@ impl Site {
             searches: Scheduler::new(settings.searches),
             reads: Scheduler::new(MAX_READS),
             owner,
-
             settings,
             metrics: Metrics::default(),
             messages: Messages::default(),

@@ -7,7 +7,7 @@ use jsonwebtoken::signature::{self, Verifier};
 use jsonwebtoken::{Algorithm, DecodingKey, DecodingKeyKind, Validation};
 use ring::signature::{self as ring_signature, RsaPublicKeyComponents, UnparsedPublicKey};
 
-use super::{Claims, Oidc, PendingSignIn};
+use super::{Claims, Oidc};
 use crate::Result;
 
 /// TLS needs `ring` anyway, and each of `jsonwebtoken`'s own back ends would be a second library.
@@ -17,12 +17,7 @@ static RING: CryptoProvider = CryptoProvider {
     key_utils: KeyUtils::new_unimplemented(),
 };
 
-pub fn verify(
-    token: &str,
-    keys: &[Jwk],
-    settings: &Oidc,
-    pending: &PendingSignIn,
-) -> Result<Claims> {
+pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, nonce: &str) -> Result<Claims> {
     // It fails only if it was done before.
     let _ = RING.install_default();
     let refused = |reason: &dyn std::fmt::Display| format!("the ID token is refused: {reason}");
@@ -45,7 +40,7 @@ pub fn verify(
     let outcome = outcome.ok_or_else(|| refused(&"no key of the provider signed it"))?;
     let claims = outcome.map_err(|error| refused(&error))?.claims;
 
-    if claims.get("nonce").is_none_or(|nonce| *nonce != pending.nonce) {
+    if claims.get("nonce").is_none_or(|claimed| claimed != nonce) {
         return Err(refused(&"its nonce is of another sign-in"));
     }
     let has_others = claims["aud"].as_array().is_some_and(|audiences| audiences.len() > 1);

@@ -156,7 +156,8 @@ impl Client {
         let provider = self.provider(settings)?;
         let tokens = provider.redeem(settings, pending, code)?;
         let keys = provider.keys()?;
-        let mut sources = vec![id_token::verify(&tokens.id_token, &keys, settings, pending)?];
+        let claims = id_token::verify(&tokens.id_token, &keys, settings, &pending.nonce)?;
+        let mut sources = vec![claims];
         if !settings.is_complete(&sources[0])
             && let Some(more) = provider.user_info(&tokens.access_token)?
         {

@@ -39,8 +39,9 @@ impl AdminToken {
 }
 
 /// How a visitor was authenticated.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub enum Credential {
+    #[default]
     None,
     Session,
     Proxy,
@@ -57,7 +58,8 @@ pub enum SessionEnd {
     SignedOut,
 }
 
-/// Who sent a request.
+/// Who sent a request. The default is a stranger, who is not let in.
+#[derive(Default)]
 pub struct Visitor {
     pub user: Option<String>,
     pub credential: Credential,
@@ -71,20 +73,9 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    fn stranger(policy: Option<Arc<Policy>>, address: String) -> Visitor {
-        Visitor {
-            user: None,
-            credential: Credential::None,
-            session_end: None,
-            grant: None,
-            policy,
-            address,
-        }
-    }
-
     /// The same request, from someone who is not let in.
     pub fn as_stranger(&self) -> Visitor {
-        Visitor::stranger(self.policy.clone(), self.address.clone())
+        Visitor { policy: self.policy.clone(), address: self.address.clone(), ..Visitor::default() }
     }
 
     /// Whether they may learn of the index as a whole: its size, its updates and their failures.
@@ -122,7 +113,7 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
         return response;
     }
     let address = request.uri().path_and_query().map_or("/", |target| target.as_str()).to_owned();
-    let mut visitor = Visitor::stranger(None, address);
+    let mut visitor = Visitor { address, ..Visitor::default() };
     let mode = site.settings.guard.mode();
     let outcome = authenticate(&site, &mode, &request, &mut visitor);
     let visitor = Arc::new(visitor);

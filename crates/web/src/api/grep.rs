@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 
 use super::search::LineResult;
 use super::wire::{Gap, Place};
+use crate::params::invalid;
 use crate::search::MAX_ROW_BYTES;
 use crate::view::Workload;
 use crate::{Error, Params, Result, View, address};
@@ -56,11 +57,7 @@ fn parse_request(params: &Params, limit: usize) -> Result<GrepRequest> {
         Some("yes") | None => Case::Sensitive,
         Some("no") => Case::Insensitive,
         Some("smart") => Case::Smart,
-        Some(other) => {
-            return Err(Error::bad_request(format!(
-                "`case` must be yes, no or smart, not `{other}`"
-            )));
-        }
+        Some(other) => return Err(invalid("case", "yes, no or smart", other)),
     };
     let syntax = PatternOptions {
         case,

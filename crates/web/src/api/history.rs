@@ -2,9 +2,7 @@
 
 use axum::Json;
 use serde::Serialize;
-use srcdex_api::history::{
-    self, BlameRequest, ChangeKind, DiffLine, DiffRequest, LogEntry, LogRequest,
-};
+use srcdex_api::history::{self, BlameRequest, DiffLine, DiffRequest, LogEntry, LogRequest};
 use srcdex_api::{Scope, collect};
 use utoipa::ToSchema;
 
@@ -57,16 +55,8 @@ struct Change {
 
 impl Change {
     fn new(project: &str, change: &history::Change) -> Change {
-        let name = match change.kind {
-            ChangeKind::Added => "added",
-            ChangeKind::Modified => "modified",
-            ChangeKind::Deleted => "deleted",
-            ChangeKind::Renamed => "renamed",
-            ChangeKind::Copied => "copied",
-            ChangeKind::TypeChanged => "type changed",
-        };
-        let old_path = change.from.as_deref().map(lossy);
-        Change { place: Place::new(project, &change.path), change: name, old_path }
+        let place = Place::new(project, &change.path);
+        Change { place, change: change.kind.name(), old_path: change.from.as_deref().map(lossy) }
     }
 }
 

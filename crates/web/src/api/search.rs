@@ -139,13 +139,10 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
 impl From<srcdex_api::search::Facets> for Facets {
     fn from(facets: srcdex_api::search::Facets) -> Facets {
         let count = |name: &str, files| NameCount { name: name.to_owned(), files };
+        let languages = facets.languages.into_iter();
         let folder = |(path, files)| FolderCount { place: Place::from(&path), files };
         Facets {
-            languages: facets
-                .languages
-                .iter()
-                .map(|(language, files)| count(language.name(), *files))
-                .collect(),
+            languages: languages.map(|(language, files)| count(language.name(), files)).collect(),
             projects: facets.projects.iter().map(|(name, files)| count(name, *files)).collect(),
             folders: facets.folders.into_iter().map(folder).collect(),
         }

@@ -7,7 +7,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-
+use axum::routing::{MethodFilter, MethodRouter, on};
 use srcdex_api::host::{JobKind, JobState};
 
 use super::PathParams;
@@ -40,43 +40,16 @@ impl FromRequestParts<Arc<Site>> for Admin {
 pub async fn add(_: Admin, view: View, headers: HeaderMap, body: Bytes) -> Result<Response> {
     let name = str::from_utf8(&body).map(str::trim).ok().filter(|name| !name.is_empty());
     let name = name.ok_or_else(|| Error::bad_request("the body must be the project's name"))?;
-    start(view, &headers, JobKind::Add, name.to_owned()).await
+    start(view, headers, JobKind::Add, name.to_owned()).await
 }
 
-pub async fn reindex(
-    _: Admin,
-    view: View,
-    headers: HeaderMap,
-    PathParams(name): PathParams<String>,
-) -> Result<Response> {
-    start(view, &headers, JobKind::Reindex, name).await
+/// A route that starts a job of this kind for the project in its path.
+pub fn job(method: MethodFilter, kind: JobKind) -> MethodRouter<Arc<Site>> {
+    on(method, move |_: Admin, view, headers, PathParams(name)| start(view, headers, kind, name))
 }
 
-pub async fn remove(
-    _: Admin,
-    view: View,
-    headers: HeaderMap,
-    PathParams(name): PathParams<String>,
-) -> Result<Response> {
-    start(view, &headers, JobKind::Remove, name).await
-}
-
-pub async fn remove_data(
-    _: Admin,
-    view: View,
-    headers: HeaderMap,
-    PathParams(name): PathParams<String>,
-) -> Result<Response> {
-    start(view, &headers, JobKind::RemoveData, name).await
-}
-
-async fn start(
-    view: View,
-    headers: &HeaderMap,
-    kind: JobKind,
-    project: String,
-) -> Result<Response> {
-    let status_url = format!("{}{}/api/v1/status", crate::base::origin(headers)?, view.base);
+async fn start(view: View, headers: HeaderMap, kind: JobKind, project: String) -> Result<Response> {
+    let status_url = format!("{}{}/api/v1/status", crate::base::origin(&headers)?, view.base);
     let job = unblock(move || view.site.settings.host.submit_job(kind, &project)).await??;
     Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("{status_url}/{job}"))]).into_response())
 }
@@ -90,11 +63,6 @@ pub async fn poll(_: Admin, view: View, PathParams(job): PathParams<String>) -> 
     }
 }
 
-pub async fn forget(
-    _: Admin,
-    view: View,
-    PathParams(job): PathParams<String>,
-) -> Result<StatusCode> {
-    view.site.settings.host.forget_job(&job)?;
-    Ok(StatusCode::OK)
+pub async fn forget(_: Admin, view: View, PathParams(job): PathParams<String>) -> Result<()> {
+    Ok(view.site.settings.host.forget_job(&job)?)
 }

@@ -1,7 +1,6 @@
 //! `file/content`, `file/genre`, `file/defs` and `list`
 
 use axum::Json;
-
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;

@@ -4,14 +4,14 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use jiff::{Span, SpanRelativeTo, Timestamp};
-use serde::{Deserialize, Serialize};
-
+use serde::Deserialize;
 use srcdex_api::Scope;
 
+use super::JavaTime;
 use super::admin::Admin;
-use super::java_time;
 use crate::access::Credential;
 use crate::messages::{MAIN_TAG, Message, tags_of};
+use crate::params::invalid;
 use crate::{Error, Params, Result, View};
 
 const LEVELS: [&str; 4] = ["success", "info", "warning", "error"];
@@ -26,16 +26,6 @@ struct NewMessage {
     duration: Option<String>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct MessageJson {
-    text: String,
-    message_level: &'static str,
-    tags: Vec<String>,
-    created: String,
-    expiration: String,
-}
-
 pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
     let NewMessage { tags, text, message_level, duration } = serde_json::from_slice(&body)
         .map_err(|why| Error::bad_request(format!("the body is no message: {why}")))?;
@@ -45,31 +35,31 @@ pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
         )));
     }
     let level = message_level.as_deref().unwrap_or("info");
-    let level =
-        LEVELS.into_iter().find(|name| name.eq_ignore_ascii_case(level)).ok_or_else(|| {
-            Error::bad_request(format!(
-                "`messageLevel` must be one of {}, not `{level}`",
-                LEVELS.join(", ")
-            ))
-        })?;
+    let Some(level) = LEVELS.into_iter().find(|name| name.eq_ignore_ascii_case(level)) else {
+        return Err(invalid("messageLevel", &format!("one of {}", LEVELS.join(", ")), level));
+    };
     let created = Timestamp::now();
     let duration = duration.as_deref().unwrap_or("PT10M");
     let span = duration.parse::<Span>();
     let expires = span.and_then(|span| {
         created.checked_add(span.to_duration(SpanRelativeTo::days_are_24_hours())?)
     });
-    let expires = expires.ok().filter(|&expires| expires > created).ok_or_else(|| {
-        Error::bad_request(format!(
-            "`duration` must be a positive one like PT10M, not `{duration}`"
-        ))
-    })?;
+    let Some(expiration) = expires.ok().filter(|&expires| expires > created).map(JavaTime) else {
+        return Err(invalid("duration", "a positive one like PT10M", duration));
+    };
     let tags = tags.filter(|tags| !tags.is_empty()).unwrap_or_else(|| vec![MAIN_TAG.to_owned()]);
-    view.site.messages.post(Message { text, level, tags, created, expires })?;
+    view.site.messages.post(Message {
+        text,
+        level,
+        tags,
+        created: JavaTime(created),
+        expiration,
+    })?;
     Ok(StatusCode::CREATED)
 }
 
 /// An admin reads any tag. Others read those of the projects and groups that they see.
-pub async fn list(view: View, params: Params) -> Result<Json<Vec<MessageJson>>> {
+pub async fn list(view: View, params: Params) -> Result<Json<Vec<Message>>> {
     let tag = params.text("tag")?.unwrap_or(MAIN_TAG);
     let listing = view
         .service()
@@ -83,14 +73,7 @@ pub async fn list(view: View, params: Params) -> Result<Json<Vec<MessageJson>>> 
     if !view.visitor.reads_all() {
         messages.iter_mut().for_each(|message| message.tags.retain(|tag| is_visible(tag)));
     }
-    let listed = messages.into_iter().map(|message| MessageJson {
-        text: message.text,
-        message_level: message.level,
-        tags: message.tags,
-        created: java_time(message.created),
-        expiration: java_time(message.expires),
-    });
-    Ok(Json(listed.collect()))
+    Ok(Json(messages))
 }
 
 /// With a body, only the messages that have that text.

@@ -15,9 +15,11 @@ use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::middleware::from_fn;
-use axum::routing::{MethodRouter, any, delete, get, post, put};
+use axum::routing::{MethodFilter, MethodRouter, any, get, post};
 use jiff::Timestamp;
+use serde::{Serialize, Serializer};
 use srcdex_api::ProjectPath;
+use srcdex_api::host::JobKind;
 
 use crate::{Error, Params, Result, Router, Site, address};
 
@@ -41,9 +43,9 @@ pub fn router() -> Router {
     Router::new()
         .route("/projects", get(projects::indexed).post(admin::add))
         .route("/projects/indexed", get(projects::indexed))
-        .route("/projects/{project}", delete(admin::remove))
-        .route("/projects/{project}/data", delete(admin::remove_data))
-        .route("/projects/{project}/indexed", put(admin::reindex))
+        .route("/projects/{project}", admin::job(MethodFilter::DELETE, JobKind::Remove))
+        .route("/projects/{project}/data", admin::job(MethodFilter::DELETE, JobKind::RemoveData))
+        .route("/projects/{project}/indexed", admin::job(MethodFilter::PUT, JobKind::Reindex))
         .route("/projects/{project}/files", get(projects::files))
         .route("/projects/{project}/repositories", get(projects::repositories))
         .route("/projects/{project}/repositories/type", get(projects::repository_types))
@@ -88,8 +90,22 @@ fn parse_path(params: &Params) -> Result<ProjectPath> {
 }
 
 /// A time as Java writes it in JSON.
-fn java_time(time: Timestamp) -> String {
-    time.strftime("%Y-%m-%dT%H:%M:%S.%3f+00:00").to_string()
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct JavaTime(pub Timestamp);
+
+impl Serialize for JavaTime {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        out.collect_str(&self.0.strftime("%Y-%m-%dT%H:%M:%S.%3f+00:00"))
+    }
+}
+
+/// A JSON object whose keys keep their order.
+struct OrderedObject<K, V>(Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for OrderedObject<K, V> {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        out.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
 }
 
 /// [`axum::extract::Path`], with our JSON error as its rejection.

@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::time::Instant;
 
 use axum::Json;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use srcdex_api::Scope;
 use srcdex_api::search::{FileMatch, Form, QueryText, SearchRequest};
 
+use super::OrderedObject;
 use crate::params::MAX_NUMBER;
 use crate::search::{self, MAX_ROWS};
 use crate::view::Workload;
@@ -18,8 +19,7 @@ use crate::{Error, Params, Result, View};
 pub struct Results {
     time: u128,
     result_count: usize,
-    #[serde(serialize_with = "in_order")]
-    results: Vec<(String, Vec<Hit>)>,
+    results: OrderedObject<String, Vec<Hit>>,
     start_document: usize,
     end_document: usize,
     /// Not in OpenGrok: why the answer may not be what was meant, or not all.
@@ -33,13 +33,6 @@ struct Hit {
     line: String,
     line_number: String,
     tag: Option<String>,
-}
-
-fn in_order<S: Serializer>(
-    files: &[(String, Vec<Hit>)],
-    out: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    out.collect_map(files.iter().map(|(path, hits)| (path, hits)))
 }
 
 pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
@@ -76,7 +69,7 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
             result_count: summary.total,
             start_document: start,
             end_document: start + files.len().saturating_sub(1),
-            results: files.into_iter().map(entry).collect(),
+            results: OrderedObject(files.into_iter().map(entry).collect()),
             notices: search::warnings(&summary.caveats),
         }))
     })
@@ -114,12 +107,8 @@ fn marked(text: &str, marks: &[Range<usize>]) -> String {
     let mut html = String::new();
     let mut copied = 0;
     for mark in marks {
-        html.extend([
-            &escaped(&text[copied..mark.start]),
-            "<b>",
-            &escaped(&text[mark.clone()]),
-            "</b>",
-        ]);
+        html += &escaped(&text[copied..mark.start]);
+        html.extend(["<b>", &escaped(&text[mark.clone()]), "</b>"]);
         copied = mark.end;
     }
     html + &escaped(&text[copied..])

@@ -4,16 +4,18 @@ use std::time::Instant;
 
 use axum::Json;
 use serde::Serialize;
+use serde_json::json;
 use srcdex_api::completion::{CompletionKind, CompletionRequest};
 use srcdex_api::search::{QueryText, SearchRequest};
 use srcdex_api::{Scope, Service};
 use srcdex_query::Field;
 use srcdex_syntax::words::fold;
 
-use super::PathParams;
+use super::{OrderedObject, PathParams};
+use crate::params::invalid;
 use crate::search::{self, field_text, parse_form, term};
 use crate::view::Workload;
-use crate::{Error, Params, Result, View};
+use crate::{Params, Result, View};
 
 const MAX_RESULTS: usize = 10;
 
@@ -39,9 +41,7 @@ pub async fn suggest(view: View, params: Params) -> Result<Json<Suggestions>> {
     let mut form = parse_form(&params)?;
     let field = params.required("field")?.to_owned();
     if field == "type" {
-        return Err(Error::bad_request(
-            "`field` must be full, defs, refs, path or hist, not `type`",
-        ));
+        return Err(invalid("field", "full, defs, refs, path or hist", &field));
     }
     let text = field_text(&mut form, &field)?;
     // A browser counts the caret in UTF-16 units.
@@ -104,46 +104,25 @@ fn projects_with(
     Ok(names)
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Config {
-    enabled: bool,
-    max_results: usize,
-    min_chars: usize,
-    allowed_projects: (),
-    max_projects: i16,
-    allowed_fields: [&'static str; 5],
-    allow_complex_queries: bool,
-    allow_most_popular: bool,
-    show_projects: bool,
-    show_scores: bool,
-    show_time: bool,
-    rebuild_cron_config: (),
-    build_termination_time: u32,
-    time_threshold: u32,
-    rebuild_thread_pool_size_in_ncpu_percent: u32,
-    search_thread_pool_size_in_ncpu_percent: u32,
-}
-
-pub async fn config() -> Json<Config> {
-    Json(Config {
-        enabled: true,
-        max_results: MAX_RESULTS,
-        min_chars: 0,
-        allowed_projects: (),
-        max_projects: i16::MAX,
-        allowed_fields: ["full", "defs", "refs", "path", "hist"],
-        allow_complex_queries: true,
-        allow_most_popular: true,
-        show_projects: true,
-        show_scores: false,
-        show_time: false,
-        rebuild_cron_config: (),
-        build_termination_time: 1800,
-        time_threshold: 2000,
-        rebuild_thread_pool_size_in_ncpu_percent: 100,
-        search_thread_pool_size_in_ncpu_percent: 100,
-    })
+pub async fn config() -> Json<impl Serialize> {
+    Json(OrderedObject(vec![
+        ("enabled", json!(true)),
+        ("maxResults", json!(MAX_RESULTS)),
+        ("minChars", json!(0)),
+        ("allowedProjects", json!(null)),
+        ("maxProjects", json!(i16::MAX)),
+        ("allowedFields", json!(["full", "defs", "refs", "path", "hist"])),
+        ("allowComplexQueries", json!(true)),
+        ("allowMostPopular", json!(true)),
+        ("showProjects", json!(true)),
+        ("showScores", json!(false)),
+        ("showTime", json!(false)),
+        ("rebuildCronConfig", json!(null)),
+        ("buildTerminationTime", json!(1800)),
+        ("timeThreshold", json!(2000)),
+        ("rebuildThreadPoolSizeInNcpuPercent", json!(100)),
+        ("searchThreadPoolSizeInNcpuPercent", json!(100)),
+    ]))
 }
 
 /// Searches are not recorded, so no word is popular.

@@ -4,20 +4,19 @@ use axum::Json;
 use axum::http::header;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
-
 use srcdex_api::status::StatusRequest;
 
 use super::admin::Admin;
 use super::projects::{lookup, visible_projects};
 use super::search::escaped;
-use super::{PathParams, java_time};
+use super::{JavaTime, PathParams};
 use crate::search::{DEFAULT_FILES, DEFAULT_ROWS};
 use crate::view::Workload;
 use crate::{Error, Result, View};
 
-pub async fn index_time(view: View) -> Result<Json<String>> {
+pub async fn index_time(view: View) -> Result<Json<JavaTime>> {
     let latest = visible_projects(&view)?.iter().map(|project| project.checked_at).max();
-    Ok(Json(java_time(latest.ok_or_else(|| Error::not_found("no project is indexed"))?)))
+    Ok(Json(JavaTime(latest.ok_or_else(|| Error::not_found("no project is indexed"))?)))
 }
 
 pub async fn version() -> &'static str {

@@ -8,7 +8,6 @@ use super::failure::sentence;
 use super::html::Markup;
 use super::place::Place;
 use super::units::LocalTime;
-
 use crate::Result;
 
 /// How many shades tell new commits from old ones.

@@ -14,7 +14,7 @@ use super::message::Message;
 use super::place::{Link, Place};
 use super::units::{Count, LocalTime};
 use super::{PageRequest, paging, raw, render};
-use crate::params::{MAX_NUMBER, missing};
+use crate::params::{MAX_NUMBER, invalid, missing};
 use crate::{Error, Params, Result, address};
 
 /// A value of the parameter `format`.
@@ -57,8 +57,6 @@ struct DiffPage {
 struct CommitCard {
     entry: LogEntry,
     message: Message,
-    written: LocalTime,
-    committed: LocalTime,
     /// The whole tree in this commit.
     top: Place,
     parents: Vec<Place>,
@@ -129,8 +127,6 @@ pub fn commit(request: &PageRequest, service: &dyn Service) -> Result<Response> 
     let entry = service.commit(&file)?;
     let card = CommitCard {
         message: Message::of(&entry),
-        written: LocalTime::of(&entry.commit.author),
-        committed: LocalTime::of(&entry.commit.committer),
         top: place.at(&entry.repository).in_commit(entry.commit.id),
         parents: entry.commit.parents.iter().map(|&id| place.in_commit(id)).collect(),
         entry,
@@ -174,9 +170,8 @@ fn show(
 ) -> Result<Response> {
     let params = &request.params;
     let key = params.text("format")?.unwrap_or("s");
-    let layout = LAYOUTS.iter().find(|layout| layout.key == key).ok_or_else(|| {
-        Error::bad_request(format!("`format` must be s, u, t, o or n, not `{key}`"))
-    })?;
+    let layout = LAYOUTS.iter().find(|layout| layout.key == key);
+    let layout = layout.ok_or_else(|| invalid("format", "s, u, t, o or n", key))?;
     let (files, summary) = collect(|sink| service.diff(diff, sink))?;
     if is_download(request)? {
         if files.iter().any(|file| file.is_cut) {
@@ -198,10 +193,9 @@ fn show(
         None => format!("Changes to {}", place.address),
     };
     let layouts = LAYOUTS.iter().take(if commit.is_some() { 2 } else { LAYOUTS.len() });
-    let formats = layouts.map(|layout| Link {
-        label: layout.label.into(),
-        href: request.link(&params.with("format", layout.key)),
-        is_current: layout.key == key,
+    let formats = layouts.map(|layout| {
+        let href = request.link(&params.with("format", layout.key));
+        Link::new(layout.label, href).current_if(layout.key == key)
     });
     render(&DiffPage {
         frame: Frame::within(&request.view, service, title, &place.at(b""))?,
@@ -244,11 +238,10 @@ impl ChangedFile {
         ChangedFile {
             label: names.join(" → "),
             kind: match file.change.kind {
-                ChangeKind::Added => Some("added"),
-                ChangeKind::Deleted => Some("deleted"),
-                ChangeKind::Renamed => Some("renamed"),
-                ChangeKind::Copied => Some("copied"),
-                _ => (file.old_kind != file.new_kind).then_some("mode changed"),
+                ChangeKind::Modified | ChangeKind::TypeChanged => {
+                    (file.old_kind != file.new_kind).then_some("mode changed")
+                }
+                kind => Some(kind.name()),
             },
             href: old.filter(|_| file.new_kind.is_none()).unwrap_or(new).link("xref"),
             added: count(LineKind::Added),

@@ -89,7 +89,7 @@ pub fn chips(
         };
         let label = format!("{title}: {value}");
         let href = request.link(&params.without(key));
-        chips.extend((!value.is_empty()).then_some(Link { label, href, is_current: false }));
+        chips.extend((!value.is_empty()).then_some(Link::new(label, href)));
     }
     Ok(chips)
 }

@@ -9,7 +9,6 @@ use super::frame::Frame;
 use super::html::icon;
 use super::render;
 use super::units::{Count, Size};
-
 use crate::{Error, View};
 
 #[derive(Template)]

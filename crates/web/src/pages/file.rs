@@ -82,10 +82,8 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     }
     if let Some(offset) = params.number("mo", 0..=MAX_NUMBER)?.filter(|_| version.is_indexed) {
         let line = line_at_offset(service, &place, offset)?.to_string();
-        return redirect(format!(
-            "{}#{line}",
-            request.link(&params.without("mo").with("fi", &line))
-        ));
+        let page = request.link(&params.without("mo").with("fi", &line));
+        return redirect(format!("{page}#{line}"));
     }
 
     let FileInfo { format, stats } = file.file()?;
@@ -227,11 +225,8 @@ fn line_at_offset(service: &dyn Service, place: &Place, mut offset: usize) -> Re
 fn part_links(request: &PageRequest, window: &Window, line_count: usize) -> Vec<Link> {
     let start = window.lines.start.min(line_count + 1);
     let params = request.params.without("fi").without("h");
-    let link = |label: &str, from: usize| Link {
-        label: label.into(),
-        href: request.link(&params.with("from", from.to_string())),
-        is_current: false,
-    };
+    let link =
+        |label, from: usize| Link::new(label, request.link(&params.with("from", from.to_string())));
     let earlier =
         (start > 1).then(|| link("Earlier lines", start.saturating_sub(PART_LINES).max(1)));
     let later = (window.lines.end <= line_count).then(|| link("Later lines", window.lines.end));

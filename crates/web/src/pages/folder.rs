@@ -4,8 +4,8 @@ use askama::Template;
 use axum::response::Response;
 use bstr::ByteSlice;
 use srcdex_api::Service;
-use srcdex_api::files::{FolderEntry, FolderRequest};
-use srcdex_api::history::{Commit, Version};
+use srcdex_api::files::{FileStats, FolderEntry, FolderRequest};
+use srcdex_api::history::Version;
 
 use super::failure::sentence;
 use super::frame::{Frame, Switcher};
@@ -30,47 +30,16 @@ struct FolderPage {
     is_indexed: bool,
     has_tree: bool,
     has_history: bool,
-    entries: Vec<Entry>,
+    entries: Vec<FolderEntry>,
     pages: Vec<Link>,
     readmes: Vec<Readme>,
 }
 
-struct Entry {
-    label: String,
-    place: Place,
-    is_folder: bool,
-    size: Option<Size>,
-    lines: Option<Count>,
-    changed: LocalTime,
-    commit: Option<Commit>,
-}
-
-impl Entry {
-    fn new(
-        folder: &Place,
-        FolderEntry { chain, is_folder, stats, last_commit, .. }: FolderEntry,
-    ) -> Entry {
-        let modified = LocalTime::from_nanoseconds(stats.unwrap_or_default().modified);
-        Entry {
-            label: chain.to_str_lossy().into_owned(),
-            place: folder.child(&chain),
-            is_folder,
-            size: stats.map(|stats| Size(stats.bytes)),
-            lines: stats.and_then(|stats| stats.lines).map(Count),
-            // A checkout gives all files one time, so that of the last commit says more.
-            changed: last_commit
-                .as_ref()
-                .map_or(modified, |commit| LocalTime::of(&commit.committer)),
-            commit: last_commit,
-        }
-    }
-
-    fn href(&self) -> String {
-        if self.is_folder { self.place.listing() } else { self.place.link("xref") }
-    }
-
-    fn commit_href(&self, commit: &Commit) -> String {
-        self.place.in_commit(commit.id).link("commit")
+/// A checkout gives all files one time, so that of the last commit says more.
+fn last_change(entry: &FolderEntry) -> LocalTime {
+    match &entry.last_commit {
+        Some(commit) => LocalTime::of(&commit.committer),
+        None => LocalTime::from_nanoseconds(entry.stats.unwrap_or_default().modified),
     }
 }
 
@@ -85,7 +54,7 @@ pub fn projects(request: &PageRequest, service: &dyn Service) -> Result<Response
         is_indexed: true,
         has_tree: false,
         has_history: false,
-        entries: root.entries.into_iter().map(|entry| Entry::new(&place, entry)).collect(),
+        entries: root.entries,
         pages: Vec::new(),
         readmes: Vec::new(),
         place,
@@ -103,14 +72,13 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     frame.warn_if_stale(&folder.caveats);
     let pages = paging::links(request, &request.params, start, PAGE_SIZE, folder.entries.len());
     let readmes = readme::render_all(service, &place, &folder.entries)?;
-    let entries = folder.entries.into_iter().skip(start).take(PAGE_SIZE);
     render(&FolderPage {
         frame,
         switcher: Switcher::new(service, &place, version)?,
         is_indexed: version.is_indexed,
         has_tree: version.is_indexed,
         has_history: version.has_history,
-        entries: entries.map(|entry| Entry::new(&place, entry)).collect(),
+        entries: folder.entries.into_iter().skip(start).take(PAGE_SIZE).collect(),
         pages,
         readmes,
         place,

@@ -19,6 +19,7 @@ const OPENGROK_VERSION: &str = "1.14.15";
 const INITIAL_REVISIONS: usize = 20;
 
 /// For `templates/frame.html`.
+#[derive(Default)]
 pub struct Frame {
     pub base: Base,
     pub visitor: Arc<Visitor>,
@@ -42,10 +43,7 @@ impl Frame {
             visitor: Arc::clone(&view.visitor),
             title: title.into(),
             announcements,
-            stale_notice: None,
-            project: String::new(),
-            revision: String::new(),
-            folder: String::new(),
+            ..Frame::default()
         }
     }
 
@@ -86,6 +84,11 @@ impl Frame {
     pub fn search(&self) -> String {
         let params = Params::default().and("project", &self.project).and("rev", &self.revision);
         format!("{}/search?{}", self.base, params.and("xrd", "1"))
+    }
+
+    /// The URL of a search of all projects for `query`.
+    pub fn search_for(&self, query: &str) -> String {
+        format!("{}/search?{}", self.base, Params::default().and("full", query))
     }
 
     pub fn generator(&self) -> String {
@@ -136,10 +139,7 @@ impl Switcher {
 
     pub fn link(place: &Place, name: Option<&str>) -> Link {
         let there = Place { revision: name.map(str::to_owned), ..place.clone() };
-        Link {
-            label: name.unwrap_or(Switcher::DEFAULT).to_owned(),
-            href: there.link("xref"),
-            is_current: there.revision == place.revision,
-        }
+        let is_current = there.revision == place.revision;
+        Link::new(name.unwrap_or(Switcher::DEFAULT), there.link("xref")).current_if(is_current)
     }
 }

@@ -6,8 +6,9 @@ use axum::response::Response;
 use super::frame::Frame;
 use super::html::icon;
 use super::{PageRequest, render};
-use crate::{Base, Params, Result};
+use crate::Result;
 
+/// Queries, each with what it finds.
 type Table = &'static [(&'static str, &'static str)];
 
 pub const FIRST_EXAMPLES: Table = &[
@@ -68,22 +69,10 @@ const SECTIONS: [(&str, Table); 4] = [
     ),
 ];
 
-pub struct Example {
-    pub query: &'static str,
-    pub meaning: &'static str,
-    pub href: String,
-}
-
-pub fn examples(base: &Base, table: Table) -> Vec<Example> {
-    let href = |query| format!("{base}/search?{}", Params::default().and("full", query));
-    table.iter().map(|&(query, meaning)| Example { query, meaning, href: href(query) }).collect()
-}
-
 #[derive(Template)]
 #[template(path = "help.html")]
 struct HelpPage {
     frame: Frame,
-    sections: [(&'static str, Vec<Example>); 4],
 }
 
 #[derive(Template)]
@@ -92,9 +81,8 @@ struct SettingsPage {
     frame: Frame,
 }
 
-pub fn help(PageRequest { view, .. }: &PageRequest) -> Result<Response> {
-    let sections = SECTIONS.map(|(title, table)| (title, examples(&view.base, table)));
-    render(&HelpPage { frame: Frame::new(view, "Help"), sections })
+pub fn help(request: &PageRequest) -> Result<Response> {
+    render(&HelpPage { frame: Frame::new(&request.view, "Help") })
 }
 
 pub fn settings(request: &PageRequest) -> Result<Response> {

@@ -14,7 +14,6 @@ use super::html::{Markup, icon};
 use super::message::Message;
 use super::place::{Link, Place};
 use super::units::LocalTime;
-
 use super::{PageRequest, paging, render};
 use crate::params::MAX_NUMBER;
 use crate::search::warnings;
@@ -45,10 +44,7 @@ struct CommitRow {
     entry: LogEntry,
     /// The file or folder in this commit.
     place: Place,
-    /// Names it in a comparison.
-    side: String,
     message: Message,
-    when: LocalTime,
 }
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
@@ -88,13 +84,9 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         let inner = Some(&entry.repository).filter(|repository| repository.len() > path.len());
         let place =
             place.at(entry.path.as_ref().or(inner).unwrap_or(path)).in_commit(entry.commit.id);
-        let when = LocalTime::of(&entry.commit.author);
-        CommitRow { side: side(&place), place, message: Message::of(&entry), when, entry }
+        CommitRow { place, message: Message::of(&entry), entry }
     });
     let commits: Vec<_> = commits.collect();
-    let row = |key, default: usize| {
-        Ok::<_, Error>(params.number(key, 0..=MAX_NUMBER)?.unwrap_or(default))
-    };
     let folder = if is_file { place.parent() } else { place.clone() }.in_default();
     let title = format!("History of {}", place.address);
     let mut pages = paging::links(request, params, start, size, known_count);
@@ -108,19 +100,12 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
             ("changed", "Added or removed text", changed.unwrap_or_default()),
         ],
         notices: warnings(&summary.caveats).iter().map(|notice| sentence(notice)).collect(),
-        from_row: row("r1", commits.len().saturating_sub(1).min(1))?,
-        to_row: row("r2", 0)?,
+        from_row: params.number("r1", 0..=MAX_NUMBER)?.unwrap_or(usize::from(commits.len() > 1)),
+        to_row: params.number("r2", 0..=MAX_NUMBER)?.unwrap_or(0),
         commits,
         pages,
         place,
     })
-}
-
-impl CommitRow {
-    /// The commit's page, at this file.
-    fn href(&self) -> String {
-        self.place.link("commit")
-    }
 }
 
 /// The items of the switcher: what is indexed, then the branches and the tags, the newest first.

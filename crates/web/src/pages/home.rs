@@ -7,7 +7,7 @@ use srcdex_api::{ProjectPath, Service};
 
 use super::form::{SearchForm, Section};
 use super::frame::Frame;
-use super::help::{Example, FIRST_EXAMPLES, examples};
+use super::help::FIRST_EXAMPLES;
 use super::html::icon;
 use super::place::Place;
 use super::units::Count;
@@ -21,7 +21,6 @@ struct HomePage {
     frame: Frame,
     form: SearchForm,
     projects: Vec<ProjectRow>,
-    examples: Vec<Example>,
 }
 
 struct ProjectRow {
@@ -57,6 +56,5 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         frame: Frame::new(&request.view, "Search – srcdex"),
         form: SearchForm::new(service, &projects, &search, &request.params)?,
         projects: rows.collect(),
-        examples: examples(&request.view.base, FIRST_EXAMPLES),
     })
 }

@@ -33,7 +33,6 @@ mod sign_in;
 mod status;
 mod tree;
 mod units;
-
 mod xref;
 
 use std::sync::Arc;

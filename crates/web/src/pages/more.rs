@@ -14,7 +14,6 @@ use super::html::{Markup, icon};
 use super::place::{Link, Place};
 use super::rows::LineLinks;
 use super::units::Count;
-
 use super::{PageRequest, render, rows};
 use crate::search::{MAX_ROWS, gap_summary, parse_form, row_limits};
 use crate::{Params, Result};
@@ -37,11 +36,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let place = request.place()?;
     let form = parse_form(params)?;
     let query = QueryText::Form(form.clone());
-    let Lines { query, file, mut rows, has_more, caveats } = service.lines(&LinesRequest {
-        query,
-        file: place.file(),
-        row_limits: row_limits(MAX_ROWS),
-    })?;
+    let search = LinesRequest { query, file: place.file(), row_limits: row_limits(MAX_ROWS) };
+    let Lines { query, file, mut rows, has_more, caveats } = service.lines(&search)?;
     let FileInfo { format, stats } = file.file()?;
     // The results page asks for the context of just the lines that it shows.
     let selected = params.text("lines")?.filter(|_| params.bytes("part") == Some(b"rows"));
@@ -98,12 +94,10 @@ fn search_params(params: &Params, frame: &Frame) -> Params {
 
 /// The choices of how much context is shown.
 pub fn context_links(request: &PageRequest, params: &Params, current: usize) -> Vec<Link> {
-    let link = |lines: usize| Link {
-        label: if lines == 0 { "No context".into() } else { format!("± {lines} lines") },
-        href: request.link(
-            &params.with("context", if lines == 0 { String::new() } else { lines.to_string() }),
-        ),
-        is_current: lines == current,
+    let link = |lines: usize| {
+        let label = if lines == 0 { "No context".into() } else { format!("± {lines} lines") };
+        let href = request.link(&params.with_number("context", lines));
+        Link::new(label, href).current_if(lines == current)
     };
     [0, 3, 10].map(link).into()
 }

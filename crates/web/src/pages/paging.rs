@@ -20,23 +20,21 @@ pub fn links(
     }
     let current = start / size;
     let last = total.saturating_sub(1) / size;
-    let link = |label: String, start: usize, is_current| {
-        let start = if start == 0 { String::new() } else { start.to_string() };
-        Link { label, href: request.link(&params.with("start", start)), is_current }
-    };
+    let href = |start| request.link(&params.with_number("start", start));
     let near = current.saturating_sub(NEIGHBOURS)..=current + NEIGHBOURS;
     let mut pages: Vec<_> =
         [0, last].into_iter().chain(near).filter(|&page| page <= last).collect();
     pages.sort_unstable();
     pages.dedup();
     let before = start.saturating_sub(size).min(last * size);
-    let mut links = Vec::from_iter((start > 0).then(|| link("Previous".into(), before, false)));
+    let mut links = Vec::from_iter((start > 0).then(|| Link::new("Previous", href(before))));
     for (position, &page) in pages.iter().enumerate() {
         if position > 0 && pages[position - 1] + 1 < page {
-            links.push(Link { label: "…".into(), href: String::new(), is_current: false });
+            links.push(Link::new("…", String::new()));
         }
-        links.push(link((page + 1).to_string(), page * size, page == current));
+        links
+            .push(Link::new((page + 1).to_string(), href(page * size)).current_if(page == current));
     }
-    links.extend((start + size < total).then(|| link("Next".into(), start + size, false)));
+    links.extend((start + size < total).then(|| Link::new("Next", href(start + size))));
     links
 }

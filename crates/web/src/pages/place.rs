@@ -22,6 +22,16 @@ pub struct Link {
     pub is_current: bool,
 }
 
+impl Link {
+    pub fn new(label: impl Into<String>, href: String) -> Link {
+        Link { label: label.into(), href, is_current: false }
+    }
+
+    pub fn current_if(self, is_current: bool) -> Link {
+        Link { is_current, ..self }
+    }
+}
+
 /// `path`, with a `?` if there are parameters.
 pub fn with_query(path: String, params: &Params) -> String {
     match params.to_string() {
@@ -131,15 +141,8 @@ impl Place {
         let path = &self.address.path;
         let ends = [0].into_iter().filter(|_| !path.is_empty()).chain(path.find_iter("/"));
         let folders = ends.map(|end| self.at(&path[..end]));
-        let link = |folder: Place| Link {
-            label: folder.name(),
-            href: folder.listing(),
-            is_current: false,
-        };
+        let ancestors = folders.map(|folder| Link::new(folder.name(), folder.listing()));
         let label = if self.address.project.is_empty() { "Projects".into() } else { self.name() };
-        folders
-            .map(link)
-            .chain([Link { label, href: self.link("xref"), is_current: true }])
-            .collect()
+        ancestors.chain([Link { label, href: self.link("xref"), is_current: true }]).collect()
     }
 }

@@ -10,28 +10,25 @@ use crate::Result;
 use crate::address::encode;
 use crate::download::{self, Download};
 
-/// No script or style is among them, since the pages' policy trusts those of this host.
-const TYPES: [(&str, &str); 14] = [
-    ("avif", "image/avif"),
-    ("bmp", "image/bmp"),
-    ("gif", "image/gif"),
-    ("gz", "application/gzip"),
-    ("ico", "image/x-icon"),
-    ("jpeg", "image/jpeg"),
-    ("jpg", "image/jpeg"),
-    ("json", "application/json"),
-    ("pdf", "application/pdf"),
-    ("png", "image/png"),
-    ("svg", "image/svg+xml"),
-    ("txt", "text/plain"),
-    ("webp", "image/webp"),
-    ("zip", "application/zip"),
-];
-
+/// It is never that of a script or a style, since the pages' policy trusts those of this host.
 pub fn media_type(name: &str) -> &'static str {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let entry = TYPES.iter().find(|(listed, _)| listed.eq_ignore_ascii_case(extension));
-    entry.map_or("application/octet-stream", |&(_, kind)| kind)
+    match extension.to_ascii_lowercase().as_str() {
+        "avif" => "image/avif",
+        "bmp" => "image/bmp",
+        "gif" => "image/gif",
+        "gz" => "application/gzip",
+        "ico" => "image/x-icon",
+        "jpeg" | "jpg" => "image/jpeg",
+        "json" => "application/json",
+        "pdf" => "application/pdf",
+        "png" => "image/png",
+        "svg" => "image/svg+xml",
+        "txt" => "text/plain",
+        "webp" => "image/webp",
+        "zip" => "application/zip",
+        _ => "application/octet-stream",
+    }
 }
 
 pub fn download(request: &PageRequest, service: &dyn Service) -> Result<Response> {

@@ -11,7 +11,6 @@ use srcdex_api::files::{FolderEntry, ReadRequest, Window};
 
 use super::html::Markup;
 use super::place::Place;
-
 use crate::Result;
 
 const MAX_FILES: usize = 3;

@@ -238,31 +238,23 @@ impl Outcome {
                 None => folders.push(FolderHits { folder, hits: vec![hit] }),
             }
         }
-        let link = |label: &str, params: Params, is_current| Link {
-            label: label.into(),
-            href: request.link(&params),
-            is_current,
-        };
+        let link = |label: &str, params: Params| Link::new(label, request.link(&params));
         let sort_link = |(sort, key, label): (Sort, &str, &str)| {
-            link(&format!("By {label}"), params.with("sort", key), sort == search.sort)
+            link(&format!("By {label}"), params.with("sort", key)).current_if(sort == search.sort)
         };
-        let search_link = |label: &str, form: &Form| link(label, with_fields(params, form), false);
+        let search_link = |label: &str, form: &Form| link(label, with_fields(params, form));
         let suggestions =
             summary.suggestions.iter().map(|other| search_link(&other.word, &other.form));
         let start = search.start;
         let total = summary.total;
         let phrase = phrase(&query, search.query.to_form()).filter(|_| total > 0);
-        let this_page =
-            params.with("start", if start == 0 { String::new() } else { start.to_string() });
+        let order = SORTS.iter().find(|(sort, ..)| *sort == search.sort);
         let first_folder = folders.first().map(|group| &group.folder);
         Ok(Outcome {
             first: start + 1,
             last: start + files.len(),
             total,
-            order: SORTS
-                .iter()
-                .find(|(sort, ..)| *sort == search.sort)
-                .map_or("", |(.., label)| label),
+            order: order.map_or("", |(.., label)| label),
             milliseconds: format!("{:.1}", elapsed.as_secs_f64() * 1000.0),
             notices: summary.caveats.notices.iter().map(|notice| sentence(notice)).collect(),
             gaps: search::gap_summary(&summary.caveats).as_deref().map(sentence),
@@ -272,7 +264,7 @@ impl Outcome {
                 .map_or_else(Vec::new, |folder| navigation::links_for(&query, folder)),
             facets: facets::facets(request, params, &summary.facets, total),
             sorts: SORTS.map(sort_link).into(),
-            contexts: context_links(request, &this_page, around),
+            contexts: context_links(request, &params.with_number("start", start), around),
             folders,
             pages: paging::links(request, params, start, search.limit, total),
             query: summary.query,
@@ -302,7 +294,7 @@ impl Hit {
         // "Lines Matching" keeps the parameters, so that it can link back to this search.
         let kept = request.params.without("live").without("xrd").without("lines").without("part");
         let all_lines = place.link_with("more", &with_fields(&kept, &form).and("back", "1"));
-        let link = |label, href| Some(Link { label, href, is_current: false });
+        let link = |label: String, href| Some(Link::new(label, href));
         let more = match hit.commits.total - hit.commits.rows.len() {
             _ if hit.has_more => link("All matching lines…".into(), all_lines.clone()),
             0 => None,

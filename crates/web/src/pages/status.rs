@@ -10,7 +10,6 @@ use super::failure::{describe, sentence};
 use super::frame::Frame;
 use super::html::icon;
 use super::units::{Count, Size};
-
 use super::{PageRequest, render};
 use crate::Result;
 

@@ -5,7 +5,7 @@ use axum::response::Response;
 use srcdex_api::Service;
 use srcdex_api::files::FolderRequest;
 
-use super::{PageRequest, file, folder, redirect, tree};
+use super::{PageRequest, file, folder, redirect, render, tree};
 use crate::Result;
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
@@ -31,8 +31,10 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         }
         let is_file = info.existing()?.file().is_ok();
         match params.text("part")? {
-            Some("tree") => return tree::down_to(service, &place),
-            Some("entries") => return tree::entries(service, &place),
+            Some("tree") => {
+                return render(&tree::read(service, place.at(b""), Some(&place.address.path))?);
+            }
+            Some("entries") => return render(&tree::read(service, place, None)?),
             _ => is_file,
         }
     } else {

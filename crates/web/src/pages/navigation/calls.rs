@@ -1,9 +1,10 @@
 //! The tree of callers or callees. The URL says which nodes are open, so a plain link opens one,
 //! and the diagram always agrees with the list.
 
+use askama::Template;
 use axum::response::Response;
 use srcdex_api::Service;
-use srcdex_api::navigation::{Call, CallRequest, CallTree, Direction, Question, Target};
+use srcdex_api::navigation::{Call, CallRequest, CallTree, Direction, Location, Question, Target};
 
 use super::diagram::Diagram;
 use super::{Answer, Entry, SymbolQuery, SymbolResult};
@@ -22,12 +23,15 @@ const SHOWN_SITES: usize = 2;
 
 pub struct Calls {
     pub depths: Vec<Link>,
-    pub list: Markup,
+    pub nodes: Vec<Node>,
     pub diagram: Diagram,
 }
 
 /// A function in the tree.
+#[derive(Template)]
+#[template(path = "navigation/call.html")]
 pub struct Node {
+    route: &'static str,
     pub label: String,
     pub href: String,
     pub is_certain: bool,
@@ -35,7 +39,8 @@ pub struct Node {
     /// Its position in each level, as in `call-0-2`.
     id: String,
     entry: Option<Entry>,
-    sites: Markup,
+    sites: Vec<Markup>,
+    other_sites: Vec<Link>,
     toggle: Option<Toggle>,
     remark: &'static str,
 }
@@ -65,7 +70,6 @@ pub fn callees(request: &PageRequest, service: &dyn Service) -> Result<Response>
 
 fn page(query: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
     let params = &query.request.params;
-
     let depth = params.number("depth", 1..=MAX_DEPTH)?.unwrap_or(1);
     let opened = params.all("open")?;
     let closed = params.all("close")?;
@@ -80,18 +84,14 @@ fn page(query: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
     let answer = if nodes.is_empty() {
         Answer::Nothing(format!("No {route} were found. Calls through pointers are not seen."))
     } else {
-        let link = |levels: usize| Link {
-            label: levels.to_string(),
-            href: query
-                .place
-                .link_with(route, &query.params(route).and("depth", levels.to_string())),
-            is_current: levels == depth,
+        let link = |levels: usize| {
+            let label = levels.to_string();
+            let href = query.place.link_with(route, &query.params(route).and("depth", &label));
+            Link::new(label, href).current_if(levels == depth)
         };
-        let mut list = Markup::default();
-        push_list(&mut list, &nodes, route);
         let label = root.as_ref().map_or_else(|| name.clone(), |root| root.qualified_name.clone());
         let diagram = Diagram::new(&label, &nodes, route == "callers");
-        Answer::Calls(Calls { depths: (1..=MAX_DEPTH).map(link).collect(), list, diagram })
+        Answer::Calls(Calls { depths: (1..=MAX_DEPTH).map(link).collect(), nodes, diagram })
     };
     query.render(SymbolResult { route, name, subject: root, cut, answer, caveats })
 }
@@ -128,10 +128,8 @@ impl TreeBuilder<'_> {
         let params = &query.request.params;
         let route = self.route;
         let toggle = |is_open, params: Params| {
-            Some(Toggle {
-                is_open,
-                href: format!("{}#{id}", query.place.link_with(route, &params)),
-            })
+            let href = format!("{}#{id}", query.place.link_with(route, &params));
+            Some(Toggle { is_open, href })
         };
         let toggle = match &call.function {
             None => None,
@@ -174,16 +172,8 @@ impl TreeBuilder<'_> {
         let mut lines: Vec<_> = call.sites.iter().collect();
         lines.dedup_by_key(|site| (&site.position.file, site.position.line));
         let (shown, others) = lines.split_at(lines.len().min(SHOWN_SITES));
-        let mut sites = Markup::default();
-        shown.iter().for_each(|site| _ = sites.append(&query.row(site, "")));
-        if !others.is_empty() {
-            sites.raw("<p class=\"also\">and on line").raw(if others.len() > 1 { "s" } else { "" });
-            for site in others {
-                sites.raw(" <a href=\"").text(&query.href(site)).raw("\">");
-                sites.number(site.position.line).raw("</a>");
-            }
-            sites.raw("</p>");
-        }
+        let line_link =
+            |site: &&Location| Link::new(site.position.line.to_string(), query.href(site));
         let site = call.sites.first();
         let (label, href) = match (&entry, site) {
             (Some(entry), _) => (entry.name.clone(), entry.href.clone()),
@@ -197,40 +187,18 @@ impl TreeBuilder<'_> {
             (None, true) => "outside any function",
             (None, false) => "not in the index",
         };
-        let is_certain = call.is_certain;
-        let children = Vec::new();
-        Node { label, href, is_certain, children, id, entry, sites, toggle: None, remark }
+        Node {
+            route: self.route,
+            label,
+            href,
+            is_certain: call.is_certain,
+            children: Vec::new(),
+            id,
+            entry,
+            sites: shown.iter().map(|site| query.row(site, "")).collect(),
+            other_sites: others.iter().map(line_link).collect(),
+            toggle: None,
+            remark,
+        }
     }
-}
-
-fn push_list(out: &mut Markup, nodes: &[Node], route: &'static str) {
-    out.raw("<ul>");
-    for node in nodes {
-        out.raw("<li><div class=\"entry\">");
-        if let Some(Toggle { is_open, href }) = &node.toggle {
-            out.raw("<a class=\"toggle\" rel=\"nofollow\" data-stays id=\"").text(&node.id);
-            out.raw("\" href=\"").text(href).raw("\" aria-label=\"The ").raw(route).raw(" of ");
-            out.text(&node.label).raw("\" aria-expanded=\"");
-            out.raw(if *is_open { "true" } else { "false" }).raw("\">");
-            out.append(&icon("down")).raw("</a>");
-        }
-        match &node.entry {
-            Some(entry) => out.append(&entry.markup()),
-            None => out.raw("<span class=\"name\">").text(&node.label).raw("</span>"),
-        };
-        if !node.is_certain {
-            out.raw(" <span class=\"badge guess\">guess</span>");
-        }
-        match node.remark {
-            "" => {}
-            "no more" => _ = out.raw(" <span class=\"badge\">no ").raw(route).raw("</span>"),
-            remark => _ = out.raw(" <span class=\"badge\">").raw(remark).raw("</span>"),
-        }
-        out.raw("</div>").append(&node.sites);
-        if !node.children.is_empty() {
-            push_list(out, &node.children, route);
-        }
-        out.raw("</li>");
-    }
-    out.raw("</ul>");
 }

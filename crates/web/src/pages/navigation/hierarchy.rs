@@ -1,16 +1,22 @@
 //! Base and derived types, and overridden and overriding methods.
 
+use askama::Template;
 use axum::response::Response;
 use srcdex_api::Service;
 use srcdex_api::navigation::{Hierarchy, Relative};
 
-use super::{Answer, SymbolQuery, SymbolResult};
+use super::{Answer, Entry, SymbolQuery, SymbolResult};
 use crate::Result;
 use crate::pages::PageRequest;
-use crate::pages::html::Markup;
 
 const ROUTE: &str = "hierarchy";
 const DEFAULT_LIMIT: usize = 500;
+
+#[derive(Template)]
+#[template(path = "navigation/relatives.html")]
+pub struct Relatives {
+    items: Vec<(Entry, Relatives)>,
+}
 
 pub fn hierarchy(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let query = SymbolQuery::new(request, service, DEFAULT_LIMIT)?;
@@ -37,21 +43,13 @@ pub fn hierarchy(request: &PageRequest, service: &dyn Service) -> Result<Respons
     query.render(SymbolResult { route: ROUTE, name, subject: root, cut, answer, caveats })
 }
 
-/// Lists within lists, by distance.
-fn nested(query: &SymbolQuery<'_>, relatives: &[Relative]) -> Markup {
-    let mut out = Markup::default();
-    let mut depth = 0;
-    for Relative { symbol, distance } in relatives {
-        let distance = (*distance).clamp(1, depth + 1);
-        for _ in distance..depth {
-            out.raw("</li></ul>");
-        }
-        out.raw(if distance > depth { "<ul><li>" } else { "</li><li>" });
-        out.raw("<div class=\"entry\">").append(&query.entry(symbol).markup()).raw("</div>");
-        depth = distance;
+/// Each relative comes before those that are reached through it, which are more distant.
+fn nested(query: &SymbolQuery<'_>, mut relatives: &[Relative]) -> Relatives {
+    let mut items = Vec::new();
+    while let [first, others @ ..] = relatives {
+        let count = others.iter().take_while(|other| other.distance > first.distance).count();
+        items.push((query.entry(&first.symbol), nested(query, &others[..count])));
+        relatives = &others[count..];
     }
-    for _ in 0..depth {
-        out.raw("</li></ul>");
-    }
-    out
+    Relatives { items }
 }

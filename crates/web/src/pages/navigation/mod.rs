@@ -10,7 +10,7 @@ mod references;
 
 use askama::Template;
 use axum::response::Response;
-use srcdex_api::navigation::{Location, Symbol};
+use srcdex_api::navigation::{Location, Position, Symbol};
 use srcdex_api::{Caveats, Excerpt, Row};
 use srcdex_query::{Field, Pattern, Query};
 
@@ -59,7 +59,7 @@ enum Answer {
     Definitions(definition::Definitions),
     References(Vec<references::Group>),
     Calls(calls::Calls),
-    Hierarchy(Vec<(&'static str, Markup)>),
+    Hierarchy(Vec<(&'static str, hierarchy::Relatives)>),
 }
 
 /// What a page is about, and what it found.
@@ -80,6 +80,8 @@ struct Truncation {
 }
 
 /// A symbol, as a link to it.
+#[derive(Template)]
+#[template(path = "navigation/entry.html")]
 struct Entry {
     /// Qualified.
     name: String,
@@ -90,16 +92,6 @@ struct Entry {
     address: String,
 }
 
-impl Entry {
-    fn markup(&self) -> Markup {
-        let mut out = Markup::default();
-        out.raw("<a class=\"name ").raw(self.class).raw("\" href=\"").text(&self.href).raw("\">");
-        out.text(&self.name).raw("</a> <small>").raw(self.kind).raw(" in ");
-        out.text(&self.address).raw("</small>");
-        out
-    }
-}
-
 /// The pages for the name that a query is about, if it asks for nothing else.
 pub fn links_for(query: &Query, place: &Place) -> Vec<Link> {
     let Query::Match { field: Field::Defs | Field::Refs, pattern: Pattern::Term(name) } = query
@@ -107,24 +99,20 @@ pub fn links_for(query: &Query, place: &Place) -> Vec<Link> {
         return Vec::new();
     };
     let params = Params::default().and("name", name);
-    let link = |(route, label): &(&str, &str)| Link {
-        label: (*label).to_owned(),
-        href: place.at(b"").link_with(route, &params),
-        is_current: false,
-    };
+    let root = place.at(b"");
+    let link = |&(route, label): &(&str, &str)| Link::new(label, root.link_with(route, &params));
     TABS[1..].iter().map(link).collect()
 }
 
 impl SymbolQuery<'_> {
     fn entry(&self, symbol: &Symbol) -> Entry {
-        let place = self.place_of(&symbol.location);
-        let line = symbol.location.position.line;
+        let Position { file, line, .. } = &symbol.location.position;
         Entry {
             name: symbol.qualified_name.clone(),
             kind: symbol.kind.name(),
             class: class_of(symbol.kind),
             href: self.href(&symbol.location),
-            address: format!("{}:{line}", place.address),
+            address: format!("{file}:{line}"),
         }
     }
 
@@ -160,11 +148,7 @@ impl SymbolQuery<'_> {
     }
 
     fn tabs(&self, current: &str) -> Vec<Link> {
-        let tab = |(route, label): (&str, &str)| Link {
-            label: label.to_owned(),
-            href: self.link(route),
-            is_current: route == current,
-        };
+        let tab = |(route, label)| Link::new(label, self.link(route)).current_if(route == current);
         TABS.map(tab).into()
     }
 

@@ -7,8 +7,8 @@ use srcdex_api::{Scope, Service};
 use crate::pages::PageRequest;
 use crate::pages::frame::Frame;
 use crate::pages::place::Place;
-use crate::params::missing;
-use crate::{Error, Params, Result};
+use crate::params::{invalid, missing};
+use crate::{Params, Result};
 
 /// The most that `n` may ask for.
 pub const MAX_ANSWERS: usize = 20_000;
@@ -100,9 +100,7 @@ impl<'a> SymbolQuery<'a> {
 fn parse_position(text: &str) -> Result<(usize, usize)> {
     let number = |text: &str| text.parse::<u32>().ok().filter(|&n| n > 0).map(|n| n as usize);
     let both = text.split_once(':').and_then(|(line, column)| number(line).zip(number(column)));
-    both.ok_or_else(|| {
-        Error::bad_request(format!("`at` must be a line and a column, as in 12:5, not `{text}`"))
-    })
+    both.ok_or_else(|| invalid("at", "a line and a column, as in 12:5", text))
 }
 
 /// A link outlives the text that it was made for, and must not come to mean another name.
