@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use itertools::Itertools;
 
 use crate::markdown::{duration, megabytes, print_header, ratio, row};
 use crate::process::Run;
-use crate::repository::{CommonOptions, Tools};
+use crate::repository::Tools;
 use crate::statistics::median;
+use crate::workspace::Common;
 
 /// Indexing history may take this many times as long as `git log --name-status`.
 const MAX_RATIO: f64 = 2.0;
@@ -21,14 +22,15 @@ pub struct Options {
     /// The number of files to compare
     #[arg(long, default_value_t = 100)]
     files: usize,
-    #[command(flatten)]
-    common: CommonOptions,
+    /// The number of timed runs, whose median counts
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
 }
 
-pub fn run(options: &Options) -> Result<bool> {
-    let tools = Tools::new(&options.repository, &options.common)?;
-    let is_quick = time_indexing(&tools, options.common.runs)?;
-    let agrees = compare(&tools, &sample(&tools, options)?)?;
+pub fn run(options: &Options, common: &Common) -> Result<bool> {
+    let tools = Tools::new(&options.repository, common)?;
+    let is_quick = time_indexing(&tools, options.runs)?;
+    let agrees = compare(&tools, &sample(&tools, options.files, common.seed)?)?;
     Ok(is_quick && agrees)
 }
 
@@ -66,13 +68,21 @@ fn time_indexing(tools: &Tools<'_>, runs: u8) -> Result<bool> {
 }
 
 /// Files that git tracks and srcdex has the text of.
-fn sample(tools: &Tools<'_>, options: &Options) -> Result<Vec<String>> {
+fn sample(tools: &Tools<'_>, count: usize, seed: u64) -> Result<Vec<String>> {
     let tracked = tools.git(&["grep", "-I", "-l", "-z", ""])?.text();
     let indexed = tools.srcdex(&["search", "-l", "*:*"])?.text();
     let indexed: HashSet<&str> = indexed.lines().collect();
     let mut files: Vec<_> = tracked.split('\0').filter(|path| indexed.contains(path)).collect();
-    fastrand::Rng::with_seed(options.common.seed).shuffle(&mut files);
-    Ok(files.into_iter().take(options.files).map(str::to_owned).collect())
+    fastrand::Rng::with_seed(seed).shuffle(&mut files);
+    Ok(files.into_iter().take(count).map(str::to_owned).collect())
+}
+
+/// A commit of a log, or a line of a blame.
+#[derive(Debug, PartialEq, serde::Deserialize)]
+struct Item {
+    commit: String,
+    author: String,
+    original_line: Option<u64>,
 }
 
 /// How srcdex and git compare on one command, over many paths.
@@ -85,18 +95,9 @@ struct Tally {
 }
 
 impl Tally {
-    /// Compares the values of `keys` in each of srcdex's lines with the `expected` ones from `git`.
-    fn add(
-        &mut self,
-        path: &str,
-        srcdex: &Run,
-        keys: &[&str],
-        git: &Run,
-        expected: &[String],
-    ) -> Result<()> {
-        let word = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-        let item = |line: &Value| Vec::from_iter(keys.iter().map(|key| word(&line[key]))).join(" ");
-        let actual: Vec<String> = srcdex.json_lines()?.iter().map(item).collect();
+    /// Compares the commits or lines of `srcdex` with the `expected` ones from `git`.
+    fn add(&mut self, path: &str, srcdex: &Run, git: &Run, expected: &[Item]) -> Result<()> {
+        let actual: Vec<Item> = srcdex.json_lines()?;
         if actual != expected {
             let at = actual.iter().zip(expected).take_while(|(a, b)| a == b).count();
             let [ours, theirs] = [actual.get(at), expected.get(at)];
@@ -114,20 +115,21 @@ impl Tally {
         let paths = [&["--"], path.as_slice()].concat();
         let srcdex = tools.srcdex(&[&["log", "--json"], &paths[..]].concat())?;
         let git = tools.git(&[&["log", "--format=%H %aN"], git_flags, &paths].concat())?;
-        let commits: Vec<_> = git.text().lines().map(str::to_owned).collect();
-        self.add(path.unwrap_or("."), &srcdex, &["commit", "author"], &git, &commits)
+        let commits = git.text().lines().filter_map(logged_commit).collect_vec();
+        self.add(path.unwrap_or("."), &srcdex, &git, &commits)
     }
 }
 
-/// Each line's commit, its number there, and its author.
-fn blamed_lines(porcelain: &str) -> Vec<String> {
-    let lines: Vec<_> = porcelain.split('\n').collect();
-    let described = lines.array_windows().filter_map(|[header, next]| {
-        let mut fields = header.split(' ');
-        let author = next.strip_prefix("author ")?;
-        Some(format!("{} {} {author}", fields.next()?, fields.next()?))
-    });
-    described.collect()
+fn logged_commit(line: &str) -> Option<Item> {
+    let (commit, author) = line.split_once(' ')?;
+    Some(Item { commit: commit.into(), author: author.into(), original_line: None })
+}
+
+/// Reads two neighbouring lines of `git blame --line-porcelain`, if they start an entry.
+fn blamed_line((header, next): (&str, &str)) -> Option<Item> {
+    let author = next.strip_prefix("author ")?.into();
+    let (commit, line) = header.split(' ').next_tuple()?;
+    Some(Item { commit: commit.into(), author, original_line: line.parse().ok() })
 }
 
 fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
@@ -139,8 +141,8 @@ fn compare(tools: &Tools<'_>, files: &[String]) -> Result<bool> {
         let srcdex = tools.srcdex(&["blame", "--json", "--", path])?;
         let git =
             tools.git(&["blame", "--line-porcelain", "--ignore-revs-file", ignored, "--", path])?;
-        let keys = ["commit", "original_line", "author"];
-        blame.add(path, &srcdex, &keys, &git, &blamed_lines(&git.text()))?;
+        let lines = git.text().split('\n').tuple_windows().filter_map(blamed_line).collect_vec();
+        blame.add(path, &srcdex, &git, &lines)?;
     }
     let parents = files.iter().filter_map(|path| path.rsplit_once('/').map(|(folder, _)| folder));
     for folder in BTreeSet::from_iter(parents) {

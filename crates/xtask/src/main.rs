@@ -19,11 +19,19 @@ mod workspace;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
 /// Development tasks for srcdex.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
+struct Arguments {
+    #[command(subcommand)]
+    task: Task,
+    #[command(flatten)]
+    common: workspace::Common,
+}
+
+#[derive(Subcommand)]
 enum Task {
     /// Compare srcdex's definitions with those of Universal Ctags, or its navigation with libclang's.
     Accuracy(Box<accuracy::Options>),
@@ -43,14 +51,15 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Task::parse() {
-        Task::Accuracy(options) => accuracy::run(&options).map(|()| true),
-        Task::Bench(options) => bench::run(&options),
-        Task::Crash(options) => crash::run(&options),
-        Task::History(options) => history::run(&options),
+    let Arguments { task, common } = Arguments::parse();
+    let outcome = match task {
+        Task::Accuracy(options) => accuracy::run(&options, &common).map(|()| true),
+        Task::Bench(options) => bench::run(&options, &common),
+        Task::Crash(options) => crash::run(&options, &common),
+        Task::History(options) => history::run(&options, &common),
         Task::Parse(options) => accuracy::compiler::run(&options).map(|()| true),
-        Task::Revisions(options) => revisions::run(&options),
-        Task::Soak(options) => soak::run(&options),
+        Task::Revisions(options) => revisions::run(&options, &common),
+        Task::Soak(options) => soak::run(&options, &common),
     };
     match outcome {
         Ok(passed) => ExitCode::from(u8::from(!passed)),

@@ -25,6 +25,14 @@ pub fn duration(seconds: f64) -> String {
     if seconds < 1.0 { figure(seconds * 1e3) + " ms" } else { figure(seconds) + " s" }
 }
 
+/// The median, the tail and the worst of many times.
+pub fn latencies(times: &mut [f64]) -> String {
+    let Some(last) = times.len().checked_sub(1) else { return "no times".to_owned() };
+    times.sort_by(f64::total_cmp);
+    let [middle, tail, worst] = [50, 99, 100].map(|percent| duration(times[last * percent / 100]));
+    format!("median {middle}, 99th percentile {tail}, slowest {worst}")
+}
+
 pub fn megabytes(bytes: u64) -> String {
     figure(bytes as f64 / 1e6) + " MB"
 }

@@ -8,21 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::process::{Run, SEARCH_EXIT_CODES, measure, require};
-use crate::workspace::srcdex_binary;
-
-/// The options of every task that compares srcdex with git.
-#[derive(clap::Args)]
-pub struct CommonOptions {
-    /// Chooses what is compared
-    #[arg(long, default_value_t = 1)]
-    pub seed: u64,
-    /// The number of timed runs, whose median counts
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
-    pub runs: u8,
-    /// The srcdex to run [default: a fresh release build]
-    #[arg(long, value_name = "PROGRAM")]
-    srcdex: Option<PathBuf>,
-}
+use crate::workspace::{Common, srcdex_binary};
 
 pub struct Tools<'a> {
     pub repository: &'a Path,
@@ -31,10 +17,9 @@ pub struct Tools<'a> {
 }
 
 impl<'a> Tools<'a> {
-    pub fn new(repository: &'a Path, common: &CommonOptions) -> Result<Tools<'a>> {
+    pub fn new(repository: &'a Path, common: &Common) -> Result<Tools<'a>> {
         require("git", "install it")?;
-        let srcdex = srcdex_binary(common.srcdex.as_deref())?;
-        Ok(Tools { repository, srcdex, scratch: tempfile::tempdir()? })
+        Ok(Tools { repository, srcdex: srcdex_binary(common)?, scratch: tempfile::tempdir()? })
     }
 
     pub fn index_folder(&self) -> PathBuf {

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::markdown::{duration, megabytes, print_header, ratio, row};
-use crate::repository::{CommonOptions, Tools};
+use crate::repository::Tools;
 use crate::statistics::median;
+use crate::workspace::Common;
 
 /// Tags may take this many times the time and space of their distinct files in one folder.
 const MAX_RATIO: f64 = 1.5;
@@ -23,17 +24,18 @@ pub struct Options {
     /// The number of its newest tags to index
     #[arg(long, default_value_t = 50)]
     tags: usize,
-    #[command(flatten)]
-    common: CommonOptions,
+    /// The number of timed runs, whose median counts
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
 }
 
-pub fn run(options: &Options) -> Result<bool> {
-    let tools = Tools::new(&options.repository, &options.common)?;
+pub fn run(options: &Options, common: &Common) -> Result<bool> {
+    let tools = Tools::new(&options.repository, common)?;
     let listed = records(&tools, &["tag", "--list", "--sort=-creatordate"], '\n')?;
     let tags = &listed[..options.tags.min(listed.len())];
     ensure!(!tags.is_empty(), "the repository has no tags");
-    let is_cheap = time_indexing(&tools, tags, options.common.runs)?;
-    let agrees = compare(&tools, tags, &mut fastrand::Rng::with_seed(options.common.seed))?;
+    let is_cheap = time_indexing(&tools, tags, options.runs)?;
+    let agrees = compare(&tools, tags, &mut fastrand::Rng::with_seed(common.seed))?;
     Ok(is_cheap && agrees)
 }
 

@@ -2,18 +2,18 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use parking_lot::Mutex;
+use anyhow::{Context, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
 /// A running server, which ends when this is dropped.
 pub struct Server {
-    child: Child,
+    pub child: Child,
     origin: String,
-    notices: Mutex<Receiver<String>>,
+    /// The first warning, error or panic on the server's standard error.
+    pub notice: Arc<OnceLock<String>>,
 }
 
 impl Drop for Server {
@@ -26,35 +26,24 @@ impl Server {
     /// Runs `serve`, which must listen on loopback.
     pub fn start(serve: &mut Command) -> Result<Server> {
         let child = serve.stderr(Stdio::piped()).spawn()?;
-        let (sender, notices) = mpsc::channel();
-        let mut server = Server { child, origin: String::new(), notices: notices.into() };
+        let notice = Arc::new(OnceLock::new());
+        let mut server = Server { child, origin: String::new(), notice: Arc::clone(&notice) };
         let errors = server.child.stderr.take().context("the server has no standard error")?;
         let mut lines = BufReader::new(errors).lines().map_while(Result::ok);
         let first = lines.next().unwrap_or_default();
-        let origin = first.strip_prefix("listening on ");
-        server.origin =
-            origin.with_context(|| format!("no server: {first}"))?.trim_end_matches('/').into();
+        let Some(origin) = first.strip_prefix("listening on ") else { bail!("no server: {first}") };
+        server.origin = origin.trim_end_matches('/').into();
         let is_notice = |line: &String| line.starts_with("srcdex: ") || line.contains("panicked");
-        std::thread::spawn(move || lines.filter(is_notice).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || lines.filter(is_notice).for_each(|line| _ = notice.set(line)));
         Ok(server)
-    }
-
-    pub fn process_id(&self) -> u32 {
-        self.child.id()
-    }
-
-    /// The next warning, error or panic on the server's standard error.
-    pub fn notice(&self) -> Option<String> {
-        self.notices.lock().try_recv().ok()
     }
 
     /// The body of a page, as a browser would get it if `compressed`.
     pub fn get(&self, client: &ureq::Agent, path: &str, compressed: bool) -> Result<Vec<u8>> {
         let encodings = if compressed { "gzip, deflate, br, zstd" } else { "identity" };
-        let request =
-            client.get(format!("{}{path}", self.origin)).header("accept-encoding", encodings);
-        let body =
-            request.call().and_then(|response| response.into_body().with_config().read_to_vec());
+        let url = format!("{}{path}", self.origin);
+        let response = client.get(url).header("accept-encoding", encodings).call();
+        let body = response.and_then(|response| response.into_body().with_config().read_to_vec());
         body.with_context(|| format!("GET {path}"))
     }
 

@@ -1,6 +1,6 @@
-//! The checkout that the tasks run in.
+//! The checkout that the tasks run in, and the options that all of them take.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -12,10 +12,20 @@ pub fn target_folder() -> Result<PathBuf> {
     Ok(program.ancestors().nth(3).context("run this as `cargo xtask`")?.to_owned())
 }
 
-/// The absolute path of the `given` srcdex binary, or else of a fresh release build.
-pub fn srcdex_binary(given: Option<&Path>) -> Result<PathBuf> {
-    if let Some(path) = given {
-        return path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
+#[derive(clap::Args)]
+pub struct Common {
+    /// The seed for whatever is chosen at random
+    #[arg(long, global = true, default_value_t = 1)]
+    pub seed: u64,
+    /// The srcdex to run [default: a fresh release build]
+    #[arg(long, global = true, value_name = "PROGRAM")]
+    srcdex: Option<PathBuf>,
+}
+
+/// The absolute path of the given srcdex binary, or else of a fresh release build.
+pub fn srcdex_binary(common: &Common) -> Result<PathBuf> {
+    if let Some(path) = &common.srcdex {
+        return Ok(fs_err::canonicalize(path)?);
     }
     let target = target_folder()?;
     let status = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use srcdex_syntax::{DefinitionSource, Language};
 
 use super::groups::Group;
@@ -72,10 +73,7 @@ impl Ctags {
         }
         command.args(["--extras=-{subparser}", "--sort=no", "-x", FORMAT]).args(&paths);
         let output = measure(&mut command, &[0])?.text();
-        let mut by_path = HashMap::<&str, Vec<Tag>>::new();
-        for (path, tag) in output.lines().filter_map(|line| parse(language, line)) {
-            by_path.entry(path).or_default().push(tag);
-        }
+        let mut by_path = output.lines().filter_map(|line| parse(language, line)).into_group_map();
         let tags = paths.iter().map(|path| by_path.remove(&*path.to_string_lossy()));
         Ok(tags.map(Option::unwrap_or_default).collect())
     }
@@ -89,10 +87,7 @@ fn command() -> Command {
 
 /// The file and tag of one line of output, unless it is anonymous or only a declaration.
 fn parse(language: Language, line: &str) -> Option<(&str, Tag)> {
-    let mut fields = line.splitn(5, '\t');
-    let [line, kind, type_name, path, name] = std::array::from_fn(|_| fields.next());
-    let kind = kind?;
-    let name = name?;
+    let [line, kind, type_name, path, name] = line.splitn(5, '\t').collect_array()?;
     if ANONYMOUS.iter().any(|start| name.starts_with(start)) || kind == "externvar" {
         return None;
     }
@@ -101,10 +96,10 @@ fn parse(language: Language, line: &str) -> Option<(&str, Tag)> {
     let name = if is_qualified { name.rsplit('.').next()? } else { name };
     let is_macro_use = kind == "function"
         && C_FAMILY.iter().any(|(member, _)| *member == language)
-        && matches!(type_name?, "" | "-")
+        && matches!(type_name, "" | "-")
         && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
     let group = if is_macro_use { Some(Group::MacroUses) } else { Group::of(language, kind) };
-    Some((path?, Tag::new(line?.parse().ok()?, name, kind, group)))
+    Some((path, Tag::new(line.parse().ok()?, name, kind, group)))
 }
 
 #[cfg(test)]

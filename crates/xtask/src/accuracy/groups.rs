@@ -45,18 +45,10 @@ impl Group {
         })
     }
 
-    pub fn title(self) -> &'static str {
+    pub fn title(self) -> String {
         match self {
-            Group::Functions => "functions",
-            Group::MacroUses => "macro uses that ctags calls functions",
-            Group::Methods => "methods",
-            Group::Types => "types",
-            Group::Macros => "macros",
-            Group::Enumerators => "enumerators",
-            Group::Members => "members",
-            Group::Variables => "variables",
-            Group::Locals => "locals",
-            Group::Arguments => "arguments",
+            Group::MacroUses => "macro uses that ctags calls functions".to_owned(),
+            _ => format!("{self:?}").to_lowercase(),
         }
     }
 }

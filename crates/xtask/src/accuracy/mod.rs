@@ -11,11 +11,13 @@ mod source;
 mod tally;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use srcdex_syntax::Language;
 
+use crate::workspace::Common;
 use ctags::Ctags;
 pub use navigation::compiler;
 use source::Source;
@@ -35,9 +37,6 @@ pub struct Options {
     /// Compare only N files of each tree, chosen at random.
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
-    /// The seed for whatever is chosen at random.
-    #[arg(long, value_name = "S", default_value = "1")]
-    seed: u64,
     /// Print up to N disagreements each way for every row, or N wrong answers.
     #[arg(long, value_name = "N", default_value = "0")]
     show: usize,
@@ -48,70 +47,48 @@ pub struct Options {
     navigation_options: navigation::Options,
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &Options, common: &Common) -> Result<()> {
     if options.navigation {
         ensure!(options.trees.len() == 1, "--navigation takes one tree");
-        let Options { trees, navigation_options, seed, show, .. } = options;
-        return navigation::run(&trees[0], navigation_options, *seed, *show);
+        let Options { trees, navigation_options, show, .. } = options;
+        return navigation::run(&trees[0], navigation_options, common, *show);
     }
     let named = |name| Language::from_name(name).with_context(|| format!("no language `{name}`"));
-    let mut comparison = Comparison {
-        ctags: Ctags::find()?,
-        parser: srcdex_grammars::Parser::default(),
-        only: options.language.as_deref().map(named).transpose()?,
-        tally: Tally::new(options.show, options.seed),
+    let only = options.language.as_deref().map(named).transpose()?;
+    let ctags = Ctags::find()?;
+    let is_wanted = |source: &Source| {
+        let has_parser = ctags.parser_for(source.language).is_some();
+        only.is_none_or(|only| only == source.language)
+            && (has_parser || introductions::find(source).is_some())
     };
+    let mut tally = Tally::new(options.show, common.seed);
     for tree in &options.trees {
-        comparison.add_tree(tree, options)?;
+        let mut paths = source::list(tree)?;
+        fastrand::Rng::with_seed(common.seed).shuffle(&mut paths);
+        let sources = paths.into_iter().filter_map(|path| Source::read(tree, path).transpose());
+        let mut batches = BTreeMap::<Language, Vec<Source>>::new();
+        for source in sources.filter_ok(is_wanted).take(options.sample.unwrap_or(usize::MAX)) {
+            let source = source?;
+            if let Some(introduced) = introductions::find(&source) {
+                tally.add_introductions(&source, &introduced);
+                continue;
+            }
+            let batch = batches.entry(source.language).or_default();
+            batch.push(source);
+            if batch.len() == BATCH_FILES {
+                add_batch(&std::mem::take(batch), &ctags, &mut tally)?;
+            }
+        }
+        batches.values().try_for_each(|batch| add_batch(batch, &ctags, &mut tally))?;
     }
-    ensure!(!comparison.tally.is_empty(), "there is no file to compare");
-    comparison.tally.print();
+    ensure!(!tally.is_empty(), "there is no file to compare");
+    tally.print();
     Ok(())
 }
 
-struct Comparison {
-    ctags: Ctags,
-    parser: srcdex_grammars::Parser,
-    only: Option<Language>,
-    tally: Tally,
-}
-
-impl Comparison {
-    fn add_tree(&mut self, tree: &Path, options: &Options) -> Result<()> {
-        let mut paths = source::list(tree)?;
-        fastrand::Rng::with_seed(options.seed).shuffle(&mut paths);
-        let mut batches = BTreeMap::<Language, Vec<Source>>::new();
-        let mut wanted = options.sample.unwrap_or(usize::MAX);
-        for path in paths {
-            if wanted == 0 {
-                break;
-            }
-            let Some(source) = Source::read(tree, path)? else { continue };
-            if self.only.is_some_and(|only| only != source.language) {
-                continue;
-            }
-            if let Some(introduced) = introductions::find(&source) {
-                let ours = self.tally.analyse(&source, &mut self.parser);
-                self.tally.add_introductions(&source, &introduced, &ours);
-            } else if self.ctags.parser_for(source.language).is_some() {
-                let batch = batches.entry(source.language).or_default();
-                batch.push(source);
-                if batch.len() == BATCH_FILES {
-                    self.add_batch(&std::mem::take(batch))?;
-                }
-            } else {
-                continue;
-            }
-            wanted -= 1;
-        }
-        batches.values().try_for_each(|batch| self.add_batch(batch))
+fn add_batch(batch: &[Source], ctags: &Ctags, tally: &mut Tally) -> Result<()> {
+    for (source, theirs) in batch.iter().zip(ctags.tags(batch)?) {
+        tally.add_tags(source, &theirs);
     }
-
-    fn add_batch(&mut self, batch: &[Source]) -> Result<()> {
-        for (source, theirs) in batch.iter().zip(self.ctags.tags(batch)?) {
-            let ours = self.tally.analyse(source, &mut self.parser);
-            self.tally.add_tags(source, &theirs, &ours);
-        }
-        Ok(())
-    }
+    Ok(())
 }

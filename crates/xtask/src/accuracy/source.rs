@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use itertools::Itertools;
 use srcdex_syntax::{Analysis, DefinitionSource, Language, Shortfall};
 
 use super::groups::Group;
@@ -39,21 +40,15 @@ pub struct Source {
 /// The regular files under `tree`, in an order that is the same everywhere.
 pub fn list(tree: &Path) -> Result<Vec<PathBuf>> {
     let walk = walkdir::WalkDir::new(tree).sort_by_file_name().into_iter();
-    let mut paths = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.file_name() != ".git") {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            paths.push(entry.into_path());
-        }
-    }
-    Ok(paths)
+    let entries = walk.filter_entry(|entry| entry.file_name() != ".git");
+    let files = entries.filter_ok(|entry| entry.file_type().is_file());
+    Ok(files.map_ok(walkdir::DirEntry::into_path).try_collect()?)
 }
 
 impl Source {
     /// `None` for a file that is not text.
     pub fn read(tree: &Path, path: PathBuf) -> Result<Option<Source>> {
-        let bytes =
-            std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = fs_err::read(&path)?;
         let Some(decoded) = srcdex_syntax::decode(&bytes) else { return Ok(None) };
         let within = path.strip_prefix(tree).ok().filter(|within| *within != Path::new(""));
         let name = within.unwrap_or(&path).as_os_str().as_encoded_bytes();

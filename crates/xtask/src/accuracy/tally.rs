@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use itertools::Itertools;
 use srcdex_syntax::DefinitionSource;
 
 use super::groups::Group;
@@ -13,6 +14,7 @@ const QUOTED_CHARS: usize = 110;
 
 #[derive(Default)]
 pub struct Tally {
+    parser: srcdex_grammars::Parser,
     sampler: Sampler,
     languages: BTreeMap<&'static str, Files>,
     groups: BTreeMap<(&'static str, Group), Row>,
@@ -77,18 +79,19 @@ impl Tally {
     }
 
     /// Counts `source`, and gives srcdex's definitions in it.
-    pub fn analyse(&mut self, source: &Source, parser: &mut srcdex_grammars::Parser) -> Vec<Tag> {
-        let analysis = source.analyse(parser);
+    fn analyse(&mut self, source: &Source) -> Vec<Tag> {
+        let analysis = source.analyse(&mut self.parser);
         let files = self.languages.entry(source.language.name()).or_default();
         files.count += 1;
         files.bytes += source.text.len() as u64;
         files.incomplete += usize::from(analysis.shortfall.is_some());
         let is_parsed = source.language.definition_source() == DefinitionSource::Grammar;
-        files.with_syntax_errors += usize::from(is_parsed && parser.had_syntax_error());
+        files.with_syntax_errors += usize::from(is_parsed && self.parser.had_syntax_error());
         source.tags(&analysis)
     }
 
-    pub fn add_tags(&mut self, source: &Source, theirs: &[Tag], ours: &[Tag]) {
+    pub fn add_tags(&mut self, source: &Source, theirs: &[Tag]) {
+        let ours = &self.analyse(source);
         let their_places = places(theirs);
         let our_places = places(ours);
         let our_groups: HashSet<_> = ours.iter().map(|tag| (place(tag), tag.group)).collect();
@@ -106,7 +109,8 @@ impl Tally {
         }
     }
 
-    pub fn add_introductions(&mut self, source: &Source, introduced: &[Tag], ours: &[Tag]) {
+    pub fn add_introductions(&mut self, source: &Source, introduced: &[Tag]) {
+        let ours = &self.analyse(source);
         let our_places = places(ours);
         for tag in introduced {
             let row = self.introductions.entry(tag.kind.clone()).or_default();
@@ -177,9 +181,8 @@ fn places(tags: &[Tag]) -> HashSet<(usize, &str)> {
 
 /// The counted tags, each once.
 fn distinct(tags: &[Tag]) -> impl Iterator<Item = (Group, &Tag)> {
-    let mut seen = HashSet::new();
     let counted = tags.iter().filter_map(|tag| Some((tag.group?, tag)));
-    counted.filter(move |(group, tag)| seen.insert((*group, place(tag))))
+    counted.unique_by(|&(group, tag)| (group, place(tag)))
 }
 
 #[cfg(test)]
@@ -194,8 +197,7 @@ mod tests {
         let source = Source { path: "a.c".into(), language: Language::C, text };
         let function = |line, name| Tag::new(line, name, "function", Some(Group::Functions));
         let mut tally = Tally::new(1, 1);
-        let ours = tally.analyse(&source, &mut srcdex_grammars::Parser::default());
-        tally.add_tags(&source, &[function(1, "kept"), function(3, "missed")], &ours);
+        tally.add_tags(&source, &[function(1, "kept"), function(3, "missed")]);
         let row = &tally.groups[&("c", Group::Functions)];
         assert_eq!((row.expected, row.found(), row.extra.count), (2, "50.00%".to_owned(), 1));
         assert_eq!(row.missed.sample, ["a.c:3 function `missed`: `int missed(void);`"]);

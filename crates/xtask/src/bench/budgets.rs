@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Runs;
 use super::tools::Tools;
 use crate::markdown::{code, duration, fraction, megabytes, print_header, row};
 use crate::process::{SEARCH_EXIT_CODES, count_lines, measure};
@@ -20,8 +19,8 @@ const REQUESTS: usize = 40;
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// Times a search for `name`, and a completion of it, while other clients scan the whole index.
-pub fn report_contention(tools: &Tools, name: &str, runs: Runs) -> Result<()> {
-    let ripgrep_seconds = tools.time_scan(runs.peers)?;
+pub fn report_contention(tools: &Tools, name: &str) -> Result<()> {
+    let ripgrep_seconds = tools.time_scan(tools.peer_runs)?;
     let server = tools.start_server()?;
     let call = |call: &str, query: &str| format!("/api/srcdex/v1/{call}?q={}", encode(query));
     let prefix: String = name.chars().take(name.chars().count().div_ceil(2)).collect();

@@ -23,7 +23,6 @@ pub struct Baseline<'a> {
     pub source_bytes: u64,
     pub greps: Vec<Query<'a>>,
     pub searches: Vec<Query<'a>>,
-    pub runs: usize,
 }
 
 fn print_against(usual: Build, other: Build) {
@@ -41,7 +40,7 @@ impl Baseline<'_> {
         let mut times = Vec::new();
         let mut ratios = Vec::new();
         for &query in queries {
-            let pairs = (0..self.runs).map(|_| Ok((usual(query)?, other(query)?)));
+            let pairs = (0..self.tools.runs).map(|_| Ok((usual(query)?, other(query)?)));
             let (usual, other): (Vec<f64>, Vec<f64>) = pairs.collect::<Result<_>>()?;
             times.push(median(&other));
             ratios.push(median(&other) / median(&usual));
@@ -103,7 +102,7 @@ impl Baseline<'_> {
     }
 
     /// Edits one random file of a copy of the tree before each of `count` updates.
-    pub fn report_updates(&self, count: usize) -> Result<()> {
+    pub fn report_updates(&self, count: usize, seed: u64) -> Result<()> {
         println!("\n## {count} updates\n");
         let copy = self.tools.scratch.join("copy");
         let updated = self.tools.on(&copy, "other-index");
@@ -113,7 +112,7 @@ impl Baseline<'_> {
         let paths = copy_tree(&self.tools.tree, &copy, "")?;
         time(&mut updated.srcdex_index())?;
 
-        let mut random = fastrand::Rng::with_seed(1);
+        let mut random = fastrand::Rng::with_seed(seed);
         let [mut edited, mut unchanged, mut find] = [const { Vec::new() }; 3];
         for update in 0..count {
             let path = &paths[random.usize(..paths.len())];

@@ -4,7 +4,6 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::Runs;
 use super::agreement::Hits;
 use super::queries::{GrepQuery, Query};
 use super::tools::Tools;
@@ -73,7 +72,7 @@ impl Score {
 }
 
 /// Prints the tables, and returns whether srcdex named ripgrep's lines for every query.
-pub fn report(tools: &Tools, queries: &[GrepQuery], runs: Runs) -> Result<bool> {
+pub fn report(tools: &Tools, queries: &[GrepQuery]) -> Result<bool> {
     println!("\n## Grep\n\nSpeed and lines are against ripgrep's.");
     let mut titles = vec!["Query", "Matches", "ripgrep", "srcdex", "Speed", "Lines"];
     if tools.codesearch_index.is_some() {
@@ -86,7 +85,17 @@ pub fn report(tools: &Tools, queries: &[GrepQuery], runs: Runs) -> Result<bool> 
     let mut srcdex_scores = vec![];
     let mut csearch_scores = vec![];
     for query in queries {
-        let Trials { srcdex, ripgrep, csearch } = run_in_turn(tools, query, runs)?;
+        let [mut srcdex, mut ripgrep, mut csearch] = <[Trial; 3]>::default();
+        // The programs alternate, so that noise on the machine affects them all.
+        for round in 0..tools.runs.max(tools.peer_runs) {
+            if round < tools.runs {
+                srcdex.repeat(tools.srcdex_query(Query::Grep(query)))?;
+            }
+            if round < tools.peer_runs {
+                ripgrep.repeat(tools.ripgrep(query))?;
+                tools.csearch(query).map(|command| csearch.repeat(command)).transpose()?;
+            }
+        }
         let expected = ripgrep.hits(b"");
         let score = |trial: &Trial, root: &[u8]| Score::new(trial, root, &ripgrep, &expected);
         let baseline = score(&ripgrep, b"");
@@ -111,28 +120,6 @@ pub fn report(tools: &Tools, queries: &[GrepQuery], runs: Runs) -> Result<bool> 
         print_differences(query, score);
     }
     Ok(srcdex_scores.iter().all(Score::agrees))
-}
-
-#[derive(Default)]
-struct Trials {
-    srcdex: Trial,
-    ripgrep: Trial,
-    csearch: Trial,
-}
-
-/// Alternates between the programs, so that noise on the machine affects them all.
-fn run_in_turn(tools: &Tools, query: &GrepQuery, runs: Runs) -> Result<Trials> {
-    let mut trials = Trials::default();
-    for round in 0..runs.srcdex.max(runs.peers) {
-        if round < runs.srcdex {
-            trials.srcdex.repeat(tools.srcdex_query(Query::Grep(query)))?;
-        }
-        if round < runs.peers {
-            trials.ripgrep.repeat(tools.ripgrep(query))?;
-            tools.csearch(query).map(|command| trials.csearch.repeat(command)).transpose()?;
-        }
-    }
-    Ok(trials)
 }
 
 fn print_summary(name: &str, scores: &[Score]) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::files::{bytes_from_disk, remove, warm};
 use super::tools::Tools;
@@ -40,14 +40,7 @@ fn build(name: &str, mut command: Command, index: &Path, source_bytes: u64) -> R
     Ok(Build { seconds: run.wall_seconds, peak_bytes: run.peak_bytes, index_bytes })
 }
 
-pub fn require_indexes(tools: &Tools) -> Result<()> {
-    for index in std::iter::once(&tools.srcdex_index).chain(&tools.codesearch_index) {
-        ensure!(index.exists(), "{} is missing; run once without --skip-index", index.display());
-    }
-    Ok(())
-}
-
-pub fn report_build(tools: &Tools, source_bytes: u64) -> Result<Build> {
+pub fn report(tools: &Tools, source_bytes: u64) -> Result<Build> {
     println!("\n## Indexing");
     print_header(BUILD_TITLES);
     let srcdex = build_srcdex("srcdex", tools, source_bytes)?;
@@ -57,13 +50,14 @@ pub fn report_build(tools: &Tools, source_bytes: u64) -> Result<Build> {
         let share = ratio(srcdex.seconds / cindex.seconds);
         println!("\nsrcdex takes {share} the wall time of cindex.");
     }
+    report_update(tools)?;
     Ok(srcdex)
 }
 
-pub fn report_update(tools: &Tools, runs: usize) -> Result<()> {
+fn report_update(tools: &Tools) -> Result<()> {
     let mut srcdex = Vec::new();
     let mut find = Vec::new();
-    for _ in 0..runs {
+    for _ in 0..tools.runs {
         srcdex.push(measure(&mut tools.srcdex_index(), &[0])?.wall_seconds);
         find.push(measure(&mut tools.find(), &[0])?.wall_seconds);
     }

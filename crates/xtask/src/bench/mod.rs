@@ -18,9 +18,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::markdown::megabytes;
+use crate::workspace::Common;
 use conditions::Baseline;
 use queries::Query;
 use tools::Tools;
@@ -40,9 +41,6 @@ pub struct Options {
     /// Run ripgrep and csearch only N times a query.
     #[arg(long, value_name = "N")]
     peer_runs: Option<NonZeroUsize>,
-    /// Use this binary instead of building one.
-    #[arg(long, value_name = "PATH")]
-    srcdex: Option<PathBuf>,
     /// Pass ARG to `srcdex index`. May be repeated.
     #[arg(long = "index-arg", value_name = "ARG", allow_hyphen_values = true)]
     index_args: Vec<String>,
@@ -81,20 +79,10 @@ pub struct Options {
     skip_codesearch: bool,
 }
 
-/// How often each program runs.
-#[derive(Clone, Copy)]
-struct Runs {
-    srcdex: usize,
-    peers: usize,
-}
-
-pub fn run(options: &Options) -> Result<bool> {
+pub fn run(options: &Options, common: &Common) -> Result<bool> {
     let greps = queries::read_greps(&options.queries)?;
-    let searches =
-        options.searches.as_deref().map(queries::read_searches).transpose()?.unwrap_or_default();
-    let tools = Tools::new(options)?;
-    let runs =
-        Runs { srcdex: options.runs.get(), peers: options.peer_runs.unwrap_or(options.runs).get() };
+    let searches = options.searches.as_deref().map_or(Ok(Vec::new()), queries::read_lines)?;
+    let tools = Tools::new(options, common)?;
 
     let source = files::size(&tools.tree)?;
     files::warm(&tools.tree)?;
@@ -105,30 +93,28 @@ pub fn run(options: &Options) -> Result<bool> {
         megabytes(source.bytes),
         std::thread::available_parallelism()?,
         tools.ripgrep_version()?,
-        runs.srcdex,
-        runs.peers,
+        tools.runs,
+        tools.peer_runs,
     );
-    let mut build = None;
-    if options.skip_index {
-        indexing::require_indexes(&tools)?;
-    } else {
-        build = Some(indexing::report_build(&tools, source.bytes)?);
-        indexing::report_update(&tools, runs.srcdex)?;
+    let build =
+        (!options.skip_index).then(|| indexing::report(&tools, source.bytes)).transpose()?;
+    files::warm(&tools.tree)?;
+    for index in std::iter::once(&tools.srcdex_index).chain(&tools.codesearch_index) {
+        ensure!(index.exists(), "{} is missing; run once without --skip-index", index.display());
+        files::warm(index)?;
     }
-    let cached = [&tools.tree, &tools.srcdex_index].into_iter().chain(&tools.codesearch_index);
-    cached.into_iter().try_for_each(|path| files::warm(path))?;
-    let agrees = grep::report(&tools, &greps, runs)?;
+    let agrees = grep::report(&tools, &greps)?;
     if !searches.is_empty() {
-        search::report(&tools, &searches, runs)?;
+        search::report(&tools, &searches)?;
     }
     if let Some(name) = &options.common_name {
         budgets::report_references(&tools, name)?;
     }
     if let Some(name) = &options.rare_name {
-        budgets::report_contention(&tools, name, runs)?;
+        budgets::report_contention(&tools, name)?;
     }
     let load = Duration::from_secs(options.web_seconds);
-    let serves = !options.web || web::report(&tools, &searches, runs, load)?;
+    let serves = !options.web || web::report(&tools, &searches, load)?;
     if let Some(build) = build {
         let baseline = Baseline {
             tools: &tools,
@@ -136,11 +122,12 @@ pub fn run(options: &Options) -> Result<bool> {
             source_bytes: source.bytes,
             greps: greps.iter().map(Query::Grep).collect(),
             searches: searches.iter().map(|query| Query::Search(query)).collect(),
-            runs: runs.srcdex,
         };
         options.one_thread.then(|| baseline.report_one_thread()).transpose()?;
         options.cold.then(|| baseline.report_cold()).transpose()?;
-        options.updates.map(|count| baseline.report_updates(count.get())).transpose()?;
+        if let Some(count) = options.updates {
+            baseline.report_updates(count.get(), common.seed)?;
+        }
         options.copies.map(|count| baseline.report_copies(count.get())).transpose()?;
     }
     Ok(agrees && serves)

@@ -18,27 +18,18 @@ pub enum Query<'a> {
 }
 
 pub fn read_greps(path: &Path) -> Result<Vec<GrepQuery>> {
-    let query = |(number, line): (usize, String)| {
-        let (flags, pattern) = line.split_once('\t').with_context(|| {
-            format!("{}:{number}: write the flags, a tab, then the pattern", path.display())
-        })?;
+    let query = |line: String| {
+        let advice = || format!("{}: in `{line}`, put a tab before the pattern", path.display());
+        let (flags, pattern) = line.split_once('\t').with_context(advice)?;
         Ok(GrepQuery { flags: flags.to_owned(), pattern: pattern.to_owned() })
     };
-    numbered_lines(path)?.into_iter().map(query).collect()
-}
-
-pub fn read_searches(path: &Path) -> Result<Vec<String>> {
-    Ok(numbered_lines(path)?.into_iter().map(|(_, line)| line).collect())
+    read_lines(path)?.into_iter().map(query).collect()
 }
 
 /// The lines that are neither blank nor comments. There is at least one.
-fn numbered_lines(path: &Path) -> Result<Vec<(usize, String)>> {
-    let text =
-        std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let lines: Vec<_> = (1..)
-        .zip(text.lines().map(str::to_owned))
-        .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'))
-        .collect();
+pub fn read_lines(path: &Path) -> Result<Vec<String>> {
+    let mut lines = Vec::from_iter(fs_err::read_to_string(path)?.lines().map(str::to_owned));
+    lines.retain(|line| !line.trim().is_empty() && !line.starts_with('#'));
     ensure!(!lines.is_empty(), "{} holds no queries", path.display());
     Ok(lines)
 }
@@ -54,12 +45,9 @@ impl GrepQuery {
         for flag in self.flags.split_whitespace() {
             letters += flag.strip_prefix('-').filter(|f| f.chars().all(|c| "Fiswx".contains(c)))?;
         }
-        let mut regex = String::new();
-        for c in self.pattern.chars() {
-            if letters.contains('F') && r"\.+*?()|[]{}^$".contains(c) {
-                regex.push('\\');
-            }
-            regex.push(c);
+        let mut regex = self.pattern.clone();
+        if letters.contains('F') {
+            regex = regex_syntax::escape(&regex);
         }
         // Of two flags that contradict each other, the later one counts.
         let last_of = |flags: [char; 2]| letters.chars().rfind(|c| flags.contains(c));

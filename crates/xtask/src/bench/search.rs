@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::Runs;
 use super::files::warm;
 use super::queries::Query;
 use super::tools::Tools;
@@ -10,14 +9,14 @@ use crate::markdown::{code, duration, fraction, print_header, row};
 use crate::process::{SEARCH_EXIT_CODES, count_lines, measure};
 use crate::statistics::{largest, median};
 
-pub fn report(tools: &Tools, queries: &[String], runs: Runs) -> Result<()> {
+pub fn report(tools: &Tools, queries: &[String]) -> Result<()> {
     warm(&tools.tree)?;
-    let scan = tools.time_scan(runs.peers)?;
+    let scan = tools.time_scan(tools.peer_runs)?;
     warm(&tools.srcdex_index)?;
 
     println!("\n## Search\n\nThe first 25 files. One ripgrep scan takes {}.", duration(scan));
     print_header("Query | Lines | srcdex | Of a scan");
-    print_against_scan(queries, String::as_str, scan, runs.srcdex, |query| {
+    print_against_scan(queries, String::as_str, scan, tools.runs, |query| {
         let run = measure(&mut tools.srcdex_query(Query::Search(query)), SEARCH_EXIT_CODES)?;
         Ok((run.wall_seconds, count_lines(&run.stdout)))
     })

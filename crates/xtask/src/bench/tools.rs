@@ -1,18 +1,18 @@
 //! The command line of every program that is measured.
 
 use std::ffi::OsStr;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Options;
 use super::queries::{GrepQuery, Query};
 use crate::process::{measure, require, time};
 use crate::server::Server;
 use crate::statistics::median;
-use crate::workspace;
+use crate::workspace::{Common, srcdex_binary, target_folder};
 
 #[derive(Clone)]
 pub struct Tools {
@@ -24,10 +24,14 @@ pub struct Tools {
     pub scratch: PathBuf,
     srcdex: PathBuf,
     pub index_args: Vec<String>,
+    /// How often srcdex runs each query.
+    pub runs: usize,
+    /// How often ripgrep and csearch do.
+    pub peer_runs: usize,
 }
 
 impl Tools {
-    pub fn new(options: &Options) -> Result<Tools> {
+    pub fn new(options: &Options, common: &Common) -> Result<Tools> {
         require("rg", "install the package ripgrep")?;
         require("find", "install the package findutils")?;
         if !options.skip_codesearch {
@@ -35,14 +39,16 @@ impl Tools {
                 require(program, "install the package codesearch, or pass --skip-codesearch")?;
             }
         }
-        let tree = (options.tree.canonicalize().ok().filter(|tree| tree.is_dir()))
-            .with_context(|| format!("{} is not a folder", options.tree.display()))?;
+        let tree = fs_err::canonicalize(&options.tree)?;
+        ensure!(tree.is_dir(), "{} is not a folder", tree.display());
         let scratch = scratch_folder(options.scratch.as_deref(), &tree)?;
         Ok(Tools {
             tree,
             srcdex_index: scratch.join("srcdex-index"),
             codesearch_index: (!options.skip_codesearch).then(|| scratch.join("codesearch-index")),
-            srcdex: workspace::srcdex_binary(options.srcdex.as_deref())?,
+            srcdex: srcdex_binary(common)?,
+            runs: options.runs.get(),
+            peer_runs: options.peer_runs.unwrap_or(options.runs).get(),
             index_args: options.index_args.clone(),
             scratch,
         })
@@ -124,21 +130,17 @@ impl Tools {
 
 /// Where the indexes of `tree` are kept, from one run to the next.
 fn scratch_folder(given: Option<&Path>, tree: &Path) -> Result<PathBuf> {
+    let hash = xxh3_64(tree.as_os_str().as_encoded_bytes()) as u32;
+    let name = tree.file_name().unwrap_or_default().display();
     let folder = match given {
         Some(folder) => std::path::absolute(folder)?,
-        None => {
-            let mut hasher = DefaultHasher::new();
-            tree.hash(&mut hasher);
-            let name = tree.file_name().unwrap_or_default().display();
-            workspace::target_folder()?.join(format!("bench/{name}-{:08x}", hasher.finish() as u32))
-        }
+        None => target_folder()?.join(format!("bench/{name}-{hash:08x}")),
     };
     let existing = folder.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
     ensure!(
         !existing.is_some_and(|existing| existing.starts_with(tree)),
         "the indexes would lie inside the tree; pass --scratch with a folder outside it"
     );
-    std::fs::create_dir_all(&folder)
-        .with_context(|| format!("cannot create {}", folder.display()))?;
+    fs_err::create_dir_all(&folder)?;
     Ok(folder)
 }

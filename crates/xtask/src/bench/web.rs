@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
-use super::Runs;
 use super::files::{each_file, warm};
 use super::search::print_against_scan;
 use super::tools::Tools;
-use crate::markdown::{duration, print_header};
+use crate::markdown::{duration, latencies, print_header};
 use crate::process::{count_lines, measure};
 use crate::server::{Server, client, encode};
 
@@ -25,15 +25,13 @@ struct Page {
 }
 
 /// Returns whether every request succeeded.
-pub fn report(tools: &Tools, searches: &[String], runs: Runs, load: Duration) -> Result<bool> {
-    ensure!(!searches.is_empty(), "--web needs --searches");
+pub fn report(tools: &Tools, searches: &[String], load: Duration) -> Result<bool> {
     warm(&tools.tree)?;
-    let scan = tools.time_scan(runs.peers)?;
+    let scan = tools.time_scan(tools.peer_runs)?;
     let server = tools.start_server()?;
-    let address = |query| format!("/search?full={}", encode(query));
-    let results =
-        searches.iter().map(|query| Page { label: query.clone(), address: address(query) });
-    let results = Vec::from_iter(results);
+    let address = |query: &str| format!("/search?full={}", encode(query));
+    let page = |query: &String| Page { label: query.clone(), address: address(query) };
+    let results = searches.iter().map(page).collect_vec();
     let files = file_pages(tools, &server)?;
     warm(&tools.srcdex_index)?;
 
@@ -43,7 +41,7 @@ pub fn report(tools: &Tools, searches: &[String], runs: Runs, load: Duration) ->
     for (title, pages) in [("Results page", &results), ("File page", &files)] {
         print_header(&format!("{title} | Bytes | srcdex | Of a scan"));
         let time = |page: &Page| server.time(&client, &page.address);
-        print_against_scan(pages, |page| &page.label, scan, runs.srcdex, time)?;
+        print_against_scan(pages, |page| &page.label, scan, tools.runs, time)?;
     }
     report_load(tools, &server, &[results, files].concat(), load)
 }
@@ -68,8 +66,7 @@ fn file_pages(tools: &Tools, server: &Server) -> Result<Vec<Page>> {
     files.sort_by_key(|(lines, _)| lines.abs_diff(FILE_LINES));
     let page = |(lines, path): (usize, PathBuf)| {
         let parts = path.iter().map(|part| encode(part.as_encoded_bytes()));
-        let parts: Vec<_> = project.map(encode).into_iter().chain(parts).collect();
-        let address = format!("/xref/{}", parts.join("/"));
+        let address = format!("/xref/{}", project.map(encode).into_iter().chain(parts).join("/"));
         Page { label: format!("{}, {lines} lines", path.display()), address }
     };
     Ok(files.into_iter().take(FILE_PAGES).map(page).collect())
@@ -104,9 +101,7 @@ fn report_load(tools: &Tools, server: &Server, pages: &[Page], time: Duration) -
         let outcomes = clients.into_iter().flat_map(|thread| thread.join().expect("no panic"));
         (published, outcomes.collect::<Vec<_>>())
     });
-    let mut times: Vec<f64> = outcomes.iter().flatten().copied().collect();
-    times.sort_by(f64::total_cmp);
-    let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
+    let (mut times, errors): (Vec<_>, Vec<_>) = outcomes.into_iter().partition_result();
     println!(
         "\n{CLIENTS} clients for {}, while updates ran and {} ended: {} answers, {} errors.",
         duration(time.as_secs_f64()),
@@ -114,10 +109,7 @@ fn report_load(tools: &Tools, server: &Server, pages: &[Page], time: Duration) -
         times.len(),
         errors.len(),
     );
-    if let Some(slowest) = times.last().copied().map(duration) {
-        let [middle, tail] = [50, 99].map(|percent| duration(times[times.len() * percent / 100]));
-        println!("The median took {middle}, the 99th percentile {tail}, the slowest {slowest}.");
-    }
+    println!("Answers: {}.", latencies(&mut times));
     errors.iter().take(5).for_each(|error| println!("- {error:#}"));
     Ok(errors.is_empty())
 }

@@ -4,7 +4,6 @@
 mod kills;
 mod rig;
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -12,7 +11,7 @@ use anyhow::Result;
 use self::rig::{Rig, Stage};
 use crate::markdown::{duration, print_header, row};
 use crate::process::require;
-use crate::workspace::srcdex_binary;
+use crate::workspace::{Common, srcdex_binary};
 
 /// Just enough text for a dictionary and two threads.
 const FILES: usize = 260;
@@ -22,17 +21,11 @@ pub struct Options {
     /// How often to kill it
     #[arg(long, default_value_t = 200)]
     kills: usize,
-    /// Chooses the moments, as parts of a run's time
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// The srcdex to run [default: a fresh release build]
-    #[arg(long, value_name = "PROGRAM")]
-    srcdex: Option<PathBuf>,
 }
 
-pub fn run(options: &Options) -> Result<bool> {
+pub fn run(options: &Options, common: &Common) -> Result<bool> {
     require("git", "install it")?;
-    let rig = Rig::new(&srcdex_binary(options.srcdex.as_deref())?, FILES)?;
+    let rig = Rig::new(&srcdex_binary(common)?, FILES)?;
     let stages = [
         ("a first build", Stage::FirstBuild),
         ("an update", Stage::Update),
@@ -42,7 +35,7 @@ pub fn run(options: &Options) -> Result<bool> {
     print_header("Killed during | Kills | Left the old state | Left the new | Resumed");
     for (number, (name, stage)) in stages.into_iter().enumerate() {
         let count = (options.kills + stages.len() - 1 - number) / stages.len();
-        match kills::kill_often(&rig, stage, count, options.seed) {
+        match kills::kill_often(&rig, stage, count, common.seed) {
             Ok(kills::Tally { before, after, resumed }) => {
                 row!(name, before + after, before, after, resumed);
             }

@@ -91,9 +91,8 @@ impl<'a> Client<'a> {
             }
             5 => {
                 let pattern = format!(r"^int {step}\(\w+ n\)");
-                (rows(&self.api("grep", &[("pattern", &pattern)])?), &|version| {
-                    row(file, version, 3)
-                })
+                let answer = self.api("grep", &[("pattern", &pattern)])?;
+                (rows(&answer), &|version| row(file, version, 3))
             }
             6 => {
                 let answer = self.api("file", &[("path", place)])?;
@@ -105,7 +104,8 @@ impl<'a> Client<'a> {
                 ((FILES..=FILES + TRANSIENT_FILES).contains(&total).into(), &|_| true.into())
             }
             8 => {
-                let position = [("path", place), ("line", "2"), ("column", &*column_of_call(file))];
+                let column = format!("int {entry}(int n) {{ return ").len() + 1;
+                let position = [("path", place), ("line", "2"), ("column", &*column.to_string())];
                 let definition = &self.api("definition", &position)?["definitions"][0];
                 (json!([definition["address"], definition["line"]]), &|_| json!([place, 3]))
             }
@@ -142,8 +142,4 @@ impl<'a> Client<'a> {
         ensure!(is_right, "request {kind} for {place} gave {answer}, not {}", expected(oldest));
         Ok(())
     }
-}
-
-fn column_of_call(file: usize) -> String {
-    (format!("int entry_{file}(int n) {{ return ").len() + 1).to_string()
 }

@@ -7,7 +7,6 @@ mod client;
 mod edits;
 mod usage;
 
-use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::thread::sleep;
@@ -19,10 +18,10 @@ use parking_lot::Mutex;
 use self::client::Client;
 use self::usage::Usage;
 use crate::generated::Tree;
-use crate::markdown::duration;
+use crate::markdown::latencies;
 use crate::process::require;
 use crate::server::{Server, client};
-use crate::workspace::srcdex_binary;
+use crate::workspace::{Common, srcdex_binary};
 
 const FILES: usize = 1000;
 const CLIENTS: u32 = 4;
@@ -39,12 +38,6 @@ pub struct Options {
     /// The most requests in a second, beside those that wait for an edit to show
     #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=1000))]
     rate: u32,
-    /// Chooses the requests and the edits
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// The srcdex to run [default: a fresh release build]
-    #[arg(long, value_name = "PROGRAM")]
-    srcdex: Option<PathBuf>,
 }
 
 /// The versions that an answer may have of a file.
@@ -100,9 +93,9 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> Result<bool>) -> Result<()>
     Ok(())
 }
 
-pub fn run(options: &Options) -> Result<bool> {
+pub fn run(options: &Options, common: &Common) -> Result<bool> {
     require("git", "install it")?;
-    let srcdex = srcdex_binary(options.srcdex.as_deref())?;
+    let srcdex = srcdex_binary(common)?;
     let scratch = tempfile::tempdir()?;
     let tree = Tree::new(scratch.path())?;
     let index = scratch.path().join("index");
@@ -128,12 +121,12 @@ pub fn run(options: &Options) -> Result<bool> {
     std::thread::scope(|scope| {
         let pause = Duration::from_secs(CLIENTS.into()) / options.rate;
         for number in 1..=CLIENTS {
-            scope.spawn(move || soak.browse(options.seed ^ u64::from(number) << 32, pause));
+            scope.spawn(move || soak.browse(common.seed ^ u64::from(number) << 32, pause));
         }
-        scope.spawn(|| edits::keep_editing(soak, options.seed));
+        scope.spawn(|| edits::keep_editing(soak, common.seed));
         soak.repeat(|| {
             sleep(Duration::from_millis(500));
-            if let Some(notice) = soak.server.notice() {
+            if let Some(notice) = soak.server.notice.get() {
                 bail!("the server said: {notice}");
             }
             usage.sample()
@@ -145,18 +138,13 @@ pub fn run(options: &Options) -> Result<bool> {
     }
     let edits: u32 = soak.files.iter().map(|file| file.written.load(SeqCst)).sum();
     println!("\nNo error and no wrong answer in {} min, with {edits} edits.", options.minutes);
-    print_times("requests", &mut soak.answer_times.lock());
-    print_times("bursts of edits, until they showed", &mut soak.edit_times.lock());
+    let mut answers = soak.answer_times.lock();
+    println!("- {} requests: {}", answers.len(), latencies(&mut answers));
+    let mut bursts = soak.edit_times.lock();
+    println!("- {} bursts of edits, until they showed: {}", bursts.len(), latencies(&mut bursts));
     let is_flat = usage.report_growth();
     if time < MIN_JUDGED_TIME {
         println!("That is too short a run to judge.");
     }
     Ok(is_flat || time < MIN_JUDGED_TIME)
-}
-
-fn print_times(what: &str, times: &mut [f64]) {
-    times.sort_by(f64::total_cmp);
-    let Some(last) = times.len().checked_sub(1) else { return };
-    let [middle, tail, worst] = [50, 99, 100].map(|percent| duration(times[last * percent / 100]));
-    println!("- {} {what}: median {middle}, 99th percentile {tail}, slowest {worst}", times.len());
 }

@@ -1,6 +1,5 @@
 //! The server's use of resources over time, from Linux's `/proc`.
 
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Soak;
 use crate::markdown::{megabytes, print_header, print_row, ratio};
-use crate::statistics::median;
+use crate::statistics::{largest, median};
 
 const ROWS: u32 = 10;
 /// How much the median of the last third may exceed that of the middle third. Merges make peaks.
@@ -41,14 +40,9 @@ pub struct Usage<'a> {
     samples_printed: usize,
 }
 
-fn peaks(samples: &[Sample]) -> Sample {
-    std::array::from_fn(|measure| samples.iter().map(|sample| sample[measure]).max().unwrap_or(0))
-}
-
-fn medians(samples: &[Sample]) -> [f64; MEASURES.len()] {
-    std::array::from_fn(|at| {
-        median(&Vec::from_iter(samples.iter().map(|sample| sample[at] as f64)))
-    })
+/// The values of one measure.
+fn column(samples: &[Sample], measure: usize) -> Vec<f64> {
+    samples.iter().map(|sample| sample[measure] as f64).collect()
 }
 
 impl<'a> Usage<'a> {
@@ -60,8 +54,8 @@ impl<'a> Usage<'a> {
     }
 
     pub fn sample(&mut self) -> Result<()> {
-        let process = Path::new("/proc").join(self.soak.server.process_id().to_string());
-        let status = fs::read_to_string(process.join("status")).context("cannot read /proc")?;
+        let process = Path::new("/proc").join(self.soak.server.child.id().to_string());
+        let status = fs_err::read_to_string(process.join("status"))?;
         let number = |key: &str| {
             let line = status.lines().find_map(|line| line.strip_prefix(key));
             let number = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok());
@@ -84,11 +78,10 @@ impl<'a> Usage<'a> {
         if started.elapsed() >= until {
             let until = format!("{}:{:02}", until.as_secs() / 60, until.as_secs() % 60);
             let mut cells = vec![until, self.soak.answer_times.lock().len().to_string()];
-            let peaks = peaks(&self.samples[self.samples_printed..]).into_iter().zip(MEASURES);
-            cells.extend(peaks.map(|(peak, measure)| match measure.is_bytes {
-                true => megabytes(peak),
-                false => peak.to_string(),
-            }));
+            for (at, measure) in MEASURES.iter().enumerate() {
+                let peak = largest(&column(&self.samples[self.samples_printed..], at)) as u64;
+                cells.push(if measure.is_bytes { megabytes(peak) } else { peak.to_string() });
+            }
             print_row(&cells);
             self.rows_printed += 1;
             self.samples_printed = self.samples.len();
@@ -102,8 +95,8 @@ impl<'a> Usage<'a> {
         let (middle, last) = self.samples[third..].split_at(third);
         println!("\nThe median of the last third, against that of the middle third:");
         let mut is_flat = true;
-        let pairs = medians(middle).into_iter().zip(medians(last));
-        for ((middle, last), Measure { name, slack, .. }) in pairs.zip(MEASURES) {
+        for (at, Measure { name, slack, .. }) in MEASURES.into_iter().enumerate() {
+            let [middle, last] = [middle, last].map(|samples| median(&column(samples, at)));
             let growth = last / middle;
             let grows = growth > MAX_GROWTH && last > middle + slack as f64;
             println!("- {name}: {}{}", ratio(growth), if grows { ", which is growth" } else { "" });

@@ -1,16 +1,13 @@
 //! Asking the real binary.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
-use super::Options;
-use super::findings::Position;
-use super::sample::Case;
-use crate::process::{Run, SEARCH_EXIT_CODES, measure, require, time};
-use crate::workspace;
+use super::findings::{Position, Use};
+use crate::process::{SEARCH_EXIT_CODES, measure, time};
 
 /// How many answers are looked at.
 pub const LIMIT: usize = 5;
@@ -35,47 +32,27 @@ pub struct Reply {
     pub seconds: f64,
 }
 
-pub struct Srcdex<'a> {
-    tree: &'a Path,
-    program: PathBuf,
-    index: Option<PathBuf>,
-}
-
-impl<'a> Srcdex<'a> {
-    pub fn new(tree: &'a Path, options: &Options) -> Result<Srcdex<'a>> {
-        require("rg", "install the package ripgrep")?;
-        let program = workspace::srcdex_binary(options.srcdex.as_deref())?;
-        let index = options.index.as_deref().map(std::path::absolute).transpose()?;
-        Ok(Srcdex { tree, program, index })
-    }
-
-    pub fn ask(&self, cases: &[Case]) -> Result<Vec<Reply>> {
-        let mut names = HashMap::new();
-        let mut replies = Vec::new();
-        for case in cases {
-            let run = self.run_def(&case.position())?;
-            let name = &case.used.name;
-            if !names.contains_key(name) {
-                names.insert(name, self.run_def(name)?.json_lines()?);
-            }
-            let by_position = run.json_lines()?;
-            replies.push(Reply {
-                by_position,
-                by_name: names[name].clone(),
-                seconds: run.wall_seconds,
-            });
-        }
-        Ok(replies)
-    }
-
-    fn run_def(&self, target: &str) -> Result<Run> {
-        let mut command = Command::new(&self.program);
-        command.current_dir(self.tree).args(["def", "--json", "--limit", &LIMIT.to_string()]);
-        if let Some(index) = &self.index {
-            command.arg("--index").arg(index);
+/// Runs `srcdex def` in `tree` for the position and the name of each of `uses`.
+pub fn ask(srcdex: &Path, tree: &Path, index: Option<&Path>, uses: &[Use]) -> Result<Vec<Reply>> {
+    let run_def = |target: &str| {
+        let mut command = Command::new(srcdex);
+        command.current_dir(tree).args(["def", "--json", "--limit", &LIMIT.to_string()]);
+        if let Some(index) = index {
+            command.arg("--index").arg(std::path::absolute(index)?);
         }
         measure(command.args(["--", target]), SEARCH_EXIT_CODES)
+    };
+    let mut names = HashMap::<&String, Vec<Answer>>::new();
+    let mut replies = Vec::new();
+    for Use { position, name, .. } in uses {
+        let run = run_def(&position.to_string())?;
+        if !names.contains_key(name) {
+            names.insert(name, run_def(name)?.json_lines()?);
+        }
+        let by_name = names[name].clone();
+        replies.push(Reply { by_position: run.json_lines()?, by_name, seconds: run.wall_seconds });
     }
+    Ok(replies)
 }
 
 /// The seconds that ripgrep takes to look for `name` in all of `tree`, once that is in memory.

@@ -2,23 +2,21 @@
 //!
 //! Each parse runs in its own process: the `clang` crate serves one thread, and a parse may crash.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clang::diagnostic::Severity;
 use clang::source::{File, Location};
 use clang::{Clang, Entity, EntityKind, EntityVisitResult, Index, TranslationUnit};
+use itertools::Itertools;
 
-use super::cache::{Part, Store};
-use super::findings::{Declaration, Origin, Position, Use, starts_with_name};
+use super::findings::{Declaration, Origin, Parsed, Position, Use, starts_with_name};
 
-/// The current folder is the tree.
+/// The current folder is the tree. The findings go to standard output, as JSON.
 #[derive(clap::Args)]
 pub struct Options {
     file: String,
-    #[arg(long)]
-    scratch: PathBuf,
     /// Find the declarations outside function bodies, and not the uses.
     #[arg(long)]
     declarations: bool,
@@ -34,7 +32,6 @@ pub fn run(options: &Options) -> Result<()> {
     let mut flags = ["-xc++", "-w", "-ferror-limit=0"].map(String::from).to_vec();
     flags.extend_from_slice(&options.flags);
     flags.extend(options.generated.iter().map(|folder| format!("-I{}", folder.display())));
-    let store = Store { folder: options.scratch.clone() };
     let path = &options.file;
     let mut parser = index.parser(path);
     parser.arguments(&flags).keep_going(true);
@@ -42,8 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
     parser.detailed_preprocessing_record(!options.declarations);
     let unit = match parser.parse() {
         Ok(unit) => unit,
-        Err(_) if options.declarations => return store.write(Part::Declarations, path, [""; 0]),
-        Err(error) => return store.write(Part::Errors, path, [error]),
+        Err(error) => return print::<Use>(Err(vec![error.to_string()])),
     };
     let mut reader = Reader {
         tree: std::env::current_dir()?,
@@ -53,16 +49,16 @@ pub fn run(options: &Options) -> Result<()> {
     };
     // A file from anywhere in the tree may lack headers. What it does declare still counts.
     if options.declarations {
-        return store.write(Part::Declarations, path, reader.declarations(&unit));
+        return print(Ok(reader.declarations(&unit)));
     }
     let mut errors = unit.get_diagnostics();
     errors.retain(|error| matches!(error.get_severity(), Severity::Error | Severity::Fatal));
-    if !errors.is_empty() {
-        return store.write(Part::Errors, path, errors.iter().map(|error| error.get_text()));
-    }
-    let (uses, defined) = reader.uses(&unit);
-    store.write(Part::Defined, path, defined)?;
-    store.write(Part::Uses, path, uses)
+    let errors = errors.iter().map(|error| error.get_text()).collect_vec();
+    print(if errors.is_empty() { Ok(reader.uses(&unit)) } else { Err(errors) })
+}
+
+fn print<T: serde::Serialize>(findings: Parsed<T>) -> Result<()> {
+    Ok(serde_json::to_writer(std::io::stdout().lock(), &findings)?)
 }
 
 /// A file that the parse read.
@@ -90,8 +86,7 @@ impl<'a> Reader<'a> {
         declarations
     }
 
-    /// The uses, and the USRs of the used symbols whose definition the parse saw.
-    fn uses(&mut self, unit: &'a TranslationUnit<'a>) -> (Vec<Use>, BTreeSet<String>) {
+    fn uses(&mut self, unit: &'a TranslationUnit<'a>) -> Vec<Use> {
         let mut meanings = BTreeMap::<u32, Vec<(Location<'a>, Entity<'a>)>>::new();
         let mut declared = HashSet::new();
         for entity in self.entities(unit) {
@@ -104,23 +99,19 @@ impl<'a> Reader<'a> {
             }
         }
         let mut uses = Vec::new();
-        let mut defined = BTreeSet::new();
         for (_, meanings) in meanings.iter().filter(|(offset, _)| !declared.contains(offset)) {
             let (token, symbol) = meanings[0];
             // A macro may use its argument twice, and mean two things by it.
             let origin = |symbol: Entity<'a>| symbol.get_canonical_entity().get_location();
-            if meanings.iter().any(|(_, other)| origin(*other) != origin(symbol)) {
-                continue;
+            if meanings.iter().all(|(_, other)| origin(*other) == origin(symbol)) {
+                uses.extend(self.describe(token, symbol));
             }
-            let Some(used) = self.describe(token, symbol) else { continue };
-            if !used.is_local
-                && template_chain(symbol).any(|entity| entity.get_definition().is_some())
-            {
-                defined.insert(used.usr.clone());
-            }
-            uses.push(used);
         }
-        (uses, defined)
+        // A symbol counts as defined if any use with its USR led to a definition.
+        let defined = uses.iter().filter(|used| used.is_defined).map(|used| used.usr.clone());
+        let defined: HashSet<String> = defined.collect();
+        uses.iter_mut().for_each(|used| used.is_defined = defined.contains(&used.usr));
+        uses
     }
 
     /// The cursors of the main file, with all that they hold.
@@ -154,20 +145,12 @@ impl<'a> Reader<'a> {
     /// `None` if the token declares the symbol, as that of a lambda's capture may.
     fn describe(&mut self, token: Location<'a>, symbol: Entity<'a>) -> Option<Use> {
         let (here, _) = self.place(token)?;
-        let mut places = Vec::new();
-        let mut origins = Vec::new();
-        for entity in template_chain(symbol) {
-            let declarations =
-                [Some(entity.get_canonical_entity()), Some(entity), entity.get_definition()];
-            for (place, origin) in
-                declarations.into_iter().flatten().flat_map(|declaration| self.places(declaration))
-            {
-                if !places.contains(&place) {
-                    places.push(place);
-                    origins.push(origin);
-                }
-            }
-        }
+        let declarations = template_chain(symbol).flat_map(|entity| {
+            [entity.get_canonical_entity(), entity].into_iter().chain(entity.get_definition())
+        });
+        let places = declarations.flat_map(|declaration| self.places(declaration));
+        let (places, origins): (Vec<_>, Vec<_>) = places.unique().unzip();
+        let has_definition = template_chain(symbol).any(|entity| entity.get_definition().is_some());
         // A system macro may expand to a name that the tree declares, so go by the declaration.
         let origin = match origins.first() {
             None | Some(Origin::System) => Origin::System,
@@ -175,10 +158,10 @@ impl<'a> Reader<'a> {
             _ => Origin::Generated,
         };
         (!places.contains(&here)).then(|| Use {
-            line: here.line,
-            column: here.column,
+            position: here,
             name: symbol.get_name().unwrap_or_default(),
             is_local: is_local(symbol),
+            is_defined: has_definition && !is_local(symbol),
             kind: format!("{:?}", symbol.get_kind()),
             origin,
             usr: usr(symbol),
@@ -245,11 +228,8 @@ fn template_chain(symbol: Entity<'_>) -> impl Iterator<Item = Entity<'_>> {
 }
 
 fn usr(symbol: Entity<'_>) -> String {
-    template_chain(symbol)
-        .last()
-        .and_then(|entity| entity.get_usr())
-        .map(|usr| usr.0)
-        .unwrap_or_default()
+    let usr = template_chain(symbol).last().and_then(|entity| entity.get_usr());
+    usr.map(|usr| usr.0).unwrap_or_default()
 }
 
 fn is_local(symbol: Entity<'_>) -> bool {

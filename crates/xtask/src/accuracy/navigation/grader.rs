@@ -7,15 +7,14 @@ use anyhow::Result;
 
 use super::answers::{Answer, Reply};
 use super::cache::{Cache, Part};
-use super::findings::{Declaration, Origin, Position, starts_with_name};
-use super::sample::Case;
+use super::findings::{Declaration, Origin, Position, Use, starts_with_name};
 
 /// The files that are worth a parse of their own.
 const EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "inc"];
 
 /// A use, srcdex's reply, and the rank from 0 of the first right answer in each of its lists.
 pub struct Outcome<'a> {
-    pub case: &'a Case,
+    pub used: &'a Use,
     pub reply: &'a Reply,
     pub by_position: Option<usize>,
     pub by_name: Option<usize>,
@@ -26,26 +25,26 @@ pub fn grade<'a>(
     tree: &Path,
     cache: &Cache<'_>,
     record_prefixes: &[String],
-    cases: &'a [Case],
+    uses: &'a [Use],
     replies: &'a [Reply],
 ) -> Result<Vec<Outcome<'a>>> {
     let mut grader =
         Grader { tree, record_prefixes, declarations: HashMap::new(), wanted: BTreeSet::new() };
     loop {
-        let outcomes = cases.iter().zip(replies).map(|(case, reply)| Outcome {
-            case,
+        let outcomes = uses.iter().zip(replies).map(|(used, reply)| Outcome {
+            used,
             reply,
-            by_position: grader.rank(case, &reply.by_position),
-            by_name: grader.rank(case, &reply.by_name),
+            by_position: grader.rank(used, &reply.by_position),
+            by_name: grader.rank(used, &reply.by_name),
         });
         let outcomes = outcomes.collect();
         let files = Vec::from_iter(std::mem::take(&mut grader.wanted));
         if files.is_empty() {
             return Ok(outcomes);
         }
-        cache.collect_declarations(&files)?;
+        cache.collect(Part::Declarations, &files)?;
         for file in files {
-            let declarations = cache.store.read(Part::Declarations, &file)?;
+            let declarations = cache.read(Part::Declarations, &file)?.unwrap_or_default();
             grader.declarations.insert(file, declarations);
         }
     }
@@ -60,20 +59,20 @@ struct Grader<'a> {
 }
 
 impl Grader<'_> {
-    fn rank(&mut self, case: &Case, answers: &[Answer]) -> Option<usize> {
+    fn rank(&mut self, used: &Use, answers: &[Answer]) -> Option<usize> {
         for (rank, answer) in answers.iter().enumerate() {
-            let is_declared = case.used.places.iter().any(|place| self.is_at(answer, place));
-            if is_declared || self.is_record(case, answer) {
+            let is_declared = used.places.iter().any(|place| self.is_at(answer, place));
+            if is_declared || self.is_record(used, answer) {
                 return Some(rank);
             }
-            if !may_be_elsewhere(case, answer) {
+            if !may_be_elsewhere(used, answer) {
                 continue;
             }
             let Some(declarations) = self.declarations.get(&answer.place.path) else {
                 self.wanted.insert(answer.place.path.clone());
                 return None;
             };
-            let mut same_symbol = declarations.iter().filter(|other| other.usr == case.used.usr);
+            let mut same_symbol = declarations.iter().filter(|other| other.usr == used.usr);
             if same_symbol.any(|declaration| self.is_at(answer, &declaration.place)) {
                 return Some(rank);
             }
@@ -95,9 +94,9 @@ impl Grader<'_> {
     }
 
     /// Whether `answer` is the TableGen record from which the symbol was generated.
-    fn is_record(&self, case: &Case, answer: &Answer) -> bool {
-        let prefix = answer.name.strip_suffix(&case.used.name);
-        case.used.origin == Origin::Generated
+    fn is_record(&self, used: &Use, answer: &Answer) -> bool {
+        let prefix = answer.name.strip_suffix(&used.name);
+        used.origin == Origin::Generated
             && matches!(answer.kind.as_deref(), Some("def" | "defm"))
             && prefix.is_some_and(|prefix| {
                 prefix.is_empty() || self.record_prefixes.iter().any(|allowed| allowed == prefix)
@@ -109,14 +108,13 @@ impl Grader<'_> {
 ///
 /// Only a namespace has two definitions. Any other second one, as in a test that imitates a class,
 /// has the same USR and is still another symbol.
-fn may_be_elsewhere(case: &Case, answer: &Answer) -> bool {
-    let Case { used, is_defined, .. } = case;
+fn may_be_elsewhere(used: &Use, answer: &Answer) -> bool {
     let extension = answer.place.path.rsplit('.').next().unwrap_or_default();
     let container = answer.container.as_deref().unwrap_or_default();
     let owner = container.split('<').next().and_then(|name| name.rsplit("::").next());
     // The USR of what only one file can see starts with that file's name.
     used.usr.starts_with("c:@")
-        && (!is_defined || used.kind == "Namespace")
+        && (!used.is_defined || used.kind == "Namespace")
         && answer.name == used.name
         && EXTENSIONS.contains(&extension)
         && used.usr.contains(owner.unwrap_or_default())
@@ -129,8 +127,16 @@ mod tests {
     #[test]
     fn only_what_lacks_a_definition_may_have_it_elsewhere() {
         let check = |is_defined, usr: &str, path: &str, container: &str| {
-            let used =
-                format!("1\t1\tbrew\tother\tMethod\ttree\t{usr}\tpot.h:2:8").parse().unwrap();
+            let used = Use {
+                position: Position { path: "main.cpp".into(), line: 1, column: 1 },
+                name: "brew".into(),
+                is_local: false,
+                is_defined,
+                kind: "Method".into(),
+                origin: Origin::Tree,
+                usr: usr.into(),
+                places: Vec::new(),
+            };
             let answer = Answer {
                 place: Position { path: path.into(), line: 5, column: 11 },
                 name: "brew".into(),
@@ -138,7 +144,7 @@ mod tests {
                 container: Some(container.into()),
                 is_certain: true,
             };
-            may_be_elsewhere(&Case { file: "main.cpp".into(), used, is_defined }, &answer)
+            may_be_elsewhere(&used, &answer)
         };
         assert!(check(false, "c:@S@Pot@F@brew#", "pot.cpp", "Pot"));
         assert!(!check(true, "c:@S@Pot@F@brew#", "pot.cpp", "Pot"));

@@ -11,11 +11,12 @@ mod sample;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use self::answers::Srcdex;
-use self::cache::Cache;
+use self::cache::{Cache, Part};
 use self::sample::{Sample, Set};
+use crate::process::require;
+use crate::workspace::{Common, srcdex_binary};
 
 #[derive(clap::Args)]
 #[group(id = "navigation_options", requires = "navigation", multiple = true)]
@@ -51,9 +52,6 @@ pub struct Options {
     /// Only parse the files that are drawn, and keep the findings.
     #[arg(long)]
     collect: bool,
-    /// The binary to ask [default: a fresh release build]
-    #[arg(long, value_name = "PROGRAM")]
-    srcdex: Option<PathBuf>,
     /// The tree's index, which must exist [default: the one that srcdex finds]
     #[arg(long, value_name = "DIR")]
     index: Option<PathBuf>,
@@ -62,22 +60,23 @@ pub struct Options {
     flags: Vec<String>,
 }
 
-pub fn run(tree: &Path, options: &Options, seed: u64, show: usize) -> Result<()> {
-    let tree = tree.canonicalize().with_context(|| format!("cannot find {}", tree.display()))?;
+pub fn run(tree: &Path, options: &Options, common: &Common, show: usize) -> Result<()> {
+    let tree = fs_err::canonicalize(tree)?;
     let cache = Cache::open(&tree, options)?;
-    let files = sample::draw_files(&tree, options, seed)?;
+    let files = sample::draw_files(&tree, options, common.seed)?;
     ensure!(!files.is_empty(), "there is no .cpp file to sample");
     if options.collect {
-        return cache.collect_uses(&files);
+        return cache.collect(Part::Uses, &files);
     }
-    let srcdex = Srcdex::new(&tree, options)?;
-    cache.collect_uses(&files)?;
-    let sample = Sample::draw(&cache, &files, options.uses, seed)?;
-    ensure!(!sample.cases.is_empty(), "no file compiles and has uses; check the flags");
-    let replies = srcdex.ask(&sample.cases)?;
-    let scan_seconds = answers::time_scan(&tree, &sample.cases[0].used.name)?;
-    let outcomes = grader::grade(&tree, &cache, &options.record_prefixes, &sample.cases, &replies)?;
+    require("rg", "install the package ripgrep")?;
+    let srcdex = srcdex_binary(common)?;
+    cache.collect(Part::Uses, &files)?;
+    let sample = Sample::draw(&cache, &files, options.uses, common.seed)?;
+    ensure!(!sample.uses.is_empty(), "no file compiles and has uses; check the flags");
+    let replies = answers::ask(&srcdex, &tree, options.index.as_deref(), &sample.uses)?;
+    let scan_seconds = answers::time_scan(&tree, &sample.uses[0].name)?;
+    let outcomes = grader::grade(&tree, &cache, &options.record_prefixes, &sample.uses, &replies)?;
     report::print(&sample, &outcomes, scan_seconds);
-    report::print_misses(&outcomes, show, seed);
+    report::print_misses(&outcomes, show, common.seed);
     Ok(())
 }

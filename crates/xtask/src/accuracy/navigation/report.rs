@@ -1,7 +1,8 @@
 //! The figures, as Markdown.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use itertools::Itertools;
 
 use super::answers::LIMIT;
 use super::findings::{Origin, Use};
@@ -11,12 +12,12 @@ use crate::markdown::{code, duration, print_header, row};
 use crate::statistics::median;
 
 pub fn print(sample: &Sample, outcomes: &[Outcome<'_>], scan_seconds: f64) {
-    let Sample { cases, files, broken_files, all_uses, system_uses } = sample;
+    let Sample { uses, files, broken_files, all_uses, system_uses } = sample;
     println!(
         "{} uses from {files} files. Files left out for compile errors: {broken_files}. \
          Of the files' {all_uses} uses, {system_uses} ({}) are of the system's symbols, \
          and were not sampled.",
-        cases.len(),
+        uses.len(),
         share(*system_uses, *all_uses)
     );
     print_titles("Uses");
@@ -25,13 +26,10 @@ pub fn print(sample: &Sample, outcomes: &[Outcome<'_>], scan_seconds: f64) {
     print_group(outcomes, "Locals and arguments", |used| used.is_local);
     print_group(outcomes, "Of generated symbols", |used| used.origin == Origin::Generated);
 
-    let mut counts = BTreeMap::<_, usize>::new();
-    cases.iter().for_each(|case| *counts.entry(kind(&case.used)).or_default() += 1);
-    let mut kinds = Vec::from_iter(counts);
-    kinds.sort_by_key(|(_, count)| Reverse(*count));
     print_titles("Kind");
-    for (title, _) in &kinds {
-        print_group(outcomes, title, |used| kind(used) == *title);
+    let counts = uses.iter().map(kind).sorted().dedup_with_count();
+    for (_, title) in counts.sorted_by_key(|(count, _)| Reverse(*count)) {
+        print_group(outcomes, &title, |used| kind(used) == title);
     }
 
     let seconds = median(&Vec::from_iter(outcomes.iter().map(|outcome| outcome.reply.seconds)));
@@ -49,7 +47,7 @@ fn print_titles(first: &str) {
 }
 
 fn print_group(outcomes: &[Outcome<'_>], title: &str, includes: impl Fn(&Use) -> bool) {
-    let group: Vec<_> = outcomes.iter().filter(|outcome| includes(&outcome.case.used)).collect();
+    let group: Vec<_> = outcomes.iter().filter(|outcome| includes(outcome.used)).collect();
     let count = |test: fn(&Outcome) -> bool| group.iter().filter(|outcome| test(outcome)).count();
     let part = |test| share(count(test), group.len());
     row!(
@@ -74,14 +72,14 @@ pub fn print_misses(outcomes: &[Outcome<'_>], count: usize, seed: u64) {
         println!();
     }
     for miss in misses {
-        let used = &miss.case.used;
+        let used = miss.used;
         let first = miss.reply.by_position.first();
         let given = first.map_or("nothing".to_owned(), |answer| answer.place.to_string());
         let certainty = if is_certain(miss) { ", as certain" } else { "" };
         let rank = miss.by_position.map(|rank| format!("; answer {} is right", rank + 1));
         let rank = rank.unwrap_or_default();
-        let places = Vec::from_iter(used.places.iter().map(ToString::to_string)).join(" or ");
-        let subject = format!("{} {} ({})", miss.case.position(), code(&used.name), kind(used));
+        let places = used.places.iter().join(" or ");
+        let subject = format!("{} {} ({})", used.position, code(&used.name), kind(used));
         println!("- {subject} is {places}, but gave {given}{certainty}{rank}");
     }
 }

@@ -3,7 +3,6 @@
 //! A file is drawn in proportion to its size, and each gives as many uses. So every use has about
 //! the same chance, though few files are parsed.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -62,24 +61,9 @@ fn draw_by_size(files: Vec<(String, u64)>, count: usize, seed: u64) -> Vec<Strin
     waits.into_iter().take(count).map(|(_, path)| path).collect()
 }
 
-/// A use that was drawn.
-pub struct Case {
-    pub file: String,
-    pub used: Use,
-    /// Whether the compiler saw the symbol's definition.
-    pub is_defined: bool,
-}
-
-impl Case {
-    /// As `srcdex def` takes it.
-    pub fn position(&self) -> String {
-        format!("{}:{}:{}", self.file, self.used.line, self.used.column)
-    }
-}
-
 #[derive(Default)]
 pub struct Sample {
-    pub cases: Vec<Case>,
+    pub uses: Vec<Use>,
     /// How many files compile.
     pub files: usize,
     /// How many do not.
@@ -92,28 +76,23 @@ pub struct Sample {
 
 impl Sample {
     pub fn draw(cache: &Cache<'_>, files: &[String], count: usize, seed: u64) -> Result<Sample> {
-        let store = &cache.store;
         let mut sample = Sample::default();
         let mut turns = Vec::new();
         for file in files {
-            if !store.has(Part::Uses, file) {
+            let Ok(mut uses) = cache.read::<Use>(Part::Uses, file)? else {
                 sample.broken_files += 1;
                 continue;
-            }
-            let mut uses: Vec<Use> = store.read(Part::Uses, file)?;
-            let defined: HashSet<String> = HashSet::from_iter(store.read(Part::Defined, file)?);
+            };
             let total = uses.len();
             uses.retain(|used| used.origin != Origin::System);
             sample.files += 1;
             sample.all_uses += total;
             sample.system_uses += total - uses.len();
             random_for(file, !seed).shuffle(&mut uses);
-            turns.extend(uses.into_iter().take(count).enumerate().map(|(turn, used)| {
-                (turn, Case { file: file.clone(), is_defined: defined.contains(&used.usr), used })
-            }));
+            turns.extend(uses.into_iter().take(count).enumerate());
         }
         turns.sort_by_key(|(turn, _)| *turn);
-        sample.cases = turns.into_iter().take(count).map(|(_, case)| case).collect();
+        sample.uses = turns.into_iter().take(count).map(|(_, used)| used).collect();
         Ok(sample)
     }
 }
