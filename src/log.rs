@@ -6,7 +6,7 @@ use tracing_subscriber::fmt::FormatFields;
 use tracing_subscriber::fmt::format::{DefaultFields, Writer};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use crate::output::{notice, remark};
+use crate::output::{eprint_line, warn};
 
 /// Prints events as the commands print their other messages.
 struct Lines;
@@ -15,7 +15,7 @@ impl<S: Subscriber> Layer<S> for Lines {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         let mut text = String::new();
         let _ = DefaultFields::new().format_fields(Writer::new(&mut text), event);
-        if *event.metadata().level() <= Level::WARN { notice(text) } else { remark(text) }
+        if *event.metadata().level() <= Level::WARN { warn(text) } else { eprint_line(text) }
     }
 }
 

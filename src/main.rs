@@ -14,12 +14,12 @@ use srcdex_api::ErrorKind;
 use srcdex_api::navigation::Direction;
 
 use crate::backend::Backend;
-use crate::commands::navigation::{Question, calls, definitions, hierarchy, references};
+use crate::commands::navigation::{TargetArguments, calls, definitions, hierarchy, references};
 use crate::commands::{
     Outcome, blame, diff, grep, index, lines, lsp, manual, mcp, outline, search, serve, show,
     status, token, verify,
 };
-use crate::output::notice;
+use crate::output::warn;
 
 /// Search and cross-reference source code.
 ///
@@ -57,7 +57,7 @@ enum Command {
     /// List the functions that a function calls
     Callees(calls::Arguments),
     /// List a type's bases and derived types, or a method's overrides
-    Hierarchy(Question),
+    Hierarchy(TargetArguments),
     /// Answer an editor, as a language server on standard input and output
     Lsp(lsp::Arguments),
     /// List the commits of a file, a folder or a project
@@ -124,18 +124,18 @@ fn report(error: anyhow::Error) {
     let message = format!("{error:#}");
     let error = error.downcast::<srcdex_reader::Error>().map(srcdex_api::Error::from);
     match error.or_else(anyhow::Error::downcast).map(|error| error.kind) {
-        Ok(ErrorKind::Query { pointer, .. }) => notice(format_args!("{message}\n{pointer}")),
+        Ok(ErrorKind::Query { pointer, .. }) => warn(format_args!("{message}\n{pointer}")),
         Ok(ErrorKind::PatternSyntax) => {
-            notice(format_args!("{message}\nto search for it as plain text, add -F"))
+            warn(format_args!("{message}\nto search for it as plain text, add -F"))
         }
         Ok(ErrorKind::PatternLineBreak) => {
-            notice(format_args!("{message}; add -U (--multiline) to let matches span lines"))
+            warn(format_args!("{message}; add -U (--multiline) to let matches span lines"))
         }
         Ok(ErrorKind::Damaged(path)) => {
-            notice(message);
-            verify::ask_for_repair(&path);
+            warn(message);
+            verify::request_repair(&path);
         }
-        _ => notice(message),
+        _ => warn(message),
     }
 }
 
@@ -153,9 +153,9 @@ fn main() -> ExitCode {
     ignore_file_size_signal();
     let matches = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    allocator::release_blocks_from(match arguments.command {
-        Command::Serve(_) => allocator::SERVING_BYTES,
-        _ => allocator::LEAN_BYTES,
+    allocator::set_mmap_threshold(match arguments.command {
+        Command::Serve(_) => allocator::SERVER_THRESHOLD,
+        _ => allocator::COMMAND_THRESHOLD,
     });
     match run(arguments, &matches) {
         Ok(Outcome::Found) => ExitCode::SUCCESS,

@@ -22,18 +22,18 @@ impl Display for PipeClosed {
 }
 
 /// Writes a line to standard error. If that fails, there is nobody left to tell.
-pub fn remark(line: impl Display) {
+pub fn eprint_line(line: impl Display) {
     let mut bytes = Vec::new();
     for line in line.to_string().split('\n') {
-        push_visible(&mut bytes, line.as_bytes());
+        push_sanitized(&mut bytes, line.as_bytes());
         bytes.push(b'\n');
     }
     let _ = io::stderr().write_all(&bytes);
 }
 
-/// A [`remark`] under the program's name.
-pub fn notice(message: impl Display) {
-    remark(format_args!("srcdex: {message}"));
+/// A [`eprint_line`] under the program's name.
+pub fn warn(message: impl Display) {
+    eprint_line(format_args!("srcdex: {message}"));
 }
 
 /// Standard output. It remembers its first error, so that it can serve as a search's consumer.
@@ -130,7 +130,7 @@ impl Painter {
 
     /// Text from a file or its name: exact for a program, and harmless for a terminal.
     pub fn text(self, out: &mut Vec<u8>, text: &[u8]) {
-        if self.is_terminal { push_visible(out, text) } else { out.extend_from_slice(text) }
+        if self.is_terminal { push_sanitized(out, text) } else { out.extend_from_slice(text) }
     }
 
     pub fn styled(self, out: &mut Vec<u8>, style: Style, text: &[u8]) {
@@ -163,30 +163,30 @@ impl Painter {
         shown: Range<usize>,
         marks: &[Range<usize>],
     ) {
-        let mut done = shown.start;
+        let mut written = shown.start;
         let marks = &marks[marks.partition_point(|mark| mark.end <= shown.start)..];
         let marks = &marks
             [..if self.colored { marks.partition_point(|mark| mark.start < shown.end) } else { 0 }];
         for touching in marks.chunk_by(|a, b| a.end == b.start) {
-            let start = touching[0].start.max(done);
+            let start = touching[0].start.max(written);
             let end = touching[touching.len() - 1].end.min(shown.end);
-            self.text(out, &text[done..start]);
+            self.text(out, &text[written..start]);
             self.styled(out, Style::Match, &text[start..end]);
-            done = end;
+            written = end;
         }
-        self.text(out, &text[done..shown.end]);
+        self.text(out, &text[written..shown.end]);
     }
 }
 
 /// Appends `text`, with pictures in place of the characters that a terminal would obey.
-fn push_visible(out: &mut Vec<u8>, text: &[u8]) {
+fn push_sanitized(out: &mut Vec<u8>, text: &[u8]) {
     for c in text.strip_suffix(b"\r").unwrap_or(text).chars() {
         let shown = match c {
             '\t' => c,
             '\0'..='\x1f' => {
                 char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER)
             }
-            _ if c.is_control() || is_obeyed_beyond_ascii(c) => char::REPLACEMENT_CHARACTER,
+            _ if c.is_control() || is_unicode_control(c) => char::REPLACEMENT_CHARACTER,
             _ => c,
         };
         out.extend_from_slice(shown.encode_utf8(&mut [0; 4]).as_bytes());
@@ -194,7 +194,7 @@ fn push_visible(out: &mut Vec<u8>, text: &[u8]) {
 }
 
 /// The C1 controls, which start escape sequences, and the characters that reorder a line.
-fn is_obeyed_beyond_ascii(c: char) -> bool {
+fn is_unicode_control(c: char) -> bool {
     matches!(c, '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -202,7 +202,7 @@ fn is_obeyed_beyond_ascii(c: char) -> bool {
 fn with_json_escapes(bytes: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len());
     for (start, end, c) in bytes.char_indices() {
-        match is_obeyed_beyond_ascii(c) {
+        match is_unicode_control(c) {
             true => out.extend(format!("\\u{:04x}", u32::from(c)).bytes()),
             false => out.extend_from_slice(&bytes[start..end]),
         }
@@ -227,7 +227,7 @@ mod tests {
     #[test]
     fn a_terminal_gets_no_control_characters() {
         let mut out = Vec::new();
-        super::push_visible(&mut out, "a\tb\x1b[2J\u{9b}\r".as_bytes());
+        super::push_sanitized(&mut out, "a\tb\x1b[2J\u{9b}\r".as_bytes());
         assert_eq!(String::from_utf8(out).unwrap(), "a\tb␛[2J\u{fffd}");
     }
 }

@@ -12,7 +12,7 @@ use srcdex_reader::Index;
 use srcdex_source::to_slash_path;
 use srcdex_web::AccessLog;
 
-use crate::output::notice;
+use crate::output::warn;
 
 /// Follows the rules of `file`, for the index in `directory`.
 pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<Guard> {
@@ -38,11 +38,11 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
 }
 
 /// Warns of the names in the rules that match no project of the index in `directory`.
-pub fn mention_idle_rules(guard: &Guard, directory: &Path) {
+pub fn warn_of_unused_rules(guard: &Guard, directory: &Path) {
     if let AccessMode::Restricted(policy) = guard.mode() {
         let projects = srcdex_indexer::known_projects(directory);
         let names: Vec<&str> = projects.iter().map(|project| &*project.name).collect();
-        configuration::idle_rules(&policy, &names).iter().for_each(notice);
+        configuration::idle_rules(&policy, &names).iter().for_each(warn);
     }
 }
 
@@ -90,12 +90,12 @@ fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
     let advice = "name the file of its rules with --config, or add --public to serve all to anyone";
     for file in files.iter().filter(|file| !has_file || file.exists()) {
         let name = file.display();
-        let read = configuration::read(file).map_err(|error| {
+        let parsed = configuration::read(file).map_err(|error| {
             let cause = format!("this index was made with {name}, which may have had [access]");
             Error::msg(format!("{error:#}\n{cause}; {advice}"))
         })?;
         ensure!(
-            read.access.is_none(),
+            parsed.access.is_none(),
             "this index was made with {name}, which has [access]; {advice}"
         );
     }

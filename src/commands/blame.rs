@@ -14,7 +14,7 @@ use crate::output::{ColorChoice, Output, Painter, Style, push_json};
 
 const UNCOMMITTED: &str = "not committed";
 /// A longer date and name push their own lines aside, and not all the others.
-const WIDEST_BYLINE: usize = 60;
+const MAX_BYLINE_WIDTH: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -77,8 +77,8 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let paths: Vec<_> = blame.paths.iter().map(|path| path.as_ref().map(show)).collect();
     let byline = |origin: &BlameOrigin| format!("{} {}", origin.author.day(), origin.author.name);
     let bylines: Vec<String> = blame.commits.iter().map(byline).collect();
-    let width = bylines.iter().map(|own| own.chars().count()).max().unwrap_or(UNCOMMITTED.len());
-    let width = width.min(WIDEST_BYLINE);
+    let width = bylines.iter().map(|line| line.chars().count()).max().unwrap_or(UNCOMMITTED.len());
+    let width = width.min(MAX_BYLINE_WIDTH);
     let digits = blame.lines.last().map_or(0, |last| last.line.to_string().len());
     let painter = Painter::new(arguments.color);
     let mut output = Output::new();

@@ -12,10 +12,10 @@ use srcdex_paths::Viewpoint;
 use super::Outcome;
 use super::history::find_revision;
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style, notice, push_json};
+use crate::output::{ColorChoice, Output, Painter, Style, push_json, warn};
 
 /// The most memory that one file's changes take.
-const FILE_BYTES: usize = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -56,7 +56,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
 
 /// Prints how the two sides differ, and returns whether they do.
 pub fn print(viewpoint: &Viewpoint<'_>, sides: DiffRequest, format: &Format) -> Result<bool> {
-    let request = DiffRequest { context: format.unified, file_bytes: FILE_BYTES, ..sides };
+    let request = DiffRequest { context: format.unified, file_bytes: MAX_FILE_BYTES, ..sides };
     let project = &request.to.project;
     let painter = Painter::new(format.color);
     let mut output = Output::new();
@@ -73,7 +73,7 @@ pub fn print(viewpoint: &Viewpoint<'_>, sides: DiffRequest, format: &Format) -> 
             file.hunks.iter().for_each(|hunk| push_hunk(&mut out, painter, hunk));
         }
         if file.is_cut {
-            notice(format_args!("the changes to {} are cut: they are too large", new.as_bstr()));
+            warn(format_args!("the changes to {} are cut: they are too large", new.as_bstr()));
         }
         differs = true;
         output.write(&out)

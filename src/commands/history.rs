@@ -14,7 +14,7 @@ use srcdex_api::{FileRef, ProjectPath};
 use srcdex_indexer::HistorySummary;
 use srcdex_paths::Viewpoint;
 
-use crate::output::{Painter, Style, counted, remark};
+use crate::output::{Painter, Style, counted, eprint_line};
 
 /// The revision called `name`: in the repository of `typed`, or else around the current folder.
 pub fn find_revision(
@@ -39,8 +39,10 @@ pub fn find_revision(
             Err(error) => failure = Some(error),
         }
     }
-    if let [FileRef { project: one, .. }, FileRef { project: other, .. }, ..] = &revisions[..] {
-        bail!("both {one} and {other} have a commit called `{name}`; name a path in one of them");
+    if let [FileRef { project: first, .. }, FileRef { project: second, .. }, ..] = &revisions[..] {
+        bail!(
+            "both {first} and {second} have a commit called `{name}`; name a path in one of them"
+        );
     }
     match (revisions.pop(), failure) {
         (Some(revision), _) => Ok(revision),
@@ -150,33 +152,36 @@ fn folder_name(folder: &str) -> &str {
 /// The closing lines of `srcdex index` for one project.
 pub fn summarise(HistorySummary { repositories, commits, added, faults, .. }: &HistorySummary) {
     /// A missing `git` would otherwise be told of once for each repository.
-    const FAULTS_SHOWN: usize = 5;
+    const MAX_LISTED_ERRORS: usize = 5;
     let commits = counted(*commits, "commit");
     let repositories = in_repositories(*repositories);
-    remark(format_args!("  history: {commits}{repositories} ({} new)", HumanCount(*added as u64)));
-    for (folder, fault) in faults.iter().take(FAULTS_SHOWN) {
-        remark(format_args!("  history of {} not read: {fault}", folder_name(folder)));
+    eprint_line(format_args!(
+        "  history: {commits}{repositories} ({} new)",
+        HumanCount(*added as u64)
+    ));
+    for (folder, error) in faults.iter().take(MAX_LISTED_ERRORS) {
+        eprint_line(format_args!("  history of {} not read: {error}", folder_name(folder)));
     }
-    if let more @ 1.. = faults.len().saturating_sub(FAULTS_SHOWN) {
-        remark(format_args!("  nor that of {more} more; `srcdex status` lists them"));
+    if let more @ 1.. = faults.len().saturating_sub(MAX_LISTED_ERRORS) {
+        eprint_line(format_args!("  nor that of {more} more; `srcdex status` lists them"));
     }
 }
 
 /// The lines of `srcdex status` for one project.
 pub fn describe_status(status: &HistoryStatus, lines: &mut Vec<String>) {
-    let (remark, repositories) = match status {
+    let (suffix, repositories) = match status {
         HistoryStatus::Off => (" off (--no-history)", &[][..]),
         HistoryStatus::Unknown => (" not indexed yet", &[][..]),
         HistoryStatus::Repositories(none) if none.is_empty() => (" no version control", &[][..]),
         HistoryStatus::Repositories(repositories) => ("", &repositories[..]),
     };
-    lines.push(format!("  history:{remark}"));
+    lines.push(format!("  history:{suffix}"));
     for RepositoryStatus { folder, head, commits, bytes, state } in repositories {
         let head = head.map(|head| format!(", at {}", head.short())).unwrap_or_default();
         let state = match state {
             HistoryState::Complete => String::new(),
             HistoryState::Unfinished => "; not finished".into(),
-            HistoryState::Failed(fault) => format!("; not read: {fault}"),
+            HistoryState::Failed(error) => format!("; not read: {error}"),
         };
         let folder = folder.to_str_lossy();
         let commits = counted(*commits, "commit");
@@ -190,10 +195,10 @@ pub fn describe_status(status: &HistoryStatus, lines: &mut Vec<String>) {
 pub fn status_json(status: &HistoryStatus) -> Value {
     let HistoryStatus::Repositories(repositories) = status else { return Value::Null };
     let each = repositories.iter().map(|RepositoryStatus { folder, head, commits, bytes, state }| {
-        let fault = if let HistoryState::Failed(fault) = state { Some(fault) } else { None };
+        let error = if let HistoryState::Failed(error) = state { Some(error) } else { None };
         let folder = folder.to_str_lossy();
 let complete = *state == HistoryState::Complete;
-        json!({"repository": folder, "head": head, "commits": commits, "bytes": bytes, "complete": complete, "fault": fault})
+        json!({"repository": folder, "head": head, "commits": commits, "bytes": bytes, "complete": complete, "fault": error})
     });
     each.collect()
 }

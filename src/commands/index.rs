@@ -16,10 +16,10 @@ use srcdex_reader::{Error, Index};
 use srcdex_store::Error as StoreError;
 
 use super::{Outcome, history, progress, revisions};
-use crate::output::{counted, notice, remark};
+use crate::output::{counted, eprint_line, warn};
 
 /// The closing summary names at most this many paths that may hide matches.
-pub(super) const GAPS_SHOWN: usize = 10;
+pub(super) const MAX_LISTED_GAPS: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,7 +45,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
 
 /// Does one update, with its progress and its summary. It has failed if any project has.
 pub fn update_once(plan: &Plan) -> Result<Outcome> {
-    let outcome = carry_out(&plan.directory, &plan.first_request()?);
+    let outcome = run_update(&plan.directory, &plan.first_request()?);
     if outcome.is_ok() {
         plan.review();
     }
@@ -55,7 +55,7 @@ pub fn update_once(plan: &Plan) -> Result<Outcome> {
     }
 }
 
-fn carry_out(directory: &Path, request: &Update) -> srcdex_reader::Result<Outcome> {
+fn run_update(directory: &Path, request: &Update) -> srcdex_reader::Result<Outcome> {
     let started = Instant::now();
     let progress = &Progress::default();
     let summary =
@@ -63,7 +63,7 @@ fn carry_out(directory: &Path, request: &Update) -> srcdex_reader::Result<Outcom
     if !summary.projects.is_empty() || !summary.removed.is_empty() {
         summarise(&summary, directory, started.elapsed());
     }
-    summary.failures.iter().for_each(notice);
+    summary.failures.iter().for_each(warn);
     Ok(if summary.failures.is_empty() { Outcome::Found } else { Outcome::Failed })
 }
 
@@ -73,25 +73,23 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
         Ok(_) | Err(Error::Store(StoreError::Damaged { .. })) => {}
         Err(error) => return Err(error.into()),
     }
-    let known = srcdex_indexer::known_projects(&directory);
+    let projects = srcdex_indexer::known_projects(&directory);
     for name in &removals {
-        let names = || known.iter().map(|project| &*project.name);
+        let names = || projects.iter().map(|project| &*project.name);
         ensure!(
-            names().any(|own| own == name),
+            names().any(|project| project == name),
             "`{name}` is no project{}",
             suggestion(name, names())
         );
     }
     let request = Update { removals, ..Update::default() };
-    let outcome = carry_out(&directory, &request)?;
-    for project in known.iter().filter(|project| request.removals.contains(&project.name)) {
+    let outcome = run_update(&directory, &request)?;
+    for project in projects.iter().filter(|project| request.removals.contains(&project.name)) {
         let home = if project.listed { &project.configuration } else { project.tree() };
         if project.listed || project.discovered {
             let name = &project.name;
             let home = home.display();
-            notice(format_args!(
-                "{name} comes back with the next update, if it is still in {home}"
-            ));
+            warn(format_args!("{name} comes back with the next update, if it is still in {home}"));
         }
     }
     Ok(outcome)
@@ -113,11 +111,13 @@ pub fn report(event: &WatchEvent) {
             }
             summary.removed.iter().for_each(|name| tracing::info!("{name}: removed"));
             for project in &summary.projects {
-                let history = summary.history.iter().find(|own| own.project == project.name);
-                let commits = history.filter(|own| own.added > 0);
-                let commits = commits.map(|own| counted(own.added, "new commit"));
-                let moved = project.revisions.as_ref().filter(|own| own.moved > 0);
-                let moved = moved.map(|own| counted(own.moved, "new or moved revision"));
+                let history =
+                    summary.history.iter().find(|history| history.project == project.name);
+                let commits = history.filter(|history| history.added > 0);
+                let commits = commits.map(|history| counted(history.added, "new commit"));
+                let moved = project.revisions.as_ref().filter(|revisions| revisions.moved > 0);
+                let moved =
+                    moved.map(|revisions| counted(revisions.moved, "new or moved revision"));
                 let news: Vec<_> =
                     changes(project).into_iter().chain(commits).chain(moved).collect();
                 if !news.is_empty() {
@@ -138,42 +138,46 @@ fn changes(project: &ProjectSummary) -> Option<String> {
 }
 
 pub fn summarise(summary: &UpdateSummary, directory: &Path, time: Duration) {
-    summary.removed.iter().for_each(|name| remark(format_args!("{name}: removed")));
+    summary.removed.iter().for_each(|name| eprint_line(format_args!("{name}: removed")));
     if let Some(damage) = &summary.repaired {
-        notice(format_args!("{damage}; the index was repaired"));
+        warn(format_args!("{damage}; the index was repaired"));
     }
     for project @ ProjectSummary { name, files, skips, revisions, .. } in &summary.projects {
         let changes = changes(project).unwrap_or("nothing changed".into());
-        remark(format_args!("{name}: {} ({changes})", counted(*files, "file")));
+        eprint_line(format_args!("{name}: {} ({changes})", counted(*files, "file")));
 
         let mut reasons = BTreeMap::<_, usize>::new();
         skips.iter().for_each(|skip| *reasons.entry(skip.reason).or_default() += 1);
         let reasons = reasons.iter().map(|(reason, count)| format!("{count} {reason}"));
         if let Some(reasons) = reasons.reduce(|a, b| format!("{a}, {b}")) {
-            remark(format_args!("  skipped: {reasons}; `srcdex status` lists them"));
+            eprint_line(format_args!("  skipped: {reasons}; `srcdex status` lists them"));
         }
-        for skip in skips.iter().filter(|skip| skip.reason.is_gap()).take(GAPS_SHOWN) {
-            remark(format_args!("  {}: {skip}", skip.path.as_bstr()));
+        for skip in skips.iter().filter(|skip| skip.reason.is_gap()).take(MAX_LISTED_GAPS) {
+            eprint_line(format_args!("  {}: {skip}", skip.path.as_bstr()));
         }
         if project.lacks_head {
-            notice(format_args!(
+            warn(format_args!(
                 "the HEAD of {name} names no commit, so only `rev:` finds anything there; `--rev '*'` indexes its branches"
             ));
         }
-        revisions.iter().for_each(|own| revisions::summarise(name, own));
-        summary.history.iter().filter(|own| own.project == *name).for_each(history::summarise);
+        revisions.iter().for_each(|revisions| revisions::summarise(name, revisions));
+        summary
+            .history
+            .iter()
+            .filter(|history| history.project == *name)
+            .for_each(history::summarise);
     }
     for (shortfall, count) in &summary.shortfalls {
-        remark(format_args!(
+        eprint_line(format_args!(
             "definitions may be missing in {} {shortfall}",
             counted(*count, "file")
         ));
     }
     if summary.files_resumed > 0 {
         let files = counted(summary.files_resumed, "file");
-        remark(format_args!("resumed: an earlier run had analysed {files}"));
+        eprint_line(format_args!("resumed: an earlier run had analysed {files}"));
     }
-    remark(format_args!(
+    eprint_line(format_args!(
         "read {} ({}) and analysed {} in {:.1} s; the index is {}, in {}",
         counted(summary.files_read, "file"),
         DecimalBytes(summary.bytes_read),

@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "REGEX")]
     author: Option<String>,
     /// Only commits that add or remove this text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_text())]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = non_empty_text())]
     changed: Option<OsString>,
     /// List the files that each commit changed
     #[arg(long)]
@@ -45,9 +45,9 @@ pub struct Arguments {
     color: ColorChoice,
 }
 
-fn some_text() -> impl TypedValueParser<Value = OsString> {
+fn non_empty_text() -> impl TypedValueParser<Value = OsString> {
     OsStringValueParser::new()
-        .try_map(|text| Some(text).filter(|t| !t.is_empty()).ok_or("it is empty"))
+        .try_map(|text| Some(text).filter(|text| !text.is_empty()).ok_or("it is empty"))
 }
 
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
@@ -68,7 +68,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     };
     let painter = Painter::new(arguments.color);
     let mut output = Output::new();
-    let mut found = false;
+    let mut has_commits = false;
     let summary = viewpoint.service().log(&request, &mut |entry| {
         let mut out = Vec::new();
         if arguments.json {
@@ -76,12 +76,12 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         } else {
             push_entry(&mut out, painter, &viewpoint, &entry, has_many_projects);
         }
-        found = true;
+        has_commits = true;
         output.write(&out)
     });
     output.finish(b"")?;
     report(&viewpoint, &summary?.caveats);
-    Ok(Outcome::found_if(found))
+    Ok(Outcome::found_if(has_commits))
 }
 
 /// `commit day author: summary (tags)  [repository]`, and a line for each file.
@@ -99,7 +99,8 @@ fn push_entry(
     push_tags(out, painter, tags);
     if has_many_projects || !repository.is_empty() {
         let name = if has_many_projects { project.as_bytes() } else { b"" };
-        let parts: Vec<_> = [name, repository].into_iter().filter(|own| !own.is_empty()).collect();
+        let parts: Vec<_> =
+            [name, repository].into_iter().filter(|part| !part.is_empty()).collect();
         painter.styled(out, Style::Path, &[b"  [", &parts.join(&b'/')[..], b"]"].concat());
     }
     out.push(b'\n');

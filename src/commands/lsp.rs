@@ -41,7 +41,7 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
             root.canonicalize().with_context(|| format!("cannot find {}", root.display()))?;
     }
     let location = &backend.location;
-    if arguments.no_index || backend.is_remote() || !is_to_be_kept(location, root.is_some())? {
+    if arguments.no_index || backend.is_remote() || !should_index(location, root.is_some())? {
         return backend.reading_host();
     }
     let mut indexing = Indexing::as_before()?;
@@ -51,7 +51,7 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
 
 /// Opening an editor must not add to an index of other trees, or index a whole home folder, as
 /// some editors name for a lone file.
-fn is_to_be_kept(location: &Location, is_named: bool) -> Result<bool> {
+fn should_index(location: &Location, is_named: bool) -> Result<bool> {
     if location.existing(None)?.is_some_and(|directory| srcdex_store::holds_index(&directory)) {
         return srcdex_indexer::is_in_project(location);
     }

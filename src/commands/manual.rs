@@ -22,12 +22,12 @@ pub fn manual(command: Command) -> Result<Outcome> {
     let mut command = command.disable_help_subcommand(true);
     let mut page = Vec::new();
     command.build();
-    let whole = Man::new(command.clone());
-    whole.render_title(&mut page)?;
-    whole.render_name_section(&mut page)?;
-    whole.render_synopsis_section(&mut page)?;
-    whole.render_description_section(&mut page)?;
-    whole.render_options_section(&mut page)?;
+    let man = Man::new(command.clone());
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    man.render_description_section(&mut page)?;
+    man.render_options_section(&mut page)?;
     for subcommand in command.get_subcommands() {
         writeln!(page, ".SH \"SRCDEX {}\"", subcommand.get_name().to_uppercase())?;
         page.extend(section(subcommand)?);

@@ -44,8 +44,8 @@ fn indexing(location: &Location, is_folder_named: bool) -> Result<Option<Indexin
     let mut indexing = Indexing::as_before()?;
     if !is_folder_named && location.tree_around(&location.current)?.is_none() {
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-        let repository = location.current.ancestors().find(|own| own.join(".git").exists());
-        match repository.filter(|own| Some(*own) != home.as_deref()) {
+        let repository = location.current.ancestors().find(|folder| folder.join(".git").exists());
+        match repository.filter(|root| Some(*root) != home.as_deref()) {
             Some(root) if location.existing(None)?.is_none() => indexing.folder = Some(root.into()),
             _ => return Ok(None),
         }

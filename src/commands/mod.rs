@@ -31,7 +31,7 @@ use srcdex_api::{Caveats, GapKind};
 use srcdex_paths::Viewpoint;
 use srcdex_syntax::Language;
 
-use crate::output::{notice, remark};
+use crate::output::{eprint_line, warn};
 
 /// How a command ended, when it has said all that there is to say.
 #[derive(Clone, Copy)]
@@ -49,10 +49,10 @@ impl Outcome {
 
 /// Says what an answer may lack, if anything.
 fn report(viewpoint: &Viewpoint<'_>, caveats: &Caveats) {
-    caveats.notices.iter().for_each(notice);
+    caveats.notices.iter().for_each(warn);
     if let Some(summary) = viewpoint.gap_summary(caveats) {
         let has_unnamed = caveats.gaps.iter().skip(1).any(|gap| gap.kind != GapKind::BinaryMatch);
-        notice(summary + if has_unnamed { "; `srcdex status` lists them" } else { "" });
+        warn(summary + if has_unnamed { "; `srcdex status` lists them" } else { "" });
     }
 }
 
@@ -65,7 +65,7 @@ fn require_text(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
         }
         // The caveats of the answer have the gaps.
         Some(skip) if !skip.is_gap && skip.path == info.target.path => {
-            notice(format_args!("{}: only its start is indexed: {skip}", shown.as_bstr()))
+            warn(format_args!("{}: only its start is indexed: {skip}", shown.as_bstr()))
         }
         _ => {}
     }
@@ -75,7 +75,7 @@ fn require_text(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
 /// Like [`require_text`], and says so if the file was analysed only in part.
 fn require_analysis(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
     if let Some(shortfall) = info.file()?.format.shortfall {
-        notice(format_args!("definitions may be missing in a file {shortfall}"));
+        warn(format_args!("definitions may be missing in a file {shortfall}"));
     }
     require_text(viewpoint, info)
 }
@@ -83,9 +83,9 @@ fn require_analysis(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
 /// `--explain`. `count` says how many files were left.
 fn explain(Explanation { plan, stats }: &Explanation, count: std::fmt::Arguments<'_>) {
     let ReadStats { term_blocks, posting_bytes, chunks, text_bytes } = stats;
-    plan.iter().for_each(|step| remark(format_args!("plan: {step}")));
-    remark(count);
-    remark(format_args!(
+    plan.iter().for_each(|step| eprint_line(format_args!("plan: {step}")));
+    eprint_line(count);
+    eprint_line(format_args!(
         "read: {term_blocks} term blocks, {posting_bytes} bytes of postings, {chunks} chunks, {text_bytes} bytes of text"
     ));
 }

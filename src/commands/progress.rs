@@ -8,12 +8,12 @@ use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
 use srcdex_api::host::{Phase, UpdateProgress};
 use srcdex_indexer::Progress;
 
-use crate::output::{counted, remark};
+use crate::output::{counted, eprint_line};
 
 const REFRESH: Duration = Duration::from_millis(100);
 /// A log gets its first line after this long, and each later one after twice the last pause.
-const FIRST_LINE: Duration = Duration::from_secs(2);
-const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+const FIRST_LOG_INTERVAL: Duration = Duration::from_secs(2);
+const MAX_LOG_INTERVAL: Duration = Duration::from_secs(30);
 const BAR: &str = "{prefix} [{wide_bar}] {decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 const COMMITS: &str = "{prefix} [{wide_bar}] {human_pos}/{human_len} commits, {eta} left";
 const SPINNER: &str = "{prefix} {spinner} {msg}";
@@ -43,7 +43,7 @@ fn beside<T>(
 }
 
 fn log(progress: &Progress, ended: &Receiver<()>) {
-    let mut pause = FIRST_LINE;
+    let mut pause = FIRST_LOG_INTERVAL;
     while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
         let UpdateProgress { phase, files, done, total } = progress.snapshot();
 
@@ -54,8 +54,8 @@ fn log(progress: &Progress, ended: &Receiver<()>) {
             }
             Phase::History => format!("{} of {}", HumanCount(done), counted(total, "commit")),
         };
-        remark(format_args!("{}: {extent}", look_of(phase).0.to_lowercase()));
-        pause = LONGEST_SILENCE.min(2 * pause);
+        eprint_line(format_args!("{}: {extent}", name_and_template(phase).0.to_lowercase()));
+        pause = MAX_LOG_INTERVAL.min(2 * pause);
     }
 }
 
@@ -78,7 +78,7 @@ fn draw(progress: &Progress, ended: &Receiver<()>) {
 }
 
 /// A phase's name, and the template of its bar.
-fn look_of(phase: Phase) -> (&'static str, &'static str) {
+fn name_and_template(phase: Phase) -> (&'static str, &'static str) {
     match phase {
         Phase::Listing => ("Listing", SPINNER),
         Phase::Indexing => ("Indexing", BAR),
@@ -89,7 +89,7 @@ fn look_of(phase: Phase) -> (&'static str, &'static str) {
 }
 
 fn begin(bar: &ProgressBar, phase: Phase) {
-    let (name, template) = look_of(phase);
+    let (name, template) = name_and_template(phase);
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     bar.set_style(style.progress_chars("=> "));

@@ -14,7 +14,7 @@ use super::lines::push_row;
 use super::revisions::abridged;
 use super::{Outcome, explain, report};
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style, counted, notice, push_json, remark};
+use crate::output::{ColorChoice, Output, Painter, Style, counted, eprint_line, push_json, warn};
 
 const EXAMPLES: &str = r#"Examples:
   srcdex search 'defs:parse_args kind:function'    where a function is defined
@@ -117,13 +117,13 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     output.finish(b"")?;
     let mut summary = summary?;
     let total = summary.total;
-    summary.caveats.notices.drain(..).for_each(notice);
+    summary.caveats.notices.drain(..).for_each(warn);
     if request.limit < total {
-        notice(format_args!("showing {} of {}", request.limit, counted(total, "file")));
+        warn(format_args!("showing {} of {}", request.limit, counted(total, "file")));
     }
     report(&viewpoint, &summary.caveats);
     if arguments.explain {
-        remark(format_args!("query: {}", summary.query));
+        eprint_line(format_args!("query: {}", summary.query));
         explain(&summary.explanation, format_args!("matched: {total} files"));
     }
     Ok(Outcome::found_if(total > 0))
@@ -136,13 +136,13 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn push(&self, out: &mut Vec<u8>, found: &FileMatch) {
-        let FileMatch { file, revisions, rows, commits, .. } = found;
+    fn push(&self, out: &mut Vec<u8>, file_match: &FileMatch) {
+        let FileMatch { file, revisions, rows, commits, .. } = file_match;
         let path = self.viewpoint.show(file);
         let painter = self.painter;
         let path = match (self.arguments.json, painter.is_terminal) {
             (true, _) => path,
-            _ if revisions.is_empty() || !found.spans_revisions => path,
+            _ if revisions.is_empty() || !file_match.spans_revisions => path,
             (_, true) => [path, format!("@{}", abridged(revisions)).into()].concat(),
             (_, false) => [path, format!("@{}", revisions.join(",")).into()].concat(),
         };

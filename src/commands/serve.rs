@@ -11,7 +11,7 @@ use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
 
 use super::supervised::REPORTER;
 use super::{Outcome, access};
-use crate::output::remark;
+use crate::output::eprint_line;
 use srcdex_indexer::Location;
 use srcdex_indexer::configuration;
 use srcdex_indexer::{Indexing, Plan};
@@ -68,7 +68,7 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
     arguments.indexing.watch = !arguments.no_watch;
     let admin_token = admin_token(arguments.admin_token_file.as_deref())?;
     let secret_files = arguments.indexing.secret_files.clone();
-    let named = arguments.indexing.named_file().map(|file| location.current.join(file));
+    let named_file = arguments.indexing.named_file().map(|file| location.current.join(file));
     let folder = arguments.indexing.folder.clone();
     let plan =
         (!arguments.no_index).then(|| Plan::new(location, arguments.indexing)).transpose()?;
@@ -80,11 +80,11 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
     if plan.is_none() {
         Local::open(&directory)?;
     }
-    let file = named.or_else(|| plan.as_ref()?.configuration().map(Path::to_owned));
+    let file = named_file.or_else(|| plan.as_ref()?.configuration().map(Path::to_owned));
     let guard = access::guard(file.as_deref(), &directory, arguments.public)?;
     if plan.is_none() {
         access::keep_secrets_out(&directory, secret_files, file.as_deref())?;
-        access::mention_idle_rules(&guard, &directory);
+        access::warn_of_unused_rules(&guard, &directory);
     }
     let indexer = plan.map(|plan| Indexer::new(plan, REPORTER, first.as_ref()));
     let served = directory.clone();
@@ -110,7 +110,7 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
     let server = Server::bind(&arguments.listen, settings).with_context(|| {
         format!("cannot listen on {} (--listen names another address)", arguments.listen)
     })?;
-    remark(format_args!(
+    eprint_line(format_args!(
         "listening on http://{}{prefix}/{}",
         server.address()?,
         server.secret_query()

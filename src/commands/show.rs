@@ -16,10 +16,10 @@ use super::Outcome;
 use super::diff::{self, Format};
 use super::history::{commit_json, find_revision, push_tags};
 use crate::backend::Backend;
-use crate::output::{Output, Painter, Style, notice, push_json};
+use crate::output::{Output, Painter, Style, push_json, warn};
 
 /// A file in JSON is one line, which is held in memory.
-const JSON_FILE_BYTES: u64 = 64 << 20;
+const MAX_JSON_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,7 +50,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     }
     Output::new().finish(&out)?;
     if entry.commit.message_is_cut {
-        notice("the message is cut: it has more than 1 MiB");
+        warn("the message is cut: it has more than 1 MiB");
     }
     // A merge is shown by what it brought to the branch.
     let from = entry.commit.parents.first().map(ToString::to_string);
@@ -61,7 +61,8 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
 fn push_commit(out: &mut Vec<u8>, painter: Painter, LogEntry { commit, tags, .. }: &LogEntry) {
     painter.styled(out, Style::Commit, format!("commit {}", commit.id).as_bytes());
     push_tags(out, painter, tags);
-    let person = |own: &Signature| format!("{} <{}>, {}", own.name, own.email, own.date());
+    let person =
+        |person: &Signature| format!("{} <{}>, {}", person.name, person.email, person.date());
     let mut lines = vec![String::new()];
     lines.extend(commit.parents.iter().map(|parent| format!("Parent:    {parent}")));
     lines.push(format!("Author:    {}", person(&commit.author)));
@@ -77,7 +78,7 @@ fn push_commit(out: &mut Vec<u8>, painter: Painter, LogEntry { commit, tags, .. 
 
 fn print_file(viewpoint: &Viewpoint<'_>, file: FileRef, format: &Format) -> Result<()> {
     let service = viewpoint.service();
-    let max_repository_bytes = format.json.then_some(JSON_FILE_BYTES);
+    let max_repository_bytes = format.json.then_some(MAX_JSON_FILE_BYTES);
     let request = RawRequest { file, from_repository: true, max_repository_bytes, offset: 0 };
     if !format.json {
         let painter = Painter::new(format.color);
@@ -123,10 +124,10 @@ impl FilePrinter {
     }
 
     fn write(&mut self, bytes: &[u8]) -> ControlFlow<()> {
-        const LONGEST_LINE: usize = 1 << 16;
+        const MAX_LINE_BYTES: usize = 1 << 16;
         self.pending.extend_from_slice(bytes);
         let out = self.painted(match self.pending.len() {
-            all @ LONGEST_LINE.. if !bytes.contains(&b'\n') => all,
+            length @ MAX_LINE_BYTES.. if !bytes.contains(&b'\n') => length,
             _ => self.pending.rfind_byte(b'\n').map_or(0, |line_feed| line_feed + 1),
         });
         self.output.write(&out)

@@ -40,7 +40,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let mut out = Vec::new();
     if arguments.json {
         let projects = status.projects.iter().map(|project| to_json(project, &viewpoint));
-        let whole = json!({
+        let object = json!({
             "index": storage.map(|storage| &storage.directory),
             "format": storage.map(|storage| storage.format),
             "bytes": storage.map(|storage| storage.bytes),
@@ -49,7 +49,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
             "projects": projects.collect::<Value>(),
             "failures": status.failures,
         });
-        push_json(&mut out, &whole);
+        push_json(&mut out, &object);
     } else {
         let mut lines =
             Vec::from_iter(storage.map(|Storage { directory, format, bytes, segments }| {
@@ -113,7 +113,7 @@ fn describe(status: &ProjectStatus, viewpoint: &Viewpoint<'_>, lines: &mut Vec<S
     if !shortfalls.is_empty() {
         lines.push(format!("  analysed in part: {}", counted(shortfalls.len(), "file")));
     }
-    lines.extend(shortfalls.iter().map(|(path, why)| format!("    {}: {why}", show(path))));
+    lines.extend(shortfalls.iter().map(|(path, cause)| format!("    {}: {cause}", show(path))));
     lines.push(format!("  skipped: {}", counted(skips.len(), "path")));
     lines.extend(skips.iter().map(|skip| format!("    {}: {skip}", show(&skip.path))));
 }
@@ -146,8 +146,7 @@ fn to_json(status: &ProjectStatus, viewpoint: &Viewpoint<'_>) -> Value {
     let show = |path: &[u8]| viewpoint.show_text(&project.name, path);
     let language = |total: &LanguageTotal| json!({"name": total.language.name(), "files": total.files, "bytes": total.bytes});
     let skip = |skip: &Skip| json!({"path": show(&skip.path), "reason": skip.reason, "detail": skip.detail});
-    let shortfall =
-        |(path, why): &(Vec<u8>, Shortfall)| json!({"path": show(path), "reason": why.to_string()});
+    let shortfall = |(path, cause): &(Vec<u8>, Shortfall)| json!({"path": show(path), "reason": cause.to_string()});
     let mirror = |MirrorStatus { url, fetched_at, error }: &MirrorStatus| json!({"url": url, "fetched_at": fetched_at.map(Timestamp::as_second), "fault": error});
     json!({
         "name": project.name,

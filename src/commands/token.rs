@@ -9,7 +9,7 @@ use srcdex_access::Identity;
 use srcdex_access::tokens::{self, Token};
 
 use super::Outcome;
-use crate::output::{Output, notice};
+use crate::output::{Output, warn};
 use srcdex_indexer::configuration::{self, suggestion};
 
 #[derive(clap::Args)]
@@ -21,20 +21,20 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Make a token, and print it this once
-    Create(Creation),
+    Create(CreateArguments),
     /// List the tokens, without their secrets
-    List(Configured),
+    List(ConfigArgument),
     /// End a token, at once
     Revoke {
         /// Its name
         name: String,
         #[command(flatten)]
-        configured: Configured,
+        configured: ConfigArgument,
     },
 }
 
 #[derive(clap::Args)]
-struct Creation {
+struct CreateArguments {
     /// What to list, log and revoke it by
     name: String,
     /// Let it read what the rules allow this user
@@ -50,11 +50,11 @@ struct Creation {
     #[arg(long, value_name = "DURATION", value_parser = configuration::duration)]
     expires: Option<Duration>,
     #[command(flatten)]
-    configured: Configured,
+    configured: ConfigArgument,
 }
 
 #[derive(clap::Args)]
-struct Configured {
+struct ConfigArgument {
     /// The configuration file, whose [access] names the file of tokens
     #[arg(long, value_name = "FILE")]
     config: PathBuf,
@@ -68,7 +68,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     }
 }
 
-impl Configured {
+impl ConfigArgument {
     fn tokens(&self) -> Result<PathBuf> {
         let name = self.config.display();
         let file =
@@ -80,14 +80,16 @@ impl Configured {
     }
 }
 
-fn create(Creation { name, user, group, admin, expires, configured }: Creation) -> Result<Outcome> {
+fn create(
+    CreateArguments { name, user, group, admin, expires, configured }: CreateArguments,
+) -> Result<Outcome> {
     let is_plain = |c: char| c.is_alphanumeric() || "-._@".contains(c);
     ensure!(
         name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain),
         "{name:?} cannot name a token: start with a letter or digit, and use only those and - . _ @"
     );
     ensure!(
-        user.iter().chain(&group).all(|own| !own.is_empty() && !own.contains(char::is_control)),
+        user.iter().chain(&group).all(|name| !name.is_empty() && !name.contains(char::is_control)),
         "the name of a user or group cannot be empty, or hold a control character"
     );
     if let Some(padded) = user.iter().chain(&group).find(|name| name.trim() != *name) {
@@ -98,26 +100,26 @@ fn create(Creation { name, user, group, admin, expires, configured }: Creation) 
         Token::new(name, admin, Identity { user, groups: group }).map_err(Error::msg)?;
     let end = expires.map(|length| Timestamp::now().checked_add(length)).transpose();
     token.expires = end.context("--expires is too far away")?.map(Timestamp::as_second);
-    let add = |all: &mut Vec<Token>| {
-        if all.iter().any(|own| own.name == token.name) {
+    let add = |tokens: &mut Vec<Token>| {
+        if tokens.iter().any(|existing| existing.name == token.name) {
             return Err(format!("there is a token `{}` already; revoke it first", token.name));
         }
-        all.push(token);
+        tokens.push(token);
         Ok(())
     };
     tokens::edit(&file, add).map_err(Error::msg)?;
     Output::new().finish(format!("{secret}\n").as_bytes())?;
-    notice("only its hash is kept, so it cannot be shown again");
+    warn("only its hash is kept, so it cannot be shown again");
     Ok(Outcome::Found)
 }
 
 fn list(file: &Path) -> Result<Outcome> {
-    let all = tokens::list(file).map_err(Error::msg)?;
-    Output::new().finish(all.iter().map(described).collect::<String>().as_bytes())?;
-    Ok(Outcome::found_if(!all.is_empty()))
+    let tokens = tokens::list(file).map_err(Error::msg)?;
+    Output::new().finish(tokens.iter().map(format_token).collect::<String>().as_bytes())?;
+    Ok(Outcome::found_if(!tokens.is_empty()))
 }
 
-fn described(token: &Token) -> String {
+fn format_token(token: &Token) -> String {
     let day = |seconds| Timestamp::from_second(seconds).unwrap_or_default().strftime("%F");
     let mut words = vec![token.name.clone(), (if token.admin { "admin" } else { "read" }).into()];
     words.extend(token.user.iter().map(|user| format!("user={user}")));
@@ -129,11 +131,11 @@ fn described(token: &Token) -> String {
 }
 
 fn revoke(file: &Path, name: &str) -> Result<Outcome> {
-    let remove = |all: &mut Vec<Token>| {
-        if all.extract_if(.., |own| own.name == name).count() > 0 {
+    let remove = |tokens: &mut Vec<Token>| {
+        if tokens.extract_if(.., |token| token.name == name).count() > 0 {
             return Ok(());
         }
-        let advice = suggestion(name, all.iter().map(|own| &*own.name));
+        let advice = suggestion(name, tokens.iter().map(|token| &*token.name));
         Err(format!("no token is called `{name}`{advice}"))
     };
     tokens::edit(file, remove).map_err(Error::msg)?;

@@ -8,26 +8,26 @@ use srcdex_indexer::Location;
 use srcdex_store::Error as StoreError;
 
 use super::Outcome;
-use crate::output::{Output, counted, notice};
+use crate::output::{Output, counted, warn};
 
 /// Has the next update repair the index that `damaged` is a file of, and says so.
-pub fn ask_for_repair(damaged: &Path) {
+pub fn request_repair(damaged: &Path) {
     match srcdex_store::mark_damaged(damaged.parent().unwrap_or(damaged)) {
-        Ok(()) => notice("to repair the index, run `srcdex index` on its tree"),
-        Err(foreign @ StoreError::Foreign(_)) => notice(foreign),
-        Err(_) => notice("to repair the index, its owner runs `srcdex verify` and `srcdex index`"),
+        Ok(()) => warn("to repair the index, run `srcdex index` on its tree"),
+        Err(foreign @ StoreError::Foreign(_)) => warn(foreign),
+        Err(_) => warn("to repair the index, its owner runs `srcdex verify` and `srcdex index`"),
     }
 }
 
 pub fn run(location: &Location) -> Result<Outcome> {
     let verification = srcdex_indexer::verify(&location.find_index(None)?)?;
     if !verification.faults.is_empty() {
-        verification.faults.iter().for_each(notice);
+        verification.faults.iter().for_each(warn);
         let mut faults = verification.faults.iter();
         if let Some(StoreError::Damaged { path, .. }) =
             faults.find(|fault| matches!(fault, StoreError::Damaged { .. }))
         {
-            ask_for_repair(path);
+            request_repair(path);
         }
         return Ok(Outcome::Failed);
     }

@@ -95,12 +95,12 @@ impl<'a> Viewpoint<'a> {
     /// The indexed file or folder that `typed` names. A folder may hold several projects. One that
     /// is empty on the disk comes as [`PathKind::Missing`].
     pub fn resolve(&self, typed: &Path) -> Result<Vec<PathInfo>> {
-        let readings = self.readings(typed);
+        let candidates = self.candidates(typed);
         let mut skip = None;
-        for reading in &readings {
-            let [path] = &reading[..] else {
+        for candidate in &candidates {
+            let [path] = &candidate[..] else {
                 let folder = |target: &ProjectPath| PathInfo::folder(target.clone());
-                return Ok(reading.iter().map(folder).collect());
+                return Ok(candidate.iter().map(folder).collect());
             };
             match self.stat(path)? {
                 PathInfo { kind: PathKind::Missing(_), skip: cause, .. } => skip = skip.or(cause),
@@ -110,25 +110,25 @@ impl<'a> Viewpoint<'a> {
         if let Some(skip) = skip {
             return Err(error(ErrorKind::Skipped, typed, &format!("not indexed: {skip}")));
         }
-        let has_project = |name| readings.iter().flatten().any(|path| path.project == name);
+        let has_project = |name| candidates.iter().flatten().any(|path| path.project == name);
         let mut failures = self.failures.iter();
         let failure = failures.find(|failure| {
             typed.starts_with(&failure.project) || has_project(&failure.project[..])
         });
         let on_disk = self.current.map(|current| current.join(typed)).filter(|path| path.exists());
         let is_empty = |path: &Path| path.read_dir().is_ok_and(|mut files| files.next().is_none());
-        let why = match (&self.revision, failure, on_disk, readings.first()) {
+        let reason = match (&self.revision, failure, on_disk, candidates.first()) {
             (Some(revision), ..) => format!("no such file or folder in {revision}"),
             (_, Some(failure), ..) => format!("not in the index; {failure}"),
             // The index has no empty folders, and yet searching one is no error.
-            (.., Some(path), Some(reading)) if is_empty(&path) => {
-                return Ok(vec![self.stat(&reading[0])?]);
+            (.., Some(path), Some(candidate)) if is_empty(&path) => {
+                return Ok(vec![self.stat(&candidate[0])?]);
             }
             (.., Some(_), Some(_)) => "not in the index yet; run `srcdex index`".to_owned(),
             (.., Some(_), None) => "outside every indexed project".to_owned(),
             (.., None, _) => "no such file or folder in the index".to_owned(),
         };
-        Err(error(ErrorKind::NotFound, typed, &why))
+        Err(error(ErrorKind::NotFound, typed, &reason))
     }
 
     /// The one indexed file that `typed` names.
@@ -141,16 +141,16 @@ impl<'a> Viewpoint<'a> {
     /// of its own, and does not stand for its target.
     pub fn resolve_in_history(&self, typed: &Path) -> Result<Vec<ProjectPath>> {
         let literal = self.current.map(|current| self.on_disk(&normalised(&current.join(typed))));
-        let mut readings = self.readings(typed);
-        if let Some([path]) = literal.as_ref().or(readings.first()).map(Vec::as_slice)
+        let mut candidates = self.candidates(typed);
+        if let Some([path]) = literal.as_ref().or(candidates.first()).map(Vec::as_slice)
             && self.stat(path)?.is_link
         {
             return Ok(vec![path.clone()]);
         }
         match self.resolve(typed) {
             Ok(infos) => Ok(infos.into_iter().map(|info| info.target).collect()),
-            Err(error) if readings.is_empty() => Err(error),
-            Err(_) => Ok(readings.swap_remove(0)),
+            Err(error) if candidates.is_empty() => Err(error),
+            Err(_) => Ok(candidates.swap_remove(0)),
         }
     }
 
@@ -159,22 +159,24 @@ impl<'a> Viewpoint<'a> {
     }
 
     /// The ways to read a typed path, the likeliest first. None is empty.
-    fn readings(&self, typed: &Path) -> Vec<Vec<ProjectPath>> {
-        let mut readings = Vec::new();
+    fn candidates(&self, typed: &Path) -> Vec<Vec<ProjectPath>> {
+        let mut candidates = Vec::new();
         if let Some(joined) = self.current.map(|current| current.join(typed)) {
-            readings.push(self.on_disk(&normalised(&joined)));
-            readings.extend(joined.canonicalize().map(|real| self.on_disk(&real)));
+            candidates.push(self.on_disk(&normalised(&joined)));
+            candidates.extend(joined.canonicalize().map(|real| self.on_disk(&real)));
         }
-        let position = if self.is_in_tree() { readings.len() } else { 0 };
-        readings.insert(position, self.by_project_name(typed));
-        readings.retain(|reading| !reading.is_empty());
-        readings.dedup();
-        readings
+        let position = if self.is_in_tree() { candidates.len() } else { 0 };
+        candidates.insert(position, self.by_project_name(typed));
+        candidates.retain(|candidate| !candidate.is_empty());
+        candidates.dedup();
+        candidates
     }
 
     /// An absolute path within the innermost project that holds it, or else the projects below it.
     pub fn on_disk(&self, path: &Path) -> Vec<ProjectPath> {
-        let roots = || self.projects.iter().filter_map(|p| Some((&p.name, p.root.as_ref()?)));
+        let roots = || {
+            self.projects.iter().filter_map(|project| Some((&project.name, project.root.as_ref()?)))
+        };
         let inside = roots().filter_map(|(name, root)| relative(name, path, root));
         if let Some(innermost) = inside.min_by_key(|inside| inside.path.len()) {
             return vec![innermost];
@@ -197,13 +199,15 @@ impl<'a> Viewpoint<'a> {
     }
 }
 
-fn error(kind: ErrorKind, typed: &Path, why: &str) -> Error {
-    kind.with(format_args!("{}: {why}", typed.display()))
+fn error(kind: ErrorKind, typed: &Path, reason: &str) -> Error {
+    kind.with(format_args!("{}: {reason}", typed.display()))
 }
 
 /// The innermost indexed tree that holds `current`.
 fn working_folder(projects: &[ProjectInfo], current: &Path) -> Option<WorkingFolder> {
-    let around = projects.iter().filter(|p| p.tree().is_some_and(|tree| current.starts_with(tree)));
+    let around = projects
+        .iter()
+        .filter(|project| project.tree().is_some_and(|tree| current.starts_with(tree)));
     let innermost = around.max_by_key(|project| project.tree())?;
     let mut path = relative(&innermost.name, current, innermost.tree()?)?.path;
     path.extend((!path.is_empty()).then_some(b'/'));

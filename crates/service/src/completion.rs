@@ -32,9 +32,9 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
 
     let clause = before.trim_end_matches(|c: char| !c.is_whitespace() && c != '(').len();
     let clause = before.len() - before[clause..].trim_start_matches(['+', '-', '!']).len();
-    let named = before[clause..].split_once(':');
-    let named = named.filter(|(name, _)| is_main_field && FIELDS.contains(name));
-    let (name, typed) = named.unwrap_or((&request.field, &before[clause..]));
+    let field_and_term = before[clause..].split_once(':');
+    let field_and_term = field_and_term.filter(|(name, _)| is_main_field && FIELDS.contains(name));
+    let (name, typed) = field_and_term.unwrap_or((&request.field, &before[clause..]));
     let values = values_of(name, index)?;
     let is_in_token = |c: char| match values {
         Some(_) => !c.is_whitespace() && !"()\"".contains(c),
@@ -65,7 +65,9 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
         }
         // While a query is typed, it often does not parse.
         let files = match form.parse().ok().filter(|_| name != "hist") {
-            Some(rest) => Some(Searcher::new(index).search(&rest)?.rank_all(Sort::Relevancy, 0)?.1),
+            Some(query) => {
+                Some(Searcher::new(index).search(&query)?.rank_all(Sort::Relevancy, 0)?.1)
+            }
             None => None,
         };
         let field = &Field::from_name(if name == "text" { "full" } else { name });

@@ -69,6 +69,6 @@ fn indexed_entries(
 pub(crate) fn find_paths(local: &Local, request: &FindRequest) -> Result<FoundPaths> {
     let Selection { index, notices } = local.select(&request.scope);
     let projects = local.projects_in(&index, &request.scope)?;
-    let found = srcdex_search::find_paths(&index, &projects, &request.text, request.limit)?;
-    Ok(FoundPaths { caveats: found.caveats.with_notices(notices), ..found })
+    let paths = srcdex_search::find_paths(&index, &projects, &request.text, request.limit)?;
+    Ok(FoundPaths { caveats: paths.caveats.with_notices(notices), ..paths })
 }

@@ -52,7 +52,8 @@ struct State {
 impl State {
     /// Counts an update that is over. One without a summary failed as a whole.
     fn record(&mut self, summary: Option<&UpdateSummary>) {
-        let succeeded = summary.is_some_and(|done| done.failures.iter().all(Failure::is_pending));
+        let succeeded =
+            summary.is_some_and(|summary| summary.failures.iter().all(Failure::is_pending));
         self.status.updates += 1;
         self.status.failed_updates += u64::from(!succeeded);
         if let Some(summary) = summary {
@@ -69,7 +70,10 @@ impl Indexer {
         let mut state = State::default();
         state.status.is_starting = true;
         if let Some(first) = first {
-            let selections = first.projects.iter().map(|p| (p.name.clone(), p.selection.clone()));
+            let selections = first
+                .projects
+                .iter()
+                .map(|project| (project.name.clone(), project.selection.clone()));
             state.unapplied = selections.chain(first.unapplied.clone()).collect();
             state.is_fetching = plan.watches() && !first.mirrors.is_empty();
         }
@@ -115,7 +119,7 @@ impl Indexer {
         }
         loop {
             if self.plan.watches() {
-                self.plan.watch(&self.jobs.has_pending, |event| self.note(&event));
+                self.plan.watch(&self.jobs.has_pending, |event| self.on_event(&event));
             }
             let job = self.jobs.next();
             let outcome = self.update(self.request_for(&job));
@@ -124,7 +128,7 @@ impl Indexer {
         }
     }
 
-    fn note(&self, event: &WatchEvent) {
+    fn on_event(&self, event: &WatchEvent) {
         (self.reporter.event)(event);
         let mut state = self.state.lock();
         match event {
@@ -205,13 +209,19 @@ impl Indexer {
         if matches!(kind, JobKind::Add | JobKind::Reindex) {
             let request = self.plan.request().map_err(|error| ErrorKind::Internal.with(error))?;
             let is_failing = request.failures.iter().any(|failure| failure.project == name);
-            if !is_deleted && !is_failing && request.projects.iter().all(|p| p.name != name) {
+            if !is_deleted
+                && !is_failing
+                && request.projects.iter().all(|project| project.name != name)
+            {
                 return Err(ErrorKind::NotFound.with(format!(
                     "`{name}` is no project's name: that is a folder in the DIR that is served \
                      with --projects, or an entry of the served file"
                 )));
             }
-        } else if srcdex_indexer::known_projects(directory).iter().all(|p| p.name != name) {
+        } else if srcdex_indexer::known_projects(directory)
+            .iter()
+            .all(|project| project.name != name)
+        {
             return Err(ErrorKind::NotFound.with(format!("no project is called `{name}`")));
         }
         // The index remembers a removal, so that a restart does not bring the project back.

@@ -35,7 +35,8 @@ impl<'a> Matcher<'a> {
     pub fn new(filter: &'a PathFilter, named: &[ProjectPath]) -> Result<Option<Matcher<'a>>> {
         let PathFilter { globs, case_insensitive_globs, types, excluded_types, working_folder } =
             filter;
-        if [globs, case_insensitive_globs, types, excluded_types].iter().all(|l| l.is_empty()) {
+        if [globs, case_insensitive_globs, types, excluded_types].iter().all(|list| list.is_empty())
+        {
             return Ok(None);
         }
         let build_globs = || {

@@ -51,10 +51,11 @@ impl Local {
         index: &'a Index,
         scope: &Scope,
     ) -> Result<Vec<Project<'a>>> {
-        let named =
+        let names =
             scope.paths.iter().map(|path| self.project(&path.project).map(|_| &*path.project));
-        let named = named.collect::<Result<std::collections::HashSet<&str>>>()?;
-        let projects = index.projects().filter(|p| named.is_empty() || named.contains(p.name()));
+        let names = names.collect::<Result<std::collections::HashSet<&str>>>()?;
+        let projects =
+            index.projects().filter(|project| names.is_empty() || names.contains(project.name()));
         let Some(revision) = &scope.revision else { return Ok(projects.collect()) };
         let projects = projects.filter_map(|project| project.at(revision).transpose());
         let projects = projects.collect::<srcdex_reader::Result<Vec<_>>>()?;

@@ -23,11 +23,12 @@ pub(crate) fn suggest(index: &Index, typed: &QueryText, query: &Query) -> Result
         if Searcher::new(index).search(&alone)?.rank(Sort::Relevancy, 0)?.total > 0 {
             continue;
         }
-        let mut near = Completer { index, field, files: None, limit: 16 }.near_words(term)?.words;
-        near.sort_by_cached_key(|(word, _)| {
+        let mut spellings =
+            Completer { index, field, files: None, limit: 16 }.near_words(term)?.words;
+        spellings.sort_by_cached_key(|(word, _)| {
             strsim::osa_distance(&word.to_lowercase(), &term.to_lowercase())
         });
-        for (word, _) in near.into_iter().take(SPELLINGS_PER_WORD) {
+        for (word, _) in spellings.into_iter().take(SPELLINGS_PER_WORD) {
             let mut form = typed.to_form();
             for name in [field.name(), "full"] {
                 if let Some(text) = form.field_mut(name)

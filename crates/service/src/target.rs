@@ -11,8 +11,8 @@ use crate::Local;
 use crate::spelling::whole_words;
 
 /// How much of a line an error quotes, and how many lines it lists.
-const QUOTED_BYTES: usize = 200;
-const LISTED_SYMBOLS: usize = 20;
+const MAX_QUOTED_BYTES: usize = 200;
+const MAX_LISTED_SYMBOLS: usize = 20;
 
 pub(crate) fn locate(
     local: &Local,
@@ -92,7 +92,7 @@ fn defined_at(navigator: &Navigator<'_>, file: File<'_>, name: &str) -> Result<O
         return Ok(symbols.pop().map(|symbol| symbol.location.position));
     }
     let mut message = format!("{} symbols are called `{name}`:", symbols.len());
-    for Symbol { location, .. } in symbols.iter().take(LISTED_SYMBOLS) {
+    for Symbol { location, .. } in symbols.iter().take(MAX_LISTED_SYMBOLS) {
         let text = quote(&location.text, location.mark.clone());
         message += &format!("\n{}: {text}", location.position.line);
     }
@@ -130,7 +130,7 @@ fn unqualified(symbol: &str) -> &str {
 /// A line, or the part of a long one around `mark`.
 fn quote(text: &str, mark: std::ops::Range<usize>) -> String {
     let mut row = Row::new(0, text.as_bytes(), std::iter::once(mark));
-    row.cut_to(QUOTED_BYTES);
+    row.cut_to(MAX_QUOTED_BYTES);
     let ellipsis = |is_cut| if is_cut { "…" } else { "" };
     [ellipsis(row.cut_before > 0), row.text.trim(), ellipsis(row.cut_after)].concat()
 }

@@ -92,22 +92,22 @@ impl Statistics {
     }
 }
 
-pub fn push_file(out: &mut Vec<u8>, path: &[u8], found: &GrepFile) -> Statistics {
+pub fn push_file(out: &mut Vec<u8>, path: &[u8], file: &GrepFile) -> Statistics {
     let start = out.len();
     let mut stats = Statistics {
         searches: 1,
         searches_with_match: 1,
-        bytes_searched: found.length,
+        bytes_searched: file.length,
         ..Default::default()
     };
     push_json(out, &Message::Begin { path: data(path) });
-    for line in &found.lines {
-        let text = found.text(line);
-        let matches = found.matches(line);
-        let submatches = matches.iter().map(|at| Submatch {
-            r#match: data(&text[at.clone()]),
-            start: at.start,
-            end: at.end,
+    for line in &file.lines {
+        let text = file.text(line);
+        let matches = file.matches(line);
+        let submatches = matches.iter().map(|range| Submatch {
+            r#match: data(&text[range.clone()]),
+            start: range.start,
+            end: range.end,
         });
         let message = Line {
             path: data(path),

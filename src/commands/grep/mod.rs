@@ -22,7 +22,7 @@ use self::json::Statistics;
 use self::text::Layout;
 use super::{Outcome, explain, report, require_text};
 use crate::backend::Backend;
-use crate::output::{Output, notice};
+use crate::output::{Output, warn};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -93,19 +93,19 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         viewpoint.service().with_budget(Budget { threads: arguments.threads, ..Budget::default() });
     let mut summary = Ok(GrepSummary::default());
     if !has_nothing_to_search {
-        summary = service.grep(&request, &mut |found| {
-            let path = viewpoint.show(&found.file);
+        summary = service.grep(&request, &mut |file| {
+            let path = viewpoint.show(&file.file);
             out.clear();
             match mode {
                 Mode::Quiet => {}
                 Mode::Paths => layout.push_path(&mut out, &path, b'\n'),
-                Mode::Count if options.locate_matches && (counts_matches || found.is_multiline) => {
-                    let matches = found.lines.iter().map(|line| line.matches.len()).sum();
+                Mode::Count if options.locate_matches && (counts_matches || file.is_multiline) => {
+                    let matches = file.lines.iter().map(|line| line.matches.len()).sum();
                     layout.push_count(&mut out, &path, matches)
                 }
-                Mode::Count => layout.push_count(&mut out, &path, found.lines.len()),
-                Mode::Json => statistics.add(json::push_file(&mut out, &path, &found)),
-                Mode::Lines => layout.push_lines(&mut out, &path, &found, has_match),
+                Mode::Count => layout.push_count(&mut out, &path, file.lines.len()),
+                Mode::Json => statistics.add(json::push_file(&mut out, &path, &file)),
+                Mode::Lines => layout.push_lines(&mut out, &path, &file, has_match),
             }
             has_match = true;
             output.write(&out)
@@ -184,7 +184,7 @@ fn resolve_paths(viewpoint: &Viewpoint<'_>, typed: &[OsString]) -> Result<(Vec<P
         match resolved.and_then(|resolved| require_plain_text(viewpoint, resolved)) {
             Ok(resolved) => paths.extend(resolved),
             Err(error) => {
-                notice(error);
+                warn(error);
                 all_resolved = false;
             }
         }
@@ -208,8 +208,11 @@ fn require_plain_text(viewpoint: &Viewpoint<'_>, paths: Vec<PathInfo>) -> Result
 }
 
 fn grep_options(arguments: &Arguments, mode: Mode) -> GrepOptions {
-    let context = |own: Option<usize>| {
-        own.or(arguments.context).filter(|_| matches!(mode, Mode::Lines | Mode::Json)).unwrap_or(0)
+    let context = |lines: Option<usize>| {
+        lines
+            .or(arguments.context)
+            .filter(|_| matches!(mode, Mode::Lines | Mode::Json))
+            .unwrap_or(0)
     };
     let first_only = matches!(mode, Mode::Quiet | Mode::Paths).then_some(1);
     GrepOptions {

@@ -84,7 +84,7 @@ impl Layout {
         &self,
         out: &mut Vec<u8>,
         path: &[u8],
-        found: &GrepFile,
+        file: &GrepFile,
         follows_another: bool,
     ) {
         if follows_another {
@@ -94,13 +94,13 @@ impl Layout {
             self.push_path(out, path, b'\n');
         }
         let mut printed_to = None;
-        for line in &found.lines {
+        for line in &file.lines {
             if self.has_context && printed_to.is_some_and(|end| end < line.offsets.start) {
                 out.extend_from_slice(b"--\n");
             }
             printed_to = Some(line.offsets.end);
-            let block = Block { layout: self, path, line, text: found.text(line) };
-            block.push(out, found.matches(line));
+            let block = Block { layout: self, path, line, text: file.text(line) };
+            block.push(out, file.matches(line));
         }
     }
 }
@@ -116,39 +116,39 @@ struct Block<'a> {
 impl Block<'_> {
     fn push(&self, out: &mut Vec<u8>, matches: &[Range<usize>]) {
         let mut start = 0;
-        let mut rest = matches;
+        let mut remaining = matches;
         for (number, line) in (self.line.number..).zip(self.text.lines_with_terminator()) {
             let next = start + line.len();
             let end = next - usize::from(line.ends_with(b"\n"));
-            let starts_here = |found: &Range<usize>| found.start <= end;
-            let touching = &rest[..rest.partition_point(starts_here)];
+            let starts_here = |range: &Range<usize>| range.start <= end;
+            let touching = &remaining[..remaining.partition_point(starts_here)];
             if self.layout.only_matching && !matches.is_empty() {
-                for found in touching {
-                    let part = found.start.max(start)..found.end.min(end);
-                    if !part.is_empty() || found.is_empty() {
-                        self.push_row(out, number, Some(found.start), part, matches);
+                for range in touching {
+                    let part = range.start.max(start)..range.end.min(end);
+                    if !part.is_empty() || range.is_empty() {
+                        self.push_row(out, number, Some(range.start), part, matches);
                     }
                 }
             } else if self.layout.row_for_each_match && !matches.is_empty() {
-                for found in touching.iter().filter(|found| found.start >= start) {
+                for range in touching.iter().filter(|range| range.start >= start) {
                     self.push_row(
                         out,
                         number,
-                        Some(found.start - start),
+                        Some(range.start - start),
                         start..end,
-                        std::slice::from_ref(found),
+                        std::slice::from_ref(range),
                     );
                 }
             } else {
                 self.push_row(
                     out,
                     number,
-                    matches.first().map(|found| found.start),
+                    matches.first().map(|range| range.start),
                     start..end,
                     matches,
                 );
             }
-            rest = &rest[touching.iter().take_while(|found| found.end <= next).count()..];
+            remaining = &remaining[touching.iter().take_while(|range| range.end <= next).count()..];
             start = next;
         }
     }

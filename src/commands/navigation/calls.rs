@@ -4,19 +4,19 @@ use anyhow::Result;
 use srcdex_api::navigation::{Call, CallRequest, CallTree, Direction};
 
 use super::printer::{Details, Printer};
-use super::{Question, require_name};
+use super::{TargetArguments, require_name};
 use crate::backend::Backend;
 use crate::commands::Outcome;
 use crate::output::counted;
 
 /// A few levels can reach most of a tree.
-const USUAL_LIMIT_OF_TREES: usize = 2000;
+const DEFAULT_TREE_LIMIT: usize = 2000;
 const MAX_DEPTH: i64 = CallRequest::MAX_DEPTH as i64;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    question: Question,
+    question: TargetArguments,
     /// Follow the calls through this many levels
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=MAX_DEPTH))]
     depth: u8,
@@ -24,20 +24,20 @@ pub struct Arguments {
 
 pub fn run(backend: &Backend, arguments: &Arguments, direction: Direction) -> Result<Outcome> {
     let depth = usize::from(arguments.depth);
-    let default_limit = if depth > 1 { USUAL_LIMIT_OF_TREES } else { usize::MAX };
+    let default_limit = if depth > 1 { DEFAULT_TREE_LIMIT } else { usize::MAX };
     let (question, mut printer) = arguments.question.prepare(backend, default_limit)?;
     let CallTree { name, calls, is_cut, caveats, .. } =
         printer.service().calls(&CallRequest { question, direction, depth })?;
     require_name(&name)?;
     let guesses = print(&mut printer, &calls, direction, 1);
     if guesses > 0 && !printer.is_grouped() {
-        printer.notice(format!(
+        printer.warn(format!(
             "{} may be of another function of the same name; `--group` marks them",
             counted(guesses, "line")
         ));
     }
     if is_cut {
-        printer.notice("stopped at the limit; `--limit` shows more".into());
+        printer.warn("stopped at the limit; `--limit` shows more".into());
     }
     printer.finish(!calls.is_empty(), &caveats)
 }
@@ -48,23 +48,26 @@ fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth:
     for Call { name, function, sites, is_certain, is_repeated, calls } in calls {
         let mut details = function.as_ref().map(Details::of).unwrap_or_default();
         (details.name, details.certain, details.depth) =
-            (Some(&name[..]).filter(|own| !own.is_empty()), Some(*is_certain), Some(depth));
+            (Some(&name[..]).filter(|name| !name.is_empty()), Some(*is_certain), Some(depth));
         let (places, label) = match (direction, function) {
             (Direction::Callers, _) => {
                 details.kind = None;
-                (&sites[..], function.as_ref().map(|own| format!("in {}()", own.qualified_name)))
+                (
+                    &sites[..],
+                    function.as_ref().map(|caller| format!("in {}()", caller.qualified_name)),
+                )
             }
             (_, Some(function)) => {
                 (std::slice::from_ref(&function.location), Some(counted(sites.len(), "call")))
             }
             (_, None) => (&sites[..1], Some(format!("{name} is not in the index"))),
         };
-        let remarks = [
+        let labels = [
             label.as_deref(),
             (!is_certain).then_some("a guess"),
             is_repeated.then_some("shown elsewhere"),
         ];
-        let aside = remarks.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let aside = labels.into_iter().flatten().collect::<Vec<_>>().join(", ");
         places.iter().for_each(|place| printer.line(place, &details, &aside));
         guesses +=
             places.len() * usize::from(!is_certain) + print(printer, calls, direction, depth + 1);

@@ -4,23 +4,23 @@ use anyhow::Result;
 use srcdex_api::navigation::{DefinitionRequest, Resolution, Target};
 
 use super::printer::Details;
-use super::{Question, require_name};
+use super::{TargetArguments, require_name};
 use crate::backend::Backend;
 use crate::commands::Outcome;
 
-const USUAL_LIMIT: usize = 50;
+const DEFAULT_LIMIT: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    question: Question,
+    question: TargetArguments,
     /// Find the declaration, such as a prototype, instead
     #[arg(long)]
     declaration: bool,
 }
 
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
-    let (question, mut printer) = arguments.question.prepare(backend, USUAL_LIMIT)?;
+    let (question, mut printer) = arguments.question.prepare(backend, DEFAULT_LIMIT)?;
     let request = DefinitionRequest { question, declarations: arguments.declaration, describe: 0 };
     let Resolution { name, symbols, is_certain, is_cut, caveats, .. } =
         printer.service().definitions(&request)?;
@@ -29,9 +29,9 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         printer.symbol(symbol, &Details { certain: Some(is_certain), ..Details::of(symbol) });
     }
     if symbols.is_empty() {
-        printer.notice(format!("the index has no definition of `{name}`"));
+        printer.warn(format!("the index has no definition of `{name}`"));
     } else if !is_certain && matches!(request.question.target, Target::Position(_)) {
-        printer.notice(format!(
+        printer.warn(format!(
             "a guess: the source does not show which `{name}` is meant; the likeliest is first"
         ));
     }
@@ -41,7 +41,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         } else {
             "`--limit` shows more"
         };
-        printer.notice(format!("there may be more; {remedy}"));
+        printer.warn(format!("there may be more; {remedy}"));
     }
     printer.finish(!symbols.is_empty(), &caveats)
 }

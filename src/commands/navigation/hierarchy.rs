@@ -3,19 +3,19 @@
 use anyhow::Result;
 use srcdex_api::navigation::{Hierarchy, Relative};
 
-use super::Question;
+use super::TargetArguments;
 use super::printer::Details;
 use crate::backend::Backend;
 use crate::commands::Outcome;
 
-const USUAL_LIMIT: usize = 1000;
+const DEFAULT_LIMIT: usize = 1000;
 
-pub fn run(backend: &Backend, question: &Question) -> Result<Outcome> {
-    let (request, mut printer) = question.prepare(backend, USUAL_LIMIT)?;
+pub fn run(backend: &Backend, question: &TargetArguments) -> Result<Outcome> {
+    let (request, mut printer) = question.prepare(backend, DEFAULT_LIMIT)?;
     let Hierarchy { root, above, below, is_cut, caveats } =
         printer.service().hierarchy(&request)?;
     let Some(root) = root else {
-        printer.notice(format!("{} is not known to be a type or a method", question.target));
+        printer.warn(format!("{} is not known to be a type or a method", question.target));
         return printer.finish(false, &caveats);
     };
     let is_method = root.kind.opens_scope() || root.kind.is_declaration();
@@ -24,7 +24,7 @@ pub fn run(backend: &Backend, question: &Question) -> Result<Outcome> {
         false => [("base", "Bases", &above), ("derived", "Derived", &below)],
     };
     printer.symbol(&root, &Details { role: Some("root"), ..Details::of(&root) });
-    for (role, heading, relatives) in sides.into_iter().filter(|own| !own.2.is_empty()) {
+    for (role, heading, relatives) in sides.into_iter().filter(|side| !side.2.is_empty()) {
         printer.heading(&format!("{heading} ({})", relatives.len()));
         for Relative { symbol, distance } in relatives {
             printer.symbol(
@@ -34,7 +34,7 @@ pub fn run(backend: &Backend, question: &Question) -> Result<Outcome> {
         }
     }
     if is_cut {
-        printer.notice("stopped at the limit; `--limit` shows more".into());
+        printer.warn("stopped at the limit; `--limit` shows more".into());
     }
     printer.finish(true, &caveats)
 }

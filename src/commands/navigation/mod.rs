@@ -20,7 +20,7 @@ use crate::output::{ColorChoice, Painter};
 
 // The arguments that they all take. A doc comment here would replace their summaries.
 #[derive(clap::Args)]
-pub struct Question {
+pub struct TargetArguments {
     /// A name, a qualified name, or FILE:LINE:COLUMN
     target: String,
     /// Show at most about this many answers
@@ -40,18 +40,18 @@ pub struct Question {
     color: ColorChoice,
 }
 
-impl Question {
+impl TargetArguments {
     /// The file, line and column that the target names, unless it is a name.
     fn position(&self) -> Result<Option<(&Path, usize, usize)>> {
         fn numbered(text: &str) -> Option<(&str, usize)> {
-            let (rest, number) = text.rsplit_once(':')?;
-            Some((rest, number.parse().ok()?))
+            let (prefix, number) = text.rsplit_once(':')?;
+            Some((prefix, number.parse().ok()?))
         }
         // Compilers end a position with a colon.
-        let Some((rest, column)) = numbered(self.target.trim_end_matches(':')) else {
+        let Some((path_and_line, column)) = numbered(self.target.trim_end_matches(':')) else {
             return Ok(None);
         };
-        match numbered(rest) {
+        match numbered(path_and_line) {
             Some((path, line)) => Ok(Some((Path::new(path), line, column))),
             None => bail!("{}: a position needs a column too: FILE:LINE:COLUMN", self.target),
         }

@@ -11,7 +11,7 @@ use srcdex_paths::Viewpoint;
 use srcdex_syntax::Kind;
 
 use crate::commands::{Outcome, report};
-use crate::output::{Output, Painter, Style, notice, push_json};
+use crate::output::{Output, Painter, Style, push_json, warn};
 
 /// What a line says beside its place.
 #[derive(Clone, Default, Serialize)]
@@ -84,7 +84,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Says `message` on standard error, after all the lines.
-    pub fn notice(&mut self, message: String) {
+    pub fn warn(&mut self, message: String) {
         self.notices.push(message);
     }
 
@@ -166,13 +166,13 @@ impl<'a> Printer<'a> {
 
     pub fn symbol(&mut self, symbol: &Symbol, details: &Details<'_>) {
         let container =
-            symbol.container.as_ref().map(|own| format!(" in {own}")).unwrap_or_default();
+            symbol.container.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
         self.line(&symbol.location, details, &format!("{}{container}", symbol.kind.name()));
     }
 
     pub fn finish(self, has_found: bool, caveats: &Caveats) -> Result<Outcome> {
         self.output.finish(b"")?;
-        self.notices.iter().for_each(notice);
+        self.notices.iter().for_each(warn);
         report(&self.viewpoint, caveats);
         Ok(Outcome::found_if(has_found))
     }

@@ -11,18 +11,18 @@ use srcdex_syntax::Kind;
 use tempfile::SpooledTempFile;
 
 use super::printer::{Details, Printer};
-use super::{Question, require_name};
+use super::{TargetArguments, require_name};
 use crate::backend::Backend;
 use crate::commands::Outcome;
 use crate::output::counted;
 
 /// A group's lines go to a temporary file once they take this much memory.
-const GROUP_BYTES: usize = 16 << 20;
+const MAX_GROUP_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    question: Question,
+    question: TargetArguments,
     /// Show only these groups. May be repeated
     #[arg(
         long = "role",
@@ -41,7 +41,7 @@ struct Group {
 
 impl Group {
     fn new() -> Group {
-        Group { count: 0, lines: BufWriter::new(SpooledTempFile::new(GROUP_BYTES)) }
+        Group { count: 0, lines: BufWriter::new(SpooledTempFile::new(MAX_GROUP_BYTES)) }
     }
 
     fn add(&mut self, printer: &Printer<'_>, reference: &Reference) -> io::Result<()> {
@@ -91,20 +91,20 @@ pub fn run(backend: &Backend, Arguments { question, roles }: &Arguments) -> Resu
         .context("cannot keep the references in a temporary file; `--limit` asks for fewer")?;
     if unresolved > 0 && !(are_listed && printer.is_grouped()) {
         let place = if are_listed { "listed last" } else { "not listed" };
-        printer.notice(format!(
+        printer.warn(format!(
             "{} of `{name}`, {place}, may mean this symbol or another",
             counted(unresolved, "unresolved use")
         ));
     }
     if symbol.is_none() && matches!(request.question.target, Target::Position(_)) && has_references
     {
-        printer.notice(format!(
+        printer.warn(format!(
             "the source does not show which `{name}` is meant, so these may be uses of several"
         ));
     }
     if unread_files > 0 {
         printer
-            .notice(format!("stopped at the limit, with {} unread", counted(unread_files, "file")));
+            .warn(format!("stopped at the limit, with {} unread", counted(unread_files, "file")));
     }
     printer.finish(has_references, &caveats)
 }
