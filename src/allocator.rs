@@ -1,12 +1,12 @@
-//! Keeping the process's size near what it uses.
+//! Tuning glibc's allocator, so that freed memory returns to the system.
 
 /// For a command that ends when its work is done.
 pub const COMMAND_THRESHOLD: i32 = 1 << 20;
-/// For a server: the buffers of a long page are smaller, and are then used again for the next.
+/// For a server. A long page's buffers stay below it, so the next request reuses them.
 pub const SERVER_THRESHOLD: i32 = 4 << 20;
 
-/// Has blocks of `bytes` or more go straight back to the system. By default glibc keeps ever larger
-/// ones in its heaps, where the holes between them grow with each segment that is built.
+/// Unmaps blocks of `bytes` or more when they are freed. By default glibc raises this threshold as
+/// it runs, and its heaps then fragment with each segment that is built.
 pub fn set_mmap_threshold(bytes: i32) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[allow(unsafe_code)]

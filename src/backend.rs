@@ -7,11 +7,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::ArgMatches;
 use clap::parser::ValueSource;
 use srcdex_api::{ErrorKind, Host, Service};
+use srcdex_indexer::Location;
 use srcdex_paths::Viewpoint;
 use srcdex_remote::Remote;
 use srcdex_service::{Local, LocalHost};
-
-use srcdex_indexer::Location;
 
 /// There is no flag for the token itself, since any user can read a command line.
 const TOKEN_VARIABLE: &str = "SRCDEX_TOKEN";
@@ -36,8 +35,8 @@ pub struct Arguments {
 #[derive(Clone)]
 pub struct Backend {
     pub location: Location,
-    /// The URL of the server, and the token for it.
-    server: Option<(String, Option<String>)>,
+    pub server_url: Option<String>,
+    token: Option<String>,
 }
 
 impl Backend {
@@ -54,14 +53,13 @@ impl Backend {
                 "name either an index (--index, SRCDEX_INDEX) or a server (--server, SRCDEX_SERVER)"
             );
         }
-        let token =
-            url.as_ref().map(|_| read_token(arguments.token_file.as_deref())).transpose()?;
-        Ok(Backend { location: Location::new(arguments.index)?, server: url.zip(token) })
+        let token = if url.is_some() { read_token(arguments.token_file.as_deref())? } else { None };
+        Ok(Backend { location: Location::new(arguments.index)?, server_url: url, token })
     }
 
-    pub fn remote(&self) -> Result<Option<Remote>> {
-        let Some((url, token)) = &self.server else { return Ok(None) };
-        Ok(Some(Remote::new(url, token.as_deref(), &self.location.current)?))
+    fn remote(&self) -> Result<Option<Remote>> {
+        let Some(url) = &self.server_url else { return Ok(None) };
+        Ok(Some(Remote::new(url, self.token.as_deref(), &self.location.current)?))
     }
 
     /// The service, as seen from the current folder. `hint` is a path that helps to find the index.
@@ -70,7 +68,7 @@ impl Backend {
             Some(remote) => Box::new(remote),
             None => Box::new(Local::open(&self.location.find_index(hint)?)?),
         };
-        // The end of the process unmaps an index quicker than closing it would.
+        // The service is leaked, since exiting unmaps an index faster than dropping it.
         let viewpoint = Viewpoint::new(Box::leak(service), Some(&self.location.current), revision);
         viewpoint.map_err(|error| match error.kind {
             ErrorKind::RevisionNotIndexed => {
@@ -91,10 +89,6 @@ impl Backend {
                 .find_index(None)
                 .map_err(|error| ErrorKind::Unavailable.with(format!("{error:#}")))
         })))
-    }
-
-    pub fn is_remote(&self) -> bool {
-        self.server.is_some()
     }
 }
 

@@ -124,12 +124,12 @@ fn report(error: anyhow::Error) {
     let message = format!("{error:#}");
     let error = error.downcast::<srcdex_reader::Error>().map(srcdex_api::Error::from);
     match error.or_else(anyhow::Error::downcast).map(|error| error.kind) {
-        Ok(ErrorKind::Query { pointer, .. }) => warn(format_args!("{message}\n{pointer}")),
+        Ok(ErrorKind::Query { pointer, .. }) => warn(format!("{message}\n{pointer}")),
         Ok(ErrorKind::PatternSyntax) => {
-            warn(format_args!("{message}\nto search for it as plain text, add -F"))
+            warn(format!("{message}\nto search for it as plain text, add -F"))
         }
         Ok(ErrorKind::PatternLineBreak) => {
-            warn(format_args!("{message}; add -U (--multiline) to let matches span lines"))
+            warn(format!("{message}; add -U (--multiline) to let matches span lines"))
         }
         Ok(ErrorKind::Damaged(path)) => {
             warn(message);

@@ -4,24 +4,20 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::{ControlFlow, Range};
 
+use anstyle::{Reset, Style};
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-/// Output is held back until there is this much, unless someone is watching.
+/// Output is buffered up to this size, unless it goes to a terminal.
 const BUFFER_BYTES: usize = 32 * 1024;
 
-/// The reader of standard output has left, which is no failure.
-#[derive(Debug)]
+/// The reader of standard output has exited, which is not a failure.
+#[derive(Debug, thiserror::Error)]
+#[error("the output was closed")]
 pub struct PipeClosed;
 
-impl Display for PipeClosed {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("the output was closed")
-    }
-}
-
-/// Writes a line to standard error. If that fails, there is nobody left to tell.
+/// Writes a line to standard error. A failure is ignored, since it cannot be reported.
 pub fn eprint_line(line: impl Display) {
     let mut bytes = Vec::new();
     for line in line.to_string().split('\n') {
@@ -31,54 +27,16 @@ pub fn eprint_line(line: impl Display) {
     let _ = io::stderr().write_all(&bytes);
 }
 
-/// A [`eprint_line`] under the program's name.
+/// Writes a line to standard error, after the program's name.
 pub fn warn(message: impl Display) {
-    eprint_line(format_args!("srcdex: {message}"));
+    eprint_line(format!("srcdex: {message}"));
 }
 
-/// Standard output. It remembers its first error, so that it can serve as a search's consumer.
-pub struct Output {
-    pending: Vec<u8>,
-    is_terminal: bool,
-    error: Option<io::Error>,
-}
-
-impl Output {
-    pub fn new() -> Output {
-        Output { pending: Vec::new(), is_terminal: io::stdout().is_terminal(), error: None }
-    }
-
-    pub fn write(&mut self, bytes: &[u8]) -> ControlFlow<()> {
-        self.pending.extend_from_slice(bytes);
-        if self.is_terminal || self.pending.len() >= BUFFER_BYTES {
-            self.flush();
-        }
-        if self.error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    /// Writes the last bytes, and reports any error so far.
-    pub fn finish(mut self, bytes: &[u8]) -> Result<()> {
-        self.pending.extend_from_slice(bytes);
-        self.flush();
-        match self.error {
-            Some(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                Err(error).context(PipeClosed)
-            }
-            Some(error) => Err(error).context("cannot write the output"),
-            None => Ok(()),
-        }
-    }
-
-    fn flush(&mut self) {
-        if self.error.is_none() {
-            if self.is_terminal {
-                self.pending = with_json_escapes(&self.pending);
-            }
-            let mut stdout = io::stdout().lock();
-            self.error = stdout.write_all(&self.pending).and_then(|()| stdout.flush()).err();
-        }
-        self.pending.clear();
-    }
+/// Writes all of a command's output, unchanged.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut output = Output::new(ColorChoice::Never);
+    output.raw(bytes);
+    output.finish()
 }
 
 /// When to use colour.
@@ -92,93 +50,128 @@ pub enum ColorChoice {
     Always,
 }
 
-/// What a piece of output is. The colours are ripgrep's and git's.
-#[derive(Clone, Copy)]
-pub enum Style {
-    Path,
-    Number,
-    Match,
-    Aside,
-    Commit,
-    Added,
-    Removed,
-    Hunk,
+/// The colours of ripgrep and git.
+pub mod style {
+    use anstyle::{AnsiColor, Style};
+
+    pub const PATH: Style = AnsiColor::Magenta.on_default();
+    pub const NUMBER: Style = AnsiColor::Green.on_default();
+    pub const MATCH: Style = AnsiColor::Red.on_default().bold();
+    pub const DIM: Style = Style::new().dimmed();
+    pub const COMMIT: Style = AnsiColor::Yellow.on_default();
+    pub const ADDED: Style = AnsiColor::Green.on_default();
+    pub const REMOVED: Style = AnsiColor::Red.on_default();
+    pub const HUNK: Style = AnsiColor::Cyan.on_default();
 }
 
-/// Renders text for standard output.
-#[derive(Clone, Copy)]
-pub struct Painter {
+/// Buffered standard output. [`Output::finish`] reports its first error, so that a callback which
+/// cannot fail can write to it.
+pub struct Output {
+    pub buffer: Vec<u8>,
     pub is_terminal: bool,
-    colored: bool,
+    pub is_colored: bool,
+    error: Option<io::Error>,
 }
 
-impl Painter {
-    pub fn new(choice: ColorChoice) -> Painter {
+impl Output {
+    pub fn new(color: ColorChoice) -> Output {
         let is_terminal = io::stdout().is_terminal();
-        let refused = || {
+        let is_disabled = || {
             std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
                 || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
         };
-        let colored = choice == ColorChoice::Always
-            || choice == ColorChoice::Auto && is_terminal && !refused();
-        Painter { is_terminal, colored }
+        let is_colored = color == ColorChoice::Always
+            || color == ColorChoice::Auto && is_terminal && !is_disabled();
+        Output { buffer: Vec::new(), is_terminal, is_colored, error: None }
     }
 
-    pub fn is_colored(self) -> bool {
-        self.colored
+    /// Appends bytes that are safe for a terminal.
+    pub fn raw(&mut self, bytes: impl AsRef<[u8]>) {
+        self.buffer.extend_from_slice(bytes.as_ref());
     }
 
-    /// Text from a file or its name: exact for a program, and harmless for a terminal.
-    pub fn text(self, out: &mut Vec<u8>, text: &[u8]) {
-        if self.is_terminal { push_sanitized(out, text) } else { out.extend_from_slice(text) }
-    }
-
-    pub fn styled(self, out: &mut Vec<u8>, style: Style, text: &[u8]) {
-        if !self.colored || text.is_empty() {
-            return self.text(out, text);
+    /// Appends untrusted text: unchanged for a program, and sanitised for a terminal.
+    pub fn text(&mut self, text: impl AsRef<[u8]>) {
+        if self.is_terminal {
+            push_sanitized(&mut self.buffer, text.as_ref())
+        } else {
+            self.raw(text)
         }
-        out.extend_from_slice(match style {
-            Style::Path => b"\x1b[0m\x1b[35m",
-            Style::Number => b"\x1b[0m\x1b[32m",
-            Style::Match => b"\x1b[0m\x1b[1m\x1b[31m",
-            Style::Aside => b"\x1b[0m\x1b[2m",
-            Style::Commit => b"\x1b[0m\x1b[33m",
-            Style::Added => b"\x1b[0m\x1b[32m",
-            Style::Removed => b"\x1b[0m\x1b[31m",
-            Style::Hunk => b"\x1b[0m\x1b[36m",
-        });
-        self.text(out, text);
-        out.extend_from_slice(b"\x1b[0m");
     }
 
-    pub fn number(self, out: &mut Vec<u8>, number: usize) {
-        self.styled(out, Style::Number, itoa::Buffer::new().format(number).as_bytes());
+    pub fn line(&mut self, text: impl AsRef<[u8]>) {
+        self.text(text);
+        self.raw("\n");
     }
 
-    /// The part `shown` of `text`, with the parts of `marks` that lie in it as matches.
-    pub fn marked(
-        self,
-        out: &mut Vec<u8>,
-        text: &[u8],
-        shown: Range<usize>,
-        marks: &[Range<usize>],
-    ) {
+    pub fn styled(&mut self, style: Style, text: impl AsRef<[u8]>) {
+        if !self.is_colored || text.as_ref().is_empty() {
+            return self.text(text);
+        }
+        // Like ripgrep, it resets the style before it sets one. Writing to memory cannot fail.
+        let _ = write!(self.buffer, "{Reset}{style}");
+        self.text(text);
+        let _ = style.write_reset_to(&mut self.buffer);
+    }
+
+    pub fn number(&mut self, number: usize) {
+        self.styled(style::NUMBER, itoa::Buffer::new().format(number));
+    }
+
+    /// Appends the part `shown` of `text`, and highlights the `marks` in it.
+    pub fn marked(&mut self, text: &[u8], shown: Range<usize>, marks: &[Range<usize>]) {
         let mut written = shown.start;
+        let marks = if self.is_colored { marks } else { &[] };
         let marks = &marks[marks.partition_point(|mark| mark.end <= shown.start)..];
-        let marks = &marks
-            [..if self.colored { marks.partition_point(|mark| mark.start < shown.end) } else { 0 }];
+        let marks = &marks[..marks.partition_point(|mark| mark.start < shown.end)];
         for touching in marks.chunk_by(|a, b| a.end == b.start) {
             let start = touching[0].start.max(written);
             let end = touching[touching.len() - 1].end.min(shown.end);
-            self.text(out, &text[written..start]);
-            self.styled(out, Style::Match, &text[start..end]);
+            self.text(&text[written..start]);
+            self.styled(style::MATCH, &text[start..end]);
             written = end;
         }
-        self.text(out, &text[written..shown.end]);
+        self.text(&text[written..shown.end]);
+    }
+
+    /// Appends `value` as one line of JSON.
+    pub fn json(&mut self, value: &impl Serialize) {
+        serde_json::to_writer(&mut self.buffer, value).expect("plain data serialises to memory");
+        self.raw("\n");
+    }
+
+    /// Flushes the buffer if that is due, and breaks once a write has failed.
+    pub fn end_item(&mut self) -> ControlFlow<()> {
+        if self.is_terminal || self.buffer.len() >= BUFFER_BYTES {
+            self.flush();
+        }
+        if self.error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.flush();
+        match self.error {
+            Some(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                Err(error).context(PipeClosed)
+            }
+            Some(error) => Err(error).context("cannot write the output"),
+            None => Ok(()),
+        }
+    }
+
+    fn flush(&mut self) {
+        if self.error.is_none() {
+            if self.is_terminal {
+                self.buffer = with_json_escapes(&self.buffer);
+            }
+            let mut stdout = io::stdout().lock();
+            self.error = stdout.write_all(&self.buffer).and_then(|()| stdout.flush()).err();
+        }
+        self.buffer.clear();
     }
 }
 
-/// Appends `text`, with pictures in place of the characters that a terminal would obey.
+/// Appends `text`, with printable symbols in place of control characters.
 fn push_sanitized(out: &mut Vec<u8>, text: &[u8]) {
     for c in text.strip_suffix(b"\r").unwrap_or(text).chars() {
         let shown = match c {
@@ -198,7 +191,7 @@ fn is_unicode_control(c: char) -> bool {
     matches!(c, '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// JSON may hold those characters as they are, and means the same with escapes.
+/// Escapes the Unicode controls, which `serde_json` leaves in strings, for a terminal.
 fn with_json_escapes(bytes: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len());
     for (start, end, c) in bytes.char_indices() {
@@ -208,12 +201,6 @@ fn with_json_escapes(bytes: &[u8]) -> Vec<u8> {
         }
     }
     out
-}
-
-/// Appends `value` as one line of JSON.
-pub fn push_json(out: &mut Vec<u8>, value: &impl Serialize) {
-    serde_json::to_writer(&mut *out, value).expect("plain data serialises to memory");
-    out.push(b'\n');
 }
 
 /// `1 file`, or `2,048 files`.

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use srcdex_access::{AccessMode, Guard, GuardSettings, Policy};
+use srcdex_access::{AccessMode, Guard, GuardSettings};
 use srcdex_indexer::configuration;
 use srcdex_paths::real_path;
 use srcdex_reader::Index;
@@ -14,13 +14,15 @@ use srcdex_web::AccessLog;
 
 use crate::output::warn;
 
-/// Follows the rules of `file`, for the index in `directory`.
+/// A guard that enforces the access rules in `file` on the index in `directory`.
 pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<Guard> {
     let guard = Guard::new(GuardSettings {
         file: file.map(Path::to_owned),
         directory: directory.to_owned(),
         is_public,
-        parse: policy,
+        parse: |file, bytes| {
+            configuration::access_in(file, bytes).map_err(|error| format!("{error:#}"))
+        },
         is_protected: srcdex_store::is_protected,
         mark_protected: |directory| {
             srcdex_store::mark_protected(directory).map_err(|error| error.to_string())
@@ -46,8 +48,8 @@ pub fn warn_of_unused_rules(guard: &Guard, directory: &Path) {
     }
 }
 
-/// For a server that does not update the index in `directory`. Has later updates leave out its
-/// `secrets` and those of its configuration `file`, and fails if one of them is indexed now.
+/// For a read-only server. Excludes its `secrets`, and those that its configuration `file` names,
+/// from later updates of the index. Fails if one of them is indexed already.
 pub fn keep_secrets_out(
     directory: &Path,
     mut secrets: Vec<PathBuf>,
@@ -76,10 +78,6 @@ pub fn keep_secrets_out(
         "the index holds {}, which is secret; run `srcdex index`{advice}, and start again",
         secret.display()
     )
-}
-
-fn policy(file: &Path, bytes: &[u8]) -> Result<Option<Policy>, String> {
-    configuration::access_in(file, bytes).map_err(|error| format!("{error:#}"))
 }
 
 /// A forgotten `--config`, or a file that has vanished, must not open an index up.

@@ -10,10 +10,10 @@ use srcdex_api::history::{BlameLine, BlameOrigin, BlameRequest, ObjectId};
 
 use super::{Outcome, report};
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style, push_json};
+use crate::output::{ColorChoice, Output, style};
 
 const UNCOMMITTED: &str = "not committed";
-/// A longer date and name push their own lines aside, and not all the others.
+/// The widest column for date and author. A longer one shifts only its own lines.
 const MAX_BYLINE_WIDTH: usize = 60;
 
 #[derive(clap::Args)]
@@ -69,7 +69,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     };
     let lines = arguments.lines.clone();
     let request = BlameRequest { file: file.at(arguments.rev.as_deref()), lines };
-    let blame = viewpoint.service().blame(&request)?;
+    let blame = viewpoint.service.blame(&request)?;
     report(&viewpoint, &blame.caveats);
 
     let show = |path: &Vec<u8>| viewpoint.show_text(&file.project, path);
@@ -80,12 +80,9 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let width = bylines.iter().map(|line| line.chars().count()).max().unwrap_or(UNCOMMITTED.len());
     let width = width.min(MAX_BYLINE_WIDTH);
     let digits = blame.lines.last().map_or(0, |last| last.line.to_string().len());
-    let painter = Painter::new(arguments.color);
-    let mut output = Output::new();
-    let mut out = Vec::new();
+    let mut output = Output::new(arguments.color);
     for BlameLine { line, text, commit, original_path, original_line } in &blame.lines {
         let origin = commit.map(|commit| &blame.commits[commit]);
-        out.clear();
         if arguments.json {
             let author = origin.map(|origin| &origin.author);
             let entry = Entry {
@@ -101,20 +98,19 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
                 original_path: origin.and(paths[*original_path].as_deref()),
                 original_line: origin.and(Some(*original_line)),
             };
-            push_json(&mut out, &entry);
+            output.json(&entry);
         } else {
             let id = origin.map_or("00000000".into(), |origin| origin.id.short());
             let byline = commit.map_or(UNCOMMITTED, |commit| &bylines[commit]);
-            painter.styled(&mut out, Style::Commit, id.as_bytes());
-            painter.styled(&mut out, Style::Aside, format!(" {byline:width$} ").as_bytes());
-            painter.styled(&mut out, Style::Number, format!("{line:>digits$} ").as_bytes());
-            painter.text(&mut out, text.as_bytes());
-            out.push(b'\n');
+            output.styled(style::COMMIT, id);
+            output.styled(style::DIM, format!(" {byline:width$} "));
+            output.styled(style::NUMBER, format!("{line:>digits$} "));
+            output.line(text);
         }
-        if output.write(&out).is_break() {
+        if output.end_item().is_break() {
             break;
         }
     }
-    output.finish(b"")?;
+    output.finish()?;
     Ok(Outcome::found_if(!blame.lines.is_empty()))
 }

@@ -12,7 +12,7 @@ use srcdex_paths::Viewpoint;
 use super::Outcome;
 use super::history::find_revision;
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style, push_json, warn};
+use crate::output::{ColorChoice, Output, style, warn};
 
 /// The most memory that one file's changes take.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -58,27 +58,25 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
 pub fn print(viewpoint: &Viewpoint<'_>, sides: DiffRequest, format: &Format) -> Result<bool> {
     let request = DiffRequest { context: format.unified, file_bytes: MAX_FILE_BYTES, ..sides };
     let project = &request.to.project;
-    let painter = Painter::new(format.color);
-    let mut output = Output::new();
+    let mut output = Output::new(format.color);
     let mut differs = false;
-    let compared = viewpoint.service().diff(&request, &mut |file| {
-        let show = |path| viewpoint.working_folder().show(project, path);
-        let mut out = Vec::new();
+    let compared = viewpoint.service.diff(&request, &mut |file| {
+        let show = |path| viewpoint.working_folder.show(project, path);
         let new = show(&file.change.path);
         let old = file.change.from.as_deref().map(show);
         if format.json {
-            push_json(&mut out, &to_json(&file, project, old.as_deref(), &new));
+            output.json(&to_json(&file, project, old.as_deref(), &new));
         } else {
-            push_header(&mut out, painter, &file, old.as_deref().unwrap_or(&new), &new);
-            file.hunks.iter().for_each(|hunk| push_hunk(&mut out, painter, hunk));
+            push_header(&mut output, &file, old.as_deref().unwrap_or(&new), &new);
+            file.hunks.iter().for_each(|hunk| push_hunk(&mut output, hunk));
         }
         if file.is_cut {
-            warn(format_args!("the changes to {} are cut: they are too large", new.as_bstr()));
+            warn(format!("the changes to {} are cut: they are too large", new.as_bstr()));
         }
         differs = true;
-        output.write(&out)
+        output.end_item()
     });
-    output.finish(b"")?;
+    output.finish()?;
     Ok(compared.map(|_| differs)?)
 }
 
@@ -107,7 +105,7 @@ fn quoted(side: &str, path: &[u8]) -> String {
     }
 }
 
-fn push_header(out: &mut Vec<u8>, painter: Painter, file: &FileDiff, old: &[u8], new: &[u8]) {
+fn push_header(output: &mut Output, file: &FileDiff, old: &[u8], new: &[u8]) {
     let mut lines = vec![format!("diff --git {} {}", quoted("a/", old), quoted("b/", new))];
     match (file.old_kind.map(mode), file.new_kind.map(mode)) {
         (None, Some(new)) => lines.push(format!("new file mode {new}")),
@@ -121,8 +119,8 @@ fn push_header(out: &mut Vec<u8>, painter: Painter, file: &FileDiff, old: &[u8],
         lines.push(format!("rename from {}", quoted("", old)));
         lines.push(format!("rename to {}", quoted("", new)));
     }
-    let [old, new] = [(file.old_kind, "a/", old), (file.new_kind, "b/", new)]
-        .map(|(kind, side, path)| kind.map_or("/dev/null".into(), |_| quoted(side, path)));
+    let old = file.old_kind.map_or("/dev/null".into(), |_| quoted("a/", old));
+    let new = file.new_kind.map_or("/dev/null".into(), |_| quoted("b/", new));
     if file.is_binary {
         lines.push(format!("Binary files {old} and {new} differ"));
     } else if !file.hunks.is_empty() {
@@ -131,28 +129,28 @@ fn push_header(out: &mut Vec<u8>, painter: Painter, file: &FileDiff, old: &[u8],
         lines.extend([format!("--- {old}{}", end(&old)), format!("+++ {new}{}", end(&new))]);
     }
     for line in lines {
-        painter.styled(out, Style::Path, line.as_bytes());
-        out.push(b'\n');
+        output.styled(style::PATH, line);
+        output.raw("\n");
     }
 }
 
-fn push_hunk(out: &mut Vec<u8>, painter: Painter, hunk: &Hunk) {
-    let [old, new] = [(hunk.old_start, hunk.old_lines), (hunk.new_start, hunk.new_lines)].map(
-        |(start, lines)| if lines == 1 { start.to_string() } else { format!("{start},{lines}") },
-    );
-    painter.styled(out, Style::Hunk, format!("@@ -{old} +{new} @@").as_bytes());
-    out.extend((!hunk.heading.is_empty()).then_some(b' '));
-    painter.text(out, &hunk.heading);
-    out.push(b'\n');
+fn push_hunk(output: &mut Output, hunk: &Hunk) {
+    let range =
+        |start, lines| if lines == 1 { format!("{start}") } else { format!("{start},{lines}") };
+    let old = range(hunk.old_start, hunk.old_lines);
+    let new = range(hunk.new_start, hunk.new_lines);
+    output.styled(style::HUNK, format!("@@ -{old} +{new} @@"));
+    output.raw(if hunk.heading.is_empty() { "" } else { " " });
+    output.line(&hunk.heading);
     for line in &hunk.lines {
         match line.kind {
-            LineKind::Context => painter.text(out, &signed(line)),
-            LineKind::Removed => painter.styled(out, Style::Removed, &signed(line)),
-            LineKind::Added => painter.styled(out, Style::Added, &signed(line)),
+            LineKind::Context => output.text(signed(line)),
+            LineKind::Removed => output.styled(style::REMOVED, signed(line)),
+            LineKind::Added => output.styled(style::ADDED, signed(line)),
         }
-        out.push(b'\n');
+        output.raw("\n");
         if line.is_unterminated {
-            out.extend_from_slice(b"\\ No newline at end of file\n");
+            output.raw("\\ No newline at end of file\n");
         }
     }
 }

@@ -8,7 +8,7 @@ use srcdex_api::{ErrorKind, Excerpt, Row, RowLimits};
 
 use super::{Outcome, report, require_analysis};
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style};
+use crate::output::{ColorChoice, Output, style};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,7 +34,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let file = viewpoint.file_ref(&viewpoint.resolve_in_history(typed)?[0]);
     let query = QueryText::Text(arguments.query.clone());
     let request = LinesRequest { query, file, row_limits: RowLimits::default() };
-    let lines = viewpoint.service().lines(&request).map_err(|error| match error.kind {
+    let lines = viewpoint.service.lines(&request).map_err(|error| match error.kind {
         ErrorKind::NotFound | ErrorKind::IsFolder => {
             viewpoint.resolve_file(typed).err().unwrap_or(error)
         }
@@ -42,28 +42,27 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     })?;
     require_analysis(&viewpoint, &lines.file)?;
 
-    let painter = Painter::new(arguments.color);
-    let mut out = Vec::new();
-    painter.text(&mut out, format!("Lines Matching {}", lines.query).as_bytes());
-    out.extend_from_slice(b"\n\n");
-    lines.rows.iter().for_each(|row| push_row(&mut out, painter, row, !arguments.plain));
-    Output::new().finish(&out)?;
+    let mut output = Output::new(arguments.color);
+    output.line(format!("Lines Matching {}", lines.query));
+    output.raw("\n");
+    lines.rows.iter().for_each(|row| push_row(&mut output, row, !arguments.plain));
+    output.finish()?;
     report(&viewpoint, &lines.caveats);
     Ok(Outcome::found_if(!lines.rows.is_empty()))
 }
 
 /// Appends a row of a listing: the number, the shortened line and, if `annotated`, scope and tag.
-pub fn push_row(out: &mut Vec<u8>, painter: Painter, row: &Row, annotated: bool) {
+pub fn push_row(output: &mut Output, row: &Row, annotated: bool) {
     let Excerpt { text, marks, cut_before, cut_after } = row.excerpt();
-    let ellipsis = |cut: bool| if cut { "…" } else { "" }.bytes();
-    painter.number(out, row.line);
-    out.push(b' ');
-    out.extend(ellipsis(cut_before));
-    painter.marked(out, text.as_bytes(), 0..text.len(), &marks);
-    out.extend(ellipsis(cut_after));
+    let ellipsis = |cut: bool| if cut { "…" } else { "" };
+    output.number(row.line);
+    output.raw(" ");
+    output.raw(ellipsis(cut_before));
+    output.marked(text.as_bytes(), 0..text.len(), &marks);
+    output.raw(ellipsis(cut_after));
     let scope = row.scope.iter().map(|scope| format!("  in {scope}()"));
     for aside in scope.chain(row.tag.iter().map(|tag| format!("  {tag}"))).filter(|_| annotated) {
-        painter.styled(out, Style::Aside, aside.as_bytes());
+        output.styled(style::DIM, aside);
     }
-    out.push(b'\n');
+    output.raw("\n");
 }

@@ -13,7 +13,7 @@ use srcdex_paths::Viewpoint;
 use super::history::{commit_json, here, push_tags};
 use super::{Outcome, report};
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style, push_json};
+use crate::output::{ColorChoice, Output, style};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -66,51 +66,48 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         limit: arguments.limit.map_or(usize::MAX, NonZero::get),
         ..LogRequest::default()
     };
-    let painter = Painter::new(arguments.color);
-    let mut output = Output::new();
+    let mut output = Output::new(arguments.color);
     let mut has_commits = false;
-    let summary = viewpoint.service().log(&request, &mut |entry| {
-        let mut out = Vec::new();
+    let summary = viewpoint.service.log(&request, &mut |entry| {
         if arguments.json {
-            push_json(&mut out, &commit_json(&entry, &viewpoint, arguments.files));
+            output.json(&commit_json(&entry, &viewpoint, arguments.files));
         } else {
-            push_entry(&mut out, painter, &viewpoint, &entry, has_many_projects);
+            push_entry(&mut output, &viewpoint, &entry, has_many_projects);
         }
         has_commits = true;
-        output.write(&out)
+        output.end_item()
     });
-    output.finish(b"")?;
+    output.finish()?;
     report(&viewpoint, &summary?.caveats);
     Ok(Outcome::found_if(has_commits))
 }
 
 /// `commit day author: summary (tags)  [repository]`, and a line for each file.
 fn push_entry(
-    out: &mut Vec<u8>,
-    painter: Painter,
+    output: &mut Output,
     viewpoint: &Viewpoint<'_>,
     LogEntry { project, repository, commit, tags, .. }: &LogEntry,
     has_many_projects: bool,
 ) {
-    painter.styled(out, Style::Commit, commit.id.short().as_bytes());
+    output.styled(style::COMMIT, commit.id.short());
     let byline = format!(" {} {}: ", commit.author.day(), commit.author.name);
-    painter.styled(out, Style::Aside, byline.as_bytes());
-    painter.text(out, commit.summary().as_bytes());
-    push_tags(out, painter, tags);
+    output.styled(style::DIM, byline);
+    output.text(commit.summary());
+    push_tags(output, tags);
     if has_many_projects || !repository.is_empty() {
         let name = if has_many_projects { project.as_bytes() } else { b"" };
         let parts: Vec<_> =
             [name, repository].into_iter().filter(|part| !part.is_empty()).collect();
-        painter.styled(out, Style::Path, &[b"  [", &parts.join(&b'/')[..], b"]"].concat());
+        output.styled(style::PATH, [b"  [", &parts.join(&b'/')[..], b"]"].concat());
     }
-    out.push(b'\n');
+    output.raw("\n");
     for change in &commit.changes {
-        out.extend([b' ', b' ', change.kind as u8, b' ']);
+        output.raw([b' ', b' ', change.kind as u8, b' ']);
         if let Some(from) = &change.from {
-            painter.styled(out, Style::Path, &viewpoint.working_folder().show(project, from));
-            out.extend_from_slice(b" -> ");
+            output.styled(style::PATH, viewpoint.working_folder.show(project, from));
+            output.raw(" -> ");
         }
-        painter.styled(out, Style::Path, &viewpoint.working_folder().show(project, &change.path));
-        out.push(b'\n');
+        output.styled(style::PATH, viewpoint.working_folder.show(project, &change.path));
+        output.raw("\n");
     }
 }

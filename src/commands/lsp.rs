@@ -28,10 +28,9 @@ pub struct Arguments {
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let open =
         |root: Option<&Path>| open(backend, root, arguments).map_err(|error| format!("{error:#}"));
-    // The protocol wants the status 1 of a server that was not shut down.
-    Ok(Outcome::found_if(
-        srcdex_lsp::serve(open).context("the language server ended")? == Ending::Orderly,
-    ))
+    let ending = srcdex_lsp::serve(open).context("the language server ended")?;
+    // The protocol requires exit status 1 of a server that was not shut down.
+    Ok(Outcome::found_if(ending == Ending::Orderly))
 }
 
 fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result<Arc<dyn Host>> {
@@ -41,7 +40,10 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
             root.canonicalize().with_context(|| format!("cannot find {}", root.display()))?;
     }
     let location = &backend.location;
-    if arguments.no_index || backend.is_remote() || !should_index(location, root.is_some())? {
+    if arguments.no_index
+        || backend.server_url.is_some()
+        || !should_index(location, root.is_some())?
+    {
         return backend.reading_host();
     }
     let mut indexing = Indexing::as_before()?;
@@ -49,8 +51,8 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
     supervised::embedded_host(location, indexing)
 }
 
-/// Opening an editor must not add to an index of other trees, or index a whole home folder, as
-/// some editors name for a lone file.
+/// Opening an editor must not add to an index of other trees. Nor must it index the home folder,
+/// which some editors give as the root of a lone file.
 fn should_index(location: &Location, is_named: bool) -> Result<bool> {
     if location.existing(None)?.is_some_and(|directory| srcdex_store::holds_index(&directory)) {
         return srcdex_indexer::is_in_project(location);

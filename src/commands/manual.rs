@@ -9,12 +9,12 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::Outcome;
-use crate::output::Output;
+use crate::output::print;
 
 pub fn completions(mut command: Command, shell: Shell) -> Result<Outcome> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "srcdex", &mut script);
-    print(&script)
+    print(script).map(|()| Outcome::Found)
 }
 
 /// One page, with a section for each command.
@@ -32,7 +32,7 @@ pub fn manual(command: Command) -> Result<Outcome> {
         writeln!(page, ".SH \"SRCDEX {}\"", subcommand.get_name().to_uppercase())?;
         page.extend(section(subcommand)?);
     }
-    print(&page)
+    print(page).map(|()| Outcome::Found)
 }
 
 /// A command's own page, with its sections one level down.
@@ -46,9 +46,4 @@ fn section(command: &Command) -> io::Result<Vec<u8>> {
         text.extend(section(inner)?);
     }
     Ok(text.replace("\n.SH ", "\n.SS "))
-}
-
-fn print(text: &[u8]) -> Result<Outcome> {
-    Output::new().finish(text)?;
-    Ok(Outcome::Found)
 }

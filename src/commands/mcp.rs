@@ -27,7 +27,7 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
         location.current = folder.canonicalize().with_context(|| format!("cannot open {shown}"))?;
         ensure!(location.current.is_dir(), "{shown} is not a folder");
     }
-    let only_reads = arguments.no_index || backend.is_remote();
+    let only_reads = arguments.no_index || backend.server_url.is_some();
     let location = &backend.location;
     let indexing = if only_reads { None } else { indexing(location, arguments.folder.is_some())? };
     let host = match indexing {
@@ -38,8 +38,8 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
     Ok(Outcome::Found)
 }
 
-/// What to keep indexed, since an agent edits the files that it asks about. Unless a folder was
-/// named, that is never an index that was named, nor whatever folder a client happens to start in.
+/// What to keep indexed while the agent edits it. Without a named folder, that is the indexed tree
+/// or git repository around the current one. A repository is never added to an existing index.
 fn indexing(location: &Location, is_folder_named: bool) -> Result<Option<Indexing>> {
     let mut indexing = Indexing::as_before()?;
     if !is_folder_named && location.tree_around(&location.current)?.is_none() {

@@ -1,4 +1,4 @@
-//! The subcommands, each with its arguments, and what several of them say.
+//! The subcommands, each with its arguments, and the messages that they share.
 
 mod access;
 pub mod blame;
@@ -14,11 +14,11 @@ pub mod mcp;
 pub mod navigation;
 pub mod outline;
 mod progress;
-mod revisions;
 pub mod search;
 pub mod serve;
 pub mod show;
 pub mod status;
+mod summary;
 mod supervised;
 pub mod token;
 pub mod verify;
@@ -33,7 +33,7 @@ use srcdex_syntax::Language;
 
 use crate::output::{eprint_line, warn};
 
-/// How a command ended, when it has said all that there is to say.
+/// The exit status of a command that has printed its own errors, if any.
 #[derive(Clone, Copy)]
 pub enum Outcome {
     Found,
@@ -47,7 +47,7 @@ impl Outcome {
     }
 }
 
-/// Says what an answer may lack, if anything.
+/// Prints an answer's caveats on standard error.
 fn report(viewpoint: &Viewpoint<'_>, caveats: &Caveats) {
     caveats.notices.iter().for_each(warn);
     if let Some(summary) = viewpoint.gap_summary(caveats) {
@@ -56,36 +56,36 @@ fn report(viewpoint: &Viewpoint<'_>, caveats: &Caveats) {
     }
 }
 
-/// Fails, with the reason, for a file that is indexed by its path alone. Says so if only its start is.
+/// Fails if only a file's path is indexed, and warns if only the start of its text is.
 fn require_text(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
     let shown = viewpoint.show(&info.target);
     match &info.skip {
         Some(skip) if info.file()?.format.language == Language::BINARY => {
             bail!("{}: its content is not indexed: {skip}", shown.as_bstr())
         }
-        // The caveats of the answer have the gaps.
+        // A gap is reported later, with the answer's caveats.
         Some(skip) if !skip.is_gap && skip.path == info.target.path => {
-            warn(format_args!("{}: only its start is indexed: {skip}", shown.as_bstr()))
+            warn(format!("{}: only its start is indexed: {skip}", shown.as_bstr()))
         }
         _ => {}
     }
     Ok(())
 }
 
-/// Like [`require_text`], and says so if the file was analysed only in part.
+/// Like [`require_text`], and warns if the file was analysed only in part.
 fn require_analysis(viewpoint: &Viewpoint<'_>, info: &PathInfo) -> Result<()> {
     if let Some(shortfall) = info.file()?.format.shortfall {
-        warn(format_args!("definitions may be missing in a file {shortfall}"));
+        warn(format!("definitions may be missing in a file {shortfall}"));
     }
     require_text(viewpoint, info)
 }
 
-/// `--explain`. `count` says how many files were left.
-fn explain(Explanation { plan, stats }: &Explanation, count: std::fmt::Arguments<'_>) {
+/// Prints what `--explain` asks for. `count` is the line with the number of files.
+fn explain(Explanation { plan, stats }: &Explanation, count: &str) {
     let ReadStats { term_blocks, posting_bytes, chunks, text_bytes } = stats;
-    plan.iter().for_each(|step| eprint_line(format_args!("plan: {step}")));
+    plan.iter().for_each(|step| eprint_line(format!("plan: {step}")));
     eprint_line(count);
-    eprint_line(format_args!(
+    eprint_line(format!(
         "read: {term_blocks} term blocks, {posting_bytes} bytes of postings, {chunks} chunks, {text_bytes} bytes of text"
     ));
 }

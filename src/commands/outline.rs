@@ -8,7 +8,7 @@ use srcdex_api::files::{Definition, Outline};
 
 use super::{Outcome, report, require_analysis};
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style, push_json};
+use crate::output::{ColorChoice, Output, style};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,11 +44,10 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let file = viewpoint.resolve_file(&arguments.file)?;
     require_analysis(&viewpoint, &file)?;
     let Outline { definitions: mut symbols, caveats, .. } =
-        viewpoint.service().outline(&viewpoint.file_ref(&file.target))?;
+        viewpoint.service.outline(&viewpoint.file_ref(&file.target))?;
     symbols.retain(|symbol| arguments.all || symbol.is_structural());
 
-    let painter = Painter::new(arguments.color);
-    let mut out = Vec::new();
+    let mut output = Output::new(arguments.color);
     let kind_width = symbols.iter().map(|symbol| symbol.kind.name().len()).max().unwrap_or(0);
     let line_width = symbols.last().map_or(0, |symbol| symbol.line.to_string().len());
     for Definition { name, kind, line, end_line, container, signature } in &symbols {
@@ -56,23 +55,24 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         let container = container.as_deref();
         let signature = signature.as_deref();
         if arguments.json {
-            push_json(
-                &mut out,
-                &Entry { name, kind, line: *line, end_line: *end_line, container, signature },
-            );
+            output.json(&Entry {
+                name,
+                kind,
+                line: *line,
+                end_line: *end_line,
+                container,
+                signature,
+            });
             continue;
         }
-        painter.styled(&mut out, Style::Number, format!("{line:<line_width$}").as_bytes());
-        painter.text(
-            &mut out,
-            format!(" {kind:kind_width$} {name}{}", signature.unwrap_or("")).as_bytes(),
-        );
+        output.styled(style::NUMBER, format!("{line:<line_width$}"));
+        output.text(format!(" {kind:kind_width$} {name}{}", signature.unwrap_or("")));
         if let Some(container) = container {
-            painter.styled(&mut out, Style::Aside, format!("  in {container}").as_bytes());
+            output.styled(style::DIM, format!("  in {container}"));
         }
-        out.push(b'\n');
+        output.raw("\n");
     }
-    Output::new().finish(&out)?;
+    output.finish()?;
     report(&viewpoint, &caveats);
     Ok(Outcome::found_if(!symbols.is_empty()))
 }

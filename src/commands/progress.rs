@@ -1,6 +1,5 @@
 //! The progress of an update: a bar on a terminal, and lines in a log.
 
-use std::io::IsTerminal;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -18,25 +17,14 @@ const BAR: &str = "{prefix} [{wide_bar}] {decimal_bytes}/{decimal_total_bytes}, 
 const COMMITS: &str = "{prefix} [{wide_bar}] {human_pos}/{human_len} commits, {eta} left";
 const SPINNER: &str = "{prefix} {spinner} {msg}";
 
-/// Runs `update`, and shows its `progress` on standard error.
-pub fn shown<T>(progress: &Progress, update: impl FnOnce() -> T) -> T {
-    beside(update, if std::io::stderr().is_terminal() { draw } else { log }, progress)
-}
-
-/// Like [`shown`], for a command that prints other lines meanwhile.
-pub fn logged<T>(progress: &Progress, update: impl FnOnce() -> T) -> T {
-    beside(update, log, progress)
-}
-
-fn beside<T>(
-    update: impl FnOnce() -> T,
-    show: fn(&Progress, &Receiver<()>),
-    progress: &Progress,
-) -> T {
+/// Runs `update`, and shows its `progress` on standard error. A command that prints other lines
+/// meanwhile cannot use a bar.
+pub fn show_during<T>(progress: &Progress, uses_bar: bool, update: impl FnOnce() -> T) -> T {
+    let show = if uses_bar { draw } else { log };
     std::thread::scope(|scope| {
-        // Dropping the sender, however the update ends, stops the showing.
+        // Dropping the sender stops the thread, even if the update panics.
         let (_running, ended) = mpsc::channel::<()>();
-        // An update goes on without it if the system has no thread to spare.
+        // If no thread can be started, the update runs without showing progress.
         let _ = std::thread::Builder::new().spawn_scoped(scope, move || show(progress, &ended));
         update()
     })
@@ -54,7 +42,7 @@ fn log(progress: &Progress, ended: &Receiver<()>) {
             }
             Phase::History => format!("{} of {}", HumanCount(done), counted(total, "commit")),
         };
-        eprint_line(format_args!("{}: {extent}", name_and_template(phase).0.to_lowercase()));
+        eprint_line(format!("{}: {extent}", name(phase).to_lowercase()));
         pause = MAX_LOG_INTERVAL.min(2 * pause);
     }
 }
@@ -77,23 +65,25 @@ fn draw(progress: &Progress, ended: &Receiver<()>) {
     bar.finish_and_clear();
 }
 
-/// A phase's name, and the template of its bar.
-fn name_and_template(phase: Phase) -> (&'static str, &'static str) {
+fn name(phase: Phase) -> &'static str {
     match phase {
-        Phase::Listing => ("Listing", SPINNER),
-        Phase::Indexing => ("Indexing", BAR),
-        Phase::Publishing => ("Writing", SPINNER),
-        Phase::Merging => ("Merging", BAR),
-        Phase::History => ("History", COMMITS),
+        Phase::Listing => "Listing",
+        Phase::Indexing => "Indexing",
+        Phase::Publishing => "Writing",
+        Phase::Merging => "Merging",
+        Phase::History => "History",
     }
 }
 
 fn begin(bar: &ProgressBar, phase: Phase) {
-    let (name, template) = name_and_template(phase);
-    let style =
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let template = match phase {
+        Phase::Listing | Phase::Publishing => SPINNER,
+        Phase::Indexing | Phase::Merging => BAR,
+        Phase::History => COMMITS,
+    };
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
     bar.set_style(style.progress_chars("=> "));
-    bar.set_prefix(name);
+    bar.set_prefix(name(phase));
     bar.set_message("");
     bar.reset();
 }

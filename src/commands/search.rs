@@ -6,16 +6,19 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use serde::Serialize;
 use srcdex_api::Row;
-use srcdex_api::search::{Detail, FileMatch, QueryText, SearchRequest, Sort};
+use srcdex_api::history::ObjectId;
+use srcdex_api::search::{
+    CommitRow, Detail, FileMatch, MatchingCommits, QueryText, SearchRequest, Sort,
+};
 use srcdex_paths::Viewpoint;
 
-use super::history::{CommitHit, push_commit_rows};
 use super::lines::push_row;
-use super::revisions::abridged;
 use super::{Outcome, explain, report};
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, Style, counted, eprint_line, push_json, warn};
+use crate::output::{ColorChoice, Output, counted, eprint_line, style, warn};
 
+/// Of more revisions than this, a terminal shows only the first and the last.
+const MAX_LISTED_REVISIONS: usize = 6;
 const EXAMPLES: &str = r#"Examples:
   srcdex search 'defs:parse_args kind:function'    where a function is defined
   srcdex search 'refs:buffer -path:test'           uses of a name in code
@@ -86,9 +89,19 @@ struct Hit<'a> {
     commit: Option<CommitHit<'a>>,
 }
 
+#[derive(Serialize)]
+struct CommitHit<'a> {
+    commit: ObjectId,
+    author: &'a str,
+    email: &'a str,
+    date: String,
+    /// How many of the file's commits match, listed or not.
+    matching_commits: usize,
+}
+
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let viewpoint = backend.open(None, None)?;
-    let painter = Painter::new(arguments.color);
+    let mut output = Output::new(arguments.color);
     let request = SearchRequest {
         sort: match arguments.sort {
             Order::Relevancy => Sort::Relevancy,
@@ -98,7 +111,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         limit: arguments.limit.map_or(usize::MAX, NonZero::get),
         detail: match arguments {
             Arguments { files_with_matches: true, .. } => Detail::Paths,
-            Arguments { count: false, json, .. } if *json || painter.is_terminal => {
+            Arguments { count: false, json, .. } if *json || output.is_terminal => {
                 Detail::Annotated
             }
             _ => Detail::Rows,
@@ -106,85 +119,114 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         explain: arguments.explain,
         ..SearchRequest::new(QueryText::Text(arguments.query.join(" ")))
     };
-    let printer = Printer { arguments, viewpoint: &viewpoint, painter };
-    let mut output = Output::new();
-    let mut out = Vec::new();
-    let summary = viewpoint.service().search(&request, &mut |file| {
-        out.clear();
-        printer.push(&mut out, &file);
-        output.write(&out)
+
+    let summary = viewpoint.service.search(&request, &mut |file| {
+        push_file(&mut output, &viewpoint, arguments, &file);
+        output.end_item()
     });
-    output.finish(b"")?;
+    output.finish()?;
     let mut summary = summary?;
     let total = summary.total;
     summary.caveats.notices.drain(..).for_each(warn);
     if request.limit < total {
-        warn(format_args!("showing {} of {}", request.limit, counted(total, "file")));
+        warn(format!("showing {} of {}", request.limit, counted(total, "file")));
     }
     report(&viewpoint, &summary.caveats);
     if arguments.explain {
-        eprint_line(format_args!("query: {}", summary.query));
-        explain(&summary.explanation, format_args!("matched: {total} files"));
+        eprint_line(format!("query: {}", summary.query));
+        explain(&summary.explanation, &format!("matched: {total} files"));
     }
     Ok(Outcome::found_if(total > 0))
 }
 
-struct Printer<'a> {
-    arguments: &'a Arguments,
-    viewpoint: &'a Viewpoint<'a>,
-    painter: Painter,
+fn push_file(
+    output: &mut Output,
+    viewpoint: &Viewpoint<'_>,
+    arguments: &Arguments,
+    file_match: &FileMatch,
+) {
+    let FileMatch { file, revisions, rows, commits, .. } = file_match;
+    let mut path = viewpoint.show(file);
+    if !arguments.json && !revisions.is_empty() && file_match.spans_revisions {
+        path.push(b'@');
+        path.extend(join_revisions(revisions, output.is_terminal).bytes());
+    }
+    let count = arguments.count.then_some(rows.len() + commits.total);
+    let rows: &[Row] = if count.is_some() { &[] } else { rows };
+    let commits = Some(commits).filter(|commits| count.is_none() && commits.total > 0);
+    let is_bare = rows.is_empty() && commits.is_none();
+    if arguments.json {
+        let path = path.to_str_lossy();
+        let hit =
+            || Hit { project: &file.project, path: &path, count, revisions, ..Hit::default() };
+        if is_bare {
+            output.json(&hit());
+        }
+        for row in rows {
+            let line = Some(row.line);
+            let column = Some(row.column());
+            let text = Some(&row.text[..]);
+            let scope = row.scope.as_deref();
+            let kind = row.tag.as_ref().map(|tag| tag.kind.name());
+            output.json(&Hit { line, column, text, scope, kind, ..hit() });
+        }
+        for CommitRow { commit, text, .. } in commits.iter().flat_map(|commits| &commits.rows) {
+            let commit = Some(CommitHit {
+                commit: commit.id,
+                author: &commit.author.name,
+                email: &commit.author.email,
+                date: commit.author.date(),
+                matching_commits: file_match.commits.total,
+            });
+            output.json(&Hit { text: Some(text), commit, ..hit() });
+        }
+    } else if is_bare || output.is_terminal {
+        output.styled(style::PATH, &path);
+        output.line(count.map(|count| format!(":{count}")).unwrap_or_default());
+        rows.iter().for_each(|row| push_row(output, row, true));
+        commits.inspect(|commits| push_commit_rows(output, None, commits));
+        output.raw(if is_bare { "" } else { "\n" });
+    } else {
+        for row in rows {
+            output.styled(style::PATH, &path);
+            output.raw(":");
+            output.number(row.line);
+            output.raw(":");
+            output.marked(row.text.as_bytes(), 0..row.text.len(), &row.marks);
+            output.raw("\n");
+        }
+        commits.inspect(|commits| push_commit_rows(output, Some(&path), commits));
+    }
 }
 
-impl Printer<'_> {
-    fn push(&self, out: &mut Vec<u8>, file_match: &FileMatch) {
-        let FileMatch { file, revisions, rows, commits, .. } = file_match;
-        let path = self.viewpoint.show(file);
-        let painter = self.painter;
-        let path = match (self.arguments.json, painter.is_terminal) {
-            (true, _) => path,
-            _ if revisions.is_empty() || !file_match.spans_revisions => path,
-            (_, true) => [path, format!("@{}", abridged(revisions)).into()].concat(),
-            (_, false) => [path, format!("@{}", revisions.join(",")).into()].concat(),
-        };
-        let count = self.arguments.count.then_some(rows.len() + commits.total);
-        let rows: &[Row] = if count.is_some() { &[] } else { rows };
-        let commits = Some(commits).filter(|commits| count.is_none() && commits.total > 0);
-        let is_bare = rows.is_empty() && commits.is_none();
-        if self.arguments.json {
-            let path = path.to_str_lossy();
-            let hit =
-                || Hit { project: &file.project, path: &path, count, revisions, ..Hit::default() };
-            if is_bare {
-                push_json(out, &hit());
-            }
-            for row in rows {
-                let line = Some(row.line);
-                let column = Some(row.column());
-                let text = Some(&row.text[..]);
-                let scope = row.scope.as_deref();
-                let kind = row.tag.as_ref().map(|tag| tag.kind.name());
-                push_json(out, &Hit { line, column, text, scope, kind, ..hit() });
-            }
-            for (text, commit) in commits.into_iter().flat_map(CommitHit::all) {
-                push_json(out, &Hit { text: Some(text), commit: Some(commit), ..hit() });
-            }
-        } else if is_bare || painter.is_terminal {
-            painter.styled(out, Style::Path, &path);
-            out.extend(count.map(|count| format!(":{count}")).unwrap_or_default().bytes());
-            out.push(b'\n');
-            rows.iter().for_each(|row| push_row(out, painter, row, true));
-            commits.inspect(|commits| push_commit_rows(out, painter, None, commits));
-            out.extend((!is_bare).then_some(b'\n'));
-        } else {
-            for row in rows {
-                painter.styled(out, Style::Path, &path);
-                out.push(b':');
-                painter.number(out, row.line);
-                out.push(b':');
-                painter.marked(out, row.text.as_bytes(), 0..row.text.len(), &row.marks);
-                out.push(b'\n');
-            }
-            commits.inspect(|commits| push_commit_rows(out, painter, Some(&path), commits));
+/// Appends a file's matching commits: as `path:commit:text`, or under a heading.
+fn push_commit_rows(output: &mut Output, path: Option<&[u8]>, commits: &MatchingCommits) {
+    let start = |output: &mut Output, id: &str| {
+        if let Some(path) = path {
+            output.styled(style::PATH, path);
+            output.raw(":");
         }
+        output.styled(style::COMMIT, id);
+        output.raw(if path.is_some() { ":" } else { " " });
+    };
+    for CommitRow { commit, text, marks } in &commits.rows {
+        start(output, &commit.id.short());
+        output.marked(text.as_bytes(), 0..text.len(), marks);
+        output.styled(style::DIM, format!("  {}, {}", commit.author.name, commit.author.day()));
+        output.raw("\n");
+    }
+    if let more @ 1.. = commits.total - commits.rows.len() {
+        start(output, "...");
+        output.styled(style::DIM, counted(more, "more commit"));
+        output.raw("\n");
+    }
+}
+
+fn join_revisions(names: &[String], is_terminal: bool) -> String {
+    match names {
+        [first, between @ .., last] if is_terminal && names.len() > MAX_LISTED_REVISIONS => {
+            format!("{first},{last} and {} more", between.len())
+        }
+        _ => names.join(","),
     }
 }

@@ -6,15 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use srcdex_indexer::{Indexing, Location, Plan, configuration};
 use srcdex_service::{Indexer, Local, LocalHost};
 use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
 
 use super::supervised::REPORTER;
 use super::{Outcome, access};
 use crate::output::eprint_line;
-use srcdex_indexer::Location;
-use srcdex_indexer::configuration;
-use srcdex_indexer::{Indexing, Plan};
 
 const TOKEN_VARIABLE: &str = "SRCDEX_ADMIN_TOKEN";
 
@@ -110,11 +108,8 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
     let server = Server::bind(&arguments.listen, settings).with_context(|| {
         format!("cannot listen on {} (--listen names another address)", arguments.listen)
     })?;
-    eprint_line(format_args!(
-        "listening on http://{}{prefix}/{}",
-        server.address()?,
-        server.secret_query()
-    ));
+    let address = server.address()?;
+    eprint_line(format!("listening on http://{address}{prefix}/{}", server.secret_query()));
     if let Some(indexer) = indexer {
         if !srcdex_store::holds_index(&directory) {
             tracing::info!("building the index in {}", directory.display());

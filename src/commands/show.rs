@@ -1,6 +1,5 @@
 //! `srcdex show`
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -16,10 +15,12 @@ use super::Outcome;
 use super::diff::{self, Format};
 use super::history::{commit_json, find_revision, push_tags};
 use crate::backend::Backend;
-use crate::output::{Output, Painter, Style, push_json, warn};
+use crate::output::{Output, style, warn};
 
 /// A file in JSON is one line, which is held in memory.
 const MAX_JSON_FILE_BYTES: u64 = 64 << 20;
+/// A longer line is printed before its end has come.
+const MAX_LINE_BYTES: usize = 1 << 16;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,14 +42,14 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         return print_file(&viewpoint, revision, format).map(|()| Outcome::Found);
     }
 
-    let entry = viewpoint.service().commit(&revision)?;
-    let mut out = Vec::new();
+    let entry = viewpoint.service.commit(&revision)?;
+    let mut output = Output::new(format.color);
     if format.json {
-        push_json(&mut out, &commit_json(&entry, &viewpoint, false));
+        output.json(&commit_json(&entry, &viewpoint, false));
     } else {
-        push_commit(&mut out, Painter::new(format.color), &entry);
+        push_commit(&mut output, &entry);
     }
-    Output::new().finish(&out)?;
+    output.finish()?;
     if entry.commit.message_is_cut {
         warn("the message is cut: it has more than 1 MiB");
     }
@@ -58,39 +59,45 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     diff::print(&viewpoint, sides, format).map(|_| Outcome::Found)
 }
 
-fn push_commit(out: &mut Vec<u8>, painter: Painter, LogEntry { commit, tags, .. }: &LogEntry) {
-    painter.styled(out, Style::Commit, format!("commit {}", commit.id).as_bytes());
-    push_tags(out, painter, tags);
+fn push_commit(output: &mut Output, LogEntry { commit, tags, .. }: &LogEntry) {
+    output.styled(style::COMMIT, format!("commit {}", commit.id));
+    push_tags(output, tags);
     let person =
         |person: &Signature| format!("{} <{}>, {}", person.name, person.email, person.date());
-    let mut lines = vec![String::new()];
-    lines.extend(commit.parents.iter().map(|parent| format!("Parent:    {parent}")));
-    lines.push(format!("Author:    {}", person(&commit.author)));
-    lines.push(format!("Committer: {}", person(&commit.committer)));
-    lines.push(String::new());
-    lines.extend(commit.message.lines().map(|line| format!("    {line}")));
-    lines.push(String::new());
-    for line in lines {
-        painter.text(out, line.as_bytes());
-        out.push(b'\n');
-    }
+    output.raw("\n");
+    commit.parents.iter().for_each(|parent| output.line(format!("Parent:    {parent}")));
+    output.line(format!("Author:    {}", person(&commit.author)));
+    output.line(format!("Committer: {}", person(&commit.committer)));
+    output.raw("\n");
+    commit.message.lines().for_each(|line| output.line(format!("    {line}")));
+    output.raw("\n");
 }
 
 fn print_file(viewpoint: &Viewpoint<'_>, file: FileRef, format: &Format) -> Result<()> {
-    let service = viewpoint.service();
+    let service = viewpoint.service;
     let max_repository_bytes = format.json.then_some(MAX_JSON_FILE_BYTES);
     let request = RawRequest { file, from_repository: true, max_repository_bytes, offset: 0 };
+    let mut output = Output::new(format.color);
     if !format.json {
-        let painter = Painter::new(format.color);
-        let mut printer = FilePrinter { output: Output::new(), painter, pending: Vec::new() };
-        let copied = service.raw(&request, &mut |bytes| printer.write(&bytes));
-        let rest = printer.painted(printer.pending.len());
-        printer.output.finish(&rest)?;
+        // An unfinished line is held back, since it may end in the middle of a character.
+        let mut pending = Vec::new();
+        let copied = service.raw(&request, &mut |bytes| {
+            pending.extend_from_slice(&bytes);
+            let length = match pending.rfind_byte(b'\n') {
+                Some(line_feed) => line_feed + 1,
+                None if pending.len() >= MAX_LINE_BYTES => pending.len(),
+                None => 0,
+            };
+            push_lines(&mut output, pending.drain(..length).as_slice());
+            output.end_item()
+        });
+        push_lines(&mut output, &pending);
+        output.finish()?;
         return Ok(copied.map(drop)?);
     }
-    let bytes = srcdex_api::collect(|sink| service.raw(&request, sink))?.0.concat();
+    let (chunks, _) = srcdex_api::collect(|sink| service.raw(&request, sink))?;
+    let bytes = chunks.concat();
     let text = bytes.to_str().ok();
-    let mut out = Vec::new();
     let file = json!({
         "project": request.file.project,
         "path": viewpoint.show_text(&request.file.project, &request.file.path),
@@ -98,38 +105,15 @@ fn print_file(viewpoint: &Viewpoint<'_>, file: FileRef, format: &Format) -> Resu
         "text": text,
         "base64": text.is_none().then(|| BASE64_STANDARD.encode(&bytes)),
     });
-    push_json(&mut out, &file);
-    Output::new().finish(&out)
+    output.json(&file);
+    output.finish()
 }
 
-/// Standard output for a file: exact for a program, and harmless for a terminal.
-struct FilePrinter {
-    output: Output,
-    painter: Painter,
-    /// The start of a line, which may end in the middle of a character.
-    pending: Vec<u8>,
-}
-
-impl FilePrinter {
-    /// Takes the first `length` pending bytes.
-    fn painted(&mut self, length: usize) -> Vec<u8> {
-        let mut out = Vec::with_capacity(length);
-        for line in self.pending[..length].lines_with_terminator() {
-            let text = line.strip_suffix(b"\n");
-            self.painter.text(&mut out, text.unwrap_or(line));
-            out.extend(text.map(|_| b'\n'));
+fn push_lines(output: &mut Output, text: &[u8]) {
+    for line in text.lines_with_terminator() {
+        match line.strip_suffix(b"\n") {
+            Some(line) => output.line(line),
+            None => output.text(line),
         }
-        self.pending.drain(..length);
-        out
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> ControlFlow<()> {
-        const MAX_LINE_BYTES: usize = 1 << 16;
-        self.pending.extend_from_slice(bytes);
-        let out = self.painted(match self.pending.len() {
-            length @ MAX_LINE_BYTES.. if !bytes.contains(&b'\n') => length,
-            _ => self.pending.rfind_byte(b'\n').map_or(0, |line_feed| line_feed + 1),
-        });
-        self.output.write(&out)
     }
 }

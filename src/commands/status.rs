@@ -4,21 +4,21 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use bstr::ByteSlice;
 use indicatif::{DecimalBytes, HumanDuration};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use srcdex_api::Failure;
 use srcdex_api::files::Skip;
 use srcdex_api::status::{
-    LanguageTotal, MirrorStatus, ProjectContents, ProjectStatus, SourceStatus, StatusRequest,
-    Storage,
+    HistoryState, HistoryStatus, IndexedRevision, LanguageTotal, MirrorStatus, ProjectContents,
+    ProjectStatus, RepositoryStatus, SourceStatus, StatusRequest, Storage,
 };
 use srcdex_paths::Viewpoint;
 use srcdex_syntax::Shortfall;
 
-use super::{Outcome, history, revisions};
+use super::Outcome;
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Output, Painter, counted, push_json};
+use crate::output::{ColorChoice, Output, counted};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,11 +33,11 @@ pub struct Arguments {
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let viewpoint = backend.open(None, None)?;
     let request = StatusRequest { contents: true, ..StatusRequest::default() };
-    let status = viewpoint.service().status(&request)?;
+    let status = viewpoint.service.status(&request)?;
     let storage = status.storage.as_ref();
     let ctags = srcdex_reader::analyse::ctags_version(arguments.ctags.as_deref());
 
-    let mut out = Vec::new();
+    let mut output = Output::new(ColorChoice::Never);
     if arguments.json {
         let projects = status.projects.iter().map(|project| to_json(project, &viewpoint));
         let object = json!({
@@ -49,30 +49,24 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
             "projects": projects.collect::<Value>(),
             "failures": status.failures,
         });
-        push_json(&mut out, &object);
+        output.json(&object);
     } else {
-        let mut lines =
-            Vec::from_iter(storage.map(|Storage { directory, format, bytes, segments }| {
-                let segments = counted(*segments, "segment");
-                let directory =
-                    directory.as_ref().map(|path| format!(" {path}")).unwrap_or_default();
-                format!("index{directory}: {} in {segments}, format {format}", DecimalBytes(*bytes))
-            }));
-        lines.push(match ctags {
+        if let Some(Storage { directory, format, bytes, segments }) = storage {
+            let directory = directory.as_ref().map(|path| format!(" {path}")).unwrap_or_default();
+            let size = format!("{} in {}", DecimalBytes(*bytes), counted(*segments, "segment"));
+            output.line(format!("index{directory}: {size}, format {format}"));
+        }
+        output.line(match ctags {
             Ok(version) => format!("ctags: Universal Ctags {version}"),
             Err(reason) => {
                 format!("ctags: {reason}; the languages that need it get no definitions")
             }
         });
-        lines.extend(status.failures.iter().map(Failure::to_string));
-        status.projects.iter().for_each(|project| describe(project, &viewpoint, &mut lines));
-        let painter = Painter::new(ColorChoice::Never);
-        for line in lines {
-            painter.text(&mut out, line.as_bytes());
-            out.push(b'\n');
-        }
+        status.failures.iter().for_each(|failure| output.line(failure.to_string()));
+        let lines = status.projects.iter().flat_map(|project| describe(project, &viewpoint));
+        lines.for_each(|line| output.line(line));
     }
-    Output::new().finish(&out).map(|()| Outcome::Found)
+    output.finish().map(|()| Outcome::Found)
 }
 
 /// The number of a project's files, and their size.
@@ -85,29 +79,26 @@ fn age(time: Timestamp) -> HumanDuration {
     HumanDuration(Timestamp::now().duration_since(time).try_into().unwrap_or_default())
 }
 
-fn describe(status: &ProjectStatus, viewpoint: &Viewpoint<'_>, lines: &mut Vec<String>) {
+fn describe(status: &ProjectStatus, viewpoint: &Viewpoint<'_>) -> Vec<String> {
     let project = &status.project;
     let ProjectContents { languages, skips, shortfalls, .. } = &status.contents;
     let (files, bytes) = totals(status);
     let root = project.root.as_ref().map(|root| format!(": {}", root.display()));
-    lines.push(String::new());
-    lines.push(format!("project {}{}", project.name, root.unwrap_or_default()));
-    describe_origin(status, lines);
+    let mut lines =
+        vec![String::new(), format!("project {}{}", project.name, root.unwrap_or_default())];
+    describe_origin(status, &mut lines);
     let revision = if status.is_bare { "HEAD" } else { "working tree" };
     lines.push(format!("  revision: {revision}, indexed {} ago", age(project.checked_at)));
     lines.push(format!("  size: {}, {}", counted(files, "file"), DecimalBytes(bytes)));
     let source = status.source.as_ref().filter(|source| !source.options.is_empty());
     lines.extend(source.map(|source| format!("  options: {}", source.options.join(" "))));
-    revisions::describe_status(status, lines);
-    history::describe_status(&status.history, lines);
+    describe_revisions(status, &mut lines);
+    describe_history(&status.history, &mut lines);
     lines.push("  languages:".into());
     for LanguageTotal { language, files, bytes } in languages {
-        lines.push(format!(
-            "    {:<12} {:>14} {:>10}",
-            language.name(),
-            counted(*files, "file"),
-            DecimalBytes(*bytes).to_string()
-        ));
+        let files = counted(*files, "file");
+        let size = DecimalBytes(*bytes).to_string();
+        lines.push(format!("    {:<12} {files:>14} {size:>10}", language.name()));
     }
     let show = |path| viewpoint.show_text(&project.name, path);
     if !shortfalls.is_empty() {
@@ -116,6 +107,55 @@ fn describe(status: &ProjectStatus, viewpoint: &Viewpoint<'_>, lines: &mut Vec<S
     lines.extend(shortfalls.iter().map(|(path, cause)| format!("    {}: {cause}", show(path))));
     lines.push(format!("  skipped: {}", counted(skips.len(), "path")));
     lines.extend(skips.iter().map(|skip| format!("    {}: {skip}", show(&skip.path))));
+    lines
+}
+
+fn describe_revisions(status: &ProjectStatus, lines: &mut Vec<String>) {
+    if !status.revisions.is_empty() {
+        lines.push(format!("  indexed revisions: {}", status.revisions.len()));
+    }
+    for IndexedRevision { name, commit, .. } in status.revisions.iter().rev() {
+        lines.push(format!("    {} {name}", commit.short()));
+    }
+    let gaps = status.contents.revision_gaps.iter();
+    lines.extend(gaps.map(|skip| format!("    {}, in some revision: {skip}", skip.path.as_bstr())));
+}
+
+fn describe_history(history: &HistoryStatus, lines: &mut Vec<String>) {
+    let suffix = match history {
+        HistoryStatus::Off => " off (--no-history)",
+        HistoryStatus::Unknown => " not indexed yet",
+        _ if history.repositories().is_empty() => " no version control",
+        _ => "",
+    };
+    lines.push(format!("  history:{suffix}"));
+    for RepositoryStatus { folder, head, commits, bytes, state } in history.repositories() {
+        let head = head.map(|head| format!(", at {}", head.short())).unwrap_or_default();
+        let state = match state {
+            HistoryState::Complete => String::new(),
+            HistoryState::Unfinished => "; not finished".into(),
+            HistoryState::Failed(error) => format!("; not read: {error}"),
+        };
+        let folder = if folder.is_empty() { ".".into() } else { folder.to_str_lossy() };
+        let commits = counted(*commits, "commit");
+        lines.push(format!("    {folder}: {commits}, {}{head}{state}", DecimalBytes(*bytes)));
+    }
+}
+
+/// Null if history is off or not indexed yet.
+fn history_json(history: &HistoryStatus) -> Value {
+    let HistoryStatus::Repositories(repositories) = history else { return Value::Null };
+    let to_json = |RepositoryStatus { folder, head, commits, bytes, state }: &RepositoryStatus| {
+        json!({
+            "repository": folder.to_str_lossy(),
+            "head": head,
+            "commits": commits,
+            "bytes": bytes,
+            "complete": *state == HistoryState::Complete,
+            "fault": if let HistoryState::Failed(error) = state { Some(error) } else { None },
+        })
+    };
+    repositories.iter().map(to_json).collect()
 }
 
 /// What its configuration says, and the state of its mirror.
@@ -148,6 +188,7 @@ fn to_json(status: &ProjectStatus, viewpoint: &Viewpoint<'_>) -> Value {
     let skip = |skip: &Skip| json!({"path": show(&skip.path), "reason": skip.reason, "detail": skip.detail});
     let shortfall = |(path, cause): &(Vec<u8>, Shortfall)| json!({"path": show(path), "reason": cause.to_string()});
     let mirror = |MirrorStatus { url, fetched_at, error }: &MirrorStatus| json!({"url": url, "fetched_at": fetched_at.map(Timestamp::as_second), "fault": error});
+    let revision = |IndexedRevision { name, full_name, commit, time }: &IndexedRevision| json!({"name": name, "ref": full_name, "commit": commit, "time": time});
     json!({
         "name": project.name,
         "root": project.root.as_ref().map(|root| root.to_string_lossy()),
@@ -157,12 +198,12 @@ fn to_json(status: &ProjectStatus, viewpoint: &Viewpoint<'_>) -> Value {
         "links": source.map_or(&[][..], |source| &source.links),
         "mirror": source.and_then(|source| source.mirror.as_ref()).map(mirror),
         "revision": status.is_bare.then_some("HEAD"),
-        "revisions": revisions::status_json(status),
+        "revisions": status.revisions.iter().rev().map(revision).collect::<Value>(),
         "indexed_at": project.checked_at.as_second(),
         "files": files,
         "bytes": bytes,
         "languages": languages.iter().map(language).collect::<Vec<_>>(),
-        "history": history::status_json(&status.history),
+        "history": history_json(&status.history),
         "analysed_in_part": shortfalls.iter().map(shortfall).collect::<Vec<_>>(),
         "skipped": skips.iter().map(skip).collect::<Vec<_>>(),
     })

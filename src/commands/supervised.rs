@@ -9,9 +9,9 @@ use srcdex_api::Host;
 use srcdex_indexer::{Indexing, Location, Plan, Progress, Update, UpdateSummary, WatchEvent};
 use srcdex_service::{Indexer, LocalHost, Reporter};
 
-use super::{index, progress};
+use super::{progress, summary};
 
-pub const REPORTER: Reporter = Reporter { update, event: index::report };
+pub const REPORTER: Reporter = Reporter { update, event: summary::log_event };
 
 /// Starts to keep an index current for an editor or an agent.
 pub fn embedded_host(location: &Location, mut indexing: Indexing) -> Result<Arc<dyn Host>> {
@@ -19,7 +19,7 @@ pub fn embedded_host(location: &Location, mut indexing: Indexing) -> Result<Arc<
     // That event's message mentions Ctrl-C, and there is no terminal.
     let event = |event: &WatchEvent| {
         if !matches!(event, WatchEvent::Watching) {
-            index::report(event);
+            summary::log_event(event);
         }
     };
     let indexer = Indexer::new(Plan::new(location, indexing)?, Reporter { event, update }, None);
@@ -33,9 +33,9 @@ fn update(
     progress: &Progress,
 ) -> srcdex_reader::Result<UpdateSummary> {
     let started = Instant::now();
-    let summary =
-        progress::logged(progress, || srcdex_indexer::update(directory, request, progress))?;
-    index::summarise(&summary, directory, started.elapsed());
+    let update = || srcdex_indexer::update(directory, request, progress);
+    let summary = progress::show_during(progress, false, update)?;
+    summary::print(&summary, directory, started.elapsed());
     summary.failures.iter().for_each(|failure| tracing::warn!("{failure}"));
     Ok(summary)
 }

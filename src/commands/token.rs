@@ -7,10 +7,10 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use jiff::Timestamp;
 use srcdex_access::Identity;
 use srcdex_access::tokens::{self, Token};
+use srcdex_indexer::configuration::{self, suggestion};
 
 use super::Outcome;
-use crate::output::{Output, warn};
-use srcdex_indexer::configuration::{self, suggestion};
+use crate::output::{print, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -108,14 +108,14 @@ fn create(
         Ok(())
     };
     tokens::edit(&file, add).map_err(Error::msg)?;
-    Output::new().finish(format!("{secret}\n").as_bytes())?;
+    print(format!("{secret}\n"))?;
     warn("only its hash is kept, so it cannot be shown again");
     Ok(Outcome::Found)
 }
 
 fn list(file: &Path) -> Result<Outcome> {
     let tokens = tokens::list(file).map_err(Error::msg)?;
-    Output::new().finish(tokens.iter().map(format_token).collect::<String>().as_bytes())?;
+    print(tokens.iter().map(format_token).collect::<String>())?;
     Ok(Outcome::found_if(!tokens.is_empty()))
 }
 

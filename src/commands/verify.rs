@@ -8,9 +8,9 @@ use srcdex_indexer::Location;
 use srcdex_store::Error as StoreError;
 
 use super::Outcome;
-use crate::output::{Output, counted, warn};
+use crate::output::{counted, print, warn};
 
-/// Has the next update repair the index that `damaged` is a file of, and says so.
+/// Marks the index that holds the file `damaged`, so that the next update repairs it.
 pub fn request_repair(damaged: &Path) {
     match srcdex_store::mark_damaged(damaged.parent().unwrap_or(damaged)) {
         Ok(()) => warn("to repair the index, run `srcdex index` on its tree"),
@@ -33,6 +33,6 @@ pub fn run(location: &Location) -> Result<Outcome> {
     }
     let files = counted(verification.files, "file");
     let size = DecimalBytes(verification.bytes);
-    Output::new().finish(format!("ok: every checksum matches in {files} ({size})\n").as_bytes())?;
+    print(format!("ok: every checksum matches in {files} ({size})\n"))?;
     Ok(Outcome::Found)
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use base64::Engine;
 use bstr::ByteSlice;
-use serde::Serialize;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 use srcdex_api::grep::GrepFile;
 
-use crate::output::push_json;
+use crate::output::Output;
 
 #[derive(Serialize)]
 #[serde(tag = "type", content = "data", rename_all = "lowercase")]
@@ -48,31 +49,24 @@ fn data(bytes: &[u8]) -> Data<'_> {
         .map_or_else(|_| Data::Bytes(base64::prelude::BASE64_STANDARD.encode(bytes)), Data::Text)
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
-#[serde(into = "Elapsed")]
-struct Time(Duration);
+#[derive(Clone, Copy, Default)]
+struct Elapsed(Duration);
 
-#[derive(Serialize)]
-struct Elapsed {
-    secs: u64,
-    nanos: u32,
-    human: String,
-}
-
-impl From<Time> for Elapsed {
-    fn from(Time(time): Time) -> Elapsed {
-        Elapsed {
-            secs: time.as_secs(),
-            nanos: time.subsec_nanos(),
-            human: format!("{:.6}s", time.as_secs_f64()),
-        }
+impl Serialize for Elapsed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Elapsed(time) = self;
+        let mut object = serializer.serialize_struct("Elapsed", 3)?;
+        object.serialize_field("secs", &time.as_secs())?;
+        object.serialize_field("nanos", &time.subsec_nanos())?;
+        object.serialize_field("human", &format!("{:.6}s", time.as_secs_f64()))?;
+        object.end()
     }
 }
 
 /// Totals over the files that match. Only the summary has a time: files are not timed singly.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Statistics {
-    elapsed: Time,
+    elapsed: Elapsed,
     searches: usize,
     searches_with_match: usize,
     bytes_searched: usize,
@@ -92,15 +86,15 @@ impl Statistics {
     }
 }
 
-pub fn push_file(out: &mut Vec<u8>, path: &[u8], file: &GrepFile) -> Statistics {
-    let start = out.len();
+pub fn push_file(output: &mut Output, path: &[u8], file: &GrepFile) -> Statistics {
+    let start = output.buffer.len();
     let mut stats = Statistics {
         searches: 1,
         searches_with_match: 1,
         bytes_searched: file.length,
         ..Default::default()
     };
-    push_json(out, &Message::Begin { path: data(path) });
+    output.json(&Message::Begin { path: data(path) });
     for line in &file.lines {
         let text = file.text(line);
         let matches = file.matches(line);
@@ -116,21 +110,20 @@ pub fn push_file(out: &mut Vec<u8>, path: &[u8], file: &GrepFile) -> Statistics 
             absolute_offset: line.offsets.start,
             submatches: submatches.collect(),
         };
-        push_json(
-            out,
-            &if line.is_context { Message::Context(message) } else { Message::Match(message) },
-        );
-        if !line.is_context {
+        if line.is_context {
+            output.json(&Message::Context(message));
+        } else {
+            output.json(&Message::Match(message));
             stats.matched_lines += text.lines_with_terminator().count();
             stats.matches += matches.len();
         }
     }
-    stats.bytes_printed = out.len() - start;
-    push_json(out, &Message::End { path: data(path), binary_offset: None, stats });
+    stats.bytes_printed = output.buffer.len() - start;
+    output.json(&Message::End { path: data(path), binary_offset: None, stats });
     stats
 }
 
-pub fn push_summary(out: &mut Vec<u8>, stats: Statistics, elapsed: Duration) {
-    let stats = Statistics { elapsed: Time(elapsed), ..stats };
-    push_json(out, &Message::Summary { elapsed_total: Time(elapsed).into(), stats });
+pub fn push_summary(output: &mut Output, stats: Statistics, elapsed: Duration) {
+    let stats = Statistics { elapsed: Elapsed(elapsed), ..stats };
+    output.json(&Message::Summary { elapsed_total: stats.elapsed, stats });
 }

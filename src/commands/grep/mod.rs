@@ -22,7 +22,7 @@ use self::json::Statistics;
 use self::text::Layout;
 use super::{Outcome, explain, report, require_text};
 use crate::backend::Backend;
-use crate::output::{Output, warn};
+use crate::output::{Output, print, warn};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -60,10 +60,12 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
 
     let mode = Mode::of(arguments);
     let mut options = grep_options(arguments, mode);
-    let layout = Layout::new(arguments, is_one_file, options.before > 0 || options.after > 0);
+    let mut output = Output::new(arguments.color);
+    let has_context = options.before > 0 || options.after > 0;
+    let layout = Layout::new(arguments, output.is_terminal, is_one_file, has_context);
     let counts_matches = arguments.count_matches || arguments.only_matching;
     options.locate_matches = match mode {
-        Mode::Lines => layout.needs_matches(),
+        Mode::Lines => output.is_colored || layout.columns || arguments.only_matching,
         Mode::Count => !options.invert && (counts_matches || arguments.multiline),
         _ => mode == Mode::Json,
     };
@@ -77,7 +79,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
             case_insensitive_globs: arguments.iglob.clone(),
             types: arguments.types.clone(),
             excluded_types: arguments.type_not.clone(),
-            working_folder: viewpoint.working_folder().clone(),
+            working_folder: viewpoint.working_folder.clone(),
         },
         max_lines: None,
         max_files: (mode == Mode::Quiet).then_some(1),
@@ -85,45 +87,38 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         explain: arguments.explain,
     };
 
-    let mut output = Output::new();
-    let mut out = Vec::new();
     let mut statistics = Statistics::default();
     let mut has_match = false;
     let service =
-        viewpoint.service().with_budget(Budget { threads: arguments.threads, ..Budget::default() });
+        viewpoint.service.with_budget(Budget { threads: arguments.threads, ..Budget::default() });
     let mut summary = Ok(GrepSummary::default());
     if !has_nothing_to_search {
         summary = service.grep(&request, &mut |file| {
             let path = viewpoint.show(&file.file);
-            out.clear();
             match mode {
                 Mode::Quiet => {}
-                Mode::Paths => layout.push_path(&mut out, &path, b'\n'),
+                Mode::Paths => layout.push_path(&mut output, &path, b'\n'),
                 Mode::Count if options.locate_matches && (counts_matches || file.is_multiline) => {
                     let matches = file.lines.iter().map(|line| line.matches.len()).sum();
-                    layout.push_count(&mut out, &path, matches)
+                    layout.push_count(&mut output, &path, matches)
                 }
-                Mode::Count => layout.push_count(&mut out, &path, file.lines.len()),
-                Mode::Json => statistics.add(json::push_file(&mut out, &path, &file)),
-                Mode::Lines => layout.push_lines(&mut out, &path, &file, has_match),
+                Mode::Count => layout.push_count(&mut output, &path, file.lines.len()),
+                Mode::Json => statistics.add(json::push_file(&mut output, &path, &file)),
+                Mode::Lines => layout.push_lines(&mut output, &path, &file, !has_match),
             }
             has_match = true;
-            output.write(&out)
+            output.end_item()
         });
     }
-    out.clear();
     if mode == Mode::Json && summary.is_ok() {
-        json::push_summary(&mut out, statistics, started.elapsed());
+        json::push_summary(&mut output, statistics, started.elapsed());
     }
-    output.finish(&out)?;
+    output.finish()?;
 
     let summary = summary?;
     report(&viewpoint, &summary.caveats);
     if arguments.explain {
-        explain(
-            &summary.explanation,
-            format_args!("candidates: {} files", summary.candidate_files),
-        );
+        explain(&summary.explanation, &format!("candidates: {} files", summary.candidate_files));
     }
     let is_answered = all_resolved || mode == Mode::Quiet && has_match;
     Ok(if is_answered { Outcome::found_if(has_match) } else { Outcome::Failed })
@@ -143,9 +138,8 @@ fn patterns_and_paths(arguments: &Arguments) -> Result<(Vec<String>, &[OsString]
     }
     if arguments.regexp.is_empty() && arguments.file.is_empty() {
         let first = paths.split_off_first().and_then(|first| first.to_str());
-        sources.push(
-            first.context(r"the pattern is not UTF-8; write such a byte as (?-u:\xFF)")?.to_owned(),
-        );
+        let first = first.context(r"the pattern is not UTF-8; write such a byte as (?-u:\xFF)")?;
+        sources.push(first.to_owned());
     }
     Ok((sources, paths))
 }
@@ -166,8 +160,8 @@ fn pattern_options(arguments: &Arguments) -> PatternOptions {
     }
 }
 
-/// What to search, and whether every path gave something. Like ripgrep, it goes on past a bad one.
-/// With no path, that is the current folder, or outside the tree, everything.
+/// The paths to search, and whether all resolved. Like ripgrep, it continues after a bad one.
+/// The default is the current folder, or outside the tree, the whole index.
 fn resolve_paths(viewpoint: &Viewpoint<'_>, typed: &[OsString]) -> Result<(Vec<PathInfo>, bool)> {
     if typed.is_empty() && viewpoint.is_in_tree() {
         return Ok((viewpoint.resolve(Path::new("."))?, true));
@@ -228,5 +222,5 @@ fn list_types() -> Result<Outcome> {
     let definitions = srcdex_service::file_types().definitions();
     let lines =
         definitions.iter().map(|kind| format!("{}: {}\n", kind.name(), kind.globs().join(", ")));
-    Output::new().finish(lines.collect::<String>().as_bytes()).map(|()| Outcome::Found)
+    print(lines.collect::<String>()).map(|()| Outcome::Found)
 }

@@ -6,115 +6,83 @@ use bstr::ByteSlice;
 use srcdex_api::grep::{GrepFile, GrepLine};
 
 use super::Arguments;
-use crate::output::{Painter, Style};
+use crate::output::{Output, style};
 
-/// How lines are laid out.
-pub struct Layout {
-    painter: Painter,
-    paths: Paths,
+/// How lines are laid out, once the flags and the terminal's defaults are combined.
+pub struct Layout<'a> {
+    arguments: &'a Arguments,
+    shows_paths: bool,
     headings: bool,
     line_numbers: bool,
-    columns: bool,
-    null: bool,
+    pub columns: bool,
     has_context: bool,
-    only_matching: bool,
-    row_for_each_match: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Paths {
-    Hidden,
-    Heading,
-    OnEachLine,
-}
-
-impl Layout {
-    pub fn new(arguments: &Arguments, is_one_file: bool, has_context: bool) -> Layout {
-        let painter = Painter::new(arguments.color);
-        let shows_paths = !arguments.no_filename
-            && (arguments.with_filename || arguments.vimgrep || !is_one_file);
-        let headings = !arguments.vimgrep
-            && !arguments.no_heading
-            && (arguments.heading || painter.is_terminal);
+impl<'a> Layout<'a> {
+    pub fn new(
+        arguments: &'a Arguments,
+        is_terminal: bool,
+        is_one_file: bool,
+        has_context: bool,
+    ) -> Self {
         let columns = arguments.column || arguments.vimgrep;
         Layout {
-            painter,
-            paths: match (shows_paths, headings) {
-                (false, _) => Paths::Hidden,
-                (true, true) => Paths::Heading,
-                (true, false) => Paths::OnEachLine,
-            },
+            arguments,
+            shows_paths: !arguments.no_filename
+                && (arguments.with_filename || arguments.vimgrep || !is_one_file),
+            headings: !arguments.vimgrep
+                && !arguments.no_heading
+                && (arguments.heading || is_terminal),
             line_numbers: !arguments.no_line_number
-                && (arguments.line_number || columns || painter.is_terminal),
-            headings,
+                && (arguments.line_number || columns || is_terminal),
             columns,
-            null: arguments.null,
             has_context,
-            only_matching: arguments.only_matching,
-            row_for_each_match: arguments.vimgrep,
         }
     }
 
-    pub fn needs_matches(&self) -> bool {
-        self.painter.is_colored() || self.columns || self.only_matching
+    pub fn push_path(&self, output: &mut Output, path: &[u8], separator: u8) {
+        output.styled(style::PATH, path);
+        output.raw([if self.arguments.null { 0 } else { separator }]);
     }
 
-    /// What stands between two files' lines.
-    fn separator(&self) -> &'static [u8] {
-        match (self.headings, self.has_context) {
-            (true, _) => b"\n",
-            (false, true) => b"--\n",
-            (false, false) => b"",
+    pub fn push_count(&self, output: &mut Output, path: &[u8], count: usize) {
+        if self.shows_paths {
+            self.push_path(output, path, b':');
         }
+        output.raw(format!("{count}\n"));
     }
 
-    pub fn push_path(&self, out: &mut Vec<u8>, path: &[u8], then: u8) {
-        self.painter.styled(out, Style::Path, path);
-        out.push(if self.null { 0 } else { then });
-    }
-
-    pub fn push_count(&self, out: &mut Vec<u8>, path: &[u8], count: usize) {
-        if self.paths != Paths::Hidden {
-            self.push_path(out, path, b':');
+    pub fn push_lines(&self, output: &mut Output, path: &[u8], file: &GrepFile, is_first: bool) {
+        if !is_first && self.headings {
+            output.raw("\n");
+        } else if !is_first && self.has_context {
+            output.raw("--\n");
         }
-        out.extend(format!("{count}\n").bytes());
-    }
-
-    pub fn push_lines(
-        &self,
-        out: &mut Vec<u8>,
-        path: &[u8],
-        file: &GrepFile,
-        follows_another: bool,
-    ) {
-        if follows_another {
-            out.extend_from_slice(self.separator());
-        }
-        if self.paths == Paths::Heading {
-            self.push_path(out, path, b'\n');
+        if self.shows_paths && self.headings {
+            self.push_path(output, path, b'\n');
         }
         let mut printed_to = None;
         for line in &file.lines {
             if self.has_context && printed_to.is_some_and(|end| end < line.offsets.start) {
-                out.extend_from_slice(b"--\n");
+                output.raw("--\n");
             }
             printed_to = Some(line.offsets.end);
             let block = Block { layout: self, path, line, text: file.text(line) };
-            block.push(out, file.matches(line));
+            block.push(output, file.matches(line));
         }
     }
 }
 
 /// A line, or the lines of neighbouring multi-line matches.
 struct Block<'a> {
-    layout: &'a Layout,
+    layout: &'a Layout<'a>,
     path: &'a [u8],
     line: &'a GrepLine,
     text: &'a [u8],
 }
 
 impl Block<'_> {
-    fn push(&self, out: &mut Vec<u8>, matches: &[Range<usize>]) {
+    fn push(&self, output: &mut Output, matches: &[Range<usize>]) {
         let mut start = 0;
         let mut remaining = matches;
         for (number, line) in (self.line.number..).zip(self.text.lines_with_terminator()) {
@@ -122,31 +90,21 @@ impl Block<'_> {
             let end = next - usize::from(line.ends_with(b"\n"));
             let starts_here = |range: &Range<usize>| range.start <= end;
             let touching = &remaining[..remaining.partition_point(starts_here)];
-            if self.layout.only_matching && !matches.is_empty() {
+            if self.layout.arguments.only_matching && !matches.is_empty() {
                 for range in touching {
                     let part = range.start.max(start)..range.end.min(end);
                     if !part.is_empty() || range.is_empty() {
-                        self.push_row(out, number, Some(range.start), part, matches);
+                        self.push_row(output, number, Some(range.start), part, matches);
                     }
                 }
-            } else if self.layout.row_for_each_match && !matches.is_empty() {
+            } else if self.layout.arguments.vimgrep && !matches.is_empty() {
                 for range in touching.iter().filter(|range| range.start >= start) {
-                    self.push_row(
-                        out,
-                        number,
-                        Some(range.start - start),
-                        start..end,
-                        std::slice::from_ref(range),
-                    );
+                    let column = Some(range.start - start);
+                    self.push_row(output, number, column, start..end, std::slice::from_ref(range));
                 }
             } else {
-                self.push_row(
-                    out,
-                    number,
-                    matches.first().map(|range| range.start),
-                    start..end,
-                    matches,
-                );
+                let column = matches.first().map(|range| range.start);
+                self.push_row(output, number, column, start..end, matches);
             }
             remaining = &remaining[touching.iter().take_while(|range| range.end <= next).count()..];
             start = next;
@@ -155,7 +113,7 @@ impl Block<'_> {
 
     fn push_row(
         &self,
-        out: &mut Vec<u8>,
+        output: &mut Output,
         number: usize,
         column: Option<usize>,
         shown: Range<usize>,
@@ -163,17 +121,18 @@ impl Block<'_> {
     ) {
         let layout = self.layout;
         let separator = if self.line.is_context { b'-' } else { b':' };
-        if layout.paths == Paths::OnEachLine {
-            layout.push_path(out, self.path, separator);
+        if layout.shows_paths && !layout.headings {
+            layout.push_path(output, self.path, separator);
         }
         if layout.line_numbers {
-            layout.painter.number(out, number);
-            out.push(separator);
+            output.number(number);
+            output.raw([separator]);
         }
         if let Some(column) = column.filter(|_| layout.columns) {
-            out.extend(itoa::Buffer::new().format(column + 1).bytes().chain([separator]));
+            output.raw(itoa::Buffer::new().format(column + 1));
+            output.raw([separator]);
         }
-        layout.painter.marked(out, self.text, shown, marks);
-        out.push(b'\n');
+        output.marked(self.text, shown, marks);
+        output.raw("\n");
     }
 }

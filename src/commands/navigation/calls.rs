@@ -27,10 +27,10 @@ pub fn run(backend: &Backend, arguments: &Arguments, direction: Direction) -> Re
     let default_limit = if depth > 1 { DEFAULT_TREE_LIMIT } else { usize::MAX };
     let (question, mut printer) = arguments.question.prepare(backend, default_limit)?;
     let CallTree { name, calls, is_cut, caveats, .. } =
-        printer.service().calls(&CallRequest { question, direction, depth })?;
+        printer.viewpoint.service.calls(&CallRequest { question, direction, depth })?;
     require_name(&name)?;
     let guesses = print(&mut printer, &calls, direction, 1);
-    if guesses > 0 && !printer.is_grouped() {
+    if guesses > 0 && !printer.is_grouped {
         printer.warn(format!(
             "{} may be of another function of the same name; `--group` marks them",
             counted(guesses, "line")
@@ -47,8 +47,9 @@ fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth:
     let mut guesses = 0;
     for Call { name, function, sites, is_certain, is_repeated, calls } in calls {
         let mut details = function.as_ref().map(Details::of).unwrap_or_default();
-        (details.name, details.certain, details.depth) =
-            (Some(&name[..]).filter(|name| !name.is_empty()), Some(*is_certain), Some(depth));
+        details.name = Some(&name[..]).filter(|name| !name.is_empty());
+        details.certain = Some(*is_certain);
+        details.depth = Some(depth);
         let (places, label) = match (direction, function) {
             (Direction::Callers, _) => {
                 details.kind = None;
@@ -69,8 +70,8 @@ fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth:
         ];
         let aside = labels.into_iter().flatten().collect::<Vec<_>>().join(", ");
         places.iter().for_each(|place| printer.line(place, &details, &aside));
-        guesses +=
-            places.len() * usize::from(!is_certain) + print(printer, calls, direction, depth + 1);
+        guesses += if *is_certain { 0 } else { places.len() };
+        guesses += print(printer, calls, direction, depth + 1);
     }
     guesses
 }

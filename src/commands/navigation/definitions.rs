@@ -23,7 +23,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let (question, mut printer) = arguments.question.prepare(backend, DEFAULT_LIMIT)?;
     let request = DefinitionRequest { question, declarations: arguments.declaration, describe: 0 };
     let Resolution { name, symbols, is_certain, is_cut, caveats, .. } =
-        printer.service().definitions(&request)?;
+        printer.viewpoint.service.definitions(&request)?;
     require_name(&name)?;
     for symbol in &symbols {
         printer.symbol(symbol, &Details { certain: Some(is_certain), ..Details::of(symbol) });

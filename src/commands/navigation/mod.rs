@@ -11,14 +11,13 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use srcdex_api::navigation::{self, Position, Target};
-use srcdex_paths::Viewpoint;
 
 use self::printer::Printer;
 use super::require_analysis;
 use crate::backend::Backend;
-use crate::output::{ColorChoice, Painter};
+use crate::output::{ColorChoice, Output};
 
-// The arguments that they all take. A doc comment here would replace their summaries.
+// Shared by these commands. A doc comment here would replace their summaries in `--help`.
 #[derive(clap::Args)]
 pub struct TargetArguments {
     /// A name, a qualified name, or FILE:LINE:COLUMN
@@ -64,8 +63,7 @@ impl TargetArguments {
         default_limit: usize,
     ) -> Result<(navigation::Question, Printer<'a>)> {
         let position = self.position()?;
-        let viewpoint: Viewpoint<'a> =
-            backend.open(position.map(|(path, ..)| path), self.rev.as_deref())?;
+        let viewpoint = backend.open(position.map(|(path, ..)| path), self.rev.as_deref())?;
         let target = match position {
             Some((path, line, column)) => {
                 let file = viewpoint.resolve_file(path)?;
@@ -77,7 +75,7 @@ impl TargetArguments {
         };
         let limit = self.limit.map_or(default_limit, NonZero::get);
         let question = navigation::Question::new(target, viewpoint.scope(Vec::new()), limit);
-        Ok((question, Printer::new(viewpoint, Painter::new(self.color), self.json, self.group)))
+        Ok((question, Printer::new(viewpoint, Output::new(self.color), self.json, self.group)))
     }
 }
 

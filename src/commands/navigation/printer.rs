@@ -1,19 +1,16 @@
 //! The lines that navigation prints: `path:line:text`, with more on a terminal, or JSON.
 
-use std::io::{self, BufRead};
-
 use anyhow::Result;
 
 use serde::Serialize;
-use srcdex_api::navigation::{Location, Symbol};
-use srcdex_api::{Caveats, Service};
+use srcdex_api::Caveats;
+use srcdex_api::navigation::{Location, Position, Symbol};
 use srcdex_paths::Viewpoint;
-use srcdex_syntax::Kind;
 
 use crate::commands::{Outcome, report};
-use crate::output::{Output, Painter, Style, push_json, warn};
+use crate::output::{Output, style, warn};
 
-/// What a line says beside its place.
+/// The fields of a line other than its location.
 #[derive(Clone, Default, Serialize)]
 pub struct Details<'a> {
     pub kind: Option<&'static str>,
@@ -32,7 +29,7 @@ pub struct Details<'a> {
 
 impl<'a> Details<'a> {
     pub fn of(symbol: &'a Symbol) -> Details<'a> {
-        let kind = Some(Kind::name(symbol.kind));
+        let kind = Some(symbol.kind.name());
         let container = symbol.container.as_deref();
         Details { kind, name: Some(&symbol.name), container, ..Details::default() }
     }
@@ -43,125 +40,81 @@ impl<'a> Details<'a> {
 struct Line<'a> {
     project: &'a str,
     path: &'a str,
-    line: usize,
-    column: usize,
+    line: &'a usize,
+    column: &'a usize,
     text: &'a str,
-    scope: Option<&'a str>,
+    scope: &'a Option<String>,
     #[serde(flatten)]
     details: &'a Details<'a>,
 }
 
 pub struct Printer<'a> {
-    viewpoint: Viewpoint<'a>,
-    painter: Painter,
+    pub viewpoint: Viewpoint<'a>,
+    pub output: Output,
+    /// Whether lines have headings and asides.
+    pub is_grouped: bool,
     is_json: bool,
-    is_grouped: bool,
-    output: Output,
     has_printed: bool,
-    notices: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(viewpoint: Viewpoint<'a>, painter: Painter, is_json: bool, groups: bool) -> Self {
-        Printer {
-            viewpoint,
-            painter,
-            is_json,
-            is_grouped: (groups || painter.is_terminal) && !is_json,
-            output: Output::new(),
-            has_printed: false,
-            notices: Vec::new(),
-        }
+    pub fn new(viewpoint: Viewpoint<'a>, output: Output, is_json: bool, groups: bool) -> Self {
+        let is_grouped = (groups || output.is_terminal) && !is_json;
+        Printer { viewpoint, output, is_grouped, is_json, has_printed: false, warnings: Vec::new() }
     }
 
-    pub fn service(&self) -> &'a dyn Service {
-        self.viewpoint.service()
-    }
-
-    /// Whether lines have headings and asides.
-    pub fn is_grouped(&self) -> bool {
-        self.is_grouped
-    }
-
-    /// Says `message` on standard error, after all the lines.
+    /// Queues `message` for standard error, where it follows all the lines.
     pub fn warn(&mut self, message: String) {
-        self.notices.push(message);
+        self.warnings.push(message);
     }
 
     pub fn heading(&mut self, text: &str) {
         if self.is_grouped {
-            let mut out = Vec::from_iter(self.has_printed.then_some(b'\n'));
-            self.painter.styled(&mut out, Style::Aside, text.as_bytes());
-            out.push(b'\n');
-            self.print(&out);
+            self.output.raw(if self.has_printed { "\n" } else { "" });
+            self.output.styled(style::DIM, text);
+            self.output.raw("\n");
+            self.end_line();
         }
     }
 
-    fn print(&mut self, bytes: &[u8]) {
+    pub fn end_line(&mut self) {
         self.has_printed = true;
-        // The output remembers its error until `finish`.
-        let _ = self.output.write(bytes);
-    }
-
-    /// Prints lines that [`Printer::render`] made earlier.
-    pub fn replay(&mut self, mut lines: impl BufRead) -> io::Result<()> {
-        let mut line = Vec::new();
-        while lines.read_until(b'\n', &mut line)? > 0 {
-            self.print(&line);
-            line.clear();
-        }
-        Ok(())
+        // `finish` reports a failed write.
+        let _ = self.output.end_item();
     }
 
     /// `aside` follows the text where lines are grouped.
     pub fn line(&mut self, location: &Location, details: &Details<'_>, aside: &str) {
-        let mut out = Vec::new();
-        self.render(&mut out, location, details, aside);
-        self.print(&out);
+        self.render(location, details, aside);
+        self.end_line();
     }
 
-    /// Appends what [`Printer::line`] would print.
-    pub fn render(
-        &self,
-        out: &mut Vec<u8>,
-        location: &Location,
-        details: &Details<'_>,
-        aside: &str,
-    ) {
-        let Location { position, text, mark, scope, .. } = location;
-        let path = self.viewpoint.show(&position.file);
-        let painter = self.painter;
+    /// Like [`Printer::line`], but leaves the line in the output's buffer.
+    pub fn render(&mut self, location: &Location, details: &Details<'_>, aside: &str) {
+        let Location { position: Position { file, line, column }, text, mark, scope, .. } =
+            location;
+        let path = self.viewpoint.show(file);
+        let output = &mut self.output;
         if self.is_json {
-            let project = &position.file.project;
+            let project = &file.project;
             let path = &String::from_utf8_lossy(&path);
-            let scope = scope.as_deref();
-            return push_json(
-                out,
-                &Line {
-                    project,
-                    path,
-                    line: position.line,
-                    column: position.column,
-                    text,
-                    scope,
-                    details,
-                },
-            );
+            return output.json(&Line { project, path, line, column, text, scope, details });
         }
         let mut shown = 0..text.len();
         if self.is_grouped {
-            out.extend(b"  ".repeat(details.depth.unwrap_or(1) - 1));
+            output.raw("  ".repeat(details.depth.unwrap_or(1) - 1));
             shown.start = (text.len() - text.trim_ascii_start().len()).min(mark.start);
         }
-        painter.styled(out, Style::Path, &path);
-        out.push(b':');
-        painter.number(out, position.line);
-        out.extend(if self.is_grouped { &b": "[..] } else { b":" });
-        painter.marked(out, text.as_bytes(), shown, std::slice::from_ref(mark));
+        output.styled(style::PATH, path);
+        output.raw(":");
+        output.number(*line);
+        output.raw(if self.is_grouped { ": " } else { ":" });
+        output.marked(text.as_bytes(), shown, std::slice::from_ref(mark));
         if self.is_grouped && !aside.is_empty() {
-            painter.styled(out, Style::Aside, format!("  {aside}").as_bytes());
+            output.styled(style::DIM, format!("  {aside}"));
         }
-        out.push(b'\n');
+        output.raw("\n");
     }
 
     pub fn symbol(&mut self, symbol: &Symbol, details: &Details<'_>) {
@@ -171,8 +124,8 @@ impl<'a> Printer<'a> {
     }
 
     pub fn finish(self, has_found: bool, caveats: &Caveats) -> Result<Outcome> {
-        self.output.finish(b"")?;
-        self.notices.iter().for_each(warn);
+        self.output.finish()?;
+        self.warnings.iter().for_each(warn);
         report(&self.viewpoint, caveats);
         Ok(Outcome::found_if(has_found))
     }

@@ -1,7 +1,7 @@
 //! `srcdex refs`
 
 use std::collections::BTreeMap;
-use std::io::{self, BufReader, BufWriter, Seek, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
 use std::ops::ControlFlow;
 
@@ -33,7 +33,7 @@ pub struct Arguments {
     roles: Vec<String>,
 }
 
-/// The lines of one role. They wait here, since its heading counts them.
+/// The lines of one role. They are buffered, since the heading above them has their count.
 struct Group {
     count: usize,
     lines: BufWriter<SpooledTempFile>,
@@ -44,23 +44,26 @@ impl Group {
         Group { count: 0, lines: BufWriter::new(SpooledTempFile::new(MAX_GROUP_BYTES)) }
     }
 
-    fn add(&mut self, printer: &Printer<'_>, reference: &Reference) -> io::Result<()> {
+    fn add(&mut self, printer: &mut Printer<'_>, reference: &Reference) -> io::Result<()> {
         let Reference { location, role, kind } = reference;
         let details =
             Details { kind: kind.map(Kind::name), role: Some(role.name()), ..Details::default() };
         let scope = location.scope.as_ref().filter(|_| !kind.is_some_and(Kind::opens_scope));
         let aside = scope.map(|scope| format!("in {scope}()")).unwrap_or_default();
-        let mut line = Vec::new();
-        printer.render(&mut line, location, &details, &aside);
+        printer.render(location, &details, &aside);
         self.count += 1;
-        self.lines.write_all(&line)
+        self.lines.write_all(printer.output.buffer.drain(..).as_slice())
     }
 
     fn print(self, role: Role, printer: &mut Printer<'_>) -> io::Result<()> {
         let mut lines = self.lines.into_inner()?;
         lines.rewind()?;
         printer.heading(&format!("{} ({})", role.heading(), self.count));
-        printer.replay(BufReader::new(lines))
+        let mut lines = BufReader::new(lines);
+        while lines.read_until(b'\n', &mut printer.output.buffer)? > 0 {
+            printer.end_line();
+        }
+        Ok(())
     }
 }
 
@@ -73,11 +76,11 @@ pub fn run(backend: &Backend, Arguments { question, roles }: &Arguments) -> Resu
     let mut unresolved = 0_usize;
     let mut spooling = Ok(());
     let ReferenceSummary { name, symbol, unread_files, caveats } =
-        printer.service().references(&request, &mut |reference| {
+        printer.viewpoint.service.references(&request, &mut |reference| {
             unresolved += usize::from(reference.role == Role::Unresolved);
             if spooling.is_ok() && request.roles.contains(&reference.role) {
                 let group = groups.entry(reference.role).or_insert_with(Group::new);
-                spooling = group.add(&printer, &reference);
+                spooling = group.add(&mut printer, &reference);
             }
             ControlFlow::Continue(())
         })?;
@@ -89,7 +92,7 @@ pub fn run(backend: &Backend, Arguments { question, roles }: &Arguments) -> Resu
             groups.into_iter().try_for_each(|(role, group)| group.print(role, &mut printer))
         })
         .context("cannot keep the references in a temporary file; `--limit` asks for fewer")?;
-    if unresolved > 0 && !(are_listed && printer.is_grouped()) {
+    if unresolved > 0 && !(are_listed && printer.is_grouped) {
         let place = if are_listed { "listed last" } else { "not listed" };
         printer.warn(format!(
             "{} of `{name}`, {place}, may mean this symbol or another",
