@@ -2,29 +2,16 @@
 
 use bstr::ByteSlice;
 use gen_lsp_types::{
-    CallHierarchyIncomingCall, CallHierarchyIncomingCallsParams, CallHierarchyItem,
-    CallHierarchyOutgoingCall, CallHierarchyOutgoingCallsParams, CallHierarchyPrepareParams,
-    SymbolKind,
+    CallHierarchyIncomingCall as Incoming, CallHierarchyOutgoingCall as Outgoing, SymbolKind,
 };
-use srcdex_api::navigation::{Call, CallRequest, Direction, Location, Symbol};
+use srcdex_api::navigation::{Call, CallRequest, Direction};
 
-use super::{labelled, prepare_hierarchy};
+use super::items::{Item, ItemParams, item, item_at, labelled};
 use crate::client::Result;
 use crate::context::Context;
-use crate::kinds;
-use crate::text::{name_range, whole_range};
+use crate::text::name_range;
 
-pub fn prepare(
-    context: &Context<'_>,
-    params: CallHierarchyPrepareParams,
-) -> Result<Option<Vec<CallHierarchyItem>>> {
-    prepare_hierarchy(context, &params.text_document_position_params, item)
-}
-
-pub fn incoming(
-    context: &Context<'_>,
-    params: CallHierarchyIncomingCallsParams,
-) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+pub fn incoming(context: &Context<'_>, params: &ItemParams) -> Result<Option<Vec<Incoming>>> {
     let Some(calls) = calls_of(context, &params.item, Direction::Callers)? else { return Ok(None) };
     let mut incoming = Vec::new();
     for Call { function, sites, is_certain, .. } in calls {
@@ -41,32 +28,25 @@ pub fn incoming(
                 }
             };
             let from_ranges = sites.iter().map(name_range).collect();
-            incoming.push(CallHierarchyIncomingCall { from, from_ranges });
+            incoming.push(Incoming { from, from_ranges });
         }
     }
     Ok(Some(incoming))
 }
 
-pub fn outgoing(
-    context: &Context<'_>,
-    params: CallHierarchyOutgoingCallsParams,
-) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+pub fn outgoing(context: &Context<'_>, params: &ItemParams) -> Result<Option<Vec<Outgoing>>> {
     let Some(calls) = calls_of(context, &params.item, Direction::Callees)? else { return Ok(None) };
     let outgoing = calls.into_iter().map(|Call { name, function, sites, is_certain, .. }| {
         let to = match function {
             Some(function) => item(context, &function, is_certain),
             None => item_at(context, &sites[0], name + " (not indexed)", SymbolKind::Function),
         };
-        CallHierarchyOutgoingCall { to, from_ranges: sites.iter().map(name_range).collect() }
+        Outgoing { to, from_ranges: sites.iter().map(name_range).collect() }
     });
     Ok(Some(outgoing.collect()))
 }
 
-fn calls_of(
-    context: &Context<'_>,
-    item: &CallHierarchyItem,
-    direction: Direction,
-) -> Result<Option<Vec<Call>>> {
+fn calls_of(context: &Context<'_>, item: &Item, direction: Direction) -> Result<Option<Vec<Call>>> {
     // A file's item has the position of a call, which would be taken for the called function.
     if item.kind == SymbolKind::File {
         return Ok(None);
@@ -76,30 +56,4 @@ fn calls_of(
     let tree = context.service.calls(&CallRequest { question, direction, depth: 1 })?;
     context.report_limits("calls", tree.is_cut, &tree.caveats);
     Ok(Some(tree.calls))
-}
-
-fn item(context: &Context<'_>, symbol: &Symbol, is_certain: bool) -> CallHierarchyItem {
-    CallHierarchyItem {
-        detail: symbol.container.clone(),
-        range: whole_range(symbol),
-        ..item_at(context, &symbol.location, labelled(&symbol.name, is_certain), kinds::of(symbol))
-    }
-}
-
-fn item_at(
-    context: &Context<'_>,
-    location: &Location,
-    name: String,
-    kind: SymbolKind,
-) -> CallHierarchyItem {
-    CallHierarchyItem {
-        name,
-        kind,
-        uri: context.uri(&location.position.file),
-        range: name_range(location),
-        selection_range: name_range(location),
-        detail: None,
-        tags: None,
-        data: None,
-    }
 }

@@ -1,36 +1,21 @@
 //! Definitions, declarations and references.
 
-use gen_lsp_types::{
-    Declaration, DeclarationParams, DeclarationResponse, Definition, DefinitionParams,
-    DefinitionResponse, Location, ReferenceParams, TextDocumentPositionParams,
-};
+use gen_lsp_types::{Location, ReferenceParams, TextDocumentPositionParams as Cursor};
 use srcdex_api::navigation::{ReferenceRequest, Resolution, Role};
 
 use crate::client::Result;
 use crate::context::{Context, Lookup};
 
-pub fn definition(
-    context: &Context<'_>,
-    params: DefinitionParams,
-) -> Result<Option<DefinitionResponse>> {
-    let list = locations(context, &params.text_document_position_params, Lookup::Definitions)?;
-    Ok(Some(DefinitionResponse::Definition(Definition::LocationList(list))))
+pub fn definitions(context: &Context<'_>, at: &Cursor) -> Result<Vec<Location>> {
+    locations(context, at, Lookup::Definitions)
 }
 
-pub fn declaration(
-    context: &Context<'_>,
-    params: DeclarationParams,
-) -> Result<Option<DeclarationResponse>> {
-    let list = locations(context, &params.text_document_position_params, Lookup::Declarations)?;
-    Ok(Some(DeclarationResponse::Declaration(Declaration::LocationList(list))))
+pub fn declarations(context: &Context<'_>, at: &Cursor) -> Result<Vec<Location>> {
+    locations(context, at, Lookup::Declarations)
 }
 
 /// An editor lists several locations but jumps to a single one, so a lone guess needs a message.
-fn locations(
-    context: &Context<'_>,
-    at: &TextDocumentPositionParams,
-    lookup: Lookup,
-) -> Result<Vec<Location>> {
+fn locations(context: &Context<'_>, at: &Cursor, lookup: Lookup) -> Result<Vec<Location>> {
     let Resolution { name, symbols, is_certain, is_cut, .. } = context.resolve(at, lookup)?;
     let count = symbols.len();
     if !is_certain && is_cut {
@@ -44,7 +29,10 @@ fn locations(
     Ok(symbols.iter().map(|symbol| context.location(&symbol.location)).collect())
 }
 
-pub fn references(context: &Context<'_>, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+pub fn references(
+    context: &Context<'_>,
+    params: &ReferenceParams,
+) -> Result<Option<Vec<Location>>> {
     let at = &params.text_document_position_params;
     let Some(question) = context.question_at(&at.text_document.uri, at.position)? else {
         return Ok(None);

@@ -8,7 +8,7 @@ use crate::client::Result;
 use crate::context::{Context, Lookup};
 use crate::text::name_range;
 
-pub fn hover(context: &Context<'_>, params: HoverParams) -> Result<Option<Hover>> {
+pub fn hover(context: &Context<'_>, params: &HoverParams) -> Result<Option<Hover>> {
     let resolution = context.resolve(&params.text_document_position_params, Lookup::Description)?;
     let Some((symbol, description)) =
         resolution.symbols.first().zip(resolution.descriptions.first())

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{
     BaseSymbolInformation, DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse,
-    SymbolInformation, WorkspaceSymbolParams, WorkspaceSymbolResponse,
+    SymbolInformation, WorkspaceSymbolParams,
 };
 use srcdex_api::navigation::{Symbol, SymbolRequest, SymbolSelection, Symbols};
 use srcdex_syntax::Kind;
@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 32;
 
 pub fn of_document(
     context: &Context<'_>,
-    params: DocumentSymbolParams,
+    params: &DocumentSymbolParams,
 ) -> Result<Option<DocumentSymbolResponse>> {
     let Some(file) = context.file(&params.text_document.uri) else { return Ok(None) };
     let mut symbols = select(context, SymbolSelection::File(file))?.symbols;
@@ -32,8 +32,8 @@ pub fn of_document(
 
 pub fn of_workspace(
     context: &Context<'_>,
-    params: WorkspaceSymbolParams,
-) -> Result<Option<WorkspaceSymbolResponse>> {
+    params: &WorkspaceSymbolParams,
+) -> Result<Vec<SymbolInformation>> {
     let Symbols { symbols, is_cut } = match params.query.trim().to_owned() {
         prefix if prefix.is_empty() => Symbols::default(),
         prefix => select(context, SymbolSelection::Prefix { prefix, limit: MAX_MATCHES })?,
@@ -43,7 +43,7 @@ pub fn of_workspace(
             "a search for symbols lists only the first {MAX_MATCHES}; type more to narrow it"
         ));
     }
-    Ok(Some(WorkspaceSymbolResponse::SymbolInformationList(flat(context, &symbols))))
+    Ok(flat(context, &symbols))
 }
 
 fn select(context: &Context<'_>, selection: SymbolSelection) -> Result<Symbols> {
