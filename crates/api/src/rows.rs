@@ -52,6 +52,19 @@ impl Row {
         Row { line, text, marks, ..Row::default() }
     }
 
+    /// A line, or about `bytes` of a long one around `mark`.
+    pub fn snippet(line: &[u8], mark: Range<usize>, bytes: usize) -> String {
+        let mut row = Row::new(0, line, std::iter::once(mark));
+        row.cut_to(bytes);
+        row.with_ellipses()
+    }
+
+    /// The text, with an ellipsis where it is cut.
+    pub fn with_ellipses(&self) -> String {
+        let ellipsis = |is_cut| if is_cut { "…" } else { "" };
+        [ellipsis(self.cut_before > 0), self.text.trim_end(), ellipsis(self.cut_after)].concat()
+    }
+
     /// Where the first match starts, in characters from 1.
     pub fn column(&self) -> usize {
         let start = self.marks.first().map_or(0, |mark| mark.start);

@@ -1,9 +1,5 @@
 //! One page of a list, as text that says where it is cut. Remarks stand in square brackets.
 
-use std::ops::Range;
-
-use srcdex_api::Row;
-
 /// A page ends after the item that takes it beyond this: some 5,000 tokens.
 pub const PAGE_BYTES: usize = 20_000;
 /// A longer line in a list is cut around its match.
@@ -85,19 +81,6 @@ pub fn remark(text: impl std::fmt::Display) -> String {
 
 pub fn pluralized(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A row's text, with an ellipsis where it is cut.
-pub fn row_text(row: &Row) -> String {
-    let ellipsis = |is_cut| if is_cut { "…" } else { "" };
-    [ellipsis(row.cut_before > 0), row.text.trim_end(), ellipsis(row.cut_after)].concat()
-}
-
-/// A line, or the part of a long one around `mark`.
-pub fn line_around(line: &[u8], mark: Range<usize>) -> String {
-    let mut row = Row::new(0, line, std::iter::once(mark));
-    row.cut_to(MAX_ROW_BYTES);
-    row_text(&row)
 }
 
 /// The first `bytes` of a text, with a remark on how much is left out.

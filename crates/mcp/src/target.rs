@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use srcdex_api::ErrorKind;
 use srcdex_api::navigation::{Location, Position, Question, Symbol, Target};
+use srcdex_api::{ErrorKind, Row};
 
 use crate::context::Context;
-use crate::page::line_around;
+use crate::page::MAX_ROW_BYTES;
 use crate::{Result, fail};
 
 // Models count columns badly, so a name and a line do as well.
@@ -79,8 +79,8 @@ impl Context<'_> {
 }
 
 /// The line that a name stands on, without its indentation.
-pub fn line_text(location: &Location) -> String {
-    line_around(location.text.as_bytes(), location.mark.clone()).trim_start().to_owned()
+pub fn line_text(Location { text, mark, .. }: &Location) -> String {
+    Row::snippet(text.as_bytes(), mark.clone(), MAX_ROW_BYTES).trim_start().to_owned()
 }
 
 /// Fails if no name stands at the position that was given.

@@ -13,14 +13,16 @@ use srcdex_api::{
 
 /// Translates between a user's paths and those of an index.
 pub struct Viewpoint<'a> {
-    service: &'a dyn Service,
-    /// Those that have `revision`.
+    /// The service whose paths it translates.
+    pub service: &'a dyn Service,
+    /// The user's folder within an indexed tree.
+    pub working_folder: WorkingFolder,
+    /// The projects that have `revision`, ascending by name.
     projects: Vec<ProjectInfo>,
     failures: Vec<Failure>,
     revision: Option<String>,
     /// Absolute, and without links. None for a user on another machine.
     current: Option<&'a Path>,
-    working_folder: WorkingFolder,
 }
 
 impl<'a> Viewpoint<'a> {
@@ -41,27 +43,12 @@ impl<'a> Viewpoint<'a> {
         Ok(Viewpoint { service, projects, failures, revision, current, working_folder })
     }
 
-    /// The service whose paths it translates.
-    pub fn service(&self) -> &'a dyn Service {
-        self.service
-    }
-
-    /// `file` in its revision.
+    /// `file` in this viewpoint's revision.
     pub fn file_ref(&self, file: &ProjectPath) -> FileRef {
         file.at(self.revision.as_deref())
     }
 
-    /// The projects that have its revision, ascending by name.
-    pub fn projects(&self) -> &[ProjectInfo] {
-        &self.projects
-    }
-
-    /// Where the user stands.
-    pub fn working_folder(&self) -> &WorkingFolder {
-        &self.working_folder
-    }
-
-    /// The scope of `paths` in its revision. No paths stand for everything.
+    /// The scope of `paths` in this viewpoint's revision. With no paths, it is the whole index.
     pub fn scope(&self, paths: Vec<ProjectPath>) -> Scope {
         Scope { paths, revision: self.revision.clone(), ..Scope::default() }
     }
@@ -82,7 +69,7 @@ impl<'a> Viewpoint<'a> {
         caveats.gap_summary(|gap| if gap.path.is_empty() { gap.project.clone() } else { show(gap) })
     }
 
-    /// The top of every project.
+    /// The root folder of every project.
     pub fn all_projects(&self) -> Vec<ProjectPath> {
         self.projects.iter().map(|project| ProjectPath::new(&project.name, b"")).collect()
     }
@@ -158,7 +145,7 @@ impl<'a> Viewpoint<'a> {
         self.service.stat(&self.file_ref(path))
     }
 
-    /// The ways to read a typed path, the likeliest first. None is empty.
+    /// What a typed path may mean, the likeliest first. Each candidate has at least one path.
     fn candidates(&self, typed: &Path) -> Vec<Vec<ProjectPath>> {
         let mut candidates = Vec::new();
         if let Some(joined) = self.current.map(|current| current.join(typed)) {
@@ -172,8 +159,8 @@ impl<'a> Viewpoint<'a> {
         candidates
     }
 
-    /// An absolute path within the innermost project that holds it, or else the projects below it.
-    pub fn on_disk(&self, path: &Path) -> Vec<ProjectPath> {
+    /// Maps an absolute path into the innermost project that holds it, or else to those below it.
+    fn on_disk(&self, path: &Path) -> Vec<ProjectPath> {
         let roots = || {
             self.projects.iter().filter_map(|project| Some((&project.name, project.root.as_ref()?)))
         };
@@ -225,7 +212,7 @@ pub fn relative(project: &str, path: &Path, root: &Path) -> Option<ProjectPath> 
     Some(ProjectPath { project: project.to_owned(), path: bstr::join("/", parts) })
 }
 
-/// Resolves `.` and `..` without asking the disk, where the file may be gone.
+/// Resolves `.` and `..` lexically, since the file may no longer exist.
 pub fn normalised(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path.components() {

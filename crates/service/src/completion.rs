@@ -64,12 +64,12 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
             *form_field = format!("{head}*:*{tail}");
         }
         // While a query is typed, it often does not parse.
-        let files = match form.parse().ok().filter(|_| name != "hist") {
-            Some(query) => {
-                Some(Searcher::new(index).search(&query)?.rank_all(Sort::Relevancy, 0)?.1)
-            }
-            None => None,
-        };
+        let mut files = None;
+        if let Some(query) = form.parse().ok().filter(|_| name != "hist") {
+            let (_, matching) =
+                Searcher::new(index).search(&query)?.rank_all(Sort::Relevancy, 0)?;
+            files = Some(matching);
+        }
         let field = &Field::from_name(if name == "text" { "full" } else { name });
         let words = Completer { index, field, files: files.as_deref(), limit }.complete(prefix)?;
         is_partial = words.is_partial;
@@ -79,7 +79,7 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
     Ok(Completions { token, field: name.to_owned(), choices, is_partial })
 }
 
-/// All that a field takes, if that is a list.
+/// The values of a field that takes only a fixed set.
 fn values_of<'a>(field: &str, index: &'a Index) -> Result<Option<Vec<&'a str>>> {
     let mut values: Vec<&str> = match field {
         "case" => vec!["yes", "no"],

@@ -7,8 +7,8 @@ use srcdex_api::host::{Grant, Source};
 use srcdex_paths::normalised;
 use srcdex_reader::{Index, Project};
 
-/// The mirrors of one state of the index that were seen to hold their present URL's content. Seeing
-/// that takes a read of the disk.
+/// A cache of the mirrors whose indexed content is known to come from their current URL, in one
+/// state of the index. Checking that reads the disk.
 pub(crate) type FetchedMirrors = Mutex<HashSet<String>>;
 
 /// `index`, as if it held only what is granted.
@@ -22,8 +22,8 @@ pub(crate) fn narrow(index: Index, grant: &Grant, fetched: &FetchedMirrors) -> I
     })
 }
 
-/// Rules count at once, and the index follows later. Until then, a name that was given to another
-/// source still holds the old one's content.
+/// Changed rules apply at once, before the index is updated. Until then, a project that was given
+/// another source still holds the old one's content.
 fn is_indexed_from(project: Project<'_>, source: &Source, fetched: &FetchedMirrors) -> bool {
     match source {
         Source::Folder(path) => {

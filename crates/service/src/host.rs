@@ -1,4 +1,4 @@
-//! Following what is published, for a process that outlives updates.
+//! Reopening the index whenever an update is published, for a long-running process.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -83,7 +83,7 @@ impl LocalHost {
         self.indexer.as_deref().ok_or_else(|| ErrorKind::ReadOnly.with(message))
     }
 
-    /// Why there is no index. The reasons describe all projects and the machine.
+    /// Why there is no index. A limited grant gets no details, which may name other projects.
     fn explain_no_index(&self, grant: &Grant, open_error: Option<Error>) -> Error {
         let status = self.indexer.as_ref().map(|indexer| indexer.status()).unwrap_or_default();
         if status.is_starting || status.progress.is_some() {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use srcdex_api::host::{IndexerStatus, JobKind, JobState, UpdateProgress};
-use srcdex_api::{ErrorKind, Failure, Result};
+use srcdex_api::{ErrorKind, Failure};
 use srcdex_indexer::{Plan, Progress, Update, UpdateSummary, WatchEvent};
 use srcdex_reader::Index;
 use srcdex_store::{Selection, StoredSettings};
@@ -30,7 +30,7 @@ pub struct Reporter {
     pub event: fn(&WatchEvent),
 }
 
-/// Keeps an index current, on a thread that ends with the process. An index survives that at any moment.
+/// Keeps an index current. Its thread is killed at exit, which is safe for the index at any moment.
 pub struct Indexer {
     plan: Plan,
     reporter: Reporter,
@@ -41,7 +41,7 @@ pub struct Indexer {
 #[derive(Default)]
 struct State {
     status: IndexerStatus,
-    /// That of the running update.
+    /// Set while an update runs.
     progress: Option<Arc<Progress>>,
     /// Whether the watch has yet to fetch the mirrors that the first update left to it.
     is_fetching: bool,
@@ -114,7 +114,7 @@ impl Indexer {
 
     fn run(&self, first: Option<Update>) -> ! {
         if let Some(first) = first {
-            // The status has its failure.
+            // A failure is recorded in the status.
             let _ = self.update(Ok(first));
         }
         loop {
@@ -147,10 +147,7 @@ impl Indexer {
     }
 
     /// Does one update. It has failed if any project has.
-    fn update(
-        &self,
-        request: std::result::Result<Update, String>,
-    ) -> std::result::Result<(), String> {
+    fn update(&self, request: Result<Update, String>) -> Result<(), String> {
         let progress = Arc::<Progress>::default();
         self.state.lock().progress = Some(Arc::clone(&progress));
         let outcome = request.and_then(|request| {
@@ -170,7 +167,7 @@ impl Indexer {
         &self,
         request: &Update,
         progress: &Progress,
-    ) -> std::result::Result<UpdateSummary, String> {
+    ) -> Result<UpdateSummary, String> {
         use srcdex_reader::Error;
         loop {
             let update = || {
@@ -187,7 +184,7 @@ impl Indexer {
         }
     }
 
-    fn request_for(&self, Job { kind, project, .. }: &Job) -> std::result::Result<Update, String> {
+    fn request_for(&self, Job { kind, project, .. }: &Job) -> Result<Update, String> {
         if matches!(kind, JobKind::Remove | JobKind::RemoveData) {
             return Ok(Update { removals: vec![project.clone()], ..Update::default() });
         }
@@ -201,8 +198,8 @@ impl Indexer {
         Ok(request)
     }
 
-    /// `name` is only ever compared with the names that the plan has, so it can lead nowhere else.
-    pub(crate) fn submit(&self, kind: JobKind, name: &str) -> Result<String> {
+    /// `name` is only compared with the plan's project names, and never used as a path.
+    pub(crate) fn submit(&self, kind: JobKind, name: &str) -> srcdex_api::Result<String> {
         let directory = self.directory();
         let internal = |error: srcdex_store::Error| ErrorKind::Internal.with(error);
         let is_deleted = StoredSettings::read(directory).map_err(internal)?.deleted.contains(name);

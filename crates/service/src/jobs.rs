@@ -42,7 +42,7 @@ impl Jobs {
             let finished = queue.iter().position(|job| !job.is_pending()).ok_or_else(full)?;
             queue.remove(finished);
         }
-        let id = random_uuid();
+        let id = uuid::Uuid::new_v4().to_string();
         let project = project.to_owned();
         queue.push_back(Job { id: id.clone(), kind, project, state: JobState::Pending });
         self.has_pending.store(true, SeqCst);
@@ -85,11 +85,4 @@ impl Jobs {
 
 pub(crate) fn unknown(id: &str) -> Error {
     ErrorKind::NotFound.with(format!("there is no job `{id}`"))
-}
-
-/// Of version 4. It is no secret: polling needs the admin token.
-fn random_uuid() -> String {
-    let bits = fastrand::u128(..) & !(0xf << 76 | 0x3 << 62) | 0x4 << 76 | 0x2 << 62;
-    let hex = format!("{bits:032x}");
-    [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
 }

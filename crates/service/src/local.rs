@@ -27,8 +27,8 @@ pub struct Local {
     /// It holds only the projects of `grant`.
     pub(crate) index: Index,
     pub(crate) grant: Grant,
-    /// The revisions that were resolved. So git is asked once, and
-    /// a branch that moves cannot give one answer two meanings.
+    /// A cache of resolved revisions. It saves calls of git, and keeps an answer consistent if a
+    /// branch moves meanwhile.
     pub(crate) commits: Arc<Mutex<HashMap<FileRef, ResolvedRevision>>>,
     /// The analyses of the last request's unsaved buffers.
     pub(crate) buffers: Arc<Mutex<Buffers>>,

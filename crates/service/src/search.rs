@@ -95,10 +95,10 @@ fn parse(typed: &QueryText, strict: bool) -> Result<(Query, Option<String>)> {
     };
     match parsed {
         Ok((query, None)) => Ok((query, None)),
-        Ok((query, Some(error))) if !strict => Ok((
-            query,
-            Some(format!("searching for the literal text, since it is no query: {error}")),
-        )),
+        Ok((query, Some(error))) if !strict => {
+            let notice = format!("searching for the literal text, since it is no query: {error}");
+            Ok((query, Some(notice)))
+        }
         Ok((_, Some(error))) | Err(error) => Err(query_error(&error, typed)),
     }
 }

@@ -26,7 +26,8 @@ pub(crate) fn locate(
             let project = local.indexed_project(&position.file.at(revision))?;
             let mut position = position.clone();
             if question.buffers.iter().all(|buffer| buffer.file != position.file) {
-                position.file = local.file(project, &position.file.path)?.1.target;
+                let (_, info) = local.file(project, &position.file.path)?;
+                position.file = info.target;
             }
             Ok(Subject::Position(position))
         }
@@ -56,9 +57,8 @@ fn column_on_line(
     let view = view(local, file, Window::of(number..number.saturating_add(1)))?;
     let Some(line) = view.lines.first() else {
         let last = view.line_count;
-        return Err(
-            ErrorKind::NameNotOnLine.with(format!("there is no line {number}; the last is {last}"))
-        );
+        let message = format!("there is no line {number}; the last is {last}");
+        return Err(ErrorKind::NameNotOnLine.with(message));
     };
     let text = view.line_text(line);
     let name = unqualified(symbol);
@@ -109,10 +109,8 @@ fn first_use(local: &Local, file: File<'_>, symbol: &str) -> Result<(usize, usiz
                 && [name, symbol].map(str::as_bytes).contains(&&view.text[token.text.clone()])
         });
         if let Some(token) = token {
-            return Ok((
-                line.number,
-                1 + view.text[line.text.start..token.text.start].chars().count(),
-            ));
+            let column = 1 + view.text[line.text.start..token.text.start].chars().count();
+            return Ok((line.number, column));
         }
     }
     Err(ErrorKind::NameNotInFile.with(format!("the code has no `{name}`")))
@@ -129,8 +127,5 @@ fn unqualified(symbol: &str) -> &str {
 
 /// A line, or the part of a long one around `mark`.
 fn quote(text: &str, mark: std::ops::Range<usize>) -> String {
-    let mut row = Row::new(0, text.as_bytes(), std::iter::once(mark));
-    row.cut_to(MAX_QUOTED_BYTES);
-    let ellipsis = |is_cut| if is_cut { "…" } else { "" };
-    [ellipsis(row.cut_before > 0), row.text.trim(), ellipsis(row.cut_after)].concat()
+    Row::snippet(text.as_bytes(), mark, MAX_QUOTED_BYTES).trim_start().to_owned()
 }

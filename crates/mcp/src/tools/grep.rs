@@ -6,13 +6,13 @@ use std::path::Path;
 use bstr::ByteSlice;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use srcdex_api::Service;
 use srcdex_api::grep::{Case, GrepFile, GrepRequest};
+use srcdex_api::{Row, Service};
 
 use super::Tool;
 use crate::Result;
 use crate::context::Context;
-use crate::page::{Page, line_around, pluralized};
+use crate::page::{MAX_ROW_BYTES, Page, pluralized};
 
 /// Find every line that matches a regex, as ripgrep would but from the index, in the order of the
 /// paths. Matching lines are `12: text`, context is `12- text`. To get the best files first, use
@@ -117,7 +117,8 @@ fn rows(file: &GrepFile) -> impl Iterator<Item = String> {
             let first = matches.get(matches.partition_point(|range| range.end <= offset));
             let mark = first.map(|range| range.start.saturating_sub(offset)..range.end - offset);
             offset += bytes.len();
-            format!("  {number}{sign} {}", line_around(bytes, mark.unwrap_or_default()))
+            let text = Row::snippet(bytes, mark.unwrap_or_default(), MAX_ROW_BYTES);
+            format!("  {number}{sign} {text}")
         })
     })
 }

@@ -3,8 +3,6 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use jiff::Timestamp;
-use jiff::tz::Offset;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use srcdex_api::history::{BlameRequest, LogEntry, LogRequest, ObjectId, Signature};
@@ -108,9 +106,13 @@ impl Log {
 
 /// A commit on one line. The date is in the author's time zone.
 fn heading(id: ObjectId, author: &Signature, summary: &str) -> String {
-    let offset = Offset::from_seconds(author.offset.saturating_mul(60)).unwrap_or(Offset::UTC);
-    let date = offset.to_datetime(Timestamp::from_second(author.time).unwrap_or_default()).date();
-    format!("{} {date} {}: {}", id.short(), author.name, truncated(summary, MAX_ROW_BYTES))
+    format!(
+        "{} {} {}: {}",
+        id.short(),
+        author.day(),
+        author.name,
+        truncated(summary, MAX_ROW_BYTES)
+    )
 }
 
 /// Show the commit, date, author and summary that each line of a file comes from. Up to 200 lines

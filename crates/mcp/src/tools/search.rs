@@ -10,7 +10,7 @@ use srcdex_api::{RowLimits, Service, collect};
 use super::Tool;
 use crate::Result;
 use crate::context::Context;
-use crate::page::{MAX_ROW_BYTES, Page, pluralized, remark, row_text, truncated};
+use crate::page::{MAX_ROW_BYTES, Page, pluralized, remark, truncated};
 
 const NO_MATCH: &str = "No file matches. Words match whole tokens, and a file must have them all: \
     use fewer, a wildcard as in *alloc*, or text:alloc to look inside words.\n";
@@ -81,7 +81,7 @@ fn format_file(context: &Context<'_>, file: &FileMatch) -> String {
         [older @ .., newest] => text += &format!("  [rev {newest}, and {} more]", older.len()),
     }
     for row in &file.rows {
-        text += &format!("\n  {}: {}", row.line, row_text(row).trim_start());
+        text += &format!("\n  {}: {}", row.line, row.with_ellipses().trim_start());
         match (&row.tag, &row.scope) {
             (Some(tag), _) => text += &format!("  [{tag}]"),
             (None, Some(scope)) => text += &format!("  [in {scope}]"),
