@@ -107,3 +107,26 @@ fn refuses_and_cancels_as_the_protocol_says() {
     let refused = converse(&tree, &["--no-index"], &malformed);
     assert_eq!((refused.status, refused.codes), (0, vec![0, -32602, 0]));
 }
+
+#[test]
+fn symbol_requests_warn_of_a_stale_project() {
+    let tree = Tree::new(&[("p/a.c", "int tea;\n"), ("q/b.c", "int teapot;\n")]);
+    tree.index(&["--projects"]);
+    tree.write("q/srcdex.toml", "nonsense");
+    tree.run(&["index"]).fails_with("srcdex.toml:1");
+    let warns = |method: &str, params: Value| {
+        let messages = [
+            json!({"id": 1, "method": "initialize", "params": {"rootPath": tree.root}}),
+            json!({"id": 2, "method": method, "params": params}),
+            json!({"id": 3, "method": "shutdown"}),
+        ];
+        let Conversation { codes, output, .. } = converse(&tree, &["--no-index"], &messages);
+        assert!(codes == [0, 0, 0] && output.contains("\"name\":\"tea"), "{output}");
+        output.contains("project q is not up to date")
+    };
+    let document =
+        |path| json!({"textDocument": {"uri": format!("file://{}/{path}", tree.root.display())}});
+    assert!(warns("workspace/symbol", json!({"query": "tea"})));
+    assert!(warns("textDocument/documentSymbol", document("q/b.c")));
+    assert!(!warns("textDocument/documentSymbol", document("p/a.c")));
+}

@@ -57,8 +57,8 @@ pub struct IndexerStatus {
     pub misconfigured: Option<String>,
     /// Why the newest state of the index cannot be opened. Requests get an earlier one, if any.
     pub open_error: Option<String>,
-    /// The last problem that the indexer logged. It may be over.
-    pub last_warning: Option<String>,
+    /// The last problems that the indexer logged, the oldest first. They may be over.
+    pub recent_warnings: Vec<String>,
     /// The projects that failed in the last update, for when there is no index to hold them.
     pub failures: Vec<Failure>,
     /// How many updates are over.

@@ -275,4 +275,5 @@ pub struct Symbols {
     pub symbols: Vec<Symbol>,
     /// Whether the limit left some out.
     pub is_cut: bool,
+    pub caveats: Caveats,
 }

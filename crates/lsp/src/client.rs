@@ -109,7 +109,7 @@ impl Client {
         self.notify::<ShowMessageNotification>(ShowMessageParams { kind, message });
     }
 
-    /// For a warning that would otherwise repeat at every move of the cursor.
+    /// For a warning that would otherwise repeat at every poll or move of the cursor.
     pub fn warn_once(&self, message: String) {
         if self.warned.lock().insert(message.clone()) {
             self.show(MessageType::Warning, message);

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use gen_lsp_types::{
-    MessageType, ProgressNotification, ProgressParams, ProgressToken, WorkDoneProgressBegin,
+    ProgressNotification, ProgressParams, ProgressToken, WorkDoneProgressBegin,
     WorkDoneProgressCreateParams, WorkDoneProgressCreateRequest, WorkDoneProgressEnd,
     WorkDoneProgressReport,
 };
@@ -23,13 +23,8 @@ pub fn follow_indexer(host: &dyn Host, client: &Client) -> ! {
     // The first update is shown even if it is over, so that the editor learns that it is.
     let mut bar = (status.is_starting || status.updates > 0).then(|| ProgressBar::begin(client));
     let mut last_idle = Instant::now();
-    let mut last_warning = None;
     loop {
-        if let Some(warning) = status.last_warning.take_if(|new| last_warning.as_ref() != Some(new))
-        {
-            client.show(MessageType::Warning, &warning);
-            last_warning = Some(warning);
-        }
+        status.recent_warnings.into_iter().for_each(|warning| client.warn_once(warning));
         match status.progress {
             None => {
                 bar = None;

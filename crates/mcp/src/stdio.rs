@@ -63,7 +63,7 @@ impl Session {
         self.wait_for_first_update(&cancel);
         let status = self.host.indexer_status();
         let service = self.host.open(&Grant::Admin).map_err(|error| {
-            Failure(match (&status.last_warning, &error.kind) {
+            Failure(match (status.recent_warnings.last(), &error.kind) {
                 (Some(warning), _) => format!("indexing failed: {warning}; tell the user"),
                 (None, ErrorKind::NotReady) => "the index is still being built; call again".into(),
                 (None, _) => format!("{error}. These tools use it as soon as it exists."),

@@ -183,6 +183,6 @@ impl<'a> Navigator<'a> {
             }
         }
         let symbols = sites.iter().take(limit).filter_map(|site| cache.symbol(site)).collect();
-        cache.checked(Symbols { symbols, is_cut })
+        cache.checked(Symbols { symbols, is_cut, ..Symbols::default() })
     }
 }

@@ -21,6 +21,8 @@ use crate::jobs::{Job, Jobs};
 
 /// How often an index that another process is writing is tried again.
 const LOCKED_RETRY: Duration = Duration::from_millis(250);
+/// How many warnings the status keeps for a front that polls it.
+const MAX_WARNINGS: usize = 16;
 
 /// How the caller shows what an [`Indexer`] does.
 pub struct Reporter {
@@ -138,7 +140,11 @@ impl Indexer {
             WatchEvent::Settled => state.is_fetching = false,
             WatchEvent::Updated(summary) => state.record(Some(summary)),
             WatchEvent::Failed => state.record(None),
-            WatchEvent::Trouble(message) => state.status.last_warning = Some(message.clone()),
+            WatchEvent::Trouble(message) => {
+                let warnings = &mut state.status.recent_warnings;
+                warnings.push(message.clone());
+                warnings.drain(..warnings.len().saturating_sub(MAX_WARNINGS));
+            }
             WatchEvent::Health(health) => {
                 state.status.stalled.clone_from(&health.stalled);
                 state.status.misconfigured.clone_from(&health.misconfigured);

@@ -52,11 +52,20 @@ pub(crate) fn hierarchy(local: &Local, question: &Question) -> Result<Hierarchy>
 }
 
 pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols> {
-    navigate(local, &request.scope, &request.buffers, |navigator, _| match &request.selection {
-        SymbolSelection::File(file) => {
-            Ok(Symbols { symbols: navigator.outline(file)?, is_cut: false })
-        }
-        SymbolSelection::Prefix { prefix, limit } => Ok(navigator.symbols(prefix, *limit)?),
+    navigate(local, &request.scope, &request.buffers, |navigator, notices| {
+        let symbols = match &request.selection {
+            SymbolSelection::File(file) => {
+                // An unsaved buffer is current, however old the index is.
+                let is_indexed = request.buffers.iter().all(|buffer| buffer.file != *file);
+                let caveats = local.index.stale_caveats(|name| is_indexed && name == file.project);
+                Symbols { symbols: navigator.outline(file)?, is_cut: false, caveats }
+            }
+            SymbolSelection::Prefix { prefix, limit } => {
+                let caveats = navigator.caveats(&Subject::Name(prefix.clone()))?;
+                Symbols { caveats, ..navigator.symbols(prefix, *limit)? }
+            }
+        };
+        Ok(Symbols { caveats: symbols.caveats.with_notices(notices), ..symbols })
     })
 }
 

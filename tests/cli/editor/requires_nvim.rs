@@ -278,6 +278,26 @@ fn shows_a_warning_of_the_indexer() {
     );
 }
 
+#[test]
+fn shows_each_of_several_warnings_once() {
+    let tree = Tree::new(&[("p/a.c", "int tea;\n"), ("q/b.c", "int pot;\n")]);
+    tree.index(&["--projects"]);
+    tree.write("p/srcdex.toml", "nonsense");
+    tree.write("q/srcdex.toml", "nonsense");
+    edit(
+        &tree,
+        "start {}
+        local messages = ''
+        local function count(project)
+          messages = messages .. take_messages()
+          return select(2, messages:gsub('project ' .. project .. ' was not updated', ''))
+        end
+        await('both warnings', function() return count 'p' > 0 and count 'q' > 0 end)
+        vim.wait(600)
+        eq({ count 'p', count 'q' }, { 1, 1 })",
+    );
+}
+
 struct KillOnDrop(Child);
 
 impl Drop for KillOnDrop {

@@ -34,7 +34,7 @@ pub fn of_workspace(
     context: &Context<'_>,
     params: &WorkspaceSymbolParams,
 ) -> Result<Vec<SymbolInformation>> {
-    let Symbols { symbols, is_cut } = match params.query.trim().to_owned() {
+    let Symbols { symbols, is_cut, .. } = match params.query.trim().to_owned() {
         prefix if prefix.is_empty() => Symbols::default(),
         prefix => select(context, SymbolSelection::Prefix { prefix, limit: MAX_MATCHES })?,
     };
@@ -49,7 +49,9 @@ pub fn of_workspace(
 fn select(context: &Context<'_>, selection: SymbolSelection) -> Result<Symbols> {
     let request =
         SymbolRequest { selection, scope: Default::default(), buffers: context.buffers() };
-    Ok(context.service.symbols(&request)?)
+    let symbols = context.service.symbols(&request)?;
+    context.report_caveats(&symbols.caveats);
+    Ok(symbols)
 }
 
 #[expect(deprecated, reason = "the field has to be given")]
