@@ -45,7 +45,7 @@ impl Folders {
         location.strip_prefix(&self.filter.root).ok().map(to_slash_path)
     }
 
-    /// Whether `path` is one of the explored folders.
+    /// Whether `path` is one of the scanned folders.
     pub fn contains(&self, path: &[u8]) -> bool {
         self.rules_by_folder.contains_key(path)
     }

@@ -53,11 +53,8 @@ pub fn read_file(
                 // No file has this time, so the next update reads it again.
                 stamp.changed = 0;
             }
-            return Ok(ReadOutcome {
-                stamp,
-                partial: partial || bytes.len() as u64 > limit,
-                unstable,
-            });
+            let partial = partial || bytes.len() as u64 > limit;
+            return Ok(ReadOutcome { stamp, partial, unstable });
         }
         attempt += 1;
     }
