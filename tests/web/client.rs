@@ -179,12 +179,16 @@ fn a_checkout_of_a_project_counts_as_its_folder() {
     for name in ["a.c", "shapes.cpp", "logo.bin", "latin.txt"] {
         tree.write(format!("../elsewhere/p/{name}"), "");
     }
+    for name in ["a.c", "shapes.cpp", "logo.bin", "latin.txt", "doc/notes.txt"] {
+        tree.write(format!("../elsewhere/p/doc/p/{name}"), "");
+    }
     tree.write("../unrelated/p/a.c", "");
     let checkout = tree.root.with_file_name("elsewhere").join("p");
     let ask = |folder: &Path, line| run_in(tree, folder, &["--server", &server.url("")], line).out;
     assert_eq!(ask(&checkout.join("doc"), "grep add"), r"notes.txt:how to add\n");
     assert_eq!(ask(&checkout.join("doc"), "search -l defs:add"), r"../a.c\n");
     assert_eq!(ask(&checkout, "search -l defs:adder"), r"q/lib/b.py\n");
+    assert_eq!(ask(&checkout.join("doc/p"), "search -l defs:add"), r"../../a.c\n");
     let unrelated = tree.root.with_file_name("unrelated").join("p");
     assert_eq!(ask(&unrelated, "search -l defs:add"), r"p/a.c\n");
 }
@@ -235,8 +239,31 @@ fn a_token_comes_from_the_environment_or_a_file() {
     assert_fails(ask(&[], "grep add --token-file ../absent"), "cannot read the token in ../absent");
     // The variable leaves the commands that write alone, and the flag is refused by them.
     assert_eq!(ask(&[], "verify").status, 0);
+    let unset = [("SRCDEX_SERVER", ""), ("SRCDEX_INDEX", ""), ("SRCDEX_TOKEN_FILE", "")];
+    assert_eq!(ask(&unset, "grep -q add").status, 0);
+    assert_fails(ask(&[], "grep add --server="), "--server is empty");
+    let mixed_up = ask(&[("SRCDEX_TOKEN_FILE", token.trim())], "grep add");
+    assert!(!mixed_up.err.contains(token.trim()));
+    assert_fails(mixed_up, "is a token, and not a file");
     assert_fails(ask(&[], "index --server http://localhost"), "takes no --server");
     assert_fails(ask(&[("SRCDEX_INDEX", "x")], "grep add"), "either an index");
+}
+
+#[test]
+fn errors_do_not_name_the_servers_folders_to_a_limited_reader() {
+    let tree = crate::two_projects();
+    tree.write("../site.toml", "[[access.rules]]\nprojects = ['p']\nanonymous = true\n");
+    tree.run(&["index", ".", "--projects"]);
+    let server = tree.start(&[".", "--no-index", "--config", "../site.toml"]);
+    let outside = tree.scratch.path();
+    for gone in ["p/.git", "p"] {
+        std::fs::remove_dir_all(tree.root.join(gone)).unwrap();
+        for line in ["log p", "blame p/a.c", "show HEAD", "diff v1 HEAD"] {
+            let printed = run_in(&tree, outside, &["--server", &server.url("")], line);
+            assert_eq!(printed.status, 2, "{printed:?}");
+            assert!(!printed.err.contains(outside.to_str().unwrap()), "{printed:?}");
+        }
+    }
 }
 
 #[test]

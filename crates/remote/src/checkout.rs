@@ -5,21 +5,27 @@ use std::path::Path;
 use bstr::ByteSlice;
 use srcdex_api::files::FolderRequest;
 use srcdex_api::status::ProjectInfo;
-use srcdex_api::{ProjectPath, Service};
+use srcdex_api::{ProjectPath, Result, Service};
 
 /// If a folder around `current` is a copy of the project of its name, it becomes that project's
 /// root. Paths are then read and shown as with a local index.
-pub(crate) fn adopt(service: &dyn Service, projects: &mut [ProjectInfo], current: &Path) {
+pub(crate) fn adopt(service: &dyn Service, projects: &mut [ProjectInfo], current: &Path) -> Result<()> {
     // On the server's own machine, its administrator may stand in the indexed tree.
     if projects.iter().filter_map(ProjectInfo::tree).any(|tree| current.starts_with(tree)) {
-        return;
+        return Ok(());
     }
-    let copy = current.ancestors().find_map(|root| {
-        let name = root.file_name()?;
-        let project = projects.iter().find(|project| *project.name == *name)?;
-        is_copy(service, &project.name, root).then(|| (root, project.clone()))
-    });
-    let Some((copy_root, copied)) = copy else { return };
+    let mut candidates = Vec::new();
+    for root in current.ancestors() {
+        let is_named = |project: &&ProjectInfo| root.file_name() == Some(project.name.as_ref());
+        if let Some(project) = projects.iter().find(is_named) {
+            let likeness = percent_present(service, &project.name, root)?;
+            candidates.extend((likeness > 50).then(|| (likeness, root, project.clone())));
+        }
+    }
+    // A project often has a folder of its own name, as in `tool/crates/tool`. So the top of a
+    // repository wins, then the best likeness, then the outermost.
+    let best = candidates.into_iter().max_by_key(|(likeness, root, _)| (root.join(".git").exists(), *likeness));
+    let Some((_, copy_root, copied)) = best else { return Ok(()) };
     for project in projects {
         let root = copy_root.with_file_name(&project.name);
         let is_sibling = copied.is_discovered && project.is_discovered && root.is_dir();
@@ -27,14 +33,14 @@ pub(crate) fn adopt(service: &dyn Service, projects: &mut [ProjectInfo], current
             project.root = Some(root);
         }
     }
+Ok(())
 }
 
-/// A name alone proves little, since a project may be called `src`. So `root` must also have most
-/// of what the top of the project has.
-fn is_copy(service: &dyn Service, project: &str, root: &Path) -> bool {
+/// How many of the project's top-level entries `root` has. Its name alone proves little, since a
+/// project may be called `src`.
+fn percent_present(service: &dyn Service, project: &str, root: &Path) -> Result<usize> {
     let folder = ProjectPath::new(project, b"").at(None);
-    let top = service.folder(&FolderRequest { folder, ..FolderRequest::default() });
-    let entries = top.map(|top| top.entries).unwrap_or_default();
+    let entries = service.folder(&FolderRequest { folder, ..FolderRequest::default() })?.entries;
     let present = entries.iter().filter(|entry| root.join(entry.name.to_path_lossy()).exists());
-    2 * present.count() > entries.len()
+    Ok(100 * present.count() / entries.len().max(1))
 }

@@ -1,6 +1,6 @@
 //! Sending requests to a server, and explaining why one did not get through.
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +16,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 use url::Url;
 
+use crate::idle::IdleTimeout;
 use crate::protocol::{Frame, encode};
 use crate::{MAX_REQUEST_BYTES, PROTOCOL, PROTOCOL_HEADER, ROUTE, VERSION_HEADER};
 
@@ -23,7 +24,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A server has a deadline of its own, 30 seconds by default. This is for one that hangs.
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(300);
 const TOKEN_ADVICE: &str =
-    "put a token from `srcdex token create` in SRCDEX_TOKEN, or name its file with --token-file";
+    "put a token from `srcdex token create`, or the secret of the server's \
+    link, in SRCDEX_TOKEN, or name its file with --token-file";
 
 /// A team's server. It decides what the token may see, and each request sees its latest index.
 #[derive(Clone)]
@@ -68,9 +70,9 @@ impl Remote {
         Remote { cancel, ..self.clone() }
     }
 
-    pub(crate) fn with_checkout(&self, mut answer: Projects) -> Projects {
-        crate::checkout::adopt(self, &mut answer.projects, &self.current);
-        answer
+    pub(crate) fn with_checkout(&self, mut answer: Projects) -> Result<Projects> {
+        crate::checkout::adopt(self, &mut answer.projects, &self.current)?;
+        Ok(answer)
     }
 
     pub(crate) fn call<Answer: DeserializeOwned>(
@@ -89,7 +91,8 @@ impl Remote {
         sink: Sink<'_, Item>,
     ) -> Result<Answer> {
         let response = self.post(method, &encode(request)?)?;
-        let mut frames = BufReader::with_capacity(1 << 16, response.into_body().into_reader());
+        let frames = IdleTimeout::new(response.into_body().into_reader(), RESPONSE_TIMEOUT);
+        let mut frames = frames.map_err(|error| ErrorKind::Internal.with(error))?;
         while !self.cancel.as_ref().is_some_and(CancelToken::is_raised) {
             match rmp_serde::from_read(&mut frames).map_err(|why| self.cut_off(&why))? {
                 Frame::Item(item) => {
@@ -148,8 +151,9 @@ impl Remote {
             serde_json::from_slice(&body.unwrap_or_default()).unwrap_or_default();
         let why = body["message"].as_str().map_or(status.to_string(), str::to_owned);
         match (status.as_u16(), &self.authorization) {
-            (401 | 403, Some(_)) => format!("the server at {url} refused the token: {why}"),
-            (401 | 403, None) => format!("the server at {url} needs a token; {TOKEN_ADVICE}"),
+            (401, Some(_)) => format!("the server at {url} refused the token: {why}"),
+            (401, None) => format!("the server at {url} needs a token; {TOKEN_ADVICE}"),
+            (403, _) => format!("the server at {url} refused the request: {why}"),
             (300..=399, _) => format!(
                 "the server at {url} redirects to {}; give --server the address of srcdex itself",
                 header(&response, "location").unwrap_or("another address")

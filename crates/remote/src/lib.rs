@@ -7,6 +7,7 @@
 
 mod checkout;
 mod client;
+mod idle;
 mod protocol;
 
 pub use client::Remote;

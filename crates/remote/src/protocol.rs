@@ -105,7 +105,7 @@ macro_rules! methods {
             }
 
             fn projects(&self, scope: &Scope) -> Result<Projects> {
-                self.call("projects", scope).map(|projects| self.with_checkout(projects))
+                self.with_checkout(self.call("projects", scope)?)
             }
 
             $(fn $plain(&self, request: &$request) -> Result<$answer> {
