@@ -48,7 +48,7 @@ pub(crate) struct Candidate<'a> {
 }
 
 pub(crate) struct FileCache<'a> {
-    pub corpus: Corpus<'a>,
+    pub corpus: Box<dyn Corpus<'a> + 'a>,
     pub projects: Vec<Project<'a>>,
     pub buffers: &'a Buffers,
     /// The unsaved buffers come first.
@@ -64,14 +64,14 @@ pub(crate) struct FileCache<'a> {
 }
 
 impl<'a> FileCache<'a> {
-    pub fn new(corpus: Corpus<'a>, projects: Vec<Project<'a>>, buffers: &'a Buffers) -> Self {
+    pub fn new(corpus: &dyn Corpus<'a>, projects: Vec<Project<'a>>, buffers: &'a Buffers) -> Self {
         let unsaved = buffers.iter().filter_map(|(name, path, passage)| {
             let project = *projects.iter().find(|project| project.name() == name)?;
             Some(FileEntry { project, path, content: Content::Unsaved(passage) })
         });
         let files: Vec<_> = unsaved.collect();
         FileCache {
-            corpus,
+            corpus: corpus.fork(),
             projects,
             buffers,
             unsaved_count: files.len(),
@@ -236,7 +236,7 @@ impl<'a> FileCache<'a> {
     /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
     pub fn any_mention(&self, candidate: &Candidate<'a>, test: impl Fn(&[u8]) -> bool) -> bool {
         let Some(holder) = &candidate.holder else { return true };
-        self.ok_or_record(self.corpus.any_mention(holder, test)).unwrap_or(false)
+        self.ok_or_record(self.corpus.any_mention(holder, &test)).unwrap_or(false)
     }
 
     /// Like [`FileCache::sites_in`], but reads only the chunks that mention `name`.

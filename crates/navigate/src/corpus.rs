@@ -13,20 +13,69 @@ use srcdex_syntax::{Container, Definition, Language};
 pub(crate) type FileDefinitions = (Language, Vec<(Definition, Option<Container>)>);
 
 /// The indexed files. A method that takes a batch returns one result for each item, in order.
-pub(crate) struct Corpus<'a> {
+pub(crate) trait Corpus<'a>: Sync {
+    /// The files that mention all of `names` close together.
+    fn files_mentioning(
+        &self,
+        projects: &[Project<'a>],
+        names: &[&[u8]],
+        mention: Mention,
+    ) -> Result<Vec<Holder<'a>>>;
+
+    fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>>;
+
+    /// The file that each of `targets` means in an include of the file at `from`.
+    fn find_included(
+        &self,
+        project: Project<'a>,
+        from: &[u8],
+        targets: &[&[u8]],
+    ) -> Result<Vec<Option<File<'a>>>>;
+
+    fn languages(&self, files: &[FileId]) -> Result<Vec<Language>>;
+
+    /// At least `range` of a file's text, unless only its path is indexed.
+    fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>>;
+
+    /// The definitions and declarations of `name` in files that were found for it.
+    fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>>;
+
+    /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
+    fn any_mention(&self, file: &Holder<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool>;
+
+    /// Up to `limit` defined names that start with `prefix`, in any case.
+    fn complete(&self, prefix: &str, limit: usize) -> Result<Words>;
+
+    /// What is missing from the index, and may hide a definition or a use of `name`.
+    fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats>;
+
+    /// Fails if the request was cancelled, and blocks while it is paused.
+    fn check_cancelled(&self) -> Result<()>;
+
+    fn max_threads(&self) -> usize;
+
+    /// The project of this name, whether or not names are looked up in it.
+    fn project(&self, name: &str) -> Result<Option<Project<'a>>>;
+
+    /// The same corpus with its own read buffers, for another thread.
+    fn fork(&self) -> Box<dyn Corpus<'a> + 'a>;
+}
+
+pub(crate) struct IndexCorpus<'a> {
     index: &'a Index,
     revision: Option<&'a str>,
     /// Never contended, since each thread reads through its own fork.
     reader: Mutex<FileReader<'a>>,
 }
 
-impl<'a> Corpus<'a> {
+impl<'a> IndexCorpus<'a> {
     pub fn new(index: &'a Index, revision: Option<&'a str>) -> Self {
-        Corpus { index, revision, reader: Mutex::new(FileReader::new(index)) }
+        IndexCorpus { index, revision, reader: Mutex::new(FileReader::new(index)) }
     }
+}
 
-    /// The files that mention all of `names` close together.
-    pub fn files_mentioning(
+impl<'a> Corpus<'a> for IndexCorpus<'a> {
+    fn files_mentioning(
         &self,
         projects: &[Project<'a>],
         names: &[&[u8]],
@@ -35,12 +84,11 @@ impl<'a> Corpus<'a> {
         NameLookup { index: self.index, projects }.holders(names, mention)
     }
 
-    pub fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>> {
+    fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>> {
         project.find(path)
     }
 
-    /// The file that each of `targets` means in an include of the file at `from`.
-    pub fn find_included(
+    fn find_included(
         &self,
         project: Project<'a>,
         from: &[u8],
@@ -49,51 +97,43 @@ impl<'a> Corpus<'a> {
         targets.iter().map(|target| project.included(from, target)).collect()
     }
 
-    pub fn languages(&self, files: &[FileId]) -> Result<Vec<Language>> {
+    fn languages(&self, files: &[FileId]) -> Result<Vec<Language>> {
         files.iter().map(|&file| Ok(self.index.format(file)?.language)).collect()
     }
 
-    /// At least `range` of a file's text, unless only its path is indexed.
-    pub fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>> {
+    fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>> {
         self.reader.lock().passage(file, range)
     }
 
-    /// The definitions and declarations of `name` in files that were found for it.
-    pub fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>> {
+    fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>> {
         files.iter().map(|file| self.reader.lock().definitions(file, name)).collect()
     }
 
-    /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
-    pub fn any_mention(&self, file: &Holder<'a>, test: impl Fn(&[u8]) -> bool) -> Result<bool> {
-        self.reader.lock().any_mention(file, &test)
+    fn any_mention(&self, file: &Holder<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool> {
+        self.reader.lock().any_mention(file, test)
     }
 
-    /// Up to `limit` defined names that start with `prefix`, in any case.
-    pub fn complete(&self, prefix: &str, limit: usize) -> Result<Words> {
+    fn complete(&self, prefix: &str, limit: usize) -> Result<Words> {
         Completer { index: self.index, field: &Field::Defs, files: None, limit }.complete(prefix)
     }
 
-    /// What is missing from the index, and may hide a definition or a use of `name`.
-    pub fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats> {
+    fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats> {
         NameLookup { index: self.index, projects }.caveats(name)
     }
 
-    /// Fails if the request was cancelled, and blocks while it is paused.
-    pub fn check_cancelled(&self) -> Result<()> {
+    fn check_cancelled(&self) -> Result<()> {
         self.index.check_cancelled()
     }
 
-    pub fn max_threads(&self) -> usize {
+    fn max_threads(&self) -> usize {
         self.index.threads()
     }
 
-    /// The same corpus with its own read buffers, for another thread.
-    pub fn fork(&self) -> Self {
-        Corpus::new(self.index, self.revision)
+    fn fork(&self) -> Box<dyn Corpus<'a> + 'a> {
+        Box::new(IndexCorpus::new(self.index, self.revision))
     }
 
-    /// The project of this name, whether or not names are looked up in it.
-    pub fn project(&self, name: &str) -> Result<Option<Project<'a>>> {
+    fn project(&self, name: &str) -> Result<Option<Project<'a>>> {
         let project = self.index.projects().find(|project| project.name() == name);
         project.zip(self.revision).map_or(Ok(project), |(project, revision)| project.at(revision))
     }

@@ -30,7 +30,7 @@ use srcdex_search::Mention;
 
 pub use self::buffers::Buffers;
 use self::cache::FileCache;
-use self::corpus::Corpus;
+use self::corpus::IndexCorpus;
 use self::find::calls::CallFinder;
 use self::find::definitions::resolution;
 use self::find::describe::describe;
@@ -61,8 +61,8 @@ impl<'a> Navigator<'a> {
         revision: Option<&'a str>,
         buffers: &'a Buffers,
     ) -> Navigator<'a> {
-        let corpus = Corpus::new(index, revision);
-        Navigator { resolver: Resolver::new(FileCache::new(corpus, projects, buffers)) }
+        let corpus = IndexCorpus::new(index, revision);
+        Navigator { resolver: Resolver::new(FileCache::new(&corpus, projects, buffers)) }
     }
 
     /// The definitions of a target, or its declaration where the index has none. The path in an

@@ -155,7 +155,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             Result::Ok(())
         };
         let help = || {
-            let resolver = Resolver::new(FileCache::new(corpus.fork(), projects.clone(), buffers));
+            let resolver = Resolver::new(FileCache::new(&**corpus, projects.clone(), buffers));
             work(&ReferenceFinder::new(&resolver, target)?)
         };
         let threads = corpus.max_threads().min(1 + files.len() / MIN_FILES_PER_THREAD);
