@@ -1,11 +1,12 @@
 //! Whether the reading commands ask a local index or a server.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
-use clap::ArgMatches;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::parser::ValueSource;
+use clap::{ArgMatches, ValueHint};
 use srcdex_api::{ErrorKind, Host, Service};
 use srcdex_indexer::Location;
 use srcdex_paths::Viewpoint;
@@ -20,16 +21,16 @@ const TOKEN_VARIABLE: &str = "SRCDEX_TOKEN";
 #[command(next_display_order = 900)]
 pub struct Arguments {
     /// The index's folder [default: in your cache folder, found from anywhere in the tree]
-    #[arg(long, global = true, env = "SRCDEX_INDEX", value_name = "DIR")]
-    index: Option<PathBuf>,
+    #[arg(long, global = true, env = "SRCDEX_INDEX", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    index: Option<OsString>,
 
     /// Ask this server instead of a local index
     #[arg(long, global = true, env = "SRCDEX_SERVER", hide_env_values = true, value_name = "URL")]
-    server: Option<String>,
+    server: Option<OsString>,
 
     /// A file with your token for the server [default: the token in SRCDEX_TOKEN]
-    #[arg(long, global = true, env = "SRCDEX_TOKEN_FILE", value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    #[arg(long, global = true, env = "SRCDEX_TOKEN_FILE", hide_env_values = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    token_file: Option<OsString>,
 }
 
 #[derive(Clone)]
@@ -43,18 +44,26 @@ impl Backend {
     /// A flag wins over a variable of the environment. A command that `is_local` ignores the variable.
     pub fn new(arguments: Arguments, matches: &ArgMatches, is_local: bool) -> Result<Backend> {
         let is_flag = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
-        let url = arguments.server.filter(|url| !url.is_empty());
+        // An empty variable counts as unset. An empty flag is more likely a script's mistake.
+        let given = |name, value: Option<OsString>| {
+            let is_empty = value.as_ref().is_some_and(|value| value.is_empty());
+            ensure!(!(is_empty && is_flag(name)), "--{} is empty", name.replace('_', "-"));
+            Ok(value.filter(|_| !is_empty))
+        };
+        let index = given("index", arguments.index)?.map(PathBuf::from);
+        let token_file = given("token_file", arguments.token_file)?.map(PathBuf::from);
+        let url = given("server", arguments.server)?.map(|url| url.to_string_lossy().into_owned());
         let url = url.filter(|_| is_flag("server") || !(is_local || is_flag("index")));
         if url.is_some() && is_local {
             bail!("this command works on the machine that has the index, and takes no --server");
         }
-        if url.is_some() && arguments.index.is_some() && is_flag("index") == is_flag("server") {
+        if url.is_some() && index.is_some() && is_flag("index") == is_flag("server") {
             bail!(
                 "name either an index (--index, SRCDEX_INDEX) or a server (--server, SRCDEX_SERVER)"
             );
         }
-        let token = if url.is_some() { read_token(arguments.token_file.as_deref())? } else { None };
-        Ok(Backend { location: Location::new(arguments.index)?, server_url: url, token })
+        let token = if url.is_some() { read_token(token_file.as_deref())? } else { None };
+        Ok(Backend { location: Location::new(index)?, server_url: url, token })
     }
 
     fn remote(&self) -> Result<Option<Remote>> {
@@ -94,6 +103,9 @@ impl Backend {
 
 fn read_token(file: Option<&Path>) -> Result<Option<String>> {
     let text = match file {
+        Some(file) if !file.exists() && file.to_string_lossy().starts_with("srcdex_") => {
+            bail!("the token's file is a token, and not a file; put it in {TOKEN_VARIABLE}")
+        }
         Some(file) => std::fs::read_to_string(file)
             .with_context(|| format!("cannot read the token in {}", file.display()))?,
         None => std::env::var(TOKEN_VARIABLE).unwrap_or_default(),

@@ -61,9 +61,8 @@ impl<'a> ProjectRepo<'a> {
             false => srcdex_vcs::discover(&folder)?,
         };
         let repository = repository.filter(|repo| repo.location().prefix == self.checkout.prefix);
-        let mut repository = repository.ok_or_else(|| {
-            Error::History(format!("the repository of {} is gone", folder.display()))
-        })?;
+        let mut repository = repository
+            .ok_or_else(|| Error::History(format!("the repository of {} is gone", self.name())))?;
         repository.set_encoding(encoding_of(self.project.source()));
         self.interrupt.into_iter().for_each(|interrupt| repository.heed(interrupt.clone()));
         Ok(repository)

@@ -9,7 +9,7 @@ use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 use srcdex_api::history::{LogEntry, LogRequest as LogQuery, LogSummary};
 use srcdex_api::status::HistoryStatus;
-use srcdex_reader::{Error, Result, Subtree, Visibility, parallel};
+use srcdex_reader::{Error, Index, Result, Subtree, Visibility, parallel};
 use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
 
 use super::checkout::{ProjectRepo, strip_folder};
@@ -132,8 +132,11 @@ impl<'a> History<'a> {
             Ok(RepoLog::new(repo, path, query.scope.revision.as_deref()))
         })?;
         let named = repos.iter().map(|(repo, _)| *repo).zip(logs);
-        let logs: Vec<RepoLog<'a>> =
-            errors_to_notices(named, notices)?.into_iter().flatten().flatten().collect();
+        let logs: Vec<RepoLog<'a>> = errors_to_notices(named, self.index, notices)?
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect();
         let cut =
             logs.iter().find_map(|log| Some((log, *log.repository.shallow_commits().first()?)));
         notices.extend(cut.map(|(log, commit)| {
@@ -171,7 +174,8 @@ impl<'a> History<'a> {
             Ok(commits)
         };
         let lists = parallel::map(self.index.threads(), logs.len(), |log| Ok(of_log(&logs[log])))?;
-        let lists = errors_to_notices(logs.iter().map(|log| log.repo).zip(lists), notices)?;
+        let lists =
+            errors_to_notices(logs.iter().map(|log| log.repo).zip(lists), self.index, notices)?;
         Ok(interleaved(lists).take(limit).collect())
     }
 
@@ -204,13 +208,15 @@ impl<'a> History<'a> {
 /// Turns the failures of some repositories into notices. If all failed, that is an error.
 fn errors_to_notices<'a, T>(
     outcomes: impl Iterator<Item = (ProjectRepo<'a>, Result<T>)>,
+    index: &Index,
     notices: &mut Vec<String>,
 ) -> Result<Vec<Option<T>>> {
     let mut kept = Vec::new();
     let mut first_error = None;
     for (repo, outcome) in outcomes {
         if let Err(error) = &outcome {
-            notices.push(format!("{} is left out: {error}", repo.name()));
+            let reason = index.redacted(error, "it cannot be read");
+            notices.push(format!("{} is left out: {reason}", repo.name()));
         }
         kept.push(outcome.map_err(|error| first_error.get_or_insert(error)).ok());
     }

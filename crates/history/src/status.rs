@@ -20,7 +20,9 @@ impl History<'_> {
             let commits = stored.map_or(0, |stored| stored.commits);
             let bytes = stored.map_or(0, |stored| stored.bytes());
             let state = match &checkout.fault {
-                Some(reason) => HistoryState::Failed(reason.clone()),
+                Some(reason) => {
+                    HistoryState::Failed(self.index.redacted(reason, "it cannot be read"))
+                }
                 None if checkout.is_complete => HistoryState::Complete,
                 None => HistoryState::Unfinished,
             };

@@ -7,7 +7,7 @@ use srcdex_syntax::Shortfall;
 use crate::{File, Index, Project, Result, Subtree};
 
 /// Replaces the cause of a failed update for a user who may not read the whole index.
-const REDACTED_REASON: &str = "its last update failed";
+const UPDATE_FAILED: &str = "its last update failed";
 
 /// The gap of a file or folder whose content is not indexed, or only in part.
 pub fn skipped(project: Project<'_>, skip: &Skip) -> Gap {
@@ -33,13 +33,18 @@ impl<'a> Project<'a> {
 }
 
 impl Index {
+    /// `cause`, which may name a folder of this machine, or `instead` if the user may not see that.
+    pub fn redacted(&self, cause: impl ToString, instead: &str) -> String {
+        if self.scope.redacts_failures { instead.to_owned() } else { cause.to_string() }
+    }
+
     /// The projects whose last update failed, ascending by name. Those that were never indexed are
     /// among them, unless this handle is narrowed to some projects.
     pub fn failures(&self) -> Vec<Failure> {
         let scope = &self.scope;
         let failure = |(project, reason): (&str, &str)| Failure {
             project: project.to_owned(),
-            reason: if scope.redacts_failures { REDACTED_REASON } else { reason }.to_owned(),
+            reason: self.redacted(reason, UPDATE_FAILED),
         };
         let recorded = &self.store.manifest.failures;
         let seen = recorded.iter().filter(|(name, _)| scope.is_whole || scope.sees(name));

@@ -9,7 +9,11 @@ use srcdex_api::{ProjectPath, Result, Service};
 
 /// If a folder around `current` is a copy of the project of its name, it becomes that project's
 /// root. Paths are then read and shown as with a local index.
-pub(crate) fn adopt(service: &dyn Service, projects: &mut [ProjectInfo], current: &Path) -> Result<()> {
+pub(crate) fn adopt(
+    service: &dyn Service,
+    projects: &mut [ProjectInfo],
+    current: &Path,
+) -> Result<()> {
     // On the server's own machine, its administrator may stand in the indexed tree.
     if projects.iter().filter_map(ProjectInfo::tree).any(|tree| current.starts_with(tree)) {
         return Ok(());
@@ -24,7 +28,9 @@ pub(crate) fn adopt(service: &dyn Service, projects: &mut [ProjectInfo], current
     }
     // A project often has a folder of its own name, as in `tool/crates/tool`. So the top of a
     // repository wins, then the best likeness, then the outermost.
-    let best = candidates.into_iter().max_by_key(|(likeness, root, _)| (root.join(".git").exists(), *likeness));
+    let best = candidates
+        .into_iter()
+        .max_by_key(|(likeness, root, _)| (root.join(".git").exists(), *likeness));
     let Some((_, copy_root, copied)) = best else { return Ok(()) };
     for project in projects {
         let root = copy_root.with_file_name(&project.name);
@@ -33,7 +39,7 @@ pub(crate) fn adopt(service: &dyn Service, projects: &mut [ProjectInfo], current
             project.root = Some(root);
         }
     }
-Ok(())
+    Ok(())
 }
 
 /// How many of the project's top-level entries `root` has. Its name alone proves little, since a

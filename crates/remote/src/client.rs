@@ -23,8 +23,7 @@ use crate::{MAX_REQUEST_BYTES, PROTOCOL, PROTOCOL_HEADER, ROUTE, VERSION_HEADER}
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A server has a deadline of its own, 30 seconds by default. This is for one that hangs.
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(300);
-const TOKEN_ADVICE: &str =
-    "put a token from `srcdex token create`, or the secret of the server's \
+const TOKEN_ADVICE: &str = "put a token from `srcdex token create`, or the secret of the server's \
     link, in SRCDEX_TOKEN, or name its file with --token-file";
 
 /// A team's server. It decides what the token may see, and each request sees its latest index.

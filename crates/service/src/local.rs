@@ -13,7 +13,7 @@ use srcdex_api::host::Grant;
 use srcdex_api::navigation::*;
 use srcdex_api::search::*;
 use srcdex_api::status::*;
-use srcdex_api::{Budget, Caveats, FileRef, ProjectPath, Result, Scope, Service, Sink};
+use srcdex_api::{Budget, Caveats, ErrorKind, FileRef, ProjectPath, Result, Scope, Service, Sink};
 use srcdex_history::History;
 use srcdex_navigate::Buffers;
 use srcdex_reader::Index;
@@ -72,6 +72,18 @@ impl Local {
         is_requested && self.reads_all()
     }
 
+    /// Runs a request. An internal error may name the server's folders, so a caller with a limited
+    /// grant gets a plain message, and the log gets the cause.
+    fn redact<T>(&self, request: impl FnOnce() -> Result<T>) -> Result<T> {
+        request().map_err(|error| match error.kind {
+            ErrorKind::Internal | ErrorKind::Damaged(_) if !self.reads_all() => {
+                tracing::warn!("{error}");
+                ErrorKind::Internal.with("the server cannot read this; its log says why")
+            }
+            _ => error,
+        })
+    }
+
     pub(crate) fn is_owner(&self) -> bool {
         matches!(self.grant, Grant::Owner)
     }
@@ -83,64 +95,66 @@ impl Service for Local {
     }
 
     fn projects(&self, scope: &Scope) -> Result<Projects> {
-        status::projects(self, scope)
+        self.redact(|| status::projects(self, scope))
     }
 
     fn status(&self, request: &StatusRequest) -> Result<Status> {
-        status::status(self, request)
+        self.redact(|| status::status(self, request))
     }
 
     fn search(&self, request: &SearchRequest, sink: Sink<'_, FileMatch>) -> Result<SearchSummary> {
-        search::search(self, request, sink)
+        self.redact(|| search::search(self, request, sink))
     }
 
     fn lines(&self, request: &LinesRequest) -> Result<Lines> {
-        search::lines(self, request)
+        self.redact(|| search::lines(self, request))
     }
 
     fn grep(&self, request: &GrepRequest, sink: Sink<'_, GrepFile>) -> Result<GrepSummary> {
-        grep::grep(self, request, sink)
+        self.redact(|| grep::grep(self, request, sink))
     }
 
     fn complete(&self, request: &CompletionRequest) -> Result<Completions> {
-        completion::complete(&self.select(&request.scope).index, request)
+        self.redact(|| completion::complete(&self.select(&request.scope).index, request))
     }
 
     fn find_paths(&self, request: &FindRequest) -> Result<FoundPaths> {
-        folders::find_paths(self, request)
+        self.redact(|| folders::find_paths(self, request))
     }
 
     fn stat(&self, path: &FileRef) -> Result<PathInfo> {
-        self.path_info(self.indexed_project(path)?, &path.path)
+        self.redact(|| self.path_info(self.indexed_project(path)?, &path.path))
     }
 
     fn folder(&self, request: &FolderRequest) -> Result<Folder> {
-        folders::folder(self, request)
+        self.redact(|| folders::folder(self, request))
     }
 
     fn read(&self, request: &ReadRequest) -> Result<FileText> {
-        files::read(self, request)
+        self.redact(|| files::read(self, request))
     }
 
     fn raw(&self, request: &RawRequest, sink: Sink<'_, Vec<u8>>) -> Result<RawInfo> {
-        files::raw(self, request, sink)
+        self.redact(|| files::raw(self, request, sink))
     }
 
     fn outline(&self, file: &FileRef) -> Result<Outline> {
-        files::outline(self, file)
+        self.redact(|| files::outline(self, file))
     }
 
     fn definition_sites(&self, file: &FileRef) -> Result<Vec<DefinitionSite>> {
-        let (file, _) = self.file(self.indexed_project(file)?, &file.path)?;
-        Ok(self.files().definition_sites(file.id)?)
+        self.redact(|| {
+            let (file, _) = self.file(self.indexed_project(file)?, &file.path)?;
+            Ok(self.files().definition_sites(file.id)?)
+        })
     }
 
     fn link_targets(&self, request: &LinkRequest) -> Result<Vec<Option<Vec<u8>>>> {
-        files::link_targets(self, request)
+        self.redact(|| files::link_targets(self, request))
     }
 
     fn definitions(&self, request: &DefinitionRequest) -> Result<Resolution> {
-        navigation::definitions(self, request)
+        self.redact(|| navigation::definitions(self, request))
     }
 
     fn references(
@@ -148,42 +162,42 @@ impl Service for Local {
         request: &ReferenceRequest,
         sink: Sink<'_, Reference>,
     ) -> Result<ReferenceSummary> {
-        navigation::references(self, request, sink)
+        self.redact(|| navigation::references(self, request, sink))
     }
 
     fn calls(&self, request: &CallRequest) -> Result<CallTree> {
-        navigation::calls(self, request)
+        self.redact(|| navigation::calls(self, request))
     }
 
     fn hierarchy(&self, question: &Question) -> Result<Hierarchy> {
-        navigation::hierarchy(self, question)
+        self.redact(|| navigation::hierarchy(self, question))
     }
 
     fn symbols(&self, request: &SymbolRequest) -> Result<Symbols> {
-        navigation::symbols(self, request)
+        self.redact(|| navigation::symbols(self, request))
     }
 
     fn version(&self, path: &FileRef) -> Result<Version> {
-        history::version(self, path)
+        self.redact(|| history::version(self, path))
     }
 
     fn refs(&self, path: &ProjectPath) -> Result<Vec<Ref>> {
-        Ok(self.history().refs(self.project(&path.project)?, &path.path)?)
+        self.redact(|| Ok(self.history().refs(self.project(&path.project)?, &path.path)?))
     }
 
     fn log(&self, request: &LogRequest, sink: Sink<'_, LogEntry>) -> Result<LogSummary> {
-        history::log(self, request, sink)
+        self.redact(|| history::log(self, request, sink))
     }
 
     fn commit(&self, path: &FileRef) -> Result<LogEntry> {
-        history::commit(self, path)
+        self.redact(|| history::commit(self, path))
     }
 
     fn diff(&self, request: &DiffRequest, sink: Sink<'_, FileDiff>) -> Result<DiffSummary> {
-        history::diff(self, request, sink)
+        self.redact(|| history::diff(self, request, sink))
     }
 
     fn blame(&self, request: &BlameRequest) -> Result<Blame> {
-        history::blame(self, request)
+        self.redact(|| history::blame(self, request))
     }
 }
