@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::ObjectId;
 
-/// A name for a commit.
+/// A branch or a tag.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Ref {
-    /// What sort of name it is.
     pub kind: RefKind,
     /// As users write it: `main`, `origin/main`, `v1.0`.
     pub name: String,
@@ -21,7 +21,7 @@ pub struct Ref {
     pub commit_time: i64,
 }
 
-/// The sorts of [`Ref`].
+/// The kinds of [`Ref`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum RefKind {
@@ -32,10 +32,10 @@ pub enum RefKind {
 
 /// Something in a commit's tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Entry {
     /// From the top of the repository.
     pub path: Vec<u8>,
-    /// What it is.
     pub kind: EntryKind,
     /// Its content. A link's is its target, and a submodule's id is a commit of another repository.
     pub id: ObjectId,
@@ -43,7 +43,7 @@ pub struct Entry {
     pub size: Option<u64>,
 }
 
-/// The sorts of [`Entry`].
+/// The kinds of [`Entry`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum EntryKind {
@@ -56,19 +56,19 @@ pub enum EntryKind {
 
 /// A path that a work tree tracks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct TrackedPath {
     /// From the top of the repository. It may be a folder that a sparse checkout leaves out.
     pub path: Box<[u8]>,
     /// Whether a sparse checkout leaves it out.
     pub is_sparse: bool,
-    /// Whether it is a submodule.
     pub is_submodule: bool,
 }
 
 /// The outcome of reading content.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Object {
-    /// All of it.
     Content(Vec<u8>),
     /// It has this many bytes, which is over the limit.
     TooLarge(u64),
@@ -76,21 +76,21 @@ pub enum Object {
     Missing,
 }
 
-/// Who did something, and when.
+/// The author or the committer of a commit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Signature {
-    /// Their name.
     pub name: String,
-    /// Their address, without brackets.
+    /// Without angle brackets.
     pub email: String,
     /// In seconds since 1970.
     pub time: i64,
-    /// How many minutes their clock was ahead of UTC.
+    /// The time zone, in minutes east of UTC.
     pub offset: i32,
 }
 
 impl Signature {
-    /// The time on the person's own clock, in RFC 3339.
+    /// The time in the signature's time zone, in RFC 3339.
     pub fn date(&self) -> String {
         let offset = Offset::from_seconds(self.offset.saturating_mul(60)).unwrap_or(Offset::UTC);
         let time = Timestamp::from_second(self.time).unwrap_or_default();
@@ -103,16 +103,14 @@ impl Signature {
     }
 }
 
-/// A commit.
+/// A commit's metadata and message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Commit {
-    /// Its name.
     pub id: ObjectId,
     /// Empty for the first commit, and for the oldest of a shallow clone.
     pub parents: Vec<ObjectId>,
-    /// Who wrote it.
     pub author: Signature,
-    /// Who applied it.
     pub committer: Signature,
     /// Without trailing white space.
     pub message: String,
@@ -123,7 +121,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    /// The most of a message that is read.
+    /// A longer message is truncated.
     pub const MESSAGE_BYTES: usize = 1 << 20;
 
     /// The first line of the message.
@@ -134,8 +132,8 @@ impl Commit {
 
 /// What happened to one path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Change {
-    /// What.
     pub kind: ChangeKind,
     /// The path afterwards, or the one that was deleted.
     pub path: Vec<u8>,
@@ -143,7 +141,7 @@ pub struct Change {
     pub from: Option<Vec<u8>>,
 }
 
-/// The sorts of [`Change`], with git's letters as their codes.
+/// The kinds of [`Change`], with git's letters as their codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -173,19 +171,18 @@ impl ChangeKind {
     /// The kind with this code.
     pub fn from_letter(letter: u8) -> Option<ChangeKind> {
         use ChangeKind::*;
-        let all = [Added, Modified, Deleted, Renamed, Copied, TypeChanged];
-        all.into_iter().find(|&kind| kind as u8 == letter)
+        let kinds = [Added, Modified, Deleted, Renamed, Copied, TypeChanged];
+        kinds.into_iter().find(|&kind| kind as u8 == letter)
     }
 }
 
 /// How one file differs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct FileDiff {
-    /// Which file. A change of type comes as a deletion and an addition.
+    /// A change of type comes as a deletion and an addition.
     pub change: Change,
-    /// What it was.
     pub old_kind: Option<EntryKind>,
-    /// What it is.
     pub new_kind: Option<EntryKind>,
     /// The ids of its old and its new content. A submodule has none.
     pub contents: [Option<ObjectId>; 2],
@@ -197,16 +194,14 @@ pub struct FileDiff {
     pub hunks: Vec<Hunk>,
 }
 
-/// Changed lines that stand together, and those around them.
+/// A run of changed lines, with its context.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Hunk {
-    /// The first old line, from 1; or the line before, if there are none.
+    /// The first old line, from 1; or the line before, if there are none. `new_start` is alike.
     pub old_start: usize,
-    /// The number of old lines.
     pub old_lines: usize,
-    /// Like `old_start`.
     pub new_start: usize,
-    /// The number of new lines.
     pub new_lines: usize,
     /// The line that seems to open the enclosing function.
     pub heading: Vec<u8>,
@@ -216,8 +211,8 @@ pub struct Hunk {
 
 /// A line of a [`Hunk`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct DiffLine {
-    /// Which sides have it.
     pub kind: LineKind,
     /// Without its line feed.
     pub text: Vec<u8>,
@@ -225,7 +220,7 @@ pub struct DiffLine {
     pub is_unterminated: bool,
 }
 
-/// The sorts of [`DiffLine`], with their signs in a unified diff as their codes.
+/// The kinds of [`DiffLine`], with their signs in a unified diff as their codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -248,23 +243,21 @@ pub struct Blame {
 
 /// A commit that some lines come from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct BlameOrigin {
-    /// Its name.
     pub id: ObjectId,
-    /// Who wrote it.
     pub author: Signature,
-    /// Who applied it.
     pub committer: Signature,
     /// The first line of its message.
     pub summary: String,
 }
 
-/// Lines that came together.
+/// Consecutive lines from one commit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BlameSpan {
-    /// The first, from 1.
+    /// The first line, from 1.
     pub line: usize,
-    /// How many.
+    /// The number of lines.
     pub lines: usize,
     /// A position in [`Blame::origins`]. None for lines that are not committed.
     pub origin: Option<usize>,

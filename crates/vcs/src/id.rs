@@ -1,8 +1,8 @@
-//! The names of commits and content.
+//! The ids of commits and content.
 
 use std::fmt;
 
-/// What a commit or a file's content is known by: up to 32 bytes, printed in hex.
+/// The hash of a commit or of a file's content: up to 32 bytes, printed in hex.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId {
     bytes: [u8; 32],
@@ -17,18 +17,15 @@ impl ObjectId {
         (!bytes.is_empty()).then_some(id)
     }
 
-    /// The id that prints as `hex`.
-    pub fn from_hex(hex: impl AsRef<[u8]>) -> Option<ObjectId> {
-        let (pairs, []) = hex.as_ref().as_chunks::<2>() else { return None };
-        let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u8);
-        let mut bytes = [0; 32];
-        for (byte, &[high, low]) in bytes.iter_mut().zip(pairs) {
-            *byte = digit(high)? << 4 | digit(low)?;
-        }
-        ObjectId::from_bytes(bytes.get(..pairs.len())?)
+    /// Parses a whole id.
+    pub fn from_hex(digits: impl AsRef<[u8]>) -> Option<ObjectId> {
+        let mut buffer = [0; 32];
+        let bytes = buffer.get_mut(..digits.as_ref().len() / 2)?;
+        hex::decode_to_slice(digits, bytes).ok()?;
+        ObjectId::from_bytes(bytes)
     }
 
-    /// Its bytes.
+    /// In git, 20 bytes for SHA-1 and 32 for SHA-256.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..usize::from(self.length)]
     }
@@ -38,7 +35,7 @@ impl ObjectId {
         self.to_string().chars().take(8).collect()
     }
 
-    /// None for the id of all zeros, which stands for nothing.
+    /// None for the id of all zeros, which git prints for an absent object.
     pub(crate) fn nonzero(self) -> Option<ObjectId> {
         (self.bytes != [0; 32]).then_some(self)
     }
@@ -46,7 +43,7 @@ impl ObjectId {
 
 impl fmt::Display for ObjectId {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.as_bytes().iter().try_for_each(|byte| write!(out, "{byte:02x}"))
+        out.write_str(&hex::encode(self.as_bytes()))
     }
 }
 

@@ -1,10 +1,12 @@
-//! Pausing or ending work from another thread, and ending the programs that it waits for.
+//! Pausing or cancelling work from another thread, and killing the processes that it waits for.
 
 use std::process::Child;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
-/// Lets another thread end some work. Clones share it.
+use parking_lot::{Condvar, Mutex};
+
+/// Lets another thread pause or cancel some work. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<State>);
 
@@ -22,9 +24,9 @@ impl Interrupt {
     /// Makes the work fail soon. It does not wait for that.
     pub fn raise(&self) {
         self.set(&self.0.is_raised, true);
-        for program in lock(&self.0.programs).drain(..).filter_map(|own| own.upgrade()) {
+        for program in self.0.programs.lock().drain(..).filter_map(|program| program.upgrade()) {
             // Whoever holds the lock is waiting for a program that has closed its output.
-            if let Ok(mut program) = program.try_lock() {
+            if let Some(mut program) = program.try_lock() {
                 // It fails only if the program is gone already.
                 let _ = program.kill();
             }
@@ -37,37 +39,33 @@ impl Interrupt {
         self.0.is_raised.load(Relaxed)
     }
 
-    /// Has the work wait at its next [`Interrupt::checkpoint`], or go on.
+    /// Pauses the work at its next [`Interrupt::checkpoint`], or resumes it.
     pub fn set_paused(&self, is_paused: bool) {
         self.set(&self.0.is_paused, is_paused);
     }
 
-    /// Waits for as long as the work is paused, and says whether it should end.
+    /// Blocks while the work is paused, and returns whether it is cancelled.
     #[inline]
     pub fn checkpoint(&self) -> bool {
         if self.0.is_paused.load(Relaxed) {
             let must_wait = |(): &mut ()| self.0.is_paused.load(Relaxed) && !self.is_raised();
-            drop(self.0.changed.wait_while(lock(&self.0.changing), must_wait));
+            self.0.changed.wait_while(&mut self.0.changing.lock(), must_wait);
         }
         self.is_raised()
     }
 
     fn set(&self, flag: &AtomicBool, value: bool) {
-        let _changing = lock(&self.0.changing);
+        let _changing = self.0.changing.lock();
         if flag.swap(value, Relaxed) != value {
             self.0.changed.notify_all();
         }
     }
 
-    /// Has `program` killed when this is raised, or now if it was.
+    /// Kills `program` when the work is cancelled, or now if it already is.
     pub(crate) fn cover(&self, program: &Arc<Mutex<Child>>) {
-        lock(&self.0.programs).push(Arc::downgrade(program));
+        self.0.programs.lock().push(Arc::downgrade(program));
         if self.is_raised() {
             self.raise();
         }
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! The questions that take more than a few arguments.
+//! The requests that take more than a few arguments.
 
 use std::ops::RangeInclusive;
 
@@ -15,20 +15,20 @@ pub enum Commits<'a> {
 
 /// Asks for commits.
 #[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct LogRequest<'a> {
-    /// The candidates.
     pub commits: Commits<'a>,
-    /// Only those that change this file or folder, and only their changes to it.
+    /// Only commits that change this file or folder, and only their changes to it.
     pub path: &'a [u8],
     /// Whether `path` is a file to follow through renames.
     pub follow: bool,
-    /// Only those that change how often this text occurs in a file, unless it is empty.
+    /// Only commits that change how often this text occurs in a file, unless it is empty.
     pub changed_text: Option<&'a [u8]>,
     /// Whether to fill in [`Commit::changes`](crate::Commit::changes).
     pub changes: bool,
     /// Whether a merge has the changes against its first parent. Otherwise it has none.
     pub merge_changes: bool,
-    /// Whether people get the names that the repository's mailmap gives them now.
+    /// Whether to apply the repository's current mailmap to names and addresses.
     pub mailmap: bool,
 }
 
@@ -49,10 +49,10 @@ impl<'a> LogRequest<'a> {
 
 /// Asks for the differences between two commits.
 #[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct DiffRequest<'a> {
     /// The old side. With none, every file is new.
     pub from: Option<ObjectId>,
-    /// The new side.
     pub to: ObjectId,
     /// Only these files and folders; with none, all. Name both paths of a renamed file.
     pub paths: &'a [&'a [u8]],
@@ -64,12 +64,12 @@ pub struct DiffRequest<'a> {
 
 /// Asks where the lines of a file come from.
 #[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct BlameRequest<'a> {
     /// The commit to start from. It must have the file.
     pub commit: ObjectId,
-    /// The file.
     pub path: &'a [u8],
-    /// An edited copy of it, whose lines are meant instead.
+    /// An edited copy of the file, to blame instead of the committed one.
     pub contents: Option<&'a [u8]>,
     /// Only these lines, from 1. They must exist.
     pub lines: Option<RangeInclusive<usize>>,

@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bstr::ByteSlice;
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::layout::read_small;
 use super::sandbox::Sandbox;
 use super::text;
 use crate::error::At;
-use crate::interrupt::lock;
 use crate::{Error, Result};
 
 /// Longer than any path, name or header line.
@@ -123,7 +123,7 @@ impl Process {
     /// Waits for git after the end of its output, and returns its exit status.
     pub fn status(&mut self) -> Result<Option<i32>> {
         self.input = None;
-        Ok(lock(&self.child).wait().at(&self.repository_path)?.code())
+        Ok(self.child.lock().wait().at(&self.repository_path)?.code())
     }
 
     /// Fails unless git, whose output has ended, succeeded.
@@ -147,7 +147,7 @@ impl Process {
 
     fn stop(&mut self) {
         // Either fails only if the process is gone already.
-        let mut child = lock(&self.child);
+        let mut child = self.child.lock();
         let _ = child.kill();
         let _ = child.wait();
     }
