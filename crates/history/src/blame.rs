@@ -15,7 +15,7 @@ use super::checkout::{ProjectRepo, display_path, strip_folder};
 use crate::History;
 
 /// Git holds several versions of a file in memory to blame it.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_BLAMED_BYTES: u64 = 64 << 20;
 
 /// The author shown for a shallow clone's boundary commit, whose lines may be far older.
 const UNKNOWN_AUTHOR: &str = "(history is cut)";
@@ -48,7 +48,7 @@ impl History<'_> {
         let target = match revision.or(shown.as_deref()) {
             Some(revision) => {
                 let id = repository.resolve(revision)?;
-                let bytes = Revision { repo, id }.read_file(path, MAX_FILE_BYTES)?;
+                let bytes = Revision { repo, id }.read_file(path, MAX_BLAMED_BYTES)?;
                 BlameTarget { bytes, commit: Some(id), is_edited: false }
             }
             None => self.working_copy(repo, path)?,
@@ -91,7 +91,8 @@ impl History<'_> {
         // That commit may have been rewritten and garbage-collected since.
         let indexed = repo.checkout.head.and_then(|id| repository.resolve(&id.to_string()).ok());
         let head = if indexed.is_some() { indexed } else { repository.head()? };
-        let committed = match head.map(|id| Revision { repo, id }.read_file(path, MAX_FILE_BYTES)) {
+        let committed = match head.map(|id| Revision { repo, id }.read_file(path, MAX_BLAMED_BYTES))
+        {
             None | Some(Err(Error::NoSuchFile(_))) => {
                 return Ok(BlameTarget { bytes, commit: None, is_edited: true });
             }

@@ -20,9 +20,9 @@ mod vocabulary;
 
 use srcdex_reader::Index;
 
-pub use links::Linker;
+pub use links::{Linker, compile_regex};
 pub use matching::HistoryHits;
-pub use revision::{DiffQuery, Revision};
+pub use revision::{MAX_FILE_BYTES, Revision};
 pub use text::{HistoryTest, for_each_term, searched_text};
 
 /// Reads the history of an index's projects.

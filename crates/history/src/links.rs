@@ -52,12 +52,17 @@ impl Linker {
     }
 }
 
-fn compile(LinkPattern { pattern, url }: &LinkPattern) -> std::result::Result<Regex, String> {
-    let regex = Regex::new(pattern).map_err(|error| {
+/// Compiles a regex of a configuration. Its error takes one line.
+pub fn compile_regex(pattern: &str) -> std::result::Result<Regex, String> {
+    Regex::new(pattern).map_err(|error| {
         let why = error.syntax_error().map_or(error.to_string(), ToString::to_string);
         let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
         format!("`{pattern}` is no regex: {why}")
-    })?;
+    })
+}
+
+fn compile(LinkPattern { pattern, url }: &LinkPattern) -> std::result::Result<Regex, String> {
+    let regex = compile_regex(pattern)?;
     let address = url.strip_prefix("https://").or(url.strip_prefix("http://"));
     let host =
         address.and_then(|address| address.split(['/', '?', '#']).next()).unwrap_or_default();

@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use bstr::ByteSlice;
 use srcdex_api::files::{FileStats, FolderEntry};
 use srcdex_api::history::LogEntry;
+use srcdex_api::is_within;
 use srcdex_reader::{Error, Project, Result, Visibility, parallel};
 use srcdex_vcs::{
     DiffRequest, EntryKind, FileDiff, Object, ObjectId, ObjectReader, Ref, Repository,
@@ -15,6 +16,9 @@ use super::checkout::{ProjectRepo, display_path, join_path, require_visible, str
 use super::log::{RepoLog, describe};
 use super::stored_log::CommitRef;
 use crate::History;
+
+/// The most of one file of a repository that is held in memory.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// A commit of one of a project's repositories.
 #[derive(Clone, Copy)]
@@ -35,14 +39,9 @@ impl<'a> Revision<'a> {
         &self.repo.checkout.folder
     }
 
-    /// Another commit of the same repository, such as a parent.
-    pub fn beside(&self, id: ObjectId) -> Revision<'a> {
-        Revision { id, ..*self }
-    }
-
     /// The commit that `name` stands for in the same repository.
     pub fn resolve(&self, name: &str) -> Result<Revision<'a>> {
-        Ok(self.beside(self.repo.open()?.resolve(name)?))
+        Ok(Revision { id: self.repo.open()?.resolve(name)?, ..*self })
     }
 
     /// A reader of its repository's content.
@@ -73,19 +72,6 @@ impl<'a> Revision<'a> {
         let id = self.id.short();
         Error::History(format!("the repository lacks the content of {path} in commit {id}"))
     }
-}
-
-/// What to compare.
-#[derive(Clone, Copy, Debug)]
-pub struct DiffQuery<'q> {
-    /// The old side, a commit of the new side's repository. With none, every file is new.
-    pub from: Option<ObjectId>,
-    /// Only these files and folders; with none, all. Name both paths of a renamed file.
-    pub paths: &'q [&'q [u8]],
-    /// The unchanged lines around each change.
-    pub context: u32,
-    /// About the most memory that one file's hunks take.
-    pub file_bytes: usize,
 }
 
 impl<'a> History<'a> {
@@ -189,23 +175,25 @@ impl Revision<'_> {
         repository.objects()?.copy(id, out)?.then_some(()).ok_or_else(|| self.missing(path))
     }
 
-    /// Gives `visit` each file that differs from `query.from`, until it breaks.
+    /// Gives `visit` each file that differs from the commit `from`, until it breaks. Without one,
+    /// every file is new. It applies the paths, context and `file_bytes` of `query`.
     pub fn diff(
         &self,
-        query: &DiffQuery<'_>,
+        from: Option<ObjectId>,
+        query: &srcdex_api::history::DiffRequest,
         mut visit: impl FnMut(FileDiff) -> ControlFlow<()>,
     ) -> Result<()> {
         let repo = self.repo;
-        let root = [self.repository()];
-        let asked = if query.paths.is_empty() { &root } else { query.paths };
-        let is_here =
-            |path: &&&[u8]| strip_folder(root[0], path).or(strip_folder(path, root[0])).is_some();
+        let root = [self.repository().to_vec()];
+        let asked = if query.paths.is_empty() { &root[..] } else { &query.paths };
+        let is_here = |path: &&Vec<u8>| is_within(path, &root[0]) || is_within(&root[0], path);
         let paths: Vec<_> = asked.iter().filter(is_here).map(|path| repo.repo_path(path)).collect();
         if paths.is_empty() {
             return Ok(());
         }
         let paths: Vec<&[u8]> = paths.iter().map(|path| &path[..]).collect();
-        let DiffQuery { from, context, file_bytes, .. } = *query;
+        let context = query.context;
+        let file_bytes = query.file_bytes.min(MAX_FILE_BYTES as usize);
         let request = DiffRequest { from, to: self.id, paths: &paths, context, file_bytes };
         let repository = repo.open()?;
         let visibility = Visibility::of(repo.project)?;

@@ -43,12 +43,6 @@ pub(crate) fn has_members(kind: Kind) -> bool {
     is_record(kind) || matches!(kind, Kind::Namespace | Kind::Module)
 }
 
-/// The name of the file at `path`, up to its first dot.
-pub(crate) fn stem(path: &[u8]) -> &[u8] {
-    let name = &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];
-    &name[..name.find_byte(b'.').unwrap_or(name.len())]
-}
-
 /// Whether other files of the C family may include the file at `path`.
 pub(crate) fn is_header(path: &[u8]) -> bool {
     const HEADERS: [&str; 13] =

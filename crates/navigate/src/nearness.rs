@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
+use srcdex_reader::file_traits::stem;
 use srcdex_syntax::Span;
 
 use crate::cache::{Candidate, FileCache};
-use crate::languages::{folders, is_header, stem};
+use crate::languages::{folders, is_header};
 use crate::memo::Memo;
 use crate::site::FileNumber;
 

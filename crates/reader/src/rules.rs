@@ -32,13 +32,15 @@ fn globs_for(typed: &str) -> impl Iterator<Item = std::result::Result<Glob, glob
     })
 }
 
-/// Whether a glob of `[languages]` names some file of `project`.
-pub fn language_glob_matches(typed: &str, project: Project<'_>) -> Result<bool> {
+/// Whether a glob of `[languages]` names some file of `projects`.
+pub fn language_glob_matches(typed: &str, projects: &[Project<'_>]) -> Result<bool> {
     let matchers: Vec<_> = globs_for(typed).flatten().map(|glob| glob.compile_matcher()).collect();
-    for file in project.files_below(b"")? {
-        let path = file?.path.to_path_lossy();
-        if matchers.iter().any(|matcher| matcher.is_match(&path)) {
-            return Ok(true);
+    for project in projects {
+        for file in project.files_below(b"")? {
+            let path = file?.path.to_path_lossy();
+            if matchers.iter().any(|matcher| matcher.is_match(&path)) {
+                return Ok(true);
+            }
         }
     }
     Ok(false)

@@ -110,8 +110,7 @@ impl<'a> NameLookup<'a, '_> {
         let projects = self.projects;
         let roots = Subtree::roots(projects.iter().copied());
         let mut gaps = self.index.gaps_in(&roots, |_, skip| may_hide_code(skip))?;
-        let last = name.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(name);
-        let blobs = self.unanalysed_blobs_with(last.as_bytes())?;
+        let blobs = self.unanalysed_blobs_with(unqualified(name).as_bytes())?;
         let mut unanalysed = Vec::new();
         for &project in projects.iter().filter(|_| blobs.iter().any(|blobs| !blobs.is_empty())) {
             for file in self.index.files_of(project, |position| &blobs[position])?.ones() {
@@ -141,6 +140,11 @@ impl<'a> NameLookup<'a, '_> {
         };
         self.index.segments().iter().map(of_segment).collect()
     }
+}
+
+/// The last part of a name that may be qualified with `::` or `.`.
+pub fn unqualified(name: &str) -> &str {
+    name.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(name)
 }
 
 #[derive(Clone)]

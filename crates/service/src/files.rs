@@ -4,13 +4,12 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use srcdex_api::files::*;
 use srcdex_api::{Caveats, Error, ErrorKind, FileRef, ProjectPath, Result, Sink};
+use srcdex_history::MAX_FILE_BYTES;
 use srcdex_search::{FileBytes, view_bytes};
 
 use crate::Local;
 use crate::scope::Tree;
 
-/// The largest file of a repository that is held in memory.
-pub(crate) const MAX_COMMITTED_BYTES: u64 = 256 << 20;
 const DISK_CHUNK_BYTES: u64 = 1 << 20;
 
 pub(crate) fn read(local: &Local, ReadRequest { file, window }: &ReadRequest) -> Result<FileText> {
@@ -21,7 +20,7 @@ pub(crate) fn read(local: &Local, ReadRequest { file, window }: &ReadRequest) ->
             Ok(FileText { file: info, view, caveats: local.index.caveats_of(file)? })
         }
         Tree::Committed(revision) => {
-            let bytes = revision.read_file(&file.path, MAX_COMMITTED_BYTES)?;
+            let bytes = revision.read_file(&file.path, MAX_FILE_BYTES)?;
             let view = view_bytes(revision.project(), &file.path, &bytes, window)?;
             let lines = view.as_ref().map(|view| view.line_count as u64);
             let stats = FileStats { bytes: bytes.len() as u64, lines, modified: 0 };
@@ -46,7 +45,7 @@ pub(crate) fn raw(local: &Local, request: &RawRequest, sink: Sink<'_, Vec<u8>>) 
             (local.files().bytes(file)?, Some(info.file()?.stats.modified))
         }
         (Tree::Committed(revision), Some(limit)) => {
-            let bytes = revision.read_file(path, limit.min(MAX_COMMITTED_BYTES))?;
+            let bytes = revision.read_file(path, limit.min(MAX_FILE_BYTES))?;
             (FileBytes::Stored(bytes), None)
         }
         (Tree::Committed(revision), None) => {

@@ -5,11 +5,10 @@ use std::ops::ControlFlow;
 
 use srcdex_api::history::*;
 use srcdex_api::{Caveats, FileRef, ProjectPath, Result, Sink, is_within};
-use srcdex_history::{DiffQuery, History, Linker};
+use srcdex_history::{History, Linker};
 use srcdex_reader::{Project, Subtree};
 
 use crate::Local;
-use crate::files::MAX_COMMITTED_BYTES;
 use crate::scope::{Selection, Tree};
 
 pub(crate) fn version(local: &Local, file: &FileRef) -> Result<Version> {
@@ -86,13 +85,11 @@ pub(crate) fn diff(
         // A merge is shown by what it brought to the branch.
         None => to.commit()?.commit.parents.first().copied(),
     };
-    let paths: Vec<&[u8]> = request.paths.iter().map(Vec::as_slice).collect();
-    let file_bytes = request.file_bytes.min(MAX_COMMITTED_BYTES as usize);
-    let query = DiffQuery { from, paths: &paths, context: request.context, file_bytes };
+
     let mut bytes_left = request.total_bytes.unwrap_or(usize::MAX);
     let mut position = 0;
     let mut highlighted = Vec::new();
-    to.diff(&query, |mut file| {
+    to.diff(from, request, |mut file| {
         let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
         match bytes_left.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
             Some(left) => bytes_left = left,

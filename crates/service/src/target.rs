@@ -6,6 +6,7 @@ use srcdex_api::navigation::{Position, Question, Symbol, Target};
 use srcdex_api::{ErrorKind, Result, Row};
 use srcdex_navigate::{Navigator, Target as Subject};
 use srcdex_reader::File;
+use srcdex_search::unqualified;
 
 use crate::Local;
 use crate::spelling::whole_words;
@@ -119,10 +120,6 @@ fn first_use(local: &Local, file: File<'_>, symbol: &str) -> Result<(usize, usiz
 fn view(local: &Local, file: File<'_>, window: Window) -> Result<FileView> {
     let view = local.files().view(file.id, &window)?;
     view.ok_or_else(|| ErrorKind::Skipped.with("the index has no text of the file"))
-}
-
-fn unqualified(symbol: &str) -> &str {
-    symbol.rsplit([':', '.']).find(|part| !part.is_empty()).unwrap_or(symbol)
 }
 
 /// A line, or the part of a long one around `mark`.

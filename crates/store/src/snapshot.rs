@@ -67,7 +67,7 @@ pub struct FileEntry<'a> {
     pub path: &'a [u8],
     /// Its content, unless that was skipped.
     pub blob: Option<BlobAddress>,
-    /// Bits that the engine defines.
+    /// Bits for ranking, which the reader's `file_traits` defines.
     pub traits: u16,
     pub stamp: Stamp,
 }
@@ -187,7 +187,7 @@ impl Snapshot {
         Ok((segment != 0).then_some(BlobAddress { segment, blob }))
     }
 
-    /// A file's bits for ranking, which the engine defines.
+    /// A file's bits for ranking, which the reader's `file_traits` defines.
     #[inline]
     pub fn traits(&self, file: usize) -> Result<u16> {
         Ok(self.file.record::<U16>(TRAITS, file)?.get())

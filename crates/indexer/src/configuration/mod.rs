@@ -13,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use regex_automata::meta::Regex;
 use srcdex_access::Policy;
+use srcdex_history::compile_regex;
 use toml::Spanned;
 
 pub use self::access::idle_rules;
@@ -130,9 +131,5 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 }
 
 fn regex(pattern: &Spanned<String>) -> Result<Regex, ConfigError> {
-    Regex::new(pattern.get_ref()).map_err(|error| {
-        let message = error.syntax_error().map_or(error.to_string(), ToString::to_string);
-        let message = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        ConfigError::new(pattern.span(), format!("`{pattern}` is no regex: {message}"))
-    })
+    compile_regex(pattern.get_ref()).map_err(|reason| ConfigError::new(pattern.span(), reason))
 }

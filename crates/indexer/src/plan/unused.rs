@@ -42,9 +42,9 @@ pub fn notices(applied: &Applied, index: &Index) -> Result<Vec<String>> {
         applied.projects.iter().filter_map(|name| project(name)).collect();
     let globs = indexed.iter().flat_map(|project| &project.source().rules.languages);
     for typed in globs.map(|(glob, _)| glob).collect::<BTreeSet<_>>() {
-        if !matches_a_file(typed, &indexed)? {
+        if !language_glob_matches(typed, &indexed)? {
             let as_ending = format!("*.{}", typed.trim_start_matches('.'));
-            let advice = match matches_a_file(&as_ending, &indexed)? {
+            let advice = match language_glob_matches(&as_ending, &indexed)? {
                 true => format!("; did you mean `{as_ending}`?"),
                 false => String::new(),
             };
@@ -52,15 +52,6 @@ pub fn notices(applied: &Applied, index: &Index) -> Result<Vec<String>> {
         }
     }
     Ok(notices)
-}
-
-fn matches_a_file(glob: &str, projects: &[Project<'_>]) -> Result<bool> {
-    for &project in projects {
-        if language_glob_matches(glob, project)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 /// Whether an exclusion names one of `skips`, or may name something in a folder that is skipped.

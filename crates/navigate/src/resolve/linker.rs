@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use srcdex_reader::file_traits::stem;
 use srcdex_search::Mention;
 use srcdex_syntax::Kind;
 
 use super::Resolved;
 use crate::cache::FileCache;
-use crate::languages::{is_header, stem};
+use crate::languages::is_header;
 use crate::nearness::{Distance, Nearness, Reach};
 use crate::site::{FileNumber, Site};
 

@@ -1,11 +1,12 @@
 //! Resolving a name that a user typed, with no position to narrow it.
 
+use srcdex_reader::file_traits::stem;
 use srcdex_search::Mention;
 use srcdex_syntax::Kind;
 
 use super::{Resolved, Resolver};
 use crate::cache::FileCache;
-use crate::languages::{parts, stem};
+use crate::languages::parts;
 use crate::site::Site;
 
 /// A name as a user writes it, perhaps qualified.

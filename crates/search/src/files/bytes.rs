@@ -1,13 +1,10 @@
 //! The bytes that a file had when it was indexed.
 
 use bstr::ByteSlice;
-use srcdex_history::History;
+use srcdex_history::{History, MAX_FILE_BYTES};
 use srcdex_reader::{Error, File, Result};
 
 use crate::FileReader;
-
-/// Limits a file that is read from a repository, since it is held in memory.
-const MAX_REPOSITORY_BYTES: u64 = 256 << 20;
 
 /// A file's bytes, or where to read them.
 #[derive(Debug)]
@@ -36,7 +33,7 @@ impl FileReader<'_> {
         {
             let revision =
                 History::new(self.index).revision(project, path, &indexed.commit.to_string())?;
-            return Ok(FileBytes::Stored(revision.read_file(path, MAX_REPOSITORY_BYTES)?));
+            return Ok(FileBytes::Stored(revision.read_file(path, MAX_FILE_BYTES)?));
         }
         let stamp = project.snapshot.stamp(id.file as usize)?;
         let why = match srcdex_source::open_unchanged(project.root(), path, stamp) {

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use srcdex_reader::file_traits::stem;
 use srcdex_search::Mention;
 use srcdex_syntax::Kind;
 
 use super::imports::{self, Import};
 use super::{MAX_DEPTH, MainstreamResolver, Receiver, is_free, is_item, receiver};
-use crate::languages::{folders, same_family, stem};
+use crate::languages::{folders, same_family};
 use crate::nearness::{Distance, Reach};
 use crate::occurrence::Occurrence;
 use crate::resolve::Resolved;
