@@ -42,9 +42,9 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
 /// Warns of the names in the rules that match no project of the index in `directory`.
 pub fn warn_of_unused_rules(guard: &Guard, directory: &Path) {
     if let AccessMode::Restricted(policy) = guard.mode() {
-        let projects = srcdex_indexer::known_projects(directory);
+        let projects = srcdex_indexer::indexed_projects(directory);
         let names: Vec<&str> = projects.iter().map(|project| &*project.name).collect();
-        configuration::idle_rules(&policy, &names).iter().for_each(warn);
+        configuration::rule_warnings(&policy, &names).iter().for_each(warn);
     }
 }
 
@@ -82,8 +82,9 @@ pub fn keep_secrets_out(
 
 /// A forgotten `--config`, or a file that has vanished, must not open an index up.
 fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
-    let files =
-        srcdex_indexer::known_projects(directory).into_iter().map(|project| project.configuration);
+    let files = srcdex_indexer::indexed_projects(directory)
+        .into_iter()
+        .map(|project| project.configuration);
     let files: BTreeSet<PathBuf> = files.filter(|file| file.file_name().is_some()).collect();
     let advice = "name the file of its rules with --config, or add --public to serve all to anyone";
     for file in files.iter().filter(|file| !has_file || file.exists()) {

@@ -28,12 +28,13 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         return remove(location, arguments.remove);
     }
     let plan = Plan::new(location, arguments.indexing)?;
-    let outcome =
-        match run_update(&plan.directory, &plan.first_request()?).inspect(|_| plan.review()) {
-            // The watch waits for the lock, and then updates the index.
-            Err(Error::Store(StoreError::Locked { .. })) if plan.watches() => Outcome::Found,
-            outcome => outcome?,
-        };
+    let outcome = match run_update(&plan.directory, &plan.first_request()?)
+        .inspect(|_| plan.warn_of_unused_settings())
+    {
+        // The watch waits for the lock, and then updates the index.
+        Err(Error::Store(StoreError::Locked { .. })) if plan.watches() => Outcome::Found,
+        outcome => outcome?,
+    };
     if plan.watches() {
         // Ctrl-C kills the process, which is safe for the index at any moment.
         plan.watch(&AtomicBool::new(false), |event| summary::log_event(&event));
@@ -60,7 +61,7 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
         Ok(_) | Err(Error::Store(StoreError::Damaged { .. })) => {}
         Err(error) => return Err(error.into()),
     }
-    let projects = srcdex_indexer::known_projects(&directory);
+    let projects = srcdex_indexer::indexed_projects(&directory);
     for name in &removals {
         let names = projects.iter().map(|project| &*project.name);
         let exists = names.clone().any(|project| project == name);
@@ -69,7 +70,7 @@ fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {
     let request = Update { removals, ..Update::default() };
     let outcome = run_update(&directory, &request)?;
     for project in projects.iter().filter(|project| request.removals.contains(&project.name)) {
-        let home = if project.listed { &project.configuration } else { project.tree() };
+        let home = if project.listed { &project.configuration } else { project.source_folder() };
         if project.listed || project.discovered {
             let name = &project.name;
             let home = home.display();

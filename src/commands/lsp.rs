@@ -46,7 +46,7 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
     {
         return backend.reading_host();
     }
-    let mut indexing = Indexing::as_before()?;
+    let mut indexing = Indexing::without_arguments()?;
     indexing.threads = arguments.threads;
     supervised::embedded_host(location, indexing)
 }

@@ -41,7 +41,7 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
 /// What to keep indexed while the agent edits it. Without a named folder, that is the indexed tree
 /// or git repository around the current one. A repository is never added to an existing index.
 fn indexing(location: &Location, is_folder_named: bool) -> Result<Option<Indexing>> {
-    let mut indexing = Indexing::as_before()?;
+    let mut indexing = Indexing::without_arguments()?;
     if !is_folder_named && location.tree_around(&location.current)?.is_none() {
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let repository = location.current.ancestors().find(|folder| folder.join(".git").exists());

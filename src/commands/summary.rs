@@ -19,7 +19,7 @@ const MAX_LISTED_ERRORS: usize = 5;
 pub fn log_event(event: &WatchEvent) {
     let summary = match event {
         WatchEvent::Watching => return tracing::info!("watching for changes; Ctrl-C ends it"),
-        WatchEvent::Trouble(message) => return tracing::warn!("{message}"),
+        WatchEvent::Warning(message) => return tracing::warn!("{message}"),
         WatchEvent::Updated(summary) => summary,
         _ => return,
     };
@@ -129,17 +129,17 @@ fn print_revisions(project: &str, summary: &RevisionSummary) {
     }
 }
 
-fn print_history(HistorySummary { repositories, commits, added, faults, .. }: &HistorySummary) {
+fn print_history(HistorySummary { repositories, commits, added, errors, .. }: &HistorySummary) {
     let mut commits = counted(*commits, "commit");
     if *repositories > 1 {
         commits += &format!(" in {} repositories", HumanCount(*repositories as u64));
     }
     eprint_line(format!("  history: {commits} ({} new)", HumanCount(*added as u64)));
-    for (folder, error) in faults.iter().take(MAX_LISTED_ERRORS) {
+    for (folder, error) in errors.iter().take(MAX_LISTED_ERRORS) {
         let folder = if folder.is_empty() { "." } else { folder };
         eprint_line(format!("  history of {folder} not read: {error}"));
     }
-    if let more @ 1.. = faults.len().saturating_sub(MAX_LISTED_ERRORS) {
+    if let more @ 1.. = errors.len().saturating_sub(MAX_LISTED_ERRORS) {
         eprint_line(format!("  nor that of {more} more; `srcdex status` lists them"));
     }
 }

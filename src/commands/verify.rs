@@ -21,11 +21,11 @@ pub fn request_repair(damaged: &Path) {
 
 pub fn run(location: &Location) -> Result<Outcome> {
     let verification = srcdex_indexer::verify(&location.find_index(None)?)?;
-    if !verification.faults.is_empty() {
-        verification.faults.iter().for_each(warn);
-        let mut faults = verification.faults.iter();
+    if !verification.errors.is_empty() {
+        verification.errors.iter().for_each(warn);
+        let mut errors = verification.errors.iter();
         if let Some(StoreError::Damaged { path, .. }) =
-            faults.find(|fault| matches!(fault, StoreError::Damaged { .. }))
+            errors.find(|error| matches!(error, StoreError::Damaged { .. }))
         {
             request_repair(path);
         }

@@ -30,4 +30,4 @@ pub use host::Host;
 pub use rows::{Row, RowLimits, Tag};
 pub use scope::{FileRef, ProjectPath, Scope, WorkingFolder, is_within};
 pub use service::{Budget, Service, Sink, collect};
-pub use srcdex_vcs::Interrupt as CancelToken;
+pub use srcdex_vcs::CancelToken;

@@ -40,7 +40,7 @@ pub struct ProjectInfo {
 
 impl ProjectInfo {
     /// The folder that was named to index it: its root, or the folder of projects.
-    pub fn tree(&self) -> Option<&Path> {
+    pub fn source_folder(&self) -> Option<&Path> {
         let root = self.root.as_deref()?;
         root.parent().filter(|_| self.is_discovered).or(Some(root))
     }

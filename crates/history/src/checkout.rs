@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use srcdex_reader::rules::encoding_of;
 use srcdex_reader::{Error, Project, Result, Visibility};
 use srcdex_store::history::Checkout;
-use srcdex_vcs::{Change, ChangeKind, Interrupt, Repository};
+use srcdex_vcs::{CancelToken, Change, ChangeKind, Repository};
 
 use crate::History;
 
@@ -46,12 +46,12 @@ pub(super) fn checkouts_for<'c>(checkouts: &'c [Checkout], path: &[u8]) -> Vec<&
 pub(super) struct ProjectRepo<'a> {
     pub project: Project<'a>,
     pub checkout: &'a Checkout,
-    interrupt: Option<&'a Interrupt>,
+    cancel: Option<&'a CancelToken>,
 }
 
 impl<'a> ProjectRepo<'a> {
     pub fn new(project: Project<'a>, checkout: &'a Checkout) -> ProjectRepo<'a> {
-        ProjectRepo { project, checkout, interrupt: None }
+        ProjectRepo { project, checkout, cancel: None }
     }
 
     pub fn open(&self) -> Result<Box<dyn Repository>> {
@@ -64,7 +64,7 @@ impl<'a> ProjectRepo<'a> {
         let mut repository = repository
             .ok_or_else(|| Error::History(format!("the repository of {} is gone", self.name())))?;
         repository.set_encoding(encoding_of(self.project.source()));
-        self.interrupt.into_iter().for_each(|interrupt| repository.heed(interrupt.clone()));
+        self.cancel.into_iter().for_each(|cancel| repository.set_cancel_token(cancel.clone()));
         Ok(repository)
     }
 
@@ -129,12 +129,12 @@ impl<'a> History<'a> {
         let Some(checkouts) = self.index.history().catalog()?.checkouts(project.name()) else {
             return no_history("has no history yet; let `srcdex index` finish, or run it");
         };
-        let interrupt = self.index.cancel_token();
+        let cancel = self.index.cancel_token();
         let checkouts = checkouts_for(checkouts, path);
         if checkouts.is_empty() {
             return no_history("has no history: it is not under version control");
         }
-        let repo = |checkout| ProjectRepo { project, checkout, interrupt };
+        let repo = |checkout| ProjectRepo { project, checkout, cancel };
         Ok(checkouts.into_iter().map(repo).collect())
     }
 }

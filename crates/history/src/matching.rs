@@ -103,7 +103,7 @@ impl<'a> HistoryHits<'a> {
             };
             let unfinished = checkouts.iter().filter(|checkout| !checkout.is_complete);
             hits.notices.extend(
-                unfinished.map(|checkout| checkout.fault.as_ref().map_or(UNFINISHED, |_| FAILED)),
+                unfinished.map(|checkout| checkout.error.as_ref().map_or(UNFINISHED, |_| FAILED)),
             );
             let mut start_at = |checkout: &Checkout, tip: Option<ObjectId>| {
                 let stored = catalog.repository(&checkout.storage)?;
@@ -278,12 +278,12 @@ impl RepoMatches {
             }
             let entries =
                 touches.iter().map(|(path, commits)| path.len() + size_of_val(&commits[..]));
-            index.reserve(entries.sum())?;
+            index.reserve_memory(entries.sum())?;
             matches.touches.push(touches);
         }
         let mut renaming = Vec::new();
         for (base, file) in graph.files() {
-            renaming.extend(file.renamers()?.map(|local| base + local));
+            renaming.extend(file.renaming_commits()?.map(|local| base + local));
         }
         for commit in ranked(renaming.into_iter(), &ranks) {
             // A merge only repeats the renames of its branch.

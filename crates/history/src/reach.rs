@@ -22,7 +22,7 @@ pub(super) fn of_tips(
     let mut starts: Vec<usize> = tips.iter().chain(waypoints).copied().collect();
     starts.sort_unstable_by_key(|&commit| Reverse(ranks[commit]));
     starts.dedup();
-    index.reserve(starts.len() * graph.count() / 8)?;
+    index.reserve_memory(starts.len() * graph.count() / 8)?;
 
     let mut reached_from = HashMap::<usize, FixedBitSet>::new();
     for start in starts {

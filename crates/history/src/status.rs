@@ -19,7 +19,7 @@ impl History<'_> {
             let stored = catalog.repository(&checkout.storage);
             let commits = stored.map_or(0, |stored| stored.commits);
             let bytes = stored.map_or(0, |stored| stored.bytes());
-            let state = match &checkout.fault {
+            let state = match &checkout.error {
                 Some(reason) => {
                     HistoryState::Failed(self.index.redacted(reason, "it cannot be read"))
                 }

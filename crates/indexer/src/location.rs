@@ -9,7 +9,7 @@ use srcdex_paths::real_path;
 use srcdex_reader::{Error, Index};
 use srcdex_store::{Error as StoreError, ProjectSource, StoredSettings};
 
-use crate::known_projects;
+use crate::indexed_projects;
 
 /// The current folder, and the index that was named, if any.
 #[derive(Clone)]
@@ -141,8 +141,8 @@ impl Location {
             }
             let Some(directory) = self.pointed_at(root)? else { continue };
             // A pointer outlives its project. A configuration's folder counts, but not those in it.
-            if known_projects(&directory).iter().any(|project| {
-                project.tree() == root || root == path && is_configured_in(project, root)
+            if indexed_projects(&directory).iter().any(|project| {
+                project.source_folder() == root || root == path && is_configured_in(project, root)
             }) {
                 return Ok(Some((root, directory)));
             }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use srcdex_api::Failure;
-use srcdex_reader::mirrors::{ERROR_FILE, FETCHED_FILE, fetched_at, is_of_another_url};
+use srcdex_reader::mirrors::{ERROR_FILE, FETCHED_FILE, fetched_at, was_fetched_from_other_url};
 use srcdex_reader::{Result, parallel};
 use srcdex_store::{MIRRORS, ProjectSource, StoreWriter};
 
@@ -39,7 +39,10 @@ impl fmt::Debug for Mirror {
 /// Whether a project is a mirror that has no copy of its URL yet.
 pub(crate) fn lacks_copy(project: &ProjectSource) -> bool {
     let root = &project.root;
-    project.remote.as_ref().is_some_and(|url| !root.exists() || is_of_another_url(root, url))
+    project
+        .remote
+        .as_ref()
+        .is_some_and(|url| !root.exists() || was_fetched_from_other_url(root, url))
 }
 
 impl Mirror {
@@ -88,7 +91,8 @@ impl Mirror {
             }
         }
         // Fetching another URL into the old copy would leave the old commits readable by their ids.
-        let is_replaced = root.exists() && is_of_another_url(root, &without_credentials(&self.url));
+        let is_replaced =
+            root.exists() && was_fetched_from_other_url(root, &without_credentials(&self.url));
         let target = if is_replaced { &folder.join(REPLACEMENT) } else { root };
         if let Err(error) = srcdex_vcs::mirror(&self.url, target, self.timeout) {
             let reason = without_credentials(&error.to_string());

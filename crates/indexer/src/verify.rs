@@ -13,7 +13,7 @@ pub struct Verification {
     /// Their size.
     pub bytes: u64,
     /// What is wrong with each of the others.
-    pub faults: Vec<StoreError>,
+    pub errors: Vec<StoreError>,
 }
 
 /// Checks every checksum of the index in `directory`.
@@ -30,11 +30,11 @@ pub fn verify(directory: &Path) -> Result<Verification> {
                     verification.files += 1;
                     verification.bytes += bytes;
                 }
-                Err(error) => verification.faults.push(error),
+                Err(error) => verification.errors.push(error),
             }
         }
         // A file that an update has replaced meanwhile is not missing.
-        if verification.faults.is_empty() || Store::read_manifest(directory)? == manifest {
+        if verification.errors.is_empty() || Store::read_manifest(directory)? == manifest {
             return Ok(verification);
         }
     }

@@ -64,7 +64,7 @@ pub fn serve(
 
     // What was asked before a shutdown is still answered. An update may be ended at any moment.
     if connection.ending == Ending::Abrupt {
-        connection.pending.lock().values().for_each(CancelToken::raise);
+        connection.pending.lock().values().for_each(CancelToken::cancel);
     }
     drop(connection.tasks);
     worker.join().map_err(|_| io::Error::other("a fault in srcdex ended the server"))?;
@@ -162,7 +162,7 @@ impl Connection {
             "$/cancelRequest" => {
                 let id = serde_json::from_value::<RequestId>(notification.params["id"].clone());
                 if let Some(cancel) = id.ok().and_then(|id| self.pending.lock().remove(&id)) {
-                    cancel.raise();
+                    cancel.cancel();
                 }
             }
             _ => drop(self.tasks.send(Task::Notification(notification))),

@@ -98,7 +98,7 @@ impl Worker {
     }
 
     fn await_index(&self, cancel: &CancelToken) -> Result<Box<dyn Service>> {
-        while !cancel.is_raised() {
+        while !cancel.is_cancelled() {
             let may_wait = self.started.elapsed() < FIRST_INDEX_TIMEOUT;
             match self.host.open(&Grant::Owner) {
                 Err(error) if may_wait && is_temporary(&*self.host, &error) => {}

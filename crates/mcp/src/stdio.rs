@@ -48,7 +48,7 @@ struct CancelOnDrop(CancelToken);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        self.0.raise();
+        self.0.cancel();
     }
 }
 
@@ -82,7 +82,7 @@ impl Session {
     /// The timeout counts from the server's start, or from the call while there is no older index.
     fn wait_for_first_update(&self, cancel: &CancelToken) {
         let called = Instant::now();
-        while self.host.indexer_status().is_starting && !cancel.is_raised() {
+        while self.host.indexer_status().is_starting && !cancel.is_cancelled() {
             let has_index = || self.host.open(&Grant::Admin).is_ok();
             let is_late = self.started.elapsed() >= FIRST_UPDATE_TIMEOUT;
             if called.elapsed() >= FIRST_UPDATE_TIMEOUT || is_late && has_index() {

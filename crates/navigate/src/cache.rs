@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use srcdex_reader::{Error, File, FileId, Project, Result};
-use srcdex_search::{Holder, Mention, Passage};
+use srcdex_search::{Mention, NameHit, Passage};
 use srcdex_syntax::{Language, Span};
 
 use crate::Buffers;
@@ -44,7 +44,7 @@ pub(crate) struct Candidate<'a> {
     pub is_source: bool,
     pub defines: bool,
     /// `None` for an unsaved buffer.
-    holder: Option<Holder<'a>>,
+    hit: Option<NameHit<'a>>,
 }
 
 pub(crate) struct FileCache<'a> {
@@ -206,26 +206,26 @@ impl<'a> FileCache<'a> {
 
     /// The files that mention all of `names`.
     pub fn files_mentioning(&self, names: &[&[u8]], mention: Mention) -> Vec<Candidate<'a>> {
-        let holders = self.corpus.files_mentioning(&self.projects, names, mention);
-        let indexed = self.ok_or_record(holders).into_iter().flatten().map(|holder| Candidate {
-            file: self.number(holder.file),
-            is_source: holder.is_source,
-            defines: holder.defines,
-            holder: Some(holder),
+        let hits = self.corpus.files_mentioning(&self.projects, names, mention);
+        let indexed = self.ok_or_record(hits).into_iter().flatten().map(|hit| Candidate {
+            file: self.number(hit.file),
+            is_source: hit.is_source,
+            defines: hit.defines,
+            hit: Some(hit),
         });
         let unsaved = (0..self.unsaved_count).filter_map(|file| {
             let source = self.source(file)?;
             let has_names = mention == Mention::Used || names.iter().all(|name| source.has(name));
             let defines = source.defines(names.first()?);
-            has_names.then_some(Candidate { file, is_source: true, defines, holder: None })
+            has_names.then_some(Candidate { file, is_source: true, defines, hit: None })
         });
         indexed.filter(|candidate| candidate.file >= self.unsaved_count).chain(unsaved).collect()
     }
 
     /// Keeps the candidates whose language passes `test`.
     pub fn retain_language(&self, files: &mut Vec<Candidate<'a>>, test: impl Fn(Language) -> bool) {
-        let holders = files.iter().filter_map(|candidate| candidate.holder.as_ref());
-        let ids: Vec<FileId> = holders.map(|holder| holder.file.id).collect();
+        let hits = files.iter().filter_map(|candidate| candidate.hit.as_ref());
+        let ids: Vec<FileId> = hits.map(|hit| hit.file.id).collect();
         let mut languages = self.ok_or_record(self.corpus.languages(&ids)).into_iter().flatten();
         files.retain(|candidate| match self.entry(candidate.file).content {
             Content::Unsaved(passage) => test(passage.language),
@@ -235,15 +235,15 @@ impl<'a> FileCache<'a> {
 
     /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
     pub fn any_mention(&self, candidate: &Candidate<'a>, test: impl Fn(&[u8]) -> bool) -> bool {
-        let Some(holder) = &candidate.holder else { return true };
-        self.ok_or_record(self.corpus.any_mention(holder, &test)).unwrap_or(false)
+        let Some(hit) = &candidate.hit else { return true };
+        self.ok_or_record(self.corpus.any_mention(hit, &test)).unwrap_or(false)
     }
 
     /// Like [`FileCache::sites_in`], but reads only the chunks that mention `name`.
     pub fn sites(&self, candidate: &Candidate<'a>, name: &[u8]) -> Rc<[Site]> {
-        let &Candidate { file, ref holder, .. } = candidate;
-        let Some(holder) = holder else { return self.sites_in(file, name).into() };
-        let key = (name.to_vec(), file, holder.size());
+        let &Candidate { file, ref hit, .. } = candidate;
+        let Some(hit) = hit else { return self.sites_in(file, name).into() };
+        let key = (name.to_vec(), file, hit.chunk_count());
         self.sites.get(&key).unwrap_or_else(|| {
             self.prefetch_sites(&[candidate], name);
             self.sites.get(&key).unwrap_or_default()
@@ -252,16 +252,16 @@ impl<'a> FileCache<'a> {
 
     /// Reads in one batch what [`FileCache::sites`] will be asked for.
     pub fn prefetch_sites(&self, candidates: &[impl Borrow<Candidate<'a>>], name: &[u8]) {
-        let key = |holder: &Holder<'a>| (name.to_vec(), self.number(holder.file), holder.size());
-        let holders = candidates.iter().filter_map(|candidate| candidate.borrow().holder.as_ref());
-        let missing: Vec<_> = holders.filter(|file| self.sites.get(&key(file)).is_none()).collect();
+        let key = |hit: &NameHit<'a>| (name.to_vec(), self.number(hit.file), hit.chunk_count());
+        let hits = candidates.iter().filter_map(|candidate| candidate.borrow().hit.as_ref());
+        let missing: Vec<_> = hits.filter(|file| self.sites.get(&key(file)).is_none()).collect();
         let batch = self.ok_or_record(self.corpus.definitions(&missing, name)).unwrap_or_default();
-        for (holder, (language, definitions)) in missing.into_iter().zip(batch) {
-            let file = self.number(holder.file);
+        for (hit, (language, definitions)) in missing.into_iter().zip(batch) {
+            let file = self.number(hit.file);
             let sites = definitions.into_iter().map(|(definition, container)| {
                 SiteData::new(file, language, name, &definition, container)
             });
-            self.sites.insert(key(holder), sites.collect());
+            self.sites.insert(key(hit), sites.collect());
         }
     }
 

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use srcdex_api::Caveats;
 use srcdex_query::Field;
 use srcdex_reader::{File, FileId, Index, Project, Result};
-use srcdex_search::{Completer, FileReader, Holder, Mention, NameLookup, Passage, Words};
+use srcdex_search::{Completer, FileReader, Mention, NameHit, NameLookup, Passage, Words};
 use srcdex_syntax::{Container, Definition, Language};
 
 /// The language of a file, and the definitions of one name in it with their containers.
@@ -20,7 +20,7 @@ pub(crate) trait Corpus<'a>: Sync {
         projects: &[Project<'a>],
         names: &[&[u8]],
         mention: Mention,
-    ) -> Result<Vec<Holder<'a>>>;
+    ) -> Result<Vec<NameHit<'a>>>;
 
     fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>>;
 
@@ -38,10 +38,10 @@ pub(crate) trait Corpus<'a>: Sync {
     fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>>;
 
     /// The definitions and declarations of `name` in files that were found for it.
-    fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>>;
+    fn definitions(&self, files: &[&NameHit<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>>;
 
     /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
-    fn any_mention(&self, file: &Holder<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool>;
+    fn any_mention(&self, file: &NameHit<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool>;
 
     /// Up to `limit` defined names that start with `prefix`, in any case.
     fn complete(&self, prefix: &str, limit: usize) -> Result<Words>;
@@ -80,8 +80,8 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
         projects: &[Project<'a>],
         names: &[&[u8]],
         mention: Mention,
-    ) -> Result<Vec<Holder<'a>>> {
-        NameLookup { index: self.index, projects }.holders(names, mention)
+    ) -> Result<Vec<NameHit<'a>>> {
+        NameLookup { index: self.index, projects }.files_mentioning(names, mention)
     }
 
     fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>> {
@@ -105,11 +105,11 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
         self.reader.lock().passage(file, range)
     }
 
-    fn definitions(&self, files: &[&Holder<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>> {
+    fn definitions(&self, files: &[&NameHit<'a>], name: &[u8]) -> Result<Vec<FileDefinitions>> {
         files.iter().map(|file| self.reader.lock().definitions(file, name)).collect()
     }
 
-    fn any_mention(&self, file: &Holder<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool> {
+    fn any_mention(&self, file: &NameHit<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool> {
         self.reader.lock().any_mention(file, test)
     }
 

@@ -194,11 +194,12 @@ fn error(kind: ErrorKind, typed: &Path, reason: &str) -> Error {
 fn working_folder(projects: &[ProjectInfo], current: &Path) -> Option<WorkingFolder> {
     let around = projects
         .iter()
-        .filter(|project| project.tree().is_some_and(|tree| current.starts_with(tree)));
-    let innermost = around.max_by_key(|project| project.tree())?;
-    let mut path = relative(&innermost.name, current, innermost.tree()?)?.path;
+        .filter(|project| project.source_folder().is_some_and(|tree| current.starts_with(tree)));
+    let innermost = around.max_by_key(|project| project.source_folder())?;
+    let mut path = relative(&innermost.name, current, innermost.source_folder()?)?.path;
     path.extend((!path.is_empty()).then_some(b'/'));
-    let in_tree = projects.iter().filter(|project| project.tree() == innermost.tree());
+    let in_tree =
+        projects.iter().filter(|project| project.source_folder() == innermost.source_folder());
     Some(WorkingFolder {
         projects: in_tree.map(|project| project.name.clone()).collect(),
         is_folder_of_projects: innermost.is_discovered,

@@ -41,7 +41,7 @@ pub enum Error {
     Panicked,
     /// The caller cancelled the work.
     #[error("the search was interrupted")]
-    Interrupted,
+    Cancelled,
 }
 
 impl From<Error> for srcdex_api::Error {
@@ -60,7 +60,7 @@ impl From<Error> for srcdex_api::Error {
             Error::Vcs(Vcs::UnknownRevision(_)) => ErrorKind::UnknownRevision,
             Error::NoHistory(_) => ErrorKind::NoHistory,
             Error::NoSuchFile(_) => ErrorKind::NotFound,
-            Error::Interrupted => ErrorKind::Cancelled,
+            Error::Cancelled => ErrorKind::Cancelled,
             _ => ErrorKind::Internal,
         };
         kind.with(error)

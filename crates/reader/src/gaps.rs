@@ -49,7 +49,7 @@ impl Index {
         let recorded = &self.store.manifest.failures;
         let seen = recorded.iter().filter(|(name, _)| scope.is_whole || scope.sees(name));
         let mut failures: Vec<_> = seen.map(|(name, reason)| failure((name, reason))).collect();
-        if let Some(reason) = &scope.outdated {
+        if let Some(reason) = &scope.stale_reason {
             let names = self.projects().map(|project| project.name());
             let others = names.filter(|name| !recorded.contains_key(*name));
             failures.extend(others.map(|name| failure((name, reason))));
@@ -59,7 +59,7 @@ impl Index {
     }
 
     /// Why [`Index::projects`] has no project of this name.
-    pub fn explain_absence(&self, name: &str) -> String {
+    pub fn missing_project_message(&self, name: &str) -> String {
         match self.failures().into_iter().find(|failure| failure.project == name) {
             Some(Failure { reason, .. }) => format!("project {name} is not available: {reason}"),
             None => format!("no project is called `{name}`"),
@@ -75,7 +75,7 @@ impl Index {
     }
 
     /// What may hide matches in some files and folders. `is_wanted` is asked about each skip there.
-    pub fn gaps_in(
+    pub fn caveats_in(
         &self,
         subtrees: &[Subtree<'_>],
         is_wanted: impl Fn(Project<'_>, &Skip) -> bool,
@@ -96,8 +96,8 @@ impl Index {
     }
 
     /// Why the text of `file` may be out of date, or only a part of it.
-    pub fn caveats_of(&self, file: File<'_>) -> Result<Caveats> {
-        self.gaps_in(&[Subtree { project: file.project, path: file.path.to_vec() }], |_, _| true)
+    pub fn file_caveats(&self, file: File<'_>) -> Result<Caveats> {
+        self.caveats_in(&[Subtree { project: file.project, path: file.path.to_vec() }], |_, _| true)
     }
 
     /// The gap of a file whose analysis may lack definitions.

@@ -32,8 +32,8 @@ impl<'a> Project<'a> {
     }
 
     /// Whether its copy is still that of an earlier URL, since no fetch of the present one worked.
-    pub fn mirrors_another(&self) -> bool {
-        self.remote().is_some_and(|url| is_of_another_url(self.root(), url))
+    pub fn has_outdated_url(&self) -> bool {
+        self.remote().is_some_and(|url| was_fetched_from_other_url(self.root(), url))
     }
 }
 
@@ -44,7 +44,7 @@ pub fn fetch_error(project: &ProjectSource) -> Option<String> {
 }
 
 /// Whether the copy at `root` was fetched from some other URL than `url`.
-pub fn is_of_another_url(root: &Path, url: &str) -> bool {
+pub fn was_fetched_from_other_url(root: &Path, url: &str) -> bool {
     fs::read_to_string(root.with_file_name(FETCHED_FILE)).is_ok_and(|fetched| fetched != url)
 }
 

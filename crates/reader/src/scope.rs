@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use srcdex_api::Budget;
-use srcdex_vcs::Interrupt;
+use srcdex_vcs::CancelToken;
 
 use crate::withheld::HiddenLocations;
 use crate::{Error, Index, Project, Result};
@@ -23,8 +23,8 @@ pub(crate) struct Scope {
     /// Whether the causes of failed updates are redacted, since they reveal details of the machine.
     pub redacts_failures: bool,
     /// Why updates have stopped, if the indexer reported it.
-    pub outdated: Option<Arc<str>>,
-    pub interrupt: Option<Interrupt>,
+    pub stale_reason: Option<Arc<str>>,
+    pub cancel: Option<CancelToken>,
     memory: Option<Arc<MemoryBudget>>,
 }
 
@@ -59,7 +59,7 @@ impl Index {
     pub fn with_budget(&self, budget: Budget) -> Index {
         let memory = |limit| Arc::new(MemoryBudget { limit, used: AtomicUsize::new(0) });
         let mut index = self.clone();
-        index.scope.interrupt = budget.cancel;
+        index.scope.cancel = budget.cancel;
         index.scope.memory = budget.memory.map(memory);
         index.threads = budget.threads.map_or(self.threads, std::num::NonZero::get);
         index
@@ -101,23 +101,23 @@ impl Index {
     }
 
     /// The same state, whose answers say that no project is being updated, and why.
-    pub fn outdated(&self, reason: &str) -> Index {
-        let outdated = Some(reason.into());
-        Index { scope: Scope { outdated, ..self.scope.clone() }, ..self.clone() }
+    pub fn with_stale_reason(&self, reason: &str) -> Index {
+        let stale_reason = Some(reason.into());
+        Index { scope: Scope { stale_reason, ..self.scope.clone() }, ..self.clone() }
     }
 
     /// Checks for cancellation, and blocks while the request is paused. Long operations call this
     /// between steps, and must not hold a lock that other requests need.
     #[inline]
     pub fn check_cancelled(&self) -> Result<()> {
-        match &self.scope.interrupt {
-            Some(interrupt) if interrupt.checkpoint() => Err(Error::Interrupted),
+        match &self.scope.cancel {
+            Some(cancel) if cancel.checkpoint() => Err(Error::Cancelled),
             _ => Ok(()),
         }
     }
 
     /// Counts memory that is kept until the request ends, and fails if its budget is spent.
-    pub fn reserve(&self, bytes: usize) -> Result<()> {
+    pub fn reserve_memory(&self, bytes: usize) -> Result<()> {
         match &self.scope.memory {
             Some(budget) if budget.used.fetch_add(bytes, Relaxed) + bytes > budget.limit => {
                 Err(Error::Query(format!(
@@ -130,8 +130,8 @@ impl Index {
     }
 
     /// The token that [`Index::check_cancelled`] checks, to pass on to a repository.
-    pub fn cancel_token(&self) -> Option<&Interrupt> {
-        self.scope.interrupt.as_ref()
+    pub fn cancel_token(&self) -> Option<&CancelToken> {
+        self.scope.cancel.as_ref()
     }
 
     /// The positions of the segments that may hold content of its projects, at any revision.

@@ -15,7 +15,8 @@ pub(crate) fn adopt(
     current: &Path,
 ) -> Result<()> {
     // On the server's own machine, its administrator may stand in the indexed tree.
-    if projects.iter().filter_map(ProjectInfo::tree).any(|tree| current.starts_with(tree)) {
+    if projects.iter().filter_map(ProjectInfo::source_folder).any(|tree| current.starts_with(tree))
+    {
         return Ok(());
     }
     let mut candidates = Vec::new();

@@ -92,7 +92,7 @@ impl Remote {
         let response = self.post(method, &encode(request)?)?;
         let frames = IdleTimeout::new(response.into_body().into_reader(), RESPONSE_TIMEOUT);
         let mut frames = frames.map_err(|error| ErrorKind::Internal.with(error))?;
-        while !self.cancel.as_ref().is_some_and(CancelToken::is_raised) {
+        while !self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
             match rmp_serde::from_read(&mut frames).map_err(|why| self.cut_off(&why))? {
                 Frame::Item(item) => {
                     if sink(item).is_break() {

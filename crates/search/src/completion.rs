@@ -66,7 +66,7 @@ impl Completer<'_> {
     }
 
     /// Words that are an edit from `word`, or two if it is long. It may miss some of a short word's.
-    pub fn near_words(&self, word: &str) -> Result<Words> {
+    pub fn similar_words(&self, word: &str) -> Result<Words> {
         let edits = if word.chars().count() < 8 { 1 } else { 2 };
         let (tests, _) =
             TokenTest::all_of(&Pattern::Fuzzy { term: words::fold(word), edits }, &Field::Full)?;

@@ -71,7 +71,7 @@ pub fn find_paths(
         merge_marks(&mut matcher.runs);
         Ok(PathMatch { file: file.project_path(), marks: matcher.runs })
     });
-    let caveats = index.gaps_in(&Subtree::roots(projects.iter().copied()), |_, skip| {
+    let caveats = index.caveats_in(&Subtree::roots(projects.iter().copied()), |_, skip| {
         skip.is_folder() || skip.reason == SkipReason::NotCheckedOut
     })?;
     Ok(FoundPaths { best: best.collect::<Result<_>>()?, total, caveats })

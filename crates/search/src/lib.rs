@@ -20,6 +20,6 @@ pub use completion::{Completer, Words};
 pub use files::{FileBytes, FileReader, Passage, view_bytes};
 pub use finder::find_paths;
 pub use grep::Grep;
-pub use names::{Holder, Mention, NameLookup, unqualified};
+pub use names::{Mention, NameHit, NameLookup, unqualified};
 pub use pattern::Pattern;
-pub use searcher::{Found, Ranking, Search, Searcher};
+pub use searcher::{Ranking, ScoredFile, Search, Searcher};

@@ -23,9 +23,9 @@ pub enum Mention {
     Used,
 }
 
-/// A file that mentions a name.
+/// A file that mentions a name, with what its postings say.
 #[derive(Clone)]
-pub struct Holder<'a> {
+pub struct NameHit<'a> {
     /// The file.
     pub file: File<'a>,
     /// Whether it is hand-written, and neither a test nor vendored.
@@ -36,9 +36,9 @@ pub struct Holder<'a> {
     chunks: Vec<u32>,
 }
 
-impl Holder<'_> {
+impl NameHit<'_> {
     /// The number of chunks, of a few kilobytes each, that mention the name.
-    pub fn size(&self) -> usize {
+    pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }
 
@@ -62,7 +62,7 @@ pub struct NameLookup<'a, 'p> {
 impl<'a> NameLookup<'a, '_> {
     /// The files that mention all of `names` close together, ascending. Case counts, except in the
     /// languages that ignore it.
-    pub fn holders(&self, names: &[&[u8]], mention: Mention) -> Result<Vec<Holder<'a>>> {
+    pub fn files_mentioning(&self, names: &[&[u8]], mention: Mention) -> Result<Vec<NameHit<'a>>> {
         self.index.check_cancelled()?;
         let wanted = match mention {
             Mention::Shared => Roles::SHARED,
@@ -70,7 +70,7 @@ impl<'a> NameLookup<'a, '_> {
             Mention::Used => Roles::SHARED | Roles::DEFINITION | Roles::REFERENCE,
         };
         let mut by_segment = vec![None; self.index.segments().len()];
-        let mut holders = Vec::new();
+        let mut hits = Vec::new();
         for &project in self.projects {
             for links in project.snapshot.links()? {
                 let position = self.index.segment_position(project, &links)?;
@@ -90,7 +90,7 @@ impl<'a> NameLookup<'a, '_> {
                     let in_file = within(postings, &range).iter();
                     if project.shows(file)? {
                         let chunks = in_file.clone().map(|posting| posting.chunk - range.start);
-                        holders.push(Holder {
+                        hits.push(NameHit {
                             file: project.file(file)?,
                             is_source: file_traits::is_source(project.snapshot.traits(file)?),
                             defines: in_file.clone().any(Posting::is_definition),
@@ -101,16 +101,16 @@ impl<'a> NameLookup<'a, '_> {
                 })?;
             }
         }
-        holders.sort_unstable_by_key(|holder| holder.file.id);
-        Ok(holders)
+        hits.sort_unstable_by_key(|hit| hit.file.id);
+        Ok(hits)
     }
 
     /// What may hide a definition or a use of `name`, which may be qualified.
     pub fn caveats(&self, name: &str) -> Result<Caveats> {
         let projects = self.projects;
         let roots = Subtree::roots(projects.iter().copied());
-        let mut gaps = self.index.gaps_in(&roots, |_, skip| may_hide_code(skip))?;
-        let blobs = self.unanalysed_blobs_with(unqualified(name).as_bytes())?;
+        let mut gaps = self.index.caveats_in(&roots, |_, skip| may_hide_code(skip))?;
+        let blobs = self.unanalysed_blobs_mentioning(unqualified(name).as_bytes())?;
         let mut unanalysed = Vec::new();
         for &project in projects.iter().filter(|_| blobs.iter().any(|blobs| !blobs.is_empty())) {
             for file in self.index.files_of(project, |position| &blobs[position])?.ones() {
@@ -125,7 +125,7 @@ impl<'a> NameLookup<'a, '_> {
 
     /// For each segment: the blobs, ascending, that were analysed in part and have `name` in code
     /// without defining it.
-    fn unanalysed_blobs_with(&self, name: &[u8]) -> Result<Vec<Vec<u32>>> {
+    fn unanalysed_blobs_mentioning(&self, name: &[u8]) -> Result<Vec<Vec<u32>>> {
         let of_segment = |segment: &Segment| {
             let mut blobs = segment.blobs_analysed_in_part()?;
             if !blobs.is_empty() {

@@ -17,7 +17,7 @@ pub(crate) fn read(local: &Local, ReadRequest { file, window }: &ReadRequest) ->
         Tree::Indexed(project) => {
             let (file, info) = local.file(project, &file.path)?;
             let view = local.files().view(file.id, window)?;
-            Ok(FileText { file: info, view, caveats: local.index.caveats_of(file)? })
+            Ok(FileText { file: info, view, caveats: local.index.file_caveats(file)? })
         }
         Tree::Committed(revision) => {
             let bytes = revision.read_file(&file.path, MAX_FILE_BYTES)?;
@@ -106,7 +106,7 @@ impl Write for SinkWriter<'_> {
 pub(crate) fn outline(local: &Local, file: &FileRef) -> Result<Outline> {
     let (file, info) = local.file(local.indexed_project(file)?, &file.path)?;
     let definitions = local.files().outline(file.id)?;
-    Ok(Outline { file: info, definitions, caveats: local.index.caveats_of(file)? })
+    Ok(Outline { file: info, definitions, caveats: local.index.file_caveats(file)? })
 }
 
 pub(crate) fn link_targets(local: &Local, request: &LinkRequest) -> Result<Vec<Option<Vec<u8>>>> {

@@ -34,7 +34,7 @@ fn is_indexed_from(project: Project<'_>, source: &Source, fetched: &FetchedMirro
         Source::Remote(url) if project.remote() != Some(url) => false,
         Source::Remote(_) if fetched.lock().contains(project.name()) => true,
         Source::Remote(_) => {
-            let is_fetched = !project.mirrors_another();
+            let is_fetched = !project.has_outdated_url();
             fetched.lock().extend(is_fetched.then(|| project.name().to_owned()));
             is_fetched
         }

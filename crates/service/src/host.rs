@@ -105,7 +105,7 @@ impl Host for LocalHost {
         let Some(mut index) = index else { return Err(self.explain_no_index(grant, error)) };
         let stalled = self.indexer.as_ref().and_then(|indexer| indexer.status().stalled);
         if let Some(reason) = stalled.or(error.map(|error| error.message)) {
-            index = index.outdated(&reason);
+            index = index.with_stale_reason(&reason);
         }
         let index = grant::narrow(index, grant, &fetched_mirrors);
         if let Some(project) = self.indexer.as_ref().and_then(|indexer| indexer.withheld(&index)) {

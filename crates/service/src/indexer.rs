@@ -140,7 +140,7 @@ impl Indexer {
             WatchEvent::Settled => state.is_fetching = false,
             WatchEvent::Updated(summary) => state.record(Some(summary)),
             WatchEvent::Failed => state.record(None),
-            WatchEvent::Trouble(message) => {
+            WatchEvent::Warning(message) => {
                 let warnings = &mut state.status.recent_warnings;
                 warnings.push(message.clone());
                 warnings.drain(..warnings.len().saturating_sub(MAX_WARNINGS));
@@ -178,7 +178,7 @@ impl Indexer {
         loop {
             let update = || {
                 let outcome = (self.reporter.update)(self.directory(), request, progress);
-                outcome.inspect(|_| self.plan.review())
+                outcome.inspect(|_| self.plan.warn_of_unused_settings())
             };
             match catch_unwind(AssertUnwindSafe(update)).unwrap_or(Err(Error::Panicked)) {
                 Err(busy @ Error::Store(srcdex_store::Error::Locked { .. })) => {
@@ -221,7 +221,7 @@ impl Indexer {
                      with --projects, or an entry of the served file"
                 )));
             }
-        } else if srcdex_indexer::known_projects(directory)
+        } else if srcdex_indexer::indexed_projects(directory)
             .iter()
             .all(|project| project.name != name)
         {

@@ -37,7 +37,7 @@ impl Local {
         let (groups, unknown_groups) =
             split_names(&scope.groups, |name| index.projects().any(|project| is_in(project, name)));
         let mut notices = Vec::new();
-        notices.extend(unknown_projects.iter().map(|name| index.explain_absence(name)));
+        notices.extend(unknown_projects.iter().map(|name| index.missing_project_message(name)));
         notices.extend(unknown_groups.iter().map(|name| format!("no group is called `{name}`")));
         let index = index.restricted(|project| {
             projects.contains(&project.name()) || groups.iter().any(|group| is_in(project, group))
@@ -67,7 +67,7 @@ impl Local {
             return Err(ErrorKind::Invalid.with("the path must start with a project's name"));
         }
         let project = self.index.projects().find(|project| project.name() == name);
-        project.ok_or_else(|| ErrorKind::NotFound.with(self.index.explain_absence(name)))
+        project.ok_or_else(|| ErrorKind::NotFound.with(self.index.missing_project_message(name)))
     }
 
     /// The project of `file` in its revision, which must be indexed.

@@ -27,7 +27,7 @@ pub(crate) fn search(
     let chooses_rows = request.best_rows && (1..BEST_ROW_CANDIDATES).contains(&max_rows);
     let rows = if chooses_rows { BEST_ROW_CANDIDATES } else { max_rows };
     let search = Searcher::new(&index).search(&with_filters(local, request, &query)?)?;
-    let search = search.within(RowLimits { rows, ..request.row_limits });
+    let search = search.with_limits(RowLimits { rows, ..request.row_limits });
 
     let end = request.start.saturating_add(request.limit);
     let mut summary = SearchSummary { query: query.to_string(), ..SearchSummary::default() };
@@ -61,7 +61,7 @@ pub(crate) fn lines(local: &Local, request: &LinesRequest) -> Result<Lines> {
     }
     let (file, info) = local.file(project, &request.file.path)?;
     let (rows, has_more) = Searcher::new(&local.index).lines(&query, file, request.row_limits)?;
-    let caveats = local.index.caveats_of(file)?.with_notices(parse_notice);
+    let caveats = local.index.file_caveats(file)?.with_notices(parse_notice);
     Ok(Lines { query: query.to_string(), file: info, rows, has_more, caveats })
 }
 

@@ -24,7 +24,7 @@ pub(crate) fn suggest(index: &Index, typed: &QueryText, query: &Query) -> Result
             continue;
         }
         let mut spellings =
-            Completer { index, field, files: None, limit: 16 }.near_words(term)?.words;
+            Completer { index, field, files: None, limit: 16 }.similar_words(term)?.words;
         spellings.sort_by_cached_key(|(word, _)| {
             strsim::osa_distance(&word.to_lowercase(), &term.to_lowercase())
         });

@@ -19,7 +19,7 @@ pub use credentials::{is_credential_folder, is_token_file};
 pub use exclusions::Exclusions;
 pub use filter::is_version_control;
 pub use folders::Folders;
-pub use read::{ReadOutcome, open_ahead, open_unchanged, read_file, read_sample};
+pub use read::{ReadOutcome, open_and_prefetch, open_unchanged, read_file, read_sample};
 pub use touched::Touched;
 pub use walk::{FileKind, FoundFile, Listing, Walker, path_of, to_slash_path};
 

@@ -61,7 +61,7 @@ pub fn read_file(
 }
 
 /// Opens a file that will be read soon, and starts the kernel's readahead.
-pub fn open_ahead(path: &Path) -> Option<File> {
+pub fn open_and_prefetch(path: &Path) -> Option<File> {
     let file = open(path).ok()?;
     #[cfg(target_os = "linux")]
     let _ = fadvise(&file, 0, std::num::NonZero::new(READAHEAD_BYTES), Advice::WillNeed);

@@ -50,7 +50,7 @@ pub fn create_private(folder: &Path) -> Result<()> {
 }
 
 /// Creates or validates the index folder, before anything but an update writes into it.
-pub fn claim(directory: &Path) -> Result<()> {
+pub fn ensure_index(directory: &Path) -> Result<()> {
     match Store::read_manifest(directory) {
         Ok(_) => Ok(()),
         Err(Error::Damaged { .. }) => ensure_index_folder(directory),

@@ -59,8 +59,8 @@ mod varint;
 mod writer;
 
 pub use directory::{
-    claim, create_private, file_paths, holds_index, is_index_folder, publication_mark, root_paths,
-    verify_file,
+    create_private, ensure_index, file_paths, holds_index, is_index_folder, publication_mark,
+    root_paths, verify_file,
 };
 pub use error::{Error, Result};
 pub use format::FORMAT_VERSION;
@@ -71,7 +71,7 @@ pub use manifest::{
 };
 pub use mirrors::{MIRRORS, mirror_root};
 pub use reader::Store;
-pub use recovery::{is_suspect, mark_damaged, read_project_list};
+pub use recovery::{mark_damaged, may_be_damaged, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use settings::{Run, RunKind, StoredSettings, is_protected, mark_protected, settings_path};
 pub use skip::{EXCLUSION_PREFIX, Skip, SkipReason};

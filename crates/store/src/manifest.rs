@@ -122,7 +122,7 @@ pub struct LinkPattern {
 
 impl ProjectSource {
     /// The folder that was named to index it: its own, or the folder of projects.
-    pub fn tree(&self) -> &Path {
+    pub fn source_folder(&self) -> &Path {
         self.root.parent().filter(|_| self.discovered).unwrap_or(&self.root)
     }
 }

@@ -47,7 +47,7 @@ pub fn mark_damaged(directory: &Path) -> Result<()> {
 
 /// Whether an index is marked as damaged, lacks a file, or has one that was written after it was
 /// published. This reads no content, so it cannot see a bit that the disk has flipped.
-pub fn is_suspect(directory: &Path) -> bool {
+pub fn may_be_damaged(directory: &Path) -> bool {
     let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let has_later_file = |manifest: Manifest| {
         let published = written(&directory.join(MANIFEST.name));

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::container::{self, Container};
-use crate::directory::claim;
+use crate::directory::ensure_index;
 use crate::error::{At, Error, Result};
 use crate::format::SETTINGS;
 use crate::manifest::{Options, any_path};
@@ -72,7 +72,7 @@ impl StoredSettings {
     /// Applies `edit` to the stored settings, or to empty ones if those are damaged. It does not
     /// take the writer's lock.
     pub fn change(directory: &Path, edit: impl FnOnce(&mut StoredSettings)) -> Result<()> {
-        claim(directory)?;
+        ensure_index(directory)?;
         let folder = File::open(directory).at(directory)?;
         // Some network file systems cannot lock a folder. The rename is atomic there too.
         let _ = folder.lock();
@@ -101,7 +101,7 @@ pub fn mark_protected(directory: &Path) -> Result<()> {
     if is_protected(directory) {
         return Ok(());
     }
-    claim(directory)?;
+    ensure_index(directory)?;
     let path = directory.join(PROTECTED);
     File::create(&path).and_then(|file| file.sync_all()).at(&path)
 }

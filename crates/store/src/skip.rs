@@ -72,7 +72,7 @@ impl SkipReason {
     }
 
     /// Whether it depends only on a file's content, and so is valid while that is unchanged.
-    pub fn is_of_content(self) -> bool {
+    pub fn depends_on_content(self) -> bool {
         let is_link = matches!(self, Symlink | OutsideLink | LfsPointer);
         is_link || matches!(self, Binary | BinaryTail | BinarySource | UnpackedInPart)
     }

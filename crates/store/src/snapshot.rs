@@ -103,7 +103,7 @@ impl Links<'_> {
 
     /// Trims `blobs`, which are ascending, to the range that has links. A segment may hold many
     /// projects.
-    pub fn within_reach<'b>(&self, blobs: &'b [u32]) -> Result<&'b [u32]> {
+    pub fn trim_to_linked<'b>(&self, blobs: &'b [u32]) -> Result<&'b [u32]> {
         if blobs.is_empty() || self.range.is_empty() {
             return Ok(&[]);
         }
@@ -127,7 +127,7 @@ impl Links<'_> {
     ) -> std::result::Result<(), E> {
         /// Blobs closer than this are found by one scan of the links between them.
         const NEAR: u32 = 256;
-        blobs = self.within_reach(blobs)?;
+        blobs = self.trim_to_linked(blobs)?;
         let mut remaining = self.range.clone();
         while let Some(&first) = blobs.first()
             && !remaining.is_empty()

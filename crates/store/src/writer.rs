@@ -120,7 +120,7 @@ impl StoreWriter {
     }
 
     /// Undoes [`mark_damaged`](crate::mark_damaged).
-    pub fn mark_sound(&self) {
+    pub fn clear_damage_mark(&self) {
         // If it stays, the next update only checks the files again.
         let _ = fs::remove_file(self.directory.join(DAMAGE_MARK));
     }

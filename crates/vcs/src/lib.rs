@@ -4,11 +4,11 @@
 //! into it, and no revision or path is ever taken as an option. Only [`mirror`] writes, into a
 //! folder of its own.
 
+mod cancel;
 mod data;
 mod error;
 mod git;
 mod id;
-mod interrupt;
 mod request;
 
 use std::io::Write;
@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use srcdex_syntax::Encoding;
 
+pub use cancel::CancelToken;
 pub use data::{
     Blame, BlameOrigin, BlameSpan, Change, ChangeKind, Commit, DiffLine, Entry, EntryKind,
     FileDiff, Hunk, LineKind, Object, Ref, RefKind, Signature, TrackedPath,
@@ -25,7 +26,6 @@ pub use error::{Error, Result};
 pub use git::layout::is_git_folder;
 pub use git::mirror::{mirror, without_credentials};
 pub use id::ObjectId;
-pub use interrupt::Interrupt;
 pub use request::{BlameRequest, Commits, DiffRequest, LogRequest};
 
 /// A callback for the items of a stream. `Break` ends the stream.
@@ -57,8 +57,8 @@ pub trait Repository: Send + Sync {
     /// The repository's work tree and storage.
     fn location(&self) -> &Location;
 
-    /// Makes calls fail, even running ones, once `interrupt` is raised.
-    fn heed(&mut self, interrupt: Interrupt);
+    /// Makes calls fail, even running ones, once `token` is cancelled.
+    fn set_cancel_token(&mut self, token: CancelToken);
 
     /// Decodes messages and names that are not UTF-8 with `encoding`, instead of guessing.
     fn set_encoding(&mut self, encoding: Option<&'static Encoding>);

@@ -102,7 +102,7 @@ impl State {
             task.used += task.running_since.map_or(Duration::ZERO, |since| now - since);
         }
         // A cancelled task only has to notice and exit, and needs no slot for that.
-        self.tasks.sort_by_key(|task| (task.cancel.is_raised(), task.level(), task.id));
+        self.tasks.sort_by_key(|task| (task.cancel.is_cancelled(), task.level(), task.id));
         for (rank, task) in self.tasks.iter_mut().enumerate() {
             let runs = rank < slots;
             task.running_since = runs.then_some(now);

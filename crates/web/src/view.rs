@@ -43,7 +43,7 @@ struct CancelOnDrop(CancelToken);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        self.0.raise();
+        self.0.cancel();
     }
 }
 

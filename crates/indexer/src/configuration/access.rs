@@ -80,7 +80,7 @@ pub fn check(table: AccessTable, file: &Path, listed: Option<&[ListedProject]>) 
 }
 
 /// A notice for each unknown project in the rules, and each user or group with stray spaces.
-pub fn idle_rules(policy: &Policy, projects: &[&str]) -> Vec<String> {
+pub fn rule_warnings(policy: &Policy, projects: &[&str]) -> Vec<String> {
     let mut notices = Vec::new();
     for rule in &policy.rules {
         let named = rule.projects.iter().filter(|name| *name != EVERY_PROJECT);

@@ -16,7 +16,7 @@ use srcdex_access::Policy;
 use srcdex_history::compile_regex;
 use toml::Spanned;
 
-pub use self::access::idle_rules;
+pub use self::access::rule_warnings;
 use self::errors::ConfigError;
 pub use self::errors::suggestion;
 use self::groups::Groups;

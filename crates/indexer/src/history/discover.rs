@@ -98,7 +98,7 @@ fn discover_checkout(
         _ => srcdex_vcs::open(&srcdex_source::path_of(&project.root, folder)),
     };
     let failed = |checkout: Checkout, error: srcdex_vcs::Error| {
-        let checkout = Checkout { fault: Some(error.to_string()), is_complete: false, ..checkout };
+        let checkout = Checkout { error: Some(error.to_string()), is_complete: false, ..checkout };
         Some(CheckoutState { checkout, open: None })
     };
     let blank = Checkout { folder: folder.to_vec(), ..Checkout::default() };
@@ -118,7 +118,7 @@ fn discover_checkout(
             Err(error) => return failed(checkout, error),
         };
     }
-    let checkout = Checkout { stamp: stamp.head, tips: tips.to_vec(), fault: None, ..checkout };
+    let checkout = Checkout { stamp: stamp.head, tips: tips.to_vec(), error: None, ..checkout };
     repository.set_encoding(encoding_of(project));
     let reader =
         format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
@@ -140,7 +140,7 @@ fn tasks(catalog: &mut Catalog, discovered: &[CheckoutState]) -> Vec<Task> {
     let mut wanted = BTreeMap::<PathBuf, BTreeSet<ObjectId>>::new();
     for checkout in checkouts_mut(catalog) {
         let tips = wanted.entry(checkout.storage.clone()).or_default();
-        match checkout.fault.is_none()
+        match checkout.error.is_none()
             && (checkout.is_complete || open.contains_key(&checkout.storage))
         {
             true => tips.extend(checkout.head.iter().chain(&checkout.tips)),
@@ -176,10 +176,10 @@ fn tasks(catalog: &mut Catalog, discovered: &[CheckoutState]) -> Vec<Task> {
 
 /// Records how the reading of a checkout's repository ended, if it was waiting for that.
 pub(super) fn record_outcome(checkout: &mut Checkout, error: Option<&String>) {
-    if checkout.is_complete || checkout.fault.is_some() {
+    if checkout.is_complete || checkout.error.is_some() {
         return;
     }
-    checkout.fault = error.cloned();
+    checkout.error = error.cloned();
     if error.is_none() {
         checkout.stored_head = checkout.head;
         checkout.is_complete = true;

@@ -52,7 +52,7 @@ pub struct HistorySummary {
     /// How many of those were read now.
     pub added: usize,
     /// The folders whose history could not be read, each with the reason.
-    pub faults: Vec<(String, String)>,
+    pub errors: Vec<(String, String)>,
 }
 
 /// The history that an update has still to read.
@@ -149,14 +149,14 @@ fn summary(
     let stored: Vec<_> =
         storages.iter().filter_map(|storage| catalog.repository(storage)).collect();
     let error_of = |checkout: &Checkout| {
-        Some((checkout.folder.to_str_lossy().into_owned(), checkout.fault.clone()?))
+        Some((checkout.folder.to_str_lossy().into_owned(), checkout.error.clone()?))
     };
     let summary = HistorySummary {
         project: name.to_owned(),
         repositories: checkouts.len(),
         commits: stored.iter().map(|stored| stored.commits).sum(),
         added: storages.iter().filter_map(|&storage| added.get(storage)).sum(),
-        faults: checkouts.iter().filter_map(error_of).collect(),
+        errors: checkouts.iter().filter_map(error_of).collect(),
     };
-    (summary.commits > 0 || !summary.faults.is_empty()).then_some(summary)
+    (summary.commits > 0 || !summary.errors.is_empty()).then_some(summary)
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use srcdex_store::{Options, ProjectSource, Run, RunKind, Selection, StoredSettings};
 
 use super::{exclusions, runs};
-use crate::known_projects;
+use crate::indexed_projects;
 use crate::location::Location;
 
 /// `run` takes over the folder of `indexed` from `earlier`, as `name`, and inherits its exclusions.
@@ -61,7 +61,7 @@ pub fn from_other_indexes(
     location: &Location,
 ) -> Result<()> {
     for directory in location.cached_indexes()? {
-        for indexed in known_projects(&directory) {
+        for indexed in indexed_projects(&directory) {
             for project in projects.iter().filter(|project| project.remote.is_none()) {
                 let is_same_folder =
                     indexed.folder_id.is_some() && indexed.folder_id == project.folder_id;

@@ -35,7 +35,7 @@ use self::runs::Target;
 pub use self::runs::{add_secret_files, is_in_project};
 use self::unused::Applied;
 use crate::location::Location;
-use crate::{Update, WatchEvent, configuration, known_projects};
+use crate::{Update, WatchEvent, configuration, indexed_projects};
 
 /// An index, and the way to work out what it should hold at any time.
 pub struct Plan {
@@ -47,8 +47,8 @@ pub struct Plan {
     arguments: Indexing,
     /// Notices are given once, however often a watch asks for the request.
     notified: Mutex<HashSet<String>>,
-    /// The settings of the last request, until [`Plan::review`] has checked them.
-    unreviewed: Mutex<Option<Applied>>,
+    /// The settings of the last request, until [`Plan::warn_of_unused_settings`] has checked them.
+    unchecked_settings: Mutex<Option<Applied>>,
 }
 
 impl Plan {
@@ -71,7 +71,7 @@ impl Plan {
             run,
             arguments,
             notified: Mutex::default(),
-            unreviewed: Mutex::default(),
+            unchecked_settings: Mutex::default(),
         };
         plan.mention_outer_index()?;
         let before = plan.index_state()?;
@@ -96,7 +96,7 @@ impl Plan {
     }
 
     fn index_state(&self) -> Result<IndexState> {
-        let projects = known_projects(&self.directory);
+        let projects = indexed_projects(&self.directory);
         let settings = match StoredSettings::read(&self.directory) {
             Err(damage @ StoreError::Damaged { .. }) => {
                 self.notify_once([format!("{damage}; the options of the last update hold")]);
@@ -257,10 +257,10 @@ impl Plan {
         self.retire(&before, &mut desired, vacated)?;
         self.leave_pointers(&run, &desired.request)?;
         let DesiredState { request, policy, applied, notices } = desired;
-        *self.unreviewed.lock() = Some(applied);
+        *self.unchecked_settings.lock() = Some(applied);
         let indexed = before.projects.iter().map(|project| &*project.name);
         let names: Vec<&str> = indexed.chain(requested_names(&request)).collect();
-        let unused = policy.iter().flat_map(|policy| configuration::idle_rules(policy, &names));
+        let unused = policy.iter().flat_map(|policy| configuration::rule_warnings(policy, &names));
         self.notify_once(notices.into_iter().chain(conflicts).chain(unused));
         let arguments = &self.arguments;
         Ok(Update {
@@ -315,8 +315,8 @@ impl Plan {
     }
 
     /// After an update, warns once of the last request's settings that matched nothing.
-    pub fn review(&self) {
-        let Some(applied) = self.unreviewed.lock().take() else { return };
+    pub fn warn_of_unused_settings(&self) {
+        let Some(applied) = self.unchecked_settings.lock().take() else { return };
         // Whatever fails here has failed the update too, or will fail the next.
         let Ok(index) = Index::open(&self.directory) else { return };
         self.notify_once(unused::notices(&applied, &index).unwrap_or_default());
@@ -327,7 +327,7 @@ impl Plan {
         let request = || self.request();
         let mut on_event = |event| {
             if matches!(event, WatchEvent::Updated(_)) {
-                self.review();
+                self.warn_of_unused_settings();
             }
             report(event);
         };

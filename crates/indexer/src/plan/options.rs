@@ -79,7 +79,7 @@ impl Indexing {
     }
 
     /// The options of a bare `srcdex index`, which repeats the last run.
-    pub fn as_before() -> Result<Indexing> {
+    pub fn without_arguments() -> Result<Indexing> {
         let command = <Self as clap::Args>::augment_args(clap::Command::new("index"));
         Ok(clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(["index"])?)?)
     }

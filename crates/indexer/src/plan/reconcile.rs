@@ -10,7 +10,7 @@ use srcdex_store::{ProjectSource, Run, StoredSettings};
 use super::desired::{DesiredState, requested_names};
 use super::runs;
 use crate::Update;
-use crate::update::{Likeness, resembles};
+use crate::update::{Similarity, resembles};
 
 /// What an index holds before an update.
 pub struct IndexState {
@@ -87,7 +87,7 @@ impl IndexState {
         if let Some(project) = request.projects.iter().find(|project| project.name == *name) {
             let ids = indexed.folder_id.zip(project.folder_id);
             let is_exchanged = indexed.discovered && ids.is_some_and(|(old, new)| old != new);
-            if is_exchanged && !self.resembles(indexed, &project.root, Likeness::Copied) {
+            if is_exchanged && !self.resembles(indexed, &project.root, Similarity::Copied) {
                 outcome.vacated.insert(name.clone());
             }
             if project.root != indexed.root {
@@ -120,7 +120,7 @@ impl IndexState {
             Some(_) => project.name == *name && project.remote == indexed.remote,
             None if is_gone => {
                 indexed.folder_id.is_some() && indexed.folder_id == project.folder_id
-                    || self.resembles(indexed, &project.root, Likeness::Moved)
+                    || self.resembles(indexed, &project.root, Similarity::Moved)
             }
             None => project.name == *name && runs::is_same(&project.root, &indexed.root),
         };
@@ -141,10 +141,10 @@ impl IndexState {
         }
     }
 
-    fn resembles(&self, indexed: &ProjectSource, root: &Path, likeness: Likeness) -> bool {
+    fn resembles(&self, indexed: &ProjectSource, root: &Path, similarity: Similarity) -> bool {
         let Some(index) = &self.index else { return false };
         let project = index.projects().find(|project| project.name() == indexed.name);
-        project.is_some_and(|project| resembles(index, project, root, likeness).unwrap_or(false))
+        project.is_some_and(|project| resembles(index, project, root, similarity).unwrap_or(false))
     }
 }
 

@@ -10,7 +10,7 @@ use srcdex_store::{Options, ProjectSource, Run, RunKind, StoredSettings};
 
 use super::Indexing;
 use crate::location::{Location, is_configured_in, is_toml};
-use crate::{configuration, known_projects};
+use crate::{configuration, indexed_projects};
 
 /// The folder or file that a command is about.
 pub struct Target {
@@ -77,7 +77,7 @@ fn named(location: &Location, arguments: &Indexing) -> Result<Option<(PathBuf, R
 /// The run of the tree that the current folder is in, or else the latest that still has a project.
 fn last_run(location: &Location, directory: &Path) -> Option<Run> {
     let stored = StoredSettings::read(directory).unwrap_or_default().runs;
-    let projects = known_projects(directory);
+    let projects = indexed_projects(directory);
     if let Some(project) = nearest(&projects, &location.current) {
         return Some(run_of(project, &stored));
     }
@@ -94,13 +94,13 @@ fn last_run(location: &Location, directory: &Path) -> Option<Run> {
 
 /// Whether the current folder is in an indexed project's tree, or holds its file of projects.
 pub fn is_in_project(location: &Location) -> Result<bool> {
-    let projects = location.existing(None)?.map(|directory| known_projects(&directory));
+    let projects = location.existing(None)?.map(|directory| indexed_projects(&directory));
     Ok(nearest(&projects.unwrap_or_default(), &location.current).is_some())
 }
 
 fn nearest<'a>(projects: &'a [ProjectSource], current: &Path) -> Option<&'a ProjectSource> {
-    let nearness = |project: &&ProjectSource| match current.starts_with(project.tree()) {
-        true => Some(project.tree().as_os_str().len()),
+    let nearness = |project: &&ProjectSource| match current.starts_with(project.source_folder()) {
+        true => Some(project.source_folder().as_os_str().len()),
         false => is_configured_in(project, current).then_some(0),
     };
     projects.iter().filter(|project| nearness(project).is_some()).max_by_key(nearness)
@@ -141,7 +141,7 @@ fn path_of(project: &ProjectSource) -> &Path {
     match project {
         ProjectSource { listed: true, configuration, .. } => configuration,
         ProjectSource { link, .. } if !link.as_os_str().is_empty() => link,
-        _ => project.tree(),
+        _ => project.source_folder(),
     }
 }
 
@@ -156,7 +156,7 @@ pub fn options_of(project: &ProjectSource) -> Options {
 
 /// Excludes `files`, which are absolute paths, from every run of the index in `directory`.
 pub fn add_secret_files(directory: &Path, files: &[String]) -> Result<()> {
-    let projects = known_projects(directory);
+    let projects = indexed_projects(directory);
     Ok(StoredSettings::change(directory, |settings| {
         // An index of format 1 has projects, and no runs yet.
         for project in &projects {

@@ -7,7 +7,7 @@ use srcdex_api::Failure;
 use srcdex_reader::Index;
 use srcdex_store::{ProjectSource, Store};
 
-use super::known_projects;
+use super::indexed_projects;
 
 /// A failure for each of `projects` that must keep its indexed content: its folder cannot be
 /// read, or had files and now holds nothing at all, as a mount point without its disk does.
@@ -18,7 +18,7 @@ pub(super) fn failures(directory: &Path, projects: &[ProjectSource]) -> Vec<Fail
             let with_files = index.projects().filter(|project| project.file_count() > 0);
             with_files.map(|project| project.source().clone()).collect()
         }
-        Err(_) => known_projects(directory),
+        Err(_) => indexed_projects(directory),
     });
     let failure = |ProjectSource { name, root, .. }: &ProjectSource| {
         let reason = match root.read_dir() {

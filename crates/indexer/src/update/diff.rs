@@ -137,7 +137,8 @@ impl<'a> FolderDiff<'a> {
         let old_skips = self.old_skips()?;
         let first = listing.files.first().map_or(&[][..], |file| &file.path);
         let old_skips = &old_skips[old_skips.partition_point(|skip| *skip.path < *first)..];
-        let mut old_skips = old_skips.iter().filter(|skip| skip.reason.is_of_content()).peekable();
+        let mut old_skips =
+            old_skips.iter().filter(|skip| skip.reason.depends_on_content()).peekable();
         for (FoundFile { path, .. }, kept) in listing.files.iter().zip(kept) {
             if let Some(entry) = kept.map(|file| self.old(file as usize)).transpose()?.flatten() {
                 while old_skips.next_if(|skip| *skip.path < **path).is_some() {}

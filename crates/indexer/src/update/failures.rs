@@ -9,7 +9,8 @@ use srcdex_reader::{Error, Result};
 use srcdex_store::{Error as StoreError, Manifest, ProjectSource, Store, StoreWriter};
 
 use super::{
-    Progress, Update, UpdateSummary, availability, known_projects, repair, temp_folders, update_all,
+    Progress, Update, UpdateSummary, availability, indexed_projects, repair, temp_folders,
+    update_all,
 };
 use crate::mirrors::{self, Mirror};
 
@@ -24,7 +25,7 @@ pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result
     if due.is_empty() {
         return update_fetched(directory, request, progress);
     }
-    srcdex_store::claim(directory)?;
+    srcdex_store::ensure_index(directory)?;
     // The other projects do not wait for a slow server. A rebuild needs them all at once.
     let is_fetched =
         |project: &ProjectSource| due.iter().any(|mirror| mirror.project == project.name);
@@ -143,7 +144,7 @@ fn update_available(
     if writer.follows_crash() {
         temp_folders::remove_orphaned();
     }
-    let indexed = known_projects(directory);
+    let indexed = indexed_projects(directory);
     let is_indexed = |name: &String| indexed.iter().any(|project| project.name == *name);
     if let Some(failure) =
         failures.iter().find(|failure| request.rebuild && is_indexed(&failure.project))
@@ -158,7 +159,7 @@ fn update_available(
     };
     summary.removed = request.removals.iter().filter(|name| is_indexed(name)).cloned().collect();
 
-    let published = known_projects(directory);
+    let published = indexed_projects(directory);
     let mirrored = published.iter().filter(|project| project.remote.is_some());
     let wanted: HashSet<&str> = (mirrored.map(|project| &*project.name))
         .chain(request.mirrors.iter().map(|mirror| &*mirror.project))

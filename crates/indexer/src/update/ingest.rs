@@ -204,7 +204,7 @@ struct SharedState<'a> {
 impl SharedState<'_> {
     fn index_batch(&self, jobs: &[Job<'_>], worker: &mut Worker<'_, '_>) -> Result<Vec<Outcome>> {
         let read_ahead = READ_AHEAD_FILES.div_ceil(self.context.budget.threads);
-        let mut files = jobs.iter().map(|job| job.origin.open_ahead(job.file));
+        let mut files = jobs.iter().map(|job| job.origin.open_and_prefetch(job.file));
         let mut opened: VecDeque<_> = files.by_ref().take(read_ahead).collect();
         let mut outcomes = Vec::with_capacity(jobs.len());
         for job in jobs {

@@ -42,7 +42,7 @@ use self::ingest::Ingester;
 pub use self::progress::Progress;
 use self::retries::Retries;
 use self::revisions::RevisionUpdate;
-pub use self::similarity::{Likeness, resembles};
+pub use self::similarity::{Similarity, resembles};
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
 use crate::mirrors::Mirror;
@@ -100,7 +100,7 @@ impl Update {
 }
 
 /// The projects of the index in `directory`, as last configured. Empty if it is unreadable.
-pub fn known_projects(directory: &Path) -> Vec<ProjectSource> {
+pub fn indexed_projects(directory: &Path) -> Vec<ProjectSource> {
     match Store::read_manifest(directory) {
         Ok(manifest) => manifest.projects.into_iter().map(|project| project.source).collect(),
         Err(_) => srcdex_store::read_project_list(directory).unwrap_or_default(),

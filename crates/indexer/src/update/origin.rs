@@ -19,9 +19,9 @@ pub(super) enum Origin<'a> {
 
 impl Origin<'_> {
     /// Opens a file that will be read soon, and asks the system to prefetch it.
-    pub fn open_ahead(self, file: &FoundFile) -> Option<File> {
+    pub fn open_and_prefetch(self, file: &FoundFile) -> Option<File> {
         let Origin::Folder(root) = self else { return None };
-        srcdex_source::open_ahead(&path_of(root, &file.path))
+        srcdex_source::open_and_prefetch(&path_of(root, &file.path))
     }
 }
 

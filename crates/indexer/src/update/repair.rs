@@ -8,7 +8,7 @@ use srcdex_reader::{Error, Result};
 use srcdex_store::history::Catalog;
 use srcdex_store::{Error as StoreError, Manifest, ProjectSource, Store, StoreWriter};
 
-use super::{Progress, Update, UpdateSummary, availability, known_projects, update_all};
+use super::{Progress, Update, UpdateSummary, availability, indexed_projects, update_all};
 
 /// What to do about a project that cannot be read for a rebuild.
 pub(super) const REBUILD_ADVICE: &str =
@@ -26,7 +26,7 @@ pub(super) fn run_with_repair(
     update: impl FnOnce() -> Result<UpdateSummary>,
 ) -> Result<UpdateSummary> {
     let try_repair = || repair(writer, request, progress).transpose();
-    let suspected = srcdex_store::is_suspect(writer.directory()).then(try_repair).flatten();
+    let suspected = srcdex_store::may_be_damaged(writer.directory()).then(try_repair).flatten();
     let outcome = suspected.unwrap_or_else(|| match update() {
         Err(error) if is_damage(&error) => try_repair().unwrap_or(Err(error)),
         other => other,
@@ -46,7 +46,7 @@ pub(super) fn rebuild(
     progress: &Progress,
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
-    let mut projects = known_projects(directory);
+    let mut projects = indexed_projects(directory);
     projects.retain(|project| !request.replaces(&project.name));
     if let Some(failure) = availability::failures(directory, &projects).first() {
         return Err(Error::Request(format!("{failure}; {REBUILD_ADVICE}")));
@@ -71,7 +71,7 @@ fn replace(
 ) -> Result<UpdateSummary> {
     others.extend(request.projects.iter().cloned());
     let request = Update { projects: others, touched: Default::default(), ..request.clone() };
-    update_all(writer, base, &request, progress).inspect(|_| writer.mark_sound())
+    update_all(writer, base, &request, progress).inspect(|_| writer.clear_damage_mark())
 }
 
 /// Checks every file. If some are damaged, runs `request` without them. Otherwise returns `None`.
@@ -82,7 +82,7 @@ fn repair(
 ) -> Result<Option<UpdateSummary>> {
     let directory = writer.directory();
     let mut errors = match crate::verify(directory) {
-        Ok(verification) => verification.faults,
+        Ok(verification) => verification.errors,
         Err(Error::Store(StoreError::Missing(_))) => Vec::new(),
         Err(Error::Store(error)) => vec![error],
         Err(error) => return Err(error),
@@ -97,7 +97,7 @@ fn repair(
     errors.retain(|error| !matches!(error, StoreError::Damaged { path, .. } if *path == settings));
     let damage = match &errors[..] {
         [] => {
-            writer.mark_sound();
+            writer.clear_damage_mark();
             return Ok(None);
         }
         [only] => only.to_string(),
@@ -109,7 +109,7 @@ fn repair(
         read => read?,
     };
     drop_code(directory, &mut manifest, &damaged)?;
-    let mut others = known_projects(directory);
+    let mut others = indexed_projects(directory);
     others.retain(|project| !request.replaces(&project.name));
     let (kept, lost): (Vec<_>, Vec<_>) = others.into_iter().partition(|project| {
         manifest.projects.iter().any(|entry| entry.source.name == project.name)

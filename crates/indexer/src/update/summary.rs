@@ -26,7 +26,7 @@ pub struct UpdateSummary {
     pub shortfalls: BTreeMap<Shortfall, usize>,
     /// How many of the files that were read had been analysed by an update that was interrupted.
     pub files_resumed: u64,
-    /// One for each of `projects` that has version history, or trouble with it.
+    /// One for each of `projects` that has version history, or an error in reading it.
     pub history: Vec<HistorySummary>,
     /// The damage that it repaired, if any.
     pub repaired: Option<String>,

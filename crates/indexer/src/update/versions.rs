@@ -127,7 +127,7 @@ impl Versions {
         // Submodules and exclusions are found again in each revision that is listed.
         let keeps_revisions = renumbered.iter().any(Option::is_some);
         let lasting =
-            others.into_iter().filter(|skip| keeps_revisions || skip.reason.is_of_content());
+            others.into_iter().filter(|skip| keeps_revisions || skip.reason.depends_on_content());
         self.skips.extend(lasting.cloned());
         for file in 0..old.file_count() {
             let entry = old.entry(file)?;
@@ -196,7 +196,7 @@ impl Versions {
                 State::Unread(..) => false,
             };
             let mut versions = self.paths.get(&skip.path[..]).into_iter().flatten();
-            !skip.reason.is_of_content() || versions.any(is_cause)
+            !skip.reason.depends_on_content() || versions.any(is_cause)
         });
     }
 }

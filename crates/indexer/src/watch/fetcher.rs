@@ -38,7 +38,7 @@ impl Fetcher {
         for mirror in due.into_iter().take(MAX_CONCURRENT_FETCHES - self.running.len()) {
             let owned = mirror.clone();
             let directory = directory.to_owned();
-            let fetch = move || match srcdex_store::claim(&directory) {
+            let fetch = move || match srcdex_store::ensure_index(&directory) {
                 Ok(()) => owned.fetch(&directory),
                 Err(error) => Some(Failure { project: owned.project, reason: error.to_string() }),
             };

@@ -46,14 +46,14 @@ pub enum WatchEvent {
     Updating(Arc<Progress>),
     /// The update is over, and its outcome has been reported.
     Idle,
-    /// An update was published. Each of its failures is also sent as `Trouble`.
+    /// An update was published. Each of its failures is also sent as `Warning`.
     Updated(UpdateSummary),
     /// An update failed as a whole.
     Failed,
     /// The health has changed.
     Health(Health),
     /// Something failed or got worse, and the watch goes on. Sent once while it lasts.
-    Trouble(String),
+    Warning(String),
 }
 
 /// Updates the index in `directory` until `stop` is set, which is checked between updates. `plan`
@@ -74,10 +74,10 @@ pub fn watch(
             }
         };
         if catch_unwind(AssertUnwindSafe(run)).is_err() {
-            let trouble = "a fault in srcdex ended the watch; starting it again".to_owned();
-            report(WatchEvent::Trouble(trouble.clone()));
+            let warning = "a fault in srcdex ended the watch; starting it again".to_owned();
+            report(WatchEvent::Warning(warning.clone()));
             report(WatchEvent::Failed);
-            report(WatchEvent::Health(Health { stalled: Some(trouble), misconfigured: None }));
+            report(WatchEvent::Health(Health { stalled: Some(warning), misconfigured: None }));
             report(WatchEvent::Idle);
             std::thread::sleep(PAUSE_AFTER_PANIC);
         }

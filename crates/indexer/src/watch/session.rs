@@ -34,7 +34,7 @@ const MAX_BACKOFF: Duration = Duration::from_secs(60);
 const MERGE_DELAY: Duration = Duration::from_secs(2);
 const MAX_UNMERGED: usize = 24;
 
-/// What a trouble is about. Each is reported once, until it ends or changes.
+/// What a warning is about. Each is reported once, until it ends or changes.
 #[derive(PartialEq, Eq, Hash)]
 enum Subject {
     Plan,
@@ -60,7 +60,7 @@ pub(super) struct Session<'a> {
     health: Option<Health>,
     notifier: Notifier,
     fetcher: Fetcher,
-    troubles: HashMap<Subject, String>,
+    warnings: HashMap<Subject, String>,
     next_poll: Timer,
     next_rescan: Timer,
     next_maintenance: Timer,
@@ -112,7 +112,7 @@ impl<'a> Session<'a> {
             health: None,
             notifier,
             fetcher: Fetcher::default(),
-            troubles: HashMap::new(),
+            warnings: HashMap::new(),
             next_poll: now,
             next_rescan: now,
             next_maintenance: now,
@@ -143,7 +143,7 @@ impl<'a> Session<'a> {
         self.report_health();
         if let Some(failure) = self.notifier.failure.take() {
             let instead = "every file is compared at intervals instead, so changes show later";
-            (self.report)(WatchEvent::Trouble(format!("{failure}; {instead}")));
+            (self.report)(WatchEvent::Warning(format!("{failure}; {instead}")));
             self.schedule_rescan(Duration::ZERO);
         }
         let has_tried = self.unmerged > 0 || !self.is_busy();
@@ -172,10 +172,10 @@ impl<'a> Session<'a> {
 
     fn report_health(&mut self) {
         let health = Health {
-            stalled: self.troubles.get(&Subject::Index).cloned(),
-            misconfigured: self.troubles.get(&Subject::Plan).cloned(),
+            stalled: self.warnings.get(&Subject::Index).cloned(),
+            misconfigured: self.warnings.get(&Subject::Plan).cloned(),
         };
-        // Until the first update is over, an earlier trouble may still hold.
+        // Until the first update is over, an earlier warning may still hold.
         let is_known = self.has_started || health != Health::default();
         if is_known && self.health.as_ref() != Some(&health) {
             self.health = Some(health.clone());
@@ -213,7 +213,7 @@ impl<'a> Session<'a> {
         }
         for (name, failure) in self.fetcher.finished() {
             self.projects.get_mut(&name).into_iter().for_each(WatchedProject::retry_now);
-            self.set_trouble(Subject::Mirror(name), failure.map(|failure| failure.to_string()));
+            self.set_warning(Subject::Mirror(name), failure.map(|failure| failure.to_string()));
         }
         self.fetcher.start(self.directory, &self.request.mirrors);
         self.projects.values_mut().for_each(WatchedProject::poll);
@@ -226,21 +226,21 @@ impl<'a> Session<'a> {
     fn replan(&mut self) {
         self.settings = self.settings_stamp();
         let outcome = (self.plan)();
-        self.set_trouble(Subject::Plan, outcome.as_ref().err().cloned());
+        self.set_warning(Subject::Plan, outcome.as_ref().err().cloned());
         let Ok(mut request) = outcome else { return };
         self.inputs.follow(&request.inputs);
         let is_wanted = |name: &String| {
             request.projects.iter().any(|project| project.name == *name)
                 || request.failures.iter().any(|failure| failure.project == *name)
         };
-        self.troubles.retain(|subject, _| match subject {
+        self.warnings.retain(|subject, _| match subject {
             Subject::Project(name) | Subject::Mirror(name) | Subject::History(name) => {
                 is_wanted(name)
             }
             Subject::Plan | Subject::Index => true,
         });
         for failure in &request.failures {
-            self.set_trouble(Subject::Project(failure.project.clone()), Some(failure.to_string()));
+            self.set_warning(Subject::Project(failure.project.clone()), Some(failure.to_string()));
         }
         let mut before = std::mem::take(&mut self.projects);
         self.by_root.clear();
@@ -306,7 +306,7 @@ impl<'a> Session<'a> {
     }
 
     fn on_success(&mut self, request: &Update, summary: UpdateSummary) {
-        self.set_trouble(Subject::Index, None);
+        self.set_warning(Subject::Index, None);
         self.locked_out = None;
         self.request.removals.clear();
         self.request.failures.clear();
@@ -318,14 +318,14 @@ impl<'a> Session<'a> {
         let retry_at = Instant::now() + self.next_backoff(!summary.failures.is_empty());
         for (name, touched) in &request.touched {
             let failure = summary.failures.iter().find(|failure| failure.project == *name);
-            self.set_trouble(Subject::Project(name.clone()), failure.map(ToString::to_string));
+            self.set_warning(Subject::Project(name.clone()), failure.map(ToString::to_string));
             let history = summary.history.iter().find(|history| history.project == *name);
             let history_error =
-                history.and_then(|history| history.faults.first()).map(|(folder, reason)| {
+                history.and_then(|history| history.errors.first()).map(|(folder, reason)| {
                     let path = [name, "/", folder].concat();
                     format!("history of {} not read: {reason}", path.trim_end_matches('/'))
                 });
-            self.set_trouble(Subject::History(name.clone()), history_error);
+            self.set_warning(Subject::History(name.clone()), history_error);
             match (self.projects.get_mut(name), failure) {
                 (Some(project), Some(_)) => project.restore(touched, retry_at),
                 (Some(project), None) => project.retry_at = None,
@@ -344,7 +344,7 @@ impl<'a> Session<'a> {
         let since = *self.locked_out.get_or_insert_with(Instant::now);
         self.locked_out = is_locked.then_some(since);
         if !is_locked || !self.has_started || since.elapsed() >= LOCKED_GRACE {
-            self.set_trouble(Subject::Index, Some(format!("{error}; trying again")));
+            self.set_warning(Subject::Index, Some(format!("{error}; trying again")));
         }
         self.next_maintenance = Timer::after(pause);
         for (name, touched) in &request.touched {
@@ -358,19 +358,19 @@ impl<'a> Session<'a> {
     fn next_backoff(&mut self, has_failed: bool) -> Duration {
         if has_failed {
             self.backoff = (self.backoff * 2).clamp(Duration::from_secs(1), MAX_BACKOFF);
-        } else if self.troubles.keys().all(|subject| matches!(subject, Subject::History(_))) {
+        } else if self.warnings.keys().all(|subject| matches!(subject, Subject::History(_))) {
             self.backoff = Duration::ZERO;
         }
         self.backoff
     }
 
-    /// Sets or clears the trouble of `subject`, and reports it if it is new.
-    fn set_trouble(&mut self, subject: Subject, trouble: Option<String>) {
-        let Some(trouble) = trouble else { return drop(self.troubles.remove(&subject)) };
-        let is_new = self.troubles.values().all(|reported| *reported != trouble);
-        self.troubles.insert(subject, trouble.clone());
+    /// Sets or clears the warning of `subject`, and reports it if it is new.
+    fn set_warning(&mut self, subject: Subject, warning: Option<String>) {
+        let Some(warning) = warning else { return drop(self.warnings.remove(&subject)) };
+        let is_new = self.warnings.values().all(|reported| *reported != warning);
+        self.warnings.insert(subject, warning.clone());
         if is_new {
-            (self.report)(WatchEvent::Trouble(trouble));
+            (self.report)(WatchEvent::Warning(warning));
         }
     }
 }

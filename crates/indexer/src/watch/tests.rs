@@ -68,7 +68,7 @@ struct Fixture<'a> {
     root: &'a Path,
     index: &'a Path,
     system: Rc<RefCell<System>>,
-    troubles: &'a RefCell<Vec<String>>,
+    warnings: &'a RefCell<Vec<String>>,
     /// How many updates were tried.
     attempts: &'a Cell<usize>,
 }
@@ -85,15 +85,15 @@ fn watching(limit: Option<usize>, test: impl FnOnce(Fixture<'_>)) {
     });
     let project = ProjectSource { name: "proj".into(), root: root.clone(), ..Default::default() };
     let plan = || Ok(Update { projects: vec![project.clone()], ..Update::default() });
-    let troubles = &RefCell::new(Vec::new());
+    let warnings = &RefCell::new(Vec::new());
     let attempts = &Cell::new(0);
     let mut report = |event| match event {
-        WatchEvent::Trouble(trouble) => troubles.borrow_mut().push(trouble),
+        WatchEvent::Warning(warning) => warnings.borrow_mut().push(warning),
         WatchEvent::Idle => attempts.set(attempts.get() + 1),
         _ => {}
     };
     let session = Session::new(&index, &plan, RESCAN, notifier, &mut report);
-    let mut fixture = Fixture { session, root: &root, index: &index, system, troubles, attempts };
+    let mut fixture = Fixture { session, root: &root, index: &index, system, warnings, attempts };
     fixture.write("old/a", "first");
     fixture.step_until_found("first");
     test(fixture);
@@ -131,7 +131,7 @@ impl Fixture<'_> {
     fn step_until_found(&mut self, word: &str) {
         let start = Instant::now();
         while !self.finds(word) {
-            assert!(start.elapsed().as_secs() < 25, "never: {word}\n{:?}", self.troubles);
+            assert!(start.elapsed().as_secs() < 25, "never: {word}\n{:?}", self.warnings);
             self.session.step();
         }
     }
@@ -144,8 +144,8 @@ impl Fixture<'_> {
             self.step_until_found(word);
         }
         assert!(self.system.borrow().watched.is_empty());
-        let troubles = self.troubles.borrow();
-        assert!(matches!(&troubles[..], [only] if only.contains(why)), "{troubles:?}");
+        let warnings = self.warnings.borrow();
+        assert!(matches!(&warnings[..], [only] if only.contains(why)), "{warnings:?}");
     }
 }
 
@@ -163,7 +163,7 @@ fn rescans_stand_in_when_the_limit_is_reached_at_once() {
 #[cfg(target_os = "linux")]
 fn rescans_stand_in_when_a_new_folder_passes_the_limit() {
     watching(Some(2), |mut fixture| {
-        assert!(fixture.troubles.borrow().is_empty());
+        assert!(fixture.warnings.borrow().is_empty());
         fixture.write("new/b", "fresh");
         fixture.report_new("new");
         fixture.step_until_found("fresh");
@@ -216,6 +216,6 @@ fn meeting_another_writer_once_is_no_trouble() {
         assert!(!fixture.finds("late"));
         drop(lock);
         fixture.step_until_found("late");
-        assert_eq!(*fixture.troubles.borrow(), [""; 0]);
+        assert_eq!(*fixture.warnings.borrow(), [""; 0]);
     });
 }

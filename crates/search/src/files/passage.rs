@@ -8,7 +8,7 @@ use srcdex_reader::{FileId, Project, Result};
 use srcdex_store::segment::View;
 use srcdex_syntax::{Analysis, Container, Definition, Language};
 
-use crate::{FileReader, Holder};
+use crate::{FileReader, NameHit};
 
 /// A definition and its enclosing container.
 type Contained = (Definition, Option<Container>);
@@ -73,15 +73,11 @@ impl FileReader<'_> {
     }
 
     /// Whether `test` accepts some chunk in which a file mentions a name. Chunks are whole lines.
-    pub fn any_mention(
-        &mut self,
-        holder: &Holder<'_>,
-        test: impl Fn(&[u8]) -> bool,
-    ) -> Result<bool> {
+    pub fn any_mention(&mut self, hit: &NameHit<'_>, test: impl Fn(&[u8]) -> bool) -> Result<bool> {
         self.index.check_cancelled()?;
-        let Some(content) = self.index.content(holder.file.id)? else { return Ok(false) };
+        let Some(content) = self.index.content(hit.file.id)? else { return Ok(false) };
         let mut text = content.text(&mut self.reader)?;
-        for chunk in holder.chunks_of(&text) {
+        for chunk in hit.chunks_of(&text) {
             let extent = text.load(chunk..chunk + 1)?;
             if test(&text.bytes()[extent]) {
                 return Ok(true);
@@ -94,11 +90,11 @@ impl FileReader<'_> {
     /// have the name are read.
     pub fn definitions(
         &mut self,
-        holder: &Holder<'_>,
+        hit: &NameHit<'_>,
         name: &[u8],
     ) -> Result<(Language, Vec<Contained>)> {
         self.index.check_cancelled()?;
-        let Some(content) = self.index.content(holder.file.id)? else {
+        let Some(content) = self.index.content(hit.file.id)? else {
             return Ok((Language::BINARY, Vec::new()));
         };
         let mut text = content.text(&mut self.reader)?;
@@ -107,7 +103,7 @@ impl FileReader<'_> {
         let is_named = |other: &[u8]| {
             other == name || language.ignores_case() && other.eq_ignore_ascii_case(name)
         };
-        for chunk in holder.chunks_of(&text) {
+        for chunk in hit.chunks_of(&text) {
             let extent = text.load(chunk..chunk + 1)?;
             let (bytes, analysis) = text.annotated(extent.clone())?;
             for definition in definitions_starting_in(analysis, extent) {

@@ -106,7 +106,7 @@ impl<'a> Grep<'a> {
             // `grep` never searches inside archives.
             skip.reason != SkipReason::UnpackedInPart && (may_be_folder || file.is_none_or(filter))
         };
-        let mut caveats = index.gaps_in(subtrees, is_searched)?;
+        let mut caveats = index.caveats_in(subtrees, is_searched)?;
         caveats.add_gaps(binary_matches.into_inner());
         let explanation = Explanation { plan: Vec::new(), stats: works.sum() };
         Ok(GrepSummary { candidate_files: files.len(), explanation, caveats })

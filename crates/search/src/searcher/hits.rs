@@ -50,7 +50,7 @@ impl<'a> Hits<'a> {
             }
         };
         let sets = [&hits.chunks, &hits.mentioned].into_iter().chain(&hits.defined);
-        index.reserve(sets.map(|set| set.len() / 8).sum())?;
+        index.reserve_memory(sets.map(|set| set.len() / 8).sum())?;
         Ok(hits)
     }
 

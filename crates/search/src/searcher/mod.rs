@@ -34,7 +34,7 @@ pub(crate) use self::listing::{merge_marks, tag_of};
 use self::tree::{Purpose, Tree};
 use crate::work::cost;
 
-pub use self::ranking::{Found, Ranking};
+pub use self::ranking::{Ranking, ScoredFile};
 
 /// A query, and where in an index it may match.
 pub struct Search<'a> {
@@ -79,7 +79,7 @@ impl<'a> Searcher<'a> {
         let segment = self.index.content(file.id)?.map(|content| content.position);
         let tree = Tree::compile(self.index, query, Purpose::FileListing)?;
         let search = Search::new(self.index, tree, |position| Some(position) == segment)?;
-        search.within(limits).rows(file.id, true, &mut TextReader::default())
+        search.with_limits(limits).rows(file.id, true, &mut TextReader::default())
     }
 }
 
@@ -117,14 +117,14 @@ impl<'a> Search<'a> {
     }
 
     /// Bounds what is listed of each file.
-    pub fn within(self, limits: RowLimits) -> Search<'a> {
+    pub fn with_limits(self, limits: RowLimits) -> Search<'a> {
         Search { limits, ..self }
     }
 
     /// Gives `sink` each of `files` in order, until it breaks. `refine` runs first, on any thread.
     pub fn list(
         &self,
-        files: &[Found],
+        files: &[ScoredFile],
         detail: Detail,
         refine: impl Fn(&mut FileMatch) + Sync,
         sink: Sink<'_, FileMatch>,

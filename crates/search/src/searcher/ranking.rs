@@ -17,8 +17,8 @@ const FILES_PER_TASK: usize = 2048;
 
 /// A file that matches.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Found {
-    /// Which.
+pub struct ScoredFile {
+    /// Its id in the index.
     pub file: FileId,
     /// Higher is better. It depends on the file and the query alone.
     pub score: f32,
@@ -28,7 +28,7 @@ pub struct Found {
 #[derive(Clone, Debug, Default)]
 pub struct Ranking {
     /// The first files, in order.
-    pub files: Vec<Found>,
+    pub files: Vec<ScoredFile>,
     /// The exact number of all that match.
     pub total: usize,
 }
@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
         merged.entries.sort_unstable_by_key(|entry| entry.rank);
         let first = merged.entries.iter().take(limit);
         let files =
-            first.map(|entry| Found { file: entry.rank.file, score: entry.score }).collect();
+            first.map(|entry| ScoredFile { file: entry.rank.file, score: entry.score }).collect();
         Ok((Ranking { files, total: merged.total }, merged.seen))
     }
 
@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
             };
             for links in project.snapshot.links()? {
                 let position = self.index.segment_position(project, &links)?;
-                let runs = links.within_reach(&candidates[position])?.chunks(size);
+                let runs = links.trim_to_linked(&candidates[position])?.chunks(size);
                 let batch = |blobs| Batch::Blobs { links: links.clone(), position, blobs };
                 batches.extend(runs.map(|blobs| (project, batch(blobs))));
             }

@@ -332,7 +332,7 @@ impl Tree {
             ),
             other => other,
         }?;
-        self.index.reserve(pattern.memory_usage())?;
+        self.index.reserve_memory(pattern.memory_usage())?;
         let first_token = words::tokens(source.as_bytes()).next();
         let is_name = first_token.is_some_and(|token| token.range() == (0..source.len()));
         let name = is_name.then(|| TokenTest::term(source, false));

@@ -192,8 +192,8 @@ fn write_changes(
     write_list(out, &paths, |(path, _), item| item.extend_from_slice(path))?;
     let renames =
         |commit: &PendingCommit| commit.changes.iter().any(|change| change.from.is_some());
-    let renamers = (0..).zip(commits).filter(|(_, commit)| renames(commit));
-    out.records(renamers.map(|(position, _)| U32::new(position)))
+    let renaming_commits = (0..).zip(commits).filter(|(_, commit)| renames(commit));
+    out.records(renaming_commits.map(|(position, _)| U32::new(position)))
 }
 
 fn write_list<T>(

@@ -52,7 +52,8 @@ pub struct Checkout {
     /// Whether the history of `head` and `tips` is stored.
     pub is_complete: bool,
     /// Why the history is incomplete. `None` if it is still being read.
-    pub fault: Option<String>,
+    #[serde(rename = "fault")]
+    pub error: Option<String>,
 }
 
 /// The stored commits of a repository.

@@ -153,7 +153,7 @@ impl CommitsFile {
     }
 
     /// The commits that rename something.
-    pub fn renamers(&self) -> Result<impl Iterator<Item = usize>> {
+    pub fn renaming_commits(&self) -> Result<impl Iterator<Item = usize>> {
         Ok(self.file.all::<U32>(RENAMERS)?.iter().map(|commit| commit.get() as usize))
     }
 

@@ -149,7 +149,7 @@ impl Git {
         let format = Format::parse(&config).map_err(unusable)?;
         let work_tree = (!is_bare).then(|| top.to_owned());
         let location = Location { work_tree, storage, prefix: Vec::new() };
-        Ok(Some(Git { location, git_folder, format, interrupt: None, encoding: None }))
+        Ok(Some(Git { location, git_folder, format, cancel: None, encoding: None }))
     }
 
     /// A regular file at the top of the work tree. A link could lead out of it.

@@ -23,7 +23,7 @@ use srcdex_syntax::Encoding;
 
 use self::layout::Format;
 use crate::{
-    Blame, BlameRequest, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp, Interrupt,
+    Blame, BlameRequest, CancelToken, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp,
     Location, LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, TrackedPath, Visit,
 };
 
@@ -32,7 +32,7 @@ pub(crate) struct Git {
     /// The folder with this work tree's `HEAD`. The rest is in [`Location::storage`].
     git_folder: PathBuf,
     format: Format,
-    interrupt: Option<Interrupt>,
+    cancel: Option<CancelToken>,
     encoding: Option<&'static Encoding>,
 }
 
@@ -49,8 +49,8 @@ impl Repository for Git {
         &self.location
     }
 
-    fn heed(&mut self, interrupt: Interrupt) {
-        self.interrupt = Some(interrupt);
+    fn set_cancel_token(&mut self, token: CancelToken) {
+        self.cancel = Some(token);
     }
 
     fn set_encoding(&mut self, encoding: Option<&'static Encoding>) {

@@ -21,7 +21,7 @@ const MAX_FIELD_BYTES: usize = 1 << 20;
 
 /// Dropping it ends the process.
 pub(super) struct Process {
-    /// An interrupt may kill it.
+    /// Cancelling the request kills it.
     child: Arc<Mutex<Child>>,
     input: Option<ChildStdin>,
     pub output: BufReader<ChildStdout>,
@@ -46,7 +46,7 @@ impl Sandbox {
     }
 
     fn spawn(self, input: Stdio) -> Result<Process> {
-        let Sandbox { mut command, name, repository_path, folder, interrupt } = self;
+        let Sandbox { mut command, name, repository_path, folder, cancel } = self;
         let errors = File::create(folder.path().join("errors")).at(folder.path())?;
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
         let mut child = spawned.map_err(spawn_error)?;
@@ -54,7 +54,7 @@ impl Sandbox {
         let output = BufReader::with_capacity(1 << 16, output);
         let input = child.stdin.take();
         let child = Arc::new(Mutex::new(child));
-        interrupt.iter().for_each(|interrupt| interrupt.cover(&child));
+        cancel.iter().for_each(|cancel| cancel.kill_on_cancel(&child));
         Ok(Process { child, input, output, name, repository_path, folder })
     }
 }

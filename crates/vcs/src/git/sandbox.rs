@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use super::Git;
 use super::layout::read_head;
 use crate::error::At;
-use crate::{Error, Interrupt, ObjectId, Result};
+use crate::{CancelToken, Error, ObjectId, Result};
 
 /// What all work trees of a repository share.
 const SHARED_FILES: [&str; 5] = ["refs", "packed-refs", "reftable", "logs", "shallow"];
@@ -32,7 +32,7 @@ pub(super) struct Sandbox {
     /// The repository, for messages.
     pub repository_path: PathBuf,
     pub folder: TempDir,
-    pub interrupt: Option<Interrupt>,
+    pub cancel: Option<CancelToken>,
 }
 
 impl Git {
@@ -102,7 +102,7 @@ impl Git {
         ]);
         let repository_path = self.location.work_tree.as_ref().unwrap_or(&self.git_folder).clone();
         let mut sandbox =
-            Sandbox { command, name, repository_path, folder, interrupt: self.interrupt.clone() };
+            Sandbox { command, name, repository_path, folder, cancel: self.cancel.clone() };
         let config = [
             "[core]\nrepositoryformatversion = 1\n",
             if sees_refs { "bare = true\n" } else { "" },

@@ -8,11 +8,11 @@ use parking_lot::{Condvar, Mutex};
 
 /// Lets another thread pause or cancel some work. Clones share it.
 #[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<State>);
+pub struct CancelToken(Arc<State>);
 
 #[derive(Debug, Default)]
 struct State {
-    is_raised: AtomicBool,
+    is_cancelled: AtomicBool,
     is_paused: AtomicBool,
     /// Held while either flag changes, so that a waiting thread misses no change.
     changing: Mutex<()>,
@@ -20,10 +20,10 @@ struct State {
     programs: Mutex<Vec<Weak<Mutex<Child>>>>,
 }
 
-impl Interrupt {
+impl CancelToken {
     /// Makes the work fail soon. It does not wait for that.
-    pub fn raise(&self) {
-        self.set(&self.0.is_raised, true);
+    pub fn cancel(&self) {
+        self.set(&self.0.is_cancelled, true);
         for program in self.0.programs.lock().drain(..).filter_map(|program| program.upgrade()) {
             // Whoever holds the lock is waiting for a program that has closed its output.
             if let Some(mut program) = program.try_lock() {
@@ -35,11 +35,11 @@ impl Interrupt {
 
     /// Whether the work should end.
     #[inline]
-    pub fn is_raised(&self) -> bool {
-        self.0.is_raised.load(Relaxed)
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Relaxed)
     }
 
-    /// Pauses the work at its next [`Interrupt::checkpoint`], or resumes it.
+    /// Pauses the work at its next [`CancelToken::checkpoint`], or resumes it.
     pub fn set_paused(&self, is_paused: bool) {
         self.set(&self.0.is_paused, is_paused);
     }
@@ -48,10 +48,10 @@ impl Interrupt {
     #[inline]
     pub fn checkpoint(&self) -> bool {
         if self.0.is_paused.load(Relaxed) {
-            let must_wait = |(): &mut ()| self.0.is_paused.load(Relaxed) && !self.is_raised();
+            let must_wait = |(): &mut ()| self.0.is_paused.load(Relaxed) && !self.is_cancelled();
             self.0.changed.wait_while(&mut self.0.changing.lock(), must_wait);
         }
-        self.is_raised()
+        self.is_cancelled()
     }
 
     fn set(&self, flag: &AtomicBool, value: bool) {
@@ -62,10 +62,10 @@ impl Interrupt {
     }
 
     /// Kills `program` when the work is cancelled, or now if it already is.
-    pub(crate) fn cover(&self, program: &Arc<Mutex<Child>>) {
+    pub(crate) fn kill_on_cancel(&self, program: &Arc<Mutex<Child>>) {
         self.0.programs.lock().push(Arc::downgrade(program));
-        if self.is_raised() {
-            self.raise();
+        if self.is_cancelled() {
+            self.cancel();
         }
     }
 }
