@@ -1,6 +1,6 @@
 //! `def`, `refs`, `callers`, `callees` and `hierarchy`.
 //!
-//! In a fixture, `⟦a⟧` stands before the definition `a`. `⟨a⟩` stands before a name that surely
+//! In a fixture, `⟦a⟧` precedes the definition `a`. `⟨a⟩` precedes a name that surely
 //! means it, and `⟨a?⟩` before one where it is the best guess. `⟨⟩` is for a name with no answer.
 
 mod c_family;

@@ -245,7 +245,7 @@ impl Server {
         self.log.lock().unwrap().clone()
     }
 
-    /// `path` is below the prefix, and is sent as it stands.
+    /// `path` is below the prefix, and is sent verbatim.
     pub fn url(&self, path: &str) -> String {
         format!("http://{}{}{path}", self.host, self.prefix)
     }

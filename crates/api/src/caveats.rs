@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Why an answer may be incomplete, or may not be what was meant. Mostly it is empty.
+/// Why an answer may be incomplete, or may not be what was meant. Usually empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Caveats {
     /// How the request was read, and which parts of it could not be answered.

@@ -16,7 +16,7 @@ pub struct Error {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ErrorKind {
-    /// The request cannot be answered as it stands.
+    /// The request cannot be answered as written.
     Invalid,
     /// The query does not parse.
     Query {
@@ -27,7 +27,7 @@ pub enum ErrorKind {
         /// Two lines: the text, and a caret under the error.
         pointer: String,
     },
-    /// A pattern is no regex.
+    /// A pattern is not a valid regex.
     PatternSyntax,
     /// A pattern holds a line feed, and is not multi-line.
     PatternLineBreak,

@@ -94,7 +94,7 @@ pub struct FileStats {
 /// A file or folder whose content is not indexed, or only in part. It prints as its reason.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Skip {
-    /// That of a folder ends in a slash.
+    /// A folder's path ends in a slash.
     pub path: Vec<u8>,
     pub reason: String,
     /// It may be empty. That of a link is `to TARGET`.

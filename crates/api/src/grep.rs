@@ -30,7 +30,7 @@ pub struct GrepRequest {
 pub struct PatternOptions {
     pub fixed_strings: bool,
     pub case: Case,
-    /// No word character may stand beside a match.
+    /// No word character may be adjacent to a match.
     pub word: bool,
     pub whole_line: bool,
     pub multiline: bool,

@@ -118,7 +118,7 @@ pub struct Blame {
     pub paths: Vec<Option<Vec<u8>>>,
     /// Ascending.
     pub lines: Vec<BlameLine>,
-    /// Those of `commits` at which a shallow clone ends. They have no author or summary.
+    /// The `commits` at which a shallow clone ends. They have no author or summary.
     pub cut_at: Vec<ObjectId>,
     pub caveats: Caveats,
 }

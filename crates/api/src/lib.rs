@@ -1,4 +1,4 @@
-//! The boundary between the fronts and the engine.
+//! The boundary between the fronts and the crates that answer them.
 //!
 //! A front (the command line, the web server, MCP or LSP) gets a [`Service`] from a [`Host`], sends
 //! it requests, and prints the answers. Requests and answers are owned and serialisable, so the

@@ -12,10 +12,10 @@ use crate::{Caveats, ProjectPath, Scope};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Question {
     pub target: Target,
-    /// Where names are looked up. Its revision is that of every position too.
+    /// Where names are looked up. Its revision also applies to every position.
     pub scope: Scope,
     pub buffers: Vec<Buffer>,
-    /// About the most answers to give.
+    /// The approximate maximum number of results.
     pub limit: usize,
 }
 
@@ -37,7 +37,7 @@ pub enum Target {
     NameInFile { name: String, file: ProjectPath, line: Option<usize>, column: Option<usize> },
 }
 
-/// An editor's unsaved text, which takes the place of a file. That need not be in the index.
+/// An editor's unsaved text, which overrides a file. The file need not be indexed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Buffer {
     pub file: ProjectPath,
@@ -52,7 +52,7 @@ pub struct Position {
     pub column: usize,
 }
 
-/// A name where it stands.
+/// One occurrence of a name, with its line.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Location {
     /// Its first character.
@@ -63,7 +63,7 @@ pub struct Location {
     pub mark: Range<usize>,
     /// The UTF-16 code units of the whole line that the name takes, from 0.
     pub utf16: Range<usize>,
-    /// The function that it is in, as listings name it.
+    /// The enclosing function, as search results show it.
     pub scope: Option<String>,
 }
 
@@ -72,13 +72,13 @@ pub struct Location {
 pub struct Symbol {
     /// Unqualified.
     pub name: String,
-    /// Its name after that of its container.
+    /// The name, prefixed with its container's name.
     pub qualified_name: String,
     pub kind: Kind,
     /// The qualified name of what encloses it.
     pub container: Option<String>,
     pub language: Language,
-    /// Where its name stands.
+    /// The location of its name.
     pub location: Location,
     /// The lines of the whole construct.
     pub first_line: usize,
@@ -95,7 +95,7 @@ impl Symbol {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DefinitionRequest {
     pub question: Question,
-    /// Whether declarations are preferred. Each kind stands in where the index lacks the other.
+    /// Whether declarations are preferred. If the index lacks one kind, the other is returned.
     pub declarations: bool,
     /// How many of the first symbols get one of [`Resolution::descriptions`].
     pub describe: usize,
@@ -106,7 +106,7 @@ pub struct DefinitionRequest {
 pub struct Resolution {
     /// The name that was looked for. Empty if there is none at the position.
     pub name: String,
-    /// Where that name stands, unless the target was only a name.
+    /// The location of that name, unless the target was only a name.
     pub origin: Option<Location>,
     /// The likeliest first.
     pub symbols: Vec<Symbol>,
@@ -114,7 +114,7 @@ pub struct Resolution {
     /// Whether the source itself singles out the first, so that a front may jump to it. If not,
     /// they are guesses, and a front has to say so.
     pub is_certain: bool,
-    /// Whether the limit left some out.
+    /// Whether the limit truncated the results.
     pub is_cut: bool,
     pub caveats: Caveats,
 }
@@ -170,7 +170,7 @@ impl Role {
 pub struct Reference {
     pub location: Location,
     pub role: Role,
-    /// That of a definition or a declaration.
+    /// The symbol's kind, if this is a definition or a declaration.
     pub kind: Option<Kind>,
 }
 
@@ -212,7 +212,7 @@ pub struct CallTree {
     pub root: Option<Symbol>,
     /// The first level: the certain ones first.
     pub calls: Vec<Call>,
-    /// Whether the limit left some out.
+    /// Whether the limit truncated the results.
     pub is_cut: bool,
     pub caveats: Caveats,
 }
@@ -220,11 +220,11 @@ pub struct CallTree {
 /// A function that calls, or is called by, the one above it in a tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
-    /// Empty for calls that stand outside every function.
+    /// Empty for calls outside any function.
     pub name: String,
     /// Its definition, or its declaration. `None` if the index has neither.
     pub function: Option<Symbol>,
-    /// Where the calls stand, in the caller. Never empty.
+    /// The call sites, in the caller. Never empty.
     pub sites: Vec<Location>,
     /// Whether the source shows that the calls mean this function, and not another of its name.
     pub is_certain: bool,
@@ -242,12 +242,12 @@ pub struct Hierarchy {
     pub above: Vec<Relative>,
     /// The types derived from it, or the methods that override it.
     pub below: Vec<Relative>,
-    /// Whether the limit left some out.
+    /// Whether the limit truncated the results.
     pub is_cut: bool,
     pub caveats: Caveats,
 }
 
-/// A node of a [`Hierarchy`], which lists each before those that are reached through it.
+/// A node of a [`Hierarchy`], whose lists are in pre-order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Relative {
     pub symbol: Symbol,
@@ -266,14 +266,14 @@ pub struct SymbolRequest {
 pub enum SymbolSelection {
     /// Every definition and declaration of a file, in the order of its text.
     File(ProjectPath),
-    /// The definitions, but for locals, whose names start like this in any case. Exact ones lead.
+    /// Non-local definitions whose names start with `prefix`, ignoring case. Exact matches first.
     Prefix { prefix: String, limit: usize },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Symbols {
     pub symbols: Vec<Symbol>,
-    /// Whether the limit left some out.
+    /// Whether the limit truncated the results.
     pub is_cut: bool,
     pub caveats: Caveats,
 }

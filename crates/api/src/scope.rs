@@ -13,7 +13,7 @@ pub struct Scope {
     pub projects: Vec<String>,
     /// Groups of projects, which add to `projects`.
     pub groups: Vec<String>,
-    /// Only these files and folders; an empty list is no limit. Requests other than `search`,
+    /// Only these files and folders; an empty list means all. Requests other than `search`,
     /// `grep` and `log` look in the whole of each project that has one of them.
     pub paths: Vec<ProjectPath>,
     /// An indexed branch, tag or commit. Projects that lack it are left out. `search` also takes
@@ -70,7 +70,7 @@ pub fn is_within(path: &[u8], folder: &[u8]) -> bool {
     folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest[0] == b'/')
 }
 
-/// Where in an indexed tree a user stands, which decides how paths are shown. The default is
+/// The user's working folder in an indexed tree, which decides how paths are shown. The default is
 /// outside every tree.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct WorkingFolder {

@@ -74,8 +74,8 @@ const DIALECTS: &[Dialect] = &[
 
 impl Dialect {
     pub fn of(parser: &str) -> Dialect {
-        let named = |dialect: &&Dialect| dialect.parser.eq_ignore_ascii_case(parser);
-        *DIALECTS.iter().find(named).unwrap_or(&DEFAULT)
+        let has_parser = |dialect: &&Dialect| dialect.parser.eq_ignore_ascii_case(parser);
+        *DIALECTS.iter().find(has_parser).unwrap_or(&DEFAULT)
     }
 }
 

@@ -30,7 +30,7 @@ impl<'a> Line<'a> {
         Line { source, start: line.start, lower_case: source.sanitized[line].to_ascii_lowercase() }
     }
 
-    /// Where `name` stands as a whole word, in any case, with the likeliest place first.
+    /// Where `name` occurs as a whole word, ignoring case, with the likeliest place first.
     pub fn occurrences(&self, name: &str) -> Vec<(Context, Range<usize>)> {
         let name = name.as_bytes();
         let wanted = name.to_ascii_lowercase();

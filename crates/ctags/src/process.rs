@@ -111,9 +111,9 @@ impl Process {
         let stdin = guard.child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let (requests, request_receiver) = mpsc::channel();
         let (response_sender, responses) = mpsc::channel();
-        let named = |name: &str| thread::Builder::new().name(name.into());
-        named("ctags input").spawn(move || write_requests(stdin, request_receiver))?;
-        named("ctags output").spawn(move || read_responses(stdout, response_sender))?;
+        let named_thread = |name: &str| thread::Builder::new().name(name.into());
+        named_thread("ctags input").spawn(move || write_requests(stdin, request_receiver))?;
+        named_thread("ctags output").spawn(move || read_responses(stdout, response_sender))?;
         Ok(Process { _guard: guard, requests, responses, bytes_parsed: 0 })
     }
 

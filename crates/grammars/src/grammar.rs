@@ -24,7 +24,7 @@ pub(crate) struct Grammar {
     pub keywords: &'static [(&'static str, Kind)],
     /// What joins a container's name to that of the one around it.
     pub separator: &'static str,
-    /// What may stand before a name without being part of it.
+    /// What may precede a name without being part of it.
     pub sigils: &'static [u8],
     /// Whether a name in a pattern is a new variable.
     pub is_variable: fn(&[u8]) -> bool,
@@ -92,9 +92,9 @@ pub(crate) enum Rule {
 pub(crate) enum Selector {
     /// Those in this field.
     Field(&'static str),
-    /// Those of this kind.
+    /// The children of this kind.
     Child(&'static str),
-    /// Those not of this kind.
+    /// The children not of this kind.
     Except(&'static str),
     First,
     All,

@@ -134,7 +134,7 @@ impl<'a> Outline<'a> {
         self.define_spelled(kind, name, None, function);
     }
 
-    /// As `define`, for a name that is no single node or differs from its text.
+    /// As `define`, for a name that is not a single node or differs from its text.
     pub fn define_spelled(
         &mut self,
         kind: Kind,

@@ -2,7 +2,7 @@
 
 use srcdex_syntax::{Kind, Span, words};
 
-/// A definition's name stands within this many bytes of its keyword.
+/// A definition's name is within this many bytes of its keyword.
 const MAX_HEAD_BYTES: usize = 200;
 
 type Keywords = &'static [(&'static str, Kind)];

@@ -118,7 +118,7 @@ impl<'a> History<'a> {
     /// The checkout that holds `path`, and then those inside it. Never empty.
     pub(super) fn repos(&self, project: Project<'a>, path: &[u8]) -> Result<Vec<ProjectRepo<'a>>> {
         let no_history =
-            |why| Err(Error::NoHistory(format!("{} {why}", display_path(project, path))));
+            |reason| Err(Error::NoHistory(format!("{} {reason}", display_path(project, path))));
         if project.source().no_history {
             return no_history("has no history, since it was indexed with --no-history");
         }

@@ -23,7 +23,7 @@ use srcdex_reader::Index;
 pub use links::{Linker, compile_regex};
 pub use matching::HistoryHits;
 pub use revision::{MAX_FILE_BYTES, Revision};
-pub use text::{HistoryTest, for_each_term, searched_text};
+pub use text::{HistoryPredicate, for_each_term, searched_text};
 
 /// Reads the history of an index's projects.
 #[derive(Clone, Copy)]

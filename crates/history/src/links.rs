@@ -41,7 +41,7 @@ impl Linker {
         links
     }
 
-    /// Fails for a pattern that is no regex, and for a URL whose scheme and host are not fixed or
+    /// Fails for a pattern that is not a regex, and for a URL whose scheme and host are not fixed or
     /// that names a group which its pattern lacks.
     pub fn new(patterns: &[LinkPattern]) -> Result<Linker> {
         let rules = patterns.iter().map(|link| {
@@ -55,9 +55,9 @@ impl Linker {
 /// Compiles a regex of a configuration. Its error takes one line.
 pub fn compile_regex(pattern: &str) -> std::result::Result<Regex, String> {
     Regex::new(pattern).map_err(|error| {
-        let why = error.syntax_error().map_or(error.to_string(), ToString::to_string);
-        let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("`{pattern}` is no regex: {why}")
+        let reason = error.syntax_error().map_or(error.to_string(), ToString::to_string);
+        let reason = reason.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("`{pattern}` is no regex: {reason}")
     })
 }
 
@@ -95,7 +95,7 @@ fn fill(template: &str, captures: &Captures, text: &str) -> String {
         }
     };
     let mut url = String::new();
-    let named = |name: &str| captures.group_info().to_index(PatternID::ZERO, name);
-    interpolate::string(template, append, named, &mut url);
+    let group_index = |name: &str| captures.group_info().to_index(PatternID::ZERO, name);
+    interpolate::string(template, append, group_index, &mut url);
     url
 }

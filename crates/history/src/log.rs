@@ -24,7 +24,7 @@ pub(super) struct RepoLog<'a> {
     repo: ProjectRepo<'a>,
     repository: Box<dyn Repository>,
     tip: ObjectId,
-    /// In the repository.
+    /// Relative to the repository's root.
     path: Vec<u8>,
     follow: bool,
     visibility: Visibility<'a>,
@@ -42,8 +42,10 @@ impl Filter {
     fn new(query: &LogQuery) -> Result<Filter> {
         let compile = |source: &str| {
             let mut letters = source.chars().zip(" ".chars().chain(source.chars()));
-            let is_exact = letters.any(|(letter, before)| letter.is_uppercase() && before != '\\');
-            let syntax = syntax::Config::new().multi_line(true).case_insensitive(!is_exact);
+            let is_case_sensitive =
+                letters.any(|(letter, before)| letter.is_uppercase() && before != '\\');
+            let syntax =
+                syntax::Config::new().multi_line(true).case_insensitive(!is_case_sensitive);
             Regex::builder().syntax(syntax).build(source).map_err(|error| {
                 Error::Query(error.syntax_error().map_or(error.to_string(), ToString::to_string))
             })
@@ -113,13 +115,15 @@ impl<'a> History<'a> {
         let mut no_history = None;
         for Subtree { project, path } in subtrees {
             match self.repos(*project, path) {
-                Ok(here) => repos.extend(here.into_iter().map(|repo| (repo, path))),
-                Err(none @ Error::NoHistory(_)) => {
+                Ok(project_repos) => {
+                    repos.extend(project_repos.into_iter().map(|repo| (repo, path)))
+                }
+                Err(error @ Error::NoHistory(_)) => {
                     // A folder under no version control has no commits to miss.
                     if !matches!(self.status(*project)?, HistoryStatus::Repositories(_)) {
-                        notices.push(none.to_string());
+                        notices.push(error.to_string());
                     }
-                    no_history = Some(none);
+                    no_history = Some(error);
                 }
                 Err(error) => return Err(error),
             }
@@ -131,15 +135,15 @@ impl<'a> History<'a> {
             let (repo, path) = repos[number];
             Ok(RepoLog::new(repo, path, query.scope.revision.as_deref()))
         })?;
-        let named = repos.iter().map(|(repo, _)| *repo).zip(logs);
-        let logs: Vec<RepoLog<'a>> = errors_to_notices(named, self.index, notices)?
+        let outcomes = repos.iter().map(|(repo, _)| *repo).zip(logs);
+        let logs: Vec<RepoLog<'a>> = errors_to_notices(outcomes, self.index, notices)?
             .into_iter()
             .flatten()
             .flatten()
             .collect();
-        let cut =
+        let shallow =
             logs.iter().find_map(|log| Some((log, *log.repository.shallow_commits().first()?)));
-        notices.extend(cut.map(|(log, commit)| {
+        notices.extend(shallow.map(|(log, commit)| {
             format!(
                 "{} is a shallow clone, whose history is cut at {}",
                 log.repo.name(),
@@ -158,7 +162,7 @@ impl<'a> History<'a> {
         limit: usize,
         notices: &mut Vec<String>,
     ) -> Result<Vec<(usize, CommitRef)>> {
-        let of_log = |log: &RepoLog<'_>| {
+        let commits_of = |log: &RepoLog<'_>| {
             if let Some(commits) = self.stored_commits(log, query, limit)? {
                 return Ok(commits);
             }
@@ -173,7 +177,8 @@ impl<'a> History<'a> {
             })?;
             Ok(commits)
         };
-        let lists = parallel::map(self.index.threads(), logs.len(), |log| Ok(of_log(&logs[log])))?;
+        let lists =
+            parallel::map(self.index.threads(), logs.len(), |log| Ok(commits_of(&logs[log])))?;
         let lists =
             errors_to_notices(logs.iter().map(|log| log.repo).zip(lists), self.index, notices)?;
         Ok(interleaved(lists).take(limit).collect())
@@ -262,8 +267,8 @@ pub(super) fn describe(
             }
         }
         for (log, CommitRef { id, path, .. }) in batch {
-            let gone = || Error::History(format!("git did not describe commit {id}"));
-            let commit = details.remove(&(*log, *id)).ok_or_else(gone)?;
+            let missing_commit = || Error::History(format!("git did not describe commit {id}"));
+            let commit = details.remove(&(*log, *id)).ok_or_else(missing_commit)?;
             if visit(logs[*log].entry(commit, path.as_deref(), &tags[log])).is_break() {
                 return Ok(());
             }
@@ -308,19 +313,19 @@ impl<'a> RepoLog<'a> {
     /// `--changed` would let one guess a secret, letter by letter.
     fn shows_change_of(&self, commit: &Commit, text: &[u8]) -> Result<bool> {
         for change in &commit.changes {
-            let Some(seen) = self.repo.project_change(change, &self.visibility) else {
+            let Some(visible_change) = self.repo.project_change(change, &self.visibility) else {
                 continue;
             };
-            if seen.kind == change.kind {
+            if visible_change.kind == change.kind {
                 return Ok(true);
             }
             // It was renamed from or to a hidden name, so git compared it with hidden content.
             let ids = [commit.id];
-            let path = &self.repo.repo_path(&seen.path);
-            let only = LogRequest::of(Commits::Exactly(&ids));
-            let alone = LogRequest { path, changed_text: Some(text), ..only };
+            let path = &self.repo.repo_path(&visible_change.path);
+            let one_commit = LogRequest::of(Commits::Exactly(&ids));
+            let one_path = LogRequest { path, changed_text: Some(text), ..one_commit };
             let mut is_found = false;
-            self.repository.log(&alone, &mut |_| {
+            self.repository.log(&one_path, &mut |_| {
                 is_found = true;
                 ControlFlow::Break(())
             })?;

@@ -14,7 +14,7 @@ use srcdex_vcs::{Commit, ObjectId};
 
 use super::checkout::{ProjectRepo, innermost_checkout};
 use super::reach;
-use super::text::{HistoryTest, searched_text};
+use super::text::{HistoryPredicate, searched_text};
 
 /// A file lists at most this many of its matching commits.
 const MAX_ROWS: usize = 10;
@@ -46,7 +46,7 @@ type ByPath<T> = HashMap<Box<[u8]>, Vec<T>>;
 /// The matches in one repository's history, from some tips. Lists are sorted by rank.
 #[derive(Default)]
 struct RepoMatches {
-    /// For each test: the matching commits that change a path.
+    /// For each predicate: the matching commits that change a path.
     touches: Vec<ByPath<RankedCommit>>,
     /// The renames, by new path.
     renames: ByPath<Rename>,
@@ -62,10 +62,10 @@ struct Start {
     tip: ObjectId,
 }
 
-/// Where the `hist:` terms of a query match. A test is identified by its position.
+/// Where the `hist:` terms of a query match. A predicate is identified by its position.
 #[derive(Default)]
 pub struct HistoryHits<'a> {
-    tests: Vec<HistoryTest>,
+    predicates: Vec<HistoryPredicate>,
     repositories: Vec<(&'a StoredRepository, RepoMatches)>,
     /// By a project's tree: its checkouts, and where the history of each starts.
     trees: HashMap<u32, (&'a [Checkout], Vec<Option<Start>>)>,
@@ -76,15 +76,15 @@ pub struct HistoryHits<'a> {
 }
 
 impl<'a> HistoryHits<'a> {
-    /// Without tests, it reads nothing.
+    /// Without predicates, it reads nothing.
     pub fn find(
         index: &'a Index,
         projects: &[Project<'a>],
         selected: &SelectedRevisions,
-        tests: Vec<HistoryTest>,
+        predicates: Vec<HistoryPredicate>,
     ) -> Result<HistoryHits<'a>> {
         let mut hits = HistoryHits::default();
-        if tests.is_empty() {
+        if predicates.is_empty() {
             return Ok(hits);
         }
         let history = index.history();
@@ -137,37 +137,38 @@ impl<'a> HistoryHits<'a> {
         }
         let repositories = parallel::map(index.threads(), wanted.len(), |position| {
             let (stored, tips) = &wanted[position];
-            Ok((*stored, RepoMatches::new(index, &history.graph(stored)?, tips, &tests)?))
+            Ok((*stored, RepoMatches::new(index, &history.graph(stored)?, tips, &predicates)?))
         })?;
-        Ok(HistoryHits { tests, repositories, ..hits })
+        Ok(HistoryHits { predicates, repositories, ..hits })
     }
 
     /// Whether the query has no `hist:`.
     pub fn is_unused(&self) -> bool {
-        self.tests.is_empty()
+        self.predicates.is_empty()
     }
 
-    /// Whether a test matches some commit of `file`.
+    /// Whether a predicate matches some commit of `file`.
     pub fn matches(
         &self,
-        test: usize,
+        predicate: usize,
         file: File<'_>,
         selected: &SelectedRevisions,
     ) -> Result<bool> {
         let history = self.history_of(file, selected)?;
-        Ok(history.is_some_and(|history| history.commits(test).next().is_some()))
+        Ok(history.is_some_and(|history| history.commits(predicate).next().is_some()))
     }
 
-    /// The commits of `file` that any of `tests` matches.
+    /// The commits of `file` that any of `predicates` matches.
     pub fn rows(
         &self,
         index: &Index,
-        tests: &[usize],
+        predicates: &[usize],
         file: File<'_>,
         selected: &SelectedRevisions,
     ) -> Result<MatchingCommits> {
         let Some(history) = self.history_of(file, selected)? else { return Ok(Default::default()) };
-        let mut commits: Vec<_> = tests.iter().flat_map(|&test| history.commits(test)).collect();
+        let mut commits: Vec<_> =
+            predicates.iter().flat_map(|&predicate| history.commits(predicate)).collect();
         if commits.is_empty() {
             return Ok(MatchingCommits::default());
         }
@@ -177,7 +178,7 @@ impl<'a> HistoryHits<'a> {
         let mut block = TextBlock::default();
         let rows = commits.iter().take(MAX_ROWS).map(|commit| {
             let commit = graph.text(commit.position as usize, &mut block)?;
-            Ok(row(index, commit, tests.iter().map(|&test| &self.tests[test])))
+            Ok(row(index, commit, predicates.iter().map(|&predicate| &self.predicates[predicate])))
         });
         Ok(MatchingCommits { rows: rows.collect::<Result<_>>()?, total: commits.len() })
     }
@@ -214,8 +215,8 @@ struct FileHistory<'v> {
 }
 
 impl FileHistory<'_> {
-    /// The commits that match a test, under each of the file's names in turn.
-    fn commits(&self, test: usize) -> impl Iterator<Item = RankedCommit> {
+    /// The commits that match a predicate, under each of the file's names in turn.
+    fn commits(&self, predicate: usize) -> impl Iterator<Item = RankedCommit> {
         let is_reached = |commit: &RankedCommit| {
             self.reached.is_none_or(|reached| reached.contains(commit.position as usize))
         };
@@ -226,7 +227,8 @@ impl FileHistory<'_> {
             let rename =
                 renames.find(|Rename { commit, .. }| commit.rank >= start && is_reached(commit));
             next = rename.map(|rename| (&*rename.from, rename.commit.rank + 1));
-            let commits = self.matches.touches[test].get(path).map_or(&[][..], |commits| commits);
+            let commits =
+                self.matches.touches[predicate].get(path).map_or(&[][..], |commits| commits);
             let before = |end: u32| commits.partition_point(|commit| commit.rank < end);
             Some(&commits[before(start)..before(next.map_or(u32::MAX, |(_, end)| end))])
         });
@@ -239,9 +241,9 @@ impl RepoMatches {
         index: &Index,
         graph: &Graph,
         tips: &[ObjectId],
-        tests: &[HistoryTest],
+        predicates: &[HistoryPredicate],
     ) -> Result<RepoMatches> {
-        let matching = tests.iter().map(|test| test.commits(index, graph));
+        let matching = predicates.iter().map(|predicate| predicate.commits(index, graph));
         let matching = matching.collect::<Result<Vec<_>>>()?;
         let mut matches = RepoMatches::default();
         if matching.iter().all(Vec::is_empty) {
@@ -303,7 +305,7 @@ impl RepoMatches {
     }
 }
 
-/// Those of `commits` that are reachable, newest first.
+/// The `commits` that are reachable, newest first.
 fn ranked(commits: impl Iterator<Item = usize>, ranks: &[u32]) -> Vec<RankedCommit> {
     let with_rank =
         |commit: usize| Some(RankedCommit { rank: *ranks.get(commit)?, position: commit as u32 });
@@ -323,11 +325,12 @@ fn push<T>(lists: &mut ByPath<T>, path: &[u8], item: T) {
 fn row<'t>(
     index: &Index,
     commit: Commit,
-    tests: impl Iterator<Item = &'t HistoryTest>,
+    predicates: impl Iterator<Item = &'t HistoryPredicate>,
 ) -> CommitRow {
     let whole = searched_text(&commit);
     let message_start = whole.len() - commit.message.len();
-    let mut marks: Vec<_> = tests.flat_map(|test| test.marks(index, &whole)).collect();
+    let mut marks: Vec<_> =
+        predicates.flat_map(|predicate| predicate.marks(index, &whole)).collect();
     marks.retain(|mark| mark.start >= message_start);
     marks.sort_by_key(|mark| mark.start);
     marks.dedup();

@@ -185,9 +185,10 @@ impl Revision<'_> {
     ) -> Result<()> {
         let repo = self.repo;
         let root = [self.repository().to_vec()];
-        let asked = if query.paths.is_empty() { &root[..] } else { &query.paths };
+        let requested_paths = if query.paths.is_empty() { &root[..] } else { &query.paths };
         let is_here = |path: &&Vec<u8>| is_within(path, &root[0]) || is_within(&root[0], path);
-        let paths: Vec<_> = asked.iter().filter(is_here).map(|path| repo.repo_path(path)).collect();
+        let paths: Vec<_> =
+            requested_paths.iter().filter(is_here).map(|path| repo.repo_path(path)).collect();
         if paths.is_empty() {
             return Ok(());
         }
@@ -208,12 +209,13 @@ impl Revision<'_> {
             // It was renamed from or to a hidden name, whose lines are in these hunks.
             let path = repo.repo_path(&change.path);
             let mut flow = ControlFlow::Continue(());
-            outcome = repository.diff(&DiffRequest { paths: &[&path], ..request }, &mut |alone| {
-                if alone.change.path == path && alone.change.from.is_none() {
-                    flow = visit(FileDiff { change: change.clone(), ..alone });
-                }
-                flow
-            });
+            outcome =
+                repository.diff(&DiffRequest { paths: &[&path], ..request }, &mut |single_file| {
+                    if single_file.change.path == path && single_file.change.from.is_none() {
+                        flow = visit(FileDiff { change: change.clone(), ..single_file });
+                    }
+                    flow
+                });
             if outcome.is_ok() { flow } else { ControlFlow::Break(()) }
         })?;
         Ok(outcome?)

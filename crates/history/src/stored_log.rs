@@ -102,12 +102,15 @@ impl FollowedPath {
 /// The path that git says a new file came from.
 fn copy_source(repository: &dyn Repository, id: ObjectId, path: &[u8]) -> Result<Option<Vec<u8>>> {
     let ids = [id];
-    let only = LogRequest::of(Commits::Exactly(&ids));
+    let one_commit = LogRequest::of(Commits::Exactly(&ids));
     let mut from = None;
-    repository.log(&LogRequest { path, follow: true, changes: true, ..only }, &mut |commit| {
-        let change = commit.changes.into_iter().find(|change| change.path == path);
-        from = change.and_then(|change| change.from);
-        ControlFlow::Continue(())
-    })?;
+    repository.log(
+        &LogRequest { path, follow: true, changes: true, ..one_commit },
+        &mut |commit| {
+            let change = commit.changes.into_iter().find(|change| change.path == path);
+            from = change.and_then(|change| change.from);
+            ControlFlow::Continue(())
+        },
+    )?;
     Ok(from)
 }

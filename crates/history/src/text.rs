@@ -1,4 +1,4 @@
-//! A commit as the text that `hist:` searches, and the tests of one term or phrase against it.
+//! A commit as the text that `hist:` searches, and the predicates that match a term or phrase in it.
 
 use std::ops::Range;
 
@@ -36,33 +36,34 @@ pub fn for_each_term(text: &str, mut visit: impl FnMut(usize, Range<usize>, &[u8
     }
 }
 
-enum TermTest {
+enum TermPredicate {
     Equal(String),
     /// For scripts without spaces, where a token is a whole clause.
     Inside(String),
     Matcher(Box<TermMatcher>),
 }
 
-impl TermTest {
-    fn of(term: &str) -> TermTest {
-        let test = if words::is_unspaced(term) { TermTest::Inside } else { TermTest::Equal };
-        test(term.to_owned())
+impl TermPredicate {
+    fn of(term: &str) -> TermPredicate {
+        let predicate =
+            if words::is_unspaced(term) { TermPredicate::Inside } else { TermPredicate::Equal };
+        predicate(term.to_owned())
     }
 
     fn passes(&self, term: &[u8]) -> bool {
         match self {
-            TermTest::Equal(wanted) => wanted.as_bytes() == term,
-            TermTest::Inside(wanted) => term.contains_str(wanted),
-            TermTest::Matcher(matcher) => matcher.matches(&term.to_str_lossy()),
+            TermPredicate::Equal(wanted) => wanted.as_bytes() == term,
+            TermPredicate::Inside(wanted) => term.contains_str(wanted),
+            TermPredicate::Matcher(matcher) => matcher.matches(&term.to_str_lossy()),
         }
     }
 
     /// The commits that have a term which passes.
     fn commits(&self, graph: &Graph) -> Result<FixedBitSet> {
         let (prefix, limit) = match self {
-            TermTest::Equal(term) => (&term[..], 1),
-            TermTest::Inside(_) => ("", usize::MAX),
-            TermTest::Matcher(matcher) => (matcher.prefix(), usize::MAX),
+            TermPredicate::Equal(term) => (&term[..], 1),
+            TermPredicate::Inside(_) => ("", usize::MAX),
+            TermPredicate::Matcher(matcher) => (matcher.prefix(), usize::MAX),
         };
         let mut commits = FixedBitSet::with_capacity(graph.count());
         for (base, file) in graph.files() {
@@ -77,54 +78,57 @@ impl TermTest {
 }
 
 /// A term or a phrase of `hist:`.
-pub struct HistoryTest {
+pub struct HistoryPredicate {
     /// A stop word is `None`: any token matches it. The last term is never one.
-    terms: Vec<Option<TermTest>>,
+    terms: Vec<Option<TermPredicate>>,
     slop: usize,
     /// A commit whose id starts with these digits matches too.
     id_prefix: Option<String>,
 }
 
-impl HistoryTest {
+impl HistoryPredicate {
     /// Fails for a wildcard or a regex that does not compile.
-    pub fn new(pattern: &Pattern) -> Result<HistoryTest> {
+    pub fn new(pattern: &Pattern) -> Result<HistoryPredicate> {
         let mut id_prefix = None;
         let (terms, slop) = match pattern {
             Pattern::Term(digits) if may_be_commit_id(digits) => {
                 id_prefix = Some(digits.clone());
                 // In a message, an id that starts with a digit is a number and then a word.
                 let mut terms = Vec::new();
-                for_each_term(digits, |place, _, term| {
-                    terms.resize_with(place, || None);
-                    terms.push(Some(TermTest::of(&term.to_str_lossy())));
+                for_each_term(digits, |term_index, _, term| {
+                    terms.resize_with(term_index, || None);
+                    terms.push(Some(TermPredicate::of(&term.to_str_lossy())));
                 });
                 (terms, 0)
             }
-            Pattern::Term(term) => (vec![Some(TermTest::of(term))], 0),
+            Pattern::Term(term) => (vec![Some(TermPredicate::of(term))], 0),
             Pattern::Phrase { terms, slop } => {
                 let end =
                     terms.iter().rposition(|term| !term.is_empty()).map_or(0, |last| last + 1);
-                let tests =
-                    terms[..end].iter().map(|term| (!term.is_empty()).then(|| TermTest::of(term)));
-                (tests.collect(), *slop as usize)
+                let predicates = terms[..end]
+                    .iter()
+                    .map(|term| (!term.is_empty()).then(|| TermPredicate::of(term)));
+                (predicates.collect(), *slop as usize)
             }
             other => {
-                let matcher = other.matcher(true).map_err(|why| Error::Query(why.to_string()))?;
-                (vec![Some(TermTest::Matcher(Box::new(matcher)))], 0)
+                let matcher =
+                    other.matcher(true).map_err(|error| Error::Query(error.to_string()))?;
+                (vec![Some(TermPredicate::Matcher(Box::new(matcher)))], 0)
             }
         };
-        Ok(HistoryTest { terms, slop, id_prefix })
+        Ok(HistoryPredicate { terms, slop, id_prefix })
     }
 
     /// The commits that match, reachable or not.
     pub(super) fn commits(&self, index: &Index, graph: &Graph) -> Result<Vec<usize>> {
-        let tests = self.terms.iter().flatten();
-        let is_one_term = tests.clone().count() == 1;
-        let by_term = tests.map(|test| index.check_cancelled().and_then(|()| test.commits(graph)));
-        let with_all = by_term.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
+        let predicates = self.terms.iter().flatten();
+        let is_one_term = predicates.clone().count() == 1;
+        let by_term = predicates
+            .map(|predicate| index.check_cancelled().and_then(|()| predicate.commits(graph)));
+        let candidates = by_term.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| &a & &b);
         let mut matching = Vec::new();
         let mut block = TextBlock::default();
-        for commit in with_all.unwrap_or_default().ones() {
+        for commit in candidates.unwrap_or_default().ones() {
             index.check_cancelled()?;
             if is_one_term
                 || !self.marks(index, &searched_text(&graph.text(commit, &mut block)?)).is_empty()
@@ -143,18 +147,21 @@ impl HistoryTest {
     /// The tokens of `text` that take part in a match.
     pub(super) fn marks(&self, index: &Index, text: &str) -> Vec<Range<usize>> {
         let length = self.terms.len();
-        let tests = || (0..length).filter_map(|place| Some((place, self.terms[place].as_ref()?)));
+        let predicates = || {
+            (0..length)
+                .filter_map(|term_index| Some((term_index, self.terms[term_index].as_ref()?)))
+        };
         let mut positions = vec![Vec::new(); length];
         let mut tokens = Vec::new();
         for_each_term(text, |position, token, term| {
-            for (place, _) in tests().filter(|(_, test)| test.passes(term)) {
-                positions[place].push(position);
+            for (term_index, _) in predicates().filter(|(_, predicate)| predicate.passes(term)) {
+                positions[term_index].push(position);
                 tokens.push((position, token.clone()));
             }
         });
         // Any token matches a stop word.
         let end = tokens.last().map_or(0, |(last, _)| last + length);
-        for gap in (0..length).filter(|&place| self.terms[place].is_none()) {
+        for gap in (0..length).filter(|&term_index| self.terms[term_index].is_none()) {
             positions[gap].extend(0..end);
         }
         let mut marks = Vec::new();
@@ -165,8 +172,9 @@ impl HistoryTest {
         }
         let should_continue = || index.check_cancelled().is_ok();
         find_phrases(&positions, self.slop, should_continue, |occurrence| {
-            for (place, _) in tests() {
-                let found = tokens.partition_point(|(position, _)| *position < occurrence[place]);
+            for (term_index, _) in predicates() {
+                let found =
+                    tokens.partition_point(|(position, _)| *position < occurrence[term_index]);
                 let (_, range) = &tokens[found];
                 marks.push(range.clone());
             }

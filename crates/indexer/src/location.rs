@@ -1,4 +1,4 @@
-//! Which index a command means.
+//! Finding the index that a command should use.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -14,19 +14,19 @@ use crate::indexed_projects;
 /// The current folder, and the index that was named, if any.
 #[derive(Clone)]
 pub struct Location {
-    /// Absolute, and without links.
+    /// Absolute, with symlinks resolved.
     pub current: PathBuf,
     named: Option<PathBuf>,
 }
 
 impl Location {
-    /// `named` is the folder of an index, or a file of projects.
+    /// `named` is the folder of an index, or a configuration file that lists projects.
     pub fn new(named: Option<PathBuf>) -> Result<Location> {
         let current = std::env::current_dir().and_then(|folder| folder.canonicalize());
         let current = current.context("cannot tell the current folder")?;
         let mut location = Location { current, named: None };
         location.named = match named {
-            // A file of projects stands for its index in the cache.
+            // A configuration file selects its index in the cache.
             Some(file) if is_toml(&file) && file.is_file() => {
                 Some(location.index_of(&location.absolute(&file))?)
             }
@@ -35,7 +35,7 @@ impl Location {
         Ok(location)
     }
 
-    /// `path` from the current folder, with its links unresolved, since they may be pointed elsewhere.
+    /// Makes `path` absolute. Symlinks are kept, except before `..`, since they may be retargeted.
     pub fn absolute(&self, path: &Path) -> PathBuf {
         let mut absolute = PathBuf::new();
         for part in self.current.join(path).components() {
@@ -56,17 +56,17 @@ impl Location {
 
     /// The index that has the folder or file at `path`, under any spelling, or else where its index goes.
     pub fn index_of(&self, path: &Path) -> Result<PathBuf> {
-        let real = real_path(path);
-        for spelling in [path, &real] {
+        let resolved = real_path(path);
+        for spelling in [path, &resolved] {
             let directory = self.for_tree(spelling)?;
             if srcdex_store::holds_index(&directory)
                 || srcdex_store::settings_path(&directory).exists()
             {
                 return Ok(directory);
             }
-            let Some(directory) = self.pointed_at(spelling)? else { continue };
+            let Some(directory) = self.read_pointer(spelling)? else { continue };
             let runs = StoredSettings::read(&directory).unwrap_or_default().runs;
-            if runs.iter().any(|run| real_path(&run.path) == real) {
+            if runs.iter().any(|run| real_path(&run.path) == resolved) {
                 return Ok(directory);
             }
         }
@@ -84,7 +84,7 @@ impl Location {
         Ok(())
     }
 
-    fn pointed_at(&self, folder: &Path) -> Result<Option<PathBuf>> {
+    fn read_pointer(&self, folder: &Path) -> Result<Option<PathBuf>> {
         let pointer = self.pointer(folder)?;
         Ok(fs::read_to_string(&pointer).ok().map(|name| pointer.with_file_name(name)))
     }
@@ -117,13 +117,13 @@ impl Location {
         Ok(self.for_tree(folder)?.with_added_extension("pointer"))
     }
 
-    /// Has commands that are run in `folder` find the index in `directory`, unless one was named.
+    /// Writes a pointer so that commands in `folder` find `directory`, unless an index was named.
     pub fn point(&self, folder: &Path, directory: &Path) -> Result<()> {
         let pointer = self.pointer(folder)?;
         let name = directory.file_name().unwrap_or_default();
-        let is_found = self.for_tree(folder)? == directory
+        let is_discoverable = self.for_tree(folder)? == directory
             || fs::read_to_string(&pointer).is_ok_and(|old| *old == *name);
-        if self.named.is_some() || is_found {
+        if self.named.is_some() || is_discoverable {
             return Ok(());
         }
         self.prepare_cache(directory)?;
@@ -139,7 +139,7 @@ impl Location {
             if srcdex_store::holds_index(&directory) {
                 return Ok(Some((root, directory)));
             }
-            let Some(directory) = self.pointed_at(root)? else { continue };
+            let Some(directory) = self.read_pointer(root)? else { continue };
             // A pointer outlives its project. A configuration's folder counts, but not those in it.
             if indexed_projects(&directory).iter().any(|project| {
                 project.source_folder() == root || root == path && is_configured_in(project, root)
@@ -197,7 +197,7 @@ pub fn is_configured_in(project: &ProjectSource, folder: &Path) -> bool {
             || real_path(file).parent() == Some(folder))
 }
 
-/// Whether `path` is named like a file of projects.
+/// Whether `path` has the extension of a configuration file.
 pub fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))
 }

@@ -133,8 +133,8 @@ impl<'a> Context<'a> {
                 uris::from_path(&self.aliases.apply(root.join(file.path.to_path_lossy())))
             }
             _ => {
-                let why = "is not on this machine, so its files are listed but cannot be opened";
-                self.client.warn_once(format!("project {name} {why}"));
+                let reason = "is not on this machine, so its files are listed but cannot be opened";
+                self.client.warn_once(format!("project {name} {reason}"));
                 uris::from_remote_file(file)
             }
         }

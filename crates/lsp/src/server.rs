@@ -41,13 +41,13 @@ pub fn serve(
     };
     let client = Arc::new(Client::new(&params["capabilities"]));
     let root = root_of(&params);
-    let host = open(root.as_deref()).map_err(|why| {
-        client.respond(id.clone(), Err(Failure::new(&why)));
-        io::Error::other(why)
+    let host = open(root.as_deref()).map_err(|error| {
+        client.respond(id.clone(), Err(Failure::new(&error)));
+        io::Error::other(error)
     })?;
     client.respond(id, Ok(capabilities()));
     if !client.shows_progress
-        && host.open(&Grant::Owner).is_err_and(|why| is_temporary(&*host, &why))
+        && host.open(&Grant::Owner).is_err_and(|error| is_temporary(&*host, &error))
     {
         client.inform("building the index; answers come once it is done");
     }

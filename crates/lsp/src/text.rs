@@ -20,7 +20,7 @@ pub fn line_at(text: &str, line: u32) -> Range<usize> {
     start..end_from(start)
 }
 
-/// What `line` has before the code unit `unit`. The middle of a character counts as its start.
+/// The prefix of `line` before the code unit `unit`. The middle of a character counts as its start.
 pub fn before(line: &str, unit: u32) -> &str {
     let mut units = 0;
     let after = line.char_indices().find(|(_, character)| {

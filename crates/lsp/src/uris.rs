@@ -12,7 +12,7 @@ use url::Url;
 /// A file that is not on this machine has the URI `srcdex:///project/path`.
 const REMOTE_SCHEME: &str = "srcdex:";
 
-/// `None` for what is no local file.
+/// `None` unless `uri` names a local file.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
     Url::parse(uri).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
 }
@@ -58,7 +58,7 @@ struct Alias {
 }
 
 impl Aliases {
-    /// Those of the editor's folder, and of the folders around it.
+    /// The aliases of the editor's folder, and of the folders around it.
     pub fn new(root: Option<&Path>) -> Aliases {
         let folders = root.into_iter().flat_map(Path::ancestors);
         let aliases = folders.map(|path| Alias { real: real_path(path), in_editor: path.into() });

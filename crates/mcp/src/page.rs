@@ -1,4 +1,4 @@
-//! One page of a list, as text that says where it is cut. Remarks stand in square brackets.
+//! One page of a list, as text that says where it is cut. Remarks are in square brackets.
 
 /// A page ends after the item that takes it beyond this: some 5,000 tokens.
 pub const PAGE_BYTES: usize = 20_000;
@@ -35,7 +35,7 @@ impl Page {
         self.offered = self.offset;
     }
 
-    /// Offers the list's next item, which stands under `headings`. Only this page's are kept.
+    /// Offers the list's next item, which goes under `headings`. Only this page's are kept.
     pub fn offer(&mut self, headings: &[&str], item: &str) {
         self.offered += 1;
         if self.offered <= self.offset || self.shown == self.limit || self.text.len() > PAGE_BYTES {

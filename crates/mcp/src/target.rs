@@ -78,12 +78,12 @@ impl Context<'_> {
     }
 }
 
-/// The line that a name stands on, without its indentation.
+/// The line that holds a name, without its indentation.
 pub fn line_text(Location { text, mark, .. }: &Location) -> String {
     Row::snippet(text.as_bytes(), mark.clone(), MAX_ROW_BYTES).trim_start().to_owned()
 }
 
-/// Fails if no name stands at the position that was given.
+/// Fails if there is no name at the position that was given.
 pub fn require_name(name: &str) -> Result<()> {
     if name.is_empty() {
         fail!("there is no name at that position; give `symbol` in place of `column`");

@@ -86,7 +86,7 @@ impl<'a> Nearness<'a> {
         })
     }
 
-    /// Those of `files` that `from` reaches through the fewest includes. The graph is read only as
+    /// The `files` that `from` reaches through the fewest includes. The graph is read only as
     /// far as needed.
     pub fn first_included(&self, from: FileNumber, files: &HashSet<FileNumber>) -> Vec<FileNumber> {
         let viewpoint = self.viewpoint(from);
@@ -120,18 +120,19 @@ impl<'a> Nearness<'a> {
 impl<'a> Viewpoint<'a> {
     pub fn distance(&self, file: FileNumber, is_source: bool) -> Distance {
         let entry = self.cache.entry(file);
-        let theirs = folders(entry.path);
-        let common = self.folders.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+        let other_folders = folders(entry.path);
+        let common = self.folders.iter().zip(&other_folders).take_while(|(a, b)| a == b).count();
         let is_shared = |name: &&&[u8]| self.folders[common..].contains(name);
-        let shared = common + theirs[common..].iter().filter(is_shared).count();
-        let include = theirs.iter().rposition(|&name| name == b"include");
-        let is_on_path = common == theirs.len() || include.is_some_and(|root| root <= common);
+        let shared = common + other_folders[common..].iter().filter(is_shared).count();
+        let include = other_folders.iter().rposition(|&name| name == b"include");
+        let is_on_path =
+            common == other_folders.len() || include.is_some_and(|root| root <= common);
         let means_file = |target: &Vec<u8>| self.include_means(target, file, is_on_path);
         let uses_library = |name: &&[u8]| {
             let mut inner = self.includes.iter().filter_map(|target| target.strip_prefix(*name));
             inner.any(|path| path.starts_with(b"/"))
         };
-        let reach = match include.and_then(|root| theirs.get(root + 1)) {
+        let reach = match include.and_then(|root| other_folders.get(root + 1)) {
             _ if file == self.file => Reach::Same,
             _ if self.includes.iter().any(means_file) => Reach::Included,
             _ if entry.project.name() != self.project => Reach::OtherProject,
@@ -140,22 +141,22 @@ impl<'a> Viewpoint<'a> {
             library if library.is_some_and(uses_library) => Reach::SameLibrary,
             _ => Reach::Elsewhere,
         };
-        let is_beside = common == theirs.len() && common == self.folders.len();
+        let is_beside = common == other_folders.len() && common == self.folders.len();
         Distance { reach, is_secondary: !is_source && !is_beside, shared: Reverse(shared) }
     }
 
     /// Whether an include of `target` can mean `file`.
     fn include_means(&self, target: &[u8], file: FileNumber, is_on_path: bool) -> bool {
-        let mut ending = target;
-        while let Some(shorter) = ending.strip_prefix(b"../").or(ending.strip_prefix(b"./")) {
-            ending = shorter;
+        let mut suffix = target;
+        while let Some(shorter) = suffix.strip_prefix(b"../").or(suffix.strip_prefix(b"./")) {
+            suffix = shorter;
         }
-        let folder = self.cache.path(file).strip_suffix(ending);
+        let folder = self.cache.path(file).strip_suffix(suffix);
         folder.is_some_and(|folder| folder.is_empty() || folder.ends_with(b"/"))
             && match self.cache.included(self.file, &[target]).pop() {
                 Some(included) => included == file,
                 // A bare `util.h` is no evidence for every file of that name.
-                None => is_on_path || ending.contains(&b'/'),
+                None => is_on_path || suffix.contains(&b'/'),
             }
     }
 

@@ -107,7 +107,7 @@ impl<'a> Viewpoint<'a> {
         let reason = match (&self.revision, failure, on_disk, candidates.first()) {
             (Some(revision), ..) => format!("no such file or folder in {revision}"),
             (_, Some(failure), ..) => format!("not in the index; {failure}"),
-            // The index has no empty folders, and yet searching one is no error.
+            // The index has no empty folders, and yet searching one is not an error.
             (.., Some(path), Some(candidate)) if is_empty(&path) => {
                 return Ok(vec![self.stat(&candidate[0])?]);
             }

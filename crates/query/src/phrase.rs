@@ -15,7 +15,8 @@ pub fn find_phrases(
     let count = positions.len();
     let mut occurrence = Vec::with_capacity(count);
     // Without slop, every term gives the same occurrences as the first.
-    for (place, occurrences) in positions.iter().enumerate().take(if slop == 0 { 1 } else { count })
+    for (term_index, occurrences) in
+        positions.iter().enumerate().take(if slop == 0 { 1 } else { count })
     {
         for &position in occurrences {
             if !should_continue() {
@@ -23,12 +24,14 @@ pub fn find_phrases(
             }
             occurrence.clear();
             for (other, candidates) in positions.iter().enumerate() {
-                // Shifted by `place`, so that nothing is negative.
+                // Shifted by `term_index`, so that nothing is negative.
                 let earliest = position + other;
                 let latest = (position + other).saturating_add(slop);
-                let from = candidates.partition_point(|&candidate| candidate + place < earliest);
-                let mut fitting =
-                    candidates[from..].iter().take_while(|&&candidate| candidate + place <= latest);
+                let from =
+                    candidates.partition_point(|&candidate| candidate + term_index < earliest);
+                let mut fitting = candidates[from..]
+                    .iter()
+                    .take_while(|&&candidate| candidate + term_index <= latest);
                 match fitting.find(|candidate| !occurrence.contains(*candidate)) {
                     Some(&candidate) => occurrence.push(candidate),
                     None => break,

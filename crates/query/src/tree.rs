@@ -137,7 +137,7 @@ impl Field {
         named.unwrap_or_else(|| Unknown(name.to_owned()))
     }
 
-    /// The name that stands before the colon.
+    /// The name before the colon.
     pub fn name(&self) -> &str {
         match self {
             Field::Full => "full",

@@ -249,5 +249,5 @@ impl<'a> Analyser<'a> {
 
 /// The version of the Universal Ctags that an update would use, or else why it would use none.
 pub fn ctags_version(program: Option<&Path>) -> std::result::Result<String, String> {
-    Ctags::find(program).map(|ctags| ctags.version().to_owned()).map_err(|why| why.to_string())
+    Ctags::find(program).map(|ctags| ctags.version().to_owned()).map_err(|error| error.to_string())
 }

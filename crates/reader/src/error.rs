@@ -70,7 +70,7 @@ impl From<Error> for srcdex_api::Error {
 /// Why a pattern cannot be searched for.
 #[derive(Debug, thiserror::Error)]
 pub enum PatternError {
-    /// It is no regex. The message points at the place.
+    /// An invalid regex. The message points at the error.
     #[error("{0}")]
     Syntax(String),
     /// It holds a line feed, and is not multi-line.

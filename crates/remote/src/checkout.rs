@@ -14,7 +14,7 @@ pub(crate) fn adopt(
     projects: &mut [ProjectInfo],
     current: &Path,
 ) -> Result<()> {
-    // On the server's own machine, its administrator may stand in the indexed tree.
+    // On the server's own machine, its administrator may be inside the indexed tree.
     if projects.iter().filter_map(ProjectInfo::source_folder).any(|tree| current.starts_with(tree))
     {
         return Ok(());

@@ -93,7 +93,7 @@ impl Remote {
         let frames = IdleTimeout::new(response.into_body().into_reader(), RESPONSE_TIMEOUT);
         let mut frames = frames.map_err(|error| ErrorKind::Internal.with(error))?;
         while !self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
-            match rmp_serde::from_read(&mut frames).map_err(|why| self.cut_off(&why))? {
+            match rmp_serde::from_read(&mut frames).map_err(|cause| self.cut_off(&cause))? {
                 Frame::Item(item) => {
                     if sink(item).is_break() {
                         break;
@@ -122,8 +122,8 @@ impl Remote {
         if let Some(authorization) = &self.authorization {
             request = request.header("authorization", authorization);
         }
-        let response = request.send(body).map_err(|why| {
-            ErrorKind::Unavailable.with(format!("cannot reach the server at {url}: {why}"))
+        let response = request.send(body).map_err(|cause| {
+            ErrorKind::Unavailable.with(format!("cannot reach the server at {url}: {cause}"))
         })?;
         let is_our_protocol = header(&response, PROTOCOL_HEADER) == Some(PROTOCOL);
         match response.status() {
@@ -135,12 +135,13 @@ impl Remote {
     fn explain_refusal(&self, mut response: Response<Body>) -> String {
         let url = &self.url;
         let status = response.status();
-        if let Some(theirs) = header(&response, PROTOCOL_HEADER).filter(|value| *value != PROTOCOL)
+        if let Some(server_protocol) =
+            header(&response, PROTOCOL_HEADER).filter(|value| *value != PROTOCOL)
         {
             let their_release = header(&response, VERSION_HEADER).unwrap_or("unknown");
             let our_release = env!("CARGO_PKG_VERSION");
             return format!(
-                "the versions do not match: the server at {url} has protocol {theirs} (srcdex \
+                "the versions do not match: the server at {url} has protocol {server_protocol} (srcdex \
                  {their_release}), and this is protocol {PROTOCOL} (srcdex {our_release}); \
                  upgrade the older one"
             );
@@ -148,11 +149,11 @@ impl Remote {
         let body = response.body_mut().with_config().limit(1 << 16).read_to_vec();
         let body: serde_json::Value =
             serde_json::from_slice(&body.unwrap_or_default()).unwrap_or_default();
-        let why = body["message"].as_str().map_or(status.to_string(), str::to_owned);
+        let cause = body["message"].as_str().map_or(status.to_string(), str::to_owned);
         match (status.as_u16(), &self.authorization) {
-            (401, Some(_)) => format!("the server at {url} refused the token: {why}"),
+            (401, Some(_)) => format!("the server at {url} refused the token: {cause}"),
             (401, None) => format!("the server at {url} needs a token; {TOKEN_ADVICE}"),
-            (403, _) => format!("the server at {url} refused the request: {why}"),
+            (403, _) => format!("the server at {url} refused the request: {cause}"),
             (300..=399, _) => format!(
                 "the server at {url} redirects to {}; give --server the address of srcdex itself",
                 header(&response, "location").unwrap_or("another address")
@@ -161,13 +162,13 @@ impl Remote {
                 "{url} does not answer --server ({status}): it is no srcdex, or a version that is \
                  too old, or the address lacks the server's prefix"
             ),
-            _ => format!("the server at {url} cannot answer: {why}"),
+            _ => format!("the server at {url} cannot answer: {cause}"),
         }
     }
 
-    fn cut_off(&self, why: &rmp_serde::decode::Error) -> Error {
+    fn cut_off(&self, cause: &rmp_serde::decode::Error) -> Error {
         let url = &self.url;
-        ErrorKind::Unavailable.with(format!("the answer from {url} is incomplete: {why}"))
+        ErrorKind::Unavailable.with(format!("the answer from {url} is incomplete: {cause}"))
     }
 
     /// A front must not try to repair a damaged file, which is on the server's disk.

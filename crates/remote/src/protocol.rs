@@ -54,7 +54,8 @@ fn respond<Request: Serialize + DeserializeOwned, Item: Serialize, Answer: Seria
     run: impl FnOnce(&Request, Sink<'_, Item>) -> Result<Answer>,
 ) -> Result<()> {
     let request = rmp_serde::from_slice(body);
-    let request = request.map_err(|why| ErrorKind::Invalid.with(format!("bad request: {why}")))?;
+    let request =
+        request.map_err(|error| ErrorKind::Invalid.with(format!("bad request: {error}")))?;
     // A filter that was dropped in decoding would give a wrong answer.
     if encode(&request)? != body {
         let message = "the request has fields that this server does not know; upgrade the server";

@@ -19,7 +19,7 @@ use srcdex_store::segment::{OPENING_TERM, Postings, Roles, Segment, Term};
 use srcdex_syntax::words;
 
 use crate::lookup::TermBounds;
-use crate::token_test::TokenTest;
+use crate::token_predicate::TokenPredicate;
 use crate::work::cost;
 
 /// The limit on terms whose postings are read, for each segment.
@@ -68,10 +68,12 @@ impl Completer<'_> {
     /// Words that are an edit from `word`, or two if it is long. It may miss some of a short word's.
     pub fn similar_words(&self, word: &str) -> Result<Words> {
         let edits = if word.chars().count() < 8 { 1 } else { 2 };
-        let (tests, _) =
-            TokenTest::all_of(&Pattern::Fuzzy { term: words::fold(word), edits }, &Field::Full)?;
-        self.words(tests[0].bounds(), MAX_FUZZY_BLOCKS, |term| {
-            tests[0].passes(term.text, term.folded)
+        let (predicates, _) = TokenPredicate::all_of(
+            &Pattern::Fuzzy { term: words::fold(word), edits },
+            &Field::Full,
+        )?;
+        self.words(predicates[0].bounds(), MAX_FUZZY_BLOCKS, |term| {
+            predicates[0].passes(term.text, term.folded)
         })
     }
 

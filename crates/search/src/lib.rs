@@ -13,7 +13,7 @@ mod lookup;
 mod names;
 mod pattern;
 mod searcher;
-mod token_test;
+mod token_predicate;
 mod work;
 
 pub use completion::{Completer, Words};

@@ -127,7 +127,7 @@ impl<'a> NameLookup<'a, '_> {
     /// without defining it.
     fn unanalysed_blobs_mentioning(&self, name: &[u8]) -> Result<Vec<Vec<u32>>> {
         let of_segment = |segment: &Segment| {
-            let mut blobs = segment.blobs_analysed_in_part()?;
+            let mut blobs = segment.partly_analysed_blobs()?;
             if !blobs.is_empty() {
                 let postings = postings_of(segment, name, Roles::CODE | Roles::DEFINITION)?;
                 let owners = segment.chunk_owners()?;

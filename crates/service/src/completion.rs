@@ -1,4 +1,4 @@
-//! `complete`: the words, fields and values that could stand at a caret.
+//! `complete`: the words, fields and values that could be inserted at a caret.
 
 use srcdex_api::completion::*;
 use srcdex_api::search::Sort;

@@ -53,11 +53,11 @@ pub(crate) fn grep(
     let grep =
         Grep { index: &index, pattern: &pattern, options, subtrees: &subtrees, filter: &filter };
     let mut summary = grep.run(&mut |file| {
-        let is_over = file.lines.len() > lines_left || files_left <= 1;
+        let is_limit_reached = file.lines.len() > lines_left || files_left <= 1;
         lines_left = lines_left.saturating_sub(file.lines.len());
         files_left = files_left.saturating_sub(1);
         sink(file)?;
-        if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if is_limit_reached { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
 
     let mut caveats = summary.caveats.with_notices(notices);

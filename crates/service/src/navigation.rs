@@ -2,7 +2,7 @@
 
 use srcdex_api::navigation::*;
 use srcdex_api::{Caveats, ErrorKind, Result, Scope, Sink};
-use srcdex_navigate::{Navigator, Target as Subject};
+use srcdex_navigate::{Navigator, Target as NavigatorTarget};
 
 use crate::Local;
 
@@ -61,7 +61,7 @@ pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols>
                 Symbols { symbols: navigator.outline(file)?, is_cut: false, caveats }
             }
             SymbolSelection::Prefix { prefix, limit } => {
-                let caveats = navigator.caveats(&Subject::Name(prefix.clone()))?;
+                let caveats = navigator.caveats(&NavigatorTarget::Name(prefix.clone()))?;
                 Symbols { caveats, ..navigator.symbols(prefix, *limit)? }
             }
         };
@@ -73,7 +73,7 @@ pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols>
 fn ask<T>(
     local: &Local,
     question: &Question,
-    answer: impl FnOnce(&Navigator<'_>, &Subject) -> Result<T>,
+    answer: impl FnOnce(&Navigator<'_>, &NavigatorTarget) -> Result<T>,
 ) -> Result<(T, Caveats)> {
     navigate(local, &question.scope, &question.buffers, |navigator, notices| {
         let subject = crate::target::locate(local, navigator, question)?;

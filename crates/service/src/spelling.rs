@@ -19,8 +19,9 @@ pub(crate) fn suggest(index: &Index, typed: &QueryText, query: &Query) -> Result
     wanted_terms(query, &mut terms);
     let mut suggestions = Vec::new();
     for (field, term) in terms.into_iter().take(MAX_WORDS) {
-        let alone = Query::Match { field: field.clone(), pattern: Pattern::Term(term.to_owned()) };
-        if Searcher::new(index).search(&alone)?.rank(Sort::Relevancy, 0)?.total > 0 {
+        let term_query =
+            Query::Match { field: field.clone(), pattern: Pattern::Term(term.to_owned()) };
+        if Searcher::new(index).search(&term_query)?.rank(Sort::Relevancy, 0)?.total > 0 {
             continue;
         }
         let mut spellings =
@@ -69,7 +70,7 @@ fn find_word(text: &str, word: &str) -> Option<Range<usize>> {
     Some(start..start + word.len())
 }
 
-/// The offsets at which `word` stands in `text`, and is no part of a longer word.
+/// The offsets at which `word` occurs in `text` as a whole word.
 pub(crate) fn whole_words(text: &str, word: &str) -> impl Iterator<Item = usize> {
     let starts = text.match_indices(word).map(|(start, _)| start);
     starts.filter(|&start| {

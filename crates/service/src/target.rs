@@ -1,10 +1,10 @@
-//! Which symbol a request means. People and models count columns badly, so a name does as well.
+//! Resolves a request's target. Users and agents miscount columns, so they may give a name instead.
 
 use bstr::ByteSlice;
 use srcdex_api::files::{FileView, TokenClass, Window};
 use srcdex_api::navigation::{Position, Question, Symbol, Target};
 use srcdex_api::{ErrorKind, Result, Row};
-use srcdex_navigate::{Navigator, Target as Subject};
+use srcdex_navigate::{Navigator, Target as NavigatorTarget};
 use srcdex_reader::File;
 use srcdex_search::unqualified;
 
@@ -19,10 +19,10 @@ pub(crate) fn locate(
     local: &Local,
     navigator: &Navigator<'_>,
     question: &Question,
-) -> Result<Subject> {
+) -> Result<NavigatorTarget> {
     let revision = question.scope.revision.as_deref();
     match &question.target {
-        Target::Name(name) => Ok(Subject::Name(name.clone())),
+        Target::Name(name) => Ok(NavigatorTarget::Name(name.clone())),
         Target::Position(position) => {
             let project = local.indexed_project(&position.file.at(revision))?;
             let mut position = position.clone();
@@ -30,7 +30,7 @@ pub(crate) fn locate(
                 let (_, info) = local.file(project, &position.file.path)?;
                 position.file = info.target;
             }
-            Ok(Subject::Position(position))
+            Ok(NavigatorTarget::Position(position))
         }
         Target::NameInFile { name, file, line, column } => {
             let project = local.indexed_project(&file.at(revision))?;
@@ -42,23 +42,23 @@ pub(crate) fn locate(
                     None => first_use(local, file, name)?,
                 },
             };
-            Ok(Subject::Position(Position { file: info.target, line, column }))
+            Ok(NavigatorTarget::Position(Position { file: info.target, line, column }))
         }
     }
 }
 
-/// Where a line has `symbol`: the place nearest to the column `near`, or else the first in code.
+/// The column of `symbol` on a line: the occurrence nearest to `near`, or else the first in code.
 fn column_on_line(
     local: &Local,
     file: File<'_>,
     symbol: &str,
-    number: usize,
+    line_number: usize,
     near: Option<usize>,
 ) -> Result<usize> {
-    let view = view(local, file, Window::of(number..number.saturating_add(1)))?;
+    let view = view(local, file, Window::of(line_number..line_number.saturating_add(1)))?;
     let Some(line) = view.lines.first() else {
         let last = view.line_count;
-        let message = format!("there is no line {number}; the last is {last}");
+        let message = format!("there is no line {line_number}; the last is {last}");
         return Err(ErrorKind::NameNotOnLine.with(message));
     };
     let text = view.line_text(line);
@@ -76,7 +76,8 @@ fn column_on_line(
         (distance, is_prose(offset), lacks_qualifier)
     });
     best.map(column).ok_or_else(|| {
-        let message = format!("line {number} has no `{name}`; it reads: {}", quote(&text, 0..0));
+        let message =
+            format!("line {line_number} has no `{name}`; it reads: {}", quote(&text, 0..0));
         ErrorKind::NameNotOnLine.with(message)
     })
 }

@@ -31,13 +31,13 @@ impl Exclusions {
         self.globs.is_empty() && self.secret_files.is_empty()
     }
 
-    /// The skip that hides `path`: that of its outermost excluded ancestor, or else its own.
+    /// Why `path` is excluded: the `Skip` of its outermost excluded ancestor, or else its own.
     pub fn skip_for_path(&self, path: &[u8], is_folder: bool) -> Option<Skip> {
         if self.is_empty() || path.is_empty() {
             return None;
         }
-        let above = path.find_iter("/").find_map(|end| self.skip_of(&path[..end], true));
-        above.or_else(|| self.skip_of(path, is_folder))
+        let ancestor_skip = path.find_iter("/").find_map(|end| self.skip_of(&path[..end], true));
+        ancestor_skip.or_else(|| self.skip_of(path, is_folder))
     }
 
     /// The skip for `path` itself. The folders above it are not looked at.
@@ -59,7 +59,7 @@ impl Exclusions {
     }
 
     /// Whether a negated glob, one that starts with `!`, includes `path`.
-    pub(crate) fn asks_for(&self, path: &[u8], is_folder: bool) -> bool {
+    pub(crate) fn is_whitelisted(&self, path: &[u8], is_folder: bool) -> bool {
         self.globs.matched(path.to_path_lossy(), is_folder).is_whitelist()
     }
 }

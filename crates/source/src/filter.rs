@@ -183,7 +183,7 @@ impl Filter {
             true => is_credential_folder(path.rsplit_str("/").next().unwrap_or_default()),
             false => is_credential_file(path, &self.root),
         };
-        (holds_credentials && !self.exclusions.asks_for(path, is_folder)).then(|| {
+        (holds_credentials && !self.exclusions.is_whitelisted(path, is_folder)).then(|| {
             let detail = "untracked credentials".to_owned();
             Arc::new(Untracked { reason: SkipReason::Secret, detail })
         })

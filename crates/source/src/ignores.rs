@@ -73,7 +73,7 @@ impl Ignores {
         let _ = builder.case_insensitive(from_git && self.ignores_case);
         for line in bytes.to_str_lossy().trim_start_matches('\u{feff}').lines() {
             let line = if from_git { with_plain_braces(line) } else { line.to_owned() };
-            // Like git, go on past a line that is no glob.
+            // Like git, go on past a line that is not a valid glob.
             let _ = builder.add_line(Some(file.to_owned()), &line);
         }
         let rules = builder.build().unwrap_or_else(|_| Gitignore::empty());

@@ -45,7 +45,7 @@ pub fn create_private(folder: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    // Recursive, so that it is no error if another process has just created it.
+    // Recursive, so that it is not an error if another process has just created it.
     builder.recursive(true).create(folder).at(folder)
 }
 

@@ -31,7 +31,7 @@ pub struct StoredSettings {
     pub retired: BTreeSet<String>,
 }
 
-/// How a folder or a file of projects is indexed.
+/// How a folder, or a configuration file's list of projects, is indexed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Run {

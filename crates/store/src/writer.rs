@@ -84,7 +84,7 @@ impl StoreWriter {
         SnapshotWriter::create(number, &path)
     }
 
-    /// Writes a snapshot that is `old` but for `patch`, and returns its number.
+    /// Writes a snapshot that is `old` with `patch` applied, and returns its number.
     pub fn patch_snapshot(&self, old: &Snapshot, patch: &Patch<'_>) -> Result<u32> {
         let (number, path) = self.new_file(SNAPSHOT);
         snapshot_patch::write(&path, old, patch).map(|()| number)
@@ -127,12 +127,13 @@ impl StoreWriter {
 
     /// Removes the files that `published` does not name, except history that a reader has locked.
     pub fn remove_unnamed(&self, published: &Manifest) -> Result<()> {
-        let named: HashSet<PathBuf> = code_paths(&self.directory, published).into_iter().collect();
+        let live_paths: HashSet<PathBuf> =
+            code_paths(&self.directory, published).into_iter().collect();
         let names = file_names(&self.directory)?;
         history::remove_unused(&self.directory, &names, published.history);
         for name in names {
             let path = self.directory.join(&name);
-            if number_of(&name, &[SEGMENT, SNAPSHOT]).is_some() && !named.contains(&path) {
+            if number_of(&name, &[SEGMENT, SNAPSHOT]).is_some() && !live_paths.contains(&path) {
                 // Some systems cannot remove an open file. The next update tries again.
                 let _ = fs::remove_file(path);
             }

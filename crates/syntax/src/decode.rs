@@ -29,7 +29,7 @@ pub enum Decoding {
 /// A file as text.
 #[derive(Debug)]
 pub struct Decoded<'a> {
-    /// UTF-8, but for stray bytes.
+    /// UTF-8, except for stray bytes.
     pub text: Cow<'a, [u8]>,
     /// The bytes that were converted, or nothing if none were.
     pub original: &'a [u8],

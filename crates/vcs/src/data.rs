@@ -237,7 +237,7 @@ pub struct Blame {
     pub origins: Vec<BlameOrigin>,
     /// Ascending, and without gaps.
     pub spans: Vec<BlameSpan>,
-    /// The lines, from 1, of the repository's list of commits to ignore that are no commit ids.
+    /// The lines, from 1, of the repository's list of commits to ignore that are not commit ids.
     pub bad_ignore_lines: Vec<usize>,
 }
 

@@ -32,7 +32,7 @@ impl Base {
     pub(crate) fn external(headers: &HeaderMap, configured: &Base) -> Result<Base> {
         let Some(value) = headers.get(FORWARDED_PREFIX) else { return Ok(configured.clone()) };
         let base = String::from_utf8_lossy(value.as_bytes()).parse();
-        base.map_err(|why| Error::bad_request(format!("X-Forwarded-Prefix: {why}")))
+        base.map_err(|error| Error::bad_request(format!("X-Forwarded-Prefix: {error}")))
     }
 }
 

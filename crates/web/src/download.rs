@@ -10,7 +10,7 @@ use futures_util::stream::try_unfold;
 use srcdex_api::files::RawRequest;
 use srcdex_api::{FileRef, Service, collect};
 
-use crate::view::unblock;
+use crate::view::run_blocking;
 use crate::{Error, Result, View};
 
 /// The largest file that is read from a repository, since it is held in memory.
@@ -53,7 +53,7 @@ fn stream(service: Arc<dyn Service>, request: RawRequest, size: u64) -> Body {
             if offset >= size {
                 return Ok(None);
             }
-            let piece = unblock(move || first_piece(&*service, &request)).await??;
+            let piece = run_blocking(move || first_piece(&*service, &request)).await??;
             let end = offset + piece.len() as u64;
             Result::Ok(Some((piece, end)))
         }

@@ -16,7 +16,7 @@ use prometheus_client::registry::Registry;
 use srcdex_api::Scope;
 use srcdex_api::status::StatusRequest;
 
-use crate::view::unblock;
+use crate::view::run_blocking;
 use crate::{Error, Result, Site, View};
 
 /// The status of a request whose client left, as nginx logs it.
@@ -71,7 +71,7 @@ pub async fn count(State(site): State<Arc<Site>>, request: Request, next: Next) 
 pub async fn show(view: View) -> Result<impl IntoResponse> {
     view.visitor.require_all()?;
     // It bypasses the schedulers, since an overloaded server must still be observable.
-    let text = unblock(move || encode(&view)).await??;
+    let text = run_blocking(move || encode(&view)).await??;
     Ok(([(header::CONTENT_TYPE, CONTENT_TYPE)], text))
 }
 

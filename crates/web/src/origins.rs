@@ -87,11 +87,11 @@ pub(crate) async fn check_host(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    // Every browser sends `Host`, so a request without it is no attack through a browser.
+    // Every browser sends `Host`, so a request without it is not an attack through a browser.
     if let Some(host) = request.headers().get(header::HOST) {
         let name: HostName = String::from_utf8_lossy(host.as_bytes())
             .parse()
-            .map_err(|why| Error::bad_request(format!("Host: {why}")))?;
+            .map_err(|error| Error::bad_request(format!("Host: {error}")))?;
         if !name.is_rebinding_safe()
             && !site.settings.hosts.contains(&name)
             && !name.is_sign_in_host(&site)

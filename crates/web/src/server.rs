@@ -12,11 +12,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::connections::Connections;
 use crate::signals::Signals;
-use crate::view::unblock;
+use crate::view::run_blocking;
 use crate::{Settings, Site};
 
 /// How often an idle server opens the index. That releases a replaced state, and its disk space.
-const REFRESH: Duration = Duration::from_secs(2);
+const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A server that accepts connections, and answers them once it runs.
 pub struct Server {
@@ -27,7 +27,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Listens on `address`, which is `HOST:PORT`. Beyond loopback, that needs rules or `--public`.
+    /// Listens on `address`, which is `HOST:PORT`. Beyond loopback, that needs access rules or `--public`.
     pub fn bind(address: &str, settings: Settings) -> io::Result<Server> {
         let addresses: Vec<SocketAddr> = address.to_socket_addrs()?.collect();
         let is_local = addresses.iter().all(|address| crate::origins::is_loopback(address.ip()));
@@ -50,7 +50,7 @@ impl Server {
         Ok(Server { runtime, listener, signals, site: Arc::new(Site::new(settings, owner)?) })
     }
 
-    /// The query string of the link that is printed for the owner. Mostly it is empty.
+    /// The query string of the link that is printed for the owner. Usually empty.
     pub fn secret_query(&self) -> String {
         match &self.site.owner {
             Some(Owner::BySecret(secret)) if !self.site.settings.guard.has_rules() => {
@@ -74,17 +74,17 @@ impl Server {
             let listener = tokio::net::TcpListener::from_std(listener)?;
             let shutdown = CancellationToken::new();
             let connections = Connections::new(Arc::clone(&site), application, shutdown.clone());
-            let ending = async {
-                while tokio::time::timeout(REFRESH, signals.next()).await.is_err() {
+            let wait_for_shutdown = async {
+                while tokio::time::timeout(REFRESH_INTERVAL, signals.next()).await.is_err() {
                     let host = Arc::clone(&site.settings.host);
-                    let _ = unblock(move || host.open(&Grant::Projects(Arc::default()))).await;
+                    let _ = run_blocking(move || host.open(&Grant::Projects(Arc::default()))).await;
                 }
                 shutdown.cancel();
                 let _ = tokio::time::timeout(site.settings.deadline, signals.next()).await;
             };
             tokio::select! {
                 () = connections.serve(listener) => Ok(()),
-                () = ending => Ok(()),
+                () = wait_for_shutdown => Ok(()),
             }
         });
         runtime.shutdown_background();

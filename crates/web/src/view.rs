@@ -48,7 +48,9 @@ impl Drop for CancelOnDrop {
 }
 
 /// Runs short work off the async threads, without a scheduler or a deadline.
-pub async fn unblock<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub async fn run_blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     let outcome = tokio::task::spawn_blocking(work).await;
     outcome.map_err(|panic| Error::internal(format!("a fault in srcdex: {panic}")))
 }
@@ -59,7 +61,7 @@ impl View {
         let deadline = Instant::now() + site.settings.deadline;
         let grant = visitor.grant.clone().unwrap_or_else(|| Grant::Projects(Arc::default()));
         let host = Arc::clone(&site.settings.host);
-        let service = unblock(move || host.open(&grant).map(Arc::from)).await?;
+        let service = run_blocking(move || host.open(&grant).map(Arc::from)).await?;
         Ok(View { base, site: Arc::clone(site), visitor, deadline, service })
     }
 
@@ -115,7 +117,7 @@ impl View {
         let budget =
             Budget { cancel: Some(cancel.clone()), memory: Some(MAX_QUERY_MEMORY), threads };
         let service = service.with_budget(budget);
-        let task = unblock(move || {
+        let task = run_blocking(move || {
             // The permit lasts until the work ends, whether or not anyone waits for it.
             let _permit = permit;
             if cancel.checkpoint() {

@@ -18,7 +18,7 @@ static RING: CryptoProvider = CryptoProvider {
 };
 
 pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, nonce: &str) -> Result<Claims> {
-    // It fails only if it was done before.
+    // It fails only if a provider is already installed.
     let _ = RING.install_default();
     let refused = |reason: &dyn std::fmt::Display| format!("the ID token is refused: {reason}");
     let header = jsonwebtoken::decode_header(token).map_err(|_| refused(&"it is malformed"))?;
@@ -28,9 +28,9 @@ pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, nonce: &str) -> Result
     validation.set_audience(&[&settings.client_id]);
     validation.validate_nbf = true;
 
-    let is_named = |key: &&Jwk| header.kid.is_none() || key.common.key_id == header.kid;
-    let signs = |key: &&Jwk| key.common.public_key_use != Some(PublicKeyUse::Encryption);
-    let keys = keys.iter().filter(is_named).filter(signs);
+    let has_key_id = |key: &&Jwk| header.kid.is_none() || key.common.key_id == header.kid;
+    let is_signing_key = |key: &&Jwk| key.common.public_key_use != Some(PublicKeyUse::Encryption);
+    let keys = keys.iter().filter(has_key_id).filter(is_signing_key);
     let outcome = keys
         .filter_map(|key| DecodingKey::from_jwk(key).ok())
         .map(|key| jsonwebtoken::decode::<Claims>(token, &key, &validation))
@@ -43,8 +43,8 @@ pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, nonce: &str) -> Result
     if claims.get("nonce").is_none_or(|claimed| claimed != nonce) {
         return Err(refused(&"its nonce is of another sign-in"));
     }
-    let has_others = claims["aud"].as_array().is_some_and(|audiences| audiences.len() > 1);
-    if claims.get("azp").map_or(has_others, |party| *party != settings.client_id) {
+    let has_other_audiences = claims["aud"].as_array().is_some_and(|audiences| audiences.len() > 1);
+    if claims.get("azp").map_or(has_other_audiences, |party| *party != settings.client_id) {
         return Err(refused(&"it was issued to another client"));
     }
     Ok(claims)
@@ -63,7 +63,7 @@ impl JwtVerifier for PublicKey {
 
 impl Verifier<Vec<u8>> for PublicKey {
     /// Rejects algorithms with a shared secret, and keys whose type does not fit the algorithm.
-    fn verify(&self, message: &[u8], signed: &Vec<u8>) -> signature::Result<()> {
+    fn verify(&self, message: &[u8], signature_bytes: &Vec<u8>) -> signature::Result<()> {
         let outcome = match self.key.kind() {
             DecodingKeyKind::RsaModulusExponent { n, e } => {
                 let parameters = match self.algorithm {
@@ -77,7 +77,7 @@ impl Verifier<Vec<u8>> for PublicKey {
                 };
                 // Some providers lead with a zero byte, which `ring` refuses.
                 let n = n.strip_prefix(&[0]).unwrap_or(n);
-                RsaPublicKeyComponents { n, e: &e[..] }.verify(parameters, message, signed)
+                RsaPublicKeyComponents { n, e: &e[..] }.verify(parameters, message, signature_bytes)
             }
             DecodingKeyKind::SecretOrDer(point) => {
                 let algorithm: &dyn ring_signature::VerificationAlgorithm = match self.algorithm {
@@ -86,7 +86,7 @@ impl Verifier<Vec<u8>> for PublicKey {
                     Algorithm::EdDSA => &ring_signature::ED25519,
                     _ => return Err(signature::Error::new()),
                 };
-                UnparsedPublicKey::new(algorithm, point).verify(message, signed)
+                UnparsedPublicKey::new(algorithm, point).verify(message, signature_bytes)
             }
         };
         outcome.map_err(|_| signature::Error::new())

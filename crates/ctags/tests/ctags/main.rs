@@ -32,7 +32,7 @@ fn installed() -> &'static Ctags {
 }
 
 /// Checks every definition, each written as `kind name(signature) in container first-last`. The
-/// lines are there for a routine of more than one. In `source`, «» stand around each comment and
+/// lines are there for a routine of more than one. In `source`, «» surround each comment and
 /// ‹› around each string.
 #[track_caller]
 fn check(parser: &str, source: &str, expected: &str) {

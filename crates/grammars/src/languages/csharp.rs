@@ -117,8 +117,8 @@ fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
                 last_code = b';';
             }
             Some(b"else" | b"elif") => {
-                let is_whole = matches!(last_code, b';' | b'}' | b']');
-                if let Some(from) = open.last_mut().filter(|_| !is_whole) {
+                let is_branch_complete = matches!(last_code, b';' | b'}' | b']');
+                if let Some(from) = open.last_mut().filter(|_| !is_branch_complete) {
                     from.get_or_insert(start);
                 }
             }

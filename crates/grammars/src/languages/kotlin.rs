@@ -8,7 +8,7 @@ use crate::recovery::leading_word;
 pub(super) const GRAMMAR: Grammar = Grammar {
     rules: &[RULES],
     parameters: &[Child("function_value_parameters"), Child("lambda_parameters")],
-    // A default value stands beside its parameter.
+    // A default value is a sibling of its parameter.
     parameter: Except("identifier"),
     body: Child("function_body"),
     keywords: &[

@@ -56,7 +56,7 @@ fn promoted_parameter<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     outline.bind_all(Kind::Field, NAME, node);
 }
 
-/// A constant that `define` makes is global wherever the call stands.
+/// A constant that `define` makes is global wherever the call is.
 fn call_of_define<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     if !matches!(outline.text_of(Field("function"), node), b"define" | b"\\define") {
         return;

@@ -64,7 +64,7 @@ fn implementation<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     outline.define(Kind::Implementation, name, node);
 }
 
-/// A macro's arguments and body are only tokens, but whole items often stand there.
+/// A macro's arguments and body are only tokens, but whole items often appear there.
 fn items_in_macro<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let mut cursor = node.walk();
     let mut tokens = node.children(&mut cursor).filter(|token| !token.is_extra()).peekable();

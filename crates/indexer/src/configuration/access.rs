@@ -83,8 +83,8 @@ pub fn check(table: AccessTable, file: &Path, listed: Option<&[ListedProject]>) 
 pub fn rule_warnings(policy: &Policy, projects: &[&str]) -> Vec<String> {
     let mut notices = Vec::new();
     for rule in &policy.rules {
-        let named = rule.projects.iter().filter(|name| *name != EVERY_PROJECT);
-        notices.extend(unknown_projects("an access rule", named, projects));
+        let project_names = rule.projects.iter().filter(|name| *name != EVERY_PROJECT);
+        notices.extend(unknown_projects("an access rule", project_names, projects));
         let padded = rule.users.iter().chain(&rule.groups).filter(|name| name.trim() != *name);
         notices.extend(padded.map(|name| {
             format!("an access rule names {name:?}, with a space at its end or start; did you mean `{}`?", name.trim())

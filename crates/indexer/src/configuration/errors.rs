@@ -30,21 +30,21 @@ impl ConfigError {
 pub fn explain(error: &toml::de::Error, text: &str) -> ConfigError {
     let span = error.span().unwrap_or_default();
     let message = error.message();
-    if let Some((what, expected)) = message.split_once(", expected ")
-        && let Some(key) = what.strip_prefix("unknown field ")
+    if let Some((problem, expected)) = message.split_once(", expected ")
+        && let Some(key) = problem.strip_prefix("unknown field ")
     {
         let keys = || expected.split('`').skip(1).step_by(2);
         let mut advice = suggestion(key.trim_matches('`'), keys());
         if advice.is_empty() {
             advice = format!("; the keys are {}", keys().collect::<Vec<_>>().join(", "));
         }
-        return ConfigError::new(span, format!("{what}{advice}"));
+        return ConfigError::new(span, format!("{problem}{advice}"));
     }
     let line = text.get(..span.start).and_then(|before| before.rsplit('\n').next());
     let line = text.get(span.start - line.map_or(0, str::len)..).unwrap_or_default().trim_start();
     let first = text.get(span.start..).and_then(|after| after.chars().next());
     let advice = match message {
-        // Text that is pasted from a page or a word processor looks right, and is not.
+        // Text that is pasted from a page or a word processor may hold look-alike characters.
         _ if first.is_some_and(|first| first.is_whitespace() && !first.is_ascii()) => {
             "; replace the no-break or wide space with a plain one".into()
         }

@@ -1,4 +1,4 @@
-//! Finding the stored run that a command continues. A run is a folder or a file of projects, with
+//! Finding the stored run that a command continues. A run is a folder or a configuration file, with
 //! the options that were given for it.
 
 use std::path::{Path, PathBuf};
@@ -54,24 +54,24 @@ impl Target {
 fn named(location: &Location, arguments: &Indexing) -> Result<Option<(PathBuf, RunKind)>> {
     let lists_projects =
         |file| configuration::read(&location.absolute(file)).map(|read| read.projects.is_some());
-    let named = match (arguments.folder.as_deref(), arguments.config.as_deref()) {
+    let given_path = match (arguments.folder.as_deref(), arguments.config.as_deref()) {
         (Some(folder), _) => folder,
         (None, Some(file)) if lists_projects(file)? => file,
         (None, _) => return Ok(None),
     };
-    let shown = named.display();
-    if named.metadata().with_context(|| format!("cannot index {shown}"))?.is_dir() {
-        return Ok(Some((location.absolute(named), RunKind::Folder)));
+    let shown = given_path.display();
+    if given_path.metadata().with_context(|| format!("cannot index {shown}"))?.is_dir() {
+        return Ok(Some((location.absolute(given_path), RunKind::Folder)));
     }
     ensure!(
-        arguments.folder.is_none() || is_toml(named),
+        arguments.folder.is_none() || is_toml(given_path),
         "cannot index {shown}: it is not a folder, nor a .toml file of projects"
     );
     ensure!(
         !arguments.projects && (arguments.folder.is_none() || arguments.config.is_none()),
         "{shown} names its projects and configures them; leave out --projects and other files"
     );
-    Ok(Some((location.absolute(named), RunKind::File)))
+    Ok(Some((location.absolute(given_path), RunKind::File)))
 }
 
 /// The run of the tree that the current folder is in, or else the latest that still has a project.
@@ -92,7 +92,7 @@ fn last_run(location: &Location, directory: &Path) -> Option<Run> {
     stored.iter().rfind(is_in_use).cloned().or_else(of_latest_project).or(stored.last().cloned())
 }
 
-/// Whether the current folder is in an indexed project's tree, or holds its file of projects.
+/// Whether the current folder is in an indexed project's tree, or holds its configuration file.
 pub fn is_in_project(location: &Location) -> Result<bool> {
     let projects = location.existing(None)?.map(|directory| indexed_projects(&directory));
     Ok(nearest(&projects.unwrap_or_default(), &location.current).is_some())

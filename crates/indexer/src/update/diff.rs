@@ -159,8 +159,8 @@ impl<'a> FolderDiff<'a> {
         if let Some(partial) = self.partial {
             return partial.finish(self.skips, writer);
         }
-        while let Some(gone) = self.old(self.passed)? {
-            self.remove(gone, writer)?;
+        while let Some(removed) = self.old(self.passed)? {
+            self.remove(removed, writer)?;
         }
         self.skips.sort();
         self.skips.dedup();
@@ -184,7 +184,7 @@ impl<'a> FolderDiff<'a> {
         }
         let old = loop {
             match self.old(self.passed)? {
-                Some(gone) if gone.path < file.path => self.remove(gone, writer)?,
+                Some(removed) if removed.path < file.path => self.remove(removed, writer)?,
                 other => break other.filter(|old| old.path == file.path),
             }
         };
@@ -196,9 +196,9 @@ impl<'a> FolderDiff<'a> {
         Ok(self.next.as_mut().map_or(Ok(()), |next| next.push(&file))?)
     }
 
-    fn remove(&mut self, gone: FileEntry<'_>, writer: &StoreWriter) -> Result<()> {
+    fn remove(&mut self, removed: FileEntry<'_>, writer: &StoreWriter) -> Result<()> {
         self.next = Some(self.take_next(writer)?);
-        self.counter.remove(gone.blob);
+        self.counter.remove(removed.blob);
         self.passed += 1;
         Ok(())
     }

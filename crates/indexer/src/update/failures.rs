@@ -18,7 +18,7 @@ use crate::mirrors::{self, Mirror};
 const WITHHELD: &str = "it is hidden until an update applies its new exclusions";
 
 /// Builds or updates the index in `directory`. Searches see all of a project's update or none of
-/// it. A project that cannot be read or fetched is no error, but one of the summary's failures.
+/// it. A project that cannot be read or fetched is not an error, but one of the summary's failures.
 pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
     let is_due = |mirror: &&Mirror| !request.postpone_fetching && mirror.is_due(directory);
     let due: Vec<&Mirror> = request.mirrors.iter().filter(is_due).collect();

@@ -14,7 +14,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// The counters as they stand.
+    /// The counters' current values.
     pub fn snapshot(&self) -> UpdateProgress {
         let (phase, total) = *self.phase.lock();
         let files = self.listed.load(Relaxed);

@@ -1,4 +1,4 @@
-//! Analysing a file again, if its last analysis failed for a reason that may have passed.
+//! Analysing a file again, if its last analysis failed for a reason that may be transient.
 //!
 //! A blob never changes, so each attempt has a key of its own.
 
@@ -11,7 +11,7 @@ use srcdex_syntax::Shortfall;
 
 use super::key_table::find_blob;
 
-/// A file that is simply too slow must not cost every later update its time.
+/// Bounded, so that a file that always times out does not slow every update.
 const MAX_ATTEMPTS: usize = 3;
 
 /// The blobs whose analysis is worth another attempt.
@@ -21,7 +21,7 @@ impl Retries {
     pub fn of(store: &Store) -> Result<Retries> {
         let mut failed = HashSet::new();
         for segment in &store.segments {
-            for blob in segment.blobs_analysed_in_part()? {
+            for blob in segment.partly_analysed_blobs()? {
                 if let Some(Shortfall::TimeLimit | Shortfall::CtagsFailed | Shortfall::Crashed) =
                     segment.blob(blob)?.shortfall
                 {

@@ -105,7 +105,7 @@ impl RevisionUpdate<'_, '_, '_> {
     ) -> Result<(RevisionSnapshot, RevisionSummary)> {
         let patterns = self.source.revisions.iter().map(|text| RevisionPattern::new(text));
         let mut patterns: Vec<RevisionPattern> = patterns.collect::<Result<_>>()?;
-        let asked = patterns.len();
+        let requested = patterns.len();
         if repository.location().work_tree.is_none() {
             patterns.push(RevisionPattern::new(HEAD)?);
         }
@@ -116,7 +116,7 @@ impl RevisionUpdate<'_, '_, '_> {
             .filter(|tree| !tree.is_default());
         let written = self.snapshot(repository, &patterns, old, None)?;
         let RevisionSnapshot { revisions, files, skips, .. } = &written;
-        let asked = &patterns[..asked];
+        let requested = &patterns[..requested];
         let before = old.map(|tree| tree.snapshot.revisions()).transpose()?;
         let before: HashSet<_> = before
             .unwrap_or_default()
@@ -126,9 +126,9 @@ impl RevisionUpdate<'_, '_, '_> {
         let named = || {
             revisions
                 .iter()
-                .filter(|revision| asked.iter().any(|pattern| pattern.matches(revision)))
+                .filter(|revision| requested.iter().any(|pattern| pattern.matches(revision)))
         };
-        let unmatched = asked
+        let unmatched = requested
             .iter()
             .filter(|pattern| !revisions.iter().any(|revision| pattern.matches(revision)));
         // Submodules are reported as nested repositories.

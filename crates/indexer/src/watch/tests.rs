@@ -138,14 +138,14 @@ impl Fixture<'_> {
 
     /// Edits go on being found, no watch is held, and `why` was said once.
     #[track_caller]
-    fn goes_on_by_rescans(&mut self, why: &str) {
+    fn goes_on_by_rescans(&mut self, reason: &str) {
         for word in ["second", "third"] {
             self.write("old/a", word);
             self.step_until_found(word);
         }
         assert!(self.system.borrow().watched.is_empty());
         let warnings = self.warnings.borrow();
-        assert!(matches!(&warnings[..], [only] if only.contains(why)), "{warnings:?}");
+        assert!(matches!(&warnings[..], [only] if only.contains(reason)), "{warnings:?}");
     }
 }
 

@@ -110,7 +110,7 @@ fn parents(symbols: &[Symbol]) -> Vec<Option<usize>> {
         };
         let depth = enclosing.iter().rposition(holds);
         parents.push(depth.map(|depth| enclosing[depth]));
-        // A macro may stand anywhere, and does not end the symbols around it.
+        // A macro may appear anywhere, and does not end the symbols around it.
         if symbol.kind != Kind::Macro {
             enclosing.truncate(depth.map_or(0, |depth| depth + 1));
             enclosing.extend((enclosing.len() < MAX_DEPTH).then_some(number));

@@ -77,7 +77,7 @@ impl Resolved {
 
 /// The rules of one family of languages.
 pub(crate) trait LanguageResolver<'a> {
-    /// What a name means that is used in code: it is no keyword, definition or declaration.
+    /// Resolves a name that is used in code, and is not a keyword, definition or declaration.
     fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved;
 
     fn direct_bases(&self, _record: &Site) -> Vec<Site> {

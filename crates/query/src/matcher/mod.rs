@@ -41,7 +41,7 @@ pub struct TermMatcher {
     lengths: Lengths,
 }
 
-/// Inclusive bounds on the characters in a match. A `max` of `usize::MAX` is no bound.
+/// Inclusive bounds on the characters in a match. A `max` of `usize::MAX` means unbounded.
 #[derive(Clone, Copy, Debug)]
 struct Lengths {
     min: usize,

@@ -1,7 +1,7 @@
 //! Lucene's regex dialect: its syntax, and the literals and lengths of its matches.
 //!
 //! From loosest to tightest: `|`, `&`, concatenation, repetition, `~`. A character that has no
-//! meaning where it stands is literal, so `/+/` finds the token `+`.
+//! meaning in its position is literal, so `/+/` finds the token `+`.
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 use srcdex_syntax::words::fold_char;

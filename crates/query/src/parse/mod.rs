@@ -15,8 +15,8 @@ pub fn parse(text: &str) -> Result<Query, ParseError> {
     parse_field(&Field::Full, text)?.ok_or_else(ParseError::no_tokens)
 }
 
-/// Like [`parse`], but text that breaks the grammar, such as `foo()`, is searched for as it
-/// stands. The error then comes with the query, to show as a notice.
+/// Like [`parse`], but text that breaks the grammar, such as `foo()`, is searched for as literal
+/// text. The error then comes with the query, to show as a notice.
 pub fn parse_or_literal(text: &str) -> Result<(Query, Option<ParseError>), ParseError> {
     match parse(text) {
         Err(error) if error.kind == ErrorKind::Grammar => {

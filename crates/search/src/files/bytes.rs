@@ -36,11 +36,11 @@ impl FileReader<'_> {
             return Ok(FileBytes::Stored(revision.read_file(path, MAX_FILE_BYTES)?));
         }
         let stamp = project.snapshot.stamp(id.file as usize)?;
-        let why = match srcdex_source::open_unchanged(project.root(), path, stamp) {
+        let reason = match srcdex_source::open_unchanged(project.root(), path, stamp) {
             Ok(Some(opened)) => return Ok(FileBytes::OnDisk(opened, stamp.size)),
             Ok(None) => "it has changed since it was indexed".to_owned(),
             Err(error) => format!("it cannot be read: {error}"),
         };
-        Err(Error::NoSuchFile(format!("the index does not hold {}, and {why}", name())))
+        Err(Error::NoSuchFile(format!("the index does not hold {}, and {reason}", name())))
     }
 }

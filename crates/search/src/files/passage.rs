@@ -72,14 +72,18 @@ impl FileReader<'_> {
         Ok(Some(Passage { language, text, extent, first_line, analysis }))
     }
 
-    /// Whether `test` accepts some chunk in which a file mentions a name. Chunks are whole lines.
-    pub fn any_mention(&mut self, hit: &NameHit<'_>, test: impl Fn(&[u8]) -> bool) -> Result<bool> {
+    /// Whether `predicate` accepts some chunk in which a file mentions a name. Chunks are whole lines.
+    pub fn any_mention(
+        &mut self,
+        hit: &NameHit<'_>,
+        predicate: impl Fn(&[u8]) -> bool,
+    ) -> Result<bool> {
         self.index.check_cancelled()?;
         let Some(content) = self.index.content(hit.file.id)? else { return Ok(false) };
         let mut text = content.text(&mut self.reader)?;
         for chunk in hit.chunks_of(&text) {
             let extent = text.load(chunk..chunk + 1)?;
-            if test(&text.bytes()[extent]) {
+            if predicate(&text.bytes()[extent]) {
                 return Ok(true);
             }
         }

@@ -26,7 +26,7 @@ pub struct Grep<'a> {
     pub options: GrepOptions,
     /// The files and folders to search.
     pub subtrees: &'a [Subtree<'a>],
-    /// A further test for each file.
+    /// A further filter for each file.
     pub filter: &'a (dyn Fn(File<'_>) -> bool + Sync),
 }
 

@@ -153,7 +153,7 @@ impl Window<'_> {
             let lines = match &mut spanning {
                 None => pattern
                     .first_match_end(text, position, &mut self.scan.cache)
-                    .map(|place| lines_of(text, place..place)),
+                    .map(|offset| lines_of(text, offset..offset)),
                 Some(matches) => matches.next().map(|first| {
                     // As in ripgrep, matches on neighbouring lines make one block.
                     let mut block = lines_of(text, first);

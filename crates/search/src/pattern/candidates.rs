@@ -110,7 +110,8 @@ impl<'a> Prefilter<'a> {
             let budget = chunks.count_ones(..) * CHUNK_SAVING / alternatives;
             if budget > 0
                 && !self.cache.contains_key(probe)
-                && let Some(matching) = self.chunks_with(&probe.bounds(), probe.test(), budget)?
+                && let Some(matching) =
+                    self.chunks_with(&probe.bounds(), probe.predicate(), budget)?
             {
                 self.cache.insert(probe, matching);
             }
@@ -148,11 +149,11 @@ impl<'a> Prefilter<'a> {
         Ok(self.chunks_with(&bounds, in_class, usize::MAX)?.unwrap_or_default())
     }
 
-    /// The chunks with a term that passes `test`, unless finding them costs more than `budget`.
+    /// The chunks with a term that passes `predicate`, unless finding them costs more than `budget`.
     fn chunks_with(
         &mut self,
         bounds: &TermBounds,
-        test: impl Fn(&Term<'_>) -> bool,
+        predicate: impl Fn(&Term<'_>) -> bool,
         budget: usize,
     ) -> Result<Option<FixedBitSet>> {
         let blocks = bounds.blocks(self.segment)?;
@@ -160,7 +161,7 @@ impl<'a> Prefilter<'a> {
         let mut lists = Vec::new();
         if cost <= budget {
             bounds.scan(self.segment, &blocks, self.work, |term| {
-                if test(&term) {
+                if predicate(&term) {
                     cost += TERM_COST + term.postings.bytes();
                     lists.push(term.postings);
                 }

@@ -44,7 +44,7 @@ impl TermProbe {
         }
     }
 
-    pub fn test(&self) -> impl Fn(&Term<'_>) -> bool {
+    pub fn predicate(&self) -> impl Fn(&Term<'_>) -> bool {
         let finder = Finder::new(&self.text);
         move |term| {
             let term = if self.any_case { term.folded } else { term.text };

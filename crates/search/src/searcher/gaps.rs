@@ -8,7 +8,7 @@ use srcdex_store::{Skip, SkipReason};
 use srcdex_syntax::Language;
 
 use super::Search;
-use super::file_test::{FileTest, path_has};
+use super::file_predicate::{FilePredicate, path_has};
 use super::leaf::Leaf;
 use super::tree::{Node, clauses_with};
 use crate::names::may_hide_code;
@@ -78,7 +78,7 @@ impl Search<'_> {
         };
         let mut blobs = Vec::new();
         for (position, segment) in self.index.segments().iter().enumerate() {
-            let mut partial = segment.blobs_analysed_in_part()?;
+            let mut partial = segment.partly_analysed_blobs()?;
             let leaves = 0..self.hits[position].len();
             partial.retain(|&blob| leaves.clone().any(|leaf| may_lack(position, leaf, blob)));
             blobs.push(partial);
@@ -133,32 +133,32 @@ impl Search<'_> {
             Node::FirstOf(nodes) => any(nodes.iter().map(|node| self.verdict(node, unread, leaf))),
             Node::Boost(node, _) => self.verdict(node, unread, leaf),
             Node::Leaf(number) => leaf(*number),
-            Node::File(test) => self.file_verdict(test, unread),
+            Node::File(predicate) => self.file_verdict(predicate, unread),
             Node::Everything => Some(true),
         }
     }
 
-    fn file_verdict(&self, test: &FileTest, unread: UnreadPath<'_>) -> Option<bool> {
+    fn file_verdict(&self, predicate: &FilePredicate, unread: UnreadPath<'_>) -> Option<bool> {
         let UnreadPath { project_name, project, path, language } = unread;
         let is_file = language.is_some();
-        match test {
-            FileTest::Path { tests, slop } => {
-                let has = path_has(tests, *slop, project_name, path, &mut Vec::new());
+        match predicate {
+            FilePredicate::Path { predicates, slop } => {
+                let has = path_has(predicates, *slop, project_name, path, &mut Vec::new());
                 (has || is_file).then_some(has)
             }
-            FileTest::Glob(glob) if is_file => {
+            FilePredicate::Glob(glob) if is_file => {
                 Some(glob.matches(project_name, path, &mut Vec::new()))
             }
-            FileTest::Glob(glob) => glob.matches_below(project_name, path),
-            FileTest::Language(wanted) => Some(language? == *wanted),
-            FileTest::Project(glob) => Some(glob.is_match(project_name)),
-            FileTest::Group(glob) => {
+            FilePredicate::Glob(glob) => glob.matches_below(project_name, path),
+            FilePredicate::Language(wanted) => Some(language? == *wanted),
+            FilePredicate::Project(glob) => Some(glob.is_match(project_name)),
+            FilePredicate::Group(glob) => {
                 Some(project?.source().groups.iter().any(|group| glob.is_match(group)))
             }
-            FileTest::Revision(pattern) => {
+            FilePredicate::Revision(pattern) => {
                 self.selected.rules_out(*pattern, project?).then_some(false)
             }
-            FileTest::Type(_) | FileTest::Date(_) | FileTest::History(_) => None,
+            FilePredicate::Type(_) | FilePredicate::Date(_) | FilePredicate::History(_) => None,
         }
     }
 }

@@ -12,7 +12,7 @@ use srcdex_syntax::words::is_searchable_symbol;
 
 use super::leaf::{Leaf, Stream, Tokens};
 use crate::lookup::TermBounds;
-use crate::token_test::TokenTest;
+use crate::token_predicate::TokenPredicate;
 use crate::work::read_postings;
 
 /// The ranks of definitions, the best first. Each implies those after it.
@@ -104,11 +104,11 @@ impl<'a> Hits<'a> {
         work: &mut ReadStats,
     ) -> Result<Hits<'a>> {
         let mut by_term = Vec::new();
-        for test in &tokens.tests {
+        for predicate in &tokens.predicates {
             index.check_cancelled()?;
             let mut hits = Hits::none(segment)?;
-            hits.add(test, tokens.stream == Stream::Full, tokens.roles(), segment, work)?;
-            if tokens.tests.len() > 1 {
+            hits.add(predicate, tokens.stream == Stream::Full, tokens.roles(), segment, work)?;
+            if tokens.predicates.len() > 1 {
                 hits.defined = Default::default();
             }
             by_term.push(hits);
@@ -127,9 +127,9 @@ impl<'a> Hits<'a> {
         match tokens.exact_phrase() {
             Some(terms) => {
                 let mut places = crossings(&terms, &by_term, segment, work)?;
-                let mut with_all = rarest.chunks.clone();
-                by_term.iter().for_each(|hits| with_all.intersect_with(&hits.chunks));
-                places.union_with(&with_all);
+                let mut shared_chunks = rarest.chunks.clone();
+                by_term.iter().for_each(|hits| shared_chunks.intersect_with(&hits.chunks));
+                places.union_with(&shared_chunks);
                 phrase.chunks.intersect_with(&places);
             }
             None => phrase.chunks.intersect_with(&rarest.chunks),
@@ -137,10 +137,10 @@ impl<'a> Hits<'a> {
         Ok(phrase)
     }
 
-    /// Adds the chunks where a word that passes `test` has a `wanted` role, or if `symbols` a symbol.
+    /// Adds the chunks where a word that passes `predicate` has a `wanted` role, or if `symbols` a symbol.
     fn add(
         &mut self,
-        test: &TokenTest,
+        predicate: &TokenPredicate,
         symbols: bool,
         wanted: Roles,
         segment: &Segment,
@@ -148,13 +148,14 @@ impl<'a> Hits<'a> {
     ) -> Result<()> {
         let mut passing = Vec::new();
         let mut in_other_case = Vec::new();
-        scan(test.bounds(), segment, work, |term| match term.text.first() {
+        scan(predicate.bounds(), segment, work, |term| match term.text.first() {
             Some(&SYMBOL_TERM | &CHARACTER_TERM | &OPENING_TERM) => {}
-            _ if test.passes(term.text, term.folded) => passing.push(term.postings),
-            _ if test.passes_in_any_case(term.text) => in_other_case.push(term.postings),
+            _ if predicate.passes(term.text, term.folded) => passing.push(term.postings),
+            _ if predicate.passes_in_any_case(term.text) => in_other_case.push(term.postings),
             _ => {}
         })?;
-        let is_wanted = |&byte: &u8| is_searchable_symbol(byte) && test.passes(&[byte], &[byte]);
+        let is_wanted =
+            |&byte: &u8| is_searchable_symbol(byte) && predicate.passes(&[byte], &[byte]);
         for symbol in (0..128).filter(|byte| symbols && is_wanted(byte)) {
             let prefix = [SYMBOL_TERM, symbol];
             scan(&[TermBounds::starting_with(&prefix)], segment, work, |term| {
@@ -202,7 +203,7 @@ fn crossings(
     work: &mut ReadStats,
 ) -> Result<FixedBitSet> {
     let mut chunks = FixedBitSet::with_capacity(segment.chunk_count());
-    for (place, term) in terms.iter().enumerate().skip(1) {
+    for (term_index, term) in terms.iter().enumerate().skip(1) {
         let opening = opening_term(term.as_bytes());
         let mut lists = Vec::new();
         scan(&[TermBounds::exactly(&opening)], segment, work, |term| {
@@ -210,7 +211,7 @@ fn crossings(
         })?;
         read_postings(work, segment, &lists, |chunk, _| {
             // An opening term stores only the first letters of the chunk's first token.
-            if by_term[place].chunks.contains(chunk) {
+            if by_term[term_index].chunks.contains(chunk) {
                 chunks.insert(chunk);
             }
         })?;

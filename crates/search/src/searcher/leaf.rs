@@ -6,7 +6,7 @@ use srcdex_store::segment::Roles;
 use srcdex_syntax::Kind;
 
 use crate::Pattern;
-use crate::token_test::TokenTest;
+use crate::token_predicate::TokenPredicate;
 
 /// The series of tokens that a leaf looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +22,14 @@ pub(super) enum Leaf {
         pattern: Pattern,
         places: Roles,
         /// Set if the text is a single name: files that define it rank first.
-        name: Option<TokenTest>,
+        name: Option<TokenPredicate>,
     },
 }
 
 /// One token, or a phrase.
 pub(super) struct Tokens {
     pub stream: Stream,
-    pub tests: Vec<TokenTest>,
+    pub predicates: Vec<TokenPredicate>,
     pub slop: usize,
     pub places: Roles,
     /// For definitions: the kinds that count.
@@ -60,15 +60,15 @@ impl Leaf {
 
     /// Whether the index alone tells which files match.
     pub fn is_exact(&self) -> bool {
-        matches!(self, Leaf::Tokens(Tokens { tests, kinds: None, container: None, .. }) if tests.len() == 1)
+        matches!(self, Leaf::Tokens(Tokens { predicates, kinds: None, container: None, .. }) if predicates.len() == 1)
     }
 }
 
 impl Tokens {
     /// The terms, if this is a phrase of plain terms in `full` without slop.
     pub fn exact_phrase(&self) -> Option<Vec<&str>> {
-        let is_exact = self.stream == Stream::Full && self.slop == 0 && self.tests.len() > 1;
-        is_exact.then(|| self.tests.iter().map(TokenTest::only_term).collect())?
+        let is_exact = self.stream == Stream::Full && self.slop == 0 && self.predicates.len() > 1;
+        is_exact.then(|| self.predicates.iter().map(TokenPredicate::only_term).collect())?
     }
 
     /// A matching posting must have one of these roles.
@@ -86,13 +86,13 @@ impl fmt::Display for Leaf {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Leaf::Text { pattern, .. } => write!(out, "text with {}", pattern.plan()),
-            Leaf::Tokens(Tokens { stream, tests, .. }) => {
+            Leaf::Tokens(Tokens { stream, predicates, .. }) => {
                 out.write_str(match stream {
                     Stream::Full => "tokens",
                     Stream::References => "references",
                     Stream::Definitions => "definitions",
                 })?;
-                tests.iter().try_for_each(|test| write!(out, " `{}`", test.spelling))
+                predicates.iter().try_for_each(|predicate| write!(out, " `{}`", predicate.spelling))
             }
         }
     }

@@ -12,7 +12,7 @@ use srcdex_syntax::words::{CharClass, classify};
 use srcdex_syntax::{Analysis, Definition, Kind};
 
 use super::Search;
-use super::file_test::FileTest;
+use super::file_predicate::FilePredicate;
 use super::hits::Hits;
 use super::marks::{self, MatchLimit, definitions_in};
 use super::tree::Node;
@@ -23,11 +23,11 @@ impl Search<'_> {
         if self.history.is_unused() {
             return Ok(MatchingCommits::default());
         }
-        let tests = self.tree.root.wanted(|test| match test {
-            FileTest::History(position) => Some(*position),
+        let predicates = self.tree.root.wanted(|predicate| match predicate {
+            FilePredicate::History(position) => Some(*position),
             _ => None,
         });
-        self.history.rows(self.index, &tests, self.file(file)?, &self.selected)
+        self.history.rows(self.index, &predicates, self.file(file)?, &self.selected)
     }
 
     pub(super) fn rows(

@@ -54,7 +54,7 @@ pub(super) fn find(
             Leaf::Text { pattern, places, .. } => {
                 find_text(pattern, *places, text, chunk..chunk + 1, marks)?
             }
-            Leaf::Tokens(tokens) if tokens.tests.len() == 1 => {
+            Leaf::Tokens(tokens) if tokens.predicates.len() == 1 => {
                 let offsets = text.load(chunk..chunk + 1)?;
                 for lines in candidate_lines(tokens, text.bytes(), offsets, &mut lowered) {
                     let matches = TokenMatches::within(tokens, text, lines)?;
@@ -104,7 +104,7 @@ fn candidate_lines(
     lowered: &mut Vec<u8>,
 ) -> Vec<Range<usize>> {
     let bytes = &text[offsets.clone()];
-    let piece = leaf.tests[0].longest_literal().to_ascii_lowercase();
+    let piece = leaf.predicates[0].longest_literal().to_ascii_lowercase();
     // A definition's name need not appear literally in the text.
     let is_spelled = leaf.stream != Stream::Definitions && piece.len() > 1;
     let Some(lowered) = is_spelled.then(|| lower_ascii(bytes, lowered)).flatten() else {
@@ -161,15 +161,15 @@ fn find_text(
     Ok(())
 }
 
-/// A token that passes one of a leaf's tests.
+/// A token that passes one of a leaf's predicates.
 struct TokenMatch {
     /// Among the tokens of the leaf's stream.
     position: usize,
-    test: usize,
+    predicate: usize,
     mark: Range<usize>,
 }
 
-/// The tokens of a stretch of text that pass a leaf's tests.
+/// The tokens of a stretch of text that pass a leaf's predicates.
 struct TokenMatches {
     tokens: Vec<TokenMatch>,
     /// The number of all its tokens in the leaf's stream.
@@ -198,7 +198,7 @@ impl TokenMatches {
         // `counts` is called only for the few tokens that pass.
         let mut next =
             |position: usize, name: &[u8], at: Range<usize>, counts: &dyn Fn() -> bool| {
-                for (test, rule) in leaf.tests.iter().enumerate() {
+                for (predicate, rule) in leaf.predicates.iter().enumerate() {
                     let in_other_case =
                         || (ignores_case && rule.passes_in_any_case(name)).then_some(0..name.len());
                     if let Some(part) = rule.find(name, &mut scratch).or_else(in_other_case)
@@ -209,22 +209,24 @@ impl TokenMatches {
                         } else {
                             at.start + part.start..at.start + part.end
                         };
-                        tokens.push(TokenMatch { position, test, mark });
+                        tokens.push(TokenMatch { position, predicate, mark });
                     }
                 }
             };
         let stretch = &bytes[offsets.clone()];
-        let place = |token: words::Token| offsets.start + token.start..offsets.start + token.end;
+        let range_of = |token: words::Token| offsets.start + token.start..offsets.start + token.end;
         match leaf.stream {
             Stream::Full => {
                 // Most tokens are ruled out by their length, which is much quicker than by their letters.
-                let lengths =
-                    leaf.tests.iter().fold(0, |lengths, test| lengths | test.ascii_lengths());
+                let lengths = leaf
+                    .predicates
+                    .iter()
+                    .fold(0, |lengths, predicate| lengths | predicate.ascii_lengths());
                 let lengths = if stretch.is_ascii() { lengths } else { u64::MAX };
                 for token in words::searchable_tokens(stretch) {
                     if lengths >> (token.range().len() % 64) & 1 != 0 {
-                        next(length, &stretch[token.range()], place(token), &|| {
-                            role_at(analysis, place(token).start).intersects(leaf.places)
+                        next(length, &stretch[token.range()], range_of(token), &|| {
+                            role_at(analysis, range_of(token).start).intersects(leaf.places)
                         });
                     }
                     length += 1;
@@ -233,16 +235,16 @@ impl TokenMatches {
             Stream::References => {
                 for token in words::tokens(stretch).filter(|token| token.kind == TokenKind::Word) {
                     let refers = || {
-                        region_at(analysis, place(token).start).is_none()
+                        region_at(analysis, range_of(token).start).is_none()
                             && language.is_reference(stretch, token.range())
                     };
                     // Only a phrase needs positions, which takes classifying every word.
-                    if leaf.tests.len() == 1 || refers() {
-                        next(length, &stretch[token.range()], place(token), &refers);
+                    if leaf.predicates.len() == 1 || refers() {
+                        next(length, &stretch[token.range()], range_of(token), &refers);
                         length += 1;
                     }
                     if joins_names
-                        && leaf.tests.len() == 1
+                        && leaf.predicates.len() == 1
                         && let Some(name) = language.joined_name(stretch, token.range())
                     {
                         let at = offsets.start + name.start..offsets.start + name.end;
@@ -272,13 +274,14 @@ impl TokenMatches {
         leaf: &Tokens,
         marks: &mut Vec<Range<usize>>,
     ) -> Result<()> {
-        let mut positions = vec![Vec::new(); leaf.tests.len()];
-        self.tokens.iter().for_each(|token| positions[token.test].push(token.position));
-        let mark_of = |test: usize, position: usize| {
-            let is_before = |token: &TokenMatch| (token.position, token.test) < (position, test);
+        let mut positions = vec![Vec::new(); leaf.predicates.len()];
+        self.tokens.iter().for_each(|token| positions[token.predicate].push(token.position));
+        let mark_of = |predicate: usize, position: usize| {
+            let is_before =
+                |token: &TokenMatch| (token.position, token.predicate) < (position, predicate);
             self.tokens[self.tokens.partition_point(is_before)].mark.clone()
         };
-        let last = leaf.tests.len() - 1;
+        let last = leaf.predicates.len() - 1;
         let should_continue = || index.check_cancelled().is_ok();
         let mut marked = HashSet::default();
         find_phrases(&positions, leaf.slop, should_continue, |occurrence| match leaf.slop {
@@ -287,8 +290,10 @@ impl TokenMatches {
             }
             // Occurrences overlap, and each would mark all its words again.
             _ => {
-                let words =
-                    occurrence.iter().enumerate().map(|(test, &position)| mark_of(test, position));
+                let words = occurrence
+                    .iter()
+                    .enumerate()
+                    .map(|(predicate, &position)| mark_of(predicate, position));
                 marks.extend(words.filter(|mark| marked.insert(mark.clone())));
             }
         });
@@ -333,7 +338,7 @@ fn find_phrase(
     candidates: &FixedBitSet,
     marks: &mut Vec<Range<usize>>,
 ) -> Result<usize> {
-    let reach = leaf.slop.saturating_add(leaf.tests.len());
+    let reach = leaf.slop.saturating_add(leaf.predicates.len());
     let mut matches = TokenMatches::in_chunk(leaf, text, chunk)?;
     let (Some(first), Some(last)) = (matches.tokens.first(), matches.tokens.last()) else {
         return Ok(chunk + 1);

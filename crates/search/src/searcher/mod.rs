@@ -6,7 +6,7 @@
 //! come last, and only for the files that are shown (`listing`).
 
 mod facets;
-mod file_test;
+mod file_predicate;
 mod gaps;
 mod hits;
 mod leaf;

@@ -14,18 +14,18 @@ pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usi
         |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || is_searchable_symbol(*byte);
     let forwards = |start: usize| (start..lowered.len()).filter(|&at| is_kept(&lowered[at]));
     let backwards = |end: usize| (0..end).rev().filter(|&at| is_kept(&lowered[at]));
-    let from = |place: usize| terms[place..].iter().flat_map(|term| term.bytes());
-    let before = |place: usize| terms[..place].iter().flat_map(|term| term.bytes()).rev();
+    let from = |term_index: usize| terms[term_index..].iter().flat_map(|term| term.bytes());
+    let before = |term_index: usize| terms[..term_index].iter().flat_map(|term| term.bytes()).rev();
     // Past the chunk's edge, anything may follow.
     let agrees = |(at, wanted): (usize, u8)| lowered[at] == wanted;
-    let crosses = |place| {
-        forwards(0).zip(from(place)).all(agrees)
-            || backwards(lowered.len()).zip(before(place)).all(agrees)
+    let crosses = |term_index| {
+        forwards(0).zip(from(term_index)).all(agrees)
+            || backwards(lowered.len()).zip(before(term_index)).all(agrees)
     };
     if (1..terms.len()).any(crosses) {
         return None;
     }
-    let longest = (0..terms.len()).max_by_key(|&place| terms[place].len())?;
+    let longest = (0..terms.len()).max_by_key(|&term_index| terms[term_index].len())?;
     let finder = Finder::new(terms[longest]);
     let mut lines = Vec::<Range<usize>>::new();
     let mut start = 0;

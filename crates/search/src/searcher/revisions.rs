@@ -4,7 +4,7 @@ use srcdex_query::{Occur, Query};
 use srcdex_reader::{File, Project, Result, SelectedRevisions};
 
 use super::Search;
-use super::file_test::FileTest;
+use super::file_predicate::FilePredicate;
 use super::tree::{Node, Purpose, Tree, clauses_with};
 use crate::Searcher;
 
@@ -28,8 +28,8 @@ pub(super) fn select(
 }
 
 fn wanted_patterns(tree: &Tree) -> Vec<usize> {
-    tree.root.wanted(|test| match test {
-        FileTest::Revision(position) => Some(*position),
+    tree.root.wanted(|predicate| match predicate {
+        FilePredicate::Revision(position) => Some(*position),
         _ => None,
     })
 }
@@ -57,7 +57,7 @@ fn requires_revision(node: &Node) -> bool {
             None => clauses_with(nodes, Occur::Should).all(requires_revision),
         },
         Node::Boost(node, _) => requires_revision(node),
-        other => matches!(other, Node::File(FileTest::Revision(_))),
+        other => matches!(other, Node::File(FilePredicate::Revision(_))),
     }
 }
 

@@ -111,9 +111,9 @@ impl<'a> Search<'a> {
             }
             Node::Boost(node, factor) => self.score_node(node, file)?.map(|score| score * factor),
             Node::Leaf(leaf) => self.score_leaf(*leaf, file)?,
-            Node::File(test) => {
-                let named = file.project.file(file.id.file as usize)?;
-                self.passes(test, named, &mut file.reader.scratch)?.then_some(CLAUSE_SCORE)
+            Node::File(predicate) => {
+                let entry = file.project.file(file.id.file as usize)?;
+                self.passes(predicate, entry, &mut file.reader.scratch)?.then_some(CLAUSE_SCORE)
             }
             Node::Everything => Some(0.0),
         })
@@ -149,10 +149,10 @@ impl<'a> Search<'a> {
             }
         }
         score += hits.definition_rank(content.number).map_or(0.0, |rank| DEFINITION_SCORES[rank]);
-        if let Leaf::Tokens(Tokens { stem_hash, tests, .. }) = leaf
+        if let Leaf::Tokens(Tokens { stem_hash, predicates, .. }) = leaf
             && *stem_hash == Some(file.traits & file_traits::STEM_HASH)
             && file_traits::stem(file.project.snapshot.path(file.id.file as usize)?)
-                .eq_ignore_ascii_case(tests[0].spelling.as_bytes())
+                .eq_ignore_ascii_case(predicates[0].spelling.as_bytes())
         {
             score += FILE_NAME_BONUS;
         }

@@ -1,16 +1,16 @@
-//! From a parsed query to a tree of tests, with `case:`, `in:` and `kind:` handed down to leaves.
+//! From a parsed query to a tree of predicates, with `case:`, `in:` and `kind:` handed down to leaves.
 
 use srcdex_api::grep::{Case, PatternOptions};
-use srcdex_history::HistoryTest;
+use srcdex_history::HistoryPredicate;
 use srcdex_query::{Clause, Field, Occur, Pattern as TermPattern, Place, Query};
 use srcdex_reader::{Index, PatternError, Result, RevisionPattern, file_traits};
 use srcdex_store::segment::Roles;
 use srcdex_syntax::{Kind, words};
 
-use super::file_test::FileTest;
+use super::file_predicate::FilePredicate;
 use super::leaf::{Leaf, Stream, Tokens};
 use crate::Pattern;
-use crate::token_test::TokenTest;
+use crate::token_predicate::TokenPredicate;
 
 pub(super) enum Node {
     /// The clauses that are cheapest to evaluate come first.
@@ -19,7 +19,7 @@ pub(super) enum Node {
     FirstOf(Vec<Node>),
     Boost(Box<Node>, f32),
     Leaf(usize),
-    File(FileTest),
+    File(FilePredicate),
     Everything,
 }
 
@@ -29,8 +29,8 @@ pub(super) fn clauses_with(clauses: &[(Occur, Node)], occur: Occur) -> impl Iter
 }
 
 impl Node {
-    /// Collects what `position` returns for each file test that is not prohibited.
-    pub fn wanted(&self, position: fn(&FileTest) -> Option<usize>) -> Vec<usize> {
+    /// Collects what `position` returns for each file predicate that is not prohibited.
+    pub fn wanted(&self, position: fn(&FilePredicate) -> Option<usize>) -> Vec<usize> {
         match self {
             Node::List(nodes) => {
                 let wanted = nodes.iter().filter(|(occur, _)| *occur != Occur::MustNot);
@@ -38,7 +38,7 @@ impl Node {
             }
             Node::FirstOf(nodes) => nodes.iter().flat_map(|node| node.wanted(position)).collect(),
             Node::Boost(node, _) => node.wanted(position),
-            Node::File(test) => Vec::from_iter(position(test)),
+            Node::File(predicate) => Vec::from_iter(position(predicate)),
             Node::Leaf(_) | Node::Everything => Vec::new(),
         }
     }
@@ -55,7 +55,7 @@ pub(super) enum Purpose {
 pub(super) struct Tree {
     pub root: Node,
     pub leaves: Vec<Leaf>,
-    pub history: Vec<HistoryTest>,
+    pub history: Vec<HistoryPredicate>,
     pub revisions: Vec<RevisionPattern>,
     pub notices: Vec<&'static str>,
     purpose: Purpose,
@@ -146,7 +146,7 @@ impl Tree {
             Query::Everything => Node::Everything,
             Query::Rev(pattern) => {
                 self.revisions.push(RevisionPattern::new(pattern)?);
-                Node::File(FileTest::Revision(self.revisions.len() - 1))
+                Node::File(FilePredicate::Revision(self.revisions.len() - 1))
             }
             // One name may hold spaces.
             Query::Match {
@@ -165,10 +165,10 @@ impl Tree {
                 self.text(text, options, modifiers)?
             }
             Query::Regex(regex) => self.text(regex, PatternOptions::default(), modifiers)?,
-            Query::Lang(language) => Node::File(FileTest::Language(*language)),
-            Query::File(glob) => Node::File(FileTest::glob(glob)?),
-            Query::Group(glob) => Node::File(FileTest::group(glob)?),
-            Query::Project(glob) => Node::File(FileTest::project(glob)?),
+            Query::Lang(language) => Node::File(FilePredicate::Language(*language)),
+            Query::File(glob) => Node::File(FilePredicate::glob(glob)?),
+            Query::Group(glob) => Node::File(FilePredicate::group(glob)?),
+            Query::Project(glob) => Node::File(FilePredicate::project(glob)?),
         })
     }
 
@@ -229,30 +229,33 @@ impl Tree {
         container: Option<String>,
         modifiers: &Modifiers,
     ) -> Result<Node> {
-        let (tests, slop) = TokenTest::all_of(pattern, field)?;
+        let (predicates, slop) = TokenPredicate::all_of(pattern, field)?;
         let (stream, kinds) = match field {
             Field::Full => (Stream::Full, None),
             Field::Refs => (Stream::References, None),
             Field::Defs => (Stream::Definitions, modifiers.kinds.clone()),
-            Field::Path => return Ok(Node::File(FileTest::Path { tests, slop })),
-            Field::Type => return Ok(Node::File(FileTest::Type(tests))),
-            Field::Date => return Ok(Node::File(FileTest::Date(tests))),
+            Field::Path => return Ok(Node::File(FilePredicate::Path { predicates, slop })),
+            Field::Type => return Ok(Node::File(FilePredicate::Type(predicates))),
+            Field::Date => return Ok(Node::File(FilePredicate::Date(predicates))),
             // A listing has only lines, so no history is read for it.
             Field::Hist if self.purpose == Purpose::FileListing => return Ok(Node::Everything),
             Field::Hist => {
-                self.history.push(HistoryTest::new(pattern)?);
-                return Ok(Node::File(FileTest::History(self.history.len() - 1)));
+                self.history.push(HistoryPredicate::new(pattern)?);
+                return Ok(Node::File(FilePredicate::History(self.history.len() - 1)));
             }
             Field::Unknown(_) => {
                 self.notices.push("a field's name is not known, so it matches nothing; `text:` searches for a colon");
                 return Ok(Node::List(Vec::new()));
             }
         };
-        let term = tests.first().and_then(TokenTest::only_term).filter(|_| tests.len() == 1);
+        let term = predicates
+            .first()
+            .and_then(TokenPredicate::only_term)
+            .filter(|_| predicates.len() == 1);
         let node = self.leaf(Leaf::Tokens(Tokens {
             stem_hash: term.map(|term| file_traits::stem_hash(term.as_bytes())),
             stream,
-            tests,
+            predicates,
             slop,
             places: modifiers.places,
             kinds,
@@ -335,7 +338,7 @@ impl Tree {
         self.index.reserve_memory(pattern.memory_usage())?;
         let first_token = words::tokens(source.as_bytes()).next();
         let is_name = first_token.is_some_and(|token| token.range() == (0..source.len()));
-        let name = is_name.then(|| TokenTest::term(source, false));
+        let name = is_name.then(|| TokenPredicate::term(source, false));
         Ok(self.leaf(Leaf::Text { pattern, places: modifiers.places, name }))
     }
 }

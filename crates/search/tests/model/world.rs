@@ -81,7 +81,7 @@ impl World {
         self.pick(if rare { RARE_PIECES } else { PIECES })
     }
 
-    /// A few characters that stand in some file.
+    /// A few characters that occur in some file.
     pub fn excerpt(&mut self, max_chars: usize) -> String {
         let text = self.random.choice(self.files.values()).map_or(&[][..], |text| text);
         let start = self.random.usize(..=text.len());

@@ -1,4 +1,4 @@
-//! Grams: the keys of a chunk's signature. They tell which tokens stand next to each other, which
+//! Grams: the keys of a chunk's signature. They tell which tokens are next to each other, which
 //! postings cannot.
 //!
 //! Text is first folded: letters lose their case, a run of digits becomes `0`, a run of white space
@@ -46,7 +46,7 @@ impl Segment {
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub(super) fn add_grams(chunk: &[u8], folded: &mut Vec<u8>, signatures: &mut SignatureBuilder) {
     let length = fold(chunk, folded);
-    // Digits are inside words, so the windows that lie wholly past the end are no grams.
+    // Digits are inside words, so the windows that lie wholly past the end are not grams.
     folded[length..length + 2 * BLOCK].fill(b'0');
     for start in (0..length).step_by(BLOCK) {
         if let Some(block) = folded[start..].first_chunk() {

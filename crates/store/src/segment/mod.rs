@@ -156,7 +156,7 @@ impl Segment {
     }
 
     /// The blobs whose analysis is incomplete, ascending.
-    pub fn blobs_analysed_in_part(&self) -> Result<Vec<u32>> {
+    pub fn partly_analysed_blobs(&self) -> Result<Vec<u32>> {
         Ok(self.file.all::<U32>(section::ANALYSED_IN_PART)?.iter().map(|blob| blob.get()).collect())
     }
 

@@ -29,7 +29,7 @@ fn row_of_key([a, b, c, d]: [u8; 4]) -> usize {
 }
 
 pub(super) struct SignatureBuilder {
-    /// The rows that the current item sets. Windows that are no grams land above `ROWS`. There is a
+    /// The rows that the current item sets. Windows that are not grams land above `ROWS`. There is a
     /// slot for every u16, so indexing needs no bounds check.
     current: Box<[u8; 1 << 16]>,
     /// For every eight items, their byte of each row. Boxed, so that growing copies little.

@@ -8,7 +8,7 @@ use super::lexer::Lexer;
 use super::rule::Rule;
 use crate::RegionKind;
 
-/// `/…/flags`, where an operand may stand and if it ends on its line.
+/// `/…/flags`, where an operand is allowed and if it ends on its line.
 pub(super) fn regex(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     expects_operand(lexer, at).then(|| read_regex(lexer, rule, at))?
 }

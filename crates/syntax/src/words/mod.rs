@@ -1,6 +1,6 @@
 //! The words, numbers and punctuation that the index is made of, in any language.
 //!
-//! The rules are OpenGrok's, but for one: a run of Chinese, Japanese or Thai characters is a word
+//! The rules are OpenGrok's, except one: a run of Chinese, Japanese or Thai characters is a word
 //! of its own, so that a Latin name inside such a sentence can be found.
 
 mod batch;

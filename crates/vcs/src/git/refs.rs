@@ -56,11 +56,12 @@ pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
         else {
             return Err(process.abort());
         };
-        let named = KINDS.iter().find_map(|&(prefix, kind)| {
+        let kind_and_name = KINDS.iter().find_map(|&(prefix, kind)| {
             Some((kind, text(full_name.strip_prefix(prefix.as_bytes())?)))
         });
         // `origin/HEAD` is only another name for a remote branch.
-        let named = named.filter(|(kind, _)| *kind != RefKind::RemoteBranch || alias_of.is_empty());
+        let kind_and_name =
+            kind_and_name.filter(|(kind, _)| *kind != RefKind::RemoteBranch || alias_of.is_empty());
         let dated = |id, time| Some((ObjectId::from_hex(id)?, number(time).unwrap_or(0)));
         let target = match (object_type, inner_type) {
             (b"commit", _) => dated(object, time),
@@ -68,7 +69,7 @@ pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
             (_, b"tag") => peel_tags(git, inner)?,
             _ => None,
         };
-        if let (Some((kind, name)), Some((commit, commit_time))) = (named, target) {
+        if let (Some((kind, name)), Some((commit, commit_time))) = (kind_and_name, target) {
             let time = number(time).unwrap_or(commit_time);
             refs.push(Ref { kind, name, commit, time, commit_time });
         }

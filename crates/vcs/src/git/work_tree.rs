@@ -61,8 +61,8 @@ pub(super) fn ignore_files(git: &Git) -> Vec<PathBuf> {
 
 /// The user's own folder of git's settings.
 fn user_folder() -> Option<PathBuf> {
-    let named = env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
-    let base = named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".config")))?;
+    let config_home = env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
+    let base = config_home.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".config")))?;
     Some(base.join("git"))
 }
 

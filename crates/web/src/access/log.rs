@@ -76,8 +76,8 @@ impl Drop for Entry<'_> {
         bytes.push(b'\n');
         let Sink { out, is_failing } = &mut *self.log.0.lock();
         let outcome = out.write_all(&bytes);
-        if let (Err(why), false) = (&outcome, *is_failing) {
-            tracing::warn!("cannot write the access log: {why}");
+        if let (Err(error), false) = (&outcome, *is_failing) {
+            tracing::warn!("cannot write the access log: {error}");
         }
         *is_failing = outcome.is_err();
     }

@@ -131,8 +131,8 @@ async fn call_provider<T: Send + 'static>(
         let _slot = slot;
         work(&site.client, &oidc)
     });
-    task.await.unwrap_or_else(|panic| Err(panic.to_string())).map_err(|why| {
-        tracing::warn!("a sign-in failed: {why}");
+    task.await.unwrap_or_else(|panic| Err(panic.to_string())).map_err(|reason| {
+        tracing::warn!("a sign-in failed: {reason}");
         Error::new(StatusCode::BAD_GATEWAY, "the sign-in failed; the server's log says why")
     })
 }

@@ -12,7 +12,7 @@ use srcdex_api::host::{JobKind, JobState};
 
 use super::PathParams;
 use crate::access::{Credential, bearer};
-use crate::view::unblock;
+use crate::view::run_blocking;
 use crate::{Error, Result, Site, View};
 
 /// Requires an admin token. A cookie never counts, so another site cannot forge such a request.
@@ -50,7 +50,7 @@ pub fn job(method: MethodFilter, kind: JobKind) -> MethodRouter<Arc<Site>> {
 
 async fn start(view: View, headers: HeaderMap, kind: JobKind, project: String) -> Result<Response> {
     let status_url = format!("{}{}/api/v1/status", crate::base::origin(&headers)?, view.base);
-    let job = unblock(move || view.site.settings.host.submit_job(kind, &project)).await??;
+    let job = run_blocking(move || view.site.settings.host.submit_job(kind, &project)).await??;
     Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("{status_url}/{job}"))]).into_response())
 }
 
@@ -59,7 +59,7 @@ pub async fn poll(_: Admin, view: View, PathParams(job): PathParams<String>) -> 
         JobState::Pending => Ok(StatusCode::ACCEPTED),
         JobState::Done(JobKind::Add) => Ok(StatusCode::CREATED),
         JobState::Done(_) => Ok(StatusCode::NO_CONTENT),
-        JobState::Failed(why) => Err(Error::internal(why)),
+        JobState::Failed(reason) => Err(Error::internal(reason)),
     }
 }
 

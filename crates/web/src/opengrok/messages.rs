@@ -28,7 +28,7 @@ struct NewMessage {
 
 pub async fn post(_: Admin, view: View, body: Bytes) -> Result<StatusCode> {
     let NewMessage { tags, text, message_level, duration } = serde_json::from_slice(&body)
-        .map_err(|why| Error::bad_request(format!("the body is no message: {why}")))?;
+        .map_err(|error| Error::bad_request(format!("the body is no message: {error}")))?;
     if text.trim().is_empty() || text.len() > MAX_TEXT_BYTES {
         return Err(Error::bad_request(format!(
             "`text` must have from 1 to {MAX_TEXT_BYTES} bytes"

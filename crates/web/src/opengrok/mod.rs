@@ -117,6 +117,6 @@ impl<T: serde::de::DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<PathParams<T>> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
         path.map(|axum::extract::Path(values)| PathParams(values))
-            .map_err(|why| Error::bad_request(why.body_text()))
+            .map_err(|error| Error::bad_request(error.body_text()))
     }
 }

@@ -235,8 +235,8 @@ fn part_links(request: &PageRequest, window: &Window, line_count: usize) -> Vec<
 
 /// Redirects to the file in a commit, but only if that has the very lines that were shown.
 fn permalink(service: &dyn Service, place: &Place, version: &Version) -> Result<Response> {
-    let refusal = |why| {
-        let message = format!("{} {why}, so no link to it is permanent", place.address);
+    let refusal = |reason| {
+        let message = format!("{} {reason}, so no link to it is permanent", place.address);
         Error::new(StatusCode::CONFLICT, message)
     };
     let commit = version.commit.ok_or_else(|| refusal("is not under version control"))?;

@@ -46,7 +46,7 @@ pub fn render_all(
         let name = entry.name.to_ascii_lowercase();
         let mut content = Markup::default();
         if name.ends_with(b".md") || name.ends_with(b".markdown") {
-            content = sanitised(&html_of(&view.text.to_str_lossy()), folder.clone());
+            content = sanitised(&markdown_to_html(&view.text.to_str_lossy()), folder.clone());
         } else {
             content
                 .raw("<pre class=\"plain\">")
@@ -58,7 +58,7 @@ pub fn render_all(
     Ok(readmes)
 }
 
-fn html_of(markdown: &str) -> String {
+fn markdown_to_html(markdown: &str) -> String {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_FOOTNOTES;
     // An image on another host is not fetched. Its description stays, as text.

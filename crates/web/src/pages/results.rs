@@ -127,7 +127,7 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     if !(has_choice && scope.projects.is_empty() && scope.groups.is_empty()) {
         frame.announce(&request.view, &service.projects(&scope)?.projects);
     }
-    // A query that is still being typed often does not parse, and that is no failed request.
+    // A query that is still being typed often does not parse, and that is not a failed request.
     let is_live = request.params.bytes("live").is_some();
     let status = outcome.as_ref().err().filter(|_| !is_live).map(|error| error.status);
     let page = render(&ResultsPage {
@@ -300,11 +300,12 @@ impl Hit {
             0 => None,
             omitted => link(Count::of(omitted).with("more commit") + "…", place.link("history")),
         };
-        let named: Vec<_> = hit.revisions.iter().rev().take(NAMED_REVISIONS).cloned().collect();
+        let revision_names: Vec<_> =
+            hit.revisions.iter().rev().take(NAMED_REVISIONS).cloned().collect();
         Ok(Hit {
-            revisions: match hit.revisions.len() - named.len() {
-                0 => named.join(", "),
-                omitted => format!("{} and {omitted} more", named.join(", ")),
+            revisions: match hit.revisions.len() - revision_names.len() {
+                0 => revision_names.join(", "),
+                omitted => format!("{} and {omitted} more", revision_names.join(", ")),
             },
             has_history: service.version(&place.file())?.has_history,
             rows: listing,

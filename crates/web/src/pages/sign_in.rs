@@ -23,7 +23,7 @@ struct SignInPage {
     offers_anonymous: bool,
 }
 
-/// With a `link`, the page leads to a sign-in. It is no HTTP redirect, since the content security
+/// With a `link`, the page leads to a sign-in. It is not an HTTP redirect, since the content security
 /// policy lets no form lead to another site, and only a script can keep the URL's fragment.
 pub fn refusal(view: &View, error: Error, link: Option<String>) -> Response {
     let is_unknown = error.status == StatusCode::UNAUTHORIZED;

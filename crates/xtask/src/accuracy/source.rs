@@ -60,7 +60,7 @@ impl Source {
         self.text.split(|byte| *byte == b'\n')
     }
 
-    /// Analyses the file as the engine does.
+    /// Analyses the file as the indexer does.
     pub fn analyse(&self, parser: &mut srcdex_grammars::Parser) -> Analysis {
         if self.language.definition_source() != DefinitionSource::Grammar {
             return self.language.analyse(&self.text);

@@ -15,7 +15,7 @@ const SCANS: usize = 4;
 /// It has no text that the index could look up, and hardly a line matches it.
 const SCAN_QUERY: &str = r"re:/\w{3}\W\d{23}\s\w\W{9}\d/";
 const REQUESTS: usize = 40;
-/// Between two requests, so that they meet the scans at all of their stages.
+/// Between two requests, so that the requests overlap every stage of the scans.
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// Times a search for `name`, and a completion of it, while other clients scan the whole index.
@@ -28,24 +28,24 @@ pub fn report_contention(tools: &Tools, name: &str) -> Result<()> {
     let paths = [call("search", name), call("complete", &prefix)];
     let time_each =
         || Result::<Vec<_>>::from_iter(paths.iter().map(|path| time_requests(&server, path)));
-    let alone = time_each()?;
+    let idle_times = time_each()?;
 
-    let is_over = AtomicBool::new(false);
+    let should_stop = AtomicBool::new(false);
     let scan = || {
         let client = client();
         let mut times = Vec::new();
-        while !is_over.load(Relaxed) {
+        while !should_stop.load(Relaxed) {
             let (seconds, _) = server.time(&client, &call("search", SCAN_QUERY))?;
             times.push(seconds);
         }
         anyhow::Ok(times)
     };
-    let (during, scans) = std::thread::scope(|scope| {
+    let (loaded_times, scans) = std::thread::scope(|scope| {
         let scanners: Vec<_> = (0..SCANS).map(|_| scope.spawn(scan)).collect();
-        let during = time_each();
-        is_over.store(true, Relaxed);
+        let loaded_times = time_each();
+        should_stop.store(true, Relaxed);
         let scans = scanners.into_iter().map(|scanner| scanner.join().expect("no client panics"));
-        (during, scans.collect::<Result<Vec<_>>>())
+        (loaded_times, scans.collect::<Result<Vec<_>>>())
     });
 
     println!(
@@ -54,10 +54,17 @@ pub fn report_contention(tools: &Tools, name: &str) -> Result<()> {
         duration(ripgrep_seconds),
     );
     print_header("Request | Alone | Median | Slowest | Slowest, of a ripgrep scan");
-    for ((label, alone), during) in labels.into_iter().zip(alone).zip(during?) {
-        let slowest = largest(&during);
+    for ((label, idle_times), loaded_times) in labels.into_iter().zip(idle_times).zip(loaded_times?)
+    {
+        let slowest = largest(&loaded_times);
         let share = fraction(slowest, ripgrep_seconds);
-        row!(label, duration(median(&alone)), duration(median(&during)), duration(slowest), share);
+        row!(
+            label,
+            duration(median(&idle_times)),
+            duration(median(&loaded_times)),
+            duration(slowest),
+            share
+        );
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use crate::occurrence::Occurrence;
 pub(super) struct Specifiers {
     pub base: Base,
     pub is_const: bool,
-    /// The first token that is no specifier.
+    /// The first token that is not a specifier.
     pub end: usize,
 }
 

@@ -1,6 +1,6 @@
 //! Resolving names in the C family, like a compiler that tolerates every error.
 //!
-//! Everything is lazy. A name is looked up where it stands. A member first needs the type of its
+//! Everything is lazy. A name is looked up where it occurs. A member first needs the type of its
 //! receiver, which is parsed from a declaration's tokens, whose names are looked up in turn. Where
 //! that fails, as in deep template code, a heuristic takes over and marks the result as a guess.
 

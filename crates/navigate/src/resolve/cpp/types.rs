@@ -16,7 +16,7 @@ use crate::site::Site;
 pub(super) struct Type<'a> {
     pub shape: Shape<'a>,
     pub pointers: u8,
-    /// Whether the pointee is const, or the type itself if it is no pointer.
+    /// Whether the pointee is const, or the type itself if it is not a pointer.
     pub is_const: bool,
     /// Whether it depends on a heuristic, or on a name that was guessed.
     pub is_guess: bool,

@@ -15,7 +15,7 @@ impl Parser<'_> {
             container = None;
         }
         while at < name.last {
-            // A qualifier may repeat the namespace that it stands in.
+            // A qualifier may repeat its enclosing namespace.
             let repeats = at == name.start
                 && self.containers.kind(container) == Some(Kind::Namespace)
                 && self.containers.is_named(container, self.word(at));

@@ -266,7 +266,7 @@ impl Parser<'_> {
             _ => return stop,
         }
         let extent = self.span(keyword, self.after(stop));
-        // Attribute macros may stand on either side of the name.
+        // Attribute macros may appear on either side of the name.
         let is_word = |at: &usize| self.tag(*at) == Tag::Word && self.tag(at + 1) != Tag::OpenParen;
         let words = || {
             std::iter::successors(Some(keyword + 1), |&at| Some(self.after(at)))

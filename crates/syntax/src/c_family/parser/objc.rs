@@ -100,7 +100,7 @@ impl Parser<'_> {
         let stop = self.seek(name + 1, |tag| {
             matches!(tag, Tag::Semicolon | Tag::OpenBrace | Tag::Sign | Tag::AtWord)
         });
-        // A semicolon may stand before the body.
+        // A semicolon may precede the body.
         let body = self.after_optional(Tag::Semicolon, stop);
         let has_body = self.tag(body) == Tag::OpenBrace;
         let kind = if has_body { Kind::Method } else { Kind::Prototype };

@@ -1,4 +1,4 @@
-//! Tells comments from code without knowing the target.
+//! Tells comments from code without knowing the target architecture.
 //!
 //! A marker that starts a line is a comment everywhere. Later in a line, it depends on the adjacent
 //! bytes and on whether any line of the file starts with it. In doubt it is code, so no reference

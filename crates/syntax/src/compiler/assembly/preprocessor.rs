@@ -10,7 +10,7 @@ impl Reader<'_> {
     pub(super) fn preprocessor_line(&mut self, hash: usize) -> Option<usize> {
         let text = self.text;
         let start = scan::blanks_end(text, hash + 1);
-        // `# if it is zero` is prose, unless it stands within a conditional.
+        // `# if it is zero` is prose, unless it is within a conditional.
         if !byte(text, start).is_ascii_lowercase() || start > hash + 1 && self.conditionals == 0 {
             return None;
         }

@@ -7,7 +7,7 @@ use super::{Code, Outline};
 use crate::Kind;
 use crate::tables::bytes::is_one_of;
 
-/// Directives that may stand among the lines of a recipe.
+/// Directives that may appear among the lines of a recipe.
 const CONDITIONALS: &str = "ifeq ifneq ifdef ifndef else endif";
 
 pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {

@@ -1,4 +1,4 @@
-//! Collects definitions, and keeps track of the blocks that they stand in.
+//! Collects definitions, and keeps track of their enclosing blocks.
 
 use crate::{Analysis, Container, Definition, Kind, Region, Span};
 
@@ -41,7 +41,7 @@ impl<'a> Outline<'a> {
         definition
     }
 
-    /// Defines a name that belongs to no block, wherever it stands.
+    /// Defines a name that belongs to no block, wherever it occurs.
     pub fn define_globally(&mut self, span: Span, kind: Kind, extent: Span) -> &mut Definition {
         self.definitions.push_mut(Definition::new(span, kind, extent.cover(span)))
     }

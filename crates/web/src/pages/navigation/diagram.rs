@@ -27,7 +27,7 @@ pub struct Diagram {
 pub struct Shape {
     pub label: String,
     pub title: String,
-    /// Empty if it is no link.
+    /// Empty if it is not a link.
     pub href: String,
     pub class: &'static str,
     pub x: usize,

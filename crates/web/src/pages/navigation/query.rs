@@ -13,7 +13,7 @@ use crate::{Params, Result};
 /// The most that `n` may ask for.
 pub const MAX_ANSWERS: usize = 20_000;
 
-/// `name`, and perhaps the position `at` which it stands in the address's file.
+/// `name`, and perhaps the position `at` which it occurs in the address's file.
 pub struct SymbolQuery<'a> {
     pub request: &'a PageRequest,
     pub service: &'a dyn Service,

@@ -27,7 +27,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let clang = Clang::new().map_err(|why| anyhow!("cannot load libclang: {why}"))?;
+    let clang = Clang::new().map_err(|error| anyhow!("cannot load libclang: {error}"))?;
     let index = Index::new(&clang, false, false);
     let mut flags = ["-xc++", "-w", "-ferror-limit=0"].map(String::from).to_vec();
     flags.extend_from_slice(&options.flags);

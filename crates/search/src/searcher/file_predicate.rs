@@ -8,22 +8,22 @@ use srcdex_reader::{Error, File, Result};
 use srcdex_syntax::{Language, words};
 
 use super::Search;
-use crate::token_test::TokenTest;
+use crate::token_predicate::TokenPredicate;
 
-pub(super) enum FileTest {
+pub(super) enum FilePredicate {
     /// A token or a phrase of the path, project included.
     Path {
-        tests: Vec<TokenTest>,
+        predicates: Vec<TokenPredicate>,
         slop: usize,
     },
-    Type(Vec<TokenTest>),
-    Date(Vec<TokenTest>),
+    Type(Vec<TokenPredicate>),
+    Date(Vec<TokenPredicate>),
     Language(Language),
     Glob(FileGlob),
     Project(GlobMatcher),
     /// Over the paths of the groups of its project.
     Group(GlobMatcher),
-    /// The position of a test of the file's commits.
+    /// The position of a predicate on the file's commits.
     History(usize),
     /// The position of a pattern for the revisions that have the file.
     Revision(usize),
@@ -58,7 +58,7 @@ impl FileGlob {
 
 /// Whether the path of a file, with its project, has a token or a phrase.
 pub(super) fn path_has(
-    tests: &[TokenTest],
+    predicates: &[TokenPredicate],
     slop: usize,
     project: &str,
     path: &[u8],
@@ -66,8 +66,8 @@ pub(super) fn path_has(
 ) -> bool {
     scratch.clear();
     [project.as_bytes(), b"/", path].iter().for_each(|part| words::fold_into(part, scratch));
-    tests.iter().all(|test| scratch.contains_str(test.longest_literal()))
-        && has_phrase(&scratch.to_str_lossy(), tests, slop)
+    predicates.iter().all(|predicate| scratch.contains_str(predicate.longest_literal()))
+        && has_phrase(&scratch.to_str_lossy(), predicates, slop)
 }
 
 fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
@@ -76,73 +76,84 @@ fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
     Ok(built.map_err(invalid).map_err(Error::Query)?.compile_matcher())
 }
 
-impl FileTest {
+impl FilePredicate {
     /// As in `.gitignore`, a leading slash ties the glob to the project's root, and a trailing one
     /// makes it a folder's. Otherwise it may match the last parts of the path.
-    pub fn glob(typed: &str) -> Result<FileTest> {
+    pub fn glob(typed: &str) -> Result<FilePredicate> {
         let start = if typed.starts_with('/') { "*" } else { "**/" };
         let end = if typed.ends_with('/') { "**" } else { "" };
         let matcher = compile("file", typed, &[start, typed, end].concat())?;
-        Ok(FileTest::Glob(FileGlob { matcher, typed: typed.to_owned() }))
+        Ok(FilePredicate::Glob(FileGlob { matcher, typed: typed.to_owned() }))
     }
 
-    pub fn group(typed: &str) -> Result<FileTest> {
-        compile("group", typed, &format!("**/{typed}")).map(FileTest::Group)
+    pub fn group(typed: &str) -> Result<FilePredicate> {
+        compile("group", typed, &format!("**/{typed}")).map(FilePredicate::Group)
     }
 
-    pub fn project(typed: &str) -> Result<FileTest> {
-        compile("project", typed, typed).map(FileTest::Project)
+    pub fn project(typed: &str) -> Result<FilePredicate> {
+        compile("project", typed, typed).map(FilePredicate::Project)
     }
 }
 
 impl Search<'_> {
     pub(super) fn passes(
         &self,
-        test: &FileTest,
+        predicate: &FilePredicate,
         file: File<'_>,
         scratch: &mut Vec<u8>,
     ) -> Result<bool> {
-        let is_token = |tests: &[TokenTest], token: &str| matches!(tests, [test] if test.passes(token.as_bytes(), token.as_bytes()));
+        let is_token = |predicates: &[TokenPredicate], token: &str| matches!(predicates, [predicate] if predicate.passes(token.as_bytes(), token.as_bytes()));
         let project = file.project.name();
-        Ok(match test {
-            FileTest::Path { tests, slop } => path_has(tests, *slop, project, file.path, scratch),
-            FileTest::Type(tests) => {
+        Ok(match predicate {
+            FilePredicate::Path { predicates, slop } => {
+                path_has(predicates, *slop, project, file.path, scratch)
+            }
+            FilePredicate::Type(predicates) => {
                 let FileFormat { language, container, .. } = self.index.format(file.id)?;
                 let languages = [language].into_iter().chain(container);
                 let mut types = languages.flat_map(|language| language.opengrok_types(file.path));
-                types.any(|name| is_token(tests, name))
+                types.any(|name| is_token(predicates, name))
             }
-            FileTest::Date(tests) => {
+            FilePredicate::Date(predicates) => {
                 let stamp = file.project.snapshot.stamp(file.id.file as usize)?;
                 let modified =
                     jiff::Timestamp::from_nanosecond(stamp.modified.into()).unwrap_or_default();
-                is_token(tests, &modified.strftime("%Y%m%d%H%M%S%3f").to_string())
+                is_token(predicates, &modified.strftime("%Y%m%d%H%M%S%3f").to_string())
             }
-            FileTest::Language(language) => {
+            FilePredicate::Language(language) => {
                 let reading = self.index.format(file.id)?;
                 reading.language == *language || reading.container == Some(*language)
             }
-            FileTest::Glob(glob) => glob.matches(project, file.path, scratch),
-            FileTest::Project(glob) => glob.is_match(project),
-            FileTest::History(test) => self.history.matches(*test, file, &self.selected)?,
-            FileTest::Revision(pattern) => self.selected.matches(*pattern, file)?,
-            FileTest::Group(glob) => {
+            FilePredicate::Glob(glob) => glob.matches(project, file.path, scratch),
+            FilePredicate::Project(glob) => glob.is_match(project),
+            FilePredicate::History(predicate) => {
+                self.history.matches(*predicate, file, &self.selected)?
+            }
+            FilePredicate::Revision(pattern) => self.selected.matches(*pattern, file)?,
+            FilePredicate::Group(glob) => {
                 file.project.source().groups.iter().any(|path| glob.is_match(path))
             }
         })
     }
 }
 
-fn has_phrase(path: &str, tests: &[TokenTest], slop: usize) -> bool {
-    let passes = |test: &TokenTest, token: &str| test.passes(token.as_bytes(), token.as_bytes());
-    if let [test] = tests {
-        return path_tokens(path).any(|token| passes(test, token));
+fn has_phrase(path: &str, predicates: &[TokenPredicate], slop: usize) -> bool {
+    let passes = |predicate: &TokenPredicate, token: &str| {
+        predicate.passes(token.as_bytes(), token.as_bytes())
+    };
+    if let [predicate] = predicates {
+        return path_tokens(path).any(|token| passes(predicate, token));
     }
-    let positions = |test| {
-        let passing = path_tokens(path).enumerate().filter(|(_, token)| passes(test, token));
+    let positions = |predicate| {
+        let passing = path_tokens(path).enumerate().filter(|(_, token)| passes(predicate, token));
         passing.map(|(position, _)| position).collect()
     };
     let mut found = false;
-    find_phrases(&tests.iter().map(positions).collect::<Vec<_>>(), slop, || true, |_| found = true);
+    find_phrases(
+        &predicates.iter().map(positions).collect::<Vec<_>>(),
+        slop,
+        || true,
+        |_| found = true,
+    );
     found
 }

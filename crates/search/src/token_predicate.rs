@@ -11,7 +11,7 @@ use srcdex_syntax::words;
 use crate::lookup::TermBounds;
 
 /// Decides which tokens one term of a query stands for.
-pub(crate) struct TokenTest {
+pub(crate) struct TokenPredicate {
     pub spelling: String,
     folded: bool,
     rule: Rule,
@@ -27,26 +27,27 @@ enum Rule {
     Matcher(Box<TermMatcher>, String),
 }
 
-impl TokenTest {
+impl TokenPredicate {
     /// `term` is in lower case already, if `folded`.
-    pub fn term(term: &str, folded: bool) -> TokenTest {
+    pub fn term(term: &str, folded: bool) -> TokenPredicate {
         let (rule, bounds) = match folded && words::is_unspaced(term) {
             true => {
                 (Rule::Inside, TermBounds::between(&[0x80], &[0xff]).containing(term.as_bytes()))
             }
             false => (Rule::Equal, TermBounds::exactly(&lower(term))),
         };
-        TokenTest { spelling: term.to_owned(), folded, rule, bounds: vec![bounds] }
+        TokenPredicate { spelling: term.to_owned(), folded, rule, bounds: vec![bounds] }
     }
 
-    /// One test for each token of `pattern`, and the phrase's slop.
-    pub fn all_of(pattern: &Pattern, field: &Field) -> Result<(Vec<TokenTest>, usize)> {
+    /// One predicate for each token of `pattern`, and the phrase's slop.
+    pub fn all_of(pattern: &Pattern, field: &Field) -> Result<(Vec<TokenPredicate>, usize)> {
         let folded = field.is_folded();
         Ok(match pattern {
-            Pattern::Term(term) => (vec![TokenTest::term(term, folded)], 0),
-            Pattern::Phrase { terms, slop } => {
-                (terms.iter().map(|term| TokenTest::term(term, folded)).collect(), *slop as usize)
-            }
+            Pattern::Term(term) => (vec![TokenPredicate::term(term, folded)], 0),
+            Pattern::Phrase { terms, slop } => (
+                terms.iter().map(|term| TokenPredicate::term(term, folded)).collect(),
+                *slop as usize,
+            ),
             other => {
                 let matcher =
                     other.matcher(folded).map_err(|error| Error::Query(error.to_string()))?;
@@ -54,12 +55,12 @@ impl TokenTest {
                     Query::Match { field: field.clone(), pattern: other.clone() }.to_string();
                 let bounds = bounds_of(other, &matcher);
                 let rule = Rule::Matcher(Box::new(matcher), literal_suffix(other));
-                (vec![TokenTest { spelling, folded, rule, bounds }], 0)
+                (vec![TokenPredicate { spelling, folded, rule, bounds }], 0)
             }
         })
     }
 
-    /// The term, if the test is for just one.
+    /// The term, if the predicate is for just one.
     pub fn only_term(&self) -> Option<&str> {
         matches!(self.rule, Rule::Equal).then_some(&self.spelling)
     }
@@ -204,12 +205,12 @@ mod tests {
                     (_, at) => near.insert(at, b'z'),
                 }
             }
-            let (tests, _) =
-                TokenTest::all_of(&Pattern::Fuzzy { term: term.clone(), edits }, &Field::Full)
+            let (predicates, _) =
+                TokenPredicate::all_of(&Pattern::Fuzzy { term: term.clone(), edits }, &Field::Full)
                     .unwrap();
-            let is_admitted = tests[0].bounds().iter().any(|bounds| bounds.contains(&near));
+            let is_admitted = predicates[0].bounds().iter().any(|bounds| bounds.contains(&near));
             // An edit between two swapped letters makes three.
-            assert!(is_admitted || !tests[0].passes(&near, &near), "{term} {near:?}");
+            assert!(is_admitted || !predicates[0].passes(&near, &near), "{term} {near:?}");
         }
     }
 }
