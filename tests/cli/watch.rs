@@ -165,6 +165,8 @@ fn a_switch_is_one_update_and_commits_and_tags_follow() {
     sleep(A_WHILE);
     repo.check(&[("pot", "")]);
     repo.write("d/b.c", "pot");
+    // A write that the watch has not yet seen when the lock goes would rightly be a second update.
+    sleep(A_WHILE);
     fs::remove_file(repo.root.join(".git/index.lock")).unwrap();
     watch.says("proj: 2 changed");
 
