@@ -13,7 +13,7 @@ const MAX_WRAPPERS: usize = 4;
 
 /// The kind of scope that directly contains a definition, which refines the definition's kind.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum ScopeKind {
     /// A file or a namespace.
     #[default]
     Top,
@@ -23,7 +23,7 @@ pub(crate) enum Place {
 
 #[derive(Clone, Copy, Default)]
 struct Scope {
-    place: Place,
+    kind: ScopeKind,
     container: Option<u32>,
     /// The innermost type, whose fields its methods may define.
     owner: Option<u32>,
@@ -81,7 +81,7 @@ impl<'a> Outline<'a> {
             Some(Rule::Package(kind, name)) => self.package(kind, name.find(node), node),
             Some(Rule::Bind(kind, patterns)) => self.bind_all(kind, patterns, node),
             Some(Rule::Closure) => self.enter_function(node),
-            Some(Rule::Members) => self.scope.place = Place::Type,
+            Some(Rule::Members) => self.scope.kind = ScopeKind::Type,
             Some(Rule::Custom(apply)) => apply(self, node),
             _ => {}
         }
@@ -118,8 +118,8 @@ impl<'a> Outline<'a> {
         Span::new(node.start_byte().min(self.text.len()), node.end_byte().min(self.text.len()))
     }
 
-    pub fn place(&self) -> Place {
-        self.scope.place
+    pub fn scope_kind(&self) -> ScopeKind {
+        self.scope.kind
     }
 
     /// The nodes around the one that the rule was given, from its parent outwards.
@@ -142,10 +142,10 @@ impl<'a> Outline<'a> {
         spelling: Option<Box<str>>,
         function: Node<'a>,
     ) {
-        let inside = place_inside(kind);
+        let inside = scope_kind_inside(kind);
         let mut extent = self.extent();
         let mut signature = None;
-        if inside == Some(Place::Function) {
+        if inside == Some(ScopeKind::Function) {
             // Two functions in one declaration are two scopes.
             extent.end = self.span(function).end;
             let list = self.parameters(function).map(|list| self.span(list));
@@ -161,8 +161,8 @@ impl<'a> Outline<'a> {
             }
         }
         match inside {
-            Some(Place::Function) => self.enter_function(function),
-            Some(place) => self.scope.place = place,
+            Some(ScopeKind::Function) => self.enter_function(function),
+            Some(scope_kind) => self.scope.kind = scope_kind,
             None => {}
         }
     }
@@ -203,7 +203,7 @@ impl<'a> Outline<'a> {
         let scope = &mut self.scope;
         scope.container =
             self.containers.child(scope.container, self.grammar.separator, word, kind);
-        if kind.is_none_or(|kind| place_inside(kind) == Some(Place::Type)) {
+        if kind.is_none_or(|kind| scope_kind_inside(kind) == Some(ScopeKind::Type)) {
             scope.owner = scope.container;
         }
     }
@@ -217,7 +217,7 @@ impl<'a> Outline<'a> {
     pub fn return_to_type(&mut self) -> bool {
         if self.scope.owner.is_some() {
             self.scope.container = self.scope.owner;
-            self.scope.place = Place::Type;
+            self.scope.kind = ScopeKind::Type;
         }
         self.scope.owner.is_some()
     }
@@ -236,7 +236,7 @@ impl<'a> Outline<'a> {
 
     /// Enters the function `node`, and defines its parameters.
     pub fn enter_function(&mut self, node: Node<'a>) {
-        self.scope.place = Place::Function;
+        self.scope.kind = ScopeKind::Function;
         self.scope.end = self.span(node).end;
         let Some(list) = self.parameters(node) else { return };
         let is_closure = matches!(self.loaded.rule(node), Some(Rule::Closure));
@@ -306,11 +306,11 @@ impl<'a> Outline<'a> {
         if name.is_empty() || memchr::memchr2(b'\n', b'\r', name).is_some() {
             return None;
         }
-        let Scope { place, container, end, .. } = self.scope;
-        let kind = match (kind, place) {
-            (Kind::Function, Place::Type) => Kind::Method,
-            (Kind::Variable, Place::Type) => Kind::Field,
-            (Kind::Variable | Kind::Constant, Place::Function) => Kind::Local,
+        let Scope { kind: scope_kind, container, end, .. } = self.scope;
+        let kind = match (kind, scope_kind) {
+            (Kind::Function, ScopeKind::Type) => Kind::Method,
+            (Kind::Variable, ScopeKind::Type) => Kind::Field,
+            (Kind::Variable | Kind::Constant, ScopeKind::Function) => Kind::Local,
             _ => kind,
         };
         if kind == Kind::Field {
@@ -331,13 +331,13 @@ impl<'a> Outline<'a> {
 }
 
 /// What the inside of a definition is, if it can contain others.
-fn place_inside(kind: Kind) -> Option<Place> {
+fn scope_kind_inside(kind: Kind) -> Option<ScopeKind> {
     use Kind::*;
     match kind {
-        _ if kind.opens_scope() => Some(Place::Function),
-        Namespace | Module | Package => Some(Place::Top),
+        _ if kind.opens_scope() => Some(ScopeKind::Function),
+        Namespace | Module | Package => Some(ScopeKind::Top),
         Class | Struct | Union | Enum | Interface | Trait | Implementation | Object | Record
-        | Annotation | Alias | Type | Enumerator | EnumConstant => Some(Place::Type),
+        | Annotation | Alias | Type | Enumerator | EnumConstant => Some(ScopeKind::Type),
         _ => None,
     }
 }

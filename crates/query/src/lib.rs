@@ -19,4 +19,4 @@ pub use matcher::{PatternError, TermMatcher, is_fuzzy_prefix};
 pub use parse::{parse, parse_or_literal};
 pub use phrase::find_phrases;
 pub use tokens::{is_history_stop_word, may_be_commit_id, path_tokens};
-pub use tree::{Clause, Field, Occur, Pattern, Place, Query};
+pub use tree::{Clause, Field, Occur, Pattern, Query, TextKind};

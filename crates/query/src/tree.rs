@@ -36,7 +36,7 @@ pub enum Query {
     /// `case:`: whether `text:` and `re:` are case-sensitive.
     Case(bool),
     /// `in:`: where matches must lie.
-    In(Place),
+    In(TextKind),
     /// `kind:`: which definitions `defs:` finds.
     Kind(Kind),
     /// `lang:`: the detected language.
@@ -84,7 +84,7 @@ pub enum Occur {
 
 /// A part of a source file, for `in:`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum TextKind {
     /// Outside comments and strings.
     Code,
     /// In a comment.
@@ -93,16 +93,16 @@ pub enum Place {
     String,
 }
 
-impl Place {
+impl TextKind {
     /// Every value that `in:` takes.
-    pub const ALL: &[Place] = &[Place::Code, Place::Comment, Place::String];
+    pub const ALL: &[TextKind] = &[TextKind::Code, TextKind::Comment, TextKind::String];
 
     /// The name that `in:` takes.
     pub fn name(self) -> &'static str {
         match self {
-            Place::Code => "code",
-            Place::Comment => "comment",
-            Place::String => "string",
+            TextKind::Code => "code",
+            TextKind::Comment => "comment",
+            TextKind::String => "string",
         }
     }
 }

@@ -3,7 +3,7 @@
 use srcdex_api::completion::*;
 use srcdex_api::search::Sort;
 use srcdex_api::{ErrorKind, Result};
-use srcdex_query::{Field, Place};
+use srcdex_query::{Field, TextKind};
 use srcdex_reader::Index;
 use srcdex_search::{Completer, Searcher};
 use srcdex_syntax::words::{CharClass, classify};
@@ -83,7 +83,7 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
 fn values_of<'a>(field: &str, index: &'a Index) -> Result<Option<Vec<&'a str>>> {
     let mut values: Vec<&str> = match field {
         "case" => vec!["yes", "no"],
-        "in" => Place::ALL.iter().map(|place| place.name()).collect(),
+        "in" => TextKind::ALL.iter().map(|place| place.name()).collect(),
         "kind" => Kind::ALL.iter().map(|kind| kind.name()).collect(),
         "lang" => Language::all().map(Language::name).collect(),
         "type" => Language::all().flat_map(|language| language.opengrok_types(b"")).collect(),

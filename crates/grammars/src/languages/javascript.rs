@@ -89,7 +89,7 @@ pub(super) fn field<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 fn pair<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let literal_kinds = ["object", "pair", "as_expression", "satisfies_expression"];
     let naming_kinds = ["variable_declarator", "assignment_expression", "export_statement"];
-    let is_listed = outline.place() != Place::Function
+    let is_listed = outline.scope_kind() != ScopeKind::Function
         && (outline.ancestors().take(2 * MAX_OBJECT_DEPTH).map(|outer| outer.kind()))
             .find(|kind| !literal_kinds.contains(kind))
             .is_some_and(|kind| naming_kinds.contains(&kind));
@@ -152,7 +152,9 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
             outline.define(if is_method { Kind::Method } else { kind }, Some(name), value);
         }
         _ if is_export => outline.define_leaf(Kind::Variable, name, outline.extent()),
-        _ if class.is_some() || outline.place() == Place::Top && has_object("right", node) => {
+        _ if class.is_some()
+            || outline.scope_kind() == ScopeKind::Top && has_object("right", node) =>
+        {
             open_path(outline, class.unwrap_or(object));
             outline.define_leaf(Kind::Property, name, outline.extent());
             outline.open_named(name, Kind::Property);

@@ -73,8 +73,8 @@ fn has_modifier(outline: &Outline, node: Node, modifier: &[u8]) -> bool {
 }
 
 fn property<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
-    let kind = match outline.place() {
-        Place::Type if !has_modifier(outline, node, b"const") => Kind::Property,
+    let kind = match outline.scope_kind() {
+        ScopeKind::Type if !has_modifier(outline, node, b"const") => Kind::Property,
         _ if token(node, "val").is_some() => Kind::Constant,
         _ => Kind::Variable,
     };

@@ -39,5 +39,5 @@ mod prelude {
     pub(super) use crate::grammar::Rule::*;
     pub(super) use crate::grammar::Selector::{All, Child, Except, Field, First};
     pub(super) use crate::grammar::{Grammar, NAME, Rule, token};
-    pub(super) use crate::outline::{Outline, Place};
+    pub(super) use crate::outline::{Outline, ScopeKind};
 }

@@ -93,7 +93,7 @@ fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
             "scope_resolution" if target == left => {
                 qualified(outline, Kind::Constant, Some(left), node)
             }
-            "global_variable" if outline.place() != Place::Function => {
+            "global_variable" if outline.scope_kind() != ScopeKind::Function => {
                 outline.define_leaf(Kind::Variable, target, outline.extent());
             }
             _ => {}

@@ -4,7 +4,7 @@ use regex_syntax::{Error, ParserBuilder};
 use srcdex_syntax::{Kind, Language};
 
 use super::lexer::{Lexer, Token, TokenKind, delimited_length, ends_clause, is_space};
-use crate::{ParseError, Place, Query};
+use crate::{ParseError, Query, TextKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum AddedField {
@@ -95,11 +95,11 @@ impl AddedField {
                 "no" => Ok(Query::Case(false)),
                 _ => Err(unknown("case setting", vec!["yes", "no"])),
             },
-            AddedField::In => (Place::ALL.iter())
+            AddedField::In => (TextKind::ALL.iter())
                 .find(|place| place.name().eq_ignore_ascii_case(&value))
                 .map(|&place| Query::In(place))
                 .ok_or_else(|| {
-                    unknown("place", Place::ALL.iter().copied().map(Place::name).collect())
+                    unknown("place", TextKind::ALL.iter().copied().map(TextKind::name).collect())
                 }),
             AddedField::Kind => Kind::from_name(&value)
                 .map(Query::Kind)

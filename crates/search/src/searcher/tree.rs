@@ -2,7 +2,7 @@
 
 use srcdex_api::grep::{Case, PatternOptions};
 use srcdex_history::HistoryPredicate;
-use srcdex_query::{Clause, Field, Occur, Pattern as TermPattern, Place, Query};
+use srcdex_query::{Clause, Field, Occur, Pattern as TermPattern, Query, TextKind};
 use srcdex_reader::{Index, PatternError, Result, RevisionPattern, file_traits};
 use srcdex_store::segment::Roles;
 use srcdex_syntax::{Kind, words};
@@ -108,11 +108,11 @@ impl Modifiers {
     }
 }
 
-fn role_of(place: Place) -> Roles {
+fn role_of(place: TextKind) -> Roles {
     match place {
-        Place::Code => Roles::CODE,
-        Place::Comment => Roles::COMMENT,
-        Place::String => Roles::STRING,
+        TextKind::Code => Roles::CODE,
+        TextKind::Comment => Roles::COMMENT,
+        TextKind::String => Roles::STRING,
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{ControlFlow, Range};
 
 use srcdex_api::search::{Detail, Sort};
-use srcdex_query::{Clause, Field, Occur, Pattern, Place, Query};
+use srcdex_query::{Clause, Field, Occur, Pattern, Query, TextKind};
 use srcdex_reader::Index;
 use srcdex_search::Searcher;
 use srcdex_syntax::words::{self, TokenKind};
@@ -39,8 +39,10 @@ fn random_query(world: &mut World, depth: usize) -> Query {
                 })
                 .collect();
             if world.random.u8(..4) == 0 {
-                clauses
-                    .push(Clause { occur: Occur::Must, query: Query::In(world.pick(Place::ALL)) });
+                clauses.push(Clause {
+                    occur: Occur::Must,
+                    query: Query::In(world.pick(TextKind::ALL)),
+                });
             }
             return Query::List(clauses);
         }
@@ -64,11 +66,11 @@ impl Scan<'_> {
             .map(|region| region.kind)
     }
 
-    fn is_in(&self, places: &[Place], offset: usize) -> bool {
+    fn is_in(&self, places: &[TextKind], offset: usize) -> bool {
         places.iter().all(|&place| match self.region(offset) {
-            Some(RegionKind::Comment) => place == Place::Comment,
-            Some(RegionKind::String | RegionKind::Include) => place == Place::String,
-            Some(RegionKind::Keyword) | None => place == Place::Code,
+            Some(RegionKind::Comment) => place == TextKind::Comment,
+            Some(RegionKind::String | RegionKind::Include) => place == TextKind::String,
+            Some(RegionKind::Keyword) | None => place == TextKind::Code,
         })
     }
 
@@ -113,7 +115,7 @@ impl Scan<'_> {
 
     /// Whether the file matches, and the text that the query touches. For a phrase with moves, that
     /// is `None`: which of several close occurrences are marked is not specified.
-    fn evaluate(&self, query: &Query, places: &[Place]) -> (bool, Option<Vec<Range<usize>>>) {
+    fn evaluate(&self, query: &Query, places: &[TextKind]) -> (bool, Option<Vec<Range<usize>>>) {
         let marks = match query {
             Query::List(clauses) => return self.evaluate_list(clauses, places),
             Query::Text(literal) => {
@@ -172,12 +174,12 @@ impl Scan<'_> {
     fn evaluate_list(
         &self,
         clauses: &[Clause],
-        places: &[Place],
+        places: &[TextKind],
     ) -> (bool, Option<Vec<Range<usize>>>) {
         let listed = clauses.iter().filter_map(|clause| {
             if let Query::In(place) = clause.query { Some(place) } else { None }
         });
-        let places: Vec<Place> = listed.chain(places.iter().copied()).collect();
+        let places: Vec<TextKind> = listed.chain(places.iter().copied()).collect();
         let mut allowed = true;
         let mut any = false;
         let mut marks = Some(Vec::new());

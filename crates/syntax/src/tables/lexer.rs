@@ -10,7 +10,7 @@ use super::bytes::{
 };
 use super::heredoc::{self, Heredoc};
 use super::rule::{
-    Body, Escape, Escaped, Expression, Formatted, Interpolation, Place, Rule, Variable,
+    Body, Escape, Escaped, Expression, Formatted, Interpolation, Placement, Rule, Variable,
 };
 use crate::{Analysis, Language, MacroRules, Region, RegionKind, Span};
 
@@ -133,7 +133,7 @@ impl<'a> Lexer<'a> {
         let text = self.text;
         let open = rule.open.as_bytes();
         let close = rule.close.as_bytes();
-        if !matches_at(text, at, open) || !self.is_at(rule.place, at) {
+        if !matches_at(text, at, open) || !self.is_at(rule.placement, at) {
             return None;
         }
         let mut start = at;
@@ -157,16 +157,16 @@ impl<'a> Lexer<'a> {
         Some(self.mark(start..end, rule.kind))
     }
 
-    fn is_at(&self, place: Place, at: usize) -> bool {
+    fn is_at(&self, placement: Placement, at: usize) -> bool {
         let text = self.text;
-        match place {
-            Place::Anywhere => true,
-            Place::LineStart => starts_line(text, at),
-            Place::AfterSpaceOr(marks) => byte_before(text, at)
+        match placement {
+            Placement::Anywhere => true,
+            Placement::LineStart => starts_line(text, at),
+            Placement::AfterSpaceOr(marks) => byte_before(text, at)
                 .is_none_or(|byte| byte.is_ascii_whitespace() || marks.contains(&byte)),
-            Place::FirstOrAfter(marks) => byte_before(text, run_start(text, at, is_blank))
+            Placement::FirstOrAfter(marks) => byte_before(text, run_start(text, at, is_blank))
                 .is_none_or(|byte| is_line_break(byte) || marks.contains(&byte)),
-            Place::ApartFromName => {
+            Placement::ApartFromName => {
                 let word = word_before(text, at);
                 word.is_empty() || self.lexicon.is_keyword(word, false)
             }

@@ -6,7 +6,7 @@ use super::bytes::{
     line_end, lines, run_end, run_start, step_over, word_before,
 };
 use super::lexer::Lexer;
-use super::rule::{Place, Rule, special};
+use super::rule::{Placement, Rule, special};
 use crate::RegionKind;
 
 /// `'a'` and `'\n'`, in a language whose other quotes are lifetimes, primes or attributes.
@@ -16,7 +16,7 @@ pub(super) const CHARACTER: Rule = special("'", character);
 pub(super) const BACKSLASH: Rule = special("\\", escaped);
 
 /// A directive of the C preprocessor, or of C#'s.
-pub(super) const DIRECTIVE: Rule = special("#", directive).at(Place::FirstOrAfter(b""));
+pub(super) const DIRECTIVE: Rule = special("#", directive).at(Placement::FirstOrAfter(b""));
 
 fn character(lexer: &mut Lexer, rule: &'static Rule, at: usize) -> Option<usize> {
     let text = lexer.text;

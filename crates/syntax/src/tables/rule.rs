@@ -15,7 +15,7 @@ pub(crate) struct Rule {
     pub(super) close: &'static str,
     pub(super) body: Body,
     pub(super) kind: RegionKind,
-    pub(super) place: Place,
+    pub(super) placement: Placement,
     /// If not empty, one of these words (in any case) must directly precede the opener.
     pub(super) prefixes: &'static [&'static str],
     pub(super) escape: Escape,
@@ -39,7 +39,7 @@ pub(super) enum Body {
 
 /// Where an opener is recognised.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Placement {
     Anywhere,
     LineStart,
     /// At a line's start, or after white space or one of these.
@@ -87,7 +87,7 @@ pub(super) const fn quoted(open: &'static str, close: &'static str) -> Rule {
         close,
         body: Body::Quoted,
         kind: RegionKind::String,
-        place: Place::Anywhere,
+        placement: Placement::Anywhere,
         prefixes: &[],
         escape: Escape::With(b'\\'),
         spans_lines: false,
@@ -112,7 +112,7 @@ pub(super) const fn nested(open: &'static str, close: &'static str) -> Rule {
 
 /// A comment of whole lines. Without a closer it takes the rest of the text.
 pub(super) const fn paragraph(open: &'static str, close: &'static str) -> Rule {
-    Rule { body: Body::Lines, ..block(open, close).at(Place::LineStart) }
+    Rule { body: Body::Lines, ..block(open, close).at(Placement::LineStart) }
 }
 
 /// Code that would otherwise open something, as `$#` would a comment.
@@ -126,8 +126,8 @@ pub(super) const fn special(open: &'static str, reader: ReadFn) -> Rule {
 }
 
 impl Rule {
-    pub(super) const fn at(self, place: Place) -> Rule {
-        Rule { place, ..self }
+    pub(super) const fn at(self, placement: Placement) -> Rule {
+        Rule { placement, ..self }
     }
 
     pub(super) const fn prefixed(self, prefixes: &'static [&'static str]) -> Rule {

@@ -1,7 +1,7 @@
 //! Resolves the container of a definition from its scope and qualifiers.
 
 use super::name::Name;
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::Kind;
 use crate::c_family::token::Tag;
 
@@ -28,10 +28,10 @@ impl Parser<'_> {
     }
 
     /// The scope inside the latest definition.
-    pub(super) fn inside_latest(&mut self, place: Place) -> Scope {
+    pub(super) fn inside_latest(&mut self, kind: ScopeKind) -> Scope {
         let container = self.definitions.last().and_then(|latest| {
             self.containers.child(latest.container, "::", latest.name(self.text), Some(latest.kind))
         });
-        Scope { place, container }
+        Scope { kind, container }
     }
 }

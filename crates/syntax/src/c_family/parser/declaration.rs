@@ -2,7 +2,7 @@
 
 use super::head::{Call, Contents, Declarator, Head, Role, Specifiers};
 use super::name::{Name, Style};
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::c_family::Dialect;
 use crate::c_family::token::Tag;
 use crate::{Kind, Span};
@@ -78,13 +78,13 @@ impl Parser<'_> {
             return Some(self.bindings(open, scope));
         }
         let declarator = head.declarator.filter(|&declarator| {
-            scope.place == Place::Record || !self.annotates_type(start, head, declarator)
+            scope.kind == ScopeKind::Record || !self.annotates_type(start, head, declarator)
         })?;
         if let Some(Call { open, .. }) = declarator.call {
             if let Some(end) = self.invocation(start, head, declarator, open, scope) {
                 return Some(end);
             }
-            if !declarator.typed && (scope.place == Place::Block || head.is_invocation) {
+            if !declarator.typed && (scope.kind == ScopeKind::Block || head.is_invocation) {
                 return None;
             }
             if let Some(end) = self.function(start, head, declarator, scope) {
@@ -107,14 +107,14 @@ impl Parser<'_> {
     }
 
     fn ends_declarator(&self, end: usize, declarator: Declarator, scope: Scope) -> bool {
-        let in_block = scope.place == Place::Block;
+        let in_block = scope.kind == ScopeKind::Block;
         match self.tag(end) {
             Tag::Semicolon | Tag::Comma | Tag::Assign => true,
             Tag::OpenBrace => self.is_cpp() && !self.is_body(end),
             // A bit-field, unless it stands alone on its line as Qt's `signals:` does.
             Tag::Colon => {
                 !in_block
-                    && scope.place != Place::File
+                    && scope.kind != ScopeKind::File
                     && !(self.starts_line(end - 1) && self.starts_line(end + 1))
             }
             Tag::Arrow | Tag::Requires => !in_block && declarator.call.is_some(),
@@ -152,7 +152,9 @@ impl Parser<'_> {
             let next = self.head(at + 1, Role::Following, scope);
             at = next.end;
             declarator = next.declarator.filter(|&next| self.ends_declarator(at, next, scope));
-            if declarator.is_none() && scope.place == Place::File && self.tag(at) != Tag::Semicolon
+            if declarator.is_none()
+                && scope.kind == ScopeKind::File
+                && self.tag(at) != Tag::Semicolon
             {
                 // Not a declaration after all, but an instruction or prose: `mov r1, [r2]`.
                 self.definitions.truncate(first);
@@ -217,9 +219,9 @@ impl Parser<'_> {
         if let Some(Call { contents, .. }) = call {
             let is_void = self.word(name.start.wrapping_sub(1)) == b"void";
             let may_construct = self.is_cpp() && typed && !is_special && !has_value && !is_void;
-            let constructs = match (contents, scope.place) {
-                (Contents::Values, Place::File | Place::Block) => may_construct,
-                (Contents::Unclear, Place::Block) => may_construct && !specifiers.is_extern,
+            let constructs = match (contents, scope.kind) {
+                (Contents::Values, ScopeKind::File | ScopeKind::Block) => may_construct,
+                (Contents::Unclear, ScopeKind::Block) => may_construct && !specifiers.is_extern,
                 _ => false,
             };
             if has_value && self.tag(end + 1) == Tag::Default && name.is_qualified() {
@@ -227,15 +229,15 @@ impl Parser<'_> {
             }
             if !constructs {
                 let is_call = !self.is_cpp() && (contents == Contents::Values || has_value)
-                    || scope.place == Place::Block && (has_value || name.is_qualified());
+                    || scope.kind == ScopeKind::Block && (has_value || name.is_qualified());
                 return (!is_call).then_some(Kind::Prototype);
             }
         }
-        if is_special || scope.place == Place::Block && !name.is_word() {
+        if is_special || scope.kind == ScopeKind::Block && !name.is_word() {
             None
         } else if specifiers.is_extern && !has_value {
             Some(Kind::ExternVar)
-        } else if name.is_qualified() && scope.place == Place::File {
+        } else if name.is_qualified() && scope.kind == ScopeKind::File {
             let container = self.container_of(name, scope);
             let in_namespace =
                 matches!(self.containers.kind(container), None | Some(Kind::Namespace));
@@ -277,11 +279,11 @@ impl Parser<'_> {
         let mut next = ordinary.or_else(|| words().next());
         while let Some(at) = next.filter(|&at| self.tag(at) == Tag::Word) {
             self.define(Name::word(at), Kind::Namespace, extent, scope);
-            scope = self.inside_latest(Place::File);
+            scope = self.inside_latest(ScopeKind::File);
             next =
                 (self.tag(at + 1) == Tag::Scope).then(|| self.after_optional(Tag::Storage, at + 2));
         }
-        self.declarations_in(stop, scope.at(Place::File))
+        self.declarations_in(stop, scope.at(ScopeKind::File))
     }
 
     /// Reads `using Name = ...;`, or the like with `namespace` or `concept` at `keyword`.

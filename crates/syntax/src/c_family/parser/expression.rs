@@ -1,7 +1,7 @@
 //! Expressions, which matter only for the lambdas and blocks inside them.
 
 use super::name::Name;
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::Kind;
 use crate::c_family::Dialect;
 use crate::c_family::token::Tag;
@@ -61,7 +61,7 @@ impl Parser<'_> {
                 Tag::OpenBrace if self.holds_statements(at) && !self.is_list(at) => {
                     self.block(at, scope)
                 }
-                Tag::Condition | Tag::For => self.header(at, scope.at(Place::Block)),
+                Tag::Condition | Tag::For => self.header(at, scope.at(ScopeKind::Block)),
                 // The members in `sizeof(struct { int a; })` are not locals.
                 Tag::Struct | Tag::Union | Tag::Class => {
                     self.after_optional(Tag::OpenBrace, at + 1)
@@ -92,7 +92,7 @@ impl Parser<'_> {
             return None;
         }
         let body = self.lambda_body(self.after_optional(Tag::OpenParen, introducer_end))?;
-        let scope = scope.at(Place::Block);
+        let scope = scope.at(ScopeKind::Block);
         if self.tag(start) == Tag::OpenBracket {
             self.captures(start, scope);
         }

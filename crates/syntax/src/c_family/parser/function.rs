@@ -2,7 +2,7 @@
 
 use super::head::{Call, Contents, Declarator, Head, Role};
 use super::name::{Name, Style};
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::Kind;
 use crate::c_family::token::Tag;
 
@@ -19,7 +19,7 @@ impl Parser<'_> {
         scope: Scope,
     ) -> Option<usize> {
         let Call { open, contents } = declarator.call?;
-        if scope.place == Place::Block
+        if scope.kind == ScopeKind::Block
             && (self.tag(head.end) != Tag::OpenBrace
                 || !matches!(contents, Contents::Parameters | Contents::Empty))
         {
@@ -42,12 +42,12 @@ impl Parser<'_> {
             handlers_end = self.after_optional(Tag::OpenBrace, handler);
         }
 
-        let mut inside = scope.at(Place::Block);
+        let mut inside = scope.at(ScopeKind::Block);
         if !self.is_macro_with_body(declarator, contents, scope) {
             let extent = self.span(start, handlers_end);
             let signature = self.brackets(open);
             self.define(declarator.name, Kind::Function, extent, scope).signature = Some(signature);
-            inside = self.inside_latest(Place::Block);
+            inside = self.inside_latest(ScopeKind::Block);
         }
         match old_style_body {
             Some(_) => self.old_style_parameters(open, inside),
@@ -85,7 +85,7 @@ impl Parser<'_> {
         while !self.tag(at).closes() {
             // C++23 marks an explicit object parameter with `this`.
             let start = at + usize::from(self.word(at) == b"this" && self.is_cpp());
-            let head = self.head(start, Role::Enclosed, scope.at(Place::File));
+            let head = self.head(start, Role::Enclosed, scope.at(ScopeKind::File));
             let end = self.seek(head.end, |tag| matches!(tag, Tag::Comma | Tag::ArmEnd));
             if let Some(declarator) = head.declarator
                 && declarator.typed
@@ -108,7 +108,7 @@ impl Parser<'_> {
     pub(super) fn old_style_body(&self, head: &Head, end: usize, scope: Scope) -> Option<usize> {
         let Call { open, contents } = head.declarator?.call?;
         if contents != Contents::Unclear
-            || scope.place != Place::File
+            || scope.kind != ScopeKind::File
             || self.after(open) != end
             || end - open > MAX_OLD_STYLE_TOKENS
             || matches!(self.tag(end), Tag::Semicolon | Tag::OpenBrace)

@@ -4,7 +4,7 @@
 //! the last token that is certainly a type. Of several candidates, the highest score wins.
 
 use super::name::{Name, Style};
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::c_family::token::Tag;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -226,7 +226,7 @@ impl Parser<'_> {
             }
             // `int PREFIXED(name)(int)` and `Size (name)(int)`
             let wraps_word = end == open + 3 && self.tag(open + 1) == Tag::Word;
-            if wraps_word && self.tag(end) == Tag::OpenParen && scope.place != Place::Block {
+            if wraps_word && self.tag(end) == Tag::OpenParen && scope.kind != ScopeKind::Block {
                 let call = Some(Call { open: end, contents: self.contents(end, scope) });
                 let name = Name::word(open + 1);
                 head.offer(Declarator { name, call, typed: true, score: 100 });
@@ -266,7 +266,7 @@ impl Parser<'_> {
         match self.tag(end) {
             Tag::Semicolon | Tag::OpenBrace | Tag::Assign | Tag::Comma | Tag::Arrow => false,
             Tag::Colon | Tag::ArmEnd => false,
-            _ if scope.place == Place::Block => {
+            _ if scope.kind == ScopeKind::Block => {
                 let makes_type = self.word(name.last)[0].is_ascii_uppercase()
                     && matches!(self.tag(end), Tag::Word | Tag::Star);
                 !makes_type || self.starts_line(end)
@@ -276,11 +276,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_constructor(&self, name: Name, scope: Scope) -> bool {
-        if !self.is_cpp() || scope.place == Place::Block {
+        if !self.is_cpp() || scope.kind == ScopeKind::Block {
             return false;
         }
         if !name.is_qualified() {
-            return scope.place == Place::Record
+            return scope.kind == ScopeKind::Record
                 && self.containers.is_named(scope.container, self.word(name.last));
         }
         let before = self.token(name.last.wrapping_sub(2));
@@ -308,7 +308,7 @@ impl Parser<'_> {
             }
             Tag::OpenBracket => {
                 self.tag(self.after(open) + 1) != Tag::OpenBracket
-                    && (!touches || head.typed || scope.place != Place::Block)
+                    && (!touches || head.typed || scope.kind != ScopeKind::Block)
             }
             _ => false,
         }
@@ -325,7 +325,7 @@ impl Parser<'_> {
             if is_called && !inner.has_pointer && declarator.call.is_none() {
                 declarator.call = Some(Call { open: end, contents: self.contents(end, scope) });
             }
-            if is_called || inner.has_pointer || scope.place != Place::Block {
+            if is_called || inner.has_pointer || scope.kind != ScopeKind::Block {
                 head.offer(Declarator { score: CERTAIN_SCORE, ..declarator });
             }
         }
@@ -357,7 +357,7 @@ impl Parser<'_> {
                 }
                 Tag::Star | Tag::Amp | Tag::AmpAmp => match self.tag(at + 1) {
                     Tag::Literal | Tag::Other => return Contents::Values,
-                    Tag::Word | Tag::OpenParen if scope.place == Place::Block => {
+                    Tag::Word | Tag::OpenParen if scope.kind == ScopeKind::Block => {
                         return Contents::Values;
                     }
                     _ => break,

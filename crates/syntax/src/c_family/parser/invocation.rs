@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::head::{Declarator, Head};
 use super::name::Name;
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::c_family::token::Tag;
 use crate::{Kind, MacroParameters, MacroRule};
 
@@ -19,7 +19,7 @@ impl Parser<'_> {
         open: usize,
         scope: Scope,
     ) -> Option<usize> {
-        if scope.place == Place::Record && !declarator.typed && self.holds_statements(open) {
+        if scope.kind == ScopeKind::Record && !declarator.typed && self.holds_statements(open) {
             let wraps_members = self.tag_before(self.after(open) - 1) == Tag::Semicolon;
             if wraps_members {
                 self.declarations_in(open, scope);
@@ -32,7 +32,7 @@ impl Parser<'_> {
         // `LIST_HEAD(tag, item) heads;` makes a type, and a test's name needs a body.
         if self.tag(self.after(open)) == Tag::Word && !head.is_invocation
             || !has_body && (rule.container.is_some() || rule.kind == Kind::Enum)
-            || rule.kind == Kind::Function && scope.place == Place::Block
+            || rule.kind == Kind::Function && scope.kind == ScopeKind::Block
         {
             return None;
         }
@@ -42,14 +42,14 @@ impl Parser<'_> {
         };
         self.define_by_rule(rule, name, open, start..end, head, scope);
         if has_body {
-            let inside = self.inside_latest(Place::Block);
+            let inside = self.inside_latest(ScopeKind::Block);
             self.macro_parameters(rule.parameters, open, inside);
             match rule.kind {
                 Kind::Enum => self.enumerators(head.end, inside),
                 Kind::Struct | Kind::Union | Kind::Class => {
-                    self.declarations_in(head.end, inside.at(Place::Record))
+                    self.declarations_in(head.end, inside.at(ScopeKind::Record))
                 }
-                Kind::Namespace => self.declarations_in(head.end, inside.at(Place::File)),
+                Kind::Namespace => self.declarations_in(head.end, inside.at(ScopeKind::File)),
                 _ => self.block(head.end, inside),
             };
         }

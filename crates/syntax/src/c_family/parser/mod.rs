@@ -44,14 +44,14 @@ pub(super) fn parse(
         shortfall: None,
         entered_to: 0,
     };
-    parser.declarations(0, Scope { place: Place::File, container: None });
+    parser.declarations(0, Scope { kind: ScopeKind::File, container: None });
     analysis.shortfall = parser.shortfall;
     analysis.containers = parser.containers.finish(&mut parser.definitions[macros..]);
 }
 
 /// The kind of body that encloses a declaration.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum ScopeKind {
     /// The file or a namespace.
     File,
     /// A struct, union or class.
@@ -64,22 +64,22 @@ enum Place {
 
 #[derive(Clone, Copy)]
 struct Scope {
-    place: Place,
+    kind: ScopeKind,
     container: Option<u32>,
 }
 
 impl Scope {
-    fn at(self, place: Place) -> Scope {
-        Scope { place, ..self }
+    fn at(self, kind: ScopeKind) -> Scope {
+        Scope { kind, ..self }
     }
 
     /// The kind of a variable that is declared in this scope.
     fn variable_kind(self) -> Kind {
-        match self.place {
-            Place::File => Kind::Variable,
-            Place::Record => Kind::Member,
-            Place::InstanceVariables => Kind::Field,
-            Place::Block => Kind::Local,
+        match self.kind {
+            ScopeKind::File => Kind::Variable,
+            ScopeKind::Record => Kind::Member,
+            ScopeKind::InstanceVariables => Kind::Field,
+            ScopeKind::Block => Kind::Local,
         }
     }
 }

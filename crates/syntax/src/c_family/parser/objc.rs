@@ -2,7 +2,7 @@
 
 use super::head::Role;
 use super::name::Name;
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::Kind;
 use crate::c_family::token::Tag;
 
@@ -40,7 +40,7 @@ impl Parser<'_> {
             at = self.after(at);
         } else {
             self.define(Name::word(name), kind, extent, scope);
-            inside = self.inside_latest(scope.place);
+            inside = self.inside_latest(scope.kind);
         }
         let is_defined = self.definitions.len() > index;
         if self.tag(at) == Tag::Colon && self.tag(at + 1) == Tag::Word {
@@ -52,7 +52,7 @@ impl Parser<'_> {
             at = self.after_optional(Tag::Greater, at);
         }
         if self.tag(at) == Tag::OpenBrace {
-            at = self.declarations_in(at, inside.at(Place::InstanceVariables));
+            at = self.declarations_in(at, inside.at(ScopeKind::InstanceVariables));
         }
         let end = self.nested(|parser| parser.objc_members(at, inside, scope)).unwrap_or(at);
         if is_defined {
@@ -110,7 +110,7 @@ impl Parser<'_> {
         if !has_body {
             return end;
         }
-        let inside = self.inside_latest(Place::Block);
+        let inside = self.inside_latest(ScopeKind::Block);
         let mut at = name + 1;
         while at < stop {
             let argument = self.after_optional(Tag::OpenParen, at + 1);

@@ -2,7 +2,7 @@
 
 use super::head::Role;
 use super::name::{Name, Style};
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::Kind;
 use crate::c_family::Dialect;
 use crate::c_family::token::Tag;
@@ -10,7 +10,7 @@ use crate::c_family::token::Tag;
 impl Parser<'_> {
     /// Reads the statements in the brackets at `open`.
     pub(super) fn block(&mut self, open: usize, scope: Scope) -> usize {
-        let scope = scope.at(Place::Block);
+        let scope = scope.at(ScopeKind::Block);
         self.enter(open, |parser| {
             let mut at = open + 1;
             while !parser.tag(at).closes() {

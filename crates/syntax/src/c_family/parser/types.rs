@@ -2,7 +2,7 @@
 
 use super::head::{Head, Role};
 use super::name::{Name, Style};
-use super::{Parser, Place, Scope};
+use super::{Parser, Scope, ScopeKind};
 use crate::Kind;
 use crate::c_family::token::Tag;
 
@@ -62,11 +62,11 @@ impl Parser<'_> {
         if role != Role::Leading {
             return end;
         }
-        let mut inside = scope.at(Place::Record);
+        let mut inside = scope.at(ScopeKind::Record);
         if let Some(name) = names.defined {
             let first = head.after_body.unwrap_or(self.template_start(start));
             self.define(name, kind, self.span(first, end), scope);
-            inside = self.inside_latest(Place::Record);
+            inside = self.inside_latest(ScopeKind::Record);
         } else if head.specifiers.is_typedef
             && let Some(name) = self.typedef_name(end)
         {
@@ -129,7 +129,7 @@ impl Parser<'_> {
 
     /// The first name that a `typedef` gives to the body that ends at `at`.
     fn typedef_name(&mut self, at: usize) -> Option<usize> {
-        let scope = Scope { place: Place::File, container: None };
+        let scope = Scope { kind: ScopeKind::File, container: None };
         let mut name = at;
         while matches!(self.tag(name), Tag::Attribute | Tag::Qualifier | Tag::Star) {
             name = self.after_optional(Tag::OpenParen, name + 1);

@@ -11,7 +11,7 @@ use crate::tables::literals::{self, BACKSLASH, DIRECTIVE};
 use crate::tables::rule::*;
 use crate::tables::{Lexicon, sniff};
 
-const FIRST: Place = Place::FirstOrAfter(b"");
+const FIRST: Placement = Placement::FirstOrAfter(b"");
 
 const IN_SHELL_STRING: &[Interpolation] = &[
     Escaped("$$"),
@@ -39,7 +39,7 @@ pub(crate) const ROWS: &[Row] = &[
         // Quotes mean nothing to Make, and variables are expanded within them.
         lexicon: &Lexicon::new(
             &[special("#", literals::make_comment)
-                .at(Place::AfterSpaceOr(b"@)"))
+                .at(Placement::AfterSpaceOr(b"@)"))
                 .of_kind(RegionKind::Comment)],
             "define else endef endif export ifdef ifeq ifndef ifneq include override sinclude \
             undefine unexport vpath",
@@ -58,7 +58,7 @@ pub(crate) const ROWS: &[Row] = &[
                 BACKSLASH,
                 special("#[", literals::long_bracket).of_kind(RegionKind::Comment),
                 HASH,
-                special("[", literals::long_bracket).at(Place::AfterSpaceOr(b"(")),
+                special("[", literals::long_bracket).at(Placement::AfterSpaceOr(b"(")),
                 DOUBLE.multiline().with(&[Variable("${"), Variable("$ENV{"), Variable("@")]),
             ],
             "break continue else elseif endforeach endfunction endif endmacro endwhile foreach \
@@ -111,8 +111,8 @@ pub(crate) const ROWS: &[Row] = &[
         lexicon: &Lexicon::new(
             // A file pattern may hold `/*`.
             &[
-                SLASH_STAR.at(Place::ApartFromName),
-                SLASHES.at(Place::AfterSpaceOr(b";")),
+                SLASH_STAR.at(Placement::ApartFromName),
+                SLASHES.at(Placement::AfterSpaceOr(b";")),
                 DIRECTIVE,
                 HASH.at(FIRST),
                 DOUBLE,
@@ -185,7 +185,7 @@ pub(crate) const ROWS: &[Row] = &[
         lexicon: &Lexicon::new(
             &[
                 BACKSLASH,
-                HASH.at(Place::AfterSpaceOr(b";")),
+                HASH.at(Placement::AfterSpaceOr(b";")),
                 quoted("$'", "'").multiline(),
                 SINGLE.raw().multiline(),
                 DOUBLE.multiline().with(IN_SHELL_STRING),

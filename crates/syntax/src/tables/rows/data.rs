@@ -7,9 +7,9 @@ use crate::tables::heredoc::heredoc;
 use crate::tables::rule::*;
 use crate::tables::{Lexicon, sniff};
 
-const SPACED_HASH: Rule = HASH.at(Place::AfterSpaceOr(b""));
-const AS_SCALAR: Place = Place::FirstOrAfter(b":-[{,");
-const AS_ATTRIBUTE: Place = Place::FirstOrAfter(b"=");
+const SPACED_HASH: Rule = HASH.at(Placement::AfterSpaceOr(b""));
+const AS_SCALAR: Placement = Placement::FirstOrAfter(b":-[{,");
+const AS_ATTRIBUTE: Placement = Placement::FirstOrAfter(b"=");
 
 const IN_HCL_STRING: &[Interpolation] =
     &[Escaped("$${"), Escaped("%%{"), Expression("${", b'}'), Expression("%{", b'}')];

@@ -37,8 +37,8 @@ pub(crate) const ROWS: &[Row] = &[
         lexicon: &Lexicon::new(
             &[
                 BACKSLASH,
-                code("?\"").at(Place::AfterSpaceOr(b"(")),
-                code("?;").at(Place::AfterSpaceOr(b"(")),
+                code("?\"").at(Placement::AfterSpaceOr(b"(")),
+                code("?;").at(Placement::AfterSpaceOr(b"(")),
                 line(";"),
                 DOUBLE.multiline(),
             ],

@@ -14,7 +14,7 @@ use crate::tables::{Lexicon, operands, php};
 
 const PARSED: Row = Row { definitions: DefinitionSource::Grammar, ..LEXED };
 
-const SHEBANG: Rule = line("#!/").at(Place::LineStart);
+const SHEBANG: Rule = line("#!/").at(Placement::LineStart);
 
 const IN_KOTLIN_STRING: &[Interpolation] = &[Expression("${", b'}'), Variable("$")];
 const IN_FORMAT_STRING: &[Interpolation] = &[Escaped("{{"), Formatted];
@@ -32,7 +32,7 @@ const ECMASCRIPT: &[Rule] = &[
     DOUBLE,
     // The text of an element may hold an apostrophe.
     SINGLE.prefixed(&["from", "of", "as"]),
-    SINGLE.at(Place::ApartFromName),
+    SINGLE.at(Placement::ApartFromName),
     BACKTICK.multiline().with(&[Expression("${", b'}')]),
 ];
 
@@ -220,7 +220,7 @@ pub(crate) const ROWS: &[Row] = &[
                 paragraph("=begin", "=end"),
                 paragraph("__END__", ""),
                 special("$", literals::escaped),
-                special("?", operands::char_literal).at(Place::AfterSpaceOr(b"([,")),
+                special("?", operands::char_literal).at(Placement::AfterSpaceOr(b"([,")),
                 DOUBLE.multiline().with(IN_RUBY_STRING),
                 SINGLE.multiline(),
                 BACKTICK.with(IN_RUBY_STRING),

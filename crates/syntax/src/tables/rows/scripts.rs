@@ -18,7 +18,7 @@ const fn quote_like(letter: &'static str) -> Rule {
 }
 
 const fn remark(word: &'static str) -> Rule {
-    line(word).at(Place::FirstOrAfter(b":"))
+    line(word).at(Placement::FirstOrAfter(b":"))
 }
 
 const SQL_RULES: &[Rule] = &[
@@ -59,7 +59,7 @@ pub(crate) const ROWS: &[Row] = &[
         lexicon: &Lexicon::new(
             &[
                 special("$", literals::escaped),
-                code("*\"").at(Place::FirstOrAfter(b"=")),
+                code("*\"").at(Placement::FirstOrAfter(b"=")),
                 HASH,
                 paragraph("=pod", "=cut"),
                 paragraph("=head", "=cut"),
@@ -97,7 +97,7 @@ pub(crate) const ROWS: &[Row] = &[
             &[
                 special("--[", literals::long_bracket).of_kind(RegionKind::Comment),
                 line("--"),
-                line("#!").at(Place::LineStart),
+                line("#!").at(Placement::LineStart),
                 special("[", literals::long_bracket),
                 DOUBLE,
                 SINGLE,
@@ -136,9 +136,9 @@ pub(crate) const ROWS: &[Row] = &[
         lexicon: &Lexicon::new(
             &[
                 BACKSLASH,
-                HASH.at(Place::FirstOrAfter(b";")),
+                HASH.at(Placement::FirstOrAfter(b";")),
                 // Braces quote too, so a lone quote must not reach past its line.
-                DOUBLE.at(Place::AfterSpaceOr(b"[{(")).with(&[
+                DOUBLE.at(Placement::AfterSpaceOr(b"[{(")).with(&[
                     Expression("[", b']'),
                     Variable("${"),
                     Variable("$"),
@@ -160,7 +160,7 @@ pub(crate) const ROWS: &[Row] = &[
             &[
                 special("`", literals::escaped),
                 block("<#", "#>"),
-                HASH.at(Place::AfterSpaceOr(b";(){}")),
+                HASH.at(Placement::AfterSpaceOr(b";(){}")),
                 quoted("@\"", "\"@").multiline().escaped_by(b'`').with(IN_POWERSHELL_STRING),
                 quoted("@'", "'@").multiline().raw(),
                 DOUBLE.multiline().escaped_by(b'`').with(IN_POWERSHELL_STRING),
@@ -215,7 +215,7 @@ pub(crate) const ROWS: &[Row] = &[
         code: 77,
         name: "script",
         opengrok_type: Some("sh"),
-        lexicon: &Lexicon::new(&[HASH.at(Place::AfterSpaceOr(b""))], ""),
+        lexicon: &Lexicon::new(&[HASH.at(Placement::AfterSpaceOr(b""))], ""),
         ..LEXED
     },
     Row {
