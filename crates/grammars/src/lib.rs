@@ -93,5 +93,5 @@ fn parse(parser: &mut tree_sitter::Parser, input: &[u8], deadline: Deadline) -> 
         false => input.get(at..input.len().min(at + BYTES_PER_READ)).unwrap_or_default(),
     };
     let tree = parser.parse_with_options(&mut read, None, Some(options));
-    tree.filter(|_| !deadline.has_passed())
+    if deadline.has_passed() { None } else { tree }
 }

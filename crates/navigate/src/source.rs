@@ -260,7 +260,10 @@ impl<'a> Source<'a> {
                 at = if region.kind == RegionKind::Keyword { at } else { at.max(region.span.end) };
                 regions = later;
             }
-            let byte = *self.text().get(at as usize).filter(|_| at < span.end)?;
+            if at >= span.end {
+                return None;
+            }
+            let byte = *self.text().get(at as usize)?;
             at += 1;
             Some((at - 1, byte))
         })

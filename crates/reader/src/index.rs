@@ -119,7 +119,10 @@ impl Index {
         self.store.manifest.projects.iter().filter_map(move |entry| {
             let tree = first_snapshot;
             first_snapshot += entry.snapshots.len();
-            let state = entry.snapshots.first().filter(|_| self.scope.sees(&entry.source.name))?;
+            let state = entry.snapshots.first()?;
+            if !self.scope.sees(&entry.source.name) {
+                return None;
+            }
             let snapshots = &self.store.snapshots[tree..first_snapshot];
             Some(Project {
                 tree: tree as u32,

@@ -82,7 +82,7 @@ impl SelectedRevisions {
     fn matches_copy(&self, pattern: usize, file: File<'_>) -> Result<bool> {
         let blob = file.project.snapshot.blob(file.id.file as usize)?;
         let tree = file.project.revision_tree().filter(|tree| !tree.is_default());
-        let Some(tree) = tree.filter(|_| blob.is_some()) else { return Ok(false) };
+        let (Some(tree), Some(_)) = (tree, &blob) else { return Ok(false) };
         for copy in tree.snapshot.files_at(file.path)? {
             if tree.snapshot.blob(copy)? == blob && self.matches(pattern, tree.file(copy)?)? {
                 return Ok(true);

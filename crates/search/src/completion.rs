@@ -239,7 +239,7 @@ fn commonest_terms(
         bounds.scan(segment, &bounds.blocks(segment)?, &mut ReadStats::default(), |term| {
             // A posting takes at least a byte, so the size is an upper bound on the count.
             let at_best = (Reverse(term.postings.bytes()), term.text);
-            let last = best.peek().filter(|_| best.len() >= limit);
+            let last = if best.len() >= limit { best.peek() } else { None };
             let is_out = last.is_some_and(|(chunks, text)| at_best >= (*chunks, text.as_bytes()));
             if is_out || !is_word(&term) || !passes(&term) {
                 return ControlFlow::Continue(());

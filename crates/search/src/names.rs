@@ -111,8 +111,9 @@ impl<'a> NameLookup<'a, '_> {
         let roots = Subtree::roots(projects.iter().copied());
         let mut gaps = self.index.caveats_in(&roots, |_, skip| may_hide_code(skip))?;
         let blobs = self.unanalysed_blobs_mentioning(unqualified(name).as_bytes())?;
+        let projects = if blobs.iter().all(Vec::is_empty) { &[] } else { projects };
         let mut unanalysed = Vec::new();
-        for &project in projects.iter().filter(|_| blobs.iter().any(|blobs| !blobs.is_empty())) {
+        for &project in projects {
             for file in self.index.files_of(project, |position| &blobs[position])?.ones() {
                 if project.shows(file)? {
                     unanalysed.extend(self.index.unanalysed(project.file(file)?)?);

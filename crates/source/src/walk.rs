@@ -258,7 +258,9 @@ impl Lister<'_> {
             if work_tree.may_lack_paths {
                 self.skip_missing(work_tree, &folder.path, &entries, listing);
             }
-            if let Some(git_error) = work_tree.git_error().filter(|_| has_skips) {
+            if let Some(git_error) = work_tree.git_error()
+                && has_skips
+            {
                 let detail = format!("its ignored files may be tracked: {git_error}");
                 let path = child_path(&folder.path, ".git".as_ref());
                 listing.skips.push(skip(&path, true, SkipReason::Unreadable, detail));

@@ -123,7 +123,7 @@ pub struct LinkPattern {
 impl ProjectSource {
     /// The folder that was named to index it: its own, or the folder of projects.
     pub fn source_folder(&self) -> &Path {
-        self.root.parent().filter(|_| self.discovered).unwrap_or(&self.root)
+        if self.discovered { self.root.parent().unwrap_or(&self.root) } else { &self.root }
     }
 }
 

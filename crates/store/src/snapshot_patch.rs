@@ -59,7 +59,9 @@ fn pieces<'a>(old: &Snapshot, patch: &Patch<'a>) -> Result<Vec<Piece<'a>>> {
     let mut start = 0;
     let count = old.file_count();
     for gap in patch.dropped.iter().chain([&(count..count)]) {
-        while let Some(file) = added.peek().filter(|_| start < gap.start) {
+        while let Some(file) = added.peek()
+            && start < gap.start
+        {
             let end = partition_point(start..gap.start, |kept| Ok(old.path(kept)? < file.path))?;
             pieces.push(Piece::Kept(std::mem::replace(&mut start, end)..end));
             pieces.extend(added.next_if(|_| end < gap.start).map(Piece::Added));

@@ -78,7 +78,10 @@ pub fn decode_file<'a>(
         other => other,
     };
     if let Some(nul) = first_nul {
-        let end = memchr::memrchr(b'\n', &text[..nul]).filter(|_| nul >= BINARY_PROBE_BYTES)? + 1;
+        if nul < BINARY_PROBE_BYTES {
+            return None;
+        }
+        let end = memchr::memrchr(b'\n', &text[..nul])? + 1;
         match &mut text {
             Cow::Borrowed(text) => *text = &text[..end],
             Cow::Owned(text) => text.truncate(end),

@@ -73,7 +73,10 @@ impl Keys {
         // As in `vmlinux.lds.S`.
         let by_two_parts = || {
             let dot = memchr::memrchr(b'.', before)?;
-            get_any_case(&self.extensions, &name[dot + 1..]).filter(|_| !extension.is_empty())
+            if extension.is_empty() {
+                return None;
+            }
+            get_any_case(&self.extensions, &name[dot + 1..])
         };
         // `.C` and `.H` are C++, whatever `.c` and `.h` are.
         let by_capitals = || {

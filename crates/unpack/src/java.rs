@@ -158,7 +158,7 @@ impl Lister<'_> {
         } else {
             self.class_name(&class);
         }
-        if let Some(member) = member.filter(|_| !is_constructor) {
+        if !is_constructor && let Some(member) = member {
             self.listing.code(".");
             self.listing.code(&member);
         }

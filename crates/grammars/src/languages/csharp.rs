@@ -118,7 +118,7 @@ fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
             }
             Some(b"else" | b"elif") => {
                 let is_branch_complete = matches!(last_code, b';' | b'}' | b']');
-                if let Some(from) = open.last_mut().filter(|_| !is_branch_complete) {
+                if !is_branch_complete && let Some(from) = open.last_mut() {
                     from.get_or_insert(start);
                 }
             }

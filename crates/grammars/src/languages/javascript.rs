@@ -94,7 +94,10 @@ fn pair<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
             .find(|kind| !literal_kinds.contains(kind))
             .is_some_and(|kind| naming_kinds.contains(&kind));
     member(outline, is_listed.then_some(Kind::Property), node);
-    if let Some(key) = key(node).filter(|_| is_listed && has_object("value", node)) {
+    if let Some(key) = key(node)
+        && is_listed
+        && has_object("value", node)
+    {
         outline.open_named(key, Kind::Property);
     }
 }
@@ -122,7 +125,9 @@ fn variable<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let is_constant = declaration.is_some_and(|parent| outline.text(parent).starts_with(b"const"));
     let kind = if is_constant { Kind::Constant } else { Kind::Variable };
     outline.bind_all(kind, NAME, node);
-    if let Some(name) = name.filter(|_| has_object("value", node)) {
+    if let Some(name) = name
+        && has_object("value", node)
+    {
         outline.open_named(name, kind);
     }
 }

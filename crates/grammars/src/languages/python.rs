@@ -43,7 +43,9 @@ const MAX_INDENTS: usize = 380;
 fn assignment<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let Some(left) = Field("left").find(node) else { return };
     let lambda = Field("right").find(node).filter(|right| right.kind() == "lambda");
-    if let Some(lambda) = lambda.filter(|_| left.kind() == "identifier") {
+    if let Some(lambda) = lambda
+        && left.kind() == "identifier"
+    {
         return outline.define(Kind::Function, Some(left), lambda);
     }
     outline.bind(Kind::Variable, left, outline.extent());

@@ -45,7 +45,7 @@ fn enumerators<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
 /// `constructor(private size: number)` defines a field.
 fn method_or_constructor<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     let is_constructor = outline.text_of(NAME, node) == b"constructor";
-    let list = Field("parameters").find(node).filter(|_| is_constructor);
+    let list = if is_constructor { Field("parameters").find(node) } else { None };
     for parameter in list.into_iter().flat_map(|list| All.find_all(list)) {
         let modifier = Child("accessibility_modifier").find(parameter);
         if modifier.or_else(|| token(parameter, "readonly")).is_some() {

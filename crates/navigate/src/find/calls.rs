@@ -68,7 +68,7 @@ impl<'a> CallFinder<'_, 'a> {
     ) -> Result<CallTree> {
         let link = |site: &Site, from| self.resolver.linker.definitions_of(site, from);
         let resolution = resolution(self.resolver, target, 2, link)?;
-        let root = resolution.symbols.into_iter().next().filter(|_| resolution.is_certain);
+        let root = if resolution.is_certain { resolution.symbols.into_iter().next() } else { None };
         let mut expanded: HashSet<_> = root.iter().map(key).collect();
         let first = expand(self, target, limit)?;
         let mut remaining = limit.saturating_sub(first.site_count());
@@ -154,7 +154,8 @@ impl<'a> CallFinder<'_, 'a> {
     fn add_callee(&self, level: &mut Level, occurrence: &Occurrence<'a>) -> bool {
         let Resolver { cache, linker, .. } = self.resolver;
         let resolved = self.resolver.resolve(occurrence);
-        let site = resolved.sites.first().filter(|_| resolved.certainty != Certainty::External);
+        let is_external = resolved.certainty == Certainty::External;
+        let site = if is_external { None } else { resolved.sites.first() };
         // In the C family, `Type(...)` is a cast or a construction.
         let is_type = |kind| is_record(kind) || matches!(kind, Kind::Typedef | Kind::Parameter);
         if site.is_some_and(|site| is_type(site.kind) && site.is_c_family()) {

@@ -45,7 +45,7 @@ impl<'a> HierarchyFinder<'_, 'a> {
         let Resolver { cache, linker, .. } = self.resolver;
         let (_, resolved) = resolve_target(self.resolver, target, 16)?;
         let root = resolved.sites.iter().find(|site| has_bases(site.kind) || site.is_function());
-        let root = root.filter(|_| resolved.certainty >= Certainty::Ambiguous);
+        let root = if resolved.certainty >= Certainty::Ambiguous { root } else { None };
         let method = root.filter(|site| site.is_function());
         let record = match method {
             Some(method) => self.resolver.for_language(method.language).owner(method),

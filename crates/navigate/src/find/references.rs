@@ -126,7 +126,10 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
 
     /// The target's symbol, if it was narrowed to just one.
     pub fn symbol(&self) -> Option<Symbol> {
-        let site = self.sites.first().filter(|_| self.sites.len() == 1 && !self.matches_by_name)?;
+        if self.matches_by_name {
+            return None;
+        }
+        let [site] = &self.sites[..] else { return None };
         self.resolver.cache.symbol(&self.resolver.linker.definition_of(site))
     }
 
@@ -182,7 +185,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
                 let terms = if *is_dotted { parts.collect() } else { vec![&text[..]] };
                 candidates.extend(cache.files_mentioning(&terms, Mention::Used));
             }
-            let home = files.first().filter(|_| !self.matches_by_name);
+            let home = if self.matches_by_name { None } else { files.first() };
             let viewpoint = home.map(|&file| nearness.viewpoint(file));
             candidates.sort_by_cached_key(|candidate| {
                 let shared =
@@ -221,7 +224,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             } else if is_resolved {
                 continue;
             }
-            let caller = source.function_at(span.start).filter(|_| filter.only_calls);
+            let caller = if filter.only_calls { source.function_at(span.start) } else { None };
             let caller = caller.and_then(|function| cache.symbol(&source.site(function)));
             let location = cache.location(source, occurrence.span);
             uses.push(Use { reference: Reference { location, role, kind }, caller });

@@ -72,7 +72,10 @@ impl Form {
             Qualifier::Any => qualifier.is_some(),
             Qualifier::Named(expected) => qualifier == Some(expected.as_bytes()),
         };
-        let stem = name.strip_prefix(self.prefix.as_bytes()).filter(|_| is_qualified)?;
+        if !is_qualified {
+            return None;
+        }
+        let stem = name.strip_prefix(self.prefix.as_bytes())?;
         let mut stems = vec![stem.replace(".", "_")];
         let bare = self.suffixes.iter().filter_map(|suffix| stem.strip_suffix(suffix.as_bytes()));
         stems.extend(bare.map(Vec::from));

@@ -78,7 +78,7 @@ impl<'a> LanguageResolver<'a> for LowLevelResolver<'a> {
             if let Some(definition) = earlier.or(visible.last()) {
                 return Resolved::of([source.site(definition)]);
             }
-            let function = function.filter(|_| sigil == Some(b'%'));
+            let function = if sigil == Some(b'%') { function } else { None };
             if let Some(span) = function.and_then(|scope| numbered(source, scope, name, offset)) {
                 return Resolved::of([source.implied(span, Kind::Local, span)]);
             }

@@ -38,7 +38,8 @@ impl<'n> Name<'n> {
     /// About `limit` of its sites, the likeliest to be wanted first.
     pub fn resolve(&self, resolver: &Resolver<'_>, limit: usize) -> Resolved {
         let has_scope = self.whole.contains("::");
-        let qualifier = self.qualifiers.last().filter(|_| has_scope).map(|name| name.as_bytes());
+        let qualifier = if has_scope { self.qualifiers.last() } else { None };
+        let qualifier = qualifier.map(|name| name.as_bytes());
         let bare = if has_scope { self.last } else { self.whole }.as_bytes();
         let across = |marked| resolver.cross_language.resolve_name(None, qualifier, bare, marked);
         let sites = |name: &Name<'_>, mention| name.sites(&resolver.cache, mention, limit);

@@ -288,7 +288,7 @@ impl<'a> Parser<'a> {
 }
 
 fn number(digits: &str) -> Option<u32> {
-    digits.parse().ok().filter(|_| !digits.starts_with('+'))
+    if digits.starts_with('+') { None } else { digits.parse().ok() }
 }
 
 /// The digit strings from `low` to `high`, which are equally long.

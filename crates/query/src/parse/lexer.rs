@@ -248,7 +248,7 @@ pub(super) fn unescape(text: &str, start: usize) -> Result<String, ParseError> {
 fn unicode_escape(text: &str) -> Option<(char, usize)> {
     let unit = |at: usize| {
         let digits = text.get(at..at + 6)?.strip_prefix(r"\u")?;
-        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+        if digits.starts_with('+') { None } else { u16::from_str_radix(digits, 16).ok() }
     };
     let c = char::decode_utf16(std::iter::once(unit(0)?).chain(unit(6))).next()?.ok()?;
     Some((c, 6 * c.len_utf16()))

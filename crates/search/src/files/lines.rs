@@ -113,7 +113,7 @@ fn line_spans(bytes: &[u8], part: Range<usize>) -> impl Iterator<Item = Range<us
 }
 
 impl LoadedText<'_> {
-    /// `outside` has the lines of the offsets of scopes that are not loaded.
+    /// `outside` has pairs of an offset and its line, for the ends of scopes that are not loaded.
     fn view(
         &self,
         format: FileFormat,
@@ -150,8 +150,8 @@ impl LoadedText<'_> {
             line: line_of(scope.span.start),
             end_line: line_of(scope.extent.end.saturating_sub(1)),
         });
-        let listed = analysis.definitions.iter().take_while(|_| is_whole);
-        let listed = listed.filter(|definition| !definition.kind.is_local());
+        let listed = if is_whole { &analysis.definitions[..] } else { &[] };
+        let listed = listed.iter().filter(|definition| !definition.kind.is_local());
         let outline = listed.map(|definition| outline_entry(definition, analysis, bytes, line_of));
         FileView {
             format,

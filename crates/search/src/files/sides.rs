@@ -39,7 +39,10 @@ impl FileReader<'_> {
                 return Ok(None);
             };
             budget -= bytes.len();
-            let path = file.change.from.as_ref().filter(|_| side == 0).unwrap_or(&file.change.path);
+            let path = match &file.change.from {
+                Some(old_path) if side == 0 => old_path,
+                _ => &file.change.path,
+            };
             // With a NUL it is UTF-16, whose lines are not git's, or else it is packed.
             let document =
                 bytes.find_byte(0).is_none().then(|| Document::read(path, &bytes, &rules, 0));

@@ -83,8 +83,8 @@ impl Search<'_> {
             partial.retain(|&blob| leaves.clone().any(|leaf| may_lack(position, leaf, blob)));
             blobs.push(partial);
         }
-        for &project in self.projects.iter().filter(|_| blobs.iter().any(|blobs| !blobs.is_empty()))
-        {
+        let projects = if blobs.iter().all(Vec::is_empty) { &[] } else { &self.projects[..] };
+        for &project in projects {
             for number in self.index.files_of(project, |position| &blobs[position])?.ones() {
                 let file = project.file(number)?;
                 let Some(content) = self.index.content(file.id)? else { continue };

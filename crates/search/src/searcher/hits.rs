@@ -41,7 +41,9 @@ impl<'a> Hits<'a> {
             Leaf::Tokens(tokens) => Hits::of_tokens(index, tokens, segment, work)?,
             Leaf::Text { pattern, name, places } => {
                 let mut hits = Hits::none(segment)?;
-                if let Some(name) = name.as_ref().filter(|_| places.intersects(Roles::CODE)) {
+                if let Some(name) = name
+                    && places.intersects(Roles::CODE)
+                {
                     hits.add(name, false, Roles::DEFINITION, segment, work)?;
                 }
                 hits.chunks.insert_range(..);

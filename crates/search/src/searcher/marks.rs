@@ -360,8 +360,8 @@ fn find_phrase(
         index.check_cancelled()?;
         let later = TokenMatches::in_chunk(leaf, text, end)?;
         after += later.length;
-        if let Some(last) =
-            later.tokens.last().filter(|_| candidates.contains(text.first_chunk + end))
+        if let Some(last) = later.tokens.last()
+            && candidates.contains(text.first_chunk + end)
         {
             after = later.length - 1 - last.position;
             searched = end + 1;

@@ -97,16 +97,15 @@ impl<'a> Search<'a> {
         let by_segment = parallel::map(threads, segments.len(), |position| {
             let segment = &segments[position];
             let mut segment_work = ReadStats::default();
-            let leaves = tree.leaves.iter().filter(|_| includes_segment(position));
-            let hits = leaves.map(|leaf| Hits::of(index, leaf, segment, &mut segment_work));
+            let leaves = if includes_segment(position) { &tree.leaves[..] } else { &[] };
+            let hits = leaves.iter().map(|leaf| Hits::of(index, leaf, segment, &mut segment_work));
             let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
             add_work(&work, segment_work);
             let candidates = tree.root.candidates(&hits, segment.blob_count());
             Ok((hits, candidates.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
         })?;
         let (hits, candidates): (Vec<_>, Vec<Option<Vec<u32>>>) = by_segment.into_iter().unzip();
-        let candidates =
-            candidates.into_iter().collect::<Option<_>>().filter(|_| !segments.is_empty());
+        let candidates = if segments.is_empty() { None } else { candidates.into_iter().collect() };
         let mut projects: Vec<_> = index.projects().collect();
         let selected = revisions::select(&mut tree, &mut projects)?;
         let history =

@@ -248,10 +248,10 @@ impl Tree {
                 return Ok(Node::List(Vec::new()));
             }
         };
-        let term = predicates
-            .first()
-            .and_then(TokenPredicate::only_term)
-            .filter(|_| predicates.len() == 1);
+        let term = match &predicates[..] {
+            [predicate] => predicate.only_term(),
+            _ => None,
+        };
         let node = self.leaf(Leaf::Tokens(Tokens {
             stem_hash: term.map(|term| file_traits::stem_hash(term.as_bytes())),
             stream,

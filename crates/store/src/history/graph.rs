@@ -15,7 +15,7 @@ use crate::format::COMMITS;
 
 /// The commits of a repository. A commit is identified by its position across all the files.
 pub struct Graph {
-    /// As [`Graph::files`] returns them.
+    /// Pairs of the position of a file's first commit, and that file.
     files: Vec<(usize, CommitsFile)>,
     count: usize,
 }

@@ -185,7 +185,10 @@ impl<'a> Block<'a> {
         let count = usize::from(head & !NOT_ASCII);
         let lengths = varint::take_bytes(&mut input)?;
         let size = varint::take(&mut input)? as usize;
-        let postings = input.get(size..).filter(|_| count <= BLOCK_TERMS)?;
+        if count > BLOCK_TERMS {
+            return None;
+        }
+        let postings = input.get(size..)?;
         Some(Block { count, is_ascii: head < NOT_ASCII, lengths, bytes: input, postings })
     }
 

@@ -70,7 +70,8 @@ pub fn is_cpp(language: Language) -> bool {
 
 /// The tokens that the parser reads: all code outside directives, with brackets that balance.
 pub fn tokens(language: Language, text: &[u8]) -> Vec<Token> {
-    lexer::lex(text, Dialect::of(language)).0
+    let (tokens, ..) = lexer::lex(text, Dialect::of(language));
+    tokens
 }
 
 pub(crate) fn is_keyword(language: Language, word: &[u8]) -> bool {

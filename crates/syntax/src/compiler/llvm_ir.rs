@@ -59,7 +59,8 @@ impl Reader<'_, '_> {
             }
             _ => match Name::at(text, at, NAME_PUNCTUATION) {
                 Some(name) if byte(text, name.end) == b':' => {
-                    if let Some(function) = self.function.as_ref().filter(|_| !name.is_number(text))
+                    if let Some(function) = self.function.as_ref()
+                        && !name.is_number(text)
                     {
                         self.builder.define(name.trimmed(text), Kind::Label, function.container);
                     }
@@ -203,7 +204,9 @@ impl Reader<'_, '_> {
                 }
                 b'}' => {
                     self.depth = self.depth.saturating_sub(1);
-                    if let Some(function) = self.function.as_mut().filter(|_| self.depth == 0) {
+                    if self.depth == 0
+                        && let Some(function) = self.function.as_mut()
+                    {
                         function.has_closed = true;
                         self.builder.extend(function.index, at + 1);
                     }

@@ -71,7 +71,8 @@ fn flex_scanner(text: &[u8]) -> Option<Language> {
 
 /// An `.inc` file of macros for the assembler.
 fn assembler_macros(text: &[u8]) -> Option<Language> {
-    Language::from_code(ASSEMBLY).filter(|_| has_early_line(text, &[".macro ", ".macro\t"]))
+    let has_macro = has_early_line(text, &[".macro ", ".macro\t"]);
+    if has_macro { Language::from_code(ASSEMBLY) } else { None }
 }
 
 fn has_early_line(text: &[u8], starts: &[&str]) -> bool {

@@ -44,7 +44,7 @@ fn follows_marker(text: &[u8], at: usize) -> bool {
     let length = text[..at].iter().rev().take(MAX_DIRECTIVE_BYTES).take_while(in_marker).count();
     let before = &text[..at - length];
     // Fortran's fixed form starts comments with a letter.
-    let before = before.strip_suffix(b"C").filter(|_| length > 0).unwrap_or(before);
+    let before = if length > 0 { before.strip_suffix(b"C").unwrap_or(before) } else { before };
     matches!(before.last(), None | Some(b'\n' | b'\r'))
 }
 
@@ -118,7 +118,9 @@ impl<'a> Reader<'a> {
                 Some(directive) => directive,
                 None => continue,
             };
-            if let Some(&window) = window.filter(|_| directive == Directive::Check) {
+            if let Some(&window) = window
+                && directive == Directive::Check
+            {
                 self.cache.rotate_right(1);
                 self.cache[0] = CachedDirective { window, length: at - start };
             }

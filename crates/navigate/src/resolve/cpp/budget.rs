@@ -47,9 +47,9 @@ impl Budget {
         }
         let overruns = self.overruns.get();
         let value = self.recurse(work);
-        match key.filter(|_| self.overruns.get() == overruns) {
-            Some(key) => memo.insert(key, value),
-            None => value,
+        match key {
+            Some(key) if self.overruns.get() == overruns => memo.insert(key, value),
+            _ => value,
         }
     }
 }

@@ -101,9 +101,11 @@ impl<'a> Code<'a> {
         let Some(name) = self.token_at(local.span.start) else {
             return local.span.start <= self.offset(at);
         };
-        match self.opener_around(name).filter(|_| local.kind == Kind::Argument) {
-            Some(open) => (name..self.after(self.body_from(open))).contains(&at),
-            None => self.scope_of_local(name).contains(&at),
+        match self.opener_around(name) {
+            Some(open) if local.kind == Kind::Argument => {
+                (name..self.after(self.body_from(open))).contains(&at)
+            }
+            _ => self.scope_of_local(name).contains(&at),
         }
     }
 
@@ -188,7 +190,8 @@ impl<'a> CppResolver<'a> {
             let word = parameters[index].name?;
             let extent = code.span(tokens.clone());
             let site = code.source.implied(code.token(word).span(), Kind::Parameter, extent);
-            let value = code.binding_of(owner).filter(|_| level == 0).and_then(|instance| {
+            let instance = if level == 0 { code.binding_of(owner) } else { None };
+            let value = instance.and_then(|instance| {
                 let default = || self.parse_type(code, word + 2..tokens.end.max(word + 2));
                 let implied = || self.deduce(code, name, instance).or_else(default);
                 instance.arguments.get(index).cloned().or_else(|| implied().map(Argument::Known))

@@ -56,7 +56,7 @@ fn level_of(site: &Site, opened: &[Opened<'_>]) -> Option<usize> {
     }
     // In C, a type or an enumerator that is defined inside a struct is global.
     let is_global = !site.is_cpp() && kind.is_some_and(is_record) && !is_member;
-    let container = site.container.as_ref().filter(|_| !is_global);
+    let container = if is_global { None } else { site.container.as_ref() };
     let name = container.map_or("", |container| &container.name);
     let position = |name: &str| {
         opened.iter().position(|namespace| match name.strip_suffix(namespace.name) {
@@ -64,7 +64,8 @@ fn level_of(site: &Site, opened: &[Opened<'_>]) -> Option<usize> {
             None => false,
         })
     };
-    position(name).or_else(|| position(outer_namespace(name).filter(|_| kind == Some(Kind::Enum))?))
+    let is_in_enum = kind == Some(Kind::Enum);
+    position(name).or_else(|| if is_in_enum { position(outer_namespace(name)?) } else { None })
 }
 
 impl<'a> CppResolver<'a> {
@@ -116,7 +117,7 @@ impl<'a> CppResolver<'a> {
         self.in_namespace(code, at, want, &full_name(site)).or_else(|| {
             let Some(home) = self.code_of(site, None) else { return Lookup::default() };
             let next = home.index_at(site.span.end);
-            let aliased = home.path(next + 1).filter(|_| home.tag(next) == Tag::Assign);
+            let aliased = if home.tag(next) == Tag::Assign { home.path(next + 1) } else { None };
             let Some(aliased) = aliased else { return self.listed(&home, site, code.word(at)) };
             let target = self.lookup(&home, aliased.last, Want::Scope);
             self.recurse(|| match target.entities.first().filter(|target| target.site != *site) {

@@ -138,10 +138,12 @@ impl<'a> Scorer<'_, 'a> {
         for (index, value) in self.values.iter().enumerate() {
             let tokens = parameters.get(index).or(parameters.last()).cloned().unwrap_or_default();
             let takes_temporary = template.is_none() && code.has(&tokens, Tag::AmpAmp);
-            match value.is_temporary().filter(|_| takes_temporary) {
-                Some(true) => points += 2,
-                Some(false) => points -= 2,
-                None => is_informed &= !takes_temporary,
+            if takes_temporary {
+                match value.is_temporary() {
+                    Some(true) => points += 2,
+                    Some(false) => points -= 2,
+                    None => is_informed = false,
+                }
             }
             let is_reference = code.has(&tokens, Tag::Amp);
             let value = self.resolver.argument(value).filter(Type::is_known);
@@ -255,9 +257,10 @@ impl<'a> Scorer<'_, 'a> {
 
     /// By a conversion operator of the value's class that may give `wanted`.
     fn fit_by_conversion(&self, value: &Type<'a>, wanted: &Type<'a>) -> i32 {
-        let Some(record) = value.record().filter(|_| value.pointers == 0) else {
+        if value.pointers != 0 {
             return -CONSTRUCTED;
-        };
+        }
+        let Some(record) = value.record() else { return -CONSTRUCTED };
         let Some(source) = self.resolver.cache.source_of(&record.site) else { return -CONSTRUCTED };
         let converts = source.definitions_in(record.site.extent).iter().any(|member| {
             let target = member.name(source.text()).strip_prefix(b"operator ").unwrap_or_default();

@@ -31,7 +31,9 @@ fn statement<'s>(source: &'s Source<'_>, start: u32) -> Vec<Token<'s>> {
     let mut tokens = Vec::new();
     let mut at = start;
     let mut depth = 0u32;
-    while let Some(&byte) = text.get(at as usize).filter(|_| at - start < MAX_STATEMENT_BYTES) {
+    while at - start < MAX_STATEMENT_BYTES
+        && let Some(&byte) = text.get(at as usize)
+    {
         let region = source.region_at(at).filter(|region| region.kind != RegionKind::Keyword);
         let word = leading_word(&text[at as usize..]);
         match (region, byte) {

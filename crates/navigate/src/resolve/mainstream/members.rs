@@ -87,7 +87,10 @@ impl<'a> MainstreamResolver<'a> {
         let first_type = |span| self.types_named(site, span, depth).into_iter().next();
         first_type(site.lead()).or_else(|| first_type(tail)).or_else(|| {
             // `item = make_item(...)`, or `self.item = item`.
-            let value = Occurrence::new(&source, last_word.filter(|_| !site.is_function())?);
+            if site.is_function() {
+                return None;
+            }
+            let value = Occurrence::new(&source, last_word?);
             let sites = self.lookup(&value, depth).sites;
             self.declared_type(sites.first().filter(|&value| value != site)?, depth.checked_sub(1)?)
         })

@@ -201,8 +201,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn raw_string_end(&mut self, quote: usize) -> Option<usize> {
-        let delimiter =
-            scan::raw_delimiter(self.text, quote).filter(|_| self.raw_strings_enabled)?;
+        if !self.raw_strings_enabled {
+            return None;
+        }
+        let delimiter = scan::raw_delimiter(self.text, quote)?;
         let end = scan::raw_string_end(self.text, quote, delimiter);
         self.raw_strings_enabled = end.is_some();
         end

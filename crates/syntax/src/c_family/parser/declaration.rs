@@ -187,7 +187,7 @@ impl Parser<'_> {
         let open = declarator.call.map(|call| call.open);
         if let Some(kind) = kind {
             let has_signature = matches!(kind, Kind::Prototype | Kind::Function | Kind::Typedef);
-            let signature = open.filter(|_| has_signature).map(|open| self.brackets(open));
+            let signature = if has_signature { open.map(|open| self.brackets(open)) } else { None };
             let extent = Span { start: start_byte, end: 0 };
             self.define(declarator.name, kind, extent, scope).signature = signature;
         }

@@ -141,7 +141,9 @@ impl Parser<'_> {
             _ => self.record_name().map(|name| self.lexer.builder.open(start, name, kind, outer)),
         };
         let mut container = None;
-        if let Some(index) = index.filter(|_| self.is_at(b'<')) {
+        if let Some(index) = index
+            && self.is_at(b'<')
+        {
             container = self.lexer.builder.container(index);
             self.template_arguments(index, container);
         }

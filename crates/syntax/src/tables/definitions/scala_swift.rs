@@ -80,7 +80,7 @@ fn statement_ends(code: &Code) -> Vec<u32> {
     let mut ends = vec![0; code.len()];
     let mut indentations = Vec::with_capacity(code.len());
     for at in 0..code.len() {
-        let inherited = indentations.last().copied().filter(|_| !code.starts_line(at));
+        let inherited = if code.starts_line(at) { None } else { indentations.last().copied() };
         indentations.push(inherited.unwrap_or_else(|| code.indentation(at).len() as u32));
     }
     for at in (0..code.len()).rev() {

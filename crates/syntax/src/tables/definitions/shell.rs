@@ -17,7 +17,7 @@ pub(in crate::tables) fn recognise(code: &Code, outline: &mut Outline) {
         if code.starts_line(at) {
             declared = None;
         }
-        let kind = declared.filter(|_| declared_depth >= parentheses);
+        let kind = if declared_depth >= parentheses { declared } else { None };
         match code.tag(at) {
             Tag::Symbol(b'{') => braces += 1,
             Tag::Symbol(b'}') => {

@@ -23,5 +23,5 @@ const LEXED: Row = Row {
 
 /// The result of a claim: the language `code` if `is_match`.
 fn claim_if(code: u8, is_match: bool) -> Option<Language> {
-    Language::from_code(code).filter(|_| is_match)
+    if is_match { Language::from_code(code) } else { None }
 }

@@ -80,7 +80,10 @@ impl<'a> Reader<'a> {
         let mut declarations = Vec::new();
         for entity in self.entities(unit).into_iter().filter(Entity::is_declaration) {
             let usr = usr(entity);
-            let places = self.places(entity).into_iter().filter(|_| !usr.is_empty());
+            if usr.is_empty() {
+                continue;
+            }
+            let places = self.places(entity).into_iter();
             declarations.extend(places.map(|(place, _)| Declaration { place, usr: usr.clone() }));
         }
         declarations
