@@ -6,7 +6,7 @@ use serde::Serialize;
 use srcdex_api::files::{FolderEntry, FolderRequest, ReadRequest, Window};
 use utoipa::ToSchema;
 
-use super::wire::{Gap, Place, lossy, parse_file};
+use super::wire::{Gap, JsonPath, lossy, parse_file};
 use crate::params::MAX_NUMBER;
 use crate::view::Workload;
 use crate::{Error, Params, Result, View, address};
@@ -15,7 +15,7 @@ use crate::{Error, Params, Result, View, address};
 #[derive(Serialize, ToSchema)]
 pub struct FileText {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     language: &'static str,
     /// The number of lines in the whole file.
     total: usize,
@@ -50,7 +50,7 @@ pub async fn file(view: View, params: Params) -> Result<Json<FileText>> {
         let text =
             answer.view.ok_or_else(|| Error::not_found(format!("{target} has no indexed text")))?;
         Ok(Json(FileText {
-            place: Place::from(&target),
+            place: JsonPath::from(&target),
             language: text.format.language.name(),
             total: text.line_count,
             line,
@@ -128,7 +128,7 @@ pub struct Folder {
 struct Entry {
     name: String,
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     folder: bool,
     bytes: u64,
     /// Null if no text is indexed.
@@ -163,7 +163,7 @@ pub async fn tree(view: View, params: Params) -> Result<Json<Folder>> {
                 let modified = Timestamp::from_nanosecond(stats.modified.into()).ok();
                 Entry {
                     name: lossy(&name),
-                    place: Place::from(&address::child(&path, &name)),
+                    place: JsonPath::from(&address::child(&path, &name)),
                     folder: is_folder,
                     bytes: stats.bytes,
                     lines: stats.lines,

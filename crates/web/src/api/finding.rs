@@ -7,7 +7,7 @@ use srcdex_api::completion::{CompletionKind, CompletionRequest};
 use srcdex_api::files::FindRequest;
 use utoipa::ToSchema;
 
-use super::wire::{Gap, Place, ranges};
+use super::wire::{Gap, JsonPath, ranges};
 use crate::search::{MAX_FILES, field_text, parse_form, parse_scope};
 use crate::view::Workload;
 use crate::{Error, Params, Result, View};
@@ -100,7 +100,7 @@ pub struct FoundFiles {
 #[derive(Serialize, ToSchema)]
 struct FoundFile {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     /// Ranges of `path`.
     matches: Vec<[usize; 2]>,
 }
@@ -127,7 +127,7 @@ pub async fn find(view: View, params: Params) -> Result<Json<FoundFiles>> {
     let paths =
         view.run(Workload::Search, move |service| Ok(service.find_paths(&request)?)).await?;
     let files = paths.best.iter().map(|hit| FoundFile {
-        place: Place::from(&hit.file),
+        place: JsonPath::from(&hit.file),
         matches: ranges(&hit.file.path, &hit.marks),
     });
     let gaps = Gap::list(&paths.caveats);

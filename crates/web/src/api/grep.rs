@@ -9,7 +9,7 @@ use srcdex_api::{ProjectPath, Scope, Service};
 use utoipa::ToSchema;
 
 use super::search::LineResult;
-use super::wire::{Gap, Place};
+use super::wire::{Gap, JsonPath};
 use crate::params::invalid;
 use crate::search::MAX_ROW_BYTES;
 use crate::view::Workload;
@@ -27,7 +27,7 @@ pub struct GrepResults {
 #[derive(Serialize, ToSchema)]
 struct GrepFile {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     /// Only line feeds end them. The lines of a match that spans several come as one.
     lines: Vec<LineResult>,
 }
@@ -103,7 +103,7 @@ fn run(service: &dyn Service, params: &Params) -> Result<GrepResults> {
         let lines: Vec<_> = lines.collect();
         lines_left -= lines.len();
         if !lines.is_empty() {
-            files.push(GrepFile { place: Place::from(&file.file), lines });
+            files.push(GrepFile { place: JsonPath::from(&file.file), lines });
         }
         ControlFlow::Continue(())
     })?;

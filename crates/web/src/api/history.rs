@@ -6,7 +6,7 @@ use srcdex_api::history::{self, BlameRequest, DiffLine, DiffRequest, LogEntry, L
 use srcdex_api::{Scope, collect};
 use utoipa::ToSchema;
 
-use super::wire::{Person, Place, lossy, parse_file, parse_path};
+use super::wire::{JsonPath, Person, lossy, parse_file, parse_path};
 use crate::params::MAX_NUMBER;
 use crate::search::warnings;
 use crate::view::Workload;
@@ -46,7 +46,7 @@ pub struct Commit {
 #[derive(Serialize, ToSchema)]
 struct Change {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     /// added, modified, deleted, renamed, copied, or type changed.
     change: &'static str,
     /// What it was renamed or copied from.
@@ -55,7 +55,7 @@ struct Change {
 
 impl Change {
     fn new(project: &str, change: &history::Change) -> Change {
-        let place = Place::new(project, &change.path);
+        let place = JsonPath::new(project, &change.path);
         Change { place, change: change.kind.name(), old_path: change.from.as_deref().map(lossy) }
     }
 }

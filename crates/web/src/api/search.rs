@@ -6,7 +6,7 @@ use srcdex_api::Row;
 use srcdex_api::search::{CommitRow, FileMatch, SearchRequest};
 use utoipa::ToSchema;
 
-use super::wire::{Gap, Person, Place, ranges};
+use super::wire::{Gap, JsonPath, Person, ranges};
 use crate::search::{self, DEFAULT_ROWS, MAX_ROWS};
 use crate::view::Workload;
 use crate::{Error, Params, Result, View};
@@ -32,7 +32,7 @@ pub struct Results {
 #[derive(Serialize, ToSchema)]
 struct FileResult {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     language: &'static str,
     /// The revisions that were asked for and hold this content, the oldest first.
     revisions: Vec<String>,
@@ -89,7 +89,7 @@ struct NameCount {
 #[derive(Serialize, ToSchema)]
 struct FolderCount {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     files: usize,
 }
 
@@ -140,7 +140,7 @@ impl From<srcdex_api::search::Facets> for Facets {
     fn from(facets: srcdex_api::search::Facets) -> Facets {
         let count = |name: &str, files| NameCount { name: name.to_owned(), files };
         let languages = facets.languages.into_iter();
-        let folder = |(path, files)| FolderCount { place: Place::from(&path), files };
+        let folder = |(path, files)| FolderCount { place: JsonPath::from(&path), files };
         Facets {
             languages: languages.map(|(language, files)| count(language.name(), files)).collect(),
             projects: facets.projects.iter().map(|(name, files)| count(name, *files)).collect(),
@@ -158,7 +158,7 @@ impl From<FileMatch> for FileResult {
             text,
         };
         FileResult {
-            place: Place::from(&hit.file),
+            place: JsonPath::from(&hit.file),
             language: hit.language.name(),
             revisions: hit.revisions,
             lines: hit.rows.into_iter().map(LineResult::from).collect(),

@@ -17,7 +17,8 @@ const MAX_GAPS: usize = 1000;
 
 /// A file or folder.
 #[derive(Serialize, ToSchema)]
-pub struct Place {
+#[schema(as = Place)]
+pub struct JsonPath {
     project: String,
     /// Relative to the project. Bytes that are not UTF-8 are replaced.
     path: String,
@@ -25,9 +26,9 @@ pub struct Place {
     address: String,
 }
 
-impl From<&ProjectPath> for Place {
-    fn from(file: &ProjectPath) -> Place {
-        Place {
+impl From<&ProjectPath> for JsonPath {
+    fn from(file: &ProjectPath) -> JsonPath {
+        JsonPath {
             project: file.project.clone(),
             path: lossy(&file.path),
             address: address::to_url(file),
@@ -35,9 +36,9 @@ impl From<&ProjectPath> for Place {
     }
 }
 
-impl Place {
-    pub fn new(project: &str, path: &[u8]) -> Place {
-        Place::from(&ProjectPath::new(project, path))
+impl JsonPath {
+    pub fn new(project: &str, path: &[u8]) -> JsonPath {
+        JsonPath::from(&ProjectPath::new(project, path))
     }
 }
 
@@ -45,7 +46,7 @@ impl Place {
 #[derive(Serialize, ToSchema)]
 pub struct Gap {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     /// stale (a whole project), skipped, unanalysed (it may lack definitions) or binary (grep
     /// leaves its matches out).
     kind: &'static str,
@@ -56,7 +57,7 @@ impl Gap {
     /// The most serious gaps of an answer.
     pub fn list(caveats: &Caveats) -> Vec<Gap> {
         let gap = |gap: &srcdex_api::Gap| Gap {
-            place: Place::new(&gap.project, &gap.path),
+            place: JsonPath::new(&gap.project, &gap.path),
             kind: match gap.kind {
                 GapKind::Stale => "stale",
                 GapKind::BinaryMatch => "binary",

@@ -6,7 +6,7 @@ use srcdex_api::history::{Blame, BlameRequest, Version};
 
 use super::failure::sentence;
 use super::html::Markup;
-use super::place::Place;
+use super::place::PageTarget;
 use super::units::LocalTime;
 use crate::Result;
 
@@ -24,7 +24,7 @@ impl Gutter {
     pub fn new(
         service: &dyn Service,
         version: &Version,
-        place: &Place,
+        place: &PageTarget,
         view: &FileView,
     ) -> Result<Gutter> {
         let ends = view.lines.first().zip(view.lines.last()).filter(|_| !view.is_whole());

@@ -10,7 +10,7 @@ use srcdex_syntax::{Kind, Language};
 use super::blame::Gutter;
 use super::html::Markup;
 use super::mentions::{FileLinks, Mention, include_target, linked};
-use super::place::Place;
+use super::place::PageTarget;
 use super::units::Size;
 use crate::Params;
 use crate::address::encode;
@@ -48,7 +48,7 @@ pub fn class_of(kind: Kind) -> &'static str {
 
 /// Writes the lines of one file.
 pub struct CodeRenderer<'a> {
-    place: &'a Place,
+    place: &'a PageTarget,
     links: FileLinks,
     /// The project and the revision that names are searched in.
     scope: Params,
@@ -61,7 +61,7 @@ pub struct CodeRenderer<'a> {
 }
 
 impl<'a> CodeRenderer<'a> {
-    pub fn new(place: &'a Place, version: &Version, links: FileLinks) -> CodeRenderer<'a> {
+    pub fn new(place: &'a PageTarget, version: &Version, links: FileLinks) -> CodeRenderer<'a> {
         let resolve_start = version.is_indexed.then(|| {
             let mut start = Markup::default();
             start.raw(" href=\"?");

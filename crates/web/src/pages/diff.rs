@@ -11,7 +11,7 @@ use super::changes::{self, Format, Views};
 use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::message::Message;
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use super::units::{Count, LocalTime};
 use super::{PageRequest, paging, raw, render};
 use crate::params::{MAX_NUMBER, invalid, missing};
@@ -43,10 +43,10 @@ const ALL_LINES: u32 = 1 << 26;
 #[template(path = "diff.html")]
 struct DiffPage {
     frame: Frame,
-    place: Place,
+    place: PageTarget,
     commit: Option<CommitCard>,
     /// The old side and the new, unless it is a commit's page.
-    sides: Vec<Place>,
+    sides: Vec<PageTarget>,
     formats: Vec<Link>,
     download: String,
     summary: String,
@@ -58,8 +58,8 @@ struct CommitCard {
     entry: LogEntry,
     message: Message,
     /// The whole tree in this commit.
-    top: Place,
-    parents: Vec<Place>,
+    top: PageTarget,
+    parents: Vec<PageTarget>,
 }
 
 struct ChangedFile {
@@ -80,7 +80,7 @@ struct ChangedFile {
 }
 
 /// A place in a revision, as `r1` and `r2` name it.
-pub fn side(place: &Place) -> String {
+pub fn side(place: &PageTarget) -> String {
     // A form cannot send bytes that are not UTF-8.
     let address = String::from_utf8(address::to_bytes(&place.address));
     let address = address.unwrap_or_else(|_| address::to_url(&place.address));
@@ -88,7 +88,7 @@ pub fn side(place: &Place) -> String {
 }
 
 /// Reads `/project/path@REVISION`, or a revision alone.
-fn parse_side(request: &PageRequest, key: &str) -> Result<Place> {
+fn parse_side(request: &PageRequest, key: &str) -> Result<PageTarget> {
     let text = request.params.bytes(key).ok_or_else(|| missing(key))?;
     let requested = &request.address;
     let after_path = text.strip_prefix(&address::to_bytes(requested)[..]);
@@ -106,7 +106,10 @@ fn parse_side(request: &PageRequest, key: &str) -> Result<Place> {
             requested.project
         )));
     }
-    Ok(Place { revision: Some(revision.to_str_lossy().into_owned()), ..request.place_of(address) })
+    Ok(PageTarget {
+        revision: Some(revision.to_str_lossy().into_owned()),
+        ..request.place_of(address)
+    })
 }
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
@@ -166,7 +169,7 @@ fn show(
     service: &dyn Service,
     diff: &DiffRequest,
     commit: Option<CommitCard>,
-    sides: Vec<Place>,
+    sides: Vec<PageTarget>,
 ) -> Result<Response> {
     let params = &request.params;
     let key = params.text("format")?.unwrap_or("s");
@@ -212,7 +215,7 @@ fn show(
 
 impl ChangedFile {
     fn new(
-        requested: &Place,
+        requested: &PageTarget,
         diff: &DiffSummary,
         file: &FileDiff,
         views: &Views,

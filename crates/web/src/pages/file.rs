@@ -17,7 +17,7 @@ use super::code::{BLOCK_LINES, CodeRenderer, class_of};
 use super::frame::{Frame, Switcher};
 use super::html::{Markup, icon};
 use super::mentions::FileLinks;
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use super::units::{Count, Size};
 use super::{PageRequest, raw, redirect, render};
 use crate::download::MAX_REPOSITORY_BYTES;
@@ -37,7 +37,7 @@ const MAX_OUTLINED_BYTES: u64 = 8 << 20;
 #[template(path = "file.html")]
 struct FilePage {
     frame: Frame,
-    place: Place,
+    place: PageTarget,
     switcher: Option<Switcher>,
     is_indexed: bool,
     has_history: bool,
@@ -191,7 +191,11 @@ fn window(
 }
 
 /// Where a paged file defines `name`. In any other file, the browser finds the anchor.
-fn line_of_definition(service: &dyn Service, place: &Place, name: &str) -> Result<Option<usize>> {
+fn line_of_definition(
+    service: &dyn Service,
+    place: &PageTarget,
+    name: &str,
+) -> Result<Option<usize>> {
     if !is_paged(service.stat(&place.file())?.file()?.stats) {
         return Ok(None);
     }
@@ -201,7 +205,7 @@ fn line_of_definition(service: &dyn Service, place: &Place, name: &str) -> Resul
 }
 
 /// The line of an offset in UTF-16 units, which OpenGrok's links have as `mo`.
-fn line_at_offset(service: &dyn Service, place: &Place, mut offset: usize) -> Result<usize> {
+fn line_at_offset(service: &dyn Service, place: &PageTarget, mut offset: usize) -> Result<usize> {
     let mut start = 1;
     loop {
         // A line ends where the next one starts, so the windows overlap by one line.
@@ -234,7 +238,7 @@ fn part_links(request: &PageRequest, window: &Window, line_count: usize) -> Vec<
 }
 
 /// Redirects to the file in a commit, but only if that has the very lines that were shown.
-fn permalink(service: &dyn Service, place: &Place, version: &Version) -> Result<Response> {
+fn permalink(service: &dyn Service, place: &PageTarget, version: &Version) -> Result<Response> {
     let refusal = |reason| {
         let message = format!("{} {reason}, so no link to it is permanent", place.address);
         Error::new(StatusCode::CONFLICT, message)
@@ -242,7 +246,7 @@ fn permalink(service: &dyn Service, place: &Place, version: &Version) -> Result<
     let commit = version.commit.ok_or_else(|| refusal("is not under version control"))?;
     let permanent = place.in_commit(commit);
     if version.is_indexed {
-        let bytes = |place: &Place, from_repository| {
+        let bytes = |place: &PageTarget, from_repository| {
             let max_repository_bytes = Some(MAX_REPOSITORY_BYTES);
             let request =
                 RawRequest { file: place.file(), from_repository, max_repository_bytes, offset: 0 };

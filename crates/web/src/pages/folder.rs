@@ -10,7 +10,7 @@ use srcdex_api::history::Version;
 use super::failure::sentence;
 use super::frame::{Frame, Switcher};
 use super::html::icon;
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use super::readme::{self, Readme};
 use super::units::{Count, LocalTime, Size};
 use super::{PageRequest, paging, render};
@@ -24,7 +24,7 @@ const PAGE_SIZE: usize = 5000;
 #[template(path = "folder.html")]
 struct FolderPage {
     frame: Frame,
-    place: Place,
+    place: PageTarget,
     switcher: Option<Switcher>,
     /// If not, only names and sizes are known.
     is_indexed: bool,

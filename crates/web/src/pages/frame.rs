@@ -8,7 +8,7 @@ use srcdex_api::status::{ProjectInfo, StatusRequest};
 use srcdex_api::{Caveats, Gap, GapKind, Scope, Service};
 
 use super::assets;
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use crate::access::Visitor;
 use crate::messages::{MAIN_TAG, Message, extend_unique};
 use crate::{Base, Params, Result, View};
@@ -52,7 +52,7 @@ impl Frame {
         view: &View,
         service: &dyn Service,
         title: String,
-        folder: &Place,
+        folder: &PageTarget,
     ) -> Result<Frame> {
         let mut frame = Frame::new(view, title);
         frame.announce(view, &service.projects(&Scope::project(&folder.address.project))?.projects);
@@ -117,7 +117,7 @@ impl Switcher {
     /// None without history.
     pub fn new(
         service: &dyn Service,
-        place: &Place,
+        place: &PageTarget,
         version: &Version,
     ) -> Result<Option<Switcher>> {
         let names = indexed_revisions(service, Scope::project(&place.address.project))?;
@@ -137,8 +137,8 @@ impl Switcher {
 
     const DEFAULT: &str = "Latest";
 
-    pub fn link(place: &Place, name: Option<&str>) -> Link {
-        let there = Place { revision: name.map(str::to_owned), ..place.clone() };
+    pub fn link(place: &PageTarget, name: Option<&str>) -> Link {
+        let there = PageTarget { revision: name.map(str::to_owned), ..place.clone() };
         let is_current = there.revision == place.revision;
         Link::new(name.unwrap_or(Switcher::DEFAULT), there.link("xref")).current_if(is_current)
     }

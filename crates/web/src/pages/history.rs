@@ -12,7 +12,7 @@ use super::failure::sentence;
 use super::frame::{Frame, Switcher, indexed_revisions};
 use super::html::{Markup, icon};
 use super::message::Message;
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use super::units::LocalTime;
 use super::{PageRequest, paging, render};
 use crate::params::MAX_NUMBER;
@@ -28,7 +28,7 @@ const MAX_REFS: usize = 2000;
 #[template(path = "history.html")]
 struct HistoryPage<'a> {
     frame: Frame,
-    place: Place,
+    place: PageTarget,
     is_file: bool,
     /// Each filter's parameter, label and value.
     filters: [(&'static str, &'static str, &'a str); 3],
@@ -43,7 +43,7 @@ struct HistoryPage<'a> {
 struct CommitRow {
     entry: LogEntry,
     /// The file or folder in this commit.
-    place: Place,
+    place: PageTarget,
     message: Message,
 }
 
@@ -109,7 +109,7 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
 }
 
 /// The items of the switcher: what is indexed, then the branches and the tags, the newest first.
-fn revisions(service: &dyn Service, place: &Place) -> Result<Response> {
+fn revisions(service: &dyn Service, place: &PageTarget) -> Result<Response> {
     let indexed = indexed_revisions(service, Scope::project(&place.address.project))?;
     let mut refs = match service.refs(&place.address) {
         Err(error) if error.kind == ErrorKind::NoHistory => Vec::new(),

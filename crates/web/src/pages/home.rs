@@ -9,7 +9,7 @@ use super::form::{SearchForm, Section};
 use super::frame::Frame;
 use super::help::FIRST_EXAMPLES;
 use super::html::icon;
-use super::place::Place;
+use super::place::PageTarget;
 use super::units::Count;
 use super::{PageRequest, render};
 use crate::messages::Message;
@@ -25,7 +25,7 @@ struct HomePage {
 
 struct ProjectRow {
     project: ProjectInfo,
-    place: Place,
+    place: PageTarget,
     files: Count,
     commits: Count,
     messages: Vec<Message>,

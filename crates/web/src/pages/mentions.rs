@@ -11,7 +11,7 @@ use srcdex_syntax::Language;
 
 use super::code::MAX_LINE_BYTES;
 use super::html::Markup;
-use super::place::Place;
+use super::place::PageTarget;
 use crate::Result;
 
 /// The most words of one page that are looked up as paths.
@@ -41,7 +41,11 @@ pub struct FileLinks {
 
 impl FileLinks {
     /// Looks up all the names in `view` with one request.
-    pub fn resolve(service: &dyn Service, place: &Place, view: &FileView) -> Result<FileLinks> {
+    pub fn resolve(
+        service: &dyn Service,
+        place: &PageTarget,
+        view: &FileView,
+    ) -> Result<FileLinks> {
         let request = LinkRequest { from: place.file(), names: link_names(view) };
         let targets = service.link_targets(&request)?;
         let mut links = FileLinks::default();

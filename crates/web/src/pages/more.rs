@@ -11,7 +11,7 @@ use super::file::is_paged;
 use super::form::with_fields;
 use super::frame::Frame;
 use super::html::{Markup, icon};
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use super::rows::LineLinks;
 use super::units::Count;
 use super::{PageRequest, render, rows};
@@ -22,7 +22,7 @@ use crate::{Params, Result};
 #[template(path = "more.html")]
 struct MorePage {
     frame: Frame,
-    place: Place,
+    place: PageTarget,
     query: String,
     notices: Vec<String>,
     count: String,

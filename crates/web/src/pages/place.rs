@@ -9,7 +9,7 @@ use crate::{Base, Params, Result, address};
 
 /// A file or folder, perhaps in some revision.
 #[derive(Clone)]
-pub struct Place {
+pub struct PageTarget {
     pub base: Base,
     pub address: ProjectPath,
     pub revision: Option<String>,
@@ -42,13 +42,13 @@ pub fn with_query(path: String, params: &Params) -> String {
 
 impl PageRequest {
     /// The address that was asked for, in the revision `r`.
-    pub fn place(&self) -> Result<Place> {
+    pub fn place(&self) -> Result<PageTarget> {
         let revision = self.params.string("r")?;
-        Ok(Place { revision, ..self.place_of(self.address.clone()) })
+        Ok(PageTarget { revision, ..self.place_of(self.address.clone()) })
     }
 
-    pub fn place_of(&self, address: ProjectPath) -> Place {
-        Place { base: self.view.base.clone(), address, revision: None }
+    pub fn place_of(&self, address: ProjectPath) -> PageTarget {
+        PageTarget { base: self.view.base.clone(), address, revision: None }
     }
 
     /// The page that was asked for, with other parameters.
@@ -57,7 +57,7 @@ impl PageRequest {
     }
 }
 
-impl Place {
+impl PageTarget {
     /// How a request to the service names it.
     pub fn file(&self) -> FileRef {
         self.address.at(self.revision.as_deref())
@@ -74,26 +74,26 @@ impl Place {
     }
 
     /// Another path of the same project and revision.
-    pub fn at(&self, path: &[u8]) -> Place {
-        Place { address: ProjectPath::new(&self.address.project, path), ..self.clone() }
+    pub fn at(&self, path: &[u8]) -> PageTarget {
+        PageTarget { address: ProjectPath::new(&self.address.project, path), ..self.clone() }
     }
 
     /// Something in this folder.
-    pub fn child(&self, name: &[u8]) -> Place {
-        Place { address: address::child(&self.address, name), ..self.clone() }
+    pub fn child(&self, name: &[u8]) -> PageTarget {
+        PageTarget { address: address::child(&self.address, name), ..self.clone() }
     }
 
     /// The parent folder. That of a project is the project itself.
-    pub fn parent(&self) -> Place {
+    pub fn parent(&self) -> PageTarget {
         self.at(&self.address.path[..self.address.path.rfind_byte(b'/').unwrap_or(0)])
     }
 
-    pub fn in_commit(&self, commit: ObjectId) -> Place {
-        Place { revision: Some(commit.to_string()), ..self.clone() }
+    pub fn in_commit(&self, commit: ObjectId) -> PageTarget {
+        PageTarget { revision: Some(commit.to_string()), ..self.clone() }
     }
 
-    pub fn in_default(&self) -> Place {
-        Place { revision: None, ..self.clone() }
+    pub fn in_default(&self) -> PageTarget {
+        PageTarget { revision: None, ..self.clone() }
     }
 
     /// The last part of its address.

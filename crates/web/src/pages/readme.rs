@@ -10,7 +10,7 @@ use srcdex_api::Service;
 use srcdex_api::files::{FolderEntry, ReadRequest, Window};
 
 use super::html::Markup;
-use super::place::Place;
+use super::place::PageTarget;
 use crate::Result;
 
 const MAX_FILES: usize = 3;
@@ -19,13 +19,13 @@ const MAX_BYTES: u64 = 512 << 10;
 const ANCHOR_PREFIX: &str = "readme-";
 
 pub struct Readme {
-    pub place: Place,
+    pub place: PageTarget,
     pub content: Markup,
 }
 
 pub fn render_all(
     service: &dyn Service,
-    folder: &Place,
+    folder: &PageTarget,
     entries: &[FolderEntry],
 ) -> Result<Vec<Readme>> {
     let is_readme = |entry: &&FolderEntry| {
@@ -100,7 +100,7 @@ fn anchor(title: &str) -> String {
     kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
 }
 
-fn sanitised(html: &str, folder: Place) -> Markup {
+fn sanitised(html: &str, folder: PageTarget) -> Markup {
     let mut builder = Builder::default();
     for tag in ["a", "div", "h1", "h2", "h3", "h4", "h5", "h6"] {
         builder.add_tag_attributes(tag, ["id"]);
@@ -121,7 +121,7 @@ fn has_host(link: &str) -> bool {
 }
 
 /// None for a link that leaves the project.
-fn local_link(folder: &Place, route: &str, link: &str) -> Option<String> {
+fn local_link(folder: &PageTarget, route: &str, link: &str) -> Option<String> {
     let (path, fragment) = link.split_once('#').unwrap_or((link, ""));
     if path.is_empty() {
         return Some(format!("#{ANCHOR_PREFIX}{fragment}"));

@@ -16,7 +16,7 @@ use super::form::{SearchForm, Section, with_fields};
 use super::frame::Frame;
 use super::html::{Markup, icon};
 use super::more::context_links;
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use super::rows::{LineLinks, MAX_CONTEXT};
 use super::units::Count;
 use super::{PageRequest, navigation, paging, redirect, render, rows};
@@ -81,12 +81,12 @@ struct Outcome {
 }
 
 struct FolderHits {
-    folder: Place,
+    folder: PageTarget,
     hits: Vec<Hit>,
 }
 
 struct Hit {
-    place: Place,
+    place: PageTarget,
     revisions: String,
     has_history: bool,
     rows: Markup,
@@ -159,10 +159,10 @@ fn pointer(params: &Params, error: &Error) -> Option<String> {
 }
 
 /// A hit in the requested revision, or else in the newest one that has it.
-fn place_of(request: &PageRequest, search: &SearchRequest, hit: &FileMatch) -> Place {
+fn place_of(request: &PageRequest, search: &SearchRequest, hit: &FileMatch) -> PageTarget {
     let requested = search.scope.revision.as_ref().filter(|name| hit.revisions.contains(name));
     let revision = requested.or(hit.revisions.last()).cloned();
-    Place { revision, ..request.place_of(hit.file.clone()) }
+    PageTarget { revision, ..request.place_of(hit.file.clone()) }
 }
 
 /// Where to go instead, if there is just one match to see.

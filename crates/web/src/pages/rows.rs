@@ -8,7 +8,7 @@ use srcdex_api::search::{CommitRow, MatchingCommits};
 use srcdex_api::{Excerpt, Row, Service};
 
 use super::html::Markup;
-use super::place::Place;
+use super::place::PageTarget;
 use super::units::LocalTime;
 use crate::{Params, Result};
 
@@ -29,7 +29,7 @@ pub fn context_lines(params: &Params) -> Result<usize> {
 
 pub fn context(
     service: &dyn Service,
-    place: &Place,
+    place: &PageTarget,
     rows: &[Row],
     around: usize,
 ) -> Result<Context> {
@@ -59,7 +59,7 @@ pub struct LineLinks {
 }
 
 impl LineLinks {
-    pub fn new(place: &Place, is_paged: bool) -> LineLinks {
+    pub fn new(place: &PageTarget, is_paged: bool) -> LineLinks {
         let mut start = Markup::default();
         start.raw(" href=\"").text(&place.link("xref"));
         if is_paged {
@@ -119,7 +119,7 @@ fn push_row(out: &mut Markup, links: &LineLinks, row: &Row) {
 }
 
 /// A row for each commit that `hist:` matches.
-pub fn push_commits(out: &mut Markup, place: &Place, commits: &MatchingCommits) {
+pub fn push_commits(out: &mut Markup, place: &PageTarget, commits: &MatchingCommits) {
     for CommitRow { commit, text, marks } in &commits.rows {
         out.raw("<span class=\"row\"><a href=\"").text(&place.in_commit(commit.id).link("commit"));
         out.raw("\"><span class=\"commit\">").text(&commit.id.short()).raw("</span> ");

@@ -6,7 +6,7 @@ use srcdex_api::Service;
 use srcdex_api::files::{FolderEntry, FolderRequest};
 
 use super::html::icon;
-use super::place::Place;
+use super::place::PageTarget;
 use super::units::Count;
 use crate::{Params, Result};
 
@@ -16,21 +16,21 @@ const MAX_ENTRIES: usize = 500;
 #[derive(Template)]
 #[template(path = "tree.html")]
 pub struct Tree {
-    folder: Place,
+    folder: PageTarget,
     nodes: Vec<Node>,
     omitted: Count,
 }
 
 struct Node {
     entry: FolderEntry,
-    place: Place,
+    place: PageTarget,
     is_current: bool,
     /// None unless it is an open folder.
     children: Option<Tree>,
 }
 
 /// Lists `folder`, and opens the folders down to `target`, which is relative to it.
-pub fn read(service: &dyn Service, folder: Place, target: Option<&[u8]>) -> Result<Tree> {
+pub fn read(service: &dyn Service, folder: PageTarget, target: Option<&[u8]>) -> Result<Tree> {
     let request = FolderRequest { folder: folder.file(), ..FolderRequest::default() };
     let after = |name: &[u8]| match target?.strip_prefix(name)? {
         [] => Some(&[][..]),

@@ -4,13 +4,13 @@ use serde::Serialize;
 use srcdex_api::navigation::{Location, Position, Symbol};
 use utoipa::ToSchema;
 
-use crate::api::wire::{Place, ranges};
+use crate::api::wire::{JsonPath, ranges};
 
 /// A name where it stands.
 #[derive(Serialize, ToSchema)]
 pub struct Occurrence {
     #[serde(flatten)]
-    place: Place,
+    place: JsonPath,
     line: usize,
     /// In characters, from 1.
     column: usize,
@@ -25,7 +25,7 @@ pub struct Occurrence {
 impl From<Location> for Occurrence {
     fn from(Location { position, text, mark, scope, .. }: Location) -> Self {
         let Position { file, line, column } = position;
-        let place = Place::from(&file);
+        let place = JsonPath::from(&file);
         let matches = ranges(text.as_bytes(), &[mark]);
         Occurrence { place, line, column, text, matches, scope }
     }

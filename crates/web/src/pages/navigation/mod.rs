@@ -23,7 +23,7 @@ use super::code::class_of;
 use super::failure::sentence;
 use super::frame::Frame;
 use super::html::{Markup, icon};
-use super::place::{Link, Place};
+use super::place::{Link, PageTarget};
 use super::render;
 use super::units::Count;
 use crate::search::{term, warnings};
@@ -42,7 +42,7 @@ const TABS: [(&str, &str); 5] = [
 #[template(path = "navigation/page.html")]
 struct SymbolPage {
     frame: Frame,
-    place: Place,
+    place: PageTarget,
     name: String,
     subject: Option<Entry>,
     tabs: Vec<Link>,
@@ -93,7 +93,7 @@ struct Entry {
 }
 
 /// The pages for the name that a query is about, if it asks for nothing else.
-pub fn links_for(query: &Query, place: &Place) -> Vec<Link> {
+pub fn links_for(query: &Query, place: &PageTarget) -> Vec<Link> {
     let Query::Match { field: Field::Defs | Field::Refs, pattern: Pattern::Term(name) } = query
     else {
         return Vec::new();

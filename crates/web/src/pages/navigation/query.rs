@@ -6,7 +6,7 @@ use srcdex_api::{Scope, Service};
 
 use crate::pages::PageRequest;
 use crate::pages::frame::Frame;
-use crate::pages::place::Place;
+use crate::pages::place::PageTarget;
 use crate::params::{invalid, missing};
 use crate::{Params, Result};
 
@@ -17,7 +17,7 @@ pub const MAX_ANSWERS: usize = 20_000;
 pub struct SymbolQuery<'a> {
     pub request: &'a PageRequest,
     pub service: &'a dyn Service,
-    pub place: Place,
+    pub place: PageTarget,
     pub name: String,
     /// It looks names up in every project, or in the one revision.
     pub question: Question,
@@ -86,8 +86,8 @@ impl<'a> SymbolQuery<'a> {
         self.place_of(location).link_with(route, &params)
     }
 
-    pub fn place_of(&self, Location { position, .. }: &Location) -> Place {
-        Place { address: position.file.clone(), ..self.place.clone() }
+    pub fn place_of(&self, Location { position, .. }: &Location) -> PageTarget {
+        PageTarget { address: position.file.clone(), ..self.place.clone() }
     }
 
     /// The link to the line. `fi` tells the server which part of a paged file to send.
@@ -106,7 +106,7 @@ fn parse_position(text: &str) -> Result<(usize, usize)> {
 /// A link outlives the text that it was made for, and must not come to mean another name.
 fn stands_at(
     service: &dyn Service,
-    place: &Place,
+    place: &PageTarget,
     line: usize,
     column: usize,
     name: &str,

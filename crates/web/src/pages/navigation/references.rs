@@ -8,7 +8,7 @@ use super::{Answer, SymbolQuery, SymbolResult};
 use crate::Result;
 use crate::pages::PageRequest;
 use crate::pages::html::Markup;
-use crate::pages::place::Place;
+use crate::pages::place::PageTarget;
 use crate::pages::units::Count;
 
 const ROUTE: &str = "references";
@@ -19,7 +19,7 @@ pub struct Group {
     pub heading: &'static str,
     pub count: Count,
     pub is_unresolved: bool,
-    pub files: Vec<(Place, Vec<Markup>)>,
+    pub files: Vec<(PageTarget, Vec<Markup>)>,
 }
 
 pub fn references(request: &PageRequest, service: &dyn Service) -> Result<Response> {
