@@ -48,12 +48,13 @@ impl Backend {
         let given = |name, value: Option<OsString>| {
             let is_empty = value.as_ref().is_some_and(|value| value.is_empty());
             ensure!(!(is_empty && is_flag(name)), "--{} is empty", name.replace('_', "-"));
-            Ok(value.filter(|_| !is_empty))
+            Ok(if is_empty { None } else { value })
         };
         let index = given("index", arguments.index)?.map(PathBuf::from);
         let token_file = given("token_file", arguments.token_file)?.map(PathBuf::from);
         let url = given("server", arguments.server)?.map(|url| url.to_string_lossy().into_owned());
-        let url = url.filter(|_| is_flag("server") || !(is_local || is_flag("index")));
+        let allows_server = is_flag("server") || !(is_local || is_flag("index"));
+        let url = if allows_server { url } else { None };
         if url.is_some() && is_local {
             bail!("this command works on the machine that has the index, and takes no --server");
         }

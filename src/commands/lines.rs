@@ -60,9 +60,11 @@ pub fn push_row(output: &mut Output, row: &Row, annotated: bool) {
     output.raw(ellipsis(cut_before));
     output.marked(text.as_bytes(), 0..text.len(), &marks);
     output.raw(ellipsis(cut_after));
-    let scope = row.scope.iter().map(|scope| format!("  in {scope}()"));
-    for aside in scope.chain(row.tag.iter().map(|tag| format!("  {tag}"))).filter(|_| annotated) {
-        output.styled(style::DIM, aside);
+    if annotated {
+        let scope = row.scope.iter().map(|scope| format!("  in {scope}()"));
+        for aside in scope.chain(row.tag.iter().map(|tag| format!("  {tag}"))) {
+            output.styled(style::DIM, aside);
+        }
     }
     output.raw("\n");
 }

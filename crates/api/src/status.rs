@@ -42,7 +42,7 @@ impl ProjectInfo {
     /// The folder that was named to index it: its root, or the folder of projects.
     pub fn source_folder(&self) -> Option<&Path> {
         let root = self.root.as_deref()?;
-        root.parent().filter(|_| self.is_discovered).or(Some(root))
+        Some(if self.is_discovered { root.parent().unwrap_or(root) } else { root })
     }
 }
 

@@ -73,7 +73,9 @@ impl History<'_> {
         let lines = lines.collect();
         let paths = vec![Some(path.to_vec())];
         let mut blame = Blame { lines, paths, ..Blame::default() };
-        if let Some(commit) = target.commit.filter(|_| !wanted.is_empty()) {
+        if !wanted.is_empty()
+            && let Some(commit) = target.commit
+        {
             let contents = target.is_edited.then_some(&target.bytes[..]);
             let path = &repo.repo_path(path);
             let lines = has_range.then_some(wanted);

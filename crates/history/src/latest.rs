@@ -47,7 +47,7 @@ impl History<'_> {
         let shown = project.revision()?.map(|revision| revision.commit);
         for checkout in checkouts_for(checkouts, folder) {
             let tip = if shown.is_some() {
-                shown.filter(|_| checkout.folder.is_empty())
+                if checkout.folder.is_empty() { shown } else { None }
             } else {
                 checkout.stored_head
             };

@@ -128,7 +128,9 @@ impl<'a> History<'a> {
                 Err(error) => return Err(error),
             }
         }
-        if let Some(no_history) = no_history.filter(|_| repos.is_empty()) {
+        if repos.is_empty()
+            && let Some(no_history) = no_history
+        {
             return Err(no_history);
         }
         let logs = parallel::map(self.index.threads(), repos.len(), |number| {
@@ -225,7 +227,10 @@ fn errors_to_notices<'a, T>(
         }
         kept.push(outcome.map_err(|error| first_error.get_or_insert(error)).ok());
     }
-    first_error.filter(|_| kept.iter().all(Option::is_none)).map_or(Ok(kept), Err)
+    match first_error {
+        Some(error) if kept.iter().all(Option::is_none) => Err(error),
+        _ => Ok(kept),
+    }
 }
 
 /// Merges the lists by commit time, keeping the order within each.
@@ -243,7 +248,8 @@ fn interleaved(lists: Vec<Option<Vec<CommitRef>>>) -> impl Iterator<Item = (usiz
     })
 }
 
-/// Loads the details of `commits` from git, and visits them in order.
+/// Loads the details of `commits` from git, and visits them in order. Each comes with the
+/// position of its repository in `logs`.
 pub(super) fn describe(
     logs: &[RepoLog<'_>],
     commits: &[(usize, CommitRef)],
@@ -366,7 +372,7 @@ impl<'a> RepoLog<'a> {
                 }
             }
             let last = std::mem::take(&mut commit.changes).pop();
-            let path = last.filter(|_| self.follow).map(|change| change.path);
+            let path = if self.follow { last.map(|change| change.path) } else { None };
             let is_listed = filter.passes(&commit) && !self.hides(path.as_deref());
             if is_listed { visit(commit, path) } else { ControlFlow::Continue(()) }
         })?;

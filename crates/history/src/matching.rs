@@ -97,7 +97,8 @@ impl<'a> HistoryHits<'a> {
                 continue;
             }
             let is_off = project.source().no_history;
-            let Some(checkouts) = catalog.checkouts(project.name()).filter(|_| !is_off) else {
+            let checkouts = if is_off { None } else { catalog.checkouts(project.name()) };
+            let Some(checkouts) = checkouts else {
                 hits.notices.push(if is_off { TURNED_OFF } else { UNFINISHED });
                 continue;
             };

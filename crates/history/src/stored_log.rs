@@ -71,7 +71,7 @@ impl FollowedPath {
             let first = file.paths_starting_with(&path)?.next();
             let is_exact = first.map(|first| file.path(first)).transpose()? == Some(&path);
             let below = file.paths_starting_with(&[&path[..], b"/"].concat())?;
-            Ok(PathPositions { exact: first.filter(|_| is_exact), below })
+            Ok(PathPositions { exact: if is_exact { first } else { None }, below })
         };
         let positions = graph.files().iter().map(|(_, file)| positions(file));
         Ok(FollowedPath { positions: positions.collect::<Result<_>>()?, path })

@@ -75,7 +75,7 @@ impl Location {
 
     /// Makes the cache's folder for `directory` private, since its entries name the user's trees.
     pub fn prepare_cache(&self, directory: &Path) -> Result<()> {
-        let cache = directory.parent().filter(|_| self.named.is_none());
+        let cache = if self.named.is_none() { directory.parent() } else { None };
         let Some(cache) = cache else { return Ok(()) };
         srcdex_store::create_private(cache)?;
         // It is srcdex's own even if it exists, and the indexes in it may be open to all.
@@ -134,7 +134,10 @@ impl Location {
     /// The nearest tree around `path` that has an index in the cache, and that index, unless one
     /// was named.
     pub fn tree_around<'a>(&self, path: &'a Path) -> Result<Option<(&'a Path, PathBuf)>> {
-        for root in path.ancestors().filter(|_| self.named.is_none()) {
+        if self.named.is_some() {
+            return Ok(None);
+        }
+        for root in path.ancestors() {
             let directory = self.for_tree(root)?;
             if srcdex_store::holds_index(&directory) {
                 return Ok(Some((root, directory)));

@@ -65,7 +65,9 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
         }
         // While a query is typed, it often does not parse.
         let mut files = None;
-        if let Some(query) = form.parse().ok().filter(|_| name != "hist") {
+        if name != "hist"
+            && let Ok(query) = form.parse()
+        {
             let (_, matching) =
                 Searcher::new(index).search(&query)?.rank_all(Sort::Relevancy, 0)?;
             files = Some(matching);

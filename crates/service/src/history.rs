@@ -25,7 +25,8 @@ pub(crate) fn version(local: &Local, file: &FileRef) -> Result<Version> {
     let innermost =
         repositories.iter().rfind(|repository| is_within(&file.path, &repository.folder));
     let revision = project.revision()?;
-    let commit = revision.map(|revision| revision.commit).filter(|_| !repositories.is_empty());
+    let commit =
+        if repositories.is_empty() { None } else { revision.map(|revision| revision.commit) };
     Ok(Version {
         is_indexed: true,
         indexed_name: revision.map(|revision| revision.name.clone()),

@@ -29,12 +29,18 @@ pub struct LocalHost {
 /// The state that was opened last.
 #[derive(Clone, Default)]
 struct Published {
-    /// The folder of `index`, and what identifies its publication there.
-    identity: Option<(PathBuf, Option<u64>)>,
+    identity: Option<PublicationId>,
     index: Option<Index>,
     /// Why a later state cannot be opened.
     error: Option<Error>,
     fetched_mirrors: Arc<FetchedMirrors>,
+}
+
+/// Tells one published state of an index from another.
+#[derive(Clone, PartialEq)]
+struct PublicationId {
+    directory: PathBuf,
+    mark: Option<u64>,
 }
 
 impl LocalHost {
@@ -61,7 +67,10 @@ impl LocalHost {
             Ok(directory) => directory,
             Err(error) => return Published { error: Some(error), ..self.published.lock().clone() },
         };
-        let identity = || Some((directory.clone(), srcdex_store::publication_mark(&directory)));
+        let identity = || {
+            let mark = srcdex_store::publication_mark(&directory);
+            Some(PublicationId { directory: directory.clone(), mark })
+        };
         let last = self.published.lock().clone();
         if last.identity == identity() {
             return Published { error: None, ..last };

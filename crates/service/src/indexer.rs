@@ -106,11 +106,13 @@ impl Indexer {
     /// A project of `index` that may still hold files which this process was started to exclude.
     pub(crate) fn withheld(&self, index: &Index) -> Option<String> {
         let state = self.state.lock();
-        let project =
-            index.projects().take_while(|_| !state.unapplied.is_empty()).find(|project| {
-                let wanted = state.unapplied.get(project.name());
-                wanted.is_some_and(|wanted| !project.source().selection.hides_as_much_as(wanted))
-            })?;
+        if state.unapplied.is_empty() {
+            return None;
+        }
+        let project = index.projects().find(|project| {
+            let wanted = state.unapplied.get(project.name());
+            wanted.is_some_and(|wanted| !project.source().selection.hides_as_much_as(wanted))
+        })?;
         Some(project.name().to_owned())
     }
 

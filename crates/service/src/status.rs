@@ -48,7 +48,9 @@ pub(crate) fn status(local: &Local, request: &StatusRequest) -> Result<Status> {
     }
     let mut storage =
         (request.contents && local.reads_all()).then(|| index.storage()).transpose()?;
-    if let Some(storage) = storage.as_mut().filter(|_| !is_admin(local)) {
+    if let Some(storage) = &mut storage
+        && !is_admin(local)
+    {
         storage.directory = None;
     }
     Ok(Status { storage, projects, failures: index.failures() })
@@ -73,9 +75,10 @@ fn project_info(local: &Local, project: Project<'_>) -> ProjectInfo {
 
 fn source_status(local: &Local, project: Project<'_>) -> SourceStatus {
     let source = project.source();
-    let excludes = source.selection.excludes.iter().filter(|_| local.is_owner());
     let mut options = Vec::from_iter(source.selection.no_ignore.then(|| "--no-ignore".to_owned()));
-    options.extend(excludes.map(|glob| format!("--exclude {glob}")));
+    if local.is_owner() {
+        options.extend(source.selection.excludes.iter().map(|glob| format!("--exclude {glob}")));
+    }
     options.extend(source.revisions.iter().map(|glob| format!("--rev {glob}")));
     let links = source.links.iter().cloned();
     SourceStatus {

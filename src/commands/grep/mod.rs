@@ -202,11 +202,9 @@ fn require_plain_text(viewpoint: &Viewpoint<'_>, paths: Vec<PathInfo>) -> Result
 }
 
 fn grep_options(arguments: &Arguments, mode: Mode) -> GrepOptions {
-    let context = |lines: Option<usize>| {
-        lines
-            .or(arguments.context)
-            .filter(|_| matches!(mode, Mode::Lines | Mode::Json))
-            .unwrap_or(0)
+    let context = |lines: Option<usize>| match mode {
+        Mode::Lines | Mode::Json => lines.or(arguments.context).unwrap_or(0),
+        _ => 0,
     };
     let first_only = matches!(mode, Mode::Quiet | Mode::Paths).then_some(1);
     GrepOptions {

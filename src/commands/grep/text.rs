@@ -128,7 +128,9 @@ impl Block<'_> {
             output.number(number);
             output.raw([separator]);
         }
-        if let Some(column) = column.filter(|_| layout.columns) {
+        if layout.columns
+            && let Some(column) = column
+        {
             output.raw(itoa::Buffer::new().format(column + 1));
             output.raw([separator]);
         }

@@ -48,7 +48,8 @@ impl Group {
         let Reference { location, role, kind } = reference;
         let details =
             Details { kind: kind.map(Kind::name), role: Some(role.name()), ..Details::default() };
-        let scope = location.scope.as_ref().filter(|_| !kind.is_some_and(Kind::opens_scope));
+        let scope =
+            if kind.is_some_and(Kind::opens_scope) { None } else { location.scope.as_ref() };
         let aside = scope.map(|scope| format!("in {scope}()")).unwrap_or_default();
         printer.render(location, &details, &aside);
         self.count += 1;

@@ -146,7 +146,7 @@ fn agent(is_local: bool) -> Agent {
         .unversioned_rustls_crypto_provider(Arc::new(cryptography));
     Agent::config_builder()
         .tls_config(tls.build())
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+        .proxy(if is_local { None } else { ureq::Proxy::try_from_env() })
         .timeout_global(Some(TIMEOUT))
         .max_redirects(0)
         .max_idle_connections(0)

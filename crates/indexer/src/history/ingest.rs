@@ -155,7 +155,9 @@ fn plan(directory: &Path, task: &Task) -> Result<Plan> {
     let mut missing = Vec::new();
     let tips: Vec<ObjectId> =
         task.tips.iter().copied().filter(|tip| !stored_tips.contains(tip)).collect();
-    if let Some(repository) = task.repository.as_ref().filter(|_| !tips.is_empty()) {
+    if !tips.is_empty()
+        && let Some(repository) = &task.repository
+    {
         for id in repository.ancestry(&tips, stored_tips)? {
             if graph.find(id)?.is_none() {
                 missing.push(id);

@@ -202,7 +202,7 @@ impl<'a> Builder<'a> {
         project.revisions.extend_from_slice(&options.revisions);
         project.groups = self.named.map(|named| named.groups.of(&project.name)).unwrap_or_default();
         project.configuration = self.file.to_owned();
-        project.folder_id = folder_id(&project.root).filter(|_| project.remote.is_none());
+        project.folder_id = if project.remote.is_none() { folder_id(&project.root) } else { None };
         project.options = (runs::options_of(&project) != *options).then(|| options.clone().into());
         self.desired.applied.projects.push(project.name.clone());
         self.desired.request.projects.push(project);

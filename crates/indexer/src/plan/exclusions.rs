@@ -42,8 +42,8 @@ pub fn from_command_line(typed: &str, current: &Path, roots: &[Root<'_>]) -> Str
     let is_path = ["./", "../", "/", "~"].iter().any(|start| glob.starts_with(start));
     let as_path = roots.iter().find_map(|root| {
         let is_from_outside = has_folder && !current.starts_with(root.path);
-        let relative = below(glob, current, root.path).filter(|_| is_path || is_from_outside)?;
-        Some(format!("{sign}{}{relative}", root.glob))
+        let relative = below(glob, current, root.path)?;
+        (is_path || is_from_outside).then(|| format!("{sign}{}{relative}", root.glob))
     });
     as_path.unwrap_or_else(|| typed.to_owned())
 }
@@ -53,7 +53,7 @@ pub fn expand(typed: &str, project: &ProjectSource, base: Option<&Path>) -> Vec<
     let (sign, glob) = split_sign(typed);
     let root = real_path(&project.root);
     let is_path = glob.trim_end_matches('/').contains('/');
-    let on_disk = base.filter(|_| is_path).and_then(|base| below(glob, base, &root));
+    let on_disk = if is_path { base.and_then(|base| below(glob, base, &root)) } else { None };
     let plain = glob.strip_prefix('.').filter(|path| path.starts_with('/')).unwrap_or(glob);
     let mut globs = vec![plain.to_owned()];
     globs.extend(on_disk.into_iter().chain(without_name(plain, project)));

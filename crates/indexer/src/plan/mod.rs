@@ -130,7 +130,9 @@ impl Plan {
         if arguments.projects {
             run.kind = RunKind::FolderOfProjects;
         }
-        if let Some(file) = arguments.config.as_ref().filter(|_| run.kind != RunKind::File) {
+        if run.kind != RunKind::File
+            && let Some(file) = &arguments.config
+        {
             run.configuration = self.location.absolute(file);
         }
         let is_remembered = arguments.config.is_none() && !run.configuration.as_os_str().is_empty();

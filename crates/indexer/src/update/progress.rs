@@ -8,6 +8,7 @@ use srcdex_api::host::{Phase, UpdateProgress};
 /// The counters of a running update.
 #[derive(Debug, Default)]
 pub struct Progress {
+    /// The current phase, and the total of bytes that it has to process.
     phase: Mutex<(Phase, u64)>,
     pub(super) listed: AtomicU64,
     bytes: AtomicU64,

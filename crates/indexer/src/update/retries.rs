@@ -46,7 +46,7 @@ impl Retries {
         // The latest first, since a merge drops the attempts that no file uses any more.
         for (attempt, key) in keys.iter().enumerate().rev() {
             if let address @ Some(_) = find_blob(store, key)? {
-                let next = keys.get(attempt + 1).filter(|_| self.has(address));
+                let next = if self.has(address) { keys.get(attempt + 1) } else { None };
                 return Ok(*next.unwrap_or(key));
             }
         }

@@ -111,7 +111,9 @@ impl ChangeCounter {
         self.counts.files += 1;
         self.counts.changed += usize::from(before.is_some_and(|before| before != blob));
         self.counts.added += usize::from(before.is_none());
-        self.added_blobs.extend(blob.filter(|_| before.is_none() && may_be_renamed));
+        if before.is_none() && may_be_renamed {
+            self.added_blobs.extend(blob);
+        }
     }
 
     pub fn remove(&mut self, blob: Option<BlobAddress>) {

@@ -151,7 +151,7 @@ impl Versions {
         let stamp = object_stamp(entry.id);
         let is_same = |version: &&mut Version| version.has_content(stamp);
         let is_file = entry.kind != EntryKind::Submodule;
-        let path_versions = self.paths.get_mut(&entry.path[..]).filter(|_| is_file);
+        let path_versions = if is_file { self.paths.get_mut(&entry.path[..]) } else { None };
         if let Some(version) =
             path_versions.and_then(|versions| versions.iter_mut().rev().find(is_same))
         {

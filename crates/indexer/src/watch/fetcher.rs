@@ -17,6 +17,7 @@ const RETRY: Duration = Duration::from_secs(60);
 pub(super) struct Fetcher {
     /// By project. Nothing waits for these, since a server may be slow.
     running: HashMap<String, JoinHandle<Option<Failure>>>,
+    /// By project: the mirror as it was configured at its last fetch, and when that began.
     last_started: HashMap<String, (Mirror, Instant)>,
 }
 

@@ -84,7 +84,7 @@ fn nested(symbols: &[Symbol]) -> Vec<DocumentSymbol> {
         });
         lists[parent.unwrap_or(symbols.len())].push(DocumentSymbol {
             name: symbol.name.clone(),
-            detail: symbol.container.clone().filter(|_| !is_in_container),
+            detail: if is_in_container { None } else { symbol.container.clone() },
             kind: kinds::of(symbol),
             range: whole_range(symbol),
             selection_range: name_range(&symbol.location),

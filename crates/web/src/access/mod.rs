@@ -147,7 +147,7 @@ async fn reject(
     visitor: Arc<Visitor>,
     failure: Option<Error>,
 ) -> Response {
-    let link = visitor.sign_in_link().filter(|_| failure.is_none());
+    let link = if failure.is_none() { visitor.sign_in_link() } else { None };
     let error = failure.unwrap_or_else(|| {
         unauthorized(match visitor.policy.as_deref() {
             _ if visitor.session_end == Some(SessionEnd::Expired) => {

@@ -20,7 +20,7 @@ pub fn require(owner: &Owner, request: &Request) -> Result<()> {
     let is_owners = request.extensions().get().is_some_and(|&Endpoints { client, server }| {
         // A browser adds the cookie by itself, even to a cross-site request.
         let cookie = Cookie::owner(server.port()).value(headers);
-        let cookie = cookie.filter(|_| !origins::is_from_another_site(request));
+        let cookie = if origins::is_from_another_site(request) { None } else { cookie };
         let mut secrets = bearer(headers).into_iter().chain(cookie);
         owner.holds_connection(client, server) || secrets.any(|secret| owner.has_secret(secret))
     });
@@ -39,7 +39,10 @@ pub fn require(owner: &Owner, request: &Request) -> Result<()> {
 
 /// The answer to the printed link, which moves its secret from the address into a cookie.
 pub fn accept_link(site: &Site, request: &Request) -> Option<Response> {
-    let owner = site.owner.as_ref().filter(|_| request.uri().path() == "/")?;
+    if request.uri().path() != "/" {
+        return None;
+    }
+    let owner = site.owner.as_ref()?;
     let params = Params::parse(request.uri().query()?);
     let secret = params.text("secret").ok()?.filter(|secret| owner.has_secret(secret))?;
     let port = request.extensions().get::<Endpoints>()?.server.port();

@@ -35,7 +35,10 @@ impl Visitor {
     /// A link that signs the visitor in and returns to this page. None if the visitor is signed in
     /// or cannot be. It uses the configured URL, since the cookies must be set there.
     pub fn sign_in_link(&self) -> Option<String> {
-        let oidc = self.policy.as_ref()?.oidc.as_ref().filter(|_| self.user.is_none())?;
+        if self.user.is_some() {
+            return None;
+        }
+        let oidc = self.policy.as_ref()?.oidc.as_ref()?;
         let back = if self.address.starts_with("/auth/") { "/" } else { &self.address };
         Some(format!("{}?{}", oidc.address(SIGN_IN), Params::default().and("to", back)))
     }

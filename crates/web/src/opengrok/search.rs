@@ -50,13 +50,14 @@ pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
     }
     let max_hits = params.number("maxhitsperfile", 0..=MAX_NUMBER)?.filter(|&count| count > 0);
     let only_definitions = !form.defs.trim().is_empty();
+    // The definitions may come after any number of other lines.
+    let max_rows = if only_definitions { MAX_ROWS } else { max_hits.unwrap_or(MAX_ROWS) };
     let request = SearchRequest {
         scope: Scope { projects: params.all("projects")?, ..Scope::default() },
         sort: params.text("sort")?.and_then(search::parse_sort).unwrap_or_default(),
         start,
         limit: page_size,
-        // The definitions may come after any number of other lines.
-        row_limits: search::row_limits(max_hits.filter(|_| !only_definitions).unwrap_or(MAX_ROWS)),
+        row_limits: search::row_limits(max_rows),
         strict: true,
         ..SearchRequest::new(QueryText::Form(form))
     };

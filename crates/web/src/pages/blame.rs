@@ -27,10 +27,10 @@ impl Gutter {
         place: &PageTarget,
         view: &FileView,
     ) -> Result<Gutter> {
-        let ends = view.lines.first().zip(view.lines.last()).filter(|_| !view.is_whole());
+        let ends = if view.is_whole() { None } else { view.lines.first().zip(view.lines.last()) };
         let lines = ends.map(|(first, last)| first.feed_number..=last.feed_number);
         // A branch may have moved since it was indexed, so it is named by the commit that is shown.
-        let commit = version.commit.filter(|_| place.revision.is_some());
+        let commit = if place.revision.is_some() { version.commit } else { None };
         let file = commit.map_or_else(|| place.file(), |commit| place.in_commit(commit).file());
         let blame = service.blame(&BlameRequest { file, lines })?;
         let cells = blame.commits.iter().enumerate().map(|(rank, commit)| {

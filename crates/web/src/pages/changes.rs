@@ -83,7 +83,7 @@ fn diff_rows<'a>(hunk: &'a Hunk, views: &Views) -> Vec<DiffRow<'a>> {
         let bytes = line.text.strip_suffix(b"\r").unwrap_or(&line.text);
         let side = usize::from(line.kind != LineKind::Removed);
         // A view ends a line at a carriage return too, and git does not.
-        let view = views[side].as_ref().filter(|_| !bytes.contains(&b'\r'));
+        let view = if bytes.contains(&b'\r') { None } else { views[side].as_ref() };
         let (text, colours) = view
             .and_then(|view| coloured(view, numbers[side]))
             .unwrap_or_else(|| (bytes.to_str_lossy().into_owned(), Vec::new()));
@@ -95,7 +95,10 @@ fn diff_rows<'a>(hunk: &'a Hunk, views: &Views) -> Vec<DiffRow<'a>> {
 /// The decoded text of a line, as git numbers them, and its colours.
 fn coloured(view: &FileView, number: usize) -> Option<(String, Highlights)> {
     let line = view.lines.get(number.checked_sub(view.lines.first()?.number)?)?;
-    let text = view.text[line.text.clone()].to_str().ok().filter(|_| line.feed_number == number)?;
+    if line.feed_number != number {
+        return None;
+    }
+    let text = view.text[line.text.clone()].to_str().ok()?;
     let colour = |token: &Token| {
         let range = token.text.start - line.text.start..token.text.end - line.text.start;
         let class = match token.class {

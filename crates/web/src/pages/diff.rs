@@ -246,7 +246,7 @@ impl ChangedFile {
                 }
                 kind => Some(kind.name()),
             },
-            href: old.filter(|_| file.new_kind.is_none()).unwrap_or(new).link("xref"),
+            href: if file.new_kind.is_some() { new } else { old.unwrap_or(new) }.link("xref"),
             added: count(LineKind::Added),
             removed: count(LineKind::Removed),
             table: (!file.hunks.is_empty()).then(|| changes::table(file, views, format, &whole)),

@@ -24,7 +24,7 @@ struct FailurePage {
 pub fn page(view: &View, error: Error) -> Response {
     let is_waiting = error.status == StatusCode::SERVICE_UNAVAILABLE;
     let indexer = view.indexer_status();
-    let progress = indexer.progress.filter(|_| is_waiting && view.service().is_err());
+    let progress = if is_waiting && view.service().is_err() { indexer.progress } else { None };
     let stall_reason = indexer.stalled.as_deref().map(sentence);
     let (title, reason) = match progress {
         Some(progress) => ("Indexing", describe(progress)),
@@ -61,7 +61,7 @@ pub fn sentence(message: &str) -> String {
     let is_word =
         message.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
     let mut text = message.to_owned();
-    if let Some(first) = text.get_mut(..1).filter(|_| is_word) {
+    if is_word && let Some(first) = text.get_mut(..1) {
         first.make_ascii_uppercase();
     }
     text + if message.ends_with(['.', '?']) { "" } else { "." }

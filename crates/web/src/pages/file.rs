@@ -80,7 +80,9 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     if params.flag("permalink")? {
         return permalink(service, &place, version);
     }
-    if let Some(offset) = params.number("mo", 0..=MAX_NUMBER)?.filter(|_| version.is_indexed) {
+    if let Some(offset) = params.number("mo", 0..=MAX_NUMBER)?
+        && version.is_indexed
+    {
         let line = line_at_offset(service, &place, offset)?.to_string();
         let page = request.link(&params.without("mo").with("fi", &line));
         return redirect(format!("{page}#{line}"));

@@ -40,7 +40,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let Lines { query, file, mut rows, has_more, caveats } = service.lines(&search)?;
     let FileInfo { format, stats } = file.file()?;
     // The results page asks for the context of just the lines that it shows.
-    let selected = params.text("lines")?.filter(|_| params.bytes("part") == Some(b"rows"));
+    let selected = params.text("lines")?;
+    let selected = if params.bytes("part") == Some(b"rows") { selected } else { None };
     if let Some(selected) = selected {
         let lines: Vec<usize> = selected.split('.').filter_map(|line| line.parse().ok()).collect();
         rows.retain(|row| lines.contains(&row.line));

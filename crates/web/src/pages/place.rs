@@ -139,7 +139,7 @@ impl PageTarget {
     /// The breadcrumbs: a link to each ancestor folder, and then to itself.
     pub fn crumbs(&self) -> Vec<Link> {
         let path = &self.address.path;
-        let ends = [0].into_iter().filter(|_| !path.is_empty()).chain(path.find_iter("/"));
+        let ends = (!path.is_empty()).then_some(0).into_iter().chain(path.find_iter("/"));
         let folders = ends.map(|end| self.at(&path[..end]));
         let ancestors = folders.map(|folder| Link::new(folder.name(), folder.listing()));
         let label = if self.address.project.is_empty() { "Projects".into() } else { self.name() };

@@ -52,11 +52,9 @@ pub fn raw(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let modified = modified.map(|time| LocalTime::from_nanoseconds(time).http());
     let modified = modified.and_then(|date| HeaderValue::try_from(date).ok());
     // An ETag takes precedence over a date, and the middleware checks that.
-    let since = request
-        .headers
-        .get(header::IF_MODIFIED_SINCE)
-        .filter(|_| !request.headers.contains_key(header::IF_NONE_MATCH));
-    if since.is_some() && since == modified.as_ref() {
+    let has_etag = request.headers.contains_key(header::IF_NONE_MATCH);
+    let since = request.headers.get(header::IF_MODIFIED_SINCE);
+    if !has_etag && since.is_some() && since == modified.as_ref() {
         return Ok(StatusCode::NOT_MODIFIED.into_response());
     }
     response.headers_mut().extend(modified.map(|modified| (header::LAST_MODIFIED, modified)));

@@ -129,7 +129,7 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     }
     // A query that is still being typed often does not parse, and that is not a failed request.
     let is_live = request.params.bytes("live").is_some();
-    let status = outcome.as_ref().err().filter(|_| !is_live).map(|error| error.status);
+    let status = if is_live { None } else { outcome.as_ref().err().map(|error| error.status) };
     let page = render(&ResultsPage {
         frame,
         form: SearchForm::new(service, &projects, &search, &request.params)?,
@@ -247,7 +247,7 @@ impl Outcome {
             summary.suggestions.iter().map(|other| search_link(&other.word, &other.form));
         let start = search.start;
         let total = summary.total;
-        let phrase = phrase(&query, search.query.to_form()).filter(|_| total > 0);
+        let phrase = if total > 0 { phrase(&query, search.query.to_form()) } else { None };
         let order = SORTS.iter().find(|(sort, ..)| *sort == search.sort);
         let first_folder = folders.first().map(|group| &group.folder);
         Ok(Outcome {

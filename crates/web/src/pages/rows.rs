@@ -34,7 +34,10 @@ pub fn context(
     around: usize,
 ) -> Result<Context> {
     let mut context = Context::new();
-    for run in rows.chunk_by(|a, b| b.line - a.line < MAX_RUN_GAP).filter(|_| around > 0) {
+    if around == 0 {
+        return Ok(context);
+    }
+    for run in rows.chunk_by(|a, b| b.line - a.line < MAX_RUN_GAP) {
         let lines = run[0].line.saturating_sub(around)..run[run.len() - 1].line + around + 1;
         let text = service.read(&ReadRequest { file: place.file(), window: Window::of(lines) })?;
         let Some(view) = text.view else { break };

@@ -48,7 +48,8 @@ pub fn definition(request: &PageRequest, service: &dyn Service) -> Result<Respon
     // Most clicks end in a redirect, which needs no descriptions.
     if !is_card && request.params.bytes("xrd").is_none() && query.notice.is_none() {
         let Resolution { origin, symbols, is_certain, .. } = resolve(0)?;
-        if let Some(first) = symbols.first().filter(|_| is_certain)
+        if is_certain
+            && let Some(first) = symbols.first()
             && origin.is_none_or(|origin| origin.position != first.location.position)
         {
             return redirect(query.href(&first.location));
