@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use srcdex_api::host::Phase;
 use srcdex_reader::analyse::{Analyser, Document};
 use srcdex_reader::rules::ProjectRules;
-use srcdex_reader::{Error, Result, file_traits, symlinks};
+use srcdex_reader::{Result, file_traits, symlinks};
 use srcdex_source::{FileKind, FoundFile};
 use srcdex_store::segment::{BlobKey, NewBlob};
 use srcdex_store::{BlobAddress, SegmentEntry, Skip, SkipReason, Stamp};
@@ -34,8 +34,7 @@ const MAX_UNPACKED_BYTES: usize = 64 * MIB;
 const LARGE_BYTES: u64 = 64 << 20;
 /// How many files are opened ahead, over all threads, so that the disk can prefetch them.
 const READ_AHEAD_FILES: usize = 64;
-/// Enough for the threads to finish together.
-const BATCHES_PER_THREAD: usize = 64;
+
 /// The cost of opening a file, in bytes of text.
 const OPEN_COST: u64 = 2048;
 
@@ -105,20 +104,27 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let threads = budget.threads.min(1 + (total / SMALL_BYTES) as usize);
         self.prepare(jobs, total, threads)?;
 
-        // A small round has one batch for each worker, which keeps the pool's other threads out.
-        let batches = if threads < budget.threads { threads } else { threads * BATCHES_PER_THREAD };
-        // A stack, so a thread gets its last worker back. Rayon gives it neighbouring batches,
-        // whose files share most of their terms.
-        let idle = Mutex::new(Vec::from_iter(&mut self.workers[..threads]));
-        let run = |batch| {
-            // Only a batch that failed keeps its worker.
-            let worker = idle.lock().pop().ok_or(Error::Panicked)?;
-            let outcomes = self.shared.index_batch(batch, worker)?;
-            idle.lock().push(worker);
-            Ok(outcomes)
+        let queue = Mutex::new(split_by_cost(jobs, threads).into_iter().enumerate());
+        let next_batch = || queue.lock().next();
+        let work = |worker: &mut Worker<'_, '_>| {
+            let mut done = Vec::new();
+            while let Some((position, batch)) = next_batch() {
+                let outcomes = self.shared.index_batch(batch, worker);
+                // After a failure, the other workers get no more batches.
+                done.push((
+                    position,
+                    outcomes.inspect_err(|_| queue.lock().by_ref().for_each(drop))?,
+                ));
+            }
+            Ok(done)
         };
-        let batches = split_by_cost(jobs, batches).into_par_iter().with_max_len(1);
-        Ok(batches.map(run).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let by_worker = self.workers[..threads]
+            .par_iter_mut()
+            .with_max_len(1)
+            .map(work)
+            .collect::<Result<Vec<_>>>()?;
+        let by_position: BTreeMap<_, _> = by_worker.into_iter().flatten().collect();
+        Ok(by_position.into_values().flatten().collect())
     }
 
     /// Sets up a worker for each of `threads`, with a dictionary for `jobs` and the remaining memory.
@@ -176,16 +182,21 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
     }
 }
 
-/// Splits `jobs` into at most `count` consecutive batches of similar cost.
-fn split_by_cost<'a, 'j>(jobs: &'a [Job<'j>], count: usize) -> Vec<&'a [Job<'j>]> {
+/// Splits `jobs` into consecutive batches. The first are long, since neighbouring files share most of
+/// their terms. Later ones shrink, so that the threads finish together.
+fn split_by_cost<'a, 'j>(jobs: &'a [Job<'j>], threads: usize) -> Vec<&'a [Job<'j>]> {
     // Larger files are seldom read at all.
     let cost = |job: &Job<'_>| OPEN_COST + job.file.stamp.size.min(64 << 20);
-    let batch_cost = jobs.iter().map(cost).sum::<u64>().div_ceil(count as u64);
-    let mut cost_so_far = 0;
+    let left_after_batch = |left: u64| left - left.div_ceil(2 * threads as u64);
+    let mut left = jobs.iter().map(cost).sum();
+    let mut batch_end = left_after_batch(left);
     let ends_batch = |job: &Job<'_>| {
-        let batch = cost_so_far / batch_cost;
-        cost_so_far += cost(job);
-        cost_so_far / batch_cost > batch
+        left -= cost(job);
+        let is_end = left <= batch_end;
+        if is_end {
+            batch_end = left_after_batch(left);
+        }
+        is_end
     };
     jobs.split_inclusive(ends_batch).collect()
 }
