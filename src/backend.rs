@@ -1,16 +1,18 @@
-//! Whether the reading commands ask a local index or a server.
+//! Whether the reading commands ask a local index or a server, and how current that index must be.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::builder::FalseyValueParser;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, ValueHint};
 use srcdex_api::{ErrorKind, Host, Service};
 use srcdex_indexer::Location;
 use srcdex_paths::Viewpoint;
-use srcdex_remote::Remote;
+use srcdex_remote::Client;
+use srcdex_resident::Freshness;
 use srcdex_service::{Local, LocalHost};
 
 /// There is no flag for the token itself, since any user can read a command line.
@@ -31,6 +33,14 @@ pub struct Arguments {
     /// A file with your token for the server [default: the token in SRCDEX_TOKEN]
     #[arg(long, global = true, env = "SRCDEX_TOKEN_FILE", hide_env_values = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     token_file: Option<OsString>,
+
+    /// Only read the index, and do not look for files that have changed since it was updated
+    #[arg(long, global = true, env = "SRCDEX_NO_UPDATE", hide_env_values = true, value_parser = FalseyValueParser::new())]
+    no_update: bool,
+
+    /// Compare the tree with the index before answering, and leave no watcher running
+    #[arg(long, global = true, env = "SRCDEX_NO_WATCHER", hide_env_values = true, value_parser = FalseyValueParser::new())]
+    no_watcher: bool,
 }
 
 #[derive(Clone)]
@@ -38,6 +48,8 @@ pub struct Backend {
     pub location: Location,
     pub server_url: Option<String>,
     token: Option<String>,
+    /// None if the index is only read.
+    pub freshness: Option<Freshness>,
 }
 
 impl Backend {
@@ -64,19 +76,27 @@ impl Backend {
             );
         }
         let token = if url.is_some() { read_token(token_file.as_deref())? } else { None };
-        Ok(Backend { location: Location::new(index)?, server_url: url, token })
+        if is_local && is_flag("no_update") {
+            bail!("--no-update is for the commands that answer a query; `serve` has --no-index");
+        }
+        let freshness = match (arguments.no_update, arguments.no_watcher) {
+            (true, _) => None,
+            (_, true) => Some(Freshness::Compared),
+            _ => Some(Freshness::Watched),
+        };
+        Ok(Backend { location: Location::new(index)?, server_url: url, token, freshness })
     }
 
-    fn remote(&self) -> Result<Option<Remote>> {
+    fn remote(&self) -> Result<Option<Client>> {
         let Some(url) = &self.server_url else { return Ok(None) };
-        Ok(Some(Remote::new(url, self.token.as_deref(), &self.location.current)?))
+        Ok(Some(Client::of_server(url, self.token.as_deref(), &self.location.current)?))
     }
 
     /// The service, as seen from the current folder. `hint` is a path that helps to find the index.
     pub fn open(&self, hint: Option<&Path>, revision: Option<&str>) -> Result<Viewpoint<'_>> {
         let service: Box<dyn Service> = match self.remote()? {
             Some(remote) => Box::new(remote),
-            None => Box::new(Local::open(&self.location.find_index(hint)?)?),
+            None => self.open_local(hint)?,
         };
         // The service is leaked, since exiting unmaps an index faster than dropping it.
         let viewpoint = Viewpoint::new(Box::leak(service), Some(&self.location.current), revision);
@@ -86,6 +106,17 @@ impl Backend {
             }
             _ => error.into(),
         })
+    }
+
+    fn open_local(&self, hint: Option<&Path>) -> Result<Box<dyn Service>> {
+        let directory = self.location.find_index(hint)?;
+        let Some(freshness) = self.freshness else { return Ok(Box::new(Local::open(&directory)?)) };
+        // The watcher has nowhere to report a bad value.
+        crate::commands::watcher::max_idle()?;
+        let named = hint.and_then(|path| path.canonicalize().ok());
+        let places: Vec<&Path> =
+            [&*self.location.current].into_iter().chain(named.as_deref()).collect();
+        Ok(srcdex_resident::open(&directory, &places, freshness)?)
     }
 
     /// The server, or else the local index as others update it.

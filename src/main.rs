@@ -17,7 +17,7 @@ use crate::backend::Backend;
 use crate::commands::navigation::{TargetArguments, calls, definitions, hierarchy, references};
 use crate::commands::{
     Outcome, blame, diff, grep, index, lines, lsp, manual, mcp, outline, search, serve, show,
-    status, token, verify,
+    status, token, verify, watcher,
 };
 use crate::output::warn;
 
@@ -74,6 +74,10 @@ enum Command {
     Token(token::Arguments),
     /// Show what the index holds, and what it skipped
     Status(status::Arguments),
+    /// End the watcher that keeps the index current; the next query starts another
+    Stop,
+    #[command(name = srcdex_resident::COMMAND, hide = true)]
+    Watcher,
     /// Check every checksum of the index
     Verify,
     /// Print a shell's script for completing commands and flags
@@ -90,8 +94,10 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
     if matches!(command, Serve(_) | Index(_) | Lsp(_) | Mcp(_)) {
         log::start().context("cannot read SRCDEX_LOG")?;
     }
-    let is_local =
-        matches!(command, Serve(_) | Index(_) | Token(_) | Verify | Completions { .. } | Manual);
+    let is_local = matches!(
+        command,
+        Serve(_) | Index(_) | Token(_) | Stop | Watcher | Verify | Completions { .. } | Manual
+    );
     let backend = &Backend::new(backend, matches, is_local)?;
     match command {
         Serve(arguments) => serve::run(&backend.location, *arguments),
@@ -113,6 +119,8 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
         Mcp(arguments) => mcp::run(backend, arguments),
         Token(arguments) => token::run(arguments),
         Status(arguments) => status::run(backend, &arguments),
+        Stop => watcher::stop(&backend.location),
+        Watcher => watcher::run(&backend.location),
         Verify => verify::run(&backend.location),
         Completions { shell } => manual::completions(Arguments::command(), shell),
         Manual => manual::manual(Arguments::command()),
@@ -154,7 +162,7 @@ fn main() -> ExitCode {
     let matches = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     allocator::set_mmap_threshold(match arguments.command {
-        Command::Serve(_) => allocator::SERVER_THRESHOLD,
+        Command::Serve(_) | Command::Watcher => allocator::SERVER_THRESHOLD,
         _ => allocator::COMMAND_THRESHOLD,
     });
     match run(arguments, &matches) {

@@ -2,17 +2,22 @@
 
 use std::io::IsTerminal;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use srcdex_indexer::configuration::suggestion;
-use srcdex_indexer::{Indexing, Location, Plan, Progress, Update};
+use srcdex_indexer::{Indexing, Location, Plan, Progress, Update, UpdateSummary, WatchEvent};
 use srcdex_reader::{Error, Index};
 use srcdex_store::Error as StoreError;
 
 use super::{Outcome, progress, summary};
 use crate::output::warn;
+
+const LOCKED_RETRY: Duration = Duration::from_millis(20);
+/// A wait for the lock is mentioned after this long.
+const QUIET_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,7 +32,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     if !arguments.remove.is_empty() {
         return remove(location, arguments.remove);
     }
-    let plan = Plan::new(location, arguments.indexing)?;
+    let plan = Arc::new(Plan::new(location, arguments.indexing)?);
     let outcome = match run_update(&plan.directory, &plan.first_request()?)
         .inspect(|_| plan.warn_of_unused_settings())
     {
@@ -37,7 +42,12 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
     };
     if plan.watches() {
         // Ctrl-C kills the process, which is safe for the index at any moment.
-        plan.watch(&AtomicBool::new(false), |event| summary::log_event(&event));
+        plan.watch().run(&AtomicBool::new(false), &mut |event| {
+            if matches!(event, WatchEvent::Updated(_)) {
+                plan.warn_of_unused_settings();
+            }
+            summary::log_event(&event);
+        });
     }
     Ok(outcome)
 }
@@ -46,13 +56,35 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
 fn run_update(directory: &Path, request: &Update) -> srcdex_reader::Result<Outcome> {
     let started = Instant::now();
     let progress = &Progress::default();
-    let update = || srcdex_indexer::update(directory, request, progress);
+    let update = || update_after_queries(directory, request, progress);
     let summary = progress::show_during(progress, std::io::stderr().is_terminal(), update)?;
     if !summary.projects.is_empty() || !summary.removed.is_empty() {
         summary::print(&summary, directory, started.elapsed());
     }
     summary.failures.iter().for_each(warn);
     Ok(if summary.failures.is_empty() { Outcome::Found } else { Outcome::Failed })
+}
+
+/// Waits for the updates that queries cause, since the user cannot foresee those.
+fn update_after_queries(
+    directory: &Path,
+    request: &Update,
+    progress: &Progress,
+) -> srcdex_reader::Result<UpdateSummary> {
+    let mut mention_at = Some(Instant::now() + QUIET_WAIT);
+    loop {
+        match srcdex_indexer::update(directory, request, progress) {
+            Err(Error::Store(busy @ StoreError::Locked { is_background: true, .. })) => {
+                // Asking ends a watcher that is hung, which frees the lock.
+                srcdex_resident::status(directory);
+                if mention_at.take_if(|time| Instant::now() >= *time).is_some() {
+                    warn(format!("waiting, since {busy}"));
+                }
+                std::thread::sleep(LOCKED_RETRY);
+            }
+            outcome => return outcome,
+        }
+    }
 }
 
 fn remove(location: &Location, removals: Vec<String>) -> Result<Outcome> {

@@ -41,6 +41,7 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
     }
     let location = &backend.location;
     if arguments.no_index
+        || backend.freshness.is_none()
         || backend.server_url.is_some()
         || !should_index(location, root.is_some())?
     {

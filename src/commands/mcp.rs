@@ -27,7 +27,8 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
         location.current = folder.canonicalize().with_context(|| format!("cannot open {shown}"))?;
         ensure!(location.current.is_dir(), "{shown} is not a folder");
     }
-    let only_reads = arguments.no_index || backend.server_url.is_some();
+    let only_reads =
+        arguments.no_index || backend.freshness.is_none() || backend.server_url.is_some();
     let location = &backend.location;
     let indexing = if only_reads { None } else { indexing(location, arguments.folder.is_some())? };
     let host = match indexing {

@@ -22,6 +22,7 @@ mod summary;
 mod supervised;
 pub mod token;
 pub mod verify;
+pub mod watcher;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;

@@ -1,6 +1,7 @@
 //! `srcdex status`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -14,6 +15,7 @@ use srcdex_api::status::{
     ProjectStatus, RepositoryStatus, SourceStatus, StatusRequest, Storage,
 };
 use srcdex_paths::Viewpoint;
+use srcdex_resident::{Freshness, WatcherStatus};
 use srcdex_syntax::Shortfall;
 
 use super::Outcome;
@@ -31,7 +33,15 @@ pub struct Arguments {
 }
 
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    // Looking must not start a watcher, least of all just after `stop`.
+    let mut backend = backend.clone();
+    backend.freshness = backend.freshness.map(|_| Freshness::IfWatched);
+    let is_local = backend.server_url.is_none();
+    let directory = is_local.then(|| backend.location.find_index(None)).transpose()?;
+    let mut watcher = directory.as_deref().and_then(srcdex_resident::status);
     let viewpoint = backend.open(None, None)?;
+    // Asking a watcher of another srcdex replaces it.
+    watcher = watcher.and_then(|_| srcdex_resident::status(directory.as_deref()?));
     let request = StatusRequest { contents: true, ..StatusRequest::default() };
     let status = viewpoint.service.status(&request)?;
     let storage = status.storage.as_ref();
@@ -46,6 +56,9 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
             "bytes": storage.map(|storage| storage.bytes),
             "segments": storage.map(|storage| storage.segments),
             "ctags": ctags.ok(),
+            "watcher": watcher.map(|WatcherStatus { pid, seconds, blind_spot, .. }| {
+                json!({"pid": pid, "seconds": seconds, "compares_because": blind_spot})
+            }),
             "projects": projects.collect::<Value>(),
             "failures": status.failures,
         });
@@ -62,11 +75,24 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
                 format!("ctags: {reason}; the languages that need it get no definitions")
             }
         });
+        if is_local {
+            output.line(describe_watcher(watcher));
+        }
         status.failures.iter().for_each(|failure| output.line(failure.to_string()));
         let lines = status.projects.iter().flat_map(|project| describe(project, &viewpoint));
         lines.for_each(|line| output.line(line));
     }
     output.finish().map(|()| Outcome::Found)
+}
+
+fn describe_watcher(watcher: Option<WatcherStatus>) -> String {
+    let Some(WatcherStatus { pid, seconds, blind_spot, .. }) = watcher else {
+        return "watcher: not running".to_owned();
+    };
+    let age = HumanDuration(Duration::from_secs(seconds));
+    let slowness =
+        blind_spot.map(|reason| format!("; it compares every file each time, since {reason}"));
+    format!("watcher: process {pid}, running for {age}{}", slowness.unwrap_or_default())
 }
 
 /// The number of a project's files, and their size.

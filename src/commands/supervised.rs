@@ -24,7 +24,7 @@ pub fn embedded_host(location: &Location, mut indexing: Indexing) -> Result<Arc<
     };
     let indexer = Indexer::new(Plan::new(location, indexing)?, Reporter { event, update }, None);
     indexer.start(None).context("cannot start the indexer")?;
-    Ok(Arc::new(LocalHost::indexing(indexer)))
+    Ok(Arc::new(LocalHost::synchronous(indexer)))
 }
 
 fn update(

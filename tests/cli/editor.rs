@@ -58,6 +58,7 @@ struct Conversation {
 /// Sends `messages` at once.
 fn converse(tree: &Tree, flags: &[&str], messages: &[Value]) -> Conversation {
     let mut command = tree.command("", &[&["lsp"], flags].concat());
+    command.env_remove("SRCDEX_NO_UPDATE");
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let frame = |text: String| format!("Content-Length: {}\r\n\r\n{text}", text.len());
     let input: String = messages.iter().map(Value::to_string).map(frame).collect();

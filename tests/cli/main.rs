@@ -1,6 +1,8 @@
 //! Tests of the real binary, on trees that they make themselves.
 
 mod configuration;
+#[cfg(target_os = "linux")]
+mod current;
 mod durability;
 mod editor;
 mod files;
@@ -100,13 +102,14 @@ impl Tree {
         fs::write(path, content).unwrap();
     }
 
-    /// The command, to run in `folder` of the tree.
+    /// The command, to run in `folder` of the tree. It answers from the index as the test has left it.
     fn command(&self, folder: &str, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_srcdex"));
         command
             .args(arguments)
             .current_dir(self.root.join(folder))
-            .env("HOME", self.scratch.path());
+            .env("HOME", self.scratch.path())
+            .env("SRCDEX_NO_UPDATE", "1");
         command
             .env_remove("SRCDEX_INDEX")
             .env_remove("SRCDEX_SERVER")

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { eventually, Kitchen } from "./clients.js";
+import { Kitchen } from "./clients.js";
 
 test("it indexes the repository that it starts in, and follows edits", async () => {
   const kitchen = new Kitchen();
@@ -12,8 +12,10 @@ test("it indexes the repository that it starts in, and follows edits", async () 
   const files = await ask("grep", { pattern: "^int boil", files_only: true });
   assert.equal(files, "../include/kettle.h: 1 line\nkettle.c: 1 line");
   assert.match(await ask("read", { path: join(kitchen.root, "src/tea.c") }), /^tea\.c, 14 lines/);
-  writeFileSync(join(kitchen.root, "src/pan.c"), "void fry(void) {}\n");
-  await eventually(async () => /pan\.c:1/.test(await ask("definition", { symbol: "fry" })));
+  for (const symbol of ["fry", "roast", "steam"]) {
+    writeFileSync(join(kitchen.root, "src/pan.c"), `void ${symbol}(void) {}\n`);
+    assert.match(await ask("definition", { symbol }), /pan\.c:1/);
+  }
 });
 
 test("it brings an old index up to date first, with the flags that made it", async () => {

@@ -1,4 +1,5 @@
-//! `--server`: every reading command prints what it prints locally, or says why it cannot.
+//! `--server` and the watcher: every reading command prints what it prints by itself, or says why it
+//! cannot.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
@@ -165,8 +166,15 @@ fn reading_commands_print_the_same_locally_and_through_a_server() {
                 "{line} in {folder:?}"
             );
             statuses[expected.status as usize] += 1;
+            if !line.starts_with("status") {
+                let mut watched = tree.command(&local);
+                watched.env_remove("SRCDEX_NO_UPDATE").current_dir(&folder).args(line.split(' '));
+                assert_eq!(run(watched), expected, "{line} in {folder:?}, through the watcher");
+            }
         }
     }
+    let stopped = run_in(tree, &tree.root, &local, "stop");
+    assert_eq!(stopped.err.starts_with("stopped the watcher"), cfg!(target_os = "linux"));
     let [found, nothing, failed] = statuses;
     assert!(found > 200 && nothing > 20 && (40..80).contains(&failed), "{statuses:?}");
 }
@@ -297,12 +305,12 @@ fn ask_mock(response: &'static str) -> Printed {
 #[test]
 fn a_server_that_cannot_answer_gets_a_clear_error() {
     let newer = "HTTP/1.1 400 Bad Request\r\nsrcdex-protocol: 99\r\nsrcdex-version: 7.0.0\r\n\r\n";
-    assert_fails(ask_mock(newer), "has protocol 99 (srcdex 7.0.0), and this is protocol 1");
+    assert_fails(ask_mock(newer), "has protocol 99 (srcdex 7.0.0), and this is protocol 2");
     assert_fails(ask_mock("HTTP/1.1 404 Not Found\r\n\r\n"), "a version that is too old");
     assert_fails(ask_mock("HTTP/1.1 200 OK\r\n\r\n<html>"), "it is no srcdex");
     assert_fails(ask_mock("HTTP/1.1 302 Found\r\nlocation: /login\r\n\r\n"), "redirects to /login");
     assert_fails(ask_mock("HTTP/1.1 502 Bad Gateway\r\n\r\n"), "cannot answer: 502 Bad Gateway");
-    assert_fails(ask_mock("HTTP/1.1 200 OK\r\nsrcdex-protocol: 1\r\n\r\n"), "is incomplete");
+    assert_fails(ask_mock("HTTP/1.1 200 OK\r\nsrcdex-protocol: 2\r\n\r\n"), "is incomplete");
 
     let tree = Tree::new(&[("a", "")]);
     let ask = |url: &str| run(tree.command(&["search", "x", "--server", url]));

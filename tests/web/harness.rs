@@ -98,6 +98,7 @@ impl Tree {
     fn program(&self, name: &str) -> Command {
         let mut command = Command::new(name);
         command.current_dir(&self.root).env("HOME", self.scratch.path());
+        command.env("SRCDEX_NO_UPDATE", "1");
         for name in [
             "SRCDEX_INDEX",
             "SRCDEX_SERVER",

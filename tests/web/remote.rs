@@ -8,14 +8,14 @@ use srcdex_api::files::RawRequest;
 use srcdex_api::grep::GrepRequest;
 use srcdex_api::search::{QueryText, SearchRequest};
 use srcdex_api::{ErrorKind, ProjectPath, Service, collect};
-use srcdex_remote::{MAX_REQUEST_BYTES, PROTOCOL, PROTOCOL_HEADER, Remote, VERSION_HEADER};
+use srcdex_remote::{Client, MAX_REQUEST_BYTES, PROTOCOL, PROTOCOL_HEADER, VERSION_HEADER};
 
 use crate::harness::{Server, Tree, eventually};
 use crate::serving::{endless_query, metric};
 
 impl Server {
-    pub fn remote(&self, token: Option<&str>) -> Remote {
-        Remote::new(&self.url(""), token, self.tree.scratch.path()).unwrap()
+    pub fn remote(&self, token: Option<&str>) -> Client {
+        Client::of_server(&self.url(""), token, self.tree.scratch.path()).unwrap()
     }
 }
 

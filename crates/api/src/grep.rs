@@ -82,15 +82,17 @@ pub struct GrepFile {
     /// Whether the pattern can match a line feed, so that one of `lines` may be several.
     pub is_multiline: bool,
     /// Ascending, and never empty.
+    #[serde(with = "packed_lines")]
     pub lines: Vec<GrepLine>,
     /// The text of all `lines`, in one allocation. See [`GrepFile::text`].
+    #[serde(with = "serde_bytes")]
     pub text: Vec<u8>,
     /// Their matches, likewise. See [`GrepFile::matches`].
     pub matches: Vec<Range<usize>>,
 }
 
 /// A matching line, a line of context, or the lines of neighbouring multi-line matches.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GrepLine {
     /// The number of its first line. Only line feeds end lines.
     pub number: usize,
@@ -129,4 +131,37 @@ pub struct GrepSummary {
     pub candidate_files: usize,
     pub explanation: Explanation,
     pub caveats: Caveats,
+}
+
+/// Lines as one string of bytes, with seven u32s each. An answer may have millions of them, and a
+/// field at a time they would take longer to send than to find. No text is as large as 4 GiB.
+mod packed_lines {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::GrepLine;
+
+    type Packed = [[u8; 4]; 7];
+
+    pub fn serialize<S: Serializer>(lines: &[GrepLine], out: S) -> Result<S::Ok, S::Error> {
+        let packed: Vec<Packed> = lines.iter().map(pack).collect();
+        out.serialize_bytes(packed.as_flattened().as_flattened())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<GrepLine>, D::Error> {
+        let (numbers, _) = <&[u8]>::deserialize(input)?.as_chunks();
+        Ok(numbers.as_chunks().0.iter().map(unpack).collect())
+    }
+
+    fn pack(GrepLine { number, offsets, is_context, text_start, matches }: &GrepLine) -> Packed {
+        let context = usize::from(*is_context);
+        [*number, offsets.start, offsets.end, context, *text_start, matches.start, matches.end]
+            .map(|field| (field as u32).to_le_bytes())
+    }
+
+    fn unpack(packed: &Packed) -> GrepLine {
+        let [number, start, end, context, text_start, first_match, matches_end] =
+            packed.map(|field| u32::from_le_bytes(field) as usize);
+        let matches = first_match..matches_end;
+        GrepLine { number, offsets: start..end, is_context: context != 0, text_start, matches }
+    }
 }

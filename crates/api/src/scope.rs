@@ -33,6 +33,7 @@ impl Scope {
 pub struct ProjectPath {
     pub project: String,
     /// Empty for the project itself.
+    #[serde(with = "serde_bytes")]
     pub path: Vec<u8>,
 }
 

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::files::Skip;
@@ -32,7 +32,7 @@ pub struct ProjectInfo {
     /// When it was last compared with its source.
     pub checked_at: Timestamp,
     /// The folder that it was read from.
-    #[serde(serialize_with = "none_unless_utf8")]
+    #[serde(with = "path_bytes")]
     pub root: Option<PathBuf>,
     /// Whether it was indexed as one of the folders in a folder of projects.
     pub is_discovered: bool,
@@ -47,8 +47,21 @@ impl ProjectInfo {
 }
 
 /// Serde refuses a path that is not UTF-8.
-fn none_unless_utf8<S: Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
-    path.as_ref().and_then(|path| path.to_str()).serialize(out)
+/// A path as bytes, since it may not be UTF-8.
+mod path_bytes {
+    use std::path::PathBuf;
+
+    use bstr::ByteVec;
+    use serde::{Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
+        serde_bytes::serialize(&path.as_deref().map(Vec::from_path_lossy).as_deref(), out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Option<PathBuf>, D::Error> {
+        let bytes: Option<Vec<u8>> = serde_bytes::deserialize(input)?;
+        Ok(bytes.map(Vec::into_path_buf_lossy))
+    }
 }
 
 /// The names of the groups at `paths`. A group inside another also goes by its own name alone.

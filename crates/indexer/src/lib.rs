@@ -1,13 +1,15 @@
 //! Writing an index: from options and configuration to a [`Plan`], and from that to updates.
 //!
 //! [`update`] runs one [`Update`]: it fetches mirrors, indexes code, merges segments and stores
-//! history. [`Plan::watch`] does so whenever something changes. Nothing here prints: it returns
+//! history. A [`Watch`] does so whenever something changes, and [`on_demand`] for a query.
+//! Nothing here prints: it returns
 //! what happened, or logs it through `tracing`.
 
 pub mod configuration;
 mod history;
 mod location;
 mod mirrors;
+pub mod on_demand;
 mod plan;
 mod update;
 mod verify;
@@ -20,4 +22,4 @@ pub use update::{
     Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary, indexed_projects, update,
 };
 pub use verify::{Verification, verify};
-pub use watch::{Health, WatchEvent};
+pub use watch::{Health, Watch, WatchEvent};

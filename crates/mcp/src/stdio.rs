@@ -7,20 +7,20 @@ use std::time::{Duration, Instant};
 
 use rmcp::service::ServerInitializeError;
 use srcdex_api::host::Grant;
-use srcdex_api::{Budget, CancelToken, ErrorKind, Host};
+use srcdex_api::{Budget, CancelToken, ErrorKind, Host, Service};
 
 use crate::page::remark;
 use crate::protocol::Handler;
 use crate::{Call, Failure, Result, Runner};
 
-/// How long a call waits for the first update. Clients commonly give up after a minute.
+/// How long a call waits for the index to be built. Clients commonly give up after a minute.
 const FIRST_UPDATE_TIMEOUT: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Serves until standard input ends. Paths are relative to `current`, which is absolute and has no
 /// links. Each call runs on a thread of its own.
 pub fn serve_stdio(host: Arc<dyn Host>, current: PathBuf) -> io::Result<()> {
-    let session = Arc::new(Session { host, current, started: Instant::now() });
+    let session = Arc::new(Session { host, current });
     let runner: Runner = Arc::new(move |call| {
         let session = Arc::clone(&session);
         Box::pin(async move {
@@ -55,14 +55,13 @@ impl Drop for CancelOnDrop {
 struct Session {
     host: Arc<dyn Host>,
     current: PathBuf,
-    started: Instant,
 }
 
 impl Session {
     fn answer(&self, call: &Call, cancel: CancelToken) -> Result<String> {
-        self.wait_for_first_update(&cancel);
+        let service = self.open_when_built(&cancel);
         let status = self.host.indexer_status();
-        let service = self.host.open(&Grant::Admin).map_err(|error| {
+        let service = service.map_err(|error| {
             Failure(match (status.recent_warnings.last(), &error.kind) {
                 (Some(warning), _) => format!("indexing failed: {warning}; tell the user"),
                 (None, ErrorKind::NotReady) => "the index is still being built; call again".into(),
@@ -73,20 +72,18 @@ impl Session {
         let mut text = call.run(&*service, Some(&self.current))?;
         if let Some(reason) = status.misconfigured {
             text += &remark(format!("The index may be out of date: {reason}"));
-        } else if status.is_starting {
-            text += &remark("The index is being updated, so this may be out of date.");
         }
         Ok(text)
     }
 
-    /// The timeout counts from the server's start, or from the call while there is no older index.
-    fn wait_for_first_update(&self, cancel: &CancelToken) {
+    fn open_when_built(&self, cancel: &CancelToken) -> srcdex_api::Result<Box<dyn Service>> {
         let called = Instant::now();
-        while self.host.indexer_status().is_starting && !cancel.is_cancelled() {
-            let has_index = || self.host.open(&Grant::Admin).is_ok();
-            let is_late = self.started.elapsed() >= FIRST_UPDATE_TIMEOUT;
-            if called.elapsed() >= FIRST_UPDATE_TIMEOUT || is_late && has_index() {
-                return;
+        loop {
+            let is_starting = self.host.indexer_status().is_starting;
+            let service = self.host.open(&Grant::Admin);
+            let is_late = called.elapsed() >= FIRST_UPDATE_TIMEOUT;
+            if service.is_ok() || !is_starting || is_late || cancel.is_cancelled() {
+                return service;
             }
             std::thread::sleep(POLL_INTERVAL);
         }

@@ -57,7 +57,12 @@ impl Content<'_> {
 impl Index {
     /// Opens the index in `directory`.
     pub fn open(directory: &Path) -> Result<Index> {
-        Ok(Index::new(Store::open(directory)?.into(), parallel::cores()).without_withheld())
+        Ok(Index::for_readers(Store::open(directory)?.into()))
+    }
+
+    /// An index on the projects of `store` that are not withheld.
+    pub fn for_readers(store: Arc<Store>) -> Index {
+        Index::new(store, parallel::cores()).without_withheld()
     }
 
     /// An index on all of `store`, even the projects that are withheld from readers.

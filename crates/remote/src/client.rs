@@ -1,80 +1,55 @@
-//! Sending requests to a server, and explaining why one did not get through.
+//! A service whose requests travel to another process.
 
-use std::io::Read;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use srcdex_api::host::{Grant, IndexerStatus, JobKind, JobState};
 use srcdex_api::status::Projects;
-use srcdex_api::{CancelToken, Error, ErrorKind, Host, Result, Service, Sink};
-use ureq::http::{HeaderValue, Response, StatusCode};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Body};
-use url::Url;
+use srcdex_api::{Budget, CancelToken, Error, ErrorKind, Host, Result, Service, Sink};
 
-use crate::idle::IdleTimeout;
-use crate::protocol::{Frame, encode};
-use crate::{MAX_REQUEST_BYTES, PROTOCOL, PROTOCOL_HEADER, ROUTE, VERSION_HEADER};
+use crate::protocol::{Frame, encode_request};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// A server has a deadline of its own, 30 seconds by default. This is for one that hangs.
-const RESPONSE_TIMEOUT: Duration = Duration::from_secs(300);
-const TOKEN_ADVICE: &str = "put a token from `srcdex token create`, or the secret of the server's \
-    link, in SRCDEX_TOKEN, or name its file with --token-file";
+/// Takes the payload of each frame. It breaks at the last one, or earlier if it has enough.
+pub type FrameSink<'a> = &'a mut (dyn FnMut(&[u8]) -> ControlFlow<()> + Send);
 
-/// A team's server. It decides what the token may see, and each request sees its latest index.
-#[derive(Clone)]
-pub struct Remote {
-    agent: Agent,
-    /// Without a final slash.
-    url: String,
-    authorization: Option<HeaderValue>,
-    current: PathBuf,
-    cancel: Option<CancelToken>,
+/// Carries requests to a service, and their frames back.
+pub trait Transport: Send + Sync {
+    /// Sends a request, and gives `receive` its frames until that breaks. It fails if they end first.
+    fn exchange(
+        &self,
+        method: &str,
+        body: &[u8],
+        budget: &Budget,
+        receive: FrameSink<'_>,
+    ) -> Result<()>;
+
+    /// Translates an error of the other side, or one about a frame that does not decode.
+    fn adapt_error(&self, error: Error) -> Error {
+        error
+    }
+
+    /// Translates the other side's projects. It may ask `service` about them.
+    fn adapt_projects(&self, _service: &dyn Service, projects: Projects) -> Result<Projects> {
+        Ok(projects)
+    }
 }
 
-impl Remote {
-    /// It connects on the first request. `current` is the user's folder, which may be in a checkout.
-    pub fn new(url: &str, token: Option<&str>, current: &Path) -> Result<Remote> {
-        let url = parse_url(url)?;
-        let authorization = token.map(|token| HeaderValue::try_from(format!("Bearer {token}")));
-        let authorization = authorization.transpose().map_err(|_| {
-            ErrorKind::Invalid.with("the token must be one line of printable characters")
-        })?;
-        let mut config = Agent::config_builder()
-            .http_status_as_error(false)
-            // A redirect would take the token to another address.
-            .max_redirects(0)
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_recv_response(Some(RESPONSE_TIMEOUT))
-            .user_agent(concat!("srcdex/", env!("CARGO_PKG_VERSION")));
-        // A proxy's loopback is not the user's.
-        if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-            config = config.proxy(None);
-        }
-        // Reading the system's certificates takes longer than most requests.
-        if url.scheme() == "https" {
-            config = config.tls_config(tls_config());
-        }
-        let url = url.as_str().trim_end_matches('/').to_owned();
-        let agent = config.build().into();
-        Ok(Remote { agent, url, authorization, current: current.to_owned(), cancel: None })
+/// A [`Service`] on the other side of a [`Transport`].
+#[derive(Clone)]
+pub struct Client {
+    pub(crate) transport: Arc<dyn Transport>,
+    pub(crate) budget: Budget,
+}
+
+impl Client {
+    /// It sends nothing yet.
+    pub fn new(transport: impl Transport + 'static) -> Client {
+        Client { transport: Arc::new(transport), budget: Budget::default() }
     }
 
-    pub(crate) fn cancelled_by(&self, cancel: Option<CancelToken>) -> Remote {
-        Remote { cancel, ..self.clone() }
-    }
-
-    pub(crate) fn with_checkout(&self, mut answer: Projects) -> Result<Projects> {
-        crate::checkout::adopt(self, &mut answer.projects, &self.current)?;
-        Ok(answer)
-    }
-
-    pub(crate) fn call<Answer: DeserializeOwned>(
+    pub(crate) fn call<Answer: DeserializeOwned + Send>(
         &self,
         method: &str,
         request: &impl Serialize,
@@ -82,137 +57,34 @@ impl Remote {
         self.stream(method, request, &mut |()| ControlFlow::Continue(()))
     }
 
-    /// Once `sink` breaks, it closes the connection and fails with [`ErrorKind::Cancelled`].
-    pub(crate) fn stream<Item: DeserializeOwned, Answer: DeserializeOwned>(
+    /// Once `sink` breaks, it fails with [`ErrorKind::Cancelled`].
+    pub(crate) fn stream<Item: DeserializeOwned, Answer: DeserializeOwned + Send>(
         &self,
         method: &str,
         request: &impl Serialize,
         sink: Sink<'_, Item>,
     ) -> Result<Answer> {
-        let response = self.post(method, &encode(request)?)?;
-        let frames = IdleTimeout::new(response.into_body().into_reader(), RESPONSE_TIMEOUT);
-        let mut frames = frames.map_err(|error| ErrorKind::Internal.with(error))?;
-        while !self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
-            match rmp_serde::from_read(&mut frames).map_err(|cause| self.cut_off(&cause))? {
-                Frame::Item(item) => {
-                    if sink(item).is_break() {
-                        break;
-                    }
-                }
-                Frame::Done(answer) => {
-                    // Reading to the end lets the next request use the same connection.
-                    let _ = frames.read(&mut [0]);
-                    return answer.map_err(|error| self.on_server(error));
-                }
-            }
-        }
-        Err(ErrorKind::Cancelled.with("the request was cancelled"))
-    }
-
-    fn post(&self, method: &str, body: &[u8]) -> Result<Response<Body>> {
-        let url = &self.url;
-        if body.len() > MAX_REQUEST_BYTES {
-            let limit = MAX_REQUEST_BYTES >> 20;
-            return Err(
-                ErrorKind::Invalid.with(format!("a server takes no request over {limit} MiB"))
-            );
-        }
-        let mut request = self.agent.post(format!("{url}{ROUTE}/{method}"));
-        request = request.content_type("application/vnd.msgpack").header(PROTOCOL_HEADER, PROTOCOL);
-        if let Some(authorization) = &self.authorization {
-            request = request.header("authorization", authorization);
-        }
-        let response = request.send(body).map_err(|cause| {
-            ErrorKind::Unavailable.with(format!("cannot reach the server at {url}: {cause}"))
-        })?;
-        let is_our_protocol = header(&response, PROTOCOL_HEADER) == Some(PROTOCOL);
-        match response.status() {
-            StatusCode::OK if is_our_protocol => Ok(response),
-            _ => Err(ErrorKind::Unavailable.with(self.explain_refusal(response))),
-        }
-    }
-
-    fn explain_refusal(&self, mut response: Response<Body>) -> String {
-        let url = &self.url;
-        let status = response.status();
-        if let Some(server_protocol) =
-            header(&response, PROTOCOL_HEADER).filter(|value| *value != PROTOCOL)
-        {
-            let their_release = header(&response, VERSION_HEADER).unwrap_or("unknown");
-            let our_release = env!("CARGO_PKG_VERSION");
-            return format!(
-                "the versions do not match: the server at {url} has protocol {server_protocol} (srcdex \
-                 {their_release}), and this is protocol {PROTOCOL} (srcdex {our_release}); \
-                 upgrade the older one"
-            );
-        }
-        let body = response.body_mut().with_config().limit(1 << 16).read_to_vec();
-        let body: serde_json::Value =
-            serde_json::from_slice(&body.unwrap_or_default()).unwrap_or_default();
-        let cause = body["message"].as_str().map_or(status.to_string(), str::to_owned);
-        match (status.as_u16(), &self.authorization) {
-            (401, Some(_)) => format!("the server at {url} refused the token: {cause}"),
-            (401, None) => format!("the server at {url} needs a token; {TOKEN_ADVICE}"),
-            (403, _) => format!("the server at {url} refused the request: {cause}"),
-            (300..=399, _) => format!(
-                "the server at {url} redirects to {}; give --server the address of srcdex itself",
-                header(&response, "location").unwrap_or("another address")
-            ),
-            (200 | 404 | 405, _) => format!(
-                "{url} does not answer --server ({status}): it is no srcdex, or a version that is \
-                 too old, or the address lacks the server's prefix"
-            ),
-            _ => format!("the server at {url} cannot answer: {cause}"),
-        }
-    }
-
-    fn cut_off(&self, cause: &rmp_serde::decode::Error) -> Error {
-        let url = &self.url;
-        ErrorKind::Unavailable.with(format!("the answer from {url} is incomplete: {cause}"))
-    }
-
-    /// A front must not try to repair a damaged file, which is on the server's disk.
-    fn on_server(&self, error: Error) -> Error {
-        match error.kind {
-            ErrorKind::Damaged(_) => ErrorKind::Internal.with(format!("on {}: {error}", self.url)),
-            _ => error,
+        let mut answer = None;
+        let is_cancelled = || self.budget.cancel.as_ref().is_some_and(CancelToken::is_cancelled);
+        let mut receive = |payload: &[u8]| {
+            answer = Some(match rmp_serde::from_slice(payload) {
+                Ok(Frame::Item(_)) if is_cancelled() => return ControlFlow::Break(()),
+                Ok(Frame::Item(item)) => return sink(item),
+                Ok(Frame::Done(answer)) => answer,
+                Err(cause) => Err(ErrorKind::Unavailable.with(format!("bad answer: {cause}"))),
+            });
+            ControlFlow::Break(())
+        };
+        self.transport.exchange(method, &encode_request(request)?, &self.budget, &mut receive)?;
+        match answer {
+            Some(answer) => answer.map_err(|error| self.transport.adapt_error(error)),
+            None => Err(ErrorKind::Cancelled.with("the request was cancelled")),
         }
     }
 }
 
-fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
-    response.headers().get(name)?.to_str().ok()
-}
-
-/// The messages do not repeat `text`, which may hold a secret.
-fn parse_url(text: &str) -> Result<Url> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or_else(|| {
-        ErrorKind::Invalid
-            .with("the server's address must be a URL such as https://code.example.org")
-    })?;
-    let has_login = !url.username().is_empty() || url.password().is_some();
-    if has_login || url.query().is_some() || url.fragment().is_some() {
-        let rule = "the server's address must have no login, query or fragment";
-        return Err(ErrorKind::Invalid.with(format!("{rule}; to sign in, {TOKEN_ADVICE}")));
-    }
-    Ok(url)
-}
-
-fn tls_config() -> TlsConfig {
-    let certificates = rustls_native_certs::load_native_certs().certs;
-    let roots = certificates.iter().map(|der| Certificate::from_der(der).to_owned());
-    #[expect(
-        deprecated,
-        reason = "it lacks post-quantum key exchange, but AWS-LC is slow to build"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = TlsConfig::builder().root_certs(RootCerts::from(roots));
-    config.unversioned_rustls_crypto_provider(provider).build()
-}
-
-/// The server has the indexer, and takes jobs only through its administrators' API.
-impl Host for Remote {
+/// The other side has the indexer. A server takes jobs only through its administrators' API.
+impl Host for Client {
     fn open(&self, _: &Grant) -> Result<Box<dyn Service>> {
         Ok(Box::new(self.clone()))
     }

@@ -1,5 +1,6 @@
 //! The frames of a response, and the table of methods from which both sides are generated.
 
+use std::io::{self, Read};
 use std::ops::ControlFlow;
 
 use serde::de::DeserializeOwned;
@@ -13,10 +14,10 @@ use srcdex_api::search::*;
 use srcdex_api::status::*;
 use srcdex_api::{Budget, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, Service, Sink};
 
-use crate::Remote;
+use crate::Client;
 
-/// Raise it whenever a type of `srcdex-api` changes: a client ignores fields that it does not know.
-pub const PROTOCOL: &str = "1";
+/// Raise it whenever a type of `srcdex-api` changes: the fields of an answer go by position.
+pub const PROTOCOL: &str = "2";
 /// Holds [`PROTOCOL`], in requests and in responses.
 pub const PROTOCOL_HEADER: &str = "srcdex-protocol";
 /// Holds the server's release, for the message about a mismatch.
@@ -25,6 +26,8 @@ pub const VERSION_HEADER: &str = "srcdex-version";
 pub const ROUTE: &str = "/api/service";
 /// The largest request. Only an editor's unsaved buffers come near it.
 pub const MAX_REQUEST_BYTES: usize = 32 << 20;
+
+const LENGTH_BYTES: usize = size_of::<u32>();
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Frame<Item, Answer> {
@@ -40,11 +43,45 @@ pub fn is_search(method: &str) -> bool {
 
 /// The last frame of a response that fails.
 pub fn error_frame(error: Error) -> Vec<u8> {
-    encode(&Frame::<(), ()>::Done(Err(error))).unwrap_or_default()
+    frame(&Frame::<(), ()>::Done(Err(error))).unwrap_or_default()
 }
 
-pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    rmp_serde::to_vec_named(value).map_err(|error| ErrorKind::Internal.with(error))
+pub(crate) fn encode_request(request: &impl Serialize) -> Result<Vec<u8>> {
+    rmp_serde::to_vec_named(request).map_err(|error| ErrorKind::Internal.with(error))
+}
+
+/// `value` as one frame.
+pub fn frame(value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut frame = Vec::with_capacity(1024);
+    frame.extend([0; LENGTH_BYTES]);
+    rmp_serde::encode::write(&mut frame, value).map_err(|error| ErrorKind::Internal.with(error))?;
+    let length = u32::try_from(payload(&frame).len());
+    let length = length.map_err(|_| ErrorKind::Internal.with("an answer is over 4 GiB"))?;
+    frame[..LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
+    Ok(frame)
+}
+
+/// A frame without its length.
+pub fn payload(frame: &[u8]) -> &[u8] {
+    frame.get(LENGTH_BYTES..).unwrap_or_default()
+}
+
+/// Whether `payload` ends its response. A variant is a map from its name to its content.
+pub fn is_last(payload: &[u8]) -> bool {
+    payload.starts_with(b"\x81\xa4Done")
+}
+
+/// Replaces `payload` with that of the next frame.
+pub fn read_frame(input: &mut impl Read, payload: &mut Vec<u8>) -> io::Result<()> {
+    let mut length = [0; LENGTH_BYTES];
+    input.read_exact(&mut length)?;
+    let length = u32::from_le_bytes(length).into();
+    payload.clear();
+    // Memory grows with the bytes that come, and not with the length that is claimed.
+    match input.take(length).read_to_end(payload)? as u64 == length {
+        true => Ok(()),
+        false => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
 }
 
 /// Decodes a request, runs it, and gives `send` each frame of the response.
@@ -57,12 +94,12 @@ fn respond<Request: Serialize + DeserializeOwned, Item: Serialize, Answer: Seria
     let request =
         request.map_err(|error| ErrorKind::Invalid.with(format!("bad request: {error}")))?;
     // A filter that was dropped in decoding would give a wrong answer.
-    if encode(&request)? != body {
+    if encode_request(&request)? != body {
         let message = "the request has fields that this server does not know; upgrade the server";
         return Err(ErrorKind::Invalid.with(message));
     }
     let mut failure = None;
-    let answer = run(&request, &mut |item| match encode(&Frame::<Item, ()>::Item(item)) {
+    let answer = run(&request, &mut |item| match frame(&Frame::<Item, ()>::Item(item)) {
         Ok(frame) => send(frame),
         Err(error) => {
             failure = Some(error);
@@ -71,7 +108,7 @@ fn respond<Request: Serialize + DeserializeOwned, Item: Serialize, Answer: Seria
     })?;
     failure.map_or(Ok(()), Err)?;
     // If this fails, the client has left.
-    let _ = send(encode(&Frame::<(), Answer>::Done(Ok(answer)))?);
+    let _ = send(frame(&Frame::<(), Answer>::Done(Ok(answer)))?);
     Ok(())
 }
 
@@ -100,13 +137,13 @@ macro_rules! methods {
             }
         }
 
-        impl Service for Remote {
+        impl Service for Client {
             fn with_budget(&self, budget: Budget) -> Box<dyn Service> {
-                Box::new(self.cancelled_by(budget.cancel))
+                Box::new(Client { budget, ..self.clone() })
             }
 
             fn projects(&self, scope: &Scope) -> Result<Projects> {
-                self.with_checkout(self.call("projects", scope)?)
+                self.transport.adapt_projects(self, self.call("projects", scope)?)
             }
 
             $(fn $plain(&self, request: &$request) -> Result<$answer> {

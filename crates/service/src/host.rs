@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use srcdex_api::host::*;
@@ -12,6 +13,9 @@ use srcdex_reader::Index;
 use crate::grant::{self, FetchedMirrors};
 use crate::{Indexer, Local};
 
+/// How long a request waits for a large update. Agents commonly give up after a minute.
+const MAX_WAIT_FOR_UPDATE: Duration = Duration::from_secs(20);
+
 /// Gives the index's folder, or says why there is none yet.
 type Locate = Box<dyn Fn() -> Result<PathBuf> + Send + Sync>;
 
@@ -20,6 +24,8 @@ pub struct LocalHost {
     locate: Locate,
     /// None if this process only reads.
     indexer: Option<Arc<Indexer>>,
+    /// Whether a request sees every change that was made before it.
+    is_synchronous: bool,
     published: Mutex<Published>,
     /// Held while a new state is opened, so that it is opened once.
     opening: Mutex<()>,
@@ -49,6 +55,7 @@ impl LocalHost {
         LocalHost {
             locate: Box::new(locate),
             indexer: None,
+            is_synchronous: false,
             published: Mutex::default(),
             opening: Mutex::default(),
             buffers: Arc::default(),
@@ -59,6 +66,21 @@ impl LocalHost {
     pub fn indexing(indexer: Arc<Indexer>) -> LocalHost {
         let directory = indexer.directory().to_owned();
         LocalHost { indexer: Some(indexer), ..LocalHost::reading(move || Ok(directory.clone())) }
+    }
+
+    /// Like [`LocalHost::indexing`], for a user who edits the trees: each request sees every change
+    /// that was made before it. The indexer must watch.
+    pub fn synchronous(indexer: Arc<Indexer>) -> LocalHost {
+        LocalHost { is_synchronous: true, ..LocalHost::indexing(indexer) }
+    }
+
+    /// The index with every change so far, if this host is synchronous and the index opens.
+    fn current(&self) -> Option<Index> {
+        let indexer = self.indexer.as_ref().filter(|_| self.is_synchronous)?;
+        if !srcdex_store::holds_index(indexer.directory()) {
+            return None;
+        }
+        indexer.watch.current(Some(Instant::now() + MAX_WAIT_FOR_UPDATE)).ok()
     }
 
     /// The state that is published now. If that cannot be opened, the last one with the error.
@@ -110,6 +132,11 @@ impl LocalHost {
 
 impl Host for LocalHost {
     fn open(&self, grant: &Grant) -> Result<Box<dyn Service>> {
+        let buffers = Arc::clone(&self.buffers);
+        if let Some(index) = self.current() {
+            let index = grant::narrow(index, grant, &FetchedMirrors::default());
+            return Ok(Box::new(Local { buffers, ..Local::new(index, grant.clone()) }));
+        }
         let Published { index, error, fetched_mirrors, .. } = self.published();
         let Some(mut index) = index else { return Err(self.explain_no_index(grant, error)) };
         let stalled = self.indexer.as_ref().and_then(|indexer| indexer.status().stalled);
@@ -121,7 +148,6 @@ impl Host for LocalHost {
             let message = format!("project {project} has new exclusions, and is not updated yet");
             return Err(ErrorKind::NotReady.with(message));
         }
-        let buffers = Arc::clone(&self.buffers);
         Ok(Box::new(Local { buffers, ..Local::new(index, grant.clone()) }))
     }
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use srcdex_api::host::{IndexerStatus, JobKind, JobState, UpdateProgress};
 use srcdex_api::{ErrorKind, Failure};
-use srcdex_indexer::{Plan, Progress, Update, UpdateSummary, WatchEvent};
+use srcdex_indexer::{Plan, Progress, Update, UpdateSummary, Watch, WatchEvent};
 use srcdex_reader::Index;
 use srcdex_store::{Selection, StoredSettings};
 
@@ -34,7 +34,8 @@ pub struct Reporter {
 
 /// Keeps an index current. Its thread is killed at exit, which is safe for the index at any moment.
 pub struct Indexer {
-    plan: Plan,
+    plan: Arc<Plan>,
+    pub(crate) watch: Watch,
     reporter: Reporter,
     state: Mutex<State>,
     pub(crate) jobs: Jobs,
@@ -79,7 +80,9 @@ impl Indexer {
             state.unapplied = selections.chain(first.unapplied.clone()).collect();
             state.is_fetching = plan.watches() && !first.mirrors.is_empty();
         }
-        Arc::new(Indexer { plan, reporter, state: Mutex::new(state), jobs: Jobs::default() })
+        let plan = Arc::new(plan);
+        let watch = plan.watch();
+        Arc::new(Indexer { plan, watch, reporter, state: Mutex::new(state), jobs: Jobs::default() })
     }
 
     /// Starts its thread, with the same `first` as it was made with.
@@ -123,7 +126,7 @@ impl Indexer {
         }
         loop {
             if self.plan.watches() {
-                self.plan.watch(&self.jobs.has_pending, |event| self.on_event(&event));
+                self.watch.run(&self.jobs.has_pending, &mut |event| self.on_event(&event));
             }
             let job = self.jobs.next();
             let outcome = self.update(self.request_for(&job));
@@ -133,6 +136,9 @@ impl Indexer {
     }
 
     fn on_event(&self, event: &WatchEvent) {
+        if matches!(event, WatchEvent::Updated(_)) {
+            self.plan.warn_of_unused_settings();
+        }
         (self.reporter.event)(event);
         let mut state = self.state.lock();
         match event {

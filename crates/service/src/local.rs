@@ -44,7 +44,12 @@ pub(crate) struct ResolvedRevision {
 impl Local {
     /// Opens the index in `directory` for its owner.
     pub fn open(directory: &Path) -> Result<Local> {
-        Ok(Local::new(Index::open(directory)?, Grant::Owner))
+        Ok(Local::for_owner(Index::open(directory)?))
+    }
+
+    /// Answers the owner of `index`.
+    pub fn for_owner(index: Index) -> Local {
+        Local::new(index, Grant::Owner)
     }
 
     pub(crate) fn new(index: Index, grant: Grant) -> Local {

@@ -57,6 +57,9 @@ pub struct Listing {
     pub skips: Vec<Skip>,
     /// The folders that hold a `.git` or are bare repositories, unsorted. The root's path is empty.
     pub repositories: Vec<Vec<u8>>,
+    /// The files that have other hard links, unsorted. A write through one of those causes no event
+    /// in the file's own folder.
+    pub hard_linked: Vec<Vec<u8>>,
 }
 
 impl Listing {
@@ -64,6 +67,7 @@ impl Listing {
         self.files.append(&mut other.files);
         self.skips.append(&mut other.skips);
         self.repositories.append(&mut other.repositories);
+        self.hard_linked.append(&mut other.hard_linked);
     }
 }
 
@@ -303,6 +307,10 @@ fn add_file(entry: &DirEntry, path: Vec<u8>, listing: &mut Listing) {
         Ok(metadata) if metadata.is_file() || metadata.is_symlink() => {
             let kind = if metadata.is_symlink() { FileKind::Link } else { FileKind::Regular };
             let stamp = stamp_of(&metadata);
+            #[cfg(unix)]
+            if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
+                listing.hard_linked.push(path.clone());
+            }
             listing.files.push(FoundFile { path: path.into(), stamp, kind, committed: None });
         }
         Ok(_) => listing.skips.push(skip(&path, false, SkipReason::Special, "")),

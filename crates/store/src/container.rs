@@ -14,14 +14,15 @@
 //! and still no damaged byte is ever returned. Small tables are read through a memory map. Large
 //! sections are read by copying, since mapping and unmapping a page costs several such reads.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zerocopy::little_endian::{U32, U64};
@@ -51,18 +52,30 @@ pub(crate) struct ContainerWriter {
     flushed: u64,
     page_sums: Vec<U32>,
     ends: Vec<U64>,
+    /// A draft's file has no name, so it need not reach the disk.
+    is_draft: bool,
 }
 
 impl ContainerWriter {
     pub fn create(path: &Path, kind: FileKind) -> Result<ContainerWriter> {
-        Ok(ContainerWriter {
-            file: File::create(path).at(path)?,
+        Ok(ContainerWriter::new(File::create(path).at(path)?, path, kind))
+    }
+
+    /// Writes to a `file` without a name. Messages call it `path`.
+    pub fn for_draft(file: File, path: &Path, kind: FileKind) -> ContainerWriter {
+        ContainerWriter { is_draft: true, ..ContainerWriter::new(file, path, kind) }
+    }
+
+    fn new(file: File, path: &Path, kind: FileKind) -> ContainerWriter {
+        ContainerWriter {
+            file,
             path: path.to_owned(),
             buffer: [MAGIC, &kind.version.to_le_bytes()[..]].concat(),
             flushed: 0,
             page_sums: Vec::new(),
             ends: Vec::new(),
-        })
+            is_draft: false,
+        }
     }
 
     /// Appends to the current section.
@@ -103,6 +116,9 @@ impl ContainerWriter {
 
     /// Completes the file, and waits until it is on disk.
     pub fn finish_and_sync(self) -> Result<()> {
+        if self.is_draft {
+            return self.finish();
+        }
         let path = self.path.clone();
         self.finish()?;
         sync(&path)
@@ -156,20 +172,47 @@ pub(crate) struct Container {
     bounds: Vec<usize>,
     /// For each section, a bit for each mapped page whose checksum has been verified.
     checked: Vec<OnceLock<Box<[AtomicU64]>>>,
+    identity: FileIdentity,
+}
+
+/// Differs once a file is replaced or written to.
+#[derive(PartialEq)]
+struct FileIdentity {
+    size: u64,
+    modified: Option<SystemTime>,
+    inode: u64,
+}
+
+impl FileIdentity {
+    fn of(metadata: &Metadata) -> FileIdentity {
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+        #[cfg(not(unix))]
+        let inode = 0;
+        FileIdentity { size: metadata.len(), modified: metadata.modified().ok(), inode }
+    }
 }
 
 impl Container {
     pub fn open(path: &Path, kind: FileKind) -> Result<Container> {
-        let file = File::open(path).at(path)?;
+        Container::of_file(File::open(path).at(path)?, path, kind)
+    }
+
+    /// Reads an open `file`. Messages call it `path`.
+    pub fn of_file(file: File, path: &Path, kind: FileKind) -> Result<Container> {
+        let metadata = file.metadata().at(path)?;
+        let mut options = MmapOptions::new();
+        options.len(metadata.len() as usize);
         #[allow(unsafe_code)]
         // SAFETY: a published index file is never written to or truncated, only unlinked.
-        let map = unsafe { Mmap::map(&file) }.at(path)?;
+        let map = unsafe { options.map(&file) }.at(path)?;
         let mut container = Container {
             file: Some(file),
             map,
             path: path.to_owned(),
             bounds: Vec::new(),
             checked: Vec::new(),
+            identity: FileIdentity::of(&metadata),
         };
         container.bounds = container.read_envelope(kind)?;
         container.checked.resize_with(container.bounds.len(), OnceLock::new);
@@ -197,6 +240,12 @@ impl Container {
             Some(body) if !page_is_intact(&self.map, body, 0) => self.damaged(BAD_CHECKSUM),
             _ => Error::Version { path: self.path.clone(), found, newest: kind.version },
         })
+    }
+
+    /// Whether its path still leads to the file as it was opened. If not, the pages that were
+    /// verified may have been altered since.
+    pub fn is_unchanged(&self) -> bool {
+        self.path.metadata().is_ok_and(|metadata| FileIdentity::of(&metadata) == self.identity)
     }
 
     /// Closes the file to save a descriptor. Reads then copy from the map.

@@ -18,7 +18,7 @@ pub enum Error {
         "{directory} is being updated by {}",
         holder.map_or("another process".into(), |id| format!("process {id}"))
     )]
-    Locked { directory: PathBuf, holder: Option<u32> },
+    Locked { directory: PathBuf, holder: Option<u32>, is_background: bool },
     #[error(
         "{path} has format {found}, and this srcdex reads up to format {newest}; upgrade srcdex"
     )]

@@ -71,7 +71,7 @@ pub use manifest::{
 };
 pub use mirrors::{MIRRORS, mirror_root};
 pub use reader::Store;
-pub use recovery::{mark_damaged, may_be_damaged, read_project_list};
+pub use recovery::{mark_damaged, may_be_damaged, project_list_path, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use settings::{Run, RunKind, StoredSettings, is_protected, mark_protected, settings_path};
 pub use skip::{EXCLUSION_PREFIX, Skip, SkipReason};

@@ -1,14 +1,19 @@
 //! The writer's lock. Its file has the holder's process id, padded to ten bytes, and a line feed.
-//! A writer that exits cleanly leaves blanks there.
+//! A background writer puts [`BACKGROUND_MARK`] after its id. A writer that exits cleanly leaves
+//! blanks there.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use crate::error::{At, Error, Result};
 
 pub(crate) const LOCK: &str = "lock";
 const WIDTH: usize = 10;
+const BACKGROUND_MARK: char = '&';
+/// A holder signs just after it has taken the lock. One that never does is another program.
+const SIGNING_PAUSES: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(20)];
 
 /// Released by the system, however the process ends.
 pub(crate) struct Lock {
@@ -18,7 +23,18 @@ pub(crate) struct Lock {
 }
 
 impl Lock {
-    pub fn take(directory: &Path) -> Result<Lock> {
+    /// A writer that `is_background` was not asked for by a user, so others should wait for it.
+    pub fn take(directory: &Path, is_background: bool) -> Result<Lock> {
+        for pause in SIGNING_PAUSES {
+            match Lock::try_take(directory, is_background) {
+                Err(Error::Locked { holder: None, .. }) => std::thread::sleep(pause),
+                outcome => return outcome,
+            }
+        }
+        Lock::try_take(directory, is_background)
+    }
+
+    fn try_take(directory: &Path, is_background: bool) -> Result<Lock> {
         let path = directory.join(LOCK);
         let opened =
             File::options().create(true).truncate(false).read(true).write(true).open(&path);
@@ -27,13 +43,20 @@ impl Lock {
         let mut content = Vec::new();
         // Some systems let nobody read a file that another has locked.
         let _ = (&file).take(WIDTH as u64).read_to_end(&mut content);
-        let holder = str::from_utf8(&content).ok().and_then(|text| text.trim().parse().ok());
+        let signature = str::from_utf8(&content).unwrap_or_default().trim();
+        let holder = signature.trim_end_matches(BACKGROUND_MARK).parse().ok();
         outcome.map_err(|error| match error {
             TryLockError::Error(cause) => Error::Io { path: path.clone(), cause },
-            TryLockError::WouldBlock => Error::Locked { directory: directory.to_owned(), holder },
+            TryLockError::WouldBlock => Error::Locked {
+                directory: directory.to_owned(),
+                holder,
+                is_background: signature.ends_with(BACKGROUND_MARK),
+            },
         })?;
         let mut lock = Lock { file, was_abandoned: holder.is_some() };
-        lock.sign(&std::process::id().to_string()).at(&path)?;
+        let mut signature = std::process::id().to_string();
+        signature.extend(is_background.then_some(BACKGROUND_MARK));
+        lock.sign(&signature).at(&path)?;
         Ok(lock)
     }
 

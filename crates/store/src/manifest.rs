@@ -218,6 +218,12 @@ impl Manifest {
         file.finish_and_sync()
     }
 
+    /// Puts the segments and projects in the order that readers rely on.
+    pub fn sort(&mut self) {
+        self.segments.sort_by_key(|segment| segment.number);
+        self.projects.sort_by(|a, b| a.source.name.cmp(&b.source.name));
+    }
+
     pub(crate) fn sources_mut(&mut self) -> impl Iterator<Item = &mut ProjectSource> {
         self.projects.iter_mut().map(|project| &mut project.source)
     }

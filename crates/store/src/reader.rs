@@ -1,17 +1,18 @@
 //! Opening a consistent view of an index.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::container::Container;
 use crate::directory::numbered;
 use crate::error::{Error, Result};
-use crate::format::{MANIFEST, PROJECT_LIST, SEGMENT, SNAPSHOT};
+use crate::format::{FileKind, MANIFEST, PROJECT_LIST, SEGMENT, SNAPSHOT};
 use crate::history::History;
 use crate::segment::Segment;
 use crate::{Manifest, Snapshot, mirrors};
 
 /// One published state of an index. It stays readable whatever writers do later.
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Store {
     pub manifest: Manifest,
@@ -43,9 +44,14 @@ impl Store {
 
     /// Opens the state that is published now.
     pub fn open(directory: &Path) -> Result<Store> {
+        Store::default().reopen(directory)
+    }
+
+    /// Like [`Store::open`], and shares the files that this state has open and that are unchanged.
+    pub fn reopen(&self, directory: &Path) -> Result<Store> {
         let mut manifest = Store::read_manifest(directory)?;
         loop {
-            let error = match Store::open_files(directory, manifest.clone()) {
+            let error = match self.open_published(directory, manifest.clone()) {
                 Ok(store) => return Ok(store),
                 Err(error) => error,
             };
@@ -60,17 +66,51 @@ impl Store {
 
     /// Opens the files that `manifest` names.
     pub fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
+        Store::default().open_published(directory, manifest)
+    }
+
+    fn open_published(&self, directory: &Path, manifest: Manifest) -> Result<Store> {
         let open =
             |number, kind| Container::open_required(&numbered(directory, number, kind), kind);
+        let store = self.successor(manifest, Container::is_unchanged, open)?;
+        let history = History::lock(directory, store.manifest.history)?;
+        Ok(Store { history, directory: directory.to_owned(), ..store })
+    }
+
+    /// The state of `manifest`, with this one's history. It shares each file that `may_share`
+    /// accepts, and calls `open` for the others.
+    pub(crate) fn successor(
+        &self,
+        manifest: Manifest,
+        may_share: impl Fn(&Container) -> bool,
+        open: impl Fn(u32, FileKind) -> Result<Container>,
+    ) -> Result<Store> {
+        let old_segments: HashMap<u32, &Segment> =
+            self.segments.iter().map(|segment| (segment.number(), segment)).collect();
+        let old_snapshots: HashMap<u32, &Snapshot> =
+            self.manifest.snapshots().map(|entry| entry.number).zip(&self.snapshots).collect();
         let segments =
-            manifest.segments.iter().map(|entry| Segment::new(entry, open(entry.number, SEGMENT)?));
-        let snapshots = manifest
-            .snapshots()
-            .map(|entry| Ok(Snapshot::new(open(entry.number, SNAPSHOT)?.close_descriptor())));
-        let segments = segments.collect::<Result<_>>()?;
-        let snapshots = snapshots.collect::<Result<_>>()?;
-        let history = History::lock(directory, manifest.history)?;
-        Ok(Store { manifest, segments, snapshots, history, directory: directory.to_owned() })
+            manifest.segments.iter().map(|entry| match old_segments.get(&entry.number) {
+                Some(&old) if may_share(&old.file) => Ok(old.clone()),
+                _ => Segment::new(entry, open(entry.number, SEGMENT)?),
+            });
+        let snapshots = manifest.snapshots().map(|entry| match old_snapshots.get(&entry.number) {
+            Some(&old) if may_share(&old.file) => Ok(old.clone()),
+            _ => open(entry.number, SNAPSHOT).map(Snapshot::new),
+        });
+        Ok(Store {
+            segments: segments.collect::<Result<_>>()?,
+            snapshots: snapshots.collect::<Result<_>>()?,
+            manifest,
+            history: self.history.clone(),
+            directory: self.directory.clone(),
+        })
+    }
+
+    /// Whether none of its segments and snapshots was removed, replaced or written to.
+    pub fn is_unchanged(&self) -> bool {
+        self.segments.iter().all(|segment| segment.file.is_unchanged())
+            && self.snapshots.iter().all(|snapshot| snapshot.file.is_unchanged())
     }
 
     /// Evicts the pages that were read from the process's memory.

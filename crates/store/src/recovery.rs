@@ -5,7 +5,7 @@
 //! list changes. An empty file `damaged` asks the next writer to check every file.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::container::{Container, write_json};
@@ -16,9 +16,14 @@ use crate::{Manifest, ProjectSource, Store, mirrors};
 
 pub(crate) const DAMAGE_MARK: &str = "damaged";
 
+/// Where the index in `directory` has its list of projects.
+pub fn project_list_path(directory: &Path) -> PathBuf {
+    directory.join(PROJECT_LIST.name)
+}
+
 /// The projects that were last published, read without the manifest.
 pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
-    let file = Container::open(&directory.join(PROJECT_LIST.name), PROJECT_LIST)?;
+    let file = Container::open(&project_list_path(directory), PROJECT_LIST)?;
     let mut sources: Vec<ProjectSource> = file.json("its JSON is not a list")?;
     mirrors::set_roots(directory, sources.iter_mut());
     Ok(sources)
@@ -26,7 +31,7 @@ pub fn read_project_list(directory: &Path) -> Result<Vec<ProjectSource>> {
 
 /// Rewrites the project list if it differs from `published`.
 pub(crate) fn write_project_list(directory: &Path, published: &Manifest) -> Result<()> {
-    let path = directory.join(PROJECT_LIST.name);
+    let path = project_list_path(directory);
     let staged = directory.join(STAGED);
     let sources: Vec<_> = published.projects.iter().map(|project| &project.source).collect();
     let json = serde_json::to_vec(&sources).map_err(std::io::Error::other).at(&path)?;

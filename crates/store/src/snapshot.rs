@@ -14,6 +14,7 @@
 //! | 9, 10 | u32 offsets as in section 1, and each file's runs of revisions, as `revisions.rs` says |
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
 use zerocopy::little_endian::{U16, U32, U64};
@@ -152,16 +153,19 @@ impl Links<'_> {
     }
 }
 
-/// An open snapshot. A file is identified by its position.
+/// An open snapshot. A file is identified by its position. Clones share what was read.
+#[derive(Clone)]
 pub struct Snapshot {
-    pub(crate) file: Container,
-    skips: OnceCell<Vec<Skip>>,
-    revisions: OnceCell<Option<Vec<IndexedRevision>>>,
+    pub(crate) file: Arc<Container>,
+    skips: Arc<OnceCell<Vec<Skip>>>,
+    revisions: Arc<OnceCell<Option<Vec<IndexedRevision>>>>,
 }
 
 impl Snapshot {
+    /// An index may have thousands of snapshots, so none keeps a file descriptor.
     pub(crate) fn new(file: Container) -> Snapshot {
-        Snapshot { file, skips: OnceCell::new(), revisions: OnceCell::new() }
+        let file = file.close_descriptor().into();
+        Snapshot { file, skips: Arc::default(), revisions: Arc::default() }
     }
 
     /// The size of the snapshot on disk.

@@ -1,14 +1,12 @@
 //! Writing a snapshot that differs from another in few files, by copying the rest in bulk.
 
 use std::ops::Range;
-use std::path::Path;
 
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::{U16, U32, U64};
 
 use crate::container::{ContainerWriter, partition_point};
 use crate::error::{At, Result};
-use crate::format::SNAPSHOT;
 use crate::snapshot::{BLOBS, PATH_OFFSETS, PATHS, STAMPS, TRAITS};
 use crate::snapshot_writer::{Link, path_offset, write_links};
 use crate::{BlobAddress, FileEntry, Skip, Snapshot};
@@ -29,9 +27,8 @@ enum Piece<'a> {
     Added(&'a FileEntry<'a>),
 }
 
-pub(crate) fn write(path: &Path, old: &Snapshot, patch: &Patch<'_>) -> Result<()> {
+pub(crate) fn write(mut out: ContainerWriter, old: &Snapshot, patch: &Patch<'_>) -> Result<()> {
     let pieces = pieces(old, patch)?;
-    let mut out = ContainerWriter::create(path, SNAPSHOT)?;
     write_paths(&mut out, old, &pieces)?;
     let mut column = |section, width: usize, encode: fn(&FileEntry<'_>) -> Vec<u8>| {
         for piece in &pieces {
@@ -136,6 +133,7 @@ mod tests {
     use super::*;
     use crate::container::Container;
     use crate::directory::numbered;
+    use crate::format::SNAPSHOT;
     use crate::{SkipReason, Stamp, StoreWriter};
 
     fn entry(path: &str, segment: u32, blob: u32) -> FileEntry<'_> {

@@ -2,14 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
-use std::path::Path;
 
 use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
-use crate::format::SNAPSHOT;
 use crate::{BlobAddress, FileEntry, RevisionTable, Skip};
 
 const BUFFER_BYTES: usize = 64 * 1024;
@@ -34,9 +32,9 @@ pub struct SnapshotWriter {
 }
 
 impl SnapshotWriter {
-    pub(crate) fn create(number: u32, path: &Path) -> Result<SnapshotWriter> {
+    pub(crate) fn new(number: u32, out: ContainerWriter) -> Result<SnapshotWriter> {
+        let path = &out.path;
         let rows = tempfile::tempfile_in(path.parent().unwrap_or(path)).at(path)?;
-        let out = ContainerWriter::create(path, SNAPSHOT)?;
         let rows = BufWriter::with_capacity(BUFFER_BYTES, rows);
         Ok(SnapshotWriter { number, out, rows, count: 0, path_bytes: 0 })
     }

@@ -1,10 +1,13 @@
 //! Writing new files into an index, and publishing them atomically.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use parking_lot::Mutex;
+
+use crate::container::{Container, ContainerWriter};
 use crate::directory::{STAGED, code_paths, ensure_index_folder, file_names, number_of, numbered};
 use crate::error::{At, Error, Result};
 use crate::format::{FileKind, MANIFEST, NUMBERED, SEGMENT, SNAPSHOT};
@@ -12,9 +15,10 @@ use crate::lock::Lock;
 use crate::recovery::{self, DAMAGE_MARK};
 use crate::segment::SegmentBuilder;
 use crate::{Manifest, Patch, Snapshot, SnapshotWriter, Store};
-use crate::{container, create_private, history, mirrors, snapshot_patch};
+use crate::{container, create_private, history, holds_index, mirrors, snapshot_patch};
 
-/// The one writer of an index folder. What it writes is invisible until it is published.
+/// The one writer of an index folder, or the writer of a draft. What it writes is invisible until
+/// it is published.
 pub struct StoreWriter {
     directory: PathBuf,
     /// Files with lower numbers come from earlier writers.
@@ -22,13 +26,48 @@ pub struct StoreWriter {
     /// Files from this number on come from this writer, and are in no manifest yet.
     first_unpublished: AtomicU32,
     next_number: AtomicU32,
-    lock: Lock,
+    mode: Mode,
+}
+
+enum Mode {
+    Durable(Lock),
+    /// Holds the new files by their numbers. They have no names, so they vanish with the process.
+    Draft(Mutex<HashMap<u32, File>>),
 }
 
 impl StoreWriter {
     /// Locks `directory`, which must be an index, empty or absent.
     pub fn open(directory: &Path) -> Result<StoreWriter> {
         create_private(directory)?;
+        StoreWriter::lock(directory, false)
+    }
+
+    /// Locks an index that exists, for an update that no user has asked for.
+    pub fn open_in_background(directory: &Path) -> Result<StoreWriter> {
+        if !holds_index(directory) {
+            return Err(Error::Missing(directory.to_owned()));
+        }
+        StoreWriter::lock(directory, true)
+    }
+
+    /// Starts a draft: a state that follows `base`, and that only this process sees. It takes no
+    /// lock and waits for no disk. [`StoreWriter::open_draft`] ends it.
+    pub fn draft(base: &Store) -> StoreWriter {
+        let first_number = base.manifest.next_number;
+        StoreWriter::new(&base.directory, first_number, Mode::Draft(Mutex::default()))
+    }
+
+    fn new(directory: &Path, first_number: u32, mode: Mode) -> StoreWriter {
+        StoreWriter {
+            directory: directory.to_owned(),
+            first_number,
+            first_unpublished: first_number.into(),
+            next_number: first_number.into(),
+            mode,
+        }
+    }
+
+    fn lock(directory: &Path, is_background: bool) -> Result<StoreWriter> {
         let published_number = || match Store::read_manifest(directory) {
             Err(Error::Missing(_) | Error::Damaged { .. }) => {
                 ensure_index_folder(directory).map(|()| 0)
@@ -37,23 +76,17 @@ impl StoreWriter {
         };
         // Check before locking, so that no lock file is left in a foreign folder or a newer index.
         published_number()?;
-        let lock = Lock::take(directory)?;
+        let lock = Lock::take(directory, is_background)?;
         // Numbers are never used twice: a reader may still be opening an older manifest's files.
         let on_disk =
             file_names(directory)?.iter().filter_map(|name| number_of(name, &NUMBERED)).max();
         let first_number = published_number()?.max(on_disk.map_or(1, |n| n.saturating_add(1)));
-        Ok(StoreWriter {
-            directory: directory.to_owned(),
-            first_number,
-            first_unpublished: first_number.into(),
-            next_number: first_number.into(),
-            lock,
-        })
+        Ok(StoreWriter::new(directory, first_number, Mode::Durable(lock)))
     }
 
     /// Whether the previous writer was killed.
     pub fn follows_crash(&self) -> bool {
-        self.lock.was_abandoned
+        matches!(&self.mode, Mode::Durable(lock) if lock.was_abandoned)
     }
 
     /// The index folder.
@@ -61,40 +94,66 @@ impl StoreWriter {
         &self.directory
     }
 
-    /// The number and the path of a new file.
-    pub(crate) fn new_file(&self, kind: FileKind) -> (u32, PathBuf) {
+    /// Starts a new file, and returns it with its number.
+    pub(crate) fn new_file(&self, kind: FileKind) -> Result<(u32, ContainerWriter)> {
         let number = self.next_number.fetch_add(1, Relaxed);
-        (number, numbered(&self.directory, number, kind))
+        let path = numbered(&self.directory, number, kind);
+        let Mode::Draft(files) = &self.mode else {
+            return Ok((number, ContainerWriter::create(&path, kind)?));
+        };
+        let file = tempfile::tempfile_in(&self.directory).at(&self.directory)?;
+        files.lock().insert(number, file.try_clone().at(&path)?);
+        Ok((number, ContainerWriter::for_draft(file, &path, kind)))
     }
 
     /// Starts a segment whose content is compressed with `dictionary`.
     pub fn new_segment(&self, dictionary: &[u8]) -> Result<SegmentBuilder> {
-        let (number, path) = self.new_file(SEGMENT);
-        SegmentBuilder::create(number, &path, dictionary)
+        let (number, out) = self.new_file(SEGMENT)?;
+        SegmentBuilder::new(number, out, dictionary)
     }
 
     /// Waits until a finished segment is on disk, as it must be before it is published.
     pub fn sync_segment(&self, number: u32) -> Result<()> {
-        container::sync(&numbered(&self.directory, number, SEGMENT))
+        match self.mode {
+            Mode::Durable(_) => container::sync(&numbered(&self.directory, number, SEGMENT)),
+            Mode::Draft(_) => Ok(()),
+        }
     }
 
     /// Starts a snapshot.
     pub fn new_snapshot(&self) -> Result<SnapshotWriter> {
-        let (number, path) = self.new_file(SNAPSHOT);
-        SnapshotWriter::create(number, &path)
+        let (number, out) = self.new_file(SNAPSHOT)?;
+        SnapshotWriter::new(number, out)
     }
 
     /// Writes a snapshot that is `old` with `patch` applied, and returns its number.
     pub fn patch_snapshot(&self, old: &Snapshot, patch: &Patch<'_>) -> Result<u32> {
-        let (number, path) = self.new_file(SNAPSHOT);
-        snapshot_patch::write(&path, old, patch).map(|()| number)
+        let (number, out) = self.new_file(SNAPSHOT)?;
+        snapshot_patch::write(out, old, patch).map(|()| number)
+    }
+
+    /// Opens the state that `manifest` describes, from the files of `base` and those of this draft.
+    pub fn open_draft(self, base: &Store, mut manifest: Manifest) -> Result<Store> {
+        manifest.next_number = self.next_number.load(Relaxed);
+        manifest.sort();
+        let open = |number, kind| {
+            let path = numbered(&self.directory, number, kind);
+            let file = match &self.mode {
+                Mode::Draft(files) => files.lock().remove(&number),
+                Mode::Durable(_) => None,
+            };
+            match file {
+                Some(file) => Container::of_file(file, &path, kind),
+                None => Err(Error::Damaged { path, what: "it is missing" }),
+            }
+        };
+        base.successor(manifest, |_| true, open)
     }
 
     /// Makes `manifest` the state that readers open, and removes the files that it does not name.
     pub fn publish(&self, mut manifest: Manifest) -> Result<()> {
         manifest.next_number = self.next_number.load(Relaxed);
-        manifest.segments.sort_by_key(|segment| segment.number);
-        manifest.projects.sort_by(|a, b| a.source.name.cmp(&b.source.name));
+        manifest.sort();
         mirrors::set_roots(Path::new(""), manifest.sources_mut());
         let staged = self.directory.join(STAGED);
         manifest.write(&staged)?;

@@ -84,10 +84,11 @@ impl Tree {
         Ok(())
     }
 
-    /// Runs `srcdex` in the tree, on the index in `index`.
+    /// Runs `srcdex` in the tree, on the index in `index`. Queries read the index as it is.
     pub fn command(&self, srcdex: &Path, index: &Path) -> Command {
         let mut command = Command::new(srcdex);
         command.current_dir(&self.root).env("SRCDEX_INDEX", index).env_remove("SRCDEX_CTAGS");
+        command.env("SRCDEX_NO_UPDATE", "1");
         command
     }
 }

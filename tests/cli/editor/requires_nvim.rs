@@ -199,7 +199,7 @@ fn builds_the_index_and_follows_changes() {
         vim.api.nvim_buf_set_lines(0, -1, -1, true, { 'int saved;' })
         vim.cmd 'silent write | bwipeout'
         vim.fn.writefile({ 'int pulled;' }, vim.env.ROOT .. '/pulled.c')
-        await('the update', function() return #symbols 'saved' + #symbols 'pulled' == 2 end)",
+        eq(#symbols 'saved' + #symbols 'pulled', 2)",
     );
     tree.check(&[("defs:saved", "main.cpp:7")]);
 }

@@ -135,6 +135,18 @@ impl HistoryUpdate {
     }
 }
 
+/// `catalog` with the heads that the repositories of `jobs` have now. Where that needs commits which
+/// are not stored, the history counts as unfinished.
+pub(crate) fn with_current_heads(
+    catalog: &Catalog,
+    manifest: &Manifest,
+    jobs: &[HistoryJob],
+) -> Catalog {
+    let mut catalog = catalog.clone();
+    discover::refresh(&mut catalog, manifest, jobs);
+    catalog
+}
+
 fn write(catalog: &Catalog, writer: &StoreWriter) -> Result<Option<u32>> {
     Ok((!catalog.projects.is_empty()).then(|| catalog.write(writer)).transpose()?)
 }

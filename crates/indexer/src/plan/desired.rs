@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use srcdex_access::Policy;
@@ -17,6 +17,7 @@ use super::{exclusions, runs};
 use crate::Update;
 use crate::configuration::{self, Configuration, ListedProject, Settings};
 use crate::mirrors::{Mirror, without_credentials};
+use crate::update::folder_id;
 
 const DEFAULT_REFRESH: Duration = Duration::from_secs(15 * 60);
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -304,17 +305,6 @@ fn is_internal(path: &Path) -> bool {
 
 fn is_git_folder(path: &Path) -> bool {
     srcdex_vcs::is_git_folder(path, |name| path.join(name).exists())
-}
-
-/// An id that survives a rename of the folder, and differs for a new folder of the same name.
-fn folder_id(root: &Path) -> Option<u64> {
-    let metadata = root.metadata().ok()?;
-    let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
-    let id = created.as_nanos() as u64;
-    // Folders that are made in one tick of the clock differ in their inodes.
-    #[cfg(unix)]
-    let id = id ^ std::os::unix::fs::MetadataExt::ino(&metadata).reverse_bits();
-    Some(id)
 }
 
 /// A folder's name, without the `.git` of a bare repository, unless a sibling project has that name.

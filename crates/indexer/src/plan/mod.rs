@@ -14,7 +14,7 @@ mod unused;
 use std::collections::{BTreeSet, HashSet};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -32,10 +32,10 @@ use self::exclusions::Root;
 pub use self::options::Indexing;
 use self::reconcile::{Adopted, IndexState, Reconciliation};
 use self::runs::Target;
-pub use self::runs::{add_secret_files, is_in_project};
+pub use self::runs::{add_secret_files, is_in_project, is_in_tree_of};
 use self::unused::Applied;
 use crate::location::Location;
-use crate::{Update, WatchEvent, configuration, indexed_projects};
+use crate::{Update, Watch, configuration, indexed_projects};
 
 /// An index, and the way to work out what it should hold at any time.
 pub struct Plan {
@@ -65,19 +65,42 @@ impl Plan {
             "the index needs a folder of its own, not the one that it indexes"
         );
         let run = Run { path, kind, configuration: PathBuf::new(), options: Options::default() };
-        let mut plan = Plan {
-            directory,
-            location: location.clone(),
-            run,
-            arguments,
-            notified: Mutex::default(),
-            unchecked_settings: Mutex::default(),
-        };
+        let mut plan = Plan::of_run(directory, location.clone(), run, arguments);
         plan.mention_outer_index()?;
         let before = plan.index_state()?;
         plan.continue_run(&before)?;
         plan.store(&before)?;
         Ok(plan)
+    }
+
+    /// A plan for each stored run that has a project in the index. Nothing is stored.
+    pub(crate) fn stored(directory: &Path) -> Result<Vec<Plan>> {
+        let location = Location::new(Some(directory.to_owned()))?;
+        let stored = StoredSettings::read(directory).unwrap_or_default().runs;
+        let mut plans = Vec::<Plan>::new();
+        for project in indexed_projects(directory) {
+            if plans.iter().all(|plan| !runs::owns(&plan.run, &project)) {
+                let run = runs::run_of(&project, &stored);
+                let arguments = Indexing::without_arguments()?;
+                plans.push(Plan::of_run(directory.to_owned(), location.clone(), run, arguments));
+            }
+        }
+        Ok(plans)
+    }
+
+    fn of_run(directory: PathBuf, location: Location, run: Run, arguments: Indexing) -> Plan {
+        let notified = Mutex::default();
+        Plan { directory, location, run, arguments, notified, unchecked_settings: Mutex::default() }
+    }
+
+    /// Whether `project` came from its folder or file.
+    pub(crate) fn owns(&self, project: &ProjectSource) -> bool {
+        runs::owns(&self.run, project)
+    }
+
+    /// Its folder, or its file of projects.
+    pub(crate) fn path(&self) -> &Path {
+        &self.run.path
     }
 
     fn mention_outer_index(&self) -> Result<()> {
@@ -324,16 +347,10 @@ impl Plan {
         self.notify_once(unused::notices(&applied, &index).unwrap_or_default());
     }
 
-    /// Keeps the index current until `stop` is set.
-    pub fn watch(&self, stop: &AtomicBool, mut report: impl FnMut(WatchEvent)) {
-        let request = || self.request();
-        let mut on_event = |event| {
-            if matches!(event, WatchEvent::Updated(_)) {
-                self.warn_of_unused_settings();
-            }
-            report(event);
-        };
-        crate::watch::watch(&self.directory, &request, self.arguments.rescan, stop, &mut on_event);
+    /// What keeps the index current, once it runs.
+    pub fn watch(self: &Arc<Self>) -> Watch {
+        let plan = Arc::clone(self);
+        Watch::new(&self.directory, Arc::new(move || plan.request()), self.arguments.rescan)
     }
 
     fn notify_once(&self, messages: impl IntoIterator<Item = String>) {

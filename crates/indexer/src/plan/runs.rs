@@ -98,6 +98,11 @@ pub fn is_in_project(location: &Location) -> Result<bool> {
     Ok(nearest(&projects.unwrap_or_default(), &location.current).is_some())
 }
 
+/// Whether `path` is in the tree of `project`, or is the folder of its configuration file.
+pub fn is_in_tree_of(project: &ProjectSource, path: &Path) -> bool {
+    nearest(std::slice::from_ref(project), path).is_some()
+}
+
 fn nearest<'a>(projects: &'a [ProjectSource], current: &Path) -> Option<&'a ProjectSource> {
     let nearness = |project: &&ProjectSource| match current.starts_with(project.source_folder()) {
         true => Some(project.source_folder().as_os_str().len()),

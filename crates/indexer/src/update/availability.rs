@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use srcdex_api::Failure;
 use srcdex_reader::Index;
@@ -39,4 +40,15 @@ pub(super) fn failures(directory: &Path, projects: &[ProjectSource]) -> Vec<Fail
         Some(Failure { project: name.clone(), reason })
     };
     projects.iter().filter_map(failure).collect()
+}
+
+/// An id that survives a rename of the folder, and differs for a new folder of the same name.
+pub(crate) fn folder_id(root: &Path) -> Option<u64> {
+    let metadata = root.metadata().ok()?;
+    let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    let id = created.as_nanos() as u64;
+    // Folders that are made in one tick of the clock differ in their inodes.
+    #[cfg(unix)]
+    let id = id ^ std::os::unix::fs::MetadataExt::ino(&metadata).reverse_bits();
+    Some(id)
 }

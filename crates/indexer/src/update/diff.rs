@@ -20,7 +20,7 @@ pub(super) struct FolderDiff<'a> {
     pub source: &'a ProjectSource,
     rules: ProjectRules<'a>,
     previous: Option<Project<'a>>,
-    /// Whether the last snapshot was made with the current analysers and rules.
+    /// Whether the analyses of the last snapshot are still valid.
     same_rules: bool,
     /// How many of the last snapshot's files come before the next part.
     passed: usize,
@@ -49,13 +49,13 @@ impl<'a> FolderDiff<'a> {
     pub fn new(
         source: &'a ProjectSource,
         previous: Option<Project<'a>>,
-        fingerprint: u32,
+        same_rules: bool,
     ) -> Result<Self> {
         Ok(FolderDiff {
             source,
             rules: ProjectRules::new(&source.rules)?,
             previous,
-            same_rules: previous.is_some_and(|project| project.state.rules == fingerprint),
+            same_rules,
             passed: 0,
             next: None,
             partial: None,

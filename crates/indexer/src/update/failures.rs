@@ -68,7 +68,7 @@ pub(crate) fn update_fetched(
     let mut summary = UpdateSummary::default();
     let mut writer = None;
     if !available.projects.is_empty() || !available.removals.is_empty() || failures.is_empty() {
-        let opened = StoreWriter::open(directory)?;
+        let opened = open_writer(directory, request)?;
         summary = match update_available(&opened, &available, &failures, progress) {
             Err(error @ Error::Store(StoreError::Io { .. })) => {
                 failures.extend(available.projects.iter().map(|project| Failure {
@@ -95,6 +95,13 @@ pub(crate) fn update_fetched(
     Ok(summary)
 }
 
+fn open_writer(directory: &Path, request: &Update) -> srcdex_store::Result<StoreWriter> {
+    match request.is_background {
+        true => StoreWriter::open_in_background(directory),
+        false => StoreWriter::open(directory),
+    }
+}
+
 /// Records in the manifest which projects of `request` are stale, so that searches can warn of it.
 fn record_failures(
     directory: &Path,
@@ -106,12 +113,16 @@ fn record_failures(
     if !Store::read_manifest(directory).is_ok_and(would_change) {
         return Ok(());
     }
-    let writer = writer.map_or_else(|| StoreWriter::open(directory), Ok)?;
+    let writer = writer.map_or_else(|| open_writer(directory, request), Ok)?;
     let manifest = with_failures(Store::read_manifest(directory)?, request, failures);
     Ok(writer.publish(manifest).inspect_err(|_| writer.discard_unpublished())?)
 }
 
-fn with_failures(mut manifest: Manifest, request: &Update, failures: &[Failure]) -> Manifest {
+pub(super) fn with_failures(
+    mut manifest: Manifest,
+    request: &Update,
+    failures: &[Failure],
+) -> Manifest {
     for name in request.projects.iter().map(|project| &project.name).chain(&request.removals) {
         manifest.failures.remove(name);
         manifest.withheld.remove(name);

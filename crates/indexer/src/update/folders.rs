@@ -9,7 +9,7 @@ use srcdex_store::{ProjectEntry, ProjectSource, SnapshotEntry};
 
 use super::diff::{FolderDiff, Part};
 use super::ingest::Ingester;
-use super::{Context, UpdatedProject};
+use super::{Context, MIXED_ANALYSERS, ProjectSummary, UpdatedProject};
 use crate::history::HistoryJob;
 
 /// A project that is being listed.
@@ -17,6 +17,7 @@ struct OpenProject<'a> {
     diff: FolderDiff<'a>,
     walker: Walker<'a>,
     history: HistoryJob,
+    hard_linked: Vec<Vec<u8>>,
 }
 
 /// Writes a snapshot of the folder of each of `projects`.
@@ -29,10 +30,13 @@ pub(super) fn update(
     let Context { writer, tools, budget, progress, .. } = context;
     let index_directory = writer.directory().canonicalize().unwrap_or_default();
     let mut waiting = projects.iter().map(|source| {
-        let fingerprint = tools.fingerprint(&source.rules);
-        let mut diff = FolderDiff::new(source, context.previous(source), fingerprint)?;
+        let previous = context.previous(source);
+        let same_rules = context.keeps_analyses(source)
+            || previous.is_some_and(|old| old.state.rules == tools.fingerprint(&source.rules));
+        let mut diff = FolderDiff::new(source, previous, same_rules)?;
         let walker = diff.walker(touched.get(&source.name), &index_directory, &progress.listed)?;
-        Ok(OpenProject { diff, walker, history: HistoryJob::new(&source.name) })
+        let history = HistoryJob::new(&source.name);
+        Ok(OpenProject { diff, walker, history, hard_linked: Vec::new() })
     });
     let mut updated = Vec::new();
     let mut unfinished = None;
@@ -46,6 +50,7 @@ pub(super) fn update(
             let mut open: OpenProject<'_> = open?;
             let mut listing = open.walker.next_part(capacity, budget.threads);
             open.history.repositories.append(&mut listing.repositories);
+            open.hard_linked.append(&mut listing.hard_linked);
             let part = open.diff.compare(listing, context.retries)?;
             capacity = capacity.saturating_sub(part.len());
             round.push((open, part));
@@ -62,23 +67,31 @@ pub(super) fn update(
                 false => unfinished = Some(open),
             }
         }
-        context.old.release_pages();
+        // After a small update, the queries that share these pages should find them mapped.
+        if capacity == 0 {
+            context.old.release_pages();
+        }
     }
 }
 
 fn finish(
-    OpenProject { diff, history, .. }: OpenProject<'_>,
+    OpenProject { diff, history, hard_linked, .. }: OpenProject<'_>,
     context: Context<'_>,
 ) -> Result<UpdatedProject> {
     let source = diff.source;
     let (number, summary) = diff.finish(context.writer)?;
     let gaps = summary.skips.iter().filter(|skip| skip.reason.is_gap()).count();
-    let rules = context.tools.fingerprint(&source.rules);
+    let fingerprint = context.tools.fingerprint(&source.rules);
+    let rules = match context.previous(source).map(|old| old.state) {
+        Some(old) if context.keeps_analyses(source) && old.number == number => old.rules,
+        Some(old) if context.keeps_analyses(source) && old.rules != fingerprint => MIXED_ANALYSERS,
+        _ => fingerprint,
+    };
     let checked_at = context.checked_at;
     let snapshots = vec![SnapshotEntry { number, checked_at, rules, gaps, ..Default::default() }];
     Ok(UpdatedProject {
         entry: ProjectEntry { source: source.clone(), snapshots },
-        summary,
+        summary: ProjectSummary { hard_linked, ..summary },
         history,
     })
 }

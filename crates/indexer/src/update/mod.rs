@@ -4,6 +4,7 @@ mod availability;
 mod budget;
 mod dictionary;
 mod diff;
+mod draft;
 mod failures;
 mod folders;
 mod ingest;
@@ -33,16 +34,18 @@ use srcdex_api::host::Phase;
 use srcdex_reader::analyse::Tools;
 use srcdex_reader::{Error, Index, Project, Result};
 use srcdex_source::Touched;
-use srcdex_store::{ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
+use srcdex_store::{Manifest, ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
 
+pub(crate) use self::availability::folder_id;
 use self::budget::Budget;
+pub(crate) use self::draft::draft;
 pub use self::failures::update;
 pub(crate) use self::failures::update_fetched;
 use self::ingest::Ingester;
 pub use self::progress::Progress;
 use self::retries::Retries;
 use self::revisions::RevisionUpdate;
-pub use self::similarity::{Similarity, resembles};
+pub use self::similarity::{Similarity, is_behind, resembles};
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};
 use crate::mirrors::Mirror;
@@ -76,6 +79,10 @@ pub struct Update {
     pub touched: BTreeMap<String, Touched>,
     /// Whether to leave merging to a later update.
     pub postpone_merging: bool,
+    /// Whether a query caused it, and no user asked for it. It then creates no index, publishes
+    /// nothing unless something has changed, and keeps the analyses of unchanged files, since it
+    /// may not have the tools that made them.
+    pub is_background: bool,
 }
 
 impl Update {
@@ -89,6 +96,17 @@ impl Update {
     fn replaces(&self, name: &str) -> bool {
         self.projects.iter().any(|project| project.name == name)
             || self.removals.iter().any(|removed| removed == name)
+    }
+
+    /// Adds the projects of `other`, and takes its limits and tools.
+    pub(crate) fn join(mut self, other: Update) -> Update {
+        self.projects.extend(other.projects);
+        self.removals.extend(other.removals);
+        self.mirrors.extend(other.mirrors);
+        self.failures.extend(other.failures);
+        self.unapplied.extend(other.unapplied);
+        self.inputs.extend(other.inputs);
+        Update { ctags: other.ctags, threads: other.threads, memory: other.memory, ..self }
     }
 
     /// Leaves out the projects whose names `keep` does not accept.
@@ -108,7 +126,6 @@ pub fn indexed_projects(directory: &Path) -> Vec<ProjectSource> {
 }
 
 /// Publishes `old` with all of the request's projects updated, or else nothing.
-/// Every parallel step runs in the one thread pool that is made here.
 fn update_all(
     writer: &StoreWriter,
     old: Store,
@@ -117,8 +134,6 @@ fn update_all(
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
     let budget = Budget::new(request.threads, request.memory);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.threads).build();
-    let pool = pool.map_err(|error| Error::Request(format!("cannot start threads: {error}")))?;
     let attempt = || -> Result<UpdateSummary> {
         let (summary, history) = apply(writer, old, request, budget, progress)?;
         if !request.postpone_merging {
@@ -130,9 +145,15 @@ fn update_all(
             files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
         Ok(UpdateSummary { history, index_bytes, ..summary })
     };
-    let outcome = catch_unwind(AssertUnwindSafe(|| pool.install(attempt)));
     // Unpublished files are deleted at once, since the error may be a full disk.
-    outcome.unwrap_or(Err(Error::Panicked)).inspect_err(|_| writer.discard_unpublished())
+    in_thread_pool(budget, attempt).inspect_err(|_| writer.discard_unpublished())
+}
+
+/// Runs `work` in a pool of its own, which every parallel step uses. A panic becomes an error.
+fn in_thread_pool<T: Send>(budget: Budget, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.threads).build();
+    let pool = pool.map_err(|error| Error::Request(format!("cannot start threads: {error}")))?;
+    catch_unwind(AssertUnwindSafe(|| pool.install(work))).unwrap_or(Err(Error::Panicked))
 }
 
 /// What every step of one update needs.
@@ -148,11 +169,21 @@ struct Context<'a> {
     progress: &'a Progress,
     /// When the update began, in seconds since 1970.
     checked_at: i64,
+    is_background: bool,
 }
+
+/// Stands for the fingerprint of a snapshot whose files were analysed by different tools.
+const MIXED_ANALYSERS: u32 = 0;
 
 impl<'a> Context<'a> {
     fn previous(&self, source: &ProjectSource) -> Option<Project<'a>> {
         self.old_index.projects().find(|project| project.name() == source.name)
+    }
+
+    /// Whether the project's unchanged files keep their analyses even if the analysers differ.
+    fn keeps_analyses(&self, source: &ProjectSource) -> bool {
+        self.is_background
+            && self.previous(source).is_some_and(|old| old.source().rules == source.rules)
     }
 }
 
@@ -163,6 +194,14 @@ struct UpdatedProject {
     history: HistoryJob,
 }
 
+/// A state whose segments and snapshots are written.
+struct IndexedCode {
+    /// It still names the old catalog.
+    manifest: Manifest,
+    summary: UpdateSummary,
+    history_jobs: Vec<HistoryJob>,
+}
+
 /// Indexes and publishes the code. Returns the history that is still to be read.
 fn apply(
     writer: &StoreWriter,
@@ -171,14 +210,55 @@ fn apply(
     budget: Budget,
     progress: &Progress,
 ) -> Result<(UpdateSummary, HistoryUpdate)> {
+    let directory = writer.directory();
+    let old = &Arc::new(old);
+    let IndexedCode { mut manifest, summary, history_jobs } =
+        index_code(writer, old, request, budget, progress)?;
+    // If a disk was unmounted meanwhile, its files only seemed to be deleted.
+    if let Some(failure) = availability::failures(directory, &request.projects).pop() {
+        return Err(Error::Request(failure.reason));
+    }
+    progress.begin(Phase::Publishing, 0);
+    let history = HistoryUpdate::begin(writer, &mut manifest, &history_jobs)?;
+    let is_needless = request.is_background
+        && without_times(manifest.clone()) == without_times(old.manifest.clone())
+        && !srcdex_store::may_be_damaged(directory);
+    if !is_needless {
+        writer.publish(manifest)?;
+    }
+    Ok((summary, history))
+}
+
+fn without_times(mut manifest: Manifest) -> Manifest {
+    manifest.sort();
+    let snapshots = manifest.projects.iter_mut().flat_map(|project| &mut project.snapshots);
+    snapshots.for_each(|snapshot| snapshot.checked_at = 0);
+    manifest
+}
+
+fn index_code(
+    writer: &StoreWriter,
+    old: &Arc<Store>,
+    request: &Update,
+    budget: Budget,
+    progress: &Progress,
+) -> Result<IndexedCode> {
     let tools = Tools::new(request.ctags.as_deref());
     let checked_at = jiff::Timestamp::now().as_second();
-    let old = &Arc::new(old);
     let old_index = &Index::new(Arc::clone(old), budget.threads);
     let projects = &request.projects;
     let retries = &Retries::of(old)?;
-    let context =
-        Context { writer, old, old_index, tools: &tools, retries, budget, progress, checked_at };
+    let context = Context {
+        writer,
+        old,
+        old_index,
+        tools: &tools,
+        retries,
+        budget,
+        progress,
+        checked_at,
+        is_background: request.is_background,
+    };
     progress.begin(Phase::Listing, 0);
     let mut manifest = old.manifest.clone();
     let (updated, mut summary) = std::thread::scope(|scope| {
@@ -198,19 +278,12 @@ fn apply(
         Result::Ok((updated, ingester.finish(&mut manifest.segments)?))
     })?;
 
-    // If a disk was unmounted meanwhile, its files only seemed to be deleted.
-    if let Some(failure) = availability::failures(writer.directory(), projects).pop() {
-        return Err(Error::Request(failure.reason));
-    }
-    progress.begin(Phase::Publishing, 0);
-    let mut jobs = Vec::new();
+    let mut history_jobs = Vec::new();
     manifest.projects.retain(|project| !request.replaces(&project.source.name));
     for project in updated {
         manifest.projects.push(project.entry);
         summary.projects.push(project.summary);
-        jobs.push(project.history);
+        history_jobs.push(project.history);
     }
-    let history = HistoryUpdate::begin(writer, &mut manifest, &jobs)?;
-    writer.publish(manifest)?;
-    Ok((summary, history))
+    Ok(IndexedCode { manifest, summary, history_jobs })
 }

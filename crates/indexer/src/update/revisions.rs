@@ -162,7 +162,13 @@ impl RevisionUpdate<'_, '_, '_> {
         let request_hash =
             srcdex_store::fingerprint(&(typed, self.context.budget.max_file_bytes()));
         let refs_stamp = Some(repository.refs_stamp() ^ u64::from(request_hash));
-        let usable = old.filter(|tree| tree.state.rules == rules);
+        let keeps_analyses = self.context.keeps_analyses(self.source);
+        let usable = old.filter(|tree| {
+            tree.state.rules == rules
+                || keeps_analyses && tree.source().selection == self.source.selection
+        });
+        let is_mixed = usable.is_some_and(|tree| tree.state.rules != rules);
+        let rules = if is_mixed { super::MIXED_ANALYSERS } else { rules };
         let revisions = match usable.filter(|tree| tree.state.refs_stamp == refs_stamp) {
             Some(tree) => tree.snapshot.revisions()?.to_vec(),
             None => matching_revisions(repository, patterns)?,

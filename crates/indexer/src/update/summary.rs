@@ -59,6 +59,8 @@ impl UpdateSummary {
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs, reason = "counts of files, named for what they count")]
 pub struct ProjectSummary {
+    /// The files that were listed and have other hard links.
+    pub hard_linked: Vec<Vec<u8>>,
     pub name: String,
     pub files: usize,
     pub added: usize,

@@ -1,6 +1,8 @@
 //! Detecting changes to the files that an update was planned from.
 
 use std::collections::HashMap;
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,16 +13,18 @@ pub(super) struct FileStamp {
     modified: Option<SystemTime>,
     /// Zero where the system has none.
     pub inode: u64,
+    /// It tells a mounted folder from its mount point. Zero where the system has none.
+    pub device: u64,
 }
 
 impl FileStamp {
     pub fn of(path: &Path) -> Option<FileStamp> {
         let metadata = path.metadata().ok()?;
         #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+        let (inode, device) = (metadata.ino(), metadata.dev());
         #[cfg(not(unix))]
-        let inode = 0;
-        Some(FileStamp { size: metadata.len(), modified: metadata.modified().ok(), inode })
+        let (inode, device) = (0, 0);
+        Some(FileStamp { size: metadata.len(), modified: metadata.modified().ok(), inode, device })
     }
 }
 

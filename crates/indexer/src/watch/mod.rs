@@ -3,28 +3,47 @@
 //! One thread gathers the paths that the system reports, and updates just those once they have
 //! settled. It holds the index's lock only during an update. A folder's watch always starts before
 //! the update that lists it, so each change is either listed or reported.
+//!
+//! A query does not wait for changes to settle. [`Watch::current`] takes all that the system has
+//! reported, and makes a draft of it on the query's own thread.
 
+mod backlog;
+mod drafts;
 mod fetcher;
+#[cfg(target_os = "linux")]
+mod inotify;
 mod inputs;
 mod notifier;
 mod pending;
+#[cfg(not(target_os = "linux"))]
+mod portable;
 mod project;
 mod session;
 #[cfg(test)]
 mod tests;
+mod tracker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use srcdex_api::host::Phase;
+use srcdex_reader::{Error, Index, Result};
+
+use self::drafts::Drafts;
 use self::notifier::Notifier;
 use self::session::Session;
-use crate::{Progress, Update, UpdateSummary};
+use self::tracker::{Planner, Tracker};
+use crate::{Progress, UpdateSummary};
 
 const PAUSE_AFTER_PANIC: Duration = Duration::from_secs(2);
+/// How long a query waits for merging and history, which it can do without.
+const MAX_WAIT_FOR_EXTRAS: Duration = Duration::from_secs(2);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 /// What keeps an index from being current, beside the failures of single projects.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,30 +75,150 @@ pub enum WatchEvent {
     Warning(String),
 }
 
-/// Updates the index in `directory` until `stop` is set, which is checked between updates. `plan`
-/// says what the index should hold, and is called again when one of its [`Update::inputs`] changes.
-/// Every file is compared at the start, and again at intervals of `rescan`.
-pub fn watch(
-    directory: &Path,
-    plan: &dyn Fn() -> Result<Update, String>,
+/// Keeps an index current. One thread calls [`Watch::run`], and any may call [`Watch::current`].
+pub struct Watch {
+    directory: PathBuf,
+    planner: Planner,
+    /// Every file is compared at the start, and again at this interval.
     rescan: Duration,
-    stop: &AtomicBool,
-    report: &mut dyn FnMut(WatchEvent),
-) {
-    while !stop.load(Relaxed) {
-        let run = || {
-            let mut session = Session::new(directory, plan, rescan, Notifier::new(), report);
-            while !stop.load(Relaxed) {
-                session.step();
-            }
-        };
-        if catch_unwind(AssertUnwindSafe(run)).is_err() {
-            let warning = "a fault in srcdex ended the watch; starting it again".to_owned();
-            report(WatchEvent::Warning(warning.clone()));
-            report(WatchEvent::Failed);
-            report(WatchEvent::Health(Health { stalled: Some(warning), misconfigured: None }));
-            report(WatchEvent::Idle);
-            std::thread::sleep(PAUSE_AFTER_PANIC);
+    shared: Mutex<Shared>,
+    /// Wakes the thread that updates.
+    update_wanted: Condvar,
+    update_ended: Condvar,
+    /// Kept apart from `shared`, which a draft may hold for long.
+    blind_spot: Mutex<Option<String>>,
+}
+
+/// The lock on this is not held while the index is written.
+#[derive(Default)]
+struct Shared {
+    /// Made on first use.
+    tracker: Option<Tracker>,
+    drafts: Drafts,
+    /// Counts the queries that have asked for an update without delay.
+    requests: u64,
+    /// How many of those were made before the start of an update that is over.
+    served_requests: u64,
+    running: Option<Arc<Progress>>,
+}
+
+impl Shared {
+    fn parts(&mut self, watch: &Watch) -> (&mut Tracker, &mut Drafts) {
+        let start = || Tracker::new(&watch.directory, Arc::clone(&watch.planner), Notifier::new());
+        (self.tracker.get_or_insert_with(start), &mut self.drafts)
+    }
+
+    fn tracker(&mut self, watch: &Watch) -> &mut Tracker {
+        self.parts(watch).0
+    }
+}
+
+impl Watch {
+    pub(crate) fn new(directory: &Path, planner: Planner, rescan: Duration) -> Watch {
+        Watch {
+            directory: directory.to_owned(),
+            planner,
+            rescan,
+            shared: Mutex::default(),
+            update_wanted: Condvar::new(),
+            update_ended: Condvar::new(),
+            blind_spot: Mutex::default(),
         }
+    }
+
+    /// Updates the index until `stop` is set, which is checked between updates.
+    pub fn run(&self, stop: &AtomicBool, report: &mut dyn FnMut(WatchEvent)) {
+        while !stop.load(Relaxed) {
+            let run = || {
+                let mut session = Session::new(self, report);
+                while !stop.load(Relaxed) {
+                    session.step();
+                }
+            };
+            let outcome = catch_unwind(AssertUnwindSafe(run));
+            let mut shared = self.shared.lock();
+            *shared = Shared { requests: shared.requests, ..Shared::default() };
+            drop(shared);
+            if outcome.is_err() {
+                let warning = "a fault in srcdex ended the watch; starting it again".to_owned();
+                report(WatchEvent::Warning(warning.clone()));
+                report(WatchEvent::Failed);
+                report(WatchEvent::Health(Health { stalled: Some(warning), misconfigured: None }));
+                report(WatchEvent::Idle);
+                std::thread::sleep(PAUSE_AFTER_PANIC);
+            }
+        }
+    }
+
+    /// The index, with every change that was made to its projects before this call. If that fails,
+    /// or would mean waiting for an update past `deadline`, its answers say that it is out of date.
+    pub fn current(&self, deadline: Option<Instant>) -> Result<Index> {
+        let mut shared = self.shared.lock();
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.catch_up(&mut shared, deadline)));
+        outcome.unwrap_or_else(|_| {
+            // Changes may have been lost, so everything is compared again.
+            shared.tracker.iter_mut().for_each(|tracker| tracker.rescan(true));
+            Err(Error::Panicked)
+        })
+    }
+
+    fn catch_up(
+        &self,
+        shared: &mut MutexGuard<Shared>,
+        deadline: Option<Instant>,
+    ) -> Result<Index> {
+        let tracker = shared.tracker(self);
+        tracker.receive_changes();
+        tracker.follow_settings();
+        tracker.poll();
+        if tracker.notifier.blind_spot().is_some() {
+            tracker.rescan(false);
+        }
+        let pending = tracker.names_of(|project| project.is_pending());
+        tracker.prepare(&pending);
+        *self.blind_spot.lock() = tracker.notifier.blind_spot();
+
+        let now = Instant::now();
+        let is_heavy = tracker.projects.values().any(|project| {
+            let work = project.backlog.undrafted.as_ref();
+            work.is_some_and(|work| work.is_heavy()) && project.may_update(now)
+        });
+        let is_in_time = !is_heavy || self.wait_for_update(shared, deadline);
+        let (tracker, drafts) = shared.parts(self);
+        match is_in_time {
+            true => drafts.current(&self.directory, tracker),
+            false => drafts.stale(&self.directory, tracker, "it is being updated"),
+        }
+    }
+
+    /// Writes the changes that only drafts have, unless that goes on past `deadline`.
+    pub fn save(&self, deadline: Instant) {
+        if let Some(mut shared) = self.shared.try_lock_until(deadline) {
+            self.wait_for_update(&mut shared, Some(deadline));
+        }
+    }
+
+    /// Why [`Watch::current`] last had to compare every file, if it had to.
+    pub fn blind_spot(&self) -> Option<String> {
+        self.blind_spot.lock().clone()
+    }
+
+    /// Has an update start at once, and waits for its code. Returns false at `deadline`.
+    fn wait_for_update(&self, shared: &mut MutexGuard<Shared>, deadline: Option<Instant>) -> bool {
+        shared.requests += 1;
+        let request = shared.requests;
+        self.update_wanted.notify_one();
+        let mut last_needed = Instant::now();
+        while shared.served_requests < request && last_needed.elapsed() < MAX_WAIT_FOR_EXTRAS {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return false;
+            }
+            self.update_ended.wait_for(shared, PROGRESS_INTERVAL);
+            let phase = shared.running.as_ref().map(|progress| progress.snapshot().phase);
+            if matches!(phase, Some(Phase::Listing | Phase::Indexing)) {
+                last_needed = Instant::now();
+            }
+        }
+        true
     }
 }

@@ -11,7 +11,7 @@ const MAX_WRITE_WAIT: Duration = Duration::from_millis(400);
 /// How long a burst that does not end is waited for.
 const MAX_BURST: Duration = Duration::from_secs(3);
 /// With more paths than this, the whole project is listed.
-const MAX_PATHS: usize = 20_000;
+pub(super) const MAX_PATHS: usize = 20_000;
 
 pub(super) struct Pending {
     pub touched: Touched,

@@ -1,18 +1,17 @@
 //! The loop of a watch: what it looks at and does, and how often.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::MutexGuard;
 use srcdex_reader::Error;
 use srcdex_store::Error as StoreError;
 
 use super::fetcher::Fetcher;
-use super::inputs::{FileStamp, Inputs};
-use super::notifier::Notifier;
 use super::project::WatchedProject;
-use super::{Health, WatchEvent};
+use super::tracker::Tracker;
+use super::{Health, Shared, Watch, WatchEvent};
 use crate::update::update_fetched;
 use crate::{Progress, Update, UpdateSummary};
 
@@ -38,6 +37,7 @@ const MAX_UNMERGED: usize = 24;
 #[derive(PartialEq, Eq, Hash)]
 enum Subject {
     Plan,
+    Notifier,
     Index,
     Project(String),
     Mirror(String),
@@ -45,20 +45,14 @@ enum Subject {
 }
 
 pub(super) struct Session<'a> {
-    directory: &'a Path,
-    plan: &'a dyn Fn() -> Result<Update, String>,
-    rescan: Duration,
+    watch: &'a Watch,
     report: &'a mut dyn FnMut(WatchEvent),
-    /// The last valid plan, without its projects. Its removals and failures are not yet recorded.
-    request: Update,
-    projects: BTreeMap<String, WatchedProject>,
-    by_root: HashMap<PathBuf, Vec<String>>,
-    inputs: Inputs,
-    /// The stamp of the index's settings when they were last read.
-    settings: Option<FileStamp>,
+    /// They are reported without the lock, so that a slow log holds up no query.
+    events: Vec<WatchEvent>,
+    /// The plan whose warnings were last reported.
+    plan_count: u64,
     /// The health that was last reported.
     health: Option<Health>,
-    notifier: Notifier,
     fetcher: Fetcher,
     warnings: HashMap<Subject, String>,
     next_poll: Timer,
@@ -90,31 +84,24 @@ impl Timer {
     }
 }
 
+/// Whether some project has changes to save, apart from those that wait for a retry.
+fn is_busy(tracker: &Tracker) -> bool {
+    tracker.projects.values().any(|project| project.has_unsaved() && project.retry_at.is_none())
+}
+
 impl<'a> Session<'a> {
-    pub fn new(
-        directory: &'a Path,
-        plan: &'a dyn Fn() -> Result<Update, String>,
-        rescan: Duration,
-        notifier: Notifier,
-        report: &'a mut dyn FnMut(WatchEvent),
-    ) -> Self {
+    pub fn new(watch: &'a Watch, report: &'a mut dyn FnMut(WatchEvent)) -> Self {
         let now = Timer::after(Duration::ZERO);
         Session {
-            directory,
-            plan,
-            rescan,
+            watch,
             report,
-            request: Update::default(),
-            projects: BTreeMap::new(),
-            by_root: HashMap::new(),
-            inputs: Inputs::default(),
-            settings: None,
+            events: Vec::new(),
+            plan_count: 0,
             health: None,
-            notifier,
             fetcher: Fetcher::default(),
             warnings: HashMap::new(),
             next_poll: now,
-            next_rescan: now,
+            next_rescan: Timer::after(watch.rescan.max(POLL_INTERVAL)),
             next_maintenance: now,
             backoff: Duration::ZERO,
             locked_out: None,
@@ -126,48 +113,63 @@ impl<'a> Session<'a> {
 
     /// Waits a moment for changes, and does what is due.
     pub fn step(&mut self) {
-        self.receive_changes();
+        let watch = self.watch;
+        let mut shared = watch.shared.lock();
+        if shared.served_requests == shared.requests {
+            let tick = if is_busy(shared.tracker(watch)) { BUSY_TICK } else { IDLE_TICK };
+            watch.update_wanted.wait_for(&mut shared, tick);
+        }
+        let requests = shared.requests;
+        self.look_for_changes(shared.tracker(watch));
+        self.update(&mut shared);
+        shared.served_requests = requests;
+        watch.update_ended.notify_all();
+        self.report_state(shared.tracker(watch));
+        drop(shared);
+        self.report_events();
+    }
+
+    fn report_events(&mut self) {
+        self.events.drain(..).for_each(&mut *self.report);
+    }
+
+    fn look_for_changes(&mut self, tracker: &mut Tracker) {
+        tracker.receive_changes();
         if self.next_rescan.is_due() {
-            self.replan();
-            self.projects.values_mut().for_each(|project| project.rescan(false));
-            self.schedule_rescan(Duration::ZERO);
+            tracker.replan();
+            tracker.rescan(false);
+            self.schedule_rescan(tracker, Duration::ZERO);
         }
         if self.next_poll.is_due() {
-            self.poll();
+            self.poll(tracker);
         }
-        // Another process may have added an exclusion, which no update of ours may undo.
-        if self.settings_stamp() != self.settings {
-            self.replan();
+        tracker.follow_settings();
+        if std::mem::replace(&mut self.plan_count, tracker.plan_count) != tracker.plan_count {
+            self.on_new_plan(tracker);
         }
-        self.update();
+    }
+
+    fn report_state(&mut self, tracker: &Tracker) {
         self.report_health();
-        if let Some(failure) = self.notifier.failure.take() {
+        if let Some(failure) = tracker.notifier.failure()
+            && !self.warnings.contains_key(&Subject::Notifier)
+        {
             let instead = "every file is compared at intervals instead, so changes show later";
-            (self.report)(WatchEvent::Warning(format!("{failure}; {instead}")));
-            self.schedule_rescan(Duration::ZERO);
+            self.set_warning(Subject::Notifier, Some(format!("{failure}; {instead}")));
+            self.schedule_rescan(tracker, Duration::ZERO);
         }
-        let has_tried = self.unmerged > 0 || !self.is_busy();
+        let has_tried = self.unmerged > 0 || !is_busy(tracker);
         if has_tried && !std::mem::replace(&mut self.has_started, true) {
-            (self.report)(WatchEvent::Watching);
+            self.events.push(WatchEvent::Watching);
         }
+        let mirrors = tracker.plan.as_ref().map_or(&[][..], |plan| &plan.mirrors);
         if !self.has_settled
-            && !self.is_busy()
-            && self.fetcher.has_tried_all(self.directory, &self.request.mirrors)
+            && !is_busy(tracker)
+            && self.fetcher.has_tried_all(&self.watch.directory, mirrors)
         {
             self.has_settled = true;
-            (self.report)(WatchEvent::Settled);
+            self.events.push(WatchEvent::Settled);
         }
-    }
-
-    /// Whether some project has pending changes, apart from those that wait for a retry.
-    fn is_busy(&self) -> bool {
-        self.projects
-            .values()
-            .any(|project| project.pending.is_some() && project.retry_at.is_none())
-    }
-
-    fn settings_stamp(&self) -> Option<FileStamp> {
-        FileStamp::of(&srcdex_store::settings_path(self.directory))
     }
 
     fn report_health(&mut self) {
@@ -179,137 +181,125 @@ impl<'a> Session<'a> {
         let is_known = self.has_started || health != Health::default();
         if is_known && self.health.as_ref() != Some(&health) {
             self.health = Some(health.clone());
-            (self.report)(WatchEvent::Health(health));
-        }
-    }
-
-    fn receive_changes(&mut self) {
-        for change in self.notifier.take(if self.is_busy() { BUSY_TICK } else { IDLE_TICK }) {
-            let roots = change.location.ancestors();
-            for name in roots.filter_map(|root| self.by_root.get(root)).flatten() {
-                if let Some(project) = self.projects.get_mut(name) {
-                    project.record(&change);
-                }
-            }
-        }
-        if self.notifier.overflowed() {
-            self.projects.values_mut().for_each(|project| project.rescan(true));
+            self.events.push(WatchEvent::Health(health));
         }
     }
 
     /// `took` is the duration of the last rescan.
-    fn schedule_rescan(&mut self, took: Duration) {
-        let pause = match self.notifier.is_working() {
-            true => self.rescan,
-            false => self.rescan.min(FALLBACK_RESCAN.max(took * PAUSE_FACTOR / 4)),
+    fn schedule_rescan(&mut self, tracker: &Tracker, took: Duration) {
+        // A background watch serves only queries, and those compare for themselves.
+        let is_background = tracker.plan.as_ref().is_some_and(|plan| plan.is_background);
+        let pause = match tracker.notifier.failure().is_none() || is_background {
+            true => self.watch.rescan,
+            false => self.watch.rescan.min(FALLBACK_RESCAN.max(took * PAUSE_FACTOR / 4)),
         };
         self.next_rescan = Timer::after(pause.max(POLL_INTERVAL));
     }
 
-    fn poll(&mut self) {
+    fn poll(&mut self, tracker: &mut Tracker) {
         let started = Instant::now();
-        if self.inputs.have_changed() {
-            self.replan();
-        }
+        tracker.poll();
         for (name, failure) in self.fetcher.finished() {
-            self.projects.get_mut(&name).into_iter().for_each(WatchedProject::retry_now);
+            tracker.projects.get_mut(&name).into_iter().for_each(WatchedProject::retry_now);
             self.set_warning(Subject::Mirror(name), failure.map(|failure| failure.to_string()));
         }
-        self.fetcher.start(self.directory, &self.request.mirrors);
-        self.projects.values_mut().for_each(WatchedProject::poll);
+        if let Some(plan) = &tracker.plan {
+            self.fetcher.start(&self.watch.directory, &plan.mirrors);
+        }
         self.next_poll = Timer::after(
             (started.elapsed() * PAUSE_FACTOR).clamp(POLL_INTERVAL, POLL_INTERVAL * PAUSE_FACTOR),
         );
     }
 
-    /// Plans again, and watches the resulting projects. An invalid configuration changes nothing.
-    fn replan(&mut self) {
-        self.settings = self.settings_stamp();
-        let outcome = (self.plan)();
-        self.set_warning(Subject::Plan, outcome.as_ref().err().cloned());
-        let Ok(mut request) = outcome else { return };
-        self.inputs.follow(&request.inputs);
+    fn on_new_plan(&mut self, tracker: &Tracker) {
+        self.set_warning(Subject::Plan, tracker.plan_error.clone());
+        let (Some(plan), None) = (&tracker.plan, &tracker.plan_error) else { return };
         let is_wanted = |name: &String| {
-            request.projects.iter().any(|project| project.name == *name)
-                || request.failures.iter().any(|failure| failure.project == *name)
+            tracker.projects.contains_key(name)
+                || plan.failures.iter().any(|failure| failure.project == *name)
         };
         self.warnings.retain(|subject, _| match subject {
             Subject::Project(name) | Subject::Mirror(name) | Subject::History(name) => {
                 is_wanted(name)
             }
-            Subject::Plan | Subject::Index => true,
+            Subject::Plan | Subject::Notifier | Subject::Index => true,
         });
-        for failure in &request.failures {
+        for failure in &plan.failures {
             self.set_warning(Subject::Project(failure.project.clone()), Some(failure.to_string()));
         }
-        let mut before = std::mem::take(&mut self.projects);
-        self.by_root.clear();
-        for source in std::mem::take(&mut request.projects) {
-            let name = source.name.clone();
-            self.by_root.entry(source.root.clone()).or_default().push(name.clone());
-            let is_same = before.get(&name).is_some_and(|project| project.source == source);
-            let kept = is_same.then(|| before.remove(&name)).flatten();
-            self.projects.insert(name, kept.unwrap_or_else(|| WatchedProject::new(source)));
-        }
-        for folder in before.values_mut().flat_map(WatchedProject::release) {
-            if !is_watched(&self.projects, &self.by_root, &folder) {
-                self.notifier.remove(&folder);
-            }
-        }
-        self.request = Update { rebuild: false, ..request };
         self.next_maintenance = Timer::after(Duration::ZERO);
     }
 
     /// Updates the projects that are ready, removes those that are gone, and merges when idle.
-    fn update(&mut self) {
-        let now = Instant::now();
-        let ready = self
-            .projects
-            .iter_mut()
-            .filter_map(|(name, project)| project.is_ready(now).then_some(name));
-        let mut ready: Vec<String> = ready.cloned().collect();
-        let has_unrecorded = !self.request.removals.is_empty() || !self.request.failures.is_empty();
-        let needs_maintenance = has_unrecorded || self.unmerged > 0 && !self.is_busy();
-        if ready.is_empty() && !(needs_maintenance && self.next_maintenance.is_due()) {
-            return;
-        }
-        if !srcdex_store::holds_index(self.directory) {
-            ready = self.projects.keys().cloned().collect();
-            // The index's folder must exist to be left unwatched. The update reports any failure.
-            let _ = srcdex_store::create_private(self.directory);
-        }
-        let postpone_merging = !ready.is_empty() && self.unmerged < MAX_UNMERGED;
-        let mut request = Update { postpone_merging, ..self.request.clone() };
-        let index = self.directory.canonicalize().unwrap_or_default();
-        for name in ready {
-            let Some(mut project) = self.projects.remove(&name) else { continue };
-            let is_shared = |folder: &Path| is_watched(&self.projects, &self.by_root, folder);
-            let touched = project.prepare(&index, &mut self.notifier, is_shared);
-            request.touched.insert(name.clone(), touched);
-            request.projects.push(project.source.clone());
-            self.projects.insert(name, project);
-        }
-        if request.projects.is_empty() && !needs_maintenance {
-            return;
-        }
+    fn update(&mut self, shared: &mut MutexGuard<Shared>) {
+        let watch = self.watch;
+        let started = Instant::now();
+        let is_awaited = shared.served_requests < shared.requests;
+        let Some(request) = self.next_request(shared.tracker(watch), is_awaited) else { return };
         let progress = Arc::<Progress>::default();
-        (self.report)(WatchEvent::Updating(Arc::clone(&progress)));
-        match update_fetched(self.directory, &request, &progress) {
-            Ok(summary) => self.on_success(&request, summary),
-            Err(error) => self.on_error(&request, &error),
+        shared.running = Some(Arc::clone(&progress));
+        let outcome = MutexGuard::unlocked(shared, || {
+            self.report_events();
+            (self.report)(WatchEvent::Updating(Arc::clone(&progress)));
+            update_fetched(&watch.directory, &request, &progress)
+        });
+        shared.running = None;
+        let (tracker, drafts) = shared.parts(watch);
+        match outcome {
+            Ok(summary) => {
+                self.on_success(tracker, &request, summary);
+                drafts.after_update(&watch.directory, tracker);
+            }
+            Err(error) => self.on_error(tracker, &request, &error),
         }
-        (self.report)(WatchEvent::Idle);
+        self.events.push(WatchEvent::Idle);
         let rescanned = request.touched.values().filter(|touched| touched.covers(b"")).count();
-        if rescanned > 0 && (rescanned == self.projects.len() || !self.notifier.is_working()) {
-            self.schedule_rescan(now.elapsed());
+        let is_unwatched = tracker.notifier.failure().is_some();
+        if rescanned > 0 && (rescanned == tracker.projects.len() || is_unwatched) {
+            self.schedule_rescan(tracker, started.elapsed());
         }
     }
 
-    fn on_success(&mut self, request: &Update, summary: UpdateSummary) {
+    /// The update that is due, if any. One that `is_awaited` does not wait for changes to settle.
+    fn next_request(&self, tracker: &mut Tracker, is_awaited: bool) -> Option<Update> {
+        let directory = &self.watch.directory;
+        let now = Instant::now();
+        let mut ready = tracker.names_of(|project| match is_awaited {
+            true => project.has_unsaved() && project.may_update(now),
+            false => project.is_ready(now),
+        });
+        let needs_maintenance = tracker.has_unrecorded() || self.unmerged > 0 && !is_busy(tracker);
+        if ready.is_empty() && !(needs_maintenance && self.next_maintenance.is_due()) {
+            return None;
+        }
+        let plan = tracker.plan.clone()?;
+        if !plan.is_background && !srcdex_store::holds_index(directory) {
+            ready = tracker.projects.keys().cloned().collect();
+            // The index's folder must exist to be left unwatched. The update reports any failure.
+            let _ = srcdex_store::create_private(directory);
+        }
+        let postpone_merging = !ready.is_empty() && self.unmerged < MAX_UNMERGED;
+        let mut request = Update { postpone_merging, ..plan };
+        tracker.prepare(&ready);
+        for name in ready {
+            let project = tracker.projects.get_mut(&name)?;
+            let paths = project.backlog.start_saving().paths;
+            request.touched.insert(name, project.with_repositories(paths));
+            request.projects.push(project.source.clone());
+        }
+        Some(request)
+    }
+
+    fn on_success(&mut self, tracker: &mut Tracker, request: &Update, summary: UpdateSummary) {
         self.set_warning(Subject::Index, None);
         self.locked_out = None;
-        self.request.removals.clear();
-        self.request.failures.clear();
+        // A query may have planned anew meanwhile.
+        if let Some(plan) = &mut tracker.plan
+            && tracker.plan_count == self.plan_count
+        {
+            plan.removals.clear();
+            plan.failures.clear();
+        }
         self.unmerged += usize::from(!summary.projects.is_empty());
         if !request.postpone_merging {
             self.unmerged = 0;
@@ -326,19 +316,21 @@ impl<'a> Session<'a> {
                     format!("history of {} not read: {reason}", path.trim_end_matches('/'))
                 });
             self.set_warning(Subject::History(name.clone()), history_error);
-            match (self.projects.get_mut(name), failure) {
-                (Some(project), Some(_)) => project.restore(touched, retry_at),
-                (Some(project), None) => project.retry_at = None,
-                (None, _) => {}
+            let Some(project) = tracker.projects.get_mut(name) else { continue };
+            project.backlog.end_saving(failure.is_some());
+            match failure {
+                Some(_) => project.restore(touched, retry_at),
+                None => project.retry_at = None,
             }
         }
-        (self.report)(WatchEvent::Updated(summary));
+        tracker.watch_hard_links(&summary);
+        self.events.push(WatchEvent::Updated(summary));
     }
 
-    fn on_error(&mut self, request: &Update, error: &Error) {
+    fn on_error(&mut self, tracker: &mut Tracker, request: &Update, error: &Error) {
         let is_locked = matches!(error, Error::Store(StoreError::Locked { .. }));
         if !is_locked {
-            (self.report)(WatchEvent::Failed);
+            self.events.push(WatchEvent::Failed);
         }
         let pause = if is_locked { LOCKED_RETRY } else { self.next_backoff(true) };
         let since = *self.locked_out.get_or_insert_with(Instant::now);
@@ -347,9 +339,10 @@ impl<'a> Session<'a> {
             self.set_warning(Subject::Index, Some(format!("{error}; trying again")));
         }
         self.next_maintenance = Timer::after(pause);
-        for (name, touched) in &request.touched {
-            if let Some(project) = self.projects.get_mut(name) {
-                project.restore(touched, Instant::now() + pause);
+        for name in request.touched.keys() {
+            if let Some(project) = tracker.projects.get_mut(name) {
+                project.backlog.end_saving(true);
+                project.retry_at = Some(Instant::now() + pause);
             }
         }
     }
@@ -358,7 +351,11 @@ impl<'a> Session<'a> {
     fn next_backoff(&mut self, has_failed: bool) -> Duration {
         if has_failed {
             self.backoff = (self.backoff * 2).clamp(Duration::from_secs(1), MAX_BACKOFF);
-        } else if self.warnings.keys().all(|subject| matches!(subject, Subject::History(_))) {
+        } else if self
+            .warnings
+            .keys()
+            .all(|subject| matches!(subject, Subject::History(_) | Subject::Notifier))
+        {
             self.backoff = Duration::ZERO;
         }
         self.backoff
@@ -370,16 +367,7 @@ impl<'a> Session<'a> {
         let is_new = self.warnings.values().all(|reported| *reported != warning);
         self.warnings.insert(subject, warning.clone());
         if is_new {
-            (self.report)(WatchEvent::Warning(warning));
+            self.events.push(WatchEvent::Warning(warning));
         }
     }
-}
-
-fn is_watched(
-    projects: &BTreeMap<String, WatchedProject>,
-    by_root: &HashMap<PathBuf, Vec<String>>,
-    folder: &Path,
-) -> bool {
-    let names = folder.ancestors().filter_map(|root| by_root.get(root)).flatten();
-    names.filter_map(|name| projects.get(name)).any(|project| project.watches(folder))
 }

@@ -2,20 +2,20 @@
 //! limits that are set for the whole machine. The deadline only ends a test that would hang.
 
 use std::cell::{Cell, RefCell};
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
-use notify::event::{CreateKind, Flag};
-use notify::{Config, ErrorKind, Event, EventHandler, EventKind, RecursiveMode, Watcher};
+use parking_lot::Mutex;
 use srcdex_api::search::Sort;
 use srcdex_reader::Index;
 use srcdex_store::ProjectSource;
 
-use super::WatchEvent;
-use super::notifier::{Handler, Notifier, QUEUE_CAPACITY};
+use super::notifier::{Backend, Change, Changes, Notifier};
 use super::session::Session;
+use super::tracker::{Planner, Tracker};
+use super::{Watch, WatchEvent};
 use crate::Update;
 
 /// No rescan comes by itself within a test.
@@ -27,47 +27,52 @@ struct System {
     limit: usize,
     /// In the order in which their watches began.
     watched: Vec<PathBuf>,
-    handler: Option<Handler>,
+    changes: Changes,
+    blind_spot: Option<String>,
 }
 
-struct SystemWatcher(Rc<RefCell<System>>);
+struct FakeBackend(Arc<Mutex<System>>);
 
-impl Watcher for SystemWatcher {
-    fn new<F: EventHandler>(_: F, _: Config) -> notify::Result<Self> {
-        Err(notify::Error::generic("it belongs to a system"))
-    }
-
-    fn watch(&mut self, path: &Path, _: RecursiveMode) -> notify::Result<()> {
-        let mut system = self.0.borrow_mut();
+impl Backend for FakeBackend {
+    fn watch_folder(&mut self, folder: &Path, _: bool) -> io::Result<()> {
+        let mut system = self.0.lock();
         if system.watched.len() == system.limit {
-            return Err(notify::Error::new(ErrorKind::MaxFilesWatch));
+            return Err(io::ErrorKind::StorageFull.into());
         }
-        system.watched.push(path.to_owned());
+        system.watched.push(folder.to_owned());
         Ok(())
     }
 
-    fn unwatch(&mut self, path: &Path) -> notify::Result<()> {
-        self.0.borrow_mut().watched.retain(|watched| watched != path);
-        Ok(())
+    fn watch_file(&mut self, _: &Path) -> io::Result<bool> {
+        Ok(false)
     }
 
-    fn kind() -> notify::WatcherKind {
-        notify::WatcherKind::NullWatcher
+    fn unwatch(&mut self, folder: &Path) {
+        self.0.lock().watched.retain(|watched| watched != folder);
+    }
+
+    fn take(&mut self) -> Changes {
+        std::mem::take(&mut self.0.lock().changes)
+    }
+
+    fn blind_spot(&self) -> Option<String> {
+        self.0.lock().blind_spot.clone()
     }
 }
 
-impl Drop for SystemWatcher {
+impl Drop for FakeBackend {
     fn drop(&mut self) {
-        self.0.take();
+        *self.0.lock() = System::default();
     }
 }
 
 /// A watch that has started, on a project with one file in one folder.
 struct Fixture<'a> {
+    watch: &'a Watch,
     session: Session<'a>,
     root: &'a Path,
     index: &'a Path,
-    system: Rc<RefCell<System>>,
+    system: Arc<Mutex<System>>,
     warnings: &'a RefCell<Vec<String>>,
     /// How many updates were tried.
     attempts: &'a Cell<usize>,
@@ -77,14 +82,14 @@ struct Fixture<'a> {
 fn watching(limit: Option<usize>, test: impl FnOnce(Fixture<'_>)) {
     let scratch = tempfile::tempdir().unwrap();
     let [root, index] = ["proj", "index"].map(|name| scratch.path().join(name));
-    let system = Rc::<RefCell<System>>::default();
-    let notifier = Notifier::with(|handler| {
-        let limit = limit.ok_or_else(|| notify::Error::generic("too many open files"))?;
-        system.replace(System { limit, watched: Vec::new(), handler: Some(handler) });
-        Ok(SystemWatcher(Rc::clone(&system)))
-    });
+    let system = Arc::new(Mutex::new(System { limit: limit.unwrap_or(0), ..System::default() }));
+    let backend = limit.map(|_| FakeBackend(Arc::clone(&system)));
+    let notifier = Notifier::with(backend.ok_or_else(|| io::Error::other("too many open files")));
     let project = ProjectSource { name: "proj".into(), root: root.clone(), ..Default::default() };
-    let plan = || Ok(Update { projects: vec![project.clone()], ..Update::default() });
+    let planner: Planner =
+        Arc::new(move || Ok(Update { projects: vec![project.clone()], ..Update::default() }));
+    let watch = &Watch::new(&index, Arc::clone(&planner), RESCAN);
+    watch.shared.lock().tracker = Some(Tracker::new(&index, planner, notifier));
     let warnings = &RefCell::new(Vec::new());
     let attempts = &Cell::new(0);
     let mut report = |event| match event {
@@ -92,11 +97,18 @@ fn watching(limit: Option<usize>, test: impl FnOnce(Fixture<'_>)) {
         WatchEvent::Idle => attempts.set(attempts.get() + 1),
         _ => {}
     };
-    let session = Session::new(&index, &plan, RESCAN, notifier, &mut report);
-    let mut fixture = Fixture { session, root: &root, index: &index, system, warnings, attempts };
+    let session = Session::new(watch, &mut report);
+    let mut fixture =
+        Fixture { watch, session, root: &root, index: &index, system, warnings, attempts };
     fixture.write("old/a", "first");
     fixture.step_until_found("first");
     test(fixture);
+}
+
+fn has(index: &Index, word: &str) -> bool {
+    let query = srcdex_query::parse(word).unwrap();
+    let search = srcdex_search::Searcher::new(index).search(&query).unwrap();
+    search.rank(Sort::FullPath, 1).unwrap().total == 1
 }
 
 impl Fixture<'_> {
@@ -106,24 +118,24 @@ impl Fixture<'_> {
         fs::write(path, text).unwrap();
     }
 
-    fn report(&self, event: Event) {
-        self.system.borrow_mut().handler.as_mut().unwrap()(Ok(event));
-    }
-
     fn report_new(&self, path: &str) {
-        self.report(Event::new(EventKind::Create(CreateKind::Any)).add_path(self.root.join(path)));
+        let change = Change { location: self.root.join(path), is_folder: None };
+        self.system.lock().changes.list.push(change);
     }
 
     fn finds(&self, word: &str) -> bool {
-        let query = srcdex_query::parse(word).unwrap();
-        Index::open(self.index).is_ok_and(|index| {
-            srcdex_search::Searcher::new(&index)
-                .search(&query)
-                .unwrap()
-                .rank(Sort::FullPath, 1)
-                .unwrap()
-                .total
-                == 1
+        Index::open(self.index).is_ok_and(|index| has(&index, word))
+    }
+
+    /// Whether a query that is asked now finds `word`.
+    fn query_finds(&mut self, word: &str) -> bool {
+        std::thread::scope(|scope| {
+            let watch = self.watch;
+            let query = scope.spawn(move || has(&watch.current(None).unwrap(), word));
+            while !query.is_finished() {
+                self.session.step();
+            }
+            query.join().unwrap()
         })
     }
 
@@ -143,7 +155,9 @@ impl Fixture<'_> {
             self.write("old/a", word);
             self.step_until_found(word);
         }
-        assert!(self.system.borrow().watched.is_empty());
+        self.write("old/a", "asked");
+        assert!(self.query_finds("asked"));
+        assert!(self.system.lock().watched.is_empty());
         let warnings = self.warnings.borrow();
         assert!(matches!(&warnings[..], [only] if only.contains(reason)), "{warnings:?}");
     }
@@ -160,7 +174,6 @@ fn rescans_stand_in_when_the_limit_is_reached_at_once() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn rescans_stand_in_when_a_new_folder_passes_the_limit() {
     watching(Some(2), |mut fixture| {
         assert!(fixture.warnings.borrow().is_empty());
@@ -176,29 +189,29 @@ fn an_overflow_of_the_systems_queue_renews_the_files_and_the_watches() {
     watching(Some(9), |mut fixture| {
         // A folder that takes another's place has no watch.
         fs::remove_dir_all(fixture.root.join("old")).unwrap();
-        fixture.system.borrow_mut().watched.truncate(1);
+        fixture.system.lock().watched.truncate(1);
         fixture.write("old/a", "lost");
         fixture.write("new/b", "fresh");
         (0..3).for_each(|_| fixture.session.step());
         assert!(fixture.finds("first"));
 
-        fixture.report(Event::new(EventKind::Other).set_flag(Flag::Rescan));
+        fixture.system.lock().changes.overflowed = true;
         fixture.step_until_found("lost");
         assert!(fixture.finds("fresh") && !fixture.finds("first"));
-        let mut watched = fixture.system.borrow().watched.clone();
+        let mut watched = fixture.system.lock().watched.clone();
         watched.sort();
-        let folders = if cfg!(target_os = "linux") { &["", "new", "old"][..] } else { &[""] };
+        let folders = ["", "new", "old"];
         assert_eq!(watched, Vec::from_iter(folders.iter().map(|name| fixture.root.join(name))));
     });
 }
 
 #[test]
-fn a_change_that_finds_our_own_queue_full_is_not_lost() {
+fn a_query_compares_a_tree_whose_changes_may_go_unreported() {
     watching(Some(9), |mut fixture| {
-        (0..QUEUE_CAPACITY).for_each(|_| fixture.report_new("other"));
-        fixture.write("old/b", "late");
-        fixture.report_new("old/b");
-        fixture.step_until_found("late");
+        fixture.write("old/b", "unreported");
+        assert!(!fixture.query_finds("unreported"));
+        fixture.system.lock().blind_spot = Some("it is on a network".into());
+        assert!(fixture.query_finds("unreported"));
     });
 }
 
@@ -213,7 +226,7 @@ fn meeting_another_writer_once_is_no_trouble() {
         while fixture.attempts.get() == before {
             fixture.session.step();
         }
-        assert!(!fixture.finds("late"));
+        assert!(fixture.query_finds("late") && !fixture.finds("late"));
         drop(lock);
         fixture.step_until_found("late");
         assert_eq!(*fixture.warnings.borrow(), [""; 0]);

@@ -54,11 +54,11 @@ pub struct CommitsBuilder {
 impl CommitsBuilder {
     /// Starts a file, which is full when it takes about `memory` bytes.
     pub fn new(writer: &StoreWriter, memory: usize) -> Result<CommitsBuilder> {
-        let (number, path) = writer.new_file(COMMITS);
+        let (number, out) = writer.new_file(COMMITS)?;
         Ok(CommitsBuilder {
             number,
-            out: ContainerWriter::create(&path, COMMITS)?,
-            compressor: zstd::bulk::Compressor::new(LEVEL).at(&path)?,
+            compressor: zstd::bulk::Compressor::new(LEVEL).at(&out.path)?,
+            out,
             block: Vec::new(),
             block_ends: vec![U32::ZERO],
             commits: Vec::new(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use srcdex_vcs::ObjectId;
 
-use crate::container::{self, Container};
+use crate::container::Container;
 use crate::directory::numbered;
 use crate::error::Result;
 use crate::format::CATALOG;
@@ -103,8 +103,9 @@ impl Catalog {
     pub fn write(&self, writer: &StoreWriter) -> Result<u32> {
         let mut stored = self.clone();
         mirrors::rebase(stored.storages_mut(), writer.directory(), Path::new(""));
-        let (number, path) = writer.new_file(CATALOG);
-        container::write_json(&path, CATALOG, &stored).map(|()| number)
+        let (number, mut out) = writer.new_file(CATALOG)?;
+        out.json_section(&stored)?;
+        out.finish_and_sync().map(|()| number)
     }
 
     fn storages_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {

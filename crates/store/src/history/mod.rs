@@ -16,6 +16,7 @@ use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
 
@@ -29,13 +30,13 @@ use crate::error::{Error, Result};
 use crate::format::{CATALOG, COMMITS, FileKind};
 
 /// The history of one published state. Its files stay on disk for as long as this exists.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct History {
     directory: PathBuf,
     catalog_number: Option<u32>,
     /// The open catalog, which holds the shared lock.
-    _lock: Option<File>,
-    catalog: OnceCell<Catalog>,
+    _lock: Option<Arc<File>>,
+    catalog: Arc<OnceCell<Catalog>>,
 }
 
 impl History {
@@ -55,7 +56,12 @@ impl History {
         };
         let file = file.filter(take_lock).ok_or(Error::Damaged { path, what: "it is missing" })?;
         let directory = directory.to_owned();
-        Ok(History { directory, catalog_number, _lock: Some(file), catalog: OnceCell::new() })
+        Ok(History { directory, catalog_number, _lock: Some(file.into()), catalog: Arc::default() })
+    }
+
+    /// The same commit files under a `catalog` that is not stored. It may name no other files.
+    pub fn with_catalog(&self, catalog: Catalog) -> History {
+        History { catalog: Arc::new(catalog.into()), ..self.clone() }
     }
 
     /// The catalog, which is read on first use.

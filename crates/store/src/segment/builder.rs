@@ -1,7 +1,5 @@
 //! Writing a segment. Content streams to disk; the rest waits in memory until the end.
 
-use std::path::Path;
-
 use srcdex_syntax::{Definition, Language, words};
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
@@ -15,7 +13,6 @@ use super::terms::{RoleCursor, TermCollector, opening_term};
 use super::{Chunk, dictionary, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
-use crate::format::SEGMENT;
 use crate::{BlobAddress, SegmentEntry, varint};
 
 /// Offsets are 32 bits wide, so a segment takes no new blob once any part of it is this large.
@@ -42,10 +39,15 @@ pub struct SegmentBuilder {
 }
 
 impl SegmentBuilder {
-    pub(crate) fn create(number: u32, path: &Path, dictionary: &[u8]) -> Result<SegmentBuilder> {
+    pub(crate) fn new(
+        number: u32,
+        out: ContainerWriter,
+        dictionary: &[u8],
+    ) -> Result<SegmentBuilder> {
+        let path = &out.path.clone();
         Ok(SegmentBuilder {
             number,
-            out: ContainerWriter::create(path, SEGMENT)?,
+            out,
             dictionary: dictionary.to_vec(),
             chunk_compressor: Compressor::new(dictionary).at(path)?,
             page_compressor: Compressor::new(&[]).at(path)?,

@@ -35,6 +35,7 @@ mod vocabulary;
 mod vocabulary_writer;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
@@ -91,10 +92,11 @@ impl Chunk {
     }
 }
 
-/// An open segment.
+/// An open segment. Clones share the file.
+#[derive(Clone)]
 pub struct Segment {
     number: u32,
-    pub(crate) file: Container,
+    pub(crate) file: Arc<Container>,
     /// The key of its dictionary in a [`Decompressor`]'s cache.
     dictionary_hash: u128,
 }
@@ -103,12 +105,12 @@ impl Segment {
     pub(crate) fn new(entry: &SegmentEntry, file: Container) -> Result<Segment> {
         let dictionary_hash = u128::from_str_radix(&entry.dictionary, 16)
             .map_err(|_| file.damaged("the manifest misnames its dictionary"))?;
-        Ok(Segment { number: entry.number, file, dictionary_hash })
+        Ok(Segment { number: entry.number, file: file.into(), dictionary_hash })
     }
 
     /// Rebuilds the manifest's entry for a leftover segment, and lists its blobs' keys.
     pub(crate) fn describe(number: u32, file: Container) -> Result<(SegmentEntry, Vec<BlobKey>)> {
-        let segment = Segment { number, file, dictionary_hash: 0 };
+        let segment = Segment { number, file: file.into(), dictionary_hash: 0 };
         let mut text_bytes = 0;
         let mut keys = Vec::with_capacity(segment.blob_count());
         for blob in 0..segment.blob_count() as u32 {

@@ -1,0 +1,167 @@
+//! Which projects an index should hold, and what has changed in each.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::inputs::{FileStamp, Inputs};
+use super::notifier::Notifier;
+use super::project::WatchedProject;
+use crate::{Update, UpdateSummary};
+
+/// Says what the index should hold. It is called again when one of its [`Update::inputs`] changes.
+pub(crate) type Planner = Arc<dyn Fn() -> Result<Update, String> + Send + Sync>;
+
+pub(super) struct Tracker {
+    directory: PathBuf,
+    planner: Planner,
+    /// The last valid plan, without its projects. Its removals and failures are not yet recorded.
+    pub plan: Option<Update>,
+    /// Why the last attempt to plan failed.
+    pub plan_error: Option<String>,
+    /// Counts the attempts to plan, so that others notice a new one.
+    pub plan_count: u64,
+    pub projects: BTreeMap<String, WatchedProject>,
+    by_root: HashMap<PathBuf, Vec<String>>,
+    inputs: Inputs,
+    /// The stamps of the index's settings and list of projects, from before the last plan.
+    settings: [Option<FileStamp>; 2],
+    pub notifier: Notifier,
+}
+
+impl Tracker {
+    pub fn new(directory: &Path, planner: Planner, notifier: Notifier) -> Tracker {
+        let mut tracker = Tracker {
+            directory: directory.to_owned(),
+            planner,
+            plan: None,
+            plan_error: None,
+            plan_count: 0,
+            projects: BTreeMap::new(),
+            by_root: HashMap::new(),
+            inputs: Inputs::default(),
+            settings: [None; 2],
+            notifier,
+        };
+        tracker.replan();
+        tracker
+    }
+
+    /// Takes all that the system has reported.
+    pub fn receive_changes(&mut self) {
+        let changes = self.notifier.take();
+        for change in &changes.list {
+            let roots = change.location.ancestors();
+            for name in roots.filter_map(|root| self.by_root.get(root)).flatten() {
+                if let Some(project) = self.projects.get_mut(name) {
+                    project.record(change);
+                }
+            }
+        }
+        if changes.overflowed {
+            self.rescan(true);
+        }
+    }
+
+    /// Marks every project as changed. If events were lost, the watches are renewed too.
+    pub fn rescan(&mut self, has_lost_changes: bool) {
+        self.projects.values_mut().for_each(|project| project.rescan(has_lost_changes));
+    }
+
+    /// Looks for what no watch reports.
+    pub fn poll(&mut self) {
+        if self.inputs.have_changed() {
+            self.replan();
+        }
+        self.projects.values_mut().for_each(WatchedProject::poll);
+    }
+
+    /// Another process may have added an exclusion or removed a project, which no update of ours
+    /// may undo.
+    pub fn follow_settings(&mut self) {
+        if self.settings_stamps() != self.settings {
+            self.replan();
+        }
+    }
+
+    fn settings_stamps(&self) -> [Option<FileStamp>; 2] {
+        let paths = [srcdex_store::settings_path, srcdex_store::project_list_path];
+        paths.map(|path_in| FileStamp::of(&path_in(&self.directory)))
+    }
+
+    /// Plans again, and watches the resulting projects. An invalid configuration changes nothing.
+    pub fn replan(&mut self) {
+        self.settings = self.settings_stamps();
+        self.plan_count += 1;
+        let outcome = (self.planner)();
+        self.plan_error = outcome.as_ref().err().cloned();
+        let Ok(mut plan) = outcome else { return };
+        self.inputs.follow(&plan.inputs);
+        let mut before = std::mem::take(&mut self.projects);
+        self.by_root.clear();
+        for source in std::mem::take(&mut plan.projects) {
+            let name = source.name.clone();
+            self.by_root.entry(source.root.clone()).or_default().push(name.clone());
+            let is_same = before.get(&name).is_some_and(|project| project.source == source);
+            let kept = is_same.then(|| before.remove(&name)).flatten();
+            self.projects.insert(name, kept.unwrap_or_else(|| WatchedProject::new(source)));
+        }
+        for folder in before.values_mut().flat_map(WatchedProject::release) {
+            if !is_watched(&self.projects, &self.by_root, &folder) {
+                self.notifier.unwatch(&folder);
+            }
+        }
+        self.plan = Some(Update { rebuild: false, ..plan });
+    }
+
+    /// Whether the plan has removals or failures that the index may not have recorded yet.
+    pub fn has_unrecorded(&self) -> bool {
+        self.plan
+            .as_ref()
+            .is_some_and(|plan| !plan.removals.is_empty() || !plan.failures.is_empty())
+    }
+
+    /// The names of the projects that `is_wanted` accepts.
+    pub fn names_of(
+        &mut self,
+        mut is_wanted: impl FnMut(&mut WatchedProject) -> bool,
+    ) -> Vec<String> {
+        let projects = self.projects.iter_mut();
+        projects.filter_map(|(name, project)| is_wanted(project).then(|| name.clone())).collect()
+    }
+
+    /// Calls [`WatchedProject::prepare`] for each of these projects.
+    pub fn prepare(&mut self, names: &[String]) {
+        if names.is_empty() {
+            return;
+        }
+        let index = self.directory.canonicalize().unwrap_or_default();
+        for name in names {
+            let Some(mut project) = self.projects.remove(name) else { continue };
+            let is_shared = |folder: &Path| is_watched(&self.projects, &self.by_root, folder);
+            project.prepare(&index, &mut self.notifier, is_shared);
+            self.projects.insert(name.clone(), project);
+        }
+    }
+
+    /// Watches the hard links that an update has found. Returns whether some project must be
+    /// compared again.
+    pub fn watch_hard_links(&mut self, summary: &UpdateSummary) -> bool {
+        let mut has_new = false;
+        for listed in &summary.projects {
+            if let Some(project) = self.projects.get_mut(&listed.name) {
+                has_new |= project.watch_hard_links(&listed.hard_linked, &mut self.notifier);
+            }
+        }
+        has_new
+    }
+}
+
+fn is_watched(
+    projects: &BTreeMap<String, WatchedProject>,
+    by_root: &HashMap<PathBuf, Vec<String>>,
+    folder: &Path,
+) -> bool {
+    let names = folder.ancestors().filter_map(|root| by_root.get(root)).flatten();
+    names.filter_map(|name| projects.get(name)).any(|project| project.watches(folder))
+}
