@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::FalseyValueParser;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, ValueHint};
 use srcdex_api::{ErrorKind, Host, Service};
-use srcdex_indexer::Location;
+use srcdex_indexer::{Location, on_demand};
 use srcdex_paths::Viewpoint;
 use srcdex_remote::Client;
 use srcdex_resident::Freshness;
@@ -50,6 +50,8 @@ pub struct Backend {
     token: Option<String>,
     /// None if the index is only read.
     pub freshness: Option<Freshness>,
+    /// Set once it is open.
+    service: Arc<OnceLock<Box<dyn Service>>>,
 }
 
 impl Backend {
@@ -84,7 +86,21 @@ impl Backend {
             (_, true) => Some(Freshness::Compared),
             _ => Some(Freshness::Watched),
         };
-        Ok(Backend { location: Location::new(index)?, server_url: url, token, freshness })
+        Ok(Backend {
+            location: Location::new(index)?,
+            server_url: url,
+            token,
+            freshness,
+            service: Arc::default(),
+        })
+    }
+
+    /// Answers from `service`, for a user in the folder `current`.
+    pub fn of_service(service: Box<dyn Service>, current: PathBuf) -> Result<Backend> {
+        let mut location = Location::new(None)?;
+        location.current = current;
+        let service = Arc::new(service.into());
+        Ok(Backend { location, server_url: None, token: None, freshness: None, service })
     }
 
     fn remote(&self) -> Result<Option<Client>> {
@@ -94,12 +110,17 @@ impl Backend {
 
     /// The service, as seen from the current folder. `hint` is a path that helps to find the index.
     pub fn open(&self, hint: Option<&Path>, revision: Option<&str>) -> Result<Viewpoint<'_>> {
-        let service: Box<dyn Service> = match self.remote()? {
-            Some(remote) => Box::new(remote),
-            None => self.open_local(hint)?,
+        let service = match self.service.get() {
+            Some(service) => service,
+            None => {
+                let service: Box<dyn Service> = match self.remote()? {
+                    Some(remote) => Box::new(remote),
+                    None => self.open_local(hint)?,
+                };
+                self.service.get_or_init(|| service)
+            }
         };
-        // The service is leaked, since exiting unmaps an index faster than dropping it.
-        let viewpoint = Viewpoint::new(Box::leak(service), Some(&self.location.current), revision);
+        let viewpoint = Viewpoint::new(&**service, Some(&self.location.current), revision);
         viewpoint.map_err(|error| match error.kind {
             ErrorKind::RevisionNotIndexed => {
                 anyhow!("{error}; `srcdex status` lists them, and `srcdex index --rev` adds more")
@@ -119,16 +140,36 @@ impl Backend {
         Ok(srcdex_resident::open(&directory, &places, freshness)?)
     }
 
-    /// The server, or else the local index as others update it.
+    /// Whether an editor or an agent may keep the index current, or make one.
+    pub fn may_index(&self) -> Result<bool> {
+        let existing = self.location.existing(None)?.filter(|path| srcdex_store::holds_index(path));
+        Ok(self.server_url.is_none()
+            && self.freshness.is_some()
+            && existing.is_none_or(|directory| on_demand::may_write(&directory)))
+    }
+
+    /// The server, or else the local index with no indexer. Inside its tree, each request compares.
     pub fn reading_host(&self) -> Result<Arc<dyn Host>> {
         if let Some(remote) = self.remote()? {
             return Ok(Arc::new(remote));
         }
         let location = self.location.clone();
-        Ok(Arc::new(LocalHost::reading(move || {
+        let host = LocalHost::reading(move || {
             location
                 .find_index(None)
                 .map_err(|error| ErrorKind::Unavailable.with(format!("{error:#}")))
+        });
+        if self.freshness.is_none() {
+            return Ok(Arc::new(host));
+        }
+        let current = self.location.current.clone();
+        Ok(Arc::new(host.opening_with(move |directory| {
+            let places = [&*current];
+            match (on_demand::covers(directory, &places), on_demand::may_write(directory)) {
+                (false, _) => None,
+                (true, true) => on_demand::compare_and_open(directory).ok(),
+                (true, false) => on_demand::open_with_age(directory, &places).ok(),
+            }
         })))
     }
 }

@@ -3,7 +3,11 @@
 mod allocator;
 mod backend;
 mod commands;
+mod console;
+mod forward;
 mod log;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod math;
 mod output;
 
 use std::process::ExitCode;
@@ -98,7 +102,8 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
         command,
         Serve(_) | Index(_) | Token(_) | Stop | Watcher | Verify | Completions { .. } | Manual
     );
-    let backend = &Backend::new(backend, matches, is_local)?;
+    // It is leaked, since exiting unmaps an index faster than dropping it.
+    let backend = &*Box::leak(Box::new(Backend::new(backend, matches, is_local)?));
     match command {
         Serve(arguments) => serve::run(&backend.location, *arguments),
         Index(arguments) => index::run(&backend.location, arguments),
@@ -159,20 +164,32 @@ fn ignore_file_size_signal() {
 
 fn main() -> ExitCode {
     ignore_file_size_signal();
+    if let Some(status) = forward::try_watcher() {
+        return ExitCode::from(status);
+    }
     let matches = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     allocator::set_mmap_threshold(match arguments.command {
         Command::Serve(_) | Command::Watcher => allocator::SERVER_THRESHOLD,
         _ => allocator::COMMAND_THRESHOLD,
     });
-    match run(arguments, &matches) {
-        Ok(Outcome::Found) => ExitCode::SUCCESS,
-        Ok(Outcome::Nothing) => ExitCode::from(1),
-        Ok(Outcome::Failed) => ExitCode::from(2),
-        Err(error) if error.is::<output::PipeClosed>() => ExitCode::SUCCESS,
+    let outcome = run(arguments, &matches);
+    ExitCode::from(exit_status(outcome.and_then(|outcome| {
+        console::check_continued()?;
+        Ok(outcome)
+    })))
+}
+
+/// Reports an error, if there is one.
+fn exit_status(outcome: anyhow::Result<Outcome>) -> u8 {
+    match outcome {
+        Ok(Outcome::Found) => 0,
+        Ok(Outcome::Nothing) => 1,
+        Ok(Outcome::Failed) => 2,
+        Err(error) if error.is::<output::PipeClosed>() => 0,
         Err(error) => {
             report(error);
-            ExitCode::from(2)
+            2
         }
     }
 }

@@ -1,13 +1,16 @@
 //! Writing to standard output and standard error.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::ops::{ControlFlow, Range};
 
 use anstyle::{Reset, Style};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bstr::ByteSlice;
 use serde::Serialize;
+use srcdex_resident::Stream;
+
+use crate::console::Console;
 
 /// Output is buffered up to this size, unless it goes to a terminal.
 const BUFFER_BYTES: usize = 32 * 1024;
@@ -17,6 +20,14 @@ const BUFFER_BYTES: usize = 32 * 1024;
 #[error("the output was closed")]
 pub struct PipeClosed;
 
+/// What a failed write to standard output means for the command.
+pub fn write_error(error: io::Error) -> anyhow::Error {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => PipeClosed.into(),
+        _ => anyhow::Error::new(error).context("cannot write the output"),
+    }
+}
+
 /// Writes a line to standard error. A failure is ignored, since it cannot be reported.
 pub fn eprint_line(line: impl Display) {
     let mut bytes = Vec::new();
@@ -24,7 +35,7 @@ pub fn eprint_line(line: impl Display) {
         push_sanitized(&mut bytes, line.as_bytes());
         bytes.push(b'\n');
     }
-    let _ = io::stderr().write_all(&bytes);
+    let _ = Console::current().write(Stream::Stderr, &bytes);
 }
 
 /// Writes a line to standard error, after the program's name.
@@ -70,19 +81,17 @@ pub struct Output {
     pub buffer: Vec<u8>,
     pub is_terminal: bool,
     pub is_colored: bool,
+    console: Console,
     error: Option<io::Error>,
 }
 
 impl Output {
     pub fn new(color: ColorChoice) -> Output {
-        let is_terminal = io::stdout().is_terminal();
-        let is_disabled = || {
-            std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-                || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
-        };
+        let console = Console::current();
+        let is_terminal = console.is_terminal;
         let is_colored = color == ColorChoice::Always
-            || color == ColorChoice::Auto && is_terminal && !is_disabled();
-        Output { buffer: Vec::new(), is_terminal, is_colored, error: None }
+            || color == ColorChoice::Auto && is_terminal && console.allows_color;
+        Output { buffer: Vec::new(), is_terminal, is_colored, console, error: None }
     }
 
     /// Appends bytes that are safe for a terminal.
@@ -150,13 +159,7 @@ impl Output {
 
     pub fn finish(mut self) -> Result<()> {
         self.flush();
-        match self.error {
-            Some(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                Err(error).context(PipeClosed)
-            }
-            Some(error) => Err(error).context("cannot write the output"),
-            None => Ok(()),
-        }
+        self.error.map_or(Ok(()), |error| Err(write_error(error)))
     }
 
     fn flush(&mut self) {
@@ -164,8 +167,7 @@ impl Output {
             if self.is_terminal {
                 self.buffer = with_json_escapes(&self.buffer);
             }
-            let mut stdout = io::stdout().lock();
-            self.error = stdout.write_all(&self.buffer).and_then(|()| stdout.flush()).err();
+            self.error = self.console.write(Stream::Stdout, &self.buffer).err();
         }
         self.buffer.clear();
     }

@@ -56,7 +56,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
 fn run_update(directory: &Path, request: &Update) -> srcdex_reader::Result<Outcome> {
     let started = Instant::now();
     let progress = &Progress::default();
-    let update = || update_after_queries(directory, request, progress);
+    let update = || update_in_turn(directory, request, progress);
     let summary = progress::show_during(progress, std::io::stderr().is_terminal(), update)?;
     if !summary.projects.is_empty() || !summary.removed.is_empty() {
         summary::print(&summary, directory, started.elapsed());
@@ -65,8 +65,8 @@ fn run_update(directory: &Path, request: &Update) -> srcdex_reader::Result<Outco
     Ok(if summary.failures.is_empty() { Outcome::Found } else { Outcome::Failed })
 }
 
-/// Waits for the updates that queries cause, since the user cannot foresee those.
-fn update_after_queries(
+/// Waits for the updates that queries and watches cause, since the user cannot foresee those.
+fn update_in_turn(
     directory: &Path,
     request: &Update,
     progress: &Progress,

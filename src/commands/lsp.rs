@@ -39,12 +39,9 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
         backend.location.current =
             root.canonicalize().with_context(|| format!("cannot find {}", root.display()))?;
     }
+    backend.freshness.take_if(|_| arguments.no_index);
     let location = &backend.location;
-    if arguments.no_index
-        || backend.freshness.is_none()
-        || backend.server_url.is_some()
-        || !should_index(location, root.is_some())?
-    {
+    if !backend.may_index()? || !should_index(location, root.is_some())? {
         return backend.reading_host();
     }
     let mut indexing = Indexing::without_arguments()?;

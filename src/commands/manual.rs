@@ -28,7 +28,7 @@ pub fn manual(command: Command) -> Result<Outcome> {
     man.render_synopsis_section(&mut page)?;
     man.render_description_section(&mut page)?;
     man.render_options_section(&mut page)?;
-    for subcommand in command.get_subcommands() {
+    for subcommand in command.get_subcommands().filter(|command| !command.is_hide_set()) {
         writeln!(page, ".SH \"SRCDEX {}\"", subcommand.get_name().to_uppercase())?;
         page.extend(section(subcommand)?);
     }

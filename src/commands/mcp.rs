@@ -27,8 +27,8 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
         location.current = folder.canonicalize().with_context(|| format!("cannot open {shown}"))?;
         ensure!(location.current.is_dir(), "{shown} is not a folder");
     }
-    let only_reads =
-        arguments.no_index || backend.freshness.is_none() || backend.server_url.is_some();
+    backend.freshness.take_if(|_| arguments.no_index);
+    let only_reads = !backend.may_index()?;
     let location = &backend.location;
     let indexing = if only_reads { None } else { indexing(location, arguments.folder.is_some())? };
     let host = match indexing {
@@ -43,7 +43,9 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
 /// or git repository around the current one. A repository is never added to an existing index.
 fn indexing(location: &Location, is_folder_named: bool) -> Result<Option<Indexing>> {
     let mut indexing = Indexing::without_arguments()?;
-    if !is_folder_named && location.tree_around(&location.current)?.is_none() {
+    let is_in_tree = location.tree_around(&location.current)?.is_some()
+        || srcdex_indexer::is_in_project(location)?;
+    if !is_folder_named && !is_in_tree {
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let repository = location.current.ancestors().find(|folder| folder.join(".git").exists());
         match repository.filter(|root| Some(*root) != home.as_deref()) {

@@ -20,7 +20,8 @@ pub fn max_idle() -> Result<Duration> {
 }
 
 pub fn run(location: &Location) -> Result<Outcome> {
-    srcdex_resident::serve(&location.find_index(None)?, max_idle()?).context("cannot watch")?;
+    srcdex_resident::serve(&location.find_index(None)?, max_idle()?, crate::forward::run)
+        .context("cannot watch")?;
     Ok(Outcome::Found)
 }
 

@@ -127,10 +127,11 @@ fn random_changes_end_as_a_fresh_index_would() {
 
 #[test]
 fn only_what_is_reported_is_looked_at_until_a_rescan() {
-    let tree = Tree::new(&[("a.c", "tea"), ("d/b.c", "tea"), ("../outside", "")]);
-    // The system reports no event in the tree for a write through a hard link outside it.
-    fs::hard_link(tree.root.join("../outside"), tree.root.join("d/linked")).unwrap();
+    let tree = Tree::new(&[("a.c", "tea"), ("d/b.c", "tea"), ("d/linked", "")]);
     let watch = Watch::start(&tree, &[]);
+    // The system reports no event in the tree for a new hard link outside it, nor for a write there.
+    let outside = tree.root.join("../outside");
+    fs::hard_link(tree.root.join("d/linked"), &outside).unwrap();
     tree.write("../outside", "unseen");
     tree.write("d/b.c", "pot");
     watch.finds("pot", "d/b.c:1");
@@ -138,7 +139,9 @@ fn only_what_is_reported_is_looked_at_until_a_rescan() {
         tree.check(&[("unseen", "")]);
     }
     drop(watch);
+    fs::remove_file(&outside).unwrap();
     let watch = Watch::start(&tree, &["--rescan", "1s"]);
+    fs::hard_link(tree.root.join("d/linked"), &outside).unwrap();
     tree.write("../outside", "later");
     watch.finds("later", "d/linked:1");
 }

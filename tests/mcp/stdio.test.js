@@ -39,7 +39,7 @@ test("it indexes no folder that it merely happens to start in", async () => {
 test("it only reads a named index, as soon and as often as that is published", async () => {
   const kitchen = new Kitchen();
   const named = ["--index", join(kitchen.home, "shared")];
-  const { ask, refusal } = await kitchen.overStdio(named);
+  const { ask, refusal } = await kitchen.overStdio([...named, "--no-index"]);
   assert.match(await refusal("outline"), /`srcdex index --index /);
   kitchen.run("index", ".", ...named);
   writeFileSync(join(kitchen.root, "pan.c"), "void fry(void) {}\n");
@@ -58,4 +58,16 @@ test("a long line is cut around its match, and a binary file is refused", async 
   assert.match(await ask("search", { query: "needle" }), excerpt);
   assert.match(await ask("read", { path: "long.txt" }), /é{500}… \[1999508 more characters\]$/);
   assert.match(await refusal("read", { path: "logo.bin" }), /no text of logo\.bin/);
+});
+
+test("it is current in the tree of a named index, even of one that is made later", async () => {
+  const kitchen = new Kitchen();
+  const named = ["--index", join(kitchen.home, "shared")];
+  const early = await kitchen.overStdio(named);
+  kitchen.run("index", ".", ...named);
+  const late = await kitchen.overStdio(named);
+  for (const [symbol, { ask }] of Object.entries({ fry: early, roast: late })) {
+    writeFileSync(join(kitchen.root, "pan.c"), `void ${symbol}(void) {}\n`);
+    assert.match(await ask("search", { query: symbol }), /^pan\.c\n/);
+  }
 });

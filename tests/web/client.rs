@@ -111,10 +111,11 @@ struct Printed {
 
 fn run(mut command: Command) -> Printed {
     let output = command.output().unwrap();
-    // Only the timings of `grep --json` may differ.
+    // Only the timings of `grep --json` may differ, and the watcher in `status --json`.
     let out = output.stdout.split_inclusive(|&byte| byte == b'\n');
     let out = out.map(|line| line.escape_ascii().to_string());
-    let out = out.map(|line| line.split("elapsed").next().unwrap().to_owned()).collect();
+    let out = out.map(|line| line.split("elapsed").next().unwrap().to_owned());
+    let out = out.map(|line| line.split("watcher").next().unwrap().to_owned()).collect();
     let err = String::from_utf8(output.stderr).unwrap();
     Printed { status: output.status.code().unwrap(), out, err }
 }

@@ -19,7 +19,8 @@ pub use history::HistorySummary;
 pub use location::Location;
 pub use plan::{Indexing, Plan, add_secret_files, is_in_project};
 pub use update::{
-    Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary, indexed_projects, update,
+    Cause, Progress, ProjectSummary, RevisionSummary, Update, UpdateSummary, indexed_projects,
+    update,
 };
 pub use verify::{Verification, verify};
 pub use watch::{Health, Watch, WatchEvent};

@@ -11,7 +11,7 @@ use srcdex_store::Store;
 
 use crate::plan::is_in_tree_of;
 use crate::update::{draft, is_behind, update_fetched};
-use crate::{Plan, Progress, Update, Watch, indexed_projects};
+use crate::{Cause, Plan, Progress, Update, Watch, indexed_projects};
 
 /// For the few changes that cause no event.
 const RESCAN_INTERVAL: Duration = Duration::from_secs(10 * 60);
@@ -89,7 +89,7 @@ pub fn open_with_age(directory: &Path, places: &[&Path]) -> Result<Index> {
 /// All that the index's runs ask for, except their mirrors. A run that cannot be planned fails its
 /// projects, and leaves the others alone.
 fn request(directory: &Path) -> std::result::Result<Update, String> {
-    let mut total = Update { is_background: true, ..Update::default() };
+    let mut total = Update { cause: Cause::Query, ..Update::default() };
     for plan in Plan::stored(directory).map_err(|error| format!("{error:#}"))? {
         let request = plan.request().unwrap_or_else(|reason| {
             let projects = indexed_projects(directory).into_iter();

@@ -15,7 +15,7 @@ mod tree;
 
 pub use error::{ErrorKind, ParseError};
 pub use form::Form;
-pub use matcher::{PatternError, TermMatcher, is_fuzzy_prefix};
+pub use matcher::{PatternError, TermMatcher};
 pub use parse::{parse, parse_or_literal};
 pub use phrase::find_phrases;
 pub use tokens::{is_history_stop_word, may_be_commit_id, path_tokens};

@@ -13,8 +13,8 @@ use crate::scope::Scope;
 use crate::text::{Text, TextReader};
 use crate::{FileId, Project, Result, parallel};
 
-/// Starting and joining a thread takes about half of this.
-const MIN_MICROSECONDS_PER_THREAD: usize = 300;
+/// Waking a thread and waiting for it takes about half of this.
+const MIN_MICROSECONDS_PER_THREAD: usize = 150;
 
 /// One published state of an index. Later updates do not change what it answers. Clones
 /// share it.

@@ -2,20 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::panic::resume_unwind;
-use std::thread::ScopedJoinHandle;
+use std::sync::LazyLock;
 
 use parking_lot::{Condvar, Mutex};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Result;
 
 /// How many results, for each thread, may wait for a slow consumer or a slow earlier task.
 const MAX_PENDING_RESULTS: usize = 32;
 
+const MAX_IDLE_POOLS: usize = 4;
+
+/// Waking a thread is quicker than starting one. A pool serves one request at a time, since a paused
+/// request blocks its threads.
+static IDLE_POOLS: Mutex<Vec<ThreadPool>> = Mutex::new(Vec::new());
+
 /// Returns a function that moves a new thread off its parent's CPU, by briefly changing its CPU
 /// affinity. Linux may otherwise queue it there until the next tick, longer than most queries take.
 #[cfg(target_os = "linux")]
-fn cpu_affinity_nudge() -> impl Fn() + Sync {
+fn cpu_affinity_nudge() -> impl Fn() + Send + Sync {
     use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
     let parent_cpu = sched_getcpu();
     move || {
@@ -32,41 +38,52 @@ fn cpu_affinity_nudge() -> impl Fn() + Sync {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn cpu_affinity_nudge() -> impl Fn() + Sync {
+fn cpu_affinity_nudge() -> impl Fn() + Send + Sync {
     || {}
 }
 
 /// How many threads can run at once.
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, std::num::NonZero::get)
+    // Finding out reads several files.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, std::num::NonZero::get));
+    *CORES
 }
 
-/// Runs `work_here` on this thread and `work` on `threads - 1` new ones, and returns what each
-/// returned. The threads are no pool's, since a paused request blocks them.
+/// An idle or new pool of at least `threads`, unless they cannot be started.
+fn take_pool(threads: usize) -> Option<ThreadPool> {
+    let idle = IDLE_POOLS.lock().pop().filter(|pool| pool.current_num_threads() >= threads);
+    idle.or_else(|| {
+        let leave_parent_cpu = cpu_affinity_nudge();
+        let builder = ThreadPoolBuilder::new().num_threads(threads);
+        let pool = builder.start_handler(move |_| leave_parent_cpu()).build().ok();
+        std::thread::yield_now();
+        pool
+    })
+}
+
+/// Runs `work_here` on this thread and `work` on `threads - 1` others, and returns what each
+/// returned. If those cannot be started, this thread must do all the work.
 pub fn on_threads<T: Send>(
     threads: usize,
     work_here: impl FnOnce() -> T,
     work: impl Fn() -> T + Sync,
 ) -> Vec<T> {
-    if threads <= 1 {
+    let Some(pool) = (threads > 1).then(|| take_pool(threads - 1)).flatten() else {
         return vec![work_here()];
-    }
-    let leave_parent_cpu = cpu_affinity_nudge();
-    let worker = || {
-        leave_parent_cpu();
-        work()
     };
-    std::thread::scope(|scope| {
-        // If a thread cannot be spawned, the others do its share.
-        let start = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
-        let workers: Vec<_> = (1..threads).filter_map(start).collect();
-        std::thread::yield_now();
-        let result = work_here();
-        let join = |handle: ScopedJoinHandle<'_, T>| {
-            handle.join().unwrap_or_else(|panic| resume_unwind(panic))
-        };
-        workers.into_iter().map(join).chain([result]).collect()
-    })
+    let results = Mutex::new(Vec::with_capacity(threads));
+    let keep = |result| results.lock().push(result);
+    let last = pool.in_place_scope(|scope| {
+        (1..threads).for_each(|_| scope.spawn(|_| keep(work())));
+        work_here()
+    });
+    keep(last);
+    let mut idle = IDLE_POOLS.lock();
+    if idle.len() < MAX_IDLE_POOLS {
+        idle.push(pool);
+    }
+    results.into_inner()
 }
 
 struct Schedule<T> {

@@ -59,7 +59,7 @@ impl Index {
     pub fn with_budget(&self, budget: Budget) -> Index {
         let memory = |limit| Arc::new(MemoryBudget { limit, used: AtomicUsize::new(0) });
         let mut index = self.clone();
-        index.scope.cancel = budget.cancel;
+        index.scope.cancel = budget.cancel.or(index.scope.cancel);
         index.scope.memory = budget.memory.map(memory);
         index.threads = budget.threads.map_or(self.threads, std::num::NonZero::get);
         index

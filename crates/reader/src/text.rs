@@ -11,6 +11,8 @@ use srcdex_syntax::{Analysis, Decoding, Definition, RegionKind};
 use crate::{File, Index, Result};
 
 const CHUNKS_PER_READ: usize = 64;
+/// Most texts fit, so that a reader seldom replaces its buffer.
+const MIN_BUFFER_BYTES: usize = 128 << 10;
 
 /// One thread's reusable buffers for reading texts.
 #[derive(Default)]
@@ -21,7 +23,7 @@ pub struct TextReader {
     loaded: FixedBitSet,
     /// What it has read so far.
     pub work: ReadStats,
-    /// For putting short texts together.
+    /// For putting short texts together, and for windows.
     pub scratch: Vec<u8>,
 }
 
@@ -61,15 +63,26 @@ impl<'a> Text<'a> {
         view: View,
         reader: &'a mut TextReader,
     ) -> Result<Text<'a>> {
+        let text = Text::open_for_windows(segment, blob, view, reader)?;
+        if text.reader.buffer.len() < text.length {
+            // Fresh zeroed memory costs nothing until it is touched; resizing would touch it all.
+            text.reader.buffer = vec![0; text.length.next_power_of_two().max(MIN_BUFFER_BYTES)];
+        }
+        text.reader.loaded.clear();
+        text.reader.loaded.grow(text.chunks.len());
+        Ok(text)
+    }
+
+    /// Like [`Text::open`], for a text whose bytes are read only through [`Text::window`].
+    pub fn open_for_windows(
+        segment: &'a Segment,
+        blob: Blob,
+        view: View,
+        reader: &'a mut TextReader,
+    ) -> Result<Text<'a>> {
         let range = blob.chunks(view);
         let length = blob.bytes(view);
         let chunks = segment.chunks(range.clone())?;
-        if reader.buffer.len() < length {
-            // Fresh zeroed memory costs nothing until it is touched; resizing would touch it all.
-            reader.buffer = vec![0; length.next_power_of_two().max(1 << 20)];
-        }
-        reader.loaded.clear();
-        reader.loaded.grow(chunks.len());
         let first_chunk = range.start;
         Ok(Text {
             segment,
@@ -140,6 +153,27 @@ impl<'a> Text<'a> {
             }
         }
         Ok(self.extent(chunks))
+    }
+
+    /// The bytes of a run of chunks, which the next window replaces. Unlike [`Text::load`], it uses
+    /// the same memory each time, which stays in the processor's cache.
+    pub fn window(&mut self, chunks: Range<usize>) -> Result<&[u8]> {
+        let extent = self.extent(chunks.clone());
+        let length = extent.len().min(self.length);
+        let mut window = std::mem::take(&mut self.reader.scratch);
+        window.resize(window.len().max(length), 0);
+        for start in chunks.clone().step_by(CHUNKS_PER_READ) {
+            let run = start..chunks.end.min(start + CHUNKS_PER_READ);
+            let Range { start, end } = self.extent(run.clone());
+            let within = start.wrapping_sub(extent.start)..end.wrapping_sub(extent.start);
+            let numbers = self.first_chunk + run.start..self.first_chunk + run.end;
+            let destination = window[..length].get_mut(within).unwrap_or_default();
+            self.segment.read_chunks(numbers, &mut self.reader.decompressor, destination)?;
+        }
+        self.reader.work.chunks += chunks.len() as u64;
+        self.reader.work.text_bytes += length as u64;
+        self.reader.scratch = window;
+        Ok(&self.reader.scratch[..length])
     }
 
     /// The bytes at `offsets`, loaded if need be.

@@ -4,6 +4,9 @@
 //! background. It knows what has changed, keeps the index open, and answers later commands over a
 //! socket. Nothing depends on it. If there is none, or it dies or hangs, the command compares the
 //! tree with the index and answers for itself.
+//!
+//! [`open`] gives a command the watcher's service. [`forward`] is a shortcut for the commonest
+//! commands: the watcher runs the whole command line, and sends what it prints.
 
 #[cfg(target_os = "linux")]
 #[path = "linux/mod.rs"]
@@ -12,14 +15,16 @@ mod watcher;
 #[path = "unsupported.rs"]
 mod watcher;
 
+use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use srcdex_api::{Result, Service};
 use srcdex_indexer::on_demand;
 use srcdex_service::Local;
 
-pub use self::watcher::{serve, status, stop};
+pub use self::watcher::{forward, serve, status, stop};
 
 /// The hidden command that runs [`serve`]. It takes the index in `--index`.
 pub const COMMAND: &str = "watcher";
@@ -34,6 +39,25 @@ pub enum Freshness {
     /// By comparing every file, with no watcher.
     Compared,
 }
+
+/// One of a command's outputs.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// Takes what a forwarded command prints.
+pub trait Relay: Send + Sync {
+    /// It may keep the bytes until the command ends, unless they are `urgent`.
+    fn write(&self, stream: Stream, bytes: &[u8], urgent: bool) -> io::Result<()>;
+}
+
+/// Runs a forwarded command line in the watcher, and returns its exit status. The second argument
+/// opens the index with the latest changes. `None` leaves the command to its own process, and then
+/// it must not have printed anything.
+pub type Runner = fn(&[u8], &dyn Fn() -> Result<Box<dyn Service>>, Arc<dyn Relay>) -> Option<u8>;
 
 /// What a watcher says of itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use srcdex_api::Service;
 
-use crate::WatcherStatus;
+use crate::{Runner, Stream, WatcherStatus};
 
 pub(crate) fn connect(_: &Path) -> Option<Box<dyn Service>> {
     None
@@ -17,7 +17,7 @@ pub(crate) fn start(_: &Path) -> Option<Box<dyn Service>> {
 }
 
 /// Always fails.
-pub fn serve(_: &Path, _: Duration) -> io::Result<()> {
+pub fn serve(_: &Path, _: Duration, _: Runner) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
@@ -29,4 +29,13 @@ pub fn status(_: &Path) -> Option<WatcherStatus> {
 /// No watcher runs.
 pub fn stop(_: &Path) -> Option<u32> {
     None
+}
+
+/// No watcher runs.
+pub fn forward(
+    _: &Path,
+    _: &[u8],
+    _: &mut dyn FnMut(Stream, &[u8]) -> io::Result<()>,
+) -> io::Result<Option<u8>> {
+    Ok(None)
 }

@@ -4,9 +4,8 @@ use std::ops::ControlFlow;
 
 use fixedbitset::FixedBitSet;
 use srcdex_api::search::ReadStats;
-use srcdex_query::is_fuzzy_prefix;
 use srcdex_reader::Result;
-use srcdex_store::segment::{Segment, Term};
+use srcdex_store::segment::{FuzzyFilter, Segment, Term};
 
 /// Constraints on a set of lower-case terms, which rule out blocks of the vocabulary.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,9 +18,8 @@ pub(crate) struct TermBounds {
     substrings: Vec<Vec<u8>>,
     /// The prefix of every term. A zero byte stands for the term's start, and another for its end.
     anchored_prefix: Vec<u8>,
-    /// Every term is within `max_edits` of this one.
-    near: Option<String>,
-    max_edits: u8,
+    /// For a fuzzy term.
+    near: Option<FuzzyFilter>,
 }
 
 impl TermBounds {
@@ -47,13 +45,7 @@ impl TermBounds {
     }
 
     pub fn near(self, term: &str, edits: u8) -> TermBounds {
-        TermBounds { near: Some(term.to_owned()), max_edits: edits, ..self }
-    }
-
-    /// Whether a term may start with `prefix`, which may end inside a character.
-    fn may_start(&self, prefix: &[u8]) -> bool {
-        let prefix = prefix.utf8_chunks().next().map_or("", |whole| whole.valid());
-        self.near.as_ref().is_none_or(|term| is_fuzzy_prefix(prefix, term, self.max_edits))
+        TermBounds { near: Some(FuzzyFilter::new(term, edits)), ..self }
     }
 
     #[cfg(test)]
@@ -62,7 +54,7 @@ impl TermBounds {
         let holds = |substring: &Vec<u8>| bstr::ByteSlice::contains_str(&ended[..], substring);
         (&self.low[..]..&self.high[..]).contains(&term)
             && self.substrings.iter().all(holds)
-            && (0..=term.len()).all(|end| self.may_start(&term[..end]))
+            && self.near.as_ref().is_none_or(|near| near.passes(term))
     }
 
     /// Visits at least the terms of `blocks` that are within these bounds, until `visit` breaks.
@@ -73,25 +65,26 @@ impl TermBounds {
         work: &mut ReadStats,
         visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Result<()> {
+        work.term_blocks += blocks.len() as u64;
+        if let Some(near) = &self.near {
+            return Ok(segment.scan_fuzzy_terms(blocks, near, visit)?);
+        }
         // The prefix rules out little within the range, so prefer another substring.
         let inner =
             self.substrings.iter().filter(|substring| !self.anchored_prefix.ends_with(substring));
         let substring =
             inner.filter(|substring| **substring != [0]).max_by_key(|substring| substring.len());
-        work.term_blocks += blocks.len() as u64;
-        let longest =
-            self.near.as_ref().map(|term| term.chars().count() + usize::from(self.max_edits));
         let needle = substring.unwrap_or(&self.anchored_prefix);
-        Ok(segment.scan_terms(blocks, needle, longest, visit)?)
+        Ok(segment.scan_terms(blocks, needle, visit)?)
     }
 
     /// The blocks to scan, ascending.
     pub fn blocks(&self, segment: &Segment) -> Result<Vec<usize>> {
-        let blocks = self.blocks_with_substrings(segment)?;
-        match self.near {
-            Some(_) => Ok(segment.term_blocks_starting(&blocks, |prefix| self.may_start(prefix))?),
-            None => Ok(blocks),
+        let mut blocks = self.blocks_with_substrings(segment)?;
+        if let Some(near) = &self.near {
+            segment.retain_fuzzy_blocks(near, &mut blocks)?;
         }
+        Ok(blocks)
     }
 
     fn blocks_with_substrings(&self, segment: &Segment) -> Result<Vec<usize>> {

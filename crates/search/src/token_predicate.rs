@@ -120,6 +120,11 @@ impl TokenPredicate {
             Rule::Inside => return token.find(spelling).map(|start| start..start + spelling.len()),
             _ if !self.folded => self.passes(token, token),
             Rule::Equal if token.is_ascii() => token.eq_ignore_ascii_case(spelling),
+            Rule::Matcher(ref matcher, _)
+                if token.is_ascii() && !has_prefix(token, matcher.prefix()) =>
+            {
+                false
+            }
             _ => {
                 scratch.clear();
                 words::fold_into(token, scratch);
@@ -128,6 +133,12 @@ impl TokenPredicate {
         };
         passes.then_some(0..token.len())
     }
+}
+
+/// Ignores ASCII case.
+#[inline]
+fn has_prefix(token: &[u8], prefix: &str) -> bool {
+    token.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
 }
 
 /// The plain text that a wildcard ends in.

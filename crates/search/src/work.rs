@@ -6,12 +6,14 @@ use srcdex_store::segment::{Postings, Roles, Segment};
 
 /// About how many microseconds some steps of a query take, for sharing them among threads.
 pub(crate) mod cost {
-    /// Looking one term up in one segment.
-    pub const LOOKUP: usize = 100;
+    /// Looking one whole term up in one segment.
+    pub const LOOKUP: usize = 25;
+    /// Finding the terms of a pattern in one segment.
+    pub const TERM_SCAN: usize = 150;
     /// Decompressing and searching one chunk.
-    pub const CHUNK: usize = 15;
+    pub const CHUNK: usize = 4;
     /// Listing the lines of one file.
-    pub const LISTING: usize = 60;
+    pub const LISTING: usize = 25;
 }
 
 /// [`Segment::read_postings`], counted in `stats`.

@@ -1,6 +1,6 @@
 //! Reopening the index whenever an update is published, for a long-running process.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -19,13 +19,16 @@ const MAX_WAIT_FOR_UPDATE: Duration = Duration::from_secs(20);
 /// Gives the index's folder, or says why there is none yet.
 type Locate = Box<dyn Fn() -> Result<PathBuf> + Send + Sync>;
 
+/// Opens the index in a folder with all changes so far. `None` leaves it to what is published.
+type OpenCurrent = Box<dyn Fn(&Path) -> Option<Index> + Send + Sync>;
+
 /// An index of this machine, whoever writes it.
 pub struct LocalHost {
     locate: Locate,
     /// None if this process only reads.
     indexer: Option<Arc<Indexer>>,
-    /// Whether a request sees every change that was made before it.
-    is_synchronous: bool,
+    /// None if a request sees only what is published.
+    open_current: Option<OpenCurrent>,
     published: Mutex<Published>,
     /// Held while a new state is opened, so that it is opened once.
     opening: Mutex<()>,
@@ -55,7 +58,7 @@ impl LocalHost {
         LocalHost {
             locate: Box::new(locate),
             indexer: None,
-            is_synchronous: false,
+            open_current: None,
             published: Mutex::default(),
             opening: Mutex::default(),
             buffers: Arc::default(),
@@ -71,16 +74,23 @@ impl LocalHost {
     /// Like [`LocalHost::indexing`], for a user who edits the trees: each request sees every change
     /// that was made before it. The indexer must watch.
     pub fn synchronous(indexer: Arc<Indexer>) -> LocalHost {
-        LocalHost { is_synchronous: true, ..LocalHost::indexing(indexer) }
+        LocalHost::indexing(Arc::clone(&indexer)).opening_with(move |_| {
+            indexer.watch.current(Some(Instant::now() + MAX_WAIT_FOR_UPDATE)).ok()
+        })
     }
 
-    /// The index with every change so far, if this host is synchronous and the index opens.
+    /// Has `open_current` open the index for each request, once there is one.
+    pub fn opening_with(
+        self,
+        open_current: impl Fn(&Path) -> Option<Index> + Send + Sync + 'static,
+    ) -> LocalHost {
+        LocalHost { open_current: Some(Box::new(open_current)), ..self }
+    }
+
     fn current(&self) -> Option<Index> {
-        let indexer = self.indexer.as_ref().filter(|_| self.is_synchronous)?;
-        if !srcdex_store::holds_index(indexer.directory()) {
-            return None;
-        }
-        indexer.watch.current(Some(Instant::now() + MAX_WAIT_FOR_UPDATE)).ok()
+        let open_current = self.open_current.as_ref()?;
+        let directory = (self.locate)().ok().filter(|path| srcdex_store::holds_index(path))?;
+        open_current(&directory)
     }
 
     /// The state that is published now. If that cannot be opened, the last one with the error.

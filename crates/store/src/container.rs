@@ -173,6 +173,8 @@ pub(crate) struct Container {
     /// For each section, a bit for each mapped page whose checksum has been verified.
     checked: Vec<OnceLock<Box<[AtomicU64]>>>,
     identity: FileIdentity,
+    /// The version of its kind that it was written in.
+    pub version: u32,
 }
 
 /// Differs once a file is replaced or written to.
@@ -213,14 +215,15 @@ impl Container {
             bounds: Vec::new(),
             checked: Vec::new(),
             identity: FileIdentity::of(&metadata),
+            version: 0,
         };
-        container.bounds = container.read_envelope(kind)?;
+        (container.version, container.bounds) = container.read_envelope(kind)?;
         container.checked.resize_with(container.bounds.len(), OnceLock::new);
         Ok(container)
     }
 
-    /// Checks the header, and returns the bounds of the sections.
-    fn read_envelope(&self, kind: FileKind) -> Result<Vec<usize>> {
+    /// Checks the header, and returns the version and the bounds of the sections.
+    fn read_envelope(&self, kind: FileKind) -> Result<(u32, Vec<usize>)> {
         let length = self.map.len();
         let mut head = [0; HEADER_BYTES];
         let head = &mut head[..length.min(HEADER_BYTES)];
@@ -233,7 +236,8 @@ impl Container {
             u32::from_le_bytes(*version.ok_or_else(|| self.damaged("its header is wrong"))?);
         let bounds = read_bounds(tail, length).or_else(|| read_bounds(&self.map, length));
         if (1..=kind.version).contains(&found) {
-            return bounds.ok_or_else(|| self.damaged("its end is missing or altered"));
+            let bounds = bounds.ok_or_else(|| self.damaged("its end is missing or altered"))?;
+            return Ok((found, bounds));
         }
         // A flipped bit in the version must not pass for a newer format.
         Err(match bounds.and_then(|mut bounds| bounds.pop()) {

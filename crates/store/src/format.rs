@@ -16,18 +16,23 @@ pub(crate) struct FileKind {
 pub(crate) const MANIFEST: FileKind = FileKind { name: "manifest", version: 2 };
 pub(crate) const PROJECT_LIST: FileKind = FileKind { name: "manifest.projects", version: 2 };
 pub(crate) const SETTINGS: FileKind = FileKind { name: "settings", version: 2 };
-pub(crate) const SEGMENT: FileKind = FileKind { name: "segment", version: 2 };
+pub(crate) const SEGMENT: FileKind = FileKind { name: "segment", version: FIRST_LZ4_VERSION };
 pub(crate) const SNAPSHOT: FileKind = FileKind { name: "snapshot", version: 2 };
 pub(crate) const CATALOG: FileKind = FileKind { name: "catalog", version: 2 };
 pub(crate) const COMMITS: FileKind = FileKind { name: "commits", version: 2 };
 pub(crate) const NUMBERED: [FileKind; 4] = [SEGMENT, SNAPSHOT, CATALOG, COMMITS];
+
+/// From this version on, a segment's chunks are compressed with LZ4. Before, with zstd.
+pub(crate) const FIRST_LZ4_VERSION: u32 = 3;
 
 /// The manifest's version, which users see as the format of the index.
 pub const FORMAT_VERSION: u32 = MANIFEST.version;
 
 /// The paths of mirrors are stored relative to the index.
 const RELATIVE_MIRRORS: &str = "relative-mirrors";
-pub(crate) const KNOWN_FEATURES: [&str; 1] = [RELATIVE_MIRRORS];
+/// Some segment has [`FIRST_LZ4_VERSION`].
+const LZ4_CHUNKS: &str = "lz4-chunks";
+pub(crate) const KNOWN_FEATURES: [&str; 2] = [RELATIVE_MIRRORS, LZ4_CHUNKS];
 
 impl FileKind {
     /// The kind of the file called `name`.
@@ -45,5 +50,10 @@ impl FileKind {
 /// The features that a reader must know to read the state that `manifest` describes.
 pub(crate) fn required_features(manifest: &Manifest) -> Vec<&'static str> {
     let has_mirrors = manifest.projects.iter().any(|project| project.source.remote.is_some());
-    Vec::from_iter(has_mirrors.then_some(RELATIVE_MIRRORS))
+    let has_lz4 = manifest.segments.iter().any(|segment| segment.version >= FIRST_LZ4_VERSION);
+    has_mirrors
+        .then_some(RELATIVE_MIRRORS)
+        .into_iter()
+        .chain(has_lz4.then_some(LZ4_CHUNKS))
+        .collect()
 }

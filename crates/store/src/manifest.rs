@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::container::{Container, ContainerWriter};
 use crate::error::{Error, Result};
-use crate::format::{KNOWN_FEATURES, MANIFEST, required_features};
+use crate::format::{KNOWN_FEATURES, MANIFEST, SEGMENT, required_features};
 
 const FEATURES: usize = 1;
 
@@ -46,6 +46,16 @@ pub struct SegmentEntry {
     pub text_bytes: u64,
     /// Whether it filled the writer's memory, so that merging it with others gains nothing.
     pub full: bool,
+    /// The version of its file, or 0 in a manifest of format 1.
+    #[serde(default)]
+    pub version: u32,
+}
+
+impl SegmentEntry {
+    /// Whether a merge would rewrite it in a layout that is faster to search.
+    pub fn is_outdated(&self) -> bool {
+        self.version < SEGMENT.version
+    }
 }
 
 /// An indexed project.

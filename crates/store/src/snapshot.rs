@@ -126,31 +126,50 @@ impl Links<'_> {
         mut blobs: &[u32],
         mut visit: impl FnMut(u32, usize) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        /// Blobs closer than this are found by one scan of the links between them.
+        /// The links between blobs that are closer than this are read together.
         const NEAR: u32 = 256;
         blobs = self.trim_to_linked(blobs)?;
         let mut remaining = self.range.clone();
+        let file_count = self.snapshot.file_count();
         while let Some(&first) = blobs.first()
             && !remaining.is_empty()
         {
             let near = blobs.array_windows().take_while(|[a, b]| b - a < NEAR).count();
-            let mut run = &blobs[..=near];
+            let run = &blobs[..=near];
             let last = blobs[near];
             blobs = &blobs[near + 1..];
             let start = partition_point(remaining.clone(), |link| Ok(self.blob_at(link)? < first))?;
             remaining.start =
                 partition_point(start..remaining.end, |link| Ok(self.blob_at(link)? <= last))?;
-            for (blob, file) in (Links { range: start..remaining.start, ..*self }).all()? {
-                while run.first().is_some_and(|&wanted| wanted < blob) {
-                    run = &run[1..];
-                }
-                if run.first() == Some(&blob) {
-                    visit(blob, file)?;
+            let mut links =
+                self.snapshot.file.records::<[U32; 2]>(LINKS, start..remaining.start)?;
+            for &blob in run {
+                links = skip_to(links, blob);
+                while let [[linked, file], later @ ..] = links
+                    && linked.get() == blob
+                {
+                    links = later;
+                    if (file.get() as usize) < file_count {
+                        visit(blob, file.get() as usize)?;
+                    }
                 }
             }
         }
         Ok(())
     }
+}
+
+/// The links from the first of `blob`, or of a later one, on.
+#[inline]
+fn skip_to(links: &[[U32; 2]], blob: u32) -> &[[U32; 2]] {
+    let is_before = |[linked, _]: &[U32; 2]| linked.get() < blob;
+    // Most blobs have exactly one link, which tells where to look.
+    let guess = links.first().map_or(0, |[first, _]| blob.saturating_sub(first.get()) as usize);
+    let is_right = guess == 0
+        || links
+            .get(guess - 1..=guess)
+            .is_some_and(|pair| is_before(&pair[0]) && !is_before(&pair[1]));
+    &links[if is_right { guess } else { links.partition_point(is_before) }..]
 }
 
 /// An open snapshot. A file is identified by its position. Clones share what was read.

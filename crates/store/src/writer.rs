@@ -13,9 +13,9 @@ use crate::error::{At, Error, Result};
 use crate::format::{FileKind, MANIFEST, NUMBERED, SEGMENT, SNAPSHOT};
 use crate::lock::Lock;
 use crate::recovery::{self, DAMAGE_MARK};
-use crate::segment::SegmentBuilder;
+use crate::segment::{SegmentBuilder, TableMemory};
 use crate::{Manifest, Patch, Snapshot, SnapshotWriter, Store};
-use crate::{container, create_private, history, holds_index, mirrors, snapshot_patch};
+use crate::{container, create_private, history, mirrors, snapshot_patch};
 
 /// The one writer of an index folder, or the writer of a draft. What it writes is invisible until
 /// it is published.
@@ -42,11 +42,9 @@ impl StoreWriter {
         StoreWriter::lock(directory, false)
     }
 
-    /// Locks an index that exists, for an update that no user has asked for.
+    /// Locks a folder that exists, for an update that no user has asked for. Other writers can tell
+    /// that, and wait for it.
     pub fn open_in_background(directory: &Path) -> Result<StoreWriter> {
-        if !holds_index(directory) {
-            return Err(Error::Missing(directory.to_owned()));
-        }
         StoreWriter::lock(directory, true)
     }
 
@@ -107,9 +105,13 @@ impl StoreWriter {
     }
 
     /// Starts a segment whose content is compressed with `dictionary`.
-    pub fn new_segment(&self, dictionary: &[u8]) -> Result<SegmentBuilder> {
+    pub fn new_segment(
+        &self,
+        dictionary: &[u8],
+        used_memory: Option<TableMemory>,
+    ) -> Result<SegmentBuilder> {
         let (number, out) = self.new_file(SEGMENT)?;
-        SegmentBuilder::new(number, out, dictionary)
+        SegmentBuilder::new(number, out, dictionary, used_memory)
     }
 
     /// Waits until a finished segment is on disk, as it must be before it is published.

@@ -42,7 +42,7 @@ impl<'a> Tools<'a> {
 
     pub fn srcdex(&self, arguments: &[&str]) -> Result<Run> {
         let mut command = Command::new(&self.srcdex);
-        command.env("SRCDEX_INDEX", self.index_folder());
+        command.env("SRCDEX_INDEX", self.index_folder()).env("SRCDEX_NO_UPDATE", "1");
         measure(command.args(arguments).current_dir(self.repository), SEARCH_EXIT_CODES)
     }
 }

@@ -45,6 +45,15 @@ impl Mode {
     }
 }
 
+impl Arguments {
+    /// Whether it needs only the index of the folder `current`, and no file or input of its process.
+    pub fn stays_inside(&self, current: &Path) -> bool {
+        let first_path = self.operands.get(usize::from(self.regexp.is_empty()));
+        let real = first_path.and_then(|path| current.join(path).canonicalize().ok());
+        self.file.is_empty() && real.is_none_or(|real| real.starts_with(current))
+    }
+}
+
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     if arguments.type_list {
         return list_types();

@@ -199,7 +199,9 @@ fn builds_the_index_and_follows_changes() {
         vim.api.nvim_buf_set_lines(0, -1, -1, true, { 'int saved;' })
         vim.cmd 'silent write | bwipeout'
         vim.fn.writefile({ 'int pulled;' }, vim.env.ROOT .. '/pulled.c')
-        eq(#symbols 'saved' + #symbols 'pulled', 2)",
+        eq(#symbols 'saved' + #symbols 'pulled', 2)
+        local stored = { vim.env.SRCDEX, 'grep', '--no-update', 'saved', vim.env.ROOT }
+        await('the update', function() return vim.fn.system(stored):find 'int saved' end)",
     );
     tree.check(&[("defs:saved", "main.cpp:7")]);
 }

@@ -35,7 +35,7 @@ use self::runs::Target;
 pub use self::runs::{add_secret_files, is_in_project, is_in_tree_of};
 use self::unused::Applied;
 use crate::location::Location;
-use crate::{Update, Watch, configuration, indexed_projects};
+use crate::{Cause, Update, Watch, configuration, indexed_projects};
 
 /// An index, and the way to work out what it should hold at any time.
 pub struct Plan {
@@ -350,7 +350,8 @@ impl Plan {
     /// What keeps the index current, once it runs.
     pub fn watch(self: &Arc<Self>) -> Watch {
         let plan = Arc::clone(self);
-        Watch::new(&self.directory, Arc::new(move || plan.request()), self.arguments.rescan)
+        let request = move || Ok(Update { cause: Cause::Watch, ..plan.request()? });
+        Watch::new(&self.directory, Arc::new(request), self.arguments.rescan)
     }
 
     fn notify_once(&self, messages: impl IntoIterator<Item = String>) {

@@ -11,7 +11,7 @@ use srcdex_store::{ProjectSource, Store, StoreWriter};
 
 use super::budget::Budget;
 use super::failures::with_failures;
-use super::{IndexedCode, Progress, Update, UpdateSummary, availability, folder_id};
+use super::{Cause, IndexedCode, Progress, Update, UpdateSummary, availability, folder_id};
 use super::{in_thread_pool, index_code};
 use crate::history;
 
@@ -20,7 +20,7 @@ use crate::history;
 pub(crate) fn draft(base: &Arc<Store>, request: &Update) -> Result<(Store, UpdateSummary)> {
     let mut unavailable = availability::failures(&base.directory, &request.projects);
     unavailable.retain(|failure| !was_emptied(base, &request.projects, failure));
-    let mut available = Update { is_background: true, ..request.clone() };
+    let mut available = Update { cause: Cause::Query, ..request.clone() };
     available.retain(|name| unavailable.iter().all(|failure| failure.project != name));
     let failures = [request.failures.clone(), unavailable].concat();
 

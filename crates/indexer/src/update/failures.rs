@@ -9,7 +9,7 @@ use srcdex_reader::{Error, Result};
 use srcdex_store::{Error as StoreError, Manifest, ProjectSource, Store, StoreWriter};
 
 use super::{
-    Progress, Update, UpdateSummary, availability, indexed_projects, repair, temp_folders,
+    Cause, Progress, Update, UpdateSummary, availability, indexed_projects, repair, temp_folders,
     update_all,
 };
 use crate::mirrors::{self, Mirror};
@@ -96,9 +96,14 @@ pub(crate) fn update_fetched(
 }
 
 fn open_writer(directory: &Path, request: &Update) -> srcdex_store::Result<StoreWriter> {
-    match request.is_background {
-        true => StoreWriter::open_in_background(directory),
-        false => StoreWriter::open(directory),
+    match request.cause {
+        Cause::User => StoreWriter::open(directory),
+        Cause::Query if !srcdex_store::holds_index(directory) => {
+            Err(StoreError::Missing(directory.to_owned()))
+        }
+        Cause::Query => StoreWriter::open_in_background(directory),
+        Cause::Watch => srcdex_store::create_private(directory)
+            .and_then(|()| StoreWriter::open_in_background(directory)),
     }
 }
 

@@ -51,11 +51,12 @@ fn usages(store: &Store) -> Result<Vec<Usage>> {
     Ok(usages)
 }
 
-/// The positions of the segments to rewrite.
-fn segments_to_merge(entries: &[SegmentEntry], usages: &[Usage]) -> Vec<usize> {
+/// The positions of the segments to rewrite. With `upgrades`, those of an older version are too.
+fn segments_to_merge(entries: &[SegmentEntry], usages: &[Usage], upgrades: bool) -> Vec<usize> {
     let wasteful = |&position: &usize| {
         let Usage { blobs, bytes } = &usages[position];
-        blobs.is_clear() || *bytes < entries[position].text_bytes / 2
+        let entry = &entries[position];
+        blobs.is_clear() || *bytes < entry.text_bytes / 2 || upgrades && entry.is_outdated()
     };
     let (mut chosen, mut growing): (Vec<usize>, Vec<usize>) =
         (0..entries.len()).partition(wasteful);
@@ -82,12 +83,13 @@ fn segments_to_merge(entries: &[SegmentEntry], usages: &[Usage]) -> Vec<usize> {
 pub(super) fn merge_segments(
     writer: &StoreWriter,
     budget: Budget,
+    upgrades: bool,
     progress: &Progress,
 ) -> Result<()> {
     let store = Store::open(writer.directory())?;
     let entries = &store.manifest.segments;
     let usages = usages(&store)?;
-    let chosen = segments_to_merge(entries, &usages);
+    let chosen = segments_to_merge(entries, &usages, upgrades);
     if chosen.is_empty() {
         return Ok(());
     }

@@ -79,10 +79,21 @@ pub struct Update {
     pub touched: BTreeMap<String, Touched>,
     /// Whether to leave merging to a later update.
     pub postpone_merging: bool,
-    /// Whether a query caused it, and no user asked for it. It then creates no index, publishes
-    /// nothing unless something has changed, and keeps the analyses of unchanged files, since it
-    /// may not have the tools that made them.
-    pub is_background: bool,
+    /// Who wants it.
+    pub cause: Cause,
+}
+
+/// Why an update runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Cause {
+    /// A user has asked for it.
+    #[default]
+    User,
+    /// A watch that a user has started found changes.
+    Watch,
+    /// A query needs it. It creates no index, and publishes nothing unless something has changed. It
+    /// keeps the analyses of unchanged files, since it may not have the tools that made them.
+    Query,
 }
 
 impl Update {
@@ -137,7 +148,9 @@ fn update_all(
     let attempt = || -> Result<UpdateSummary> {
         let (summary, history) = apply(writer, old, request, budget, progress)?;
         if !request.postpone_merging {
-            merge::merge_segments(writer, budget, progress)?;
+            // Rewriting a whole index takes too long to start unasked.
+            let upgrades = request.cause != Cause::Query;
+            merge::merge_segments(writer, budget, upgrades, progress)?;
         }
         let history = history.finish(writer, budget.segment_memory(), progress)?;
         let files = srcdex_store::file_paths(directory, &Store::read_manifest(directory)?);
@@ -169,7 +182,7 @@ struct Context<'a> {
     progress: &'a Progress,
     /// When the update began, in seconds since 1970.
     checked_at: i64,
-    is_background: bool,
+    cause: Cause,
 }
 
 /// Stands for the fingerprint of a snapshot whose files were analysed by different tools.
@@ -182,7 +195,7 @@ impl<'a> Context<'a> {
 
     /// Whether the project's unchanged files keep their analyses even if the analysers differ.
     fn keeps_analyses(&self, source: &ProjectSource) -> bool {
-        self.is_background
+        self.cause == Cause::Query
             && self.previous(source).is_some_and(|old| old.source().rules == source.rules)
     }
 }
@@ -220,7 +233,7 @@ fn apply(
     }
     progress.begin(Phase::Publishing, 0);
     let history = HistoryUpdate::begin(writer, &mut manifest, &history_jobs)?;
-    let is_needless = request.is_background
+    let is_needless = request.cause == Cause::Query
         && without_times(manifest.clone()) == without_times(old.manifest.clone())
         && !srcdex_store::may_be_damaged(directory);
     if !is_needless {
@@ -257,7 +270,7 @@ fn index_code(
         budget,
         progress,
         checked_at,
-        is_background: request.is_background,
+        cause: request.cause,
     };
     progress.begin(Phase::Listing, 0);
     let mut manifest = old.manifest.clone();

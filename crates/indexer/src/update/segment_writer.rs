@@ -3,7 +3,7 @@
 use std::thread::{Scope, ScopedJoinHandle};
 
 use srcdex_reader::Result;
-use srcdex_store::segment::SegmentBuilder;
+use srcdex_store::segment::{SegmentBuilder, TableMemory};
 use srcdex_store::{SegmentEntry, StoreWriter};
 
 /// Starts a new segment whenever the current one reaches `memory`.
@@ -14,6 +14,8 @@ pub(super) struct SegmentWriter<'scope, 'env> {
     pub memory: usize,
     scope: &'scope Scope<'scope, 'env>,
     current: Option<SegmentBuilder>,
+    /// From the last segment, for the next.
+    used_memory: Option<TableMemory>,
     /// Finished segments, which reach the disk while the next is built.
     syncing: Vec<ScopedJoinHandle<'scope, Result<SegmentEntry>>>,
 }
@@ -25,7 +27,15 @@ impl<'scope, 'env> SegmentWriter<'scope, 'env> {
         dictionary: Vec<u8>,
         memory: usize,
     ) -> Self {
-        SegmentWriter { writer, dictionary, memory, scope, current: None, syncing: Vec::new() }
+        SegmentWriter {
+            writer,
+            dictionary,
+            memory,
+            scope,
+            current: None,
+            used_memory: None,
+            syncing: Vec::new(),
+        }
     }
 
     /// The segment that takes the next blob.
@@ -33,8 +43,10 @@ impl<'scope, 'env> SegmentWriter<'scope, 'env> {
         if self.current.as_ref().is_some_and(|builder| builder.is_full(self.memory)) {
             self.close(true)?;
         }
-        let builder =
-            self.current.take().map_or_else(|| self.writer.new_segment(&self.dictionary), Ok)?;
+        let builder = match self.current.take() {
+            Some(builder) => builder,
+            None => self.writer.new_segment(&self.dictionary, self.used_memory.take())?,
+        };
         Ok(self.current.insert(builder))
     }
 
@@ -49,7 +61,9 @@ impl<'scope, 'env> SegmentWriter<'scope, 'env> {
     fn close(&mut self, full: bool) -> Result<()> {
         if let Some(builder) = self.current.take().filter(|builder| builder.next_address().blob > 0)
         {
-            let entry = builder.finish(full)?;
+            let (entry, memory) = builder.finish(full)?;
+            // A table that takes most of the budget would leave the next segment no room.
+            self.used_memory = Some(memory).filter(|table| table.bytes() <= self.memory / 2);
             let writer = self.writer;
             let sync = move || Ok(writer.sync_segment(entry.number).map(|()| entry)?);
             self.syncing.push(self.scope.spawn(sync));

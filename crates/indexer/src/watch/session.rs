@@ -13,7 +13,7 @@ use super::project::WatchedProject;
 use super::tracker::Tracker;
 use super::{Health, Shared, Watch, WatchEvent};
 use crate::update::update_fetched;
-use crate::{Progress, Update, UpdateSummary};
+use crate::{Cause, Progress, Update, UpdateSummary};
 
 const BUSY_TICK: Duration = Duration::from_millis(10);
 const IDLE_TICK: Duration = Duration::from_millis(100);
@@ -187,9 +187,10 @@ impl<'a> Session<'a> {
 
     /// `took` is the duration of the last rescan.
     fn schedule_rescan(&mut self, tracker: &Tracker, took: Duration) {
-        // A background watch serves only queries, and those compare for themselves.
-        let is_background = tracker.plan.as_ref().is_some_and(|plan| plan.is_background);
-        let pause = match tracker.notifier.failure().is_none() || is_background {
+        // Queries compare for themselves.
+        let serves_only_queries =
+            tracker.plan.as_ref().is_some_and(|plan| plan.cause == Cause::Query);
+        let pause = match tracker.notifier.failure().is_none() || serves_only_queries {
             true => self.watch.rescan,
             false => self.watch.rescan.min(FALLBACK_RESCAN.max(took * PAUSE_FACTOR / 4)),
         };
@@ -273,7 +274,7 @@ impl<'a> Session<'a> {
             return None;
         }
         let plan = tracker.plan.clone()?;
-        if !plan.is_background && !srcdex_store::holds_index(directory) {
+        if plan.cause != Cause::Query && !srcdex_store::holds_index(directory) {
             ready = tracker.projects.keys().cloned().collect();
             // The index's folder must exist to be left unwatched. The update reports any failure.
             let _ = srcdex_store::create_private(directory);

@@ -24,14 +24,6 @@ impl Fuzzy {
     }
 }
 
-/// Whether some text that starts with `prefix` is within `edits` of `term`.
-pub fn is_fuzzy_prefix(prefix: &str, term: &str, edits: u8) -> bool {
-    let ends = term.char_indices().map(|(at, _)| at).chain([term.len()]);
-    let shortest = prefix.chars().count().saturating_sub(edits.into());
-    let mut ends = ends.skip(shortest).take(1 + 2 * usize::from(edits));
-    ends.any(|end| is_within(prefix, &term[..end], edits))
-}
-
 /// Whether at most `edits` insertions, deletions, substitutions or swaps of neighbours turn `a`
 /// into `b`. With two edits, trying each at the first difference beats filling a table.
 fn is_within(a: &str, b: &str, edits: u8) -> bool {

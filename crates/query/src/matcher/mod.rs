@@ -10,7 +10,6 @@ use std::ops::{Bound, RangeBounds};
 use crate::Pattern;
 use automaton::Automaton;
 use fuzzy::Fuzzy;
-pub use fuzzy::is_fuzzy_prefix;
 use wildcard::Wildcard;
 
 /// The largest distance of a fuzzy term.

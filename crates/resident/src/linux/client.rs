@@ -125,9 +125,9 @@ impl Watcher {
 }
 
 /// Reads for as long as the watcher is alive and at work.
-struct Supervised<'a> {
-    connection: &'a mut Connection,
-    directory: &'a Path,
+pub(super) struct Supervised<'a> {
+    pub connection: &'a mut Connection,
+    pub directory: &'a Path,
 }
 
 impl Read for Supervised<'_> {

@@ -6,6 +6,7 @@
 
 mod client;
 mod control;
+mod forwarding;
 mod lifetime;
 mod server;
 mod socket;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::client::{connect, start};
 pub use self::control::{status, stop};
+pub use self::forwarding::forward;
 use self::lifetime::FileId;
 pub use self::server::serve;
 
@@ -28,6 +30,12 @@ enum Request<'a> {
         #[serde(with = "serde_bytes")]
         body: &'a [u8],
         threads: Option<NonZero<usize>>,
+    },
+    /// A command line for the [`Runner`](crate::Runner). `forwarding.rs` has the answer's frames.
+    Run {
+        program: FileId,
+        #[serde(with = "serde_bytes")]
+        invocation: &'a [u8],
     },
     /// The answer is a [`WatcherStatus`](crate::WatcherStatus). It never waits for other work.
     Status,

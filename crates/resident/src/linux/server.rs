@@ -15,9 +15,10 @@ use srcdex_indexer::{Watch, on_demand};
 use srcdex_remote::{error_frame, frame, read_frame};
 use srcdex_service::Local;
 
+use super::forwarding::SocketRelay;
 use super::lifetime::{self, Purpose};
 use super::{Request, control, socket};
-use crate::WatcherStatus;
+use crate::{Runner, WatcherStatus};
 
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_millis(200);
 /// This many threads wait for connections, so that a command does not wait for one to start.
@@ -31,6 +32,7 @@ const BATCH_INTERVAL: Duration = Duration::from_millis(20);
 struct Server {
     listener: UnixListener,
     watch: Watch,
+    runner: Runner,
     purpose: Purpose,
     started: Instant,
     last_used: Mutex<Instant>,
@@ -40,18 +42,19 @@ struct Server {
 
 /// A command that is connected.
 struct Caller {
-    stream: UnixStream,
+    stream: Arc<UnixStream>,
     cancel: CancelToken,
 }
 
 /// Watches the trees of the index in `directory`, and answers commands. It returns once none has
 /// come for `max_idle`, or the index, its trees or this program are gone.
-pub fn serve(directory: &Path, max_idle: Duration) -> io::Result<()> {
+pub fn serve(directory: &Path, max_idle: Duration, runner: Runner) -> io::Result<()> {
     lifetime::detach()?;
     let server: &Server = Box::leak(Box::new(Server {
         purpose: Purpose::new(directory)?,
         listener: socket::listen(directory)?,
         watch: on_demand::watch(directory),
+        runner,
         started: Instant::now(),
         last_used: Mutex::new(Instant::now()),
         waiting_threads: AtomicUsize::new(0),
@@ -107,7 +110,7 @@ impl Server {
         let mut callers = self.callers.lock();
         callers.retain(|caller| {
             let Some(caller) = caller.upgrade() else { return false };
-            let mut polled = [PollFd::new(&caller.stream, PollFlags::RDHUP)];
+            let mut polled = [PollFd::new(&*caller.stream, PollFlags::RDHUP)];
             let has_left = rustix::event::poll(&mut polled, Some(&Timespec::default())) == Ok(1);
             if has_left {
                 caller.cancel.cancel();
@@ -120,17 +123,27 @@ impl Server {
     /// Answers one command until it leaves.
     fn converse(&self, stream: UnixStream) -> io::Result<()> {
         socket::peer(&stream)?;
-        let caller = Arc::new(Caller { stream, cancel: CancelToken::default() });
+        let caller = Arc::new(Caller { stream: stream.into(), cancel: CancelToken::default() });
         self.callers.lock().push(Arc::downgrade(&caller));
-        let mut input = BufReader::new(&caller.stream);
+        let mut input = BufReader::new(&*caller.stream);
         let mut payload = Vec::new();
         let mut state = None;
         loop {
             read_frame(&mut input, &mut payload)?;
             match rmp_serde::from_slice(&payload).map_err(io::Error::other)? {
-                Request::Ask { program, .. } if program != self.purpose.program => return Ok(()),
-                Request::Ask { .. } if state.is_none() && !self.purpose.has_index() => {
+                // The command then ends this watcher, and starts its own.
+                Request::Ask { program, .. } | Request::Run { program, .. }
+                    if program != self.purpose.program
+                        || state.is_none() && !self.purpose.has_index() =>
+                {
                     return Ok(());
+                }
+                Request::Run { invocation, .. } => {
+                    let relay = Arc::new(SocketRelay::new(Arc::clone(&caller.stream)));
+                    let budget =
+                        Budget { cancel: Some(caller.cancel.clone()), ..Budget::default() };
+                    let open = || Ok(self.current()?.with_budget(budget.clone()));
+                    return relay.end((self.runner)(invocation, &open, relay.clone()));
                 }
                 Request::Ask { method, body, threads, .. } => {
                     let state = state.get_or_insert_with(|| self.current());
@@ -139,9 +152,8 @@ impl Server {
                     let service = state.as_ref().map(|local| local.with_budget(budget));
                     respond(service.map_err(Clone::clone), method, body, &caller.stream)?;
                 }
-                Request::Status => {
-                    (&caller.stream).write_all(&frame(&self.status()).map_err(io::Error::other)?)?
-                }
+                Request::Status => (&*caller.stream)
+                    .write_all(&frame(&self.status()).map_err(io::Error::other)?)?,
                 Request::Stop => {
                     self.watch.save(Instant::now() + control::MAX_STOP);
                     std::process::exit(0);

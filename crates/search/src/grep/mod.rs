@@ -14,7 +14,7 @@ use srcdex_reader::{File, Index, Project, Result, Subtree, gaps, parallel};
 use srcdex_store::segment::View;
 use srcdex_store::{Skip, SkipReason};
 
-use self::scan::Scan;
+use self::scan::{Matcher, Scan};
 use crate::Pattern;
 use crate::work::cost;
 
@@ -45,7 +45,7 @@ impl<'a> Grep<'a> {
         let segments = index.segments();
         let in_scope = self.files()?;
         let reachable = self.chunks_of(&in_scope)?;
-        let threads = index.threads_for(segments.len() * cost::LOOKUP);
+        let threads = index.threads_for(segments.len() * cost::TERM_SCAN);
         let narrowed = parallel::map(threads, segments.len(), |position| {
             let mut chunks = reachable[position].clone();
             let mut work = ReadStats::default();
@@ -67,6 +67,8 @@ impl<'a> Grep<'a> {
         }
         let chunks: usize = narrowed.iter().map(|segment| segment.chunks.count_ones(..)).sum();
         let threads = index.threads_for(chunks * cost::CHUNK);
+        let automaton = pattern.line_automaton(chunks);
+        let matcher = Matcher { pattern, automaton: automaton.as_ref(), options };
         let batches: Vec<_> = files.chunks(parallel::batch_size(files.len(), threads)).collect();
         let is_named = |file: File<'_>| {
             subtrees
@@ -84,8 +86,9 @@ impl<'a> Grep<'a> {
                     continue;
                 }
                 let Some(content) = index.content(id)? else { continue };
-                let mut text = Text::open(content.segment, content.blob()?, View::Grep, reader)?;
-                scan.run(index, &mut text, &narrowed[content.position].chunks, pattern, options)?;
+                let mut text =
+                    Text::open_for_windows(content.segment, content.blob()?, View::Grep, reader)?;
+                scan.run(index, &mut text, &narrowed[content.position].chunks, matcher)?;
                 if text.blob.has_nul && !is_named(file) && scan.drop_binary_lines(&mut text)? {
                     let reason = "it matches, but has a NUL byte".to_owned();
                     binary_matches.lock().push(gaps::in_file(file, GapKind::BinaryMatch, reason));
@@ -152,20 +155,15 @@ impl<'a> Grep<'a> {
     }
 }
 
-/// Copies what `scan` found, since the reader's buffer is used again for the next file.
+/// Copies what `scan` found, since its buffers are used again for the next file.
 fn copy_out(file: File<'_>, scan: &Scan, text: &Text<'_>, pattern: &Pattern) -> GrepFile {
-    let mut lines = scan.lines.clone();
-    let mut copied = Vec::with_capacity(lines.iter().map(|line| line.offsets.len()).sum());
-    for line in &mut lines {
-        line.text_start = copied.len();
-        copied.extend_from_slice(&text.bytes()[line.offsets.clone()]);
-    }
+    let text_end = scan.lines.last().map_or(0, |line| line.text_start + line.offsets.len());
     GrepFile {
         file: file.project_path(),
         length: text.length(),
         is_multiline: pattern.spans_lines(),
-        lines,
-        text: copied,
+        lines: scan.lines.clone(),
+        text: scan.text[..text_end].to_vec(),
         matches: scan.matches.clone(),
     }
 }

@@ -10,15 +10,28 @@ use srcdex_reader::{Index, Result};
 use srcdex_syntax::BINARY_PROBE_BYTES;
 
 use crate::Pattern;
+use crate::pattern::{CandidateLine, Lanes, LineAutomaton};
 
 /// Chunks are searched this many at a time, while they are still in the processor's cache.
 const WINDOW_CHUNKS: usize = 8;
+
+/// What to search for, and how.
+#[derive(Clone, Copy)]
+pub(super) struct Matcher<'a> {
+    pub pattern: &'a Pattern,
+    /// If there is one, it finds the lines instead of the pattern's regex.
+    pub automaton: Option<&'a LineAutomaton>,
+    pub options: GrepOptions,
+}
 
 /// The lines found in one file. Each thread reuses one across files, to keep its buffers.
 #[derive(Default)]
 pub(super) struct Scan {
     pub lines: Vec<GrepLine>,
+    /// The bytes of all `lines`.
+    pub text: Vec<u8>,
     pub matches: Vec<Range<usize>>,
+    lanes: Lanes,
     windows: Vec<Range<usize>>,
     cache: Option<regex_automata::meta::Cache>,
 }
@@ -29,10 +42,10 @@ impl Scan {
         index: &Index,
         text: &mut Text<'_>,
         candidates: &FixedBitSet,
-        pattern: &Pattern,
-        options: GrepOptions,
+        Matcher { pattern, automaton, options }: Matcher<'_>,
     ) -> Result<()> {
         self.lines.clear();
+        self.text.clear();
         self.matches.clear();
         self.choose_windows(text, candidates, pattern, options);
         let mut remaining = options.max_count.unwrap_or(usize::MAX);
@@ -42,19 +55,18 @@ impl Scan {
             }
             index.check_cancelled()?;
             let chunks = self.windows[position].clone();
-            let offsets = text.load(chunks.clone())?;
             let mut window = Window {
-                text: &text.bytes()[offsets.clone()],
-                base: offsets.start,
+                base: text.extent(chunks.clone()).start,
                 counted_to: 0,
                 line_number: text.lines_before(chunks.start) + 1,
+                text: text.window(chunks)?,
                 reported: 0,
                 context_left: 0,
                 pattern,
                 options,
                 scan: self,
             };
-            window.search(&mut remaining);
+            window.search(automaton, &mut remaining);
         }
         Ok(())
     }
@@ -65,7 +77,7 @@ impl Scan {
         if self.lines.is_empty() {
             return Ok(false);
         }
-        let bytes = text.read(0..text.length())?;
+        let bytes = text.window(text.all_chunks())?;
         let end = match memchr::memchr(0, bytes) {
             Some(nul) if nul >= BINARY_PROBE_BYTES => line_start(bytes, nul),
             Some(_) => 0,
@@ -144,17 +156,35 @@ fn lines_of(text: &[u8], found: Range<usize>) -> Range<usize> {
 
 impl Window<'_> {
     /// Reports up to `remaining` matches, and subtracts them from it.
-    fn search(&mut self, remaining: &mut usize) {
+    fn search(&mut self, automaton: Option<&LineAutomaton>, remaining: &mut usize) {
+        let mut lanes = std::mem::take(&mut self.scan.lanes);
+        let candidates = automaton.map(|automaton| automaton.find(self.text, &mut lanes));
+        self.search_among(candidates, remaining);
+        self.scan.lanes = lanes;
+    }
+
+    /// Without `candidates`, any line may match.
+    fn search_among(
+        &mut self,
+        mut candidates: Option<impl Iterator<Item = CandidateLine>>,
+        remaining: &mut usize,
+    ) {
         let text = self.text;
         let pattern = self.pattern;
         let mut spanning = pattern.spans_lines().then(|| pattern.spanning_matches(text).peekable());
         let mut position = 0;
         while position < text.len() && *remaining > 0 {
-            let lines = match &mut spanning {
-                None => pattern
-                    .first_match_end(text, position, &mut self.scan.cache)
+            let cache = &mut self.scan.cache;
+            let lines = match (&mut spanning, &mut candidates) {
+                (None, None) => pattern
+                    .first_match_end(text, position, cache)
                     .map(|offset| lines_of(text, offset..offset)),
-                Some(matches) => matches.next().map(|first| {
+                (None, Some(candidates)) => candidates
+                    .find(|line| {
+                        line.is_certain || pattern.matches_line(text, line.offsets.clone(), cache)
+                    })
+                    .map(|line| line.offsets),
+                (Some(matches), _) => matches.next().map(|first| {
                     // As in ripgrep, matches on neighbouring lines make one block.
                     let mut block = lines_of(text, first);
                     let mut taken = 1;
@@ -240,6 +270,8 @@ impl Window<'_> {
         }
         let offsets = self.base + lines.start..self.base + lines.end;
         let matches = first_match..self.scan.matches.len();
-        self.scan.lines.push(GrepLine { text_start: 0, number, offsets, is_context, matches });
+        let text_start = self.scan.text.len();
+        self.scan.text.extend_from_slice(&self.text[lines]);
+        self.scan.lines.push(GrepLine { text_start, number, offsets, is_context, matches });
     }
 }

@@ -20,7 +20,9 @@ use crate::lookup::TermBounds;
 const TERM_BLOCK_COST: usize = 600;
 const TERM_COST: usize = 40;
 /// What removing a chunk saves, discounted because a probe seldom removes them all.
-const CHUNK_SAVING: usize = 600;
+const CHUNK_SAVING: usize = 400;
+/// A probe that removes less than this share of the chunks shows that the rest mostly match.
+const FUTILE_SHARE: usize = 20;
 
 impl Pattern {
     /// Removes from `chunks`, which has a bit for each of `segment`, some that cannot match.
@@ -106,8 +108,10 @@ impl<'a> Prefilter<'a> {
         runs.iter().try_for_each(|run| self.segment.retain_grams(&run.grams, chunks))?;
         let mut probes: Vec<&TermProbe> = runs.iter().flat_map(|run| &run.terms).collect();
         probes.sort_by_key(|probe| probe.priority());
+        let mut saving = CHUNK_SAVING;
         for probe in probes {
-            let budget = chunks.count_ones(..) * CHUNK_SAVING / alternatives;
+            let before = chunks.count_ones(..);
+            let budget = before * saving / alternatives;
             if budget > 0
                 && !self.cache.contains_key(probe)
                 && let Some(matching) =
@@ -117,6 +121,9 @@ impl<'a> Prefilter<'a> {
             }
             if let Some(matching) = self.cache.get(probe) {
                 chunks.intersect_with(matching);
+                if before - chunks.count_ones(..) <= before / FUTILE_SHARE {
+                    saving /= 3;
+                }
             }
         }
         Ok(())

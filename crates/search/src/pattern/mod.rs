@@ -6,6 +6,7 @@
 
 mod candidates;
 mod dialect;
+mod line_automaton;
 mod plan;
 mod probe;
 
@@ -13,9 +14,12 @@ use std::ops::Range;
 
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
+use regex_syntax::hir::Hir;
+use regex_syntax::hir::literal::{ExtractKind, Extractor};
 use srcdex_api::grep::PatternOptions;
 use srcdex_reader::PatternError;
 
+pub(crate) use self::line_automaton::{CandidateLine, Lanes, LineAutomaton};
 use self::plan::Plan;
 
 /// As in ripgrep.
@@ -23,9 +27,16 @@ const AUTOMATON_LIMIT_BYTES: usize = 100 << 20;
 /// The size of each thread's cache for the lazy DFA.
 const CACHE_BYTES: usize = 16 << 20;
 
+/// The regex skips to literals of this length faster than any automaton reads.
+const MIN_LITERAL_BYTES: usize = 3;
+/// Building a state of a [`LineAutomaton`] takes about what it saves on this many chunks.
+const CHUNKS_PER_STATE: usize = 2;
+const MIN_STATES: usize = 16;
+
 /// A compiled pattern.
 #[derive(Debug)]
 pub struct Pattern {
+    tree: Hir,
     regex: meta::Regex,
     plan: Plan,
     spans_lines: bool,
@@ -59,7 +70,37 @@ impl Pattern {
             .dfa(false);
         let regex = meta::Builder::new().configure(config).build_from_hir(&tree);
         let regex = regex.map_err(|_| PatternError::TooLarge)?;
-        Ok(Pattern { regex, plan: Plan::of(&tree, spans_lines), spans_lines })
+        Ok(Pattern { regex, plan: Plan::of(&tree, spans_lines), tree, spans_lines })
+    }
+
+    /// An automaton for searching this many `chunks`, if that is faster than the regex.
+    pub(crate) fn line_automaton(&self, chunks: usize) -> Option<LineAutomaton> {
+        let max_states = chunks / CHUNKS_PER_STATE;
+        let is_faster = !self.spans_lines && max_states >= MIN_STATES && !self.skips_to_literals();
+        is_faster.then(|| LineAutomaton::new(&self.tree, max_states)).flatten()
+    }
+
+    fn skips_to_literals(&self) -> bool {
+        let has_long_literals = |kind| {
+            let literals = Extractor::new().kind(kind).extract(&self.tree);
+            literals.min_literal_len().is_some_and(|length| length >= MIN_LITERAL_BYTES)
+        };
+        self.tree.properties().is_literal()
+            || self.regex.is_accelerated()
+                && [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().any(has_long_literals)
+    }
+
+    /// Whether the line at `offsets` has a match, for a pattern that cannot span lines.
+    pub(crate) fn matches_line(
+        &self,
+        text: &[u8],
+        offsets: Range<usize>,
+        cache: &mut Option<meta::Cache>,
+    ) -> bool {
+        let line = &text[offsets];
+        let cache = cache.get_or_insert_with(|| self.regex.create_cache());
+        let input = Input::new(line).range(..line.len() - usize::from(line.ends_with(b"\n")));
+        self.regex.search_half_with(cache, &input.earliest(true)).is_some()
     }
 
     /// The size of its automata, in bytes.

@@ -7,6 +7,7 @@ use srcdex_syntax::Kind;
 
 use crate::Pattern;
 use crate::token_predicate::TokenPredicate;
+use crate::work::cost;
 
 /// The series of tokens that a leaf looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +57,16 @@ impl Leaf {
     /// Whether it stands for one name, with no wildcard.
     pub fn is_one_name(&self) -> bool {
         matches!(self, Leaf::Tokens(Tokens { stem_hash: Some(_), .. }))
+    }
+
+    /// About how many microseconds it takes to find its chunks in one segment.
+    pub fn lookup_cost(&self) -> usize {
+        let Leaf::Tokens(Tokens { predicates, .. }) = self else { return cost::TERM_SCAN };
+        let cost_of = |predicate: &TokenPredicate| match predicate.only_term() {
+            Some(_) => cost::LOOKUP,
+            None => cost::TERM_SCAN,
+        };
+        predicates.iter().map(cost_of).sum()
     }
 
     /// Whether the index alone tells which files match.

@@ -91,9 +91,9 @@ impl<'a> Search<'a> {
     ) -> Result<Search<'a>> {
         let work = Mutex::default();
         let segments = index.segments();
-        let lookups = (0..segments.len()).filter(|&position| includes_segment(position)).count()
-            * tree.leaves.len();
-        let threads = index.threads_for(lookups * cost::LOOKUP);
+        let included = (0..segments.len()).filter(|&position| includes_segment(position)).count();
+        let cost_per_segment: usize = tree.leaves.iter().map(|leaf| leaf.lookup_cost()).sum();
+        let threads = index.threads_for(included * cost_per_segment);
         let by_segment = parallel::map(threads, segments.len(), |position| {
             let segment = &segments[position];
             let mut segment_work = ReadStats::default();

@@ -10,9 +10,11 @@ use super::content::{self, Compressor};
 use super::postings::Roles;
 use super::signature::SignatureBuilder;
 use super::terms::{RoleCursor, TermCollector, opening_term};
-use super::{Chunk, dictionary, grams, vocabulary_writer};
+use super::zstd_frames::PageCompressor;
+use super::{Chunk, TableMemory, dictionary, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
+use crate::format::SEGMENT;
 use crate::{BlobAddress, SegmentEntry, varint};
 
 /// Offsets are 32 bits wide, so a segment takes no new blob once any part of it is this large.
@@ -24,7 +26,7 @@ pub struct SegmentBuilder {
     out: ContainerWriter,
     dictionary: Vec<u8>,
     chunk_compressor: Compressor,
-    page_compressor: Compressor,
+    page_compressor: PageCompressor,
     frame_offsets: Vec<U32>,
     chunks: Vec<Chunk>,
     blobs: Vec<BlobRecord>,
@@ -43,14 +45,18 @@ impl SegmentBuilder {
         number: u32,
         out: ContainerWriter,
         dictionary: &[u8],
+        used_memory: Option<TableMemory>,
     ) -> Result<SegmentBuilder> {
         let path = &out.path.clone();
+        // An older segment's dictionary is longer, and has its most useful text last.
+        let dictionary =
+            &dictionary[dictionary.len().saturating_sub(dictionary::DICTIONARY_BYTES)..];
         Ok(SegmentBuilder {
             number,
             out,
             dictionary: dictionary.to_vec(),
             chunk_compressor: Compressor::new(dictionary).at(path)?,
-            page_compressor: Compressor::new(&[]).at(path)?,
+            page_compressor: PageCompressor::new().at(path)?,
             frame_offsets: vec![U32::ZERO],
             chunks: Vec::new(),
             blobs: Vec::new(),
@@ -60,7 +66,7 @@ impl SegmentBuilder {
             page_offsets: vec![U32::ZERO],
             signatures: SignatureBuilder::new(),
             folded: Vec::new(),
-            terms: TermCollector::new().at(path)?,
+            terms: TermCollector::new(used_memory).at(path)?,
             text_bytes: 0,
         })
     }
@@ -145,8 +151,8 @@ impl SegmentBuilder {
     }
 
     /// Completes the file. `full` says that it reached its memory limit.
-    pub fn finish(self, full: bool) -> Result<SegmentEntry> {
-        let (arena, log) = self.terms.finish();
+    pub fn finish(self, full: bool) -> Result<(SegmentEntry, TableMemory)> {
+        let (arena, log, mut memory) = self.terms.finish().at(&self.out.path)?;
         let mut by_key: Vec<U32> = (0..self.blobs.len() as u32).map(U32::new).collect();
         by_key.sort_unstable_by_key(|blob| &self.blobs[blob.get() as usize].key);
         let mut out = self.out;
@@ -162,11 +168,19 @@ impl SegmentBuilder {
         drop(self.pages);
         out.section(self.page_offsets.as_bytes())?;
         self.signatures.write(&mut out)?;
-        vocabulary_writer::write(&arena, &log, &mut out)?;
+        let summaries = vocabulary_writer::write(&arena, &log, &mut memory, &mut out)?;
         let in_part = self.blobs.iter().zip(0..).filter(|(record, _)| record.shortfall != 0);
         out.records(in_part.map(|(_, blob)| U32::new(blob)))?;
+        out.section(summaries.as_bytes())?;
         out.finish()?;
         let dictionary = dictionary::hash_of(&self.dictionary);
-        Ok(SegmentEntry { number: self.number, dictionary, text_bytes: self.text_bytes, full })
+        let entry = SegmentEntry {
+            number: self.number,
+            dictionary,
+            text_bytes: self.text_bytes,
+            full,
+            version: SEGMENT.version,
+        };
+        Ok((entry, memory))
     }
 }

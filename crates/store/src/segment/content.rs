@@ -1,25 +1,25 @@
 //! Cutting text into chunks, and compressing them one by one with a shared dictionary.
 //!
-//! Frames are zstd's, without the magic number and the size of their content.
+//! A frame is a block of LZ4, whose dictionary is plain text. Before version 3 of the segment, it is
+//! one of `zstd_frames.rs`.
 
 use std::io;
 use std::ops::Range;
 
-use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, DParameter, DictAttachPref, FrameFormat};
+use lzzzz::lz4;
+use zstd::zstd_safe::DCtx;
 
 use super::dictionary::PreparedDictionary;
+use super::zstd_frames::new_context;
 use super::{Segment, section};
 use crate::error::Result;
+use crate::format::FIRST_LZ4_VERSION;
 
 /// A chunk ends at the first line feed after this many bytes, unless little would be left.
 pub const CHUNK_BYTES: usize = 4096;
 /// Larger texts are mostly generated tables, which compress well and hold few of the matches that
 /// people look for. Their chunks are twice the size.
 const LARGE_TEXT_BYTES: usize = 1 << 20;
-/// Level 3 saves a twentieth of the space, and takes two thirds longer.
-const LEVEL: i32 = 1;
-/// The level's default hash table would cover only a small part of the dictionary.
-const HASH_BITS: u32 = 15;
 /// For each thread.
 const MAX_CACHED_DICTIONARIES: usize = 8;
 
@@ -34,37 +34,27 @@ pub(super) fn split(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-fn io_error(code: usize) -> io::Error {
-    io::Error::other(zstd_safe::get_error_name(code))
-}
-
 pub(super) struct Compressor {
-    context: CCtx<'static>,
+    dictionary: lz4::Compressor<'static>,
+    context: lz4::Compressor<'static>,
     frame: Vec<u8>,
 }
 
 impl Compressor {
     pub fn new(dictionary: &[u8]) -> io::Result<Compressor> {
-        let mut context = CCtx::create();
-        for parameter in [
-            CParameter::CompressionLevel(LEVEL),
-            CParameter::HashLog(HASH_BITS),
-            CParameter::DictIdFlag(false),
-            CParameter::Format(FrameFormat::Magicless),
-            CParameter::ContentSizeFlag(false),
-            // Otherwise the dictionary's tables are copied for each large chunk.
-            CParameter::ForceAttachDict(DictAttachPref::ForceAttach),
-        ] {
-            context.set_parameter(parameter).map_err(io_error)?;
-        }
-        context.load_dictionary(dictionary).map_err(io_error)?;
-        Ok(Compressor { context, frame: Vec::new() })
+        Ok(Compressor {
+            dictionary: lz4::Compressor::with_dict_slow(dictionary.to_vec())?,
+            context: lz4::Compressor::new()?,
+            frame: Vec::new(),
+        })
     }
 
     pub fn compress(&mut self, bytes: &[u8]) -> io::Result<&[u8]> {
+        // Detaching makes it forget the last chunk.
+        self.context.attach_dict(None);
+        self.context.attach_dict(Some(&mut self.dictionary));
         self.frame.clear();
-        self.frame.reserve(zstd_safe::compress_bound(bytes.len()));
-        self.context.compress2(&mut self.frame, bytes).map_err(io_error)?;
+        self.context.next_to_vec(bytes, &mut self.frame, lz4::ACC_LEVEL_DEFAULT)?;
         Ok(&self.frame)
     }
 }
@@ -72,20 +62,10 @@ impl Compressor {
 /// Working memory for reading the segments of one store. Each thread keeps one.
 #[derive(Default)]
 pub struct Decompressor {
-    context: Option<DCtx<'static>>,
-    /// Pages have no dictionary. They get a context of their own, since switching back to a
-    /// dictionary is slow.
     page_context: Option<DCtx<'static>>,
     /// A cache, the most recently used first.
     dictionaries: Vec<PreparedDictionary>,
     frames: Vec<u8>,
-}
-
-fn new_context() -> DCtx<'static> {
-    let mut context = DCtx::create();
-    // If this fails, decompression fails too, and reports it.
-    let _ = context.set_parameter(DParameter::Format(FrameFormat::Magicless));
-    context
 }
 
 impl Segment {
@@ -102,23 +82,29 @@ impl Segment {
         decompressor: &mut Decompressor,
         mut out: &mut [u8],
     ) -> Result<()> {
-        let Decompressor { context, dictionaries, frames, .. } = decompressor;
+        let Decompressor { dictionaries, frames, .. } = decompressor;
+        let is_lz4 = self.file.version >= FIRST_LZ4_VERSION;
+        let is_ours = |cached: &PreparedDictionary| {
+            cached.hash == self.dictionary_hash && cached.is_lz4() == is_lz4
+        };
         let malformed = || self.file.damaged("a chunk does not decompress");
-        match dictionaries.iter().position(|cached| cached.hash == self.dictionary_hash) {
+        match dictionaries.iter().position(is_ours) {
             Some(position) => dictionaries[..=position].rotate_right(1),
             None => {
                 let bytes = self.file.all(section::DICTIONARY)?;
-                let prepared = PreparedDictionary::new(self.dictionary_hash, bytes);
+                let prepared = match is_lz4 {
+                    true => Some(PreparedDictionary::for_lz4(self.dictionary_hash, bytes)),
+                    false => PreparedDictionary::for_zstd(self.dictionary_hash, bytes),
+                };
                 dictionaries.truncate(MAX_CACHED_DICTIONARIES - 1);
                 dictionaries.insert(0, prepared.ok_or_else(malformed)?);
             }
         }
-        let context = context.get_or_insert_with(new_context);
         let dictionary = &mut dictionaries[0];
         for frame in
             self.file.read_items(section::FRAME_OFFSETS, section::FRAMES, chunks, frames)?
         {
-            let length = dictionary.decompress(context, frame, out).ok_or_else(malformed)?;
+            let length = dictionary.decompress(frame, out).ok_or_else(malformed)?;
             out = &mut out[length..];
         }
         if out.is_empty() { Ok(()) } else { Err(malformed()) }

@@ -1,10 +1,12 @@
-//! The zstd dictionary of a segment's chunks: making one, and decompressing with it.
+//! The dictionary of a segment's chunks: making one, and decompressing with it.
 
-use std::ptr::NonNull;
+use lzzzz::lz4;
+use zstd::zstd_safe::{DCtx, zstd_sys};
 
-use zstd::zstd_safe::{DCtx, DDict, zstd_sys};
+use super::zstd_frames::new_context;
 
-const DICTIONARY_BYTES: usize = 112 * 1024;
+/// LZ4 reaches back no further.
+pub(super) const DICTIONARY_BYTES: usize = 64 * 1024;
 /// The length of the pieces of a dictionary, zstd's `k`. Letting zstd search for the best takes five
 /// times as long, and gains nothing.
 const PIECE_BYTES: u32 = 400;
@@ -16,7 +18,8 @@ pub(super) fn hash_of(dictionary: &[u8]) -> String {
     blake3::hash(dictionary).to_hex()[..32].to_owned()
 }
 
-/// A dictionary for text like `samples`. It is empty if they are too few to learn from.
+/// A dictionary for text like `samples`. It is empty if they are too few to learn from. zstd's
+/// trainer puts a small header before the text, which LZ4 takes for more text.
 pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
     let text = samples.concat();
     let sizes = samples.iter().map(Vec::len).collect::<Vec<_>>();
@@ -44,51 +47,45 @@ pub fn train_dictionary(samples: &[Vec<u8>]) -> Vec<u8> {
     dictionary.get(..length).unwrap_or_default().to_vec()
 }
 
-/// A dictionary followed in memory by an output buffer. zstd treats the two as contiguous text, and
-/// copies from the dictionary without a function call, which saves a sixth of the time.
+/// A dictionary that is ready for decompressing.
 pub(super) struct PreparedDictionary {
     pub hash: u128,
-    /// It borrows the start of `_memory`, so it must be dropped first.
-    tables: Option<DDict<'static>>,
-    output: NonNull<[u8]>,
-    _memory: Vec<u8>,
+    codec: Codec,
 }
 
-#[allow(unsafe_code)]
-// SAFETY: `output` points into memory that this owns, and that nothing else can reach.
-unsafe impl Send for PreparedDictionary {}
+enum Codec {
+    /// The dictionary, and then an output buffer. LZ4 treats the two as one text, and copies from
+    /// the dictionary without a function call, which saves a third of the time.
+    Lz4(Vec<u8>),
+    Zstd(DCtx<'static>),
+}
 
 impl PreparedDictionary {
+    pub fn for_lz4(hash: u128, dictionary: &[u8]) -> PreparedDictionary {
+        PreparedDictionary { hash, codec: Codec::Lz4([dictionary, &[0; OUTPUT_BYTES]].concat()) }
+    }
+
     /// `None` if `dictionary` is malformed.
-    pub fn new(hash: u128, dictionary: &[u8]) -> Option<PreparedDictionary> {
-        // The call below would panic at malformed tables, which are all in the first bytes.
-        DDict::try_create(&dictionary[..dictionary.len().min(2048)])?;
-        let mut memory = Vec::with_capacity(dictionary.len() + OUTPUT_BYTES);
-        memory.extend_from_slice(dictionary);
-        memory.resize(dictionary.len() + OUTPUT_BYTES, 0);
-        let whole = std::ptr::slice_from_raw_parts_mut(memory.as_mut_ptr(), memory.len());
-        #[allow(unsafe_code)]
-        // SAFETY: the vector is never touched again, so its bytes stay where they are until it is
-        // dropped, after the two parts of it. Those do not overlap.
-        let (text, output) = unsafe { (*whole).split_at_mut(dictionary.len()) };
-        let tables = if text.is_empty() { None } else { Some(DDict::create_by_reference(text)) };
-        Some(PreparedDictionary { hash, tables, output: output.into(), _memory: memory })
+    pub fn for_zstd(hash: u128, dictionary: &[u8]) -> Option<PreparedDictionary> {
+        let mut context = new_context();
+        context.load_dictionary(dictionary).ok()?;
+        Some(PreparedDictionary { hash, codec: Codec::Zstd(context) })
+    }
+
+    pub fn is_lz4(&self) -> bool {
+        matches!(self.codec, Codec::Lz4(_))
     }
 
     /// Puts the content of `frame` at the start of `out`, and returns its length.
-    pub fn decompress(
-        &mut self,
-        context: &mut DCtx<'_>,
-        frame: &[u8],
-        out: &mut [u8],
-    ) -> Option<usize> {
-        let Some(tables) = &self.tables else { return context.decompress(out, frame).ok() };
-        #[allow(unsafe_code)]
-        // SAFETY: the buffer lives as long as `self`, which is borrowed exclusively.
-        let output = unsafe { self.output.as_mut() };
-        let Ok(length) = context.decompress_using_ddict(output, frame, tables) else {
+    pub fn decompress(&mut self, frame: &[u8], out: &mut [u8]) -> Option<usize> {
+        let memory = match &mut self.codec {
+            Codec::Lz4(memory) => memory,
+            Codec::Zstd(context) => return context.decompress(out, frame).ok(),
+        };
+        let (dictionary, output) = memory.split_last_chunk_mut::<OUTPUT_BYTES>()?;
+        let Ok(length) = lz4::decompress_with_dict(frame, output, dictionary) else {
             // The chunk may be too large for the output buffer.
-            return context.decompress_using_ddict(out, frame, tables).ok();
+            return lz4::decompress_with_dict(frame, out, dictionary).ok();
         };
         out.get_mut(..length)?.copy_from_slice(&output[..length]);
         Some(length)

@@ -6,10 +6,10 @@
 //!
 //! | Section | Holds | Specified in |
 //! |---|---|---|
-//! | 0 | chunks, a zstd frame each | `content.rs` |
+//! | 0 | chunks, a compressed frame each | `content.rs` |
 //! | 1 | u32 for each chunk: where its frame starts; then the end of the last | |
 //! | 2 | a [`Chunk`] for each chunk | below |
-//! | 3 | the zstd dictionary of the chunks, perhaps empty | |
+//! | 3 | the dictionary of the chunks, perhaps empty | |
 //! | 4 | a record for each blob | `blob.rs` |
 //! | 5 | u32 for each blob: its first chunk; then the number of chunks | |
 //! | 6 | u32 for each blob: the blobs, ascending by key | |
@@ -19,20 +19,25 @@
 //! | 12 | postings | `postings.rs` |
 //! | 13 | the term blocks' signatures | `vocabulary.rs` |
 //! | 14 | u32 for each blob that was analysed only in part, ascending | |
+//! | 15 | optional: a summary of each block of terms | `block_summary.rs` |
 
 mod annotations;
 mod blob;
+mod block_summary;
 mod builder;
 mod content;
 mod dictionary;
+mod fuzzy_filter;
 mod grams;
 mod postings;
 mod signature;
+mod term_block;
 mod term_log;
 mod term_table;
 mod terms;
 mod vocabulary;
 mod vocabulary_writer;
+mod zstd_frames;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -44,10 +49,12 @@ pub use blob::{Blob, BlobKey, NewBlob, View};
 pub use builder::SegmentBuilder;
 pub use content::{CHUNK_BYTES, Decompressor};
 pub use dictionary::train_dictionary;
+pub use fuzzy_filter::FuzzyFilter;
 pub use grams::Gram;
 pub use postings::{Postings, Roles};
+pub use term_block::Term;
+pub use term_table::TableMemory;
 pub use terms::{CHARACTER_TERM, OPENING_TERM, SYMBOL_RUN, SYMBOL_TERM, opening_term};
-pub use vocabulary::Term;
 
 use crate::container::{Container, partition_point};
 use crate::error::Result;
@@ -70,6 +77,7 @@ mod section {
     pub const POSTINGS: usize = 12;
     pub const TERM_SIGNATURES: usize = 13;
     pub const ANALYSED_IN_PART: usize = 14;
+    pub const BLOCK_SUMMARIES: usize = 15;
 }
 
 /// A chunk's position in its text: its offset and the line feeds before it, a u32 each.
@@ -119,7 +127,8 @@ impl Segment {
             keys.push(blob.key);
         }
         let dictionary = dictionary::hash_of(&segment.dictionary()?);
-        Ok((SegmentEntry { number, dictionary, text_bytes, full: false }, keys))
+        let version = segment.file.version;
+        Ok((SegmentEntry { number, dictionary, text_bytes, full: false, version }, keys))
     }
 
     /// Its file number, by which snapshots refer to it.
@@ -191,10 +200,16 @@ impl ChunkOwners<'_> {
         // The first blob that starts after the last chunk seen.
         let mut next = 0;
         chunks.filter_map(move |chunk| {
-            let started = |first: &U32| first.get() as usize <= chunk;
+            let started = |first: &U32| first.get() <= chunk as u32;
             let ahead = &self.first_chunks[next..];
-            let near = ahead.iter().take(4).take_while(|first| started(first)).count();
-            let passed = if near < 4 { near } else { ahead.partition_point(started) };
+            // Counting needs no branch, and most blobs are this near.
+            let near = ahead.first_chunk::<16>().filter(|near| !started(&near[15]));
+            let passed = match near {
+                Some(near) => {
+                    near.iter().map(|first| u32::from(started(first))).sum::<u32>() as usize
+                }
+                None => ahead.partition_point(started),
+            };
             next += passed;
             (passed > 0).then(|| next as u32 - 1)
         })

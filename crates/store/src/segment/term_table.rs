@@ -71,10 +71,37 @@ impl TermArena {
         &self.bytes[start as usize..self.ends[id as usize] as usize]
     }
 
+    /// Starts loading the bounds of one term, and the bytes of another whose bounds are loaded.
+    #[inline]
+    pub fn prefetch(&self, later: u32, sooner: u32) {
+        prefetch(&self.ends, later as usize);
+        prefetch(self.get(sooner), 0);
+    }
+
     pub fn add(&mut self, term: &[u8]) -> Entry {
         self.bytes.extend_from_slice(term);
         self.ends.push(self.bytes.len() as u32);
         Entry { id: self.ends.len() as u32 - 1, logged: 0 }
+    }
+}
+
+/// The memory of a term table, which one segment's builder passes on to the next. Getting it anew
+/// from the system would take a fifteenth of all indexing.
+pub struct TableMemory(MmapMut);
+
+impl TableMemory {
+    /// Its size.
+    pub fn bytes(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The memory as `count` items, none larger than a slot, with whatever it held before.
+    pub(super) fn as_items<T: FromBytes + IntoBytes + KnownLayout>(
+        &mut self,
+        count: usize,
+    ) -> &mut [T] {
+        let items = <[T]>::mut_from_prefix_with_elems(&mut self.0, count);
+        items.ok().expect("a mapping is aligned, and has a slot for each term").0
     }
 }
 
@@ -99,15 +126,42 @@ fn zeroed(slots: usize) -> io::Result<MmapMut> {
     Ok(memory)
 }
 
+/// Starts loading the item at `index` into the processor's cache.
+#[inline(always)]
+pub(super) fn prefetch<T: Copy>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: every x86-64 processor has the instruction, and it reads and writes nothing.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::hint::black_box(items.get(index).copied());
+}
+
 fn slots_of(memory: &mut MmapMut) -> &mut [Slot] {
     <[Slot]>::mut_from_bytes(memory).expect("a mapping is aligned, and was sized for whole slots")
 }
 
 impl TermTable {
-    pub fn new() -> io::Result<TermTable> {
+    pub fn new(used_memory: Option<TableMemory>) -> io::Result<TermTable> {
+        let memory = match used_memory {
+            Some(TableMemory(mut memory)) => {
+                memory.fill(0);
+                memory
+            }
+            None => zeroed(INITIAL_SLOTS)?,
+        };
         let random = std::hash::RandomState::new();
         let seeds = [0, 1].map(|index| random.hash_one(index));
-        Ok(TermTable { memory: zeroed(INITIAL_SLOTS)?, used: 0, seeds })
+        Ok(TermTable { memory, used: 0, seeds })
+    }
+
+    /// Its memory, with at least a slot's size for each of `terms`.
+    pub fn into_memory(self, terms: usize) -> io::Result<TableMemory> {
+        let is_enough = self.memory.len() >= terms * size_of::<Slot>();
+        Ok(TableMemory(if is_enough { self.memory } else { zeroed(terms)? }))
     }
 
     /// The peak memory to expect soon: while the table doubles, the old and new slots both exist.
@@ -181,15 +235,7 @@ impl Slots<'_> {
     /// Starts loading the slot at `home`.
     #[inline]
     pub fn prefetch(&self, home: usize) {
-        #[cfg(target_arch = "x86_64")]
-        #[allow(unsafe_code)]
-        // SAFETY: every x86-64 processor has the instruction, and it reads and writes nothing.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(self.slots.as_ptr().wrapping_add(home).cast());
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        std::hint::black_box(self.slots[home].language);
+        prefetch(self.slots, home);
     }
 
     /// The slot of a key. If it is new, `add` gives its entry.

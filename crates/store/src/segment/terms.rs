@@ -16,7 +16,7 @@ use srcdex_syntax::{Language, Region};
 
 use super::postings::Roles;
 use super::term_log::TermLog;
-use super::term_table::{Entry, Key, Slots, TermArena, TermTable};
+use super::term_table::{Entry, Key, Slots, TableMemory, TermArena, TermTable};
 
 /// The first byte of a term for a run of symbols.
 pub const SYMBOL_TERM: u8 = 1;
@@ -131,9 +131,9 @@ struct SymbolRun {
 }
 
 impl TermCollector {
-    pub fn new() -> io::Result<TermCollector> {
+    pub fn new(used_memory: Option<TableMemory>) -> io::Result<TermCollector> {
         Ok(TermCollector {
-            words: TermTable::new()?,
+            words: TermTable::new(used_memory)?,
             symbols: Box::new([Entry::default(); SYMBOL_RUNS]),
             batch: TokenBatch::default(),
             pending: Box::new([PendingWord::default(); _]),
@@ -147,11 +147,8 @@ impl TermCollector {
 
     /// The most memory that it takes, now or while it is written out.
     pub fn memory(&self) -> usize {
-        // Sorting and encoding take the table's place, and may take more.
-        let terms = self.arena.count();
-        let postings = self.log.terms.len();
-        let working = self.words.memory().max(24 * terms).max(12 * terms + 2 * postings);
-        working + self.arena.memory() + 5 * postings
+        // Sorting and encoding use the table's memory, and what the builder frees before them.
+        self.words.memory() + self.arena.memory() + 5 * self.log.terms.len()
     }
 
     /// Adds the tokens of a chunk that starts at `offset` in its text.
@@ -259,8 +256,9 @@ impl TermCollector {
         self.log.end_chunk();
     }
 
-    pub fn finish(self) -> (TermArena, TermLog) {
-        (self.arena, self.log)
+    pub fn finish(self) -> io::Result<(TermArena, TermLog, TableMemory)> {
+        let memory = self.words.into_memory(self.arena.count())?;
+        Ok((self.arena, self.log, memory))
     }
 
     fn add_characters(&mut self, mut text: &[u8]) -> io::Result<()> {

@@ -1,27 +1,39 @@
 //! Turning the log of a segment's terms into its vocabulary and postings.
 
 use srcdex_syntax::words::fold_into;
-use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
+use zerocopy::{FromBytes, IntoBytes, KnownLayout};
 
-use super::postings::Posting;
+use super::block_summary::BlockSummary;
+use super::postings::{Posting, Roles};
 use super::signature::SignatureBuilder;
+use super::term_block::{BLOCK_TERMS, NOT_ASCII};
 use super::term_log::TermLog;
-use super::term_table::TermArena;
-use super::vocabulary::{BLOCK_TERMS, NOT_ASCII, trigrams};
+use super::term_table::{TableMemory, TermArena, prefetch};
+use super::vocabulary::trigrams;
 use crate::container::ContainerWriter;
 use crate::error::Result;
 use crate::varint;
 
-/// Writes the term blocks, their offsets, the postings and the blocks' signatures.
-pub(super) fn write(arena: &TermArena, log: &TermLog, out: &mut ContainerWriter) -> Result<()> {
-    let order = sorted(arena);
-    let mut lists = vec![ListState::UNSEEN; arena.count()];
-    let mut firsts = vec![Posting::ORIGIN; arena.count()];
-    replay(log, &mut lists, |id, first| firsts[id] = first, |size, _| *size += 1);
+/// How many terms ahead memory is prefetched.
+const LOOKAHEAD: usize = 16;
+
+/// Writes the term blocks, their offsets, the postings and the blocks' signatures. Returns the
+/// blocks' summaries.
+pub(super) fn write(
+    arena: &TermArena,
+    log: &TermLog,
+    scratch: &mut TableMemory,
+    out: &mut ContainerWriter,
+) -> Result<Vec<BlockSummary>> {
+    let order = sorted(arena, scratch.as_items(arena.count()));
+    let lists: &mut [ListState] = scratch.as_items(arena.count());
+    lists.fill(ListState::UNSEEN);
+    replay(log, lists, |size, _| *size += 1);
 
     let mut signatures = SignatureBuilder::new();
     let mut offsets = vec![U32::ZERO];
+    let mut summaries = Vec::new();
     let mut terms = Vec::new();
     let mut block = Vec::new();
     let mut folded = Vec::new();
@@ -32,14 +44,15 @@ pub(super) fn write(arena: &TermArena, log: &TermLog, out: &mut ContainerWriter)
         varint::push(&mut heads, postings_end);
         // Fetched in a loop of their own, so that the cache misses overlap.
         terms.clear();
-        terms.extend(
-            ids.iter().map(|&id| (arena.get(id), lists[id as usize].counter, firsts[id as usize])),
-        );
+        terms.extend(ids.iter().map(|&id| (arena.get(id), lists[id as usize])));
         let all_ascii = terms.iter().fold(true, |so_far, (term, ..)| so_far & term.is_ascii());
         block.push(ids.len() as u8 | if all_ascii { 0 } else { NOT_ASCII });
+        summaries.push(BlockSummary::of(terms.iter().map(|&(term, ..)| term), all_ascii));
         let mut previous = &[][..];
         let mut previous_first = Posting::ORIGIN;
-        for (&id, &(term, size, first)) in ids.iter().zip(&terms) {
+        for (&id, &(term, list)) in ids.iter().zip(&terms) {
+            let size = list.counter;
+            let first = Posting { chunk: list.first_chunk, roles: Roles(list.first_roles) };
             let shared = shared_length(previous, term);
             lists[id as usize] = ListState { counter: postings_end, ..ListState::UNSEEN };
             varint::push(&mut lengths, shared as u32);
@@ -66,15 +79,15 @@ pub(super) fn write(arena: &TermArena, log: &TermLog, out: &mut ContainerWriter)
     out.end_section();
     out.section(offsets.as_bytes())?;
 
-    drop((firsts, order));
+    drop(order);
     let mut postings = vec![0; postings_end as usize];
     let put = |offset: &mut u32, byte| {
         postings[*offset as usize] = byte;
         *offset += 1;
     };
-    replay(log, &mut lists, |_, _| {}, put);
+    replay(log, lists, put);
     out.section(&postings)?;
-    signatures.write(out)
+    signatures.write(out).map(|()| summaries)
 }
 
 fn shared_length(a: &[u8], b: &[u8]) -> usize {
@@ -84,52 +97,66 @@ fn shared_length(a: &[u8], b: &[u8]) -> usize {
 }
 
 /// A term's postings, while the log is replayed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout)]
+#[repr(C)]
 struct ListState {
     /// Their size in the first replay; in the second, the offset of their next byte.
     counter: u32,
-    last: Posting,
+    first_chunk: u32,
+    /// `u32::MAX` until the first posting.
+    last_chunk: u32,
+    first_roles: u8,
+    last_roles: u8,
+    padding: [u8; 2],
 }
 
 impl ListState {
-    const UNSEEN: ListState =
-        ListState { counter: 0, last: Posting { chunk: u32::MAX, ..Posting::ORIGIN } };
+    const UNSEEN: ListState = ListState {
+        counter: 0,
+        first_chunk: 0,
+        last_chunk: u32::MAX,
+        first_roles: 0,
+        last_roles: 0,
+        padding: [0; 2],
+    };
 }
 
-/// Passes each term's first posting to `first`, and each byte of its later ones to `emit`, with the
-/// term's counter.
-fn replay(
-    log: &TermLog,
-    lists: &mut [ListState],
-    mut first: impl FnMut(usize, Posting),
-    mut emit: impl FnMut(&mut u32, u8),
-) {
+/// Notes each term's first posting, and passes each byte of its later ones to `emit`, with the term's
+/// counter.
+fn replay(log: &TermLog, lists: &mut [ListState], mut emit: impl FnMut(&mut u32, u8)) {
     let mut start = 0;
     for (chunk, &end) in (0..).zip(&log.chunk_ends) {
-        let entries = start..end as usize;
-        for (&id, &roles) in log.terms[entries.clone()].iter().zip(&log.roles[entries]) {
-            let ListState { counter, last } = &mut lists[id as usize];
-            let posting = Posting { chunk, roles };
-            match std::mem::replace(last, posting) {
-                Posting { chunk: u32::MAX, .. } => first(id as usize, posting),
-                previous => posting.encode(previous, |byte| emit(counter, byte)),
+        for entry in start..end as usize {
+            log.terms.get(entry + LOOKAHEAD).inspect(|&&id| prefetch(lists, id as usize));
+            let list = &mut lists[log.terms[entry] as usize];
+            let roles = log.roles[entry];
+            let previous = Posting { chunk: list.last_chunk, roles: Roles(list.last_roles) };
+            list.last_chunk = chunk;
+            list.last_roles = roles.0;
+            if previous.chunk == u32::MAX {
+                list.first_chunk = chunk;
+                list.first_roles = roles.0;
+            } else {
+                Posting { chunk, roles }.encode(previous, |byte| emit(&mut list.counter, byte));
             }
         }
         start = end as usize;
     }
 }
 
+#[derive(FromBytes, IntoBytes, KnownLayout)]
+#[repr(C)]
 struct SortEntry {
     key: u64,
     id: u32,
-    is_ascii: bool,
+    /// 1 or 0.
+    is_ascii: u32,
 }
 
 /// The term ids in the vocabulary's order. It sorts by eight bytes at a time, so that most
 /// comparisons are of integers, however long the prefixes that terms share.
-fn sorted(arena: &TermArena) -> Vec<u32> {
-    let mut entries: Vec<SortEntry> =
-        (0..arena.count() as u32).map(|id| SortEntry { key: 0, id, is_ascii: true }).collect();
+fn sorted(arena: &TermArena, entries: &mut [SortEntry]) -> Vec<u32> {
+    entries.iter_mut().zip(0..).for_each(|(entry, id)| entry.id = id);
     let mut folded = Vec::new();
     let mut unsorted = vec![(0..entries.len(), 0)];
     while let Some((range, depth)) = unsorted.pop() {
@@ -143,12 +170,16 @@ fn sorted(arena: &TermArena) -> Vec<u32> {
             });
             continue;
         }
-        for SortEntry { key, id, is_ascii } in run.iter_mut() {
+        for position in 0..run.len() {
+            if let Some(later) = run.get(position + LOOKAHEAD) {
+                arena.prefetch(later.id, run[position + LOOKAHEAD / 2].id);
+            }
+            let SortEntry { key, id, is_ascii } = &mut run[position];
             let mut term = arena.get(*id);
             if depth == 0 {
-                *is_ascii = term.is_ascii();
+                *is_ascii = term.is_ascii().into();
             }
-            if !*is_ascii {
+            if *is_ascii == 0 {
                 folded.clear();
                 fold_into(term, &mut folded);
                 term = &folded;

@@ -1,9 +1,9 @@
-//! Finds the comments and literals that a [`Lexicon`] describes.
+//! Finds the comments and literals that a [`Lexicon`](super::Lexicon) describes.
 
 use std::mem;
 use std::ops::Range;
 
-use super::Lexicon;
+use super::LexiconTables;
 use super::bytes::{
     after_next, byte_before, is_blank, is_line_break, is_word_byte, line_end, lines, run_end,
     run_start, starts_line, step_over, word_before,
@@ -36,7 +36,7 @@ pub(super) struct Lexer<'a> {
     pub regions: Vec<Region>,
     /// The here-documents whose bodies start on the next line.
     pub heredocs: Vec<Heredoc>,
-    lexicon: &'static Lexicon,
+    lexicon: &'static LexiconTables,
     interpolations: Vec<OpenInterpolation>,
     /// How many more bytes failed searches for a closer may read, so that time stays linear.
     search_budget: usize,
@@ -49,7 +49,7 @@ impl<'a> Lexer<'a> {
             text,
             regions: Vec::new(),
             heredocs: Vec::new(),
-            lexicon: language.row().lexicon,
+            lexicon: language.lexicon_tables(),
             interpolations: Vec::new(),
             search_budget: text.len().saturating_mul(32),
             is_within_literal: false,

@@ -1,12 +1,41 @@
-//! A language's lexer rules and keywords, with the look-up tables that are built at compile time.
+//! A language's lexer rules and keywords, and the look-up tables for them.
+
+use std::sync::OnceLock;
 
 use super::rule::Rule;
+use crate::Language;
 
 const SLOTS: usize = 512;
 const EMPTY_SLOT: u16 = u16::MAX;
 
 /// What the table-driven lexer knows of one language.
 pub(crate) struct Lexicon {
+    rules: &'static [Rule],
+    keywords: &'static str,
+}
+
+impl Lexicon {
+    /// `keywords` are separated by single spaces.
+    pub(crate) const fn new(rules: &'static [Rule], keywords: &'static str) -> Lexicon {
+        Lexicon { rules, keywords }
+    }
+}
+
+impl Language {
+    /// Built on first use. As constants, they would lie among pointers, and so be copied at the
+    /// start of every process.
+    #[inline]
+    pub(crate) fn lexicon_tables(self) -> &'static LexiconTables {
+        static TABLES: [OnceLock<Box<LexiconTables>>; 256] = [const { OnceLock::new() }; 256];
+        TABLES[usize::from(self.code())].get_or_init(|| {
+            let Lexicon { rules, keywords } = self.row().lexicon;
+            Box::new(LexiconTables::new(rules, keywords))
+        })
+    }
+}
+
+/// A [`Lexicon`], ready for look-ups.
+pub(crate) struct LexiconTables {
     rules: &'static [Rule],
     /// For each byte, one bit for every rule whose opener starts with it.
     openers: [u32; 256],
@@ -16,9 +45,8 @@ pub(crate) struct Lexicon {
     slots: [u16; SLOTS],
 }
 
-impl Lexicon {
-    /// `keywords` are separated by single spaces.
-    pub(crate) const fn new(rules: &'static [Rule], keywords: &'static str) -> Lexicon {
+impl LexiconTables {
+    pub(crate) const fn new(rules: &'static [Rule], keywords: &'static str) -> LexiconTables {
         let mut openers = [0; 256];
         let mut index = 0;
         while index < rules.len() {
@@ -45,7 +73,7 @@ impl Lexicon {
             count += 1;
             assert!(count <= SLOTS / 2, "too many keywords for the table");
         }
-        Lexicon { rules, openers, keywords, slots }
+        LexiconTables { rules, openers, keywords, slots }
     }
 
     #[inline]
@@ -94,4 +122,19 @@ const fn first_slot(word: &[u8]) -> usize {
     let sample = [word[0], word[length / 2], word[length - 1], length as u8];
     let hash = (u32::from_le_bytes(sample) | 0x0020_2020).wrapping_mul(0x9e37_79b1);
     (hash >> (32 - SLOTS.ilog2())) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_language_finds_each_of_its_keywords() {
+        for language in Language::all() {
+            let tables = language.lexicon_tables();
+            for keyword in language.row().lexicon.keywords.split_whitespace() {
+                assert!(tables.is_keyword(keyword.as_bytes(), false), "{language:?}: {keyword}");
+            }
+        }
+    }
 }

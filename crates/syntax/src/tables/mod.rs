@@ -19,4 +19,4 @@ mod rule;
 pub(crate) mod sniff;
 
 pub(crate) use lexer::nested_end;
-pub(crate) use lexicon::Lexicon;
+pub(crate) use lexicon::{Lexicon, LexiconTables};

@@ -93,6 +93,8 @@ pub const fn is_searchable_symbol(byte: u8) -> bool {
 pub fn fold_char(c: char) -> char {
     match c {
         'ς' => 'σ',
+        // Chinese, Japanese and Korean have no case, and looking that up is slow.
+        '\u{3000}'..='\u{a63f}' | '\u{ac00}'..='\u{d7ff}' => c,
         _ => c.to_lowercase().next().unwrap_or(c),
     }
 }

@@ -80,7 +80,8 @@ fn time_requests(server: &Server, path: &str) -> Result<Vec<f64>> {
 
 /// Lists every reference to `name`.
 pub fn report_references(tools: &Tools, name: &str) -> Result<()> {
-    let run = measure(&mut tools.srcdex("refs", ["--", name]), SEARCH_EXIT_CODES)?;
+    // With a watcher, the memory would be that process's.
+    let run = measure(&mut tools.srcdex("refs", ["--no-update", "--", name]), SEARCH_EXIT_CODES)?;
     println!(
         "\n## References\n\n{} prints {} lines in {}, with {} of memory at its peak.",
         code(&format!("refs {name}")),

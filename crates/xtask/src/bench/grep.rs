@@ -72,8 +72,8 @@ impl Score {
 }
 
 /// Prints the tables, and returns whether srcdex named ripgrep's lines for every query.
-pub fn report(tools: &Tools, queries: &[GrepQuery]) -> Result<bool> {
-    println!("\n## Grep\n\nSpeed and lines are against ripgrep's.");
+pub fn report(title: &str, tools: &Tools, queries: &[GrepQuery]) -> Result<bool> {
+    println!("\n## {title}\n\nSpeed and lines are against ripgrep's.");
     let mut titles = vec!["Query", "Matches", "ripgrep", "srcdex", "Speed", "Lines"];
     if tools.codesearch_index.is_some() {
         titles.extend(["csearch", "Speed", "Lines"]);

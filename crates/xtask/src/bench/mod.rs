@@ -6,6 +6,7 @@
 mod agreement;
 mod budgets;
 mod conditions;
+mod edit;
 mod files;
 mod grep;
 mod indexing;
@@ -35,6 +36,12 @@ pub struct Options {
     /// Also time `srcdex search` on the queries in FILE, one a line.
     #[arg(long, value_name = "FILE")]
     searches: Option<PathBuf>,
+    /// Also time the patterns in FILE, which the index cannot narrow. It is laid out as QUERIES.
+    #[arg(long, value_name = "FILE")]
+    scans: Option<PathBuf>,
+    /// Also time the first answer after an edit, in a copy of the tree.
+    #[arg(long)]
+    edit: bool,
     /// Report the median of N runs. A full index is built once.
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZeroUsize,
@@ -82,6 +89,7 @@ pub struct Options {
 pub fn run(options: &Options, common: &Common) -> Result<bool> {
     let greps = queries::read_greps(&options.queries)?;
     let searches = options.searches.as_deref().map_or(Ok(Vec::new()), queries::read_lines)?;
+    let scans = options.scans.as_deref().map(queries::read_greps).transpose()?;
     let tools = Tools::new(options, common)?;
 
     let source = files::size(&tools.tree)?;
@@ -103,10 +111,15 @@ pub fn run(options: &Options, common: &Common) -> Result<bool> {
         ensure!(index.exists(), "{} is missing; run once without --skip-index", index.display());
         files::warm(index)?;
     }
-    let agrees = grep::report(&tools, &greps)?;
+    let mut agrees = grep::report("Grep", &tools, &greps)?;
+    if let Some(scans) = scans {
+        let without_csearch = Tools { codesearch_index: None, ..tools.clone() };
+        agrees &= grep::report("Patterns that the index cannot narrow", &without_csearch, &scans)?;
+    }
     if !searches.is_empty() {
         search::report(&tools, &searches)?;
     }
+    options.edit.then(|| edit::report(&tools, common.seed)).transpose()?;
     if let Some(name) = &options.common_name {
         budgets::report_references(&tools, name)?;
     }
@@ -130,5 +143,6 @@ pub fn run(options: &Options, common: &Common) -> Result<bool> {
         }
         options.copies.map(|count| baseline.report_copies(count.get())).transpose()?;
     }
+    tools.stop_watcher()?;
     Ok(agrees && serves)
 }

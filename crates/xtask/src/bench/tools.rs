@@ -22,7 +22,7 @@ pub struct Tools {
     pub codesearch_index: Option<PathBuf>,
     /// For indexes and copies of the tree.
     pub scratch: PathBuf,
-    srcdex: PathBuf,
+    pub srcdex: PathBuf,
     pub index_args: Vec<String>,
     /// How often srcdex runs each query.
     pub runs: usize,
@@ -70,6 +70,10 @@ impl Tools {
         }
     }
 
+    pub fn stop_watcher(&self) -> Result<()> {
+        measure(&mut self.srcdex("stop", [""; 0]), &[0]).map(drop)
+    }
+
     pub fn start_server(&self) -> Result<Server> {
         Server::start(&mut self.srcdex("serve", ["--no-index", "--listen", "127.0.0.1:0"]))
     }
@@ -111,6 +115,7 @@ impl Tools {
 
     pub fn srcdex(&self, subcommand: &str, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let mut command = self.in_tree(&self.srcdex);
+        command.env_remove("SRCDEX_NO_UPDATE").env_remove("SRCDEX_NO_WATCHER");
         command.args([subcommand, "--index"]).arg(&self.srcdex_index).args(args);
         command
     }

@@ -3,7 +3,7 @@
 mod lexer;
 
 use self::lexer::{Lexer, Tag};
-use crate::tables::Lexicon;
+use crate::tables::LexiconTables;
 use crate::{Analysis, Kind, Span};
 
 pub(super) fn analyse(text: &[u8]) -> Analysis {
@@ -23,7 +23,7 @@ pub(super) fn analyse(text: &[u8]) -> Analysis {
 /// `code`, `dag`, `dump`, `field`, `list` and `string` are reserved too, but they are names in the
 /// C++ of code blocks.
 pub(super) fn is_keyword(word: &[u8]) -> bool {
-    static KEYWORDS: Lexicon = Lexicon::new(
+    static KEYWORDS: LexiconTables = LexiconTables::new(
         &[],
         "bit bits class def defm defset deftype defvar else false foreach if in include int let \
         multiclass then true",

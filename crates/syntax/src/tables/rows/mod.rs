@@ -16,7 +16,7 @@ const LEXED: Row = Row {
     analyse: lexer::analyse,
     is_keyword: |language, word| {
         let row = language.row();
-        row.lexicon.is_keyword(word, row.ignores_case)
+        language.lexicon_tables().is_keyword(word, row.ignores_case)
     },
     ..TEXT
 };

@@ -37,6 +37,7 @@ pub fn ask(srcdex: &Path, tree: &Path, index: Option<&Path>, uses: &[Use]) -> Re
     let run_def = |target: &str| {
         let mut command = Command::new(srcdex);
         command.current_dir(tree).args(["def", "--json", "--limit", &LIMIT.to_string()]);
+        command.arg("--no-update");
         if let Some(index) = index {
             command.arg("--index").arg(std::path::absolute(index)?);
         }
