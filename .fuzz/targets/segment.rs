@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use srcdex_store::segment::{Decompressor, Segment, View};
+use srcdex_store::segment::{Decompressor, FuzzyFilter, Segment, View};
 use srcdex_store::{Result, Store, file_paths};
 
 struct Fixture {
@@ -59,11 +59,14 @@ fn read_terms(segment: &Segment) -> Result<()> {
     segment.term_blocks_between(b"p", b"s")?;
     let blocks = Vec::from_iter(0..segment.term_block_count());
     let mut lists = Vec::new();
-    segment.scan_terms(&blocks, b"", None, |term| {
+    segment.scan_terms(&blocks, b"", |term| {
         lists.push(term.postings);
         ControlFlow::Continue(())
     })?;
-    let mut chunks = Vec::new();
+    let filter = FuzzyFilter::new("kettle", 2);
+    segment.scan_fuzzy_terms(&blocks, &filter, |_| ControlFlow::Continue(()))?;
+    segment.retain_fuzzy_blocks(&filter, &mut blocks.clone())?;
+let mut chunks = Vec::new();
     segment.read_postings(&lists, |chunk, _| chunks.push(chunk))?;
     chunks.sort_unstable();
     let owners = segment.chunk_owners()?;

@@ -232,11 +232,40 @@ fn ignore_rules_and_new_projects_apply_at_once() {
         assert_eq!(live.files_with("tea", flags), "p/a.c p/b.log");
         live.write("q/c.c", "tea\n");
         assert_eq!(live.files_with("tea", flags), "p/a.c p/b.log q/c.c");
+        live.run(&["index", "--remove", "q"]).says("comes back with the next update");
+        assert_eq!(live.files_with("tea", flags), "p/a.c p/b.log q/c.c");
         live.write("q/d.c", "tea\n");
         live.index(&["--exclude", "c.c"]);
         fs::remove_dir_all(live.root.join("p")).unwrap();
         assert_eq!(live.files_with("tea", flags), "q/d.c");
     }
+}
+
+#[test]
+fn rules_from_outside_the_tree_apply_at_once() {
+    let repo = Repo::plain();
+    ["a.c", "b.c", "c.c", "d.c"].iter().for_each(|name| repo.write(name, "tea\n"));
+    repo.write("../rules", "");
+    repo.write("../site.toml", "exclude = ['x.c']");
+    std::os::unix::fs::symlink("../rules", repo.root.join(".ignore")).unwrap();
+    let live = Live::of(repo, &["--config", "../site.toml"]);
+    // Each answer also says that the link is not indexed.
+    let found = || live.ask(&["grep", "-l", "tea"]).out;
+    assert_eq!(found(), "a.c\nb.c\nc.c\nd.c\n");
+    live.write("../rules", "a.c\n");
+    assert_eq!(found(), "b.c\nc.c\nd.c\n");
+
+    let configuration = live.root.join("../site.toml");
+    let modified = configuration.metadata().unwrap().modified().unwrap();
+    live.write("../site.toml", "exclude = ['b.c']");
+    File::open(configuration).unwrap().set_modified(modified).unwrap();
+    assert_eq!(found(), "c.c\nd.c\n");
+
+    live.init("..");
+    live.write("../.gitignore", "c.c\n");
+    assert_eq!(found(), "d.c\n");
+    live.write("../.gitignore", "d.c\n");
+    assert_eq!(found(), "c.c\n");
 }
 
 #[test]
@@ -288,6 +317,9 @@ fn a_query_never_fetches_a_mirror() {
 fn a_query_without_ctags_keeps_the_definitions_of_unchanged_files_requires_ctags() {
     let live = Live::new(&[("a.lisp", "(defun steep (x) x)\n"), ("b.c", "int cup;\n")]);
     live.require_ctags();
+    // A file that was indexed just after it was written does not count as unchanged.
+    std::thread::sleep(Duration::from_millis(50));
+    live.index(&[]);
     live.write("b.c", "int mug;\n");
     let mut query = live.query(&["search", "-l", "defs:steep OR defs:mug"]);
     let run = Run::from(query.env("PATH", "/nowhere").output().unwrap());

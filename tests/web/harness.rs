@@ -271,7 +271,8 @@ impl Server {
         // Without a length, an empty body is sent in chunks, and one left unread ends the connection.
         let response = match (method, body) {
             ("GET", "") => self.agent.run(request.body(()).unwrap()),
-            _ => self.agent.run(request.body(body).unwrap()),
+            (_, "") => self.agent.run(request.body(body).unwrap()),
+            _ => self.agent.run(request.header("connection", "close").body(body).unwrap()),
         };
         let (parts, mut body) = response.unwrap().into_parts();
         let bytes = body.with_config().read_to_vec().unwrap();

@@ -23,8 +23,13 @@ enum Rule {
     Equal,
     /// For scripts without spaces, where a token is a whole clause.
     Inside,
-    /// With a suffix of every match, which is faster to check.
-    Matcher(Box<TermMatcher>, String),
+    Matcher {
+        matcher: Box<TermMatcher>,
+        /// Every match ends in this, which is faster to check.
+        suffix: String,
+        /// Whether all that ends in it matches.
+        is_only_suffix: bool,
+    },
 }
 
 impl TokenPredicate {
@@ -54,7 +59,9 @@ impl TokenPredicate {
                 let spelling =
                     Query::Match { field: field.clone(), pattern: other.clone() }.to_string();
                 let bounds = bounds_of(other, &matcher);
-                let rule = Rule::Matcher(Box::new(matcher), literal_suffix(other));
+                let suffix = literal_suffix(other);
+                let is_only_suffix = *other == Pattern::Wildcard(format!("*{suffix}"));
+                let rule = Rule::Matcher { matcher: Box::new(matcher), suffix, is_only_suffix };
                 (vec![TokenPredicate { spelling, folded, rule, bounds }], 0)
             }
         })
@@ -73,7 +80,7 @@ impl TokenPredicate {
     /// A substring of every token that passes, in lower case if the field is folded.
     pub fn longest_literal(&self) -> &str {
         let literals = match &self.rule {
-            Rule::Matcher(matcher, _) => matcher.required(),
+            Rule::Matcher { matcher, .. } => matcher.required(),
             _ => std::slice::from_ref(&self.spelling),
         };
         literals.iter().max_by_key(|literal| literal.len()).map_or("", |literal| literal)
@@ -91,7 +98,7 @@ impl TokenPredicate {
         match &self.rule {
             Rule::Equal => token == self.spelling.as_bytes(),
             Rule::Inside => token.contains_str(&self.spelling),
-            Rule::Matcher(matcher, suffix) => {
+            Rule::Matcher { matcher, suffix, is_only_suffix } => {
                 // A character has from one to four bytes.
                 let (shortest, longest) = matcher.length_bounds();
                 token.len() >= shortest
@@ -99,7 +106,7 @@ impl TokenPredicate {
                         token.len() <= longest || token.len() / 4 <= longest && !token.is_ascii()
                     })
                     && zip(token.iter().rev(), suffix.bytes().rev()).all(|(&a, b)| a == b)
-                    && matcher.matches(&token.to_str_lossy())
+                    && (*is_only_suffix || matcher.matches(&token.to_str_lossy()))
             }
         }
     }
@@ -120,7 +127,7 @@ impl TokenPredicate {
             Rule::Inside => return token.find(spelling).map(|start| start..start + spelling.len()),
             _ if !self.folded => self.passes(token, token),
             Rule::Equal if token.is_ascii() => token.eq_ignore_ascii_case(spelling),
-            Rule::Matcher(ref matcher, _)
+            Rule::Matcher { ref matcher, .. }
                 if token.is_ascii() && !has_prefix(token, matcher.prefix()) =>
             {
                 false

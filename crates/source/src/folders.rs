@@ -10,6 +10,9 @@ use crate::filter::{Decision, Filter, FolderKind, FolderRules, is_version_contro
 use crate::walk::child_path;
 use crate::{Error, path_of, to_slash_path};
 
+/// The names of the files in a folder that hold ignore rules.
+pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+
 /// The folders of a tree that are neither ignored nor excluded. Paths are relative to its root.
 pub struct Folders {
     filter: Filter,
@@ -18,6 +21,8 @@ pub struct Folders {
     /// The rules inside each folder. `None` for one that is skipped or is a bare repository.
     rules_by_folder: BTreeMap<Vec<u8>, Option<FolderRules>>,
     repositories: BTreeSet<Vec<u8>>,
+    /// The folders whose ignore file is a symbolic link.
+    with_linked_rules: BTreeSet<Vec<u8>>,
 }
 
 fn parent_and_name(path: &[u8]) -> (&[u8], &[u8]) {
@@ -37,6 +42,7 @@ impl Folders {
             no_ignore: selection.no_ignore,
             rules_by_folder: BTreeMap::new(),
             repositories: BTreeSet::new(),
+            with_linked_rules: BTreeSet::new(),
         })
     }
 
@@ -55,6 +61,11 @@ impl Folders {
         self.repositories.iter().map(|path| &path[..])
     }
 
+    /// The folders whose ignore file is a symbolic link, so that a change to it happens elsewhere.
+    pub fn with_linked_rules(&self) -> impl Iterator<Item = &[u8]> {
+        self.with_linked_rules.iter().map(|path| &path[..])
+    }
+
     /// Removes the folders at and below `path`, and returns their locations.
     pub fn remove(&mut self, path: &[u8]) -> Vec<PathBuf> {
         let start = if path.is_empty() { Vec::new() } else { [path, b"/"].concat() };
@@ -65,6 +76,7 @@ impl Folders {
         removed.retain(|folder| self.rules_by_folder.remove(folder).is_some());
         for folder in &removed {
             self.repositories.remove(folder);
+            self.with_linked_rules.remove(folder);
         }
         removed.iter().map(|folder| path_of(&self.filter.root, folder)).collect()
     }
@@ -91,6 +103,11 @@ impl Folders {
             self.repositories.extend(is_repository.then(|| folder.clone()));
             self.rules_by_folder.insert(folder.clone(), rules);
             for (name, entry) in &entries {
+                if IGNORE_FILES.iter().any(|file| name == file)
+                    && entry.file_type().is_ok_and(|kind| kind.is_symlink())
+                {
+                    self.with_linked_rules.insert(folder.clone());
+                }
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     let child = child_path(&folder, name);
                     pending.extend(self.rules_for(&child).map(|rules| (child, rules)));

@@ -18,7 +18,7 @@ pub use committed::{Committed, object_stamp};
 pub use credentials::{is_credential_folder, is_token_file};
 pub use exclusions::Exclusions;
 pub use filter::is_version_control;
-pub use folders::Folders;
+pub use folders::{Folders, IGNORE_FILES};
 pub use read::{ReadOutcome, open_and_prefetch, open_unchanged, read_file, read_sample};
 pub use touched::Touched;
 pub use walk::{FileKind, FoundFile, Listing, Walker, path_of, to_slash_path};

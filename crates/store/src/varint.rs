@@ -33,6 +33,16 @@ pub(crate) fn take(input: &mut &[u8]) -> Option<u32> {
     None
 }
 
+/// The integer that the little-endian `bytes` start with, and its size. It has no branch, for lists
+/// whose sizes are unpredictable.
+#[inline(always)]
+pub(crate) fn first_of(bytes: u64) -> (u32, usize) {
+    let last_bytes = !bytes & 0x8080_8080_8080_8080;
+    let encoded = bytes & (last_bytes ^ last_bytes.wrapping_sub(1));
+    let groups = (0..5).map(|group| (encoded >> (8 * group) & 0x7f) << (7 * group));
+    (groups.sum::<u64>() as u32, last_bytes.trailing_zeros() as usize / 8 + 1)
+}
+
 /// Reads what [`push_bytes`] wrote.
 #[inline]
 pub(crate) fn take_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {

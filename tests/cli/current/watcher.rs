@@ -40,6 +40,32 @@ fn status_shows_it_and_stop_ends_it() {
 }
 
 #[test]
+fn it_prints_for_the_callers_terminal_folder_and_input() {
+    let (live, _) = watched();
+    live.write("sub/b.c", "tea \u{9b}\n");
+    live.write("patterns", "tea\n");
+    let run = |line: &str| {
+        let script = line.replace("srcdex", &format!("'{}'", env!("CARGO_BIN_EXE_srcdex")));
+        let launcher = ["sh", "-c", &script];
+        Run::from(relaunch(&live.query(&[]), &launcher.map(AsRef::as_ref)).output().unwrap())
+    };
+    for line in [
+        "script -qec \"srcdex grep tea FLAG\" /dev/null",
+        "NO_COLOR=1 script -qec \"srcdex search tea FLAG\" /dev/null",
+        "cd sub && srcdex grep tea FLAG . ../a.c missing",
+        "srcdex grep -f - FLAG <patterns",
+        "srcdex grep -e --index -e tea FLAG",
+        "srcdex grep --no-such-flag FLAG",
+        "srcdex grep tea FLAG >/dev/full",
+    ] {
+        let [watched, alone] = ["", "--no-watcher"].map(|flag| run(&line.replace("FLAG", flag)));
+        assert!(!watched.out.is_empty() || watched.status == 2, "{line}: {watched:#?}");
+        assert_eq!((watched.status, watched.out), (alone.status, alone.out), "{line}");
+        assert_eq!(watched.err.lines().next(), alone.err.lines().next(), "{line}");
+    }
+}
+
+#[test]
 fn commands_that_start_together_share_one() {
     let live = Live::new(&[("a.c", "tea\n")]);
     let start = |_| live.query(&["grep", "tea"]).stdout(Stdio::piped()).spawn().unwrap();
@@ -80,6 +106,20 @@ fn it_exits_when_its_index_or_its_tree_is_deleted() {
     let (live, pid) = watched();
     fs::remove_dir_all(&live.root).unwrap();
     eventually("it is gone", || !is_running(pid));
+}
+
+#[test]
+fn one_callers_limits_do_not_bind_the_next() {
+    for (limit, is_watched) in [("-Sf 1", true), ("-f 1", false), ("-n 64", false)] {
+        let live = Live::new(&[("a.c", "tea\n")]);
+        let script = format!("ulimit {limit} && exec \"$@\"");
+        let launcher = ["sh", "-c", &script, "sh", env!("CARGO_BIN_EXE_srcdex")];
+        let output = relaunch(&live.query(&["grep", "tea"]), &launcher.map(AsRef::as_ref)).output();
+        assert_eq!(output.unwrap().stdout, b"a.c:tea\n");
+        assert_eq!(live.watcher().is_some(), is_watched, "{limit}");
+        live.write("b.c", "tea\n");
+        assert_eq!(live.files_with("tea", &[]), "a.c b.c");
+    }
 }
 
 #[test]
@@ -133,8 +173,13 @@ fn an_answer_goes_on_when_it_dies_halfway() {
     names.iter().for_each(|name| live.write(name, &text));
     let whole = live.ask(&["grep", "tea"]).out;
     assert_eq!(whole.lines().count(), 300 * 200);
-    for edits_meanwhile in [false, true] {
-        let mut query = live.query(&["grep", "tea"]);
+    live.write("../patterns", "tea\n");
+    // With `-f`, the command asks the watcher's service, and formats the answer itself.
+    let ways: [&[&str]; 2] = [&["grep", "tea"], &["grep", "-f", "../patterns"]];
+    for (arguments, edits_meanwhile) in ways.into_iter().flat_map(|way| [(way, false), (way, true)])
+    {
+        live.write(&names[0], &text);
+        let mut query = live.query(arguments);
         let mut command = query.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(command.stdout.take().unwrap());
         let mut printed = String::new();

@@ -39,6 +39,7 @@ fn check_answers(tree: &Tree) {
         ("water in:comment", "kitchen/kettle.c:1 - -"),
         ("\"green tea\" in:string", "kitchen/brew.py:2 - brew"),
         ("*ettl* in:comment", ""),
+        ("defs:bioll~", "kitchen/kettle.c:3 function boil"),
         ("*eave* in:code", "kitchen/brew.py:1 argument brew"),
         ("café", "kitchen/latin.c:1 - -"),
         ("\"shelf 599 holds\"", "kitchen/stock.txt:599 - -"),
@@ -76,6 +77,15 @@ fn an_index_of_the_released_format_answers_and_takes_updates() {
     }
     assert!(!tree.root.join("index/1.segment").exists());
     assert_eq!(run_on(&tree, &["grep", "-l", "flour"]).out.lines().count(), 4);
+    check_answers(&tree);
+}
+
+#[test]
+fn the_first_update_rewrites_old_segments_without_their_sources() {
+    let tree = released();
+    tree.write("pantry/a.c", "int flour;");
+    assert_eq!(run_on(&tree, &["index", "pantry"]).status, 0);
+    assert!(!tree.root.join("index/1.segment").exists());
     check_answers(&tree);
 }
 
@@ -195,7 +205,7 @@ fn a_moved_index_keeps_the_history_of_its_mirrors() {
         let text = text_of(name);
         assert!(text.contains("\"mirrors/up/git") && !text.contains("/here/"), "{text}");
     }
-    assert!(text_of("manifest").contains(r#"["relative-mirrors"]"#));
+    assert!(text_of("manifest").contains(r#""relative-mirrors""#));
 
     let commits = files_named(".commits");
     let touched = ["search", "-l", "--sort", "fullpath", "hist:start", "--index", "there"];

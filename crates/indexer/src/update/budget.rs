@@ -25,7 +25,7 @@ impl Budget {
 
     /// How many files are listed, compared and read before any more are.
     pub fn files_per_round(self) -> usize {
-        (self.memory / 3400).max(1)
+        (self.memory / 6000).max(1)
     }
 
     /// A file is analysed whole, so bounding memory means bounding its size.

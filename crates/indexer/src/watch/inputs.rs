@@ -11,6 +11,8 @@ use std::time::SystemTime;
 pub(super) struct FileStamp {
     size: u64,
     modified: Option<SystemTime>,
+    /// A program can set the time above, but not this one. Zero where the system has none.
+    changed: (i64, i64),
     /// Zero where the system has none.
     pub inode: u64,
     /// It tells a mounted folder from its mount point. Zero where the system has none.
@@ -20,11 +22,18 @@ pub(super) struct FileStamp {
 impl FileStamp {
     pub fn of(path: &Path) -> Option<FileStamp> {
         let metadata = path.metadata().ok()?;
+        let size = metadata.len();
+        let modified = metadata.modified().ok();
         #[cfg(unix)]
-        let (inode, device) = (metadata.ino(), metadata.dev());
+        return Some(FileStamp {
+            size,
+            modified,
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+            inode: metadata.ino(),
+            device: metadata.dev(),
+        });
         #[cfg(not(unix))]
-        let (inode, device) = (0, 0);
-        Some(FileStamp { size: metadata.len(), modified: metadata.modified().ok(), inode, device })
+        return Some(FileStamp { size, modified, changed: (0, 0), inode: 0, device: 0 });
     }
 }
 

@@ -18,6 +18,7 @@ mod pending;
 #[cfg(not(target_os = "linux"))]
 mod portable;
 mod project;
+mod repository;
 mod session;
 #[cfg(test)]
 mod tests;

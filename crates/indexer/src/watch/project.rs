@@ -1,21 +1,18 @@
 //! One project under watch: its folders, its repositories, and what has changed in them.
-//!
-//! Git's own folders are not watched. A few of their files are read at intervals instead, which
-//! also serves linked work trees, submodules and bare repositories.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use srcdex_source::{Folders, Touched, path_of};
+use srcdex_source::{Folders, IGNORE_FILES, Touched, path_of};
 use srcdex_store::ProjectSource;
-use srcdex_vcs::{HeadStamp, Repository};
+use srcdex_vcs::Repository;
 
 use super::backlog::{Backlog, Work};
 use super::inputs::FileStamp;
 use super::notifier::{Change, Notifier};
 use super::pending::Pending;
+use super::repository::{RepositoryRules, WatchedRepository, refs_of};
 
 /// An older `index.lock` was left by a crash, or by `git commit` waiting for its message.
 const MAX_LOCK_AGE: Duration = Duration::from_secs(30);
@@ -27,8 +24,9 @@ pub(super) struct WatchedProject {
     /// None for a bare repository.
     folders: Option<Folders>,
     repositories: BTreeMap<Vec<u8>, WatchedRepository>,
-    /// Changes when another folder takes the root's place.
-    root_inode: Option<(u64, u64)>,
+    root_identity: Option<RootIdentity>,
+    /// By folder, the stamps of ignore files where one is a symbolic link.
+    linked_rules: BTreeMap<Vec<u8>, [Option<FileStamp>; 2]>,
     /// The changes that were reported, and whose watches are not yet renewed.
     pending: Option<Pending>,
     has_moved_refs: bool,
@@ -39,62 +37,21 @@ pub(super) struct WatchedProject {
     pub retry_at: Option<Instant>,
 }
 
-struct WatchedRepository {
-    repository: Box<dyn Repository>,
-    refs: RefStamps,
-    rules: RepositoryRules,
+/// What a project's root is. All its files may change with this.
+#[derive(PartialEq)]
+struct RootIdentity {
+    device: u64,
+    inode: u64,
+    /// How many folders above it the nearest `.git` is.
+    repository_depth: Option<usize>,
 }
 
-/// What a repository says about which of its work tree's files are listed.
-struct RepositoryRules {
-    ignore_files: Vec<(PathBuf, Option<FileStamp>)>,
-    tracked_stamp: u64,
-    /// A hash of the tracked paths, once their stamp has changed.
-    tracked: Option<u64>,
-}
-
-impl RepositoryRules {
-    /// `folder` is the project's root, or the top of a repository inside it.
-    fn of(repository: &dyn Repository, folder: &Path) -> RepositoryRules {
-        let top = repository.location().work_tree.as_deref().unwrap_or(folder);
-        let above = folder.ancestors().skip(1).take_while(|parent| parent.starts_with(top));
-        let above =
-            above.flat_map(|parent| [".gitignore", ".ignore"].map(|name| parent.join(name)));
-        let files = repository.ignore_files().into_iter().chain(above);
-        RepositoryRules {
-            ignore_files: files.map(|file| (file.clone(), FileStamp::of(&file))).collect(),
-            tracked_stamp: repository.tracked_stamp(),
-            tracked: None,
-        }
+impl RootIdentity {
+    fn of(root: &Path) -> Option<RootIdentity> {
+        let FileStamp { device, inode, .. } = FileStamp::of(root)?;
+        let repository_depth = root.ancestors().position(|folder| folder.join(".git").exists());
+        Some(RootIdentity { device, inode, repository_depth })
     }
-
-    /// Whether the rules have changed since the last call.
-    fn have_changed(&mut self, repository: &dyn Repository) -> bool {
-        let mut have_changed = false;
-        for (file, before) in &mut self.ignore_files {
-            let now = FileStamp::of(file);
-            have_changed |= std::mem::replace(before, now) != now;
-        }
-        let stamp = repository.tracked_stamp();
-        // Even `git status` writes git's index, and mostly changes no path.
-        if std::mem::replace(&mut self.tracked_stamp, stamp) != stamp {
-            let mut hasher = DefaultHasher::new();
-            repository.tracked().ok().hash(&mut hasher);
-            have_changed |= self.tracked.replace(hasher.finish()) != Some(hasher.finish());
-        }
-        have_changed
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-struct RefStamps {
-    head: HeadStamp,
-    /// Only where branches or tags are indexed.
-    all_refs: Option<u64>,
-}
-
-fn refs_of(repository: &dyn Repository, all_refs: bool) -> RefStamps {
-    RefStamps { head: repository.head_stamp(), all_refs: all_refs.then(|| repository.refs_stamp()) }
 }
 
 impl WatchedProject {
@@ -104,7 +61,8 @@ impl WatchedProject {
             source,
             folders: None,
             repositories: BTreeMap::new(),
-            root_inode: None,
+            root_identity: None,
+            linked_rules: BTreeMap::new(),
             pending: None,
             has_moved_refs: false,
             backlog: Backlog::default(),
@@ -146,16 +104,33 @@ impl WatchedProject {
     }
 
     fn check_root(&mut self) {
-        let inode = FileStamp::of(&self.source.root).map(|stamp| (stamp.device, stamp.inode));
-        if std::mem::replace(&mut self.root_inode, inode) != inode {
+        let identity = RootIdentity::of(&self.source.root);
+        if self.root_identity != identity {
+            self.root_identity = identity;
             self.retry_at = None;
             self.rescan(true);
         }
     }
 
-    /// Looks for what no watch reports: moved refs, git's own rules, and a new root.
+    /// Touches the folders whose linked ignore files have changed, or were not stamped before.
+    fn check_linked_rules(&mut self) {
+        let stamps = |folder: &[u8]| {
+            let location = path_of(&self.source.root, folder);
+            (folder.to_vec(), IGNORE_FILES.map(|name| FileStamp::of(&location.join(name))))
+        };
+        let now = self.folders.iter().flat_map(Folders::with_linked_rules).map(stamps).collect();
+        let before = std::mem::replace(&mut self.linked_rules, now);
+        for (folder, stamps) in self.linked_rules.clone() {
+            if before.get(&folder) != Some(&stamps) {
+                self.touch(&folder);
+            }
+        }
+    }
+
+    /// Looks for what no watch reports: moved refs, rules that are kept elsewhere, and a new root.
     pub fn poll(&mut self) {
         self.check_root();
+        self.check_linked_rules();
         let mut has_moved = false;
         let mut stale = Vec::new();
         for (folder, watched) in &mut self.repositories {
@@ -319,11 +294,7 @@ impl WatchedProject {
             has_moved_refs |= old_refs != Some(refs);
             let rules = match rules {
                 Some(kept) if !is_listed_anew => kept,
-                Some(old) => RepositoryRules {
-                    tracked_stamp: old.tracked_stamp,
-                    tracked: old.tracked,
-                    ..RepositoryRules::of(&*repository, &location)
-                },
+                Some(old) => old.renew(&*repository, &location),
                 None => RepositoryRules::of(&*repository, &location),
             };
             self.repositories.insert(folder.clone(), WatchedRepository { repository, refs, rules });

@@ -1,13 +1,13 @@
 //! Which projects an index should hold, and what has changed in each.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::inputs::{FileStamp, Inputs};
 use super::notifier::Notifier;
 use super::project::WatchedProject;
-use crate::{Update, UpdateSummary};
+use crate::{Cause, Update, UpdateSummary, indexed_projects};
 
 /// Says what the index should hold. It is called again when one of its [`Update::inputs`] changes.
 pub(crate) type Planner = Arc<dyn Fn() -> Result<Update, String> + Send + Sync>;
@@ -111,7 +111,19 @@ impl Tracker {
                 self.notifier.unwatch(&folder);
             }
         }
+        if plan.cause == Cause::Query {
+            self.restore_removed();
+        }
         self.plan = Some(Update { rebuild: false, ..plan });
+    }
+
+    /// Brings back the planned projects that someone has removed from the index, as a query without
+    /// a watcher would.
+    fn restore_removed(&mut self) {
+        let indexed = indexed_projects(&self.directory).into_iter();
+        let indexed: HashSet<String> = indexed.map(|project| project.name).collect();
+        let removed = self.projects.iter_mut().filter(|(name, _)| !indexed.contains(*name));
+        removed.for_each(|(_, project)| project.rescan(false));
     }
 
     /// Whether the plan has removals or failures that the index may not have recorded yet.

@@ -84,7 +84,10 @@ impl Segment {
             if index > 0 {
                 chars.next()?;
             }
-            chars = chars.as_str().strip_prefix(literal.as_str())?.chars();
+            // Comparing with an empty `String` is slow: its pointer leads to no mapped page.
+            if !literal.is_empty() {
+                chars = chars.as_str().strip_prefix(literal.as_str())?.chars();
+            }
         }
         Some(chars.as_str())
     }
@@ -95,7 +98,9 @@ impl Segment {
             if index > 0 {
                 chars.next_back()?;
             }
-            chars = chars.as_str().strip_suffix(literal.as_str())?.chars();
+            if !literal.is_empty() {
+                chars = chars.as_str().strip_suffix(literal.as_str())?.chars();
+            }
         }
         Some(chars.as_str())
     }

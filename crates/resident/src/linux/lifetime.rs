@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use srcdex_indexer::{indexed_projects, on_demand};
 
+const MIN_OPEN_FILES: u64 = 1024;
+
 /// Tells one version of a file from another.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct FileId {
@@ -44,6 +46,21 @@ pub(super) fn detach() -> io::Result<()> {
         unsafe {
             libc::close(descriptor);
         }
+    }
+    Ok(())
+}
+
+/// Lifts the caller's limits on resources, which would otherwise fail later commands. It fails if
+/// one that matters cannot be lifted.
+pub(super) fn lift_limits() -> io::Result<()> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    for resource in [Resource::Nofile, Resource::Fsize, Resource::Cpu, Resource::As, Resource::Data]
+    {
+        let maximum = getrlimit(resource).maximum;
+        if maximum.is_some_and(|limit| resource != Resource::Nofile || limit < MIN_OPEN_FILES) {
+            return Err(io::Error::other("its resources are limited"));
+        }
+        setrlimit(resource, Rlimit { current: maximum, maximum })?;
     }
     Ok(())
 }

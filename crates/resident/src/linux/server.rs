@@ -49,6 +49,7 @@ struct Caller {
 /// Watches the trees of the index in `directory`, and answers commands. It returns once none has
 /// come for `max_idle`, or the index, its trees or this program are gone.
 pub fn serve(directory: &Path, max_idle: Duration, runner: Runner) -> io::Result<()> {
+    lifetime::lift_limits()?;
     lifetime::detach()?;
     let server: &Server = Box::leak(Box::new(Server {
         purpose: Purpose::new(directory)?,

@@ -54,7 +54,7 @@ impl<'a> Grep<'a> {
             }
             let mut blobs = Vec::new();
             if !chunks.is_clear() {
-                blobs.extend(segments[position].chunk_owners()?.blobs_of(chunks.ones()));
+                blobs = segments[position].chunk_owners()?.blobs_in(&chunks);
             }
             Ok(Candidates { chunks, blobs, work })
         })?;

@@ -63,8 +63,8 @@ impl<'a> Hits<'a> {
     }
 
     /// The blobs that have one of its chunks, ascending.
-    pub fn blobs(&self) -> impl Iterator<Item = u32> {
-        self.owners.blobs_of(self.chunks.ones())
+    pub fn blobs(&self) -> Vec<u32> {
+        self.owners.blobs_in(&self.chunks)
     }
 
     /// How many chunks a blob has.
@@ -123,7 +123,8 @@ impl<'a> Hits<'a> {
         let rarest =
             by_term.iter().min_by_key(|hits| hits.chunks.count_ones(..)).unwrap_or(&by_term[0]);
         phrase.mentioned.clone_from(&rarest.mentioned);
-        for blob in rarest.blobs().filter(|&blob| by_term.iter().all(|hits| hits.count(blob) > 0)) {
+        let has_all = |&blob: &u32| by_term.iter().all(|hits| hits.count(blob) > 0);
+        for blob in rarest.blobs().into_iter().filter(has_all) {
             phrase.chunks.insert_range(phrase.owners.chunks_of(blob));
         }
         match tokens.exact_phrase() {

@@ -64,7 +64,8 @@ pub(super) fn find(
             Leaf::Tokens(tokens) => {
                 let offsets = text.load(chunk..chunk + 1)?;
                 let lowered = lower_ascii(&text.bytes()[offsets.clone()], &mut lowered);
-                let plain = tokens.exact_phrase().zip(lowered);
+                let terms = tokens.exact_phrase();
+                let plain = terms.filter(|all| all.iter().all(|term| term.is_ascii())).zip(lowered);
                 match plain.and_then(|(terms, lowered)| lines_with(&terms, lowered)) {
                     None => searched = find_phrase(index, tokens, text, chunk, candidates, marks)?,
                     Some(ranges) => {
@@ -106,7 +107,7 @@ fn candidate_lines(
     let bytes = &text[offsets.clone()];
     let piece = leaf.predicates[0].longest_literal().to_ascii_lowercase();
     // A definition's name need not appear literally in the text.
-    let is_spelled = leaf.stream != Stream::Definitions && piece.len() > 1;
+    let is_spelled = leaf.stream != Stream::Definitions && piece.len() > 1 && piece.is_ascii();
     let Some(lowered) = is_spelled.then(|| lower_ascii(bytes, lowered)).flatten() else {
         return vec![offsets];
     };
@@ -120,11 +121,11 @@ fn candidate_lines(
     lines
 }
 
-/// `text` in lower case, if it is ASCII, where that keeps every offset.
+/// `text` with its ASCII in lower case, unless that hides some ASCII of its true lower case.
 fn lower_ascii<'a>(text: &[u8], lowered: &'a mut Vec<u8>) -> Option<&'a [u8]> {
     lowered.clear();
     lowered.extend(text.iter().map(u8::to_ascii_lowercase));
-    text.is_ascii().then_some(lowered)
+    (text.is_ascii() || !words::has_char_folding_to_ascii(text)).then_some(lowered)
 }
 
 fn role_at(analysis: &Analysis, offset: usize) -> Roles {

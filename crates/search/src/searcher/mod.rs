@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
             let hits: Vec<Hits<'a>> = hits.collect::<Result<_>>()?;
             add_work(&work, segment_work);
             let candidates = tree.root.candidates(&hits, segment.blob_count());
-            Ok((hits, candidates.map(|blobs| blobs.ones().map(|blob| blob as u32).collect())))
+            Ok((hits, candidates))
         })?;
         let (hits, candidates): (Vec<_>, Vec<Option<Vec<u32>>>) = by_segment.into_iter().unzip();
         let candidates = if segments.is_empty() { None } else { candidates.into_iter().collect() };

@@ -6,9 +6,9 @@ use memchr::memmem::Finder;
 use srcdex_reader::text::{line_end, line_start};
 use srcdex_syntax::words::is_searchable_symbol;
 
-/// The whole lines of `lowered`, a chunk of ASCII in lower case, that may hold an exact phrase, or
-/// `None` if one may cross its edge. It looks at letters only, which is much quicker than cutting
-/// the chunk into tokens.
+/// The whole lines of `lowered`, a chunk in lower case, that may hold an exact phrase in ASCII, or
+/// `None` if one may cross its edge. It looks at ASCII only, which is much quicker than cutting the
+/// chunk into tokens.
 pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usize>>> {
     let is_kept =
         |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || is_searchable_symbol(*byte);

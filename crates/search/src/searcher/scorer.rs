@@ -35,12 +35,21 @@ struct Candidate<'a, 'r> {
 }
 
 impl Node {
-    /// The candidate blobs of a segment that has `count` blobs and these `hits`. `None` stands for
-    /// every file, with or without content.
-    pub(super) fn candidates(&self, hits: &[Hits<'_>], count: usize) -> Option<FixedBitSet> {
+    /// The candidate blobs, ascending, of a segment that has `count` blobs and these `hits`. `None`
+    /// stands for every file, with or without content.
+    pub(super) fn candidates(&self, hits: &[Hits<'_>], count: usize) -> Option<Vec<u32>> {
         let any_of = |nodes: &mut dyn Iterator<Item = &Node>| {
-            let mut sets = nodes.map(|node| node.candidates(hits, count));
-            sets.try_fold(FixedBitSet::with_capacity(count), |a, b| Some(&a | &b?))
+            let mut union = FixedBitSet::with_capacity(count);
+            for node in nodes {
+                union.extend(node.candidates(hits, count)?.into_iter().map(|blob| blob as usize));
+            }
+            Some(union.ones().map(|blob| blob as u32).collect())
+        };
+        let intersect = |mut kept: Vec<u32>, others: Vec<u32>| {
+            let mut set = FixedBitSet::with_capacity(count);
+            set.extend(others.into_iter().map(|blob| blob as usize));
+            kept.retain(|&blob| set.contains(blob as usize));
+            kept
         };
         match self {
             Node::List(nodes) => {
@@ -48,16 +57,11 @@ impl Node {
                     return any_of(&mut clauses_with(nodes, Occur::Should));
                 }
                 let required = clauses_with(nodes, Occur::Must);
-                required.filter_map(|node| node.candidates(hits, count)).reduce(|a, b| &a & &b)
+                required.filter_map(|node| node.candidates(hits, count)).reduce(intersect)
             }
             Node::FirstOf(nodes) => any_of(&mut nodes.iter()),
             Node::Boost(node, _) => node.candidates(hits, count),
-            Node::Leaf(leaf) => {
-                let mut blobs = FixedBitSet::with_capacity(count);
-                let owners = hits.get(*leaf).into_iter().flat_map(Hits::blobs);
-                blobs.extend(owners.map(|blob| blob as usize));
-                Some(blobs)
-            }
+            Node::Leaf(leaf) => Some(hits.get(*leaf).map(Hits::blobs).unwrap_or_default()),
             Node::File(_) | Node::Everything => None,
         }
     }

@@ -74,7 +74,22 @@ pub fn random_regex(world: &mut World, multiline: bool) -> String {
     }
 }
 
-fn check_random_pattern(world: &mut World, index: &Index) -> usize {
+/// A regex with no literal that the index could look up.
+fn random_shape(world: &mut World, _: bool) -> String {
+    let atoms = [".", r"\w", r"\W", r"\s", r"\S", r"\d", "[a-z]", "[A-Z]", "[^a-m]", r"(\w|\s\W)"];
+    let counts = ["", "", "+", "*", "{3}", "{2,4}", "{6,}", "{30,}", "{300,}"];
+    let mut regex = String::from(world.pick(&["", "", r"\b", "^", r"\B"]));
+    for _ in 0..world.random.u8(1..4) {
+        regex.extend([world.pick(&atoms), world.pick(&counts)]);
+    }
+    regex.replace(r"\w{300,}", ".{300,}") + world.pick(&["", "", r"\b", "$"])
+}
+
+fn check_random_pattern(
+    world: &mut World,
+    index: &Index,
+    random_regex: fn(&mut World, bool) -> String,
+) -> usize {
     let mut sometimes = |odds: u8| world.random.u8(..odds) == 0;
     let multiline = sometimes(6);
     let word = sometimes(8);
@@ -135,10 +150,26 @@ fn check_random_pattern(world: &mut World, index: &Index) -> usize {
 #[test]
 fn grep_finds_what_ripgrep_finds() {
     crate::after_each_update(|world, index| {
-        let matching = (0..40).filter(|_| check_random_pattern(world, index) > 0).count();
+        let matching =
+            (0..40).filter(|_| check_random_pattern(world, index, random_regex) > 0).count();
         assert!(
             matching > 0 || world.files.values().all(Vec::is_empty),
             "the patterns test nothing"
         );
     });
+}
+
+/// Only a scan of many chunks is worth an automaton.
+#[test]
+fn a_long_scan_finds_what_ripgrep_finds() {
+    for seed in crate::seeds().filter(|seed| seed % 3 == 1) {
+        let world = &mut World::new(seed);
+        while world.files.values().map(Vec::len).sum::<usize>() < 400_000 {
+            let text = world.text();
+            world.write(format!("{}.txt", world.files.len()), text);
+        }
+        let index = world.update();
+        let matching = (0..20).filter(|_| check_random_pattern(world, &index, random_shape) > 0);
+        assert!(matching.count() > 5, "the patterns test nothing");
+    }
 }

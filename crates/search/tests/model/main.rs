@@ -2,6 +2,7 @@
 
 mod grep;
 mod search;
+mod vocabulary;
 mod world;
 
 use srcdex_reader::Index;

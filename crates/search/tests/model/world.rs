@@ -91,7 +91,7 @@ impl World {
         if excerpt.is_empty() { self.piece().into() } else { excerpt }
     }
 
-    fn text(&mut self) -> Vec<u8> {
+    pub fn text(&mut self) -> Vec<u8> {
         let mut text = Vec::new();
         for _ in 0..self.pick(&[0, 1, 1, 3, 8, 20]) {
             match self.random.u8(..12) {
@@ -139,7 +139,11 @@ impl World {
             (2, Some(old)) => self.files[&old].clone(),
             _ => self.text(),
         };
-        fs::write(root.join(&name), &text).unwrap();
+        self.write(name, text);
+    }
+
+    pub fn write(&mut self, name: String, text: Vec<u8>) {
+        fs::write(self.scratch.path().join("tree").join(&name), &text).unwrap();
         self.files.insert(name, text);
     }
 

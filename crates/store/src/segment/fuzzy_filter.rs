@@ -11,12 +11,14 @@ use wide::u8x16;
 pub(super) const START_BYTES: usize = 16;
 /// Setting this bit makes both cases of a letter equal.
 const LOWER_CASE: u8 = 0x20;
+/// The query language allows two edits.
+const MAX_EDITS: usize = 2;
 
 /// It passes at least the terms that are within some edits of one, in any case.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FuzzyFilter {
     /// The fuzzy term's ASCII characters, moved by each distance that the edits allow.
-    shifted: Vec<[u8; START_BYTES]>,
+    shifted: [[u8; START_BYTES]; 2 * MAX_EDITS + 1],
     /// In characters.
     length: usize,
     ascii_length: usize,
@@ -27,11 +29,13 @@ impl FuzzyFilter {
     /// `term` is in lower case.
     pub fn new(term: &str, edits: u8) -> FuzzyFilter {
         let edits = usize::from(edits);
+        assert!(edits <= MAX_EDITS);
         let code = |c: char| if c.is_ascii() { c as u8 | LOWER_CASE } else { 0 };
         let padded: Vec<u8> = std::iter::repeat_n(0, edits).chain(term.chars().map(code)).collect();
         let shift = |by| std::array::from_fn(|place| padded.get(place + by).copied().unwrap_or(0));
         FuzzyFilter {
-            shifted: (0..=2 * edits).map(shift).collect(),
+            // A fixed number of them stays in registers. With fewer edits, the last is repeated.
+            shifted: std::array::from_fn(|by| shift(by.min(2 * edits))),
             length: term.chars().count(),
             ascii_length: term.chars().filter(char::is_ascii).count(),
             edits,
@@ -84,6 +88,12 @@ impl FuzzyFilter {
 /// The start of `text`, padded with zeros.
 #[inline]
 pub(super) fn padded_start(text: &[u8]) -> [u8; START_BYTES] {
-    let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
-    text.first_chunk().copied().unwrap_or_else(padded)
+    // Inlined, it would make the usual case load byte by byte too.
+    #[inline(never)]
+    fn padded(text: &[u8]) -> [u8; START_BYTES] {
+        let mut start = [0; START_BYTES];
+        start[..text.len()].copy_from_slice(text);
+        start
+    }
+    text.first_chunk().copied().unwrap_or_else(|| padded(text))
 }

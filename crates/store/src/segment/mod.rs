@@ -42,6 +42,7 @@ mod zstd_frames;
 use std::ops::Range;
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -195,6 +196,16 @@ impl ChunkOwners<'_> {
         bounds.map_or(0..0, |bounds| bounds[0].get() as usize..bounds[1].get() as usize)
     }
 
+    /// The blobs that own some of `chunks`, which has a bit for each chunk. They are ascending.
+    pub fn blobs_in(self, chunks: &FixedBitSet) -> Vec<u32> {
+        /// Going through all blobs is faster than through the chunks above this share of them.
+        const DENSE_SHARE: usize = 6;
+        if chunks.count_ones(..) * DENSE_SHARE < self.first_chunks.len() {
+            return self.blobs_of(chunks.ones()).collect();
+        }
+        blobs_in_dense(self.first_chunks, chunks.as_slice())
+    }
+
     /// The blobs that own `chunks`, which are ascending, each once.
     pub fn blobs_of(self, chunks: impl Iterator<Item = usize>) -> impl Iterator<Item = u32> {
         // The first blob that starts after the last chunk seen.
@@ -214,4 +225,29 @@ impl ChunkOwners<'_> {
             (passed > 0).then(|| next as u32 - 1)
         })
     }
+}
+
+/// A blob owns some of the set if more of it comes before the next blob than before this one.
+#[multiversion::multiversion(targets("x86_64+popcnt+bmi2"))]
+fn blobs_in_dense(first_chunks: &[U32], words: &[usize]) -> Vec<u32> {
+    const WORD_BITS: usize = usize::BITS as usize;
+    let mut total = 0;
+    let mut ranked_words = Vec::with_capacity(words.len());
+    for &word in words {
+        ranked_words.push((total, word));
+        total += word.count_ones();
+    }
+    let mut blobs = vec![0; first_chunks.len()];
+    let mut count = 0;
+    let mut last_rank = 0;
+    for (blob, end) in (0..).zip(&first_chunks[1..]) {
+        let end = end.get() as usize;
+        let (before, word) = ranked_words.get(end / WORD_BITS).copied().unwrap_or((total, 0));
+        let rank = before + (word & ((1 << (end % WORD_BITS)) - 1)).count_ones();
+        blobs[count] = blob;
+        count += usize::from(rank > last_rank);
+        last_rank = rank;
+    }
+    blobs.truncate(count);
+    blobs
 }

@@ -8,6 +8,7 @@ use std::ops::{BitOr, Range};
 
 use srcdex_syntax::{Kind, Language, RegionKind};
 
+use super::fuzzy_filter::padded_start;
 use super::{Segment, section};
 use crate::error::Result;
 use crate::varint;
@@ -120,11 +121,17 @@ impl Posting {
     /// Reads what [`Posting::push_first`] wrote after this.
     #[inline(always)]
     pub fn take_first(self, input: &mut &[u8]) -> Option<(Posting, usize)> {
-        let value = varint::take(input)?;
+        let bytes = u128::from_le_bytes(padded_start(input));
+        let (value, size) = varint::first_of(bytes as u64);
         let delta = (value >> 3) ^ (value >> 2 & 1).wrapping_neg();
-        let roles = if value & 2 != 0 { Roles(*input.split_off_first()?) } else { self.roles };
-        let tail_bytes = if value & 1 != 0 { varint::take(input)? } else { 0 };
-        Some((Posting { chunk: self.chunk.wrapping_add(delta), roles }, tail_bytes as usize))
+        // Branchless, since a scan of the vocabulary would mispredict both flags.
+        let changed = (value >> 1 & 1) as usize;
+        let more = (value & 1) as usize;
+        let after = (bytes >> (8 * size)) as u64;
+        let roles = std::hint::select_unpredictable(changed == 1, Roles(after as u8), self.roles);
+        let (tail_bytes, tail_size) = varint::first_of(after >> (8 * changed));
+        *input = input.get(size + changed + more * tail_size..)?;
+        Some((Posting { chunk: self.chunk.wrapping_add(delta), roles }, more * tail_bytes as usize))
     }
 }
 

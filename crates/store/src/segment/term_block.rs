@@ -16,12 +16,11 @@
 
 use std::ops::ControlFlow;
 
-use bstr::ByteSlice;
 use memchr::memmem::Finder;
-use srcdex_syntax::words::fold_into;
+use srcdex_syntax::words::{fold_into, has_char_folding_to_ascii};
 use wide::u8x16;
 
-use super::fuzzy_filter::{FuzzyFilter, START_BYTES, padded_start};
+use super::fuzzy_filter::{FuzzyFilter, START_BYTES};
 
 use super::postings::{Posting, Postings};
 use crate::varint;
@@ -32,8 +31,6 @@ pub(super) const NOT_ASCII: u8 = 128;
 const SHORT_BYTES: usize = 64;
 /// From `SHORT_BYTES - n` on, it is a mask of the first `n` bytes.
 const MASKS: [[u8; SHORT_BYTES]; 2] = [[u8::MAX; SHORT_BYTES], [0; SHORT_BYTES]];
-/// The characters outside ASCII whose lower case is inside it.
-const FOLDING_TO_ASCII: [&str; 2] = ["\u{130}", "\u{212a}"];
 
 /// A term of the vocabulary.
 #[allow(missing_docs, reason = "the names say it")]
@@ -98,8 +95,8 @@ impl<'a> Block<'a> {
         lowered.extend(text.iter().map(u8::to_ascii_lowercase));
         let mut postings = self.start_postings()?;
         // If lower-casing only ASCII may hide the needle, every term is visited.
-        let shows_needle = self.is_ascii
-            || needle.needle().is_ascii() && !FOLDING_TO_ASCII.iter().any(|c| text.contains_str(c));
+        let shows_needle =
+            self.is_ascii || needle.needle().is_ascii() && !has_char_folding_to_ascii(text);
         let mut decoded = 0;
         while decoded < self.count {
             let from = starts[decoded] - 1;
@@ -135,27 +132,10 @@ impl<'a> Block<'a> {
         buffers: &mut ScanBuffers,
         visit: impl FnMut(Term<'_>) -> ControlFlow<()>,
     ) -> Option<ControlFlow<()>> {
-        if self.is_ascii && !self.has_term_passing(filter)? {
+        if self.is_ascii && !may_have_term_passing(&self, filter).unwrap_or(true) {
             return Some(ControlFlow::Continue(()));
         }
         self.scan(&Finder::new(&[0]), |term| filter.passes(term), buffers, visit)
-    }
-
-    #[inline]
-    fn has_term_passing(&self, filter: &FuzzyFilter) -> Option<bool> {
-        let mut lengths = self.lengths;
-        let mut start = u8x16::splat(0);
-        let mut offset: usize = 0;
-        let mut has_passed = false;
-        for _ in 0..self.count {
-            let (shared, suffix) = take_lengths(&mut lengths)?;
-            let aligned = padded_start(self.bytes.get(offset.checked_sub(shared)?..)?);
-            let mask = first_bytes_mask::<START_BYTES>(shared.min(START_BYTES))?;
-            start = u8x16::new(*mask).blend(start, aligned.into());
-            has_passed |= filter.passes_ascii(start, shared + suffix);
-            offset += suffix;
-        }
-        Some(has_passed)
     }
 
     /// The base from which the first term's postings are decoded.
@@ -170,6 +150,24 @@ impl<'a> Block<'a> {
         let (first, size) = previous.first.take_first(&mut self.postings)?;
         Some(Postings { first, tail: previous.tail.end..previous.tail.end + size })
     }
+}
+
+/// `None` if it cannot tell, because the block ends too soon for whole vectors to be read.
+#[multiversion::multiversion(targets("x86_64+avx2+popcnt+bmi2"))]
+fn may_have_term_passing(block: &Block, filter: &FuzzyFilter) -> Option<bool> {
+    let mut lengths = block.lengths;
+    let mut start = u8x16::splat(0);
+    let mut offset: usize = 0;
+    let mut has_passed = false;
+    for _ in 0..block.count {
+        let (shared, suffix) = take_lengths(&mut lengths)?;
+        let aligned = block.bytes.get(offset.checked_sub(shared)?..)?.first_chunk()?;
+        let mask = first_bytes_mask::<START_BYTES>(shared.min(START_BYTES))?;
+        start = u8x16::new(*mask).blend(start, u8x16::new(*aligned));
+        has_passed |= filter.passes_ascii(start, shared + suffix);
+        offset += suffix;
+    }
+    Some(has_passed)
 }
 
 /// Expands the terms into `text`. Returns where each starts, and then the end.

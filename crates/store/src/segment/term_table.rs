@@ -101,7 +101,7 @@ impl TableMemory {
         count: usize,
     ) -> &mut [T] {
         let items = <[T]>::mut_from_prefix_with_elems(&mut self.0, count);
-        items.ok().expect("a mapping is aligned, and has a slot for each term").0
+        items.map_err(drop).expect("a mapping is aligned, and has a slot for each term").0
     }
 }
 

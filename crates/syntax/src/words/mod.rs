@@ -99,6 +99,11 @@ pub fn fold_char(c: char) -> char {
     }
 }
 
+/// Whether `text` has one of the two characters outside ASCII whose lower case is inside it.
+pub fn has_char_folding_to_ascii(text: &[u8]) -> bool {
+    ["\u{130}", "\u{212a}"].iter().any(|c| memchr::memmem::find(text, c.as_bytes()).is_some())
+}
+
 /// Appends the lower case of `text` to `out`. Bytes that are not UTF-8 stay as they are.
 pub fn fold_into(text: &[u8], out: &mut Vec<u8>) {
     if text.is_ascii() {
