@@ -1,7 +1,7 @@
 //! Running a program and measuring what it costs.
 
-use std::io::{self, Read, Seek};
-use std::process::{Command, ExitStatus, Stdio};
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::process::{ChildStdout, Command, ExitStatus, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +10,8 @@ use wait4::{ResUse, Wait4};
 
 /// The exit codes of a search that found something, or nothing.
 pub const SEARCH_EXIT_CODES: &[i32] = &[0, 1];
+
+const PIPE_BYTES: usize = 64 << 10;
 
 /// One whole process, from its start to its exit.
 pub struct Run {
@@ -39,18 +41,34 @@ pub fn count_lines(text: &[u8]) -> usize {
 
 /// The wall time of a search or an update, in seconds.
 pub fn time(command: &mut Command) -> Result<f64> {
-    Ok(measure(command, SEARCH_EXIT_CODES)?.wall_seconds)
+    // Keeping megabytes of output would take a part of the time that is measured.
+    let discard = |output| {
+        let mut output = BufReader::with_capacity(PIPE_BYTES, output);
+        while let length @ 1.. = output.fill_buf()?.len() {
+            output.consume(length);
+        }
+        Ok(Vec::new())
+    };
+    Ok(run(command, SEARCH_EXIT_CODES, discard)?.wall_seconds)
 }
 
 /// Runs `command` with no input and its output drained from a pipe. It must exit with one of
 /// `good_codes`.
 pub fn measure(command: &mut Command, good_codes: &[i32]) -> Result<Run> {
+    run(command, good_codes, read_all)
+}
+
+fn run(
+    command: &mut Command,
+    good_codes: &[i32],
+    drain: impl FnOnce(ChildStdout) -> io::Result<Vec<u8>>,
+) -> Result<Run> {
     // Errors go to a file, so that only one pipe has to be drained.
     let mut errors = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors.try_clone()?);
     let start = Instant::now();
     let mut child = command.spawn().with_context(|| format!("cannot run {command:?}"))?;
-    let stdout = read_all(child.stdout.take().expect("the output is piped"))?;
+    let stdout = drain(child.stdout.take().expect("the output is piped"))?;
     let ResUse { status, rusage } = child.wait4()?;
     let wall_seconds = start.elapsed().as_secs_f64();
 

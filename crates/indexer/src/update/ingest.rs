@@ -137,7 +137,10 @@ impl<'scope, 'env> Ingester<'scope, 'env> {
         let added = std::mem::take(added.get_mut());
         earlier.extend(added.len(), added.into_iter());
         let taken = (earlier.memory() + leftovers.blobs.memory()) / budget.threads;
-        let memory = budget.segment_memory().saturating_sub(taken).max(budget.segment_memory() / 4);
+        // In a tree of many rounds, sooner or later all threads reach their peaks at once.
+        let slack = if earlier.len() > 0 { budget.segment_memory() / 6 } else { 0 };
+        let memory = budget.segment_memory().saturating_sub(taken + slack);
+        let memory = memory.max(budget.segment_memory() / 4);
         let dictionary = match (self.dictionary.take(), total) {
             (None, SMALL_BYTES..) | (_, LARGE_BYTES..) => {
                 train_dictionary(jobs, budget.max_file_bytes())

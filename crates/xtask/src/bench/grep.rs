@@ -8,7 +8,7 @@ use super::agreement::Hits;
 use super::queries::{GrepQuery, Query};
 use super::tools::Tools;
 use crate::markdown::{code, duration, print_header, print_row, ratio, row};
-use crate::process::{Run, SEARCH_EXIT_CODES, measure};
+use crate::process::{Run, SEARCH_EXIT_CODES, measure, time};
 use crate::statistics::{geometric_mean, largest, median};
 
 const DIFFERENCES_SHOWN: usize = 5;
@@ -17,14 +17,16 @@ const DIFFERENCES_SHOWN: usize = 5;
 #[derive(Default)]
 struct Trial {
     seconds: Vec<f64>,
+    /// Its output is compared, and it is not timed.
     first: Option<Run>,
 }
 
 impl Trial {
     fn repeat(&mut self, mut command: Command) -> Result<()> {
-        let run = measure(&mut command, SEARCH_EXIT_CODES)?;
-        self.seconds.push(run.wall_seconds);
-        self.first.get_or_insert(run);
+        if self.first.is_none() {
+            self.first = Some(measure(&mut command, SEARCH_EXIT_CODES)?);
+        }
+        self.seconds.push(time(&mut command)?);
         Ok(())
     }
 

@@ -56,7 +56,13 @@ impl Tools {
 
     /// The same programs on another tree, with the index called `name`.
     pub fn on(&self, tree: &Path, name: &str) -> Tools {
-        Tools { tree: tree.to_owned(), srcdex_index: self.scratch.join(name), ..self.clone() }
+        let mut index_args = self.index_args.clone();
+        // The scratch folder may lie in a repository, where a copy's own ignore files would apply.
+        if tree != self.tree {
+            index_args.push("--no-ignore".to_owned());
+        }
+        let srcdex_index = self.scratch.join(name);
+        Tools { tree: tree.to_owned(), srcdex_index, index_args, ..self.clone() }
     }
 
     pub fn srcdex_index(&self) -> Command {
@@ -128,7 +134,8 @@ impl Tools {
 
     fn in_tree(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.tree);
+        // `cargo run` sets it, and the loader would search each of its folders for each library.
+        command.current_dir(&self.tree).env_remove("LD_LIBRARY_PATH");
         command
     }
 }
