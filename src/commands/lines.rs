@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use srcdex_api::search::{LinesRequest, QueryText};
+use srcdex_api::search::LinesRequest;
 use srcdex_api::{ErrorKind, Excerpt, Row, RowLimits};
 
+use super::search::ReadingChoice;
 use super::{Outcome, report, require_analysis};
 use crate::backend::Backend;
 use crate::output::{ColorChoice, Output, style};
@@ -16,6 +17,8 @@ pub struct Arguments {
     query: String,
     /// An indexed file
     file: PathBuf,
+    #[command(flatten)]
+    reading: ReadingChoice,
     /// Leave out scopes and kinds
     #[arg(long)]
     plain: bool,
@@ -32,7 +35,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let viewpoint = backend.open(Some(typed), arguments.rev.as_deref())?;
     // The file may exist only in a revision that the query names.
     let file = viewpoint.file_ref(&viewpoint.resolve_in_history(typed)?[0]);
-    let query = QueryText::Text(arguments.query.clone());
+    let query = arguments.reading.query(arguments.query.clone());
     let request = LinesRequest { query, file, row_limits: RowLimits::default() };
     let lines = viewpoint.service.lines(&request).map_err(|error| match error.kind {
         ErrorKind::NotFound | ErrorKind::IsFolder => {

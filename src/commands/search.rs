@@ -4,11 +4,13 @@ use std::num::NonZero;
 
 use anyhow::Result;
 use bstr::ByteSlice;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use srcdex_api::Row;
 use srcdex_api::history::ObjectId;
 use srcdex_api::search::{
-    CommitRow, Detail, FileMatch, MatchingCommits, QueryText, SearchRequest, Sort,
+    CommitRow, Detail, FileMatch, MatchingCommits, QueryText, Reading, SearchRequest, Sort,
+    Switches,
 };
 use srcdex_paths::Viewpoint;
 
@@ -23,10 +25,11 @@ const EXAMPLES: &str = r#"Examples:
   srcdex search 'defs:parse_args kind:function'    where a function is defined
   srcdex search 'refs:buffer -path:test'           uses of a name in code
   srcdex search '"out of memory" in:string'        a phrase
-  srcdex search 'text:"p->len >= 0" lang:c'        exact text
-  srcdex search 're:/PM_(RESUME|SUSPEND)/ file:*.h'
+  srcdex search 'if (p->len >= 0) lang:c'          pasted code
+  srcdex search '/PM_(RESUME|SUSPEND)/ file:*.h'   a regex
+  srcdex search 'about:"where are retries handled"'
 
-Fields: full, defs, refs, path, hist, type, text, re, case, in, kind, lang, file, project, rev."#;
+Fields: full, defs, refs, path, hist, type, text, re, about, case, in, kind, lang, file, project, rev."#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,6 +37,8 @@ pub struct Arguments {
     /// The query; several arguments are joined by spaces
     #[arg(required = true, allow_negative_numbers = true)]
     query: Vec<String>,
+    #[command(flatten)]
+    reading: ReadingChoice,
     /// Print only the paths of the files that match
     #[arg(short = 'l', long, conflicts_with = "count")]
     files_with_matches: bool,
@@ -55,6 +60,24 @@ pub struct Arguments {
     /// When to use colour
     #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
     color: ColorChoice,
+}
+
+#[derive(clap::Args)]
+pub struct ReadingChoice {
+    /// Read the query in this way, whatever it looks like
+    #[arg(long = "as", value_name = "READING", value_parser = reading_parser())]
+    reading: Option<Reading>,
+}
+
+fn reading_parser() -> impl TypedValueParser<Value = Reading> {
+    let names = PossibleValuesParser::new(Reading::ALL.map(Reading::name));
+    names.map(|name| Reading::from_name(&name).unwrap_or_default())
+}
+
+impl ReadingChoice {
+    pub fn query(&self, text: String) -> QueryText {
+        QueryText::with_switches(text, Switches { reading: self.reading, ..Switches::default() })
+    }
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -117,9 +140,11 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
             _ => Detail::Rows,
         },
         explain: arguments.explain,
-        ..SearchRequest::new(QueryText::Text(arguments.query.join(" ")))
+        diagnose: true,
+        ..SearchRequest::new(arguments.reading.query(arguments.query.join(" ")))
     };
 
+    let is_terminal = output.is_terminal;
     let summary = viewpoint.service.search(&request, &mut |file| {
         push_file(&mut output, &viewpoint, arguments, &file);
         output.end_item()
@@ -127,7 +152,17 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     output.finish()?;
     let mut summary = summary?;
     let total = summary.total;
-    summary.caveats.notices.drain(..).for_each(warn);
+    let is_guessed = arguments.reading.reading.is_none() && summary.reading != Reading::Query;
+    if let Some(remark) = summary.reading_remark().filter(|_| is_guessed || is_terminal) {
+        let others = summary.other_readings.iter().map(|other| format!("--as {}", other.name()));
+        let others = Vec::from_iter(others).join(" or ");
+        warn(if others.is_empty() {
+            remark
+        } else {
+            format!("{remark}; {others} reads it otherwise")
+        });
+    }
+    summary.caveats.notices.drain(..).chain(summary.causes.drain(..)).for_each(warn);
     if request.limit < total {
         warn(format!("showing {} of {}", request.limit, counted(total, "file")));
     }

@@ -20,10 +20,10 @@ fn queries_and_regexes() {
         ("tea ".repeat(10_000), "longer than 32768 bytes"),
         ("tea ".repeat(1025), "more than 1024 terms"),
         ("(".repeat(65) + "tea" + &")".repeat(65), "nested more than 64 deep"),
-        ("/.*a.{30}/".into(), "too complex"),
+        ("full:/.*a.{30}/".into(), "too complex"),
         (format!("\"{}\"", "a ".repeat(8000)), "more than 1024 terms"),
         (
-            Vec::from_iter((0..900).map(|n| format!("/[a-z]*a[a-z]{{11}}{n}/"))).join(" OR "),
+            Vec::from_iter((0..900).map(|n| format!("full:/[a-z]*a[a-z]{{11}}{n}/"))).join(" OR "),
             "too complex",
         ),
         (r"re:/(\w{1000}){1000}/".into(), "too large to compile"),

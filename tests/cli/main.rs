@@ -1,5 +1,6 @@
 //! Tests of the real binary, on trees that they make themselves.
 
+mod about;
 mod configuration;
 #[cfg(target_os = "linux")]
 mod current;
@@ -20,6 +21,7 @@ mod navigation;
 mod options;
 mod projects;
 mod queries;
+mod reading;
 mod secrets;
 mod symbols;
 mod terminal;

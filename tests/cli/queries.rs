@@ -181,7 +181,7 @@ fn output_forms() {
 fn faulty_queries_say_what_to_do() {
     let tree = Tree::indexed(&[("a.c", "x = a[0];\ny = a;\n")]);
     let pasted = tree.run(&["search", "a[0]"]);
-    assert!(pasted.out == "a.c:1:x = a[0];\n" && pasted.err.contains("literal text"), "{pasted:?}");
+    assert!(pasted.out == "a.c:1:x = a[0];\n" && pasted.err.contains("read as code"), "{pasted:?}");
     tree.run(&["search", "re:/ab(c/"]).fails_with("re:/ab(c/\n      ^");
     tree.run(&["search", "x kind:funtion"]).fails_with("function");
     tree.run(&["search", "file:a[b"]).fails_with("is no glob");
@@ -267,5 +267,5 @@ fn a_fuzzy_term_skips_most_of_a_large_vocabulary_and_misses_nothing() {
             .parse::<usize>()
             .unwrap()
     };
-    assert!(blocks("abcdef~2") * 3 < blocks("/.*/") * 2);
+    assert!(blocks("abcdef~2") * 3 < blocks("full:/.*/") * 2);
 }

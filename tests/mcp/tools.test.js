@@ -28,7 +28,8 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     );
     assert.ok(tools.every((tool) => tool.description && tool.annotations?.readOnlyHint));
     assert.equal(client.getServerVersion()?.name, "srcdex");
-    assert.match(client.getInstructions() ?? "", /square brackets/);
+    assert.match(client.getInstructions() ?? "", /\[brackets\]/);
+    assert.ok(JSON.stringify(tools).length < 7000, "every agent pays for the list of tools");
     await client.ping();
     await assert.rejects(client.callTool({ name: "cook" }), /there are search, grep/);
   });
@@ -37,7 +38,7 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     for (const { name, inputSchema } of (await client.listTools()).tools) {
       assert.equal(inputSchema.additionalProperties, false, name);
       for (const property of Object.values(inputSchema.properties ?? {})) {
-        const shape = /^description (enum )?(maximum )?(minimum )?type$/;
+        const shape = /^(description )?(enum )?(maximum )?type$/;
         assert.match(Object.keys(property).sort().join(" "), shape, name);
         assert.match(JSON.stringify(property), /"type":"(string|integer|boolean)"/, name);
       }
@@ -59,13 +60,15 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     );
     assert.match(await ask("search", { query: "boil", offset: 9 }), /Nothing at offset=9.* has 4/);
     const within = await ask("search", { query: "boil OR tick", path: `${prefix}ware` });
-    assert.match(within, /^\S*steps\.c\n(.*\n){4} {2}\[more lines\]\n\[For a file's other/);
-    assert.match(await ask("search", { query: "boil(" }), /^\[searching for the literal text/);
+    assert.match(within, /^\S*steps\.c {2}\[more lines\](\n.*){4}$/);
+    assert.match(await ask("search", { query: "boil(" }), /^\[read as code, ignoring case\]/);
+    const answer = await ask("search", { query: "where is the kettle boiled?", limit: 1 });
+    assert.match(answer, /^\[read as a question\]\n\S*kettle\.c\n {2}5: int boil\(/);
     assert.match(await ask("search", { query: "hist:hotter" }), /commit \w+: Boil hotter/);
-    assert.match(await ask("search", { query: "boi" }), /^No file matches.*wildcard/);
+    assert.match(await ask("search", { query: "boi" }), /^No file matches.\n.*with `text:"boi"`/);
     assert.match(await ask("search", { query: "defs:simmre" }), /nearly alike: simmer\]/);
     const best = await ask("search", { query: "step_400 tick", lines: 1 });
-    assert.match(best, /steps\.c\n {2}401: int step_400/);
+    assert.match(best, /steps\.c.*\n {2}401: int step_400/);
   });
 
   test(`${transport}: grep has context, globs and revisions`, async () => {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-pub use srcdex_query::Form;
+pub use srcdex_query::{Form, Reading, Switches};
 use srcdex_syntax::Language;
 
 use crate::files::PathInfo;
@@ -13,9 +13,11 @@ use crate::{Caveats, FileRef, ProjectPath, Row, RowLimits, Scope};
 /// A query as it was typed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum QueryText {
-    /// One text, in which tabs and line breaks are kept.
+    /// One text, read as it was meant.
     Text(String),
-    /// The six fields of OpenGrok's form.
+    /// The same in the field `full`, beside the form's other fields.
+    SearchBox(Form, Switches),
+    /// The six fields of OpenGrok's form, in Lucene's grammar.
     Form(Form),
 }
 
@@ -24,20 +26,29 @@ impl QueryText {
     pub fn to_form(&self) -> Form {
         match self {
             QueryText::Text(text) => Form { full: text.clone(), ..Form::default() },
-            QueryText::Form(form) => form.clone(),
+            QueryText::SearchBox(form, _) | QueryText::Form(form) => form.clone(),
         }
+    }
+
+    /// One text with these switches.
+    pub fn with_switches(text: String, switches: Switches) -> QueryText {
+        QueryText::SearchBox(Form { full: text, ..Form::default() }, switches)
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SearchRequest {
     pub query: QueryText,
-    /// Whether text that breaks the grammar is an error. Otherwise it is searched for literally.
+    /// Whether a field that breaks Lucene's grammar is an error. Otherwise it is searched for literally.
     pub strict: bool,
     pub scope: Scope,
+    /// Only files of a project that is in one of these too. Those of the scope add projects instead.
+    pub groups: Vec<String>,
     pub language: Option<Language>,
     /// Only files below this folder of any project.
     pub folder: Option<Vec<u8>>,
+    /// Whether to leave out the subfolders of that folder, or else those of each project's root.
+    pub own_files_only: bool,
     pub sort: Sort,
     /// How many files to skip.
     pub start: usize,
@@ -45,12 +56,14 @@ pub struct SearchRequest {
     pub limit: usize,
     pub detail: Detail,
     pub row_limits: RowLimits,
-    /// Whether a file with more rows than the limit lists its best, rather than its first.
+    /// Whether a file lists its best rows, the best first, rather than its first.
     pub best_rows: bool,
     /// Whether to fill in [`SearchSummary::facets`].
     pub facets: bool,
     /// Whether to fill in [`SearchSummary::suggestions`].
     pub suggest: bool,
+    /// Whether to fill in [`SearchSummary::causes`].
+    pub diagnose: bool,
     /// Whether to fill in [`SearchSummary::explanation`].
     pub explain: bool,
 }
@@ -62,8 +75,10 @@ impl SearchRequest {
             query,
             strict: false,
             scope: Scope::default(),
+            groups: Vec::new(),
             language: None,
             folder: None,
+            own_files_only: false,
             sort: Sort::Relevancy,
             start: 0,
             limit: usize::MAX,
@@ -72,6 +87,7 @@ impl SearchRequest {
             best_rows: false,
             facets: false,
             suggest: false,
+            diagnose: false,
             explain: false,
         }
     }
@@ -108,7 +124,7 @@ pub struct FileMatch {
     pub revisions: Vec<String>,
     /// Whether the same path may come again, so that only `revisions` tells the two apart.
     pub spans_revisions: bool,
-    /// Ascending by line.
+    /// Ascending by line. The best come first instead for `about:`, and if the request asks for them.
     pub rows: Vec<Row>,
     /// Whether the limits left rows out.
     pub has_more: bool,
@@ -137,6 +153,16 @@ pub struct CommitRow {
 pub struct SearchSummary {
     /// The query as it was read, printed as OpenGrok prints it.
     pub query: String,
+    pub reading: Reading,
+    /// The other readings that the text could have.
+    pub other_readings: Vec<Reading>,
+    /// Whether `about:` ranked the files, so that they are the best few and not all that match.
+    pub is_about: bool,
+    /// Whether code, text or a regex ignores case because it has no capital letter.
+    pub ignores_case: bool,
+    /// Why the query, as it was most likely meant, matches nothing. The files, if there are any,
+    /// then answer it as a question.
+    pub causes: Vec<String>,
     /// The exact number of files that match.
     pub total: usize,
     pub facets: Facets,
@@ -144,6 +170,15 @@ pub struct SearchSummary {
     pub suggestions: Vec<Suggestion>,
     pub explanation: Explanation,
     pub caveats: Caveats,
+}
+
+impl SearchSummary {
+    /// How the text was read, unless that goes without saying.
+    pub fn reading_remark(&self) -> Option<String> {
+        let case = if self.ignores_case { ", ignoring case" } else { "" };
+        let is_plain = self.reading == Reading::Query && !self.ignores_case;
+        (!is_plain).then(|| format!("read as {}{case}", self.reading.noun()))
+    }
 }
 
 /// Exact counts of the matching files. Each list has its largest count first.
@@ -154,6 +189,8 @@ pub struct Facets {
     pub projects: Vec<(String, usize)>,
     /// For each project, the folders in the deepest one that holds all its matches.
     pub folders: Vec<(ProjectPath, usize)>,
+    /// For each project, that deepest folder, if it has matches outside its folders.
+    pub own_files: Vec<(ProjectPath, usize)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

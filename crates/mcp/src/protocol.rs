@@ -56,8 +56,12 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> std::result::Result<ListToolsResult, ErrorData> {
         let tools = TOOLS.iter().map(|tool| {
-            rmcp::model::Tool::new(tool.name, &*tool.description, tool.schema.clone())
-                .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+            rmcp::model::Tool::new(
+                tool.name,
+                &*tool.description,
+                crate::schema::listed(&tool.schema),
+            )
+            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }

@@ -30,6 +30,16 @@ pub fn of<T: JsonSchema>() -> Map<String, Value> {
     ])
 }
 
+/// What a client is told of `schema`. An agent pays for each byte, and needs no lower bounds.
+pub fn listed(schema: &Map<String, Value>) -> Map<String, Value> {
+    let mut listed = schema.clone();
+    listed.retain(|_, value| *value != json!([]));
+    for property in listed["properties"].as_object_mut().into_iter().flat_map(Map::values_mut) {
+        property.as_object_mut().map(|property| property.remove("minimum"));
+    }
+    listed
+}
+
 /// Makes `arguments` fit `schema`, or fails. Null and the empty string count as not given. An
 /// unknown name is refused, since an answer that ignored it would mislead.
 pub fn validate(schema: &Map<String, Value>, arguments: &mut Map<String, Value>) -> Result<()> {
@@ -47,8 +57,7 @@ pub fn validate(schema: &Map<String, Value>, arguments: &mut Map<String, Value>)
         }
     }
     if let Some(name) = strings(&schema["required"]).find(|name| !arguments.contains_key(*name)) {
-        let description = properties[name]["description"].as_str().unwrap_or_default();
-        fail!("the argument `{name}` is missing: {description}");
+        fail!("the argument `{name}` is missing");
     }
     Ok(())
 }

@@ -12,17 +12,14 @@ use crate::{Result, fail};
 // Models count columns badly, so a name and a line do as well.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 pub struct SymbolArguments {
-    /// A name, which may be qualified: `parse`, `Lexer::next`
+    /// As `Lexer::next`
     pub symbol: Option<String>,
-    /// A file that defines or uses it, to mean just that one symbol
+    /// Where you saw it
     pub path: Option<String>,
-    /// The line of `path` that it stands on
     #[schemars(range(min = 1))]
     pub line: Option<usize>,
-    /// Only if the line has the name twice; from 1
     #[schemars(range(min = 1))]
     pub column: Option<usize>,
-    /// An indexed branch or tag, instead of the working tree
     pub rev: Option<String>,
 }
 

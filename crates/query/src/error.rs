@@ -20,7 +20,7 @@ pub struct ParseError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// The text breaks the grammar or holds no token. Most often it is pasted code, so this is
-    /// the one kind that [`parse_or_literal`](crate::parse_or_literal) recovers from.
+    /// the one kind that [`Form::parse_or_literal`](crate::Form::parse_or_literal) recovers from.
     Grammar,
     /// A field has a value that it cannot take, or a regex is invalid.
     Value,

@@ -1,7 +1,7 @@
 //! OpenGrok's search form: a text for each field, merged into one query.
 
 use crate::parse::{literal, parse_field};
-use crate::{Clause, ErrorKind, Field, Occur, ParseError, Query};
+use crate::{ErrorKind, Field, ParseError, Query};
 
 /// The fields of the search form, or of a REST search. Blank ones are ignored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -32,6 +32,12 @@ impl Form {
             "type" => &mut self.r#type,
             _ => return None,
         })
+    }
+
+    /// Whether no field has more than white space.
+    pub fn is_blank(&self) -> bool {
+        let Form { full, defs, refs, path, hist, r#type } = self;
+        [full, defs, refs, path, hist, r#type].iter().all(|text| text.trim().is_empty())
     }
 
     /// The query that the fields make together.
@@ -86,24 +92,7 @@ impl Form {
         }
         match filled.len() {
             0 | 1 => queries.pop().ok_or_else(ParseError::empty),
-            _ => Ok(Query::List(queries.into_iter().flat_map(into_clauses).collect())),
+            _ => Ok(Query::List(queries.into_iter().flat_map(Query::into_clauses).collect())),
         }
     }
-}
-
-/// The clauses that one field adds to the merged list.
-fn into_clauses(mut query: Query) -> Vec<Clause> {
-    match &mut query {
-        Query::List(clauses) => {
-            // `case:no` selects no file, so it does not make the alternatives beside it optional.
-            let selecting = || clauses.iter().filter(|clause| !clause.query.is_modifier());
-            let has = |occur| selecting().any(|clause| clause.occur == occur);
-            if has(Occur::Must) || !has(Occur::Should) {
-                return std::mem::take(clauses);
-            }
-        }
-        Query::Compound { inline, .. } => *inline = true,
-        _ => {}
-    }
-    vec![Clause { occur: Occur::Must, query }]
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 use std::ops::Bound;
 
-use crate::{Clause, Field, Occur, Pattern, Query};
+use crate::{Clause, Field, Literal, LiteralKind, Occur, Pattern, Query};
 
 impl Display for Query {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -18,6 +18,12 @@ impl Display for Query {
             }
             Query::Text(text) => write!(f, "text:{}", quoted(text)),
             Query::Regex(regex) => write!(f, "re:/{}/", with_slashes_escaped(regex)),
+            Query::Literal(Literal { kind, text, .. }) => match kind {
+                LiteralKind::Text => Query::Text(text.clone()).fmt(f),
+                LiteralKind::Regex => Query::Regex(text.clone()).fmt(f),
+                LiteralKind::Number => write!(f, "{}:{text}", Field::Full),
+            },
+            Query::About(question) => write!(f, "about:{}", quoted(question)),
             Query::Case(exact) => write!(f, "case:{}", if *exact { "yes" } else { "no" }),
             Query::In(place) => write!(f, "in:{}", place.name()),
             Query::Kind(kind) => write!(f, "kind:{}", kind.name()),

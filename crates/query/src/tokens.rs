@@ -45,8 +45,11 @@ pub fn may_be_commit_id(text: &str) -> bool {
     (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// The terms that `text` gives in `field`. A stop word between two others leaves an empty one.
+/// The terms that `text` gives in `field`. A stop word between two others leaves an empty one. Those
+/// of `full` keep their case, until it is known whether `case:yes` applies.
 pub(crate) fn terms(field: &Field, text: &str) -> Vec<String> {
+    // Commit messages are indexed as they are.
+    let text = &if *field == Field::Hist { text.to_owned() } else { crate::composed(text) };
     let tokens = words::searchable_tokens(text.as_bytes());
     match field {
         Field::Path => path_tokens(text).map(words::fold).collect(),
@@ -67,6 +70,7 @@ pub(crate) fn terms(field: &Field, text: &str) -> Vec<String> {
             while terms.pop_if(|term| term.is_empty()).is_some() {}
             terms
         }
+        Field::Full => tokens.map(|token| text[token.range()].to_owned()).collect(),
         _ => tokens.map(|token| words::fold(&text[token.range()])).collect(),
     }
 }

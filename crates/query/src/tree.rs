@@ -4,6 +4,8 @@ use std::ops::Bound;
 
 use srcdex_syntax::{Kind, Language};
 
+use crate::Literal;
+
 /// A parsed query. `Display` gives its printed form.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -15,7 +17,8 @@ pub enum Query {
     Boost(Box<Query>, f32),
     /// `*:*`: every file.
     Everything,
-    /// A pattern over the tokens of one field. It is already folded if the field is.
+    /// A pattern over the tokens of one field. It is already folded if the field is, unless
+    /// `case:yes` applies to it.
     Match { field: Field, pattern: Pattern },
     /// One typed term that gave several tokens: the AND of `parts`, each a [`Pattern::Term`].
     ///
@@ -33,7 +36,11 @@ pub enum Query {
     Text(String),
     /// `re:`: a valid regex over the text, in ripgrep's dialect.
     Regex(String),
-    /// `case:`: whether `text:` and `re:` are case-sensitive.
+    /// Pasted code, or a number that is no single token.
+    Literal(Literal),
+    /// `about:`: a question in plain words.
+    About(String),
+    /// `case:`: whether words, names, text and regexes are case-sensitive.
     Case(bool),
     /// `in:`: where matches must lie.
     In(TextKind),
@@ -52,6 +59,45 @@ pub enum Query {
 }
 
 impl Query {
+    /// The files that match both this and `other`. Where it can, it makes one list of the two, so
+    /// that a modifier or a prohibited clause of one applies to the other.
+    pub fn and(self, other: Query) -> Query {
+        Query::List([self, other].into_iter().flat_map(Query::into_clauses).collect())
+    }
+
+    /// The clauses that it adds to a list in which it is required.
+    pub fn into_clauses(mut self) -> Vec<Clause> {
+        match &mut self {
+            Query::List(clauses) => {
+                // `case:no` selects no file, so it does not make the alternatives beside it optional.
+                let selecting = || clauses.iter().filter(|clause| !clause.query.is_modifier());
+                let has = |occur| selecting().any(|clause| clause.occur == occur);
+                if has(Occur::Must) || !has(Occur::Should) {
+                    return std::mem::take(clauses);
+                }
+            }
+            Query::Compound { inline, .. } => *inline = true,
+            _ => {}
+        }
+        vec![Clause { occur: Occur::Must, query: self }]
+    }
+
+    /// Whether it selects files by what or where they are, and not by what they hold.
+    pub fn is_filter(&self) -> bool {
+        match self {
+            Query::Lang(_)
+            | Query::File(_)
+            | Query::Project(_)
+            | Query::Group(_)
+            | Query::Rev(_) => true,
+            Query::Match { field, .. } | Query::Compound { field, .. } => {
+                matches!(field, Field::Path | Field::Type | Field::Date)
+            }
+            Query::List(clauses) => clauses.iter().all(|clause| clause.query.is_filter()),
+            Query::Boost(query, _) => query.is_filter(),
+            _ => false,
+        }
+    }
     /// Whether this selects no files itself, but changes what the clauses beside it match:
     /// `case:`, `in:`, `kind:`, or a list of only those, such as `in:(comment OR string)`.
     pub fn is_modifier(&self) -> bool {

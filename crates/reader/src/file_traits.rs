@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 /// Bump this when [`of`] or the rules for skipping files change, so that files are read again.
-pub(crate) const REVISION: u32 = 2;
+pub(crate) const REVISION: u32 = 3;
 
 const TEST: u16 = 1;
 const GENERATED: u16 = 2;
@@ -32,6 +32,8 @@ const FOLDERS: [(u16, &[&str]); 3] = [
             "javatests",
             "androidtest",
             "mocks",
+            "fakes",
+            "e2e",
         ],
     ),
     (GENERATED, &["generated", "gen", "autogen", "dist"]),
@@ -91,6 +93,10 @@ pub fn of(path: &[u8], text: &[u8]) -> u16 {
     for folder in parts {
         let letters =
             || folder.iter().filter(|byte| !b"-_".contains(byte)).map(u8::to_ascii_lowercase);
+        // Gradle and .NET name them `jvmTest` and `Shop.Tests`.
+        if ["Test", "Tests"].iter().any(|suffix| folder.ends_with_str(suffix)) {
+            traits |= TEST;
+        }
         for (flag, names) in FOLDERS {
             if names.iter().any(|name| name.bytes().eq(letters())) {
                 traits |= flag;
@@ -112,7 +118,7 @@ fn is_test_name(name: &[u8]) -> bool {
     let mut words = stem.split(|byte| b"-_.".contains(byte));
     words.next().is_some_and(is_test_word)
         || words.next_back().is_some_and(is_test_word)
-        || ["Test", "Tests", ".spec"].iter().any(|suffix| stem.ends_with_str(suffix))
+        || ["Test", "Tests", ".spec", "_spec"].iter().any(|suffix| stem.ends_with_str(suffix))
 }
 
 #[cfg(test)]
@@ -126,6 +132,8 @@ mod tests {
             ("lib/test_sort.c", "", TEST),
             ("lib/SortTest.cpp", "", TEST),
             ("a/Unit_Tests/b.c", "", TEST),
+            ("src/jvmTest/FakeDns.kt", "", TEST),
+            ("latest/a.kt", "", 0),
             ("third-party/zlib/tests/a.c", "", VENDORED | TEST),
             ("api.pb.h", "", GENERATED),
             ("table.c", "/* Made by mktable. DO NOT EDIT. */", GENERATED),

@@ -19,7 +19,7 @@ use srcdex_store::segment::{OPENING_TERM, Postings, Roles, Segment, Term};
 use srcdex_syntax::words;
 
 use crate::lookup::TermBounds;
-use crate::token_predicate::TokenPredicate;
+use crate::token_predicate::{CaseRule, TokenPredicate};
 use crate::work::cost;
 
 /// The limit on terms whose postings are read, for each segment.
@@ -71,6 +71,7 @@ impl Completer<'_> {
         let (predicates, _) = TokenPredicate::all_of(
             &Pattern::Fuzzy { term: words::fold(word), edits },
             &Field::Full,
+            CaseRule::Ignored,
         )?;
         self.words(predicates[0].bounds(), MAX_FUZZY_BLOCKS, |term| {
             predicates[0].passes(term.text, term.folded)

@@ -13,15 +13,23 @@ use crate::lookup::TermBounds;
 /// Decides which tokens one term of a query stands for.
 pub(crate) struct TokenPredicate {
     pub spelling: String,
-    folded: bool,
+    case: CaseRule,
     rule: Rule,
     /// Every token that passes is within one of these.
     bounds: Vec<TermBounds>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CaseRule {
+    Ignored,
+    /// Case matters, except in a language that ignores it.
+    OfLanguage,
+    Exact,
+}
+
 enum Rule {
     Equal,
-    /// For scripts without spaces, where a token is a whole clause.
+    /// For scripts without spaces, where a token is a whole clause, and for Korean.
     Inside,
     Matcher {
         matcher: Box<TermMatcher>,
@@ -33,24 +41,30 @@ enum Rule {
 }
 
 impl TokenPredicate {
-    /// `term` is in lower case already, if `folded`.
-    pub fn term(term: &str, folded: bool) -> TokenPredicate {
-        let (rule, bounds) = match folded && words::is_unspaced(term) {
-            true => {
-                (Rule::Inside, TermBounds::between(&[0x80], &[0xff]).containing(term.as_bytes()))
-            }
-            false => (Rule::Equal, TermBounds::exactly(&lower(term))),
+    /// `term` is in lower case already, if case is ignored.
+    pub fn term(term: &str, case: CaseRule) -> TokenPredicate {
+        let inside = |bounds: TermBounds| (Rule::Inside, bounds.containing(&lower(term)));
+        let (rule, bounds) = match case {
+            CaseRule::OfLanguage => (Rule::Equal, TermBounds::exactly(&lower(term))),
+            _ if words::is_unspaced(term) => inside(TermBounds::between(&[0x80], &[0xff])),
+            _ if term.contains(words::is_hangul) => inside(TermBounds::starting_with(b"")),
+            _ => (Rule::Equal, TermBounds::exactly(&lower(term))),
         };
-        TokenPredicate { spelling: term.to_owned(), folded, rule, bounds: vec![bounds] }
+        TokenPredicate { spelling: term.to_owned(), case, rule, bounds: vec![bounds] }
     }
 
     /// One predicate for each token of `pattern`, and the phrase's slop.
-    pub fn all_of(pattern: &Pattern, field: &Field) -> Result<(Vec<TokenPredicate>, usize)> {
-        let folded = field.is_folded();
+    pub fn all_of(
+        pattern: &Pattern,
+        field: &Field,
+        case: CaseRule,
+    ) -> Result<(Vec<TokenPredicate>, usize)> {
+        let folded = case == CaseRule::Ignored;
+        let pattern = &if folded { pattern.folded() } else { pattern.clone() };
         Ok(match pattern {
-            Pattern::Term(term) => (vec![TokenPredicate::term(term, folded)], 0),
+            Pattern::Term(term) => (vec![TokenPredicate::term(term, case)], 0),
             Pattern::Phrase { terms, slop } => (
-                terms.iter().map(|term| TokenPredicate::term(term, folded)).collect(),
+                terms.iter().map(|term| TokenPredicate::term(term, case)).collect(),
                 *slop as usize,
             ),
             other => {
@@ -62,7 +76,7 @@ impl TokenPredicate {
                 let suffix = literal_suffix(other);
                 let is_only_suffix = *other == Pattern::Wildcard(format!("*{suffix}"));
                 let rule = Rule::Matcher { matcher: Box::new(matcher), suffix, is_only_suffix };
-                (vec![TokenPredicate { spelling, folded, rule, bounds }], 0)
+                (vec![TokenPredicate { spelling, case, rule, bounds }], 0)
             }
         })
     }
@@ -94,7 +108,7 @@ impl TokenPredicate {
     /// Whether a token passes, given as it is written and in lower case.
     #[inline]
     pub fn passes(&self, written: &[u8], folded: &[u8]) -> bool {
-        let token = if self.folded { folded } else { written };
+        let token = if self.case == CaseRule::Ignored { folded } else { written };
         match &self.rule {
             Rule::Equal => token == self.spelling.as_bytes(),
             Rule::Inside => token.contains_str(&self.spelling),
@@ -114,7 +128,7 @@ impl TokenPredicate {
     /// Whether a name passes in a language that ignores case, though perhaps not as it is written.
     #[inline]
     pub fn passes_in_any_case(&self, name: &[u8]) -> bool {
-        !self.folded
+        self.case == CaseRule::OfLanguage
             && matches!(self.rule, Rule::Equal)
             && name.eq_ignore_ascii_case(self.spelling.as_bytes())
     }
@@ -124,8 +138,15 @@ impl TokenPredicate {
     pub fn find(&self, token: &[u8], scratch: &mut Vec<u8>) -> Option<Range<usize>> {
         let spelling = self.spelling.as_bytes();
         let passes = match self.rule {
-            Rule::Inside => return token.find(spelling).map(|start| start..start + spelling.len()),
-            _ if !self.folded => self.passes(token, token),
+            Rule::Inside => {
+                scratch.clear();
+                scratch.extend_from_slice(token);
+                if self.case == CaseRule::Ignored {
+                    scratch.make_ascii_lowercase();
+                }
+                return scratch.find(spelling).map(|start| start..start + spelling.len());
+            }
+            _ if self.case != CaseRule::Ignored => self.passes(token, token),
             Rule::Equal if token.is_ascii() => token.eq_ignore_ascii_case(spelling),
             Rule::Matcher { ref matcher, .. }
                 if token.is_ascii() && !has_prefix(token, matcher.prefix()) =>
@@ -223,9 +244,12 @@ mod tests {
                     (_, at) => near.insert(at, b'z'),
                 }
             }
-            let (predicates, _) =
-                TokenPredicate::all_of(&Pattern::Fuzzy { term: term.clone(), edits }, &Field::Full)
-                    .unwrap();
+            let (predicates, _) = TokenPredicate::all_of(
+                &Pattern::Fuzzy { term: term.clone(), edits },
+                &Field::Full,
+                CaseRule::Ignored,
+            )
+            .unwrap();
             let is_admitted = predicates[0].bounds().iter().any(|bounds| bounds.contains(&near));
             // An edit between two swapped letters makes three.
             assert!(is_admitted || !predicates[0].passes(&near, &near), "{term} {near:?}");

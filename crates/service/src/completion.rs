@@ -9,9 +9,9 @@ use srcdex_search::{Completer, Searcher};
 use srcdex_syntax::words::{CharClass, classify};
 use srcdex_syntax::{Kind, Language};
 
-const FIELDS: [&str; 15] = [
+const FIELDS: [&str; 16] = [
     "full", "defs", "refs", "path", "hist", "type", "text", "re", "case", "in", "kind", "lang",
-    "file", "project", "rev",
+    "file", "project", "rev", "about",
 ];
 const MAX_COMPLETIONS: usize = 1000;
 
@@ -72,7 +72,7 @@ pub(crate) fn complete(index: &Index, request: &CompletionRequest) -> Result<Com
                 Searcher::new(index).search(&query)?.rank_all(Sort::Relevancy, 0)?;
             files = Some(matching);
         }
-        let field = &Field::from_name(if name == "text" { "full" } else { name });
+        let field = &Field::from_name(if matches!(name, "text" | "about") { "full" } else { name });
         let words = Completer { index, field, files: files.as_deref(), limit }.complete(prefix)?;
         is_partial = words.is_partial;
         words.words.into_iter().for_each(|(word, count)| offer(word, CompletionKind::Word, count));

@@ -3,6 +3,7 @@
 //! [`Local`] answers requests from one published state of an index. [`LocalHost`] follows the
 //! published states for a process that outlives updates, and supervises its [`Indexer`].
 
+mod causes;
 mod completion;
 mod files;
 mod folders;
@@ -15,6 +16,7 @@ mod jobs;
 mod local;
 mod navigation;
 mod path_filter;
+mod reading;
 mod scope;
 mod search;
 mod spelling;

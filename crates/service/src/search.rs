@@ -1,52 +1,129 @@
 //! `search` and `lines`: from a typed query to ranked files and their rows.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
-
 use bstr::ByteSlice;
 use srcdex_api::search::*;
-use srcdex_api::{Error, ErrorKind, ProjectPath, Result, Row, RowLimits, Sink};
-use srcdex_query::{Clause, Occur, ParseError, Query};
-use srcdex_reader::Project;
-use srcdex_search::Searcher;
+use srcdex_api::{ErrorKind, ProjectPath, Result, Sink};
+use srcdex_query::{Clause, Interpretation, Interpretations, Occur, Query};
+use srcdex_reader::{FileId, Index, Project};
+use srcdex_search::{Ranking, Search, Searcher};
 
-use crate::Local;
+use crate::reading::{interpret, query_error};
 use crate::scope::Selection;
+use crate::{Local, causes};
 
-/// How many of a file's matching lines the best are chosen from.
-const BEST_ROW_CANDIDATES: usize = 1000;
+const AS_QUESTION: &str =
+    "no file matches these words, so these are the files that are most about them";
+
+/// One reading of a request's query, and what it found.
+struct Attempt<'a> {
+    search: Search<'a>,
+    ranking: Ranking,
+    /// All that match, if the request asks for facets.
+    files: Vec<FileId>,
+}
+
+impl<'a> Attempt<'a> {
+    fn run(
+        local: &Local,
+        index: &'a Index,
+        request: &SearchRequest,
+        Interpretation { query, preferred, .. }: &Interpretation,
+    ) -> Result<Attempt<'a>> {
+        let preferred = preferred.as_ref().filter(|_| request.sort == Sort::Relevancy);
+        let search = Searcher::new(index)
+            .search_preferring(&with_filters(local, request, query)?, preferred)?;
+        let search = search.with_limits(request.row_limits, request.best_rows);
+        let end = request.start.saturating_add(request.limit);
+        let (ranking, files) = match request.facets {
+            true => search.rank_all(request.sort, end)?,
+            false => (search.rank(request.sort, end)?, Vec::new()),
+        };
+        Ok(Attempt { search, ranking, files })
+    }
+}
+
+/// Runs each reading until one finds something. Returns it with its outcome, or else the likeliest.
+fn first_finding<T>(
+    Interpretations { attempts, likeliest, .. }: &Interpretations,
+    mut run: impl FnMut(&Interpretation) -> Result<T>,
+    has_found: impl Fn(&T) -> bool,
+) -> Result<(usize, T)> {
+    let mut kept = None;
+    for (place, attempt) in attempts.iter().enumerate() {
+        let outcome = run(attempt)?;
+        if has_found(&outcome) {
+            return Ok((place, outcome));
+        }
+        if place == *likeliest {
+            kept = Some((place, outcome));
+        }
+    }
+    kept.ok_or_else(|| ErrorKind::Internal.with("the query has no reading"))
+}
+
+/// For a text that matches nothing: fails if it is a query with a bad value, and returns how it
+/// breaks the grammar if it does that.
+fn check_query(interpretations: &Interpretations, typed: &QueryText) -> Result<Option<String>> {
+    match &interpretations.error {
+        Some(error) if error.kind != srcdex_query::ErrorKind::Grammar => {
+            Err(query_error(error, typed))
+        }
+        error => Ok(error.as_ref().map(|error| format!("it was not read as a query: {error}"))),
+    }
+}
 
 pub(crate) fn search(
     local: &Local,
     request: &SearchRequest,
     sink: Sink<'_, FileMatch>,
 ) -> Result<SearchSummary> {
-    let (query, parse_notice) = parse(&request.query, request.strict)?;
-    let Selection { index, notices } = local.select(&request.scope);
-    let max_rows = request.row_limits.rows;
-    let chooses_rows = request.best_rows && (1..BEST_ROW_CANDIDATES).contains(&max_rows);
-    let rows = if chooses_rows { BEST_ROW_CANDIDATES } else { max_rows };
-    let search = Searcher::new(&index).search(&with_filters(local, request, &query)?)?;
-    let search = search.with_limits(RowLimits { rows, ..request.row_limits });
-
-    let end = request.start.saturating_add(request.limit);
-    let mut summary = SearchSummary { query: query.to_string(), ..SearchSummary::default() };
-    let ranking = if request.facets {
-        let (ranking, files) = search.rank_all(request.sort, end)?;
-        summary.facets = search.facets(&files)?;
-        ranking
-    } else {
-        search.rank(request.sort, end)?
-    };
+    let (interpretations, parse_notice) = interpret(&request.query, request.strict)?;
+    let Selection { index, mut notices } = local.select(&request.scope);
+    notices.extend(parse_notice);
+    let run =
+        |interpretation: &Interpretation| Attempt::run(local, &index, request, interpretation);
+    let (place, Attempt { search, ranking, files }) =
+        first_finding(&interpretations, run, |attempt| attempt.ranking.total > 0)?;
+    let Interpretation { reading, query, .. } = &interpretations.attempts[place];
+    let grammar_error =
+        if ranking.total == 0 { check_query(&interpretations, &request.query)? } else { None };
     let page = ranking.files.get(request.start..).unwrap_or_default();
-    search.list(page, request.detail, |file| keep_best_rows(file, max_rows), sink)?;
+    search.list(page, request.detail, sink)?;
 
-    summary.total = ranking.total;
-    if request.suggest && ranking.total == 0 {
-        summary.suggestions = crate::spelling::suggest(&index, &request.query, &query)?;
+    let mut summary = SearchSummary {
+        query: query.to_string(),
+        reading: *reading,
+        other_readings: interpretations
+            .possible
+            .iter()
+            .copied()
+            .filter(|other| other != reading)
+            .collect(),
+        is_about: search.is_about(),
+        ignores_case: search.ignores_case_unasked(),
+        total: ranking.total,
+        ..SearchSummary::default()
+    };
+    if request.facets {
+        summary.facets = search.facets(&files)?;
     }
-
-    summary.caveats = search.caveats()?.with_notices(notices.into_iter().chain(parse_notice));
+    let is_fallback = *reading == Reading::Question && place != interpretations.likeliest;
+    notices.extend(is_fallback.then(|| AS_QUESTION.to_owned()));
+    if ranking.total == 0 || is_fallback {
+        let likeliest = &interpretations.attempts[interpretations.likeliest].query;
+        if request.diagnose {
+            summary.causes = causes::of_no_match(
+                &index,
+                &local.index,
+                &with_filters(local, request, likeliest)?,
+            )?;
+            summary.causes.extend(grammar_error);
+        }
+        if request.suggest {
+            summary.suggestions = crate::spelling::suggest(&index, &request.query, likeliest)?;
+        }
+    }
+    summary.caveats = search.caveats()?.with_notices(notices);
     if local.may_explain(request.explain, &mut summary.caveats) {
         summary.explanation = search.explain();
     }
@@ -54,15 +131,27 @@ pub(crate) fn search(
 }
 
 pub(crate) fn lines(local: &Local, request: &LinesRequest) -> Result<Lines> {
-    let (query, parse_notice) = parse(&request.query, false)?;
-    let mut project = local.indexed_project(&request.file)?;
-    if request.file.revision.is_none() {
-        project = selected_revision(local, &query, project, &request.file.path)?;
+    let (mut interpretations, parse_notice) = interpret(&request.query, false)?;
+    // A listing of the lines that are only about some words would pass for one of their matches.
+    if interpretations.attempts.len() > 1 {
+        interpretations.attempts.retain(|attempt| attempt.reading != Reading::Question);
     }
-    let (file, info) = local.file(project, &request.file.path)?;
-    let (rows, has_more) = Searcher::new(&local.index).lines(&query, file, request.row_limits)?;
-    let caveats = local.index.file_caveats(file)?.with_notices(parse_notice);
-    Ok(Lines { query: query.to_string(), file: info, rows, has_more, caveats })
+    let run = |Interpretation { query, .. }: &Interpretation| {
+        let mut project = local.indexed_project(&request.file)?;
+        if request.file.revision.is_none() {
+            project = selected_revision(local, query, project, &request.file.path)?;
+        }
+        let (file, info) = local.file(project, &request.file.path)?;
+        let (rows, has_more) =
+            Searcher::new(&local.index).lines(query, file, request.row_limits)?;
+        let caveats = local.index.file_caveats(file)?.with_notices(parse_notice.clone());
+        Ok(Lines { query: query.to_string(), file: info, rows, has_more, caveats })
+    };
+    let (_, lines) = first_finding(&interpretations, run, |lines| !lines.rows.is_empty())?;
+    if lines.rows.is_empty() {
+        check_query(&interpretations, &request.query)?;
+    }
+    Ok(lines)
 }
 
 /// `project` in the newest revision that has `path`, if the query has a `rev:`.
@@ -87,30 +176,6 @@ fn selected_revision<'a>(
     Err(ErrorKind::RevisionNotIndexed.with(message))
 }
 
-/// The query, and a notice if its text is searched for literally.
-fn parse(typed: &QueryText, strict: bool) -> Result<(Query, Option<String>)> {
-    let parsed = match typed {
-        QueryText::Text(text) => srcdex_query::parse_or_literal(text),
-        QueryText::Form(form) => form.parse_or_literal(),
-    };
-    match parsed {
-        Ok((query, None)) => Ok((query, None)),
-        Ok((query, Some(error))) if !strict => {
-            let notice = format!("searching for the literal text, since it is no query: {error}");
-            Ok((query, Some(notice)))
-        }
-        Ok((_, Some(error))) | Err(error) => Err(query_error(&error, typed)),
-    }
-}
-
-fn query_error(error: &ParseError, typed: &QueryText) -> Error {
-    let field = error.form_field.as_ref().map(|field| field.name().to_owned());
-    let mut form = typed.to_form();
-    let text = form.field_mut(field.as_deref().unwrap_or("full"));
-    let pointer = text.map(|text| error.pointer(text)).unwrap_or_default();
-    ErrorKind::Query { field, position: error.position, pointer }.with(error)
-}
-
 /// `query`, within the request's paths, revision, language and folder.
 fn with_filters(local: &Local, request: &SearchRequest, query: &Query) -> Result<Query> {
     let folder = request.folder.as_deref().unwrap_or_default().trim_with(|c| c == '/');
@@ -122,13 +187,28 @@ fn with_filters(local: &Local, request: &SearchRequest, query: &Query) -> Result
             None => within(&local.path_info(project, &path.path)?.existing()?.target),
         });
     }
-    let mut filters = vec![query.clone()];
+    let mut filters = Vec::new();
     filters.extend(request.scope.revision.clone().map(Query::Rev));
+    let groups = request.groups.iter().map(|group| Query::Group(literal_glob(group.as_bytes())));
+    filters.extend((!request.groups.is_empty()).then(|| list(Occur::Should, groups)));
     filters.extend(request.language.map(Query::Lang));
-    filters
-        .extend((!folder.is_empty()).then(|| Query::File(format!("/{}/", literal_glob(folder)))));
+    if !folder.is_empty() || request.own_files_only {
+        let slash = if folder.is_empty() { "" } else { "/" };
+        let end = if request.own_files_only { "*" } else { "" };
+        filters.push(Query::File(format!("/{}{slash}{end}", literal_glob(folder))));
+    }
     filters.extend((!paths.is_empty()).then(|| list(Occur::Should, paths)));
-    Ok(if filters.len() == 1 { filters.remove(0) } else { list(Occur::Must, filters) })
+    // A filter must not make a query that only prohibits match something.
+    let is_prohibition = query
+        .clone()
+        .into_clauses()
+        .iter()
+        .all(|clause| clause.occur == Occur::MustNot || clause.query.is_modifier());
+    Ok(if is_prohibition {
+        query.clone()
+    } else {
+        filters.into_iter().fold(query.clone(), Query::and)
+    })
 }
 
 /// The query for a file, or for all that is in a folder.
@@ -149,21 +229,4 @@ fn list(occur: Occur, queries: impl IntoIterator<Item = Query>) -> Query {
 fn literal_glob(path: &[u8]) -> String {
     let escaped = globset::escape(&path.to_str_lossy()).replace('\\', r"\\");
     escaped.replace(char::REPLACEMENT_CHARACTER, "?*")
-}
-
-/// A file's first lines are mostly its licence. The best have most words of the query, or define one.
-fn keep_best_rows(file: &mut FileMatch, count: usize) {
-    if file.rows.len() <= count {
-        return;
-    }
-    let distinct_words = |row: &Row| {
-        let marked = row.marks.iter().map(|mark| &row.text[mark.clone()]);
-        let words = marked.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect::<HashSet<_>>().len()
-    };
-    let defines = |row: &Row| row.tag.as_ref().is_some_and(|tag| !tag.kind.is_local());
-    file.has_more = true;
-    file.rows.sort_by_cached_key(|row| Reverse((distinct_words(row), defines(row))));
-    file.rows.truncate(count);
-    file.rows.sort_by_key(|row| row.line);
 }

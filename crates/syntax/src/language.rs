@@ -172,6 +172,11 @@ impl Language {
         Some(Language(row.code))
     }
 
+    /// Whether `other` is this language or a dialect of it, as TSX is of TypeScript.
+    pub fn includes(self, other: Language) -> bool {
+        self == other || (self.name(), other.name()) == ("typescript", "tsx")
+    }
+
     /// The code under which the index stores this language.
     pub fn code(self) -> u8 {
         self.0

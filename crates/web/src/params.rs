@@ -97,6 +97,12 @@ impl Params {
         if number == 0 { self.without(key) } else { self.with(key, number.to_string()) }
     }
 
+    /// These parameters, and those of `other` that have one of `keys`.
+    pub fn and_those_of(mut self, other: &Params, keys: &[&str]) -> Params {
+        self.0.extend(other.0.iter().filter(|(name, _)| keys.contains(&&name[..])).cloned());
+        self
+    }
+
     /// These parameters with one more.
     pub fn and(mut self, key: &str, value: impl AsRef<[u8]>) -> Params {
         let value = Some(value.as_ref()).filter(|value| !value.is_empty());

@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use srcdex_api::search::{FileMatch, Form, QueryText, SearchRequest, SearchSummary, Sort};
+use srcdex_api::search::{
+    FileMatch, Form, QueryText, Reading, SearchRequest, SearchSummary, Sort, Switches,
+};
 use srcdex_api::{Caveats, ProjectPath, Row, RowLimits, Scope, Service};
 use srcdex_syntax::Language;
 
@@ -32,6 +34,30 @@ pub fn parse_form(params: &Params) -> Result<Form> {
     })
 }
 
+/// The parameters that say how to read `full`.
+pub const READING_PARAMETERS: [&str; 4] = ["read", "case", "word", "regex"];
+
+/// Reads the form and [`READING_PARAMETERS`]. Without any of those, `full` is in Lucene's grammar.
+pub fn parse_query(params: &Params) -> Result<QueryText> {
+    let form = parse_form(params)?;
+    if READING_PARAMETERS.iter().all(|key| params.bytes(key).is_none()) {
+        return Ok(QueryText::Form(form));
+    }
+    let reading = match params.text("read")? {
+        None | Some("auto") => params.flag("regex")?.then_some(Reading::Regex),
+        Some(name) => {
+            let reading = Reading::from_name(name);
+            Some(
+                reading
+                    .ok_or_else(|| invalid("read", "auto, query, code, regex or question", name))?,
+            )
+        }
+    };
+    let switches =
+        Switches { reading, match_case: params.flag("case")?, whole_word: params.flag("word")? };
+    Ok(QueryText::SearchBox(form, switches))
+}
+
 /// The name and the text of each field.
 pub fn fields(form: &Form) -> [(&'static str, &str); 6] {
     let Form { full, defs, refs, path, hist, r#type } = form;
@@ -49,10 +75,6 @@ pub fn fields(form: &Form) -> [(&'static str, &str); 6] {
 pub fn field_text(form: &mut Form, name: &str) -> Result<String> {
     let text = form.field_mut(name).cloned();
     text.ok_or_else(|| invalid("field", "full, defs, refs, path, hist or type", name))
-}
-
-pub fn is_blank(form: &Form) -> bool {
-    fields(form).iter().all(|(_, text)| text.trim().is_empty())
 }
 
 /// Escapes a name, so that it is one term of a query.
@@ -85,7 +107,7 @@ pub fn parse_scope(params: &Params) -> Result<Scope> {
     })
 }
 
-/// Reads the form, the scope, `searchall`, `lang`, `folder`, `sort`, `start` and `n`.
+/// Reads the query, the scope, `searchall`, `lang`, `folder`, `shallow`, `sort`, `start` and `n`.
 pub fn parse_request(params: &Params) -> Result<SearchRequest> {
     let mut scope = parse_scope(params)?;
     if params.flag("searchall")? {
@@ -98,8 +120,14 @@ pub fn parse_request(params: &Params) -> Result<SearchRequest> {
     let sort = params.text("sort")?.unwrap_or("relevancy");
     let sort = parse_sort(sort)
         .ok_or_else(|| invalid("sort", "relevancy, lastmodtime or fullpath", sort))?;
+    let query = parse_query(params)?;
+    // In OpenGrok's addresses a group adds projects. Beside a search box, each control narrows.
+    let narrows = matches!(query, QueryText::SearchBox(..)) && !scope.projects.is_empty();
+    let groups = if narrows { std::mem::take(&mut scope.groups) } else { Vec::new() };
     Ok(SearchRequest {
         scope,
+        groups: groups.iter().flat_map(|names| names.split(',')).map(str::to_owned).collect(),
+        own_files_only: params.flag("shallow")?,
         language: language.transpose()?,
         folder: params.bytes("folder").map(<[u8]>::to_vec),
         sort,
@@ -107,7 +135,7 @@ pub fn parse_request(params: &Params) -> Result<SearchRequest> {
         limit: params.number("n", 1..=MAX_FILES)?.unwrap_or(DEFAULT_FILES),
         row_limits: row_limits(DEFAULT_ROWS),
         best_rows: true,
-        ..SearchRequest::new(QueryText::Form(parse_form(params)?))
+        ..SearchRequest::new(query)
     })
 }
 

@@ -10,6 +10,7 @@ mod generated;
 mod history;
 mod markdown;
 mod process;
+mod relevance;
 mod repository;
 mod revisions;
 mod server;
@@ -44,6 +45,8 @@ enum Task {
     /// Parse one file for `accuracy --navigation`.
     #[command(hide = true)]
     Parse(accuracy::compiler::Options),
+    /// Ask `about:` for the subjects of commits, and score how it ranks the files that they changed.
+    Relevance(relevance::Options),
     /// Compare `rev:` with `git grep`, and time the indexing of many tags.
     Revisions(revisions::Options),
     /// Query a server while its tree is edited, check every answer, and follow memory and disk.
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Task::Crash(options) => crash::run(&options, &common),
         Task::History(options) => history::run(&options, &common),
         Task::Parse(options) => accuracy::compiler::run(&options).map(|()| true),
+        Task::Relevance(options) => relevance::run(&options, &common).map(|()| true),
         Task::Revisions(options) => revisions::run(&options, &common),
         Task::Soak(options) => soak::run(&options, &common),
     };

@@ -20,7 +20,8 @@ const REVEALING: &str = "
     /search?full=shared&group=everything /search?full=project:v*+shared /search?full=group:in*+shared
     /search?full=rev:secret-1+shared /search?full=shared&rev=* /search?hist=crown /search?path=jewels
     /search?defs=unlock /search?refs=shared_call /search?type=python /search?full=re:/cr.wn/
-    /search?full=text:crow /search?full=crow* /search?full=crowm~ /search?full=-absent+*:*
+    /search?full=about:crowns /search?q=shared+crowns+unlocking /search?q=crown( /search?q=crown&project=open
+    /search?q=file:/vault/ /search?full=text:crow /search?full=crow* /search?full=crowm~ /search?full=-absent+*:*
     /xref/vault /xref/vault/jewels.cc /xref/vault/jewels.cc?r=COMMIT /xref/vault/jewels.cc?a=true
     /xref/vault/?part=entries /xref/vault/jewels.cc?r=secret-1 /xref/vault/twin.c /xref/vault/link
     /more/vault/jewels.cc?full=crown /raw/vault/jewels.cc /raw/vault/twin.c /download/vault/seal.bin

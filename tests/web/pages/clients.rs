@@ -83,7 +83,7 @@ fn history(server: &Server, [first, second]: [&str; 2]) {
     ] {
         assert!(feed.contains(part), "{part} is not in {feed}");
     }
-    let template = server.url("/search?project=proj&#38;full={searchTerms}");
+    let template = server.url("/search?project=proj&#38;read=auto&#38;full={searchTerms}");
     assert!(server.page("/opensearch?project=proj").source.contains(&template));
 }
 

@@ -13,17 +13,21 @@ fn every_page_shows_the_first_run_until_it_is_done() {
     let paths = ["/", "/search?full=early&xrd=1", "/xref/proj/a.c", "/status.jsp"];
     for path in paths {
         let reply = server.get(path);
-        assert_eq!((reply.status, reply.header("refresh")), (503, "2"), "{path}");
+        assert_eq!((reply.status, reply.header("retry-after")), (503, "2"), "{path}");
+        assert!(reply.text.contains(r#"<noscript><meta http-equiv="refresh""#), "{path}");
         let page = Html::new(reply.text);
         assert_eq!((page.one("h1").text(), page.all("progress").len()), ("Indexing".into(), 1));
     }
+    let kept = Html::new(server.get("/search?full=early&lang=c").text).one("header form");
+    let values = kept.all("input").iter().map(|input| input.attribute("value")).collect::<Vec<_>>();
+    assert_eq!(values, ["early", "auto", "c"]);
     eventually("it says what it waits for", || server.get("/").text.contains("being updated"));
     server.page("/help.jsp");
     drop(lock);
     server.wait_until_idle();
     for path in paths {
         let reply = server.get(path);
-        assert_eq!((reply.status, reply.header("refresh")), (200, ""), "{path}");
+        assert_eq!((reply.status, reply.text.contains("refresh")), (200, false), "{path}");
     }
 }
 

@@ -50,13 +50,18 @@ fn links_narrow_page_and_widen_a_search() {
     let narrowed = server.follow(&first.link("src/ 2"));
     assert_eq!(narrowed.texts("td.f"), ["kettle.c", "tea.c"]);
     assert_eq!(server.follow(&narrowed.link("Remove Folder: src ")).all("td.f").len(), 3);
-    assert!(server.page("/search?full=boil&start=9").one("p.pagetitle").text().contains("0 of 4"));
+    assert!(server.target("/search?full=boil&n=3&start=9").ends_with("start=3"));
 
     let misspelt = server.page("/search?full=degrese");
     assert_eq!(server.follow(&misspelt.link("degrees")).all("td.f").len(), 2);
     for example in server.page("/help.jsp").all("table.reference a") {
         let page = server.follow(&example.attribute("href"));
-        assert_eq!(page.texts("p.notice"), [""; 0], "{}", example.text());
+        let notices = page.texts("p.notice");
+        assert!(
+            notices.iter().all(|notice| notice.contains("most about them")),
+            "{}",
+            example.text()
+        );
     }
 }
 
@@ -112,4 +117,69 @@ fn each_result_leads_to_its_matching_lines_and_back() {
         assert!(back.split(['?', '&']).any(|pair| pair == kept), "{kept} in {back}");
     }
     assert!(server.get(&back).text.contains(">Lines Matching</a>"));
+}
+
+#[test]
+fn only_the_search_box_departs_from_lucene() {
+    let server = Tree::new(&[("a.c", "err != nil\n"), ("b.c", "err\n")]).serve(&[]);
+    let searched =
+        |asked: &str| server.page(&format!("/search?xrd=1&{asked}")).one("b.query-text").text();
+    assert_eq!(searched("full=err+OR+nil+lang:c"), "full:err full:nil +lang:c");
+    assert_eq!(searched("full=err+OR+nil+lang:c&read=auto"), "+(full:err full:nil) +lang:c");
+    assert_eq!(searched("q=err+!%3D+nil&path=a.c"), "+text:\"err != nil\" +path:a +path:. +path:c");
+    assert_eq!(server.json("/api/srcdex/v1/search?q=/e.r/")["query"], "full:/e.r/");
+    assert_eq!(server.json("/api/srcdex/v1/search?q=/e.r/&read=auto")["query"], "re:/e.r/");
+    server.get("/search?full=a&read=mind").fails_with(400, "`read` must be");
+}
+
+#[test]
+fn files_and_rows_come_best_first() {
+    let late = format!("import brew\n{}def brew(): pass\n", "x = brew\n".repeat(3000));
+    let files = [("a/one.py", &late[..]), ("b/two.py", "brew()\n"), ("a/one_test.py", "brew()\n")];
+    let page = Tree::new(&files).serve(&[]).page("/search?full=brew");
+    assert_eq!(page.texts("td.f"), ["one.py", "two.py", "one_test.py"]);
+    assert_eq!(page.texts("tr.dir"), ["/proj/a/", "/proj/b/", "/proj/a/"]);
+    assert_eq!(page.texts("a.s span.l")[..3], ["3002", "2", "3"]);
+}
+
+#[test]
+fn folder_counts_add_up_to_the_total() {
+    let files = ["src/a.c", "src/b.c", "src/deep/c.c"].map(|path| (path, "pot pot"));
+    let server = Tree::new(&files).serve(&[]);
+    let page = server.page("/search?full=pot");
+    assert_eq!(page.texts("nav.facets a"), ["Its own files 2", "deep/ 1"]);
+    assert_eq!(server.follow(&page.link("Its own files 2")).texts("td.f"), ["a.c", "b.c"]);
+}
+
+#[test]
+fn projects_and_groups_narrow_a_search_and_its_links() {
+    let tree = Tree::new(
+        &["p", "q", "r"]
+            .map(|name| format!("{name}/a.c"))
+            .each_ref()
+            .map(|path| (&path[..], "int pot;")),
+    );
+    tree.write("site.toml", "[[groups]]\nname = 'g'\nprojects = ['p', 'q']\n");
+    let server = tree.serve(&["--projects", "--config", "site.toml"]);
+    let folders =
+        |asked: &str| server.page(&format!("/search?full=pot&xrd=1&{asked}")).texts("tr.dir");
+    assert_eq!(folders("read=auto&group=g&project=q&project=r"), ["/q/"]);
+    assert_eq!(folders("group=g&project=r"), ["/p/", "/q/", "/r/"]);
+
+    let results = server.page("/search?refs=pot&project=q&xrd=1");
+    let references = server.follow(&results.link("References")).source;
+    assert!(references.contains("/xref/q/a.c") && !references.contains("/xref/p/a.c"));
+    let elsewhere = server.page("/search?full=pot+path:p&project=q");
+    assert_eq!(elsewhere.texts("p.cause"), ["1 file matches in other projects."]);
+}
+
+#[test]
+fn the_context_of_a_changed_file_says_so() {
+    let server = Tree::new(&[("a.c", "first\nsecond\npot\n")]).serve(&[]);
+    let part = |word: &str| {
+        server.get(&format!("/more/proj/a.c?full={word}&context=1&lines=1&part=rows")).text
+    };
+    assert!(!part("first").contains("has changed"));
+    assert!(part("pot").contains("These lines match now") && part("pot").contains("<b>pot</b>"));
+    assert!(part("gone").contains("It no longer matches"));
 }

@@ -22,23 +22,17 @@ const MAX_LISTED_SITES: usize = 12;
 const NO_SINGLE_FUNCTION: &str = "Guesses: the name stands for no single function. `definition` \
     lists the candidates; give the `path` and `line` of one.";
 
-/// Show the functions that call a function, or with direction=callees those that it calls, as an
-/// indented tree with the lines of the calls. Calls that the source does not tie to this very
-/// function are marked as guesses. Calls through pointers are not seen.
+/// Show the tree of the callers or callees of a function. Calls through pointers are not seen.
 #[derive(Deserialize, JsonSchema)]
 pub struct Callers {
     #[serde(flatten)]
     target: SymbolArguments,
-    /// By default callers
     #[schemars(extend("enum" = ["callers", "callees"]))]
     direction: Option<String>,
-    /// How many levels: 1
     #[schemars(range(min = 1, max = 6))]
     depth: Option<usize>,
-    /// The most functions: 50
     #[schemars(range(min = 1, max = 500))]
     limit: Option<usize>,
-    /// For the next page, as a cut answer gives it
     offset: Option<usize>,
 }
 
@@ -129,16 +123,13 @@ fn format_sites(
     Some(format!("{line}: {}{also}", line_text(first)))
 }
 
-/// Show the bases of a class or interface and the types derived from it; or the methods that a
-/// method overrides and those that override it.
+/// Show the base and derived types of a type, or the overrides of a method.
 #[derive(Deserialize, JsonSchema)]
 pub struct Hierarchy {
     #[serde(flatten)]
     target: SymbolArguments,
-    /// The most entries: 100
     #[schemars(range(min = 1, max = 500))]
     limit: Option<usize>,
-    /// For the next page, as a cut answer gives it
     offset: Option<usize>,
 }
 

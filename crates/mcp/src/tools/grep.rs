@@ -14,41 +14,29 @@ use crate::Result;
 use crate::context::Context;
 use crate::page::{MAX_ROW_BYTES, Page, pluralized};
 
-/// Find every line that matches a regex, as ripgrep would but from the index, in the order of the
-/// paths. Matching lines are `12: text`, context is `12- text`. To get the best files first, use
-/// `search`.
+/// Find every line that matches a regex, as ripgrep does.
 #[derive(Deserialize, JsonSchema)]
 pub struct Grep {
-    /// A regex in ripgrep's dialect
     pattern: String,
     /// Only this file or folder
     path: Option<String>,
-    /// Only paths that end like `*.{c,h}`; after `!`, all others
+    /// As `*.{c,h}` or `!*.md`
     glob: Option<String>,
-    /// The pattern is plain text
     #[serde(default)]
     fixed: bool,
-    /// Upper and lower case are the same
     #[serde(default)]
     ignore_case: bool,
-    /// Only whole words match
     #[serde(default)]
     word: bool,
-    /// A match may span lines
     #[serde(default)]
     multiline: bool,
-    /// Lines to show around each match
     #[schemars(range(max = 50))]
     context: Option<usize>,
-    /// List only the files, with their counts of lines
     #[serde(default)]
     files_only: bool,
-    /// An indexed branch or tag, instead of the working tree
     rev: Option<String>,
-    /// The most lines, or files: 100
     #[schemars(range(min = 1, max = 1000))]
     limit: Option<usize>,
-    /// For the next page, as a cut answer gives it
     offset: Option<usize>,
 }
 

@@ -19,27 +19,21 @@ const MAX_BLAME_LINES: usize = 200;
 const MAX_MESSAGE_BYTES: usize = 4000;
 const MAX_CHANGED_FILES: usize = 40;
 
-/// List commits, newest first: of a file (through its renames), of a folder, or of everything. For
-/// one commit's whole message and files, give its id as `rev`, with details=true and limit=1.
+/// List commits, newest first. For one whole commit: rev=ID, details=true, limit=1.
 #[derive(Deserialize, JsonSchema)]
 pub struct Log {
-    /// A file or folder, which need not exist any more
     path: Option<String>,
-    /// A regex that the message must match
+    /// Regex for the message
     grep: Option<String>,
-    /// A regex for the author's name or address
+    /// Regex
     author: Option<String>,
-    /// Text that the commit adds or removes; slow without `path`
+    /// Text that it adds or removes
     changed: Option<String>,
-    /// The branch, tag or commit to start at
     rev: Option<String>,
-    /// Add whole messages and the changed files
     #[serde(default)]
     details: bool,
-    /// The most commits: 20
     #[schemars(range(min = 1, max = 200))]
     limit: Option<usize>,
-    /// For the next page, as a cut answer gives it
     offset: Option<usize>,
 }
 
@@ -115,15 +109,12 @@ fn heading(id: ObjectId, author: &Signature, summary: &str) -> String {
     )
 }
 
-/// Show the commit, date, author and summary that each line of a file comes from. Up to 200 lines
-/// at a time.
+/// Show the commit that each line of a file comes from.
 #[derive(Deserialize, JsonSchema)]
 pub struct Blame {
-    /// The file
     path: String,
     #[serde(flatten)]
     range: LineRange,
-    /// A branch, tag or commit, instead of the working tree
     rev: Option<String>,
 }
 

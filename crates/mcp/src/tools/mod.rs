@@ -18,13 +18,10 @@ use srcdex_api::Service;
 
 use crate::{Failure, Result, schema};
 
-pub const INSTRUCTIONS: &str = "srcdex answers from an index of source code, quickly even in the \
-    largest trees, and needs no build. For a name, use `definition`, `references` or `callers` \
-    rather than a text search: given the `path` and `line` where you saw it, they tell it from \
-    other symbols of that name. Use `search` to find the most relevant files, and `grep` for \
-    every line that matches a regex. `outline` and then `read` with a `symbol` cost less than \
-    reading a whole file. Pass paths as the tools print them. Answers are as of the index's last \
-    update. A line in square brackets is a remark, such as that an answer is cut or a guess.";
+pub const INSTRUCTIONS: &str = "srcdex answers from an index of source code. Start with `search`, \
+    which takes questions in plain words, and then `read` a `symbol`. For a name, prefer \
+    `definition`, `references` and `callers`: the `path` and `line` where you saw it single it out. \
+    `rev` is a branch or tag instead of the working tree. Text in [brackets] is a remark.";
 
 pub static TOOLS: LazyLock<[ToolInfo; 10]> = LazyLock::new(|| {
     [

@@ -16,22 +16,15 @@ use crate::page::{MAX_ROW_BYTES, Page, pluralized, remark, truncated};
 
 const MAX_LISTED_REVISIONS: usize = 10;
 
-/// List what a file defines and declares, with kinds, signatures and ranges of lines, so that you
-/// can `read` only what you need. For a folder, list its entries. Without `path`, list the
-/// projects, with their indexed revisions and when they were last updated.
+/// List a file's definitions with their lines, a folder's entries, or without `path` the projects.
 #[derive(Deserialize, JsonSchema)]
 pub struct Outline {
-    /// A file or folder
     path: Option<String>,
-    /// Add local variables and arguments
     #[serde(default)]
     locals: bool,
-    /// An indexed branch or tag, instead of the working tree
     rev: Option<String>,
-    /// The most entries: 200
     #[schemars(range(min = 1, max = 1000))]
     limit: Option<usize>,
-    /// For the next page, as a cut answer gives it
     offset: Option<usize>,
 }
 

@@ -27,30 +27,22 @@ const ONLY_GUESS: &str =
 const BEST_GUESS: &str =
     "A guess: the likeliest of several definitions. For another, give its `path` and `line`.";
 
-/// Read numbered lines: of the file `path`, from `start_line` to `end_line`; or, with `symbol`,
-/// just the definition of that function, class or other name, wherever it is. Up to 400 lines at a
-/// time.
+/// Read lines of `path`, or just the definition of `symbol`, wherever it is.
 #[derive(Deserialize, JsonSchema)]
 pub struct Read {
-    /// The file; with `symbol`, one that defines or uses it
     path: Option<String>,
     #[serde(flatten)]
     range: LineRange,
-    /// The name whose definition to read; it may be qualified
     symbol: Option<String>,
-    /// The line of `path` that it stands on
     #[schemars(range(min = 1))]
     line: Option<usize>,
-    /// A branch, tag or commit, instead of the working tree
     rev: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LineRange {
-    /// The first line, from 1
     #[schemars(range(min = 1))]
     start_line: Option<usize>,
-    /// The last line
     #[schemars(range(min = 1))]
     end_line: Option<usize>,
 }

@@ -21,18 +21,13 @@ const MAX_REFERENCES: usize = 3000;
 const BY_NAME_ALONE: &str = "By name alone, so they may be of several symbols. The `path` and \
     `line` of a definition narrow them.";
 
-/// Find where a name is defined, with its signature and doc comment. Give the `path` and `line`
-/// where you saw it: scopes, types and imports then single out the right one, also across
-/// languages. Otherwise candidates are listed, the likeliest first, and marked as guesses. For the
-/// body, use `read` with the same arguments.
+/// Find where a name is defined, with its signature and comment.
 #[derive(Deserialize, JsonSchema)]
 pub struct Definition {
     #[serde(flatten)]
     target: SymbolArguments,
-    /// The most candidates: 8
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
-    /// For the next page, as a cut answer gives it
     offset: Option<usize>,
 }
 
@@ -95,20 +90,15 @@ pub fn undefined(context: &Context<'_>, Resolution { name, caveats, .. }: &Resol
     context.with_caveats(&answer, caveats)
 }
 
-/// List the uses of a name in code, grouped as definitions, declarations, calls, writes and other
-/// uses, each with its enclosing function, the nearest files first. With `path` and `line`, only
-/// those of that one symbol; uses that may or may not mean it come last, as unresolved.
+/// List the uses of a name in code by role, each with its function.
 #[derive(Deserialize, JsonSchema)]
 pub struct References {
     #[serde(flatten)]
     target: SymbolArguments,
-    /// Only this group
     #[schemars(extend("enum" = Role::ALL.map(Role::name)))]
     role: Option<String>,
-    /// The most references: 60
     #[schemars(range(min = 1, max = 500))]
     limit: Option<usize>,
-    /// For the next page, as a cut answer gives it
     offset: Option<usize>,
 }
 

@@ -136,8 +136,8 @@ impl TermMatcher {
                 (token.len() <= self.lengths.max || !token.is_ascii()) && fuzzy.matches(token)
             }
             Strategy::Range { low, high } => {
-                (low.as_ref().map(String::as_str), high.as_ref().map(String::as_str))
-                    .contains(&token)
+                let bounds = (low.as_ref().map(String::as_str), high.as_ref().map(String::as_str));
+                RangeBounds::<str>::contains(&bounds, token)
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The fields that srcdex adds to OpenGrok's. Their values are read raw, not as tokens.
 
+use regex_syntax::hir::Hir;
 use regex_syntax::{Error, ParserBuilder};
 use srcdex_syntax::{Kind, Language};
 
@@ -10,6 +11,7 @@ use crate::{ParseError, Query, TextKind};
 pub(super) enum AddedField {
     Text,
     Regex,
+    About,
     Case,
     In,
     Kind,
@@ -21,7 +23,8 @@ pub(super) enum AddedField {
 }
 
 /// Each field with an example of its use, which starts with its name.
-const EXAMPLES: [(AddedField, &str); 10] = [
+const EXAMPLES: [(AddedField, &str); 11] = [
+    (AddedField::About, "about:\"where are retries handled\""),
     (AddedField::Text, "text:\"p->len\""),
     (AddedField::Regex, "re:/a.*b/"),
     (AddedField::Case, "case:yes"),
@@ -89,7 +92,8 @@ impl AddedField {
         };
         match self {
             AddedField::Text => Ok(Query::Text(value)),
-            AddedField::Regex => check_regex(raw).map(|()| Query::Regex(value)),
+            AddedField::Regex => check_regex(raw.text, raw.start).map(|()| Query::Regex(value)),
+            AddedField::About => Ok(Query::About(value)),
             AddedField::Case => match value.to_ascii_lowercase().as_str() {
                 "yes" => Ok(Query::Case(true)),
                 "no" => Ok(Query::Case(false)),
@@ -118,7 +122,14 @@ impl AddedField {
         rest.starts_with('"') || self == AddedField::Regex && rest.starts_with('/')
     }
 
-    fn bare_length(self, rest: &str, in_group: bool) -> usize {
+    /// A bare value ends at a space. A question goes on for as long as plain words follow.
+    pub fn bare_length(self, rest: &str, in_group: bool) -> usize {
+        let goes_on = |after: &str| {
+            let next = after.split_whitespace().next().unwrap_or_default();
+            let is_word =
+                next.starts_with(char::is_alphanumeric) && !matches!(next, "AND" | "OR" | "NOT");
+            self == AddedField::About && is_word && !super::starts_with_field(next)
+        };
         let mut open = 0_usize;
         let mut chars = rest.char_indices();
         while let Some((at, c)) = chars.next() {
@@ -127,7 +138,7 @@ impl AddedField {
                 '(' => open += 1,
                 ')' if open > 0 => open -= 1,
                 ')' if in_group => return at,
-                _ if is_space(c) => return at,
+                _ if is_space(c) && !goes_on(&rest[at..]) => return at,
                 _ => {}
             }
         }
@@ -135,7 +146,7 @@ impl AddedField {
     }
 
     /// Resolves an escaped delimiter, and `\\` unless a regex will. Other backslashes stay.
-    fn unescape(self, raw: &str, delimiter: char) -> String {
+    pub fn unescape(self, raw: &str, delimiter: char) -> String {
         let mut value = String::new();
         let mut chars = raw.chars();
         while let Some(c) = chars.next() {
@@ -150,9 +161,15 @@ impl AddedField {
     }
 }
 
-/// Checks the regex as typed, so that positions are exact: `\/` and `\"` are valid escapes in it.
-fn check_regex(raw: Token<'_>) -> Result<(), ParseError> {
-    let (offset, reason) = match ParserBuilder::new().utf8(false).build().parse(raw.text) {
+/// Parses a regex in ripgrep's dialect.
+pub(crate) fn parse_regex(regex: &str) -> Result<Hir, Box<Error>> {
+    ParserBuilder::new().utf8(false).build().parse(regex).map_err(Box::new)
+}
+
+/// Checks a regex that starts at byte `start` of the query. It is as typed, so that positions are
+/// exact: `\/` and `\"` are valid escapes in it.
+pub(crate) fn check_regex(regex: &str, start: usize) -> Result<(), ParseError> {
+    let (offset, reason) = match parse_regex(regex).map_err(|error| *error) {
         Ok(_) => return Ok(()),
         Err(Error::Parse(error)) => (error.span().start.offset, error.kind().to_string()),
         Err(Error::Translate(error)) => (error.span().start.offset, error.kind().to_string()),
@@ -160,5 +177,5 @@ fn check_regex(raw: Token<'_>) -> Result<(), ParseError> {
     };
     let message =
         format!("invalid regex: {reason}; correct it, or use text:\"...\" for exact text");
-    Err(ParseError::value(raw.start + offset, message))
+    Err(ParseError::value(start + offset, message))
 }

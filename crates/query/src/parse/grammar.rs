@@ -4,20 +4,32 @@
 
 use std::ops::Bound;
 
-use super::added::AddedField;
-use super::lexer::{Lexer, Token, TokenKind, is_known_field, unescape};
+use super::added::{AddedField, check_regex};
+use super::lexer::{
+    Lexer, Token, TokenKind, ends_clause, is_known_field, our_field_name, unescape,
+};
+use super::meant::{self, Signs, Style};
 use super::terms;
-use crate::{Clause, ErrorKind, Field, Occur, ParseError, Pattern, Query};
+use crate::{Clause, ErrorKind, Field, Literal, Occur, ParseError, Pattern, Query};
 
 /// Parsing, printing and planning all recurse over groups, so their depth is capped.
 const MAX_DEPTH: usize = 64;
 /// Each term is looked up in every segment, and keeps what it finds.
 const MAX_TERMS: usize = 1024;
-const MAX_BYTES: usize = 32 << 10;
 /// The steps that all regexes of a query may take to compile: twice what one may.
 const MAX_REGEX_COST: usize = 8_000_000;
 
 type Parsed = Result<Option<Query>, ParseError>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    /// That of OpenGrok's form and REST API.
+    Lucene,
+    /// The same, with the departures of [`meant`].
+    SearchBox,
+    /// As in a search box, but the names of a `path:` may come in any order, as in Lucene's.
+    SearchBoxWithLoosePaths,
+}
 
 /// The field that a value belongs to.
 enum Scope {
@@ -29,11 +41,19 @@ enum Scope {
 
 impl Scope {
     fn named(name: &str) -> Scope {
+        let name = our_field_name(name);
         match AddedField::from_name(name) {
             Some(field) => Scope::Added(field),
             None if name == "*" => Scope::Any,
             None => Scope::Tokens(Field::from_name(name)),
         }
+    }
+
+    /// Whether it looks at what files hold, and not at what or where they are.
+    fn searches_content(&self) -> bool {
+        use AddedField::{About, Regex, Text};
+        matches!(self, Scope::Added(About | Regex | Text))
+            || matches!(self, Scope::Tokens(Field::Full | Field::Defs | Field::Refs | Field::Hist))
     }
 
     fn is_path(&self) -> bool {
@@ -43,6 +63,10 @@ impl Scope {
 
 struct Parser<'a> {
     lexer: Lexer<'a>,
+    dialect: Dialect,
+    signs: Signs,
+    /// Whether a field was named for the value that is being read.
+    is_in_field: bool,
     depth: usize,
     terms: usize,
     regex_cost: usize,
@@ -50,16 +74,25 @@ struct Parser<'a> {
     invalid_regex: Option<ParseError>,
 }
 
-pub(super) fn parse(lexer: Lexer<'_>, field: &Field) -> Parsed {
-    if lexer.rest().len() > MAX_BYTES {
-        let message = format!("the query is longer than {MAX_BYTES} bytes; shorten it");
-        return Err(ParseError::new(ErrorKind::TooLong, 0, message));
-    }
-    let mut parser = Parser { lexer, depth: 0, terms: 0, regex_cost: 0, invalid_regex: None };
+pub(super) fn parse(
+    text: &str,
+    field: &Field,
+    dialect: Dialect,
+) -> Result<(Option<Query>, Style), ParseError> {
+    let mut parser = Parser {
+        lexer: Lexer::new(field, text),
+        dialect,
+        signs: Signs::default(),
+        is_in_field: false,
+        depth: 0,
+        terms: 0,
+        regex_cost: 0,
+        invalid_regex: None,
+    };
     let query = parser.list(&Scope::Tokens(field.clone()))?;
     match parser.lexer.next(false) {
         token if token.kind != TokenKind::End => Err(unexpected(token)),
-        _ => parser.invalid_regex.map_or(Ok(query), Err),
+        _ => parser.invalid_regex.map_or(Ok((query, parser.signs.style())), Err),
     }
 }
 
@@ -83,6 +116,9 @@ impl<'a> Parser<'a> {
             };
             first_is_unsigned |= index == 0 && is_unsigned && !clauses.is_empty();
         }
+        if self.dialect != Dialect::Lucene {
+            meant::apply_filters_to_all(&mut clauses);
+        }
         if first_is_unsigned && clauses.len() == 1 {
             return Ok(clauses.pop().map(|clause| with_inline(clause.query, false)));
         }
@@ -93,15 +129,24 @@ impl<'a> Parser<'a> {
     fn word_run(&mut self, scope: &Scope) -> Result<Option<Vec<Clause>>, ParseError> {
         let Scope::Tokens(field) = scope else { return Ok(None) };
         let mut ahead = self.lexer;
-        let words: Vec<_> = std::iter::from_fn(|| bare_word(&mut ahead, scope.is_path())).collect();
+        let mut are_apart = true;
+        let next_word = || {
+            let word = bare_word(&mut ahead, scope.is_path())?;
+            are_apart &= ends_clause(ahead.rest());
+            Some(word)
+        };
+        let words: Vec<_> = std::iter::from_fn(next_word).collect();
         if words.len() < 2 {
             return Ok(None);
         }
         self.lexer = ahead;
+        self.signs.has_oddity |= !are_apart;
         let mut run = Vec::new();
         for word in words {
             self.count_term(word.start)?;
-            if let Some(query) = terms::term(field, &unescape(word.text, word.start)?) {
+            self.note_term(word);
+            let term = terms::term(field, &unescape(word.text, word.start)?);
+            if let Some(query) = self.number(field, word.text).or(term) {
                 run.push(Clause { occur: Occur::Must, query: with_inline(query, true) });
             }
         }
@@ -116,7 +161,9 @@ impl<'a> Parser<'a> {
         clauses: &mut Vec<Clause>,
     ) -> Result<bool, ParseError> {
         let operators: &[_] = if is_first { &[] } else { &[TokenKind::And, TokenKind::Or] };
-        let operator = self.accept(scope, operators).map(|token| token.kind);
+        let operator = self.accept(scope, operators);
+        let is_keyword = operator.is_some_and(|token| matches!(token.text, "AND" | "OR"));
+        let operator = operator.map(|token| token.kind);
         let sign = self.accept(scope, &[TokenKind::Plus, TokenKind::Not]).map(|token| token.kind);
         let mut occur = if operator == Some(TokenKind::Or) { Occur::Should } else { Occur::Must };
         if let Some(previous) = clauses.last_mut()
@@ -128,7 +175,15 @@ impl<'a> Parser<'a> {
         if sign == Some(TokenKind::Not) {
             occur = Occur::MustNot;
         }
-        clauses.extend(self.operand(scope)?.map(|query| Clause { occur, query }));
+        let terms_before = self.signs.terms;
+        let operand = self.operand(scope)?;
+        if self.signs.terms > terms_before {
+            self.signs.has_keyword |= is_keyword;
+            self.signs.has_symbol |= sign.is_some() || operator.is_some();
+            self.signs.has_oddity |= operand.is_none();
+        }
+        self.signs.has_oddity |= !ends_clause(self.lexer.rest());
+        clauses.extend(operand.map(|query| Clause { occur, query }));
         Ok(sign.is_none())
     }
 
@@ -138,8 +193,17 @@ impl<'a> Parser<'a> {
         let is_added = matches!(scope, Scope::Added(_));
         let prefix = ahead.field_prefix();
         if let Some(name) = prefix.filter(|name| !is_added || is_known_field(name.text)) {
+            let is_colon_apart = ahead.position() > name.start + name.text.len() + 1
+                || ahead.rest().starts_with(char::is_whitespace);
+            let scope = Scope::named(&unescape(name.text, name.start)?);
             self.lexer = ahead;
-            return self.value(&Scope::named(&unescape(name.text, name.start)?));
+            self.signs.has_doubt |= is_colon_apart;
+            self.signs.has_oddity |= matches!(scope, Scope::Tokens(Field::Unknown(_)));
+            self.signs.has_keyword |= scope.searches_content();
+            let was_in_field = std::mem::replace(&mut self.is_in_field, true);
+            let value = self.value(&scope);
+            self.is_in_field = was_in_field;
+            return value;
         }
         let next = self.lexer.peek(scope.is_path());
         match next.kind {
@@ -157,6 +221,12 @@ impl<'a> Parser<'a> {
         if !opens_group {
             self.count_term(self.lexer.peek(scope.is_path()).start)?;
         }
+        if !opens_group
+            && scope.is_path()
+            && let Some(query) = self.path()
+        {
+            return Ok(Some(query));
+        }
         let query = match scope {
             _ if opens_group => self.group(scope)?,
             Scope::Added(field) => Some(field.read(&mut self.lexer, self.depth > 0)?),
@@ -170,6 +240,35 @@ impl<'a> Parser<'a> {
         // After a bare value, `^2` may be the next value.
         let is_boosted = !matches!(scope, Scope::Added(_)) || self.lexer.rest().starts_with('^');
         Ok(boosted(query, if is_boosted { self.boost(scope)? } else { None }))
+    }
+
+    /// In a search box, reads a bare value of `path:` that is written as a path or a glob.
+    fn path(&mut self) -> Option<Query> {
+        let rest = self.lexer.rest();
+        let value = &rest[..AddedField::File.bare_length(rest, self.depth > 0)];
+        let first = self.lexer.peek(true);
+        let is_regex = first.kind == TokenKind::Regex && first.text == value;
+        let is_lucene = is_regex || value.starts_with('"') || value.contains(['\\', '~', '^']);
+        let is_range =
+            first.kind == TokenKind::RangeStart && rest[value.len()..].starts_with(" TO ");
+        if self.dialect != Dialect::SearchBox || is_lucene || is_range {
+            return None;
+        }
+        let query = meant::path(value)?;
+        self.lexer.take(TokenKind::Word, value.len());
+        Some(query)
+    }
+
+    /// In a search box, the query for a term that is a number or a version.
+    fn number(&self, field: &Field, term: &str) -> Option<Query> {
+        let applies = self.dialect != Dialect::Lucene && *field == Field::Full;
+        Literal::number(term).filter(|_| applies).map(Query::Literal)
+    }
+
+    fn note_term(&mut self, token: Token<'_>) {
+        if !self.is_in_field {
+            self.signs.add_term(token);
+        }
     }
 
     fn count_term(&mut self, position: usize) -> Result<(), ParseError> {
@@ -188,7 +287,9 @@ impl<'a> Parser<'a> {
             return Err(ParseError::new(ErrorKind::TooDeep, open.start, message));
         }
         self.depth += 1;
+        let terms_before = self.signs.terms;
         let query = self.list(scope)?;
+        self.signs.has_symbol |= self.signs.terms > terms_before;
         self.depth -= 1;
         self.accept(scope, &[TokenKind::Close]).ok_or_else(|| unclosed(open))?;
         Ok(query)
@@ -199,6 +300,7 @@ impl<'a> Parser<'a> {
         use TokenKind::{LoneSign, Quoted, RangeStart, Regex, Tilde, Wildcard, Word};
 
         let token = self.lexer.next(scope.is_path());
+        self.note_term(token);
         let matching = |pattern| Some(Query::Match { field: field.clone(), pattern });
         match token.kind {
             Word | LoneSign | Wildcard | Quoted | Regex => {}
@@ -211,7 +313,17 @@ impl<'a> Parser<'a> {
         let tilde = self.accept(scope, &[Tilde]);
         let boost = self.boost(scope)?;
         let tilde = tilde.or_else(|| self.accept(scope, &[Tilde]));
+        self.signs.has_symbol |= !self.is_in_field && (tilde.is_some() || boost.is_some());
+        let spelling = if token.kind == Quoted { token.inside() } else { token.text };
+        let number = self.number(field, spelling);
         let query = match (token.kind, tilde) {
+            (Word | Wildcard | Quoted, None) if number.is_some() => number,
+            // As on GitHub, it is a regex over the text, and not over one token.
+            (Regex, _) if self.dialect != Dialect::Lucene && !self.is_in_field => {
+                let checked = check_regex(token.inside(), token.start + 1);
+                self.invalid_regex = self.invalid_regex.take().or(checked.err());
+                Some(Query::Regex(AddedField::Regex.unescape(token.inside(), '/')))
+            }
             (Quoted, _) => {
                 let slop = tilde.map_or(Ok(0), terms::slop)?;
                 terms::phrase(field, &unescape(token.inside(), token.start + 1)?, slop)

@@ -209,8 +209,20 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// Our name for a field, which may have been given the name that GitHub or Sourcegraph have for it.
+pub(super) fn our_field_name(name: &str) -> &str {
+    match name {
+        "language" => "lang",
+        "sym" | "symbol" => "defs",
+        "repo" => "project",
+        "content" => "text",
+        _ => name,
+    }
+}
+
 /// Whether `name` is a field that can be searched.
 pub(super) fn is_known_field(name: &str) -> bool {
+    let name = our_field_name(name);
     AddedField::from_name(name).is_some() || !matches!(Field::from_name(name), Field::Unknown(_))
 }
 

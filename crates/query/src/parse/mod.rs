@@ -3,11 +3,17 @@
 mod added;
 mod grammar;
 mod lexer;
+mod meant;
 mod terms;
 
-use crate::{ErrorKind, Field, ParseError, Query};
+pub(crate) use self::added::{check_regex, parse_regex};
+use self::grammar::Dialect;
+pub(crate) use self::meant::Style;
+use crate::{ErrorKind, Field, ParseError, Query, case};
 
-/// Parses a query as typed on the command line or in the form's `full` field.
+const MAX_BYTES: usize = 32 << 10;
+
+/// Parses a query in Lucene's grammar, as the form's `full` field takes it.
 pub fn parse(text: &str) -> Result<Query, ParseError> {
     if text.trim().is_empty() {
         return Err(ParseError::empty());
@@ -15,20 +21,39 @@ pub fn parse(text: &str) -> Result<Query, ParseError> {
     parse_field(&Field::Full, text)?.ok_or_else(ParseError::no_tokens)
 }
 
-/// Like [`parse`], but text that breaks the grammar, such as `foo()`, is searched for as literal
-/// text. The error then comes with the query, to show as a notice.
-pub fn parse_or_literal(text: &str) -> Result<(Query, Option<ParseError>), ParseError> {
-    match parse(text) {
-        Err(error) if error.kind == ErrorKind::Grammar => {
-            Ok((Query::Text(text.to_owned()), Some(error)))
-        }
-        outcome => Ok((outcome?, None)),
-    }
-}
-
 /// Parses what was typed in the form field `field`. `None` if no clause has a token.
 pub(crate) fn parse_field(field: &Field, text: &str) -> Result<Option<Query>, ParseError> {
-    grammar::parse(lexer::Lexer::new(field, text), field)
+    check_length(text)?;
+    let (mut query, _) = grammar::parse(text, field, Dialect::Lucene)?;
+    query.iter_mut().for_each(|query| case::fold_terms(query, false));
+    Ok(query)
+}
+
+/// Parses what was typed in a search box. Its words are not folded yet.
+pub(crate) fn parse_as_meant(text: &str) -> Result<(Query, Style), ParseError> {
+    let (query, style) = grammar::parse(text, &Field::Full, Dialect::SearchBox)?;
+    Ok((query.ok_or_else(ParseError::no_tokens)?, style))
+}
+
+/// The same, but the names of a `path:` may come in any order.
+pub(crate) fn parse_with_loose_paths(text: &str) -> Option<Query> {
+    grammar::parse(text, &Field::Full, Dialect::SearchBoxWithLoosePaths).ok()?.0
+}
+
+pub(crate) fn check_length(text: &str) -> Result<(), ParseError> {
+    if text.len() > MAX_BYTES {
+        let message = format!("the query is longer than {MAX_BYTES} bytes; shorten it");
+        return Err(ParseError::new(ErrorKind::TooLong, 0, message));
+    }
+    Ok(())
+}
+
+/// Whether `text` starts with a known field and its value, perhaps after a sign or a bracket.
+pub(crate) fn starts_with_field(text: &str) -> bool {
+    let Some((name, value)) = text.trim_start_matches(['+', '-', '!', '(']).split_once(':') else {
+        return false;
+    };
+    lexer::is_known_field(name) && value.starts_with(|c: char| !c.is_whitespace())
 }
 
 /// The literal query for `text` in the form field `field`, for when it breaks the grammar.

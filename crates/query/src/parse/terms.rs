@@ -18,7 +18,8 @@ pub(super) fn term(field: &Field, spelling: &str) -> Option<Query> {
         [] => return None,
         [only]
             if field.is_folded()
-                || only == spelling && !only.starts_with(|c: char| c.is_ascii_digit()) =>
+                || *only == crate::composed(spelling)
+                    && !only.starts_with(|c: char| c.is_ascii_digit()) =>
         {
             Query::Match { field: field.clone(), pattern: Pattern::Term(only.clone()) }
         }
@@ -97,6 +98,8 @@ fn bad_distance(tilde: Token<'_>) -> ParseError {
     ParseError::grammar(tilde.start, message)
 }
 
+/// Terms of `full` are folded later, by [`crate::case`].
 pub(super) fn fold_for(field: &Field, text: String) -> String {
-    if field.is_folded() { words::fold(&text) } else { text }
+    let text = crate::composed(&text);
+    if field.is_folded() && *field != Field::Full { words::fold(&text) } else { text }
 }

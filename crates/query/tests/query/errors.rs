@@ -1,8 +1,12 @@
 //! Texts that are not queries.
 
-use srcdex_query::{ErrorKind, Field, Form, Query, parse, parse_or_literal};
+use srcdex_query::{ErrorKind, Field, Form, ParseError, Query, parse};
 
 use crate::random_text;
+
+fn parse_or_literal(typed: &str) -> Result<(Query, Option<ParseError>), ParseError> {
+    Form { full: typed.into(), ..Form::default() }.parse_or_literal()
+}
 
 #[test]
 fn grammar_errors_fall_back_to_literal_text() {
@@ -26,6 +30,7 @@ fn grammar_errors_fall_back_to_literal_text() {
         let error = parse(typed).unwrap_err();
         assert_eq!(error.position, position, "{typed}");
         assert!(error.message.contains(advice), "{typed}: {error}");
+        let error = ParseError { form_field: Some(Field::Full), ..error };
         assert_eq!(parse_or_literal(typed), Ok((Query::Text(typed.into()), Some(error))));
     }
 }

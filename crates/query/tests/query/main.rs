@@ -3,6 +3,7 @@
 mod errors;
 mod matching;
 mod parsing;
+mod reading;
 
 /// Up to `most` of `pieces`, at random.
 fn random_text(random: &mut fastrand::Rng, pieces: &[&str], most: usize) -> String {

@@ -11,11 +11,18 @@ use regex_syntax::hir::{
 use srcdex_api::grep::{Case, PatternOptions};
 use srcdex_reader::PatternError;
 
-/// The tree of a pattern, without captures, and whether it must see whole files.
+pub(super) struct Parsed {
+    /// Without captures.
+    pub tree: Hir,
+    /// Whether it must see whole files.
+    pub spans_lines: bool,
+    /// Whether it has small letters, and the options let them match in any case.
+    pub ignores_case: bool,
+}
 pub(super) fn parse(
     alternatives: &[impl AsRef<str>],
     options: PatternOptions,
-) -> Result<(Hir, bool), PatternError> {
+) -> Result<Parsed, PatternError> {
     let syntax = |error: regex_syntax::Error| PatternError::Syntax(error.to_string());
     let mut parsed = Vec::new();
     let mut letters = Letters::default();
@@ -28,17 +35,18 @@ pub(super) fn parse(
         letters = seen;
         parsed.push((source, tree));
     }
+    let is_insensitive = match options.case {
+        Case::Sensitive => false,
+        Case::Insensitive => true,
+        Case::Smart => letters.any && !letters.upper_case,
+    };
     let mut translator = TranslatorBuilder::new();
     translator
         .utf8(false)
         .multi_line(true)
         .crlf(options.crlf)
         .dot_matches_new_line(options.dot_matches_newline)
-        .case_insensitive(match options.case {
-            Case::Sensitive => false,
-            Case::Insensitive => true,
-            Case::Smart => letters.any && !letters.upper_case,
-        });
+        .case_insensitive(is_insensitive);
     let trees = parsed.iter().map(|(source, tree)| translator.build().translate(source, tree));
     let tree =
         Hir::alternation(trees.collect::<Result<_, _>>().map_err(|error| syntax(error.into()))?);
@@ -55,7 +63,7 @@ pub(super) fn parse(
         (_, true) => around(Look::WordStartHalfUnicode, tree, Look::WordEndHalfUnicode),
         _ => tree,
     };
-    Ok((tree, spans_lines))
+    Ok(Parsed { tree, spans_lines, ignores_case: is_insensitive && letters.lower_case })
 }
 
 /// What smart case depends on: the literal characters of a pattern.
@@ -63,12 +71,14 @@ pub(super) fn parse(
 struct Letters {
     any: bool,
     upper_case: bool,
+    lower_case: bool,
 }
 
 impl Letters {
     fn record(&mut self, literal: &ast::Literal) {
         self.any = true;
         self.upper_case |= literal.c.is_uppercase();
+        self.lower_case |= literal.c.is_lowercase();
     }
 }
 

@@ -40,6 +40,7 @@ pub struct Pattern {
     regex: meta::Regex,
     plan: Plan,
     spans_lines: bool,
+    ignores_case: bool,
 }
 
 impl Pattern {
@@ -57,7 +58,8 @@ impl Pattern {
         alternatives: &[impl AsRef<str>],
         options: PatternOptions,
     ) -> Result<Pattern, PatternError> {
-        let (tree, spans_lines) = dialect::parse(alternatives, options)?;
+        let dialect::Parsed { tree, spans_lines, ignores_case } =
+            dialect::parse(alternatives, options)?;
         let used: usize = others.iter().map(|other| other.memory_usage()).sum();
         let available = AUTOMATON_LIMIT_BYTES.checked_sub(used).ok_or(PatternError::TooLarge)?;
         let config = meta::Config::new()
@@ -70,7 +72,12 @@ impl Pattern {
             .dfa(false);
         let regex = meta::Builder::new().configure(config).build_from_hir(&tree);
         let regex = regex.map_err(|_| PatternError::TooLarge)?;
-        Ok(Pattern { regex, plan: Plan::of(&tree, spans_lines), tree, spans_lines })
+        Ok(Pattern { regex, plan: Plan::of(&tree, spans_lines), tree, spans_lines, ignores_case })
+    }
+
+    /// Whether its options let its small letters match capitals too.
+    pub(crate) fn ignores_case(&self) -> bool {
+        self.ignores_case
     }
 
     /// An automaton for searching this many `chunks`, if that is faster than the regex.

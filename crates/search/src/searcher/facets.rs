@@ -12,6 +12,8 @@ use srcdex_syntax::Language;
 
 use super::Search;
 
+type FolderCounts<'a> = BTreeMap<&'a [u8], usize>;
+
 impl Search<'_> {
     /// Counts `files`, which [`Search::rank_all`] gave.
     pub fn facets(&self, files: &[FileId]) -> Result<Facets> {
@@ -38,11 +40,16 @@ impl Search<'_> {
         };
         for (name, trees) in projects {
             facets.projects.push((name.to_owned(), trees.iter().map(Vec::len).sum()));
-            facets.folders.extend(
-                self.folders(&trees)?
-                    .into_iter()
-                    .map(|(path, files)| (ProjectPath::new(name, path), files)),
-            );
+            let files: usize = trees.iter().map(Vec::len).sum();
+            let (parent, folders) = self.folders(&trees)?;
+            let own_files = files - folders.values().sum::<usize>();
+            facets
+                .own_files
+                .extend((own_files > 0).then(|| (ProjectPath::new(name, parent), own_files)));
+            let folders = folders.into_iter();
+            facets
+                .folders
+                .extend(folders.map(|(path, files)| (ProjectPath::new(name, path), files)));
         }
         facets.languages.sort_by_key(|&(language, count)| (Reverse(count), language.name()));
         facets.projects.sort_by_key(|&(_, count)| Reverse(count));
@@ -69,8 +76,9 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Each of `trees` is sorted by path, so a binary search finds the end of a folder's files.
-    fn folders(&self, trees: &[Vec<FileId>]) -> Result<BTreeMap<&[u8], usize>> {
+    /// The deepest folder that holds all the files, and the counts of those in it. Each of `trees` is
+    /// sorted by path, so a binary search finds the end of a folder's files.
+    fn folders(&self, trees: &[Vec<FileId>]) -> Result<(&[u8], FolderCounts<'_>)> {
         let path = |id: FileId| self.index.path(id);
         let mut shared = path(trees[0][0])?;
         for &id in trees.iter().flat_map(|ids| ids.first().into_iter().chain(ids.last())) {
@@ -96,6 +104,6 @@ impl Search<'_> {
                 rest = &rest[run.start..];
             }
         }
-        Ok(folders)
+        Ok((&shared[..depth.saturating_sub(1)], folders))
     }
 }

@@ -1,10 +1,10 @@
 //! The parts of a query that look at a file's name, language or date.
 
 use bstr::ByteSlice;
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher, GlobSet};
 use srcdex_api::files::FileFormat;
-use srcdex_query::{find_phrases, path_tokens};
-use srcdex_reader::{Error, File, Result};
+use srcdex_query::{composed, find_phrases, path_tokens};
+use srcdex_reader::{Error, File, Index, Result};
 use srcdex_syntax::{Language, words};
 
 use super::Search;
@@ -32,7 +32,7 @@ pub(super) enum FilePredicate {
 /// The glob of `file:`.
 pub(super) struct FileGlob {
     /// Over the path with its project.
-    matcher: GlobMatcher,
+    matcher: GlobSet,
     typed: String,
 }
 
@@ -41,6 +41,7 @@ impl FileGlob {
         scratch.clear();
         [project.as_bytes(), b"/", path].iter().for_each(|part| scratch.extend_from_slice(part));
         self.matcher.is_match(scratch.to_path_lossy())
+            || !scratch.is_ascii() && self.matcher.is_match(composed(&scratch.to_str_lossy()))
     }
 
     /// Whether it matches all or none of the files in `folder`. `None` if that depends on the file.
@@ -52,7 +53,9 @@ impl FileGlob {
         }
         let fixed =
             self.typed.strip_prefix('/')?.split(['*', '?', '[', '{', '\\']).next()?.as_bytes();
-        (!fixed.starts_with(folder) && !folder.starts_with(fixed)).then_some(false)
+        let may_meet = |folder: &[u8]| fixed.starts_with(folder) || folder.starts_with(fixed);
+        let with_project = [project.as_bytes(), b"/", folder].concat();
+        (!may_meet(folder) && !may_meet(&with_project)).then_some(false)
     }
 }
 
@@ -66,24 +69,98 @@ pub(super) fn path_has(
 ) -> bool {
     scratch.clear();
     [project.as_bytes(), b"/", path].iter().for_each(|part| words::fold_into(part, scratch));
+    if !scratch.is_ascii() {
+        *scratch = composed(&scratch.to_str_lossy()).into_bytes();
+    }
     predicates.iter().all(|predicate| scratch.contains_str(predicate.longest_literal()))
         && has_phrase(&scratch.to_str_lossy(), predicates, slop)
 }
 
-fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
+fn parse(field: &str, typed: &str, glob: &str) -> Result<Glob> {
     let built = GlobBuilder::new(glob).literal_separator(true).build();
-    let invalid = |error: globset::Error| format!("`{field}:{typed}` is no glob: {}", error.kind());
-    Ok(built.map_err(invalid).map_err(Error::Query)?.compile_matcher())
+    built.map_err(|error| invalid(field, typed, &error))
+}
+
+fn invalid(field: &str, typed: &str, error: &globset::Error) -> Error {
+    Error::Query(format!("`{field}:{typed}` is no glob: {}", error.kind()))
+}
+
+fn compile(field: &str, typed: &str, glob: &str) -> Result<GlobMatcher> {
+    Ok(parse(field, typed, glob)?.compile_matcher())
+}
+
+/// `typed`, with the brackets escaped that some path of `index` has as they are, as in `app/[id]/`.
+fn escape_known_brackets(index: &Index, typed: &str) -> Result<String> {
+    let mut names = Vec::new();
+    for name in typed.split('/') {
+        let brackets =
+            name.find('[').zip(name.rfind(']')).and_then(|(open, close)| name.get(open..=close));
+        names.push(match brackets {
+            Some(brackets) if some_path_has(index, brackets)? => {
+                name.replace(brackets, &globset::escape(brackets))
+            }
+            _ => name.to_owned(),
+        });
+    }
+    Ok(names.join("/"))
+}
+
+/// Whether `glob` starts with a project's name, and not with a path at the root of some project.
+fn starts_with_project(index: &Index, glob: &str) -> Result<bool> {
+    let names =
+        glob.split('/').take_while(|name| !name.is_empty() && !name.contains(['*', '?', '[', '{']));
+    let names: Vec<&str> = names.collect();
+    if !index.projects().any(|project| Some(&project.name()) == names.first()) {
+        return Ok(false);
+    }
+    let path = names.join("/").into_bytes();
+    for project in index.projects() {
+        if project.has_folder(&path)? || project.find(&path)?.is_some() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn some_path_has(index: &Index, text: &str) -> Result<bool> {
+    // This is how a bracket or a wildcard is escaped already.
+    if ["[[]", "[]]", "[*]", "[?]", "[{]", "[}]"].iter().any(|escape| text.contains(escape)) {
+        return Ok(false);
+    }
+    let finder = memchr::memmem::Finder::new(text);
+    for project in index.projects() {
+        index.check_cancelled()?;
+        for file in 0..project.file_count() {
+            if finder.find(project.snapshot.path(file)?).is_some() {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 impl FilePredicate {
     /// As in `.gitignore`, a leading slash ties the glob to the project's root, and a trailing one
-    /// makes it a folder's. Otherwise it may match the last parts of the path.
-    pub fn glob(typed: &str) -> Result<FilePredicate> {
-        let start = if typed.starts_with('/') { "*" } else { "**/" };
+    /// makes it a folder's. Otherwise it may match the last parts of the path. The project's name may
+    /// follow the leading slash, as in the addresses of results.
+    pub fn glob(index: &Index, typed: &str) -> Result<FilePredicate> {
+        let typed = typed.strip_prefix("./").map_or(typed.to_owned(), |rest| format!("/{rest}"));
+        let glob = escape_known_brackets(index, &typed)?;
         let end = if typed.ends_with('/') { "**" } else { "" };
-        let matcher = compile("file", typed, &[start, typed, end].concat())?;
-        Ok(FilePredicate::Glob(FileGlob { matcher, typed: typed.to_owned() }))
+        let mut globs = match glob.strip_prefix('/') {
+            Some(rooted) => {
+                let start = if starts_with_project(index, &typed[1..])? { "" } else { "*/" };
+                vec![[start, rooted, end].concat()]
+            }
+            None => vec![["**/", &glob, end].concat()],
+        };
+        globs.extend(
+            globs.clone().iter().filter(|glob| !glob.is_ascii()).map(|glob| composed(glob)),
+        );
+        let globs: Vec<Glob> =
+            globs.iter().map(|glob| parse("file", &typed, glob)).collect::<Result<_>>()?;
+        let matcher = GlobSet::new(globs).map_err(|error| invalid("file", &typed, &error))?;
+        Ok(FilePredicate::Glob(FileGlob { matcher, typed }))
     }
 
     pub fn group(typed: &str) -> Result<FilePredicate> {
@@ -122,7 +199,7 @@ impl Search<'_> {
             }
             FilePredicate::Language(language) => {
                 let reading = self.index.format(file.id)?;
-                reading.language == *language || reading.container == Some(*language)
+                language.includes(reading.language) || reading.container == Some(*language)
             }
             FilePredicate::Glob(glob) => glob.matches(project, file.path, scratch),
             FilePredicate::Project(glob) => glob.is_match(project),

@@ -51,7 +51,7 @@ impl Search<'_> {
         let leaves = &self.tree.leaves;
         // A skipped file's name is still indexed, unless the work tree lacks the file.
         let hides_names = may_be_folder || skip.reason == SkipReason::NotCheckedOut;
-        let wants_text = leaves.iter().any(|leaf| !leaf.is_about_code());
+        let wants_text = self.about.is_some() || leaves.iter().any(|leaf| !leaf.is_about_code());
         if !(hides_names || wants_text || !leaves.is_empty() && may_hide_code(skip)) {
             return false;
         }
@@ -134,7 +134,7 @@ impl Search<'_> {
             Node::Boost(node, _) => self.verdict(node, unread, leaf),
             Node::Leaf(number) => leaf(*number),
             Node::File(predicate) => self.file_verdict(predicate, unread),
-            Node::Everything => Some(true),
+            Node::Everything | Node::About => Some(true),
         }
     }
 
@@ -150,7 +150,7 @@ impl Search<'_> {
                 Some(glob.matches(project_name, path, &mut Vec::new()))
             }
             FilePredicate::Glob(glob) => glob.matches_below(project_name, path),
-            FilePredicate::Language(wanted) => Some(language? == *wanted),
+            FilePredicate::Language(wanted) => Some(wanted.includes(language?)),
             FilePredicate::Project(glob) => Some(glob.is_match(project_name)),
             FilePredicate::Group(glob) => {
                 Some(project?.source().groups.iter().any(|group| glob.is_match(group)))

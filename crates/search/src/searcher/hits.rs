@@ -62,6 +62,11 @@ impl<'a> Hits<'a> {
             && self.mentioned.contains_any_in_range(self.owners.chunks_of(blob))
     }
 
+    /// The chunks where a matching name is defined, unless it is local. It may be empty.
+    pub fn shared_definitions(&self) -> &FixedBitSet {
+        &self.defined[1]
+    }
+
     /// The blobs that have one of its chunks, ascending.
     pub fn blobs(&self) -> Vec<u32> {
         self.owners.blobs_in(&self.chunks)

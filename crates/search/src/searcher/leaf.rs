@@ -42,6 +42,13 @@ pub(super) struct Tokens {
 }
 
 impl Leaf {
+    /// Its pattern, if it is about text.
+    pub fn pattern(&self) -> Option<&Pattern> {
+        match self {
+            Leaf::Text { pattern, .. } => Some(pattern),
+            Leaf::Tokens(_) => None,
+        }
+    }
     pub fn is_about_definitions(&self) -> bool {
         matches!(self, Leaf::Tokens(Tokens { stream: Stream::Definitions, .. }))
     }

@@ -11,11 +11,15 @@ use srcdex_reader::{FileId, Result};
 use srcdex_syntax::words::{CharClass, classify};
 use srcdex_syntax::{Analysis, Definition, Kind};
 
-use super::Search;
+use super::about::About;
 use super::file_predicate::FilePredicate;
 use super::hits::Hits;
 use super::marks::{self, MatchLimit, definitions_in};
 use super::tree::Node;
+use super::{Search, best_rows};
+
+/// How many of a file's matching lines the best are chosen from.
+const BEST_ROW_CANDIDATES: usize = 1000;
 
 impl Search<'_> {
     /// The commits that a file lists for `hist:`.
@@ -30,6 +34,7 @@ impl Search<'_> {
         self.history.rows(self.index, &predicates, self.file(file)?, &self.selected)
     }
 
+    /// The rows that stand for a file in the results, and whether others were left out.
     pub(super) fn rows(
         &self,
         file: FileId,
@@ -37,29 +42,129 @@ impl Search<'_> {
         reader: &mut TextReader,
     ) -> Result<(Vec<Row>, bool)> {
         let Some(content) = self.index.content(file)? else { return Ok((Vec::new(), false)) };
+        let count = self.limits.rows;
+        if let Some(about) = &self.about {
+            let mut text = content.text(reader)?;
+            let mut rows = self.answering_rows(about, content.position, annotate, &mut text)?;
+            let has_more = rows.len() > count;
+            rows.truncate(count);
+            return Ok((rows, has_more));
+        }
+        if !self.wants_best_rows || !(1..BEST_ROW_CANDIDATES).contains(&count) {
+            return self.first_rows(file, annotate, reader);
+        }
         let mut text = content.text(reader)?;
-        let mut marks = Vec::new();
-        self.mark(&self.tree.root, &self.hits[content.position], &mut text, &mut marks)?;
-        merge_marks(&mut marks);
+        let (mut rows, is_cut) =
+            self.rows_up_to(BEST_ROW_CANDIDATES, content.position, annotate, &mut text)?;
+        if is_cut {
+            let last_line = rows.last().map_or(0, |row| row.line);
+            let marks = self.outstanding_marks(&self.hits[content.position], &mut text)?;
+            let (more, _) = self.rows_of(marks, BEST_ROW_CANDIDATES, annotate, &mut text)?;
+            rows.extend(more.into_iter().filter(|row| row.line > last_line));
+        }
+        let has_more = rows.len() > count;
+        let preferred = self.tree.preferred.and_then(|leaf| self.tree.leaves[leaf].pattern());
+        best_rows::keep_best(&mut rows, count, preferred);
+        Ok((rows, has_more))
+    }
 
+    /// A file's matching lines from its start, and whether the limits left some out.
+    pub(super) fn first_rows(
+        &self,
+        file: FileId,
+        annotate: bool,
+        reader: &mut TextReader,
+    ) -> Result<(Vec<Row>, bool)> {
+        let Some(content) = self.index.content(file)? else { return Ok((Vec::new(), false)) };
+        self.rows_up_to(self.limits.rows, content.position, annotate, &mut content.text(reader)?)
+    }
+
+    /// `position` is that of the segment of `text`.
+    fn rows_up_to(
+        &self,
+        count: usize,
+        position: usize,
+        annotate: bool,
+        text: &mut Text<'_>,
+    ) -> Result<(Vec<Row>, bool)> {
+        let limit = count.checked_add(1).map_or(MatchLimit::All, MatchLimit::Lines);
+        let mut marks = Vec::new();
+        self.mark(&self.tree.root, &self.hits[position], limit, text, &mut marks)?;
+        if let Some(about) = &self.about {
+            about.mark_all(position, text, &mut marks)?;
+        }
+        self.rows_of(marks, count, annotate, text)
+    }
+
+    /// The matches that must be considered however late in a file they come: those beside a
+    /// definition, and the preferred text.
+    fn outstanding_marks(
+        &self,
+        hits: &[Hits<'_>],
+        text: &mut Text<'_>,
+    ) -> Result<Vec<Range<usize>>> {
+        let mut marks = Vec::new();
+        let limit = MatchLimit::Lines(BEST_ROW_CANDIDATES);
+        for (number, (leaf, hits)) in self.tree.leaves.iter().zip(hits).enumerate() {
+            let is_preferred = self.tree.preferred == Some(number);
+            let chunks = if is_preferred { &hits.chunks } else { hits.shared_definitions() };
+            marks::find(self.index, leaf, chunks, text, limit, &mut marks)?;
+        }
+        Ok(marks)
+    }
+
+    /// The rows of the passages that answer a question. Each passage leads with its heading.
+    fn answering_rows(
+        &self,
+        about: &About<'_>,
+        position: usize,
+        annotate: bool,
+        text: &mut Text<'_>,
+    ) -> Result<Vec<Row>> {
+        let mut rows = Vec::<Row>::new();
+        for excerpt in about.excerpts(position, text)? {
+            let (mut passage, _) = self.rows_of(excerpt.marks, usize::MAX, annotate, text)?;
+            if let Some((name, tag)) = excerpt.heading {
+                let line = LineCursor::default().line_at(name, text)?.number;
+                passage.sort_by_key(|row| row.line != line);
+                passage
+                    .iter_mut()
+                    .take(usize::from(annotate))
+                    .for_each(|row| row.tag = Some(tag.clone()));
+            }
+            passage.retain(|row| rows.iter().all(|shown| shown.line != row.line));
+            rows.append(&mut passage);
+        }
+        Ok(rows)
+    }
+
+    /// The first `count` lines that `marks` touch, and whether they touch more.
+    fn rows_of(
+        &self,
+        mut marks: Vec<Range<usize>>,
+        count: usize,
+        annotate: bool,
+        text: &mut Text<'_>,
+    ) -> Result<(Vec<Row>, bool)> {
+        merge_marks(&mut marks);
         let mut rows = Vec::new();
         let mut lines = LineCursor::default();
         let mut scopes = ScopeCursor::default();
         let mut pending = &marks[..];
         let mut done = 0;
         while let Some(first) = pending.first()
-            && rows.len() < self.limits.rows
+            && rows.len() < count
         {
             self.index.check_cancelled()?;
-            let line = lines.line_at(first.start.max(done), &mut text)?;
+            let line = lines.line_at(first.start.max(done), text)?;
             let is_unterminated = line.next == line.end;
             let touches = |mark: &&Range<usize>| mark.start < line.next || is_unterminated;
             let touching = &pending[..pending.iter().take_while(touches).count()];
             let mut row = row(&text.bytes()[line.start..line.end], &line, touching);
             row.cut_to(self.limits.row_bytes);
             if annotate {
-                row.tag = tag(&mut text, &line, &row)?;
-                row.scope = scopes.of(&mut text, &line)?;
+                row.tag = tag(text, &line, &row)?;
+                row.scope = scopes.of(text, &line)?;
                 row.scope_line = scopes.line;
             }
             pending = &pending[touching.len() - usize::from(row.continues && !is_unterminated)..];
@@ -73,30 +178,31 @@ impl Search<'_> {
         &self,
         node: &Node,
         hits: &[Hits<'_>],
+        limit: MatchLimit,
         text: &mut Text<'_>,
         marks: &mut Vec<Range<usize>>,
     ) -> Result<()> {
         match node {
             Node::List(nodes) => {
                 let mut wanted = nodes.iter().filter(|(occur, _)| *occur != Occur::MustNot);
-                wanted.try_for_each(|(_, node)| self.mark(node, hits, text, marks))
+                wanted.try_for_each(|(_, node)| self.mark(node, hits, limit, text, marks))
             }
             Node::FirstOf(nodes) => {
                 let before = marks.len();
                 nodes.iter().try_for_each(|node| {
-                    if marks.len() == before { self.mark(node, hits, text, marks) } else { Ok(()) }
+                    if marks.len() == before {
+                        self.mark(node, hits, limit, text, marks)
+                    } else {
+                        Ok(())
+                    }
                 })
             }
-            Node::Boost(node, _) => self.mark(node, hits, text, marks),
+            Node::Boost(node, _) => self.mark(node, hits, limit, text, marks),
             Node::Leaf(leaf) => {
-                let limit = match self.limits.rows {
-                    usize::MAX => MatchLimit::All,
-                    rows => MatchLimit::Lines(rows + 1),
-                };
                 let chunks = &hits[*leaf].chunks;
                 marks::find(self.index, &self.tree.leaves[*leaf], chunks, text, limit, marks)
             }
-            Node::File(_) | Node::Everything => Ok(()),
+            Node::File(_) | Node::Everything | Node::About => Ok(()),
         }
     }
 }

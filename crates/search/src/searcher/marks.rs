@@ -65,8 +65,9 @@ pub(super) fn find(
                 let offsets = text.load(chunk..chunk + 1)?;
                 let lowered = lower_ascii(&text.bytes()[offsets.clone()], &mut lowered);
                 let terms = tokens.exact_phrase();
-                let plain = terms.filter(|all| all.iter().all(|term| term.is_ascii())).zip(lowered);
-                match plain.and_then(|(terms, lowered)| lines_with(&terms, lowered)) {
+                let bytes = &text.bytes()[offsets.clone()];
+                let plain = terms.zip(lowered);
+                match plain.and_then(|(terms, lowered)| lines_with(&terms, bytes, lowered)) {
                     None => searched = find_phrase(index, tokens, text, chunk, candidates, marks)?,
                     Some(ranges) => {
                         for Range { start, end } in ranges {
@@ -224,11 +225,19 @@ impl TokenMatches {
                     .iter()
                     .fold(0, |lengths, predicate| lengths | predicate.ascii_lengths());
                 let lengths = if stretch.is_ascii() { lengths } else { u64::MAX };
+                let mut inner_words = words::inner_words(stretch).into_iter().peekable();
                 for token in words::searchable_tokens(stretch) {
-                    if lengths >> (token.range().len() % 64) & 1 != 0 {
-                        next(length, &stretch[token.range()], range_of(token), &|| {
-                            role_at(analysis, range_of(token).start).intersects(leaf.places)
-                        });
+                    let mut test = |word: Range<usize>| {
+                        let at = offsets.start + word.start..offsets.start + word.end;
+                        if lengths >> (word.len() % 64) & 1 != 0 {
+                            let is_in_place =
+                                || role_at(analysis, at.start).intersects(leaf.places);
+                            next(length, &stretch[word], at.clone(), &is_in_place);
+                        }
+                    };
+                    test(token.range());
+                    while let Some(word) = inner_words.next_if(|word| word.start < token.end) {
+                        test(word);
                     }
                     length += 1;
                 }
@@ -265,6 +274,11 @@ impl TokenMatches {
                     length += 1;
                 }
             }
+        }
+        // A token and a word inside it may both pass, and the token counts.
+        if leaf.stream == Stream::Full {
+            tokens.sort_by_key(|token| (token.position, token.predicate));
+            tokens.dedup_by_key(|token| (token.position, token.predicate));
         }
         Ok(TokenMatches { tokens, length })
     }

@@ -5,6 +5,8 @@
 //! (`ranking`). Content is read only for the leaves that the index cannot decide (`marks`). Lines
 //! come last, and only for the files that are shown (`listing`).
 
+mod about;
+mod best_rows;
 mod facets;
 mod file_predicate;
 mod gaps;
@@ -16,7 +18,6 @@ mod phrase;
 mod ranking;
 mod revisions;
 mod scorer;
-
 mod tree;
 
 use std::ops::ControlFlow;
@@ -25,10 +26,11 @@ use parking_lot::Mutex;
 use srcdex_api::search::{Detail, Explanation, FileMatch, ReadStats};
 use srcdex_api::{Row, RowLimits, Sink};
 use srcdex_history::HistoryHits;
-use srcdex_query::Query;
+use srcdex_query::{Literal, Query};
 use srcdex_reader::text::TextReader;
 use srcdex_reader::{File, FileId, Index, Project, Result, SelectedRevisions, parallel};
 
+use self::about::About;
 use self::hits::Hits;
 pub(crate) use self::listing::{merge_marks, tag_of};
 use self::tree::{Purpose, Tree};
@@ -45,10 +47,13 @@ pub struct Search<'a> {
     hits: Vec<Vec<Hits<'a>>>,
     /// For each segment, at least the blobs that match, ascending; `None` if any file may.
     candidates: Option<Vec<Vec<u32>>>,
+    about: Option<About<'a>>,
     history: HistoryHits<'a>,
     selected: SelectedRevisions,
     work: Mutex<ReadStats>,
     limits: RowLimits,
+    /// Whether a file lists its best rows, the best first, and not its first.
+    wants_best_rows: bool,
 }
 
 /// Answers queries from an index.
@@ -64,8 +69,18 @@ impl<'a> Searcher<'a> {
 
     /// Looks `query` up.
     pub fn search(&self, query: &Query) -> Result<Search<'a>> {
+        self.search_preferring(query, None)
+    }
+
+    /// The same, and the files that have `preferred` rank first.
+    pub fn search_preferring(
+        &self,
+        query: &Query,
+        preferred: Option<&Literal>,
+    ) -> Result<Search<'a>> {
         let visible = self.index.visible_segments()?;
-        let tree = Tree::compile(self.index, query, Purpose::Search)?;
+        let mut tree = Tree::compile(self.index, query, Purpose::Search)?;
+        preferred.map(|literal| tree.prefer(literal)).transpose()?;
         Search::new(self.index, tree, |position| visible[position])
     }
 
@@ -79,7 +94,7 @@ impl<'a> Searcher<'a> {
         let segment = self.index.content(file.id)?.map(|content| content.position);
         let tree = Tree::compile(self.index, query, Purpose::FileListing)?;
         let search = Search::new(self.index, tree, |position| Some(position) == segment)?;
-        search.with_limits(limits).rows(file.id, true, &mut TextReader::default())
+        search.with_limits(limits, false).first_rows(file.id, true, &mut TextReader::default())
     }
 }
 
@@ -111,21 +126,48 @@ impl<'a> Search<'a> {
         let history =
             HistoryHits::find(index, &projects, &selected, std::mem::take(&mut tree.history))?;
         tree.notices.extend(&history.notices);
-        let limits = RowLimits::default();
-        Ok(Search { index, projects, tree, hits, candidates, history, selected, work, limits })
+        let mut about = None;
+        if let Some(question) = tree.question.take() {
+            let (found, stats) =
+                About::look_up(index, question, &projects, &selected, includes_segment)?;
+            add_work(&work, stats);
+            about = Some(found);
+        }
+        Ok(Search {
+            index,
+            projects,
+            tree,
+            hits,
+            candidates,
+            about,
+            history,
+            selected,
+            work,
+            limits: RowLimits::default(),
+            wants_best_rows: false,
+        })
     }
 
-    /// Bounds what is listed of each file.
-    pub fn with_limits(self, limits: RowLimits) -> Search<'a> {
-        Search { limits, ..self }
+    /// Bounds what is listed of each file, which is its best rows or else its first.
+    pub fn with_limits(self, limits: RowLimits, wants_best_rows: bool) -> Search<'a> {
+        Search { limits, wants_best_rows, ..self }
     }
 
-    /// Gives `sink` each of `files` in order, until it breaks. `refine` runs first, on any thread.
+    /// Whether it has an `about:`.
+    pub fn is_about(&self) -> bool {
+        self.about.is_some()
+    }
+
+    /// Whether it has text or a regex whose case is ignored only because it has no capital letter.
+    pub fn ignores_case_unasked(&self) -> bool {
+        self.tree.ignores_case_unasked
+    }
+
+    /// Gives `sink` each of `files` in order, until it breaks.
     pub fn list(
         &self,
         files: &[ScoredFile],
         detail: Detail,
-        refine: impl Fn(&mut FileMatch) + Sync,
         sink: Sink<'_, FileMatch>,
     ) -> Result<()> {
         let cost_per_file = if detail == Detail::Paths { 1 } else { cost::LISTING };
@@ -148,7 +190,6 @@ impl<'a> Search<'a> {
                     self.rows(id, detail == Detail::Annotated, reader)?;
                 found.commits = self.commits(id)?;
             }
-            refine(&mut found);
             Ok(found)
         };
         let list_batch = |reader: &mut TextReader, batch: usize| -> Result<Vec<FileMatch>> {
@@ -166,7 +207,8 @@ impl<'a> Search<'a> {
             let chunks: usize = by_segment.map(|hits| hits.chunks.count_ones(..)).sum();
             format!("{leaf}: {chunks} chunks")
         };
-        let plan = self.tree.leaves.iter().enumerate().map(step).collect();
+        let leaves = self.tree.leaves.iter().enumerate().map(step);
+        let plan = leaves.chain(self.about.as_ref().map(About::plan)).collect();
         Explanation { plan, stats: *self.work.lock() }
     }
 

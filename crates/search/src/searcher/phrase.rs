@@ -4,12 +4,23 @@ use std::ops::Range;
 
 use memchr::memmem::Finder;
 use srcdex_reader::text::{line_end, line_start};
-use srcdex_syntax::words::is_searchable_symbol;
+use srcdex_syntax::words::{inner_words, is_searchable_symbol};
 
-/// The whole lines of `lowered`, a chunk in lower case, that may hold an exact phrase in ASCII, or
-/// `None` if one may cross its edge. It looks at ASCII only, which is much quicker than cutting the
-/// chunk into tokens.
-pub(super) fn lines_with(terms: &[&str], lowered: &[u8]) -> Option<Vec<Range<usize>>> {
+/// The whole lines of `chunk` that may hold an exact phrase. `lowered` is the chunk in lower case. It
+/// looks at ASCII only, which is much quicker than cutting the chunk into tokens. `None` if it cannot
+/// tell, as when the phrase may cross the chunk's edge.
+pub(super) fn lines_with(
+    terms: &[&str],
+    chunk: &[u8],
+    lowered: &[u8],
+) -> Option<Vec<Range<usize>>> {
+    let is_term =
+        |word: Range<usize>| terms.iter().any(|term| term.as_bytes() == &lowered[word.clone()]);
+    let is_plain =
+        |term: &&str| term.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if !terms.iter().all(is_plain) || inner_words(chunk).into_iter().any(is_term) {
+        return None;
+    }
     let is_kept =
         |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || is_searchable_symbol(*byte);
     let forwards = |start: usize| (start..lowered.len()).filter(|&at| is_kept(&lowered[at]));

@@ -20,7 +20,7 @@ const FILES_PER_TASK: usize = 2048;
 pub struct ScoredFile {
     /// Its id in the index.
     pub file: FileId,
-    /// Higher is better. It depends on the file and the query alone.
+    /// Higher is better. Except for `about:`, it depends on the file and the query alone.
     pub score: f32,
 }
 
@@ -67,7 +67,41 @@ struct TopK {
     threshold: Option<Rank>,
 }
 
+impl Entry {
+    /// `project_rank` is the place of `project` in the order of paths.
+    #[inline]
+    fn new(
+        sort: Sort,
+        project: &Project<'_>,
+        project_rank: usize,
+        file: usize,
+        score: f32,
+    ) -> Result<Entry> {
+        let key = match sort {
+            // Scores are not negative, so their bits sort as they do.
+            Sort::Relevancy => !u64::from(score.to_bits()),
+            Sort::LastModTime => project.snapshot.stamp(file)?.modified.abs_diff(i64::MAX),
+            Sort::FullPath => project_rank as u64,
+        };
+        Ok(Entry { rank: Rank { key, file: project.id(file) }, score })
+    }
+}
+
 impl TopK {
+    /// Counts a file that matches.
+    #[inline]
+    fn add(&mut self, entry: Entry, limit: usize, keep_all: bool) {
+        self.total += 1;
+        self.seen.extend(keep_all.then_some(entry.rank.file));
+        self.push(entry, limit);
+    }
+
+    fn finish(mut self, limit: usize) -> (Ranking, Vec<FileId>) {
+        self.entries.sort_unstable_by_key(|entry| entry.rank);
+        let first = self.entries.iter().take(limit);
+        let files = first.map(|entry| ScoredFile { file: entry.rank.file, score: entry.score });
+        (Ranking { files: files.collect(), total: self.total }, self.seen)
+    }
     #[inline]
     fn push(&mut self, entry: Entry, limit: usize) {
         if self.threshold.is_none_or(|threshold| entry.rank < threshold) {
@@ -93,6 +127,21 @@ impl<'a> Search<'a> {
     }
 
     fn collect(&self, sort: Sort, limit: usize, keep_all: bool) -> Result<(Ranking, Vec<FileId>)> {
+        // `a-b/x` comes before `a/x`, though project `a` comes before `a-b`.
+        let mut by_path: Vec<String> = self.projects.iter().map(path_start).collect();
+        by_path.sort();
+        let rank_of =
+            |project: &Project<'_>| by_path.binary_search(&path_start(project)).unwrap_or_default();
+        if let Some(about) = &self.about {
+            let mut top = TopK::default();
+            for ScoredFile { file, score } in self.answers(about)? {
+                let project = self.project(file);
+                let entry =
+                    Entry::new(sort, &project, rank_of(&project), file.file as usize, score)?;
+                top.add(entry, limit, keep_all);
+            }
+            return Ok(top.finish(limit));
+        }
         let count = match &self.candidates {
             Some(blobs) => blobs.iter().map(Vec::len).sum(),
             None => self.projects.iter().map(|project| project.file_count()).sum(),
@@ -104,26 +153,15 @@ impl<'a> Search<'a> {
             (threads, parallel::batch_size(count, threads))
         };
         let batches = self.batches(size)?;
-        // `a-b/x` comes before `a/x`, though project `a` comes before `a-b`.
-        let mut by_path: Vec<String> = self.projects.iter().map(path_start).collect();
-        by_path.sort();
         let score_batch = |reader: &mut TextReader, batch: usize| {
             let (project, batch) = &batches[batch];
             let mut top = TopK::default();
-            let project_rank = by_path.binary_search(&path_start(project)).unwrap_or_default();
+            let project_rank = rank_of(project);
             let mut visit = |file: usize, content: Option<Content<'a>>| {
                 let Some(score) = self.score(project, file, content, reader)? else {
                     return Ok(());
                 };
-                let key = match sort {
-                    // Scores are not negative, so their bits sort as they do.
-                    Sort::Relevancy => !u64::from(score.to_bits()),
-                    Sort::LastModTime => project.snapshot.stamp(file)?.modified.abs_diff(i64::MAX),
-                    Sort::FullPath => project_rank as u64,
-                };
-                top.total += 1;
-                top.seen.extend(keep_all.then(|| project.id(file)));
-                top.push(Entry { rank: Rank { key, file: project.id(file) }, score }, limit);
+                top.add(Entry::new(sort, project, project_rank, file, score)?, limit, keep_all);
                 Result::Ok(())
             };
             match *batch {
@@ -146,11 +184,7 @@ impl<'a> Search<'a> {
             top.entries.into_iter().for_each(|entry| merged.push(entry, limit));
             ControlFlow::Continue(())
         })?;
-        merged.entries.sort_unstable_by_key(|entry| entry.rank);
-        let first = merged.entries.iter().take(limit);
-        let files =
-            first.map(|entry| ScoredFile { file: entry.rank.file, score: entry.score }).collect();
-        Ok((Ranking { files, total: merged.total }, merged.seen))
+        Ok(merged.finish(limit))
     }
 
     fn batches(&self, size: usize) -> Result<Vec<(Project<'a>, Batch<'a, '_>)>> {

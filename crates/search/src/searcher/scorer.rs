@@ -1,6 +1,7 @@
 //! Whether a file matches, and how well.
 //!
-//! A score depends on the file and the query alone, never on the rest of the index.
+//! A score depends on the file and the query alone, never on the rest of the index. `about:` has a
+//! scorer of its own.
 
 use fixedbitset::FixedBitSet;
 use srcdex_query::Occur;
@@ -13,6 +14,8 @@ use super::leaf::{Leaf, Tokens};
 use super::marks::{self, MatchLimit};
 use super::tree::{Node, clauses_with};
 
+/// For having the words of the query side by side, as they were typed.
+const PREFERRED_BONUS: f32 = 5000.0;
 /// The bonus for defining a matching name: as a function or type, as a member, as a local.
 const DEFINITION_SCORES: [f32; 3] = [1000.0, 400.0, 4.0];
 /// For being neither a test, nor generated, nor vendored.
@@ -62,7 +65,7 @@ impl Node {
             Node::FirstOf(nodes) => any_of(&mut nodes.iter()),
             Node::Boost(node, _) => node.candidates(hits, count),
             Node::Leaf(leaf) => Some(hits.get(*leaf).map(Hits::blobs).unwrap_or_default()),
-            Node::File(_) | Node::Everything => None,
+            Node::File(_) | Node::Everything | Node::About => None,
         }
     }
 }
@@ -83,9 +86,18 @@ impl<'a> Search<'a> {
         let id = project.id(file);
         let traits = project.snapshot.traits(file)?;
         let mut candidate = Candidate { project, id, traits, content, reader };
-        let score = self.score_node(&self.tree.root, &mut candidate)?;
-        Ok(score
-            .map(|score| score + if file_traits::is_source(traits) { SOURCE_BONUS } else { 0.0 }))
+        let Some(mut score) = self.score_node(&self.tree.root, &mut candidate)? else {
+            return Ok(None);
+        };
+        if file_traits::is_source(traits) {
+            score += SOURCE_BONUS;
+        }
+        if let Some(leaf) = self.tree.preferred
+            && self.score_leaf(leaf, &mut candidate)?.is_some()
+        {
+            score += PREFERRED_BONUS;
+        }
+        Ok(Some(score))
     }
 
     fn score_node(&self, node: &Node, file: &mut Candidate<'_, '_>) -> Result<Option<f32>> {
@@ -119,7 +131,7 @@ impl<'a> Search<'a> {
                 let entry = file.project.file(file.id.file as usize)?;
                 self.passes(predicate, entry, &mut file.reader.scratch)?.then_some(CLAUSE_SCORE)
             }
-            Node::Everything => Some(0.0),
+            Node::Everything | Node::About => Some(0.0),
         })
     }
 

@@ -2,15 +2,19 @@
 
 use srcdex_api::grep::{Case, PatternOptions};
 use srcdex_history::HistoryPredicate;
-use srcdex_query::{Clause, Field, Occur, Pattern as TermPattern, Query, TextKind};
-use srcdex_reader::{Index, PatternError, Result, RevisionPattern, file_traits};
+use srcdex_query::{
+    Clause, Field, Literal, LiteralKind, Occur, Pattern as TermPattern, Query, TextKind,
+    unicode_forms,
+};
+use srcdex_reader::{Error, Index, PatternError, Result, RevisionPattern, file_traits};
 use srcdex_store::segment::Roles;
 use srcdex_syntax::{Kind, words};
 
+use super::about::Question;
 use super::file_predicate::FilePredicate;
 use super::leaf::{Leaf, Stream, Tokens};
 use crate::Pattern;
-use crate::token_predicate::TokenPredicate;
+use crate::token_predicate::{CaseRule, TokenPredicate};
 
 pub(super) enum Node {
     /// The clauses that are cheapest to evaluate come first.
@@ -21,6 +25,8 @@ pub(super) enum Node {
     Leaf(usize),
     File(FilePredicate),
     Everything,
+    /// Stands for [`Tree::question`], which chooses among the files that the rest selects.
+    About,
 }
 
 /// The nodes of the clauses that have this `occur`.
@@ -39,7 +45,7 @@ impl Node {
             Node::FirstOf(nodes) => nodes.iter().flat_map(|node| node.wanted(position)).collect(),
             Node::Boost(node, _) => node.wanted(position),
             Node::File(predicate) => Vec::from_iter(position(predicate)),
-            Node::Leaf(_) | Node::Everything => Vec::new(),
+            Node::Leaf(_) | Node::Everything | Node::About => Vec::new(),
         }
     }
 }
@@ -55,9 +61,13 @@ pub(super) enum Purpose {
 pub(super) struct Tree {
     pub root: Node,
     pub leaves: Vec<Leaf>,
+    /// A leaf outside `root`, whose matches rank first.
+    pub preferred: Option<usize>,
+    pub question: Option<Question>,
     pub history: Vec<HistoryPredicate>,
     pub revisions: Vec<RevisionPattern>,
     pub notices: Vec<&'static str>,
+    pub ignores_case_unasked: bool,
     purpose: Purpose,
     /// Compiling counts against the request's budget of time and memory.
     index: Index,
@@ -68,9 +78,21 @@ struct Modifiers {
     case: Case,
     places: Roles,
     kinds: Option<Vec<Kind>>,
+    /// Whether every file of the result must match here.
+    is_required: bool,
 }
 
 impl Modifiers {
+    const NONE: Modifiers =
+        Modifiers { case: Case::Smart, places: Roles::TOKEN, kinds: None, is_required: true };
+
+    fn case_rule(&self, field: &Field) -> CaseRule {
+        match (field, self.case) {
+            (Field::Full, Case::Sensitive) => CaseRule::Exact,
+            (Field::Defs | Field::Refs, Case::Sensitive | Case::Smart) => CaseRule::OfLanguage,
+            _ => CaseRule::Ignored,
+        }
+    }
     /// Narrows these by a modifier clause. Within a group, values are alternatives.
     fn apply(&mut self, occur: Occur, query: &Query) {
         let wanted = occur != Occur::MustNot;
@@ -121,16 +143,38 @@ impl Tree {
         let mut tree = Tree {
             root: Node::Everything,
             leaves: Vec::new(),
+            preferred: None,
+            question: None,
             history: Vec::new(),
             revisions: Vec::new(),
             notices: Vec::new(),
+            ignores_case_unasked: false,
             purpose,
             index: index.clone(),
         };
-        tree.root =
-            tree.node(query, &Modifiers { case: Case::Smart, places: Roles::TOKEN, kinds: None })?;
+        tree.root = tree.node(query, &Modifiers::NONE)?;
         tree.notices.dedup();
         Ok(tree)
+    }
+
+    /// Ranks the files that have `literal`, in any case, first.
+    pub fn prefer(&mut self, literal: &Literal) -> Result<()> {
+        let modifiers = Modifiers { case: Case::Insensitive, ..Modifiers::NONE };
+        self.text(&literal.regex, "", &modifiers)?;
+        self.preferred = Some(self.leaves.len() - 1);
+        Ok(())
+    }
+
+    /// Several questions make one.
+    fn about(&mut self, text: &str, modifiers: &Modifiers) -> Result<Node> {
+        if !modifiers.is_required {
+            let message = "`about:` ranks all the results, so it cannot be optional or prohibited";
+            return Err(Error::Query(message.to_owned()));
+        }
+        let earlier = self.question.take().map(|question| question.text + " ").unwrap_or_default();
+        let kinds = modifiers.kinds.clone();
+        self.question = Some(Question { text: earlier + text, places: modifiers.places, kinds });
+        Ok(Node::About)
     }
 
     fn node(&mut self, query: &Query, modifiers: &Modifiers) -> Result<Node> {
@@ -156,17 +200,23 @@ impl Tree {
                 self.tokens(&Field::Defs, &TermPattern::Term(terms.join(" ")), None, modifiers)?,
                 self.tokens(&Field::Defs, pattern, None, modifiers)?,
             ]),
-            Query::Match { field, pattern } => self.tokens(field, pattern, None, modifiers)?,
+            Query::Match { field, pattern } => self.term(field, pattern, modifiers)?,
             Query::Compound { field, spelling, parts, .. } => {
                 self.compound(field, spelling, parts, modifiers)?
             }
-            Query::Text(text) => {
-                let options = PatternOptions { fixed_strings: true, ..Default::default() };
-                self.text(text, options, modifiers)?
+            Query::Text(text) => self.text(&Literal::text(text).regex, text, modifiers)?,
+            Query::Regex(regex) => self.text(regex, regex, modifiers)?,
+            Query::Literal(Literal { kind: LiteralKind::Number, regex, .. }) => {
+                let case =
+                    if modifiers.case == Case::Smart { Case::Insensitive } else { modifiers.case };
+                self.text(regex, "", &Modifiers { case, ..modifiers.clone() })?
             }
-            Query::Regex(regex) => self.text(regex, PatternOptions::default(), modifiers)?,
+            Query::Literal(literal) => {
+                self.text(&literal.regex, only_word(&literal.text), modifiers)?
+            }
+            Query::About(text) => self.about(text, modifiers)?,
             Query::Lang(language) => Node::File(FilePredicate::Language(*language)),
-            Query::File(glob) => Node::File(FilePredicate::glob(glob)?),
+            Query::File(glob) => Node::File(FilePredicate::glob(&self.index, glob)?),
             Query::Group(glob) => Node::File(FilePredicate::group(glob)?),
             Query::Project(glob) => Node::File(FilePredicate::project(glob)?),
         })
@@ -183,10 +233,12 @@ impl Tree {
         required.iter().for_each(|clause| modifiers.apply(clause.occur, &clause.query));
 
         let first_leaf = self.leaves.len();
-        let nodes =
-            others.iter().map(|clause| Ok((clause.occur, self.node(&clause.query, &modifiers)?)));
+        let nodes = others.iter().map(|&&Clause { occur, ref query }| {
+            let is_required = outer.is_required && occur == Occur::Must;
+            Ok((occur, self.node(query, &Modifiers { is_required, ..modifiers.clone() })?))
+        });
         let mut nodes: Vec<(Occur, Node)> = nodes.collect::<Result<_>>()?;
-        if modifiers.kinds != outer.kinds {
+        if modifiers.kinds != outer.kinds && self.question.is_none() {
             if self.leaves.len() == first_leaf {
                 // With no name, it asks for every definition of those kinds.
                 let wildcard = TermPattern::Wildcard("*".into());
@@ -213,13 +265,55 @@ impl Tree {
             Node::Boost(node, _) => self.cost(node),
             Node::Leaf(leaf) if !self.leaves[*leaf].is_exact() => 2,
             Node::File(_) => 1,
-            Node::Leaf(_) | Node::Everything => 0,
+            Node::Leaf(_) | Node::Everything | Node::About => 0,
         }
     }
 
     fn leaf(&mut self, leaf: Leaf) -> Node {
         self.leaves.push(leaf);
         Node::Leaf(self.leaves.len() - 1)
+    }
+
+    /// Like [`Tree::tokens`], and also where a file has the accents of the terms decomposed. Those cut
+    /// a word into several tokens.
+    fn term(
+        &mut self,
+        field: &Field,
+        pattern: &TermPattern,
+        modifiers: &Modifiers,
+    ) -> Result<Node> {
+        let node = self.tokens(field, pattern, None, modifiers)?;
+        let terms = match pattern {
+            TermPattern::Term(term) => std::slice::from_ref(term),
+            TermPattern::Phrase { terms, slop: 0 } => terms,
+            _ => return Ok(node),
+        };
+        let Some(decomposed) = unicode_forms(&terms.join(" ")).into_iter().nth(1) else {
+            return Ok(node);
+        };
+        let other = match field {
+            Field::Defs => self.tokens(field, &TermPattern::Term(decomposed), None, modifiers)?,
+            Field::Full | Field::Refs => {
+                let is_inside =
+                    |c: char| words::is_hangul(c) || words::classify(c) != words::CharClass::Letter;
+                let start = if terms[0].starts_with(is_inside) { "" } else { r"\b" };
+                let end = if terms[terms.len() - 1].ends_with(is_inside) { "" } else { r"\b" };
+                let regex = regex_syntax::escape(&decomposed).replace(' ', r"\s*");
+                let is_folded = modifiers.case_rule(field) == CaseRule::Ignored;
+                let case = if is_folded { Case::Insensitive } else { Case::Sensitive };
+                let places = match field {
+                    Field::Refs => modifiers.places.without(Roles::COMMENT | Roles::STRING),
+                    _ => modifiers.places,
+                };
+                self.text(
+                    &[start, &regex, end].concat(),
+                    "",
+                    &Modifiers { case, places, ..Modifiers::NONE },
+                )?
+            }
+            _ => return Ok(node),
+        };
+        Ok(Node::List(vec![(Occur::Should, node), (Occur::Should, other)]))
     }
 
     fn tokens(
@@ -229,7 +323,8 @@ impl Tree {
         container: Option<String>,
         modifiers: &Modifiers,
     ) -> Result<Node> {
-        let (predicates, slop) = TokenPredicate::all_of(pattern, field)?;
+        let (predicates, slop) =
+            TokenPredicate::all_of(pattern, field, modifiers.case_rule(field))?;
         let (stream, kinds) = match field {
             Field::Full => (Stream::Full, None),
             Field::Refs => (Stream::References, None),
@@ -303,30 +398,28 @@ impl Tree {
                 let end = edge(spelling.chars().last());
                 let regex = [start, &regex_syntax::escape(spelling), end];
                 let places = modifiers.places.without(Roles::COMMENT | Roles::STRING);
-                let modifiers = Modifiers { case: Case::Sensitive, places, kinds: None };
-                readings.push(self.text(&regex.concat(), PatternOptions::default(), &modifiers)?);
+                let case =
+                    if modifiers.case == Case::Smart { Case::Sensitive } else { modifiers.case };
+                readings.push(self.text(
+                    &regex.concat(),
+                    "",
+                    &Modifiers { case, places, ..Modifiers::NONE },
+                )?);
             }
             _ => {}
         }
-        let require = |part| Ok((Occur::Must, self.tokens(field, &term(part), None, modifiers)?));
+        let require = |part| Ok((Occur::Must, self.term(field, &term(part), modifiers)?));
         let clauses = parts.iter().map(String::as_str).map(require);
         readings.push(Node::List(clauses.collect::<Result<_>>()?));
         Ok(Node::FirstOf(readings))
     }
 
-    fn text(
-        &mut self,
-        source: &str,
-        options: PatternOptions,
-        modifiers: &Modifiers,
-    ) -> Result<Node> {
-        let multiline = !options.fixed_strings && source.contains("(?s");
-        let options = PatternOptions { case: modifiers.case, crlf: true, multiline, ..options };
-        let others = self.leaves.iter().filter_map(|leaf| match leaf {
-            Leaf::Text { pattern, .. } => Some(pattern),
-            _ => None,
-        });
-        let others: Vec<&Pattern> = others.collect();
+    /// A leaf for the regex `source`. If `name` is one word, the files that define it rank first.
+    fn text(&mut self, source: &str, name: &str, modifiers: &Modifiers) -> Result<Node> {
+        let multiline = source.contains("(?s");
+        let options =
+            PatternOptions { case: modifiers.case, crlf: true, multiline, ..Default::default() };
+        let others: Vec<&Pattern> = self.leaves.iter().filter_map(Leaf::pattern).collect();
         let pattern = match Pattern::within_budget(&others, &[source], options) {
             Err(PatternError::LineBreak) => Pattern::within_budget(
                 &others,
@@ -336,11 +429,19 @@ impl Tree {
             other => other,
         }?;
         self.index.reserve_memory(pattern.memory_usage())?;
-        let first_token = words::tokens(source.as_bytes()).next();
-        let is_name = first_token.is_some_and(|token| token.range() == (0..source.len()));
-        let name = is_name.then(|| TokenPredicate::term(source, false));
+        self.ignores_case_unasked |= modifiers.case == Case::Smart && pattern.ignores_case();
+        let first_token = words::tokens(name.as_bytes()).next();
+        let is_name = first_token.is_some_and(|token| token.range() == (0..name.len()));
+        let name = is_name.then(|| TokenPredicate::term(name, CaseRule::OfLanguage));
         Ok(self.leaf(Leaf::Text { pattern, places: modifiers.places, name }))
     }
+}
+
+/// The word of a piece of code such as `probe(`, or nothing if it has several.
+fn only_word(code: &str) -> &str {
+    let mut words =
+        words::tokens(code.as_bytes()).filter(|token| token.kind == words::TokenKind::Word);
+    words.next().filter(|_| words.next().is_none()).map_or("", |word| &code[word.range()])
 }
 
 /// The ways in which a defined name may be stored, given as it was typed.

@@ -135,8 +135,20 @@ impl Scan<'_> {
                 if *field == Field::Refs && !matches!(pattern, Pattern::Phrase { .. }) {
                     tokens.extend(self.joined_names());
                 }
+                // A word inside a token has that token's position.
+                let mut inner = vec![Vec::new(); tokens.len()];
+                for word in
+                    words::inner_words(self.text).into_iter().filter(|_| *field == Field::Full)
+                {
+                    let position = tokens.partition_point(|(_, at)| at.end <= word.start);
+                    inner[position].push((
+                        words::fold(&String::from_utf8_lossy(&self.text[word.clone()])),
+                        word,
+                    ));
+                }
                 let is = |term: &str, position: usize| {
-                    tokens.get(position).is_some_and(|(token, at)| {
+                    let within = inner.get(position).into_iter().flatten();
+                    tokens.get(position).into_iter().chain(within).any(|(token, at)| {
                         let inside =
                             field.is_folded() && words::is_unspaced(term) && token.contains(term);
                         (token == term || inside) && self.is_in(places, at.start)
@@ -159,9 +171,10 @@ impl Scan<'_> {
                     }
                     other => {
                         let matcher = other.matcher(field.is_folded()).unwrap();
-                        let passing = tokens.iter().filter(|(token, at)| {
-                            matcher.matches(token) && self.is_in(places, at.start)
-                        });
+                        let passing =
+                            tokens.iter().chain(inner.iter().flatten()).filter(|(token, at)| {
+                                matcher.matches(token) && self.is_in(places, at.start)
+                            });
                         passing.map(|(_, at)| at.clone()).collect::<Vec<_>>()
                     }
                 }
@@ -234,7 +247,7 @@ pub fn check_random_query(world: &mut World, index: &Index) {
     let search = Searcher::new(index).search(&query).unwrap();
     let mut actual = BTreeMap::new();
     let files = search.rank(Sort::Relevancy, usize::MAX).unwrap().files;
-    let listed = search.list(&files, Detail::Annotated, |_| {}, &mut |found| {
+    let listed = search.list(&files, Detail::Annotated, &mut |found| {
         let lines: BTreeSet<usize> = found.rows.iter().map(|row| row.line).collect();
         actual.insert(String::from_utf8(found.file.path).unwrap(), lines);
         ControlFlow::Continue(())

@@ -1,6 +1,6 @@
 //! Writing a segment. Content streams to disk; the rest waits in memory until the end.
 
-use srcdex_syntax::{Definition, Language, words};
+use srcdex_syntax::{Definition, Language};
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::U32;
 
@@ -9,7 +9,7 @@ use super::blob::{BlobRecord, NewBlob};
 use super::content::{self, Compressor};
 use super::postings::Roles;
 use super::signature::SignatureBuilder;
-use super::terms::{RoleCursor, TermCollector, opening_term};
+use super::terms::{RoleCursor, TermCollector};
 use super::zstd_frames::PageCompressor;
 use super::{Chunk, TableMemory, dictionary, grams, vocabulary_writer};
 use crate::container::ContainerWriter;
@@ -129,11 +129,8 @@ impl SegmentBuilder {
             grams::add_grams(chunk, &mut self.folded, &mut self.signatures);
             self.signatures.end_item();
             self.terms.add_tokens(chunk, offset, language, &mut cursor).at(&self.out.path)?;
-            if offset > 0
-                && let Some(token) = words::searchable_tokens(chunk).next()
-            {
-                let term = opening_term(&chunk[token.range()]);
-                self.terms.add(&term, Roles::NONE).at(&self.out.path)?;
+            if offset > 0 {
+                self.terms.add_opening(chunk).at(&self.out.path)?;
             }
             offset += chunk.len();
             lines_before += memchr::memchr_iter(b'\n', chunk).count() as u32;

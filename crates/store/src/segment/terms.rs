@@ -2,7 +2,8 @@
 //!
 //! There are four kinds of term:
 //!
-//! - a word, a number, a name of joined words or a defined name, as it is written;
+//! - a word, a number, a name of joined words or a defined name, as it is written. From version 3 on,
+//!   [`words::inner_words`] count too;
 //! - [`SYMBOL_TERM`], then up to three neighbouring symbols, for each symbol that starts them;
 //! - [`CHARACTER_TERM`], then a character, for each one that is not ASCII;
 //! - [`OPENING_TERM`], then the start of the chunk's first token, unless the chunk is its text's first.
@@ -166,7 +167,19 @@ impl TermCollector {
             self.add_words(chunk, language)?;
             self.add_symbols(chunk);
         }
+        for word in words::inner_words(chunk) {
+            let roles = Roles(self.roles[word.start] & Roles::TOKEN.0);
+            self.add(&chunk[word], roles | Roles::of_language(language))?;
+        }
         self.add_characters(chunk)
+    }
+
+    /// Adds the terms for how a chunk opens.
+    pub fn add_opening(&mut self, chunk: &[u8]) -> io::Result<()> {
+        let Some(first) = words::searchable_tokens(chunk).next() else { return Ok(()) };
+        self.add(&opening_term(&chunk[first.range()]), Roles::NONE)?;
+        let mut inner = words::inner_words(&chunk[..first.end]).into_iter();
+        inner.try_for_each(|word| self.add(&opening_term(&chunk[word]), Roles::NONE))
     }
 
     #[inline(never)]

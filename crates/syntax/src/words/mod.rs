@@ -4,12 +4,14 @@
 //! of its own, so that a Latin name inside such a sentence can be found.
 
 mod batch;
+mod inner;
 
 use std::ops::Range;
 
 use wide::u8x16;
 
 pub use self::batch::TokenBatch;
+pub use self::inner::{inner_words, is_hangul};
 use crate::scan::{char_at, is_name_byte, within};
 
 /// The classes of [`Token`].

@@ -66,7 +66,9 @@ function attach(field) {
     else close();
   });
   field.addEventListener("blur", close);
-  field.addEventListener("keydown", ({ key }) => {
+  field.addEventListener("keydown", (event) => {
+    const { key } = event;
+    if (key === "Tab" && !event.shiftKey && listbox.choose()) event.preventDefault();
     if (key === "Escape" && list.hidden) field.blur();
     if (["Escape", "ArrowLeft", "ArrowRight", "Home", "End"].includes(key)) close();
   });

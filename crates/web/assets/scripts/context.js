@@ -21,7 +21,9 @@ export function startContext() {
     collapsed.set(lines, [...lines.childNodes]);
     try {
       const page = await fetchPage(`${link.href}&part=rows`);
-      if (collapsed.has(lines)) lines.replaceChildren(...page.body.childNodes);
+      // A file that no longer matches keeps its rows, below the notice that says so.
+      const kept = page.querySelector(".row") ? [] : [...lines.childNodes];
+      if (collapsed.has(lines)) lines.replaceChildren(...page.body.childNodes, ...kept);
     } catch {
       // That page says what went wrong.
       location.assign(link.href);

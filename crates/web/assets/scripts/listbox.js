@@ -48,6 +48,13 @@ export class Listbox {
     this.#select(current);
   }
 
+  /** Chooses the current option, or else the first. Returns whether there was one. */
+  choose() {
+    const option = this.#options[Math.max(this.#current, 0)];
+    option?.choose();
+    return option !== undefined;
+  }
+
   /** @param {number} index */
   #select(index) {
     const items = [...this.#list.children];

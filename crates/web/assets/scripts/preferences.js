@@ -16,7 +16,9 @@ export function isOn(name) {
 function choose(name, value) {
   preferences[name] = value;
   try {
-    localStorage.srcdex = JSON.stringify(preferences);
+    // Another tab may have stored other choices since this page was loaded.
+    const stored = JSON.parse(localStorage.srcdex ?? "{}");
+    localStorage.srcdex = JSON.stringify({ ...stored, [name]: value });
   } catch {
     // Without storage, the choice lasts as long as the page.
   }

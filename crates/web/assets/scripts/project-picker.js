@@ -9,6 +9,18 @@ export function startProjectPicker() {
   const field = queryOne("#project-filter", HTMLInputElement);
   if (!select || !label || !field) return;
   field.addEventListener("input", () => filter(select, field.value));
+  // A plain click adds or removes one project. By itself, the browser would choose only that one.
+  select.addEventListener("mousedown", (event) => {
+    const { target } = event;
+    if (!(target instanceof HTMLOptionElement) || event.shiftKey) return;
+    event.preventDefault();
+    const isChosen = !target.selected;
+    // A project is listed under each of its groups.
+    for (const option of select.options)
+      if (option.value === target.value) option.selected = isChosen;
+    select.focus({ preventScroll: true });
+    select.dispatchEvent(new Event("input", { bubbles: true }));
+  });
   select.addEventListener("input", () => {
     const names = [...new Set([...select.selectedOptions].map((option) => option.value))];
     label.textContent =

@@ -45,7 +45,7 @@ impl Visitor {
 }
 
 fn as_page(view: &View, outcome: Result<Response>) -> Response {
-    let response = outcome.unwrap_or_else(|error| pages::failure(view, error));
+    let response = outcome.unwrap_or_else(|error| pages::failure(view, error, None));
     ([(header::CACHE_CONTROL, "no-store")], response).into_response()
 }
 

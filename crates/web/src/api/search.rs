@@ -99,6 +99,7 @@ struct FolderCount {
     path = "/search",
     params(
         ("q" = String, Query, description = "The query"),
+        ("read" = Option<String>, Query, description = "Read `q` as the search box does: auto, query, code, regex or question"),
         ("project" = Option<Vec<String>>, Query, description = "Only these projects"),
         ("group" = Option<Vec<String>>, Query, description = "Only these groups of projects"),
         ("rev" = Option<String>, Query, description = "An indexed revision, or a glob"),
@@ -114,7 +115,7 @@ struct FolderCount {
 )]
 pub async fn search(view: View, params: Params) -> Result<Json<Results>> {
     let request = search::parse_request(&params)?;
-    if search::is_blank(&request.query.to_form()) {
+    if request.query.to_form().is_blank() {
         return Err(crate::params::missing("q"));
     }
     let rows = params.number("lines", 0..=MAX_ROWS)?.unwrap_or(DEFAULT_ROWS);
@@ -150,7 +151,8 @@ impl From<srcdex_api::search::Facets> for Facets {
 }
 
 impl From<FileMatch> for FileResult {
-    fn from(hit: FileMatch) -> FileResult {
+    fn from(mut hit: FileMatch) -> FileResult {
+        hit.rows.sort_by_key(|row| row.line);
         let commit = |CommitRow { commit, text, marks }| CommitResult {
             commit: commit.id.to_string(),
             author: Person::from(&commit.author),

@@ -6,7 +6,7 @@ use axum::Json;
 use serde::Serialize;
 use serde_json::json;
 use srcdex_api::completion::{CompletionKind, CompletionRequest};
-use srcdex_api::search::{QueryText, SearchRequest};
+use srcdex_api::search::{Form, QueryText, SearchRequest};
 use srcdex_api::{Scope, Service};
 use srcdex_query::Field;
 use srcdex_syntax::words::fold;
@@ -94,7 +94,10 @@ fn projects_with(
     if matches!(field, Field::Unknown(_)) {
         return Ok(Vec::new());
     }
-    let query = QueryText::Text(format!("{}:{}", field.name(), term(word)));
+    let query = QueryText::Form(Form {
+        full: format!("{}:{}", field.name(), term(word)),
+        ..Form::default()
+    });
     let request =
         SearchRequest { scope: scope.clone(), limit: 0, facets: true, ..SearchRequest::new(query) };
     let (_, summary) = search::run(service, &request)?;

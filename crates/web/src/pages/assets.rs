@@ -32,7 +32,7 @@ assets! {
     scripts: "completion" "context" "dom" "early" "finder" "folding" "keys" "lines" "listbox"
         "long-file" "main" "marks" "menus" "outline" "preferences" "project-picker" "requests"
         "search" "selection" "sign-in" "stepping" "tree"
-        "card" "dock" "names";
+        "card" "dock" "names" "waiting";
 }
 
 /// One hash of them all, so that modules can import each other by their plain names.

@@ -59,10 +59,23 @@ pub fn facets(request: &PageRequest, params: &Params, facets: &Facets, total: us
             ..item(if is_one_project { &name } else { &title }, params, *files)
         }
     });
+    // Where all the files are in one folder, this would not narrow anything.
+    let own_files =
+        facets.own_files.iter().filter(|_| !facets.folders.is_empty()).map(|(folder, files)| {
+            let title = format!("Directly in {}/", folder.to_string().trim_end_matches('/'));
+            let params = within(&folder.project).with("folder", &folder.path).with("shallow", "1");
+            Item {
+                title: title.clone(),
+                ..item(if is_one_project { "Its own files" } else { &title }, params, *files)
+            }
+        });
+    let mut folders: Vec<_> = folders.chain(own_files).collect();
+    folders.sort_by_key(|item| std::cmp::Reverse(item.count.0));
+    folders.truncate(MAX_ITEMS);
     let groups: [(_, Vec<_>); 3] = [
         ("Project", projects.take(MAX_ITEMS).collect()),
         ("Language", languages.take(MAX_ITEMS).collect()),
-        ("Folder", folders.take(MAX_ITEMS).collect()),
+        ("Folder", folders),
     ];
     let narrows = |facet: &Facet| facet.items.iter().any(|item| item.count.0 < total as u64);
     groups.into_iter().map(|(title, items)| Facet { title, items }).filter(narrows).collect()
@@ -81,6 +94,12 @@ pub fn chips(
         ("rev", "Revision"),
         ("lang", "Language"),
         ("folder", "Folder"),
+        // These can be out of sight, under "More fields".
+        ("defs", "Definition"),
+        ("refs", "Symbol"),
+        ("path", "File Path"),
+        ("hist", "History"),
+        ("type", "Type"),
     ];
     for (key, title) in kinds.into_iter().skip(usize::from(!has_choice_of_projects)) {
         let value = match key {
@@ -88,8 +107,12 @@ pub fn chips(
             _ => params.all(key)?.join(", "),
         };
         let label = format!("{title}: {value}");
-        let href = request.link(&params.without(key));
+        let others = if key == "folder" { params.without("shallow") } else { params.clone() };
+        let href = request.link(&others.without(key));
         chips.extend((!value.is_empty()).then_some(Link::new(label, href)));
+    }
+    if params.flag("shallow")? {
+        chips.push(Link::new("No subfolders", request.link(&params.without("shallow"))));
     }
     Ok(chips)
 }

@@ -9,7 +9,7 @@ use super::frame::Frame;
 use super::html::icon;
 use super::render;
 use super::units::{Count, Size};
-use crate::{Error, View};
+use crate::{Error, Params, View};
 
 #[derive(Template)]
 #[template(path = "failure.html")]
@@ -19,9 +19,18 @@ struct FailurePage {
     progress: Option<UpdateProgress>,
     /// Why the first run is stalled.
     stall_reason: Option<String>,
+    /// Whether the page tries again by itself.
+    is_waiting: bool,
 }
 
-pub fn page(view: &View, error: Error) -> Response {
+/// The parameters of a search, beside its text, that the page keeps.
+const KEPT_PARAMETERS: [&str; 16] = [
+    "defs", "refs", "path", "hist", "type", "case", "word", "regex", "project", "group", "rev",
+    "lang", "folder", "shallow", "sort", "context",
+];
+
+/// If a `search` has failed, the search box keeps its text and its filters.
+pub fn page(view: &View, error: Error, search: Option<&Params>) -> Response {
     let is_waiting = error.status == StatusCode::SERVICE_UNAVAILABLE;
     let indexer = view.indexer_status();
     let progress = if is_waiting && view.service().is_err() { indexer.progress } else { None };
@@ -30,15 +39,22 @@ pub fn page(view: &View, error: Error) -> Response {
         Some(progress) => ("Indexing", describe(progress)),
         None => (error.status.canonical_reason().unwrap_or("Error"), sentence(&error.message)),
     };
-    let Ok(page) =
-        render(&FailurePage { frame: Frame::new(view, title), reason, progress, stall_reason })
+    let mut frame = Frame::new(view, title);
+    if let Some(params) = search {
+        frame.query = params.any_of(&["full", "q"]).unwrap_or_default();
+        for key in KEPT_PARAMETERS {
+            let values =
+                params.all_bytes(key).map(|value| String::from_utf8_lossy(value).into_owned());
+            frame.filters.extend(values.map(|value| (key, value)));
+        }
+    }
+    let Ok(page) = render(&FailurePage { frame, reason, progress, stall_reason, is_waiting })
     else {
         return error.into_response();
     };
     let mut response = (error.status, page).into_response();
     if is_waiting {
-        let again = [header::RETRY_AFTER, header::REFRESH];
-        response.headers_mut().extend(again.map(|name| (name, HeaderValue::from_static("2"))));
+        response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("2"));
     }
     response
 }

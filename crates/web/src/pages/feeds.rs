@@ -91,14 +91,11 @@ pub fn open_search(request: &PageRequest) -> Result<Response> {
     let projects = request.params.all("project")?;
     let params =
         projects.iter().fold(Params::default(), |params, name| params.and("project", name));
-    let separator = if projects.is_empty() { "" } else { "&" };
+    let params = params.and("read", "auto");
     let descriptor = Descriptor {
         projects: projects.join(", "),
         icon: format!("{origin}{}", Frame::new(&request.view, "").asset("icon.svg")),
-        template: format!(
-            "{origin}{}/search?{params}{separator}full={{searchTerms}}",
-            request.view.base
-        ),
+        template: format!("{origin}{}/search?{params}&full={{searchTerms}}", request.view.base),
     };
     xml("application/opensearchdescription+xml; charset=utf-8", &descriptor)
 }

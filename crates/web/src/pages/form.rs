@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use srcdex_api::search::{Form, SearchRequest};
+use srcdex_api::search::{Form, QueryText, Reading, SearchRequest, Switches};
 use srcdex_api::status::ProjectInfo;
 use srcdex_api::{Scope, Service};
 use srcdex_syntax::Language;
@@ -11,11 +11,12 @@ use super::frame::indexed_revisions;
 use crate::{Params, Result, search};
 
 /// The parameters that the form has no field for, and keeps as they are.
-const HIDDEN_PARAMETERS: [&str; 5] = ["lang", "folder", "sort", "n", "context"];
+const HIDDEN_PARAMETERS: [&str; 6] = ["lang", "folder", "shallow", "sort", "n", "context"];
 
 /// For `templates/form.html`.
 pub struct SearchForm {
     pub fields: Form,
+    pub switches: Switches,
     pub sections: Vec<Section>,
     pub project_label: String,
     pub project_rows: usize,
@@ -29,6 +30,13 @@ pub struct SearchForm {
 pub struct Section {
     pub label: String,
     pub projects: Vec<Choice>,
+}
+
+pub struct Toggle {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub sign: &'static str,
+    pub is_on: bool,
 }
 
 pub struct Choice {
@@ -67,8 +75,10 @@ impl SearchForm {
             }
         }
         let mut sections: Vec<_> = groups.into_values().collect();
-        let groups =
-            choices(sections.iter().map(|group| &group.label[..]), &scope.groups.join(","));
+        let groups = choices(
+            sections.iter().map(|group| &group.label[..]),
+            &[&scope.groups[..], &search.groups].concat().join(","),
+        );
         let ungrouped: Vec<_> =
             projects.iter().filter(|project| project.groups.is_empty()).map(choice).collect();
         if !ungrouped.is_empty() {
@@ -94,6 +104,10 @@ impl SearchForm {
         let fields = search.query.to_form();
         let rows: usize = sections.iter().map(|section| section.projects.len() + 1).sum();
         Ok(SearchForm {
+            switches: match search.query {
+                QueryText::SearchBox(_, switches) => switches,
+                _ => Switches::default(),
+            },
             project_rows: rows.clamp(2, 12),
             sections,
             project_label,
@@ -116,6 +130,21 @@ impl SearchForm {
             ("refs", "Symbol", refs),
             ("path", "File Path", path),
             ("hist", "History", hist),
+        ]
+    }
+
+    /// The switches in the main field.
+    pub fn toggles(&self) -> [Toggle; 3] {
+        let Switches { reading, match_case, whole_word } = self.switches;
+        [
+            Toggle { name: "case", label: "Match case", sign: "Aa", is_on: match_case },
+            Toggle { name: "word", label: "Whole word", sign: "ab", is_on: whole_word },
+            Toggle {
+                name: "regex",
+                label: "Regular expression",
+                sign: ".*",
+                is_on: reading == Some(Reading::Regex),
+            },
         ]
     }
 

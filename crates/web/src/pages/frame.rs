@@ -32,6 +32,9 @@ pub struct Frame {
     pub revision: String,
     /// The search box offers to limit the search to it.
     pub folder: String,
+    /// The text and the other parameters of a search that has failed.
+    pub query: String,
+    pub filters: Vec<(&'static str, String)>,
 }
 
 impl Frame {
@@ -88,7 +91,7 @@ impl Frame {
 
     /// The URL of a search of all projects for `query`.
     pub fn search_for(&self, query: &str) -> String {
-        format!("{}/search?{}", self.base, Params::default().and("full", query))
+        format!("{}/search?{}", self.base, Params::default().and("full", query).and("read", "auto"))
     }
 
     pub fn generator(&self) -> String {

@@ -15,7 +15,9 @@ pub const FIRST_EXAMPLES: Table = &[
     ("defs:main kind:function", "Where a function is defined"),
     ("refs:size -path:test", "Uses of a name, outside the tests"),
     ("\"out of memory\" in:string", "A phrase in string literals"),
-    ("re:/TODO|FIXME/ in:comment", "A regular expression in comments"),
+    ("/TODO|FIXME/ in:comment", "A regular expression in comments"),
+    ("if (size > 0)", "Code, as it was pasted"),
+    ("where are errors reported", "A question in plain words"),
 ];
 
 const SECTIONS: [(&str, Table); 4] = [
@@ -27,7 +29,12 @@ const SECTIONS: [(&str, Table); 4] = [
             ("defs:main", "Where a name is defined"),
             ("refs:size", "A name in code, not in comments or strings"),
             ("text:\"!= 0\"", "Exact text, also inside a word"),
-            ("re:/TODO|FIXME/", "A regular expression, in ripgrep's dialect"),
+            ("if (size > 0)", "Code as it was pasted, with any white space"),
+            ("/TODO|FIXME/", "A regular expression, in ripgrep's dialect"),
+            (
+                "about:\"where are errors reported\"",
+                "The functions and types that best answer a question",
+            ),
             ("path:readme", "A word of the path"),
             ("hist:fix", "Files with such a commit"),
         ],
@@ -39,7 +46,7 @@ const SECTIONS: [(&str, Table); 4] = [
             ("include file:*.h", "In files whose paths fit a glob"),
             ("error in:comment", "In comments; also in:code and in:string"),
             ("defs:init* kind:function", "Among definitions of one kind"),
-            ("text:error case:yes", "In exactly this case, as when the text has a capital"),
+            ("Error case:yes", "In exactly this case, as when code or a regex has a capital"),
             (
                 "error project:*",
                 "In the projects whose names fit; rev: does that for indexed revisions",

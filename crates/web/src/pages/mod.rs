@@ -115,7 +115,12 @@ fn without_index(page: fn(&PageRequest) -> Result<Response>) -> MethodRouter<Arc
 fn route<F: Future<Output = Result<Response>> + Send>(
     handler: impl Fn(PageRequest) -> F + Copy + Send + Sync + 'static,
 ) -> MethodRouter<Arc<Site>> {
-    get(move |view: View, params, headers, uri: Uri| async move {
+    get(move |view: View, mut params: Params, headers, uri: Uri| async move {
+        // `q` is ours, and not OpenGrok's.
+        if params.bytes("q").is_some() && params.bytes("read").is_none() {
+            params = params.and("read", "auto");
+        }
+        let search = matches!(uri.path(), "/search" | "/s").then(|| params.clone());
         let encoded = uri.path().splitn(3, '/').nth(2).unwrap_or_default();
         let outcome = match address::parse(&percent_decode_str(encoded).collect::<Vec<u8>>()) {
             Ok(address) => {
@@ -123,7 +128,7 @@ fn route<F: Future<Output = Result<Response>> + Send>(
             }
             Err(error) => Err(error),
         };
-        outcome.unwrap_or_else(|error| failure::page(&view, error))
+        outcome.unwrap_or_else(|error| failure::page(&view, error, search.as_ref()))
     })
 }
 

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::{IntoResponse, Response};
 use srcdex_api::Service;
 use srcdex_api::files::FileInfo;
-use srcdex_api::search::{Lines, LinesRequest, QueryText};
+use srcdex_api::search::{Lines, LinesRequest};
 
 use super::failure::sentence;
 use super::file::is_paged;
@@ -15,7 +15,7 @@ use super::place::{Link, PageTarget};
 use super::rows::LineLinks;
 use super::units::Count;
 use super::{PageRequest, render, rows};
-use crate::search::{MAX_ROWS, gap_summary, parse_form, row_limits};
+use crate::search::{MAX_ROWS, gap_summary, parse_query, row_limits};
 use crate::{Params, Result};
 
 #[derive(Template)]
@@ -34,24 +34,35 @@ struct MorePage {
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let params = &request.params;
     let place = request.place()?;
-    let form = parse_form(params)?;
-    let query = QueryText::Form(form.clone());
+    let query = parse_query(params)?;
+    let form = query.to_form();
     let search = LinesRequest { query, file: place.file(), row_limits: row_limits(MAX_ROWS) };
     let Lines { query, file, mut rows, has_more, caveats } = service.lines(&search)?;
     let FileInfo { format, stats } = file.file()?;
     // The results page asks for the context of just the lines that it shows.
     let selected = params.text("lines")?;
     let selected = if params.bytes("part") == Some(b"rows") { selected } else { None };
+    let mut has_changed = false;
     if let Some(selected) = selected {
         let lines: Vec<usize> = selected.split('.').filter_map(|line| line.parse().ok()).collect();
-        rows.retain(|row| lines.contains(&row.line));
+        has_changed = rows.iter().filter(|row| lines.contains(&row.line)).count() < lines.len();
+        match has_changed {
+            true => rows.truncate(lines.len()),
+            false => rows.retain(|row| lines.contains(&row.line)),
+        }
     }
     let around = rows::context_lines(params)?;
     let context = rows::context(service, &place, &rows, around)?;
     let listing = rows::listing(&LineLinks::new(&place, is_paged(stats)), &rows, &context);
     if selected.is_some() {
         let mut part = Markup::default();
-        part.raw("<body>").append(&listing);
+        part.raw("<body>");
+        if has_changed {
+            let now =
+                if rows.is_empty() { "It no longer matches." } else { "These lines match now." };
+            part.raw("<span class=\"notice\">This file has changed. ").raw(now).raw("</span>");
+        }
+        part.append(&listing);
         return Ok(part.into_response());
     }
     let mut notices = caveats.notices.clone();

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use srcdex_api::search::{FileMatch, SearchRequest, SearchSummary, Sort};
+use srcdex_api::search::{FileMatch, QueryText, Reading, SearchRequest, SearchSummary, Sort};
 use srcdex_api::{Scope, Service};
 use srcdex_query::{Field, Form, Pattern, Query};
 
@@ -49,8 +49,8 @@ struct QueryError {
 
 /// The service's answer for one page.
 struct Answer {
-    /// The parsed form.
-    query: Query,
+    /// The parsed form, if it was read as a query.
+    query: Option<Query>,
     files: Vec<FileMatch>,
     summary: SearchSummary,
     elapsed: Duration,
@@ -64,7 +64,14 @@ struct Outcome {
     total: usize,
     order: &'static str,
     milliseconds: String,
+    /// How the text of the search box was read, and the links that read it otherwise.
+    reading: Option<String>,
+    other_readings: Vec<Link>,
     notices: Vec<String>,
+    /// Why nothing matches.
+    causes: Vec<String>,
+    /// Where a submitted search goes on to, if it has just one match.
+    single_hit: Option<String>,
     /// What the results may lack.
     gaps: Option<String>,
     suggestions: Vec<Link>,
@@ -75,7 +82,7 @@ struct Outcome {
     facets: Vec<Facet>,
     sorts: Vec<Link>,
     contexts: Vec<Link>,
-    /// In the order of their first hits.
+    /// Each has hits that follow each other, so a folder may come again.
     folders: Vec<FolderHits>,
     pages: Vec<Link>,
 }
@@ -99,10 +106,14 @@ struct Hit {
 }
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
-    let mut search =
-        SearchRequest { facets: true, suggest: true, ..search::parse_request(&request.params)? };
+    let mut search = SearchRequest {
+        facets: true,
+        suggest: true,
+        diagnose: true,
+        ..search::parse_request(&request.params)?
+    };
     let form = search.query.to_form();
-    if search::is_blank(&form) {
+    if form.is_blank() {
         return redirect(format!("{}/", request.view.base));
     }
     // With `xrd`, a link from this page gives a list again, even if that has only one hit.
@@ -113,7 +124,15 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         search.scope.projects.clear();
     }
     let outcome = match run(service, &search) {
-        Ok(answer) => match single_hit_redirect(request, &search, &answer) {
+        Ok(Answer { summary: SearchSummary { total: total @ 1.., .. }, .. })
+            if search.start >= total =>
+        {
+            let last_page = (total - 1) / search.limit * search.limit;
+            return redirect(request.link(&params.with_number("start", last_page)));
+        }
+        Ok(answer) => match single_hit(request, &search, &answer)
+            .filter(|_| request.params.bytes("xrd").is_none())
+        {
             Some(location) => return redirect(location),
             None => Ok(Outcome::new(request, service, &params, &search, answer)?),
         },
@@ -147,8 +166,7 @@ fn run(service: &dyn Service, search: &SearchRequest) -> Result<Answer> {
     let (files, summary) = search::run(service, search)?;
     let elapsed = started.elapsed();
     // The page's links depend on the query's tree, which the answer only has as text.
-    let parsed = search.query.to_form().parse_or_literal();
-    let (query, _) = parsed.map_err(|error| Error::bad_request(error.message))?;
+    let query = search.query.to_form().parse().ok().filter(|_| summary.reading == Reading::Query);
     Ok(Answer { query, files, summary, elapsed })
 }
 
@@ -166,18 +184,14 @@ fn place_of(request: &PageRequest, search: &SearchRequest, hit: &FileMatch) -> P
 }
 
 /// Where to go instead, if there is just one match to see.
-fn single_hit_redirect(
-    request: &PageRequest,
-    search: &SearchRequest,
-    answer: &Answer,
-) -> Option<String> {
+fn single_hit(request: &PageRequest, search: &SearchRequest, answer: &Answer) -> Option<String> {
     let ([hit], 1) = (&answer.files[..], answer.summary.total) else { return None };
     let form = search.query.to_form();
     let caveats = &answer.summary.caveats;
     let is_link = request.uri.path() == "/s";
     let has_warnings = !caveats.notices.is_empty() || !(is_link || caveats.gaps.is_empty());
     let is_about_history = !form.hist.trim().is_empty() || hit.commits.total > 0;
-    if request.params.bytes("xrd").is_some() || has_warnings || is_about_history {
+    if has_warnings || is_about_history {
         return None;
     }
     let place = place_of(request, search, hit);
@@ -187,7 +201,7 @@ fn single_hit_redirect(
     let ([row], false) = (&hit.rows[..], hit.has_more) else { return None };
     let [mark] = &row.marks[..] else { return None };
     let anchor = match &answer.query {
-        Query::Match { field: Field::Defs, pattern: Pattern::Term(name) }
+        Some(Query::Match { field: Field::Defs, pattern: Pattern::Term(name) })
             if is_link && row.text.get(mark.clone()) == Some(name) && is_anchor(name) =>
         {
             name.clone()
@@ -195,6 +209,15 @@ fn single_hit_redirect(
         _ => row.line.to_string(),
     };
     Some(format!("{}#{}", place.link_and("xref", "fi", &anchor), encode(&anchor)))
+}
+
+/// `params`, with the search box's text read in one way.
+fn with_reading(params: &Params, reading: Reading) -> Params {
+    // As a switch, it stays on while the regex is edited.
+    match reading {
+        Reading::Regex => params.with("read", "auto").with("regex", "1"),
+        _ => params.with("read", reading.name()).without("regex"),
+    }
 }
 
 /// The form with its text in quotes, if that is one term of several tokens, such as `p->len`.
@@ -222,18 +245,25 @@ impl Outcome {
         service: &dyn Service,
         params: &Params,
         search: &SearchRequest,
-        Answer { query, files, summary, elapsed }: Answer,
+        answer: Answer,
     ) -> Result<Outcome> {
+        let single_hit = single_hit(request, search, &answer);
+        let Answer { query, files, summary, elapsed } = answer;
+        let is_search_box =
+            matches!(&search.query, QueryText::SearchBox(form, _) if !form.full.trim().is_empty());
+        // One file alone might be read in another way than all were.
+        let is_guessed = is_search_box && !summary.other_readings.is_empty();
+        let of_hits = if is_guessed {
+            &with_reading(&request.params, summary.reading)
+        } else {
+            &request.params
+        };
         let around = rows::context_lines(params)?;
         let mut folders = Vec::<FolderHits>::new();
         for file in &files {
-            let hit = Hit::new(request, service, search, file, around)?;
+            let hit = Hit::new(request, service, search, of_hits, file, around)?;
             let folder = hit.place.parent();
-            // In order of time, a folder's files are together only if they follow each other.
-            let closed =
-                if search.sort == Sort::LastModTime { folders.len().saturating_sub(1) } else { 0 };
-            match folders[closed..].iter_mut().find(|group| group.folder.address == folder.address)
-            {
+            match folders.last_mut().filter(|group| group.folder.address == folder.address) {
                 Some(group) => group.hits.push(hit),
                 None => folders.push(FolderHits { folder, hits: vec![hit] }),
             }
@@ -247,7 +277,14 @@ impl Outcome {
             summary.suggestions.iter().map(|other| search_link(&other.word, &other.form));
         let start = search.start;
         let total = summary.total;
-        let phrase = if total > 0 { phrase(&query, search.query.to_form()) } else { None };
+        let phrase = query
+            .as_ref()
+            .filter(|_| total > 0)
+            .and_then(|query| phrase(query, search.query.to_form()));
+        let reading_link = |&reading: &Reading| link(reading.noun(), with_reading(params, reading));
+        let remark = summary
+            .reading_remark()
+            .or_else(|| is_search_box.then(|| "read as a query".to_owned()));
         let order = SORTS.iter().find(|(sort, ..)| *sort == search.sort);
         let first_folder = folders.first().map(|group| &group.folder);
         Ok(Outcome {
@@ -256,12 +293,17 @@ impl Outcome {
             total,
             order: order.map_or("", |(.., label)| label),
             milliseconds: format!("{:.1}", elapsed.as_secs_f64() * 1000.0),
+            reading: remark.as_deref().map(sentence),
+            other_readings: summary.other_readings.iter().map(reading_link).collect(),
+            causes: summary.causes.iter().map(|cause| sentence(cause)).collect(),
+            single_hit,
             notices: summary.caveats.notices.iter().map(|notice| sentence(notice)).collect(),
             gaps: search::gap_summary(&summary.caveats).as_deref().map(sentence),
             suggestions: suggestions.collect(),
             phrase: phrase.map(|form| search_link(&form.full, &form)),
-            symbol: first_folder
-                .map_or_else(Vec::new, |folder| navigation::links_for(&query, folder)),
+            symbol: first_folder.zip(query.as_ref()).map_or_else(Vec::new, |(folder, query)| {
+                navigation::links_for(query, &search.scope, folder)
+            }),
             facets: facets::facets(request, params, &summary.facets, total),
             sorts: SORTS.map(sort_link).into(),
             contexts: context_links(request, &params.with_number("start", start), around),
@@ -277,6 +319,7 @@ impl Hit {
         request: &PageRequest,
         service: &dyn Service,
         search: &SearchRequest,
+        params: &Params,
         hit: &FileMatch,
         around: usize,
     ) -> Result<Hit> {
@@ -288,11 +331,12 @@ impl Hit {
 
         let form = search.query.to_form();
         let lines: Vec<_> = hit.rows.iter().map(|row| row.line.to_string()).collect();
-        let wider = with_fields(&Params::default(), &form)
+        let reading = Params::default().and_those_of(params, &search::READING_PARAMETERS);
+        let wider = with_fields(&reading, &form)
             .and("context", (around + 3).min(MAX_CONTEXT).to_string())
             .and("lines", lines.join("."));
         // "Lines Matching" keeps the parameters, so that it can link back to this search.
-        let kept = request.params.without("live").without("xrd").without("lines").without("part");
+        let kept = params.without("live").without("xrd").without("lines").without("part");
         let all_lines = place.link_with("more", &with_fields(&kept, &form).and("back", "1"));
         let link = |label: String, href| Some(Link::new(label, href));
         let more = match hit.commits.total - hit.commits.rows.len() {

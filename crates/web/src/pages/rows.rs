@@ -37,6 +37,8 @@ pub fn context(
     if around == 0 {
         return Ok(context);
     }
+    let mut rows: Vec<&Row> = rows.iter().collect();
+    rows.sort_by_key(|row| row.line);
     for run in rows.chunk_by(|a, b| b.line - a.line < MAX_RUN_GAP) {
         let lines = run[0].line.saturating_sub(around)..run[run.len() - 1].line + around + 1;
         let text = service.read(&ReadRequest { file: place.file(), window: Window::of(lines) })?;
@@ -82,13 +84,17 @@ impl LineLinks {
     }
 }
 
-/// Without context, its text is what `srcdex lines` prints.
+/// Without context, the rows keep their order, and its text is what `srcdex lines` prints.
 pub fn listing(links: &LineLinks, rows: &[Row], context: &Context) -> Markup {
     let mut out = Markup::default();
     let mut lines: Vec<usize> =
         rows.iter().map(|row| row.line).chain(context.keys().copied()).collect();
-    lines.sort_unstable();
-    let mut rows = rows.iter().peekable();
+    let mut rows: Vec<&Row> = rows.iter().collect();
+    if !context.is_empty() {
+        lines.sort_unstable();
+        rows.sort_by_key(|row| row.line);
+    }
+    let mut rows = rows.into_iter().peekable();
     let mut previous = None;
     for line in lines {
         let is_apart =

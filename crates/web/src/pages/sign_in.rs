@@ -29,7 +29,7 @@ pub fn refusal(view: &View, error: Error, link: Option<String>) -> Response {
     let is_unknown = error.status == StatusCode::UNAUTHORIZED;
     let mut response = match link {
         Some(link) => (error.status, render(&invitation(view, link))).into_response(),
-        None => failure::page(view, error),
+        None => failure::page(view, error, None),
     };
     let challenge = (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     response.headers_mut().extend(is_unknown.then_some(challenge));

@@ -11,7 +11,7 @@ mod references;
 use askama::Template;
 use axum::response::Response;
 use srcdex_api::navigation::{Location, Position, Symbol};
-use srcdex_api::{Caveats, Excerpt, Row};
+use srcdex_api::{Caveats, Excerpt, Row, Scope};
 use srcdex_query::{Field, Pattern, Query};
 
 pub use self::calls::{callees, callers};
@@ -93,12 +93,15 @@ struct Entry {
 }
 
 /// The pages for the name that a query is about, if it asks for nothing else.
-pub fn links_for(query: &Query, place: &PageTarget) -> Vec<Link> {
+pub fn links_for(query: &Query, scope: &Scope, place: &PageTarget) -> Vec<Link> {
     let Query::Match { field: Field::Defs | Field::Refs, pattern: Pattern::Term(name) } = query
     else {
         return Vec::new();
     };
-    let params = Params::default().and("name", name);
+    let mut params = Params::default().and("name", name);
+    for (key, names) in [("project", &scope.projects), ("group", &scope.groups)] {
+        params = names.iter().fold(params, |params, name| params.and(key, name));
+    }
     let root = place.at(b"");
     let link = |&(route, label): &(&str, &str)| Link::new(label, root.link_with(route, &params));
     TABS[1..].iter().map(link).collect()

@@ -8,6 +8,7 @@ use crate::pages::PageRequest;
 use crate::pages::frame::Frame;
 use crate::pages::place::PageTarget;
 use crate::params::{invalid, missing};
+use crate::search::parse_scope;
 use crate::{Params, Result};
 
 /// The most that `n` may ask for.
@@ -19,7 +20,7 @@ pub struct SymbolQuery<'a> {
     pub service: &'a dyn Service,
     pub place: PageTarget,
     pub name: String,
-    /// It looks names up in every project, or in the one revision.
+    /// It looks names up in the projects and groups of the address, or in the one revision.
     pub question: Question,
     /// Why the position was not used.
     pub notice: Option<String>,
@@ -48,7 +49,7 @@ impl<'a> SymbolQuery<'a> {
             return Err(missing("name"));
         }
         let scope = match place.revision.clone() {
-            None => Scope::default(),
+            None => Scope { revision: None, ..parse_scope(&request.params)? },
             revision => Scope { revision, ..Scope::project(&place.address.project) },
         };
         let limit = request.params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default_limit);
@@ -74,6 +75,7 @@ impl<'a> SymbolQuery<'a> {
     pub fn params(&self, route: &str) -> Params {
         let at = self.request.params.bytes("at").unwrap_or_default();
         let params = Params::default().and("name", &self.name).and("at", at);
+        let params = params.and_those_of(&self.request.params, &["project", "group"]);
         params.and("xrd", if route == "definition" { "1" } else { "" })
     }
 

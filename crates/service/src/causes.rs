@@ -1,0 +1,117 @@
+//! Why a query finds nothing. It runs parts and variants of the query, and tells which of them match.
+
+use srcdex_api::Result;
+use srcdex_api::search::Sort;
+use srcdex_query::{Clause, Field, Occur, Pattern, Query};
+use srcdex_reader::Index;
+use srcdex_search::Searcher;
+
+/// Each clause takes a search or two, so only the first are looked at.
+const MAX_CLAUSES: usize = 12;
+
+/// The causes, as sentences. `index` is what was searched, and `whole` all that the asker may read.
+pub(crate) fn of_no_match(index: &Index, whole: &Index, query: &Query) -> Result<Vec<String>> {
+    if index.projects().count() < whole.projects().count()
+        && let elsewhere @ 1.. = count(whole, query)?
+    {
+        return Ok(vec![format!("{} in other projects", files_match(elsewhere))]);
+    }
+    let clauses = query.clone().into_clauses();
+    // Without these, a part would be looked for in other files.
+    let revisions = clauses.iter().filter(|clause| matches!(clause.query, Query::Rev(_)));
+    let revisions = Query::List(revisions.cloned().collect());
+    let count_part = |part: Query| count(index, &part.and(revisions.clone()));
+
+    let mut causes = Vec::new();
+    let required =
+        clauses.iter().filter(|clause| clause.occur == Occur::Must && !clause.query.is_modifier());
+    for Clause { query: part, .. } in required.clone().take(MAX_CLAUSES) {
+        if clauses.len() == 1 || count_part(part.clone())? == 0 {
+            let absence = absence(index, part);
+            match near_match(part, &count_part)? {
+                Some(near) => causes.push(format!("{absence}; {near}")),
+                // That the only word is absent goes without saying.
+                None if clauses.len() == 1 && !part.is_filter() => return Ok(Vec::new()),
+                None => causes.push(absence),
+            }
+        }
+    }
+    if !causes.is_empty() {
+        return Ok(causes);
+    }
+    let narrows = |clause: &Clause| {
+        clause.occur == Occur::MustNot || clause.query.is_filter() || clause.query.is_modifier()
+    };
+    for (place, clause) in
+        clauses.iter().enumerate().filter(|(_, clause)| narrows(clause)).take(MAX_CLAUSES)
+    {
+        let mut others = clauses.clone();
+        others.remove(place);
+        if let files @ 1.. = count(index, &Query::List(others))? {
+            let clause = clause.to_string();
+            causes.push(format!(
+                "{} without `{}`",
+                files_match(files),
+                clause.trim_start_matches('+')
+            ));
+        }
+    }
+    if causes.is_empty() && required.count() > 1 {
+        causes
+            .push("each part of the query matches some file, but no file has them all".to_owned());
+    }
+    Ok(causes)
+}
+
+/// Says that nothing matches `part` alone.
+fn absence(index: &Index, part: &Query) -> String {
+    match part {
+        Query::Project(name) => index.missing_project_message(name),
+        Query::Group(name) => format!("no group is called `{name}`"),
+        Query::Lang(language) => format!("no file is in the language {}", language.name()),
+        Query::File(_)
+        | Query::Match { field: Field::Path, .. }
+        | Query::Compound { field: Field::Path, .. } => {
+            format!("no path matches `{part}`")
+        }
+        Query::Match { field: Field::Full, pattern: Pattern::Term(word) } => {
+            format!("no file has the word `{word}`")
+        }
+        _ => format!("nothing matches `{part}`"),
+    }
+}
+
+/// Names the first variant of `part` that matches something.
+fn near_match(part: &Query, count: &impl Fn(Query) -> Result<usize>) -> Result<Option<String>> {
+    let mut variants = Vec::new();
+    if !part.is_filter() {
+        variants.push((part.clone().and(Query::Case(false)), "case:no".to_owned()));
+    }
+    if let Query::Match { field, pattern: Pattern::Term(word) } = part {
+        let full = Query::Match { field: Field::Full, pattern: Pattern::Term(word.clone()) };
+        let near = match field {
+            Field::Defs | Field::Refs => vec![full, Query::Text(word.clone())],
+            Field::Full => vec![Query::Text(word.clone())],
+            Field::Path => vec![Query::Match {
+                field: Field::Path,
+                pattern: Pattern::Wildcard(format!("*{word}*")),
+            }],
+            _ => Vec::new(),
+        };
+        variants.extend(near.into_iter().map(|query| (query.clone(), query.to_string())));
+    }
+    for (variant, spelling) in variants {
+        if let files @ 1.. = count(variant)? {
+            return Ok(Some(format!("{} with `{spelling}`", files_match(files))));
+        }
+    }
+    Ok(None)
+}
+
+fn count(index: &Index, query: &Query) -> Result<usize> {
+    Ok(Searcher::new(index).search(query)?.rank(Sort::FullPath, 0)?.total)
+}
+
+fn files_match(count: usize) -> String {
+    if count == 1 { "1 file matches".to_owned() } else { format!("{count} files match") }
+}
