@@ -140,6 +140,8 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
             _ => Detail::Rows,
         },
         explain: arguments.explain,
+        // Programs get the rows in the order of their lines.
+        best_rows: output.is_terminal && !arguments.json,
         diagnose: true,
         ..SearchRequest::new(arguments.reading.query(arguments.query.join(" ")))
     };

@@ -44,6 +44,8 @@ fn every_pasted_line_finds_itself_alone() {
         ("-Wall", "code.txt:7"),
         (r#"text:"@app.route("/")""#, "code.txt:9"),
         ("zmalloc(sizeof(*e))", ""),
+        ("'FIXME soon'", "code.txt:4"),
+        ("zmalloc( OR puts(", "code.txt:2 code.txt:14"),
     ]);
     tree.run(&["search", "err != nil"]).says("read as code, ignoring case; --as query");
 }
@@ -70,6 +72,9 @@ fn regexes_are_written_as_on_github() {
         ("dict.*Add lang:python", "b.py:1"),
         (r"/Find \(/ -absent", "a.c:2"),
         ("full:/dict[a-z]{3}/", "a.c:1"),
+        ("/dict@&~(@add)/", "a.c:2"),
+        (r"/DICTADD\(/i", "a.c:1"),
+        (r"dictFind\|XXX", "a.c:2 a.c:3"),
     ]);
 }
 
@@ -193,6 +198,9 @@ fn paths_are_written_as_people_write_them() {
         ("moth path:/net/core/", "net/core/a.c:1"),
         ("moth path:net/core", "net/core/a.c:1"),
         ("moth file:/proj/net/", "net/core/a.c:1"),
+        ("moth file:net/core", "net/core/a.c:1"),
+        (r"moth path:net\core\a.c", "net/core/a.c:1"),
+        (r"moth path:/^core\/.*\.h$/", "core/x/net/b.h:1"),
         ("moth file:./net/", "net/core/a.c:1"),
     ]);
     // A folder that is named like its project goes first.
@@ -212,6 +220,9 @@ fn an_empty_result_names_its_cause() {
         ("defs:*expire*cycle*", "1 file matches with `case:no`"),
         ("defs:wren", "nothing matches `defs:wren`; 1 file matches with `full:wren`"),
         ("wren project:nope", "no project is called `nope`"),
+        ("a.c:12", "1 file matches with `file:a.c`"),
+        ("finch()", "1 file matches with `full:finch`"),
+        ("wren lnag:c", "no field is called `lnag`"),
         ("wren lang:go", "no file is in the language go"),
         ("wren file:*.h", "no path matches `file:*.h`"),
         ("wren lang:python", "1 file matches without `lang:python`"),

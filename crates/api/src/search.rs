@@ -30,6 +30,13 @@ impl QueryText {
         }
     }
 
+    pub fn switches(&self) -> Switches {
+        match self {
+            QueryText::SearchBox(_, switches) => *switches,
+            QueryText::Text(_) | QueryText::Form(_) => Switches::default(),
+        }
+    }
+
     /// One text with these switches.
     pub fn with_switches(text: String, switches: Switches) -> QueryText {
         QueryText::SearchBox(Form { full: text, ..Form::default() }, switches)
@@ -156,6 +163,8 @@ pub struct SearchSummary {
     pub reading: Reading,
     /// The other readings that the text could have.
     pub other_readings: Vec<Reading>,
+    /// Whether the text was read as a query only because no file has it as code.
+    pub is_second_guess: bool,
     /// Whether `about:` ranked the files, so that they are the best few and not all that match.
     pub is_about: bool,
     /// Whether code, text or a regex ignores case because it has no capital letter.
@@ -175,6 +184,12 @@ pub struct SearchSummary {
 impl SearchSummary {
     /// How the text was read, unless that goes without saying.
     pub fn reading_remark(&self) -> Option<String> {
+        if self.is_second_guess {
+            return Some(format!(
+                "no file has this very text, so it is read as the query `{}`",
+                self.query
+            ));
+        }
         let case = if self.ignores_case { ", ignoring case" } else { "" };
         let is_plain = self.reading == Reading::Query && !self.ignores_case;
         (!is_plain).then(|| format!("read as {}{case}", self.reading.noun()))

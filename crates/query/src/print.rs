@@ -29,6 +29,7 @@ impl Display for Query {
             Query::Kind(kind) => write!(f, "kind:{}", kind.name()),
             Query::Lang(language) => write!(f, "lang:{}", quoted_if_needed(language.name())),
             Query::File(glob) => write!(f, "file:{}", quoted_if_needed(glob)),
+            Query::PathRegex(regex) => write!(f, "path:/{}/", with_slashes_escaped(regex)),
             Query::Project(name) => write!(f, "project:{}", quoted_if_needed(name)),
             Query::Group(name) => write!(f, "group:{}", quoted_if_needed(name)),
             Query::Rev(name) => write!(f, "rev:{}", quoted_if_needed(name)),

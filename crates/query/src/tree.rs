@@ -50,6 +50,8 @@ pub enum Query {
     Lang(Language),
     /// `file:`: a glob over the path, as typed.
     File(String),
+    /// A valid regex over the path within its project, in ripgrep's dialect.
+    PathRegex(String),
     /// `project:`: a project's name, or a glob.
     Project(String),
     /// `group:`: the name of a group of projects, or a glob.
@@ -87,6 +89,7 @@ impl Query {
         match self {
             Query::Lang(_)
             | Query::File(_)
+            | Query::PathRegex(_)
             | Query::Project(_)
             | Query::Group(_)
             | Query::Rev(_) => true,

@@ -39,7 +39,16 @@ const FOLDERS: [(u16, &[&str]); 3] = [
     (GENERATED, &["generated", "gen", "autogen", "dist"]),
     (
         VENDORED,
-        &["vendor", "vendored", "thirdparty", "3rdparty", "nodemodules", "external", "extern"],
+        &[
+            "vendor",
+            "vendored",
+            "thirdparty",
+            "3rdparty",
+            "nodemodules",
+            "external",
+            "extern",
+            "deps",
+        ],
     ),
 ];
 const GENERATED_SUFFIXES: [&str; 10] = [

@@ -2,9 +2,11 @@
 
 use srcdex_api::Result;
 use srcdex_api::search::Sort;
-use srcdex_query::{Clause, Field, Occur, Pattern, Query};
+use srcdex_query::{Clause, Field, Literal, Occur, Pattern, Query};
 use srcdex_reader::Index;
 use srcdex_search::Searcher;
+
+use crate::completion::is_word;
 
 /// Each clause takes a search or two, so only the first are looked at.
 const MAX_CLAUSES: usize = 12;
@@ -70,6 +72,7 @@ fn absence(index: &Index, part: &Query) -> String {
         Query::Group(name) => format!("no group is called `{name}`"),
         Query::Lang(language) => format!("no file is in the language {}", language.name()),
         Query::File(_)
+        | Query::PathRegex(_)
         | Query::Match { field: Field::Path, .. }
         | Query::Compound { field: Field::Path, .. } => {
             format!("no path matches `{part}`")
@@ -99,6 +102,21 @@ fn near_match(part: &Query, count: &impl Fn(Query) -> Result<usize>) -> Result<O
             _ => Vec::new(),
         };
         variants.extend(near.into_iter().map(|query| (query.clone(), query.to_string())));
+    }
+    if let Query::Literal(Literal { text, .. }) | Query::Compound { spelling: text, .. } = part {
+        // A place such as `src/dict.c:473` has a path, and a call such as `dictAdd()` a name.
+        let path = text.split(':').next().unwrap_or_default();
+        let name = text.trim_end_matches(['(', ')']);
+        let is_path =
+            path.contains(['.', '/']) && path.chars().all(|c| is_word(c) || "./-".contains(c));
+        let near = [
+            is_path.then(|| Query::File(path.to_owned())),
+            name.chars().all(is_word).then(|| Query::Match {
+                field: Field::Full,
+                pattern: Pattern::Term(name.to_owned()),
+            }),
+        ];
+        variants.extend(near.into_iter().flatten().map(|query| (query.clone(), query.to_string())));
     }
     for (variant, spelling) in variants {
         if let files @ 1.. = count(variant)? {

@@ -99,6 +99,8 @@ pub(crate) fn search(
             .copied()
             .filter(|other| other != reading)
             .collect(),
+        is_second_guess: *reading == Reading::Query
+            && interpretations.attempts[0].reading == Reading::Code,
         is_about: search.is_about(),
         ignores_case: search.ignores_case_unasked(),
         total: ranking.total,

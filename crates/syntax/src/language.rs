@@ -177,6 +177,12 @@ impl Language {
         self == other || (self.name(), other.name()) == ("typescript", "tsx")
     }
 
+    /// Whether it is for prose or data, and not for programs.
+    pub fn is_document(self) -> bool {
+        !self.is_text()
+            || matches!(self.name(), "text" | "troff" | "mandoc" | "xml" | "json" | "yaml" | "conf")
+    }
+
     /// The code under which the index stores this language.
     pub fn code(self) -> u8 {
         self.0

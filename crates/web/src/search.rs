@@ -44,7 +44,8 @@ pub fn parse_query(params: &Params) -> Result<QueryText> {
         return Ok(QueryText::Form(form));
     }
     let reading = match params.text("read")? {
-        None | Some("auto") => params.flag("regex")?.then_some(Reading::Regex),
+        _ if params.flag("regex")? => Some(Reading::Regex),
+        None | Some("auto") => None,
         Some(name) => {
             let reading = Reading::from_name(name);
             Some(

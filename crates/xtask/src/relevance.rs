@@ -1,6 +1,6 @@
 //! `cargo xtask relevance`: how well `about:` finds the files that a commit changed, from its subject.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -90,26 +90,36 @@ fn ndcg(are_right: &[bool], answers: usize) -> f64 {
     gain / (0..answers.min(DEPTH)).map(discount).sum::<f64>()
 }
 
-/// Random recent commits that change one or two source files, which still exist.
+/// Random recent commits that change one or two source files, which still exist, perhaps under other names.
 fn sample(tools: &Tools<'_>, count: usize, seed: u64) -> Result<Vec<Question>> {
     let tracked = tools.git(&["ls-files"])?.text();
     let tracked: HashSet<&str> = tracked.lines().collect();
     let log = [
         "log",
         "--no-merges",
-        "--no-renames",
-        "--name-only",
+        "--find-renames",
+        "--name-status",
         "--format=%x00%s",
         "-n",
         RECENT_COMMITS,
     ];
     let mut questions = Vec::new();
     let mut seen = HashSet::new();
+    // From an earlier path to today's. The log starts with the newest commit.
+    let mut renamed = HashMap::<String, String>::new();
     for commit in tools.git(&log)?.text().split('\0') {
         let mut lines = commit.lines();
         let subject = lines.next().unwrap_or_default().to_owned();
-        let answers: Vec<String> =
-            lines.filter(|path| is_source(path)).map(str::to_owned).collect();
+        let mut answers = Vec::new();
+        for change in lines.filter(|line| !line.is_empty()) {
+            let paths: Vec<&str> = change.split('\t').skip(1).collect();
+            let path = paths.last().copied().unwrap_or_default();
+            let today = renamed.get(path).map_or(path, String::as_str).to_owned();
+            if let [old, _] = paths[..] {
+                renamed.insert(old.to_owned(), today.clone());
+            }
+            answers.extend(is_source(&today).then_some(today));
+        }
         if (1..=2).contains(&answers.len())
             && answers.iter().all(|path| tracked.contains(&path[..]))
             && subject.split_whitespace().count() >= MIN_WORDS

@@ -147,8 +147,8 @@ fn folder_counts_add_up_to_the_total() {
     let files = ["src/a.c", "src/b.c", "src/deep/c.c"].map(|path| (path, "pot pot"));
     let server = Tree::new(&files).serve(&[]);
     let page = server.page("/search?full=pot");
-    assert_eq!(page.texts("nav.facets a"), ["Its own files 2", "deep/ 1"]);
-    assert_eq!(server.follow(&page.link("Its own files 2")).texts("td.f"), ["a.c", "b.c"]);
+    assert_eq!(page.texts("nav.facets a"), ["Directly in src/ 2", "deep/ 1"]);
+    assert_eq!(server.follow(&page.link("Directly in src/ 2")).texts("td.f"), ["a.c", "b.c"]);
 }
 
 #[test]

@@ -17,13 +17,14 @@ pub(super) enum AddedField {
     Kind,
     Lang,
     File,
+    Extension,
     Project,
     Group,
     Rev,
 }
 
 /// Each field with an example of its use, which starts with its name.
-const EXAMPLES: [(AddedField, &str); 11] = [
+const EXAMPLES: [(AddedField, &str); 12] = [
     (AddedField::About, "about:\"where are retries handled\""),
     (AddedField::Text, "text:\"p->len\""),
     (AddedField::Regex, "re:/a.*b/"),
@@ -32,6 +33,7 @@ const EXAMPLES: [(AddedField, &str); 11] = [
     (AddedField::Kind, "kind:function"),
     (AddedField::Lang, "lang:cpp"),
     (AddedField::File, "file:*.h"),
+    (AddedField::Extension, "ext:h"),
     (AddedField::Project, "project:linux"),
     (AddedField::Group, "group:kernels"),
     (AddedField::Rev, "rev:v1.0"),
@@ -111,7 +113,10 @@ impl AddedField {
             AddedField::Lang => Language::from_name(&value)
                 .map(Query::Lang)
                 .ok_or_else(|| unknown("language", Language::all().map(Language::name).collect())),
-            AddedField::File => Ok(Query::File(value)),
+            AddedField::File => Ok(Query::File(super::meant::with_slashes(&value))),
+            AddedField::Extension => {
+                Ok(Query::File(format!("*.{}", value.trim_start_matches(['*', '.']))))
+            }
             AddedField::Project => Ok(Query::Project(value)),
             AddedField::Group => Ok(Query::Group(value)),
             AddedField::Rev => Ok(Query::Rev(value)),

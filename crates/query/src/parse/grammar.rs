@@ -27,8 +27,8 @@ pub(super) enum Dialect {
     Lucene,
     /// The same, with the departures of [`meant`].
     SearchBox,
-    /// As in a search box, but the names of a `path:` may come in any order, as in Lucene's.
-    SearchBoxWithLoosePaths,
+    /// As in a search box, but with Lucene's regex terms and paths.
+    SearchBoxWithLuceneSlashes,
 }
 
 /// The field that a value belongs to.
@@ -164,7 +164,9 @@ impl<'a> Parser<'a> {
         let operator = self.accept(scope, operators);
         let is_keyword = operator.is_some_and(|token| matches!(token.text, "AND" | "OR"));
         let operator = operator.map(|token| token.kind);
-        let sign = self.accept(scope, &[TokenKind::Plus, TokenKind::Not]).map(|token| token.kind);
+        let sign = self.accept(scope, &[TokenKind::Plus, TokenKind::Not]);
+        let is_like_sql = sign.is_some_and(|token| token.text == "NOT");
+        let sign = sign.map(|token| token.kind);
         let mut occur = if operator == Some(TokenKind::Or) { Occur::Should } else { Occur::Must };
         if let Some(previous) = clauses.last_mut()
             && operator.is_some()
@@ -178,7 +180,7 @@ impl<'a> Parser<'a> {
         let terms_before = self.signs.terms;
         let operand = self.operand(scope)?;
         if self.signs.terms > terms_before {
-            self.signs.has_keyword |= is_keyword;
+            self.signs.has_keyword |= is_keyword && !is_like_sql;
             self.signs.has_symbol |= sign.is_some() || operator.is_some();
             self.signs.has_oddity |= operand.is_none();
         }
@@ -199,7 +201,7 @@ impl<'a> Parser<'a> {
             self.lexer = ahead;
             self.signs.has_doubt |= is_colon_apart;
             self.signs.has_oddity |= matches!(scope, Scope::Tokens(Field::Unknown(_)));
-            self.signs.has_keyword |= scope.searches_content();
+            self.signs.has_content_field |= scope.searches_content();
             let was_in_field = std::mem::replace(&mut self.is_in_field, true);
             let value = self.value(&scope);
             self.is_in_field = was_in_field;
@@ -223,7 +225,7 @@ impl<'a> Parser<'a> {
         }
         if !opens_group
             && scope.is_path()
-            && let Some(query) = self.path()
+            && let Some(query) = self.path()?
         {
             return Ok(Some(query));
         }
@@ -242,21 +244,27 @@ impl<'a> Parser<'a> {
         Ok(boosted(query, if is_boosted { self.boost(scope)? } else { None }))
     }
 
-    /// In a search box, reads a bare value of `path:` that is written as a path or a glob.
-    fn path(&mut self) -> Option<Query> {
+    /// In a search box, reads a bare value of `path:` that is written as a path, a glob or a regex over
+    /// the whole path.
+    fn path(&mut self) -> Parsed {
         let rest = self.lexer.rest();
         let value = &rest[..AddedField::File.bare_length(rest, self.depth > 0)];
         let first = self.lexer.peek(true);
-        let is_regex = first.kind == TokenKind::Regex && first.text == value;
-        let is_lucene = is_regex || value.starts_with('"') || value.contains(['\\', '~', '^']);
         let is_range =
             first.kind == TokenKind::RangeStart && rest[value.len()..].starts_with(" TO ");
-        if self.dialect != Dialect::SearchBox || is_lucene || is_range {
-            return None;
+        if self.dialect != Dialect::SearchBox || is_range || value.starts_with('"') {
+            return Ok(None);
         }
-        let query = meant::path(value)?;
-        self.lexer.take(TokenKind::Word, value.len());
-        Some(query)
+        let query = match first.kind == TokenKind::Regex && first.text == value {
+            true if meant::is_about_whole_path(first.inside()) => {
+                check_regex(first.inside(), first.start + 1)?;
+                Some(Query::PathRegex(AddedField::Regex.unescape(first.inside(), '/')))
+            }
+            true => None,
+            false => meant::path(value),
+        };
+        self.lexer.take(TokenKind::Word, if query.is_some() { value.len() } else { 0 });
+        Ok(query)
     }
 
     /// In a search box, the query for a term that is a number or a version.
@@ -319,7 +327,7 @@ impl<'a> Parser<'a> {
         let query = match (token.kind, tilde) {
             (Word | Wildcard | Quoted, None) if number.is_some() => number,
             // As on GitHub, it is a regex over the text, and not over one token.
-            (Regex, _) if self.dialect != Dialect::Lucene && !self.is_in_field => {
+            (Regex, _) if self.dialect == Dialect::SearchBox && !self.is_in_field => {
                 let checked = check_regex(token.inside(), token.start + 1);
                 self.invalid_regex = self.invalid_regex.take().or(checked.err());
                 Some(Query::Regex(AddedField::Regex.unescape(token.inside(), '/')))

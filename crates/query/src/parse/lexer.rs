@@ -213,7 +213,9 @@ impl<'a> Lexer<'a> {
 pub(super) fn our_field_name(name: &str) -> &str {
     match name {
         "language" => "lang",
-        "sym" | "symbol" => "defs",
+        "sym" | "symbol" | "def" => "defs",
+        "filename" => "file",
+        "extension" => "ext",
         "repo" => "project",
         "content" => "text",
         _ => name,

@@ -6,6 +6,9 @@ use super::lexer::{Token, TokenKind};
 use super::terms;
 use crate::{Clause, Field, Occur, Query};
 
+/// So many terms are more often a pasted sentence than a choice of keywords.
+pub(crate) const MANY_TERMS: usize = 4;
+
 /// How a text that parses is written. The earlier styles are more surely queries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Style {
@@ -26,8 +29,12 @@ pub(super) struct Signs {
     pub terms: usize,
     /// Something that nobody would type in a query.
     pub has_oddity: bool,
-    /// `AND`, `OR`, or a field that is no filter.
+    /// `AND` or `OR`, unless `NOT` follows, which would make a line of SQL rule itself out.
     pub has_keyword: bool,
+    /// A field that is no filter.
+    pub has_content_field: bool,
+    /// A term such as `os.path` or `p->len`, though not `high-vt`.
+    pub has_qualified_name: bool,
     /// Syntax that code has too: signs, brackets, quotes and wildcards.
     pub has_symbol: bool,
     /// A backslash, or a space beside a field's colon. These raise doubt even in a single term.
@@ -42,6 +49,9 @@ impl Signs {
         let is_escaped = text.contains('\\');
         self.has_doubt |= is_escaped && token.kind != TokenKind::Regex;
         self.has_symbol |= token.kind != TokenKind::Word;
+        self.has_qualified_name |= token.kind == TokenKind::Word
+            && text.contains(|c: char| c.is_ascii_punctuation() && !"_-".contains(c))
+            && crate::Literal::number(text).is_none();
         self.has_oddity |= match token.kind {
             TokenKind::LoneSign => true,
             TokenKind::Word => {
@@ -65,7 +75,10 @@ impl Signs {
             Signs { has_oddity: true, .. } => Style::Code,
             Signs { has_doubt: true, .. } => Style::Either,
             Signs { terms: 0, .. } => Style::Fields,
+            Signs { has_content_field: true, .. } => Style::Query,
+            Signs { terms: MANY_TERMS.., .. } => Style::Either,
             Signs { has_keyword: true, .. } => Style::Query,
+            Signs { has_qualified_name: true, .. } => Style::Either,
             Signs { has_symbol: false, .. } => Style::Words,
             Signs { terms: 1, .. } => Style::Query,
             _ => Style::Either,
@@ -75,8 +88,9 @@ impl Signs {
 
 /// The query for a value of `path:` that is written as a path or a glob, if it is.
 pub(super) fn path(value: &str) -> Option<Query> {
+    let value = &with_slashes(value);
     let is_glob = value.contains(['*', '?', '{']);
-    if !value.contains(['/', '.', '[']) {
+    if !value.contains(['/', '.', '[']) || value.contains(['\\', '~', '^']) {
         return None;
     }
     if is_glob {
@@ -84,6 +98,18 @@ pub(super) fn path(value: &str) -> Option<Query> {
     } else {
         terms::phrase(&Field::Path, value, 0)
     }
+}
+
+/// Whether a regex has what no single token of a path could match, as those on GitHub mostly do.
+pub(super) fn is_about_whole_path(regex: &str) -> bool {
+    regex.starts_with('^') || regex.ends_with('$') || regex.contains(r"\/") || regex.contains(r"\.")
+}
+
+/// `path` with slashes, if it is written as on Windows. A backslash before a letter escapes nothing.
+pub(super) fn with_slashes(path: &str) -> String {
+    let mut after_backslashes = path.split('\\').skip(1);
+    let is_windows = after_backslashes.all(|name| name.starts_with(is_word_character));
+    if is_windows && !path.contains(r"\u00") { path.replace('\\', "/") } else { path.to_owned() }
 }
 
 /// Makes filters apply to all of a list. In Lucene's grammar, `a OR b lang:c` requires only the

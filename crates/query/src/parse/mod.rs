@@ -8,7 +8,7 @@ mod terms;
 
 pub(crate) use self::added::{check_regex, parse_regex};
 use self::grammar::Dialect;
-pub(crate) use self::meant::Style;
+pub(crate) use self::meant::{MANY_TERMS, Style};
 use crate::{ErrorKind, Field, ParseError, Query, case};
 
 const MAX_BYTES: usize = 32 << 10;
@@ -35,9 +35,9 @@ pub(crate) fn parse_as_meant(text: &str) -> Result<(Query, Style), ParseError> {
     Ok((query.ok_or_else(ParseError::no_tokens)?, style))
 }
 
-/// The same, but the names of a `path:` may come in any order.
-pub(crate) fn parse_with_loose_paths(text: &str) -> Option<Query> {
-    grammar::parse(text, &Field::Full, Dialect::SearchBoxWithLoosePaths).ok()?.0
+/// The same, with Lucene's meaning of the slashes in a regex and in a `path:`.
+pub(crate) fn parse_with_lucene_slashes(text: &str) -> Option<Query> {
+    grammar::parse(text, &Field::Full, Dialect::SearchBoxWithLuceneSlashes).ok()?.0
 }
 
 pub(crate) fn check_length(text: &str) -> Result<(), ParseError> {
@@ -54,6 +54,11 @@ pub(crate) fn starts_with_field(text: &str) -> bool {
         return false;
     };
     lexer::is_known_field(name) && value.starts_with(|c: char| !c.is_whitespace())
+}
+
+/// Whether all of `text` is one regex between slashes.
+pub(crate) fn is_between_slashes(text: &str) -> bool {
+    text.len() > 2 && text.starts_with('/') && lexer::delimited_length(text) == Some(text.len())
 }
 
 /// The literal query for `text` in the form field `field`, for when it breaks the grammar.

@@ -40,6 +40,7 @@ impl<'a> Split<'a> {
             if let Some((at, query)) = trailing {
                 filters.push(query);
                 text = text[..at].trim_end();
+                text = text.strip_suffix(" AND").map_or(text, str::trim_end);
             }
         }
         Split { text, start, filters, is_all_filters }

@@ -110,6 +110,11 @@ impl Pattern {
         self.regex.search_half_with(cache, &input.earliest(true)).is_some()
     }
 
+    /// Whether a short text, such as a row or a path, has a match.
+    pub(crate) fn is_match(&self, text: &[u8]) -> bool {
+        self.regex.is_match(text)
+    }
+
     /// The size of its automata, in bytes.
     pub(crate) fn memory_usage(&self) -> usize {
         self.regex.memory_usage()

@@ -40,11 +40,14 @@ impl DefinitionWorth {
 /// Puts the best of `rows`, which ascend, first and keeps `count`. The best definition is among them.
 /// `preferred` matches the query's words side by side.
 pub(super) fn keep_best(rows: &mut Vec<Row>, count: usize, preferred: Option<&Pattern>) {
+    // The lines of a match that spans several stay together.
+    if rows.iter().any(|row| row.continues) {
+        return rows.truncate(count);
+    }
     rows.sort_by_cached_key(|row| {
         let text = row.text.as_bytes();
         Reverse(Worth {
-            has_preferred: preferred
-                .is_some_and(|pattern| pattern.matches(text, 0..text.len()).next().is_some()),
+            has_preferred: preferred.is_some_and(|pattern| pattern.is_match(text)),
             is_not_import: !IMPORTS.iter().any(|start| row.text.trim_start().starts_with(start)),
             distinct_words: distinct_words(row),
             definition: DefinitionWorth::of(row),

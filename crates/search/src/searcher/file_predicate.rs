@@ -8,6 +8,7 @@ use srcdex_reader::{Error, File, Index, Result};
 use srcdex_syntax::{Language, words};
 
 use super::Search;
+use crate::Pattern;
 use crate::token_predicate::TokenPredicate;
 
 pub(super) enum FilePredicate {
@@ -20,6 +21,8 @@ pub(super) enum FilePredicate {
     Date(Vec<TokenPredicate>),
     Language(Language),
     Glob(FileGlob),
+    /// Over the path without its project.
+    PathRegex(Box<Pattern>),
     Project(GlobMatcher),
     /// Over the paths of the groups of its project.
     Group(GlobMatcher),
@@ -154,6 +157,10 @@ impl FilePredicate {
             }
             None => vec![["**/", &glob, end].concat()],
         };
+        // A plain name may be that of a folder.
+        if end.is_empty() && !typed.rsplit('/').next().unwrap_or_default().contains(['*', '?']) {
+            globs.push(format!("{}/**", globs[0]));
+        }
         globs.extend(
             globs.clone().iter().filter(|glob| !glob.is_ascii()).map(|glob| composed(glob)),
         );
@@ -202,6 +209,7 @@ impl Search<'_> {
                 language.includes(reading.language) || reading.container == Some(*language)
             }
             FilePredicate::Glob(glob) => glob.matches(project, file.path, scratch),
+            FilePredicate::PathRegex(pattern) => pattern.is_match(file.path),
             FilePredicate::Project(glob) => glob.is_match(project),
             FilePredicate::History(predicate) => {
                 self.history.matches(*predicate, file, &self.selected)?

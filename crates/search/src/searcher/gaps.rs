@@ -150,6 +150,7 @@ impl Search<'_> {
                 Some(glob.matches(project_name, path, &mut Vec::new()))
             }
             FilePredicate::Glob(glob) => glob.matches_below(project_name, path),
+            FilePredicate::PathRegex(pattern) => is_file.then(|| pattern.is_match(path)),
             FilePredicate::Language(wanted) => Some(wanted.includes(language?)),
             FilePredicate::Project(glob) => Some(glob.is_match(project_name)),
             FilePredicate::Group(glob) => {

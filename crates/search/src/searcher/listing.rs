@@ -50,19 +50,19 @@ impl Search<'_> {
             rows.truncate(count);
             return Ok((rows, has_more));
         }
-        if !self.wants_best_rows || !(1..BEST_ROW_CANDIDATES).contains(&count) {
+        if !self.wants_best_rows || count == 0 {
             return self.first_rows(file, annotate, reader);
         }
         let mut text = content.text(reader)?;
         let (mut rows, is_cut) =
-            self.rows_up_to(BEST_ROW_CANDIDATES, content.position, annotate, &mut text)?;
+            self.rows_up_to(count.max(BEST_ROW_CANDIDATES), content.position, annotate, &mut text)?;
         if is_cut {
             let last_line = rows.last().map_or(0, |row| row.line);
             let marks = self.outstanding_marks(&self.hits[content.position], &mut text)?;
             let (more, _) = self.rows_of(marks, BEST_ROW_CANDIDATES, annotate, &mut text)?;
             rows.extend(more.into_iter().filter(|row| row.line > last_line));
         }
-        let has_more = rows.len() > count;
+        let has_more = is_cut || rows.len() > count;
         let preferred = self.tree.preferred.and_then(|leaf| self.tree.leaves[leaf].pattern());
         best_rows::keep_best(&mut rows, count, preferred);
         Ok((rows, has_more))

@@ -26,6 +26,8 @@ const CLAUSE_SCORE: f32 = 40.0;
 const FILE_NAME_BONUS: f32 = 20.0;
 /// For matching in several chunks, and in a large share of the file.
 const MAX_FREQUENCY_BONUS: f32 = 16.0;
+/// Takes the place of that for text and phrases, whose matches are not counted: for being no document.
+const PROGRAM_BONUS: f32 = 8.0;
 /// More matching chunks than this say only that a file is large.
 const SATURATION_CHUNKS: f32 = 2.0;
 
@@ -162,6 +164,9 @@ impl<'a> Search<'a> {
             )?;
             if matches.is_empty() {
                 return Ok(None);
+            }
+            if !text.blob.language.is_document() {
+                score += PROGRAM_BONUS;
             }
         }
         score += hits.definition_rank(content.number).map_or(0.0, |rank| DEFINITION_SCORES[rank]);

@@ -217,6 +217,12 @@ impl Tree {
             Query::About(text) => self.about(text, modifiers)?,
             Query::Lang(language) => Node::File(FilePredicate::Language(*language)),
             Query::File(glob) => Node::File(FilePredicate::glob(&self.index, glob)?),
+            Query::PathRegex(regex) => {
+                let options = PatternOptions { case: Case::Insensitive, ..Default::default() };
+                let pattern = Pattern::new(&[regex], options)?;
+                self.index.reserve_memory(pattern.memory_usage())?;
+                Node::File(FilePredicate::PathRegex(Box::new(pattern)))
+            }
             Query::Group(glob) => Node::File(FilePredicate::group(glob)?),
             Query::Project(glob) => Node::File(FilePredicate::project(glob)?),
         })

@@ -34,7 +34,7 @@ pub fn inner_words(text: &[u8]) -> Vec<Range<usize>> {
     words
 }
 
-/// The offsets after each `\n`, `\r`, `\t` and colour code.
+/// The offsets after each `\n`, `\r`, `\t`, `\b`, `\u00a0` and colour code.
 fn after_escapes(text: &[u8]) -> impl Iterator<Item = usize> {
     let mut escaped = None;
     memchr::memchr_iter(b'\\', text).filter_map(move |backslash| {
@@ -43,8 +43,14 @@ fn after_escapes(text: &[u8]) -> impl Iterator<Item = usize> {
         }
         escaped = Some(backslash + 1);
         let escape = &text[backslash + 1..];
-        if matches!(escape.first(), Some(b'n' | b'r' | b't')) {
+        if matches!(escape.first(), Some(b'n' | b'r' | b't' | b'b')) {
             return Some(backslash + 2);
+        }
+        if let [b'u', a, b, c, d, next, ..] = escape
+            && [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit())
+            && next.is_ascii_alphabetic()
+        {
+            return Some(backslash + 6);
         }
         let code = COLOUR_STARTS.iter().find_map(|start| escape.strip_prefix(start.as_bytes()))?;
         let after = code.trim_start_with(|c| c.is_ascii_digit() || c == ';').strip_prefix(b"m")?;
@@ -79,6 +85,7 @@ mod tests {
     fn finds_words_after_escapes_and_flags_and_beside_korean() {
         for (text, expected) in [
             (r#""\nWarning:\tlow\r\n" \n12"#, "Warning low 12"),
+            (r"\bword\b \u00a0Next \user", "word Next"),
             (r#""C:\\new \\\table""#, "able"),
             (r"\033[1;31mFailed \e[0mdone \x1b[Kline", "Failed done"),
             ("-DDEBUG=1 cc -D_GNU '-Dx' 3-Day -D NAME", "DEBUG _GNU x"),

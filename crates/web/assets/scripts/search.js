@@ -61,6 +61,9 @@ export function startSearch() {
     if (changesProjects || !addressOf(form).includes("?")) {
       for (const filter of queryAll(HIDDEN_FILTERS, HTMLInputElement)) filter.remove();
     }
+    // A reading that was chosen by a link holds for that text.
+    const reading = queryOne("form.search [name=read]", HTMLInputElement);
+    if (reading && target.matches("#site-query, [name=regex]")) reading.value = "auto";
     const isTyping = target.matches("input[type=text]");
     continuesEntry &&= isTyping && timeStamp - lastInput < PAUSE;
     lastInput = isTyping ? timeStamp : 0;

@@ -64,9 +64,11 @@ pub fn facets(request: &PageRequest, params: &Params, facets: &Facets, total: us
         facets.own_files.iter().filter(|_| !facets.folders.is_empty()).map(|(folder, files)| {
             let title = format!("Directly in {}/", folder.to_string().trim_end_matches('/'));
             let params = within(&folder.project).with("folder", &folder.path).with("shallow", "1");
+            let name = title.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let label = format!("Directly in {name}/");
             Item {
                 title: title.clone(),
-                ..item(if is_one_project { "Its own files" } else { &title }, params, *files)
+                ..item(if is_one_project { &label } else { &title }, params, *files)
             }
         });
     let mut folders: Vec<_> = folders.chain(own_files).collect();

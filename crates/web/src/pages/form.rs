@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use srcdex_api::search::{Form, QueryText, Reading, SearchRequest, Switches};
+use srcdex_api::search::{Form, Reading, SearchRequest, Switches};
 use srcdex_api::status::ProjectInfo;
 use srcdex_api::{Scope, Service};
 use srcdex_syntax::Language;
@@ -104,10 +104,7 @@ impl SearchForm {
         let fields = search.query.to_form();
         let rows: usize = sections.iter().map(|section| section.projects.len() + 1).sum();
         Ok(SearchForm {
-            switches: match search.query {
-                QueryText::SearchBox(_, switches) => switches,
-                _ => Switches::default(),
-            },
+            switches: search.query.switches(),
             project_rows: rows.clamp(2, 12),
             sections,
             project_label,
@@ -131,6 +128,14 @@ impl SearchForm {
             ("path", "File Path", path),
             ("hist", "History", hist),
         ]
+    }
+
+    /// The value of `read`. A regex has its switch.
+    pub fn reading(&self) -> &'static str {
+        self.switches
+            .reading
+            .filter(|&reading| reading != Reading::Regex)
+            .map_or("auto", Reading::name)
     }
 
     /// The switches in the main field.

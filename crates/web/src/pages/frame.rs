@@ -32,8 +32,9 @@ pub struct Frame {
     pub revision: String,
     /// The search box offers to limit the search to it.
     pub folder: String,
-    /// The text and the other parameters of a search that has failed.
+    /// The text in the search box.
     pub query: String,
+    /// The other parameters of a search that has failed.
     pub filters: Vec<(&'static str, String)>,
 }
 

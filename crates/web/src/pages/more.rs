@@ -76,6 +76,7 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let title = format!("Lines Matching {query} in {}{}", place.address, place.title_suffix());
     let mut frame = Frame::within(&request.view, service, title, &place.parent())?;
     frame.revision = place.search_revision(&service.version(&place.file())?);
+    frame.query.clone_from(&form.full);
     let search = search_params(&with_fields(&request.params, &form), &frame);
     render(&MorePage {
         search: format!("{}/search?{search}", frame.base),

@@ -45,6 +45,8 @@ struct QueryError {
     reason: String,
     /// The text of the field that has the error, above a caret.
     pointer: Option<String>,
+    /// The same search with its text read as code, if it was chosen to be something else.
+    as_code: Option<String>,
 }
 
 /// The service's answer for one page.
@@ -156,6 +158,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         outcome: outcome.map_err(|error| QueryError {
             reason: sentence(&error.message),
             pointer: pointer(&request.params, &error),
+            as_code: (error.position.is_some() && search.query.switches().reading.is_some())
+                .then(|| request.link(&with_reading(&params, Reading::Code))),
         }),
     })?;
     Ok((status.unwrap_or_default(), page).into_response())
@@ -293,7 +297,15 @@ impl Outcome {
             total,
             order: order.map_or("", |(.., label)| label),
             milliseconds: format!("{:.1}", elapsed.as_secs_f64() * 1000.0),
-            reading: remark.as_deref().map(sentence),
+            reading: remark.map(|remark| {
+                let words = if search.query.switches().whole_word {
+                    " Only whole words match."
+                } else {
+                    ""
+                };
+                let best = if summary.is_about { " Only the best files are listed." } else { "" };
+                [&sentence(&remark), words, best].concat()
+            }),
             other_readings: summary.other_readings.iter().map(reading_link).collect(),
             causes: summary.causes.iter().map(|cause| sentence(cause)).collect(),
             single_hit,
@@ -304,7 +316,12 @@ impl Outcome {
             symbol: first_folder.zip(query.as_ref()).map_or_else(Vec::new, |(folder, query)| {
                 navigation::links_for(query, &search.scope, folder)
             }),
-            facets: facets::facets(request, params, &summary.facets, total),
+            // Within a project or a folder, other files would be the best, so counts would mislead.
+            facets: if summary.is_about {
+                Vec::new()
+            } else {
+                facets::facets(request, params, &summary.facets, total)
+            },
             sorts: SORTS.map(sort_link).into(),
             contexts: context_links(request, &params.with_number("start", start), around),
             folders,

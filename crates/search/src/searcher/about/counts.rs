@@ -62,11 +62,23 @@ impl<'a> SegmentCounts<'a> {
         for (number, word) in words.iter().enumerate() {
             index.check_cancelled()?;
             let [mut same, mut loose] = [const { Vec::new() }; 2];
-            let bounds = word.bounds();
-            bounds.scan(segment, &bounds.blocks(segment)?, work, |term| {
+            let mut blocks = Vec::new();
+            for bounds in word.bounds() {
+                blocks.extend(bounds.blocks(segment)?);
+            }
+            blocks.sort();
+            blocks.dedup();
+            work.term_blocks += blocks.len() as u64;
+            // A zero byte stands for the start of a term.
+            let needle = [if word.is_prefix_only { &b"\0"[..] } else { b"" }, word.root()].concat();
+            segment.scan_terms(&blocks, &needle, |term| {
                 let text =
                     if term.text.len() == term.folded.len() { term.text } else { term.folded };
-                let is_word = term.text.first().is_some_and(|&first| first > OPENING_TERM);
+                // Which other terms a block has must not matter.
+                let is_word = match word.is_prefix_only {
+                    true => term.folded.starts_with(word.root()),
+                    false => term.text.first().is_some_and(|&first| first > OPENING_TERM),
+                };
                 match finder.likeness(word, text, term.folded).filter(|_| is_word) {
                     Some(Likeness::Same) => same.push(term.postings),
                     Some(Likeness::Loose) => loose.push(term.postings),

@@ -15,7 +15,7 @@ use super::words::{Likeness, WordFinder, lower_into};
 use crate::searcher::tag_of;
 
 /// Of a longer file, only this many chunks are read: those with the weightiest words.
-const MAX_CHUNKS: usize = 12;
+const MAX_CHUNKS: usize = 8;
 /// A comment belongs to a definition that follows within this many bytes, which leaves room for an
 /// attribute.
 const MAX_COMMENT_GAP: usize = 48;
@@ -117,7 +117,7 @@ impl PassageReader {
         let mut occurrences = Vec::new();
         for (word, matcher) in about.words.iter().enumerate() {
             let limit = occurrences.len() + MAX_OCCURRENCES_PER_WORD;
-            if present.anywhere >> word & 1 == 0 {
+            if present.anywhere >> word & 1 == 0 && !matcher.is_prefix_only {
                 continue;
             }
             self.finder.find(matcher, bytes, &self.lowered, |found, likeness| {

@@ -1,7 +1,5 @@
 //! What the path and the kind of a file add to its score for a question.
 
-use std::sync::LazyLock;
-
 use bstr::ByteSlice;
 use srcdex_reader::file_traits;
 use srcdex_syntax::Language;
@@ -18,14 +16,13 @@ const NAMELESS: [&str; 5] = ["mod", "index", "__init__", "lib", "main"];
 
 /// The factor for each way of not being the project's own program: a test, a document, an example.
 const ASIDE: f32 = 0.4;
-const ASIDE_FOLDERS: [&str; 14] = [
+const ASIDE_FOLDERS: [&str; 13] = [
     "bench",
     "benches",
     "benchmark",
     "benchmarks",
     "demo",
     "demos",
-    "deps",
     "doc",
     "docs",
     "documentation",
@@ -34,9 +31,6 @@ const ASIDE_FOLDERS: [&str; 14] = [
     "playground",
     "samples",
 ];
-const DOCUMENT_LANGUAGES: [&str; 7] = ["text", "troff", "mandoc", "xml", "json", "yaml", "conf"];
-/// A larger file answers more questions, so its score grows with this power of its size.
-const SIZE_EXPONENT: f32 = 0.08;
 
 /// What a path gives.
 pub(super) struct PathScore {
@@ -80,12 +74,13 @@ impl PathScorer {
             if NAMELESS.iter().any(|usual| usual.as_bytes() == name) { 2.0 } else { 1.0 };
         lower_into(name, &mut self.lowered);
         let [mut of_name, mut of_folders] = [0.0; 2];
-        let mut covered = 0;
+        // A bit for each byte of the name that some word matches.
+        let mut covered = 0_u128;
         for (number, (word, weight)) in about.words.iter().zip(&about.weights).enumerate() {
             let mut in_name: f32 = 0.0;
             self.finder.find(word, name, &self.lowered, |found, likeness| {
                 in_name = in_name.max(likeness.share());
-                covered += found.len();
+                covered |= found.fold(0, |bits, at| bits | 1_u128.unbounded_shl(at as u32));
             });
             of_name += (weight + NAME_WEIGHT_BONUS * word.weight) * in_name;
             if in_name == 0.0 {
@@ -96,16 +91,15 @@ impl PathScorer {
         // `retry.c` says more than `net_retry_stats.c`.
         if covered > 0 {
             let letters = name.iter().filter(|byte| !byte.is_ascii_punctuation()).count();
-            of_name *= (covered as f32 / letters as f32).min(1.0);
+            of_name *= (covered.count_ones() as f32 / letters as f32).min(1.0);
         }
-        let asides = [!file_traits::is_source(traits), is_document(language), folder.is_aside];
+        let asides = [!file_traits::is_source(traits), language.is_document(), folder.is_aside];
         let of_kind: f32 =
             asides.into_iter().map(|is_aside| if is_aside { ASIDE } else { 1.0 }).product();
         self.folder = Some(folder);
-        PathScore {
-            addend: of_name + of_folders,
-            factor: of_kind * libm::powf(chunks as f32 + 1.0, SIZE_EXPONENT),
-        }
+        // A larger file answers more questions, so its score grows with the 16th root of its size.
+        let of_size = (chunks as f32 + 1.0).sqrt().sqrt().sqrt().sqrt();
+        PathScore { addend: of_name + of_folders, factor: of_kind * of_size }
     }
 
     fn read_folder(&mut self, about: &About<'_>, path: &[u8]) -> Folder {
@@ -131,10 +125,4 @@ impl PathScorer {
         }
         folder
     }
-}
-
-fn is_document(language: Language) -> bool {
-    static DOCUMENTS: LazyLock<Vec<Language>> =
-        LazyLock::new(|| DOCUMENT_LANGUAGES.into_iter().filter_map(Language::from_name).collect());
-    !language.is_text() || DOCUMENTS.contains(&language)
 }

@@ -52,7 +52,7 @@ impl About<'_> {
         let mut reader = PassageReader::default();
         for chunk in text.all_chunks() {
             let present = counts.chunks[text.first_chunk + chunk];
-            if present.anywhere != 0 {
+            if present.anywhere != 0 || self.words.iter().any(|word| word.is_prefix_only) {
                 let occurrences = reader.occurrences(self, present, text, chunk)?;
                 marks.extend(occurrences.into_iter().map(|occurrence| occurrence.offsets));
             }

@@ -64,9 +64,13 @@ impl About<'_> {
         let name = passage.heading.as_ref().map_or(0.0, |heading| {
             let is_in_name =
                 |occurrence: &&Occurrence| heading.name.contains(&occurrence.offsets.start);
-            let in_name = passage.occurrences.iter().filter(is_in_name);
-            let covered: usize = in_name.clone().map(|occurrence| occurrence.offsets.len()).sum();
-            self.weighted_shares(in_name) * (covered as f32 / heading.name.len() as f32).min(1.0)
+            let in_name: Vec<&Occurrence> = passage.occurrences.iter().filter(is_in_name).collect();
+            // An identifier of the question overlaps its own parts.
+            let is_covered =
+                |at: &usize| in_name.iter().any(|occurrence| occurrence.offsets.contains(at));
+            let covered = heading.name.clone().filter(is_covered).count();
+            self.weighted_shares(in_name.into_iter())
+                * (covered as f32 / heading.name.len() as f32).min(1.0)
         });
         body.sum::<f32>() + name
     }

@@ -55,6 +55,9 @@ pub(super) struct Word {
     stem: String,
     /// What every form of the word starts with.
     root: Finder<'static>,
+    /// Whether the index is asked only for the terms that start with it. Looking inside terms reads a
+    /// quarter of the vocabulary for a short or very common word.
+    pub is_prefix_only: bool,
 }
 
 /// The distinct words of `question`. An identifier counts as a whole, and each of its parts too.
@@ -85,8 +88,14 @@ pub(super) fn words_of(question: &str) -> Vec<Word> {
         if words.len() < MAX_WORDS && words.iter().all(|word| word.stem != stem) {
             let weight = if weak_stems.contains(&stem) { WEAK_WEIGHT } else { 1.0 };
             let root = Finder::new(root_of(&text, &stem)).into_owned();
-            words.push(Word { text, weight, stem, root });
+            let is_prefix_only = weight < 1.0 || stem.len() < MIN_LOOSE_BYTES;
+            words.push(Word { text, weight, stem, root, is_prefix_only });
         }
+    }
+    // Other words lead to the right files, whose text is then searched for all. Without enough of those,
+    // it is worth the time.
+    if words.iter().filter(|word| !word.is_prefix_only).count() < 2 && words.len() <= 3 {
+        words.iter_mut().for_each(|word| word.is_prefix_only = word.stem.len() < 3);
     }
     words
 }
@@ -133,14 +142,25 @@ fn part_end(text: &[u8], from: usize) -> usize {
 }
 
 impl Word {
-    /// Where in the vocabulary the terms that have it are.
-    pub fn bounds(&self) -> TermBounds {
+    /// Where in the vocabulary the terms that have it are. A term may be within several of these.
+    pub fn bounds(&self) -> Vec<TermBounds> {
         let root = self.root.needle();
-        match root.len() {
-            // Two letters are in too many terms to look inside them all.
-            ..3 => TermBounds::starting_with(root),
-            _ => TermBounds::starting_with(b"").containing(root),
+        if self.is_prefix_only {
+            return vec![TermBounds::starting_with(root)];
         }
+        let anywhere = |start: &[u8]| TermBounds::starting_with(b"").containing(start);
+        // A longer substring rules out more blocks: `page` and `paging`, or `copy` and `copies`.
+        let endings: &[&[u8]] = match self.stem.as_bytes().strip_prefix(root) {
+            Some(b"e") => &[b"e", b"i"],
+            Some(b"i" | b"y") => &[b"y", b"i"],
+            _ => &[b""],
+        };
+        endings.iter().map(|ending| anywhere(&[root, ending].concat())).collect()
+    }
+
+    /// What every form of it starts with.
+    pub fn root(&self) -> &[u8] {
+        self.root.needle()
     }
 }
 
@@ -164,7 +184,9 @@ impl WordFinder {
     ) {
         let root_bytes = word.root.needle().len();
         let is_long = word.stem.len() >= MIN_LOOSE_BYTES;
-        for start in word.root.find_iter(lowered) {
+        let mut from = 0;
+        while let Some(start) = word.root.find(&lowered[from..]).map(|offset| from + offset) {
+            from = start + root_bytes;
             let starts_part = is_boundary(text, start);
             if !starts_part && !is_long {
                 continue;
@@ -177,9 +199,9 @@ impl WordFinder {
                 visit(start..end, Likeness::Same);
             } else if is_same || starts_part && is_derived() {
                 visit(start..end, Likeness::Loose);
-            } else if !word.text.is_ascii() {
+            } else if !word.text.is_ascii() && lowered[start..].starts_with(word.text.as_bytes()) {
                 // Some scripts have no spaces, and the stemmer knows only English.
-                visit(start..start + root_bytes, Likeness::Loose);
+                visit(start..start + word.text.len(), Likeness::Loose);
             }
         }
     }
