@@ -31,6 +31,8 @@ use crate::work::cost;
 /// How many files are read, which is also the most that a question finds.
 const SHORTLIST: usize = 100;
 const FILES_PER_TASK: usize = 4096;
+/// Like the statistics, this counts only what is searched, and not what else the index holds.
+const LARGE_TREE_FILES: usize = 20_000;
 
 /// The text of `about:`, with the modifiers that apply to it.
 pub(super) struct Question {
@@ -66,7 +68,10 @@ impl<'a> About<'a> {
         selected: &SelectedRevisions,
         includes_segment: impl Fn(usize) -> bool + Sync,
     ) -> Result<(About<'a>, ReadStats)> {
-        let words = words_of(&question.text);
+        let mut words = words_of(&question.text);
+        if projects.iter().map(Project::file_count).sum::<usize>() > LARGE_TREE_FILES {
+            words::spare_vocabulary(&mut words);
+        }
         let segments = index.segments();
         let threads = index.threads_for(segments.len() * words.len() * cost::TERM_SCAN);
         let count = |position: usize| {

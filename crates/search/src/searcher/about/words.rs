@@ -55,8 +55,8 @@ pub(super) struct Word {
     stem: String,
     /// What every form of the word starts with.
     root: Finder<'static>,
-    /// Whether the index is asked only for the terms that start with it. Looking inside terms reads a
-    /// quarter of the vocabulary for a short or very common word.
+    /// Whether the index is asked only for the terms that start with it. The texts that are read are
+    /// still searched for it everywhere.
     pub is_prefix_only: bool,
 }
 
@@ -88,16 +88,23 @@ pub(super) fn words_of(question: &str) -> Vec<Word> {
         if words.len() < MAX_WORDS && words.iter().all(|word| word.stem != stem) {
             let weight = if weak_stems.contains(&stem) { WEAK_WEIGHT } else { 1.0 };
             let root = Finder::new(root_of(&text, &stem)).into_owned();
-            let is_prefix_only = weight < 1.0 || stem.len() < MIN_LOOSE_BYTES;
+            // Two letters are inside too many terms.
+            let is_prefix_only = stem.len() < 3;
             words.push(Word { text, weight, stem, root, is_prefix_only });
         }
     }
-    // Other words lead to the right files, whose text is then searched for all. Without enough of those,
-    // it is worth the time.
-    if words.iter().filter(|word| !word.is_prefix_only).count() < 2 && words.len() <= 3 {
-        words.iter_mut().for_each(|word| word.is_prefix_only = word.stem.len() < 3);
-    }
     words
+}
+
+/// Makes `words` quicker to look up in a large tree, where a short word is inside a quarter of the
+/// vocabulary's blocks. The other words of a question lead to the right files too.
+pub(super) fn spare_vocabulary(words: &mut [Word]) {
+    const MAX_SHORT_BYTES: usize = 4;
+    if words.len() > 2 {
+        for word in words {
+            word.is_prefix_only |= word.stem.len() <= MAX_SHORT_BYTES || word.weight < 1.0;
+        }
+    }
 }
 
 fn stem_of(word: &str) -> String {
