@@ -15,7 +15,6 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use srcdex_api::ErrorKind;
-use srcdex_api::navigation::Direction;
 
 use crate::backend::Backend;
 use crate::commands::navigation::{TargetArguments, calls, definitions, hierarchy, references};
@@ -57,7 +56,7 @@ enum Command {
     /// List the uses of a name or of one symbol, by what they do
     Refs(references::Arguments),
     /// List the calls of a function
-    Callers(calls::Arguments),
+    Callers(calls::CallerArguments),
     /// List the functions that a function calls
     Callees(calls::Arguments),
     /// List a type's bases and derived types, or a method's overrides
@@ -113,8 +112,8 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
         Outline(arguments) => outline::run(backend, &arguments),
         Def(arguments) => definitions::run(backend, &arguments),
         Refs(arguments) => references::run(backend, &arguments),
-        Callers(arguments) => calls::run(backend, &arguments, Direction::Callers),
-        Callees(arguments) => calls::run(backend, &arguments, Direction::Callees),
+        Callers(arguments) => calls::callers(backend, &arguments),
+        Callees(arguments) => calls::callees(backend, &arguments),
         Hierarchy(question) => hierarchy::run(backend, &question),
         Lsp(arguments) => lsp::run(backend, &arguments),
         Log(arguments) => commands::log::run(backend, &arguments),

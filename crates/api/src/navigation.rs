@@ -14,6 +14,8 @@ pub struct Question {
     pub target: Target,
     /// Where names are looked up. Its revision also applies to every position.
     pub scope: Scope,
+    /// Which references and callers are listed. It has no effect on what a name means.
+    pub uses: UseFilter,
     pub buffers: Vec<Buffer>,
     /// The approximate maximum number of results.
     pub limit: usize,
@@ -22,7 +24,34 @@ pub struct Question {
 impl Question {
     /// Without unsaved buffers.
     pub fn new(target: Target, scope: Scope, limit: usize) -> Question {
-        Question { target, scope, buffers: Vec::new(), limit }
+        Question { target, scope, uses: UseFilter::default(), buffers: Vec::new(), limit }
+    }
+}
+
+/// The files whose uses are listed. The default is all.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct UseFilter {
+    /// Only these files, folders and projects; an empty list means all.
+    pub paths: Vec<ProjectPath>,
+    pub tests: Tests,
+}
+
+/// What becomes of the uses in tests, which are known by their paths.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tests {
+    #[default]
+    Include,
+    Exclude,
+    Only,
+}
+
+impl Tests {
+    /// The words for the values, in order.
+    pub const NAMES: [&str; 3] = ["include", "exclude", "only"];
+
+    pub fn from_name(name: &str) -> Option<Tests> {
+        let mut named = Tests::NAMES.into_iter().zip([Tests::Include, Tests::Exclude, Tests::Only]);
+        named.find(|(word, _)| *word == name).map(|(_, tests)| tests)
     }
 }
 
@@ -32,6 +61,8 @@ pub enum Target {
     Name(String),
     /// The one symbol that the name at this position stands for.
     Position(Position),
+    /// The main symbol of a line: what it defines, or else what it calls or uses.
+    Line { file: ProjectPath, line: usize },
     /// The symbol that a name stands for in one indexed file. With a line, it is the occurrence
     /// nearest to the column. Without, it is the file's definition, or else its first use.
     NameInFile { name: String, file: ProjectPath, line: Option<usize>, column: Option<usize> },
@@ -114,6 +145,8 @@ pub struct Resolution {
     /// Whether the source itself singles out the first, so that a front may jump to it. If not,
     /// they are guesses, and a front has to say so.
     pub is_certain: bool,
+    /// Whether the source shows that the name is defined outside the index, as in a library.
+    pub is_external: bool,
     /// Whether the limit truncated the results.
     pub is_cut: bool,
     pub caveats: Caveats,
@@ -228,6 +261,9 @@ pub struct Call {
     pub sites: Vec<Location>,
     /// Whether the source shows that the calls mean this function, and not another of its name.
     pub is_certain: bool,
+    /// For calls that may reach the function through a base or an interface: the qualified name
+    /// of the method that they are written with.
+    pub through: Option<String>,
     /// Whether it is expanded elsewhere in the tree, as a recursive function is.
     pub is_repeated: bool,
     /// The next level, if the depth reaches it.

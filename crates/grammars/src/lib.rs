@@ -8,10 +8,12 @@ mod grammar;
 mod languages;
 mod outline;
 mod recovery;
+mod summaries;
 mod walk;
 
 use std::time::Duration;
 
+use srcdex_summary::Summary;
 use srcdex_syntax::Analysis;
 use tree_sitter::{ParseOptions, ParseState, Tree};
 
@@ -20,9 +22,11 @@ use grammar::LoadedGrammar;
 use languages::GRAMMARS;
 
 /// Raised whenever [`Parser::analyse`] changes its answer, so that files are analysed again.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 const BYTES_PER_READ: usize = 16 * 1024;
+/// How far into a file its `@flow` may be.
+const MAX_HEADER_BYTES: usize = 2048;
 
 /// The names of the languages that have a grammar.
 pub fn language_names() -> impl Iterator<Item = &'static str> {
@@ -51,24 +55,69 @@ impl Parser {
         limit: Duration,
     ) -> Option<Analysis> {
         let deadline = Deadline::after(limit);
+        let (index, tree) = self.parse_dialect(language_name, text, deadline)?;
+        walk::analyse(self.loaded[index].as_ref()?, &tree, text, deadline)
+    }
+
+    /// What navigation needs to know of `text`, for the languages that have rules there.
+    pub fn summarise(
+        &mut self,
+        language_name: &str,
+        text: &[u8],
+        limit: Duration,
+    ) -> Option<Summary> {
+        let (_, tree) = self.parse_dialect(language_name, text, Deadline::after(limit))?;
+        summaries::summarise(language_name, &tree, text)
+    }
+
+    /// The tree, and the position of the grammar that gave it. JavaScript may have Flow's types.
+    fn parse_dialect(
+        &mut self,
+        language_name: &str,
+        text: &[u8],
+        deadline: Deadline,
+    ) -> Option<(usize, Tree)> {
         self.had_syntax_error = false;
-        let index = GRAMMARS.iter().position(|grammar| grammar.name == language_name)?;
+        let is_flow = language_name == "javascript" && has_flow_pragma(text);
+        let mut parsed =
+            self.parse_as(if is_flow { "tsx" } else { language_name }, text, is_flow, deadline)?;
+        if language_name == "javascript" && !is_flow && parsed.1.root_node().has_error() {
+            let typed = self.parse_as("tsx", text, true, deadline);
+            parsed = typed.filter(|(_, tree)| !tree.root_node().has_error()).unwrap_or(parsed);
+        }
+        self.had_syntax_error = parsed.1.root_node().has_error();
+        Some(parsed)
+    }
+
+    fn parse_as(
+        &mut self,
+        grammar_name: &str,
+        text: &[u8],
+        is_flow: bool,
+        deadline: Deadline,
+    ) -> Option<(usize, Tree)> {
+        let index = GRAMMARS.iter().position(|grammar| grammar.name == grammar_name)?;
         u32::try_from(text.len() + 1).ok()?;
         let loaded = self.loaded[index].get_or_insert_with(|| LoadedGrammar::new(GRAMMARS[index]));
         copy_with_line_feeds(text, &mut self.input);
         (loaded.grammar.preprocess)(&mut self.input)?;
+        if is_flow {
+            languages::disguise_flow(&mut self.input);
+        }
         let parser = self.parser.get_or_insert_with(tree_sitter::Parser::new);
         // This also drops what a parse that ran out of time has left.
         parser.set_language(&loaded.language).ok()?;
-        let tree = parse(parser, &self.input, deadline)?;
-        self.had_syntax_error = tree.root_node().has_error();
-        walk::analyse(loaded, &tree, text, deadline)
+        Some((index, parse(parser, &self.input, deadline)?))
     }
 
     /// Whether the grammar rejected some of the latest text, so that definitions may be missing.
     pub fn had_syntax_error(&self) -> bool {
         self.had_syntax_error
     }
+}
+
+fn has_flow_pragma(text: &[u8]) -> bool {
+    memchr::memmem::find(&text[..text.len().min(MAX_HEADER_BYTES)], b"@flow").is_some()
 }
 
 /// Grammars do not end a line at a lone CR, and Kotlin's can loop without a final line feed.

@@ -71,7 +71,13 @@ impl<'a> Context<'a> {
     }
 
     pub fn question(&self, target: Target) -> Question {
-        Question { target, scope: Scope::default(), buffers: self.buffers(), limit: MAX_LOCATIONS }
+        Question {
+            uses: Default::default(),
+            target,
+            scope: Scope::default(),
+            buffers: self.buffers(),
+            limit: MAX_LOCATIONS,
+        }
     }
 
     /// A question about the name at a position. `None` where no name can be.

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use srcdex_api::navigation::{Location, Position, Question, Symbol, Target};
+use srcdex_api::navigation::{Location, Position, Question, Symbol, Target, Tests, UseFilter};
 use srcdex_api::{ErrorKind, Row};
 
 use crate::context::Context;
@@ -23,7 +23,27 @@ pub struct SymbolArguments {
     pub rev: Option<String>,
 }
 
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+pub struct FilterArguments {
+    /// Only uses in this folder
+    pub under: Option<String>,
+    #[schemars(extend("enum" = ["exclude", "only"]))]
+    pub tests: Option<String>,
+}
+
 impl Context<'_> {
+    pub fn use_filter(&self, arguments: &FilterArguments) -> Result<UseFilter> {
+        let places = arguments
+            .under
+            .as_ref()
+            .map(|folder| self.viewpoint.resolve(folder.as_ref()))
+            .transpose()?;
+        let paths = places.into_iter().flatten().map(|place| place.target).collect();
+        Ok(UseFilter {
+            paths,
+            tests: arguments.tests.as_deref().and_then(Tests::from_name).unwrap_or_default(),
+        })
+    }
     /// Sends a question about the symbol that `arguments` name.
     pub fn ask<T>(
         &self,
@@ -35,7 +55,7 @@ impl Context<'_> {
         let target = self.target(arguments)?;
         let question = Question::new(target.clone(), self.viewpoint.scope(Vec::new()), limit);
         send(question).map_err(|mut error| {
-            if let Target::NameInFile { file, .. } = &target
+            if let Target::NameInFile { file, .. } | Target::Line { file, .. } = &target
                 && matches!(error.kind, AmbiguousName | NameNotInFile | NameNotOnLine | Skipped)
             {
                 error.message = format!("{}: {error}", self.show(file));
@@ -60,6 +80,7 @@ impl Context<'_> {
             (None, Some(line), Some(column)) => {
                 Ok(Target::Position(Position { file, line, column }))
             }
+            (None, Some(line), None) => Ok(Target::Line { file, line }),
             (None, ..) => fail!("give `symbol` too: the name that you mean in {}", typed.path),
         }
     }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use srcdex_reader::{Error, File, FileId, Project, Result};
 use srcdex_search::{Mention, NameHit, Passage};
-use srcdex_syntax::{Language, Span};
+use srcdex_syntax::{Kind, Language, Span};
 
 use crate::Buffers;
 use crate::corpus::Corpus;
@@ -125,6 +125,30 @@ impl<'a> FileCache<'a> {
         self.unsaved_at(project, path).or_else(indexed)
     }
 
+    /// The files of all projects that have one of `names`.
+    pub fn files_named(&self, names: &[&str]) -> Vec<FileNumber> {
+        let files = self.ok_or_record(self.corpus.files_named(&self.projects, names));
+        files.into_iter().flatten().map(|file| self.number(file)).collect()
+    }
+
+    /// Whether the project of the file `beside` has a folder at `path`.
+    pub fn has_folder(&self, beside: FileNumber, path: &[u8]) -> bool {
+        self.ok_or_record(self.corpus.has_folder(self.entry(beside).project, path)).unwrap_or(false)
+    }
+
+    /// A site at the start of a file, named after the file.
+    pub fn start_of_file(&self, file: FileNumber) -> Option<Site> {
+        let start = Span::default();
+        let site = self.source_near(file, start)?.implied(start, Kind::Module, start);
+        let name = self.path(file).rsplit_str("/").next()?.into();
+        Some(Site::new(SiteData { name, ..Site::unwrap_or_clone(site) }))
+    }
+
+    /// Counts memory that a resolver holds until the next eviction.
+    pub fn charge(&self, bytes: usize) {
+        self.cached_bytes.update(|cached| cached + bytes);
+    }
+
     /// The files that `targets` mean in includes of `from`, without those that are not found.
     pub fn included(&self, from: FileNumber, targets: &[&[u8]]) -> Vec<FileNumber> {
         let FileEntry { project, path, .. } = self.entry(from);
@@ -215,7 +239,8 @@ impl<'a> FileCache<'a> {
         });
         let unsaved = (0..self.unsaved_count).filter_map(|file| {
             let source = self.source(file)?;
-            let has_names = mention == Mention::Used || names.iter().all(|name| source.has(name));
+            let needs_definition = matches!(mention, Mention::Shared | Mention::Defined);
+            let has_names = !needs_definition || names.iter().all(|name| source.has(name));
             let defines = source.defines(names.first()?);
             has_names.then_some(Candidate { file, is_source: true, defines, hit: None })
         });

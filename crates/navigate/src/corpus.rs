@@ -24,6 +24,11 @@ pub(crate) trait Corpus<'a>: Sync {
 
     fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>>;
 
+    /// The files of `projects` that have one of `names`, in any folder.
+    fn files_named(&self, projects: &[Project<'a>], names: &[&str]) -> Result<Vec<File<'a>>>;
+
+    fn has_folder(&self, project: Project<'a>, path: &[u8]) -> Result<bool>;
+
     /// The file that each of `targets` means in an include of the file at `from`.
     fn find_included(
         &self,
@@ -86,6 +91,25 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
 
     fn find(&self, project: Project<'a>, path: &[u8]) -> Result<Option<File<'a>>> {
         project.find(path)
+    }
+
+    fn files_named(&self, projects: &[Project<'a>], names: &[&str]) -> Result<Vec<File<'a>>> {
+        let mut named = Vec::new();
+        for project in projects {
+            self.index.check_cancelled()?;
+            for file in project.files_below(b"")? {
+                let file = file?;
+                let start = memchr::memrchr(b'/', file.path).map_or(0, |slash| slash + 1);
+                named.extend(
+                    names.iter().any(|name| name.as_bytes() == &file.path[start..]).then_some(file),
+                );
+            }
+        }
+        Ok(named)
+    }
+
+    fn has_folder(&self, project: Project<'a>, path: &[u8]) -> Result<bool> {
+        project.has_folder(path)
     }
 
     fn find_included(

@@ -24,7 +24,8 @@ pub(crate) fn same_family(a: Language, b: Language) -> bool {
         _ if c_family::includes(language) => "c",
         "asm" | "ldscript" | "devicetree" => "c",
         "kotlin" | "scala" => "java",
-        "typescript" | "tsx" => "javascript",
+        "typescript" | "tsx" | "vue" | "svelte" | "html" => "javascript",
+        "jupyter" => "python",
         "mir" => "llvm",
         name => name,
     };

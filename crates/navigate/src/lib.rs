@@ -22,7 +22,7 @@ mod text;
 use bstr::ByteSlice;
 use srcdex_api::navigation::{
     CallTree, Description, Direction, Hierarchy, Position, Reference, ReferenceSummary, Resolution,
-    Role, Symbol, Symbols,
+    Role, Symbol, Symbols, UseFilter,
 };
 use srcdex_api::{Caveats, ProjectPath, Sink};
 use srcdex_reader::{Index, Project, Result};
@@ -101,16 +101,17 @@ impl<'a> Navigator<'a> {
     pub fn references(
         &self,
         target: &Target,
+        files: &UseFilter,
         roles: &[Role],
         limit: usize,
         sink: Sink<'_, Reference>,
     ) -> Result<ReferenceSummary> {
-        let finder = ReferenceFinder::new(&self.resolver, target)?;
-        let filter = Filter { only_calls: false, roles, limit };
+        let finder = ReferenceFinder::new(&self.resolver, target, false)?;
+        let filter = Filter { files, roles, limit };
         let mut is_wanted = true;
         let unread_files = finder
             .run(filter, |usage| is_wanted = is_wanted && sink(usage.reference).is_continue())?;
-        let name = finder.name.to_str_lossy().into_owned();
+        let name = finder.subject.name.to_str_lossy().into_owned();
         let symbol = finder.symbol();
         self.resolver.cache.checked(ReferenceSummary {
             name,
@@ -137,11 +138,12 @@ impl<'a> Navigator<'a> {
     pub fn calls(
         &self,
         target: &Target,
+        files: &UseFilter,
         direction: Direction,
         depth: usize,
         limit: usize,
     ) -> Result<CallTree> {
-        let finder = CallFinder { resolver: &self.resolver };
+        let finder = CallFinder { resolver: &self.resolver, files };
         match direction {
             Direction::Callers => finder.tree(target, depth, limit, CallFinder::callers),
             Direction::Callees => finder.tree(target, depth, limit, CallFinder::callees),

@@ -29,7 +29,14 @@ impl<'a> Occurrence<'a> {
         let is_sigil = text.get(offset as usize).is_some_and(|byte| b"@%$!#^".contains(byte));
         let nearby = [Some(offset), is_sigil.then_some(offset + 1), offset.checked_sub(1)];
         let inside = nearby.into_iter().flatten().find(is_word)?;
-        let word = || word_around(text, inside, source.language().joiners());
+        let word = || {
+            let span = word_around(text, inside, source.language().joiners());
+            // Ruby's `seal!` is another method than `seal`, unless that is `seal!=`.
+            let has_suffix = source.language().name() == "ruby"
+                && matches!(text[span.end as usize..], [b'!' | b'?', ..])
+                && text.get(span.end as usize + 1) != Some(&b'=');
+            Span { end: span.end + u32::from(has_suffix), ..span }
+        };
         Some(Occurrence::new(source, dotted_name(text, inside).unwrap_or_else(word)))
     }
 

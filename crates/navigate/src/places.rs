@@ -10,7 +10,7 @@ use srcdex_syntax::Span;
 use crate::cache::{FileCache, FileEntry};
 use crate::languages::separator;
 use crate::site::Site;
-use crate::source::Source;
+use crate::source::{Source, Width};
 use crate::{Position, ProjectPath, Symbol};
 
 /// How much of a long line is kept on either side of a name.
@@ -39,10 +39,7 @@ impl<'a> FileCache<'a> {
         let before = source.slice(Span { end: span.start, ..line });
         let name = source.slice(Span { end, ..span }).to_str_lossy();
         let after = source.slice(Span { start: end, end: line.end.max(end) });
-        let (characters, units) = match before.is_ascii() {
-            true => (before.len(), before.len()),
-            false => (before.chars().count(), before.chars().map(char::len_utf16).sum()),
-        };
+        let Width { characters, utf16: units } = source.width(Span { end: span.start, ..line });
         let boundary = |text: &[u8], at: usize| {
             at + text[at..].iter().take_while(|&byte| byte & 0xc0 == 0x80).count()
         };

@@ -4,7 +4,7 @@ use srcdex_syntax::{Kind, Span, c_family};
 
 use crate::Role;
 use crate::occurrence::Occurrence;
-use crate::text::trailing_word;
+use crate::text::{is_word_byte, leading_word, trailing_word};
 
 /// The longest list of type arguments that is skipped.
 const MAX_ARGUMENTS_BYTES: usize = 256;
@@ -49,10 +49,91 @@ impl Occurrence<'_> {
             after = after.strip_prefix(b"!").or(after.strip_prefix(b"::")).unwrap_or(after);
         }
         after = after_brackets(after, b'<', b'>', b";{}|=").unwrap_or(after);
+        match language.name() {
+            "go" => after = after_brackets(after, b'[', b']', b";{}\n").unwrap_or(after),
+            "ruby" => {
+                after = after.strip_prefix(b"!").or(after.strip_prefix(b"?")).unwrap_or(after)
+            }
+            _ => after = after.strip_prefix(b"?.").unwrap_or(after),
+        }
+        if self.is_called_without_brackets(after) {
+            return true;
+        }
         // Without semicolons, a bracket on the next line starts another statement.
         let may_wrap = c_family::includes(language);
         let is_space = |byte: &u8| b" \t".contains(byte) || may_wrap && byte.is_ascii_whitespace();
         after.iter().find(|byte| !is_space(byte)) == Some(&b'(')
+    }
+
+    /// `after` is the text that follows the name and any type arguments.
+    fn is_called_without_brackets(&self, after: &[u8]) -> bool {
+        let next = after
+            .iter()
+            .take(MAX_ARGUMENTS_BYTES)
+            .find(|byte| !b" \t".contains(byte))
+            .copied()
+            .unwrap_or(b'\n');
+        // The text before the whole of `a.b.name`.
+        let mut lead = &self.source.text()[..self.span.start as usize];
+        while let Some(left) =
+            lead.strip_suffix(b".").filter(|left| !trailing_word(left).is_empty())
+        {
+            lead = &left[..left.len() - trailing_word(left).len()];
+        }
+        let is_last = next != b'.';
+        let is_decorator = is_last
+            && lead
+                .strip_suffix(b"@")
+                .is_some_and(|left| left.last().is_none_or(u8::is_ascii_whitespace));
+        let starts_argument =
+            after.starts_with(b" ") && (is_word_byte(next) || b"\"':@$".contains(&next));
+        match self.source.language().name() {
+            "python" | "jupyter" => is_decorator && !matches!(next, b')' | b',' | b'['),
+            "javascript" | "typescript" | "tsx" | "vue" | "svelte" | "html" => {
+                // In `List<Item>`, a word touches the bracket.
+                let opens_tag = lead
+                    .strip_suffix(b"<")
+                    .is_some_and(|left| trailing_word(left).is_empty() && !left.ends_with(b"."));
+                let is_tag = opens_tag
+                    && self.source.language().name() != "typescript"
+                    && self.name()[0].is_ascii_uppercase();
+                is_decorator
+                    || is_last
+                        && (is_tag
+                            || next == b'`'
+                            || trailing_word(lead.trim_ascii_end()) == b"new")
+            }
+            "kotlin" | "groovy" | "scala" | "swift" => {
+                let previous = lead.trim_ascii_end();
+                let is_in_head = matches!(previous.last(), Some(b':' | b','))
+                    || [&b"if"[..], b"in", b"while", b"switch", b"let", b"guard"]
+                        .contains(&trailing_word(previous));
+                next == b'{' && !is_in_head && self.name()[0].is_ascii_lowercase()
+            }
+            "ruby" => {
+                let next_word = leading_word(after.trim_ascii_start());
+                let is_argument = starts_argument
+                    && (next_word == b"do" || !self.source.language().is_keyword(next_word));
+                let is_variable =
+                    || self.source.named(self.name()).any(|variable| !variable.kind.opens_scope());
+                !lead.ends_with(b"@")
+                    && !lead.ends_with(b":")
+                    && next != b':'
+                    && !self.name()[0].is_ascii_uppercase()
+                    && !self.is_written()
+                    && !is_variable()
+                    || is_argument
+            }
+            "shell" => {
+                lead.iter()
+                    .rev()
+                    .take(MAX_ARGUMENTS_BYTES)
+                    .find(|byte| !b" \t".contains(byte))
+                    .is_none_or(|byte| b"\n;|&(`".contains(byte))
+                    && !after.starts_with(b"=")
+            }
+            _ => false,
+        }
     }
 
     /// Whether it is the `count` of a constructor's `: count(0)`.

@@ -66,6 +66,13 @@ impl SiteData {
         self.kind.opens_scope() || matches!(self.kind, Kind::Prototype | Kind::Constructor)
     }
 
+    pub fn is_constructor(&self) -> bool {
+        let has_special_name = matches!(&*self.name, b"__init__" | b"__new__" | b"constructor");
+        self.is_function()
+            && self.container.is_some()
+            && (has_special_name || self.is_directly_in(&self.name) && self.language.name() != "go")
+    }
+
     pub fn is_c_family(&self) -> bool {
         c_family::includes(self.language)
     }

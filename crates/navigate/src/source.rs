@@ -6,14 +6,21 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use foldhash::{HashMap, HashMapExt};
 use srcdex_search::Passage;
 use srcdex_syntax::c_family::{self, Token};
 use srcdex_syntax::{Definition, Kind, Language, Region, RegionKind, Span};
 
 use crate::languages::{has_members, is_record};
+use crate::memo::Memo;
 use crate::site::{FileNumber, Site, SiteData};
 use crate::text::{contains, is_word_byte, leading_word, unquoted};
+
+/// About how far apart the offsets are whose widths are kept.
+const WIDTH_STEP: usize = 1024;
+/// A name with more definitions after an offset gets a table of its own.
+const MAX_SKIPPED: usize = 32;
 
 /// A definition that can enclose others.
 struct Scope {
@@ -38,12 +45,46 @@ pub(crate) struct Source<'a> {
     /// Ascending by their starts.
     scopes: OnceCell<Vec<Scope>>,
     tokens: OnceCell<Rc<[Token]>>,
+    /// The width of the text before some offsets, so that a long line is not counted for each name.
+    widths: OnceCell<Vec<(u32, Width)>>,
+    /// The definitions of a name that many have, the last first.
+    positions: Memo<Vec<u8>, Rc<[u32]>>,
+    /// For the C family: the token after the statement that starts at an offset.
+    pub statement_ends: Memo<u32, usize>,
+}
+
+/// The length of a text in the units that fronts count columns in.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Width {
+    pub characters: usize,
+    pub utf16: usize,
+}
+
+impl Width {
+    fn plus(self, text: &[u8]) -> Width {
+        let (characters, utf16) = match text.is_ascii() {
+            true => (text.len(), text.len()),
+            false => (text.chars().count(), text.chars().map(char::len_utf16).sum()),
+        };
+        Width { characters: self.characters + characters, utf16: self.utf16 + utf16 }
+    }
 }
 
 impl<'a> Source<'a> {
     pub fn new(file: FileNumber, passage: Cow<'a, Passage>) -> Source<'a> {
-        let (line_starts, by_name, scopes, tokens) = Default::default();
-        Source { file, passage, line_starts, by_name, scopes, tokens }
+        let (line_starts, by_name, scopes, tokens, widths, positions, statement_ends) =
+            Default::default();
+        Source {
+            file,
+            passage,
+            line_starts,
+            by_name,
+            scopes,
+            tokens,
+            widths,
+            positions,
+            statement_ends,
+        }
     }
 
     pub fn language(&self) -> Language {
@@ -87,7 +128,10 @@ impl<'a> Source<'a> {
 
     /// Whether `word`, at `offset`, is an identifier and in neither a comment nor a literal.
     pub fn is_name_in_code(&self, offset: u32, word: &[u8]) -> bool {
-        self.region_at(offset).is_none() && self.language().is_name(word)
+        let is_raw = || {
+            self.language().is_reference(self.text(), offset as usize..offset as usize + word.len())
+        };
+        self.region_at(offset).is_none() && (self.language().is_name(word) || is_raw())
     }
 
     /// The targets of the includes within `span`, without their delimiters.
@@ -113,6 +157,11 @@ impl<'a> Source<'a> {
 
     /// The definitions and declarations of `name`, the last first.
     pub fn named(&self, name: &[u8]) -> impl Iterator<Item = &Definition> {
+        self.named_before(name, u32::MAX)
+    }
+
+    /// Those of them that do not start after `offset`.
+    pub fn named_before(&self, name: &[u8], offset: u32) -> impl Iterator<Item = &Definition> {
         let NameTable { last, earlier } = self.by_name.get_or_init(|| {
             let mut last = HashMap::with_capacity(self.definitions().len());
             let names = self.definitions().iter().map(|definition| definition.name(self.text()));
@@ -122,7 +171,18 @@ impl<'a> Source<'a> {
         let is_name = move |other: &[u8]| {
             other == name || self.language().ignores_case() && other.eq_ignore_ascii_case(name)
         };
-        std::iter::successors(last.get(&hash(name)).copied(), |&at| earlier[at as usize])
+        let chain = |from: Option<u32>| std::iter::successors(from, |&at| earlier[at as usize]);
+        let all = || chain(last.get(&hash(name)).copied());
+        let is_later = |&at: &u32| self.definitions()[at as usize].span.start > offset;
+        let first = match all().take(MAX_SKIPPED).filter(is_later).count() {
+            MAX_SKIPPED => {
+                let positions =
+                    self.positions.get_or_insert_with(name.to_vec(), || all().collect());
+                positions.get(positions.partition_point(is_later)).copied()
+            }
+            skipped => all().nth(skipped),
+        };
+        chain(first)
             .map(|at| &self.definitions()[at as usize])
             .filter(move |definition| is_name(definition.name(self.text())))
     }
@@ -242,6 +302,33 @@ impl<'a> Source<'a> {
 
     pub fn line_at(&self, offset: u32) -> Span {
         self.line(self.line_of(offset)).unwrap_or(Span { start: offset, end: offset })
+    }
+
+    /// The width of the text in `span`.
+    pub fn width(&self, span: Span) -> Width {
+        if span.range().len() <= WIDTH_STEP {
+            return Width::default().plus(self.slice(span));
+        }
+        let widths = self.widths.get_or_init(|| {
+            let Range { start: mut at, end } = self.extent();
+            let mut widths = vec![(at as u32, Width::default())];
+            while at + WIDTH_STEP < end {
+                let continuation = self.text()[at + WIDTH_STEP..end]
+                    .iter()
+                    .take(3)
+                    .take_while(|&byte| byte & 0xc0 == 0x80);
+                let next = at + WIDTH_STEP + continuation.count();
+                widths.push((next as u32, widths[widths.len() - 1].1.plus(&self.text()[at..next])));
+                at = next;
+            }
+            widths
+        });
+        let [start, end] = [span.start, span.end].map(|offset| {
+            let (known, width) =
+                widths[widths.partition_point(|&(known, _)| known <= offset).saturating_sub(1)];
+            width.plus(self.slice(Span { start: known, end: offset }))
+        });
+        Width { characters: end.characters - start.characters, utf16: end.utf16 - start.utf16 }
     }
 
     /// The text from the start of its line up to `offset`.

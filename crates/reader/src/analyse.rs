@@ -36,6 +36,7 @@ impl<'a> Tools<'a> {
             Language::DETECTION_REVISION,
             file_traits::REVISION,
             filecheck::REVISION,
+            srcdex_summary::REVISION,
             srcdex_grammars::REVISION,
             srcdex_ctags::REVISION,
             srcdex_unpack::REVISION,
@@ -177,7 +178,11 @@ impl<'a> Analyser<'a> {
             DefinitionSource::BuiltIn => {
                 rules.macros_for(text).map(|rule| format!(" {}", key::macro_rule(rule))).collect()
             }
+            DefinitionSource::Parser => format!(" parsed {}", srcdex_summary::REVISION),
             DefinitionSource::Grammar => format!(" {} {}", srcdex_grammars::REVISION, time()),
+            DefinitionSource::Embedded => {
+                format!(" {} {} {}", srcdex_summary::REVISION, srcdex_grammars::REVISION, time())
+            }
             DefinitionSource::Ctags(parser) => {
                 let version = self.tools.ctags_with(parser).map(Ctags::version).map(key::quoted);
                 format!(" {} {} {}", srcdex_ctags::REVISION, key::optional(version), time())
@@ -210,14 +215,31 @@ impl<'a> Analyser<'a> {
         if let Some(listing) = document.listing.take() {
             return listing;
         }
-        let language = document.language;
         let text = &document.decoded.text[..];
+        let mut analysis = self.analyse_text(document.language, text, &document.path, rules);
+        filecheck::overlay(text, &mut analysis);
+        Analysis { shortfall: document.unpacking.or(analysis.shortfall), ..analysis }
+    }
+
+    fn analyse_text(
+        &mut self,
+        language: Language,
+        text: &[u8],
+        path: &[u8],
+        rules: &ProjectRules<'_>,
+    ) -> Analysis {
         let lexed = |shortfall: Option<Shortfall>| {
             let analysis = language.analyse_with(text, &rules.macros);
             Analysis { shortfall: shortfall.or(analysis.shortfall), ..analysis }
         };
-        let mut analysis = match language.definition_source() {
+        match language.definition_source() {
             DefinitionSource::BuiltIn => lexed(None),
+            DefinitionSource::Parser => srcdex_summary::analyse(language, text),
+            DefinitionSource::Embedded => match language.embedded(text) {
+                Some(code) => code
+                    .merge(&lexed(None), self.analyse_text(code.language, &code.text, path, rules)),
+                None => lexed(None),
+            },
             DefinitionSource::Grammar if text.len() > MAX_PARSED_BYTES => {
                 lexed(Some(Shortfall::TooLarge))
             }
@@ -236,14 +258,11 @@ impl<'a> Analyser<'a> {
                     let session = self.ctags.get_or_insert_with(|| ctags.session());
                     let mut analysis = lexed(None);
                     let limit = rules.parse_time();
-                    let tagged =
-                        session.definitions(parser, &document.path, text, limit, &mut analysis);
+                    let tagged = session.definitions(parser, path, text, limit, &mut analysis);
                     Analysis { shortfall: tagged.err().or(analysis.shortfall), ..analysis }
                 }
             },
-        };
-        filecheck::overlay(text, &mut analysis);
-        Analysis { shortfall: document.unpacking.or(analysis.shortfall), ..analysis }
+        }
     }
 }
 

@@ -81,6 +81,11 @@ pub fn is_source(traits: u16) -> bool {
     traits & 0xff == 0
 }
 
+/// Whether the file at `path` is a test, or in a folder of tests.
+pub fn is_test(path: &[u8]) -> bool {
+    of(path, b"") & TEST != 0
+}
+
 /// The name of the file at `path`, up to its first dot.
 pub fn stem(path: &[u8]) -> &[u8] {
     let name = &path[path.rfind_byte(b'/').map_or(0, |slash| slash + 1)..];

@@ -21,6 +21,10 @@ pub enum Mention {
     Defined,
     /// It has it in code, or defines it.
     Used,
+    /// It has the word in code, where it may be a keyword.
+    InCode,
+    /// It has the word in a string.
+    InString,
 }
 
 /// A file that mentions a name, with what its postings say.
@@ -68,6 +72,8 @@ impl<'a> NameLookup<'a, '_> {
             Mention::Shared => Roles::SHARED,
             Mention::Defined => Roles::SHARED | Roles::DEFINITION,
             Mention::Used => Roles::SHARED | Roles::DEFINITION | Roles::REFERENCE,
+            Mention::InCode => Roles::CODE,
+            Mention::InString => Roles::STRING,
         };
         let mut by_segment = vec![None; self.index.segments().len()];
         let mut hits = Vec::new();
@@ -209,7 +215,7 @@ pub(crate) fn may_hide_code(skip: &Skip) -> bool {
     match skip.reason {
         SkipReason::UnpackedInPart => false,
         SkipReason::LfsPointer | SkipReason::TooLarge => {
-            Language::detect(&skip.path, b"") != Language::PLAIN
+            !Language::detect(&skip.path, b"").is_prose()
         }
         _ => true,
     }

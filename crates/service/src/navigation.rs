@@ -27,7 +27,13 @@ pub(crate) fn references(
     sink: Sink<'_, Reference>,
 ) -> Result<ReferenceSummary> {
     let (summary, caveats) = ask(local, question, |navigator, subject| {
-        Ok(navigator.references(subject, roles, question.limit, sink)?)
+        Ok(navigator.references(
+            subject,
+            &use_filter(local, question)?,
+            roles,
+            question.limit,
+            sink,
+        )?)
     })?;
     Ok(ReferenceSummary { caveats, ..summary })
 }
@@ -39,7 +45,13 @@ pub(crate) fn calls(local: &Local, request: &CallRequest) -> Result<CallTree> {
         return Err(ErrorKind::Invalid.with(format!("the depth must be from 1 to {max}")));
     }
     let (tree, caveats) = ask(local, question, |navigator, subject| {
-        Ok(navigator.calls(subject, *direction, *depth, question.limit)?)
+        Ok(navigator.calls(
+            subject,
+            &use_filter(local, question)?,
+            *direction,
+            *depth,
+            question.limit,
+        )?)
     })?;
     Ok(CallTree { caveats, ..tree })
 }
@@ -67,6 +79,17 @@ pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols>
         };
         Ok(Symbols { caveats: symbols.caveats.with_notices(notices), ..symbols })
     })
+}
+
+/// The question's filter. A project or path that does not exist is an error, and no empty answer.
+fn use_filter(local: &Local, question: &Question) -> Result<UseFilter> {
+    for place in &question.uses.paths {
+        let project = local.indexed_project(&place.at(question.scope.revision.as_deref()))?;
+        if project.find(&place.path)?.is_none() && !project.has_folder(&place.path)? {
+            return Err(ErrorKind::NotFound.with(format!("{place} is not in the index")));
+        }
+    }
+    Ok(question.uses.clone())
 }
 
 /// Runs `answer` on the question's target, and finds what may be missing from its result.

@@ -1,7 +1,7 @@
 //! Resolves a request's target. Users and agents miscount columns, so they may give a name instead.
 
 use bstr::ByteSlice;
-use srcdex_api::files::{FileView, TokenClass, Window};
+use srcdex_api::files::{FileView, Line, Token, TokenClass, Window};
 use srcdex_api::navigation::{Position, Question, Symbol, Target};
 use srcdex_api::{ErrorKind, Result, Row};
 use srcdex_navigate::{Navigator, Target as NavigatorTarget};
@@ -14,6 +14,8 @@ use crate::spelling::whole_words;
 /// How much of a line an error quotes, and how many lines it lists.
 const MAX_QUOTED_BYTES: usize = 200;
 const MAX_LISTED_SYMBOLS: usize = 20;
+/// How many names of a line are resolved, to find its main one.
+const MAX_TRIED_NAMES: usize = 16;
 
 pub(crate) fn locate(
     local: &Local,
@@ -32,6 +34,28 @@ pub(crate) fn locate(
             }
             Ok(NavigatorTarget::Position(position))
         }
+        Target::Line { file, line } => {
+            let project = local.indexed_project(&file.at(revision))?;
+            let (file, info) = local.file(project, &file.path)?;
+            let line = *line;
+            let at = |column| {
+                NavigatorTarget::Position(Position { file: info.target.clone(), line, column })
+            };
+            let columns = names_on_line(local, file, line)?;
+            for &column in &columns {
+                if navigator
+                    .definitions(&at(column), 1)?
+                    .symbols
+                    .iter()
+                    .any(|symbol| !symbol.kind.is_local())
+                {
+                    return Ok(at(column));
+                }
+            }
+            let missing =
+                || ErrorKind::NameNotOnLine.with(format!("line {line} has no name in its code"));
+            columns.first().map(|&column| at(column)).ok_or_else(missing)
+        }
         Target::NameInFile { name, file, line, column } => {
             let project = local.indexed_project(&file.at(revision))?;
             let (file, info) = local.file(project, &file.path)?;
@@ -47,6 +71,37 @@ pub(crate) fn locate(
     }
 }
 
+/// The columns of the names on a line: first what it defines, then what it calls, then the rest.
+fn names_on_line(local: &Local, file: File<'_>, line_number: usize) -> Result<Vec<usize>> {
+    let view = view(local, file, Window::of(line_number..line_number.saturating_add(1)))?;
+    let line = only_line(&view, line_number)?;
+    let rank = |token: &Token| match token.class {
+        TokenClass::Definition(_) => Some(0),
+        TokenClass::Reference(_) if view.text[token.text.end..].starts_with(b"(") => Some(1),
+        TokenClass::Reference(_) => Some(2),
+        _ => None,
+    };
+    let mut names: Vec<_> = view.tokens[line.tokens.clone()]
+        .iter()
+        .filter_map(|token| Some((rank(token)?, token.text.start)))
+        .collect();
+    names.sort_unstable();
+    names.truncate(MAX_TRIED_NAMES);
+    Ok(names
+        .into_iter()
+        .map(|(_, start)| 1 + view.text[line.text.start..start].chars().count())
+        .collect())
+}
+
+/// The line of a view that was asked for just `number`.
+fn only_line(view: &FileView, number: usize) -> Result<&Line> {
+    let missing = || format!("there is no line {number}; the last is {}", view.line_count);
+    view.lines
+        .first()
+        .filter(|line| line.number == number)
+        .ok_or_else(|| ErrorKind::NameNotOnLine.with(missing()))
+}
+
 /// The column of `symbol` on a line: the occurrence nearest to `near`, or else the first in code.
 fn column_on_line(
     local: &Local,
@@ -56,11 +111,7 @@ fn column_on_line(
     near: Option<usize>,
 ) -> Result<usize> {
     let view = view(local, file, Window::of(line_number..line_number.saturating_add(1)))?;
-    let Some(line) = view.lines.first() else {
-        let last = view.line_count;
-        let message = format!("there is no line {line_number}; the last is {last}");
-        return Err(ErrorKind::NameNotOnLine.with(message));
-    };
+    let line = only_line(&view, line_number)?;
     let text = view.line_text(line);
     let name = unqualified(symbol);
     let is_prose = |offset: usize| {

@@ -47,6 +47,8 @@ pub enum RegionKind {
     Include = 2,
     /// A word that is a keyword only in context, such as `#define`.
     Keyword = 3,
+    /// The tags and the text of a page, around its scripts. It counts as code without names.
+    Markup = 4,
 }
 
 /// A comment, literal or directive. Text outside every region is code.

@@ -60,6 +60,10 @@ pub(crate) struct Row {
 pub enum DefinitionSource {
     /// [`Language::analyse`], if there are any.
     BuiltIn,
+    /// A parser of `srcdex-summary`. [`Language::analyse`] gives the regions.
+    Parser,
+    /// The analyser of the code that [`Language::embedded`] finds.
+    Embedded,
     /// The tree-sitter grammar of the language's name. [`Language::analyse`] is the fallback.
     Grammar,
     /// Universal Ctags' parser of this name. [`Language::analyse`] gives the regions.
@@ -111,6 +115,7 @@ const FAMILIES: &[&[Row]] = &[
     rows::functional::ROWS,
     rows::compiled::ROWS,
     rows::data::ROWS,
+    rows::keyworded::ROWS,
     archives::ROWS,
 ];
 
@@ -135,6 +140,7 @@ impl Language {
     pub const BINARY: Language = Language(0);
     /// Text of no known language.
     pub const PLAIN: Language = Language(1);
+    pub const MARKDOWN: Language = Language(150);
     /// C, and the lex and yacc files that embed it.
     pub const C: Language = Language(2);
     pub const CPP: Language = Language(3);
@@ -147,7 +153,7 @@ impl Language {
 
 impl Language {
     /// Raised whenever [`Language::detect`] changes its answer for some file.
-    pub const DETECTION_REVISION: u32 = 4;
+    pub const DETECTION_REVISION: u32 = 5;
 
     /// Every language.
     pub fn all() -> impl DoubleEndedIterator<Item = Language> {
@@ -174,13 +180,21 @@ impl Language {
 
     /// Whether `other` is this language or a dialect of it, as TSX is of TypeScript.
     pub fn includes(self, other: Language) -> bool {
-        self == other || (self.name(), other.name()) == ("typescript", "tsx")
+        self == other
+            || matches!(
+                (self.name(), other.name()),
+                ("typescript", "tsx")
+                    | ("xml", "html")
+                    | ("text", "markdown")
+                    | ("json", "jupyter")
+            )
     }
 
     /// Whether it is for prose or data, and not for programs.
     pub fn is_document(self) -> bool {
         !self.is_text()
-            || matches!(self.name(), "text" | "troff" | "mandoc" | "xml" | "json" | "yaml" | "conf")
+            || matches!(self.name(), "text" | "markdown" | "troff" | "mandoc" | "xml" | "html")
+            || matches!(self.name(), "json" | "yaml" | "toml" | "conf")
     }
 
     /// The code under which the index stores this language.
@@ -225,13 +239,19 @@ impl Language {
 
     /// Whether a word that touches the end of a number is part of it, as `UL` in `10UL`.
     pub fn has_number_suffixes(self) -> bool {
-        self != Language::PLAIN
+        !self.is_prose()
+    }
+
+    /// Whether it is plain text, with or without light markup.
+    pub fn is_prose(self) -> bool {
+        matches!(self, Language::PLAIN | Language::MARKDOWN)
     }
 
     /// Whether the word at `word` in `text`, which lies outside every region, is a reference.
     pub fn is_reference(self, text: &[u8], word: Range<usize>) -> bool {
         let follows_digit = word.start > 0 && text[word.start - 1].is_ascii_digit();
-        self.is_name(&text[word]) && !(follows_digit && self.has_number_suffixes())
+        let is_raw = text[..word.start].ends_with(b"r#") && self.name() == "rust";
+        (self.is_name(&text[word]) || is_raw) && !(follows_digit && self.has_number_suffixes())
     }
 
     /// Whether `word` can be a reference at all.
@@ -247,6 +267,11 @@ impl Language {
     /// Whether [`Language::joined_name`] finds anything in this language.
     pub fn joins_names(self) -> bool {
         !self.row().joiners.is_empty()
+    }
+
+    /// Whether a word that is a part of a longer name, as in `jar-fill`, names nothing itself.
+    pub fn has_compound_names(self) -> bool {
+        matches!(self.name(), "lisp" | "elisp" | "scheme" | "clojure" | "cobol" | "ruby")
     }
 
     /// The bytes that may join words into one name.

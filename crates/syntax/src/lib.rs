@@ -10,6 +10,7 @@ mod containers;
 mod decode;
 mod definition_macros;
 mod detect;
+mod embedded;
 pub mod filecheck;
 mod kind;
 mod language;
@@ -23,5 +24,7 @@ pub use decode::{
     BINARY_PROBE_BYTES, Decoded, Decoding, Encoding, decode, decode_file, decode_with,
 };
 pub use definition_macros::{MacroParameters, MacroRule, MacroRules};
+pub use embedded::Embedded;
 pub use kind::Kind;
 pub use language::{DefinitionSource, Language};
+pub use scan::word_end;

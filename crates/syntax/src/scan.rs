@@ -128,7 +128,7 @@ pub(crate) fn name_end<const N: usize>(text: &[u8], at: usize, symbols: [u8; N])
 
 /// The end of the word at `at`, which is `at` if there is none.
 #[inline(always)]
-pub(crate) fn word_end(text: &[u8], at: usize) -> usize {
+pub fn word_end(text: &[u8], at: usize) -> usize {
     let end = name_end(text, at, *b"_$");
     if byte(text, end).is_ascii() { end } else { unicode_word_end(text, end) }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use srcdex_api::navigation::{Tests, UseFilter};
 use srcdex_api::search::{
     FileMatch, Form, QueryText, Reading, SearchRequest, SearchSummary, Sort, Switches,
 };
@@ -106,6 +107,16 @@ pub fn parse_scope(params: &Params) -> Result<Scope> {
         revision: params.string("rev")?,
         paths: Vec::new(),
     })
+}
+
+/// Reads `under` and `tests`, which say whose uses of a symbol are listed.
+pub fn parse_use_filter(params: &Params) -> Result<UseFilter> {
+    let paths = params.all_bytes("under").map(crate::address::parse).collect::<Result<_>>()?;
+    let tests = params.text("tests")?.map(|name| {
+        Tests::from_name(name)
+            .ok_or_else(|| crate::params::invalid("tests", "include, exclude or only", name))
+    });
+    Ok(UseFilter { paths, tests: tests.transpose()?.unwrap_or_default() })
 }
 
 /// Reads the query, the scope, `searchall`, `lang`, `folder`, `shallow`, `sort`, `start` and `n`.

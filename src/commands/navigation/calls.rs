@@ -4,7 +4,7 @@ use anyhow::Result;
 use srcdex_api::navigation::{Call, CallRequest, CallTree, Direction};
 
 use super::printer::{Details, Printer};
-use super::{TargetArguments, require_name};
+use super::{FilterArguments, TargetArguments, require_name};
 use crate::backend::Backend;
 use crate::commands::Outcome;
 use crate::output::counted;
@@ -22,10 +22,34 @@ pub struct Arguments {
     depth: u8,
 }
 
-pub fn run(backend: &Backend, arguments: &Arguments, direction: Direction) -> Result<Outcome> {
+#[derive(clap::Args)]
+pub struct CallerArguments {
+    #[command(flatten)]
+    tree: Arguments,
+    #[command(flatten)]
+    uses: FilterArguments,
+}
+
+pub fn callers(backend: &Backend, arguments: &CallerArguments) -> Result<Outcome> {
+    run(backend, &arguments.tree, Some(&arguments.uses), Direction::Callers)
+}
+
+pub fn callees(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
+    run(backend, arguments, None, Direction::Callees)
+}
+
+fn run(
+    backend: &Backend,
+    arguments: &Arguments,
+    uses: Option<&FilterArguments>,
+    direction: Direction,
+) -> Result<Outcome> {
     let depth = usize::from(arguments.depth);
     let default_limit = if depth > 1 { DEFAULT_TREE_LIMIT } else { usize::MAX };
-    let (question, mut printer) = arguments.question.prepare(backend, default_limit)?;
+    let (mut question, mut printer) = arguments.question.prepare(backend, default_limit)?;
+    if let Some(uses) = uses {
+        question.uses = uses.filter(&printer.viewpoint)?;
+    }
     let CallTree { name, calls, is_cut, caveats, .. } =
         printer.viewpoint.service.calls(&CallRequest { question, direction, depth })?;
     require_name(&name)?;
@@ -34,6 +58,14 @@ pub fn run(backend: &Backend, arguments: &Arguments, direction: Direction) -> Re
         printer.warn(format!(
             "{} may be of another function of the same name; `--group` marks them",
             counted(guesses, "line")
+        ));
+    }
+    let indirect: usize =
+        calls.iter().filter(|call| call.through.is_some()).map(|call| call.sites.len()).sum();
+    if indirect > 0 && !printer.is_grouped {
+        let lines = counted(indirect, "line");
+        printer.warn(format!(
+            "{lines} may call it through a base or an interface; `--group` marks them"
         ));
     }
     if is_cut {
@@ -45,10 +77,11 @@ pub fn run(backend: &Backend, arguments: &Arguments, direction: Direction) -> Re
 /// Prints where each caller calls, or where each callee is defined, and counts the guesses.
 fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth: usize) -> usize {
     let mut guesses = 0;
-    for Call { name, function, sites, is_certain, is_repeated, calls } in calls {
+    for Call { name, function, sites, is_certain, through, is_repeated, calls } in calls {
         let mut details = function.as_ref().map(Details::of).unwrap_or_default();
         details.name = Some(&name[..]).filter(|name| !name.is_empty());
         details.certain = Some(*is_certain);
+        details.through = through.as_deref();
         details.depth = Some(depth);
         let (places, label) = match (direction, function) {
             (Direction::Callers, _) => {
@@ -63,8 +96,10 @@ fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth:
             }
             (_, None) => (&sites[..1], Some(format!("{name} is not in the index"))),
         };
+        let through = through.as_ref().map(|method| format!("through {method}"));
         let labels = [
             label.as_deref(),
+            through.as_deref(),
             (!is_certain).then_some("a guess"),
             is_repeated.then_some("shown elsewhere"),
         ];

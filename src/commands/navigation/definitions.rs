@@ -22,15 +22,20 @@ pub struct Arguments {
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let (question, mut printer) = arguments.question.prepare(backend, DEFAULT_LIMIT)?;
     let request = DefinitionRequest { question, declarations: arguments.declaration, describe: 0 };
-    let Resolution { name, symbols, is_certain, is_cut, caveats, .. } =
+    let Resolution { name, symbols, is_certain, is_external, is_cut, caveats, .. } =
         printer.viewpoint.service.definitions(&request)?;
     require_name(&name)?;
     for symbol in &symbols {
         printer.symbol(symbol, &Details { certain: Some(is_certain), ..Details::of(symbol) });
     }
-    if symbols.is_empty() {
+    if matches!(request.question.target, Target::Line { .. }) && printer.is_grouped {
+        printer.warn(format!("the line's main name is `{name}`; a column picks another"));
+    }
+    if is_external {
+        printer.warn(format!("`{name}` is defined outside the index"));
+    } else if symbols.is_empty() {
         printer.warn(format!("the index has no definition of `{name}`"));
-    } else if !is_certain && matches!(request.question.target, Target::Position(_)) {
+    } else if !is_certain && !matches!(request.question.target, Target::Name(_)) {
         printer.warn(format!(
             "a guess: the source does not show which `{name}` is meant; the likeliest is first"
         ));

@@ -7,10 +7,12 @@ mod printer;
 pub mod references;
 
 use std::num::NonZero;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use srcdex_api::navigation::{self, Position, Target};
+use srcdex_api::ProjectPath;
+use srcdex_api::navigation::{self, Position, Target, Tests, UseFilter};
+use srcdex_paths::Viewpoint;
 
 use self::printer::Printer;
 use super::require_analysis;
@@ -20,7 +22,7 @@ use crate::output::{ColorChoice, Output};
 // Shared by these commands. A doc comment here would replace their summaries in `--help`.
 #[derive(clap::Args)]
 pub struct TargetArguments {
-    /// A name, a qualified name, or FILE:LINE:COLUMN
+    /// A name, a qualified name, FILE:LINE or FILE:LINE:COLUMN
     target: String,
     /// Show at most about this many answers
     #[arg(long, value_name = "N")]
@@ -39,21 +41,54 @@ pub struct TargetArguments {
     color: ColorChoice,
 }
 
+// Shared by `refs` and `callers`.
+#[derive(clap::Args)]
+pub struct FilterArguments {
+    /// List only the uses in this file or folder. May be repeated
+    #[arg(long = "path", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// List only the uses in this project. May be repeated
+    #[arg(long = "project", value_name = "NAME")]
+    projects: Vec<String>,
+    /// Whether to list the uses in tests
+    #[arg(long, value_name = "HOW", default_value = Tests::NAMES[0], value_parser = Tests::NAMES)]
+    tests: String,
+}
+
+impl FilterArguments {
+    fn filter(&self, viewpoint: &Viewpoint<'_>) -> Result<UseFilter> {
+        let projects: Vec<_> =
+            self.projects.iter().map(|name| ProjectPath::new(name, b"")).collect();
+        let mut paths = Vec::new();
+        for typed in &self.paths {
+            let places = viewpoint.resolve(typed)?.into_iter().map(|place| place.target);
+            paths.extend(
+                places
+                    .filter(|place| projects.is_empty() || self.projects.contains(&place.project)),
+            );
+        }
+        if self.paths.is_empty() {
+            paths = projects;
+        } else if paths.is_empty() {
+            bail!("no --path is in a project that --project names");
+        }
+        Ok(UseFilter { paths, tests: Tests::from_name(&self.tests).unwrap_or_default() })
+    }
+}
+
 impl TargetArguments {
-    /// The file, line and column that the target names, unless it is a name.
-    fn position(&self) -> Result<Option<(&Path, usize, usize)>> {
+    /// The file, line and any column that the target names, unless it is a name.
+    fn position(&self) -> Option<(&Path, usize, Option<usize>)> {
         fn numbered(text: &str) -> Option<(&str, usize)> {
             let (prefix, number) = text.rsplit_once(':')?;
             Some((prefix, number.parse().ok()?))
         }
         // Compilers end a position with a colon.
-        let Some((path_and_line, column)) = numbered(self.target.trim_end_matches(':')) else {
-            return Ok(None);
-        };
-        match numbered(path_and_line) {
-            Some((path, line)) => Ok(Some((Path::new(path), line, column))),
-            None => bail!("{}: a position needs a column too: FILE:LINE:COLUMN", self.target),
-        }
+        let (before, last) = numbered(self.target.trim_end_matches(':'))?;
+        Some(match numbered(before) {
+            Some((path, line)) => (Path::new(path), line, Some(last)),
+            None => (Path::new(before), last, None),
+        })
     }
 
     /// The request, and a printer for its answer.
@@ -62,13 +97,17 @@ impl TargetArguments {
         backend: &'a Backend,
         default_limit: usize,
     ) -> Result<(navigation::Question, Printer<'a>)> {
-        let position = self.position()?;
+        let position = self.position();
         let viewpoint = backend.open(position.map(|(path, ..)| path), self.rev.as_deref())?;
         let target = match position {
             Some((path, line, column)) => {
                 let file = viewpoint.resolve_file(path)?;
                 require_analysis(&viewpoint, &file)?;
-                Target::Position(Position { file: file.target, line, column })
+                let file = file.target;
+                match column {
+                    Some(column) => Target::Position(Position { file, line, column }),
+                    None => Target::Line { file, line },
+                }
             }
             None if self.target.trim().is_empty() => bail!("the target is empty"),
             None => Target::Name(self.target.clone()),

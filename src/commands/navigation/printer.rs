@@ -22,6 +22,8 @@ pub struct Details<'a> {
     pub role: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certain: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub through: Option<&'a str>,
     /// From 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<usize>,

@@ -11,7 +11,7 @@ use srcdex_syntax::Kind;
 use tempfile::SpooledTempFile;
 
 use super::printer::{Details, Printer};
-use super::{TargetArguments, require_name};
+use super::{FilterArguments, TargetArguments, require_name};
 use crate::backend::Backend;
 use crate::commands::Outcome;
 use crate::output::counted;
@@ -23,6 +23,8 @@ const MAX_GROUP_BYTES: usize = 16 << 20;
 pub struct Arguments {
     #[command(flatten)]
     question: TargetArguments,
+    #[command(flatten)]
+    uses: FilterArguments,
     /// Show only these groups. May be repeated
     #[arg(
         long = "role",
@@ -68,10 +70,11 @@ impl Group {
     }
 }
 
-pub fn run(backend: &Backend, Arguments { question, roles }: &Arguments) -> Result<Outcome> {
+pub fn run(backend: &Backend, Arguments { question, uses, roles }: &Arguments) -> Result<Outcome> {
     let is_wanted = |role: &Role| roles.is_empty() || roles.iter().any(|name| name == role.name());
     let roles = Role::ALL.into_iter().filter(is_wanted).collect();
-    let (question, mut printer) = question.prepare(backend, usize::MAX)?;
+    let (mut question, mut printer) = question.prepare(backend, usize::MAX)?;
+    question.uses = uses.filter(&printer.viewpoint)?;
     let request = ReferenceRequest { question, roles };
     let mut groups = BTreeMap::new();
     let mut unresolved = 0_usize;
@@ -100,8 +103,7 @@ pub fn run(backend: &Backend, Arguments { question, roles }: &Arguments) -> Resu
             counted(unresolved, "unresolved use")
         ));
     }
-    if symbol.is_none() && matches!(request.question.target, Target::Position(_)) && has_references
-    {
+    if symbol.is_none() && !matches!(request.question.target, Target::Name(_)) && has_references {
         printer.warn(format!(
             "the source does not show which `{name}` is meant, so these may be uses of several"
         ));

@@ -14,7 +14,10 @@ pub(super) const GRAMMAR: Grammar = Grammar {
         ("enum", Kind::Enum),
     ],
     sigils: b"@",
-    preprocess: flatten_conditionals,
+    preprocess: |input| {
+        unwrap_extension_blocks(input);
+        flatten_conditionals(input)
+    },
     ..Grammar::new("csharp", || tree_sitter_c_sharp::LANGUAGE.into())
 };
 
@@ -96,13 +99,43 @@ fn variables<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     outline.bind_all(kind, Child("variable_declarator"), node);
 }
 
+/// The grammar lacks C# 14's `extension(T value) { ... }`, so its members are left to the class.
+fn unwrap_extension_blocks(input: &mut [u8]) {
+    let mut at = 0;
+    while let Some(offset) = memchr::memmem::find(&input[at..], b"extension") {
+        let start = at + offset;
+        at = start + "extension".len();
+        let before = input[..start].iter().rev().take(256).find(|byte| !b" \t".contains(byte));
+        if !matches!(before, Some(b'\n')) || !matches!(input.get(at), Some(b'(' | b'<')) {
+            continue;
+        }
+        let Some(length) = input[at..].iter().position(|byte| b"{;".contains(byte)) else { return };
+        let open = at + length;
+        at = open;
+        if input[open] == b';' {
+            continue;
+        }
+        let mut depth = 0;
+        let closes = |byte: &u8| {
+            depth += i32::from(*byte == b'{') - i32::from(*byte == b'}');
+            depth == 0
+        };
+        let Some(length) = input[open..].iter().position(closes) else { return };
+        at = open + length;
+        input[start..=open].fill(b' ');
+        input[at] = b' ';
+    }
+}
+
 /// The grammar accepts `#if` only around whole declarations and statements, so the directives are
-/// blanked. If several branches start the same construct, only the first is kept.
+/// blanked. If several branches start the same construct, only the first is kept. The heads of a
+/// method are all kept, as declarations without bodies.
 fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
     // For each open `#if`, where the branches to drop start.
     let mut open: Vec<Option<usize>> = Vec::new();
     let mut start = 0;
     let mut last_code = b';';
+    let mut is_method_head = false;
     while let Some(length) = memchr::memchr(b'\n', &input[start..]) {
         let line = &input[start..start + length];
         let code = &line[..memchr::memmem::find(line, b"//").unwrap_or(length)];
@@ -118,7 +151,10 @@ fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
             }
             Some(b"else" | b"elif") => {
                 let is_branch_complete = matches!(last_code, b';' | b'}' | b']');
-                if !is_branch_complete && let Some(from) = open.last_mut() {
+                if is_method_head && last_code == b')' {
+                    input[blank.start] = b';';
+                    blank.start += 1;
+                } else if !is_branch_complete && let Some(from) = open.last_mut() {
                     from.get_or_insert(start);
                 }
             }
@@ -126,6 +162,9 @@ fn flatten_conditionals(input: &mut [u8]) -> Option<()> {
             Some(_) => blank.end = start,
             None => {
                 last_code = code.trim_ascii().last().copied().unwrap_or(last_code);
+                let first_word = leading_word(code.trim_ascii_start()).unwrap_or_default();
+                is_method_head =
+                    matches!(first_word, b"public" | b"private" | b"protected" | b"internal");
                 blank.end = start;
             }
         }

@@ -19,6 +19,7 @@ pub(super) const GRAMMAR: Grammar = Grammar {
     ],
     interpolation_in: name_after_dollar,
     preprocess: |input| {
+        hide_new_syntax(input);
         break_before_braces(input);
         disguise_soft_keywords(input);
         Some(())
@@ -97,6 +98,44 @@ fn name_after_dollar(node: Node, text: &[u8]) -> Option<Range<usize>> {
     text.get(node.byte_range()).filter(|piece| *piece == b"$")?;
     let name = leading_word(&text[node.end_byte()..])?;
     Some(node.start_byte()..node.end_byte() + name.len())
+}
+
+/// Blanks what Kotlin 2.2 has added: context parameters, the guards of `when`, and the dollars
+/// that are plain text in a `$$"..."` string.
+fn hide_new_syntax(input: &mut [u8]) {
+    let find = |text: &[u8], needle: &str| memchr::memmem::find(text, needle.as_bytes());
+    let mut at = 0;
+    while let Some(offset) = find(&input[at..], "$$\"") {
+        let start = at + offset;
+        let quote = if input[start + 2..].starts_with(b"\"\"\"") { "\"\"\"" } else { "\"" };
+        let content = start + 2 + quote.len();
+        at = find(&input[content..], quote).map_or(input.len(), |length| content + length);
+        input[start..start + 2].fill(b' ');
+        let mut follows_dollar = false;
+        for index in content..at {
+            let is_dollar = input[index] == b'$';
+            if is_dollar && (!follows_dollar || input.get(index + 1) == Some(&b'$')) {
+                input[index] = b' ';
+            }
+            follows_dollar = is_dollar;
+        }
+    }
+    for line in input.split_mut(|byte| *byte == b'\n') {
+        let indent = line.len() - line.trim_ascii_start().len();
+        let code = &line[indent..];
+        let is_branch =
+            code.starts_with(b"is ") || code.starts_with(b"!is ") || code.starts_with(b"else if ");
+        let hidden = match (find(code, " if "), find(code, " ->")) {
+            _ if code.starts_with(b"context(") && find(code, ":").is_some() => {
+                find(code, ")").map(|close| 0..close + 1)
+            }
+            (Some(guard), Some(arrow)) if is_branch && guard < arrow && code[guard + 4] != b'(' => {
+                Some(guard..arrow)
+            }
+            _ => None,
+        };
+        line[indent..][hidden.unwrap_or_default()].fill(b' ');
+    }
 }
 
 /// The grammar wants a line's end after a class's last member: it rejects `class A { val b = 1 }`.

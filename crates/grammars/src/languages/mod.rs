@@ -4,28 +4,38 @@
 //! `srcdex-syntax` the source `Grammar`, and add a fixture to the tests.
 
 mod csharp;
+#[cfg(feature = "oracles")]
 mod go;
+#[cfg(feature = "oracles")]
 mod java;
 mod javascript;
 mod kotlin;
 mod php;
+#[cfg(feature = "oracles")]
 mod python;
 mod ruby;
 mod ruby_state;
+#[cfg(feature = "oracles")]
 mod rust;
 mod typescript;
 
 use crate::grammar::Grammar;
 
-pub(crate) const GRAMMARS: [&Grammar; 11] = [
+pub(crate) use typescript::disguise_flow;
+
+pub(crate) const GRAMMARS: &[&Grammar] = &[
     &csharp::GRAMMAR,
+    #[cfg(feature = "oracles")]
     &go::GRAMMAR,
+    #[cfg(feature = "oracles")]
     &java::GRAMMAR,
     &javascript::GRAMMAR,
     &kotlin::GRAMMAR,
     &php::GRAMMAR,
+    #[cfg(feature = "oracles")]
     &python::GRAMMAR,
     &ruby::GRAMMAR,
+    #[cfg(feature = "oracles")]
     &rust::GRAMMAR,
     &typescript::GRAMMAR,
     &typescript::TSX,

@@ -54,3 +54,42 @@ fn method_or_constructor<'a>(outline: &mut Outline<'a>, node: Node<'a>) {
     }
     method(outline, node);
 }
+
+/// An open bracket, while Flow's casts are looked for.
+struct Bracket {
+    may_be_cast: bool,
+    /// The first colon directly in it.
+    colon: Option<usize>,
+}
+
+/// Makes Flow's types read as TypeScript's: `{| a |}` becomes an object, and `(a: T)` a plain value.
+pub(crate) fn disguise_flow(input: &mut [u8]) {
+    let mut open: Vec<Bracket> = Vec::new();
+    let mut follows_operand = false;
+    for at in 0..input.len() {
+        let byte = input[at];
+        match (byte, open.last_mut()) {
+            (b'|', _) if input[..at].ends_with(b"{") || input.get(at + 1) == Some(&b'}') => {
+                input[at] = b' '
+            }
+            (b'(' | b'[' | b'{', _) => {
+                let is_grouping = !follows_operand || input[..at].ends_with(b"return ");
+                open.push(Bracket { may_be_cast: byte == b'(' && is_grouping, colon: None });
+            }
+            (b'?' | b',', Some(bracket)) if bracket.colon.is_none() => bracket.may_be_cast = false,
+            (b':', Some(bracket)) => _ = bracket.colon.get_or_insert(at),
+            (b')' | b']' | b'}', Some(_)) => {
+                let next = input[at + 1..].iter().take(8).find(|byte| **byte != b' ');
+                let is_parameters = matches!(next, Some(b'=' | b':' | b'{'));
+                let cast = open.pop().filter(|bracket| bracket.may_be_cast && !is_parameters);
+                if let Some(colon) = cast.and_then(|cast| cast.colon) {
+                    input[colon..at].fill(b' ');
+                }
+            }
+            _ => {}
+        }
+        if !byte.is_ascii_whitespace() {
+            follows_operand = byte.is_ascii_alphanumeric() || b"_$>)]".contains(&byte);
+        }
+    }
+}

@@ -14,11 +14,11 @@ use crate::text::name_range;
 pub fn incoming(context: &Context<'_>, params: &ItemParams) -> Result<Option<Vec<Incoming>>> {
     let Some(calls) = calls_of(context, &params.item, Direction::Callers)? else { return Ok(None) };
     let mut incoming = Vec::new();
-    for Call { function, sites, is_certain, .. } in calls {
+    for Call { function, sites, is_certain, through, .. } in calls {
         // The ranges have no file of their own, so each file needs an item.
         for sites in sites.chunk_by(|a, b| a.position.file == b.position.file) {
             let file = &sites[0].position.file;
-            let from = match &function {
+            let mut from = match &function {
                 Some(function) if function.location.position.file == *file => {
                     item(context, function, is_certain)
                 }
@@ -27,6 +27,7 @@ pub fn incoming(context: &Context<'_>, params: &ItemParams) -> Result<Option<Vec
                     item_at(context, &sites[0], name, SymbolKind::File)
                 }
             };
+            from.name.extend(through.as_ref().map(|method| format!(" (through {method})")));
             let from_ranges = sites.iter().map(name_range).collect();
             incoming.push(Incoming { from, from_ranges });
         }

@@ -5,12 +5,12 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use srcdex_api::Service;
-use srcdex_api::navigation::{Call, CallRequest, Direction, Location, Relative, Symbol};
+use srcdex_api::navigation::{Call, CallRequest, Direction, Location, Question, Relative, Symbol};
 
 use super::Tool;
 use crate::context::Context;
 use crate::page::{Page, remark};
-use crate::target::{SymbolArguments, line_text, require_name};
+use crate::target::{FilterArguments, SymbolArguments, line_text, require_name};
 use crate::{Result, fail};
 
 /// How many call sites and relatives are looked for. Every page asks for as many.
@@ -27,6 +27,8 @@ const NO_SINGLE_FUNCTION: &str = "Guesses: the name stands for no single functio
 pub struct Callers {
     #[serde(flatten)]
     target: SymbolArguments,
+    #[serde(flatten)]
+    uses: FilterArguments,
     #[schemars(extend("enum" = ["callers", "callees"]))]
     direction: Option<String>,
     #[schemars(range(min = 1, max = 6))]
@@ -43,7 +45,9 @@ impl Tool for Callers {
             Some("callees") => ("Callees", Direction::Callees),
             _ => ("Callers", Direction::Callers),
         };
+        let uses = context.use_filter(&self.uses)?;
         let tree = context.ask(&self.target, MAX_CALLS, |question| {
+            let question = Question { uses, ..question };
             service.calls(&CallRequest { question, direction, depth: self.depth.unwrap_or(1) })
         })?;
         require_name(&tree.name)?;
@@ -85,6 +89,7 @@ fn format_calls(
             None if call.name.is_empty() => format!("{indent}- (outside any function)"),
             None => format!("{indent}- {} (not defined in the index)", call.name),
         };
+        item.extend(call.through.as_ref().map(|method| format!("  [through {method}]")));
         item += if call.is_certain { "" } else { "  [guess]" };
         item += if call.is_repeated { "  [expanded elsewhere]" } else { "" };
         let (label, caller) = match direction {

@@ -4,14 +4,16 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use srcdex_api::navigation::{DefinitionRequest, Reference, ReferenceRequest, Resolution, Role};
+use srcdex_api::navigation::{
+    DefinitionRequest, Question, Reference, ReferenceRequest, Resolution, Role,
+};
 use srcdex_api::{Service, collect};
 
 use super::Tool;
 use crate::Result;
 use crate::context::Context;
 use crate::page::{Page, indented, pluralized, remark, truncated};
-use crate::target::{SymbolArguments, line_text, require_name};
+use crate::target::{FilterArguments, SymbolArguments, line_text, require_name};
 
 /// How many definitions and references are looked for. Every page asks for as many, since a
 /// longer list need not start like a shorter one.
@@ -82,7 +84,16 @@ pub fn find_definitions(
 }
 
 /// The answer for a name that has no definition.
-pub fn undefined(context: &Context<'_>, Resolution { name, caveats, .. }: &Resolution) -> String {
+pub fn undefined(
+    context: &Context<'_>,
+    Resolution { name, is_external, caveats, .. }: &Resolution,
+) -> String {
+    if *is_external {
+        return context.with_caveats(
+            &format!("`{name}` is defined outside the index, in a library.\n"),
+            caveats,
+        );
+    }
     let answer = format!(
         "The index has no definition of `{name}`. It may be generated, or come from a library. \
          Check its spelling and case with `search` for defs:*part*, or `grep` for it.\n"
@@ -95,6 +106,8 @@ pub fn undefined(context: &Context<'_>, Resolution { name, caveats, .. }: &Resol
 pub struct References {
     #[serde(flatten)]
     target: SymbolArguments,
+    #[serde(flatten)]
+    uses: FilterArguments,
     #[schemars(extend("enum" = Role::ALL.map(Role::name)))]
     role: Option<String>,
     #[schemars(range(min = 1, max = 500))]
@@ -105,7 +118,9 @@ pub struct References {
 impl Tool for References {
     fn run(&self, service: &dyn Service, current: Option<&Path>) -> Result<String> {
         let context = Context::new(service, current, self.target.rev.as_deref())?;
+        let uses = context.use_filter(&self.uses)?;
         let (mut references, summary) = context.ask(&self.target, MAX_REFERENCES, |question| {
+            let question = Question { uses, ..question };
             let request = ReferenceRequest { question, roles: Role::ALL.to_vec() };
             collect(|sink| service.references(&request, sink))
         })?;

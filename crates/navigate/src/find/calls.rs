@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use foldhash::HashSet;
-use srcdex_api::navigation::{Call, Location};
+use srcdex_api::navigation::{Call, Location, UseFilter};
 use srcdex_reader::Result;
 use srcdex_syntax::Kind;
 
@@ -28,11 +28,18 @@ pub(crate) struct Level {
 
 impl Level {
     /// Adds a call site to the node of its function.
-    fn add(&mut self, name: String, function: Option<Symbol>, is_certain: bool, site: Location) {
+    fn add(
+        &mut self,
+        name: String,
+        function: Option<Symbol>,
+        is_certain: bool,
+        through: Option<String>,
+        site: Location,
+    ) {
         let wanted = function.as_ref().map(key);
         let node = self.calls.iter_mut().rev().take(MERGE_WINDOW).find(|call| {
             call.name == name
-                && call.is_certain == is_certain
+                && (call.is_certain, &call.through) == (is_certain, &through)
                 && call.function.as_ref().map(key) == wanted
         });
         if let Some(call) = node {
@@ -40,7 +47,15 @@ impl Level {
         }
         let sites = vec![site];
         let calls = Vec::new();
-        self.calls.push(Call { name, function, sites, is_certain, is_repeated: false, calls });
+        self.calls.push(Call {
+            name,
+            function,
+            sites,
+            is_certain,
+            through,
+            is_repeated: false,
+            calls,
+        });
     }
 
     fn site_count(&self) -> usize {
@@ -55,6 +70,8 @@ fn key(symbol: &Symbol) -> Position {
 
 pub(crate) struct CallFinder<'r, 'a> {
     pub resolver: &'r Resolver<'a>,
+    /// The files whose callers are listed.
+    pub files: &'r UseFilter,
 }
 
 impl<'a> CallFinder<'_, 'a> {
@@ -104,14 +121,14 @@ impl<'a> CallFinder<'_, 'a> {
     }
 
     pub fn callers(&self, target: &Target, limit: usize) -> Result<Level> {
-        let filter = Filter { only_calls: true, roles: &Role::ALL, limit };
+        let filter = Filter { files: self.files, roles: &Role::ALL, limit };
         let mut level = Level::default();
-        let finder = ReferenceFinder::new(self.resolver, target)?;
-        let unread_files = finder.run(filter, |Use { reference, caller }| {
+        let finder = ReferenceFinder::new(self.resolver, target, true)?;
+        let unread_files = finder.run(filter, |Use { reference, caller, through }| {
             let name = caller.as_ref().map(|symbol| symbol.name.clone()).unwrap_or_default();
-            level.add(name, caller, reference.role == Role::Call, reference.location);
+            level.add(name, caller, reference.role == Role::Call, through, reference.location);
         })?;
-        level.calls.sort_by_key(|call| !call.is_certain);
+        level.calls.sort_by_key(|call| (!call.is_certain, call.through.is_some()));
         Ok(Level { is_cut: unread_files > 0, ..level })
     }
 
@@ -158,6 +175,7 @@ impl<'a> CallFinder<'_, 'a> {
         let site = if is_external { None } else { resolved.sites.first() };
         // In the C family, `Type(...)` is a cast or a construction.
         let is_type = |kind| is_record(kind) || matches!(kind, Kind::Typedef | Kind::Parameter);
+        let site = resolved.related.iter().find(|site| site.is_constructor()).or(site);
         if site.is_some_and(|site| is_type(site.kind) && site.is_c_family()) {
             return false;
         }
@@ -165,7 +183,13 @@ impl<'a> CallFinder<'_, 'a> {
         let callee = defined.and_then(|defined| cache.symbol(defined.sites.first()?));
         let is_certain = resolved.certainty == Certainty::Certain || site.is_none();
         let name = occurrence.name().to_str_lossy().into_owned();
-        level.add(name, callee, is_certain, cache.location(&occurrence.source, occurrence.span));
+        level.add(
+            name,
+            callee,
+            is_certain,
+            None,
+            cache.location(&occurrence.source, occurrence.span),
+        );
         true
     }
 }

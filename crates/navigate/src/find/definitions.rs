@@ -1,15 +1,13 @@
 //! From a target to its definitions or declarations.
 
-use bstr::ByteSlice;
-use srcdex_reader::Result;
-use srcdex_syntax::{Kind, RegionKind, Span};
-
-use crate::cache::FileCache;
 use crate::occurrence::Occurrence;
 use crate::resolve::{Certainty, Name, Resolved, Resolver};
-use crate::site::{FileNumber, Site, SiteData};
+use crate::site::{FileNumber, Site};
 use crate::text::unquoted;
 use crate::{Resolution, Target};
+use bstr::ByteSlice;
+use srcdex_reader::Result;
+use srcdex_syntax::RegionKind;
 
 /// The name at a target's position, if it has one, and what the target means.
 pub(super) fn resolve_target<'a>(
@@ -26,20 +24,12 @@ pub(super) fn resolve_target<'a>(
         && region.kind == RegionKind::Include
     {
         let file = cache.included(source.file, &[unquoted(source.slice(region.span))]).pop();
-        let site = file.and_then(|file| start_of_file(cache, file));
+        let site = file.and_then(|file| cache.start_of_file(file));
         return Ok((Some(Occurrence::new(&source, region.span)), Resolved::of(site)));
     }
     let occurrence = Occurrence::at(&source, offset);
     let resolved = occurrence.as_ref().map(|name| resolver.resolve(name)).unwrap_or_default();
     Ok((occurrence, resolved))
-}
-
-/// A site at the start of a file, named after the file.
-fn start_of_file(cache: &FileCache<'_>, file: FileNumber) -> Option<Site> {
-    let start = Span::default();
-    let site = cache.source_near(file, start)?.implied(start, Kind::Module, start);
-    let name = cache.path(file).rsplit_str("/").next()?.into();
-    Some(Site::new(SiteData { name, ..Site::unwrap_or_clone(site) }))
 }
 
 /// The symbols of a target. `link` leads from each site that it means, and the file that it is used
@@ -76,6 +66,7 @@ pub(crate) fn resolution<'a>(
         name: name.to_str_lossy().into_owned(),
         origin: origin.map(|origin| cache.location(&origin.source, origin.span)),
         is_certain: is_certain && sites.len() == 1,
+        is_external: resolved.certainty == Certainty::External && sites.is_empty(),
         is_cut: resolved.is_cut || sites.len() > limit,
         symbols: sites.iter().take(limit).filter_map(|site| cache.symbol(site)).collect(),
         ..Resolution::default()

@@ -54,6 +54,11 @@ impl<'a> HierarchyFinder<'_, 'a> {
         let Some(record) = record else { return cache.checked(Hierarchy::default()) };
         let (above, is_cut_above) = self.relatives(&record, method, Self::bases);
         let (below, is_cut_below) = self.relatives(&record, method, Self::derived_types);
+        let [above, below] = [above, below].map(|relatives| {
+            let symbol =
+                |(site, distance)| Some(Relative { symbol: cache.symbol(&site)?, distance });
+            relatives.into_iter().filter_map(symbol).collect()
+        });
         let root = root.and_then(|site| cache.symbol(&linker.definition_of(site)));
         cache.checked(Hierarchy {
             root,
@@ -64,14 +69,32 @@ impl<'a> HierarchyFinder<'_, 'a> {
         })
     }
 
+    /// The methods that `method` overrides or implements.
+    pub fn overridden_by(&self, method: &Site) -> Vec<Site> {
+        let Some(record) = self.resolver.for_language(method.language).owner(method) else {
+            return Vec::new();
+        };
+        let (overridden, _) = self.relatives(&record, Some(method), Self::bases);
+        overridden.into_iter().map(|(site, _)| site).collect()
+    }
+
+    /// The class of `member`, and those that derive from it.
+    pub fn classes_with(&self, member: &Site) -> Vec<Site> {
+        let Some(record) = self.resolver.for_language(member.language).owner(member) else {
+            return Vec::new();
+        };
+        let (derived, _) = self.relatives(&record, None, Self::derived_types);
+        derived.into_iter().map(|(site, _)| site).chain([record]).collect()
+    }
+
     /// The types that `step` leads to from `record`, depth first, or their overrides of `method`.
-    /// Also returns whether a limit left some out.
+    /// Each has its distance. Also returns whether a limit left some out.
     fn relatives(
         &self,
         record: &Site,
         method: Option<&Site>,
         step: fn(&Self, &Site) -> Vec<Site>,
-    ) -> (Vec<Relative>, bool) {
+    ) -> (Vec<(Site, usize)>, bool) {
         let max_types = if method.is_some() { MAX_TYPES } else { self.limit };
         let mut types = Vec::new();
         let mut stack = vec![(record.clone(), 0)];
@@ -91,7 +114,7 @@ impl<'a> HierarchyFinder<'_, 'a> {
             let site =
                 method.map_or(Some(site.clone()), |method| self.override_in(&site, method))?;
             path.push(depth);
-            Some(Relative { symbol: self.resolver.cache.symbol(&site)?, distance: path.len() })
+            Some((site, path.len()))
         };
         let mut relatives: Vec<_> = types.into_iter().filter_map(relative).collect();
         let is_cut = !stack.is_empty() || relatives.len() > self.limit;
@@ -105,6 +128,9 @@ impl<'a> HierarchyFinder<'_, 'a> {
 
     fn derived_types(&self, base: &Site) -> Vec<Site> {
         let Resolver { cache, linker, .. } = self.resolver;
+        if let Some(derived) = self.resolver.for_language(base.language).derived_types(base) {
+            return derived;
+        }
         let is_confined = linker.is_file_private(base) && !is_header(cache.path(base.file));
         let mut candidates = cache.files_mentioning(&[&base.name], Mention::Used);
         candidates.retain(|candidate| !is_confined || candidate.file == base.file);
@@ -128,6 +154,9 @@ impl<'a> HierarchyFinder<'_, 'a> {
     /// The method of `record` that has the name and parameters of `method`.
     fn override_in(&self, record: &Site, method: &Site) -> Option<Site> {
         let Resolver { cache, linker, .. } = self.resolver;
+        if let Some(found) = self.resolver.for_language(record.language).method_in(record, method) {
+            return found;
+        }
         let declaration = cache.sites_in(record.file, &method.name).into_iter().find(|site| {
             site.is_function()
                 && contains(record.extent, site.span.start)

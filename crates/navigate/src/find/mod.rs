@@ -5,3 +5,4 @@ pub(crate) mod definitions;
 pub(crate) mod describe;
 pub(crate) mod hierarchy;
 pub(crate) mod references;
+mod subject;

@@ -5,18 +5,20 @@ use std::rc::Rc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bstr::ByteSlice;
 use foldhash::HashSet;
 use parking_lot::Mutex;
+use srcdex_api::navigation::{Tests, UseFilter};
 use srcdex_reader::Result;
+use srcdex_reader::file_traits::is_test;
 use srcdex_reader::parallel::on_threads;
 use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Span};
 
-use crate::cache::FileCache;
+use super::subject::Subject;
+use crate::cache::{FileCache, FileEntry};
 use crate::languages::{is_header, same_family};
 use crate::occurrence::Occurrence;
-use crate::resolve::{Certainty, Name, Resolver, Variant, has_variants, variants_of};
+use crate::resolve::{Certainty, Resolver, Variant, has_summary, has_variants};
 use crate::site::{FileNumber, Site};
 use crate::source::Source;
 use crate::text::find_words;
@@ -24,24 +26,51 @@ use crate::{Reference, Role, Symbol, Target};
 
 /// Each thread has its own cache and reads the shared headers again, so it needs enough work.
 const MIN_FILES_PER_THREAD: usize = 48;
-/// The most symbols that a qualified name narrows to.
-const MAX_SYMBOLS: usize = 64;
+/// The keywords with which one constructor calls another.
+const DELEGATIONS: [&[u8]; 3] = [b"this", b"super", b"base"];
 
 /// A reference, and for a call tree the function that it is in.
 pub(crate) struct Use {
     pub reference: Reference,
     pub caller: Option<Symbol>,
+    /// The method of a base that a call is written with.
+    pub through: Option<String>,
+}
+
+/// How an occurrence means the subject.
+struct Match {
+    /// False if it may as well mean something else.
+    is_resolved: bool,
+    /// Whether it runs a constructor, whatever it looks like.
+    constructs: bool,
+    through: Option<Site>,
+}
+
+impl Match {
+    fn direct(is_resolved: bool) -> Match {
+        Match { is_resolved, constructs: false, through: None }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Filter<'r> {
-    pub only_calls: bool,
+    pub files: &'r UseFilter,
     /// The roles that are wanted and count against the limit. Unresolved uses always pass.
     pub roles: &'r [Role],
     pub limit: usize,
 }
 
 impl Filter<'_> {
+    fn includes(&self, file: &FileEntry<'_>) -> bool {
+        let UseFilter { paths, tests } = self.files;
+        let contains = |place: &crate::ProjectPath| {
+            let inner = file.path.strip_prefix(&place.path[..]);
+            place.project == file.project.name()
+                && (place.path.is_empty() || matches!(inner, Some([] | [b'/', ..])))
+        };
+        (paths.is_empty() || paths.iter().any(contains))
+            && (*tests == Tests::Include || (*tests == Tests::Only) == is_test(file.path))
+    }
     fn counts(&self, usage: &Use) -> bool {
         self.roles.contains(&usage.reference.role)
     }
@@ -80,56 +109,22 @@ impl<Visit: FnMut(Use)> OrderedSink<'_, Visit> {
 pub(crate) struct ReferenceFinder<'r, 'a> {
     resolver: &'r Resolver<'a>,
     target: &'r Target,
-    pub name: Vec<u8>,
-    /// The symbols that the target means.
-    sites: Vec<Site>,
-    /// Whether every occurrence of `name` counts, so that `sites` narrow only the other variants.
-    matches_by_name: bool,
-    variants: Vec<Variant>,
+    only_calls: bool,
+    pub subject: Subject,
 }
 
 impl<'r, 'a> ReferenceFinder<'r, 'a> {
-    pub fn new(resolver: &'r Resolver<'a>, target: &'r Target) -> Result<Self> {
-        let mut name = Vec::new();
-        let mut sites = Vec::new();
-        let mut matches_by_name = false;
-        match target {
-            Target::Position(position) => {
-                let (source, offset) = resolver.cache.offset_of(position)?;
-                if let Some(occurrence) = Occurrence::at(&source, offset) {
-                    let resolved = resolver.resolve(&occurrence);
-                    name = occurrence.name().to_vec();
-                    matches_by_name = resolved.certainty < Certainty::Ambiguous;
-                    sites = if matches_by_name { Vec::new() } else { resolved.sites };
-                }
-            }
-            Target::Name(typed) => {
-                let typed = Name::new(typed);
-                sites = typed.resolve(resolver, MAX_SYMBOLS).sites;
-                matches_by_name = typed.qualifiers.is_empty()
-                    || sites.iter().any(|site| *site.name == *typed.whole.as_bytes());
-                let is_narrowed = !matches_by_name && !sites.is_empty();
-                name = Vec::from(if is_narrowed { typed.last } else { typed.whole });
-                sites.retain(|site| !matches_by_name || has_variants(site));
-            }
-        }
-        let plain = |text: &[u8]| Variant { text: text.to_vec(), is_dotted: false };
-        let mut variants = Vec::from_iter(matches_by_name.then(|| plain(&name)));
-        for site in &sites {
-            variants.push(plain(&site.name));
-            variants.extend(variants_of(site));
-        }
-        let mut seen = HashSet::default();
-        variants.retain(|variant| !variant.text.is_empty() && seen.insert(variant.text.clone()));
-        Ok(ReferenceFinder { resolver, target, name, sites, matches_by_name, variants })
+    pub fn new(resolver: &'r Resolver<'a>, target: &'r Target, only_calls: bool) -> Result<Self> {
+        let subject = Subject::new(resolver, target, only_calls)?;
+        Ok(ReferenceFinder { resolver, target, only_calls, subject })
     }
 
     /// The target's symbol, if it was narrowed to just one.
     pub fn symbol(&self) -> Option<Symbol> {
-        if self.matches_by_name {
+        if self.subject.matches_by_name {
             return None;
         }
-        let [site] = &self.sites[..] else { return None };
+        let [site] = &self.subject.sites[..] else { return None };
         self.resolver.cache.symbol(&self.resolver.linker.definition_of(site))
     }
 
@@ -139,7 +134,8 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
         let FileCache { corpus, projects, buffers, .. } = &*self.resolver.cache;
         let target = self.target;
         let files = self.files().into_iter().map(|file| self.resolver.cache.entry(file));
-        let files: Vec<_> = files.collect();
+        let files: Vec<_> = files.filter(|file| filter.includes(file)).collect();
+        let only_calls = self.only_calls;
         let next = AtomicUsize::new(0);
         let count = AtomicUsize::new(0);
         let sink = Mutex::new(OrderedSink { filter, visit, waiting: BTreeMap::new(), complete: 0 });
@@ -159,7 +155,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
         };
         let help = || {
             let resolver = Resolver::new(FileCache::new(&**corpus, projects.clone(), buffers));
-            work(&ReferenceFinder::new(&resolver, target)?)
+            work(&ReferenceFinder::new(&resolver, target, only_calls)?)
         };
         let threads = corpus.max_threads().min(1 + files.len() / MIN_FILES_PER_THREAD);
         // This thread goes on with its own resolver, whose cache is warm.
@@ -171,26 +167,47 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
     fn files(&self) -> Vec<FileNumber> {
         let Resolver { cache, nearness, linker, .. } = self.resolver;
         let is_confined_to_file = |site: &Site| {
+            // A function may return an object of its own, and callers name its parameters.
+            let escapes = has_summary(site.language)
+                && !matches!(
+                    site.kind,
+                    Kind::Local | Kind::Label | Kind::Parameter | Kind::Function
+                );
+            let has_keywords = matches!(site.language.name(), "python" | "kotlin" | "csharp");
+            if escapes && (site.kind != Kind::Argument || has_keywords) {
+                return false;
+            }
             let in_function = site.container_kind().is_some_and(Kind::opens_scope);
             let is_exported = site.kind == Kind::Label && site.language.name() == "asm";
             (site.kind.is_local() || in_function) && !is_exported
                 || !is_header(cache.path(site.file)) && linker.is_file_private(site)
         };
-        let mut files: Vec<FileNumber> = self.sites.iter().map(|site| site.file).collect();
-        if self.matches_by_name || !self.sites.iter().all(is_confined_to_file) {
+        let mut files: Vec<FileNumber> = self.subject.sites.iter().map(|site| site.file).collect();
+        if self.subject.matches_by_name || !self.subject.sites.iter().all(is_confined_to_file) {
             let mut candidates = Vec::new();
-            for Variant { text, is_dotted } in &self.variants {
+            for Variant { text, is_dotted } in &self.subject.variants {
                 let is_term = |part: &&[u8]| !part.first().is_some_and(u8::is_ascii_digit);
-                let parts = text.split_str(".").filter(is_term);
-                let terms = if *is_dotted { parts.collect() } else { vec![&text[..]] };
-                candidates.extend(cache.files_mentioning(&terms, Mention::Used));
+                // The index has the words of `net::ping` and of `seal!` apart.
+                let has_symbols = *is_dotted || text.iter().any(|byte| b":.!?".contains(byte));
+                let parts = text
+                    .split(|byte| b":.!?".contains(byte))
+                    .filter(|part| !part.is_empty() && is_term(part));
+                let terms = if has_symbols { parts.collect() } else { vec![&text[..]] };
+                // Rust's `r#match` is a keyword to the index.
+                let is_keyword =
+                    self.subject.sites.iter().any(|site| site.language.is_keyword(text));
+                let mention = if is_keyword { Mention::InCode } else { Mention::Used };
+                candidates.extend(cache.files_mentioning(&terms, mention));
             }
-            let home = if self.matches_by_name { None } else { files.first() };
+            let home = if self.subject.matches_by_name { None } else { files.first() };
             let viewpoint = home.map(|&file| nearness.viewpoint(file));
             candidates.sort_by_cached_key(|candidate| {
                 let shared =
                     viewpoint.as_ref().map(|from| from.distance(candidate.file, true).shared);
-                (!candidate.defines, !candidate.is_source, shared)
+                let project = |file| cache.entry(file).project.name();
+                let is_elsewhere =
+                    home.is_some_and(|&home| project(home) != project(candidate.file));
+                (is_elsewhere, !candidate.defines, !candidate.is_source, shared)
             });
             files.extend(candidates.iter().map(|candidate| candidate.file));
         }
@@ -209,62 +226,111 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             {
                 break;
             }
-            let is_match = is_name && self.matches_by_name;
+            let is_match = is_name && self.subject.matches_by_name;
             let whole = (!is_match).then(|| Occurrence::at(source, span.start)).flatten();
             let occurrence = whole.unwrap_or_else(|| Occurrence::new(source, span));
             let (role, kind) = occurrence.role();
-            if filter.only_calls && role != Role::Call {
+            if self.only_calls && role != Role::Call && !self.subject.is_constructor() {
                 continue;
             }
-            let is_resolved = if is_match { Some(true) } else { self.means_target(&occurrence) };
-            let Some(is_resolved) = is_resolved else { continue };
+            let found =
+                if is_match { Some(Match::direct(true)) } else { self.means_target(&occurrence) };
+            let Some(Match { is_resolved, constructs, through }) = found else { continue };
+            let role = if constructs { Role::Call } else { role };
+            if self.only_calls && role != Role::Call {
+                continue;
+            }
             let role = if is_resolved { role } else { Role::Unresolved };
             if filter.roles.contains(&role) {
                 count += 1;
             } else if is_resolved {
                 continue;
             }
-            let caller = if filter.only_calls { source.function_at(span.start) } else { None };
+            let through = through.and_then(|method| Some(cache.symbol(&method)?.qualified_name));
+            let caller = if self.only_calls { source.function_at(span.start) } else { None };
             let caller = caller.and_then(|function| cache.symbol(&source.site(function)));
             let location = cache.location(source, occurrence.span);
-            uses.push(Use { reference: Reference { location, role, kind }, caller });
+            uses.push(Use { reference: Reference { location, role, kind }, caller, through });
         }
         uses
     }
 
-    /// `true` if `occurrence` certainly means the target, `false` if it may, `None` if it does not.
-    fn means_target(&self, occurrence: &Occurrence<'a>) -> Option<bool> {
+    /// `None` if `occurrence` does not mean the target.
+    fn means_target(&self, occurrence: &Occurrence<'a>) -> Option<Match> {
         let language = occurrence.source.language();
-        let has_name = |site: &Site| *site.name == *occurrence.name();
-        let is_native =
-            self.sites.iter().any(|site| has_name(site) && same_family(site.language, language));
-        let has_other_name = |site: &Site| has_variants(site) || site.span == occurrence.span;
-        (is_native || self.sites.iter().any(has_other_name)).then_some(())?;
+        let is_related = |site: &Site| same_family(site.language, language);
+        let is_native = self
+            .subject
+            .sites
+            .iter()
+            .any(|site| *site.name == *occurrence.name() && is_related(site));
+        let has_other_name = |site: &Site| {
+            has_variants(site)
+                || site.span == occurrence.span
+                || is_related(site) && (has_summary(language) || language.ignores_case())
+        };
+        (is_native || self.subject.sites.iter().any(has_other_name)).then_some(())?;
         let resolved = self.resolver.resolve(occurrence);
         let linker = &self.resolver.linker;
-        let is_target =
-            |site: &&Site| self.sites.iter().any(|wanted| linker.are_same(wanted, site));
-        let matches = resolved.sites.iter().filter(is_target).count();
-        match resolved.certainty {
-            Certainty::Guess => (is_native || matches > 0).then_some(false),
-            Certainty::External => (matches > 0).then_some(false),
-            _ => (matches > 0).then_some(matches == resolved.sites.len()),
+        let is_among = |wanted: &[Site], site: &Site| {
+            wanted.iter().any(|wanted| linker.are_same(wanted, site))
+        };
+        let matches =
+            resolved.sites.iter().filter(|site| is_among(&self.subject.sites, site)).count();
+        let related = resolved.related.iter().find(|site| is_among(&self.subject.sites, site));
+        let through = resolved.sites.iter().find(|site| is_among(&self.subject.overridden, site));
+        match (resolved.certainty, related, through) {
+            (Certainty::Guess, ..) => {
+                (is_native || matches > 0 || related.is_some()).then(|| Match::direct(false))
+            }
+            (Certainty::External, ..) => (matches > 0).then(|| Match::direct(false)),
+            _ if matches > 0 => Some(Match::direct(matches == resolved.sites.len())),
+            (_, Some(related), _) => {
+                let constructs = related.is_constructor();
+                Some(Match {
+                    is_resolved: !constructs || resolved.related.len() == 1,
+                    constructs,
+                    through: None,
+                })
+            }
+            (certainty, _, Some(method)) => Some(Match {
+                is_resolved: certainty == Certainty::Certain,
+                constructs: false,
+                through: Some(method.clone()),
+            }),
+            _ => None,
         }
     }
 
     /// Where a file has the variants in code, ascending, and whether each is the name itself.
-    fn spans(&self, source: &Source<'_>) -> Vec<(Span, bool)> {
+    fn spans(&self, source: &Rc<Source<'_>>) -> Vec<(Span, bool)> {
         let folded = source.language().ignores_case().then(|| source.text().to_ascii_lowercase());
         let mut spans = Vec::new();
-        for Variant { text, .. } in &self.variants {
-            let is_name = *text == self.name;
+        for Variant { text, .. } in &self.subject.variants {
+            let is_name = *text == self.subject.name;
             let word = if folded.is_some() { text.to_ascii_lowercase() } else { text.clone() };
             let starts = find_words(folded.as_deref().unwrap_or(source.text()), &word);
             let written = starts.map(|start| Span::new(start, start + word.len()));
-            let in_code = written.filter(|span| source.is_name_in_code(span.start, text));
+            // `jar` is no use in Lisp's `jar-fill`, nor `seal` in Ruby's `seal!`.
+            let is_whole = |span: &Span| {
+                !source.language().has_compound_names()
+                    || Occurrence::at(source, span.start).is_none_or(|whole| whole.span == *span)
+            };
+            let in_code =
+                written.filter(|span| source.is_name_in_code(span.start, text) && is_whole(span));
             // A macro or a rule may define a name that is not written out.
             let defined = source.named(text).map(|definition| definition.span);
             spans.extend(in_code.chain(defined).map(|span| (span, is_name)));
+        }
+        if self.subject.is_constructor() && has_summary(source.language()) {
+            for keyword in DELEGATIONS {
+                let is_call = |&at: &usize| {
+                    source.text().get(at + keyword.len()) == Some(&b'(')
+                        && source.region_at(at as u32).is_none()
+                };
+                let calls = find_words(source.text(), keyword).filter(is_call);
+                spans.extend(calls.map(|at| (Span::new(at, at + keyword.len()), false)));
+            }
         }
         spans.sort_by_key(|&(span, is_name)| (span.start, !is_name));
         spans.dedup_by_key(|(span, _)| span.start);

@@ -32,9 +32,18 @@ impl Linker<'_> {
                 && !self.is_file_private(c)
         };
         let can_reopen = matches!(a.kind, Config | Package | Module);
+        // Without overloading, these are signatures or accessors of one function.
+        let are_one_function = || {
+            matches!(a.language.name(), "python" | "typescript" | "tsx" | "javascript")
+                && (a.file, a.kind, &a.container) == (b.file, b.kind, &b.container)
+                && a.is_function()
+                && !a.container_kind().is_some_and(Kind::opens_scope)
+                && (a.kind == Function || a.container.is_some())
+        };
         a == b
             || a.name == b.name
-                && (self.are_linked(a, b)
+                && (are_one_function()
+                    || self.are_linked(a, b)
                     || links_to_assembly(a, b)
                     || links_to_assembly(b, a)
                     || a.kind == b.kind && can_reopen && a.container == b.container)

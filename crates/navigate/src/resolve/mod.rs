@@ -6,8 +6,9 @@ mod file_check;
 mod guess;
 mod linker;
 mod low_level;
-mod mainstream;
 mod names;
+mod typed;
+mod untyped;
 
 use std::rc::Rc;
 
@@ -19,12 +20,14 @@ pub(crate) use self::cross_language::{Variant, dotted_name, has_variants, varian
 use self::guess::Guesser;
 use self::linker::Linker;
 use self::low_level::LowLevelResolver;
-use self::mainstream::MainstreamResolver;
 pub(crate) use self::names::Name;
+use self::typed::TypedResolver;
+pub(crate) use self::typed::includes as has_summary;
+use self::untyped::UntypedResolver;
 use crate::cache::FileCache;
 use crate::nearness::Nearness;
 use crate::occurrence::Occurrence;
-use crate::site::Site;
+use crate::site::{FileNumber, Site};
 
 /// How clearly the source shows what a name means, in ascending order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +58,9 @@ pub(crate) struct Resolved {
     /// The likeliest first.
     pub sites: Vec<Site>,
     pub certainty: Certainty,
+    /// What else the occurrence uses: the constructor beside its class, or the field beside the
+    /// variable in `Point { x }`.
+    pub related: Vec<Site>,
     /// Whether farther files may have more.
     pub is_cut: bool,
 }
@@ -63,7 +69,7 @@ impl Resolved {
     /// The sites that the language's rules led to.
     pub fn of(sites: impl IntoIterator<Item = Site>) -> Resolved {
         let sites = Vec::from_iter(sites);
-        Resolved { certainty: Certainty::of_count(sites.len()), sites, is_cut: false }
+        Resolved { certainty: Certainty::of_count(sites.len()), sites, ..Resolved::default() }
     }
 
     fn or_else(self, other: impl FnOnce() -> Resolved) -> Resolved {
@@ -75,12 +81,39 @@ impl Resolved {
     }
 }
 
+/// Another name for some symbols.
+pub(crate) struct Alias {
+    pub name: Vec<u8>,
+    pub sites: Vec<Site>,
+}
+
 /// The rules of one family of languages.
 pub(crate) trait LanguageResolver<'a> {
     /// Resolves a name that is used in code, and is not a keyword, definition or declaration.
     fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved;
 
+    /// Resolves the name of the definition `site`, which may be a use as well.
+    fn resolve_definition(&self, _occurrence: &Occurrence<'a>, site: Site) -> Resolved {
+        Resolved::of([site])
+    }
+
     fn direct_bases(&self, _record: &Site) -> Vec<Site> {
+        Vec::new()
+    }
+
+    /// The types that derive from `base`, if they cannot be found by the words in their heads.
+    fn derived_types(&self, _base: &Site) -> Option<Vec<Site>> {
+        None
+    }
+
+    /// The method of `record` that corresponds to `method`. The outer `None` leaves that to a
+    /// comparison of names and parameters.
+    fn method_in(&self, _record: &Site, _method: &Site) -> Option<Option<Site>> {
+        None
+    }
+
+    /// The names under which a file imports or exports symbols that are called something else.
+    fn aliases(&self, _file: FileNumber) -> Vec<Alias> {
         Vec::new()
     }
 
@@ -102,7 +135,8 @@ pub(crate) struct Resolver<'a> {
     cross_language: CrossLanguage<'a>,
     cpp: CppResolver<'a>,
     low_level: LowLevelResolver<'a>,
-    mainstream: MainstreamResolver<'a>,
+    typed: TypedResolver<'a>,
+    untyped: UntypedResolver<'a>,
 }
 
 impl<'a> Resolver<'a> {
@@ -115,7 +149,8 @@ impl<'a> Resolver<'a> {
             cross_language: CrossLanguage { cache: cache.clone(), nearness: nearness.clone() },
             cpp: CppResolver::new(cache.clone(), nearness.clone(), linker.clone(), guesser.clone()),
             low_level: LowLevelResolver { linker: linker.clone(), guesser: guesser.clone() },
-            mainstream: MainstreamResolver::new(cache.clone(), nearness.clone(), guesser.clone()),
+            typed: TypedResolver::new(cache.clone(), guesser.clone()),
+            untyped: UntypedResolver::new(cache.clone(), nearness.clone(), guesser.clone()),
             cache,
             nearness,
             linker,
@@ -127,7 +162,8 @@ impl<'a> Resolver<'a> {
         match language {
             _ if c_family::includes(language) => &self.cpp,
             _ if low_level::includes(language) => &self.low_level,
-            _ => &self.mainstream,
+            _ if typed::includes(language) => &self.typed,
+            _ => &self.untyped,
         }
     }
 
@@ -137,15 +173,16 @@ impl<'a> Resolver<'a> {
             self.guesser.evict();
             self.cpp.evict();
             self.low_level.evict();
-            self.mainstream.evict();
+            self.typed.evict();
+            self.untyped.evict();
         }
     }
 
     pub fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved {
         let Occurrence { source, span } = occurrence;
         let site = source.definition_at(span.start).map(|definition| source.site(definition));
-        if site.as_ref().is_some_and(|site| !site.kind.is_declaration()) {
-            return Resolved::of(site);
+        if let Some(site) = site.clone().filter(|site| !site.kind.is_declaration()) {
+            return self.for_language(site.language).resolve_definition(occurrence, site);
         }
         let across = |marked| self.cross_language.resolve(occurrence, marked);
         file_check::resolve(occurrence).or_else(|| across(true)).or_else(|| {
@@ -155,7 +192,9 @@ impl<'a> Resolver<'a> {
                 _ if site.is_some() => Resolved::of(site),
                 Some(region) if region.kind == RegionKind::Keyword => Resolved::default(),
                 Some(_) => self.guesser.guess(occurrence, |_| Some(0)),
-                None if language.is_keyword(occurrence.name()) => return Resolved::default(),
+                None if language.is_keyword(occurrence.name()) && !typed::includes(language) => {
+                    return Resolved::default();
+                }
                 None => self.for_language(language).resolve(occurrence),
             };
             let is_guess = native.certainty == Certainty::Guess;

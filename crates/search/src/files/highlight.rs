@@ -72,6 +72,10 @@ impl<'t> Highlighter<'t> {
                         RegionKind::String => TokenClass::String,
                         RegionKind::Include => TokenClass::Include,
                         RegionKind::Keyword => TokenClass::Keyword,
+                        RegionKind::Markup => {
+                            at = end.min(region.span.range().end).max(at + 1);
+                            continue;
+                        }
                     };
                     self.push(at..end.min(region.span.range().end), class)
                 }

@@ -46,8 +46,8 @@ impl Search<'_> {
 
     fn is_affected_by(&self, project: Project<'_>, skip: &Skip) -> bool {
         let language = Language::detect(&skip.path, b"");
-        let may_be_folder = skip.is_folder()
-            || skip.reason == SkipReason::OutsideLink && language == Language::PLAIN;
+        let may_be_folder =
+            skip.is_folder() || skip.reason == SkipReason::OutsideLink && language.is_prose();
         let leaves = &self.tree.leaves;
         // A skipped file's name is still indexed, unless the work tree lacks the file.
         let hides_names = may_be_folder || skip.reason == SkipReason::NotCheckedOut;

@@ -141,7 +141,7 @@ struct PageReader<'a> {
 impl PageReader<'_> {
     /// Adds a page to `analysis`. What starts before `from` is skipped, since earlier pages had it.
     fn decode(mut page: &[u8], from: u32, analysis: &mut Analysis) -> Option<()> {
-        use RegionKind::{Comment, Include, Keyword, String};
+        use RegionKind::{Comment, Include, Keyword, Markup, String};
         let mut reader = PageReader { columns: [&[]; COLUMNS] };
         for column in &mut reader.columns {
             *column = take_bytes(&mut page)?;
@@ -150,8 +150,8 @@ impl PageReader<'_> {
         analysis.regions.reserve(reader.columns[REGION_KINDS].len());
         while !reader.columns[REGION_KINDS].is_empty() {
             let span = reader.span(REGIONS, previous)?;
-            let kind =
-                *[Comment, String, Include, Keyword].get(reader.number(REGION_KINDS)? as usize)?;
+            let kind = *[Comment, String, Include, Keyword, Markup]
+                .get(reader.number(REGION_KINDS)? as usize)?;
             analysis.regions.extend((span.start >= from).then_some(Region { span, kind }));
             previous = span.end;
         }

@@ -59,7 +59,7 @@ impl Roles {
         match kind {
             RegionKind::Comment => Roles::COMMENT,
             RegionKind::String | RegionKind::Include => Roles::STRING,
-            RegionKind::Keyword => Roles::CODE,
+            RegionKind::Keyword | RegionKind::Markup => Roles::CODE,
         }
     }
 

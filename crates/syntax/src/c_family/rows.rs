@@ -4,7 +4,7 @@ use super::sniff;
 use crate::language::{Claim, Row, TEXT};
 
 const C_FAMILY: Row =
-    Row { revision: 2, analyse: super::analyse, is_keyword: super::is_keyword, ..TEXT };
+    Row { revision: 3, analyse: super::analyse, is_keyword: super::is_keyword, ..TEXT };
 
 pub(crate) const ROWS: &[Row] = &[
     Row {
@@ -24,6 +24,7 @@ pub(crate) const ROWS: &[Row] = &[
         opengrok_type: Some("cxx"),
         extensions: &[
             "C", "H", "cpp", "hpp", "cc", "hh", "c++", "h++", "cxx", "hxx", "txx", "tcc", "ii",
+            "cxxm", "ccm", "c++m",
         ],
         claims: &[
             Claim { extensions: &["ipp", "tpp", "cppm", "ixx"], recognise: sniff::cpp_fragment },
@@ -63,6 +64,14 @@ pub(crate) const ROWS: &[Row] = &[
         aliases: &["objective-c++", "objective-cpp", "objc++", "objcxx", "obj-c++"],
         opengrok_type: Some("cxx"),
         claims: &[Claim { extensions: &["mm"], recognise: sniff::objcpp }],
+        ..C_FAMILY
+    },
+    Row {
+        code: 9,
+        name: "glsl",
+        aliases: &["hlsl", "shader"],
+        opengrok_type: Some("plain"),
+        extensions: &["glsl", "vert", "frag", "geom", "comp", "tesc", "tese", "hlsl", "hlsli"],
         ..C_FAMILY
     },
 ];

@@ -58,6 +58,20 @@ pub(super) fn is_markup(text: &[u8]) -> bool {
         .any(|opening| starts_with_any_case(start, opening))
 }
 
+pub(super) fn is_sql(text: &[u8]) -> bool {
+    sample(text).any(|line| starts_with_any_case(line.trim_ascii_start(), "create "))
+}
+
+/// Objective-C and Mercury use `.m` too.
+pub(super) fn is_matlab(text: &[u8]) -> bool {
+    let is_objective_c = crate::c_family::sniff::objc(text).is_some();
+    let starts_code =
+        |line: &[u8]| line.starts_with(b"%") || is_one_of(first_word(line), "function classdef");
+    !is_objective_c
+        && sample(text).any(starts_code)
+        && !sample(text).any(|line| line.starts_with(b":-"))
+}
+
 /// The language that an Emacs or Vim mode line near the top names.
 pub(crate) fn mode_line(text: &[u8]) -> Option<Language> {
     let top = top(text);

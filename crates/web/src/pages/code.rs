@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use srcdex_api::files::{FileView, Line, TokenClass};
 use srcdex_api::history::Version;
-use srcdex_syntax::{Kind, Language};
+use srcdex_syntax::Kind;
 
 use super::blame::Gutter;
 use super::html::Markup;
@@ -126,7 +126,7 @@ impl<'a> CodeRenderer<'a> {
             valid.map_or_else(|| view.text[from..to].to_str_lossy(), Cow::Borrowed)
         };
         // Plain text has no comments, and each word of it is a name, unless it is part of a link.
-        let is_prose = view.format.language == Language::PLAIN && end == line.text.end;
+        let is_prose = view.format.language.is_prose() && end == line.text.end;
         let mentions = if is_prose { self.links.mentions(valid_text) } else { Vec::new() };
         let mut mentions = mentions.into_iter().peekable();
         let mut written = start;

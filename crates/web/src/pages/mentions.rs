@@ -7,7 +7,6 @@ use bstr::ByteSlice;
 use linkify::{LinkFinder, LinkKind};
 use srcdex_api::Service;
 use srcdex_api::files::{FileView, LinkName, LinkRequest, TokenClass};
-use srcdex_syntax::Language;
 
 use super::code::MAX_LINE_BYTES;
 use super::html::Markup;
@@ -78,7 +77,7 @@ fn link_names(view: &FileView) -> Vec<LinkName> {
     };
     let mut includes = HashSet::new();
     let mut prose = Vec::new();
-    if view.format.language == Language::PLAIN {
+    if view.format.language.is_prose() {
         prose.extend(view.lines.iter().map(|line| text(&line.text)));
     }
     for token in &view.tokens {

@@ -4,6 +4,7 @@
 //! Markdown. For the comparison with a compiler, see [`navigation`].
 
 mod ctags;
+mod grammars;
 mod groups;
 mod introductions;
 mod navigation;
@@ -40,21 +41,28 @@ pub struct Options {
     /// Print up to N disagreements each way for every row, or N wrong answers.
     #[arg(long, value_name = "N", default_value = "0")]
     show: usize,
-    /// Compare `srcdex def` with libclang instead, on uses of names in one tree of C++.
-    #[arg(long, conflicts_with_all = ["language", "sample"])]
+    /// Compare `srcdex def` with the compiler of --language instead, on sampled uses of names.
+    /// The default language is C++.
+    #[arg(long, conflicts_with = "sample")]
     navigation: bool,
+    /// Compare the parsers of Go, Java, Python and Rust with tree-sitter instead.
+    #[arg(long, conflicts_with_all = ["navigation", "language"])]
+    grammar: bool,
     #[command(flatten)]
     navigation_options: navigation::Options,
 }
 
 pub fn run(options: &Options, common: &Common) -> Result<()> {
-    if options.navigation {
-        ensure!(options.trees.len() == 1, "--navigation takes one tree");
-        let Options { trees, navigation_options, show, .. } = options;
-        return navigation::run(&trees[0], navigation_options, common, *show);
-    }
     let named = |name| Language::from_name(name).with_context(|| format!("no language `{name}`"));
     let only = options.language.as_deref().map(named).transpose()?;
+    if options.navigation {
+        let Options { trees, navigation_options, show, .. } = options;
+        let language = only.unwrap_or(Language::CPP);
+        return navigation::run(trees, language, navigation_options, common, *show);
+    }
+    if options.grammar {
+        return grammars::run(&options.trees, options.sample, options.show, common.seed);
+    }
     let ctags = Ctags::find()?;
     let is_wanted = |source: &Source| {
         let has_parser = ctags.parser_for(source.language).is_some();

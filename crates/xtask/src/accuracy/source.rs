@@ -63,7 +63,7 @@ impl Source {
     /// Analyses the file as the indexer does.
     pub fn analyse(&self, parser: &mut srcdex_grammars::Parser) -> Analysis {
         if self.language.definition_source() != DefinitionSource::Grammar {
-            return self.language.analyse(&self.text);
+            return srcdex_summary::analyse(self.language, &self.text);
         }
         parser.analyse(self.language.name(), &self.text, TIME_LIMIT).unwrap_or_else(|| Analysis {
             shortfall: Some(Shortfall::TimeLimit),

@@ -121,8 +121,10 @@ impl Linker<'_> {
         let mut kept: Vec<Site> = Vec::new();
         for site in sites {
             let duplicate = kept.iter_mut().find(|other| {
-                // Two bodies are the arms of an `#if`, or templates that differ elsewhere.
-                let are_bodies = other.kind == Kind::Function && site.kind == Kind::Function;
+                // Two definitions are the arms of an `#if`, or templates that differ elsewhere.
+                let are_bodies = other.kind == site.kind
+                    && (site.kind == Kind::Function
+                        || site.kind == Kind::Variable && site.file == other.file);
                 **other == site || !are_bodies && self.are_linked(other, &site)
             });
             match duplicate {

@@ -48,8 +48,16 @@ impl<'a> Code<'a> {
     fn statement_end(&self, mut at: usize) -> usize {
         // How many `if`s may still take an `else`.
         let mut open_ifs = 0;
-        loop {
+        // The `if`s of one chain end together, so the chain is read once.
+        let mut chain = Vec::new();
+        let end = loop {
             let tag = self.tag(at);
+            if open_ifs == 0 && tag == Tag::Condition {
+                if let Some(known) = self.source.statement_ends.get(&self.offset(at)) {
+                    break known;
+                }
+                chain.push(self.offset(at));
+            }
             let is_header = matches!(tag, Tag::Condition | Tag::For | Tag::Catch);
             open_ifs += usize::from(is_header && self.word(at) == b"if");
             at = match tag {
@@ -61,10 +69,12 @@ impl<'a> Code<'a> {
                 continue;
             }
             if open_ifs == 0 || self.word(at) != b"else" {
-                return at;
+                break at;
             }
             open_ifs -= 1;
-        }
+        };
+        chain.into_iter().for_each(|start| _ = self.source.statement_ends.insert(start, end));
+        end
     }
 
     /// The tokens that can see the local whose name is at `name`.
@@ -111,8 +121,7 @@ impl<'a> Code<'a> {
 
     /// The definitions of the word at `at` that come before it, the last first.
     fn earlier(&self, at: usize) -> impl Iterator<Item = &Definition> {
-        let offset = self.offset(at);
-        self.source.named(self.word(at)).skip_while(move |later| later.span.start > offset)
+        self.source.named_before(self.word(at), self.offset(at))
     }
 
     /// The innermost local or argument of `function` that the word at `at` can see.

@@ -97,8 +97,9 @@ impl<'a> LanguageResolver<'a> for CppResolver<'a> {
         if lookup.entities.is_empty() {
             return self.guess(&code, at, &lookup);
         }
+        let related = self.constructors_called(&code, at, &lookup.entities[0].site);
         let sites = lookup.entities.into_iter().map(|entity| entity.site).collect();
-        Resolved { sites, certainty: lookup.certainty, is_cut: false }
+        Resolved { sites, certainty: lookup.certainty, is_cut: false, related }
     }
 
     fn direct_bases(&self, record: &Site) -> Vec<Site> {

@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use srcdex_syntax::Kind;
 use srcdex_syntax::c_family::Tag;
 
 use super::CppResolver;
@@ -40,6 +41,56 @@ impl<'a> CppResolver<'a> {
     pub(super) fn takes(&self, function: &Site, count: usize) -> bool {
         !function.is_c_family()
             || self.code_of(function, None).is_none_or(|code| code.arity(function).contains(&count))
+    }
+
+    /// The constructors that may run where the name at `at` means `class`: in `new T(a)`, `T(a)`,
+    /// `T name{a}`, `make_unique<T>(a)` or a list of initialisers.
+    pub(super) fn constructors_called(
+        &self,
+        code: &Code<'a>,
+        at: usize,
+        class: &Site,
+    ) -> Vec<Site> {
+        if !code.is_cpp() || !crate::languages::is_record(class.kind) {
+            return Vec::new();
+        }
+        let end = if code.opens_angles(at + 1) { code.after(at + 1) } else { at + 1 };
+        let is_opener = |index| matches!(code.tag(index), Tag::OpenParen | Tag::OpenBrace);
+        let declared =
+            code.source.definition_at(code.offset(end)).filter(|_| code.tag(end) == Tag::Word);
+        let is_made = code.word(end) == b">"
+            && code.word(code.partner(end).wrapping_sub(1)).starts_with(b"make_");
+        let is_base =
+            code.tag(end) == Tag::OpenBrace && code.source.function_at(code.offset(at)).is_none();
+        let open = match declared.map(|declared| declared.kind) {
+            Some(Kind::Local | Kind::Variable)
+                if is_opener(end + 1) || code.tag(end + 1) == Tag::Semicolon =>
+            {
+                end + 1
+            }
+            None if is_made => end + 1,
+            None if is_opener(end) && !is_base
+                || code.word_before(at) == b"new" && code.tag(end) != Tag::Star =>
+            {
+                end
+            }
+            _ => return Vec::new(),
+        };
+        let values = if is_opener(open) { code.values(open) } else { Vec::new() };
+        let mut constructors = self.cache.sites_in(class.file, &class.name);
+        constructors.retain(|site| {
+            site.is_constructor()
+                && class.extent.range().contains(&(site.span.start as usize))
+                && self.takes(site, values.len())
+        });
+        let mut viable: Vec<_> = constructors
+            .into_iter()
+            .map(|site| Entity { site, owner: None, value: None })
+            .collect();
+        if viable.len() > 1 {
+            viable = Scorer { resolver: self, values, explicit: 0, on_const: false }.rank(viable);
+        }
+        viable.into_iter().map(|constructor| constructor.site).collect()
     }
 
     /// Sorts the functions of `lookup` for the call of the name at `at`, and drops those that are

@@ -10,8 +10,25 @@ use crate::{Kind, Span};
 impl Parser<'_> {
     /// Reads declarations from `at` to the closing bracket.
     pub(super) fn declarations(&mut self, mut at: usize, scope: Scope) {
+        let mut are_signals = false;
         while !self.tag(at).closes() {
+            let start = at;
+            let first = self.definitions.len();
             at = self.declaration(at, scope).max(self.after(at));
+            if scope.kind != ScopeKind::Record {
+                continue;
+            }
+            // A label may be read with a macro before it, and stops before or after its colon.
+            for label in
+                [start, at - 1].into_iter().filter(|&label| self.tag(label + 1) == Tag::Colon)
+            {
+                are_signals = matches!(self.word(label), b"signals" | b"Q_SIGNALS");
+            }
+            // Qt generates the code of a signal, so its declaration is all that there is.
+            let declared = self.definitions[first..].iter_mut().filter(|_| are_signals);
+            declared
+                .filter(|signal| signal.kind == Kind::Prototype)
+                .for_each(|signal| signal.kind = Kind::Function);
         }
     }
 
@@ -42,9 +59,7 @@ impl Parser<'_> {
             Tag::Storage if self.tag(at + 1) == Tag::OpenBrace => {
                 self.declarations_in(at + 1, scope)
             }
-            Tag::Word | Tag::Storage if self.starts_module_line(at) => {
-                self.seek(at, |tag| tag == Tag::Semicolon)
-            }
+            Tag::Word | Tag::Storage if self.starts_module_line(at) => self.module_line(at, scope),
             Tag::AtWord => self.objc_directive(at, scope),
             Tag::Sign if self.dialect.has(Dialect::OBJC) => self.objc_method(at, scope),
             Tag::OpenBrace if self.holds_statements(at) => self.block(at, scope),
@@ -65,6 +80,18 @@ impl Parser<'_> {
             && matches!(self.word(keyword), b"module" | b"import")
             && self.tag(keyword + 1) == Tag::Word
             && matches!(self.tag(keyword + 2), Tag::Semicolon | Tag::Colon | Tag::Other)
+    }
+
+    /// `export module a.b:c;` defines the last of its names.
+    fn module_line(&mut self, at: usize, scope: Scope) -> usize {
+        let end = self.seek(at, |tag| tag == Tag::Semicolon);
+        if self.word(at) == b"export"
+            && self.word(at + 1) == b"module"
+            && self.tag(end - 1) == Tag::Word
+        {
+            self.define(Name::word(end - 1), Kind::Module, self.span(at, end), scope);
+        }
+        end
     }
 
     /// Defines what `head` and the declarators after it declare, if anything.

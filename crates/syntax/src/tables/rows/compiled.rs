@@ -3,7 +3,7 @@
 use super::{LEXED, claim_if};
 use crate::DefinitionSource::Ctags;
 use crate::language::{Claim, Row};
-use crate::tables::definitions::scala_swift;
+use crate::tables::definitions::keyworded;
 use crate::tables::literals::{self, CHARACTER, DIRECTIVE};
 use crate::tables::rule::*;
 use crate::tables::{Lexicon, columns, sniff};
@@ -30,7 +30,7 @@ pub(crate) const ROWS: &[Row] = &[
         name: "scala",
         extensions: &["scala", "sbt"],
         interpreters: &["scala"],
-        analyse: scala_swift::scala,
+        analyse: keyworded::scala,
         lexicon: &Lexicon::new(
             &[
                 SLASHES,
@@ -53,7 +53,7 @@ pub(crate) const ROWS: &[Row] = &[
         name: "swift",
         extensions: &["swift"],
         interpreters: &["swift"],
-        analyse: scala_swift::swift,
+        analyse: keyworded::swift,
         lexicon: &Lexicon::new(
             &[
                 SLASHES,

@@ -1,11 +1,12 @@
 //! Data, markup and configuration. Codes 140 to 169.
 
 use super::{LEXED, claim_if};
-use crate::DefinitionSource::Ctags;
+use crate::DefinitionSource::{Ctags, Embedded};
+use crate::embedded::as_markup;
 use crate::language::{Claim, Row, TEXT};
 use crate::tables::heredoc::heredoc;
 use crate::tables::rule::*;
-use crate::tables::{Lexicon, sniff};
+use crate::tables::{Lexicon, lexer, sniff};
 
 const SPACED_HASH: Rule = HASH.at(Placement::AfterSpaceOr(b""));
 const AS_SCALAR: Placement = Placement::FirstOrAfter(b":-[{,");
@@ -34,6 +35,26 @@ const TROFF: Row = Row {
         &[code("\\\\"), line(".\\\""), line("'\\\""), line("\\\""), line("\\#")],
         "",
     ),
+    ..LEXED
+};
+
+const MARKUP: &[Rule] = &[
+    block("<!--", "-->"),
+    quoted("<![CDATA[", "]]>").raw().multiline(),
+    DOUBLE.raw().at(AS_ATTRIBUTE),
+    SINGLE.raw().at(AS_ATTRIBUTE),
+];
+
+/// The keywords of the scripts in a page or a component.
+const SCRIPT_KEYWORDS: &str = "async await break case catch class const continue default delete do \
+    else export extends false finally for function if import in instanceof interface let new null \
+    return static super switch this throw true try typeof undefined var void while yield";
+
+/// A template's attributes and text hold expressions, so its words are references.
+const COMPONENT: Row = Row {
+    opengrok_type: Some("plain"),
+    lexicon: &Lexicon::new(&[block("<!--", "-->")], SCRIPT_KEYWORDS),
+    definitions: Embedded,
     ..LEXED
 };
 
@@ -74,24 +95,13 @@ pub(crate) const ROWS: &[Row] = &[
     Row {
         code: 144,
         name: "xml",
-        aliases: &["html", "nxml"],
-        extensions: &[
-            "xml", "html", "htm", "xhtml", "xaml", "aspx", "ascx", "asax", "xsl", "xslt", "xsd",
-            "svg",
-        ],
+        aliases: &["nxml"],
+        extensions: &["xml", "xaml", "aspx", "ascx", "asax", "xsl", "xslt", "xsd", "svg"],
         claims: &[Claim {
             extensions: &["master"],
             recognise: |text| claim_if(144, text.iter().take(8).any(|&byte| byte == b'<')),
         }],
-        lexicon: &Lexicon::new(
-            &[
-                block("<!--", "-->"),
-                quoted("<![CDATA[", "]]>").raw().multiline(),
-                DOUBLE.raw().at(AS_ATTRIBUTE),
-                SINGLE.raw().at(AS_ATTRIBUTE),
-            ],
-            "",
-        ),
+        lexicon: &Lexicon::new(MARKUP, ""),
         has_references: false,
         ..LEXED
     },
@@ -126,5 +136,66 @@ pub(crate) const ROWS: &[Row] = &[
         }],
         definitions: Ctags("RpmSpec"),
         ..SETTINGS
+    },
+    Row {
+        code: 150,
+        name: "markdown",
+        aliases: &["md"],
+        opengrok_type: Some("plain"),
+        extensions: &["md", "markdown", "mdx"],
+        ..TEXT
+    },
+    Row {
+        code: 151,
+        name: "toml",
+        opengrok_type: Some("plain"),
+        extensions: &["toml"],
+        file_names: &["Cargo.lock", "Pipfile", "poetry.lock", "uv.lock"],
+        lexicon: &Lexicon::new(
+            &[HASH, TRIPLE_DOUBLE, TRIPLE_SINGLE.raw(), DOUBLE, SINGLE.raw()],
+            "false true",
+        ),
+        joiners: b"-",
+        ..LEXED
+    },
+    Row {
+        code: 152,
+        name: "dockerfile",
+        aliases: &["docker", "containerfile"],
+        opengrok_type: Some("plain"),
+        extensions: &["dockerfile"],
+        file_names: &["Dockerfile*", "Containerfile*"],
+        lexicon: &Lexicon::new(
+            &[HASH.at(Placement::FirstOrAfter(b"")), DOUBLE],
+            "ADD ARG AS CMD COPY ENTRYPOINT ENV EXPOSE FROM HEALTHCHECK LABEL ONBUILD RUN SHELL \
+            STOPSIGNAL USER VOLUME WORKDIR",
+        ),
+        ..LEXED
+    },
+    Row {
+        code: 153,
+        name: "html",
+        opengrok_type: Some("xml"),
+        extensions: &["html", "htm", "xhtml"],
+        analyse: |language, text, rules| {
+            as_markup(lexer::analyse(language, text, rules), text.len())
+        },
+        lexicon: &Lexicon::new(MARKUP, SCRIPT_KEYWORDS),
+        ..COMPONENT
+    },
+    Row { code: 154, name: "vue", extensions: &["vue"], ..COMPONENT },
+    Row { code: 155, name: "svelte", extensions: &["svelte"], ..COMPONENT },
+    Row {
+        code: 156,
+        name: "jupyter",
+        aliases: &["notebook", "ipynb"],
+        extensions: &["ipynb"],
+        lexicon: &Lexicon::new(
+            &[DOUBLE],
+            "False None True and as assert async await break class continue def del elif else except \
+            false finally for from global if import in is lambda nonlocal not null or pass raise \
+            return true try while with yield",
+        ),
+        ..COMPONENT
     },
 ];

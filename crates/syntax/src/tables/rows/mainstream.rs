@@ -1,4 +1,4 @@
-//! The languages whose definitions come from a grammar. Codes 30 to 49.
+//! The languages whose definitions come from a parser or a grammar. Codes 30 to 49.
 //!
 //! A word that is reserved only in some places and often names things, as `type` or `get` does, is
 //! left out of the keywords, so that its references are found.
@@ -14,9 +14,12 @@ use crate::tables::{Lexicon, operands, php};
 
 const PARSED: Row = Row { definitions: DefinitionSource::Grammar, ..LEXED };
 
+const OWN_PARSER: Row = Row { definitions: DefinitionSource::Parser, ..LEXED };
+
 const SHEBANG: Rule = line("#!/").at(Placement::LineStart);
 
 const IN_KOTLIN_STRING: &[Interpolation] = &[Expression("${", b'}'), Variable("$")];
+const IN_DOUBLE_DOLLAR_STRING: &[Interpolation] = &[Expression("$${", b'}'), Variable("$$")];
 const IN_FORMAT_STRING: &[Interpolation] = &[Escaped("{{"), Formatted];
 const IN_RUBY_STRING: &[Interpolation] = &[Expression("#{", b'}'), Variable("#@"), Variable("#$")];
 const IN_PHP_STRING: &[Interpolation] = &[Expression("{$", b'}'), Variable("${"), Variable("$")];
@@ -76,7 +79,7 @@ pub(crate) const ROWS: &[Row] = &[
             in let loop match mod move mut pub ref return self Self static struct super trait true \
             type unsafe use where while",
         ),
-        ..PARSED
+        ..OWN_PARSER
     },
     Row {
         code: 31,
@@ -89,7 +92,7 @@ pub(crate) const ROWS: &[Row] = &[
             "break case chan const continue default defer else fallthrough false for func go goto \
             if import interface map nil package range return select struct switch true type var",
         ),
-        ..PARSED
+        ..OWN_PARSER
     },
     Row {
         code: 32,
@@ -103,7 +106,7 @@ pub(crate) const ROWS: &[Row] = &[
             short static strictfp super switch synchronized this throw throws transient true try \
             void volatile while",
         ),
-        ..PARSED
+        ..OWN_PARSER
     },
     Row {
         code: 33,
@@ -115,6 +118,8 @@ pub(crate) const ROWS: &[Row] = &[
             &[
                 SLASHES,
                 NESTED_SLASH_STAR,
+                quoted("$$\"\"\"", "\"\"\"").multiline().raw().with(IN_DOUBLE_DOLLAR_STRING),
+                quoted("$$\"", "\"").with(IN_DOUBLE_DOLLAR_STRING),
                 TRIPLE_DOUBLE.raw().with(IN_KOTLIN_STRING),
                 DOUBLE.with(IN_KOTLIN_STRING),
                 SINGLE,
@@ -154,7 +159,7 @@ pub(crate) const ROWS: &[Row] = &[
             except finally for from global if import in is lambda nonlocal not or pass raise \
             return try while with yield",
         ),
-        ..PARSED
+        ..OWN_PARSER
     },
     Row {
         code: 35,

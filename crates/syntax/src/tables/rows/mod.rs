@@ -4,6 +4,7 @@ pub(crate) mod builds;
 pub(crate) mod compiled;
 pub(crate) mod data;
 pub(crate) mod functional;
+pub(crate) mod keyworded;
 pub(crate) mod mainstream;
 pub(crate) mod scripts;
 

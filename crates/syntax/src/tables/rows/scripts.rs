@@ -230,6 +230,10 @@ pub(crate) const ROWS: &[Row] = &[
         name: "plsql",
         aliases: &["pl/sql"],
         extensions: &["pls", "plb", "pld", "pks", "pkb", "pck"],
+        claims: &[Claim {
+            extensions: &["pkg", "prc", "fnc", "trg", "tps", "tpb", "vw"],
+            recognise: |text| claim_if(79, sniff::is_sql(text)),
+        }],
         lexicon: &Lexicon::new(
             SQL_RULES,
             concat!(

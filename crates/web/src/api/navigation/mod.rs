@@ -11,7 +11,7 @@ use srcdex_api::navigation::{
 };
 use utoipa::ToSchema;
 
-use self::question::{Caveats, QuestionParams};
+use self::question::{Caveats, FilterParams, QuestionParams};
 use self::symbols::{Definition, Occurrence};
 use crate::view::Workload;
 use crate::{Error, Params, Result, View};
@@ -25,6 +25,8 @@ pub struct Resolution {
     definitions: Vec<Candidate>,
     /// Whether the source singles out the first. If not, all are guesses.
     certain: bool,
+    /// Whether the source shows that the name is defined outside the index.
+    external: bool,
     /// Whether the limit left some out.
     more: bool,
     #[serde(flatten)]
@@ -68,6 +70,7 @@ pub async fn definition(view: View, params: Params) -> Result<Json<Resolution>> 
         name: answer.name,
         definitions: definitions.collect(),
         certain: answer.is_certain,
+        external: answer.is_external,
         more: answer.is_cut,
         caveats: answer.caveats.into(),
     }))
@@ -104,6 +107,7 @@ struct Reference {
     path = "/references",
     params(
         QuestionParams,
+        FilterParams,
         ("n" = Option<usize>, Query, description = "The most uses: 1,000"),
     ),
     responses((status = 200, body = References), (status = "default", body = Error))
@@ -156,6 +160,8 @@ struct Call {
     sites: Vec<Occurrence>,
     /// Whether the source shows that they mean this function, and not another of its name.
     certain: bool,
+    /// The method of a base or an interface through which the calls may reach the function.
+    through: Option<String>,
     /// Whether it is expanded elsewhere in the tree.
     repeated: bool,
     #[schema(no_recursion)]
@@ -169,6 +175,7 @@ impl From<navigation::Call> for Call {
             function: call.function.map(Definition::from),
             sites: call.sites.into_iter().map(Occurrence::from).collect(),
             certain: call.is_certain,
+            through: call.through,
             repeated: call.is_repeated,
             calls: call.calls.into_iter().map(Call::from).collect(),
         }
@@ -194,6 +201,7 @@ async fn calls(view: View, params: Params, direction: Direction) -> Result<Json<
     path = "/callers",
     params(
         QuestionParams,
+        FilterParams,
         ("depth" = Option<usize>, Query, description = "How many levels: 1, up to 10"),
         ("n" = Option<usize>, Query, description = "The most calls in the whole tree: 1,000"),
     ),

@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::api::wire::Gap;
 use crate::params::MAX_NUMBER;
-use crate::search::parse_scope;
+use crate::search::{parse_scope, parse_use_filter};
 use crate::{Error, Params, Result, address};
 
 const MAX_ANSWERS: usize = 20_000;
@@ -22,7 +22,7 @@ pub struct QuestionParams {
     path: Option<String>,
     /// Its line
     line: Option<usize>,
-    /// Its column, in characters from 1
+    /// Its column, in characters from 1. Without one, the line's main name is meant.
     column: Option<usize>,
     /// Look only in these projects
     project: Option<Vec<String>>,
@@ -30,6 +30,17 @@ pub struct QuestionParams {
     group: Option<Vec<String>>,
     /// An indexed revision; only the projects that have it are looked in
     rev: Option<String>,
+}
+
+/// Which uses to list.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "it only documents the parameters that `parse` reads")]
+pub struct FilterParams {
+    /// List only the uses in these: /project or /project/path
+    under: Option<Vec<String>>,
+    /// The uses in tests: include, exclude or only
+    tests: Option<String>,
 }
 
 /// Why an answer may lack something.
@@ -56,7 +67,11 @@ pub fn parse(params: &Params, default_limit: usize) -> Result<Question> {
         (None, Some(file), Some(line), Some(column)) => {
             Target::Position(Position { file, line, column })
         }
-        _ => return Err(Error::bad_request("give either `name`, or `path`, `line` and `column`")),
+        (None, Some(file), Some(line), None) => Target::Line { file, line },
+        _ => return Err(Error::bad_request("give either `name`, or `path` and `line`")),
     };
-    Ok(Question::new(target, parse_scope(params)?, limit))
+    Ok(Question {
+        uses: parse_use_filter(params)?,
+        ..Question::new(target, parse_scope(params)?, limit)
+    })
 }

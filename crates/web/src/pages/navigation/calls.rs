@@ -43,6 +43,8 @@ pub struct Node {
     other_sites: Vec<Link>,
     toggle: Option<Toggle>,
     remark: &'static str,
+    /// The method of a base that the calls are written with.
+    through: Option<String>,
 }
 
 /// The link that opens or closes a node.
@@ -198,6 +200,7 @@ impl TreeBuilder<'_> {
             sites: shown.iter().map(|site| query.row(site, "")).collect(),
             other_sites: others.iter().map(line_link).collect(),
             toggle: None,
+            through: call.through.clone(),
             remark,
         }
     }

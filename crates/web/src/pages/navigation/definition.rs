@@ -56,8 +56,16 @@ pub fn definition(request: &PageRequest, service: &dyn Service) -> Result<Respon
         }
     }
 
-    let Resolution { name, mut symbols, descriptions, is_certain, is_cut, caveats, .. } =
-        resolve(if is_card { 1 } else { usize::MAX })?;
+    let Resolution {
+        name,
+        mut symbols,
+        descriptions,
+        is_certain,
+        is_external,
+        is_cut,
+        caveats,
+        ..
+    } = resolve(if is_card { 1 } else { usize::MAX })?;
     let is_certain = is_certain && query.notice.is_none();
     let guess_notice = (!is_certain).then(|| match symbols.len() {
         1 => "A guess: nothing shows that this one is meant.".to_owned(),
@@ -79,6 +87,9 @@ pub fn definition(request: &PageRequest, service: &dyn Service) -> Result<Respon
         return render(&Card { name, first: candidates.pop(), guess_notice, tabs });
     }
     let answer = match candidates.is_empty() {
+        true if is_external => {
+            Answer::Nothing("It is defined outside the index, in a library.".into())
+        }
         true => Answer::Nothing(
             "The index has no definition of it. It may be generated, or come from a library."
                 .into(),

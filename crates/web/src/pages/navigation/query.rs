@@ -8,7 +8,7 @@ use crate::pages::PageRequest;
 use crate::pages::frame::Frame;
 use crate::pages::place::PageTarget;
 use crate::params::{invalid, missing};
-use crate::search::parse_scope;
+use crate::search::{parse_scope, parse_use_filter};
 use crate::{Params, Result};
 
 /// The most that `n` may ask for.
@@ -53,7 +53,8 @@ impl<'a> SymbolQuery<'a> {
             revision => Scope { revision, ..Scope::project(&place.address.project) },
         };
         let limit = request.params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default_limit);
-        let question = Question::new(target, scope, limit);
+        let uses = parse_use_filter(&request.params)?;
+        let question = Question { uses, ..Question::new(target, scope, limit) };
         Ok(SymbolQuery { request, service, place, name, question, notice })
     }
 
@@ -75,7 +76,8 @@ impl<'a> SymbolQuery<'a> {
     pub fn params(&self, route: &str) -> Params {
         let at = self.request.params.bytes("at").unwrap_or_default();
         let params = Params::default().and("name", &self.name).and("at", at);
-        let params = params.and_those_of(&self.request.params, &["project", "group"]);
+        let params =
+            params.and_those_of(&self.request.params, &["project", "group", "under", "tests"]);
         params.and("xrd", if route == "definition" { "1" } else { "" })
     }
 

@@ -1,16 +1,19 @@
 //! Asking the real binary.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
 use super::findings::{Position, Use};
-use crate::process::{SEARCH_EXIT_CODES, measure, time};
+use super::grader::Outcome;
+use crate::process::{Run, SEARCH_EXIT_CODES, measure, time};
 
 /// How many answers are looked at.
 pub const LIMIT: usize = 5;
+/// For how many uses of each tree `refs` is run. It takes far longer than `def`.
+const MAX_REFERENCE_CHECKS: usize = 200;
 
 /// One line of `srcdex def --json`.
 #[derive(Clone, serde::Deserialize)]
@@ -30,30 +33,85 @@ pub struct Reply {
     pub by_name: Vec<Answer>,
     /// The wall time of `srcdex def` for the position.
     pub seconds: f64,
+    /// Whether srcdex said that the name is defined outside the index.
+    pub is_outside: bool,
 }
 
-/// Runs `srcdex def` in `tree` for the position and the name of each of `uses`.
-pub fn ask(srcdex: &Path, tree: &Path, index: Option<&Path>, uses: &[Use]) -> Result<Vec<Reply>> {
-    let run_def = |target: &str| {
-        let mut command = Command::new(srcdex);
-        command.current_dir(tree).args(["def", "--json", "--limit", &LIMIT.to_string()]);
-        command.arg("--no-update");
-        if let Some(index) = index {
+/// One line of `srcdex refs --json`.
+#[derive(serde::Deserialize)]
+struct Reference {
+    #[serde(flatten)]
+    place: Position,
+    role: String,
+}
+
+/// The binary, and the tree to ask it about.
+pub struct Srcdex<'a> {
+    pub program: PathBuf,
+    pub tree: &'a Path,
+    pub index: Option<&'a Path>,
+}
+
+impl Srcdex<'_> {
+    fn run(&self, arguments: &[&str], target: &str) -> Result<Run> {
+        let mut command = Command::new(&self.program);
+        command.current_dir(self.tree).args(arguments).args(["--json", "--no-update"]);
+        if let Some(index) = self.index {
             command.arg("--index").arg(std::path::absolute(index)?);
         }
         measure(command.args(["--", target]), SEARCH_EXIT_CODES)
-    };
-    let mut names = HashMap::<&String, Vec<Answer>>::new();
-    let mut replies = Vec::new();
-    for Use { position, name, .. } in uses {
-        let run = run_def(&position.to_string())?;
-        if !names.contains_key(name) {
-            names.insert(name, run_def(name)?.json_lines()?);
-        }
-        let by_name = names[name].clone();
-        replies.push(Reply { by_position: run.json_lines()?, by_name, seconds: run.wall_seconds });
     }
-    Ok(replies)
+
+    /// Runs `srcdex def` for the position and the name of each of `uses`.
+    pub fn ask(&self, uses: &[Use]) -> Result<Vec<Reply>> {
+        let run_def = |target: &str| self.run(&["def", "--limit", &LIMIT.to_string()], target);
+        let mut names = HashMap::<&String, Vec<Answer>>::new();
+        let mut replies = Vec::new();
+        for Use { position, name, .. } in uses {
+            let run = run_def(&position.to_string())?;
+            if !names.contains_key(name) {
+                names.insert(name, run_def(name)?.json_lines()?);
+            }
+            replies.push(Reply {
+                by_position: run.json_lines()?,
+                by_name: names[name].clone(),
+                seconds: run.wall_seconds,
+                is_outside: run.stderr.contains("outside the index"),
+            });
+        }
+        Ok(replies)
+    }
+
+    /// Records how `srcdex refs` of the compiler's symbol lists each of the first uses.
+    pub fn check_references(&self, outcomes: &mut [Outcome<'_>]) -> Result<()> {
+        for outcome in outcomes.iter_mut().take(MAX_REFERENCE_CHECKS) {
+            let right = outcome.by_position.map(|rank| &outcome.reply.by_position[rank].place);
+            // A whole file has no name to ask about, and a generated one is not in the tree.
+            let is_name = |place: &&Position| {
+                (place.line, place.column) != (1, 1) && Path::new(&place.path).is_relative()
+            };
+            let Some(symbol) = right.or(outcome.used.places.first()).filter(is_name) else {
+                continue;
+            };
+            let references: Vec<Reference> =
+                self.run(&["refs"], &symbol.to_string())?.json_lines()?;
+            let listed = references.iter().find(|listed| listed.place == outcome.used.position);
+            outcome.listing = Some(match listed {
+                Some(listed) if listed.role == "unresolved" => Listing::Unresolved,
+                Some(_) => Listing::Resolved,
+                None => Listing::Missing,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// How `refs` shows a use.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    Resolved,
+    Unresolved,
+    Missing,
 }
 
 /// The seconds that ripgrep takes to look for `name` in all of `tree`, once that is in memory.

@@ -8,6 +8,7 @@ use fs_err as fs;
 use itertools::Itertools;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use serde::de::{DeserializeOwned, IgnoredAny};
+use srcdex_syntax::Language;
 
 use super::Options;
 use super::findings::Parsed;
@@ -24,6 +25,7 @@ pub enum Part {
 
 pub struct Cache<'a> {
     tree: &'a Path,
+    language: Language,
     options: &'a Options,
     /// Has a JSON file for each part of each source file.
     folder: PathBuf,
@@ -31,10 +33,10 @@ pub struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
-    pub fn open(tree: &'a Path, options: &'a Options) -> Result<Cache<'a>> {
+    pub fn open(tree: &'a Path, language: Language, options: &'a Options) -> Result<Cache<'a>> {
         let name = tree.file_name().unwrap_or_default();
         let folder = match &options.scratch {
-            Some(folder) => folder.clone(),
+            Some(folder) => folder.join(name),
             None => workspace::target_folder()?.join("navigation").join(name),
         };
         let generated: Vec<_> = options.generated.iter().map(fs::canonicalize).try_collect()?;
@@ -47,7 +49,7 @@ impl<'a> Cache<'a> {
         );
         fs::create_dir_all(&folder)?;
         fs::write(&file, settings)?;
-        Ok(Cache { tree, options, folder, generated })
+        Ok(Cache { tree, language, options, folder, generated })
     }
 
     fn file(&self, part: Part, source: &str) -> PathBuf {
@@ -81,7 +83,8 @@ impl<'a> Cache<'a> {
         for folder in &self.generated {
             command.arg("--generated").arg(folder);
         }
-        let run = measure(command.arg("--").args(&self.options.flags), &[0])?;
+        let language = if self.language == Language::C { "-xc" } else { "-xc++" };
+        let run = measure(command.args(["--", language]).args(&self.options.flags), &[0])?;
         // Written through a rename, so that a run may be interrupted at any time.
         let partial = self.file(part, source).with_extension("partial");
         fs::write(&partial, run.stdout)?;

@@ -29,7 +29,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let clang = Clang::new().map_err(|error| anyhow!("cannot load libclang: {error}"))?;
     let index = Index::new(&clang, false, false);
-    let mut flags = ["-xc++", "-w", "-ferror-limit=0"].map(String::from).to_vec();
+    let mut flags = ["-w", "-ferror-limit=0"].map(String::from).to_vec();
     flags.extend_from_slice(&options.flags);
     flags.extend(options.generated.iter().map(|folder| format!("-I{}", folder.display())));
     let path = &options.file;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::answers::{Answer, Reply};
+use super::answers::{Answer, Listing, Reply};
 use super::cache::{Cache, Part};
 use super::findings::{Declaration, Origin, Position, Use, starts_with_name};
 
@@ -18,12 +18,14 @@ pub struct Outcome<'a> {
     pub reply: &'a Reply,
     pub by_position: Option<usize>,
     pub by_name: Option<usize>,
+    /// `None` if `refs` was not run for it.
+    pub listing: Option<Listing>,
 }
 
 /// Works in rounds, so that no file is parsed for an answer that follows a right one.
 pub fn grade<'a>(
     tree: &Path,
-    cache: &Cache<'_>,
+    cache: Option<&Cache<'_>>,
     record_prefixes: &[String],
     uses: &'a [Use],
     replies: &'a [Reply],
@@ -36,12 +38,11 @@ pub fn grade<'a>(
             reply,
             by_position: grader.rank(used, &reply.by_position),
             by_name: grader.rank(used, &reply.by_name),
+            listing: None,
         });
         let outcomes = outcomes.collect();
         let files = Vec::from_iter(std::mem::take(&mut grader.wanted));
-        if files.is_empty() {
-            return Ok(outcomes);
-        }
+        let Some(cache) = cache.filter(|_| !files.is_empty()) else { return Ok(outcomes) };
         cache.collect(Part::Declarations, &files)?;
         for file in files {
             let declarations = cache.read(Part::Declarations, &file)?.unwrap_or_default();
@@ -62,7 +63,7 @@ impl Grader<'_> {
     fn rank(&mut self, used: &Use, answers: &[Answer]) -> Option<usize> {
         for (rank, answer) in answers.iter().enumerate() {
             let is_declared = used.places.iter().any(|place| self.is_at(answer, place));
-            if is_declared || self.is_record(used, answer) {
+            if is_declared || self.is_record(used, answer) || declares_module(used, answer) {
                 return Some(rank);
             }
             if !may_be_elsewhere(used, answer) {
@@ -102,6 +103,19 @@ impl Grader<'_> {
                 prefix.is_empty() || self.record_prefixes.iter().any(|allowed| allowed == prefix)
             })
     }
+}
+
+/// Whether `answer` is the `mod NAME;` of the file that rust-analyzer gives for a module.
+fn declares_module(used: &Use, answer: &Answer) -> bool {
+    let folder = Path::new(&answer.place.path).parent().unwrap_or(Path::new(""));
+    let is_its_file = |place: &Position| {
+        let path = Path::new(&place.path);
+        let name = &answer.name;
+        (place.line, place.column) == (1, 1)
+            && path.starts_with(folder)
+            && (path.ends_with(format!("{name}.rs")) || path.ends_with(format!("{name}/mod.rs")))
+    };
+    answer.kind.as_deref() == Some("module") && used.places.iter().any(is_its_file)
 }
 
 /// Whether the answer's file has to be parsed, to see if it declares the same symbol.

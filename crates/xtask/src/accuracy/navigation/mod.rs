@@ -1,10 +1,13 @@
-//! `cargo xtask accuracy --navigation`: `srcdex def` beside libclang, on sampled uses of names in C++.
+//! `cargo xtask accuracy --navigation`: `srcdex def` beside a compiler, on sampled uses of names.
+//!
+//! C and C++ are parsed with libclang, a file at a time. For the other languages, see [`oracle`].
 
 mod answers;
 mod cache;
 pub mod compiler;
 mod findings;
 mod grader;
+mod oracle;
 mod report;
 mod sample;
 
@@ -12,7 +15,9 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use srcdex_syntax::Language;
 
+use self::answers::Srcdex;
 use self::cache::{Cache, Part};
 use self::sample::{Sample, Set};
 use crate::process::require;
@@ -22,16 +27,16 @@ use crate::workspace::{Common, srcdex_binary};
 #[group(id = "navigation_options", requires = "navigation", multiple = true)]
 #[command(next_help_heading = "With --navigation")]
 pub struct Options {
-    /// A folder of the tree to sample .cpp files from; repeatable [default: the whole tree]
+    /// A folder of the tree to sample files from; repeatable [default: the whole tree]
     #[arg(long = "folder", value_name = "DIR")]
     folders: Vec<PathBuf>,
-    /// Which of two disjoint sets of files to sample.
+    /// Which of two disjoint sets of C or C++ files to sample.
     #[arg(long, default_value = "report")]
     set: Set,
     /// How many files to draw, with a probability in proportion to their size.
     #[arg(long, value_name = "N", default_value = "100")]
     files: usize,
-    /// How many uses to draw, evenly among the files.
+    /// How many uses to draw from each tree.
     #[arg(long, value_name = "N", default_value = "2000")]
     uses: usize,
     /// Draw no file that is larger.
@@ -60,23 +65,59 @@ pub struct Options {
     flags: Vec<String>,
 }
 
-pub fn run(tree: &Path, options: &Options, common: &Common, show: usize) -> Result<()> {
-    let tree = fs_err::canonicalize(tree)?;
-    let cache = Cache::open(&tree, options)?;
-    let files = sample::draw_files(&tree, options, common.seed)?;
-    ensure!(!files.is_empty(), "there is no .cpp file to sample");
-    if options.collect {
-        return cache.collect(Part::Uses, &files);
+pub fn run(
+    trees: &[PathBuf],
+    language: Language,
+    options: &Options,
+    common: &Common,
+    show: usize,
+) -> Result<()> {
+    let mut totals = report::Totals::default();
+    for tree in trees {
+        let tree = fs_err::canonicalize(tree)?;
+        let cache = matches!(language, Language::C | Language::CPP)
+            .then(|| Cache::open(&tree, language, options))
+            .transpose()?;
+        let sample = match &cache {
+            Some(cache) => parse_sample(&tree, language, cache, options, common.seed)?,
+            None => oracle::sample(&tree, language, options, common.seed)?,
+        };
+        ensure!(!sample.uses.is_empty(), "no file of {} compiles and has uses", tree.display());
+        if options.collect {
+            continue;
+        }
+        require("rg", "install the package ripgrep")?;
+        let srcdex = Srcdex {
+            program: srcdex_binary(common)?,
+            tree: &tree,
+            index: options.index.as_deref(),
+        };
+        let replies = srcdex.ask(&sample.uses)?;
+        let scan_seconds = answers::time_scan(&tree, &sample.uses[0].name)?;
+        let prefixes = &options.record_prefixes;
+        let mut outcomes = grader::grade(&tree, cache.as_ref(), prefixes, &sample.uses, &replies)?;
+        srcdex.check_references(&mut outcomes)?;
+        let outside = srcdex.ask(&sample.outside)?;
+        println!("\n## {}\n", tree.display());
+        report::print(&sample, &outcomes, scan_seconds);
+        report::print_misses(&outcomes, show, common.seed);
+        report::print_outside(&sample.outside, &outside, show);
+        totals.add(&outcomes, &outside);
     }
-    require("rg", "install the package ripgrep")?;
-    let srcdex = srcdex_binary(common)?;
-    cache.collect(Part::Uses, &files)?;
-    let sample = Sample::draw(&cache, &files, options.uses, common.seed)?;
-    ensure!(!sample.uses.is_empty(), "no file compiles and has uses; check the flags");
-    let replies = answers::ask(&srcdex, &tree, options.index.as_deref(), &sample.uses)?;
-    let scan_seconds = answers::time_scan(&tree, &sample.uses[0].name)?;
-    let outcomes = grader::grade(&tree, &cache, &options.record_prefixes, &sample.uses, &replies)?;
-    report::print(&sample, &outcomes, scan_seconds);
-    report::print_misses(&outcomes, show, common.seed);
+    totals.print(language);
     Ok(())
+}
+
+fn parse_sample(
+    tree: &Path,
+    language: Language,
+    cache: &Cache<'_>,
+    options: &Options,
+    seed: u64,
+) -> Result<Sample> {
+    let extensions: &[&str] = if language == Language::C { &[".c"] } else { &[".cpp", ".cc"] };
+    let files = sample::draw_files(tree, extensions, options, seed)?;
+    ensure!(!files.is_empty(), "there is no {} file to sample", extensions[0]);
+    cache.collect(Part::Uses, &files)?;
+    Sample::draw(cache, &files, options.uses, seed)
 }

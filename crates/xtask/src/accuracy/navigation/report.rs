@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::answers::LIMIT;
+use srcdex_syntax::Language;
+
+use super::answers::{LIMIT, Listing, Reply};
 use super::findings::{Origin, Use};
 use super::grader::Outcome;
 use super::sample::Sample;
@@ -12,17 +14,19 @@ use crate::markdown::{code, duration, print_header, row};
 use crate::statistics::median;
 
 pub fn print(sample: &Sample, outcomes: &[Outcome<'_>], scan_seconds: f64) {
-    let Sample { uses, files, broken_files, all_uses, system_uses } = sample;
+    let Sample { uses, files, broken_files, all_uses, system_uses, .. } = sample;
     println!(
         "{} uses from {files} files. Files left out for compile errors: {broken_files}. \
-         Of the files' {all_uses} uses, {system_uses} ({}) are of the system's symbols, \
-         and were not sampled.",
+         Of {all_uses} uses, {system_uses} ({}) are of symbols outside the tree, \
+         and are counted apart.",
         uses.len(),
         share(*system_uses, *all_uses)
     );
     print_titles("Uses");
     print_group(outcomes, "All", |_| true);
-    print_group(outcomes, "Neither locals nor arguments", |used| !used.is_local);
+    if uses.iter().any(|used| used.is_local) {
+        print_group(outcomes, "Neither locals nor arguments", |used| !used.is_local);
+    }
     print_group(outcomes, "Locals and arguments", |used| used.is_local);
     print_group(outcomes, "Of generated symbols", |used| used.origin == Origin::Generated);
 
@@ -48,6 +52,9 @@ fn print_titles(first: &str) {
 
 fn print_group(outcomes: &[Outcome<'_>], title: &str, includes: impl Fn(&Use) -> bool) {
     let group: Vec<_> = outcomes.iter().filter(|outcome| includes(outcome.used)).collect();
+    if group.is_empty() {
+        return;
+    }
     let count = |test: fn(&Outcome) -> bool| group.iter().filter(|outcome| test(outcome)).count();
     let part = |test| share(count(test), group.len());
     row!(
@@ -81,6 +88,79 @@ pub fn print_misses(outcomes: &[Outcome<'_>], count: usize, seed: u64) {
         let places = used.places.iter().join(" or ");
         let subject = format!("{} {} ({})", used.position, code(&used.name), kind(used));
         println!("- {subject} is {places}, but gave {given}{certainty}{rank}");
+    }
+    let is_lost =
+        |outcome: &&Outcome<'_>| is_right(outcome) && outcome.listing == Some(Listing::Missing);
+    for Outcome { used, .. } in outcomes.iter().filter(is_lost).take(count) {
+        println!("- {} {} is missing from `refs`", used.position, code(&used.name));
+    }
+}
+
+/// Prints up to `count` names from outside the tree that were taken for one inside, as certain.
+pub fn print_outside(uses: &[Use], replies: &[Reply], count: usize) {
+    let answers = uses.iter().zip(replies).filter_map(|(used, reply)| {
+        Some((used, reply.by_position.first().filter(|answer| answer.is_certain)?))
+    });
+    for (used, answer) in answers.take(count) {
+        let subject = format!("{} {}", used.position, code(&used.name));
+        println!("- {subject} is outside the tree, but gave {}, as certain", answer.place);
+    }
+}
+
+/// The counts of all trees together.
+#[derive(Default)]
+pub struct Totals {
+    uses: usize,
+    right: usize,
+    certain: usize,
+    certain_and_wrong: usize,
+    listings: Vec<Listing>,
+    outside: usize,
+    outside_reported: usize,
+    outside_certain: usize,
+}
+
+impl Totals {
+    pub fn add(&mut self, outcomes: &[Outcome<'_>], outside: &[Reply]) {
+        for outcome in outcomes {
+            self.uses += 1;
+            self.right += usize::from(is_right(outcome));
+            self.certain += usize::from(is_certain(outcome));
+            self.certain_and_wrong += usize::from(is_certain(outcome) && !is_right(outcome));
+            self.listings.extend(outcome.listing);
+        }
+        for reply in outside {
+            self.outside += 1;
+            self.outside_reported += usize::from(reply.is_outside);
+            self.outside_certain +=
+                usize::from(reply.by_position.iter().any(|answer| answer.is_certain));
+        }
+    }
+
+    pub fn print(&self, language: Language) {
+        if self.uses == 0 {
+            return;
+        }
+        print_header(
+            "All trees | Uses | First is right | Certain | Certain and wrong | `refs` lists it \
+             | as resolved | Uses from outside | reported so | taken as certain",
+        );
+        let listed = |wanted: &[Listing]| {
+            let count = self.listings.iter().filter(|listing| wanted.contains(listing)).count();
+            share(count, self.listings.len())
+        };
+        row!(
+            language.name(),
+            self.uses,
+            share(self.right, self.uses),
+            share(self.certain, self.uses),
+            self.certain_and_wrong,
+            listed(&[Listing::Resolved, Listing::Unresolved]),
+            listed(&[Listing::Resolved]),
+            self.outside,
+            share(self.outside_reported, self.outside),
+            self.outside_certain,
+        );
     }
 }
 

@@ -35,13 +35,19 @@ fn random_for(path: &str, seed: u64) -> Rng {
 }
 
 /// Paths relative to the tree.
-pub fn draw_files(tree: &Path, options: &Options, seed: u64) -> Result<Vec<String>> {
+pub fn draw_files(
+    tree: &Path,
+    extensions: &[&str],
+    options: &Options,
+    seed: u64,
+) -> Result<Vec<String>> {
     let whole = [PathBuf::new()];
     let mut sized = Vec::new();
     for folder in if options.folders.is_empty() { &whole } else { &options.folders[..] } {
         for file in source::list(&tree.join(folder).canonicalize()?)? {
             let Some(path) = file.strip_prefix(tree)?.to_str() else { continue };
-            if path.ends_with(".cpp") && Set::of(path) == options.set {
+            let has_extension = extensions.iter().any(|extension| path.ends_with(extension));
+            if has_extension && Set::of(path) == options.set {
                 sized.push((path.to_owned(), file.metadata()?.len()));
             }
         }
@@ -61,14 +67,17 @@ fn draw_by_size(files: Vec<(String, u64)>, count: usize, seed: u64) -> Vec<Strin
     waits.into_iter().take(count).map(|(_, path)| path).collect()
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Sample {
+    /// Uses of what the tree declares.
     pub uses: Vec<Use>,
+    /// Uses of what it does not, in their proportion to the others.
+    pub outside: Vec<Use>,
     /// How many files compile.
     pub files: usize,
     /// How many do not.
     pub broken_files: usize,
-    /// All the uses in those that compile.
+    /// All the uses that the compiler was asked about.
     pub all_uses: usize,
     /// How many of those uses are of symbols in system headers, which the index lacks.
     pub system_uses: usize,
@@ -84,7 +93,7 @@ impl Sample {
                 continue;
             };
             let total = uses.len();
-            uses.retain(|used| used.origin != Origin::System);
+            sample.outside.extend(uses.extract_if(.., |used| used.origin == Origin::System));
             sample.files += 1;
             sample.all_uses += total;
             sample.system_uses += total - uses.len();
@@ -93,6 +102,9 @@ impl Sample {
         }
         turns.sort_by_key(|(turn, _)| *turn);
         sample.uses = turns.into_iter().take(count).map(|(_, used)| used).collect();
+        Rng::with_seed(seed).shuffle(&mut sample.outside);
+        let inside = (sample.all_uses - sample.system_uses).max(1);
+        sample.outside.truncate(sample.uses.len() * sample.system_uses / inside);
         Ok(sample)
     }
 }

@@ -78,14 +78,14 @@ fn is_free(site: &Site) -> bool {
     is_item(site) && site.container_kind().is_none_or(is_module)
 }
 
-pub(super) struct MainstreamResolver<'a> {
+pub(super) struct UntypedResolver<'a> {
     cache: Rc<FileCache<'a>>,
     nearness: Rc<Nearness<'a>>,
     guesser: Rc<Guesser<'a>>,
     imports: Memo<FileNumber, Rc<[Import]>>,
 }
 
-impl<'a> LanguageResolver<'a> for MainstreamResolver<'a> {
+impl<'a> LanguageResolver<'a> for UntypedResolver<'a> {
     fn resolve(&self, occurrence: &Occurrence<'a>) -> Resolved {
         self.lookup(occurrence, MAX_DEPTH).or_else(|| {
             let source = &occurrence.source;
@@ -122,13 +122,13 @@ impl<'a> LanguageResolver<'a> for MainstreamResolver<'a> {
     }
 }
 
-impl<'a> MainstreamResolver<'a> {
+impl<'a> UntypedResolver<'a> {
     pub fn new(
         cache: Rc<FileCache<'a>>,
         nearness: Rc<Nearness<'a>>,
         guesser: Rc<Guesser<'a>>,
     ) -> Self {
-        MainstreamResolver { cache, nearness, guesser, imports: Memo::default() }
+        UntypedResolver { cache, nearness, guesser, imports: Memo::default() }
     }
 
     /// What the scopes and imports show a name to mean.

@@ -9,7 +9,7 @@ use srcdex_search::Mention;
 use srcdex_syntax::Kind;
 
 use super::imports::{self, Import};
-use super::{MAX_DEPTH, MainstreamResolver, Receiver, is_free, is_item, receiver};
+use super::{MAX_DEPTH, Receiver, UntypedResolver, is_free, is_item, receiver};
 use crate::languages::{folders, same_family};
 use crate::nearness::{Distance, Reach};
 use crate::occurrence::Occurrence;
@@ -42,7 +42,7 @@ fn absolute<'p>(parts: &[&'p [u8]], from: &'p [u8], is_rust: bool) -> Vec<&'p [u
     module
 }
 
-impl<'a> MainstreamResolver<'a> {
+impl<'a> UntypedResolver<'a> {
     pub(super) fn imports_of(&self, source: &Source<'a>) -> Rc<[Import]> {
         self.imports.get_or_insert_with(source.file, || imports::imports(source).into())
     }

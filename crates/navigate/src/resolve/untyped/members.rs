@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Span};
 
-use super::{MAX_DEPTH, MainstreamResolver, is_item};
+use super::{MAX_DEPTH, UntypedResolver, is_item};
 use crate::languages::{has_members, is_record, parts, same_family};
 use crate::occurrence::Occurrence;
 use crate::resolve::{Certainty, Resolved};
@@ -26,7 +26,7 @@ fn head(source: &Source<'_>, site: &Site) -> Span {
     }
 }
 
-impl<'a> MainstreamResolver<'a> {
+impl<'a> UntypedResolver<'a> {
     /// The `name` of `left.name`.
     pub(super) fn member_of(&self, left: &Occurrence<'a>, name: &[u8], depth: u32) -> Resolved {
         let this = || left.source.record_at(left.span.start);

@@ -1,0 +1,138 @@
+//! Rust's macros. Their tokens are read as code, as far as they look like it.
+
+use srcdex_syntax::{Kind, Region, Span, word_end};
+
+use super::Rust;
+use crate::parser::Parser;
+use crate::tokens::Tag;
+use crate::{DeclarationId, Form, Node, NodeId, Space};
+
+/// How many arguments come before the format string of a macro that takes one.
+fn format_position(name: &[u8]) -> Option<usize> {
+    Some(match name.strip_prefix(b"debug_").unwrap_or(name) {
+        b"format" | b"format_args" | b"print" | b"println" | b"eprint" | b"eprintln" | b"panic"
+        | b"unreachable" | b"unimplemented" | b"todo" | b"trace" | b"debug" | b"info" | b"warn"
+        | b"error" | b"anyhow" | b"bail" => 0,
+        b"write" | b"writeln" | b"assert" | b"ensure" => 1,
+        b"assert_eq" | b"assert_ne" => 2,
+        _ => return None,
+    })
+}
+
+/// Splits the strings in `regions` around the names that they capture, which are code.
+pub(super) fn expose_captures(captures: &mut [Span], regions: &mut Vec<Region>) {
+    if captures.is_empty() {
+        return;
+    }
+    captures.sort();
+    let mut captures = captures.iter().peekable();
+    for mut region in std::mem::take(regions) {
+        while let Some(capture) = captures.next_if(|capture| capture.end < region.span.end) {
+            if region.span.start < capture.start {
+                regions.push(Region { span: Span { end: capture.start, ..region.span }, ..region });
+                region.span.start = capture.end;
+            }
+        }
+        regions.push(region);
+    }
+}
+
+impl Parser<'_, Rust> {
+    /// Runs `parse` on tokens whose syntax is the macro's business.
+    fn in_macro<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let was_in_macro = std::mem::replace(&mut self.state.is_in_macro, true);
+        let shortfall = self.shortfall;
+        let result = parse(self);
+        if self.shortfall != Some(srcdex_syntax::Shortfall::TooDeep) {
+            self.shortfall = shortfall;
+        }
+        self.state.is_in_macro = was_in_macro;
+        result
+    }
+
+    pub(super) fn macro_definition(&mut self) -> DeclarationId {
+        if self.is("macro_rules") {
+            self.advance();
+        }
+        let definition = self.declare_item(Form::Macro, Kind::Macro);
+        self.in_macro(|parser| {
+            if parser.is("(") && parser.tag_at(parser.after(parser.at)) == Tag::Open {
+                parser.advance();
+                return parser.transcriber();
+            }
+            parser.group(|parser| {
+                parser.repeat(";", |parser| {
+                    if parser.eat("=>") { parser.transcriber() } else { parser.advance() }
+                });
+            });
+        });
+        definition
+    }
+
+    fn transcriber(&mut self) {
+        self.scoped(|parser| parser.group(Self::statements));
+    }
+
+    /// The `!` and the arguments of the macro `name`. Returns its value, where that is known.
+    pub(super) fn macro_arguments(&mut self, name: &[u8]) -> NodeId {
+        self.advance();
+        if let Some(position) = format_position(name) {
+            self.find_captures(position);
+        }
+        self.in_macro(|parser| match name {
+            b"vec" => parser.array("Vec"),
+            b"matches" | b"assert_matches" => parser.scoped(|parser| {
+                parser.group(|parser| {
+                    let subject = parser.expression();
+                    parser.eat(",");
+                    parser.guarded_pattern(subject);
+                    parser.statements()
+                });
+                parser.out.node(Node::Literal("bool"))
+            }),
+            b"dbg" | b"pin" => parser.group(Self::statements),
+            _ => {
+                // The items that a macro is given usually come out where it stands.
+                parser.group(Self::statements);
+                if name == b"format" {
+                    parser.out.node(Node::Literal("String"))
+                } else {
+                    NodeId::NONE
+                }
+            }
+        })
+    }
+
+    /// Records the names in the format string that is the argument at `position`.
+    fn find_captures(&mut self, position: usize) {
+        let close = self.after(self.at) - 1;
+        let mut format = self.at + 1;
+        let mut commas = 0;
+        while commas < position && format < close {
+            commas += usize::from(self.word_at(format) == b",");
+            format = self.after(format);
+        }
+        if self.tag_at(format) != Tag::Text || format >= close {
+            return;
+        }
+        let string = self.span_at(format);
+        let text = &self.text[..string.end as usize];
+        let mut at = string.start as usize;
+        while let Some(offset) = memchr::memchr(b'{', &text[at..]) {
+            let start = at + offset + 1;
+            at = word_end(text, start);
+            let is_escape = text[..start].ends_with(b"\\u{");
+            if text.get(start) == Some(&b'{') {
+                at = start + 1;
+            } else if at > start
+                && !is_escape
+                && !text[start].is_ascii_digit()
+                && matches!(text.get(at), Some(b'}' | b':'))
+            {
+                let name = Span::new(start, at);
+                self.state.captures.push(name);
+                self.out.node(Node::Name { name, space: Space::Value });
+            }
+        }
+    }
+}

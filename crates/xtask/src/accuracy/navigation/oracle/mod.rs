@@ -1,0 +1,147 @@
+//! Uses of names in Go, Java, Python, Rust and TypeScript, and what each language's own tools say
+//! that they mean.
+//!
+//! Every name in the code of a tree has the same chance of being drawn.
+
+mod javac;
+mod language_server;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use fs_err as fs;
+use srcdex_syntax::{Language, words};
+
+use super::Options;
+use super::findings::{Origin, Position, Use};
+use super::sample::Sample;
+use crate::accuracy::source::{self, Source};
+use crate::workspace;
+
+/// Larger files are generated, as a rule.
+const MAX_FILE_BYTES: usize = 512 << 10;
+
+trait Oracle {
+    /// Where the name at `position` is declared. Paths outside the tree are absolute.
+    fn definitions(&mut self, position: &Position, text: &str) -> Result<Vec<Position>>;
+}
+
+struct File {
+    path: String,
+    text: String,
+}
+
+/// The sample of `tree`, from the cache if an earlier run drew it.
+pub fn sample(tree: &Path, language: Language, options: &Options, seed: u64) -> Result<Sample> {
+    let folder = match &options.scratch {
+        Some(folder) => folder.clone(),
+        None => workspace::target_folder()?.join("navigation"),
+    };
+    let name = tree.file_name().unwrap_or_default().to_string_lossy();
+    let cached = folder.join(format!("{name}.{}.{}.{seed}.json", language.name(), options.uses));
+    if !cached.exists() {
+        let sample = draw(tree, language, options, seed)?;
+        fs::create_dir_all(&folder)?;
+        fs::write(&cached, serde_json::to_vec(&sample)?)?;
+    }
+    serde_json::from_slice(&fs::read(&cached)?).context("the cached sample is damaged")
+}
+
+fn draw(tree: &Path, language: Language, options: &Options, seed: u64) -> Result<Sample> {
+    let files = read_files(tree, language, &options.folders)?;
+    let mut oracle: Box<dyn Oracle> = match language.name() {
+        "java" => Box::new(javac::Javac::run(tree, files.iter().map(|file| &file.path[..]))?),
+        "go" | "python" | "rust" | "typescript" => {
+            Box::new(language_server::LanguageServer::start(tree, language.name())?)
+        }
+        other => bail!("there is no oracle for {other}"),
+    };
+    let mut names = Vec::new();
+    for file in &files {
+        names.extend(names_in(language, &file.text).into_iter().map(|name| (file, name)));
+    }
+    fastrand::Rng::with_seed(seed).shuffle(&mut names);
+    let mut sample = Sample { files: files.len(), ..Sample::default() };
+    for (file, name) in names {
+        if sample.uses.len() == options.uses {
+            break;
+        }
+        let position = position_of(file, name.start);
+        let mut places = oracle.definitions(&position, &file.text)?;
+        if places.is_empty() || places.contains(&position) {
+            continue;
+        }
+        places.retain(|place| Path::new(&place.path).is_relative());
+        // Without its package, an import is as far as the type checker gets.
+        places.retain(|place| !is_in_import(language, &files, place));
+        let is_outside = places.is_empty();
+        let is_in_same_file = places.iter().any(|place| place.path == position.path);
+        let used = Use {
+            position,
+            name: file.text[name].to_owned(),
+            is_local: false,
+            is_defined: true,
+            kind: if is_in_same_file { "In the same file" } else { "In another file" }.to_owned(),
+            origin: if is_outside { Origin::System } else { Origin::Tree },
+            usr: String::new(),
+            places,
+        };
+        sample.all_uses += 1;
+        sample.system_uses += usize::from(is_outside);
+        if is_outside { sample.outside.push(used) } else { sample.uses.push(used) }
+    }
+    Ok(sample)
+}
+
+fn read_files(tree: &Path, language: Language, folders: &[PathBuf]) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    for path in source::list(tree)? {
+        let within = path.strip_prefix(tree)?.to_owned();
+        if !folders.is_empty() && !folders.iter().any(|folder| within.starts_with(folder)) {
+            continue;
+        }
+        if let Some(source) = Source::read(tree, path)?
+            && language.includes(source.language)
+            && source.text.len() <= MAX_FILE_BYTES
+            && let Ok(text) = String::from_utf8(source.text)
+        {
+            files.push(File { path: within.to_string_lossy().into_owned(), text });
+        }
+    }
+    Ok(files)
+}
+
+/// The words of the code that are not keywords.
+fn names_in(language: Language, text: &str) -> Vec<std::ops::Range<usize>> {
+    let regions = language.analyse(text.as_bytes()).regions;
+    let is_code = |offset: usize| {
+        let next = regions.partition_point(|region| region.span.end as usize <= offset);
+        regions.get(next).is_none_or(|region| offset < region.span.start as usize)
+    };
+    let tokens = words::tokens(text.as_bytes());
+    let words =
+        tokens.filter(|token| token.kind == words::TokenKind::Word).map(words::Token::range);
+    words
+        .filter(|word| is_code(word.start) && language.is_reference(text.as_bytes(), word.clone()))
+        .collect()
+}
+
+fn position_of(file: &File, offset: usize) -> Position {
+    let before = &file.text[..offset];
+    let column = 1 + before.rsplit('\n').next().unwrap_or_default().chars().count();
+    Position { path: file.path.clone(), line: 1 + before.matches('\n').count(), column }
+}
+
+fn is_in_import(language: Language, files: &[File], place: &Position) -> bool {
+    let is_module = (place.line, place.column) == (1, 1);
+    if is_module || !matches!(language.name(), "python" | "typescript") {
+        return false;
+    }
+    let file = files.iter().find(|file| file.path == place.path);
+    let lines: Vec<&str> =
+        file.iter().flat_map(|file| file.text.lines().take(place.line)).collect();
+    let starts_import = |line: &str| line.starts_with("import ") || line.starts_with("from ");
+    let statement = lines.iter().rev().find(|line| !line.starts_with([' ', '\t']));
+    lines.last().is_some_and(|line| starts_import(line.trim_start()))
+        || statement.is_some_and(|line| starts_import(line))
+}
