@@ -30,7 +30,13 @@ impl<'a> Occurrence<'a> {
         let nearby = [Some(offset), is_sigil.then_some(offset + 1), offset.checked_sub(1)];
         let inside = nearby.into_iter().flatten().find(is_word)?;
         let word = || {
-            let span = word_around(text, inside, source.language().joiners());
+            let mut span = word_around(text, inside, source.language().joiners());
+            // A shell's function may be called `net::ping` or `net.ping`. A variable may not.
+            if source.language().name() == "shell"
+                && !matches!(text[..span.start as usize].last(), Some(b'$' | b'{'))
+            {
+                span = word_around(text, inside, b"-:.");
+            }
             // Ruby's `seal!` is another method than `seal`, unless that is `seal!=`.
             let has_suffix = source.language().name() == "ruby"
                 && matches!(text[span.end as usize..], [b'!' | b'?', ..])

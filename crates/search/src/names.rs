@@ -21,6 +21,8 @@ pub enum Mention {
     Defined,
     /// It has it in code, or defines it.
     Used,
+    /// As [`Mention::Used`], in any case.
+    UsedInAnyCase,
     /// It has the word in code, where it may be a keyword.
     InCode,
     /// It has the word in a string.
@@ -72,6 +74,9 @@ impl<'a> NameLookup<'a, '_> {
             Mention::Shared => Roles::SHARED,
             Mention::Defined => Roles::SHARED | Roles::DEFINITION,
             Mention::Used => Roles::SHARED | Roles::DEFINITION | Roles::REFERENCE,
+            Mention::UsedInAnyCase => {
+                Roles::SHARED | Roles::DEFINITION | Roles::REFERENCE | Roles::ANY_CASE
+            }
             Mention::InCode => Roles::CODE,
             Mention::InString => Roles::STRING,
         };
@@ -196,7 +201,9 @@ fn postings_of(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<Post
     let mut chunks = Vec::new();
     for (is_exact, postings) in spellings {
         segment.read_postings(&[postings], |chunk, roles| {
-            if roles.intersects(wanted) && (is_exact || roles.intersects(Roles::ANY_CASE)) {
+            if roles.intersects(wanted)
+                && (is_exact || (roles | wanted).intersects(Roles::ANY_CASE))
+            {
                 chunks.push(Posting { chunk, roles });
             }
         })?;

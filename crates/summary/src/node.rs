@@ -117,6 +117,8 @@ pub enum Node {
     },
     /// A value of the library's type of this name.
     Literal(&'static str),
+    /// A small whole number, which may index a tuple.
+    Integer(u8),
     /// A string without its quotes, where its content matters.
     Text(Span),
     Null,

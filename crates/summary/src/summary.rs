@@ -58,6 +58,8 @@ pub enum Form {
     Glob,
     /// A macro.
     Macro,
+    /// A name that a macro is given, from which it may make an item, or a trait that is derived.
+    MacroArgument,
     /// A label or a lifetime.
     Label,
 }
@@ -65,7 +67,7 @@ pub enum Form {
 bitflags::bitflags! {
     /// The modifiers of a declaration.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         /// A member of the type itself, or an import of such members.
         const STATIC = 1;
         /// A parameter that takes the remaining arguments.
@@ -98,6 +100,8 @@ bitflags::bitflags! {
         const APPROXIMATE = 1 << 14;
         /// Other files may declare more of this type.
         const PARTIAL = 1 << 15;
+        /// It is compiled only for some systems or configurations.
+        const CONDITIONAL = 1 << 16;
     }
 }
 
@@ -319,7 +323,9 @@ impl Summary {
         by_scope.sort_by_key(|&id| self[id].scope);
         let mut by_name = by_scope.clone();
         by_name.sort_by_key(|&id| self.key(text, id));
-        let has_name = |&id: &DeclarationId| !self[id].name.range().is_empty();
+        let has_name = |&id: &DeclarationId| {
+            !self[id].name.range().is_empty() && self[id].form != Form::MacroArgument
+        };
         let mut by_offset: Vec<DeclarationId> = self.declarations().filter(has_name).collect();
         by_offset.sort_by_key(|&id| self[id].name.start);
         self.by_scope = by_scope;

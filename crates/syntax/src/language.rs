@@ -300,6 +300,11 @@ impl Language {
         self.row().ignores_case
     }
 
+    /// Whether the names of functions ignore case, though those of variables do not.
+    pub fn ignores_case_of_functions(self) -> bool {
+        matches!(self.name(), "php" | "cmake")
+    }
+
     /// Which analyser finds this language's definitions.
     pub fn definition_source(self) -> DefinitionSource {
         self.row().definitions

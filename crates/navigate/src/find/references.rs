@@ -196,7 +196,15 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
                 // Rust's `r#match` is a keyword to the index.
                 let is_keyword =
                     self.subject.sites.iter().any(|site| site.language.is_keyword(text));
-                let mention = if is_keyword { Mention::InCode } else { Mention::Used };
+                let ignores_case =
+                    self.subject.sites.iter().any(|site| {
+                        site.is_function() && site.language.ignores_case_of_functions()
+                    });
+                let mention = match (is_keyword, ignores_case) {
+                    (true, _) => Mention::InCode,
+                    (_, true) => Mention::UsedInAnyCase,
+                    _ => Mention::Used,
+                };
                 candidates.extend(cache.files_mentioning(&terms, mention));
             }
             let home = if self.subject.matches_by_name { None } else { files.first() };
@@ -267,7 +275,8 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
         let has_other_name = |site: &Site| {
             has_variants(site)
                 || site.span == occurrence.span
-                || is_related(site) && (has_summary(language) || language.ignores_case())
+                || is_related(site)
+                    && (has_summary(language) || site.name.eq_ignore_ascii_case(occurrence.name()))
         };
         (is_native || self.subject.sites.iter().any(has_other_name)).then_some(())?;
         let resolved = self.resolver.resolve(occurrence);
@@ -304,7 +313,11 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
 
     /// Where a file has the variants in code, ascending, and whether each is the name itself.
     fn spans(&self, source: &Rc<Source<'_>>) -> Vec<(Span, bool)> {
-        let folded = source.language().ignores_case().then(|| source.text().to_ascii_lowercase());
+        let is_function = !self.subject.matches_by_name
+            && self.subject.sites.iter().any(|site| site.is_function());
+        let ignores_case = source.language().ignores_case()
+            || is_function && source.language().ignores_case_of_functions();
+        let folded = ignores_case.then(|| source.text().to_ascii_lowercase());
         let mut spans = Vec::new();
         for Variant { text, .. } in &self.subject.variants {
             let is_name = *text == self.subject.name;

@@ -11,7 +11,9 @@ use crate::Target;
 use crate::cache::Candidate;
 use crate::languages::{folders, same_family};
 use crate::occurrence::Occurrence;
-use crate::resolve::{Certainty, Name, Resolver, Variant, has_summary, has_variants, variants_of};
+use crate::resolve::{
+    Certainty, Name, Resolved, Resolver, Variant, has_summary, has_variants, variants_of,
+};
 use crate::site::Site;
 use crate::text::{find_words, has_word};
 
@@ -43,7 +45,13 @@ impl Subject {
             Target::Position(position) => {
                 let (source, offset) = resolver.cache.offset_of(position)?;
                 if let Some(occurrence) = Occurrence::at(&source, offset) {
-                    let resolved = resolver.resolve(&occurrence);
+                    let mut resolved = resolver.resolve(&occurrence);
+                    // The shorthand `{ size }` leads to a field, and its references are the variable's.
+                    let is_defined_here =
+                        |site: &Site| site.key() == (source.file, occurrence.span.start);
+                    if let Some(own) = resolved.related.iter().find(|site| is_defined_here(site)) {
+                        resolved = Resolved::of([own.clone()]);
+                    }
                     name = occurrence.name().to_vec();
                     matches_by_name =
                         resolved.certainty < Certainty::Ambiguous || resolved.sites.is_empty();

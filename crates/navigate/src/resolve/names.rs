@@ -44,8 +44,8 @@ impl<'n> Name<'n> {
         let across = |marked| resolver.cross_language.resolve_name(None, qualifier, bare, marked);
         let sites = |name: &Name<'_>, mention| name.sites(&resolver.cache, mention, limit);
         let mut resolved = across(true);
-        if self.whole != self.last && !has_scope {
-            // Dots may be part of a name, as in `str.1`.
+        if self.whole != self.last {
+            // Dots and colons may be part of a name, as in `str.1` and the shell's `net::ping`.
             let dotted = Name { whole: self.whole, qualifiers: Vec::new(), last: self.whole };
             resolved = resolved.or_else(|| sites(&dotted, Mention::Shared));
         }

@@ -188,7 +188,11 @@ impl<'a> Lexer<'a> {
                     has_wildcard = true;
                     allow_wildcards
                 }
-                '!' | '(' | ')' | '^' | '[' | ']' | '"' | '{' | '}' | '~' => false,
+                // Ruby's `defs:seal!`, where `!` could negate nothing.
+                '!' => {
+                    at > 0 && self.text[..self.at].ends_with(':') && ends_clause(&text[at + 1..])
+                }
+                '(' | ')' | '^' | '[' | ']' | '"' | '{' | '}' | '~' => false,
                 _ => !is_space(c),
             };
             if !continues {

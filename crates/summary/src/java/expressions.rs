@@ -246,6 +246,7 @@ impl Parser<'_, Java> {
             let subclass = self.out.declare_anonymous(start, Form::Record);
             self.class_body(subclass, class);
             self.out[subclass].extent = self.since(start);
+            class = self.out.node(Node::Same(class));
         }
         self.out.node(Node::New { class, arguments })
     }

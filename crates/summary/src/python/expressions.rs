@@ -114,6 +114,7 @@ impl Parser<'_, Python> {
                 self.out.node(Node::Super)
             }
             (Tag::Word, _) => self.use_name(Space::Any),
+            (Tag::Number, &[digit]) => self.simple(Node::Integer(digit - b'0')),
             (Tag::Number, _) => self.simple(Node::Literal("int")),
             (Tag::Symbol, b"...") => self.simple(Node::Literal("ellipsis")),
             (Tag::Open, b"(") => self.display("tuple"),

@@ -5,7 +5,7 @@ use srcdex_syntax::Kind;
 use super::Rust;
 use crate::parser::{Parser, common_operator, is_compound_assignment, precedence};
 use crate::tokens::Tag;
-use crate::{Binary, Form, Node, NodeId, ScopeKind, Space, Unary};
+use crate::{Binary, Flags, Form, Node, NodeId, ScopeKind, Space, Unary};
 
 impl Parser<'_, Rust> {
     /// The items and statements up to the end of the group. Returns the value of the last.
@@ -37,6 +37,7 @@ impl Parser<'_, Rust> {
         let is_among_items = !self.out.scope().is_in_function;
         match self.word {
             b"let" => {
+                self.state.statement_flags = head.flags;
                 self.let_binding(Self::expression);
                 if self.eat("else") {
                     self.block();
@@ -66,6 +67,7 @@ impl Parser<'_, Rust> {
         let pattern = self.out.start_pattern();
         let subject = self.out.placeholder();
         self.pattern(subject, Kind::Local);
+        self.state.statement_flags = Flags::empty();
         let target = if self.eat(":") { self.type_expression() } else { NodeId::NONE };
         let mut value = if self.eat("=") { parse_value(self) } else { NodeId::NONE };
         if target != NodeId::NONE {
@@ -220,6 +222,11 @@ impl Parser<'_, Rust> {
                 if is_return {
                     self.out.add_result(value);
                 }
+                NodeId::NONE
+            }
+            b"try" if self.peek() == b"{" => {
+                self.advance();
+                self.block();
                 NodeId::NONE
             }
             b"else" | b"in" | b"as" => NodeId::NONE,

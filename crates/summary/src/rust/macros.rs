@@ -5,7 +5,7 @@ use srcdex_syntax::{Kind, Region, Span, word_end};
 use super::Rust;
 use crate::parser::Parser;
 use crate::tokens::Tag;
-use crate::{DeclarationId, Form, Node, NodeId, Space};
+use crate::{DeclarationId, Form, Node, NodeId, ScopeKind, Space};
 
 /// How many arguments come before the format string of a macro that takes one.
 fn format_position(name: &[u8]) -> Option<usize> {
@@ -90,8 +90,22 @@ impl Parser<'_, Rust> {
                 });
                 parser.out.node(Node::Literal("bool"))
             }),
+            b"pin" | b"pin_mut"
+                if parser.word_at(parser.after(parser.at)) == b";"
+                    && parser.after(parser.at) == parser.at + 3
+                    && parser.starts_line_at(parser.at - 2) =>
+            {
+                // As a statement, it declares its variable anew.
+                let name = parser.span_at(parser.at + 1);
+                let value = parser.group(Self::statements);
+                let pinned = parser.out.declare(name, Form::Local, None);
+                parser.out[pinned].value = value;
+                parser.out[pinned].visible_from = parser.offset();
+                NodeId::NONE
+            }
             b"dbg" | b"pin" => parser.group(Self::statements),
             _ => {
+                parser.declare_arguments();
                 // The items that a macro is given usually come out where it stands.
                 parser.group(Self::statements);
                 if name == b"format" {
@@ -101,6 +115,21 @@ impl Parser<'_, Rust> {
                 }
             }
         })
+    }
+
+    /// Declares the words that a macro among items is given, since it may define any of them.
+    fn declare_arguments(&mut self) {
+        if !self.out.keeps_nodes() || self.out.scope().kind != ScopeKind::Module {
+            return;
+        }
+        let close = self.after(self.at) - 1;
+        let mut index = self.at + 1;
+        while index < close {
+            if self.tag_at(index) == Tag::Word {
+                self.out.declare(self.span_at(index), Form::MacroArgument, None);
+            }
+            index = self.after(index);
+        }
     }
 
     /// Records the names in the format string that is the argument at `position`.

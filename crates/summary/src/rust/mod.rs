@@ -1,5 +1,6 @@
 //! Rust's items.
 
+mod attributes;
 mod expressions;
 mod macros;
 mod patterns;
@@ -7,6 +8,7 @@ mod types;
 
 use srcdex_syntax::{Analysis, Kind, Span};
 
+use self::attributes::Head;
 use crate::parser::Parser;
 use crate::tokens::{Dialect, Tag};
 use crate::{Builder, DeclarationId, Flags, Form, Node, NodeId, ScopeKind, Space};
@@ -17,17 +19,10 @@ struct Rust {
     condition_group: Option<usize>,
     /// Whether these are a macro's tokens, which need not be Rust.
     is_in_macro: bool,
+    /// What the attributes of the `let` that is being read say of its variables.
+    statement_flags: Flags,
     /// The names that format strings capture.
     captures: Vec<Span>,
-}
-
-/// What stands before an item's keyword.
-#[derive(Clone, Copy, Default)]
-struct Head {
-    start: u32,
-    flags: Flags,
-    /// The value of `#[path]`.
-    path: Option<Span>,
 }
 
 pub(crate) fn parse(text: &[u8], analysis: &mut Analysis, builder: Builder) -> Builder {
@@ -43,52 +38,7 @@ pub(crate) fn parse(text: &[u8], analysis: &mut Analysis, builder: Builder) -> B
     parser.finish(analysis)
 }
 
-/// Whether an attribute such as `cfg(windows)` leaves its item out of the usual build.
-fn is_unusual_configuration(attribute: &[u8]) -> bool {
-    let Some(condition) = attribute.strip_prefix(b"cfg(") else { return false };
-    let has = |part: &str| memchr::memmem::find(condition, part.as_bytes()).is_some();
-    let is_unusual =
-        ["windows", "wasm", "wasi", "macos", "loom", "miri", "docsrs"].into_iter().any(has);
-    (is_unusual && !has("unix") && !has("linux")) != condition.starts_with(b"not(")
-}
-
 impl Parser<'_, Rust> {
-    /// Reads any attributes and visibility.
-    #[inline]
-    fn head(&mut self) -> Head {
-        let mut head = Head::default();
-        while self.eat("#") {
-            self.eat("!");
-            if !self.is("[") {
-                break;
-            }
-            if self.peek() == b"path" && self.tag_at(self.at + 3) == Tag::Text {
-                let Span { start, end } = self.span_at(self.at + 3);
-                head.path = Some(Span { start: start + 1, end: (end - 1).max(start + 1) });
-            }
-            let is_condition = self.peek() == b"cfg";
-            let open = self.offset();
-            self.advance();
-            if is_condition && is_unusual_configuration(&self.text[self.since(open + 1).range()]) {
-                head.flags |= Flags::UNUSUAL;
-            }
-        }
-        head.start = self.offset();
-        if self.eat("pub") {
-            head.flags |= Flags::EXPORTED;
-            if self.is("(") && matches!(self.peek(), b"crate" | b"super" | b"self" | b"in") {
-                self.advance();
-            }
-        } else if self.word.starts_with(b"$")
-            && self.tag_at(self.at + 1) == Tag::Word
-            && self.peek() != b"as"
-        {
-            // A macro's `$visibility`.
-            self.advance();
-        }
-        head
-    }
-
     /// Reads an item if one starts here, and returns whether it did.
     fn item(&mut self, mut head: Head) -> bool {
         if self.tag != Tag::Word {
@@ -127,12 +77,12 @@ impl Parser<'_, Rust> {
         }
         let is_named = self.tag_at(self.at + 1) == Tag::Word;
         let declared = match self.word {
-            b"fn" if is_named => self.function(),
-            b"struct" if is_named => self.structure(Kind::Struct),
+            b"fn" if is_named => self.function(head),
+            b"struct" if is_named => self.structure(head, Kind::Struct),
             b"union" if is_named && matches!(self.word_at(self.at + 2), b"{" | b"<") => {
-                self.structure(Kind::Union)
+                self.structure(head, Kind::Union)
             }
-            b"enum" if is_named => self.enumeration(),
+            b"enum" if is_named => self.enumeration(head),
             b"trait" if is_named => self.interface(),
             b"impl" => self.implementation(),
             b"type" if is_named => self.type_alias(),
@@ -169,8 +119,14 @@ impl Parser<'_, Rust> {
         self.out.declare(name, form, is_listed.then_some(kind))
     }
 
-    fn function(&mut self) -> DeclarationId {
-        let function = self.declare_item(Form::Function, Kind::Function);
+    fn function(&mut self, head: Head) -> DeclarationId {
+        let function = self
+            .declare_item(if head.is_macro { Form::Macro } else { Form::Function }, Kind::Function);
+        if let Some(name) = head.derived_as {
+            let alias = self.out.declare(name, Form::Import, None);
+            self.out[alias].value = self.out.node(Node::Declared(function));
+            self.out[alias].flags = Flags::EXPORTED;
+        }
         let outer = self.out.enter_header(function);
         self.generics();
         let header = self.out.enter_body(function, ScopeKind::Block);
@@ -201,9 +157,10 @@ impl Parser<'_, Rust> {
         self.out.end_results(results, function);
     }
 
-    fn structure(&mut self, kind: Kind) -> DeclarationId {
+    fn structure(&mut self, head: Head, kind: Kind) -> DeclarationId {
         let record = self.declare_item(Form::Record, kind);
         let outer = self.out.enter_header(record);
+        self.declare_derived(head);
         self.generics();
         self.where_clause();
         if self.eat(":") {
@@ -242,9 +199,10 @@ impl Parser<'_, Rust> {
         self.out.context = outer;
     }
 
-    fn enumeration(&mut self) -> DeclarationId {
+    fn enumeration(&mut self, head: Head) -> DeclarationId {
         let record = self.declare_item(Form::Record, Kind::Enum);
         let outer = self.out.enter_header(record);
+        self.declare_derived(head);
         self.generics();
         self.where_clause();
         self.out.enter_body(record, ScopeKind::Members);

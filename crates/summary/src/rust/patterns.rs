@@ -20,7 +20,9 @@ impl Parser<'_, Rust> {
         let is_plain = self.tag_at(name) == Tag::Word
             && matches!(self.word_at(name + 1), b":" | b"," | b"|" | b"");
         let parameter = if is_receiver || is_plain {
-            self.seek(name);
+            while self.at < name {
+                if self.tag == Tag::Lifetime { self.use_lifetime() } else { self.advance() }
+            }
             let is_listed = !is_receiver && !self.is("_") && !self.word.starts_with(b"$");
             let name = self.name();
             self.out.declare(name, Form::Parameter, is_listed.then_some(Kind::Argument))
@@ -106,6 +108,7 @@ impl Parser<'_, Rust> {
         let name = self.name();
         let variable = self.out.bind(name, Form::Local, is_listed.then_some(kind));
         self.out[variable].value = value;
+        self.out[variable].flags = self.state.statement_flags;
     }
 
     fn path_pattern(&mut self, subject: NodeId, kind: Kind) {

@@ -60,6 +60,9 @@ impl Parser<'_, Rust> {
             return;
         }
         while !matches!(self.word, b"{" | b";" | b"=" | b"") {
+            if self.eat("for") {
+                self.generics();
+            }
             let name =
                 (self.tag == Tag::Word && self.peek() == b":").then(|| self.span_at(self.at));
             self.type_expression();
@@ -260,7 +263,8 @@ impl Parser<'_, Rust> {
                 self.out.push(binding);
             } else {
                 let argument = self.type_argument();
-                self.out.push(argument);
+                // `Item<'a> = T` is no positional argument.
+                if self.eat("=") { _ = self.type_argument() } else { self.out.push(argument) }
             }
             if !self.eat(",") {
                 break;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{is_blank, lines};
+use super::bytes::{is_blank, lines, run_start, word_before};
 use super::lexer::{self, Lexer};
 use crate::{Analysis, Language, MacroRules, RegionKind};
 
@@ -13,6 +13,17 @@ const RIGHT_MARGIN: usize = 72;
 const CARD_WIDTH: usize = 80;
 
 pub(super) fn fortran(language: Language, text: &[u8], rules: &MacroRules) -> Analysis {
+    let mut analysis = fortran_regions(language, text, rules);
+    for region in analysis.regions.iter_mut().filter(|region| region.kind == RegionKind::String) {
+        let keyword_end = run_start(text, region.span.start as usize, is_blank);
+        if word_before(text, keyword_end).eq_ignore_ascii_case(b"include") {
+            region.kind = RegionKind::Include;
+        }
+    }
+    analysis
+}
+
+fn fortran_regions(language: Language, text: &[u8], rules: &MacroRules) -> Analysis {
     let is_comment = |line: &[u8]| matches!(line, [b'c' | b'C' | b'*', ..]);
     let fits = |line: &[u8]| {
         let mut label = line.iter().take(5).take_while(|byte| !b"\t!#".contains(byte));

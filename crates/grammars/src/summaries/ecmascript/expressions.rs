@@ -15,7 +15,10 @@ impl<'t> Script<'t> {
             "this" => Item::This,
             "super" => Item::Super,
             "null" | "undefined" => Item::Null,
-            "number" => Item::Literal("Number"),
+            "number" => match self.text_of(Some(node)) {
+                &[digit @ b'0'..=b'9'] => Item::Integer(digit - b'0'),
+                _ => Item::Literal("Number"),
+            },
             "true" | "false" => Item::Literal("Boolean"),
             "regex" => Item::Literal("RegExp"),
             "string" => Item::Text(self.name(node)),

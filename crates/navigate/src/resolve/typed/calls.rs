@@ -267,8 +267,7 @@ impl Engine<'_> {
                 }
                 Type::External(_)
                     if rules.features().external_results_are_external
-                        && (!rules.features().has_generic_library
-                            || call.arguments.iter().all(is_foreign)) =>
+                        && call.arguments.iter().all(is_foreign) =>
                 {
                     Type::external()
                 }

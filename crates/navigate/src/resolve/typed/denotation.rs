@@ -44,7 +44,9 @@ impl Engine<'_> {
                 &self.denoted(&written.at(base)),
                 &self.denoted(&written.at(index)),
             ),
-            Node::Null | Node::Text(_) | Node::Literal(_) => self.type_of(written),
+            Node::Null | Node::Text(_) | Node::Literal(_) | Node::Integer(_) => {
+                self.type_of(written)
+            }
             Node::Is { .. } => self.library_type(unit, unit.rules.features().boolean_type, &[]),
             Node::This | Node::Super | Node::Call { .. } | Node::Module(_) => {
                 self.type_of(written).instance()

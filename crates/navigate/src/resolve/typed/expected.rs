@@ -125,6 +125,20 @@ impl Engine<'_> {
             .unwrap_or_default()
     }
 
+    /// Whether the code around `literal` may expect a type of it that was not worked out in full.
+    pub fn has_unread_context(&self, literal: &Expression) -> bool {
+        let (expected, is_doubtful) = self.queries.isolated(|| self.expected_type(literal));
+        let has_context = match literal.unit.summary.parent_of(literal.id) {
+            Parent::None => false,
+            Parent::Declaration(declared) => {
+                literal.unit.summary[declared].annotation.present().is_some()
+                    || literal.unit.summary[declared].form == Form::Function
+            }
+            Parent::Node(..) => true,
+        };
+        has_context && (is_doubtful || expected.applied().is_none())
+    }
+
     /// The type whose members the keys of `literal` are.
     fn literal_type(&self, literal: &Expression) -> Type {
         match literal.node() {

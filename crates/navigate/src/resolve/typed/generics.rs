@@ -116,6 +116,10 @@ impl Engine<'_> {
                 same if same == **base => generic.clone(),
                 known => self.project(base, &known, name),
             },
+            Type::Omit(whole, names) => Type::Omit(
+                self.substitute(whole, bindings).into(),
+                self.substitute(names, bindings).into(),
+            ),
             Type::External(arguments) => Type::External(all(arguments)),
             Type::Tuple(parts) => Type::Tuple(all(parts)),
             Type::Intersection(parts) => Type::Intersection(all(parts)),

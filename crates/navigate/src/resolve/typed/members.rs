@@ -104,6 +104,12 @@ impl Engine<'_> {
                     access,
                 )
             }
+            Type::Omit(_, names)
+                if names.alternatives().contains(&Type::Text(access.name.into())) =>
+            {
+                Lookup::Unknown
+            }
+            Type::Omit(whole, _) => self.inherited_member(whole, access),
             Type::External(_) => Lookup::External,
             Type::Static(inner) => {
                 self.inherited_member(inner, Access { is_static: true, ..access })
@@ -141,7 +147,12 @@ impl Engine<'_> {
             };
             let is_new = |member: &Applied| {
                 !member.symbol.has(Flags::PRIVATE)
-                    && !found.iter().any(|nearer| self.overrides(nearer, member))
+                    && !found.iter().any(|nearer| {
+                        // Of two interfaces, neither overrides the other.
+                        let is_outlined =
+                            nearer.symbol.is_in_library() && !member.symbol.is_in_library();
+                        !is_outlined && self.overrides(nearer, member)
+                    })
             };
             let inherited: Vec<Applied> = inherited.into_iter().filter(is_new).collect();
             // An earlier base that cannot be read may have the name too.

@@ -65,13 +65,17 @@ impl<'a> LanguageResolver<'a> for TypedResolver<'a> {
             resolved
                 .related
                 .extend(uses.iter().skip(1).flat_map(|other| self.resolve_expression(other).sites));
+            // The shorthand `{ size }` declares a property too.
+            let property =
+                self.declaration_at(occurrence).filter(|declared| declared.has(Flags::EMBEDDED));
+            resolved.related.extend(property.and_then(|property| self.site_of(&property)));
             return resolved;
         }
         // A key or a parameter that the index does not list is its own definition.
         let declared =
             self.declaration_at(occurrence).filter(|declared| declared.form != Form::Import);
         match declared.and_then(|declared| self.site_of(&declared)) {
-            Some(site) => Resolved::of([site]),
+            Some(site) => self.as_own_definition(&uses, site),
             None => self.guess(occurrence, uses.first()),
         }
     }
@@ -79,18 +83,29 @@ impl<'a> LanguageResolver<'a> for TypedResolver<'a> {
     fn resolve_definition(&self, occurrence: &Occurrence<'a>, site: Site) -> Resolved {
         self.engine.queries.reset();
         let uses = self.uses_at(occurrence);
-        let used =
-            uses.first().map(|expression| self.resolve_expression(expression)).unwrap_or_default();
-        let is_key =
-            uses.last().is_some_and(|expression| matches!(expression.node(), Node::Key { .. }));
-        let is_use = site.kind == Kind::Implementation
-            && (used.certainty == Certainty::External || !used.sites.is_empty());
-        if is_use || is_key && !used.sites.is_empty() {
+        let Some(expression) = uses.first() else {
+            let first = self
+                .declaration_at(occurrence)
+                .and_then(|variable| self.first_assignment(&variable));
+            return Resolved::of([first.unwrap_or(site)]);
+        };
+        let mut used = self.resolve_expression(expression);
+        used.related
+            .extend(uses.iter().skip(1).flat_map(|other| self.resolve_expression(other).sites));
+        let is_key = matches!(expression.node(), Node::Key { .. });
+        // A key is a member of what its context expects, and `impl Type` only uses the type.
+        if site.kind == Kind::Implementation && used.certainty == Certainty::External {
             return used;
         }
-        let first =
-            self.declaration_at(occurrence).and_then(|variable| self.first_assignment(&variable));
-        Resolved { related: used.sites, ..Resolved::of([first.unwrap_or(site)]) }
+        if used.sites.is_empty() || used.sites.contains(&site) {
+            return self.as_own_definition(&uses, site);
+        }
+        let declares_anew =
+            self.declaration_at(occurrence).is_some_and(|declared| !declared.has(Flags::HIDDEN));
+        if declares_anew && !is_key && site.kind != Kind::Implementation {
+            used.related.push(site);
+        }
+        used
     }
 
     fn direct_bases(&self, record: &Site) -> Vec<Site> {
@@ -154,6 +169,21 @@ impl<'a> TypedResolver<'a> {
         self.engine.symbol_of(site)
     }
 
+    /// A declaration that is also a use, of something that was not found. A key may be a member of
+    /// a type that its context expects, and a binding that of the value which it takes apart.
+    fn as_own_definition(&self, uses: &[Expression], site: Site) -> Resolved {
+        let engine = &self.engine;
+        let may_be_member = |expression: &Expression| match expression.parent() {
+            Some((literal, _)) if matches!(expression.node(), Node::Key { .. }) => {
+                engine.has_unread_context(&literal)
+            }
+            _ => !engine.meaning(expression).is_found(),
+        };
+        let certainty =
+            if uses.iter().any(may_be_member) { Certainty::Ambiguous } else { Certainty::Certain };
+        Resolved { certainty, ..Resolved::of([site]) }
+    }
+
     /// The earlier definition of the variable that `variable` only assigns again.
     fn first_assignment(&self, variable: &Symbol) -> Option<Site> {
         let features = variable.unit.rules.features();
@@ -211,7 +241,10 @@ impl<'a> TypedResolver<'a> {
                 candidate.symbol.form == Form::Function && !candidate.symbol.has(Flags::ACCESSOR)
             }) && lookup.first().is_some();
             let rules = expression.unit.rules;
-            let names_constructor = rules.features().names_constructors
+            // The body of an anonymous class makes it more than a call.
+            let has_body =
+                Call::of(&call).is_some_and(|call| matches!(call.callee.node(), Node::Same(_)));
+            let names_constructor = rules.features().names_constructors && !has_body
                 || matches!(expression.name(), b"super" | b"this" | b"base");
             if is_constructed
                 && !(names_constructor
@@ -230,6 +263,12 @@ impl<'a> TypedResolver<'a> {
                     ..Resolved::default()
                 };
             }
+        }
+        if let [Entity::Symbol(only)] = lookup.entities() {
+            let (presented, is_guess) =
+                engine.queries.isolated(|| expression.unit.rules.presented(engine, only));
+            is_doubtful |= is_guess;
+            lookup = presented.unwrap_or(lookup);
         }
         let is_in_library = |entity: &Entity| match entity {
             Entity::Symbol(applied) => applied.symbol.is_in_library(),
@@ -299,6 +338,7 @@ impl<'a> TypedResolver<'a> {
             Form::TypeParameter => Kind::Parameter,
             Form::Parameter => Kind::Argument,
             Form::Label => Kind::Label,
+            Form::MacroArgument => Kind::Unknown,
             // The name of an imported package is private to its file.
             Form::Local | Form::Import => Kind::Local,
             Form::Function if symbol.owner().is_some() => Kind::Method,

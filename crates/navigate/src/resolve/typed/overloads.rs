@@ -215,12 +215,9 @@ impl Engine<'_> {
                 }
                 (_, Type::Parameter(parameter)) => {
                     let bounds = self.bounds(parameter);
-                    let mut bounds = bounds.iter().filter(|bound| {
-                        bound.applied().is_some_and(|bound| {
-                            bound.symbol.unit.rules.features().inherits_overloads
-                        })
-                    });
-                    match bounds.next() {
+                    // Rust's bounds are traits, which are not checked here.
+                    match bounds.first().filter(|_| !parameter.unit.rules.features().has_type_gaps)
+                    {
                         Some(bound) => self.fit(given, bound),
                         None => Fit::sure(AS_ANY + boxing),
                     }

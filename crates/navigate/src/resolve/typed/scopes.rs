@@ -114,11 +114,24 @@ impl Engine<'_> {
                 && symbol.visible_from <= offset
                 && rules.accepts(symbol, space)
         };
-        let variable = match rules.features().redeclares_in_scope {
-            true => window.iter().rev().map(|&id| unit.symbol(id)).find(is_variable),
-            false => unit.named_in(scope, name).take(MAX_NAMESAKES).find(is_variable),
-        };
-        Lookup::of_symbols(variable)
+        let mut variables = Vec::new();
+        if rules.features().redeclares_in_scope {
+            // One that is compiled only sometimes does not always hide the one before it.
+            for variable in window.iter().rev().map(|&id| unit.symbol(id)).filter(is_variable) {
+                let is_conditional = variable.has(Flags::CONDITIONAL);
+                variables.push(variable);
+                if !is_conditional {
+                    break;
+                }
+            }
+            variables.sort_by_key(|variable| variable.has(Flags::UNUSUAL));
+        } else {
+            variables.extend(unit.named_in(scope, name).take(MAX_NAMESAKES).find(is_variable));
+        }
+        if !variables.is_empty() && variables.iter().all(|variable| variable.has(Flags::UNUSUAL)) {
+            self.doubt();
+        }
+        Lookup::of_symbols(variables)
             .or_else(|| match all.is_empty() && unit.named_in(scope, b"").next().is_none() {
                 true => Lookup::Unknown,
                 false => self.scope_member(unit, scope, name, space, false),
@@ -144,7 +157,12 @@ impl Engine<'_> {
                 false => !symbol.has(Flags::HIDDEN),
             };
             let is_item = |symbol: &Symbol| match symbol.form {
-                Form::Impl | Form::Bound | Form::Package | Form::Local | Form::Label => false,
+                Form::Impl
+                | Form::Bound
+                | Form::Package
+                | Form::Local
+                | Form::Label
+                | Form::MacroArgument => false,
                 Form::Parameter => rules.features().declares_by_assignment,
                 _ => true,
             };
@@ -153,10 +171,22 @@ impl Engine<'_> {
                 .or_else(|| rules.shared_in_scope(self, unit, scope, name, space))
                 .or_else(|| {
                     let globs = unit.named_in(scope, b"").filter(|glob| glob.form == Form::Glob);
-                    let imported = globs
-                        .filter(is_visible)
-                        .map(|glob| rules.glob_member(self, &glob, name, space));
-                    Lookup::first_found(imported)
+                    let mut globs: Vec<Symbol> = globs.filter(is_visible).collect();
+                    globs.sort_by_key(|glob| glob.has(Flags::UNUSUAL));
+                    let mut imported =
+                        globs.iter().map(|glob| rules.glob_member(self, glob, name, space));
+                    let found = Lookup::first_found(&mut imported);
+                    // Globs for other systems may offer the name too.
+                    if globs.iter().any(|glob| glob.has(Flags::CONDITIONAL)) {
+                        let others: Vec<Lookup> = imported.collect();
+                        let others = others
+                            .iter()
+                            .flat_map(Lookup::entities)
+                            .filter(|other| !found.entities().contains(other));
+                        return Lookup::of(found.entities().iter().chain(others).cloned())
+                            .or_else(|| found.clone());
+                    }
+                    found
                 })
         })
     }
@@ -165,6 +195,8 @@ impl Engine<'_> {
     pub fn follow_imports(&self, symbols: impl Iterator<Item = Symbol>, space: Space) -> Lookup {
         let mut entities = Vec::new();
         let mut failure = Lookup::Unknown;
+        let mut symbols: Vec<Symbol> = symbols.collect();
+        symbols.sort_by_key(|symbol| symbol.has(Flags::UNUSUAL));
         for symbol in symbols {
             let rules = symbol.unit.rules;
             let Some(path) = symbol
@@ -195,8 +227,7 @@ impl Engine<'_> {
                 }
             }
         }
-        entities
-            .sort_by_key(|entity| entity.symbol().is_some_and(|symbol| symbol.has(Flags::UNUSUAL)));
+
         if matches!(failure, Lookup::External) && !entities.is_empty() && space != Space::Any {
             self.doubt();
         }

@@ -82,6 +82,8 @@ pub(super) enum Type {
     Parameter(Symbol),
     /// A type's associated type or property, until the type is known.
     Projection(Rc<Type>, Rc<[u8]>),
+    /// The first type without the members that the second, a union of strings, names.
+    Omit(Rc<Type>, Rc<Type>),
     Tuple(Rc<[Type]>),
     Union(Rc<[Type]>),
     Intersection(Rc<[Type]>),

@@ -215,7 +215,7 @@ impl Expression {
     pub fn call(&self) -> Option<Expression> {
         let (parent, _) = self.parent()?;
         match parent.node() {
-            Node::Apply { base, .. } if base == self.id => parent.call(),
+            Node::Apply { base, .. } | Node::Same(base) if base == self.id => parent.call(),
             Node::Call { callee, .. } | Node::New { class: callee, .. } if callee == self.id => {
                 Some(parent)
             }

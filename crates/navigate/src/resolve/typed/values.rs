@@ -38,6 +38,7 @@ impl Engine<'_> {
             }
             Node::Literal(name) => self.library_type(unit, name, &[]),
             Node::Text(content) => Type::Text(unit.slice(content).into()),
+            Node::Integer(_) => self.library_type(unit, rules.features().integer_type, &[]),
             Node::Null => Type::Null,
             Node::Collection { name, items } => self.collection(unit, name, items),
             Node::Call { .. } | Node::New { .. } => self.call_result(expression),
@@ -48,14 +49,11 @@ impl Engine<'_> {
                     self.denoted(expression)
                 }
                 indexed => {
-                    let index =
-                        unit.expressions(arguments).first().map(|index| self.type_of(index));
-                    self.indexed(expression, &indexed, &index.unwrap_or_default())
+                    let index = unit.summary.list(arguments).first().copied().unwrap_or_default();
+                    self.subscripted(&indexed, &expression.at(index))
                 }
             },
-            Node::Index { base, index } => {
-                self.indexed(expression, &operand(base), &operand(index))
-            }
+            Node::Index { base, index } => self.subscripted(&operand(base), &expression.at(index)),
             Node::Tuple(parts) => Type::Tuple(
                 unit.expressions(parts)
                     .iter()
@@ -242,9 +240,13 @@ impl Engine<'_> {
             Form::Variable | Form::Local | Form::Parameter | Form::Indexer => {
                 self.substitute(&self.declared_type(symbol), &applied.bindings)
             }
-            Form::Package | Form::Bound | Form::Impl | Form::Glob | Form::Macro | Form::Label => {
-                Type::Unknown
-            }
+            Form::Package
+            | Form::Bound
+            | Form::Impl
+            | Form::Glob
+            | Form::Macro
+            | Form::MacroArgument
+            | Form::Label => Type::Unknown,
         }
     }
 
@@ -370,6 +372,18 @@ impl Engine<'_> {
     pub fn awaited(&self, from: &Rc<Unit>, awaitable: &Type) -> Type {
         awaitable.map(|awaitable| {
             from.rules.awaited(self, from, awaitable).or_else(|| awaitable.clone())
+        })
+    }
+
+    fn subscripted(&self, base: &Type, index: &Expression) -> Type {
+        base.map(|base| match (base, index.node()) {
+            (Type::Tuple(_), Node::Integer(position)) => {
+                self.nth(&index.unit, base, position.into())
+            }
+            _ if index.unit.rules.features().indexes_by_type => {
+                self.indexed(index, base, &self.type_of(index))
+            }
+            _ => self.indexed(index, base, &Type::Unknown),
         })
     }
 

@@ -15,20 +15,11 @@ pub(super) fn visible<'s>(
     offset: u32,
 ) -> Option<&'s Definition> {
     let is_nested = |local| source.parent(local).is_some_and(|parent| parent.kind.opens_scope());
-    source.named(name).find(|local| {
-        local.span.start <= offset
-            && !matches!(local.kind, Kind::Field | Kind::Capture | Kind::Prefix)
+    source.named_before(name, offset).find(|local| {
+        !matches!(local.kind, Kind::Field | Kind::Capture | Kind::Prefix)
             && (local.kind.is_local() || is_nested(local))
             && is_in_scope(source, offset, local)
     })
-}
-
-/// Whether the scope of `local` is its whole function.
-fn has_function_scope(source: &Source<'_>, local: &Definition) -> bool {
-    match source.language().name() {
-        "javascript" => source.slice(local.extent).starts_with(b"var "),
-        language => matches!(language, "python" | "ruby" | "php" | "shell" | "lua" | "cmake"),
-    }
 }
 
 /// Whether `local` belongs to the block after it, as an argument or the variable of a loop does.
@@ -47,20 +38,14 @@ fn is_in_scope(source: &Source<'_>, offset: u32, local: &Definition) -> bool {
     }
     let signature = parent.and_then(|parent| parent.signature);
     let is_parameter = signature.is_some_and(|span| contains(span, local.span.start));
-    if is_parameter || has_function_scope(source, local) {
+    let has_function_scope = matches!(
+        source.language().name(),
+        "ruby" | "php" | "shell" | "lua" | "cmake" | "elixir" | "julia" | "starlark"
+    );
+    if is_parameter || has_function_scope {
         return true;
     }
     let heads_block = heads_block(source, local);
-    let is_inside = contains(local.extent, offset);
-    match (source.language().name(), local.kind) {
-        // The extent of a binding in a pattern is its match arm.
-        ("rust", Kind::Local) if !source.slice(local.extent).starts_with(b"let") => {
-            return is_inside;
-        }
-        // `let count = count + 1` reads the earlier one.
-        ("rust" | "go", Kind::Local) if is_inside && !heads_block => return false,
-        _ => {}
-    }
     // A pattern's own braces close before its scope begins.
     let start = if heads_block { local.span.end } else { local.extent.end.min(offset) };
     let mut depth = 0;

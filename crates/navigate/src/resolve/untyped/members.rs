@@ -14,13 +14,10 @@ use crate::text::contains;
 
 /// How many of a declaration's words are tried as its type.
 const MAX_WORDS: usize = 12;
-/// The wrappers whose members are those of their argument.
-const TRANSPARENT_TYPES: [&str; 4] = ["Box<", "Rc<", "Arc<", "Optional["];
 
 /// The text after a type's name or a function's parameters, up to its body.
 fn head(source: &Source<'_>, site: &Site) -> Span {
     match site.language.name() {
-        "python" => source.until(site.tail(), b":"),
         "ruby" => source.until(site.tail(), b"\n;"),
         _ => source.until(site.tail(), b"{;"),
     }
@@ -32,8 +29,8 @@ impl<'a> UntypedResolver<'a> {
         let this = || left.source.record_at(left.span.start);
         let mut is_guess = false;
         let owners = match left.name() {
-            b"self" | b"this" | b"Self" | b"cls" | b"static" => Vec::from_iter(this()),
-            b"super" | b"base" | b"parent" if !left.source.has(left.name()) => {
+            b"self" | b"this" | b"Self" | b"static" => Vec::from_iter(this()),
+            b"super" | b"parent" if !left.source.has(left.name()) => {
                 this().map(|record| self.bases(&record, MAX_DEPTH / 2)).unwrap_or_default()
             }
             _ => {
@@ -57,12 +54,11 @@ impl<'a> UntypedResolver<'a> {
         let Some(source) = self.cache.source(site.file) else { return Vec::new() };
         let is_name =
             |word: &Span| *word != site.span && source.language().is_name(source.slice(*word));
-        // A type argument is not the type, unless its wrapper is transparent.
+        // A type argument is not the type.
         let is_outermost = |word: &Span| {
             let before = source.slice(Span { end: word.start, ..span });
             let count = |bracket| before.find_iter(bracket).count();
-            TRANSPARENT_TYPES.iter().any(|wrapper| before.ends_with_str(wrapper))
-                || count("<") <= count(">") && count("[") <= count("]")
+            count("<") <= count(">") && count("[") <= count("]")
         };
         let record = |word| {
             let resolved = self.lookup(&Occurrence::new(&source, word), depth);
@@ -100,14 +96,11 @@ impl<'a> UntypedResolver<'a> {
     pub(super) fn bases(&self, record: &Site, depth: u32) -> Vec<Site> {
         let Some(source) = self.cache.source(record.file) else { return Vec::new() };
         let mut span = head(&source, record);
-        match record.language.name() {
-            // `impl Trait for Type`
-            _ if record.kind == Kind::Implementation => span = record.lead(),
-            // Skips the parameters of a primary constructor.
-            "kotlin" | "scala" if source.slice(span).trim_ascii_start().starts_with(b"(") => {
-                span.start = source.until(span, b")").end;
-            }
-            _ => {}
+        // Skips the parameters of Scala's primary constructor.
+        if source.slice(span).trim_ascii_start().starts_with(b"(")
+            && record.language.name() == "scala"
+        {
+            span.start = source.until(span, b")").end;
         }
         self.types_named(record, span, depth)
     }
@@ -126,7 +119,7 @@ impl<'a> UntypedResolver<'a> {
         // The name of a constructor means its type.
         members.retain(|site| site.name != owner.name);
         // In these languages, other files may add members to a type.
-        let is_open = matches!(owner.language.name(), "rust" | "go" | "csharp" | "ruby" | "swift");
+        let is_open = matches!(owner.language.name(), "ruby" | "swift");
         if members.is_empty() && is_open && name != &*owner.name {
             let candidates = self.cache.candidates(name, Mention::Shared);
             let viewpoint = self.nearness.viewpoint(owner.file);

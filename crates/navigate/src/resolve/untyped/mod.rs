@@ -1,4 +1,5 @@
-//! Resolving names in every other language, by scopes, containers and imports.
+//! Resolving names in the languages without summaries, such as Ruby, PHP, Scala and shell, from
+//! their definitions and the words around them.
 
 mod imports;
 mod locals;
@@ -7,6 +8,7 @@ mod modules;
 
 use std::rc::Rc;
 
+use srcdex_search::Mention;
 use srcdex_syntax::{Definition, Kind, Span};
 
 use self::imports::Import;
@@ -38,7 +40,7 @@ fn receiver<'a>(occurrence: &Occurrence<'a>) -> Receiver<'a> {
     let before = occurrence.before();
     let operators: &[&str] = match source.language().name() {
         "php" => &["?->", "->", "::", "\\"],
-        "rust" | "ruby" => &["&.", "?.", ".", "::"],
+        "ruby" => &["&.", ".", "::"],
         _ => &["?.", "!!.", "!.", ".", "::"],
     };
     let before = before.strip_suffix(b"$").filter(|text| text.ends_with(b"::")).unwrap_or(before);
@@ -62,12 +64,7 @@ fn receiver<'a>(occurrence: &Occurrence<'a>) -> Receiver<'a> {
     }
 }
 
-/// Whether a method's body can name the members of its type without `this`.
-fn has_implicit_this(language: &str) -> bool {
-    !matches!(language, "python" | "javascript" | "typescript" | "tsx" | "php" | "rust" | "go")
-}
-
-/// Whether `site` can be named from outside its function, and is more than an `impl` block.
+/// Whether `site` can be named from outside its function, and is more than an extension.
 fn is_item(site: &Site) -> bool {
     !site.kind.is_local() && site.kind != Kind::Implementation
 }
@@ -98,22 +95,15 @@ impl<'a> LanguageResolver<'a> for UntypedResolver<'a> {
             let fits = |site: &Site| is_free(site) && same_family(site.language, source.language());
             match &guess.sites[..] {
                 [only] if is_global && fits(only) => Resolved::of(guess.sites),
+                [] => self.in_other_case(occurrence),
                 _ => guess,
             }
         })
     }
 
     fn direct_bases(&self, record: &Site) -> Vec<Site> {
-        let is_block = record.kind == Kind::Implementation;
         let mut bases = self.bases(record, MAX_DEPTH / 2);
-        if record.language.name() == "rust" && !is_block {
-            let mut blocks = self.cache.sites_in(record.file, &record.name);
-            blocks.retain(|site| site.kind == Kind::Implementation);
-            bases.extend(blocks.iter().flat_map(|block| self.bases(block, MAX_DEPTH / 2)));
-        }
-        // A type is not its own base, nor that of its `impl` block.
-        let is_namesake = |base: &Site| base.name == record.name && base.file == record.file;
-        bases.retain(|base| !is_namesake(base) || base.kind != record.kind && !is_block);
+        bases.retain(|base| base != record);
         bases
     }
 
@@ -152,13 +142,12 @@ impl<'a> UntypedResolver<'a> {
         if let Some(local) = locals::visible(source, name, offset) {
             return Resolved::of([source.site(local)]);
         }
-        let sees_members = has_implicit_this(language) || occurrence.before().ends_with(b"@");
-        let is_visible = |(level, owner): &(usize, &Definition)| {
-            let is_class_body = *level == 0 && language == "python";
+        // PHP's members need `$this`.
+        let is_visible = |owner: &&Definition| {
             (has_members(owner.kind) || owner.kind == Kind::Def)
-                && (sees_members || !is_record(owner.kind) || is_class_body)
+                && (language != "php" || !is_record(owner.kind))
         };
-        for (_, owner) in source.enclosing(offset).enumerate().filter(is_visible) {
+        for owner in source.enclosing(offset).filter(is_visible) {
             let members = self.members(&source.site(owner), name, depth);
             if !members.is_empty() {
                 return Resolved::of(members);
@@ -168,13 +157,34 @@ impl<'a> UntypedResolver<'a> {
         top_level.retain(is_free);
         // A variable that is assigned again is still one variable.
         top_level.dedup_by(|a, b| a.kind == Kind::Variable && b.kind == Kind::Variable);
-        // In `const tool = require("./tool")`, the import is meant and not the constant.
-        let is_binding = |site: &Site| matches!(site.kind, Kind::Variable | Kind::Constant);
-        let imported = top_level.iter().all(is_binding).then(|| self.imported(source, name, &[]));
-        (imported.unwrap_or_default())
-            .or_else(|| Resolved::of(top_level))
+        Resolved::of(top_level)
+            .or_else(|| self.imported(source, name, &[]))
             .or_else(|| self.in_package(source, name))
             .or_else(|| self.imported(source, imports::GLOB, &[name]))
+    }
+
+    /// The functions whose names differ only in case, in a language where that is no difference.
+    fn in_other_case(&self, occurrence: &Occurrence<'a>) -> Resolved {
+        let language = occurrence.source.language();
+        if !language.ignores_case_of_functions() || !occurrence.after().starts_with(b"(") {
+            return Resolved::default();
+        }
+        let files = self.cache.candidates(occurrence.name(), Mention::UsedInAnyCase);
+        let sources = files
+            .iter()
+            .filter(|file| file.defines)
+            .filter_map(|file| self.cache.source(file.file));
+        let functions = sources.filter(|source| source.language() == language).flat_map(|source| {
+            let is_called = |definition: &&Definition| {
+                (definition.kind.opens_scope() || definition.kind == Kind::Macro)
+                    && definition.name(source.text()).eq_ignore_ascii_case(occurrence.name())
+            };
+            Vec::from_iter(
+                source.definitions().iter().filter(is_called).map(|function| source.site(function)),
+            )
+        });
+        let resolved = Resolved::of(functions);
+        if matches!(receiver(occurrence), Receiver::None) { resolved } else { resolved.guessed() }
     }
 
     /// Narrows overloads to those with as many parameters as the call has arguments.

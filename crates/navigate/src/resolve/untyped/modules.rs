@@ -20,22 +20,21 @@ use crate::source::Source;
 /// The folders and the stem of a file, as an import would name them.
 fn module_path(path: &[u8]) -> Vec<&[u8]> {
     let mut parts = folders(path);
-    let names_folder = matches!(stem(path), b"__init__" | b"index" | b"mod" | b"lib");
-    parts.extend((!names_folder).then(|| stem(path)));
+    parts.push(stem(path));
     parts
 }
 
 /// The module that the path `parts` names in the file at `from`, with relative steps applied.
-fn absolute<'p>(parts: &[&'p [u8]], from: &'p [u8], is_rust: bool) -> Vec<&'p [u8]> {
+fn absolute<'p>(parts: &[&'p [u8]], from: &'p [u8]) -> Vec<&'p [u8]> {
     let mut module = match parts.first() {
         Some(&(b"." | b"..")) => folders(from),
-        Some(&(b"self" | b"super")) if is_rust => module_path(from),
+
         _ => Vec::new(),
     };
     for &part in parts {
-        match (part, is_rust) {
-            (b"..", _) | (b"super", true) => _ = module.pop(),
-            (b"." | b"index", _) | (b"self" | b"crate", true) => {}
+        match part {
+            b".." => _ = module.pop(),
+            b"." => {}
             _ => module.push(part),
         }
     }
@@ -77,7 +76,7 @@ impl<'a> UntypedResolver<'a> {
     fn at_path(&self, source: &Source<'a>, path: &[&[u8]]) -> Resolved {
         let Some((name, parts)) = path.split_last() else { return Resolved::default() };
         let cache = &self.cache;
-        let wanted = absolute(parts, cache.path(source.file), source.language().name() == "rust");
+        let wanted = absolute(parts, cache.path(source.file));
         let common_suffix = |parts: &[&[u8]]| {
             let pairs = parts.iter().rev().zip(wanted.iter().rev());
             pairs.take_while(|(a, b)| a.replace("-", "_") == b.replace("-", "_")).count()
@@ -110,9 +109,7 @@ impl<'a> UntypedResolver<'a> {
     /// `name` in the other files of the same package or namespace, or in what TableGen includes.
     pub(super) fn in_package(&self, source: &Source<'a>, name: &[u8]) -> Resolved {
         let language = source.language();
-        if matches!(language.name(), "python" | "javascript" | "typescript" | "tsx" | "rust") {
-            return Resolved::default();
-        }
+
         let is_package = |kind| matches!(kind, Kind::Package | Kind::Namespace);
         let package = source.definitions().iter().find(|definition| is_package(definition.kind));
         let package = package.map(|package| package.name(source.text()));
@@ -120,10 +117,9 @@ impl<'a> UntypedResolver<'a> {
         let is_visible = |(distance, site): &&(Distance, Site)| {
             let container = site.container.as_ref().map(|container| container.name.as_bytes());
             let is_beside = folder(site.file) == folder(source.file);
-            let is_in_package = match language.name() {
-                "go" => is_beside,
-                _ if package.is_some() => container == package,
-                _ => is_beside || distance.reach == Reach::Included,
+            let is_in_package = match package {
+                Some(_) => container == package,
+                None => is_beside || distance.reach == Reach::Included,
             };
             is_in_package && is_free(site) && same_family(site.language, language)
         };

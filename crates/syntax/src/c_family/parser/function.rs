@@ -32,7 +32,11 @@ impl Parser<'_> {
         let stop = old_style_body.unwrap_or_else(|| self.after_initialisers(initialisers));
         // With a head in each arm of `#if`, the last one reads the body that they share.
         let is_shared = self.tag(stop) == Tag::ArmEnd && self.token(stop).partner != 0;
-        let body = if is_shared { self.token(stop).partner as usize } else { stop };
+        let mut body = if is_shared { self.token(stop).partner as usize } else { stop };
+        // The heads may share their last parameters too.
+        if is_shared && self.word(self.after(open) - 1).is_empty() {
+            body = self.seek(body, |tag| matches!(tag, Tag::OpenBrace | Tag::Semicolon)) + 1;
+        }
         if self.tag(body) != Tag::OpenBrace {
             return (stop > initialisers).then_some(stop);
         }

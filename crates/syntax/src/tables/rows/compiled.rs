@@ -30,6 +30,7 @@ pub(crate) const ROWS: &[Row] = &[
         name: "scala",
         extensions: &["scala", "sbt"],
         interpreters: &["scala"],
+        revision: 2,
         analyse: keyworded::scala,
         lexicon: &Lexicon::new(
             &[
@@ -53,6 +54,7 @@ pub(crate) const ROWS: &[Row] = &[
         name: "swift",
         extensions: &["swift"],
         interpreters: &["swift"],
+        revision: 2,
         analyse: keyworded::swift,
         lexicon: &Lexicon::new(
             &[
@@ -152,6 +154,7 @@ pub(crate) const ROWS: &[Row] = &[
         name: "fortran",
         aliases: &["f90", "f77"],
         extensions: &["f", "for", "f77", "f90", "f95", "f03", "f08", "f15", "f18", "cuf"],
+        revision: 2,
         analyse: columns::fortran,
         // Fortran reserves nothing, so these are the words that hardly ever name anything.
         lexicon: &Lexicon::new(

@@ -35,6 +35,8 @@ impl Rules for EcmaScript {
             name: "ecmascript",
             library: ("typescript", include_str!("../libraries/typescript.txt")),
             list_type: "Array",
+            integer_type: "Number",
+            indexes_by_type: true,
             boolean_type: "Boolean",
             has_unions: true,
             narrows: true,
@@ -180,6 +182,7 @@ impl Rules for EcmaScript {
                     .map(|parameter| engine.written_type(&parameter))
                     .collect(),
             ),
+            b"Omit" => Type::Omit(first.clone().into(), arguments.get(1)?.clone().into()),
             b"InstanceType" => first.instance(),
             b"Awaited" => engine.awaited(from, first),
             b"Exclude" => Type::union(first.alternatives().into_iter().filter(|part| {

@@ -239,7 +239,7 @@ impl Rules for Go {
             indexes_with_apply: true,
             prefers_shallow_members: true,
             external_results_are_external: true,
-            has_generic_library: false,
+
             ..Features::USUAL
         }
     }

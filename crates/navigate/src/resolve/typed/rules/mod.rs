@@ -45,8 +45,9 @@ pub(super) struct Features {
     pub name: &'static str,
     /// The language and the text of the outline of its standard library.
     pub library: (&'static str, &'static str),
-    /// The library's names for a list and for a truth value.
+    /// The library's names for a list, a whole number and a truth value.
     pub list_type: &'static str,
+    pub integer_type: &'static str,
     pub boolean_type: &'static str,
     /// Whether assigning to a name declares it, for its whole scope.
     pub declares_by_assignment: bool,
@@ -78,8 +79,8 @@ pub(super) struct Features {
     pub merges_intersections: bool,
     /// Whether code from outside the index returns only types from there, unless it is given others.
     pub external_results_are_external: bool,
-    /// Whether such code often returns the types that it is given.
-    pub has_generic_library: bool,
+    /// Whether the type of an index bears on that of the element.
+    pub indexes_by_type: bool,
     /// Whether the name in `new Type()` leads to the constructor, and not to the type.
     pub names_constructors: bool,
 }
@@ -89,6 +90,7 @@ impl Features {
         name: "",
         library: ("", ""),
         list_type: "Array$",
+        integer_type: "int",
         boolean_type: "boolean",
         declares_by_assignment: false,
         redeclares_in_scope: true,
@@ -105,7 +107,7 @@ impl Features {
         prefers_shallow_members: false,
         merges_intersections: false,
         external_results_are_external: false,
-        has_generic_library: true,
+        indexes_by_type: false,
         names_constructors: false,
     };
 }
@@ -116,7 +118,7 @@ fn is_in_space(symbol: &Symbol, space: Space) -> bool {
         Space::Label | Space::Macro => {
             symbol.form == if space == Space::Label { Form::Label } else { Form::Macro }
         }
-        _ if symbol.form == Form::Label => false,
+        _ if matches!(symbol.form, Form::Label | Form::MacroArgument) => false,
         Space::Any => true,
         Space::Type => symbol.is_type() || symbol.form == Form::Module,
         Space::Value => !matches!(symbol.form, Form::Interface | Form::Alias | Form::TypeParameter),
@@ -384,6 +386,11 @@ pub(super) trait Rules {
             .into_iter()
             .filter(|member| member.form == Form::Constructor);
         Engine::found(own, &class.bindings).symbols().cloned().collect()
+    }
+
+    /// What else is shown for a name that means `found`, or shown in its place.
+    fn presented(&self, engine: &Engine<'_>, found: &Applied) -> Option<Lookup> {
+        None
     }
 
     // Relatives.

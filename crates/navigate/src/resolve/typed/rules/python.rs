@@ -92,6 +92,16 @@ impl Rules for Python {
         engine.follow_imports(members, used.space)
     }
 
+    /// Every module defines these.
+    fn global(&self, engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8], space: Space) -> Lookup {
+        match name {
+            b"__name__" | b"__file__" | b"__doc__" | b"__package__" | b"__spec__" => {
+                Lookup::of_module(Module::Scope(from.clone(), ScopeId::FILE))
+            }
+            _ => engine.in_library(from, name, space).or_else(|| Lookup::External),
+        }
+    }
+
     fn root_member(&self, engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8]) -> Lookup {
         python_modules::top_level(engine, from, name)
     }
@@ -139,6 +149,10 @@ impl Rules for Python {
         let is_assigned = |member: &Applied| {
             member.symbol.has(Flags::HIDDEN) && member.symbol.annotation().is_none()
         };
+        if found.symbols().any(|member| member.symbol.form == Form::Function) {
+            return found
+                .filter(|member| member.symbol().is_some_and(|member| !member.has(Flags::HIDDEN)));
+        }
         let class = found
             .first()
             .and_then(|first| first.symbol.owner())

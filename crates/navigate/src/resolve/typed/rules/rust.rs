@@ -227,6 +227,7 @@ impl Rules for Rust {
             boolean_type: "bool",
             sees_outer_modules: false,
             has_type_gaps: true,
+            indexes_by_type: true,
             ..Features::USUAL
         }
     }
@@ -234,6 +235,7 @@ impl Rules for Rust {
     fn accepts(&self, symbol: &Symbol, space: Space) -> bool {
         match (space, symbol.form) {
             (Space::Value, Form::Module | Form::Macro) => false,
+            (Space::Value | Space::Type | Space::Any, Form::MacroArgument) => true,
             // A constant parameter, or a tuple struct under another name.
             (Space::Value, Form::TypeParameter | Form::Alias) | (Space::Type, Form::Variant) => {
                 true
@@ -317,7 +319,9 @@ impl Rules for Rust {
     }
 
     fn member(&self, engine: &Engine<'_>, receiver: &Type, access: Access<'_>) -> Lookup {
-        let is_field = access.space == Space::Value && !access.is_static;
+        let is_field = access.space == Space::Value
+            && !access.is_static
+            && !matches!(receiver, Type::External(_));
         let traits = std::cell::LazyCell::new(|| {
             if is_field { Vec::new() } else { traits_declaring(engine, access.from, access.name) }
         });
@@ -493,6 +497,25 @@ impl Rules for Rust {
     /// A tuple struct is its own constructor.
     fn constructors(&self, _: &Engine<'_>, _: &Rc<Unit>, class: &Applied) -> Vec<Applied> {
         vec![class.clone()]
+    }
+
+    /// A derived method is shown as its `derive`. An associated type is the trait's, and the
+    /// block's own is shown beside it.
+    fn presented(&self, engine: &Engine<'_>, found: &Applied) -> Option<Lookup> {
+        let owner = found.symbol.owner()?;
+        if found.symbol.form == Form::Alias && owner.form == Form::Impl && !owner.bases().is_empty()
+        {
+            let declared = trait_of(engine, &owner)
+                .and_then(|interface| interface.symbol.parts_named(found.symbol.name()).pop());
+            if declared.is_none() {
+                engine.doubt();
+            }
+            return Some(Lookup::of_symbols(declared.into_iter().chain([found.symbol.clone()])));
+        }
+        let class =
+            &found.bindings.get(owner.key()).filter(|_| owner.is_in_library())?.applied()?.symbol;
+        let derived = class.unit.named_in(class.header?, owner.name()).next()?;
+        Some(Lookup::of_symbols([derived]))
     }
 
     fn implicit_bases(&self, engine: &Engine<'_>, class: &Symbol) -> Vec<Symbol> {

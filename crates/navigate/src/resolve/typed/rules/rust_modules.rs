@@ -149,7 +149,13 @@ pub(super) fn member(engine: &Engine<'_>, module: &Module, name: &[u8], space: S
     if !found.is_found() && matches!(space, Space::Macro | Space::Any) && is_root() {
         return Lookup::first_found([macro_in_crate(engine, unit, name), found]);
     }
-    found
+    found.or_else(|| made_by_macro(engine, unit, *scope, name))
+}
+
+/// A guess for a name that a module lacks: the macro that is given the name defines it.
+fn made_by_macro(engine: &Engine<'_>, unit: &Rc<Unit>, scope: ScopeId, name: &[u8]) -> Lookup {
+    let argument = unit.named_in(scope, name).find(|argument| argument.form == Form::MacroArgument);
+    Lookup::of_symbols(argument.inspect(|_| engine.doubt()))
 }
 
 fn macro_in_crate(engine: &Engine<'_>, root: &Rc<Unit>, name: &[u8]) -> Lookup {
@@ -191,7 +197,7 @@ pub(super) fn global(engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8], space: S
         });
         Lookup::first_found(indexed.into_iter().chain([outlined]))
     };
-    match space {
+    let found = match space {
         Space::Label => Lookup::Unknown,
         Space::Macro => macro_in_crate(engine, &crate_root(engine, from), name).or_else(in_prelude),
         Space::Value | Space::Call => in_prelude(),
@@ -207,7 +213,8 @@ pub(super) fn global(engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8], space: S
                 }
             })
         }
-    }
+    };
+    found.or_else(|| made_by_macro(engine, from, ScopeId::FILE, name))
 }
 
 fn is_crate_name(written: &Value, name: &[u8]) -> bool {

@@ -68,12 +68,27 @@ fn draw(tree: &Path, language: Language, options: &Options, seed: u64) -> Result
         }
         let position = position_of(file, name.start);
         let mut places = oracle.definitions(&position, &file.text)?;
-        if places.is_empty() || places.contains(&position) {
+        // From the declaration of an override or an overload, some tools go on to another.
+        let keyword =
+            file.text[..name.start].trim_end_matches(' ').rsplit([' ', '\t', '\n']).next();
+        let is_declared =
+            matches!(keyword, Some("package" | "type" | "fn" | "func" | "function" | "def"));
+        if places.is_empty()
+            || places.contains(&position)
+            || is_declared && file.text[..name.start].ends_with(' ')
+        {
             continue;
         }
         places.retain(|place| Path::new(&place.path).is_relative());
         // Without its package, an import is as far as the type checker gets.
         places.retain(|place| !is_in_import(language, &files, place));
+        if language.name() == "typescript" {
+            let overloads: Vec<Position> = places
+                .iter()
+                .flat_map(|place| overloads_of(&files, place, &file.text[name.clone()]))
+                .collect();
+            places.extend(overloads);
+        }
         let is_outside = places.is_empty();
         let is_in_same_file = places.iter().any(|place| place.path == position.path);
         let used = Use {
@@ -144,4 +159,34 @@ fn is_in_import(language: Language, files: &[File], place: &Position) -> bool {
     let statement = lines.iter().rev().find(|line| !line.starts_with([' ', '\t']));
     lines.last().is_some_and(|line| starts_import(line.trim_start()))
         || statement.is_some_and(|line| starts_import(line))
+}
+
+/// The other signatures of the function at `place`, which are all one symbol. They follow each
+/// other at one indentation, with nothing else between them.
+fn overloads_of(files: &[File], place: &Position, name: &str) -> Vec<Position> {
+    let file = files.iter().find(|file| file.path == place.path);
+    let lines: Vec<&str> = file.iter().flat_map(|file| file.text.lines()).collect();
+    let Some(own) = lines.get(place.line - 1) else { return Vec::new() };
+    let indentation = |line: &str| line.len() - line.trim_start().len();
+    let starts_member = |index: &usize| {
+        indentation(lines[*index]) <= indentation(own)
+            && lines[*index].trim_start().starts_with(char::is_alphabetic)
+    };
+    let signature = |index: usize| {
+        let head =
+            lines[index].split(['(', '<']).next().filter(|head| head.len() < lines[index].len())?;
+        let before =
+            head.strip_suffix(name).filter(|before| before.is_empty() || before.ends_with(' '))?;
+        let is_head = indentation(lines[index]) == indentation(own) && !before.contains(['=', ':']);
+        is_head.then(|| Position {
+            path: place.path.clone(),
+            line: index + 1,
+            column: before.len() + 1,
+        })
+    };
+    if signature(place.line - 1).is_none() {
+        return Vec::new();
+    }
+    let earlier = (0..place.line - 1).rev().filter(starts_member).map_while(signature);
+    earlier.chain((place.line..lines.len()).filter(starts_member).map_while(signature)).collect()
 }
