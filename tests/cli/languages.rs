@@ -95,19 +95,19 @@ fn the_mainstream() {
 #[test]
 fn a_parser_out_of_time_leaves_the_lexer_and_a_report() {
     let tree =
-        Tree::new(&[("a.rs", "// tidy\nfn tidy() {}\n"), ("srcdex.toml", "parse_seconds = 0")]);
+        Tree::new(&[("a.js", "// tidy\nfunction tidy() {}\n"), ("srcdex.toml", "parse_seconds = 0")]);
     assert!(
         tree.index(&[])
             .contains("definitions may be missing in 1 file over the parser's time limit")
     );
-    tree.check(&[("refs:tidy", "a.rs:2"), ("defs:tidy", "")]);
-    assert!(tree.out(&["status"]).contains("a.rs: over the parser's time limit\n"));
+    tree.check(&[("refs:tidy", "a.js:2"), ("defs:tidy", "")]);
+    assert!(tree.out(&["status"]).contains("a.js: over the parser's time limit\n"));
     tree.run(&["search", "defs:tidy"])
-        .says("a.rs (over the parser's time limit) may lack definitions");
-    assert!(tree.run(&["outline", "a.rs"]).err.contains("time limit"));
+        .says("a.js (over the parser's time limit) may lack definitions");
+    assert!(tree.run(&["outline", "a.js"]).err.contains("time limit"));
     tree.write("srcdex.toml", "");
     tree.index(&[]);
-    tree.check(&[("defs:tidy", "a.rs:2")]);
+    tree.check(&[("defs:tidy", "a.js:2")]);
 }
 
 #[test]
@@ -141,4 +141,56 @@ fn search_looks_inside_compressed_files_and_grep_does_not() {
     ]);
     assert_eq!(tree.run(&["grep", "steep"]).status, 1);
     tree.run(&["grep", "steep", "tea.c.gz"]).fails_with("does not look inside gzip");
+}
+
+#[test]
+fn scripts_inside_pages_and_notebooks() {
+    let notebook = r#"{"cells": [
+ {"cell_type": "markdown", "source": ["def prose(): pass"]},
+ {"cell_type": "code", "source": [
+  "def whisk(eggs):\n",
+  "    return \"fold\"\n"
+ ]}
+], "nbformat": 4}"#;
+    Tree::indexed(&[
+        ("a.vue", "<template><p>function no() {}</p></template>\n<script lang=\"ts\">\nfunction knead(n: number) {}\n</script>\n"),
+        ("b.svelte", "<script>\n  function proof() {}\n</script>\n<p>{proof()}</p>\n"),
+        ("c.html", "<p>x</p>\n<script>\nfunction bake() {}\n</script>\n"),
+        ("d.ipynb", notebook),
+    ])
+    .check(&[
+        ("defs:knead", "a.vue:3"),
+        ("defs:no", ""),
+        ("defs:proof lang:svelte", "b.svelte:2"),
+        ("defs:bake", "c.html:3"),
+        ("defs:whisk", "d.ipynb:4"),
+        ("defs:prose", ""),
+    ]);
+}
+
+#[test]
+fn languages_whose_keywords_introduce_definitions() {
+    let files = [
+        ("a.dart", "// class No {}\nclass Sieve {\n  void shake(int n) {}\n}\n"),
+        ("a.ex", "defmodule Pantry.Shelf do\n  def stock(n), do: n\nend\n"),
+        ("a.zig", "const Ladle = struct {\n    pub fn scoop() void {}\n};\n"),
+        ("a.groovy", "class Grater {\n  def shred(cheese) { }\n}\n"),
+        ("a.jl", "struct Whisk\nend\nfroth(x) = x\n"),
+        ("a.vhd", "ENTITY Toaster IS\nEND ENTITY Toaster;\n"),
+        ("BUILD.gn", "source_set(\"crockery\") {\n}\n"),
+        ("simmer.m", "function y = simmer(x)\n  % no\n  y = x';\nend\n"),
+        ("a.frag", "vec3 glaze(vec3 c) { return c; }\n"),
+    ];
+    Tree::indexed(&files).check(&[
+        ("defs:No", ""),
+        ("defs:shake lang:dart", "a.dart:3"),
+        ("defs:stock lang:elixir", "a.ex:2"),
+        ("defs:Ladle OR defs:scoop", "a.zig:1 a.zig:2"),
+        ("defs:shred lang:groovy", "a.groovy:2"),
+        ("defs:Whisk OR defs:froth", "a.jl:1 a.jl:3"),
+        ("defs:toaster lang:vhdl", "a.vhd:1"),
+        ("defs:crockery lang:gn", "BUILD.gn:1"),
+        ("defs:simmer lang:matlab", "simmer.m:1"),
+        ("defs:glaze lang:glsl", "a.frag:1"),
+    ]);
 }

@@ -6,7 +6,12 @@
 mod c_family;
 mod commands;
 mod crossing;
-mod mainstream;
+mod ecmascript;
+mod go;
+mod jvm;
+mod python;
+mod rust;
+mod untyped;
 
 use std::collections::HashMap;
 

@@ -183,15 +183,15 @@ fn serve_with_panics(tree: &Tree, options: &[&str]) -> Server {
 #[test]
 fn a_panic_in_an_analyser_costs_one_file_its_definitions_for_a_while() {
     let tree =
-        Tree::new(&[("p/a.py", "def tea(): pass\n"), ("q/b.c", "int tea;\n"), ("../no-clock", "")]);
+        Tree::new(&[("p/a.rb", "def tea; end\n"), ("q/b.c", "int tea;\n"), ("../no-clock", "")]);
     let server = serve_with_panics(&tree, &["--projects", "--no-watch"]);
     assert_eq!(
         [server.hits("full=tea"), server.hits("def=tea")],
-        ["/p/a.py:1 /q/b.c:1", "/q/b.c:1"]
+        ["/p/a.rb:1 /q/b.c:1", "/q/b.c:1"]
     );
     assert_eq!(server.gaps("defs:tea"), "unanalysed p");
     tree.run(&["index"]);
-    assert_eq!(server.hits("def=tea"), "/p/a.py:1 /q/b.c:1");
+    assert_eq!(server.hits("def=tea"), "/p/a.rb:1 /q/b.c:1");
 }
 
 #[cfg(target_os = "linux")]

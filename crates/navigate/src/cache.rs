@@ -241,7 +241,7 @@ impl<'a> FileCache<'a> {
             let source = self.source(file)?;
             let needs_definition = matches!(mention, Mention::Shared | Mention::Defined);
             let has_names = !needs_definition || names.iter().all(|name| source.has(name));
-            let defines = source.defines(names.first()?);
+            let defines = names.first().is_some_and(|name| source.defines(name));
             has_names.then_some(Candidate { file, is_source: true, defines, hit: None })
         });
         indexed.filter(|candidate| candidate.file >= self.unsaved_count).chain(unsaved).collect()

@@ -6,7 +6,7 @@ use srcdex_syntax::Span;
 
 use crate::resolve::dotted_name;
 use crate::source::Source;
-use crate::text::{is_word_byte, word_around};
+use crate::text::{dollar_name_around, is_word_byte, word_around};
 
 #[derive(Clone)]
 pub(crate) struct Occurrence<'a> {
@@ -25,6 +25,12 @@ impl<'a> Occurrence<'a> {
             return Some(Occurrence::new(source, definition.span));
         }
         let text = source.text();
+        if source.language().has_dollar_names()
+            && source.region_at(offset).is_none()
+            && let Some(span) = dollar_name_around(text, offset)
+        {
+            return Some(Occurrence::new(source, span));
+        }
         let is_word = |at: &u32| text.get(*at as usize).is_some_and(|&byte| is_word_byte(byte));
         let is_sigil = text.get(offset as usize).is_some_and(|byte| b"@%$!#^".contains(byte));
         let nearby = [Some(offset), is_sigil.then_some(offset + 1), offset.checked_sub(1)];

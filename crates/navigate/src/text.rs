@@ -29,6 +29,15 @@ pub(crate) fn word_around(text: &[u8], offset: u32, joiners: &[u8]) -> Span {
     Span::new(start + first, start + last + 1)
 }
 
+/// The name at `offset`, or the one that ends there, in a language where `$` is a letter.
+pub(crate) fn dollar_name_around(text: &[u8], offset: u32) -> Option<Span> {
+    let (before, after) = text.split_at_checked(offset as usize)?;
+    let is_letter = |byte: &&u8| is_word_byte(**byte) || **byte == b'$';
+    let start = before.len() - before.iter().rev().take_while(is_letter).count();
+    let end = before.len() + after.iter().take_while(is_letter).count();
+    (start < end).then(|| Span::new(start, end))
+}
+
 /// The offsets where `text` has `word` as a whole word.
 pub(crate) fn find_words<'t>(text: &'t [u8], word: &'t [u8]) -> impl Iterator<Item = usize> {
     let joins = |edge: Option<&u8>, neighbour: Option<&u8>| {

@@ -67,9 +67,12 @@ pub struct NameLookup<'a, 'p> {
 
 impl<'a> NameLookup<'a, '_> {
     /// The files that mention all of `names` close together, ascending. Case counts, except in the
-    /// languages that ignore it.
+    /// languages that ignore it. Without names, every file does.
     pub fn files_mentioning(&self, names: &[&[u8]], mention: Mention) -> Result<Vec<NameHit<'a>>> {
         self.index.check_cancelled()?;
+        if names.is_empty() {
+            return self.all_files();
+        }
         let wanted = match mention {
             Mention::Shared => Roles::SHARED,
             Mention::Defined => Roles::SHARED | Roles::DEFINITION,
@@ -113,6 +116,20 @@ impl<'a> NameLookup<'a, '_> {
             }
         }
         hits.sort_unstable_by_key(|hit| hit.file.id);
+        Ok(hits)
+    }
+
+    fn all_files(&self) -> Result<Vec<NameHit<'a>>> {
+        let mut hits = Vec::new();
+        for &project in self.projects {
+            for file in 0..project.file_count() {
+                if project.shows(file)? {
+                    let is_source = file_traits::is_source(project.snapshot.traits(file)?);
+                    let file = project.file(file)?;
+                    hits.push(NameHit { file, is_source, defines: false, chunks: Vec::new() });
+                }
+            }
+        }
         Ok(hits)
     }
 

@@ -271,7 +271,13 @@ impl Language {
 
     /// Whether a word that is a part of a longer name, as in `jar-fill`, names nothing itself.
     pub fn has_compound_names(self) -> bool {
-        matches!(self.name(), "lisp" | "elisp" | "scheme" | "clojure" | "cobol" | "ruby")
+        self.has_dollar_names()
+            || matches!(self.name(), "lisp" | "elisp" | "scheme" | "clojure" | "cobol" | "ruby")
+    }
+
+    /// Whether `$` is a letter of names. The index still splits words at it.
+    pub fn has_dollar_names(self) -> bool {
+        matches!(self.name(), "javascript" | "typescript" | "tsx" | "vue" | "html" | "java")
     }
 
     /// The bytes that may join words into one name.

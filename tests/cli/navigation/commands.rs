@@ -129,8 +129,74 @@ fn names_list_definitions_and_bad_positions_say_why() {
     tree.run(&["def", "use.cpp:99:1"]).fails_with("use.cpp: it has no line 99");
     tree.run(&["def", "use.cpp:2:0"]).fails_with("line 2 has no column 0");
     tree.run(&["refs", "use.cpp:5:1"]).fails_with("no name at that position");
-    tree.run(&["def", "use.cpp:2"]).fails_with("needs a column");
+
     tree.run(&["def", "gone.cpp:2:1"]).fails_with("no such file");
+}
+
+#[test]
+fn a_line_alone_names_what_it_calls_or_defines() {
+    let marked = Marked::new(&[(
+        "a.c",
+        "int steep(void);\nint steep(void) { return 1; }\nint brew(void) {\n  return steep();\n}\n",
+    )]);
+    assert_eq!(marked.fields(&["def", "a.c:4"], &["name", "line"]), ["steep 2"]);
+    assert_eq!(marked.fields(&["callers", "a.c:2"], &["name"]), ["brew"]);
+}
+
+#[test]
+fn uses_are_filtered_by_path_and_by_tests() {
+    let marked = Marked::new(&[
+        ("lib/brew.c", "int brew(void) { return 1; }\n"),
+        ("app/main.c", "int main(void) { return brew(); }\n"),
+        ("application/run.c", "int run(void) { return brew(); }\n"),
+        ("tests/brew_test.c", "int check(void) { return brew(); }\n"),
+    ]);
+    let callers =
+        |filter: &[&str]| marked.fields(&[&["callers", "brew"], filter].concat(), &["name"]);
+    assert_eq!(callers(&["--path", "app"]), ["main"]);
+    assert_eq!(callers(&["--tests", "only"]), ["check"]);
+    assert_eq!(callers(&["--tests", "exclude"]), ["main", "run"]);
+    let paths = marked.fields(&["refs", "brew", "--path", "lib", "--path", "tests"], &["path"]);
+    assert_eq!(paths, ["lib/brew.c", "tests/brew_test.c"]);
+}
+
+#[test]
+fn two_versions_of_a_library_keep_their_own_callers() {
+    let library = "package mill\nfunc Grind() {}\n";
+    let user = "package main\nimport \"example.org/mill\"\nfunc main() { mill.Grind() }\n";
+    let module = "module example.org/mill\n";
+    let tree = crate::Tree::new(&[
+        ("all.toml", "[[projects]]\npath = \"new\"\n[[projects]]\npath = \"old\"\n"),
+        ("new/go.mod", module),
+        ("new/mill.go", library),
+        ("new/cmd/main.go", user),
+        ("old/go.mod", module),
+        ("old/mill.go", library),
+        ("old/cmd/main.go", user),
+    ]);
+    assert_eq!(tree.run(&["index", "all.toml"]).status, 0);
+    let projects = |arguments: &[&str]| -> Vec<_> {
+        let lines = tree.run(&[arguments, &["--json"]].concat()).json();
+        lines.iter().map(|line| line["project"].as_str().unwrap().to_owned()).collect()
+    };
+    assert_eq!(projects(&["callers", "old/mill.go:2:6"]), ["old"]);
+    assert_eq!(projects(&["def", "old/cmd/main.go:3:21"]), ["old"]);
+    assert_eq!(projects(&["callers", "Grind", "--project", "new"]), ["new"]);
+}
+
+#[test]
+fn a_cpp_constructor_and_an_override_have_callers() {
+    let marked = Marked::new(&[(
+        "a.cpp",
+        "struct Tap { virtual void open(); };
+struct Mixer : Tap { ⟦constructor⟧Mixer(int n) {} void ⟦override⟧open() override {} };
+Tap *fit() { return new Mixer(1); }
+void wash(Tap &tap) { tap.open(); }
+",
+    )]);
+    assert_eq!(marked.fields(&["callers", marked.at("constructor")], &["name"]), ["fit"]);
+    let callers = marked.fields(&["callers", marked.at("override")], &["name", "through"]);
+    assert_eq!(callers, ["wash Tap::open"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use srcdex_reader::Result;
 use srcdex_reader::file_traits::is_test;
 use srcdex_reader::parallel::on_threads;
 use srcdex_search::Mention;
-use srcdex_syntax::{Kind, Span};
+use srcdex_syntax::{Kind, Language, Span};
 
 use super::subject::Subject;
 use crate::cache::{FileCache, FileEntry};
@@ -28,6 +28,9 @@ use crate::{Reference, Role, Symbol, Target};
 const MIN_FILES_PER_THREAD: usize = 48;
 /// The keywords with which one constructor calls another.
 const DELEGATIONS: [&[u8]; 3] = [b"this", b"super", b"base"];
+
+/// What a name may have beside its words.
+const SYMBOLS: &[u8] = b":.!?$";
 
 /// A reference, and for a call tree the function that it is in.
 pub(crate) struct Use {
@@ -187,10 +190,10 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             let mut candidates = Vec::new();
             for Variant { text, is_dotted } in &self.subject.variants {
                 let is_term = |part: &&[u8]| !part.first().is_some_and(u8::is_ascii_digit);
-                // The index has the words of `net::ping` and of `seal!` apart.
-                let has_symbols = *is_dotted || text.iter().any(|byte| b":.!?".contains(byte));
+                // The index has the words of `net::ping`, `seal!` and `tick$` apart.
+                let has_symbols = *is_dotted || text.iter().any(|byte| SYMBOLS.contains(byte));
                 let parts = text
-                    .split(|byte| b":.!?".contains(byte))
+                    .split(|byte| SYMBOLS.contains(byte))
                     .filter(|part| !part.is_empty() && is_term(part));
                 let terms = if has_symbols { parts.collect() } else { vec![&text[..]] };
                 // Rust's `r#match` is a keyword to the index.
@@ -202,10 +205,17 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
                     });
                 let mention = match (is_keyword, ignores_case) {
                     (true, _) => Mention::InCode,
+                    // A part of the name may be a keyword, as in `$this`.
+                    _ if text.contains(&b'$') => Mention::InCode,
                     (_, true) => Mention::UsedInAnyCase,
                     _ => Mention::Used,
                 };
-                candidates.extend(cache.files_mentioning(&terms, mention));
+                let mut files = cache.files_mentioning(&terms, mention);
+                if terms.is_empty() {
+                    // Only reading finds a name without a word, such as `$`.
+                    cache.retain_language(&mut files, Language::has_dollar_names);
+                }
+                candidates.extend(files);
             }
             let home = if self.subject.matches_by_name { None } else { files.first() };
             let viewpoint = home.map(|&file| nearness.viewpoint(file));

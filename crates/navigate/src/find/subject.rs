@@ -110,7 +110,8 @@ fn aliases_of(resolver: &Resolver<'_>, sites: &[Site]) -> Vec<Vec<u8>> {
     };
     let Some(first) = sites.iter().find(is_importable) else { return Vec::new() };
     let renames = |name: &[u8]| {
-        let mut files = cache.files_mentioning(&[name], Mention::Used);
+        let words: Vec<&[u8]> = name.split_str("$").filter(|word| !word.is_empty()).collect();
+        let mut files = cache.files_mentioning(&words, Mention::Used);
         cache.retain_language(&mut files, |language| same_family(language, first.language));
         files.retain(|file| {
             cache.any_mention(file, |text| {

@@ -70,7 +70,7 @@ impl Scan<'_> {
         places.iter().all(|&place| match self.region(offset) {
             Some(RegionKind::Comment) => place == TextKind::Comment,
             Some(RegionKind::String | RegionKind::Include) => place == TextKind::String,
-            Some(RegionKind::Keyword) | None => place == TextKind::Code,
+            Some(RegionKind::Keyword | RegionKind::Markup) | None => place == TextKind::Code,
         })
     }
 

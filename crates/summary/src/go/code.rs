@@ -126,7 +126,8 @@ impl Parser<'_, Go> {
         let mut variable = None;
         while !self.is("{") {
             variable = self.simple_statement();
-            if !self.eat(";") && !(self.starts_line() && self.tag == Tag::Word) {
+            let has_ended = self.eat(";") || self.starts_line() && self.tag == Tag::Word;
+            if !has_ended {
                 break;
             }
             // A header has at most three parts, so a keyword here starts the next statement.

@@ -93,7 +93,7 @@ impl Parser<'_, Rust> {
             b"pin" | b"pin_mut"
                 if parser.word_at(parser.after(parser.at)) == b";"
                     && parser.after(parser.at) == parser.at + 3
-                    && parser.starts_line_at(parser.at - 2) =>
+                    && parser.is_macro_statement() =>
             {
                 // As a statement, it declares its variable anew.
                 let name = parser.span_at(parser.at + 1);
@@ -115,6 +115,15 @@ impl Parser<'_, Rust> {
                 }
             }
         })
+    }
+
+    /// Whether the path of the macro whose arguments come next starts a line.
+    fn is_macro_statement(&self) -> bool {
+        let mut first = self.at - 2;
+        while first >= 2 && self.word_at(first - 1) == b"::" {
+            first -= 2;
+        }
+        self.starts_line_at(first)
     }
 
     /// Declares the words that a macro among items is given, since it may define any of them.

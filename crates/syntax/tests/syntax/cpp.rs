@@ -22,7 +22,7 @@ fn namespaces() {
 
 #[test]
 fn modules() {
-    check("export module shapes; import geometry; export { int f(); }", "prototype f");
+    check("export module shapes; import geometry; export { int f(); }", "module shapes; prototype f");
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn classes() {
 fn macros_that_pose_as_keywords() {
     check(
         "class W { Q_OBJECT\nsignals:\nvoid moved(int);\npublic slots:\nvoid f() { emit moved(x); DEBUG(int n;); } };",
-        "class W; prototype moved in W; function f in W; local n",
+        "class W; function moved in W; function f in W; local n",
     );
 }
 

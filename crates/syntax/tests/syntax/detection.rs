@@ -47,7 +47,7 @@ fn shared_extensions() {
     check("a.cppm", "export module a;\nexport int f();\n", "cpp");
     check("a.cl", ";; Adds.\n(defun add (a b) (+ a b))", "text");
     check("a.m", "#import <A/A.h>\n", "objc");
-    check("a.m", "% Adds.\nfunction c = add(a, b)\n  c = a + b;\nend", "text");
+    check("a.m", "% Adds.\nfunction c = add(a, b)\n  c = a + b;\nend", "matlab");
     check("a.d", "a.o: a.c \\\n a.h\n", "text");
     check("a.d", "import std.stdio;\nvoid main() {}\n", "text");
     check("include/vector", "// -*- C++ -*-\n", "cpp");

@@ -54,6 +54,7 @@ fn check_marked(marked: &str, analyse: impl Fn(&[u8]) -> Analysis) {
             RegionKind::String => "«s",
             RegionKind::Include => "«i",
             RegionKind::Keyword => "«k",
+            RegionKind::Markup => "«m",
         };
         actual.insert(region.span.end as usize, '»');
         actual.insert_str(region.span.start as usize, mark);

@@ -63,7 +63,7 @@ fn by_interpreter() {
 fn by_content() {
     check("a.plist", "<?xml version=\"1.0\"?>", "xml");
     check("a", "\n<!DOCTYPE html>", "xml");
-    check("a.md", "<!-- licence -->\n# Title", "text");
+    check("a.md", "<!-- licence -->\n# Title", "markdown");
     check("a.module", "<?php\n", "php");
     check("a.1", ".\\\" Comment\n.TH A 1\n", "troff");
     check("a.1", ".\\\" Comment\n.Dd May 1\n", "mandoc");

@@ -55,8 +55,10 @@ struct Binding {
 
 impl<'t> Convert<'t> for Script<'t> {
     fn convert(&mut self, node: Node<'t>) -> NodeId {
-        let is_exported = std::mem::take(&mut self.state.is_exported)
-            || self.state.is_ambient && self.out.scope().kind == ScopeKind::Module;
+        let is_in_namespace =
+            self.out.scope().kind == ScopeKind::Module && self.out.context.scope != ScopeId::FILE;
+        let is_exported =
+            std::mem::take(&mut self.state.is_exported) || self.state.is_ambient && is_in_namespace;
         let flags = if is_exported { Flags::EXPORTED } else { Flags::empty() };
         let name = || field(node, "name");
         let declared = match node.kind() {

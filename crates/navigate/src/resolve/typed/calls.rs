@@ -227,9 +227,7 @@ impl Engine<'_> {
     fn has_unbound(&self, pattern: &Type, inference: &Inference<'_>) -> bool {
         let any = |parts: &[Type]| parts.iter().any(|part| self.has_unbound(part, inference));
         match pattern {
-            Type::Parameter(parameter) => {
-                inference.bound.iter().all(|(key, _)| *key != parameter.key())
-            }
+            Type::Parameter(parameter) => !inference.has_bound(parameter),
             Type::Instance(instance) => instance
                 .bindings
                 .0

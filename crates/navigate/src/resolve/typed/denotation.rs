@@ -101,7 +101,7 @@ impl Engine<'_> {
     fn with_associated_types(&self, mut interface: Applied, bindings: &[Expression]) -> Applied {
         for binding in bindings {
             let Node::Key { value, .. } = binding.node() else { continue };
-            let owner = Type::Instance(interface.clone()).as_static();
+            let owner = Type::Instance(interface.clone()).into_static();
             if let Some(associated) =
                 self.member(&binding.unit, &owner, binding.name(), Space::Type).first()
             {

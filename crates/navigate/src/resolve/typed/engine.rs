@@ -25,6 +25,9 @@ const MAX_TREE_SITTER_BYTES: usize = 4 << 20;
 /// A name that is looked up somewhere.
 pub(super) type NameKey<Place> = (Place, Box<[u8]>, Space);
 
+/// The file that uses a name, and what qualifies it there.
+type Qualifier = (UnitId, Box<[u8]>);
+
 #[derive(Default)]
 pub(super) struct Tables {
     units: Memo<UnitId, Option<Rc<Unit>>>,
@@ -38,8 +41,8 @@ pub(super) struct Tables {
     pub bounds: Table<SymbolKey, Rc<[Type]>>,
     /// The key says whether only exported names count.
     pub scope_members: Table<NameKey<(UnitId, ScopeId, bool)>, Lookup>,
-    /// What the rules find for a name, by the file that uses it and what qualifies it there.
-    pub imported: Table<NameKey<(UnitId, Box<[u8]>)>, Lookup>,
+    /// What the rules find for a name that no scope has.
+    pub imported: Table<NameKey<Qualifier>, Lookup>,
     /// The members that other files or blocks add to a type.
     pub added_members: Table<NameKey<SymbolKey>, Rc<[Symbol]>>,
     /// The module that a Rust file is.

@@ -18,6 +18,10 @@ pub(super) struct Inference<'u> {
 }
 
 impl Inference<'_> {
+    pub fn has_bound(&self, parameter: &Symbol) -> bool {
+        self.bound.iter().any(|(key, _)| *key == parameter.key())
+    }
+
     pub fn bindings(&self) -> Bindings {
         Bindings(self.bound.as_slice().into())
     }
@@ -111,7 +115,7 @@ impl Engine<'_> {
             Type::Function(overloads) => Type::Function(
                 overloads.iter().map(|function| self.substitute_in(function, bindings)).collect(),
             ),
-            Type::Static(inner) => self.substitute(inner, bindings).as_static(),
+            Type::Static(inner) => self.substitute(inner, bindings).into_static(),
             Type::Projection(base, name) => match self.substitute(base, bindings) {
                 same if same == **base => generic.clone(),
                 known => self.project(base, &known, name),
@@ -156,7 +160,7 @@ impl Engine<'_> {
 
     /// The associated type `name` of `owner`.
     pub fn associated_type(&self, from: &Rc<Unit>, owner: &Type, name: &[u8]) -> Type {
-        let declared = self.member(from, &owner.clone().as_static(), name, Space::Type);
+        let declared = self.member(from, &owner.clone().into_static(), name, Space::Type);
         declared.first().map(|associated| self.instantiate(associated, &[])).unwrap_or_default()
     }
 
@@ -166,14 +170,13 @@ impl Engine<'_> {
             return;
         }
         self.queries.recurse(|| match (pattern, actual) {
-            (Type::Parameter(parameter), _) => {
-                if inference.bound.iter().all(|(key, _)| *key != parameter.key()) {
-                    inference.bound.push((parameter.key(), actual.clone()));
-                    self.bounds(parameter)
-                        .iter()
-                        .for_each(|bound| self.unify(bound, actual, inference));
+            (Type::Parameter(parameter), _) if !inference.has_bound(parameter) => {
+                inference.bound.push((parameter.key(), actual.clone()));
+                for bound in self.bounds(parameter).iter() {
+                    self.unify(bound, actual, inference);
                 }
             }
+            (Type::Parameter(_), _) => {}
             (Type::Union(parts), _) => {
                 // In `T | T[]`, the array gets the first try.
                 let (plain, structured): (Vec<_>, Vec<_>) =

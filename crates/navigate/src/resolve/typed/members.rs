@@ -36,7 +36,7 @@ impl Engine<'_> {
             Type::Unknown | Type::Null => Lookup::Unknown,
             Type::Union(parts) => {
                 let owner =
-                    |part: &Type| if is_static { part.clone().as_static() } else { part.clone() };
+                    |part: &Type| if is_static { part.clone().into_static() } else { part.clone() };
                 self.merged(parts.iter().map(|part| self.member(from, &owner(part), name, space)))
             }
             _ => self.queries.recurse(|| from.rules.member(self, &receiver, access)),
@@ -76,7 +76,8 @@ impl Engine<'_> {
                 self.bounds(parameter).iter().map(|bound| self.inherited_member(bound, access)),
             ),
             Type::Projection(base, name) => {
-                let declared = self.member(from, &Type::clone(base).as_static(), name, Space::Type);
+                let declared =
+                    self.member(from, &Type::clone(base).into_static(), name, Space::Type);
                 match declared.first() {
                     Some(associated) => {
                         self.inherited_member(&Type::Parameter(associated.symbol.clone()), access)

@@ -144,7 +144,7 @@ impl Type {
         if self.is_known() { self } else { other() }
     }
 
-    pub fn as_static(self) -> Type {
+    pub fn into_static(self) -> Type {
         match self {
             Type::Unknown | Type::External(_) | Type::Module(_) => self,
             _ => Type::Static(Rc::new(self)),

@@ -34,7 +34,7 @@ impl Engine<'_> {
             Node::This => rules.this(self, expression),
             Node::Super => self.super_type(expression),
             Node::SelfType | Node::BuiltIn { .. } | Node::Union(_) | Node::Intersection(_) => {
-                self.denoted(expression).as_static()
+                self.denoted(expression).into_static()
             }
             Node::Literal(name) => self.library_type(unit, name, &[]),
             Node::Text(content) => Type::Text(unit.slice(content).into()),
@@ -43,7 +43,7 @@ impl Engine<'_> {
             Node::Collection { name, items } => self.collection(unit, name, items),
             Node::Call { .. } | Node::New { .. } => self.call_result(expression),
             Node::Apply { base, arguments } => match operand(base) {
-                Type::Static(_) => self.denoted(expression).as_static(),
+                Type::Static(_) => self.denoted(expression).into_static(),
                 function @ Type::Function(_) => function,
                 Type::External(_) if !rules.features().indexes_with_apply => {
                     self.denoted(expression)
@@ -228,8 +228,8 @@ impl Engine<'_> {
     pub fn type_of_symbol(&self, applied: &Applied) -> Type {
         let symbol = &applied.symbol;
         match symbol.form {
-            Form::Record | Form::Interface => Type::Instance(applied.clone()).as_static(),
-            Form::Alias | Form::TypeParameter => self.instantiate(applied, &[]).as_static(),
+            Form::Record | Form::Interface => Type::Instance(applied.clone()).into_static(),
+            Form::Alias | Form::TypeParameter => self.instantiate(applied, &[]).into_static(),
             Form::Function if symbol.has(Flags::ACCESSOR) => self.result_type(applied),
             Form::Function | Form::Constructor => Type::Function([applied.clone()].into()),
             Form::Variant if symbol.unit.rules.features().has_unions => {
@@ -352,7 +352,7 @@ impl Engine<'_> {
         match operator {
             Unary::Not => self.library_type(unit, rules.features().boolean_type, &[]),
             Unary::TypeName => self.library_type(unit, "String", &[]),
-            Unary::TypeOf => operand.as_static(),
+            Unary::TypeOf => operand.into_static(),
             Unary::Element | Unary::Spread => self.element(unit, &operand),
             Unary::Await => self.awaited(unit, &operand),
             Unary::Range | Unary::Try | Unary::Enter => {

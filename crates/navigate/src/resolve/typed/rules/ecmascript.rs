@@ -238,7 +238,9 @@ impl Rules for EcmaScript {
                     .unwrap_or_default()
                     .or_else(|| Type::Instance(object.into()))
             }
-            Some(class) if function.has(Flags::STATIC) => Type::Instance(class.into()).as_static(),
+            Some(class) if function.has(Flags::STATIC) => {
+                Type::Instance(class.into()).into_static()
+            }
             Some(class) => Type::Parameter(class),
             None => Type::Unknown,
         })

@@ -198,7 +198,7 @@ impl Rules for Python {
             return Some(match (symbol.name(), arguments) {
                 (b"Union", _) => Type::union(arguments.iter().cloned()),
                 (b"Any", _) => Type::Unknown,
-                (b"Type" | b"type", [class]) => class.map(|class| class.clone().as_static()),
+                (b"Type" | b"type", [class]) => class.map(|class| class.clone().into_static()),
                 (b"Tuple" | b"tuple", [element, rest]) if rest.name() == b"ellipsis" => {
                     engine.library_type(&symbol.unit, "Sequence", std::slice::from_ref(element))
                 }
@@ -257,7 +257,7 @@ impl Rules for Python {
         let receiver = Type::Parameter(method.owner()?);
         let is_class = method.has(Flags::CLASS_METHOD)
             || matches!(method.name(), b"__new__" | b"__init_subclass__");
-        Some(if is_class { receiver.as_static() } else { receiver })
+        Some(if is_class { receiver.into_static() } else { receiver })
     }
 
     fn variadic(&self, engine: &Engine<'_>, parameter: &Symbol, written: Type) -> Type {
@@ -312,7 +312,7 @@ impl Rules for Python {
         };
         match (name, &call.arguments[..]) {
             (b"cast", [target, _]) if is_built_in() => Some(engine.denoted(target)),
-            (b"type", [value]) if is_built_in() => Some(engine.type_of(value).as_static()),
+            (b"type", [value]) if is_built_in() => Some(engine.type_of(value).into_static()),
             _ => None,
         }
     }

@@ -65,7 +65,8 @@ fn items_for(engine: &Engine<'_>, class: &Symbol, name: &[u8]) -> Rc<[Symbol]> {
                         == class.written_type_parameters().len()
             })
         };
-        if !items.iter().any(is_inherent) && !(class.is_in_library() && !items.is_empty()) {
+        let is_outlined = class.is_in_library() && !items.is_empty();
+        if !is_outlined && !items.iter().any(is_inherent) {
             let mut sites = engine
                 .sites_named(name, |file| is_rust(engine, file) && Some(file) != class.unit.file());
             sites.retain(|site| {
