@@ -94,8 +94,10 @@ fn the_mainstream() {
 
 #[test]
 fn a_parser_out_of_time_leaves_the_lexer_and_a_report() {
-    let tree =
-        Tree::new(&[("a.js", "// tidy\nfunction tidy() {}\n"), ("srcdex.toml", "parse_seconds = 0")]);
+    let tree = Tree::new(&[
+        ("a.js", "// tidy\nfunction tidy() {}\n"),
+        ("srcdex.toml", "parse_seconds = 0"),
+    ]);
     assert!(
         tree.index(&[])
             .contains("definitions may be missing in 1 file over the parser's time limit")

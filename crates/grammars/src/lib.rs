@@ -22,7 +22,7 @@ use grammar::LoadedGrammar;
 use languages::GRAMMARS;
 
 /// Raised whenever [`Parser::analyse`] changes its answer, so that files are analysed again.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 const BYTES_PER_READ: usize = 16 * 1024;
 /// How far into a file its `@flow` may be.
@@ -78,12 +78,24 @@ impl Parser {
         deadline: Deadline,
     ) -> Option<(usize, Tree)> {
         self.had_syntax_error = false;
-        let is_flow = language_name == "javascript" && has_flow_pragma(text);
-        let mut parsed =
-            self.parse_as(if is_flow { "tsx" } else { language_name }, text, is_flow, deadline)?;
-        if language_name == "javascript" && !is_flow && parsed.1.root_node().has_error() {
-            let typed = self.parse_as("tsx", text, true, deadline);
-            parsed = typed.filter(|(_, tree)| !tree.root_node().has_error()).unwrap_or(parsed);
+        let mut parsed = match language_name == "javascript" && has_flow_pragma(text) {
+            true => self.parse_as("tsx", text, languages::disguise_flow, deadline)?,
+            false => self.parse_as(language_name, text, |_| {}, deadline)?,
+        };
+        if parsed.1.root_node().has_error() {
+            let retried = match language_name {
+                "javascript" => self
+                    .parse_as("tsx", text, languages::disguise_flow, deadline)
+                    .filter(|(_, tree)| !tree.root_node().has_error()),
+                "typescript" | "tsx" => self.parse_as(
+                    language_name,
+                    text,
+                    languages::newer_typescript::disguise,
+                    deadline,
+                ),
+                _ => None,
+            };
+            parsed = retried.unwrap_or(parsed);
         }
         self.had_syntax_error = parsed.1.root_node().has_error();
         Some(parsed)
@@ -93,7 +105,7 @@ impl Parser {
         &mut self,
         grammar_name: &str,
         text: &[u8],
-        is_flow: bool,
+        disguise: fn(&mut [u8]),
         deadline: Deadline,
     ) -> Option<(usize, Tree)> {
         let index = GRAMMARS.iter().position(|grammar| grammar.name == grammar_name)?;
@@ -101,9 +113,7 @@ impl Parser {
         let loaded = self.loaded[index].get_or_insert_with(|| LoadedGrammar::new(GRAMMARS[index]));
         copy_with_line_feeds(text, &mut self.input);
         (loaded.grammar.preprocess)(&mut self.input)?;
-        if is_flow {
-            languages::disguise_flow(&mut self.input);
-        }
+        disguise(&mut self.input);
         let parser = self.parser.get_or_insert_with(tree_sitter::Parser::new);
         // This also drops what a parse that ran out of time has left.
         parser.set_language(&loaded.language).ok()?;

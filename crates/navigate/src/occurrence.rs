@@ -21,7 +21,12 @@ impl<'a> Occurrence<'a> {
 
     /// The name that contains `offset`, or that ends there, or whose sigil is there.
     pub fn at(source: &Rc<Source<'a>>, offset: u32) -> Option<Occurrence<'a>> {
-        if let Some(definition) = source.definition_at(offset) {
+        // The name of the member `[key]` holds a use of `key`.
+        let is_computed =
+            |span: Span| span.start < offset && matches!(source.slice(span), [b'[', _, .., b']']);
+        if let Some(definition) = source.definition_at(offset)
+            && !is_computed(definition.span)
+        {
             return Some(Occurrence::new(source, definition.span));
         }
         let text = source.text();

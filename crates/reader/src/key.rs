@@ -72,7 +72,7 @@ mod tests {
         let plain = Rules::default();
         check("a.c", b"int a;", &plain, "6");
         check("a.py", b"a = 1", &plain, &format!("5 parsed {}", srcdex_summary::REVISION));
-check("a.rb", b"a = 1", &plain, &format!("5 {} 5s", srcdex_grammars::REVISION));
+        check("a.rb", b"a = 1", &plain, &format!("5 {} 5s", srcdex_grammars::REVISION));
         check("a.lua", b"a = 1", &plain, &format!("5 {} None 5s", srcdex_ctags::REVISION));
 
         let rule = MacroSetting {

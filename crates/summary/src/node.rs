@@ -36,6 +36,8 @@ pub enum Space {
     Type,
     /// A name that is called, in a language where a field and a method may share a name.
     Call,
+    /// A `#name` of JavaScript.
+    Private,
     /// A macro.
     Macro,
     /// A label or a lifetime.

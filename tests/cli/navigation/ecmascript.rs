@@ -91,3 +91,48 @@ fn elements_and_scripts_in_pages_call() {
     callers.sort();
     assert_eq!(callers, ["Card", "show"]);
 }
+
+#[test]
+fn syntax_that_is_newer_than_the_grammar() {
+    let marked = resolves(&[
+        ("tray.ts", "export interface ⟦tray⟧Tray<in out T> { ⟦load⟧load: T }\n"),
+        (
+            "a.ts",
+            "export type * from './tray'
+interface Lift {
+  <A>(a: A): A
+  // Another.
+  <⟦b⟧B>(a: number, b: B): ⟨b⟩B
+  in?: string
+  in2?: string
+}
+type Trays = import('./tray').⟨tray⟩Tray<number>[]
+export const first = (trays: Trays) => trays[0].⟨load⟩load
+",
+        ),
+    ]);
+    assert!(!marked.tree.out(&["status"]).contains("syntax errors"));
+}
+
+#[test]
+fn private_names_globals_and_flags() {
+    resolves(&[
+        ("a.ts", "export {}\ndeclare global { interface ⟦urn⟧Urn { ⟦fill⟧fill(): void } }\n"),
+        ("b.ts", "export {}\ndeclare global { interface Urn { ⟦drain⟧drain(): void } }\n"),
+        (
+            "c.ts",
+            "export class Meter {
+  #⟦private⟧level = 1
+  get ⟦public⟧level() { return this.#⟨private⟩level }
+  twice() { return 2 * this.⟨public⟩level }
+}
+type Reading = { ok: true; ⟦good⟧value: number } | { ok: false; ⟦bad⟧value: string }
+export function show(reading: Reading, urn: Urn) {
+  urn.⟨fill⟩fill()
+  urn.⟨drain⟩drain()
+  return reading.ok ? reading.⟨good⟩value : reading.⟨bad⟩value
+}
+",
+        ),
+    ]);
+}

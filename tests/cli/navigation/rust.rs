@@ -86,3 +86,19 @@ fn wash<T: Washable>(tray: Tray, thing: T) -> Result<(), ()> {
 ",
     )]);
 }
+
+#[test]
+fn macros_are_imported_and_give_values() {
+    resolves(&[
+        ("a/Cargo.toml", "[package]\nname = \"a\"\n"),
+        (
+            "a/src/lib.rs",
+            "mod macros;\npub mod jar {}\npub struct Jar;\nimpl Jar { pub fn ⟦seal⟧seal(self) {} }\nstruct Tin;\nimpl Tin { fn seal(self) {} }\n",
+        ),
+        ("a/src/macros.rs", "#[macro_export]\nmacro_rules! ⟦macro⟧jar { () => { $crate::Jar } }\n"),
+        (
+            "a/tests/t.rs",
+            "use a::jar;\nfn f(n: Result<u8, u8>) -> u8 {\n    ⟨macro⟩jar!().⟨seal?⟩seal();\n    match n { Ok(⟦first⟧n) | Err(n) => ⟨first⟩n }\n}\n",
+        ),
+    ]);
+}

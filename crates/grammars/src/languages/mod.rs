@@ -10,6 +10,7 @@ mod go;
 mod java;
 mod javascript;
 mod kotlin;
+pub(crate) mod newer_typescript;
 mod php;
 #[cfg(feature = "oracles")]
 mod python;

@@ -19,7 +19,8 @@ const MAX_DEPTH: u32 = 200;
 pub(crate) fn summarise(language_name: &str, tree: &Tree, text: &[u8]) -> Option<Summary> {
     let root = tree.root_node();
     let builder = match language_name {
-        "javascript" | "typescript" | "tsx" => ecmascript::convert(root, text),
+        "javascript" => ecmascript::convert(root, text, false),
+        "typescript" | "tsx" => ecmascript::convert(root, text, true),
         "kotlin" => kotlin::convert(root, text),
         "csharp" => csharp::convert(root, text),
         _ => return None,

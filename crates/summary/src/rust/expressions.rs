@@ -277,7 +277,9 @@ impl Parser<'_, Rust> {
     fn path_operand(&mut self) -> NodeId {
         let path = self.path(Space::Value);
         if self.is("!") && self.tag_at(self.at + 1) == Tag::Open {
-            return self.macro_arguments(self.word_at(self.at - 1));
+            let known = self.macro_arguments(self.word_at(self.at - 1));
+            let call = Node::Call { callee: path, arguments: crate::List::default() };
+            return known.present().unwrap_or_else(|| self.out.node(call));
         }
         if !self.is("{") || self.is_in_condition() || !self.is_struct_literal() {
             return path;

@@ -55,6 +55,7 @@ impl Parser<'_, Rust> {
             self.advance();
         }
         let definition = self.declare_item(Form::Macro, Kind::Macro);
+        let results = self.out.start_results();
         self.in_macro(|parser| {
             if parser.is("(") && parser.tag_at(parser.after(parser.at)) == Tag::Open {
                 parser.advance();
@@ -66,11 +67,13 @@ impl Parser<'_, Rust> {
                 });
             });
         });
+        self.out.end_results(results, definition);
         definition
     }
 
     fn transcriber(&mut self) {
-        self.scoped(|parser| parser.group(Self::statements));
+        let value = self.scoped(|parser| parser.group(Self::statements));
+        self.out.add_result(value);
     }
 
     /// The `!` and the arguments of the macro `name`. Returns its value, where that is known.

@@ -10,6 +10,12 @@ use crate::{Flags, Form, Node, NodeId, Space, Unary};
 impl Parser<'_, Rust> {
     /// A parameter of a function or, where `|` ends it, of a closure.
     pub(super) fn parameter(&mut self, is_closure: bool) -> NodeId {
+        // In `quote!`, `#name` stands for what a variable holds.
+        if self.is("#") && self.tag_at(self.at + 1) == Tag::Word {
+            self.advance();
+            self.use_name(Space::Value);
+            return if self.eat(":") { self.type_expression() } else { NodeId::NONE };
+        }
         let start = self.head().start;
         let pattern = self.out.start_pattern();
         let mut name = self.at;

@@ -24,8 +24,10 @@ fn missed(language: &str, text: &str) -> Option<Vec<String>> {
     let ours = analyse(language, text.as_bytes());
     assert_eq!(ours.shortfall, None, "in {:.300}", text);
     let mut parser = srcdex_grammars::Parser::default();
-    let theirs = parser.analyse(language, text.as_bytes(), Duration::MAX).unwrap();
+    let mut theirs = parser.analyse(language, text.as_bytes(), Duration::MAX).unwrap();
     let found = entries(&ours, text);
+    // The oracle takes the `a` of `_ if a =>` for a binding.
+    theirs.definitions.retain(|local| !text[..local.span.start as usize].ends_with("_ if "));
     let missed = entries(&theirs, text).into_iter().filter(|entry| !found.contains(entry));
     (!parser.had_syntax_error()).then(|| missed.collect())
 }

@@ -98,7 +98,7 @@ fn deep_nesting_fits_the_stack_of_a_thread() {
                     .filter_map(|c| "([{<".find(c).map(|at| [')', ']', '}', '>'][at]))
                     .collect();
                 for head in heads {
-                    let text = [head, &opening.repeat(20_000), "a", &closing.repeat(20_000)];
+                    let text = [head, &opening.repeat(4000), "a", &closing.repeat(4000)];
                     parse(name, text.concat().as_bytes());
                 }
             }

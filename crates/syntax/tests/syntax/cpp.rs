@@ -22,7 +22,10 @@ fn namespaces() {
 
 #[test]
 fn modules() {
-    check("export module shapes; import geometry; export { int f(); }", "module shapes; prototype f");
+    check(
+        "export module shapes; import geometry; export { int f(); }",
+        "module shapes; prototype f",
+    );
 }
 
 #[test]

@@ -19,7 +19,8 @@ impl<'t> Script<'t> {
                 &[digit @ b'0'..=b'9'] => Item::Integer(digit - b'0'),
                 _ => Item::Literal("Number"),
             },
-            "true" | "false" => Item::Literal("Boolean"),
+            "true" => Item::Literal("true$"),
+            "false" => Item::Literal("false$"),
             "regex" => Item::Literal("RegExp"),
             "string" => Item::Text(self.name(node)),
             "template_string" => {
@@ -29,7 +30,9 @@ impl<'t> Script<'t> {
             "member_expression" | "nested_identifier" => {
                 let owner = self.value(field(node, "object"));
                 let Some(name) = field(node, "property") else { return owner };
-                return self.use_name(Some(owner), name, Space::Value);
+                let is_private = name.kind() == "private_property_identifier";
+                let space = if is_private { Space::Private } else { Space::Value };
+                return self.use_name(Some(owner), name, space);
             }
             "subscript_expression" => Item::Index {
                 base: self.value(field(node, "object")),
@@ -215,12 +218,18 @@ impl<'t> Script<'t> {
         self.out.node(Item::Object { declaration, entries })
     }
 
-    /// The component that a tag names. One in lower case is an element of HTML.
+    /// The component that a tag names. One in lower case is a member of [`Item::Root`].
     fn component(&mut self, tag: Node<'t>) -> NodeId {
         let name = field(tag, "name");
         let is_intrinsic = name.is_some_and(|name| name.kind() == "identifier")
             && self.text_of(name).first().is_some_and(u8::is_ascii_lowercase);
-        if is_intrinsic { NodeId::NONE } else { self.value(name) }
+        match name.filter(|_| is_intrinsic) {
+            Some(name) => {
+                let root = self.out.node(Item::Root);
+                self.use_name(Some(root), name, Space::Value)
+            }
+            None => self.value(name),
+        }
     }
 
     /// A tag is a call of its component, with an object of its attributes.
@@ -234,6 +243,12 @@ impl<'t> Script<'t> {
                 converter.out.node(Item::Key { name: converter.span(name), value })
             })
         });
+        if matches!(self.out.get(callee), Item::Member { owner, .. } if self.out.get(owner) == Item::Root)
+        {
+            let class = self.out.node(Item::Unary(Unary::TypeOf, callee));
+            self.out.node(Item::Composite { class, entries });
+            return NodeId::NONE;
+        }
         let properties = self.out.node(Item::Composite { class: NodeId::NONE, entries });
         let arguments = self.out.list(&[properties]);
         self.out.node(Item::Call { callee, arguments });

@@ -22,12 +22,19 @@ pub(super) struct EcmaScript {
     is_exported: bool,
     /// Whether it is in a `declare` block, which exports all that it has.
     is_ambient: bool,
+    /// The scope of the conditional type whose `infer` declares there.
+    condition_scope: ScopeId,
+    /// The module that the next name of a type is a member of.
+    imported_type: Option<NodeId>,
+    /// Whether assigning to `this.name` declares a member, as it does in JavaScript.
+    declares_by_assignment: bool,
 }
 
 type Script<'t> = Converter<'t, EcmaScript>;
 
-pub(super) fn convert<'t>(root: Node<'t>, text: &'t [u8]) -> Builder {
+pub(super) fn convert<'t>(root: Node<'t>, text: &'t [u8], is_typed: bool) -> Builder {
     let mut converter = Script::new(text);
+    converter.state.declares_by_assignment = !is_typed;
     converter.walk(root);
     converter.out
 }
@@ -289,7 +296,7 @@ impl<'t> Script<'t> {
     }
 
     fn function(&mut self, node: Node<'t>, name: Option<Node<'t>>, form: Form) -> DeclarationId {
-        let function = self.declare(node, name, form);
+        let function = self.declare_member(node, name, form);
         let code = field(node, "body");
         let is_accessor = has_token(node, "get") || has_token(node, "set");
         let flags = &mut self.out[function].flags;
@@ -381,6 +388,19 @@ impl<'t> Script<'t> {
         self.out.context = outer;
     }
 
+    /// Declares what may be called `#name`.
+    fn declare_member(
+        &mut self,
+        node: Node<'t>,
+        name: Option<Node<'t>>,
+        form: Form,
+    ) -> DeclarationId {
+        let member = self.declare(node, name, form);
+        let is_private = self.text_of(name).starts_with(b"#");
+        self.out[member].flags.set(Flags::PRIVATE, is_private);
+        member
+    }
+
     /// The name of a member. One that is computed keeps its brackets, so that no use matches it.
     fn member_name(&mut self, member: Node<'t>) -> Option<Node<'t>> {
         let name = ["name", "key", "property"].into_iter().find_map(|name| field(member, name))?;
@@ -411,7 +431,7 @@ impl<'t> Script<'t> {
             "public_field_definition" | "field_definition" | "property_signature" => {
                 self.value(field(node, "decorator"));
                 let name = self.member_name(node);
-                let property = self.declare(node, name, Form::Variable);
+                let property = self.declare_member(node, name, Form::Variable);
                 self.out[property].flags.set(Flags::STATIC, has_token(node, "static"));
                 self.out[property].annotation = self.annotation(field(node, "type"));
                 self.out[property].value = self.value(field(node, "value"));

@@ -146,7 +146,11 @@ impl<'t> Script<'t> {
             (b"exports" | b"module.exports", _) => {
                 (ScopeId::FILE, if is_alias { Form::Import } else { Form::Variable }, EXPORT)
             }
-            (b"this", Some(class)) => (class, Form::Variable, Flags::HIDDEN),
+            (b"this", Some(class))
+                if self.state.declares_by_assignment && !self.text_of(name).starts_with(b"#") =>
+            {
+                (class, Form::Variable, Flags::HIDDEN)
+            }
             _ => return,
         };
         let member = self.declare(node, name, form);

@@ -38,7 +38,10 @@ impl<'t> Script<'t> {
 
     pub(super) fn type_expression(&mut self, node: Node<'t>) -> NodeId {
         let item = match node.kind() {
-            "type_identifier" | "identifier" => return self.use_name(None, node, Space::Type),
+            "type_identifier" | "identifier" => {
+                let module = self.state.imported_type.take();
+                return self.use_name(module, node, Space::Type);
+            }
             "nested_type_identifier" | "nested_identifier" | "member_expression" => {
                 let owner =
                     self.annotation(field(node, "module").or_else(|| field(node, "object")));
@@ -60,7 +63,7 @@ impl<'t> Script<'t> {
                 b"void" | b"never" => Item::Null,
                 _ => return NodeId::NONE,
             },
-            "literal_type" => return self.walk(node),
+            "literal_type" => return self.literal_type(node),
             "this_type" => Item::SelfType,
             "array_type" => {
                 let element = self.annotation(children(node).next());
@@ -97,6 +100,7 @@ impl<'t> Script<'t> {
             "infer_type" => {
                 let mut parts = children(node);
                 let parameter = self.declare(node, parts.next(), Form::TypeParameter);
+                self.out[parameter].scope = self.state.condition_scope;
                 self.out[parameter].bases = self.list(parts, Self::annotation);
                 Item::Declared(parameter)
             }
@@ -107,6 +111,20 @@ impl<'t> Script<'t> {
             _ => return children(node).fold(NodeId::NONE, |_, inner| self.annotation(inner)),
         };
         self.out.node(item)
+    }
+
+    /// A string may be what `newer_typescript` has left of `import("a")`.
+    fn literal_type(&mut self, node: Node<'t>) -> NodeId {
+        let span = self.span(node);
+        if !self.text[..span.start as usize].ends_with(b"import(") {
+            return self.walk(node);
+        }
+        let module = self.module_named(children(node).next());
+        if self.text[span.end as usize..].starts_with(b").") {
+            self.state.imported_type = module;
+            return self.out.node(Item::Null);
+        }
+        self.out.node(Item::Unary(Unary::TypeOf, module.unwrap_or_default()))
     }
 
     /// The operands of a chain of one operator, which nests to the left.
@@ -135,7 +153,10 @@ impl<'t> Script<'t> {
     fn conditional_type(&mut self, node: Node<'t>) -> NodeId {
         self.annotation(field(node, "left"));
         let outer = self.out.enter_block();
+        let outer_scope =
+            std::mem::replace(&mut self.state.condition_scope, self.out.context.scope);
         self.annotation(field(node, "right"));
+        self.state.condition_scope = outer_scope;
         let if_true = self.annotation(field(node, "consequence"));
         self.out.context = outer;
         let if_false = self.annotation(field(node, "alternative"));

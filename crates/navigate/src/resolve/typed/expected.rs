@@ -6,7 +6,7 @@ use srcdex_summary::{Flags, Form, Node, Parent, Space};
 use super::calls::Call;
 use super::engine::Engine;
 use super::generics::Inference;
-use super::types::{Applied, Lookup, Type};
+use super::types::{Applied, Bindings, Lookup, Type};
 use super::unit::{Expression, Symbol};
 
 /// How many entries of a literal are looked at for its type arguments.
@@ -77,6 +77,9 @@ impl Engine<'_> {
         let Some(parameter) = self.parameter_at(&call, &parameters, position) else {
             return Type::Unknown;
         };
+        if callees.len() > 1 && matches!(argument.node(), Node::Object { .. }) {
+            self.doubt();
+        }
         // A literal's own type must not decide what is expected of it.
         let has_own_type = matches!(
             argument.node(),
@@ -88,7 +91,8 @@ impl Engine<'_> {
             }
             others
         });
-        let bindings = self.infer(&others.unwrap_or(call), function, position).bindings;
+        let inferred = self.infer(&others.unwrap_or(call), function, position);
+        let bindings = self.with_expected_result(expression, inferred);
         match self.argument_type(parameter) {
             Type::Parameter(generic) if bindings.get(generic.key()).is_none() => {
                 Type::Intersection(
@@ -100,6 +104,17 @@ impl Engine<'_> {
             }
             wanted => self.substitute(&wanted, &bindings),
         }
+    }
+
+    /// The bindings of `function`, with those that follow from the type that is wanted of `call`.
+    fn with_expected_result(&self, call: &Expression, function: Applied) -> Bindings {
+        let mut inference = Inference { from: &call.unit, bound: function.bindings.0.to_vec() };
+        let parameters = self.type_parameters(&function.symbol);
+        if !parameters.iter().all(|parameter| inference.has_bound(parameter)) {
+            let result = self.written_type(&function.symbol);
+            self.unify(&result, &self.expected_type(call), &mut inference);
+        }
+        inference.bindings()
     }
 
     /// The function type that the lambda `function` is passed as.
@@ -136,7 +151,8 @@ impl Engine<'_> {
             }
             Parent::Node(..) => true,
         };
-        has_context && (is_doubtful || expected.applied().is_none())
+        let is_read = expected.applied().is_some_and(|class| !class.symbol.is_in_library());
+        has_context && (is_doubtful || !is_read)
     }
 
     /// The type whose members the keys of `literal` are.

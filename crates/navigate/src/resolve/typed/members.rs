@@ -229,6 +229,10 @@ impl Engine<'_> {
             if class.unit.rules.features().prefers_shallow_members {
                 all.extend(bases.iter().cloned());
                 all.extend(bases.iter().flat_map(above));
+            } else if class.unit.rules.features().prefers_first_base {
+                all.extend(
+                    bases.iter().flat_map(|base| std::iter::once(base.clone()).chain(above(base))),
+                );
             } else {
                 for base in &bases {
                     let line: Vec<Type> =

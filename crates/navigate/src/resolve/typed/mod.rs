@@ -36,6 +36,7 @@ use self::unit::{Expression, Symbol};
 use super::guess::Guesser;
 use super::{Alias, Certainty, LanguageResolver, Resolved};
 use crate::cache::FileCache;
+use crate::languages::is_record;
 use crate::occurrence::Occurrence;
 use crate::site::{FileNumber, Site};
 
@@ -94,7 +95,9 @@ impl<'a> LanguageResolver<'a> for TypedResolver<'a> {
             .extend(uses.iter().skip(1).flat_map(|other| self.resolve_expression(other).sites));
         let is_key = matches!(expression.node(), Node::Key { .. });
         // A key is a member of what its context expects, and `impl Type` only uses the type.
-        if site.kind == Kind::Implementation && used.certainty == Certainty::External {
+        let declares = self.declaration_at(occurrence).is_some();
+        if used.certainty == Certainty::External && (site.kind == Kind::Implementation || !declares)
+        {
             return used;
         }
         if used.sites.is_empty() || used.sites.contains(&site) {
@@ -187,6 +190,9 @@ impl<'a> TypedResolver<'a> {
     /// The earlier definition of the variable that `variable` only assigns again.
     fn first_assignment(&self, variable: &Symbol) -> Option<Site> {
         let features = variable.unit.rules.features();
+        if variable.form == Form::Local && features.has_type_gaps {
+            return self.site_of(&variable.clone().first_in_pattern());
+        }
         let repeats = variable.is_variable()
             && (features.declares_by_assignment || !features.redeclares_in_scope)
             && variable.name() != b"_";
@@ -370,8 +376,11 @@ impl<'a> TypedResolver<'a> {
             let is_other_sort = !is_path && is_member == Some(is_free);
             let is_other_use =
                 is_called != site.is_function() && (is_called || is_member == Some(true));
-            (site.kind != Kind::Implementation)
-                .then(|| 2 * u32::from(is_other_sort) + u32::from(is_other_use))
+            // The key of a literal most likely fills in a member that some type declares.
+            let is_key = is_member == Some(true) && !site.container_kind().is_some_and(is_record);
+            let penalty =
+                2 * u32::from(is_other_sort) + 2 * u32::from(is_key) + u32::from(is_other_use);
+            (site.kind != Kind::Implementation).then_some(penalty)
         })
     }
 }

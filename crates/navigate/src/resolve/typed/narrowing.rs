@@ -38,12 +38,13 @@ fn is_same_path(reference: &Expression, other: NodeId) -> bool {
 /// Whether a type has just one value, which tells the parts of a union apart.
 fn is_unit_type(value: &Type) -> bool {
     matches!(value, Type::Text(_))
+        || matches!(value.name(), b"true$" | b"false$")
         || value.applied().is_some_and(|instance| instance.symbol.form == Form::Variant)
 }
 
 /// The alternatives of `whole` that pass `keep`, unless none does.
 fn retain(whole: &Type, keep: impl Fn(&Type) -> bool) -> Type {
-    let kept: Vec<Type> = whole.alternatives().into_iter().filter(keep).collect();
+    let kept: Vec<Type> = whole.cases().into_iter().filter(keep).collect();
     if kept.is_empty() { whole.clone() } else { Type::union(kept) }
 }
 
@@ -132,6 +133,19 @@ impl Engine<'_> {
                 }
                 Node::Is { value, target } if is_same_path(reference, value) => {
                     self.assume_instance(&current, &self.denoted(&reference.at(target)), holds)
+                }
+                Node::Member { owner, .. } if is_same_path(reference, owner) => {
+                    let opposite = self.library_type(
+                        &reference.unit,
+                        if holds { "false$" } else { "true$" },
+                        &[],
+                    );
+                    retain(&current, |part| {
+                        let (flag, _) = self
+                            .queries
+                            .isolated(|| self.read(&reference.unit, part, condition.name()));
+                        flag != opposite && !(holds && flag == Type::Null)
+                    })
                 }
                 Node::Call { .. } => {
                     self.assume_instance(&current, &self.tested_type(reference, &condition)?, holds)
@@ -228,7 +242,7 @@ impl Engine<'_> {
                     Type::Instance(_) => Some(match part.name() {
                         b"String" => "string",
                         b"Number" => "number",
-                        b"Boolean" => "boolean",
+                        b"Boolean" | b"true$" | b"false$" => "boolean",
                         b"Symbol" => "symbol",
                         _ if self.signature_of(&reference.unit, part).is_some() => "function",
                         _ => "object",
@@ -264,10 +278,12 @@ impl Engine<'_> {
     /// The alternatives of `expected` that the literal values among `entries` allow.
     pub fn discriminated_by_keys(&self, mut expected: Type, entries: &[Expression]) -> Type {
         for entry in entries.iter().take(MAX_GUARDS) {
-            let (Type::Union(_), Node::Key { value, .. }) = (&expected, entry.node()) else {
-                continue;
-            };
-            if matches!(entry.at(value).node(), Node::Text(_) | Node::Member { .. }) {
+            let Node::Key { value, .. } = entry.node() else { continue };
+            let is_constant = matches!(
+                entry.at(value).node(),
+                Node::Text(_) | Node::Literal(_) | Node::Member { .. }
+            );
+            if is_constant && expected.cases().len() > 1 {
                 let value = self.type_of(entry);
                 if is_unit_type(&value) {
                     expected = retain(&expected, |part| {

@@ -124,6 +124,7 @@ impl Engine<'_> {
                     break;
                 }
             }
+            variables = variables.into_iter().map(Symbol::first_in_pattern).collect();
             variables.sort_by_key(|variable| variable.has(Flags::UNUSUAL));
         } else {
             variables.extend(unit.named_in(scope, name).take(MAX_NAMESAKES).find(is_variable));

@@ -123,6 +123,32 @@ impl Type {
         }
     }
 
+    /// The alternatives, where `A & (B | C)` has those of `(A & B) | (A & C)`.
+    pub fn cases(&self) -> Vec<Type> {
+        let cases: Vec<Type> = match self {
+            Type::Union(parts) => parts.iter().flat_map(Type::cases).collect(),
+            Type::Omit(whole, names) => whole
+                .cases()
+                .into_iter()
+                .map(|case| Type::Omit(case.into(), names.clone()))
+                .collect(),
+            Type::Intersection(parts) => {
+                // The parts may be views of one union, whose cases then go together.
+                let split: Vec<Vec<Type>> = parts.iter().map(Type::cases).collect();
+                let count = split.iter().map(Vec::len).max().unwrap_or(0);
+                let case = |position: usize| {
+                    let chosen = parts.iter().zip(&split).map(|(part, cases)| {
+                        if cases.len() == count { &cases[position] } else { part }
+                    });
+                    Type::Intersection(chosen.cloned().collect())
+                };
+                (0..count).map(case).collect()
+            }
+            _ => self.alternatives(),
+        };
+        if cases.len() > MAX_UNION_PARTS { self.alternatives() } else { cases }
+    }
+
     /// The union of what `convert` makes of each alternative.
     pub fn map(&self, mut convert: impl FnMut(&Type) -> Type) -> Type {
         match self {

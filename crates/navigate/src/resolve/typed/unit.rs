@@ -13,6 +13,9 @@ use srcdex_syntax::Span;
 use super::rules::Rules;
 use crate::site::FileNumber;
 
+/// How many alternatives of a pattern are compared.
+const MAX_ALTERNATIVES: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum UnitId {
     File(FileNumber),
@@ -141,6 +144,18 @@ impl Symbol {
     pub fn owner(&self) -> Option<Symbol> {
         let is_member = self.unit.summary[self.scope].kind == ScopeKind::Members;
         self.unit.owner_of(self.scope).filter(|_| is_member)
+    }
+
+    /// The first binding of this variable, where each alternative of a pattern binds it.
+    pub fn first_in_pattern(self) -> Symbol {
+        let summary = &self.unit.summary;
+        let all = summary.named_in(&self.unit.text, self.scope, self.name());
+        let earlier = &all[..all.partition_point(|&id| id < self.id)];
+        let is_alternative = |id: &&DeclarationId| {
+            summary[**id].form == Form::Local && summary[**id].visible_from == self.visible_from
+        };
+        let first = earlier.iter().rev().take(MAX_ALTERNATIVES).take_while(is_alternative).last();
+        self.unit.symbol(first.copied().unwrap_or(self.id))
     }
 
     /// Its members or parameters.

@@ -240,11 +240,15 @@ impl Engine<'_> {
             Form::Variable | Form::Local | Form::Parameter | Form::Indexer => {
                 self.substitute(&self.declared_type(symbol), &applied.bindings)
             }
+            // Which of its rules applies is not worked out.
+            Form::Macro => {
+                self.doubt();
+                Type::Function([applied.clone()].into())
+            }
             Form::Package
             | Form::Bound
             | Form::Impl
             | Form::Glob
-            | Form::Macro
             | Form::MacroArgument
             | Form::Label => Type::Unknown,
         }

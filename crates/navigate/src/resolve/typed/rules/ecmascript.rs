@@ -1,10 +1,10 @@
-//! TypeScript and JavaScript. For their modules, see `ecmascript_modules`.
+//! TypeScript and JavaScript. See also `ecmascript_modules` and `ecmascript_globals`.
 
 use std::rc::Rc;
 
 use srcdex_summary::{Flags, Form, Node, ScopeId, Space};
 
-use super::{Features, Rules, ecmascript_modules, is_in_space, packages};
+use super::{Features, Rules, ecmascript_globals, ecmascript_modules, is_in_space, packages};
 use crate::resolve::typed::engine::Engine;
 use crate::resolve::typed::members::Access;
 use crate::resolve::typed::scopes::Use;
@@ -42,6 +42,7 @@ impl Rules for EcmaScript {
             narrows: true,
             takes_first_overload: true,
             annotates_rest_as_list: true,
+            prefers_first_base: true,
             merges_intersections: true,
             ..Features::USUAL
         }
@@ -73,7 +74,16 @@ impl Rules for EcmaScript {
     fn global(&self, engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8], space: Space) -> Lookup {
         engine
             .in_library(from, name, space)
-            .or_else(|| ecmascript_modules::global(engine, from, name, space))
+            .or_else(|| ecmascript_globals::global(engine, from, name, space))
+    }
+
+    /// An element of JSX in lower case.
+    fn root_member(&self, engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8]) -> Lookup {
+        let tables = ecmascript_globals::intrinsic_elements(engine, from);
+        let entries = tables
+            .into_iter()
+            .map(|table| engine.member(from, &Type::Instance(table.into()), name, Space::Value));
+        Lookup::first_found(entries).or_else(|| Lookup::External)
     }
 
     fn module_at(&self, engine: &Engine<'_>, from: &Rc<Unit>, path: &[u8]) -> Lookup {
@@ -109,14 +119,18 @@ impl Rules for EcmaScript {
 
     /// Every object has the members of `Object`.
     fn member(&self, engine: &Engine<'_>, receiver: &Type, access: Access<'_>) -> Lookup {
-        engine.inherited_member(receiver, access).or_else(|| {
-            let root = if matches!(receiver, Type::Function(_)) { "Function" } else { "Object" };
-            let inherited = engine.inherited_member(
-                &engine.library_type(access.from, root, &[]),
-                Access { is_static: false, ..access },
-            );
-            Some(inherited).filter(Lookup::is_found).unwrap_or_default()
-        })
+        engine
+            .inherited_member(receiver, access)
+            .or_else(|| ecmascript_globals::augmented_member(engine, receiver, access))
+            .or_else(|| {
+                let root =
+                    if matches!(receiver, Type::Function(_)) { "Function" } else { "Object" };
+                let inherited = engine.inherited_member(
+                    &engine.library_type(access.from, root, &[]),
+                    Access { is_static: false, ..access },
+                );
+                Some(inherited).filter(Lookup::is_found).unwrap_or_default()
+            })
     }
 
     fn accepts_member(&self, member: &Symbol, access: Access<'_>) -> bool {
@@ -127,6 +141,7 @@ impl Rules for EcmaScript {
                 .named_in(member.scope, member.name())
                 .any(|other| !other.has(Flags::HIDDEN));
         self.accepts(member, access.space)
+            && member.has(Flags::PRIVATE) == (access.space == Space::Private)
             && member.has(Flags::STATIC) == access.is_static
             && !is_repeated
     }

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use serde_json::Value;
-use srcdex_summary::{Flags, Form, ScopeId, Space};
-use srcdex_syntax::Kind;
+use srcdex_summary::{Flags, ScopeId};
 
 use crate::resolve::typed::engine::Engine;
 use crate::resolve::typed::manifests::{join, parent};
@@ -179,38 +178,4 @@ pub(super) fn resolve(engine: &Engine<'_>, from: &Rc<Unit>, specifier: &[u8]) ->
     whole
         .filter(|whole| whole.first().is_some_and(|whole| !whole.symbol.is_variable()))
         .unwrap_or(Lookup::of_module(Module::Scope(unit, ScopeId::FILE)))
-}
-
-fn is_script(unit: &Rc<Unit>) -> bool {
-    !unit
-        .declared_in(Some(ScopeId::FILE))
-        .any(|item| item.has(Flags::EXPORTED) || matches!(item.form, Form::Import | Form::Glob))
-}
-
-/// What files of declarations, and for a script the other scripts, declare for all code.
-pub(super) fn global(engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8], space: Space) -> Lookup {
-    let Some(file) = from.file() else { return Lookup::External };
-    let sees_scripts = is_script(from);
-    let is_typed = |other: FileNumber| engine.cache.path(other).ends_with(b".d.ts");
-    let mut sites = engine.sites_named(name, |other| {
-        engine.is_same_project(other, file) && (sees_scripts || is_typed(other))
-    });
-    sites.retain(|site| {
-        site.container.is_none() && !matches!(site.kind, Kind::Property | Kind::Method)
-    });
-    let is_global = |symbol: &Symbol| {
-        let is_augmented =
-            symbol.unit.owner_of(symbol.scope).is_some_and(|owner| owner.name() == b"global");
-        symbol.unit.rules.features().name == from.rules.features().name
-            && from.rules.accepts(symbol, space)
-            && (is_augmented || symbol.scope == ScopeId::FILE && is_script(&symbol.unit))
-    };
-    let globals: Vec<Symbol> =
-        sites.iter().filter_map(|site| engine.symbol_of(site)).filter(is_global).collect();
-    // Which scripts a page loads is not known.
-    if globals.iter().filter_map(|symbol| symbol.unit.file()).any(|other| !is_typed(other)) {
-        engine.doubt();
-    }
-    Lookup::of_symbols(engine.nearest(file, globals, |symbol| symbol.unit.file().unwrap_or(file)))
-        .or_else(|| Lookup::External)
 }

@@ -2,6 +2,7 @@
 
 mod csharp;
 mod ecmascript;
+mod ecmascript_globals;
 mod ecmascript_modules;
 mod go;
 mod java;
@@ -75,6 +76,8 @@ pub(super) struct Features {
     pub annotates_rest_as_list: bool,
     /// Whether members are looked for by their depth, and not base by base.
     pub prefers_shallow_members: bool,
+    /// Whether all that the first base inherits comes before what the second declares.
+    pub prefers_first_base: bool,
     /// Whether a member of an intersection is declared by every part that has it.
     pub merges_intersections: bool,
     /// Whether code from outside the index returns only types from there, unless it is given others.
@@ -105,6 +108,7 @@ impl Features {
         has_trailing_lambdas: false,
         annotates_rest_as_list: false,
         prefers_shallow_members: false,
+        prefers_first_base: false,
         merges_intersections: false,
         external_results_are_external: false,
         indexes_by_type: false,
@@ -120,6 +124,7 @@ fn is_in_space(symbol: &Symbol, space: Space) -> bool {
         }
         _ if matches!(symbol.form, Form::Label | Form::MacroArgument) => false,
         Space::Any => true,
+        Space::Private => symbol.has(Flags::PRIVATE),
         Space::Type => symbol.is_type() || symbol.form == Form::Module,
         Space::Value => !matches!(symbol.form, Form::Interface | Form::Alias | Form::TypeParameter),
         Space::Call => symbol.form == Form::Function || symbol.has(Flags::ACCESSOR),

@@ -304,13 +304,11 @@ impl Rules for Rust {
         let Some(path) = glob.value() else { return Lookup::Unknown };
         match engine.type_of(&path) {
             // A module sees all that its ancestors have.
-            Type::Module(Module::Scope(unit, scope)) => engine.scope_member(
-                &unit,
-                scope,
-                name,
-                space,
-                !matches!(path.name(), b"super" | b"crate"),
-            ),
+            Type::Module(Module::Scope(unit, scope)) => {
+                let is_outside = !matches!(path.name(), b"super" | b"crate");
+                let found = engine.scope_member(&unit, scope, name, space, is_outside);
+                rust_modules::with_exported_macro(engine, found, &unit, scope, name, space)
+            }
             Type::Static(owner) => Lookup::of_symbols(
                 owner.applied().into_iter().flat_map(|owner| owner.symbol.parts_named(name)),
             ),

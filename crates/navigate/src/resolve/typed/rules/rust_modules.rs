@@ -144,12 +144,27 @@ pub(super) fn member(engine: &Engine<'_>, module: &Module, name: &[u8], space: S
         return parent_module(engine, module);
     }
     let found = engine.scope_member(unit, *scope, name, space, false);
-    // `#[macro_export]` puts a macro at the root, wherever it is written.
-    let is_root = || *scope == ScopeId::FILE && declaration_of(engine, unit).is_none();
-    if !found.is_found() && matches!(space, Space::Macro | Space::Any) && is_root() {
-        return Lookup::first_found([macro_in_crate(engine, unit, name), found]);
+    with_exported_macro(engine, found, unit, *scope, name, space)
+        .or_else(|| made_by_macro(engine, unit, *scope, name))
+}
+
+/// What was `found` in a module, and the macro that `#[macro_export]` has put there if that is a
+/// crate's root.
+pub(super) fn with_exported_macro(
+    engine: &Engine<'_>,
+    found: Lookup,
+    unit: &Rc<Unit>,
+    scope: ScopeId,
+    name: &[u8],
+    space: Space,
+) -> Lookup {
+    let has_macro = found.symbols().any(|item| item.symbol.form == Form::Macro);
+    let is_root = || scope == ScopeId::FILE && declaration_of(engine, unit).is_none();
+    if has_macro || !matches!(space, Space::Macro | Space::Any) || !is_root() {
+        return found;
     }
-    found.or_else(|| made_by_macro(engine, unit, *scope, name))
+    let exported = macro_in_crate(engine, unit, name);
+    Lookup::of(found.entities().iter().chain(exported.entities()).cloned()).or_else(|| found)
 }
 
 /// A guess for a name that a module lacks: the macro that is given the name defines it.
@@ -198,7 +213,7 @@ pub(super) fn global(engine: &Engine<'_>, from: &Rc<Unit>, name: &[u8], space: S
         Lookup::first_found(indexed.into_iter().chain([outlined]))
     };
     let found = match space {
-        Space::Label => Lookup::Unknown,
+        Space::Label | Space::Private => Lookup::Unknown,
         Space::Macro => macro_in_crate(engine, &crate_root(engine, from), name).or_else(in_prelude),
         Space::Value | Space::Call => in_prelude(),
         Space::Type | Space::Any => {

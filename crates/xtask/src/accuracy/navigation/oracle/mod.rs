@@ -80,8 +80,17 @@ fn draw(tree: &Path, language: Language, options: &Options, seed: u64) -> Result
             continue;
         }
         places.retain(|place| Path::new(&place.path).is_relative());
-        // Without its package, an import is as far as the type checker gets.
-        places.retain(|place| !is_in_import(language, &files, place));
+        // Without its package, an import is as far as the type checker gets. A package of
+        // TypeScript may be in the tree all the same, and only lack its build.
+        let ends_at_import = |place: &Position| is_in_import(language, &files, place);
+        if language.name() == "typescript" && places.iter().any(ends_at_import) {
+            continue;
+        }
+        places.retain(|place| !ends_at_import(place));
+        let is_shortcut = |place: &Position| is_shortcut(&files, place, &file.text[name.clone()]);
+        if language.name() == "rust" && places.iter().any(is_shortcut) {
+            continue;
+        }
         if language.name() == "typescript" {
             let overloads: Vec<Position> = places
                 .iter()
@@ -159,6 +168,18 @@ fn is_in_import(language: Language, files: &[File], place: &Position) -> bool {
     let statement = lines.iter().rev().find(|line| !line.starts_with([' ', '\t']));
     lines.last().is_some_and(|line| starts_import(line.trim_start()))
         || statement.is_some_and(|line| starts_import(line))
+}
+
+/// Whether rust-analyzer has answered with a function of another name: `from` for `into`, `fmt` for
+/// `to_string`, or a derive macro for one of its attributes. The compiler resolves none of them so.
+fn is_shortcut(files: &[File], place: &Position, name: &str) -> bool {
+    let file = files.iter().find(|file| file.path == place.path);
+    let lines: Vec<&str> =
+        file.iter().flat_map(|file| file.text.lines().take(place.line)).collect();
+    let [.., previous, line] = lines[..] else { return false };
+    let is_derive = previous.contains("proc_macro") || previous.contains("attributes(");
+    let is_conversion = matches!(name, "into" | "try_into" | "to_string" | "parse");
+    (is_derive || is_conversion) && line.contains("fn ") && !line.contains(&format!("fn {name}"))
 }
 
 /// The other signatures of the function at `place`, which are all one symbol. They follow each
