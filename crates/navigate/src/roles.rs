@@ -74,7 +74,8 @@ impl Occurrence<'_> {
             .copied()
             .unwrap_or(b'\n');
         // The text before the whole of `a.b.name`.
-        let mut lead = &self.source.text()[..self.span.start as usize];
+        let start = self.span.start as usize;
+        let mut lead = &self.source.text()[start.saturating_sub(MAX_ARGUMENTS_BYTES)..start];
         while let Some(left) =
             lead.strip_suffix(b".").filter(|left| !trailing_word(left).is_empty())
         {

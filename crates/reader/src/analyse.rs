@@ -19,6 +19,8 @@ use crate::{Project, Result, file_traits};
 
 /// A syntax tree takes some tens of times the size of its text.
 const MAX_PARSED_BYTES: usize = 4 << 20;
+/// A page with more script than this holds a generated bundle, which takes seconds to parse.
+const MAX_SCRIPT_BYTES: usize = 1 << 20;
 
 /// The analysers' revisions and the ctags program, which all threads share.
 pub struct Tools<'a> {
@@ -236,6 +238,9 @@ impl<'a> Analyser<'a> {
             DefinitionSource::BuiltIn => lexed(None),
             DefinitionSource::Parser => srcdex_summary::analyse(language, text),
             DefinitionSource::Embedded => match language.embedded(text) {
+                Some(code) if is_bundle(code.language, &code.text) => {
+                    lexed(Some(Shortfall::TooLarge))
+                }
                 Some(code) => code
                     .merge(&lexed(None), self.analyse_text(code.language, &code.text, path, rules)),
                 None => lexed(None),
@@ -264,6 +269,13 @@ impl<'a> Analyser<'a> {
             },
         }
     }
+}
+
+/// `script` has blanks where its page has markup.
+fn is_bundle(language: Language, script: &[u8]) -> bool {
+    let mut code = script.iter().filter(|byte| !byte.is_ascii_whitespace());
+    language.definition_source() == DefinitionSource::Grammar
+        && code.nth(MAX_SCRIPT_BYTES).is_some()
 }
 
 /// The version of the Universal Ctags that an update would use, or else why it would use none.

@@ -38,7 +38,7 @@ pub enum Space {
     Call,
     /// A `#name` of JavaScript.
     Private,
-    /// A macro.
+    /// A macro, or an attribute of C#.
     Macro,
     /// A label or a lifetime.
     Label,

@@ -83,7 +83,7 @@ fn kotlin() {
     let marked = resolves(&[
         (
             "a/Pot.kt",
-            "package a\nopen class Vessel\nclass Lid {\n  fun ⟦lift⟧lift() {}\n}\nclass ⟦pot⟧Pot(val ⟦lid⟧lid: Lid) : Vessel()\nfun Pot.⟦stir⟧stir() {}\n",
+            "package a\nopen class Vessel\nclass Lid {\n  fun ⟦lift⟧lift() = apply {}\n  val ⟦size⟧size = 1\n  fun size() = 1\n}\nclass ⟦pot⟧Pot(val ⟦lid⟧lid: Lid) : Vessel()\nfun Pot.⟦stir⟧stir() {}\n",
         ),
         (
             "b/Other.kt",
@@ -96,7 +96,7 @@ import a.Pot as Pan
 import a.stir
 import okio.Sink
 fun cook(pan: ⟨pot⟩Pan, sink: Sink, all: List<Pan>) {
-  pan.⟨lid⟩lid.⟨lift⟩lift()
+  pan.⟨lid⟩lid.⟨lift⟩lift().⟨size⟩size
   all.forEach { it.⟨stir⟩stir() }
   sink.⟨⟩write(1)
 }
@@ -127,7 +127,7 @@ fn csharp() {
             "using System.Collections.Generic;
 using Home.Kitchen;
 class Cook {
-  void Bake(List<Oven> ovens) {
+  void Bake(List<⟨oven⟩Oven> ovens) {
     foreach (var oven in ovens) {
       oven.⟨door⟩Door.⟨open⟩Open();
       oven.⟨degrees⟩Heat(200);

@@ -64,6 +64,8 @@ class Dog:
     def __enter__(self) -> 'Dog': ...
     @property
     def friend(self) -> Optional[Cat]: ...
+Pet = Optional['Cat']
+def pat(pet: Pet): pet.⟨cat⟩feed()
 def visit(pet: Cat | Dog, dogs: dict[str, list[Dog]], stray):
     if isinstance(pet, Dog):
         pet.⟨dog⟩feed()

@@ -367,7 +367,12 @@ impl<'t> CSharp<'t> {
                 Item::Literal("Class")
             }
             "attribute" => {
-                self.annotation(field(node, "name"));
+                match field(node, "name") {
+                    Some(name) if name.kind() == "identifier" => {
+                        self.use_name(None, name, Space::Macro)
+                    }
+                    name => self.annotation(name),
+                };
                 return self.walk(child(node, "attribute_argument_list"));
             }
             "predefined_type" | "qualified_name" | "array_type" | "nullable_type" => {

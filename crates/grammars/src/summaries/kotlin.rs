@@ -301,6 +301,7 @@ impl<'t> Kotlin<'t> {
             "this_expression" | "label" => return NodeId::NONE,
             "super_expression" => Item::Super,
             "number_literal" => Item::Literal("int"),
+            "character_literal" => Item::Literal("Char"),
             "string_literal" | "multiline_string_literal" => {
                 self.walk(node);
                 Item::Literal("String")

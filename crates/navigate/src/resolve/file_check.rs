@@ -10,6 +10,9 @@ use crate::occurrence::Occurrence;
 use crate::source::Source;
 use crate::text::is_word_byte;
 
+/// How far after its `[[` a variable may stand.
+const MAX_EXPRESSION_BYTES: usize = 256;
+
 const DEFAULT_PREFIX: &[u8] = b"CHECK";
 /// A test declares its prefixes near its start, so only this many definitions are searched.
 const MAX_LEADING_DEFINITIONS: usize = 256;
@@ -19,6 +22,7 @@ pub(super) fn resolve(occurrence: &Occurrence<'_>) -> Resolved {
     let source = &*occurrence.source;
     let offset = occurrence.span.start;
     let before = source.line_before(offset);
+    let before = &before[before.len().saturating_sub(MAX_EXPRESSION_BYTES)..];
     let is_variable = before.rfind("[[").is_some_and(|open| !before[open..].contains_str("]]"));
     let captures = || source.named_of_kind(occurrence.name(), Kind::Capture);
     if is_variable && captures().next().is_some() {

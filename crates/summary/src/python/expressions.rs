@@ -154,6 +154,12 @@ impl Parser<'_, Python> {
             let content = self.string_content();
             return self.within_string(Dialect::Python, content.range(), Self::expression);
         }
+        // In an alias such as `Union["Leaf", "Node"]`, it names a type.
+        if is_plain && matches!(self.peek(), b"," | b"") && self.word.len() < MAX_QUOTED_TYPE_BYTES
+        {
+            let content = self.string_content();
+            return self.out.node(Node::Text(content));
+        }
         while self.tag == Tag::Text && !self.resumes_string()
             || self.tag == Tag::Open && self.word.len() > 1
         {

@@ -34,6 +34,15 @@ impl Call {
         Some(Call { callee, arguments: call.unit.expressions(arguments), type_arguments, is_new })
     }
 
+    /// Whether `function` has as many type parameters as the call gives arguments for.
+    pub fn takes_type_arguments(&self, function: &Symbol) -> bool {
+        let given = self.callee.unit.summary.list(self.type_arguments).len();
+        // Java ignores the type arguments of a method that takes none.
+        let is_checked =
+            function.form == Form::Function && function.unit.rules.features().name != "java";
+        !is_checked || given <= function.written_type_parameters().len()
+    }
+
     /// The callee without its type arguments.
     fn name(&self) -> Expression {
         match self.callee.node() {
@@ -212,10 +221,11 @@ impl Engine<'_> {
                 self.unify(&pattern, &actual, &mut inference);
             }
         }
-        if let (true, Node::Member { owner, .. }) =
-            (function.symbol.has(Flags::EXTENSION), call.name().node())
-        {
-            let receiver = self.type_of(&call.callee.at(owner));
+        if function.symbol.has(Flags::EXTENSION) {
+            let receiver = match call.name().node() {
+                Node::Member { owner, .. } => self.type_of(&call.callee.at(owner)),
+                _ => from.rules.this(self, &call.callee),
+            };
             self.written_bases(&function.symbol)
                 .iter()
                 .for_each(|pattern| self.unify(pattern, &receiver, &mut inference));

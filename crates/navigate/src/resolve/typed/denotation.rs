@@ -72,8 +72,10 @@ impl Engine<'_> {
         let is_binding = |argument: &Expression| matches!(argument.node(), Node::Key { .. });
         let (bindings, positional): (Vec<_>, Vec<_>) =
             unit.expressions(arguments).into_iter().partition(is_binding);
-        let arguments: Vec<Type> =
-            positional.iter().map(|argument| self.denoted(argument)).collect();
+        let argument = |written: &Expression| {
+            unit.rules.quoted_type(self, name, written).unwrap_or_else(|| self.denoted(written))
+        };
+        let arguments: Vec<Type> = positional.iter().map(argument).collect();
         let lookup = self.meaning(name);
         if let Some(special) = unit.rules.special_annotation(self, name, &lookup, &arguments) {
             return special;

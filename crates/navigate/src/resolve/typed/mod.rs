@@ -280,7 +280,12 @@ impl<'a> TypedResolver<'a> {
             Entity::Symbol(applied) => applied.symbol.is_in_library(),
             Entity::Module(module) => matches!(module, Module::Library | Module::Package(_)),
         };
-        let sites = self.sites_in(&lookup);
+        let mut sites = self.sites_in(&lookup);
+        if sites.len() > 1 && lookup.symbols().all(|part| part.symbol.has(Flags::PARTIAL)) {
+            // The parts of a class are one symbol. The main one is in the file with the shortest name.
+            sites.sort_by_key(|part| engine.cache.path(part.file).len());
+            related.extend(sites.split_off(1));
+        }
         let is_external = matches!(lookup, Lookup::External)
             || lookup.entities().first().is_some_and(is_in_library);
         let certainty = match (is_doubtful, is_external, sites.len()) {

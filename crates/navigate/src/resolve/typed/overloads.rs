@@ -62,6 +62,7 @@ impl Engine<'_> {
         let mut applicable: Vec<Applied> = candidates
             .iter()
             .filter(|candidate| self.takes_count(call, &candidate.symbol))
+            .filter(|candidate| call.takes_type_arguments(&candidate.symbol))
             .cloned()
             .collect();
         if applicable.is_empty() && !rules.features().inherits_overloads {

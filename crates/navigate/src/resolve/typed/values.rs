@@ -37,6 +37,9 @@ impl Engine<'_> {
                 self.denoted(expression).into_static()
             }
             Node::Literal(name) => self.library_type(unit, name, &[]),
+            Node::Text(_) if rules.features().declares_by_assignment => {
+                self.library_type(unit, "str", &[])
+            }
             Node::Text(content) => Type::Text(unit.slice(content).into()),
             Node::Integer(_) => self.library_type(unit, rules.features().integer_type, &[]),
             Node::Null => Type::Null,

@@ -56,7 +56,14 @@ impl Rules for CSharp {
     }
 
     fn special_name(&self, engine: &Engine<'_>, used: Use<'_>) -> Option<Lookup> {
-        packages::delegated_class(engine, used)
+        if used.space != Space::Macro {
+            return packages::delegated_class(engine, used);
+        }
+        // The attribute `[Sealed]` is the class `SealedAttribute`, or else `Sealed`.
+        let long = [used.name, b"Attribute"].concat();
+        let classes = [&long[..], used.name]
+            .map(|name| engine.lookup(Use { name, space: Space::Type, ..used }));
+        Some(Lookup::first_found(classes))
     }
 
     fn member_in_scope(

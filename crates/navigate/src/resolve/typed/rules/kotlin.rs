@@ -25,6 +25,13 @@ fn receiver_of(engine: &Engine<'_>, function: &Symbol) -> Option<Type> {
     Some(engine.substitute(&receiver, &signature.bindings))
 }
 
+/// Where a property and a function share a name, a use without a call means the property.
+fn prefer_property(found: Lookup, space: Space) -> Lookup {
+    let has_property =
+        space == Space::Any && found.symbols().any(|member| member.symbol.is_variable());
+    found.filter(|member| !has_property || member.symbol().is_some_and(Symbol::is_variable))
+}
+
 impl Rules for Kotlin {
     fn features(&self) -> &'static Features {
         &Features {
@@ -57,7 +64,7 @@ impl Rules for Kotlin {
         scope: ScopeId,
         _: bool,
     ) -> Lookup {
-        packages::implicit_member(engine, used, scope)
+        prefer_property(packages::implicit_member(engine, used, scope), used.space)
     }
 
     fn implicit_in_block(&self, engine: &Engine<'_>, used: Use<'_>, scope: ScopeId) -> Lookup {
@@ -143,7 +150,7 @@ impl Rules for Kotlin {
         let Access { from, name, space, .. } = access;
         let own = engine.inherited_member(receiver, access);
         if own.is_found() {
-            return own;
+            return prefer_property(own, space);
         }
         let in_file = Lookup::of_symbols(
             from.named(name)

@@ -300,6 +300,16 @@ pub(super) trait Rules {
         None
     }
 
+    /// The type that `argument` of `generic` names, if it is a string that stands for one.
+    fn quoted_type(
+        &self,
+        engine: &Engine<'_>,
+        generic: &Expression,
+        argument: &Expression,
+    ) -> Option<Type> {
+        None
+    }
+
     /// The bounds of a variable that is a type parameter.
     fn variable_bounds(&self, engine: &Engine<'_>, variable: &Symbol) -> Vec<Type> {
         Vec::new()

@@ -229,6 +229,22 @@ impl Rules for Python {
         (name.name() == b"Self").then(|| engine.self_type(name))
     }
 
+    /// The parser reads the strings in annotations. This is for those in an alias.
+    fn quoted_type(
+        &self,
+        engine: &Engine<'_>,
+        generic: &Expression,
+        argument: &Expression,
+    ) -> Option<Type> {
+        let Node::Text(name) = argument.node() else { return None };
+        if generic.name() == b"Literal" {
+            return None;
+        }
+        let unit = &argument.unit;
+        let named = engine.scope_member(unit, ScopeId::FILE, unit.slice(name), Space::Type, false);
+        Some(named.first().map(|class| engine.instantiate(class, &[])).unwrap_or_default())
+    }
+
     fn variable_bounds(&self, engine: &Engine<'_>, variable: &Symbol) -> Vec<Type> {
         let arguments =
             initialised_by(variable, b"TypeVar").map(|call| call.arguments).unwrap_or_default();

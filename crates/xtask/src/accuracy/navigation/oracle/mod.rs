@@ -98,6 +98,10 @@ fn draw(tree: &Path, language: Language, options: &Options, seed: u64) -> Result
                 .collect();
             places.extend(overloads);
         }
+        // For a type parameter on a later line, Pyright points at the bracket of the list.
+        if language.name() == "python" && places.iter().any(|place| is_at_bracket(&files, place)) {
+            continue;
+        }
         let is_outside = places.is_empty();
         let is_in_same_file = places.iter().any(|place| place.path == position.path);
         let used = Use {
@@ -168,6 +172,12 @@ fn is_in_import(language: Language, files: &[File], place: &Position) -> bool {
     let statement = lines.iter().rev().find(|line| !line.starts_with([' ', '\t']));
     lines.last().is_some_and(|line| starts_import(line.trim_start()))
         || statement.is_some_and(|line| starts_import(line))
+}
+
+fn is_at_bracket(files: &[File], place: &Position) -> bool {
+    let file = files.iter().find(|file| file.path == place.path);
+    let line = file.and_then(|file| file.text.lines().nth(place.line - 1));
+    line.and_then(|line| line.chars().nth(place.column - 1)) == Some('[')
 }
 
 /// Whether rust-analyzer has answered with a function of another name: `from` for `into`, `fmt` for
