@@ -17,7 +17,9 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use srcdex_api::ErrorKind;
 
 use crate::backend::Backend;
-use crate::commands::navigation::{TargetArguments, calls, definitions, hierarchy, references};
+use crate::commands::navigation::{
+    TargetArguments, builds, calls, definitions, hierarchy, paths, references, trace,
+};
 use crate::commands::{
     Outcome, blame, diff, grep, index, lines, lsp, manual, mcp, outline, search, serve, show,
     status, token, verify, watcher,
@@ -59,8 +61,14 @@ enum Command {
     Callers(calls::CallerArguments),
     /// List the functions that a function calls
     Callees(calls::Arguments),
-    /// List a type's bases and derived types, or a method's overrides
+    /// List the shortest chains of calls from one function to another
+    Paths(paths::Arguments),
+    /// List bases and derived types, overrides, or the functions that a pointer holds
     Hierarchy(TargetArguments),
+    /// Find the source of each frame of a stack trace
+    Trace(trace::Arguments),
+    /// List the lines of makefiles that build a file, with their Kconfig options
+    Builds(builds::Arguments),
     /// Answer an editor, as a language server on standard input and output
     Lsp(lsp::Arguments),
     /// List the commits of a file, a folder or a project
@@ -115,6 +123,9 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
         Callers(arguments) => calls::callers(backend, &arguments),
         Callees(arguments) => calls::callees(backend, &arguments),
         Hierarchy(question) => hierarchy::run(backend, &question),
+        Paths(arguments) => paths::run(backend, &arguments),
+        Trace(arguments) => trace::run(backend, &arguments),
+        Builds(arguments) => builds::run(backend, &arguments),
         Lsp(arguments) => lsp::run(backend, &arguments),
         Log(arguments) => commands::log::run(backend, &arguments),
         Blame(arguments) => blame::run(backend, &arguments),

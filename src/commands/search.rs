@@ -28,8 +28,9 @@ const EXAMPLES: &str = r#"Examples:
   srcdex search 'if (p->len >= 0) lang:c'          pasted code
   srcdex search '/PM_(RESUME|SUSPEND)/ file:*.h'   a regex
   srcdex search 'about:"where are retries handled"'
+  srcdex search 'printed:"eth0: link is down, error -5"'
 
-Fields: full, defs, refs, path, hist, type, text, re, about, case, in, kind, lang, file, project, rev."#;
+Fields: full, defs, refs, path, hist, type, text, re, about, printed, case, in, kind, lang, file, project, rev."#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

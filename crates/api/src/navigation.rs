@@ -119,7 +119,17 @@ pub struct Symbol {
 impl Symbol {
     /// The target for further questions about it.
     pub fn target(&self) -> Target {
-        Target::Position(self.location.position.clone())
+        match self.is_generated() {
+            true => Target::Name(self.qualified_name.clone()),
+            false => Target::Position(self.location.position.clone()),
+        }
+    }
+
+    /// Whether a macro or TableGen makes its name from the one at its location.
+    pub fn is_generated(&self) -> bool {
+        let written = self.location.text.get(self.location.mark.clone()).unwrap_or_default();
+        let is_plain = self.name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        is_plain && !written.is_empty() && written != self.name
     }
 }
 
@@ -142,6 +152,8 @@ pub struct Resolution {
     /// The likeliest first.
     pub symbols: Vec<Symbol>,
     pub descriptions: Vec<Description>,
+    /// For a record that a `defm` makes: each `defm` within that one, and at last its `def`.
+    pub made_by: Vec<Symbol>,
     /// Whether the source itself singles out the first, so that a front may jump to it. If not,
     /// they are guesses, and a front has to say so.
     pub is_certain: bool,
@@ -215,7 +227,21 @@ pub struct ReferenceSummary {
     pub symbol: Option<Symbol>,
     /// How many files with the name were not read to their end, since the limit was reached.
     pub unread_files: usize,
+    /// How many uses take the symbol's address to where it is not followed, and so may write it.
+    pub possible_writes: usize,
     pub caveats: Caveats,
+}
+
+impl ReferenceSummary {
+    /// What must be said beside a list of writes.
+    pub fn write_notice(&self) -> Option<String> {
+        let uses = match self.possible_writes {
+            0 => return None,
+            1 => "1 other use takes".to_owned(),
+            count => format!("{count} other uses take"),
+        };
+        Some(format!("writes may be missing: {uses} the address of `{}`", self.name))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -250,6 +276,43 @@ pub struct CallTree {
     pub caveats: Caveats,
 }
 
+impl CallTree {
+    /// The qualified name of its root.
+    pub fn label(&self) -> &str {
+        self.root.as_ref().map_or(&self.name, |root| &root.qualified_name)
+    }
+
+    /// The calls on the way from the root to each leaf.
+    pub fn paths(&self) -> Vec<Vec<&Call>> {
+        self.calls.iter().flat_map(Call::paths).collect()
+    }
+
+    /// One of them as `a → b → c`.
+    pub fn path_text(&self, path: &[&Call]) -> String {
+        let labels = [self.label()].into_iter().chain(path.iter().map(|call| call.label()));
+        Vec::from_iter(labels).join(" → ")
+    }
+}
+
+impl Call {
+    /// The qualified name of its function.
+    pub fn label(&self) -> &str {
+        self.function.as_ref().map_or(&self.name, |function| &function.qualified_name)
+    }
+
+    /// How the calls reach the function, unless they name it.
+    pub fn route(&self) -> Option<String> {
+        let manner = if self.is_indirect { "indirect, " } else { "" };
+        self.through.as_ref().map(|name| format!("{manner}through {name}"))
+    }
+
+    fn paths(&self) -> Vec<Vec<&Call>> {
+        let below: Vec<Vec<&Call>> = self.calls.iter().flat_map(Call::paths).collect();
+        let tails = if below.is_empty() { vec![Vec::new()] } else { below };
+        tails.into_iter().map(|tail| [vec![self], tail].concat()).collect()
+    }
+}
+
 /// A function that calls, or is called by, the one above it in a tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
@@ -261,9 +324,11 @@ pub struct Call {
     pub sites: Vec<Location>,
     /// Whether the source shows that the calls mean this function, and not another of its name.
     pub is_certain: bool,
-    /// For calls that may reach the function through a base or an interface: the qualified name
-    /// of the method that they are written with.
+    /// For calls that may reach the function through a base, an interface or a pointer: the
+    /// qualified name that they are written with.
     pub through: Option<String>,
+    /// Whether that is a pointer.
+    pub is_indirect: bool,
     /// Whether it is expanded elsewhere in the tree, as a recursive function is.
     pub is_repeated: bool,
     /// The next level, if the depth reaches it.
@@ -278,9 +343,44 @@ pub struct Hierarchy {
     pub above: Vec<Relative>,
     /// The types derived from it, or the methods that override it.
     pub below: Vec<Relative>,
+    pub relation: Relation,
     /// Whether the limit truncated the results.
     pub is_cut: bool,
     pub caveats: Caveats,
+}
+
+/// How the symbols of a [`Hierarchy`] are related to its root.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Relation {
+    #[default]
+    Inheritance,
+    Overriding,
+    /// They are the functions that a pointer holds.
+    Implementation,
+    /// They are the records that set a field of TableGen.
+    Setting,
+}
+
+impl Relation {
+    /// The headings of those above and those below.
+    pub fn headings(self) -> [&'static str; 2] {
+        match self {
+            Relation::Inheritance => ["Bases", "Derived types"],
+            Relation::Overriding => ["Overrides", "Overridden by"],
+            Relation::Implementation => ["", "Implementations"],
+            Relation::Setting => ["", "Set by"],
+        }
+    }
+
+    /// The words for one above and one below, in JSON.
+    pub fn roles(self) -> [&'static str; 2] {
+        match self {
+            Relation::Inheritance => ["base", "derived"],
+            Relation::Overriding => ["overridden", "override"],
+            Relation::Implementation => ["", "implementation"],
+            Relation::Setting => ["", "setting"],
+        }
+    }
 }
 
 /// A node of a [`Hierarchy`], whose lists are in pre-order.
@@ -289,6 +389,95 @@ pub struct Relative {
     pub symbol: Symbol,
     /// 1 for a direct base or derived type.
     pub distance: usize,
+    /// The table that holds an implementation, or the value that a record sets.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallPathRequest {
+    /// The function that the paths start at. Its limit is on their number.
+    pub question: Question,
+    pub to: Target,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TraceRequest {
+    /// A stack trace, with any other lines around it.
+    pub text: String,
+    pub scope: Scope,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trace {
+    pub frames: Vec<Frame>,
+    pub caveats: Caveats,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    /// The number and the text of its first line in the trace.
+    pub number: usize,
+    pub text: String,
+    /// Demangled, and unqualified.
+    pub function: Option<String>,
+    /// `None` if its source is not in the index.
+    pub link: Option<FrameLink>,
+}
+
+/// The line that a frame names, or else the definition of its function.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FrameLink {
+    pub location: Location,
+    /// Whether no other file or function fits as well.
+    pub is_certain: bool,
+    /// Whether the frame's line is not in its function, so that the trace is of another version.
+    pub is_moved: bool,
+}
+
+impl Frame {
+    /// What a reader must know of its link.
+    pub fn remark(&self) -> Option<&'static str> {
+        match &self.link {
+            None => Some("not in the index"),
+            Some(link) if link.is_moved => Some("its line is from another version"),
+            Some(link) => (!link.is_certain).then_some("a guess"),
+        }
+    }
+}
+
+/// A line of a makefile that lists a file's object, or what that is a part of.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BuildStep {
+    pub location: Location,
+    /// The options that the line needs. One that must be off starts with `!`.
+    pub options: Vec<String>,
+    /// From 1, for the file itself. One step of each level must be taken.
+    pub level: usize,
+}
+
+impl BuildStep {
+    /// The condition under which `steps` build their file: all of these, each with its alternatives.
+    fn condition(steps: &[BuildStep]) -> Vec<Vec<&[String]>> {
+        let levels = steps.chunk_by(|a, b| a.level == b.level);
+        let needed = levels.filter(|level| level.iter().all(|step| !step.options.is_empty()));
+        let mut condition: Vec<Vec<&[String]>> = Vec::new();
+        for level in needed {
+            let alternatives = level.iter().map(|step| &step.options[..]).collect();
+            condition.extend((!condition.contains(&alternatives)).then_some(alternatives));
+        }
+        condition
+    }
+
+    /// That condition in words, such as `(CONFIG_A or CONFIG_B) and CONFIG_C`. Empty if there is none.
+    pub fn condition_text(steps: &[BuildStep]) -> String {
+        let condition = BuildStep::condition(steps);
+        let level = |alternatives: &Vec<&[String]>| {
+            let text = Vec::from_iter(alternatives.iter().map(|options| options.join(" and ")))
+                .join(" or ");
+            if alternatives.len() > 1 && condition.len() > 1 { format!("({text})") } else { text }
+        };
+        Vec::from_iter(condition.iter().map(level)).join(" and ")
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -14,8 +14,9 @@ use crate::history::{
     Version,
 };
 use crate::navigation::{
-    CallRequest, CallTree, DefinitionRequest, Hierarchy, Question, Reference, ReferenceRequest,
-    ReferenceSummary, Resolution, SymbolRequest, Symbols,
+    BuildStep, CallPathRequest, CallRequest, CallTree, DefinitionRequest, Hierarchy, Question,
+    Reference, ReferenceRequest, ReferenceSummary, Resolution, SymbolRequest, Symbols, Trace,
+    TraceRequest,
 };
 use crate::search::{FileMatch, Lines, LinesRequest, SearchRequest, SearchSummary};
 use crate::status::{Projects, Status, StatusRequest};
@@ -83,6 +84,15 @@ pub trait Service: Send + Sync {
     ) -> Result<ReferenceSummary>;
     /// The callers or callees of a function.
     fn calls(&self, request: &CallRequest) -> Result<CallTree>;
+    /// The shortest chains of calls between two functions, as a tree of callees.
+    fn call_paths(&self, request: &CallPathRequest) -> Result<CallTree>;
+
+    /// The source of each frame of a stack trace.
+    fn trace(&self, request: &TraceRequest) -> Result<Trace>;
+
+    /// The lines of makefiles that build an indexed file, from the nearest upwards.
+    fn build_steps(&self, file: &FileRef) -> Result<Vec<BuildStep>>;
+
     /// A type's bases and derived types, or what a method overrides and is overridden by.
     fn hierarchy(&self, question: &Question) -> Result<Hierarchy>;
     /// The symbols of one file, or those that start with a prefix.

@@ -14,7 +14,7 @@ use srcdex_search::{Mention, NameHit, Passage};
 use srcdex_syntax::{Kind, Language, Span};
 
 use crate::Buffers;
-use crate::corpus::Corpus;
+use crate::corpus::{ContentKey, Corpus};
 use crate::memo::Memo;
 use crate::site::{FileNumber, Site, SiteData};
 use crate::source::Source;
@@ -34,6 +34,8 @@ pub(crate) struct FileEntry<'a> {
 enum Content<'a> {
     Indexed(FileId),
     Unsaved(&'a Passage),
+    /// What a macro becomes in that file.
+    Expanded(FileNumber),
 }
 
 /// A file that mentions some name.
@@ -56,6 +58,8 @@ pub(crate) struct FileCache<'a> {
     unsaved_count: usize,
     numbers: Memo<FileId, FileNumber>,
     sources: Memo<FileNumber, Option<Rc<Source<'a>>>>,
+    /// These cannot be read again, so they are never evicted.
+    expansions: Memo<FileNumber, Rc<Source<'a>>>,
     cached_bytes: Cell<usize>,
     candidates: Memo<(Vec<u8>, Mention), Rc<[Candidate<'a>]>>,
     /// By name, file, and the number of chunks searched, which depends on the [`Mention`].
@@ -78,6 +82,7 @@ impl<'a> FileCache<'a> {
             files: RefCell::new(files),
             numbers: Memo::default(),
             sources: Memo::default(),
+            expansions: Memo::default(),
             cached_bytes: Cell::new(0),
             candidates: Memo::default(),
             sites: Memo::default(),
@@ -90,6 +95,10 @@ impl<'a> FileCache<'a> {
         let Some(failure) = self.failure.take() else { return Ok(answer) };
         *self.failure.borrow_mut() = Some(Error::Query(failure.to_string()));
         Err(failure)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.borrow().is_some()
     }
 
     /// Like `Result::ok`, but records the first error for [`FileCache::checked`].
@@ -144,6 +153,37 @@ impl<'a> FileCache<'a> {
         Some(Site::new(SiteData { name, ..Site::unwrap_or_clone(site) }))
     }
 
+    /// Analyses `text` as a file that stands where `origin` does.
+    pub fn add_expansion(
+        &self,
+        origin: FileNumber,
+        language: Language,
+        text: Vec<u8>,
+    ) -> Rc<Source<'a>> {
+        let entry =
+            FileEntry { content: Content::Expanded(self.origin(origin)), ..self.entry(origin) };
+        let mut files = self.files.borrow_mut();
+        files.push(entry);
+        let analysis = language.analyse(&text);
+        let passage = Passage { language, extent: 0..text.len(), text, first_line: 1, analysis };
+        let file = files.len() - 1;
+        self.expansions.insert(file, Rc::new(Source::new(file, Cow::Owned(passage))))
+    }
+
+    /// `file`, or the one that it is an expansion in.
+    pub fn origin(&self, file: FileNumber) -> FileNumber {
+        match self.entry(file).content {
+            Content::Expanded(origin) => origin,
+            _ => file,
+        }
+    }
+
+    /// What identifies the content of `file`, unless that is an unsaved buffer.
+    pub fn content_key(&self, file: FileNumber) -> Option<ContentKey> {
+        let Content::Indexed(id) = self.entry(file).content else { return None };
+        self.ok_or_record(self.corpus.content_key(id))?
+    }
+
     /// Counts memory that a resolver holds until the next eviction.
     pub fn charge(&self, bytes: usize) {
         self.cached_bytes.update(|cached| cached + bytes);
@@ -191,6 +231,7 @@ impl<'a> FileCache<'a> {
         let passage = match self.entry(file).content {
             Content::Unsaved(passage) => Some(Cow::Borrowed(passage)),
             Content::Indexed(id) => read(id).map(Cow::Owned),
+            Content::Expanded(_) => return self.expansions.get(&file),
         };
         let bytes = passage.as_ref().map_or(0, |passage| passage.extent.len());
         self.cached_bytes.update(|cached| cached + bytes);
@@ -255,6 +296,7 @@ impl<'a> FileCache<'a> {
         files.retain(|candidate| match self.entry(candidate.file).content {
             Content::Unsaved(passage) => test(passage.language),
             Content::Indexed(_) => languages.next().is_some_and(&test),
+            Content::Expanded(_) => false,
         });
     }
 

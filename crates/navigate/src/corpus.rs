@@ -12,6 +12,9 @@ use srcdex_syntax::{Container, Definition, Language};
 /// The language of a file, and the definitions of one name in it with their containers.
 pub(crate) type FileDefinitions = (Language, Vec<(Definition, Option<Container>)>);
 
+/// A hash of a file's content.
+pub(crate) type ContentKey = [u8; 16];
+
 /// The indexed files. A method that takes a batch returns one result for each item, in order.
 pub(crate) trait Corpus<'a>: Sync {
     /// The files that mention all of `names` close together.
@@ -38,6 +41,8 @@ pub(crate) trait Corpus<'a>: Sync {
     ) -> Result<Vec<Option<File<'a>>>>;
 
     fn languages(&self, files: &[FileId]) -> Result<Vec<Language>>;
+
+    fn content_key(&self, file: FileId) -> Result<Option<ContentKey>>;
 
     /// At least `range` of a file's text, unless only its path is indexed.
     fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>>;
@@ -123,6 +128,10 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
 
     fn languages(&self, files: &[FileId]) -> Result<Vec<Language>> {
         files.iter().map(|&file| Ok(self.index.format(file)?.language)).collect()
+    }
+
+    fn content_key(&self, file: FileId) -> Result<Option<ContentKey>> {
+        self.index.content(file)?.map(|content| Ok(content.blob()?.key.to_bytes())).transpose()
     }
 
     fn read(&self, file: FileId, range: Range<usize>) -> Result<Option<Passage>> {

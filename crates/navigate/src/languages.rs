@@ -59,3 +59,8 @@ pub(crate) fn folders(path: &[u8]) -> Vec<&[u8]> {
     parts.pop();
     parts
 }
+
+/// `path` up to and with its last slash.
+pub(crate) fn folder_of(path: &[u8]) -> &[u8] {
+    &path[..path.rfind_byte(b'/').map_or(0, |slash| slash + 1)]
+}

@@ -7,6 +7,7 @@ mod buffers;
 mod cache;
 mod corpus;
 mod find;
+mod frames;
 mod languages;
 mod memo;
 mod naming;
@@ -21,8 +22,8 @@ mod text;
 
 use bstr::ByteSlice;
 use srcdex_api::navigation::{
-    CallTree, Description, Direction, Hierarchy, Position, Reference, ReferenceSummary, Resolution,
-    Role, Symbol, Symbols, UseFilter,
+    BuildStep, CallTree, Description, Direction, Frame, Hierarchy, Position, Reference,
+    ReferenceSummary, Resolution, Role, Symbol, Symbols, UseFilter,
 };
 use srcdex_api::{Caveats, ProjectPath, Sink};
 use srcdex_reader::{Index, Project, Result};
@@ -46,6 +47,16 @@ pub enum Target {
     Name(String),
     /// The one symbol that the name at this position stands for.
     Position(Position),
+}
+
+impl Target {
+    /// The symbol itself: by its position, unless its name is not written there.
+    fn of(symbol: &Symbol) -> Target {
+        match symbol.is_generated() {
+            true => Target::Name(symbol.qualified_name.clone()),
+            false => Target::Position(symbol.location.position.clone()),
+        }
+    }
 }
 
 /// Answers questions about one state of an index. It caches what it reads, up to a bound.
@@ -92,6 +103,10 @@ impl<'a> Navigator<'a> {
             Some(definition) => source.site(definition),
             None => source.implied(name.span, symbol.kind, source.line_at(offset)),
         });
+        let is_record = symbol.is_generated() && symbol.kind == srcdex_syntax::Kind::Def;
+        let site = site.map(|site| {
+            if is_record { resolve::tablegen::renamed(&site, symbol.name.as_bytes()) } else { site }
+        });
         let file = || Description { signature: symbol.name.clone(), documentation: None };
         self.resolver.cache.checked(site.map_or_else(file, |site| describe(&self.resolver, &site)))
     }
@@ -109,14 +124,19 @@ impl<'a> Navigator<'a> {
         let finder = ReferenceFinder::new(&self.resolver, target, false)?;
         let filter = Filter { files, roles, limit };
         let mut is_wanted = true;
-        let unread_files = finder
-            .run(filter, |usage| is_wanted = is_wanted && sink(usage.reference).is_continue())?;
+        let mut possible_writes = 0;
+        let unread_files = finder.run(filter, |usage| {
+            possible_writes += usize::from(usage.may_write);
+            let is_listed = !usage.may_write || roles.contains(&usage.reference.role);
+            is_wanted = is_wanted && (!is_listed || sink(usage.reference).is_continue());
+        })?;
         let name = finder.subject.name.to_str_lossy().into_owned();
         let symbol = finder.symbol();
         self.resolver.cache.checked(ReferenceSummary {
             name,
             symbol,
             unread_files,
+            possible_writes,
             ..Default::default()
         })
     }
@@ -148,6 +168,34 @@ impl<'a> Navigator<'a> {
             Direction::Callers => finder.tree(target, depth, limit, CallFinder::callers),
             Direction::Callees => finder.tree(target, depth, limit, CallFinder::callees),
         }
+    }
+
+    /// Up to `limit` of the shortest chains of calls from one function to another.
+    pub fn call_paths(&self, from: &Target, to: &Target, limit: usize) -> Result<CallTree> {
+        find::paths::shortest(&self.resolver, from, to, limit)
+    }
+
+    /// The frames of a stack trace, each with its source if the index has that.
+    pub fn trace(&self, text: &str) -> Result<Vec<Frame>> {
+        find::trace::frames(&self.resolver, text)
+    }
+
+    /// The function that `text` names as a frame does: mangled, or with an offset or arguments.
+    pub fn function_of_frame(&self, text: &str) -> Option<Target> {
+        let is_decorated = text.contains(['(', '+', '.']) && !text.contains("operator");
+        let is_mangled =
+            text.trim_start_matches('_').starts_with(['Z', 'R']) && text.starts_with('_');
+        let parts = (is_decorated || is_mangled).then(|| frames::function_name(text))?;
+        if parts.join(".") == text.trim_end_matches("()") {
+            return None;
+        }
+        let sites = find::trace::functions_named(&self.resolver, &parts);
+        Some(Target::Name(self.resolver.cache.symbol(sites.first()?)?.qualified_name))
+    }
+
+    /// The lines of makefiles that build a file.
+    pub fn build_steps(&self, file: &ProjectPath) -> Result<Vec<BuildStep>> {
+        find::builds::steps(&self.resolver.cache, file)
     }
 
     /// A type's bases and derived types, or what a method overrides and is overridden by.

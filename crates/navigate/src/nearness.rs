@@ -70,6 +70,7 @@ impl<'a> Nearness<'a> {
     }
 
     pub fn viewpoint(&self, file: FileNumber) -> Rc<Viewpoint<'a>> {
+        let file = self.cache.origin(file);
         self.viewpoints.get_or_insert_with(file, || {
             let entry = self.cache.entry(file);
             let source = self.cache.source_near(file, Span::default());
@@ -89,6 +90,7 @@ impl<'a> Nearness<'a> {
     /// The `files` that `from` reaches through the fewest includes. The graph is read only as
     /// far as needed.
     pub fn first_included(&self, from: FileNumber, files: &HashSet<FileNumber>) -> Vec<FileNumber> {
+        let from = self.cache.origin(from);
         let viewpoint = self.viewpoint(from);
         let IncludeGraph { depths, frontier } = &mut *viewpoint.graph.borrow_mut();
         frontier.extend(depths.insert(from, 0).is_none().then_some(from));

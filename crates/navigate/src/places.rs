@@ -47,7 +47,12 @@ impl<'a> FileCache<'a> {
         let lead = before[if excess > 0 { boundary(before, excess) } else { 0 }..].to_str_lossy();
         let trail = after[..boundary(after, after.len().min(CONTEXT_BYTES))].to_str_lossy();
         let line = source.line_of(span.start);
-        let function = source.function_at(span.start);
+        let function = match source.language().name() {
+            "tablegen" => {
+                source.enclosing(span.start).last().filter(|record| record.span.end <= span.start)
+            }
+            _ => source.function_at(span.start),
+        };
         Location {
             position: Position {
                 file: ProjectPath::new(project.name(), path),

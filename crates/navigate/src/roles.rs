@@ -31,6 +31,7 @@ impl Occurrence<'_> {
             Some(kind) if kind.is_declaration() => (Role::Declaration, Some(kind)),
             // `impl Type` only uses the type.
             Some(kind) if kind != Kind::Implementation => (Role::Definition, Some(kind)),
+            _ if self.source.language().is_prose() => (Role::Use, None),
             _ if self.is_initialised() => (Role::Write, None),
             _ if self.is_called() => (Role::Call, None),
             _ if self.is_written() => (Role::Write, None),

@@ -51,6 +51,8 @@ pub(crate) struct Source<'a> {
     positions: Memo<Vec<u8>, Rc<[u32]>>,
     /// For the C family: the token after the statement that starts at an offset.
     pub statement_ends: Memo<u32, usize>,
+    /// For the C family: the arms of `#if` that are for other systems.
+    pub skipped_arms: OnceCell<Vec<Span>>,
 }
 
 /// The length of a text in the units that fronts count columns in.
@@ -84,6 +86,7 @@ impl<'a> Source<'a> {
             widths,
             positions,
             statement_ends,
+            skipped_arms: OnceCell::new(),
         }
     }
 
@@ -229,6 +232,12 @@ impl<'a> Source<'a> {
         std::iter::successors(scopes[..started].last(), |scope| scopes.get(scope.parent? as usize))
             .map(definition)
             .filter(move |scope| contains(scope.extent, offset))
+    }
+
+    /// The macro whose `#define` holds `offset`.
+    pub fn macro_around(&self, offset: u32) -> Option<&Definition> {
+        let latest = self.definitions_in(Span { start: 0, end: offset.saturating_add(1) }).last();
+        latest.filter(|latest| latest.kind == Kind::Macro && contains(latest.extent, offset))
     }
 
     /// The scope that `definition` is directly in.

@@ -23,6 +23,7 @@ impl Display for Query {
                 LiteralKind::Regex => Query::Regex(text.clone()).fmt(f),
                 LiteralKind::Number => write!(f, "{}:{text}", Field::Full),
             },
+            Query::Printed(message) => write!(f, "printed:{}", quoted(message)),
             Query::About(question) => write!(f, "about:{}", quoted(question)),
             Query::Case(exact) => write!(f, "case:{}", if *exact { "yes" } else { "no" }),
             Query::In(place) => write!(f, "in:{}", place.name()),

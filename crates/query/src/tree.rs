@@ -40,6 +40,8 @@ pub enum Query {
     Literal(Literal),
     /// `about:`: a question in plain words.
     About(String),
+    /// `printed:`: a message as a program printed it.
+    Printed(String),
     /// `case:`: whether words, names, text and regexes are case-sensitive.
     Case(bool),
     /// `in:`: where matches must lie.

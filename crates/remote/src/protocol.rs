@@ -37,7 +37,8 @@ pub(crate) enum Frame<Item, Answer> {
 
 /// Whether a method may read the whole index, so that a server runs only a few at once.
 pub fn is_search(method: &str) -> bool {
-    let navigation = ["definitions", "references", "calls", "hierarchy", "symbols"];
+    let navigation =
+        ["definitions", "references", "calls", "call_paths", "trace", "hierarchy", "symbols"];
     navigation.contains(&method) || ["search", "grep", "complete", "find_paths"].contains(&method)
 }
 
@@ -175,6 +176,9 @@ methods! {
         link_targets(LinkRequest) -> Vec<Option<Vec<u8>>>;
         definitions(DefinitionRequest) -> Resolution;
         calls(CallRequest) -> CallTree;
+        call_paths(CallPathRequest) -> CallTree;
+        trace(TraceRequest) -> Trace;
+        build_steps(FileRef) -> Vec<BuildStep>;
         hierarchy(Question) -> Hierarchy;
         symbols(SymbolRequest) -> Symbols;
         version(FileRef) -> Version;

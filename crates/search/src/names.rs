@@ -206,6 +206,11 @@ fn common_postings(segment: &Segment, names: &[&[u8]], wanted: Roles) -> Result<
     Ok(postings)
 }
 
+/// The chunks, ascending, that have `word` in a string.
+pub(crate) fn chunks_quoting(segment: &Segment, word: &[u8]) -> Result<Vec<usize>> {
+    Ok(postings_of(segment, word, Roles::STRING)?.iter().map(|posting| posting.chunk).collect())
+}
+
 fn postings_of(segment: &Segment, name: &[u8], wanted: Roles) -> Result<Vec<Posting>> {
     let mut folded = Vec::new();
     let mut spellings = Vec::new();

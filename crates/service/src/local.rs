@@ -174,6 +174,18 @@ impl Service for Local {
         self.redact(|| navigation::calls(self, request))
     }
 
+    fn call_paths(&self, request: &CallPathRequest) -> Result<CallTree> {
+        self.redact(|| navigation::call_paths(self, request))
+    }
+
+    fn trace(&self, request: &TraceRequest) -> Result<Trace> {
+        self.redact(|| navigation::trace(self, request))
+    }
+
+    fn build_steps(&self, file: &FileRef) -> Result<Vec<BuildStep>> {
+        self.redact(|| navigation::build_steps(self, file))
+    }
+
     fn hierarchy(&self, question: &Question) -> Result<Hierarchy> {
         self.redact(|| navigation::hierarchy(self, question))
     }

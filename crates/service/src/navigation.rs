@@ -1,10 +1,12 @@
 //! Requests about a name. Each makes a navigator on the request's scope and unsaved buffers.
 
 use srcdex_api::navigation::*;
-use srcdex_api::{Caveats, ErrorKind, Result, Scope, Sink};
+use srcdex_api::{Caveats, ErrorKind, FileRef, Result, Scope, Sink};
 use srcdex_navigate::{Navigator, Target as NavigatorTarget};
 
 use crate::Local;
+
+const MAX_PATHS: usize = 1000;
 
 pub(crate) fn definitions(local: &Local, request: &DefinitionRequest) -> Result<Resolution> {
     let limit = request.question.limit;
@@ -60,7 +62,35 @@ pub(crate) fn hierarchy(local: &Local, question: &Question) -> Result<Hierarchy>
     let (hierarchy, caveats) = ask(local, question, |navigator, subject| {
         Ok(navigator.hierarchy(subject, question.limit)?)
     })?;
-    Ok(Hierarchy { caveats, ..hierarchy })
+    Ok(Hierarchy { caveats: caveats.with_notices(hierarchy.caveats.notices), ..hierarchy })
+}
+
+pub(crate) fn call_paths(
+    local: &Local,
+    CallPathRequest { question, to }: &CallPathRequest,
+) -> Result<CallTree> {
+    let (tree, caveats) = ask(local, question, |navigator, from| {
+        let goal = Question { target: to.clone(), ..question.clone() };
+        let to = crate::target::locate(local, navigator, &goal)?;
+        Ok(navigator.call_paths(from, &to, question.limit.min(MAX_PATHS))?)
+    })?;
+    Ok(CallTree { caveats, ..tree })
+}
+
+pub(crate) fn trace(local: &Local, request: &TraceRequest) -> Result<Trace> {
+    navigate(local, &request.scope, &[], |navigator, notices| {
+        let frames = navigator.trace(&request.text)?;
+        let caveats = navigator.caveats(&NavigatorTarget::Name(String::new()))?;
+        Ok(Trace { frames, caveats: caveats.with_notices(notices) })
+    })
+}
+
+pub(crate) fn build_steps(local: &Local, file: &FileRef) -> Result<Vec<BuildStep>> {
+    let project = local.indexed_project(file)?;
+    let (_, info) = local.file(project, &file.path)?;
+    let buffers = srcdex_navigate::Buffers::default();
+    let navigator = Navigator::new(&local.index, vec![project], file.revision.as_deref(), &buffers);
+    Ok(navigator.build_steps(&info.target)?)
 }
 
 pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols> {

@@ -24,7 +24,9 @@ pub(crate) fn locate(
 ) -> Result<NavigatorTarget> {
     let revision = question.scope.revision.as_deref();
     match &question.target {
-        Target::Name(name) => Ok(NavigatorTarget::Name(name.clone())),
+        Target::Name(name) => Ok(navigator
+            .function_of_frame(name)
+            .unwrap_or_else(|| NavigatorTarget::Name(name.clone()))),
         Target::Position(position) => {
             let project = local.indexed_project(&position.file.at(revision))?;
             let mut position = position.clone();

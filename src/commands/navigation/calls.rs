@@ -65,7 +65,7 @@ fn run(
     if indirect > 0 && !printer.is_grouped {
         let lines = counted(indirect, "line");
         printer.warn(format!(
-            "{lines} may call it through a base or an interface; `--group` marks them"
+            "{lines} may call it through a base, an interface or a pointer; `--group` marks them"
         ));
     }
     if is_cut {
@@ -77,11 +77,14 @@ fn run(
 /// Prints where each caller calls, or where each callee is defined, and counts the guesses.
 fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth: usize) -> usize {
     let mut guesses = 0;
-    for Call { name, function, sites, is_certain, through, is_repeated, calls } in calls {
+    for call in calls {
+        let Call { name, function, sites, is_certain, through, is_indirect, is_repeated, calls } =
+            call;
         let mut details = function.as_ref().map(Details::of).unwrap_or_default();
         details.name = Some(&name[..]).filter(|name| !name.is_empty());
         details.certain = Some(*is_certain);
         details.through = through.as_deref();
+        details.indirect = *is_indirect;
         details.depth = Some(depth);
         let (places, label) = match (direction, function) {
             (Direction::Callers, _) => {
@@ -96,7 +99,7 @@ fn print(printer: &mut Printer<'_>, calls: &[Call], direction: Direction, depth:
             }
             (_, None) => (&sites[..1], Some(format!("{name} is not in the index"))),
         };
-        let through = through.as_ref().map(|method| format!("through {method}"));
+        let through = call.route();
         let labels = [
             label.as_deref(),
             through.as_deref(),

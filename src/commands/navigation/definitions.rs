@@ -22,11 +22,15 @@ pub struct Arguments {
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let (question, mut printer) = arguments.question.prepare(backend, DEFAULT_LIMIT)?;
     let request = DefinitionRequest { question, declarations: arguments.declaration, describe: 0 };
-    let Resolution { name, symbols, is_certain, is_external, is_cut, caveats, .. } =
+    let Resolution { name, symbols, made_by, is_certain, is_external, is_cut, caveats, .. } =
         printer.viewpoint.service.definitions(&request)?;
     require_name(&name)?;
     for symbol in &symbols {
         printer.symbol(symbol, &Details { certain: Some(is_certain), ..Details::of(symbol) });
+    }
+    let makers = if printer.is_grouped { &made_by[..] } else { &[] };
+    for (depth, maker) in (2..).zip(makers) {
+        printer.symbol(maker, &Details { depth: Some(depth), ..Details::of(maker) });
     }
     if matches!(request.question.target, Target::Line { .. }) && printer.is_grouped {
         printer.warn(format!("the line's main name is `{name}`; a column picks another"));

@@ -12,19 +12,18 @@ const DEFAULT_LIMIT: usize = 1000;
 
 pub fn run(backend: &Backend, question: &TargetArguments) -> Result<Outcome> {
     let (request, mut printer) = question.prepare(backend, DEFAULT_LIMIT)?;
-    let Hierarchy { root, above, below, is_cut, caveats } =
+    let Hierarchy { root, above, below, relation, is_cut, caveats } =
         printer.viewpoint.service.hierarchy(&request)?;
     let Some(root) = root else {
-        printer.warn(format!("{} is not known to be a type or a method", question.target));
+        printer.warn(format!(
+            "{} is not known to be a type, a method or a pointer to functions",
+            question.target
+        ));
         return printer.finish(false, &caveats);
     };
     printer.symbol(&root, &Details { role: Some("root"), ..Details::of(&root) });
-    if root.kind.opens_scope() || root.kind.is_declaration() {
-        print_group(&mut printer, "Overrides", "overridden", &above);
-        print_group(&mut printer, "Overridden by", "override", &below);
-    } else {
-        print_group(&mut printer, "Bases", "base", &above);
-        print_group(&mut printer, "Derived", "derived", &below);
+    for (side, group) in [above, below].iter().enumerate() {
+        print_group(&mut printer, relation.headings()[side], relation.roles()[side], group);
     }
     if is_cut {
         printer.warn("stopped at the limit; `--limit` shows more".into());
@@ -36,8 +35,13 @@ fn print_group(printer: &mut Printer<'_>, heading: &str, role: &'static str, gro
     if !group.is_empty() {
         printer.heading(&format!("{heading} ({})", group.len()));
     }
-    for Relative { symbol, distance } in group {
-        let details = Details { role: Some(role), depth: Some(*distance), ..Details::of(symbol) };
+    for Relative { symbol, distance, note } in group {
+        let details = Details {
+            role: Some(role),
+            depth: Some(*distance),
+            note: note.as_deref(),
+            ..Details::of(symbol)
+        };
         printer.symbol(symbol, &details);
     }
 }

@@ -1,10 +1,13 @@
-//! `srcdex def`, `refs`, `callers`, `callees` and `hierarchy`.
+//! The commands that lead from a name, a file or a stack trace to places in the source.
 
+pub mod builds;
 pub mod calls;
 pub mod definitions;
 pub mod hierarchy;
+pub mod paths;
 mod printer;
 pub mod references;
+pub mod trace;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -27,6 +30,12 @@ pub struct TargetArguments {
     /// Show at most about this many answers
     #[arg(long, value_name = "N")]
     limit: Option<NonZero<usize>>,
+    #[command(flatten)]
+    output: OutputArguments,
+}
+
+#[derive(clap::Args)]
+pub struct OutputArguments {
     /// Read this indexed branch or tag instead of the working tree
     #[arg(long, value_name = "NAME")]
     rev: Option<String>,
@@ -76,45 +85,56 @@ impl FilterArguments {
     }
 }
 
-impl TargetArguments {
-    /// The file, line and any column that the target names, unless it is a name.
-    fn position(&self) -> Option<(&Path, usize, Option<usize>)> {
-        fn numbered(text: &str) -> Option<(&str, usize)> {
-            let (prefix, number) = text.rsplit_once(':')?;
-            Some((prefix, number.parse().ok()?))
-        }
-        // Compilers end a position with a colon.
-        let (before, last) = numbered(self.target.trim_end_matches(':'))?;
-        Some(match numbered(before) {
-            Some((path, line)) => (Path::new(path), line, Some(last)),
-            None => (Path::new(before), last, None),
-        })
+impl OutputArguments {
+    /// A printer on the index that covers `path`, or else the current folder.
+    fn printer<'a>(&self, backend: &'a Backend, path: Option<&Path>) -> Result<Printer<'a>> {
+        let viewpoint = backend.open(path, self.rev.as_deref())?;
+        Ok(Printer::new(viewpoint, Output::new(self.color), self.json, self.group))
     }
+}
 
+/// The file, line and any column that `target` names, unless it is a name.
+fn position(target: &str) -> Option<(&Path, usize, Option<usize>)> {
+    fn numbered(text: &str) -> Option<(&str, usize)> {
+        let (prefix, number) = text.rsplit_once(':')?;
+        Some((prefix, number.parse().ok()?))
+    }
+    // Compilers end a position with a colon.
+    let (before, last) = numbered(target.trim_end_matches(':'))?;
+    Some(match numbered(before) {
+        Some((path, line)) => (Path::new(path), line, Some(last)),
+        None => (Path::new(before), last, None),
+    })
+}
+
+fn parse_target(viewpoint: &Viewpoint<'_>, typed: &str) -> Result<Target> {
+    let Some((path, line, column)) = position(typed) else {
+        anyhow::ensure!(!typed.trim().is_empty(), "the target is empty");
+        return Ok(Target::Name(typed.to_owned()));
+    };
+    let file = viewpoint.resolve_file(path)?;
+    require_analysis(viewpoint, &file)?;
+    let file = file.target;
+    Ok(match column {
+        Some(column) => Target::Position(Position { file, line, column }),
+        None => Target::Line { file, line },
+    })
+}
+
+impl TargetArguments {
     /// The request, and a printer for its answer.
     fn prepare<'a>(
         &self,
         backend: &'a Backend,
         default_limit: usize,
     ) -> Result<(navigation::Question, Printer<'a>)> {
-        let position = self.position();
-        let viewpoint = backend.open(position.map(|(path, ..)| path), self.rev.as_deref())?;
-        let target = match position {
-            Some((path, line, column)) => {
-                let file = viewpoint.resolve_file(path)?;
-                require_analysis(&viewpoint, &file)?;
-                let file = file.target;
-                match column {
-                    Some(column) => Target::Position(Position { file, line, column }),
-                    None => Target::Line { file, line },
-                }
-            }
-            None if self.target.trim().is_empty() => bail!("the target is empty"),
-            None => Target::Name(self.target.clone()),
-        };
+        let printer =
+            self.output.printer(backend, position(&self.target).map(|(path, ..)| path))?;
+        let target = parse_target(&printer.viewpoint, &self.target)?;
         let limit = self.limit.map_or(default_limit, NonZero::get);
-        let question = navigation::Question::new(target, viewpoint.scope(Vec::new()), limit);
-        Ok((question, Printer::new(viewpoint, Output::new(self.color), self.json, self.group)))
+        let question =
+            navigation::Question::new(target, printer.viewpoint.scope(Vec::new()), limit);
+        Ok((question, printer))
     }
 }
 

@@ -24,6 +24,18 @@ pub struct Details<'a> {
     pub certain: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub through: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub indirect: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'a str>,
+    /// The number of a path of calls.
+    #[serde(rename = "chain", skip_serializing_if = "Option::is_none")]
+    pub path: Option<usize>,
+    /// The line of a trace that a frame starts on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub options: Option<&'a [String]>,
     /// From 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<usize>,
@@ -122,7 +134,13 @@ impl<'a> Printer<'a> {
     pub fn symbol(&mut self, symbol: &Symbol, details: &Details<'_>) {
         let container =
             symbol.container.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
-        self.line(&symbol.location, details, &format!("{}{container}", symbol.kind.name()));
+        let name = if symbol.is_generated() { format!(" {}", symbol.name) } else { String::new() };
+        let note = details.note.map(|note| format!(", {note}")).unwrap_or_default();
+        self.line(
+            &symbol.location,
+            details,
+            &format!("{}{name}{container}{note}", symbol.kind.name()),
+        );
     }
 
     pub fn finish(self, has_found: bool, caveats: &Caveats) -> Result<Outcome> {

@@ -79,15 +79,18 @@ pub fn run(backend: &Backend, Arguments { question, uses, roles }: &Arguments) -
     let mut groups = BTreeMap::new();
     let mut unresolved = 0_usize;
     let mut spooling = Ok(());
-    let ReferenceSummary { name, symbol, unread_files, caveats } =
-        printer.viewpoint.service.references(&request, &mut |reference| {
-            unresolved += usize::from(reference.role == Role::Unresolved);
-            if spooling.is_ok() && request.roles.contains(&reference.role) {
-                let group = groups.entry(reference.role).or_insert_with(Group::new);
-                spooling = group.add(&mut printer, &reference);
-            }
-            ControlFlow::Continue(())
-        })?;
+    let summary = printer.viewpoint.service.references(&request, &mut |reference| {
+        unresolved += usize::from(reference.role == Role::Unresolved);
+        if spooling.is_ok() && request.roles.contains(&reference.role) {
+            let group = groups.entry(reference.role).or_insert_with(Group::new);
+            spooling = group.add(&mut printer, &reference);
+        }
+        ControlFlow::Continue(())
+    })?;
+    if request.roles.contains(&Role::Write) && !request.roles.contains(&Role::Use) {
+        summary.write_notice().into_iter().for_each(|notice| printer.warn(notice));
+    }
+    let ReferenceSummary { name, symbol, unread_files, caveats, .. } = summary;
     require_name(&name)?;
     let has_references = !groups.is_empty();
     let are_listed = groups.contains_key(&Role::Unresolved);

@@ -5,7 +5,9 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use srcdex_api::Service;
-use srcdex_api::navigation::{Call, CallRequest, Direction, Location, Question, Relative, Symbol};
+use srcdex_api::navigation::{
+    Call, CallPathRequest, CallRequest, Direction, Location, Question, Relative, Symbol, Target,
+};
 
 use super::Tool;
 use crate::context::Context;
@@ -16,13 +18,14 @@ use crate::{Result, fail};
 /// How many call sites and relatives are looked for. Every page asks for as many.
 const MAX_CALLS: usize = 1000;
 const MAX_RELATIVES: usize = 1000;
+const MAX_PATHS: usize = 10;
 /// How many lines of one function's calls are named.
 const MAX_LISTED_SITES: usize = 12;
 
 const NO_SINGLE_FUNCTION: &str = "Guesses: the name stands for no single function. `definition` \
     lists the candidates; give the `path` and `line` of one.";
 
-/// Show the tree of the callers or callees of a function. Calls through pointers are not seen.
+/// Show the tree of the callers or callees of a function.
 #[derive(Deserialize, JsonSchema)]
 pub struct Callers {
     #[serde(flatten)]
@@ -31,6 +34,8 @@ pub struct Callers {
     uses: FilterArguments,
     #[schemars(extend("enum" = ["callers", "callees"]))]
     direction: Option<String>,
+    /// Only the shortest call paths to this function
+    to: Option<String>,
     #[schemars(range(min = 1, max = 6))]
     depth: Option<usize>,
     #[schemars(range(min = 1, max = 500))]
@@ -43,10 +48,15 @@ impl Tool for Callers {
         let context = Context::new(service, current, self.target.rev.as_deref())?;
         let (title, direction) = match self.direction.as_deref() {
             Some("callees") => ("Callees", Direction::Callees),
+            _ if self.to.is_some() => ("Call paths", Direction::Callees),
             _ => ("Callers", Direction::Callers),
         };
         let uses = context.use_filter(&self.uses)?;
         let tree = context.ask(&self.target, MAX_CALLS, |question| {
+            if let Some(to) = self.to.clone().map(Target::Name) {
+                let question = Question { limit: MAX_PATHS, ..question };
+                return service.call_paths(&CallPathRequest { question, to });
+            }
             let question = Question { uses, ..question };
             service.calls(&CallRequest { question, direction, depth: self.depth.unwrap_or(1) })
         })?;
@@ -60,7 +70,9 @@ impl Tool for Callers {
         items.iter().for_each(|item| page.offer(&[], item));
         let if_empty = "None found. `references` also lists uses that are no calls.\n";
         answer += &page.finish("functions", Some(items.len()), if_empty);
-        if tree.is_cut {
+        if tree.is_cut && self.to.is_some() {
+            answer += &remark("Incomplete: there may be more paths.");
+        } else if tree.is_cut {
             answer += &remark(format!(
                 "Incomplete: only about {MAX_CALLS} calls were followed. Lower `depth`, or ask \
                  about one branch."
@@ -89,7 +101,7 @@ fn format_calls(
             None if call.name.is_empty() => format!("{indent}- (outside any function)"),
             None => format!("{indent}- {} (not defined in the index)", call.name),
         };
-        item.extend(call.through.as_ref().map(|method| format!("  [through {method}]")));
+        item.extend(call.route().map(|route| format!("  [{route}]")));
         item += if call.is_certain { "" } else { "  [guess]" };
         item += if call.is_repeated { "  [expanded elsewhere]" } else { "" };
         let (label, caller) = match direction {
@@ -128,7 +140,7 @@ fn format_sites(
     Some(format!("{line}: {}{also}", line_text(first)))
 }
 
-/// Show the base and derived types of a type, or the overrides of a method.
+/// Show base and derived types, overrides, or what a function pointer holds.
 #[derive(Deserialize, JsonSchema)]
 pub struct Hierarchy {
     #[serde(flatten)]
@@ -148,15 +160,16 @@ impl Tool for Hierarchy {
                 candidates, and you can give the `path` and `line` of one\n";
             fail!("{}", context.with_caveats(message, &tree.caveats));
         };
-        let headings = match root.kind.opens_scope() || root.kind.is_declaration() {
-            true => ["## Overrides", "## Overridden by"],
-            false => ["## Bases", "## Derived types"],
-        };
+        let headings = tree.relation.headings().map(|heading| format!("## {heading}"));
         let mut page = Page::new(self.offset, self.limit.unwrap_or(100));
-        for (heading, relatives) in headings.into_iter().zip([&tree.above, &tree.below]) {
-            for Relative { symbol, distance } in relatives {
+        for (heading, relatives) in headings.iter().zip([&tree.above, &tree.below]) {
+            for Relative { symbol, distance, note } in relatives {
+                let note = note.as_ref().map(|note| format!("  [{note}]")).unwrap_or_default();
                 let indent = "  ".repeat(distance.saturating_sub(1));
-                page.offer(&[heading], &format!("{indent}- {}", context.symbol_heading(symbol)));
+                page.offer(
+                    &[heading],
+                    &format!("{indent}- {}{note}", context.symbol_heading(symbol)),
+                );
             }
         }
         let mut answer = format!("Hierarchy of {}\n", context.symbol_heading(root));

@@ -7,6 +7,7 @@ mod outline;
 mod read;
 mod search;
 mod symbols;
+mod trace;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -23,7 +24,7 @@ pub const INSTRUCTIONS: &str = "srcdex answers from an index of source code. Sta
     `definition`, `references` and `callers`: the `path` and `line` where you saw it single it out. \
     `rev` is a branch or tag instead of the working tree. Text in [brackets] is a remark.";
 
-pub static TOOLS: LazyLock<[ToolInfo; 10]> = LazyLock::new(|| {
+pub static TOOLS: LazyLock<[ToolInfo; 11]> = LazyLock::new(|| {
     [
         ToolInfo::of::<search::Search>("search"),
         ToolInfo::of::<grep::Grep>("grep"),
@@ -33,6 +34,7 @@ pub static TOOLS: LazyLock<[ToolInfo; 10]> = LazyLock::new(|| {
         ToolInfo::of::<symbols::References>("references"),
         ToolInfo::of::<calls::Callers>("callers"),
         ToolInfo::of::<calls::Hierarchy>("hierarchy"),
+        ToolInfo::of::<trace::Trace>("trace"),
         ToolInfo::of::<history::Log>("log"),
         ToolInfo::of::<history::Blame>("blame"),
     ]

@@ -13,6 +13,7 @@ use super::Tool;
 use crate::Result;
 use crate::context::Context;
 use crate::page::{MAX_ROW_BYTES, Page, pluralized, remark, truncated};
+use srcdex_api::navigation::BuildStep;
 
 const MAX_LISTED_REVISIONS: usize = 10;
 
@@ -65,6 +66,8 @@ impl Outline {
         let path = context.show(&outline.file.target);
         let lines = pluralized(line_count as usize, "line");
         let mut answer = format!("{path}, {}, {lines}\n", info.format.language.name());
+        let condition = BuildStep::condition_text(&context.service.build_steps(file)?);
+        answer.extend((!condition.is_empty()).then(|| remark(format!("Built with {condition}."))));
         let if_empty = "It defines nothing. Use `read` for its text.\n";
         answer += &page.finish("definitions", Some(outline.definitions.len()), if_empty);
         if let Some(cause) = info.format.shortfall {

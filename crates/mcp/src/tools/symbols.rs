@@ -49,7 +49,15 @@ impl Tool for Definition {
             if symbol.last_line > symbol.first_line {
                 item += &format!(", lines {}-{}", symbol.first_line, symbol.last_line);
             }
-            item += &format!("\n{}", indented("  ", &truncated(&description.signature, 600)));
+            for maker in &resolution.made_by {
+                item += &format!(
+                    "\n  by {}: {}",
+                    context.path_and_line(&maker.location),
+                    line_text(&maker.location)
+                );
+            }
+            let bytes = if symbols.len() == 1 { 3000 } else { 600 };
+            item += &format!("\n{}", indented("  ", &truncated(&description.signature, bytes)));
             if let Some(text) = &description.documentation {
                 let bytes = if symbols.len() == 1 { 2000 } else { 200 };
                 item += &format!("\n{}", indented("  | ", &truncated(text, bytes)));
@@ -157,6 +165,9 @@ impl Tool for References {
             page.offer(&[&heading, &context.show(&location.position.file)], &item);
         }
         answer += &page.finish("references", Some(references.len()), "");
+        if self.role.as_deref() == Some(Role::Write.name()) {
+            answer.extend(summary.write_notice().map(remark));
+        }
         if summary.unread_files > 0 {
             answer += &remark(format!(
                 "Incomplete: the name is in {} too. `search` for refs:{name} with a `path` reaches \

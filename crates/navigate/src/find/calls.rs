@@ -16,14 +16,16 @@ use crate::{CallTree, Position, Role, Symbol, Target};
 
 /// The most functions of one name whose callees are listed together.
 const MAX_FUNCTIONS: usize = 32;
+/// The most pointers whose calls are listed for one function.
+const MAX_POINTERS: usize = 32;
 /// How many of the latest nodes are searched for the one that a call belongs to.
 const MERGE_WINDOW: usize = 256;
 
 /// The children of one node of a tree.
 #[derive(Default)]
 pub(crate) struct Level {
-    calls: Vec<Call>,
-    is_cut: bool,
+    pub calls: Vec<Call>,
+    pub is_cut: bool,
 }
 
 impl Level {
@@ -53,6 +55,7 @@ impl Level {
             sites,
             is_certain,
             through,
+            is_indirect: false,
             is_repeated: false,
             calls,
         });
@@ -100,8 +103,7 @@ impl<'a> CallFinder<'_, 'a> {
                     is_cut |= !call.is_repeated;
                     continue;
                 }
-                let level =
-                    expand(self, &Target::Position(function.location.position.clone()), remaining)?;
+                let level = expand(self, &Target::of(function), remaining)?;
                 remaining = remaining.saturating_sub(level.site_count());
                 is_cut |= level.is_cut;
                 call.calls = level.calls;
@@ -120,16 +122,43 @@ impl<'a> CallFinder<'_, 'a> {
         })
     }
 
+    /// The direct calls, and then those through each pointer that the function is stored in.
     pub fn callers(&self, target: &Target, limit: usize) -> Result<Level> {
+        let (mut level, mut pointers) = self.direct_callers(target, limit)?;
+        level.is_cut |= pointers.len() > MAX_POINTERS;
+        pointers.truncate(MAX_POINTERS);
+        for pointer in pointers.into_iter().map(Target::Position) {
+            let (_, resolved) = resolve_target(self.resolver, &pointer, 1)?;
+            let through = resolved.sites.first().and_then(|site| self.resolver.cache.symbol(site));
+            let through = through.map(|symbol| symbol.qualified_name);
+            let (indirect, _) =
+                self.direct_callers(&pointer, limit.saturating_sub(level.site_count()))?;
+            level.is_cut |= indirect.is_cut;
+            level.calls.extend(indirect.calls.into_iter().map(|call| Call {
+                through: through.clone(),
+                is_indirect: true,
+                ..call
+            }));
+        }
+        level.calls.sort_by_key(|call| (!call.is_certain, call.through.is_some()));
+        Ok(level)
+    }
+
+    /// Also returns the pointers that the function is assigned to.
+    fn direct_callers(&self, target: &Target, limit: usize) -> Result<(Level, Vec<Position>)> {
         let filter = Filter { files: self.files, roles: &Role::ALL, limit };
         let mut level = Level::default();
+        let mut pointers = Vec::new();
         let finder = ReferenceFinder::new(self.resolver, target, true)?;
-        let unread_files = finder.run(filter, |Use { reference, caller, through }| {
-            let name = caller.as_ref().map(|symbol| symbol.name.clone()).unwrap_or_default();
-            level.add(name, caller, reference.role == Role::Call, through, reference.location);
-        })?;
-        level.calls.sort_by_key(|call| (!call.is_certain, call.through.is_some()));
-        Ok(Level { is_cut: unread_files > 0, ..level })
+        let unread_files =
+            finder.run(filter, |Use { reference, caller, through, pointer, .. }| {
+                if let Some(pointer) = pointer {
+                    return pointers.extend((!pointers.contains(&pointer)).then_some(pointer));
+                }
+                let name = caller.as_ref().map(|symbol| symbol.name.clone()).unwrap_or_default();
+                level.add(name, caller, reference.role == Role::Call, through, reference.location);
+            })?;
+        Ok((Level { is_cut: unread_files > 0, ..level }, pointers))
     }
 
     pub fn callees(&self, target: &Target, limit: usize) -> Result<Level> {

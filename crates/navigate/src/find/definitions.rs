@@ -1,7 +1,8 @@
 //! From a target to its definitions or declarations.
 
 use crate::occurrence::Occurrence;
-use crate::resolve::{Certainty, Name, Resolved, Resolver};
+use crate::resolve::tablegen::is_tablegen;
+use crate::resolve::{Certainty, Name, Resolved, Resolver, build_files};
 use crate::site::{FileNumber, Site};
 use crate::text::unquoted;
 use crate::{Resolution, Target};
@@ -26,6 +27,9 @@ pub(super) fn resolve_target<'a>(
         let file = cache.included(source.file, &[unquoted(source.slice(region.span))]).pop();
         let site = file.and_then(|file| cache.start_of_file(file));
         return Ok((Some(Occurrence::new(&source, region.span)), Resolved::of(site)));
+    }
+    if let Some((span, resolved)) = build_files::resolve(resolver, &source, offset) {
+        return Ok((Some(Occurrence::new(&source, span)), resolved));
     }
     let occurrence = Occurrence::at(&source, offset);
     let resolved = occurrence.as_ref().map(|name| resolver.resolve(name)).unwrap_or_default();
@@ -69,6 +73,12 @@ pub(crate) fn resolution<'a>(
         is_external: resolved.certainty == Certainty::External && sites.is_empty(),
         is_cut: resolved.is_cut || sites.len() > limit,
         symbols: sites.iter().take(limit).filter_map(|site| cache.symbol(site)).collect(),
+        made_by: resolved
+            .related
+            .iter()
+            .filter(|site| is_tablegen(site))
+            .filter_map(|site| cache.symbol(site))
+            .collect(),
         ..Resolution::default()
     })
 }

@@ -13,12 +13,14 @@ const MAX_SIGNATURE_BYTES: u32 = 1024;
 const MAX_SIGNATURE_LINES: usize = 12;
 const MAX_DOCUMENTATION_BYTES: usize = 4096;
 
-pub(crate) fn describe(Resolver { cache, linker, .. }: &Resolver<'_>, site: &Site) -> Description {
+pub(crate) fn describe(resolver: &Resolver<'_>, site: &Site) -> Description {
+    let Resolver { cache, linker, tablegen, .. } = resolver;
     let documentation = |site: &Site| {
         let source = cache.source_of(site)?;
         strip_markers(&source.slice(comment(&source, site)?).to_str_lossy())
     };
-    let signature = cache.source_of(site).map(|source| signature(&source, site));
+    let written = || cache.source_of(site).map(|source| signature(&source, site));
+    let signature = tablegen.printed(site).or_else(written);
     Description {
         signature: signature.unwrap_or_default(),
         documentation: documentation(site).or_else(|| documentation(&linker.declaration_of(site))),

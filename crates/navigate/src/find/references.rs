@@ -14,15 +14,16 @@ use srcdex_reader::parallel::on_threads;
 use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Language, Span};
 
+use super::pointers::{may_be_pointer, pointer_assigned};
 use super::subject::Subject;
 use crate::cache::{FileCache, FileEntry};
 use crate::languages::{is_header, same_family};
 use crate::occurrence::Occurrence;
-use crate::resolve::{Certainty, Resolver, Variant, has_summary, has_variants};
+use crate::resolve::{Certainty, Effect, Resolver, Variant, has_summary, has_variants};
 use crate::site::{FileNumber, Site};
 use crate::source::Source;
 use crate::text::find_words;
-use crate::{Reference, Role, Symbol, Target};
+use crate::{Position, Reference, Role, Symbol, Target};
 
 /// Each thread has its own cache and reads the shared headers again, so it needs enough work.
 const MIN_FILES_PER_THREAD: usize = 48;
@@ -38,6 +39,16 @@ pub(crate) struct Use {
     pub caller: Option<Symbol>,
     /// The method of a base that a call is written with.
     pub through: Option<String>,
+    /// For a call tree: the pointer that the function is assigned to here, in place of a call.
+    pub pointer: Option<Position>,
+    /// Whether it is no write itself, and may let other code write.
+    pub may_write: bool,
+}
+
+impl Use {
+    fn of(reference: Reference) -> Use {
+        Use { reference, caller: None, through: None, pointer: None, may_write: false }
+    }
 }
 
 /// How an occurrence means the subject.
@@ -77,6 +88,13 @@ impl Filter<'_> {
     fn counts(&self, usage: &Use) -> bool {
         self.roles.contains(&usage.reference.role)
     }
+}
+
+/// A macro may stand for a member.
+fn is_variable(site: &Site) -> bool {
+    may_be_pointer(site)
+        || site.kind.is_local()
+        || site.kind == Kind::Macro && site.signature.is_none()
 }
 
 /// Passes on the uses that threads find, in the order of the files and up to the limit.
@@ -181,7 +199,8 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
                 return false;
             }
             let in_function = site.container_kind().is_some_and(Kind::opens_scope);
-            let is_exported = site.kind == Kind::Label && site.language.name() == "asm";
+            let is_exported =
+                site.kind == Kind::Label && matches!(site.language.name(), "asm" | "devicetree");
             (site.kind.is_local() || in_function) && !is_exported
                 || !is_header(cache.path(site.file)) && linker.is_file_private(site)
         };
@@ -236,8 +255,11 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
 
     fn uses_in(&self, source: &Rc<Source<'a>>, filter: Filter<'_>) -> Vec<Use> {
         let cache = &self.resolver.cache;
-        let mut uses = Vec::new();
+        let mut uses = self.generated_in(source, filter);
         let mut count = 0;
+        let follows_writes = !self.only_calls
+            && (!self.subject.matches_by_name || !filter.roles.contains(&Role::Use));
+        let is_array = self.subject.sites.iter().any(|site| self.is_array(site));
         for (span, is_name) in self.spans(source) {
             // One use over the limit shows that there are more.
             if count > filter.limit || cache.ok_or_record(cache.corpus.check_cancelled()).is_none()
@@ -248,29 +270,67 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             let whole = (!is_match).then(|| Occurrence::at(source, span.start)).flatten();
             let occurrence = whole.unwrap_or_else(|| Occurrence::new(source, span));
             let (role, kind) = occurrence.role();
-            if self.only_calls && role != Role::Call && !self.subject.is_constructor() {
+            let is_value = self.only_calls && role == Role::Use;
+            let pointer = is_value.then(|| pointer_assigned(self.resolver, &occurrence)).flatten();
+            let is_wanted = !self.only_calls || role == Role::Call || pointer.is_some();
+            if !is_wanted && !self.subject.is_constructor() || !self.subject.admits(&occurrence) {
                 continue;
             }
             let found =
                 if is_match { Some(Match::direct(true)) } else { self.means_target(&occurrence) };
             let Some(Match { is_resolved, constructs, through }) = found else { continue };
             let role = if constructs { Role::Call } else { role };
-            if self.only_calls && role != Role::Call {
+            if self.only_calls && role != Role::Call && !(pointer.is_some() && is_resolved) {
                 continue;
             }
-            let role = if is_resolved { role } else { Role::Unresolved };
+            let is_variable =
+                self.subject.matches_by_name || self.subject.sites.iter().any(is_variable);
+            let effect = match follows_writes && is_variable && role == Role::Use {
+                true => self.resolver.for_language(source.language()).effect(&occurrence, is_array),
+                false => Effect::Read,
+            };
+            let role = match (is_resolved, effect) {
+                (false, _) => Role::Unresolved,
+                (_, Effect::Write) => Role::Write,
+                _ => role,
+            };
+            let may_write = effect == Effect::MayWrite && is_resolved;
             if filter.roles.contains(&role) {
                 count += 1;
-            } else if is_resolved {
+            } else if is_resolved && !may_write {
                 continue;
             }
             let through = through.and_then(|method| Some(cache.symbol(&method)?.qualified_name));
             let caller = if self.only_calls { source.function_at(span.start) } else { None };
             let caller = caller.and_then(|function| cache.symbol(&source.site(function)));
             let location = cache.location(source, occurrence.span);
-            uses.push(Use { reference: Reference { location, role, kind }, caller, through });
+            uses.push(Use {
+                reference: Reference { location, role, kind },
+                caller,
+                through,
+                pointer,
+                may_write,
+            });
         }
         uses
+    }
+
+    /// The definitions in `source` whose names are computed, and so are not written there.
+    fn generated_in(&self, source: &Source<'a>, filter: Filter<'_>) -> Vec<Use> {
+        let is_wanted = !self.only_calls && filter.roles.contains(&Role::Definition);
+        let sites = self.subject.sites.iter().filter(|site| is_wanted && site.file == source.file);
+        let generated =
+            sites.filter(|site| source.slice(site.span) != &*site.name && !source.has(&site.name));
+        let definition = |site: &Site| {
+            let location = self.resolver.cache.location(source, site.span);
+            Use::of(Reference { location, role: Role::Definition, kind: Some(site.kind) })
+        };
+        generated.map(definition).collect()
+    }
+
+    fn is_array(&self, site: &Site) -> bool {
+        let source = may_be_pointer(site).then(|| self.resolver.cache.source_of(site)).flatten();
+        source.is_some_and(|source| source.text().get(site.span.end as usize) == Some(&b'['))
     }
 
     /// `None` if `occurrence` does not mean the target.

@@ -15,7 +15,7 @@ use crate::resolve::{
     Certainty, Name, Resolved, Resolver, Variant, has_summary, has_variants, variants_of,
 };
 use crate::site::Site;
-use crate::text::{find_words, has_word};
+use crate::text::{find_words, has_word, trailing_word};
 
 /// The most symbols that a name narrows to, and the most aliases and relatives of a symbol.
 const MAX_SYMBOLS: usize = 64;
@@ -26,6 +26,8 @@ pub(crate) struct Subject {
     pub sites: Vec<Site>,
     /// Whether every occurrence of `name` counts, so that `sites` narrow only the other variants.
     pub matches_by_name: bool,
+    /// What must come before `name`, where a qualified name has no definition to compare with.
+    pub qualifier: Option<Vec<u8>>,
     /// The words to look for.
     pub variants: Vec<Variant>,
     /// The methods that `sites` override, whose calls may end up there.
@@ -41,6 +43,7 @@ impl Subject {
         let mut name = Vec::new();
         let mut sites = Vec::new();
         let mut matches_by_name = false;
+        let mut qualifier = None;
         match target {
             Target::Position(position) => {
                 let (source, offset) = resolver.cache.offset_of(position)?;
@@ -63,8 +66,11 @@ impl Subject {
                 sites = typed.resolve(resolver, MAX_SYMBOLS).sites;
                 matches_by_name = typed.qualifiers.is_empty()
                     || sites.iter().any(|site| *site.name == *typed.whole.as_bytes());
-                let is_narrowed = !matches_by_name && !sites.is_empty();
-                name = Vec::from(if is_narrowed { typed.last } else { typed.whole });
+                name = Vec::from(if matches_by_name { typed.whole } else { typed.last });
+                if !matches_by_name && sites.is_empty() {
+                    matches_by_name = true;
+                    qualifier = typed.qualifiers.last().map(|last| Vec::from(*last));
+                }
             }
         }
         let aliases = aliases_of(resolver, &sites);
@@ -88,7 +94,17 @@ impl Subject {
         let overridden = methods.flat_map(|method| hierarchy.overridden_by(method)).collect();
         let mut seen = HashSet::default();
         variants.retain(|variant| !variant.text.is_empty() && seen.insert(variant.text.clone()));
-        Ok(Subject { name, sites, matches_by_name, variants, overridden })
+        Ok(Subject { name, sites, matches_by_name, qualifier, variants, overridden })
+    }
+
+    /// Whether `occurrence` is written with the qualifier that is needed, if one is.
+    pub fn admits(&self, occurrence: &Occurrence<'_>) -> bool {
+        self.qualifier.as_ref().is_none_or(|qualifier| {
+            let before = occurrence.before();
+            let left =
+                ["::", ".", "->"].iter().find_map(|link| before.strip_suffix(link.as_bytes()));
+            left.is_some_and(|left| trailing_word(left.trim_ascii_end()) == *qualifier)
+        })
     }
 
     pub fn is_constructor(&self) -> bool {

@@ -7,6 +7,7 @@ use srcdex_search::Mention;
 use srcdex_syntax::Kind;
 
 use super::Resolved;
+use super::cpp::is_unusual;
 use crate::cache::FileCache;
 use crate::languages::is_header;
 use crate::nearness::{Distance, Nearness, Reach};
@@ -63,7 +64,9 @@ impl Linker<'_> {
         let is_definition =
             |other: &Site| !other.kind.is_declaration() && self.are_same(other, site);
         let in_file = self.cache.sites_in(site.file, &site.name);
-        let local: Vec<Site> = in_file.iter().filter(|site| is_definition(site)).cloned().collect();
+        let mut local: Vec<Site> =
+            in_file.iter().filter(|site| is_definition(site)).cloned().collect();
+        local.sort_by_cached_key(|site| is_unusual(&self.cache, site, from));
         // In a C header, a stub in the other arm of an `#if` means that the real one is elsewhere.
         if !local.is_empty() && (site.is_cpp() || !is_header(self.cache.path(site.file))) {
             return Resolved::of(local);
@@ -84,6 +87,9 @@ impl Linker<'_> {
             if remote.len() > 1 {
                 return itself();
             }
+        }
+        if remote.len() > 1 {
+            remote.sort_by_cached_key(|(_, site)| is_unusual(&self.cache, site, from));
         }
         if local.is_empty() && matches!(remote[..], [(first, _), (second, _), ..] if first < second)
         {

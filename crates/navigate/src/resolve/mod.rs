@@ -1,5 +1,6 @@
 //! From an occurrence of a name to the sites that it means.
 
+pub(crate) mod build_files;
 mod cpp;
 mod cross_language;
 mod file_check;
@@ -7,6 +8,7 @@ mod guess;
 mod linker;
 mod low_level;
 mod names;
+pub(crate) mod tablegen;
 mod typed;
 mod untyped;
 
@@ -21,6 +23,7 @@ use self::guess::Guesser;
 use self::linker::Linker;
 use self::low_level::LowLevelResolver;
 pub(crate) use self::names::Name;
+use self::tablegen::TableGen;
 use self::typed::TypedResolver;
 pub(crate) use self::typed::includes as has_summary;
 use self::untyped::UntypedResolver;
@@ -81,6 +84,15 @@ impl Resolved {
     }
 }
 
+/// What a use does to a variable, in ascending order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Effect {
+    Read,
+    /// Its address goes somewhere that is not followed.
+    MayWrite,
+    Write,
+}
+
 /// Another name for some symbols.
 pub(crate) struct Alias {
     pub name: Vec<u8>,
@@ -95,6 +107,21 @@ pub(crate) trait LanguageResolver<'a> {
     /// Resolves the name of the definition `site`, which may be a use as well.
     fn resolve_definition(&self, _occurrence: &Occurrence<'a>, site: Site) -> Resolved {
         Resolved::of([site])
+    }
+
+    /// The definitions of a name that no file spells out.
+    fn generated(&self, _name: &[u8]) -> Resolved {
+        Resolved::default()
+    }
+
+    /// A member that `record` inherits, or gets from a macro.
+    fn member_of(&self, _record: &Site, _name: &[u8]) -> Resolved {
+        Resolved::default()
+    }
+
+    /// What a use that is no plain assignment does to its variable.
+    fn effect(&self, _occurrence: &Occurrence<'a>, _is_array: bool) -> Effect {
+        Effect::Read
     }
 
     fn direct_bases(&self, _record: &Site) -> Vec<Site> {
@@ -131,6 +158,7 @@ pub(crate) struct Resolver<'a> {
     pub cache: Rc<FileCache<'a>>,
     pub nearness: Rc<Nearness<'a>>,
     pub linker: Linker<'a>,
+    pub tablegen: Rc<TableGen<'a>>,
     guesser: Rc<Guesser<'a>>,
     cross_language: CrossLanguage<'a>,
     cpp: CppResolver<'a>,
@@ -145,8 +173,14 @@ impl<'a> Resolver<'a> {
         let nearness = Rc::new(Nearness::new(cache.clone()));
         let linker = Linker { cache: cache.clone(), nearness: nearness.clone() };
         let guesser = Rc::new(Guesser::new(cache.clone(), nearness.clone(), linker.clone()));
+        let tablegen = Rc::new(TableGen::new(cache.clone(), nearness.clone()));
         Resolver {
-            cross_language: CrossLanguage { cache: cache.clone(), nearness: nearness.clone() },
+            cross_language: CrossLanguage {
+                cache: cache.clone(),
+                nearness: nearness.clone(),
+                tablegen: tablegen.clone(),
+            },
+            tablegen,
             cpp: CppResolver::new(cache.clone(), nearness.clone(), linker.clone(), guesser.clone()),
             low_level: LowLevelResolver { linker: linker.clone(), guesser: guesser.clone() },
             typed: TypedResolver::new(cache.clone(), guesser.clone()),
@@ -171,6 +205,7 @@ impl<'a> Resolver<'a> {
     pub fn evict(&self) {
         if self.cache.evict() {
             self.guesser.evict();
+            self.tablegen.evict();
             self.cpp.evict();
             self.low_level.evict();
             self.typed.evict();
@@ -185,7 +220,9 @@ impl<'a> Resolver<'a> {
             return self.for_language(site.language).resolve_definition(occurrence, site);
         }
         let across = |marked| self.cross_language.resolve(occurrence, marked);
-        file_check::resolve(occurrence).or_else(|| across(true)).or_else(|| {
+        let special =
+            file_check::resolve(occurrence).or_else(|| build_files::label(self, occurrence));
+        special.or_else(|| across(true)).or_else(|| {
             let language = source.language();
 
             let native = match source.region_at(span.start) {
@@ -198,7 +235,20 @@ impl<'a> Resolver<'a> {
                 None => self.for_language(language).resolve(occurrence),
             };
             let is_guess = native.certainty == Certainty::Guess;
-            if is_guess { across(false).or_else(|| native) } else { native }
+            if !is_guess {
+                return native;
+            }
+
+            match across(false) {
+                other
+                    if other.certainty == Certainty::Guess
+                        && !native.sites.is_empty()
+                        && language.name() == "tablegen" =>
+                {
+                    native
+                }
+                other => other.or_else(|| native),
+            }
         })
     }
 }

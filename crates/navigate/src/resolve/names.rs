@@ -1,13 +1,16 @@
 //! Resolving a name that a user typed, with no position to narrow it.
 
-use srcdex_reader::file_traits::stem;
+use srcdex_reader::file_traits::{is_test, stem};
 use srcdex_search::Mention;
-use srcdex_syntax::Kind;
+use srcdex_syntax::{Kind, Language};
 
 use super::{Resolved, Resolver};
 use crate::cache::FileCache;
-use crate::languages::parts;
+use crate::languages::{is_record, parts};
 use crate::site::Site;
+
+/// How many types of one name are asked for a member.
+const MAX_OWNERS: usize = 8;
 
 /// A name as a user writes it, perhaps qualified.
 pub(crate) struct Name<'n> {
@@ -50,10 +53,35 @@ impl<'n> Name<'n> {
             resolved = resolved.or_else(|| sites(&dotted, Mention::Shared));
         }
         resolved = resolved.or_else(|| sites(self, Mention::Shared));
-        if !self.qualifiers.is_empty() {
-            resolved = resolved.or_else(|| across(false));
+        resolved = resolved.or_else(|| self.as_member(resolver));
+        // A test may name a function after what it tests.
+        let is_in_test = |site: &Site| is_test(resolver.cache.path(site.file));
+        if resolved.sites.iter().all(is_in_test)
+            && (resolved.sites.is_empty() || self.qualifiers.is_empty())
+        {
+            let mut elsewhere = across(false);
+            elsewhere.sites.retain(|site| resolved.sites.is_empty() || !is_in_test(site));
+            resolved = elsewhere.or_else(|| resolved);
         }
-        resolved.or_else(|| sites(self, Mention::Defined))
+        let generated = || match self.qualifiers.is_empty() {
+            true => resolver.for_language(Language::C).generated(self.last.as_bytes()),
+            false => Resolved::default(),
+        };
+        resolved.or_else(generated).or_else(|| sites(self, Mention::Defined))
+    }
+
+    /// As a member that the qualifier's type does not itself declare.
+    fn as_member(&self, resolver: &Resolver<'_>) -> Resolved {
+        let Some((&last, qualifiers)) = self.qualifiers.split_last() else {
+            return Resolved::default();
+        };
+        let owner = Name { whole: last, qualifiers: qualifiers.to_vec(), last };
+        let records = owner.sites(&resolver.cache, Mention::Shared, MAX_OWNERS).sites;
+        let records = records.iter().filter(|site| is_record(site.kind)).take(MAX_OWNERS);
+        let mut members = records.map(|record| {
+            resolver.for_language(record.language).member_of(record, self.last.as_bytes())
+        });
+        members.find(|member| !member.sites.is_empty()).unwrap_or_default()
     }
 
     /// About `limit` of the sites that have exactly this name, by [`Rank`].

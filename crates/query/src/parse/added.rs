@@ -12,6 +12,7 @@ pub(super) enum AddedField {
     Text,
     Regex,
     About,
+    Printed,
     Case,
     In,
     Kind,
@@ -24,7 +25,8 @@ pub(super) enum AddedField {
 }
 
 /// Each field with an example of its use, which starts with its name.
-const EXAMPLES: [(AddedField, &str); 12] = [
+const EXAMPLES: [(AddedField, &str); 13] = [
+    (AddedField::Printed, "printed:\"eth0: link is down, error -5\""),
     (AddedField::About, "about:\"where are retries handled\""),
     (AddedField::Text, "text:\"p->len\""),
     (AddedField::Regex, "re:/a.*b/"),
@@ -53,7 +55,7 @@ impl AddedField {
     /// parenthesis that closes before any space is part of a bare value.
     pub fn opens_group(self, rest: &str) -> bool {
         let Some(inside) = rest.strip_prefix('(') else { return false };
-        !matches!(self, AddedField::Text | AddedField::Regex)
+        !matches!(self, AddedField::Text | AddedField::Regex | AddedField::Printed)
             || self.is_delimited(inside.trim_start_matches(['(', '+', '-', '!']))
             || !inside[self.bare_length(inside, true)..].starts_with(')')
     }
@@ -96,6 +98,7 @@ impl AddedField {
             AddedField::Text => Ok(Query::Text(value)),
             AddedField::Regex => check_regex(raw.text, raw.start).map(|()| Query::Regex(value)),
             AddedField::About => Ok(Query::About(value)),
+            AddedField::Printed => Ok(Query::Printed(value)),
             AddedField::Case => match value.to_ascii_lowercase().as_str() {
                 "yes" => Ok(Query::Case(true)),
                 "no" => Ok(Query::Case(false)),
@@ -127,8 +130,12 @@ impl AddedField {
         rest.starts_with('"') || self == AddedField::Regex && rest.starts_with('/')
     }
 
-    /// A bare value ends at a space. A question goes on for as long as plain words follow.
+    /// A bare value ends at a space. A question goes on for as long as plain words follow, and
+    /// a message to the end.
     pub fn bare_length(self, rest: &str, in_group: bool) -> usize {
+        if self == AddedField::Printed && !in_group {
+            return rest.trim_end().len();
+        }
         let goes_on = |after: &str| {
             let next = after.split_whitespace().next().unwrap_or_default();
             let is_word =

@@ -51,8 +51,8 @@ impl Scope {
 
     /// Whether it looks at what files hold, and not at what or where they are.
     fn searches_content(&self) -> bool {
-        use AddedField::{About, Regex, Text};
-        matches!(self, Scope::Added(About | Regex | Text))
+        use AddedField::{About, Printed, Regex, Text};
+        matches!(self, Scope::Added(About | Printed | Regex | Text))
             || matches!(self, Scope::Tokens(Field::Full | Field::Defs | Field::Refs | Field::Hist))
     }
 

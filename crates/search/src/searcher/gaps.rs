@@ -134,7 +134,7 @@ impl Search<'_> {
             Node::Boost(node, _) => self.verdict(node, unread, leaf),
             Node::Leaf(number) => leaf(*number),
             Node::File(predicate) => self.file_verdict(predicate, unread),
-            Node::Everything | Node::About => Some(true),
+            Node::Everything | Node::Ranker => Some(true),
         }
     }
 

@@ -50,6 +50,22 @@ impl Search<'_> {
             rows.truncate(count);
             return Ok((rows, has_more));
         }
+        if let Some(printed) = &self.printed {
+            let mut text = content.text(reader)?;
+            let mut rows = Vec::<Row>::new();
+            for marks in printed
+                .marks(content.position, &mut text)?
+                .into_iter()
+                .take(count.saturating_add(1).saturating_mul(2))
+            {
+                let (mut lines, _) = self.rows_of(marks, usize::MAX, annotate, &mut text)?;
+                lines.retain(|row| rows.iter().all(|shown| shown.line != row.line));
+                rows.append(&mut lines);
+            }
+            let has_more = rows.len() > count;
+            rows.truncate(count);
+            return Ok((rows, has_more));
+        }
         if !self.wants_best_rows || count == 0 {
             return self.first_rows(file, annotate, reader);
         }
@@ -92,6 +108,9 @@ impl Search<'_> {
         self.mark(&self.tree.root, &self.hits[position], limit, text, &mut marks)?;
         if let Some(about) = &self.about {
             about.mark_all(position, text, &mut marks)?;
+        }
+        if let Some(printed) = &self.printed {
+            marks.extend(printed.marks(position, text)?.into_iter().flatten());
         }
         self.rows_of(marks, count, annotate, text)
     }
@@ -202,7 +221,7 @@ impl Search<'_> {
                 let chunks = &hits[*leaf].chunks;
                 marks::find(self.index, &self.tree.leaves[*leaf], chunks, text, limit, marks)
             }
-            Node::File(_) | Node::Everything | Node::About => Ok(()),
+            Node::File(_) | Node::Everything | Node::Ranker => Ok(()),
         }
     }
 }

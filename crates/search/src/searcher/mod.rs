@@ -15,6 +15,7 @@ mod leaf;
 mod listing;
 mod marks;
 mod phrase;
+mod printed;
 mod ranking;
 mod revisions;
 mod scorer;
@@ -33,6 +34,7 @@ use srcdex_reader::{File, FileId, Index, Project, Result, SelectedRevisions, par
 use self::about::About;
 use self::hits::Hits;
 pub(crate) use self::listing::{merge_marks, tag_of};
+use self::printed::Printed;
 use self::tree::{Purpose, Tree};
 use crate::work::cost;
 
@@ -48,6 +50,7 @@ pub struct Search<'a> {
     /// For each segment, at least the blobs that match, ascending; `None` if any file may.
     candidates: Option<Vec<Vec<u32>>>,
     about: Option<About<'a>>,
+    printed: Option<Printed>,
     history: HistoryHits<'a>,
     selected: SelectedRevisions,
     work: Mutex<ReadStats>,
@@ -126,6 +129,11 @@ impl<'a> Search<'a> {
         let history =
             HistoryHits::find(index, &projects, &selected, std::mem::take(&mut tree.history))?;
         tree.notices.extend(&history.notices);
+        let printed = tree
+            .message
+            .as_ref()
+            .map(|text| Printed::look_up(index, text, &includes_segment))
+            .transpose()?;
         let mut about = None;
         if let Some(question) = tree.question.take() {
             let (found, stats) =
@@ -140,6 +148,7 @@ impl<'a> Search<'a> {
             hits,
             candidates,
             about,
+            printed,
             history,
             selected,
             work,

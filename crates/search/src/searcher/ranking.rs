@@ -132,9 +132,14 @@ impl<'a> Search<'a> {
         by_path.sort();
         let rank_of =
             |project: &Project<'_>| by_path.binary_search(&path_start(project)).unwrap_or_default();
-        if let Some(about) = &self.about {
+        let ranked = match (&self.about, &self.printed) {
+            (Some(about), _) => Some(self.answers(about)?),
+            (_, Some(printed)) => Some(self.printers(printed)?),
+            _ => None,
+        };
+        if let Some(ranked) = ranked {
             let mut top = TopK::default();
-            for ScoredFile { file, score } in self.answers(about)? {
+            for ScoredFile { file, score } in ranked {
                 let project = self.project(file);
                 let entry =
                     Entry::new(sort, &project, rank_of(&project), file.file as usize, score)?;

@@ -67,7 +67,7 @@ impl Node {
             Node::FirstOf(nodes) => any_of(&mut nodes.iter()),
             Node::Boost(node, _) => node.candidates(hits, count),
             Node::Leaf(leaf) => Some(hits.get(*leaf).map(Hits::blobs).unwrap_or_default()),
-            Node::File(_) | Node::Everything | Node::About => None,
+            Node::File(_) | Node::Everything | Node::Ranker => None,
         }
     }
 }
@@ -133,7 +133,7 @@ impl<'a> Search<'a> {
                 let entry = file.project.file(file.id.file as usize)?;
                 self.passes(predicate, entry, &mut file.reader.scratch)?.then_some(CLAUSE_SCORE)
             }
-            Node::Everything | Node::About => Some(0.0),
+            Node::Everything | Node::Ranker => Some(0.0),
         })
     }
 

@@ -25,8 +25,9 @@ pub(super) enum Node {
     Leaf(usize),
     File(FilePredicate),
     Everything,
-    /// Stands for [`Tree::question`], which chooses among the files that the rest selects.
-    About,
+    /// Stands for [`Tree::question`] or [`Tree::message`], which choose among the files that the
+    /// rest selects.
+    Ranker,
 }
 
 /// The nodes of the clauses that have this `occur`.
@@ -45,7 +46,7 @@ impl Node {
             Node::FirstOf(nodes) => nodes.iter().flat_map(|node| node.wanted(position)).collect(),
             Node::Boost(node, _) => node.wanted(position),
             Node::File(predicate) => Vec::from_iter(position(predicate)),
-            Node::Leaf(_) | Node::Everything | Node::About => Vec::new(),
+            Node::Leaf(_) | Node::Everything | Node::Ranker => Vec::new(),
         }
     }
 }
@@ -64,6 +65,8 @@ pub(super) struct Tree {
     /// A leaf outside `root`, whose matches rank first.
     pub preferred: Option<usize>,
     pub question: Option<Question>,
+    /// That of `printed:`.
+    pub message: Option<String>,
     pub history: Vec<HistoryPredicate>,
     pub revisions: Vec<RevisionPattern>,
     pub notices: Vec<&'static str>,
@@ -145,6 +148,7 @@ impl Tree {
             leaves: Vec::new(),
             preferred: None,
             question: None,
+            message: None,
             history: Vec::new(),
             revisions: Vec::new(),
             notices: Vec::new(),
@@ -153,6 +157,11 @@ impl Tree {
             index: index.clone(),
         };
         tree.root = tree.node(query, &Modifiers::NONE)?;
+        if tree.question.is_some() && tree.message.is_some() {
+            return Err(Error::Query(
+                "`about:` and `printed:` both rank the results; use one".into(),
+            ));
+        }
         tree.notices.dedup();
         Ok(tree)
     }
@@ -174,7 +183,16 @@ impl Tree {
         let earlier = self.question.take().map(|question| question.text + " ").unwrap_or_default();
         let kinds = modifiers.kinds.clone();
         self.question = Some(Question { text: earlier + text, places: modifiers.places, kinds });
-        Ok(Node::About)
+        Ok(Node::Ranker)
+    }
+
+    fn printed(&mut self, text: &str, modifiers: &Modifiers) -> Result<Node> {
+        if !modifiers.is_required || self.message.replace(text.to_owned()).is_some() {
+            let message =
+                "`printed:` ranks all the results, so a query has just one, and requires it";
+            return Err(Error::Query(message.to_owned()));
+        }
+        Ok(Node::Ranker)
     }
 
     fn node(&mut self, query: &Query, modifiers: &Modifiers) -> Result<Node> {
@@ -214,6 +232,7 @@ impl Tree {
             Query::Literal(literal) => {
                 self.text(&literal.regex, only_word(&literal.text), modifiers)?
             }
+            Query::Printed(text) => self.printed(text, modifiers)?,
             Query::About(text) => self.about(text, modifiers)?,
             Query::Lang(language) => Node::File(FilePredicate::Language(*language)),
             Query::File(glob) => Node::File(FilePredicate::glob(&self.index, glob)?),
@@ -271,7 +290,7 @@ impl Tree {
             Node::Boost(node, _) => self.cost(node),
             Node::Leaf(leaf) if !self.leaves[*leaf].is_exact() => 2,
             Node::File(_) => 1,
-            Node::Leaf(_) | Node::Everything | Node::About => 0,
+            Node::Leaf(_) | Node::Everything | Node::Ranker => 0,
         }
     }
 

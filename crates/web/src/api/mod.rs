@@ -40,6 +40,8 @@ use crate::Router;
         navigation::callers,
         navigation::callees,
         navigation::hierarchy,
+        navigation::systems::trace,
+        navigation::systems::builds,
         history::log,
         history::commit,
         history::diff,
@@ -63,6 +65,8 @@ pub fn router() -> Router {
         .route("/callers", get(navigation::callers))
         .route("/callees", get(navigation::callees))
         .route("/hierarchy", get(navigation::hierarchy))
+        .route("/trace", get(navigation::systems::trace))
+        .route("/builds", get(navigation::systems::builds))
         .route("/log", get(history::log))
         .route("/commit", get(history::commit))
         .route("/diff", get(history::diff))

@@ -152,7 +152,17 @@ impl<'a> CodeRenderer<'a> {
             } else {
                 let before = &view.text[start..token.text.start];
                 let column = 1 + if is_ascii { before.len() } else { before.chars().count() };
-                self.token(&text, token.class, line.number, column);
+                let is_compatible = token.class == TokenClass::String
+                    && view.format.language.name() == "devicetree"
+                    && text.contains(',');
+                match text.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
+                    Some(name) if is_compatible && self.resolve_start.is_some() => {
+                        self.out.raw("<span class=\"s\">\"<a");
+                        self.link_to_definition(name, line.number, column + 1, "undefined-in-file");
+                        self.out.raw("\"</span>");
+                    }
+                    _ => self.token(&text, token.class, line.number, column),
+                }
             }
         }
         for mention in mentions {

@@ -8,6 +8,7 @@ use srcdex_api::files::{
     Definition, FileInfo, FileStats, FileText, RawRequest, ReadRequest, Window,
 };
 use srcdex_api::history::Version;
+use srcdex_api::navigation::BuildStep;
 use srcdex_api::search::{Form, LinesRequest, QueryText};
 use srcdex_api::{ErrorKind, Service, collect};
 use srcdex_syntax::Kind;
@@ -44,6 +45,8 @@ struct FilePage {
     is_blamed: bool,
     is_image: bool,
     facts: Vec<String>,
+    /// The options that build it, as a link to the makefile.
+    build: Option<Link>,
     notices: Vec<String>,
     /// None for a binary file.
     text: Option<Text>,
@@ -145,6 +148,11 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     frame.warn_if_stale(&caveats);
     render(&FilePage {
         switcher: Switcher::new(service, &place, version)?,
+        build: if version.is_indexed && text.is_some() {
+            build_link(service, &place)?
+        } else {
+            None
+        },
         is_indexed: version.is_indexed,
         has_history: version.commit.is_some(),
         is_blamed,
@@ -157,6 +165,17 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
         outline,
         pages,
     })
+}
+
+fn build_link(service: &dyn Service, place: &PageTarget) -> Result<Option<Link>> {
+    let steps = service.build_steps(&place.file())?;
+    let condition = BuildStep::condition_text(&steps);
+    let first = steps.iter().find(|step| !step.options.is_empty() && !condition.is_empty());
+    Ok(first.map(|step| {
+        let position = &step.location.position;
+        let makefile = place.at(&position.file.path).link("xref");
+        Link::new(format!("built with {condition}"), format!("{makefile}#{}", position.line))
+    }))
 }
 
 fn is_outlined(kind: Kind) -> bool {

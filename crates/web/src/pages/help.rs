@@ -35,6 +35,10 @@ const SECTIONS: [(&str, Table); 4] = [
                 "about:\"where are errors reported\"",
                 "The functions and types that best answer a question",
             ),
+            (
+                "printed:\"eth0: link is down, error -5\"",
+                "The format string that printed a message",
+            ),
             ("path:readme", "A word of the path"),
             ("hist:fix", "Files with such a commit"),
         ],

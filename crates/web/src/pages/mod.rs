@@ -74,6 +74,7 @@ pub fn router() -> Router {
         .route("/index.jsp", reading(home::page))
         .route("/search", searching(results::page))
         .route("/s", searching(results::page))
+        .route("/trace", searching(navigation::trace))
         .route("/status.jsp", reading(status::page))
         .route("/opensearch", without_index(feeds::open_search))
         .route("/help.jsp", without_index(help::help))

@@ -10,7 +10,7 @@ use super::CppResolver;
 use super::code::Code;
 use super::lookup::{Entity, Lookup, Want};
 use super::types::{Argument, Instance, Shape, Type};
-use crate::languages::is_record;
+use crate::languages::{is_header, is_record};
 
 impl Code<'_> {
     /// The token after the name, literal or brackets at `at` and their postfix operators.
@@ -158,11 +158,38 @@ impl<'a> CppResolver<'a> {
             return self.external_member(&lookup.receiver?, code.word(word));
         };
         let is_const = entity.site.kind == Kind::Member && lookup.is_on_const();
-        Some(self.value_type(entity, is_const)?.guessed_if(lookup.is_guess()))
+        let value = self.value_type(entity, is_const)?;
+        let is_guess = lookup.is_guess() && !self.namesakes_agree(code, word, &value);
+        Some(value.guessed_if(is_guess))
+    }
+
+    /// Whether the name at `word` is a global that has the record type `value` in all the headers
+    /// that define it, as one does that each architecture defines in its own way.
+    fn namesakes_agree(&self, code: &Code<'a>, word: usize, value: &Type<'a>) -> bool {
+        let is_bare = !code.is_access(code.link_before(word)) && code.qualifier_of(word).is_none();
+        let Some(record) = value.record().filter(|_| is_bare && !code.is_cpp()) else {
+            return false;
+        };
+        self.memos
+            .agreements
+            .get_or_insert_with(code.word(word).to_vec(), || {
+                let namesakes = self.guesser.namesakes(code.source.file, code.word(word));
+                let globals = namesakes.sites.iter().filter(|(distance, site)| {
+                    let is_in_header = is_header(self.cache.path(site.file));
+                    is_in_header && !distance.is_secondary && site.kind != Kind::Member
+                });
+                let types =
+                    globals.filter_map(|(_, site)| self.value_type(&site.clone().into(), false));
+                let names: Vec<_> =
+                    types.filter_map(|other| Some(other.record()?.site.name.clone())).collect();
+                let is_same = names.len() > 1 && names.iter().all(|name| *name == record.site.name);
+                is_same.then(|| record.site.name.clone())
+            })
+            .is_some_and(|name| name == record.site.name)
     }
 
     /// `in_const` says that it is a member of a const object.
-    fn value_type(&self, entity: &Entity<'a>, in_const: bool) -> Option<Type<'a>> {
+    pub(super) fn value_type(&self, entity: &Entity<'a>, in_const: bool) -> Option<Type<'a>> {
         let site = &entity.site;
         if let Some(value) = &entity.value {
             return self.argument(value);

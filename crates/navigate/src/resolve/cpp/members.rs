@@ -46,7 +46,10 @@ impl<'a> CppResolver<'a> {
         let mut members = self.declared_members(&code, record, name, want);
         let inherited =
             || Lookup::first(self.bases(record).iter().map(|base| self.member(base, name, want)));
-        let listed = || self.listed(&code, &record.site, name);
+        let listed = || {
+            self.listed(&code, &record.site, name)
+                .or_else(|| self.member_from_macros(&code, record, name))
+        };
         let Some(first) = members.first() else {
             return if want == Want::Scope { inherited() } else { inherited().or_else(listed) };
         };
@@ -148,6 +151,9 @@ impl<'a> CppResolver<'a> {
     pub(super) fn member_of_value(&self, value: &Type<'a>, name: &[u8], want: Want) -> Lookup<'a> {
         let want = if want == Want::Scope { want } else { Want::Any };
         let mut direct = self.member(value, name, want);
+        if value.record().is_some_and(|record| !record.site.is_cpp()) {
+            direct = direct.or_else(|| self.member_alias(value, name));
+        }
         if !direct.entities.is_empty() {
             direct.entities.sort_by_key(|entity| is_record(entity.site.kind));
             return direct;

@@ -6,8 +6,10 @@
 
 mod budget;
 mod code;
+mod conditions;
 mod conventions;
 mod declared;
+mod expansions;
 mod expression;
 mod linkage;
 mod locals;
@@ -16,21 +18,27 @@ mod macros;
 mod members;
 mod namespaces;
 mod overloads;
+mod pasted;
+mod preprocessor;
 mod scopes;
 mod specialisations;
 mod types;
+mod writes;
 mod x_macros;
 
 use std::rc::Rc;
 
 use self::budget::Budget;
 use self::code::Code;
+pub(crate) use self::conditions::is_unusual;
+use self::expansions::{Expansion, Place};
 use self::lookup::{Lookup, Want};
 use self::namespaces::Using;
+use self::preprocessor::Macro;
 use self::types::{Instance, Type};
 use super::guess::Guesser;
 use super::linker::Linker;
-use super::{LanguageResolver, Resolved};
+use super::{Certainty, Effect, LanguageResolver, Resolved};
 use crate::cache::FileCache;
 use crate::memo::Memo;
 use crate::nearness::Nearness;
@@ -58,6 +66,20 @@ struct Memos<'a> {
     bases: Memo<SiteKey, Rc<[Type<'a>]>>,
     /// The macros that a record's body invokes, each with the token that invokes it.
     macro_uses: Memo<SiteKey, Rc<[(usize, Site)]>>,
+    /// The macro that a file gets from elsewhere under a name.
+    macros: Memo<(FileNumber, Vec<u8>), Option<Site>>,
+    macro_bodies: Memo<SiteKey, Option<Rc<Macro>>>,
+    /// By the start of the invocation, and the place whose macros apply.
+    expansions: Memo<(FileNumber, u32, Place), Option<Rc<Expansion<'a>>>>,
+    expanded_files: Memo<FileNumber, Rc<Expansion<'a>>>,
+    /// What the invocations in a record's body become.
+    member_macros: Memo<SiteKey, Rc<[Rc<Expansion<'a>>]>>,
+    /// The record type that all the definitions of a global name agree on.
+    agreements: Memo<Vec<u8>, Option<Box<[u8]>>>,
+    /// What macros define under a name.
+    pasted: Memo<Vec<u8>, Rc<[Site]>>,
+    /// By the callee, the position of the argument, and whether that is an address.
+    effects: Memo<(Vec<u8>, usize, bool), Effect>,
 }
 
 impl<'a> CppResolver<'a> {
@@ -69,6 +91,17 @@ impl<'a> CppResolver<'a> {
     ) -> Self {
         let budget = Budget::default();
         CppResolver { cache, nearness, linker, guesser, budget, memos: Memos::default() }
+    }
+
+    /// For a name that no lookup finds.
+    fn generated_or_guessed(&self, code: &Code<'a>, at: usize, lookup: &Lookup<'a>) -> Resolved {
+        let guess = self.guess(code, at, lookup);
+        let is_member = code.is_access(code.link_before(at));
+        let is_qualified = code.qualifier_of(at).is_some();
+        if guess.certainty != Certainty::Guess || is_member || is_qualified {
+            return guess;
+        }
+        self.made_by_macro(Some(code.source.file), code.word(at)).or_else(|| guess)
     }
 
     fn recurse<T: Default>(&self, work: impl FnOnce() -> T) -> T {
@@ -95,11 +128,30 @@ impl<'a> LanguageResolver<'a> for CppResolver<'a> {
         };
         let lookup = self.lookup(&code, at, Want::Any);
         if lookup.entities.is_empty() {
-            return self.guess(&code, at, &lookup);
+            return self.generated_or_guessed(&code, at, &lookup);
         }
         let related = self.constructors_called(&code, at, &lookup.entities[0].site);
-        let sites = lookup.entities.into_iter().map(|entity| entity.site).collect();
+        let sites =
+            lookup.entities.into_iter().map(|entity| self.written_site(entity.site)).collect();
         Resolved { sites, certainty: lookup.certainty, is_cut: false, related }
+    }
+
+    fn generated(&self, name: &[u8]) -> Resolved {
+        self.made_by_macro(None, name)
+    }
+
+    fn member_of(&self, record: &Site, name: &[u8]) -> Resolved {
+        self.budget.reset();
+        let owner = Type::instance(Instance::plain(record.clone()));
+        let member =
+            self.member(&owner, name, Want::Any).or_else(|| self.member_alias(&owner, name));
+        Resolved::of(member.entities.into_iter().map(|entity| self.written_site(entity.site)))
+    }
+
+    fn effect(&self, occurrence: &Occurrence<'a>, is_array: bool) -> Effect {
+        let code = Code::around(occurrence.source.clone(), occurrence.span.start);
+        let at = code.token_at(occurrence.span.start);
+        at.map_or(Effect::Read, |at| self.effect_at(&code, at, is_array))
     }
 
     fn direct_bases(&self, record: &Site) -> Vec<Site> {

@@ -10,6 +10,7 @@ use srcdex_syntax::{Definition, Kind, Span};
 
 use super::CppResolver;
 use super::code::Code;
+use super::conditions::is_unusual;
 use super::lookup::{Lookup, Want};
 use super::scopes::full_name;
 use crate::languages::is_record;
@@ -202,6 +203,13 @@ impl<'a> CppResolver<'a> {
         matches.retain(|entry| entry.level == level || is_overloaded && entry.site.is_function());
         let sites = self.linker.distinct(matches.into_iter().map(|entry| entry.site));
         let mut sites = self.prefer_primary(sites);
+        let is_usual = |site: &Site| !is_unusual(&self.cache, site, code.source.file);
+        if sites.len() > 1 && !is_overloaded {
+            sites.sort_by_cached_key(|site| !is_usual(site));
+            let usual_files: HashSet<_> =
+                sites.iter().filter(|site| is_usual(site)).map(|site| site.file).collect();
+            sites.retain(|site| usual_files.is_empty() || usual_files.contains(&site.file));
+        }
         let files: HashSet<_> = sites.iter().map(|site| site.file).collect();
         if files.len() > 1 && !is_overloaded {
             let included = self.nearness.first_included(code.source.file, &files);

@@ -2,12 +2,14 @@
 
 mod question;
 mod symbols;
+pub mod systems;
 
 use axum::Json;
 use serde::Serialize;
 use srcdex_api::collect;
 use srcdex_api::navigation::{
-    self, CallRequest, DefinitionRequest, Description, Direction, ReferenceRequest, Role,
+    self, CallPathRequest, CallRequest, DefinitionRequest, Description, Direction,
+    ReferenceRequest, Role,
 };
 use utoipa::ToSchema;
 
@@ -23,6 +25,8 @@ pub struct Resolution {
     name: String,
     /// The likeliest first.
     definitions: Vec<Candidate>,
+    /// For a record that a `defm` makes: each `defm` within that one, and at last its `def`.
+    made_by: Vec<Definition>,
     /// Whether the source singles out the first. If not, all are guesses.
     certain: bool,
     /// Whether the source shows that the name is defined outside the index.
@@ -69,6 +73,7 @@ pub async fn definition(view: View, params: Params) -> Result<Json<Resolution>> 
     Ok(Json(Resolution {
         name: answer.name,
         definitions: definitions.collect(),
+        made_by: answer.made_by.into_iter().map(Definition::from).collect(),
         certain: answer.is_certain,
         external: answer.is_external,
         more: answer.is_cut,
@@ -87,6 +92,8 @@ pub struct References {
     references: Vec<Reference>,
     /// How many files with the name were not read, since the limit was reached.
     unread_files: usize,
+    /// How many uses take its address, and may write it though their role is `use`.
+    possible_writes: usize,
     #[serde(flatten)]
     caveats: Caveats,
 }
@@ -128,6 +135,7 @@ pub async fn references(view: View, params: Params) -> Result<Json<References>> 
             symbol: summary.symbol.map(Definition::from),
             references: references.collect(),
             unread_files: summary.unread_files,
+            possible_writes: summary.possible_writes,
             caveats: summary.caveats.into(),
         }))
     })
@@ -160,8 +168,10 @@ struct Call {
     sites: Vec<Occurrence>,
     /// Whether the source shows that they mean this function, and not another of its name.
     certain: bool,
-    /// The method of a base or an interface through which the calls may reach the function.
+    /// The method of a base or an interface, or the pointer, through which they may reach it.
     through: Option<String>,
+    /// Whether that is a pointer.
+    indirect: bool,
     /// Whether it is expanded elsewhere in the tree.
     repeated: bool,
     #[schema(no_recursion)]
@@ -176,6 +186,7 @@ impl From<navigation::Call> for Call {
             sites: call.sites.into_iter().map(Occurrence::from).collect(),
             certain: call.is_certain,
             through: call.through,
+            indirect: call.is_indirect,
             repeated: call.is_repeated,
             calls: call.calls.into_iter().map(Call::from).collect(),
         }
@@ -184,8 +195,16 @@ impl From<navigation::Call> for Call {
 
 async fn calls(view: View, params: Params, direction: Direction) -> Result<Json<CallTree>> {
     let depth = params.number("depth", 1..=10)?.unwrap_or(1);
-    let request = CallRequest { question: question::parse(&params, 1000)?, direction, depth };
-    let tree = view.run(Workload::Search, move |service| Ok(service.calls(&request)?)).await?;
+    let to = params
+        .string("to")?
+        .filter(|_| direction == Direction::Callees)
+        .map(navigation::Target::Name);
+    let question = question::parse(&params, if to.is_some() { 10 } else { 1000 })?;
+    let find = move |service: &dyn srcdex_api::Service| match to {
+        Some(to) => Ok(service.call_paths(&CallPathRequest { question, to })?),
+        None => Ok(service.calls(&CallRequest { question, direction, depth })?),
+    };
+    let tree = view.run(Workload::Search, find).await?;
     Ok(Json(CallTree {
         name: tree.name,
         root: tree.root.map(Definition::from),
@@ -217,6 +236,7 @@ pub async fn callers(view: View, params: Params) -> Result<Json<CallTree>> {
     path = "/callees",
     params(
         QuestionParams,
+        ("to" = Option<String>, Query, description = "Only the shortest paths to this function: `n`, or 10"),
         ("depth" = Option<usize>, Query, description = "How many levels: 1, up to 10"),
         ("n" = Option<usize>, Query, description = "The most calls in the whole tree: 1,000"),
     ),
@@ -248,6 +268,8 @@ struct Relative {
     definition: Definition,
     /// 1 for a direct base or derived type.
     distance: usize,
+    /// The table that holds an implementation, or the value that a record sets.
+    note: Option<String>,
 }
 
 /// Finds base and derived types, or overridden and overriding methods.
@@ -262,9 +284,10 @@ pub async fn hierarchy(view: View, params: Params) -> Result<Json<Hierarchy>> {
     let question = question::parse(&params, 1000)?;
     let answer =
         view.run(Workload::Search, move |service| Ok(service.hierarchy(&question)?)).await?;
-    let relative = |navigation::Relative { symbol, distance }| Relative {
+    let relative = |navigation::Relative { symbol, distance, note }| Relative {
         definition: symbol.into(),
         distance,
+        note,
     };
     Ok(Json(Hierarchy {
         root: answer.root.map(Definition::from),

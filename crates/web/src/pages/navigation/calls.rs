@@ -4,7 +4,9 @@
 use askama::Template;
 use axum::response::Response;
 use srcdex_api::Service;
-use srcdex_api::navigation::{Call, CallRequest, CallTree, Direction, Location, Question, Target};
+use srcdex_api::navigation::{
+    Call, CallPathRequest, CallRequest, CallTree, Direction, Location, Question, Target,
+};
 
 use super::diagram::Diagram;
 use super::{Answer, Entry, SymbolQuery, SymbolResult};
@@ -15,6 +17,7 @@ use crate::{Error, Params, Result};
 
 /// The most calls in the first levels, and below each node that is opened.
 const DEFAULT_LIMIT: usize = 300;
+const DEFAULT_PATHS: usize = 10;
 const MAX_DEPTH: usize = 4;
 /// Each opened node costs one more request to the service.
 const MAX_OPENED: usize = 40;
@@ -25,6 +28,8 @@ pub struct Calls {
     pub depths: Vec<Link>,
     pub nodes: Vec<Node>,
     pub diagram: Diagram,
+    /// Each path in words, if the tree is of the paths to one function.
+    pub paths: Vec<String>,
 }
 
 /// A function in the tree.
@@ -43,7 +48,7 @@ pub struct Node {
     other_sites: Vec<Link>,
     toggle: Option<Toggle>,
     remark: &'static str,
-    /// The method of a base that the calls are written with.
+    /// How the calls reach the function, unless they name it.
     through: Option<String>,
 }
 
@@ -67,7 +72,37 @@ pub fn callers(request: &PageRequest, service: &dyn Service) -> Result<Response>
 }
 
 pub fn callees(request: &PageRequest, service: &dyn Service) -> Result<Response> {
-    page(SymbolQuery::new(request, service, DEFAULT_LIMIT)?, "callees")
+    match request.params.string("to")? {
+        Some(to) => paths(SymbolQuery::new(request, service, DEFAULT_PATHS)?, to),
+        None => page(SymbolQuery::new(request, service, DEFAULT_LIMIT)?, "callees"),
+    }
+}
+
+/// The shortest paths to the function `to`.
+fn paths(query: SymbolQuery<'_>, to: String) -> Result<Response> {
+    let route = "callees";
+    let request =
+        CallPathRequest { question: query.question.clone(), to: Target::Name(to.clone()) };
+    let tree = query.service.call_paths(&request)?;
+    let builder =
+        TreeBuilder { query: &query, route, opened: Vec::new(), closed: Vec::new(), is_cut: false };
+    let nodes = builder.whole(&tree.calls, "call");
+    let answer = match (nodes.is_empty(), tree.is_cut) {
+        (true, true) => Answer::Nothing(format!(
+            "No path to {to} was found before the search reached its limit."
+        )),
+        (true, false) => Answer::Nothing(format!("No chain of calls leads to {to}.")),
+        (false, _) => Answer::Calls(Calls {
+            depths: Vec::new(),
+            diagram: Diagram::new(tree.label(), &nodes, false),
+            paths: tree.paths().iter().map(|path| tree.path_text(path)).collect(),
+            nodes,
+        }),
+    };
+    let has_more = tree.is_cut && !tree.calls.is_empty();
+    let cut = has_more.then(|| query.truncation(route, Some("More paths are as short.".into())));
+    let CallTree { name, root, caveats, .. } = tree;
+    query.render(SymbolResult { route, name, subject: root, cut, answer, caveats })
 }
 
 fn page(query: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
@@ -84,7 +119,7 @@ fn page(query: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
     let nodes = builder.nodes(calls, "call", if is_cut { 0 } else { depth - 1 })?;
     let cut = builder.is_cut.then(|| query.truncation(route, Some("There are more calls.".into())));
     let answer = if nodes.is_empty() {
-        Answer::Nothing(format!("No {route} were found. Calls through pointers are not seen."))
+        Answer::Nothing(format!("No {route} were found."))
     } else {
         let link = |levels: usize| {
             let label = levels.to_string();
@@ -93,7 +128,12 @@ fn page(query: SymbolQuery<'_>, route: &'static str) -> Result<Response> {
         };
         let label = root.as_ref().map_or_else(|| name.clone(), |root| root.qualified_name.clone());
         let diagram = Diagram::new(&label, &nodes, route == "callers");
-        Answer::Calls(Calls { depths: (1..=MAX_DEPTH).map(link).collect(), nodes, diagram })
+        Answer::Calls(Calls {
+            depths: (1..=MAX_DEPTH).map(link).collect(),
+            nodes,
+            diagram,
+            paths: Vec::new(),
+        })
     };
     query.render(SymbolResult { route, name, subject: root, cut, answer, caveats })
 }
@@ -106,6 +146,15 @@ impl TreeBuilder<'_> {
         let tree = self.query.service.calls(&CallRequest { question, direction, depth })?;
         self.is_cut |= tree.is_cut;
         Ok(tree)
+    }
+
+    /// All of `calls`, with nothing to open or close.
+    fn whole(&self, calls: &[Call], parent: &str) -> Vec<Node> {
+        let nodes = calls.iter().enumerate().map(|(position, call)| {
+            let id = format!("{parent}-{position}");
+            Node { children: self.whole(&call.calls, &id), ..self.leaf(call, id, "") }
+        });
+        nodes.collect()
     }
 
     /// `complete_levels` is how many levels below `calls` were found in full.
@@ -200,7 +249,7 @@ impl TreeBuilder<'_> {
             sites: shown.iter().map(|site| query.row(site, "")).collect(),
             other_sites: others.iter().map(line_link).collect(),
             toggle: None,
-            through: call.through.clone(),
+            through: call.route(),
             remark,
         }
     }

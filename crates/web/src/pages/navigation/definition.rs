@@ -24,6 +24,8 @@ pub struct Definitions {
 pub struct Candidate {
     pub entry: Entry,
     pub description: Description,
+    /// What makes a record, within the `defm` of `entry`.
+    pub makers: Vec<Entry>,
     /// The page with the references of just this one.
     pub references: String,
 }
@@ -46,7 +48,7 @@ pub fn definition(request: &PageRequest, service: &dyn Service) -> Result<Respon
     };
     let is_card = request.params.text("part")? == Some("card");
     // Most clicks end in a redirect, which needs no descriptions.
-    if !is_card && request.params.bytes("xrd").is_none() && query.notice.is_none() {
+    if !is_card && request.params.bytes("xrd").is_none() && query.notices.is_empty() {
         let Resolution { origin, symbols, is_certain, .. } = resolve(0)?;
         if is_certain
             && let Some(first) = symbols.first()
@@ -60,13 +62,14 @@ pub fn definition(request: &PageRequest, service: &dyn Service) -> Result<Respon
         name,
         mut symbols,
         descriptions,
+        made_by,
         is_certain,
         is_external,
         is_cut,
         caveats,
         ..
     } = resolve(if is_card { 1 } else { usize::MAX })?;
-    let is_certain = is_certain && query.notice.is_none();
+    let is_certain = is_certain && query.notices.is_empty();
     let guess_notice = (!is_certain).then(|| match symbols.len() {
         1 => "A guess: nothing shows that this one is meant.".to_owned(),
         count if is_cut => format!("A guess: the likeliest of over {}.", Count::of(count)),
@@ -78,7 +81,8 @@ pub fn definition(request: &PageRequest, service: &dyn Service) -> Result<Respon
     let candidates = symbols.iter().zip(descriptions).map(|(symbol, mut description)| {
         description.documentation = description.documentation.as_deref().map(reflowed);
         let references = query.link_about(&symbol.location, "references");
-        Candidate { entry: query.entry(symbol), description, references }
+        let makers = made_by.iter().map(|maker| query.entry(maker)).collect();
+        Candidate { entry: query.entry(symbol), makers, description, references }
     });
     let mut candidates: Vec<_> = candidates.collect();
     if is_card {

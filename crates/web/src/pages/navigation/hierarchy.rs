@@ -15,23 +15,20 @@ const DEFAULT_LIMIT: usize = 500;
 #[derive(Template)]
 #[template(path = "navigation/relatives.html")]
 pub struct Relatives {
-    items: Vec<(Entry, Relatives)>,
+    items: Vec<(Entry, Option<String>, Relatives)>,
 }
 
 pub fn hierarchy(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let query = SymbolQuery::new(request, service, DEFAULT_LIMIT)?;
-    let Hierarchy { root, above, below, is_cut, caveats } = service.hierarchy(&query.question)?;
+    let Hierarchy { root, above, below, relation, is_cut, caveats } =
+        service.hierarchy(&query.question)?;
     let answer = match &root {
         None => Answer::Nothing("This name stands for no single type or method.".into()),
         Some(_) if above.is_empty() && below.is_empty() => {
             Answer::Nothing("The index has nothing above or below it.".into())
         }
-        Some(root) => {
-            let headings = match root.kind.opens_scope() || root.kind.is_declaration() {
-                true => ["Overrides", "Overridden by"],
-                false => ["Bases", "Derived types"],
-            };
-            let sides = headings.into_iter().zip([&above, &below]);
+        Some(_) => {
+            let sides = relation.headings().into_iter().zip([&above, &below]);
             let sides = sides.filter(|(_, relatives)| !relatives.is_empty());
             Answer::Hierarchy(
                 sides.map(|(heading, relatives)| (heading, nested(&query, relatives))).collect(),
@@ -48,7 +45,11 @@ fn nested(query: &SymbolQuery<'_>, mut relatives: &[Relative]) -> Relatives {
     let mut items = Vec::new();
     while let [first, others @ ..] = relatives {
         let count = others.iter().take_while(|other| other.distance > first.distance).count();
-        items.push((query.entry(&first.symbol), nested(query, &others[..count])));
+        items.push((
+            query.entry(&first.symbol),
+            first.note.clone(),
+            nested(query, &others[..count]),
+        ));
         relatives = &others[count..];
     }
     Relatives { items }

@@ -7,6 +7,7 @@ mod diagram;
 mod hierarchy;
 mod query;
 mod references;
+mod trace;
 
 use askama::Template;
 use axum::response::Response;
@@ -19,6 +20,7 @@ pub use self::definition::definition;
 pub use self::hierarchy::hierarchy;
 use self::query::{MAX_ANSWERS, SymbolQuery};
 pub use self::references::references;
+pub use self::trace::trace;
 use super::code::class_of;
 use super::failure::sentence;
 use super::frame::Frame;
@@ -50,7 +52,16 @@ struct SymbolPage {
     cut: Option<Truncation>,
     /// A search for the name in all text.
     search: String,
+    path_form: Option<PathForm>,
     answer: Answer,
+}
+
+/// Asks for the function that call paths lead to.
+struct PathForm {
+    action: String,
+    /// The parameters that say where they start.
+    hidden: Vec<(&'static str, String)>,
+    to: String,
 }
 
 enum Answer {
@@ -150,6 +161,15 @@ impl SymbolQuery<'_> {
         }
     }
 
+    fn path_form(&self) -> Result<PathForm> {
+        let params = &self.request.params;
+        let mut hidden = Vec::new();
+        for key in ["name", "at", "r", "project", "group"] {
+            hidden.extend(params.all(key)?.into_iter().map(|value| (key, value)));
+        }
+        Ok(PathForm { action: self.place.link("callees"), hidden, to: params.any_of(&["to"])? })
+    }
+
     fn tabs(&self, current: &str) -> Vec<Link> {
         let tab = |(route, label)| Link::new(label, self.link(route)).current_if(route == current);
         TABS.map(tab).into()
@@ -165,11 +185,12 @@ impl SymbolQuery<'_> {
         let title = tabs.iter().find(|tab| tab.is_current).map_or("", |tab| &tab.label);
         let frame = self.frame(format!("{name} – {title}"))?;
         let search = Params::default().and("full", term(&name));
-        let mut notices = Vec::from_iter(self.notice.clone());
+        let mut notices = self.notices.clone();
         notices.extend(warnings(&caveats).iter().map(|warning| sentence(warning)));
         render(&SymbolPage {
             search: format!("{}&{search}", frame.search()),
             subject: subject.map(|symbol| self.entry(&symbol)),
+            path_form: (route == "callees").then(|| self.path_form()).transpose()?,
             place: self.place,
             frame,
             name,

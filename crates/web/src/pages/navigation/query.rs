@@ -22,8 +22,8 @@ pub struct SymbolQuery<'a> {
     pub name: String,
     /// It looks names up in the projects and groups of the address, or in the one revision.
     pub question: Question,
-    /// Why the position was not used.
-    pub notice: Option<String>,
+    /// What the page must say, such as why the position was not used.
+    pub notices: Vec<String>,
 }
 
 impl<'a> SymbolQuery<'a> {
@@ -35,12 +35,12 @@ impl<'a> SymbolQuery<'a> {
         let place = request.place()?;
         let name = request.params.any_of(&["name"])?;
         let mut target = Target::Name(name.clone());
-        let mut notice = None;
+        let mut notices = Vec::new();
         if let Some((line, column)) = request.params.text("at")?.map(parse_position).transpose()? {
             if name.is_empty() || stands_at(service, &place, line, column, &name)? {
                 target = Target::Position(Position { file: place.address.clone(), line, column });
             } else {
-                notice = Some(format!(
+                notices.push(format!(
                     "The file has changed: line {line} no longer has “{name}” there. \
                      This goes by the name alone."
                 ));
@@ -55,7 +55,7 @@ impl<'a> SymbolQuery<'a> {
         let limit = request.params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default_limit);
         let uses = parse_use_filter(&request.params)?;
         let question = Question { uses, ..Question::new(target, scope, limit) };
-        Ok(SymbolQuery { request, service, place, name, question, notice })
+        Ok(SymbolQuery { request, service, place, name, question, notices })
     }
 
     pub fn frame(&self, title: String) -> Result<Frame> {

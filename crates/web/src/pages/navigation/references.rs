@@ -7,6 +7,7 @@ use srcdex_api::{Service, collect};
 use super::{Answer, SymbolQuery, SymbolResult};
 use crate::Result;
 use crate::pages::PageRequest;
+use crate::pages::failure::sentence;
 use crate::pages::html::Markup;
 use crate::pages::place::PageTarget;
 use crate::pages::units::Count;
@@ -23,10 +24,11 @@ pub struct Group {
 }
 
 pub fn references(request: &PageRequest, service: &dyn Service) -> Result<Response> {
-    let query = SymbolQuery::new(request, service, DEFAULT_LIMIT)?;
+    let mut query = SymbolQuery::new(request, service, DEFAULT_LIMIT)?;
     let request = ReferenceRequest { question: query.question.clone(), roles: Role::ALL.into() };
     let (mut references, summary) = collect(|sink| service.references(&request, sink))?;
-    let ReferenceSummary { name, symbol, unread_files, caveats } = summary;
+    query.notices.extend(summary.write_notice().map(|notice| sentence(&notice)));
+    let ReferenceSummary { name, symbol, unread_files, caveats, .. } = summary;
     references.sort_by_key(|reference| reference.role);
     let groups = references.chunk_by(|a, b| a.role == b.role).map(|run| group(&query, run));
     let answer = match references.is_empty() {
