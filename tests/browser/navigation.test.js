@@ -138,3 +138,24 @@ test("the panel keeps to an indexed revision", () =>
     await page.locator(".use:has-text('in brew()')").click();
     await page.waitForURL(/tea\.c\?.*r=v1#6$/);
   }));
+
+test("a pasted stack trace leads to its frames, and stays text", () =>
+  visit(KETTLE, {}, async (page) => {
+    await follow(page, "Trace");
+    await page.getByLabel("The trace").fill("boil+0x5c/0x1a0 <b>x</b>\nabsent+0x1/0x2\n");
+    await page.getByRole("button", { name: "Link its frames" }).click();
+    await page.locator(".frames .badge:has-text('not in the index')").waitFor();
+    assert.equal(await page.locator(".frames b").count(), 0);
+    await assertAccessible(page);
+    await page.locator(".frames a").click();
+    await page.waitForURL(/kettle\.c#\d+$/);
+  }));
+
+test("call paths are listed and drawn", () =>
+  visit("/callees/kitchen?name=brew", PHONE, async (page) => {
+    await page.getByLabel("The function that paths lead to").fill("boil");
+    await page.getByRole("button", { name: "Find paths" }).click();
+    await page.locator(".paths li:has-text('brew → boil')").waitFor();
+    await page.locator(".diagram a:has-text('boil')").waitFor();
+    await assertAccessible(page);
+  }));

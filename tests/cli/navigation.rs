@@ -7,10 +7,13 @@ mod c_family;
 mod commands;
 mod crossing;
 mod ecmascript;
+mod generated;
 mod go;
 mod jvm;
 mod python;
 mod rust;
+mod systems;
+mod traces;
 mod untyped;
 
 use std::collections::HashMap;

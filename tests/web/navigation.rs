@@ -59,6 +59,19 @@ fn calls_and_hierarchies_are_trees() {
 }
 
 #[test]
+fn paths_traces_and_builds_are_served() {
+    let tree = tea_room();
+    tree.write("Makefile", "obj-$(CONFIG_TEA) += tea.o\n");
+    let server = tree.serve(&[]);
+    let paths = server.api("callees?name=serve&to=brew");
+    assert_eq!(column(&paths["calls"], "name"), "brew");
+    let trace = server.api("trace?text=brew%2B0x5/0x10%0Aabsent%2B0x1/0x2");
+    assert_eq!(column(&trace["frames"], "function"), "brew absent");
+    let builds = server.api("builds?path=/proj/tea.c");
+    assert_eq!(builds["condition"], "CONFIG_TEA");
+}
+
+#[test]
 fn a_faulty_question_is_explained() {
     let server = tea_room().serve(&[]);
     for (call, status, cause) in [

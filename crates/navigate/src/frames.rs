@@ -114,6 +114,13 @@ fn demangled(symbol: &str) -> Option<String> {
     rust.or_else(cpp)
 }
 
+/// Whether `text` is mangled, or has arguments, an offset or a compiler's suffix.
+pub(crate) fn is_decorated(text: &str) -> bool {
+    let is_mangled = text.starts_with('_') && text.trim_start_matches('_').starts_with(['Z', 'R']);
+    let mut marks = ["(", "+0x"].iter().chain(&SUFFIXES);
+    is_mangled || marks.any(|mark| text.contains(mark)) && !text.contains("operator")
+}
+
 /// The parts of the name in `text`, without mangling, offsets, suffixes, arguments and closures.
 pub(crate) fn function_name(text: &str) -> Vec<String> {
     let text = text.trim().split("+0x").next().unwrap_or_default();

@@ -122,7 +122,7 @@ impl<'a> Navigator<'a> {
         sink: Sink<'_, Reference>,
     ) -> Result<ReferenceSummary> {
         let finder = ReferenceFinder::new(&self.resolver, target, false)?;
-        let filter = Filter { files, roles, limit };
+        let filter = Filter::new(files, roles, limit);
         let mut is_wanted = true;
         let mut possible_writes = 0;
         let unread_files = finder.run(filter, |usage| {
@@ -182,10 +182,7 @@ impl<'a> Navigator<'a> {
 
     /// The function that `text` names as a frame does: mangled, or with an offset or arguments.
     pub fn function_of_frame(&self, text: &str) -> Option<Target> {
-        let is_decorated = text.contains(['(', '+', '.']) && !text.contains("operator");
-        let is_mangled =
-            text.trim_start_matches('_').starts_with(['Z', 'R']) && text.starts_with('_');
-        let parts = (is_decorated || is_mangled).then(|| frames::function_name(text))?;
+        let parts = frames::is_decorated(text).then(|| frames::function_name(text))?;
         if parts.join(".") == text.trim_end_matches("()") {
             return None;
         }

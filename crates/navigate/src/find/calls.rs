@@ -146,7 +146,7 @@ impl<'a> CallFinder<'_, 'a> {
 
     /// Also returns the pointers that the function is assigned to.
     fn direct_callers(&self, target: &Target, limit: usize) -> Result<(Level, Vec<Position>)> {
-        let filter = Filter { files: self.files, roles: &Role::ALL, limit };
+        let filter = Filter::new(self.files, &Role::ALL, limit);
         let mut level = Level::default();
         let mut pointers = Vec::new();
         let finder = ReferenceFinder::new(self.resolver, target, true)?;

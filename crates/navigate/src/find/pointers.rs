@@ -52,6 +52,16 @@ pub(crate) fn pointer_assigned<'a>(
     Some(resolver.cache.symbol(pointer)?.location.position)
 }
 
+/// The name that is assigned to the one at `pointer`.
+pub(crate) fn assigned_name<'a>(pointer: &Occurrence<'a>) -> Option<Occurrence<'a>> {
+    let value = pointer.after().strip_prefix(b"=")?.trim_ascii_start();
+    let value = value.strip_prefix(b"&").unwrap_or(value).trim_ascii_start();
+    let start = pointer.source.text().len() - value.len();
+    let name =
+        Occurrence::new(&pointer.source, Span::new(start, start + leading_word(value).len()));
+    ends_value(name.after()).then_some(name)
+}
+
 /// The functions that are assigned to `pointer`, and whether `limit` left some out.
 pub(crate) fn implementations(
     resolver: &Resolver<'_>,
@@ -60,8 +70,12 @@ pub(crate) fn implementations(
 ) -> Result<(Vec<Implementation>, bool)> {
     let Resolver { cache, linker, .. } = resolver;
     let mut writes = Vec::new();
-    let filter =
-        Filter { files: &UseFilter::default(), roles: &[Role::Write, Role::Definition], limit };
+    let filter = Filter {
+        files: &UseFilter::default(),
+        roles: &[Role::Write, Role::Definition],
+        limit,
+        only_assignments: true,
+    };
     let unread_files = ReferenceFinder::new(resolver, pointer, false)?.run(filter, |usage| {
         writes.extend(
             (usage.reference.role != Role::Unresolved).then_some(usage.reference.location.position),
@@ -71,12 +85,7 @@ pub(crate) fn implementations(
     for position in writes {
         let (source, offset) = cache.offset_of(&position)?;
         let assigned = Occurrence::at(&source, offset).and_then(|pointer| {
-            let value = pointer.after().strip_prefix(b"=")?.trim_ascii_start();
-            let value = value.strip_prefix(b"&").unwrap_or(value).trim_ascii_start();
-            let start = source.text().len() - value.len();
-            let name =
-                Occurrence::new(&source, Span::new(start, start + leading_word(value).len()));
-            let resolved = ends_value(name.after()).then(|| resolver.resolve(&name))?;
+            let resolved = resolver.resolve(&assigned_name(&pointer)?);
             let function = resolved.sites.into_iter().find(|site| site.is_function())?;
             linker.definitions_of(&function, source.file).sites.into_iter().next()
         });

@@ -14,7 +14,7 @@ use srcdex_reader::parallel::on_threads;
 use srcdex_search::Mention;
 use srcdex_syntax::{Kind, Language, Span};
 
-use super::pointers::{may_be_pointer, pointer_assigned};
+use super::pointers::{assigned_name, may_be_pointer, pointer_assigned};
 use super::subject::Subject;
 use crate::cache::{FileCache, FileEntry};
 use crate::languages::{is_header, same_family};
@@ -72,9 +72,14 @@ pub(crate) struct Filter<'r> {
     /// The roles that are wanted and count against the limit. Unresolved uses always pass.
     pub roles: &'r [Role],
     pub limit: usize,
+    /// Whether only `name = …` is wanted, which saves resolving the other uses.
+    pub only_assignments: bool,
 }
 
-impl Filter<'_> {
+impl<'r> Filter<'r> {
+    pub fn new(files: &'r UseFilter, roles: &'r [Role], limit: usize) -> Self {
+        Filter { files, roles, limit, only_assignments: false }
+    }
     fn includes(&self, file: &FileEntry<'_>) -> bool {
         let UseFilter { paths, tests } = self.files;
         let contains = |place: &crate::ProjectPath| {
@@ -269,11 +274,17 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             let is_match = is_name && self.subject.matches_by_name;
             let whole = (!is_match).then(|| Occurrence::at(source, span.start)).flatten();
             let occurrence = whole.unwrap_or_else(|| Occurrence::new(source, span));
+            if filter.only_assignments && assigned_name(&occurrence).is_none() {
+                continue;
+            }
             let (role, kind) = occurrence.role();
             let is_value = self.only_calls && role == Role::Use;
             let pointer = is_value.then(|| pointer_assigned(self.resolver, &occurrence)).flatten();
             let is_wanted = !self.only_calls || role == Role::Call || pointer.is_some();
             if !is_wanted && !self.subject.is_constructor() || !self.subject.admits(&occurrence) {
+                continue;
+            }
+            if role == Role::Call && self.subject.lacks_receiver(&occurrence) {
                 continue;
             }
             let found =

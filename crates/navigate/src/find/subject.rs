@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use srcdex_reader::Result;
 use srcdex_reader::file_traits::stem;
 use srcdex_search::Mention;
+use srcdex_syntax::{Kind, Language};
 
 use super::hierarchy::HierarchyFinder;
 use crate::Target;
@@ -95,6 +96,14 @@ impl Subject {
         let mut seen = HashSet::default();
         variants.retain(|variant| !variant.text.is_empty() && seen.insert(variant.text.clone()));
         Ok(Subject { name, sites, matches_by_name, qualifier, variants, overridden })
+    }
+
+    /// Whether it is a member, and `call` has no receiver, without which C cannot call one.
+    pub fn lacks_receiver(&self, call: &Occurrence<'_>) -> bool {
+        let is_member =
+            !self.matches_by_name && self.sites.iter().all(|it| it.kind == Kind::Member);
+        let has_receiver = || call.before().ends_with(b".") || call.before().ends_with(b"->");
+        is_member && call.source.language() == Language::C && !has_receiver()
     }
 
     /// Whether `occurrence` is written with the qualifier that is needed, if one is.

@@ -1,24 +1,28 @@
 //! `cargo xtask accuracy`: srcdex's definitions beside those of Universal Ctags, on real trees.
 //!
 //! Two definitions agree when file, name and line do. The report goes to standard output as
-//! Markdown. For the comparison with a compiler, see [`navigation`].
+//! Markdown. The other comparisons are [`navigation`], [`grammars`], [`tablegen`] and [`printed`].
 
+mod binary;
 mod ctags;
 mod grammars;
 mod groups;
 mod introductions;
 mod navigation;
+mod printed;
 mod source;
+mod tablegen;
 mod tally;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use srcdex_syntax::Language;
 
 use crate::workspace::Common;
+use binary::Srcdex;
 use ctags::Ctags;
 pub use navigation::compiler;
 use source::Source;
@@ -35,7 +39,7 @@ pub struct Options {
     /// Compare only the files of this language.
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
-    /// Compare only N files of each tree, chosen at random.
+    /// Compare only N files of each tree, or N format strings, chosen at random.
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
     /// Print up to N disagreements each way for every row, or N wrong answers.
@@ -48,6 +52,19 @@ pub struct Options {
     /// Compare the parsers of Go, Java, Python and Rust with tree-sitter instead.
     #[arg(long, conflicts_with_all = ["navigation", "language"])]
     grammar: bool,
+    /// Compare `srcdex def` with llvm-tblgen instead, on the instructions of the target whose main
+    /// file is FILE, relative to the tree; repeatable.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["navigation", "grammar", "sample"])]
+    tablegen: Vec<PathBuf>,
+    /// An include folder for llvm-tblgen, relative to the tree; repeatable.
+    #[arg(long = "include", value_name = "DIR", requires = "tablegen")]
+    include_folders: Vec<PathBuf>,
+    /// Fill sampled format strings of C files with values instead, and ask `printed:` for them.
+    #[arg(long, conflicts_with_all = ["navigation", "grammar", "tablegen"])]
+    printed: bool,
+    /// The tree's index, which must exist [default: the one that srcdex finds]
+    #[arg(long, value_name = "DIR")]
+    index: Option<PathBuf>,
     #[command(flatten)]
     navigation_options: navigation::Options,
 }
@@ -55,10 +72,21 @@ pub struct Options {
 pub fn run(options: &Options, common: &Common) -> Result<()> {
     let named = |name| Language::from_name(name).with_context(|| format!("no language `{name}`"));
     let only = options.language.as_deref().map(named).transpose()?;
+    let index = options.index.as_deref();
+    if options.printed || !options.tablegen.is_empty() {
+        let [tree] = &options.trees[..] else { bail!("give one tree") };
+        let srcdex = Srcdex::new(tree, index, common)?;
+        return match options.printed {
+            true => printed::run(&srcdex, options.sample, options.show, common.seed),
+            false => {
+                tablegen::run(&srcdex, &options.tablegen, &options.include_folders, options.show)
+            }
+        };
+    }
     if options.navigation {
         let Options { trees, navigation_options, show, .. } = options;
         let language = only.unwrap_or(Language::CPP);
-        return navigation::run(trees, language, navigation_options, common, *show);
+        return navigation::run(trees, language, navigation_options, index, common, *show);
     }
     if options.grammar {
         return grammars::run(&options.trees, options.sample, options.show, common.seed);

@@ -158,34 +158,34 @@ impl<'a> CppResolver<'a> {
             return self.external_member(&lookup.receiver?, code.word(word));
         };
         let is_const = entity.site.kind == Kind::Member && lookup.is_on_const();
-        let value = self.value_type(entity, is_const)?;
-        let is_guess = lookup.is_guess() && !self.namesakes_agree(code, word, &value);
-        Some(value.guessed_if(is_guess))
+        let value = self.value_type(entity, is_const).map(|it| it.guessed_if(lookup.is_guess()));
+        let is_known = value.as_ref().is_some_and(|value| !value.is_guess);
+        let is_global = matches!(entity.site.kind, Kind::Macro | Kind::Variable | Kind::ExternVar);
+        let may_vary = !is_known && is_global && is_header(self.cache.path(entity.site.file));
+        may_vary.then(|| self.agreed_type(code, word)).flatten().or(value)
     }
 
-    /// Whether the name at `word` is a global that has the record type `value` in all the headers
-    /// that define it, as one does that each architecture defines in its own way.
-    fn namesakes_agree(&self, code: &Code<'a>, word: usize, value: &Type<'a>) -> bool {
-        let is_bare = !code.is_access(code.link_before(word)) && code.qualifier_of(word).is_none();
-        let Some(record) = value.record().filter(|_| is_bare && !code.is_cpp()) else {
-            return false;
-        };
-        self.memos
-            .agreements
-            .get_or_insert_with(code.word(word).to_vec(), || {
-                let namesakes = self.guesser.namesakes(code.source.file, code.word(word));
-                let globals = namesakes.sites.iter().filter(|(distance, site)| {
-                    let is_in_header = is_header(self.cache.path(site.file));
-                    is_in_header && !distance.is_secondary && site.kind != Kind::Member
-                });
-                let types =
-                    globals.filter_map(|(_, site)| self.value_type(&site.clone().into(), false));
-                let names: Vec<_> =
-                    types.filter_map(|other| Some(other.record()?.site.name.clone())).collect();
-                let is_same = names.len() > 1 && names.iter().all(|name| *name == record.site.name);
-                is_same.then(|| record.site.name.clone())
-            })
-            .is_some_and(|name| name == record.site.name)
+    /// The record type that the global at `word` has in all the headers that define it, as one
+    /// does that each architecture defines in its own way.
+    fn agreed_type(&self, code: &Code<'a>, word: usize) -> Option<Type<'a>> {
+        let name = (!code.is_cpp()).then(|| code.word(word).to_vec())?;
+        if let Some(known) = self.memos.agreements.get(&name) {
+            return known;
+        }
+        // One definition may be written with the name itself.
+        self.memos.agreements.insert(name.clone(), None);
+        let namesakes = self.guesser.namesakes(code.source.file, &name);
+        let globals = namesakes.sites.iter().filter(|(distance, site)| {
+            let is_in_header = is_header(self.cache.path(site.file));
+            is_in_header && !distance.is_secondary && site.kind != Kind::Member
+        });
+        let types = globals.filter_map(|(_, site)| self.value_type(&site.clone().into(), false));
+        let types: Vec<Type<'a>> = types.filter(|it| it.record().is_some()).collect();
+        let record_name = |it: &Type<'a>| it.record().map(|record| record.site.name.clone());
+        let agree =
+            types.len() > 1 && types.iter().all(|it| record_name(it) == record_name(&types[0]));
+        let certain = types.into_iter().find(|it| agree && !it.is_guess);
+        self.memos.agreements.insert(name, certain)
     }
 
     /// `in_const` says that it is a member of a const object.

@@ -75,7 +75,7 @@ struct Memos<'a> {
     /// What the invocations in a record's body become.
     member_macros: Memo<SiteKey, Rc<[Rc<Expansion<'a>>]>>,
     /// The record type that all the definitions of a global name agree on.
-    agreements: Memo<Vec<u8>, Option<Box<[u8]>>>,
+    agreements: Memo<Vec<u8>, Option<Type<'a>>>,
     /// What macros define under a name.
     pasted: Memo<Vec<u8>, Rc<[Site]>>,
     /// By the callee, the position of the argument, and whether that is an address.

@@ -1,14 +1,13 @@
 //! Asking the real binary.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::findings::{Position, Use};
 use super::grader::Outcome;
-use crate::process::{Run, SEARCH_EXIT_CODES, measure, time};
+use crate::accuracy::binary::Srcdex;
 
 /// How many answers are looked at.
 pub const LIMIT: usize = 5;
@@ -45,23 +44,7 @@ struct Reference {
     role: String,
 }
 
-/// The binary, and the tree to ask it about.
-pub struct Srcdex<'a> {
-    pub program: PathBuf,
-    pub tree: &'a Path,
-    pub index: Option<&'a Path>,
-}
-
-impl Srcdex<'_> {
-    fn run(&self, arguments: &[&str], target: &str) -> Result<Run> {
-        let mut command = Command::new(&self.program);
-        command.current_dir(self.tree).args(arguments).args(["--json", "--no-update"]);
-        if let Some(index) = self.index {
-            command.arg("--index").arg(std::path::absolute(index)?);
-        }
-        measure(command.args(["--", target]), SEARCH_EXIT_CODES)
-    }
-
+impl Srcdex {
     /// Runs `srcdex def` for the position and the name of each of `uses`.
     pub fn ask(&self, uses: &[Use]) -> Result<Vec<Reply>> {
         let run_def = |target: &str| self.run(&["def", "--limit", &LIMIT.to_string()], target);
@@ -112,13 +95,4 @@ pub enum Listing {
     Resolved,
     Unresolved,
     Missing,
-}
-
-/// The seconds that ripgrep takes to look for `name` in all of `tree`, once that is in memory.
-pub fn time_scan(tree: &Path, name: &str) -> Result<f64> {
-    let mut command = Command::new("rg");
-    command.current_dir(tree).env_remove("RIPGREP_CONFIG_PATH");
-    command.args(["--no-ignore", "--hidden", "--count", "--fixed-strings", "--", name, "."]);
-    time(&mut command)?;
-    time(&mut command)
 }

@@ -17,11 +17,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use srcdex_syntax::Language;
 
-use self::answers::Srcdex;
 use self::cache::{Cache, Part};
 use self::sample::{Sample, Set};
-use crate::process::require;
-use crate::workspace::{Common, srcdex_binary};
+use super::binary::Srcdex;
+use crate::workspace::Common;
 
 #[derive(clap::Args)]
 #[group(id = "navigation_options", requires = "navigation", multiple = true)]
@@ -57,9 +56,7 @@ pub struct Options {
     /// Only parse the files that are drawn, and keep the findings.
     #[arg(long)]
     collect: bool,
-    /// The tree's index, which must exist [default: the one that srcdex finds]
-    #[arg(long, value_name = "DIR")]
-    index: Option<PathBuf>,
+
     /// The compiler's flags. Paths are relative to the tree.
     #[arg(last = true, value_name = "FLAGS")]
     flags: Vec<String>,
@@ -69,6 +66,7 @@ pub fn run(
     trees: &[PathBuf],
     language: Language,
     options: &Options,
+    index: Option<&Path>,
     common: &Common,
     show: usize,
 ) -> Result<()> {
@@ -86,14 +84,9 @@ pub fn run(
         if options.collect {
             continue;
         }
-        require("rg", "install the package ripgrep")?;
-        let srcdex = Srcdex {
-            program: srcdex_binary(common)?,
-            tree: &tree,
-            index: options.index.as_deref(),
-        };
+        let srcdex = Srcdex::new(&tree, index, common)?;
         let replies = srcdex.ask(&sample.uses)?;
-        let scan_seconds = answers::time_scan(&tree, &sample.uses[0].name)?;
+        let scan_seconds = srcdex.time_scan(&sample.uses[0].name)?;
         let prefixes = &options.record_prefixes;
         let mut outcomes = grader::grade(&tree, cache.as_ref(), prefixes, &sample.uses, &replies)?;
         srcdex.check_references(&mut outcomes)?;
