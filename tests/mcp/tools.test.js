@@ -24,7 +24,7 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     const { tools } = await client.listTools();
     assert.equal(
       tools.map((tool) => tool.name).join(" "),
-      "search grep read outline definition references callers hierarchy log blame",
+      "search grep read outline definition references callers hierarchy trace log blame",
     );
     assert.ok(tools.every((tool) => tool.description && tool.annotations?.readOnlyHint));
     assert.equal(client.getServerVersion()?.name, "srcdex");
@@ -190,6 +190,13 @@ for (const [transport, { prefix, agent }] of Object.entries(TRANSPORTS)) {
     assert.ok(callees.includes(`\n- boil at ${KETTLE}:5\n  called at 6: boil(pot);\n`), callees);
     const hierarchy = await ask("hierarchy", { symbol: "Pot" });
     assert.match(hierarchy, /## Bases\n- struct Vessel .*\n## Derived types\n- struct Teapot/);
+  });
+
+  test(`${transport}: traces and call paths`, async () => {
+    const trace = await ask("trace", { text: "boil+0x5c/0x1a0\nabsent+0x1/0x2" });
+    assert.ok(trace.includes(`boil at ${KETTLE}:5: `), trace);
+    assert.match(trace, /absent {2}\[not in the index\]/);
+    assert.match(await ask("callers", { symbol: "brew", to: "boil" }), /\n- boil at /);
   });
 
   test(`${transport}: log and blame`, async () => {

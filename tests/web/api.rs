@@ -273,6 +273,7 @@ fn every_answer_is_as_the_openapi_document_says() {
     let document = server.api("openapi.json");
     let calls = [
         "blame?path=/p/a.c",
+        "builds?path=/p/a.c",
         "callees?name=twice",
         "callers?name=add&depth=2",
         "commit?path=/p&rev=v1",
@@ -288,6 +289,7 @@ fn every_answer_is_as_the_openapi_document_says() {
         "references?path=/p/a.c&line=1&column=5",
         "search?q=add+OR+hist:adder&facets=1",
         "status?",
+        "trace?text=add%2B0x1/0x2",
         "tree?path=/q",
     ];
     assert_eq!(document["paths"].as_object().unwrap().len(), calls.len());

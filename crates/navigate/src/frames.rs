@@ -20,13 +20,15 @@ const SUFFIXES: [&str; 9] = [
 ];
 
 /// The ways to write a function, each with the one group that holds it. The first that matches counts.
-const FUNCTIONS: [&str; 7] = [
+const FUNCTIONS: [&str; 8] = [
     // Linux.
     r"([A-Za-z_][[:word:].]*)\+0x[[:xdigit:]]+/0x[[:xdigit:]]+",
     // Python.
     r#"", line [0-9]+, in ([^ ]+)"#,
     // gdb, the sanitisers and LLVM.
-    r"#[0-9]+ +(?:0x[[:xdigit:]]+ +)?(?:in +)?([A-Za-z_~(<].*?)(?: +at [^ ]+| +from [^ ]+| +[^ ]+:[0-9]+(?::[0-9]+)?(?: \(.*\))?| +\([^ ]+\+0x.*)?$",
+    r"(?:^|[\]:] )[ \t]*#[0-9]+ +(?:0x[[:xdigit:]]+ +)?(?:in +)?([A-Za-z_~(<].*?)(?: +at [^ ]+| +from [^ ]+| +[^ ]+:[0-9]+(?::[0-9]+)?(?: \(.*\))?| +\([^ ]+\+0x.*)?$",
+    // macOS, and LLVM without a symboliser.
+    r"^ *[0-9]+ +[^ ]+ +0x[[:xdigit:]]+ +(.+) \+ [0-9]+",
     // Java, JavaScript and C#.
     r"^[ \t]*at (?:async |new )?(?:[[:word:].@-]+/+)*([[:word:]$.<>`]+) ?\(",
     // Rust.
@@ -79,6 +81,8 @@ pub(crate) fn parse(trace: &str) -> Vec<WrittenFrame> {
         let function = function.filter(|parts| parts != &["at"]).unwrap_or_default();
         let place = groups(&PLACE_PATTERNS, line)
             .and_then(|groups| Some((groups[0].replace('\\', "/"), groups[1].parse().ok()?)));
+        // Without debug information, the line is given as 0.
+        let place = place.filter(|(_, line)| *line > 0);
         match frames.last_mut() {
             _ if function.is_empty() && place.is_none() => {}
             // Go, Rust and gdb put the place on the next line.

@@ -43,6 +43,13 @@ pub(crate) fn integer(token: &[u8]) -> Option<i64> {
 }
 
 impl Lexer {
+    /// Where the line that has `offset` ends. A very long one counts as ending with the file.
+    pub fn line_end(&self, offset: usize) -> usize {
+        const MAX_LINE_BYTES: usize = 4096;
+        let rest = self.text.get(offset..).unwrap_or_default();
+        let newline = memchr::memchr(b'\n', &rest[..rest.len().min(MAX_LINE_BYTES)]);
+        offset + newline.unwrap_or(rest.len())
+    }
     pub fn new(text: Vec<u8>) -> Lexer {
         Lexer { text, tag: Tag::End, bytes: 0..0, arms: Vec::new() }
     }

@@ -123,7 +123,8 @@ impl Records {
         self.record(record).context.is_guess
     }
 
-    /// Each `defm` that makes it, the outermost first, and then its `def`.
+    /// Each `defm` that makes it, the outermost first, and then its `def`. Of a `defm` over several
+    /// lines, it is the line that names the multiclass, as in TableGen's own messages.
     pub fn makers(&self, record: RecordId) -> Vec<Place> {
         let record = self.record(record);
         let instantiations = record.context.instantiations().into_iter();

@@ -260,14 +260,16 @@ impl Parser<'_> {
 
     /// The template parameters and the parents.
     fn head(&mut self, place: Place) -> Option<Definition> {
+        let line_end = self.lexer.line_end(place.bytes.start);
         let mut head = Definition { place: Some(place), ..Definition::default() };
         if self.eat("<") {
             head.parameters = self.separated(">", Self::declaration)?;
         }
         let mut has_more = self.eat(":");
         while has_more {
+            let later_place = Some(self.place()).filter(|place| place.bytes.start > line_end);
             let name = self.identifier()?;
-            head.parents.push(self.parent(name)?);
+            head.parents.push(Parent { later_place, ..self.parent(name)? });
             has_more = self.eat(",");
         }
         Some(head)
@@ -282,7 +284,7 @@ impl Parser<'_> {
             Some((parameter, parser.value()?))
         };
         let arguments = if self.eat("<") { self.separated(">", argument)? } else { Vec::new() };
-        Some(Parent { name, arguments })
+        Some(Parent { name, arguments, later_place: None })
     }
 
     fn record(&mut self, place: Place) -> Option<Arc<Definition>> {

@@ -212,21 +212,21 @@ impl Records {
         scope: &Scope,
         context: &Context,
     ) {
-        let instantiation = Arc::new(Instantiation {
-            place,
-            definition: definition.clone(),
-            scope: scope.clone(),
-            context: context.clone(),
-        });
         for (position, parent) in definition.parents.iter().enumerate() {
             let Some(multiclass) = self.multiclass_of(parent, position) else {
                 self.is_complete &= position > 0;
                 break;
             };
             let inner = multiclass.scope.applied(&multiclass.head, parent, scope, name.clone());
+            let instantiation = Instantiation {
+                place: place.clone().map(|own| parent.later_place.clone().unwrap_or(own)),
+                definition: definition.clone(),
+                scope: scope.clone(),
+                context: context.clone(),
+            };
             let context = Context {
                 lets: multiclass.lets.clone(),
-                instantiation: Some(instantiation.clone()),
+                instantiation: Some(instantiation.into()),
                 prefix: Some(name.clone()),
                 is_guess: context.is_guess,
             };

@@ -86,6 +86,8 @@ pub(crate) enum Node {
 /// `Class<arguments>`, in a list of parents.
 pub(crate) struct Parent {
     pub name: Name,
+    /// Its name, if that is on a later line than the definition's.
+    pub later_place: Option<Place>,
     /// An argument may name its parameter.
     pub arguments: Vec<(Option<Name>, Expression)>,
 }

@@ -65,7 +65,10 @@ fn operators_compute_names() {
         (r#"!cast<string>(!add(!shl(1, 4), !size([1, 2])))"#, "18"),
         (r#"!head(!tail(!listconcat(["p"], ["q", "r"])))"#, "q"),
     ] {
-        assert_eq!(names(&format!("defvar v = {expression}; def N_#v;")), format!("N_{name}"));
+        assert_eq!(
+            names(&format!("defvar v = {expression}; def N_#!cast<string>(v);")),
+            format!("N_{name}")
+        );
     }
     let by_field =
         "class T<int n> { string S = \"s\" # n; } def t : T<4>; def A#t.S; def B#T<5>.S;";
@@ -84,6 +87,14 @@ fn a_record_has_its_makers_classes_and_fields() {
     let trapping = records.setting("Op", "MayTrap", 10);
     let trapping = Vec::from_iter(trapping.iter().map(|(record, _)| records.name(*record)));
     assert_eq!(trapping, ["MIX8_rm", "MIX16_rm"]);
+}
+
+#[test]
+fn a_defm_over_several_lines_has_the_line_of_the_multiclass() {
+    let text = "multiclass A { def a; } multiclass B { def b; }\ndefm X : A,\n  B;";
+    let records = evaluate(text);
+    let outermost = |name| &text[records.makers(records.find(name).unwrap())[0].bytes.clone()];
+    assert_eq!(["Xa", "Xb"].map(outermost), ["X", "B"]);
 }
 
 #[test]

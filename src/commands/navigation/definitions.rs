@@ -28,9 +28,10 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     for symbol in &symbols {
         printer.symbol(symbol, &Details { certain: Some(is_certain), ..Details::of(symbol) });
     }
-    let makers = if printer.is_grouped { &made_by[..] } else { &[] };
+    let makers = if printer.is_grouped || printer.is_json { &made_by[..] } else { &[] };
     for (depth, maker) in (2..).zip(makers) {
-        printer.symbol(maker, &Details { depth: Some(depth), ..Details::of(maker) });
+        let certain = Some(is_certain);
+        printer.symbol(maker, &Details { certain, depth: Some(depth), ..Details::of(maker) });
     }
     if matches!(request.question.target, Target::Line { .. }) && printer.is_grouped {
         printer.warn(format!("the line's main name is `{name}`; a column picks another"));

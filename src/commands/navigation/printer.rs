@@ -67,7 +67,7 @@ pub struct Printer<'a> {
     pub output: Output,
     /// Whether lines have headings and asides.
     pub is_grouped: bool,
-    is_json: bool,
+    pub is_json: bool,
     has_printed: bool,
     warnings: Vec<String>,
 }

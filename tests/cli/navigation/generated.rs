@@ -42,21 +42,14 @@ fn toy() -> Marked {
 #[test]
 fn a_record_leads_to_all_that_make_it_and_to_its_uses() {
     let marked = toy();
-    let chain = marked.tree.out(&["def", "--group", "Toy::MIX16_rm"]);
-    let lines = Vec::from_iter(chain.lines().map(|line| line.split(':').nth(1).unwrap()));
-    assert_eq!(lines, ["11", "9", "5"], "{chain}");
+    assert_eq!(marked.fields(&["def", "Toy::MIX16_rm"], &["line"]), ["11", "9", "5"]);
     assert_eq!(
         marked.fields(&["refs", "Toy::MIX16_rm"], &["role", "path"]),
         ["definition Toy/Toy.td", "use Toy/Use.cpp", "use test/mix.mir"]
     );
     assert_eq!(marked.fields(&["def", "hasSteam"], &["name"]), ["FeatureSteam"]);
     assert_eq!(marked.fields(&["def", "stir"], &["name"]), ["STIR"]);
-    assert!(
-        marked
-            .fields(&["def", "Toy::MIX32_rm", "--json"][..2], &["certain"])
-            .iter()
-            .all(|it| it == "false")
-    );
+    assert!(marked.fields(&["def", "Toy::MIX32_rm"], &["certain"]).iter().all(|it| it == "false"));
 }
 
 #[test]
@@ -68,7 +61,7 @@ fn a_hierarchy_goes_through_multiclasses_and_lists_who_sets_a_field() {
         "{derived:?}"
     );
     let setters = marked.fields(&["hierarchy", "Inst::MayTrap"], &["name", "note"]);
-    assert_eq!(setters[1..3], ["MIX8_rm MayTrap = 1", "MIX16_rm MayTrap = 1"]);
+    assert_eq!(setters[1..3], ["MIX8_rm = 1", "MIX16_rm = 1"]);
 }
 
 #[test]
@@ -82,6 +75,8 @@ BOTH(⟦damp⟧Damp)
 #define COLOURS(X) X(⟦red⟧RED) X(GREEN)
 #define ENTRY(name) COLOUR_##name,
 enum colour { COLOURS(ENTRY) };
+#define FIELD(name) int name;
+union any { COLOURS(FIELD) };
 struct common { int ⟦level⟧common_level; };
 struct jug {
   struct common base;
@@ -96,7 +91,7 @@ LOOP(Wet)
             "use.c",
             "#include \"jug.h\"
 int use(struct jug *jug) {
-  return ⟨damp⟩IsNotDamp(⟨red⟩COLOUR_RED) + jug->⟨alias⟩jug_level + ⟨⟩IsWet(1);
+  return ⟨damp⟩IsNotDamp(⟨red⟩COLOUR_RED) + jug->⟨alias⟩jug_level + ⟨⟩IsWet(⟨⟩GREEN);
 }
 ",
         ),

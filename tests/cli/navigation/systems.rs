@@ -31,7 +31,7 @@ int party(const struct ops *ops) { return serve(ops) + party(ops); }
 fn a_pointer_has_implementations_and_their_callers_are_indirect() {
     let marked = vessels();
     let implementations = marked.fields(&["hierarchy", "ops.pour"], &["name", "note"]);
-    assert_eq!(implementations[1..], ["jug_pour jug", "pot_pour set_up"]);
+    assert_eq!(implementations[1..], ["jug_pour set in jug", "pot_pour set in set_up"]);
     assert_eq!(
         marked.fields(&["callers", "jug_pour"], &["name", "indirect", "through"]),
         ["serve true ops::pour"]
@@ -47,7 +47,7 @@ fn the_shortest_paths_are_listed_and_drawn() {
     let drawn = marked.tree.out(&["paths", "party", "drip", "--dot"]);
     assert_eq!(drawn.matches("->").count(), 5, "{drawn}");
     let none = marked.tree.run(&["paths", "wash", "drip"]);
-    assert!(none.out.is_empty() && none.err.contains("no path"), "{none:#?}");
+    assert!(none.out.is_empty() && none.err.contains("no chain of calls"), "{none:#?}");
     assert!(marked.tree.run(&["paths", "wash", "nothing"]).err.contains("no function `nothing`"));
 }
 

@@ -30,7 +30,7 @@ fn each_kind_of_trace_is_linked() {
     let marked = sources();
     for (trace, frames) in [
         (
-            "[ 3.1] RIP: 0010:kettle_fill.constprop.0+0x5c/0x1a0 [kettle]\n[ 3.2] Call Trace:\n[ 3.2]  ? kettle_read.cold+0x1/0x9\n",
+            "[ 3.1] RIP: 0010:kettle_fill.constprop.0+0x5c/0x1a0 [kettle]\n[ 3.2] CPU: 1 6.1.0 #1  Debian\n[ 3.2] Call Trace:\n[ 3.2]  ? kettle_read.cold+0x1/0x9\n",
             &["drivers/kettle.c 1 true", "drivers/kettle.c 2 true"][..],
         ),
         (
@@ -40,6 +40,10 @@ fn each_kind_of_trace_is_linked() {
         (
             "==7==ERROR: AddressSanitizer: SEGV\n    #0 0x4f1 in tea::Pot::pour(int) /b/lib/pot.cpp:4:3\n    #1 0x4f2 in _ZN3tea3Pot4pourEi (/bin/a+0x4f2)\n",
             &["lib/pot.cpp 4 true", "lib/pot.cpp 3 true"],
+        ),
+        (
+            " #0 0x4f1 tea::Pot::pour(int) pot.cpp:0:0\n1  tea  0x4f2 _ZN3tea3Pot4pourEi + 12\n",
+            &["lib/pot.cpp 3 true", "lib/pot.cpp 3 true"],
         ),
         (
             "Traceback (most recent call last):\r\n  File \"C:\\work\\tools\\brew.py\", line 2, in brew\r\n    rinse()\r\n",

@@ -29,6 +29,7 @@ const REVEALING: &str = "
     /callers?name=shared_call /callers/?name=shared_call /callers/open/main.cc?name=shared_call
     /callees?name=unlock /callees/?name=unlock /callees/open/secrets/jewels.cc?name=unlock
     /hierarchy?name=Crown /hierarchy/?name=Crown /hierarchy/open/secrets/jewels.cc?name=Crown
+    /trace?text=unlock%2B0x1/0x2 OWN/trace?text=jewels.cc:1 OWN/builds?path=/open/secrets/jewels.cc
 
     OWN/status OWN/search?q=shared&facets=true OWN/search?q=hist:polish OWN/grep?pattern=crown
     OWN/grep?pattern=.&path=/open/secrets OWN/complete?q=cro OWN/complete?q=path:jew OWN/find?q=jewels
@@ -66,6 +67,7 @@ fn tool_calls() -> Vec<(&'static str, Value)> {
         ("references", json!({"symbol": "shared_call"})),
         ("callers", json!({"symbol": "shared_call"})),
         ("hierarchy", json!({"symbol": "Crown"})),
+        ("trace", json!({"text": "unlock+0x1/0x2"})),
         ("log", json!({"path": "open/secrets"})),
         ("blame", json!({"path": "open/secrets/jewels.cc"})),
     ]

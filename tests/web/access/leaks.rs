@@ -33,6 +33,7 @@ const REVEALING: &str = "
     /callers/open/main.cc?name=shared_call /callees?name=unlock /callees/?name=unlock
     /callees/vault/jewels.cc?name=unlock /hierarchy?name=Crown /hierarchy/?name=Crown
     /hierarchy/vault/jewels.cc?name=Crown /hierarchy?name=Base
+    /trace?text=unlock%2B0x1/0x2 OWN/trace?text=jewels.cc:1 OWN/builds?path=/vault/jewels.cc
 
     OWN/status OWN/search?q=shared&facets=true OWN/search?q=crowm&facets=true OWN/search?q=twin_only
     OWN/search?q=shared&project=vault OWN/search?q=hist:crown OWN/search?q=shared&rev=secret-*
@@ -108,6 +109,7 @@ fn tool_calls() -> Vec<(&'static str, Value)> {
         ("references", json!({"symbol": "shared_call"})),
         ("callers", json!({"symbol": "shared_call"})),
         ("hierarchy", json!({"symbol": "Crown"})),
+        ("trace", json!({"text": "unlock+0x1/0x2"})),
         ("log", json!({"path": "vault"})),
         ("blame", json!({"path": "vault/jewels.cc"})),
     ]

@@ -101,6 +101,10 @@ fn ask_in(
         ReferenceRequest { question: question("shared_call"), roles: Role::ALL.into() };
     let calls =
         CallRequest { question: question("shared_call"), direction: Direction::Callers, depth: 2 };
+    let to = Target::Name("shared_call".into());
+    let paths = CallPathRequest { question: question("unlock"), to };
+    let trace =
+        TraceRequest { text: "unlock+0x1/0x2\n#0 f () at jewels.cc:1".into(), scope: scope() };
     let diff = DiffRequest {
         to: top(),
         context: 3,
@@ -129,6 +133,9 @@ fn ask_in(
         ("definitions", print(service.definitions(&definitions))),
         ("references", print(collect(|sink| service.references(&references, sink)))),
         ("calls", print(service.calls(&calls))),
+        ("call_paths", print(service.call_paths(&paths))),
+        ("trace", print(service.trace(&trace))),
+        ("build_steps", print(service.build_steps(&file()))),
         ("hierarchy", print(service.hierarchy(&question("Base")))),
         ("hierarchy", print(service.hierarchy(&question("Crown")))),
         ("symbols", symbols(SymbolSelection::File(path.clone()))),

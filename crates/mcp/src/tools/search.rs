@@ -20,8 +20,8 @@ const DEFAULT_LINES_ABOUT: usize = 3;
 
 /// Find the best files, with their best lines. If you know no name, ask in plain words: about:"where
 /// are retries handled". Also takes pasted code, /regex/, and words that a file must all have, with
-/// "a phrase", wild*, a OR b, -without, defs:NAME, refs:NAME, hist:WORD. Filters: lang:c file:*.h
-/// -path:test in:comment kind:function case:yes project:NAME rev:TAG
+/// "a phrase", wild*, a OR b, -without, defs:NAME, refs:NAME, hist:WORD, printed:"a log line".
+/// Filters: lang:c file:*.h -path:test in:comment kind:function case:yes project:NAME rev:TAG
 #[derive(Deserialize, JsonSchema)]
 pub struct Search {
     query: String,

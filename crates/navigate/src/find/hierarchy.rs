@@ -153,7 +153,7 @@ impl<'a> HierarchyFinder<'_, 'a> {
 
     /// The overrides of a method, or the functions that a pointer holds.
     pub fn implementations(&self, callee: &Symbol) -> Result<Vec<Symbol>> {
-        let hierarchy = self.run(&Target::of(&callee))?;
+        let hierarchy = self.run(&Target::of(callee))?;
         let is_dispatch =
             matches!(hierarchy.relation, Relation::Overriding | Relation::Implementation);
         Ok(hierarchy

@@ -187,7 +187,7 @@ impl PathFinder<'_, '_> {
     /// What `function` calls. A call through a pointer or a base leads to each implementation.
     fn callees(&mut self, function: &Symbol) -> Result<Vec<(Symbol, Edge)>> {
         let finder = CallFinder { resolver: self.resolver, files: &UseFilter::default() };
-        let level = finder.callees(&Target::of(&function), MAX_CALLS)?;
+        let level = finder.callees(&Target::of(function), MAX_CALLS)?;
         self.is_cut |= level.is_cut;
         let mut edges = Vec::new();
         for call in level.calls {
@@ -221,7 +221,7 @@ impl PathFinder<'_, '_> {
 
     fn callers(&mut self, function: &Symbol) -> Result<Vec<(Symbol, Edge)>> {
         let finder = CallFinder { resolver: self.resolver, files: &UseFilter::default() };
-        let level = finder.callers(&Target::of(&function), MAX_CALLS)?;
+        let level = finder.callers(&Target::of(function), MAX_CALLS)?;
         self.is_cut |= level.is_cut;
         let edges = level.calls.into_iter().filter_map(|call| {
             let caller = call.function.clone()?;

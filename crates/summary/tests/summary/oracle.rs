@@ -7,13 +7,14 @@ use srcdex_syntax::Analysis;
 
 use crate::{FIXTURES, analyse};
 
-/// Each definition as `offset kind name in container`. Locals go without containers.
+/// Each definition as `end kind name in container`. Locals go without containers.
 fn entries(analysis: &Analysis, text: &str) -> Vec<String> {
     let entries = analysis.definitions.iter().map(|definition| {
         let container = definition.container.filter(|_| !definition.kind.is_local());
         let container = container.map_or("", |index| &analysis.containers[index as usize].name[..]);
-        let name = &text[definition.span.range()];
-        format!("{} {} {name} in {container}", definition.span.start, definition.kind.name())
+        // Only the oracle counts the mark of a raw identifier as a part of the name.
+        let name = text[definition.span.range()].trim_start_matches("r#");
+        format!("{} {} {name} in {container}", definition.span.end, definition.kind.name())
     });
     entries.collect()
 }

@@ -1,15 +1,16 @@
 //! `cargo xtask accuracy --tablegen`: `srcdex def` beside llvm-tblgen, on the names of instructions.
 //!
-//! Each name that the target's C++ uses is asked for once, at its first use. The answer is right if
-//! it is one of the lines that llvm-tblgen gives for the record.
+//! Each name that the target's C++ uses is asked for once, at its first use. The answer is the `defm`s
+//! and the `def` that make the record. It is right if llvm-tblgen gives one of their lines.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use regex_automata::meta::Regex;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
@@ -69,6 +70,7 @@ struct Use {
 #[derive(serde::Deserialize)]
 struct Resolution {
     definitions: Vec<Definition>,
+    made_by: Vec<Definition>,
     certain: bool,
 }
 
@@ -78,10 +80,19 @@ struct Definition {
     line: usize,
 }
 
+impl Definition {
+    /// As llvm-tblgen writes it.
+    fn file_and_line(&self) -> String {
+        format!("{}:{}", self.path.rsplit('/').next().unwrap_or_default(), self.line)
+    }
+}
+
 pub fn run(srcdex: &Srcdex, targets: &[PathBuf], includes: &[PathBuf], show: usize) -> Result<()> {
     require(TBLGEN, "install the package llvm-19")?;
     let mut misses = Vec::new();
-    print_header("Target | Names | Right | Certain and wrong | Scan | First jump | Later, median");
+    print_header(
+        "Target | Names | Right | By the first line | Certain and wrong | Scan | First jump | Later, median",
+    );
     for target in targets {
         let folder = target.parent().context("a target's file has no folder")?;
         let instructions = evaluate(&srcdex.tree, target, folder, includes)?;
@@ -98,29 +109,31 @@ pub fn run(srcdex: &Srcdex, targets: &[PathBuf], includes: &[PathBuf], show: usi
         let project = projects.first().context("the index has no project")?;
         let mut times = Vec::new();
         let mut right = 0;
+        let mut right_at_first = 0;
         let mut certain_and_wrong = 0;
         for (name, used) in &uses {
             let started = Instant::now();
             let resolution = resolve(&server, &client, project, used)?;
             times.push(started.elapsed().as_secs_f64());
-            let answer = resolution.definitions.first().map_or("nothing".into(), |definition| {
-                let file_name = definition.path.rsplit('/').next().unwrap_or_default();
-                format!("{file_name}:{}", definition.line)
-            });
+            let makers = resolution.definitions.iter().take(1).chain(&resolution.made_by);
+            let answer = makers.map(Definition::file_and_line).collect_vec();
             let lines = &instructions[name].lines;
-            if lines.contains(&answer) {
+            if let Some(position) = answer.iter().position(|line| lines.contains(line)) {
                 right += 1;
+                right_at_first += u32::from(position == 0);
                 continue;
             }
             certain_and_wrong += usize::from(resolution.certain);
             let Use { path, line, column } = used;
-            misses.push(format!("`{name}` at {path}:{line}:{column}: {answer}, not {lines:?}"));
+            misses.push(format!("`{name}` at {path}:{line}:{column}: {answer:?}, not {lines:?}"));
         }
         let later = median(&times);
+        let share = |count: u32| format!("{:.1}%", 100.0 * f64::from(count) / uses.len() as f64);
         row!(
             target.file_stem().unwrap_or_default().display(),
             uses.len(),
-            format!("{:.2}%", 100.0 * f64::from(right) / uses.len() as f64),
+            share(right),
+            share(right_at_first),
             certain_and_wrong,
             duration(scan),
             format!("{} ({})", duration(first_jump), ratio(first_jump / scan)),
@@ -156,8 +169,10 @@ fn first_uses(
     folder: &Path,
     instructions: &HashMap<String, Record>,
 ) -> Result<BTreeMap<String, Use>> {
-    let namespaces: HashSet<&str> =
-        instructions.values().filter_map(|record| record.namespace.as_ref()?.as_str()).collect();
+    // The opcodes that all targets share have a namespace too, whose names C++ defines itself.
+    let namespaces = instructions.values().filter_map(|record| record.namespace.as_ref()?.as_str());
+    let commonest = namespaces.counts().into_iter().max_by_key(|(_, count)| *count);
+    let (own_namespace, _) = commonest.context("the target has no instruction")?;
     // Comments and strings are matched too, so that the names in them are passed over.
     let token = Regex::new(r#"//.*|/\*.*?\*/|"[^"]*"|\w+::\w+"#)?;
     let mut uses = BTreeMap::new();
@@ -173,7 +188,7 @@ fn first_uses(
                 };
                 // A macro may paste more to the name.
                 let is_whole = !line[found.end()..].trim_start().starts_with("##");
-                if is_whole && namespaces.contains(namespace) && instructions.contains_key(name) {
+                if is_whole && namespace == own_namespace && instructions.contains_key(name) {
                     let column = line[..found.end() - name.len()].chars().count() + 1;
                     let used = Use { path: relative.to_string(), line: index + 1, column };
                     uses.entry(name.to_owned()).or_insert(used);

@@ -94,6 +94,9 @@ impl<'a> CppResolver<'a> {
         self.memos.expansions.get_or_insert_with((source.file, span.start, place), || {
             let written = tokenise(source, span);
             let name = written.first()?.clone();
+            // The entries of `LIST(ENTRY)` are written in the body of `LIST`.
+            let is_x_macro = matches!(&written[..], [_, _, entry, _]
+                if self.macro_at(place, &entry.text).is_some_and(|site| site.signature.is_some()));
             let tokens = self.expand(written, place, false)?;
             tokens.first().filter(|first| first.origin != name.origin)?;
             let is_list = tokens.last()?.is(",") && !tokens.iter().any(|token| token.is(";"));
@@ -109,7 +112,9 @@ impl<'a> CppResolver<'a> {
                 let is_argument = |&(file, at): &(FileNumber, Span)| {
                     file == source.file && contains(span, at.start)
                 };
-                let origin = token.origin.filter(|origin| !token.is_pasted || is_argument(origin));
+                let origin = token
+                    .origin
+                    .filter(|origin| !token.is_pasted || is_x_macro || is_argument(origin));
                 let (file, origin) = origin.or(name.origin)?;
                 origins.extend(token.is_word().then_some((text.len() as u32, file, origin)));
                 text.extend(&token.text[..]);

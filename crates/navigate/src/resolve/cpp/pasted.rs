@@ -134,7 +134,10 @@ impl<'a> CppResolver<'a> {
             let is_in_body = source
                 .function_at(at)
                 .is_some_and(|function| function.signature.is_some_and(|list| list.end <= at));
-            source.region_at(at).is_none() && !is_in_body
+            let is_member = source.enclosing(at).next().is_some_and(|outer| {
+                matches!(outer.kind, Kind::Struct | Kind::Union | Kind::Class)
+            });
+            source.region_at(at).is_none() && !is_in_body && !is_member
         });
         let mut sites = Vec::new();
         for offset in outside_code.take(MAX_INVOCATIONS) {

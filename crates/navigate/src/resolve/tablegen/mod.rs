@@ -37,6 +37,8 @@ pub(crate) struct Hints<'h> {
     pub is_plain: bool,
 }
 
+type Namespace = Option<Vec<u8>>;
+
 struct Record {
     evaluation: Rc<Evaluation>,
     id: RecordId,
@@ -54,7 +56,7 @@ pub(crate) struct TableGen<'a> {
     nearness: Rc<Nearness<'a>>,
     evaluations: Memo<FileNumber, Option<Rc<Evaluation>>>,
     /// The evaluation that includes a file, for a namespace.
-    including: Memo<(FileNumber, Option<Vec<u8>>), Option<Rc<Evaluation>>>,
+    including: Memo<(FileNumber, Namespace), Option<Rc<Evaluation>>>,
     namespaces: Memo<Vec<u8>, Vec<Candidate<'a>>>,
     parts: Memo<(Vec<u8>, bool), Vec<Candidate<'a>>>,
 }

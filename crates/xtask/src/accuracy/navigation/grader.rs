@@ -60,9 +60,25 @@ struct Grader<'a> {
 }
 
 impl Grader<'_> {
+    /// Whether `answer` is an entry of the X-macro list that is invoked at `place`. The compiler
+    /// puts every name that a list makes at that invocation.
+    fn is_entry(&self, answer: &Answer, place: &Position) -> bool {
+        let read = |path: &str| std::fs::read_to_string(self.tree.join(path)).unwrap_or_default();
+        let text = read(&answer.place.path);
+        let lines: Vec<&str> = text.lines().take(answer.place.line - 1).collect();
+        let head = lines.iter().rev().take_while(|line| line.ends_with('\\')).last();
+        let list = head.and_then(|head| head.split_once("define ")?.1.split_once('('));
+        list.is_some_and(|(list, _)| {
+            let invoking = read(&place.path);
+            invoking.lines().nth(place.line - 1).is_some_and(|line| line.contains(list))
+        })
+    }
     fn rank(&mut self, used: &Use, answers: &[Answer]) -> Option<usize> {
         for (rank, answer) in answers.iter().enumerate() {
-            let is_declared = used.places.iter().any(|place| self.is_at(answer, place));
+            let is_declared = used.places.iter().any(|place| {
+                self.is_at(answer, place)
+                    || answer.name == used.name && self.is_entry(answer, place)
+            });
             if is_declared || self.is_record(used, answer) || declares_module(used, answer) {
                 return Some(rank);
             }
