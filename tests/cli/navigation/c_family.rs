@@ -318,3 +318,20 @@ int h(B b, D d, R<int> r) {{ auto z = z; return b.⟨end?⟩last + d.⟨end?⟩l
         ),
     )]);
 }
+
+#[test]
+fn the_arm_that_a_plain_build_takes_comes_first() {
+    resolves(&[
+        (
+            "jug.h",
+            "#ifdef JUG_DEBUG\n#define CHECK(x) x\n#else\n#define ⟦check⟧CHECK(x)\n#endif
+INLINE int peek(void);\nINLINE int ⟦peek⟧peek(void) { return 1; }
+#ifndef _WIN32\nstatic inline int ⟦pour⟧pour(void) { return 1; }\n#else\nint pour(void);\n#endif\n",
+        ),
+        ("old.c", "INLINE int peek(void) { return 0; }\nint pour(void) { return 0; }\n"),
+        (
+            "use.c",
+            "#include \"jug.h\"\nvoid use(void) { ⟨check?⟩CHECK(⟨peek⟩peek()); ⟨pour⟩pour(); }\n",
+        ),
+    ]);
+}

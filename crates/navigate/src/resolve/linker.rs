@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use srcdex_reader::file_traits::stem;
 use srcdex_search::Mention;
-use srcdex_syntax::Kind;
+use srcdex_syntax::{Kind, Span};
 
 use super::Resolved;
-use super::cpp::is_unusual;
+use super::cpp::{is_in_one_arm, is_unusual};
 use crate::cache::FileCache;
 use crate::languages::is_header;
 use crate::nearness::{Distance, Nearness, Reach};
@@ -68,7 +68,12 @@ impl Linker<'_> {
             in_file.iter().filter(|site| is_definition(site)).cloned().collect();
         local.sort_by_cached_key(|site| is_unusual(&self.cache, site, from));
         // In a C header, a stub in the other arm of an `#if` means that the real one is elsewhere.
-        if !local.is_empty() && (site.is_cpp() || !is_header(self.cache.path(site.file))) {
+        let may_be_stub = |own: &Site| {
+            !site.is_cpp()
+                && is_header(self.cache.path(site.file))
+                && self.is_alternative(site, own, from)
+        };
+        if local.first().is_some_and(|own| !may_be_stub(own)) {
             return Resolved::of(local);
         }
         if !site.is_c_family() {
@@ -96,6 +101,17 @@ impl Linker<'_> {
             remote.truncate(1);
         }
         Resolved::of(remote.into_iter().map(|(_, site)| site).chain(local)).or_else(itself)
+    }
+
+    /// Whether `declaration` may be compiled without `definition`, which is in the same file.
+    fn is_alternative(&self, declaration: &Site, definition: &Site, from: FileNumber) -> bool {
+        let between = Span { start: declaration.span.end, end: definition.span.start };
+        let follows = between.start < between.end
+            && self.cache.source(declaration.file).is_some_and(|it| is_in_one_arm(&it, between));
+        let replaces = || {
+            is_unusual(&self.cache, declaration, from) && !is_unusual(&self.cache, definition, from)
+        };
+        !follows && !replaces()
     }
 
     /// The declaration of what `site` defines, or else `site`.

@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 use srcdex_reader::file_traits::stem;
+use srcdex_search::Mention;
 use srcdex_syntax::{RegionKind, Span};
 
 use super::preprocessor::{Token, tokenise};
@@ -18,6 +19,8 @@ const UNDEFINED: &str = "_WIN32 _WIN64 WIN32 _MSC_VER __MINGW32__ __CYGWIN__ __M
 /// The folders and files of other systems.
 const OTHER_SYSTEMS: &str = "win win32 win64 windows darwin macos osx bsd freebsd netbsd openbsd \
     aix os390 os400 sunos solaris haiku qnx cygwin vms";
+/// The compiler or a configuration step defines the names that start so.
+const CONFIGURED_PREFIXES: [&str; 3] = ["_", "CONFIG_", "HAVE_"];
 const MAX_NESTING: usize = 32;
 
 fn is_among(word: &[u8], words: &str) -> bool {
@@ -40,11 +43,40 @@ pub(crate) fn is_unusual(cache: &FileCache<'_>, site: &Site, from: FileNumber) -
         return !is_foreign(site.file) && site.file != from;
     }
     let is_skipped = |source: std::rc::Rc<Source<'_>>| {
-        let skipped = source.skipped_arms.get_or_init(|| skipped_arms(&source));
+        let skipped = source.skipped_arms.get_or_init(|| skipped_arms(cache, &source));
         let next = skipped.partition_point(|arm| arm.end <= site.span.start);
         skipped.get(next).is_some_and(|arm| arm.start <= site.span.start)
     };
     is_foreign(site.file) || cache.source(site.file).is_some_and(is_skipped)
+}
+
+/// Whether `name` is an option that nothing in the index turns on.
+fn is_off(cache: &FileCache<'_>, source: &Source<'_>, name: &[u8]) -> bool {
+    name.first().is_some_and(u8::is_ascii_alphabetic)
+        && !CONFIGURED_PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+        && !source.defines(name)
+        && cache.files_mentioning(&[name], Mention::Defined).is_empty()
+}
+
+fn directive_at<'s>(source: &'s Source<'_>, span: Span) -> &'s [u8] {
+    source.slice(span).trim_start_with(|c| c == '#' || c.is_whitespace())
+}
+
+/// Whether all of `span` is in the arm of an `#if` that its start is in.
+pub(crate) fn is_in_one_arm(source: &Source<'_>, span: Span) -> bool {
+    let regions = source.regions();
+    let rest = &regions[regions.partition_point(|region| region.span.start < span.start)..];
+    let within = rest.iter().take_while(|region| region.span.start < span.end);
+    let mut nesting = 0;
+    for region in within.filter(|region| region.kind == RegionKind::Keyword) {
+        match directive_at(source, region.span) {
+            b"endif" | [b'e', b'l', ..] if nesting == 0 => return false,
+            b"endif" => nesting -= 1,
+            [b'i', b'f', ..] => nesting += 1,
+            _ => {}
+        }
+    }
+    true
 }
 
 /// An `#if` that is open.
@@ -55,16 +87,16 @@ struct Chain {
 }
 
 /// The parts of `source` that are known not to be compiled, ascending.
-fn skipped_arms(source: &Source<'_>) -> Vec<Span> {
+fn skipped_arms(cache: &FileCache<'_>, source: &Source<'_>) -> Vec<Span> {
+    let is_off = |name: &[u8]| is_off(cache, source, name);
     let mut skipped = Vec::new();
     let mut open: Vec<Chain> = Vec::new();
     let mut skipping_since = None;
     for region in source.regions().iter().filter(|region| region.kind == RegionKind::Keyword) {
-        let directive =
-            source.slice(region.span).trim_start_with(|c| c == '#' || c.is_whitespace());
+        let directive = directive_at(source, region.span);
         let condition = || {
             let operands = tokenise(source, operands_after(source, region.span.end));
-            let value = Condition { tokens: &operands, depth: 0 }.any();
+            let value = Condition { tokens: &operands, depth: 0, is_off: &is_off }.any();
             if directive.ends_with(b"ndef") { value.map(|value| !value) } else { value }
         };
         if directive.starts_with(b"if") {
@@ -99,6 +131,7 @@ fn operands_after(source: &Source<'_>, start: u32) -> Span {
 struct Condition<'t> {
     tokens: &'t [Token],
     depth: usize,
+    is_off: &'t dyn Fn(&[u8]) -> bool,
 }
 
 impl Condition<'_> {
@@ -141,7 +174,9 @@ impl Condition<'_> {
         } else if let [word, rest @ ..] = self.tokens {
             self.tokens = rest;
             let is_true = word.is("1") || is_among(&word.text, DEFINED);
-            value = (is_true || word.is("0") || is_among(&word.text, UNDEFINED)).then_some(is_true);
+            let is_false =
+                || word.is("0") || is_among(&word.text, UNDEFINED) || (self.is_off)(&word.text);
+            value = (is_true || is_false()).then_some(is_true);
         }
         // Comparisons and calls are not evaluated.
         let mut nesting = 0;

@@ -30,7 +30,7 @@ use std::rc::Rc;
 
 use self::budget::Budget;
 use self::code::Code;
-pub(crate) use self::conditions::is_unusual;
+pub(crate) use self::conditions::{is_in_one_arm, is_unusual};
 use self::expansions::{Expansion, Place};
 use self::lookup::{Lookup, Want};
 use self::namespaces::Using;
