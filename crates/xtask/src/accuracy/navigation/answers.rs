@@ -76,8 +76,9 @@ impl Srcdex {
             let Some(symbol) = right.or(outcome.used.places.first()).filter(is_name) else {
                 continue;
             };
-            let references: Vec<Reference> =
-                self.run(&["refs"], &symbol.to_string())?.json_lines()?;
+            // `refs` refuses a place without a name, such as an anonymous default export.
+            let run = self.run(&["refs"], &symbol.to_string()).ok();
+            let references: Vec<Reference> = run.map_or(Ok(Vec::new()), |run| run.json_lines())?;
             let listed = references.iter().find(|listed| listed.place == outcome.used.position);
             outcome.listing = Some(match listed {
                 Some(listed) if listed.role == "unresolved" => Listing::Unresolved,
