@@ -148,7 +148,7 @@ test("a pasted stack trace leads to its frames, and stays text", () =>
     assert.equal(await page.locator(".frames b").count(), 0);
     await assertAccessible(page);
     await page.locator(".frames a").click();
-    await page.waitForURL(/kettle\.c#\d+$/);
+    await page.waitForURL(/kettle\.c\?fi=5#5$/);
   }));
 
 test("call paths are listed and drawn", () =>

@@ -293,11 +293,11 @@ fn an_unknown_receiver_gives_only_a_guess() {
 struct Far { int ⟦none⟧weigh() { return 0; } };
 template <class T> int f(T item) { return item.⟨one?⟩weigh(1) + item.⟨none?⟩weigh(); }
 #ifdef WIDE
-#define ⟦wide⟧SLOT 8
+#define SLOT 8
 #else
-#define SLOT 4
+#define ⟦narrow⟧SLOT 4
 #endif
-int slot = ⟨wide?⟩SLOT;
+int slot = ⟨narrow?⟩SLOT;
 ",
     )]);
 }

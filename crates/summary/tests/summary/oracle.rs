@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use srcdex_syntax::Analysis;
+use srcdex_syntax::{Analysis, Kind};
 
 use crate::{FIXTURES, analyse};
 
@@ -29,6 +29,13 @@ fn missed(language: &str, text: &str) -> Option<Vec<String>> {
     let found = entries(&ours, text);
     // The oracle takes the `a` of `_ if a =>` for a binding.
     theirs.definitions.retain(|local| !text[..local.span.start as usize].ends_with("_ if "));
+    // In a macro's body it sees no `impl`, so there only the names are compared.
+    let macros = ours.definitions.iter().filter(|ours| ours.kind == Kind::Macro);
+    let bodies: Vec<_> = macros.map(|ours| ours.span.end..ours.extent.end).collect();
+    theirs.definitions.retain(|item| {
+        let is_in_macro = bodies.iter().any(|body| body.contains(&item.span.start));
+        !(is_in_macro && ours.definitions.iter().any(|ours| ours.span.end == item.span.end))
+    });
     let missed = entries(&theirs, text).into_iter().filter(|entry| !found.contains(entry));
     (!parser.had_syntax_error()).then(|| missed.collect())
 }
